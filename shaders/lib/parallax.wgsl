@@ -1,0 +1,17 @@
+// Parallax: shifts a map's coordinates so that a flat surface seems carved.
+
+// You supply this: the height of the relief at uv, from 0 (deepest) to 1 (the true surface).
+//     fn hsRelief(uv: vec2f) -> f32
+
+// The uv that the eye meets in a relief `depth` uv units deep, in 10 rounds; `toEye` is in the tangent frame.
+fn hsParallax(uv: vec2f, toEye: vec3f, depth: f32) -> vec2f {
+    let shift = -depth * toEye.xy / max(toEye.z, 0.1);
+    var previous = 1.0 - hsRelief(uv);
+    for (var i = 1; i <= 10; i++) {
+        let sunk = 0.1 * f32(i);
+        let gap = 1.0 - sunk - hsRelief(uv + sunk * shift);
+        if gap <= 0.0 { return uv + (sunk + 0.1 * gap / max(previous - gap, 1e-6)) * shift; }
+        previous = gap;
+    }
+    return uv + shift;
+}

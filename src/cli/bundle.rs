@@ -1,0 +1,48 @@
+//! `halfshade bundle`
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::options::Loading;
+use super::{Failure, Outcome};
+use crate::diagnostic::Error;
+use crate::export::output::Output;
+use crate::project::{Stamp, bundle, extension};
+use crate::{Project, terminal};
+
+#[derive(Args)]
+pub struct Bundle {
+    /// A GLSL shader, or gallery:NAME
+    shader: PathBuf,
+    /// A .glsl file to paste into the site, or a .json file in the form that it exports
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    #[command(flatten)]
+    loading: Loading,
+}
+
+impl Bundle {
+    pub(super) fn run(self) -> Outcome {
+        let format = extension(&self.output);
+        if !["glsl", "json"].contains(&format.as_str()) {
+            return Err(Failure::Usage(format!("end the name {} in .glsl or .json", self.output.display())));
+        }
+        let (project, read) = Project::load_watched(&self.shader, &self.loading.options()?);
+        let project = project?;
+        let existing = Stamp::of(&self.output);
+        if existing.real_path().is_some() && read.values().any(|source| *source == existing) {
+            return Err(Error::file("write", &self.output, "it is part of the shader; choose another name").into());
+        }
+        project.check()?;
+        let (text, to_do) =
+            if format == "json" { (bundle::json(&project)?, Vec::new()) } else { bundle::glsl(&project)? };
+        let mut output = Output::create(&self.output)?;
+        output.write(|file| file.write_all(text.as_bytes()))?;
+        output.replace()?;
+        to_do.into_iter().for_each(terminal::notice);
+        terminal::written(&self.output);
+        Ok(())
+    }
+}

@@ -1,0 +1,94 @@
+//! The command line, with one file a command.
+
+mod bench;
+mod bundle;
+mod check;
+mod gallery;
+mod import;
+mod new;
+mod options;
+mod render;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::Error;
+use crate::{compile, terminal};
+
+/// Opens a GLSL, WGSL or Shadertoy shader, shows it live, reloads it on save and captures it.
+#[derive(Parser)]
+#[command(name = "halfshade", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::View,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Renders with no display; the output's extension picks the format
+    Render(render::Render),
+    /// Compiles shaders without a GPU, in parallel
+    Check(check::Check),
+    /// Times frames on the GPU
+    Bench(bench::Bench),
+    /// Writes a starter scene in the language of FILE's extension
+    New(new::New),
+    /// Lists the built-in scenes; each name works as SHADER
+    Gallery,
+    /// Unpacks a Shadertoy export into editable files, with DIR/image.glsl as the entry
+    Import(import::Import),
+    /// Inlines includes: .glsl to paste into the site, .json for several passes
+    Bundle(bundle::Bundle),
+}
+
+/// Why a command did not succeed.
+enum Failure {
+    /// The input or the machine is at fault.
+    Error(Error),
+    /// The same, and the causes have been printed.
+    Reported,
+    Usage(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+type Outcome = Result<(), Failure>;
+
+/// Runs the command that the process's arguments name.
+pub fn run() -> ExitCode {
+    std::panic::set_hook(Box::new(|panic| {
+        if std::thread::current().name() != Some(compile::THREAD_NAME) {
+            terminal::notice(Error::new(format!(
+                "halfshade has a bug; please report it: {}",
+                panic.to_string().replace('\n', " ")
+            )));
+        }
+    }));
+    let arguments = Arguments::parse();
+    let outcome = match arguments.command {
+        None => arguments.view.run(),
+        Some(Command::Render(render)) => render.run(),
+        Some(Command::Check(check)) => check.run(),
+        Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::New(new)) => new.run(),
+        Some(Command::Gallery) => gallery::run(),
+        Some(Command::Import(import)) => import.run(),
+        Some(Command::Bundle(bundle)) => bundle.run(),
+    };
+    let (error, status) = match outcome {
+        Ok(()) => (None, 0),
+        Err(Failure::Error(error)) => (Some(error), 1),
+        Err(Failure::Reported) => (None, 1),
+        Err(Failure::Usage(message)) => (Some(Error::new(message)), 2),
+    };
+    error.into_iter().for_each(terminal::notice);
+    ExitCode::from(status)
+}

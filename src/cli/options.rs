@@ -1,0 +1,127 @@
+//! Options that several commands share, and the syntax of their values.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use jiff::civil::DateTime;
+
+use crate::diagnostic::{Error, Result};
+use crate::project::default_media_folder;
+use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Timeline, terminal};
+
+#[derive(Args)]
+#[command(next_help_heading = "Loading")]
+pub struct Loading {
+    /// A folder whose files stand for the site's media of the same stem
+    #[arg(long, value_name = "DIR")]
+    media: Vec<PathBuf>,
+    /// A folder that #include also searches
+    #[arg(short = 'I', long = "include", value_name = "DIR")]
+    include: Vec<PathBuf>,
+    /// The shader to take from a JSON file that holds several
+    #[arg(long, value_name = "ID|NAME")]
+    pick: Option<String>,
+}
+
+impl Loading {
+    pub fn options(&self) -> Result<LoadOptions> {
+        if let Some(missing) = self.media.iter().chain(&self.include).find(|folder| !folder.is_dir()) {
+            return Err(Error::file("search", missing, "there is no such folder"));
+        }
+        let media_folders = self.media.iter().cloned().chain(default_media_folder()).collect();
+        Ok(LoadOptions { media_folders, include_folders: self.include.clone(), pick: self.pick.clone() })
+    }
+
+    /// Also prints the project's warnings.
+    pub fn load(&self, shader: &Path) -> Result<Project> {
+        Project::load(shader, &self.options()?)
+            .inspect(|project| project.warnings().into_iter().for_each(terminal::notice))
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Compiling")]
+pub struct Compiling {
+    /// How passes run
+    #[arg(long, value_enum, default_value_t)]
+    path: DrawPath,
+    /// How many rounds of its loops one pixel may run before the frame fails
+    #[arg(long, value_name = "ROUNDS", default_value_t = SceneOptions::DEFAULT_LOOP_BUDGET)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(SceneOptions::MOST_LOOP_BUDGET)))]
+    loop_budget: u32,
+}
+
+impl Compiling {
+    pub fn options(&self) -> SceneOptions {
+        SceneOptions { path: self.path, loop_budget: self.loop_budget, ..SceneOptions::default() }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Drawing")]
+pub struct Drawing {
+    /// The canvas in physical pixels [default: 1920x1080; the window's canvas follows the window]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    pub size: Option<[u32; 2]>,
+    /// The moment to draw, or where the clock starts, in seconds
+    #[arg(long, value_name = "T", value_parser = seconds, allow_negative_numbers = true)]
+    pub time: Option<f64>,
+    /// Frames a second; in the window, the most
+    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = rate)]
+    pub fps: f64,
+    /// Holds the mouse button there, in pixels from the bottom left
+    #[arg(long, value_name = "X,Y", value_parser = point)]
+    pub mouse: Option<[f32; 2]>,
+    /// iDate at frame 0, as 2025-06-15T12:30:00 [default: now]
+    #[arg(long)]
+    pub date: Option<DateTime>,
+    /// Part of the name of the GPU to use [default: the fastest]
+    #[arg(long, value_name = "NAME")]
+    pub adapter: Option<String>,
+}
+
+impl Drawing {
+    pub fn headless_size(&self) -> [u32; 2] {
+        self.size.unwrap_or([1920, 1080])
+    }
+
+    pub fn timeline(&self) -> Timeline {
+        let date = self.date.unwrap_or_else(|| Timeline::default().date);
+        Timeline { fps: self.fps, date, mouse: self.mouse }
+    }
+
+    pub fn gpu(&self) -> Result<Gpu> {
+        Gpu::new(self.adapter.as_deref())
+    }
+}
+
+fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
+    let (first, second) = text.split_once(separator)?;
+    Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let size = pair(&text.replace(['X', '×'], "x"), "x").filter(|size| !size.contains(&0));
+    size.ok_or("give a width and a height of at least 1, such as 1280x720")
+}
+
+fn point(text: &str) -> Result<[f32; 2], &'static str> {
+    pair(text, ",")
+        .filter(|point: &[f32; 2]| point.iter().all(|at| at.is_finite()))
+        .ok_or("give two numbers, such as 320,180")
+}
+
+pub fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value| (0.0..=1e9).contains(value)).ok_or("give seconds, from 0 up")
+}
+
+fn rate(text: &str) -> Result<f64, &'static str> {
+    let value = pair::<f64>(text, "/").map(|[frames, seconds]| frames / seconds).or_else(|| text.parse().ok());
+    value.filter(|value| (1e-3..=1e6).contains(value)).ok_or("give a rate above 0, such as 30 or 30000/1001")
+}
+
+pub fn frames(text: &str) -> Result<Range<u32>, &'static str> {
+    let range = pair(text, "..").map(|[start, end]| start..end).filter(|range| !range.is_empty());
+    range.ok_or("give the first frame and the one after the last, such as 0..120")
+}

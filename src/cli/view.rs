@@ -1,0 +1,65 @@
+//! `halfshade [SHADER]`
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::Outcome;
+use super::options::{Compiling, Drawing, Loading};
+use crate::project::{files, gallery_name};
+use crate::{DrawPath, SceneOptions, limits, viewer};
+
+#[derive(Args)]
+pub struct View {
+    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
+    #[arg(default_value = "gallery:showcase")]
+    shader: PathBuf,
+    /// Where the window's captures go [default: the current folder]
+    #[arg(long, value_name = "DIR")]
+    shots: Option<PathBuf>,
+    /// Keeps the window above others
+    #[arg(long)]
+    on_top: bool,
+    /// Starts paused
+    #[arg(long)]
+    paused: bool,
+    /// Never lowers the resolution to hold the frame rate
+    #[arg(long)]
+    sharp: bool,
+    #[command(flatten)]
+    drawing: Drawing,
+    #[command(flatten)]
+    loading: Loading,
+    #[command(flatten)]
+    compiling: Compiling,
+}
+
+impl View {
+    pub(super) fn run(self) -> Outcome {
+        // A file with a fault in it opens the window, to be mended there. A wrong name is better said at once.
+        match gallery_name(&self.shader) {
+            Some(name) => drop(crate::project::builtin::scene(name)?),
+            None if crate::project::shadertoy::is_document(&self.shader) => {
+                drop(files::read(&self.shader, limits::DATA_BYTES)?)
+            }
+            None => drop(files::decode(&files::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
+        }
+        let scene = self.compiling.options();
+        let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
+        Ok(viewer::run(viewer::Options {
+            shader: self.shader,
+            load: self.loading.options()?,
+            scene: SceneOptions { path, ..scene },
+            adapter: self.drawing.adapter,
+            size: self.drawing.size,
+            time: self.drawing.time.unwrap_or(0.0),
+            fps: self.drawing.fps,
+            mouse: self.drawing.mouse,
+            date: self.drawing.date,
+            shots: self.shots.unwrap_or_default(),
+            on_top: self.on_top,
+            paused: self.paused,
+            sharp: self.sharp,
+        })?)
+    }
+}

@@ -1,0 +1,63 @@
+//! What both front ends give: a naga module, and the table that leads from its spans back to the user's text.
+
+use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::{Function, Handle, Module, Span};
+
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::project::lexer::Token;
+use crate::project::source::{Place, Sources};
+
+/// Stands before a name of the user's that could clash with ours or the compiler's. Messages leave it out.
+pub const USER_PREFIX: &str = "hs_U";
+
+pub struct Parsed {
+    pub module: Module,
+    /// Runs the user's entry point. It takes no arguments and leaves its result in `hs_color`.
+    pub main: Handle<Function>,
+    pub map: SourceMap,
+}
+
+/// Byte offsets in what naga read, ascending, each with the place that the bytes from there on came from.
+pub struct SourceMap(pub Vec<(u32, Option<Place>)>);
+
+impl SourceMap {
+    pub fn place(&self, span: Span) -> Option<Place> {
+        let start = span.to_range()?.start as u32;
+        self.0[..self.0.partition_point(|&(offset, _)| offset <= start)].last()?.1
+    }
+
+    pub fn error(&self, span: Span, message: &str, sources: &Sources) -> Diagnostic {
+        Diagnostic::error(message.replace(USER_PREFIX, "")).at(self.place(span).map(|place| sources.locate(place)))
+    }
+}
+
+/// An error at a token, which also says where the macro that holds it was used.
+pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
+    let error = Diagnostic::error(message.replace(USER_PREFIX, "")).at(sources.locate(token.place));
+    match token.expanded_at.filter(|&used| used != token.place) {
+        Some(used) => error.hint(format!("in the macro used at {}", sources.locate(used))),
+        None => error,
+    }
+}
+
+pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
+    let capabilities = Capabilities::default() | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    // Shadertoy's shaders take derivatives in branches all the time.
+    let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
+    Validator::new(checks, capabilities).validate(module).map_err(|fault| {
+        let spans = fault.spans().map(|(span, _)| *span).filter(|&span| map.place(span).is_some());
+        let innermost = spans.last().unwrap_or_default();
+        let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
+        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
+        Error::from(map.error(innermost, &without_handles(&cause), sources))
+    })
+}
+
+/// naga names expressions and types by their numbers in its arenas, as `[12]`, which mean nothing to the user.
+fn without_handles(message: &str) -> String {
+    let is_handle = |word: &str| {
+        let inside = word.trim_end_matches([',', '.', ':']).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
+        inside.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,41 @@
+//! The GLSL front end: token rewrites, glslang, a clean-up of its SPIR-V, and naga's reader.
+
+mod constants;
+mod glslang;
+mod legacy;
+mod messages;
+mod names;
+mod prelude;
+mod spirv;
+pub mod worker;
+mod zeroing;
+
+use super::front::{Parsed, SourceMap};
+use crate::diagnostic::{Error, Result};
+use crate::project::Pass;
+use crate::project::source::Sources;
+
+pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
+    let tokens = legacy::modernise(pass.tokens.clone(), pass);
+    let tokens = prelude::add_entry_point(constants::relax(tokens), pass.role);
+    let tokens = names::rename(zeroing::zero_variables(tokens), pass);
+
+    // Each token has a line of its own, so glslang's line numbers tell the token, and with it file, line and column.
+    let mut text = prelude::text(&tokens, pass);
+    let first_line = text.lines().count() + 1;
+    text.extend(tokens.iter().flat_map(|token| [token.text.as_str(), "\n"]));
+    let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
+
+    let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
+    let (words, lines) =
+        spirv::clean(&words).map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
+    let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
+    let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
+
+    let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
+    let module = naga::front::spv::Frontend::new(words.into_iter(), &options).parse();
+    let mut module = module.map_err(|cause| Error::new(format!("naga cannot translate this shader: {cause}")))?;
+    module.entry_points.clear();
+    let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main"));
+    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map })
+}

@@ -1,0 +1,89 @@
+//! The GLSL that stands before and after the user's.
+
+use std::collections::HashSet;
+use std::fmt::Write;
+
+use crate::compile::interface::{VARIABLES, channel_binding};
+use crate::media::Shape;
+use crate::project::edits::Edits;
+use crate::project::lexer::{Token, generate};
+use crate::project::outline::Outline;
+use crate::project::{Language, Pass, Role};
+
+const HEADER: &str = "#version 310 es
+#extension GL_EXT_shader_non_constant_global_initializers : enable
+precision highp float; precision highp int;
+precision highp sampler2D; precision highp samplerCube; precision highp sampler3D;
+vec4 hs_color, hs_unused; int hs_failed;
+";
+
+/// Built-in functions that we supply ourselves, under the prefix `hs_`.
+const REPLACEMENTS: [(&str, &str); 4] = [
+    // naga's Metal and HLSL writers have no inverse.
+    ("inverse", include_str!("functions/inverse.glsl")),
+    // naga does not read modf.
+    ("modf", include_str!("functions/modf.glsl")),
+    // Outside the texture, a browser reads zero; wgpu may read the edge.
+    ("texelFetch", include_str!("functions/texel_fetch.glsl")),
+    ("st_assert", include_str!("functions/assert.glsl")),
+];
+
+pub fn replaces(function: &str) -> bool {
+    REPLACEMENTS.iter().any(|(name, _)| *name == function)
+}
+
+/// Declares what `tokens` mention.
+pub fn text(tokens: &[Token], pass: &Pass) -> String {
+    let mentioned: HashSet<&str> = tokens.iter().filter(|token| token.is_word()).map(|token| &*token.text).collect();
+    let mut text = HEADER.to_owned();
+    for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
+        let brackets = variable.length(pass).map(|length| format!("[{length}]")).unwrap_or_default();
+        let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);
+    }
+    for (index, shape) in pass.channel_shapes().filter(|(index, _)| mentioned.contains(&*format!("iChannel{index}"))) {
+        let ty = match shape {
+            Shape::Flat => "sampler2D",
+            Shape::Cube => "samplerCube",
+            Shape::Volume => "sampler3D",
+        };
+        let _ = writeln!(text, "layout(set = 0, binding = {}) uniform {ty} iChannel{index};", channel_binding(index));
+    }
+    text.extend(
+        REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
+    );
+    text
+}
+
+/// Adds `main`, placed at the entry point's name so that a wrong signature is reported there.
+pub fn add_entry_point(tokens: Vec<Token>, role: Role) -> Vec<Token> {
+    let outline = Outline::of(&tokens);
+    let name = role.entry_point();
+    let Some(definition) = outline.definitions(&tokens, name).last() else { return tokens };
+    let has_asserts = role == Role::Image && tokens.iter().any(|token| token.is("st_assert"));
+    let arguments = match role {
+        Role::Image | Role::Buffer if tokens.iter().any(|token| token.is("hs_color")) => "hs_unused, hs_FragCoord.xy",
+        Role::Image | Role::Buffer => "hs_color, hs_FragCoord.xy",
+        Role::Cube => "hs_color, hs_FragCoord.xy, vec3(0), hs_direction",
+        Role::Sound if outline.definitions(&tokens, name).all(|one| one.parameters.len() == 1) => "hs_seconds",
+        Role::Sound => "hs_sample, hs_seconds",
+    };
+    let result = if role == Role::Sound { "hs_color.xy =" } else { "" };
+    let finish = if has_asserts {
+        "if (hs_failed > 0) hs_color = vec4(hs_failed == 1 || hs_failed == 4, hs_failed == 2 || hs_failed == 4, hs_failed == 3, 1);"
+    } else {
+        ""
+    };
+    let main = format!("void main() {{ {result} {name}({arguments}); {finish} }}");
+
+    // The site declares the entry point first, so code may call it before its definition.
+    let mut edits = Edits::new(&tokens, Language::Glsl);
+    let first_mention = tokens.iter().position(|token| token.is(name));
+    if outline.functions.iter().all(|function| Some(function.name) != first_mention) {
+        edits.insert(0, &format!("{};", role.signature(Language::Glsl)));
+    }
+    let mut edited = edits.apply();
+    edited.extend(generate(&main, Language::Glsl, tokens[definition.name].place));
+    // The entry point is the user's function, whoever names it.
+    edited.iter_mut().filter(|token| token.is(name)).for_each(|token| token.generated = false);
+    edited
+}

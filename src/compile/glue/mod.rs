@@ -1,0 +1,107 @@
+//! The code around the user's, written once in WGSL and linked to a module from either language.
+//!
+//! A front end gives a function `hs_main`, which reads the variables of the interface and leaves `hs_color`.
+
+mod link;
+
+use std::fmt::Write;
+
+pub use self::link::{Linked, link};
+use super::interface::{OUTPUT_BINDING, TargetFormat, Variable, WORKGROUP_SIDE};
+use crate::project::Pass;
+
+pub const FRAME: &str = include_str!("frame.wgsl");
+
+pub struct Glue<'a> {
+    pub pass: &'a Pass,
+    /// The variables that the user's code reads.
+    pub variables: &'a [&'static Variable],
+    /// The loop budget, if any loop spends from it.
+    pub budget: Option<u32>,
+    pub driver_cuts_loops: bool,
+    /// For the compute path, what it writes.
+    pub compute: Option<TargetFormat>,
+    pub quads: bool,
+}
+
+impl Glue<'_> {
+    pub fn text(&self) -> String {
+        let mut text =
+            format!("{FRAME}\nvar<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {{}}\n");
+        text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
+        if self.budget.is_some() {
+            text += include_str!("guard.wgsl");
+        }
+        if self.quads {
+            text += &quad_functions();
+        }
+        let shade = self.shade();
+        let Some(format) = self.compute.map(TargetFormat::wgsl) else {
+            return text
+                + &format!(
+                    "@fragment fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
+                        let pixel = position.xy;
+                        {shade}
+                        return hs_color;
+                    }}"
+                );
+        };
+        // A discarded pixel runs on, because its neighbours may take derivatives. Its loops end at once.
+        let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
+        let quad_side = if self.quads { "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));" } else { "" };
+        // Pixels off the edge run only to complete a quad.
+        let reach = if self.quads { "(frame.size + 1u) & vec2u(~1u)" } else { "frame.size" };
+        text + &format!(
+            "@group(0) @binding({OUTPUT_BINDING}) var output: texture_storage_2d<{format}, write>;
+            fn discard_pixel() {{ discarded = true; {end_loops} }}
+            @compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
+            fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
+                // Every other bit of the lane is x, so that four consecutive lanes are a quad.
+                let bits = vec2u(lane, lane >> 1u);
+                let in_group = (bits & vec2u(1u)) | ((bits >> vec2u(1u)) & vec2u(2u)) | ((bits >> vec2u(2u)) & vec2u(4u));
+                var at = group.xy * {WORKGROUP_SIDE}u + in_group;
+                if frame.tiles.z > 1u {{ at += tile_corner(group.z); }}
+                if any(at >= ({reach})) {{ return; }}
+                let pixel = vec2f(at) + 0.5;
+                {quad_side}
+                {shade}
+                if !discarded && all(at < frame.size) {{ textureStore(output, at, hs_color); }}
+            }}"
+        )
+    }
+
+    /// The statements that work out `hs_color` for `pixel`.
+    fn shade(&self) -> String {
+        let mut code = String::new();
+        for variable in self.variables {
+            let Variable { name, value, .. } = variable;
+            match variable.length(self.pass) {
+                Some(length) => {
+                    code.extend((0..length).map(|n| format!("{name}[#] = {value};").replace('#', &n.to_string())))
+                }
+                None => code += &format!("{name} = {value};"),
+            }
+        }
+        let Some(budget) = self.budget else { return code + "hs_main();" };
+        let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
+        // Once any pixel has failed the frame is lost, and the others do nothing.
+        code + &format!(
+            "if atomicLoad(&verdict) == 0u {{
+                fuel = {budget};
+                hs_main();
+                if discarded {{}} else if fuel < 0 {{ report(false); }} {cut}
+            }}"
+        )
+    }
+}
+
+/// `dx1` to `dw4`: along x, along y and their absolute sum, for one to four components.
+fn quad_functions() -> String {
+    let mut text = include_str!("quad.wgsl").to_owned();
+    for (n, ty) in (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]) {
+        let _ = writeln!(text, "fn dx{n}(v: {ty}) -> {ty} {{ return (quadSwapX(v) - v) * quad_side.x; }}");
+        let _ = writeln!(text, "fn dy{n}(v: {ty}) -> {ty} {{ return (quadSwapY(v) - v) * quad_side.y; }}");
+        let _ = writeln!(text, "fn dw{n}(v: {ty}) -> {ty} {{ return abs(dx{n}(v)) + abs(dy{n}(v)); }}");
+    }
+    text
+}

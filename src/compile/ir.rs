@@ -1,0 +1,84 @@
+//! Walking and editing naga's functions.
+//!
+//! naga's arenas cannot insert, but a statement may use an expression from anywhere in the arena. So a rewrite appends
+//! what it needs and calls a function of the glue, and no arena has to be rebuilt.
+
+use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, Statement};
+
+pub fn children(statement: &Statement) -> Vec<&Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Switch { cases, .. } => cases.iter().map(|case| &case.body).collect(),
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        _ => Vec::new(),
+    }
+}
+
+pub fn children_mut(statement: &mut Statement) -> Vec<&mut Block> {
+    match statement {
+        Statement::Block(block) => vec![block],
+        Statement::If { accept, reject, .. } => vec![accept, reject],
+        Statement::Switch { cases, .. } => cases.iter_mut().map(|case| &mut case.body).collect(),
+        Statement::Loop { body, continuing, .. } => vec![body, continuing],
+        _ => Vec::new(),
+    }
+}
+
+/// Visits every statement, outer ones first.
+pub fn for_each_statement<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement, Span)) {
+    for (statement, span) in block.span_iter() {
+        visit(statement, *span);
+        children(statement).into_iter().for_each(|child| for_each_statement(child, visit));
+    }
+}
+
+pub fn for_each_statement_mut(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
+    for statement in block.iter_mut() {
+        visit(statement);
+        children_mut(statement).into_iter().for_each(|child| for_each_statement_mut(child, visit));
+    }
+}
+
+/// Replaces each statement, inner ones first, by whatever `emit` pushes for it.
+pub fn rewrite(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Block)) {
+    for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        children_mut(&mut statement).into_iter().for_each(|child| rewrite(child, emit));
+        emit(statement, span, block);
+    }
+}
+
+/// `main` and the functions that it can reach, callees first.
+pub fn reachable(module: &Module, main: Handle<Function>) -> Vec<Handle<Function>> {
+    let mut reached = vec![false; module.functions.len()];
+    reached[main.index()] = true;
+    for (handle, function) in module.functions.iter().rev() {
+        if reached[handle.index()] {
+            for_each_statement(&function.body, &mut |statement, _| {
+                if let Statement::Call { function: callee, .. } = statement {
+                    reached[callee.index()] = true;
+                }
+            });
+        }
+    }
+    module.functions.iter().map(|(handle, _)| handle).filter(|handle| reached[handle.index()]).collect()
+}
+
+/// Writes new code into a function.
+pub struct Builder<'a>(pub &'a mut Arena<Expression>);
+
+impl Builder<'_> {
+    pub fn literal(&mut self, value: Literal) -> Handle<Expression> {
+        self.0.append(Expression::Literal(value), Span::UNDEFINED)
+    }
+
+    pub fn call(&mut self, block: &mut Block, function: Handle<Function>, arguments: &[Handle<Expression>]) {
+        block.push(Statement::Call { function, arguments: arguments.to_vec(), result: None }, Span::UNDEFINED);
+    }
+
+    pub fn call_for_result(&mut self, block: &mut Block, function: Handle<Function>) -> Handle<Expression> {
+        let result = self.0.append(Expression::CallResult(function), Span::UNDEFINED);
+        block.push(Statement::Call { function, arguments: Vec::new(), result: Some(result) }, Span::UNDEFINED);
+        result
+    }
+}

@@ -1,0 +1,135 @@
+//! Turns one pass into one validated naga module, or into diagnostics. Nothing here knows wgpu or the disk.
+
+mod backends;
+mod front;
+mod glsl;
+mod glue;
+mod hints;
+pub(crate) mod interface;
+mod ir;
+mod rewrite;
+mod usage;
+mod wgsl;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+pub(crate) use self::backends::Backend;
+pub use self::glsl::worker::isolate_compiler;
+pub(crate) use self::glue::FRAME as FRAME_WGSL;
+use self::glue::Glue;
+use self::interface::TargetFormat;
+use self::rewrite::{compute, guard};
+pub(crate) use self::usage::Usage;
+use crate::diagnostic::{Error, Result};
+use crate::project::source::{Place, Sources};
+use crate::project::{Language, Pass};
+
+/// glslang, naga and drivers recurse as deep as an expression is long. Only the part of a stack in use costs memory.
+pub(crate) const STACK_BYTES: usize = 512 << 20;
+/// The name of the threads whose panics are caught and become diagnostics.
+pub(crate) const THREAD_NAME: &str = "halfshade-compile";
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Options {
+    /// How many rounds of its loops one pixel may run.
+    pub loop_budget: u32,
+    /// Whether the driver may end a loop by itself, as Mesa's software driver does.
+    pub driver_cuts_loops: bool,
+    pub compute: bool,
+    /// Whether compute shaders have quad operations.
+    pub has_quads: bool,
+    /// Whether the image is drawn in floats and not in bytes.
+    pub float_image: bool,
+}
+
+/// A pass that is ready for wgpu.
+pub(crate) struct Program {
+    pub module: naga::Module,
+    pub info: naga::valid::ModuleInfo,
+    pub facts: Facts,
+}
+
+/// What the renderer needs to know of a pass once it has the pipeline.
+pub(crate) struct Facts {
+    pub usage: Usage,
+    pub format: TargetFormat,
+    pub compute: bool,
+    pub is_guarded: bool,
+    /// Where each guarded loop is, in the order that the guard's reports count them.
+    pub guarded_loops: Vec<Option<Place>>,
+}
+
+/// Equal for two passes that compile to the same program.
+pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (pass.role, pass.language, options).hash(&mut hasher);
+    pass.tokens.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
+    for channel in &pass.channels {
+        channel
+            .as_ref()
+            .map(|channel| (channel.input.shape(), channel.sampling.needs_derivatives(), channel.sampling.filters()))
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+/// Runs `work` on a large stack, and turns a panic in it into an error at the start of the pass.
+pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+    let outcome = std::thread::scope(|scope| {
+        let thread =
+            std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?.join().unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(Error::new(format!(
+                "the shader compiler crashed on this shader: {}",
+                cause.unwrap_or("no cause given")
+            )))
+        })
+    });
+    outcome.map_err(|error| error.or_at(sources.start_of(pass.file)))
+}
+
+/// Call it within [`contained`].
+pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Program> {
+    let parsed = match pass.language {
+        Language::Glsl => glsl::parse(pass, sources)?,
+        Language::Wgsl => wgsl::parse(pass, sources)?,
+    };
+    let info = front::validate(&parsed.module, &parsed.map, sources)?;
+    let functions = ir::reachable(&parsed.module, parsed.main);
+    let usage = Usage::of(&parsed, &info, &functions, sources)?;
+    let front::Parsed { module, main, map } = parsed;
+
+    let guard = guard::Plan::of(&module, &functions, options.loop_budget);
+    let not_compute =
+        |span, why: &str| map.error(span, &format!("this pass cannot take the compute path: {why}"), sources);
+    let compute = options.compute.then(|| compute::Plan::of(&module, &info, &functions, pass)).transpose();
+    let compute = compute.map_err(|span| not_compute(span, "it looks up a mipmapped channel with an offset"))?;
+    let first_quad_use = compute.as_ref().and_then(|plan| plan.first_quad_use);
+    if let Some(span) = first_quad_use.filter(|_| !options.has_quads) {
+        return Err(not_compute(span, "it needs derivatives, and this GPU has no quad operations").into());
+    }
+
+    let is_guarded = guard.is_some();
+    let format = TargetFormat::of(pass.role, options.float_image);
+    let glue = Glue {
+        pass,
+        variables: &usage.variables,
+        budget: is_guarded.then_some(options.loop_budget),
+        driver_cuts_loops: options.driver_cuts_loops,
+        compute: options.compute.then_some(format),
+        quads: first_quad_use.is_some(),
+    };
+    let glue =
+        naga::front::wgsl::parse_str(&glue.text()).map_err(|cause| Error::new(format!("internal error: {cause}")))?;
+    let mut linked = glue::link(module, main, glue);
+    let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
+    if let Some(plan) = compute {
+        plan.apply(&mut linked);
+    }
+    let mut module = linked.module;
+    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    let info = front::validate(&module, &map, sources)?;
+    let guarded_loops = guarded_loops.into_iter().map(|span| map.place(span)).collect();
+    Ok(Program { module, info, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
+}

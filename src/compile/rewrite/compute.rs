@@ -1,0 +1,139 @@
+//! The compute path: takes out of a pass what only a fragment shader may do.
+
+use naga::valid::{FunctionInfo, ModuleInfo};
+use naga::{
+    DerivativeAxis, Expression, Function, Handle, ImageDimension, Literal, Module, Range, SampleLevel, Span, Statement,
+    TypeInner,
+};
+
+use crate::compile::glue::Linked;
+use crate::compile::interface::channel_binding;
+use crate::compile::ir::{self, Builder};
+use crate::project::Pass;
+
+enum Replacement {
+    /// A function of the glue, and its arguments. None is a bias of zero.
+    Call(String, Vec<Option<Handle<Expression>>>),
+    /// The channel has one level and one filter, so the lookup needs no derivative.
+    LevelZero,
+}
+
+/// The replacements in one function, in the order of its expressions.
+type Replacements = Vec<(Handle<Expression>, Replacement)>;
+
+pub struct Plan {
+    functions: Vec<(Handle<Function>, Replacements)>,
+    /// Where the pass first needs its neighbours' values.
+    pub first_quad_use: Option<Span>,
+}
+
+impl Plan {
+    /// Fails with the span of a lookup that has no compute form.
+    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Result<Self, Span> {
+        let mut plan = Self { functions: Vec::new(), first_quad_use: None };
+        for &handle in functions {
+            let function = &module.functions[handle];
+            let mut replacements = Vec::new();
+            for (at, expression) in function.expressions.iter() {
+                let span = function.expressions.get_span(at);
+                let Some(replacement) = replace(module, function, &info[handle], expression, pass) else { continue };
+                if matches!(replacement, Replacement::Call(..)) {
+                    if matches!(expression, Expression::ImageSample { offset: Some(_), .. }) {
+                        return Err(span);
+                    }
+                    plan.first_quad_use.get_or_insert(span);
+                }
+                replacements.push((at, replacement));
+            }
+            plan.functions.push((handle, replacements));
+        }
+        Ok(plan)
+    }
+
+    pub fn apply(self, linked: &mut Linked) {
+        let discard = linked.helper("discard_pixel");
+        for (handle, replacements) in self.functions {
+            let handle = linked.user_functions[handle.index()];
+            let mut function = std::mem::take(&mut linked.module.functions[handle]);
+            let mut new = Builder(&mut function.expressions);
+            let mut calls = std::collections::HashMap::new();
+            for (at, replacement) in replacements {
+                match (replacement, &mut new.0[at]) {
+                    (Replacement::Call(name, arguments), expression) => {
+                        let function = linked.helper(&name);
+                        *expression = Expression::CallResult(function);
+                        let given =
+                            arguments.iter().map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
+                        calls.insert(at, Statement::Call { function, arguments: given.collect(), result: Some(at) });
+                    }
+                    (Replacement::LevelZero, Expression::ImageSample { level, .. }) => *level = SampleLevel::Zero,
+                    (Replacement::LevelZero, _) => {}
+                }
+            }
+            let result = function.result.as_ref().map(|result| result.ty);
+            ir::rewrite(&mut function.body, &mut |statement, span, block| match statement {
+                Statement::Emit(range) if range.clone().any(|at| calls.contains_key(&at)) => {
+                    for at in range {
+                        block.push(calls.remove(&at).unwrap_or(Statement::Emit(Range::new_from_bounds(at, at))), span);
+                    }
+                }
+                Statement::Kill => {
+                    new.call(block, discard, &[]);
+                    let value = result.map(|ty| new.0.append(Expression::ZeroValue(ty), Span::UNDEFINED));
+                    block.push(Statement::Return { value }, span);
+                }
+                other => block.push(other, span),
+            });
+            linked.module.functions[handle] = function;
+        }
+    }
+}
+
+fn replace(
+    module: &Module,
+    function: &Function,
+    info: &FunctionInfo,
+    expression: &Expression,
+    pass: &Pass,
+) -> Option<Replacement> {
+    let type_of = |value: Handle<Expression>| info[value].ty.inner_with(&module.types);
+    match *expression {
+        Expression::Derivative { axis, expr, .. } => {
+            let axis = match axis {
+                DerivativeAxis::X => 'x',
+                DerivativeAxis::Y => 'y',
+                DerivativeAxis::Width => 'w',
+            };
+            let components = if let TypeInner::Vector { size, .. } = *type_of(expr) { size as u8 } else { 1 };
+            Some(Replacement::Call(format!("d{axis}{components}"), vec![Some(expr)]))
+        }
+        Expression::ImageSample {
+            image,
+            sampler,
+            coordinate,
+            level: level @ (SampleLevel::Auto | SampleLevel::Bias(_)),
+            ..
+        } => {
+            // A sampler that arrives as an argument could be any channel's.
+            let binding = match function.expressions[sampler] {
+                Expression::GlobalVariable(global) => {
+                    module.global_variables[global].binding.map(|bound| bound.binding)
+                }
+                _ => None,
+            };
+            let needs_derivatives = pass.channels.iter().enumerate().any(|(index, channel)| {
+                binding.is_none_or(|binding| binding == channel_binding(index) + 1)
+                    && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
+            });
+            let name = match type_of(image) {
+                _ if !needs_derivatives => return Some(Replacement::LevelZero),
+                TypeInner::Image { dim: ImageDimension::Cube, .. } => "sample_cube",
+                TypeInner::Image { dim: ImageDimension::D3, .. } => "sample_3d",
+                _ => "sample_2d",
+            };
+            let bias = if let SampleLevel::Bias(bias) = level { Some(bias) } else { None };
+            Some(Replacement::Call(name.into(), vec![Some(image), Some(sampler), Some(coordinate), bias]))
+        }
+        _ => None,
+    }
+}

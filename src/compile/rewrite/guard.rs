@@ -1,0 +1,135 @@
+//! The loop guard. Loops that cannot be proved short spend from a budget, and all of them end when it is gone.
+
+use naga::{Block, Expression, Function, Handle, Literal, Module, Span, Statement};
+
+use super::trip_count::Counter;
+use crate::compile::glue::Linked;
+use crate::compile::ir::{self, Builder, children, for_each_statement};
+
+/// A pass that provably runs at most this many rounds in all gets no guard. Half of where Mesa cuts loops.
+const SHORT_PASS: u64 = 32_768;
+/// In any other pass, a loop stays untouched up to this many rounds, those of the loops in it included.
+const SHORT_LOOP: u64 = 1024;
+/// The same for a loop that can end early. It is charged in full, so a long one would make honest shaders look heavy.
+const SHORT_LOOP_WITH_EXIT: u64 = 16;
+
+/// Which loops to guard: for each function, what a round of each loop costs, inner loops first. None is untouched.
+pub struct Plan {
+    costs: Vec<(Handle<Function>, Vec<Option<u64>>)>,
+}
+
+impl Plan {
+    /// None if no loop needs a guard. `functions` has callees first and the entry last.
+    pub fn of(module: &Module, functions: &[Handle<Function>], budget: u32) -> Option<Self> {
+        let plan = |short: u64, short_with_exit: u64| {
+            let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
+            for &handle in functions {
+                let counter = Counter { module, function: &module.functions[handle] };
+                let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
+                let mut survey = Survey { counter, calls: &calls, limits, costs: Vec::new() };
+                let rounds = survey.block(&module.functions[handle].body, true);
+                costs.push((handle, survey.costs));
+                calls[handle.index()] = rounds;
+            }
+            (functions.last().map_or(0, |entry| calls[entry.index()]), Self { costs })
+        };
+        let (rounds, whole) = plan(SHORT_PASS, SHORT_PASS);
+        let all_proved = whole.costs.iter().flat_map(|(_, costs)| costs).all(Option::is_none);
+        if all_proved && rounds <= SHORT_PASS.min(budget.into()) {
+            return None;
+        }
+        // Short loops add up too, when there are very many calls to them.
+        let (rounds, guarded) = plan(SHORT_LOOP, SHORT_LOOP_WITH_EXIT);
+        Some(if rounds > budget.into() { plan(0, 0).1 } else { guarded })
+    }
+
+    /// Returns the span of each guarded loop, in the order that reports count them.
+    pub fn apply(self, linked: &mut Linked) -> Vec<Span> {
+        let [fuel, is_empty, spend, leave] =
+            ["guard_fuel", "guard_is_empty", "guard_spend", "guard_leave"].map(|name| linked.helper(name));
+        let mut spans = Vec::new();
+        for (handle, costs) in self.costs.into_iter().filter(|(_, costs)| costs.iter().any(Option::is_some)) {
+            let function = &mut linked.module.functions[linked.user_functions[handle.index()]];
+            let (mut new, mut costs) = (Builder(&mut function.expressions), costs.into_iter());
+            ir::rewrite(&mut function.body, &mut |mut statement, span, block| {
+                let Statement::Loop { body, continuing, .. } = &mut statement else {
+                    return block.push(statement, span);
+                };
+                let Some(cost) = costs.next().flatten() else { return block.push(statement, span) };
+                spans.push(if span.is_defined() { span } else { first_span(body) });
+
+                let mut guarded = Block::new();
+                let condition = new.call_for_result(&mut guarded, is_empty);
+                let accept = Block::from_vec(vec![Statement::Break]);
+                guarded.push(Statement::If { condition, accept, reject: Block::new() }, Span::UNDEFINED);
+                body.splice(0..0, guarded);
+                let cost = new.literal(Literal::I32(cost.min(SHORT_PASS) as i32));
+                new.call(continuing, spend, &[cost]);
+
+                let fuel_before = new.call_for_result(block, fuel);
+                block.push(statement, span);
+                let index = new.literal(Literal::U32(spans.len() as u32 - 1));
+                new.call(block, leave, &[fuel_before, index]);
+            });
+            // A loop that only `return` could leave now has another way out.
+            if let Some(result) = &function.result
+                && !matches!(function.body.last(), Some(Statement::Return { .. }))
+            {
+                let value = Some(function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED));
+                function.body.push(Statement::Return { value }, Span::UNDEFINED);
+            }
+        }
+        spans
+    }
+}
+
+/// A loop that came from SPIR-V has no span, but starts with an expression that marks its keyword.
+fn first_span(body: &Block) -> Span {
+    let mut first = None;
+    for_each_statement(body, &mut |_, span| first = first.or(span.is_defined().then_some(span)));
+    first.unwrap_or_default()
+}
+
+struct Survey<'a> {
+    counter: Counter<'a>,
+    /// The unguarded rounds in a call of each function.
+    calls: &'a [u64],
+    /// The most rounds of an untouched loop, without an early exit and with one.
+    limits: [u64; 2],
+    costs: Vec<Option<u64>>,
+}
+
+impl Survey<'_> {
+    /// The most rounds that `block` can run without paying for them itself.
+    fn block(&mut self, block: &Block, runs_once: bool) -> u64 {
+        let mut total = 0u64;
+        for (index, statement) in block.iter().enumerate() {
+            let is_loop = matches!(statement, Statement::Loop { .. });
+            let inner = children(statement).into_iter().map(|child| self.block(child, runs_once && !is_loop));
+            total = total.saturating_add(match statement {
+                Statement::Call { function, .. } => self.calls[function.index()],
+                Statement::If { .. } => inner.max().unwrap_or(0),
+                Statement::Loop { body, .. } => {
+                    let round = inner.fold(1, u64::saturating_add);
+                    let limit = self.limits[usize::from(exits(body) > 1)];
+                    let trips = self.counter.trips(&block[..index], statement, runs_once, limit / round);
+                    self.costs.push(trips.is_none().then_some(round));
+                    // The test that ends a loop counts as a round, as it does for Mesa.
+                    trips.map_or(0, |trips| trips * round) + 1
+                }
+                _ => inner.fold(0, u64::saturating_add),
+            });
+        }
+        total
+    }
+}
+
+/// Counts the ways out of a loop's body, its own test included.
+fn exits(block: &Block) -> usize {
+    let count = |statement: &Statement| match statement {
+        Statement::Break | Statement::Return { .. } | Statement::Kill => 1,
+        Statement::Loop { .. } | Statement::Switch { .. } => 0,
+        other => children(other).into_iter().map(exits).sum(),
+    };
+    block.iter().map(count).sum()
+}

@@ -1,0 +1,5 @@
+//! Rewrites on naga's IR. They work on a shader's meaning, so they serve both languages and every back end.
+
+pub mod compute;
+pub mod guard;
+mod trip_count;

@@ -1,0 +1,107 @@
+//! What a pass's code reads and does, and whether that is within the limits.
+
+use naga::valid::{GlobalUse, ModuleInfo};
+use naga::{Expression, Function, Handle, Statement};
+
+use super::front::Parsed;
+use super::interface::{Change, VARIABLES, Variable, channel_binding};
+use super::ir::for_each_statement;
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+use crate::project::source::Sources;
+
+pub struct Usage {
+    pub variables: Vec<&'static Variable>,
+    pub channels: Vec<usize>,
+    pub discards: bool,
+}
+
+impl Usage {
+    /// `functions` are those that the entry point reaches, callees first.
+    pub fn of(parsed: &Parsed, info: &ModuleInfo, functions: &[Handle<Function>], sources: &Sources) -> Result<Self> {
+        let Parsed { module, main, .. } = parsed;
+        check_sizes(parsed, functions, sources)?;
+        let mut usage = Self { variables: Vec::new(), channels: Vec::new(), discards: info[*main].may_kill };
+        for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*main][*handle].is_empty()) {
+            if let Some(variable) = VARIABLES.iter().find(|variable| global.name.as_deref() == Some(variable.name)) {
+                if info[*main][handle].contains(GlobalUse::WRITE) {
+                    return Err(assignment_error(parsed, handle, variable, sources));
+                }
+                usage.variables.push(variable);
+            }
+            let binding = global.binding.map(|bound| bound.binding & !1);
+            usage.channels.extend((0..limits::CHANNELS).find(|&channel| binding == Some(channel_binding(channel))));
+        }
+        usage.channels.sort_unstable();
+        usage.channels.dedup();
+        for &function in functions {
+            for_each_statement(&module.functions[function].body, &mut |one, _| {
+                usage.discards |= matches!(one, Statement::Kill)
+            });
+        }
+        Ok(usage)
+    }
+
+    pub fn changes_with(&self, change: Change) -> bool {
+        self.variables.iter().any(|variable| variable.changes_with == change)
+    }
+}
+
+fn assignment_error(
+    parsed: &Parsed,
+    global: Handle<naga::GlobalVariable>,
+    variable: &Variable,
+    sources: &Sources,
+) -> Error {
+    let mut found = None;
+    for (_, function) in parsed.module.functions.iter() {
+        for_each_statement(&function.body, &mut |statement, span| {
+            let Statement::Store { mut pointer, .. } = *statement else { return };
+            while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
+                function.expressions[pointer]
+            {
+                pointer = base;
+            }
+            found = found.or((function.expressions[pointer] == Expression::GlobalVariable(global)).then_some(span));
+        });
+    }
+    let message =
+        format!("`{}` is read-only; copy it into a variable of your own", variable.name.replace("hs_", "gl_"));
+    parsed.map.error(found.unwrap_or_default(), &message, sources).into()
+}
+
+fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function>], sources: &Sources) -> Result<()> {
+    let too_large = |ty: Handle<naga::Type>| {
+        module.types[ty].inner.try_size(module.to_ctx()).is_none_or(|size| size > limits::VARIABLE_BYTES)
+    };
+    let refuse_variable = |name: &Option<String>, span| {
+        let (name, limit) = (name.as_deref().unwrap_or_default(), limits::VARIABLE_BYTES >> 10);
+        Err(map.error(span, &format!("`{name}` is larger than the array size limit of {limit} KiB"), sources).into())
+    };
+    if let Some((handle, global)) = module.global_variables.iter().find(|(_, global)| too_large(global.ty)) {
+        return refuse_variable(&global.name, module.global_variables.get_span(handle));
+    }
+    let mut inlined = vec![0u64; module.functions.len()];
+    for &handle in functions {
+        let function = &module.functions[handle];
+        if let Some((handle, local)) = function.local_variables.iter().find(|(_, local)| too_large(local.ty)) {
+            return refuse_variable(&local.name, function.local_variables.get_span(handle));
+        }
+        let (mut size, mut past_limit) = (function.expressions.len() as u64 + 1, None);
+        for_each_statement(&function.body, &mut |statement, span| {
+            if let Statement::Call { function: callee, .. } = statement {
+                size += inlined[callee.index()];
+                past_limit = past_limit.or((size > limits::INLINED_SIZE).then_some(span));
+            }
+        });
+        if let Some(span) = past_limit {
+            let message = format!(
+                "with every call inlined, the code passes the size limit of {} operations",
+                limits::INLINED_SIZE
+            );
+            return Err(map.error(span, &message, sources).into());
+        }
+        inlined[handle.index()] = size;
+    }
+    Ok(())
+}

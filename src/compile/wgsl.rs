@@ -1,0 +1,83 @@
+//! The WGSL front end: the user's tokens, then the declarations that they may use, through naga's parser.
+
+use std::fmt::Write;
+
+use super::front::{Parsed, SourceMap, USER_PREFIX, error_at};
+use super::interface::{VARIABLES, channel_binding};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::media::Shape;
+use crate::project::source::Sources;
+use crate::project::{Pass, Role};
+
+pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
+    let (mut text, mut offsets) = (String::new(), Vec::new());
+    for token in &pass.tokens {
+        text.push(' ');
+        offsets.push((text.len() as u32, Some(token.place)));
+        if token.text.starts_with("hs_") && !token.generated {
+            text += USER_PREFIX;
+        }
+        text += &token.text;
+    }
+    let user_end = text.len();
+    offsets.push((user_end as u32, None));
+    text += &declarations(pass);
+    let call_start = text.len();
+    text += match pass.role {
+        Role::Image | Role::Buffer => "fn hs_main() { hs_color = mainImage(hs_FragCoord.xy); }",
+        Role::Cube => "fn hs_main() { hs_color = mainCubemap(hs_FragCoord.xy, vec3f(), hs_direction); }",
+        Role::Sound => "fn hs_main() { hs_color = vec4f(mainSound(hs_sample, hs_seconds), 0.0, 0.0); }",
+    };
+    let map = SourceMap(offsets);
+
+    let wrong_signature = || {
+        let name = pass.tokens.iter().find(|token| token.is(pass.role.entry_point()));
+        let message = format!("the entry point must be declared as `{}`", pass.role.signature(pass.language));
+        Diagnostic::error(message).at(name.map(|name| sources.locate(name.place)))
+    };
+    let mut module = naga::front::wgsl::parse_str(&text).map_err(|fault| {
+        let starts: Vec<_> = fault.labels().filter_map(|(span, _)| Some(span.to_range()?.start)).collect();
+        let at = starts.iter().find(|&&start| start < user_end).map(|&start| {
+            &pass.tokens[map.0.partition_point(|&(offset, _)| offset as usize <= start).saturating_sub(1)]
+        });
+        match at {
+            _ if starts.iter().any(|&start| start >= call_start) => wrong_signature(),
+            Some(token) => {
+                let error = fault.notes().fold(error_at(token, fault.message(), sources), Diagnostic::hint);
+                super::hints::add(error, token, pass)
+            }
+            None => error_at(&pass.tokens[pass.tokens.len() - 1], fault.message(), sources),
+        }
+    })?;
+    module.entry_points.clear();
+    let named = |name: &str| module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
+    let (main, entry) = named("hs_main").zip(named(pass.role.entry_point())).ok_or_else(wrong_signature)?;
+    let parameters: Vec<_> = module.functions[entry].arguments.iter().map(|one| &module.types[one.ty].inner).collect();
+    let vector = |size| naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 };
+    if matches!(pass.role, Role::Image | Role::Buffer) && parameters != [&vector(naga::VectorSize::Bi)] {
+        return Err(wrong_signature().into());
+    }
+    if let Some((handle, _)) = module.global_variables.iter().find(|(handle, global)| {
+        global.binding.is_some() && map.place(module.global_variables.get_span(*handle)).is_some()
+    }) {
+        let message = "halfshade supplies all bindings; remove this one, and use iTime, iChannel0 and the like";
+        return Err(map.error(module.global_variables.get_span(handle), message, sources).into());
+    }
+    Ok(Parsed { module, main, map })
+}
+
+fn declarations(pass: &Pass) -> String {
+    let mut text = "\nvar<private> hs_color: vec4f;\n".to_owned();
+    text.extend(VARIABLES.iter().map(|variable| variable.wgsl_declaration(pass)));
+    for (index, shape) in pass.channel_shapes() {
+        let ty = match shape {
+            Shape::Flat => "texture_2d",
+            Shape::Cube => "texture_cube",
+            Shape::Volume => "texture_3d",
+        };
+        let binding = channel_binding(index);
+        let _ = writeln!(text, "@group(0) @binding({binding}) var iChannel{index}: {ty}<f32>;");
+        let _ = writeln!(text, "@group(0) @binding({}) var iChannel{index}Sampler: sampler;", binding + 1);
+    }
+    text
+}

@@ -1,0 +1,236 @@
+//! Errors and warnings as values. The terminal, the window and `check --json` all show these.
+
+use std::fmt::{self, Write};
+use std::path::Path;
+
+use unicode_width::UnicodeWidthStr;
+
+/// Characters of a long line that are shown on each side of the fault.
+const CONTEXT: usize = 70;
+
+/// The result of anything that input or the machine can make fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whether a diagnostic stops the work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    /// The work failed.
+    Error,
+    /// The work went on.
+    Warning,
+}
+
+/// A place in one of the user's files.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// The file as the user named it.
+    pub file: String,
+    /// For Shadertoy JSON, the pass that `line` counts in.
+    pub pass: Option<String>,
+    /// Counted from 1.
+    pub line: usize,
+    /// In characters, counted from 1.
+    pub column: usize,
+    /// How many characters are at fault.
+    pub length: usize,
+    /// The text of the line.
+    pub text: String,
+}
+
+/// One error or warning.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    /// Whether it stopped the work.
+    pub severity: Severity,
+    /// The cause, on one line.
+    pub message: String,
+    /// Where the fault is, if it is in a text.
+    pub location: Option<Location>,
+    /// What to do about it.
+    pub hints: Vec<String>,
+}
+
+/// Why something failed: one diagnostic or more.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(Vec<Diagnostic>);
+
+impl Diagnostic {
+    pub(crate) fn error(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Error, message: message.into(), location: None, hints: Vec::new() }
+    }
+
+    pub(crate) fn warning(message: impl Into<String>) -> Self {
+        Self { severity: Severity::Warning, ..Self::error(message) }
+    }
+
+    pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
+        Self { location: location.into(), ..self }
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+}
+
+impl Error {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Diagnostic::error(message).into()
+    }
+
+    /// "cannot read a.glsl: permission denied"
+    pub(crate) fn file(verb: &str, path: &Path, cause: impl fmt::Display) -> Self {
+        let cause = cause.to_string();
+        let cause = cause.split(" (os error").next().unwrap_or_default();
+        Self::new(format!("cannot {verb} {}: {cause}", path.display()))
+    }
+
+    /// Gives a place to the diagnostics that have none.
+    pub(crate) fn or_at(mut self, location: impl Into<Option<Location>>) -> Self {
+        let location = location.into();
+        for diagnostic in self.0.iter_mut().filter(|diagnostic| diagnostic.location.is_none()) {
+            diagnostic.location = location.clone();
+        }
+        self
+    }
+
+    /// The causes, first one first.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.0
+    }
+}
+
+impl From<Diagnostic> for Error {
+    fn from(diagnostic: Diagnostic) -> Self {
+        Self(vec![diagnostic])
+    }
+}
+
+/// Drops repeats: a fault in an include is found once by each pass.
+impl FromIterator<Diagnostic> for Error {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
+        let mut distinct = Vec::new();
+        for diagnostic in diagnostics {
+            if !distinct.contains(&diagnostic) {
+                distinct.push(diagnostic);
+            }
+        }
+        Self(distinct)
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+    }
+}
+
+impl fmt::Display for Severity {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(if *self == Self::Error { "error" } else { "warning" })
+    }
+}
+
+/// `file:line:column`, as editors and terminals link it.
+impl fmt::Display for Location {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&printable(&self.file))?;
+        if let Some(pass) = &self.pass {
+            write!(out, " ({})", printable(pass))?;
+        }
+        write!(out, ":{}:{}", self.line, self.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(out, "{location}: ")?;
+        }
+        write!(out, "{}: {}", self.severity, printable(&self.message))?;
+        if let Some(location) = self.location.as_ref().filter(|location| !location.text.is_empty()) {
+            let [before, fault, after] = location.excerpt();
+            let number = location.line.to_string();
+            write!(out, "\n {number} | {before}{fault}{after}")?;
+            let (gutter, indent) = (" ".repeat(number.len()), " ".repeat(before.width()));
+            write!(out, "\n {gutter} | {indent}{}", "^".repeat(fault.width().max(1)))?;
+        }
+        self.hints.iter().try_for_each(|hint| write!(out, "\n  hint: {}", printable(hint)))
+    }
+}
+
+impl Location {
+    /// The printable text before the fault, of it, and after it.
+    pub(crate) fn excerpt(&self) -> [String; 3] {
+        let start = self.column.saturating_sub(1);
+        let end = start + self.length.min(CONTEXT);
+        let part = |from: usize, to: usize| printable(&self.text.chars().take(to).skip(from).collect::<String>());
+        let dots = |cut: bool| if cut { "…" } else { "" };
+        [
+            format!("{}{}", dots(start > CONTEXT), part(start.saturating_sub(CONTEXT), start)),
+            part(start, end),
+            format!("{}{}", part(end, end + CONTEXT), dots(self.text.chars().count() > end + CONTEXT)),
+        ]
+    }
+}
+
+/// Makes a stranger's text safe for a terminal or a window title: no escape sequence, no reordering.
+pub(crate) fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '\t' => safe.push_str("    "),
+            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                let _ = write!(safe, "{}", character.escape_default());
+            }
+            _ => safe.push(character),
+        }
+    }
+    safe
+}
+
+/// The candidate that `typed` is most likely a slip for.
+pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = typed.to_lowercase();
+    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
+    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
+    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// "unknown wrap mode `Clmap`; did you mean `Clamp`?", or the whole list where nothing is near.
+pub(crate) fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<_> = known.into_iter().collect();
+    match nearest(typed, known.iter().copied()) {
+        Some(name) => format!("unknown {what} `{typed}`; did you mean `{name}`?"),
+        None => format!("unknown {what} `{typed}`; the choices are: {}", known.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(text: &str, column: usize, length: usize) -> String {
+        let location = Location { file: "a.glsl".into(), pass: None, line: 12, column, length, text: text.into() };
+        Diagnostic::error("wrong").at(location).hint("mend it").to_string()
+    }
+
+    #[test]
+    fn carets_stand_under_the_fault_after_wide_characters_and_tabs() {
+        let expected = "a.glsl:12:8: error: wrong\n 12 |     /*雾*/ fog;\n    |            ^^^\n  hint: mend it";
+        assert_eq!(at("\t/*雾*/ fog;", 8, 3), expected);
+    }
+
+    #[test]
+    fn escape_sequences_are_shown_and_not_sent() {
+        assert!(at("x; // \x1b]0;title\x07", 1, 1).contains(r"// \u{1b}]0;title\u{7}"));
+    }
+
+    #[test]
+    fn a_minified_line_is_cut_around_the_fault() {
+        let shown = at(&format!("{}BAD{}", "a".repeat(5000), "b".repeat(5000)), 5001, 3);
+        assert!(shown.len() < 400 && shown.contains("aBADb"), "{shown}");
+    }
+}

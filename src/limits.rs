@@ -1,0 +1,25 @@
+//! What halfshade refuses to go past. Each limit is far above real use; docs/limits.md lists them for users.
+
+use std::time::Duration;
+
+/// Bytes in one shader file.
+pub const SOURCE_BYTES: u64 = 4 << 20;
+/// Bytes in one JSON or media file. The site exports all of a user's shaders as one file.
+pub const DATA_BYTES: u64 = 512 << 20;
+pub const INCLUDE_DEPTH: usize = 64;
+/// Tokens that one pass may read and expand, which bounds the preprocessor's time and memory.
+pub const TOKENS: usize = 2_000_000;
+/// Brackets, macro arguments and `#if` parentheses inside one another.
+pub const NESTING: usize = 200;
+pub const PASSES: usize = 32;
+pub const CHANNELS: usize = 10;
+/// Pixels along one side of an image on a channel.
+pub const IMAGE_SIDE: u32 = 16384;
+/// How long glslang may work on one pass.
+pub const COMPILE_TIME: Duration = Duration::from_secs(20);
+/// Bytes in one variable. Drivers crash or stall on arrays much larger than this.
+pub const VARIABLE_BYTES: u32 = 1 << 20;
+/// Operations in a pass once every call is inlined, as drivers do. Functions that call one another twice double it.
+pub const INLINED_SIZE: u64 = 20_000_000;
+/// Bytes of GPU memory in the targets of one shader.
+pub const TARGET_BYTES: u64 = 8 << 30;

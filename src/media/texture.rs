@@ -1,0 +1,62 @@
+//! Decoded pixels, ready to upload.
+
+/// How a shader addresses a texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Shape {
+    Flat,
+    /// Six square faces, in the order +X, -X, +Y, -Y, +Z, -Z.
+    Cube,
+    Volume,
+}
+
+/// Texels with x running fastest, then rows, then faces or slices.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Texels {
+    /// One channel, which a shader reads as (r, 0, 0, 1).
+    Gray8(Vec<u8>),
+    Rgba8(Vec<u8>),
+    Rgba32F(Vec<f32>),
+}
+
+/// A picture, a cubemap or a volume. Rows are in file order: the top row comes first.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Texture {
+    pub shape: Shape,
+    /// Width, height and the number of faces or slices.
+    pub size: [u32; 3],
+    pub texels: Texels,
+}
+
+impl Texels {
+    pub fn bytes(&self) -> &[u8] {
+        match self {
+            Self::Gray8(bytes) | Self::Rgba8(bytes) => bytes,
+            Self::Rgba32F(floats) => bytemuck::cast_slice(floats),
+        }
+    }
+
+    fn bytes_mut(&mut self) -> &mut [u8] {
+        match self {
+            Self::Gray8(bytes) | Self::Rgba8(bytes) => bytes,
+            Self::Rgba32F(floats) => bytemuck::cast_slice_mut(floats),
+        }
+    }
+}
+
+impl Texture {
+    /// Turns each face upside down. A cubemap's +Y and -Y change places too, so that its faces still meet.
+    pub fn flip(&mut self) {
+        let [_, height, layers] = self.size.map(|side| side as usize);
+        let bytes = self.texels.bytes_mut();
+        let face = bytes.len() / layers;
+        for rows in bytes.chunks_exact_mut(face) {
+            let mut rows = rows.chunks_exact_mut(face / height);
+            while let (Some(top), Some(bottom)) = (rows.next(), rows.next_back()) {
+                top.swap_with_slice(bottom);
+            }
+        }
+        if self.shape == Shape::Cube {
+            bytes[2 * face..4 * face].rotate_left(face);
+        }
+    }
+}

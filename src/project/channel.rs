@@ -1,0 +1,132 @@
+//! What a pass reads through `iChannel0` and the rest.
+
+use std::path::PathBuf;
+
+use super::files::Stamp;
+use crate::diagnostic::Location;
+use crate::media::Shape;
+use crate::media::stock::Stock;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Channel {
+    pub input: Input,
+    pub sampling: Sampling,
+    /// Where it is declared, for errors that show only when its file is decoded.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Input {
+    /// The target of that name, which holds zeros if no pass draws it.
+    Buffer(String),
+    Cube(String),
+    Keyboard,
+    Still(Still),
+    Audio(Media),
+    Video {
+        media: Media,
+        flip: bool,
+    },
+    Microphone,
+    Webcam {
+        flip: bool,
+    },
+}
+
+/// A texture, a cubemap or a volume that never changes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Still {
+    pub shape: Shape,
+    pub media: Media,
+    /// Puts the file's top row at v = 1.
+    pub flip: bool,
+}
+
+/// Where pixels or samples come from. With no files, it is the stock item's stand-in.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Media {
+    /// One file, or a cubemap's six. The stamps make an edited file a different input.
+    pub files: Vec<(PathBuf, Stamp)>,
+    /// The stem of the site's file that this stands for.
+    pub stock_stem: Option<&'static str>,
+}
+
+impl Media {
+    pub fn stock(&self) -> Option<&'static Stock> {
+        self.stock_stem.and_then(crate::media::stock::by_stem)
+    }
+}
+
+impl Input {
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Cube(_) => Shape::Cube,
+            Self::Still(still) => still.shape,
+            _ => Shape::Flat,
+        }
+    }
+
+    pub fn media(&self) -> Option<&Media> {
+        match self {
+            Self::Still(Still { media, .. }) | Self::Audio(media) | Self::Video { media, .. } => Some(media),
+            _ => None,
+        }
+    }
+
+    /// The name of the target that it reads.
+    pub fn target(&self) -> Option<&str> {
+        match self {
+            Self::Buffer(name) | Self::Cube(name) => Some(name),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Filter {
+    Nearest,
+    Linear,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Wrap {
+    Repeat,
+    Clamp,
+    Mirror,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sampling {
+    pub magnify: Filter,
+    pub minify: Filter,
+    /// How levels are blended; None reads level 0 alone.
+    pub mipmap: Option<Filter>,
+    pub wrap: Wrap,
+}
+
+impl Sampling {
+    pub const fn plain(filter: Filter, wrap: Wrap) -> Self {
+        Self { magnify: filter, minify: filter, mipmap: None, wrap }
+    }
+
+    /// Whether a lookup's result depends on how fast its coordinate changes across the picture.
+    pub fn needs_derivatives(self) -> bool {
+        self.mipmap.is_some() || self.magnify != self.minify
+    }
+
+    /// Whether it blends texels or levels.
+    pub fn filters(self) -> bool {
+        [Some(self.magnify), Some(self.minify), self.mipmap].contains(&Some(Filter::Linear))
+    }
+
+    /// The site ignores the settings for some inputs.
+    pub fn as_applied_to(self, input: &Input) -> Self {
+        match input {
+            Input::Keyboard => Self::plain(Filter::Nearest, Wrap::Clamp),
+            Input::Audio(_) => Self::plain(Filter::Linear, Wrap::Clamp),
+            Input::Microphone => Self::plain(Filter::Linear, Wrap::Repeat),
+            _ if input.shape() == Shape::Cube => Self { wrap: Wrap::Clamp, ..self },
+            _ => self,
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! Reads the `#iChannel` and `#iPass` lines of a pass.
+
+use super::channel::{Filter, Sampling, Wrap};
+use super::lexer::{Kind, Token};
+use super::source::{Place, Sources};
+use crate::diagnostic::{Result, unknown};
+use crate::limits;
+use crate::media::Shape;
+
+use Filter::{Linear, Nearest};
+
+pub const WRAPS: [(&str, Wrap); 3] = [("Repeat", Wrap::Repeat), ("Clamp", Wrap::Clamp), ("Mirror", Wrap::Mirror)];
+pub const MAG_FILTERS: [(&str, Filter); 2] = [("Linear", Linear), ("Nearest", Nearest)];
+pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
+    ("Linear", (Linear, None)),
+    ("Nearest", (Nearest, None)),
+    ("LinearMipMapLinear", (Linear, Some(Linear))),
+    ("LinearMipMapNearest", (Linear, Some(Nearest))),
+    ("NearestMipMapLinear", (Nearest, Some(Linear))),
+    ("NearestMipMapNearest", (Nearest, Some(Nearest))),
+];
+pub const TYPES: [(&str, Shape); 3] = [("Texture2D", Shape::Flat), ("CubeMap", Shape::Cube), ("Volume", Shape::Volume)];
+const SETTINGS: [&str; 5] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip"];
+
+/// A quoted value in a directive.
+#[derive(Clone, Debug)]
+pub struct Quoted {
+    pub text: String,
+    pub place: Place,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChannelDirective {
+    pub source: Quoted,
+    pub sampling: Sampling,
+    pub shape: Option<Shape>,
+    pub flip: Option<bool>,
+}
+
+/// `#iPass "file"`, or `#iPass "file" into "other"` to draw over the buffer of another pass.
+#[derive(Clone, Debug)]
+pub struct PassDirective {
+    pub file: Quoted,
+    pub into: Option<Quoted>,
+}
+
+#[derive(Debug, Default)]
+pub struct Directives {
+    pub channels: [Option<ChannelDirective>; limits::CHANNELS],
+    pub passes: Vec<PassDirective>,
+}
+
+impl Directives {
+    pub fn parse(lines: &[Vec<Token>], sources: &Sources) -> Result<Self> {
+        let mut directives = Self::default();
+        // A setting may stand before the line that declares its channel.
+        let (settings, others): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line.iter().any(|one| one.is(":")));
+        for line in others.into_iter().chain(settings) {
+            directives.read(line, sources)?;
+        }
+        Ok(directives)
+    }
+
+    fn read(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
+        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        let fail = |message: String| sources.error(name.place, message);
+        let quoted = |token: &Token| match token.kind {
+            Kind::Quoted => Ok(Quoted { text: token.text.trim_matches('"').to_owned(), place: token.place }),
+            _ => Err(sources.error(token.place, format!("#{} needs its value in double quotes", name.text))),
+        };
+        if name.is("iPass") {
+            self.passes.push(match rest {
+                [file] => PassDirective { file: quoted(file)?, into: None },
+                [file, into, other] if into.is("into") => {
+                    PassDirective { file: quoted(file)?, into: Some(quoted(other)?) }
+                }
+                _ => return Err(fail("write #iPass \"file\"".into())),
+            });
+            return Ok(());
+        }
+        let index = name.text["iChannel".len()..].parse::<usize>().ok();
+        let slot = index.and_then(|index| self.channels.get_mut(index));
+        let slot =
+            slot.ok_or_else(|| fail(format!("there is no #{}; channels are iChannel0 to iChannel9", name.text)))?;
+        match (rest, slot) {
+            ([_], Some(_)) => Err(fail(format!("{} is declared twice", name.text))),
+            ([source], slot) => {
+                let sampling = Sampling::plain(Linear, Wrap::Repeat);
+                *slot = Some(ChannelDirective { source: quoted(source)?, sampling, shape: None, flip: None });
+                Ok(())
+            }
+            ([a, b, setting, value], slot) if a.is(":") && b.is(":") => match slot {
+                Some(channel) => channel.set(setting, &quoted(value)?, sources),
+                None => Err(fail(format!("{0} has a setting but no source; add #{0} \"file\"", name.text))),
+            },
+            _ => Err(fail(format!("write #{0} \"file\" or #{0}::Setting \"value\"", name.text))),
+        }
+    }
+}
+
+impl ChannelDirective {
+    fn set(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {
+        fn choose<T: Copy>(setting: &Token, value: &Quoted, table: &[(&str, T)], sources: &Sources) -> Result<T> {
+            let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(&value.text));
+            let names = table.iter().map(|(name, _)| *name);
+            found.map(|row| row.1).ok_or_else(|| sources.error(value.place, unknown(&setting.text, &value.text, names)))
+        }
+        let sampling = &mut self.sampling;
+        match setting.text.as_str() {
+            "WrapMode" => sampling.wrap = choose(setting, value, &WRAPS, sources)?,
+            "MagFilter" => sampling.magnify = choose(setting, value, &MAG_FILTERS, sources)?,
+            "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,
+            "Type" => self.shape = Some(choose(setting, value, &TYPES, sources)?),
+            "Flip" => self.flip = Some(choose(setting, value, &[("true", true), ("false", false)], sources)?),
+            other => return Err(sources.error(setting.place, unknown("channel setting", other, SETTINGS))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,55 @@
+//! Changes to a token list, given by the positions in the original so that they do not disturb one another.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Language;
+use super::lexer::{Token, generate};
+
+pub struct Edits<'a> {
+    tokens: &'a [Token],
+    language: Language,
+    inserted: BTreeMap<usize, Vec<Token>>,
+    removed: Vec<bool>,
+}
+
+impl<'a> Edits<'a> {
+    pub fn new(tokens: &'a [Token], language: Language) -> Self {
+        Self { tokens, language, inserted: BTreeMap::new(), removed: vec![false; tokens.len()] }
+    }
+
+    /// Adds code before the token at `at`, after what was added there earlier.
+    pub fn insert(&mut self, at: usize, code: &str) -> &mut Self {
+        if let Some(near) = self.tokens.get(at).or(self.tokens.last()) {
+            self.inserted.entry(at).or_default().extend(generate(code, self.language, near.place));
+        }
+        self
+    }
+
+    /// Like `insert`, with a copy of the user's own tokens.
+    pub fn copy(&mut self, at: usize, from: Range<usize>) -> &mut Self {
+        self.inserted.entry(at).or_default().extend_from_slice(&self.tokens[from]);
+        self
+    }
+
+    pub fn remove(&mut self, range: Range<usize>) -> &mut Self {
+        self.removed[range.start..range.end.min(self.tokens.len())].fill(true);
+        self
+    }
+
+    pub fn replace(&mut self, at: usize, code: &str) -> &mut Self {
+        self.remove(at..at + 1).insert(at, code)
+    }
+
+    pub fn apply(mut self) -> Vec<Token> {
+        let mut edited = Vec::with_capacity(self.tokens.len());
+        for (at, token) in self.tokens.iter().enumerate() {
+            edited.extend(self.inserted.remove(&at).unwrap_or_default());
+            if !self.removed[at] {
+                edited.push(token.clone());
+            }
+        }
+        edited.extend(self.inserted.into_values().flatten());
+        edited
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads from the disk and the built-in folder, and lists all that was read or sought so that it can be watched.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::builtin;
+use super::source::{FileId, Origin, Sources};
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+
+/// What a file looked like at one moment. A missing file has a stamp too.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Stamp(Option<(PathBuf, u64, Option<SystemTime>)>);
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let found = fs::canonicalize(path).ok().zip(fs::metadata(path).ok());
+        Self(found.map(|(real, metadata)| (real, metadata.len(), metadata.modified().ok())))
+    }
+
+    /// Where the file is once symbolic links are followed.
+    pub fn real_path(&self) -> Option<&Path> {
+        self.0.as_ref().map(|(real, ..)| real.as_path())
+    }
+}
+
+/// The absolute paths that a load depended on, as they were just before it looked at them.
+pub type Dependencies = BTreeMap<PathBuf, Stamp>;
+
+#[derive(Default)]
+pub struct Files {
+    pub sources: Sources,
+    pub dependencies: Dependencies,
+    opened: HashMap<Origin, FileId>,
+}
+
+impl Files {
+    /// Notes that the outcome depends on `path`, whether or not it exists.
+    pub fn depend_on(&mut self, path: &Path) -> Stamp {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        self.dependencies.entry(absolute).or_insert_with(|| Stamp::of(path)).clone()
+    }
+
+    pub fn exists(&mut self, origin: &Origin) -> bool {
+        match origin {
+            Origin::Disk(path) => self.depend_on(path).real_path().is_some(),
+            Origin::BuiltIn(path) => builtin::read(path).is_some(),
+            Origin::Tab { .. } | Origin::Memory(_) => false,
+        }
+    }
+
+    pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        self.depend_on(path);
+        read(path, limit)
+    }
+
+    /// Opens a shader's text. Two paths to one file give one id.
+    pub fn open(&mut self, origin: Origin) -> Result<FileId> {
+        let identity = match &origin {
+            Origin::Disk(path) => Origin::Disk(self.depend_on(path).real_path().unwrap_or(path).to_owned()),
+            other => other.clone(),
+        };
+        if let Some(&file) = self.opened.get(&identity) {
+            return Ok(file);
+        }
+        let text = match &origin {
+            Origin::Disk(path) => decode(&read(path, limits::SOURCE_BYTES)?, path)?,
+            Origin::BuiltIn(path) => {
+                if let Some(working_copy) = builtin::working_copy() {
+                    self.depend_on(&working_copy.join(path));
+                }
+                builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?
+            }
+            Origin::Tab { .. } | Origin::Memory(_) => return Err(Error::new("this text is not a file")),
+        };
+        let file = self.sources.add(origin, text);
+        self.opened.insert(identity, file);
+        Ok(file)
+    }
+
+    /// What `name` means when `file` mentions it.
+    pub fn beside(&self, file: FileId, name: &str) -> Result<Origin> {
+        // Files written on Windows use backslashes.
+        let name = name.replace('\\', "/");
+        let name = name.trim_start_matches("./");
+        match &self.sources[file].origin {
+            Origin::Disk(path) => Ok(Origin::Disk(path.parent().unwrap_or(Path::new("")).join(name))),
+            Origin::BuiltIn(path) => {
+                Ok(Origin::BuiltIn(format!("{}/{name}", path.rsplit_once('/').unwrap_or_default().0)))
+            }
+            Origin::Tab { .. } => Err(Error::new(format!(
+                "Shadertoy JSON may not read the file \"{name}\"; put its code in the Common tab"
+            ))),
+            Origin::Memory(_) => Err(Error::new(format!("a shader given as text has no folder to find \"{name}\" in"))),
+        }
+    }
+}
+
+/// Reads a plain file of at most `limit` bytes. A pipe or a device might never end.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let fail = |cause: &dyn std::fmt::Display| Error::file("read", path, cause);
+    let metadata = fs::metadata(path).map_err(|cause| match cause.kind() {
+        std::io::ErrorKind::NotFound => fail(&"there is no such file; check the name and the folder"),
+        _ => fail(&cause),
+    })?;
+    if metadata.is_dir() {
+        Err(fail(&"it is a folder; name a file in it, such as image.glsl"))
+    } else if !metadata.is_file() {
+        Err(fail(&"it is not a plain file"))
+    } else if metadata.len() > limit {
+        Err(fail(&format!("it is larger than the file size limit of {} MiB", limit >> 20)))
+    } else {
+        fs::read(path).map_err(|cause| fail(&cause))
+    }
+}
+
+/// UTF-8, or what a byte order mark says. Other encodings differ only in comments, which may be garbled.
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    if text.contains('\0') {
+        return Err(Error::file("read", path, "it is a binary file, not text; name a .glsl, .wgsl or .json file"));
+    }
+    Ok(text.into_owned())
+}

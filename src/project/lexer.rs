@@ -1,0 +1,205 @@
+//! Cuts GLSL or WGSL into tokens. It never fails: what it cannot read is a token too, and only a fault if live.
+
+use smol_str::SmolStr;
+
+use super::Language;
+use super::source::{FileId, Place};
+
+/// Longest first, so that the first match is the right one.
+const OPERATORS: [&str; 23] = [
+    "<<=", ">>=", "++", "--", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "^^", "+=", "-=", "*=", "/=", "%=", "&=",
+    "|=", "^=", "##", "->",
+];
+const PUNCTUATION: &str = "+-*/%<>=!&|^~?:;,.()[]{}#";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Word,
+    Number,
+    Punctuation,
+    /// `"text"`, quotes included. Only directives take these.
+    Quoted,
+    /// A character that the language has no use for.
+    Stray,
+    /// A `/*` with no end.
+    OpenComment,
+}
+
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub text: SmolStr,
+    pub kind: Kind,
+    /// Where the text was written: for a macro's body, in its definition.
+    pub place: Place,
+    /// Where the outermost macro that gave this token was used.
+    pub expanded_at: Option<Place>,
+    pub after_space: bool,
+    pub starts_line: bool,
+    /// Written by halfshade and not by the user, so its name is taken as it is.
+    pub generated: bool,
+}
+
+impl Token {
+    pub fn is(&self, text: &str) -> bool {
+        self.text == text
+    }
+
+    pub fn is_word(&self) -> bool {
+        self.kind == Kind::Word
+    }
+}
+
+/// Tokens of halfshade's own making. Errors in them are shown at `place`.
+pub fn generate(text: &str, language: Language, place: Place) -> Vec<Token> {
+    let mut tokens = tokenize(text, language, place.file);
+    for token in &mut tokens {
+        (token.place, token.generated) = (place, true);
+    }
+    tokens
+}
+
+pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
+    let mut cursor = Cursor { text, at: 0, splices: language == Language::Glsl, language };
+    let mut tokens = Vec::new();
+    let (mut after_space, mut starts_line) = (true, true);
+    let mut spelling = String::new();
+    while let Some(first) = cursor.peek() {
+        let start = cursor.at;
+        spelling.clear();
+        let kind = if matches!(first, '\n' | '\r') {
+            cursor.next();
+            cursor.splices = language == Language::Glsl;
+            starts_line = true;
+            None
+        } else if is_space(first) {
+            cursor.next();
+            None
+        } else if cursor.eat("//") {
+            while cursor.next_if(|c| !matches!(c, '\n' | '\r')).is_some() {}
+            None
+        } else if cursor.eat("/*") {
+            (!cursor.skip_block_comment()).then_some(Kind::OpenComment)
+        } else {
+            // WGSL has no line continuation, but our directives have it in both languages.
+            cursor.splices |= starts_line && first == '#';
+            Some(cursor.token(first, &mut spelling))
+        };
+        if let Some(kind) = kind {
+            let place = Place { file, start: start as u32, end: cursor.at as u32 };
+            let text = SmolStr::new(&spelling);
+            tokens.push(Token { text, kind, place, expanded_at: None, after_space, starts_line, generated: false });
+            starts_line = false;
+        }
+        after_space = kind.is_none();
+    }
+    tokens
+}
+
+/// Web pages put no-break and zero-width spaces into listings, and some editors end a file with Ctrl+Z.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || matches!(character, '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a')
+}
+
+#[derive(Clone, Copy)]
+struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    /// Whether a backslash at a line's end joins it to the next.
+    splices: bool,
+    language: Language,
+}
+
+impl Cursor<'_> {
+    fn peek(&mut self) -> Option<char> {
+        // After an undecodable byte, a backslash is the second half of a GBK or Shift JIS character.
+        while self.splices && self.text[self.at..].starts_with('\\') && !self.text[..self.at].ends_with('\u{fffd}') {
+            match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {
+                Some(splice) => self.at += splice.len(),
+                None => break,
+            }
+        }
+        self.text[self.at..].chars().next()
+    }
+
+    fn next_if(&mut self, wanted: impl FnOnce(char) -> bool) -> Option<char> {
+        let mut ahead = *self;
+        let character = ahead.peek().filter(|&character| wanted(character))?;
+        self.at = ahead.at + character.len_utf8();
+        Some(character)
+    }
+
+    fn next(&mut self) -> Option<char> {
+        self.next_if(|_| true)
+    }
+
+    fn eat(&mut self, text: &str) -> bool {
+        let mut ahead = *self;
+        let found = text.chars().all(|character| ahead.next() == Some(character));
+        if found {
+            *self = ahead;
+        }
+        found
+    }
+
+    /// Returns whether the comment ends. WGSL's comments nest, and GLSL's do not.
+    fn skip_block_comment(&mut self) -> bool {
+        let mut depth = 1;
+        while depth > 0 {
+            if self.eat("*/") {
+                depth -= 1;
+            } else if self.language == Language::Wgsl && self.eat("/*") {
+                depth += 1;
+            } else if self.next().is_none() {
+                return false;
+            }
+        }
+        true
+    }
+
+    fn token(&mut self, first: char, spelling: &mut String) -> Kind {
+        let wgsl = self.language == Language::Wgsl;
+        let in_word = |c: char| c == '_' || c.is_ascii_alphanumeric() || (wgsl && c.is_alphanumeric());
+        let mut ahead = *self;
+        ahead.next();
+        if first.is_ascii_digit() || (first == '.' && ahead.peek().is_some_and(|c| c.is_ascii_digit())) {
+            self.number(spelling);
+            Kind::Number
+        } else if in_word(first) {
+            spelling.extend(std::iter::from_fn(|| self.next_if(in_word)));
+            Kind::Word
+        } else if first == '"' && self.quoted(spelling) {
+            Kind::Quoted
+        } else if let Some(operator) =
+            OPERATORS.iter().find(|op| op.starts_with(first) && (wgsl || **op != "->") && self.eat(op))
+        {
+            spelling.push_str(operator);
+            Kind::Punctuation
+        } else {
+            *self = ahead;
+            spelling.push(first);
+            if PUNCTUATION.contains(first) || (wgsl && first == '@') { Kind::Punctuation } else { Kind::Stray }
+        }
+    }
+
+    fn number(&mut self, spelling: &mut String) {
+        loop {
+            let hexadecimal = spelling.starts_with("0x") || spelling.starts_with("0X");
+            let in_exponent = spelling.ends_with(if hexadecimal { ['p', 'P'] } else { ['e', 'E'] });
+            let belongs = |c: char| c.is_ascii_alphanumeric() || "._".contains(c) || (in_exponent && "+-".contains(c));
+            match self.next_if(belongs) {
+                Some(character) => spelling.push(character),
+                None => return,
+            }
+        }
+    }
+
+    fn quoted(&mut self, spelling: &mut String) -> bool {
+        let rest = &self.text[self.at + 1..];
+        let Some(length) = rest.find(['"', '\n', '\r']).filter(|&end| rest[end..].starts_with('"')) else {
+            return false;
+        };
+        spelling.push_str(&self.text[self.at..self.at + length + 2]);
+        self.at += length + 2;
+        true
+    }
+}

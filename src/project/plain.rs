@@ -1,0 +1,221 @@
+//! Builds passes from plain shader files, by following their directives.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::channel::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
+use super::directives::{ChannelDirective, Directives, Quoted};
+use super::files::Files;
+use super::preprocess::preprocess;
+use super::source::{FileId, Origin, Place};
+use super::{Language, LoadOptions, Pass, Role, site_media};
+use crate::diagnostic::{Error, Result, unknown};
+use crate::limits;
+use crate::media::stock::{self, Kind};
+use crate::media::{self, Shape};
+
+/// What `{}` stands for in a cubemap's file name, in the order +X, -X, +Y, -Y, +Z, -Z.
+const FACE_NAMES: [[&str; 6]; 4] = [
+    ["e", "w", "u", "d", "n", "s"],
+    ["east", "west", "up", "down", "north", "south"],
+    ["px", "nx", "py", "ny", "pz", "nz"],
+    ["posx", "negx", "posy", "negy", "posz", "negz"],
+];
+
+const SHOW_BUFFER: &str =
+    "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(iChannel0, ivec2(pixel), 0); }";
+
+/// The passes that `entry` leads to, in drawing order.
+pub fn load(files: &mut Files, entry: FileId, options: &LoadOptions) -> Result<Vec<Pass>> {
+    let mut graph = Graph { files, options, entry, found: HashMap::new(), passes: Vec::new(), listed: Vec::new() };
+    graph.visit(entry)?;
+    graph.separate_feedback_from_image()?;
+    let Graph { mut passes, listed, .. } = graph;
+    // Listed passes keep their order. The others come first, each after the passes that it reads.
+    passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
+    Ok(passes)
+}
+
+struct Graph<'a> {
+    files: &'a mut Files,
+    options: &'a LoadOptions,
+    entry: FileId,
+    /// What reading each file's pass as a channel means; None for a sound pass.
+    found: HashMap<FileId, Option<Input>>,
+    passes: Vec<Pass>,
+    listed: Vec<FileId>,
+}
+
+impl Graph<'_> {
+    fn visit(&mut self, file: FileId) -> Result<Option<Input>> {
+        if let Some(known) = self.found.get(&file) {
+            return Ok(known.clone());
+        } else if self.found.len() >= limits::PASSES {
+            return Err(Error::new(format!("this is one pass more than the limit of {}", limits::PASSES)));
+        }
+        let target = self.files.sources[file].origin.label();
+        let language = Language::of(Path::new(&target));
+        let code = preprocess(self.files, &[file], language, &self.options.include_folders)?;
+        let directives = Directives::parse(&code.directives, &self.files.sources)?;
+        let mut pass = Pass {
+            name: Path::new(&target).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
+            role: Role::Image,
+            target,
+            language,
+            file,
+            roots: vec![file],
+            tokens: code.tokens,
+            includes: code.includes,
+            channels: Default::default(),
+        };
+        pass.role = self.role_of(&pass)?;
+        let output = match pass.role {
+            Role::Image | Role::Buffer => Some(Input::Buffer(pass.target.clone())),
+            Role::Cube => Some(Input::Cube(pass.target.clone())),
+            Role::Sound => None,
+        };
+        self.found.insert(file, output.clone());
+
+        for listed in &directives.passes {
+            let file = self.visit_named(&listed.file)?.0;
+            self.listed.push(file);
+            if let Some(other) = &listed.into {
+                let other = self.visit_named(other)?.0;
+                let target = self.files.sources[other].origin.label();
+                self.passes.iter_mut().filter(|pass| pass.file == file).for_each(|pass| pass.target = target.clone());
+            }
+        }
+        for (slot, directive) in pass.channels.iter_mut().zip(&directives.channels) {
+            let Some(directive) = directive else { continue };
+            let location = self.files.sources.locate(directive.source.place);
+            let input = self.input(file, directive).map_err(|error| error.or_at(location.clone()))?;
+            let sampling = directive.sampling.as_applied_to(&input);
+            *slot = Some(Channel { input, sampling, location: Some(location) });
+        }
+        if pass.role == Role::Image && pass.defines(Role::Sound.entry_point()) {
+            self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
+        }
+        self.passes.push(pass);
+        Ok(output)
+    }
+
+    /// The image has 8 bits and no second texture. So an entry file that is read as a channel becomes a buffer,
+    /// which a pass of our own then shows.
+    fn separate_feedback_from_image(&mut self) -> Result<()> {
+        let Some(image) = self.passes.last() else { return Ok(()) };
+        let input = Input::Buffer(image.target.clone());
+        if !self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
+            return Ok(());
+        }
+        self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
+        self.listed.push(self.entry);
+        self.entry = self.files.sources.add(Origin::Memory("display".into()), SHOW_BUFFER.into());
+        self.visit(self.entry)?;
+        let channel = Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None };
+        self.passes.iter_mut().rev().take(1).for_each(|display| display.channels[0] = Some(channel.clone()));
+        Ok(())
+    }
+
+    fn role_of(&self, pass: &Pass) -> Result<Role> {
+        let roles: &[Role] =
+            if pass.file == self.entry { &[Role::Image] } else { &[Role::Buffer, Role::Cube, Role::Sound] };
+        // A pass with no entry point at all is reported as lacking the usual one.
+        let role = roles.iter().copied().find(|role| pass.defines(role.entry_point())).unwrap_or(roles[0]);
+        Pass { role, ..pass.clone() }.require_entry_point(&self.files.sources).map(|()| role)
+    }
+
+    fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
+        let file = self.origin(name).and_then(|origin| self.files.open(origin));
+        let visited = file.and_then(|file| Ok((file, self.visit(file)?)));
+        visited.map_err(|error| error.or_at(self.files.sources.locate(name.place)))
+    }
+
+    fn origin(&self, name: &Quoted) -> Result<Origin> {
+        self.files.beside(name.place.file, name.text.strip_prefix("file://").unwrap_or(&name.text))
+    }
+
+    fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
+        let source = &directive.source;
+        let flip = directive.flip.unwrap_or(true);
+        let text = source.text.strip_prefix("file://").unwrap_or(&source.text);
+        let pass = match text {
+            "keyboard" => return Ok(Input::Keyboard),
+            "microphone" => return Ok(Input::Microphone),
+            "webcam" => return Ok(Input::Webcam { flip }),
+            "self" => self.visit(reader)?,
+            _ if text.starts_with("stock:") || text.contains("://") => return self.site_input(text, directive),
+            _ if Language::is_shader(Path::new(text)) => self.visit_named(source)?.1,
+            _ => return self.file_input(directive),
+        };
+        pass.ok_or_else(|| Error::new("a sound pass has no picture to read; play it with #iPass"))
+    }
+
+    fn site_input(&mut self, text: &str, directive: &ChannelDirective) -> Result<Input> {
+        let url = match text.strip_prefix("stock:") {
+            Some(name) => {
+                let names = stock::all().iter().map(|stock| stock.name);
+                stock::by_name(name).ok_or_else(|| Error::new(unknown("stock media", name, names)))?.stem
+            }
+            None => text,
+        };
+        let kind = match stock::by_stem(site_media::stem(url)) {
+            Some(stock) => stock.kind,
+            None => kind_of(Path::new(url), directive.shape),
+        };
+        let media = site_media::find(self.files, &self.options.media_folders, url, shape_of(kind))?;
+        Ok(media_input(kind, media, directive.flip))
+    }
+
+    fn file_input(&mut self, directive: &ChannelDirective) -> Result<Input> {
+        let source = &directive.source;
+        let kind = kind_of(Path::new(&source.text), directive.shape);
+        let mut names = vec![source.text.clone()];
+        if kind == Kind::Cubemap {
+            let mut sets = FACE_NAMES.iter().map(|faces| faces.map(|face| source.text.replace("{}", face)));
+            let found = sets.find(|set| self.path(&set[0], source.place).is_ok() && source.text.contains("{}"));
+            let help =
+                "cannot find this cubemap; name its six files like \"sky_{}.png\", where {} is px, nx, py, ny, pz, nz";
+            names = found.ok_or_else(|| Error::new(help))?.to_vec();
+        }
+        let files = names.iter().map(|name| self.path(name, source.place)).collect::<Result<_>>()?;
+        Ok(media_input(kind, Media { files, stock_stem: None }, directive.flip))
+    }
+
+    fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, super::Stamp)> {
+        let Origin::Disk(path) = self.origin(&Quoted { text: name.to_owned(), place })? else {
+            return Err(Error::new("a built-in scene cannot read media files"));
+        };
+        let stamp = self.files.depend_on(&path);
+        match stamp.real_path() {
+            Some(_) => Ok((path, stamp)),
+            None => Err(Error::file("read", &path, "there is no such file; check the name and the folder")),
+        }
+    }
+}
+
+fn kind_of(path: &Path, shape: Option<Shape>) -> Kind {
+    match shape {
+        Some(Shape::Cube) => Kind::Cubemap,
+        Some(Shape::Volume) => Kind::Volume,
+        None if path.to_string_lossy().contains("{}") => Kind::Cubemap,
+        _ => media::kind_of(path),
+    }
+}
+
+pub fn shape_of(kind: Kind) -> Shape {
+    match kind {
+        Kind::Cubemap => Shape::Cube,
+        Kind::Volume => Shape::Volume,
+        Kind::Texture | Kind::Video | Kind::Music => Shape::Flat,
+    }
+}
+
+/// Pictures are flipped unless told otherwise, so that they stand upright; cubemaps are not, and volumes never.
+pub fn media_input(kind: Kind, media: Media, flip: Option<bool>) -> Input {
+    let flip = kind != Kind::Volume && flip.unwrap_or(kind != Kind::Cubemap);
+    match kind {
+        Kind::Music => Input::Audio(media),
+        Kind::Video => Input::Video { media, flip },
+        _ => Input::Still(Still { shape: shape_of(kind), media, flip }),
+    }
+}

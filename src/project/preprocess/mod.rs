@@ -1,0 +1,270 @@
+//! One preprocessor for both languages: conditionals, macros and includes. Every token keeps its place.
+
+mod condition;
+mod include;
+mod macros;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use smol_str::SmolStr;
+
+use self::macros::Macro;
+use super::Language;
+use super::files::Files;
+use super::lexer::{Kind, Token, generate, tokenize};
+use super::source::{FileId, Place};
+use crate::diagnostic::{Error, Result, unknown};
+use crate::limits;
+
+const DIRECTIVES: [&str; 16] = [
+    "define",
+    "undef",
+    "if",
+    "ifdef",
+    "ifndef",
+    "elif",
+    "else",
+    "endif",
+    "include",
+    "error",
+    "pragma",
+    "extension",
+    "version",
+    "line",
+    "iChannel0",
+    "iPass",
+];
+
+/// The live code of one pass.
+#[derive(Default)]
+pub struct Preprocessed {
+    pub tokens: Vec<Token>,
+    /// The lines that declare channels and passes, each starting with the directive's name.
+    pub directives: Vec<Vec<Token>>,
+    pub includes: Vec<Include>,
+}
+
+/// A live `#include` line.
+#[derive(Clone, Debug)]
+pub struct Include {
+    pub line: Place,
+    /// None where the file had been included already.
+    pub file: Option<FileId>,
+}
+
+/// Reads `roots` as if they were one file, as the site reads Common and then a pass.
+pub fn preprocess(files: &mut Files, roots: &[FileId], language: Language, search: &[PathBuf]) -> Result<Preprocessed> {
+    let mut state = Preprocessor {
+        files,
+        language,
+        search,
+        roots: roots.iter().rev().copied().collect(),
+        open: Vec::new(),
+        seen: roots.to_vec(),
+        branches: Vec::new(),
+        macros: HashMap::new(),
+        spent: 0,
+        output: Preprocessed::default(),
+    };
+    let mut predefined = vec!["HW_PERFORMANCE 1"];
+    if language == Language::Glsl {
+        predefined.extend(["GL_ES 1", "__VERSION__ 300", "GL_FRAGMENT_PRECISION_HIGH 1", "__FILE__ 0"]);
+    }
+    for definition in predefined {
+        let line = generate(definition, language, Place::start_of(roots[0]));
+        state.define(&line[0], &line)?;
+    }
+    state.output.tokens = state.expand_files()?;
+    if let Some(branch) = state.branches.last() {
+        return Err(state.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
+    }
+    check_tokens(&state.output.tokens).map_err(|(token, message)| state.error(token, message))?;
+    Ok(state.output)
+}
+
+struct Preprocessor<'a> {
+    files: &'a mut Files,
+    language: Language,
+    search: &'a [PathBuf],
+    /// Files still to read, last one first.
+    roots: Vec<FileId>,
+    /// The file being read, after those that include it.
+    open: Vec<OpenFile>,
+    seen: Vec<FileId>,
+    branches: Vec<Branch>,
+    macros: HashMap<SmolStr, Macro>,
+    spent: usize,
+    output: Preprocessed,
+}
+
+struct OpenFile {
+    file: FileId,
+    /// Starts with `#ifndef` or `#pragma once`, so its author expects it to be included again.
+    guarded: bool,
+    tokens: std::iter::Peekable<std::vec::IntoIter<Token>>,
+}
+
+/// An `#if` that has not ended yet.
+struct Branch {
+    opened_by: Token,
+    live: bool,
+    /// An earlier arm was live, or the whole `#if` is dead.
+    settled: bool,
+    in_else: bool,
+}
+
+impl Preprocessor<'_> {
+    fn error(&self, token: &Token, message: impl Into<String>) -> Error {
+        self.files.sources.error(token.place, message)
+    }
+
+    fn spend(&mut self, tokens: usize, place: Place) -> Result<()> {
+        self.spent += tokens;
+        if self.spent > limits::TOKENS {
+            let message = format!("the code and its macros expand past the limit of {} tokens", limits::TOKENS);
+            return Err(self.files.sources.error(place, message));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, file: FileId) -> Result<()> {
+        let tokens = tokenize(&self.files.sources[file].text, self.language, file);
+        self.spend(tokens.len(), Place::start_of(file))?;
+        let guarded = tokens.iter().take(1).all(|first| first.is("#"))
+            && tokens.get(1).is_some_and(|name| name.is("ifndef") || name.is("pragma"));
+        self.open.push(OpenFile { file, guarded, tokens: tokens.into_iter().peekable() });
+        Ok(())
+    }
+
+    fn is_live(&self) -> bool {
+        self.branches.last().is_none_or(|branch| branch.live)
+    }
+
+    /// The next live token of the files, unexpanded. Directives on the way are carried out.
+    fn next_in_files(&mut self) -> Result<Option<Token>> {
+        loop {
+            let Some(open) = self.open.last_mut() else {
+                match self.roots.pop() {
+                    Some(root) => self.enter(root)?,
+                    None => return Ok(None),
+                }
+                continue;
+            };
+            let Some(token) = open.tokens.next() else {
+                self.open.pop();
+                continue;
+            };
+            let is_directive = token.starts_line && token.is("#");
+            let line: Vec<_> =
+                std::iter::from_fn(|| open.tokens.next_if(|next| is_directive && !next.starts_line)).collect();
+            let last = line.last().unwrap_or(&token);
+            if last.kind == Kind::OpenComment {
+                let opening = Place { end: last.place.start + 2, ..last.place };
+                return Err(self.files.sources.error(opening, "this comment has no closing */"));
+            } else if is_directive {
+                self.directive(Place { end: last.place.end, ..token.place }, line)?;
+            } else if self.is_live() {
+                return Ok(Some(token));
+            }
+        }
+    }
+
+    fn directive(&mut self, whole: Place, line: Vec<Token>) -> Result<()> {
+        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        match name.text.as_str() {
+            "if" | "ifdef" | "ifndef" => {
+                let live = self.is_live() && self.test(name, rest)?;
+                let settled = live || !self.is_live();
+                self.branches.push(Branch { opened_by: name.clone(), live, settled, in_else: false });
+            }
+            "elif" | "else" | "endif" => self.next_arm(name, rest)?,
+            _ if !self.is_live() => {}
+            "define" => self.define(name, rest)?,
+            "undef" => drop(self.macros.remove(&self.macro_name(name, rest)?.text)),
+            "include" => self.include(whole, name, rest)?,
+            "error" => return Err(self.error(name, &self.files.sources[whole.file].text[whole.range()])),
+            // `#line` is ignored so that messages always name the line as the editor shows it.
+            "pragma" | "extension" | "version" | "line" => {}
+            own if own.starts_with("iChannel") || own == "iPass" => self.output.directives.push(line),
+            other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
+        }
+        Ok(())
+    }
+
+    fn next_arm(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
+        let Some(mut branch) = self.branches.pop() else {
+            return Err(self.error(name, format!("this #{} has no #if", name.text)));
+        };
+        if name.is("endif") {
+            return Ok(());
+        } else if branch.in_else {
+            return Err(self.error(name, format!("this #{} comes after the #else", name.text)));
+        }
+        branch.in_else = name.is("else");
+        branch.live = !branch.settled && (branch.in_else || self.test(name, rest)?);
+        branch.settled |= branch.live;
+        self.branches.push(branch);
+        Ok(())
+    }
+
+    fn test(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
+        if name.is("ifdef") || name.is("ifndef") {
+            return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));
+        }
+        let tokens = self.expand_condition(rest)?;
+        condition::evaluate(name, &tokens).map_err(|(token, message)| self.error(token, message))
+    }
+
+    fn macro_name<'t>(&self, directive: &Token, rest: &'t [Token]) -> Result<&'t Token> {
+        let name = rest.first().filter(|name| name.is_word());
+        name.ok_or_else(|| self.error(directive, format!("#{} needs the name of a macro", directive.text)))
+    }
+}
+
+/// Refuses what neither compiler could read, and brackets that do not pair, which they report far from the cause.
+fn check_tokens(tokens: &[Token]) -> Result<(), (&Token, String)> {
+    if let Some(stray) = tokens.iter().find(|token| matches!(token.kind, Kind::Stray | Kind::Quoted)) {
+        return Err((stray, describe_stray(stray.text.chars().next().unwrap_or_default())));
+    }
+    let mut open: Vec<&Token> = Vec::new();
+    for token in tokens {
+        let opener = match token.text.as_str() {
+            "#" | "##" => return Err((token, "a directive must stand at the start of its line".into())),
+            "(" | "[" | "{" if open.len() == limits::NESTING => {
+                return Err((token, format!("brackets nest past the limit of {}", limits::NESTING)));
+            }
+            "(" | "[" | "{" => {
+                open.push(token);
+                continue;
+            }
+            ")" => "(",
+            "]" => "[",
+            "}" => "{",
+            _ => continue,
+        };
+        match open.pop() {
+            Some(last) if last.is(opener) => {}
+            Some(last) if !last.is("{") => return Err((last, format!("this `{}` is never closed", last.text))),
+            _ => return Err((token, format!("this `{}` has no `{opener}` before it", token.text))),
+        }
+    }
+    open.pop().map_or(Ok(()), |last| Err((last, format!("this `{}` is never closed", last.text))))
+}
+
+fn describe_stray(character: char) -> String {
+    let code = u32::from(character);
+    let plain = match character {
+        '\u{ff01}'..='\u{ff5e}' => char::from_u32(code - 0xfee0).map(|plain| ("full-width", plain)),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some(("typographic", '-')),
+        '×' | '∗' => Some(("typographic", '*')),
+        '\u{37e}' => Some(("Greek look-alike of", ';')),
+        _ => None,
+    };
+    match plain {
+        Some((style, plain)) => format!("`{character}` (U+{code:04X}) is a {style} `{plain}`; type a plain `{plain}`"),
+        None => format!("the character `{character}` (U+{code:04X}) cannot stand outside a comment"),
+    }
+}

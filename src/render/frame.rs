@@ -1,0 +1,96 @@
+//! The time and the input that one frame sees.
+
+use jiff::SignedDuration;
+use jiff::civil::DateTime;
+
+/// Everything that changes from frame to frame.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frame {
+    /// `iFrame`. Frame 0 starts with empty buffers.
+    pub number: u32,
+    /// `iTime`, in seconds.
+    pub time: f64,
+    /// `iTimeDelta`.
+    pub delta: f32,
+    /// `iFrameRate`.
+    pub rate: f32,
+    /// `iDate`: the year, the month from 0, the day from 1, and seconds since midnight.
+    pub date: [f32; 4],
+    /// `iMouse`.
+    pub mouse: [f32; 4],
+    /// What a keyboard channel reads.
+    pub keyboard: Keyboard,
+}
+
+/// Three rows, indexed by JavaScript's `keyCode`: held, pressed since the last frame, and toggled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Keyboard(pub(crate) Box<[[u8; 256]; 3]>);
+
+impl Default for Keyboard {
+    fn default() -> Self {
+        Self(Box::new([[0; 256]; 3]))
+    }
+}
+
+impl Keyboard {
+    /// Notes a press or a release. A repeat changes nothing.
+    pub fn set(&mut self, key_code: u8, down: bool) {
+        let [held, pressed, toggled] = self.0.each_mut().map(|row| &mut row[usize::from(key_code)]);
+        if !down {
+            (*held, *pressed) = (0, 0);
+        } else if *held == 0 {
+            (*held, *pressed, *toggled) = (255, 255, !*toggled);
+        }
+    }
+
+    /// Call it after each frame, so that a press shows in one frame only.
+    pub fn end_frame(&mut self) {
+        self.0[1].fill(0);
+    }
+}
+
+/// A play from time 0 at an exact frame rate.
+#[derive(Clone, Debug)]
+pub struct Timeline {
+    /// Frames a second.
+    pub fps: f64,
+    /// The date and time at frame 0.
+    pub date: DateTime,
+    /// Where the mouse button is held, in pixels from the bottom left.
+    pub mouse: Option<[f32; 2]>,
+}
+
+impl Default for Timeline {
+    /// 60 frames a second, from now, with no mouse.
+    fn default() -> Self {
+        Self { fps: 60.0, date: jiff::Zoned::now().datetime(), mouse: None }
+    }
+}
+
+impl Timeline {
+    /// The number of the frame nearest to `seconds`.
+    pub fn number_at(&self, seconds: f64) -> u32 {
+        (seconds * self.fps).round() as u32
+    }
+
+    /// The frame of that number.
+    pub fn frame(&self, number: u32) -> Frame {
+        let time = f64::from(number) / self.fps;
+        Frame {
+            number,
+            time,
+            delta: self.fps.recip() as f32,
+            rate: self.fps as f32,
+            date: date_uniform(self.date, time),
+            mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
+            keyboard: Keyboard::default(),
+        }
+    }
+}
+
+/// `iDate` at `seconds` after `start`.
+pub(crate) fn date_uniform(start: DateTime, seconds: f64) -> [f32; 4] {
+    let now = start.saturating_add(SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX));
+    let since_midnight = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
+    [now.year().into(), (now.month() - 1).into(), now.day().into(), since_midnight as f32]
+}

@@ -1,0 +1,139 @@
+//! Chooses an adapter, opens its device, and turns what goes wrong on it into errors.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use wgpu::{DeviceType, Features};
+
+use super::blit::Mipmapper;
+use crate::diagnostic::{Error, Result};
+
+const NO_ADAPTER: &str = "no GPU adapter was found; install your GPU's Vulkan driver or, to draw on the CPU, Mesa's \
+    (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+
+/// An open GPU. Clones share it.
+#[derive(Clone)]
+pub struct Gpu {
+    pub(crate) adapter: wgpu::Adapter,
+    pub(crate) device: wgpu::Device,
+    pub(crate) queue: wgpu::Queue,
+    pub(crate) mipmapper: Arc<Mipmapper>,
+    /// Whether compute shaders are much the faster way to draw here, once that has been measured.
+    pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
+    faults: Arc<Faults>,
+}
+
+#[derive(Default)]
+struct Faults {
+    first: Mutex<Option<Error>>,
+    lost: AtomicBool,
+}
+
+impl Gpu {
+    /// Opens the fastest adapter, or the first whose name contains `name`.
+    pub fn new(name: Option<&str>) -> Result<Self> {
+        Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), name, None)
+    }
+
+    /// The adapter's name.
+    pub fn name(&self) -> String {
+        self.adapter.get_info().name
+    }
+
+    /// Whether it draws on the CPU.
+    pub fn is_software(&self) -> bool {
+        self.adapter.get_info().device_type == DeviceType::Cpu
+    }
+
+    pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
+        wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
+    }
+
+    /// The adapters, fastest kind first.
+    pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => 0,
+            DeviceType::IntegratedGpu => 1,
+            DeviceType::VirtualGpu | DeviceType::Other => 2,
+            DeviceType::Cpu => 3,
+        });
+        adapters
+    }
+
+    pub(crate) fn open(instance: &wgpu::Instance, name: Option<&str>, surface: Option<&wgpu::Surface>) -> Result<Self> {
+        let mut adapters = Self::adapters(instance);
+        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
+        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
+        let wanted = name.unwrap_or_default().to_lowercase();
+        let Some(chosen) = names.iter().position(|name| name.to_lowercase().contains(&wanted)) else {
+            let others = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
+            return Err(Error::new(if names.is_empty() { NO_ADAPTER } else { &others }));
+        };
+        let adapter = adapters.swap_remove(chosen);
+        let useful =
+            Features::FLOAT32_FILTERABLE | Features::SUBGROUP | Features::PIPELINE_CACHE | Features::TIMESTAMP_QUERY;
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_features: adapter.features() & useful,
+            required_limits: adapter.limits(),
+            memory_hints: wgpu::MemoryHints::MemoryUsage,
+            ..Default::default()
+        });
+        let (device, queue) = pollster::block_on(request)
+            .map_err(|cause| Error::new(format!("cannot open {}: {cause}", names[chosen])))?;
+
+        let faults = Arc::new(Faults::default());
+        let (on_error, on_loss) = (Arc::clone(&faults), Arc::clone(&faults));
+        device.on_uncaptured_error(Arc::new(move |fault| {
+            on_error.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(&fault));
+        }));
+        device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
+        let mipmapper = Arc::new(Mipmapper::new(&device));
+        Ok(Self { adapter, device, queue, mipmapper, prefers_compute: Arc::default(), faults })
+    }
+
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.device.features().contains(features)
+    }
+
+    pub(crate) fn is_lost(&self) -> bool {
+        self.faults.lost.load(Ordering::Relaxed)
+    }
+
+    /// Fails if anything has gone wrong on the device since the last call.
+    pub(crate) fn check(&self) -> Result<()> {
+        let first = self.faults.first.lock().unwrap_or_else(PoisonError::into_inner).take();
+        if self.is_lost() {
+            return Err(Error::new("the GPU was reset or removed"));
+        }
+        first.map_or(Ok(()), Err)
+    }
+
+    /// Runs `create` and returns the errors that it causes. Scopes belong to a thread, so others are not affected.
+    pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let created = create();
+        let faults: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        faults.first().map_or(Ok(created), |fault| Err(describe(fault)))
+    }
+
+    /// Blocks until `submission` has run and its buffers are mapped.
+    pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
+        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
+        self.check()?;
+        waited.map(drop).map_err(|cause| Error::new(format!("the GPU stopped answering: {cause}")))
+    }
+}
+
+fn describe(fault: &wgpu::Error) -> Error {
+    match fault {
+        wgpu::Error::OutOfMemory { .. } => {
+            Error::new("the GPU is out of memory; use a smaller --size or fewer buffers")
+        }
+        other => Error::new(format!(
+            "the GPU refused: {}",
+            other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+        )),
+    }
+}

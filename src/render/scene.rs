@@ -1,0 +1,96 @@
+//! A project that is ready to draw.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Gpu, GpuTexture, Pipeline};
+use crate::compile::interface::{Change, Report};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::project::{Channel, Input, Pass, Project, Role, Still};
+
+/// A project with its pipelines built and its media on the GPU. It holds no state, so clones are cheap and can be
+/// drawn by several renderers.
+#[derive(Clone)]
+pub struct Scene {
+    pub(crate) gpu: Gpu,
+    pub(crate) project: Arc<Project>,
+    /// For each pass, its fingerprint and its pipeline.
+    pub(crate) pipelines: Vec<(u64, Arc<Pipeline>)>,
+    /// By what they were made from, and whether they have mipmaps.
+    pub(crate) stills: HashMap<(Still, bool), Arc<GpuTexture>>,
+    pub(crate) loop_budget: u32,
+    /// The time that building spent in our compiler, and in wgpu and the driver, summed over the passes.
+    pub(crate) build_times: [Duration; 2],
+}
+
+impl Scene {
+    /// What it was built from.
+    pub fn project(&self) -> &Project {
+        &self.project
+    }
+
+    /// Whether a frame depends on the frames before it.
+    pub fn keeps_state(&self) -> bool {
+        let passes: Vec<_> = self.picture_passes().collect();
+        passes.iter().enumerate().any(|(position, &(index, _, pipeline))| {
+            let is_drawn_later = |target: &str| passes[position..].iter().any(|(_, pass, _)| pass.target == target);
+            pipeline.facts.usage.discards
+                || self.channels_read(index).filter_map(|(_, one)| one.input.target()).any(is_drawn_later)
+        })
+    }
+
+    /// Whether the picture can change while nobody touches anything.
+    pub(crate) fn is_animated(&self) -> bool {
+        let plays = |input: &Input| {
+            matches!(input, Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. })
+        };
+        self.keeps_state() || self.changes_with(Change::Time) || self.reads(plays)
+    }
+
+    pub(crate) fn changes_with(&self, change: Change) -> bool {
+        self.picture_passes().any(|(.., pipeline)| pipeline.facts.usage.changes_with(change))
+    }
+
+    pub(crate) fn reads(&self, wanted: impl Fn(&Input) -> bool) -> bool {
+        self.picture_passes()
+            .flat_map(|(index, ..)| self.channels_read(index))
+            .any(|(_, channel)| wanted(&channel.input))
+    }
+
+    /// How the passes are drawn: "fragment", "compute" or "mixed".
+    pub(crate) fn path(&self) -> &'static str {
+        match self.picture_passes().filter(|(.., pipeline)| pipeline.facts.compute).count() {
+            0 => "fragment",
+            all if all == self.picture_passes().count() => "compute",
+            _ => "mixed",
+        }
+    }
+
+    /// Every pass but sound, with its index, in drawing order.
+    pub(crate) fn picture_passes(&self) -> impl Iterator<Item = (usize, &Pass, &Pipeline)> {
+        let passes = self.project.passes.iter().zip(&self.pipelines).enumerate();
+        passes
+            .map(|(index, (pass, (_, pipeline)))| (index, pass, &**pipeline))
+            .filter(|(_, pass, _)| pass.role != Role::Sound)
+    }
+
+    /// The declared channels that the code of a pass really reads.
+    pub(crate) fn channels_read(&self, pass: usize) -> impl Iterator<Item = (usize, &Channel)> {
+        let used = self.pipelines[pass].1.facts.usage.channels.iter();
+        used.filter_map(move |&index| Some((index, self.project.passes[pass].channels[index].as_ref()?)))
+    }
+
+    pub(super) fn explain(&self, report: Report) -> Error {
+        let facts = self.pipelines.get(report.pass).map(|(_, pipeline)| &pipeline.facts);
+        let place = facts.and_then(|facts| *facts.guarded_loops.get(report.guarded_loop)?);
+        let error = if report.cut_by_driver {
+            Diagnostic::error("this loop did not end: the software driver cut it off after 65535 rounds in one pixel")
+                .hint("check that its condition can become false; if it is only long, it needs a real GPU")
+        } else {
+            Diagnostic::error(format!("this loop did not end within the budget of {} rounds a pixel", self.loop_budget))
+                .hint("check that its condition can become false; if it is only long, raise --loop-budget")
+        };
+        error.at(place.map(|place| self.project.sources.locate(place))).into()
+    }
+}

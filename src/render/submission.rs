@@ -1,0 +1,76 @@
+//! Gathers draws, runs them, and brings back the guard's verdict with the fence.
+
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use wgpu::BufferUsages;
+
+use super::Gpu;
+use crate::compile::interface::{Report, Uniforms};
+use crate::diagnostic::{Error, Result};
+
+/// Draws in one submission. Each has its own copy of the uniforms.
+pub const MOST_DRAWS: usize = 256;
+/// No API asks for a coarser alignment of a uniform buffer's offsets.
+const SLOT_BYTES: usize = size_of::<Uniforms>().next_multiple_of(256);
+
+pub struct Submission {
+    gpu: Gpu,
+    pub uniforms: wgpu::Buffer,
+    pub report: wgpu::Buffer,
+    report_copy: wgpu::Buffer,
+    slots: Vec<u8>,
+    encoder: Option<wgpu::CommandEncoder>,
+}
+
+impl Submission {
+    pub fn new(gpu: &Gpu) -> Self {
+        let buffer = |size: usize, usage| {
+            let (size, usage) = (size as u64, usage | BufferUsages::COPY_DST);
+            gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+        };
+        Self {
+            uniforms: buffer(MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
+            report: buffer(4, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
+            report_copy: buffer(4, BufferUsages::MAP_READ),
+            slots: Vec::new(),
+            encoder: None,
+            gpu: gpu.clone(),
+        }
+    }
+
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+    }
+
+    pub fn draws(&self) -> usize {
+        self.slots.len() / SLOT_BYTES
+    }
+
+    /// Returns the offset for a draw to bind.
+    pub fn add_uniforms(&mut self, uniforms: &Uniforms) -> u32 {
+        let offset = self.slots.len();
+        self.slots.extend_from_slice(bytemuck::bytes_of(uniforms));
+        self.slots.resize(offset + SLOT_BYTES, 0);
+        offset as u32
+    }
+
+    /// Runs what was gathered and waits for it. Returns how long that took, and the guard's report if it made one.
+    pub fn run(&mut self) -> Result<(Duration, Option<Report>)> {
+        let Some(mut encoder) = self.encoder.take() else { return Ok((Duration::ZERO, None)) };
+        let start = Instant::now();
+        self.gpu.queue.write_buffer(&self.uniforms, 0, &self.slots);
+        self.slots.clear();
+        encoder.copy_buffer_to_buffer(&self.report, 0, &self.report_copy, 0, 4);
+        encoder.clear_buffer(&self.report, 0, None);
+        let (done, mapped) = mpsc::channel();
+        encoder
+            .map_buffer_on_submit(&self.report_copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
+        self.gpu.wait(self.gpu.queue.submit([encoder.finish()]))?;
+        let view = mapped.recv().ok().and_then(|_| self.report_copy.get_mapped_range(..).ok());
+        let word =
+            view.map(|view| bytemuck::pod_read_unaligned(&view)).ok_or_else(|| Error::new("the GPU gave no answer"))?;
+        self.report_copy.unmap();
+        Ok((start.elapsed(), Report::decode(word)))
+    }
+}

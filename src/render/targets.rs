@@ -1,0 +1,145 @@
+//! The textures that passes draw into, which keep their contents over a reload and a resize.
+
+use std::collections::BTreeMap;
+
+use super::pipeline::{color_pass, texture_format};
+use super::texture::{Layout, level_view};
+use super::{GpuTexture, Scene};
+use crate::compile::interface::TargetFormat;
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+use crate::media::Shape;
+use crate::project::Role;
+
+const CUBE_SIDE: u32 = 1024;
+/// The key of the image's target. No pass can have this name, so none can read it.
+pub const IMAGE: &str = "";
+
+#[derive(Default)]
+pub struct Targets(BTreeMap<String, Target>);
+
+pub struct Target {
+    pub layout: Layout,
+    /// One for the image. A buffer has two, so that it can read its last frame while it draws the next.
+    sides: Vec<Side>,
+    /// Which side was drawn last.
+    pub current: usize,
+}
+
+pub struct Side {
+    pub texture: GpuTexture,
+    /// What a pass draws into: one face, or a cubemap's six.
+    pub faces: Vec<wgpu::TextureView>,
+}
+
+impl Target {
+    pub fn drawn_last(&self) -> &Side {
+        &self.sides[self.current]
+    }
+
+    pub fn drawn_next(&self) -> &Side {
+        &self.sides[(self.current + 1) % self.sides.len()]
+    }
+
+    pub fn swap(&mut self) {
+        self.current = (self.current + 1) % self.sides.len();
+    }
+}
+
+impl Targets {
+    /// Makes the targets fit `scene` at `size`. On failure they stay as they were.
+    pub fn fit(&mut self, scene: &Scene, size: [u32; 2]) -> Result<()> {
+        let layouts = layouts(scene, size);
+        let sides = |name: &str| if name == IMAGE { 1 } else { 2 };
+        let mut encoder = scene.gpu.device.create_command_encoder(&Default::default());
+        let mut changed = BTreeMap::new();
+        let most = scene.gpu.device.limits().max_texture_dimension_2d;
+        let bytes = || layouts.iter().map(|(name, layout)| layout.bytes() * sides(name) as u64).sum::<u64>();
+        if size[0].max(size[1]) <= most && bytes() > limits::TARGET_BYTES {
+            let ([width, height], needed, limit) = (size, bytes() >> 20, limits::TARGET_BYTES >> 20);
+            return Err(Error::new(format!(
+                "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
+            )));
+        }
+        for (&name, &layout) in
+            layouts.iter().filter(|(name, layout)| self.0.get(**name).is_none_or(|old| old.layout != **layout))
+        {
+            let old =
+                self.0.get(name).filter(|old| (old.layout.format, old.layout.shape) == (layout.format, layout.shape));
+            let new_side = |index: usize| {
+                let texture = GpuTexture::new(&scene.gpu, layout)?;
+                if let Some(old) = old {
+                    copy_overlap(&mut encoder, &old.sides[index].texture.texture, &texture.texture);
+                    texture.mipmaps.record(&mut encoder);
+                }
+                Ok(Side {
+                    faces: (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face)).collect(),
+                    texture,
+                })
+            };
+            let sides = (0..sides(name)).map(new_side).collect::<Result<_>>()?;
+            changed.insert(name.to_owned(), Target { layout, sides, current: old.map_or(0, |old| old.current) });
+        }
+        scene.gpu.queue.submit([encoder.finish()]);
+        self.0.retain(|name, _| layouts.contains_key(name.as_str()));
+        self.0.append(&mut changed);
+        Ok(())
+    }
+
+    pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        for side in self.0.values().flat_map(|target| &target.sides) {
+            for face in &side.faces {
+                color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+            }
+            side.texture.mipmaps.record(encoder);
+        }
+    }
+
+    /// Which side of each target is current, to undo the swaps of a frame that fails.
+    pub fn mark(&self) -> Vec<usize> {
+        self.0.values().map(|target| target.current).collect()
+    }
+
+    pub fn rewind(&mut self, mark: &[usize]) {
+        self.0.values_mut().zip(mark).for_each(|(target, &current)| target.current = current);
+    }
+
+    pub fn swap(&mut self, name: &str) {
+        self.0.get_mut(name).into_iter().for_each(Target::swap);
+    }
+}
+
+impl std::ops::Index<&str> for Targets {
+    type Output = Target;
+
+    fn index(&self, name: &str) -> &Target {
+        &self.0[name]
+    }
+}
+
+fn layouts(scene: &Scene, [width, height]: [u32; 2]) -> BTreeMap<&str, Layout> {
+    let layout = |shape, format| {
+        let size = if shape == Shape::Cube { [CUBE_SIDE, CUBE_SIDE, 6] } else { [width, height, 1] };
+        Layout { shape, size, format: texture_format(format), mipmapped: false, storage: false }
+    };
+    let mut layouts = BTreeMap::new();
+    for (_, pass, pipeline) in scene.picture_passes() {
+        let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
+        let name = if pass.role == Role::Image { IMAGE } else { &pass.target };
+        layouts.entry(name).or_insert(layout(shape, pipeline.facts.format)).storage |= pipeline.facts.compute;
+    }
+    // A buffer that is read but has no pass holds zeros.
+    for channel in scene.project.channels() {
+        let (Some(name), shape) = (channel.input.target(), channel.input.shape()) else { continue };
+        let format = if shape == Shape::Cube { TargetFormat::Half } else { TargetFormat::Float };
+        layouts.entry(name).or_insert(layout(shape, format)).mipmapped |= channel.sampling.mipmap.is_some();
+    }
+    layouts
+}
+
+/// Unscaled and anchored at the bottom left, as on the site.
+fn copy_overlap(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
+    let overlap =
+        wgpu::Extent3d { width: from.width().min(to.width()), height: from.height().min(to.height()), ..to.size() };
+    encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), overlap);
+}

@@ -1,0 +1,122 @@
+//! The viewer's own keys, and the codes that a shader's keyboard uses.
+
+use winit::event::KeyEvent;
+use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Action {
+    Screenshot,
+    Pause,
+    Restart,
+    Fullscreen,
+    OnTop,
+    PreviousScene,
+    NextScene,
+    Help,
+    Quit,
+}
+
+pub struct Binding {
+    pub action: Action,
+    /// The key that does it with Ctrl, or with Cmd on a Mac.
+    chord: u8,
+    /// The number of the function key that does it too.
+    function: Option<u8>,
+    pub description: &'static str,
+}
+
+pub const CONTROL: u8 = 17;
+pub const ESCAPE: u8 = 27;
+const LEFT: u8 = 37;
+const RIGHT: u8 = 39;
+const FIRST_FUNCTION_KEY: u8 = 112;
+
+const fn bind(action: Action, chord: u8, function: Option<u8>, description: &'static str) -> Binding {
+    Binding { action, chord, function, description }
+}
+
+pub const BINDINGS: [Binding; 9] = [
+    bind(Action::Screenshot, b'S', Some(12), "screenshot"),
+    bind(Action::Pause, b'P', None, "pause"),
+    bind(Action::Restart, b'R', None, "restart"),
+    bind(Action::Fullscreen, b'F', Some(11), "fullscreen (Esc leaves it)"),
+    bind(Action::OnTop, b'T', None, "stay on top"),
+    bind(Action::PreviousScene, LEFT, None, "previous scene of the gallery"),
+    bind(Action::NextScene, RIGHT, None, "next scene of the gallery"),
+    bind(Action::Help, b'K', Some(1), "help"),
+    bind(Action::Quit, b'Q', None, "quit"),
+];
+
+pub const COMMAND: &str = if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" };
+
+impl Binding {
+    /// "Ctrl+S, F12"
+    pub fn keys(&self) -> String {
+        let key = match self.chord {
+            LEFT => "Left".into(),
+            RIGHT => "Right".into(),
+            letter => char::from(letter).to_string(),
+        };
+        format!("{COMMAND}+{key}{}", self.function.map(|number| format!(", F{number}")).unwrap_or_default())
+    }
+}
+
+pub fn action(code: u8, modifiers: ModifiersState) -> Option<Action> {
+    let command = if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
+    let matches = |binding: &&Binding| {
+        (command && binding.chord == code) || binding.function.is_some_and(|n| FIRST_FUNCTION_KEY + n - 1 == code)
+    };
+    BINDINGS.iter().find(matches).map(|binding| binding.action)
+}
+
+/// JavaScript's `keyCode`. As in a browser, a Latin letter goes by what it types, and any other key by where it is.
+pub fn key_code(event: &KeyEvent) -> Option<u8> {
+    use KeyCode::*;
+    const RUNS: [(u8, &[KeyCode]); 10] = [
+        (8, &[Backspace, Tab]),
+        (19, &[Pause, CapsLock]),
+        (32, &[Space, PageUp, PageDown, End, Home, ArrowLeft, ArrowUp, ArrowRight, ArrowDown]),
+        (45, &[Insert, Delete]),
+        (48, &[Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9]),
+        (65, &[KeyA, KeyB, KeyC, KeyD, KeyE, KeyF, KeyG, KeyH, KeyI, KeyJ, KeyK, KeyL, KeyM]),
+        (78, &[KeyN, KeyO, KeyP, KeyQ, KeyR, KeyS, KeyT, KeyU, KeyV, KeyW, KeyX, KeyY, KeyZ]),
+        (FIRST_FUNCTION_KEY, &[F1, F2, F3, F4, F5, F6, F7, F8, F9, F10, F11, F12]),
+        (186, &[Semicolon, Equal, Comma, Minus, Period, Slash, Backquote]),
+        (219, &[BracketLeft, Backslash, BracketRight, Quote]),
+    ];
+    const NUMPAD: [KeyCode; 16] = [
+        Numpad0,
+        Numpad1,
+        Numpad2,
+        Numpad3,
+        Numpad4,
+        Numpad5,
+        Numpad6,
+        Numpad7,
+        Numpad8,
+        Numpad9,
+        NumpadMultiply,
+        NumpadAdd,
+        NumpadComma,
+        NumpadSubtract,
+        NumpadDecimal,
+        NumpadDivide,
+    ];
+    if let Key::Character(text) = &event.logical_key
+        && let [letter @ (b'a'..=b'z' | b'A'..=b'Z')] = text.as_bytes()
+    {
+        return Some(letter.to_ascii_uppercase());
+    }
+    let PhysicalKey::Code(key) = event.physical_key else { return None };
+    match key {
+        Enter | NumpadEnter => Some(13),
+        ShiftLeft | ShiftRight => Some(16),
+        ControlLeft | ControlRight => Some(CONTROL),
+        AltLeft | AltRight => Some(18),
+        Escape => Some(ESCAPE),
+        _ => RUNS
+            .iter()
+            .chain(&[(96, &NUMPAD[..])])
+            .find_map(|(first, keys)| Some(first + keys.iter().position(|&one| one == key)? as u8)),
+    }
+}

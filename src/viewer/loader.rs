@@ -1,0 +1,81 @@
+//! Loads and builds the shader off the event thread. The newest build wins, and never waits for an older one.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use super::watcher::Watcher;
+use super::{Event, Mailbox, Options};
+use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions};
+
+/// An editor may be halfway through a save. An error waits this long, in case the rest of the file follows.
+const GRACE: Duration = Duration::from_millis(80);
+/// A driver's compile cannot be stopped. With this many still running, a new build first lets a storm of saves pass.
+const CROWD: usize = 3;
+
+pub struct Loader {
+    pub shader: PathBuf,
+    load: LoadOptions,
+    shared: Arc<Shared>,
+}
+
+struct Shared {
+    scene: SceneOptions,
+    mailbox: Mailbox,
+    watcher: Mutex<Watcher>,
+    newest: AtomicU64,
+    running: AtomicUsize,
+}
+
+impl Loader {
+    pub fn new(options: &Options, mailbox: Mailbox) -> Self {
+        let on_change = mailbox.clone();
+        let watcher = Mutex::new(Watcher::start(move || on_change.post(Event::FilesChanged)));
+        let shared = Shared { scene: options.scene.clone(), mailbox, watcher, newest: 0.into(), running: 0.into() };
+        Self { shader: options.shader.clone(), load: options.load.clone(), shared: Arc::new(shared) }
+    }
+
+    /// Makes the next build one of another shader.
+    pub fn switch_to(&mut self, shader: PathBuf, load: LoadOptions) {
+        (self.shader, self.load) = (shader, load);
+    }
+
+    pub fn is_newest(&self, build: u64) -> bool {
+        self.shared.is_newest(build)
+    }
+
+    /// Starts a build, which takes what it can from `previous` and ends in [`Event::Built`] unless a newer one starts.
+    pub fn build(&self, gpu: &Gpu, previous: Option<&Scene>) {
+        let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
+        let (shared, shader, load) = (Arc::clone(&self.shared), self.shader.clone(), self.load.clone());
+        let (gpu, previous) = (gpu.clone(), previous.cloned());
+        let work = move || {
+            if shared.running.load(Ordering::SeqCst) >= CROWD {
+                std::thread::sleep(GRACE);
+            }
+            let (project, files) = Project::load_watched(&shader, &load);
+            // Under the lock, so that an older build's files never replace a newer one's.
+            let watcher = shared.watcher.lock().unwrap_or_else(PoisonError::into_inner);
+            if !shared.is_newest(build) {
+                return;
+            }
+            watcher.watch(files);
+            drop(watcher);
+            shared.running.fetch_add(1, Ordering::SeqCst);
+            let outcome = project.and_then(|project| Scene::rebuild(&gpu, project, &shared.scene, previous.as_ref()));
+            shared.running.fetch_sub(1, Ordering::SeqCst);
+            if outcome.is_err() {
+                std::thread::sleep(GRACE);
+            }
+            shared.mailbox.post(Event::Built { build, outcome: Box::new(outcome) });
+        };
+        std::thread::spawn(work);
+    }
+}
+
+impl Shared {
+    fn is_newest(&self, build: u64) -> bool {
+        self.newest.load(Ordering::SeqCst) == build
+    }
+}

@@ -1,0 +1,137 @@
+//! The window. Nothing here knows a shader language.
+//!
+//! The event thread only handles input and shows finished pictures. Watching, building and drawing each have their own
+//! threads, which report to it with an [`Event`], so no shader can hold it up.
+
+mod app;
+mod clock;
+mod keys;
+mod loader;
+mod mouse;
+mod overlay;
+mod painter;
+mod player;
+mod resolution;
+mod screen;
+mod screenshot;
+mod watcher;
+
+use std::path::PathBuf;
+
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
+use winit::window::WindowId;
+
+use self::app::App;
+use crate::diagnostic::{Error, Result};
+use crate::{LoadOptions, Scene, SceneOptions};
+
+#[derive(Clone)]
+pub struct Options {
+    pub shader: PathBuf,
+    pub load: LoadOptions,
+    pub scene: SceneOptions,
+    pub adapter: Option<String>,
+    /// The canvas, if it does not follow the window.
+    pub size: Option<[u32; 2]>,
+    pub time: f64,
+    pub fps: f64,
+    pub mouse: Option<[f32; 2]>,
+    pub date: Option<jiff::civil::DateTime>,
+    pub shots: PathBuf,
+    pub on_top: bool,
+    pub paused: bool,
+    pub sharp: bool,
+}
+
+enum Event {
+    FilesChanged,
+    Built {
+        build: u64,
+        outcome: Box<Result<Scene>>,
+    },
+    Painted(Result<Option<painter::Painted>>),
+    Saved(Result<PathBuf>),
+    /// Ctrl+C in the terminal, or a request to terminate.
+    Interrupted,
+}
+
+/// Lets another thread report to the event thread.
+#[derive(Clone)]
+struct Mailbox(EventLoopProxy<Event>);
+
+impl Mailbox {
+    /// Nobody is listening once the window has closed, which is fine.
+    fn post(&self, event: Event) {
+        let _ = self.0.send_event(event);
+    }
+}
+
+/// Opens the window and returns when it closes.
+pub fn run(options: Options) -> Result<()> {
+    let no_display =
+        |_| Error::new("cannot open a window: there is no display; `halfshade render SHADER -o out.png` needs none");
+    let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
+    let mailbox = Mailbox(event_loop.create_proxy());
+    let on_signal = mailbox.clone();
+    let _ = ctrlc::set_handler(move || on_signal.post(Event::Interrupted));
+    let mut handler = Handler { options, mailbox, app: None, outcome: Ok(()) };
+    event_loop
+        .run_app(&mut handler)
+        .map_err(|cause| Error::new(format!("the connection to the display broke: {cause}")))?;
+    handler.outcome
+}
+
+struct Handler {
+    options: Options,
+    mailbox: Mailbox,
+    app: Option<App>,
+    outcome: Result<()>,
+}
+
+impl Handler {
+    /// An error here is one that the window cannot outlive.
+    fn with_app(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut App) -> Result<()>) {
+        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        self.outcome = act(app);
+        if self.outcome.is_err() || app.is_quitting {
+            event_loop.exit();
+        }
+    }
+}
+
+impl ApplicationHandler<Event> for Handler {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.app.is_none() {
+            match App::open(event_loop, self.options.clone(), self.mailbox.clone()) {
+                Ok(app) => self.app = Some(app),
+                Err(error) => {
+                    self.outcome = Err(error);
+                    event_loop.exit();
+                }
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        self.with_app(event_loop, |app| app.on_window_event(&event));
+    }
+
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
+        self.with_app(event_loop, |app| app.on_event(event));
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.with_app(event_loop, |app| {
+            event_loop.set_control_flow(app.advance().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            Ok(())
+        });
+    }
+
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        if let Some(app) = self.app.take() {
+            app.close();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! iMouse, exactly as the site gives it.
+
+/// Positions are whole pixels of the canvas, from the bottom left.
+#[derive(Clone, Debug, Default)]
+pub struct Mouse {
+    position: [f32; 2],
+    pressed_at: [f32; 2],
+    is_held: bool,
+    /// Pressed since the last frame.
+    is_fresh: bool,
+}
+
+impl Mouse {
+    pub fn press(&mut self, at: [f32; 2]) {
+        *self = Self { position: at, pressed_at: at, is_held: true, is_fresh: true };
+    }
+
+    pub fn release(&mut self) {
+        self.is_held = false;
+    }
+
+    pub fn move_to(&mut self, at: [f32; 2]) {
+        if self.is_held {
+            self.position = at;
+        }
+    }
+
+    pub fn end_frame(&mut self) {
+        self.is_fresh = false;
+    }
+
+    pub fn uniform(&self) -> [f32; 4] {
+        // Subtracting keeps a zero positive.
+        let signed = |value: f32, positive: bool| if positive { value } else { 0.0 - value };
+        let [x, y] = self.position;
+        [x, y, signed(self.pressed_at[0], self.is_held), signed(self.pressed_at[1], self.is_fresh)]
+    }
+}
+
+/// Where the canvas stands in the window: as large as fits, between bars.
+#[derive(Clone, Copy, Debug)]
+pub struct Fit {
+    canvas: [u32; 2],
+    /// x, y, width and height, in the window's pixels from its top left.
+    pub area: [f32; 4],
+}
+
+impl Fit {
+    pub fn new(canvas: [u32; 2], window: [u32; 2]) -> Self {
+        let (size, room) = (canvas.map(|side| side as f32), window.map(|side| side as f32));
+        let scale = (room[0] / size[0]).min(room[1] / size[1]);
+        let [width, height] = [0, 1].map(|axis| (size[axis] * scale).round().min(room[axis]).max(1.0));
+        Self { canvas, area: [((room[0] - width) / 2.0).floor(), ((room[1] - height) / 2.0).floor(), width, height] }
+    }
+
+    /// The canvas's pixel under the window's pixel `at`, or the nearest one.
+    pub fn pixel_under(&self, at: [f64; 2]) -> [f32; 2] {
+        let [x, y] = [0, 1].map(|axis| {
+            let share = (at[axis].floor() + 0.5 - f64::from(self.area[axis])) / f64::from(self.area[axis + 2]);
+            (share * f64::from(self.canvas[axis])).floor().min(f64::from(self.canvas[axis]) - 1.0).max(0.0) as f32
+        });
+        [x, self.canvas[1] as f32 - 1.0 - y]
+    }
+}

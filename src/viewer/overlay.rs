@@ -1,0 +1,116 @@
+//! What stands over the picture: the error strip, short notices, and the list of keys.
+
+use std::time::{Duration, Instant};
+
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Align2, Color32, FontId, RichText, Stroke, vec2};
+
+use super::keys::{BINDINGS, COMMAND};
+use crate::diagnostic::{Diagnostic, Error, printable};
+
+const NOTICE_TIME: Duration = Duration::from_secs(4);
+const BACKGROUND: Color32 = Color32::from_rgba_premultiplied(16, 17, 21, 235);
+const TEXT: Color32 = Color32::from_rgb(232, 232, 236);
+const FAINT: Color32 = Color32::from_rgb(158, 162, 174);
+const ERROR: Color32 = Color32::from_rgb(255, 122, 112);
+const ERROR_BACKGROUND: Color32 = Color32::from_rgb(46, 16, 20);
+const MARGIN: f32 = 10.0;
+
+#[derive(Default)]
+pub struct Overlay {
+    pub error: Option<Error>,
+    pub shows_help: bool,
+    /// Stays until it is replaced, such as "paused".
+    pub status: String,
+    notice: Option<(String, Instant)>,
+}
+
+pub fn set_style(context: &egui::Context) {
+    context.set_theme(egui::Theme::Dark);
+    context.options_mut(|options| options.zoom_with_keyboard = false);
+    context.all_styles_mut(|style| {
+        style.animation_time = 0.0;
+        style.interaction.selectable_labels = false;
+    });
+}
+
+impl Overlay {
+    pub fn greet(&mut self) {
+        self.notify(format!("{COMMAND}+S screenshot   ·   {COMMAND}+P pause   ·   {COMMAND}+K all keys"));
+    }
+
+    pub fn notify(&mut self, text: impl AsRef<str>) {
+        self.notice = Some((printable(text.as_ref()), Instant::now() + NOTICE_TIME));
+    }
+
+    pub fn show(&mut self, ui: &egui::Ui) {
+        let context = ui.ctx();
+        self.notice.take_if(|(_, until)| Instant::now() >= *until);
+        if let Some((text, until)) = &self.notice {
+            card(context, "notice", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(text).color(TEXT))));
+            context.request_repaint_after(until.saturating_duration_since(Instant::now()));
+        } else if !self.status.is_empty() {
+            card(context, "status", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(&self.status).color(FAINT))));
+        }
+        if let Some(error) = &self.error {
+            error_strip(context, error.diagnostics());
+        }
+        if self.shows_help {
+            card(context, "help", Align2::CENTER_CENTER, help);
+        }
+    }
+}
+
+/// The mouse passes through it to the shader.
+fn card(context: &egui::Context, id: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
+    let area = egui::Area::new(egui::Id::unique(id)).anchor(corner, corner.to_sign() * -MARGIN).interactable(false);
+    area.show(context, |ui| {
+        ui.set_max_width((context.content_rect().width() - 2.0 * MARGIN).max(0.0));
+        egui::Frame::new().fill(BACKGROUND).corner_radius(6).inner_margin(vec2(MARGIN, 6.0)).show(ui, fill);
+    });
+}
+
+fn help(ui: &mut egui::Ui) {
+    egui::Grid::new("keys").spacing(vec2(18.0, 4.0)).show(ui, |ui| {
+        for binding in &BINDINGS {
+            ui.label(RichText::new(binding.keys()).monospace().color(TEXT));
+            ui.label(RichText::new(binding.description).color(FAINT));
+            ui.end_row();
+        }
+    });
+}
+
+fn error_strip(context: &egui::Context, diagnostics: &[Diagnostic]) {
+    let screen = context.content_rect();
+    let painter = context.layer_painter(egui::LayerId::new(egui::Order::Background, egui::Id::unique("error")));
+    let mut job = error_text(diagnostics);
+    job.wrap.max_width = (screen.width() - 2.0 * MARGIN).max(1.0);
+    // The picture keeps at least half of the window; the terminal has the whole message.
+    job.wrap.max_rows = (screen.height() / 2.0 / 18.0).max(2.0) as usize;
+    let text = painter.layout_job(job);
+    let strip = screen.with_min_y(screen.bottom() - text.size().y - 2.0 * MARGIN);
+    painter.rect_filled(strip, 0, ERROR_BACKGROUND);
+    painter.hline(strip.x_range(), strip.top(), Stroke::new(2.0, ERROR));
+    painter.galley(strip.min + vec2(MARGIN, MARGIN), text, TEXT);
+}
+
+fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    let format = |color| TextFormat { line_height: Some(18.0), ..TextFormat::simple(FontId::monospace(13.0), color) };
+    for (index, diagnostic) in diagnostics.iter().enumerate() {
+        let place = diagnostic.location.as_ref().map(|location| format!("{location}  ")).unwrap_or_default();
+        job.append(&format!("{}{place}", if index > 0 { "\n" } else { "" }), 0.0, format(ERROR));
+        job.append(&printable(&diagnostic.message), 0.0, format(TEXT));
+        if let Some(location) = diagnostic.location.as_ref().filter(|location| !location.text.is_empty()) {
+            let [before, fault, after] = location.excerpt();
+            job.append(&format!("\n{} | {}", location.line, before.trim_start()), 0.0, format(FAINT));
+            job.append(&fault, 0.0, TextFormat { underline: Stroke::new(1.5, ERROR), ..format(TEXT) });
+            job.append(&after, 0.0, format(FAINT));
+        }
+        diagnostic
+            .hints
+            .iter()
+            .for_each(|hint| job.append(&format!("\nhint: {}", printable(hint)), 0.0, format(FAINT)));
+    }
+    job
+}

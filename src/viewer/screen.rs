@@ -1,0 +1,174 @@
+//! The window and its surface: shows the picture, with the overlay on top.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Window, WindowLevel};
+
+use super::Options;
+use super::mouse::Fit;
+use crate::Gpu;
+use crate::diagnostic::{Error, Result};
+use crate::render::Presenter;
+
+const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 540);
+/// The share of the monitor that a window takes when its canvas is larger than that.
+const LARGEST_SHARE: f64 = 0.85;
+/// When to try again after the surface gave no texture.
+const RETRY: Duration = Duration::from_millis(100);
+
+pub struct Screen {
+    pub gpu: Gpu,
+    pub presenter: Presenter,
+    /// When the overlay or the surface wants another redraw.
+    pub redraw_at: Option<Instant>,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    instance: wgpu::Instance,
+    egui: egui_winit::State,
+    egui_renderer: egui_wgpu::Renderer,
+    pub window: Arc<Window>,
+}
+
+pub fn window_level(on_top: bool) -> WindowLevel {
+    if on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal }
+}
+
+fn cannot_open(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot open a window: {cause}"))
+}
+
+/// The canvas's own size, unless the monitor is too small for that.
+fn first_size(event_loop: &ActiveEventLoop, canvas: Option<[u32; 2]>) -> Size {
+    let Some([width, height]) = canvas.map(|size| size.map(f64::from)) else { return DEFAULT_SIZE.into() };
+    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
+    let room =
+        monitor.map(|monitor| monitor.size()).filter(|room| room.width > 0).unwrap_or(PhysicalSize::new(1920, 1080));
+    let fitting = (f64::from(room.width) / width).min(f64::from(room.height) / height);
+    let scale = if fitting >= 1.0 { 1.0 } else { fitting * LARGEST_SHARE };
+    PhysicalSize::new((width * scale).max(1.0), (height * scale).max(1.0)).into()
+}
+
+impl Screen {
+    pub fn open(event_loop: &ActiveEventLoop, options: &Options) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title("halfshade")
+            .with_inner_size(first_size(event_loop, options.size))
+            .with_window_level(window_level(options.on_top));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
+        // Some window managers heed the level only once the window is mapped.
+        window.set_window_level(window_level(options.on_top));
+        let display = Box::new(event_loop.owned_display_handle());
+        Self::on(window, Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display)), options)
+    }
+
+    fn on(window: Arc<Window>, instance: wgpu::Instance, options: &Options) -> Result<Self> {
+        let surface = instance.create_surface(Arc::clone(&window));
+        let gpu = Gpu::open(&instance, options.adapter.as_deref(), surface.as_ref().ok())?;
+        let surface = surface.map_err(cannot_open)?;
+        let mut configuration =
+            surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(|| cannot_open("the GPU cannot draw to it"))?;
+        // A shader's numbers go to the screen as they are. An sRGB surface would encode them again and wash them out.
+        let formats = surface.get_capabilities(&gpu.adapter).formats;
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm]
+            .into_iter()
+            .find(|one| formats.contains(one));
+        configuration.format = plain.unwrap_or(configuration.format);
+        let format = configuration.format.remove_srgb_suffix();
+        configuration.view_formats = if format == configuration.format { Vec::new() } else { vec![format] };
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+
+        let context = egui::Context::default();
+        super::overlay::set_style(&context);
+        let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
+        let scale = Some(window.scale_factor() as f32);
+        Ok(Self {
+            presenter: Presenter::new(&gpu.device, format),
+            egui: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, largest),
+            egui_renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            redraw_at: None,
+            is_configured: false,
+            gpu,
+            surface,
+            configuration,
+            instance,
+            window,
+        })
+    }
+
+    /// In physical pixels. It is zero while minimised, on some systems.
+    pub fn size(&self) -> [u32; 2] {
+        self.window.inner_size().into()
+    }
+
+    /// Shows an event to the overlay.
+    pub fn offer(&mut self, event: &WindowEvent) -> egui_winit::EventResponse {
+        self.egui.on_window_event(&self.window, event)
+    }
+
+    /// Returns whether anything was shown.
+    pub fn show(&mut self, canvas: [u32; 2], overlay: impl FnMut(&mut egui::Ui)) -> Result<bool> {
+        let size = self.size();
+        self.redraw_at = None;
+        let Some(frame) = self.acquire(size)? else { return Ok(false) };
+        let context = self.egui.egui_ctx().clone();
+        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), overlay);
+        self.egui.handle_platform_output(&self.window, output.platform_output);
+        let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        self.redraw_at = delay.and_then(|delay| Instant::now().checked_add(delay));
+
+        let Gpu { device, queue, .. } = &self.gpu;
+        for (id, changes) in output.textures_delta.set.drain() {
+            changes.iter().for_each(|change| self.egui_renderer.update_texture(device, queue, id, change));
+        }
+        let shapes = context.tessellate(output.shapes, output.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
+        let mut encoder = device.create_command_encoder(&Default::default());
+        let uploads = self.egui_renderer.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let format = Some(self.configuration.format.remove_srgb_suffix());
+        let view = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+        let mut pass = self.presenter.draw(&mut encoder, &view, Fit::new(canvas, size).area);
+        self.egui_renderer.render(&mut pass, &shapes, &screen);
+        drop(pass);
+        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        self.window.pre_present_notify();
+        queue.present(frame);
+        output.textures_delta.free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
+        Ok(true)
+    }
+
+    fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
+        if width == 0 || height == 0 {
+            return Ok(None);
+        }
+        if !self.is_configured || [self.configuration.width, self.configuration.height] != [width, height] {
+            (self.configuration.width, self.configuration.height) = (width, height);
+            self.is_configured =
+                self.gpu.catching(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+        }
+        let acquired =
+            self.is_configured.then(|| self.gpu.catching(|| self.surface.get_current_texture()).ok()).flatten();
+        let mut wait = RETRY;
+        match acquired {
+            Some(Acquired::Success(frame)) => return Ok(Some(frame)),
+            Some(Acquired::Suboptimal(frame)) => {
+                self.is_configured = false;
+                return Ok(Some(frame));
+            }
+            Some(Acquired::Timeout | Acquired::Occluded) => {}
+            Some(Acquired::Outdated) => (self.is_configured, wait) = (false, Duration::ZERO),
+            Some(Acquired::Lost) => {
+                self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(cannot_open)?;
+                self.is_configured = false;
+            }
+            Some(Acquired::Validation) | None => self.is_configured = false,
+        }
+        self.redraw_at = Some(Instant::now() + wait);
+        Ok(None)
+    }
+}
