@@ -1,0 +1,141 @@
+//! What the tests share: a scratch folder to run the real binary in, and drawing through the library.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use halfshade::{Gpu, LoadOptions, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
+use image::RgbImage;
+
+pub const GREEN: [u8; 3] = [0, 255, 0];
+
+/// A test that finds no adapter fails; it does not skip.
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(None).expect("the tests need a GPU adapter"));
+
+/// A folder that is the binary's working folder and its home, and goes when the test ends.
+pub struct Folder(tempfile::TempDir);
+
+/// How a run of the binary ended.
+#[derive(Debug)]
+pub struct Run {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> &Self {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    /// The names in one of its folders, sorted.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(folder)).unwrap();
+        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn image(&self, name: &str) -> RgbImage {
+        image::open(self.path(name)).unwrap().into_rgb8()
+    }
+
+    /// The binary, with no display and none of the user's own media.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
+        command.current_dir(self.0.path()).env("XDG_DATA_HOME", self.path("data"));
+        command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    /// Runs the binary with arguments that are split at spaces.
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(self.command().args(arguments.split_whitespace()))
+    }
+
+    /// Renders at 16x16 unless `arguments` give a size.
+    #[track_caller]
+    pub fn render(&self, arguments: &str) -> RgbImage {
+        let size = if arguments.contains("--size") { "" } else { "--size 16x16" };
+        self.run(&format!("render {arguments} {size} -o rendered.png")).succeeded();
+        self.image("rendered.png")
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn succeeded(self) -> Self {
+        assert_eq!(self.status, Some(0), "{}", self.stderr);
+        self
+    }
+
+    /// Ended with `status`, and with `cause` in a message that is no panic.
+    #[track_caller]
+    pub fn failed(self, status: i32, cause: &str) -> Self {
+        assert_eq!(self.status, Some(status), "{}", self.stderr);
+        assert!(self.stderr.contains(cause), "expected {cause:?} in:\n{}", self.stderr);
+        assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
+        self
+    }
+}
+
+/// A GLSL shader whose `mainImage` has the colour `O`, the pixel `P` and this body, on one line.
+pub fn glsl(body: &str) -> String {
+    format!("void mainImage(out vec4 O, in vec2 P) {{ {body} }}\n")
+}
+
+/// The same in WGSL, whose body returns the colour.
+pub fn wgsl(body: &str) -> String {
+    format!("fn mainImage(P: vec2f) -> vec4f {{ {body} }}\n")
+}
+
+#[track_caller]
+pub fn assert_flat(image: &RgbImage, color: [u8; 3], what: &str) {
+    let wrong = image.enumerate_pixels().find(|(.., pixel)| pixel.0 != color);
+    assert!(wrong.is_none(), "{what}: expected {color:?} everywhere, and found {wrong:?}");
+}
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// The unclamped pixels of a shader's text at `time`, bottom row first.
+pub fn floats(file_name: &str, source: &str, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
+    project_floats(Project::from_source(file_name, source).unwrap_or_else(|error| panic!("{error}")), size, time)
+}
+
+/// The same for a file or a `gallery:NAME`.
+pub fn shader_floats(shader: impl AsRef<Path>, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
+    project_floats(Project::load(shader, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}")), size, time)
+}
+
+fn project_floats(project: Project, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
+    let draw = || {
+        let scene = Scene::build(&GPU, project, &SceneOptions { float_image: true, ..SceneOptions::default() })?;
+        let (mut renderer, timeline) = (Renderer::new(scene, size)?, Timeline::default());
+        renderer.play_to(&timeline, timeline.number_at(time))?;
+        renderer.picture()
+    };
+    let Pixels::Floats(values) = draw().unwrap_or_else(|error| panic!("{error}")).pixels else { panic!("not floats") };
+    values.as_chunks().0.chunks(size[0] as usize).rev().flatten().copied().collect()
+}
