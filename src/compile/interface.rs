@@ -111,7 +111,7 @@ pub const VARIABLES: [Variable; 14] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
-    variable("iFrame", INT, "frame.number", Change::Time),
+    variable("iFrame", INT, "max(frame.number, 0)", Change::Time),
     variable("iFrameRate", FLOAT, "frame.rate", Change::Time),
     variable("iMouse", VEC4, "frame.mouse", Change::Mouse),
     variable("iDate", VEC4, "frame.date", Change::Time),
@@ -123,6 +123,12 @@ pub const VARIABLES: [Variable; 14] = [
     variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),
     variable("hs_seconds", FLOAT, "sample_time(pixel)", Change::Nothing),
 ];
+
+/// Whether the glue and the user's code both use `global`. The glue's other variables are its own.
+pub fn is_shared(global: &naga::GlobalVariable) -> bool {
+    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color"]);
+    global.space == naga::AddressSpace::Private && names.any(|name| global.name.as_deref() == Some(name))
+}
 
 /// The texture that a pass draws into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -42,7 +42,7 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
         default_profile: sys::glslang_profile_t::ES,
         force_default_version_and_profile: 0,
         forward_compatible: 0,
-        messages: sys::glslang_messages_t::SUPPRESS_WARNINGS | sys::glslang_messages_t::DEBUG_INFO,
+        messages: sys::glslang_messages_t::SUPPRESS_WARNINGS,
         resource: &raw const resource,
         callbacks: sys::glsl_include_callbacks_t {
             include_system: None,

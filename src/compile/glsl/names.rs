@@ -14,13 +14,11 @@ const VALUE_TYPES: &str = "float int uint bool vec2 vec3 vec4 ivec2 ivec3 ivec4 
     mat2 mat3 mat4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4";
 const KEYWORDS: &str = "void true false const uniform layout centroid flat smooth invariant in out inout struct break \
     continue do for while switch case default if else discard return sampler2D sampler3D samplerCube std140";
-/// Built-in functions since GLSL ES 1.00.
-const OLD_FUNCTIONS: &str = "radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt inversesqrt abs \
+const FUNCTIONS: &str = "radians degrees sin cos tan asin acos atan pow exp log exp2 log2 sqrt inversesqrt abs \
     sign floor ceil fract mod min max clamp mix step smoothstep length distance dot cross normalize faceforward \
     reflect refract matrixCompMult lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual any all not \
-    dFdx dFdy fwidth";
-/// Built-in functions since 3.00. Older shaders define these for themselves.
-const NEW_FUNCTIONS: &str = "sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf floatBitsToInt \
+    dFdx dFdy fwidth \
+    sinh cosh tanh asinh acosh atanh trunc round roundEven modf isnan isinf floatBitsToInt \
     floatBitsToUint intBitsToFloat uintBitsToFloat packSnorm2x16 unpackSnorm2x16 packUnorm2x16 unpackUnorm2x16 \
     packHalf2x16 unpackHalf2x16 outerProduct transpose determinant inverse textureSize texture textureProj \
     textureLod textureOffset texelFetch texelFetchOffset textureProjOffset textureLodOffset textureProjLod \
@@ -33,6 +31,12 @@ fn words(list: &'static str) -> HashSet<&'static str> {
 pub fn is_value_type(word: &str) -> bool {
     static TYPES: LazyLock<HashSet<&str>> = LazyLock::new(|| words(VALUE_TYPES));
     TYPES.contains(word)
+}
+
+/// Browsers allow it for some names, and shaders older than GLSL ES 3.00 define `round` or `inverse` for themselves.
+pub fn overloads_built_in(tokens: &[Token]) -> bool {
+    let built_in = words(FUNCTIONS);
+    Outline::of(tokens).functions.iter().any(|function| built_in.contains(tokens[function.name].text.as_str()))
 }
 
 pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
@@ -48,8 +52,7 @@ pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
     // A sound pass lacks most uniforms on the site, so it may have an `iTime` of its own.
     let mut kept: HashSet<_> = uniforms.filter(|name| name.starts_with('i') && !own_globals.contains(*name)).collect();
     kept.extend(words(KEYWORDS).into_iter().chain(words(VALUE_TYPES)));
-    let mut functions = words(OLD_FUNCTIONS);
-    functions.extend(words(NEW_FUNCTIONS).into_iter().filter(|name| !own_callables.contains(*name)));
+    let functions = words(FUNCTIONS);
 
     for at in 0..tokens.len() {
         let is_call = tokens.get(at + 1).is_some_and(|next| next.is("("));
@@ -60,7 +63,7 @@ pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
             continue;
         } else if is_call && functions.contains(name) {
             // Only in a call, so that a variable may be named `length` or `step`.
-            if !is_field && super::prelude::replaces(name) {
+            if !is_field && super::prelude::replaces(name) && !own_callables.contains(name) {
                 token.text = format!("hs_{name}").into();
             }
         } else if !(token.generated || kept.contains(name) || is_swizzle(name) || name.starts_with("gl_")) {
@@ -72,5 +75,5 @@ pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
 
 /// A struct's field may look like a swizzle, so such names are left alone everywhere. No keyword looks like one.
 fn is_swizzle(name: &str) -> bool {
-    name.len() <= 5 && name.chars().all(|letter| "xyzwrgbastpq".contains(letter)) && !["sqrt", "abs"].contains(&name)
+    name.len() <= 4 && ["xyzw", "rgba", "stpq"].iter().any(|set| name.chars().all(|letter| set.contains(letter)))
 }

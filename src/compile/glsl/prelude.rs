@@ -10,9 +10,11 @@ use crate::project::lexer::{Token, generate};
 use crate::project::outline::Outline;
 use crate::project::{Language, Pass, Role};
 
-const HEADER: &str = "#version 310 es
-#extension GL_EXT_shader_non_constant_global_initializers : enable
-precision highp float; precision highp int;
+/// The nearest to the browser's GLSL that glslang turns into SPIR-V.
+const ES: &str = "#version 310 es\n#extension GL_EXT_shader_non_constant_global_initializers : enable\n";
+/// It allows overloads of built-in functions, but also conversions that a browser would refuse.
+const DESKTOP: &str = "#version 450\n";
+const HEADER: &str = "precision highp float; precision highp int;
 precision highp sampler2D; precision highp samplerCube; precision highp sampler3D;
 vec4 hs_color, hs_unused; int hs_failed;
 ";
@@ -35,7 +37,7 @@ pub fn replaces(function: &str) -> bool {
 /// Declares what `tokens` mention.
 pub fn text(tokens: &[Token], pass: &Pass) -> String {
     let mentioned: HashSet<&str> = tokens.iter().filter(|token| token.is_word()).map(|token| &*token.text).collect();
-    let mut text = HEADER.to_owned();
+    let mut text = [if super::names::overloads_built_in(tokens) { DESKTOP } else { ES }, HEADER].concat();
     for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
         let brackets = variable.length(pass).map(|length| format!("[{length}]")).unwrap_or_default();
         let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);

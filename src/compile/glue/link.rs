@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use naga::{
-    AddressSpace, Arena, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner,
-};
+use naga::{Arena, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
 
 use crate::compile::ir::for_each_statement_mut;
 
@@ -37,7 +35,7 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module) -> Lin
         types.push(module.types.insert(ty, Span::UNDEFINED));
     }
     let import_global = |(_, global, _): (_, GlobalVariable, _)| {
-        let is_shared = global.space == AddressSpace::Private && is_interface_name(global.name.as_deref());
+        let is_shared = crate::compile::interface::is_shared(&global);
         let shared =
             module.global_variables.fetch_if(|own| is_shared && own.space == global.space && own.name == global.name);
         let global = GlobalVariable { ty: types[global.ty.index()], ..global };
@@ -68,11 +66,6 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module) -> Lin
     }
     module.entry_points = glue.entry_points;
     Linked { module, user_functions, glue_functions }
-}
-
-/// The glue's other variables are its own, even if the user has one of the same name.
-fn is_interface_name(name: Option<&str>) -> bool {
-    name == Some("hs_color") || crate::compile::interface::VARIABLES.iter().any(|variable| name == Some(variable.name))
 }
 
 fn import(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<GlobalVariable>]) {

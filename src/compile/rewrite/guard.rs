@@ -3,6 +3,7 @@
 use naga::{Block, Expression, Function, Handle, Literal, Module, Span, Statement};
 
 use super::trip_count::Counter;
+use super::values::Values;
 use crate::compile::glue::Linked;
 use crate::compile::ir::{self, Builder, children, for_each_statement};
 
@@ -21,10 +22,11 @@ pub struct Plan {
 impl Plan {
     /// None if no loop needs a guard. `functions` has callees first and the entry last.
     pub fn of(module: &Module, functions: &[Handle<Function>], budget: u32) -> Option<Self> {
+        let values = Values::of(module, functions);
         let plan = |short: u64, short_with_exit: u64| {
             let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
             for &handle in functions {
-                let counter = Counter { module, function: &module.functions[handle] };
+                let counter = Counter { values: &values, handle, function: &module.functions[handle] };
                 let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
                 let mut survey = Survey { counter, calls: &calls, limits, costs: Vec::new() };
                 let rounds = survey.block(&module.functions[handle].body, true);

@@ -3,3 +3,4 @@
 pub mod compute;
 pub mod guard;
 mod trip_count;
+mod values;

@@ -1,15 +1,15 @@
 //! Proves how often a counting loop goes round, by running its counter. Anything doubtful has no count.
 
-use naga::{
-    BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, Module, Statement, TypeInner,
-};
+use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, Statement};
 
+use super::values::{Values, arithmetic};
 use crate::compile::ir::{children, for_each_statement};
 
 type Local = Handle<LocalVariable>;
 
 pub struct Counter<'a> {
-    pub module: &'a Module,
+    pub values: &'a Values<'a>,
+    pub handle: Handle<Function>,
     pub function: &'a Function,
 }
 
@@ -25,35 +25,44 @@ impl Counter<'_> {
         let Expression::Binary { op: comparison, left, right } = self.function.expressions[*condition] else {
             return None;
         };
-        let (counter, bound) = (self.loaded_in(body, left)?, self.constant(right)?);
+        let (counter, bounds) = (self.loaded_in(body, left)?, self.possible(right)?);
         let step = continuing.iter().find_map(|one| self.stored(one, counter))?;
         let Expression::Binary { op, left: stepped, right: amount } = self.function.expressions[step] else {
             return None;
         };
-        let amount = self.constant(amount)?;
+        let [amount] = self.possible(amount)?[..] else { return None };
         if !matches!(reject[..], [Statement::Break])
             || self.loaded_in(continuing, stepped) != Some(counter)
             || self.writes(statement, counter) != 1
         {
             return None;
         }
-        let mut value = self.start(before, counter, runs_once)?;
-        for trips in 0..=limit {
-            if !compare(comparison, value, bound)? {
-                return Some(trips);
+        let trips_from = |mut value| {
+            for trips in 0..=limit {
+                let goes_on =
+                    bounds.iter().map(|&bound| compare(comparison, value, bound)).collect::<Option<Vec<_>>>()?;
+                if !goes_on.contains(&true) {
+                    return Some(trips);
+                }
+                value = advance(op, value, amount)?;
             }
-            value = advance(op, value, amount)?;
-        }
-        None
+            None
+        };
+        self.starts(before, counter, runs_once)?
+            .into_iter()
+            .try_fold(0, |most, start| Some(most.max(trips_from(start)?)))
     }
 
-    fn start(&self, before: &[Statement], counter: Local, runs_once: bool) -> Option<Literal> {
+    fn starts(&self, before: &[Statement], counter: Local, runs_once: bool) -> Option<Vec<Literal>> {
         if let Some(last) = before.iter().rev().find(|statement| self.writes(statement, counter) > 0) {
-            return self.constant(self.stored(last, counter)?);
+            return self.possible(self.stored(last, counter)?);
         }
         let only_the_step_writes = self.function.body.iter().map(|one| self.writes(one, counter)).sum::<usize>() == 1;
-        let LocalVariable { init, ty, .. } = self.function.local_variables[counter];
-        (runs_once && only_the_step_writes).then(|| init.map_or_else(|| self.zero(ty), |init| self.constant(init)))?
+        self.values.initial(self.handle, counter).filter(|_| runs_once && only_the_step_writes)
+    }
+
+    fn possible(&self, value: Handle<Expression>) -> Option<Vec<Literal>> {
+        self.values.possible((self.handle, value))
     }
 
     fn local(&self, pointer: Handle<Expression>) -> Option<Local> {
@@ -92,27 +101,6 @@ impl Counter<'_> {
         }
         count
     }
-
-    fn constant(&self, value: Handle<Expression>) -> Option<Literal> {
-        let mut expression = &self.function.expressions[value];
-        loop {
-            match *expression {
-                Expression::Literal(literal) => return Some(literal),
-                Expression::ZeroValue(ty) => return self.zero(ty),
-                Expression::Constant(named) => {
-                    expression = &self.module.global_expressions[self.module.constants[named].init]
-                }
-                _ => return None,
-            }
-        }
-    }
-
-    fn zero(&self, ty: Handle<naga::Type>) -> Option<Literal> {
-        match self.module.types[ty].inner {
-            TypeInner::Scalar(scalar) => Literal::zero(scalar),
-            _ => None,
-        }
-    }
 }
 
 /// Floats are never tested for equality, which one GPU's rounding could miss for ever.
@@ -134,28 +122,9 @@ fn compare(op: Op, left: Literal, right: Literal) -> Option<bool> {
 }
 
 fn advance(op: Op, value: Literal, amount: Literal) -> Option<Literal> {
-    let whole = |a: i64, b: i64| match op {
-        Op::Add => Some(a + b),
-        Op::Subtract => Some(a - b),
-        Op::Multiply => a.checked_mul(b),
-        Op::Divide => a.checked_div(b),
-        _ => None,
-    };
-    match (value, amount) {
-        (Literal::I32(a), Literal::I32(b)) => whole(a.into(), b.into())?.try_into().ok().map(Literal::I32),
-        (Literal::U32(a), Literal::U32(b)) => whole(a.into(), b.into())?.try_into().ok().map(Literal::U32),
-        (Literal::F32(a), Literal::F32(b)) => {
-            let next = match op {
-                Op::Add => a + b,
-                Op::Subtract => a - b,
-                Op::Multiply => a * b,
-                Op::Divide => a / b,
-                _ => return None,
-            };
-            // A step that is nearly lost to rounding here, or is subnormal, may be lost altogether on a GPU.
-            let is_clear = (next - a).abs() > a.abs() * 1e-5 && next.is_finite();
-            (is_clear && !a.is_subnormal() && !b.is_subnormal()).then_some(Literal::F32(next))
-        }
-        _ => None,
+    match (value, arithmetic(op, value, amount)?) {
+        // A step that is nearly lost to rounding here may be lost altogether on a GPU.
+        (Literal::F32(old), Literal::F32(new)) if (new - old).abs() <= old.abs() * 1e-5 => None,
+        (_, next) => Some(next),
     }
 }

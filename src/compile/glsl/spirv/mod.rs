@@ -2,6 +2,7 @@
 
 mod infinity;
 mod instructions;
+mod math;
 mod samplers;
 mod switches;
 
@@ -22,6 +23,7 @@ pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
     };
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
+    math::spell_out(&mut module, &mut globals);
     instructions::mend(&mut module, &mut globals);
     switches::make_defaults_plain(&mut module, &mut globals);
     module.types_global_values = globals.instructions;
