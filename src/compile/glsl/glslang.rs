@@ -33,8 +33,9 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
     let input = sys::glslang_input_t {
         language: sys::glslang_source_t::GLSL,
         stage: sys::glslang_stage_t::Fragment,
-        client: sys::glslang_client_t::Vulkan,
-        client_version: sys::glslang_target_client_version_t::Vulkan1_0,
+        // For Vulkan, even desktop GLSL would have precision, and a shader could not redefine a built-in function.
+        client: sys::glslang_client_t::OpenGL,
+        client_version: sys::glslang_target_client_version_t::OpenGL450,
         target_language: sys::glslang_target_language_t::SPIRV,
         target_language_version: sys::glslang_target_language_version_t::SPIRV1_0,
         code: code.as_ptr(),

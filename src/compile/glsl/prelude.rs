@@ -48,7 +48,7 @@ pub fn text(tokens: &[Token], pass: &Pass) -> String {
             Shape::Cube => "samplerCube",
             Shape::Volume => "sampler3D",
         };
-        let _ = writeln!(text, "layout(set = 0, binding = {}) uniform {ty} iChannel{index};", channel_binding(index));
+        let _ = writeln!(text, "layout(binding = {}) uniform {ty} iChannel{index};", channel_binding(index));
     }
     text.extend(
         REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),

@@ -127,7 +127,7 @@ impl<'a> Values<'a> {
 
     fn is_frame(&self, (function, value): Site) -> bool {
         let Expression::Load { pointer } = self.module.functions[function].expressions[value] else { return false };
-        let name = |global| self.module.global_variables[global].name.as_deref();
+        let name = |global: Handle<naga::GlobalVariable>| self.module.global_variables[global].name.as_deref();
         matches!(self.variable((function, pointer)), Some(Variable::Global(global)) if name(global) == Some("iFrame"))
     }
 

@@ -21,6 +21,7 @@ pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
         instructions: std::mem::take(&mut module.types_global_values),
     };
+    module.execution_modes.clear();
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
     math::spell_out(&mut module, &mut globals);
