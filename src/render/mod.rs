@@ -13,6 +13,7 @@ mod pipeline;
 mod readback;
 mod renderer;
 mod scene;
+mod sound;
 mod submission;
 mod targets;
 mod texture;
