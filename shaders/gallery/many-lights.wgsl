@@ -1,5 +1,6 @@
 // Moonlight, three lamps and a spotlight with a patterned mask, each with its own shadow, summed.
 #define HS_GROUND 0.0
+#define HS_PROBES 2
 #include <halfshade/basics>
 
 const LAMPS = 3; // [0, 8]

@@ -44,7 +44,7 @@ vec3 hsPixel(vec2 fragCoord) {
     vec3 color = vec3(0.0);
     vec3 weight = vec3(1.0);
     float travelled = 0.0;
-    for (int bounce = 0; bounce < 3 && hsLuminance(weight) > 0.01; bounce++) {
+    for (int bounce = 0; bounce < 3 && weight.r > 0.0; bounce++) {
         HsHit hit = hsMarch(ray, 20.0);
         if (hit.status == HS_MISS) break;
         vec3 p = hit.position;
@@ -60,12 +60,12 @@ vec3 hsPixel(vec2 fragCoord) {
         float fog = hsFogSmooth(hit.distance, 4.0, 20.0);
         color += weight * mix(lit, studio(ray.direction), fog);
         weight *= (1.0 - fog) * MIRROR * hsFresnel(material.specular, normal, -ray.direction);
-        if (hit.material == FLOOR) return hsAces(color);
+        if (hit.material == FLOOR) weight = vec3(0.0);
         ray = HsRay(p + 0.01 * normal, reflect(ray.direction, normal));
     }
     return hsAces(color + weight * studio(ray.direction));
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 10), fragCoord);
+    fragColor = hsDisplay(hsAntialias(fragCoord, 8), fragCoord);
 }

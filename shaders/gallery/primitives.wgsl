@@ -1,5 +1,6 @@
 // The library's shapes, and behind them the ways to join and cut two of them.
 #define HS_GROUND 0.0
+#define HS_PROBES 2
 #include <halfshade/basics>
 
 const BLEND = 0.2; // [0, 0.5]
@@ -64,5 +65,5 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
 }
 
 fn mainImage(fragCoord: vec2f) -> vec4f {
-    return hsDisplay(hsAntialias(fragCoord, 8), fragCoord);
+    return hsDisplay(hsAntialias(fragCoord, 7), fragCoord);
 }

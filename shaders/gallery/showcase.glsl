@@ -1,5 +1,6 @@
 // A ring of arches on a tidal flat at sunset: marching, soft shadows, reflections and fog. Drag to orbit.
 #define HS_GROUND 0.0
+#define HS_PROBES 2
 #include <halfshade/basics>
 
 const float SUN_HEIGHT = 0.13; // [0.05, 1.2]
@@ -78,7 +79,7 @@ vec3 hsPixel(vec2 fragCoord) {
     // Follow the ray from mirror to mirror. `weight` is the share of the pixel's colour still to be found.
     vec3 color = vec3(0.0);
     vec3 weight = vec3(1.0);
-    for (int bounce = 0; bounce < 2; bounce++) {
+    for (int bounce = 0; bounce < 2 && weight.r > 0.0; bounce++) {
         HsHit hit = hsMarch(ray, 2000.0);
         if (hit.status == HS_MISS) break;
         vec3 p = hit.position;
@@ -96,12 +97,12 @@ vec3 hsPixel(vec2 fragCoord) {
         vec3 mirrored = surface.mirror * hsFresnel(material.specular, normal, -ray.direction);
         color += weight * (1.0 - mirrored) * lit;
         weight *= mirrored;
-        if (surface.mirror == 0.0) return hsAces(color);
         ray = HsRay(p + 0.005 * normal, reflect(ray.direction, normal));
     }
-    return hsAces(color + weight * sky(ray.direction, toSun));
+    if (weight.r > 0.0) color += weight * sky(ray.direction, toSun);
+    return hsAces(color);
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 6), fragCoord);
+    fragColor = hsDisplay(hsAntialias(fragCoord, 4), fragCoord);
 }

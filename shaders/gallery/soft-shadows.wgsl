@@ -9,14 +9,14 @@ fn hsScene(p: vec3f) -> vec2f {
     // A ball, drawn out downward and repeated sideways.
     let post = vec3f(hsRepeatLimited(p.x, 1.4, 2.0), max(p.y - 2.0, 0.0), p.z + 1.5);
     let posts = vec2f(hsSphere(post, 0.28), 1.0);
-    let ball = vec2f(hsSphere(p - vec3f(2.4, 1.3 + 0.7 * sin(0.8 * iTime + 1.0), 1.3), 0.5), 2.0);
+    let ball = vec2f(hsSphere(p - vec3f(1.6, 1.2 + 0.6 * sin(0.8 * iTime + 1.0), 1.6), 0.5), 2.0);
     return hsUnion(posts, ball);
 }
 
 fn hsPixel(fragCoord: vec2f) -> vec3f {
-    let camera = hsOrbit(vec3f(0.0, 0.6, 0.8), 7.8, hsMouseAngles(iMouse, iResolution.xy, vec2f(-1.0, 0.38)));
+    let camera = hsOrbit(vec3f(0.0, 0.7, 0.8), 8.2, hsMouseAngles(iMouse, iResolution.xy, vec2f(-1.0, 0.38)));
     let ray = hsCameraRay(camera, fragCoord, iResolution.xy);
-    let toSun = hsDirection(3.4 + 0.25 * sin(0.3 * iTime), SUN_HEIGHT);
+    let toSun = hsDirection(3.55 + 0.2 * sin(0.3 * iTime), SUN_HEIGHT);
     let hit = hsMarch(ray, 80.0);
     if hit.status == HS_MISS { return hsAces(hsSky(ray.direction, toSun)); }
 
@@ -29,7 +29,9 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     // A ray that misses a post by a hair sees half of the sun's disc. One that misses widely sees all of it.
     let sun = hsDirectionalLight(toSun, 1.3 * hsSunlight(toSun));
     var color = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, SHARPNESS);
-    color += material.ambient * hsSkyLight(normal, toSun) * hsOcclusion(p, normal, 0.6);
+    // Sunlit sand throws light back at the side that faces away from the sun.
+    let bounce = vec3f(0.2, 0.11, 0.06) * hsLambert(normal, toSun * vec3f(-1.0, 0.0, -1.0));
+    color += material.ambient * (hsSkyLight(normal, toSun) + bounce) * hsOcclusion(p, normal, 0.6);
     return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, 8.0, 80.0)));
 }
 

@@ -25,26 +25,35 @@ float hsDistance(vec3 p) {
 // The first surface within `far` scene units along the ray; a miss reports the distance `far`.
 HsHit hsMarch(HsRay ray, float far) {
     float ground = hsRayPlane(ray, vec3(0.0, 1.0, 0.0), HS_GROUND);
+    float end = min(ground, far);
     float t = 0.0;
     float previous = HS_FAR;
     vec2 nearest = vec2(0.0);
-    for (int i = 1; i <= HS_MARCH_STEPS; i++) {
+    int steps = 0;
+    // Leaving by `break`, not `return`, lets a GPU bring its pixels back into step after the loop.
+    for (int i = 0; i < HS_MARCH_STEPS; i++) {
         nearest = hsScene(hsAlong(ray, t));
-        if (nearest.x <= HS_TOLERANCE * (t + 1.0)) {
-            // Toward a flat surface the gaps shrink by a fixed ratio, so the steps left sum as a geometric series.
-            t = clamp(t + nearest.x / clamp(1.0 - nearest.x / previous, 0.3, 1.0), 0.0, ground);
-            return HsHit(HS_HIT, t, hsAlong(ray, t), nearest.y, i);
-        }
+        steps++;
+        if (nearest.x <= HS_TOLERANCE * (t + 1.0)) break;
         // Nothing is nearer than this, so it is safe to go that far.
         t += nearest.x;
         previous = nearest.x;
-        if (t >= min(ground, far)) {
-            if (ground < far) return HsHit(HS_HIT, ground, hsAlong(ray, ground), 0.0, i);
-            return HsHit(HS_MISS, far, hsAlong(ray, far), -1.0, i);
-        }
+        if (t >= end) break;
     }
-    hsRanOutOfSteps = true;
-    return HsHit(HS_EXHAUSTED, t, hsAlong(ray, t), nearest.y, HS_MARCH_STEPS);
+
+    int status = HS_HIT;
+    if (t >= end) {
+        status = ground < far ? HS_HIT : HS_MISS;
+        nearest.y = ground < far ? 0.0 : -1.0;
+    } else if (steps == HS_MARCH_STEPS) {
+        status = HS_EXHAUSTED;
+        hsRanOutOfSteps = true;
+    } else {
+        // Toward a flat surface the gaps shrink by a fixed ratio, so the steps left sum as a geometric series.
+        t += nearest.x / clamp(1.0 - nearest.x / previous, 0.3, 1.0);
+    }
+    t = clamp(t, 0.0, end);
+    return HsHit(status, t, hsAlong(ray, t), nearest.y, steps);
 }
 
 // The unit normal at a point on the surface, from four taps on the corners of a tetrahedron.

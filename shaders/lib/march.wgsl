@@ -25,26 +25,35 @@ fn hsDistance(p: vec3f) -> f32 {
 // The first surface within `far` scene units along the ray; a miss reports the distance `far`.
 fn hsMarch(ray: HsRay, far: f32) -> HsHit {
     let ground = hsRayPlane(ray, vec3f(0.0, 1.0, 0.0), HS_GROUND);
+    let end = min(ground, far);
     var t = 0.0;
     var previous = HS_FAR;
     var nearest = vec2f(0.0);
-    for (var i = 1; i <= HS_MARCH_STEPS; i++) {
+    var steps = 0;
+    // Leaving by `break`, not `return`, lets a GPU bring its pixels back into step after the loop.
+    for (var i = 0; i < HS_MARCH_STEPS; i++) {
         nearest = hsScene(hsAlong(ray, t));
-        if nearest.x <= HS_TOLERANCE * (t + 1.0) {
-            // Toward a flat surface the gaps shrink by a fixed ratio, so the steps left sum as a geometric series.
-            t = clamp(t + nearest.x / clamp(1.0 - nearest.x / previous, 0.3, 1.0), 0.0, ground);
-            return HsHit(HS_HIT, t, hsAlong(ray, t), nearest.y, i);
-        }
+        steps++;
+        if nearest.x <= HS_TOLERANCE * (t + 1.0) { break; }
         // Nothing is nearer than this, so it is safe to go that far.
         t += nearest.x;
         previous = nearest.x;
-        if t >= min(ground, far) {
-            if ground < far { return HsHit(HS_HIT, ground, hsAlong(ray, ground), 0.0, i); }
-            return HsHit(HS_MISS, far, hsAlong(ray, far), -1.0, i);
-        }
+        if t >= end { break; }
     }
-    hsRanOutOfSteps = true;
-    return HsHit(HS_EXHAUSTED, t, hsAlong(ray, t), nearest.y, HS_MARCH_STEPS);
+
+    var status = HS_HIT;
+    if t >= end {
+        status = select(HS_MISS, HS_HIT, ground < far);
+        nearest.y = select(-1.0, 0.0, ground < far);
+    } else if steps == HS_MARCH_STEPS {
+        status = HS_EXHAUSTED;
+        hsRanOutOfSteps = true;
+    } else {
+        // Toward a flat surface the gaps shrink by a fixed ratio, so the steps left sum as a geometric series.
+        t += nearest.x / clamp(1.0 - nearest.x / previous, 0.3, 1.0);
+    }
+    t = clamp(t, 0.0, end);
+    return HsHit(status, t, hsAlong(ray, t), nearest.y, steps);
 }
 
 // The unit normal at a point on the surface, from four taps on the corners of a tetrahedron.

@@ -7,11 +7,15 @@ float hsRelief(vec2 uv);
 vec2 hsParallax(vec2 uv, vec3 toEye, float depth) {
     vec2 shift = -depth * toEye.xy / max(toEye.z, 0.1);
     float previous = 1.0 - hsRelief(uv);
+    float sunk = 1.0;
     for (int i = 1; i <= 10; i++) {
-        float sunk = 0.1 * float(i);
-        float gap = 1.0 - sunk - hsRelief(uv + sunk * shift);
-        if (gap <= 0.0) return uv + (sunk + 0.1 * gap / max(previous - gap, 1e-6)) * shift;
+        float gap = 1.0 - 0.1 * float(i) - hsRelief(uv + 0.1 * float(i) * shift);
+        if (gap <= 0.0) {
+            // The relief crosses the line of sight between this layer and the last.
+            sunk = 0.1 * (float(i) + gap / max(previous - gap, 1e-6));
+            break;
+        }
         previous = gap;
     }
-    return uv + shift;
+    return uv + sunk * shift;
 }

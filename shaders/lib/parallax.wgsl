@@ -7,11 +7,15 @@
 fn hsParallax(uv: vec2f, toEye: vec3f, depth: f32) -> vec2f {
     let shift = -depth * toEye.xy / max(toEye.z, 0.1);
     var previous = 1.0 - hsRelief(uv);
+    var sunk = 1.0;
     for (var i = 1; i <= 10; i++) {
-        let sunk = 0.1 * f32(i);
-        let gap = 1.0 - sunk - hsRelief(uv + sunk * shift);
-        if gap <= 0.0 { return uv + (sunk + 0.1 * gap / max(previous - gap, 1e-6)) * shift; }
+        let gap = 1.0 - 0.1 * f32(i) - hsRelief(uv + 0.1 * f32(i) * shift);
+        if gap <= 0.0 {
+            // The relief crosses the line of sight between this layer and the last.
+            sunk = 0.1 * (f32(i) + gap / max(previous - gap, 1e-6));
+            break;
+        }
         previous = gap;
     }
-    return uv + shift;
+    return uv + sunk * shift;
 }

@@ -12,37 +12,33 @@
 
 // 1 if the point sees the light, else 0. The ray starts `offset` scene units off the surface; try 0.01.
 float hsHardShadow(vec3 p, vec3 normal, HsLight light, float offset) {
-    if (dot(normal, light.direction) <= 0.0) return 0.0;
     HsRay ray = HsRay(p + offset * normal, light.direction);
+    float end = min(light.distance, HS_SHADOW_REACH);
+    float gap = dot(normal, light.direction); // A surface that faces away is in its own shadow.
     float t = 0.0;
-    for (int i = 0; i < HS_SHADOW_STEPS; i++) {
-        float gap = hsScene(hsAlong(ray, t)).x;
-        if (gap <= 0.0) return 0.0;
+    for (int i = 0; i < HS_SHADOW_STEPS && gap > 0.0 && t < end; i++) {
+        gap = hsScene(hsAlong(ray, t)).x;
         t += max(gap, 0.005 + 0.005 * t);
-        if (t >= min(light.distance, HS_SHADOW_REACH)) return 1.0;
     }
-    hsRanOutOfSteps = true;
-    return 0.0;
+    hsRanOutOfSteps = hsRanOutOfSteps || (gap > 0.0 && t < end);
+    return gap > 0.0 ? 1.0 : 0.0;
 }
 
 // The share of the light that a point sees, 0 to 1, for a light 1 / `sharpness` radians in radius; try 8.
 float hsSoftShadow(vec3 p, vec3 normal, HsLight light, float sharpness) {
-    if (dot(normal, light.direction) <= 0.0) return 0.0;
     HsRay ray = HsRay(p + 0.002 * normal, light.direction);
+    float end = min(light.distance, HS_SHADOW_REACH);
     // gap / t is the angle by which the ray clears a surface. In radii of the light, 1 is full light,
     // 0 is the edge of the hard shadow and -1 is the umbra, so the ray must go on through what it grazes.
-    float clearance = 1.0;
+    float clearance = dot(normal, light.direction) > 0.0 ? 1.0 : -1.0;
     float t = 0.03;
-    for (int i = 0; i < HS_SHADOW_STEPS; i++) {
-        if (clearance <= -1.0 || t >= min(light.distance, HS_SHADOW_REACH)) {
-            return smoothstep(-1.0, 1.0, clearance);
-        }
+    for (int i = 0; i < HS_SHADOW_STEPS && clearance > -1.0 && t < end; i++) {
         float gap = hsScene(hsAlong(ray, t)).x;
         clearance = min(clearance, sharpness * gap / t);
         // Steps shorten where the surface is near enough to matter, or the penumbra would show bands.
         float radius = t / sharpness;
         t += max(gap - clearance * radius, 0.005 + 0.1 * radius + 0.15 * abs(gap));
     }
-    hsRanOutOfSteps = true;
+    hsRanOutOfSteps = hsRanOutOfSteps || (clearance > -1.0 && t < end);
     return smoothstep(-1.0, 1.0, clearance);
 }

@@ -17,21 +17,28 @@ float hsHeight(vec2 p, float detail);
 HsHit hsMarchTerrain(HsRay ray, float far) {
     vec2 above = vec2(0.0); // The last point above the ground: (distance, height over it).
     float t = 0.0;
-    for (int i = 1; i <= HS_TERRAIN_STEPS; i++) {
+    float gap = 0.0;
+    int steps = 0;
+    for (int i = 0; i < HS_TERRAIN_STEPS; i++) {
         vec3 p = hsAlong(ray, t);
-        float gap = p.y - hsHeight(p.xz, max(0.001 * t, 0.4 * above.y));
-        if (gap <= 0.001 * t) {
-            // Refine: the ground crosses the ray where the line through the last two gaps reaches zero.
-            t = mix(above.x, t, min(above.y / max(above.y - gap, 1e-12), 2.0));
-            return HsHit(HS_HIT, t, hsAlong(ray, t), 0.0, i);
-        }
-        if (t >= far) return HsHit(HS_MISS, far, p, -1.0, i);
+        gap = p.y - hsHeight(p.xz, max(0.002 * t, 0.5 * above.y));
+        steps++;
+        if (gap <= 0.001 * t || t >= far) break;
         above = vec2(t, gap);
         // The shortest step grows with distance, as a pixel does.
-        t = min(t + max(HS_TERRAIN_STRIDE * gap, 0.001 + 0.007 * t), far);
+        t = min(t + max(HS_TERRAIN_STRIDE * gap, 0.002 + 0.008 * t), far);
     }
-    hsRanOutOfSteps = true;
-    return HsHit(HS_EXHAUSTED, t, hsAlong(ray, t), 0.0, HS_TERRAIN_STEPS);
+
+    int status = HS_MISS;
+    if (steps == HS_TERRAIN_STEPS) {
+        status = HS_EXHAUSTED;
+        hsRanOutOfSteps = true;
+    } else if (gap <= 0.001 * t) {
+        status = HS_HIT;
+        // Refine: the ground crosses the ray where the line through the last two gaps reaches zero.
+        t = mix(above.x, t, min(above.y / max(above.y - gap, 1e-12), 2.0));
+    }
+    return HsHit(status, t, hsAlong(ray, t), status == HS_MISS ? -1.0 : 0.0, steps);
 }
 
 // The ground's unit normal at (x, z), from three heights `spacing` scene units away; use about a pixel's width.
@@ -48,13 +55,13 @@ vec3 hsTerrainNormal(vec2 p, float spacing) {
 // The share of the sun, 0 to 1, seen from a point just above the ground, past hills within `far` scene units.
 float hsTerrainShadow(vec3 p, vec3 toSun, float far, float sharpness) {
     float clearance = 1.0;
-    float t = 0.01 * far;
-    // Each step adds at least three tenths to the distance, so the loop ends within 18 rounds.
+    float t = 0.02 * far;
+    // Each step adds at least half to the distance, so the loop ends within 10 rounds.
     while (t < far && clearance > -1.0) {
         vec3 q = p + t * toSun;
-        float gap = q.y - hsHeight(q.xz, 0.03 * t);
+        float gap = q.y - hsHeight(q.xz, 0.05 * t);
         clearance = min(clearance, sharpness * gap / t);
-        t += max(gap, 0.3 * t);
+        t += max(gap, 0.5 * t);
     }
     return smoothstep(-1.0, 1.0, clearance);
 }

@@ -6,7 +6,7 @@
 
 const COVER = 0.5; // [0.3, 0.6]
 const DENSITY = 120.0; // [5, 300]
-const STEPS = 128; // [16, 256]
+const STEPS = 104; // [16, 256]
 
 const TOP = 1.0;
 const FAR = 15.0;

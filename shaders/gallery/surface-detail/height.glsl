@@ -4,8 +4,8 @@
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     Stone stone = stoneAt(fragCoord / iResolution.xy);
     float dome = smoothstep(0.0, 0.06, stone.inset) * (1.0 - exp(-9.0 * stone.inset));
-    float height = dome * (0.62 + 0.2 * stone.tint + 0.18 * hsFractal2(3.0 * stone.grain, 5));
+    float height = dome * (0.62 + 0.2 * stone.tint + 0.18 * hsFractal2(3.0 * stone.grain, 4));
     float occlusion = mix(0.15, 1.0, smoothstep(0.0, 0.16, stone.inset));
-    float wet = smoothstep(0.03, 0.1, stone.inset) * smoothstep(0.2, 0.6, hsFractal2(4.0 * stone.grain, 3));
+    float wet = smoothstep(0.03, 0.1, stone.inset) * smoothstep(0.2, 0.6, hsFractal2(4.0 * stone.grain, 2));
     fragColor = vec4(height, occlusion, wet, 1.0);
 }

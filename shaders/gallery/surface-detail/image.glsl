@@ -1,4 +1,5 @@
 // A flat floor made into wet cobbles by normal, parallax, occlusion and specular maps. Drag the line that bares it.
+#define HS_PROBES 2
 #include <halfshade/antialias>
 #include <halfshade/camera>
 #include <halfshade/color>
@@ -51,5 +52,5 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 10), fragCoord);
+    fragColor = hsDisplay(hsAntialias(fragCoord, 4), fragCoord);
 }

@@ -13,7 +13,7 @@ struct Stone {
 // The centre of a stone, scattered within its cell in the same way in every tile.
 vec2 centerOf(vec2 cell) {
     vec2 wrapped = cell - STONES * floor((cell + 0.5) / STONES);
-    return cell + 0.2 + 0.6 * vec2(hsRandom2(wrapped), hsRandom2(wrapped + 40.0));
+    return cell + 0.2 + 0.6 * hsCorners(hsCell(vec3(wrapped, 0.0))).xw;
 }
 
 // Each point belongs to the nearest centre, and joints run halfway between centres.
@@ -22,7 +22,7 @@ Stone stoneAt(vec2 uv) {
     vec2 own = vec2(1e3);
     for (int i = 0; i < 9; i++) {
         vec2 center = centerOf(floor(p) + vec2(float(i % 3 - 1), float(i / 3 - 1)));
-        if (length(center - p) < length(own - p)) own = center;
+        if (dot(center - p, center - p) < dot(own - p, own - p)) own = center;
     }
     float inset = 1.0;
     for (int i = 0; i < 9; i++) {

@@ -1,4 +1,5 @@
 // The landscape, at one ray a pixel. A scene unit is about a kilometre.
+#define HS_TERRAIN_STRIDE 1.3
 #include <halfshade/camera>
 #include <halfshade/color>
 #include <halfshade/fog>
@@ -12,8 +13,11 @@ const float SNOW_LINE = 0.75; // [0, 2]
 const float HAZE = 0.06; // [0, 0.3]
 const float WAVES = 0.015; // [0, 0.2]
 
-const float PEAK = 2.0;
-const float FAR = 16.0;
+const float PEAK = 1.8;
+const float FAR = 14.0;
+
+// The lowest bump worth drawing. It is raised for reflections, which the ripples blur anyway.
+float finest = 0.0;
 
 // The x of the middle of the fjord.
 float fjord(float z) {
@@ -26,11 +30,12 @@ float hsHeight(vec2 p, float detail) {
     vec2 slope = vec2(0.0);
     float amplitude = mix(0.14, 1.25, shore);
     float height = -0.26;
-    for (int i = 0; i < 10 && amplitude > detail; i++) {
+    float least = max(detail, finest);
+    for (int i = 0; i < 10 && amplitude > least; i++) {
         vec3 octave = hsNoiseSlope(q);
         // Steep ground sheds its rubble, so it takes less of each finer octave.
         slope += octave.yz;
-        float rise = mix(0.5, octave.x, min(amplitude / detail - 1.0, 1.0));
+        float rise = mix(0.5, octave.x, min(amplitude / least - 1.0, 1.0));
         height += amplitude * (0.5 + (rise - 0.5) / (1.0 + 0.25 * dot(slope, slope)));
         amplitude *= 0.5;
         q = hsNextOctave(q);
@@ -50,7 +55,7 @@ vec3 groundColor(vec3 p, vec3 normal) {
 
 vec3 sky(HsRay ray, vec3 toSun) {
     vec2 overhead = ray.direction.xz / (max(ray.direction.y, 0.0) + 0.1);
-    float cirrus = smoothstep(0.55, 0.95, hsFractal2(overhead * vec2(0.7, 1.6) + 0.01 * iTime, 5));
+    float cirrus = smoothstep(0.55, 0.95, hsFractal2(overhead * vec2(0.7, 1.6) + 0.01 * iTime, 4));
     cirrus *= 0.5 * smoothstep(0.0, 0.2, ray.direction.y);
     return mix(hsSky(ray.direction, toSun), vec3(0.7, 0.55, 0.55) * hsSunlight(toSun), cirrus);
 }
@@ -82,7 +87,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         if (hit.status != HS_MISS) {
             vec3 normal = hsTerrainNormal(p.xz, (0.2 + length(p - eye)) / iResolution.y);
             float sun = hsLambert(normal, toSun);
-            if (sun > 0.0) sun *= hsTerrainShadow(p + 0.01 * normal, toSun, 6.0, 16.0);
+            if (sun > 0.0) sun *= hsTerrainShadow(p + 0.01 * normal, toSun, 4.0, 16.0);
             // Besides the sun and the sky, some light comes back from the sunlit slopes opposite.
             float bounce = 0.15 * hsLambert(normal, toSun * vec3(-1.0, 0.0, -1.0));
             vec3 light = (2.4 * sun + bounce) * hsSunlight(toSun) + 1.3 * hsSkyLight(normal, toSun);
@@ -94,6 +99,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         color += weight * (1.0 - mirrored) * vec3(0.004, 0.016, 0.022);
         weight *= mirrored;
         vec3 onward = reflect(ray.direction, normal);
+        finest = 0.015;
         ray = HsRay(vec3(p.x, 0.001, p.z), vec3(onward.x, abs(onward.y), onward.z));
     }
     fragColor = vec4(hsMarkFaults(hsAces(color)), 1.0);
