@@ -45,8 +45,15 @@ pub(crate) struct Options {
 /// A pass that is ready for wgpu.
 pub(crate) struct Program {
     pub module: naga::Module,
-    pub info: naga::valid::ModuleInfo,
     pub facts: Facts,
+}
+
+impl Program {
+    /// Does without a GPU what wgpu would: validates the module, and translates it for `backends`.
+    pub fn check(&self, backends: &[Backend], sources: &Sources) -> Result<()> {
+        let info = front::validate(&self.module, &front::SourceMap(Vec::new()), sources)?;
+        backends.iter().try_for_each(|backend| backend.translate(&self.module, &info).map_err(Error::new))
+    }
 }
 
 /// What the renderer needs to know of a pass once it has the pipeline.
@@ -129,7 +136,6 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let info = front::validate(&module, &map, sources)?;
     let guarded_loops = guarded_loops.into_iter().map(|span| map.place(span)).collect();
-    Ok(Program { module, info, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
+    Ok(Program { module, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
 }

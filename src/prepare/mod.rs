@@ -119,10 +119,7 @@ impl Project {
         let settings = options.for_compiler(None);
         let passes = self.passes.iter().map(|pass| {
             compile::contained(pass, &self.sources, || {
-                let program = compile_pass(pass, self, &settings, options.path)?;
-                backends
-                    .iter()
-                    .try_for_each(|backend| backend.translate(&program.module, &program.info).map_err(Error::new))
+                compile_pass(pass, self, &settings, options.path)?.check(backends, &self.sources)
             })
         });
         let images = self.channels().map(|channel| match &channel.input {

@@ -41,15 +41,18 @@ impl<'a> Edits<'a> {
         self.remove(at..at + 1).insert(at, code)
     }
 
-    pub fn apply(mut self) -> Vec<Token> {
-        let mut edited = Vec::with_capacity(self.tokens.len());
-        for (at, token) in self.tokens.iter().enumerate() {
-            edited.extend(self.inserted.remove(&at).unwrap_or_default());
-            if !self.removed[at] {
-                edited.push(token.clone());
-            }
+    /// The edited tokens. None if nothing was edited, which is the usual case and spares a copy.
+    pub fn apply(self) -> Option<Vec<Token>> {
+        if self.inserted.is_empty() && !self.removed.contains(&true) {
+            return None;
         }
-        edited.extend(self.inserted.into_values().flatten());
-        edited
+        let mut edited = Vec::with_capacity(self.tokens.len() + self.inserted.values().map(Vec::len).sum::<usize>());
+        let mut from = 0;
+        for (to, inserted) in self.inserted.into_iter().chain([(self.tokens.len(), Vec::new())]) {
+            edited.extend((from..to).filter(|&at| !self.removed[at]).map(|at| self.tokens[at].clone()));
+            edited.extend(inserted);
+            from = to;
+        }
+        Some(edited)
     }
 }

@@ -5,26 +5,18 @@
 
 use std::ops::Range;
 
+use super::Language;
+use super::edits::Edits;
 use super::lexer::Token;
 
-const QUALIFIERS: [&str; 15] = [
-    "const",
-    "in",
-    "out",
-    "inout",
-    "uniform",
-    "varying",
-    "attribute",
-    "flat",
-    "smooth",
-    "centroid",
-    "invariant",
-    "highp",
-    "mediump",
-    "lowp",
-    "precision",
-];
-const STATEMENTS: [&str; 6] = ["return", "else", "case", "do", "struct", "layout"];
+fn is_qualifier(word: &str) -> bool {
+    matches!(word, "const" | "in" | "out" | "inout" | "uniform" | "varying" | "attribute" | "invariant")
+        || matches!(word, "flat" | "smooth" | "centroid" | "highp" | "mediump" | "lowp" | "precision")
+}
+
+fn is_statement(word: &str) -> bool {
+    matches!(word, "return" | "else" | "case" | "do" | "struct" | "layout")
+}
 
 #[derive(Debug, Default)]
 pub struct Outline {
@@ -120,7 +112,7 @@ impl Scanner<'_> {
 
     fn is_name(&self, at: usize) -> bool {
         let text = self.text(at);
-        self.tokens.get(at).is_some_and(Token::is_word) && !QUALIFIERS.contains(&text) && !STATEMENTS.contains(&text)
+        self.tokens.get(at).is_some_and(Token::is_word) && !is_qualifier(text) && !is_statement(text)
     }
 
     fn after_brackets(&self, mut at: usize) -> usize {
@@ -134,6 +126,10 @@ impl Scanner<'_> {
         let mut found = Vec::new();
         let mut at = within.start;
         while at < within.end {
+            if !self.tokens[at].is_word() {
+                at += 1;
+                continue;
+            }
             let start = at;
             at = self.after_qualifiers(at);
             let Some(ty) = self.ty(at) else {
@@ -158,7 +154,7 @@ impl Scanner<'_> {
         loop {
             match self.text(at) {
                 "layout" => at = skip(self.tokens, at + 1),
-                word if QUALIFIERS.contains(&word) => at += 1,
+                word if is_qualifier(word) => at += 1,
                 _ => return at,
             }
         }
@@ -207,5 +203,23 @@ impl Scanner<'_> {
         let end = body.as_ref().map_or(after, |body| body.end + 1);
         self.outline.functions.push(Function { start, name, parameters, body, locals });
         end
+    }
+}
+
+/// Tokens with their outline, which is made anew only when an edit has changed them.
+pub struct Outlined {
+    pub tokens: Vec<Token>,
+    pub outline: Outline,
+}
+
+impl Outlined {
+    pub fn new(tokens: Vec<Token>) -> Self {
+        Self { outline: Outline::of(&tokens), tokens }
+    }
+
+    pub fn edit(self, edit: impl FnOnce(&[Token], &Outline, &mut Edits)) -> Self {
+        let mut edits = Edits::new(&self.tokens, Language::Glsl);
+        edit(&self.tokens, &self.outline, &mut edits);
+        edits.apply().map_or(self, Self::new)
     }
 }

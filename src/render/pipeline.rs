@@ -16,6 +16,8 @@ pub struct Pipeline {
     pub facts: Facts,
     pub(super) layout: wgpu::BindGroupLayout,
     stage: Stage,
+    /// Clearing spares a tile-based GPU from loading the old pixels, and only costs time on a card.
+    clears: bool,
 }
 
 enum Stage {
@@ -33,7 +35,7 @@ pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
 
 impl Pipeline {
     pub fn new(gpu: &Gpu, pass: &Pass, program: Program, cache: Option<&wgpu::PipelineCache>) -> Result<Self> {
-        let Program { module, facts, .. } = program;
+        let Program { module, facts } = program;
         let device = &gpu.device;
         gpu.catching(|| {
             let entries = layout_entries(gpu, pass, &facts);
@@ -72,7 +74,8 @@ impl Pipeline {
                     cache,
                 ))
             };
-            Self { facts, layout, stage }
+            let clears = !facts.usage.discards && gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
+            Self { facts, layout, stage, clears }
         })
     }
 
@@ -87,8 +90,7 @@ impl Pipeline {
     ) {
         match &self.stage {
             Stage::Fragment(pipeline) => {
-                // Clearing spares a tile-based GPU from loading the old pixels.
-                let covers_all = tiles.is_none() && !self.facts.usage.discards;
+                let covers_all = tiles.is_none() && self.clears;
                 let load = if covers_all { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
                 let mut pass = color_pass(encoder, target, None, load);
                 pass.set_pipeline(pipeline);

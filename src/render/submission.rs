@@ -11,6 +11,8 @@ use crate::diagnostic::{Error, Result};
 
 /// Draws in one submission. Each has its own copy of the uniforms.
 pub const MOST_DRAWS: usize = 256;
+/// Draws that go ahead together, so that the GPU works while the rest are gathered.
+const HEAD_START: usize = 16;
 /// No API asks for a coarser alignment of a uniform buffer's offsets.
 const SLOT_BYTES: usize = size_of::<Uniforms>().next_multiple_of(256);
 
@@ -21,6 +23,8 @@ pub struct Submission {
     report_copy: wgpu::Buffer,
     slots: Vec<u8>,
     encoder: Option<wgpu::CommandEncoder>,
+    /// When the first draws went to the GPU, and how many bytes of `slots` have.
+    sent: Option<(Instant, usize)>,
 }
 
 impl Submission {
@@ -35,6 +39,7 @@ impl Submission {
             report_copy: buffer(4, BufferUsages::MAP_READ),
             slots: Vec::new(),
             encoder: None,
+            sent: None,
             gpu: gpu.clone(),
         }
     }
@@ -50,23 +55,33 @@ impl Submission {
     /// Returns the offset for a draw to bind.
     pub fn add_uniforms(&mut self, uniforms: &Uniforms) -> u32 {
         let offset = self.slots.len();
+        if let Some(encoder) = self.encoder.take_if(|_| offset > 0 && offset.is_multiple_of(HEAD_START * SLOT_BYTES)) {
+            self.send(encoder);
+        }
         self.slots.extend_from_slice(bytemuck::bytes_of(uniforms));
         self.slots.resize(offset + SLOT_BYTES, 0);
         offset as u32
     }
 
+    fn send(&mut self, encoder: wgpu::CommandEncoder) -> (Instant, wgpu::SubmissionIndex) {
+        let (start, from) = self.sent.unwrap_or((Instant::now(), 0));
+        self.gpu.queue.write_buffer(&self.uniforms, from as u64, &self.slots[from..]);
+        self.sent = Some((start, self.slots.len()));
+        (start, self.gpu.queue.submit([encoder.finish()]))
+    }
+
     /// Runs what was gathered and waits for it. Returns how long that took, and the guard's report if it made one.
     pub fn run(&mut self) -> Result<(Duration, Option<Report>)> {
         let Some(mut encoder) = self.encoder.take() else { return Ok((Duration::ZERO, None)) };
-        let start = Instant::now();
-        self.gpu.queue.write_buffer(&self.uniforms, 0, &self.slots);
-        self.slots.clear();
         encoder.copy_buffer_to_buffer(&self.report, 0, &self.report_copy, 0, 4);
         encoder.clear_buffer(&self.report, 0, None);
         let (done, mapped) = mpsc::channel();
         encoder
             .map_buffer_on_submit(&self.report_copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
-        self.gpu.wait(self.gpu.queue.submit([encoder.finish()]))?;
+        let (start, submission) = self.send(encoder);
+        self.slots.clear();
+        self.sent = None;
+        self.gpu.wait(submission)?;
         let view = mapped.recv().ok().and_then(|_| self.report_copy.get_mapped_range(..).ok());
         let word =
             view.map(|view| bytemuck::pod_read_unaligned(&view)).ok_or_else(|| Error::new("the GPU gave no answer"))?;

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 
-use crate::project::Language;
 use crate::project::edits::Edits;
 use crate::project::lexer::Token;
 use crate::project::outline::Outline;
@@ -34,18 +33,13 @@ const NOT_FOLDED: [&str; 22] = [
 ];
 
 /// Takes the `const` off variables that depend on those, so that they are worked out when the shader runs.
-pub fn relax(tokens: Vec<Token>) -> Vec<Token> {
+pub fn relax(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
     let mut unknown: HashSet<&str> = NOT_FOLDED.into();
-    if !tokens.iter().any(|token| token.is("const")) {
-        return tokens;
-    }
-    let outline = Outline::of(&tokens);
     let mut declarations: Vec<_> = outline.functions.iter().flat_map(|function| &function.locals).collect();
     declarations.extend(&outline.globals);
     declarations.sort_by_key(|declaration| declaration.ty.start);
-    let mut edits = Edits::new(&tokens, Language::Glsl);
     for declaration in declarations {
-        let Some(keyword) = declaration.qualifier(&tokens, "const") else { continue };
+        let Some(keyword) = declaration.qualifier(tokens, "const") else { continue };
         let mut values = declaration.variables.iter().filter_map(|variable| variable.value.clone()).flatten();
         let names = declaration.variables.iter().map(|variable| tokens[variable.name].text.as_str());
         if values.any(|at| unknown.contains(tokens[at].text.as_str()) && !tokens[at - 1].is(".")) {
@@ -56,5 +50,4 @@ pub fn relax(tokens: Vec<Token>) -> Vec<Token> {
             names.for_each(|name| _ = unknown.remove(name));
         }
     }
-    edits.apply()
 }

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use crate::compile::interface::VARIABLES;
+use crate::project::Pass;
 use crate::project::edits::Edits;
 use crate::project::lexer::Token;
 use crate::project::outline::{Declaration, Outline};
-use crate::project::{Language, Pass};
 
 /// Names that mean something else unless the user declares them.
 const OLD_NAMES: [(&str, &str); 22] = [
@@ -35,11 +35,8 @@ const OLD_NAMES: [(&str, &str); 22] = [
     ("iTimeOffset", "(float(hs_sample & ~0x3ffff) / iSampleRate)"),
 ];
 
-pub fn modernise(tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
-    let tokens = settle_uniforms(&without_precision(tokens), pass);
-    let outline = Outline::of(&tokens);
+pub fn modernise(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
     let declared: HashSet<_> = outline.names().map(|at| tokens[at].text.as_str()).collect();
-    let mut edits = Edits::new(&tokens, Language::Glsl);
     for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_word()) {
         if declared.contains(token.text.as_str()) {
             continue;
@@ -50,13 +47,12 @@ pub fn modernise(tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
         }
     }
     if tokens.iter().any(|token| token.is("gl_FragColor")) {
-        share_color(&tokens, &outline, &mut edits);
+        share_color(tokens, outline, edits);
     }
-    edits.apply()
 }
 
 /// Everything is highp, as on a desktop GPU. Left in, a prototype and its definition would have to agree.
-fn without_precision(mut tokens: Vec<Token>) -> Vec<Token> {
+pub fn without_precision(mut tokens: Vec<Token>) -> Vec<Token> {
     let mut statement_left = 0;
     tokens.retain(|token| {
         if token.is("precision") {
@@ -70,20 +66,19 @@ fn without_precision(mut tokens: Vec<Token>) -> Vec<Token> {
 }
 
 /// Drops repeats of the site's uniforms. The user's own become plain variables, which are zero as nothing sets them.
-fn settle_uniforms(tokens: &[Token], pass: &Pass) -> Vec<Token> {
+pub fn settle_uniforms(tokens: &[Token], outline: &Outline, edits: &mut Edits, pass: &Pass) {
     let is_ours = |name: &Token| {
         let current = OLD_NAMES.iter().find(|(old, _)| name.is(old)).map_or(name.text.as_str(), |(_, new)| new);
         VARIABLES.iter().any(|variable| variable.name == current)
             || pass.channel_shapes().any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
     };
-    let mut edits = Edits::new(tokens, Language::Glsl);
-    let mut samplers = HashSet::new();
-    let outline = Outline::of(tokens);
+    let (mut samplers, mut is_declaration) = (HashSet::new(), vec![false; tokens.len()]);
     let is_input =
         |one: &&Declaration| ["uniform", "in", "out"].iter().any(|word| one.qualifier(tokens, word).is_some());
     for declaration in outline.globals.iter().filter(is_input) {
         let start = declaration.qualifiers.start;
         edits.remove(start..declaration.end + 1);
+        is_declaration[start..declaration.end].fill(true);
         for variable in declaration.variables.iter().filter(|variable| !is_ours(&tokens[variable.name])) {
             if tokens[declaration.ty.start].text.starts_with("sampler") {
                 samplers.insert(&tokens[variable.name].text);
@@ -94,9 +89,9 @@ fn settle_uniforms(tokens: &[Token], pass: &Pass) -> Vec<Token> {
         }
     }
     // A sampler that nothing assigns stays on texture unit 0.
-    let mut edited = edits.apply();
-    edited.iter_mut().filter(|token| samplers.contains(&token.text)).for_each(|token| token.text = "iChannel0".into());
-    edited
+    for at in (0..tokens.len()).filter(|&at| samplers.contains(&tokens[at].text) && !is_declaration[at]) {
+        edits.replace(at, "iChannel0");
+    }
 }
 
 /// The site's `iCh0.size` and its like.

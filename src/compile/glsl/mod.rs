@@ -13,15 +13,25 @@ mod zeroing;
 use super::front::{Parsed, SourceMap};
 use crate::diagnostic::{Error, Result};
 use crate::project::Pass;
+use crate::project::outline::Outlined;
 use crate::project::source::Sources;
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
-    let tokens = legacy::modernise(pass.tokens.clone(), pass);
-    let tokens = prelude::add_entry_point(constants::relax(tokens), pass.role);
-    let tokens = names::rename(zeroing::zero_variables(tokens), pass);
+    let code = Outlined::new(legacy::without_precision(pass.tokens.clone()))
+        .edit(|tokens, outline, edits| legacy::settle_uniforms(tokens, outline, edits, pass))
+        .edit(legacy::modernise)
+        .edit(|tokens, outline, edits| {
+            prelude::declare_entry_point(tokens, outline, edits, pass.role);
+            constants::relax(tokens, outline, edits);
+            zeroing::zero_variables(tokens, outline, edits);
+        });
+    let main = prelude::entry_point(&code.tokens, &code.outline, pass.role);
+    let is_desktop = names::overloads_built_in(&code);
+    let mut tokens = names::rename(code, pass);
+    tokens.extend(main);
 
     // Each token has a line of its own, so glslang's line numbers tell the token, and with it file, line and column.
-    let mut text = prelude::text(&tokens, pass);
+    let mut text = prelude::text(&tokens, pass, is_desktop);
     let first_line = text.lines().count() + 1;
     text.extend(tokens.iter().flat_map(|token| [token.text.as_str(), "\n"]));
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));

@@ -8,7 +8,7 @@ use crate::compile::front::USER_PREFIX;
 use crate::compile::interface::VARIABLES;
 use crate::project::Pass;
 use crate::project::lexer::Token;
-use crate::project::outline::Outline;
+use crate::project::outline::Outlined;
 
 const VALUE_TYPES: &str = "float int uint bool vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 \
     mat2 mat3 mat4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4";
@@ -34,13 +34,12 @@ pub fn is_value_type(word: &str) -> bool {
 }
 
 /// Browsers allow it for some names, and shaders older than GLSL ES 3.00 define `round` or `inverse` for themselves.
-pub fn overloads_built_in(tokens: &[Token]) -> bool {
+pub fn overloads_built_in(Outlined { tokens, outline }: &Outlined) -> bool {
     let built_in = words(FUNCTIONS);
-    Outline::of(tokens).functions.iter().any(|function| built_in.contains(tokens[function.name].text.as_str()))
+    outline.functions.iter().any(|function| built_in.contains(tokens[function.name].text.as_str()))
 }
 
-pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
-    let outline = Outline::of(&tokens);
+pub fn rename(Outlined { mut tokens, outline }: Outlined, pass: &Pass) -> Vec<Token> {
     let variables = outline.globals.iter().flat_map(|global| &global.variables).map(|variable| variable.name);
     let callables = outline.functions.iter().map(|function| function.name).chain(outline.structs.iter().copied());
     let name_at = |at: usize| tokens[at].text.clone();
@@ -51,6 +50,7 @@ pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
     let uniforms = VARIABLES.iter().map(|variable| variable.name).chain(channels.iter().map(String::as_str));
     // A sound pass lacks most uniforms on the site, so it may have an `iTime` of its own.
     let mut kept: HashSet<_> = uniforms.filter(|name| name.starts_with('i') && !own_globals.contains(*name)).collect();
+    kept.insert(pass.role.entry_point());
     kept.extend(words(KEYWORDS).into_iter().chain(words(VALUE_TYPES)));
     let functions = words(FUNCTIONS);
 
@@ -67,7 +67,7 @@ pub fn rename(mut tokens: Vec<Token>, pass: &Pass) -> Vec<Token> {
                 token.text = format!("hs_{name}").into();
             }
         } else if !(token.generated || kept.contains(name) || is_swizzle(name) || name.starts_with("gl_")) {
-            token.text = format!("{USER_PREFIX}{name}").into();
+            token.text = smol_str::format_smolstr!("{USER_PREFIX}{name}");
         }
     }
     tokens

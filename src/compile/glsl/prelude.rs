@@ -35,9 +35,9 @@ pub fn replaces(function: &str) -> bool {
 }
 
 /// Declares what `tokens` mention.
-pub fn text(tokens: &[Token], pass: &Pass) -> String {
+pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
     let mentioned: HashSet<&str> = tokens.iter().filter(|token| token.is_word()).map(|token| &*token.text).collect();
-    let mut text = [if super::names::overloads_built_in(tokens) { DESKTOP } else { ES }, HEADER].concat();
+    let mut text = [if is_desktop { DESKTOP } else { ES }, HEADER].concat();
     for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
         let brackets = variable.length(pass).map(|length| format!("[{length}]")).unwrap_or_default();
         let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);
@@ -56,17 +56,16 @@ pub fn text(tokens: &[Token], pass: &Pass) -> String {
     text
 }
 
-/// Adds `main`, placed at the entry point's name so that a wrong signature is reported there.
-pub fn add_entry_point(tokens: Vec<Token>, role: Role) -> Vec<Token> {
-    let outline = Outline::of(&tokens);
+/// `main`, placed at the entry point's name so that a wrong signature is reported there.
+pub fn entry_point(tokens: &[Token], outline: &Outline, role: Role) -> Vec<Token> {
     let name = role.entry_point();
-    let Some(definition) = outline.definitions(&tokens, name).last() else { return tokens };
+    let Some(definition) = outline.definitions(tokens, name).last() else { return Vec::new() };
     let has_asserts = role == Role::Image && tokens.iter().any(|token| token.is("st_assert"));
     let arguments = match role {
         Role::Image | Role::Buffer if tokens.iter().any(|token| token.is("hs_color")) => "hs_unused, hs_FragCoord.xy",
         Role::Image | Role::Buffer => "hs_color, hs_FragCoord.xy",
         Role::Cube => "hs_color, hs_FragCoord.xy, vec3(0), hs_direction",
-        Role::Sound if outline.definitions(&tokens, name).all(|one| one.parameters.len() == 1) => "hs_seconds",
+        Role::Sound if outline.definitions(tokens, name).all(|one| one.parameters.len() == 1) => "hs_seconds",
         Role::Sound => "hs_sample, hs_seconds",
     };
     let result = if role == Role::Sound { "hs_color.xy =" } else { "" };
@@ -77,15 +76,13 @@ pub fn add_entry_point(tokens: Vec<Token>, role: Role) -> Vec<Token> {
     };
     let main = format!("void main() {{ {result} {name}({arguments}); {finish} }}");
 
-    // The site declares the entry point first, so code may call it before its definition.
-    let mut edits = Edits::new(&tokens, Language::Glsl);
-    let first_mention = tokens.iter().position(|token| token.is(name));
+    generate(&main, Language::Glsl, tokens[definition.name].place)
+}
+
+/// The site declares the entry point first, so code may call it before its definition.
+pub fn declare_entry_point(tokens: &[Token], outline: &Outline, edits: &mut Edits, role: Role) {
+    let first_mention = tokens.iter().position(|token| token.is(role.entry_point()));
     if outline.functions.iter().all(|function| Some(function.name) != first_mention) {
         edits.insert(0, &format!("{};", role.signature(Language::Glsl)));
     }
-    let mut edited = edits.apply();
-    edited.extend(generate(&main, Language::Glsl, tokens[definition.name].place));
-    // The entry point is the user's function, whoever names it.
-    edited.iter_mut().filter(|token| token.is(name)).for_each(|token| token.generated = false);
-    edited
 }

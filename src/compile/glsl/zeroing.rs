@@ -1,13 +1,11 @@
 //! WebGL zeroes every variable where it is declared, and every `out` parameter. naga zeroes variables only on entry to
 //! their function, which is enough outside loops.
 
-use crate::project::Language;
 use crate::project::edits::Edits;
 use crate::project::lexer::Token;
 use crate::project::outline::{Declaration, Outline, Variable};
 
-pub fn zero_variables(tokens: Vec<Token>) -> Vec<Token> {
-    let mut edits = Edits::new(&tokens, Language::Glsl);
+pub fn zero_variables(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
     // The zero of a struct or an array has no short spelling. A twin that nothing writes to serves for any type.
     let twin = |variable: &Variable| format!("hs_zero{}", variable.name);
     let plain_zero = |declaration: &Declaration, variable: &Variable| {
@@ -15,9 +13,9 @@ pub fn zero_variables(tokens: Vec<Token>) -> Vec<Token> {
         let is_plain = declaration.ty.len() == 1 && variable.brackets.is_empty() && super::names::is_value_type(ty);
         is_plain.then(|| format!("{ty}(0)"))
     };
-    for function in Outline::of(&tokens).functions {
-        let Some(body) = function.body else { continue };
-        for parameter in function.parameters.iter().filter(|parameter| parameter.qualifier(&tokens, "out").is_some()) {
+    for function in &outline.functions {
+        let Some(body) = &function.body else { continue };
+        for parameter in function.parameters.iter().filter(|parameter| parameter.qualifier(tokens, "out").is_some()) {
             let variable = &parameter.variables[0];
             let zero = plain_zero(parameter, variable).unwrap_or_else(|| {
                 let at = function.start;
@@ -39,5 +37,4 @@ pub fn zero_variables(tokens: Vec<Token>) -> Vec<Token> {
             }
         }
     }
-    edits.apply()
 }

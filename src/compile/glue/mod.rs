@@ -30,7 +30,10 @@ impl Glue<'_> {
             format!("{FRAME}\nvar<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {{}}\n");
         text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
         if self.budget.is_some() {
+            let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
             text += include_str!("guard.wgsl");
+            let _ =
+                writeln!(text, "fn guard_check() {{ if discarded {{}} else if fuel < 0 {{ report(false); }} {cut} }}");
         }
         if self.quads {
             text += &quad_functions();
@@ -83,13 +86,12 @@ impl Glue<'_> {
             }
         }
         let Some(budget) = self.budget else { return code + "hs_main();" };
-        let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
         // Once any pixel has failed the frame is lost, and the others do nothing.
         code + &format!(
             "if atomicLoad(&verdict) == 0u {{
                 fuel = {budget};
                 hs_main();
-                if discarded {{}} else if fuel < 0 {{ report(false); }} {cut}
+                guard_check();
             }}"
         )
     }

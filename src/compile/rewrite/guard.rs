@@ -49,6 +49,17 @@ impl Plan {
     pub fn apply(self, linked: &mut Linked) -> Vec<Span> {
         let [fuel, is_empty, spend, leave] =
             ["guard_fuel", "guard_is_empty", "guard_spend", "guard_leave"].map(|name| linked.helper(name));
+        let check = linked.helper("guard_check");
+        for &handle in &linked.user_functions {
+            // A pixel that is discarded never gets back to the entry point, which checks the others.
+            let function = &mut linked.module.functions[handle];
+            ir::rewrite(&mut function.body, &mut |statement, span, block| {
+                if matches!(statement, Statement::Kill) {
+                    Builder(&mut function.expressions).call(block, check, &[]);
+                }
+                block.push(statement, span);
+            });
+        }
         let mut spans = Vec::new();
         for (handle, costs) in self.costs.into_iter().filter(|(_, costs)| costs.iter().any(Option::is_some)) {
             let function = &mut linked.module.functions[linked.user_functions[handle.index()]];
