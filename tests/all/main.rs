@@ -1,4 +1,10 @@
 //! All integration tests, in one binary so that they link once.
 
+mod bad_input;
 mod cases;
+mod channels;
+mod commands;
+mod guard;
+mod messages;
+mod shadertoy;
 mod support;

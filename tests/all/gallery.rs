@@ -1,0 +1,198 @@
+//! The gallery, the starters and the tutorial: all of it draws, and draws without faults.
+
+use std::path::{Path, PathBuf};
+
+use crate::library::{draw, list, read};
+use crate::support::{floats, repository};
+
+/// Canvas sizes and times: the first frame, an upright canvas, and a wide one much later.
+const MOMENTS: [([u32; 2], f64); 3] = [([96, 54], 0.0), ([37, 65], 2.5), ([120, 40], 47.0)];
+/// A pass that keeps state has to play every frame before the one that is wanted.
+const LONGEST_PLAY: f64 = 4.0;
+
+fn names() -> Vec<String> {
+    read(&repository("shaders/gallery/order.txt")).lines().map(str::to_owned).collect()
+}
+
+/// The files of a scene, with the entry first.
+fn files(name: &str) -> Vec<PathBuf> {
+    let scene = list(&repository("shaders/gallery")).into_iter().find(|entry| entry.file_stem().unwrap() == name);
+    let scene = scene.unwrap_or_else(|| panic!("there is no scene named {name}"));
+    let mut files = if scene.is_dir() { list(&scene) } else { vec![scene] };
+    files.sort_by_key(|file| file.file_stem().unwrap() != "image");
+    files
+}
+
+/// The pass, changed to add 1e9 to red where a march ran out of steps, and to green where a clamp hid a NaN.
+fn with_faults_marked(source: &str, is_wgsl: bool) -> String {
+    let main = if is_wgsl {
+        "fn mainImage(pixel: vec2f) -> vec4f {
+            let color = drawPass(pixel);
+            let faults = vec4f(f32(hsRanOutOfSteps), f32(hsMetNan), 0.0, 0.0);
+            return color + 1e9 * faults;
+        }"
+    } else {
+        "void mainImage(out vec4 color, in vec2 pixel) {
+            drawPass(color, pixel);
+            color += 1e9 * vec4(hsRanOutOfSteps, hsMetNan, 0.0, 0.0);
+        }"
+    };
+    format!("{}\n#include <halfshade/debug>\n{main}\n", source.replace("mainImage", "drawPass"))
+}
+
+fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
+    let source = with_faults_marked(&read(file), file.extension().unwrap() == "wgsl");
+    let keeps_state = list(file.parent().unwrap()).iter().any(|one| one.is_file() && read(one).contains("\"self\""));
+    for &(size, time) in moments {
+        let time = if keeps_state { time.min(LONGEST_PLAY) } else { time };
+        let pixels = draw(file, &source, size, time);
+        let context = format!("{} at {size:?} and {time} s", file.display());
+        let count = |fault: fn(&&[f32; 4]) -> bool| pixels.iter().filter(fault).count();
+        assert_eq!(
+            count(|pixel| pixel.iter().any(|value| !value.is_finite()) || pixel[1] > 1e8),
+            0,
+            "NaN in {context}"
+        );
+        assert_eq!(count(|pixel| pixel[0] > 1e8), 0, "exhausted marches in {context}");
+        assert!(pixels.iter().any(|pixel| (pixel[0] - pixels[0][0]).abs() > 0.02), "{context} is blank");
+    }
+}
+
+#[test]
+fn every_scene_is_listed_described_and_has_a_slider() {
+    let mut listed = names();
+    listed.sort();
+    let stem = |entry: &PathBuf| entry.file_stem().unwrap().to_string_lossy().into_owned();
+    let mut present: Vec<_> =
+        list(&repository("shaders/gallery")).iter().map(stem).filter(|name| name != "order").collect();
+    present.sort();
+    assert_eq!(listed, present);
+    for name in &listed {
+        let sources: Vec<_> = files(name).iter().map(|file| read(file)).collect();
+        let description = sources[0].lines().next().unwrap();
+        assert!(description.starts_with("// ") && description.ends_with('.'), "{name} has no description");
+        assert!(sources.iter().any(|source| source.contains("; // [")), "{name} has no slider");
+    }
+    for language in ["glsl", "wgsl"] {
+        assert!(listed.iter().filter(|name| files(name)[0].extension().unwrap() == language).count() >= 5);
+    }
+}
+
+#[test]
+fn no_pass_of_any_scene_has_a_nan_or_an_exhausted_march() {
+    for file in names().iter().flat_map(|name| files(name)).filter(|file| read(file).contains("mainImage")) {
+        assert_faultless(&file, &MOMENTS);
+    }
+}
+
+#[test]
+fn faults_are_noticed() {
+    let source = "#define HS_MARCH_STEPS 3\n#include <halfshade/color>\n#include <halfshade/march>
+        vec2 hsScene(vec3 p) { return p.yy; }
+        void mainImage(out vec4 color, in vec2 pixel) {
+            HsHit hit = hsMarch(HsRay(vec3(1.0), vec3(1.0, 0.0, 0.0)), 9.0);
+            color = hsDisplay(hsAces(hit.position / iTime), pixel);
+        }";
+    let [exhausted, nan, ..] = floats("faulty.glsl", &with_faults_marked(source, false), [1, 1], 0.0)[0];
+    assert!(exhausted > 1e8 && nan > 1e8);
+}
+
+#[test]
+fn starters_and_tutorial_steps_draw() {
+    for file in list(&repository("shaders/starters")).iter().chain(&list(&repository("docs/tutorial"))) {
+        assert_faultless(file, &MOMENTS[..1]);
+    }
+}
+
+#[test]
+fn starters_draw_the_same_in_both_languages() {
+    for name in ["shaders/starters/library", "shaders/starters/plain", "docs/tutorial/8-play"] {
+        let [glsl, wgsl] = ["glsl", "wgsl"].map(|language| {
+            let file = repository(name).with_extension(language);
+            draw(&file, &read(&file), [64, 36], 1.0)
+        });
+        let differing = glsl.iter().zip(&wgsl).filter(|(a, b)| (0..3).any(|i| (a[i] - b[i]).abs() > 0.02)).count();
+        assert!(differing < glsl.len() / 100, "{name} differs in {differing} pixels");
+    }
+}
+
+#[test]
+fn the_tutorial_quotes_its_files_and_has_its_pictures() {
+    let tutorial = read(&repository("docs/tutorial.md"));
+    let mut quoted = String::new();
+    // Pieces alternate between prose and code. Code comes from the file that the prose last linked to.
+    for (index, piece) in tutorial.split("```").enumerate() {
+        if index % 2 == 0 {
+            for link in piece.split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+                let file = repository("docs").join(link);
+                assert!(file.exists(), "the tutorial links to {link}, which is missing");
+                if link.starts_with("tutorial/") {
+                    quoted = read(&file);
+                }
+            }
+        } else if let Some(code) = piece.strip_prefix("glsl").or(piece.strip_prefix("wgsl")) {
+            let squeeze = |text: &str| text.split_whitespace().collect::<String>();
+            assert!(squeeze(&quoted).contains(&squeeze(code)), "this is not in its step's file:{code}");
+        }
+    }
+}
+
+/// Draws the pass's view of how its shadows compare with ray-traced ones, on surfaces that face the sun.
+fn assert_agrees_with_traced_shadows(pass: &str) {
+    let file = repository("shaders/gallery").join(pass);
+    let source = read(&file).replace("VIEW = 0;", "VIEW = 1;");
+    // One sample a pixel keeps each pixel in one class.
+    let source = source.replace("hsAntialias(fragCoord, SAMPLES)", "hsPixel(fragCoord)");
+    for time in [0.0, 6.0] {
+        let pixels = draw(&file, &source, [480, 270], time);
+        let count = |mapped: f32, traced: f32| {
+            let matches =
+                |pixel: &&[f32; 4]| pixel.iter().zip([mapped, traced, traced]).all(|(a, b)| (a - b).abs() < 0.01);
+            pixels.iter().filter(matches).count() as f32
+        };
+        let (lit, shadowed, differing) = (count(1.0, 1.0), count(0.0, 0.0), count(1.0, 0.0) + count(0.0, 1.0));
+        let agreement = (lit + shadowed) / (lit + shadowed + differing);
+        // Most of a picture is lit, so a map with no shadows in it might pass the first measure, but not this one.
+        let overlap = shadowed / (shadowed + differing);
+        println!("{pass} at {time} s: {agreement} of pixels and {overlap} of shadows agree");
+        assert!(lit + shadowed > pixels.len() as f32 / 3.0, "{pass} compares too few pixels");
+        assert!(agreement >= 0.97 && overlap >= 0.85, "{pass} at {time} s: {agreement} and {overlap}");
+    }
+}
+
+#[test]
+fn the_shadow_map_agrees_with_traced_shadows() {
+    assert_agrees_with_traced_shadows("shadow-map/image.glsl");
+}
+
+#[test]
+fn the_shadow_mask_agrees_with_traced_shadows() {
+    assert_agrees_with_traced_shadows("screen-space-shadows/shade.wgsl");
+}
+
+#[test]
+fn the_cascades_agree_with_traced_shadows() {
+    assert_agrees_with_traced_shadows("cascades/image.glsl");
+}
+
+#[test]
+fn the_tune_is_in_tune_and_never_clips() {
+    let file = repository("shaders/gallery/music.glsl");
+    // One sample a pixel: the first note in red, and samples from all over the loop in green and blue.
+    let source = read(&file).replace("mainImage", "drawPass").replace("mainSound", "tune")
+        + "void mainImage(out vec4 color, in vec2 pixel) {
+            int index = int(pixel.x) + 105 * int(pixel.y);
+            color = vec4(tune(index, 0.0).x, tune(67 * index, 0.0), 1.0);
+        }";
+    let samples = draw(&file, &source, [105, 105], 0.0);
+    let loudest = samples.iter().flat_map(|sample| &sample[..3]).fold(0.0, |most, value| value.abs().max(most));
+    assert!((0.3..1.0).contains(&loudest), "the peak is {loudest}");
+
+    let strength = |hertz: f32| {
+        let phase = |index: usize| std::f32::consts::TAU * hertz * index as f32 / 44100.0;
+        let sum = |wave: fn(f32) -> f32| samples.iter().enumerate().map(|(i, s)| s[0] * wave(phase(i))).sum::<f32>();
+        sum(f32::sin).hypot(sum(f32::cos))
+    };
+    // It opens on the A below middle C, and not on either neighbour.
+    assert!(strength(220.0) > 4.0 * strength(207.65).max(strength(233.08)));
+}

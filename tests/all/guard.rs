@@ -1,0 +1,125 @@
+//! The loop guard and the compute path.
+
+use crate::support::{Folder, GPU, GREEN, assert_flat, glsl, wgsl};
+
+const PATHS: [&str; 2] = ["--path fragment", "--path compute"];
+const OVER_BUDGET: &str = "this loop did not end within the budget of 500 rounds";
+
+/// The loop to blame is on line 2 of each.
+fn endless_loops() -> Vec<(&'static str, String)> {
+    let million = |name: char| format!("for (int {name} = 0; {name} < 1000000; {name}++)");
+    vec![
+        ("a.glsl", glsl("\nfor (float d = 0.; d < 9.; d + 1.) O += .1;")),
+        ("a.glsl", glsl("\nwhile (true)\nO = sin(O + P.x);")),
+        ("a.glsl", glsl("\ndo {\nO = sin(O + P.x);\n} while (O.x < 2.);")),
+        ("a.glsl", glsl(&format!("{} {}\n{} O = sin(O + P.x);", million('i'), million('j'), million('k')))),
+        ("a.glsl", glsl("for (int i = 0; i < 2 + iFrame; i++)\nwhile (P.x > 0.) O = sin(O + P.x);")),
+        ("a.glsl", glsl("\nwhile (P.x > 0.)\nfor (int i = 0; i < 3 + iFrame; i++) O = sin(O + P.x);")),
+        ("a.glsl", glsl("\nfor (int i = 0; i < 9; i++) { O = sin(O + P.x); i -= int(P.x > 0.); }")),
+        ("a.glsl", glsl("\nwhile (P.x > 0.) O = sin(O + P.x);\nif (O.x < 5.) discard;")),
+        (
+            "a.glsl",
+            "float f(float x) {\nfor (;;) { x = sin(x); if (x > 2.) return x; } }".to_owned() + &glsl("O += f(P.x);"),
+        ),
+        ("a.wgsl", wgsl("\nloop {}\nreturn vec4f();")),
+    ]
+}
+
+#[test]
+fn a_loop_past_the_budget_is_an_error_with_its_line_and_no_picture() {
+    for (file, text) in endless_loops() {
+        for path in PATHS {
+            let folder = Folder::new();
+            let run =
+                folder.write(file, &text).run(&format!("render {file} -o a.png --size 40x40 --loop-budget 500 {path}"));
+            assert!(run.failed(1, OVER_BUDGET).stderr.starts_with(&format!("{file}:2:")), "{text}");
+            assert_eq!(folder.list(""), [file]);
+        }
+    }
+}
+
+#[test]
+fn endless_loops_end_under_the_default_budget_too() {
+    for (file, text) in endless_loops() {
+        let run = Folder::new().write(file, &text).run(&format!("render {file} -o a.png --size 40x40"));
+        assert!(run.failed(1, "this loop did not end").stderr.starts_with(&format!("{file}:2:")), "{text}");
+    }
+}
+
+#[test]
+fn a_loop_that_the_driver_cuts_short_is_never_drawn_as_if_it_were_right() {
+    let folder = Folder::new();
+    // The hash keeps a compiler from summing the loop in one step.
+    let body = "uint n = 0u, h = uint(P.x);\nfor (int i = 0; i < 100000; i++) { h = h * h + 7u; n += 1u + (h & 0u); }
+        O.g = float(n == 100000u || h == 1u); O.r = float(h == 2u);";
+    folder.write("a.glsl", glsl(body));
+    for path in PATHS {
+        let run = folder.run(&format!("render a.glsl -o a.png --size 4x4 {path}"));
+        // Only the software driver cuts loops, and not every version of it.
+        if GPU.is_software() && run.status != Some(0) {
+            run.failed(1, "a.glsl:2:1: error: this loop did not end: the software driver cut it off");
+        } else {
+            assert_flat(&folder.image("a.png"), GREEN, path);
+        }
+    }
+}
+
+#[test]
+fn short_loops_are_multiplied_through_their_callers() {
+    let inner = "float f(float x, int n) { for (int i = 0; i < n; i++) x = sin(x); return x; }\n";
+    let folder = Folder::new();
+    folder.write(
+        "a.glsl",
+        inner.to_owned() + &glsl("for (int i = 0; i < 30; i++) O.r = f(O.r + P.x, 30); O = vec4(0, O.r < 2., 0, 1);"),
+    );
+    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 500").failed(1, OVER_BUDGET);
+    assert_flat(&folder.render("a.glsl --loop-budget 1000"), GREEN, "a budget that is just enough");
+}
+
+#[test]
+fn a_long_loop_that_ends_early_pays_only_for_its_rounds() {
+    let folder = Folder::new();
+    folder
+        .write("a.glsl", glsl("int i; for (; i < 1000000; i++) if (i == 400 + iFrame) break; O.g = float(i == 400);"));
+    assert_flat(&folder.render("a.glsl --loop-budget 400"), GREEN, "400 rounds");
+    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 399").failed(1, "budget of 399");
+}
+
+#[test]
+fn a_runaway_in_a_buffer_names_that_file() {
+    let folder = Folder::new();
+    folder.write("a.glsl", "#iChannel0 \"b.wgsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"));
+    folder.write("b.wgsl", wgsl("var x = 0.0;\n\nwhile P.x > 0.0 { x = sin(x + P.y); } return vec4f(x);"));
+    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 500").failed(1, "b.wgsl:3:1: error");
+}
+
+#[test]
+fn both_paths_agree_on_derivatives_mip_levels_and_discard() {
+    let folder = Folder::new();
+    folder.write("noise.glsl", glsl("O = vec4(fract(P / 8.), 0, 1);"));
+    let channel = "#iChannel0 \"noise.glsl\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\nvec4 tap(sampler2D s, vec2 p) { return texture(s, p, 1.); }\n";
+    for body in [
+        "O = vec4(dFdx(P.x * P.x) / 80., dFdy(P * P).y / 80., fwidth(P.xyx * .2).z, 1);",
+        "O = texture(iChannel0, P / iResolution.xy * 4.);",
+        "O = tap(iChannel0, P / iResolution.xy);",
+        "for (int i = 0; ; i++) { if (P.x > 9.) discard; if (i > iFrame) break; } O += .6;",
+    ] {
+        folder.write("a.glsl", channel.to_owned() + &glsl(body));
+        let [fragment, compute] = PATHS.map(|path| folder.render(&format!("a.glsl --size 33x31 {path}")));
+        assert!(fragment.pixels().any(|pixel| *pixel != fragment[(0, 0)]), "{body} is flat");
+        let worst = fragment.iter().zip(compute.iter()).map(|(a, b)| a.abs_diff(*b)).max();
+        assert!(worst <= Some(3), "{body}: {worst:?}");
+    }
+}
+
+#[test]
+fn an_export_names_its_path_and_a_pass_that_cannot_compute_says_why() {
+    let folder = Folder::new();
+    let run = folder.write("a.glsl", glsl("")).run("render a.glsl -o a.png --size 4x4 --path compute").succeeded();
+    assert!(run.stderr.contains("compute path"), "{}", run.stderr);
+    let channel = "#iChannel0 \"stock:bayer\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n";
+    folder.write("a.glsl", channel.to_owned() + &glsl("\nO = textureOffset(iChannel0, P, ivec2(1));"));
+    let run =
+        folder.run("render a.glsl -o a.png --path compute").failed(1, "cannot take the compute path: it looks up");
+    assert!(run.stderr.contains("a.glsl:4:"), "{}", run.stderr);
+}
