@@ -23,3 +23,7 @@ pub const VARIABLE_BYTES: u32 = 1 << 20;
 pub const INLINED_SIZE: u64 = 20_000_000;
 /// Bytes of GPU memory in the targets of one shader.
 pub const TARGET_BYTES: u64 = 8 << 30;
+/// Pixels along one side of a picture that is drawn in tiles.
+pub const STILL_SIDE: u32 = 1 << 20;
+/// Samples in one pixel.
+pub const SAMPLES: i64 = 1 << 16;

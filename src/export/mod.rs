@@ -1,21 +1,39 @@
-//! Writes pictures to files. Nothing here knows winit.
+//! Writes pictures, films and sound to files. Nothing here knows winit.
 
+pub(crate) mod conveyor;
+pub(crate) mod film;
+pub(crate) mod image;
+pub(crate) mod interrupt;
+mod moment;
 pub(crate) mod output;
-mod png;
+mod pixels;
 pub(crate) mod sequence;
+pub(crate) mod still;
+pub(crate) mod wav;
 
+use std::io::{self, Seek, Write};
 use std::path::Path;
 
+use self::image::Encoding;
+pub(crate) use self::moment::Moment;
 use self::output::Output;
-pub(crate) use self::png::{Effort, write as write_png};
+pub(crate) use self::pixels::{Depth, difference, raw_rgba};
 use crate::diagnostic::Result;
 use crate::render::Picture;
+
+/// From 1 to 100. At this, fine detail and dark ramps survive.
+pub(crate) const DEFAULT_QUALITY: u8 = 90;
+
+/// Opaque and in 8 bits, as the window and the site show it. With `moment`, `render --like` can draw it again.
+pub(crate) fn write_png(picture: &Picture, moment: Option<&Moment>, to: impl Write + Seek) -> io::Result<()> {
+    Encoding::default().write(picture.size, moment, [picture], to)
+}
 
 impl Picture {
     /// Writes an opaque 8-bit PNG. An existing file is replaced only by a finished one.
     pub fn save_png(&self, path: impl AsRef<Path>) -> Result<()> {
         let mut output = Output::create(path.as_ref())?;
-        output.write(|file| write_png(self, Effort::Small, file))?;
+        output.write(|file| write_png(self, None, file))?;
         output.replace()
     }
 }

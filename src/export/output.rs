@@ -6,12 +6,14 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::interrupt::{self, Undo};
 use crate::diagnostic::{Error, Result};
 
 /// A file in the making, under a hidden name beside its own. Dropping it removes it.
 pub struct Output {
     path: PathBuf,
     temporary: NamedTempFile,
+    _removal: Undo,
 }
 
 impl Output {
@@ -32,15 +34,39 @@ impl Output {
         builder.prefix(".halfshade-").suffix(".part");
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let temporary = fs::create_dir_all(folder).and_then(|()| builder.tempfile_in(folder));
-        let temporary =
-            temporary.map_err(|cause| fail(&format!("{}; choose a folder that you can write to", cause.kind())))?;
-        Ok(Self { path: real, temporary })
+        let create = || {
+            let temporary = builder.tempfile_in(folder)?;
+            let path = temporary.path().to_owned();
+            Ok((temporary, move || drop(fs::remove_file(path))))
+        };
+        let (temporary, _removal) = fs::create_dir_all(folder)
+            .and_then(|()| interrupt::undoable(create))
+            .map_err(|cause| fail(&format!("{}; choose a folder that you can write to", cause.kind())))?;
+        Ok(Self { path: real, temporary, _removal })
+    }
+
+    /// The name that it is meant to get.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Where it is until then, for another program to write or read.
+    pub fn temporary_path(&self) -> &Path {
+        self.temporary.path()
+    }
+
+    /// A handle for a writer that outlives a call of `write`.
+    pub fn open(&self) -> Result<BufWriter<fs::File>> {
+        self.temporary.as_file().try_clone().map(BufWriter::new).map_err(|cause| self.fault(cause))
+    }
+
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::file("write", &self.path, cause)
     }
 
     pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 18, self.temporary.as_file());
-        fill(&mut writer).and_then(|()| writer.flush()).map_err(|cause| Error::file("write", &self.path, cause))
+        fill(&mut writer).and_then(|()| writer.flush()).map_err(|cause| self.fault(cause))
     }
 
     /// Gives the file its name, in place of any file that has it.

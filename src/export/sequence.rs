@@ -1,14 +1,14 @@
-//! Numbered files, one a frame. Drawing, readback and encoding overlap, on all cores.
+//! Numbered files, one a frame, encoded on all cores.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::sync::{Mutex, OnceLock, PoisonError};
 
+use super::image::Encoding;
 use super::output::Output;
-use super::{Effort, write_png};
+use super::still::Still;
+use super::{Moment, conveyor};
 use crate::diagnostic::Result;
-use crate::render::{Readback, ReadbackPool, Renderer, Timeline};
+use crate::render::{Camera, Picture, Play, Report};
 
 /// The most memory that frames on their way to the disk may take.
 const MEMORY_BYTES: u64 = 1 << 30;
@@ -36,34 +36,50 @@ impl Pattern {
     }
 }
 
-pub fn write(renderer: &mut Renderer, timeline: &Timeline, frames: Range<u32>, pattern: &Pattern) -> Result<()> {
-    // A frame is held three times: mapped, copied out, and as the encoder's input.
-    let frame_bytes = renderer.size().iter().fold(3 * 4, |bytes, &side| bytes * u64::from(side));
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let encoders = cores.min((MEMORY_BYTES / frame_bytes) as usize).max(1);
-    let pool = ReadbackPool::new(encoders.min(4) + 1);
-    let (queue, jobs) = mpsc::channel::<(u32, Readback)>();
-    let (jobs, fault) = (Mutex::new(jobs), OnceLock::new());
-    let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
-    let encode = |(number, readback): (u32, Readback)| {
-        let picture = readback.into_picture()?;
-        let mut output = Output::create(&pattern.path(number))?;
-        output.write(|file| write_png(&picture, Effort::Quick, file))?;
-        output.replace()
-    };
-    std::thread::scope(|scope| {
-        for _ in 0..encoders {
-            scope.spawn(|| {
-                std::iter::from_fn(next_job)
-                    .filter_map(|job| encode(job).err())
-                    .for_each(|error| drop(fault.set(error)))
+pub struct Sequence<'a> {
+    pub pattern: &'a Pattern,
+    /// What every frame's moment has in common.
+    pub moment: &'a Moment,
+    pub play: Play<'a>,
+    pub encoding: Encoding,
+    /// As for a [`Still`].
+    pub tile: Option<u32>,
+}
+
+impl Sequence<'_> {
+    /// Those of `frames` that have no finished file.
+    pub fn missing(&self, frames: Range<u32>) -> Vec<u32> {
+        frames
+            .filter(|&number| !self.encoding.format.is_finished(&self.pattern.path(number), self.moment.size))
+            .collect()
+    }
+
+    pub fn write(
+        &self,
+        camera: &mut Camera,
+        numbers: impl ExactSizeIterator<Item = u32>,
+        report: Report,
+    ) -> Result<()> {
+        let (size, encoding) = (camera.size(), Encoding { quick: true, ..self.encoding });
+        let moment = |number| Moment { frame: (self.play)(number), ..self.moment.clone() };
+        // A frame is held three times: mapped, copied out, and as the encoder's input.
+        let pixel_bytes = if encoding.needs_floats() { 3 * 16 } else { 3 * 4 };
+        let fitting = MEMORY_BYTES / pixel_bytes / u64::from(size[0]) / u64::from(size[1]);
+        if self.tile.is_some() || fitting == 0 || camera.scene().largest_canvas(size) != size {
+            let total = numbers.len() as f64;
+            return numbers.enumerate().try_for_each(|(done, number)| {
+                let mut output = Output::create(&self.pattern.path(number))?;
+                let still = Still { moment: &moment(number), play: self.play, encoding, tile: self.tile };
+                still.write(camera, &mut output, &|share| report((done as f64 + share) / total))?;
+                output.replace()
             });
         }
-        let queue = queue;
-        frames.take_while(|_| fault.get().is_none()).try_for_each(|number| {
-            renderer.play_to(timeline, number)?;
-            renderer.read(&pool).map(|readback| drop(queue.send((number, readback))))
-        })
-    })?;
-    fault.into_inner().map_or(Ok(()), Err)
+        let save = |number, picture: Picture| {
+            let mut output = Output::create(&self.pattern.path(number))?;
+            output.write(|file| encoding.write(size, Some(&moment(number)), [picture], file))?;
+            output.replace()
+        };
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        conveyor::run(camera, self.play, numbers, vec![save; cores.min(fitting as usize)], report)
+    }
 }

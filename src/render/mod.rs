@@ -3,8 +3,11 @@
 //! Every target has its bottom row first, as in OpenGL, so that `gl_FragCoord`, `dFdy` and buffer lookups need no
 //! rewriting. The picture is flipped once, when it is shown or read.
 
+mod accumulator;
 mod bindings;
 mod blit;
+mod camera;
+mod exposure;
 mod frame;
 mod gpu;
 mod pace;
@@ -19,6 +22,8 @@ mod targets;
 mod texture;
 
 pub(crate) use self::blit::Presenter;
+pub(crate) use self::camera::{Camera, Play, Region, Report};
+pub(crate) use self::exposure::Exposure;
 pub(crate) use self::frame::date_uniform;
 pub use self::frame::{Frame, Keyboard, Timeline};
 pub use self::gpu::Gpu;

@@ -22,10 +22,20 @@ pub(crate) enum Progress {
     Abandoned,
 }
 
+/// Where the image pass's target lies in a picture that may be larger than it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct View {
+    /// The whole picture's size, which is what `iResolution` tells.
+    pub whole: [u32; 2],
+    /// Added to each pixel's position.
+    pub offset: [f32; 2],
+}
+
 /// A scene with its canvas and the state in its buffers.
 pub struct Renderer {
     scene: Arc<Scene>,
     size: [u32; 2],
+    view: Option<View>,
     targets: Targets,
     bindings: Bindings,
     submission: Submission,
@@ -45,6 +55,7 @@ impl Renderer {
     pub fn new(scene: Scene, size: [u32; 2]) -> Result<Self> {
         let mut renderer = Self {
             size,
+            view: None,
             targets: Targets::default(),
             bindings: Bindings::new(&scene.gpu)?,
             submission: Submission::new(&scene.gpu),
@@ -88,9 +99,25 @@ impl Renderer {
 
     /// Draws frame `number` of `timeline`, after the frames before it if the scene keeps state.
     pub fn play_to(&mut self, timeline: &Timeline, number: u32) -> Result<()> {
+        (self.first_needed_for(number)..=number).try_for_each(|number| self.draw(&timeline.frame(number)))
+    }
+
+    /// The frame to draw next, on the way to frame `number`.
+    pub(super) fn first_needed_for(&self, number: u32) -> u32 {
         let resume = if self.next_number <= number { self.next_number } else { 0 };
-        let first = if self.scene.keeps_state() { resume } else { number };
-        (first..=number).try_for_each(|number| self.draw(&timeline.frame(number)))
+        if self.scene.keeps_state() { resume } else { number }
+    }
+
+    /// What was drawn through another view leads up to no frame of this one.
+    pub(super) fn set_view(&mut self, view: View) {
+        if self.view.replace(view) != Some(view) {
+            self.next_number = 0;
+        }
+    }
+
+    /// Takes commands that run after the frames drawn so far.
+    pub(super) fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.submission.encoder()
     }
 
     /// Waits until all frames are drawn.
@@ -105,13 +132,12 @@ impl Renderer {
 
     /// The last frame's picture.
     pub fn picture(&mut self) -> Result<Picture> {
-        self.read(&ReadbackPool::new(1))?.into_picture()
+        self.read(&self.canvas().clone(), &ReadbackPool::new(1))?.into_picture()
     }
 
-    /// Like `picture`, but leaves the copying out to another thread.
-    pub(crate) fn read(&mut self, pool: &ReadbackPool) -> Result<Readback> {
-        let canvas = self.canvas().clone();
-        let readback = pool.copy(&self.scene.gpu, self.submission.encoder(), &canvas)?;
+    /// Reads `texture` once all frames are drawn, and leaves the copying out to another thread.
+    pub(crate) fn read(&mut self, texture: &wgpu::Texture, pool: &ReadbackPool) -> Result<Readback> {
+        let readback = pool.copy(&self.scene.gpu, self.submission.encoder(), texture)?;
         self.finish().map(|()| readback)
     }
 
@@ -193,8 +219,10 @@ impl Renderer {
 
     fn record(&mut self, Part { frame, pass, target, face }: Part, tiles: Option<Tiles>) {
         let [width, height, _] = self.targets[target].layout.size;
+        let View { whole, offset } =
+            self.view.filter(|_| target == IMAGE).unwrap_or(View { whole: [width, height], offset: [0.0; 2] });
         let uniforms_at = self.submission.add_uniforms(&Uniforms {
-            resolution: [width as f32, height as f32, 1.0],
+            resolution: [whole[0] as f32, whole[1] as f32, 1.0],
             time: frame.time as f32,
             mouse: frame.mouse,
             date: frame.date,
@@ -202,7 +230,7 @@ impl Renderer {
             frame_rate: frame.rate,
             frame: frame.number.cast_signed(),
             part: face,
-            offset: [0.0; 2],
+            offset,
             size: [width, height],
             tiles: tile_uniform([width, height], tiles),
             pass: pass as u32,

@@ -32,12 +32,25 @@ impl Scene {
 
     /// Whether a frame depends on the frames before it.
     pub fn keeps_state(&self) -> bool {
+        self.state_holder().is_some()
+    }
+
+    /// A pass whose last frame shows in the next: it is read before it is drawn, or it discards pixels.
+    pub(crate) fn state_holder(&self) -> Option<&Pass> {
         let passes: Vec<_> = self.picture_passes().collect();
-        passes.iter().enumerate().any(|(position, &(index, _, pipeline))| {
-            let is_drawn_later = |target: &str| passes[position..].iter().any(|(_, pass, _)| pass.target == target);
-            pipeline.facts.usage.discards
-                || self.channels_read(index).filter_map(|(_, one)| one.input.target()).any(is_drawn_later)
+        passes.iter().enumerate().find_map(|(position, &(index, pass, pipeline))| {
+            let drawn_later =
+                |target: &str| passes[position..].iter().map(|&(_, pass, _)| pass).find(|pass| pass.target == target);
+            let read_early = self.channels_read(index).filter_map(|(_, one)| one.input.target()).find_map(drawn_later);
+            read_early.or(pipeline.facts.usage.discards.then_some(pass))
         })
+    }
+
+    /// The name of a buffer that has the canvas's size.
+    pub(crate) fn canvas_buffer(&self) -> Option<&str> {
+        let drawn = self.project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| pass.name.as_str());
+        let mut read = self.project.channels().filter(|channel| matches!(channel.input, Input::Buffer(_)));
+        drawn.or_else(|| read.next()?.input.target())
     }
 
     /// Whether the picture can change while nobody touches anything.

@@ -50,11 +50,10 @@ impl Targets {
     /// Makes the targets fit `scene` at `size`. On failure they stay as they were.
     pub fn fit(&mut self, scene: &Scene, size: [u32; 2]) -> Result<()> {
         let layouts = layouts(scene, size);
-        let sides = |name: &str| if name == IMAGE { 1 } else { 2 };
         let mut encoder = scene.gpu.device.create_command_encoder(&Default::default());
         let mut changed = BTreeMap::new();
         let most = scene.gpu.device.limits().max_texture_dimension_2d;
-        let bytes = || layouts.iter().map(|(name, layout)| layout.bytes() * sides(name) as u64).sum::<u64>();
+        let bytes = || total_bytes(&layouts);
         if size[0].max(size[1]) <= most && bytes() > limits::TARGET_BYTES {
             let ([width, height], needed, limit) = (size, bytes() >> 20, limits::TARGET_BYTES >> 20);
             return Err(Error::new(format!(
@@ -115,6 +114,26 @@ impl std::ops::Index<&str> for Targets {
     fn index(&self, name: &str) -> &Target {
         &self.0[name]
     }
+}
+
+impl Scene {
+    /// `size` if the GPU can hold a canvas that large, and otherwise the largest of that shape that it can.
+    pub(crate) fn largest_canvas(&self, size: [u32; 2]) -> [u32; 2] {
+        let most = self.gpu.device.limits().max_texture_dimension_2d;
+        let longest = u64::from(size[0].max(size[1]).max(1));
+        let shrunk = |to: u32| size.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
+        let sides: Vec<u32> = (1..=most.min(longest as u32)).collect();
+        let fitting = sides.partition_point(|&side| total_bytes(&layouts(self, shrunk(side))) <= limits::TARGET_BYTES);
+        shrunk(fitting as u32)
+    }
+}
+
+fn sides(name: &str) -> usize {
+    if name == IMAGE { 1 } else { 2 }
+}
+
+fn total_bytes(layouts: &BTreeMap<&str, Layout>) -> u64 {
+    layouts.iter().map(|(name, layout)| layout.bytes() * sides(name) as u64).sum()
 }
 
 fn layouts(scene: &Scene, [width, height]: [u32; 2]) -> BTreeMap<&str, Layout> {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::Picture;
 use crate::diagnostic::Result;
 use crate::export::output::Output;
-use crate::export::{Effort, write_png};
+use crate::export::write_png;
 
 /// Leaves room for the rest of the name within the 255 bytes that file systems allow.
 const MOST_NAME_CHARACTERS: usize = 50;
@@ -19,6 +19,6 @@ pub fn save(picture: &Picture, folder: &Path, shader: &str, time: f64) -> Result
         (1..).map(|copy| folder.join(if copy == 1 { format!("{stem}.png") } else { format!("{stem}-{copy}.png") }));
     let free = names.clone().find(|name| name.symlink_metadata().is_err()).or_else(|| names.next()).unwrap_or_default();
     let mut output = Output::create(&free)?;
-    output.write(|file| write_png(picture, Effort::Small, file))?;
+    output.write(|file| write_png(picture, None, file))?;
     output.keep_as_new(names)
 }

@@ -1,0 +1,124 @@
+//! What an output's name asks for, and the options that say how it is encoded.
+
+use std::io::IsTerminal;
+use std::path::Path;
+
+use clap::{Args, value_parser};
+
+use crate::export::film::{Container, FilmFormat, FilmSettings};
+use crate::export::image::{Encoding, ImageFormat};
+use crate::export::sequence::Pattern;
+use crate::export::{DEFAULT_QUALITY, Depth};
+use crate::project::extension;
+
+pub enum Format {
+    Still(ImageFormat),
+    Sequence(ImageFormat, Pattern),
+    Film(FilmFormat),
+    Wav,
+    /// Bare frames on stdout.
+    Raw,
+}
+
+impl Format {
+    pub fn of(output: &Path) -> Result<Self, String> {
+        let image =
+            |format| Pattern::parse(output).map_or(Self::Still(format), |pattern| Self::Sequence(format, pattern));
+        let video = |container| Self::Film(FilmFormat::Video(container));
+        Ok(match extension(output).as_str() {
+            "png" => image(ImageFormat::Png),
+            "jpg" | "jpeg" => image(ImageFormat::Jpeg),
+            "exr" => image(ImageFormat::Exr),
+            "gif" => Self::Film(FilmFormat::Gif),
+            "mp4" => video(Container::Mp4),
+            "webm" => video(Container::WebM),
+            "mov" => video(Container::Mov),
+            "wav" => Self::Wav,
+            _ if output != "-" => {
+                let known = ".png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav";
+                return Err(format!("cannot tell the format of {}; end its name in {known}", output.display()));
+            }
+            _ if std::io::stdout().is_terminal() => {
+                return Err("-o - writes raw frames; pipe them into a program".into());
+            }
+            _ => Self::Raw,
+        })
+    }
+
+    pub fn image(&self) -> Option<ImageFormat> {
+        match self {
+            Self::Still(format) | Self::Sequence(format, _) => Some(*format),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Encoding")]
+pub struct Encoder {
+    /// Keeps the shader's alpha, in PNG, EXR, GIF, WebM, MOV and raw frames [default: opaque]
+    #[arg(long)]
+    pub alpha: bool,
+    /// Bits in each value of a PNG or of raw frames [default: 8]
+    #[arg(long, value_name = "BITS", value_enum)]
+    depth: Option<Depth>,
+    /// From 1 to 100, for JPEG, GIF and video [default: 90]
+    #[arg(long, value_name = "Q", value_parser = value_parser!(u8).range(1..=100))]
+    quality: Option<u8>,
+    /// The dots an inch that a PNG or JPEG is printed at
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
+    dpi: Option<u16>,
+    /// An option for ffmpeg with no dash, such as preset=slow or c:v=libx265; repeat it for more
+    #[arg(long = "encoder", value_name = "NAME=VALUE", value_parser = ffmpeg_option)]
+    options: Vec<(String, String)>,
+}
+
+impl Encoder {
+    /// An option that would do nothing is a mistake, and a long render is a bad time to learn of it.
+    pub fn check(&self, format: &Format, [width, height]: [u32; 2]) -> Result<(), String> {
+        let [png, jpeg] = [ImageFormat::Png, ImageFormat::Jpeg].map(|one| format.image() == Some(one));
+        let is_opaque = jpeg || matches!(format, Format::Wav | Format::Film(FilmFormat::Video(Container::Mp4)));
+        let is_video = matches!(format, Format::Film(FilmFormat::Video(_)));
+        let is_lossy = jpeg || matches!(format, Format::Film(_));
+        let has_depth = png || matches!(format, Format::Raw);
+        super::first_mistake([
+            (self.alpha && is_opaque, "--alpha needs a format that has it: PNG, EXR, GIF, WebM, MOV or raw frames"),
+            (self.depth.is_some() && !has_depth, "--depth is for PNG and raw frames"),
+            (
+                self.quality.is_some() && !is_lossy,
+                "--quality is for JPEG, GIF and video; the other formats lose nothing",
+            ),
+            (self.dpi.is_some() && !png && !jpeg, "--dpi is for PNG and JPEG"),
+            (!self.options.is_empty() && !is_video, "--encoder is for MP4, WebM and MOV"),
+            (jpeg && width.max(height) > u16::MAX.into(), "a JPEG has at most 65535 pixels a side; write a PNG"),
+        ])
+    }
+
+    pub fn depth(&self) -> Depth {
+        self.depth.unwrap_or_default()
+    }
+
+    pub fn needs_floats(&self, format: &Format) -> bool {
+        match format {
+            Format::Still(image) | Format::Sequence(image, _) => self.for_image(*image).needs_floats(),
+            Format::Film(FilmFormat::Video(container)) => container.depth() == Depth::Sixteen,
+            _ => self.depth() == Depth::Sixteen,
+        }
+    }
+
+    pub fn for_image(&self, format: ImageFormat) -> Encoding {
+        let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
+        Encoding { format, depth: self.depth(), alpha: self.alpha, quality, dpi: self.dpi, quick: false }
+    }
+
+    pub fn for_film(&self, format: FilmFormat, size: [u32; 2], fps: f64) -> FilmSettings {
+        let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
+        FilmSettings { format, size, fps, alpha: self.alpha, quality, encoder: self.options.clone() }
+    }
+}
+
+fn ffmpeg_option(text: &str) -> Result<(String, String), &'static str> {
+    let pair = text.split_once('=').filter(|(name, _)| name.starts_with(|first: char| first.is_ascii_alphabetic()));
+    pair.map(|(name, value)| (name.into(), value.into()))
+        .ok_or("give a name with no dash and a value, such as preset=slow")
+}

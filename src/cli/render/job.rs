@@ -1,0 +1,123 @@
+//! Takes a camera's pictures to each kind of output.
+
+use std::io::Write;
+use std::path::Path;
+
+use super::Render;
+use super::format::Format;
+use super::span::Span;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::export::film::{Film, FilmFormat, MOST_GIF_FPS};
+use crate::export::image::ImageFormat;
+use crate::export::output::Output;
+use crate::export::sequence::{Pattern, Sequence};
+use crate::export::still::Still;
+use crate::export::wav::{self, Wav};
+use crate::export::{Moment, conveyor, difference, raw_rgba};
+use crate::render::{Camera, Picture, ReadbackPool, Report};
+
+/// The share of pixels that may differ between a loop's ends. A period such as 6.2832 moves a few across an edge.
+const SEAM_TOLERANCE: f64 = 0.002;
+
+pub struct Job<'a> {
+    pub options: &'a Render,
+    pub span: &'a Span,
+    /// That of the first frame.
+    pub moment: Moment,
+    pub camera: Camera,
+    pub report: Report<'a>,
+    /// What to tell the user once the progress bar is gone.
+    pub notes: Vec<String>,
+}
+
+impl Job<'_> {
+    pub fn run(&mut self, format: &Format) -> Result<()> {
+        let size = self.span.size;
+        let compares_ends =
+            self.span.is_loop && !matches!(format, Format::Wav) && self.camera.scene().largest_canvas(size) == size;
+        let first = compares_ends.then(|| self.picture(self.span.frames.start)).transpose()?;
+        match format {
+            Format::Still(format) => self.still(*format),
+            Format::Sequence(format, pattern) => self.sequence(*format, pattern),
+            Format::Film(format) => self.film(*format),
+            Format::Wav => self.wav(),
+            Format::Raw => self.raw(),
+        }?;
+        first.map_or(Ok(()), |first| self.compare_ends(&first))
+    }
+
+    fn still(&mut self, format: ImageFormat) -> Result<()> {
+        let mut output = Output::create(&self.options.output)?;
+        let (encoding, tile) = (self.options.encoder.for_image(format), self.options.sampling.tile);
+        let still = Still { moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
+        still.write(&mut self.camera, &mut output, self.report)?;
+        output.replace()
+    }
+
+    fn sequence(&mut self, format: ImageFormat, pattern: &Pattern) -> Result<()> {
+        let (encoding, tile) = (self.options.encoder.for_image(format), self.options.sampling.tile);
+        let sequence =
+            Sequence { pattern, moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
+        let frames = self.span.frames.clone();
+        if !self.options.resume {
+            return sequence.write(&mut self.camera, frames, self.report);
+        }
+        let missing = sequence.missing(frames.clone());
+        self.notes.push(format!("{} of {} frames were already finished", frames.len() - missing.len(), frames.len()));
+        sequence.write(&mut self.camera, missing.into_iter(), self.report)
+    }
+
+    fn film(&mut self, format: FilmFormat) -> Result<()> {
+        let fps = self.options.drawing.fps;
+        let settings = self.options.encoder.for_film(format, self.span.size, fps);
+        let mut film = Film::start(Output::create(&self.options.output)?, settings)?;
+        if format != FilmFormat::Gif && self.camera.scene().has_sound() {
+            wav::stream(self.camera.scene(), self.span.seconds(fps), |samples| film.push_sound(samples), &|_| ())?;
+        }
+        if format == FilmFormat::Gif && fps > MOST_GIF_FPS {
+            self.notes.push(format!(
+                "a GIF plays at most {MOST_GIF_FPS} frames a second, so some were left out; --fps {MOST_GIF_FPS} is smoother"
+            ));
+        }
+        self.in_order(|picture| film.push(picture))?;
+        film.finish()?.replace()
+    }
+
+    fn wav(&self) -> Result<()> {
+        if !self.camera.scene().has_sound() {
+            return Err(Error::file("write", &self.options.output, "the shader has no sound; give it a `mainSound`"));
+        }
+        let (mut wav, seconds) =
+            (Wav::start(Output::create(&self.options.output)?)?, self.span.seconds(self.options.drawing.fps));
+        wav::stream(self.camera.scene(), seconds, |samples| wav.push(samples), self.report)?;
+        wav.finish()?.replace()
+    }
+
+    fn raw(&mut self) -> Result<()> {
+        let (encoder, mut stdout) = (&self.options.encoder, std::io::stdout());
+        self.in_order(|picture| {
+            let written = stdout.write_all(&raw_rgba(&picture, encoder.depth(), encoder.alpha));
+            written.and_then(|()| stdout.flush()).map_err(|cause| Error::file("write to", Path::new("stdout"), cause))
+        })
+    }
+
+    fn in_order(&mut self, mut take: impl FnMut(Picture) -> Result<()> + Send) -> Result<()> {
+        let (span, worker) = (self.span, |_, picture| take(picture));
+        conveyor::run(&mut self.camera, &|number| span.frame(number), span.frames.clone(), vec![worker], self.report)
+    }
+
+    fn picture(&mut self, number: u32) -> Result<Picture> {
+        let (span, whole) = (self.span, self.camera.whole());
+        self.camera.shoot(&|number| span.frame(number), number, whole, &ReadbackPool::new(1), &|_| ())?.into_picture()
+    }
+
+    fn compare_ends(&mut self, first: &Picture) -> Result<()> {
+        let share = difference(first, &self.picture(self.span.frames.end)?);
+        if share > SEAM_TOLERANCE {
+            let message = format!("the ends of the loop do not meet: {:.1}% of the pixels differ", share * 100.0);
+            let hint = "give a period after which every motion in the shader repeats";
+            self.notes.push(Diagnostic::warning(message).hint(hint).to_string());
+        }
+        Ok(())
+    }
+}

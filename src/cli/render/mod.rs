@@ -1,0 +1,167 @@
+//! `halfshade render`
+
+mod format;
+mod job;
+mod progress;
+mod span;
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use self::format::{Encoder, Format};
+use self::job::Job;
+use self::progress::Progress;
+use self::span::{Span, Timing};
+use super::options::{Compiling, Drawing, Loading};
+use super::{Failure, Outcome};
+use crate::diagnostic::{Diagnostic, Error, printable};
+use crate::export::image::ImageFormat;
+use crate::export::output::Output;
+use crate::export::{Moment, interrupt};
+use crate::render::{Camera, Exposure};
+use crate::{Scene, SceneOptions, limits, terminal};
+
+#[derive(Args)]
+pub struct Render {
+    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
+    shader: PathBuf,
+    /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, or - for raw RGBA
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Skips the frames of a numbered output that are already finished
+    #[arg(long)]
+    resume: bool,
+    #[command(flatten)]
+    timing: Timing,
+    #[command(flatten)]
+    drawing: Drawing,
+    #[command(flatten)]
+    sampling: Sampling,
+    #[command(flatten)]
+    encoder: Encoder,
+    #[command(flatten)]
+    loading: Loading,
+    #[command(flatten)]
+    compiling: Compiling,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Sampling")]
+struct Sampling {
+    /// Samples a pixel, averaged in linear light
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
+    samples: u32,
+    /// Blurs motion over this share of each frame, in 16 samples unless --samples is given; alone, it means 0.5
+    #[arg(long, value_name = "SHARE", value_parser = share, num_args = 0..=1, default_missing_value = "0.5")]
+    shutter: Option<f64>,
+    /// Runs N frames for each picture with iTime frozen, for path tracers
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(i32::MAX)))]
+    accumulate: Option<u32>,
+    /// Draws pictures in tiles of at most N pixels a side [default: as the GPU and memory need]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..))]
+    tile: Option<u32>,
+}
+
+impl Render {
+    pub(super) fn run(self) -> Outcome {
+        let progress = Progress::new();
+        let on_signal = progress.clone();
+        interrupt::exit_on_signal(move || {
+            on_signal.clear();
+            terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
+        });
+
+        let format = Format::of(&self.output).map_err(Failure::Usage)?;
+        let span = self.timing.span(&self.drawing)?;
+        self.check(&format, &span).map_err(Failure::Usage)?;
+        let project = self.loading.load(&self.shader)?;
+        // An unwritable place is better found before the shader is compiled.
+        match &format {
+            Format::Raw => {}
+            Format::Sequence(_, pattern) => drop(Output::create(&pattern.path(span.frames.start))?),
+            _ => drop(Output::create(&self.output)?),
+        }
+        let gpu = self.drawing.gpu()?;
+        let options = SceneOptions { float_image: self.encoder.needs_floats(&format), ..self.compiling.options() };
+        let scene = Scene::build(&gpu, project, &options)?;
+        let exposure = self.exposure(&format);
+        let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, &scene));
+        exposure.check(&scene)?.into_iter().chain(doubts).for_each(terminal::notice);
+
+        let moment = Moment {
+            shader: scene.project().name().to_owned(),
+            frame: span.frame(span.frames.start),
+            size: span.size,
+            parameters: span.like.as_ref().map(|like| like.parameters.clone()).unwrap_or_default(),
+        };
+        let notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&gpu.name()))];
+        let camera = Camera::new(scene, span.size, exposure)?;
+        let mut job =
+            Job { options: &self, span: &span, moment, camera, report: &|share| progress.report(share), notes };
+        let outcome = job.run(&format);
+        progress.clear();
+        outcome?;
+        job.notes.iter().for_each(terminal::notice);
+        if !matches!(format, Format::Raw) {
+            terminal::written(&self.output);
+        }
+        Ok(())
+    }
+
+    fn check(&self, format: &Format, span: &Span) -> Result<(), String> {
+        let is_still = matches!(format, Format::Still(_));
+        let needs_length = matches!(format, Format::Film(_) | Format::Wav);
+        let too_large = format!("a picture has at most {} pixels a side", limits::STILL_SIDE);
+        first_mistake([
+            (
+                is_still && span.frames.len() > 1,
+                "a range of frames needs a film or a numbered output, such as -o frames/%04d.png",
+            ),
+            (needs_length && !self.timing.is_range(), "say how long it is, with --duration, --loop or --frames"),
+            (
+                self.resume && !matches!(format, Format::Sequence(..)),
+                "--resume needs a numbered output, such as -o frames/%04d.png",
+            ),
+            (self.sampling.tile.is_some() && format.image().is_none(), "--tile is for PNG, JPEG and EXR"),
+            (span.size.iter().any(|&side| side > limits::STILL_SIDE), &too_large),
+        ])?;
+        self.encoder.check(format, span.size)
+    }
+
+    fn exposure(&self, format: &Format) -> Exposure {
+        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
+        let clamps = format.image() != Some(ImageFormat::Exr);
+        // In EXR, colours are taken to be multiplied by alpha already.
+        Exposure {
+            samples,
+            shutter: shutter.unwrap_or(0.0),
+            accumulate,
+            clamps,
+            weighs_alpha: clamps && self.encoder.alpha,
+        }
+    }
+}
+
+fn first_mistake<const N: usize>(rules: [(bool, &str); N]) -> Result<(), String> {
+    rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(message.into()))
+}
+
+/// Why the picture may differ from the one that `--like` named.
+fn doubts_about(moment: &Moment, scene: &Scene) -> impl Iterator<Item = Diagnostic> {
+    let name = scene.project().name();
+    let other =
+        (moment.shader != name).then(|| format!("that picture is of \"{}\", and this is \"{name}\"", moment.shader));
+    let history = scene.state_holder().map(|pass| {
+        format!(
+            "\"{}\" keeps state, which a PNG does not carry; it is played from frame 0 with the mouse at rest",
+            pass.name
+        )
+    });
+    other.into_iter().chain(history).map(Diagnostic::warning)
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    let share = text.parse().ok().filter(|share| (0.0..=1.0).contains(share));
+    share.ok_or("give a share of the frame from 0 to 1; a 180 degree shutter is 0.5")
+}

@@ -1,0 +1,85 @@
+//! Moving pictures in one file: GIF by ourselves, and video through ffmpeg.
+
+mod codec;
+mod ffmpeg;
+mod gif;
+mod video;
+
+pub use self::codec::Container;
+use self::gif::Gif;
+pub use self::gif::MOST_FPS as MOST_GIF_FPS;
+use self::video::Video;
+use super::output::Output;
+use crate::diagnostic::{Error, Result};
+use crate::render::Picture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FilmFormat {
+    Gif,
+    Video(Container),
+}
+
+#[derive(Clone, Debug)]
+pub struct FilmSettings {
+    pub format: FilmFormat,
+    pub size: [u32; 2],
+    pub fps: f64,
+    pub alpha: bool,
+    /// From 1 to 100.
+    pub quality: u8,
+    /// Names of ffmpeg's options, with no dash, and their values. They override ours.
+    pub encoder: Vec<(String, String)>,
+}
+
+/// A film in the making, in which each picture lasts one frame. It can move to another thread, and dropping it
+/// leaves nothing behind.
+pub struct Film {
+    size: [u32; 2],
+    is_empty: bool,
+    sink: Sink,
+}
+
+enum Sink {
+    Gif(Box<Gif>),
+    Video(Box<Video>),
+}
+
+impl Film {
+    pub fn start(output: Output, settings: FilmSettings) -> Result<Self> {
+        let size = settings.size;
+        let sink = match settings.format {
+            FilmFormat::Gif => Sink::Gif(Gif::start(output, settings)?.into()),
+            FilmFormat::Video(container) => Sink::Video(Video::start(output, container, settings)?.into()),
+        };
+        Ok(Self { size, is_empty: true, sink })
+    }
+
+    /// Waits while the encoder is behind.
+    pub fn push(&mut self, picture: Picture) -> Result<()> {
+        if picture.size != self.size {
+            return Err(Error::new("a film cannot change its size"));
+        }
+        self.is_empty = false;
+        match &mut self.sink {
+            Sink::Gif(gif) => gif.push(picture),
+            Sink::Video(video) => video.push(&picture),
+        }
+    }
+
+    /// Lengthens the sound track, which starts with the first picture. A GIF has none.
+    pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
+        match &mut self.sink {
+            Sink::Gif(_) => Ok(()),
+            Sink::Video(video) => video.push_sound(samples),
+        }
+    }
+
+    /// The finished file, which is yet to be given its name.
+    pub fn finish(self) -> Result<Output> {
+        match self.sink {
+            _ if self.is_empty => Err(Error::new("the film has no frames")),
+            Sink::Gif(gif) => gif.finish(),
+            Sink::Video(video) => video.finish(),
+        }
+    }
+}

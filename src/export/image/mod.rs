@@ -1,0 +1,85 @@
+//! The formats of single pictures. Each takes a picture in bands, so that it need never be in memory whole.
+
+mod exr;
+mod jpeg;
+mod png;
+
+use std::borrow::Borrow;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+use super::{DEFAULT_QUALITY, Depth, Moment};
+use crate::render::Picture;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ImageFormat {
+    Png,
+    Jpeg,
+    Exr,
+}
+
+/// A format and its settings. It ignores those that it has no use for.
+#[derive(Clone, Copy, Debug)]
+pub struct Encoding {
+    pub format: ImageFormat,
+    pub depth: Depth,
+    pub alpha: bool,
+    pub quality: u8,
+    pub dpi: Option<u16>,
+    /// Trades size for speed, where the encoder would set the pace.
+    pub quick: bool,
+}
+
+impl Default for Encoding {
+    /// An opaque PNG in 8 bits.
+    fn default() -> Self {
+        Self {
+            format: ImageFormat::Png,
+            depth: Depth::Eight,
+            alpha: false,
+            quality: DEFAULT_QUALITY,
+            dpi: None,
+            quick: false,
+        }
+    }
+}
+
+impl Encoding {
+    /// Whether it holds more than the window's bytes do.
+    pub fn needs_floats(&self) -> bool {
+        self.format == ImageFormat::Exr || self.depth == Depth::Sixteen
+    }
+
+    /// `bands` have the picture's full width, and come from its top down.
+    pub fn write(
+        &self,
+        size: [u32; 2],
+        moment: Option<&Moment>,
+        bands: impl IntoIterator<Item: Borrow<Picture>>,
+        to: impl Write + Seek,
+    ) -> io::Result<()> {
+        match self.format {
+            ImageFormat::Png => png::write(self, size, moment, bands.into_iter(), to),
+            ImageFormat::Jpeg => jpeg::write(self, size, bands.into_iter(), to),
+            ImageFormat::Exr => exr::write(self, size, bands.into_iter(), to),
+        }
+    }
+}
+
+impl ImageFormat {
+    /// Whether `path` is a picture of `size` that was written to its end. A power cut can leave one that was not.
+    pub fn is_finished(self, path: &Path, size: [u32; 2]) -> bool {
+        let ends_with = |mark: &[u8]| {
+            let (mut file, mut end) = (File::open(path)?, Vec::new());
+            file.seek(SeekFrom::End(-(mark.len() as i64)))?;
+            file.read_to_end(&mut end).map(|_| end == mark)
+        };
+        image::image_dimensions(path).is_ok_and(|found| found == size.into())
+            && match self {
+                Self::Png => ends_with(b"IEND\xae\x42\x60\x82").unwrap_or(false),
+                Self::Jpeg => ends_with(b"\xff\xd9").unwrap_or(false),
+                Self::Exr => exr::has_all_blocks(path),
+            }
+    }
+}

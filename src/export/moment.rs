@@ -1,0 +1,142 @@
+//! What it takes to draw a picture again, and its form as the text chunks of a PNG.
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::BufReader;
+use std::path::Path;
+use std::str::FromStr;
+
+use crate::diagnostic::{Error, Result};
+use crate::render::{Frame, Keyboard};
+
+const SHADER: &str = "Title";
+const TIME: &str = "halfshade:time";
+const NUMBER: &str = "halfshade:frame";
+const PACE: &str = "halfshade:delta,rate";
+const DATE: &str = "halfshade:date";
+const MOUSE: &str = "halfshade:mouse";
+const SIZE: &str = "halfshade:size";
+const PARAMETER: &str = "halfshade:set";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Moment {
+    /// The shader's name, and never its path: pictures get published.
+    pub shader: String,
+    /// Its keyboard is not saved.
+    pub frame: Frame,
+    /// The canvas that the mouse refers to.
+    pub size: [u32; 2],
+    /// Names and values.
+    pub parameters: Vec<(String, String)>,
+}
+
+impl Moment {
+    /// The same on a canvas of another size, with the mouse in the same place of the picture.
+    pub fn resized(mut self, size: [u32; 2]) -> Self {
+        for (at, axis) in self.frame.mouse.iter_mut().zip([0, 1, 0, 1]) {
+            *at = (f64::from(*at) * f64::from(size[axis]) / f64::from(self.size[axis])) as f32;
+        }
+        Self { size, ..self }
+    }
+
+    /// Frame `number` of an even play from time 0 that arrives at this moment.
+    pub fn lead_up(&self, number: u32) -> Frame {
+        let mut frame = self.frame.clone();
+        if number < frame.number {
+            frame.time *= f64::from(number) / f64::from(frame.number);
+            frame.date[3] -= (self.frame.time - frame.time) as f32;
+            frame.number = number;
+            // A button that is held was pressed in the first frame.
+            let is_press = number == 0 && frame.mouse[2] > 0.0;
+            frame.mouse[3] = if is_press { frame.mouse[3].abs() } else { -frame.mouse[3].abs() };
+        }
+        frame
+    }
+
+    /// Keywords and texts.
+    pub(super) fn chunks(&self) -> Vec<(&'static str, String)> {
+        let Frame { number, time, delta, rate, date, mouse, .. } = self.frame;
+        let mut chunks = vec![
+            (SHADER, self.shader.clone()),
+            (TIME, time.to_string()),
+            (NUMBER, number.to_string()),
+            (PACE, joined([delta, rate])),
+            (DATE, joined(date)),
+            (MOUSE, joined(mouse)),
+            (SIZE, joined(self.size)),
+        ];
+        chunks.extend(self.parameters.iter().map(|(name, value)| (PARAMETER, format!("{name}={value}"))));
+        chunks
+    }
+
+    /// The moment that a PNG of ours shows.
+    pub fn read(path: &Path) -> Result<Self> {
+        let fail = |cause: &dyn Display| Error::file("read", path, cause);
+        let file = File::open(path).map_err(|cause| fail(&cause))?;
+        let reader = png::Decoder::new(BufReader::new(file)).read_info();
+        let reader = reader.map_err(|cause| fail(&format!("it is not a PNG, or is damaged ({cause})")))?;
+        let plain = reader.info().uncompressed_latin1_text.iter().map(|one| (one.keyword.as_str(), one.text.clone()));
+        let unicode = reader.info().utf8_text.iter().filter(|one| !one.compressed);
+        let unicode = unicode.filter_map(|one| Some((one.keyword.as_str(), one.get_text().ok()?)));
+        let chunks: Vec<_> = plain.chain(unicode).collect();
+        if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
+            return Err(fail(&"it does not tell its moment; only a PNG as halfshade wrote it does"));
+        }
+        Self::parse(&chunks).ok_or_else(|| fail(&"the moment in its text chunks is damaged"))
+    }
+
+    fn parse(chunks: &[(&str, String)]) -> Option<Self> {
+        let texts =
+            |wanted| chunks.iter().filter(move |(keyword, _)| *keyword == wanted).map(|(_, text)| text.as_str());
+        let text = |wanted| texts(wanted).next();
+        let ([time], [number]) = (numbers(text(TIME)?)?, numbers::<i32, 1>(text(NUMBER)?)?);
+        let [delta, rate] = numbers(text(PACE)?)?;
+        let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
+        let frame =
+            Frame { number: number.try_into().ok()?, time, delta, rate, date, mouse, keyboard: Keyboard::default() };
+        let parameter = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+        Some(Self {
+            shader: text(SHADER)?.to_owned(),
+            frame,
+            size: numbers(text(SIZE)?).filter(|size| !size.contains(&0))?,
+            parameters: texts(PARAMETER).map(parameter).collect::<Option<_>>()?,
+        })
+    }
+}
+
+fn joined<const N: usize>(numbers: [impl Display; N]) -> String {
+    numbers.map(|number| number.to_string()).join(",")
+}
+
+fn numbers<T: FromStr + Copy + Into<f64>, const N: usize>(text: &str) -> Option<[T; N]> {
+    let number = |text: &str| text.parse().ok().filter(|&number: &T| number.into().is_finite());
+    text.split(',').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Picture, Pixels, Timeline};
+
+    fn moment() -> Moment {
+        let frame = Timeline { mouse: Some([1.5, 2.0]), ..Timeline::default() }.frame(7);
+        let parameters = vec![("TINT".into(), "1,0.5,0".into()), ("GAIN".into(), "2".into())];
+        Moment { shader: "影".into(), frame, size: [1, 1], parameters }
+    }
+
+    #[test]
+    fn a_moment_survives_a_png() {
+        let (moment, file) = (moment(), tempfile::NamedTempFile::new().unwrap());
+        let picture = Picture { size: [1, 1], pixels: Pixels::Bytes(vec![0; 4]) };
+        crate::export::write_png(&picture, Some(&moment), file.as_file()).unwrap();
+        assert_eq!(Moment::read(file.path()), Ok(moment));
+    }
+
+    #[test]
+    fn damaged_values_are_refused() {
+        for (keyword, text) in [(TIME, "NaN"), (NUMBER, "-1"), (SIZE, "0,1"), (MOUSE, "1,2"), (PARAMETER, "GAIN")] {
+            let chunks = [vec![(keyword, text.to_owned())], moment().chunks()].concat();
+            assert_eq!(Moment::parse(&chunks), None, "{keyword}");
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! One picture of any size. It is drawn in tiles, and each band of them is encoded while the next is drawn.
+
+use std::sync::mpsc;
+
+use super::Moment;
+use super::image::Encoding;
+use super::output::Output;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::render::{Camera, Picture, Pixels, Play, ReadbackPool, Region, Report};
+
+/// Pixels in one band. In floats and with samples, all the copies of it take some 600 MB.
+const BAND_PIXELS: u32 = 1 << 22;
+/// Above this, thorough compression would take minutes.
+const QUICK_PIXELS: u64 = 1 << 27;
+
+pub struct Still<'a> {
+    /// What the picture shows. Its size is the camera's.
+    pub moment: &'a Moment,
+    /// The frames up to the moment's, for a scene that keeps state.
+    pub play: Play<'a>,
+    pub encoding: Encoding,
+    /// The most pixels along a tile's side, if fewer are wanted than the GPU can take.
+    pub tile: Option<u32>,
+}
+
+impl Still<'_> {
+    pub fn write(&self, camera: &mut Camera, output: &mut Output, report: Report) -> Result<()> {
+        let (size @ [width, height], [tile_width, tile_height]) = (camera.size(), tile_size(camera, self.tile)?);
+        let quick = self.encoding.quick || u64::from(width) * u64::from(height) > QUICK_PIXELS;
+        let encoding = Encoding { quick, ..self.encoding };
+        let total = f64::from(width.div_ceil(tile_width)) * f64::from(height.div_ceil(tile_height));
+        let (pool, mut done) = (ReadbackPool::new(1), 0.0);
+        let mut draw_tile = |x: u32, y: u32| {
+            let region = Region { corner: [x, y], size: [tile_width.min(width - x), tile_height.min(height - y)] };
+            let report = |share| report((done + share) / total);
+            let tile = camera.shoot(self.play, self.moment.frame.number, region, &pool, &report)?;
+            done += 1.0;
+            tile.into_picture()
+        };
+        std::thread::scope(|scope| {
+            let (queue, bands) = mpsc::sync_channel::<Vec<Picture>>(0);
+            let bands = bands.into_iter().map(side_by_side);
+            let encoder = scope.spawn(|| output.write(|file| encoding.write(size, Some(self.moment), bands, file)));
+            for y in (0..height).step_by(tile_height as usize).rev() {
+                let band = (0..width).step_by(tile_width as usize).map(|x| draw_tile(x, y)).collect::<Result<_>>()?;
+                if queue.send(band).is_err() {
+                    break;
+                }
+            }
+            drop(queue);
+            encoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+}
+
+/// Tiles start at even pixels, so that derivatives come from the same pairs as in one large picture.
+fn tile_size(camera: &Camera, most: Option<u32>) -> Result<[u32; 2]> {
+    let (scene, size @ [width, height]) = (camera.scene(), camera.size());
+    let Some(buffer) = scene.canvas_buffer() else {
+        let most = most.unwrap_or(u32::MAX).min(scene.gpu.device.limits().max_texture_dimension_2d);
+        return Ok([most, most.min(BAND_PIXELS / width)].map(|side| side.max(2) & !1));
+    };
+    let hint = match scene.largest_canvas(size) {
+        [width, height] if [width, height] != size => format!("the largest size of this shape is {width}x{height}"),
+        _ if most.is_some_and(|most| most < width.max(height)) => "leave out --tile".into(),
+        _ => return Ok(size),
+    };
+    let message = format!("cannot draw {width}x{height} in tiles: \"{buffer}\" has to hold the whole picture");
+    Err(Diagnostic::error(message).hint(hint).into())
+}
+
+fn side_by_side(mut tiles: Vec<Picture>) -> Picture {
+    fn join<T: Clone>(tiles: &[&[T]], rows: usize) -> Vec<T> {
+        let row = |y| tiles.iter().map(move |tile| &tile[tile.len() / rows * y..][..tile.len() / rows]);
+        (0..rows).flat_map(row).collect::<Vec<_>>().concat()
+    }
+    if tiles.len() == 1 {
+        return tiles.remove(0);
+    }
+    let size = [tiles.iter().map(|tile| tile.size[0]).sum(), tiles[0].size[1]];
+    let (mut bytes, mut floats) = (Vec::new(), Vec::new());
+    for tile in &tiles {
+        match &tile.pixels {
+            Pixels::Bytes(values) => bytes.push(values.as_slice()),
+            Pixels::Floats(values) => floats.push(values.as_slice()),
+        }
+    }
+    let rows = size[1] as usize;
+    let pixels =
+        if floats.is_empty() { Pixels::Bytes(join(&bytes, rows)) } else { Pixels::Floats(join(&floats, rows)) };
+    Picture { size, pixels }
+}

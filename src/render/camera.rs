@@ -1,0 +1,105 @@
+//! Takes the pictures of an export: a region of any frame of a play, with all the samples of its exposure.
+
+use super::accumulator::Accumulator;
+use super::exposure::Sample;
+use super::renderer::View;
+use super::{Exposure, Frame, Readback, ReadbackPool, Renderer, Scene};
+use crate::diagnostic::Result;
+
+/// The frame of each number.
+pub type Play<'a> = &'a (dyn Fn(u32) -> Frame + Sync);
+
+/// Is told how much of some work is done, from 0 to 1.
+pub type Report<'a> = &'a dyn Fn(f64);
+
+/// A part of a picture, from its bottom left.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+}
+
+pub struct Camera {
+    scene: Scene,
+    size: [u32; 2],
+    exposure: Exposure,
+    pattern: Vec<Sample>,
+    /// Made for the size of the last region.
+    rig: Option<Rig>,
+}
+
+struct Rig {
+    renderer: Renderer,
+    /// None where the last drawing is the picture.
+    accumulator: Option<Accumulator>,
+}
+
+impl Camera {
+    /// For pictures of `size`, which may be more than the GPU can hold at once.
+    pub fn new(scene: Scene, size: [u32; 2], exposure: Exposure) -> Result<Self> {
+        exposure.check(&scene)?;
+        Ok(Self { scene, size, exposure, pattern: exposure.pattern(), rig: None })
+    }
+
+    pub fn scene(&self) -> &Scene {
+        &self.scene
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    pub fn whole(&self) -> Region {
+        Region { corner: [0; 2], size: self.size }
+    }
+
+    /// Draws `region` of frame `number`, after the frames before it if the scene keeps state.
+    pub fn shoot(
+        &mut self,
+        play: Play,
+        number: u32,
+        region: Region,
+        pool: &ReadbackPool,
+        report: Report,
+    ) -> Result<Readback> {
+        let rig = self.rig_for(region.size)?;
+        let Rig { renderer, accumulator } = self.rig.insert(rig);
+        let view = |sample: &Sample| View {
+            whole: self.size,
+            offset: [0, 1].map(|axis| region.corner[axis] as f32 + sample.offset[axis]),
+        };
+        renderer.set_view(view(&self.pattern[0]));
+        let numbers = self.exposure.accumulate.map_or(renderer.first_needed_for(number)..number + 1, |count| 0..count);
+        let total = numbers.len() as f64 * self.pattern.len() as f64;
+        let drawings = numbers.flat_map(|step| self.pattern.iter().map(move |sample| (step, sample)));
+        for (index, (step, sample)) in (0..).zip(drawings) {
+            let frame = play(if self.exposure.accumulate.is_some() { number } else { step });
+            let delay = sample.delay * f64::from(frame.delta);
+            let [year, month, day, seconds] = frame.date;
+            let date = [year, month, day, seconds + delay as f32];
+            renderer.set_view(view(sample));
+            renderer.draw(&Frame { number: step, time: frame.time + delay, date, ..frame })?;
+            if let Some(accumulator) = accumulator {
+                accumulator.record(renderer.encoder(), index);
+            }
+            report((index + 1) as f64 / total);
+        }
+        let picture = accumulator.as_ref().map_or(renderer.canvas(), |accumulator| &accumulator.mean).clone();
+        renderer.read(&picture, pool)
+    }
+
+    fn rig_for(&mut self, size: [u32; 2]) -> Result<Rig> {
+        let mut renderer = match self.rig.take() {
+            Some(rig) if rig.renderer.size() == size => return Ok(rig),
+            Some(rig) => rig.renderer,
+            None => Renderer::new(self.scene.clone(), size)?,
+        };
+        renderer.change(self.scene.clone(), size)?;
+        // A scene that keeps state gathers its frames by itself.
+        let frames = self.exposure.accumulate.filter(|_| !self.scene.keeps_state()).unwrap_or(1);
+        let count = u64::from(frames) * self.pattern.len() as u64;
+        let accumulator =
+            (count > 1).then(|| Accumulator::new(&self.scene.gpu, renderer.canvas(), count, &self.exposure));
+        Ok(Rig { accumulator: accumulator.transpose()?, renderer })
+    }
+}
