@@ -22,6 +22,8 @@ pub struct Loader {
 
 struct Shared {
     scene: SceneOptions,
+    /// The working folder at the start, which relative paths are meant from.
+    folder: PathBuf,
     mailbox: Mailbox,
     watcher: Mutex<Watcher>,
     newest: AtomicU64,
@@ -32,7 +34,9 @@ impl Loader {
     pub fn new(options: &Options, mailbox: Mailbox) -> Self {
         let on_change = mailbox.clone();
         let watcher = Mutex::new(Watcher::start(move || on_change.post(Event::FilesChanged)));
-        let shared = Shared { scene: options.scene.clone(), mailbox, watcher, newest: 0.into(), running: 0.into() };
+        let folder = std::env::current_dir().unwrap_or_default();
+        let shared =
+            Shared { scene: options.scene.clone(), folder, mailbox, watcher, newest: 0.into(), running: 0.into() };
         Self { shader: options.shader.clone(), load: options.load.clone(), shared: Arc::new(shared) }
     }
 
@@ -45,6 +49,11 @@ impl Loader {
         self.shared.is_newest(build)
     }
 
+    /// Makes every build in progress an old one.
+    pub fn cancel(&self) {
+        self.shared.newest.fetch_add(1, Ordering::SeqCst);
+    }
+
     /// Starts a build, which takes what it can from `previous` and ends in [`Event::Built`] unless a newer one starts.
     pub fn build(&self, gpu: &Gpu, previous: Option<&Scene>) {
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
@@ -54,7 +63,11 @@ impl Loader {
             if shared.running.load(Ordering::SeqCst) >= CROWD {
                 std::thread::sleep(GRACE);
             }
+            // A working folder that was deleted and made again is another folder, which has to be entered.
+            let _ = std::env::set_current_dir(&shared.folder);
             let (project, files) = Project::load_watched(&shader, &load);
+            // While it is gone, loading cannot make paths absolute.
+            let files = files.into_iter().map(|(path, stamp)| (shared.folder.join(path), stamp)).collect();
             // Under the lock, so that an older build's files never replace a newer one's.
             let watcher = shared.watcher.lock().unwrap_or_else(PoisonError::into_inner);
             if !shared.is_newest(build) {

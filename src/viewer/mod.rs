@@ -5,6 +5,9 @@
 
 mod app;
 mod clock;
+mod faults;
+mod fonts;
+mod gate;
 mod keys;
 mod loader;
 mod mouse;
@@ -26,6 +29,9 @@ use winit::window::WindowId;
 use self::app::App;
 use crate::diagnostic::{Error, Result};
 use crate::{LoadOptions, Scene, SceneOptions};
+
+/// The exit status that shells give a program ended by Ctrl+C.
+const INTERRUPTED: i32 = 130;
 
 #[derive(Clone)]
 pub struct Options {
@@ -75,7 +81,14 @@ pub fn run(options: Options) -> Result<()> {
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
     let mailbox = Mailbox(event_loop.create_proxy());
     let on_signal = mailbox.clone();
-    let _ = ctrlc::set_handler(move || on_signal.post(Event::Interrupted));
+    let mut was_interrupted = false;
+    let _ = ctrlc::set_handler(move || {
+        // The first waits for a screenshot that is being drawn, which can take long.
+        if std::mem::replace(&mut was_interrupted, true) {
+            std::process::exit(INTERRUPTED);
+        }
+        on_signal.post(Event::Interrupted);
+    });
     let mut handler = Handler { options, mailbox, app: None, outcome: Ok(()) };
     event_loop
         .run_app(&mut handler)
@@ -119,7 +132,10 @@ impl ApplicationHandler<Event> for Handler {
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
-        self.with_app(event_loop, |app| app.on_event(event));
+        self.with_app(event_loop, |app| {
+            app.on_event(event);
+            Ok(())
+        });
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {

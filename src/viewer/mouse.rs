@@ -56,8 +56,8 @@ impl Fit {
     /// The canvas's pixel under the window's pixel `at`, or the nearest one.
     pub fn pixel_under(&self, at: [f64; 2]) -> [f32; 2] {
         let [x, y] = [0, 1].map(|axis| {
-            let share = (at[axis].floor() + 0.5 - f64::from(self.area[axis])) / f64::from(self.area[axis + 2]);
-            (share * f64::from(self.canvas[axis])).floor().min(f64::from(self.canvas[axis]) - 1.0).max(0.0) as f32
+            let (offset, side) = (at[axis].floor() + 0.5 - f64::from(self.area[axis]), f64::from(self.canvas[axis]));
+            (offset * side / f64::from(self.area[axis + 2])).floor().min(side - 1.0).max(0.0) as f32
         });
         [x, self.canvas[1] as f32 - 1.0 - y]
     }

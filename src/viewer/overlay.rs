@@ -18,14 +18,14 @@ const MARGIN: f32 = 10.0;
 
 #[derive(Default)]
 pub struct Overlay {
-    pub error: Option<Error>,
     pub shows_help: bool,
-    /// Stays until it is replaced, such as "paused".
+    /// Stays until it is replaced, such as "compiling...".
     pub status: String,
     notice: Option<(String, Instant)>,
 }
 
 pub fn set_style(context: &egui::Context) {
+    super::fonts::install(context);
     context.set_theme(egui::Theme::Dark);
     context.options_mut(|options| options.zoom_with_keyboard = false);
     context.all_styles_mut(|style| {
@@ -36,14 +36,14 @@ pub fn set_style(context: &egui::Context) {
 
 impl Overlay {
     pub fn greet(&mut self) {
-        self.notify(format!("{COMMAND}+S screenshot   ·   {COMMAND}+P pause   ·   {COMMAND}+K all keys"));
+        self.notify(format!("{COMMAND}+S screenshot · {COMMAND}+P pause · {COMMAND}+K all keys"));
     }
 
     pub fn notify(&mut self, text: impl AsRef<str>) {
         self.notice = Some((printable(text.as_ref()), Instant::now() + NOTICE_TIME));
     }
 
-    pub fn show(&mut self, ui: &egui::Ui) {
+    pub fn show(&mut self, ui: &egui::Ui, error: Option<&Error>) {
         let context = ui.ctx();
         self.notice.take_if(|(_, until)| Instant::now() >= *until);
         if let Some((text, until)) = &self.notice {
@@ -52,7 +52,7 @@ impl Overlay {
         } else if !self.status.is_empty() {
             card(context, "status", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(&self.status).color(FAINT))));
         }
-        if let Some(error) = &self.error {
+        if let Some(error) = error {
             error_strip(context, error.diagnostics());
         }
         if self.shows_help {
@@ -71,7 +71,7 @@ fn card(context: &egui::Context, id: &str, corner: Align2, fill: impl FnOnce(&mu
 }
 
 fn help(ui: &mut egui::Ui) {
-    egui::Grid::new("keys").spacing(vec2(18.0, 4.0)).show(ui, |ui| {
+    egui::Grid::new("keys").spacing(vec2(18.0, 2.0)).show(ui, |ui| {
         for binding in &BINDINGS {
             ui.label(RichText::new(binding.keys()).monospace().color(TEXT));
             ui.label(RichText::new(binding.description).color(FAINT));

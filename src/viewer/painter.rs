@@ -1,5 +1,6 @@
 //! The thread that owns the renderer. It draws one frame for each request, and hands over only frames that ended well.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -7,6 +8,7 @@ use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
+use super::gate::Gate;
 use super::resolution::Governor;
 use super::{Event, Mailbox, Options, screenshot};
 use crate::diagnostic::{Error, Result};
@@ -45,10 +47,11 @@ pub struct Painter {
 }
 
 impl Painter {
-    pub fn start(gpu: &Gpu, options: &Options, mailbox: Mailbox) -> Self {
+    pub fn start(gpu: &Gpu, gate: &Gate, options: &Options, mailbox: Mailbox) -> Self {
         let (commands, queue) = mpsc::channel();
         let mut easel = Easel {
             gpu: gpu.clone(),
+            gate: gate.clone(),
             scene: None,
             renderer: None,
             governor: Governor::new(options.fps),
@@ -60,9 +63,11 @@ impl Painter {
             thread::scope(|writers| {
                 for command in queue {
                     match command {
-                        Command::Draw(request, abandon) => mailbox.post(Event::Painted(easel.draw(*request, &abandon))),
+                        Command::Draw(request, abandon) => {
+                            mailbox.post(Event::Painted(surviving(|| easel.draw(*request, &abandon))));
+                        }
                         Command::Screenshot => {
-                            let (write, mailbox) = (easel.screenshot(), mailbox.clone());
+                            let (write, mailbox) = (surviving(|| easel.screenshot()), mailbox.clone());
                             writers
                                 .spawn(move || mailbox.post(Event::Saved(announced(write.and_then(|write| write())))));
                         }
@@ -98,6 +103,11 @@ impl Painter {
     }
 }
 
+/// wgpu panics if the device is lost while it is being waited for, and the window must still get its answer.
+fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("the GPU stopped answering")))
+}
+
 /// Printed here and not by the event thread, which may have ended.
 fn announced(saved: Result<PathBuf>) -> Result<PathBuf> {
     saved.inspect(|path| terminal::written(path)).inspect_err(|error| terminal::notice(error))
@@ -105,6 +115,7 @@ fn announced(saved: Result<PathBuf>) -> Result<PathBuf> {
 
 struct Easel {
     gpu: Gpu,
+    gate: Gate,
     /// A scene that the renderer has yet to take.
     scene: Option<Scene>,
     renderer: Option<Renderer>,
@@ -145,7 +156,11 @@ impl Easel {
         let frame = Frame { mouse: if drawn == size { frame.mouse } else { mouse }, ..frame };
         let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
-        if renderer.draw_while(&frame, &|| !abandon.load(Ordering::Relaxed) && !is_late())? == Progress::Abandoned {
+        let go_on = || {
+            self.gate.pass();
+            !abandon.load(Ordering::Relaxed) && !is_late()
+        };
+        if renderer.draw_while(&frame, &go_on)? == Progress::Abandoned {
             if is_late() {
                 self.governor.drop_far();
             }

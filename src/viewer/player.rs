@@ -77,6 +77,11 @@ impl Player {
         (self.scene, self.scene_is_new, self.is_stale, self.is_halted) = (Some(scene), true, true, false);
     }
 
+    /// For when the GPU is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
+    pub fn drop_scene(&mut self) {
+        (self.scene, self.last, self.next_number, self.scale) = (None, None, 0, 1.0);
+    }
+
     /// Whether the frame in flight is of an older scene.
     pub fn has_new_scene(&self) -> bool {
         self.scene_is_new
@@ -87,7 +92,7 @@ impl Player {
     }
 
     pub fn toggle_pause(&mut self) {
-        if self.scene.is_none() {
+        if self.scene.is_none() && self.clock.is_paused() {
             self.plays_at_start ^= true;
         } else {
             self.clock.set_paused(!self.clock.is_paused(), Instant::now());

@@ -1,15 +1,17 @@
 //! The window and its surface: shows the picture, with the overlay on top.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
-use winit::event_loop::ActiveEventLoop;
+use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowLevel};
 
 use super::Options;
+use super::gate::Gate;
 use super::mouse::Fit;
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
@@ -20,16 +22,22 @@ const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 540);
 const LARGEST_SHARE: f64 = 0.85;
 /// When to try again after the surface gave no texture.
 const RETRY: Duration = Duration::from_millis(100);
+/// A painter that has just passed the gate still submits its frame, and then a copy of it.
+const CONFIGURE_TRIES: usize = 3;
 
 pub struct Screen {
     pub gpu: Gpu,
-    pub presenter: Presenter,
+    pub gate: Gate,
     /// When the overlay or the surface wants another redraw.
     pub redraw_at: Option<Instant>,
-    surface: wgpu::Surface<'static>,
+    presenter: Presenter,
+    has_picture: bool,
+    /// A window can have only one, so a lost one goes before the next is made.
+    surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     instance: wgpu::Instance,
+    display: OwnedDisplayHandle,
     egui: egui_winit::State,
     egui_renderer: egui_wgpu::Renderer,
     pub window: Arc<Window>,
@@ -63,11 +71,18 @@ impl Screen {
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
         // Some window managers heed the level only once the window is mapped.
         window.set_window_level(window_level(options.on_top));
-        let display = Box::new(event_loop.owned_display_handle());
-        Self::on(window, Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(display)), options)
+        Self::on(window, event_loop.owned_display_handle(), options)
     }
 
-    fn on(window: Arc<Window>, instance: wgpu::Instance, options: &Options) -> Result<Self> {
+    /// Moves to a newly opened GPU, with no picture.
+    pub fn reopen(&mut self, options: &Options) -> Result<()> {
+        self.lose_surface();
+        *self = Self::on(Arc::clone(&self.window), self.display.clone(), options)?;
+        Ok(())
+    }
+
+    fn on(window: Arc<Window>, display: OwnedDisplayHandle, options: &Options) -> Result<Self> {
+        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone())));
         let surface = instance.create_surface(Arc::clone(&window));
         let gpu = Gpu::open(&instance, options.adapter.as_deref(), surface.as_ref().ok())?;
         let surface = surface.map_err(cannot_open)?;
@@ -91,10 +106,13 @@ impl Screen {
             presenter: Presenter::new(&gpu.device, format),
             egui: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, largest),
             egui_renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
+            gate: Gate::default(),
             redraw_at: None,
             is_configured: false,
             gpu,
-            surface,
+            has_picture: false,
+            surface: Some(surface),
+            display,
             configuration,
             instance,
             window,
@@ -104,6 +122,20 @@ impl Screen {
     /// In physical pixels. It is zero while minimised, on some systems.
     pub fn size(&self) -> [u32; 2] {
         self.window.inner_size().into()
+    }
+
+    pub fn set_picture(&mut self, picture: wgpu::Texture) {
+        self.presenter.set_picture(picture);
+        self.has_picture = true;
+    }
+
+    pub fn has_picture(&self) -> bool {
+        self.has_picture
+    }
+
+    /// The next redraw makes a new one.
+    pub fn lose_surface(&mut self) {
+        (self.surface, self.is_configured) = (None, false);
     }
 
     /// Shows an event to the overlay.
@@ -129,7 +161,12 @@ impl Screen {
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
         let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
-        let uploads = self.egui_renderer.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let upload = || self.egui_renderer.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        // egui panics if the device has been lost since the texture was acquired, or is out of memory.
+        let Ok(uploads) = catch_unwind(AssertUnwindSafe(upload)) else {
+            self.redraw_at = Some(Instant::now() + RETRY);
+            return Ok(false);
+        };
         let format = Some(self.configuration.format.remove_srgb_suffix());
         let view = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
         let mut pass = self.presenter.draw(&mut encoder, &view, Fit::new(canvas, size).area);
@@ -143,16 +180,19 @@ impl Screen {
     }
 
     fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {
-        if width == 0 || height == 0 {
+        if width == 0 || height == 0 || self.gpu.is_lost() {
             return Ok(None);
         }
+        let surface = match &mut self.surface {
+            Some(surface) => surface,
+            none => none.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(cannot_open)?),
+        };
         if !self.is_configured || [self.configuration.width, self.configuration.height] != [width, height] {
             (self.configuration.width, self.configuration.height) = (width, height);
-            self.is_configured =
-                self.gpu.catching(|| self.surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+            let configure = |_| self.gpu.catching(|| surface.configure(&self.gpu.device, &self.configuration)).is_ok();
+            self.is_configured = self.gate.closed_for(|| (0..CONFIGURE_TRIES).any(configure));
         }
-        let acquired =
-            self.is_configured.then(|| self.gpu.catching(|| self.surface.get_current_texture()).ok()).flatten();
+        let acquired = self.is_configured.then(|| self.gpu.catching(|| surface.get_current_texture()).ok()).flatten();
         let mut wait = RETRY;
         match acquired {
             Some(Acquired::Success(frame)) => return Ok(Some(frame)),
@@ -162,10 +202,7 @@ impl Screen {
             }
             Some(Acquired::Timeout | Acquired::Occluded) => {}
             Some(Acquired::Outdated) => (self.is_configured, wait) = (false, Duration::ZERO),
-            Some(Acquired::Lost) => {
-                self.surface = self.instance.create_surface(Arc::clone(&self.window)).map_err(cannot_open)?;
-                self.is_configured = false;
-            }
+            Some(Acquired::Lost) => self.lose_surface(),
             Some(Acquired::Validation) | None => self.is_configured = false,
         }
         self.redraw_at = Some(Instant::now() + wait);

@@ -11,3 +11,5 @@ mod library;
 mod messages;
 mod shadertoy;
 mod support;
+#[cfg(target_os = "linux")]
+mod window;

@@ -1,0 +1,115 @@
+//! What the window's events do: the mouse, the keys, and a dropped file.
+
+use std::path::PathBuf;
+
+use winit::event::{KeyEvent, WindowEvent};
+use winit::window::Fullscreen;
+
+use super::App;
+use crate::diagnostic::Result;
+use crate::project::gallery_name;
+use crate::viewer::keys::{self, Action};
+use crate::viewer::mouse::Fit;
+use crate::viewer::screen::window_level;
+
+impl App {
+    pub fn on_window_event(&mut self, event: &WindowEvent) -> Result<()> {
+        // egui keeps what it is offered until the next redraw, and nothing in the overlay takes input.
+        if matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
+            let _ = self.screen.offer(event);
+        }
+        let under_cursor = |app: &Self| Fit::new(app.canvas(), app.window_size).pixel_under(app.cursor);
+        match event {
+            WindowEvent::RedrawRequested => self.redraw()?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_quitting = true,
+            WindowEvent::Resized(size) => {
+                self.window_size = (*size).into();
+                self.screen.window.request_redraw();
+            }
+            WindowEvent::Occluded(is_occluded) => {
+                self.is_occluded = *is_occluded;
+                self.screen.window.request_redraw();
+            }
+            WindowEvent::Focused(false) => (0..=u8::MAX).for_each(|key| self.player.keyboard.set(key, false)),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event),
+            WindowEvent::CursorMoved { position, .. } => {
+                self.cursor = (*position).into();
+                self.player.mouse.move_to(under_cursor(self));
+            }
+            WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.player.mouse.press(under_cursor(self)),
+            WindowEvent::MouseInput { .. } => self.player.mouse.release(),
+            WindowEvent::DroppedFile(path) => self.switch_to(path.clone()),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn on_key(&mut self, event: &KeyEvent) {
+        let Some(code) = keys::key_code(event).filter(|_| !event.repeat) else { return };
+        let action = match code {
+            keys::ESCAPE if self.overlay.shows_help => Some(Action::Help),
+            keys::ESCAPE if self.screen.window.fullscreen().is_some() => Some(Action::Fullscreen),
+            _ => keys::action(code, self.modifiers),
+        };
+        match action.filter(|_| event.state.is_pressed()) {
+            Some(action) => self.act(action),
+            None => self.player.keyboard.set(code, event.state.is_pressed()),
+        }
+    }
+
+    fn act(&mut self, action: Action) {
+        let window = &self.screen.window;
+        window.request_redraw();
+        match action {
+            Action::Screenshot => self.screenshots_wanted += 1,
+            Action::Pause => self.player.toggle_pause(),
+            Action::Restart => self.restart(),
+            Action::Fullscreen => {
+                window.set_fullscreen(window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)))
+            }
+            Action::OnTop => {
+                self.options.on_top ^= true;
+                window.set_window_level(window_level(self.options.on_top));
+                self.overlay.notify(if self.options.on_top { "staying on top" } else { "no longer on top" });
+            }
+            Action::PreviousScene => self.step_through_gallery(false),
+            Action::NextScene => self.step_through_gallery(true),
+            Action::Help => self.overlay.shows_help ^= true,
+            Action::Quit => self.is_quitting = true,
+        }
+    }
+
+    fn restart(&mut self) {
+        self.painter.abandon();
+        self.player.restart();
+        if self.player.scene.is_none() {
+            self.build();
+        }
+    }
+
+    /// The user's own shader is one stop on the round, so that a stray key does not lose it.
+    fn step_through_gallery(&mut self, forwards: bool) {
+        let own = Some(self.options.shader.clone()).filter(|shader| gallery_name(shader).is_none());
+        let scenes =
+            crate::gallery().into_iter().map(|scene| (format!("gallery:{}", scene.name).into(), scene.description));
+        let round: Vec<(PathBuf, _)> = own.map(|shader| (shader, String::new())).into_iter().chain(scenes).collect();
+        let current = round.iter().position(|(shader, _)| *shader == self.loader.shader).unwrap_or(0);
+        let Some((shader, description)) =
+            round.iter().cycle().nth(current + if forwards { 1 } else { round.len().max(1) - 1 })
+        else {
+            return;
+        };
+        self.overlay.notify(format!("{}  {description}", shader.display()));
+        self.switch_to(shader.clone());
+    }
+
+    fn switch_to(&mut self, shader: PathBuf) {
+        if gallery_name(&shader).is_none() && shader != self.options.shader {
+            (self.options.shader, self.options.load.pick) = (shader.clone(), None);
+        }
+        self.is_switching = true;
+        self.loader.switch_to(shader, self.options.load.clone());
+        self.build();
+    }
+}

@@ -1,0 +1,120 @@
+//! The window among others: its size, its states, the focus, dropped files and closing.
+
+use super::display::SCREEN;
+use super::harness::*;
+use crate::support::{Folder, glsl};
+
+#[test]
+fn the_canvas_follows_the_window_down_to_one_pixel() {
+    let folder = Folder::new();
+    folder.write("a.glsl", showing(&["iResolution.x", "iResolution.y"]));
+    let viewer = Viewer::small(&folder, "--paused");
+    viewer.expect_numbers([240, 135]);
+    viewer.resize(1, 1);
+    viewer.wait_for_title("x1 ");
+    viewer.resize(333, 111);
+    viewer.expect_numbers([333, 111]);
+    viewer.wait_for_title("333x111");
+}
+
+#[test]
+fn a_minimised_window_draws_nothing_and_comes_back() {
+    let folder = Folder::new();
+    let longest_gap = glsl("O = max(texelFetch(iChannel0, ivec2(P), 0), iTimeDelta);");
+    let image = showing(&["iFrame", "texelFetch(iChannel0, ivec2(0), 0).x * 1000."]);
+    folder.write("gap.glsl", format!("#iChannel0 \"self\"\n{longest_gap}"));
+    folder.write("a.glsl", format!("#iChannel0 \"gap.glsl\"\n{image}"));
+    let viewer = Viewer::small(&folder, "");
+    viewer.wait_for_numbers(|[frame, _]| frame > 0);
+    viewer.xdotool("windowminimize WINDOW");
+    viewer.wait_for_title(" 0 fps");
+    linger();
+    viewer.xdotool("windowactivate WINDOW");
+    let [first, _] = viewer.wait_for_numbers(|[_, milliseconds]| milliseconds >= 500);
+    viewer.wait_for_numbers(|[frame, _]| frame > first);
+}
+
+#[test]
+fn fullscreen_fills_the_screen_and_escape_leaves_it() {
+    let folder = Folder::new();
+    folder.write("a.glsl", showing(&["iResolution.x", "iResolution.y"]));
+    let viewer = Viewer::small(&folder, "");
+    for (enter, leave) in [("F11", "Escape"), ("ctrl+f", "ctrl+f")] {
+        viewer.press(enter);
+        viewer.expect_numbers(SCREEN.map(u32::cast_signed));
+        viewer.press(leave);
+        viewer.expect_numbers([240, 135]);
+    }
+}
+
+#[test]
+fn on_top_stays_above_the_editor_and_never_takes_its_focus() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(RED));
+    let viewer = Viewer::small(&folder, "--on-top");
+    let is_on_top = || viewer.display.has_state(viewer.window, "ABOVE");
+    viewer.wait_until("the window to be on top", is_on_top);
+    let editor = viewer.display.open_editor();
+    folder.write("a.glsl", "broken");
+    viewer.wait_for_error("a.glsl");
+    folder.write("a.glsl", flat(GREEN));
+    viewer.wait_for_color(GREEN);
+    assert_eq!((viewer.display.focus(), viewer.display.windows()), (editor, vec![editor, viewer.window]));
+
+    viewer.xdotool("windowactivate WINDOW");
+    viewer.wait_until("the focus", || viewer.display.focus() == viewer.window);
+    viewer.press("ctrl+t");
+    viewer.wait_until("the window to leave the top", || !is_on_top());
+    viewer.press("ctrl+t");
+    viewer.wait_until("the window to be on top again", is_on_top);
+}
+
+#[test]
+fn the_hint_goes_by_itself_and_help_comes_on_request() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(GREEN));
+    let viewer = Viewer::open(&folder, "a.glsl --size 400x300");
+    let wait_for_bare_picture =
+        || viewer.wait_for_pixels("no overlay", |pixels| pixels.pixels().all(|one| one.0 == GREEN));
+    wait_for_bare_picture();
+    for (open, close) in [("F1", "Escape"), ("ctrl+k", "ctrl+k")] {
+        viewer.press(open);
+        viewer.wait_for_pixels("the help", |pixels| center(pixels) != GREEN);
+        viewer.press(close);
+        wait_for_bare_picture();
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_from_time_zero_and_is_watched() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(RED)).write("sub/my shader.glsl", showing(&["iTime"]));
+    let viewer = Viewer::small(&folder, "--time 50 --paused");
+    viewer.wait_for_color(RED);
+    viewer.display.drop_file(viewer.window, &folder.path("sub/my shader.glsl"));
+    viewer.wait_for_title("my shader.glsl");
+    viewer.expect_numbers([0]);
+    folder.write("sub/my shader.glsl", flat(BLUE));
+    viewer.wait_for_color(BLUE);
+}
+
+#[test]
+fn every_way_of_closing_ends_with_success() {
+    let ways: [fn(&Viewer); 3] =
+        [|viewer| viewer.press("ctrl+q"), |viewer| viewer.press("alt+F4"), |viewer| viewer.signal("INT")];
+    for close in ways {
+        let folder = Folder::new();
+        folder.write("a.glsl", showing(&["iFrame"]));
+        let viewer = Viewer::small(&folder, "");
+        viewer.wait_for_numbers(|[frame]| frame > 0);
+        close(&viewer);
+        assert_eq!(viewer.wait_for_exit().succeeded().stdout, "");
+    }
+}
+
+#[test]
+fn no_display_and_a_wrong_name_are_said_at_once() {
+    let folder = Folder::new();
+    folder.run("").failed(1, "there is no display");
+    folder.run("gone.glsl").failed(1, "there is no such file");
+}

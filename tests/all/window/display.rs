@@ -1,0 +1,166 @@
+//! An X server with a window manager, and what a test asks of it.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use image::RgbImage;
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+use x11rb::protocol::xproto::{
+    AtomEnum, ClientMessageEvent, ConnectionExt, CreateWindowAux, EventMask, ImageFormat, PropMode,
+    SELECTION_NOTIFY_EVENT, SelectionNotifyEvent, Window, WindowClass,
+};
+use x11rb::rust_connection::RustConnection;
+use x11rb::wrapper::ConnectionExt as _;
+use x11rb::{CURRENT_TIME, NONE};
+
+use super::harness::poll;
+use crate::support::Run;
+
+pub const SCREEN: [u32; 2] = [800, 600];
+
+/// A child that does not outlive its test.
+pub struct Process(pub Child);
+
+impl Process {
+    pub fn signal(&self, name: &str) {
+        Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status().unwrap();
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+pub struct Display {
+    /// The value of DISPLAY.
+    pub name: String,
+    connection: RustConnection,
+    root: Window,
+    server: Process,
+    _manager: Process,
+}
+
+impl Display {
+    pub fn start(home: &Path) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
+        server.arg(format!("{}x{}x24", SCREEN[0], SCREEN[1])).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut server = Process(server.spawn().expect("the window's tests need Xvfb"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
+        let name = format!(":{}", number.unwrap());
+        let (connection, _) = RustConnection::connect(Some(&name)).unwrap();
+
+        // Openbox misses a window that opens while it starts, and runs this command in HOME when it is ready.
+        let mut manager = Command::new("openbox");
+        manager.args(["--sm-disable", "--startup", "touch ready"]).stdout(Stdio::null()).stderr(Stdio::null());
+        manager.env("DISPLAY", &name).env("HOME", home).env("XDG_CONFIG_HOME", home).env("XDG_CACHE_HOME", home);
+        let manager = Process(manager.spawn().expect("the window's tests need openbox"));
+        poll(|| home.join("ready").exists().then_some(())).expect("openbox did not start");
+        Self { name, root: connection.setup().roots[0].root, connection, server, _manager: manager }
+    }
+
+    #[track_caller]
+    pub fn xdotool(&self, arguments: &str) {
+        Run::of(Command::new("xdotool").env("DISPLAY", &self.name).args(arguments.split_whitespace())).succeeded();
+    }
+
+    fn atom(&self, name: &str) -> u32 {
+        self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
+    }
+
+    /// Empty if the window lacks it or has closed.
+    fn property(&self, window: Window, name: &str) -> Vec<u8> {
+        let request = self.connection.get_property(false, window, self.atom(name), AtomEnum::ANY, 0, 1024).unwrap();
+        request.reply().map(|reply| reply.value).unwrap_or_default()
+    }
+
+    fn numbers(&self, window: Window, name: &str) -> Vec<u32> {
+        self.property(window, name).as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
+    }
+
+    /// From the bottom to the top.
+    pub fn windows(&self) -> Vec<Window> {
+        self.numbers(self.root, "_NET_CLIENT_LIST_STACKING")
+    }
+
+    pub fn focus(&self) -> Window {
+        self.connection.get_input_focus().unwrap().reply().unwrap().focus
+    }
+
+    pub fn title(&self, window: Window) -> String {
+        String::from_utf8(self.property(window, "_NET_WM_NAME")).unwrap()
+    }
+
+    /// `state` is ABOVE, FULLSCREEN or HIDDEN.
+    pub fn has_state(&self, window: Window, state: &str) -> bool {
+        self.numbers(window, "_NET_WM_STATE").contains(&self.atom(&format!("_NET_WM_STATE_{state}")))
+    }
+
+    /// None while the window is hidden, partly off the screen, or changing its size.
+    pub fn pixels(&self, window: Window) -> Option<RgbImage> {
+        let size = self.connection.get_geometry(window).ok()?.reply().ok()?;
+        let request = self.connection.get_image(ImageFormat::Z_PIXMAP, window, 0, 0, size.width, size.height, !0);
+        let bytes = request.ok()?.reply().ok()?.data;
+        let colors = bytes.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]);
+        RgbImage::from_raw(size.width.into(), size.height.into(), colors.collect())
+    }
+
+    fn create_window(&self) -> Window {
+        let (window, settings) = (self.connection.generate_id().unwrap(), CreateWindowAux::new());
+        let class = WindowClass::INPUT_OUTPUT;
+        self.connection.create_window(0, window, self.root, 0, 0, 40, 40, 0, class, 0, &settings).unwrap();
+        window
+    }
+
+    /// Opens a window that stands for the user's editor, and gives it the focus.
+    pub fn open_editor(&self) -> Window {
+        let editor = self.create_window();
+        self.connection.map_window(editor).unwrap().check().unwrap();
+        poll(|| self.windows().contains(&editor).then_some(())).expect("the editor did not open");
+        self.xdotool(&format!("windowactivate {editor}"));
+        poll(|| (self.focus() == editor).then_some(editor)).expect("the editor did not get the focus")
+    }
+
+    /// Plays a file manager's part in the XDND protocol.
+    pub fn drop_file(&self, target: Window, path: &Path) {
+        let (x11, source, list) = (&self.connection, self.create_window(), self.atom("text/uri-list"));
+        let send = |kind: &str, data: [u32; 5]| {
+            let message = ClientMessageEvent::new(32, target, self.atom(kind), data);
+            x11.send_event(false, target, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+        };
+        x11.set_selection_owner(source, self.atom("XdndSelection"), CURRENT_TIME).unwrap();
+        send("XdndEnter", [source, 5 << 24, list, NONE, NONE]);
+        send("XdndPosition", [source, 0, 0, CURRENT_TIME, self.atom("XdndActionCopy")]);
+        let request = poll(|| match x11.poll_for_event().unwrap()? {
+            Event::SelectionRequest(request) => Some(request),
+            _ => None,
+        });
+        let request = request.expect("the window did not ask for the file's name");
+        let uri = format!("file://{}\r\n", path.display()).replace(' ', "%20");
+        x11.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes()).unwrap();
+        let answer = SelectionNotifyEvent {
+            response_type: SELECTION_NOTIFY_EVENT,
+            sequence: 0,
+            time: request.time,
+            requestor: target,
+            selection: request.selection,
+            target: list,
+            property: request.property,
+        };
+        x11.send_event(false, target, EventMask::NO_EVENT, answer).unwrap();
+        send("XdndDrop", [source, 0, CURRENT_TIME, 0, 0]);
+    }
+}
+
+/// A server that is killed outright leaves its socket behind.
+impl Drop for Display {
+    fn drop(&mut self) {
+        self.server.signal("TERM");
+        let _ = self.server.0.wait();
+    }
+}

@@ -1,0 +1,11 @@
+//! The real binary in a real window, on a display of each test's own.
+
+mod captures;
+mod desktop;
+mod display;
+mod errors;
+mod harness;
+mod input;
+mod playing;
+mod reloading;
+mod slow_shaders;

@@ -1,0 +1,56 @@
+//! Shaders that are too slow for the frame rate.
+
+use image::RgbImage;
+
+use super::harness::*;
+use crate::support::{Folder, glsl};
+
+/// GLSL that spends time and leaves `idle` at 0, in a way that no compiler can foresee.
+fn toil(rounds: &str) -> String {
+    format!(
+        "float idle = P.x + iTime; for (int i = 0; i < {rounds}; i++) idle = sin(idle) + cos(idle * 3.) + P.y; \
+         idle = step(1e9, idle);"
+    )
+}
+
+#[test]
+fn a_very_slow_frame_blocks_neither_keys_nor_resizing_nor_a_reload() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(GREEN));
+    let viewer = Viewer::open(&folder, "a.glsl --size 1600x1200 --sharp");
+    viewer.wait_for_color(GREEN);
+    folder.write("a.glsl", "broken");
+    viewer.wait_for_error("a.glsl");
+    folder.write("a.glsl", glsl(&format!("{} O = vec4(0, 1, idle, 1);", toil("15000"))));
+    viewer.wait_for_no_error();
+    viewer.press("F1");
+    viewer.wait_for_pixels("the help", |pixels| center(pixels) != GREEN);
+    viewer.press("F1");
+    viewer.resize(400, 200);
+    viewer.wait_for_pixels("bars", |pixels| {
+        pixels.width() == 400 && pixels[(60, 199)].0 == BLACK && pixels[(70, 199)].0 == GREEN
+    });
+    folder.write("a.glsl", flat(BLUE));
+    viewer.wait_for_color(BLUE);
+}
+
+#[test]
+fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
+    // Every frame is too slow while the button is held but for the smallest, so the resolution stays low.
+    let work = toil("(iResolution.x > 60. && iMouse.z > 0. ? 60000 : 0)");
+    let disc = "step(distance(P, iMouse.xy), iResolution.y / 8.)";
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl(&format!("{work} O = vec4({disc}, idle, iResolution.x == 480., 1);")));
+    let viewer = Viewer::open(&folder, "a.glsl --size 480x360 --fps 30");
+    let has_disc = |pixels: &RgbImage| pixels[(360, 260)][0] == 255 && pixels[(360, 190)][0] == 0;
+    viewer.point_at(360, 260);
+    viewer.xdotool("mousedown 1");
+    viewer.wait_for_pixels("a reduced picture", |pixels| has_disc(pixels) && center(pixels) == BLACK);
+    viewer.wait_for_title("480x360 at ");
+    viewer.xdotool("mouseup 1");
+    let (_, capture) = viewer.capture("F12");
+    assert!(capture.dimensions() == (480, 360) && has_disc(&capture) && center(&capture) == BLUE);
+    viewer.pause();
+    viewer.wait_for_title("480x360 - paused");
+    viewer.wait_for_pixels("a sharp picture", |pixels| has_disc(pixels) && center(pixels) == BLUE);
+}
