@@ -27,6 +27,7 @@ mod diagnostic;
 mod export;
 mod limits;
 mod media;
+mod playback;
 mod prepare;
 mod project;
 mod render;
@@ -35,7 +36,7 @@ mod viewer;
 
 pub use self::compile::isolate_compiler;
 pub use self::diagnostic::{Diagnostic, Error, Location, Result, Severity};
-pub use self::prepare::{DrawPath, SceneOptions};
+pub use self::prepare::{DrawPath, SceneOptions, Sensor};
 pub use self::project::builtin::{GalleryScene, gallery};
 pub use self::project::{LoadOptions, Project};
 pub use self::render::{Frame, Gpu, Keyboard, Picture, Pixels, Renderer, Scene, Timeline};

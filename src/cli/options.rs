@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 
 use crate::diagnostic::{Error, Result};
 use crate::project::default_media_folder;
-use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Timeline, terminal};
+use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Timeline, terminal};
 
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
@@ -50,11 +50,19 @@ pub struct Compiling {
     #[arg(long, value_name = "ROUNDS", default_value_t = SceneOptions::DEFAULT_LOOP_BUDGET)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(SceneOptions::MOST_LOOP_BUDGET)))]
     loop_budget: u32,
+    /// Lets the shader open this device; without it, the shader gets a stand-in
+    #[arg(long, value_enum, value_name = "DEVICE", value_delimiter = ',')]
+    allow: Vec<Sensor>,
 }
 
 impl Compiling {
     pub fn options(&self) -> SceneOptions {
-        SceneOptions { path: self.path, loop_budget: self.loop_budget, ..SceneOptions::default() }
+        SceneOptions {
+            path: self.path,
+            loop_budget: self.loop_budget,
+            allowed: self.allow.clone(),
+            ..SceneOptions::default()
+        }
     }
 }
 

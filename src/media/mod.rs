@@ -1,15 +1,22 @@
 //! Decodes what channels read, and generates stand-ins for the site's stock media. Nothing here knows wgpu or shaders.
 
+pub mod audio;
 mod still;
 pub mod stock;
+mod stream;
 mod texture;
+pub mod video;
 mod volume;
 
+use std::fs::File;
+use std::io::{Read, Seek};
 use std::path::Path;
 
 pub use self::still::decode;
 use self::stock::Kind;
+pub use self::stream::{Cursor, Stream};
 pub use self::texture::{Shape, Texels, Texture};
+use crate::diagnostic::{Error, Result};
 
 /// The cause to give for a download that turned out to be HTML.
 pub const WEB_PAGE: &str =
@@ -23,4 +30,15 @@ pub fn kind_of(path: &Path) -> Kind {
         "mp4" | "webm" | "mov" | "mkv" | "ogv" | "avi" | "m4v" | "gif" => Kind::Video,
         _ => Kind::Texture,
     }
+}
+
+/// Opens a file that is too large to read whole. It refuses a pipe or a device, which might never end, and a web page.
+fn open_plain_file(path: &Path) -> Result<File> {
+    let fail = |cause: std::io::Error| Error::file("read", path, cause);
+    if !path.metadata().map_err(fail)?.is_file() {
+        return Err(Error::file("read", path, "it is not a plain file"));
+    }
+    let (mut file, mut start) = (File::open(path).map_err(fail)?, Vec::new());
+    file.by_ref().take(64).read_to_end(&mut start).and_then(|_| file.rewind()).map_err(fail)?;
+    if start.trim_ascii_start().starts_with(b"<") { Err(Error::file("decode", path, WEB_PAGE)) } else { Ok(file) }
 }

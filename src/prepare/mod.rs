@@ -2,11 +2,13 @@
 
 mod cache;
 mod probe;
+mod streams;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+pub use self::streams::Sensor;
 use crate::compile::{self, Backend, Program};
 use crate::diagnostic::{Error, Result};
 use crate::media::{self, Texels, Texture};
@@ -34,6 +36,8 @@ pub struct SceneOptions {
     pub loop_budget: u32,
     /// Draws the picture in unclamped floats, and not in bytes.
     pub float_image: bool,
+    /// The devices that a shader may open. For the others it gets a stand-in.
+    pub allowed: Vec<Sensor>,
 }
 
 impl SceneOptions {
@@ -54,7 +58,7 @@ impl SceneOptions {
 
 impl Default for SceneOptions {
     fn default() -> Self {
-        Self { path: DrawPath::Auto, loop_budget: Self::DEFAULT_LOOP_BUDGET, float_image: false }
+        Self { path: DrawPath::Auto, loop_budget: Self::DEFAULT_LOOP_BUDGET, float_image: false, allowed: Vec::new() }
     }
 }
 
@@ -102,14 +106,15 @@ impl Scene {
             let texture = known.map_or_else(upload, Ok).map_err(|error| error.or_at(channel.location.clone()))?;
             stills.insert(key, texture);
         }
+        let streams = streams::open_all(&project, options, previous.map(|scene| &scene.streams))?;
         let build_times = [0, 1].map(|stage| times.iter().map(|times| times[stage]).sum());
         let loop_budget = settings.loop_budget;
-        Ok(Self { gpu: gpu.clone(), project: Arc::new(project), pipelines, stills, loop_budget, build_times })
+        Ok(Self { gpu: gpu.clone(), project: Arc::new(project), pipelines, stills, streams, loop_budget, build_times })
     }
 }
 
 impl Project {
-    /// Compiles every pass and decodes every image, with no GPU.
+    /// Compiles every pass and opens every media file, with no GPU.
     pub fn check(&self) -> Result<()> {
         self.check_for(&SceneOptions::default(), &[])
     }
@@ -122,13 +127,13 @@ impl Project {
                 compile_pass(pass, self, &settings, options.path)?.check(backends, &self.sources)
             })
         });
-        let images = self.channels().map(|channel| match &channel.input {
+        let media = self.channels().map(|channel| match &channel.input {
             Input::Still(still) if !still.media.files.is_empty() => {
                 load(still).map(drop).map_err(|error| error.or_at(channel.location.clone()))
             }
-            _ => Ok(()),
+            _ => streams::check(channel),
         });
-        gather(passes.chain(images)).map(drop)
+        gather(passes.chain(media)).map(drop)
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use wgpu::BindingResource;
 
+use super::feeds::Feeds;
 use super::submission::Submission;
 use super::targets::Targets;
 use super::{Frame, Gpu, GpuTexture, Keyboard, Scene};
@@ -16,6 +17,7 @@ use crate::project::{Channel, Filter, Input, Role, Sampling, Wrap};
 pub struct Bindings {
     black: GpuTexture,
     keyboard: (GpuTexture, Keyboard),
+    pub feeds: Feeds,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     /// By the pass, and the textures that it draws and reads. A buffer alternates between two, so these repeat.
     groups: HashMap<(usize, Vec<wgpu::TextureView>), wgpu::BindGroup>,
@@ -26,22 +28,24 @@ impl Bindings {
         let flat = |size, texels| GpuTexture::upload(gpu, &Texture { shape: Shape::Flat, size, texels }, false);
         let black = flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?;
         let keyboard = (flat([256, 3, 1], Texels::Gray8(vec![0; 768]))?, Keyboard::default());
-        Ok(Self { black, keyboard, samplers: HashMap::new(), groups: HashMap::new() })
+        Ok(Self { black, keyboard, feeds: Feeds::default(), samplers: HashMap::new(), groups: HashMap::new() })
     }
 
     /// Call it when the scene or the targets change.
     pub fn forget(&mut self) {
         self.groups.clear();
+        self.feeds.forget_scene();
     }
 
     /// Whether `frame` needs anything uploaded.
-    pub fn is_stale(&self, _: &Scene, frame: &Frame) -> bool {
-        self.keyboard.1 != frame.keyboard
+    pub fn is_stale(&self, scene: &Scene, frame: &Frame) -> bool {
+        self.keyboard.1 != frame.keyboard || self.feeds.may_be_stale(scene)
     }
 
     pub fn update(&mut self, scene: &Scene, frame: &Frame) -> Result<()> {
         self.keyboard.0.write(&scene.gpu, frame.keyboard.0.as_flattened());
         self.keyboard.1 = frame.keyboard.clone();
+        self.feeds.update(scene, frame.time)?;
         scene.gpu.check()
     }
 
@@ -51,7 +55,9 @@ impl Bindings {
             Input::Buffer(name) | Input::Cube(name) => Some(&targets[name].drawn_last().texture),
             Input::Keyboard => Some(&self.keyboard.0),
             Input::Still(still) => Some(&scene.stills[&(still.clone(), channel.sampling.mipmap.is_some())]),
-            Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. } => None,
+            Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. } => {
+                self.feeds.texture(&channel.input)
+            }
         }
     }
 
@@ -59,6 +65,11 @@ impl Bindings {
     pub fn channel_uniforms(&self, scene: &Scene, targets: &Targets, pass: usize) -> [[f32; 4]; limits::CHANNELS] {
         let pass = &scene.project.passes[pass];
         pass.channels.each_ref().map(|channel| {
+            if let Some(stream) = channel.as_ref().and_then(|channel| scene.streams.get(&channel.input)) {
+                let time = if pass.role == Role::Sound { 0.0 } else { stream.position(self.feeds.time) };
+                let [width, height] = stream.size();
+                return [width as f32, height as f32, 1.0, time as f32];
+            }
             // The site leaves these two at zero, and shaders have come to depend on what it does.
             let reported = channel.as_ref().filter(|channel| match &channel.input {
                 Input::Still(still) => still.shape != Shape::Cube,

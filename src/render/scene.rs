@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::{Gpu, GpuTexture, Pipeline};
 use crate::compile::interface::{Change, Report};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::media::Stream;
 use crate::project::{Channel, Input, Pass, Project, Role, Still};
 
 /// A project with its pipelines built and its media on the GPU. It holds no state, so clones are cheap and can be
@@ -19,6 +20,8 @@ pub struct Scene {
     pub(crate) pipelines: Vec<(u64, Arc<Pipeline>)>,
     /// By what they were made from, and whether they have mipmaps.
     pub(crate) stills: HashMap<(Still, bool), Arc<GpuTexture>>,
+    /// The sound and video on its channels.
+    pub(crate) streams: HashMap<Input, Stream>,
     pub(crate) loop_budget: u32,
     /// The time that building spent in our compiler, and in wgpu and the driver, summed over the passes.
     pub(crate) build_times: [Duration; 2],
@@ -55,10 +58,7 @@ impl Scene {
 
     /// Whether the picture can change while nobody touches anything.
     pub(crate) fn is_animated(&self) -> bool {
-        let plays = |input: &Input| {
-            matches!(input, Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. })
-        };
-        self.keeps_state() || self.changes_with(Change::Time) || self.reads(plays)
+        self.keeps_state() || self.changes_with(Change::Time) || self.reads(|input| self.streams.contains_key(input))
     }
 
     pub(crate) fn changes_with(&self, change: Change) -> bool {

@@ -8,6 +8,7 @@ mod export;
 mod gallery;
 mod guard;
 mod library;
+mod media;
 mod messages;
 mod shadertoy;
 mod support;

@@ -1,6 +1,6 @@
 //! The site's stock files, and the generator that stands in for each.
 
-use super::{Kind, Stock, cube, dither, font, noise, sprite, street, surfaces};
+use super::{Clip, Kind, Stock, Tune, cube, dither, font, noise, sprite, street, surfaces};
 
 #[rustfmt::skip]
 pub static ALL: &[Stock] = &[
@@ -65,25 +65,25 @@ pub static ALL: &[Stock] = &[
     Stock::new(Kind::Volume, "rgba-noise-3d", "XdX3Rr", "bin",
         "aea6b99da1d53055107966b59ac5444fc8bc7b3ce2d0bbb6a4a3cbae1d97f3aa").made_by(noise::rgba_volume),
     Stock::new(Kind::Video, "video-1", "Xdf3Rn", "webm",
-        "e81e818ac76a8983d746784b423178ee9f6cdcdf7f8e8d719341a6fe2d2ab303"),
+        "e81e818ac76a8983d746784b423178ee9f6cdcdf7f8e8d719341a6fe2d2ab303").showing(Clip::DANCER),
     Stock::new(Kind::Video, "video-2", "XdfGRr", "webm",
-        "35c87bcb8d7af24c54d41122dadb619dd920646a0bd0e477e7bdc6d12876df17"),
+        "35c87bcb8d7af24c54d41122dadb619dd920646a0bd0e477e7bdc6d12876df17").showing(Clip::FIGHTER),
     Stock::new(Kind::Video, "video-3", "4sX3Rn", "ogv",
-        "c3a071ecf273428bc72fc72b2dd972671de8da420a2d4f917b75d20e1c24b34c"),
+        "c3a071ecf273428bc72fc72b2dd972671de8da420a2d4f917b75d20e1c24b34c").showing(Clip::BALLS),
     Stock::new(Kind::Video, "video-4", "4df3zn", "ogv",
-        "3405e48f74815c7baa49133bdc835142948381fbe003ad2f12f5087715731153"),
+        "3405e48f74815c7baa49133bdc835142948381fbe003ad2f12f5087715731153").showing(Clip::DRIVE),
     Stock::new(Kind::Music, "music-1", "4sXGzn", "mp3",
-        "a6a1cf7a09adfed8c362492c88c30d74fb3d2f4f7ba180ba34b98556660fada1"),
+        "a6a1cf7a09adfed8c362492c88c30d74fb3d2f4f7ba180ba34b98556660fada1").playing(Tune::new(140, 3)),
     Stock::new(Kind::Music, "music-2", "4sXGRr", "mp3",
-        "48e2d9ef22ca6673330b8c38a260c87694d2bbc94c19fec9dfa4a1222c364a99"),
+        "48e2d9ef22ca6673330b8c38a260c87694d2bbc94c19fec9dfa4a1222c364a99").playing(Tune::new(120, 0)),
     Stock::new(Kind::Music, "music-3", "4df3Rn", "mp3",
-        "3c33c415862bb7964d256f4749408247da6596f2167dca2c86cc38f83c244aa6"),
+        "3c33c415862bb7964d256f4749408247da6596f2167dca2c86cc38f83c244aa6").playing(Tune::new(100, -2)),
     Stock::new(Kind::Music, "music-4", "XdfGzn", "mp3",
-        "894a09f482fb9b2822c093630fc37f0ce6cfec02b652e4e341323e4b6e4a4543"),
+        "894a09f482fb9b2822c093630fc37f0ce6cfec02b652e4e341323e4b6e4a4543").playing(Tune::new(128, 5)),
     Stock::new(Kind::Music, "music-5", "XsXGzn", "mp3",
-        "29de534ed5e4a6a224d2dfffab240f2e19a9d95f5e39de8898e850efdb2a99de"),
+        "29de534ed5e4a6a224d2dfffab240f2e19a9d95f5e39de8898e850efdb2a99de").playing(Tune::new(90, -4)),
     Stock::new(Kind::Music, "music-6", "XsXGRr", "mp3",
-        "d96b229eeb7a08d53adfcf1ff89e54c9ffeebed193d317d1a01cc8125c0f5cca"),
+        "d96b229eeb7a08d53adfcf1ff89e54c9ffeebed193d317d1a01cc8125c0f5cca").playing(Tune::new(132, 1)),
     Stock::new(Kind::Music, "music-7", "4dfGzn", "mp3",
-        "ec8a6ea755d34600547a5353f21f0a453f9f55ff95514383b2d80b8d71283eda"),
+        "ec8a6ea755d34600547a5353f21f0a453f9f55ff95514383b2d80b8d71283eda").playing(Tune::new(110, -5)),
 ];

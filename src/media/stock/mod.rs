@@ -4,6 +4,7 @@
 
 mod basilica;
 mod catalogue;
+mod clip;
 mod cube;
 mod dither;
 mod field;
@@ -16,8 +17,13 @@ mod ray;
 mod sprite;
 mod street;
 mod surfaces;
+mod tune;
 
-use crate::media::Texture;
+use std::sync::Arc;
+
+pub use self::clip::Clip;
+pub use self::tune::Tune;
+use crate::media::{Stream, Texture};
 
 /// How many leading digits of a stem tell the stock files apart.
 const STEM_PREFIX: usize = 8;
@@ -43,7 +49,14 @@ pub struct Stock {
     pub gray: bool,
     /// The input's id in the site's own JSON export.
     pub site_id: &'static str,
-    generator: Option<fn() -> Texture>,
+    generator: Option<Generator>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Generator {
+    Still(fn() -> Texture),
+    Video(Clip),
+    Music(Tune),
 }
 
 impl Stock {
@@ -62,12 +75,30 @@ impl Stock {
     }
 
     const fn made_by(self, generator: fn() -> Texture) -> Self {
-        Self { generator: Some(generator), ..self }
+        Self { generator: Some(Generator::Still(generator)), ..self }
     }
 
-    /// Generates the stand-in, afresh on each call. Videos and music have none.
+    const fn showing(self, clip: Clip) -> Self {
+        Self { generator: Some(Generator::Video(clip)), ..self }
+    }
+
+    const fn playing(self, tune: Tune) -> Self {
+        Self { generator: Some(Generator::Music(tune)), ..self }
+    }
+
+    /// Generates the stand-in for a texture, a cubemap or a volume, afresh on each call.
     pub fn stand_in(&self) -> Option<Texture> {
-        self.generator.map(|generate| generate())
+        let Generator::Still(generate) = self.generator? else { return None };
+        Some(generate())
+    }
+
+    /// The stand-in for a video or for music.
+    pub fn moving_stand_in(&self) -> Option<Stream> {
+        match self.generator? {
+            Generator::Still(_) => None,
+            Generator::Video(clip) => Some(Stream::Clip(clip)),
+            Generator::Music(tune) => Some(Stream::Music(Arc::new(tune))),
+        }
     }
 }
 
@@ -119,7 +150,8 @@ mod tests {
         for stock in all() {
             let (shape, size) = match (stock.kind, stock.name) {
                 (Kind::Video | Kind::Music, _) => {
-                    assert!(stock.stand_in().is_none());
+                    let mut cursor = stock.moving_stand_in().unwrap().cursor();
+                    assert!(cursor(1.0, None).unwrap() != cursor(1.3, None).unwrap(), "{}", stock.name);
                     continue;
                 }
                 (Kind::Volume, _) => (Shape::Volume, [32; 3]),

@@ -21,7 +21,7 @@ impl Rgb {
         self * (1.0 - amount) + other * amount
     }
 
-    fn opaque(self) -> [u8; 4] {
+    pub fn opaque(self) -> [u8; 4] {
         let [red, green, blue] = self.0;
         [byte(red), byte(green), byte(blue), 255]
     }

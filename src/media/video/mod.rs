@@ -1,0 +1,12 @@
+//! Moving pictures, which the user's ffmpeg decodes: video files and the camera.
+
+mod camera;
+mod ffmpeg;
+mod file;
+mod reader;
+mod timing;
+
+pub use self::camera::Camera;
+pub use self::file::VideoFile;
+pub use self::reader::Reader;
+pub use self::timing::Timing;

@@ -1,0 +1,67 @@
+//! Lays a video's frames on an even grid, so that a time names the same frame however it was reached.
+
+/// The grid for a video whose frames come at uneven times.
+const UNEVEN_RATE: f64 = 60.0;
+const RATES: [f64; 2] = [0.001, 240.0];
+/// GIF's unit of time, which is the coarsest that rounds a frame's time.
+const COARSEST_TICK: f64 = 0.01;
+
+/// A loop of frames that all last equally long.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Timing {
+    /// Frames a second.
+    pub rate: f64,
+    /// At least one.
+    pub frames: u64,
+}
+
+impl Timing {
+    /// Takes the frames' sorted times from the first, how long the last one lasts, and what times were rounded to.
+    pub fn fit(times: &[f64], last_duration: f64, tick: f64) -> Self {
+        let span = times.last().copied().unwrap_or(0.0);
+        if span <= 0.0 {
+            return Self { rate: 1.0, frames: 1 };
+        }
+        let mean = (times.len() - 1) as f64 / span;
+        let fits =
+            |rate: f64, slack: f64| (0..).zip(times).all(|(n, time)| (time - f64::from(n) / rate).abs() <= slack);
+        let usual = [mean.round(), (mean * 1.001).round() / 1.001];
+        let rate = usual.into_iter().find(|&rate| fits(rate, tick.min(COARSEST_TICK)));
+        let rate = rate.unwrap_or(if fits(mean, 0.1 / mean) { mean } else { mean.ceil().max(UNEVEN_RATE) });
+        let rate = rate.clamp(RATES[0], RATES[1]);
+        let last_frames = (last_duration * rate).round().max(1.0);
+        Self { rate, frames: ((span * rate).round() + last_frames).min(f64::from(u32::MAX)) as u64 }
+    }
+
+    /// The number of the frame that shows at `time`, counted on through the loops.
+    pub fn number_at(&self, time: f64) -> u64 {
+        // A time that is a frame's start but for rounding belongs to that frame.
+        ((time * self.rate + 1e-4) as u64).min(u64::MAX / 2)
+    }
+
+    /// Seconds into the current loop.
+    pub fn position(&self, time: f64) -> f64 {
+        let loops = self.number_at(time) / self.frames;
+        (time - (loops * self.frames) as f64 / self.rate).max(0.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_rate_is_found_from_times_that_were_rounded() {
+        for rate in [0.5, 12.5, 24.0, 30.0, 30.0 / 1.001, 60.0] {
+            let times: Vec<_> = (0..300).map(|frame| (f64::from(frame) / rate * 1e3).round() / 1e3).collect();
+            let timing = Timing::fit(&times, 0.0, 1e-3);
+            assert!((timing.rate - rate).abs() < 1e-9 && timing.frames == 300, "{rate}: {timing:?}");
+        }
+    }
+
+    #[test]
+    fn uneven_frames_get_a_fine_grid_and_keep_the_last_pause() {
+        assert_eq!(Timing::fit(&[0.0, 0.1, 0.2, 1.0], 2.0, 0.01), Timing { rate: 60.0, frames: 180 });
+        assert_eq!(Timing::fit(&[0.0], 0.0, 0.01).frames, 1);
+    }
+}

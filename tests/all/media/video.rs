@@ -1,0 +1,158 @@
+//! Video files on a channel.
+
+use halfshade::{Frame, LoadOptions, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
+
+use super::{SHOW, ffmpeg, reading, run_with_own_path, write_tone};
+use crate::support::{Folder, GPU, assert_flat, shader_floats};
+
+/// Two seconds at ten frames a second. Frame N is gray at 12 N.
+const COUNTER: &str = "-f lavfi -i color=s=16x16:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
+/// One frame, 4 wide and 2 high, with a red top row and a blue bottom row.
+const FLAG: &str = "-f lavfi -i color=s=4x2:d=0.04,format=gbrp,geq=r=255*(1-Y):g=0:b=255*Y -c:v png";
+
+fn renderer(folder: &Folder, video: &str) -> Renderer {
+    folder.write("a.glsl", reading(video, SHOW));
+    let project = Project::load(folder.path("a.glsl"), &LoadOptions::default()).unwrap();
+    let scene = Scene::build(&GPU, project, &SceneOptions::default()).unwrap_or_else(|error| panic!("{error}"));
+    Renderer::new(scene, [1, 1]).unwrap()
+}
+
+/// Which frame of the counter shows.
+fn count(renderer: &mut Renderer, frame: &Frame) -> u32 {
+    renderer.draw(frame).unwrap();
+    let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else { panic!("not bytes") };
+    (u32::from(bytes[1]) + 6) / 12
+}
+
+#[test]
+fn frames_follow_the_clock_at_any_rate_and_loop() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{COUNTER} -c:v ffv1 count.mkv"));
+    for fps in [3, 10, 24] {
+        let (mut renderer, timeline) =
+            (renderer(&folder, "count.mkv"), Timeline { fps: fps.into(), ..Timeline::default() });
+        for number in 0..3 * fps {
+            assert_eq!(
+                count(&mut renderer, &timeline.frame(number)),
+                number * 10 / fps % 20,
+                "frame {number} at {fps}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_seek_finds_the_frame_in_any_container() {
+    let folder = Folder::new();
+    let names = ["b-frames.mp4", "vp9.webm", "theora.ogv", "plain.avi", "loop.gif", "late.mkv"];
+    let outputs = "-g 7 -pix_fmt yuv420p b-frames.mp4 -g 7 -pix_fmt yuv420p vp9.webm -g 7 -q:v 9 theora.ogv \
+        -q:v 2 plain.avi -pix_fmt gray loop.gif -c:v ffv1 -output_ts_offset 5 late.mkv";
+    ffmpeg(&folder, &format!("{COUNTER} {outputs}"));
+    for name in names {
+        let mut renderer = renderer(&folder, name);
+        for (time, expected) in [(1.99, 19), (1.3, 13), (200.65, 6), (0.0, 0)] {
+            assert_eq!(count(&mut renderer, &Frame { time, ..Frame::default() }), expected, "{name} at {time}");
+        }
+    }
+}
+
+#[test]
+fn uneven_frames_keep_their_times() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{COUNTER},select=lt(n\\,3)+gt(n\\,16) -fps_mode vfr -c:v ffv1 gap.mkv"));
+    let mut renderer = renderer(&folder, "gap.mkv");
+    for (time, expected) in [(1.6, 2), (1.7, 17), (0.15, 1), (2.0, 0)] {
+        assert_eq!(count(&mut renderer, &Frame { time, ..Frame::default() }), expected, "at {time}");
+    }
+}
+
+#[test]
+fn a_video_tells_its_size_and_time() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{COUNTER} -s 6x4 -c:v ffv1 count.mkv"));
+    folder.write("a.glsl", reading("count.mkv", "O = vec4(iChannelResolution[0], iChannelTime[0]);"));
+    assert_eq!(shader_floats(folder.path("a.glsl"), [1, 1], 2.25), [[6.0, 4.0, 1.0, 0.25]]);
+}
+
+#[test]
+fn a_video_stands_upright_unless_told_not_to_and_can_have_mipmaps() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{FLAG} flag.mov"));
+    let bottom_left = |setting: &str, body: &str| {
+        folder.write("a.glsl", format!("{}{setting}\n", reading("flag.mov", body)));
+        shader_floats(folder.path("a.glsl"), [1, 1], 3.0)[0].map(|value| (value * 10.0).round() as u8)
+    };
+    assert_eq!(bottom_left("", SHOW), [0, 0, 10, 10]);
+    assert_eq!(bottom_left("#iChannel0::Flip \"false\"", SHOW), [10, 0, 0, 10]);
+    let coarsest = "O = textureLod(iChannel0, vec2(.1), 9.);";
+    assert_eq!(bottom_left("#iChannel0::MinFilter \"LinearMipMapLinear\"", coarsest), [5, 0, 5, 10]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_name_is_no_option_and_no_protocol() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{FLAG} flag.mov"));
+    for name in ["-version.mov", "concat:a|b.mov", "pipe:0 %d.mov"] {
+        std::fs::copy(folder.path("flag.mov"), folder.path(name)).unwrap();
+        assert_flat(&folder.write("a.glsl", reading(name, SHOW)).render("a.glsl --size 1x1"), [0, 0, 255], name);
+    }
+}
+
+#[test]
+fn a_playlist_that_poses_as_a_video_is_not_followed() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{FLAG} flag.mov"));
+    let server = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    server.set_nonblocking(true).unwrap();
+    let url = format!("http://{}/a.ts", server.local_addr().unwrap());
+    let remote =
+        format!("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n");
+    for list in [&remote, "ffconcat version 1.0\nfile flag.mov\n"] {
+        folder.write("list.mp4", list).write("a.glsl", reading("list.mp4", SHOW));
+        folder.run("check a.glsl").failed(1, "cannot decode list.mp4");
+    }
+    assert!(server.accept().is_err());
+}
+
+#[test]
+fn a_bad_video_and_a_missing_ffmpeg_are_errors_with_their_place_and_cause() {
+    let folder = Folder::new();
+    write_tone(&folder, "tone.wav", 440.0, 8000);
+    ffmpeg(&folder, "-i tone.wav -c copy sound.mkv");
+    folder.write("junk.mp4", [7; 5000]);
+    for (name, cause) in
+        [("sound.mkv", "it has no picture in it"), ("junk.mp4", "cannot decode junk.mp4: ffmpeg says: ")]
+    {
+        folder
+            .write("a.glsl", reading(name, SHOW))
+            .run("check a.glsl")
+            .failed(1, cause)
+            .failed(1, "a.glsl:1:12: error");
+    }
+    for command in ["check a.glsl", "render a.glsl -o a.png"] {
+        run_with_own_path(&folder, command).failed(1, "a.glsl:1:12: error: cannot decode junk.mp4: ffmpeg is needed");
+    }
+}
+
+#[test]
+fn a_video_that_goes_missing_later_is_an_error() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{FLAG} flag.mov"));
+    let mut renderer = renderer(&folder, "flag.mov");
+    std::fs::remove_file(folder.path("flag.mov")).unwrap();
+    let error = renderer.draw(&Frame::default()).unwrap_err().to_string();
+    assert!(error.contains("a.glsl:1:12: error: cannot decode"), "{error}");
+}
+
+#[test]
+fn the_green_screen_stand_ins_show_a_figure_and_need_no_ffmpeg() {
+    let folder = Folder::new();
+    for name in ["stock:video-1", "stock:video-2"] {
+        folder.write("a.glsl", reading(name, "O = texture(iChannel0, P / iResolution.xy);"));
+        run_with_own_path(&folder, "render a.glsl --size 32x18 -o a.png").succeeded();
+        let keyed =
+            folder.image("a.png").pixels().filter(|pixel| pixel[1] > pixel[0].max(pixel[2]).saturating_add(99)).count();
+        assert!((450..560).contains(&keyed), "{name}: {keyed} of 576 pixels are green");
+    }
+}
