@@ -38,5 +38,5 @@ pub use self::compile::isolate_compiler;
 pub use self::diagnostic::{Diagnostic, Error, Location, Result, Severity};
 pub use self::prepare::{DrawPath, SceneOptions, Sensor};
 pub use self::project::builtin::{GalleryScene, gallery};
-pub use self::project::{LoadOptions, Project};
+pub use self::project::{LoadOptions, Project, Setting};
 pub use self::render::{Frame, Gpu, Keyboard, Picture, Pixels, Renderer, Scene, Timeline};

@@ -3,8 +3,11 @@
 mod bench;
 mod bundle;
 mod check;
+mod doctor;
 mod gallery;
 mod import;
+mod inspecting;
+mod manual;
 mod new;
 mod options;
 mod render;
@@ -30,7 +33,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Renders with no display; the output's extension picks the format
-    Render(render::Render),
+    Render(Box<render::Render>),
     /// Compiles shaders without a GPU, in parallel
     Check(check::Check),
     /// Times frames on the GPU
@@ -43,6 +46,12 @@ enum Command {
     Import(import::Import),
     /// Inlines includes: .glsl to paste into the site, .json for several passes
     Bundle(bundle::Bundle),
+    /// Prints what this machine has of GPUs, audio and ffmpeg, and what to install
+    Doctor(doctor::Doctor),
+    /// Prints completions for a shell
+    Completions(manual::Completions),
+    /// Prints the man page, or writes one for each command into a folder
+    Man(manual::Man),
 }
 
 /// Why a command did not succeed.
@@ -82,6 +91,9 @@ pub fn run() -> ExitCode {
         Some(Command::Gallery) => gallery::run(),
         Some(Command::Import(import)) => import.run(),
         Some(Command::Bundle(bundle)) => bundle.run(),
+        Some(Command::Doctor(doctor)) => doctor.run(),
+        Some(Command::Completions(completions)) => completions.run(),
+        Some(Command::Man(man)) => man.run(),
     };
     let (error, status) = match outcome {
         Ok(()) => (None, 0),

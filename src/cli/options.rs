@@ -8,7 +8,7 @@ use jiff::civil::DateTime;
 
 use crate::diagnostic::{Error, Result};
 use crate::project::default_media_folder;
-use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Timeline, terminal};
+use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Setting, Timeline, terminal};
 
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
@@ -22,6 +22,12 @@ pub struct Loading {
     /// The shader to take from a JSON file that holds several
     #[arg(long, value_name = "ID|NAME")]
     pick: Option<String>,
+    /// Gives a parameter a value, as FOG=0.3 or SUN=1,0.5,0
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
+    settings: Vec<Setting>,
+    /// A media file for iChannel0 or u_tex0; given again, for the next channel
+    #[arg(long = "texture", value_name = "FILE")]
+    textures: Vec<PathBuf>,
 }
 
 impl Loading {
@@ -30,13 +36,24 @@ impl Loading {
             return Err(Error::file("search", missing, "there is no such folder"));
         }
         let media_folders = self.media.iter().cloned().chain(default_media_folder()).collect();
-        Ok(LoadOptions { media_folders, include_folders: self.include.clone(), pick: self.pick.clone() })
+        Ok(LoadOptions {
+            media_folders,
+            include_folders: self.include.clone(),
+            pick: self.pick.clone(),
+            settings: self.settings.clone(),
+            textures: self.textures.clone(),
+        })
     }
 
     /// Also prints the project's warnings.
     pub fn load(&self, shader: &Path) -> Result<Project> {
-        Project::load(shader, &self.options()?)
-            .inspect(|project| project.warnings().into_iter().for_each(terminal::notice))
+        self.load_with(shader, &[])
+    }
+
+    /// The user's own settings override `earlier`.
+    pub fn load_with(&self, shader: &Path, earlier: &[Setting]) -> Result<Project> {
+        let options = LoadOptions { settings: [earlier, &self.settings].concat(), ..self.options()? };
+        Project::load(shader, &options).inspect(|project| project.warnings().into_iter().for_each(terminal::notice))
     }
 }
 
@@ -104,7 +121,13 @@ impl Drawing {
     }
 }
 
-fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
+fn setting(text: &str) -> Result<Setting, &'static str> {
+    text.split_once('=')
+        .map(|(name, value)| Setting::new(name.trim(), value))
+        .ok_or("give a name and a value, such as FOG=0.3")
+}
+
+pub fn pair<T: std::str::FromStr>(text: &str, separator: &str) -> Option<[T; 2]> {
     let (first, second) = text.split_once(separator)?;
     Some([first.trim().parse().ok()?, second.trim().parse().ok()?])
 }

@@ -5,9 +5,10 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::Outcome;
+use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use crate::project::{files, gallery_name};
-use crate::{DrawPath, SceneOptions, limits, viewer};
+use crate::{DrawPath, LoadOptions, Project, SceneOptions, limits, viewer};
 
 #[derive(Args)]
 pub struct View {
@@ -26,8 +27,19 @@ pub struct View {
     /// Never lowers the resolution to hold the frame rate
     #[arg(long)]
     sharp: bool,
+    /// Starts with no sound
+    #[arg(long)]
+    mute: bool,
+    /// Starts with the studio shown
+    #[arg(long)]
+    studio: bool,
+    /// The format of recordings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    record_as: viewer::RecordingFormat,
     #[command(flatten)]
     drawing: Drawing,
+    #[command(flatten)]
+    inspecting: Inspecting,
     #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
@@ -44,11 +56,16 @@ impl View {
             }
             None => drop(files::decode(&files::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
         }
+        let (load, inspection) = (self.loading.options()?, self.inspecting.inspection().unwrap_or_default());
+        let names_parts = !load.settings.is_empty() || inspection != Default::default();
+        if names_parts && Project::load(&self.shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
+            Project::load(&self.shader, &load)?.inspect(&inspection, false)?;
+        }
         let scene = self.compiling.options();
         let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
         Ok(viewer::run(viewer::Options {
             shader: self.shader,
-            load: self.loading.options()?,
+            load,
             scene: SceneOptions { path, ..scene },
             adapter: self.drawing.adapter,
             size: self.drawing.size,
@@ -60,6 +77,11 @@ impl View {
             on_top: self.on_top,
             paused: self.paused,
             sharp: self.sharp,
+            mute: self.mute,
+            record_as: self.record_as,
+            studio: self.studio,
+            inspection,
+            viewing: self.inspecting.viewing(),
         })?)
     }
 }

@@ -4,6 +4,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Function, Handle, Module, Span};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::project::Language;
 use crate::project::lexer::Token;
 use crate::project::source::{Place, Sources};
 
@@ -49,7 +50,8 @@ pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<M
         let innermost = spans.last().unwrap_or_default();
         let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        Error::from(map.error(innermost, &without_handles(&cause), sources))
+        let hint = super::hints::mixed_numbers(&cause, Language::Wgsl);
+        Error::from(hint.into_iter().fold(map.error(innermost, &without_handles(&cause), sources), Diagnostic::hint))
     })
 }
 

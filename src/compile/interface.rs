@@ -9,6 +9,9 @@ pub const UNIFORMS_BINDING: u32 = 0;
 pub const REPORT_BINDING: u32 = 1;
 /// The texture that the compute path writes.
 pub const OUTPUT_BINDING: u32 = 2;
+pub const TRACE_BINDING: u32 = 3;
+/// How many parameters the uniforms have room for. Further ones are compiled in.
+pub const LIVE_PARAMETERS: usize = 64;
 /// The side of the square of pixels that one compute workgroup draws.
 pub const WORKGROUP_SIDE: u32 = 8;
 /// The side of the squares that a slow frame is cut into.
@@ -42,9 +45,36 @@ pub struct Uniforms {
     pub pass: u32,
     /// Always 2, which no driver can know when it compiles.
     pub two: u32,
-    pub padding: [u32; 2],
+    pub pointer: [f32; 2],
     /// Each channel's resolution and time.
     pub channels: [[f32; 4]; limits::CHANNELS],
+    /// The pinned pixel, and the run of the probed line to draw. Each is -1 for none.
+    pub probe: [i32; 4],
+    /// An inspection's gain, and the channel to show alone or -1.
+    pub display: [f32; 4],
+    pub parameters: [[f32; 4]; LIVE_PARAMETERS],
+}
+
+/// What a probed line assigned at the pinned pixel. It is the twin of `Trace` in probe.wgsl.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    /// How often the line ran.
+    pub hits: usize,
+    /// Of the values; 0 if the line ran at no pixel.
+    pub components: usize,
+    /// The first `MOST_VALUES`.
+    pub values: Vec<[f32; 4]>,
+}
+
+impl Trace {
+    pub const MOST_VALUES: usize = 4096;
+    pub const BYTES: usize = (1 + Self::MOST_VALUES) * size_of::<[f32; 4]>();
+
+    pub fn decode(bytes: &[u8]) -> Self {
+        let rows: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(bytes);
+        let [hits, components, ..] = rows[0].map(|word| word.to_bits() as usize);
+        Self { hits, components, values: rows[1..=hits.min(Self::MOST_VALUES)].to_vec() }
+    }
 }
 
 /// What the guard leaves in the report buffer, which is zero while all is well.
@@ -80,11 +110,15 @@ pub enum Change {
     Nothing,
     Time,
     Mouse,
+    Pointer,
 }
 
 impl Variable {
     /// How many elements it has, if it is an array: the site's four, unless the pass has more channels.
     pub fn length(&self, pass: &Pass) -> Option<usize> {
+        if self.name == "hs_parameters" {
+            return Some(LIVE_PARAMETERS);
+        }
         let more = pass.channels[4..].iter().any(Option::is_some);
         self.value.contains('#').then_some(if more { limits::CHANNELS } else { 4 })
     }
@@ -107,7 +141,7 @@ const VEC3: [&str; 2] = ["vec3", "vec3f"];
 const VEC4: [&str; 2] = ["vec4", "vec4f"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 14] = [
+pub const VARIABLES: [Variable; 17] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -122,11 +156,14 @@ pub const VARIABLES: [Variable; 14] = [
     variable("hs_direction", VEC3, "cube_direction(pixel)", Change::Nothing),
     variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),
     variable("hs_seconds", FLOAT, "sample_time(pixel)", Change::Nothing),
+    variable("hs_pointer", ["vec2", "vec2f"], "frame.pointer", Change::Pointer),
+    variable("hs_display", VEC4, "frame.display", Change::Nothing),
+    variable("hs_parameters", VEC4, "frame.parameters[#]", Change::Nothing),
 ];
 
 /// Whether the glue and the user's code both use `global`. The glue's other variables are its own.
 pub fn is_shared(global: &naga::GlobalVariable) -> bool {
-    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color"]);
+    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color", "hs_probed", "hs_probed_size"]);
     global.space == naga::AddressSpace::Private && names.any(|name| global.name.as_deref() == Some(name))
 }
 
@@ -139,8 +176,9 @@ pub enum TargetFormat {
 }
 
 impl TargetFormat {
-    pub fn of(role: Role, float_image: bool) -> Self {
-        match role {
+    pub fn of(pass: &Pass, float_image: bool) -> Self {
+        match pass.role {
+            _ if pass.instrument.is_some() => Self::Float,
             Role::Image if !float_image => Self::Byte,
             Role::Cube => Self::Half,
             Role::Image | Role::Buffer | Role::Sound => Self::Float,

@@ -7,6 +7,8 @@ mod glue;
 mod hints;
 pub(crate) mod interface;
 mod ir;
+pub(crate) mod live;
+mod probe;
 mod rewrite;
 mod usage;
 mod wgsl;
@@ -18,9 +20,10 @@ pub use self::glsl::worker::isolate_compiler;
 pub(crate) use self::glue::FRAME as FRAME_WGSL;
 use self::glue::Glue;
 use self::interface::TargetFormat;
-use self::rewrite::{compute, guard};
+use self::rewrite::{compute, guard, instruments};
 pub(crate) use self::usage::Usage;
 use crate::diagnostic::{Error, Result};
+use crate::project::inspect::Instrument;
 use crate::project::source::{Place, Sources};
 use crate::project::{Language, Pass};
 
@@ -66,10 +69,11 @@ pub(crate) struct Facts {
     pub guarded_loops: Vec<Option<Place>>,
 }
 
-/// Equal for two passes that compile to the same program.
-pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
+/// Equal for two passes that compile to the same program. `live` are the parameters that it reads from the uniform.
+pub(crate) fn fingerprint(pass: &Pass, options: &Options, live: impl Iterator<Item = u16>) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (pass.role, pass.language, options).hash(&mut hasher);
+    live.for_each(|parameter| parameter.hash(&mut hasher));
+    (pass.role, pass.language, pass.version, &pass.instrument, options).hash(&mut hasher);
     pass.tokens.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
     for channel in &pass.channels {
         channel
@@ -96,11 +100,18 @@ pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOn
     outcome.map_err(|error| error.or_at(sources.start_of(pass.file)))
 }
 
+fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
+    match pass.language {
+        Language::Glsl => glsl::parse(pass, sources),
+        Language::Wgsl => wgsl::parse(pass, sources),
+    }
+}
+
 /// Call it within [`contained`].
 pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Program> {
-    let parsed = match pass.language {
-        Language::Glsl => glsl::parse(pass, sources)?,
-        Language::Wgsl => wgsl::parse(pass, sources)?,
+    let parsed = match &pass.instrument {
+        Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
+        _ => parse(pass, sources)?,
     };
     let info = front::validate(&parsed.module, &parsed.map, sources)?;
     let functions = ir::reachable(&parsed.module, parsed.main);
@@ -118,7 +129,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
 
     let is_guarded = guard.is_some();
-    let format = TargetFormat::of(pass.role, options.float_image);
+    let format = TargetFormat::of(pass, options.float_image);
     let glue = Glue {
         pass,
         variables: &usage.variables,
@@ -130,6 +141,11 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     let glue =
         naga::front::wgsl::parse_str(&glue.text()).map_err(|cause| Error::new(format!("internal error: {cause}")))?;
     let mut linked = glue::link(module, main, glue);
+    match pass.instrument {
+        Some(Instrument::Cost) => instruments::count_rounds(&mut linked),
+        Some(Instrument::Probe(_)) => instruments::connect_probe(&mut linked),
+        _ => {}
+    }
     let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
     if let Some(plan) = compute {
         plan.apply(&mut linked);

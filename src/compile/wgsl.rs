@@ -54,7 +54,17 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let (main, entry) = named("hs_main").zip(named(pass.role.entry_point())).ok_or_else(wrong_signature)?;
     let parameters: Vec<_> = module.functions[entry].arguments.iter().map(|one| &module.types[one.ty].inner).collect();
     let vector = |size| naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 };
-    if matches!(pass.role, Role::Image | Role::Buffer) && parameters != [&vector(naga::VectorSize::Bi)] {
+    let (vec2, vec3) = (&vector(naga::VectorSize::Bi), &vector(naga::VectorSize::Tri));
+    let (wanted, result) = match pass.role {
+        Role::Image | Role::Buffer => (vec![vec2], &vector(naga::VectorSize::Quad)),
+        Role::Cube => (vec![vec2, vec3, vec3], &vector(naga::VectorSize::Quad)),
+        Role::Sound => {
+            (vec![&naga::TypeInner::Scalar(naga::Scalar::I32), &naga::TypeInner::Scalar(naga::Scalar::F32)], vec2)
+        }
+    };
+    if parameters != wanted
+        || module.functions[entry].result.as_ref().is_none_or(|own| module.types[own.ty].inner != *result)
+    {
         return Err(wrong_signature().into());
     }
     if let Some((handle, _)) = module.global_variables.iter().find(|(handle, global)| {

@@ -36,7 +36,7 @@ where
     Ok((made, Undo(key)))
 }
 
-/// From now on, a signal to end undoes what is unfinished, newest first, calls `farewell` and ends the process.
+/// From now on, a signal to end calls [`exit_now`].
 pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
     // A limit on the size of files then fails a write as a full disk does, where it would have killed the process.
     #[cfg(unix)]
@@ -44,12 +44,15 @@ pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
-    let _ = ctrlc::set_handler(move || {
-        // The lock is never given back, so nothing new is begun.
-        let mut actions = actions();
-        std::mem::take(&mut *actions).into_values().rev().for_each(|undo| undo());
-        farewell();
-        // SAFETY: it has no preconditions. `exit` would run the driver's destructors under threads that still draw.
-        unsafe { libc::_exit(STATUS) }
-    });
+    let _ = ctrlc::set_handler(move || exit_now(&farewell));
+}
+
+/// Undoes what is unfinished, newest first, calls `farewell` and ends the process.
+pub fn exit_now(farewell: impl Fn()) {
+    // The lock is never given back, so nothing new is begun.
+    let mut actions = actions();
+    std::mem::take(&mut *actions).into_values().rev().for_each(|undo| undo());
+    farewell();
+    // SAFETY: it has no preconditions. `exit` would run the driver's destructors under threads that still draw.
+    unsafe { libc::_exit(STATUS) }
 }

@@ -15,6 +15,7 @@ const NUMBER: &str = "halfshade:frame";
 const PACE: &str = "halfshade:delta,rate";
 const DATE: &str = "halfshade:date";
 const MOUSE: &str = "halfshade:mouse";
+const POINTER: &str = "halfshade:pointer";
 const SIZE: &str = "halfshade:size";
 const PARAMETER: &str = "halfshade:set";
 
@@ -33,7 +34,7 @@ pub struct Moment {
 impl Moment {
     /// The same on a canvas of another size, with the mouse in the same place of the picture.
     pub fn resized(mut self, size: [u32; 2]) -> Self {
-        for (at, axis) in self.frame.mouse.iter_mut().zip([0, 1, 0, 1]) {
+        for (at, axis) in self.frame.mouse.iter_mut().chain(&mut self.frame.pointer).zip([0, 1].repeat(3)) {
             *at = (f64::from(*at) * f64::from(size[axis]) / f64::from(self.size[axis])) as f32;
         }
         Self { size, ..self }
@@ -55,7 +56,7 @@ impl Moment {
 
     /// Keywords and texts.
     pub(super) fn chunks(&self) -> Vec<(&'static str, String)> {
-        let Frame { number, time, delta, rate, date, mouse, .. } = self.frame;
+        let Frame { number, time, delta, rate, date, mouse, pointer, .. } = self.frame;
         let mut chunks = vec![
             (SHADER, self.shader.clone()),
             (TIME, time.to_string()),
@@ -63,6 +64,7 @@ impl Moment {
             (PACE, joined([delta, rate])),
             (DATE, joined(date)),
             (MOUSE, joined(mouse)),
+            (POINTER, joined(pointer)),
             (SIZE, joined(self.size)),
         ];
         chunks.extend(self.parameters.iter().map(|(name, value)| (PARAMETER, format!("{name}={value}"))));
@@ -92,8 +94,17 @@ impl Moment {
         let ([time], [number]) = (numbers(text(TIME)?)?, numbers::<i32, 1>(text(NUMBER)?)?);
         let [delta, rate] = numbers(text(PACE)?)?;
         let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
-        let frame =
-            Frame { number: number.try_into().ok()?, time, delta, rate, date, mouse, keyboard: Keyboard::default() };
+        let pointer = numbers(text(POINTER)?)?;
+        let frame = Frame {
+            number: number.try_into().ok()?,
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            keyboard: Keyboard::default(),
+        };
         let parameter = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Self {
             shader: text(SHADER)?.to_owned(),

@@ -42,6 +42,10 @@ impl Output {
         let (temporary, _removal) = fs::create_dir_all(folder)
             .and_then(|()| interrupt::undoable(create))
             .map_err(|cause| fail(&format!("{}; choose a folder that you can write to", cause.kind())))?;
+        if let Ok(existing) = fs::metadata(&real) {
+            // Some file systems have no permissions to keep.
+            let _ = temporary.as_file().set_permissions(existing.permissions());
+        }
         Ok(Self { path: real, temporary, _removal })
     }
 

@@ -1,6 +1,7 @@
 //! Takes a project through `compile` and `media` to a scene that `render` can draw, reusing what has not changed.
 
 mod cache;
+mod live;
 mod probe;
 mod streams;
 
@@ -12,8 +13,9 @@ pub use self::streams::Sensor;
 use crate::compile::{self, Backend, Program};
 use crate::diagnostic::{Error, Result};
 use crate::media::{self, Texels, Texture};
+use crate::project::lexer::Token;
 use crate::project::{Channel, Input, Pass, Project, Still};
-use crate::render::{Gpu, GpuTexture, Pipeline, Scene};
+use crate::render::{Dials, Gpu, GpuTexture, Pipeline, Scene};
 
 /// How passes run on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -38,6 +40,9 @@ pub struct SceneOptions {
     pub float_image: bool,
     /// The devices that a shader may open. For the others it gets a stand-in.
     pub allowed: Vec<Sensor>,
+    /// Reads parameters from a uniform where the code allows, for the window's sliders. It can cost some speed.
+    #[doc(hidden)]
+    pub live_parameters: bool,
 }
 
 impl SceneOptions {
@@ -58,7 +63,13 @@ impl SceneOptions {
 
 impl Default for SceneOptions {
     fn default() -> Self {
-        Self { path: DrawPath::Auto, loop_budget: Self::DEFAULT_LOOP_BUDGET, float_image: false, allowed: Vec::new() }
+        Self {
+            path: DrawPath::Auto,
+            loop_budget: Self::DEFAULT_LOOP_BUDGET,
+            float_image: false,
+            allowed: Vec::new(),
+            live_parameters: false,
+        }
     }
 }
 
@@ -76,20 +87,23 @@ impl Scene {
         previous: Option<&Self>,
     ) -> Result<Self> {
         let settings = options.for_compiler(Some(gpu));
-        let build_pass = |pass: &Pass| {
-            let fingerprint = compile::fingerprint(pass, &settings);
+        let build_pass = |pass: &Pass, live: &[bool]| {
+            let is_live = |token: &Token| token.parameter.filter(|&index| live[usize::from(index)]);
+            let fingerprint = compile::fingerprint(pass, &settings, pass.tokens.iter().filter_map(is_live));
             if let Some(same) = previous.iter().flat_map(|scene| &scene.pipelines).find(|old| old.0 == fingerprint) {
                 return Ok((same.clone(), [Duration::ZERO; 2]));
             }
             compile::contained(pass, &project.sources, || {
                 let start = Instant::now();
-                let program = compile_pass(pass, &project, &settings, options.path)?;
+                let program = compile_pass(pass, &project, live, &settings, options.path)?;
                 let compile_time = start.elapsed();
                 let pipeline = cache::with_cache(gpu, fingerprint, |cache| Pipeline::new(gpu, pass, program, cache))?;
                 Ok(((fingerprint, Arc::new(pipeline)), [compile_time, start.elapsed() - compile_time]))
             })
         };
-        let (pipelines, times): (_, Vec<_>) = in_parallel(&project.passes, build_pass)?.into_iter().unzip();
+        let build_all = |live: Vec<bool>| Ok((in_parallel(&project.passes, |pass| build_pass(pass, &live))?, live));
+        let (built, live) = live::build_with_most(&project, options, build_all)?;
+        let (pipelines, times): (_, Vec<_>) = built.into_iter().unzip();
 
         let mut stills = HashMap::new();
         for channel in project.channels() {
@@ -109,7 +123,18 @@ impl Scene {
         let streams = streams::open_all(&project, options, previous.map(|scene| &scene.streams))?;
         let build_times = [0, 1].map(|stage| times.iter().map(|times| times[stage]).sum());
         let loop_budget = settings.loop_budget;
-        Ok(Self { gpu: gpu.clone(), project: Arc::new(project), pipelines, stills, streams, loop_budget, build_times })
+        let dials = Dials::of(&project.parameters);
+        Ok(Self {
+            gpu: gpu.clone(),
+            dials,
+            live,
+            project: Arc::new(project),
+            pipelines,
+            stills,
+            streams,
+            loop_budget,
+            build_times,
+        })
     }
 }
 
@@ -124,7 +149,7 @@ impl Project {
         let settings = options.for_compiler(None);
         let passes = self.passes.iter().map(|pass| {
             compile::contained(pass, &self.sources, || {
-                compile_pass(pass, self, &settings, options.path)?.check(backends, &self.sources)
+                compile_pass(pass, self, &[], &settings, options.path)?.check(backends, &self.sources)
             })
         });
         let media = self.channels().map(|channel| match &channel.input {
@@ -138,7 +163,16 @@ impl Project {
 }
 
 /// Under `auto`, a pass that cannot take the compute path takes the other.
-fn compile_pass(pass: &Pass, project: &Project, settings: &compile::Options, path: DrawPath) -> Result<Program> {
+fn compile_pass(
+    pass: &Pass,
+    project: &Project,
+    live: &[bool],
+    settings: &compile::Options,
+    path: DrawPath,
+) -> Result<Program> {
+    let bound = live.contains(&true).then(|| compile::live::bind(pass, &project.parameters, live));
+    let bound = bound.map(|bound| bound.ok_or_else(|| Error::new("a parameter cannot be live"))).transpose()?;
+    let pass = bound.as_ref().unwrap_or(pass);
     match compile::compile(pass, &project.sources, settings) {
         Err(_) if settings.compute && path == DrawPath::Auto => {
             compile::compile(pass, &project.sources, &compile::Options { compute: false, ..settings.clone() })

@@ -71,7 +71,7 @@ fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
         }
         Input::Microphone => Ok(withhold(Sensor::Microphone, channel)),
         Input::Webcam { .. } => Ok(withhold(Sensor::Camera, channel)),
-        Input::Buffer(_) | Input::Cube(_) | Input::Keyboard | Input::Still(_) => return Ok(None),
+        Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } | Input::Still(_) => return Ok(None),
     };
     stream.map(Some).map_err(|error| error.or_at(channel.location.clone()))
 }

@@ -1,6 +1,8 @@
 //! Packs a project for shadertoy.com: includes are inlined, and directives become the JSON's own fields.
 
 use super::lexer::tokenize;
+use super::parameters::write_back::edits_for_the_site;
+use super::preprocess::is_declaration;
 use super::shadertoy::BUFFERS;
 use super::shadertoy::document::{Info, PassInput, PassOutput, RenderPass, Sampler, Shader};
 use super::source::{FileId, Origin};
@@ -8,11 +10,13 @@ use super::{Channel, Filter, Input, Language, Pass, Project, Role, Sampling, Sti
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::media::Shape;
 
+const SHOW_BUFFER: &str =
+    "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(iChannel0, ivec2(pixel), 0); }\n";
 const CUBE_ID: &str = "4dX3Rr";
 
 /// The code of a one-pass shader, to paste into the site's Image tab, and what is left to do there by hand.
 pub fn glsl(project: &Project) -> Result<(String, Vec<Diagnostic>)> {
-    require_glsl(project)?;
+    require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     if project.passes.iter().any(|pass| pass.file != image.file) {
         return Err(Error::new("this shader needs several tabs on the site; bundle it to a .json file"));
@@ -26,7 +30,7 @@ pub fn glsl(project: &Project) -> Result<(String, Vec<Diagnostic>)> {
 
 /// The whole shader in the form that the site exports.
 pub fn json(project: &Project) -> Result<String> {
-    require_glsl(project)?;
+    require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     let slots = Slots::of(project)?;
     let common = common_file(project);
@@ -62,11 +66,23 @@ fn tab(kind: &str, name: &str, code: String) -> RenderPass {
     RenderPass { kind: kind.into(), name: name.into(), description: "".into(), code, inputs, outputs }
 }
 
-fn require_glsl(project: &Project) -> Result<()> {
-    match project.passes.iter().find(|pass| pass.language != Language::Glsl) {
+fn require_site_form(project: &Project) -> Result<()> {
+    edits_for_the_site(&project.parameters)?;
+    if let Some(pass) = project.passes.iter().find(|pass| pass.is_adapted) {
+        return Err(Error::new(format!(
+            "{} is written for another viewer, and shadertoy.com would not run it",
+            pass.target
+        )));
+    }
+    match project.passes.iter().find(|pass| pass.language != Language::Glsl && !is_generated(project, pass)) {
         Some(pass) => Err(Error::new(format!("{} is WGSL, and shadertoy.com runs only GLSL", pass.target))),
         None => Ok(()),
     }
+}
+
+/// Whether it is the pass that shows an entry which reads itself.
+fn is_generated(project: &Project, pass: &Pass) -> bool {
+    project.sources[pass.file].origin == Origin::Generated
 }
 
 /// The file that can be the Common tab: one that every pass includes before any code or macro of its own.
@@ -91,14 +107,21 @@ fn common_file(project: &Project) -> Option<FileId> {
 
 /// A file's text with its live includes, other than `leave_out`, in place of their lines.
 fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId>) -> String {
+    if is_generated(project, pass) {
+        return SHOW_BUFFER.into();
+    }
     let text = &project.sources[file].text;
+    let mut edits = edits_for_the_site(&project.parameters).unwrap_or_default();
+    edits.retain(|(place, _)| place.file == file);
+    edits.extend(pass.includes.iter().filter(|include| include.line.file == file).map(|include| {
+        let included = include.file.filter(|&included| Some(included) != leave_out);
+        (include.line, included.map(|included| inline(project, pass, included, leave_out)).unwrap_or_default())
+    }));
+    edits.sort_by_key(|(place, _)| place.start);
     let (mut inlined, mut copied) = (String::new(), 0);
-    for include in pass.includes.iter().filter(|include| include.line.file == file) {
-        inlined += &text[copied..include.line.start as usize];
-        if let Some(included) = include.file.filter(|&included| Some(included) != leave_out) {
-            inlined += &inline(project, pass, included, leave_out);
-        }
-        copied = include.line.end as usize;
+    for (place, new) in edits {
+        inlined.extend([&text[copied..place.start as usize], &new]);
+        copied = place.end as usize;
     }
     strip_directives(&(inlined + &text[copied..]), file).trim_end().to_owned() + "\n"
 }
@@ -110,7 +133,7 @@ fn strip_directives(text: &str, file: FileId) -> String {
     for line in tokens.chunk_by(|_, next| !next.starts_line).rev() {
         if let [hash, name, .., last] = line
             && hash.is("#")
-            && (name.text.starts_with("iChannel") || name.is("iPass") || name.is("version"))
+            && (is_declaration(name) || name.is("version"))
         {
             let rest = &text[last.place.end as usize..];
             let line_end = ["\r\n", "\n"].iter().find(|end| rest.starts_with(**end)).map_or(0, |end| end.len());
@@ -170,7 +193,7 @@ impl<'a> Slots<'a> {
                 ("buffer", BUFFERS[slot].2, format!("/media/previz/buffer0{slot}.png"), true)
             }
             Input::Cube(_) => ("cubemap", CUBE_ID, "/media/previz/cubemap00.png".into(), true),
-            Input::Keyboard => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into(), true),
+            Input::Keyboard { .. } => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into(), true),
             Input::Microphone => ("mic", "4sXGRr", "/presets/mic.png".into(), true),
             Input::Webcam { flip } => ("webcam", "4sf3zr", "/presets/webcam.png".into(), *flip),
             Input::Audio(media) => stock("music", media, true)?,

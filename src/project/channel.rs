@@ -20,7 +20,10 @@ pub enum Input {
     /// The target of that name, which holds zeros if no pass draws it.
     Buffer(String),
     Cube(String),
-    Keyboard,
+    /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
+    Keyboard {
+        tells_releases: bool,
+    },
     Still(Still),
     Audio(Media),
     Video {
@@ -122,7 +125,7 @@ impl Sampling {
     /// The site ignores the settings for some inputs.
     pub fn as_applied_to(self, input: &Input) -> Self {
         match input {
-            Input::Keyboard => Self::plain(Filter::Nearest, Wrap::Clamp),
+            Input::Keyboard { .. } => Self::plain(Filter::Nearest, Wrap::Clamp),
             Input::Audio(_) => Self::plain(Filter::Linear, Wrap::Clamp),
             Input::Microphone => Self::plain(Filter::Linear, Wrap::Repeat),
             _ if input.shape() == Shape::Cube => Self { wrap: Wrap::Clamp, ..self },

@@ -1,4 +1,4 @@
-//! Reads the `#iChannel` and `#iPass` lines of a pass.
+//! Reads the lines of a pass that declare its channels, its other passes and its parameters.
 
 use super::channel::{Filter, Sampling, Wrap};
 use super::lexer::{Kind, Token};
@@ -48,15 +48,28 @@ pub struct PassDirective {
 pub struct Directives {
     pub channels: [Option<ChannelDirective>; limits::CHANNELS],
     pub passes: Vec<PassDirective>,
+    /// The `#iUniform` lines.
+    pub uniforms: Vec<Vec<Token>>,
+    pub keyboard: Option<Place>,
+    pub first_person: Option<Place>,
+    /// `mainImage` is the entry point even if there is a `main`.
+    pub is_strict: bool,
 }
 
 impl Directives {
     pub fn parse(lines: &[Vec<Token>], sources: &Sources) -> Result<Self> {
         let mut directives = Self::default();
         // A setting may stand before the line that declares its channel.
-        let (settings, others): (Vec<_>, Vec<_>) = lines.iter().partition(|line| line.iter().any(|one| one.is(":")));
+        let (settings, others): (Vec<_>, Vec<_>) =
+            lines.iter().partition(|line| line.get(1).is_some_and(|one| one.is(":")));
         for line in others.into_iter().chain(settings) {
-            directives.read(line, sources)?;
+            match line[0].text.as_str() {
+                "iUniform" => directives.uniforms.push(line.clone()),
+                "iKeyboard" => directives.keyboard = Some(line[0].place),
+                "iFirstPersonControls" => directives.first_person = Some(line[0].place),
+                "StrictCompatibility" => directives.is_strict = true,
+                _ => directives.read(line, sources)?,
+            }
         }
         Ok(directives)
     }
@@ -85,8 +98,15 @@ impl Directives {
         match (rest, slot) {
             ([_], Some(_)) => Err(fail(format!("{} is declared twice", name.text))),
             ([source], slot) => {
-                let sampling = Sampling::plain(Linear, Wrap::Repeat);
-                *slot = Some(ChannelDirective { source: quoted(source)?, sampling, shape: None, flip: None });
+                *slot = Some(ChannelDirective::new(quoted(source)?));
+                Ok(())
+            }
+            // The extension's first form, `buf://path`, has no quotes, so its path looks like a comment.
+            ([scheme, colon], slot) if colon.is(":") && scheme.is_word() => {
+                let rest =
+                    sources[colon.place.file].text[colon.place.end as usize..].lines().next().unwrap_or_default();
+                let text = rest.trim().trim_start_matches("//").to_owned();
+                *slot = Some(ChannelDirective::new(Quoted { text, place: scheme.place }));
                 Ok(())
             }
             ([a, b, setting, value], slot) if a.is(":") && b.is(":") => match slot {
@@ -99,6 +119,10 @@ impl Directives {
 }
 
 impl ChannelDirective {
+    pub fn new(source: Quoted) -> Self {
+        Self { source, sampling: Sampling::plain(Linear, Wrap::Repeat), shape: None, flip: None }
+    }
+
     fn set(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {
         fn choose<T: Copy>(setting: &Token, value: &Quoted, table: &[(&str, T)], sources: &Sources) -> Result<T> {
             let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(&value.text));

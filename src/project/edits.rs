@@ -32,6 +32,11 @@ impl<'a> Edits<'a> {
         self
     }
 
+    pub fn insert_tokens(&mut self, at: usize, tokens: Vec<Token>) -> &mut Self {
+        self.inserted.entry(at).or_default().extend(tokens);
+        self
+    }
+
     pub fn remove(&mut self, range: Range<usize>) -> &mut Self {
         self.removed[range.start..range.end.min(self.tokens.len())].fill(true);
         self

@@ -1,14 +1,17 @@
 //! Reads from the disk and the built-in folder, and lists all that was read or sought so that it can be watched.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::builtin;
-use super::source::{FileId, Origin, Sources};
-use crate::diagnostic::{Error, Result};
+use super::parameters::Parameters;
+use super::source::{FileId, Origin, Place, Sources};
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::limits;
+
+const MOST_WARNINGS: usize = 20;
 
 /// What a file looked like at one moment. A missing file has a stamp too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,10 +36,20 @@ pub type Dependencies = BTreeMap<PathBuf, Stamp>;
 pub struct Files {
     pub sources: Sources,
     pub dependencies: Dependencies,
+    pub parameters: Parameters,
+    pub warnings: Vec<Diagnostic>,
+    warned_of: HashSet<Place>,
     opened: HashMap<Origin, FileId>,
 }
 
 impl Files {
+    /// A file that several passes include is warned of once.
+    pub fn warn(&mut self, warning: Diagnostic, place: Place) {
+        if self.warnings.len() < MOST_WARNINGS && self.warned_of.insert(place) {
+            self.warnings.push(warning.at(self.sources.locate(place)));
+        }
+    }
+
     /// Notes that the outcome depends on `path`, whether or not it exists.
     pub fn depend_on(&mut self, path: &Path) -> Stamp {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
@@ -47,7 +60,7 @@ impl Files {
         match origin {
             Origin::Disk(path) => self.depend_on(path).real_path().is_some(),
             Origin::BuiltIn(path) => builtin::read(path).is_some(),
-            Origin::Tab { .. } | Origin::Memory(_) => false,
+            Origin::Tab { .. } | Origin::Memory(_) | Origin::Generated => false,
         }
     }
 
@@ -73,7 +86,9 @@ impl Files {
                 }
                 builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?
             }
-            Origin::Tab { .. } | Origin::Memory(_) => return Err(Error::new("this text is not a file")),
+            Origin::Tab { .. } | Origin::Memory(_) | Origin::Generated => {
+                return Err(Error::new("this text is not a file"));
+            }
         };
         let file = self.sources.add(origin, text);
         self.opened.insert(identity, file);
@@ -93,7 +108,9 @@ impl Files {
             Origin::Tab { .. } => Err(Error::new(format!(
                 "Shadertoy JSON may not read the file \"{name}\"; put its code in the Common tab"
             ))),
-            Origin::Memory(_) => Err(Error::new(format!("a shader given as text has no folder to find \"{name}\" in"))),
+            Origin::Memory(_) | Origin::Generated => {
+                Err(Error::new(format!("a shader given as text has no folder to find \"{name}\" in")))
+            }
         }
     }
 }

@@ -37,6 +37,8 @@ pub struct Token {
     pub starts_line: bool,
     /// Written by halfshade and not by the user, so its name is taken as it is.
     pub generated: bool,
+    /// The number of the parameter whose value it is part of.
+    pub parameter: Option<u16>,
 }
 
 impl Token {
@@ -87,7 +89,16 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
         if let Some(kind) = kind {
             let place = Place { file, start: start as u32, end: cursor.at as u32 };
             let text = SmolStr::new(&spelling);
-            tokens.push(Token { text, kind, place, expanded_at: None, after_space, starts_line, generated: false });
+            tokens.push(Token {
+                text,
+                kind,
+                place,
+                expanded_at: None,
+                after_space,
+                starts_line,
+                generated: false,
+                parameter: None,
+            });
             starts_line = false;
         }
         after_space = kind.is_none();

@@ -4,11 +4,16 @@
 pub(crate) mod builtin;
 pub(crate) mod bundle;
 mod channel;
+mod dialects;
 mod directives;
 pub(crate) mod edits;
 pub(crate) mod files;
+pub(crate) mod inspect;
 pub(crate) mod lexer;
+mod mistaken;
 pub(crate) mod outline;
+pub(crate) mod parameters;
+mod pass;
 mod plain;
 mod preprocess;
 pub(crate) mod shadertoy;
@@ -20,14 +25,31 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::channel::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
 use self::files::Files;
 pub(crate) use self::files::{Dependencies, Stamp};
-use self::lexer::Token;
-use self::preprocess::Include;
-use self::source::{FileId, Origin, Sources};
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::limits;
-use crate::media::Shape;
+use self::inspect::Inspected;
+pub use self::parameters::Setting;
+use self::parameters::{Parameter, Parameters};
+pub(crate) use self::pass::{Pass, Role, Size, Version};
+use self::source::{Origin, Sources};
+use crate::diagnostic::{Diagnostic, Result};
 
-/// Where to look for what a shader names.
+/// The uniforms that the site supplies or once did. A shader may declare them again, and they are no parameters.
+const SITE_UNIFORMS: [&str; 13] = [
+    "iResolution",
+    "iTime",
+    "iTimeDelta",
+    "iFrame",
+    "iFrameRate",
+    "iMouse",
+    "iDate",
+    "iSampleRate",
+    "iChannelTime",
+    "iChannelResolution",
+    "iGlobalTime",
+    "iGlobalDelta",
+    "iGlobalFrame",
+];
+
+/// Where to look for what a shader names, and what to change in it.
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
     /// Folders that hold the user's copies of the site's media.
@@ -36,6 +58,10 @@ pub struct LoadOptions {
     pub include_folders: Vec<PathBuf>,
     /// The id or name of the shader to take from a JSON file that holds several.
     pub pick: Option<String>,
+    /// Values for its parameters. Of two for one name, the later counts.
+    pub settings: Vec<Setting>,
+    /// Media files for `iChannel0` or `u_tex0` and the channels after it, where the shader names none.
+    pub textures: Vec<PathBuf>,
 }
 
 /// A shader as it was read: its passes, preprocessed, and their channels.
@@ -45,30 +71,10 @@ pub struct Project {
     /// In drawing order: sound, buffers, cubemaps and then the image.
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Pass {
-    /// What the user calls it: "Buffer A", or its file's stem.
-    pub name: String,
-    pub role: Role,
-    /// The name of the texture that it draws. A target keeps its contents over a reload if it keeps its name.
-    pub target: String,
-    pub language: Language,
-    pub file: FileId,
-    /// The texts that were read one after the other, ending in `file`.
-    pub roots: Vec<FileId>,
-    pub tokens: Vec<Token>,
-    pub includes: Vec<Include>,
-    pub channels: [Option<Channel>; limits::CHANNELS],
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Role {
-    Image,
-    Buffer,
-    Cube,
-    Sound,
+    pub(crate) parameters: Vec<Parameter>,
+    /// Set if this project shows the insides of another.
+    pub(crate) inspected: Option<Inspected>,
+    warnings: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -89,7 +95,18 @@ impl Project {
         let mut files = Files::default();
         let entry = files.sources.add(Origin::Memory(file_name.to_owned()), text.to_owned());
         let passes = plain::load(&mut files, entry, &LoadOptions::default())?;
-        Ok(Self { name: short_name(Path::new(file_name)), passes, sources: files.sources })
+        Self::new(Path::new(file_name), passes, files)
+    }
+
+    fn new(shader: &Path, passes: Vec<Pass>, Files { sources, parameters, warnings, .. }: Files) -> Result<Self> {
+        Ok(Self {
+            name: short_name(shader),
+            passes,
+            sources,
+            parameters: parameters.finish()?,
+            inspected: None,
+            warnings,
+        })
     }
 
     /// The shader's name, with no folder and no extension.
@@ -100,6 +117,7 @@ impl Project {
     /// Also returns the files whose change could alter the outcome, be it a project or an error.
     pub(crate) fn load_watched(shader: &Path, options: &LoadOptions) -> (Result<Self>, Dependencies) {
         let mut files = Files::default();
+        files.parameters = Parameters::new(&options.settings);
         let passes = match gallery_name(shader) {
             None if shadertoy::is_document(shader) => shadertoy::load(&mut files, shader, options),
             scene => scene
@@ -107,8 +125,8 @@ impl Project {
                 .and_then(|origin| files.open(origin))
                 .and_then(|entry| plain::load(&mut files, entry, options)),
         };
-        let project = passes.map(|passes| Self { name: short_name(shader), passes, sources: files.sources });
-        (project, files.dependencies)
+        let dependencies = std::mem::take(&mut files.dependencies);
+        (passes.and_then(|passes| Self::new(shader, passes, files)), dependencies)
     }
 
     pub(crate) fn channels(&self) -> impl Iterator<Item = &Channel> {
@@ -129,7 +147,7 @@ impl Project {
                 stock.stem, stock.extension
             ))
         };
-        stock.iter().map(warn).collect()
+        self.warnings.iter().cloned().chain(stock.iter().map(warn)).collect()
     }
 }
 
@@ -152,70 +170,6 @@ pub(crate) fn short_name(shader: &Path) -> String {
 /// A path's extension in lower case.
 pub(crate) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
-}
-
-impl Pass {
-    /// Whether the code has a function of this name, with a body.
-    pub fn defines(&self, name: &str) -> bool {
-        let tokens = &self.tokens;
-        (1..tokens.len()).filter(|&at| tokens[at].is(name)).any(|at| match self.language {
-            Language::Glsl => tokens.get(outline::skip(tokens, at + 1)).is_some_and(|next| next.is("{")),
-            Language::Wgsl => tokens[at - 1].is("fn"),
-        })
-    }
-
-    /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.
-    pub fn channel_shapes(&self) -> impl Iterator<Item = (usize, Shape)> {
-        self.channels.iter().enumerate().filter_map(|(index, channel)| match channel {
-            Some(channel) => Some((index, channel.input.shape())),
-            None => (index < 4).then_some((index, Shape::Flat)),
-        })
-    }
-
-    fn require_entry_point(&self, sources: &Sources) -> Result<()> {
-        if self.defines(self.role.entry_point()) {
-            return Ok(());
-        }
-        let signature = self.role.signature(self.language);
-        let cause =
-            if sources[self.file].text.trim().is_empty() { "the file is empty" } else { "there is no entry point" };
-        Err(Error::new(format!("{cause}; write a function `{signature}`")).or_at(sources.start_of(self.file)))
-    }
-}
-
-impl Role {
-    pub fn entry_point(self) -> &'static str {
-        match self {
-            Self::Image | Self::Buffer => "mainImage",
-            Self::Cube => "mainCubemap",
-            Self::Sound => "mainSound",
-        }
-    }
-
-    pub fn signature(self, language: Language) -> &'static str {
-        match (self, language) {
-            (Self::Image | Self::Buffer, Language::Glsl) => "void mainImage(out vec4 fragColor, in vec2 fragCoord)",
-            (Self::Image | Self::Buffer, Language::Wgsl) => "fn mainImage(fragCoord: vec2f) -> vec4f",
-            (Self::Cube, Language::Glsl) => {
-                "void mainCubemap(out vec4 fragColor, in vec2 fragCoord, in vec3 origin, in vec3 direction)"
-            }
-            (Self::Cube, Language::Wgsl) => {
-                "fn mainCubemap(fragCoord: vec2f, origin: vec3f, direction: vec3f) -> vec4f"
-            }
-            (Self::Sound, Language::Glsl) => "vec2 mainSound(int samp, float time)",
-            (Self::Sound, Language::Wgsl) => "fn mainSound(samp: i32, time: f32) -> vec2f",
-        }
-    }
-
-    /// Passes are drawn in the order of this number.
-    fn stage(self) -> u8 {
-        match self {
-            Self::Sound => 0,
-            Self::Buffer => 1,
-            Self::Cube => 2,
-            Self::Image => 3,
-        }
-    }
 }
 
 impl Language {

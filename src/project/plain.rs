@@ -4,12 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::channel::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
+use super::dialects::Adapter;
+use super::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
 use super::directives::{ChannelDirective, Directives, Quoted};
 use super::files::Files;
+use super::lexer::{Token, generate};
 use super::preprocess::preprocess;
 use super::source::{FileId, Origin, Place};
-use super::{Language, LoadOptions, Pass, Role, site_media};
-use crate::diagnostic::{Error, Result, unknown};
+use super::{Language, LoadOptions, Pass, Role, Size, mistaken, parameters, site_media};
+use crate::diagnostic::{Diagnostic, Error, Result, unknown};
 use crate::limits;
 use crate::media::stock::{self, Kind};
 use crate::media::{self, Shape};
@@ -22,14 +25,13 @@ const FACE_NAMES: [[&str; 6]; 4] = [
     ["posx", "negx", "posy", "negy", "posz", "negz"],
 ];
 
-const SHOW_BUFFER: &str =
-    "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(iChannel0, ivec2(pixel), 0); }";
+const SHOW_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
 
 /// The passes that `entry` leads to, in drawing order.
 pub fn load(files: &mut Files, entry: FileId, options: &LoadOptions) -> Result<Vec<Pass>> {
     let mut graph = Graph { files, options, entry, found: HashMap::new(), passes: Vec::new(), listed: Vec::new() };
     graph.visit(entry)?;
-    graph.separate_feedback_from_image()?;
+    graph.separate_feedback_from_image();
     let Graph { mut passes, listed, .. } = graph;
     // Listed passes keep their order. The others come first, each after the passes that it reads.
     passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
@@ -53,28 +55,78 @@ impl Graph<'_> {
         } else if self.found.len() >= limits::PASSES {
             return Err(Error::new(format!("this is one pass more than the limit of {}", limits::PASSES)));
         }
-        let target = self.files.sources[file].origin.label();
-        let language = Language::of(Path::new(&target));
-        let code = preprocess(self.files, &[file], language, &self.options.include_folders)?;
-        let directives = Directives::parse(&code.directives, &self.files.sources)?;
-        let mut pass = Pass {
-            name: Path::new(&target).file_stem().unwrap_or_default().to_string_lossy().into_owned(),
-            role: Role::Image,
-            target,
-            language,
-            file,
-            roots: vec![file],
-            tokens: code.tokens,
-            includes: code.includes,
-            channels: Default::default(),
-        };
-        pass.role = self.role_of(&pass)?;
+        let (mut pass, directives, tested) =
+            self.read(file, &[]).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
+        if file == self.entry && pass.is_adapted && !tested.is_empty() {
+            return self.visit_branches(&tested).map(|()| None);
+        }
+        pass.role = self.role_of(&pass).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
         let output = match pass.role {
             Role::Image | Role::Buffer => Some(Input::Buffer(pass.target.clone())),
             Role::Cube => Some(Input::Cube(pass.target.clone())),
             Role::Sound => None,
         };
         self.found.insert(file, output.clone());
+        self.add(pass, &directives).map(|()| output)
+    }
+
+    /// Also returns the macros that glslViewer would define, of those that the file asks about.
+    fn read(&mut self, file: FileId, defines: &[&str]) -> Result<(Pass, Directives, Vec<Token>)> {
+        let target = self.files.sources[file].origin.label();
+        let name = Path::new(&target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let language = Language::of(Path::new(&target));
+        let mut code = preprocess(self.files, &[file], language, &self.options.include_folders, defines)?;
+        let mut directives = Directives::parse(&code.directives, &self.files.sources)?;
+        let mut pass = Pass { target, ..Pass::new(name, Role::Image, language, vec![file]) };
+        (pass.tokens, pass.includes, pass.version) = (code.tokens, code.includes, code.version);
+        if file == self.entry {
+            self.add_given_textures(&mut directives)?;
+        }
+        Adapter { files: self.files, pass: &mut pass, directives: &mut directives }.run()?;
+        parameters::declare_in_code(self.files, &mut pass, &directives.uniforms)?;
+        code.tested.retain(glsl_viewer::selects_branch);
+        Ok((pass, directives, code.tested))
+    }
+
+    fn add_given_textures(&self, directives: &mut Directives) -> Result<()> {
+        for (slot, path) in directives.channels.iter_mut().zip(&self.options.textures) {
+            let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
+            let source = Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) };
+            slot.get_or_insert(ChannelDirective::new(source));
+        }
+        Ok(())
+    }
+
+    /// glslViewer compiles the entry once for each pass, with a macro that selects that pass's branch.
+    fn visit_branches(&mut self, tested: &[Token]) -> Result<()> {
+        let file = self.entry;
+        self.found.insert(file, None);
+        let mut branches: Vec<_> =
+            glsl_viewer::buffers(tested).into_iter().map(|(name, to)| (Some(name), Some(to))).collect();
+        if tested.iter().any(|name| name.is(POSTPROCESSING)) {
+            branches.extend([(None, Some(SCENE.into())), (Some(POSTPROCESSING.into()), None)]);
+        } else {
+            branches.push((None, None));
+        }
+        if branches.len() > limits::PASSES {
+            return Err(Error::new(format!("this file has more passes than the limit of {}", limits::PASSES)));
+        }
+        for (branch, buffer) in branches {
+            let defines: Vec<_> = [glsl_viewer::VIEWER].into_iter().chain(branch.as_deref()).collect();
+            let (mut pass, directives, _) = self.read(file, &defines)?;
+            pass.require_entry_point(Role::Image, &self.files.sources)?;
+            if let Some(buffer) = buffer {
+                pass.size = glsl_viewer::buffer_size(&self.files.sources[file].text, &buffer).unwrap_or(Size::Canvas);
+                (pass.role, pass.name, pass.target) = (Role::Buffer, buffer.clone(), buffer);
+            }
+            self.add(pass, &directives)?;
+        }
+        Ok(())
+    }
+
+    /// Adds `pass`, after the passes that its directives lead to.
+    fn add(&mut self, mut pass: Pass, directives: &Directives) -> Result<()> {
+        let file = pass.file;
 
         for listed in &directives.passes {
             let file = self.visit_named(&listed.file)?.0;
@@ -92,28 +144,44 @@ impl Graph<'_> {
             let sampling = directive.sampling.as_applied_to(&input);
             *slot = Some(Channel { input, sampling, location: Some(location) });
         }
+        self.warn_of_empty_channels(&pass);
         if pass.role == Role::Image && pass.defines(Role::Sound.entry_point()) {
             self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
         }
         self.passes.push(pass);
-        Ok(output)
+        Ok(())
+    }
+
+    /// A shader pasted from the site comes without its channels, and is then black for no visible reason.
+    fn warn_of_empty_channels(&mut self, pass: &Pass) {
+        for index in (0..4).filter(|&index| pass.channels[index].is_none()) {
+            let name = format!("iChannel{index}");
+            if let Some([_, used]) =
+                pass.tokens.windows(2).find(|pair| pair[1].is(&name) && !pair[0].text.starts_with("sampler"))
+            {
+                let warning = Diagnostic::warning(format!("nothing is on {name}, so it is black"));
+                let hint = format!("add a line such as #{name} \"picture.png\", or name the file with --texture");
+                self.files.warn(warning.hint(hint), used.place);
+            }
+        }
     }
 
     /// The image has 8 bits and no second texture. So an entry file that is read as a channel becomes a buffer,
     /// which a pass of our own then shows.
-    fn separate_feedback_from_image(&mut self) -> Result<()> {
-        let Some(image) = self.passes.last() else { return Ok(()) };
+    fn separate_feedback_from_image(&mut self) {
+        let Some(image) = self.passes.last() else { return };
         let input = Input::Buffer(image.target.clone());
         if !self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
-            return Ok(());
+            return;
         }
         self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
         self.listed.push(self.entry);
-        self.entry = self.files.sources.add(Origin::Memory("display".into()), SHOW_BUFFER.into());
-        self.visit(self.entry)?;
-        let channel = Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None };
-        self.passes.iter_mut().rev().take(1).for_each(|display| display.channels[0] = Some(channel.clone()));
-        Ok(())
+        let file = self.files.sources.generated();
+        let mut display = Pass::new("display".into(), Role::Image, Language::Wgsl, vec![file]);
+        display.tokens = generate(SHOW_BUFFER, Language::Wgsl, Place::start_of(file));
+        display.channels[0] =
+            Some(Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None });
+        self.passes.push(display);
     }
 
     fn role_of(&self, pass: &Pass) -> Result<Role> {
@@ -121,7 +189,7 @@ impl Graph<'_> {
             if pass.file == self.entry { &[Role::Image] } else { &[Role::Buffer, Role::Cube, Role::Sound] };
         // A pass with no entry point at all is reported as lacking the usual one.
         let role = roles.iter().copied().find(|role| pass.defines(role.entry_point())).unwrap_or(roles[0]);
-        Pass { role, ..pass.clone() }.require_entry_point(&self.files.sources).map(|()| role)
+        pass.require_entry_point(role, &self.files.sources).map(|()| role)
     }
 
     fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
@@ -139,7 +207,7 @@ impl Graph<'_> {
         let flip = directive.flip.unwrap_or(true);
         let text = source.text.strip_prefix("file://").unwrap_or(&source.text);
         let pass = match text {
-            "keyboard" => return Ok(Input::Keyboard),
+            "keyboard" => return Ok(Input::Keyboard { tells_releases: false }),
             "microphone" => return Ok(Input::Microphone),
             "webcam" => return Ok(Input::Webcam { flip }),
             "self" => self.visit(reader)?,

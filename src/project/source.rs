@@ -1,6 +1,6 @@
 //! The texts of a project, and places in them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Error, Location};
 
@@ -39,6 +39,8 @@ pub enum Origin {
     },
     /// Text that a program handed over. It reaches no file.
     Memory(String),
+    /// A pass of halfshade's own.
+    Generated,
 }
 
 impl Origin {
@@ -52,7 +54,26 @@ impl Origin {
                 None => path.clone(),
             },
             Self::Tab { file, .. } | Self::Memory(file) => file.clone(),
+            Self::Generated => "halfshade".into(),
         }
+    }
+
+    /// What tells it from the other texts of its project.
+    pub fn name(&self) -> String {
+        if let Self::Tab { tab, .. } = self { tab.clone() } else { self.label() }
+    }
+
+    /// Whether `name` is its name, the end of its path, or another way to its file.
+    pub fn is_named(&self, name: &str) -> bool {
+        let is_the_file =
+            |path: &Path| path.canonicalize().is_ok_and(|real| Path::new(name).canonicalize().ok() == Some(real));
+        self.name().eq_ignore_ascii_case(name)
+            || match self {
+                Self::Disk(path) => path.ends_with(name) || is_the_file(path),
+                Self::BuiltIn(path) => Path::new(path).ends_with(name.trim_start_matches("gallery:")),
+                Self::Tab { file, tab } => tab == "Image" && Path::new(file).ends_with(name),
+                Self::Memory(_) | Self::Generated => false,
+            }
     }
 }
 
@@ -70,6 +91,23 @@ impl Sources {
     pub fn add(&mut self, origin: Origin, text: String) -> FileId {
         self.0.push(Source { origin, text });
         FileId(self.0.len() as u32 - 1)
+    }
+
+    /// The stand-in for the text of halfshade's own passes.
+    pub fn generated(&mut self) -> FileId {
+        let known = self.iter().find(|(_, source)| source.origin == Origin::Generated).map(|(file, _)| file);
+        known.unwrap_or_else(|| self.add(Origin::Generated, String::new()))
+    }
+
+    /// Each line of a text, without its end.
+    pub fn lines(&self, file: FileId) -> Vec<Place> {
+        let (text, mut start, mut lines) = (&self[file].text, 0, Vec::new());
+        while start < text.len() {
+            let end = text[start..].find(['\n', '\r']).map_or(text.len(), |length| start + length);
+            lines.push(Place { file, start: start as u32, end: end as u32 });
+            start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
+        }
+        lines
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &Source)> {

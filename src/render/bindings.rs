@@ -12,11 +12,13 @@ use crate::compile::interface::{self, Uniforms};
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::media::{Shape, Texels, Texture};
+use crate::project::inspect::Instrument;
 use crate::project::{Channel, Filter, Input, Role, Sampling, Wrap};
 
 pub struct Bindings {
     black: GpuTexture,
-    keyboard: (GpuTexture, Keyboard),
+    /// With three rows and with four, and what they hold.
+    keyboard: ([GpuTexture; 2], Keyboard),
     pub feeds: Feeds,
     samplers: HashMap<Sampling, wgpu::Sampler>,
     /// By the pass, and the textures that it draws and reads. A buffer alternates between two, so these repeat.
@@ -27,7 +29,8 @@ impl Bindings {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let flat = |size, texels| GpuTexture::upload(gpu, &Texture { shape: Shape::Flat, size, texels }, false);
         let black = flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?;
-        let keyboard = (flat([256, 3, 1], Texels::Gray8(vec![0; 768]))?, Keyboard::default());
+        let keys = |rows: u32| flat([256, rows, 1], Texels::Gray8(vec![0; 256 * rows as usize]));
+        let keyboard = ([keys(3)?, keys(4)?], Keyboard::default());
         Ok(Self { black, keyboard, feeds: Feeds::default(), samplers: HashMap::new(), groups: HashMap::new() })
     }
 
@@ -43,7 +46,9 @@ impl Bindings {
     }
 
     pub fn update(&mut self, scene: &Scene, frame: &Frame) -> Result<()> {
-        self.keyboard.0.write(&scene.gpu, frame.keyboard.0.as_flattened());
+        for texture in &self.keyboard.0 {
+            texture.write(&scene.gpu, frame.keyboard.0[..texture.texture.height() as usize].as_flattened());
+        }
         self.keyboard.1 = frame.keyboard.clone();
         self.feeds.update(scene, frame.time)?;
         scene.gpu.check()
@@ -53,12 +58,19 @@ impl Bindings {
     fn texture<'a>(&'a self, scene: &'a Scene, targets: &'a Targets, channel: &Channel) -> Option<&'a GpuTexture> {
         match &channel.input {
             Input::Buffer(name) | Input::Cube(name) => Some(&targets[name].drawn_last().texture),
-            Input::Keyboard => Some(&self.keyboard.0),
+            Input::Keyboard { tells_releases } => Some(&self.keyboard.0[usize::from(*tells_releases)]),
             Input::Still(still) => Some(&scene.stills[&(still.clone(), channel.sampling.mipmap.is_some())]),
             Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. } => {
                 self.feeds.texture(&channel.input)
             }
         }
+    }
+
+    /// The texture of `input`, as any of the channels that read it sees it.
+    pub fn any_texture<'a>(&'a self, scene: &'a Scene, targets: &'a Targets, input: &Input) -> Option<&'a GpuTexture> {
+        let drawn = input.target().map(|name| &targets[name].drawn_last().texture);
+        drawn
+            .or_else(|| self.texture(scene, targets, scene.project.channels().find(|channel| channel.input == *input)?))
     }
 
     /// `iChannelResolution` and `iChannelTime` of a pass.
@@ -73,7 +85,7 @@ impl Bindings {
             // The site leaves these two at zero, and shaders have come to depend on what it does.
             let reported = channel.as_ref().filter(|channel| match &channel.input {
                 Input::Still(still) => still.shape != Shape::Cube,
-                Input::Keyboard => pass.role != Role::Cube,
+                Input::Keyboard { .. } => pass.role != Role::Cube,
                 _ => true,
             });
             reported
@@ -118,8 +130,14 @@ impl Bindings {
             let uniforms = wgpu::BufferBinding { buffer: &submission.uniforms, offset: 0, size };
             let mut resources = vec![(interface::UNIFORMS_BINDING, BindingResource::Buffer(uniforms))];
             resources.extend(
-                pipeline.facts.is_guarded.then(|| (interface::REPORT_BINDING, submission.report.as_entire_binding())),
+                pipeline
+                    .facts
+                    .is_guarded
+                    .then(|| (interface::REPORT_BINDING, submission.report.buffer.as_entire_binding())),
             );
+            let is_probed = matches!(scene.project.passes[pass].instrument, Some(Instrument::Probe(_)));
+            resources
+                .extend(is_probed.then(|| (interface::TRACE_BINDING, submission.trace.buffer.as_entire_binding())));
             resources.extend(
                 pipeline.facts.compute.then_some((interface::OUTPUT_BINDING, BindingResource::TextureView(output))),
             );

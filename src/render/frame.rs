@@ -18,26 +18,28 @@ pub struct Frame {
     pub date: [f32; 4],
     /// `iMouse`.
     pub mouse: [f32; 4],
+    /// Where the mouse is, held or not. Shaders for glslViewer and GLSL Sandbox follow it.
+    pub pointer: [f32; 2],
     /// What a keyboard channel reads.
     pub keyboard: Keyboard,
 }
 
-/// Three rows, indexed by JavaScript's `keyCode`: held, pressed since the last frame, and toggled.
+/// Rows indexed by JavaScript's `keyCode`: held, pressed since the last frame, toggled, and released since then.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Keyboard(pub(crate) Box<[[u8; 256]; 3]>);
+pub struct Keyboard(pub(crate) Box<[[u8; 256]; 4]>);
 
 impl Default for Keyboard {
     fn default() -> Self {
-        Self(Box::new([[0; 256]; 3]))
+        Self(Box::new([[0; 256]; 4]))
     }
 }
 
 impl Keyboard {
     /// Notes a press or a release. A repeat changes nothing.
     pub fn set(&mut self, key_code: u8, down: bool) {
-        let [held, pressed, toggled] = self.0.each_mut().map(|row| &mut row[usize::from(key_code)]);
+        let [held, pressed, toggled, released] = self.0.each_mut().map(|row| &mut row[usize::from(key_code)]);
         if !down {
-            (*held, *pressed) = (0, 0);
+            (*held, *pressed, *released) = (0, 0, *released | *held);
         } else if *held == 0 {
             (*held, *pressed, *toggled) = (255, 255, !*toggled);
         }
@@ -46,6 +48,7 @@ impl Keyboard {
     /// Call it after each frame, so that a press shows in one frame only.
     pub fn end_frame(&mut self) {
         self.0[1].fill(0);
+        self.0[3].fill(0);
     }
 }
 
@@ -83,6 +86,7 @@ impl Timeline {
             rate: self.fps as f32,
             date: date_uniform(self.date, time),
             mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
+            pointer: self.mouse.unwrap_or_default(),
             keyboard: Keyboard::default(),
         }
     }

@@ -11,6 +11,7 @@ use crate::compile::interface::{self, TILE_SIDE, TargetFormat, WORKGROUP_SIDE};
 use crate::compile::{FRAME_WGSL, Facts, Program};
 use crate::diagnostic::Result;
 use crate::project::Pass;
+use crate::project::inspect::Instrument;
 
 pub struct Pipeline {
     pub facts: Facts,
@@ -87,12 +88,25 @@ impl Pipeline {
         group: &wgpu::BindGroup,
         uniforms_at: u32,
         tiles: Option<Tiles>,
+        timestamps: Option<(wgpu::QuerySet, u32)>,
     ) {
+        let timestamps = timestamps.as_ref().map(|(set, first)| (set, Some(*first), Some(first + 1)));
         match &self.stage {
             Stage::Fragment(pipeline) => {
                 let covers_all = tiles.is_none() && self.clears;
                 let load = if covers_all { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
-                let mut pass = color_pass(encoder, target, None, load);
+                let timestamp_writes =
+                    timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
+                        wgpu::RenderPassTimestampWrites {
+                            query_set,
+                            beginning_of_pass_write_index,
+                            end_of_pass_write_index,
+                        }
+                    });
+                let color_attachments = &[attachment(target, None, load)];
+                let descriptor =
+                    wgpu::RenderPassDescriptor { color_attachments, timestamp_writes, ..Default::default() };
+                let mut pass = encoder.begin_render_pass(&descriptor);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
                 match tiles {
@@ -101,7 +115,16 @@ impl Pipeline {
                 }
             }
             Stage::Compute(pipeline) => {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
+                let timestamp_writes =
+                    timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
+                        wgpu::ComputePassTimestampWrites {
+                            query_set,
+                            beginning_of_pass_write_index,
+                            end_of_pass_write_index,
+                        }
+                    });
+                let mut pass =
+                    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
                 let whole = [target.texture().width(), target.texture().height()];
@@ -118,12 +141,9 @@ fn layout_entries(gpu: &Gpu, pass: &Pass, facts: &Facts) -> Vec<wgpu::BindGroupL
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
     let uniforms = entry(interface::UNIFORMS_BINDING, buffer(wgpu::BufferBindingType::Uniform, true));
     let mut entries = vec![wgpu::BindGroupLayoutEntry { visibility: stage | ShaderStages::VERTEX, ..uniforms }];
-    if facts.is_guarded {
-        entries.push(entry(
-            interface::REPORT_BINDING,
-            buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
-        ));
-    }
+    let storage = |binding| entry(binding, buffer(wgpu::BufferBindingType::Storage { read_only: false }, false));
+    entries.extend(facts.is_guarded.then(|| storage(interface::REPORT_BINDING)));
+    entries.extend(matches!(pass.instrument, Some(Instrument::Probe(_))).then(|| storage(interface::TRACE_BINDING)));
     if facts.compute {
         let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, texture_format(facts.format));
         let view_dimension = wgpu::TextureViewDimension::D2;
@@ -179,8 +199,15 @@ pub(super) fn color_pass<'a>(
     depth_slice: Option<u32>,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
+    let color_attachments = &[attachment(view, depth_slice, load)];
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() })
+}
+
+fn attachment(
+    view: &wgpu::TextureView,
+    depth_slice: Option<u32>,
+    load: wgpu::LoadOp<wgpu::Color>,
+) -> Option<wgpu::RenderPassColorAttachment<'_>> {
     let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let attachment = wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target: None, ops };
-    encoder
-        .begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(attachment)], ..Default::default() })
+    Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target: None, ops })
 }

@@ -2,7 +2,7 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use super::{Gpu, Picture, Pixels};
+use super::{Gpu, Picture, Pixels, Region};
 use crate::diagnostic::{Error, Result};
 
 pub struct ReadbackPool {
@@ -34,7 +34,16 @@ impl ReadbackPool {
 
     /// Adds a copy of `texture` to `encoder`, first waiting for a free buffer. The result is good once that has run.
     pub fn copy(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Readback> {
-        let size = [texture.width(), texture.height()];
+        self.copy_part(gpu, encoder, texture, Region { corner: [0; 2], size: [texture.width(), texture.height()] })
+    }
+
+    pub fn copy_part(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        texture: &wgpu::Texture,
+        Region { corner: [x, y], size }: Region,
+    ) -> Result<Readback> {
         let texel_bytes = texture.format().block_copy_size(None).unwrap_or(4);
         let stride = stride(size[0], texel_bytes);
         let bytes = u64::from(stride) * u64::from(size[1]);
@@ -48,9 +57,9 @@ impl ReadbackPool {
             }
         };
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        let extent = wgpu::Extent3d { depth_or_array_layers: 1, ..texture.size() };
+        let extent = wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 };
         encoder.copy_texture_to_buffer(
-            texture.as_image_copy(),
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             extent,
         );

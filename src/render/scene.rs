@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Gpu, GpuTexture, Pipeline};
+use super::{Dials, Gpu, GpuTexture, Pipeline};
 use crate::compile::interface::{Change, Report};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::media::Stream;
@@ -22,6 +22,9 @@ pub struct Scene {
     pub(crate) stills: HashMap<(Still, bool), Arc<GpuTexture>>,
     /// The sound and video on its channels.
     pub(crate) streams: HashMap<Input, Stream>,
+    pub(crate) dials: Dials,
+    /// For each parameter, whether the pipelines read it from `dials`.
+    pub(crate) live: Vec<bool>,
     pub(crate) loop_budget: u32,
     /// The time that building spent in our compiler, and in wgpu and the driver, summed over the passes.
     pub(crate) build_times: [Duration; 2],

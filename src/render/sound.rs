@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use bytemuck::Zeroable;
-
 use super::bindings::Bindings;
 use super::pace::{TilePace, Tiles, tile_count, tile_uniform};
 use super::submission::Submission;
@@ -93,12 +91,11 @@ impl Synthesiser {
                 size: SIZE,
                 tiles: tile_uniform(SIZE, tiles),
                 pass: pass as u32,
-                two: 2,
                 channels: bindings.channel_uniforms(scene, targets, pass),
-                ..Uniforms::zeroed()
+                ..scene.dials.uniforms()
             });
             let group = bindings.group(scene, targets, pass, &output.view, submission);
-            scene.pipelines[pass].1.record(submission.encoder(), &output.view, &group, uniforms_at, tiles);
+            scene.pipelines[pass].1.record(submission.encoder(), &output.view, &group, uniforms_at, tiles, None);
             let (took, report) = submission.run()?;
             if let Some(report) = report {
                 return Err(scene.explain(report));

@@ -1,13 +1,14 @@
 //! Gathers draws, runs them, and brings back the guard's verdict with the fence.
 
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
 use super::Gpu;
-use crate::compile::interface::{Report, Uniforms};
-use crate::diagnostic::{Error, Result};
+use super::download::{Download, buffer};
+use super::stopwatch::Stopwatch;
+use crate::compile::interface::{Report, Trace, Uniforms};
+use crate::diagnostic::Result;
 
 /// Draws in one submission. Each has its own copy of the uniforms.
 pub const MOST_DRAWS: usize = 256;
@@ -19,8 +20,9 @@ const SLOT_BYTES: usize = size_of::<Uniforms>().next_multiple_of(256);
 pub struct Submission {
     gpu: Gpu,
     pub uniforms: wgpu::Buffer,
-    pub report: wgpu::Buffer,
-    report_copy: wgpu::Buffer,
+    pub report: Download,
+    pub trace: Download,
+    pub stopwatch: Option<Stopwatch>,
     slots: Vec<u8>,
     encoder: Option<wgpu::CommandEncoder>,
     /// When the first draws went to the GPU, and how many bytes of `slots` have.
@@ -29,14 +31,11 @@ pub struct Submission {
 
 impl Submission {
     pub fn new(gpu: &Gpu) -> Self {
-        let buffer = |size: usize, usage| {
-            let (size, usage) = (size as u64, usage | BufferUsages::COPY_DST);
-            gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
-        };
         Self {
-            uniforms: buffer(MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
-            report: buffer(4, BufferUsages::STORAGE | BufferUsages::COPY_SRC),
-            report_copy: buffer(4, BufferUsages::MAP_READ),
+            uniforms: buffer(gpu, MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
+            report: Download::new(gpu, size_of::<u32>(), BufferUsages::STORAGE),
+            trace: Download::new(gpu, Trace::BYTES, BufferUsages::STORAGE),
+            stopwatch: None,
             slots: Vec::new(),
             encoder: None,
             sent: None,
@@ -45,7 +44,14 @@ impl Submission {
     }
 
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default()))
+        self.trace_and_encoder().1
+    }
+
+    pub fn trace_and_encoder(&mut self) -> (&mut Download, &mut wgpu::CommandEncoder) {
+        (
+            &mut self.trace,
+            self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default())),
+        )
     }
 
     pub fn draws(&self) -> usize {
@@ -73,19 +79,15 @@ impl Submission {
     /// Runs what was gathered and waits for it. Returns how long that took, and the guard's report if it made one.
     pub fn run(&mut self) -> Result<(Duration, Option<Report>)> {
         let Some(mut encoder) = self.encoder.take() else { return Ok((Duration::ZERO, None)) };
-        encoder.copy_buffer_to_buffer(&self.report, 0, &self.report_copy, 0, 4);
-        encoder.clear_buffer(&self.report, 0, None);
-        let (done, mapped) = mpsc::channel();
-        encoder
-            .map_buffer_on_submit(&self.report_copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
+        self.report.request(&mut encoder);
+        encoder.clear_buffer(&self.report.buffer, 0, None);
+        self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.request(&mut encoder));
         let (start, submission) = self.send(encoder);
         self.slots.clear();
         self.sent = None;
         self.gpu.wait(submission)?;
-        let view = mapped.recv().ok().and_then(|_| self.report_copy.get_mapped_range(..).ok());
-        let word =
-            view.map(|view| bytemuck::pod_read_unaligned(&view)).ok_or_else(|| Error::new("the GPU gave no answer"))?;
-        self.report_copy.unmap();
+        let word = self.report.read(bytemuck::pod_read_unaligned)?;
+        self.stopwatch.iter_mut().try_for_each(Stopwatch::collect)?;
         Ok((start.elapsed(), Report::decode(word)))
     }
 }

@@ -9,7 +9,7 @@ use crate::compile::interface::TargetFormat;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::media::Shape;
-use crate::project::Role;
+use crate::project::{Pass, Role, Size};
 
 const CUBE_SIDE: u32 = 1024;
 /// The key of the image's target. No pass can have this name, so none can read it.
@@ -23,7 +23,9 @@ pub struct Target {
     /// One for the image. A buffer has two, so that it can read its last frame while it draws the next.
     sides: Vec<Side>,
     /// Which side was drawn last.
-    pub current: usize,
+    current: usize,
+    /// Which side that was at the mark.
+    marked: usize,
 }
 
 pub struct Side {
@@ -53,18 +55,18 @@ impl Targets {
         let mut encoder = scene.gpu.device.create_command_encoder(&Default::default());
         let mut changed = BTreeMap::new();
         let most = scene.gpu.device.limits().max_texture_dimension_2d;
-        let bytes = || total_bytes(&layouts);
+        let bytes = || total_bytes(scene, &layouts);
         if size[0].max(size[1]) <= most && bytes() > limits::TARGET_BYTES {
             let ([width, height], needed, limit) = (size, bytes() >> 20, limits::TARGET_BYTES >> 20);
             return Err(Error::new(format!(
                 "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
             )));
         }
-        for (&name, &layout) in
-            layouts.iter().filter(|(name, layout)| self.0.get(**name).is_none_or(|old| old.layout != **layout))
-        {
-            let old =
-                self.0.get(name).filter(|old| (old.layout.format, old.layout.shape) == (layout.format, layout.shape));
+        for (&name, &layout) in layouts.iter().filter(|(name, layout)| {
+            self.0.get(**name).is_none_or(|old| old.layout != **layout || old.sides.len() != sides(scene, name))
+        }) {
+            let kind = (layout.format, layout.shape, sides(scene, name));
+            let old = self.0.get(name).filter(|old| (old.layout.format, old.layout.shape, old.sides.len()) == kind);
             let new_side = |index: usize| {
                 let texture = GpuTexture::new(&scene.gpu, layout)?;
                 if let Some(old) = old {
@@ -76,8 +78,9 @@ impl Targets {
                     texture,
                 })
             };
-            let sides = (0..sides(name)).map(new_side).collect::<Result<_>>()?;
-            changed.insert(name.to_owned(), Target { layout, sides, current: old.map_or(0, |old| old.current) });
+            let sides = (0..sides(scene, name)).map(new_side).collect::<Result<_>>()?;
+            let (current, marked) = old.map_or((0, 0), |old| (old.current, old.marked));
+            changed.insert(name.to_owned(), Target { layout, sides, current, marked });
         }
         scene.gpu.queue.submit([encoder.finish()]);
         self.0.retain(|name, _| layouts.contains_key(name.as_str()));
@@ -94,13 +97,13 @@ impl Targets {
         }
     }
 
-    /// Which side of each target is current, to undo the swaps of a frame that fails.
-    pub fn mark(&self) -> Vec<usize> {
-        self.0.values().map(|target| target.current).collect()
+    /// Notes which side of each target is current, so that `rewind` can undo the swaps of a frame.
+    pub fn mark(&mut self) {
+        self.0.values_mut().for_each(|target| target.marked = target.current);
     }
 
-    pub fn rewind(&mut self, mark: &[usize]) {
-        self.0.values_mut().zip(mark).for_each(|(target, &current)| target.current = current);
+    pub fn rewind(&mut self) {
+        self.0.values_mut().for_each(|target| target.current = target.marked);
     }
 
     pub fn swap(&mut self, name: &str) {
@@ -123,35 +126,47 @@ impl Scene {
         let longest = u64::from(size[0].max(size[1]).max(1));
         let shrunk = |to: u32| size.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
         let sides: Vec<u32> = (1..=most.min(longest as u32)).collect();
-        let fitting = sides.partition_point(|&side| total_bytes(&layouts(self, shrunk(side))) <= limits::TARGET_BYTES);
+        let fitting =
+            sides.partition_point(|&side| total_bytes(self, &layouts(self, shrunk(side))) <= limits::TARGET_BYTES);
         shrunk(fitting as u32)
     }
 }
 
-fn sides(name: &str) -> usize {
-    if name == IMAGE { 1 } else { 2 }
+/// The key of the target that a pass draws.
+pub fn target_of(pass: &Pass) -> &str {
+    if pass.draws_canvas() { IMAGE } else { &pass.target }
 }
 
-fn total_bytes(layouts: &BTreeMap<&str, Layout>) -> u64 {
-    layouts.iter().map(|(name, layout)| layout.bytes() * sides(name) as u64).sum()
+fn sides(scene: &Scene, name: &str) -> usize {
+    if scene.picture_passes().any(|(_, pass, _)| pass.role == Role::Image && target_of(pass) == name) { 1 } else { 2 }
 }
 
-fn layouts(scene: &Scene, [width, height]: [u32; 2]) -> BTreeMap<&str, Layout> {
-    let layout = |shape, format| {
+fn total_bytes(scene: &Scene, layouts: &BTreeMap<&str, Layout>) -> u64 {
+    layouts.iter().map(|(name, layout)| layout.bytes() * sides(scene, name) as u64).sum()
+}
+
+fn layouts(scene: &Scene, canvas: [u32; 2]) -> BTreeMap<&str, Layout> {
+    let layout = |shape, size, format| {
+        let [width, height] = match size {
+            Size::Canvas => canvas,
+            Size::Scaled(scale) => canvas.map(|side| ((side as f32 * scale) as u32).max(1)),
+            Size::Fixed(size) => size,
+        };
         let size = if shape == Shape::Cube { [CUBE_SIDE, CUBE_SIDE, 6] } else { [width, height, 1] };
         Layout { shape, size, format: texture_format(format), mipmapped: false, storage: false }
     };
     let mut layouts = BTreeMap::new();
     for (_, pass, pipeline) in scene.picture_passes() {
         let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
-        let name = if pass.role == Role::Image { IMAGE } else { &pass.target };
-        layouts.entry(name).or_insert(layout(shape, pipeline.facts.format)).storage |= pipeline.facts.compute;
+        layouts.entry(target_of(pass)).or_insert(layout(shape, pass.size, pipeline.facts.format)).storage |=
+            pipeline.facts.compute;
     }
     // A buffer that is read but has no pass holds zeros.
     for channel in scene.project.channels() {
         let (Some(name), shape) = (channel.input.target(), channel.input.shape()) else { continue };
         let format = if shape == Shape::Cube { TargetFormat::Half } else { TargetFormat::Float };
-        layouts.entry(name).or_insert(layout(shape, format)).mipmapped |= channel.sampling.mipmap.is_some();
+        layouts.entry(name).or_insert(layout(shape, Size::Canvas, format)).mipmapped |=
+            channel.sampling.mipmap.is_some();
     }
     layouts
 }

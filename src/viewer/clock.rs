@@ -1,4 +1,4 @@
-//! The window's time, which follows the wall clock while it plays.
+//! The window's time, which follows the wall clock while it plays, or the frames while it records.
 
 use std::time::{Duration, Instant};
 
@@ -7,19 +7,22 @@ const ASSUMED_DELTA: f64 = 1.0 / 60.0;
 const RATE_PERIOD: Duration = Duration::from_millis(500);
 
 pub struct Clock {
+    pub fps: f64,
     /// The time at `since`, or the frozen time.
     base: f64,
     /// None while paused.
     since: Option<Instant>,
     /// The time of the last frame, unless the clock has jumped or rested since.
     last: Option<f64>,
-    fps: f64,
+    speed: f64,
+    /// Each frame moves the time by exactly one period, however long it takes.
+    is_stepping: bool,
 }
 
 impl Clock {
     /// Starts paused.
     pub fn new(time: f64, fps: f64) -> Self {
-        Self { base: time, since: None, last: None, fps }
+        Self { base: time, since: None, last: None, fps, speed: 1.0, is_stepping: false }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -27,7 +30,33 @@ impl Clock {
     }
 
     pub fn time(&self, now: Instant) -> f64 {
-        self.base + self.since.map_or(0.0, |since| now.saturating_duration_since(since).as_secs_f64())
+        let since = self.since.filter(|_| !self.is_stepping);
+        self.base + self.speed * since.map_or(0.0, |since| now.saturating_duration_since(since).as_secs_f64())
+    }
+
+    pub fn speed(&self) -> f64 {
+        self.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f64, now: Instant) {
+        self.jump_to(self.time(now), now);
+        self.speed = speed;
+    }
+
+    pub fn is_stepping(&self) -> bool {
+        self.is_stepping
+    }
+
+    pub fn set_stepping(&mut self, is_stepping: bool, now: Instant) {
+        self.jump_to(if is_stepping { self.on_grid(now) } else { self.time(now) }, now);
+        self.is_stepping = is_stepping;
+    }
+
+    /// Takes note that a frame at `time` was drawn.
+    pub fn count(&mut self, time: f64) {
+        if self.is_stepping && !self.is_paused() && time == self.base {
+            self.base += self.speed / self.fps;
+        }
     }
 
     /// The next time that `render --time` can draw too.
@@ -46,6 +75,9 @@ impl Clock {
 
     /// iTime and iTimeDelta for a new frame. With `on_grid` it is one that `render` can draw again.
     pub fn tick(&mut self, now: Instant, on_grid: bool) -> (f64, f64) {
+        if self.is_stepping {
+            return (self.base, self.speed / self.fps);
+        }
         let time = if on_grid && !self.is_paused() { self.on_grid(now) } else { self.time(now) };
         let time = self.last.map_or(time, |last| time.max(last));
         let delta = self.last.map(|last| time - last).filter(|&delta| delta > 0.0).unwrap_or(ASSUMED_DELTA);

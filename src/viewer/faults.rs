@@ -11,6 +11,7 @@ use crate::{Project, terminal};
 pub enum Stage {
     Building,
     Drawing,
+    Sounding,
 }
 
 #[derive(Default)]
@@ -27,7 +28,7 @@ impl Faults {
 
     pub fn raise(&mut self, stage: Stage, error: Error) {
         // While the file does not build, what is drawn is an older version, whose faults are of no interest.
-        if stage == Stage::Drawing && matches!(self.standing, Some((Stage::Building, _))) {
+        if stage != Stage::Building && matches!(self.standing, Some((Stage::Building, _))) {
             return;
         }
         if self.error() != Some(&error) {

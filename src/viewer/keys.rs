@@ -6,6 +6,10 @@ use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
     Screenshot,
+    LargeScreenshot,
+    Record,
+    Studio,
+    Mute,
     Pause,
     Restart,
     Fullscreen,
@@ -20,11 +24,13 @@ pub struct Binding {
     pub action: Action,
     /// The key that does it with Ctrl, or with Cmd on a Mac.
     chord: u8,
+    needs_shift: bool,
     /// The number of the function key that does it too.
     function: Option<u8>,
     pub description: &'static str,
 }
 
+pub const SHIFT: u8 = 16;
 pub const CONTROL: u8 = 17;
 pub const ESCAPE: u8 = 27;
 const LEFT: u8 = 37;
@@ -32,13 +38,17 @@ const RIGHT: u8 = 39;
 const FIRST_FUNCTION_KEY: u8 = 112;
 
 const fn bind(action: Action, chord: u8, function: Option<u8>, description: &'static str) -> Binding {
-    Binding { action, chord, function, description }
+    Binding { action, chord, needs_shift: false, function, description }
 }
 
-pub const BINDINGS: [Binding; 9] = [
+pub const BINDINGS: [Binding; 13] = [
     bind(Action::Screenshot, b'S', Some(12), "screenshot"),
+    Binding { needs_shift: true, ..bind(Action::LargeScreenshot, b'S', None, "screenshot at four times the size") },
+    bind(Action::Record, b'E', Some(9), "start or stop a recording"),
+    bind(Action::Studio, b'I', Some(2), "studio"),
     bind(Action::Pause, b'P', None, "pause"),
     bind(Action::Restart, b'R', None, "restart"),
+    bind(Action::Mute, b'M', None, "mute"),
     bind(Action::Fullscreen, b'F', Some(11), "fullscreen (Esc leaves it)"),
     bind(Action::OnTop, b'T', None, "stay on top"),
     bind(Action::PreviousScene, LEFT, None, "previous scene of the gallery"),
@@ -57,16 +67,18 @@ impl Binding {
             RIGHT => "Right".into(),
             letter => char::from(letter).to_string(),
         };
-        format!("{COMMAND}+{key}{}", self.function.map(|number| format!(", F{number}")).unwrap_or_default())
+        let shift = if self.needs_shift { "Shift+" } else { "" };
+        format!("{COMMAND}+{shift}{key}{}", self.function.map(|number| format!(", F{number}")).unwrap_or_default())
     }
 }
 
 pub fn action(code: u8, modifiers: ModifiersState) -> Option<Action> {
     let command = if cfg!(target_os = "macos") { modifiers.super_key() } else { modifiers.control_key() };
     let matches = |binding: &&Binding| {
-        (command && binding.chord == code) || binding.function.is_some_and(|n| FIRST_FUNCTION_KEY + n - 1 == code)
+        (command && binding.chord == code && (modifiers.shift_key() || !binding.needs_shift))
+            || binding.function.is_some_and(|n| FIRST_FUNCTION_KEY + n - 1 == code)
     };
-    BINDINGS.iter().find(matches).map(|binding| binding.action)
+    BINDINGS.iter().rfind(matches).map(|binding| binding.action)
 }
 
 /// JavaScript's `keyCode`. As in a browser, a Latin letter goes by what it types, and any other key by where it is.

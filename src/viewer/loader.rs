@@ -7,15 +7,33 @@ use std::time::Duration;
 
 use super::watcher::Watcher;
 use super::{Event, Mailbox, Options};
-use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions};
+use crate::diagnostic::{Error, Result};
+use crate::project::inspect::Inspection;
+use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions, Setting};
 
 /// An editor may be halfway through a save. An error waits this long, in case the rest of the file follows.
 const GRACE: Duration = Duration::from_millis(80);
 /// A driver's compile cannot be stopped. With this many still running, a new build first lets a storm of saves pass.
 const CROWD: usize = 3;
 
+/// What the studio asks of a build.
+#[derive(Clone, Default)]
+pub struct Order {
+    pub settings: Vec<Setting>,
+    pub inspection: Option<Inspection>,
+    pub live_parameters: bool,
+}
+
+pub struct Built {
+    pub scene: Scene,
+    /// Why the scene is not inspected as it was ordered.
+    pub trouble: Option<Error>,
+}
+
 pub struct Loader {
     pub shader: PathBuf,
+    /// That of the newest build.
+    pub order: Order,
     load: LoadOptions,
     shared: Arc<Shared>,
 }
@@ -37,7 +55,12 @@ impl Loader {
         let folder = std::env::current_dir().unwrap_or_default();
         let shared =
             Shared { scene: options.scene.clone(), folder, mailbox, watcher, newest: 0.into(), running: 0.into() };
-        Self { shader: options.shader.clone(), load: options.load.clone(), shared: Arc::new(shared) }
+        Self {
+            shader: options.shader.clone(),
+            order: Order::default(),
+            load: options.load.clone(),
+            shared: Arc::new(shared),
+        }
     }
 
     /// Makes the next build one of another shader.
@@ -55,7 +78,8 @@ impl Loader {
     }
 
     /// Starts a build, which takes what it can from `previous` and ends in [`Event::Built`] unless a newer one starts.
-    pub fn build(&self, gpu: &Gpu, previous: Option<&Scene>) {
+    pub fn build(&mut self, gpu: &Gpu, order: Order, previous: Option<&Scene>) {
+        (self.load.settings, self.order) = (order.settings.clone(), order.clone());
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
         let (shared, shader, load) = (Arc::clone(&self.shared), self.shader.clone(), self.load.clone());
         let (gpu, previous) = (gpu.clone(), previous.cloned());
@@ -76,7 +100,9 @@ impl Loader {
             watcher.watch(files);
             drop(watcher);
             shared.running.fetch_add(1, Ordering::SeqCst);
-            let outcome = project.and_then(|project| Scene::rebuild(&gpu, project, &shared.scene, previous.as_ref()));
+            let options = SceneOptions { live_parameters: order.live_parameters, ..shared.scene.clone() };
+            let rebuild = |project| Scene::rebuild(&gpu, project, &options, previous.as_ref());
+            let outcome = project.and_then(|project| inspected(project, order.inspection, rebuild));
             shared.running.fetch_sub(1, Ordering::SeqCst);
             if outcome.is_err() {
                 std::thread::sleep(GRACE);
@@ -84,6 +110,22 @@ impl Loader {
             shared.mailbox.post(Event::Built { build, outcome: Box::new(outcome) });
         };
         std::thread::spawn(work);
+    }
+}
+
+/// An edit that moves a probed line must not cost the picture, so an inspection that fails gives way to the plain one.
+fn inspected(
+    project: Project,
+    inspection: Option<Inspection>,
+    build: impl Fn(Project) -> Result<Scene>,
+) -> Result<Built> {
+    let Some(inspection) = inspection else { return Ok(Built { scene: build(project)?, trouble: None }) };
+    let with = |inspection: &Inspection| project.inspect(inspection, false).and_then(&build);
+    match with(&inspection) {
+        Err(trouble) if inspection != Inspection::default() => {
+            Ok(Built { scene: with(&Inspection::default())?, trouble: Some(trouble) })
+        }
+        outcome => Ok(Built { scene: outcome?, trouble: None }),
     }
 }
 

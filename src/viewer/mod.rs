@@ -14,9 +14,9 @@ mod mouse;
 mod overlay;
 mod painter;
 mod player;
-mod resolution;
 mod screen;
-mod screenshot;
+mod studio;
+mod theme;
 mod watcher;
 
 use std::path::PathBuf;
@@ -27,13 +27,14 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use self::app::App;
+pub use self::painter::RecordingFormat;
 use crate::diagnostic::{Error, Result};
-use crate::{LoadOptions, Scene, SceneOptions};
+use crate::export::interrupt;
+use crate::project::inspect::Inspection;
+use crate::render::Viewing;
+use crate::{LoadOptions, SceneOptions};
 
-/// The exit status that shells give a program ended by Ctrl+C.
-const INTERRUPTED: i32 = 130;
-
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Options {
     pub shader: PathBuf,
     pub load: LoadOptions,
@@ -49,16 +50,24 @@ pub struct Options {
     pub on_top: bool,
     pub paused: bool,
     pub sharp: bool,
+    pub mute: bool,
+    pub record_as: RecordingFormat,
+    pub studio: bool,
+    pub inspection: Inspection,
+    pub viewing: Viewing,
 }
 
 enum Event {
     FilesChanged,
     Built {
         build: u64,
-        outcome: Box<Result<Scene>>,
+        outcome: Box<Result<loader::Built>>,
     },
     Painted(Result<Option<painter::Painted>>),
+    Read(Option<Box<painter::Readings>>),
     Saved(Result<PathBuf>),
+    Recorded(Result<PathBuf>),
+    SoundFailed(Error),
     /// Ctrl+C in the terminal, or a request to terminate.
     Interrupted,
 }
@@ -83,9 +92,9 @@ pub fn run(options: Options) -> Result<()> {
     let on_signal = mailbox.clone();
     let mut was_interrupted = false;
     let _ = ctrlc::set_handler(move || {
-        // The first waits for a screenshot that is being drawn, which can take long.
+        // The first waits for captures that are being written, which can take long.
         if std::mem::replace(&mut was_interrupted, true) {
-            std::process::exit(INTERRUPTED);
+            interrupt::exit_now(|| ());
         }
         on_signal.post(Event::Interrupted);
     });

@@ -3,6 +3,8 @@
 /// Positions are whole pixels of the canvas, from the bottom left.
 #[derive(Clone, Debug, Default)]
 pub struct Mouse {
+    /// Where it is, held or not.
+    pub pointer: [f32; 2],
     position: [f32; 2],
     pressed_at: [f32; 2],
     is_held: bool,
@@ -12,7 +14,11 @@ pub struct Mouse {
 
 impl Mouse {
     pub fn press(&mut self, at: [f32; 2]) {
-        *self = Self { position: at, pressed_at: at, is_held: true, is_fresh: true };
+        *self = Self { pointer: at, position: at, pressed_at: at, is_held: true, is_fresh: true };
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.is_held
     }
 
     pub fn release(&mut self) {
@@ -20,6 +26,7 @@ impl Mouse {
     }
 
     pub fn move_to(&mut self, at: [f32; 2]) {
+        self.pointer = at;
         if self.is_held {
             self.position = at;
         }
@@ -46,11 +53,18 @@ pub struct Fit {
 }
 
 impl Fit {
-    pub fn new(canvas: [u32; 2], window: [u32; 2]) -> Self {
-        let (size, room) = (canvas.map(|side| side as f32), window.map(|side| side as f32));
+    /// `room` is what the studio leaves of the window, from its top left.
+    pub fn new(canvas: [u32; 2], room: [u32; 2]) -> Self {
+        let (size, room) = (canvas.map(|side| side as f32), room.map(|side| side as f32));
         let scale = (room[0] / size[0]).min(room[1] / size[1]);
         let [width, height] = [0, 1].map(|axis| (size[axis] * scale).round().min(room[axis]).max(1.0));
         Self { canvas, area: [((room[0] - width) / 2.0).floor(), ((room[1] - height) / 2.0).floor(), width, height] }
+    }
+
+    /// The middle of one of the canvas's pixels, in the window's.
+    pub fn place_of(&self, [x, y]: [u32; 2]) -> [f32; 2] {
+        let share = [(x as f32 + 0.5) / self.canvas[0] as f32, 1.0 - (y as f32 + 0.5) / self.canvas[1] as f32];
+        [0, 1].map(|axis| self.area[axis] + share[axis] * self.area[axis + 2])
     }
 
     /// The canvas's pixel under the window's pixel `at`, or the nearest one.

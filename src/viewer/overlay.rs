@@ -3,16 +3,14 @@
 use std::time::{Duration, Instant};
 
 use egui::text::{LayoutJob, TextFormat};
-use egui::{Align2, Color32, FontId, RichText, Stroke, vec2};
+use egui::{Align2, Color32, FontId, Rect, RichText, Stroke, vec2};
 
 use super::keys::{BINDINGS, COMMAND};
+use super::theme::{ACCENT, ERROR, FAINT, TEXT};
 use crate::diagnostic::{Diagnostic, Error, printable};
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
 const BACKGROUND: Color32 = Color32::from_rgba_premultiplied(16, 17, 21, 235);
-const TEXT: Color32 = Color32::from_rgb(232, 232, 236);
-const FAINT: Color32 = Color32::from_rgb(158, 162, 174);
-const ERROR: Color32 = Color32::from_rgb(255, 122, 112);
 const ERROR_BACKGROUND: Color32 = Color32::from_rgb(46, 16, 20);
 const MARGIN: f32 = 10.0;
 
@@ -21,51 +19,59 @@ pub struct Overlay {
     pub shows_help: bool,
     /// Stays until it is replaced, such as "compiling...".
     pub status: String,
+    /// Where the pinned pixel is.
+    pub pin: Option<egui::Pos2>,
+    pub is_recording: bool,
     notice: Option<(String, Instant)>,
-}
-
-pub fn set_style(context: &egui::Context) {
-    super::fonts::install(context);
-    context.set_theme(egui::Theme::Dark);
-    context.options_mut(|options| options.zoom_with_keyboard = false);
-    context.all_styles_mut(|style| {
-        style.animation_time = 0.0;
-        style.interaction.selectable_labels = false;
-    });
 }
 
 impl Overlay {
     pub fn greet(&mut self) {
-        self.notify(format!("{COMMAND}+S screenshot · {COMMAND}+P pause · {COMMAND}+K all keys"));
+        self.notify(format!("{COMMAND}+S screenshot · {COMMAND}+I studio · {COMMAND}+K all keys"));
     }
 
     pub fn notify(&mut self, text: impl AsRef<str>) {
         self.notice = Some((printable(text.as_ref()), Instant::now() + NOTICE_TIME));
     }
 
-    pub fn show(&mut self, ui: &egui::Ui, error: Option<&Error>) {
-        let context = ui.ctx();
+    /// `room` is the part of the window that the picture has.
+    pub fn show(&mut self, context: &egui::Context, room: Rect, error: Option<&Error>) {
+        let painter = context.layer_painter(egui::LayerId::new(egui::Order::Background, egui::Id::unique("marks")));
+        if let Some(pin) = self.pin {
+            painter.circle_stroke(pin, 6.0, Stroke::new(3.5, Color32::BLACK));
+            painter.circle_stroke(pin, 6.0, Stroke::new(1.5, ACCENT));
+        }
+        if self.is_recording {
+            painter.circle(
+                room.right_top() + vec2(-18.0, 18.0),
+                7.0,
+                Color32::from_rgb(240, 50, 50),
+                Stroke::new(1.5, TEXT),
+            );
+        }
         self.notice.take_if(|(_, until)| Instant::now() >= *until);
         if let Some((text, until)) = &self.notice {
-            card(context, "notice", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(text).color(TEXT))));
+            card(context, room, "notice", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(text).color(TEXT))));
             context.request_repaint_after(until.saturating_duration_since(Instant::now()));
         } else if !self.status.is_empty() {
-            card(context, "status", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(&self.status).color(FAINT))));
+            card(context, room, "status", Align2::LEFT_TOP, |ui| {
+                drop(ui.label(RichText::new(&self.status).color(FAINT)))
+            });
         }
         if let Some(error) = error {
-            error_strip(context, error.diagnostics());
+            error_strip(&painter, room, error.diagnostics());
         }
         if self.shows_help {
-            card(context, "help", Align2::CENTER_CENTER, help);
+            card(context, context.content_rect(), "help", Align2::CENTER_CENTER, help);
         }
     }
 }
 
 /// The mouse passes through it to the shader.
-fn card(context: &egui::Context, id: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
+fn card(context: &egui::Context, room: Rect, id: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
     let area = egui::Area::new(egui::Id::unique(id)).anchor(corner, corner.to_sign() * -MARGIN).interactable(false);
-    area.show(context, |ui| {
-        ui.set_max_width((context.content_rect().width() - 2.0 * MARGIN).max(0.0));
+    area.constrain_to(room).show(context, |ui| {
+        ui.set_max_width((room.width() - 4.0 * MARGIN).max(0.0));
         egui::Frame::new().fill(BACKGROUND).corner_radius(6).inner_margin(vec2(MARGIN, 6.0)).show(ui, fill);
     });
 }
@@ -80,9 +86,7 @@ fn help(ui: &mut egui::Ui) {
     });
 }
 
-fn error_strip(context: &egui::Context, diagnostics: &[Diagnostic]) {
-    let screen = context.content_rect();
-    let painter = context.layer_painter(egui::LayerId::new(egui::Order::Background, egui::Id::unique("error")));
+fn error_strip(painter: &egui::Painter, screen: Rect, diagnostics: &[Diagnostic]) {
     let mut job = error_text(diagnostics);
     job.wrap.max_width = (screen.width() - 2.0 * MARGIN).max(1.0);
     // The picture keeps at least half of the window; the terminal has the whole message.

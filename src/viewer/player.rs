@@ -4,13 +4,17 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 use super::clock::{Clock, RateMeter};
-use super::keys::CONTROL;
+use super::keys::{CONTROL, SHIFT};
 use super::mouse::Mouse;
-use super::painter::{Painted, Request};
+use super::painter::{Kind, Painted, Request};
 use crate::compile::interface::Change;
 use crate::project::Input;
-use crate::render::date_uniform;
+use crate::render::{Dials, date_uniform};
 use crate::{Frame, Keyboard, Scene};
+
+/// How long one part of a replay should take. Input and reloads get their turn between parts.
+const REPLAY_SLICE: Duration = Duration::from_millis(60);
+const MOST_LEAD_UP: u32 = 500;
 
 pub struct Player {
     pub scene: Option<Scene>,
@@ -18,31 +22,46 @@ pub struct Player {
     pub meter: RateMeter,
     pub mouse: Mouse,
     pub keyboard: Keyboard,
+    /// The times that playing goes round between.
+    pub loop_range: Option<[f64; 2]>,
     /// The shown picture's share of the canvas's width.
     pub scale: f64,
-    /// The painter has not been given `scene` yet.
-    scene_is_new: bool,
+    dials: Dials,
     /// Whether to play once there is a scene. The clock does not run during the first build.
     plays_at_start: bool,
     date: Option<jiff::civil::DateTime>,
     always_sharp: bool,
-    period: Duration,
     next_due: Instant,
-    next_number: u32,
-    /// The last frame that was asked for, and the canvas's size then.
-    last: Option<(Frame, [u32; 2])>,
-    in_flight: Option<Need>,
-    /// Something other than time and input calls for a frame.
-    is_stale: bool,
+    /// The last frame that ended well, which the buffers lead up to.
+    drawn: Option<Frame>,
+    /// The canvas's size in the last request.
+    size: [u32; 2],
+    frame_cost: Duration,
+    wishes: Wishes,
+    /// A request's frame, and the wishes that it grants if it ends well.
+    in_flight: Option<(Frame, Kind, Wishes)>,
+    /// The painter has not been given `scene` yet.
+    scene_is_new: bool,
     /// A frame failed, and the same would fail again.
     is_halted: bool,
+}
+
+/// What calls for a frame, other than time and input.
+#[derive(Clone, Copy, Default)]
+struct Wishes {
+    next_frame: bool,
+    same_frame: bool,
+    empty_buffers: bool,
+    time: Option<f64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     NewFrame,
-    /// The last frame again, at full size.
-    Sharpening,
+    /// The last frame again: sharp, at another size, or with other code or dials. Nothing advances.
+    SameFrame,
+    /// The frames on the way to another time.
+    Replay,
 }
 
 impl Player {
@@ -55,17 +74,19 @@ impl Player {
             meter: RateMeter::default(),
             mouse,
             keyboard: Keyboard::default(),
+            loop_range: None,
             scale: 1.0,
-            scene_is_new: false,
+            dials: Dials::default(),
             plays_at_start: !options.paused,
             date: options.date,
             always_sharp: options.sharp,
-            period: Duration::from_secs_f64(options.fps.recip()),
             next_due: Instant::now(),
-            next_number: 0,
-            last: None,
+            drawn: None,
+            size: [0; 2],
+            frame_cost: REPLAY_SLICE,
+            wishes: Wishes::default(),
             in_flight: None,
-            is_stale: true,
+            scene_is_new: false,
             is_halted: false,
         }
     }
@@ -74,12 +95,26 @@ impl Player {
         if std::mem::take(&mut self.plays_at_start) {
             self.clock.set_paused(false, Instant::now());
         }
-        (self.scene, self.scene_is_new, self.is_stale, self.is_halted) = (Some(scene), true, true, false);
+        (self.scene, self.scene_is_new, self.wishes.same_frame, self.is_halted) = (Some(scene), true, true, false);
+    }
+
+    /// Returns whether a parameter has changed.
+    pub fn set_dials(&mut self, dials: Dials) -> bool {
+        let old = std::mem::replace(&mut self.dials, dials);
+        if old != self.dials {
+            (self.wishes.same_frame, self.is_halted) = (true, false);
+        }
+        old.parameters != self.dials.parameters
+    }
+
+    /// The scene with the dials as they stand.
+    pub fn tuned_scene(&self) -> Option<Scene> {
+        Some(Scene { dials: self.dials.clone(), ..self.scene.clone()? })
     }
 
     /// For when the GPU is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
     pub fn drop_scene(&mut self) {
-        (self.scene, self.last, self.next_number, self.scale) = (None, None, 0, 1.0);
+        (self.scene, self.drawn, self.scale) = (None, None, 1.0);
     }
 
     /// Whether the frame in flight is of an older scene.
@@ -96,35 +131,71 @@ impl Player {
             self.plays_at_start ^= true;
         } else {
             self.clock.set_paused(!self.clock.is_paused(), Instant::now());
-            self.is_stale |= self.scene.as_ref().is_some_and(Scene::is_animated);
+            self.wishes.next_frame |= self.scene.as_ref().is_some_and(Scene::is_animated);
         }
     }
 
     pub fn restart(&mut self) {
         self.clock.jump_to(0.0, Instant::now());
-        (self.next_number, self.is_stale, self.is_halted) = (0, true, false);
+        (self.wishes, self.is_halted) = (Wishes { empty_buffers: true, ..Wishes::default() }, false);
+    }
+
+    /// Goes to the frame nearest to `time`. A scene that keeps state is played there: on from where it is, or from 0.
+    pub fn seek(&mut self, time: f64) {
+        let time = (time.max(0.0) * self.clock.fps).round() / self.clock.fps;
+        self.clock.jump_to(time, Instant::now());
+        (self.wishes.time, self.is_halted) = (Some(time), false);
+    }
+
+    /// Pauses, and goes this many frames on or back.
+    pub fn step(&mut self, frames: i32) {
+        if !self.is_paused() {
+            self.toggle_pause();
+        }
+        self.seek(self.time() + f64::from(frames) / self.clock.fps);
+    }
+
+    /// Where the clock is, or where a replay is going.
+    pub fn time(&self) -> f64 {
+        self.wishes.time.unwrap_or_else(|| self.clock.time(Instant::now()))
+    }
+
+    pub fn frame_number(&self) -> u32 {
+        self.drawn.as_ref().map_or(0, |frame| frame.number)
+    }
+
+    /// How far a replay has come, from 0 to 1.
+    pub fn replay_progress(&self) -> Option<f64> {
+        let is_replaying = matches!(self.in_flight, Some((_, Kind::Replay { is_last: false, .. }, _)));
+        let (reached, goal) = self.drawn.as_ref().map(|frame| frame.time).zip(self.wishes.time)?;
+        (is_replaying || reached < goal && self.scene.as_ref()?.keeps_state())
+            .then(|| if reached < goal { reached / goal } else { 0.0 })
     }
 
     /// Whether frames follow one another by themselves.
     pub fn is_running(&self) -> bool {
-        !self.clock.is_paused() && !self.is_halted && self.scene.as_ref().is_some_and(Scene::is_animated)
+        let moves = |scene: &Scene| scene.is_animated() || self.clock.is_stepping();
+        !self.clock.is_paused() && !self.is_halted && self.scene.as_ref().is_some_and(moves)
     }
 
-    pub fn in_flight(&self) -> Option<Need> {
-        self.in_flight
+    pub fn in_flight(&self) -> Option<Kind> {
+        self.in_flight.as_ref().map(|(_, kind, _)| *kind)
     }
 
     pub fn need(&self, size: [u32; 2]) -> Option<Need> {
-        let scene = self.scene.as_ref()?;
-        let Some((last, _)) = self.last.as_ref().filter(|(_, last_size)| *last_size == size) else {
-            return Some(Need::NewFrame);
-        };
-        if self.is_halted {
-            None
-        } else if self.is_stale || self.is_running() || self.input_differs(scene, last) {
+        let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
+        let Wishes { next_frame, same_frame, empty_buffers, time } = self.wishes;
+        let last = self.in_flight.as_ref().map(|(frame, ..)| frame).or(self.drawn.as_ref());
+        if time.is_some() {
+            Some(Need::Replay)
+        } else if next_frame
+            || empty_buffers
+            || self.is_running()
+            || last.is_none_or(|last| self.input_differs(scene, last))
+        {
             Some(Need::NewFrame)
         } else {
-            (self.scale < 1.0).then_some(Need::Sharpening)
+            (same_frame || size != self.size || self.scale < 1.0).then_some(Need::SameFrame)
         }
     }
 
@@ -134,15 +205,15 @@ impl Player {
         if self.clock.is_paused() {
             mouse[3] = -mouse[3].abs();
             keyboard.end_frame();
-            // Ctrl starts the viewer's own chords, and taking a screenshot must not step a simulation.
-            keyboard
-                .0
-                .iter_mut()
-                .zip(&*self.keyboard.0)
-                .for_each(|(old, new)| old[usize::from(CONTROL)] = new[usize::from(CONTROL)]);
+            // These start the viewer's own chords, and taking a screenshot must not step a simulation.
+            for (old, new) in keyboard.0.iter_mut().zip(&*self.keyboard.0) {
+                [CONTROL, SHIFT].map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
+            }
         }
+        let follows_pointer = !self.clock.is_paused() && scene.changes_with(Change::Pointer);
         (mouse != self.mouse.uniform() && scene.changes_with(Change::Mouse))
-            || (keyboard != self.keyboard && scene.reads(|input| *input == Input::Keyboard))
+            || (last.pointer != self.mouse.pointer && follows_pointer)
+            || (keyboard != self.keyboard && scene.reads(|input| matches!(input, Input::Keyboard { .. })))
     }
 
     /// When the cap on the rate allows the next frame.
@@ -151,56 +222,97 @@ impl Player {
     }
 
     /// With `for_capture`, the frame is sharp and at a time that `render` can draw too.
-    pub fn request(&mut self, need: Need, size: [u32; 2], for_capture: bool) -> Request {
-        let frame = match &self.last {
-            Some((last, _)) if need == Need::Sharpening => last.clone(),
-            _ => self.new_frame(for_capture),
+    pub fn request(&mut self, size: [u32; 2], for_capture: bool) -> Option<Request> {
+        if let Some([start, _]) = self.loop_range.filter(|[_, end]| self.is_running() && self.time() >= *end) {
+            self.seek(start);
+        }
+        let need = self.need(size)?;
+        let wishes = std::mem::take(&mut self.wishes);
+        let last = self.drawn.clone().filter(|_| !wishes.empty_buffers);
+        let (frame, kind) = match (wishes.time, last) {
+            (Some(time), last) => self.towards(time, last),
+            (None, Some(last)) if need == Need::SameFrame => (last, Kind::Again),
+            (None, last) => {
+                (self.next_frame(last.map_or(0, |last| last.number.wrapping_add(1)), for_capture), Kind::Next)
+            }
         };
-        (self.last, self.in_flight, self.is_stale) = (Some((frame.clone(), size)), Some(need), false);
+        if matches!(kind, Kind::Replay { is_last: false, .. }) {
+            self.wishes.time = wishes.time;
+        }
+        (self.size, self.in_flight) = (size, Some((frame.clone(), kind, wishes)));
         let is_at_rest = !self.is_running() && self.scale == 1.0 && self.mouse.uniform()[2] <= 0.0;
-        let sharp = self.always_sharp || for_capture || need == Need::Sharpening || is_at_rest;
-        Request { scene: self.scene.clone().filter(|_| std::mem::take(&mut self.scene_is_new)), frame, size, sharp }
+        let is_sharpening = kind == Kind::Again && !wishes.same_frame;
+        let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
+        let scene = self.scene.clone().filter(|_| std::mem::take(&mut self.scene_is_new));
+        Some(Request { scene, frame, dials: self.dials.clone(), size, sharp, kind })
     }
 
-    fn new_frame(&mut self, on_grid: bool) -> Frame {
+    /// The next part of the way to `goal`, from `last`.
+    fn towards(&mut self, goal: f64, last: Option<Frame>) -> (Frame, Kind) {
+        let fps = self.clock.fps;
+        let frames_since = |time: f64| ((goal - time) * fps).round();
+        // The first frame to draw, and how many follow it.
+        let (first, rest) = match last {
+            _ if !self.scene.as_ref().is_some_and(Scene::keeps_state) => (frames_since(0.0) as u32, 0),
+            Some(last) if frames_since(last.time) == 0.0 => return (Frame { time: goal, ..last }, Kind::Again),
+            Some(last) if last.time < goal => (last.number.wrapping_add(1), frames_since(last.time) as u32 - 1),
+            _ => (0, frames_since(0.0) as u32),
+        };
+        let lead_up = rest.min(REPLAY_SLICE.div_duration_f64(self.frame_cost) as u32).min(MOST_LEAD_UP);
+        let time = (goal - f64::from(rest - lead_up) / fps).max(0.0);
+        self.clock.jump_to(goal, Instant::now());
+        let frame = Frame { rate: fps as f32, ..self.frame(first.saturating_add(lead_up), time, fps.recip()) };
+        // A recording goes on through the seam of a loop.
+        let is_next = rest == 0 && self.is_running();
+        (frame, if is_next { Kind::Next } else { Kind::Replay { lead_up, is_last: lead_up == rest } })
+    }
+
+    fn next_frame(&mut self, number: u32, on_grid: bool) -> Frame {
         let now = Instant::now();
         // A late frame may be made up for, but only one, so that vsync and the cap do not fight.
-        self.next_due = (self.next_due + self.period).max(now);
+        self.next_due = (self.next_due + Duration::from_secs_f64(self.clock.fps.recip())).max(now);
         let (time, delta) = self.clock.tick(now, on_grid);
+        self.frame(number, time, delta)
+    }
+
+    fn frame(&mut self, number: u32, time: f64, delta: f64) -> Frame {
         let frame = Frame {
-            number: self.next_number,
+            number,
             time,
             delta: delta as f32,
-            rate: self.meter.rate.unwrap_or(60.0) as f32,
+            rate: if self.clock.is_stepping() { self.clock.fps } else { self.meter.rate.unwrap_or(60.0) } as f32,
             date: self
                 .date
                 .map_or_else(|| date_uniform(jiff::Zoned::now().datetime(), 0.0), |date| date_uniform(date, time)),
             mouse: self.mouse.uniform(),
+            pointer: self.mouse.pointer,
             keyboard: self.keyboard.clone(),
         };
-        self.next_number = self.next_number.wrapping_add(1);
         self.mouse.end_frame();
         self.keyboard.end_frame();
         frame
     }
 
-    /// Takes note of how the request ended: with a picture, abandoned, or failed.
+    /// Takes note of how the request ended: drawn, abandoned, or failed.
     pub fn finish(&mut self, outcome: Result<Option<&Painted>, ()>) {
-        let was_new = self.in_flight.take() == Some(Need::NewFrame);
+        let Some((frame, kind, owed)) = self.in_flight.take() else { return };
         if let Ok(Some(painted)) = outcome {
-            (self.scale, self.is_halted) = (painted.scale, false);
-            if self.is_running() {
-                self.meter.count(Instant::now())
-            } else {
-                self.meter.rest()
+            if kind == Kind::Next || matches!(kind, Kind::Replay { is_last: true, .. }) {
+                self.clock.count(frame.time);
             }
-            return;
+            (self.drawn, self.scale, self.is_halted) = (Some(frame), painted.scale, false);
+            self.frame_cost = painted.cost.unwrap_or(REPLAY_SLICE);
+            return if self.is_running() { self.meter.count(Instant::now()) } else { self.meter.rest() };
         }
-        // The frame did not happen, so its number comes again; a simulation sets itself up in frame 0.
-        if was_new && self.last.as_ref().is_some_and(|(last, _)| last.number.wrapping_add(1) == self.next_number) {
-            self.next_number = self.next_number.wrapping_sub(1);
+        // The frame did not happen, so what called for it still does, unless a restart has come since.
+        if !self.wishes.empty_buffers {
+            self.wishes = Wishes {
+                next_frame: self.wishes.next_frame || kind == Kind::Next,
+                same_frame: self.wishes.same_frame || kind == Kind::Again,
+                empty_buffers: owed.empty_buffers,
+                time: self.wishes.time.or(owed.time),
+            };
         }
         self.is_halted = outcome.is_err() && !self.scene_is_new;
-        self.is_stale |= was_new;
     }
 }

@@ -99,7 +99,7 @@ impl Screen {
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
         let context = egui::Context::default();
-        super::overlay::set_style(&context);
+        super::theme::install(&context);
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let scale = Some(window.scale_factor() as f32);
         Ok(Self {
@@ -143,13 +143,18 @@ impl Screen {
         self.egui.on_window_event(&self.window, event)
     }
 
-    /// Returns whether anything was shown.
-    pub fn show(&mut self, canvas: [u32; 2], overlay: impl FnMut(&mut egui::Ui)) -> Result<bool> {
+    pub fn context(&self) -> &egui::Context {
+        self.egui.egui_ctx()
+    }
+
+    /// `overlay` returns where the picture goes. Returns whether anything was shown.
+    pub fn show(&mut self, mut overlay: impl FnMut(&mut egui::Ui) -> Fit) -> Result<bool> {
         let size = self.size();
         self.redraw_at = None;
         let Some(frame) = self.acquire(size)? else { return Ok(false) };
         let context = self.egui.egui_ctx().clone();
-        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), overlay);
+        let mut fit = Fit::new(size, size);
+        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| fit = overlay(ui));
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         self.redraw_at = delay.and_then(|delay| Instant::now().checked_add(delay));
@@ -169,7 +174,7 @@ impl Screen {
         };
         let format = Some(self.configuration.format.remove_srgb_suffix());
         let view = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
-        let mut pass = self.presenter.draw(&mut encoder, &view, Fit::new(canvas, size).area);
+        let mut pass = self.presenter.draw(&mut encoder, &view, fit.area);
         self.egui_renderer.render(&mut pass, &shapes, &screen);
         drop(pass);
         queue.submit(uploads.into_iter().chain([encoder.finish()]));

@@ -21,6 +21,7 @@ const SEAM_TOLERANCE: f64 = 0.002;
 
 pub struct Job<'a> {
     pub options: &'a Render,
+    pub output: &'a Path,
     pub span: &'a Span,
     /// That of the first frame.
     pub moment: Moment,
@@ -47,7 +48,7 @@ impl Job<'_> {
     }
 
     fn still(&mut self, format: ImageFormat) -> Result<()> {
-        let mut output = Output::create(&self.options.output)?;
+        let mut output = Output::create(self.output)?;
         let (encoding, tile) = (self.options.encoder.for_image(format), self.options.sampling.tile);
         let still = Still { moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
         still.write(&mut self.camera, &mut output, self.report)?;
@@ -70,7 +71,7 @@ impl Job<'_> {
     fn film(&mut self, format: FilmFormat) -> Result<()> {
         let fps = self.options.drawing.fps;
         let settings = self.options.encoder.for_film(format, self.span.size, fps);
-        let mut film = Film::start(Output::create(&self.options.output)?, settings)?;
+        let mut film = Film::start(Output::create(self.output)?, settings)?;
         if format != FilmFormat::Gif && self.camera.scene().has_sound() {
             wav::stream(self.camera.scene(), self.span.seconds(fps), |samples| film.push_sound(samples), &|_| ())?;
         }
@@ -85,10 +86,10 @@ impl Job<'_> {
 
     fn wav(&self) -> Result<()> {
         if !self.camera.scene().has_sound() {
-            return Err(Error::file("write", &self.options.output, "the shader has no sound; give it a `mainSound`"));
+            return Err(Error::file("write", self.output, "the shader has no sound; give it a `mainSound`"));
         }
         let (mut wav, seconds) =
-            (Wav::start(Output::create(&self.options.output)?)?, self.span.seconds(self.options.drawing.fps));
+            (Wav::start(Output::create(self.output)?)?, self.span.seconds(self.options.drawing.fps));
         wav::stream(self.camera.scene(), seconds, |samples| wav.push(samples), self.report)?;
         wav.finish()?.replace()
     }

@@ -2,10 +2,11 @@
 
 mod format;
 mod job;
+mod pixel;
 mod progress;
 mod span;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::{Args, value_parser};
 
@@ -13,22 +14,27 @@ use self::format::{Encoder, Format};
 use self::job::Job;
 use self::progress::Progress;
 use self::span::{Span, Timing};
+use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::export::image::ImageFormat;
 use crate::export::output::Output;
 use crate::export::{Moment, interrupt};
+use crate::project::parameters::Lapse;
 use crate::render::{Camera, Exposure};
-use crate::{Scene, SceneOptions, limits, terminal};
+use crate::{Project, Scene, SceneOptions, Setting, limits, terminal};
 
 #[derive(Args)]
 pub struct Render {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
     /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, or - for raw RGBA
-    #[arg(short, long, value_name = "OUT")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "OUT", required_unless_present = "pixel")]
+    output: Option<PathBuf>,
+    /// Prints the numbers of --pixel as one JSON object
+    #[arg(long, requires = "pixel")]
+    json: bool,
     /// Skips the frames of a numbered output that are already finished
     #[arg(long)]
     resume: bool,
@@ -40,6 +46,8 @@ pub struct Render {
     sampling: Sampling,
     #[command(flatten)]
     encoder: Encoder,
+    #[command(flatten)]
+    inspecting: Inspecting,
     #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
@@ -65,6 +73,30 @@ struct Sampling {
 
 impl Render {
     pub(super) fn run(self) -> Outcome {
+        if let Some(output) = &self.output {
+            self.write(output)?;
+        }
+        self.inspecting.pixel.map_or(Ok(()), |pixel| self.print_pixel(pixel))
+    }
+
+    /// The project as it is to be drawn. With `raw`, an inspection gives numbers and not their colour scale.
+    fn project(&self, span: &Span, raw: bool) -> Result<Project, Failure> {
+        let earlier = span.like.iter().flat_map(|like| &like.parameters);
+        let earlier =
+            earlier.map(|(name, value)| Setting { lapse: Lapse::IfItDoesNotFit, ..Setting::new(name, value) });
+        let inspection = self.inspecting.inspection();
+        let project = self.loading.load_with(&self.shader, &earlier.collect::<Vec<_>>())?;
+        Ok(if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project })
+    }
+
+    fn scene(&self, project: Project, float_image: bool) -> Result<Scene, Error> {
+        let mut scene =
+            Scene::build(&self.drawing.gpu()?, project, &SceneOptions { float_image, ..self.compiling.options() })?;
+        scene.dials.viewing = self.inspecting.viewing();
+        Ok(scene)
+    }
+
+    fn write(&self, output: &Path) -> Outcome {
         let progress = Progress::new();
         let on_signal = progress.clone();
         interrupt::exit_on_signal(move || {
@@ -72,19 +104,17 @@ impl Render {
             terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
         });
 
-        let format = Format::of(&self.output).map_err(Failure::Usage)?;
+        let format = Format::of(output).map_err(Failure::Usage)?;
         let span = self.timing.span(&self.drawing)?;
         self.check(&format, &span).map_err(Failure::Usage)?;
-        let project = self.loading.load(&self.shader)?;
+        let project = self.project(&span, format.image() == Some(ImageFormat::Exr))?;
         // An unwritable place is better found before the shader is compiled.
         match &format {
             Format::Raw => {}
             Format::Sequence(_, pattern) => drop(Output::create(&pattern.path(span.frames.start))?),
-            _ => drop(Output::create(&self.output)?),
+            _ => drop(Output::create(output)?),
         }
-        let gpu = self.drawing.gpu()?;
-        let options = SceneOptions { float_image: self.encoder.needs_floats(&format), ..self.compiling.options() };
-        let scene = Scene::build(&gpu, project, &options)?;
+        let scene = self.scene(project, self.encoder.needs_floats(&format))?;
         let exposure = self.exposure(&format);
         let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, &scene));
         exposure.check(&scene)?.into_iter().chain(doubts).for_each(terminal::notice);
@@ -93,18 +123,18 @@ impl Render {
             shader: scene.project().name().to_owned(),
             frame: span.frame(span.frames.start),
             size: span.size,
-            parameters: span.like.as_ref().map(|like| like.parameters.clone()).unwrap_or_default(),
+            parameters: scene.project.parameters.iter().map(|one| (one.name.clone(), one.value.to_string())).collect(),
         };
-        let notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&gpu.name()))];
+        let notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&scene.gpu.name()))];
         let camera = Camera::new(scene, span.size, exposure)?;
         let mut job =
-            Job { options: &self, span: &span, moment, camera, report: &|share| progress.report(share), notes };
+            Job { options: self, output, span: &span, moment, camera, report: &|share| progress.report(share), notes };
         let outcome = job.run(&format);
         progress.clear();
         outcome?;
         job.notes.iter().for_each(terminal::notice);
-        if !matches!(format, Format::Raw) {
-            terminal::written(&self.output);
+        if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() {
+            terminal::written(output);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::project::lexer::Token;
 use crate::project::outline::Outline;
 
 /// What glslang does not fold, and what we replace with functions of our own.
-const NOT_FOLDED: [&str; 22] = [
+const NOT_FOLDED: [&str; 25] = [
     "inverse",
     "transpose",
     "determinant",
@@ -30,6 +30,9 @@ const NOT_FOLDED: [&str; 22] = [
     "unpackHalf2x16",
     "iResolution",
     "iTime",
+    "hs_parameters",
+    "hs_probe",
+    "hs_pointer",
 ];
 
 /// Takes the `const` off variables that depend on those, so that they are worked out when the shader runs.

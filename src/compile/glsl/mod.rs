@@ -3,6 +3,7 @@
 mod constants;
 mod glslang;
 mod legacy;
+mod loops;
 mod messages;
 mod names;
 mod prelude;
@@ -12,9 +13,9 @@ mod zeroing;
 
 use super::front::{Parsed, SourceMap};
 use crate::diagnostic::{Error, Result};
-use crate::project::Pass;
 use crate::project::outline::Outlined;
 use crate::project::source::Sources;
+use crate::project::{Pass, Version};
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = Outlined::new(legacy::without_precision(pass.tokens.clone()))
@@ -26,7 +27,9 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
             zeroing::zero_variables(tokens, outline, edits);
         });
     let main = prelude::entry_point(&code.tokens, &code.outline, pass.role);
-    let is_desktop = names::overloads_built_in(&code);
+    let is_desktop = pass.version == Some(Version::Desktop)
+        || names::overloads_built_in(&code)
+        || names::calls_in_global_initialiser(&code);
     let mut tokens = names::rename(code, pass);
     tokens.extend(main);
 
@@ -37,8 +40,12 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
-    let (words, lines) =
-        spirv::clean(&words).map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
+    let mut keywords = loops::Keywords::new(&tokens);
+    let keyword_line = |line: u32| {
+        token_on(line as usize).and_then(|at| keywords.claim(at)).map_or(line, |at| (first_line + at) as u32)
+    };
+    let (words, lines) = spirv::clean(&words, keyword_line)
+        .map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
     let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
 

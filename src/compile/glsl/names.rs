@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use crate::compile::front::USER_PREFIX;
 use crate::compile::interface::VARIABLES;
-use crate::project::Pass;
 use crate::project::lexer::Token;
 use crate::project::outline::Outlined;
+use crate::project::{Pass, Version};
 
 const VALUE_TYPES: &str = "float int uint bool vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 \
     mat2 mat3 mat4 mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4";
@@ -39,6 +39,15 @@ pub fn overloads_built_in(Outlined { tokens, outline }: &Outlined) -> bool {
     outline.functions.iter().any(|function| built_in.contains(tokens[function.name].text.as_str()))
 }
 
+/// Of a function that is no built-in one to glslang: the user's own, or one that we replace.
+pub fn calls_in_global_initialiser(Outlined { tokens, outline }: &Outlined) -> bool {
+    let own: HashSet<_> = outline.functions.iter().map(|function| &tokens[function.name].text).collect();
+    let mut values =
+        outline.globals.iter().flat_map(|global| &global.variables).filter_map(|one| one.value.clone()).flatten();
+    let is_call = |at: usize| tokens.get(at + 1).is_some_and(|next| next.is("("));
+    values.any(|at| is_call(at) && (own.contains(&tokens[at].text) || super::prelude::replaces(&tokens[at].text)))
+}
+
 pub fn rename(Outlined { mut tokens, outline }: Outlined, pass: &Pass) -> Vec<Token> {
     let variables = outline.globals.iter().flat_map(|global| &global.variables).map(|variable| variable.name);
     let callables = outline.functions.iter().map(|function| function.name).chain(outline.structs.iter().copied());
@@ -66,6 +75,8 @@ pub fn rename(Outlined { mut tokens, outline }: Outlined, pass: &Pass) -> Vec<To
             if !is_field && super::prelude::replaces(name) && !own_callables.contains(name) {
                 token.text = format!("hs_{name}").into();
             }
+        } else if is_call && pass.version == Some(Version::Desktop) && !own_callables.contains(name) {
+            // It may be one of the desktop's further functions.
         } else if !(token.generated || kept.contains(name) || is_swizzle(name) || name.starts_with("gl_")) {
             token.text = smol_str::format_smolstr!("{USER_PREFIX}{name}");
         }

@@ -53,6 +53,9 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
     text.extend(
         REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
     );
+    if mentioned.contains("hs_probe") || mentioned.contains("hs_watch") {
+        text += &crate::compile::probe::glsl_functions();
+    }
     text
 }
 
@@ -62,7 +65,9 @@ pub fn entry_point(tokens: &[Token], outline: &Outline, role: Role) -> Vec<Token
     let Some(definition) = outline.definitions(tokens, name).last() else { return Vec::new() };
     let has_asserts = role == Role::Image && tokens.iter().any(|token| token.is("st_assert"));
     let arguments = match role {
-        Role::Image | Role::Buffer if tokens.iter().any(|token| token.is("hs_color")) => "hs_unused, hs_FragCoord.xy",
+        Role::Image | Role::Buffer if tokens.iter().any(|token| token.generated && token.is("hs_color")) => {
+            "hs_unused, hs_FragCoord.xy"
+        }
         Role::Image | Role::Buffer => "hs_color, hs_FragCoord.xy",
         Role::Cube => "hs_color, hs_FragCoord.xy, vec3(0), hs_direction",
         Role::Sound if outline.definitions(tokens, name).all(|one| one.parameters.len() == 1) => "hs_seconds",

@@ -13,7 +13,11 @@ struct Frame {
     tiles: vec4u,
     pass_number: u32,
     two: u32,
+    pointer: vec2f,
     channels: array<vec4f, 10>,
+    probe: vec4i,
+    display: vec4f,
+    parameters: array<vec4f, 64>,
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;

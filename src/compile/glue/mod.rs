@@ -9,6 +9,7 @@ use std::fmt::Write;
 pub use self::link::{Linked, link};
 use super::interface::{OUTPUT_BINDING, TargetFormat, Variable, WORKGROUP_SIDE};
 use crate::project::Pass;
+use crate::project::inspect::Instrument;
 
 pub const FRAME: &str = include_str!("frame.wgsl");
 
@@ -38,6 +39,11 @@ impl Glue<'_> {
         if self.quads {
             text += &quad_functions();
         }
+        text += match self.pass.instrument {
+            Some(Instrument::Cost) => "var<private> rounds: u32; fn count_round() { rounds++; }",
+            Some(Instrument::Probe(_)) => include_str!("probe.wgsl"),
+            _ => "",
+        };
         let shade = self.shade();
         let Some(format) = self.compute.map(TargetFormat::wgsl) else {
             return text
@@ -85,12 +91,17 @@ impl Glue<'_> {
                 None => code += &format!("{name} = {value};"),
             }
         }
-        let Some(budget) = self.budget else { return code + "hs_main();" };
+        let run = match self.pass.instrument {
+            Some(Instrument::Cost) => "hs_main(); hs_color = vec4f(vec3f(f32(rounds)), 1.0);",
+            Some(Instrument::Probe(_)) => "probe_start(pixel); hs_main(); hs_color = probe_result();",
+            _ => "hs_main();",
+        };
+        let Some(budget) = self.budget else { return code + run };
         // Once any pixel has failed the frame is lost, and the others do nothing.
         code + &format!(
             "if atomicLoad(&verdict) == 0u {{
                 fuel = {budget};
-                hs_main();
+                {run}
                 guard_check();
             }}"
         )

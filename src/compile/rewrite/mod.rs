@@ -2,5 +2,6 @@
 
 pub mod compute;
 pub mod guard;
+pub mod instruments;
 mod trip_count;
 mod values;

@@ -8,6 +8,7 @@ use super::Preprocessor;
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::project::lexer::{Kind, Token, tokenize};
+use crate::project::parameters::declare_macro;
 
 pub struct Macro {
     definition: Rc<Definition>,
@@ -72,6 +73,8 @@ impl Preprocessor<'_> {
             let list = list.ok_or_else(|| self.error(name, "a macro's parameters are names between commas"))?;
             definition.parameters = Some(list.iter().step_by(2).map(|word| word.text.clone()).collect());
             definition.body = rest[list.len() + 3..].to_vec();
+        } else if let Some(marked) = declare_macro(self.files, name, &definition.body, self.language) {
+            definition.body = marked;
         }
         if let Some(Macro { definition: old, .. }) = self.macros.get(&name.text) {
             let same_body =
@@ -243,6 +246,7 @@ impl Preprocessor<'_> {
 
     fn paste(&mut self, left: &Token, right: &Token) -> Result<Item> {
         let joined = format!("{}{}", left.text, right.text);
+        self.fix_parameters([left, right]);
         self.spend(joined.len(), left.place)?;
         match tokenize(&joined, self.language, left.place.file).as_slice() {
             [one] => Ok(fresh(Token { text: one.text.clone(), kind: one.kind, ..left.clone() })),

@@ -12,14 +12,14 @@ use std::path::PathBuf;
 use smol_str::SmolStr;
 
 use self::macros::Macro;
-use super::Language;
 use super::files::Files;
 use super::lexer::{Kind, Token, generate, tokenize};
 use super::source::{FileId, Place};
+use super::{Language, Version};
 use crate::diagnostic::{Error, Result, unknown};
 use crate::limits;
 
-const DIRECTIVES: [&str; 16] = [
+const DIRECTIVES: [&str; 20] = [
     "define",
     "undef",
     "if",
@@ -36,15 +36,24 @@ const DIRECTIVES: [&str; 16] = [
     "line",
     "iChannel0",
     "iPass",
+    "iUniform",
+    "iKeyboard",
+    "iFirstPersonControls",
+    "StrictCompatibility",
 ];
+/// Those from here on are not the preprocessor's own.
+const FIRST_DECLARATION: usize = 14;
 
 /// The live code of one pass.
 #[derive(Default)]
 pub struct Preprocessed {
     pub tokens: Vec<Token>,
-    /// The lines that declare channels and passes, each starting with the directive's name.
+    /// The lines that declare channels, passes and parameters, each starting with the directive's name.
     pub directives: Vec<Vec<Token>>,
     pub includes: Vec<Include>,
+    pub version: Option<Version>,
+    /// The names that conditions asked about.
+    pub tested: Vec<Token>,
 }
 
 /// A live `#include` line.
@@ -55,8 +64,14 @@ pub struct Include {
     pub file: Option<FileId>,
 }
 
-/// Reads `roots` as if they were one file, as the site reads Common and then a pass.
-pub fn preprocess(files: &mut Files, roots: &[FileId], language: Language, search: &[PathBuf]) -> Result<Preprocessed> {
+/// Reads `roots` as if they were one file, as the site reads Common and then a pass. Each of `defines` is 1.
+pub fn preprocess(
+    files: &mut Files,
+    roots: &[FileId],
+    language: Language,
+    search: &[PathBuf],
+    defines: &[&str],
+) -> Result<Preprocessed> {
     let mut state = Preprocessor {
         files,
         language,
@@ -73,16 +88,19 @@ pub fn preprocess(files: &mut Files, roots: &[FileId], language: Language, searc
     if language == Language::Glsl {
         predefined.extend(["GL_ES 1", "__VERSION__ 300", "GL_FRAGMENT_PRECISION_HIGH 1", "__FILE__ 0"]);
     }
-    for definition in predefined {
-        let line = generate(definition, language, Place::start_of(roots[0]));
-        state.define(&line[0], &line)?;
-    }
+    predefined.into_iter().try_for_each(|definition| state.predefine(definition, Place::start_of(roots[0])))?;
+    defines.iter().try_for_each(|name| state.predefine(&format!("{name} 1"), Place::start_of(roots[0])))?;
     state.output.tokens = state.expand_files()?;
     if let Some(branch) = state.branches.last() {
         return Err(state.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
     }
     check_tokens(&state.output.tokens).map_err(|(token, message)| state.error(token, message))?;
     Ok(state.output)
+}
+
+/// Whether a directive of this name declares something to halfshade, and would mean nothing to the site.
+pub fn is_declaration(name: &Token) -> bool {
+    name.text.starts_with("iChannel") || DIRECTIVES[FIRST_DECLARATION..].contains(&name.text.as_str())
 }
 
 struct Preprocessor<'a> {
@@ -139,6 +157,29 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
+    fn predefine(&mut self, definition: &str, place: Place) -> Result<()> {
+        let line = generate(definition, self.language, place);
+        self.define(&line[0], &line)
+    }
+
+    fn set_version(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
+        let number = rest.first().and_then(|number| number.text.parse::<u32>().ok());
+        let number = number.ok_or_else(|| self.error(directive, "write #version 330, or leave the line out"))?;
+        let is_es = number == 100 || rest.get(1).is_some_and(|profile| profile.is("es"));
+        if !is_es {
+            self.macros.remove("GL_ES");
+        }
+        self.output.version = Some(if is_es { Version::Es } else { Version::Desktop });
+        self.predefine(&format!("__VERSION__ {number}"), directive.place)
+    }
+
+    /// The code depends on the parameters among `tokens` in a way that no uniform can stand for.
+    fn fix_parameters<'t>(&mut self, tokens: impl IntoIterator<Item = &'t Token>) {
+        for index in tokens.into_iter().filter_map(|token| token.parameter) {
+            self.files.parameters.found[usize::from(index)].shapes_code = true;
+        }
+    }
+
     fn is_live(&self) -> bool {
         self.branches.last().is_none_or(|branch| branch.live)
     }
@@ -187,8 +228,14 @@ impl Preprocessor<'_> {
             "include" => self.include(whole, name, rest)?,
             "error" => return Err(self.error(name, &self.files.sources[whole.file].text[whole.range()])),
             // `#line` is ignored so that messages always name the line as the editor shows it.
-            "pragma" | "extension" | "version" | "line" => {}
-            own if own.starts_with("iChannel") || own == "iPass" => self.output.directives.push(line),
+            "line" | "extension" => {}
+            "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
+                return Err(self.error(name, "halfshade does not run glslify; use #include, or open glslify's output"));
+            }
+            "pragma" => {}
+            "version" => self.set_version(name, rest)?,
+            "iVertex" => return Err(self.error(name, "halfshade draws the whole canvas, and takes no vertex shader")),
+            _ if is_declaration(name) => self.output.directives.push(line),
             other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
         }
         Ok(())
@@ -211,10 +258,12 @@ impl Preprocessor<'_> {
     }
 
     fn test(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
+        self.output.tested.extend(rest.iter().filter(|token| token.is_word()).cloned());
         if name.is("ifdef") || name.is("ifndef") {
             return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));
         }
         let tokens = self.expand_condition(rest)?;
+        self.fix_parameters(&tokens);
         condition::evaluate(name, &tokens).map_err(|(token, message)| self.error(token, message))
     }
 

@@ -11,15 +11,20 @@ use crate::media::Shape;
 use crate::project::directives::{MAG_FILTERS, MIN_FILTERS, TYPES, WRAPS};
 use crate::project::files::Files;
 use crate::project::lexer::tokenize;
+use crate::project::parameters::Parameters;
+use crate::project::parameters::write_back::{Edit, edits_for_the_site};
+use crate::project::preprocess::is_declaration;
 use crate::project::source::{FileId, Sources};
 use crate::project::{Channel, Input, Language, LoadOptions, Media, Pass, Role, Still};
 
 /// Returns each file's name and text. The entry, `image.glsl`, comes first.
 pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)>> {
     let mut files = Files::default();
+    files.parameters = Parameters::new(&options.settings);
     let shader = document::read(&mut files, path, options.pick.as_deref())?;
     let passes = Converter { files: &mut files, path, options }.passes(&shader)?;
-    let code = |file: FileId| without_dead_directives(&files.sources, file, &passes);
+    let settings = edits_for_the_site(&std::mem::take(&mut files.parameters).finish()?)?;
+    let code = |file: FileId| without_dead_directives(&files.sources, file, &passes, &settings);
 
     let mut unpacked: Vec<(String, String)> = Vec::new();
     let mut order = String::new();
@@ -95,7 +100,7 @@ fn declare(index: usize, channel: &Channel) -> String {
     };
     let (source, flip) = match &channel.input {
         Input::Buffer(target) | Input::Cube(target) => (file_name(target), None),
-        Input::Keyboard => return format!("#iChannel{index} \"keyboard\"\n"),
+        Input::Keyboard { .. } => return format!("#iChannel{index} \"keyboard\"\n"),
         Input::Microphone => return format!("#iChannel{index} \"microphone\"\n"),
         Input::Audio(media) => return format!("#iChannel{index} \"{}\"\n", url(media)),
         Input::Webcam { flip } => ("webcam".into(), (!flip).then_some("false")),
@@ -121,17 +126,20 @@ fn declare(index: usize, channel: &Channel) -> String {
 
 /// A directive that names a file is an error where it is live in JSON. In a plain file it would be obeyed, and a
 /// condition on `__LINE__` can bring it to life there, so the dead ones become pragmas, which are ignored.
-fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass]) -> String {
+fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass], edits: &[Edit]) -> String {
     let mut text = sources[file].text.replace('\0', " ");
     let is_live = |start| {
         passes.iter().flat_map(|pass| &pass.includes).any(|one| (one.line.file, one.line.start) == (file, start))
     };
-    for pair in tokenize(&text, Language::Glsl, file).windows(2).rev() {
+    let mut edits: Vec<_> = edits.iter().filter(|(place, _)| place.file == file).cloned().collect();
+    for pair in tokenize(&text, Language::Glsl, file).windows(2) {
         let [hash, name] = pair else { continue };
-        let names_a_file = name.is("include") || name.is("iPass") || name.text.starts_with("iChannel");
+        let names_a_file = name.is("include") || is_declaration(name);
         if hash.starts_line && hash.is("#") && names_a_file && !is_live(hash.place.start) {
-            text.insert_str(name.place.start as usize, "pragma unused ");
+            edits.push((name.place, format!("pragma unused {}", name.text)));
         }
     }
+    edits.sort_by_key(|(place, _)| place.start);
+    edits.iter().rev().for_each(|(place, new)| text.replace_range(place.range(), new));
     text + "\n"
 }

@@ -12,7 +12,7 @@ use super::files::Files;
 use super::plain::{media_input, shape_of};
 use super::preprocess::preprocess;
 use super::source::{FileId, Origin};
-use super::{Language, LoadOptions, Pass, Role, extension, site_media};
+use super::{Language, LoadOptions, Pass, Role, extension, parameters, site_media};
 use crate::diagnostic::{Error, Result, unknown};
 use crate::limits;
 use crate::media::stock::{self, Kind};
@@ -93,16 +93,15 @@ impl Converter<'_> {
             other => return Err(fault(unknown("pass kind", other, PASS_KINDS))),
         };
         let file = self.tab(name, raw)?;
-        let roots = [commons, &[file]].concat();
-        let code = preprocess(self.files, &roots, Language::Glsl, &[])?;
+        let mut pass = Pass::new(name.to_owned(), role, Language::Glsl, [commons, &[file]].concat());
+        let code = preprocess(self.files, &pass.roots, Language::Glsl, &[], &[])?;
         if let Some(line) = code.directives.first() {
             let message = format!("#{} has no place in Shadertoy JSON, which lists its own channels", line[0].text);
             return Err(self.files.sources.error(line[0].place, message));
         }
-        let (name, target, language) = (name.to_owned(), name.to_owned(), Language::Glsl);
-        let (tokens, includes, channels) = (code.tokens, code.includes, Default::default());
-        let mut pass = Pass { name, role, target, language, file, roots, tokens, includes, channels };
-        pass.require_entry_point(&self.files.sources)?;
+        (pass.tokens, pass.includes) = (code.tokens, code.includes);
+        parameters::declare_in_code(self.files, &mut pass, &[])?;
+        pass.require_entry_point(role, &self.files.sources)?;
         for input in &raw.inputs {
             let place = format!("{}, iChannel{}", pass.name, input.channel);
             let slot = pass.channels[..4].get_mut(input.channel);
@@ -127,7 +126,7 @@ impl Converter<'_> {
         let input = match raw.kind() {
             "buffer" => Input::Buffer(buffer_name(&raw.id.0).map_err(Error::new)?.to_owned()),
             "cubemap" if site_media::stem(raw.url()) == "cubemap00" => Input::Cube(CUBE.to_owned()),
-            "keyboard" => Input::Keyboard,
+            "keyboard" => Input::Keyboard { tells_releases: false },
             "mic" => Input::Microphone,
             "webcam" => Input::Webcam { flip },
             "texture" => media(Kind::Texture)?,

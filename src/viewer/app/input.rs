@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use winit::event::{KeyEvent, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, WindowEvent};
 use winit::window::Fullscreen;
 
 use super::App;
@@ -14,11 +14,16 @@ use crate::viewer::screen::window_level;
 
 impl App {
     pub fn on_window_event(&mut self, event: &WindowEvent) -> Result<()> {
-        // egui keeps what it is offered until the next redraw, and nothing in the overlay takes input.
-        if matches!(event, WindowEvent::ScaleFactorChanged { .. }) {
-            let _ = self.screen.offer(event);
+        let is_for_overlay = match event {
+            WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ModifiersChanged(_) => true,
+            WindowEvent::RedrawRequested | WindowEvent::DroppedFile(_) => false,
+            // Otherwise Tab and Space, which are the shader's, would work the buttons.
+            WindowEvent::KeyboardInput { .. } => self.is_typing(),
+            _ => self.studio.is_shown,
+        };
+        if is_for_overlay && self.screen.offer(event).repaint && self.studio.is_shown {
+            self.screen.window.request_redraw();
         }
-        let under_cursor = |app: &Self| Fit::new(app.canvas(), app.window_size).pixel_under(app.cursor);
         match event {
             WindowEvent::RedrawRequested => self.redraw()?,
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_quitting = true,
@@ -35,14 +40,39 @@ impl App {
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event),
             WindowEvent::CursorMoved { position, .. } => {
                 self.cursor = (*position).into();
-                self.player.mouse.move_to(under_cursor(self));
+                if self.is_on_picture() {
+                    self.studio.hovered = Some(self.under_cursor().map(|at| at as u32));
+                }
+                if self.is_on_picture() || self.player.mouse.is_held() {
+                    self.player.mouse.move_to(self.under_cursor());
+                }
             }
-            WindowEvent::MouseInput { state, .. } if state.is_pressed() => self.player.mouse.press(under_cursor(self)),
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => match button {
+                _ if !self.is_on_picture() => {}
+                MouseButton::Right if self.studio.is_shown => self.studio.pin(),
+                _ => self.player.mouse.press(self.under_cursor()),
+            },
             WindowEvent::MouseInput { .. } => self.player.mouse.release(),
             WindowEvent::DroppedFile(path) => self.switch_to(path.clone()),
             _ => {}
         }
         Ok(())
+    }
+
+    fn under_cursor(&self) -> [f32; 2] {
+        Fit::new(self.canvas(), if self.studio.is_shown { self.room } else { self.window_size })
+            .pixel_under(self.cursor)
+    }
+
+    /// Whether the mouse is the shader's. A click beside an open menu only closes that.
+    fn is_on_picture(&self) -> bool {
+        let context = self.screen.context();
+        let is_in_room = [0, 1].iter().all(|&axis| self.cursor[axis] < f64::from(self.room[axis]));
+        !self.studio.is_shown || is_in_room && !context.any_popup_open() && !context.egui_is_using_pointer()
+    }
+
+    fn is_typing(&self) -> bool {
+        self.studio.is_shown && self.screen.context().egui_wants_keyboard_input()
     }
 
     fn on_key(&mut self, event: &KeyEvent) {
@@ -53,6 +83,9 @@ impl App {
             _ => keys::action(code, self.modifiers),
         };
         match action.filter(|_| event.state.is_pressed()) {
+            Some(Action::PreviousScene | Action::NextScene) | None if self.is_typing() => {
+                self.player.keyboard.set(code, false)
+            }
             Some(action) => self.act(action),
             None => self.player.keyboard.set(code, event.state.is_pressed()),
         }
@@ -62,7 +95,18 @@ impl App {
         let window = &self.screen.window;
         window.request_redraw();
         match action {
-            Action::Screenshot => self.screenshots_wanted += 1,
+            Action::Screenshot => self.screenshots_wanted.push(false),
+            Action::LargeScreenshot => {
+                self.screenshots_wanted.push(true);
+                self.overlay.notify("drawing a large screenshot...");
+            }
+            Action::Record => self.toggle_recording(),
+            Action::Studio => self.studio.is_shown ^= true,
+            Action::Mute => {
+                self.options.mute ^= true;
+                self.playback.set_muted(self.options.mute);
+                self.overlay.notify(if self.options.mute { "muted" } else { "sound on" });
+            }
             Action::Pause => self.player.toggle_pause(),
             Action::Restart => self.restart(),
             Action::Fullscreen => {
@@ -107,9 +151,12 @@ impl App {
     fn switch_to(&mut self, shader: PathBuf) {
         if gallery_name(&shader).is_none() && shader != self.options.shader {
             (self.options.shader, self.options.load.pick) = (shader.clone(), None);
+            self.options.load.textures.clear();
         }
-        self.is_switching = true;
-        self.loader.switch_to(shader, self.options.load.clone());
+        (self.is_switching, self.player.loop_range) = (true, None);
+        self.studio.forget_shader();
+        let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
+        self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
         self.build();
     }
 }

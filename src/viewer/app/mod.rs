@@ -1,5 +1,7 @@
 //! The state of the open window, and what each event does to it.
 
+mod captures;
+mod following;
 mod input;
 mod recovery;
 
@@ -8,16 +10,20 @@ use std::time::{Duration, Instant};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 
+use self::following::Reading;
 use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
-use super::loader::Loader;
+use super::loader::{Built, Loader};
+use super::mouse::Fit;
 use super::overlay::Overlay;
-use super::painter::{Painted, Painter};
+use super::painter::{Kind, Painted, Painter, Recording};
 use super::player::{Need, Player};
 use super::screen::Screen;
+use super::studio::Studio;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result, printable};
-use crate::{Scene, terminal};
+use crate::playback::Playback;
+use crate::terminal;
 
 /// How often to ask whether the window is minimised, where no event says so.
 const VISIBILITY_PERIOD: Duration = Duration::from_millis(500);
@@ -31,9 +37,14 @@ pub struct App {
     loader: Loader,
     player: Player,
     painter: Painter,
+    playback: Playback,
     overlay: Overlay,
+    studio: Studio,
+    reading: Reading,
     screen: Screen,
     window_size: [u32; 2],
+    /// What the studio leaves of the window for the picture.
+    room: [u32; 2],
     title: String,
     cursor: [f64; 2],
     modifiers: ModifiersState,
@@ -44,7 +55,13 @@ pub struct App {
     awaits_showing: bool,
     /// The next scene is another shader, which starts from time 0.
     is_switching: bool,
-    screenshots_wanted: usize,
+    is_building: bool,
+    /// For each, whether it is a large one.
+    screenshots_wanted: Vec<bool>,
+    /// The canvas of the recording in progress.
+    recording: Option<[u32; 2]>,
+    /// A recording that starts with the next frame.
+    starting_recording: Option<Recording>,
 }
 
 impl App {
@@ -59,8 +76,11 @@ impl App {
         if screen.gpu.is_software() {
             terminal::notice(format!("note: drawing on the CPU with {}, which is slow", screen.gpu.name()));
         }
-        let loader = Loader::new(&options, mailbox.clone());
-        loader.build(&screen.gpu, None);
+        let (mut loader, studio) = (Loader::new(&options, mailbox.clone()), Studio::new(&options));
+        loader.build(&screen.gpu, studio.order(), None);
+        let on_fault = mailbox.clone();
+        let playback = Playback::new(move |fault| on_fault.post(Event::SoundFailed(fault)));
+        playback.set_muted(options.mute);
         let mut overlay = Overlay::default();
         overlay.greet();
         Ok(Self {
@@ -75,7 +95,14 @@ impl App {
             minimised: (false, Instant::now()),
             awaits_showing: false,
             is_switching: false,
-            screenshots_wanted: 0,
+            is_building: true,
+            room: screen.size(),
+            screenshots_wanted: Vec::new(),
+            recording: None,
+            starting_recording: None,
+            reading: Reading::default(),
+            playback,
+            studio,
             faults: Faults::default(),
             recovery: Recovery::default(),
             mailbox,
@@ -86,10 +113,11 @@ impl App {
         })
     }
 
-    /// Finishes the screenshots that were asked for.
+    /// Finishes the screenshots that were asked for, and the recording.
     pub fn close(mut self) {
         self.screen.window.set_visible(false);
-        if self.screenshots_wanted > 0 {
+        self.playback.set_muted(true);
+        if !self.screenshots_wanted.is_empty() {
             if self.player.in_flight().is_some() {
                 self.painter.abandon();
                 self.player.finish(Ok(None));
@@ -100,7 +128,7 @@ impl App {
     }
 
     fn canvas(&self) -> [u32; 2] {
-        self.options.size.unwrap_or(self.window_size)
+        self.recording.or(self.options.size).unwrap_or(self.window_size)
     }
 
     pub fn on_event(&mut self, event: Event) {
@@ -109,27 +137,44 @@ impl App {
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
             Event::Built { .. } => {}
             Event::Painted(outcome) => self.on_painted(outcome),
-            Event::Saved(Ok(path)) => self.overlay.notify(format!("saved {}", path.display())),
-            Event::Saved(Err(error)) => self.overlay.notify(error.to_string()),
+            Event::Read(readings) => {
+                self.reading.is_in_flight = false;
+                readings.into_iter().for_each(|readings| self.studio.take_readings(self.screen.context(), *readings));
+            }
+            Event::Saved(outcome) => self.on_saved(outcome),
+            Event::Recorded(outcome) => {
+                if outcome.is_err() {
+                    self.stop_recording();
+                }
+                self.on_saved(outcome);
+            }
+            Event::SoundFailed(error) => self.faults.raise(Stage::Sounding, error),
             Event::Interrupted => self.is_quitting = true,
         }
         self.screen.window.request_redraw();
     }
 
-    fn build(&self) {
-        self.loader.build(&self.screen.gpu, self.player.scene.as_ref());
+    fn build(&mut self) {
+        self.is_building = true;
+        self.loader.build(&self.screen.gpu, self.studio.order(), self.player.scene.as_ref());
     }
 
-    fn on_built(&mut self, outcome: Result<Scene>) {
-        let scene = match outcome {
+    fn on_built(&mut self, outcome: Result<Built>) {
+        self.is_building = false;
+        let Built { scene, trouble } = match outcome {
             _ if self.screen.gpu.is_lost() => return,
-            Ok(scene) => scene,
+            Ok(built) => built,
             Err(error) => return self.faults.raise(Stage::Building, error),
         };
         self.faults.warn_of(scene.project());
         self.faults.clear(Stage::Building, &self.loader.shader);
+        self.faults.clear(Stage::Sounding, &self.loader.shader);
+        self.studio.tuning.adopt(scene.project());
+        self.studio.trouble = trouble;
         self.painter.abandon();
+        self.player.set_dials(self.studio.dials(&scene));
         self.player.set_scene(scene);
+        self.player.tuned_scene().iter().for_each(|scene| self.playback.set_scene(scene));
         if std::mem::take(&mut self.is_switching) {
             self.player.restart();
         }
@@ -140,8 +185,11 @@ impl App {
         self.player.finish(outcome.as_ref().map(Option::as_ref).map_err(drop));
         match outcome {
             Ok(Some(painted)) => {
-                self.screen.set_picture(painted.picture);
-                self.awaits_showing = true;
+                self.studio.take_note_of(&painted);
+                if let Some(picture) = painted.picture {
+                    self.screen.set_picture(picture);
+                    (self.awaits_showing, self.reading.query) = (true, None);
+                }
                 self.faults.clear(Stage::Drawing, &self.loader.shader);
             }
             Err(error) if is_current => self.faults.raise(Stage::Drawing, error),
@@ -150,19 +198,36 @@ impl App {
     }
 
     fn redraw(&mut self) -> Result<()> {
-        self.overlay.status = match self.player.scale {
-            scale if scale < 1.0 => format!("{:.0}% resolution, to hold the frame rate", scale * 100.0),
-            _ if self.faults.error().is_some() || self.screen.has_picture() => String::new(),
-            _ if self.player.scene.is_none() => "compiling...".into(),
-            _ => "drawing...".into(),
-        };
+        (self.overlay.status, self.overlay.is_recording) = (self.status(), self.recording.is_some());
         if self.minimised.0 {
             self.minimised = (self.screen.window.is_minimized() == Some(true), Instant::now());
         }
-        if self.screen.show(self.canvas(), |ui| self.overlay.show(ui, self.faults.error()))? {
+        let (canvas, window) = (self.canvas(), self.screen.size());
+        let overlay = |ui: &mut egui::Ui| {
+            let (room, scale) = (self.studio.show(ui, &mut self.player), ui.pixels_per_point());
+            let side = |axis: usize| ((room.max[axis] * scale).round() as u32).clamp(1, window[axis].max(1));
+            self.room = if self.studio.is_shown { [side(0), side(1)] } else { window };
+            let fit = Fit::new(canvas, self.room);
+            let pinned = self.studio.viewing.pinned.filter(|_| self.studio.is_shown);
+            self.overlay.pin = pinned.map(|pixel| egui::Pos2::from(fit.place_of(pixel)) / scale);
+            self.overlay.show(ui.ctx(), room, self.faults.error());
+            fit
+        };
+        if self.screen.show(overlay)? {
             self.awaits_showing = false;
         }
         Ok(())
+    }
+
+    fn status(&self) -> String {
+        let Player { scene, scale, .. } = &self.player;
+        if !self.screen.has_picture() && self.faults.error().is_none() {
+            return if scene.is_none() { "compiling..." } else { "drawing..." }.into();
+        }
+        let caption = scene.as_ref().and_then(|scene| self.studio.caption(scene));
+        let replay = self.player.replay_progress().map(|share| format!("replaying {:.0}%", share * 100.0));
+        let reduced = (*scale < 1.0).then(|| format!("{:.0}% resolution, to hold the frame rate", scale * 100.0));
+        printable(&[caption, replay, reduced].into_iter().flatten().collect::<Vec<_>>().join(" · "))
     }
 
     /// Starts what is due, and returns when to be called again if no event comes first.
@@ -176,24 +241,27 @@ impl App {
         if self.screen.redraw_at.take_if(|at| *at <= now).is_some() {
             self.screen.window.request_redraw();
         }
+        let next_reading = self.follow_studio(now);
         let need = self.player.need(self.canvas());
         if need.is_some() && now - self.minimised.1 > VISIBILITY_PERIOD {
             self.minimised = (self.screen.window.is_minimized() == Some(true), now);
         }
         let mut wake = None;
         if self.player.in_flight().is_some() {
-            if self.player.in_flight() == Some(Need::Sharpening) && need == Some(Need::NewFrame) {
+            if self.player.in_flight() == Some(Kind::Again) && matches!(need, Some(Need::NewFrame | Need::Replay)) {
                 self.painter.abandon();
             }
         } else if self.is_hidden() {
             self.player.meter.rest();
             wake = (self.minimised.0 && need.is_some()).then_some(self.minimised.1 + 2 * VISIBILITY_PERIOD);
-        } else if self.screenshots_wanted > 0 || (need.is_some() && !self.awaits_showing && self.player.due() <= now) {
+        } else if !self.screenshots_wanted.is_empty()
+            || (need.is_some() && !self.awaits_showing && self.player.due() <= now)
+        {
             self.request_frame();
         } else if need.is_some() && !self.awaits_showing {
             wake = Some(self.player.due());
         }
-        wake.into_iter().chain(self.screen.redraw_at).min()
+        wake.into_iter().chain(self.screen.redraw_at).chain(next_reading).min()
     }
 
     fn is_hidden(&self) -> bool {
@@ -201,11 +269,13 @@ impl App {
     }
 
     fn request_frame(&mut self) {
-        let size = self.canvas();
-        if let Some(need) = self.player.need(size) {
-            self.painter.draw(self.player.request(need, size, self.screenshots_wanted > 0));
+        if let Some(recording) = self.starting_recording.take() {
+            self.painter.record(Some(recording));
         }
-        (0..std::mem::take(&mut self.screenshots_wanted)).for_each(|_| self.painter.screenshot());
+        if let Some(request) = self.player.request(self.canvas(), !self.screenshots_wanted.is_empty()) {
+            self.painter.draw(request);
+        }
+        self.take_screenshots();
     }
 
     fn update_title(&mut self) {
@@ -213,15 +283,16 @@ impl App {
         let ([width, height], name) =
             (self.canvas(), shader.file_name().unwrap_or(shader.as_os_str()).to_string_lossy());
         let state = match self.player.meter.rate {
-            _ if self.player.is_paused() => format!("paused at {:.3} s", self.player.clock.time(Instant::now())),
+            _ if self.player.is_paused() => format!("paused at {:.3} s", self.player.time()),
             _ if self.is_hidden() || !self.player.is_running() => "0 fps".into(),
             Some(rate) => format!("{rate:.*} fps", usize::from(rate < 10.0)),
             None => "… fps".into(),
         };
         let error = if self.faults.error().is_some() { " - error" } else { "" };
+        let recording = if self.recording.is_some() { " - recording" } else { "" };
         let percent = self.player.scale * 100.0;
         let reduced = if percent < 100.0 { format!(" at {percent:.0}%") } else { String::new() };
-        let title = format!("{} - {width}x{height}{reduced} - {state}{error} - halfshade", printable(&name));
+        let title = format!("{} - {width}x{height}{reduced} - {state}{recording}{error} - halfshade", printable(&name));
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;

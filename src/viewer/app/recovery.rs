@@ -27,6 +27,7 @@ impl App {
         }
         self.loader.cancel();
         self.player.drop_scene();
+        self.stop_recording();
         if let Err(error) = self.screen.reopen(&self.options) {
             self.faults.raise(Stage::Building, error);
             self.recovery.retry_at = Some(now + RETRY);
@@ -113,18 +114,12 @@ mod tests {
         std::fs::write(&shader, SHADER).unwrap();
         let options = Options {
             shader: shader.clone(),
-            load: Default::default(),
-            scene: Default::default(),
-            adapter: None,
             size: Some([64, 48]),
             time: 100.0,
             fps: 20.0,
-            mouse: None,
-            date: None,
             shots: folder.path().join("shots"),
-            on_top: false,
-            paused: false,
             sharp: true,
+            ..Options::default()
         };
         let event_loop = EventLoop::with_user_event().with_x11().with_any_thread(true).build().unwrap();
         let handler = Handler { options, mailbox: Mailbox(event_loop.create_proxy()), app: None, outcome: Ok(()) };
@@ -140,7 +135,7 @@ mod tests {
         app.screen.gpu.device.destroy();
         driver.until(|app| app.faults.error().is_some_and(|error| error.to_string().contains("reset again")));
         std::fs::write(&shader, format!("{SHADER}\n")).unwrap();
-        driver.until_frames_are_shown().screenshots_wanted = 1;
+        driver.until_frames_are_shown().screenshots_wanted.push(false);
 
         driver.1.app.take().unwrap().close();
         let shot = std::fs::read_dir(folder.path().join("shots")).unwrap().next().unwrap().unwrap().path();

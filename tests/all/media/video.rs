@@ -6,7 +6,7 @@ use super::{SHOW, ffmpeg, reading, run_with_own_path, write_tone};
 use crate::support::{Folder, GPU, assert_flat, shader_floats};
 
 /// Two seconds at ten frames a second. Frame N is gray at 12 N.
-const COUNTER: &str = "-f lavfi -i color=s=16x16:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
+const COUNTER: &str = "-f lavfi -i color=s=32x32:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
 /// One frame, 4 wide and 2 high, with a red top row and a blue bottom row.
 const FLAG: &str = "-f lavfi -i color=s=4x2:d=0.04,format=gbrp,geq=r=255*(1-Y):g=0:b=255*Y -c:v png";
 

@@ -2,6 +2,7 @@
 
 mod infinity;
 mod instructions;
+mod loops;
 mod math;
 mod samplers;
 mod switches;
@@ -15,7 +16,8 @@ const HEADER_WORDS: usize = 5;
 /// Byte offsets into the words, ascending, each with the source line that applies from there on.
 pub type Lines = Vec<(u32, u32)>;
 
-pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
+/// `keyword_line` tells the line of each loop, in order, from the first line within it.
+pub fn clean(words: &[u32], keyword_line: impl FnMut(u32) -> u32) -> Result<(Vec<u32>, Lines), String> {
     let mut module = rspirv::dr::load_words(words).map_err(|cause| cause.to_string())?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
@@ -26,6 +28,7 @@ pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
     infinity::build_at_run_time(&mut module, &mut globals);
     math::spell_out(&mut module, &mut globals);
     instructions::mend(&mut module, &mut globals);
+    loops::mark(&mut module, &mut globals, keyword_line);
     switches::make_defaults_plain(&mut module, &mut globals);
     module.types_global_values = globals.instructions;
     module.header.iter_mut().for_each(|header| header.bound = globals.bound);

@@ -1,16 +1,20 @@
 //! Draws the frames of a scene, offscreen. The window and every export use this one renderer.
 
+mod readings;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::bindings::Bindings;
 use super::pace::{FramePace, TilePace, Tiles, tile_count, tile_uniform};
+use super::stopwatch::Stopwatch;
 use super::submission::{MOST_DRAWS, Submission};
-use super::targets::{IMAGE, Targets};
-use super::{Frame, Picture, Readback, ReadbackPool, Scene, Timeline};
+use super::targets::{IMAGE, Targets, target_of};
+use super::thumbnail::Thumbnailer;
+use super::{Dials, Frame, Picture, Readback, ReadbackPool, Scene, Timeline};
 use crate::compile::interface::Uniforms;
 use crate::diagnostic::Result;
-use crate::project::Role;
+use crate::project::inspect::Instrument;
 
 /// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
 const SLICE: Duration = Duration::from_millis(200);
@@ -44,8 +48,7 @@ pub struct Renderer {
     tile_paces: Vec<TilePace>,
     /// Frames that are recorded and have not run yet.
     queued: u32,
-    /// The targets as they were before those frames.
-    mark: Vec<usize>,
+    thumbnailer: Option<Thumbnailer>,
     /// The frame that the buffers' contents lead up to.
     next_number: u32,
 }
@@ -63,7 +66,7 @@ impl Renderer {
             frame_pace: FramePace::default(),
             tile_paces: Vec::new(),
             queued: 0,
-            mark: Vec::new(),
+            thumbnailer: None,
             next_number: 0,
             scene: Arc::new(scene.clone()),
         };
@@ -88,6 +91,8 @@ impl Renderer {
         self.bindings.forget();
         self.frame_pace = FramePace::default();
         self.tile_paces = vec![TilePace::default(); scene.pipelines.len()];
+        let is_inspected = scene.project.inspected.is_some();
+        self.submission.stopwatch = is_inspected.then(|| Stopwatch::new(&scene.gpu, scene.pipelines.len())).flatten();
         (self.scene, self.size) = (Arc::new(scene), size);
         Ok(())
     }
@@ -146,6 +151,17 @@ impl Renderer {
         &self.targets[IMAGE].drawn_last().texture.texture
     }
 
+    pub(crate) fn set_dials(&mut self, dials: Dials) {
+        if self.scene.dials != dials {
+            Arc::make_mut(&mut self.scene).dials = dials;
+        }
+    }
+
+    /// Makes the buffers what they were before the last frame, if that was run by itself, so that it can be drawn again.
+    pub(crate) fn take_back_frame(&mut self) {
+        self.targets.rewind();
+    }
+
     /// Shorter submissions let another user of the GPU, such as the window, in between them.
     pub(crate) fn set_slice(&mut self, slice: Duration) {
         self.slice = slice;
@@ -169,14 +185,18 @@ impl Renderer {
             self.bindings.update(&scene, frame)?;
         }
         if self.queued == 0 {
-            self.mark = self.targets.mark();
+            self.targets.mark();
         }
         if frame.number == 0 {
             self.targets.clear(self.submission.encoder());
         }
         let mut time_in_tiles = (self.frame_pace.frames == 0).then_some(Duration::ZERO);
         for (index, pass, _) in scene.picture_passes() {
-            let target = if pass.role == Role::Image { IMAGE } else { &pass.target };
+            let target = target_of(pass);
+            if matches!(pass.instrument, Some(Instrument::Probe(_))) {
+                let (trace, encoder) = self.submission.trace_and_encoder();
+                encoder.clear_buffer(&trace.buffer, 0, Some(16));
+            }
             for face in 0..self.targets[target].layout.size[2] {
                 let part = Part { frame, pass: index, target, face };
                 let Some(total) = &mut time_in_tiles else {
@@ -184,7 +204,7 @@ impl Renderer {
                     continue;
                 };
                 let Some(took) = self.draw_in_tiles(part, go_on)? else {
-                    self.targets.rewind(&self.mark);
+                    self.targets.rewind();
                     return Ok(Progress::Abandoned);
                 };
                 *total += took;
@@ -234,13 +254,14 @@ impl Renderer {
             size: [width, height],
             tiles: tile_uniform([width, height], tiles),
             pass: pass as u32,
-            two: 2,
-            padding: [0; 2],
+            pointer: frame.pointer,
             channels: self.bindings.channel_uniforms(&self.scene, &self.targets, pass),
+            ..self.scene.dials.uniforms()
         });
         let output = &self.targets[target].drawn_next().faces[face as usize];
         let group = self.bindings.group(&self.scene, &self.targets, pass, output, &self.submission);
-        self.scene.pipelines[pass].1.record(self.submission.encoder(), output, &group, uniforms_at, tiles);
+        let timestamps = self.submission.stopwatch.as_mut().map(|stopwatch| stopwatch.time(pass));
+        self.scene.pipelines[pass].1.record(self.submission.encoder(), output, &group, uniforms_at, tiles, timestamps);
     }
 
     /// A frame that fails has only written the sides that were not current, so undoing its swaps undoes it.
@@ -250,7 +271,7 @@ impl Renderer {
             .run()
             .and_then(|(took, report)| report.map_or(Ok(took), |report| Err(self.scene.explain(report))));
         if outcome.is_err() {
-            self.targets.rewind(&self.mark);
+            self.targets.rewind();
             self.next_number = 0;
         }
         outcome

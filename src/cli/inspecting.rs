@@ -1,0 +1,102 @@
+//! The options that show a shader's insides in place of its picture.
+
+use clap::{Args, ValueEnum};
+
+use super::options::pair;
+use crate::project::inspect::{Inspection, Line, View};
+use crate::render::Viewing;
+
+#[derive(Args)]
+#[command(next_help_heading = "Inspecting")]
+pub struct Inspecting {
+    /// Shows one pass alone, or a channel as PASS.iChannel0
+    #[arg(long, value_name = "NAME")]
+    pass: Option<String>,
+    /// Shows a debug view
+    #[arg(long, value_enum, conflicts_with = "probe")]
+    view: Option<DebugView>,
+    /// Draws the value that this line assigns or returns
+    #[arg(long, value_name = "FILE:LINE", value_parser = line)]
+    probe: Option<Line>,
+    /// Which run of the probed line to draw: first, last or a number from 1 [default: last]
+    #[arg(long, value_name = "WHICH", value_parser = hit, requires = "probe")]
+    hit: Option<Hit>,
+    /// Brightens what is shown by this many stops
+    #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
+    exposure: Option<f32>,
+    /// Shows one channel alone, as grey
+    #[arg(long, value_enum, ignore_case = true)]
+    channel: Option<ColorChannel>,
+    /// Pins the pixel that far from the bottom left; `render` prints its numbers, and all of a probe's
+    #[arg(long, value_name = "X,Y", value_parser = pixel)]
+    pub pixel: Option<[u32; 2]>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum DebugView {
+    /// Marks NaN, infinite and out-of-range pixels
+    Nan,
+    /// A heat map of loop rounds a pixel
+    Cost,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ColorChannel {
+    R,
+    G,
+    B,
+    A,
+}
+
+/// From 0. None is the last.
+#[derive(Clone, Copy)]
+struct Hit(Option<u32>);
+
+impl Inspecting {
+    /// None if nothing but the picture was asked for.
+    pub fn inspection(&self) -> Option<Inspection> {
+        let view = match (&self.probe, self.view) {
+            (Some(line), _) => View::Probe(line.clone()),
+            (None, Some(DebugView::Nan)) => View::Nan,
+            (None, Some(DebugView::Cost)) => View::Cost,
+            (None, None) => View::Plain,
+        };
+        let inspection = Inspection { subject: self.pass.clone(), view };
+        Some(inspection)
+            .filter(|inspection| *inspection != Inspection::default() || self.viewing() != Viewing::default())
+    }
+
+    pub fn viewing(&self) -> Viewing {
+        Viewing {
+            exposure: self.exposure.unwrap_or(0.0),
+            channel: self.channel.map(|channel| channel as u8),
+            hit: self.hit.and_then(|hit| hit.0),
+            pinned: self.pixel,
+        }
+    }
+}
+
+fn line(text: &str) -> Result<Line, &'static str> {
+    let line =
+        text.rsplit_once(':').and_then(|(file, number)| Some(Line { file: file.into(), number: number.parse().ok()? }));
+    line.ok_or("give a file and a line, such as fog.glsl:12")
+}
+
+fn hit(text: &str) -> Result<Hit, &'static str> {
+    match text {
+        "first" => Ok(Hit(Some(0))),
+        "last" => Ok(Hit(None)),
+        number => {
+            let nth = number.parse::<i32>().ok().and_then(|number| u32::try_from(number).ok()?.checked_sub(1));
+            nth.map(|nth| Hit(Some(nth))).ok_or("give first, last or a number from 1")
+        }
+    }
+}
+
+fn stops(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|stops| (-100.0..=100.0).contains(stops)).ok_or("give stops from -100 to 100, such as -2")
+}
+
+fn pixel(text: &str) -> Result<[u32; 2], &'static str> {
+    pair(text, ",").ok_or("give two whole numbers, such as 320,180")
+}

@@ -1,0 +1,99 @@
+//! Hands the value that a line assigns to the glue. It is done on tokens, since only they still tell one assignment
+//! from the temporary stores around it. The code leaves the value in `hs_probed` and calls `hs_probe_hit`.
+
+use std::fmt::Write;
+
+use super::front::Parsed;
+use crate::diagnostic::Result;
+use crate::project::edits::Edits;
+use crate::project::inspect::Assignment;
+use crate::project::lexer::Token;
+use crate::project::source::{Place, Sources};
+use crate::project::{Language, Pass};
+
+/// A stub in the user's module, which the rewrite fills.
+pub const HIT: &str = "hs_probe_hit";
+/// How a value of one to four components, written `#`, is drawn.
+const AS_COLOR: [&str; 4] = ["vec3f(f32(#)), 1.0", "vec2f(#), 0.0, 1.0", "vec3f(#), 1.0", "vec4f(#)"];
+
+pub fn parse(pass: &Pass, line: Place, sources: &Sources) -> Result<Parsed> {
+    let assignment = &Assignment::on(pass, line).ok_or_else(|| sources.error(line, "this line assigns no value"))?;
+    let with = |tokens: Option<Vec<Token>>| {
+        super::parse(&Pass { tokens: tokens.unwrap_or_default(), ..pass.clone() }, sources)
+    };
+    let probed = match pass.language {
+        Language::Glsl => with(in_glsl(&pass.tokens, assignment)).ok(),
+        // WGSL has no overloads, so each size is tried.
+        Language::Wgsl => (1..=4).find_map(|size| {
+            let parsed = with(in_wgsl(&pass.tokens, assignment, size)).ok()?;
+            super::front::validate(&parsed.module, &parsed.map, sources).is_ok().then_some(parsed)
+        }),
+    };
+    probed.map_or_else(|| Err(refusal(pass, assignment, sources)), Ok)
+}
+
+fn refusal(pass: &Pass, assignment: &Assignment, sources: &Sources) -> crate::Error {
+    let at = match assignment {
+        Assignment::Stores { target, .. } | Assignment::Returns(target) => target.start,
+        Assignment::Counts { variable, .. } => *variable,
+    };
+    let message = "a probe draws a number or a vector, and this is neither; probe a line that takes a part of it";
+    let own_fault =
+        super::parse(pass, sources).and_then(|parsed| super::front::validate(&parsed.module, &parsed.map, sources));
+    own_fault.err().unwrap_or_else(|| sources.error(pass.tokens[at].place, message))
+}
+
+/// `hs_probe` returns its argument, and `hs_watch` returns true.
+pub fn glsl_functions() -> String {
+    let mut text = format!("vec4 hs_probed; int hs_probed_size; void {HIT}() {{}}\n");
+    for (scalar, letter) in [("float", ""), ("int", "i"), ("uint", "u"), ("bool", "b")] {
+        for (size, color) in (1..).zip(AS_COLOR) {
+            let ty = if size == 1 { scalar.into() } else { format!("{letter}vec{size}") };
+            let color = color.replace("f32", "float").replace("f(", "(").replace('#', "v");
+            let _ = writeln!(
+                text,
+                "{ty} hs_probe({ty} v) {{ hs_probed = vec4({color}); hs_probed_size = {size}; {HIT}(); return v; }}"
+            );
+            let _ = writeln!(text, "bool hs_watch({ty} v) {{ hs_probe(v); return true; }}");
+        }
+    }
+    text
+}
+
+fn in_glsl(tokens: &[Token], assignment: &Assignment) -> Option<Vec<Token>> {
+    let mut edits = Edits::new(tokens, Language::Glsl);
+    match assignment.clone() {
+        Assignment::Stores { operator, end, .. } if tokens[operator].is("=") => {
+            edits.insert(operator + 1, "hs_probe(").insert(end, ")")
+        }
+        Assignment::Stores { target, end, .. } => {
+            edits.insert(target.start, "(").insert(end, ", hs_probe(").copy(end, target).insert(end, "))")
+        }
+        Assignment::Returns(value) => edits.insert(value.start, "hs_probe(").insert(value.end, ")"),
+        Assignment::Counts { variable, condition: test, .. } => {
+            edits.insert(test.start, if test.is_empty() { "(true" } else { "(" }).insert(test.end, ") && hs_watch(");
+            edits.copy(test.end, variable..variable + 1).insert(test.end, ")")
+        }
+    };
+    edits.apply()
+}
+
+fn in_wgsl(tokens: &[Token], assignment: &Assignment, size: usize) -> Option<Vec<Token>> {
+    let mut edits = Edits::new(tokens, Language::Wgsl);
+    let color = AS_COLOR[size - 1].replace('#', "hs_value");
+    let report = format!("; hs_probed = vec4f({color}); hs_probed_size = {size}; {HIT}();");
+    let (at, value, last) = match assignment.clone() {
+        Assignment::Stores { target, end, .. } => (end + 1, target, "}"),
+        Assignment::Counts { variable, body, .. } => (body + 1, variable..variable + 1, "}"),
+        Assignment::Returns(value) => {
+            edits.remove(value.start - 1..value.end + 1);
+            (value.end + 1, value, "return hs_value; }")
+        }
+    };
+    edits.insert(at, "{ let hs_value =").copy(at, value).insert(at, &report).insert(at, last);
+    edits.insert(
+        tokens.len(),
+        &format!("var<private> hs_probed: vec4f; var<private> hs_probed_size: i32; fn {HIT}() {{}}"),
+    );
+    edits.apply()
+}

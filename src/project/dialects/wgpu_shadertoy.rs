@@ -1,0 +1,35 @@
+//! wgpu-shadertoy's WGSL: `shader_main`, `i_time` and the like.
+
+use super::Adapter;
+
+const CHANNEL_SIZES: &str = "array(vec4f(iChannelResolution[0], 0), vec4f(iChannelResolution[1], 0), \
+    vec4f(iChannelResolution[2], 0), vec4f(iChannelResolution[3], 0))";
+/// Each variable's name, type and value.
+const VARIABLES: [(&str, &str, &str); 9] = [
+    ("i_time", "f32", "iTime"),
+    ("i_time_delta", "f32", "iTimeDelta"),
+    ("i_frame", "u32", "u32(iFrame)"),
+    ("i_frame_rate", "f32", "iFrameRate"),
+    ("i_framerate", "f32", "iFrameRate"),
+    ("i_resolution", "vec3f", "iResolution"),
+    ("i_mouse", "vec4f", "iMouse"),
+    ("i_date", "vec4f", "iDate"),
+    ("i_channel_resolution", "array<vec4f, 4>", CHANNEL_SIZES),
+];
+
+pub fn adapt(adapter: &mut Adapter) {
+    let Some(place) = adapter.first_mention("shader_main") else { return };
+    for index in 0..4 {
+        adapter.rename(&format!("i_channel{index}"), &format!("iChannel{index}"));
+        adapter.rename(&format!("sampler{index}"), &format!("iChannel{index}Sampler"));
+    }
+    let mut assignments = String::new();
+    for (name, ty, value) in VARIABLES {
+        if adapter.first_mention(name).is_some() {
+            adapter.append(&format!("var<private> {name}: {ty};"), place);
+            assignments += &format!("{name} = {value};");
+        }
+    }
+    adapter
+        .append(&format!("fn mainImage(pixel: vec2f) -> vec4f {{ {assignments} return shader_main(pixel); }}"), place);
+}

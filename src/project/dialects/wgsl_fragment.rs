@@ -1,0 +1,134 @@
+//! WGSL with its own `@fragment` entry point, as WebGPU's tutorials write it.
+//!
+//! It sees WebGPU's origin at the top left. Its inputs come from its own vertex shader where that needs no buffers:
+//! the first three vertices span the plane that they are interpolated on.
+
+use super::Adapter;
+use crate::project::Language;
+use crate::project::edits::Edits;
+use crate::project::lexer::Token;
+use crate::project::outline::skip;
+
+const POSITION: &str = "vec4f(hs_pixel.x, iResolution.y - hs_pixel.y, 0.0, 1.0)";
+/// Leaves the weights of the three vertices in `hs_w`. `#` stands for the way to a vertex's position.
+const WEIGHTS: &str = "let hs_p = 2.0 * hs_pixel / iResolution.xy - 1.0;
+    let hs_a = hs_v0#.xy / hs_v0#.w - hs_p; let hs_b = hs_v1#.xy / hs_v1#.w - hs_p; let hs_c = hs_v2#.xy / hs_v2#.w - hs_p;
+    let hs_areas = cross(vec3f(hs_a.x, hs_b.x, hs_c.x), vec3f(hs_a.y, hs_b.y, hs_c.y));
+    let hs_w = hs_areas / dot(hs_areas, vec3f(1.0));";
+
+/// A parameter, a struct's member, or a result, which has no name.
+struct Item {
+    /// Such as `@builtin(position)`, with no spaces.
+    attributes: String,
+    name: String,
+    ty: String,
+}
+
+struct Entry {
+    name: String,
+    parameters: Vec<Item>,
+    result: Option<Item>,
+}
+
+pub fn adapt(adapter: &mut Adapter) {
+    let tokens = adapter.pass.tokens.clone();
+    let Some((at, fragment)) = entry(&tokens, "fragment") else { return };
+    let place = tokens[at].place;
+    let takes_only_builtins = |vertex: &Entry| vertex.parameters.iter().all(|one| one.attributes.contains("@builtin"));
+    let vertex = entry(&tokens, "vertex").map(|(_, vertex)| vertex).filter(takes_only_builtins);
+    let outputs = vertex.iter().flat_map(|vertex| &vertex.result).flat_map(|result| members(&tokens, &result.ty));
+    let outputs: Vec<_> = outputs.collect();
+
+    let mut body = String::new();
+    if let Some((vertex, position)) = vertex.zip(outputs.iter().find(|one| one.attributes.contains("(position)"))) {
+        for index in 0..3 {
+            let argument =
+                |one: &Item| if one.attributes.contains("vertex_index") { index.to_string() } else { "0".into() };
+            let arguments: Vec<_> = vertex.parameters.iter().map(argument).collect();
+            body += &format!("let hs_v{index} = {}({});", vertex.name, arguments.join(","));
+        }
+        body += &WEIGHTS.replace('#', &format!(".{}", position.name));
+    }
+    let arguments: Vec<_> = fragment.parameters.iter().map(|parameter| input(&tokens, parameter, &outputs)).collect();
+    let result = fragment.result.iter().flat_map(|result| members(&tokens, &result.ty));
+    let color =
+        result.filter(|member| member.attributes.contains("@location(0)")).map(|member| format!(".{}", member.name));
+    let call = format!("{}({}){}", fragment.name, arguments.join(","), color.collect::<String>());
+
+    adapter.pass.tokens = without_stage_attributes(&tokens).unwrap_or(tokens);
+    for derivative in ["dpdy", "dpdyFine", "dpdyCoarse"] {
+        adapter.rename(derivative, &format!("-{derivative}"));
+    }
+    adapter.append(&format!("fn mainImage(hs_pixel: vec2f) -> vec4f {{ {body} return {call}; }}"), place);
+}
+
+/// The value for one of the fragment shader's inputs. `outputs` are the vertex shader's.
+fn input(tokens: &[Token], item: &Item, outputs: &[Item]) -> String {
+    let location = |item: &Item| Some(item.attributes.split_once("@location(")?.1.split_once(')')?.0.to_owned());
+    let source = outputs.iter().find(|output| location(item).is_some() && location(output) == location(item));
+    match source.map(|output| (&output.name, output.attributes.contains("flat"))) {
+        Some((name, true)) => format!("hs_v0.{name}"),
+        Some((name, false)) => format!("hs_w.x * hs_v0.{name} + hs_w.y * hs_v1.{name} + hs_w.z * hs_v2.{name}"),
+        None if item.attributes.contains("(position)") => POSITION.into(),
+        None if item.attributes.contains("(front_facing)") => "true".into(),
+        None if item.ty.starts_with("vec2") => format!("{POSITION}.xy / iResolution.xy"),
+        None => {
+            let members = members(tokens, &item.ty).into_iter().filter(|member| !member.attributes.is_empty());
+            let members = members.filter(|_| item.attributes.is_empty());
+            format!(
+                "{}({})",
+                item.ty,
+                members.map(|member| input(tokens, &member, outputs)).collect::<Vec<_>>().join(",")
+            )
+        }
+    }
+}
+
+/// The first function with this stage's attribute, and the position of its name.
+fn entry(tokens: &[Token], stage: &str) -> Option<(usize, Entry)> {
+    let attribute = tokens.windows(2).position(|pair| pair[0].is("@") && pair[1].is(stage))?;
+    let name = attribute + tokens[attribute..].iter().position(|token| token.is("fn"))? + 1;
+    let after = skip(tokens, name + 1);
+    let body = after + tokens[after..].iter().position(|token| token.is("{"))?;
+    let parameters = items(tokens.get(name + 2..after - 1)?);
+    let result = tokens.get(after + 1..body).and_then(|result| items(result).pop());
+    Some((name, Entry { name: tokens[name].text.to_string(), parameters, result }))
+}
+
+/// Empty if `ty` is no struct.
+fn members(tokens: &[Token], ty: &str) -> Vec<Item> {
+    let start = tokens.windows(2).position(|pair| pair[0].is("struct") && pair[1].is(ty));
+    start.and_then(|start| tokens.get(start + 3..skip(tokens, start + 2) - 1)).map_or_else(Vec::new, items)
+}
+
+fn items(mut tokens: &[Token]) -> Vec<Item> {
+    let text = |tokens: &[Token]| tokens.iter().map(|token| token.text.as_str()).collect::<String>();
+    let mut items = Vec::new();
+    while !tokens.is_empty() {
+        let mut at = 0;
+        while tokens.get(at).is_some_and(|token| token.is("@")) {
+            at = attribute_end(tokens, at);
+        }
+        let end = (at..tokens.len()).find(|&end| tokens[end].is(",")).unwrap_or(tokens.len());
+        let declared = text(&tokens[at..end]);
+        let (name, ty) = declared.split_once(':').unwrap_or(("", &declared));
+        items.push(Item { attributes: text(&tokens[..at]), name: name.into(), ty: ty.into() });
+        tokens = tokens.get(end + 1..).unwrap_or_default();
+    }
+    items
+}
+
+fn attribute_end(tokens: &[Token], at: usize) -> usize {
+    let has_arguments = tokens.get(at + 2).is_some_and(|next| next.is("("));
+    if has_arguments { skip(tokens, at + 2) } else { tokens.len().min(at + 2) }
+}
+
+/// Makes entry points plain functions, which can be called.
+fn without_stage_attributes(tokens: &[Token]) -> Option<Vec<Token>> {
+    let mut edits = Edits::new(tokens, Language::Wgsl);
+    let names = ["vertex", "fragment", "builtin", "location", "interpolate", "invariant"];
+    for at in (1..tokens.len()).filter(|&at| tokens[at - 1].is("@") && names.contains(&tokens[at].text.as_str())) {
+        edits.remove(at - 1..attribute_end(tokens, at - 1));
+    }
+    edits.apply()
+}

@@ -1,0 +1,241 @@
+//! Turns a project into one that shows its own insides: a pass alone, the cost of its loops, or one line's value.
+//!
+//! All of that is done by adding passes. So the window and every export draw it as they draw any shader.
+
+mod assignment;
+
+use std::fmt;
+
+pub use self::assignment::Assignment;
+use super::lexer::generate;
+use super::source::{FileId, Origin, Place};
+use super::{Channel, Filter, Input, Language, Pass, Project, Role, Sampling, Size, Wrap};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::media::Shape;
+
+/// What a probed pixel holds where the line did not run. It is the twin of that in display.wgsl and probe.wgsl.
+pub const NEVER: f32 = -3.0e38;
+pub const PANORAMA: &str = include_str!("panorama.wgsl");
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inspection {
+    /// The name of a [`Subject`]. None is the image or, with a probe, the last pass that has the line.
+    pub subject: Option<String>,
+    pub view: View,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum View {
+    #[default]
+    Plain,
+    Nan,
+    Cost,
+    Probe(Line),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// The end of a file's path, or a tab of Shadertoy JSON.
+    pub file: String,
+    pub number: usize,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.number)
+    }
+}
+
+/// What a pass draws in place of its clamped colour.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Instrument {
+    /// Its colour, into a float texture that a later pass reads.
+    Unclamped,
+    Cost,
+    /// The value that this line assigns.
+    Probe(Place),
+}
+
+/// A pass or a channel that can be shown alone.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    pub input: Input,
+    pub pass: Option<usize>,
+}
+
+/// What an inspected project knows of the one that it was made from.
+#[derive(Clone, Debug)]
+pub struct Inspected {
+    pub inspection: Inspection,
+    /// Their passes count in the inspected project.
+    pub subjects: Vec<Subject>,
+    /// The name of the one that is shown.
+    pub shown: String,
+    /// The target that has the numbers behind the picture, pixel for pixel.
+    pub numbers: String,
+}
+
+impl Project {
+    /// With `raw`, the picture is the numbers themselves, with no colour scale and no legend.
+    pub(crate) fn inspect(&self, inspection: &Inspection, raw: bool) -> Result<Self> {
+        let mut subjects = self.subjects();
+        let named = inspection.subject.as_ref().map(|name| choose(&subjects, name)).transpose()?;
+        let (subject, instrument) = match &inspection.view {
+            View::Probe(line) => {
+                let (pass, place) = self.find_line(line, named)?;
+                (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(Instrument::Probe(place)))
+            }
+            View::Cost => (named, Some(Instrument::Cost)),
+            View::Plain | View::Nan => (named, None),
+        };
+        let image = subjects.iter().rfind(|subject| subject.pass.is_some());
+        let Subject { name: shown, mut input, pass } = subject.or(image).unwrap_or(&subjects[0]).clone();
+
+        let mut project = self.clone();
+        project.passes.iter_mut().rev().take(1).for_each(|image| image.instrument = Some(Instrument::Unclamped));
+        if instrument.is_some() {
+            let index = pass.ok_or_else(|| Diagnostic::error(format!("{shown} is a channel, and runs no code")))?;
+            // Just before the original, the copy reads what that reads.
+            let copy = Pass { target: "\0instrument".into(), instrument, ..self.passes[index].clone() };
+            input = output_of(&copy);
+            project.passes.insert(index, copy);
+            subjects
+                .iter_mut()
+                .filter_map(|subject| subject.pass.as_mut())
+                .for_each(|pass| *pass += usize::from(*pass >= index));
+        }
+        if !pass.is_some_and(|pass| self.passes[pass].size == Size::Canvas && input.shape() == Shape::Flat) {
+            input = project.add_pass(
+                "unwrap",
+                &[include_str!("unwrap.wgsl"), PANORAMA, unwrap_entry(input.shape())].concat(),
+                &[input],
+            );
+        }
+        let numbers = input.target().unwrap_or_default().to_owned();
+        let mut inputs = vec![input];
+        if inspection.view == View::Cost && !raw {
+            inputs.push(project.add_pass("range", include_str!("range.wgsl"), &inputs));
+        }
+        let has_alpha = pass.is_none_or(|pass| self.passes[pass].role != Role::Image);
+        let function = match inspection.view {
+            View::Nan => "show_faults",
+            View::Cost if !raw => "show_cost",
+            View::Probe(_) if !raw => "show_probe",
+            _ => "show_plain",
+        };
+        let entry =
+            format!("const HAS_ALPHA = {has_alpha}; fn mainImage(at: vec2f) -> vec4f {{ return {function}(at); }}");
+        project.add_pass(
+            "display",
+            &[include_str!("display.wgsl"), include_str!("legend.wgsl"), &entry].concat(),
+            &inputs,
+        );
+        project.passes.iter_mut().rev().take(1).for_each(|display| display.instrument = None);
+        project.inspected = Some(Inspected { inspection: inspection.clone(), subjects, shown, numbers });
+        Ok(project)
+    }
+
+    /// The passes that draw, in order, and then each distinct channel that is no pass.
+    fn subjects(&self) -> Vec<Subject> {
+        let drawn = self.passes.iter().enumerate().filter(|(_, pass)| pass.role != Role::Sound);
+        let as_subject = |(index, pass): (usize, &Pass)| Subject {
+            name: pass.name.clone(),
+            input: output_of(pass),
+            pass: Some(index),
+        };
+        let mut subjects: Vec<_> = drawn.clone().map(as_subject).collect();
+        for (_, pass) in drawn {
+            for (index, channel) in pass.channels.iter().enumerate() {
+                let is_new = |channel: &&Channel| subjects.iter().all(|subject| subject.input != channel.input);
+                let Some(channel) = channel.as_ref().filter(is_new) else { continue };
+                let name = format!("{}.iChannel{index}", pass.name);
+                subjects.push(Subject { name, input: channel.input.clone(), pass: None });
+            }
+        }
+        subjects
+    }
+
+    /// The texts that the picture's passes were read from, the entry first.
+    pub(crate) fn source_files(&self) -> Vec<FileId> {
+        let passes = self.passes.iter().rev().filter(|pass| pass.role != Role::Sound);
+        let read = passes
+            .flat_map(|pass| pass.roots.iter().rev().copied().chain(pass.includes.iter().filter_map(|one| one.file)));
+        read.fold(Vec::new(), |mut files, file| {
+            if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
+                files.push(file);
+            }
+            files
+        })
+    }
+
+    /// The last pass that assigns a value on `line`, and the line's place.
+    fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, Place)> {
+        let files = self.source_files();
+        let Some(&file) = files.iter().find(|&&file| self.sources[file].origin.is_named(&line.file)) else {
+            let names: Vec<_> = files.iter().map(|&file| self.sources[file].origin.name()).collect();
+            let error = Diagnostic::error(format!("cannot probe `{}`: it is no part of this shader", line.file));
+            return Err(error.hint(format!("its files are: {}", names.join(", "))).into());
+        };
+        let passes = self.passes.iter().enumerate().rev().filter(|(index, pass)| {
+            pass.role != Role::Sound && only.is_none_or(|subject| subject.pass == Some(*index))
+        });
+        let find =
+            |place: Place| passes.clone().find_map(|(index, pass)| Assignment::on(pass, place).map(|_| (index, place)));
+        let lines = self.sources.lines(file);
+        let wanted = lines.get(line.number.wrapping_sub(1)).copied();
+        wanted.and_then(find).ok_or_else(|| {
+            let mut near: Vec<_> = (1..=lines.len()).collect();
+            near.sort_by_key(|number| number.abs_diff(line.number.min(lines.len())));
+            let mut near: Vec<_> =
+                near.into_iter().take(200).filter(|number| find(lines[number - 1]).is_some()).take(12).collect();
+            near.sort_unstable();
+            let near: Vec<_> = near.iter().map(usize::to_string).collect();
+            let error = Diagnostic::error(format!("cannot probe {line}: no function assigns or returns a value there"));
+            let hint = if near.is_empty() {
+                "nor on any line near it".into()
+            } else {
+                format!("the nearest lines that do are: {}", near.join(", "))
+            };
+            error.at(wanted.map(|place| self.sources.locate(place))).hint(hint).into()
+        })
+    }
+
+    /// Adds a pass of ours at the end, and returns what it draws.
+    fn add_pass(&mut self, name: &str, code: &str, inputs: &[Input]) -> Input {
+        let file = self.sources.generated();
+        let mut pass = Pass::new(format!("\0{name}"), Role::Image, Language::Wgsl, vec![file]);
+        (pass.tokens, pass.instrument) =
+            (generate(code, Language::Wgsl, Place::start_of(file)), Some(Instrument::Unclamped));
+        for (slot, input) in pass.channels.iter_mut().zip(inputs) {
+            let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+            *slot = Some(Channel { input: input.clone(), sampling, location: None });
+        }
+        let output = output_of(&pass);
+        self.passes.push(pass);
+        output
+    }
+}
+
+fn unwrap_entry(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Flat => "fn mainImage(at: vec2f) -> vec4f { return unwrap_flat(iChannel0, at); }",
+        Shape::Cube => "fn mainImage(at: vec2f) -> vec4f { return unwrap_cube(iChannel0, iChannel0Sampler, at); }",
+        Shape::Volume => "fn mainImage(at: vec2f) -> vec4f { return unwrap_volume(iChannel0, at); }",
+    }
+}
+
+fn output_of(pass: &Pass) -> Input {
+    if pass.role == Role::Cube { Input::Cube(pass.target.clone()) } else { Input::Buffer(pass.target.clone()) }
+}
+
+/// Case and punctuation do not count, so `buffer-a` is "Buffer A".
+fn choose<'a>(subjects: &'a [Subject], name: &str) -> Result<&'a Subject> {
+    let plain = |name: &str| name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
+    let found = subjects.iter().find(|subject| subject.name == name);
+    found.or_else(|| subjects.iter().find(|subject| plain(&subject.name) == plain(name))).ok_or_else(|| {
+        let names: Vec<_> = subjects.iter().map(|subject| subject.name.as_str()).collect();
+        let error = Diagnostic::error(format!("unknown pass `{name}`"));
+        error.hint(format!("the passes and channels are: {}", names.join(", "))).into()
+    })
+}

@@ -1,0 +1,191 @@
+//! Finds the declarations of parameters, and marks the tokens of their values.
+
+use std::ops::Range;
+
+use super::{Control, Site, Value};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::edits::Edits;
+use crate::project::files::Files;
+use crate::project::lexer::{Token, generate};
+use crate::project::outline::Outline;
+use crate::project::source::Place;
+use crate::project::{Language, Pass, SITE_UNIFORMS};
+
+/// `const NAME: vec4<f32> = vec4<f32>(-1, -1, -1, -1);` has fewer.
+const MOST_DECLARATION_TOKENS: usize = 32;
+
+/// The body that `#define NAME BODY // [0, 2]` gets. None if the line declares no parameter.
+pub fn declare_macro(files: &mut Files, name: &Token, body: &[Token], language: Language) -> Option<Vec<Token>> {
+    let end = body.last().filter(|last| !last.generated)?.place;
+    comment_after(files, end)?;
+    let (default, literals) = Value::read(body)?;
+    let control = control_after(files, end, &default)?;
+    Some(
+        Declaration { name, written: body, default, control, site: Site { literals, directive: None } }
+            .add(files, language),
+    )
+}
+
+/// Declares the pass's `#iUniform` lines, its own uniforms, and its constants that have a range.
+pub fn declare_in_code(files: &mut Files, pass: &mut Pass, directives: &[Vec<Token>]) -> Result<()> {
+    let (tokens, language) = (&pass.tokens, pass.language);
+    let mut edits = Edits::new(tokens, language);
+    for line in directives {
+        let (name, ty, value) = directive(files, line, language)?;
+        let (before, after) = match language {
+            Language::Glsl => (format!("const {ty}"), "=".into()),
+            Language::Wgsl => ("const".into(), format!(": {ty} =")),
+        };
+        let around = |code: &str| generate(code, language, name.place);
+        edits.insert_tokens(0, [around(&before), vec![name.clone()], around(&after), value, around(";")].concat());
+    }
+    if language == Language::Glsl && tokens.iter().any(|token| token.is("uniform")) {
+        uniforms(files, tokens, directives, &mut edits);
+    }
+    for start in (0..tokens.len()).filter(|&at| tokens[at].is("const") || tokens[at].is("override")) {
+        if let Some((value, marked)) = constant(files, tokens, start, language) {
+            if tokens[start].is("override") {
+                edits.replace(start, "const");
+            }
+            edits.remove(value.clone()).insert_tokens(value.start, marked);
+        }
+    }
+    if let Some(edited) = edits.apply() {
+        pass.tokens = edited;
+    }
+    Ok(())
+}
+
+struct Declaration<'a> {
+    name: &'a Token,
+    /// The default's tokens, if it has any.
+    written: &'a [Token],
+    default: Value,
+    control: Control,
+    site: Site,
+}
+
+impl Declaration<'_> {
+    /// Returns the tokens of the value that the parameter has.
+    fn add(self, files: &mut Files, language: Language) -> Vec<Token> {
+        let index = files.parameters.add(&self.name.text, self.default, self.control, self.site);
+        let parameter = &files.parameters.found[index];
+        let mut tokens = self.written.to_vec();
+        if tokens.is_empty() || parameter.value != parameter.default {
+            tokens = generate(&parameter.value.code(language), language, self.name.place);
+        }
+        tokens
+            .into_iter()
+            .map(|token| Token { parameter: u16::try_from(index).ok(), generated: false, ..token })
+            .collect()
+    }
+}
+
+/// `#iUniform TYPE NAME = VALUE in { LEAST, MOST } step STEP`. Returns the name, the type and the value.
+fn directive<'a>(files: &mut Files, line: &'a [Token], language: Language) -> Result<(&'a Token, String, Vec<Token>)> {
+    let rest = &line[1..line.len() - usize::from(line[line.len() - 1].is(";"))];
+    let range_at = (2..rest.len()).find(|&at| rest[at].is("in") || rest[at].is("step")).unwrap_or(rest.len());
+    let (declared, range) = rest.split_at(range_at);
+    let (head, written) = match declared.iter().position(|token| token.is("=")) {
+        Some(at) => (&declared[..at], Some(&declared[at + 1..])),
+        None => (declared, None),
+    };
+    let fail = |at: &Token, message: &str| files.sources.error(at.place, message);
+    let Some((name, ty @ [first, ..])) = head.split_last().filter(|(name, _)| name.is_word()) else {
+        return Err(fail(&line[0], "write #iUniform float NAME = 0.3 in { 0.0, 2.0 }"));
+    };
+    let zero = Value::zero_of(ty)
+        .ok_or_else(|| fail(first, "an #iUniform is a float, an int, a bool, a vector of those, or a color3"))?;
+    let (default, literals) = written
+        .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
+        .ok_or_else(|| fail(name, &format!("the default of `{}` must be {}", name.text, zero.describe())))?;
+    let mut control = Control::from_directive(range, &default).unwrap_or_else(|cause| {
+        warn(files, range[0].place, cause);
+        Control::default()
+    });
+    control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
+    let hash = files.sources[name.place.file].text[..line[0].place.start as usize].rfind('#').unwrap_or_default();
+    let site = Site { literals, directive: Some(Place { start: hash as u32, ..line[line.len() - 1].place }) };
+    let value = Declaration { name, written: &[], default, control, site }.add(files, language);
+    Ok((name, zero.type_name(language), value))
+}
+
+/// GLSL's `uniform float NAME = VALUE; // [0, 2]`, in which the value and the range are optional.
+fn uniforms(files: &mut Files, tokens: &[Token], directives: &[Vec<Token>], edits: &mut Edits) {
+    let has_directive = |name: &Token| directives.iter().flatten().any(|token| token.text == name.text);
+    for uniform in Outline::of(tokens).globals.iter().filter(|one| one.qualifier(tokens, "uniform").is_some()) {
+        let Some((zero, end)) = Value::zero_of(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
+            continue;
+        };
+        if uniform.variables.iter().all(|variable| has_directive(&tokens[variable.name])) {
+            edits.remove(uniform.qualifiers.start..uniform.end + 1);
+            continue;
+        }
+        for variable in uniform.variables.iter().filter(|variable| variable.brackets.is_empty()) {
+            let name = &tokens[variable.name];
+            let value = variable.value.clone().unwrap_or(variable.brackets.clone());
+            let written = &tokens[value.clone()];
+            let read = if written.is_empty() { Some((zero.clone(), Vec::new())) } else { read_as(&zero, written) };
+            let Some((default, literals)) = read.filter(|_| !SITE_UNIFORMS.contains(&name.text.as_str())) else {
+                continue;
+            };
+            let control = control_after(files, end.place, &default).unwrap_or_default();
+            let site = Site { literals, directive: None };
+            let marked = Declaration { name, written: &[], default, control, site }.add(files, Language::Glsl);
+            edits.remove(variable.brackets.end..value.end).insert(value.end, "=").insert_tokens(value.end, marked);
+        }
+    }
+}
+
+/// A `const` with a range, or WGSL's `override`. Returns where its value stands, and what to put there.
+fn constant(
+    files: &mut Files,
+    tokens: &[Token],
+    start: usize,
+    language: Language,
+) -> Option<(Range<usize>, Vec<Token>)> {
+    let end = start + tokens[start..].iter().take(MOST_DECLARATION_TOKENS).position(|token| token.is(";"))?;
+    let is_override = language == Language::Wgsl && tokens[start].is("override");
+    if tokens[end].expanded_at.is_some() || !is_override && comment_after(files, tokens[end].place).is_none() {
+        return None;
+    }
+    let equals = (start + 2..end).find(|&at| tokens[at].is("="))?;
+    let (name, ty) = match language {
+        Language::Glsl => (&tokens[equals - 1], &tokens[equals - 2..equals - 1]),
+        Language::Wgsl => (&tokens[start + 1], tokens.get(start + 3..equals).unwrap_or_default()),
+    };
+    let written = &tokens[equals + 1..end];
+    let (default, literals) =
+        if ty.is_empty() { Value::read(written) } else { read_as(&Value::zero_of(ty)?, written) }?;
+    let control = control_after(files, tokens[end].place, &default).or(is_override.then(Control::default))?;
+    let site = Site { literals, directive: None };
+    Some((equals + 1..end, Declaration { name, written, default, control, site }.add(files, language)))
+}
+
+fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<Place>)> {
+    let (value, literals) = Value::read(written)?;
+    Some((zero.with(&value.numbers)?, literals))
+}
+
+/// The `//` comment that follows `end` on its line, if it starts with a bracket.
+fn comment_after(files: &Files, end: Place) -> Option<Place> {
+    let text = &files.sources[end.file].text;
+    let comment = text[end.end as usize..].trim_start_matches([' ', '\t', '\u{a0}']).strip_prefix("//")?;
+    let comment = Some(comment.trim_start_matches([' ', '\t', '\u{a0}'])).filter(|comment| comment.starts_with('['))?;
+    let start = text.len() - comment.len();
+    Some(Place {
+        start: start as u32,
+        end: (start + comment.find(['\r', '\n']).unwrap_or(comment.len())) as u32,
+        ..end
+    })
+}
+
+fn control_after(files: &mut Files, end: Place, value: &Value) -> Option<Control> {
+    let comment = comment_after(files, end)?;
+    let control = Control::from_comment(&files.sources[comment.file].text[comment.range()], value)?;
+    control.map_err(|cause| warn(files, comment, cause)).ok()
+}
+
+fn warn(files: &mut Files, place: Place, cause: String) {
+    files.warn(Diagnostic::warning(format!("this range is ignored: {cause}")), place);
+}

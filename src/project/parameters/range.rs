@@ -1,0 +1,73 @@
+//! How a parameter is offered: the range in a trailing comment, or in an `#iUniform` line.
+
+use super::{Scalar, Value};
+use crate::diagnostic::nearest;
+use crate::project::lexer::Token;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Control {
+    /// The least and the most of each component. They guide a slider, and do not bind.
+    pub range: Option<Vec<[f64; 2]>>,
+    pub step: Option<f64>,
+    pub is_color: bool,
+}
+
+impl Control {
+    pub const COLOR: Self = Self { range: None, step: None, is_color: true };
+
+    /// Reads `[0, 2]`, `[0, 2, 0.1]` or `[color]` from the start of a comment. None if the comment is about something
+    /// else, and an error if it seems meant as a range and is not one.
+    pub fn from_comment(comment: &str, value: &Value) -> Option<Result<Self, String>> {
+        let inside = comment.trim_start().strip_prefix('[')?;
+        let (inside, is_closed) = inside.split_once(']').map_or((inside, false), |(inside, _)| (inside, true));
+        let word = inside.trim().to_ascii_lowercase();
+        if ["color", "colour"].contains(&word.as_str()) && is_closed {
+            let fits = value.scalar == Scalar::Float && value.numbers.len() >= 3;
+            return Some(if fits { Ok(Self::COLOR) } else { Err("[color] is for a vec3 or a vec4".into()) });
+        }
+        let number = |part: &str| part.trim().parse::<bool>().map(f64::from).ok().or_else(|| part.trim().parse().ok());
+        let numbers: Option<Vec<f64>> = inside.split(',').map(number).collect();
+        match numbers.as_deref().filter(|_| is_closed) {
+            // A footnote.
+            Some([_]) => None,
+            Some(&[least, most]) => Some(Self::between(value, &[least], &[most], None)),
+            Some(&[least, most, step]) => Some(Self::between(value, &[least], &[most], Some(step))),
+            _ => {
+                let starts_as_number = word.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first));
+                let seems_meant = starts_as_number || word.contains(',') || nearest(&word, ["color"]).is_some();
+                seems_meant.then(|| Err("write a range as [0, 2] or [0, 2, 0.1], or [color]".into()))
+            }
+        }
+    }
+
+    /// Reads `in { 0.0, 2.0 } step 0.1`, of which either part may be missing.
+    pub fn from_directive(tokens: &[Token], value: &Value) -> Result<Self, String> {
+        let wrong = || "write a range as `in { 0.0, 2.0 }`, and a step after it as `step 0.1`".to_owned();
+        let numbers = |tokens: &[Token]| Value::read(tokens).map(|(value, _)| value.numbers);
+        let (range, step) = match tokens.iter().position(|token| token.is("step")) {
+            Some(at) => (&tokens[..at], Some(numbers(&tokens[at + 1..]).ok_or_else(wrong)?[0])),
+            None => (tokens, None),
+        };
+        match range {
+            [] => Ok(Self { step: step.filter(|&step| step > 0.0), ..Self::default() }),
+            [word, open, ends @ .., close] if word.is("in") && open.is("{") && close.is("}") => {
+                let commas = (0..ends.len()).filter(|&at| ends[at].is(","));
+                let mut pairs = commas.filter_map(|at| numbers(&ends[..at]).zip(numbers(&ends[at + 1..])));
+                pairs.next().ok_or_else(wrong).and_then(|(least, most)| Self::between(value, &least, &most, step))
+            }
+            _ => Err(wrong()),
+        }
+    }
+
+    fn between(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
+        let floats = Value { scalar: Scalar::Float, ..value.clone() };
+        let (least, most) = floats.with(least).zip(floats.with(most)).ok_or("the range's ends do not fit the value")?;
+        let range: Vec<_> = least.numbers.into_iter().zip(most.numbers).map(|(least, most)| [least, most]).collect();
+        if range.iter().any(|[least, most]| least >= most) {
+            return Err("a range goes from a smaller number to a larger one".into());
+        } else if step.is_some_and(|step| !step.is_normal() || step < 0.0) {
+            return Err("a range's step must be above 0".into());
+        }
+        Ok(Self { range: Some(range), step, is_color: false })
+    }
+}

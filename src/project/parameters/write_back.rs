@@ -1,0 +1,93 @@
+//! Puts the values of parameters into the source's text.
+
+use std::path::PathBuf;
+
+use super::{Parameter, Site};
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+use crate::project::source::{Origin, Place, Source, Sources};
+use crate::project::{Language, files};
+
+/// New text for a place.
+pub type Edit = (Place, String);
+
+/// The new contents of each file that declares a parameter which is off its default. Only those literals differ.
+/// It fails if such a file is no longer as it was read.
+pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+    let mut edits = Vec::new();
+    for parameter in parameters {
+        for site in &parameter.sites {
+            edits.extend(literal_edits(parameter, site)?);
+        }
+    }
+    edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
+    let mut changed = Vec::new();
+    for (file, Source { origin, text }) in
+        sources.iter().filter(|(file, _)| edits.iter().any(|edit| edit.0.file == *file))
+    {
+        let path = match origin {
+            Origin::Disk(path) => path,
+            Origin::Tab { .. } => {
+                return Err(Error::new("JSON is never changed; `halfshade import` makes files to edit"));
+            }
+            _ => return Err(Error::new("this scene is built in; `halfshade new FILE --from NAME` copies it")),
+        };
+        let mut bytes = files::read(path, limits::SOURCE_BYTES)?;
+        if files::decode(&bytes, path)? != *text {
+            return Err(Error::file("write", path, "it has changed since it was read; try again once it has reloaded"));
+        }
+        for (place, new) in edits.iter().filter(|(place, _)| place.file == file) {
+            splice(&mut bytes, text, *place, new);
+        }
+        changed.push((path.clone(), bytes));
+    }
+    Ok(changed)
+}
+
+/// What makes the text say the current values, in GLSL that the site takes.
+pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
+    let edits = |(parameter, site): (&Parameter, &Site)| {
+        let Some(line) = site.directive else { return literal_edits(parameter, site) };
+        let Parameter { name, value, control, .. } = parameter;
+        let comment = match control.range.as_deref() {
+            _ if control.is_color => " // [color]".into(),
+            Some([[least, most], ..]) => format!(" // [{least}, {most}]"),
+            _ => String::new(),
+        };
+        let (ty, name) = (value.type_name(Language::Glsl), name.split('.').next().unwrap_or_default());
+        Ok(vec![(line, format!("const {ty} {name} = {};{comment}", value.code(Language::Glsl)))])
+    };
+    let sites = parameters.iter().flat_map(|parameter| parameter.sites.iter().map(move |site| (parameter, site)));
+    Ok(sites.map(edits).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn literal_edits(Parameter { name, default, value, .. }: &Parameter, site: &Site) -> Result<Vec<Edit>> {
+    let new = value.literals();
+    match site.literals[..] {
+        _ if value == default => Ok(Vec::new()),
+        [] => Err(Error::new(format!("`{name}` has no default in the source to write over; give it one"))),
+        [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
+        [all] => Ok(vec![(all, new.join(", "))]),
+        _ => {
+            let differing = (0..new.len()).filter(|&index| value.numbers[index] != default.numbers[index]);
+            Ok(differing.map(|index| (site.literals[index], new[index].clone())).collect())
+        }
+    }
+}
+
+/// Edits the bytes that `text` was decoded from. Encoding the text again would garble comments in GBK or Latin-1.
+fn splice(bytes: &mut Vec<u8>, text: &str, place: Place, new: &str) {
+    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let ends = [place.start, place.end].map(|offset| &text[..offset as usize]);
+    let ([start, end], new) = if encoding == encoding_rs::UTF_8 {
+        // Decoding gave one replacement character for each run of invalid bytes.
+        let widths = bytes[mark..].utf8_chunks().flat_map(|chunk| {
+            chunk.valid().chars().map(char::len_utf8).chain(Some(chunk.invalid().len()).filter(|&width| width > 0))
+        });
+        (ends.map(|before| widths.clone().take(before.chars().count()).sum()), new.as_bytes().to_vec())
+    } else {
+        let unit = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+        (ends.map(|before| 2 * before.encode_utf16().count()), new.encode_utf16().flat_map(unit).collect())
+    };
+    bytes.splice(mark + start..mark + end, new);
+}

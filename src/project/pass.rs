@@ -1,0 +1,147 @@
+//! One program of a shader, and the texture that it draws.
+
+use super::inspect::Instrument;
+use super::lexer::Token;
+use super::preprocess::Include;
+use super::source::{FileId, Sources};
+use super::{Channel, Language, outline};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::limits;
+use crate::media::Shape;
+
+#[derive(Clone, Debug)]
+pub struct Pass {
+    /// What the user calls it: "Buffer A", or its file's stem.
+    pub name: String,
+    pub role: Role,
+    /// The name of the texture that it draws. A target keeps its contents over a reload if it keeps its name.
+    pub target: String,
+    pub size: Size,
+    pub language: Language,
+    /// None is the site's GLSL.
+    pub version: Option<Version>,
+    pub file: FileId,
+    /// The texts that were read one after the other, ending in `file`.
+    pub roots: Vec<FileId>,
+    pub tokens: Vec<Token>,
+    pub includes: Vec<Include>,
+    pub channels: [Option<Channel>; limits::CHANNELS],
+    /// It was written for another viewer, and its text would not run on the site.
+    pub is_adapted: bool,
+    pub instrument: Option<Instrument>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    Image,
+    Buffer,
+    Cube,
+    Sound,
+}
+
+/// Of a buffer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Size {
+    Canvas,
+    Scaled(f32),
+    Fixed([u32; 2]),
+}
+
+/// The family of GLSL that a `#version` line asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Version {
+    Es,
+    Desktop,
+}
+
+impl Pass {
+    /// With no code yet. Its target has its name.
+    pub fn new(name: String, role: Role, language: Language, roots: Vec<FileId>) -> Self {
+        Self {
+            target: name.clone(),
+            name,
+            role,
+            size: Size::Canvas,
+            language,
+            version: None,
+            file: roots[roots.len() - 1],
+            roots,
+            tokens: Vec::new(),
+            includes: Vec::new(),
+            channels: Default::default(),
+            is_adapted: false,
+            instrument: None,
+        }
+    }
+
+    pub fn reads(&self, file: FileId) -> bool {
+        self.roots.contains(&file) || self.includes.iter().any(|include| include.file == Some(file))
+    }
+
+    /// Whether it draws the picture that is shown.
+    pub fn draws_canvas(&self) -> bool {
+        self.role == Role::Image && self.instrument.is_none()
+    }
+
+    /// Whether the code has a function of this name, with a body.
+    pub fn defines(&self, name: &str) -> bool {
+        let tokens = &self.tokens;
+        (1..tokens.len()).filter(|&at| tokens[at].is(name)).any(|at| match self.language {
+            Language::Glsl => tokens.get(outline::skip(tokens, at + 1)).is_some_and(|next| next.is("{")),
+            Language::Wgsl => tokens[at - 1].is("fn"),
+        })
+    }
+
+    /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.
+    pub fn channel_shapes(&self) -> impl Iterator<Item = (usize, Shape)> {
+        self.channels.iter().enumerate().filter_map(|(index, channel)| match channel {
+            Some(channel) => Some((index, channel.input.shape())),
+            None => (index < 4).then_some((index, Shape::Flat)),
+        })
+    }
+
+    pub(super) fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
+        if self.defines(role.entry_point()) {
+            return Ok(());
+        }
+        let cause =
+            if sources[self.file].text.trim().is_empty() { "the file is empty" } else { "there is no entry point" };
+        let error = Diagnostic::error(format!("{cause}; write a function `{}`", role.signature(self.language)));
+        Err(error.at(sources.start_of(self.file)).into())
+    }
+}
+
+impl Role {
+    pub fn entry_point(self) -> &'static str {
+        match self {
+            Self::Image | Self::Buffer => "mainImage",
+            Self::Cube => "mainCubemap",
+            Self::Sound => "mainSound",
+        }
+    }
+
+    pub fn signature(self, language: Language) -> &'static str {
+        match (self, language) {
+            (Self::Image | Self::Buffer, Language::Glsl) => "void mainImage(out vec4 fragColor, in vec2 fragCoord)",
+            (Self::Image | Self::Buffer, Language::Wgsl) => "fn mainImage(fragCoord: vec2f) -> vec4f",
+            (Self::Cube, Language::Glsl) => {
+                "void mainCubemap(out vec4 fragColor, in vec2 fragCoord, in vec3 origin, in vec3 direction)"
+            }
+            (Self::Cube, Language::Wgsl) => {
+                "fn mainCubemap(fragCoord: vec2f, origin: vec3f, direction: vec3f) -> vec4f"
+            }
+            (Self::Sound, Language::Glsl) => "vec2 mainSound(int samp, float time)",
+            (Self::Sound, Language::Wgsl) => "fn mainSound(samp: i32, time: f32) -> vec2f",
+        }
+    }
+
+    /// Passes are drawn in the order of this number.
+    pub(super) fn stage(self) -> u8 {
+        match self {
+            Self::Sound => 0,
+            Self::Buffer => 1,
+            Self::Cube => 2,
+            Self::Image => 3,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Times each pass on the GPU itself, with timestamp queries.
+
+use std::time::Duration;
+
+use super::Gpu;
+use super::download::Download;
+use super::submission::MOST_DRAWS;
+use crate::diagnostic::Result;
+
+const QUERIES: usize = 2 * MOST_DRAWS;
+
+pub struct Stopwatch {
+    queries: wgpu::QuerySet,
+    ticks: Download,
+    nanoseconds_a_tick: f64,
+    /// The pass of each draw that has not been collected.
+    draws: Vec<usize>,
+    times: Vec<Duration>,
+}
+
+impl Stopwatch {
+    /// None if the GPU has no timestamps.
+    pub fn new(gpu: &Gpu, passes: usize) -> Option<Self> {
+        let descriptor =
+            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES as u32 };
+        gpu.has(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            queries: gpu.device.create_query_set(&descriptor),
+            ticks: Download::new(gpu, QUERIES * size_of::<u64>(), wgpu::BufferUsages::QUERY_RESOLVE),
+            nanoseconds_a_tick: gpu.queue.get_timestamp_period().into(),
+            draws: Vec::new(),
+            times: vec![Duration::ZERO; passes],
+        })
+    }
+
+    /// The set that a draw of `pass` writes to, and the first of its two queries.
+    pub fn time(&mut self, pass: usize) -> (wgpu::QuerySet, u32) {
+        self.draws.push(pass);
+        (self.queries.clone(), 2 * (self.draws.len() as u32 - 1))
+    }
+
+    pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        if !self.draws.is_empty() {
+            encoder.resolve_query_set(&self.queries, 0..2 * self.draws.len() as u32, &self.ticks.buffer, 0);
+        }
+        self.ticks.request(encoder);
+    }
+
+    /// Call it once the request's submission has run.
+    pub fn collect(&mut self) -> Result<()> {
+        let ticks: Vec<[u64; 2]> = self.ticks.read(bytemuck::pod_collect_to_vec)?;
+        for (pass, [start, end]) in self.draws.drain(..).zip(ticks) {
+            self.times[pass] +=
+                Duration::from_nanos((end.saturating_sub(start) as f64 * self.nanoseconds_a_tick) as u64);
+        }
+        Ok(())
+    }
+
+    pub fn take_times(&mut self) -> Vec<Duration> {
+        self.times.iter_mut().map(std::mem::take).collect()
+    }
+}

@@ -1,0 +1,142 @@
+//! Draws the window's frames, at the size that holds the rate, and keeps a copy of the last good one.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::recorder::Recorder;
+use super::resolution::Governor;
+use super::{Kind, Painted, Query, Readings, Request};
+use crate::diagnostic::{Error, Result};
+use crate::render::Progress;
+use crate::viewer::gate::Gate;
+use crate::{Frame, Gpu, Renderer, Scene};
+
+/// The longest that the window's own drawing waits behind a slow shader's.
+const SLICE: Duration = Duration::from_millis(40);
+/// How long to wait for a frame that could be drawn smaller.
+const PATIENCE: Duration = Duration::from_millis(700);
+
+pub struct Easel {
+    pub gpu: Gpu,
+    pub shown: Option<Shown>,
+    gate: Gate,
+    /// A scene that the renderer has yet to take.
+    scene: Option<Scene>,
+    renderer: Option<Renderer>,
+    governor: Governor,
+}
+
+/// A copy of the last good frame. The canvas itself may hold half of the next.
+pub struct Shown {
+    pub picture: wgpu::Texture,
+    pub scene: Scene,
+    pub frame: Frame,
+    pub scale: f64,
+}
+
+impl Easel {
+    pub fn new(gpu: &Gpu, gate: &Gate, fps: f64) -> Self {
+        let governor = Governor::new(fps);
+        Self { gpu: gpu.clone(), gate: gate.clone(), scene: None, renderer: None, governor, shown: None }
+    }
+
+    pub fn draw(
+        &mut self,
+        request: Request,
+        abandon: &AtomicBool,
+        recorder: Option<&mut Recorder>,
+    ) -> Result<Option<Painted>> {
+        let Request { scene, frame, mut dials, size, sharp, kind } = request;
+        self.scene = scene.or(self.scene.take());
+        let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
+        // A simulation would lose its state to a change of size.
+        let may_reduce = !sharp && !scene.keeps_state();
+        let drawn = if may_reduce { self.governor.reduce(size) } else { size };
+        let scene = scene.clone();
+        let renderer = match &mut self.renderer {
+            Some(renderer) if self.scene.is_none() && renderer.size() == drawn => renderer,
+            Some(renderer) => renderer.change(scene, drawn).map(|()| renderer)?,
+            none => none.insert(Renderer::new(scene, drawn)?),
+        };
+        self.scene = None;
+        let scale = f64::from(drawn[0]) / f64::from(size[0]);
+        let frame = if drawn == size { frame } else { shrunk(frame, scale as f32) };
+        dials.viewing.pinned = dials.viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
+        renderer.set_slice(SLICE);
+        renderer.set_dials(dials);
+        match kind {
+            Kind::Next => {}
+            Kind::Again => renderer.take_back_frame(),
+            Kind::Replay { lead_up, .. } => draw_lead_up(renderer, &frame, lead_up, &self.gate)?,
+        }
+        renderer.take_pass_times();
+
+        let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
+        let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
+        // What a lead-up has done to the buffers cannot be taken back.
+        let may_abandon = !matches!(kind, Kind::Replay { lead_up: 1.., .. });
+        let go_on = || {
+            self.gate.pass();
+            !(may_abandon && abandon.load(Ordering::Relaxed) || is_late())
+        };
+        if renderer.draw_while(&frame, &go_on)? == Progress::Abandoned {
+            if is_late() {
+                self.governor.drop_far();
+            }
+            return Ok(None);
+        }
+        renderer.finish()?;
+        let (cost, pass_times) = (renderer.frame_cost(), renderer.take_pass_times());
+        cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
+        if matches!(kind, Kind::Replay { is_last: false, .. }) {
+            return Ok(Some(Painted { picture: None, scale, cost, pass_times }));
+        }
+        recorder.map(|recorder| recorder.take(renderer, &frame)).transpose()?;
+        let picture = copy(&self.gpu, renderer.canvas(), self.shown.as_ref().map(|shown| &shown.picture))?;
+        self.shown = Some(Shown { picture: picture.clone(), scene: renderer.scene().clone(), frame, scale });
+        Ok(Some(Painted { picture: Some(picture), scale, cost, pass_times }))
+    }
+
+    pub fn read(&mut self, query: &Query) -> Result<Readings> {
+        let (renderer, shown) =
+            self.renderer.as_mut().zip(self.shown.as_ref()).ok_or_else(|| Error::new("there is no picture yet"))?;
+        Readings::take(renderer, query, shown.scale)
+    }
+}
+
+fn draw_lead_up(renderer: &mut Renderer, frame: &Frame, count: u32, gate: &Gate) -> Result<()> {
+    for before in (1..=count).rev() {
+        let time = (frame.time - f64::from(before) / f64::from(frame.rate)).max(0.0);
+        gate.pass();
+        renderer.draw(&Frame { number: frame.number - before, time, ..frame.clone() })?;
+    }
+    renderer.finish()
+}
+
+/// The mouse stays in its place of a smaller picture, and keeps its signs.
+fn shrunk(frame: Frame, scale: f32) -> Frame {
+    let shrink = |at: f32| (at.abs() * scale).max(at.abs().min(1.0)).floor().copysign(at);
+    Frame { mouse: frame.mouse.map(shrink), pointer: frame.pointer.map(shrink), ..frame }
+}
+
+/// Copies into `spare` if that has the right size, and into a new texture otherwise.
+fn copy(gpu: &Gpu, canvas: &wgpu::Texture, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
+    let create = || {
+        gpu.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("shown"),
+            size: canvas.size(),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: canvas.format(),
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        })
+    };
+    let picture =
+        spare.filter(|spare| spare.size() == canvas.size()).cloned().map_or_else(|| gpu.catching(create), Ok)?;
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    encoder.copy_texture_to_texture(canvas.as_image_copy(), picture.as_image_copy(), canvas.size());
+    gpu.queue.submit([encoder.finish()]);
+    Ok(picture)
+}

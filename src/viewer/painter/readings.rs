@@ -1,0 +1,64 @@
+//! What the studio reads off the last frame.
+
+use crate::compile::interface::Trace;
+use crate::diagnostic::Result;
+use crate::render::Region;
+use crate::{Picture, Pixels, Renderer};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Query {
+    /// The canvas's pixel to magnify.
+    pub pixel: Option<[u32; 2]>,
+    pub wants_trace: bool,
+    pub wants_thumbnails: bool,
+}
+
+#[derive(Default)]
+pub struct Readings {
+    /// The pixel that was asked for, and the square around it, top row first. None is off the canvas.
+    pub patch: Option<([u32; 2], Vec<Option<[f32; 4]>>)>,
+    pub trace: Trace,
+    /// By the names of the scene's subjects.
+    pub thumbnails: Vec<(String, Picture)>,
+}
+
+impl Readings {
+    pub const PATCH_SIDE: u32 = 11;
+
+    /// `scale` is the drawn picture's share of the canvas.
+    pub(super) fn take(renderer: &mut Renderer, query: &Query, scale: f64) -> Result<Self> {
+        let mut readings = Self::default();
+        let project = renderer.scene().project.clone();
+        let Some(inspected) = &project.inspected else { return Ok(readings) };
+        if let Some(pixel) = query.pixel {
+            readings.patch = Some((pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?));
+        }
+        if query.wants_trace {
+            readings.trace = renderer.trace()?;
+        }
+        if query.wants_thumbnails {
+            let pictures = renderer.thumbnails(inspected.subjects.iter().map(|subject| &subject.input))?;
+            let named = inspected.subjects.iter().zip(pictures);
+            readings.thumbnails =
+                named.filter_map(|(subject, picture)| Some((subject.name.clone(), picture?))).collect();
+        }
+        Ok(readings)
+    }
+}
+
+fn patch(renderer: &mut Renderer, center: [u32; 2]) -> Result<Vec<Option<[f32; 4]>>> {
+    let (reach, canvas) = (Readings::PATCH_SIDE / 2, renderer.size());
+    let corner = [0, 1].map(|axis| center[axis].saturating_sub(reach).min(canvas[axis] - 1));
+    let size = [0, 1].map(|axis| Readings::PATCH_SIDE.min(canvas[axis] - corner[axis]));
+    let Pixels::Floats(values) = renderer.numbers(Region { corner, size })?.pixels else { return Ok(Vec::new()) };
+    let value = |step: [u32; 2]| {
+        let inside =
+            |axis: usize| (center[axis] + step[axis]).checked_sub(reach + corner[axis]).filter(|&at| at < size[axis]);
+        Some(values.as_chunks().0[((size[1] - 1 - inside(1)?) * size[0] + inside(0)?) as usize])
+    };
+    Ok((0..Readings::PATCH_SIDE)
+        .rev()
+        .flat_map(|y| (0..Readings::PATCH_SIDE).map(move |x| [x, y]))
+        .map(value)
+        .collect())
+}

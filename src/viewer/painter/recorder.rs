@@ -1,0 +1,132 @@
+//! Writes the window's frames to a film. Drawing waits for the encoder, so no frame is dropped.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, SyncSender};
+
+use super::names::Names;
+use crate::diagnostic::Result;
+use crate::export::DEFAULT_QUALITY;
+use crate::export::film::{Container, Film, FilmFormat, FilmSettings};
+use crate::media::audio::{SAMPLE_RATE, Stereo};
+use crate::render::{Readback, ReadbackPool, Soundtrack};
+use crate::{Frame, Renderer, Scene};
+
+/// Frames that may wait for the encoder.
+const QUEUE: usize = 2;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum RecordingFormat {
+    #[default]
+    Mp4,
+    Webm,
+    Mov,
+    /// Needs no ffmpeg, and has no sound
+    Gif,
+}
+
+pub struct Recording {
+    pub format: RecordingFormat,
+    pub shader: String,
+    pub time: f64,
+    pub size: [u32; 2],
+    pub fps: f64,
+}
+
+/// Dropping it finishes the film.
+pub struct Recorder {
+    takes: SyncSender<Take>,
+    pool: ReadbackPool,
+    size: [u32; 2],
+}
+
+struct Take {
+    readback: Readback,
+    scene: Scene,
+    /// What the frame covers of the shader's time.
+    seconds: [f64; 2],
+}
+
+impl Recorder {
+    /// Also returns the work for another thread.
+    pub fn start(recording: Recording, folder: &Path) -> (Self, impl FnOnce() -> Result<PathBuf> + Send + use<>) {
+        let (format, extension) = match recording.format {
+            RecordingFormat::Mp4 => (FilmFormat::Video(Container::Mp4), "mp4"),
+            RecordingFormat::Webm => (FilmFormat::Video(Container::WebM), "webm"),
+            RecordingFormat::Mov => (FilmFormat::Video(Container::Mov), "mov"),
+            RecordingFormat::Gif => (FilmFormat::Gif, "gif"),
+        };
+        let Recording { size, fps, .. } = recording;
+        // The machine is busy drawing, and the user is waiting for each frame.
+        let quick = (recording.format == RecordingFormat::Mp4).then(|| ("preset".into(), "veryfast".into()));
+        let settings = FilmSettings {
+            format,
+            size,
+            fps,
+            alpha: false,
+            quality: DEFAULT_QUALITY,
+            encoder: quick.into_iter().collect(),
+        };
+        let names = Names::new(folder, &recording.shader, recording.time, "", extension);
+        let (takes, queue) = mpsc::sync_channel(QUEUE);
+        (Self { takes, pool: ReadbackPool::new(QUEUE + 2), size }, move || write(&names, settings, queue))
+    }
+
+    /// A fault of the film is told by its own thread.
+    pub fn take(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<()> {
+        if renderer.size() == self.size {
+            let readback = renderer.read(&renderer.canvas().clone(), &self.pool)?;
+            let seconds = [frame.time, frame.time + f64::from(frame.delta)];
+            let _ = self.takes.send(Take { readback, scene: renderer.scene().clone(), seconds });
+        }
+        Ok(())
+    }
+}
+
+fn write(names: &Names, settings: FilmSettings, takes: Receiver<Take>) -> Result<PathBuf> {
+    let (fps, may_sound) = (settings.fps, settings.format != FilmFormat::Gif);
+    let mut film = Film::start(names.create()?, settings)?;
+    let (mut listener, mut written) = (Listener::default(), 0);
+    for (frame, Take { readback, scene, seconds }) in (0u32..).zip(takes) {
+        film.push(readback.into_picture()?)?;
+        if may_sound && (scene.has_sound() || written > 0) {
+            let [start, end] =
+                [frame, frame + 1].map(|frame| (f64::from(frame) / fps * f64::from(SAMPLE_RATE)).round() as usize);
+            film.push_sound(&vec![[0.0; 2]; start - written])?;
+            film.push_sound(&listener.hear(scene, seconds, end - start)?)?;
+            written = end;
+        }
+    }
+    film.finish()?.keep_as_new(names.all())
+}
+
+/// Keeps the last block of sound, which lasts hundreds of frames.
+#[derive(Default)]
+struct Listener {
+    scene: Option<Scene>,
+    block: Option<(u64, Vec<Stereo>)>,
+}
+
+impl Listener {
+    /// `count` samples that span these seconds of the scene's time.
+    fn hear(&mut self, scene: Scene, [start, end]: [f64; 2], count: usize) -> Result<Vec<Stereo>> {
+        let is_same =
+            |old: &Scene| Arc::ptr_eq(&old.project, &scene.project) && old.dials.parameters == scene.dials.parameters;
+        if !self.scene.as_ref().is_some_and(is_same) {
+            (self.scene, self.block) = (Some(scene.clone()), None);
+        }
+        let [first, after] = [start, end].map(|time| (time * f64::from(SAMPLE_RATE)).round() as u64);
+        let sample = |step: u64| {
+            let index = first + step * (after - first) / count as u64;
+            let number = index / Soundtrack::BLOCK;
+            let (_, samples) = match &mut self.block {
+                Some(block) if block.0 == number => block,
+                stale => {
+                    stale.insert((number, scene.sound(number * Soundtrack::BLOCK..(number + 1) * Soundtrack::BLOCK)?))
+                }
+            };
+            Ok(samples[(index % Soundtrack::BLOCK) as usize])
+        };
+        (0..count as u64).map(sample).collect()
+    }
+}

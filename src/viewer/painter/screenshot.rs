@@ -1,0 +1,70 @@
+//! Saves the picture as it is shown, or draws the same moment again much larger.
+
+use std::path::{Path, PathBuf};
+
+use super::easel::{Easel, Shown};
+use super::names::Names;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::export::image::Encoding;
+use crate::export::still::Still;
+use crate::export::{Moment, write_png};
+use crate::render::{Camera, Exposure, ReadbackPool};
+use crate::terminal;
+
+const LARGE_SCALE: u32 = 4;
+const LARGE_SAMPLES: u32 = 4;
+
+pub struct Screenshot {
+    pub is_large: bool,
+    /// Names and values, for the PNG to carry.
+    pub parameters: Vec<(String, String)>,
+}
+
+type Work = Box<dyn FnOnce() -> Result<PathBuf> + Send>;
+
+impl Screenshot {
+    /// Takes what it needs of the shown frame, and returns the rest of the work for another thread.
+    pub(super) fn prepare(self, easel: &Easel, folder: &Path) -> Result<Work> {
+        let shown = easel.shown.as_ref().ok_or_else(|| Error::new("there is no picture to save yet"))?;
+        let moment = Moment {
+            shader: shown.scene.project().name().to_owned(),
+            frame: shown.frame.clone(),
+            size: [shown.picture.width(), shown.picture.height()],
+            parameters: self.parameters,
+        };
+        if self.is_large {
+            return draw_large(shown, moment, folder);
+        }
+        let mut encoder = easel.gpu.device.create_command_encoder(&Default::default());
+        let readback = ReadbackPool::new(1).copy(&easel.gpu, &mut encoder, &shown.picture)?;
+        easel.gpu.wait(easel.gpu.queue.submit([encoder.finish()]))?;
+        let names = Names::new(folder, &moment.shader, moment.frame.time, "", "png");
+        Ok(Box::new(move || {
+            let (picture, mut output) = (readback.into_picture()?, names.create()?);
+            output.write(|file| write_png(&picture, Some(&moment), file))?;
+            output.keep_as_new(names.all())
+        }))
+    }
+}
+
+fn draw_large(Shown { scene, .. }: &Shown, moment: Moment, folder: &Path) -> Result<Work> {
+    if let Some(pass) = scene.state_holder() {
+        let message =
+            format!("cannot take a large screenshot: \"{}\" keeps its last frame, which has this size", pass.name);
+        return Err(Diagnostic::error(message)
+            .hint("open the shader with a larger --size, and take a plain one")
+            .into());
+    }
+    let size = moment.size.map(|side| side * LARGE_SCALE);
+    let (moment, exposure) = (moment.resized(size), Exposure { samples: LARGE_SAMPLES, ..Exposure::default() });
+    exposure.check(scene)?.into_iter().for_each(terminal::notice);
+    let mut camera = Camera::new(scene.clone(), size, exposure)?;
+    let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
+    Ok(Box::new(move || {
+        let mut output = names.create()?;
+        let still =
+            Still { moment: &moment, play: &|_| moment.frame.clone(), encoding: Encoding::default(), tile: None };
+        still.write(&mut camera, &mut output, &|_| ())?;
+        output.keep_as_new(names.all())
+    }))
+}

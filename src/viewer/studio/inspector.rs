@@ -1,0 +1,147 @@
+//! A magnifier with the numbers of one pixel and, with a probe, every value that the line had there.
+
+use egui::{Color32, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, StrokeKind, Ui, vec2};
+
+use super::Studio;
+use super::widgets::{self, faint, number, row, segments};
+use crate::Scene;
+use crate::project::inspect::{NEVER, View};
+use crate::viewer::painter::Readings;
+use crate::viewer::theme::{ACCENT, ERROR, TEXT, WELL};
+
+const CELL: f32 = 10.0;
+
+impl Studio {
+    pub(super) fn inspector(&mut self, ui: &mut Ui, scene: &Scene) {
+        let Some(inspected) = &scene.project.inspected else { return };
+        let view = &inspected.inspection.view;
+        row(ui, faint(self.caption(scene).unwrap_or(inspected.shown.clone())), |ui| {
+            if self.viewing.pinned.is_some() && ui.button("Unpin").clicked() {
+                self.viewing.pinned = None;
+            }
+        });
+        ui.horizontal_top(|ui| {
+            self.magnifier(ui, view);
+            ui.vertical(|ui| self.numbers(ui, view));
+        });
+        if matches!(view, View::Probe(_)) {
+            self.hit_choice(ui);
+            self.trace(ui);
+        } else if self.viewing.pinned.is_none() {
+            widgets::note(ui, "Point at the picture to read a pixel before it is clamped. A right click pins it.");
+        }
+    }
+
+    /// The pixel that was read, and its value.
+    fn reading(&self) -> Option<([u32; 2], [f32; 4])> {
+        let (pixel, patch) = self.readings.patch.as_ref()?;
+        Some((*pixel, (*patch.get(patch.len() / 2)?)?))
+    }
+
+    /// The value on one line, as the source view shows it beside the probed line.
+    pub(super) fn probed_value(&self) -> Option<String> {
+        self.reading().map(|(_, value)| if value[0] == NEVER { "did not run".into() } else { self.components(value) })
+    }
+
+    fn components(&self, value: [f32; 4]) -> String {
+        value[..self.readings.trace.components.clamp(1, 4)].iter().copied().map(number).collect::<Vec<_>>().join(" ")
+    }
+
+    fn magnifier(&self, ui: &mut Ui, view: &View) {
+        let side = Readings::PATCH_SIDE;
+        let (area, _) = ui.allocate_exact_size(egui::Vec2::splat(CELL * side as f32), Sense::hover());
+        let cell = |index: u32| {
+            Rect::from_min_size(area.min + CELL * vec2((index % side) as f32, (index / side) as f32), vec2(CELL, CELL))
+        };
+        ui.painter().rect_filled(area, 0, WELL);
+        let values = self.readings.patch.iter().flat_map(|(_, patch)| patch);
+        let most_rounds = values.clone().flatten().map(|value| value[0]).fold(1.0, f32::max);
+        let gain = if *view == View::Cost { most_rounds.recip() } else { self.viewing.exposure.exp2() };
+        for (index, value) in (0..).zip(values) {
+            let Some(value) = value else { continue };
+            let shown = [0, 1, 2].map(|channel| value[self.viewing.channel.map_or(channel, usize::from)]);
+            let [red, green, blue] = shown.map(|part| (part * gain * 255.0).round() as u8);
+            let is_faulty = shown.iter().any(|part| !part.is_finite());
+            ui.painter().rect_filled(
+                cell(index),
+                0,
+                if is_faulty { Color32::MAGENTA } else { Color32::from_rgb(red, green, blue) },
+            );
+        }
+        for (color, kind) in [(Color32::BLACK, StrokeKind::Inside), (Color32::WHITE, StrokeKind::Outside)] {
+            ui.painter().rect_stroke(cell(side * side / 2), 0, Stroke::new(1.0, color), kind);
+        }
+    }
+
+    fn numbers(&self, ui: &mut Ui, view: &View) {
+        let Some(([x, y], value)) = self.reading() else { return };
+        ui.spacing_mut().item_spacing.y = 2.0;
+        row(ui, faint("at"), |ui| {
+            ui.label(RichText::new(format!("{x}, {y}")).color(if self.viewing.pinned.is_some() {
+                ACCENT
+            } else {
+                TEXT
+            }))
+        });
+        let names: &[&str] = match (view, self.readings.trace.components) {
+            (View::Probe(_), _) if value[0] == NEVER => return widgets::note(ui, "The line did not run here."),
+            (View::Probe(_), ..=1) => &["="],
+            (View::Probe(_), components) => &["x", "y", "z", "w"][..components.min(4)],
+            (View::Cost, _) => &["rounds"],
+            _ => &["R", "G", "B", "A"],
+        };
+        for (name, part) in names.iter().zip(value) {
+            row(ui, faint(name), |ui| {
+                ui.label(RichText::new(number(part)).color(if part.is_finite() { TEXT } else { ERROR }))
+            });
+        }
+    }
+
+    /// Which run of the probed line is drawn, and the way out of the probe.
+    pub(super) fn hit_choice(&mut self, ui: &mut Ui) {
+        let hit = &mut self.viewing.hit;
+        let nth = hit.filter(|&nth| nth > 0).unwrap_or(1);
+        ui.horizontal(|ui| {
+            ui.allocate_ui(vec2(144.0, 0.0), |ui| {
+                segments(ui, hit, &[(Some(0), "first"), (None, "last"), (Some(nth), "nth")])
+            });
+            if let Some(mut number) = hit.map(|nth| nth + 1)
+                && ui.add(DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1)).changed()
+            {
+                *hit = Some(number - 1);
+            }
+            if row(ui, "", |ui| ui.button("End").on_hover_text("Show the picture again")).1.clicked() {
+                self.inspection.view = View::Plain;
+            }
+        });
+    }
+
+    fn trace(&mut self, ui: &mut Ui) {
+        let trace = &self.readings.trace;
+        if self.viewing.pinned.is_none() {
+            return widgets::note(
+                ui,
+                "A right click on the picture pins a pixel, and lists every value that the line has there.",
+            );
+        }
+        let cut = if trace.hits > trace.values.len() {
+            format!("; the first {} are", trace.values.len())
+        } else {
+            String::new()
+        };
+        widgets::note(ui, &format!("The line ran {} time{}{cut}:", trace.hits, if trace.hits == 1 { "" } else { "s" }));
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let height = ui.spacing().interact_size.y;
+        let mut clicked = None;
+        ScrollArea::both().auto_shrink(false).show_rows(ui, height, trace.values.len(), |ui, rows| {
+            for index in rows {
+                let is_drawn = self.viewing.hit.map_or(trace.hits - 1, |hit| hit as usize) == index;
+                let text = RichText::new(format!("{:>3}  {}", index + 1, self.components(trace.values[index]))).small();
+                if ui.add(egui::Button::selectable(is_drawn, text).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
+                    clicked = Some(index as u32);
+                }
+            }
+        });
+        self.viewing.hit = clicked.or(self.viewing.hit);
+    }
+}

@@ -1,0 +1,190 @@
+//! The tools beside the picture. The panels only change the state here; the window then brings the scene, the dials
+//! and the readings into line with it.
+
+mod inspector;
+mod parameters;
+mod passes;
+mod source;
+mod timeline;
+mod timing;
+mod tuning;
+mod widgets;
+
+use std::collections::HashMap;
+
+use egui::{Panel, Rect, ScrollArea, Ui};
+
+use self::timeline::Timeline;
+use self::timing::Timing;
+use self::tuning::Tuning;
+use super::loader::Order;
+use super::painter::{Painted, Query, Readings};
+use super::player::Player;
+use super::{Options, theme};
+use crate::diagnostic::Error;
+use crate::project::inspect::{Inspection, View};
+use crate::render::{Dials, Viewing};
+use crate::{Pixels, Scene};
+
+const WIDTH: f32 = 272.0;
+/// The source needs more room than the other panels.
+const SOURCE_WIDTH: f32 = 520.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Tab {
+    Parameters,
+    Passes,
+    Pixel,
+    Source,
+    Timing,
+}
+
+const TABS: [(Tab, &str); 5] = [
+    (Tab::Parameters, "Tweak"),
+    (Tab::Passes, "Passes"),
+    (Tab::Pixel, "Pixel"),
+    (Tab::Source, "Source"),
+    (Tab::Timing, "GPU"),
+];
+
+pub struct Studio {
+    pub is_shown: bool,
+    pub tuning: Tuning,
+    pub viewing: Viewing,
+    /// The canvas's pixel that the cursor is on, or was on last.
+    pub hovered: Option<[u32; 2]>,
+    /// Why the inspection that was asked for is not shown.
+    pub trouble: Option<Error>,
+    /// For the window to say.
+    pub notice: Option<String>,
+    tab: Tab,
+    inspection: Inspection,
+    readings: Readings,
+    thumbnails: HashMap<String, egui::TextureHandle>,
+    /// The name of the text in the source view.
+    source: Option<String>,
+    timeline: Timeline,
+    timing: Timing,
+}
+
+impl Studio {
+    pub fn new(options: &Options) -> Self {
+        let is_probing = matches!(options.inspection.view, View::Probe(_));
+        Self {
+            is_shown: options.studio || is_probing,
+            tuning: Tuning::new(options.load.settings.clone()),
+            viewing: options.viewing,
+            hovered: None,
+            trouble: None,
+            notice: None,
+            tab: if is_probing { Tab::Pixel } else { Tab::Parameters },
+            inspection: options.inspection.clone(),
+            readings: Readings::default(),
+            thumbnails: HashMap::new(),
+            source: None,
+            timeline: Timeline::default(),
+            timing: Timing::default(),
+        }
+    }
+
+    /// Lets go of all that belongs to one shader.
+    pub fn forget_shader(&mut self) {
+        (self.tuning, self.inspection, self.viewing) =
+            (Tuning::new(Vec::new()), Inspection::default(), Viewing::default());
+        (self.source, self.trouble) = (None, None);
+        self.thumbnails.clear();
+    }
+
+    /// What the picture shows, if that is not the shader's own.
+    pub fn caption(&self, scene: &Scene) -> Option<String> {
+        let inspected = scene.project.inspected.as_ref().filter(|_| self.is_inspecting())?;
+        Some(match &inspected.inspection.view {
+            View::Plain => inspected.shown.clone(),
+            View::Nan => format!("{}: faulty pixels", inspected.shown),
+            View::Cost => format!("{}: loop rounds a pixel", inspected.shown),
+            View::Probe(line) => format!("probe of {line}"),
+        })
+    }
+
+    fn is_inspecting(&self) -> bool {
+        self.inspection != Inspection::default() || self.viewing.exposure != 0.0 || self.viewing.channel.is_some()
+    }
+
+    /// The scene to build. A hidden studio asks for the plain one, so it costs nothing.
+    pub fn order(&self) -> Order {
+        let inspection = (self.is_shown || self.is_inspecting()).then(|| self.inspection.clone());
+        Order { settings: self.tuning.settings(), inspection, live_parameters: self.is_shown }
+    }
+
+    pub fn dials(&self, scene: &Scene) -> Dials {
+        let parameters = scene.project.parameters.iter().map(|parameter| self.tuning.value(parameter).floats());
+        Dials { parameters: parameters.collect(), viewing: self.viewing }
+    }
+
+    /// What the open panel needs of each frame.
+    pub fn query(&self) -> Option<Query> {
+        let is_probing = matches!(self.inspection.view, View::Probe(_));
+        let pixel = self.viewing.pinned.or(self.hovered);
+        match self.tab {
+            _ if !self.is_shown => None,
+            Tab::Pixel | Tab::Source => Some(Query { pixel, wants_trace: is_probing, wants_thumbnails: false }),
+            Tab::Passes => Some(Query { wants_thumbnails: true, ..Query::default() }),
+            Tab::Parameters | Tab::Timing => None,
+        }
+    }
+
+    /// Pins the pixel under the cursor or, if that is the pinned one, lets it go.
+    pub fn pin(&mut self) {
+        self.viewing.pinned = self.hovered.filter(|_| self.hovered != self.viewing.pinned);
+        self.tab = if self.tab == Tab::Source { Tab::Source } else { Tab::Pixel };
+    }
+
+    pub fn take_readings(&mut self, context: &egui::Context, mut readings: Readings) {
+        for (name, picture) in readings.thumbnails.drain(..) {
+            let Pixels::Bytes(bytes) = &picture.pixels else { continue };
+            let image = egui::ColorImage::from_rgba_premultiplied(picture.size.map(|side| side as usize), bytes);
+            let texture = context.load_texture(&name, image, egui::TextureOptions::LINEAR);
+            self.thumbnails.insert(name, texture);
+        }
+        self.readings = readings;
+    }
+
+    pub fn take_note_of(&mut self, painted: &Painted) {
+        if self.is_shown {
+            self.timing.add(painted);
+        }
+    }
+
+    /// Returns the room that is left for the picture.
+    pub fn show(&mut self, ui: &mut Ui, player: &mut Player) -> Rect {
+        if !self.is_shown {
+            return ui.max_rect();
+        }
+        Panel::bottom("timeline").resizable(false).frame(theme::panel(6)).show(ui, |ui| self.timeline.show(ui, player));
+        let width =
+            if self.tab == Tab::Source { SOURCE_WIDTH.min(ui.available_width() * 0.55).max(WIDTH) } else { WIDTH };
+        Panel::right("tools").resizable(false).exact_size(width).frame(theme::panel(10)).show(ui, |ui| {
+            widgets::segments(ui, &mut self.tab, &TABS);
+            ui.add_space(4.0);
+            if let Some(trouble) = &self.trouble {
+                widgets::fault(ui, trouble);
+            }
+            match &player.scene {
+                Some(scene) => self.show_tab(ui, scene),
+                None => widgets::note(ui, "There is no shader to show yet."),
+            }
+        });
+        ui.available_rect_before_wrap()
+    }
+
+    fn show_tab(&mut self, ui: &mut Ui, scene: &Scene) {
+        let scrolling = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
+        match self.tab {
+            Tab::Parameters => self.parameters(ui, scene),
+            Tab::Passes => drop(scrolling.show(ui, |ui| self.passes(ui, scene))),
+            Tab::Pixel => self.inspector(ui, scene),
+            Tab::Source => self.source(ui, scene),
+            Tab::Timing => drop(scrolling.show(ui, |ui| self.timing.show(ui, scene))),
+        }
+    }
+}

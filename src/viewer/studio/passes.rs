@@ -1,0 +1,68 @@
+//! A thumbnail of every pass and channel, and how the chosen one is looked at.
+
+use egui::{Rect, Sense, Slider, Stroke, StrokeKind, Ui, pos2, vec2};
+
+use super::Studio;
+use super::widgets::{self, faint, row, segments};
+use crate::Scene;
+use crate::diagnostic::printable;
+use crate::project::inspect::{Subject, View};
+use crate::viewer::theme::{ACCENT, FAINT, LINE, TEXT, WELL};
+
+const VIEWS: [(View, &str); 3] = [(View::Plain, "colour"), (View::Nan, "NaN"), (View::Cost, "cost")];
+const CHANNELS: [(Option<u8>, &str); 5] =
+    [(None, "RGB"), (Some(0), "R"), (Some(1), "G"), (Some(2), "B"), (Some(3), "A")];
+const MOST_STOPS: f32 = 12.0;
+
+impl Studio {
+    pub(super) fn passes(&mut self, ui: &mut Ui, scene: &Scene) {
+        let Some(inspected) = &scene.project.inspected else { return };
+        segments(ui, &mut self.inspection.view, &VIEWS);
+        segments(ui, &mut self.viewing.channel, &CHANNELS);
+        let (label, ()) = row(ui, faint(format!("exposure {:+.1}", self.viewing.exposure)), |ui| {
+            ui.spacing_mut().slider_width = 128.0;
+            ui.add(Slider::new(&mut self.viewing.exposure, -MOST_STOPS..=MOST_STOPS).step_by(0.5).show_value(false));
+        });
+        if label.on_hover_text("In stops. Double-click to go back to 0.").double_clicked() {
+            self.viewing.exposure = 0.0;
+        }
+        let image = inspected.subjects.iter().rfind(|subject| subject.pass.is_some()).map(|image| &image.name);
+        for pair in inspected.subjects.chunks(2) {
+            ui.columns(2, |columns| {
+                for (ui, subject) in columns.iter_mut().zip(pair) {
+                    if self.card(ui, subject, subject.name == inspected.shown) {
+                        self.inspection.subject = Some(subject.name.clone()).filter(|name| Some(name) != image);
+                        let keeps_view =
+                            matches!((&self.inspection.view, subject.pass), (View::Nan, _) | (View::Cost, Some(_)));
+                        self.inspection.view = if keeps_view { self.inspection.view.clone() } else { View::Plain };
+                    }
+                }
+            });
+        }
+        widgets::note(ui, "Passes stand in the order that they are drawn.");
+    }
+
+    /// Returns whether it was clicked.
+    fn card(&self, ui: &mut Ui, subject: &Subject, is_shown: bool) -> bool {
+        let width = ui.available_width();
+        let (area, response) = ui.allocate_exact_size(vec2(width, width * 9.0 / 16.0), Sense::click());
+        ui.painter().rect_filled(area, 0, WELL);
+        if let Some(texture) = self.thumbnails.get(&subject.name) {
+            ui.painter().image(
+                texture.id(),
+                area,
+                Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)),
+                egui::Color32::WHITE,
+            );
+        }
+        let edge = if is_shown {
+            Stroke::new(2.0, ACCENT)
+        } else {
+            Stroke::new(1.0, if response.hovered() { FAINT } else { LINE })
+        };
+        ui.painter().rect_stroke(area, 0, edge, StrokeKind::Inside);
+        let name = egui::RichText::new(printable(&subject.name)).small().color(if is_shown { TEXT } else { FAINT });
+        ui.add(egui::Label::new(name).truncate());
+        response.clicked()
+    }
+}
