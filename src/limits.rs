@@ -11,6 +11,8 @@ pub const INCLUDE_DEPTH: usize = 64;
 pub const TOKENS: usize = 2_000_000;
 /// Brackets, macro arguments and `#if` parentheses inside one another.
 pub const NESTING: usize = 200;
+/// Operators in one expression outside its brackets. Compilers recurse once for each.
+pub const OPERATORS: usize = 10_000;
 pub const PASSES: usize = 32;
 pub const CHANNELS: usize = 10;
 /// Pixels along one side of an image on a channel.

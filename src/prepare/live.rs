@@ -39,3 +39,55 @@ pub fn build_with_most<T>(
         Ok(build(live.collect()).unwrap_or(baked))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::{Frame, Gpu, Pixels, Project, Renderer, Scene, SceneOptions};
+
+    fn scene(gpu: &Gpu, project: Project) -> Scene {
+        Scene::build(gpu, project, &SceneOptions { live_parameters: true, ..SceneOptions::default() }).unwrap()
+    }
+
+    #[test]
+    fn only_what_must_be_constant_is_compiled_in() {
+        let glsl =
+            "#define A 1 // [1, 4]\n#define B 1 // [1, 4]\nconst int C = 1; // [1, 4]\nconst int D = 1; // [1, 4]
+            const int TWICE = 2 * D;\n#if A\n#endif
+            void mainImage(out vec4 O, vec2 P) {
+                float list[B];
+                switch (iFrame) { case C: discard; }
+                for (int i = 0; i < TWICE; i++) O.g += .1;
+            }";
+        let wgsl = "const A = 1; // [1, 4]\nconst B = 1; // [1, 4]\nconst C = 1; // [1, 4]\nconst D = 1; // [1, 4]
+            const TWICE: i32 = 2 * D;
+            fn hides(A: i32) -> i32 { return A; }
+            fn mainImage(P: vec2f) -> vec4f {
+                var list: array<f32, B>;
+                const ROUNDS = TWICE;
+                return vec4f(0.0 * C * f32(hides(A)), 0.1 * f32(ROUNDS), 0, 0);
+            }";
+        let gpu = Gpu::new(None).unwrap();
+        for (name, text) in [("a.glsl", glsl), ("a.wgsl", wgsl)] {
+            let mut scene = scene(&gpu, Project::from_source(name, text).unwrap());
+            assert_eq!(scene.live, [false, false, false, true], "{name}");
+            scene.dials.parameters[3][0] = 4.0;
+            let mut renderer = Renderer::new(scene, [1, 1]).unwrap();
+            renderer.draw(&Frame::default()).unwrap();
+            assert_eq!(renderer.picture().unwrap().pixels, Pixels::Bytes(vec![0, 204, 0, 0]), "{name}");
+        }
+    }
+
+    #[test]
+    fn the_gallery_has_parameters_and_its_floats_are_live() {
+        let gpu = Gpu::new(None).unwrap();
+        for name in crate::gallery().into_iter().map(|scene| scene.name) {
+            let project = Project::load(format!("gallery:{name}"), &Default::default()).unwrap();
+            assert!(project.warnings().is_empty() && !project.parameters.is_empty(), "{name}");
+            let scene = scene(&gpu, project);
+            for (parameter, is_live) in scene.project.parameters.iter().zip(&scene.live) {
+                let is_float = parameter.value.scalar == crate::project::parameters::Scalar::Float;
+                assert!(*is_live || !is_float, "{name}: {}", parameter.name);
+            }
+        }
+    }
+}

@@ -73,7 +73,11 @@ impl Graph<'_> {
     /// Also returns the macros that glslViewer would define, of those that the file asks about.
     fn read(&mut self, file: FileId, defines: &[&str]) -> Result<(Pass, Directives, Vec<Token>)> {
         let target = self.files.sources[file].origin.label();
-        let name = Path::new(&target).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        let name = Path::new(target.trim_start_matches("gallery:"))
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let language = Language::of(Path::new(&target));
         let mut code = preprocess(self.files, &[file], language, &self.options.include_folders, defines)?;
         let mut directives = Directives::parse(&code.directives, &self.files.sources)?;

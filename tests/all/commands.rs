@@ -129,3 +129,32 @@ fn a_bundle_has_no_includes_and_draws_the_same() {
     folder.run("bundle a.glsl -o ./a.glsl").failed(1, "part of the shader");
     folder.write("b.wgsl", wgsl("return vec4f();")).run("bundle b.wgsl -o b.json").failed(1, "only GLSL");
 }
+
+#[test]
+fn doctor_tells_what_is_there_and_what_to_install() {
+    let folder = Folder::new();
+    let report = folder.run("doctor").succeeded().stdout;
+    for subject in
+        ["adapter:", "float filtering:", "drawing:          works", "audio:", "ffmpeg:           version", "MP4:"]
+    {
+        assert!(report.contains(subject), "{subject}\n{report}");
+    }
+    let bare = crate::support::Run::of(folder.command().args(["doctor", "--adapter", "abacus"]).env("PATH", ""));
+    assert_eq!(bare.status, Some(1));
+    assert!(
+        bare.stdout.contains("no adapter is named like") && bare.stdout.contains("install ffmpeg"),
+        "{}",
+        bare.stdout
+    );
+}
+
+#[test]
+fn completions_and_man_pages_know_the_options() {
+    let folder = Folder::new();
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        assert!(folder.run(&format!("completions {shell}")).succeeded().stdout.contains("loop-budget"), "{shell}");
+    }
+    assert!(folder.run("man").succeeded().stdout.contains(".TH halfshade 1"));
+    folder.run("man -o pages").succeeded();
+    assert!(folder.read("pages/halfshade-render.1").contains("shutter"));
+}

@@ -4,12 +4,20 @@ mod bad_input;
 mod cases;
 mod channels;
 mod commands;
+mod dialects;
 mod export;
 mod gallery;
 mod guard;
+mod hints;
+mod inspecting;
 mod library;
+#[cfg(unix)]
+mod limits;
 mod media;
 mod messages;
+mod parameters;
+mod properties;
+mod saved_forms;
 mod shadertoy;
 mod support;
 #[cfg(target_os = "linux")]

@@ -91,3 +91,51 @@ fn splice(bytes: &mut Vec<u8>, text: &str, place: Place, new: &str) {
     };
     bytes.splice(mark + start..mark + end, new);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{LoadOptions, Project, Setting};
+
+    const BEFORE: &str = "/*~*/\r\n#define A .01 // [0.00001, 0.1]\r\nconst float B = -2.f ;// [-3, 3]
+        const vec3 C = vec3( .50,1 , 0 ); // [color]\n#iUniform color3 D = color3(1.0)
+        #define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
+    const AFTER: &str = "/*~*/\r\n#define A 0.0002 // [0.00001, 0.1]\r\nconst float B = 1.0 ;// [-3, 3]
+        const vec3 C = vec3( .50,0.25 , 0 ); // [color]\n#iUniform color3 D = color3(0.0, 0.5, 1.0)
+        #define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
+
+    fn load(path: &std::path::Path) -> Project {
+        let settings = [("A", "0.0002"), ("B", "1"), ("C", "0.5,0.25,0"), ("D", "0,0.5,1"), ("SAME", "1")];
+        let settings = settings.map(|(name, value)| Setting::new(name, value)).into();
+        Project::load(path, &LoadOptions { settings, ..LoadOptions::default() }).unwrap()
+    }
+
+    #[test]
+    fn only_the_literals_change_in_any_encoding() {
+        let encodings: [fn(&str) -> Vec<u8>; 4] = [
+            |text| format!("\u{feff}{}", text.replace('~', "雾🌫")).into(),
+            |text| encoding_rs::GBK.encode(&text.replace('~', "雾的浓度")).0.into(),
+            |text| format!("\u{feff}{}", text.replace('~', "雾🌫")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ];
+        for encode in encodings {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            std::fs::write(&file, encode(BEFORE)).unwrap();
+            let project = load(file.path());
+            assert_eq!(
+                changed_files(&project.parameters, &project.sources),
+                Ok(vec![(file.path().into(), encode(AFTER))])
+            );
+        }
+    }
+
+    #[test]
+    fn a_file_that_has_changed_since_is_left_alone() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, BEFORE).unwrap();
+        let project = load(file.path());
+        std::fs::write(&file, BEFORE.replace('~', "!")).unwrap();
+        let refusal = changed_files(&project.parameters, &project.sources).unwrap_err().to_string();
+        assert!(refusal.contains("has changed since it was read"), "{refusal}");
+    }
+}

@@ -71,7 +71,7 @@ mod tests {
     impl Driver {
         #[track_caller]
         fn until(&mut self, holds: impl Fn(&App) -> bool) -> &mut App {
-            let deadline = Instant::now() + Duration::from_secs(90);
+            let deadline = Instant::now() + Duration::from_secs(25);
             while !self.1.app.as_ref().is_some_and(&holds) {
                 assert!(Instant::now() < deadline && self.1.outcome.is_ok(), "{:?}", self.1.outcome);
                 self.0.pump_app_events(Some(Duration::from_millis(10)), &mut self.1);

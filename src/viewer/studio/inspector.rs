@@ -49,7 +49,12 @@ impl Studio {
 
     fn magnifier(&self, ui: &mut Ui, view: &View) {
         let side = Readings::PATCH_SIDE;
-        let (area, _) = ui.allocate_exact_size(egui::Vec2::splat(CELL * side as f32), Sense::hover());
+        let (area, response) = ui.allocate_exact_size(egui::Vec2::splat(CELL * side as f32), Sense::click());
+        if let Some((_, value)) =
+            self.reading().filter(|_| response.on_hover_text("Click to copy the numbers").clicked())
+        {
+            ui.ctx().copy_text(value.map(number).join(", "));
+        }
         let cell = |index: u32| {
             Rect::from_min_size(area.min + CELL * vec2((index % side) as f32, (index / side) as f32), vec2(CELL, CELL))
         };
@@ -110,7 +115,7 @@ impl Studio {
             {
                 *hit = Some(number - 1);
             }
-            if row(ui, "", |ui| ui.button("End").on_hover_text("Show the picture again")).1.clicked() {
+            if widgets::from_the_right(ui, |ui| ui.button("End").on_hover_text("Show the picture again")).clicked() {
                 self.inspection.view = View::Plain;
             }
         });

@@ -164,7 +164,11 @@ impl Studio {
         let width =
             if self.tab == Tab::Source { SOURCE_WIDTH.min(ui.available_width() * 0.55).max(WIDTH) } else { WIDTH };
         Panel::right("tools").resizable(false).exact_size(width).frame(theme::panel(10)).show(ui, |ui| {
-            widgets::segments(ui, &mut self.tab, &TABS);
+            // The tabs stay under the cursor when the panel widens.
+            ui.horizontal(|ui| {
+                ui.add_space(width - WIDTH);
+                widgets::segments(ui, &mut self.tab, &TABS);
+            });
             ui.add_space(4.0);
             if let Some(trouble) = &self.trouble {
                 widgets::fault(ui, trouble);

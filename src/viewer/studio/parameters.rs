@@ -83,7 +83,7 @@ fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool)
         });
     } else if !is_switch {
         for (number, &ends) in numbers.iter_mut().zip(control.range.iter().flatten()) {
-            row(ui, "", |ui| {
+            widgets::from_the_right(ui, |ui| {
                 is_changed |= size > 1 && field(ui, number, *scalar, control, Some(ends));
                 is_changed |= slider(ui, number, *scalar, control, ends);
             });

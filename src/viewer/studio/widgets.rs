@@ -22,13 +22,17 @@ pub fn segments<T: PartialEq + Clone>(ui: &mut Ui, chosen: &mut T, choices: &[(T
 
 /// A line with `label` on the left, and with what `right` adds going leftwards from the right.
 pub fn row<T>(ui: &mut Ui, label: impl Into<RichText>, right: impl FnOnce(&mut Ui) -> T) -> (Response, T) {
-    let layout = Layout::right_to_left(Align::Center);
-    let line = ui.allocate_ui_with_layout(vec2(ui.available_width(), ui.spacing().interact_size.y), layout, |ui| {
+    from_the_right(ui, |ui| {
         let added = right(ui);
         let label = egui::Label::new(label.into()).truncate().sense(egui::Sense::click());
         (ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(label)).inner, added)
-    });
-    line.inner
+    })
+}
+
+/// A line that is filled leftwards from the right.
+pub fn from_the_right<T>(ui: &mut Ui, fill: impl FnOnce(&mut Ui) -> T) -> T {
+    let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill).inner
 }
 
 pub fn faint(text: impl AsRef<str>) -> RichText {

@@ -39,7 +39,6 @@ fn resume_draws_only_what_is_missing_or_cut_short() {
 }
 
 #[test]
-#[ignore = "needs `openjd` on the PATH: pip install openjd-cli"]
 fn the_job_template_splits_a_film_and_joins_it() {
     let folder = counter();
     let mut command = Command::new("openjd");

@@ -1,4 +1,4 @@
-//! Screenshots.
+//! Screenshots and recordings.
 
 use super::harness::*;
 use crate::support::{Folder, assert_flat, glsl};
@@ -55,4 +55,95 @@ fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
     viewer.wait_until("the cause", || viewer.stderr().contains("cannot write"));
     std::fs::remove_file(folder.path("shots")).unwrap();
     assert_flat(&viewer.capture("F12").1, GREEN, "the screenshot");
+}
+
+#[test]
+fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl("O.g = step(distance(P, iMouse.xy), iResolution.y * .1); O.b = fract(iTime);"));
+    let viewer = Viewer::small(&folder, "--mouse 60,30 --paused --time 2.2");
+    viewer.wait_for_color([0, 0, 51]);
+    let (_, large) = viewer.capture("ctrl+shift+s");
+    assert_eq!(large.dimensions(), (960, 540));
+    assert_eq!([large[(240, 420)].0, large[(300, 420)].0], [[0, 255, 51], [0, 0, 51]]);
+    assert!(large.pixels().any(|pixel| (1..255).contains(&pixel[1])), "it is not supersampled");
+    let (path, shot) = viewer.capture("ctrl+s");
+    assert!(shot == folder.render(&format!("a.glsl --like {path} --size 240x135")));
+}
+
+#[test]
+fn a_large_screenshot_of_a_simulation_is_refused_with_the_reason() {
+    let folder = Folder::new();
+    folder.write("a.glsl", "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"));
+    let viewer = Viewer::small(&folder, "");
+    viewer.wait_for_color(GREEN);
+    viewer.press("ctrl+shift+s");
+    viewer.wait_until("the reason", || viewer.stderr().contains("\"a\" keeps its last frame"));
+}
+
+#[test]
+fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit() {
+    let folder = Folder::new();
+    // Five bars count the frames of a clock of 20 a second, and the sixth is the button.
+    let body = "int bar = int(P.x / iResolution.x * 6.); O = vec4(bar < 5 ? (int(iTime * 20. + .5) >> bar & 1) > 0 : iMouse.z > 0.);";
+    folder.write(
+        "a.glsl",
+        "vec2 mainSound(float time) { return vec2(.5 * sin(2764.6 * time)); }\n".to_owned() + &glsl(body),
+    );
+    let viewer = Viewer::small(&folder, "--shots shots");
+    viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
+    viewer.press("F9");
+    viewer.wait_for_title("240x134 ");
+    for color in [BLACK, [255; 3], BLACK] {
+        viewer.wait_for_color(color);
+    }
+    viewer.point_at(50, 50);
+    viewer.xdotool("mousedown 1");
+    viewer.wait_for_pixels("the button", |pixels| pixels[(220, 80)].0 != BLACK);
+    viewer.press("ctrl+q");
+    let run = viewer.wait_for_exit().succeeded();
+    let path = run.stdout.trim();
+    assert_eq!(folder.list("shots"), [path.strip_prefix("shots/").unwrap()]);
+
+    let decode = |options: &str| {
+        let mut ffmpeg = std::process::Command::new("ffmpeg");
+        ffmpeg
+            .args(["-v", "error", "-i"])
+            .arg(folder.path(path))
+            .args(options.split(' '))
+            .arg("-")
+            .output()
+            .unwrap()
+            .stdout
+    };
+    let frames = decode("-f rawvideo -pix_fmt gray -vf scale=6:1:flags=area");
+    let bits = |frame: &[u8]| frame.iter().rev().fold(0, |bits, &bar| 2 * bits + usize::from(bar > 127));
+    let frames: Vec<_> = frames.chunks(6).map(bits).collect();
+    assert!(frames.len() > 8 && frames.windows(2).all(|pair| (pair[0] + 1) % 32 == pair[1] % 32), "{frames:?}");
+    assert!(frames[0] < 32 && frames[frames.len() - 1] >= 32, "{frames:?}");
+    let sound = decode("-f u8 -ac 1 -ar 44100");
+    let crossings = sound[..frames.len() * 2205].windows(2).filter(|pair| pair[0] < 160 && pair[1] >= 160).count();
+    assert!(crossings.abs_diff(frames.len() * 22) <= 2, "{crossings} cycles in {} frames", frames.len());
+}
+
+#[test]
+fn a_recording_with_no_ffmpeg_says_so_and_a_gif_needs_none() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(GREEN));
+    let open = |options: &str| {
+        Viewer::open_with(&folder, &format!("a.glsl --size 64x48 --fps 20 {options}"), |command| {
+            command.env("PATH", "")
+        })
+    };
+    let viewer = open("");
+    viewer.wait_for_pixels("the picture", |pixels| pixels[(1, 1)].0 == GREEN);
+    viewer.press("ctrl+e");
+    viewer.wait_until("the cause", || viewer.stderr().contains("video needs ffmpeg"));
+    viewer.wait_until("the recording to end", || !viewer.title().contains("recording"));
+    let viewer = open("--record-as gif");
+    viewer.wait_for_pixels("the picture", |pixels| pixels[(1, 1)].0 == GREEN);
+    viewer.press("ctrl+e");
+    viewer.wait_for_title("recording");
+    linger();
+    assert_flat(&viewer.capture("ctrl+e").1, GREEN, "the GIF");
 }

@@ -126,6 +126,17 @@ impl Display {
         poll(|| (self.focus() == editor).then_some(editor)).expect("the editor did not get the focus")
     }
 
+    /// The text that was copied last.
+    pub fn clipboard(&self) -> String {
+        let (window, [selection, text]) =
+            (self.create_window(), ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name)));
+        let copied = poll(|| {
+            self.connection.convert_selection(window, selection, text, selection, CURRENT_TIME).unwrap();
+            Some(self.property(window, "CLIPBOARD")).filter(|bytes| !bytes.is_empty())
+        });
+        String::from_utf8(copied.expect("nothing was copied")).unwrap()
+    }
+
     /// Plays a file manager's part in the XDND protocol.
     pub fn drop_file(&self, target: Window, path: &Path) {
         let (x11, source, list) = (&self.connection, self.create_window(), self.atom("text/uri-list"));

@@ -9,3 +9,4 @@ mod input;
 mod playing;
 mod reloading;
 mod slow_shaders;
+mod studio;
