@@ -4,6 +4,7 @@
 const vec3 LAMP = vec3(1.0, 0.62, 0.3); // [color]
 const float POWER = 9.0; // [0, 30]
 const float HEIGHT = 2.3; // [0.3, 5]
+const float SHARPNESS = 12.0; // [4, 64]
 
 // The whole scene is one function: how far is p from the nearest surface, and which surface is that?
 vec2 hsScene(vec3 p) {
@@ -25,7 +26,7 @@ vec3 hsPixel(vec2 fragCoord) {
         HsMaterial material = hsMatte(vec3(0.4));
         if (hit.material == 1.0) material = hsPlastic(vec3(0.6), 120.0);
         HsLight lamp = hsPointLight(hit.position, lampAt, POWER * LAMP, 14.0);
-        color = hsShade(material, lamp, normal, -ray.direction) * hsSoftShadow(hit.position, normal, lamp, 12.0);
+        color = hsShade(material, lamp, normal, -ray.direction) * hsSoftShadow(hit.position, normal, lamp, SHARPNESS);
         vec3 ambient = hsAmbient(material, normal, 5.0 * night, 0.005 * POWER * LAMP);
         color += ambient * hsOcclusion(hit.position, normal, 1.0);
         color = mix(color, night, hsFogSmooth(hit.distance, 5.0, 22.0));

@@ -4,6 +4,7 @@
 
 const float OFFSET = 0.01; // [0, 0.5]
 const float SHADOW_FLOOR = 0.04; // [0, 1]
+const float LAMP_HEIGHT = 4.4; // [1, 8]
 
 vec2 hsScene(vec3 p) {
     vec2 ring = vec2(hsTorus((p - vec3(-0.7, 1.0, 0.0)).xzy, 0.8, 0.2), 1.0);
@@ -31,7 +32,7 @@ vec3 hsPixel(vec2 fragCoord) {
     // Rounding leaves a hit a hair inside or outside its surface. From inside, the surface shadows itself.
     float offset = panel.z == 0.0 ? 0.0 : OFFSET;
     // The shadow ray ends at the lamp, since nothing beyond it can cast a shadow.
-    vec3 lampAt = vec3(-1.8 + 0.8 * sin(0.5 * iTime - 1.0), 4.4, 2.4);
+    vec3 lampAt = vec3(-1.8 + 0.8 * sin(0.5 * iTime - 1.0), LAMP_HEIGHT, 2.4);
     HsLight lamp = hsPointLight(p, lampAt, vec3(30.0, 23.0, 15.0), 16.0);
     float shadow = hsShadowFloor(hsHardShadow(p, normal, lamp, offset), SHADOW_FLOOR);
 

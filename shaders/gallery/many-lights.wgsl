@@ -6,14 +6,15 @@
 const LAMPS = 3; // [0, 8]
 const RANGE = 6.5; // [2, 12]
 const BEAM = 0.3; // [0.1, 0.8]
+const SHARPNESS = 24.0; // [8, 64]
 
 const SPOT_AT = vec3f(0.8, 6.0, 1.6);
 
 fn hsScene(p: vec3f) -> vec2f {
     // Mirrors make eight pillars out of one.
     let q = abs(p.xz);
-    let pillar = vec3f(min(q.x, q.y) - 0.96, max(p.y - 0.9, 0.0), max(q.x, q.y) - 2.31);
-    let stone = min(hsSphere(pillar, 0.2), hsSphere(p - vec3f(0.0, 0.45, 0.0), 0.45));
+    let pillar = vec3f(min(q.x, q.y) - 0.96, p.y, max(q.x, q.y) - 2.31);
+    let stone = min(hsCylinder(pillar, 0.17, 1.0) - 0.03, hsSphere(p - vec3f(0.0, 0.45, 0.0), 0.45));
     return vec2f(stone, 1.0);
 }
 
@@ -61,7 +62,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
             let light = lightAt(p, i);
             // The shadow is the costly part, so skip it where the light does not reach.
             if hsLuminance(light.color) > 0.0 {
-                color += hsShade(material, light, normal, -ray.direction) * hsSoftShadow(p, normal, light, 24.0);
+                color += hsShade(material, light, normal, -ray.direction) * hsSoftShadow(p, normal, light, SHARPNESS);
             }
         }
         color = mix(color, night, hsFogSmooth(hit.distance, 10.0, 30.0));

@@ -4,6 +4,8 @@
 
 const float POLISH = 0.6; // [0.05, 4]
 const float MIRROR = 1.0; // [0, 1]
+const float SHARPNESS = 12.0; // [4, 64]
+const vec3 LAMP = vec3(1.0, 0.92, 0.8); // [color]
 
 const float FLOOR = 0.0;
 const float GOLD = 1.0;
@@ -38,7 +40,7 @@ vec3 hsPixel(vec2 fragCoord) {
     if (abs(fragCoord.x - size.x) < 1.0) return vec3(0.01);
     HsCamera camera = hsOrbit(vec3(0.0, 0.8, 0.0), 6.0, hsMouseAngles(iMouse, iResolution.xy, vec2(0.0, 0.22)));
     HsRay ray = hsCameraRay(camera, panel.xy, size);
-    HsLight lamp = hsDirectionalLight(hsDirection(-0.8 + 0.6 * sin(0.4 * iTime - 1.0), 0.6), vec3(1.2, 1.1, 0.95));
+    HsLight lamp = hsDirectionalLight(hsDirection(-0.8 + 0.6 * sin(0.4 * iTime - 1.0), 0.6), 1.2 * LAMP);
 
     // A metal is mostly a mirror, so follow the ray on; `weight` is the share of light left to find.
     vec3 color = vec3(0.0);
@@ -55,7 +57,7 @@ vec3 hsPixel(vec2 fragCoord) {
         if (hit.material == GOLD) material = hsGold();
         if (hit.material == SILVER) material = hsSilver();
 
-        vec3 lit = shade(material, lamp, normal, -ray.direction, blinn) * hsSoftShadow(p, normal, lamp, 12.0);
+        vec3 lit = shade(material, lamp, normal, -ray.direction, blinn) * hsSoftShadow(p, normal, lamp, SHARPNESS);
         lit += material.ambient * vec3(0.25, 0.24, 0.22) * hsOcclusion(p, normal, 0.8);
         float fog = hsFogSmooth(hit.distance, 4.0, 20.0);
         color += weight * mix(lit, studio(ray.direction), fog);

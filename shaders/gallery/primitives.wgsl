@@ -5,6 +5,7 @@
 
 const BLEND = 0.2; // [0, 0.5]
 const SPIN = 0.3; // [0, 2]
+const SHARPNESS = 16.0; // [8, 64]
 
 const SPACING = 2.2;
 
@@ -59,7 +60,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     if hit.material > 0.0 { material = hsPlastic(paint(hit.material - 1.0), 70.0); }
     var sun = hsDirectionalLight(toSun, hsSunlight(toSun));
     sun.distance = 2.2; // By then a shadow ray is above all the shapes.
-    var color = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, 16.0);
+    var color = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, SHARPNESS);
     color += material.ambient * hsSkyLight(normal, toSun) * hsOcclusion(p, normal, 0.4);
     return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, 10.0, 50.0)));
 }

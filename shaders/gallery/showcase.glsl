@@ -40,24 +40,31 @@ struct Surface {
 Surface surfaceAt(HsHit hit) {
     vec3 p = hit.position;
     if (hit.material == SAND) {
-        // Water lies in the hollows of the sand, which is darker where it is wet. Both are rippled.
-        float height = hsFractal2(p.xz * vec2(0.25, 0.4) + 3.0, 3) - TIDE;
-        float water = 1.0 - smoothstep(-0.01, 0.02, height);
-        vec2 ripple = hsNoiseSlope(p.xz * vec2(2.5, 9.0) + step(height, 0.0) * 0.6 * iTime).yz;
-        ripple *= mix(0.1, 0.01, water) / (1.0 + 0.01 * hit.distance * hit.distance);
-        vec3 sand = vec3(0.42, 0.27, 0.16) * (0.2 + 0.8 * smoothstep(-0.04, 0.08, height));
-        HsMaterial flats = HsMaterial(sand, sand, vec3(0.35 * water), 2000.0);
-        return Surface(flats, normalize(vec3(0.3 * ripple.x, 1.0, ripple.y)), water);
+        // The tide has left ridges in the sand, and water in its hollows. Both kinds of ripple fade with distance.
+        float near = 1.0 / (1.0 + 0.008 * hit.distance * hit.distance);
+        float bank = hsFractal2(p.xz * vec2(0.25, 0.4) + 5.3, 3);
+        float ridge = 42.0 * p.z + 18.0 * p.x + 40.0 * bank + 5.0 * hsNoise2(p.xz * vec2(1.5, 3.0));
+        float height = bank - TIDE + 0.008 * near * sin(ridge);
+        float water = 1.0 - smoothstep(-0.004, 0.008, height);
+        vec2 swell = 0.009 * hsNoiseSlope(p.xz * vec2(2.5, 7.0) + 0.6 * iTime).yz;
+        vec2 slope = near * mix(vec2(-0.1 * cos(ridge + 0.7 * sin(ridge))), swell, water);
+        vec3 sand = vec3(0.48, 0.3, 0.19) * mix(0.15, 1.0, smoothstep(-0.03, 0.1, height));
+        HsMaterial flats = HsMaterial(sand, sand, vec3(0.4 * water), 2000.0);
+        return Surface(flats, normalize(vec3(0.3 * slope.x, 1.0, slope.y)), water);
     }
     vec3 normal = hsNormal(p);
-    if (hit.material == GOLD) return Surface(hsGold(), normal, 1.0);
+    if (hit.material == GOLD) return Surface(hsMetal(vec3(1.0, 0.7, 0.38), 300.0), normal, 1.0);
 
     // Courses of blocks, each of its own shade, laid in rings on the floor and upward on the wall.
     float course = p.y < 0.25 ? length(p.xz) / 0.61 : p.y / 0.285;
     vec2 block = vec2(atan(p.x, p.z) * 32.0 / HS_TAU + 0.5 * floor(course), course);
     vec2 joint = (0.5 - abs(fract(block) - 0.5)) * vec2(2.0, 1.0);
     float shade = (0.8 + 0.2 * hsRandom2(block)) * mix(0.7, 1.0, smoothstep(0.0, 0.06, min(joint.x, joint.y)));
-    return Surface(hsMatte(shade * vec3(0.7, 0.55, 0.44)), normal, 0.0);
+    // The stone is mottled, and stained toward the waterline.
+    float mottle = hsNoise2(block * vec2(5.0, 3.0));
+    float dry = smoothstep(-0.5, 1.2, p.y + 0.3 * mottle + normal.y);
+    vec3 stone = mix(vec3(0.3, 0.27, 0.22), vec3(0.8, 0.58, 0.42), dry);
+    return Surface(hsMatte(shade * stone * (0.92 + 0.12 * mottle)), normal, 0.0);
 }
 
 // The sky, with streaks of cloud that catch the light on the sun's side.
@@ -70,8 +77,8 @@ vec3 sky(vec3 direction, vec3 toSun) {
 
 vec3 hsPixel(vec2 fragCoord) {
     vec2 angles = hsMouseAngles(iMouse, iResolution.xy, vec2(0.12 * sin(0.1 * iTime - 0.25), 0.03));
-    vec3 focus = vec3(0.0, 1.3, 0.0);
-    HsCamera camera = hsLookAt(focus + 10.5 * hsDirection(angles.x, angles.y), focus, vec3(0.0, 1.0, 0.0), 0.9);
+    vec3 focus = vec3(0.0, 1.2, 0.0);
+    HsCamera camera = hsLookAt(focus + 10.3 * hsDirection(angles.x, angles.y), focus, vec3(0.0, 1.0, 0.0), 0.9);
     HsRay ray = hsCameraRay(camera, fragCoord, iResolution.xy);
     vec3 toSun = hsDirection(2.6, SUN_HEIGHT);
     HsLight sun = hsDirectionalLight(toSun, vec3(2.6, 2.0, 1.6) * hsSunlight(toSun));
@@ -91,9 +98,10 @@ vec3 hsPixel(vec2 fragCoord) {
         vec3 normal = surface.normal;
         HsMaterial material = surface.material;
         vec3 lit = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, SHARPNESS);
-        // Shade is lit by the sky above, and by the sunlit flats on every side.
-        vec3 ambient = hsSkyLight(normal, toSun) + 0.05 * sun.color * (1.0 - normal.y);
-        lit += material.ambient * ambient * hsOcclusion(p, normal, 0.35);
+        // Shade is lit by the sky above, and by the flats all round, which are brightest toward the sun.
+        float glow = (1.0 - normal.y) * (0.1 + 0.06 * dot(normal, toSun));
+        vec3 ambient = hsSkyLight(normal, toSun) + glow * sun.color;
+        lit += material.ambient * ambient * hsOcclusion(p, normal, 0.5);
         vec3 mirrored = surface.mirror * hsFresnel(material.specular, normal, -ray.direction);
         color += weight * (1.0 - mirrored) * lit;
         weight *= mirrored;

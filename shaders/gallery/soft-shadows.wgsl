@@ -2,13 +2,13 @@
 #define HS_GROUND 0.0
 #include <halfshade/basics>
 
-const SHARPNESS = 14.0; // [4, 64]
+const SHARPNESS = 16.0; // [4, 64]
 const SUN_HEIGHT = 0.42; // [0.25, 1.2]
+const FOG_START = 8.0; // [-40, 60]
 
 fn hsScene(p: vec3f) -> vec2f {
-    // A ball, drawn out downward and repeated sideways.
-    let post = vec3f(hsRepeatLimited(p.x, 1.4, 2.0), max(p.y - 2.0, 0.0), p.z + 1.5);
-    let posts = vec2f(hsSphere(post, 0.28), 1.0);
+    let post = vec3f(hsRepeatLimited(p.x, 1.4, 2.0), p.y, p.z + 1.5);
+    let posts = vec2f(hsRoundBox(post, vec3f(0.26, 2.2, 0.26), 0.09), 1.0);
     let ball = vec2f(hsSphere(p - vec3f(1.6, 1.2 + 0.6 * sin(0.8 * iTime + 1.0), 1.6), 0.5), 2.0);
     return hsUnion(posts, ball);
 }
@@ -32,7 +32,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     // Sunlit sand throws light back at the side that faces away from the sun.
     let bounce = vec3f(0.2, 0.11, 0.06) * hsLambert(normal, toSun * vec3f(-1.0, 0.0, -1.0));
     color += material.ambient * (hsSkyLight(normal, toSun) + bounce) * hsOcclusion(p, normal, 0.6);
-    return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, 8.0, 80.0)));
+    return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, FOG_START, 80.0)));
 }
 
 fn mainImage(fragCoord: vec2f) -> vec4f {

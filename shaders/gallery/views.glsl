@@ -1,28 +1,32 @@
-// What a march finds, as pictures. From the left: depth, normals, ambient occlusion and the count of steps.
+// What a march finds, as pictures: depth and normals above, ambient occlusion and the count of steps below.
 #include <halfshade/basics>
 
 const float BLEND = 0.3; // [0, 1.5]
-const int MOST_STEPS = 60; // [10, 300]
+const int MOST_STEPS = 70; // [10, 300]
 
+// A ring with a ball passing through it, and two mounds on each side, all melting into the ground.
 vec2 hsScene(vec3 p) {
-    vec3 q = vec3(abs(abs(p.x) - 2.6) - 1.3, p.yz); // Two mirrors make four copies.
-    float ring = hsTorus(vec3(q.x, q.z, q.y - 1.0), 0.75, 0.22);
-    float ball = hsSphere(q - vec3(0.0, 1.0, 1.2 * sin(0.6 * iTime - 0.5)), 0.34);
-    return vec2(hsSmoothMin(hsSmoothMin(ring, ball, BLEND), p.y, BLEND), 0.0);
+    float ring = hsTorus(vec3(p.x, p.z, p.y - 1.15), 0.95, 0.26);
+    float ball = hsSphere(p - vec3(0.0, 1.15, 1.3 * sin(0.6 * iTime - 1.0)), 0.42);
+    vec3 q = vec3(abs(p.x), p.yz);
+    float mounds = min(hsSphere(q - vec3(2.2, 0.5, -0.5), 0.6), hsSphere(q - vec3(1.6, 0.25, 1.0), 0.35));
+    return vec2(hsSmoothMin(min(hsSmoothMin(ring, ball, BLEND), mounds), p.y, BLEND), 0.0);
 }
 
 vec3 hsPixel(vec2 fragCoord) {
-    HsCamera camera = hsOrbit(vec3(0.0, 1.0, 0.0), 8.4, hsMouseAngles(iMouse, iResolution.xy, vec2(0.0, 0.3)));
-    HsHit hit = hsMarch(hsCameraRay(camera, fragCoord, iResolution.xy), 20.0);
-    int panel = int(hsPanel(fragCoord, iResolution.xy, vec2(4.0, 1.0)).z);
-    if (panel == 0) return hsViewDepth(hit.distance, 6.0, 12.0);
+    vec2 size = 0.5 * iResolution.xy;
+    vec3 panel = hsPanel(fragCoord, iResolution.xy, vec2(2.0));
+    if (min(abs(fragCoord.x - size.x), abs(fragCoord.y - size.y)) < 1.5) return vec3(0.0);
+    HsCamera camera = hsOrbit(vec3(0.0, 0.85, 0.0), 5.6, hsMouseAngles(iMouse, iResolution.xy, vec2(0.35, 0.3)));
+    HsHit hit = hsMarch(hsCameraRay(camera, panel.xy, size), 16.0);
+    if (panel.z == 0.0) return hsViewDepth(hit.distance, 3.5, 10.0);
     // Rays that pass close to a surface take the most steps, whether they hit it or not.
-    if (panel == 3) return hsViewSteps(hit.steps, MOST_STEPS);
+    if (panel.z == 3.0) return hsViewSteps(hit.steps, MOST_STEPS);
 
     vec3 normal = hsNormal(hit.position);
     vec3 color = hsViewNormal(normal);
-    if (panel == 2) color = vec3(0.92 * hsOcclusion(hit.position, normal, 1.0));
-    return mix(color, vec3(0.08), hsFogSmooth(hit.distance, 9.0, 20.0));
+    if (panel.z == 2.0) color = vec3(0.92 * hsOcclusion(hit.position, normal, 0.8));
+    return mix(color, vec3(0.06, 0.07, 0.1), smoothstep(2.0, 7.0, length(hit.position)));
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {

@@ -81,9 +81,9 @@ vec3 hsNormalCentral(vec3 p, float spacing) {
 float hsOcclusion(vec3 p, vec3 normal, float reach) {
     float open = 0.0;
     for (int i = 1; i <= 4; i++) {
-        // In the open, a point at some height over the surface is just that far from everything.
+        // Picture a ball resting on the point. A wall through its centre hides half of it, as in a corner.
         float height = 0.25 * reach * float(i);
-        open += 0.25 * clamp(hsDistance(p + height * normal) / height, 0.0, 1.0);
+        open += 0.25 * clamp(0.5 + 0.5 * hsDistance(p + height * normal) / height, 0.0, 1.0);
     }
     return open;
 }

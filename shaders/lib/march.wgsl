@@ -81,9 +81,9 @@ fn hsNormalCentral(p: vec3f, spacing: f32) -> vec3f {
 fn hsOcclusion(p: vec3f, normal: vec3f, reach: f32) -> f32 {
     var open = 0.0;
     for (var i = 1; i <= 4; i++) {
-        // In the open, a point at some height over the surface is just that far from everything.
+        // Picture a ball resting on the point. A wall through its centre hides half of it, as in a corner.
         let height = 0.25 * reach * f32(i);
-        open += 0.25 * clamp(hsDistance(p + height * normal) / height, 0.0, 1.0);
+        open += 0.25 * clamp(0.5 + 0.5 * hsDistance(p + height * normal) / height, 0.0, 1.0);
     }
     return open;
 }

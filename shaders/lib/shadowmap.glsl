@@ -1,12 +1,13 @@
 // Shadow maps for a directional light: one pass stores depths as the light sees them, and another compares.
 #include <halfshade/camera>
 
-// How a light sees a ball of the scene: from where, its axes, a texel's size, and the map's pixels (x, y, w, h).
+// How a light sees a ball of the scene: from where, its axes, a texel's size, its pixels, and the depth stored as 1.
 struct HsShadowView {
     vec3 origin;
     mat3 axes;
     vec2 texel;
     vec4 tile;
+    float range;
 };
 
 // The view of a ball from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
@@ -16,10 +17,10 @@ HsShadowView hsShadowView(vec3 center, float radius, vec3 toLight, float reach, 
     // A view that moves only by whole texels keeps the edges of shadows from crawling.
     vec3 local = center * axes;
     vec3 origin = axes * vec3(floor(local.xy / texel + 0.5) * texel, local.z + reach);
-    return HsShadowView(origin, axes, texel, tile);
+    return HsShadowView(origin, axes, texel, tile, 2.0 * reach);
 }
 
-// The ray of light for one pixel of the map. Store the distance at which it hits, in red.
+// The ray of light for one pixel of the map. Store the distance at which it hits over `view.range`, in red.
 HsRay hsShadowRay(HsShadowView view, vec2 fragCoord) {
     vec2 across = (fragCoord - view.tile.xy - 0.5 * view.tile.zw) * view.texel;
     return HsRay(view.origin + view.axes * vec3(across, 0.0), -view.axes[2]);
@@ -32,25 +33,27 @@ vec3 hsShadowCoord(HsShadowView view, vec3 p) {
 }
 
 // 1 if a result of hsShadowCoord is no deeper than the map, give or take `bias` scene units, or is off it; else 0.
-float hsShadowLookup(sampler2D depths, HsShadowView view, vec3 coord, float bias) {
+float hsShadowLookup(sampler2D map, HsShadowView view, vec3 coord, float bias) {
     vec2 margin = min(coord.xy - view.tile.xy, view.tile.xy + view.tile.zw - coord.xy);
     if (min(margin.x, margin.y) <= 0.0) return 1.0;
-    return step(coord.z - bias, texelFetch(depths, ivec2(coord.xy), 0).r);
+    return step(coord.z - bias, view.range * texelFetch(map, ivec2(coord.xy), 0).r);
 }
 
-// The share of the light that a point sees, 0 to 1, as a smooth mean of nine lookups.
-float hsShadowFiltered(sampler2D depths, HsShadowView view, vec3 p, vec3 normal, float bias) {
-    vec3 coord = hsShadowCoord(view, p + 0.25 * max(view.texel.x, view.texel.y) * normal);
+// The share of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
+float hsShadowFiltered(sampler2D map, HsShadowView view, vec3 p, vec3 normal, float bias, int radius) {
+    float r = float(radius);
+    vec3 coord = hsShadowCoord(view, p + 0.1 * r * max(view.texel.x, view.texel.y) * normal);
     // Each texel is compared with the depth that the surface's own plane has there, so a small bias is enough.
     vec3 facing = normal * view.axes;
     vec2 slope = view.texel * facing.xy / max(facing.z, 0.05);
     float lit = 0.0;
-    for (int i = 0; i < 9; i++) {
-        vec2 cell = vec2(float(i % 3 - 1), float(i / 3 - 1));
-        vec2 offset = cell + 0.5 - fract(coord.xy);
-        // A quadratic B-spline, whose weights sum to 1 wherever the point lies in its texel.
-        vec2 weight = mix(0.75 - offset * offset, 0.5 * (1.5 - abs(offset)) * (1.5 - abs(offset)), abs(cell));
-        lit += weight.x * weight.y * hsShadowLookup(depths, view, coord + vec3(offset, dot(slope, offset)), bias);
+    for (int y = -radius; y < radius; y++) {
+        for (int x = -radius; x < radius; x++) {
+            vec2 offset = vec2(float(x), float(y)) + 1.0 - fract(coord.xy + 0.5);
+            // A tent, whose weights sum to 1 wherever the point lies in its texel.
+            vec2 weight = (r - abs(offset)) / (r * r);
+            lit += weight.x * weight.y * hsShadowLookup(map, view, coord + vec3(offset, dot(slope, offset)), bias);
+        }
     }
     return lit;
 }

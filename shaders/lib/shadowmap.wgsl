@@ -1,12 +1,13 @@
 // Shadow maps for a directional light: one pass stores depths as the light sees them, and another compares.
 #include <halfshade/camera>
 
-// How a light sees a ball of the scene: from where, its axes, a texel's size, and the map's pixels (x, y, w, h).
+// How a light sees a ball of the scene: from where, its axes, a texel's size, its pixels, and the depth stored as 1.
 struct HsShadowView {
     origin: vec3f,
     axes: mat3x3f,
     texel: vec2f,
     tile: vec4f,
+    range: f32,
 }
 
 // The view of a ball from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
@@ -16,10 +17,10 @@ fn hsShadowView(center: vec3f, radius: f32, toLight: vec3f, reach: f32, tile: ve
     // A view that moves only by whole texels keeps the edges of shadows from crawling.
     let local = center * axes;
     let origin = axes * vec3f(floor(local.xy / texel + 0.5) * texel, local.z + reach);
-    return HsShadowView(origin, axes, texel, tile);
+    return HsShadowView(origin, axes, texel, tile, 2.0 * reach);
 }
 
-// The ray of light for one pixel of the map. Store the distance at which it hits, in red.
+// The ray of light for one pixel of the map. Store the distance at which it hits over `view.range`, in red.
 fn hsShadowRay(view: HsShadowView, fragCoord: vec2f) -> HsRay {
     let across = (fragCoord - view.tile.xy - 0.5 * view.tile.zw) * view.texel;
     return HsRay(view.origin + view.axes * vec3f(across, 0.0), -view.axes[2]);
@@ -32,25 +33,27 @@ fn hsShadowCoord(view: HsShadowView, p: vec3f) -> vec3f {
 }
 
 // 1 if a result of hsShadowCoord is no deeper than the map, give or take `bias` scene units, or is off it; else 0.
-fn hsShadowLookup(depths: texture_2d<f32>, view: HsShadowView, coord: vec3f, bias: f32) -> f32 {
+fn hsShadowLookup(map: texture_2d<f32>, view: HsShadowView, coord: vec3f, bias: f32) -> f32 {
     let margin = min(coord.xy - view.tile.xy, view.tile.xy + view.tile.zw - coord.xy);
     if min(margin.x, margin.y) <= 0.0 { return 1.0; }
-    return step(coord.z - bias, textureLoad(depths, vec2i(coord.xy), 0).r);
+    return step(coord.z - bias, view.range * textureLoad(map, vec2i(coord.xy), 0).r);
 }
 
-// The share of the light that a point sees, 0 to 1, as a smooth mean of nine lookups.
-fn hsShadowFiltered(depths: texture_2d<f32>, view: HsShadowView, p: vec3f, normal: vec3f, bias: f32) -> f32 {
-    let coord = hsShadowCoord(view, p + 0.25 * max(view.texel.x, view.texel.y) * normal);
+// The share of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
+fn hsShadowFiltered(map: texture_2d<f32>, view: HsShadowView, p: vec3f, normal: vec3f, bias: f32, radius: i32) -> f32 {
+    let r = f32(radius);
+    let coord = hsShadowCoord(view, p + 0.1 * r * max(view.texel.x, view.texel.y) * normal);
     // Each texel is compared with the depth that the surface's own plane has there, so a small bias is enough.
     let facing = normal * view.axes;
     let slope = view.texel * facing.xy / max(facing.z, 0.05);
     var lit = 0.0;
-    for (var i = 0; i < 9; i++) {
-        let cell = vec2f(f32(i % 3 - 1), f32(i / 3 - 1));
-        let offset = cell + 0.5 - fract(coord.xy);
-        // A quadratic B-spline, whose weights sum to 1 wherever the point lies in its texel.
-        let weight = mix(0.75 - offset * offset, 0.5 * (1.5 - abs(offset)) * (1.5 - abs(offset)), abs(cell));
-        lit += weight.x * weight.y * hsShadowLookup(depths, view, coord + vec3f(offset, dot(slope, offset)), bias);
+    for (var y = -radius; y < radius; y++) {
+        for (var x = -radius; x < radius; x++) {
+            let offset = vec2f(f32(x), f32(y)) + 1.0 - fract(coord.xy + 0.5);
+            // A tent, whose weights sum to 1 wherever the point lies in its texel.
+            let weight = (r - abs(offset)) / (r * r);
+            lit += weight.x * weight.y * hsShadowLookup(map, view, coord + vec3f(offset, dot(slope, offset)), bias);
+        }
     }
     return lit;
 }

@@ -9,7 +9,8 @@ vec3 hsSunlight(vec3 toSun) {
 vec3 hsHaze(vec3 direction, vec3 toSun) {
     float day = smoothstep(0.1, 0.55, toSun.y);
     float sunward = max(0.5 + 0.5 * dot(direction, toSun), 1e-6);
-    float height = max(direction.y, 0.0);
+    // The gradient eases in, or the horizon would show as a line.
+    float height = max(direction.y, 0.0) * direction.y / (abs(direction.y) + 0.02);
     vec3 zenith = mix(vec3(0.015, 0.055, 0.14), vec3(0.035, 0.12, 0.36), day);
     vec3 dusk = mix(vec3(0.26, 0.17, 0.22), vec3(0.85, 0.27, 0.07), sunward * sunward * sunward);
     vec3 horizon = mix(dusk, vec3(0.36, 0.48, 0.64), day);

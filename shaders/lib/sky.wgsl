@@ -9,7 +9,8 @@ fn hsSunlight(toSun: vec3f) -> vec3f {
 fn hsHaze(direction: vec3f, toSun: vec3f) -> vec3f {
     let day = smoothstep(0.1, 0.55, toSun.y);
     let sunward = max(0.5 + 0.5 * dot(direction, toSun), 1e-6);
-    let height = max(direction.y, 0.0);
+    // The gradient eases in, or the horizon would show as a line.
+    let height = max(direction.y, 0.0) * direction.y / (abs(direction.y) + 0.02);
     let zenith = mix(vec3f(0.015, 0.055, 0.14), vec3f(0.035, 0.12, 0.36), day);
     let dusk = mix(vec3f(0.26, 0.17, 0.22), vec3f(0.85, 0.27, 0.07), sunward * sunward * sunward);
     let horizon = mix(dusk, vec3f(0.36, 0.48, 0.64), day);

@@ -176,6 +176,20 @@ fn the_cascades_agree_with_traced_shadows() {
 }
 
 #[test]
+fn depth_and_mask_passes_can_be_read_as_pictures() {
+    let passes =
+        ["shadow-map", "screen-space-shadows", "cascades"].into_iter().flat_map(|name| files(name).split_off(1));
+    for file in passes.filter(|file| read(file).contains("mainImage")) {
+        let reds: Vec<_> = draw(&file, &read(&file), [96, 54], 0.0).iter().map(|pixel| pixel[0]).collect();
+        let share = |low: f32, high: f32| {
+            reds.iter().filter(|red| (low..=high).contains(*red)).count() as f32 / reds.len() as f32
+        };
+        assert!(share(0.0, 1.001) > 0.8, "{} is mostly clipped", file.display());
+        assert!(share(0.0, 0.4) > 0.03 && share(0.55, 1.001) > 0.03, "{} has no contrast", file.display());
+    }
+}
+
+#[test]
 fn the_tune_is_in_tune_and_never_clips() {
     let file = repository("shaders/gallery/music.glsl");
     // One sample a pixel: the first note in red, and samples from all over the loop in green and blue.

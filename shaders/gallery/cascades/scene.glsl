@@ -1,4 +1,4 @@
-// What both passes must agree on: the shapes, the camera, the sun and the four views of it.
+// What all the passes must agree on: the shapes, the camera, the sun and the four views of it.
 #define HS_GROUND 0.0
 #include <halfshade/march>
 #include <halfshade/shadowmap>
@@ -6,6 +6,9 @@
 
 const float SHADOW_DISTANCE = 40.0; // [8, 100]
 const float SUN_HEIGHT = 0.52; // [0.3, 1.4]
+
+const float NEAR = 3.0;
+const float FAR = 90.0;
 
 // An aqueduct without end, and a row of stone balls beside it.
 vec2 hsScene(vec3 p) {
@@ -24,8 +27,19 @@ HsCamera camera() {
     return hsLookAt(eye, eye - hsDirection(angles.x, angles.y), vec3(0.0, 1.0, 0.0), 0.75);
 }
 
+// The buffers hold four samples a pixel, one in each channel, which smooths the edges. This is the ray of one.
+HsRay sampleRay(vec2 fragCoord, int index) {
+    vec4 across = vec4(-0.375, 0.375, -0.125, 0.125);
+    vec4 upward = vec4(-0.125, 0.125, 0.375, -0.375);
+    return hsCameraRay(camera(), fragCoord + vec2(across[index], upward[index]), iResolution.xy);
+}
+
 vec3 toSun() {
     return hsDirection(-0.95, SUN_HEIGHT);
+}
+
+int cascadeAt(vec3 p) {
+    return hsCascade(hsProject(camera(), p, iResolution.xy).z, SHADOW_DISTANCE);
 }
 
 HsShadowView cascadeView(int index) {

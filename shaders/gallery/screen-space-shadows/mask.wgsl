@@ -4,10 +4,13 @@
 #iChannel1 "sun-depth.wgsl"
 
 const BIAS = 0.02; // [0, 0.5]
+const PENUMBRA = 3; // [1, 6]
 
 fn mainImage(fragCoord: vec2f) -> vec4f {
-    let seen = textureLoad(iChannel0, vec2i(fragCoord), 0);
-    let p = hsUnproject(camera(), fragCoord, seen.w, iResolution.xy);
-    let lit = hsShadowFiltered(iChannel1, sunView(), p, seen.xyz, BIAS) * step(0.0, dot(seen.xyz, toSun()));
-    return vec4f(vec3f(select(1.0, lit, seen.w > 0.0)), 1.0);
+    let nearness = textureLoad(iChannel0, vec2i(fragCoord), 0).r;
+    if nearness == 0.0 { return vec4f(1.0); }
+    let p = hsUnproject(camera(), fragCoord, NEAR / nearness, iResolution.xy);
+    let normal = hsNormal(p);
+    let lit = hsShadowFiltered(iChannel1, sunView(), p, normal, BIAS, PENUMBRA) * step(0.0, dot(normal, toSun()));
+    return vec4f(vec3f(lit), 1.0);
 }

@@ -6,6 +6,7 @@
 
 const SUN_HEIGHT = 0.4; // [0.3, 1.5]
 
+const NEAR = 4.0;
 const FAR = 70.0;
 
 // A shrine: three steps, four pillars and a dome, with a ball going round it.

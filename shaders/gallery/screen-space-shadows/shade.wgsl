@@ -13,10 +13,11 @@ const VIEW = 0; // [0, 1]
 
 fn shade(fragCoord: vec2f) -> vec3f {
     let ray = hsCameraRay(camera(), fragCoord, iResolution.xy);
-    let seen = textureLoad(iChannel0, vec2i(fragCoord), 0);
-    if seen.w == 0.0 { return hsAces(hsSky(ray.direction, toSun())); }
-    let p = hsUnproject(camera(), fragCoord, seen.w, iResolution.xy);
-    let normal = seen.xyz;
+    let nearness = textureLoad(iChannel0, vec2i(fragCoord), 0).r;
+    if nearness == 0.0 { return hsAces(hsSky(ray.direction, toSun())); }
+    let depth = NEAR / nearness;
+    let p = hsUnproject(camera(), fragCoord, depth, iResolution.xy);
+    let normal = hsNormal(p);
     let sun = hsDirectionalLight(toSun(), hsSunlight(toSun()));
 
     let shadow = textureLoad(iChannel1, vec2i(fragCoord), 0).r;
@@ -25,7 +26,7 @@ fn shade(fragCoord: vec2f) -> vec3f {
     }
 
     let part = select(hsScene(p).y, 0.0, p.y < 0.001);
-    var material = hsMatte(vec3f(0.42, 0.19, 0.1) * (1.0 + 0.2 * hsChecker(p.xz, seen.w * seen.w / iResolution.y)));
+    var material = hsMatte(vec3f(0.42, 0.19, 0.1) * (1.0 + 0.2 * hsChecker(p.xz, depth * depth / iResolution.y)));
     if part == 1.0 { material = hsMatte(vec3f(0.68, 0.63, 0.55)); }
     if part == 2.0 { material = hsPlastic(vec3f(0.02, 0.13, 0.5), 60.0); }
     if part == 3.0 { material = hsPlastic(vec3f(0.8, 0.45, 0.04), 60.0); }

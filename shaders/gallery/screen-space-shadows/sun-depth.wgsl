@@ -1,7 +1,7 @@
-// The shadow map: how far each ray of sunlight gets.
+// The shadow map: how far each ray of sunlight gets, from black (near) to white (far).
 #include "scene.wgsl"
 
 fn mainImage(fragCoord: vec2f) -> vec4f {
     let hit = hsMarch(hsShadowRay(sunView(), fragCoord), FAR);
-    return vec4f(vec3f(hit.distance), 1.0);
+    return vec4f(vec3f(hit.distance / sunView().range), 1.0);
 }

@@ -5,16 +5,17 @@
 
 const float BIAS = 0.02; // [0, 0.5]
 const float SHADOW_DISTANCE = 30.0; // [5, 30]
-const int FILTERED = 1; // [0, 1]
+// The radius of the blur in texels. At 0 there is one plain lookup, which needs far more bias.
+const int PENUMBRA = 2; // [0, 6]
 // 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
 const int VIEW = 0; // [0, 1]
-const int SAMPLES = 10; // [1, 32]
+const int SAMPLES = 8; // [1, 32]
 
 vec3 hsPixel(vec2 fragCoord) {
     HsShadowView view = sunView();
     vec2 inset = fragCoord / (0.26 * min(iResolution.x, iResolution.y)) - 0.1;
     if (VIEW == 0 && min(inset.x, inset.y) > 0.0 && max(inset.x, inset.y) < 1.0) {
-        return hsFromSrgb(hsViewDepth(texelFetch(iChannel0, ivec2(inset * view.tile.zw), 0).r, 5.0, 13.0));
+        return hsFromSrgb(hsViewDepth(texelFetch(iChannel0, ivec2(inset * view.tile.zw), 0).r, 0.3, 0.8));
     }
 
     HsCamera camera = hsOrbit(vec3(0.3, 0.9, 0.0), 6.6, hsMouseAngles(iMouse, iResolution.xy, vec2(0.15, 0.3)));
@@ -26,7 +27,7 @@ vec3 hsPixel(vec2 fragCoord) {
     HsLight sun = hsDirectionalLight(toSun(), hsSunlight(toSun()));
 
     float shadow = hsShadowLookup(iChannel0, view, hsShadowCoord(view, p), BIAS);
-    if (FILTERED == 1) shadow = hsShadowFiltered(iChannel0, view, p, normal, BIAS);
+    if (PENUMBRA > 0) shadow = hsShadowFiltered(iChannel0, view, p, normal, BIAS, PENUMBRA);
     shadow = hsShadowFade(shadow, hit.distance, SHADOW_DISTANCE);
     if (VIEW == 1 && hsLambert(normal, toSun()) > 0.0) {
         return hsViewAgreement(shadow, hsHardShadow(p, normal, sun, 0.002));

@@ -9,6 +9,7 @@
 #include <halfshade/water>
 
 const float SUN_HEIGHT = 0.28; // [0.05, 1.2]
+const float SHARPNESS = 16.0; // [2, 64]
 const float SNOW_LINE = 0.75; // [0, 2]
 const float HAZE = 0.06; // [0, 0.3]
 const float WAVES = 0.015; // [0, 0.2]
@@ -87,7 +88,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         if (hit.status != HS_MISS) {
             vec3 normal = hsTerrainNormal(p.xz, (0.2 + length(p - eye)) / iResolution.y);
             float sun = hsLambert(normal, toSun);
-            if (sun > 0.0) sun *= hsTerrainShadow(p + 0.01 * normal, toSun, 4.0, 16.0);
+            if (sun > 0.0) sun *= hsTerrainShadow(p + 0.01 * normal, toSun, 4.0, SHARPNESS);
             // Besides the sun and the sky, some light comes back from the sunlit slopes opposite.
             float bounce = 0.15 * hsLambert(normal, toSun * vec3(-1.0, 0.0, -1.0));
             vec3 light = (2.4 * sun + bounce) * hsSunlight(toSun) + 1.3 * hsSkyLight(normal, toSun);
