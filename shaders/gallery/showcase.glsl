@@ -44,7 +44,7 @@ Surface surfaceAt(HsHit hit) {
         float near = 1.0 / (1.0 + 0.008 * hit.distance * hit.distance);
         float bank = hsFractal2(p.xz * vec2(0.25, 0.4) + 5.3, 3);
         float ridge = 42.0 * p.z + 18.0 * p.x + 40.0 * bank + 5.0 * hsNoise2(p.xz * vec2(1.5, 3.0));
-        float height = bank - TIDE + 0.008 * near * sin(ridge);
+        float height = bank - TIDE + 0.005 * near * sin(ridge);
         float water = 1.0 - smoothstep(-0.004, 0.008, height);
         vec2 swell = 0.009 * hsNoiseSlope(p.xz * vec2(2.5, 7.0) + 0.6 * iTime).yz;
         vec2 slope = near * mix(vec2(-0.1 * cos(ridge + 0.7 * sin(ridge))), swell, water);
@@ -62,7 +62,7 @@ Surface surfaceAt(HsHit hit) {
     float shade = (0.8 + 0.2 * hsRandom2(block)) * mix(0.7, 1.0, smoothstep(0.0, 0.06, min(joint.x, joint.y)));
     // The stone is mottled, and stained toward the waterline.
     float mottle = hsNoise2(block * vec2(5.0, 3.0));
-    float dry = smoothstep(-0.5, 1.2, p.y + 0.3 * mottle + normal.y);
+    float dry = smoothstep(-0.5, 1.2, p.y + 0.3 * mottle + step(0.99, normal.y));
     vec3 stone = mix(vec3(0.3, 0.27, 0.22), vec3(0.8, 0.58, 0.42), dry);
     return Surface(hsMatte(shade * stone * (0.92 + 0.12 * mottle)), normal, 0.0);
 }
@@ -70,7 +70,7 @@ Surface surfaceAt(HsHit hit) {
 // The sky, with streaks of cloud that catch the light on the sun's side.
 vec3 sky(vec3 direction, vec3 toSun) {
     vec2 overhead = direction.xz / (abs(direction.y) + 0.07);
-    float cloud = smoothstep(0.5, 0.8, hsFractal2(overhead * vec2(0.6, 1.3) + 0.01 * iTime, 4));
+    float cloud = smoothstep(0.5, 0.8, hsFractal2(overhead * vec2(0.8, 2.0) + 0.01 * iTime, 3));
     vec3 glow = hsSunlight(toSun) * vec3(1.0, 0.55, 0.45) * (0.2 + 0.8 * exp(8.0 * (dot(direction, toSun) - 1.0)));
     return mix(hsSky(direction, toSun), glow, 0.7 * cloud * smoothstep(0.02, 0.25, direction.y));
 }
@@ -86,8 +86,9 @@ vec3 hsPixel(vec2 fragCoord) {
     // Follow the ray from mirror to mirror. `weight` is the share of the pixel's colour still to be found.
     vec3 color = vec3(0.0);
     vec3 weight = vec3(1.0);
-    for (int bounce = 0; bounce < 2 && weight.r > 0.0; bounce++) {
-        HsHit hit = hsMarch(ray, 2000.0);
+    for (int bounce = 0; bounce < 3 && weight.r > 0.0; bounce++) {
+        // A rising ray soon leaves everything behind.
+        HsHit hit = hsMarch(ray, ray.direction.y > 0.0 ? 20.0 : 2000.0);
         if (hit.status == HS_MISS) break;
         vec3 p = hit.position;
         float fog = max(hsFogHeight(ray, hit.distance, FOG, 0.5), hsFogExp2(hit.distance, 1e-5));

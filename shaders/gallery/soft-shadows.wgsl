@@ -1,20 +1,21 @@
-// Posts in the evening sun. Each shadow is sharp at the foot of its post, and its penumbra widens from there.
+// Hoops in the evening sun. Each shadow is sharp at the foot of its hoop, and its penumbra widens from there.
 #define HS_GROUND 0.0
 #include <halfshade/basics>
 
-const SHARPNESS = 16.0; // [4, 64]
+const SHARPNESS = 20.0; // [4, 64]
 const SUN_HEIGHT = 0.42; // [0.25, 1.2]
 const FOG_START = 8.0; // [-40, 60]
 
 fn hsScene(p: vec3f) -> vec2f {
-    let post = vec3f(hsRepeatLimited(p.x, 1.4, 2.0), p.y, p.z + 1.5);
-    let posts = vec2f(hsRoundBox(post, vec3f(0.26, 2.2, 0.26), 0.09), 1.0);
-    let ball = vec2f(hsSphere(p - vec3f(1.6, 1.2 + 0.6 * sin(0.8 * iTime + 1.0), 1.6), 0.5), 2.0);
-    return hsUnion(posts, ball);
+    // A ring, stood upright, drawn out downward and repeated sideways.
+    let hoop = vec3f(hsRepeatLimited(p.x, 2.5, 1.0), p.z + 1.5, max(p.y - 1.4, 0.0));
+    let hoops = vec2f(hsTorus(hoop, 0.72, 0.22), 1.0);
+    let ball = vec2f(hsSphere(p - vec3f(1.4, 1.0 + 0.5 * sin(0.8 * iTime + 1.0), 1.6), 0.5), 2.0);
+    return hsUnion(hoops, ball);
 }
 
 fn hsPixel(fragCoord: vec2f) -> vec3f {
-    let camera = hsOrbit(vec3f(0.0, 0.7, 0.8), 8.2, hsMouseAngles(iMouse, iResolution.xy, vec2f(-1.0, 0.38)));
+    let camera = hsOrbit(vec3f(0.3, 0.8, 1.1), 8.0, hsMouseAngles(iMouse, iResolution.xy, vec2f(-0.62, 0.34)));
     let ray = hsCameraRay(camera, fragCoord, iResolution.xy);
     let toSun = hsDirection(3.55 + 0.2 * sin(0.3 * iTime), SUN_HEIGHT);
     let hit = hsMarch(ray, 80.0);
@@ -26,7 +27,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     if hit.material == 1.0 { material = hsPlastic(vec3f(0.7, 0.66, 0.6), 20.0); }
     if hit.material == 2.0 { material = hsPlastic(vec3f(0.7, 0.06, 0.03), 90.0); }
 
-    // A ray that misses a post by a hair sees half of the sun's disc. One that misses widely sees all of it.
+    // A ray that misses a hoop by a hair sees half of the sun's disc. One that misses widely sees all of it.
     let sun = hsDirectionalLight(toSun, 1.3 * hsSunlight(toSun));
     var color = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, SHARPNESS);
     // Sunlit sand throws light back at the side that faces away from the sun.

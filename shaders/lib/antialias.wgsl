@@ -29,7 +29,7 @@ fn hsAntialias(fragCoord: vec2f, count: i32) -> vec3f {
         high = max(high, color);
     }
     // A second loop, since a GPU is far slower at one loop that its pixels leave at different times.
-    if length(high - low) > 0.01 + 0.08 * length(high) {
+    if length(high - low) > 0.01 + 0.2 * length(high) {
         for (var i = HS_PROBES; i < count; i++) {
             sum += hsPixel(fragCoord + hsSubpixel(i, count));
         }

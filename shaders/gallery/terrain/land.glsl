@@ -1,5 +1,5 @@
 // The landscape, at one ray a pixel. A scene unit is about a kilometre.
-#define HS_TERRAIN_STRIDE 1.3
+#define HS_TERRAIN_STRIDE 1.4
 #include <halfshade/camera>
 #include <halfshade/color>
 #include <halfshade/fog>
@@ -100,7 +100,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         color += weight * (1.0 - mirrored) * vec3(0.004, 0.016, 0.022);
         weight *= mirrored;
         vec3 onward = reflect(ray.direction, normal);
-        finest = 0.015;
+        finest = 0.025;
         ray = HsRay(vec3(p.x, 0.001, p.z), vec3(onward.x, abs(onward.y), onward.z));
     }
     fragColor = vec4(hsMarkFaults(hsAces(color)), 1.0);
