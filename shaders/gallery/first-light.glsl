@@ -16,7 +16,7 @@ vec2 hsScene(vec3 p) {
 vec3 hsPixel(vec2 fragCoord) {
     HsCamera camera = hsOrbit(vec3(0.0, 1.1, 0.0), 6.8, hsMouseAngles(iMouse, iResolution.xy, vec2(0.0, 0.2)));
     HsRay ray = hsCameraRay(camera, fragCoord, iResolution.xy);
-    vec3 lampAt = vec3(2.6 * sin(0.6 * iTime - 2.5), HEIGHT, 2.6 * cos(0.6 * iTime - 2.5));
+    vec3 lampAt = vec3(2.6 * sin(0.3 * iTime - 1.55), HEIGHT, 2.6 * cos(0.3 * iTime - 1.55));
     vec3 night = vec3(0.007, 0.011, 0.026);
 
     HsHit hit = hsMarch(ray, 22.0);

@@ -43,7 +43,7 @@ Surface surfaceAt(HsHit hit) {
         // The tide has left ridges in the sand, and water in its hollows. Both kinds of ripple fade with distance.
         float near = 1.0 / (1.0 + 0.008 * hit.distance * hit.distance);
         float bank = hsFractal2(p.xz * vec2(0.25, 0.4) + 5.3, 3);
-        float ridge = 42.0 * p.z + 18.0 * p.x + 40.0 * bank + 5.0 * hsNoise2(p.xz * vec2(1.5, 3.0));
+        float ridge = 42.0 * p.z + 18.0 * p.x + 70.0 * bank + 1.5 * sin(3.0 * p.x + 30.0 * bank);
         float height = bank - TIDE + 0.005 * near * sin(ridge);
         float water = 1.0 - smoothstep(-0.004, 0.008, height);
         vec2 swell = 0.009 * hsNoiseSlope(p.xz * vec2(2.5, 7.0) + 0.6 * iTime).yz;
@@ -70,7 +70,7 @@ Surface surfaceAt(HsHit hit) {
 // The sky, with streaks of cloud that catch the light on the sun's side.
 vec3 sky(vec3 direction, vec3 toSun) {
     vec2 overhead = direction.xz / (abs(direction.y) + 0.07);
-    float cloud = smoothstep(0.5, 0.8, hsFractal2(overhead * vec2(0.8, 2.0) + 0.01 * iTime, 3));
+    float cloud = smoothstep(0.5, 0.8, hsFractal2(overhead * vec2(0.6, 1.3) + 0.01 * iTime, 4));
     vec3 glow = hsSunlight(toSun) * vec3(1.0, 0.55, 0.45) * (0.2 + 0.8 * exp(8.0 * (dot(direction, toSun) - 1.0)));
     return mix(hsSky(direction, toSun), glow, 0.7 * cloud * smoothstep(0.02, 0.25, direction.y));
 }
@@ -109,7 +109,8 @@ vec3 hsPixel(vec2 fragCoord) {
         ray = HsRay(p + 0.005 * normal, reflect(ray.direction, normal));
     }
     if (weight.r > 0.0) color += weight * sky(ray.direction, toSun);
-    return hsAces(color);
+    // Like an eye, adapt to the view: with the sun behind us, the walls are many times brighter.
+    return hsAces(color * (0.77 + 0.28 * dot(camera.forward, toSun)));
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {

@@ -19,7 +19,7 @@ fn hsScene(p: vec3f) -> vec2f {
     stone = min(stone, hsCylinder(vec3f(abs(p.x) - 0.85, p.y - 1.2, abs(p.z) - 0.85), 0.15, 0.8));
     stone = min(stone, hsRoundBox(p - vec3f(0.0, 2.05, 0.0), vec3f(1.15, 0.09, 1.15), 0.02));
     let dome = vec2f(max(hsSphere(p - vec3f(0.0, 2.1, 0.0), 0.85), 2.1 - p.y), 2.0);
-    let ball = vec2f(hsSphere(p - hsRotateY(vec3f(0.0, 0.4, 3.15), 0.3 * iTime - 0.2), 0.4), 3.0);
+    let ball = vec2f(hsSphere(p - hsRotateY(vec3f(0.0, 0.4, 3.15), 0.15 * iTime + 0.35), 0.4), 3.0);
     return hsUnion(vec2f(stone, 1.0), hsUnion(dome, ball));
 }
 
