@@ -9,16 +9,24 @@ pub const DATA_BYTES: u64 = 512 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that one pass may read and expand, which bounds the preprocessor's time and memory.
 pub const TOKENS: usize = 2_000_000;
+/// Tokens in one pass once its macros are expanded, which bounds the compilers' time and memory.
+pub const CODE_TOKENS: usize = 400_000;
 /// Brackets, macro arguments and `#if` parentheses inside one another.
 pub const NESTING: usize = 200;
-/// Operators in one expression outside its brackets. Compilers recurse once for each.
+/// Operators between two commas or semicolons.
 pub const OPERATORS: usize = 10_000;
+/// Links in one chain of `else if`.
+pub const BRANCHES: usize = 1000;
+/// Further ranges are plain comments, and further uniforms plain variables.
+pub const PARAMETERS: usize = 256;
 pub const PASSES: usize = 32;
 pub const CHANNELS: usize = 10;
 /// Pixels along one side of an image on a channel.
 pub const IMAGE_SIDE: u32 = 16384;
 /// How long glslang may work on one pass.
 pub const COMPILE_TIME: Duration = Duration::from_secs(20);
+/// Bytes that glslang may allocate, on Linux.
+pub const COMPILE_BYTES: u64 = 900 << 20;
 /// Bytes in one variable. Drivers crash or stall on arrays much larger than this.
 pub const VARIABLE_BYTES: u32 = 1 << 20;
 /// Operations in a pass once every call is inlined, as drivers do. Functions that call one another twice double it.

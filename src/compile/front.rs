@@ -57,6 +57,9 @@ pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<M
 
 /// naga names expressions and types by their numbers in its arenas, as `[12]`, which mean nothing to the user.
 fn without_handles(message: &str) -> String {
+    if message.contains("doesn't match the type stored in") {
+        return "this value has another type than what it is assigned to".into();
+    }
     let is_handle = |word: &str| {
         let inside = word.trim_end_matches([',', '.', ':']).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         inside.is_some_and(|number| number.parse::<u32>().is_ok())

@@ -14,6 +14,10 @@ pub fn add(error: Diagnostic, token: &Token, pass: &Pass) -> Diagnostic {
         undeclared_channel(typed).or_else(|| other_language(typed, pass.language)).or_else(|| similar_name(typed, pass))
     } else if says(&["no function of this name"]) {
         other_language(typed, pass.language).or_else(|| whole_argument(token, pass))
+    } else if says(&["wrong type passed"]) {
+        // naga takes a product of a float and an integer to have either type, and complains only where that is used.
+        mixed_numbers("i32 f32", pass.language)
+            .filter(|_| error.hints.iter().any(|note| note.contains("allowed type: f32")))
     } else {
         mixed_numbers(&error.message, pass.language)
     };

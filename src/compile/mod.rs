@@ -91,6 +91,10 @@ pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOn
             std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
         thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?.join().unwrap_or_else(|panic| {
             let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            // naga's SPIR-V reader unwraps this error.
+            if cause.is_some_and(|cause| cause.contains("TooLarge")) {
+                return Err(Error::new(usage::too_large("a type")));
+            }
             Err(Error::new(format!(
                 "the shader compiler crashed on this shader: {}",
                 cause.unwrap_or("no cause given")

@@ -70,21 +70,24 @@ fn assignment_error(
     parsed.map.error(found.unwrap_or_default(), &message, sources).into()
 }
 
+pub fn too_large(variable: &str) -> String {
+    format!("`{variable}` is larger than the array size limit of {} KiB", limits::VARIABLE_BYTES >> 10)
+}
+
 fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function>], sources: &Sources) -> Result<()> {
-    let too_large = |ty: Handle<naga::Type>| {
+    let is_too_large = |ty: Handle<naga::Type>| {
         module.types[ty].inner.try_size(module.to_ctx()).is_none_or(|size| size > limits::VARIABLE_BYTES)
     };
     let refuse_variable = |name: &Option<String>, span| {
-        let (name, limit) = (name.as_deref().unwrap_or_default(), limits::VARIABLE_BYTES >> 10);
-        Err(map.error(span, &format!("`{name}` is larger than the array size limit of {limit} KiB"), sources).into())
+        Err(map.error(span, &too_large(name.as_deref().unwrap_or_default()), sources).into())
     };
-    if let Some((handle, global)) = module.global_variables.iter().find(|(_, global)| too_large(global.ty)) {
+    if let Some((handle, global)) = module.global_variables.iter().find(|(_, global)| is_too_large(global.ty)) {
         return refuse_variable(&global.name, module.global_variables.get_span(handle));
     }
     let mut inlined = vec![0u64; module.functions.len()];
     for &handle in functions {
         let function = &module.functions[handle];
-        if let Some((handle, local)) = function.local_variables.iter().find(|(_, local)| too_large(local.ty)) {
+        if let Some((handle, local)) = function.local_variables.iter().find(|(_, local)| is_too_large(local.ty)) {
             return refuse_variable(&local.name, function.local_variables.get_span(handle));
         }
         let (mut size, mut past_limit) = (function.expressions.len() as u64 + 1, None);

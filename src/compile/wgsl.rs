@@ -42,6 +42,9 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
         });
         match at {
             _ if starts.iter().any(|&start| start >= call_start) => wrong_signature(),
+            Some(token) if fault.message() == "type is too large" => {
+                error_at(token, &super::usage::too_large("this type"), sources)
+            }
             Some(token) => {
                 let error = fault.notes().fold(error_at(token, fault.message(), sources), Diagnostic::hint);
                 super::hints::add(error, token, pass)

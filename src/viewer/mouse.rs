@@ -8,26 +8,32 @@ pub struct Mouse {
     position: [f32; 2],
     pressed_at: [f32; 2],
     is_held: bool,
+    /// Held by an option and not by a hand, so it stays where it is.
+    is_fixed: bool,
     /// Pressed since the last frame.
     is_fresh: bool,
 }
 
 impl Mouse {
-    pub fn press(&mut self, at: [f32; 2]) {
-        *self = Self { pointer: at, position: at, pressed_at: at, is_held: true, is_fresh: true };
+    pub fn held_at(at: [f32; 2]) -> Self {
+        Self { pointer: at, position: at, pressed_at: at, is_held: true, is_fixed: true, is_fresh: true }
     }
 
-    pub fn is_held(&self) -> bool {
-        self.is_held
+    pub fn press(&mut self, at: [f32; 2]) {
+        *self = Self { is_fixed: false, ..Self::held_at(at) };
+    }
+
+    pub fn is_dragging(&self) -> bool {
+        self.is_held && !self.is_fixed
     }
 
     pub fn release(&mut self) {
-        self.is_held = false;
+        self.is_held &= self.is_fixed;
     }
 
     pub fn move_to(&mut self, at: [f32; 2]) {
-        self.pointer = at;
-        if self.is_held {
+        self.pointer = if self.is_fixed { self.pointer } else { at };
+        if self.is_dragging() {
             self.position = at;
         }
     }

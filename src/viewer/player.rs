@@ -66,13 +66,11 @@ pub enum Need {
 
 impl Player {
     pub fn new(options: &Options) -> Self {
-        let mut mouse = Mouse::default();
-        options.mouse.into_iter().for_each(|at| mouse.press(at));
         Self {
             scene: None,
             clock: Clock::new(options.time, options.fps),
             meter: RateMeter::default(),
-            mouse,
+            mouse: options.mouse.map(Mouse::held_at).unwrap_or_default(),
             keyboard: Keyboard::default(),
             loop_range: None,
             scale: 1.0,
@@ -240,7 +238,7 @@ impl Player {
             self.wishes.time = wishes.time;
         }
         (self.size, self.in_flight) = (size, Some((frame.clone(), kind, wishes)));
-        let is_at_rest = !self.is_running() && self.scale == 1.0 && self.mouse.uniform()[2] <= 0.0;
+        let is_at_rest = !self.is_running() && self.scale == 1.0 && !self.mouse.is_dragging();
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
         let scene = self.scene.clone().filter(|_| std::mem::take(&mut self.scene_is_new));

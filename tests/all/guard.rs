@@ -11,7 +11,7 @@ fn endless_loops() -> Vec<(&'static str, String)> {
     vec![
         ("a.glsl", glsl("\nfor (float d = 0.; d < 9.; d + 1.) O += .1;")),
         ("a.glsl", glsl("\nwhile (true)\nO = sin(O + P.x);")),
-        ("a.glsl", glsl("\ndo {\nO = sin(O + P.x);\n} while (O.x < 2.);")),
+        ("a.glsl", glsl("do { O = sin(O + P.x);\n} while (O.x < 2.);")),
         ("a.glsl", glsl(&format!("{} {}\n{} O = sin(O + P.x);", million('i'), million('j'), million('k')))),
         ("a.glsl", glsl("for (int i = 0; i < 2 + iFrame; i++)\nwhile (P.x > 0.) O = sin(O + P.x);")),
         ("a.glsl", glsl("\nwhile (P.x > 0.)\nfor (int i = 0; i < 3 + iFrame; i++) O = sin(O + P.x);")),

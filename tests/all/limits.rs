@@ -17,6 +17,7 @@ fn text_past_a_limit_is_refused() {
     let doubling: String = (1..60).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
     let calls: String =
         (1..60).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1)).collect();
+    let structs: String = (1..60).map(|n| format!("struct S{n} {{ S{} a, b; }};", n - 1)).collect();
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(5000), close.repeat(5000));
     for (file, text, limit) in [
         ("a.glsl", " ".repeat(5 << 20), "file size limit of 4 MiB"),
@@ -29,10 +30,13 @@ fn text_past_a_limit_is_refused() {
         ("a.glsl", glsl("float a[100000000]; a[iFrame] = 1.; O += a[1];"), "array size limit"),
         ("a.glsl", glsl("for (;;) { mat4 a[2000000000], b[2000000000] = a; O += b[iFrame][0]; }"), "array size limit"),
         ("a.wgsl", wgsl("var a = array<vec4f, 100000000>(); return a[iFrame];"), "array size limit"),
-        ("a.wgsl", wgsl("const a = array<vec4f, 100000000>(); return a[1] + a[iFrame];"), "array size limit"),
+        ("a.glsl", glsl("const int N = 1 << 30; mat4 a[N]; O += a[iFrame][0];"), "array size limit"),
+        ("a.glsl", format!("struct S0 {{ float a; }};{structs}{}", glsl("S59 s;")), "array size limit"),
+        ("a.glsl", glsl(&"O += sin(O);".repeat(100_000)), "code size limit of 400000 tokens"),
+        ("a.wgsl", wgsl(&format!("if true {{}} {}", "else if true {}".repeat(2000))), "limit of 1000 branches"),
         ("a.glsl", format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f59(P.x);")), "size limit of"),
-        ("a.glsl", glsl(&format!("O.x = P.x{};", " + P.y".repeat(200_000))), "statement length limit"),
-        ("a.wgsl", wgsl(&format!("return vec4f({}P.x);", "- ".repeat(900_000))), "statement length limit"),
+        ("a.glsl", glsl(&format!("O.x = P.x{};", " + P.y".repeat(200_000))), "expression length limit"),
+        ("a.wgsl", wgsl(&format!("return vec4f({}P.x);", "- ".repeat(900_000))), "expression length limit"),
     ] {
         assert_refused(Folder::new().write(file, &text), file, limit);
     }
@@ -57,7 +61,7 @@ fn a_huge_image_is_refused_before_it_is_decoded() {
     header.write_chunk(png::chunk::IDAT, &[0; 16]).unwrap();
     drop(header);
     folder.write("huge.png", bytes).write("a.glsl", "#iChannel0 \"huge.png\"\n".to_owned() + &glsl(""));
-    assert_refused(&folder, "a.glsl", "limit of 16384");
+    assert_refused(&folder, "a.glsl", "image size limit is 16384");
 }
 
 #[test]

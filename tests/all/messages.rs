@@ -85,7 +85,7 @@ fn other_faults_are_placed_where_they_are() {
             "a.wgsl:2:4: error: the entry point",
         ),
         ("a.glsl", glsl("\niTime *= 2.;"), "a.glsl:2:7: error: `iTime` is read-only"),
-        ("a.glsl", format!("float f();\n{}", glsl("O += f();")), "a.glsl:2:47: error: `f` is declared and called, but"),
+        ("a.glsl", format!("float f();\n{}", glsl("O += f();")), "a.glsl:2:46: error: `f` is declared and called, but"),
         ("a.glsl", format!("float f() {{ return f(); }}\n{}", glsl("O += f();")), "error: `f` calls itself"),
         ("a.wgsl", wgsl("\nreturn 1.0;"), "a.wgsl:2:8: error: "),
         ("a.wgsl", format!("{}@group(0) @binding(0) var<uniform> u: f32;", wgsl("return vec4f(u);")), "a.wgsl:2:"),

@@ -90,5 +90,10 @@ fn resources() -> sys::glslang_resource_t {
         (&raw mut (*resources.as_mut_ptr()).limits).write(sys::glslang_limits_t::default());
         resources.assume_init()
     };
-    sys::glslang_resource_t { min_program_texel_offset: -8, max_program_texel_offset: 7, ..filled }
+    sys::glslang_resource_t {
+        min_program_texel_offset: -8,
+        max_program_texel_offset: 7,
+        max_combined_texture_image_units: 64,
+        ..filled
+    }
 }

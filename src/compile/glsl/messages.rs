@@ -8,7 +8,8 @@ use crate::project::lexer::Token;
 use crate::project::source::Sources;
 
 /// glslang's words, and ours. Longer phrases come before those that they contain.
-const PHRASES: [(&str, &str); 19] = [
+const PHRASES: [(&str, &str); 20] = [
+    ("memory exhausted", "statements nest past glslang\'s limit"),
     ("highp ", ""),
     ("mediump ", ""),
     (" temp ", ""),

@@ -3,10 +3,10 @@
 mod constants;
 mod glslang;
 mod legacy;
-mod loops;
 mod messages;
 mod names;
 mod prelude;
+mod sizes;
 mod spirv;
 pub mod worker;
 mod zeroing;
@@ -18,7 +18,9 @@ use crate::project::source::Sources;
 use crate::project::{Pass, Version};
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
-    let code = Outlined::new(legacy::without_precision(pass.tokens.clone()))
+    let code = Outlined::new(legacy::without_precision(pass.tokens.clone()));
+    sizes::check(&code, sources)?;
+    let code = code
         .edit(|tokens, outline, edits| legacy::settle_uniforms(tokens, outline, edits, pass))
         .edit(legacy::modernise)
         .edit(|tokens, outline, edits| {
@@ -40,12 +42,8 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
-    let mut keywords = loops::Keywords::new(&tokens);
-    let keyword_line = |line: u32| {
-        token_on(line as usize).and_then(|at| keywords.claim(at)).map_or(line, |at| (first_line + at) as u32)
-    };
-    let (words, lines) = spirv::clean(&words, keyword_line)
-        .map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
+    let (words, lines) =
+        spirv::clean(&words).map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
     let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
 

@@ -81,9 +81,10 @@ impl Worker {
                 "glslang passed the compile time limit of {} s",
                 limits::COMPILE_TIME.as_secs()
             ))),
-            _ => {
-                Err(Error::new("glslang crashed on this shader; look for a very long expression or a very large array"))
-            }
+            _ => Err(Error::new(format!(
+                "glslang crashed on this shader, or passed its memory limit of {} MiB; look for a very large array",
+                limits::COMPILE_BYTES >> 20
+            ))),
         }
     }
 }
@@ -95,7 +96,17 @@ impl Drop for Worker {
     }
 }
 
+fn limit_own_memory() {
+    #[cfg(target_os = "linux")]
+    {
+        let bytes = (limits::COMPILE_BYTES + crate::compile::STACK_BYTES as u64) as libc::rlim_t;
+        // SAFETY: the pointer is to a valid struct, which the call only reads.
+        unsafe { libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
+    }
+}
+
 fn serve() -> ! {
+    limit_own_memory();
     let (sender, requests) = mpsc::channel::<Vec<u8>>();
     let compiler = thread::Builder::new().stack_size(crate::compile::STACK_BYTES).spawn(move || {
         for request in requests {

@@ -65,8 +65,11 @@ impl Container {
     fn video_codec(self, settings: &FilmSettings) -> String {
         let loss = 100 - u32::from(settings.quality.min(100));
         match self {
-            // This mode of adaptive quantisation spends more bits on dark areas, where bands show first.
-            Self::Mp4 => format!("-c:v libx264 -pix_fmt yuv420p -crf {} -aq-mode 3", 10 + loss * 2 / 5),
+            // This mode of adaptive quantisation spends more bits on dark areas, where bands show first. At its usual
+            // strength it would take them from fine detail.
+            Self::Mp4 => {
+                format!("-c:v libx264 -pix_fmt yuv420p -crf {} -aq-mode 3 -aq-strength 0.3", 10 + loss * 2 / 5)
+            }
             Self::WebM => {
                 let pixels = if settings.alpha { "yuva420p" } else { "yuv420p" };
                 format!("-c:v libvpx-vp9 -pix_fmt {pixels} -crf {} -b:v 0 -row-mt 1 -cpu-used 3", 8 + loss * 5 / 9)

@@ -1,6 +1,8 @@
 //! GLSL that has a `main()` and declares its own inputs: what The Book of Shaders, glslViewer, GLSL Sandbox, the
 //! VS Code extension and desktop OpenGL have in common.
 
+use std::collections::{BTreeMap, HashMap};
+
 use super::{Adapter, glsl_viewer, sandbox};
 use crate::diagnostic::Result;
 use crate::project::edits::Edits;
@@ -18,11 +20,13 @@ pub fn adapt(adapter: &mut Adapter) -> Result<()> {
     }
     let tokens = adapter.pass.tokens.clone();
     let mut edits = Edits::new(&tokens, Language::Glsl);
-    let (mut samplers, mut output) = (Vec::new(), None);
+    let (mut samplers, mut output) = (BTreeMap::new(), None);
+    let mut mentions = HashMap::new();
+    tokens.iter().for_each(|token| *mentions.entry(token.text.as_str()).or_default() += 1);
     for declaration in &Outline::of(&tokens).globals {
         let is = |words: &[&str]| words.iter().any(|word| declaration.qualifier(&tokens, word).is_some());
         let (is_uniform, is_varying) = (is(&["uniform"]), has_main && is(&["in", "varying"]));
-        let mut supplied = Vec::new();
+        let mut supplied = HashMap::new();
         for (index, name) in declaration.variables.iter().map(|variable| &tokens[variable.name]).enumerate() {
             if has_main && is(&["out"]) {
                 output = output.or(Some((name, &tokens[declaration.ty.start])));
@@ -31,14 +35,14 @@ pub fn adapt(adapter: &mut Adapter) -> Result<()> {
                     None if has_main => sandbox::sampler(adapter, name)?,
                     found => found,
                 };
-                samplers.extend(channel.map(|channel| (name, channel)));
+                samplers.extend(channel.map(|channel| (name.text.as_str(), channel)));
             } else if is_uniform || is_varying {
                 let value = glsl_viewer::value(&name.text).or_else(|| sandbox::value(&name.text).filter(|_| has_main));
                 supplied
                     .extend(value.or_else(|| is_varying.then(|| ACROSS_THE_CANVAS.into())).map(|value| (index, value)));
             }
         }
-        initialise(&tokens, declaration, &supplied, &mut edits);
+        initialise(&tokens, declaration, &supplied, &mentions, &mut edits);
     }
     for at in (0..tokens.len().saturating_sub(3)).filter(|&at| tokens[at].is("gl_FragData") && tokens[at + 2].is("0")) {
         edits.remove(at..at + 4).insert(at, "gl_FragColor");
@@ -46,17 +50,23 @@ pub fn adapt(adapter: &mut Adapter) -> Result<()> {
     if let Some(edited) = edits.apply() {
         (adapter.pass.tokens, adapter.pass.is_adapted) = (edited, true);
     }
-    samplers.iter().for_each(|(name, channel)| adapter.rename(&name.text, channel));
+    samplers.iter().for_each(|(name, channel)| adapter.rename(name, channel));
     adapter.pass.is_adapted |= !samplers.is_empty();
     if has_main {
-        let reads_last_frame = samplers.iter().any(|(name, _)| name.is(sandbox::LAST_FRAME));
+        let reads_last_frame = samplers.contains_key(sandbox::LAST_FRAME);
         call_main(adapter, output, if reads_last_frame { sandbox::ROUND_TO_BYTES } else { "" });
     }
     Ok(())
 }
 
 /// Turns the `supplied` variables of a declaration, given by their indices, into plain ones with those values.
-fn initialise(tokens: &[Token], declaration: &Declaration, supplied: &[(usize, String)], edits: &mut Edits) {
+fn initialise(
+    tokens: &[Token],
+    declaration: &Declaration,
+    supplied: &HashMap<usize, String>,
+    mentions: &HashMap<&str, usize>,
+    edits: &mut Edits,
+) {
     if supplied.is_empty() {
         return;
     }
@@ -64,10 +74,10 @@ fn initialise(tokens: &[Token], declaration: &Declaration, supplied: &[(usize, S
     edits.remove(start..declaration.end + 1);
     for (index, variable) in declaration.variables.iter().enumerate() {
         let name = &tokens[variable.name];
-        match supplied.iter().find(|(supplied, _)| *supplied == index) {
+        match supplied.get(&index) {
             // Templates declare the time whether or not it is used, and a still picture should be drawn only once.
-            Some(_) if tokens.iter().filter(|token| token.text == name.text).nth(1).is_none() => continue,
-            Some((_, value)) => {
+            Some(_) if mentions[name.text.as_str()] == 1 => continue,
+            Some(value) => {
                 edits.copy(start, ty.clone()).copy(start, variable.name..variable.name + 1);
                 edits.insert(start, "=").copy(start, ty.clone()).insert(start, &format!("({value})"))
             }

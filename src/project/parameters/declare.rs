@@ -1,5 +1,6 @@
 //! Finds the declarations of parameters, and marks the tokens of their values.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Control, Site, Value};
@@ -68,15 +69,15 @@ struct Declaration<'a> {
 impl Declaration<'_> {
     /// Returns the tokens of the value that the parameter has.
     fn add(self, files: &mut Files, language: Language) -> Vec<Token> {
-        let index = files.parameters.add(&self.name.text, self.default, self.control, self.site);
-        let parameter = &files.parameters.found[index];
+        let index = files.parameters.add(&self.name.text, self.default.clone(), self.control, self.site);
+        let value = index.map_or(&self.default, |index| &files.parameters.found[index].value);
         let mut tokens = self.written.to_vec();
-        if tokens.is_empty() || parameter.value != parameter.default {
-            tokens = generate(&parameter.value.code(language), language, self.name.place);
+        if tokens.is_empty() || *value != self.default {
+            tokens = generate(&value.code(language), language, self.name.place);
         }
         tokens
             .into_iter()
-            .map(|token| Token { parameter: u16::try_from(index).ok(), generated: false, ..token })
+            .map(|token| Token { parameter: index.map(|index| index as u16), generated: false, ..token })
             .collect()
     }
 }
@@ -112,12 +113,12 @@ fn directive<'a>(files: &mut Files, line: &'a [Token], language: Language) -> Re
 
 /// GLSL's `uniform float NAME = VALUE; // [0, 2]`, in which the value and the range are optional.
 fn uniforms(files: &mut Files, tokens: &[Token], directives: &[Vec<Token>], edits: &mut Edits) {
-    let has_directive = |name: &Token| directives.iter().flatten().any(|token| token.text == name.text);
+    let in_directives: HashSet<_> = directives.iter().flatten().map(|token| &token.text).collect();
     for uniform in Outline::of(tokens).globals.iter().filter(|one| one.qualifier(tokens, "uniform").is_some()) {
         let Some((zero, end)) = Value::zero_of(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
             continue;
         };
-        if uniform.variables.iter().all(|variable| has_directive(&tokens[variable.name])) {
+        if uniform.variables.iter().all(|variable| in_directives.contains(&tokens[variable.name].text)) {
             edits.remove(uniform.qualifiers.start..uniform.end + 1);
             continue;
         }

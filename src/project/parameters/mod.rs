@@ -13,6 +13,7 @@ pub use self::range::Control;
 pub use self::value::{Scalar, Value};
 use super::source::Place;
 use crate::diagnostic::{Diagnostic, Error, Result, nearest};
+use crate::limits;
 
 /// A value for one of a shader's parameters, as `--set NAME=VALUE` gives it.
 #[derive(Clone, Debug, PartialEq)]
@@ -71,15 +72,19 @@ impl Parameters {
         Self { found: Vec::new(), settings: settings.to_vec() }
     }
 
-    /// Returns the parameter's number. Declarations that agree are one parameter; a namesake becomes `NAME.2`.
-    fn add(&mut self, name: &str, default: Value, control: Control, site: Site) -> usize {
-        let is_namesake = |other: &Parameter| other.name.split('.').next() == Some(name);
+    /// Returns the parameter's number, or None if there are too many. Declarations that agree are one parameter; a namesake becomes `NAME.2`.
+    fn add(&mut self, name: &str, default: Value, control: Control, site: Site) -> Option<usize> {
+        let is_namesake = |other: &Parameter| {
+            other.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
         if let Some(index) = self.found.iter().position(|other| is_namesake(other) && other.default == default) {
             let sites = &mut self.found[index].sites;
-            if !sites.contains(&site) {
+            if !sites.contains(&site) && sites.len() < limits::PARAMETERS {
                 sites.push(site);
             }
-            return index;
+            return Some(index);
+        } else if self.found.len() == limits::PARAMETERS {
+            return None;
         }
         let name = match self.found.iter().filter(|other| is_namesake(other)).count() {
             0 => name.to_owned(),
@@ -91,7 +96,7 @@ impl Parameters {
         let set = self.settings.iter().rev().filter(applies).find_map(|setting| default.parse_like(&setting.value));
         let value = set.unwrap_or_else(|| default.clone());
         self.found.push(Parameter { name, default, value, control, shapes_code: false, sites: vec![site] });
-        self.found.len() - 1
+        Some(self.found.len() - 1)
     }
 
     /// Fails if a setting that may not lapse has found no parameter, or does not fit its type.

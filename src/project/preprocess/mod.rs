@@ -3,6 +3,7 @@
 mod condition;
 mod include;
 mod macros;
+mod shape;
 #[cfg(test)]
 mod tests;
 
@@ -94,7 +95,7 @@ pub fn preprocess(
     if let Some(branch) = state.branches.last() {
         return Err(state.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
     }
-    check_tokens(&state.output.tokens).map_err(|(token, message)| state.error(token, message))?;
+    shape::check(&state.output.tokens).map_err(|(token, message)| state.error(token, message))?;
     Ok(state.output)
 }
 
@@ -270,50 +271,5 @@ impl Preprocessor<'_> {
     fn macro_name<'t>(&self, directive: &Token, rest: &'t [Token]) -> Result<&'t Token> {
         let name = rest.first().filter(|name| name.is_word());
         name.ok_or_else(|| self.error(directive, format!("#{} needs the name of a macro", directive.text)))
-    }
-}
-
-/// Refuses what neither compiler could read, and brackets that do not pair, which they report far from the cause.
-fn check_tokens(tokens: &[Token]) -> Result<(), (&Token, String)> {
-    if let Some(stray) = tokens.iter().find(|token| matches!(token.kind, Kind::Stray | Kind::Quoted)) {
-        return Err((stray, describe_stray(stray.text.chars().next().unwrap_or_default())));
-    }
-    let mut open: Vec<&Token> = Vec::new();
-    for token in tokens {
-        let opener = match token.text.as_str() {
-            "#" | "##" => return Err((token, "a directive must stand at the start of its line".into())),
-            "(" | "[" | "{" if open.len() == limits::NESTING => {
-                return Err((token, format!("brackets nest past the limit of {}", limits::NESTING)));
-            }
-            "(" | "[" | "{" => {
-                open.push(token);
-                continue;
-            }
-            ")" => "(",
-            "]" => "[",
-            "}" => "{",
-            _ => continue,
-        };
-        match open.pop() {
-            Some(last) if last.is(opener) => {}
-            Some(last) if !last.is("{") => return Err((last, format!("this `{}` is never closed", last.text))),
-            _ => return Err((token, format!("this `{}` has no `{opener}` before it", token.text))),
-        }
-    }
-    open.pop().map_or(Ok(()), |last| Err((last, format!("this `{}` is never closed", last.text))))
-}
-
-fn describe_stray(character: char) -> String {
-    let code = u32::from(character);
-    let plain = match character {
-        '\u{ff01}'..='\u{ff5e}' => char::from_u32(code - 0xfee0).map(|plain| ("full-width", plain)),
-        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some(("typographic", '-')),
-        '×' | '∗' => Some(("typographic", '*')),
-        '\u{37e}' => Some(("Greek look-alike of", ';')),
-        _ => None,
-    };
-    match plain {
-        Some((style, plain)) => format!("`{character}` (U+{code:04X}) is a {style} `{plain}`; type a plain `{plain}`"),
-        None => format!("the character `{character}` (U+{code:04X}) cannot stand outside a comment"),
     }
 }

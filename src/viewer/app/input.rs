@@ -43,7 +43,7 @@ impl App {
                 if self.is_on_picture() {
                     self.studio.hovered = Some(self.under_cursor().map(|at| at as u32));
                 }
-                if self.is_on_picture() || self.player.mouse.is_held() {
+                if self.is_on_picture() || self.player.mouse.is_dragging() {
                     self.player.mouse.move_to(self.under_cursor());
                 }
             }
@@ -55,6 +55,10 @@ impl App {
             WindowEvent::MouseInput { .. } => self.player.mouse.release(),
             WindowEvent::DroppedFile(path) => self.switch_to(path.clone()),
             _ => {}
+        }
+        // egui goes by the cursor's last place in a frame, so a click gets a frame before the cursor can move on.
+        if self.studio.is_shown && matches!(event, WindowEvent::MouseInput { .. }) {
+            self.redraw()?;
         }
         Ok(())
     }

@@ -74,6 +74,8 @@ mod tests {
             let deadline = Instant::now() + Duration::from_secs(25);
             while !self.1.app.as_ref().is_some_and(&holds) {
                 assert!(Instant::now() < deadline && self.1.outcome.is_ok(), "{:?}", self.1.outcome);
+                // wgpu tells of a real loss at once, and of a destroyed device only when it is polled.
+                self.1.app.iter().for_each(|app| drop(app.screen.gpu.device.poll(wgpu::PollType::Poll)));
                 self.0.pump_app_events(Some(Duration::from_millis(10)), &mut self.1);
             }
             self.1.app.as_mut().unwrap()

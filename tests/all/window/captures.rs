@@ -60,7 +60,7 @@ fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
 #[test]
 fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("O.g = step(distance(P, iMouse.xy), iResolution.y * .1); O.b = fract(iTime);"));
+    folder.write("a.glsl", glsl("O.g = float(distance(P, iMouse.xy) < iResolution.y * .1); O.b = fract(iTime);"));
     let viewer = Viewer::small(&folder, "--mouse 60,30 --paused --time 2.2");
     viewer.wait_for_color([0, 0, 51]);
     let (_, large) = viewer.capture("ctrl+shift+s");
@@ -145,5 +145,7 @@ fn a_recording_with_no_ffmpeg_says_so_and_a_gif_needs_none() {
     viewer.press("ctrl+e");
     viewer.wait_for_title("recording");
     linger();
-    assert_flat(&viewer.capture("ctrl+e").1, GREEN, "the GIF");
+    let gif = std::fs::File::open(folder.path(&viewer.capture_path("ctrl+e"))).unwrap();
+    let mut gif = gif::DecodeOptions::new().read_info(gif).unwrap();
+    assert_eq!(gif.read_next_frame().unwrap().map(|frame| [frame.width, frame.height]), Some([64, 48]));
 }

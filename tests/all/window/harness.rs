@@ -188,12 +188,18 @@ impl<'a> Viewer<'a> {
         self.wait_for_title("paused at ").split(' ').find_map(|word| word.parse().ok()).unwrap()
     }
 
-    /// Presses `keys`, and returns the path that is printed and the picture there.
+    /// Presses `keys`, and returns the path that is printed.
     #[track_caller]
-    pub fn capture(&self, keys: &str) -> (String, RgbImage) {
+    pub fn capture_path(&self, keys: &str) -> String {
         let before = self.logs.read("stdout").len();
         self.press(keys);
-        let path = self.wait("a capture", || Some(self.logs.read("stdout")[before..].strip_suffix('\n')?.to_owned()));
+        self.wait("a capture", || Some(self.logs.read("stdout")[before..].strip_suffix('\n')?.to_owned()))
+    }
+
+    /// The same, with the picture there.
+    #[track_caller]
+    pub fn capture(&self, keys: &str) -> (String, RgbImage) {
+        let path = self.capture_path(keys);
         let picture = self.folder.image(&path);
         (path, picture)
     }

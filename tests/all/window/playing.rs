@@ -67,7 +67,7 @@ fn a_shader_that_cannot_change_is_drawn_once() {
     viewer.pause();
     folder.write("a.glsl", showing(&["iFrame"]));
     viewer.wait_for_pixels("the new shader", |pixels| center(pixels) != GREEN);
-    assert_eq!(viewer.numbers(), [1]);
+    assert_eq!(viewer.numbers(), [0], "a paused reload draws the last frame again");
 }
 
 #[test]

@@ -14,7 +14,7 @@ const FIRST_THUMBNAIL: [i32; 2] = [440, 145];
 const STEP_BACK: [i32; 2] = [49, 344];
 const STEP_ON: [i32; 2] = [109, 344];
 /// It spans ten seconds.
-const TRACK: [i32; 2] = [208, 523];
+const TRACK: [i32; 2] = [210, 526];
 
 fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
     let viewer = Viewer::open(folder, &format!("a.glsl --size 640x360 --fps 10 --studio {options}"));

@@ -27,6 +27,13 @@ pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
                 }
                 None => Instruction::new(Op::Return, None, None, Vec::new()),
             }),
+            // naga gives a loop no span. This idle expression carries the keyword's line to the top of its body.
+            (Op::LoopMerge, _) => {
+                let boolean = globals.boolean();
+                let truth = globals.intern(Op::ConstantTrue, Some(boolean), &[]);
+                globals.emit(code, Op::LogicalNot, boolean, &[truth]);
+                code.push(instruction);
+            }
             _ => code.push(instruction),
         });
     }

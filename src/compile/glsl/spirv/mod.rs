@@ -2,7 +2,6 @@
 
 mod infinity;
 mod instructions;
-mod loops;
 mod math;
 mod samplers;
 mod switches;
@@ -16,8 +15,7 @@ const HEADER_WORDS: usize = 5;
 /// Byte offsets into the words, ascending, each with the source line that applies from there on.
 pub type Lines = Vec<(u32, u32)>;
 
-/// `keyword_line` tells the line of each loop, in order, from the first line within it.
-pub fn clean(words: &[u32], keyword_line: impl FnMut(u32) -> u32) -> Result<(Vec<u32>, Lines), String> {
+pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
     let mut module = rspirv::dr::load_words(words).map_err(|cause| cause.to_string())?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
@@ -28,7 +26,6 @@ pub fn clean(words: &[u32], keyword_line: impl FnMut(u32) -> u32) -> Result<(Vec
     infinity::build_at_run_time(&mut module, &mut globals);
     math::spell_out(&mut module, &mut globals);
     instructions::mend(&mut module, &mut globals);
-    loops::mark(&mut module, &mut globals, keyword_line);
     switches::make_defaults_plain(&mut module, &mut globals);
     module.types_global_values = globals.instructions;
     module.header.iter_mut().for_each(|header| header.bound = globals.bound);
@@ -39,11 +36,20 @@ pub fn clean(words: &[u32], keyword_line: impl FnMut(u32) -> u32) -> Result<(Vec
 fn extract_lines(words: &[u32]) -> (Vec<u32>, Lines) {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
     let (mut kept, mut lines) = (header.to_vec(), Lines::new());
+    let mut counted = HEADER_WORDS;
     while let Some(instruction) = rest.first().copied().and_then(|first| rest.split_off(..(first >> 16) as usize)) {
         match Op::from_u32(instruction[0] & 0xffff) {
-            Some(Op::Line) => lines.push((kept.len() as u32 * 4, instruction[2])),
+            Some(Op::Line) => lines.push((counted as u32 * 4, instruction[2])),
             Some(Op::NoLine | Op::String | Op::Source | Op::SourceExtension | Op::ModuleProcessed) => {}
-            _ => kept.extend_from_slice(instruction),
+            op => {
+                kept.extend_from_slice(instruction);
+                // naga reads a function type's parameters and an entry point's variables without counting them.
+                counted += match op {
+                    Some(Op::TypeFunction) => 3,
+                    Some(Op::EntryPoint) => 3 + size_of_val(b"main\0").div_ceil(4),
+                    _ => instruction.len(),
+                };
+            }
         }
     }
     (kept, lines)
