@@ -33,6 +33,9 @@ pub struct View {
     /// Starts with the studio shown
     #[arg(long)]
     studio: bool,
+    /// Prints what each reload takes and, on quitting, what showing a frame took
+    #[arg(long)]
+    timings: bool,
     /// The format of recordings
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     record_as: viewer::RecordingFormat,
@@ -80,6 +83,7 @@ impl View {
             mute: self.mute,
             record_as: self.record_as,
             studio: self.studio,
+            timings: self.timings,
             inspection,
             viewing: self.inspecting.viewing(),
         })?)

@@ -51,7 +51,7 @@ struct Shared {
 impl Loader {
     pub fn new(options: &Options, mailbox: Mailbox) -> Self {
         let on_change = mailbox.clone();
-        let watcher = Mutex::new(Watcher::start(move || on_change.post(Event::FilesChanged)));
+        let watcher = Mutex::new(Watcher::start(move |seen| on_change.post(Event::FilesChanged(seen))));
         let folder = std::env::current_dir().unwrap_or_default();
         let shared =
             Shared { scene: options.scene.clone(), folder, mailbox, watcher, newest: 0.into(), running: 0.into() };

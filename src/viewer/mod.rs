@@ -17,6 +17,7 @@ mod player;
 mod screen;
 mod studio;
 mod theme;
+mod timings;
 mod watcher;
 
 use std::path::PathBuf;
@@ -53,12 +54,13 @@ pub struct Options {
     pub mute: bool,
     pub record_as: RecordingFormat,
     pub studio: bool,
+    pub timings: bool,
     pub inspection: Inspection,
     pub viewing: Viewing,
 }
 
 enum Event {
-    FilesChanged,
+    FilesChanged(std::time::Instant),
     Built {
         build: u64,
         outcome: Box<Result<loader::Built>>,

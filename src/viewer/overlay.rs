@@ -6,11 +6,10 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Align2, Color32, FontId, Rect, RichText, Stroke, vec2};
 
 use super::keys::{BINDINGS, COMMAND};
-use super::theme::{ACCENT, ERROR, FAINT, TEXT};
+use super::theme::{ACCENT, ERROR, FAINT, TEXT, WELL};
 use crate::diagnostic::{Diagnostic, Error, printable};
 
 const NOTICE_TIME: Duration = Duration::from_secs(4);
-const BACKGROUND: Color32 = Color32::from_rgba_premultiplied(16, 17, 21, 235);
 const ERROR_BACKGROUND: Color32 = Color32::from_rgb(46, 16, 20);
 const MARGIN: f32 = 10.0;
 
@@ -72,7 +71,7 @@ fn card(context: &egui::Context, room: Rect, id: &str, corner: Align2, fill: imp
     let area = egui::Area::new(egui::Id::unique(id)).anchor(corner, corner.to_sign() * -MARGIN).interactable(false);
     area.constrain_to(room).show(context, |ui| {
         ui.set_max_width((room.width() - 4.0 * MARGIN).max(0.0));
-        egui::Frame::new().fill(BACKGROUND).corner_radius(6).inner_margin(vec2(MARGIN, 6.0)).show(ui, fill);
+        egui::Frame::new().fill(WELL).corner_radius(6).inner_margin(vec2(MARGIN, 6.0)).show(ui, fill);
     });
 }
 

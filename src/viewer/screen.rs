@@ -147,11 +147,12 @@ impl Screen {
         self.egui.egui_ctx()
     }
 
-    /// `overlay` returns where the picture goes. Returns whether anything was shown.
-    pub fn show(&mut self, mut overlay: impl FnMut(&mut egui::Ui) -> Fit) -> Result<bool> {
+    /// `overlay` returns where the picture goes. Returns the CPU's time for both, or None if nothing was shown.
+    pub fn show(&mut self, mut overlay: impl FnMut(&mut egui::Ui) -> Fit) -> Result<Option<Duration>> {
         let size = self.size();
         self.redraw_at = None;
-        let Some(frame) = self.acquire(size)? else { return Ok(false) };
+        let Some(frame) = self.acquire(size)? else { return Ok(None) };
+        let start = Instant::now();
         let context = self.egui.egui_ctx().clone();
         let mut fit = Fit::new(size, size);
         let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| fit = overlay(ui));
@@ -170,18 +171,19 @@ impl Screen {
         // egui panics if the device has been lost since the texture was acquired, or is out of memory.
         let Ok(uploads) = catch_unwind(AssertUnwindSafe(upload)) else {
             self.redraw_at = Some(Instant::now() + RETRY);
-            return Ok(false);
+            return Ok(None);
         };
         let format = Some(self.configuration.format.remove_srgb_suffix());
         let view = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
         let mut pass = self.presenter.draw(&mut encoder, &view, fit.area);
         self.egui_renderer.render(&mut pass, &shapes, &screen);
         drop(pass);
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        let (commands, took) = (encoder.finish(), start.elapsed());
+        queue.submit(uploads.into_iter().chain([commands]));
         self.window.pre_present_notify();
         queue.present(frame);
         output.textures_delta.free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
-        Ok(true)
+        Ok(Some(took))
     }
 
     fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {

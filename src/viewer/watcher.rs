@@ -25,7 +25,8 @@ enum Message {
 pub struct Watcher(Sender<Message>);
 
 impl Watcher {
-    pub fn start(on_change: impl Fn() + Send + 'static) -> Self {
+    /// `on_change` is told when the change was first seen.
+    pub fn start(on_change: impl Fn(Instant) + Send + 'static) -> Self {
         let (sender, messages) = mpsc::channel();
         let events = sender.clone();
         let forward = move |event: notify::Result<notify::Event>| {
@@ -52,7 +53,7 @@ struct State {
 }
 
 impl State {
-    fn run(mut self, messages: &Receiver<Message>, on_change: impl Fn()) {
+    fn run(mut self, messages: &Receiver<Message>, on_change: impl Fn(Instant)) {
         let mut due = Instant::now() + POLL;
         let mut batch_start = None;
         loop {
@@ -70,9 +71,8 @@ impl State {
             }
             if Instant::now() >= due {
                 // An event counts even if no stamp differs: two saves can fall within one tick of a file's clock.
-                if self.restamp() | batch_start.take().is_some() {
-                    on_change();
-                }
+                let differs = self.restamp();
+                batch_start.take().or(differs.then(Instant::now)).into_iter().for_each(&on_change);
                 due = Instant::now() + POLL;
             }
         }

@@ -11,7 +11,7 @@ mod guard;
 mod hints;
 mod inspecting;
 mod library;
-#[cfg(unix)]
+#[cfg(target_os = "linux")]
 mod limits;
 mod media;
 mod messages;

@@ -20,6 +20,7 @@ use super::painter::{Kind, Painted, Painter, Recording};
 use super::player::{Need, Player};
 use super::screen::Screen;
 use super::studio::Studio;
+use super::timings::Timings;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result, printable};
 use crate::playback::Playback;
@@ -41,6 +42,7 @@ pub struct App {
     overlay: Overlay,
     studio: Studio,
     reading: Reading,
+    timings: Option<Timings>,
     screen: Screen,
     window_size: [u32; 2],
     /// What the studio leaves of the window for the picture.
@@ -101,6 +103,7 @@ impl App {
             recording: None,
             starting_recording: None,
             reading: Reading::default(),
+            timings: options.timings.then(Timings::default),
             playback,
             studio,
             faults: Faults::default(),
@@ -124,6 +127,7 @@ impl App {
             }
             self.request_frame();
         }
+        self.timings.iter_mut().for_each(Timings::summarise);
         self.painter.stop();
     }
 
@@ -133,7 +137,10 @@ impl App {
 
     pub fn on_event(&mut self, event: Event) {
         match event {
-            Event::FilesChanged => self.build(),
+            Event::FilesChanged(seen) => {
+                self.timings.iter_mut().for_each(|timings| timings.start_reload(seen));
+                self.build();
+            }
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
             Event::Built { .. } => {}
             Event::Painted(outcome) => self.on_painted(outcome),
@@ -166,6 +173,7 @@ impl App {
             Ok(built) => built,
             Err(error) => return self.faults.raise(Stage::Building, error),
         };
+        self.timings.iter_mut().for_each(|timings| timings.end_reload(&scene));
         self.faults.warn_of(scene.project());
         self.faults.clear(Stage::Building, &self.loader.shader);
         self.faults.clear(Stage::Sounding, &self.loader.shader);
@@ -213,7 +221,8 @@ impl App {
             self.overlay.show(ui.ctx(), room, self.faults.error());
             fit
         };
-        if self.screen.show(overlay)? {
+        if let Some(took) = self.screen.show(overlay)? {
+            self.timings.iter_mut().for_each(|timings| timings.add_showing(took));
             self.awaits_showing = false;
         }
         Ok(())

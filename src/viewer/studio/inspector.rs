@@ -44,7 +44,7 @@ impl Studio {
     }
 
     fn components(&self, value: [f32; 4]) -> String {
-        value[..self.readings.trace.components.clamp(1, 4)].iter().copied().map(number).collect::<Vec<_>>().join(" ")
+        value[..self.readings.trace.components.clamp(1, 4)].iter().copied().map(number).collect::<Vec<_>>().join(", ")
     }
 
     fn magnifier(&self, ui: &mut Ui, view: &View) {
@@ -106,8 +106,8 @@ impl Studio {
     pub(super) fn hit_choice(&mut self, ui: &mut Ui) {
         let hit = &mut self.viewing.hit;
         let nth = hit.filter(|&nth| nth > 0).unwrap_or(1);
-        ui.horizontal(|ui| {
-            ui.allocate_ui(vec2(144.0, 0.0), |ui| {
+        ui.horizontal_top(|ui| {
+            ui.allocate_ui(vec2(144.0, ui.spacing().interact_size.y), |ui| {
                 segments(ui, hit, &[(Some(0), "first"), (None, "last"), (Some(nth), "nth")])
             });
             if let Some(mut number) = hit.map(|nth| nth + 1)

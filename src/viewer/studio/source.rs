@@ -42,7 +42,13 @@ impl Studio {
         let probed = probed.filter(|line| sources[*file].origin.is_named(&line.file)).map(|line| line.number);
         let lines = sources.lines(*file);
         ui.spacing_mut().item_spacing.y = 0.0;
-        ScrollArea::both().id_salt(name).auto_shrink(false).show_rows(ui, LINE_HEIGHT, lines.len(), |ui, rows| {
+        let mut scrolling = ScrollArea::both().id_salt(name).auto_shrink(false);
+        if let Some(number) = probed.filter(|_| self.source.is_none()) {
+            // The command line named it, and it may be far down.
+            scrolling = scrolling.vertical_scroll_offset(number.saturating_sub(4) as f32 * LINE_HEIGHT);
+        }
+        self.source = Some(name.clone());
+        scrolling.show_rows(ui, LINE_HEIGHT, lines.len(), |ui, rows| {
             for number in rows.start + 1..=rows.end {
                 let is_probed = probed == Some(number);
                 if line(ui, number, &sources[*file].text[lines[number - 1].range()], is_probed) {
