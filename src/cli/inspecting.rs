@@ -62,8 +62,9 @@ impl Inspecting {
             (None, None) => View::Plain,
         };
         let inspection = Inspection { subject: self.pass.clone(), view };
-        Some(inspection)
-            .filter(|inspection| *inspection != Inspection::default() || self.viewing() != Viewing::default())
+        Some(inspection).filter(|inspection| {
+            *inspection != Inspection::default() || self.exposure.is_some() || self.channel.is_some()
+        })
     }
 
     pub fn viewing(&self) -> Viewing {

@@ -20,7 +20,7 @@ pub use self::glsl::worker::isolate_compiler;
 pub(crate) use self::glue::FRAME as FRAME_WGSL;
 use self::glue::Glue;
 use self::interface::TargetFormat;
-use self::rewrite::{compute, guard, instruments};
+use self::rewrite::{compute, discard, guard, instruments};
 pub(crate) use self::usage::Usage;
 use crate::diagnostic::{Error, Result};
 use crate::project::inspect::Instrument;
@@ -151,6 +151,9 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         _ => {}
     }
     let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
+    if options.compute || pass.is_measured() {
+        discard::turn_into_return(&mut linked);
+    }
     if let Some(plan) = compute {
         plan.apply(&mut linked);
     }

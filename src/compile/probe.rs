@@ -37,7 +37,7 @@ fn refusal(pass: &Pass, assignment: &Assignment, sources: &Sources) -> crate::Er
         Assignment::Stores { target, .. } | Assignment::Returns(target) => target.start,
         Assignment::Counts { variable, .. } => *variable,
     };
-    let message = "a probe draws a number or a vector, and this is neither; probe a line that takes a part of it";
+    let message = "a probe draws a number or a vector that need not be constant; probe a line that uses this value";
     let own_fault =
         super::parse(pass, sources).and_then(|parsed| super::front::validate(&parsed.module, &parsed.map, sources));
     own_fault.err().unwrap_or_else(|| sources.error(pass.tokens[at].place, message))
@@ -66,8 +66,13 @@ fn in_glsl(tokens: &[Token], assignment: &Assignment) -> Option<Vec<Token>> {
         Assignment::Stores { operator, end, .. } if tokens[operator].is("=") => {
             edits.insert(operator + 1, "hs_probe(").insert(end, ")")
         }
-        Assignment::Stores { target, end, .. } => {
-            edits.insert(target.start, "(").insert(end, ", hs_probe(").copy(end, target).insert(end, "))")
+        Assignment::Stores { target, operator, end } if operator + 1 == end => edits
+            .remove(operator..end)
+            .insert(target.start, "hs_probe(")
+            .copy(target.start, operator..end)
+            .insert(end, ")"),
+        Assignment::Stores { target, operator, end } => {
+            edits.insert(target.start.min(operator), "hs_probe(").insert(end, ")")
         }
         Assignment::Returns(value) => edits.insert(value.start, "hs_probe(").insert(value.end, ")"),
         Assignment::Counts { variable, condition: test, .. } => {

@@ -11,7 +11,7 @@ use super::lexer::Token;
 
 fn is_qualifier(word: &str) -> bool {
     matches!(word, "const" | "in" | "out" | "inout" | "uniform" | "varying" | "attribute" | "invariant")
-        || matches!(word, "flat" | "smooth" | "centroid" | "highp" | "mediump" | "lowp" | "precision")
+        || matches!(word, "flat" | "smooth" | "noperspective" | "centroid" | "highp" | "mediump" | "lowp" | "precision")
 }
 
 fn is_statement(word: &str) -> bool {

@@ -78,6 +78,11 @@ impl Pass {
         self.roots.contains(&file) || self.includes.iter().any(|include| include.file == Some(file))
     }
 
+    /// Whether it draws what it did, and not its colour.
+    pub fn is_measured(&self) -> bool {
+        matches!(self.instrument, Some(Instrument::Cost | Instrument::Probe(_)))
+    }
+
     /// Whether it draws the picture that is shown.
     pub fn draws_canvas(&self) -> bool {
         self.role == Role::Image && self.instrument.is_none()

@@ -58,7 +58,9 @@ impl Graph<'_> {
         let (mut pass, directives, tested) =
             self.read(file, &[]).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
         if file == self.entry && pass.is_adapted && !tested.is_empty() {
-            return self.visit_branches(&tested).map(|()| None);
+            // Some branches are only met once the viewer's own macro is defined.
+            let more = self.read(file, &[glsl_viewer::VIEWER])?.2;
+            return self.visit_branches(&[tested, more].concat()).map(|()| None);
         }
         pass.role = self.role_of(&pass).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
         let output = match pass.role {
@@ -203,13 +205,13 @@ impl Graph<'_> {
     }
 
     fn origin(&self, name: &Quoted) -> Result<Origin> {
-        self.files.beside(name.place.file, name.text.strip_prefix("file://").unwrap_or(&name.text))
+        self.files.beside(name.place.file, without_scheme(&name.text))
     }
 
     fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
         let source = &directive.source;
         let flip = directive.flip.unwrap_or(true);
-        let text = source.text.strip_prefix("file://").unwrap_or(&source.text);
+        let text = without_scheme(&source.text);
         let pass = match text {
             "keyboard" => return Ok(Input::Keyboard { tells_releases: false }),
             "microphone" => return Ok(Input::Microphone),
@@ -263,6 +265,11 @@ impl Graph<'_> {
             None => Err(Error::file("read", &path, "there is no such file; check the name and the folder")),
         }
     }
+}
+
+/// The VS Code extension has had several names for a local file.
+fn without_scheme(name: &str) -> &str {
+    ["file://", "buf://", "tex://", "glsl://"].iter().find_map(|scheme| name.strip_prefix(scheme)).unwrap_or(name)
 }
 
 fn kind_of(path: &Path, shape: Option<Shape>) -> Kind {

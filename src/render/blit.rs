@@ -56,6 +56,13 @@ impl Mipmapper {
         Self { blitter: Blitter::new(device), pipelines: Mutex::default() }
     }
 
+    /// Copies between flat textures of one size and of any formats.
+    pub fn convert(&self, encoder: &mut wgpu::CommandEncoder, from: &wgpu::TextureView, to: &wgpu::TextureView) {
+        let pipeline = self.blitter.pipeline("halve", to.texture().format());
+        let source = self.blitter.bind(&pipeline, from);
+        MipChain(vec![MipStep { pipeline, source, target: to.clone(), slice: None }]).record(encoder);
+    }
+
     pub fn chain(&self, texture: &wgpu::Texture) -> MipChain {
         let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
         let mut steps = Vec::new();

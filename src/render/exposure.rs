@@ -2,6 +2,7 @@
 
 use super::Scene;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Role;
 
 /// How many moments an open shutter takes when nobody says.
 const SHUTTER_SAMPLES: u32 = 16;
@@ -49,7 +50,8 @@ impl Exposure {
             let hint = "render at a larger size or a higher rate and scale down; for a path tracer, use --accumulate";
             return Err(Diagnostic::error(message).hint(hint).into());
         }
-        Ok(scene.canvas_buffer().filter(|_| self.samples > 1).map(|buffer| {
+        let buffer = scene.project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| &pass.name);
+        Ok(buffer.filter(|_| self.samples > 1).map(|buffer| {
             Diagnostic::warning(format!("only the image pass is supersampled; \"{buffer}\" has one sample a pixel"))
         }))
     }

@@ -16,11 +16,15 @@ const CUBE_SIDE: u32 = 1024;
 pub const IMAGE: &str = "";
 
 #[derive(Default)]
-pub struct Targets(BTreeMap<String, Target>);
+pub struct Targets {
+    by_name: BTreeMap<String, Target>,
+    /// The target of the user's image pass, which is another one while it is inspected.
+    picture: String,
+}
 
 pub struct Target {
     pub layout: Layout,
-    /// One for the image. A buffer has two, so that it can read its last frame while it draws the next.
+    /// One for the image. A buffer has one more than the passes that draw it, so its last frame outlasts the next.
     sides: Vec<Side>,
     /// Which side was drawn last.
     current: usize,
@@ -63,10 +67,11 @@ impl Targets {
             )));
         }
         for (&name, &layout) in layouts.iter().filter(|(name, layout)| {
-            self.0.get(**name).is_none_or(|old| old.layout != **layout || old.sides.len() != sides(scene, name))
+            self.by_name.get(**name).is_none_or(|old| old.layout != **layout || old.sides.len() != sides(scene, name))
         }) {
             let kind = (layout.format, layout.shape, sides(scene, name));
-            let old = self.0.get(name).filter(|old| (old.layout.format, old.layout.shape, old.sides.len()) == kind);
+            let old =
+                self.by_name.get(name).filter(|old| (old.layout.format, old.layout.shape, old.sides.len()) == kind);
             let new_side = |index: usize| {
                 let texture = GpuTexture::new(&scene.gpu, layout)?;
                 if let Some(old) = old {
@@ -82,14 +87,27 @@ impl Targets {
             let (current, marked) = old.map_or((0, 0), |old| (old.current, old.marked));
             changed.insert(name.to_owned(), Target { layout, sides, current, marked });
         }
+        let is_own_image = |pass: &Pass| pass.role == Role::Image && !pass.is_measured();
+        let image = scene.picture_passes().find(|(_, pass, _)| is_own_image(pass));
+        let picture = image.map_or(IMAGE, |(_, pass, _)| target_of(pass));
+        // Pixels that the image discards keep their colours, also when the studio opens or closes.
+        if image.is_some_and(|(.., pipeline)| pipeline.facts.usage.discards)
+            && picture != self.picture
+            && scene.gpu.has(wgpu::Features::FLOAT32_FILTERABLE)
+            && let Some((from, to)) =
+                self.by_name.get(&self.picture).zip(changed.get(picture).or(self.by_name.get(picture)))
+        {
+            scene.gpu.mipmapper.convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
+        }
+        self.picture = picture.to_owned();
         scene.gpu.queue.submit([encoder.finish()]);
-        self.0.retain(|name, _| layouts.contains_key(name.as_str()));
-        self.0.append(&mut changed);
+        self.by_name.retain(|name, _| layouts.contains_key(name.as_str()));
+        self.by_name.append(&mut changed);
         Ok(())
     }
 
     pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for side in self.0.values().flat_map(|target| &target.sides) {
+        for side in self.by_name.values().flat_map(|target| &target.sides) {
             for face in &side.faces {
                 color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
             }
@@ -99,15 +117,15 @@ impl Targets {
 
     /// Notes which side of each target is current, so that `rewind` can undo the swaps of a frame.
     pub fn mark(&mut self) {
-        self.0.values_mut().for_each(|target| target.marked = target.current);
+        self.by_name.values_mut().for_each(|target| target.marked = target.current);
     }
 
     pub fn rewind(&mut self) {
-        self.0.values_mut().for_each(|target| target.current = target.marked);
+        self.by_name.values_mut().for_each(|target| target.current = target.marked);
     }
 
     pub fn swap(&mut self, name: &str) {
-        self.0.get_mut(name).into_iter().for_each(Target::swap);
+        self.by_name.get_mut(name).into_iter().for_each(Target::swap);
     }
 }
 
@@ -115,7 +133,7 @@ impl std::ops::Index<&str> for Targets {
     type Output = Target;
 
     fn index(&self, name: &str) -> &Target {
-        &self.0[name]
+        &self.by_name[name]
     }
 }
 
@@ -138,7 +156,8 @@ pub fn target_of(pass: &Pass) -> &str {
 }
 
 fn sides(scene: &Scene, name: &str) -> usize {
-    if scene.picture_passes().any(|(_, pass, _)| pass.role == Role::Image && target_of(pass) == name) { 1 } else { 2 }
+    let mut writers = scene.picture_passes().filter(|(_, pass, _)| target_of(pass) == name).peekable();
+    if writers.peek().is_some_and(|(_, pass, _)| pass.role == Role::Image) { 1 } else { writers.count().max(1) + 1 }
 }
 
 fn total_bytes(scene: &Scene, layouts: &BTreeMap<&str, Layout>) -> u64 {

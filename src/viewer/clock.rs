@@ -52,9 +52,10 @@ impl Clock {
         self.is_stepping = is_stepping;
     }
 
-    /// Takes note that a frame at `time` was drawn.
+    /// Takes note that a frame at `time` was played.
     pub fn count(&mut self, time: f64) {
-        if self.is_stepping && !self.is_paused() && time == self.base {
+        // A pause may have come while it was drawn, and it must not be played again after that.
+        if self.is_stepping && (time - self.base).abs() < 1e-9 {
             self.base += self.speed / self.fps;
         }
     }

@@ -38,12 +38,21 @@ pub struct Player {
     size: [u32; 2],
     frame_cost: Duration,
     wishes: Wishes,
-    /// A request's frame, and the wishes that it grants if it ends well.
-    in_flight: Option<(Frame, Kind, Wishes)>,
+
+    in_flight: Option<Flight>,
     /// The painter has not been given `scene` yet.
     scene_is_new: bool,
     /// A frame failed, and the same would fail again.
     is_halted: bool,
+}
+
+/// A request that has not ended.
+struct Flight {
+    frame: Frame,
+    kind: Kind,
+    is_played: bool,
+    /// What it grants if it ends well.
+    wishes: Wishes,
 }
 
 /// What calls for a frame, other than time and input.
@@ -129,7 +138,7 @@ impl Player {
             self.plays_at_start ^= true;
         } else {
             self.clock.set_paused(!self.clock.is_paused(), Instant::now());
-            self.wishes.next_frame |= self.scene.as_ref().is_some_and(Scene::is_animated);
+            self.wishes.next_frame |= !self.clock.is_stepping() && self.scene.as_ref().is_some_and(Scene::is_animated);
         }
     }
 
@@ -164,7 +173,7 @@ impl Player {
 
     /// How far a replay has come, from 0 to 1.
     pub fn replay_progress(&self) -> Option<f64> {
-        let is_replaying = matches!(self.in_flight, Some((_, Kind::Replay { is_last: false, .. }, _)));
+        let is_replaying = matches!(self.in_flight(), Some(Kind::Replay { is_last: false, .. }));
         let (reached, goal) = self.drawn.as_ref().map(|frame| frame.time).zip(self.wishes.time)?;
         (is_replaying || reached < goal && self.scene.as_ref()?.keeps_state())
             .then(|| if reached < goal { reached / goal } else { 0.0 })
@@ -177,13 +186,13 @@ impl Player {
     }
 
     pub fn in_flight(&self) -> Option<Kind> {
-        self.in_flight.as_ref().map(|(_, kind, _)| *kind)
+        self.in_flight.as_ref().map(|flight| flight.kind)
     }
 
     pub fn need(&self, size: [u32; 2]) -> Option<Need> {
         let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
         let Wishes { next_frame, same_frame, empty_buffers, time } = self.wishes;
-        let last = self.in_flight.as_ref().map(|(frame, ..)| frame).or(self.drawn.as_ref());
+        let last = self.in_flight.as_ref().map(|flight| &flight.frame).or(self.drawn.as_ref());
         if time.is_some() {
             Some(Need::Replay)
         } else if next_frame
@@ -221,7 +230,9 @@ impl Player {
 
     /// With `for_capture`, the frame is sharp and at a time that `render` can draw too.
     pub fn request(&mut self, size: [u32; 2], for_capture: bool) -> Option<Request> {
-        if let Some([start, _]) = self.loop_range.filter(|[_, end]| self.is_running() && self.time() >= *end) {
+        if let Some([start, _]) =
+            self.loop_range.filter(|[_, end]| self.is_running() && self.time() + 0.5 / self.clock.fps >= *end)
+        {
             self.seek(start);
         }
         let need = self.need(size)?;
@@ -237,12 +248,14 @@ impl Player {
         if matches!(kind, Kind::Replay { is_last: false, .. }) {
             self.wishes.time = wishes.time;
         }
-        (self.size, self.in_flight) = (size, Some((frame.clone(), kind, wishes)));
+        let is_played = self.is_running() && matches!(kind, Kind::Next | Kind::Replay { is_last: true, .. });
+        (self.size, self.in_flight) = (size, Some(Flight { frame: frame.clone(), kind, is_played, wishes }));
         let is_at_rest = !self.is_running() && self.scale == 1.0 && !self.mouse.is_dragging();
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
+
         let scene = self.scene.clone().filter(|_| std::mem::take(&mut self.scene_is_new));
-        Some(Request { scene, frame, dials: self.dials.clone(), size, sharp, kind })
+        Some(Request { scene, frame, dials: self.dials.clone(), size, sharp, kind, is_played })
     }
 
     /// The next part of the way to `goal`, from `last`.
@@ -260,9 +273,7 @@ impl Player {
         let time = (goal - f64::from(rest - lead_up) / fps).max(0.0);
         self.clock.jump_to(goal, Instant::now());
         let frame = Frame { rate: fps as f32, ..self.frame(first.saturating_add(lead_up), time, fps.recip()) };
-        // A recording goes on through the seam of a loop.
-        let is_next = rest == 0 && self.is_running();
-        (frame, if is_next { Kind::Next } else { Kind::Replay { lead_up, is_last: lead_up == rest } })
+        (frame, Kind::Replay { lead_up, is_last: lead_up == rest })
     }
 
     fn next_frame(&mut self, number: u32, on_grid: bool) -> Frame {
@@ -293,9 +304,9 @@ impl Player {
 
     /// Takes note of how the request ended: drawn, abandoned, or failed.
     pub fn finish(&mut self, outcome: Result<Option<&Painted>, ()>) {
-        let Some((frame, kind, owed)) = self.in_flight.take() else { return };
+        let Some(Flight { frame, kind, is_played, wishes: owed }) = self.in_flight.take() else { return };
         if let Ok(Some(painted)) = outcome {
-            if kind == Kind::Next || matches!(kind, Kind::Replay { is_last: true, .. }) {
+            if is_played {
                 self.clock.count(frame.time);
             }
             (self.drawn, self.scale, self.is_halted) = (Some(frame), painted.scale, false);

@@ -32,7 +32,11 @@ impl Timings {
     pub fn summarise(&mut self) {
         self.showings.sort_unstable();
         if let Some(&median) = self.showings.get(self.showings.len() / 2) {
-            terminal::notice(format!("showing: {} on the CPU, the median of {}", milliseconds(median), self.showings.len()));
+            terminal::notice(format!(
+                "showing: {} on the CPU, the median of {}",
+                milliseconds(median),
+                self.showings.len()
+            ));
         }
     }
 }

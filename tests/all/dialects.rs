@@ -8,7 +8,7 @@ use crate::support::{Folder, GREEN, assert_flat, glsl};
 const MOMENT: &str = "--size 16x8 --time 2 --fps 2 --mouse 4,6 --date 2025-06-15T00:00:00";
 
 /// Each is green only if all that it is given is right.
-pub const GREEN_FILES: [(&str, &str); 10] = [
+pub const GREEN_FILES: [(&str, &str); 12] = [
     (
         "book.frag",
         "#ifdef GL_ES\nprecision mediump float;\n#endif
@@ -36,7 +36,11 @@ pub const GREEN_FILES: [(&str, &str); 10] = [
         void main() { float one = 1; FragColor = vec4(0, fma(one, iTime, -1) * float(TexCoords.y * 8 == gl_FragCoord.y), 0, 1); }
         #endif",
     ),
-    ("es.frag", "#version 300 es\nprecision highp float; out vec3 color; void main() { color.g = 1.; return; }"),
+    ("port.frag", "#version 450\nlayout(location = 1) out vec4 bright; layout(location = 0) out vec4 color;
+        uniform vec2 iResolution, iMouse; noperspective in vec2 uv;
+        void main() { color.g = float(uv * iResolution == gl_FragCoord.xy && iMouse == vec2(4, 6)); }"),
+("keywords.frag", "float smooth(float flat) { return flat; } void main() { gl_FragColor.g = smooth(gl_TexCoord[0].w); }"),
+("es.frag", "#version 300 es\nprecision highp float; out vec3 color; void main() { color.g = 1.; return; }"),
     ("old.frag", "#version 120\nvoid main() { gl_FragData[0] = vec4(0, 1, 0, 1); }"),
     (
         "wrapped.glsl",
@@ -94,6 +98,47 @@ fn a_wgsl_fragment_shader_has_its_origin_at_the_top() {
     );
     let picture = folder.render("a.wgsl");
     assert_eq!([picture[(0, 0)].0, picture[(0, 15)].0], [[255; 3], [0; 3]]);
+}
+
+#[test]
+fn a_tutorials_triangle_is_a_triangle() {
+    let folder = Folder::new();
+    let vertex = "@vertex fn v(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+        return vec4f(array(vec2f(0, .5), vec2f(-.5), vec2f(.5, -.5))[i], 0, 1); }";
+    let picture = folder
+        .write("a.wgsl", format!("{vertex} @fragment fn f() -> @location(0) vec4f {{ return vec4f(1); }}"))
+        .render("a.wgsl");
+    assert_eq!([(8, 8), (5, 11), (5, 5), (8, 13)].map(|at| picture[at][0]), [255, 255, 0, 0]);
+}
+
+#[test]
+fn samplers_of_any_name_take_the_textures_in_order() {
+    let folder = Folder::new();
+    for (name, color) in [("red.png", [255, 0, 0]), ("blue.png", [0, 0, 255])] {
+        RgbImage::from_pixel(1, 1, image::Rgb(color)).save(folder.path(name)).unwrap();
+    }
+    let body = "color = mix(texture(texture1, uv), texture(texture2, uv), 0.2);";
+    folder.write(
+        "a.frag",
+        format!(
+            "#version 330\nin vec2 uv; out vec4 color; uniform sampler2D texture1, texture2; void main() {{ {body} }}"
+        ),
+    );
+    assert_flat(&folder.render("a.frag --texture red.png --texture blue.png"), [204, 0, 51], "mixed");
+}
+
+#[test]
+fn a_misspelt_uniform_is_a_warning() {
+    let folder = Folder::new();
+    let run = folder
+        .write("a.frag", "uniform vec2 u_resolutoin; uniform float u_size; void main() {}")
+        .run("check a.frag")
+        .succeeded();
+    assert!(
+        run.stderr.contains("did you mean `u_resolution`?") && run.stderr.matches("warning").count() == 1,
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -173,6 +218,8 @@ fn what_is_not_read_is_named() {
     for (line, cause) in [
         ("#pragma glslify: noise = require(x)", "does not run glslify"),
         ("#iVertex \"a.vert\"", "takes no vertex shader"),
+        ("layout(std140) uniform Block { float x; };", "no program to fill this block"),
+        ("uniform samplerCube sky;", "`sky` needs a file"),
         ("uniform sampler2D u_pyramid0;", "does not draw glslViewer's `u_pyramid0`"),
     ] {
         Folder::new()

@@ -34,6 +34,11 @@ fn cost_counts_the_rounds_of_every_kind_of_loop() {
         ("a.glsl", glsl("int i; do O += P.x; while (++i < 100);")),
         ("a.glsl", glsl("for (int i = 1; i < 999; i++) { if (i % 2 == 1) continue; if (i == 100) break; }")),
         ("a.glsl", glsl("int i; for (;;) if (++i == 100) return;")),
+        ("a.glsl", glsl("for (int i = 0; i < 999; i++) if (i == 99) discard;")),
+        (
+            "a.glsl",
+            "#iChannel0 \"self\"\n".to_owned() + &glsl("for (int i = 0; i < 100; i++) O += texture(iChannel0, P);"),
+        ),
         ("a.glsl", calls + &glsl("for (int i = 0; i < 10; i++) O.r = f(O.r);")),
         ("a.wgsl", wgsl("var x = P.x; for (var i = 0; i < 100; i++) { x = sin(x); } return vec4f(x);")),
         ("a.wgsl", wgsl("var i = 0; loop { i++; if i == 100 { break; } } return vec4f();")),
@@ -125,6 +130,34 @@ fn a_probe_reaches_into_includes_macros_and_buffers_and_leaves_their_state_alone
     folder.write("a.glsl", "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl(""));
     let report = pixel(&folder, "a.glsl --probe add.glsl:3 --time 5 --fps 1");
     assert_eq!([&report["pass"], &report["values"]], [&json!("b"), &json!([6.0])]);
+}
+
+#[test]
+fn a_probe_takes_every_form_of_assignment_and_ends_at_discard() {
+    let folder = Folder::new();
+    folder.write("lib/a.glsl", "float other(float x) {\nreturn x; }");
+    let body = "int k; float a[2];\n++k;\na[k--] += 7.;\nk--;\nif (P.x > 0.) discard;\nk = 9;";
+    folder.write("b.glsl", "#include \"lib/a.glsl\"\n#include \"a.glsl\"").write("a.glsl", glsl(body));
+    let values = [2, 3, 4, 6].map(|line| pixel(&folder, &format!("b.glsl --probe a.glsl:{line}"))["values"].clone());
+    assert_eq!(Value::from(values.to_vec()), json!([[1.0], [7.0], [-1.0], []]));
+}
+
+#[test]
+fn a_pinned_pixel_is_found_in_a_smaller_buffer() {
+    let folder = Folder::new();
+    folder.write(
+        "a.frag",
+        "uniform sampler2D u_buffer0; // 0.5\nvoid main() {\n#ifdef BUFFER_0\nvec2 at = gl_FragCoord.xy;\n#endif\n}",
+    );
+    let report = pixel(&folder, "a.frag --probe a.frag:4");
+    assert_eq!([&report["value"], &report["values"][0]], [&json!([1.5, 1.5]); 2]);
+}
+
+#[test]
+fn an_inspected_image_is_still_supersampled() {
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl("O = vec4(P.x * .3 > P.y);"));
+    assert!(folder.render("a.glsl --samples 16") == folder.render("a.glsl --samples 16 --pass a"));
 }
 
 #[test]

@@ -20,6 +20,7 @@ pub fn declarations() -> Vec<(&'static str, String)> {
         in_wgsl("const X = 0.2; // [0, 2]"),
         in_wgsl("const X: f32 = 0.2f; // [0, 2]"),
         in_wgsl("override X = 0.2;"),
+        in_wgsl("@id(3) override ZERO: f32; override X: f32 = 0.2; override TWICE = 2 * X;"),
         in_wgsl("#iUniform float X = 0.2 in { 0.0, 2.0 }"),
         ("a.wgsl", wgsl("\nconst X = .2; // [0, 1]\nconst Y = X; return vec4f(0, Y, 0, 1);")),
     ]
@@ -134,6 +135,9 @@ fn a_png_carries_its_parameters_and_bundle_and_import_write_them() {
 
     folder.run("bundle a.glsl --set X=0.5 --set Y=2 -o site.glsl").succeeded();
     assert!(folder.read("site.glsl").starts_with("const float X = 0.5; // [0, 2]\n#define Y 2.0 // [0, 1]\n"));
+    folder.write("b.glsl", "uniform float A = .5; uniform int B; uniform bool C;\n".to_owned() + &glsl(""));
+    folder.run("bundle b.glsl --set B=2 -o site.glsl").succeeded();
+    assert!(folder.read("site.glsl").starts_with("const float A = 0.5; const int B = 2; uniform bool C;\n"));
     folder.run("bundle a.glsl --set X=1 -o site.json").succeeded();
     assert_flat(&folder.render("site.json --set Y=1"), GREEN, "JSON");
     folder.run("import site.json --set Y=1 -o imported").succeeded();

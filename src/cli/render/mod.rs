@@ -21,6 +21,7 @@ use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::export::image::ImageFormat;
 use crate::export::output::Output;
 use crate::export::{Moment, interrupt};
+use crate::project::inspect::Inspection;
 use crate::project::parameters::Lapse;
 use crate::render::{Camera, Exposure};
 use crate::{Project, Scene, SceneOptions, Setting, limits, terminal};
@@ -73,18 +74,16 @@ struct Sampling {
 
 impl Render {
     pub(super) fn run(self) -> Outcome {
-        if let Some(output) = &self.output {
-            self.write(output)?;
-        }
-        self.inspecting.pixel.map_or(Ok(()), |pixel| self.print_pixel(pixel))
+        self.inspecting.pixel.map_or(Ok(()), |pixel| self.print_pixel(pixel))?;
+        self.output.as_ref().map_or(Ok(()), |output| self.write(output))
     }
 
     /// The project as it is to be drawn. With `raw`, an inspection gives numbers and not their colour scale.
-    fn project(&self, span: &Span, raw: bool) -> Result<Project, Failure> {
+    fn project(&self, span: &Span, inspection: Option<Inspection>, raw: bool) -> Result<Project, Failure> {
         let earlier = span.like.iter().flat_map(|like| &like.parameters);
         let earlier =
             earlier.map(|(name, value)| Setting { lapse: Lapse::IfItDoesNotFit, ..Setting::new(name, value) });
-        let inspection = self.inspecting.inspection();
+
         let project = self.loading.load_with(&self.shader, &earlier.collect::<Vec<_>>())?;
         Ok(if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project })
     }
@@ -107,7 +106,7 @@ impl Render {
         let format = Format::of(output).map_err(Failure::Usage)?;
         let span = self.timing.span(&self.drawing)?;
         self.check(&format, &span).map_err(Failure::Usage)?;
-        let project = self.project(&span, format.image() == Some(ImageFormat::Exr))?;
+        let project = self.project(&span, self.inspecting.inspection(), format.image() == Some(ImageFormat::Exr))?;
         // An unwritable place is better found before the shader is compiled.
         match &format {
             Format::Raw => {}

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Render;
+use super::{Render, Sampling};
 use crate::cli::{Failure, Outcome};
 use crate::project::inspect::{NEVER, View};
 use crate::render::Region;
@@ -12,17 +12,24 @@ impl Render {
     pub(super) fn print_pixel(&self, pixel @ [x, y]: [u32; 2]) -> Outcome {
         let span = self.timing.span(&self.drawing)?;
         let [width, height] = span.size;
-        if x >= width || y >= height {
-            return Err(Failure::Usage(format!("the pixel {x},{y} is outside the canvas of {width}x{height}")));
-        } else if span.frames.len() > 1 {
-            return Err(Failure::Usage("--pixel reads one frame; pick it with --time".into()));
-        }
-        let mut renderer = Renderer::new(self.scene(self.project(&span, true)?, true)?, span.size)?;
+        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
+        super::first_mistake([
+            (x >= width || y >= height, &format!("the pixel {x},{y} is outside the canvas of {width}x{height}")),
+            (span.frames.len() > 1, "--pixel reads one frame; pick it with --time"),
+            (
+                samples > 1 || shutter.is_some() || accumulate.is_some(),
+                "--pixel reads one sample; leave out the sampling options",
+            ),
+            (self.output.as_deref().is_some_and(|output| output == "-"), "--pixel and -o - would share stdout"),
+        ])
+        .map_err(Failure::Usage)?;
+        let project = self.project(&span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
+        let mut renderer = Renderer::new(self.scene(project, true)?, span.size)?;
         let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
         (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
         let (picture, trace) = (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.trace()?);
         let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {
-            unreachable!("a pinned pixel makes the project an inspected one, whose numbers are floats")
+            unreachable!("the project was inspected, and its numbers are floats")
         };
 
         let mut report = json!({ "pixel": pixel, "pass": inspected.shown });

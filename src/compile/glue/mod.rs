@@ -40,10 +40,13 @@ impl Glue<'_> {
             text += &quad_functions();
         }
         text += match self.pass.instrument {
-            Some(Instrument::Cost) => "var<private> rounds: u32; fn count_round() { rounds++; }",
+            Some(Instrument::Cost) => "var<private> rounds: u32; fn count_round() { rounds += u32(!discarded); }",
             Some(Instrument::Probe(_)) => include_str!("probe.wgsl"),
             _ => "",
         };
+        // A discarded pixel may run on, for its neighbours' derivatives or to be measured. Its loops end at once.
+        let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
+        let _ = writeln!(text, "fn discard_pixel() {{ discarded = true; {end_loops} }}");
         let shade = self.shade();
         let Some(format) = self.compute.map(TargetFormat::wgsl) else {
             return text
@@ -55,14 +58,12 @@ impl Glue<'_> {
                     }}"
                 );
         };
-        // A discarded pixel runs on, because its neighbours may take derivatives. Its loops end at once.
-        let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
+        let is_kept = if self.pass.is_measured() { "true" } else { "!discarded" };
         let quad_side = if self.quads { "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));" } else { "" };
         // Pixels off the edge run only to complete a quad.
         let reach = if self.quads { "(frame.size + 1u) & vec2u(~1u)" } else { "frame.size" };
         text + &format!(
             "@group(0) @binding({OUTPUT_BINDING}) var output: texture_storage_2d<{format}, write>;
-            fn discard_pixel() {{ discarded = true; {end_loops} }}
             @compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
             fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
                 // Every other bit of the lane is x, so that four consecutive lanes are a quad.
@@ -74,7 +75,7 @@ impl Glue<'_> {
                 let pixel = vec2f(at) + 0.5;
                 {quad_side}
                 {shade}
-                if !discarded && all(at < frame.size) {{ textureStore(output, at, hs_color); }}
+                if {is_kept} && all(at < frame.size) {{ textureStore(output, at, hs_color); }}
             }}"
         )
     }

@@ -16,11 +16,14 @@ var<private> picked: vec4f;
 var<private> is_pinned: bool;
 
 fn probe_start(pixel: vec2f) {
-    is_pinned = all(vec2i(pixel) == frame.probe.xy) && frame.part == 0u;
+    is_pinned = all(vec2i(pixel) == frame.probe.xy);
     picked = vec4f(-3.0e38);
 }
 
 fn probe_hit() {
+    if discarded {
+        return;
+    }
     if frame.probe.z < 0 || u32(frame.probe.z) == hits {
         picked = hs_probed;
     }

@@ -51,7 +51,6 @@ impl Plan {
     }
 
     pub fn apply(self, linked: &mut Linked) {
-        let discard = linked.helper("discard_pixel");
         for (handle, replacements) in self.functions {
             let handle = linked.user_functions[handle.index()];
             let mut function = std::mem::take(&mut linked.module.functions[handle]);
@@ -70,17 +69,11 @@ impl Plan {
                     (Replacement::LevelZero, _) => {}
                 }
             }
-            let result = function.result.as_ref().map(|result| result.ty);
             ir::rewrite(&mut function.body, &mut |statement, span, block| match statement {
                 Statement::Emit(range) if range.clone().any(|at| calls.contains_key(&at)) => {
                     for at in range {
                         block.push(calls.remove(&at).unwrap_or(Statement::Emit(Range::new_from_bounds(at, at))), span);
                     }
-                }
-                Statement::Kill => {
-                    new.call(block, discard, &[]);
-                    let value = result.map(|ty| new.0.append(Expression::ZeroValue(ty), Span::UNDEFINED));
-                    block.push(Statement::Return { value }, span);
                 }
                 other => block.push(other, span),
             });

@@ -1,6 +1,7 @@
 //! Rewrites on naga's IR. They work on a shader's meaning, so they serve both languages and every back end.
 
 pub mod compute;
+pub mod discard;
 pub mod guard;
 pub mod instruments;
 mod trip_count;

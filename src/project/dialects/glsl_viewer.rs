@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::Adapter;
 use crate::diagnostic::Result;
+use crate::limits;
 use crate::project::directives::{ChannelDirective, Quoted};
 use crate::project::lexer::Token;
 use crate::project::{Input, Size, Wrap};
@@ -43,17 +44,20 @@ pub fn buffers(tested: &[Token]) -> Vec<(String, String)> {
 
 /// What `uniform sampler2D u_buffer0; // 256x256` or `// 0.5` asks for.
 pub fn buffer_size(text: &str, uniform: &str) -> Option<Size> {
-    let declaration = format!(" {uniform};");
-    let rest = text
-        .lines()
-        .filter(|line| line.trim_start().starts_with("uniform"))
-        .find_map(|line| line.split_once(&declaration))?
-        .1;
+    let declares = |code: &str| code.split_whitespace().eq(["uniform", "sampler2D", uniform]);
+    let rest = text.lines().filter_map(|line| line.split_once(';')).find(|(code, _)| declares(code))?.1;
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
     let word = first_word_of_comment(rest)?;
     match word.split_once('x') {
-        Some((width, height)) => Some(Size::Fixed([width.parse().ok()?, height.parse().ok()?])),
+        Some((width, height)) => Some(Size::Fixed([side(width)?, side(height)?])),
         None => word.parse().ok().filter(|scale| (1e-3..=16.0).contains(scale)).map(Size::Scaled),
     }
+}
+
+/// The name that `typed` is most likely a slip for.
+pub fn misspelt(typed: &str) -> Option<&'static str> {
+    let is_near = |name: &&str| strsim::damerau_levenshtein(&typed.to_lowercase(), name) <= name.len() / 5;
+    ["u_time", "u_resolution", "u_mouse"].into_iter().find(is_near)
 }
 
 pub fn value(name: &str) -> Option<String> {

@@ -49,11 +49,11 @@ impl Adapter<'_> {
         self.pass.is_adapted = true;
     }
 
-    /// Puts `new` in the place of the name `old`, but not of a field of that name.
+    /// Puts `new` in the place of the user's name `old`, but not of a field of that name.
     fn rename(&mut self, old: &str, new: &str) {
         let mut renamed: Vec<Token> = Vec::with_capacity(self.pass.tokens.len());
         for token in std::mem::take(&mut self.pass.tokens) {
-            if token.is(old) && !renamed.last().is_some_and(|last| last.is(".")) {
+            if token.is(old) && !token.generated && !renamed.last().is_some_and(|last| last.is(".")) {
                 renamed.extend(self.code(new, token.place));
             } else {
                 renamed.push(token);

@@ -6,7 +6,7 @@ use crate::project::source::Place;
 use crate::project::{Input, Language, Wrap};
 
 /// Runs of keys with consecutive codes, by the code of the first.
-const KEYS: [(u8, &str); 11] = [
+const KEYS: [(u8, &str); 14] = [
     (8, "Backspace Tab"),
     (13, "Enter"),
     (16, "Shift Ctrl Alt Pause Caps"),
@@ -16,8 +16,11 @@ const KEYS: [(u8, &str); 11] = [
     (48, "0 1 2 3 4 5 6 7 8 9"),
     (65, "A B C D E F G H I J K L M N O P Q R S T U V W X Y Z"),
     (96, "Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9 NumpadMultiply NumpadAdd"),
+    (109, "NumpadSubtract NumpadPeriod NumpadDivide"),
     (112, "F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12"),
     (186, "SemiColon Equal Comma Dash Period ForwardSlash GraveAccent"),
+    (219, "OpenBracket BackSlash CloseBraket SingleQuote"),
+    (221, "CloseBracket"),
 ];
 /// Each function, and the row of the keyboard's texture that it reads.
 const KEY_TESTS: [(&str, u8); 4] = [("isKeyDown", 0), ("isKeyPressed", 1), ("isKeyToggled", 2), ("isKeyReleased", 3)];

@@ -1,7 +1,7 @@
 //! WGSL with its own `@fragment` entry point, as WebGPU's tutorials write it.
 //!
 //! It sees WebGPU's origin at the top left. Its inputs come from its own vertex shader where that needs no buffers:
-//! the first three vertices span the plane that they are interpolated on.
+//! the first three vertices are its triangle. If they are all corners of the canvas, they are half of a quad that fills it.
 
 use super::Adapter;
 use crate::project::Language;
@@ -14,7 +14,9 @@ const POSITION: &str = "vec4f(hs_pixel.x, iResolution.y - hs_pixel.y, 0.0, 1.0)"
 const WEIGHTS: &str = "let hs_p = 2.0 * hs_pixel / iResolution.xy - 1.0;
     let hs_a = hs_v0#.xy / hs_v0#.w - hs_p; let hs_b = hs_v1#.xy / hs_v1#.w - hs_p; let hs_c = hs_v2#.xy / hs_v2#.w - hs_p;
     let hs_areas = cross(vec3f(hs_a.x, hs_b.x, hs_c.x), vec3f(hs_a.y, hs_b.y, hs_c.y));
-    let hs_w = hs_areas / dot(hs_areas, vec3f(1.0));";
+    let hs_w = hs_areas / dot(hs_areas, vec3f(1.0));
+    let hs_is_quad = all(abs(hs_v0#.xy) * abs(hs_v1#.xy) * abs(hs_v2#.xy) == vec2f(1.0));
+    let hs_covered = hs_is_quad || all(hs_w >= vec3f(0.0));";
 
 /// A parameter, a struct's member, or a result, which has no name.
 struct Item {
@@ -40,20 +42,25 @@ pub fn adapt(adapter: &mut Adapter) {
     let outputs: Vec<_> = outputs.collect();
 
     let mut body = String::new();
-    if let Some((vertex, position)) = vertex.zip(outputs.iter().find(|one| one.attributes.contains("(position)"))) {
+    let is_position = |item: &&Item| item.attributes.contains("(position)");
+    let member = outputs.iter().find(is_position).map(|position| format!(".{}", position.name));
+    let way_to_position = member.or_else(|| vertex.as_ref()?.result.iter().find(is_position).map(|_| String::new()));
+    if let Some((vertex, way_to_position)) = vertex.zip(way_to_position) {
         for index in 0..3 {
             let argument =
                 |one: &Item| if one.attributes.contains("vertex_index") { index.to_string() } else { "0".into() };
             let arguments: Vec<_> = vertex.parameters.iter().map(argument).collect();
             body += &format!("let hs_v{index} = {}({});", vertex.name, arguments.join(","));
         }
-        body += &WEIGHTS.replace('#', &format!(".{}", position.name));
+        body += &WEIGHTS.replace('#', &way_to_position);
     }
     let arguments: Vec<_> = fragment.parameters.iter().map(|parameter| input(&tokens, parameter, &outputs)).collect();
     let result = fragment.result.iter().flat_map(|result| members(&tokens, &result.ty));
     let color =
         result.filter(|member| member.attributes.contains("@location(0)")).map(|member| format!(".{}", member.name));
     let call = format!("{}({}){}", fragment.name, arguments.join(","), color.collect::<String>());
+    // It runs outside the triangle too, for the derivatives along its edges.
+    let call = if body.is_empty() { call } else { format!("select(vec4f(0, 0, 0, 1), {call}, hs_covered)") };
 
     adapter.pass.tokens = without_stage_attributes(&tokens).unwrap_or(tokens);
     for derivative in ["dpdy", "dpdyFine", "dpdyCoarse"] {

@@ -11,7 +11,7 @@ const OPERATORS: [&str; 11] = ["=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^
 
 #[derive(Clone, Debug)]
 pub enum Assignment {
-    /// `target = value`, `target += value` or `target++`. It ends before `end`.
+    /// `target = value`, `target += value` or `target++`, which may be written `++target`. It ends before `end`.
     Stores {
         target: Range<usize>,
         operator: usize,
@@ -57,6 +57,10 @@ impl Assignment {
                 let is_statement = [";", "{", "}", ")", "else"].contains(&tokens[target.start - 1].text.as_str());
                 is_statement.then_some(Self::Stores { target, operator: at, end: at + 1 })
             }
+            "++" | "--" if [";", "{", "}"].contains(&tokens[at - 1].text.as_str()) => {
+                let end = expression_end(tokens, at + 1);
+                Some(Self::Stores { target: at + 1..end, operator: at, end })
+            }
             operator if OPERATORS.contains(&operator) => Some(Self::Stores {
                 target: target(tokens, at, language)?,
                 operator: at,
@@ -74,6 +78,7 @@ fn target(tokens: &[Token], operator: usize, language: Language) -> Option<Range
             |at: &usize| [";", "{", "}"].contains(&tokens[*at].text.as_str()) || tokens[at - 1].is("for");
         let start = (1..operator).rfind(ends_statement)? + 1;
         return match tokens[start].text.as_str() {
+            "var" if tokens[start + 1].is("<") => Some(start + 4..start + 5),
             "let" | "var" | "const" => Some(start + 1..start + 2),
             "_" => None,
             _ => Some(start..operator),

@@ -70,6 +70,8 @@ pub struct Inspected {
     pub inspection: Inspection,
     /// Their passes count in the inspected project.
     pub subjects: Vec<Subject>,
+    /// The name of the one that is the shader's picture.
+    pub image: String,
     /// The name of the one that is shown.
     pub shown: String,
     /// The target that has the numbers behind the picture, pixel for pixel.
@@ -89,8 +91,12 @@ impl Project {
             View::Cost => (named, Some(Instrument::Cost)),
             View::Plain | View::Nan => (named, None),
         };
-        let image = subjects.iter().rfind(|subject| subject.pass.is_some());
-        let Subject { name: shown, mut input, pass } = subject.or(image).unwrap_or(&subjects[0]).clone();
+        let image = subjects
+            .iter()
+            .rfind(|subject| subject.pass.is_some() && subject.input.shape() == Shape::Flat)
+            .unwrap_or(&subjects[0]);
+        let image_name = image.name.clone();
+        let Subject { name: shown, mut input, pass } = subject.unwrap_or(image).clone();
 
         let mut project = self.clone();
         project.passes.iter_mut().rev().take(1).for_each(|image| image.instrument = Some(Instrument::Unclamped));
@@ -119,7 +125,7 @@ impl Project {
         }
         let has_alpha = pass.is_none_or(|pass| self.passes[pass].role != Role::Image);
         let function = match inspection.view {
-            View::Nan => "show_faults",
+            View::Nan if !raw => "show_faults",
             View::Cost if !raw => "show_cost",
             View::Probe(_) if !raw => "show_probe",
             _ => "show_plain",
@@ -132,13 +138,15 @@ impl Project {
             &inputs,
         );
         project.passes.iter_mut().rev().take(1).for_each(|display| display.instrument = None);
-        project.inspected = Some(Inspected { inspection: inspection.clone(), subjects, shown, numbers });
+        project.inspected =
+            Some(Inspected { inspection: inspection.clone(), subjects, image: image_name, shown, numbers });
         Ok(project)
     }
 
     /// The passes that draw, in order, and then each distinct channel that is no pass.
     fn subjects(&self) -> Vec<Subject> {
-        let drawn = self.passes.iter().enumerate().filter(|(_, pass)| pass.role != Role::Sound);
+        let is_users = |pass: &Pass| pass.role != Role::Sound && self.sources[pass.file].origin != Origin::Generated;
+        let drawn = self.passes.iter().enumerate().filter(|(_, pass)| is_users(pass));
         let as_subject = |(index, pass): (usize, &Pass)| Subject {
             name: pass.name.clone(),
             input: output_of(pass),
@@ -169,11 +177,16 @@ impl Project {
         })
     }
 
+    /// The text that has this name or, failing that, the shortest path that ends in it.
+    pub(crate) fn file_named(&self, name: &str) -> Option<FileId> {
+        let named = self.source_files().into_iter().filter(|&file| self.sources[file].origin.is_named(name));
+        named.min_by_key(|&file| self.sources[file].origin.name().len())
+    }
+
     /// The last pass that assigns a value on `line`, and the line's place.
     fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, Place)> {
-        let files = self.source_files();
-        let Some(&file) = files.iter().find(|&&file| self.sources[file].origin.is_named(&line.file)) else {
-            let names: Vec<_> = files.iter().map(|&file| self.sources[file].origin.name()).collect();
+        let Some(file) = self.file_named(&line.file) else {
+            let names: Vec<_> = self.source_files().into_iter().map(|file| self.sources[file].origin.name()).collect();
             let error = Diagnostic::error(format!("cannot probe `{}`: it is no part of this shader", line.file));
             return Err(error.hint(format!("its files are: {}", names.join(", "))).into());
         };

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Control, Site, Value};
+use super::{Control, Form, Site, Value};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::edits::Edits;
 use crate::project::files::Files;
@@ -22,7 +22,7 @@ pub fn declare_macro(files: &mut Files, name: &Token, body: &[Token], language: 
     let (default, literals) = Value::read(body)?;
     let control = control_after(files, end, &default)?;
     Some(
-        Declaration { name, written: body, default, control, site: Site { literals, directive: None } }
+        Declaration { name, written: body, default, control, site: Site { literals, form: Form::Constant } }
             .add(files, language),
     )
 }
@@ -44,11 +44,13 @@ pub fn declare_in_code(files: &mut Files, pass: &mut Pass, directives: &[Vec<Tok
         uniforms(files, tokens, directives, &mut edits);
     }
     for start in (0..tokens.len()).filter(|&at| tokens[at].is("const") || tokens[at].is("override")) {
+        // Nothing sets a pipeline's constants.
+        if language == Language::Wgsl && tokens[start].is("override") {
+            let has_id = start >= 5 && tokens[start - 5].is("@") && tokens[start - 4].is("id");
+            edits.remove(start - 5 * usize::from(has_id)..start).replace(start, "const");
+        }
         if let Some((value, marked)) = constant(files, tokens, start, language) {
-            if tokens[start].is("override") {
-                edits.replace(start, "const");
-            }
-            edits.remove(value.clone()).insert_tokens(value.start, marked);
+            edits.remove(value.clone()).insert(value.start, "=").insert_tokens(value.start, marked);
         }
     }
     if let Some(edited) = edits.apply() {
@@ -106,7 +108,11 @@ fn directive<'a>(files: &mut Files, line: &'a [Token], language: Language) -> Re
     });
     control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
     let hash = files.sources[name.place.file].text[..line[0].place.start as usize].rfind('#').unwrap_or_default();
-    let site = Site { literals, directive: Some(Place { start: hash as u32, ..line[line.len() - 1].place }) };
+    let is_bare = !written.is_some_and(|written| written[0].is_word() && written.len() > 1);
+    let site = Site {
+        literals,
+        form: Form::Directive { line: Place { start: hash as u32, ..line[line.len() - 1].place }, is_bare },
+    };
     let value = Declaration { name, written: &[], default, control, site }.add(files, language);
     Ok((name, zero.type_name(language), value))
 }
@@ -131,14 +137,20 @@ fn uniforms(files: &mut Files, tokens: &[Token], directives: &[Vec<Token>], edit
                 continue;
             };
             let control = control_after(files, end.place, &default).unwrap_or_default();
-            let site = Site { literals, directive: None };
+            let first = &tokens[uniform.qualifiers.start];
+            let is_plain = [first, name, end]
+                .iter()
+                .all(|token| token.expanded_at.is_none() && token.place.file == end.place.file);
+            let whole =
+                (is_plain && uniform.variables.len() == 1).then_some(Place { start: first.place.start, ..end.place });
+            let site = Site { literals, form: Form::Uniform(whole) };
             let marked = Declaration { name, written: &[], default, control, site }.add(files, Language::Glsl);
             edits.remove(variable.brackets.end..value.end).insert(value.end, "=").insert_tokens(value.end, marked);
         }
     }
 }
 
-/// A `const` with a range, or WGSL's `override`. Returns where its value stands, and what to put there.
+/// A `const` with a range, or WGSL's `override`. Returns where its `=` and its value stand, and the new value.
 fn constant(
     files: &mut Files,
     tokens: &[Token],
@@ -150,17 +162,20 @@ fn constant(
     if tokens[end].expanded_at.is_some() || !is_override && comment_after(files, tokens[end].place).is_none() {
         return None;
     }
-    let equals = (start + 2..end).find(|&at| tokens[at].is("="))?;
+    let equals = (start + 2..end).find(|&at| tokens[at].is("=")).or(is_override.then_some(end))?;
     let (name, ty) = match language {
         Language::Glsl => (&tokens[equals - 1], &tokens[equals - 2..equals - 1]),
         Language::Wgsl => (&tokens[start + 1], tokens.get(start + 3..equals).unwrap_or_default()),
     };
-    let written = &tokens[equals + 1..end];
-    let (default, literals) =
-        if ty.is_empty() { Value::read(written) } else { read_as(&Value::zero_of(ty)?, written) }?;
+    let written = tokens.get(equals + 1..end).unwrap_or_default();
+    let (default, literals) = match Value::zero_of(ty) {
+        Some(zero) if equals == end => (zero, Vec::new()),
+        Some(zero) => read_as(&zero, written)?,
+        None => Value::read(written).filter(|_| ty.is_empty())?,
+    };
     let control = control_after(files, tokens[end].place, &default).or(is_override.then(Control::default))?;
-    let site = Site { literals, directive: None };
-    Some((equals + 1..end, Declaration { name, written, default, control, site }.add(files, language)))
+    let site = Site { literals, form: Form::Constant };
+    Some((equals..end, Declaration { name, written, default, control, site }.add(files, language)))
 }
 
 fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<Place>)> {

@@ -56,8 +56,17 @@ pub struct Parameter {
 pub struct Site {
     /// The numbers of its default, with their signs. A `uniform` may have none.
     pub literals: Vec<Place>,
-    /// The whole line, if it is an `#iUniform`.
-    pub directive: Option<Place>,
+    pub form: Form,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// One that the site takes as it is.
+    Constant,
+    /// With its whole line. Its default may be one bare number that stands for a vector.
+    Directive { line: Place, is_bare: bool },
+    /// With its whole declaration, if that declares nothing else.
+    Uniform(Option<Place>),
 }
 
 /// The parameters of all passes, gathered while they are read.

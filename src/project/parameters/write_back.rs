@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Parameter, Site};
+use super::{Form, Parameter, Site};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::project::source::{Origin, Place, Source, Sources};
@@ -47,9 +47,15 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
 /// What makes the text say the current values, in GLSL that the site takes.
 pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
     let edits = |(parameter, site): (&Parameter, &Site)| {
-        let Some(line) = site.directive else { return literal_edits(parameter, site) };
-        let Parameter { name, value, control, .. } = parameter;
+        let Parameter { name, default, value, control, .. } = parameter;
+        let line = match site.form {
+            Form::Directive { line, .. } => line,
+            // The site refuses a uniform with a value.
+            Form::Uniform(Some(whole)) if value != default || !site.literals.is_empty() => whole,
+            _ => return literal_edits(parameter, site),
+        };
         let comment = match control.range.as_deref() {
+            _ if matches!(site.form, Form::Uniform(_)) => String::new(),
             _ if control.is_color => " // [color]".into(),
             Some([[least, most], ..]) => format!(" // [{least}, {most}]"),
             _ => String::new(),
@@ -67,6 +73,9 @@ fn literal_edits(Parameter { name, default, value, .. }: &Parameter, site: &Site
         _ if value == default => Ok(Vec::new()),
         [] => Err(Error::new(format!("`{name}` has no default in the source to write over; give it one"))),
         [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
+        [all] if matches!(site.form, Form::Directive { is_bare: true, .. }) => {
+            Ok(vec![(all, value.code(Language::Glsl))])
+        }
         [all] => Ok(vec![(all, new.join(", "))]),
         _ => {
             let differing = (0..new.len()).filter(|&index| value.numbers[index] != default.numbers[index]);
@@ -99,13 +108,14 @@ mod tests {
 
     const BEFORE: &str = "/*~*/\r\n#define A .01 // [0.00001, 0.1]\r\nconst float B = -2.f ;// [-3, 3]
         const vec3 C = vec3( .50,1 , 0 ); // [color]\n#iUniform color3 D = color3(1.0)
-        #define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
+        #iUniform vec2 E = 1\n#define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
     const AFTER: &str = "/*~*/\r\n#define A 0.0002 // [0.00001, 0.1]\r\nconst float B = 1.0 ;// [-3, 3]
         const vec3 C = vec3( .50,0.25 , 0 ); // [color]\n#iUniform color3 D = color3(0.0, 0.5, 1.0)
-        #define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
+        #iUniform vec2 E = vec2(2.0, 3.0)\n#define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
 
     fn load(path: &std::path::Path) -> Project {
-        let settings = [("A", "0.0002"), ("B", "1"), ("C", "0.5,0.25,0"), ("D", "0,0.5,1"), ("SAME", "1")];
+        let settings =
+            [("A", "0.0002"), ("B", "1"), ("C", "0.5,0.25,0"), ("D", "0,0.5,1"), ("E", "2,3"), ("SAME", "1")];
         let settings = settings.map(|(name, value)| Setting::new(name, value)).into();
         Project::load(path, &LoadOptions { settings, ..LoadOptions::default() }).unwrap()
     }

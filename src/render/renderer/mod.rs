@@ -14,6 +14,7 @@ use super::thumbnail::Thumbnailer;
 use super::{Dials, Frame, Picture, Readback, ReadbackPool, Scene, Timeline};
 use crate::compile::interface::Uniforms;
 use crate::diagnostic::Result;
+use crate::project::Role;
 use crate::project::inspect::Instrument;
 
 /// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
@@ -239,8 +240,10 @@ impl Renderer {
 
     fn record(&mut self, Part { frame, pass, target, face }: Part, tiles: Option<Tiles>) {
         let [width, height, _] = self.targets[target].layout.size;
-        let View { whole, offset } =
-            self.view.filter(|_| target == IMAGE).unwrap_or(View { whole: [width, height], offset: [0.0; 2] });
+        let View { whole, offset } = self
+            .view
+            .filter(|_| self.scene.project.passes[pass].role == Role::Image)
+            .unwrap_or(View { whole: [width, height], offset: [0.0; 2] });
         let uniforms_at = self.submission.add_uniforms(&Uniforms {
             resolution: [whole[0] as f32, whole[1] as f32, 1.0],
             time: frame.time as f32,
@@ -256,12 +259,27 @@ impl Renderer {
             pass: pass as u32,
             pointer: frame.pointer,
             channels: self.bindings.channel_uniforms(&self.scene, &self.targets, pass),
-            ..self.scene.dials.uniforms()
+            ..self.dials_for(pass, [width, height])
         });
         let output = &self.targets[target].drawn_next().faces[face as usize];
         let group = self.bindings.group(&self.scene, &self.targets, pass, output, &self.submission);
         let timestamps = self.submission.stopwatch.as_mut().map(|stopwatch| stopwatch.time(pass));
         self.scene.pipelines[pass].1.record(self.submission.encoder(), output, &group, uniforms_at, tiles, timestamps);
+    }
+
+    /// The pinned pixel is the canvas's, in which a target of another size is shown as large as fits.
+    fn dials_for(&self, pass: usize, target: [u32; 2]) -> Uniforms {
+        let mut uniforms = self.scene.dials.uniforms();
+        if self.scene.project.passes[pass].role == Role::Cube {
+            uniforms.probe[0] = -1;
+        } else if target != self.size && uniforms.probe[0] >= 0 {
+            let [canvas, target] = [self.size, target].map(|size| size.map(f64::from));
+            let scale = (canvas[0] / target[0]).min(canvas[1] / target[1]);
+            for (axis, at) in uniforms.probe[..2].iter_mut().enumerate() {
+                *at = ((f64::from(*at) + 0.5 - canvas[axis] / 2.0) / scale + target[axis] / 2.0).floor() as i32;
+            }
+        }
+        uniforms
     }
 
     /// A frame that fails has only written the sides that were not current, so undoing its swaps undoes it.

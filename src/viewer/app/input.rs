@@ -158,7 +158,7 @@ impl App {
             self.options.load.textures.clear();
         }
         (self.is_switching, self.player.loop_range) = (true, None);
-        self.studio.forget_shader();
+        self.studio.switch_shader(&self.loader.shader, &shader);
         let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
         self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
         self.build();

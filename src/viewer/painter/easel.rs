@@ -46,7 +46,7 @@ impl Easel {
         abandon: &AtomicBool,
         recorder: Option<&mut Recorder>,
     ) -> Result<Option<Painted>> {
-        let Request { scene, frame, mut dials, size, sharp, kind } = request;
+        let Request { scene, frame, mut dials, size, sharp, kind, .. } = request;
         self.scene = scene.or(self.scene.take());
         let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
         // A simulation would lose its state to a change of size.

@@ -35,6 +35,8 @@ pub struct Request {
     /// Draws at full size, however long it takes.
     pub sharp: bool,
     pub kind: Kind,
+    /// Whether it is a frame of the recording, if there is one.
+    pub is_played: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -95,7 +97,7 @@ impl Painter {
         let _ = self.commands.send(Command::Screenshot(screenshot));
     }
 
-    /// Each [`Kind::Next`] from now on is a frame of the recording. It ends in [`Event::Recorded`].
+    /// Starts a recording, which ends in [`Event::Recorded`], or with None finishes it.
     pub fn record(&self, recording: Option<Recording>) {
         let _ = self.commands.send(Command::Record(recording));
     }
@@ -120,7 +122,7 @@ fn serve(mut easel: Easel, queue: Receiver<Command>, shots: &std::path::Path, ma
         for command in queue {
             match command {
                 Command::Draw(request, abandon) => {
-                    let recorder = recorder.as_mut().filter(|_| request.kind == Kind::Next);
+                    let recorder = recorder.as_mut().filter(|_| request.is_played);
                     mailbox.post(Event::Painted(surviving(|| easel.draw(*request, &abandon, recorder))));
                 }
                 Command::Read(query) => mailbox.post(Event::Read(surviving(|| easel.read(&query)).ok().map(Box::new))),

@@ -11,6 +11,7 @@ mod tuning;
 mod widgets;
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use egui::{Panel, Rect, ScrollArea, Ui};
 
@@ -57,6 +58,7 @@ pub struct Studio {
     pub trouble: Option<Error>,
     /// For the window to say.
     pub notice: Option<String>,
+    other_tunings: HashMap<PathBuf, Tuning>,
     tab: Tab,
     inspection: Inspection,
     readings: Readings,
@@ -77,6 +79,7 @@ impl Studio {
             hovered: None,
             trouble: None,
             notice: None,
+            other_tunings: HashMap::new(),
             tab: if is_probing { Tab::Pixel } else { Tab::Parameters },
             inspection: options.inspection.clone(),
             readings: Readings::default(),
@@ -87,10 +90,11 @@ impl Studio {
         }
     }
 
-    /// Lets go of all that belongs to one shader.
-    pub fn forget_shader(&mut self) {
-        (self.tuning, self.inspection, self.viewing) =
-            (Tuning::new(Vec::new()), Inspection::default(), Viewing::default());
+    /// A shader's values wait for it to come back.
+    pub fn switch_shader(&mut self, from: &Path, to: &Path) {
+        self.other_tunings.insert(from.to_owned(), std::mem::take(&mut self.tuning));
+        self.tuning = self.other_tunings.remove(to).unwrap_or_default();
+        (self.inspection, self.viewing) = (Inspection::default(), Viewing::default());
         (self.source, self.trouble) = (None, None);
         self.thumbnails.clear();
     }

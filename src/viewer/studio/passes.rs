@@ -26,12 +26,12 @@ impl Studio {
         if label.on_hover_text("In stops. Double-click to go back to 0.").double_clicked() {
             self.viewing.exposure = 0.0;
         }
-        let image = inspected.subjects.iter().rfind(|subject| subject.pass.is_some()).map(|image| &image.name);
+
         for pair in inspected.subjects.chunks(2) {
             ui.columns(2, |columns| {
                 for (ui, subject) in columns.iter_mut().zip(pair) {
                     if self.card(ui, subject, subject.name == inspected.shown) {
-                        self.inspection.subject = Some(subject.name.clone()).filter(|name| Some(name) != image);
+                        self.inspection.subject = Some(subject.name.clone()).filter(|name| *name != inspected.image);
                         let keeps_view =
                             matches!((&self.inspection.view, subject.pass), (View::Nan, _) | (View::Cost, Some(_)));
                         self.inspection.view = if keeps_view { self.inspection.view.clone() } else { View::Plain };

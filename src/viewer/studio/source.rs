@@ -22,7 +22,8 @@ impl Studio {
             scene.project.source_files().into_iter().map(|file| (file, sources[file].origin.name())).collect();
         let probed = if let View::Probe(line) = &self.inspection.view { Some(line.clone()) } else { None };
         let wanted = self.source.as_ref().or(probed.as_ref().map(|line| &line.file));
-        let found = files.iter().find(|(file, _)| wanted.is_some_and(|name| sources[*file].origin.is_named(name)));
+        let wanted = wanted.and_then(|name| scene.project.file_named(name));
+        let found = files.iter().find(|(file, _)| Some(*file) == wanted);
         let Some((file, name)) = found.or(files.first()) else { return };
         ComboBox::from_id_salt("file").width(ui.available_width()).truncate().selected_text(printable(name)).show_ui(
             ui,
@@ -39,7 +40,7 @@ impl Studio {
             }
             None => widgets::note(ui, "Click a line to draw the value that it assigns."),
         }
-        let probed = probed.filter(|line| sources[*file].origin.is_named(&line.file)).map(|line| line.number);
+        let probed = probed.filter(|line| scene.project.file_named(&line.file) == Some(*file)).map(|line| line.number);
         let lines = sources.lines(*file);
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut scrolling = ScrollArea::both().id_salt(name).auto_shrink(false);

@@ -8,6 +8,7 @@ use crate::export::output::Output;
 use crate::project::parameters::{Lapse, Parameter, Value, write_back};
 use crate::{Project, Scene, Setting};
 
+#[derive(Default)]
 pub struct Tuning {
     /// The command line's, until a project has shown what they are for.
     given: Vec<Setting>,

@@ -97,6 +97,8 @@ fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit()
     for color in [BLACK, [255; 3], BLACK] {
         viewer.wait_for_color(color);
     }
+    viewer.pause();
+    viewer.press("ctrl+p");
     viewer.point_at(50, 50);
     viewer.xdotool("mousedown 1");
     viewer.wait_for_pixels("the button", |pixels| pixels[(220, 80)].0 != BLACK);

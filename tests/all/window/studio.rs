@@ -192,3 +192,35 @@ fn the_inspector_reads_values_that_the_picture_clamps() {
     viewer.click([433, 117]);
     assert_eq!(viewer.display.clipboard(), "40, 0, 0, 1");
 }
+
+#[test]
+fn opening_the_studio_keeps_discarded_pixels_and_twice_drawn_buffers() {
+    let folder = Folder::new();
+    let add = "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl("O = texelFetch(iChannel0, ivec2(P), 0) + .2;");
+    let image = glsl("if (iFrame > 0 && P.x < 320.) discard; O = texelFetch(iChannel0, ivec2(P), 0);");
+    folder.write("b.glsl", &add).write("c.glsl", &add);
+    folder.write(
+        "a.glsl",
+        format!("#iPass \"b.glsl\"\n#iPass \"c.glsl\" into \"b.glsl\"\n#iChannel0 \"b.glsl\"\n{image}"),
+    );
+    let viewer = open(&folder, "--paused");
+    viewer.click(STEP_ON);
+    for right_half in [300, 636, 300, 636] {
+        let halves = |pixels: &image::RgbImage| [pixels[(100, 164)].0, pixels[(right_half, 164)].0];
+        viewer.wait_for_pixels("frames 0 and 1", |pixels| halves(pixels) == [[102; 3], [204; 3]]);
+        viewer.press("F2");
+        linger();
+    }
+}
+
+#[test]
+fn values_wait_for_their_shader_while_the_gallery_is_shown() {
+    let folder = Folder::new();
+    folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
+    let viewer = Viewer::small(&folder, "--paused --set X=1");
+    viewer.wait_for_color([0, 255, 255]);
+    viewer.press("ctrl+Right");
+    viewer.wait_for_pixels("another scene", |pixels| center(pixels) != [0, 255, 255]);
+    viewer.press("ctrl+Left");
+    viewer.wait_for_color([0, 255, 255]);
+}

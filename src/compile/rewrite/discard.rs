@@ -1,0 +1,23 @@
+//! Lets a discarded pixel run on to the entry point, which a compute shader and an instrumented pass both need.
+
+use naga::{Expression, Span, Statement};
+
+use crate::compile::glue::Linked;
+use crate::compile::ir::{self, Builder};
+
+/// `discard` becomes a note to the glue, and a return.
+pub fn turn_into_return(linked: &mut Linked) {
+    let discard = linked.helper("discard_pixel");
+    for &handle in &linked.user_functions {
+        let function = &mut linked.module.functions[handle];
+        let result = function.result.as_ref().map(|result| result.ty);
+        ir::rewrite(&mut function.body, &mut |statement, span, block| {
+            if !matches!(statement, Statement::Kill) {
+                return block.push(statement, span);
+            }
+            Builder(&mut function.expressions).call(block, discard, &[]);
+            let value = result.map(|ty| function.expressions.append(Expression::ZeroValue(ty), Span::UNDEFINED));
+            block.push(Statement::Return { value }, span);
+        });
+    }
+}
