@@ -16,6 +16,8 @@ pub struct Parsed {
     /// Runs the user's entry point. It takes no arguments and leaves its result in `hs_color`.
     pub main: Handle<Function>,
     pub map: SourceMap,
+    /// What to put into the buffer of constant arrays. Empty if the module has none.
+    pub tables: Vec<u32>,
 }
 
 /// Byte offsets in what naga read, ascending, each with the place that the bytes from there on came from.

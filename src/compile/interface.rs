@@ -10,6 +10,8 @@ pub const REPORT_BINDING: u32 = 1;
 /// The texture that the compute path writes.
 pub const OUTPUT_BINDING: u32 = 2;
 pub const TRACE_BINDING: u32 = 3;
+/// The buffer of constant arrays.
+pub const TABLES_BINDING: u32 = channel_binding(limits::CHANNELS);
 /// How many parameters the uniforms have room for. Further ones are compiled in.
 pub const LIVE_PARAMETERS: usize = 64;
 /// The side of the square of pixels that one compute workgroup draws.

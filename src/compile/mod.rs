@@ -48,6 +48,8 @@ pub(crate) struct Options {
 /// A pass that is ready for wgpu.
 pub(crate) struct Program {
     pub module: naga::Module,
+    /// The contents of the buffer of constant arrays, if it has one.
+    pub tables: Vec<u32>,
     pub facts: Facts,
 }
 
@@ -120,7 +122,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     let info = front::validate(&parsed.module, &parsed.map, sources)?;
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(&parsed, &info, &functions, sources)?;
-    let front::Parsed { module, main, map } = parsed;
+    let front::Parsed { module, main, map, tables } = parsed;
 
     let guard = guard::Plan::of(&module, &functions, options.loop_budget);
     let not_compute =
@@ -160,5 +162,5 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     let guarded_loops = guarded_loops.into_iter().map(|span| map.place(span)).collect();
-    Ok(Program { module, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
+    Ok(Program { module, tables, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
 }

@@ -76,7 +76,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
         let message = "halfshade supplies all bindings; remove this one, and use iTime, iChannel0 and the like";
         return Err(map.error(module.global_variables.get_span(handle), message, sources).into());
     }
-    Ok(Parsed { module, main, map })
+    Ok(Parsed { module, main, map, tables: Vec::new() })
 }
 
 fn declarations(pass: &Pass) -> String {

@@ -135,6 +135,8 @@ impl Bindings {
                     .is_guarded
                     .then(|| (interface::REPORT_BINDING, submission.report.buffer.as_entire_binding())),
             );
+            resources
+                .extend(pipeline.tables.iter().map(|tables| (interface::TABLES_BINDING, tables.as_entire_binding())));
             let is_probed = matches!(scene.project.passes[pass].instrument, Some(Instrument::Probe(_)));
             resources
                 .extend(is_probed.then(|| (interface::TRACE_BINDING, submission.trace.buffer.as_entire_binding())));

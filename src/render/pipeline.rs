@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
 use wgpu::{BindingType, ShaderStages};
 
 use super::Gpu;
@@ -16,6 +17,7 @@ use crate::project::inspect::Instrument;
 pub struct Pipeline {
     pub facts: Facts,
     pub(super) layout: wgpu::BindGroupLayout,
+    pub(super) tables: Option<wgpu::Buffer>,
     stage: Stage,
     /// Clearing spares a tile-based GPU from loading the old pixels, and only costs time on a card.
     clears: bool,
@@ -36,10 +38,16 @@ pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
 
 impl Pipeline {
     pub fn new(gpu: &Gpu, pass: &Pass, program: Program, cache: Option<&wgpu::PipelineCache>) -> Result<Self> {
-        let Program { module, facts } = program;
+        let Program { module, tables, facts } = program;
         let device = &gpu.device;
         gpu.catching(|| {
-            let entries = layout_entries(gpu, pass, &facts);
+            let descriptor = BufferInitDescriptor {
+                label: None,
+                contents: bytemuck::cast_slice(&tables),
+                usage: wgpu::BufferUsages::STORAGE,
+            };
+            let tables = (!tables.is_empty()).then(|| device.create_buffer_init(&descriptor));
+            let entries = layout_entries(gpu, pass, &facts, tables.is_some());
             let layout =
                 device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -76,7 +84,7 @@ impl Pipeline {
                 ))
             };
             let clears = !facts.usage.discards && gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
-            Self { facts, layout, stage, clears }
+            Self { facts, layout, tables, stage, clears }
         })
     }
 
@@ -135,7 +143,7 @@ impl Pipeline {
     }
 }
 
-fn layout_entries(gpu: &Gpu, pass: &Pass, facts: &Facts) -> Vec<wgpu::BindGroupLayoutEntry> {
+fn layout_entries(gpu: &Gpu, pass: &Pass, facts: &Facts, has_tables: bool) -> Vec<wgpu::BindGroupLayoutEntry> {
     let stage = if facts.compute { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
     let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility: stage, ty, count: None };
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
@@ -144,6 +152,9 @@ fn layout_entries(gpu: &Gpu, pass: &Pass, facts: &Facts) -> Vec<wgpu::BindGroupL
     let storage = |binding| entry(binding, buffer(wgpu::BufferBindingType::Storage { read_only: false }, false));
     entries.extend(facts.is_guarded.then(|| storage(interface::REPORT_BINDING)));
     entries.extend(matches!(pass.instrument, Some(Instrument::Probe(_))).then(|| storage(interface::TRACE_BINDING)));
+    entries.extend(has_tables.then(|| {
+        entry(interface::TABLES_BINDING, buffer(wgpu::BufferBindingType::Storage { read_only: true }, false))
+    }));
     if facts.compute {
         let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, texture_format(facts.format));
         let view_dimension = wgpu::TextureViewDimension::D2;

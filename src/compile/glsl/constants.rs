@@ -1,13 +1,13 @@
-//! A browser works out any built-in function in a `const` initialiser, and glslang only some.
+//! Where glslang and a browser work constants out differently: it knows fewer functions, and has more digits.
 
 use std::collections::HashSet;
 
 use crate::project::edits::Edits;
-use crate::project::lexer::Token;
-use crate::project::outline::Outline;
+use crate::project::lexer::{Kind, Token};
+use crate::project::outline::{Outline, skip};
 
 /// What glslang does not fold, and what we replace with functions of our own.
-const NOT_FOLDED: [&str; 25] = [
+const NOT_FOLDED: [&str; 26] = [
     "inverse",
     "transpose",
     "determinant",
@@ -30,10 +30,40 @@ const NOT_FOLDED: [&str; 25] = [
     "unpackHalf2x16",
     "iResolution",
     "iTime",
+    "hs_one",
     "hs_parameters",
     "hs_probe",
     "hs_pointer",
 ];
+
+/// A hash such as `fract(0.96 * 43758.5453)` is made of rounding errors, and glslang would round it in 64 bits. A factor
+/// that is no constant to glslang leaves it to the driver, which has 32.
+pub fn leave_hashes_to_driver(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
+    let constants = outline.globals.iter().filter(|global| global.qualifier(tokens, "const").is_some());
+    let constants: HashSet<_> =
+        constants.flat_map(|one| &one.variables).map(|variable| &tokens[variable.name].text).collect();
+    let is_constant = |token: &Token| {
+        !token.is_word()
+            || constants.contains(&token.text)
+            || super::names::is_value_type(&token.text)
+            || token.is("sin")
+            || token.is("cos")
+            || token.is("dot")
+    };
+    let mut at = 0;
+    while let Some(call) =
+        (at..tokens.len().saturating_sub(1)).find(|&at| tokens[at].is("fract") && tokens[at + 1].is("("))
+    {
+        let argument = call + 1..skip(tokens, call + 1);
+        at = call + 1;
+        if tokens[argument.clone()].iter().all(is_constant) {
+            at = argument.end;
+            for number in argument.filter(|&at| tokens[at].kind == Kind::Number && tokens[at].text.contains('.')) {
+                edits.insert(number, "(hs_one *").insert(number + 1, ")");
+            }
+        }
+    }
+}
 
 /// Takes the `const` off variables that depend on those, so that they are worked out when the shader runs.
 pub fn relax(tokens: &[Token], outline: &Outline, edits: &mut Edits) {

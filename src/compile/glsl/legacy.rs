@@ -80,7 +80,7 @@ pub fn settle_uniforms(tokens: &[Token], outline: &Outline, edits: &mut Edits, p
         edits.remove(start..declaration.end + 1);
         is_declaration[start..declaration.end].fill(true);
         for variable in declaration.variables.iter().filter(|variable| !is_ours(&tokens[variable.name])) {
-            if tokens[declaration.ty.start].text.starts_with("sampler") {
+            if tokens[declaration.ty.start].text.contains("sampler") {
                 samplers.insert(&tokens[variable.name].text);
             } else {
                 let end = variable.value.as_ref().map_or(variable.brackets.end, |value| value.end);

@@ -23,6 +23,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = code
         .edit(|tokens, outline, edits| legacy::settle_uniforms(tokens, outline, edits, pass))
         .edit(legacy::modernise)
+        .edit(constants::leave_hashes_to_driver)
         .edit(|tokens, outline, edits| {
             prelude::declare_entry_point(tokens, outline, edits, pass.role);
             constants::relax(tokens, outline, edits);
@@ -42,7 +43,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
-    let (words, lines) =
+    let spirv::Cleaned { words, lines, tables } =
         spirv::clean(&words).map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
     let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
@@ -52,5 +53,5 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let mut module = module.map_err(|cause| Error::new(format!("naga cannot translate this shader: {cause}")))?;
     module.entry_points.clear();
     let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main"));
-    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map })
+    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map, tables })
 }

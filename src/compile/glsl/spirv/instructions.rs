@@ -1,7 +1,7 @@
 //! Mends single instructions.
 
-use rspirv::dr::{Instruction, Module};
-use rspirv::spirv::Op;
+use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::spirv::{Op, Word};
 
 use super::{Globals, id_at, ids, rewrite};
 
@@ -13,6 +13,16 @@ pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
         rewrite(function, |instruction, code| match (instruction.class.opcode, instruction.result_type) {
             // naga works out OpSMod in floats. OpSRem is exact, and truncates as browsers do.
             (Op::SMod, _) => code.push(as_op(Op::SRem, instruction)),
+            // naga negates only what is signed.
+            (Op::SNegate, Some(ty)) if is_unsigned(ty, globals) => {
+                let zero = globals.intern(Op::ConstantNull, Some(ty), &[]);
+                code.push(Instruction::new(
+                    Op::ISub,
+                    Some(ty),
+                    instruction.result_id,
+                    ids(&[zero, id_at(&instruction, 0)]),
+                ));
+            }
             // naga would make `x != x` false for a NaN.
             (Op::FUnordNotEqual, Some(ty)) => {
                 let equal = globals.emit(code, Op::FOrdEqual, ty, &[id_at(&instruction, 0), id_at(&instruction, 1)]);
@@ -37,4 +47,11 @@ pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
             _ => code.push(instruction),
         });
     }
+}
+
+fn is_unsigned(ty: Word, globals: &Globals) -> bool {
+    globals.get(ty).is_some_and(|ty| match ty.class.opcode {
+        Op::TypeVector => is_unsigned(id_at(ty, 0), globals),
+        _ => ty.operands.get(1) == Some(&Operand::LiteralBit32(0)),
+    })
 }

@@ -3,8 +3,10 @@
 mod infinity;
 mod instructions;
 mod math;
+mod operands;
 mod samplers;
 mod switches;
+mod tables;
 
 use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
@@ -15,13 +17,22 @@ const HEADER_WORDS: usize = 5;
 /// Byte offsets into the words, ascending, each with the source line that applies from there on.
 pub type Lines = Vec<(u32, u32)>;
 
-pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
+pub struct Cleaned {
+    pub words: Vec<u32>,
+    pub lines: Lines,
+    /// The contents of the buffer of constant arrays.
+    pub tables: Vec<u32>,
+}
+
+pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
     let mut module = rspirv::dr::load_words(words).map_err(|cause| cause.to_string())?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
         instructions: std::mem::take(&mut module.types_global_values),
     };
     module.execution_modes.clear();
+    operands::read_late(&mut module);
+    let tables = tables::move_to_buffer(&mut module, &mut globals);
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
     math::spell_out(&mut module, &mut globals);
@@ -29,7 +40,8 @@ pub fn clean(words: &[u32]) -> Result<(Vec<u32>, Lines), String> {
     switches::make_defaults_plain(&mut module, &mut globals);
     module.types_global_values = globals.instructions;
     module.header.iter_mut().for_each(|header| header.bound = globals.bound);
-    Ok(extract_lines(&module.assemble()))
+    let (words, lines) = extract_lines(&module.assemble());
+    Ok(Cleaned { words, lines, tables })
 }
 
 /// naga drops or rejects OpLine, but keeps byte offsets. So the lines move into a table.
@@ -104,6 +116,10 @@ fn ids(words: &[Word]) -> Vec<Operand> {
 /// The id in an operand, or 0, which is never an id.
 fn id_at(instruction: &Instruction, operand: usize) -> Word {
     instruction.operands.get(operand).and_then(Operand::id_ref_any).unwrap_or(0)
+}
+
+fn used_ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
+    instruction.operands.iter().filter_map(Operand::id_ref_any)
 }
 
 /// Replaces each instruction in a function by whatever `emit` pushes for it.
