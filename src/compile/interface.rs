@@ -143,7 +143,7 @@ const VEC3: [&str; 2] = ["vec3", "vec3f"];
 const VEC4: [&str; 2] = ["vec4", "vec4f"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 17] = [
+pub const VARIABLES: [Variable; 18] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -159,6 +159,7 @@ pub const VARIABLES: [Variable; 17] = [
     variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),
     variable("hs_seconds", FLOAT, "sample_time(pixel)", Change::Nothing),
     variable("hs_pointer", ["vec2", "vec2f"], "frame.pointer", Change::Pointer),
+    variable("hs_nought", INT, "i32(frame.two) - 2", Change::Nothing),
     variable("hs_display", VEC4, "frame.display", Change::Nothing),
     variable("hs_parameters", VEC4, "frame.parameters[#]", Change::Nothing),
 ];

@@ -42,8 +42,9 @@ pub struct Token {
 }
 
 impl Token {
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
-        self.text == text
+        self.text.as_str() == text
     }
 
     pub fn is_word(&self) -> bool {
@@ -76,10 +77,10 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
         } else if is_space(first) {
             cursor.next();
             None
-        } else if cursor.eat("//") {
+        } else if first == '/' && cursor.eat("//") {
             while cursor.next_if(|c| !matches!(c, '\n' | '\r')).is_some() {}
             None
-        } else if cursor.eat("/*") {
+        } else if first == '/' && cursor.eat("/*") {
             (!cursor.skip_block_comment()).then_some(Kind::OpenComment)
         } else {
             // WGSL has no line continuation, but our directives have it in both languages.
@@ -121,7 +122,16 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
+    #[inline]
     fn peek(&mut self) -> Option<char> {
+        match self.text.as_bytes().get(self.at) {
+            Some(&byte) if byte.is_ascii() && byte != b'\\' => Some(byte.into()),
+            _ => self.peek_past_splices(),
+        }
+    }
+
+    #[cold]
+    fn peek_past_splices(&mut self) -> Option<char> {
         // After an undecodable byte, a backslash is the second half of a GBK or Shift JIS character.
         while self.splices && self.text[self.at..].starts_with('\\') && !self.text[..self.at].ends_with('\u{fffd}') {
             match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {

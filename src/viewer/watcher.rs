@@ -10,7 +10,7 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use crate::project::{Dependencies, Stamp};
 
 /// A save is several events within microseconds. This much quiet ends it.
-const QUIET: Duration = Duration::from_millis(2);
+const QUIET: Duration = Duration::from_micros(500);
 /// A storm of saves must still show something.
 const LONGEST_BATCH: Duration = Duration::from_millis(100);
 /// Network drives and WSL send no events, so the files are also looked at this often.

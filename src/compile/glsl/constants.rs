@@ -7,7 +7,7 @@ use crate::project::lexer::{Kind, Token};
 use crate::project::outline::{Outline, skip};
 
 /// What glslang does not fold, and what we replace with functions of our own.
-const NOT_FOLDED: [&str; 26] = [
+const NOT_FOLDED: [&str; 25] = [
     "inverse",
     "transpose",
     "determinant",
@@ -30,15 +30,14 @@ const NOT_FOLDED: [&str; 26] = [
     "unpackHalf2x16",
     "iResolution",
     "iTime",
-    "hs_one",
     "hs_parameters",
     "hs_probe",
     "hs_pointer",
 ];
 
-/// A hash such as `fract(0.96 * 43758.5453)` is made of rounding errors, and glslang would round it in 64 bits. A factor
-/// that is no constant to glslang leaves it to the driver, which has 32.
-pub fn leave_hashes_to_driver(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
+/// A hash such as `fract(0.96 * 43758.5453)` is made of rounding errors, and glslang would round it in 64 bits. Drivers
+/// would reorder it. So its numbers are hidden from both, and it is worked out as written when the shader runs.
+pub fn defer_hashes(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
     let constants = outline.globals.iter().filter(|global| global.qualifier(tokens, "const").is_some());
     let constants: HashSet<_> =
         constants.flat_map(|one| &one.variables).map(|variable| &tokens[variable.name].text).collect();
@@ -59,7 +58,7 @@ pub fn leave_hashes_to_driver(tokens: &[Token], outline: &Outline, edits: &mut E
         if tokens[argument.clone()].iter().all(is_constant) {
             at = argument.end;
             for number in argument.filter(|&at| tokens[at].kind == Kind::Number && tokens[at].text.contains('.')) {
-                edits.insert(number, "(hs_one *").insert(number + 1, ")");
+                edits.insert(number, "intBitsToFloat(floatBitsToInt(").insert(number + 1, ") ^ hs_nought)");
             }
         }
     }

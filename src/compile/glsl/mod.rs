@@ -23,7 +23,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = code
         .edit(|tokens, outline, edits| legacy::settle_uniforms(tokens, outline, edits, pass))
         .edit(legacy::modernise)
-        .edit(constants::leave_hashes_to_driver)
+        .edit(constants::defer_hashes)
         .edit(|tokens, outline, edits| {
             prelude::declare_entry_point(tokens, outline, edits, pass.role);
             constants::relax(tokens, outline, edits);

@@ -53,9 +53,7 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
     text.extend(
         REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
     );
-    if mentioned.contains("hs_one") {
-        text += "float hs_one = 1.0;\n";
-    }
+
     if mentioned.contains("hs_probe") || mentioned.contains("hs_watch") {
         text += &crate::compile::probe::glsl_functions();
     }

@@ -31,7 +31,7 @@ pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
         instructions: std::mem::take(&mut module.types_global_values),
     };
     module.execution_modes.clear();
-    operands::read_late(&mut module);
+    operands::read_late(&mut module, globals.bound);
     let tables = tables::move_to_buffer(&mut module, &mut globals);
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
