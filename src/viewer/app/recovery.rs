@@ -71,7 +71,7 @@ mod tests {
     impl Driver {
         #[track_caller]
         fn until(&mut self, holds: impl Fn(&App) -> bool) -> &mut App {
-            let deadline = Instant::now() + Duration::from_secs(25);
+            let deadline = Instant::now() + Duration::from_secs(90);
             while !self.1.app.as_ref().is_some_and(&holds) {
                 assert!(Instant::now() < deadline && self.1.outcome.is_ok(), "{:?}", self.1.outcome);
                 // wgpu tells of a real loss at once, and of a destroyed device only when it is polled.

@@ -15,8 +15,10 @@ pub struct Query {
 
 #[derive(Default)]
 pub struct Readings {
-    /// The pixel that was asked for, and the square around it, top row first. None is off the canvas.
-    pub patch: Option<([u32; 2], Vec<Option<[f32; 4]>>)>,
+    /// The pixel that was asked for.
+    pub pixel: [u32; 2],
+    /// The square around it, top row first. None is off the canvas.
+    pub patch: Vec<Option<[f32; 4]>>,
     pub trace: Trace,
     /// By the names of the scene's subjects.
     pub thumbnails: Vec<(String, Picture)>,
@@ -31,7 +33,8 @@ impl Readings {
         let project = renderer.scene().project.clone();
         let Some(inspected) = &project.inspected else { return Ok(readings) };
         if let Some(pixel) = query.pixel {
-            readings.patch = Some((pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?));
+            (readings.pixel, readings.patch) =
+                (pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?);
         }
         if query.wants_trace {
             readings.trace = renderer.trace()?;

@@ -34,7 +34,7 @@ impl Studio {
 
     /// The pixel that was read, and its value.
     fn reading(&self) -> Option<([u32; 2], [f32; 4])> {
-        let (pixel, patch) = self.readings.patch.as_ref()?;
+        let Readings { pixel, patch, .. } = &self.readings;
         Some((*pixel, (*patch.get(patch.len() / 2)?)?))
     }
 
@@ -59,7 +59,7 @@ impl Studio {
             Rect::from_min_size(area.min + CELL * vec2((index % side) as f32, (index / side) as f32), vec2(CELL, CELL))
         };
         ui.painter().rect_filled(area, 0, WELL);
-        let values = self.readings.patch.iter().flat_map(|(_, patch)| patch);
+        let values = self.readings.patch.iter();
         let most_rounds = values.clone().flatten().map(|value| value[0]).fold(1.0, f32::max);
         let gain = if *view == View::Cost { most_rounds.recip() } else { self.viewing.exposure.exp2() };
         for (index, value) in (0..).zip(values) {
