@@ -101,7 +101,7 @@ fn a_dropped_file_opens_from_time_zero_and_is_watched() {
 #[test]
 fn every_way_of_closing_ends_with_success() {
     let ways: [fn(&Viewer); 3] =
-        [|viewer| viewer.press("ctrl+q"), |viewer| viewer.press("alt+F4"), |viewer| viewer.signal("INT")];
+        [|viewer| viewer.press("ctrl+q"), |viewer| viewer.display.close(viewer.window), |viewer| viewer.signal("INT")];
     for close in ways {
         let folder = Folder::new();
         folder.write("a.glsl", showing(&["iFrame"]));
