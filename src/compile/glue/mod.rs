@@ -58,6 +58,12 @@ impl Glue<'_> {
                     }}"
                 );
         };
+        // A render target makes NaN black, and a storage texture may make anything of it.
+        let stored = if self.compute == Some(TargetFormat::Byte) {
+            "select(hs_color, vec4f(), (bitcast<vec4u>(hs_color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))"
+        } else {
+            "hs_color"
+        };
         let is_kept = if self.pass.is_measured() { "true" } else { "!discarded" };
         let quad_side = if self.quads { "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));" } else { "" };
         // Pixels off the edge run only to complete a quad.
@@ -75,7 +81,7 @@ impl Glue<'_> {
                 let pixel = vec2f(at) + 0.5;
                 {quad_side}
                 {shade}
-                if {is_kept} && all(at < frame.size) {{ textureStore(output, at, hs_color); }}
+                if {is_kept} && all(at < frame.size) {{ textureStore(output, at, {stored}); }}
             }}"
         )
     }

@@ -127,12 +127,16 @@ impl Display {
     }
 
     /// Does what the close button of a window's frame does.
-pub fn close(&self, window: Window) {
-    let message = ClientMessageEvent::new(32, window, self.atom("_NET_CLOSE_WINDOW"), [CURRENT_TIME, 2, 0, 0, 0]);
-    self.connection.send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT, message).unwrap().check().unwrap();
-}
+    pub fn close(&self, window: Window) {
+        let message = ClientMessageEvent::new(32, window, self.atom("_NET_CLOSE_WINDOW"), [CURRENT_TIME, 2, 0, 0, 0]);
+        self.connection
+            .send_event(false, self.root, EventMask::SUBSTRUCTURE_REDIRECT, message)
+            .unwrap()
+            .check()
+            .unwrap();
+    }
 
-/// The text that was copied last.
+    /// The text that was copied last.
     pub fn clipboard(&self) -> String {
         let (window, [selection, text]) =
             (self.create_window(), ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name)));

@@ -215,7 +215,9 @@ impl<'a> Viewer<'a> {
 
     #[track_caller]
     pub fn wait_for_exit(mut self) -> Run {
-        let Some(status) = poll(|| self.process.0.try_wait().unwrap()) else { panic!("the process goes on, with the windows {:?}\n{}", self.display.windows(), self.stderr()) };
+        let Some(status) = poll(|| self.process.0.try_wait().unwrap()) else {
+            panic!("the process goes on, with the windows {:?}\n{}", self.display.windows(), self.stderr())
+        };
         Run { status: status.code(), stdout: self.logs.read("stdout"), stderr: self.stderr() }
     }
 }
