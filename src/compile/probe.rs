@@ -74,7 +74,7 @@ fn in_glsl(tokens: &[Token], assignment: &Assignment) -> Option<Vec<Token>> {
         Assignment::Stores { target, operator, end } => {
             edits.insert(target.start.min(operator), "hs_probe(").insert(end, ")")
         }
-        Assignment::Returns(value) => edits.insert(value.start, "hs_probe(").insert(value.end, ")"),
+        Assignment::Returns(value) => edits.insert(value.start, "hs_probe((").insert(value.end, "))"),
         Assignment::Counts { variable, condition: test, .. } => {
             edits.insert(test.start, if test.is_empty() { "(true" } else { "(" }).insert(test.end, ") && hs_watch(");
             edits.copy(test.end, variable..variable + 1).insert(test.end, ")")

@@ -78,7 +78,7 @@ pub const MARCHERS: [(&str, &str); 2] = [
     (
         "a.glsl",
         "float wall(vec3 p) {
-            return 8. - p.z;
+            return p.x = 8., p.x - p.z;
         }
         void mainImage(out vec4 O, vec2 P) { float t;
             for (int i = 0; i < 4; i++)

@@ -42,9 +42,9 @@ impl Assignment {
 
     fn at(tokens: &[Token], at: usize, language: Language) -> Option<Self> {
         match tokens[at].text.as_str() {
-            "return" => {
-                Some(at + 1..expression_end(tokens, at + 1)).filter(|value| !value.is_empty()).map(Self::Returns)
-            }
+            "return" => Some(at + 1..(at..tokens.len()).find(|&end| tokens[end].is(";"))?)
+                .filter(|value| !value.is_empty())
+                .map(Self::Returns),
             "for" => {
                 let body = skip(tokens, at + 1);
                 let mut semicolons = (at..body).filter(|&at| tokens[at].is(";"));
