@@ -13,11 +13,13 @@ mod options;
 mod render;
 mod view;
 
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, nearest, printable};
 use crate::{compile, terminal};
 
 /// Opens a GLSL, WGSL or Shadertoy shader, shows it live, reloads it on save and captures it.
@@ -71,6 +73,23 @@ impl From<Error> for Failure {
 
 type Outcome = Result<(), Failure>;
 
+/// A misspelt command is taken for a SHADER, and clap then complains of the word after it.
+fn misspelt_command(fault: &clap::Error) -> Option<clap::Error> {
+    let (mut program, typed) = (Arguments::command(), std::env::args_os().nth(1)?.into_string().ok()?);
+    let meant = nearest(&typed, program.get_subcommands().map(clap::Command::get_name))?.to_owned();
+    let is_slip = fault.use_stderr()
+        && meant != typed
+        && !typed.starts_with('-')
+        && !Path::new(&typed).exists()
+        && !typed.contains(['.', ':']);
+    is_slip.then(|| {
+        program.error(
+            ErrorKind::InvalidSubcommand,
+            format!("unknown command `{}`; did you mean `{meant}`?", printable(&typed)),
+        )
+    })
+}
+
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -81,7 +100,7 @@ pub fn run() -> ExitCode {
             )));
         }
     }));
-    let arguments = Arguments::parse();
+    let arguments = Arguments::try_parse().unwrap_or_else(|fault| misspelt_command(&fault).unwrap_or(fault).exit());
     let outcome = match arguments.command {
         None => arguments.view.run(),
         Some(Command::Render(render)) => render.run(),

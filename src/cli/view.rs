@@ -52,6 +52,7 @@ pub struct View {
 impl View {
     pub(super) fn run(self) -> Outcome {
         // A file with a fault in it opens the window, to be mended there. A wrong name is better said at once.
+        crate::project::check_name(&self.shader)?;
         match gallery_name(&self.shader) {
             Some(name) => drop(crate::project::builtin::scene(name)?),
             None if crate::project::shadertoy::is_document(&self.shader) => {

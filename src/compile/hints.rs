@@ -13,7 +13,9 @@ pub fn add(error: Diagnostic, token: &Token, pass: &Pass) -> Diagnostic {
     let hint = if says(&["undeclared identifier", "no definition in scope"]) {
         undeclared_channel(typed).or_else(|| other_language(typed, pass.language)).or_else(|| similar_name(typed, pass))
     } else if says(&["no function of this name"]) {
-        other_language(typed, pass.language).or_else(|| whole_argument(token, pass))
+        let is_unknown = token.text.starts_with(USER_PREFIX) && !pass.defines(typed);
+        other_language(typed, pass.language)
+            .or_else(|| if is_unknown { similar_name(typed, pass) } else { whole_argument(token, pass) })
     } else if says(&["wrong type passed"]) {
         // naga takes a product of a float and an integer to have either type, and complains only where that is used.
         mixed_numbers("i32 f32", pass.language)

@@ -118,13 +118,13 @@ impl Project {
     pub(crate) fn load_watched(shader: &Path, options: &LoadOptions) -> (Result<Self>, Dependencies) {
         let mut files = Files::default();
         files.parameters = Parameters::new(&options.settings);
-        let passes = match gallery_name(shader) {
+        let passes = check_name(shader).and_then(|()| match gallery_name(shader) {
             None if shadertoy::is_document(shader) => shadertoy::load(&mut files, shader, options),
             scene => scene
                 .map_or(Ok(Origin::Disk(shader.to_owned())), |name| Ok(Origin::BuiltIn(builtin::scene(name)?.entry)))
                 .and_then(|origin| files.open(origin))
                 .and_then(|entry| plain::load(&mut files, entry, options)),
-        };
+        });
         let dependencies = std::mem::take(&mut files.dependencies);
         (passes.and_then(|passes| Self::new(shader, passes, files)), dependencies)
     }
@@ -154,6 +154,19 @@ impl Project {
 /// The folder in the user's data directory that is always searched for the site's media.
 pub(crate) fn default_media_folder() -> Option<PathBuf> {
     Some(directories::ProjectDirs::from("", "", "halfshade")?.data_dir().join("media"))
+}
+
+/// Refuses a name that is no file and was plainly meant as something else.
+pub(crate) fn check_name(shader: &Path) -> Result<()> {
+    let name = shader.to_string_lossy();
+    let (cause, hint) = if name.starts_with("http://") || name.starts_with("https://") {
+        ("halfshade never downloads", "paste the shader's code into a .glsl file, or export it as JSON".into())
+    } else if shader.extension().is_none() && !shader.exists() && builtin::scene(&name).is_ok() {
+        ("there is no such file", format!("the built-in scene is gallery:{name}"))
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(format!("cannot read {name}: {cause}")).hint(hint).into())
 }
 
 pub(crate) fn gallery_name(shader: &Path) -> Option<&str> {

@@ -95,3 +95,11 @@ fn a_strangers_escape_sequences_never_reach_the_terminal() {
     let run = folder.run("check a.glsl b.glsl").failed(1, "hello");
     assert!(!run.stderr.contains(['\x1b', '\x07']), "{:?}", run.stderr);
 }
+
+#[test]
+fn a_slip_on_the_command_line_is_told_what_was_meant() {
+    let folder = Folder::new();
+    folder.run("rendr a.glsl").failed(2, "did you mean `render`?");
+    folder.run("showcase").failed(1, "the built-in scene is gallery:showcase");
+    folder.run("check https://www.shadertoy.com/view/abcdef").failed(1, "halfshade never downloads");
+}

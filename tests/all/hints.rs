@@ -19,6 +19,7 @@ fn each_common_mistake_gets_its_advice() {
         ("a.glsl", glsl("O = texture(iChannel5, P);"), "as in #iChannel5 \"picture.png\""),
         ("a.wgsl", wgsl("return textureLoad(iChannel4, vec2i(P), 0);"), "as in #iChannel4"),
         ("a.glsl", glsl("O.xy = iResoluton.xy;"), "did you mean `iResolution`?"),
+        ("a.glsl", "float fog() { return 1.; }".to_owned() + &glsl("O += fogg();"), "did you mean `fog`?"),
         ("a.wgsl", wgsl("return vec4f(itime);"), "did you mean `iTime`?"),
         ("a.frag", "void main() { gl_FragColor.r = u_time; }".into(), "`uniform float u_time;`"),
         ("a.glsl", glsl("O.x = lerp(0., 1., .5);"), "`lerp` is HLSL; here it is `mix`"),
