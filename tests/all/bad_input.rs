@@ -1,6 +1,6 @@
 //! Each kind of bad input gets its cause and the right exit status, and nothing is lost.
 
-use crate::support::{Folder, Run, glsl};
+use crate::support::{Folder, glsl};
 
 #[test]
 fn files_that_are_no_shader_get_a_one_line_cause() {
@@ -78,9 +78,9 @@ fn no_display_and_no_adapter_each_say_what_to_do() {
     let run = folder.write("a.glsl", glsl("")).run("a.glsl").failed(1, "there is no display; `halfshade render");
     assert_eq!(run.stderr.lines().count(), 1);
     let no_drivers = [("VK_DRIVER_FILES", "none.json"), ("VK_ICD_FILENAMES", "none.json")];
-    let run = Run::of(folder.command().args(["render", "a.glsl", "-o", "a.png"]).envs(no_drivers));
+    let run = crate::support::Run::of(folder.command().args(["render", "a.glsl", "-o", "a.png"]).envs(no_drivers));
     assert_eq!(run.failed(1, "no GPU adapter was found; install").stderr.lines().count(), 1);
-    Run::of(folder.command().args(["check", "a.glsl"]).envs(no_drivers)).succeeded();
+    crate::support::Run::of(folder.command().args(["check", "a.glsl"]).envs(no_drivers)).succeeded();
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use halfshade::{Frame, LoadOptions, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
 
 use super::{SHOW, ffmpeg, reading, run_with_own_path, write_tone};
-use crate::support::{Folder, GPU, assert_flat, shader_floats};
+use crate::support::{Folder, GPU, shader_floats};
 
 /// Two seconds at ten frames a second. Frame N is gray at 12 N.
 const COUNTER: &str = "-f lavfi -i color=s=32x32:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
@@ -95,7 +95,11 @@ fn a_file_name_is_no_option_and_no_protocol() {
     ffmpeg(&folder, &format!("{FLAG} flag.mov"));
     for name in ["-version.mov", "concat:a|b.mov", "pipe:0 %d.mov"] {
         std::fs::copy(folder.path("flag.mov"), folder.path(name)).unwrap();
-        assert_flat(&folder.write("a.glsl", reading(name, SHOW)).render("a.glsl --size 1x1"), [0, 0, 255], name);
+        crate::support::assert_flat(
+            &folder.write("a.glsl", reading(name, SHOW)).render("a.glsl --size 1x1"),
+            [0, 0, 255],
+            name,
+        );
     }
 }
 
