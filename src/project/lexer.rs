@@ -136,6 +136,7 @@ impl Cursor<'_> {
         while self.splices && self.text[self.at..].starts_with('\\') && !self.text[..self.at].ends_with('\u{fffd}') {
             match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {
                 Some(splice) => self.at += splice.len(),
+                None if self.at + 1 == self.text.len() => self.at += 1,
                 None => break,
             }
         }

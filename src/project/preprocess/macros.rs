@@ -68,7 +68,8 @@ impl Preprocessor<'_> {
         if rest.get(1).is_some_and(|open| open.is("(") && !open.after_space) {
             let close = rest.iter().position(|token| token.is(")"));
             let list = close.map(|close| &rest[2..close]).filter(|list| {
-                list.is_empty() || list.split(|token| token.is(",")).all(|one| matches!(one, [word] if word.is_word()))
+                // Browsers allow a comma after the last.
+                list.chunks(2).all(|pair| pair[0].is_word() && pair.get(1).is_none_or(|comma| comma.is(",")))
             });
             let list = list.ok_or_else(|| self.error(name, "a macro's parameters are names between commas"))?;
             definition.parameters = Some(list.iter().step_by(2).map(|word| word.text.clone()).collect());

@@ -14,6 +14,7 @@ fn macros_and_conditionals_follow_the_c_rules() {
         ("#define a a + b\n#define b a\na", "a + a"),
         ("#define f(x) x*g\n#define g(x) f(x)\nf(2)(9)", "2 * 9 * g"),
         ("#define f(x) [x]\nf(f(1)) f", "[ [ 1 ] ] f"),
+        ("#define f(a, b,) a b\nf(1, 2) \\", "1 2"),
         ("#define f (x)\nf", "( x )"),
         ("#define f(a, b) a|b\nf(, (1, 2)) f(\n1,\n#if 0\n2\n#endif\n3)", "| ( 1 , 2 ) 1 | 3"),
         ("#define open f(\n#define f(x) x x\nopen 1)", "1 1"),
