@@ -29,6 +29,9 @@ pub const COMPILE_TIME: Duration = Duration::from_secs(20);
 pub const COMPILE_BYTES: u64 = 900 << 20;
 /// Bytes in one variable. Drivers crash or stall on arrays much larger than this.
 pub const VARIABLE_BYTES: u32 = 1 << 20;
+/// Elements in the list that an array is made from, unless it is a table of constants. SPIR-V counts an instruction's
+/// words in 16 bits.
+pub const LIST_ELEMENTS: usize = 65_532;
 /// Operations in a pass once every call is inlined, as drivers do. Functions that call one another twice double it.
 pub const INLINED_SIZE: u64 = 20_000_000;
 /// Bytes of GPU memory in the targets of one shader.

@@ -7,8 +7,9 @@ use clap::Args;
 use super::Outcome;
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
+use crate::export::interrupt;
 use crate::project::{files, gallery_name};
-use crate::{DrawPath, LoadOptions, Project, SceneOptions, limits, viewer};
+use crate::{DrawPath, LoadOptions, Project, SceneOptions, limits, terminal, viewer};
 
 #[derive(Args)]
 pub struct View {
@@ -67,7 +68,7 @@ impl View {
         }
         let scene = self.compiling.options();
         let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
-        Ok(viewer::run(viewer::Options {
+        let outcome = viewer::run(viewer::Options {
             shader: self.shader,
             load,
             scene: SceneOptions { path, ..scene },
@@ -87,6 +88,7 @@ impl View {
             timings: self.timings,
             inspection,
             viewing: self.inspecting.viewing(),
-        })?)
+        });
+        interrupt::exit_with(i32::from(outcome.inspect_err(|error| terminal::notice(error)).is_err()))
     }
 }

@@ -3,7 +3,7 @@
 //! naga's arenas cannot insert, but a statement may use an expression from anywhere in the arena. So a rewrite appends
 //! what it needs and calls a function of the glue, and no arena has to be rebuilt.
 
-use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, Statement};
+use naga::{Arena, Block, Expression, Function, Handle, ImageQuery, Literal, Module, SampleLevel, Span, Statement};
 
 pub fn children(statement: &Statement) -> Vec<&Block> {
     match statement {
@@ -23,6 +23,42 @@ pub fn children_mut(statement: &mut Statement) -> Vec<&mut Block> {
         Statement::Loop { body, continuing, .. } => vec![body, continuing],
         _ => Vec::new(),
     }
+}
+
+/// The expressions that `expression` is worked out from.
+pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
+    use Expression as E;
+    let optional = match *expression {
+        E::Compose { ref components, .. } => return components.clone(),
+        E::AccessIndex { base: one, .. }
+        | E::Splat { value: one, .. }
+        | E::Swizzle { vector: one, .. }
+        | E::Load { pointer: one }
+        | E::Unary { expr: one, .. }
+        | E::Derivative { expr: one, .. }
+        | E::Relational { argument: one, .. }
+        | E::As { expr: one, .. }
+        | E::ArrayLength(one) => return vec![one],
+        E::Access { base: left, index: right } | E::Binary { left, right, .. } => return vec![left, right],
+        E::Select { condition, accept, reject } => return vec![condition, accept, reject],
+        E::Math { arg, arg1, arg2, arg3, .. } => vec![Some(arg), arg1, arg2, arg3],
+        E::ImageLoad { image, coordinate, array_index, sample, level } => {
+            vec![Some(image), Some(coordinate), array_index, sample, level]
+        }
+        E::ImageQuery { image, query: ImageQuery::Size { level } } => vec![Some(image), level],
+        E::ImageQuery { image, .. } => return vec![image],
+        E::ImageSample { image, sampler, coordinate, array_index, level, depth_ref, .. } => {
+            let [first, second] = match level {
+                SampleLevel::Auto | SampleLevel::Zero => [None, None],
+                SampleLevel::Exact(one) | SampleLevel::Bias(one) => [Some(one), None],
+                SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
+            };
+            vec![Some(image), Some(sampler), Some(coordinate), array_index, depth_ref, first, second]
+        }
+        // Constants, variables and results have none. Validation admits no ray query and no cooperative matrix.
+        _ => Vec::new(),
+    };
+    optional.into_iter().flatten().collect()
 }
 
 /// Visits every statement, outer ones first.
@@ -62,6 +98,16 @@ pub fn reachable(module: &Module, main: Handle<Function>) -> Vec<Handle<Function
         }
     }
     module.functions.iter().map(|(handle, _)| handle).filter(|handle| reached[handle.index()]).collect()
+}
+
+/// Ends a function with a return of zero, for when a rewrite has opened a way to its end.
+pub fn ensure_return(function: &mut Function) {
+    if let Some(result) = &function.result
+        && !matches!(function.body.last(), Some(Statement::Return { .. }))
+    {
+        let value = Some(function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED));
+        function.body.push(Statement::Return { value }, Span::UNDEFINED);
+    }
 }
 
 /// Writes new code into a function.

@@ -7,9 +7,12 @@ mod glue;
 mod hints;
 pub(crate) mod interface;
 mod ir;
+mod linker;
 pub(crate) mod live;
+mod lookups;
 mod probe;
 mod rewrite;
+mod uniformity;
 mod usage;
 mod wgsl;
 
@@ -18,17 +21,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 pub(crate) use self::backends::Backend;
 pub use self::glsl::worker::isolate_compiler;
 pub(crate) use self::glue::FRAME as FRAME_WGSL;
-use self::glue::Glue;
 use self::interface::TargetFormat;
-use self::rewrite::{compute, discard, guard, instruments};
+use self::linker::{Finished, Linker, Obstacle};
 pub(crate) use self::usage::Usage;
 use crate::diagnostic::{Error, Result};
 use crate::project::inspect::Instrument;
 use crate::project::source::{Place, Sources};
 use crate::project::{Language, Pass};
 
-/// glslang, naga and drivers recurse as deep as an expression is long. Only the part of a stack in use costs memory.
-pub(crate) const STACK_BYTES: usize = 512 << 20;
+/// glslang, naga and drivers recurse as deep as an expression is long, which `limits::OPERATORS` bounds.
+pub(crate) const STACK_BYTES: usize = 64 << 20;
 /// The name of the threads whose panics are caught and become diagnostics.
 pub(crate) const THREAD_NAME: &str = "halfshade-compile";
 
@@ -38,11 +40,19 @@ pub(crate) struct Options {
     pub loop_budget: u32,
     /// Whether the driver may end a loop by itself, as Mesa's software driver does.
     pub driver_cuts_loops: bool,
-    pub compute: bool,
+    pub path: Path,
     /// Whether compute shaders have quad operations.
     pub has_quads: bool,
     /// Whether the image is drawn in floats and not in bytes.
     pub float_image: bool,
+}
+
+/// The kind of shader that a pass becomes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Path {
+    Fragment,
+    ComputeWherePossible,
+    Compute,
 }
 
 /// A pass that is ready for wgpu.
@@ -71,10 +81,9 @@ pub(crate) struct Facts {
     pub guarded_loops: Vec<Option<Place>>,
 }
 
-/// Equal for two passes that compile to the same program. `live` are the parameters that it reads from the uniform.
-pub(crate) fn fingerprint(pass: &Pass, options: &Options, live: impl Iterator<Item = u16>) -> u64 {
+/// Equal for two passes that compile to the same program.
+pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
-    live.for_each(|parameter| parameter.hash(&mut hasher));
     (pass.role, pass.language, pass.version, &pass.instrument, options).hash(&mut hasher);
     pass.tokens.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
     for channel in &pass.channels {
@@ -115,52 +124,42 @@ fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
 
 /// Call it within [`contained`].
 pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Program> {
-    let parsed = match &pass.instrument {
+    let mut parsed = match &pass.instrument {
         Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
         _ => parse(pass, sources)?,
     };
-    let info = front::validate(&parsed.module, &parsed.map, sources)?;
+    let mut info = front::validate(&parsed.module, &parsed.map, sources)?;
+    if lookups::simplify(&mut parsed, &info, options.driver_cuts_loops) {
+        info = front::validate(&parsed.module, &parsed.map, sources)?;
+    }
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(&parsed, &info, &functions, sources)?;
     let front::Parsed { module, main, map, tables } = parsed;
+    let linker = Linker { pass, options, main, info, functions, usage };
 
-    let guard = guard::Plan::of(&module, &functions, options.loop_budget);
-    let not_compute =
-        |span, why: &str| map.error(span, &format!("this pass cannot take the compute path: {why}"), sources);
-    let compute = options.compute.then(|| compute::Plan::of(&module, &info, &functions, pass)).transpose();
-    let compute = compute.map_err(|span| not_compute(span, "it looks up a mipmapped channel with an offset"))?;
-    let first_quad_use = compute.as_ref().and_then(|plan| plan.first_quad_use);
-    if let Some(span) = first_quad_use.filter(|_| !options.has_quads) {
-        return Err(not_compute(span, "it needs derivatives, and this GPU has no quad operations").into());
+    let mut as_compute = None;
+    if options.path != Path::Fragment {
+        match linker.link_as_compute(module.clone())? {
+            Ok(finished) => as_compute = Some(finished),
+            Err(Obstacle { span, cause }) if options.path == Path::Compute => {
+                let message = format!("this pass cannot take the compute path: {cause}");
+                return Err(map.error(span, &message, sources).into());
+            }
+            Err(_) => {}
+        }
     }
-
-    let is_guarded = guard.is_some();
-    let format = TargetFormat::of(pass, options.float_image);
-    let glue = Glue {
-        pass,
-        variables: &usage.variables,
-        budget: is_guarded.then_some(options.loop_budget),
-        driver_cuts_loops: options.driver_cuts_loops,
-        compute: options.compute.then_some(format),
-        quads: first_quad_use.is_some(),
-    };
-    let glue =
-        naga::front::wgsl::parse_str(&glue.text()).map_err(|cause| Error::new(format!("internal error: {cause}")))?;
-    let mut linked = glue::link(module, main, glue);
-    match pass.instrument {
-        Some(Instrument::Cost) => instruments::count_rounds(&mut linked),
-        Some(Instrument::Probe(_)) => instruments::connect_probe(&mut linked),
-        _ => {}
-    }
-    let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
-    if options.compute || pass.is_measured() {
-        discard::turn_into_return(&mut linked);
-    }
-    if let Some(plan) = compute {
-        plan.apply(&mut linked);
-    }
+    let compute = as_compute.is_some();
+    let Finished { linked, guarded_loops } = as_compute.map_or_else(|| linker.link(module, false), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-    let guarded_loops = guarded_loops.into_iter().map(|span| map.place(span)).collect();
-    Ok(Program { module, tables, facts: Facts { usage, format, compute: options.compute, is_guarded, guarded_loops } })
+    usage::check_lists(&module, &map, sources)?;
+
+    let facts = Facts {
+        usage: linker.usage,
+        format: TargetFormat::of(pass, options.float_image),
+        compute,
+        is_guarded: guarded_loops.is_some(),
+        guarded_loops: guarded_loops.into_iter().flatten().map(|span| map.place(span)).collect(),
+    };
+    Ok(Program { module, tables, facts })
 }

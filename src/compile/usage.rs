@@ -3,7 +3,7 @@
 use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Expression, Function, Handle, Statement};
 
-use super::front::Parsed;
+use super::front::{Parsed, SourceMap};
 use super::interface::{Change, VARIABLES, Variable, channel_binding};
 use super::ir::for_each_statement;
 use crate::diagnostic::{Error, Result};
@@ -72,6 +72,25 @@ fn assignment_error(
 
 pub fn too_large(variable: &str) -> String {
     format!("`{variable}` is larger than the array size limit of {} KiB", limits::VARIABLE_BYTES >> 10)
+}
+
+pub fn list_too_long() -> String {
+    format!(
+        "this list is past the limit of {} elements; a longer one must be a constant array of numbers or vectors",
+        limits::LIST_ELEMENTS
+    )
+}
+
+/// Call it once tables have moved into their buffer, and what is unused is gone.
+pub fn check_lists(module: &naga::Module, map: &SourceMap, sources: &Sources) -> Result<()> {
+    let arenas = module.functions.iter().map(|(_, function)| &function.expressions);
+    for arena in arenas.chain([&module.global_expressions]) {
+        let is_too_long = |one: &Expression| matches!(one, Expression::Compose { components, .. } if components.len() > limits::LIST_ELEMENTS);
+        if let Some(list) = arena.fetch_if(is_too_long) {
+            return Err(map.error(arena.get_span(list), &list_too_long(), sources).into());
+        }
+    }
+    Ok(())
 }
 
 fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function>], sources: &Sources) -> Result<()> {

@@ -36,14 +36,18 @@ where
     Ok((made, Undo(key)))
 }
 
-/// From now on, a signal to end calls [`exit_now`].
-pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
-    // A limit on the size of files then fails a write as a full disk does, where it would have killed the process.
+/// From now on, a limit on the size of files fails a write as a full disk does, where it would kill the process.
+pub fn survive_file_size_limit() {
     #[cfg(unix)]
     // SAFETY: ignoring a signal runs no code of ours.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
+}
+
+/// From now on, a signal to end calls [`exit_now`].
+pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
+    survive_file_size_limit();
     let _ = ctrlc::set_handler(move || exit_now(&farewell));
 }
 
@@ -53,6 +57,11 @@ pub fn exit_now(farewell: impl Fn()) {
     let mut actions = actions();
     std::mem::take(&mut *actions).into_values().rev().for_each(|undo| undo());
     farewell();
+    exit_with(STATUS)
+}
+
+/// Ends the process, whatever its other threads are doing.
+pub fn exit_with(status: i32) -> ! {
     // SAFETY: it has no preconditions. `exit` would run the driver's destructors under threads that still draw.
-    unsafe { libc::_exit(STATUS) }
+    unsafe { libc::_exit(status) }
 }

@@ -1,42 +1,37 @@
 //! Finds the parameters that can be live. Only a compiler knows where the code needs a constant, so it is asked.
 
-use super::{SceneOptions, compile_pass};
+use super::{SceneOptions, bind};
 use crate::compile::{self, live};
 use crate::diagnostic::Result;
 use crate::project::{Pass, Project};
 
-/// Runs `build` with as many parameters live as the code allows. Its argument has an entry for each parameter.
+/// Runs `build` with as many parameters live as the code allows, and also returns for each whether it is. None if
+/// none can be.
 pub fn build_with_most<T>(
     project: &Project,
     options: &SceneOptions,
-    build: impl Fn(Vec<bool>) -> Result<T>,
-) -> Result<T> {
-    let none = || vec![false; project.parameters.len()];
-    let candidates = project
-        .parameters
-        .iter()
-        .enumerate()
-        .map(|(index, one)| options.live_parameters && live::is_candidate(index, one));
-    let candidates: Vec<_> = candidates.collect();
+    build: impl Fn(&[bool]) -> Result<T>,
+) -> Option<(T, Vec<bool>)> {
+    let attempt = |live: Vec<bool>| Some((live.contains(&true).then(|| build(&live))?.ok()?, live));
+    let is_candidate = |(index, parameter)| options.live_parameters && live::is_candidate(index, parameter);
+    let candidates: Vec<_> = project.parameters.iter().enumerate().map(is_candidate).collect();
     if !candidates.contains(&true) {
-        return build(candidates);
+        return None;
     }
-    build(candidates.clone()).or_else(|_| {
-        // A fault of the user's own shows here, and as it would with no studio.
-        let baked = build(none())?;
-        let compiles_alone = |index: usize| {
-            let alone: Vec<_> = (0..candidates.len()).map(|other| other == index).collect();
-            let uses = |pass: &&Pass| pass.tokens.iter().any(|token| token.parameter == Some(index as u16));
-            project.passes.iter().filter(uses).all(|pass| {
-                let settings = options.for_compiler(None);
-                compile::contained(pass, &project.sources, || {
-                    compile_pass(pass, project, &alone, &settings, options.path)
-                })
-                .is_ok()
-            })
-        };
-        let live = candidates.iter().enumerate().map(|(index, &is_candidate)| is_candidate && compiles_alone(index));
-        Ok(build(live.collect()).unwrap_or(baked))
+    let settings = options.for_compiler(None);
+    let compiles = |pass: &Pass, live: &[bool]| {
+        let compile = || compile::compile(&*bind(pass, project, live)?, &project.sources, &settings);
+        compile::contained(pass, &project.sources, compile).is_ok()
+    };
+    let compiles_alone = |index: usize| {
+        let alone: Vec<_> = (0..candidates.len()).map(|other| other == index).collect();
+        let uses = |pass: &&Pass| pass.tokens.iter().any(|token| token.parameter == Some(index as u16));
+        project.passes.iter().filter(uses).all(|pass| compiles(pass, &alone))
+    };
+    attempt(candidates.clone()).or_else(|| {
+        // A fault of the user's own is no reason to try each parameter.
+        project.passes.iter().all(|pass| compiles(pass, &[])).then_some(())?;
+        attempt((0..candidates.len()).map(|index| candidates[index] && compiles_alone(index)).collect())
     })
 }
 
@@ -68,7 +63,7 @@ mod tests {
             }";
         let gpu = Gpu::new(None).unwrap();
         for (name, text) in [("a.glsl", glsl), ("a.wgsl", wgsl)] {
-            let mut scene = scene(&gpu, Project::from_source(name, text).unwrap());
+            let mut scene = scene(&gpu, Project::from_source(name, text).unwrap()).live_version().unwrap();
             assert_eq!(scene.live, [false, false, false, true], "{name}");
             scene.dials.parameters[3][0] = 4.0;
             let mut renderer = Renderer::new(scene, [1, 1]).unwrap();

@@ -5,17 +5,20 @@ mod live;
 mod probe;
 mod streams;
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use self::streams::Sensor;
-use crate::compile::{self, Backend, Program};
+use crate::compile::{self, Backend};
 use crate::diagnostic::{Error, Result};
 use crate::media::{self, Texels, Texture};
-use crate::project::lexer::Token;
 use crate::project::{Channel, Input, Pass, Project, Still};
-use crate::render::{Dials, Gpu, GpuTexture, Pipeline, Scene};
+use crate::render::{Dials, Gpu, GpuTexture, Pipeline, Pipelines, Scene};
+
+/// Passes that are compiled at once. Each takes a large stack and a process. The site's shaders have seven at most.
+const MOST_COMPILES: usize = 7;
 
 /// How passes run on the GPU.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -40,7 +43,7 @@ pub struct SceneOptions {
     pub float_image: bool,
     /// The devices that a shader may open. For the others it gets a stand-in.
     pub allowed: Vec<Sensor>,
-    /// Reads parameters from a uniform where the code allows, for the window's sliders. It can cost some speed.
+    /// Also builds the passes with their parameters in a uniform where the code allows, for the window's sliders.
     #[doc(hidden)]
     pub live_parameters: bool,
 }
@@ -53,8 +56,11 @@ impl SceneOptions {
         compile::Options {
             loop_budget: self.loop_budget.clamp(1, Self::MOST_LOOP_BUDGET),
             driver_cuts_loops: gpu.is_some_and(Gpu::is_software),
-            compute: self.path == DrawPath::Compute
-                || (self.path == DrawPath::Auto && gpu.is_some_and(probe::prefers_compute)),
+            path: match self.path {
+                DrawPath::Compute => compile::Path::Compute,
+                DrawPath::Auto if gpu.is_some_and(probe::prefers_compute) => compile::Path::ComputeWherePossible,
+                DrawPath::Auto | DrawPath::Fragment => compile::Path::Fragment,
+            },
             has_quads: gpu.is_none_or(|gpu| gpu.has(wgpu::Features::SUBGROUP)),
             float_image: self.float_image,
         }
@@ -87,23 +93,31 @@ impl Scene {
         previous: Option<&Self>,
     ) -> Result<Self> {
         let settings = options.for_compiler(Some(gpu));
+        let known: Vec<_> =
+            previous.iter().flat_map(|scene| scene.pipelines.iter().chain(&scene.live_pipelines)).collect();
         let build_pass = |pass: &Pass, live: &[bool]| {
-            let is_live = |token: &Token| token.parameter.filter(|&index| live[usize::from(index)]);
-            let fingerprint = compile::fingerprint(pass, &settings, pass.tokens.iter().filter_map(is_live));
-            if let Some(same) = previous.iter().flat_map(|scene| &scene.pipelines).find(|old| old.0 == fingerprint) {
+            let pass = &*bind(pass, &project, live)?;
+            let fingerprint = compile::fingerprint(pass, &settings);
+            if let Some(&same) = known.iter().find(|old| old.0 == fingerprint) {
                 return Ok((same.clone(), [Duration::ZERO; 2]));
             }
             compile::contained(pass, &project.sources, || {
                 let start = Instant::now();
-                let program = compile_pass(pass, &project, live, &settings, options.path)?;
+                let program = compile::compile(pass, &project.sources, &settings)?;
                 let compile_time = start.elapsed();
                 let pipeline = cache::with_cache(gpu, fingerprint, |cache| Pipeline::new(gpu, pass, program, cache))?;
                 Ok(((fingerprint, Arc::new(pipeline)), [compile_time, start.elapsed() - compile_time]))
             })
         };
-        let build_all = |live: Vec<bool>| Ok((in_parallel(&project.passes, |pass| build_pass(pass, &live))?, live));
-        let (built, live) = live::build_with_most(&project, options, build_all)?;
-        let (pipelines, times): (_, Vec<_>) = built.into_iter().unzip();
+        let build_all = |live: &[bool]| -> Result<(Pipelines, Vec<_>)> {
+            Ok(in_parallel(&project.passes, |pass| build_pass(pass, live))?.into_iter().unzip())
+        };
+        let (exact, live) = std::thread::scope(|scope| {
+            let live = scope.spawn(|| live::build_with_most(&project, options, |live| Ok(build_all(live)?.0)));
+            (build_all(&[]), joined(live))
+        });
+        let (pipelines, times) = exact?;
+        let (live_pipelines, live) = live.unwrap_or_else(|| (Vec::new(), vec![false; project.parameters.len()]));
 
         let mut stills = HashMap::new();
         for channel in project.channels() {
@@ -130,6 +144,7 @@ impl Scene {
             live,
             project: Arc::new(project),
             pipelines,
+            live_pipelines,
             stills,
             streams,
             loop_budget,
@@ -149,7 +164,7 @@ impl Project {
         let settings = options.for_compiler(None);
         let passes = self.passes.iter().map(|pass| {
             compile::contained(pass, &self.sources, || {
-                compile_pass(pass, self, &[], &settings, options.path)?.check(backends, &self.sources)
+                compile::compile(pass, &self.sources, &settings)?.check(backends, &self.sources)
             })
         });
         let media = self.channels().map(|channel| match &channel.input {
@@ -162,23 +177,13 @@ impl Project {
     }
 }
 
-/// Under `auto`, a pass that cannot take the compute path takes the other.
-fn compile_pass(
-    pass: &Pass,
-    project: &Project,
-    live: &[bool],
-    settings: &compile::Options,
-    path: DrawPath,
-) -> Result<Program> {
-    let bound = live.contains(&true).then(|| compile::live::bind(pass, &project.parameters, live));
-    let bound = bound.map(|bound| bound.ok_or_else(|| Error::new("a parameter cannot be live"))).transpose()?;
-    let pass = bound.as_ref().unwrap_or(pass);
-    match compile::compile(pass, &project.sources, settings) {
-        Err(_) if settings.compute && path == DrawPath::Auto => {
-            compile::compile(pass, &project.sources, &compile::Options { compute: false, ..settings.clone() })
-        }
-        outcome => outcome,
+/// `pass` with the parameters for which `live` is true read from the uniform.
+fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Result<Cow<'a, Pass>> {
+    if !live.contains(&true) {
+        return Ok(Cow::Borrowed(pass));
     }
+    let bound = compile::live::bind(pass, &project.parameters, live);
+    bound.map(Cow::Owned).ok_or_else(|| Error::new("a parameter cannot be live"))
 }
 
 fn load(still: &Still) -> Result<Texture> {
@@ -202,12 +207,18 @@ fn require_filtering(gpu: &Gpu, channel: &Channel, is_float: bool) -> Result<()>
     Ok(())
 }
 
-/// A thread for each pass and not a pool, in which a newer build would queue behind an older one.
+/// Threads of its own and not a pool, in which a newer build would queue behind an older one.
 fn in_parallel<T: Send>(passes: &[Pass], work: impl Fn(&Pass) -> Result<T> + Sync) -> Result<Vec<T>> {
+    let share = passes.len().div_ceil(MOST_COMPILES).max(1);
     std::thread::scope(|scope| {
-        let threads: Vec<_> = passes.iter().map(|pass| scope.spawn(|| work(pass))).collect();
-        gather(threads.into_iter().map(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))))
+        let threads: Vec<_> =
+            passes.chunks(share).map(|passes| scope.spawn(|| passes.iter().map(&work).collect::<Vec<_>>())).collect();
+        gather(threads.into_iter().flat_map(joined))
     })
+}
+
+fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// All of the values, or the diagnostics of all that failed.

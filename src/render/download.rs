@@ -10,8 +10,10 @@ use crate::diagnostic::{Error, Result};
 pub struct Download {
     /// What the GPU writes.
     pub buffer: wgpu::Buffer,
-    copy: wgpu::Buffer,
-    mapped: Option<Receiver<Result<(), wgpu::BufferAsyncError>>>,
+    gpu: Gpu,
+    /// Known to be unmapped. A copy whose request failed or was never read is not, and does not come back here.
+    spare: Option<wgpu::Buffer>,
+    pending: Option<(wgpu::Buffer, Receiver<Result<(), wgpu::BufferAsyncError>>)>,
 }
 
 pub fn buffer(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
@@ -21,26 +23,49 @@ pub fn buffer(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
 
 impl Download {
     pub fn new(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Self {
-        let copy = buffer(gpu, bytes, BufferUsages::MAP_READ);
-        Self { buffer: buffer(gpu, bytes, usage | BufferUsages::COPY_SRC), copy, mapped: None }
+        Self {
+            buffer: buffer(gpu, bytes, usage | BufferUsages::COPY_SRC),
+            gpu: gpu.clone(),
+            spare: None,
+            pending: None,
+        }
     }
 
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        encoder.copy_buffer_to_buffer(&self.buffer, 0, &self.copy, 0, None);
+        let create = || buffer(&self.gpu, self.buffer.size() as usize, BufferUsages::MAP_READ);
+        let copy = self.spare.take().unwrap_or_else(create);
+        encoder.copy_buffer_to_buffer(&self.buffer, 0, &copy, 0, None);
         let (done, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&self.copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
-        self.mapped = Some(mapped);
+        encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
+        self.pending = Some((copy, mapped));
     }
 
     /// Call it once the request's submission has run.
     pub fn read<T>(&mut self, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let view = self
-            .mapped
-            .take()
-            .and_then(|mapped| mapped.recv().ok()?.ok())
-            .and_then(|()| self.copy.get_mapped_range(..).ok());
-        let decoded = view.map(|view| decode(&view)).ok_or_else(|| Error::new("the GPU gave no answer"))?;
-        self.copy.unmap();
+        let no_answer = || Error::new("the GPU gave no answer");
+        let (copy, mapped) = self.pending.take().ok_or_else(no_answer)?;
+        mapped.recv().ok().and_then(Result::ok).ok_or_else(no_answer)?;
+        let decoded = decode(&copy.get_mapped_range(..).map_err(|_| no_answer())?);
+        copy.unmap();
+        self.spare = Some(copy);
         Ok(decoded)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_request_that_was_never_read_does_not_spoil_the_next() {
+        let gpu = Gpu::new(None).unwrap();
+        let mut download = Download::new(&gpu, 4, BufferUsages::STORAGE);
+        for byte in [1, 2] {
+            gpu.queue.write_buffer(&download.buffer, 0, &[byte; 4]);
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            download.request(&mut encoder);
+            gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+        }
+        assert_eq!(download.read(<[u8]>::to_vec), Ok(vec![2; 4]));
     }
 }

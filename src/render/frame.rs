@@ -35,6 +35,11 @@ impl Default for Keyboard {
 }
 
 impl Keyboard {
+    /// Whether a key has gone down an odd number of times.
+    pub(crate) fn is_toggled(&self, key_code: u8) -> bool {
+        self.0[2][usize::from(key_code)] != 0
+    }
+
     /// Notes a press or a release. A repeat changes nothing.
     pub fn set(&mut self, key_code: u8, down: bool) {
         let [held, pressed, toggled, released] = self.0.each_mut().map(|row| &mut row[usize::from(key_code)]);

@@ -1,7 +1,7 @@
 //! Chooses an adapter, opens its device, and turns what goes wrong on it into errors.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use wgpu::{DeviceType, Features};
 
@@ -20,6 +20,8 @@ pub struct Gpu {
     pub(crate) mipmapper: Arc<Mipmapper>,
     /// Whether compute shaders are much the faster way to draw here, once that has been measured.
     pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
+    /// Every submission passes it, and [`Self::at_rest`] closes it.
+    gate: Arc<RwLock<()>>,
     faults: Arc<Faults>,
 }
 
@@ -70,7 +72,15 @@ impl Gpu {
             let others = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
             return Err(Error::new(if names.is_empty() { NO_ADAPTER } else { &others }));
         };
-        let adapter = adapters.swap_remove(chosen);
+        Self::on(adapters.swap_remove(chosen))
+    }
+
+    /// Another device on the same adapter, with a queue of its own.
+    pub(crate) fn sibling(&self) -> Result<Self> {
+        Self::on(self.adapter.clone())
+    }
+
+    fn on(adapter: wgpu::Adapter) -> Result<Self> {
         let useful =
             Features::FLOAT32_FILTERABLE | Features::SUBGROUP | Features::PIPELINE_CACHE | Features::TIMESTAMP_QUERY;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
@@ -80,7 +90,7 @@ impl Gpu {
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request)
-            .map_err(|cause| Error::new(format!("cannot open {}: {cause}", names[chosen])))?;
+            .map_err(|cause| Error::new(format!("cannot open {}: {cause}", adapter.get_info().name)))?;
 
         let faults = Arc::new(Faults::default());
         let (on_error, on_loss) = (Arc::clone(&faults), Arc::clone(&faults));
@@ -89,7 +99,7 @@ impl Gpu {
         }));
         device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
         let mipmapper = Arc::new(Mipmapper::new(&device));
-        Ok(Self { adapter, device, queue, mipmapper, prefers_compute: Arc::default(), faults })
+        Ok(Self { adapter, device, queue, mipmapper, prefers_compute: Arc::default(), gate: Arc::default(), faults })
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {
@@ -116,6 +126,20 @@ impl Gpu {
         let created = create();
         let faults: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
         faults.first().map_or(Ok(created), |fault| Err(describe(fault)))
+    }
+
+    /// The one way to hand work to the queue.
+    #[expect(clippy::disallowed_methods)]
+    pub(crate) fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _open = self.gate.read().unwrap_or_else(PoisonError::into_inner);
+        self.queue.submit(commands)
+    }
+
+    /// Runs `work` while no thread submits. A surface needs that to change its size: otherwise wgpu refuses, and also
+    /// forgets to tell other threads that their buffers are mapped.
+    pub(crate) fn at_rest<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _closed = self.gate.write().unwrap_or_else(PoisonError::into_inner);
+        work()
     }
 
     /// Blocks until `submission` has run and its buffers are mapped.

@@ -39,6 +39,7 @@ pub(crate) use self::pipeline::Pipeline;
 pub(crate) use self::readback::{Readback, ReadbackPool};
 pub(crate) use self::renderer::Progress;
 pub use self::renderer::Renderer;
+pub(crate) use self::scene::Pipelines;
 pub use self::scene::Scene;
 pub(crate) use self::soundtrack::Soundtrack;
 pub(crate) use self::texture::GpuTexture;

@@ -7,16 +7,20 @@ use crate::diagnostic::{Error, Result};
 
 pub struct ReadbackPool {
     /// A place for each buffer, which is empty until the first use.
-    free: Receiver<Option<wgpu::Buffer>>,
-    home: Sender<Option<wgpu::Buffer>>,
+    free: Receiver<Option<Spare>>,
+    home: Sender<Option<Spare>>,
 }
+
+/// A recording can outlive a device, so a buffer comes with the one that made it.
+type Spare = (wgpu::Device, wgpu::Buffer);
 
 /// A picture in a buffer of the pool. Any thread can take it out, which frees the buffer.
 pub struct Readback {
     buffer: wgpu::Buffer,
     size: [u32; 2],
     texel_bytes: u32,
-    home: Sender<Option<wgpu::Buffer>>,
+    device: wgpu::Device,
+    home: Sender<Option<Spare>>,
     mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
     is_reusable: bool,
 }
@@ -47,8 +51,9 @@ impl ReadbackPool {
         let texel_bytes = texture.format().block_copy_size(None).unwrap_or(4);
         let stride = stride(size[0], texel_bytes);
         let bytes = u64::from(stride) * u64::from(size[1]);
-        let buffer = match self.free.recv().ok().flatten().filter(|buffer| buffer.size() == bytes) {
-            Some(buffer) => buffer,
+        let fits = |(device, buffer): &Spare| *device == gpu.device && buffer.size() == bytes;
+        let buffer = match self.free.recv().ok().flatten().filter(fits) {
+            Some((_, buffer)) => buffer,
             None => {
                 let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
                 let descriptor =
@@ -65,7 +70,15 @@ impl ReadbackPool {
         );
         let (done, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
-        Ok(Readback { buffer, size, texel_bytes, home: self.home.clone(), mapped, is_reusable: false })
+        Ok(Readback {
+            buffer,
+            size,
+            texel_bytes,
+            device: gpu.device.clone(),
+            home: self.home.clone(),
+            mapped,
+            is_reusable: false,
+        })
     }
 }
 
@@ -93,6 +106,6 @@ impl Readback {
 /// One that is dropped unread may still be mapped, so the pool gets its place back and not its buffer.
 impl Drop for Readback {
     fn drop(&mut self) {
-        let _ = self.home.send(self.is_reusable.then(|| self.buffer.clone()));
+        let _ = self.home.send(self.is_reusable.then(|| (self.device.clone(), self.buffer.clone())));
     }
 }

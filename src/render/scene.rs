@@ -10,20 +10,24 @@ use crate::diagnostic::{Diagnostic, Error};
 use crate::media::Stream;
 use crate::project::{Channel, Input, Pass, Project, Role, Still};
 
+/// For each pass, its fingerprint and its pipeline.
+pub(crate) type Pipelines = Vec<(u64, Arc<Pipeline>)>;
+
 /// A project with its pipelines built and its media on the GPU. It holds no state, so clones are cheap and can be
 /// drawn by several renderers.
 #[derive(Clone)]
 pub struct Scene {
     pub(crate) gpu: Gpu,
     pub(crate) project: Arc<Project>,
-    /// For each pass, its fingerprint and its pipeline.
-    pub(crate) pipelines: Vec<(u64, Arc<Pipeline>)>,
+    pub(crate) pipelines: Pipelines,
+    /// The same passes, reading the live parameters from `dials`. Empty if none is live.
+    pub(crate) live_pipelines: Pipelines,
     /// By what they were made from, and whether they have mipmaps.
     pub(crate) stills: HashMap<(Still, bool), Arc<GpuTexture>>,
     /// The sound and video on its channels.
     pub(crate) streams: HashMap<Input, Stream>,
     pub(crate) dials: Dials,
-    /// For each parameter, whether the pipelines read it from `dials`.
+    /// For each parameter, whether `live_pipelines` read it from `dials`.
     pub(crate) live: Vec<bool>,
     pub(crate) loop_budget: u32,
     /// The time that building spent in our compiler, and in wgpu and the driver, summed over the passes.
@@ -34,6 +38,12 @@ impl Scene {
     /// What it was built from.
     pub fn project(&self) -> &Project {
         &self.project
+    }
+
+    /// The scene that follows its dials with no compile. A driver works some things out differently when it does not
+    /// know a number, such as `pow(-1., 2.)`, so this is for while a parameter moves.
+    pub(crate) fn live_version(&self) -> Option<Self> {
+        (!self.live_pipelines.is_empty()).then(|| Self { pipelines: self.live_pipelines.clone(), ..self.clone() })
     }
 
     /// Whether a frame depends on the frames before it.

@@ -73,7 +73,7 @@ impl Submission {
         let (start, from) = self.sent.unwrap_or((Instant::now(), 0));
         self.gpu.queue.write_buffer(&self.uniforms, from as u64, &self.slots[from..]);
         self.sent = Some((start, self.slots.len()));
-        (start, self.gpu.queue.submit([encoder.finish()]))
+        (start, self.gpu.submit([encoder.finish()]))
     }
 
     /// Runs what was gathered and waits for it. Returns how long that took, and the guard's report if it made one.

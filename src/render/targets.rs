@@ -100,7 +100,7 @@ impl Targets {
             scene.gpu.mipmapper.convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
         }
         self.picture = picture.to_owned();
-        scene.gpu.queue.submit([encoder.finish()]);
+        scene.gpu.submit([encoder.finish()]);
         self.by_name.retain(|name, _| layouts.contains_key(name.as_str()));
         self.by_name.append(&mut changed);
         Ok(())

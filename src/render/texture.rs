@@ -109,7 +109,7 @@ impl GpuTexture {
         if self.texture.mip_level_count() > 1 {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             self.mipmaps.record(&mut encoder);
-            gpu.queue.submit([encoder.finish()]);
+            gpu.submit([encoder.finish()]);
         }
     }
 }

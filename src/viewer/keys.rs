@@ -30,8 +30,10 @@ pub struct Binding {
     pub description: &'static str,
 }
 
-pub const SHIFT: u8 = 16;
-pub const CONTROL: u8 = 17;
+const SHIFT: u8 = 16;
+const CONTROL: u8 = 17;
+const ALT: u8 = 18;
+pub const MODIFIERS: [u8; 3] = [SHIFT, CONTROL, ALT];
 pub const ESCAPE: u8 = 27;
 const LEFT: u8 = 37;
 const RIGHT: u8 = 39;
@@ -122,9 +124,9 @@ pub fn key_code(event: &KeyEvent) -> Option<u8> {
     let PhysicalKey::Code(key) = event.physical_key else { return None };
     match key {
         Enter | NumpadEnter => Some(13),
-        ShiftLeft | ShiftRight => Some(16),
+        ShiftLeft | ShiftRight => Some(SHIFT),
         ControlLeft | ControlRight => Some(CONTROL),
-        AltLeft | AltRight => Some(18),
+        AltLeft | AltRight => Some(ALT),
         Escape => Some(ESCAPE),
         _ => RUNS
             .iter()

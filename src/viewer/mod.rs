@@ -7,7 +7,6 @@ mod app;
 mod clock;
 mod faults;
 mod fonts;
-mod gate;
 mod keys;
 mod loader;
 mod mouse;
@@ -21,6 +20,7 @@ mod timings;
 mod watcher;
 
 use std::path::PathBuf;
+use std::sync::{Mutex, Weak};
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -65,10 +65,17 @@ enum Event {
         build: u64,
         outcome: Box<Result<loader::Built>>,
     },
-    Painted(Result<Option<painter::Painted>>),
+    Painted {
+        /// Tells an earlier painter's late answer from the present one's.
+        device: wgpu::Device,
+        outcome: Box<Result<Option<painter::Painted>>>,
+    },
     Read(Option<Box<painter::Readings>>),
     Saved(Result<PathBuf>),
-    Recorded(Result<PathBuf>),
+    Recorded {
+        recorder: Weak<Mutex<painter::Recorder>>,
+        outcome: Result<PathBuf>,
+    },
     SoundFailed(Error),
     /// Ctrl+C in the terminal, or a request to terminate.
     Interrupted,
@@ -85,13 +92,15 @@ impl Mailbox {
     }
 }
 
-/// Opens the window and returns when it closes.
+/// Opens the window, and returns when it has closed and its captures are written. A driver may still be compiling on
+/// another thread, so end the process with [`interrupt::exit_with`].
 pub fn run(options: Options) -> Result<()> {
     let no_display =
         |_| Error::new("cannot open a window: there is no display; `halfshade render SHADER -o out.png` needs none");
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
     let mailbox = Mailbox(event_loop.create_proxy());
     let on_signal = mailbox.clone();
+    interrupt::survive_file_size_limit();
     let mut was_interrupted = false;
     let _ = ctrlc::set_handler(move || {
         // The first waits for captures that are being written, which can take long.
@@ -119,7 +128,7 @@ impl Handler {
     fn with_app(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut App) -> Result<()>) {
         let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
         self.outcome = act(app);
-        if self.outcome.is_err() || app.is_quitting {
+        if self.outcome.is_err() || app.has_quit() {
             event_loop.exit();
         }
     }
@@ -158,7 +167,7 @@ impl ApplicationHandler<Event> for Handler {
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
         if let Some(app) = self.app.take() {
-            app.close();
+            self.outcome = self.outcome.clone().and(app.close());
         }
     }
 }

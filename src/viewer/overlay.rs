@@ -33,6 +33,12 @@ impl Overlay {
         self.notice = Some((printable(text.as_ref()), Instant::now() + NOTICE_TIME));
     }
 
+    /// Each message and each hint gets a line.
+    pub fn notify_of(&mut self, error: &Error) {
+        let lines: Vec<_> = error.to_string().lines().map(printable).collect();
+        self.notice = Some((lines.join("\n"), Instant::now() + NOTICE_TIME));
+    }
+
     /// `room` is the part of the window that the picture has.
     pub fn show(&mut self, context: &egui::Context, room: Rect, error: Option<&Error>) {
         let painter = context.layer_painter(egui::LayerId::new(egui::Order::Background, egui::Id::unique("marks")));
@@ -49,12 +55,15 @@ impl Overlay {
             );
         }
         self.notice.take_if(|(_, until)| Instant::now() >= *until);
-        if let Some((text, until)) = &self.notice {
-            card(context, room, "notice", Align2::LEFT_TOP, |ui| drop(ui.label(RichText::new(text).color(TEXT))));
-            context.request_repaint_after(until.saturating_duration_since(Instant::now()));
-        } else if !self.status.is_empty() {
-            card(context, room, "status", Align2::LEFT_TOP, |ui| {
-                drop(ui.label(RichText::new(&self.status).color(FAINT)))
+        if self.notice.is_some() || !self.status.is_empty() {
+            card(context, room, "notice", Align2::LEFT_TOP, |ui| {
+                if let Some((text, until)) = &self.notice {
+                    ui.label(RichText::new(text).color(TEXT));
+                    context.request_repaint_after(until.saturating_duration_since(Instant::now()));
+                }
+                if !self.status.is_empty() {
+                    ui.label(RichText::new(&self.status).color(FAINT));
+                }
             });
         }
         if let Some(error) = error {
@@ -116,4 +125,17 @@ fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
             .for_each(|hint| job.append(&format!("\nhint: {}", printable(hint)), 0.0, format(FAINT)));
     }
     job
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hint_has_a_line_of_its_own_in_a_notice() {
+        let mut overlay = Overlay::default();
+        overlay.notify_of(&Diagnostic::error("it failed").hint("try this").into());
+        let (text, _) = overlay.notice.unwrap();
+        assert!(text.lines().count() == 2 && !text.contains('\\'), "{text}");
+    }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Options;
 use super::clock::{Clock, RateMeter};
-use super::keys::{CONTROL, SHIFT};
+use super::keys::MODIFIERS;
 use super::mouse::Mouse;
 use super::painter::{Kind, Painted, Request};
 use crate::compile::interface::Change;
@@ -73,6 +73,10 @@ pub enum Need {
     Replay,
 }
 
+fn reads_keyboard(scene: &Scene) -> bool {
+    scene.reads(|input| matches!(input, Input::Keyboard { .. }))
+}
+
 impl Player {
     pub fn new(options: &Options) -> Self {
         Self {
@@ -119,9 +123,9 @@ impl Player {
         Some(Scene { dials: self.dials.clone(), ..self.scene.clone()? })
     }
 
-    /// For when the GPU is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
+    /// For when the device is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
     pub fn drop_scene(&mut self) {
-        (self.scene, self.drawn, self.scale) = (None, None, 1.0);
+        (self.scene, self.drawn, self.in_flight, self.scale) = (None, None, None, 1.0);
     }
 
     /// Whether the frame in flight is of an older scene.
@@ -202,7 +206,8 @@ impl Player {
         {
             Some(Need::NewFrame)
         } else {
-            (same_frame || size != self.size || self.scale < 1.0).then_some(Need::SameFrame)
+            let has_presses = last.is_some_and(|last| !self.presses_while_paused(last).is_empty());
+            (same_frame || has_presses || size != self.size || self.scale < 1.0).then_some(Need::SameFrame)
         }
     }
 
@@ -212,15 +217,37 @@ impl Player {
         if self.clock.is_paused() {
             mouse[3] = -mouse[3].abs();
             keyboard.end_frame();
-            // These start the viewer's own chords, and taking a screenshot must not step a simulation.
+            // These start the viewer's own chords, which are none of the shader's business.
             for (old, new) in keyboard.0.iter_mut().zip(&*self.keyboard.0) {
-                [CONTROL, SHIFT].map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
+                MODIFIERS.map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
             }
         }
         let follows_pointer = !self.clock.is_paused() && scene.changes_with(Change::Pointer);
         (mouse != self.mouse.uniform() && scene.changes_with(Change::Mouse))
             || (last.pointer != self.mouse.pointer && follows_pointer)
-            || (keyboard != self.keyboard && scene.reads(|input| matches!(input, Input::Keyboard { .. })))
+            || (keyboard != self.keyboard && reads_keyboard(scene) && !(self.clock.is_paused() && scene.keeps_state()))
+    }
+
+    /// No key steps a paused simulation. These have gone down since its last frame, which is drawn again with them.
+    fn presses_while_paused(&self, last: &Frame) -> Vec<u8> {
+        let applies = |scene: &Scene| self.clock.is_paused() && scene.keeps_state() && reads_keyboard(scene);
+        if !self.scene.as_ref().is_some_and(applies) {
+            return Vec::new();
+        }
+        let is_new = |key: &u8| last.keyboard.is_toggled(*key) != self.keyboard.is_toggled(*key);
+        (0..=u8::MAX).filter(|key| !MODIFIERS.contains(key)).filter(is_new).collect()
+    }
+
+    fn with_presses(&mut self, mut last: Frame) -> Frame {
+        let presses = self.presses_while_paused(&last);
+        for &key in &presses {
+            last.keyboard.set(key, false);
+            last.keyboard.set(key, true);
+        }
+        if !presses.is_empty() {
+            self.keyboard.end_frame();
+        }
+        last
     }
 
     /// When the cap on the rate allows the next frame.
@@ -240,7 +267,7 @@ impl Player {
         let last = self.drawn.clone().filter(|_| !wishes.empty_buffers);
         let (frame, kind) = match (wishes.time, last) {
             (Some(time), last) => self.towards(time, last),
-            (None, Some(last)) if need == Need::SameFrame => (last, Kind::Again),
+            (None, Some(last)) if need == Need::SameFrame => (self.with_presses(last), Kind::Again),
             (None, last) => {
                 (self.next_frame(last.map_or(0, |last| last.number.wrapping_add(1)), for_capture), Kind::Next)
             }

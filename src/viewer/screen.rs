@@ -11,7 +11,6 @@ use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowLevel};
 
 use super::Options;
-use super::gate::Gate;
 use super::mouse::Fit;
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
@@ -22,12 +21,9 @@ const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 540);
 const LARGEST_SHARE: f64 = 0.85;
 /// When to try again after the surface gave no texture.
 const RETRY: Duration = Duration::from_millis(100);
-/// A painter that has just passed the gate still submits its frame, and then a copy of it.
-const CONFIGURE_TRIES: usize = 3;
 
 pub struct Screen {
     pub gpu: Gpu,
-    pub gate: Gate,
     /// When the overlay or the surface wants another redraw.
     pub redraw_at: Option<Instant>,
     presenter: Presenter,
@@ -106,7 +102,6 @@ impl Screen {
             presenter: Presenter::new(&gpu.device, format),
             egui: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, largest),
             egui_renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
-            gate: Gate::default(),
             redraw_at: None,
             is_configured: false,
             gpu,
@@ -117,6 +112,12 @@ impl Screen {
             instance,
             window,
         })
+    }
+
+    /// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the
+    /// window too, and there a copy between two devices costs little.
+    pub fn gpu_for_shaders(&self) -> Result<Gpu> {
+        if self.gpu.is_software() { self.gpu.sibling() } else { Ok(self.gpu.clone()) }
     }
 
     /// In physical pixels. It is zero while minimised, on some systems.
@@ -179,7 +180,7 @@ impl Screen {
         self.egui_renderer.render(&mut pass, &shapes, &screen);
         drop(pass);
         let (commands, took) = (encoder.finish(), start.elapsed());
-        queue.submit(uploads.into_iter().chain([commands]));
+        self.gpu.submit(uploads.into_iter().chain([commands]));
         self.window.pre_present_notify();
         queue.present(frame);
         output.textures_delta.free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
@@ -196,8 +197,8 @@ impl Screen {
         };
         if !self.is_configured || [self.configuration.width, self.configuration.height] != [width, height] {
             (self.configuration.width, self.configuration.height) = (width, height);
-            let configure = |_| self.gpu.catching(|| surface.configure(&self.gpu.device, &self.configuration)).is_ok();
-            self.is_configured = self.gate.closed_for(|| (0..CONFIGURE_TRIES).any(configure));
+            let configure = || self.gpu.catching(|| surface.configure(&self.gpu.device, &self.configuration));
+            self.is_configured = self.gpu.at_rest(configure).is_ok();
         }
         let acquired = self.is_configured.then(|| self.gpu.catching(|| surface.get_current_texture()).ok()).flatten();
         let mut wait = RETRY;

@@ -123,3 +123,64 @@ fn an_export_names_its_path_and_a_pass_that_cannot_compute_says_why() {
         folder.run("render a.glsl -o a.png --path compute").failed(1, "cannot take the compute path: it looks up");
     assert!(run.stderr.contains("a.glsl:4:"), "{}", run.stderr);
 }
+
+const MIPMAPPED: &str = "#iChannel0 \"stock:rgba-noise-small\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n";
+
+/// `check` runs nothing, so this is safe on any GPU.
+#[test]
+fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
+    let check = |functions: &str, body: &str| {
+        let text = format!("{MIPMAPPED}{functions} {}", glsl(body));
+        Folder::new().write("a.glsl", text).run("check a.glsl --path compute")
+    };
+    let tap = "vec4 tap(vec2 p) { if (p.x > 9.) return vec4(0);\nreturn texture(iChannel0, p); }";
+    for (functions, body) in [
+        ("", "for (int i = 0; i < 99; i++) {\nO += texture(iChannel0, P); if (O.r > .9) break; }"),
+        ("", "if (P.x > 9.) return;\nO.r = fwidth(P.x);"),
+        ("", "O.r = float(P.x > 9. &&\ndFdx(P.x) > 0.);"),
+        (tap, "O = tap(P);"),
+        // The guard may end this loop in one pixel and not in the next.
+        ("", "for (int i = 0; i < iFrame; i++)\nO += texture(iChannel0, P);"),
+    ] {
+        let run = check(functions, body).failed(1, "cannot take the compute path");
+        assert!(run.stderr.starts_with("a.glsl:4:"), "{body}: {}", run.stderr);
+    }
+    for (functions, body) in [
+        ("", "for (int i = 0; i < 9; i++) O += texture(iChannel0, P + float(i));"),
+        ("", "while (O.r < P.x) O += textureLod(iChannel0, P, 0.) + 1.; O += texture(iChannel0, O.xy);"),
+        ("", "if (P.x > 9.) discard; O.r = fwidth(P.x);"),
+        (tap, "O = tap(iMouse.xy);"),
+    ] {
+        check(functions, body).succeeded();
+    }
+}
+
+#[test]
+fn loops_in_branches_that_neighbours_take_are_right_or_an_error() {
+    let sum = "for (int i = 0; i < 32000; i++) x += sign(P.x);";
+    let body = format!(
+        "float x = 0.; if (int(P.x) % 2 == 0) {sum} else if (int(P.y) % 2 == 0) {sum} else {sum} O.g = float(x == 32000.);"
+    );
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl(&body));
+    for path in PATHS {
+        let run = folder.run(&format!("render a.glsl -o a.png --size 8x8 {path}"));
+        if GPU.is_software() && run.status != Some(0) {
+            run.failed(1, "the software driver cut it off");
+        } else {
+            assert_flat(&folder.image("a.png"), GREEN, path);
+        }
+    }
+}
+
+#[test]
+fn a_loop_that_is_endless_only_beyond_the_edge_is_no_fault() {
+    let walk = "for (vec2 at = floor(P); at.x != iResolution.x - 1.; at.x++) O.r = sin(O.r + at.x);";
+    let folder = Folder::new();
+    for color in ["vec4(0, O.r < 2., 0, 1)", "vec4(0, dFdx(P.x), O.r > 2., 1)"] {
+        folder.write("a.glsl", glsl(&format!("{walk} O = {color};")));
+        for path in PATHS {
+            assert_flat(&folder.render(&format!("a.glsl --size 9x7 {path}")), GREEN, color);
+        }
+    }
+}

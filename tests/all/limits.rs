@@ -1,6 +1,6 @@
 //! Each limit of docs/limits.md is refused by name, and within a bounded amount of memory.
 
-use crate::support::{Folder, Run, glsl, wgsl};
+use crate::support::{Folder, GREEN, Run, assert_flat, glsl, wgsl};
 
 /// The refusal has to come with no more heap than this many KiB, the compiler's stacks included.
 const MEMORY: &str = "2000000";
@@ -71,4 +71,70 @@ fn buffers_past_the_gpu_memory_limit_are_refused() {
         folder.write(&format!("{n}.glsl"), format!("#iChannel0 \"{}.glsl\"\n{}", (n + 1) % 8, glsl("")));
     }
     folder.run("bench 0.glsl --size 8192x8192").failed(1, "past the GPU memory limit of 8192 MiB");
+}
+
+#[test]
+fn a_table_of_constants_may_be_longer_than_any_other_list() {
+    let numbers: Vec<_> = (0..65_600).map(|n| format!("{}.", n % 251)).collect();
+    let (folder, list) = (Folder::new(), numbers.join(","));
+    let check = "T[65599 - int(P.x)] == float((65599 - int(P.x)) % 251)";
+    folder.write("a.glsl", format!("const float T[] = float[]({list});\n{}", glsl(&format!("O.g = float({check});"))));
+    let check = check.replace("int", "i32").replace("float", "f32");
+    folder.write(
+        "a.wgsl",
+        format!("const T = array({list});\n{}", wgsl(&format!("return vec4f(0, f32({check}), 0, 1);"))),
+    );
+    for file in ["a.glsl", "a.wgsl"] {
+        assert_flat(&folder.render(file), GREEN, file);
+    }
+    folder.write("a.glsl", glsl(&format!("float T[] = float[]({list}); T[iFrame] = 1.; O += T[int(P.x)];")));
+    folder.write("a.wgsl", wgsl(&format!("var T = array({list}); T[iFrame] = 1.; return vec4f(T[i32(P.x)]);")));
+    for file in ["a.glsl", "a.wgsl"] {
+        assert_refused(&folder, file, "limit of 65532 elements");
+    }
+}
+
+#[test]
+fn a_long_wgsl_table_of_vectors_is_read_at_a_clamped_index() {
+    let list: String = (0..70).map(|n| format!("vec3i({n}, vec2i(-{n})), ")).collect();
+    let check = "all(T[i] == vec3i(i, -i, -i)) && T[u32(i) + 99].x == 69 && T[i - 99].x == 0 && T[i + 60][i & 1] != 0";
+    let body = format!("let i = i32(P.x); return vec4f(0, f32({check}), 0, 1);");
+    assert_flat(
+        &Folder::new().write("a.wgsl", format!("const T = array({list});\n{}", wgsl(&body))).render("a.wgsl"),
+        GREEN,
+        check,
+    );
+}
+
+#[test]
+fn text_just_within_the_limits_fits_the_compilers_stacks() {
+    let nested = format!("{}P.x{}", "sin(".repeat(195), ")".repeat(195));
+    let (sum, branches) = (" + P.y".repeat(4990), " else if (P.x > 9.) {}".repeat(990));
+    for (file, text) in [
+        ("a.glsl", glsl(&format!("O.x = {nested}; O.y = P.x{sum}; if (P.y > 9.) {{}} {branches}"))),
+        ("a.glsl", glsl(&format!("float x = P.x; O.x = {}x; O.y = x{};", "- ".repeat(9990), " + x".repeat(9990)))),
+        ("a.wgsl", wgsl(&format!("let x = P.x; return vec4f(x{}, {}x, 0, 0);", " + x".repeat(9990), "- ".repeat(150)))),
+    ] {
+        Folder::new().write(file, text).run(&format!("check {file} --target all")).succeeded();
+    }
+}
+
+#[test]
+fn many_passes_draw_in_little_memory() {
+    let folder = Folder::new();
+    folder.write("12.glsl", glsl("O.g = 1.;"));
+    for n in 0..12 {
+        folder.write(
+            &format!("{n}.glsl"),
+            format!("#iChannel0 \"{}.glsl\"\n{}", n + 1, glsl("O = texture(iChannel0, P);")),
+        );
+    }
+    let mut command = std::process::Command::new("sh");
+    command.args([
+        "-c",
+        "ulimit -v 3000000; exec \"$0\" render 0.glsl --size 8x8 -o a.png",
+        env!("CARGO_BIN_EXE_halfshade"),
+    ]);
+    Run::of(command.current_dir(folder.path(""))).succeeded();
+    assert_flat(&folder.image("a.png"), GREEN, "13 passes");
 }

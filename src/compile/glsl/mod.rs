@@ -43,8 +43,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
-    let spirv::Cleaned { words, lines, tables } =
-        spirv::clean(&words).map_err(|cause| Error::new(format!("glslang's output is unreadable: {cause}")))?;
+    let spirv::Cleaned { words, lines, tables } = spirv::clean(&words).map_err(Error::new)?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
     let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
 

@@ -7,6 +7,20 @@ var<private> fuel: i32;
 var<private> blamed_loop: u32;
 var<private> blamed_rounds: i32;
 
+// Whether running out is the shader's fault. It is not in a pixel that nobody will see.
+var<private> is_judged: bool;
+
+// A GPU also runs pixels beyond the target's edge, where a loop that is sound on the canvas may never end. Those that
+// complete a quad get `spare` rounds, and the rest none. Once any pixel has failed the frame is lost, and all get none.
+// There is no branch here, which would part the pixels of a quad.
+fn guard_start(pixel: vec2f, budget: i32, spare: i32) {
+    let is_sound = atomicLoad(&verdict) == 0u;
+    let is_inside = all(vec2u(pixel) < frame.size);
+    let completes_quad = all(vec2u(pixel) < ((frame.size + 1u) & vec2u(~1u)));
+    is_judged = is_sound & is_inside;
+    fuel = select(-1, select(spare, budget, is_inside), is_sound & completes_quad);
+}
+
 fn guard_fuel() -> i32 {
     return fuel;
 }

@@ -86,7 +86,8 @@ fn import(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<Glo
     used_types.into_iter().for_each(|ty| *ty = types[ty.index()]);
 }
 
-fn redirect_calls(function: &mut Function, to: &[Handle<Function>]) {
+/// `to` has each callee's new handle, by its old index.
+pub fn redirect_calls(function: &mut Function, to: &[Handle<Function>]) {
     for (_, expression) in function.expressions.iter_mut() {
         if let Expression::CallResult(callee) = expression {
             *callee = to[callee.index()];

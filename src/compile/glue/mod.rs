@@ -6,12 +6,15 @@ mod link;
 
 use std::fmt::Write;
 
-pub use self::link::{Linked, link};
+pub use self::link::{Linked, link, redirect_calls};
 use super::interface::{OUTPUT_BINDING, TargetFormat, Variable, WORKGROUP_SIDE};
 use crate::project::Pass;
 use crate::project::inspect::Instrument;
 
 pub const FRAME: &str = include_str!("frame.wgsl");
+
+/// The rounds of a pixel that only completes a quad, on a driver that counts them together with its neighbours'.
+const SPARE_ROUNDS: u32 = 16_384;
 
 pub struct Glue<'a> {
     pub pass: &'a Pass,
@@ -22,21 +25,25 @@ pub struct Glue<'a> {
     pub driver_cuts_loops: bool,
     /// For the compute path, what it writes.
     pub compute: Option<TargetFormat>,
-    pub quads: bool,
+    /// Whether a pixel's colour depends on its neighbours' values.
+    pub has_derivatives: bool,
 }
 
 impl Glue<'_> {
     pub fn text(&self) -> String {
+        let has_quads = self.has_derivatives && self.compute.is_some();
         let mut text =
             format!("{FRAME}\nvar<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {{}}\n");
         text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
         if self.budget.is_some() {
             let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
             text += include_str!("guard.wgsl");
-            let _ =
-                writeln!(text, "fn guard_check() {{ if discarded {{}} else if fuel < 0 {{ report(false); }} {cut} }}");
+            let _ = writeln!(
+                text,
+                "fn guard_check() {{ if discarded || !is_judged {{}} else if fuel < 0 {{ report(false); }} {cut} }}"
+            );
         }
-        if self.quads {
+        if has_quads {
             text += &quad_functions();
         }
         text += match self.pass.instrument {
@@ -65,9 +72,12 @@ impl Glue<'_> {
             "hs_color"
         };
         let is_kept = if self.pass.is_measured() { "true" } else { "!discarded" };
-        let quad_side = if self.quads { "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));" } else { "" };
-        // Pixels off the edge run only to complete a quad.
-        let reach = if self.quads { "(frame.size + 1u) & vec2u(~1u)" } else { "frame.size" };
+        // A quad operation is safe only if the whole workgroup comes to it, so then no pixel leaves early.
+        let start = if has_quads {
+            "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));"
+        } else {
+            "if any(at >= frame.size) { return; }"
+        };
         text + &format!(
             "@group(0) @binding({OUTPUT_BINDING}) var output: texture_storage_2d<{format}, write>;
             @compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
@@ -77,9 +87,8 @@ impl Glue<'_> {
                 let in_group = (bits & vec2u(1u)) | ((bits >> vec2u(1u)) & vec2u(2u)) | ((bits >> vec2u(2u)) & vec2u(4u));
                 var at = group.xy * {WORKGROUP_SIDE}u + in_group;
                 if frame.tiles.z > 1u {{ at += tile_corner(group.z); }}
-                if any(at >= ({reach})) {{ return; }}
+                {start}
                 let pixel = vec2f(at) + 0.5;
-                {quad_side}
                 {shade}
                 if {is_kept} && all(at < frame.size) {{ textureStore(output, at, {stored}); }}
             }}"
@@ -104,14 +113,12 @@ impl Glue<'_> {
             _ => "hs_main();",
         };
         let Some(budget) = self.budget else { return code + run };
-        // Once any pixel has failed the frame is lost, and the others do nothing.
-        code + &format!(
-            "if atomicLoad(&verdict) == 0u {{
-                fuel = {budget};
-                {run}
-                guard_check();
-            }}"
-        )
+        let spare = match (self.has_derivatives, self.driver_cuts_loops) {
+            (false, _) => -1,
+            (true, true) => budget.min(SPARE_ROUNDS).cast_signed(),
+            (true, false) => budget.cast_signed(),
+        };
+        code + &format!("guard_start(pixel, {budget}, {spare}); {run} guard_check();")
     }
 }
 

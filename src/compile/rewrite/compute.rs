@@ -25,12 +25,13 @@ pub struct Plan {
     functions: Vec<(Handle<Function>, Replacements)>,
     /// Where the pass first needs its neighbours' values.
     pub first_quad_use: Option<Span>,
+    /// A lookup that has no compute form.
+    pub first_offset_lookup: Option<Span>,
 }
 
 impl Plan {
-    /// Fails with the span of a lookup that has no compute form.
-    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Result<Self, Span> {
-        let mut plan = Self { functions: Vec::new(), first_quad_use: None };
+    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Self {
+        let mut plan = Self { functions: Vec::new(), first_quad_use: None, first_offset_lookup: None };
         for &handle in functions {
             let function = &module.functions[handle];
             let mut replacements = Vec::new();
@@ -39,7 +40,7 @@ impl Plan {
                 let Some(replacement) = replace(module, function, &info[handle], expression, pass) else { continue };
                 if matches!(replacement, Replacement::Call(..)) {
                     if matches!(expression, Expression::ImageSample { offset: Some(_), .. }) {
-                        return Err(span);
+                        plan.first_offset_lookup.get_or_insert(span);
                     }
                     plan.first_quad_use.get_or_insert(span);
                 }
@@ -47,7 +48,7 @@ impl Plan {
             }
             plan.functions.push((handle, replacements));
         }
-        Ok(plan)
+        plan
     }
 
     pub fn apply(self, linked: &mut Linked) {
@@ -72,7 +73,8 @@ impl Plan {
             ir::rewrite(&mut function.body, &mut |statement, span, block| match statement {
                 Statement::Emit(range) if range.clone().any(|at| calls.contains_key(&at)) => {
                     for at in range {
-                        block.push(calls.remove(&at).unwrap_or(Statement::Emit(Range::new_from_bounds(at, at))), span);
+                        let one = calls.remove(&at).unwrap_or(Statement::Emit(Range::new_from_bounds(at, at)));
+                        block.push(one, function.expressions.get_span(at));
                     }
                 }
                 other => block.push(other, span),

@@ -5,19 +5,26 @@ use naga::{Expression, Span, Statement};
 use crate::compile::glue::Linked;
 use crate::compile::ir::{self, Builder};
 
-/// `discard` becomes a note to the glue, and a return.
-pub fn turn_into_return(linked: &mut Linked) {
+/// `discard` becomes a note to the glue. The pixel then returns, unless its neighbours need it for their derivatives.
+pub fn replace(linked: &mut Linked, stays_as_helper: bool) {
     let discard = linked.helper("discard_pixel");
     for &handle in &linked.user_functions {
         let function = &mut linked.module.functions[handle];
         let result = function.result.as_ref().map(|result| result.ty);
+        let mut has_discard = false;
         ir::rewrite(&mut function.body, &mut |statement, span, block| {
             if !matches!(statement, Statement::Kill) {
                 return block.push(statement, span);
             }
+            has_discard = true;
             Builder(&mut function.expressions).call(block, discard, &[]);
-            let value = result.map(|ty| function.expressions.append(Expression::ZeroValue(ty), Span::UNDEFINED));
-            block.push(Statement::Return { value }, span);
+            if !stays_as_helper {
+                let value = result.map(|ty| function.expressions.append(Expression::ZeroValue(ty), Span::UNDEFINED));
+                block.push(Statement::Return { value }, span);
+            }
         });
+        if has_discard {
+            ir::ensure_return(function);
+        }
     }
 }

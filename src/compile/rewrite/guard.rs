@@ -1,9 +1,10 @@
 //! The loop guard. Loops that cannot be proved short spend from a budget, and all of them end when it is gone.
 
-use naga::{Block, Expression, Function, Handle, Literal, Module, Span, Statement};
+use naga::{Block, Function, Handle, Literal, Module, Span, Statement};
 
 use super::trip_count::Counter;
 use super::values::Values;
+use crate::compile::Options;
 use crate::compile::glue::Linked;
 use crate::compile::ir::{self, Builder, children, for_each_statement};
 
@@ -21,14 +22,16 @@ pub struct Plan {
 
 impl Plan {
     /// None if no loop needs a guard. `functions` has callees first and the entry last.
-    pub fn of(module: &Module, functions: &[Handle<Function>], budget: u32) -> Option<Self> {
+    pub fn of(module: &Module, functions: &[Handle<Function>], options: &Options) -> Option<Self> {
+        let budget = options.loop_budget;
         let values = Values::of(module, functions);
         let plan = |short: u64, short_with_exit: u64| {
             let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
             for &handle in functions {
                 let counter = Counter { values: &values, handle, function: &module.functions[handle] };
                 let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
-                let mut survey = Survey { counter, calls: &calls, limits, costs: Vec::new() };
+                let adds_branches = options.driver_cuts_loops;
+                let mut survey = Survey { counter, calls: &calls, limits, adds_branches, costs: Vec::new() };
                 let rounds = survey.block(&module.functions[handle].body, true);
                 costs.push((handle, survey.costs));
                 calls[handle.index()] = rounds;
@@ -85,12 +88,7 @@ impl Plan {
                 new.call(block, leave, &[fuel_before, index]);
             });
             // A loop that only `return` could leave now has another way out.
-            if let Some(result) = &function.result
-                && !matches!(function.body.last(), Some(Statement::Return { .. }))
-            {
-                let value = Some(function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED));
-                function.body.push(Statement::Return { value }, Span::UNDEFINED);
-            }
+            ir::ensure_return(function);
         }
         spans
     }
@@ -109,19 +107,21 @@ struct Survey<'a> {
     calls: &'a [u64],
     /// The most rounds of an untouched loop, without an early exit and with one.
     limits: [u64; 2],
+    /// Mesa's software driver runs neighbouring pixels together, and counts the rounds of every branch that any takes.
+    adds_branches: bool,
     costs: Vec<Option<u64>>,
 }
 
 impl Survey<'_> {
     /// The most rounds that `block` can run without paying for them itself.
     fn block(&mut self, block: &Block, runs_once: bool) -> u64 {
-        let mut total = 0u64;
+        let (mut total, adds_branches) = (0u64, self.adds_branches);
         for (index, statement) in block.iter().enumerate() {
             let is_loop = matches!(statement, Statement::Loop { .. });
             let inner = children(statement).into_iter().map(|child| self.block(child, runs_once && !is_loop));
             total = total.saturating_add(match statement {
                 Statement::Call { function, .. } => self.calls[function.index()],
-                Statement::If { .. } => inner.max().unwrap_or(0),
+                Statement::If { .. } if !adds_branches => inner.max().unwrap_or(0),
                 Statement::Loop { body, .. } => {
                     let round = inner.fold(1, u64::saturating_add);
                     let limit = self.limits[usize::from(exits(body) > 1)];

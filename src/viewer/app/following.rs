@@ -8,6 +8,9 @@ use crate::viewer::painter::Query;
 /// Thumbnails cost a draw and a copy each, and need not move at the picture's rate.
 const THUMBNAIL_PERIOD: Duration = Duration::from_millis(150);
 
+/// A parameter that has not moved for this long is compiled in, so that the picture is the one that `render` draws.
+const REST: Duration = Duration::from_millis(250);
+
 /// The last reading that was asked of the painter.
 #[derive(Default)]
 pub struct Reading {
@@ -20,26 +23,48 @@ pub struct Reading {
 impl App {
     /// Returns when to be called again.
     pub(super) fn follow_studio(&mut self, now: Instant) -> Option<Instant> {
-        self.studio.notice.take().into_iter().for_each(|notice| self.overlay.notify(notice));
-        self.playback.follow(self.player.time(), !self.player.clock.is_paused(), self.player.clock.speed());
-        let scene = self.player.scene.as_ref()?;
-        let (dials, order) = (self.studio.dials(scene), self.studio.order());
-        let ordered = &self.loader.order;
-        let is_other_kind =
-            (&order.inspection, order.live_parameters) != (&ordered.inspection, ordered.live_parameters);
-        // A slider that compiles waits for each build, or a long drag would show nothing until it ends.
-        let has_old_values =
-            !self.is_building && order.settings != ordered.settings && self.studio.tuning.outdates(scene);
-        if is_other_kind || has_old_values {
-            self.build();
+        match self.studio.notice.take() {
+            Some(Ok(notice)) => self.overlay.notify(notice),
+            Some(Err(error)) => self.overlay.notify_of(&error),
+            None => {}
         }
-        if self.player.set_dials(dials) {
+        self.playback.follow(self.player.time(), !self.player.clock.is_paused(), self.player.clock.speed());
+        let next_build = self.follow_parameters(now);
+        next_build.into_iter().chain(self.read(now)).min()
+    }
+
+    /// Returns when the parameters will have come to rest.
+    pub(super) fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
+        let scene = self.scenes.built.as_ref()?;
+        let (dials, changes) = (self.studio.dials(scene), self.studio.tuning.changes_since(scene));
+        let wants_live = changes.contains(&true);
+        let is_other_scene = self.scenes.shows_live.replace(wants_live) != Some(wants_live);
+        if is_other_scene {
+            self.player.set_scene(scene.live_version().filter(|_| wants_live).unwrap_or_else(|| scene.clone()));
+        }
+        let has_moved = self.player.set_dials(dials);
+        if has_moved {
+            self.scenes.rests_at = Some(now + REST);
+        }
+        if has_moved || is_other_scene {
             self.player.tuned_scene().iter().for_each(|scene| self.playback.set_scene(scene));
         }
-        self.read(now)
+        self.scenes.rests_at.take_if(|at| *at <= now);
+
+        let (order, ordered) = (self.studio.order(), &self.loader.order);
+        let is_other_kind =
+            (&order.inspection, order.live_parameters) != (&ordered.inspection, ordered.live_parameters);
+        let needs_compile = changes.contains(&false) || wants_live && self.scenes.rests_at.is_none();
+        // A slider that compiles waits for each build, or a long drag would show nothing until it ends.
+        let is_free = self.scenes.building_since.is_none();
+        if is_other_kind || needs_compile && is_free && order.settings != ordered.settings {
+            self.build();
+        }
+        self.scenes.rests_at
     }
 
     fn read(&mut self, now: Instant) -> Option<Instant> {
+        self.player.scene.as_ref()?;
         let query = self.studio.query().filter(|query| self.reading.query.as_ref() != Some(query))?;
         if self.reading.is_in_flight {
             return None;

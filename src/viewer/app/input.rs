@@ -14,6 +14,9 @@ use crate::viewer::screen::window_level;
 
 impl App {
     pub fn on_window_event(&mut self, event: &WindowEvent) -> Result<()> {
+        if self.is_quitting {
+            return Ok(());
+        }
         let is_for_overlay = match event {
             WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ModifiersChanged(_) => true,
             WindowEvent::RedrawRequested | WindowEvent::DroppedFile(_) => false,
@@ -26,7 +29,7 @@ impl App {
         }
         match event {
             WindowEvent::RedrawRequested => self.redraw()?,
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_quitting = true,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quit(),
             WindowEvent::Resized(size) => {
                 self.window_size = (*size).into();
                 self.screen.window.request_redraw();
@@ -99,9 +102,9 @@ impl App {
         let window = &self.screen.window;
         window.request_redraw();
         match action {
-            Action::Screenshot => self.screenshots_wanted.push(false),
+            Action::Screenshot => self.captures.wanted.push(false),
             Action::LargeScreenshot => {
-                self.screenshots_wanted.push(true);
+                self.captures.wanted.push(true);
                 self.overlay.notify("drawing a large screenshot...");
             }
             Action::Record => self.toggle_recording(),
@@ -124,7 +127,7 @@ impl App {
             Action::PreviousScene => self.step_through_gallery(false),
             Action::NextScene => self.step_through_gallery(true),
             Action::Help => self.overlay.shows_help ^= true,
-            Action::Quit => self.is_quitting = true,
+            Action::Quit => self.quit(),
         }
     }
 
@@ -157,10 +160,10 @@ impl App {
             (self.options.shader, self.options.load.pick) = (shader.clone(), None);
             self.options.load.textures.clear();
         }
-        (self.is_switching, self.player.loop_range) = (true, None);
+        (self.scenes.is_switching, self.player.loop_range) = (true, None);
         self.studio.switch_shader(&self.loader.shader, &shader);
         let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
         self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
-        self.build();
+        self.reload();
     }
 }

@@ -1,5 +1,6 @@
 //! The state of the open window, and what each event does to it.
 
+mod building;
 mod captures;
 mod following;
 mod input;
@@ -10,13 +11,15 @@ use std::time::{Duration, Instant};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::ModifiersState;
 
+use self::building::Scenes;
+use self::captures::Captures;
 use self::following::Reading;
 use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
-use super::loader::{Built, Loader};
+use super::loader::Loader;
 use super::mouse::Fit;
 use super::overlay::Overlay;
-use super::painter::{Kind, Painted, Painter, Recording};
+use super::painter::{Kind, Painted, Painter, Shown};
 use super::player::{Need, Player};
 use super::screen::Screen;
 use super::studio::Studio;
@@ -24,18 +27,24 @@ use super::timings::Timings;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result, printable};
 use crate::playback::Playback;
-use crate::terminal;
+use crate::{Gpu, terminal};
 
 /// How often to ask whether the window is minimised, where no event says so.
 const VISIBILITY_PERIOD: Duration = Duration::from_millis(500);
 
 pub struct App {
-    pub is_quitting: bool,
+    /// The window is gone, and only screenshots that were asked for are still drawn.
+    is_quitting: bool,
     options: Options,
     mailbox: Mailbox,
     faults: Faults,
     recovery: Recovery,
+    /// Where shaders are drawn, which may not be the screen's device.
+    gpu: Gpu,
     loader: Loader,
+    scenes: Scenes,
+    shown: Option<Shown>,
+    captures: Captures,
     player: Player,
     painter: Painter,
     playback: Playback,
@@ -55,15 +64,6 @@ pub struct App {
     minimised: (bool, Instant),
     /// A picture is waiting to be shown. The next frame starts after that, so vsync sets the pace.
     awaits_showing: bool,
-    /// The next scene is another shader, which starts from time 0.
-    is_switching: bool,
-    is_building: bool,
-    /// For each, whether it is a large one.
-    screenshots_wanted: Vec<bool>,
-    /// The canvas of the recording in progress.
-    recording: Option<[u32; 2]>,
-    /// A recording that starts with the next frame.
-    starting_recording: Option<Recording>,
 }
 
 impl App {
@@ -78,17 +78,18 @@ impl App {
         if screen.gpu.is_software() {
             terminal::notice(format!("note: drawing on the CPU with {}, which is slow", screen.gpu.name()));
         }
-        let (mut loader, studio) = (Loader::new(&options, mailbox.clone()), Studio::new(&options));
-        loader.build(&screen.gpu, studio.order(), None);
+        let gpu = screen.gpu_for_shaders()?;
         let on_fault = mailbox.clone();
         let playback = Playback::new(move |fault| on_fault.post(Event::SoundFailed(fault)));
         playback.set_muted(options.mute);
         let mut overlay = Overlay::default();
         overlay.greet();
-        Ok(Self {
+        let mut app = Self {
             is_quitting: false,
             player: Player::new(&options),
-            painter: Painter::start(&screen.gpu, &screen.gate, &options, mailbox.clone()),
+            painter: Painter::start(&gpu, &screen.gpu, options.fps, mailbox.clone()),
+            loader: Loader::new(&options, mailbox.clone()),
+            studio: Studio::new(&options),
             window_size: screen.size(),
             title: String::new(),
             cursor: [0.0; 2],
@@ -96,106 +97,83 @@ impl App {
             is_occluded: false,
             minimised: (false, Instant::now()),
             awaits_showing: false,
-            is_switching: false,
-            is_building: true,
             room: screen.size(),
-            screenshots_wanted: Vec::new(),
-            recording: None,
-            starting_recording: None,
+            scenes: Scenes::default(),
+            shown: None,
+            captures: Captures::default(),
             reading: Reading::default(),
             timings: options.timings.then(Timings::default),
             playback,
-            studio,
+            gpu,
             faults: Faults::default(),
             recovery: Recovery::default(),
             mailbox,
             options,
-            loader,
             overlay,
             screen,
-        })
+        };
+        app.build();
+        Ok(app)
     }
 
-    /// Finishes the screenshots that were asked for, and the recording.
-    pub fn close(mut self) {
+    fn quit(&mut self) {
+        self.is_quitting = true;
         self.screen.window.set_visible(false);
         self.playback.set_muted(true);
-        if !self.screenshots_wanted.is_empty() {
-            if self.player.in_flight().is_some() {
-                self.painter.abandon();
-                self.player.finish(Ok(None));
-            }
-            self.request_frame();
-        }
+        self.stop_recording();
+        self.painter.abandon();
+    }
+
+    pub fn has_quit(&self) -> bool {
+        self.is_quitting && self.captures.wanted.is_empty() && self.captures.due.is_empty()
+    }
+
+    /// Waits for the captures and for nothing else. The process has to end after it, since threads may be left inside
+    /// the driver.
+    pub fn close(mut self) -> Result<()> {
+        self.quit();
+        self.capture_now();
         self.timings.iter_mut().for_each(Timings::summarise);
-        self.painter.stop();
+        let captures = std::mem::take(&mut self.captures);
+        // To drop a device or the playback is to wait for it.
+        std::mem::forget(self);
+        captures.finish()
     }
 
     fn canvas(&self) -> [u32; 2] {
-        self.recording.or(self.options.size).unwrap_or(self.window_size)
+        self.captures.recording.or(self.options.size).unwrap_or(self.window_size)
     }
 
     pub fn on_event(&mut self, event: Event) {
         match event {
             Event::FilesChanged(seen) => {
                 self.timings.iter_mut().for_each(|timings| timings.start_reload(seen));
-                self.build();
+                self.reload();
             }
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
-            Event::Built { .. } => {}
-            Event::Painted(outcome) => self.on_painted(outcome),
+            Event::Painted { device, outcome } if device == self.gpu.device => self.on_painted(*outcome),
+            Event::Built { .. } | Event::Painted { .. } => {}
             Event::Read(readings) => {
                 self.reading.is_in_flight = false;
                 readings.into_iter().for_each(|readings| self.studio.take_readings(self.screen.context(), *readings));
             }
             Event::Saved(outcome) => self.on_saved(outcome),
-            Event::Recorded(outcome) => {
-                if outcome.is_err() {
-                    self.stop_recording();
-                }
-                self.on_saved(outcome);
-            }
+            Event::Recorded { recorder, outcome } => self.on_recorded(&recorder, outcome),
             Event::SoundFailed(error) => self.faults.raise(Stage::Sounding, error),
-            Event::Interrupted => self.is_quitting = true,
+            Event::Interrupted => self.quit(),
         }
         self.screen.window.request_redraw();
     }
 
-    fn build(&mut self) {
-        self.is_building = true;
-        self.loader.build(&self.screen.gpu, self.studio.order(), self.player.scene.as_ref());
-    }
-
-    fn on_built(&mut self, outcome: Result<Built>) {
-        self.is_building = false;
-        let Built { scene, trouble } = match outcome {
-            _ if self.screen.gpu.is_lost() => return,
-            Ok(built) => built,
-            Err(error) => return self.faults.raise(Stage::Building, error),
-        };
-        self.timings.iter_mut().for_each(|timings| timings.end_reload(&scene));
-        self.faults.warn_of(scene.project());
-        self.faults.clear(Stage::Building, &self.loader.shader);
-        self.faults.clear(Stage::Sounding, &self.loader.shader);
-        self.studio.tuning.adopt(scene.project());
-        self.studio.trouble = trouble;
-        self.painter.abandon();
-        self.player.set_dials(self.studio.dials(&scene));
-        self.player.set_scene(scene);
-        self.player.tuned_scene().iter().for_each(|scene| self.playback.set_scene(scene));
-        if std::mem::take(&mut self.is_switching) {
-            self.player.restart();
-        }
-    }
-
     fn on_painted(&mut self, outcome: Result<Option<Painted>>) {
-        let is_current = !self.player.has_new_scene() && !self.screen.gpu.is_lost();
+        let is_current = !self.player.has_new_scene() && !self.is_lost();
         self.player.finish(outcome.as_ref().map(Option::as_ref).map_err(drop));
         match outcome {
             Ok(Some(painted)) => {
                 self.studio.take_note_of(&painted);
-                if let Some(picture) = painted.picture {
-                    self.screen.set_picture(picture);
+                if let Some(shown) = painted.shown {
+                    self.screen.set_picture(shown.picture.clone());
+                    self.shown = Some(shown);
                     (self.awaits_showing, self.reading.query) = (true, None);
                 }
                 self.faults.clear(Stage::Drawing, &self.loader.shader);
@@ -203,10 +181,11 @@ impl App {
             Err(error) if is_current => self.faults.raise(Stage::Drawing, error),
             Ok(None) | Err(_) => {}
         }
+        self.capture_shown();
     }
 
     fn redraw(&mut self) -> Result<()> {
-        (self.overlay.status, self.overlay.is_recording) = (self.status(), self.recording.is_some());
+        (self.overlay.status, self.overlay.is_recording) = (self.status(), self.captures.recording.is_some());
         if self.minimised.0 {
             self.minimised = (self.screen.window.is_minimized() == Some(true), Instant::now());
         }
@@ -230,7 +209,9 @@ impl App {
 
     fn status(&self) -> String {
         let Player { scene, scale, .. } = &self.player;
-        if !self.screen.has_picture() && self.faults.error().is_none() {
+        if let Some((what, waited)) = self.delay() {
+            return format!("{what}, {} s so far; a new save takes over", waited.as_secs());
+        } else if !self.screen.has_picture() && self.faults.error().is_none() {
             return if scene.is_none() { "compiling..." } else { "drawing..." }.into();
         }
         let caption = scene.as_ref().and_then(|scene| self.studio.caption(scene));
@@ -244,9 +225,13 @@ impl App {
         let now = Instant::now();
         self.update_title();
         // The frame in flight reports first, so that nothing of the old device arrives afterwards.
-        if self.screen.gpu.is_lost() && self.player.in_flight().is_none() {
+        if self.is_lost() && self.player.in_flight().is_none() {
+            self.capture_now();
             return self.recover(now);
+        } else if self.is_stalled() {
+            self.capture_now();
         }
+        self.follow_compiles(now);
         if self.screen.redraw_at.take_if(|at| *at <= now).is_some() {
             self.screen.window.request_redraw();
         }
@@ -260,31 +245,37 @@ impl App {
             if self.player.in_flight() == Some(Kind::Again) && matches!(need, Some(Need::NewFrame | Need::Replay)) {
                 self.painter.abandon();
             }
+        } else if !self.captures.wanted.is_empty() {
+            self.request_frame();
         } else if self.is_hidden() {
             self.player.meter.rest();
             wake = (self.minimised.0 && need.is_some()).then_some(self.minimised.1 + 2 * VISIBILITY_PERIOD);
-        } else if !self.screenshots_wanted.is_empty()
-            || (need.is_some() && !self.awaits_showing && self.player.due() <= now)
-        {
+        } else if need.is_some() && !self.awaits_showing && self.player.due() <= now {
             self.request_frame();
         } else if need.is_some() && !self.awaits_showing {
             wake = Some(self.player.due());
         }
-        wake.into_iter().chain(self.screen.redraw_at).chain(next_reading).min()
+        let next_look = self.next_look_at_compiles(now);
+        [wake, self.screen.redraw_at, next_reading, next_look].into_iter().flatten().min()
     }
 
     fn is_hidden(&self) -> bool {
-        self.is_occluded || self.minimised.0 || self.window_size.contains(&0)
+        self.is_quitting || self.is_occluded || self.minimised.0 || self.window_size.contains(&0)
     }
 
     fn request_frame(&mut self) {
-        if let Some(recording) = self.starting_recording.take() {
-            self.painter.record(Some(recording));
+        let is_for_screenshot = !self.captures.wanted.is_empty();
+        let Some(request) = self.player.request(self.canvas(), is_for_screenshot) else { return self.capture_now() };
+        self.scenes.is_first_frame = request.scene.is_some();
+        if self.scenes.is_first_frame && self.scenes.building_since.is_none() {
+            self.scenes.is_outdated = false;
         }
-        if let Some(request) = self.player.request(self.canvas(), !self.screenshots_wanted.is_empty()) {
-            self.painter.draw(request);
+        let recorder = if request.is_played { self.lend_recorder() } else { Default::default() };
+        self.painter.draw(request, recorder);
+        if is_for_screenshot {
+            self.painter.insist();
+            self.captures.due.append(&mut self.captures.wanted);
         }
-        self.take_screenshots();
     }
 
     fn update_title(&mut self) {
@@ -298,10 +289,14 @@ impl App {
             None => "… fps".into(),
         };
         let error = if self.faults.error().is_some() { " - error" } else { "" };
-        let recording = if self.recording.is_some() { " - recording" } else { "" };
+        let recording = if self.captures.recording.is_some() { " - recording" } else { "" };
+        let compiling = self.delay().map(|(what, _)| format!(" - {what}")).unwrap_or_default();
         let percent = self.player.scale * 100.0;
         let reduced = if percent < 100.0 { format!(" at {percent:.0}%") } else { String::new() };
-        let title = format!("{} - {width}x{height}{reduced} - {state}{recording}{error} - halfshade", printable(&name));
+        let title = format!(
+            "{} - {width}x{height}{reduced} - {state}{compiling}{recording}{error} - halfshade",
+            printable(&name)
+        );
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;

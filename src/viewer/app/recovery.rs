@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::App;
 use crate::diagnostic::{Diagnostic, Error};
-use crate::terminal;
 use crate::viewer::faults::Stage;
 use crate::viewer::painter::Painter;
+use crate::{Gpu, terminal};
 
 /// A driver that is restarting offers no adapter for a while.
 const RETRY: Duration = Duration::from_secs(1);
@@ -20,21 +20,31 @@ pub struct Recovery {
 }
 
 impl App {
+    pub(super) fn is_lost(&self) -> bool {
+        self.gpu.is_lost() || self.screen.gpu.is_lost()
+    }
+
+    /// Starts a painter on another device. The old one is not waited for.
+    pub(super) fn draw_on(&mut self, gpu: Gpu) {
+        self.painter = Painter::start(&gpu, &self.screen.gpu, self.options.fps, self.mailbox.clone());
+        (self.gpu, self.reading) = (gpu, Default::default());
+    }
     /// Opens the GPU anew and builds the shader on it. Returns when to try again, if that failed.
     pub(super) fn recover(&mut self, now: Instant) -> Option<Instant> {
         if self.recovery.retry_at.is_some_and(|at| now < at) {
             return self.recovery.retry_at;
         }
-        self.loader.cancel();
-        self.player.drop_scene();
+        self.drop_scenes();
         self.stop_recording();
-        if let Err(error) = self.screen.reopen(&self.options) {
-            self.faults.raise(Stage::Building, error);
-            self.recovery.retry_at = Some(now + RETRY);
-            return self.recovery.retry_at;
+        self.shown = None;
+        match self.screen.reopen(&self.options).and_then(|()| self.screen.gpu_for_shaders()) {
+            Ok(gpu) => self.draw_on(gpu),
+            Err(error) => {
+                self.faults.raise(Stage::Building, error);
+                self.recovery.retry_at = Some(now + RETRY);
+                return self.recovery.retry_at;
+            }
         }
-        let painter = Painter::start(&self.screen.gpu, &self.screen.gate, &self.options, self.mailbox.clone());
-        std::mem::replace(&mut self.painter, painter).stop();
         if self.recovery.recovered_at.replace(now).is_some_and(|last| now - last < RELAPSE) {
             let error = Diagnostic::error("the GPU was reset again, perhaps by this shader")
                 .hint("save the file, or restart it, to try once more");
@@ -88,7 +98,7 @@ mod tests {
                 self.until(|app| app.player.in_flight().is_none());
                 self.until(|app| app.player.in_flight().is_some() && app.faults.error().is_none());
             }
-            self.until(|app| !app.screen.gpu.is_lost())
+            self.until(|app| !app.is_lost())
         }
     }
 
@@ -137,9 +147,9 @@ mod tests {
         app.screen.gpu.device.destroy();
         driver.until(|app| app.faults.error().is_some_and(|error| error.to_string().contains("reset again")));
         std::fs::write(&shader, format!("{SHADER}\n")).unwrap();
-        driver.until_frames_are_shown().screenshots_wanted.push(false);
+        driver.until_frames_are_shown().captures.wanted.push(false);
 
-        driver.1.app.take().unwrap().close();
+        driver.1.app.take().unwrap().close().unwrap();
         let shot = std::fs::read_dir(folder.path().join("shots")).unwrap().next().unwrap().unwrap().path();
         assert!(image::open(shot).unwrap().into_rgb8().pixels().all(|pixel| pixel.0 == [0, 255, 0]));
     }

@@ -1,15 +1,16 @@
 //! Draws the window's frames, at the size that holds the rate, and keeps a copy of the last good one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
+use super::pulse::Pulse;
 use super::recorder::Recorder;
 use super::resolution::Governor;
 use super::{Kind, Painted, Query, Readings, Request};
 use crate::diagnostic::{Error, Result};
 use crate::render::Progress;
-use crate::viewer::gate::Gate;
-use crate::{Frame, Gpu, Renderer, Scene};
+use crate::{Frame, Gpu, Picture, Pixels, Renderer, Scene};
 
 /// The longest that the window's own drawing waits behind a slow shader's.
 const SLICE: Duration = Duration::from_millis(40);
@@ -17,9 +18,9 @@ const SLICE: Duration = Duration::from_millis(40);
 const PATIENCE: Duration = Duration::from_millis(700);
 
 pub struct Easel {
-    pub gpu: Gpu,
-    pub shown: Option<Shown>,
-    gate: Gate,
+    pub pulse: Arc<Pulse>,
+    screen: Gpu,
+    shown: Option<Shown>,
     /// A scene that the renderer has yet to take.
     scene: Option<Scene>,
     renderer: Option<Renderer>,
@@ -27,7 +28,10 @@ pub struct Easel {
 }
 
 /// A copy of the last good frame. The canvas itself may hold half of the next.
+#[derive(Clone)]
 pub struct Shown {
+    /// The screen's device, which `picture` is on.
+    pub gpu: Gpu,
     pub picture: wgpu::Texture,
     pub scene: Scene,
     pub frame: Frame,
@@ -35,16 +39,16 @@ pub struct Shown {
 }
 
 impl Easel {
-    pub fn new(gpu: &Gpu, gate: &Gate, fps: f64) -> Self {
+    pub fn new(screen: &Gpu, pulse: Arc<Pulse>, fps: f64) -> Self {
         let governor = Governor::new(fps);
-        Self { gpu: gpu.clone(), gate: gate.clone(), scene: None, renderer: None, governor, shown: None }
+        Self { screen: screen.clone(), pulse, scene: None, renderer: None, governor, shown: None }
     }
 
     pub fn draw(
         &mut self,
         request: Request,
         abandon: &AtomicBool,
-        recorder: Option<&mut Recorder>,
+        recorder: &Weak<Mutex<Recorder>>,
     ) -> Result<Option<Painted>> {
         let Request { scene, frame, mut dials, size, sharp, kind, .. } = request;
         self.scene = scene.or(self.scene.take());
@@ -67,7 +71,7 @@ impl Easel {
         match kind {
             Kind::Next => {}
             Kind::Again => renderer.take_back_frame(),
-            Kind::Replay { lead_up, .. } => draw_lead_up(renderer, &frame, lead_up, &self.gate)?,
+            Kind::Replay { lead_up, .. } => draw_lead_up(renderer, &frame, lead_up, &self.pulse)?,
         }
         renderer.take_pass_times();
 
@@ -76,8 +80,8 @@ impl Easel {
         // What a lead-up has done to the buffers cannot be taken back.
         let may_abandon = !matches!(kind, Kind::Replay { lead_up: 1.., .. });
         let go_on = || {
-            self.gate.pass();
-            !(may_abandon && abandon.load(Ordering::Relaxed) || is_late())
+            self.pulse.beat();
+            !(may_abandon && abandon.load(Ordering::Relaxed) || is_late() || self.pulse.is_dismissed())
         };
         if renderer.draw_while(&frame, &go_on)? == Progress::Abandoned {
             if is_late() {
@@ -86,15 +90,21 @@ impl Easel {
             return Ok(None);
         }
         renderer.finish()?;
+        self.pulse.rest();
+        if self.pulse.is_dismissed() {
+            return Ok(None);
+        }
         let (cost, pass_times) = (renderer.frame_cost(), renderer.take_pass_times());
         cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
         if matches!(kind, Kind::Replay { is_last: false, .. }) {
-            return Ok(Some(Painted { picture: None, scale, cost, pass_times }));
+            return Ok(Some(Painted { shown: None, scale, cost, pass_times }));
         }
-        recorder.map(|recorder| recorder.take(renderer, &frame)).transpose()?;
-        let picture = copy(&self.gpu, renderer.canvas(), self.shown.as_ref().map(|shown| &shown.picture))?;
-        self.shown = Some(Shown { picture: picture.clone(), scene: renderer.scene().clone(), frame, scale });
-        Ok(Some(Painted { picture: Some(picture), scale, cost, pass_times }))
+        if let Some(recorder) = recorder.upgrade() {
+            recorder.lock().unwrap_or_else(PoisonError::into_inner).take(renderer, &frame)?;
+        }
+        let picture = copy(renderer, &self.screen, self.shown.as_ref().map(|shown| &shown.picture))?;
+        self.shown = Some(Shown { gpu: self.screen.clone(), picture, scene: renderer.scene().clone(), frame, scale });
+        Ok(Some(Painted { shown: self.shown.clone(), scale, cost, pass_times }))
     }
 
     pub fn read(&mut self, query: &Query) -> Result<Readings> {
@@ -104,10 +114,10 @@ impl Easel {
     }
 }
 
-fn draw_lead_up(renderer: &mut Renderer, frame: &Frame, count: u32, gate: &Gate) -> Result<()> {
+fn draw_lead_up(renderer: &mut Renderer, frame: &Frame, count: u32, pulse: &Pulse) -> Result<()> {
     for before in (1..=count).rev() {
         let time = (frame.time - f64::from(before) / f64::from(frame.rate)).max(0.0);
-        gate.pass();
+        pulse.beat();
         renderer.draw(&Frame { number: frame.number - before, time, ..frame.clone() })?;
     }
     renderer.finish()
@@ -119,8 +129,9 @@ fn shrunk(frame: Frame, scale: f32) -> Frame {
     Frame { mouse: frame.mouse.map(shrink), pointer: frame.pointer.map(shrink), ..frame }
 }
 
-/// Copies into `spare` if that has the right size, and into a new texture otherwise.
-fn copy(gpu: &Gpu, canvas: &wgpu::Texture, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
+/// Copies the canvas to `gpu`: into `spare` if that has the right size, and into a new texture otherwise.
+fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
+    let canvas = renderer.canvas().clone();
     let create = || {
         gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shown"),
@@ -136,7 +147,16 @@ fn copy(gpu: &Gpu, canvas: &wgpu::Texture, spare: Option<&wgpu::Texture>) -> Res
     let picture =
         spare.filter(|spare| spare.size() == canvas.size()).cloned().map_or_else(|| gpu.catching(create), Ok)?;
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    encoder.copy_texture_to_texture(canvas.as_image_copy(), picture.as_image_copy(), canvas.size());
-    gpu.queue.submit([encoder.finish()]);
+    if renderer.scene().gpu.device == gpu.device {
+        encoder.copy_texture_to_texture(canvas.as_image_copy(), picture.as_image_copy(), canvas.size());
+    } else {
+        let Picture { size: [width, _], pixels: Pixels::Bytes(bytes) } = renderer.picture()? else {
+            return Err(Error::new("the window cannot show a picture of floats"));
+        };
+        let bottom_first: Vec<_> = bytes.chunks(4 * width as usize).rev().collect();
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
+        gpu.queue.write_texture(picture.as_image_copy(), &bottom_first.concat(), layout, canvas.size());
+    }
+    gpu.submit([encoder.finish()]);
     Ok(picture)
 }

@@ -2,29 +2,28 @@
 
 mod easel;
 mod names;
+mod pulse;
 mod readings;
 mod recorder;
 mod resolution;
 mod screenshot;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::{self, JoinHandle};
-use std::time::Duration;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
 
 use self::easel::Easel;
+pub use self::easel::Shown;
+use self::pulse::Pulse;
 pub use self::readings::{Query, Readings};
-use self::recorder::Recorder;
-pub use self::recorder::{Recording, RecordingFormat};
+pub use self::recorder::{Recorder, Recording, RecordingFormat};
 pub use self::screenshot::Screenshot;
-use super::gate::Gate;
-use super::{Event, Mailbox, Options};
+use super::{Event, Mailbox};
 use crate::diagnostic::{Error, Result};
 use crate::render::Dials;
-use crate::{Frame, Gpu, Scene, terminal};
+use crate::{Frame, Gpu, Scene};
 
 pub struct Request {
     /// The scene to change to first.
@@ -51,7 +50,7 @@ pub enum Kind {
 
 pub struct Painted {
     /// None if the frame is not to be shown.
-    pub picture: Option<wgpu::Texture>,
+    pub shown: Option<Shown>,
     /// The picture's share of the canvas's width.
     pub scale: f64,
     /// From the first submission to the end of the last.
@@ -60,30 +59,32 @@ pub struct Painted {
 }
 
 enum Command {
-    Draw(Box<Request>, Arc<AtomicBool>),
+    Draw { request: Box<Request>, abandon: Arc<AtomicBool>, recorder: Weak<Mutex<Recorder>> },
     Read(Query),
-    Screenshot(Screenshot),
-    /// None ends the recording.
-    Record(Option<Recording>),
 }
 
+/// Dropping it does not wait for its thread, which ends once the driver lets it.
 pub struct Painter {
     commands: Sender<Command>,
     abandon: Arc<AtomicBool>,
-    thread: JoinHandle<()>,
+    pulse: Arc<Pulse>,
 }
 
 impl Painter {
-    pub fn start(gpu: &Gpu, gate: &Gate, options: &Options, mailbox: Mailbox) -> Self {
-        let (commands, queue) = mpsc::channel();
-        let (easel, shots) = (Easel::new(gpu, gate, options.fps), options.shots.clone());
-        Self { commands, abandon: Arc::default(), thread: thread::spawn(move || serve(easel, queue, &shots, &mailbox)) }
+    /// It draws on `gpu`, and hands over pictures that are on `screen`.
+    pub fn start(gpu: &Gpu, screen: &Gpu, fps: f64, mailbox: Mailbox) -> Self {
+        let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
+        let (easel, device) = (Easel::new(screen, Arc::clone(&pulse), fps), gpu.device.clone());
+        std::thread::spawn(move || serve(easel, &device, queue, &mailbox));
+        Self { commands, abandon: Arc::default(), pulse }
     }
 
     /// Ends in [`Event::Painted`], with None if the frame was abandoned.
-    pub fn draw(&mut self, request: Request) {
+    pub fn draw(&mut self, request: Request, recorder: Weak<Mutex<Recorder>>) {
         self.abandon = Arc::default();
-        let _ = self.commands.send(Command::Draw(Box::new(request), Arc::clone(&self.abandon)));
+        self.pulse.beat();
+        let abandon = Arc::clone(&self.abandon);
+        let _ = self.commands.send(Command::Draw { request: Box::new(request), abandon, recorder });
     }
 
     /// Ends in [`Event::Read`].
@@ -91,15 +92,9 @@ impl Painter {
         let _ = self.commands.send(Command::Read(query));
     }
 
-    /// Saves the picture of the last request, and ends in [`Event::Saved`]. That frame can no longer be abandoned.
-    pub fn screenshot(&mut self, screenshot: Screenshot) {
+    /// The frame in progress can no longer be abandoned.
+    pub fn insist(&mut self) {
         self.abandon = Arc::default();
-        let _ = self.commands.send(Command::Screenshot(screenshot));
-    }
-
-    /// Starts a recording, which ends in [`Event::Recorded`], or with None finishes it.
-    pub fn record(&self, recording: Option<Recording>) {
-        let _ = self.commands.send(Command::Record(recording));
     }
 
     /// Gives up the frame in progress, if it is slow enough to be drawn in parts.
@@ -107,46 +102,32 @@ impl Painter {
         self.abandon.store(true, Ordering::Relaxed);
     }
 
-    /// Waits for the screenshots that were asked for, and finishes the recording.
-    pub fn stop(self) {
-        self.abandon();
-        drop(self.commands);
-        let _ = self.thread.join();
+    /// When the frame in progress last got on.
+    pub fn waiting_since(&self) -> Option<Instant> {
+        self.pulse.last_beat()
     }
 }
 
-fn serve(mut easel: Easel, queue: Receiver<Command>, shots: &std::path::Path, mailbox: &Mailbox) {
-    // The scope ends only when every capture is written.
-    thread::scope(|writers| {
-        let mut recorder: Option<Recorder> = None;
-        for command in queue {
-            match command {
-                Command::Draw(request, abandon) => {
-                    let recorder = recorder.as_mut().filter(|_| request.is_played);
-                    mailbox.post(Event::Painted(surviving(|| easel.draw(*request, &abandon, recorder))));
-                }
-                Command::Read(query) => mailbox.post(Event::Read(surviving(|| easel.read(&query)).ok().map(Box::new))),
-                Command::Screenshot(screenshot) => {
-                    let write = surviving(|| screenshot.prepare(&easel, shots));
-                    writers.spawn(|| mailbox.post(Event::Saved(announced(write.and_then(surviving)))));
-                }
-                Command::Record(None) => recorder = None,
-                Command::Record(Some(recording)) => {
-                    let (new, write) = Recorder::start(recording, shots);
-                    writers.spawn(|| mailbox.post(Event::Recorded(announced(surviving(write)))));
-                    recorder = Some(new);
-                }
+impl Drop for Painter {
+    fn drop(&mut self) {
+        self.pulse.dismiss();
+    }
+}
+
+fn serve(mut easel: Easel, device: &wgpu::Device, queue: Receiver<Command>, mailbox: &Mailbox) {
+    for command in queue {
+        mailbox.post(match command {
+            Command::Draw { request, abandon, recorder } => {
+                let outcome = Box::new(surviving(|| easel.draw(*request, &abandon, &recorder)));
+                easel.pulse.rest();
+                Event::Painted { device: device.clone(), outcome }
             }
-        }
-    });
+            Command::Read(query) => Event::Read(surviving(|| easel.read(&query)).ok().map(Box::new)),
+        });
+    }
 }
 
 /// wgpu panics if the device is lost while it is being waited for, and the window must still get its answer.
-fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn surviving<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("the GPU stopped answering")))
-}
-
-/// Printed here and not by the event thread, which may have ended.
-fn announced(saved: Result<PathBuf>) -> Result<PathBuf> {
-    saved.inspect(|path| terminal::written(path)).inspect_err(|error| terminal::notice(error))
 }

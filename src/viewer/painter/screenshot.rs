@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::easel::{Easel, Shown};
+use super::easel::Shown;
 use super::names::Names;
-use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::export::image::Encoding;
 use crate::export::still::Still;
 use crate::export::{Moment, write_png};
@@ -24,8 +24,8 @@ type Work = Box<dyn FnOnce() -> Result<PathBuf> + Send>;
 
 impl Screenshot {
     /// Takes what it needs of the shown frame, and returns the rest of the work for another thread.
-    pub(super) fn prepare(self, easel: &Easel, folder: &Path) -> Result<Work> {
-        let shown = easel.shown.as_ref().ok_or_else(|| Error::new("there is no picture to save yet"))?;
+    /// It waits for nothing.
+    pub fn prepare(self, shown: &Shown, folder: &Path) -> Result<Work> {
         let moment = Moment {
             shader: shown.scene.project().name().to_owned(),
             frame: shown.frame.clone(),
@@ -35,12 +35,14 @@ impl Screenshot {
         if self.is_large {
             return draw_large(shown, moment, folder);
         }
-        let mut encoder = easel.gpu.device.create_command_encoder(&Default::default());
-        let readback = ReadbackPool::new(1).copy(&easel.gpu, &mut encoder, &shown.picture)?;
-        easel.gpu.wait(easel.gpu.queue.submit([encoder.finish()]))?;
+        let gpu = shown.gpu.clone();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let readback = ReadbackPool::new(1).copy(&gpu, &mut encoder, &shown.picture);
+        let submission = gpu.submit([encoder.finish()]);
         let names = Names::new(folder, &moment.shader, moment.frame.time, "", "png");
         Ok(Box::new(move || {
-            let (picture, mut output) = (readback.into_picture()?, names.create()?);
+            gpu.wait(submission)?;
+            let (picture, mut output) = (readback?.into_picture()?, names.create()?);
             output.write(|file| write_png(&picture, Some(&moment), file))?;
             output.keep_as_new(names.all())
         }))
@@ -58,10 +60,10 @@ fn draw_large(Shown { scene, .. }: &Shown, moment: Moment, folder: &Path) -> Res
     let size = moment.size.map(|side| side * LARGE_SCALE);
     let (moment, exposure) = (moment.resized(size), Exposure { samples: LARGE_SAMPLES, ..Exposure::default() });
     exposure.check(scene)?.into_iter().for_each(terminal::notice);
-    let mut camera = Camera::new(scene.clone(), size, exposure)?;
+    let scene = scene.clone();
     let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
     Ok(Box::new(move || {
-        let mut output = names.create()?;
+        let (mut camera, mut output) = (Camera::new(scene, size, exposure)?, names.create()?);
         let still =
             Still { moment: &moment, play: &|_| moment.frame.clone(), encoding: Encoding::default(), tile: None };
         still.write(&mut camera, &mut output, &|_| ())?;

@@ -22,7 +22,7 @@ use super::loader::Order;
 use super::painter::{Painted, Query, Readings};
 use super::player::Player;
 use super::{Options, theme};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Error, Result};
 use crate::project::inspect::{Inspection, View};
 use crate::render::{Dials, Viewing};
 use crate::{Pixels, Scene};
@@ -57,7 +57,7 @@ pub struct Studio {
     /// Why the inspection that was asked for is not shown.
     pub trouble: Option<Error>,
     /// For the window to say.
-    pub notice: Option<String>,
+    pub notice: Option<Result<String>>,
     other_tunings: HashMap<PathBuf, Tuning>,
     tab: Tab,
     inspection: Inspection,

@@ -47,7 +47,7 @@ impl Studio {
             if press(copy, true, "Copy", "Copy these values as --set options") {
                 let pairs = self.tuning.pairs(project).into_iter();
                 let options = pairs.map(|(name, value)| format!("--set {name}={value}")).collect::<Vec<_>>().join(" ");
-                self.notice = Some(format!("copied {options}"));
+                self.notice = Some(Ok(format!("copied {options}")));
                 copy.ctx().copy_text(options);
             }
             if press(reset, is_tuned, "Reset", "Go back to the values in the source") {
@@ -55,8 +55,7 @@ impl Studio {
             }
             if press(write, is_tuned, "Write", "Write these values into the source") {
                 let written = self.tuning.write_into_source(project);
-                self.notice =
-                    Some(written.map_or_else(|error| error.to_string(), |files| format!("wrote {}", files.join(", "))));
+                self.notice = Some(written.map(|files| format!("wrote {}", files.join(", "))));
             }
         });
     }

@@ -51,9 +51,10 @@ impl Tuning {
         self.given.iter().cloned().chain(self.values.iter().map(setting)).collect()
     }
 
-    /// Whether `scene` has a value compiled in that has changed since.
-    pub fn outdates(&self, scene: &Scene) -> bool {
-        scene.project.parameters.iter().zip(&scene.live).any(|(one, is_live)| !is_live && *self.value(one) != one.value)
+    /// For each parameter that has changed since `scene` was built, whether it is live.
+    pub fn changes_since(&self, scene: &Scene) -> Vec<bool> {
+        let parameters = scene.project.parameters.iter().zip(&scene.live);
+        parameters.filter(|(one, _)| *self.value(one) != one.value).map(|(_, &is_live)| is_live).collect()
     }
 
     /// Each parameter's name and value, as `--set` takes them.

@@ -55,6 +55,28 @@ fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
     viewer.wait_until("the cause", || viewer.stderr().contains("cannot write"));
     std::fs::remove_file(folder.path("shots")).unwrap();
     assert_flat(&viewer.capture("F12").1, GREEN, "the screenshot");
+    viewer.press("ctrl+q");
+    viewer.wait_for_exit().failed(1, "a capture was not saved");
+}
+
+#[test]
+fn resizing_loses_no_capture() {
+    let folder = Folder::new();
+    let tune =
+        |pitch: u32| format!("vec2 mainSound(float time) {{ return vec2(sin({pitch}. * time)); }}\n{}", moving());
+    folder.write("a.glsl", tune(1));
+    let viewer = Viewer::small(&folder, "--shots shots --size 64x48");
+    viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
+    viewer.press("F9");
+    for round in 0..12 {
+        folder.write("a.glsl", tune(round));
+        let resizes: String =
+            (0..8).map(|step| format!("windowsize WINDOW {} 150 sleep 0.02 ", 200 + 9 * step)).collect();
+        viewer.xdotool(&format!("{resizes} key ctrl+shift+s F12 {resizes}"));
+    }
+    viewer.press("ctrl+q");
+    let run = viewer.wait_for_exit().succeeded();
+    assert_eq!((run.stdout.lines().count(), folder.list("shots").len()), (25, 25), "{}", run.stderr);
 }
 
 #[test]

@@ -99,3 +99,18 @@ fn the_viewers_own_keys_never_reach_the_shader() {
     viewer.press("ctrl+s ctrl+p ctrl+r ctrl+t F12 F1 Escape z");
     viewer.expect_numbers([0, 0, 0, 0, 0, 0, 0, 1]);
 }
+
+#[test]
+fn no_key_steps_a_paused_simulation_and_a_plain_one_still_shows() {
+    let folder = Folder::new();
+    let count = "O = vec4(texelFetch(iChannel0, ivec2(P), 0).x + 1., texelFetch(iChannel1, ivec2(65, 2), 0).x, 0, 0);";
+    let counts = showing(&["texelFetch(iChannel0, ivec2(0), 0).x", "texelFetch(iChannel0, ivec2(0), 0).y"]);
+    folder.write("count.glsl", format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n{}", glsl(count)));
+    folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{counts}"));
+    let viewer = Viewer::small(&folder, "--paused");
+    viewer.expect_numbers([1, 0]);
+    viewer.press("--delay 150 Escape alt ctrl+z shift super Tab a");
+    assert_eq!(viewer.wait_for_numbers(|[_, toggled]| toggled == 1), [1, 1]);
+    linger();
+    assert_eq!(viewer.numbers(), [1, 1]);
+}

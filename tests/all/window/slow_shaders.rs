@@ -54,3 +54,42 @@ fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
     viewer.wait_for_title("480x360 - paused");
     viewer.wait_for_pixels("a sharp picture", |pixels| has_disc(pixels) && center(pixels) == BLUE);
 }
+
+/// Small as text, and minutes of work for the software driver once every call is inlined.
+fn slow_to_compile() -> String {
+    let calls: String = (1..14).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
+    format!("float f0(float x) {{ return sin(x) + .1; }}\n{calls}{}", glsl("O = vec4(1, 0, f13(P.x) > 9., 1);"))
+}
+
+/// With the driver at work on `slow_to_compile`, and a green picture from before.
+fn stalled(folder: &Folder) -> Viewer<'_> {
+    folder.write("a.glsl", flat(GREEN));
+    let viewer = Viewer::open(folder, "a.glsl --size 640x360 --adapter llvmpipe");
+    viewer.wait_for_color(GREEN);
+    folder.write("a.glsl", slow_to_compile());
+    viewer.wait_for_title(" - waiting for the driver");
+    viewer
+}
+
+#[test]
+fn a_slow_compile_holds_up_neither_the_studio_nor_a_screenshot_nor_the_next_save() {
+    let folder = Folder::new();
+    let viewer = stalled(&folder);
+    assert_eq!(center(&viewer.capture("F12").1), GREEN);
+    viewer.press("F2");
+    viewer.wait_for_pixels("the studio", |pixels| pixels[(636, 200)].0 != GREEN && center(pixels) == GREEN);
+    folder.write("a.glsl", flat(BLUE));
+    assert!(
+        viewer.wait_for_pixels("another colour", |pixels| center(pixels) != GREEN).pixels().any(|one| one.0 == BLUE)
+    );
+}
+
+#[test]
+fn a_slow_compile_does_not_hold_up_quitting() {
+    for quit in [|viewer: &Viewer| viewer.press("ctrl+q"), |viewer: &Viewer| viewer.signal("TERM")] {
+        let folder = Folder::new();
+        let viewer = stalled(&folder);
+        quit(&viewer);
+        viewer.wait_for_exit().succeeded();
+    }
+}

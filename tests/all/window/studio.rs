@@ -224,3 +224,20 @@ fn values_wait_for_their_shader_while_the_gallery_is_shown() {
     viewer.press("ctrl+Left");
     viewer.wait_for_color([0, 255, 255]);
 }
+
+#[test]
+fn a_parameter_at_rest_draws_what_render_draws() {
+    let folder = Folder::new();
+    // Undefined for a negative base, and yet a driver that knows the exponent multiplies.
+    folder.write(
+        "a.glsl",
+        "#define E 2. // [0, 4]\n".to_owned() + &glsl("O = vec4(0, pow(-.8 - step(9e9, P.x), E), 1, 1);"),
+    );
+    let rendered = |options: &str| folder.render(&format!("a.glsl {options}"))[(0, 0)].0;
+    let viewer = open(&folder, "");
+    viewer.wait_for_picture(rendered(""));
+    viewer.drag(FIRST_SLIDER);
+    viewer.wait_for_picture(rendered("--set E=4"));
+    viewer.click(RESET);
+    viewer.wait_for_picture(rendered(""));
+}

@@ -2,6 +2,7 @@
 
 mod infinity;
 mod instructions;
+mod long_lists;
 mod math;
 mod operands;
 mod samplers;
@@ -25,7 +26,7 @@ pub struct Cleaned {
 }
 
 pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
-    let mut module = rspirv::dr::load_words(words).map_err(|cause| cause.to_string())?;
+    let mut module = long_lists::load(words)?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
         instructions: std::mem::take(&mut module.types_global_values),
@@ -33,6 +34,7 @@ pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
     module.execution_modes.clear();
     operands::read_late(&mut module, globals.bound);
     let tables = tables::move_to_buffer(&mut module, &mut globals);
+    long_lists::remove(&module, &mut globals)?;
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
     math::spell_out(&mut module, &mut globals);

@@ -1,0 +1,81 @@
+//! Joins a pass's validated module to the glue, and carries out the rewrites.
+
+use naga::valid::ModuleInfo;
+use naga::{Function, Handle, Module, Span};
+
+use super::glue::{self, Glue, Linked};
+use super::interface::TargetFormat;
+use super::rewrite::{compute, discard, guard, instruments};
+use super::{Options, Usage, uniformity};
+use crate::diagnostic::{Error, Result};
+use crate::project::Pass;
+use crate::project::inspect::Instrument;
+
+pub struct Linker<'a> {
+    pub pass: &'a Pass,
+    pub options: &'a Options,
+    pub main: Handle<Function>,
+    pub info: ModuleInfo,
+    /// Those that `main` reaches, callees first.
+    pub functions: Vec<Handle<Function>>,
+    pub usage: Usage,
+}
+
+pub struct Finished {
+    pub linked: Linked,
+    /// None if the pass needs no guard.
+    pub guarded_loops: Option<Vec<Span>>,
+}
+
+/// Why a pass cannot be a compute shader.
+pub struct Obstacle {
+    pub span: Span,
+    pub cause: &'static str,
+}
+
+impl Linker<'_> {
+    pub fn link_as_compute(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
+        let plan = compute::Plan::of(&module, &self.info, &self.functions, self.pass);
+        if let Some(span) = plan.first_offset_lookup {
+            return Ok(Err(Obstacle { span, cause: "it looks up a mipmapped channel with an offset" }));
+        } else if let Some(span) = plan.first_quad_use.filter(|_| !self.options.has_quads) {
+            return Ok(Err(Obstacle { span, cause: "it needs derivatives, and this GPU has no quad operations" }));
+        }
+        let finished = self.link(module, true)?;
+        let Linked { module, user_functions, .. } = &finished.linked;
+        let is_users = |function| user_functions.first().is_some_and(|&first| function >= first);
+        let proof = plan.first_quad_use.map_or(Ok(()), |_| uniformity::prove(module, is_users));
+        let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
+        Ok(proof.map(|()| finished).map_err(|span| Obstacle { span, cause }))
+    }
+    pub fn link(&self, module: Module, as_compute: bool) -> Result<Finished> {
+        let Self { pass, options, .. } = *self;
+        let guard = guard::Plan::of(&module, &self.functions, options);
+        let compute = compute::Plan::of(&module, &self.info, &self.functions, pass);
+        let has_derivatives = compute.first_quad_use.is_some();
+        let glue = Glue {
+            pass,
+            variables: &self.usage.variables,
+            budget: guard.is_some().then_some(options.loop_budget),
+            driver_cuts_loops: options.driver_cuts_loops,
+            compute: as_compute.then_some(TargetFormat::of(pass, options.float_image)),
+            has_derivatives,
+        };
+        let glue = naga::front::wgsl::parse_str(&glue.text())
+            .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
+        let mut linked = glue::link(module, self.main, glue);
+        match pass.instrument {
+            Some(Instrument::Cost) => instruments::count_rounds(&mut linked),
+            Some(Instrument::Probe(_)) => instruments::connect_probe(&mut linked),
+            _ => {}
+        }
+        let guarded_loops = guard.map(|plan| plan.apply(&mut linked));
+        if as_compute || pass.is_measured() {
+            discard::replace(&mut linked, as_compute && has_derivatives);
+        }
+        if as_compute {
+            compute.apply(&mut linked);
+        }
+        Ok(Finished { linked, guarded_loops })
+    }
+}

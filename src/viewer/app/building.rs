@@ -1,0 +1,124 @@
+//! Orders builds and takes their scenes in. A compile that is slow is named, and never holds up a newer save.
+
+use std::time::{Duration, Instant};
+
+use super::App;
+use crate::Scene;
+use crate::diagnostic::Result;
+use crate::viewer::faults::Stage;
+use crate::viewer::loader::Built;
+
+/// A wait shorter than this is not worth a word.
+const NOTICEABLE: Duration = Duration::from_millis(700);
+/// A newer save waits this long for the software driver, since leaving it behind empties the buffers.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Default)]
+pub struct Scenes {
+    /// The last good build, with the values of its parameters compiled in.
+    pub built: Option<Scene>,
+    /// Whether the player has its live version. None while it has neither.
+    pub shows_live: Option<bool>,
+    /// When a parameter that has moved will count as at rest.
+    pub rests_at: Option<Instant>,
+    pub building_since: Option<Instant>,
+    /// The next scene is another shader, which starts from time 0.
+    pub is_switching: bool,
+    /// The files have changed since the scene that the painter has was read from them.
+    pub is_outdated: bool,
+    /// The last frame that was asked for is the first of its scene.
+    pub is_first_frame: bool,
+}
+
+impl App {
+    /// Builds the shader from files that have changed.
+    pub(super) fn reload(&mut self) {
+        self.scenes.is_outdated = true;
+        self.build();
+    }
+
+    pub(super) fn build(&mut self) {
+        self.scenes.building_since = Some(Instant::now());
+        self.loader.build(&self.gpu, self.studio.order(), self.scenes.built.as_ref());
+    }
+
+    pub(super) fn on_built(&mut self, outcome: Result<Built>) {
+        self.scenes.building_since = None;
+        let Built { scene, trouble } = match outcome {
+            _ if self.is_lost() => return,
+            Ok(built) => built,
+            Err(error) => {
+                // With nothing newer to draw, a compile that the driver is in may as well end.
+                self.scenes.is_outdated &= self.player.has_new_scene();
+                return self.faults.raise(Stage::Building, error);
+            }
+        };
+        self.timings.iter_mut().for_each(|timings| timings.end_reload(&scene));
+        self.faults.warn_of(scene.project());
+        self.faults.clear(Stage::Building, &self.loader.shader);
+        self.faults.clear(Stage::Sounding, &self.loader.shader);
+        self.studio.tuning.adopt(scene.project());
+        self.studio.trouble = trouble;
+        self.painter.abandon();
+        (self.scenes.built, self.scenes.shows_live) = (Some(scene), None);
+        self.follow_parameters(Instant::now());
+        if std::mem::take(&mut self.scenes.is_switching) {
+            self.player.restart();
+        }
+    }
+
+    /// Lets go of every scene, since its device is given up.
+    pub(super) fn drop_scenes(&mut self) {
+        self.loader.cancel();
+        self.player.drop_scene();
+        (self.scenes.built, self.scenes.building_since) = (None, None);
+    }
+
+    /// Since when the painter has been held up. The software driver compiles in a shader's first draw.
+    fn stalled_since(&self) -> Option<Instant> {
+        self.painter.waiting_since().filter(|_| self.gpu.is_software())
+    }
+
+    /// Whether the frame in flight is not to be waited for.
+    pub(super) fn is_stalled(&self) -> bool {
+        let may_be_long = self.scenes.is_first_frame || self.is_quitting;
+        may_be_long && self.stalled_since().is_some_and(|since| since.elapsed() > NOTICEABLE)
+    }
+
+    /// What the window has been waiting for, for long enough to be told.
+    pub(super) fn delay(&self) -> Option<(&'static str, Duration)> {
+        let waits =
+            [("waiting for the driver to compile", self.stalled_since()), ("compiling", self.scenes.building_since)];
+        waits
+            .into_iter()
+            .filter_map(|(what, since)| Some((what, since?.elapsed())))
+            .find(|(_, waited)| *waited > NOTICEABLE)
+    }
+
+    pub(super) fn follow_compiles(&mut self, now: Instant) {
+        if self.scenes.is_outdated && self.stalled_since().is_some_and(|since| now > since + PATIENCE) {
+            self.leave_stalled_device();
+        }
+        if self.delay().is_some() && self.status() != self.overlay.status && !self.is_hidden() {
+            self.screen.redraw_at = self.screen.redraw_at.into_iter().chain([now + NOTICEABLE / 8]).min();
+        }
+    }
+
+    /// A compile that drags on sends no event.
+    pub(super) fn next_look_at_compiles(&self, now: Instant) -> Option<Instant> {
+        (self.scenes.building_since.is_some() || self.player.in_flight().is_some()).then_some(now + NOTICEABLE / 4)
+    }
+
+    /// A driver's compile cannot be stopped, and all work on its device queues behind it.
+    fn leave_stalled_device(&mut self) {
+        self.scenes.is_outdated = false;
+        match self.gpu.sibling() {
+            Ok(gpu) => {
+                self.drop_scenes();
+                self.draw_on(gpu);
+                self.build();
+            }
+            Err(error) => self.faults.raise(Stage::Drawing, error),
+        }
+    }
+}
