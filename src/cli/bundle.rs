@@ -36,10 +36,9 @@ impl Bundle {
             return Err(Error::file("write", &self.output, "it is part of the shader; choose another name").into());
         }
         project.check()?;
-        let (text, to_do) =
-            if format == "json" { (bundle::json(&project)?, Vec::new()) } else { bundle::glsl(&project)? };
+        let (text, to_do) = if format == "json" { bundle::json(&project)? } else { bundle::glsl(&project)? };
         let mut output = Output::create(&self.output)?;
-        output.write(|file| file.write_all(text.as_bytes()))?;
+        output.write(|file| file.write_all(&text))?;
         output.replace()?;
         to_do.into_iter().for_each(terminal::notice);
         terminal::written(&self.output);

@@ -1,12 +1,12 @@
 //! Packs a project for shadertoy.com: includes are inlined, and directives become the JSON's own fields.
 
-use super::lexer::tokenize;
+use super::lexer::{Token, tokenize};
 use super::parameters::write_back::edits_for_the_site;
 use super::preprocess::is_declaration;
 use super::shadertoy::BUFFERS;
 use super::shadertoy::document::{Info, PassInput, PassOutput, RenderPass, Sampler, Shader};
-use super::source::{FileId, Origin};
-use super::{Channel, Filter, Input, Language, Pass, Project, Role, Sampling, Still, Wrap};
+use super::source::{FileId, Origin, Place};
+use super::{Channel, Filter, Input, Language, Pass, Project, Role, Sampling, Still, Wrap, encoding};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::media::Shape;
 
@@ -15,7 +15,8 @@ const SHOW_BUFFER: &str =
 const CUBE_ID: &str = "4dX3Rr";
 
 /// The code of a one-pass shader, to paste into the site's Image tab, and what is left to do there by hand.
-pub fn glsl(project: &Project) -> Result<(String, Vec<Diagnostic>)> {
+/// Comments keep their bytes, whatever their encoding.
+pub fn glsl(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     if project.passes.iter().any(|pass| pass.file != image.file) {
@@ -25,11 +26,11 @@ pub fn glsl(project: &Project) -> Result<(String, Vec<Diagnostic>)> {
     let to_do = channels.map(|(index, channel)| {
         Diagnostic::warning(format!("choose iChannel{index} on the site by hand")).at(channel.location.clone())
     });
-    Ok((image.roots.iter().map(|&file| inline(project, image, file, None)).collect(), to_do.collect()))
+    Ok((image.roots.iter().flat_map(|&file| inline(project, image, file, None)).collect(), to_do.collect()))
 }
 
-/// The whole shader in the form that the site exports.
-pub fn json(project: &Project) -> Result<String> {
+/// The whole shader in the form that the site exports, and a warning for each file whose comments JSON cannot hold.
+pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     let slots = Slots::of(project)?;
@@ -52,16 +53,23 @@ pub fn json(project: &Project) -> Result<String> {
         renderpass.push(RenderPass {
             inputs: inputs.collect::<Result<_>>()?,
             outputs: id.map(|id| PassOutput { id: id.into(), channel: 0 }).into_iter().collect(),
-            ..tab(kind, name, roots.map(|&file| inline(project, pass, file, common)).collect())
+            ..tab(kind, name, roots.flat_map(|&file| inline(project, pass, file, common)).collect())
         });
     }
     renderpass.extend(common.map(|file| tab("common", "Common", inline(project, image, file, None))));
     let info = Info { id: "-1".into(), name: project.name().into(), ..Info::default() };
     let shader = Shader { ver: Some("0.1".into()), info, renderpass };
-    serde_json::to_string_pretty(&shader).map(|text| text + "\n").map_err(|cause| Error::new(cause.to_string()))
+    let text = serde_json::to_string_pretty(&shader).map_err(|cause| Error::new(cause.to_string()))? + "\n";
+    let garbled = project.sources.iter().filter_map(|(file, _)| project.sources.first_undecoded(file)).map(|place| {
+        Diagnostic::warning("this file's comments are not UTF-8, so JSON cannot hold them")
+            .hint("save the file as UTF-8, and bundle it again")
+            .at(project.sources.locate(place))
+    });
+    Ok((text.into_bytes(), garbled.collect()))
 }
 
-fn tab(kind: &str, name: &str, code: String) -> RenderPass {
+fn tab(kind: &str, name: &str, code: Vec<u8>) -> RenderPass {
+    let (code, _) = encoding::decode(&code);
     let (inputs, outputs) = (Vec::new(), Vec::new());
     RenderPass { kind: kind.into(), name: name.into(), description: "".into(), code, inputs, outputs }
 }
@@ -92,9 +100,10 @@ fn common_file(project: &Project) -> Option<FileId> {
             return Some(common);
         }
         let include = pass.includes.first()?;
-        let before = strip_directives(&project.sources[pass.file].text[..include.line.start as usize], pass.file);
+        let before = &project.sources[pass.file].text[..include.line.start as usize];
+        let before = tokenize(before, Language::Glsl, pass.file);
         let user_file = include.file.filter(|&file| matches!(project.sources[file].origin, Origin::Disk(_)));
-        user_file.filter(|_| tokenize(&before, Language::Glsl, pass.file).is_empty())
+        user_file.filter(|_| lines(&before).all(is_refused_by_the_site))
     };
     let first = opening(&project.passes[0]).filter(|_| project.passes.len() > 1)?;
     let text = |pass: &Pass| inline(project, pass, first, None);
@@ -106,41 +115,51 @@ fn common_file(project: &Project) -> Option<FileId> {
 }
 
 /// A file's text with its live includes, other than `leave_out`, in place of their lines.
-fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId>) -> String {
+fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId>) -> Vec<u8> {
     if is_generated(project, pass) {
         return SHOW_BUFFER.into();
     }
     let text = &project.sources[file].text;
-    let mut edits = edits_for_the_site(&project.parameters).unwrap_or_default();
-    edits.retain(|(place, _)| place.file == file);
+    let values = edits_for_the_site(&project.parameters).unwrap_or_default();
+    let mut edits: Vec<(Place, Vec<u8>)> =
+        values.into_iter().filter(|(place, _)| place.file == file).map(|(place, new)| (place, new.into())).collect();
     edits.extend(pass.includes.iter().filter(|include| include.line.file == file).map(|include| {
         let included = include.file.filter(|&included| Some(included) != leave_out);
         (include.line, included.map(|included| inline(project, pass, included, leave_out)).unwrap_or_default())
     }));
+    edits.extend(refused_lines(text, file).into_iter().map(|line| (line, Vec::new())));
     edits.sort_by_key(|(place, _)| place.start);
-    let (mut inlined, mut copied) = (String::new(), 0);
-    for (place, new) in edits {
-        inlined.extend([&text[copied..place.start as usize], &new]);
-        copied = place.end as usize;
-    }
-    strip_directives(&(inlined + &text[copied..]), file).trim_end().to_owned() + "\n"
-}
 
-/// Removes the lines that the site would refuse.
-fn strip_directives(text: &str, file: FileId) -> String {
-    let mut stripped = text.to_owned();
-    let tokens = tokenize(text, Language::Glsl, file);
-    for line in tokens.chunk_by(|_, next| !next.starts_line).rev() {
-        if let [hash, name, .., last] = line
-            && hash.is("#")
-            && (is_declaration(name) || name.is("version"))
-        {
-            let rest = &text[last.place.end as usize..];
-            let line_end = ["\r\n", "\n"].iter().find(|end| rest.starts_with(**end)).map_or(0, |end| end.len());
-            stripped.replace_range(hash.place.start as usize..last.place.end as usize + line_end, "");
+    let mut inlined = Vec::new();
+    let mut copied = 0;
+    for (place, new) in edits {
+        // A live `#iUniform` line has been replaced by a constant already.
+        if place.start >= copied {
+            inlined.extend(project.sources.bytes(Place { file, start: copied, end: place.start }));
+            inlined.extend(new);
+            copied = place.end;
         }
     }
-    stripped
+    inlined.extend(project.sources.bytes(Place { file, start: copied, end: text.len() as u32 }));
+    [inlined.trim_ascii_end(), b"\n"].concat()
+}
+
+fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    tokens.chunk_by(|_, next| !next.starts_line)
+}
+
+fn is_refused_by_the_site(line: &[Token]) -> bool {
+    matches!(line, [hash, name, ..] if hash.is("#") && (is_declaration(name) || name.is("version")))
+}
+
+/// The lines that the site would refuse, each with its line end unless a comment comes first.
+fn refused_lines(text: &str, file: FileId) -> Vec<Place> {
+    let whole = |line: &[Token]| {
+        let end = line[line.len() - 1].place.end;
+        let line_end = ["\r\n", "\n"].into_iter().find(|line_end| text[end as usize..].starts_with(line_end));
+        Place { end: end + line_end.map_or(0, str::len) as u32, ..line[0].place }
+    };
+    lines(&tokenize(text, Language::Glsl, file)).filter(|line| is_refused_by_the_site(line)).map(whole).collect()
 }
 
 /// Which of the site's four buffers each target becomes.

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::builtin;
+use super::encoding::{self, Undecoded};
 use super::parameters::Parameters;
 use super::source::{FileId, Origin, Place, Sources};
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -78,19 +79,20 @@ impl Files {
         if let Some(&file) = self.opened.get(&identity) {
             return Ok(file);
         }
-        let text = match &origin {
-            Origin::Disk(path) => decode(&read(path, limits::SOURCE_BYTES)?, path)?,
+        let (text, undecoded) = match &origin {
+            Origin::Disk(path) => decode_text(&read(path, limits::SOURCE_BYTES)?, path)?,
             Origin::BuiltIn(path) => {
                 if let Some(working_copy) = builtin::working_copy() {
                     self.depend_on(&working_copy.join(path));
                 }
-                builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?
+                let text = builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?;
+                (text, Undecoded::default())
             }
             Origin::Tab { .. } | Origin::Memory(_) | Origin::Generated => {
                 return Err(Error::new("this text is not a file"));
             }
         };
-        let file = self.sources.add(origin, text);
+        let file = self.sources.add_decoded(origin, text, undecoded);
         self.opened.insert(identity, file);
         Ok(file)
     }
@@ -135,9 +137,13 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 
 /// UTF-8, or what a byte order mark says. Other encodings differ only in comments, which may be garbled.
 pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    decode_text(bytes, path).map(|(text, _)| text)
+}
+
+fn decode_text(bytes: &[u8], path: &Path) -> Result<(String, Undecoded)> {
+    let (text, undecoded) = encoding::decode(bytes);
     if text.contains('\0') {
         return Err(Error::file("read", path, "it is a binary file, not text; name a .glsl, .wgsl or .json file"));
     }
-    Ok(text.into_owned())
+    Ok((text, undecoded))
 }

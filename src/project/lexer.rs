@@ -132,8 +132,7 @@ impl Cursor<'_> {
 
     #[cold]
     fn peek_past_splices(&mut self) -> Option<char> {
-        // After an undecodable byte, a backslash is the second half of a GBK or Shift JIS character.
-        while self.splices && self.text[self.at..].starts_with('\\') && !self.text[..self.at].ends_with('\u{fffd}') {
+        while self.splices && self.text[self.at..].starts_with('\\') {
             match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {
                 Some(splice) => self.at += splice.len(),
                 None if self.at + 1 == self.text.len() => self.at += 1,

@@ -7,6 +7,7 @@ mod channel;
 mod dialects;
 mod directives;
 pub(crate) mod edits;
+mod encoding;
 pub(crate) mod files;
 pub(crate) mod inspect;
 pub(crate) mod lexer;

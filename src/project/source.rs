@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::encoding::Undecoded;
 use crate::diagnostic::{Diagnostic, Error, Location};
 
 /// An index into [`Sources`].
@@ -85,12 +86,31 @@ pub struct Source {
 
 /// Every text that a project was made from.
 #[derive(Clone, Debug, Default)]
-pub struct Sources(Vec<Source>);
+pub struct Sources {
+    texts: Vec<Source>,
+    /// For each text, what its file has that is not UTF-8.
+    undecoded: Vec<Undecoded>,
+}
 
 impl Sources {
     pub fn add(&mut self, origin: Origin, text: String) -> FileId {
-        self.0.push(Source { origin, text });
-        FileId(self.0.len() as u32 - 1)
+        self.add_decoded(origin, text, Undecoded::default())
+    }
+
+    pub(super) fn add_decoded(&mut self, origin: Origin, text: String, undecoded: Undecoded) -> FileId {
+        self.texts.push(Source { origin, text });
+        self.undecoded.push(undecoded);
+        FileId(self.texts.len() as u32 - 1)
+    }
+
+    /// The text at `place` in UTF-8, but with a comment in another encoding as its file has it.
+    pub fn bytes(&self, place: Place) -> Vec<u8> {
+        self.undecoded[place.file.0 as usize].restore(&self[place.file].text, place.range())
+    }
+
+    /// The first place where a file is not UTF-8.
+    pub fn first_undecoded(&self, file: FileId) -> Option<Place> {
+        self.undecoded[file.0 as usize].first().map(|range| Place { file, start: range.start, end: range.end })
     }
 
     /// The stand-in for the text of halfshade's own passes.
@@ -111,7 +131,7 @@ impl Sources {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &Source)> {
-        (0..).map(FileId).zip(&self.0)
+        (0..).map(FileId).zip(&self.texts)
     }
 
     pub fn locate(&self, place: Place) -> Location {
@@ -143,6 +163,6 @@ impl std::ops::Index<FileId> for Sources {
     type Output = Source;
 
     fn index(&self, file: FileId) -> &Source {
-        &self.0[file.0 as usize]
+        &self.texts[file.0 as usize]
     }
 }

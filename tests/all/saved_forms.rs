@@ -56,3 +56,70 @@ fn a_look_alike_character_is_named_at_its_column() {
         folder.run("check a.glsl").failed(1, &format!("a.glsl:2:15: error: `{character}` {cause}"));
     }
 }
+
+/// Comments whose last character ends in the byte of a backslash.
+fn comments_that_end_in_0x5c() -> Vec<Vec<u8>> {
+    let words = [
+        (encoding_rs::GBK, "作者 淺"),
+        (encoding_rs::BIG5, "成功"),
+        (encoding_rs::SHIFT_JIS, "色の表"),
+        // The half-width letter is one byte.
+        (encoding_rs::SHIFT_JIS, "ｱ表"),
+    ];
+    let mut comments: Vec<_> = words.iter().map(|(encoding, word)| encoding.encode(word).0.into_owned()).collect();
+    // In GBK too. The last lead byte is valid UTF-8 together with the one or two bytes before it.
+    comments.extend([b"\xba\xdc\x9c\\".to_vec(), b"\xb0\xa1 \xe4\xb8\xad\\".to_vec()]);
+    assert!(comments.iter().all(|comment| comment.ends_with(b"\\")));
+    comments
+}
+
+/// Green if the line after the comment counts, and otherwise white.
+fn after_comment(comment: &[u8], line_end: &str) -> Vec<u8> {
+    let before = "void mainImage(out vec4 O, vec2 P) { O = vec4(1); // ";
+    [before.as_bytes(), comment, line_end.as_bytes(), b"O.rb *= 0.;\n}\n"].concat()
+}
+
+#[test]
+fn half_a_character_is_no_line_continuation() {
+    for (comment, line_end) in comments_that_end_in_0x5c().iter().zip(["\n", "\r\n", "\r"].iter().cycle()) {
+        let folder = Folder::new();
+        folder.write("a.glsl", after_comment(comment, line_end));
+        assert_flat(&folder.render("a.glsl"), GREEN, &format!("{comment:x?}"));
+    }
+}
+
+#[test]
+fn a_true_backslash_continues_a_comment_in_any_encoding() {
+    for comment in ["中\\".as_bytes(), "\u{fffd}\\".as_bytes(), b"\xb0\xa1\\", b"caf\xe9 \\"] {
+        let folder = Folder::new();
+        folder.write("a.glsl", after_comment(comment, "\n"));
+        assert_flat(&folder.render("a.glsl"), [255; 3], &format!("{comment:x?}"));
+    }
+}
+
+#[test]
+fn a_bundled_glsl_file_keeps_the_bytes_of_its_comments() {
+    let credits = comments_that_end_in_0x5c().into_iter().map(|comment| [b"// ", &comment[..], b"\n"].concat());
+    let credits = [credits.collect::<Vec<_>>().concat(), b"/* Ren\xe9 \xf0\x9f \xef\xbf\xbd */\n".to_vec()].concat();
+    let file = |head: &str, tail: &str| [&credits, head.as_bytes(), &credits, tail.as_bytes()].concat();
+    let (part, entry) = (file("#define ONE 1.\n", ""), glsl("O.g = G * ONE;"));
+    let folder = Folder::new();
+    folder.write("part.glsl", &part);
+    folder.write(
+        "a.glsl",
+        file("#StrictCompatibility\n#define G 0. // [0, 1]\n", &format!("#include \"part.glsl\"\n{entry}")),
+    );
+    folder.run("bundle a.glsl --set G=1 -o site.glsl").succeeded();
+    let expected = [file("#define G 1.0 // [0, 1]\n", ""), part, format!("\n{entry}").into()].concat();
+    assert_eq!(std::fs::read(folder.path("site.glsl")).unwrap(), expected);
+    assert_flat(&folder.render("site.glsl"), GREEN, "the bundle");
+}
+
+#[test]
+fn bundled_json_says_that_it_loses_such_comments_and_loses_no_code() {
+    let folder = Folder::new();
+    folder.write("a.glsl", after_comment(b"\xba\xdc\x9c\\", "\n"));
+    let run = folder.run("bundle a.glsl -o site.json").succeeded();
+    assert!(run.stderr.contains("a.glsl:1:54: warning: this file's comments are not UTF-8"), "{}", run.stderr);
+    assert_flat(&folder.render("site.json"), GREEN, "the bundle");
+}
