@@ -42,17 +42,18 @@ impl Loading {
             pick: self.pick.clone(),
             settings: self.settings.clone(),
             textures: self.textures.clone(),
+            keeps_alpha: false,
         })
     }
 
     /// Also prints the project's warnings.
     pub fn load(&self, shader: &Path) -> Result<Project> {
-        self.load_with(shader, &[])
+        self.load_with(shader, &[], false)
     }
 
     /// The user's own settings override `earlier`.
-    pub fn load_with(&self, shader: &Path, earlier: &[Setting]) -> Result<Project> {
-        let options = LoadOptions { settings: [earlier, &self.settings].concat(), ..self.options()? };
+    pub fn load_with(&self, shader: &Path, earlier: &[Setting], keeps_alpha: bool) -> Result<Project> {
+        let options = LoadOptions { settings: [earlier, &self.settings].concat(), keeps_alpha, ..self.options()? };
         Project::load(shader, &options).inspect(|project| project.warnings().into_iter().for_each(terminal::notice))
     }
 }

@@ -1,5 +1,6 @@
 //! Packs a project for shadertoy.com: includes are inlined, and directives become the JSON's own fields.
 
+use super::dialects::vscode;
 use super::lexer::{Token, tokenize};
 use super::parameters::write_back::edits_for_the_site;
 use super::preprocess::is_declaration;
@@ -99,7 +100,7 @@ fn common_file(project: &Project) -> Option<FileId> {
         if let [common, _] = pass.roots[..] {
             return Some(common);
         }
-        let include = pass.includes.first()?;
+        let include = pass.includes.first().filter(|_| !pass.needs_vscode_macro)?;
         let before = &project.sources[pass.file].text[..include.line.start as usize];
         let before = tokenize(before, Language::Glsl, pass.file);
         let user_file = include.file.filter(|&file| matches!(project.sources[file].origin, Origin::Disk(_)));
@@ -131,6 +132,9 @@ fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId
     edits.sort_by_key(|(place, _)| place.start);
 
     let mut inlined = Vec::new();
+    if pass.needs_vscode_macro && file == pass.file {
+        inlined.extend(format!("#define {}\n", vscode::DEFINITION).bytes());
+    }
     let mut copied = 0;
     for (place, new) in edits {
         // A live `#iUniform` line has been replaced by a constant already.

@@ -1,11 +1,14 @@
 //! Reads the lines of a pass that declare its channels, its other passes and its parameters.
 
+use std::path::Path;
+
 use super::channel::{Filter, Sampling, Wrap};
 use super::lexer::{Kind, Token};
 use super::source::{Place, Sources};
 use crate::diagnostic::{Result, unknown};
 use crate::limits;
-use crate::media::Shape;
+use crate::media::stock::Kind as MediaKind;
+use crate::media::{self, Shape};
 
 use Filter::{Linear, Nearest};
 
@@ -29,12 +32,22 @@ pub struct Quoted {
     pub place: Place,
 }
 
+impl Quoted {
+    /// The text without its scheme. The VS Code extension has had several for a local file.
+    pub fn path(&self) -> &str {
+        let schemes = ["file://", "buf://", "tex://", "glsl://"];
+        schemes.iter().find_map(|scheme| self.text.strip_prefix(scheme)).unwrap_or(&self.text)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct ChannelDirective {
     pub source: Quoted,
     pub sampling: Sampling,
     pub shape: Option<Shape>,
     pub flip: Option<bool>,
+    /// It stands for a `--texture`.
+    pub is_from_option: bool,
 }
 
 /// `#iPass "file"`, or `#iPass "file" into "other"` to draw over the buffer of another pass.
@@ -52,8 +65,6 @@ pub struct Directives {
     pub uniforms: Vec<Vec<Token>>,
     pub keyboard: Option<Place>,
     pub first_person: Option<Place>,
-    /// `mainImage` is the entry point even if there is a `main`.
-    pub is_strict: bool,
 }
 
 impl Directives {
@@ -67,7 +78,8 @@ impl Directives {
                 "iUniform" => directives.uniforms.push(line.clone()),
                 "iKeyboard" => directives.keyboard = Some(line[0].place),
                 "iFirstPersonControls" => directives.first_person = Some(line[0].place),
-                "StrictCompatibility" => directives.is_strict = true,
+                // It has decided the entry point already.
+                "StrictCompatibility" => {}
                 _ => directives.read(line, sources)?,
             }
         }
@@ -78,7 +90,7 @@ impl Directives {
         let Some((name, rest)) = line.split_first() else { return Ok(()) };
         let fail = |message: String| sources.error(name.place, message);
         let quoted = |token: &Token| match token.kind {
-            Kind::Quoted => Ok(Quoted { text: token.text.trim_matches('"').to_owned(), place: token.place }),
+            Kind::Quoted => Ok(Quoted { text: token.text[1..token.text.len() - 1].to_owned(), place: token.place }),
             _ => Err(sources.error(token.place, format!("#{} needs its value in double quotes", name.text))),
         };
         if name.is("iPass") {
@@ -120,7 +132,21 @@ impl Directives {
 
 impl ChannelDirective {
     pub fn new(source: Quoted) -> Self {
-        Self { source, sampling: Sampling::plain(Linear, Wrap::Repeat), shape: None, flip: None }
+        Self { source, sampling: Sampling::plain(Linear, Wrap::Repeat), shape: None, flip: None, is_from_option: false }
+    }
+
+    /// What its source holds, if that is a file.
+    pub fn kind(&self) -> MediaKind {
+        match self.shape {
+            Some(Shape::Cube) => MediaKind::Cubemap,
+            Some(Shape::Volume) => MediaKind::Volume,
+            None if self.source.text.contains("{}") => MediaKind::Cubemap,
+            _ => media::kind_of(Path::new(&self.source.text)),
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        !matches!(self.kind(), MediaKind::Cubemap | MediaKind::Volume)
     }
 
     fn set(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {

@@ -17,7 +17,7 @@ pub enum Kind {
     Word,
     Number,
     Punctuation,
-    /// `"text"`, quotes included. Only directives take these.
+    /// `"text"` or, in a directive, `'text'`, quotes included. Only directives take these.
     Quoted,
     /// A character that the language has no use for.
     Stray,
@@ -62,7 +62,7 @@ pub fn generate(text: &str, language: Language, place: Place) -> Vec<Token> {
 }
 
 pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
-    let mut cursor = Cursor { text, at: 0, splices: language == Language::Glsl, language };
+    let mut cursor = Cursor { text, at: 0, in_directive: false, language };
     let mut tokens = Vec::new();
     let (mut after_space, mut starts_line) = (true, true);
     let mut spelling = String::new();
@@ -71,7 +71,7 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
         spelling.clear();
         let kind = if matches!(first, '\n' | '\r') {
             cursor.next();
-            cursor.splices = language == Language::Glsl;
+            cursor.in_directive = false;
             starts_line = true;
             None
         } else if is_space(first) {
@@ -83,8 +83,7 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
         } else if first == '/' && cursor.eat("/*") {
             (!cursor.skip_block_comment()).then_some(Kind::OpenComment)
         } else {
-            // WGSL has no line continuation, but our directives have it in both languages.
-            cursor.splices |= starts_line && first == '#';
+            cursor.in_directive |= starts_line && first == '#';
             Some(cursor.token(first, &mut spelling))
         };
         if let Some(kind) = kind {
@@ -116,8 +115,7 @@ fn is_space(character: char) -> bool {
 struct Cursor<'a> {
     text: &'a str,
     at: usize,
-    /// Whether a backslash at a line's end joins it to the next.
-    splices: bool,
+    in_directive: bool,
     language: Language,
 }
 
@@ -132,7 +130,9 @@ impl Cursor<'_> {
 
     #[cold]
     fn peek_past_splices(&mut self) -> Option<char> {
-        while self.splices && self.text[self.at..].starts_with('\\') {
+        // WGSL has no line continuation, but our directives have it in both languages.
+        let splices = self.language == Language::Glsl || self.in_directive;
+        while splices && self.text[self.at..].starts_with('\\') {
             match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {
                 Some(splice) => self.at += splice.len(),
                 None if self.at + 1 == self.text.len() => self.at += 1,
@@ -188,7 +188,7 @@ impl Cursor<'_> {
         } else if in_word(first) {
             spelling.extend(std::iter::from_fn(|| self.next_if(in_word)));
             Kind::Word
-        } else if first == '"' && self.quoted(spelling) {
+        } else if (first == '"' || first == '\'' && self.in_directive) && self.quoted(first, spelling) {
             Kind::Quoted
         } else if let Some(operator) =
             OPERATORS.iter().find(|op| op.starts_with(first) && (wgsl || **op != "->") && self.eat(op))
@@ -214,9 +214,9 @@ impl Cursor<'_> {
         }
     }
 
-    fn quoted(&mut self, spelling: &mut String) -> bool {
+    fn quoted(&mut self, quote: char, spelling: &mut String) -> bool {
         let rest = &self.text[self.at + 1..];
-        let Some(length) = rest.find(['"', '\n', '\r']).filter(|&end| rest[end..].starts_with('"')) else {
+        let Some(length) = rest.find([quote, '\n', '\r']).filter(|&end| rest[end..].starts_with(quote)) else {
             return false;
         };
         spelling.push_str(&self.text[self.at..self.at + length + 2]);

@@ -63,6 +63,8 @@ pub struct LoadOptions {
     pub settings: Vec<Setting>,
     /// Media files for `iChannel0` or `u_tex0` and the channels after it, where the shader names none.
     pub textures: Vec<PathBuf>,
+    /// The picture is to keep its alpha. Otherwise a shader for glslViewer or GLSL Sandbox is blended over black.
+    pub keeps_alpha: bool,
 }
 
 /// A shader as it was read: its passes, preprocessed, and their channels.

@@ -84,6 +84,14 @@ impl Outline {
     }
 }
 
+/// Whether the code has a function of this name, with a body.
+pub fn defines(tokens: &[Token], name: &str, language: Language) -> bool {
+    (1..tokens.len()).filter(|&at| tokens[at].is(name)).any(|at| match language {
+        Language::Glsl => tokens.get(skip(tokens, at + 1)).is_some_and(|next| next.is("{")),
+        Language::Wgsl => tokens[at - 1].is("fn"),
+    })
+}
+
 /// The position after the token at `at` or, if that opens a bracket, after its partner.
 pub fn skip(tokens: &[Token], at: usize) -> usize {
     let mut depth = 0;

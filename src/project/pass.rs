@@ -28,6 +28,8 @@ pub struct Pass {
     pub channels: [Option<Channel>; limits::CHANNELS],
     /// It was written for another viewer, and its text would not run on the site.
     pub is_adapted: bool,
+    /// Its text gives other code unless `SHADER_TOY` is defined.
+    pub needs_vscode_macro: bool,
     pub instrument: Option<Instrument>,
 }
 
@@ -70,6 +72,7 @@ impl Pass {
             includes: Vec::new(),
             channels: Default::default(),
             is_adapted: false,
+            needs_vscode_macro: false,
             instrument: None,
         }
     }
@@ -90,11 +93,7 @@ impl Pass {
 
     /// Whether the code has a function of this name, with a body.
     pub fn defines(&self, name: &str) -> bool {
-        let tokens = &self.tokens;
-        (1..tokens.len()).filter(|&at| tokens[at].is(name)).any(|at| match self.language {
-            Language::Glsl => tokens.get(outline::skip(tokens, at + 1)).is_some_and(|next| next.is("{")),
-            Language::Wgsl => tokens[at - 1].is("fn"),
-        })
+        outline::defines(&self.tokens, name, self.language)
     }
 
     /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.

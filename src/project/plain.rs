@@ -4,18 +4,18 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::channel::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
-use super::dialects::Adapter;
 use super::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
+use super::dialects::{self, Alpha, Dialect, Reader, VsCode};
 use super::directives::{ChannelDirective, Directives, Quoted};
 use super::files::Files;
 use super::lexer::{Token, generate};
-use super::preprocess::preprocess;
+use super::preprocess::Preprocessed;
 use super::source::{FileId, Origin, Place};
 use super::{Language, LoadOptions, Pass, Role, Size, mistaken, parameters, site_media};
 use crate::diagnostic::{Diagnostic, Error, Result, unknown};
 use crate::limits;
+use crate::media::Shape;
 use crate::media::stock::{self, Kind};
-use crate::media::{self, Shape};
 
 /// What `{}` stands for in a cubemap's file name, in the order +X, -X, +Y, -Y, +Z, -Z.
 const FACE_NAMES: [[&str; 6]; 4] = [
@@ -26,12 +26,25 @@ const FACE_NAMES: [[&str; 6]; 4] = [
 ];
 
 const SHOW_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
+const SHOW_BUFFER_OVER_BLACK: &str = "fn mainImage(pixel: vec2f) -> vec4f {
+    let color = saturate(textureLoad(iChannel0, vec2i(pixel), 0));
+    return vec4f(color.rgb * color.a, color.a);
+}";
 
 /// The passes that `entry` leads to, in drawing order.
 pub fn load(files: &mut Files, entry: FileId, options: &LoadOptions) -> Result<Vec<Pass>> {
-    let mut graph = Graph { files, options, entry, found: HashMap::new(), passes: Vec::new(), listed: Vec::new() };
+    let mut graph = Graph {
+        files,
+        options,
+        entry,
+        found: HashMap::new(),
+        passes: Vec::new(),
+        listed: Vec::new(),
+        vscode: VsCode::No,
+        image_alpha: Alpha::Ignored,
+    };
     graph.visit(entry)?;
-    graph.separate_feedback_from_image();
+    graph.finish_image();
     let Graph { mut passes, listed, .. } = graph;
     // Listed passes keep their order. The others come first, each after the passes that it reads.
     passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
@@ -46,6 +59,16 @@ struct Graph<'a> {
     found: HashMap<FileId, Option<Input>>,
     passes: Vec<Pass>,
     listed: Vec<FileId>,
+    /// What the entry shows of being for the VS Code extension holds for its other passes too.
+    vscode: VsCode,
+    image_alpha: Alpha,
+}
+
+/// A pass whose directives are still to be followed.
+struct Draft {
+    pass: Pass,
+    directives: Directives,
+    alpha: Alpha,
 }
 
 impl Graph<'_> {
@@ -55,12 +78,20 @@ impl Graph<'_> {
         } else if self.found.len() >= limits::PASSES {
             return Err(Error::new(format!("this is one pass more than the limit of {}", limits::PASSES)));
         }
-        let (mut pass, directives, tested) =
-            self.read(file, &[]).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
-        if file == self.entry && pass.is_adapted && !tested.is_empty() {
-            // Some branches are only met once the viewer's own macro is defined.
-            let more = self.read(file, &[glsl_viewer::VIEWER])?.2;
-            return self.visit_branches(&[tested, more].concat()).map(|()| None);
+        let inherited = self.vscode;
+        let recognised = self.reader(file).recognise(inherited);
+        let (dialect, code) = recognised.map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
+        if file == self.entry {
+            self.vscode = dialect.vscode;
+            if dialect.is_like_glsl_viewer() && code.tested.iter().any(glsl_viewer::selects_branch) {
+                return self.visit_branches(dialect, &code.tested).map(|()| None);
+            }
+        }
+        let draft = self.draft(file, dialect, code);
+        let Draft { mut pass, directives, alpha } =
+            draft.map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
+        if file == self.entry && !self.options.keeps_alpha {
+            self.image_alpha = alpha;
         }
         pass.role = self.role_of(&pass).map_err(|error| mistaken::explain(error, &self.files.sources, file))?;
         let output = match pass.role {
@@ -72,39 +103,54 @@ impl Graph<'_> {
         self.add(pass, &directives).map(|()| output)
     }
 
-    /// Also returns the macros that glslViewer would define, of those that the file asks about.
-    fn read(&mut self, file: FileId, defines: &[&str]) -> Result<(Pass, Directives, Vec<Token>)> {
+    fn reader(&mut self, file: FileId) -> Reader<'_> {
+        let language = self.language_of(file);
+        Reader { files: self.files, file, language, include_folders: &self.options.include_folders }
+    }
+
+    fn language_of(&self, file: FileId) -> Language {
+        Language::of(Path::new(&self.files.sources[file].origin.label()))
+    }
+
+    fn draft(&mut self, file: FileId, dialect: Dialect, code: Preprocessed) -> Result<Draft> {
         let target = self.files.sources[file].origin.label();
         let name = Path::new(target.trim_start_matches("gallery:"))
             .file_stem()
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let language = Language::of(Path::new(&target));
-        let mut code = preprocess(self.files, &[file], language, &self.options.include_folders, defines)?;
         let mut directives = Directives::parse(&code.directives, &self.files.sources)?;
-        let mut pass = Pass { target, ..Pass::new(name, Role::Image, language, vec![file]) };
-        (pass.tokens, pass.includes, pass.version) = (code.tokens, code.includes, code.version);
+        let mut pass = Pass {
+            target,
+            tokens: code.tokens,
+            includes: code.includes,
+            version: code.version,
+            needs_vscode_macro: dialect.needs_vscode_macro,
+            ..Pass::new(name, Role::Image, self.language_of(file), vec![file])
+        };
         if file == self.entry {
             self.add_given_textures(&mut directives)?;
         }
-        Adapter { files: self.files, pass: &mut pass, directives: &mut directives }.run()?;
+        let alpha = dialects::adapt(self.files, &mut pass, &mut directives, dialect)?;
         parameters::declare_in_code(self.files, &mut pass, &directives.uniforms)?;
-        code.tested.retain(glsl_viewer::selects_branch);
-        Ok((pass, directives, code.tested))
+        Ok(Draft { pass, directives, alpha })
     }
 
     fn add_given_textures(&self, directives: &mut Directives) -> Result<()> {
+        if let Some(extra) = self.options.textures.get(limits::CHANNELS) {
+            let cause = format!("it is one texture more than the limit of {} channels a pass", limits::CHANNELS);
+            return Err(Error::file("use", extra, cause));
+        }
         for (slot, path) in directives.channels.iter_mut().zip(&self.options.textures) {
             let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
             let source = Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) };
-            slot.get_or_insert(ChannelDirective::new(source));
+            slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
         }
         Ok(())
     }
 
     /// glslViewer compiles the entry once for each pass, with a macro that selects that pass's branch.
-    fn visit_branches(&mut self, tested: &[Token]) -> Result<()> {
+    fn visit_branches(&mut self, dialect: Dialect, tested: &[Token]) -> Result<()> {
         let file = self.entry;
         self.found.insert(file, None);
         let mut branches: Vec<_> =
@@ -115,12 +161,17 @@ impl Graph<'_> {
             branches.push((None, None));
         }
         if branches.len() > limits::PASSES {
-            return Err(Error::new(format!("this file has more passes than the limit of {}", limits::PASSES)));
+            let message = format!("this file has more passes than the limit of {}", limits::PASSES);
+            return Err(Error::new(message).or_at(self.files.sources.start_of(file)));
         }
         for (branch, buffer) in branches {
-            let defines: Vec<_> = [glsl_viewer::VIEWER].into_iter().chain(branch.as_deref()).collect();
-            let (mut pass, directives, _) = self.read(file, &defines)?;
+            let code = self.reader(file).read(dialect, branch.as_deref())?;
+            let Draft { mut pass, directives, alpha } = self.draft(file, dialect, code)?;
             pass.require_entry_point(Role::Image, &self.files.sources)?;
+            // It blends the main branch alone, be that the image or `u_scene`.
+            if branch.is_none() && alpha == Alpha::OverBlack && !self.options.keeps_alpha {
+                dialects::blend_over_black(&mut pass);
+            }
             if let Some(buffer) = buffer {
                 pass.size = glsl_viewer::buffer_size(&self.files.sources[file].text, &buffer).unwrap_or(Size::Canvas);
                 (pass.role, pass.name, pass.target) = (Role::Buffer, buffer.clone(), buffer);
@@ -172,19 +223,25 @@ impl Graph<'_> {
         }
     }
 
-    /// The image has 8 bits and no second texture. So an entry file that is read as a channel becomes a buffer,
-    /// which a pass of our own then shows.
-    fn separate_feedback_from_image(&mut self) {
+    fn finish_image(&mut self) {
         let Some(image) = self.passes.last() else { return };
         let input = Input::Buffer(image.target.clone());
-        if !self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
-            return;
+        if self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
+            self.separate_feedback_from_image(input);
+        } else if let (Some(image), Alpha::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
+            dialects::blend_over_black(image);
         }
+    }
+
+    /// The image has 8 bits and no second texture. So an entry file that is read as a channel, as `input`, becomes a
+    /// buffer, which a pass of our own then shows.
+    fn separate_feedback_from_image(&mut self, input: Input) {
         self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
         self.listed.push(self.entry);
         let file = self.files.sources.generated();
         let mut display = Pass::new("display".into(), Role::Image, Language::Wgsl, vec![file]);
-        display.tokens = generate(SHOW_BUFFER, Language::Wgsl, Place::start_of(file));
+        let code = if self.image_alpha == Alpha::OverBlack { SHOW_BUFFER_OVER_BLACK } else { SHOW_BUFFER };
+        display.tokens = generate(code, Language::Wgsl, Place::start_of(file));
         display.channels[0] =
             Some(Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None });
         self.passes.push(display);
@@ -205,13 +262,13 @@ impl Graph<'_> {
     }
 
     fn origin(&self, name: &Quoted) -> Result<Origin> {
-        self.files.beside(name.place.file, without_scheme(&name.text))
+        self.files.beside(name.place.file, name.path())
     }
 
     fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
         let source = &directive.source;
         let flip = directive.flip.unwrap_or(true);
-        let text = without_scheme(&source.text);
+        let text = source.path();
         let pass = match text {
             "keyboard" => return Ok(Input::Keyboard { tells_releases: false }),
             "microphone" => return Ok(Input::Microphone),
@@ -234,7 +291,7 @@ impl Graph<'_> {
         };
         let kind = match stock::by_stem(site_media::stem(url)) {
             Some(stock) => stock.kind,
-            None => kind_of(Path::new(url), directive.shape),
+            None => directive.kind(),
         };
         let media = site_media::find(self.files, &self.options.media_folders, url, shape_of(kind))?;
         Ok(media_input(kind, media, directive.flip))
@@ -242,7 +299,7 @@ impl Graph<'_> {
 
     fn file_input(&mut self, directive: &ChannelDirective) -> Result<Input> {
         let source = &directive.source;
-        let kind = kind_of(Path::new(&source.text), directive.shape);
+        let kind = directive.kind();
         let mut names = vec![source.text.clone()];
         if kind == Kind::Cubemap {
             let mut sets = FACE_NAMES.iter().map(|faces| faces.map(|face| source.text.replace("{}", face)));
@@ -264,20 +321,6 @@ impl Graph<'_> {
             Some(_) => Ok((path, stamp)),
             None => Err(Error::file("read", &path, "there is no such file; check the name and the folder")),
         }
-    }
-}
-
-/// The VS Code extension has had several names for a local file.
-fn without_scheme(name: &str) -> &str {
-    ["file://", "buf://", "tex://", "glsl://"].iter().find_map(|scheme| name.strip_prefix(scheme)).unwrap_or(name)
-}
-
-fn kind_of(path: &Path, shape: Option<Shape>) -> Kind {
-    match shape {
-        Some(Shape::Cube) => Kind::Cubemap,
-        Some(Shape::Volume) => Kind::Volume,
-        None if path.to_string_lossy().contains("{}") => Kind::Cubemap,
-        _ => media::kind_of(path),
     }
 }
 

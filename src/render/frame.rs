@@ -18,10 +18,16 @@ pub struct Frame {
     pub date: [f32; 4],
     /// `iMouse`.
     pub mouse: [f32; 4],
-    /// Where the mouse is, held or not. Shaders for glslViewer and GLSL Sandbox follow it.
+    /// Where the mouse is, held or not. Shaders for glslViewer and GLSL Sandbox follow it. Before it has
+    /// been anywhere, it is [`Frame::NO_POINTER`].
     pub pointer: [f32; 2],
     /// What a keyboard channel reads.
     pub keyboard: Keyboard,
+}
+
+impl Frame {
+    /// A negative zero, which is no place that a mouse reports. Each viewer has its own place for the mouse to start at.
+    pub const NO_POINTER: [f32; 2] = [-0.0; 2];
 }
 
 /// Rows indexed by JavaScript's `keyCode`: held, pressed since the last frame, toggled, and released since then.
@@ -91,7 +97,7 @@ impl Timeline {
             rate: self.fps as f32,
             date: date_uniform(self.date, time),
             mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
-            pointer: self.mouse.unwrap_or_default(),
+            pointer: self.mouse.unwrap_or(Frame::NO_POINTER),
             keyboard: Keyboard::default(),
         }
     }

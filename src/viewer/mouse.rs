@@ -1,7 +1,7 @@
 //! iMouse, exactly as the site gives it.
 
 /// Positions are whole pixels of the canvas, from the bottom left.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Mouse {
     /// Where it is, held or not.
     pub pointer: [f32; 2],
@@ -12,6 +12,13 @@ pub struct Mouse {
     is_fixed: bool,
     /// Pressed since the last frame.
     is_fresh: bool,
+}
+
+impl Default for Mouse {
+    fn default() -> Self {
+        let pointer = crate::Frame::NO_POINTER;
+        Self { pointer, position: [0.0; 2], pressed_at: [0.0; 2], is_held: false, is_fixed: false, is_fresh: false }
+    }
 }
 
 impl Mouse {

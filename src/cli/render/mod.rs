@@ -84,7 +84,7 @@ impl Render {
         let earlier =
             earlier.map(|(name, value)| Setting { lapse: Lapse::IfItDoesNotFit, ..Setting::new(name, value) });
 
-        let project = self.loading.load_with(&self.shader, &earlier.collect::<Vec<_>>())?;
+        let project = self.loading.load_with(&self.shader, &earlier.collect::<Vec<_>>(), self.encoder.alpha)?;
         Ok(if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project })
     }
 

@@ -1,31 +1,60 @@
 //! glslViewer and The Book of Shaders: uniforms that start with `u_`, and passes that are branches of one file.
 
-use std::path::Path;
-
-use super::Adapter;
+use super::uniforms::{IDENTITY, Supply, pointer};
+use super::{Adapter, number_after};
 use crate::diagnostic::Result;
 use crate::limits;
-use crate::project::directives::{ChannelDirective, Quoted};
+use crate::media::stock::Kind;
+use crate::media::video::{Timing, VideoFile};
+use crate::project::Size;
 use crate::project::lexer::Token;
-use crate::project::{Input, Size, Wrap};
+use crate::project::source::Origin;
 
-/// The macro that each pass of it defines.
-pub const VIEWER: &str = "GLSLVIEWER";
+const PLATFORM: &str = if cfg!(target_os = "macos") {
+    "PLATFORM_OSX 1"
+} else if cfg!(windows) {
+    "PLATFORM_WIN 1"
+} else {
+    "PLATFORM_LINUX 1"
+};
+/// What it defines in each pass of a shader with no mesh. The number is its version, 3.5.2.
+pub const MACROS: [&str; 3] = ["GLSLVIEWER 352", PLATFORM, "MODEL_VERTEX_TEXCOORD v_texcoord"];
 /// The macro of the pass that reads the main one as `u_scene`.
 pub const POSTPROCESSING: &str = "POSTPROCESSING";
 pub const SCENE: &str = "u_scene";
 /// The macro that selects a buffer's branch and the uniform that reads it, each before the buffer's number.
 const BUFFERS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
-const NOT_READ: [&str; 3] = ["u_pyramid", "u_flood", "u_sceneBuffer"];
+const UNDRAWN_BUFFERS: [&str; 3] = ["u_pyramid", "u_flood", "u_sceneBuffer"];
+pub const MESH_SAMPLERS: [&str; 4] = ["u_sceneDepth", "u_sceneNormal", "u_scenePosition", "u_lightShadowMap"];
+/// After a sampler's name, each of these names a uniform that describes its file.
+pub const SAMPLER_SUFFIXES: [&str; 6] = ["Resolution", "Time", "Duration", "Fps", "TotalFrames", "CurrentFrame"];
 
-fn number_after(prefix: &str, name: &str) -> Option<usize> {
-    name.strip_prefix(prefix)?.parse().ok()
+/// The camera's, at f/16, 1/125 s and ISO 100.
+const EXPOSURE: f64 = 1.0 / 38400.0;
+
+/// Whether a uniform of this name is hardly anyone's own.
+pub fn is_hallmark(name: &str) -> bool {
+    let best_known =
+        ["u_time", "u_delta", "u_frame", "u_date", "u_resolution", "u_mouse", "u_pixelDensity", "u_camera"];
+    let is_texture = number_after("u_tex", name.trim_end_matches("Resolution")).is_some();
+    best_known.contains(&name) || is_texture || is_buffer(name) || is_undrawn_buffer(name)
+}
+
+pub fn is_buffer(name: &str) -> bool {
+    name == SCENE || BUFFERS.iter().any(|(_, uniform)| number_after(uniform, name).is_some())
+}
+
+pub fn is_undrawn_buffer(name: &str) -> bool {
+    UNDRAWN_BUFFERS.iter().any(|uniform| number_after(uniform, name).is_some())
+}
+
+pub fn is_its_macro(name: &Token) -> bool {
+    let names = ["GLSLVIEWER", "MODEL_VERTEX_TEXCOORD", "PLATFORM_LINUX", "PLATFORM_OSX", "PLATFORM_WIN"];
+    names.contains(&name.text.as_str()) || selects_branch(name)
 }
 
 pub fn selects_branch(name: &Token) -> bool {
-    name.is(VIEWER)
-        || name.is(POSTPROCESSING)
-        || BUFFERS.iter().any(|(branch, _)| number_after(branch, &name.text).is_some())
+    name.is(POSTPROCESSING) || BUFFERS.iter().any(|(branch, _)| number_after(branch, &name.text).is_some())
 }
 
 /// The macro and the uniform of each buffer that the file's conditions ask about, in drawing order.
@@ -60,44 +89,91 @@ pub fn misspelt(typed: &str) -> Option<&'static str> {
     ["u_time", "u_resolution", "u_mouse"].into_iter().find(is_near)
 }
 
-pub fn value(name: &str) -> Option<String> {
-    let value = match name {
-        "u_time" => "iTime",
-        "u_delta" => "iTimeDelta",
-        "u_frame" => "iFrame",
-        "u_date" => "iDate",
-        "u_resolution" => "iResolution",
-        "u_mouse" => "vec4(hs_pointer, iMouse.zw)",
-        "u_pixelDensity" => "1",
-        "u_camera" => "vec3(0, 0, 3)",
-        _ => {
-            let channel = number_after("u_tex", name.strip_suffix("Resolution")?)?;
-            return Some(format!("iChannelResolution[{channel}]"));
+/// What it gives a shader with no mesh, before anyone has touched the camera.
+pub fn supply(name: &str) -> Option<Supply> {
+    let live = |code: &str| Supply::Live(code.into());
+    let fixed = |numbers: &[f64]| Supply::Fixed(numbers.into());
+    Some(match name {
+        "u_time" => live("iTime"),
+        "u_delta" => live("iTimeDelta"),
+        "u_frame" => live("iFrame"),
+        "u_date" => live("iDate"),
+        "u_resolution" => live("vec4(iResolution, 0)"),
+        "u_mouse" => live(&format!("vec4({}, iMouse.zw)", pointer("0"))),
+        "u_resolutionChange" | "u_cameraChange" => live("iFrame == 0"),
+        "u_play" | "u_pixelDensity" | "u_lightColor" | "u_lightIntensity" => fixed(&[1.0]),
+        "u_model" => fixed(&[1.0, 1.0, 1.0]),
+        "u_light" => fixed(&[0.0, 1000.0, 1000.0]),
+        "u_iblLuminance" => fixed(&[30000.0 * EXPOSURE]),
+        "u_camera" => fixed(&[0.0, 0.0, 2.0]),
+        "u_cameraTarget" => fixed(&[0.0]),
+        "u_cameraDistance" => fixed(&[2.0]),
+        "u_cameraNearClip" => fixed(&[0.01]),
+        "u_cameraFarClip" => fixed(&[1000.0]),
+        "u_cameraFov" => fixed(&[45.0]),
+        "u_cameraAperture" => fixed(&[16.0]),
+        "u_cameraShutterSpeed" => fixed(&[1.0 / 125.0]),
+        "u_cameraSensitivity" => fixed(&[100.0]),
+        "u_cameraEv100" => fixed(&[f64::log2(16.0 * 16.0 * 125.0)]),
+        "u_cameraExposure" => fixed(&[EXPOSURE]),
+        "u_view2d" | "u_modelMatrix" | "u_viewMatrix" | "u_modelViewMatrix" | "u_normalMatrix" => IDENTITY,
+        "u_projectionMatrix" | "u_inverseProjectionMatrix" | "u_modelViewProjectionMatrix" => IDENTITY,
+        "u_inverseViewMatrix" => Supply::Matrix("mat4(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 2, 1)"),
+        "u_area" | "u_lightMatrix" | "u_lightDirection" | "u_lightFalloff" | "u_ssaoSamples" | "u_ssaoNoise" => {
+            Supply::Missing("halfshade has no meshes to measure or to light")
         }
-    };
-    Some(value.into())
+        "u_SH" => Supply::Missing("halfshade does not work out a cubemap's spherical harmonics"),
+        "u_cameraTransformMatrix" | "u_cameraProjectionMatrix" => Supply::Missing("halfshade loads no cameras"),
+        "u_tile" | "u_viewport" => Supply::Missing("halfshade draws no quilts"),
+        _ => return None,
+    })
 }
 
-/// The channel that a sampler of this name reads. `end` is the declaration's semicolon.
-pub fn sampler(adapter: &mut Adapter, name: &Token, end: Option<&Token>) -> Result<Option<String>> {
-    if name.is(SCENE) || BUFFERS.iter().any(|(_, uniform)| number_after(uniform, &name.text).is_some()) {
-        return adapter.connect(Input::Buffer(name.text.to_string()), Wrap::Repeat, name.place).map(Some);
-    } else if NOT_READ.iter().any(|uniform| number_after(uniform, &name.text).is_some()) {
-        let message =
-            format!("halfshade does not draw glslViewer's `{}`; it has BUFFER_n and DOUBLE_BUFFER_n", name.text);
-        return Err(adapter.files.sources.error(name.place, message));
+/// What the corners of its quad hand on, other than `v_texcoord`.
+pub fn varying(name: &str) -> Option<&'static str> {
+    match name {
+        "v_position" => Some("vec4(2.0 * gl_FragCoord.xy / iResolution.xy - 1.0, 0, 1)"),
+        "v_normal" => Some("vec4(0, 0, 1, 1)"),
+        "v_color" => Some("vec4(1)"),
+        _ => None,
     }
-    let index = number_after("u_tex", &name.text);
-    let Some((index, slot)) = index.and_then(|index| Some((index, adapter.directives.channels.get_mut(index)?))) else {
-        return Ok(None);
-    };
-    // The Book of Shaders' editor names the picture in a comment.
-    let word = end
-        .and_then(|end| first_word_of_comment(&adapter.files.sources[end.place.file].text[end.place.end as usize..]));
-    if let Some(picture) = word.filter(|word| image::ImageFormat::from_path(Path::new(word)).is_ok()) {
-        slot.get_or_insert(ChannelDirective::new(Quoted { text: picture.into(), place: name.place }));
+}
+
+/// The uniform that has one of [`SAMPLER_SUFFIXES`] after the name of the sampler on `channel`.
+pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &str) -> Result<Supply> {
+    let is_connected = adapter.pass.channels.get(channel).is_some_and(Option::is_some)
+        || adapter.directives.channels.get(channel).is_some_and(Option::is_some);
+    let is_music =
+        is_connected && adapter.directives.channels[channel].as_ref().is_some_and(|one| one.kind() == Kind::Music);
+    let position = format!("iChannelTime[{channel}]");
+    Ok(match suffix {
+        _ if !is_connected => Supply::Missing("its sampler has no file; name one with --texture"),
+        "Resolution" => Supply::Live(format!("vec4(iChannelResolution[{channel}], 0)")),
+        "Time" if is_music => Supply::Live(position),
+        _ => match (suffix, video_timing(adapter, channel)?) {
+            (_, None) => Supply::Missing("its sampler's file is no video"),
+            ("Time", Some(_)) => Supply::Live(position),
+            ("Fps", Some(timing)) => Supply::Live(format!("{:.6}", timing.rate)),
+            ("Duration", Some(timing)) => Supply::Live(format!("{:.6}", timing.frames as f64 / timing.rate)),
+            ("TotalFrames", Some(timing)) => Supply::Live(format!("{}.0", timing.frames)),
+            // A time that is a frame's start but for rounding belongs to that frame.
+            (_, Some(timing)) => Supply::Live(format!("floor({position} * {:.6} + 0.001)", timing.rate)),
+        },
+    })
+}
+
+fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>> {
+    let video = adapter.directives.channels[channel].as_ref().filter(|directive| directive.kind() == Kind::Video);
+    let Some(source) = video.map(|video| &video.source) else { return Ok(None) };
+    match adapter.files.beside(source.place.file, source.path()) {
+        // A missing file is reported with its channel.
+        Ok(Origin::Disk(path)) if adapter.files.depend_on(&path).real_path().is_some() => {
+            let file =
+                VideoFile::open(&path).map_err(|error| error.or_at(adapter.files.sources.locate(source.place)))?;
+            Ok(Some(file.timing))
+        }
+        _ => Ok(None),
     }
-    Ok(Some(format!("iChannel{index}")))
 }
 
 fn first_word_of_comment(rest: &str) -> Option<&str> {

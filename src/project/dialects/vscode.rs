@@ -1,12 +1,25 @@
-//! What the Shader Toy extension for VS Code adds to the site: keys by name, and two uniforms.
+//! What the Shader Toy extension for VS Code adds to the site: keys by name, two uniforms and three macros.
 
-use super::Adapter;
+use std::collections::{BTreeMap, HashSet};
+
+use super::uniforms::{IDENTITY, Supply};
+use super::{Adapter, Dialect, Host, VsCode, discard};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::project::edits::Edits;
+use crate::project::lexer::Token;
+use crate::project::outline::{Outline, skip};
 use crate::project::source::Place;
-use crate::project::{Input, Language, Wrap};
+use crate::project::{Filter, Input, Language, Sampling, Wrap};
+
+pub const MACRO: &str = "SHADER_TOY";
+pub const DEFINITION: &str = "SHADER_TOY 1";
+/// What it puts after the file's text.
+pub const MAIN: &str = "void main() { vec2 fragCoord = gl_FragCoord.xy; mainImage(gl_FragColor, fragCoord); }";
+
+const MOUSE_BUTTONS: &str = "vec4(iMouse.z > 0.0, 0, 0, 0)";
 
 /// Runs of keys with consecutive codes, by the code of the first.
-const KEYS: [(u8, &str); 14] = [
+const KEYS: [(u8, &str); 16] = [
     (8, "Backspace Tab"),
     (13, "Enter"),
     (16, "Shift Ctrl Alt Pause Caps"),
@@ -15,9 +28,11 @@ const KEYS: [(u8, &str); 14] = [
     (45, "Insert Delete"),
     (48, "0 1 2 3 4 5 6 7 8 9"),
     (65, "A B C D E F G H I J K L M N O P Q R S T U V W X Y Z"),
+    (91, "LeftWindow RightWindows Select"),
     (96, "Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9 NumpadMultiply NumpadAdd"),
     (109, "NumpadSubtract NumpadPeriod NumpadDivide"),
     (112, "F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12"),
+    (144, "NumLock ScrollLock"),
     (186, "SemiColon Equal Comma Dash Period ForwardSlash GraveAccent"),
     (219, "OpenBracket BackSlash CloseBraket SingleQuote"),
     (221, "CloseBracket"),
@@ -25,31 +40,96 @@ const KEYS: [(u8, &str); 14] = [
 /// Each function, and the row of the keyboard's texture that it reads.
 const KEY_TESTS: [(&str, u8); 4] = [("isKeyDown", 0), ("isKeyPressed", 1), ("isKeyToggled", 2), ("isKeyReleased", 3)];
 
-pub fn adapt(adapter: &mut Adapter) -> Result<()> {
+/// What a directive's line says of its file.
+pub fn shown_by(line: &[Token]) -> VsCode {
+    match line[0].text.as_str() {
+        "iPass" => VsCode::No,
+        "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCode::Surely,
+        _ if line.iter().any(|token| token.text.contains("file://")) => VsCode::Surely,
+        _ => VsCode::Perhaps,
+    }
+}
+
+/// For a file that declares the extension's uniforms itself.
+pub fn supply(name: &str, dialect: Dialect) -> Option<Supply> {
+    match name {
+        _ if dialect.vscode == VsCode::No && !dialect.has_main => None,
+        "iMouseButton" => Some(Supply::Live(MOUSE_BUTTONS.into())),
+        "iViewMatrix" => Some(IDENTITY),
+        _ => None,
+    }
+}
+
+pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
+    let mut given = BTreeMap::new();
     if let Some(place) = adapter.directives.keyboard {
-        add_keyboard(adapter, place)?;
+        add_keyboard(adapter, place, &mut given)?;
     }
     if let Some(place) = adapter.directives.first_person {
         let warning = Diagnostic::warning("halfshade has no first-person controls, so iViewMatrix is the identity");
         adapter.files.warn(warning, place);
-        let is_glsl = adapter.pass.language == Language::Glsl;
-        adapter.rename("iViewMatrix", if is_glsl { "mat4(1)" } else { "mat4x4f(1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1)" });
         adapter.pass.is_adapted = true;
     }
-    let is_declared =
-        adapter.pass.tokens.windows(2).any(|pair| pair[1].is("iMouseButton") && pair[0].text.contains("vec"));
-    if adapter.pass.language == Language::Glsl && !is_declared && adapter.first_mention("iMouseButton").is_some() {
-        adapter.rename("iMouseButton", "vec4(iMouse.z > 0.0, 0, 0, 0)");
-        adapter.pass.is_adapted = true;
+    let is_glsl = adapter.pass.language == Language::Glsl;
+    let names: &[_] = if is_glsl {
+        &[("iViewMatrix", "mat4(1)"), ("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
+    } else {
+        &[("iViewMatrix", "mat4x4f(1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1)")]
+    };
+    given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
+
+    let dialect = adapter.dialect;
+    let may_be_its = dialect.vscode != VsCode::No || dialect.has_main && dialect.host == Host::None;
+    let is_wanted = |token: &Token| may_be_its && token.is("saturate") || given.contains_key(token.text.as_str());
+    if adapter.pass.tokens.iter().any(is_wanted) {
+        let declared = declared_names(&adapter.pass.tokens, adapter.pass.language);
+        given.retain(|name, _| !declared.contains(name));
+        adapter.replace_names(|name, _| given.get(name).map(String::as_str));
+        if may_be_its && is_glsl && !declared.contains("saturate") {
+            expand_saturate(adapter);
+        }
     }
     Ok(())
 }
 
-fn add_keyboard(adapter: &mut Adapter, place: Place) -> Result<()> {
-    let channel = adapter.connect(Input::Keyboard { tells_releases: true }, Wrap::Clamp, place)?;
+pub(super) fn clear_discarded_pixels(adapter: &mut Adapter) {
+    let Some(place) = adapter.first_mention("mainImage") else { return };
+    if let Some(clear) = discard::turn_into_clearing(adapter, "hs_result") {
+        adapter.rename("mainImage", "hs_own_mainImage");
+        let body = format!("hs_own_mainImage(hs_result, hs_pixel); {clear}");
+        adapter.append(&format!("void mainImage(out vec4 hs_result, vec2 hs_pixel) {{ {body} }}"), place);
+    }
+}
+
+/// A name that the user declares means what the user says.
+fn declared_names(tokens: &[Token], language: Language) -> HashSet<String> {
+    match language {
+        Language::Glsl => Outline::of(tokens).names().map(|at| tokens[at].text.to_string()).collect(),
+        Language::Wgsl => {
+            let declares = |pair: &&[Token]| ["const", "override", "let", "var", "fn"].contains(&pair[0].text.as_str());
+            tokens.windows(2).filter(declares).map(|pair| pair[1].text.to_string()).collect()
+        }
+    }
+}
+
+/// There it is a macro of three.js. Here a shader may well have a function of that name, which a macro would break.
+fn expand_saturate(adapter: &mut Adapter) {
+    let tokens = &adapter.pass.tokens;
+    let mut edits = Edits::new(tokens, Language::Glsl);
+    for open in (1..tokens.len()).filter(|&at| tokens[at].is("(") && tokens[at - 1].is("saturate")) {
+        edits.replace(open - 1, "clamp").insert(skip(tokens, open) - 1, ", 0.0, 1.0");
+    }
+    let edited = edits.apply();
+    adapter.apply(edited);
+}
+
+/// Adds the functions that test keys, and lists in `given` what each of the keyboard's names stands for.
+fn add_keyboard(adapter: &mut Adapter, place: Place, given: &mut BTreeMap<String, String>) -> Result<()> {
+    let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+    let channel = format!("iChannel{}", adapter.connect(Input::Keyboard { tells_releases: true }, sampling, place)?);
     let mut functions = String::new();
     for (name, row) in KEY_TESTS {
-        adapter.rename(name, &format!("hs_{name}"));
+        given.insert(name.into(), format!("hs_{name}"));
         functions += &match adapter.pass.language {
             Language::Glsl => {
                 format!("bool hs_{name}(int key) {{ return texelFetch({channel}, ivec2(key, {row}), 0).x > 0.5; }}")
@@ -61,12 +141,10 @@ fn add_keyboard(adapter: &mut Adapter, place: Place) -> Result<()> {
             }
         };
     }
-    for (code, name) in KEYS.iter().flat_map(|(first, names)| (*first..).zip(names.split(' '))) {
-        let name = format!("Key_{name}");
-        if adapter.first_mention(&name).is_some() {
-            adapter.rename(&name, &code.to_string());
-        }
-    }
+    let keys = KEYS.iter().flat_map(|(first, names)| (*first..).zip(names.split(' ')));
+    given.extend(keys.map(|(code, name)| (format!("Key_{name}"), code.to_string())));
+    // Also where the file declares the sampler itself.
+    adapter.rename("iKeyboard", &channel);
     let functions = adapter.code(&functions, place);
     adapter.pass.tokens.splice(0..0, functions);
     adapter.pass.is_adapted = true;

@@ -17,7 +17,7 @@ const VARIABLES: [(&str, &str, &str); 9] = [
     ("i_channel_resolution", "array<vec4f, 4>", CHANNEL_SIZES),
 ];
 
-pub fn adapt(adapter: &mut Adapter) {
+pub(super) fn adapt(adapter: &mut Adapter) {
     let Some(place) = adapter.first_mention("shader_main") else { return };
     for index in 0..4 {
         adapter.rename(&format!("i_channel{index}"), &format!("iChannel{index}"));

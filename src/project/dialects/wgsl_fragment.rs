@@ -32,7 +32,7 @@ struct Entry {
     result: Option<Item>,
 }
 
-pub fn adapt(adapter: &mut Adapter) {
+pub(super) fn adapt(adapter: &mut Adapter) {
     let tokens = adapter.pass.tokens.clone();
     let Some((at, fragment)) = entry(&tokens, "fragment") else { return };
     let place = tokens[at].place;

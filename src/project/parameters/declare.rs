@@ -99,13 +99,18 @@ fn directive<'a>(files: &mut Files, line: &'a [Token], language: Language) -> Re
     };
     let zero = Value::zero_of(ty)
         .ok_or_else(|| fail(first, "an #iUniform is a float, an int, a bool, a vector of those, or a color3"))?;
-    let (default, literals) = written
-        .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
-        .ok_or_else(|| fail(name, &format!("the default of `{}` must be {}", name.text, zero.describe())))?;
+    let (mut default, literals) =
+        written
+            .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
+            .ok_or_else(|| fail(name, &format!("the default of `{}` must be {}", name.text, zero.describe())))?;
     let mut control = Control::from_directive(range, &default).unwrap_or_else(|cause| {
         warn(files, range[0].place, cause);
         Control::default()
     });
+    if let (None, Some(range)) = (written, &control.range) {
+        let least: Vec<_> = range.iter().map(|[least, _]| *least).collect();
+        default = zero.with(&least).unwrap_or(default);
+    }
     control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
     let hash = files.sources[name.place.file].text[..line[0].place.start as usize].rfind('#').unwrap_or_default();
     let is_bare = !written.is_some_and(|written| written[0].is_word() && written.len() > 1);
@@ -133,9 +138,13 @@ fn uniforms(files: &mut Files, tokens: &[Token], directives: &[Vec<Token>], edit
             let value = variable.value.clone().unwrap_or(variable.brackets.clone());
             let written = &tokens[value.clone()];
             let read = if written.is_empty() { Some((zero.clone(), Vec::new())) } else { read_as(&zero, written) };
-            let Some((default, literals)) = read.filter(|_| !SITE_UNIFORMS.contains(&name.text.as_str())) else {
+            let Some((default, mut literals)) = read.filter(|_| !SITE_UNIFORMS.contains(&name.text.as_str())) else {
                 continue;
             };
+            // Another viewer's default is written nowhere in the file.
+            if written.iter().any(|token| token.generated) {
+                literals.clear();
+            }
             let control = control_after(files, end.place, &default).unwrap_or_default();
             let first = &tokens[uniform.qualifiers.start];
             let is_plain = [first, name, end]

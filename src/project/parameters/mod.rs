@@ -74,11 +74,25 @@ pub enum Form {
 pub struct Parameters {
     pub found: Vec<Parameter>,
     settings: Vec<Setting>,
+    /// The names of settings that were for something other than a parameter.
+    claimed: Vec<String>,
 }
 
 impl Parameters {
     pub fn new(settings: &[Setting]) -> Self {
-        Self { found: Vec::new(), settings: settings.to_vec() }
+        Self { found: Vec::new(), settings: settings.to_vec(), claimed: Vec::new() }
+    }
+
+    /// The value that the user has given for `name`.
+    pub fn setting(&self, name: &str) -> Option<&str> {
+        self.settings.iter().rfind(|setting| setting.name == name).map(|setting| setting.value.as_str())
+    }
+
+    /// The same for a uniform that cannot be a parameter, whose setting is then no error.
+    pub fn claim_setting(&mut self, name: &str) -> Option<String> {
+        let value = self.setting(name)?.to_owned();
+        self.claimed.push(name.to_owned());
+        Some(value)
     }
 
     /// Returns the parameter's number, or None if there are too many. Declarations that agree are one parameter; a namesake becomes `NAME.2`.
@@ -110,7 +124,8 @@ impl Parameters {
 
     /// Fails if a setting that may not lapse has found no parameter, or does not fit its type.
     pub fn finish(self) -> Result<Vec<Parameter>> {
-        for Setting { name, value, .. } in self.settings.iter().filter(|setting| setting.lapse == Lapse::Never) {
+        let must_fit = |setting: &&Setting| setting.lapse == Lapse::Never && !self.claimed.contains(&setting.name);
+        for Setting { name, value, .. } in self.settings.iter().filter(must_fit) {
             let fault = match self.found.iter().find(|parameter| parameter.name == *name) {
                 Some(parameter) if parameter.default.parse_like(value).is_some() => continue,
                 Some(parameter) => format!("{name} takes {}, not `{value}`", parameter.default.describe()),

@@ -4,6 +4,9 @@ use super::{Scalar, Value};
 use crate::diagnostic::nearest;
 use crate::project::lexer::Token;
 
+/// What may stand around the range of an `#iUniform`.
+const BRACKETS: [(&str, &str); 2] = [("{", "}"), ("[", "]")];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Control {
     /// The least and the most of each component. They guide a slider, and do not bind.
@@ -50,7 +53,9 @@ impl Control {
         };
         match range {
             [] => Ok(Self { step: step.filter(|&step| step > 0.0), ..Self::default() }),
-            [word, open, ends @ .., close] if word.is("in") && open.is("{") && close.is("}") => {
+            [word, open, ends @ .., close]
+                if word.is("in") && BRACKETS.contains(&(open.text.as_str(), close.text.as_str())) =>
+            {
                 let commas = (0..ends.len()).filter(|&at| ends[at].is(","));
                 let mut pairs = commas.filter_map(|at| numbers(&ends[..at]).zip(numbers(&ends[at + 1..])));
                 pairs.next().ok_or_else(wrong).and_then(|(least, most)| Self::between(value, &least, &most, step))

@@ -7,17 +7,39 @@ use crate::project::builtin;
 use crate::project::lexer::{Kind, Token};
 use crate::project::source::{FileId, Origin, Place};
 
+/// The file that an include's line names.
+struct Named {
+    name: String,
+    place: Place,
+    is_angled: bool,
+}
+
 impl Preprocessor<'_> {
-    pub(super) fn include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
+    /// glslViewer's other spelling. To everyone else it is a pragma to ignore, so for them a missing file is no fault.
+    pub(super) fn pragma_include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
+        let found = self.named(rest).and_then(|named| self.find(line.file, &named.name, named.is_angled).ok());
+        let exists = found.is_some_and(|origin| matches!(origin, Origin::Disk(_)) && self.files.exists(&origin));
+        if exists || self.is_defined("GLSLVIEWER") { self.include(line, directive, rest) } else { Ok(()) }
+    }
+
+    fn named(&self, rest: &[Token]) -> Option<Named> {
+        // The other viewers look no further than the closing quote.
+        let rest = rest.split_last().filter(|(last, _)| last.is(";")).map_or(rest, |(_, before)| before);
         let (first, last) = match rest {
             [quoted] if quoted.kind == Kind::Quoted => (quoted, quoted),
             [open, _, .., close] if open.is("<") && close.is(">") => (open, close),
-            _ => return Err(self.error(directive, "write #include \"file\" or #include <halfshade/NAME>")),
+            _ => return None,
         };
         let place = Place { end: last.place.end, ..first.place };
         let written = &self.files.sources[place.file].text[place.range()];
-        let name = written[1..written.len() - 1].to_owned();
-        let file = self.find(place.file, &name, first.is("<")).and_then(|origin| self.files.open(origin));
+        Some(Named { name: written[1..written.len() - 1].to_owned(), place, is_angled: first.is("<") })
+    }
+
+    pub(super) fn include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
+        let Some(Named { name, place, is_angled }) = self.named(rest) else {
+            return Err(self.error(directive, "write #include \"file\" or #include <halfshade/NAME>"));
+        };
+        let file = self.find(place.file, &name, is_angled).and_then(|origin| self.files.open(origin));
         let file = file.map_err(|error| error.or_at(self.files.sources.locate(place)))?;
 
         if let Some(start) = self.open.iter().position(|open| open.file == file && !open.guarded) {

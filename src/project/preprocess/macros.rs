@@ -96,9 +96,13 @@ impl Preprocessor<'_> {
         Ok(items.into_iter().map(|item| item.token).collect())
     }
 
-    /// Also turns `defined NAME` into 0 or 1.
-    pub(super) fn expand_condition(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
-        let items = self.expand(Input::of(tokens.iter().cloned().map(fresh).collect(), true, 0))?;
+    /// In a condition, it also turns `defined NAME` into 0 or 1.
+    pub(super) fn expand_tokens(
+        &mut self,
+        tokens: impl Iterator<Item = Token>,
+        in_condition: bool,
+    ) -> Result<Vec<Token>> {
+        let items = self.expand(Input::of(tokens.map(fresh).collect(), in_condition, 0))?;
         Ok(items.into_iter().map(|item| item.token).collect())
     }
 
@@ -228,7 +232,9 @@ impl Preprocessor<'_> {
                 },
                 None => {
                     let place = if token.generated { used_at } else { token.place };
-                    own = [fresh(Token { place, expanded_at: Some(used_at), ..token.clone() })];
+                    // A name in a viewer's macro is one that the user declares.
+                    let generated = token.generated && !token.is_word();
+                    own = [fresh(Token { place, expanded_at: Some(used_at), generated, ..token.clone() })];
                     &own
                 }
             };

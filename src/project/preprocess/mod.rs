@@ -7,7 +7,7 @@ mod shape;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use smol_str::SmolStr;
@@ -53,6 +53,10 @@ pub struct Preprocessed {
     pub directives: Vec<Vec<Token>>,
     pub includes: Vec<Include>,
     pub version: Option<Version>,
+    /// The number in the `#version` line.
+    pub version_number: Option<u32>,
+    /// The macros that are defined at the end.
+    pub macros: HashSet<SmolStr>,
     /// The names that conditions asked about.
     pub tested: Vec<Token>,
 }
@@ -65,18 +69,22 @@ pub struct Include {
     pub file: Option<FileId>,
 }
 
-/// Reads `roots` as if they were one file, as the site reads Common and then a pass. Each of `defines` is 1.
-pub fn preprocess(
-    files: &mut Files,
-    roots: &[FileId],
-    language: Language,
-    search: &[PathBuf],
-    defines: &[&str],
-) -> Result<Preprocessed> {
+/// What a viewer puts around a shader's own text.
+#[derive(Default)]
+pub struct Setup<'a> {
+    pub include_folders: &'a [PathBuf],
+    /// Macros, each as it would stand after `#define`. The text may define them again.
+    pub definitions: &'a [&'a str],
+    /// Code for after the text, in which macros are expanded, and the place to show its faults at.
+    pub epilogue: Option<(&'a str, Place)>,
+}
+
+/// Reads `roots` as if they were one file, as the site reads Common and then a pass.
+pub fn preprocess(files: &mut Files, roots: &[FileId], language: Language, setup: &Setup) -> Result<Preprocessed> {
     let mut state = Preprocessor {
         files,
         language,
-        search,
+        search: setup.include_folders,
         roots: roots.iter().rev().copied().collect(),
         open: Vec::new(),
         seen: roots.to_vec(),
@@ -89,13 +97,20 @@ pub fn preprocess(
     if language == Language::Glsl {
         predefined.extend(["GL_ES 1", "__VERSION__ 300", "GL_FRAGMENT_PRECISION_HIGH 1", "__FILE__ 0"]);
     }
+    predefined.extend(setup.definitions);
     predefined.into_iter().try_for_each(|definition| state.predefine(definition, Place::start_of(roots[0])))?;
-    defines.iter().try_for_each(|name| state.predefine(&format!("{name} 1"), Place::start_of(roots[0])))?;
     state.output.tokens = state.expand_files()?;
     if let Some(branch) = state.branches.last() {
         return Err(state.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
     }
+    if let Some((code, place)) = setup.epilogue {
+        // Its names are the user's, since a macro may mention them.
+        let code = generate(code, language, place).into_iter().map(|token| Token { generated: false, ..token });
+        let expanded = state.expand_tokens(code, false)?;
+        state.output.tokens.extend(expanded);
+    }
     shape::check(&state.output.tokens).map_err(|(token, message)| state.error(token, message))?;
+    state.output.macros = state.macros.into_keys().collect();
     Ok(state.output)
 }
 
@@ -170,6 +185,7 @@ impl Preprocessor<'_> {
         if !is_es {
             self.macros.remove("GL_ES");
         }
+        self.output.version_number = Some(number);
         self.output.version = Some(if is_es { Version::Es } else { Version::Desktop });
         self.predefine(&format!("__VERSION__ {number}"), directive.place)
     }
@@ -233,6 +249,9 @@ impl Preprocessor<'_> {
             "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
                 return Err(self.error(name, "halfshade does not run glslify; use #include, or open glslify's output"));
             }
+            "pragma" if rest.first().is_some_and(|word| word.is("include")) => {
+                self.pragma_include(whole, name, &rest[1..])?
+            }
             "pragma" => {}
             "version" => self.set_version(name, rest)?,
             "iVertex" => return Err(self.error(name, "halfshade draws the whole canvas, and takes no vertex shader")),
@@ -263,7 +282,7 @@ impl Preprocessor<'_> {
         if name.is("ifdef") || name.is("ifndef") {
             return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));
         }
-        let tokens = self.expand_condition(rest)?;
+        let tokens = self.expand_tokens(rest.iter().cloned(), true)?;
         self.fix_parameters(&tokens);
         condition::evaluate(name, &tokens).map_err(|(token, message)| self.error(token, message))
     }

@@ -4,7 +4,7 @@ use crate::project::source::Origin;
 fn run(text: &str, language: Language) -> Result<String> {
     let mut files = Files::default();
     let file = files.sources.add(Origin::Memory("a".into()), text.into());
-    let tokens = preprocess(&mut files, &[file], language, &[], &[])?.tokens;
+    let tokens = preprocess(&mut files, &[file], language, &Setup::default())?.tokens;
     Ok(tokens.iter().map(|token| token.text.as_str()).collect::<Vec<_>>().join(" "))
 }
 

@@ -8,6 +8,7 @@ use super::Converter;
 use super::document::{self, Info};
 use crate::diagnostic::Result;
 use crate::media::Shape;
+use crate::project::dialects::vscode;
 use crate::project::directives::{MAG_FILTERS, MIN_FILTERS, TYPES, WRAPS};
 use crate::project::files::Files;
 use crate::project::lexer::tokenize;
@@ -42,6 +43,10 @@ pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)
         }
         for (index, channel) in pass.channels.iter().enumerate() {
             text.extend(channel.iter().map(|channel| declare(index, channel)));
+        }
+        // A file with directives sees the VS Code extension's macro, and the site has none.
+        if pass.roots.iter().any(|&file| files.sources[file].text.contains(vscode::MACRO)) {
+            let _ = writeln!(text, "#undef {}", vscode::MACRO);
         }
         if !commons.is_empty() {
             text.push_str("#include \"common.glsl\"\n");
@@ -132,11 +137,14 @@ fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass], edi
         passes.iter().flat_map(|pass| &pass.includes).any(|one| (one.line.file, one.line.start) == (file, start))
     };
     let mut edits: Vec<_> = edits.iter().filter(|(place, _)| place.file == file).cloned().collect();
-    for pair in tokenize(&text, Language::Glsl, file).windows(2) {
-        let [hash, name] = pair else { continue };
-        let names_a_file = name.is("include") || is_declaration(name);
-        if hash.starts_line && hash.is("#") && names_a_file && !is_live(hash.place.start) {
+    for line in tokenize(&text, Language::Glsl, file).chunk_by(|_, next| !next.starts_line) {
+        let [hash, name, rest @ ..] = line else { continue };
+        if !hash.is("#") || is_live(hash.place.start) {
+            continue;
+        } else if name.is("include") || is_declaration(name) {
             edits.push((name.place, format!("pragma unused {}", name.text)));
+        } else if name.is("pragma") && rest.first().is_some_and(|word| word.is("include")) {
+            edits.push((name.place, "pragma unused".into()));
         }
     }
     edits.sort_by_key(|(place, _)| place.start);

@@ -10,7 +10,7 @@ use self::document::{PassInput, RenderPass, Shader};
 use super::channel::{Channel, Filter, Input, Media, Sampling, Wrap};
 use super::files::Files;
 use super::plain::{media_input, shape_of};
-use super::preprocess::preprocess;
+use super::preprocess::{Setup, preprocess};
 use super::source::{FileId, Origin};
 use super::{Language, LoadOptions, Pass, Role, extension, parameters, site_media};
 use crate::diagnostic::{Error, Result, unknown};
@@ -94,7 +94,7 @@ impl Converter<'_> {
         };
         let file = self.tab(name, raw)?;
         let mut pass = Pass::new(name.to_owned(), role, Language::Glsl, [commons, &[file]].concat());
-        let code = preprocess(self.files, &pass.roots, Language::Glsl, &[], &[])?;
+        let code = preprocess(self.files, &pass.roots, Language::Glsl, &Setup::default())?;
         if let Some(line) = code.directives.first() {
             let message = format!("#{} has no place in Shadertoy JSON, which lists its own channels", line[0].text);
             return Err(self.files.sources.error(line[0].place, message));

@@ -1,11 +1,44 @@
 //! Files that were written for other viewers.
 
+mod glsl_canvas;
+mod glsl_viewer;
+mod sandbox;
+mod site;
+mod vscode;
+
 use image::RgbImage;
 
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 /// 16x8 at 2 s, which is frame 4, with the mouse at 4,6.
 const MOMENT: &str = "--size 16x8 --time 2 --fps 2 --mouse 4,6 --date 2025-06-15T00:00:00";
+
+/// A `main()` that is green if `condition` holds, and otherwise red.
+fn main_if(condition: &str) -> String {
+    format!("\nvoid main() {{ gl_FragColor = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }}\n")
+}
+
+/// The same as a `mainImage`.
+fn image_if(condition: &str) -> String {
+    format!("\n{}", glsl(&format!("O = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);")))
+}
+
+/// A folder with `red.png`, `green.png` and `blue.png` of 3x2 pixels, and `ramp.png`, a black and a white pixel.
+fn with_pictures() -> Folder {
+    let folder = Folder::new();
+    for (name, color) in [("red.png", [255, 0, 0]), ("green.png", GREEN), ("blue.png", [0, 0, 255])] {
+        RgbImage::from_pixel(3, 2, image::Rgb(color)).save(folder.path(name)).unwrap();
+    }
+    RgbImage::from_fn(2, 1, |x, _| image::Rgb([255 * x as u8; 3])).save(folder.path("ramp.png")).unwrap();
+    folder
+}
+
+/// Draws `text` at [`MOMENT`], beside the pictures of [`with_pictures`].
+#[track_caller]
+fn assert_green(text: &str, options: &str) {
+    let picture = with_pictures().write("a.frag", text).render(&format!("a.frag {MOMENT} {options}"));
+    assert_flat(&picture, GREEN, text);
+}
 
 /// Each is green only if all that it is given is right.
 pub const GREEN_FILES: [(&str, &str); 12] = [
@@ -113,10 +146,7 @@ fn a_tutorials_triangle_is_a_triangle() {
 
 #[test]
 fn samplers_of_any_name_take_the_textures_in_order() {
-    let folder = Folder::new();
-    for (name, color) in [("red.png", [255, 0, 0]), ("blue.png", [0, 0, 255])] {
-        RgbImage::from_pixel(1, 1, image::Rgb(color)).save(folder.path(name)).unwrap();
-    }
+    let folder = with_pictures();
     let body = "color = mix(texture(texture1, uv), texture(texture2, uv), 0.2);";
     folder.write(
         "a.frag",
@@ -145,8 +175,8 @@ fn a_misspelt_uniform_is_a_warning() {
 fn only_live_tokens_decide_the_dialect() {
     let folder = Folder::new();
     let head = "// void main() {}\n#if 0\nvoid main() {}\n#endif\nuniform float time;\n".to_owned();
-    folder.write("a.glsl", head + &glsl("O.g = 1. - time;"));
-    assert_flat(&folder.render("a.glsl --time 2"), GREEN, "the site leaves `time` at zero");
+    folder.write("a.glsl", head + &glsl("O.g = time - 1.;"));
+    assert_flat(&folder.render("a.glsl --time 2"), GREEN, "mainImage is the entry point");
 }
 
 #[test]
@@ -174,7 +204,7 @@ fn glsl_viewers_branches_are_passes() {
 #[test]
 fn the_sandboxs_last_frame_is_held_in_bytes() {
     let folder = Folder::new();
-    let body = "gl_FragColor = texture2D(backbuffer, vec2(.5)) + vec4(.001, .2, time < 1. ? -9. : .2, 0);";
+    let body = "gl_FragColor = texture2D(backbuffer, vec2(.5)) + vec4(.001, .2, time < 1. ? -9. : .2, 1);";
     folder.write("a.frag", format!("uniform sampler2D backbuffer; uniform float time; void main() {{ {body} }}"));
     assert_flat(&folder.render(&format!("a.frag {MOMENT}")), [0, 255, 153], "five frames");
 }
@@ -219,7 +249,10 @@ fn what_is_not_read_is_named() {
         ("#pragma glslify: noise = require(x)", "does not run glslify"),
         ("#iVertex \"a.vert\"", "takes no vertex shader"),
         ("layout(std140) uniform Block { float x; };", "no program to fill this block"),
-        ("uniform samplerCube sky;", "`sky` needs a file"),
+        ("uniform samplerCube sky; vec4 f() { return textureCube(sky, vec3(1)); }", "`sky` needs a file"),
+        ("uniform sampler2D u_tex5; vec4 f() { return texture2D(u_tex5, vec2(1)); }", "`u_tex5` needs a file"),
+        ("uniform sampler2D u_sceneDepth; vec4 f() { return texture2D(u_sceneDepth, vec2(1)); }", "has no meshes"),
+        ("uniform sampler2D u_tex0Prev[2]; vec4 f() { return texture2D(u_tex0Prev[0], vec2(1)); }", "fill the array"),
         ("uniform sampler2D u_pyramid0;", "does not draw glslViewer's `u_pyramid0`"),
     ] {
         Folder::new()

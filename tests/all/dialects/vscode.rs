@@ -1,0 +1,71 @@
+//! The Shader Toy extension for VS Code.
+
+use super::{MOMENT, assert_green, image_if};
+use crate::support::{Folder, GREEN, assert_flat, glsl};
+
+const SEES_THE_MACRO: &str = "\n#ifdef SHADER_TOY\n#define SEES true\n#else\n#define SEES false\n#endif";
+
+#[test]
+fn a_file_with_a_directive_sees_its_macros() {
+    for directive in ["#iUniform float x", "#iChannel0 'file://red.png'", "#iKeyboard", "#StrictCompatibility"] {
+        let condition = "SEES && saturate(vec2(saturate(3.) - 2., 2)) == vec2(0, 1) && iViewMatrix == mat4(1)";
+        assert_green(&format!("{directive}{SEES_THE_MACRO}{}", image_if(condition)), "");
+    }
+    assert_green(
+        &format!("{SEES_THE_MACRO}\nvoid main() {{ GLSL_FRAGCOLOR = vec4(0, saturate(iTime), !SEES, 0); }}"),
+        "",
+    );
+}
+
+#[test]
+fn its_other_passes_and_its_bundle_see_the_macro_too() {
+    let folder = Folder::new();
+    folder.write("b.glsl", format!("{SEES_THE_MACRO}{}", image_if("SEES")));
+    folder.write("a.glsl", "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"));
+    assert_flat(&folder.render("a.glsl"), GREEN, "the buffer");
+    folder.run("bundle a.glsl -o a.json").succeeded();
+    assert_flat(&folder.render("a.json"), GREEN, "the bundle");
+}
+
+#[test]
+fn with_strict_compatibility_the_entry_point_may_be_a_macro() {
+    assert_green("#StrictCompatibility\n#define mainImage(O, P) O = vec4(0, P == fragCoord && P.x > 0., 0, 1)", "");
+    let wrapper = "#define mainImage(O, P) mainImage(O, P); O = O.grba";
+    assert_green(&format!("#StrictCompatibility\n{}{wrapper}", glsl("O = vec4(1, 0, 0, 1);")), "");
+}
+
+#[test]
+fn the_sandboxs_uniforms_are_set_beside_main_image() {
+    let head = "uniform float time; uniform vec2 resolution, mouse;";
+    assert_green(
+        &(head.to_owned() + &image_if("time == 2. && resolution == vec2(16, 8) && mouse == vec2(.25, .75)")),
+        "",
+    );
+}
+
+#[test]
+fn a_uniform_with_no_value_starts_at_the_least_of_its_range() {
+    let head = "#iUniform float a in { 0.5, 2.0 }\n#iUniform vec2 b in [ vec2(1, -2), vec2(3, 4) ] step 0.5
+        #iUniform int c = 3 in [ 1, 5 ]";
+    let text = head.to_owned() + &image_if("a == .5 && b == vec2(1, -2) && c == 3");
+    assert_green(&text, "");
+    assert!(!Folder::new().write("a.glsl", text).run("check a.glsl").succeeded().stderr.contains("warning"));
+}
+
+#[test]
+fn the_keyboard_has_its_sampler_and_leaves_declared_names_alone() {
+    let condition = "Key_Space == 7 && Key_LeftWindow == 91 && Key_RightWindows == 92 && Key_Select == 93
+        && Key_NumLock == 144 && Key_ScrollLock == 145 && textureSize(iKeyboard, 0) == ivec2(256, 4)";
+    assert_green(&format!("#iKeyboard\nconst int Key_Space = 7;{}", image_if(condition)), "");
+    assert_green(&format!("#iKeyboard{}", image_if("Key_Space == 32")), "");
+}
+
+#[test]
+fn discard_clears_only_where_the_file_cannot_be_the_sites() {
+    for (source, color) in [("file://self", [0; 3]), ("self", GREEN)] {
+        let folder = Folder::new();
+        let body = "O = vec4(0, 1, 0, 1) + texture(iChannel0, P); if (iFrame > 2) discard;";
+        folder.write("a.glsl", format!("#iChannel0 \"{source}\"\n{}", glsl(body)));
+        assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), color, source);
+    }
+}
