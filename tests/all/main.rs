@@ -19,6 +19,7 @@ mod parameters;
 mod properties;
 mod saved_forms;
 mod shadertoy;
+mod source_limits;
 mod support;
 #[cfg(target_os = "linux")]
 mod window;
