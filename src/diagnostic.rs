@@ -182,13 +182,19 @@ pub(crate) fn printable(text: &str) -> String {
     for character in text.chars() {
         match character {
             '\t' => safe.push_str("    "),
-            '\0'..='\x1f' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+            _ if is_unprintable(character) => {
                 let _ = write!(safe, "{}", character.escape_default());
             }
             _ => safe.push(character),
         }
     }
     safe
+}
+
+/// Controls, the marks that reorder text, and Unicode's own line ends.
+pub(crate) fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
 }
 
 /// The candidate that `typed` is most likely a slip for.

@@ -1,13 +1,19 @@
-//! Results go to stdout and all else to stderr. Unlike `println!`, these do not panic when a pipe is closed.
+//! Results go to stdout and all else to stderr. Unlike `println!`, these do not panic when a pipe is closed, and let
+//! nothing through that would steer the terminal.
 
 use std::fmt::Display;
 use std::io::{Write, stderr, stdout};
 use std::path::Path;
 
-use crate::diagnostic::printable;
+use crate::diagnostic::{is_unprintable, printable};
 
-pub fn result(line: impl Display) {
-    let _ = writeln!(stdout(), "{line}");
+pub fn result(text: impl Display) {
+    let _ = stdout().write_all(printable_lines(text).as_bytes());
+}
+
+/// A result on one line.
+pub fn json(value: &serde_json::Value) {
+    result(printable_json(&value.to_string()));
 }
 
 /// The path of a file that was written.
@@ -15,6 +21,23 @@ pub fn written(path: &Path) {
     result(printable(&path.to_string_lossy()));
 }
 
-pub fn notice(line: impl Display) {
-    let _ = stderr().write_all(format!("{line}\n").as_bytes());
+pub fn notice(text: impl Display) {
+    let _ = stderr().write_all(printable_lines(text).as_bytes());
+}
+
+/// JSON of the same meaning. Its writers escape only what is below a space, and the rest can occur only in strings.
+pub fn printable_json(json: &str) -> String {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
+        if character > ' ' && is_unprintable(character) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+fn printable_lines(text: impl Display) -> String {
+    text.to_string().split('\n').map(|line| printable(line) + "\n").collect()
 }

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Error, nearest, printable};
+use crate::diagnostic::{Error, is_unprintable, nearest, printable};
 use crate::{compile, terminal};
 
 /// Opens a GLSL, WGSL or Shadertoy shader, shows it live, reloads it on save and captures it.
@@ -90,6 +90,15 @@ fn misspelt_command(fault: &clap::Error) -> Option<clap::Error> {
     })
 }
 
+/// clap quotes arguments as they are, and a shell's wildcard can make one of a stranger's file name.
+fn exit_with(fault: &clap::Error) -> ! {
+    if fault.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains(is_unprintable)) {
+        terminal::notice(fault.render().to_string().trim_end());
+        std::process::exit(fault.exit_code());
+    }
+    fault.exit()
+}
+
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| {
@@ -100,7 +109,8 @@ pub fn run() -> ExitCode {
             )));
         }
     }));
-    let arguments = Arguments::try_parse().unwrap_or_else(|fault| misspelt_command(&fault).unwrap_or(fault).exit());
+    let arguments =
+        Arguments::try_parse().unwrap_or_else(|fault| exit_with(&misspelt_command(&fault).unwrap_or(fault)));
     let outcome = match arguments.command {
         None => arguments.view.run(),
         Some(Command::Render(render)) => render.run(),
