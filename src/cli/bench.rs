@@ -50,13 +50,17 @@ struct Figures {
 
 impl Bench {
     pub(super) fn run(self) -> Outcome {
+        let options = self.loading.options()?;
+        for shader in &self.shaders {
+            self.loading.inputs(&Project::load_watched(shader, &options).1).protect_from_stdout()?;
+        }
         let gpu = self.drawing.gpu()?;
         // Starts the compiler's process, as a reload finds it.
         Project::from_source("start.glsl", "void mainImage(out vec4 color, vec2 pixel) {}")?.check()?;
         let mut outcome = Ok(());
         for shader in &self.shaders {
             match self.measure(&gpu, shader) {
-                Ok(figures) if self.json => terminal::result(serde_json::json!(figures)),
+                Ok(figures) if self.json => terminal::json(&serde_json::json!(figures)),
                 Ok(Figures { file, adapter, path, size: [width, height], frame_ms, compile_ms, pipeline_ms }) => {
                     terminal::result(printable(&format!(
                         "{file}: {frame_ms:.3} ms a frame at {width}x{height}, by the {path} path on {adapter}; \
@@ -65,8 +69,8 @@ impl Bench {
                 }
                 Err(error) => {
                     if self.json {
-                        terminal::result(
-                            serde_json::json!({ "file": shader.to_string_lossy(), "error": error.to_string() }),
+                        terminal::json(
+                            &serde_json::json!({ "file": shader.to_string_lossy(), "error": error.to_string() }),
                         );
                     }
                     terminal::notice(error);
@@ -79,7 +83,7 @@ impl Bench {
 
     fn measure(&self, gpu: &Gpu, shader: &Path) -> Result<Figures> {
         let start = Instant::now();
-        let project = self.loading.load(shader)?;
+        let (project, _) = self.loading.load(shader, &[], false)?;
         let load_time = start.elapsed();
         let scene = Scene::build(gpu, project, &self.compiling.options())?;
         let ([compile_time, pipeline_time], path) = (scene.build_times, scene.path());

@@ -7,9 +7,8 @@ use clap::Args;
 
 use super::options::Loading;
 use super::{Failure, Outcome};
-use crate::diagnostic::Error;
 use crate::export::output::Output;
-use crate::project::{Stamp, bundle, extension};
+use crate::project::{bundle, extension};
 use crate::{Project, terminal};
 
 #[derive(Args)]
@@ -30,14 +29,18 @@ impl Bundle {
             return Err(Failure::Usage(format!("end the name {} in .glsl or .json", self.output.display())));
         }
         let (project, read) = Project::load_watched(&self.shader, &self.loading.options()?);
+        let inputs = self.loading.inputs(&read);
+        inputs.protect_from_stdout()?;
         let project = project?;
-        let existing = Stamp::of(&self.output);
-        if existing.real_path().is_some() && read.values().any(|source| *source == existing) {
-            return Err(Error::file("write", &self.output, "it is part of the shader; choose another name").into());
-        }
         project.check()?;
-        let (text, to_do) = if format == "json" { bundle::json(&project)? } else { bundle::glsl(&project)? };
+        let (text, to_do) = if format == "json" {
+            let (json, to_do) = bundle::json(&project)?;
+            (terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(), to_do)
+        } else {
+            bundle::glsl(&project)?
+        };
         let mut output = Output::create(&self.output)?;
+        inputs.protect_from(&self.output)?;
         output.write(|file| file.write_all(&text))?;
         output.replace()?;
         to_do.into_iter().for_each(terminal::notice);

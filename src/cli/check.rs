@@ -9,7 +9,8 @@ use serde_json::json;
 use super::options::{Compiling, Loading};
 use super::{Failure, Outcome};
 use crate::compile::Backend;
-use crate::diagnostic::printable;
+use crate::diagnostic::{Result, printable};
+use crate::export::inputs::Inputs;
 use crate::{Diagnostic, Project, Severity, terminal};
 
 /// Shaders that are checked together before their results are printed, in order.
@@ -50,20 +51,28 @@ impl Check {
             Some(Target::All) => &[Backend::Vulkan, Backend::Metal, Backend::Dx12],
         };
         let (loading, compiling) = (self.loading.options()?, self.compiling.options());
-        let check = |shader: &PathBuf| match Project::load(shader, &loading) {
-            Ok(project) => {
-                let errors = project.check_for(&compiling, backends).err();
-                errors.iter().flat_map(|error| error.diagnostics()).cloned().chain(project.warnings()).collect()
-            }
-            Err(error) => error.diagnostics().to_vec(),
+        let check = |shader: &PathBuf| -> Result<Vec<Diagnostic>> {
+            let (project, read) = Project::load_watched(shader, &loading);
+            self.loading.inputs(&read).protect_from_stdout()?;
+            Ok(match project {
+                Ok(project) => {
+                    let errors = project.check_for(&compiling, backends).err();
+                    errors.iter().flat_map(|error| error.diagnostics()).cloned().chain(project.warnings()).collect()
+                }
+                Err(error) => error.diagnostics().to_vec(),
+            })
         };
+        // A shader of a later batch is an input too.
+        let mut named = Inputs::default();
+        named.add(&self.shaders, "to be checked");
+        named.protect_from_stdout()?;
         let mut all_ok = true;
         for batch in self.shaders.chunks(BATCH) {
-            for (shader, diagnostics) in batch.iter().zip(batch.par_iter().map(check).collect::<Vec<Vec<_>>>()) {
+            for (shader, diagnostics) in batch.iter().zip(batch.par_iter().map(check).collect::<Result<Vec<_>>>()?) {
                 let ok = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
                 all_ok &= ok;
                 if self.json {
-                    terminal::result(report(shader, ok, &diagnostics));
+                    terminal::json(&report(shader, ok, &diagnostics));
                 } else {
                     diagnostics.iter().for_each(terminal::notice);
                     terminal::result(format!(

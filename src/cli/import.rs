@@ -8,7 +8,7 @@ use super::options::Loading;
 use super::{Failure, Outcome};
 use crate::export::output::create_all;
 use crate::project::shadertoy;
-use crate::terminal;
+use crate::{Project, terminal};
 
 #[derive(Args)]
 pub struct Import {
@@ -26,7 +26,9 @@ impl Import {
         if !shadertoy::is_document(&self.json) {
             return Err(Failure::Usage(format!("import takes a .json or .zip file, not {}", self.json.display())));
         }
-        let files = shadertoy::import::unpack(&self.json, &self.loading.options()?)?;
+        let options = self.loading.options()?;
+        self.loading.inputs(&Project::load_watched(&self.json, &options).1).protect_from_stdout()?;
+        let files = shadertoy::import::unpack(&self.json, &options)?;
         let files: Vec<_> = files.into_iter().map(|(name, text)| (self.output.join(name), text)).collect();
         create_all(&files)?;
         files.iter().for_each(|(path, _)| terminal::written(path));

@@ -7,7 +7,8 @@ use clap::Args;
 use jiff::civil::DateTime;
 
 use crate::diagnostic::{Error, Result};
-use crate::project::default_media_folder;
+use crate::export::inputs::Inputs;
+use crate::project::{Dependencies, default_media_folder};
 use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Setting, Timeline, terminal};
 
 #[derive(Args)]
@@ -46,15 +47,24 @@ impl Loading {
         })
     }
 
-    /// Also prints the project's warnings.
-    pub fn load(&self, shader: &Path) -> Result<Project> {
-        self.load_with(shader, &[], false)
+    /// Also prints the project's warnings, and refuses a stdout that leads into an input. The user's own settings
+    /// override `earlier`.
+    pub fn load(&self, shader: &Path, earlier: &[Setting], keeps_alpha: bool) -> Result<(Project, Inputs)> {
+        let options = LoadOptions { settings: [earlier, &self.settings].concat(), keeps_alpha, ..self.options()? };
+        let (project, read) = Project::load_watched(shader, &options);
+        let inputs = self.inputs(&read);
+        inputs.protect_from_stdout()?;
+        let project = project?;
+        project.warnings().into_iter().for_each(terminal::notice);
+        Ok((project, inputs))
     }
 
-    /// The user's own settings override `earlier`.
-    pub fn load_with(&self, shader: &Path, earlier: &[Setting], keeps_alpha: bool) -> Result<Project> {
-        let options = LoadOptions { settings: [earlier, &self.settings].concat(), keeps_alpha, ..self.options()? };
-        Project::load(shader, &options).inspect(|project| project.warnings().into_iter().for_each(terminal::notice))
+    /// The files that a load has `read`, and every `--texture`, whether or not a channel took it.
+    pub fn inputs(&self, read: &Dependencies) -> Inputs {
+        let mut inputs = Inputs::default();
+        inputs.add(&self.textures, "given as --texture");
+        inputs.add(read.keys(), "part of the shader");
+        inputs
     }
 }
 

@@ -42,6 +42,10 @@ impl Usage {
         Ok(usage)
     }
 
+    pub fn reads(&self, name: &str) -> bool {
+        self.variables.iter().any(|variable| variable.name == name)
+    }
+
     pub fn changes_with(&self, change: Change) -> bool {
         self.variables.iter().any(|variable| variable.changes_with == change)
     }

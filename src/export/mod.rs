@@ -3,9 +3,14 @@
 pub(crate) mod conveyor;
 pub(crate) mod film;
 pub(crate) mod image;
+pub(crate) mod in_place;
+pub(crate) mod inputs;
 pub(crate) mod interrupt;
+pub(crate) mod job_mark;
 mod moment;
 pub(crate) mod output;
+mod part;
+pub(crate) mod pattern;
 mod pixels;
 pub(crate) mod sequence;
 pub(crate) mod still;

@@ -1,52 +1,52 @@
-//! Files that appear under their names only when they are finished.
+//! Files that appear under their names only when they are finished, and are not lost once they are.
 
-use std::fs;
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::fs::{self, File};
+use std::io::{self, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, PersistError};
 
-use super::interrupt::{self, Undo};
-use crate::diagnostic::{Error, Result};
+use super::part::{self, Claim};
+use crate::diagnostic::{Diagnostic, Error, Result};
+
+/// Leaves room for the rest of a spare name within the 255 bytes that file systems allow.
+const MOST_STEM_CHARACTERS: usize = 50;
 
 /// A file in the making, under a hidden name beside its own. Dropping it removes it.
 pub struct Output {
     path: PathBuf,
     temporary: NamedTempFile,
-    _removal: Undo,
+    _claim: Claim,
 }
 
 impl Output {
     /// Makes the folders on the way. Call it before the work, so that an unwritable place costs no time.
     pub fn create(path: &Path) -> Result<Self> {
-        let fail = |cause: &dyn std::fmt::Display| Error::file("write", path, cause);
+        let fail = |cause: &str| Err(Error::file("write", path, cause));
+        fs::create_dir_all(folder_of(path)).map_err(|cause| unwritable(path, &cause))?;
         // Through a symbolic link, it is the file that is replaced and not the link.
         let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         match fs::metadata(&real) {
-            Ok(existing) if !existing.is_file() => return Err(fail(&"it is a folder or a device; name a file")),
-            Ok(existing) if existing.permissions().readonly() => {
-                return Err(fail(&"it is read-only; choose another name"));
+            Ok(existing) if !existing.is_file() => fail("it is a folder or a device; name a file"),
+            Ok(existing) if existing.permissions().readonly() => fail("it is read-only; choose another name"),
+            Err(cause) if cause.kind() == ErrorKind::InvalidFilename => {
+                fail("the name is too long, or not allowed here; choose another name")
             }
-            _ => {}
+            _ => Self::begin(real).map_err(|cause| unwritable(path, &cause)),
         }
-        let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut builder = tempfile::Builder::new();
-        builder.prefix(".halfshade-").suffix(".part");
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-        let create = || {
-            let temporary = builder.tempfile_in(folder)?;
-            let path = temporary.path().to_owned();
-            Ok((temporary, move || drop(fs::remove_file(path))))
-        };
-        let (temporary, _removal) = fs::create_dir_all(folder)
-            .and_then(|()| interrupt::undoable(create))
-            .map_err(|cause| fail(&format!("{}; choose a folder that you can write to", cause.kind())))?;
-        if let Ok(existing) = fs::metadata(&real) {
-            // Some file systems have no permissions to keep.
-            let _ = temporary.as_file().set_permissions(existing.permissions());
+    }
+
+    /// A second file for the same name. What has become of that name meanwhile is left for `replace` to find.
+    pub fn another(&self) -> Result<Self> {
+        Self::begin(self.path.clone()).map_err(|cause| self.fault(cause))
+    }
+
+    fn begin(path: PathBuf) -> io::Result<Self> {
+        let (temporary, claim) = part::create(folder_of(&path))?;
+        if let Some(existing) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
+            inherit(temporary.as_file(), &existing);
         }
-        Ok(Self { path: real, temporary, _removal })
+        Ok(Self { path, temporary, _claim: claim })
     }
 
     /// The name that it is meant to get.
@@ -60,35 +60,117 @@ impl Output {
     }
 
     /// A handle for a writer that outlives a call of `write`.
-    pub fn open(&self) -> Result<BufWriter<fs::File>> {
-        self.temporary.as_file().try_clone().map(BufWriter::new).map_err(|cause| self.fault(cause))
+    pub fn open(&self) -> Result<File> {
+        self.temporary.as_file().try_clone().map_err(|cause| self.fault(cause))
     }
 
     pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
         Error::file("write", &self.path, cause)
     }
 
-    pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>) -> Result<()> {
+    pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 18, self.temporary.as_file());
         fill(&mut writer).and_then(|()| writer.flush()).map_err(|cause| self.fault(cause))
     }
 
-    /// Gives the file its name, in place of any file that has it.
+    /// Gives the file its name, in place of any file that has it. Failing that, the error says where it is kept.
     pub fn replace(self) -> Result<()> {
-        self.temporary.persist(&self.path).map(drop).map_err(|fault| Error::file("write", &self.path, fault.error))
+        match self.temporary.persist(&self.path) {
+            Ok(_) => Ok(()),
+            Err(fault) => Err(rescue(fault, &self.path)),
+        }
     }
 
-    /// Gives the file the first free one of `names`, which are in its folder.
-    pub fn keep_as_new(mut self, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
-        for name in names {
-            match self.temporary.persist_noclobber(&name) {
-                Ok(_) => return Ok(name),
-                Err(fault) if fault.error.kind() == ErrorKind::AlreadyExists => self.temporary = fault.file,
-                Err(fault) => return Err(Error::file("write", &name, fault.error)),
-            }
-        }
-        Err(already_exists(&self.path))
+    /// Gives the file the first free one of `names`, which are in its folder and do not run out. Failing that, the
+    /// error says where it is kept.
+    pub fn keep_as_new(self, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
+        rename_to_free(self.temporary, names).map_err(|fault| rescue(fault, &self.path))
     }
+
+    /// Keeps the file under a spare name, and adds to `error` where `what` is.
+    pub fn keep_aside(self, error: &Error, what: &str) -> Error {
+        with_outcome(error, &format!("{what} {}", keep_aside(self.temporary, &self.path)))
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+pub fn unwritable(path: &Path, cause: &io::Error) -> Error {
+    Error::file("write", path, format!("{}; choose a folder that you can write to", cause.kind()))
+}
+
+/// As far as it can be done: only root gives a file away, and some file systems have no owners or permissions.
+fn inherit(file: &File, replaced: &fs::Metadata) {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        let _ = fchown(file, None, Some(replaced.gid()));
+        let _ = fchown(file, Some(replaced.uid()), None);
+    }
+    let _ = file.set_permissions(replaced.permissions());
+}
+
+fn rename_to_free(mut file: NamedTempFile, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf, PersistError> {
+    for name in names {
+        match file.persist_noclobber(&name) {
+            Ok(_) => return Ok(name),
+            Err(fault) if fault.error.kind() == ErrorKind::AlreadyExists => file = fault.file,
+            Err(fault) => return Err(fault),
+        }
+    }
+    Err(PersistError { error: ErrorKind::AlreadyExists.into(), file })
+}
+
+fn rescue(fault: PersistError, path: &Path) -> Error {
+    let outcome = format!("the finished file {}", keep_aside(fault.file, path));
+    with_outcome(&Error::file("write", path, fault.error), &outcome)
+}
+
+/// Keeps a file that was meant for `path` beside that, or else in the system's temporary folder, and tells where.
+fn keep_aside(file: NamedTempFile, path: &Path) -> String {
+    let mut file = match rename_to_free(file, spare_names(path.parent().unwrap_or(Path::new("")), path)) {
+        Ok(spare) => return format!("is kept as {}", spare.display()),
+        Err(fault) => fault.file,
+    };
+    match copy_to_temporary_folder(file.as_file(), path) {
+        Ok(copy) => format!("is kept as {}", copy.display()),
+        Err(_) if file.path().exists() => {
+            file.disable_cleanup(true);
+            format!("is {}; copy it before the next export removes it", file.path().display())
+        }
+        Err(cause) => format!("could not be kept in the temporary folder either: {cause}"),
+    }
+}
+
+/// Adds what became of the work to the first line of `error`, which is all that a hurried reader sees.
+pub fn with_outcome(error: &Error, outcome: &str) -> Error {
+    let mut diagnostics: Vec<Diagnostic> = error.diagnostics().to_vec();
+    if let Some(first) = diagnostics.first_mut() {
+        first.message = format!("{}; {outcome}", first.message);
+    }
+    diagnostics.into_iter().collect()
+}
+
+/// `a-kept.png`, `a-kept-2.png` and so on, for `a.png`.
+fn spare_names(folder: &Path, path: &Path) -> impl Iterator<Item = PathBuf> {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem: String = stem.trim_start_matches('.').chars().take(MOST_STEM_CHARACTERS).collect();
+    let extension = path.extension().unwrap_or_default().to_string_lossy();
+    (1..).map(move |copy| {
+        let number = if copy == 1 { String::new() } else { format!("-{copy}") };
+        folder.join(format!("{stem}-kept{number}.{extension}"))
+    })
+}
+
+/// Reads through the open handle, which still works when the file's folder has been moved or removed.
+pub fn copy_to_temporary_folder(mut file: &File, path: &Path) -> io::Result<PathBuf> {
+    let folder = std::env::temp_dir();
+    let mut copy = NamedTempFile::new_in(&folder)?;
+    file.rewind()?;
+    io::copy(&mut file, copy.as_file_mut())?;
+    rename_to_free(copy, spare_names(&folder, path)).map_err(|fault| fault.error)
 }
 
 fn already_exists(path: &Path) -> Error {
@@ -100,11 +182,23 @@ pub fn create_all(files: &[(PathBuf, String)]) -> Result<()> {
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         return Err(already_exists(taken));
     }
-    let mut written = Vec::new();
-    let outcome = files.iter().try_for_each(|(path, text)| {
-        let mut output = Output::create(path)?;
-        output.write(|file| file.write_all(text.as_bytes()))?;
-        output.keep_as_new([path.clone()]).map(|path| written.push(path))
-    });
-    outcome.inspect_err(|_| written.iter().for_each(|path| drop(fs::remove_file(path))))
+    for (done, (path, text)) in files.iter().enumerate() {
+        if let Err(error) = create_new(path, text) {
+            for (written, _) in &files[..done] {
+                let _ = fs::remove_file(written);
+            }
+            return Err(error);
+        }
+    }
+    Ok(())
+}
+
+fn create_new(path: &Path, text: &str) -> Result<()> {
+    let mut output = Output::create(path)?;
+    output.write(|file| file.write_all(text.as_bytes()))?;
+    match output.temporary.persist_noclobber(path) {
+        Ok(_) => Ok(()),
+        Err(fault) if fault.error.kind() == ErrorKind::AlreadyExists => Err(already_exists(path)),
+        Err(fault) => Err(Error::file("write", path, fault.error)),
+    }
 }

@@ -1,10 +1,10 @@
 //! Numbered files, one a frame, encoded on all cores.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use super::image::Encoding;
 use super::output::Output;
+use super::pattern::Pattern;
 use super::still::Still;
 use super::{Moment, conveyor};
 use crate::diagnostic::Result;
@@ -12,29 +12,6 @@ use crate::render::{Camera, Picture, Play, Report};
 
 /// The most memory that frames on their way to the disk may take.
 const MEMORY_BYTES: u64 = 1 << 30;
-
-/// A file name with a place for the frame's number, as in `frames/%04d.png`.
-#[derive(Clone, Debug)]
-pub struct Pattern {
-    folder: PathBuf,
-    before: String,
-    digits: usize,
-    after: String,
-}
-
-impl Pattern {
-    /// None if the file's name has no `%d` or `%0Nd`.
-    pub fn parse(path: &Path) -> Option<Self> {
-        let (before, rest) = path.file_name()?.to_str()?.rsplit_once('%')?;
-        let (digits, after) = rest.split_once('d')?;
-        let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
-        Some(Self { folder: path.parent()?.to_owned(), before: before.to_owned(), digits, after: after.to_owned() })
-    }
-
-    pub fn path(&self, number: u32) -> PathBuf {
-        self.folder.join(format!("{}{number:0digits$}{}", self.before, self.after, digits = self.digits))
-    }
-}
 
 pub struct Sequence<'a> {
     pub pattern: &'a Pattern,
@@ -46,12 +23,30 @@ pub struct Sequence<'a> {
     pub tile: Option<u32>,
 }
 
+/// What an earlier run has left to do.
+#[derive(Default)]
+pub struct Remainder {
+    /// The frames to draw, in order.
+    pub numbers: Vec<u32>,
+    /// How many of them have a whole picture that is not of this job.
+    pub foreign: usize,
+}
+
 impl Sequence<'_> {
-    /// Those of `frames` that have no finished file.
-    pub fn missing(&self, frames: Range<u32>) -> Vec<u32> {
-        frames
-            .filter(|&number| !self.encoding.format.is_finished(&self.pattern.path(number), self.moment.size))
-            .collect()
+    /// Those of `frames` that have no finished file with this job's mark.
+    pub fn remainder(&self, frames: Range<u32>) -> Remainder {
+        let Encoding { format, job_mark, .. } = self.encoding;
+        let mut remainder = Remainder::default();
+        for number in frames {
+            let path = self.pattern.path(number);
+            if !format.is_finished(&path, self.moment.size) {
+                remainder.numbers.push(number);
+            } else if format.job_mark(&path) != job_mark {
+                remainder.numbers.push(number);
+                remainder.foreign += 1;
+            }
+        }
+        remainder
     }
 
     pub fn write(

@@ -3,9 +3,10 @@
 use std::fs::File;
 use std::io::BufWriter;
 use std::ops::Range;
+use std::path::Path;
 
 use super::output::Output;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::render::{Report, Scene};
 
 const RATE: u32 = 44_100;
@@ -27,14 +28,13 @@ impl Wav {
             bits_per_sample: 16,
             sample_format: hound::SampleFormat::Int,
         };
-        let writer = hound::WavWriter::new(output.open()?, spec).map_err(|cause| output.fault(cause))?;
+        let writer =
+            hound::WavWriter::new(BufWriter::new(output.open()?), spec).map_err(|cause| output.fault(cause))?;
         Ok(Self { writer, output })
     }
 
+    /// The samples in all must have passed [`check_length`].
     pub fn push(&mut self, samples: &[[f32; 2]]) -> Result<()> {
-        if u64::from(self.writer.duration()) + samples.len() as u64 > MOST_SAMPLES {
-            return Err(self.output.fault("its sound is longer than the 6 hours and 45 minutes that WAV can hold"));
-        }
         let mut values = samples.as_flattened().iter().map(|value| (value.clamp(-1.0, 1.0) * 32767.0).round() as i16);
         values.try_for_each(|value| self.writer.write_sample(value)).map_err(|cause| self.output.fault(cause))
     }
@@ -45,6 +45,21 @@ impl Wav {
     }
 }
 
+/// Refuses sound for the file at `path` that is too long, before any of it is made.
+pub fn check_length(path: &Path, seconds: Range<f64>) -> Result<()> {
+    let Range { start, end } = samples_in(seconds);
+    if end - start > MOST_SAMPLES {
+        let cause = "its sound is longer than the limit of 6 hours and 45 minutes; render it in parts, with --time";
+        return Err(Error::file("write", path, cause));
+    }
+    Ok(())
+}
+
+fn samples_in(seconds: Range<f64>) -> Range<u64> {
+    let [first, end] = [seconds.start, seconds.end].map(|time| (time * f64::from(RATE)).round() as u64);
+    first..end
+}
+
 /// Gives the scene's sound between two times to `push`, a block at a time.
 pub fn stream(
     scene: &Scene,
@@ -52,7 +67,7 @@ pub fn stream(
     mut push: impl FnMut(&[[f32; 2]]) -> Result<()>,
     report: Report,
 ) -> Result<()> {
-    let [first, end] = [seconds.start, seconds.end].map(|time| (time * f64::from(RATE)).round() as u64);
+    let Range { start: first, end } = samples_in(seconds);
     (first..end).step_by(BLOCK_SAMPLES as usize).try_for_each(|start| {
         report((start - first) as f64 / (end - first) as f64);
         push(&scene.sound(start..end.min(start + BLOCK_SAMPLES))?)

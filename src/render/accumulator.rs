@@ -1,4 +1,4 @@
-//! Averages drawings of a canvas in linear light, on the GPU.
+//! Averages drawings of a canvas in linear light, on the GPU, and filters an enlarged canvas down.
 
 use super::texture::Layout;
 use super::{Exposure, Gpu, GpuTexture};
@@ -7,21 +7,22 @@ use crate::diagnostic::Result;
 use crate::media::Shape;
 
 pub struct Accumulator {
-    /// It has the canvas's size and format.
+    /// It has the canvas's format.
     pub mean: wgpu::Texture,
     start: Step,
     /// The sum moves between two textures, since not every GPU can blend 32-bit floats. The index is where it was.
     add: [Step; 2],
     resolve: [Step; 2],
-    count: u64,
+    /// Drawings in one mean.
+    pub count: u64,
 }
 
 struct Step(wgpu::ComputePipeline, wgpu::BindGroup);
 
 impl Accumulator {
-    /// For means of `count` drawings of `canvas`.
-    pub fn new(gpu: &Gpu, canvas: &wgpu::Texture, count: u64, exposure: &Exposure) -> Result<Self> {
-        let size = [canvas.width(), canvas.height(), 1];
+    /// For means of `count` drawings of `canvas`, in which a square of `scale` pixels a side becomes one.
+    pub fn new(gpu: &Gpu, canvas: &wgpu::Texture, count: u64, scale: u32, exposure: &Exposure) -> Result<Self> {
+        let size = [canvas.width() / scale, canvas.height() / scale, 1];
         let texture =
             |format| GpuTexture::new(gpu, Layout { shape: Shape::Flat, size, format, mipmapped: false, storage: true });
         let sums = [texture(wgpu::TextureFormat::Rgba32Float)?.view, texture(wgpu::TextureFormat::Rgba32Float)?.view];
@@ -31,6 +32,7 @@ impl Accumulator {
         let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", format.wgsl());
         let constants = [
             ("count", count as f64),
+            ("scale", scale.into()),
             ("clamps", exposure.clamps.into()),
             ("weighs_alpha", exposure.weighs_alpha.into()),
         ];

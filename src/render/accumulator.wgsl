@@ -1,4 +1,5 @@
 override count: f32;
+override scale: u32;
 override clamps: bool;
 override weighs_alpha: bool;
 
@@ -26,15 +27,26 @@ fn light_at(pixel: vec2u) -> vec4f {
     return vec4f(to_light(color.rgb) * select(1.0, color.a, weighs_alpha), color.a);
 }
 
+// The mean of the square of the canvas that a pixel of the picture covers.
+fn light_in(pixel: vec2u) -> vec4f {
+    var total = vec4f();
+    for (var y = 0u; y < scale; y++) {
+        for (var x = 0u; x < scale; x++) {
+            total += light_at(pixel * scale + vec2u(x, y));
+        }
+    }
+    return total / f32(scale * scale);
+}
+
 @compute @workgroup_size(8, 8) fn start(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(sum)) {
-        textureStore(sum, id.xy, light_at(id.xy));
+        textureStore(sum, id.xy, light_in(id.xy));
     }
 }
 
 @compute @workgroup_size(8, 8) fn add(@builtin(global_invocation_id) id: vec3u) {
     if all(id.xy < textureDimensions(sum)) {
-        textureStore(sum, id.xy, textureLoad(earlier, id.xy, 0) + light_at(id.xy));
+        textureStore(sum, id.xy, textureLoad(earlier, id.xy, 0) + light_in(id.xy));
     }
 }
 

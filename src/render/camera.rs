@@ -24,6 +24,8 @@ pub struct Camera {
     size: [u32; 2],
     exposure: Exposure,
     pattern: Vec<Sample>,
+    /// How many times wider and higher than the picture the passes are drawn.
+    scale: u32,
     /// Made for the size of the last region.
     rig: Option<Rig>,
 }
@@ -38,7 +40,9 @@ impl Camera {
     /// For pictures of `size`, which may be more than the GPU can hold at once.
     pub fn new(scene: Scene, size: [u32; 2], exposure: Exposure) -> Result<Self> {
         exposure.check(&scene)?;
-        Ok(Self { scene, size, exposure, pattern: exposure.pattern(), rig: None })
+        let pattern = exposure.pattern_for(&scene);
+        let scale = exposure.scale(&scene, size);
+        Ok(Self { scene, size, exposure, pattern, scale, rig: None })
     }
 
     pub fn scene(&self) -> &Scene {
@@ -47,6 +51,14 @@ impl Camera {
 
     pub fn size(&self) -> [u32; 2] {
         self.size
+    }
+
+    pub fn exposure(&self) -> Exposure {
+        self.exposure
+    }
+
+    pub fn scale(&self) -> u32 {
+        self.scale
     }
 
     pub fn whole(&self) -> Region {
@@ -65,30 +77,36 @@ impl Camera {
         let rig = self.rig_for(region.size)?;
         let Rig { renderer, accumulator } = self.rig.insert(rig);
         let view = |sample: &Sample| View {
-            whole: self.size,
-            offset: [0, 1].map(|axis| region.corner[axis] as f32 + sample.offset[axis]),
+            whole: self.size.map(|side| side * self.scale),
+            offset: [0, 1].map(|axis| (region.corner[axis] * self.scale) as f32 + sample.offset[axis]),
         };
         renderer.set_view(view(&self.pattern[0]));
         let numbers = self.exposure.accumulate.map_or(renderer.first_needed_for(number)..number + 1, |count| 0..count);
-        let total = numbers.len() as f64 * self.pattern.len() as f64;
+        let total = numbers.len() as u64 * self.pattern.len() as u64;
         let drawings = numbers.flat_map(|step| self.pattern.iter().map(move |sample| (step, sample)));
-        for (index, (step, sample)) in (0..).zip(drawings) {
+        for (index, (step, sample)) in (0u64..).zip(drawings) {
             let frame = play(if self.exposure.accumulate.is_some() { number } else { step });
             let delay = sample.delay * f64::from(frame.delta);
             let [year, month, day, seconds] = frame.date;
             let date = [year, month, day, seconds + delay as f32];
+            let mouse = frame.mouse.map(|at| at * self.scale as f32);
+            let pointer = frame.pointer.map(|at| at * self.scale as f32);
             renderer.set_view(view(sample));
-            renderer.draw(&Frame { number: step, time: frame.time + delay, date, ..frame })?;
-            if let Some(accumulator) = accumulator {
-                accumulator.record(renderer.encoder(), index);
+            renderer.draw(&Frame { number: step, time: frame.time + delay, date, mouse, pointer, ..frame })?;
+            // The drawings that only lead up to a state are no part of the picture.
+            if let Some(accumulator) = accumulator
+                && let Some(place) = index.checked_sub(total - accumulator.count)
+            {
+                accumulator.record(renderer.encoder(), place);
             }
-            report((index + 1) as f64 / total);
+            report((index + 1) as f64 / total as f64);
         }
         let picture = accumulator.as_ref().map_or(renderer.canvas(), |accumulator| &accumulator.mean).clone();
         renderer.read(&picture, pool)
     }
 
-    fn rig_for(&mut self, size: [u32; 2]) -> Result<Rig> {
+    fn rig_for(&mut self, region: [u32; 2]) -> Result<Rig> {
+        let size = region.map(|side| side * self.scale);
         let mut renderer = match self.rig.take() {
             Some(rig) if rig.renderer.size() == size => return Ok(rig),
             Some(rig) => rig.renderer,
@@ -98,8 +116,8 @@ impl Camera {
         // A scene that keeps state gathers its frames by itself.
         let frames = self.exposure.accumulate.filter(|_| !self.scene.keeps_state()).unwrap_or(1);
         let count = u64::from(frames) * self.pattern.len() as u64;
-        let accumulator =
-            (count > 1).then(|| Accumulator::new(&self.scene.gpu, renderer.canvas(), count, &self.exposure));
+        let accumulator = (count > 1 || self.scale > 1)
+            .then(|| Accumulator::new(&self.scene.gpu, renderer.canvas(), count, self.scale, &self.exposure));
         Ok(Rig { accumulator: accumulator.transpose()?, renderer })
     }
 }

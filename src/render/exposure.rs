@@ -2,12 +2,14 @@
 
 use super::Scene;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::project::Role;
+use crate::project::{Role, Size};
 
 /// How many moments an open shutter takes when nobody says.
 const SHUTTER_SAMPLES: u32 = 16;
 /// Offsets are whole multiples of one over this. Adding a tile's corner to them then rounds nothing away.
 const OFFSET_STEPS: f64 = 256.0;
+/// One loop filters a pixel down, and Mesa's software driver cuts a loop off after 65535 rounds.
+const MOST_SCALE: u32 = 128;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Exposure {
@@ -38,26 +40,74 @@ impl Default for Exposure {
     }
 }
 
+impl Scene {
+    /// Whether a picture comes by way of stored pixels, which a sample between their centres would misread.
+    pub(crate) fn has_buffers(&self) -> bool {
+        self.keeps_state() || self.project.passes.iter().any(|pass| pass.role == Role::Buffer)
+    }
+
+    /// Whether the GPU can hold every target for a canvas of `size`.
+    fn fits(&self, size: [u32; 2]) -> bool {
+        let most = self.gpu.device.limits().max_texture_dimension_2d as f32;
+        let is_too_large = |buffer| matches!(buffer, Size::Scaled(scale) if size[0].max(size[1]) as f32 * scale > most);
+        self.largest_canvas(size) == size && !self.project.passes.iter().any(|pass| is_too_large(pass.size))
+    }
+}
+
 impl Exposure {
-    /// Refuses what the scene's buffers rule out, and returns a warning about what they only limit.
-    pub fn check(&self, scene: &Scene) -> Result<Option<Diagnostic>> {
-        let effect = if self.shutter > 0.0 { "blur the motion of" } else { "supersample" };
-        if let Some(pass) = scene.state_holder().filter(|_| self.samples > 1 || self.shutter > 0.0) {
+    /// Refuses what the scene's state rules out.
+    pub(super) fn check(&self, scene: &Scene) -> Result<()> {
+        let Some(pass) = scene.state_holder().filter(|_| self.shutter > 0.0) else { return Ok(()) };
+        let message = format!(
+            "cannot blur the motion of this shader: \"{}\" keeps its last frame, so each frame can be drawn only once",
+            pass.name
+        );
+        Err(Diagnostic::error(message).hint("render at a higher --fps, and blend the frames").into())
+    }
+
+    /// How many times wider and higher than `size` every pass is drawn. That is how a scene with buffers is sampled.
+    pub(super) fn scale(&self, scene: &Scene, size: [u32; 2]) -> u32 {
+        let most = self.wanted_scale(scene).min(MOST_SCALE);
+        (2..=most).rev().find(|scale| scene.fits(size.map(|side| side * scale))).unwrap_or(1)
+    }
+
+    fn wanted_scale(&self, scene: &Scene) -> u32 {
+        if scene.has_buffers() { f64::from(self.samples).sqrt().ceil() as u32 } else { 1 }
+    }
+
+    /// What the user should know about how the scene is sampled at `size`.
+    pub fn warnings(&self, scene: &Scene, size: [u32; 2]) -> Vec<Diagnostic> {
+        let scale = self.scale(scene, size);
+        let [width, height] = size.map(|side| side * scale);
+        let mut warnings = Vec::new();
+        if scale < self.wanted_scale(scene) {
+            warnings.push(Diagnostic::warning(format!(
+                "a pixel gets {} of its {} samples: this shader's buffers cannot be drawn larger than {width}x{height}",
+                scale * scale,
+                self.samples
+            )));
+        }
+        if let Some(pass) = scene.state_holder().filter(|_| scale > 1) {
             let message = format!(
-                "cannot {effect} this shader: \"{}\" keeps its last frame, so each frame can be drawn only once",
+                "\"{}\" keeps state, and with --samples it runs on a finer grid, of {width}x{height}",
                 pass.name
             );
-            let hint = "render at a larger size or a higher rate and scale down; for a path tracer, use --accumulate";
-            return Err(Diagnostic::error(message).hint(hint).into());
+            warnings.push(Diagnostic::warning(message).hint("a simulation can take another course there"));
         }
-        let buffer = scene.project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| &pass.name);
-        Ok(buffer.filter(|_| self.samples > 1).map(|buffer| {
-            Diagnostic::warning(format!("only the image pass is supersampled; \"{buffer}\" has one sample a pixel"))
-        }))
+        warnings
+    }
+
+    /// The drawings that make up a picture of `scene`. With buffers they differ in time alone.
+    pub(super) fn pattern_for(&self, scene: &Scene) -> Vec<Sample> {
+        if !scene.has_buffers() {
+            return self.pattern();
+        }
+        let moments = if self.shutter > 0.0 { *self } else { Self { samples: 1, ..*self } };
+        moments.pattern().into_iter().map(|sample| Sample { offset: [0.0; 2], ..sample }).collect()
     }
 
     /// A Hammersley set, moved so that each axis has one sample in the middle of each of its equal parts.
-    pub(super) fn pattern(&self) -> Vec<Sample> {
+    fn pattern(&self) -> Vec<Sample> {
         let count = if self.samples <= 1 && self.shutter > 0.0 { SHUTTER_SAMPLES } else { self.samples.max(1) };
         let share = |part: u32| (f64::from(part) + 0.5) / f64::from(count);
         let offset = |part| (((share(part) - 0.5) * OFFSET_STEPS).round() / OFFSET_STEPS) as f32;

@@ -7,7 +7,7 @@ use clap::{Args, value_parser};
 
 use crate::export::film::{Container, FilmFormat, FilmSettings};
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::sequence::Pattern;
+use crate::export::pattern::Pattern;
 use crate::export::{DEFAULT_QUALITY, Depth};
 use crate::project::extension;
 
@@ -94,6 +94,11 @@ impl Encoder {
         ])
     }
 
+    /// The values for ffmpeg, of which any may name a file that it reads.
+    pub fn values(&self) -> impl Iterator<Item = &String> {
+        self.options.iter().map(|(_, value)| value)
+    }
+
     pub fn depth(&self) -> Depth {
         self.depth.unwrap_or_default()
     }
@@ -108,7 +113,7 @@ impl Encoder {
 
     pub fn for_image(&self, format: ImageFormat) -> Encoding {
         let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
-        Encoding { format, depth: self.depth(), alpha: self.alpha, quality, dpi: self.dpi, quick: false }
+        Encoding { format, depth: self.depth(), alpha: self.alpha, quality, dpi: self.dpi, ..Encoding::default() }
     }
 
     pub fn for_film(&self, format: FilmFormat, size: [u32; 2], fps: f64) -> FilmSettings {

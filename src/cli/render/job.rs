@@ -8,9 +8,11 @@ use super::format::Format;
 use super::span::Span;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::export::film::{Film, FilmFormat, MOST_GIF_FPS};
-use crate::export::image::ImageFormat;
+use crate::export::image::{Encoding, ImageFormat};
+use crate::export::job_mark::JobMark;
 use crate::export::output::Output;
-use crate::export::sequence::{Pattern, Sequence};
+use crate::export::pattern::Pattern;
+use crate::export::sequence::{Remainder, Sequence};
 use crate::export::still::Still;
 use crate::export::wav::{self, Wav};
 use crate::export::{Moment, conveyor, difference, raw_rgba};
@@ -26,6 +28,8 @@ pub struct Job<'a> {
     /// That of the first frame.
     pub moment: Moment,
     pub camera: Camera,
+    /// For the frames of a numbered output.
+    pub mark: Option<JobMark>,
     pub report: Report<'a>,
     /// What to tell the user once the progress bar is gone.
     pub notes: Vec<String>,
@@ -56,16 +60,20 @@ impl Job<'_> {
     }
 
     fn sequence(&mut self, format: ImageFormat, pattern: &Pattern) -> Result<()> {
-        let (encoding, tile) = (self.options.encoder.for_image(format), self.options.sampling.tile);
+        let encoding = Encoding { job_mark: self.mark, ..self.options.encoder.for_image(format) };
+        let tile = self.options.sampling.tile;
         let sequence =
             Sequence { pattern, moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
         let frames = self.span.frames.clone();
         if !self.options.resume {
             return sequence.write(&mut self.camera, frames, self.report);
         }
-        let missing = sequence.missing(frames.clone());
-        self.notes.push(format!("{} of {} frames were already finished", frames.len() - missing.len(), frames.len()));
-        sequence.write(&mut self.camera, missing.into_iter(), self.report)
+        let Remainder { numbers, foreign } = sequence.remainder(frames.clone());
+        self.notes.push(format!("{} of {} frames were already finished", frames.len() - numbers.len(), frames.len()));
+        if foreign > 0 {
+            self.notes.push(format!("{foreign} came from another shader or other options, and were drawn again"));
+        }
+        sequence.write(&mut self.camera, numbers.into_iter(), self.report)
     }
 
     fn film(&mut self, format: FilmFormat) -> Result<()> {
@@ -73,6 +81,7 @@ impl Job<'_> {
         let settings = self.options.encoder.for_film(format, self.span.size, fps);
         let mut film = Film::start(Output::create(self.output)?, settings)?;
         if format != FilmFormat::Gif && self.camera.scene().has_sound() {
+            wav::check_length(self.output, self.span.seconds(fps))?;
             wav::stream(self.camera.scene(), self.span.seconds(fps), |samples| film.push_sound(samples), &|_| ())?;
         }
         if format == FilmFormat::Gif && fps > MOST_GIF_FPS {
@@ -88,8 +97,9 @@ impl Job<'_> {
         if !self.camera.scene().has_sound() {
             return Err(Error::file("write", self.output, "the shader has no sound; give it a `mainSound`"));
         }
-        let (mut wav, seconds) =
-            (Wav::start(Output::create(self.output)?)?, self.span.seconds(self.options.drawing.fps));
+        let seconds = self.span.seconds(self.options.drawing.fps);
+        wav::check_length(self.output, seconds.clone())?;
+        let mut wav = Wav::start(Output::create(self.output)?)?;
         wav::stream(self.camera.scene(), seconds, |samples| wav.push(samples), self.report)?;
         wav.finish()?.replace()
     }

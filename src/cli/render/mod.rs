@@ -1,9 +1,11 @@
 //! `halfshade render`
 
+mod fingerprint;
 mod format;
 mod job;
 mod pixel;
 mod progress;
+mod resume;
 mod span;
 
 use std::path::{Path, PathBuf};
@@ -19,6 +21,7 @@ use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::export::image::ImageFormat;
+use crate::export::inputs::Inputs;
 use crate::export::output::Output;
 use crate::export::{Moment, interrupt};
 use crate::project::inspect::Inspection;
@@ -36,7 +39,7 @@ pub struct Render {
     /// Prints the numbers of --pixel as one JSON object
     #[arg(long, requires = "pixel")]
     json: bool,
-    /// Skips the frames of a numbered output that are already finished
+    /// Skips the frames of a numbered output that the same shader and options have already drawn
     #[arg(long)]
     resume: bool,
     #[command(flatten)]
@@ -58,7 +61,7 @@ pub struct Render {
 #[derive(Args)]
 #[command(next_help_heading = "Sampling")]
 struct Sampling {
-    /// Samples a pixel, averaged in linear light
+    /// Samples a pixel, averaged in linear light; a shader with buffers is drawn larger and filtered down
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
     samples: u32,
     /// Blurs motion over this share of each frame, in 16 samples unless --samples is given; alone, it means 0.5
@@ -78,14 +81,20 @@ impl Render {
         self.output.as_ref().map_or(Ok(()), |output| self.write(output))
     }
 
-    /// The project as it is to be drawn. With `raw`, an inspection gives numbers and not their colour scale.
-    fn project(&self, span: &Span, inspection: Option<Inspection>, raw: bool) -> Result<Project, Failure> {
+    /// The project as it is to be drawn, and all that the run reads.
+    /// With `raw`, an inspection gives numbers and not their colour scale.
+    fn project(&self, span: &Span, inspection: Option<Inspection>, raw: bool) -> Result<(Project, Inputs), Failure> {
         let earlier = span.like.iter().flat_map(|like| &like.parameters);
         let earlier =
             earlier.map(|(name, value)| Setting { lapse: Lapse::IfItDoesNotFit, ..Setting::new(name, value) });
 
-        let project = self.loading.load_with(&self.shader, &earlier.collect::<Vec<_>>(), self.encoder.alpha)?;
-        Ok(if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project })
+        let (project, mut inputs) =
+            self.loading.load(&self.shader, &earlier.collect::<Vec<_>>(), self.encoder.alpha)?;
+        inputs.add(&self.timing.like, "given as --like");
+        inputs.add(self.encoder.values(), "given to --encoder");
+        inputs.protect_from_stdout()?;
+        let project = if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project };
+        Ok((project, inputs))
     }
 
     fn scene(&self, project: Project, float_image: bool) -> Result<Scene, Error> {
@@ -104,30 +113,37 @@ impl Render {
         });
 
         let format = Format::of(output).map_err(Failure::Usage)?;
-        let span = self.timing.span(&self.drawing)?;
+        let mut span = self.timing.span(&self.drawing)?;
         self.check(&format, &span).map_err(Failure::Usage)?;
-        let project = self.project(&span, self.inspecting.inspection(), format.image() == Some(ImageFormat::Exr))?;
-        // An unwritable place is better found before the shader is compiled.
-        match &format {
-            Format::Raw => {}
-            Format::Sequence(_, pattern) => drop(Output::create(&pattern.path(span.frames.start))?),
-            _ => drop(Output::create(output)?),
-        }
+        let raw = format.image() == Some(ImageFormat::Exr);
+        let (project, inputs) = self.project(&span, self.inspecting.inspection(), raw)?;
+        check_place(output, &format, &span, &inputs)?;
         let scene = self.scene(project, self.encoder.needs_floats(&format))?;
-        let exposure = self.exposure(&format);
-        let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, &scene));
-        exposure.check(&scene)?.into_iter().chain(doubts).for_each(terminal::notice);
+        let camera = Camera::new(scene, span.size, self.exposure(&format))?;
+        let scene = camera.scene();
+        let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, scene));
+        camera.exposure().warnings(scene, span.size).into_iter().chain(doubts).for_each(terminal::notice);
 
+        let mut mark = None;
+        if let Format::Sequence(image, pattern) = &format {
+            let mark = mark.insert(self.job_mark(&camera, &span, *image)?);
+            if self.resume {
+                resume::adopt_date(mark, &mut span, pattern, *image);
+            }
+        }
         let moment = Moment {
             shader: scene.project().name().to_owned(),
             frame: span.frame(span.frames.start),
             size: span.size,
             parameters: scene.project.parameters.iter().map(|one| (one.name.clone(), one.value.to_string())).collect(),
         };
-        let notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&scene.gpu.name()))];
-        let camera = Camera::new(scene, span.size, exposure)?;
-        let mut job =
-            Job { options: self, output, span: &span, moment, camera, report: &|share| progress.report(share), notes };
+        let mut notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&scene.gpu.name()))];
+        if camera.scale() > 1 {
+            let [width, height] = span.size.map(|side| side * camera.scale());
+            notes.push(format!("every pass was drawn for a canvas of {width}x{height}, which was filtered down"));
+        }
+        let report = &|share| progress.report(share);
+        let mut job = Job { options: self, output, span: &span, moment, camera, mark, report, notes };
         let outcome = job.run(&format);
         progress.clear();
         outcome?;
@@ -168,6 +184,22 @@ impl Render {
             accumulate,
             clamps,
             weighs_alpha: clamps && self.encoder.alpha,
+        }
+    }
+}
+
+/// Refuses an output that cannot be written or would land on an input, before the shader is compiled.
+fn check_place(output: &Path, format: &Format, span: &Span, inputs: &Inputs) -> Result<(), Error> {
+    match format {
+        Format::Raw => Ok(()),
+        Format::Sequence(_, pattern) => {
+            drop(Output::create(&pattern.path(span.frames.start))?);
+            let taken = pattern.taken(span.frames.clone());
+            taken.into_iter().try_for_each(|number| inputs.protect_from(&pattern.path(number)))
+        }
+        _ => {
+            drop(Output::create(output)?);
+            inputs.protect_from(output)
         }
     }
 }

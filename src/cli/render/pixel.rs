@@ -23,7 +23,7 @@ impl Render {
             (self.output.as_deref().is_some_and(|output| output == "-"), "--pixel and -o - would share stdout"),
         ])
         .map_err(Failure::Usage)?;
-        let project = self.project(&span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
+        let (project, _) = self.project(&span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
         let mut renderer = Renderer::new(self.scene(project, true)?, span.size)?;
         let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
         (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
@@ -47,7 +47,7 @@ impl Render {
             }
         }
         if self.json {
-            terminal::result(report);
+            terminal::json(&report);
         } else {
             let values = report["values"].as_array().map_or(std::slice::from_ref(&report["value"]), Vec::as_slice);
             values

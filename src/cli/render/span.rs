@@ -24,7 +24,7 @@ pub struct Timing {
     period: Option<f64>,
     /// Draws the moment of a PNG that halfshade wrote again, at that size unless --size is given
     #[arg(long, value_name = "PNG", conflicts_with_all = ["duration", "frames", "period", "time", "fps", "mouse", "date"])]
-    like: Option<PathBuf>,
+    pub like: Option<PathBuf>,
 }
 
 pub struct Span {
@@ -35,7 +35,7 @@ pub struct Span {
     /// Whether the frame after the last should look like the first.
     pub is_loop: bool,
     /// The shader's clock. In a loop, its rate is a little off the film's.
-    timeline: Timeline,
+    pub timeline: Timeline,
 }
 
 impl Timing {

@@ -41,25 +41,65 @@ impl Container {
     pub(super) fn picture_options(self, settings: &FilmSettings) -> Vec<String> {
         let FilmSettings { size: [width, height], fps, .. } = settings;
         let pixels = if self.depth() == Depth::Eight { "rgba" } else { "rgba64be" };
+        let input = format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0");
+        let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };
+        self.encoding_options(settings, &input, muxer)
+    }
+
+    /// Whether a second run moves the index to the front. If that fails in the run that encodes, the whole film is
+    /// lost; but the user's own options could ask for a file that a second run would spoil.
+    pub(super) fn indexes_later(self, settings: &FilmSettings) -> bool {
+        self == Self::Mp4 && settings.encoder.is_empty()
+    }
+
+    /// The options that read Matroska from stdin, and write it in pieces of half a second as it comes.
+    pub(super) fn live_options(self, settings: &FilmSettings) -> Vec<String> {
+        // The header tells all, so there is nothing to probe. `-r` keeps the rate exact.
+        let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", settings.fps);
+        // An index that waits for the first piece can tell the encoders' delays, which keeps the sound in step.
+        let pieces = "-movflags +empty_moov+delay_moov+default_base_moof+write_colr -frag_duration 500000";
+        let muxer = match self {
+            Self::Mp4 => format!("-f mp4 {pieces}"),
+            Self::WebM => "-f webm -cluster_time_limit 500".into(),
+            Self::Mov => format!("-f mov {pieces}"),
+        };
+        self.encoding_options(settings, &input, &format!("-c:a {} {muxer} -flush_packets 1", self.sound_codec()))
+    }
+
+    /// The options that copy a film's streams into an ordinary file.
+    pub(super) fn repack_options(self, keeps_sound: bool) -> Vec<String> {
+        let sound = match self {
+            _ if keeps_sound => "",
+            // Opus has put the pictures back by its own delay.
+            Self::WebM => " -an -avoid_negative_ts make_zero",
+            Self::Mp4 | Self::Mov => " -an",
+        };
+        // Without `-copyts`, the film would begin with the sound encoder's run-up and no picture.
+        words(&format!("-copyts -c copy {}{sound}", self.muxer()))
+    }
+
+    /// The options that join a finished video and a WAV file.
+    pub(super) fn sound_options(self, settings: &FilmSettings) -> Vec<String> {
+        let mut options = words(&format!("-c:v copy -c:a {} {}", self.sound_codec(), self.muxer()));
+        options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
+        options
+    }
+
+    fn encoding_options(self, settings: &FilmSettings, input: &str, output: &str) -> Vec<String> {
         let own_filters = settings.encoder.iter().filter(|(name, _)| is_filter(name)).map(|(_, filter)| &**filter);
         let filters = own_filters.chain([COLOR_FILTER]).collect::<Vec<_>>().join(",");
-        let input = format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0");
-        let mut options = words(&format!("{input} {} {COLOR_TAGS} {}", self.video_codec(settings), self.muxer()));
+        let mut options = words(&format!("{input} {} {COLOR_TAGS} {output}", self.video_codec(settings)));
         options.extend(["-vf".into(), filters]);
         options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
         options
     }
 
-    /// The options that join a finished video and a WAV file.
-    pub(super) fn sound_options(self, settings: &FilmSettings) -> Vec<String> {
-        let codec = match self {
+    fn sound_codec(self) -> &'static str {
+        match self {
             Self::Mp4 => "aac -b:a 256k",
             Self::WebM => "libopus -b:a 192k",
             Self::Mov => "pcm_s16le",
-        };
-        let mut options = words(&format!("-c:v copy -c:a {codec} {}", self.muxer()));
-        options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
-        options
+        }
     }
 
     fn video_codec(self, settings: &FilmSettings) -> String {

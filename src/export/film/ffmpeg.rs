@@ -11,6 +11,7 @@ use std::thread::{self, JoinHandle};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::export::interrupt::{self, Undo};
 use crate::export::output::Output;
+use crate::terminal;
 
 const KEPT_LINES: usize = 6;
 /// Before version 6, ffmpeg says these of a full disk and can still end with status 0.
@@ -22,7 +23,7 @@ pub struct Ffmpeg {
     messages: Option<JoinHandle<VecDeque<String>>>,
     /// The file as the user knows it, and as ffmpeg does.
     names: (PathBuf, String),
-    _kill: Undo,
+    _on_interrupt: Undo,
 }
 
 /// A path in the form that ffmpeg reads as neither an option nor a protocol.
@@ -31,27 +32,45 @@ pub fn file_argument(path: &Path) -> OsString {
 }
 
 impl Ffmpeg {
+    /// Ctrl+C kills it, since its file is then removed.
     pub fn start(options: impl IntoIterator<Item: Into<OsString>>, output: &Output) -> Result<Self> {
-        let file = file_argument(output.temporary_path());
+        let options = ["-xerror".into()].into_iter().chain(options.into_iter().map(Into::into));
+        Self::spawn(options, output.temporary_path(), output.path(), kill)
+    }
+
+    /// For a file that is kept in any case. If this process ends first, ffmpeg finishes the file with what it has got.
+    pub fn start_lasting(options: Vec<String>, path: &Path) -> Result<Self> {
+        let notice = format!("what was recorded is kept as {}", path.display());
+        Self::spawn(options.into_iter().map(Into::into), path, path, move |_| terminal::notice(notice))
+    }
+
+    /// It writes `file`, which the user knows as `name`.
+    fn spawn(
+        options: impl Iterator<Item = OsString>,
+        file: &Path,
+        name: &Path,
+        on_interrupt: impl FnOnce(&Mutex<Child>) + Send + 'static,
+    ) -> Result<Self> {
+        let file = file_argument(file);
         let mut command = Command::new("ffmpeg");
-        command.args(["-nostdin", "-v", "error", "-xerror", "-y"]).args(options.into_iter().map(Into::into)).arg(&file);
+        command.args(["-nostdin", "-v", "error", "-y"]).args(options).arg(&file);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
         // A terminal sends Ctrl+C to the whole group, and whether the film is then finished is for us to say.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let spawn = || {
             let child = Arc::new(Mutex::new(command.spawn()?));
-            Ok((Arc::clone(&child), move || kill(&child)))
+            Ok((Arc::clone(&child), move || on_interrupt(&child)))
         };
-        let (child, _kill) = interrupt::undoable(spawn).map_err(|cause| not_started(output.path(), &cause))?;
+        let (child, _on_interrupt) = interrupt::undoable(spawn).map_err(|cause| not_started(name, &cause))?;
         let input = lock(&child).stdin.take();
         let messages = lock(&child).stderr.take().map(|stderr| thread::spawn(|| last_lines(stderr)));
         Ok(Self {
             child,
             input,
             messages,
-            names: (output.path().to_owned(), file.to_string_lossy().into_owned()),
-            _kill,
+            names: (name.to_owned(), file.to_string_lossy().into_owned()),
+            _on_interrupt,
         })
     }
 

@@ -1,15 +1,16 @@
 //! A GIF that repeats and lasts as long as its frames should, with a palette for each frame.
+//! The file is a whole GIF after every frame, also after one that did not fit on the disk.
 
 use std::collections::{HashSet, VecDeque};
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 
 use color_quant::NeuQuant;
 use rayon::prelude::*;
 
 use super::FilmSettings;
-use crate::diagnostic::Result;
-use crate::export::output::Output;
+use crate::diagnostic::{Error, Result};
 use crate::export::pixels;
 use crate::render::Picture;
 
@@ -21,10 +22,17 @@ pub const MOST_FPS: f64 = TICKS_PER_SECOND / FEWEST_TICKS as f64;
 /// An ordered dither hides the bands in a ramp and, unlike a diffused one, stands still from frame to frame.
 const DITHER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
 const COLORS: usize = 256;
+/// The byte that ends a file.
+const TRAILER: u8 = b';';
 
 pub struct Gif {
-    encoder: gif::Encoder<BufWriter<File>>,
-    output: Output,
+    /// Holds the bytes that are not in the file yet.
+    encoder: gif::Encoder<Vec<u8>>,
+    file: File,
+    /// Where the last whole frame ends, and the trailer stands.
+    length: u64,
+    /// For messages.
+    path: PathBuf,
     settings: FilmSettings,
     pushed: u64,
     /// Pictures that wait to be reduced together, one a core, each with the tick that it starts at.
@@ -34,13 +42,23 @@ pub struct Gif {
 }
 
 impl Gif {
-    pub fn start(output: Output, settings: FilmSettings) -> Result<Self> {
+    pub fn start(file: File, path: &Path, settings: FilmSettings) -> Result<Self> {
         let [Ok(width), Ok(height)] = settings.size.map(u16::try_from) else {
-            return Err(output.fault("a GIF has at most 65535 pixels a side"));
+            return Err(Error::file("write", path, "a GIF has at most 65535 pixels a side"));
         };
-        let mut encoder = gif::Encoder::new(output.open()?, width, height, &[]).map_err(|cause| output.fault(cause))?;
-        encoder.set_repeat(gif::Repeat::Infinite).map_err(|cause| output.fault(cause))?;
-        Ok(Self { encoder, output, settings, pushed: 0, waiting: Vec::new(), reduced: VecDeque::new() })
+        let fail = |cause| Error::file("write", path, cause);
+        let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(fail)?;
+        encoder.set_repeat(gif::Repeat::Infinite).map_err(fail)?;
+        Ok(Self {
+            encoder,
+            file,
+            length: 0,
+            path: path.to_owned(),
+            settings,
+            pushed: 0,
+            waiting: Vec::new(),
+            reduced: VecDeque::new(),
+        })
     }
 
     /// Leaves the picture out if the rate is more than a GIF can play.
@@ -61,16 +79,14 @@ impl Gif {
         Ok(())
     }
 
-    pub fn finish(mut self) -> Result<Output> {
+    pub fn finish(&mut self) -> Result<()> {
         self.reduce_waiting();
         let end = self.tick_of(self.pushed, 1).max(FEWEST_TICKS);
         self.reduced.retain(|(start, _)| start + FEWEST_TICKS <= end);
         while !self.reduced.is_empty() {
             self.write_first(self.reduced.get(1).map_or(end, |next| next.0))?;
         }
-        let mut file = self.encoder.into_inner().map_err(|cause| self.output.fault(cause))?;
-        file.flush().map_err(|cause| self.output.fault(cause))?;
-        Ok(self.output)
+        Ok(())
     }
 
     /// The multiple of `step` nearest to a frame's start. Rounding starts and not lengths lets no error build up.
@@ -85,8 +101,33 @@ impl Gif {
 
     fn write_first(&mut self, end: u64) -> Result<()> {
         let Some((start, mut frame)) = self.reduced.pop_front() else { return Ok(()) };
-        frame.delay = (end - start).try_into().map_err(|_| self.output.fault("a GIF's frame lasts 655 s at most"))?;
-        self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(|cause| self.output.fault(cause))
+        frame.delay = (end - start).try_into().map_err(|_| self.fault("a GIF's frame lasts 655 s at most"))?;
+        self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(|cause| self.fault(cause))?;
+        let bytes = std::mem::take(self.encoder.get_mut());
+        if let Err(cause) = self.append(&bytes) {
+            // No later frame may follow the gap, and the part of this one is cut off again.
+            self.waiting.clear();
+            self.reduced.clear();
+            let _ = self.file.set_len(self.length);
+            if self.length > 0 {
+                let _ = self.append(&[]);
+            }
+            return Err(self.fault(cause));
+        }
+        Ok(())
+    }
+
+    /// Writes over the trailer, and puts a new one after `bytes`.
+    fn append(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        self.file.seek(SeekFrom::Start(self.length))?;
+        self.file.write_all(bytes)?;
+        self.file.write_all(&[TRAILER])?;
+        self.length += bytes.len() as u64;
+        Ok(())
+    }
+
+    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+        Error::file("write", &self.path, cause)
     }
 }
 

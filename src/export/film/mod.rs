@@ -3,14 +3,21 @@
 mod codec;
 mod ffmpeg;
 mod gif;
+mod live;
+mod live_video;
+mod matroska;
 mod video;
+
+use std::ops::Range;
 
 pub use self::codec::Container;
 use self::gif::Gif;
 pub use self::gif::MOST_FPS as MOST_GIF_FPS;
+pub use self::live::LiveFilm;
 use self::video::Video;
 use super::output::Output;
 use crate::diagnostic::{Error, Result};
+use crate::media::audio::SAMPLE_RATE;
 use crate::render::Picture;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,6 +38,14 @@ pub struct FilmSettings {
     pub encoder: Vec<(String, String)>,
 }
 
+impl FilmSettings {
+    /// The samples of the sound track that play during a frame.
+    pub fn samples_of(&self, frame: u64) -> Range<usize> {
+        let start_of = |frame: u64| (frame as f64 / self.fps * f64::from(SAMPLE_RATE)).round() as usize;
+        start_of(frame)..start_of(frame + 1)
+    }
+}
+
 /// A film in the making, in which each picture lasts one frame. It can move to another thread, and dropping it
 /// leaves nothing behind.
 pub struct Film {
@@ -40,7 +55,7 @@ pub struct Film {
 }
 
 enum Sink {
-    Gif(Box<Gif>),
+    Gif(Box<Gif>, Output),
     Video(Box<Video>),
 }
 
@@ -48,7 +63,7 @@ impl Film {
     pub fn start(output: Output, settings: FilmSettings) -> Result<Self> {
         let size = settings.size;
         let sink = match settings.format {
-            FilmFormat::Gif => Sink::Gif(Gif::start(output, settings)?.into()),
+            FilmFormat::Gif => Sink::Gif(Gif::start(output.open()?, output.path(), settings)?.into(), output),
             FilmFormat::Video(container) => Sink::Video(Video::start(output, container, settings)?.into()),
         };
         Ok(Self { size, is_empty: true, sink })
@@ -61,7 +76,7 @@ impl Film {
         }
         self.is_empty = false;
         match &mut self.sink {
-            Sink::Gif(gif) => gif.push(picture),
+            Sink::Gif(gif, _) => gif.push(picture),
             Sink::Video(video) => video.push(&picture),
         }
     }
@@ -69,7 +84,7 @@ impl Film {
     /// Lengthens the sound track, which starts with the first picture. A GIF has none.
     pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
         match &mut self.sink {
-            Sink::Gif(_) => Ok(()),
+            Sink::Gif(..) => Ok(()),
             Sink::Video(video) => video.push_sound(samples),
         }
     }
@@ -78,7 +93,7 @@ impl Film {
     pub fn finish(self) -> Result<Output> {
         match self.sink {
             _ if self.is_empty => Err(Error::new("the film has no frames")),
-            Sink::Gif(gif) => gif.finish(),
+            Sink::Gif(mut gif, output) => gif.finish().map(|()| output),
             Sink::Video(video) => video.finish(),
         }
     }

@@ -34,17 +34,33 @@ impl Video {
     pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
         match &mut self.sound {
             Some(sound) => sound.push(samples),
-            none => none.insert(Wav::start(Output::create(self.output.path())?)?).push(samples),
+            none => none.insert(Wav::start(self.output.another()?)?).push(samples),
         }
     }
 
     pub fn finish(mut self) -> Result<Output> {
         self.ffmpeg.finish()?;
-        let Some(sound) = self.sound else { return Ok(self.output) };
-        let (sound, joined) = (sound.finish()?, Output::create(self.output.path())?);
-        let inputs = [&self.output, &sound].map(|input| ["-i".into(), file_argument(input.temporary_path())]);
-        let options = self.container.sound_options(&self.settings).into_iter().map(Into::into);
-        Ffmpeg::start(inputs.into_iter().flatten().chain(options), &joined)?.finish()?;
+        match self.sound.take() {
+            Some(sound) => self.with_sound(sound).map_err(|error| self.output.keep_aside(&error, "the silent film")),
+            // Where its index cannot be moved, the film still plays.
+            None if self.container.indexes_later(&self.settings) => Ok(self.repacked().unwrap_or(self.output)),
+            None => Ok(self.output),
+        }
+    }
+
+    fn with_sound(&self, sound: Wav) -> Result<Output> {
+        let sound = sound.finish()?;
+        self.join(&[&self.output, &sound], self.container.sound_options(&self.settings))
+    }
+
+    fn repacked(&self) -> Result<Output> {
+        self.join(&[&self.output], self.container.repack_options(false))
+    }
+
+    fn join(&self, inputs: &[&Output], options: Vec<String>) -> Result<Output> {
+        let joined = self.output.another()?;
+        let inputs = inputs.iter().flat_map(|input| ["-i".into(), file_argument(input.temporary_path())]);
+        Ffmpeg::start(inputs.chain(options.into_iter().map(Into::into)), &joined)?.finish()?;
         Ok(joined)
     }
 }

@@ -7,14 +7,14 @@ use std::path::Path;
 
 use exr::block::writer::ChunksWriter;
 use exr::block::{BlockIndex, UncompressedBlock};
-use exr::meta::BlockDescription;
-use exr::meta::attribute::{ChannelDescription, LineOrder, SampleType};
+use exr::meta::attribute::{AttributeValue, ChannelDescription, LineOrder, SampleType, Text};
 use exr::meta::header::{Header, LayerAttributes};
+use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::{Compression, Error, Vec2};
 use rayon::prelude::*;
 
 use super::Encoding;
-use crate::export::pixels;
+use crate::export::{job_mark, pixels};
 use crate::render::Picture;
 
 /// In the order of their names, as the format wants them, each with its place in a pixel.
@@ -29,10 +29,14 @@ pub fn write(
     let [width, height] = size.map(|side| side as usize);
     let channels = &CHANNELS[usize::from(!encoding.alpha)..];
     let descriptions = channels.iter().map(|&(name, _)| ChannelDescription::named(name, SampleType::F32));
+    let mut attributes = LayerAttributes::default();
+    if let Some(mark) = encoding.job_mark {
+        attributes.other.insert(job_mark::KEY.into(), AttributeValue::Text(mark.to_string().as_str().into()));
+    }
     // This compression takes one row at a time, so a band may end anywhere.
     let header = Header::new("image".into(), (width, height), descriptions.collect())
         .with_encoding(Compression::ZIP1, BlockDescription::ScanLines, LineOrder::Increasing)
-        .with_attributes(LayerAttributes::default());
+        .with_attributes(attributes);
     let block = |y: usize, row: &[f32]| {
         let planes = channels.iter().flat_map(|&(_, place)| row.iter().skip(place).step_by(4));
         UncompressedBlock {
@@ -57,6 +61,14 @@ pub fn write(
         Error::Io(fault) => fault,
         other => io::Error::other(other),
     })
+}
+
+pub fn job_mark(path: &Path) -> Option<String> {
+    let meta = MetaData::read_from_file(path, false).ok()?;
+    match meta.headers.first()?.own_attributes.other.get(&Text::from(job_mark::KEY))? {
+        AttributeValue::Text(text) => Some(text.to_string()),
+        _ => None,
+    }
 }
 
 pub fn has_all_blocks(path: &Path) -> bool {

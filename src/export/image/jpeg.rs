@@ -2,17 +2,22 @@
 
 use std::borrow::Borrow;
 use std::cell::RefCell;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
 
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageError, Rgb};
 
 use super::Encoding;
-use crate::export::pixels;
+use crate::export::{job_mark, pixels};
 use crate::render::Picture;
 
 /// The encoder works down the picture in blocks, so it never looks back further than this.
 const BLOCK_ROWS: usize = 16;
+/// The start marker and the JFIF segment, which have to come first.
+const HEADER_BYTES: usize = 20;
+const COMMENT_MARKER: [u8; 2] = [0xff, 0xfe];
 
 pub fn write(
     encoding: &Encoding,
@@ -20,6 +25,8 @@ pub fn write(
     bands: impl Iterator<Item: Borrow<Picture>>,
     to: impl Write,
 ) -> io::Result<()> {
+    let comment = encoding.job_mark.map(|mark| comment(&format!("{} {mark}", job_mark::KEY))).unwrap_or_default();
+    let to = Commented { to, header_left: HEADER_BYTES, comment };
     let mut encoder = JpegEncoder::new_with_quality(to, encoding.quality);
     if let Some(dpi) = encoding.dpi {
         encoder.set_pixel_density(PixelDensity::dpi(dpi));
@@ -29,6 +36,46 @@ pub fn write(
         ImageError::IoError(fault) => fault,
         other => io::Error::other(other),
     })
+}
+
+pub fn job_mark(path: &Path) -> Option<String> {
+    let mut file = File::open(path).ok()?;
+    let mut start = [0; HEADER_BYTES + 4];
+    file.read_exact(&mut start).ok()?;
+    let length = start[HEADER_BYTES..].strip_prefix(&COMMENT_MARKER)?.try_into().ok()?;
+    let mut text = String::new();
+    file.take(u16::from_be_bytes(length).checked_sub(2)?.into()).read_to_string(&mut text).ok()?;
+    Some(text.strip_prefix(job_mark::KEY)?.trim_start().to_owned())
+}
+
+/// A segment's length counts its own two bytes.
+fn comment(text: &str) -> Vec<u8> {
+    [&COMMENT_MARKER, &(text.len() as u16 + 2).to_be_bytes(), text.as_bytes()].concat()
+}
+
+/// Slips a comment in after the header, since the encoder writes none.
+struct Commented<W> {
+    to: W,
+    header_left: usize,
+    comment: Vec<u8>,
+}
+
+impl<W: Write> Write for Commented<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.header_left == 0 {
+            return self.to.write(bytes);
+        }
+        let written = self.to.write(&bytes[..bytes.len().min(self.header_left)])?;
+        self.header_left -= written;
+        if self.header_left == 0 {
+            self.to.write_all(&self.comment)?;
+        }
+        Ok(written)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.to.flush()
+    }
 }
 
 /// Looks like a whole picture to the encoder, and fetches each band as that reaches it.

@@ -9,6 +9,7 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
+use super::job_mark::JobMark;
 use super::{DEFAULT_QUALITY, Depth, Moment};
 use crate::render::Picture;
 
@@ -29,6 +30,8 @@ pub struct Encoding {
     pub dpi: Option<u16>,
     /// Trades size for speed, where the encoder would set the pace.
     pub quick: bool,
+    /// For a frame of a numbered output.
+    pub job_mark: Option<JobMark>,
 }
 
 impl Default for Encoding {
@@ -41,6 +44,7 @@ impl Default for Encoding {
             quality: DEFAULT_QUALITY,
             dpi: None,
             quick: false,
+            job_mark: None,
         }
     }
 }
@@ -68,6 +72,20 @@ impl Encoding {
 }
 
 impl ImageFormat {
+    /// The mark in the picture at `path`, if it has one.
+    pub fn job_mark(self, path: &Path) -> Option<JobMark> {
+        // Opening a pipe could wait for ever.
+        if !path.is_file() {
+            return None;
+        }
+        let text = match self {
+            Self::Png => png::job_mark(path),
+            Self::Jpeg => jpeg::job_mark(path),
+            Self::Exr => exr::job_mark(path),
+        };
+        JobMark::parse(&text?)
+    }
+
     /// Whether `path` is a picture of `size` that was written to its end. A power cut can leave one that was not.
     pub fn is_finished(self, path: &Path, size: [u32; 2]) -> bool {
         let ends_with = |mark: &[u8]| {
@@ -75,7 +93,8 @@ impl ImageFormat {
             file.seek(SeekFrom::End(-(mark.len() as i64)))?;
             file.read_to_end(&mut end).map(|_| end == mark)
         };
-        image::image_dimensions(path).is_ok_and(|found| found == size.into())
+        path.is_file()
+            && image::image_dimensions(path).is_ok_and(|found| found == size.into())
             && match self {
                 Self::Png => ends_with(b"IEND\xae\x42\x60\x82").unwrap_or(false),
                 Self::Jpeg => ends_with(b"\xff\xd9").unwrap_or(false),

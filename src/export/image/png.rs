@@ -2,10 +2,12 @@
 
 use std::borrow::Borrow;
 use std::cell::Cell;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, BufReader, Write};
+use std::path::Path;
 
 use super::Encoding;
-use crate::export::{Depth, Moment, pixels};
+use crate::export::{Depth, Moment, job_mark, pixels};
 use crate::render::Picture;
 
 const METRES_PER_INCH: f64 = 0.0254;
@@ -51,12 +53,21 @@ fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment:
         png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }
     }));
     encoder.add_text_chunk("Software".into(), "halfshade".into())?;
+    if let Some(mark) = encoding.job_mark {
+        encoder.add_text_chunk(job_mark::KEY.into(), mark.to_string())?;
+    }
     for (keyword, text) in moment.into_iter().flat_map(Moment::chunks) {
         // More programs read the plain kind, which is Latin-1.
         let add = if text.is_ascii() { png::Encoder::add_text_chunk } else { png::Encoder::add_itxt_chunk };
         add(encoder, keyword.into(), text.replace('\0', ""))?;
     }
     Ok(())
+}
+
+pub fn job_mark(path: &Path) -> Option<String> {
+    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == job_mark::KEY)?;
+    Some(chunk.text.clone())
 }
 
 /// Keeps a failed write from the streaming encoder, which would lose one in its last chunk or panic on it.

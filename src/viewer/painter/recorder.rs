@@ -5,9 +5,10 @@ use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, SyncSender};
 
 use super::names::Names;
+use super::surviving;
 use crate::diagnostic::Result;
 use crate::export::DEFAULT_QUALITY;
-use crate::export::film::{Container, Film, FilmFormat, FilmSettings};
+use crate::export::film::{Container, FilmFormat, FilmSettings, LiveFilm};
 use crate::media::audio::{SAMPLE_RATE, Stereo};
 use crate::render::{Readback, ReadbackPool, Soundtrack};
 use crate::{Frame, Renderer, Scene};
@@ -84,20 +85,21 @@ impl Recorder {
 }
 
 fn write(names: &Names, settings: FilmSettings, takes: Receiver<Take>) -> Result<PathBuf> {
-    let (fps, may_sound) = (settings.fps, settings.format != FilmFormat::Gif);
-    let mut film = Film::start(names.create()?, settings)?;
-    let (mut listener, mut written) = (Listener::default(), 0);
-    for (frame, Take { readback, scene, seconds }) in (0u32..).zip(takes) {
-        film.push(readback.into_picture()?)?;
-        if may_sound && (scene.has_sound() || written > 0) {
-            let [start, end] =
-                [frame, frame + 1].map(|frame| (f64::from(frame) / fps * f64::from(SAMPLE_RATE)).round() as usize);
-            film.push_sound(&vec![[0.0; 2]; start - written])?;
-            film.push_sound(&listener.hear(scene, seconds, end - start)?)?;
-            written = end;
-        }
+    let mut film = LiveFilm::start(names.all(), settings.clone())?;
+    // Whatever ends the filming, a lost GPU too, the frames so far are kept.
+    let filming = surviving(|| film_all(&mut film, &settings, takes));
+    film.finish(filming)
+}
+
+fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>) -> Result<()> {
+    let mut listener = Listener::default();
+    for (frame, Take { readback, scene, seconds }) in (0..).zip(takes) {
+        let picture = readback.into_picture()?;
+        let is_heard = settings.format != FilmFormat::Gif && scene.has_sound();
+        let sound = is_heard.then(|| listener.hear(scene, seconds, settings.samples_of(frame).len())).transpose()?;
+        film.push(picture, sound.as_deref())?;
     }
-    film.finish()?.keep_as_new(names.all())
+    Ok(())
 }
 
 /// Keeps the last block of sound, which lasts hundreds of frames.

@@ -9,7 +9,6 @@ use crate::export::image::Encoding;
 use crate::export::still::Still;
 use crate::export::{Moment, write_png};
 use crate::render::{Camera, Exposure, ReadbackPool};
-use crate::terminal;
 
 const LARGE_SCALE: u32 = 4;
 const LARGE_SAMPLES: u32 = 4;
@@ -58,8 +57,9 @@ fn draw_large(Shown { scene, .. }: &Shown, moment: Moment, folder: &Path) -> Res
             .into());
     }
     let size = moment.size.map(|side| side * LARGE_SCALE);
-    let (moment, exposure) = (moment.resized(size), Exposure { samples: LARGE_SAMPLES, ..Exposure::default() });
-    exposure.check(scene)?.into_iter().for_each(terminal::notice);
+    // Samples would make its buffers larger yet.
+    let samples = if scene.has_buffers() { 1 } else { LARGE_SAMPLES };
+    let (moment, exposure) = (moment.resized(size), Exposure { samples, ..Exposure::default() });
     let scene = scene.clone();
     let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
     Ok(Box::new(move || {

@@ -1,10 +1,9 @@
 //! The values that the user has given to parameters. Each lasts until an edit changes its parameter's default.
 
 use std::collections::BTreeMap;
-use std::io::Write;
 
 use crate::diagnostic::Result;
-use crate::export::output::Output;
+use crate::export::in_place;
 use crate::project::parameters::{Lapse, Parameter, Value, write_back};
 use crate::{Project, Scene, Setting};
 
@@ -67,12 +66,7 @@ impl Tuning {
         let tuned = |parameter: &Parameter| Parameter { value: self.value(parameter).clone(), ..parameter.clone() };
         let changed =
             write_back::changed_files(&project.parameters.iter().map(tuned).collect::<Vec<_>>(), &project.sources)?;
-        // All are written before any takes its name, so that a full disk changes nothing.
-        let write = |(path, bytes): &(std::path::PathBuf, Vec<u8>)| {
-            let mut output = Output::create(path)?;
-            output.write(|file| file.write_all(bytes)).map(|()| output)
-        };
-        changed.iter().map(write).collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Output::replace)?;
+        in_place::overwrite_all(&changed)?;
         Ok(changed.iter().map(|(path, _)| path.display().to_string()).collect())
     }
 }

@@ -1,0 +1,37 @@
+//! Marks the frames of a numbered output with their job, by which `--resume` knows them.
+
+use super::Render;
+use super::fingerprint::Fingerprint;
+use super::span::Span;
+use crate::diagnostic::Result;
+use crate::export::image::ImageFormat;
+use crate::export::job_mark::JobMark;
+use crate::export::pattern::Pattern;
+use crate::render::Camera;
+
+impl Render {
+    /// The range of frames is no part of the job, so it can be split up or lengthened.
+    pub(super) fn job_mark(&self, camera: &Camera, span: &Span, format: ImageFormat) -> Result<JobMark> {
+        let scene = camera.scene();
+        let reads_date = scene.picture_passes().any(|(.., pipeline)| pipeline.facts.usage.reads("iDate"));
+        let mut fingerprint = Fingerprint::of(scene.project())?;
+        fingerprint.add((span.size, span.timeline.fps, span.timeline.mouse, &span.like));
+        fingerprint.add(self.drawing.date.filter(|_| reads_date));
+        fingerprint.add((camera.exposure(), camera.scale(), scene.dials.viewing, scene.path()));
+        fingerprint.add((self.encoder.for_image(format), self.compiling.options().allowed));
+        let reads_clock = reads_date && self.drawing.date.is_none() && span.like.is_none();
+        Ok(JobMark { fingerprint: fingerprint.finish(), date: reads_clock.then_some(span.timeline.date) })
+    }
+}
+
+/// Takes over the date of the run that began the job, so that `iDate` does not jump where that run ended.
+pub fn adopt_date(mark: &mut JobMark, span: &mut Span, pattern: &Pattern, format: ImageFormat) {
+    if mark.date.is_none() {
+        return;
+    }
+    let marks = pattern.taken(0..u32::MAX).into_iter().filter_map(|number| format.job_mark(&pattern.path(number)));
+    if let Some(date) = marks.filter(|old| old.fingerprint == mark.fingerprint).find_map(|old| old.date) {
+        mark.date = Some(date);
+        span.timeline.date = date;
+    }
+}
