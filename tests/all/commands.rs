@@ -82,6 +82,29 @@ fn check_prints_a_json_line_for_each_shader_in_order() {
 }
 
 #[test]
+fn nothing_that_is_printed_can_steer_a_terminal_and_json_keeps_its_meaning() {
+    const HOSTILE: &str = "\u{7f}\u{9b}\u{61c}\u{200f}\u{2028}\u{202e}\u{2066}";
+    let folder = Folder::new();
+    let [good, bad] = ["good", "bad"].map(|name| format!("{name}{HOSTILE}.glsl"));
+    folder.write(&good, glsl("O = vec4(1);")).write(&bad, format!("#include \"gone{HOSTILE}\"\n"));
+    let run = |arguments: &str| {
+        let run = Run::of(folder.command().args(arguments.split(' ')));
+        let printed = format!("{}{}", run.stdout, run.stderr);
+        assert!(printed.contains("202e") && !printed.contains(|one| HOSTILE.contains(one)), "{printed:?}");
+        run
+    };
+    for command in ["check", "bench --size 2x2"] {
+        run(&format!("{command} {good} {bad}"));
+        let lines = json_lines(&run(&format!("{command} --json {good} {bad}")));
+        assert_eq!([&lines[0]["file"], &lines[1]["file"]], [good.as_str(), bad.as_str()]);
+    }
+    let pixel = json_lines(&run(&format!("render {good} --size 2x2 --pixel 0,0 --probe {good}:1 --json")));
+    assert_eq!(pixel[0]["probe"], format!("{good}:1"));
+    run(&format!("render {good} --size 2x2 -o {good}.png")).succeeded();
+    run(&format!("check --{HOSTILE}")).failed(2, "unexpected argument");
+}
+
+#[test]
 fn bench_reports_its_figures() {
     let folder = Folder::new();
     let lines =

@@ -46,6 +46,17 @@ fn video_has_its_frames_its_duration_its_tags_and_the_windows_colours() {
 }
 
 #[test]
+fn an_mp4_has_its_index_first() {
+    let folder = shader("O = vec4(1);");
+    for options in ["", "--encoder preset=fast"] {
+        folder.run(&format!("render a.glsl --size 16x16 --frames 0..2 {options} -o a.mp4")).succeeded();
+        let bytes = std::fs::read(folder.path("a.mp4")).unwrap();
+        let [index, data] = [b"moov", b"mdat"].map(|name| bytes.windows(4).position(|four| four == name).unwrap());
+        assert!(index < data, "{options}");
+    }
+}
+
+#[test]
 fn fine_detail_and_a_dark_ramp_survive_the_default_quality() {
     let folder = shader("O = vec4(P.y > 32. ? .5 + .4 * sin(dot(P, P) * .012) : P.x / 128. * .1);");
     let still = folder.render("a.glsl --size 128x64");

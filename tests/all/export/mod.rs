@@ -4,7 +4,12 @@ mod farm;
 #[cfg(unix)]
 mod faults;
 mod films;
+mod inputs;
+#[cfg(unix)]
+mod keeping;
+mod limits;
 mod pictures;
+mod resuming;
 mod sampling;
 mod sound;
 mod tiles;
@@ -42,8 +47,14 @@ fn counter() -> Folder {
     folder
 }
 
+/// The GPU's limit on a canvas, as `doctor` prints it.
+fn largest_side(folder: &Folder) -> u32 {
+    let report = folder.run("doctor").succeeded().stdout;
+    report.split_once("largest canvas:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+}
+
 /// What ffmpeg makes of a file on stdout.
-fn decode(folder: &Folder, name: &str, before: &str, after: &str) -> Vec<u8> {
+pub fn decode(folder: &Folder, name: &str, before: &str, after: &str) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
     command.args(["-v", "error"]).args(before.split_whitespace()).arg("-i").arg(folder.path(name));
     let output = command.args(after.split_whitespace()).arg("-").output().expect("the tests need ffmpeg");
@@ -60,7 +71,7 @@ fn video_pixels(folder: &Folder, name: &str) -> Vec<[u8; 4]> {
 }
 
 /// ffprobe's `NAME=VALUE` lines.
-fn probe(folder: &Folder, name: &str, entries: &str) -> Vec<String> {
+pub fn probe(folder: &Folder, name: &str, entries: &str) -> Vec<String> {
     let mut command = Command::new("ffprobe");
     command.args(["-v", "error", "-count_frames", "-of", "default=nw=1", "-show_entries", entries]);
     Run::of(command.arg(folder.path(name))).succeeded().stdout.lines().map(str::to_owned).collect()

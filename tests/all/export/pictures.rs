@@ -20,6 +20,14 @@ fn every_format_is_upright_and_keeps_half_grey() {
 }
 
 #[test]
+fn a_percent_sign_that_is_no_place_for_a_number_is_itself() {
+    let folder = shader("O = vec4(1);");
+    folder.run("render a.glsl --size 2x2 -o out/my%20dog.png").succeeded();
+    folder.run("render a.glsl --size 2x2 --frames 7..8 -o out/%02d-my%20dog.png").succeeded();
+    assert_eq!(folder.list("out"), ["07-my%20dog.png", "my%20dog.png"]);
+}
+
+#[test]
 fn a_png_is_opaque_unless_alpha_is_asked_for() {
     let folder = shader("O = vec4(1, 0, 0, .2);");
     for (option, alpha) in [("", 255), ("--alpha", 51), ("--alpha --depth 16", 51)] {
@@ -94,6 +102,13 @@ fn like_draws_the_same_moment_at_any_size() {
     assert_eq!(folder.image("same.png"), folder.image("shot.png"));
     let large = folder.render("a.glsl --like shot.png --size 128x64");
     assert_eq!([large[(96, 48)].0, large[(24, 60)].0], [[255; 3], [20, 50, 42]]);
+}
+
+#[test]
+fn like_takes_a_numbered_frame() {
+    let folder = shader("O = vec4(iFrame, iMouse.x, 0, 1) / 255.;");
+    folder.run("render a.glsl --size 4x4 --frames 9..10 --mouse 3,1 -o %d.png").succeeded();
+    assert_flat(&folder.render("a.glsl --like 9.png --size 4x4"), [9, 3, 0], "the frame again");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `--samples`, `--shutter` and `--accumulate`.
 
-use super::{assert_near, counter, shader};
-use crate::support::{assert_flat, glsl};
+use super::{assert_near, counter, largest_side, shader};
+use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 /// Half of white's light, in sRGB. A mean of the encoded values would be 128.
 const HALF_LIGHT: u8 = 188;
@@ -56,17 +56,75 @@ fn accumulate_averages_a_shader_with_no_buffer() {
 }
 
 #[test]
-fn a_buffer_that_keeps_state_rules_samples_out_by_name() {
-    let folder = counter();
-    folder.run("render counter.glsl --samples 4 -o a.png").failed(1, "\"tally\" keeps its last frame");
-    folder.run("render counter.glsl --shutter 1 -o a.png").failed(1, "\"tally\" keeps its last frame");
+fn a_buffer_that_keeps_state_rules_the_shutter_out_by_name() {
+    counter().run("render counter.glsl --shutter 1 -o a.png").failed(1, "\"tally\" keeps its last frame");
 }
 
 #[test]
-fn a_buffer_with_no_state_follows_the_shutter_and_is_named_as_not_supersampled() {
+fn a_buffer_with_no_state_follows_the_shutter() {
     let folder = counter();
     folder.write("tally.glsl", glsl("O = vec4(iTime > .5 ? 255 : 0);"));
-    let run = folder.run("render counter.glsl --size 4x4 --fps 1 --shutter 1 --samples 4 -o a.png").succeeded();
-    assert!(run.stderr.contains("\"tally\" has one sample a pixel"), "{}", run.stderr);
-    assert_near(&folder.image("a.png")[(0, 0)].0, &[HALF_LIGHT], 1, "the buffer's blur");
+    for options in ["--shutter 1", "--shutter 1 --samples 4"] {
+        let image = folder.render(&format!("counter.glsl --size 4x4 --fps 1 {options}"));
+        assert_near(&image[(0, 0)].0, &[HALF_LIGHT], 1, options);
+    }
+}
+
+/// `a.glsl` has this body and reads, with linear filtering, a buffer that has the other.
+fn buffered(image: &str, buffer: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{}", glsl(image))).write("b.glsl", glsl(buffer));
+    folder
+}
+
+const SHOW: &str = "O = texture(iChannel0, P / iResolution.xy);";
+
+#[test]
+fn an_edge_that_a_buffer_draws_is_smoothed() {
+    let folder = buffered(SHOW, "O = vec4(greaterThan(P / iResolution.xy, vec2(.5)), .2, 1);");
+    for options in ["--samples 2", "--samples 4 --path compute", "--samples 16 --depth 16", "--samples 65536"] {
+        let image = folder.render(&format!("a.glsl --size 3x3 {options}"));
+        assert_near(&image[(1, 1)].0, &[HALF_LIGHT, HALF_LIGHT, 51], 1, options);
+        assert_eq!([image[(0, 2)].0, image[(2, 0)].0], [[0, 0, 51], [255, 255, 51]]);
+    }
+}
+
+#[test]
+fn numbers_that_are_packed_into_a_buffer_are_never_read_blended() {
+    let check = "float id = texture(iChannel0, P / iResolution.xy).x; O = vec4(0, min(abs(id - 1.), abs(id - 3.)) < .01, 0, 1);";
+    let folder = buffered(check, "O = vec4(P.y > .4 * P.x ? 1 : 3);");
+    assert_flat(&folder.render("a.glsl --samples 8"), GREEN, "the line between two objects");
+}
+
+#[test]
+fn the_mouse_keeps_its_place_in_the_enlarged_picture() {
+    let folder = buffered(SHOW, "O = vec4(all(lessThan(P, iMouse.xy)), all(lessThan(P, abs(iMouse.zw))), 0, 1);");
+    assert_eq!(folder.render("a.glsl --mouse 5,9 --samples 9"), folder.render("a.glsl --mouse 5,9"));
+}
+
+#[test]
+fn state_advances_once_a_frame_on_a_finer_grid_and_the_export_says_so() {
+    let folder = counter();
+    let run = folder.run("render counter.glsl --size 4x2 --fps 10 --frames 2..4 --samples 5 -o %d.png").succeeded();
+    assert!(run.stderr.contains("\"tally\" keeps state") && run.stderr.contains("grid, of 12x6"), "{}", run.stderr);
+    assert_eq!(folder.image("3.png").dimensions(), (4, 2));
+    assert_flat(&folder.image("2.png"), [3, 2, 0], "the first frame");
+    assert_flat(&folder.image("3.png"), [4, 3, 0], "the next");
+    assert_flat(&folder.render("counter.glsl --time 3 --accumulate 40 --samples 4"), [40, 30, 0], "accumulated");
+}
+
+#[test]
+fn pixels_that_discard_are_sampled_alike_in_tiles() {
+    let folder = shader("if (int(P.x + P.y) % 5 != iFrame) discard; O = vec4(P / iResolution.xy, iFrame, 1);");
+    let options = "a.glsl --frames 3..4 --samples 4";
+    assert_eq!(folder.render(&format!("{options} --tile 6")), folder.render(options));
+}
+
+#[test]
+fn buffers_grow_only_as_far_as_the_gpu_allows() {
+    let folder = buffered(SHOW, "O = vec4(0, 1, 0, 1);");
+    let width = largest_side(&folder) / 2;
+    let run = folder.run(&format!("render a.glsl --size {width}x1 --samples 16 -o a.png")).succeeded();
+    assert!(run.stderr.contains("a pixel gets 4 of its 16 samples"), "{}", run.stderr);
+    assert_flat(&folder.image("a.png"), GREEN, "the picture");
 }

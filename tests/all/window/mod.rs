@@ -7,6 +7,7 @@ mod errors;
 mod harness;
 mod input;
 mod playing;
+mod recordings;
 mod reloading;
 mod slow_shaders;
 mod studio;

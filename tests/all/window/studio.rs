@@ -101,8 +101,10 @@ fn a_value_lasts_until_its_default_is_edited_and_is_written_back() {
     linger();
     viewer.drag(FIRST_SLIDER);
     viewer.wait_for_picture([0, 255, 255]);
+    std::fs::hard_link(folder.path("a.glsl"), folder.path("link.glsl")).unwrap();
     viewer.click(WRITE);
     viewer.wait_until("the new text", || folder.read("a.glsl") == tinted("#define X 1.0 // [0, 1]"));
+    assert_eq!(folder.read("link.glsl"), folder.read("a.glsl"));
     let (path, _) = viewer.capture("F12");
     folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
     assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0, [0, 255, 255]);
