@@ -1,7 +1,7 @@
 //! The limits of docs/limits.md that exports have: what is within one works, and what is past it is refused at once.
 
-use super::{largest_side, shader};
-use crate::support::{GREEN, assert_flat};
+use super::{counter, largest_side, shader};
+use crate::support::assert_flat;
 
 #[test]
 fn a_still_is_as_wide_or_high_as_its_limit_and_no_more() {
@@ -30,9 +30,10 @@ fn a_film_is_bound_by_the_gpu() {
 
 #[test]
 fn samples_go_up_to_their_limit() {
-    let folder = shader("O = vec4(0, 1, 0, 1);");
-    assert_flat(&folder.render("a.glsl --size 1x1 --samples 65536"), GREEN, "the most samples");
-    folder.run("render a.glsl --samples 65537 -o a.png").failed(2, "65536");
+    // With a buffer they are one large drawing, and not a minute of small ones.
+    let folder = counter();
+    assert_flat(&folder.render("counter.glsl --size 1x1 --samples 65536"), [1, 0, 0], "the most samples");
+    folder.run("render counter.glsl --samples 65537 -o a.png").failed(2, "65536");
 }
 
 #[test]

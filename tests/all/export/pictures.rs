@@ -104,6 +104,33 @@ fn like_draws_the_same_moment_at_any_size() {
     assert_eq!([large[(96, 48)].0, large[(24, 60)].0], [[255; 3], [20, 50, 42]]);
 }
 
+/// People keep their screenshots, so these chunks have to be understood for good.
+#[test]
+fn like_reads_every_chunk_of_the_first_release() {
+    let folder = Folder::new();
+    let body = "O = vec4(iTime == 2.5 && iFrame == 5 && iTimeDelta == .5 && iFrameRate == 2.,
+        iDate == vec4(2025, 5, 15, 45002.5) && iMouse == vec4(1, 2, 1, -2), GAIN, 1);";
+    folder.write("a.glsl", format!("#define GAIN 1. // [0, 1]\n{}", crate::support::glsl(body)));
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("old.png")).unwrap(), 1, 1);
+    for (keyword, text) in [
+        ("Title", "a"),
+        ("halfshade:time", "2.5"),
+        ("halfshade:frame", "5"),
+        ("halfshade:delta,rate", "0.5,2"),
+        ("halfshade:date", "2025,5,15,45002.5"),
+        ("halfshade:mouse", "1,2,1,-2"),
+        ("halfshade:pointer", "1,2"),
+        ("halfshade:size", "3,4"),
+        ("halfshade:set", "GAIN=0.2"),
+    ] {
+        encoder.add_text_chunk(keyword.into(), text.into()).unwrap();
+    }
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    folder.run("render a.glsl --like old.png -o new.png").succeeded();
+    assert_eq!(folder.image("new.png").dimensions(), (3, 4));
+    assert_flat(&folder.image("new.png"), [255, 255, 51], "the old moment");
+}
+
 #[test]
 fn like_takes_a_numbered_frame() {
     let folder = shader("O = vec4(iFrame, iMouse.x, 0, 1) / 255.;");
