@@ -1,10 +1,14 @@
 //! Decodes what channels read, and generates stand-ins for the site's stock media. Nothing here knows wgpu or shaders.
 
 pub mod audio;
+mod bitmap;
+mod ffmpeg;
+mod packets;
 mod still;
 pub mod stock;
 mod stream;
 mod texture;
+mod truncation;
 pub mod video;
 mod volume;
 
@@ -12,22 +16,28 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
 
+pub use self::bitmap::{PixelFormat, Sample};
 pub use self::still::decode;
 use self::stock::Kind;
 pub use self::stream::{Cursor, Stream};
-pub use self::texture::{Shape, Texels, Texture};
+pub use self::texture::{ColorSpace, Shape, Texels, Texture};
 use crate::diagnostic::{Error, Result};
 
 /// The cause to give for a download that turned out to be HTML.
 pub const WEB_PAGE: &str =
     "it is a web page, probably the site's refusal to serve a download tool; save the file from a browser";
+const CUT_SHORT: &str = "it is cut short; download or copy it again";
 
 /// What a file holds, going by its extension.
 pub fn kind_of(path: &Path) -> Kind {
     match crate::project::extension(path).as_str() {
         "bin" => Kind::Volume,
-        "mp3" | "wav" | "ogg" | "oga" | "flac" | "m4a" | "aac" => Kind::Music,
-        "mp4" | "webm" | "mov" | "mkv" | "ogv" | "avi" | "m4v" | "gif" => Kind::Video,
+        "mp3" | "wav" | "ogg" | "oga" | "flac" | "m4a" | "m4b" | "aac" | "opus" | "weba" | "mka" | "aif" | "aiff"
+        | "aifc" | "caf" | "au" | "w64" | "wma" | "mp2" | "ac3" | "eac3" | "dts" | "amr" | "ape" | "wv" => Kind::Music,
+        "mp4" | "webm" | "mov" | "mkv" | "ogv" | "avi" | "m4v" | "gif" | "mpg" | "mpeg" | "m2v" | "vob" | "ts"
+        | "mts" | "m2ts" | "wmv" | "asf" | "flv" | "f4v" | "3gp" | "3g2" | "mxf" | "dv" | "ivf" | "y4m" | "nut" => {
+            Kind::Video
+        }
         _ => Kind::Texture,
     }
 }

@@ -1,5 +1,16 @@
 //! Decoded pixels, ready to upload.
 
+use super::{PixelFormat, Sample};
+
+/// What becomes of the colours of a picture that has a profile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ColorSpace {
+    /// They are converted to sRGB, so that the picture looks as it does in other programs.
+    Srgb,
+    /// The stored numbers are used as they are.
+    Raw,
+}
+
 /// How a shader addresses a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
@@ -16,6 +27,11 @@ pub enum Texels {
     Gray8(Vec<u8>),
     Rgba8(Vec<u8>),
     Rgba32F(Vec<f32>),
+    /// As a file has them. A shader reads gray in all three colours, and 1 for an alpha that is missing.
+    Packed {
+        format: PixelFormat,
+        bytes: Vec<u8>,
+    },
 }
 
 /// A picture, a cubemap or a volume. Rows are in file order: the top row comes first.
@@ -28,16 +44,25 @@ pub struct Texture {
 }
 
 impl Texels {
+    pub fn format(&self) -> PixelFormat {
+        match self {
+            Self::Gray8(_) => PixelFormat { channels: 1, sample: Sample::U8 },
+            Self::Rgba8(_) => PixelFormat::rgba(Sample::U8),
+            Self::Rgba32F(_) => PixelFormat::rgba(Sample::F32),
+            Self::Packed { format, .. } => *format,
+        }
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::Gray8(bytes) | Self::Rgba8(bytes) => bytes,
+            Self::Gray8(bytes) | Self::Rgba8(bytes) | Self::Packed { bytes, .. } => bytes,
             Self::Rgba32F(floats) => bytemuck::cast_slice(floats),
         }
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
         match self {
-            Self::Gray8(bytes) | Self::Rgba8(bytes) => bytes,
+            Self::Gray8(bytes) | Self::Rgba8(bytes) | Self::Packed { bytes, .. } => bytes,
             Self::Rgba32F(floats) => bytemuck::cast_slice_mut(floats),
         }
     }

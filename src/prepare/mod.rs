@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 pub use self::streams::Sensor;
 use crate::compile::{self, Backend};
 use crate::diagnostic::{Error, Result};
-use crate::media::{self, Texels, Texture};
+use crate::media::{self, Sample, Texture};
 use crate::project::{Channel, Input, Pass, Project, Still};
 use crate::render::{Dials, Gpu, GpuTexture, Pipeline, Pipelines, Scene};
 
@@ -128,8 +128,13 @@ impl Scene {
             let known = stills.get(&key).or_else(|| previous?.stills.get(&key)).cloned();
             let upload = || {
                 let texture = load(still)?;
-                require_filtering(gpu, channel, matches!(texture.texels, Texels::Rgba32F(_)))?;
-                GpuTexture::upload(gpu, &texture, key.1).map(Arc::new)
+                require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
+                GpuTexture::upload(gpu, &texture, key.1).map(Arc::new).map_err(|error| {
+                    match still.media.files.first() {
+                        Some((path, _)) => Error::file("load", path, &error.diagnostics()[0].message),
+                        None => error,
+                    }
+                })
             };
             let texture = known.map_or_else(upload, Ok).map_err(|error| error.or_at(channel.location.clone()))?;
             stills.insert(key, texture);
@@ -191,7 +196,7 @@ fn load(still: &Still) -> Result<Texture> {
     let paths: Vec<_> = still.media.files.iter().map(|(path, _)| path.as_path()).collect();
     let mut texture = match stock.filter(|_| paths.is_empty()) {
         Some(stock) => stock.stand_in().ok_or_else(|| Error::new(format!("\"{}\" is not a picture", stock.name)))?,
-        None => media::decode(&paths, still.shape, stock.is_some_and(|stock| stock.gray))?,
+        None => media::decode(&paths, still.shape, still.media.color_space, stock.is_some_and(|stock| stock.gray))?,
     };
     if still.flip {
         texture.flip();

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::files::Stamp;
 use crate::diagnostic::Location;
-use crate::media::Shape;
 use crate::media::stock::Stock;
+use crate::media::{ColorSpace, Shape};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
@@ -52,9 +52,16 @@ pub struct Media {
     pub files: Vec<(PathBuf, Stamp)>,
     /// The stem of the site's file that this stands for.
     pub stock_stem: Option<&'static str>,
+    /// It matters only to a picture.
+    pub color_space: ColorSpace,
 }
 
 impl Media {
+    /// The site gives a shader the stored numbers of its media, whatever their profiles say.
+    pub fn from_site(files: Vec<(PathBuf, Stamp)>, stock_stem: Option<&'static str>) -> Self {
+        Self { files, stock_stem, color_space: ColorSpace::Raw }
+    }
+
     pub fn stock(&self) -> Option<&'static Stock> {
         self.stock_stem.and_then(crate::media::stock::by_stem)
     }

@@ -8,7 +8,7 @@ use super::source::{Place, Sources};
 use crate::diagnostic::{Result, unknown};
 use crate::limits;
 use crate::media::stock::Kind as MediaKind;
-use crate::media::{self, Shape};
+use crate::media::{self, ColorSpace, Shape};
 
 use Filter::{Linear, Nearest};
 
@@ -23,7 +23,8 @@ pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("NearestMipMapNearest", (Nearest, Some(Nearest))),
 ];
 pub const TYPES: [(&str, Shape); 3] = [("Texture2D", Shape::Flat), ("CubeMap", Shape::Cube), ("Volume", Shape::Volume)];
-const SETTINGS: [&str; 5] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip"];
+const COLOR_SPACES: [(&str, ColorSpace); 2] = [("sRGB", ColorSpace::Srgb), ("Raw", ColorSpace::Raw)];
+const SETTINGS: [&str; 6] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip", "ColorSpace"];
 
 /// A quoted value in a directive.
 #[derive(Clone, Debug)]
@@ -46,6 +47,7 @@ pub struct ChannelDirective {
     pub sampling: Sampling,
     pub shape: Option<Shape>,
     pub flip: Option<bool>,
+    pub color_space: ColorSpace,
     /// It stands for a `--texture`.
     pub is_from_option: bool,
 }
@@ -68,12 +70,14 @@ pub struct Directives {
 }
 
 impl Directives {
-    pub fn parse(lines: &[Vec<Token>], sources: &Sources) -> Result<Self> {
+    /// `given` are the sources for channels that the lines do not declare, from channel 0 on.
+    pub fn parse(lines: &[Vec<Token>], given: Vec<Quoted>, sources: &Sources) -> Result<Self> {
         let mut directives = Self::default();
         // A setting may stand before the line that declares its channel.
-        let (settings, others): (Vec<_>, Vec<_>) =
-            lines.iter().partition(|line| line.get(1).is_some_and(|one| one.is(":")));
-        for line in others.into_iter().chain(settings) {
+        let (settings, others): (Vec<_>, Vec<_>) = lines
+            .iter()
+            .partition(|line| line[0].text.starts_with("iChannel") && line.get(1).is_some_and(|one| one.is(":")));
+        for line in others {
             match line[0].text.as_str() {
                 "iUniform" => directives.uniforms.push(line.clone()),
                 "iKeyboard" => directives.keyboard = Some(line[0].place),
@@ -82,6 +86,12 @@ impl Directives {
                 "StrictCompatibility" => {}
                 _ => directives.read(line, sources)?,
             }
+        }
+        for (slot, source) in directives.channels.iter_mut().zip(given) {
+            slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
+        }
+        for line in settings {
+            directives.read(line, sources)?;
         }
         Ok(directives)
     }
@@ -132,7 +142,14 @@ impl Directives {
 
 impl ChannelDirective {
     pub fn new(source: Quoted) -> Self {
-        Self { source, sampling: Sampling::plain(Linear, Wrap::Repeat), shape: None, flip: None, is_from_option: false }
+        Self {
+            source,
+            sampling: Sampling::plain(Linear, Wrap::Repeat),
+            shape: None,
+            flip: None,
+            color_space: ColorSpace::Srgb,
+            is_from_option: false,
+        }
     }
 
     /// What its source holds, if that is a file.
@@ -162,6 +179,7 @@ impl ChannelDirective {
             "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,
             "Type" => self.shape = Some(choose(setting, value, &TYPES, sources)?),
             "Flip" => self.flip = Some(choose(setting, value, &[("true", true), ("false", false)], sources)?),
+            "ColorSpace" => self.color_space = choose(setting, value, &COLOR_SPACES, sources)?,
             other => return Err(sources.error(setting.place, unknown("channel setting", other, SETTINGS))),
         }
         Ok(())

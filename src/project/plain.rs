@@ -119,7 +119,8 @@ impl Graph<'_> {
             .unwrap_or_default()
             .to_string_lossy()
             .into_owned();
-        let mut directives = Directives::parse(&code.directives, &self.files.sources)?;
+        let given = if file == self.entry { self.given_textures()? } else { Vec::new() };
+        let mut directives = Directives::parse(&code.directives, given, &self.files.sources)?;
         let mut pass = Pass {
             target,
             tokens: code.tokens,
@@ -128,25 +129,21 @@ impl Graph<'_> {
             needs_vscode_macro: dialect.needs_vscode_macro,
             ..Pass::new(name, Role::Image, self.language_of(file), vec![file])
         };
-        if file == self.entry {
-            self.add_given_textures(&mut directives)?;
-        }
         let alpha = dialects::adapt(self.files, &mut pass, &mut directives, dialect)?;
         parameters::declare_in_code(self.files, &mut pass, &directives.uniforms)?;
         Ok(Draft { pass, directives, alpha })
     }
 
-    fn add_given_textures(&self, directives: &mut Directives) -> Result<()> {
+    fn given_textures(&self) -> Result<Vec<Quoted>> {
         if let Some(extra) = self.options.textures.get(limits::CHANNELS) {
             let cause = format!("it is one texture more than the limit of {} channels a pass", limits::CHANNELS);
             return Err(Error::file("use", extra, cause));
         }
-        for (slot, path) in directives.channels.iter_mut().zip(&self.options.textures) {
+        let sources = self.options.textures.iter().map(|path| {
             let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
-            let source = Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) };
-            slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
-        }
-        Ok(())
+            Ok(Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) })
+        });
+        sources.collect()
     }
 
     /// glslViewer compiles the entry once for each pass, with a macro that selects that pass's branch.
@@ -293,7 +290,10 @@ impl Graph<'_> {
             Some(stock) => stock.kind,
             None => directive.kind(),
         };
-        let media = site_media::find(self.files, &self.options.media_folders, url, shape_of(kind))?;
+        let mut media = site_media::find(self.files, &self.options.media_folders, url, shape_of(kind))?;
+        if !site_media::is_from_site(url) {
+            media.color_space = directive.color_space;
+        }
         Ok(media_input(kind, media, directive.flip))
     }
 
@@ -309,7 +309,7 @@ impl Graph<'_> {
             names = found.ok_or_else(|| Error::new(help))?.to_vec();
         }
         let files = names.iter().map(|name| self.path(name, source.place)).collect::<Result<_>>()?;
-        Ok(media_input(kind, Media { files, stock_stem: None }, directive.flip))
+        Ok(media_input(kind, Media { files, stock_stem: None, color_space: directive.color_space }, directive.flip))
     }
 
     fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, super::Stamp)> {

@@ -17,6 +17,12 @@ pub fn stem(url: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
+/// Whether a URL names one of shadertoy.com's own files.
+pub fn is_from_site(url: &str) -> bool {
+    let host = url.split('/').nth(2).unwrap_or_default();
+    host == "shadertoy.com" || host.ends_with(".shadertoy.com") || stock::by_stem(stem(url)).is_some()
+}
+
 /// A file in one of `folders` with the URL's stem or, failing that, the stock item of that stem.
 pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
     let stem = stem(url);
@@ -33,14 +39,14 @@ pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> 
             let stamp = files.depend_on(&path);
             Ok((path, stamp))
         });
-        return Ok(Media { files: found.collect::<Result<_>>()?, stock_stem });
+        return Ok(Media::from_site(found.collect::<Result<_>>()?, stock_stem));
     }
     if stock.is_none() {
         return Err(Error::new(format!(
             "halfshade never downloads: save \"{url}\" as {stem} with any extension in a folder, and name it with --media"
         )));
     }
-    Ok(Media { files: Vec::new(), stock_stem })
+    Ok(Media::from_site(Vec::new(), stock_stem))
 }
 
 /// Compares with the folder's entries, and never joins the stem to it, so a stem cannot lead out of the folder.

@@ -73,7 +73,7 @@ impl Feed {
         match &mut self.shown {
             Some((shown, texture)) if shown.size == source.size && !lacks_levels(texture) => {
                 if !Arc::ptr_eq(shown, &source) {
-                    texture.write(&scene.gpu, oriented().texels.bytes());
+                    texture.fill(&scene.gpu, &oriented())?;
                     *shown = source;
                 }
             }

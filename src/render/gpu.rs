@@ -83,8 +83,9 @@ impl Gpu {
     fn on(adapter: wgpu::Adapter) -> Result<Self> {
         let useful =
             Features::FLOAT32_FILTERABLE | Features::SUBGROUP | Features::PIPELINE_CACHE | Features::TIMESTAMP_QUERY;
+        let deep_pictures = Features::TEXTURE_FORMAT_16BIT_NORM | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & useful,
+            required_features: adapter.features() & (useful | deep_pictures),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

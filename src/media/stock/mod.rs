@@ -124,7 +124,7 @@ mod tests {
     pub fn bytes(texture: &Texture) -> &[u8] {
         match &texture.texels {
             Texels::Gray8(bytes) | Texels::Rgba8(bytes) => bytes,
-            Texels::Rgba32F(_) => panic!("stand-ins have 8 bits a channel"),
+            Texels::Rgba32F(_) | Texels::Packed { .. } => panic!("stand-ins have 8 bits a channel"),
         }
     }
 

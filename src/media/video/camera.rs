@@ -3,9 +3,9 @@
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use super::ffmpeg::{self, NO_ANSWER, Process};
 use crate::diagnostic::{Error, Result};
-use crate::media::Texture;
+use crate::media::ffmpeg::{self, NO_ANSWER, Process};
+use crate::media::{Sample, Texture};
 
 /// The system may first ask the user for leave.
 const OPENING_TIME: Duration = Duration::from_secs(30);
@@ -33,7 +33,7 @@ impl Camera {
         command.args(["-f", format]).args(mode).args(["-i", &device, "-r", "30"]);
         let newest = Arc::new((Mutex::new(None), Condvar::new()));
         let shared = Arc::clone(&newest);
-        let process = Process::pictures(&mut command, move |picture| {
+        let process = Process::pictures(&mut command, Sample::U8, move |picture| {
             *shared.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(picture.map(Arc::new));
             shared.1.notify_all();
             true

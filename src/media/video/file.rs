@@ -1,30 +1,29 @@
 //! A video file: its size and timing, and its frames from any point on.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use super::Timing;
-use super::ffmpeg::{self, NO_ANSWER, PATIENCE, Process};
+use super::format::Format;
 use crate::diagnostic::{Error, Result};
-use crate::media::{Texture, open_plain_file};
+use crate::media::ffmpeg::{self, CONTAINERS, NO_ANSWER, NO_STREAM, Process};
+use crate::media::packets::{Packet, Packets};
+use crate::media::{CUT_SHORT, PixelFormat, Sample, Texture, open_plain_file, truncation};
 
-/// ffmpeg goes by a file's contents, and some formats are lists of other files or URLs. None of these is.
-const CONTAINERS: &str = "mov,matroska,ogg,avi,gif,apng,mpeg,mpegts,flv,asf,mxf,nut,ivf,yuv4mpegpipe,image2,png_pipe,\
-    jpeg_pipe,webp_pipe";
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
-/// The flag of a packet that is only there for others to be decoded from.
-const DISCARDED: u32 = 4;
 
 pub struct VideoFile {
     path: PathBuf,
     pub size: [u32; 2],
     pub timing: Timing,
+    format: Format,
     /// The first frame's timestamp, in seconds.
     start: f64,
+    /// The timestamps at which decoding can begin, in seconds. Only for a container that cannot find them itself.
+    key_frames: Option<Vec<f64>>,
 }
 
 /// The frames that one run of ffmpeg decodes, a bounded number ahead.
@@ -36,27 +35,64 @@ pub struct Frames {
 impl VideoFile {
     /// Lists the file's frames, since headers often lack or misstate the length, and decodes the first.
     pub fn open(path: &Path) -> Result<Self> {
-        open_plain_file(path)?;
-        let probe = || {
-            let (start, timing) = list_packets(path)?.timing().ok_or("it has no picture in it")?;
-            let first = Frames::start(input(path, None).args(["-frames:v", "1"]), 1)?.next(PATIENCE)?;
-            let [width, height, _] = first.ok_or(NO_ANSWER)?.size;
-            Ok(Self { path: path.to_owned(), size: [width, height], timing, start })
-        };
-        probe().map_err(|cause: String| Error::file("decode", path, cause))
+        let file = open_plain_file(path)?;
+        if truncation::is_cut_short(&file) {
+            return Err(Error::file("decode", path, CUT_SHORT));
+        }
+        Self::examine(path).map_err(|cause| Error::file("decode", path, cause))
+    }
+
+    fn examine(path: &Path) -> Result<Self, String> {
+        let Packets { tick, list } = Packets::list(&mut input(path, &[]))?;
+        let format = Format::probe(&mut input(path, &[]))?;
+        let seconds = |ticks: i64| ticks as f64 * tick;
+        let frames = shown_frames(&list, format.first_time.map(|time| (time / tick).round() as i64));
+        let (first, last) = frames.first().zip(frames.last()).ok_or(NO_STREAM)?;
+        let times: Vec<_> = frames.iter().map(|frame| seconds(frame.time.saturating_sub(first.time))).collect();
+        let key_frames = list.iter().filter(|packet| packet.is_key).filter_map(|packet| packet.decoded_at).map(seconds);
+        Ok(Self {
+            path: path.to_owned(),
+            size: format.size,
+            timing: Timing::fit(&times, seconds(last.duration), tick),
+            start: seconds(first.time),
+            key_frames: format.lacks_index.then(|| key_frames.collect()),
+            format,
+        })
+    }
+
+    pub fn frame_bytes(&self) -> u64 {
+        let [width, height] = self.size.map(u64::from);
+        width * height * PixelFormat::rgba(self.format.sample).bytes() as u64
     }
 
     /// The frames from `index` on. The last one repeats without end.
     pub fn frames_from(&self, index: u64, ahead: usize) -> Result<Frames, String> {
-        let (Self { size: [width, height], start, .. }, rate) = (self, self.timing.rate);
+        let (start, rate) = (self.start, self.timing.rate);
         let time = index as f64 / rate;
-        let seek = (time > SEEK_MARGIN).then_some(start + time - SEEK_MARGIN);
+        let seek = self.seek_for(start + time).map(|seek| format!("{seek:.6}"));
+        let mut options = Vec::new();
+        if let Some(seek) = &seek {
+            options.extend(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", seek]);
+        }
+        if let Some(decoder) = self.format.decoder {
+            options.extend(["-c:v", decoder]);
+        }
         // `fps` picks frames by the file's own timestamps, so where the seek landed makes no difference.
         let filters = format!(
-            "setpts=PTS-round({start}/TB),tpad=stop=-1:stop_mode=clone,fps={rate}:start_time={time:.6},setpts=N,\
-            scale={width}:{height}"
+            "setpts=PTS-round({start}/TB),tpad=stop=-1:stop_mode=clone,fps={rate}:start_time={time:.6},setpts=N,{}",
+            self.format.filters_to_rgb()
         );
-        Frames::start(input(&self.path, seek).args(["-vf", &filters, "-r", &rate.to_string()]), ahead)
+        let mut command = input(&self.path, &options);
+        Frames::start(command.args(["-vf", &filters, "-r", &rate.to_string()]), self.format.sample, ahead)
+    }
+
+    /// Where to seek so that the frame at `timestamp` can be decoded. None for the file's start.
+    fn seek_for(&self, timestamp: f64) -> Option<f64> {
+        let mut seek = timestamp - SEEK_MARGIN;
+        if let Some(key_frames) = &self.key_frames {
+            seek = key_frames.iter().rfind(|&&key_frame| key_frame <= seek)? - SEEK_MARGIN;
+        }
+        (seek > self.start).then_some(seek)
     }
 
     pub fn error(&self, cause: String) -> Error {
@@ -65,9 +101,9 @@ impl VideoFile {
 }
 
 impl Frames {
-    fn start(command: &mut Command, ahead: usize) -> Result<Self, String> {
+    fn start(command: &mut Command, sample: Sample, ahead: usize) -> Result<Self, String> {
         let (sender, queue) = mpsc::sync_channel(ahead);
-        Ok(Self { queue, _process: Process::pictures(command, move |frame| sender.send(frame).is_ok())? })
+        Ok(Self { queue, _process: Process::pictures(command, sample, move |frame| sender.send(frame).is_ok())? })
     }
 
     /// None if it does not come within `patience`.
@@ -80,65 +116,40 @@ impl Frames {
     }
 }
 
-/// A command that reads the first video stream of this file, and nothing else.
-fn input(path: &Path, seek: Option<f64>) -> Command {
-    let mut command = ffmpeg::command();
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", CONTAINERS, "-copyts", "-reinit_filter", "0"]);
-    if let Some(time) = seek {
-        command.args(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", &format!("{time:.6}")]);
-    }
-    // With a protocol in front, no name can be taken for an option or for another protocol.
-    let mut url = OsString::from("file:");
-    url.push(path);
-    command.arg("-i").arg(url).args(["-map", "0:V:0"]);
+/// A command that reads the first video stream of this file.
+fn input(path: &Path, options: &[&str]) -> Command {
+    let mut command = ffmpeg::reading(path, CONTAINERS, &[&["-copyts", "-reinit_filter", "0"], options].concat());
+    command.args(["-map", "0:V:0"]);
     command
 }
 
-fn list_packets(path: &Path) -> Result<Packets, String> {
-    let (sender, lines) = mpsc::sync_channel(256);
-    let mut command = input(path, None);
-    command.args(["-c", "copy", "-f", "framecrc", "pipe:1"]);
-    let _process = Process::start(&mut command, ffmpeg::line, move |line| sender.send(line).is_ok())?;
-    let mut packets = Packets::default();
-    loop {
-        match lines.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)? {
-            Ok(line) => drop(packets.read(&line)),
-            Err(cause) if packets.spans.is_empty() => return Err(cause),
-            Err(_) => return Ok(packets),
-        }
-    }
+/// When a frame shows and for how long, in ticks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Span {
+    time: i64,
+    duration: i64,
 }
 
-#[derive(Default)]
-struct Packets {
-    /// The unit of time, in seconds.
-    tick: f64,
-    /// When each frame shows, and for how long.
-    spans: Vec<(i64, i64)>,
-}
-
-impl Packets {
-    /// Takes "#tb 0: 1/30000" or "stream, dts, pts, duration, size, checksum, F=0x4", and skips other lines.
-    fn read(&mut self, line: &str) -> Option<()> {
-        if let Some(fraction) = line.strip_prefix("#tb 0:") {
-            let (above, below) = fraction.trim().split_once('/')?;
-            self.tick = above.parse::<f64>().ok()? / below.parse::<f64>().ok()?;
-        }
-        let fields: Vec<_> = line.split(',').map(str::trim).collect();
-        let number = |field: usize| fields.get(field)?.parse().ok().filter(|&number| number != i64::MIN);
-        let flags = fields.iter().find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
-        if flags.unwrap_or(0) & DISCARDED == 0 {
-            self.spans.push((number(2).or(number(1))?, number(3)?));
-        }
-        Some(())
+/// The frames that the decoder gives, in order. `first` is the time of the first of them.
+fn shown_frames(packets: &[Packet], first: Option<i64>) -> Vec<Span> {
+    let has_times = packets.iter().all(|packet| packet.shown_at.is_some());
+    let span = |packet: &Packet| {
+        let time = if has_times { packet.shown_at } else { packet.decoded_at.or(packet.shown_at) };
+        Some(Span { time: time?, duration: packet.duration })
+    };
+    let mut spans: Vec<_> = packets.iter().filter_map(span).collect();
+    spans.sort_unstable();
+    let (Some(first), Some(&last)) = (first, spans.last()) else { return spans };
+    let early = spans.partition_point(|span| span.time < first);
+    if !has_times {
+        // In AVI and MPEG a frame gets the time of the packet that pushes it out of the decoder. With B-frames that is
+        // a later packet than its own, and the frames that are still inside at the end follow the last packet.
+        let time_after = |count: i64| last.time.saturating_add(last.duration.saturating_mul(count));
+        spans.extend((1..=early as i64).map(|count| Span { time: time_after(count), ..last }));
     }
-
-    /// Also gives the first frame's timestamp.
-    fn timing(mut self) -> Option<(f64, Timing)> {
-        self.spans.sort_unstable();
-        let seconds = |ticks: i64| ticks as f64 * self.tick;
-        let (first, last) = (self.spans.first()?, self.spans.last()?);
-        let times: Vec<_> = self.spans.iter().map(|span| seconds(span.0.saturating_sub(first.0))).collect();
-        self.tick.is_normal().then(|| (seconds(first.0), Timing::fit(&times, seconds(last.1), self.tick)))
+    // A recording that starts in mid-stream has packets that nothing can be decoded from.
+    if early < spans.len() {
+        spans.drain(..early);
     }
+    spans
 }

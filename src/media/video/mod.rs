@@ -1,8 +1,8 @@
 //! Moving pictures, which the user's ffmpeg decodes: video files and the camera.
 
 mod camera;
-mod ffmpeg;
 mod file;
+mod format;
 mod reader;
 mod timing;
 

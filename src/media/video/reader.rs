@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::VideoFile;
-use super::ffmpeg::{NO_ANSWER, PATIENCE};
 use super::file::Frames;
 use crate::diagnostic::Result;
 use crate::media::Texture;
+use crate::media::ffmpeg::{NO_ANSWER, PATIENCE};
 
 /// The bytes of frames that are kept, and that one run of ffmpeg decodes ahead.
 const KEPT_BYTES: u64 = 64 << 20;
@@ -106,15 +106,14 @@ impl Reader {
     }
 
     fn frames_in(&self, bytes: u64) -> usize {
-        let [width, height] = self.file.size.map(u64::from);
-        (bytes / (width * height * 4)).clamp(2, 512) as usize
+        (bytes / self.file.frame_bytes()).clamp(2, 512) as usize
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::media::video::ffmpeg;
+    use crate::media::ffmpeg;
 
     /// Too many frames to keep, each with its own pixels.
     fn reader(folder: &tempfile::TempDir) -> Reader {

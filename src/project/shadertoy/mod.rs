@@ -137,7 +137,7 @@ impl Converter<'_> {
             // A stream is never fetched, so without the user's copy any music stands in.
             "musicstream" => media(Kind::Music).unwrap_or_else(|_| {
                 let music = stock::all().iter().find(|stock| stock.kind == Kind::Music);
-                Input::Audio(Media { files: Vec::new(), stock_stem: music.map(|stock| stock.stem) })
+                Input::Audio(Media::from_site(Vec::new(), music.map(|stock| stock.stem)))
             }),
             other => return Err(Error::new(unknown("channel kind", other, INPUT_KINDS))),
         };

@@ -2,8 +2,8 @@
 
 use halfshade::{Frame, LoadOptions, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
 
-use super::{SHOW, ffmpeg, reading, run_with_own_path, write_tone};
-use crate::support::{Folder, GPU, shader_floats};
+use super::{SHOW, assert_near, cut_short, ffmpeg, first_texel, reading, refusal, run_with_own_path, write_tone};
+use crate::support::{Folder, GPU, glsl, shader_floats};
 
 /// Two seconds at ten frames a second. Frame N is gray at 12 N.
 const COUNTER: &str = "-f lavfi -i color=s=32x32:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
@@ -158,5 +158,98 @@ fn the_green_screen_stand_ins_show_a_figure_and_need_no_ffmpeg() {
         let keyed =
             folder.image("a.png").pixels().filter(|pixel| pixel[1] > pixel[0].max(pixel[2]).saturating_add(99)).count();
         assert!((450..560).contains(&keyed), "{name}: {keyed} of 576 pixels are green");
+    }
+}
+
+#[test]
+fn every_frame_is_on_time_with_b_frames_and_in_broadcast_containers() {
+    let folder = Folder::new();
+    for (name, codec) in [
+        ("h264.avi", "libx264 -bf 2"),
+        ("mpeg4.avi", "mpeg4 -bf 2 -q:v 2"),
+        ("a.mpg", "mpeg2video -bf 2 -q:v 2"),
+        ("a.ts", "libx264"),
+        ("a.m2ts", "libx264"),
+        ("a.wmv", "wmv2 -q:v 2"),
+        ("a.flv", "libx264"),
+    ] {
+        ffmpeg(&folder, &format!("{COUNTER} -pix_fmt yuv420p -g 9 -sc_threshold 1000000000 -c:v {codec} {name}"));
+        // Backwards, each frame is found by a seek.
+        for numbers in [(0..22).collect(), vec![19, 17, 15, 10, 6]] {
+            let mut renderer = renderer(&folder, name);
+            for number in numbers {
+                let frame = Frame { time: f64::from(number) / 10.0, ..Frame::default() };
+                assert_eq!(count(&mut renderer, &frame), number % 20, "{name}, frame {number}");
+            }
+        }
+    }
+}
+
+#[test]
+fn alpha_is_read_from_our_own_films_and_from_vp8() {
+    let folder = Folder::new();
+    folder.write("film.glsl", glsl("O = vec4(.8, .4, .2, .4);"));
+    for name in ["own.webm", "own.mov"] {
+        folder.run(&format!("render film.glsl --alpha --size 16x16 --frames 0..2 -o {name}")).succeeded();
+    }
+    ffmpeg(
+        &folder,
+        "-i own.mov -vf scale=out_color_matrix=bt601 -c:v libvpx -pix_fmt yuva420p -auto-alt-ref 0 vp8.webm",
+    );
+    ffmpeg(&folder, "-i own.webm -c copy copy.mkv");
+    for name in ["own.webm", "own.mov", "vp8.webm", "copy.mkv"] {
+        assert_near(first_texel(&folder, name, ""), [204.0, 102.0, 51.0, 102.0], 3.0, name);
+    }
+}
+
+#[test]
+fn ten_bits_are_kept_from_black_to_white() {
+    let folder = Folder::new();
+    for luma in [64, 502, 503, 940] {
+        let source = format!("color=s=16x16:d=0.04,format=yuva420p10le,geq=lum={luma}:cb=512:cr=512:a=1023");
+        ffmpeg(&folder, &format!("-f lavfi -i {source} -c:v ffv1 deep.mkv"));
+        let gray = (luma - 64) as f32 / 876.0 * 255.0;
+        assert_near(first_texel(&folder, "deep.mkv", ""), [gray, gray, gray, 255.0], 0.05, "10 bits");
+    }
+}
+
+#[test]
+fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
+    let folder = Folder::new();
+    let (bt601, bt709) = ([180.5, 82.6, 40.6, 255.0], [189.6, 89.6, 37.4, 255.0]);
+    for (size, tag, expected) in [
+        ("1280x720", "", bt709),
+        ("720x1280", "", bt709),
+        ("720x576", "", bt601),
+        ("1280x720", "-colorspace smpte170m", bt601),
+        ("64x64", "-colorspace bt709", bt709),
+    ] {
+        let source = format!("color=s=2x2:d=0.04,format=yuv444p,geq=lum=108:cb=95:cr=174,scale={size}");
+        ffmpeg(&folder, &format!("-f lavfi -i {source} -c:v ffv1 {tag} a.mkv"));
+        assert_near(first_texel(&folder, "a.mkv", ""), expected, 1.5, &format!("{size} {tag}"));
+    }
+}
+
+#[test]
+fn a_cut_download_is_an_error_in_any_container() {
+    let folder = Folder::new();
+    let names = ["a.mkv", "a.webm", "a.avi", "a.ogv", "a.gif", "a.wmv", "a.flv", "a.mpg", "a.ts", "a.mov"];
+    let source = "-f lavfi -i testsrc2=s=64x64:r=25:d=1";
+    let outputs = names.join(" ");
+    ffmpeg(&folder, &format!("{source} {outputs} -movflags faststart a.mp4 -movflags frag_keyframe fragments.mp4"));
+    for name in names.into_iter().chain(["a.mp4", "fragments.mp4"]) {
+        folder.write("a.glsl", reading(name, SHOW)).run("check a.glsl").succeeded();
+        cut_short(&folder, name);
+        refusal(&folder, name, "it is cut short");
+    }
+}
+
+#[test]
+fn a_live_recording_and_a_film_with_longer_sound_are_not_taken_for_cut() {
+    let folder = Folder::new();
+    ffmpeg(&folder, &format!("{COUNTER} -live 1 live.webm -seekable 0 -q:v 2 piped.avi"));
+    ffmpeg(&folder, &format!("{COUNTER} -f lavfi -i sine=d=5 -pix_fmt yuv420p long.mp4"));
+    for name in ["live.webm", "piped.avi", "long.mp4"] {
+        assert_eq!(count(&mut renderer(&folder, name), &Frame { time: 1.9, ..Frame::default() }), 19, "{name}");
     }
 }

@@ -1,0 +1,142 @@
+//! Decodes pictures and cubemaps.
+
+mod color;
+mod common;
+mod foreign;
+mod jpeg;
+mod tiff;
+
+use std::path::Path;
+
+use image::ImageFormat;
+use image::metadata::Orientation;
+
+use super::bitmap::{Bitmap, reserve};
+use super::{CUT_SHORT, ColorSpace, PixelFormat, Sample, Shape, Texels, Texture, WEB_PAGE, volume};
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+use crate::project::extension;
+use crate::project::files::read;
+
+/// A file's pixels, and what it says about them.
+struct Stored {
+    bitmap: Bitmap,
+    /// The four channels are amounts of cyan, magenta, yellow and black ink.
+    is_cmyk: bool,
+    /// An ICC profile.
+    profile: Option<Vec<u8>>,
+    orientation: Orientation,
+}
+
+enum Fault {
+    /// No decoder of ours knows this kind of file, though ffmpeg may.
+    Unsupported(String),
+    CutShort,
+    Refused(String),
+}
+
+impl Fault {
+    fn cause(self) -> String {
+        match self {
+            Self::CutShort => CUT_SHORT.into(),
+            Self::Unsupported(cause) | Self::Refused(cause) => cause,
+        }
+    }
+}
+
+impl From<String> for Fault {
+    fn from(cause: String) -> Self {
+        Self::Refused(cause)
+    }
+}
+
+/// Decodes one file, or the six faces of a cubemap. With `gray`, only the red channel is kept.
+pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool) -> Result<Texture> {
+    if shape == Shape::Volume {
+        return volume::decode(&read(paths[0], limits::DATA_BYTES)?)
+            .map_err(|cause| Error::file("decode", paths[0], cause));
+    }
+    let faces = paths.iter().map(|path| picture(path, color_space)).collect::<Result<Vec<_>>>()?;
+    let [width, height] = faces[0].size;
+    for (face, path) in faces.iter().zip(paths) {
+        if shape == Shape::Cube && face.size != [width, width] {
+            let [w, h] = face.size;
+            let cause = format!("it is {w}x{h}, but a cubemap's faces must be equal squares, here {width}x{width}");
+            return Err(Error::file("use", path, cause));
+        }
+    }
+    let size = [width, height, faces.len() as u32];
+    let texels = if gray { red_channel(&faces) } else { join(faces) };
+    Ok(Texture { shape, size, texels: texels.map_err(|cause| Error::file("decode", paths[0], cause))? })
+}
+
+fn picture(path: &Path, color_space: ColorSpace) -> Result<Bitmap> {
+    let bytes = read(path, limits::DATA_BYTES)?;
+    let decode = move || {
+        let stored = match read_stored(&bytes, &extension(path)) {
+            Ok(stored) => stored,
+            Err(Fault::Unsupported(cause)) => foreign::read(path).map_err(|theirs| format!("{cause}, and {theirs}"))?,
+            Err(fault) => return Err(fault.cause()),
+        };
+        drop(bytes);
+        let Stored { mut bitmap, is_cmyk, profile, orientation } = stored;
+        let profile = profile.filter(|_| color_space == ColorSpace::Srgb);
+        color::convert(&mut bitmap, is_cmyk, profile.as_deref());
+        bitmap.upright(orientation)
+    };
+    // The decoders are not ours, and some headers that make no sense get past their checks.
+    let decoded = std::panic::catch_unwind(decode).unwrap_or_else(|_| Err("it is damaged".into()));
+    decoded.map_err(|cause| Error::file("decode", path, cause))
+}
+
+/// Goes by the contents, since files are often misnamed. Only TGA has no signature.
+fn read_stored(bytes: &[u8], extension: &str) -> Result<Stored, Fault> {
+    match image::guess_format(bytes) {
+        Ok(ImageFormat::Jpeg) => jpeg::read(bytes),
+        Ok(ImageFormat::Tiff) => tiff::read(bytes),
+        Ok(format) => common::read(bytes, format),
+        Err(_) if bytes.is_empty() => Err(Fault::Refused("it is empty".into())),
+        Err(_) if bytes.trim_ascii_start().starts_with(b"<") && extension != "svg" => {
+            Err(Fault::Refused(WEB_PAGE.into()))
+        }
+        Err(_) if extension == "tga" => common::read(bytes, ImageFormat::Tga),
+        Err(_) => Err(Fault::Unsupported("it is not a picture of a kind that halfshade decodes itself".into())),
+    }
+}
+
+/// Puts the faces one after another, in a format that holds them all.
+fn join(mut faces: Vec<Bitmap>) -> Result<Texels, String> {
+    let first = faces[0].format;
+    if faces.len() == 1 {
+        return Ok(Texels::Packed { format: first, bytes: faces.remove(0).bytes });
+    }
+    let deepest = faces.iter().map(|face| face.format.sample).fold(first.sample, Sample::max);
+    let format = if faces.iter().all(|face| face.format == first) { first } else { PixelFormat::rgba(deepest) };
+    let mut bytes = reserve(pixel_count(&faces) * format.bytes())?;
+    for face in faces {
+        if face.format == format {
+            bytes.extend_from_slice(&face.bytes);
+        } else {
+            for row in face.bytes.chunks_exact(face.row_bytes()) {
+                face.format.widen(row, deepest, &mut bytes);
+            }
+        }
+    }
+    Ok(Texels::Packed { format, bytes })
+}
+
+fn red_channel(faces: &[Bitmap]) -> Result<Texels, String> {
+    let (mut red, mut rgba) = (reserve(pixel_count(faces))?, Vec::new());
+    for face in faces {
+        for row in face.bytes.chunks_exact(face.row_bytes()) {
+            rgba.clear();
+            face.format.widen(row, Sample::U8, &mut rgba);
+            red.extend(rgba.iter().step_by(4));
+        }
+    }
+    Ok(Texels::Gray8(red))
+}
+
+fn pixel_count(faces: &[Bitmap]) -> usize {
+    faces.iter().map(|face| face.bytes.len() / face.format.bytes()).sum()
+}

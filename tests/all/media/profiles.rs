@@ -1,0 +1,171 @@
+//! Pictures with a colour profile. The expected colours are worked out from each space's published primaries and curve.
+
+use std::fs::File;
+
+use image::codecs::{jpeg::JpegEncoder, png::PngEncoder, tiff::TiffEncoder, webp::WebPEncoder};
+use image::{DynamicImage, ImageBuffer, ImageEncoder, Luma, Rgb, RgbImage, Rgba, RgbaImage};
+use moxcms::{ColorProfile, DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d, ProfileClass};
+
+use super::{SHOW, assert_near, first_texel, jpeg_segment, jpeg_table, reading};
+use crate::support::{Folder, assert_flat, glsl, shader_floats};
+
+const STORED: [u8; 3] = [200, 100, 50];
+const RAW: [f32; 4] = [200.0, 100.0, 50.0, 255.0];
+const FROM_ADOBE_RGB: [f32; 4] = [227.2, 100.0, 42.4, 255.0];
+const FROM_DISPLAY_P3: [f32; 4] = [214.9, 92.6, 31.0, 255.0];
+const AS_RAW: &str = "#iChannel0::ColorSpace \"Raw\"\n";
+
+fn save(folder: &Folder, name: &str, image: impl Into<DynamicImage>, profile: &[u8]) {
+    fn write(mut encoder: impl ImageEncoder, image: DynamicImage, profile: &[u8]) {
+        encoder.set_icc_profile(profile.to_vec()).unwrap();
+        image.write_with_encoder(encoder).unwrap();
+    }
+    let file = File::create(folder.path(name)).unwrap();
+    match name.rsplit_once('.').unwrap().1 {
+        "png" => write(PngEncoder::new(file), image.into(), profile),
+        "jpg" => write(JpegEncoder::new_with_quality(file, 100), image.into(), profile),
+        "webp" => write(WebPEncoder::new_lossless(file), image.into(), profile),
+        _ => write(TiffEncoder::new(file), image.into(), profile),
+    }
+}
+
+fn orange() -> RgbImage {
+    RgbImage::from_pixel(8, 8, Rgb(STORED))
+}
+
+fn adobe_rgb() -> Vec<u8> {
+    ColorProfile::new_adobe_rgb().encode().unwrap()
+}
+
+#[test]
+fn a_profile_is_converted_to_srgb_in_every_format_unless_the_channel_is_raw() {
+    let folder = Folder::new();
+    let display_p3 = ColorProfile::new_display_p3().encode().unwrap();
+    for (profile, expected) in [(adobe_rgb(), FROM_ADOBE_RGB), (display_p3, FROM_DISPLAY_P3)] {
+        for name in ["a.png", "a.jpg", "a.webp", "a.tif"] {
+            save(&folder, name, orange(), &profile);
+            assert_near(first_texel(&folder, name, ""), expected, 1.5, name);
+            assert_near(first_texel(&folder, name, AS_RAW), RAW, 1.01, name);
+        }
+        save(&folder, "deep.png", DynamicImage::from(orange()).into_rgb16(), &profile);
+        assert_near(first_texel(&folder, "deep.png", ""), expected, 0.3, "16 bits");
+        save(&folder, "alpha.png", RgbaImage::from_pixel(1, 1, Rgba([200, 100, 50, 77])), &profile);
+        let [red, green, blue, _] = expected;
+        assert_near(first_texel(&folder, "alpha.png", ""), [red, green, blue, 77.0], 1.0, "alpha");
+    }
+}
+
+#[test]
+fn gray_is_converted_by_its_curve() {
+    let folder = Folder::new();
+    let linear = ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
+    save(&folder, "8.png", ImageBuffer::from_pixel(1, 1, Luma([51_u8])), &linear);
+    save(&folder, "16.png", ImageBuffer::from_pixel(1, 1, Luma([51_u16 * 257])), &linear);
+    for name in ["8.png", "16.png"] {
+        assert_near(first_texel(&folder, name, ""), [123.55, 123.55, 123.55, 255.0], 0.6, name);
+    }
+}
+
+#[test]
+fn an_srgb_profile_and_an_unusable_one_leave_every_number_as_it_is() {
+    let folder = Folder::new();
+    let ramps = RgbImage::from_fn(256, 1, |x, _| Rgb([x as u8, 255 - x as u8, (x * 7) as u8]));
+    let [srgb, gray] = [ColorProfile::new_srgb(), ColorProfile::new_gray_with_gamma(1.0)].map(|one| one.encode());
+    for profile in [srgb.unwrap(), gray.unwrap(), adobe_rgb()[..150].to_vec()] {
+        save(&folder, "a.png", ramps.clone(), &profile);
+        assert_eq!(folder.write("a.glsl", reading("a.png", SHOW)).render("a.glsl --size 256x1"), ramps);
+    }
+}
+
+#[test]
+fn each_face_of_a_cubemap_is_converted() {
+    let folder = Folder::new();
+    for face in ["px", "nx", "py", "ny", "pz", "nz"] {
+        save(&folder, &format!("{face}.png"), orange(), &adobe_rgb());
+    }
+    folder.write("a.glsl", reading("{}.png", "O = texture(iChannel0, vec3(0, 0, -1)) * 255.;"));
+    assert_near(shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0], FROM_ADOBE_RGB, 1.0, "the last face");
+}
+
+#[test]
+fn the_sites_media_stay_raw_and_a_given_texture_obeys_the_setting() {
+    let folder = Folder::new();
+    save(folder.write("media/x", ""), "media/photo.png", orange(), &adobe_rgb());
+    let converted = [227, 100, 42];
+    for (url, expected) in [("https://www.shadertoy.com/media/a", STORED), ("https://example.com", converted)] {
+        folder.write("a.glsl", reading(&format!("{url}/photo.png"), SHOW));
+        assert_flat(&folder.render("a.glsl --media media --size 2x2"), expected, url);
+    }
+    for (setting, expected) in [("", converted), (AS_RAW, STORED)] {
+        folder.write("a.glsl", setting.to_owned() + &glsl(SHOW));
+        assert_flat(&folder.render("a.glsl --texture media/photo.png --size 2x2"), expected, setting);
+    }
+}
+
+/// A press that prints only grays: a lightness of 50 with cyan ink, and of 20 with black ink.
+fn gray_press() -> Vec<u8> {
+    let lightness = |cyan: bool, black: bool| {
+        if black {
+            20
+        } else if cyan {
+            50
+        } else {
+            100
+        }
+    };
+    let corner = |index: u32| [(0xff00_u32 * lightness(index >= 8, index % 2 == 1) / 100) as u16, 0x8000, 0x8000];
+    let table = LutDataType {
+        num_input_channels: 4,
+        num_output_channels: 3,
+        num_clut_grid_points: 2,
+        matrix: Matrix3d::IDENTITY,
+        num_input_table_entries: 2,
+        num_output_table_entries: 2,
+        input_table: LutStore::Store16([0, 0xffff].repeat(4)),
+        clut_table: LutStore::Store16((0..16).flat_map(corner).collect()),
+        output_table: LutStore::Store16([0, 0xffff].repeat(3)),
+        lut_type: LutType::Lut16,
+    };
+    let mut profile = ColorProfile::default();
+    profile.color_space = DataColorSpace::Cmyk;
+    profile.pcs = DataColorSpace::Lab;
+    profile.profile_class = ProfileClass::OutputDevice;
+    profile.lut_a_to_b_perceptual = Some(LutWarehouse::Lut(table));
+    profile.encode().unwrap()
+}
+
+/// One block of full cyan, as Photoshop stores it: 0 is full ink.
+fn cyan_jpeg(profile: &[u8]) -> Vec<u8> {
+    // The tables say "8 bits follow" for a block's mean, and "no more" for its detail.
+    // The means are -128 and three times 128, from the middle level.
+    let blocks = [0x7f_u64, 0x80, 0x80, 0x80].map(|mean| mean << 1);
+    let scan = blocks.iter().fold(0, |bits, block| bits << 10 | block).to_be_bytes();
+    [
+        vec![0xff, 0xd8],
+        jpeg_segment(0xee, b"Adobe\0\x64\0\0\0\0\0"),
+        jpeg_segment(0xe2, &[b"ICC_PROFILE\0\x01\x01", profile].concat()),
+        jpeg_segment(0xdb, &[&[0][..], &[8; 64]].concat()),
+        jpeg_segment(0xc0, &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0]),
+        jpeg_table(0x00, 8),
+        jpeg_table(0x10, 0),
+        jpeg_segment(0xda, &[4, 1, 0, 2, 0, 3, 0, 4, 0, 0, 63, 0]),
+        scan[3..].to_vec(),
+        vec![0xff, 0xd9],
+    ]
+    .concat()
+}
+
+#[test]
+fn inks_are_converted_by_their_profile_and_are_ideal_without_it() {
+    let folder = Folder::new();
+    folder.write("a.jpg", cyan_jpeg(&gray_press()));
+    let mut encoder = tiff::encoder::TiffEncoder::new(File::create(folder.path("a.tif")).unwrap()).unwrap();
+    let mut image = encoder.new_image::<tiff::encoder::colortype::CMYK8>(1, 1).unwrap();
+    image.encoder().write_tag(tiff::tags::Tag::IccProfile, gray_press().as_slice()).unwrap();
+    image.write_data(&[255, 0, 0, 0]).unwrap();
+    for name in ["a.jpg", "a.tif"] {
+        // A luminance of 0.184, on a scale whose black is 0.030.
+        assert_near(first_texel(&folder, name, ""), [111.0, 111.0, 111.0, 255.0], 2.0, name);
+        assert_near(first_texel(&folder, name, AS_RAW), [0.0, 255.0, 255.0, 255.0], 0.01, name);
+    }
+}
