@@ -1,85 +1,105 @@
-//! Decodes a sound file into memory.
+//! Decodes a sound file into memory: with symphonia where it is exact, and with ffmpeg otherwise.
 
-use std::f32::consts::FRAC_1_SQRT_2;
 use std::fs::File;
-use std::io::ErrorKind;
+use std::io::{Cursor, Read};
 use std::path::Path;
 
-use symphonia::core::errors::Error as Fault;
-use symphonia::core::formats::TrackType;
-use symphonia::core::formats::probe::Hint;
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::ReadOnlySource;
 
-use super::Stereo;
+use super::decoder::{Decoder, Fault, Sound};
 use super::recording::Recording;
 use crate::diagnostic::{Error, Result};
-use crate::media::open_plain_file;
+use crate::media::ffmpeg::{self, CONTAINERS, Piped};
+use crate::media::packets::Packets;
+use crate::media::{CUT_SHORT, open_plain_file, truncation};
+use crate::project::extension;
 
-/// An hour at 48 kHz, which takes 660 MiB.
-const MOST_SAMPLES: usize = 48_000 * 3600;
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
-const UNKNOWN_FORMAT: &str = "it is not MP3, WAV, FLAC, Ogg Vorbis or AAC sound, or it is damaged";
+const UNKNOWN_FORMAT: &str = "it is not MP3, WAV, FLAC, Ogg Vorbis or stereo AAC sound, or it is damaged";
+const NO_SOUND: &str = "it has no sound in it";
+/// Enough of a file's start to hold a WAV's format.
+const HEADER_BYTES: u64 = 4096;
+/// AAC is padded to a whole packet, which has at most this many samples.
+const MOST_PADDING: usize = 2048;
 
 pub fn decode(path: &Path) -> Result<Recording> {
-    let file = open_plain_file(path)?;
-    // The decoders are not ours, and some headers that make no sense get past their checks.
-    let decoded = std::panic::catch_unwind(|| read(file)).unwrap_or_else(|_| Err(UNKNOWN_FORMAT.into()));
-    decoded.map_err(|cause| Error::file("decode", path, cause))
+    let is_cut_short = truncation::is_cut_short(&open_plain_file(path)?);
+    let fail = |cause: &str| Error::file("decode", path, cause);
+    let Sound { mut samples, rate } = match choose_and_decode(path) {
+        Ok(sound) if sound.samples.is_empty() => return Err(fail(NO_SOUND)),
+        _ if is_cut_short => return Err(fail(CUT_SHORT)),
+        Ok(sound) => sound,
+        Err(cause) => return Err(fail(&cause)),
+    };
+    if !RATES.contains(&rate) {
+        return Err(fail(&format!("its sample rate of {rate} Hz is outside {} to {}", RATES.start(), RATES.end())));
+    }
+    samples.shrink_to_fit();
+    Ok(Recording::new(samples, rate))
 }
 
-fn read(file: File) -> Result<Recording, String> {
-    let source = MediaSourceStream::new(Box::new(file), Default::default());
-    let probed = symphonia::default::get_probe().probe(&Hint::new(), source, Default::default(), Default::default());
-    let mut format = probed.map_err(|_| UNKNOWN_FORMAT)?;
-    let track = format.default_track(TrackType::Audio).ok_or("it has no sound in it")?;
-    let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or(UNKNOWN_FORMAT)?;
-    let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default());
-    let (mut decoder, track) = (decoder.map_err(|_| UNKNOWN_FORMAT)?, track.id);
-
-    let (mut samples, mut interleaved, mut rate) = (Vec::new(), Vec::<f32>::new(), 0);
-    let (mut good_packets, mut bad_packets) = (0_u64, 0_u64);
-    loop {
-        let packet = match format.next_packet() {
-            Ok(Some(packet)) if packet.track_id != track => continue,
-            Ok(Some(packet)) => packet,
-            // Players also take a file that is cut short, and the first of several chained streams.
-            Ok(None) | Err(Fault::ResetRequired) => break,
-            Err(Fault::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => break,
-            Err(cause) => return Err(cause.to_string()),
-        };
-        let Ok(sound) = decoder.decode(&packet) else {
-            bad_packets += 1;
-            continue;
-        };
-        (rate, good_packets) = (sound.spec().rate(), good_packets + 1);
-        sound.copy_to_vec_interleaved(&mut interleaved);
-        let frames = interleaved.chunks_exact(sound.num_planes().max(1));
-        samples.extend(frames.map(|frame| stereo(frame).map(|side| (side * 32768.0).round() as i16)));
-        if samples.len() > MOST_SAMPLES {
-            return Err("it is longer than the limit, which is an hour at 48 kHz; cut it".into());
-        }
-    }
-    if bad_packets > good_packets {
-        Err("most of it is damaged".into())
-    } else if samples.is_empty() {
-        Err("it has no sound in it".into())
-    } else if !RATES.contains(&rate) {
-        Err(format!("its sample rate of {rate} Hz is outside {} to {}", RATES.start(), RATES.end()))
-    } else {
-        samples.shrink_to_fit();
-        Ok(Recording::new(samples, rate))
-    }
+fn choose_and_decode(path: &Path) -> Result<Sound, String> {
+    let open = || File::open(path).map_err(|cause| cause.to_string());
+    let start = header(&mut open()?);
+    // An inexact decoder is kept for when there is no ffmpeg.
+    let spare = match Decoder::open(Box::new(open()?), &start) {
+        Ok(decoder) if decoder.is_exact(&extension(path)) => match decoder.run() {
+            Ok(sound) => return Ok(sound),
+            Err(Fault::Refused(cause)) => return Err(cause),
+            Err(Fault::Unsupported) => None,
+        },
+        opened => opened.ok(),
+    };
+    let is_mp4 = start.get(4..8) == Some(b"ftyp");
+    let outcome = match through_ffmpeg(path, is_mp4) {
+        Err(cause) if cause == ffmpeg::MISSING => spare.map_or(Err(Fault::Unsupported), Decoder::run),
+        outcome => return outcome,
+    };
+    outcome.map_err(|fault| match fault {
+        Fault::Unsupported => format!("{UNKNOWN_FORMAT}; for other kinds, {}", ffmpeg::MISSING),
+        Fault::Refused(cause) => cause,
+    })
 }
 
-/// Web Audio's rules for mixing speaker layouts.
-fn stereo(channels: &[f32]) -> Stereo {
-    match *channels {
-        [] => [0.0; 2],
-        [mono] => [mono; 2],
-        [left, right, back_left, back_right] => [0.5 * (left + back_left), 0.5 * (right + back_right)],
-        [left, right, centre, _, back_left, back_right] => {
-            [left + FRAC_1_SQRT_2 * (centre + back_left), right + FRAC_1_SQRT_2 * (centre + back_right)]
+/// ffmpeg hands over a WAV, so that speakers are mixed by the same rules as for any other file.
+fn through_ffmpeg(path: &Path, is_mp4: bool) -> Result<Sound, String> {
+    let input = |options: &[&str]| {
+        let mut command = ffmpeg::reading(path, CONTAINERS, options);
+        command.args(["-map", "0:a:0"]);
+        command
+    };
+    // Its guess for three channels would silence the centre.
+    let mut command = input(&["-guess_layout_max", "2"]);
+    command.args(["-map_metadata", "-1", "-c:a", "pcm_s16le", "-f", "wav", "pipe:1"]);
+    let Piped { mut output, ending } = Piped::start(&mut command)?;
+    let start = header(&mut output);
+    let wave = ReadOnlySource::new(Cursor::new(start.clone()).chain(output));
+    let mut sound = match Decoder::open(Box::new(wave), &start).and_then(Decoder::run) {
+        Err(Fault::Refused(cause)) => return Err(cause),
+        decoded => {
+            ending.wait().map_err(|cause| match cause.as_str() {
+                ffmpeg::NO_STREAM => NO_SOUND.to_owned(),
+                _ => format!("it is not MP3 or any other sound that can be read; {cause}"),
+            })?;
+            decoded.map_err(|_| NO_SOUND)?
         }
-        [left, right, ..] => [left, right],
+    };
+    // ffmpeg leaves the padding at the end of an MP4 in, which would be a gap in the loop. The packets' times do not.
+    if is_mp4
+        && let Ok(Packets { tick, list }) = Packets::list(&mut input(&[]))
+        && let Some(end) = list.last().and_then(|last| last.shown_at?.checked_add(last.duration))
+    {
+        let length = (end as f64 * tick * f64::from(sound.rate)).round() as usize;
+        if sound.samples.len().saturating_sub(length) < MOST_PADDING {
+            sound.samples.truncate(length);
+        }
     }
+    Ok(sound)
+}
+
+/// A failure to read shows again when the rest is decoded.
+fn header(source: &mut impl Read) -> Vec<u8> {
+    let mut start = Vec::new();
+    let _ = source.take(HEADER_BYTES).read_to_end(&mut start);
+    start
 }

@@ -2,7 +2,9 @@
 
 mod analyser;
 mod decode;
+mod decoder;
 pub mod device;
+mod downmix;
 mod microphone;
 mod recording;
 

@@ -2,7 +2,7 @@
 
 use halfshade::{LoadOptions, Project, Renderer, Scene, SceneOptions, Timeline};
 
-use super::{SHOW, ffmpeg, reading, write_tone};
+use super::{SHOW, assert_near, cut_short, ffmpeg, reading, refusal, run_with_own_path, write_tone};
 use crate::support::{Folder, GPU, shader_floats};
 
 #[test]
@@ -10,8 +10,9 @@ fn a_tone_peaks_in_its_bin_from_any_format_and_rate() {
     let folder = Folder::new();
     write_tone(&folder, "tone.wav", 440.0, 44_100);
     write_tone(&folder, "fast.wav", 440.0, 48_000);
-    ffmpeg(&folder, "-i fast.wav tone.mp3 tone.flac tone.ogg tone.m4a");
-    for name in ["tone.wav", "fast.wav", "tone.mp3", "tone.flac", "tone.ogg", "tone.m4a"] {
+    let encoded = "tone.mp3 tone.flac tone.ogg tone.m4a tone.opus tone.aiff tone.wma tone.caf tone.ac3";
+    ffmpeg(&folder, &format!("-i fast.wav {encoded} -c:a libopus opus.ogg -c:a alac alac.m4a"));
+    for name in encoded.split(' ').chain(["tone.wav", "fast.wav", "opus.ogg", "alac.m4a"]) {
         folder.write("a.glsl", reading(name, SHOW));
         let texels = shader_floats(folder.path("a.glsl"), [512, 2], 1.0);
         let bytes: Vec<_> = texels.iter().map(|texel| (texel[0] * 255.0).round() as u8).collect();
@@ -70,4 +71,89 @@ fn a_bad_sound_file_is_an_error_with_its_place_and_cause() {
         assert!(run.stderr.starts_with("a.glsl:1:12: error"), "{}", run.stderr);
     }
     folder.write("a.glsl", reading("junk.mp3", SHOW)).run("render a.glsl -o a.png").failed(1, "junk.mp3");
+}
+
+/// The first `seconds` of a file, as they are heard.
+fn heard(folder: &Folder, name: &str, seconds: f32) -> Vec<[f32; 2]> {
+    folder.write("a.glsl", reading(name, SHOW));
+    folder.run(&format!("render a.glsl --duration {seconds} -o heard.wav")).succeeded();
+    let samples = hound::WavReader::open(folder.path("heard.wav")).unwrap().into_samples::<i16>();
+    samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect::<Vec<_>>().as_chunks().0.to_vec()
+}
+
+/// How much of a tone at half of full scale is on the left and on the right.
+fn gains(folder: &Folder, name: &str) -> [f32; 2] {
+    let samples = &heard(folder, name, 0.3)[4410..];
+    let power = |side: usize| samples.iter().map(|sample| sample[side].powi(2)).sum::<f32>() / samples.len() as f32;
+    [0, 1].map(|side| (2.0 * power(side)).sqrt() / 0.5)
+}
+
+#[test]
+fn every_speaker_is_heard_on_its_side() {
+    let folder = Folder::new();
+    for (layout, speaker, names, expected) in [
+        ("3.0", "FC", "a.wav a.flac a.ogg a.m4a", [0.707, 0.707]),
+        ("4.0", "FC", "a.wav a.flac", [0.707, 0.707]),
+        ("5.0", "FC", "a.wav a.flac a.ogg", [0.707, 0.707]),
+        ("5.1", "FC", "a.wav a.m4a a.aac a.opus", [0.707, 0.707]),
+        ("7.1", "FC", "a.wav a.flac a.ogg", [0.707, 0.707]),
+        ("7.1", "SL", "a.wav a.ogg", [0.707, 0.0]),
+        ("5.0", "BR", "a.wav", [0.0, 0.707]),
+        ("6.1", "BC", "a.wav", [0.5, 0.5]),
+        ("quad", "BL", "a.wav", [0.5, 0.0]),
+        ("2.1", "LFE", "a.wav", [0.0, 0.0]),
+    ] {
+        ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 {names}"));
+        for name in names.split(' ') {
+            assert_near(gains(&folder, name), expected, 0.03, &format!("{speaker} of {layout} in {name}"));
+        }
+    }
+}
+
+#[test]
+fn a_wav_that_names_no_speakers_has_the_usual_ones() {
+    let folder = Folder::new();
+    for (layout, speaker, expected) in [("quad", "BR", [0.0, 0.5]), ("5.0", "BL", [0.707, 0.0])] {
+        ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 a.wav"));
+        let mut bytes = std::fs::read(folder.path("a.wav")).unwrap();
+        bytes[40..44].fill(0);
+        assert_near(gains(folder.write("a.wav", bytes), "a.wav"), expected, 0.01, layout);
+    }
+}
+
+#[test]
+fn a_click_is_on_time_in_any_format_and_again_after_the_loop() {
+    let folder = Folder::new();
+    let names = "a.m4a a.mp3 a.ogg a.opus a.flac a.aiff";
+    ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=0.9*exp(-abs(n-11025)/4):d=0.5 {names}"));
+    for name in names.split(' ') {
+        for round in heard(&folder, name, 1.0).chunks(22_050) {
+            let loudest = (0..round.len()).max_by(|&a, &b| round[a][0].total_cmp(&round[b][0])).unwrap();
+            assert!(loudest.abs_diff(11_025) <= 2, "{name}: {loudest}");
+        }
+    }
+}
+
+#[test]
+fn the_common_formats_need_no_ffmpeg_and_the_others_ask_for_it() {
+    let folder = Folder::new();
+    write_tone(&folder, "a.wav", 440.0, 48_000);
+    ffmpeg(&folder, "-i a.wav a.mp3 a.flac a.ogg a.m4a a.aac a.opus");
+    for name in ["a.wav", "a.mp3", "a.flac", "a.ogg", "a.m4a", "a.aac"] {
+        run_with_own_path(folder.write("a.glsl", reading(name, SHOW)), "check a.glsl").succeeded();
+    }
+    run_with_own_path(folder.write("a.glsl", reading("a.opus", SHOW)), "check a.glsl").failed(1, "ffmpeg is needed");
+}
+
+#[test]
+fn a_cut_download_is_an_error_and_a_streamed_wav_is_not() {
+    let folder = Folder::new();
+    let names = "a.wav a.mp3 a.flac a.ogg a.opus a.aiff a.wma";
+    let outputs = format!("{names} -movflags faststart a.m4a -seekable 0 piped.wav");
+    ffmpeg(&folder, &format!("-f lavfi -i anoisesrc=d=3:seed=1 {outputs}"));
+    for name in names.split(' ').chain(["a.m4a"]) {
+        cut_short(&folder, name);
+        refusal(&folder, name, "it is cut short");
+    }
+    folder.write("a.glsl", reading("piped.wav", SHOW)).run("check a.glsl").succeeded();
 }
