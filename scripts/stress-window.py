@@ -115,7 +115,7 @@ def stress(binary: str, folder: Path, minutes: float, seed: int) -> list[str]:
     captures = sorted(shots.iterdir())
     found = Counter(capture.suffix for capture in captures)
     wanted = Counter({".png": person.counts["screenshots"], ".mp4": person.counts["recordings"]})
-    faults = [line for line in log.read_text().splitlines() if "error:" in line and "stress.glsl" not in line]
+    faults = [line for line in log.read_text().splitlines() if line.startswith("error:")]
     if found != wanted:
         faults.append(f"asked for {dict(wanted)}, and found {dict(found)}")
     if viewer.returncode:
