@@ -17,26 +17,53 @@
 //! ```
 //!
 //! A program that runs other people's shaders should call [`isolate_compiler`] first.
+//!
+//! # Inside your own wgpu program
+//!
+//! [`Gpu::from_device`] draws on your device, [`Renderer::set_channel`] reads your texture, and [`Renderer::draw_into`]
+//! draws into another. [`Project::parameters`] lists what [`Frame::set_parameter`] can set, [`HotReload`] follows the
+//! files, and [`Error::kind`] tells faults apart. `examples/wgpu_scene.rs` uses them all.
+//!
+//! With `default-features = false` there is no window and no command line. The feature `sound` adds sound files and the
+//! microphone as channels, and `stock` adds the stand-ins for Shadertoy's media. The library prints nothing: it logs
+//! through the `log` crate.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+// The application's own helpers lie beside what they work on.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
+#[cfg(feature = "app")]
 #[doc(hidden)]
 pub mod cli;
 mod compile;
 mod diagnostic;
+mod disk;
+#[cfg(feature = "app")]
 mod export;
+mod formats;
+#[cfg(feature = "app")]
+mod inspect;
 mod limits;
 mod media;
+mod plan;
+#[cfg(feature = "app")]
 mod playback;
 mod prepare;
 mod project;
 mod render;
+mod syntax;
+#[cfg(feature = "app")]
 mod terminal;
+#[cfg(feature = "app")]
 mod viewer;
 
+/// The version of wgpu whose devices and textures it takes.
+pub use wgpu;
+
 pub use self::compile::isolate_compiler;
-pub use self::diagnostic::{Diagnostic, Error, Location, Result, Severity};
-pub use self::prepare::{DrawPath, SceneOptions, Sensor};
-pub use self::project::builtin::{GalleryScene, gallery};
-pub use self::project::{LoadOptions, Project, Setting};
-pub use self::render::{Frame, Gpu, Keyboard, Picture, Pixels, Renderer, Scene, Timeline};
+pub use self::diagnostic::{Diagnostic, Error, ErrorKind, Location, Result, Severity};
+pub use self::formats::LoadOptions;
+pub use self::formats::gallery::{GalleryScene, gallery};
+pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor};
+pub use self::project::{ParameterInfo, Project, Setting};
+pub use self::render::{Frame, Gpu, Keyboard, ParameterValues, Picture, Pixels, Timeline};

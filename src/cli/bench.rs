@@ -86,7 +86,9 @@ impl Bench {
         let (project, _) = self.loading.load(shader, &[], false)?;
         let load_time = start.elapsed();
         let scene = Scene::build(gpu, project, &self.compiling.options())?;
-        let ([compile_time, pipeline_time], path) = (scene.build_times, scene.path());
+        scene.warnings().iter().for_each(terminal::notice);
+        let (compile_time, pipeline_time) = (scene.build_times.compile, scene.build_times.pipeline);
+        let path = scene.plan().path();
         let mut renderer = Renderer::new(scene, self.drawing.headless_size())?;
 
         let timeline = self.drawing.timeline();

@@ -7,8 +7,9 @@ use clap::Args;
 
 use super::options::Loading;
 use super::{Failure, Outcome};
+use crate::disk::extension;
 use crate::export::output::Output;
-use crate::project::{bundle, extension};
+use crate::formats::bundle;
 use crate::{Project, terminal};
 
 #[derive(Args)]

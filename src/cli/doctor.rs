@@ -7,7 +7,7 @@ use wgpu::Features;
 
 use super::{Failure, Outcome};
 use crate::diagnostic::{Result, printable};
-use crate::project::default_media_folder;
+use crate::formats::default_media_folder;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal};
 
 /// Each feature, and what is lost without it.
@@ -76,7 +76,7 @@ fn examine(gpu: &Gpu) -> Result<()> {
     let project =
         Project::from_source("doctor.glsl", "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }")?;
     let scene = Scene::build(gpu, project, &SceneOptions::default())?;
-    say("exports take", format!("the {} path", scene.path()));
+    say("exports take", format!("the {} path", scene.plan().path()));
     let mut renderer = Renderer::new(scene, [8, 8])?;
     renderer.draw(&Frame::default()).and_then(|()| renderer.finish())
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use super::options::Loading;
 use super::{Failure, Outcome};
 use crate::export::output::create_all;
-use crate::project::shadertoy;
+use crate::formats::shadertoy;
 use crate::{Project, terminal};
 
 #[derive(Args)]

@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 
 use super::options::pair;
-use crate::project::inspect::{Inspection, Line, View};
+use crate::project::inspection::{Inspection, Line, View};
 use crate::render::Viewing;
 
 #[derive(Args)]

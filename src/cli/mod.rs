@@ -99,8 +99,20 @@ fn exit_with(fault: &clap::Error) -> ! {
     fault.exit()
 }
 
+/// Nothing is logged unless `RUST_LOG` asks. A line may quote a shader, so it is made printable.
+fn start_logging() {
+    let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off"));
+    logger.format(|out, record| {
+        let line = format!("{} {}: {}\n", record.level(), record.target(), printable(&record.args().to_string()));
+        std::io::Write::write_all(out, line.as_bytes())
+    });
+    let _ = logger.try_init();
+}
+
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
+    crate::diagnostic::options::name_flags();
+    start_logging();
     std::panic::set_hook(Box::new(|panic| {
         if std::thread::current().name() != Some(compile::THREAD_NAME) {
             terminal::notice(Error::new(format!(

@@ -7,8 +7,8 @@ use clap::Args;
 use super::{Failure, Outcome};
 use crate::diagnostic::Error;
 use crate::export::output::create_all;
-use crate::project::source::Origin;
-use crate::project::{Language, builtin};
+use crate::syntax::source::Origin;
+use crate::syntax::{Language, builtin};
 use crate::{LoadOptions, Project, terminal};
 
 #[derive(Args)]
@@ -47,7 +47,7 @@ impl New {
 
     /// The scene's other files are named after FILE, so that several scenes can share a folder.
     fn copy_of(&self, name: &str, language: Language) -> Result<Vec<(PathBuf, String)>, Failure> {
-        let scene = builtin::scene(name)?;
+        let scene = crate::formats::gallery::scene(name)?;
         if scene.language != language {
             let right = self.file.with_extension(scene.language.extension());
             return Err(Failure::Usage(format!("that scene is in the other language; copy it to {}", right.display())));

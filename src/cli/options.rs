@@ -8,7 +8,8 @@ use jiff::civil::DateTime;
 
 use crate::diagnostic::{Error, Result};
 use crate::export::inputs::Inputs;
-use crate::project::{Dependencies, default_media_folder};
+use crate::formats::default_media_folder;
+use crate::syntax::files::Dependencies;
 use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Setting, Timeline, terminal};
 
 #[derive(Args)]
@@ -43,7 +44,7 @@ impl Loading {
             pick: self.pick.clone(),
             settings: self.settings.clone(),
             textures: self.textures.clone(),
-            keeps_alpha: false,
+            ..LoadOptions::default()
         })
     }
 
@@ -81,6 +82,9 @@ pub struct Compiling {
     /// Lets the shader open this device; without it, the shader gets a stand-in
     #[arg(long, value_enum, value_name = "DEVICE", value_delimiter = ',')]
     allow: Vec<Sensor>,
+    /// Writes each pass into this folder as it is compiled: the generated text, SPIR-V, Metal and HLSL
+    #[arg(long, value_name = "DIR")]
+    dump: Option<PathBuf>,
 }
 
 impl Compiling {
@@ -89,6 +93,9 @@ impl Compiling {
             path: self.path,
             loop_budget: self.loop_budget,
             allowed: self.allow.clone(),
+            cache_folder: directories::ProjectDirs::from("", "", "halfshade")
+                .map(|own| own.cache_dir().join("pipelines")),
+            dump_folder: self.dump.clone(),
             ..SceneOptions::default()
         }
     }

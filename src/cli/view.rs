@@ -8,8 +8,9 @@ use super::Outcome;
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use crate::export::interrupt;
-use crate::project::{files, gallery_name};
-use crate::{DrawPath, LoadOptions, Project, SceneOptions, limits, terminal, viewer};
+use crate::formats::gallery_name;
+use crate::syntax::files;
+use crate::{DrawPath, LoadOptions, Project, SceneOptions, disk, limits, terminal, viewer};
 
 #[derive(Args)]
 pub struct View {
@@ -53,13 +54,13 @@ pub struct View {
 impl View {
     pub(super) fn run(self) -> Outcome {
         // A file with a fault in it opens the window, to be mended there. A wrong name is better said at once.
-        crate::project::check_name(&self.shader)?;
+        crate::formats::check_name(&self.shader)?;
         match gallery_name(&self.shader) {
-            Some(name) => drop(crate::project::builtin::scene(name)?),
-            None if crate::project::shadertoy::is_document(&self.shader) => {
-                drop(files::read(&self.shader, limits::DATA_BYTES)?)
+            Some(name) => drop(crate::formats::gallery::scene(name)?),
+            None if crate::formats::shadertoy::is_document(&self.shader) => {
+                drop(disk::read(&self.shader, limits::DATA_BYTES)?)
             }
-            None => drop(files::decode(&files::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
+            None => drop(files::decode(&disk::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
         }
         let (load, inspection) = (self.loading.options()?, self.inspecting.inspection().unwrap_or_default());
         let names_parts = !load.settings.is_empty() || inspection != Default::default();

@@ -12,23 +12,37 @@ pub enum Backend {
 }
 
 impl Backend {
-    pub fn translate(self, module: &naga::Module, info: &ModuleInfo) -> Result<(), String> {
+    pub const ALL: [Self; 3] = [Self::Vulkan, Self::Metal, Self::Dx12];
+
+    /// Of a file that holds a translation.
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Vulkan => "spv",
+            Self::Metal => "metal",
+            Self::Dx12 => "hlsl",
+        }
+    }
+
+    pub fn translate(self, module: &naga::Module, info: &ModuleInfo) -> Result<Vec<u8>, String> {
         let outcome = match self {
             Self::Vulkan => {
                 let options = spv::Options { lang_version: (1, 3), ..Default::default() };
-                spv::write_vec(module, info, &options, None).map(drop).map_err(|cause| cause.to_string())
+                let words = spv::write_vec(module, info, &options, None).map_err(|cause| cause.to_string());
+                words.map(|words| bytemuck::cast_slice(&words).to_vec())
             }
             Self::Metal => {
                 let options = msl::Options { lang_version: (2, 4), ..Default::default() };
                 let written = msl::write_string(module, info, &options, &msl::PipelineOptions::default());
                 written
                     .map_err(|cause| cause.to_string())
-                    .and_then(|(_, written)| first_fault(written.entry_point_names))
+                    .and_then(|(text, written)| first_fault(written.entry_point_names).map(|()| text.into_bytes()))
             }
             Self::Dx12 => {
-                let (options, pipeline) = (hlsl::Options::default(), hlsl::PipelineOptions::default());
-                let written = hlsl::Writer::new(String::new(), &options, &pipeline).write(module, info, None);
-                written.map_err(|cause| cause.to_string()).and_then(|written| first_fault(written.entry_point_names))
+                let (options, pipeline, mut text) =
+                    (hlsl::Options::default(), hlsl::PipelineOptions::default(), String::new());
+                let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None);
+                let written = written.map_err(|cause| cause.to_string());
+                written.and_then(|written| first_fault(written.entry_point_names)).map(|()| text.into_bytes())
             }
         };
         outcome.map_err(|cause| format!("this shader cannot be translated for {self:?}: {cause}"))

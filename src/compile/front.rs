@@ -4,9 +4,9 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Function, Handle, Module, Span};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::project::Language;
-use crate::project::lexer::Token;
-use crate::project::source::{Place, Sources};
+use crate::syntax::Language;
+use crate::syntax::lexer::Token;
+use crate::syntax::source::{Place, Sources};
 
 /// Stands before a name of the user's that could clash with ours or the compiler's. Messages leave it out.
 pub const USER_PREFIX: &str = "hs_U";
@@ -18,6 +18,8 @@ pub struct Parsed {
     pub map: SourceMap,
     /// What to put into the buffer of constant arrays. Empty if the module has none.
     pub tables: Vec<u32>,
+    /// What glslang or naga was given.
+    pub text: String,
 }
 
 /// Byte offsets in what naga read, ascending, each with the place that the bytes from there on came from.

@@ -3,25 +3,30 @@
 use super::front::USER_PREFIX;
 use super::interface::VARIABLES;
 use crate::diagnostic::{Diagnostic, nearest};
-use crate::project::lexer::{Kind, Token};
-use crate::project::{Language, Pass};
+use crate::project::Pass;
+use crate::syntax::Language;
+use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::tree::ExpressionKind;
+use crate::syntax::types::{Scalar, Type};
 
 /// Adds what helps with `error`, which a compiler reported at `token`.
 pub fn add(error: Diagnostic, token: &Token, pass: &Pass) -> Diagnostic {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| error.message.contains(phrase));
     let typed = token.text.trim_start_matches(USER_PREFIX);
     let hint = if says(&["undeclared identifier", "no definition in scope"]) {
-        undeclared_channel(typed).or_else(|| other_language(typed, pass.language)).or_else(|| similar_name(typed, pass))
+        undeclared_channel(typed)
+            .or_else(|| other_language(typed, pass.language()))
+            .or_else(|| similar_name(typed, pass))
     } else if says(&["no function of this name"]) {
-        let is_unknown = token.text.starts_with(USER_PREFIX) && !pass.defines(typed);
-        other_language(typed, pass.language)
+        let is_unknown = token.text.starts_with(USER_PREFIX) && !pass.code.defines(typed);
+        other_language(typed, pass.language())
             .or_else(|| if is_unknown { similar_name(typed, pass) } else { whole_argument(token, pass) })
     } else if says(&["wrong type passed"]) {
         // naga takes a product of a float and an integer to have either type, and complains only where that is used.
-        mixed_numbers("i32 f32", pass.language)
+        mixed_numbers("i32 f32", pass.language())
             .filter(|_| error.hints.iter().any(|note| note.contains("allowed type: f32")))
     } else {
-        mixed_numbers(&error.message, pass.language)
+        mixed_numbers(&error.message, pass.language())
     };
     hint.into_iter().fold(error, Diagnostic::hint)
 }
@@ -39,11 +44,20 @@ pub fn mixed_numbers(message: &str, language: Language) -> Option<String> {
 
 /// glslang does not say which argument is wrong, but a bare whole number is the usual one.
 fn whole_argument(function: &Token, pass: &Pass) -> Option<String> {
-    let call = pass.tokens.iter().position(|token| token.place == function.place)? + 1;
-    let arguments = &pass.tokens[call..crate::project::outline::skip(&pass.tokens, call)];
-    let is_whole = |token: &Token| token.kind == Kind::Number && token.text.bytes().all(|digit| digit.is_ascii_digit());
-    let alone = |three: &&[Token]| ["(", ",", "-"].contains(&&*three[0].text) && [",", ")"].contains(&&*three[2].text);
-    let number = &arguments.windows(3).filter(alone).find(|three| is_whole(&three[1]))?[1].text;
+    let (code, tree) = (&pass.code, pass.code.tree());
+    let arguments = tree.expressions.iter().find_map(|expression| match &expression.kind {
+        ExpressionKind::Call { arguments, .. } if code[expression.tokens.start].place == function.place => {
+            Some(arguments)
+        }
+        _ => None,
+    })?;
+    let is_number = |tokens: &[Token]| tokens.iter().all(|token| token.kind == Kind::Number || token.is("-"));
+    let whole = arguments.iter().map(|&argument| &tree[argument]).find(|argument| {
+        argument.ty == Type::vector(Scalar::Int, 1)
+            && argument.tokens.len() <= 2
+            && is_number(&code[argument.tokens.clone()])
+    })?;
+    let number = code.text(whole.tokens.end - 1);
     Some(format!("an int never becomes a float by itself; if {number} is meant as a float, write {number}.0"))
 }
 
@@ -70,8 +84,8 @@ fn other_language(name: &str, language: Language) -> Option<String> {
 
 fn similar_name(typed: &str, pass: &Pass) -> Option<String> {
     if typed.starts_with("u_")
-        && pass.language == Language::Glsl
-        && !pass.tokens.iter().any(|token| token.is("uniform"))
+        && pass.language() == Language::Glsl
+        && !pass.code.iter().any(|token| token.is("uniform"))
     {
         return Some(format!(
             "a file for glslViewer declares its uniforms, as in `uniform float u_time;`; add one for {typed}"
@@ -79,7 +93,7 @@ fn similar_name(typed: &str, pass: &Pass) -> Option<String> {
     }
     let uniforms = VARIABLES.iter().map(|variable| variable.name).filter(|name| name.starts_with('i'));
     let channels = ["iChannel0", "iChannel1", "iChannel2", "iChannel3"];
-    let own = pass.tokens.iter().filter(|other| other.is_word() && !other.generated && !other.is(typed));
+    let own = pass.code.iter().filter(|other| other.is_word() && !other.generated && !other.is(typed));
     let name = nearest(typed, uniforms.chain(channels).chain(own.map(|other| other.text.as_str())))?;
     Some(format!("did you mean `{name}`?"))
 }

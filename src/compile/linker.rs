@@ -4,12 +4,12 @@ use naga::valid::ModuleInfo;
 use naga::{Function, Handle, Module, Span};
 
 use super::glue::{self, Glue, Linked};
-use super::interface::TargetFormat;
 use super::rewrite::{compute, discard, guard, instruments};
 use super::{Options, Usage, uniformity};
 use crate::diagnostic::{Error, Result};
+use crate::plan::Binding;
 use crate::project::Pass;
-use crate::project::inspect::Instrument;
+use crate::project::inspection::Instrument;
 
 pub struct Linker<'a> {
     pub pass: &'a Pass,
@@ -23,8 +23,9 @@ pub struct Linker<'a> {
 
 pub struct Finished {
     pub linked: Linked,
-    /// None if the pass needs no guard.
-    pub guarded_loops: Option<Vec<Span>>,
+    /// Those that the glue declares.
+    pub bindings: Vec<Binding>,
+    pub guarded_loops: Vec<Span>,
 }
 
 /// Why a pass cannot be a compute shader.
@@ -58,9 +59,10 @@ impl Linker<'_> {
             variables: &self.usage.variables,
             budget: guard.is_some().then_some(options.loop_budget),
             driver_cuts_loops: options.driver_cuts_loops,
-            compute: as_compute.then_some(TargetFormat::of(pass, options.float_image)),
+            compute: as_compute.then_some(options.format_of(pass)),
             has_derivatives,
         };
+        let bindings = glue.bindings();
         let glue = naga::front::wgsl::parse_str(&glue.text())
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
         let mut linked = glue::link(module, self.main, glue);
@@ -69,13 +71,13 @@ impl Linker<'_> {
             Some(Instrument::Probe(_)) => instruments::connect_probe(&mut linked),
             _ => {}
         }
-        let guarded_loops = guard.map(|plan| plan.apply(&mut linked));
+        let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
         if as_compute || pass.is_measured() {
             discard::replace(&mut linked, as_compute && has_derivatives);
         }
         if as_compute {
             compute.apply(&mut linked);
         }
-        Ok(Finished { linked, guarded_loops })
+        Ok(Finished { linked, bindings, guarded_loops })
     }
 }

@@ -14,8 +14,8 @@ use naga::{
 
 use super::front::Parsed;
 use super::glue::redirect_calls;
-use super::interface::TABLES_BINDING;
 use super::ir::{self, for_each_statement};
+use crate::plan::Binding;
 
 /// A shorter array is better left where a driver can fold it into unrolled loops.
 const SHORTEST_TABLE: u32 = 64;
@@ -183,7 +183,7 @@ fn declare_buffer(module: &mut Module) -> Handle<GlobalVariable> {
     let buffer = GlobalVariable {
         name: None,
         space: AddressSpace::Storage { access: StorageAccess::LOAD },
-        binding: Some(ResourceBinding { group: 0, binding: TABLES_BINDING }),
+        binding: Some(ResourceBinding { group: 0, binding: Binding::TABLES }),
         ty: add_type(module, TypeInner::Array { base, size: ArraySize::Dynamic, stride: 4 }),
         init: None,
         memory_decorations: Default::default(),

@@ -1,15 +1,18 @@
-//! Turns one pass into one validated naga module, or into diagnostics. Nothing here knows wgpu or the disk.
+//! Turns each pass into one validated naga module, or into diagnostics, and lays the passes out as a plan.
 
+mod assignment;
 mod backends;
+mod constants;
 mod front;
 mod glsl;
 mod glue;
 mod hints;
-pub(crate) mod interface;
+mod interface;
 mod ir;
 mod linker;
 pub(crate) mod live;
 mod lookups;
+pub(crate) mod planning;
 mod probe;
 mod rewrite;
 mod uniformity;
@@ -18,16 +21,18 @@ mod wgsl;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+pub(crate) use self::assignment::Assignment;
 pub(crate) use self::backends::Backend;
 pub use self::glsl::worker::isolate_compiler;
-pub(crate) use self::glue::FRAME as FRAME_WGSL;
-use self::interface::TargetFormat;
 use self::linker::{Finished, Linker, Obstacle};
-pub(crate) use self::usage::Usage;
-use crate::diagnostic::{Error, Result};
-use crate::project::inspect::Instrument;
-use crate::project::source::{Place, Sources};
-use crate::project::{Language, Pass};
+use self::usage::Usage;
+use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};
+use crate::project::inspection::Instrument;
+use crate::project::{Pass, Role};
+use crate::syntax::Language;
+use crate::syntax::source::{Place, Sources};
+use crate::syntax::tree::Meaning;
 
 /// glslang, naga and drivers recurse as deep as an expression is long, which `limits::OPERATORS` bounds.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -55,37 +60,59 @@ pub(crate) enum Path {
     Compute,
 }
 
-/// A pass that is ready for wgpu.
-pub(crate) struct Program {
-    pub module: naga::Module,
-    /// The contents of the buffer of constant arrays, if it has one.
-    pub tables: Vec<u32>,
-    pub facts: Facts,
-}
+impl Options {
+    fn format_of(&self, pass: &Pass) -> TargetFormat {
+        match pass.role {
+            _ if pass.instrument.is_some() => TargetFormat::Float,
+            Role::Image if !self.float_image => TargetFormat::Byte,
+            Role::Cube => TargetFormat::Half,
+            Role::Image | Role::Buffer | Role::Sound => TargetFormat::Float,
+        }
+    }
 
-impl Program {
-    /// Does without a GPU what wgpu would: validates the module, and translates it for `backends`.
-    pub fn check(&self, backends: &[Backend], sources: &Sources) -> Result<()> {
-        let info = front::validate(&self.module, &front::SourceMap(Vec::new()), sources)?;
-        backends.iter().try_for_each(|backend| backend.translate(&self.module, &info).map_err(Error::new))
+    #[cfg(test)]
+    fn for_tests() -> Self {
+        Self {
+            loop_budget: 1_000_000,
+            driver_cuts_loops: false,
+            path: Path::Fragment,
+            has_quads: true,
+            float_image: false,
+        }
     }
 }
 
-/// What the renderer needs to know of a pass once it has the pipeline.
-pub(crate) struct Facts {
-    pub usage: Usage,
+pub(crate) struct Compiled {
+    pub program: Program,
+    pub interface: Interface,
+    /// What glslang or naga was given.
+    pub text: String,
+}
+
+/// What a plan needs to know of a program.
+pub(crate) struct Interface {
+    pub stage: Stage,
     pub format: TargetFormat,
-    pub compute: bool,
-    pub is_guarded: bool,
+    pub bindings: Vec<Binding>,
+    pub traits: Traits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
     pub guarded_loops: Vec<Option<Place>>,
+}
+
+impl Compiled {
+    /// Does without a GPU what wgpu would: validates the module, and translates it for each of `backends`.
+    pub fn translate(&self, backends: &[Backend], sources: &Sources) -> Result<Vec<Vec<u8>>> {
+        let module = &self.program.module;
+        let info = front::validate(module, &front::SourceMap(Vec::new()), sources)?;
+        backends.iter().map(|backend| backend.translate(module, &info).map_err(Error::new)).collect()
+    }
 }
 
 /// Equal for two passes that compile to the same program.
 pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (pass.role, pass.language, pass.version, &pass.instrument, options).hash(&mut hasher);
-    pass.tokens.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
+    (pass.role, pass.language(), pass.version, &pass.instrument, options).hash(&mut hasher);
+    pass.code.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
     for channel in &pass.channels {
         channel
             .as_ref()
@@ -112,18 +139,33 @@ pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOn
             )))
         })
     });
-    outcome.map_err(|error| error.or_at(sources.start_of(pass.file)))
+    outcome.map_err(|error| error.or_at(sources.start_of(pass.file)).or_kind(ErrorKind::Shader))
 }
 
 fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
-    match pass.language {
+    match pass.language() {
         Language::Glsl => glsl::parse(pass, sources),
         Language::Wgsl => wgsl::parse(pass, sources),
     }
 }
 
+/// What the tree could not make sense of. In a shader that compiles, each is a gap of ours.
+fn log_gaps(pass: &Pass, sources: &Sources) {
+    let (code, tree) = (&pass.code, pass.code.tree());
+    for error in &tree.errors {
+        let place = code.get(error.at).map(|token| sources.locate(token.place)).unwrap_or_default();
+        log::debug!("{place}: the parser expected {}", error.expected);
+    }
+    for (at, _) in code.mentions().filter(|(at, mention)| mention.meaning == Meaning::Unknown && !code[*at].generated) {
+        log::debug!("{}: the name `{}` is not resolved", sources.locate(code[at].place), code.text(at));
+    }
+}
+
 /// Call it within [`contained`].
-pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Program> {
+pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Compiled> {
+    if log::log_enabled!(log::Level::Debug) {
+        log_gaps(pass, sources);
+    }
     let mut parsed = match &pass.instrument {
         Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
         _ => parse(pass, sources)?,
@@ -134,7 +176,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(&parsed, &info, &functions, sources)?;
-    let front::Parsed { module, main, map, tables } = parsed;
+    let front::Parsed { module, main, map, tables, text } = parsed;
     let linker = Linker { pass, options, main, info, functions, usage };
 
     let mut as_compute = None;
@@ -148,18 +190,29 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
             Err(_) => {}
         }
     }
-    let compute = as_compute.is_some();
-    let Finished { linked, guarded_loops } = as_compute.map_or_else(|| linker.link(module, false), Ok)?;
+    let stage = if as_compute.is_some() { Stage::Compute } else { Stage::Fragment };
+    let Finished { linked, mut bindings, guarded_loops } = as_compute.map_or_else(|| linker.link(module, false), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     usage::check_lists(&module, &map, sources)?;
 
-    let facts = Facts {
-        usage: linker.usage,
-        format: TargetFormat::of(pass, options.float_image),
-        compute,
-        is_guarded: guarded_loops.is_some(),
-        guarded_loops: guarded_loops.into_iter().flatten().map(|span| map.place(span)).collect(),
+    bindings.extend((!tables.is_empty()).then_some(Binding::Tables));
+    bindings.extend(channel_bindings(pass, |channel| linker.usage.channels.contains(&channel)));
+    let interface = Interface {
+        stage,
+        format: options.format_of(pass),
+        bindings,
+        traits: linker.usage.traits(pass),
+        guarded_loops: guarded_loops.into_iter().map(|span| map.place(span)).collect(),
     };
-    Ok(Program { module, tables, facts })
+    Ok(Compiled { program: Program { module, tables }, interface, text })
+}
+
+/// The textures and the samplers of those channels that are wanted.
+fn channel_bindings(pass: &Pass, is_wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Binding> {
+    pass.channel_shapes().filter(move |(channel, _)| is_wanted(*channel)).flat_map(|(channel, shape)| {
+        let is_filtered =
+            pass.channels[channel].as_ref().map_or(planning::EMPTY_SAMPLING, |one| one.sampling).filters();
+        [Binding::Texture { channel, shape, is_filtered }, Binding::Sampler { channel, is_filtered }]
+    })
 }

@@ -4,11 +4,13 @@ use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Expression, Function, Handle, Statement};
 
 use super::front::{Parsed, SourceMap};
-use super::interface::{Change, VARIABLES, Variable, channel_binding};
+use super::interface::{Change, VARIABLES, Variable};
 use super::ir::for_each_statement;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::project::source::Sources;
+use crate::plan::{Binding, Traits};
+use crate::project::Pass;
+use crate::syntax::source::Sources;
 
 pub struct Usage {
     pub variables: Vec<&'static Variable>,
@@ -30,7 +32,7 @@ impl Usage {
                 usage.variables.push(variable);
             }
             let binding = global.binding.map(|bound| bound.binding & !1);
-            usage.channels.extend((0..limits::CHANNELS).find(|&channel| binding == Some(channel_binding(channel))));
+            usage.channels.extend((0..limits::CHANNELS).find(|&channel| binding == Some(Binding::of_channel(channel))));
         }
         usage.channels.sort_unstable();
         usage.channels.dedup();
@@ -42,12 +44,16 @@ impl Usage {
         Ok(usage)
     }
 
-    pub fn reads(&self, name: &str) -> bool {
-        self.variables.iter().any(|variable| variable.name == name)
-    }
-
-    pub fn changes_with(&self, change: Change) -> bool {
-        self.variables.iter().any(|variable| variable.changes_with == change)
+    pub fn traits(&self, pass: &Pass) -> Traits {
+        let follows = |change| self.variables.iter().any(|variable| variable.changes_with == change);
+        Traits {
+            discards: self.discards,
+            is_measurement: pass.is_measured(),
+            follows_time: follows(Change::Time),
+            follows_date: self.variables.iter().any(|variable| variable.name == "iDate"),
+            follows_mouse: follows(Change::Mouse),
+            follows_pointer: follows(Change::Pointer),
+        }
     }
 }
 

@@ -3,7 +3,8 @@
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use crate::diagnostic::Result;
-use crate::render::{Camera, Picture, Play, Readback, ReadbackPool, Report};
+use crate::export::camera::{Camera, Play, Report};
+use crate::render::{Picture, Readback, ReadbackPool};
 
 /// Gives each frame of `numbers` to one of `workers`, which have a thread each. A lone worker gets them in order.
 pub fn run(

@@ -1,6 +1,8 @@
 //! Writes pictures, films and sound to files. Nothing here knows winit.
 
+pub(crate) mod camera;
 pub(crate) mod conveyor;
+pub(crate) mod exposure;
 pub(crate) mod film;
 pub(crate) mod image;
 pub(crate) mod in_place;

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use crate::diagnostic::{Error, Result};
-use crate::render::{Frame, Keyboard};
+use crate::render::Frame;
 
 const SHADER: &str = "Title";
 const TIME: &str = "halfshade:time";
@@ -95,16 +95,8 @@ impl Moment {
         let [delta, rate] = numbers(text(PACE)?)?;
         let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
         let pointer = numbers(text(POINTER)?)?;
-        let frame = Frame {
-            number: number.try_into().ok()?,
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
-            keyboard: Keyboard::default(),
-        };
+        let frame =
+            Frame { number: number.try_into().ok()?, time, delta, rate, date, mouse, pointer, ..Frame::default() };
         let parameter = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Self {
             shader: text(SHADER)?.to_owned(),

@@ -8,7 +8,8 @@ use super::pattern::Pattern;
 use super::still::Still;
 use super::{Moment, conveyor};
 use crate::diagnostic::Result;
-use crate::render::{Camera, Picture, Play, Report};
+use crate::export::camera::{Camera, Play, Report};
+use crate::render::Picture;
 
 /// The most memory that frames on their way to the disk may take.
 const MEMORY_BYTES: u64 = 1 << 30;

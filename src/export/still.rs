@@ -6,7 +6,9 @@ use super::Moment;
 use super::image::Encoding;
 use super::output::Output;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::render::{Camera, Picture, Pixels, Play, ReadbackPool, Region, Report};
+use crate::export::camera::{Camera, Play, Report};
+use crate::project::{Input, Project, Role};
+use crate::render::{Picture, Pixels, ReadbackPool, Region};
 
 /// Pixels in one band. In floats and with samples, all the copies of it take some 600 MB.
 const BAND_PIXELS: u32 = 1 << 22;
@@ -56,8 +58,8 @@ impl Still<'_> {
 /// Tiles start at even pixels, so that derivatives come from the same pairs as in one large picture.
 fn tile_size(camera: &Camera, most: Option<u32>) -> Result<[u32; 2]> {
     let (scene, size @ [width, height]) = (camera.scene(), camera.size());
-    let Some(buffer) = scene.canvas_buffer() else {
-        let most = most.unwrap_or(u32::MAX).min(scene.gpu.device.limits().max_texture_dimension_2d);
+    let Some(buffer) = canvas_buffer(scene.project()) else {
+        let most = most.unwrap_or(u32::MAX).min(scene.gpu().device.limits().max_texture_dimension_2d);
         return Ok([most, most.min(BAND_PIXELS / width)].map(|side| side.max(2) & !1));
     };
     let hint = match scene.largest_canvas(size) {
@@ -89,4 +91,11 @@ fn side_by_side(mut tiles: Vec<Picture>) -> Picture {
     let pixels =
         if floats.is_empty() { Pixels::Bytes(join(&bytes, rows)) } else { Pixels::Floats(join(&floats, rows)) };
     Picture { size, pixels }
+}
+
+/// The name of a buffer that has the canvas's size.
+fn canvas_buffer(project: &Project) -> Option<&str> {
+    let drawn = project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| pass.name.as_str());
+    let mut read = project.channels().filter(|channel| matches!(channel.input, Input::Buffer(_)));
+    drawn.or_else(|| read.next()?.input.target())
 }

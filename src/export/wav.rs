@@ -5,9 +5,10 @@ use std::io::BufWriter;
 use std::ops::Range;
 use std::path::Path;
 
+use super::camera::Report;
 use super::output::Output;
+use crate::Scene;
 use crate::diagnostic::{Error, Result};
-use crate::render::{Report, Scene};
 
 const RATE: u32 = 44_100;
 /// The format counts bytes in 32 bits, and its header takes a few. That is over six hours.
@@ -70,6 +71,6 @@ pub fn stream(
     let Range { start: first, end } = samples_in(seconds);
     (first..end).step_by(BLOCK_SAMPLES as usize).try_for_each(|start| {
         report((start - first) as f64 / (end - first) as f64);
-        push(&scene.sound(start..end.min(start + BLOCK_SAMPLES))?)
+        push(&scene.sound(&Default::default(), start..end.min(start + BLOCK_SAMPLES))?)
     })
 }

@@ -2,7 +2,7 @@
 
 pub mod audio;
 mod bitmap;
-mod ffmpeg;
+pub mod ffmpeg;
 mod packets;
 mod still;
 pub mod stock;
@@ -30,7 +30,7 @@ const CUT_SHORT: &str = "it is cut short; download or copy it again";
 
 /// What a file holds, going by its extension.
 pub fn kind_of(path: &Path) -> Kind {
-    match crate::project::extension(path).as_str() {
+    match crate::disk::extension(path).as_str() {
         "bin" => Kind::Volume,
         "mp3" | "wav" | "ogg" | "oga" | "flac" | "m4a" | "m4b" | "aac" | "opus" | "weba" | "mka" | "aif" | "aiff"
         | "aifc" | "caf" | "au" | "w64" | "wma" | "mp2" | "ac3" | "eac3" | "dts" | "amr" | "ape" | "wv" => Kind::Music,
@@ -40,6 +40,11 @@ pub fn kind_of(path: &Path) -> Kind {
         }
         _ => Kind::Texture,
     }
+}
+
+#[cfg(not(all(feature = "sound", feature = "stock")))]
+fn lacks_feature(feature: &str, what: &str) -> Error {
+    Error::of(crate::diagnostic::ErrorKind::Media, format!("{what} needs halfshade's Cargo feature `{feature}`"))
 }
 
 /// Opens a file that is too large to read whole. It refuses a pipe or a device, which might never end, and a web page.

@@ -4,7 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Texture;
-use super::audio::{self, Analyser, Microphone, SAMPLE_RATE, Track};
+#[cfg(feature = "sound")]
+use super::audio::Microphone;
+use super::audio::{self, Analyser, SAMPLE_RATE, Track};
+#[cfg(feature = "stock")]
 use super::stock::Clip;
 use super::video::{Camera, Reader, VideoFile};
 use crate::diagnostic::Result;
@@ -15,9 +18,11 @@ pub enum Stream {
     Music(Arc<dyn Track>),
     /// What stands in for the microphone: it is seen and not heard.
     Simulated(Arc<dyn Track>),
+    #[cfg(feature = "sound")]
     Microphone(Arc<Microphone>),
     Video(Arc<VideoFile>),
-    Clip(Clip),
+    #[cfg(feature = "stock")]
+    Clip(Arc<Clip>),
     Camera(Arc<Camera>),
 }
 
@@ -26,11 +31,31 @@ pub enum Stream {
 pub type Cursor = Box<dyn FnMut(f64, Option<Duration>) -> Result<Arc<Texture>> + Send>;
 
 impl Stream {
+    /// Whether both are clones of one that was opened once.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.address() == other.address()
+    }
+
+    fn address(&self) -> *const () {
+        match self {
+            Self::Music(track) | Self::Simulated(track) => Arc::as_ptr(track).cast(),
+            #[cfg(feature = "sound")]
+            Self::Microphone(microphone) => Arc::as_ptr(microphone).cast(),
+            Self::Video(file) => Arc::as_ptr(file).cast(),
+            #[cfg(feature = "stock")]
+            Self::Clip(clip) => Arc::as_ptr(clip).cast(),
+            Self::Camera(camera) => Arc::as_ptr(camera).cast(),
+        }
+    }
+
     /// `iChannelResolution`.
     pub fn size(&self) -> [u32; 2] {
         match self {
-            Self::Music(_) | Self::Simulated(_) | Self::Microphone(_) => audio::TEXTURE_SIZE,
+            Self::Music(_) | Self::Simulated(_) => audio::TEXTURE_SIZE,
+            #[cfg(feature = "sound")]
+            Self::Microphone(_) => audio::TEXTURE_SIZE,
             Self::Video(file) => file.size,
+            #[cfg(feature = "stock")]
             Self::Clip(clip) => clip.size,
             Self::Camera(camera) => camera.size,
         }
@@ -42,8 +67,11 @@ impl Stream {
             Self::Music(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
             Self::Simulated(_) => 10.0 + time,
             Self::Video(file) => file.timing.position(time),
+            #[cfg(feature = "stock")]
             Self::Clip(_) => Clip::TIMING.position(time),
-            Self::Microphone(_) | Self::Camera(_) => 0.0,
+            #[cfg(feature = "sound")]
+            Self::Microphone(_) => 0.0,
+            Self::Camera(_) => 0.0,
         }
     }
 
@@ -54,6 +82,7 @@ impl Stream {
                 let mut analyser = Analyser::new();
                 by_number(audio::sample_at, move |end| analyser.texture(end, &mono))
             }
+            #[cfg(feature = "sound")]
             Self::Microphone(microphone) => {
                 let mut analyser = Analyser::new();
                 Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyser))))
@@ -62,6 +91,7 @@ impl Stream {
                 let mut reader = Reader::new(file);
                 Box::new(move |time, hurry| reader.frame(time, hurry))
             }
+            #[cfg(feature = "stock")]
             Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),
             Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
         }

@@ -6,7 +6,7 @@
 use std::time::Instant;
 
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::render::Soundtrack;
+use crate::prepare::Soundtrack;
 
 const RATE: f64 = SAMPLE_RATE as f64;
 const BLOCK: u64 = Soundtrack::BLOCK;

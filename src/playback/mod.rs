@@ -14,7 +14,7 @@ use self::deck::Deck;
 use self::worker::Shared;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::media::audio::device::Device;
-use crate::{Scene, terminal};
+use crate::{ParameterValues, Scene, terminal};
 
 pub struct Playback {
     shared: Arc<Shared>,
@@ -47,8 +47,11 @@ impl Playback {
     }
 
     /// The old sound plays on until the new one is ready, so that a reload leaves no gap.
-    pub fn set_scene(&self, scene: &Scene) {
-        self.shared.change(|state| state.set_scene(scene.has_sound().then(|| scene.clone())));
+    pub fn set_scene(&self, scene: &Scene, parameters: &ParameterValues) {
+        self.shared.change(|state| {
+            state.set_scene(scene.has_sound().then(|| scene.clone()));
+            state.parameters = parameters.clone();
+        });
     }
 
     /// Tells where the clock is at this instant. Between calls it is taken to run on at `speed`, if it is playing.
@@ -116,10 +119,10 @@ mod tests {
     #[test]
     fn the_device_is_open_only_while_there_is_something_to_hear() {
         let (playback, opened, _) = playback();
-        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.25, -.5); }"));
+        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.25, -.5); }"), &Default::default());
         playback.follow(20.0, true, 1.0);
         assert!(comes_to_play(&playback, [0.25, -0.5]));
-        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.5); }"));
+        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.5); }"), &Default::default());
         assert!(comes_to_play(&playback, [0.5; 2]));
         assert_eq!(opened.try_iter().collect::<Vec<_>>(), [true]);
 
@@ -127,7 +130,7 @@ mod tests {
         assert_eq!(opened.recv_timeout(LONG), Ok(false));
         playback.set_muted(true);
         playback.follow(21.0, true, 1.0);
-        playback.set_scene(&scene(""));
+        playback.set_scene(&scene(""), &Default::default());
         playback.set_muted(false);
         drop(playback);
         assert_eq!(opened.iter().count(), 0);
@@ -136,7 +139,10 @@ mod tests {
     #[test]
     fn a_runaway_loop_is_reported_once_with_its_line() {
         let (playback, _opened, failed) = playback();
-        playback.set_scene(&scene("vec2 mainSound(float t) { while (t >= 0.) t += 1.; return vec2(t); }"));
+        playback.set_scene(
+            &scene("vec2 mainSound(float t) { while (t >= 0.) t += 1.; return vec2(t); }"),
+            &Default::default(),
+        );
         playback.follow(0.0, true, 1.0);
         let fault = failed.recv_timeout(LONG).unwrap().to_string();
         assert!(fault.starts_with("tune.glsl:2:") && fault.contains("did not end"), "{fault}");

@@ -4,9 +4,9 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Deck;
-use crate::Scene;
 use crate::diagnostic::{Error, Result};
-use crate::render::Soundtrack;
+use crate::prepare::Soundtrack;
+use crate::{ParameterValues, Scene};
 
 /// How often to see whether the clock has moved into the next block, which lasts six seconds.
 const POLL: Duration = Duration::from_millis(250);
@@ -24,6 +24,7 @@ pub struct State {
     pub deck: Deck,
     /// None if it has no sound.
     scene: Option<Scene>,
+    pub parameters: ParameterValues,
     /// Counts the scenes, so that work for an older one is dropped.
     generation: u64,
     is_closed: bool,
@@ -103,9 +104,10 @@ pub fn run<Speaker>(
         } else if speaker.is_none() {
             shared.sleep(state);
         } else if let Some((block, scene)) = state.deck.missing_block(Instant::now()).zip(state.scene.clone()) {
+            let parameters = state.parameters.clone();
             drop(state);
             if let Err(fault) =
-                render(shared, generation, soundtrack.get_or_insert_with(|| Soundtrack::new(scene)), block)
+                render(shared, generation, soundtrack.get_or_insert_with(|| Soundtrack::new(scene, parameters)), block)
             {
                 on_fault(fault);
             }

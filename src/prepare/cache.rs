@@ -14,16 +14,14 @@ const MOST_FILES: usize = 256;
 /// Runs `create` with the cache for this fingerprint. A cache that cannot be read or written is simply not used.
 pub fn with_cache<T>(
     gpu: &Gpu,
+    folder: Option<&Path>,
     fingerprint: u64,
     create: impl FnOnce(Option<&wgpu::PipelineCache>) -> Result<T>,
 ) -> Result<T> {
     // The software driver compiles when it first draws, and has nothing to store.
     let is_useful = gpu.has(wgpu::Features::PIPELINE_CACHE) && !gpu.is_software();
     let adapter = wgpu::util::pipeline_cache_key(&gpu.adapter.get_info()).filter(|_| is_useful);
-    let Some((adapter, folders)) = adapter.zip(directories::ProjectDirs::from("", "", "halfshade")) else {
-        return create(None);
-    };
-    let folder = folders.cache_dir().join("pipelines");
+    let Some((adapter, folder)) = adapter.zip(folder) else { return create(None) };
     let path = folder.join(format!("{adapter}-{fingerprint:016x}"));
     let stored = fs::read(&path).ok();
     let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: stored.as_deref(), fallback: true };
@@ -32,7 +30,7 @@ pub fn with_cache<T>(
     let cache = unsafe { gpu.device.create_pipeline_cache(&descriptor) };
     let created = create(Some(&cache))?;
     if let Some(data) = cache.get_data().filter(|data| Some(data) != stored.as_ref()) {
-        let _ = store(&folder, &path, &data);
+        let _ = store(folder, &path, &data);
     }
     Ok(created)
 }

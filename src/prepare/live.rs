@@ -1,6 +1,7 @@
 //! Finds the parameters that can be live. Only a compiler knows where the code needs a constant, so it is asked.
 
-use super::{SceneOptions, bind};
+use super::SceneOptions;
+use super::passes::bind;
 use crate::compile::{self, live};
 use crate::diagnostic::Result;
 use crate::project::{Pass, Project};
@@ -20,12 +21,12 @@ pub fn build_with_most<T>(
     }
     let settings = options.for_compiler(None);
     let compiles = |pass: &Pass, live: &[bool]| {
-        let compile = || compile::compile(&*bind(pass, project, live)?, &project.sources, &settings);
+        let compile = || compile::compile(&bind(pass, project, live), &project.sources, &settings);
         compile::contained(pass, &project.sources, compile).is_ok()
     };
     let compiles_alone = |index: usize| {
         let alone: Vec<_> = (0..candidates.len()).map(|other| other == index).collect();
-        let uses = |pass: &&Pass| pass.tokens.iter().any(|token| token.parameter == Some(index as u16));
+        let uses = |pass: &&Pass| pass.code.iter().any(|token| token.parameter == Some(index as u16));
         project.passes.iter().filter(uses).all(|pass| compiles(pass, &alone))
     };
     attempt(candidates.clone()).or_else(|| {
@@ -63,11 +64,16 @@ mod tests {
             }";
         let gpu = Gpu::new(None).unwrap();
         for (name, text) in [("a.glsl", glsl), ("a.wgsl", wgsl)] {
-            let mut scene = scene(&gpu, Project::from_source(name, text).unwrap()).live_version().unwrap();
-            assert_eq!(scene.live, [false, false, false, true], "{name}");
-            scene.dials.parameters[3][0] = 4.0;
+            let (scene, mut frame) = (scene(&gpu, Project::from_source(name, text).unwrap()), Frame::default());
+            // WGSL's first is hidden by a function's parameter, which does it no harm.
+            assert_eq!(
+                [0, 1, 2, 3].map(|index| scene.is_live(index)),
+                [name == "a.wgsl", false, false, true],
+                "{name}"
+            );
+            frame.set_parameter("D", &[4.0]);
             let mut renderer = Renderer::new(scene, [1, 1]).unwrap();
-            renderer.draw(&Frame::default()).unwrap();
+            renderer.draw(&frame).unwrap();
             assert_eq!(renderer.picture().unwrap().pixels, Pixels::Bytes(vec![0, 204, 0, 0]), "{name}");
         }
     }
@@ -79,9 +85,9 @@ mod tests {
             let project = Project::load(format!("gallery:{name}"), &Default::default()).unwrap();
             assert!(project.warnings().is_empty() && !project.parameters.is_empty(), "{name}");
             let scene = scene(&gpu, project);
-            for (parameter, is_live) in scene.project.parameters.iter().zip(&scene.live) {
+            for (index, parameter) in scene.project.parameters.iter().enumerate() {
                 let is_float = parameter.value.scalar == crate::project::parameters::Scalar::Float;
-                assert!(*is_live || !is_float, "{name}: {}", parameter.name);
+                assert!(scene.is_live(index) || !is_float, "{name}: {}", parameter.name);
             }
         }
     }

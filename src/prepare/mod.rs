@@ -1,27 +1,35 @@
 //! Takes a project through `compile` and `media` to a scene that `render` can draw, reusing what has not changed.
 
 mod cache;
+mod hot_reload;
 mod live;
+mod passes;
 mod probe;
+mod renderer;
+mod scene;
+mod soundtrack;
+mod stills;
 mod streams;
 
-use std::borrow::Cow;
-use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
+pub use self::hot_reload::HotReload;
+use self::passes::{Builder, BuiltPass, gather, joined};
+pub use self::renderer::Renderer;
+use self::scene::BuildTimes;
+pub use self::scene::Scene;
+pub(crate) use self::soundtrack::Soundtrack;
 pub use self::streams::Sensor;
+use crate::compile::planning::{self, Media};
 use crate::compile::{self, Backend};
-use crate::diagnostic::{Error, Result};
-use crate::media::{self, Sample, Texture};
-use crate::project::{Channel, Input, Pass, Project, Still};
-use crate::render::{Dials, Gpu, GpuTexture, Pipeline, Pipelines, Scene};
-
-/// Passes that are compiled at once. Each takes a large stack and a process. The site's shaders have seven at most.
-const MOST_COMPILES: usize = 7;
+use crate::diagnostic::Result;
+use crate::project::{Input, Project};
+use crate::render::{Gpu, LoadedPlan};
 
 /// How passes run on the GPU.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum DrawPath {
     /// Compute where a short probe shows it at least twice as fast, and fragment otherwise
     #[default]
@@ -43,9 +51,12 @@ pub struct SceneOptions {
     pub float_image: bool,
     /// The devices that a shader may open. For the others it gets a stand-in.
     pub allowed: Vec<Sensor>,
-    /// Also builds the passes with their parameters in a uniform where the code allows, for the window's sliders.
-    #[doc(hidden)]
+    /// Gets ready at once for frames that set parameters. Otherwise the first such frame compiles.
     pub live_parameters: bool,
+    /// Where to keep the driver's compiled pipelines between runs. With None, nothing is written.
+    pub cache_folder: Option<PathBuf>,
+    /// Where to write each pass as it is compiled: the generated text, SPIR-V, Metal and HLSL.
+    pub dump_folder: Option<PathBuf>,
 }
 
 impl SceneOptions {
@@ -75,6 +86,8 @@ impl Default for SceneOptions {
             float_image: false,
             allowed: Vec::new(),
             live_parameters: false,
+            cache_folder: None,
+            dump_folder: None,
         }
     }
 }
@@ -92,68 +105,43 @@ impl Scene {
         options: &SceneOptions,
         previous: Option<&Self>,
     ) -> Result<Self> {
-        let settings = options.for_compiler(Some(gpu));
-        let known: Vec<_> =
-            previous.iter().flat_map(|scene| scene.pipelines.iter().chain(&scene.live_pipelines)).collect();
-        let build_pass = |pass: &Pass, live: &[bool]| {
-            let pass = &*bind(pass, &project, live)?;
-            let fingerprint = compile::fingerprint(pass, &settings);
-            if let Some(&same) = known.iter().find(|old| old.0 == fingerprint) {
-                return Ok((same.clone(), [Duration::ZERO; 2]));
-            }
-            compile::contained(pass, &project.sources, || {
-                let start = Instant::now();
-                let program = compile::compile(pass, &project.sources, &settings)?;
-                let compile_time = start.elapsed();
-                let pipeline = cache::with_cache(gpu, fingerprint, |cache| Pipeline::new(gpu, pass, program, cache))?;
-                Ok(((fingerprint, Arc::new(pipeline)), [compile_time, start.elapsed() - compile_time]))
+        let known = previous.map_or(&[][..], |scene| &scene.passes);
+        let builder = Builder { gpu, project: &project, options, settings: options.for_compiler(Some(gpu)), known };
+        let (exact, live) = std::thread::scope(|scope| {
+            let live = scope.spawn(|| live::build_with_most(&project, options, |live| builder.build_all(live)));
+            (builder.build_all(&[]), joined(live))
+        });
+        let exact = exact?;
+
+        let media = Media::of(&project);
+        for channel in project.channels() {
+            stills::require_filtering(gpu, channel, matches!(channel.input, Input::Buffer(_)))?;
+        }
+        let stills =
+            media.stills.iter().map(|channel| stills::upload(gpu, channel, previous)).collect::<Result<Vec<_>>>()?;
+        let streams = streams::open_all(&media, options, previous)?;
+        let load = |passes: &[BuiltPass], live: &[bool]| {
+            let interfaces: Vec<_> = passes.iter().map(|pass| &*pass.interface).collect();
+            Arc::new(LoadedPlan {
+                gpu: gpu.clone(),
+                plan: planning::plan(&project, &media, &interfaces, live, builder.settings.loop_budget),
+                pipelines: passes.iter().map(|pass| Arc::clone(&pass.pipeline)).collect(),
+                stills: stills.clone(),
+                streams: streams.clone(),
             })
         };
-        let build_all = |live: &[bool]| -> Result<(Pipelines, Vec<_>)> {
-            Ok(in_parallel(&project.passes, |pass| build_pass(pass, live))?.into_iter().unzip())
-        };
-        let (exact, live) = std::thread::scope(|scope| {
-            let live = scope.spawn(|| live::build_with_most(&project, options, |live| Ok(build_all(live)?.0)));
-            (build_all(&[]), joined(live))
-        });
-        let (pipelines, times) = exact?;
-        let (live_pipelines, live) = live.unwrap_or_else(|| (Vec::new(), vec![false; project.parameters.len()]));
-
-        let mut stills = HashMap::new();
-        for channel in project.channels() {
-            let is_buffer = matches!(channel.input, Input::Buffer(_));
-            require_filtering(gpu, channel, is_buffer)?;
-            let Input::Still(still) = &channel.input else { continue };
-            let key = (still.clone(), channel.sampling.mipmap.is_some());
-            let known = stills.get(&key).or_else(|| previous?.stills.get(&key)).cloned();
-            let upload = || {
-                let texture = load(still)?;
-                require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
-                GpuTexture::upload(gpu, &texture, key.1).map(Arc::new).map_err(|error| {
-                    match still.media.files.first() {
-                        Some((path, _)) => Error::file("load", path, &error.diagnostics()[0].message),
-                        None => error,
-                    }
-                })
-            };
-            let texture = known.map_or_else(upload, Ok).map_err(|error| error.or_at(channel.location.clone()))?;
-            stills.insert(key, texture);
-        }
-        let streams = streams::open_all(&project, options, previous.map(|scene| &scene.streams))?;
-        let build_times = [0, 1].map(|stage| times.iter().map(|times| times[stage]).sum());
-        let loop_budget = settings.loop_budget;
-        let dials = Dials::of(&project.parameters);
         Ok(Self {
-            gpu: gpu.clone(),
-            dials,
-            live,
+            exact: load(&exact, &[]),
+            live: live.as_ref().map(|(passes, live)| load(passes, live)),
+            build_times: BuildTimes {
+                compile: exact.iter().map(|pass| pass.times.compile).sum(),
+                pipeline: exact.iter().map(|pass| pass.times.pipeline).sum(),
+            },
+            passes: exact.into_iter().chain(live.into_iter().flat_map(|(passes, _)| passes)).collect(),
+            warnings: streams::warnings(&media, options),
+            media: Arc::new(media),
+            options: Arc::new(options.clone()),
             project: Arc::new(project),
-            pipelines,
-            live_pipelines,
-            stills,
-            streams,
-            loop_budget,
-            build_times,
         })
     }
 }
@@ -167,70 +155,21 @@ impl Project {
     /// Also translates each pass for `backends`.
     pub(crate) fn check_for(&self, options: &SceneOptions, backends: &[Backend]) -> Result<()> {
         let settings = options.for_compiler(None);
-        let passes = self.passes.iter().map(|pass| {
+        let passes = self.passes.iter().enumerate().map(|(index, pass)| {
             compile::contained(pass, &self.sources, || {
-                compile::compile(pass, &self.sources, &settings)?.check(backends, &self.sources)
+                let compiled = compile::compile(pass, &self.sources, &settings)?;
+                if let Some(folder) = &options.dump_folder {
+                    passes::dump(folder, index, self, &compiled)?;
+                }
+                compiled.translate(backends, &self.sources).map(drop)
             })
         });
         let media = self.channels().map(|channel| match &channel.input {
             Input::Still(still) if !still.media.files.is_empty() => {
-                load(still).map(drop).map_err(|error| error.or_at(channel.location.clone()))
+                stills::load(still).map(drop).map_err(|error| error.or_at(channel.location.clone()))
             }
             _ => streams::check(channel),
         });
         gather(passes.chain(media)).map(drop)
     }
-}
-
-/// `pass` with the parameters for which `live` is true read from the uniform.
-fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Result<Cow<'a, Pass>> {
-    if !live.contains(&true) {
-        return Ok(Cow::Borrowed(pass));
-    }
-    let bound = compile::live::bind(pass, &project.parameters, live);
-    bound.map(Cow::Owned).ok_or_else(|| Error::new("a parameter cannot be live"))
-}
-
-fn load(still: &Still) -> Result<Texture> {
-    let stock = still.media.stock();
-    let paths: Vec<_> = still.media.files.iter().map(|(path, _)| path.as_path()).collect();
-    let mut texture = match stock.filter(|_| paths.is_empty()) {
-        Some(stock) => stock.stand_in().ok_or_else(|| Error::new(format!("\"{}\" is not a picture", stock.name)))?,
-        None => media::decode(&paths, still.shape, still.media.color_space, stock.is_some_and(|stock| stock.gray))?,
-    };
-    if still.flip {
-        texture.flip();
-    }
-    Ok(texture)
-}
-
-fn require_filtering(gpu: &Gpu, channel: &Channel, is_float: bool) -> Result<()> {
-    if is_float && channel.sampling.filters() && !gpu.has(wgpu::Features::FLOAT32_FILTERABLE) {
-        let message = "this GPU cannot filter 32-bit float textures; give the channel the Nearest filters";
-        return Err(Error::new(message).or_at(channel.location.clone()));
-    }
-    Ok(())
-}
-
-/// Threads of its own and not a pool, in which a newer build would queue behind an older one.
-fn in_parallel<T: Send>(passes: &[Pass], work: impl Fn(&Pass) -> Result<T> + Sync) -> Result<Vec<T>> {
-    let share = passes.len().div_ceil(MOST_COMPILES).max(1);
-    std::thread::scope(|scope| {
-        let threads: Vec<_> =
-            passes.chunks(share).map(|passes| scope.spawn(|| passes.iter().map(&work).collect::<Vec<_>>())).collect();
-        gather(threads.into_iter().flat_map(joined))
-    })
-}
-
-fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
-    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-}
-
-/// All of the values, or the diagnostics of all that failed.
-fn gather<T>(outcomes: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let mut faults = Vec::new();
-    let values =
-        outcomes.filter_map(|outcome| outcome.map_err(|error| faults.extend_from_slice(error.diagnostics())).ok());
-    let values = values.collect();
-    if faults.is_empty() { Ok(values) } else { Err(faults.into_iter().collect()) }
 }

@@ -3,10 +3,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::{DrawPath, SceneOptions};
+use super::{DrawPath, Renderer, Scene, SceneOptions};
 use crate::diagnostic::Result;
 use crate::project::Project;
-use crate::render::{Frame, Gpu, Renderer, Scene};
+use crate::render::{Frame, Gpu};
 
 const ARITHMETIC: &str = "fn mainImage(pixel: vec2f) -> vec4f {
     var value = pixel.xyxy / iResolution.xyyx;
@@ -18,7 +18,7 @@ const FRAMES: usize = 6;
 
 pub fn prefers_compute(gpu: &Gpu) -> bool {
     // A CPU runs both on the same cores, and its noise must not decide the pixels.
-    let compare = || Ok::<_, crate::Error>(time(gpu, DrawPath::Compute)? * 2 <= time(gpu, DrawPath::Fragment)?);
+    let compare = || Result::<_>::Ok(time(gpu, DrawPath::Compute)? * 2 <= time(gpu, DrawPath::Fragment)?);
     !gpu.is_software() && *gpu.prefers_compute.get_or_init(|| compare().unwrap_or(false))
 }
 

@@ -1,19 +1,17 @@
 //! Opens the sound and video on a project's channels. The microphone and the camera open only with the user's leave.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
-use super::SceneOptions;
-use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::media::Stream;
-use crate::media::audio::{self, Microphone};
-use crate::media::stock::{Clip, Stock, Tune};
+use super::{Scene, SceneOptions};
+use crate::compile::planning;
+use crate::diagnostic::{Diagnostic, Result, options};
 use crate::media::video::{Camera, VideoFile};
-use crate::project::{Channel, Input, Media, Project};
-use crate::terminal;
+use crate::media::{Stream, audio, stock};
+use crate::project::{Channel, Input};
 
 /// A device that shows a shader the user's surroundings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Sensor {
     /// The system's default sound input
     Microphone,
@@ -22,21 +20,32 @@ pub enum Sensor {
 }
 
 /// Takes from `previous` the streams that are the same.
-pub fn open_all(
-    project: &Project,
-    options: &SceneOptions,
-    previous: Option<&HashMap<Input, Stream>>,
-) -> Result<HashMap<Input, Stream>> {
-    let mut streams = HashMap::new();
-    for channel in project.channels() {
-        let mut known = streams.iter().chain(previous.into_iter().flatten());
-        let stream = match known.find(|(input, _)| is_same_source(input, &channel.input)) {
-            Some((_, stream)) => Some(Stream::clone(stream)),
-            None => open(channel, &options.allowed)?,
-        };
-        streams.extend(stream.map(|stream| (channel.input.clone(), stream)));
+pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Option<&Scene>) -> Result<Vec<Stream>> {
+    let mut streams: Vec<Stream> = Vec::new();
+    for channel in &media.streams {
+        let earlier = previous.iter().flat_map(|scene| scene.media.streams.iter().zip(&scene.exact.streams));
+        let mut known = media.streams.iter().zip(&streams).chain(earlier);
+        let same =
+            known.find(|(other, _)| is_same_source(&other.input, &channel.input)).map(|(_, stream)| stream.clone());
+        streams.extend(if same.is_some() { same } else { open(channel, &options.allowed)? });
     }
     Ok(streams)
+}
+
+/// One for each device that a stand-in takes the place of.
+pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
+    let withheld = [Sensor::Microphone, Sensor::Camera].into_iter().filter(|sensor| !options.allowed.contains(sensor));
+    let warn = |sensor| {
+        let channel = media.streams.iter().find(|channel| match channel.input {
+            Input::Microphone => sensor == Sensor::Microphone,
+            Input::Webcam { .. } => sensor == Sensor::Camera,
+            _ => false,
+        })?;
+        let (name, allow) = (if sensor == Sensor::Microphone { "microphone" } else { "camera" }, options::ALLOW);
+        let message = format!("using a generated stand-in for the {name}; to open the real one, add {allow} {name}");
+        Some(Diagnostic::warning(message).at(channel.location.clone()))
+    };
+    withheld.filter_map(warn).collect()
 }
 
 /// Opens a channel's sound or video file, if it has one, and no device.
@@ -55,39 +64,18 @@ fn is_same_source(one: &Input, other: &Input) -> bool {
 /// None for a channel that does not change with time.
 fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
     let stream = match &channel.input {
-        Input::Audio(media) => match media.files.first() {
-            Some((path, _)) => audio::decode(path).map(|recording| Stream::Music(Arc::new(recording))),
-            None => stand_in(media),
-        },
-        Input::Video { media, .. } => match media.files.first() {
-            Some((path, _)) => VideoFile::open(path).map(|file| Stream::Video(Arc::new(file))),
-            None => stand_in(media),
-        },
-        Input::Microphone if allowed.contains(&Sensor::Microphone) => {
-            Microphone::open().map(|microphone| Stream::Microphone(Arc::new(microphone)))
+        Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
+            stock::moving_stand_in(media.stock())
         }
+        Input::Audio(media) => audio::open(&media.files[0].0),
+        Input::Video { media, .. } => VideoFile::open(&media.files[0].0).map(|file| Stream::Video(Arc::new(file))),
+        Input::Microphone if allowed.contains(&Sensor::Microphone) => audio::open_microphone(),
         Input::Webcam { .. } if allowed.contains(&Sensor::Camera) => {
             Camera::open().map(|camera| Stream::Camera(Arc::new(camera)))
         }
-        Input::Microphone => Ok(withhold(Sensor::Microphone, channel)),
-        Input::Webcam { .. } => Ok(withhold(Sensor::Camera, channel)),
+        Input::Microphone => stock::microphone_stand_in(),
+        Input::Webcam { .. } => stock::camera_stand_in(),
         Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } | Input::Still(_) => return Ok(None),
     };
     stream.map(Some).map_err(|error| error.or_at(channel.location.clone()))
-}
-
-fn stand_in(media: &Media) -> Result<Stream> {
-    media.stock().and_then(Stock::moving_stand_in).ok_or_else(|| Error::new("this stock file is not music or a video"))
-}
-
-/// Gives the stand-in for a device, and says so the first time.
-fn withhold(sensor: Sensor, channel: &Channel) -> Stream {
-    static SAID: [Once; 2] = [const { Once::new() }; 2];
-    let (name, stream) = match sensor {
-        Sensor::Microphone => ("microphone", Stream::Simulated(Arc::new(Tune::new(112, 0)))),
-        Sensor::Camera => ("camera", Stream::Clip(Clip::SITTER)),
-    };
-    let notice = format!("using a generated stand-in for the {name}; to open the real one, add --allow {name}");
-    SAID[sensor as usize].call_once(|| terminal::notice(Diagnostic::warning(notice).at(channel.location.clone())));
-    stream
 }

@@ -1,13 +1,13 @@
 //! One program of a shader, and the texture that it draws.
 
-use super::inspect::Instrument;
-use super::lexer::Token;
-use super::preprocess::Include;
-use super::source::{FileId, Sources};
-use super::{Channel, Language, outline};
+use super::inspection::Instrument;
+use super::{Channel, Size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::media::Shape;
+use crate::syntax::preprocess::Include;
+use crate::syntax::source::{FileId, Sources};
+use crate::syntax::{Code, Language, Version};
 
 #[derive(Clone, Debug)]
 pub struct Pass {
@@ -17,13 +17,12 @@ pub struct Pass {
     /// The name of the texture that it draws. A target keeps its contents over a reload if it keeps its name.
     pub target: String,
     pub size: Size,
-    pub language: Language,
     /// None is the site's GLSL.
     pub version: Option<Version>,
     pub file: FileId,
     /// The texts that were read one after the other, ending in `file`.
     pub roots: Vec<FileId>,
-    pub tokens: Vec<Token>,
+    pub code: Code,
     pub includes: Vec<Include>,
     pub channels: [Option<Channel>; limits::CHANNELS],
     /// It was written for another viewer, and its text would not run on the site.
@@ -41,34 +40,18 @@ pub enum Role {
     Sound,
 }
 
-/// Of a buffer.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Size {
-    Canvas,
-    Scaled(f32),
-    Fixed([u32; 2]),
-}
-
-/// The family of GLSL that a `#version` line asks for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Version {
-    Es,
-    Desktop,
-}
-
 impl Pass {
-    /// With no code yet. Its target has its name.
-    pub fn new(name: String, role: Role, language: Language, roots: Vec<FileId>) -> Self {
+    /// Its target has its name.
+    pub fn new(name: String, role: Role, code: Code, roots: Vec<FileId>) -> Self {
         Self {
             target: name.clone(),
             name,
             role,
             size: Size::Canvas,
-            language,
             version: None,
             file: roots[roots.len() - 1],
             roots,
-            tokens: Vec::new(),
+            code,
             includes: Vec::new(),
             channels: Default::default(),
             is_adapted: false,
@@ -91,9 +74,8 @@ impl Pass {
         self.role == Role::Image && self.instrument.is_none()
     }
 
-    /// Whether the code has a function of this name, with a body.
-    pub fn defines(&self, name: &str) -> bool {
-        outline::defines(&self.tokens, name, self.language)
+    pub fn language(&self) -> Language {
+        self.code.language()
     }
 
     /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.
@@ -104,13 +86,13 @@ impl Pass {
         })
     }
 
-    pub(super) fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
-        if self.defines(role.entry_point()) {
+    pub fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
+        if self.code.defines(role.entry_point()) {
             return Ok(());
         }
         let cause =
             if sources[self.file].text.trim().is_empty() { "the file is empty" } else { "there is no entry point" };
-        let error = Diagnostic::error(format!("{cause}; write a function `{}`", role.signature(self.language)));
+        let error = Diagnostic::error(format!("{cause}; write a function `{}`", role.signature(self.language())));
         Err(error.at(sources.start_of(self.file)).into())
     }
 }
@@ -140,7 +122,7 @@ impl Role {
     }
 
     /// Passes are drawn in the order of this number.
-    pub(super) fn stage(self) -> u8 {
+    pub fn stage(self) -> u8 {
         match self {
             Self::Sound => 0,
             Self::Buffer => 1,

@@ -1,10 +1,19 @@
 //! Averages drawings of a canvas in linear light, on the GPU, and filters an enlarged canvas down.
 
 use super::texture::Layout;
-use super::{Exposure, Gpu, GpuTexture};
-use crate::compile::interface::{TargetFormat, WORKGROUP_SIDE};
+use super::{Gpu, GpuTexture};
 use crate::diagnostic::Result;
 use crate::media::Shape;
+use crate::plan::TargetFormat;
+use crate::plan::uniforms::WORKGROUP_SIDE;
+
+#[derive(Clone, Copy)]
+pub struct Averaging {
+    /// A value outside 0 to 1 counts as the nearer of those.
+    pub clamps: bool,
+    /// A transparent sample does not tint the mean.
+    pub weighs_alpha: bool,
+}
 
 pub struct Accumulator {
     /// It has the canvas's format.
@@ -21,10 +30,15 @@ struct Step(wgpu::ComputePipeline, wgpu::BindGroup);
 
 impl Accumulator {
     /// For means of `count` drawings of `canvas`, in which a square of `scale` pixels a side becomes one.
-    pub fn new(gpu: &Gpu, canvas: &wgpu::Texture, count: u64, scale: u32, exposure: &Exposure) -> Result<Self> {
+    pub fn new(gpu: &Gpu, canvas: &wgpu::Texture, count: u64, scale: u32, averaging: Averaging) -> Result<Self> {
         let size = [canvas.width() / scale, canvas.height() / scale, 1];
-        let texture =
-            |format| GpuTexture::new(gpu, Layout { shape: Shape::Flat, size, format, mipmapped: false, storage: true });
+        let texture = |format| {
+            GpuTexture::new(
+                gpu,
+                "samples",
+                Layout { shape: Shape::Flat, size, format, mipmapped: false, storage: true },
+            )
+        };
         let sums = [texture(wgpu::TextureFormat::Rgba32Float)?.view, texture(wgpu::TextureFormat::Rgba32Float)?.view];
         let mean = texture(canvas.format())?;
         let is_bytes = canvas.format() == wgpu::TextureFormat::Rgba8Unorm;
@@ -33,12 +47,13 @@ impl Accumulator {
         let constants = [
             ("count", count as f64),
             ("scale", scale.into()),
-            ("clamps", exposure.clamps.into()),
-            ("weighs_alpha", exposure.weighs_alpha.into()),
+            ("clamps", averaging.clamps.into()),
+            ("weighs_alpha", averaging.weighs_alpha.into()),
         ];
         gpu.catching(|| {
             let (device, source) = (&gpu.device, wgpu::ShaderSource::Wgsl(source.into()));
-            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+            let module =
+                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("accumulator"), source });
             let [start, add, resolve] = ["start", "add", "resolve"].map(|entry| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: Some(entry),

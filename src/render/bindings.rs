@@ -7,153 +7,184 @@ use wgpu::BindingResource;
 use super::feeds::Feeds;
 use super::submission::Submission;
 use super::targets::Targets;
-use super::{Frame, Gpu, GpuTexture, Keyboard, Scene};
-use crate::compile::interface::{self, Uniforms};
+use super::texture::Layout;
+use super::{Frame, Gpu, GpuTexture, Keyboard, LoadedPlan, flip};
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::media::{Shape, Texels, Texture};
-use crate::project::inspect::Instrument;
-use crate::project::{Channel, Filter, Input, Role, Sampling, Wrap};
+use crate::plan::uniforms::Uniforms;
+use crate::plan::{Binding, Filter, Resource, Sampling, Step, StepKind, Wrap};
 
 pub struct Bindings {
     black: GpuTexture,
-    /// With three rows and with four, and what they hold.
-    keyboard: ([GpuTexture; 2], Keyboard),
+    /// With three rows and with four.
+    keyboards: [GpuTexture; 2],
+    /// What those hold.
+    keys: Keyboard,
     pub feeds: Feeds,
+    /// By the channel.
+    hosted: [Option<Hosted>; limits::CHANNELS],
     samplers: HashMap<Sampling, wgpu::Sampler>,
-    /// By the pass, and the textures that it draws and reads. A buffer alternates between two, so these repeat.
+    /// By the step, and the textures that it draws and reads. A buffer alternates between two, so these repeat.
     groups: HashMap<(usize, Vec<wgpu::TextureView>), wgpu::BindGroup>,
+}
+
+/// A texture of the calling program's, and our copy of it, which is the right way up and has mipmaps.
+struct Hosted {
+    source: wgpu::Texture,
+    copy: GpuTexture,
 }
 
 impl Bindings {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let flat = |size, texels| GpuTexture::upload(gpu, &Texture { shape: Shape::Flat, size, texels }, false);
-        let black = flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?;
-        let keys = |rows: u32| flat([256, rows, 1], Texels::Gray8(vec![0; 256 * rows as usize]));
-        let keyboard = ([keys(3)?, keys(4)?], Keyboard::default());
-        Ok(Self { black, keyboard, feeds: Feeds::default(), samplers: HashMap::new(), groups: HashMap::new() })
+        let keyboard = |rows: u32| flat([256, rows, 1], Texels::Gray8(vec![0; 256 * rows as usize]));
+        Ok(Self {
+            black: flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?,
+            keyboards: [keyboard(3)?, keyboard(4)?],
+            keys: Keyboard::default(),
+            feeds: Feeds::default(),
+            hosted: Default::default(),
+            samplers: HashMap::new(),
+            groups: HashMap::new(),
+        })
     }
 
-    /// Call it when the scene or the targets change.
-    pub fn forget(&mut self) {
+    /// Call it when the plan or the targets change.
+    pub fn fit(&mut self, loaded: &LoadedPlan) {
         self.groups.clear();
-        self.feeds.forget_scene();
+        self.feeds.fit(loaded);
+    }
+
+    pub fn host(&mut self, gpu: &Gpu, channel: usize, source: Option<&wgpu::Texture>) -> Result<()> {
+        let new = |source: &wgpu::Texture| -> Result<Hosted> {
+            let is_exact =
+                source.format() == wgpu::TextureFormat::Rgba32Float && gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
+            let format = if is_exact { source.format() } else { wgpu::TextureFormat::Rgba16Float };
+            let size = [source.width(), source.height(), 1];
+            let layout = Layout { shape: Shape::Flat, size, format, mipmapped: true, storage: false };
+            Ok(Hosted { source: source.clone(), copy: GpuTexture::new(gpu, "caller's channel", layout)? })
+        };
+        let is_alike =
+            |old: &wgpu::Texture, new: &wgpu::Texture| (old.size(), old.format()) == (new.size(), new.format());
+        match (&mut self.hosted[channel], source) {
+            (Some(old), Some(source)) if is_alike(&old.source, source) => old.source = source.clone(),
+            (slot, _) => {
+                *slot = source.map(new).transpose()?;
+                self.groups.clear();
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether the calling program may change what a frame reads, once that frame is recorded.
+    pub fn has_hosted(&self) -> bool {
+        self.hosted.iter().any(Option::is_some)
     }
 
     /// Whether `frame` needs anything uploaded.
-    pub fn is_stale(&self, scene: &Scene, frame: &Frame) -> bool {
-        self.keyboard.1 != frame.keyboard || self.feeds.may_be_stale(scene)
+    pub fn is_stale(&self, loaded: &LoadedPlan, frame: &Frame) -> bool {
+        self.keys != frame.keyboard || !loaded.streams.is_empty() || self.has_hosted()
     }
 
-    pub fn update(&mut self, scene: &Scene, frame: &Frame) -> Result<()> {
-        for texture in &self.keyboard.0 {
-            texture.write(&scene.gpu, frame.keyboard.0[..texture.texture.height() as usize].as_flattened());
+    pub fn update(&mut self, loaded: &LoadedPlan, frame: &Frame, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        for texture in &self.keyboards {
+            texture.write(&loaded.gpu, frame.keyboard.0[..texture.texture.height() as usize].as_flattened());
         }
-        self.keyboard.1 = frame.keyboard.clone();
-        self.feeds.update(scene, frame.time)?;
-        scene.gpu.check()
+        self.keys = frame.keyboard.clone();
+        self.feeds.update(loaded, frame.time)?;
+        for Hosted { source, copy } in self.hosted.iter().flatten() {
+            flip::record(&loaded.gpu, encoder, source, &copy.texture);
+            copy.mipmaps.record(encoder);
+        }
+        loaded.gpu.check()
     }
 
-    /// None where the channel is black.
-    fn texture<'a>(&'a self, scene: &'a Scene, targets: &'a Targets, channel: &Channel) -> Option<&'a GpuTexture> {
-        match &channel.input {
-            Input::Buffer(name) | Input::Cube(name) => Some(&targets[name].drawn_last().texture),
-            Input::Keyboard { tells_releases } => Some(&self.keyboard.0[usize::from(*tells_releases)]),
-            Input::Still(still) => Some(&scene.stills[&(still.clone(), channel.sampling.mipmap.is_some())]),
-            Input::Audio(_) | Input::Video { .. } | Input::Microphone | Input::Webcam { .. } => {
-                self.feeds.texture(&channel.input)
-            }
+    /// None where it is black.
+    pub fn texture<'a>(
+        &'a self,
+        loaded: &'a LoadedPlan,
+        targets: &'a Targets,
+        resource: Resource,
+    ) -> Option<&'a GpuTexture> {
+        match resource {
+            Resource::Target(id) => Some(&targets[id].drawn_last().texture),
+            Resource::Still(id) => Some(&loaded.stills[id.0]),
+            Resource::Stream(id) => self.feeds.texture(id),
+            Resource::Keyboard { tells_releases } => Some(&self.keyboards[usize::from(tells_releases)]),
+            Resource::Nothing => None,
         }
     }
 
-    /// The texture of `input`, as any of the channels that read it sees it.
-    pub fn any_texture<'a>(&'a self, scene: &'a Scene, targets: &'a Targets, input: &Input) -> Option<&'a GpuTexture> {
-        let drawn = input.target().map(|name| &targets[name].drawn_last().texture);
-        drawn
-            .or_else(|| self.texture(scene, targets, scene.project.channels().find(|channel| channel.input == *input)?))
+    fn hosted_on(&self, step: &Step, channel: usize) -> Option<&GpuTexture> {
+        self.hosted[channel].as_ref().filter(|_| step.channels[channel].is_replaceable).map(|hosted| &hosted.copy)
     }
 
-    /// `iChannelResolution` and `iChannelTime` of a pass.
-    pub fn channel_uniforms(&self, scene: &Scene, targets: &Targets, pass: usize) -> [[f32; 4]; limits::CHANNELS] {
-        let pass = &scene.project.passes[pass];
-        pass.channels.each_ref().map(|channel| {
-            if let Some(stream) = channel.as_ref().and_then(|channel| scene.streams.get(&channel.input)) {
-                let time = if pass.role == Role::Sound { 0.0 } else { stream.position(self.feeds.time) };
+    /// `iChannelResolution` and `iChannelTime` of a step.
+    pub fn channel_uniforms(
+        &self,
+        loaded: &LoadedPlan,
+        targets: &Targets,
+        step: &Step,
+    ) -> [[f32; 4]; limits::CHANNELS] {
+        std::array::from_fn(|index| {
+            let (channel, hosted) = (step.channels[index], self.hosted_on(step, index));
+            if let (Resource::Stream(id), None) = (channel.resource, hosted) {
+                let stream = &loaded.streams[id.0];
+                let time = if step.kind == StepKind::Sound { 0.0 } else { stream.position(self.feeds.time) };
                 let [width, height] = stream.size();
                 return [width as f32, height as f32, 1.0, time as f32];
             }
-            // The site leaves these two at zero, and shaders have come to depend on what it does.
-            let reported = channel.as_ref().filter(|channel| match &channel.input {
-                Input::Still(still) => still.shape != Shape::Cube,
-                Input::Keyboard { .. } => pass.role != Role::Cube,
-                _ => true,
-            });
-            reported
-                .and_then(|channel| {
-                    Some((self.texture(scene, targets, channel)?.texture.size(), channel.input.shape()))
-                })
-                .map_or([0.0; 4], |(size, shape)| {
-                    let depth = if shape == Shape::Volume { size.depth_or_array_layers } else { 1 };
-                    [size.width as f32, size.height as f32, depth as f32, 0.0]
-                })
+            let texture =
+                hosted.or_else(|| self.texture(loaded, targets, channel.resource)).filter(|_| channel.tells_size);
+            texture.map_or([0.0; 4], |GpuTexture { texture, .. }| {
+                let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
+                let depth = if is_volume { texture.depth_or_array_layers() } else { 1 };
+                [texture.width() as f32, texture.height() as f32, depth as f32, 0.0]
+            })
         })
     }
 
     pub fn group(
         &mut self,
-        scene: &Scene,
+        loaded: &LoadedPlan,
         targets: &Targets,
-        pass: usize,
+        index: usize,
         output: &wgpu::TextureView,
         submission: &Submission,
     ) -> wgpu::BindGroup {
-        let (device, pipeline) = (&scene.gpu.device, &scene.pipelines[pass].1);
-        let channels =
-            || pipeline.facts.usage.channels.iter().map(|&index| (index, &scene.project.passes[pass].channels[index]));
-        let view = |channel: &Option<Channel>| {
-            channel
-                .as_ref()
-                .and_then(|channel| self.texture(scene, targets, channel))
-                .unwrap_or(&self.black)
-                .view
-                .clone()
-        };
-        let views: Vec<_> = channels().map(|(_, channel)| view(channel)).chain([output.clone()]).collect();
-        let group = self.groups.entry((pass, views)).or_insert_with_key(|(_, views)| {
-            let samplers = channels().map(|(_, channel)| {
-                let sampling =
-                    channel.as_ref().map_or(Sampling::plain(Filter::Nearest, Wrap::Repeat), |one| one.sampling);
-                self.samplers.entry(sampling).or_insert_with(|| sampler(device, sampling)).clone()
-            });
-            let samplers: Vec<_> = samplers.collect();
-            let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
-            let uniforms = wgpu::BufferBinding { buffer: &submission.uniforms, offset: 0, size };
-            let mut resources = vec![(interface::UNIFORMS_BINDING, BindingResource::Buffer(uniforms))];
-            resources.extend(
-                pipeline
-                    .facts
-                    .is_guarded
-                    .then(|| (interface::REPORT_BINDING, submission.report.buffer.as_entire_binding())),
-            );
-            resources
-                .extend(pipeline.tables.iter().map(|tables| (interface::TABLES_BINDING, tables.as_entire_binding())));
-            let is_probed = matches!(scene.project.passes[pass].instrument, Some(Instrument::Probe(_)));
-            resources
-                .extend(is_probed.then(|| (interface::TRACE_BINDING, submission.trace.buffer.as_entire_binding())));
-            resources.extend(
-                pipeline.facts.compute.then_some((interface::OUTPUT_BINDING, BindingResource::TextureView(output))),
-            );
-            for (((index, _), view), sampler) in channels().zip(views).zip(&samplers) {
-                let binding = interface::channel_binding(index);
-                resources.extend([
-                    (binding, BindingResource::TextureView(view)),
-                    (binding + 1, BindingResource::Sampler(sampler)),
-                ]);
+        let (device, step, pipeline) = (&loaded.gpu.device, &loaded.plan.steps[index], &loaded.pipelines[index]);
+        let view = |binding: &Binding| match *binding {
+            Binding::Texture { channel, .. } => {
+                let own = || self.texture(loaded, targets, step.channels[channel].resource);
+                self.hosted_on(step, channel).or_else(own).unwrap_or(&self.black).view.clone()
             }
-            let entries: Vec<_> =
-                resources.into_iter().map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+            _ => output.clone(),
+        };
+        let views: Vec<_> = step.bindings.iter().map(view).collect();
+        let group = self.groups.entry((index, views)).or_insert_with_key(|(_, views)| {
+            for channel in &step.channels {
+                self.samplers.entry(channel.sampling).or_insert_with(|| sampler(device, channel.sampling));
+            }
+            let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
+            let entries = step.bindings.iter().zip(views).filter_map(|(&binding, view)| {
+                let resource = match binding {
+                    Binding::Uniforms => {
+                        BindingResource::Buffer(wgpu::BufferBinding { buffer: &submission.uniforms, offset: 0, size })
+                    }
+                    Binding::Report => submission.report.buffer.as_entire_binding(),
+                    Binding::Trace => submission.trace.buffer.as_entire_binding(),
+                    Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
+                    Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),
+                    Binding::Sampler { channel, .. } => {
+                        BindingResource::Sampler(&self.samplers[&step.channels[channel].sampling])
+                    }
+                };
+                Some(wgpu::BindGroupEntry { binding: binding.number(), resource })
+            });
+            let entries: Vec<_> = entries.collect();
             device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: None,
+                label: Some(&step.name),
                 layout: &pipeline.layout,
                 entries: &entries,
             })

@@ -19,7 +19,7 @@ impl Blitter {
     }
 
     fn pipeline(&self, entry: &str, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-        render_pipeline(&self.device, None, (&self.module, "cover"), (&self.module, entry), format, None)
+        render_pipeline(&self.device, entry, None, (&self.module, "cover"), (&self.module, entry), format, None)
     }
 
     fn bind(&self, pipeline: &wgpu::RenderPipeline, source: &wgpu::TextureView) -> wgpu::BindGroup {
@@ -41,9 +41,10 @@ pub struct Mipmapper {
 }
 
 /// The draws that fill a texture's levels from its first, made once so that a frame creates nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct MipChain(Vec<MipStep>);
 
+#[derive(Clone)]
 struct MipStep {
     pipeline: wgpu::RenderPipeline,
     source: wgpu::BindGroup,

@@ -16,15 +16,15 @@ pub struct Download {
     pending: Option<(wgpu::Buffer, Receiver<Result<(), wgpu::BufferAsyncError>>)>,
 }
 
-pub fn buffer(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
+pub fn buffer(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (bytes as u64, usage | BufferUsages::COPY_DST);
-    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
+    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
 impl Download {
-    pub fn new(gpu: &Gpu, bytes: usize, usage: BufferUsages) -> Self {
+    pub fn new(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> Self {
         Self {
-            buffer: buffer(gpu, bytes, usage | BufferUsages::COPY_SRC),
+            buffer: buffer(gpu, label, bytes, usage | BufferUsages::COPY_SRC),
             gpu: gpu.clone(),
             spare: None,
             pending: None,
@@ -32,7 +32,7 @@ impl Download {
     }
 
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let create = || buffer(&self.gpu, self.buffer.size() as usize, BufferUsages::MAP_READ);
+        let create = || buffer(&self.gpu, "download", self.buffer.size() as usize, BufferUsages::MAP_READ);
         let copy = self.spare.take().unwrap_or_else(create);
         encoder.copy_buffer_to_buffer(&self.buffer, 0, &copy, 0, None);
         let (done, mapped) = mpsc::channel();
@@ -59,7 +59,7 @@ mod tests {
     #[test]
     fn a_request_that_was_never_read_does_not_spoil_the_next() {
         let gpu = Gpu::new(None).unwrap();
-        let mut download = Download::new(&gpu, 4, BufferUsages::STORAGE);
+        let mut download = Download::new(&gpu, "test", 4, BufferUsages::STORAGE);
         for byte in [1, 2] {
             gpu.queue.write_buffer(&download.buffer, 0, &[byte; 4]);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());

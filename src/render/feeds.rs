@@ -1,13 +1,12 @@
 //! Keeps the textures of sound and video channels at the frame's time.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{GpuTexture, Scene};
+use super::{Gpu, GpuTexture, LoadedPlan};
 use crate::diagnostic::Result;
 use crate::media::{Cursor, Stream, Texture};
-use crate::project::Input;
+use crate::plan::{self, Resource, StreamId};
 
 #[derive(Default)]
 pub struct Feeds {
@@ -15,69 +14,67 @@ pub struct Feeds {
     pub time: f64,
     /// How long to wait for a video's frame before showing an older one. With None, every frame is exact.
     pub hurry: Option<Duration>,
-    /// Whether `feeds` are those of the scene being drawn.
-    fit_scene: bool,
-    feeds: HashMap<Input, Feed>,
+    /// By their ids. None is one that no step reads, and that is not decoded.
+    feeds: Vec<Option<Feed>>,
 }
 
 struct Feed {
+    stream: Stream,
+    is_flipped: bool,
     cursor: Cursor,
     shown: Option<(Arc<Texture>, GpuTexture)>,
 }
 
 impl Feeds {
-    pub fn forget_scene(&mut self) {
-        self.fit_scene = false;
+    /// A stream that outlives a reload keeps its place.
+    pub fn fit(&mut self, LoadedPlan { plan, streams, .. }: &LoadedPlan) {
+        let mut old = std::mem::take(&mut self.feeds);
+        for (index, (stream, planned)) in streams.iter().zip(&plan.streams).enumerate() {
+            let is_same = |feed: &mut Feed| feed.stream.is_same(stream) && feed.is_flipped == planned.flip;
+            let new =
+                || Feed { stream: stream.clone(), is_flipped: planned.flip, cursor: stream.cursor(), shown: None };
+            let is_read = plan.reads(|read| read == Resource::Stream(StreamId(index)));
+            self.feeds.push(is_read.then(|| old.iter_mut().find_map(|feed| feed.take_if(is_same)).unwrap_or_else(new)));
+        }
     }
 
-    pub fn may_be_stale(&self, scene: &Scene) -> bool {
-        !self.fit_scene || !scene.streams.is_empty()
-    }
-
-    /// A stream that outlives a reload keeps its place. One that no pass reads is not decoded.
-    pub fn update(&mut self, scene: &Scene, time: f64) -> Result<()> {
-        self.feeds.retain(|input, _| scene.reads(|read| read == input));
-        (self.time, self.fit_scene) = (time, true);
-        for (input, stream) in scene.streams.iter().filter(|(input, _)| scene.reads(|read| read == *input)) {
-            let feed = self.feeds.entry(input.clone()).or_insert_with(|| Feed::new(stream));
-            let place = || scene.project.channels().find(|channel| channel.input == *input)?.location.clone();
-            feed.update(scene, input, time, self.hurry).map_err(|error| error.or_at(place()))?;
+    pub fn update(&mut self, loaded: &LoadedPlan, time: f64) -> Result<()> {
+        self.time = time;
+        for (feed, planned) in self.feeds.iter_mut().zip(&loaded.plan.streams) {
+            if let Some(feed) = feed {
+                feed.update(&loaded.gpu, planned, time, self.hurry)
+                    .map_err(|error| error.or_at(planned.location.clone()))?;
+            }
         }
         Ok(())
     }
 
-    pub fn texture(&self, input: &Input) -> Option<&GpuTexture> {
-        self.feeds.get(input)?.shown.as_ref().map(|(_, texture)| texture)
+    pub fn texture(&self, id: StreamId) -> Option<&GpuTexture> {
+        self.feeds.get(id.0)?.as_ref()?.shown.as_ref().map(|(_, texture)| texture)
     }
 }
 
 impl Feed {
-    fn new(stream: &Stream) -> Self {
-        Self { cursor: stream.cursor(), shown: None }
-    }
-
-    fn update(&mut self, scene: &Scene, input: &Input, time: f64, hurry: Option<Duration>) -> Result<()> {
+    fn update(&mut self, gpu: &Gpu, planned: &plan::Stream, time: f64, hurry: Option<Duration>) -> Result<()> {
         let source = (self.cursor)(time, hurry)?;
-        let mut readers = scene.project.channels().filter(|channel| channel.input == *input);
-        let mipmapped = readers.any(|channel| channel.sampling.mipmap.is_some());
         let oriented = || {
             let mut texture = Arc::clone(&source);
-            if matches!(input, Input::Video { flip: true, .. } | Input::Webcam { flip: true }) {
+            if planned.flip {
                 Arc::make_mut(&mut texture).flip();
             }
             texture
         };
         // A picture of one pixel has no levels to make.
         let lacks_levels =
-            |texture: &GpuTexture| mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
+            |texture: &GpuTexture| planned.mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
         match &mut self.shown {
             Some((shown, texture)) if shown.size == source.size && !lacks_levels(texture) => {
                 if !Arc::ptr_eq(shown, &source) {
-                    texture.fill(&scene.gpu, &oriented())?;
+                    texture.fill(gpu, &oriented())?;
                     *shown = source;
                 }
             }
-            shown => *shown = Some((Arc::clone(&source), GpuTexture::upload(&scene.gpu, &oriented(), mipmapped)?)),
+            shown => *shown = Some((Arc::clone(&source), GpuTexture::upload(gpu, &oriented(), planned.mipmapped)?)),
         }
         Ok(())
     }

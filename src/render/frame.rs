@@ -1,5 +1,7 @@
 //! The time and the input that one frame sees.
 
+use std::collections::BTreeMap;
+
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
@@ -23,6 +25,20 @@ pub struct Frame {
     pub pointer: [f32; 2],
     /// What a keyboard channel reads.
     pub keyboard: Keyboard,
+    /// A parameter that is not among them has the value that it was loaded with.
+    pub parameters: ParameterValues,
+}
+
+/// Values by the names of their parameters, each filled up to four components.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ParameterValues(pub(crate) BTreeMap<String, [f32; 4]>);
+
+impl Frame {
+    /// Gives a parameter one number for each of its components, or one for all. A bool is 0 or 1.
+    pub fn set_parameter(&mut self, name: &str, value: &[f32]) {
+        let component = |index: usize| value.get(if value.len() == 1 { 0 } else { index }).copied().unwrap_or_default();
+        self.parameters.0.insert(name.to_owned(), std::array::from_fn(component));
+    }
 }
 
 impl Frame {
@@ -99,6 +115,7 @@ impl Timeline {
             mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
             pointer: self.mouse.unwrap_or(Frame::NO_POINTER),
             keyboard: Keyboard::default(),
+            parameters: ParameterValues::default(),
         }
     }
 }

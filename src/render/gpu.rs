@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, PoisonError, RwLock};
 use wgpu::{DeviceType, Features};
 
 use super::blit::Mipmapper;
-use crate::diagnostic::{Error, Result};
+use super::flip::Flipper;
+use crate::diagnostic::{Error, ErrorKind, Result, options};
 
 const NO_ADAPTER: &str = "no GPU adapter was found; install your GPU's Vulkan driver or, to draw on the CPU, Mesa's \
     (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
@@ -18,6 +19,7 @@ pub struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     pub(crate) mipmapper: Arc<Mipmapper>,
+    pub(super) flipper: Arc<Flipper>,
     /// Whether compute shaders are much the faster way to draw here, once that has been measured.
     pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
     /// Every submission passes it, and [`Self::at_rest`] closes it.
@@ -35,6 +37,39 @@ impl Gpu {
     /// Opens the fastest adapter, or the first whose name contains `name`.
     pub fn new(name: Option<&str>) -> Result<Self> {
         Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), name, None)
+    }
+
+    /// Draws on a device of your own, whose handlers of errors stay yours. Ask it for those of [`Self::FEATURES`] that
+    /// the adapter has.
+    pub fn from_device(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            adapter: adapter.clone(),
+            device: device.clone(),
+            queue: queue.clone(),
+            mipmapper: Arc::new(Mipmapper::new(device)),
+            flipper: Arc::default(),
+            prefers_compute: Arc::default(),
+            gate: Arc::default(),
+            faults: Arc::default(),
+        }
+    }
+
+    /// What it makes use of where a device has it. Without `FLOAT32_FILTERABLE`, a buffer cannot be read with a filter.
+    pub const FEATURES: Features = Features::FLOAT32_FILTERABLE
+        .union(Features::SUBGROUP)
+        .union(Features::PIPELINE_CACHE)
+        .union(Features::TIMESTAMP_QUERY)
+        .union(Features::TEXTURE_FORMAT_16BIT_NORM)
+        .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
+
+    /// The device that it draws on.
+    pub fn device(&self) -> &wgpu::Device {
+        &self.device
+    }
+
+    /// That device's queue.
+    pub fn queue(&self) -> &wgpu::Queue {
+        &self.queue
     }
 
     /// The adapter's name.
@@ -70,7 +105,7 @@ impl Gpu {
         let wanted = name.unwrap_or_default().to_lowercase();
         let Some(chosen) = names.iter().position(|name| name.to_lowercase().contains(&wanted)) else {
             let others = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
-            return Err(Error::new(if names.is_empty() { NO_ADAPTER } else { &others }));
+            return Err(Error::of(ErrorKind::Gpu, if names.is_empty() { NO_ADAPTER } else { &others }));
         };
         Self::on(adapters.swap_remove(chosen))
     }
@@ -81,26 +116,24 @@ impl Gpu {
     }
 
     fn on(adapter: wgpu::Adapter) -> Result<Self> {
-        let useful =
-            Features::FLOAT32_FILTERABLE | Features::SUBGROUP | Features::PIPELINE_CACHE | Features::TIMESTAMP_QUERY;
-        let deep_pictures = Features::TEXTURE_FORMAT_16BIT_NORM | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES;
+        log::info!("opening {:?}", adapter.get_info());
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_features: adapter.features() & (useful | deep_pictures),
+            label: Some("halfshade"),
+            required_features: adapter.features() & Self::FEATURES,
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request)
-            .map_err(|cause| Error::new(format!("cannot open {}: {cause}", adapter.get_info().name)))?;
+            .map_err(|cause| Error::of(ErrorKind::Gpu, format!("cannot open {}: {cause}", adapter.get_info().name)))?;
 
-        let faults = Arc::new(Faults::default());
-        let (on_error, on_loss) = (Arc::clone(&faults), Arc::clone(&faults));
+        let gpu = Self::from_device(&adapter, &device, &queue);
+        let (on_error, on_loss) = (Arc::clone(&gpu.faults), Arc::clone(&gpu.faults));
         device.on_uncaptured_error(Arc::new(move |fault| {
             on_error.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(&fault));
         }));
         device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
-        let mipmapper = Arc::new(Mipmapper::new(&device));
-        Ok(Self { adapter, device, queue, mipmapper, prefers_compute: Arc::default(), gate: Arc::default(), faults })
+        Ok(gpu)
     }
 
     pub(crate) fn has(&self, features: Features) -> bool {
@@ -115,7 +148,7 @@ impl Gpu {
     pub(crate) fn check(&self) -> Result<()> {
         let first = self.faults.first.lock().unwrap_or_else(PoisonError::into_inner).take();
         if self.is_lost() {
-            return Err(Error::new("the GPU was reset or removed"));
+            return Err(Error::of(ErrorKind::DeviceLost, "the GPU was reset or removed"));
         }
         first.map_or(Ok(()), Err)
     }
@@ -147,18 +180,21 @@ impl Gpu {
     pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
         self.check()?;
-        waited.map(drop).map_err(|cause| Error::new(format!("the GPU stopped answering: {cause}")))
+        waited
+            .map(drop)
+            .map_err(|cause| Error::of(ErrorKind::DeviceLost, format!("the GPU stopped answering: {cause}")))
     }
 }
 
 fn describe(fault: &wgpu::Error) -> Error {
     match fault {
-        wgpu::Error::OutOfMemory { .. } => {
-            Error::new("the GPU is out of memory; use a smaller --size or fewer buffers")
-        }
-        other => Error::new(format!(
-            "the GPU refused: {}",
-            other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
-        )),
+        wgpu::Error::OutOfMemory { .. } => Error::of(
+            ErrorKind::OutOfMemory,
+            format!("the GPU is out of memory; use a smaller {} or fewer buffers", options::SIZE),
+        ),
+        other => Error::of(
+            ErrorKind::Gpu,
+            format!("the GPU refused: {}", other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+        ),
     }
 }

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use crate::compile::interface::TILE_SIDE;
+use crate::plan::uniforms::TILE_SIDE;
 
 /// What a pass of unknown cost starts with.
 const FIRST_TILES: u32 = 4;

@@ -8,19 +8,17 @@ use wgpu::{BindingType, ShaderStages};
 use super::Gpu;
 use super::pace::Tiles;
 use super::texture::view_dimension;
-use crate::compile::interface::{self, TILE_SIDE, TargetFormat, WORKGROUP_SIDE};
-use crate::compile::{FRAME_WGSL, Facts, Program};
 use crate::diagnostic::Result;
-use crate::project::Pass;
-use crate::project::inspect::Instrument;
+use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
+use crate::plan::{self, Binding, Program, TargetFormat};
 
 pub struct Pipeline {
-    pub facts: Facts,
+    label: String,
     pub(super) layout: wgpu::BindGroupLayout,
     pub(super) tables: Option<wgpu::Buffer>,
     stage: Stage,
     /// Clearing spares a tile-based GPU from loading the old pixels, and only costs time on a card.
-    clears: bool,
+    prefers_clearing: bool,
 }
 
 enum Stage {
@@ -37,33 +35,39 @@ pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
 }
 
 impl Pipeline {
-    pub fn new(gpu: &Gpu, pass: &Pass, program: Program, cache: Option<&wgpu::PipelineCache>) -> Result<Self> {
-        let Program { module, tables, facts } = program;
-        let device = &gpu.device;
+    pub fn new(
+        gpu: &Gpu,
+        name: &str,
+        Program { module, tables }: Program,
+        bindings: &[Binding],
+        format: TargetFormat,
+        cache: Option<&wgpu::PipelineCache>,
+    ) -> Result<Self> {
+        let (device, label) = (&gpu.device, Some(name));
+        let is_compute = bindings.contains(&Binding::Output(format));
         gpu.catching(|| {
             let descriptor = BufferInitDescriptor {
-                label: None,
+                label,
                 contents: bytemuck::cast_slice(&tables),
                 usage: wgpu::BufferUsages::STORAGE,
             };
             let tables = (!tables.is_empty()).then(|| device.create_buffer_init(&descriptor));
-            let entries = layout_entries(gpu, pass, &facts, tables.is_some());
-            let layout =
-                device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+            let entries = bindings.iter().map(|&binding| layout_entry(gpu, binding, is_compute)).collect::<Vec<_>>();
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+                label,
                 bind_group_layouts: &[Some(&layout)],
                 ..Default::default()
             });
-            let source =
-                wgpu::ShaderModuleDescriptor { label: None, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
+            let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
             let checks =
                 wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
             // SAFETY: only loop bounding is off, and no loop is endless: a `Program` comes only from `compile`, whose
             // guard bounds every loop that it cannot prove short. The bounds checks stay.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
-            let stage = if facts.compute {
+            let stage = if is_compute {
                 Stage::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: None,
+                    label,
                     layout: Some(&pipeline_layout),
                     module: &module,
                     entry_point: None,
@@ -71,11 +75,14 @@ impl Pipeline {
                     cache,
                 }))
             } else {
-                let source = wgpu::ShaderSource::Wgsl([FRAME_WGSL, include_str!("tiles.wgsl")].concat().into());
-                let tiles = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
-                let format = texture_format(facts.format);
+                let source = wgpu::ShaderSource::Wgsl(
+                    [&Binding::Uniforms.declaration(), uniforms::WGSL, include_str!("tiles.wgsl")].concat().into(),
+                );
+                let tiles = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
+                let format = texture_format(format);
                 Stage::Fragment(render_pipeline(
                     device,
+                    name,
                     Some(&pipeline_layout),
                     (&tiles, "cover"),
                     (&module, "main"),
@@ -83,8 +90,8 @@ impl Pipeline {
                     cache,
                 ))
             };
-            let clears = !facts.usage.discards && gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
-            Self { facts, layout, tables, stage, clears }
+            let prefers_clearing = gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
+            Self { label: name.to_owned(), layout, tables, stage, prefers_clearing }
         })
     }
 
@@ -93,15 +100,15 @@ impl Pipeline {
         &self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
-        group: &wgpu::BindGroup,
-        uniforms_at: u32,
+        (group, uniforms_at): (&wgpu::BindGroup, u32),
+        traits: plan::Traits,
         tiles: Option<Tiles>,
         timestamps: Option<(wgpu::QuerySet, u32)>,
     ) {
         let timestamps = timestamps.as_ref().map(|(set, first)| (set, Some(*first), Some(first + 1)));
         match &self.stage {
             Stage::Fragment(pipeline) => {
-                let covers_all = tiles.is_none() && self.clears;
+                let covers_all = tiles.is_none() && self.prefers_clearing && !traits.discards;
                 let load = if covers_all { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
                 let timestamp_writes =
                     timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
@@ -112,8 +119,12 @@ impl Pipeline {
                         }
                     });
                 let color_attachments = &[attachment(target, None, load)];
-                let descriptor =
-                    wgpu::RenderPassDescriptor { color_attachments, timestamp_writes, ..Default::default() };
+                let descriptor = wgpu::RenderPassDescriptor {
+                    label: Some(&self.label),
+                    color_attachments,
+                    timestamp_writes,
+                    ..Default::default()
+                };
                 let mut pass = encoder.begin_render_pass(&descriptor);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
@@ -131,8 +142,8 @@ impl Pipeline {
                             end_of_pass_write_index,
                         }
                     });
-                let mut pass =
-                    encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+                let mut pass = encoder
+                    .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&self.label), timestamp_writes });
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
                 let whole = [target.texture().width(), target.texture().height()];
@@ -143,38 +154,36 @@ impl Pipeline {
     }
 }
 
-fn layout_entries(gpu: &Gpu, pass: &Pass, facts: &Facts, has_tables: bool) -> Vec<wgpu::BindGroupLayoutEntry> {
-    let stage = if facts.compute { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
-    let entry = |binding, ty| wgpu::BindGroupLayoutEntry { binding, visibility: stage, ty, count: None };
+fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGroupLayoutEntry {
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
-    let uniforms = entry(interface::UNIFORMS_BINDING, buffer(wgpu::BufferBindingType::Uniform, true));
-    let mut entries = vec![wgpu::BindGroupLayoutEntry { visibility: stage | ShaderStages::VERTEX, ..uniforms }];
-    let storage = |binding| entry(binding, buffer(wgpu::BufferBindingType::Storage { read_only: false }, false));
-    entries.extend(facts.is_guarded.then(|| storage(interface::REPORT_BINDING)));
-    entries.extend(matches!(pass.instrument, Some(Instrument::Probe(_))).then(|| storage(interface::TRACE_BINDING)));
-    entries.extend(has_tables.then(|| {
-        entry(interface::TABLES_BINDING, buffer(wgpu::BufferBindingType::Storage { read_only: true }, false))
-    }));
-    if facts.compute {
-        let (access, format) = (wgpu::StorageTextureAccess::WriteOnly, texture_format(facts.format));
-        let view_dimension = wgpu::TextureViewDimension::D2;
-        entries.push(entry(interface::OUTPUT_BINDING, BindingType::StorageTexture { access, format, view_dimension }));
-    }
-    for (index, shape) in pass.channel_shapes().filter(|(index, _)| facts.usage.channels.contains(index)) {
-        let filters = pass.channels[index].as_ref().is_some_and(|channel| channel.sampling.filters());
-        let filterable = filters || gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
-        let sample_type = wgpu::TextureSampleType::Float { filterable };
-        let texture = BindingType::Texture { sample_type, view_dimension: view_dimension(shape), multisampled: false };
-        let sampler =
-            if filterable { wgpu::SamplerBindingType::Filtering } else { wgpu::SamplerBindingType::NonFiltering };
-        let binding = interface::channel_binding(index);
-        entries.extend([entry(binding, texture), entry(binding + 1, BindingType::Sampler(sampler))]);
-    }
-    entries
+    let may_filter = |is_filtered: bool| is_filtered || gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
+    let ty = match binding {
+        Binding::Uniforms => buffer(wgpu::BufferBindingType::Uniform, true),
+        Binding::Report | Binding::Trace => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
+        Binding::Tables => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
+        Binding::Output(format) => BindingType::StorageTexture {
+            access: wgpu::StorageTextureAccess::WriteOnly,
+            format: texture_format(format),
+            view_dimension: wgpu::TextureViewDimension::D2,
+        },
+        Binding::Texture { shape, is_filtered, .. } => BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: may_filter(is_filtered) },
+            view_dimension: view_dimension(shape),
+            multisampled: false,
+        },
+        Binding::Sampler { is_filtered, .. } if may_filter(is_filtered) => {
+            BindingType::Sampler(wgpu::SamplerBindingType::Filtering)
+        }
+        Binding::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
+    };
+    let mut visibility = if is_compute { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
+    visibility.set(ShaderStages::VERTEX, binding == Binding::Uniforms);
+    wgpu::BindGroupLayoutEntry { binding: binding.number(), visibility, ty, count: None }
 }
 
 pub(super) fn render_pipeline(
     device: &wgpu::Device,
+    label: &str,
     layout: Option<&wgpu::PipelineLayout>,
     vertex: (&wgpu::ShaderModule, &str),
     fragment: (&wgpu::ShaderModule, &str),
@@ -182,7 +191,7 @@ pub(super) fn render_pipeline(
     cache: Option<&wgpu::PipelineCache>,
 ) -> wgpu::RenderPipeline {
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label: None,
+        label: Some(label),
         layout,
         vertex: wgpu::VertexState {
             module: vertex.0,

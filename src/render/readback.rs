@@ -2,8 +2,15 @@
 
 use std::sync::mpsc::{self, Receiver, Sender};
 
-use super::{Gpu, Picture, Pixels, Region};
+use super::{Gpu, Picture, Pixels};
 use crate::diagnostic::{Error, Result};
+
+/// A part of a picture, from its bottom left.
+#[derive(Clone, Copy, Debug)]
+pub struct Region {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+}
 
 pub struct ReadbackPool {
     /// A place for each buffer, which is empty until the first use.

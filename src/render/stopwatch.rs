@@ -21,11 +21,14 @@ pub struct Stopwatch {
 impl Stopwatch {
     /// None if the GPU has no timestamps.
     pub fn new(gpu: &Gpu, passes: usize) -> Option<Self> {
-        let descriptor =
-            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: QUERIES as u32 };
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: Some("timestamps"),
+            ty: wgpu::QueryType::Timestamp,
+            count: QUERIES as u32,
+        };
         gpu.has(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
             queries: gpu.device.create_query_set(&descriptor),
-            ticks: Download::new(gpu, QUERIES * size_of::<u64>(), wgpu::BufferUsages::QUERY_RESOLVE),
+            ticks: Download::new(gpu, "timestamps", QUERIES * size_of::<u64>(), wgpu::BufferUsages::QUERY_RESOLVE),
             nanoseconds_a_tick: gpu.queue.get_timestamp_period().into(),
             draws: Vec::new(),
             times: vec![Duration::ZERO; passes],

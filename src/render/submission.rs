@@ -7,8 +7,8 @@ use wgpu::BufferUsages;
 use super::Gpu;
 use super::download::{Download, buffer};
 use super::stopwatch::Stopwatch;
-use crate::compile::interface::{Report, Trace, Uniforms};
 use crate::diagnostic::Result;
+use crate::plan::uniforms::{Report, Trace, Uniforms};
 
 /// Draws in one submission. Each has its own copy of the uniforms.
 pub const MOST_DRAWS: usize = 256;
@@ -32,9 +32,9 @@ pub struct Submission {
 impl Submission {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            uniforms: buffer(gpu, MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
-            report: Download::new(gpu, size_of::<u32>(), BufferUsages::STORAGE),
-            trace: Download::new(gpu, Trace::BYTES, BufferUsages::STORAGE),
+            uniforms: buffer(gpu, "uniforms", MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
+            report: Download::new(gpu, "loop guard's report", size_of::<u32>(), BufferUsages::STORAGE),
+            trace: Download::new(gpu, "probe's trace", Trace::BYTES, BufferUsages::STORAGE),
             stopwatch: None,
             slots: Vec::new(),
             encoder: None,

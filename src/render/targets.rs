@@ -1,30 +1,24 @@
 //! The textures that passes draw into, which keep their contents over a reload and a resize.
 
-use std::collections::BTreeMap;
-
 use super::pipeline::{color_pass, texture_format};
 use super::texture::{Layout, level_view};
-use super::{GpuTexture, Scene};
-use crate::compile::interface::TargetFormat;
-use crate::diagnostic::{Error, Result};
+use super::{Gpu, GpuTexture, LoadedPlan};
+use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
-use crate::media::Shape;
-use crate::project::{Pass, Role, Size};
-
-const CUBE_SIDE: u32 = 1024;
-/// The key of the image's target. No pass can have this name, so none can read it.
-pub const IMAGE: &str = "";
+use crate::plan::{Plan, StepKind, TargetId, TargetKey};
 
 #[derive(Default)]
 pub struct Targets {
-    by_name: BTreeMap<String, Target>,
-    /// The target of the user's image pass, which is another one while it is inspected.
-    picture: String,
+    /// By their ids. None is one that is not drawn here.
+    all: Vec<Option<Target>>,
+    /// The target of the user's image pass, which is another than the canvas while it is inspected.
+    picture: Option<TargetKey>,
 }
 
+#[derive(Clone)]
 pub struct Target {
+    key: TargetKey,
     pub layout: Layout,
-    /// One for the image. A buffer has one more than the passes that draw it, so its last frame outlasts the next.
     sides: Vec<Side>,
     /// Which side was drawn last.
     current: usize,
@@ -32,6 +26,7 @@ pub struct Target {
     marked: usize,
 }
 
+#[derive(Clone)]
 pub struct Side {
     pub texture: GpuTexture,
     /// What a pass draws into: one face, or a cubemap's six.
@@ -53,61 +48,72 @@ impl Target {
 }
 
 impl Targets {
-    /// Makes the targets fit `scene` at `size`. On failure they stay as they were.
-    pub fn fit(&mut self, scene: &Scene, size: [u32; 2]) -> Result<()> {
-        let layouts = layouts(scene, size);
-        let mut encoder = scene.gpu.device.create_command_encoder(&Default::default());
-        let mut changed = BTreeMap::new();
-        let most = scene.gpu.device.limits().max_texture_dimension_2d;
-        let bytes = || total_bytes(scene, &layouts);
-        if size[0].max(size[1]) <= most && bytes() > limits::TARGET_BYTES {
-            let ([width, height], needed, limit) = (size, bytes() >> 20, limits::TARGET_BYTES >> 20);
-            return Err(Error::new(format!(
-                "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
-            )));
-        }
-        for (&name, &layout) in layouts.iter().filter(|(name, layout)| {
-            self.by_name.get(**name).is_none_or(|old| old.layout != **layout || old.sides.len() != sides(scene, name))
-        }) {
-            let kind = (layout.format, layout.shape, sides(scene, name));
-            let old =
-                self.by_name.get(name).filter(|old| (old.layout.format, old.layout.shape, old.sides.len()) == kind);
-            let new_side = |index: usize| {
-                let texture = GpuTexture::new(&scene.gpu, layout)?;
-                if let Some(old) = old {
-                    copy_overlap(&mut encoder, &old.sides[index].texture.texture, &texture.texture);
-                    texture.mipmaps.record(&mut encoder);
-                }
-                Ok(Side {
-                    faces: (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face)).collect(),
-                    texture,
-                })
-            };
-            let sides = (0..sides(scene, name)).map(new_side).collect::<Result<_>>()?;
-            let (current, marked) = old.map_or((0, 0), |old| (old.current, old.marked));
-            changed.insert(name.to_owned(), Target { layout, sides, current, marked });
-        }
-        let is_own_image = |pass: &Pass| pass.role == Role::Image && !pass.is_measured();
-        let image = scene.picture_passes().find(|(_, pass, _)| is_own_image(pass));
-        let picture = image.map_or(IMAGE, |(_, pass, _)| target_of(pass));
+    /// Makes those targets that are wanted fit a canvas of `size`. On failure they stay as they were.
+    pub fn fit(&mut self, loaded: &LoadedPlan, size: [u32; 2], is_wanted: impl Fn(TargetId) -> bool) -> Result<()> {
+        let LoadedPlan { gpu, plan, .. } = loaded;
+        check_memory(gpu, plan, size)?;
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let ids = (0..plan.targets.len()).map(TargetId);
+        let fitted = ids.map(|id| is_wanted(id).then(|| self.fitted(loaded, id, size, &mut encoder)).transpose());
+        let all = fitted.collect::<Result<Vec<_>>>()?;
+
+        let image = plan.steps.iter().find(|step| step.kind == StepKind::Image && !step.traits.is_measurement);
+        let picture = image.map(|step| plan[step.target].key.clone());
         // Pixels that the image discards keep their colours, also when the studio opens or closes.
-        if image.is_some_and(|(.., pipeline)| pipeline.facts.usage.discards)
-            && picture != self.picture
-            && scene.gpu.has(wgpu::Features::FLOAT32_FILTERABLE)
+        if let Some(image) = image.filter(|image| image.traits.discards && picture != self.picture)
+            && gpu.has(wgpu::Features::FLOAT32_FILTERABLE)
             && let Some((from, to)) =
-                self.by_name.get(&self.picture).zip(changed.get(picture).or(self.by_name.get(picture)))
+                self.picture.as_ref().and_then(|key| self.find(key)).zip(all[image.target.0].as_ref())
         {
-            scene.gpu.mipmapper.convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
+            gpu.mipmapper.convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
         }
-        self.picture = picture.to_owned();
-        scene.gpu.submit([encoder.finish()]);
-        self.by_name.retain(|name, _| layouts.contains_key(name.as_str()));
-        self.by_name.append(&mut changed);
+        gpu.submit([encoder.finish()]);
+        *self = Self { all, picture };
         Ok(())
     }
 
+    pub fn find(&self, key: &TargetKey) -> Option<&Target> {
+        self.all.iter().flatten().find(|target| target.key == *key)
+    }
+
+    /// The one of the same key if that still fits, and otherwise a new one with as much of its contents as can be kept.
+    fn fitted(
+        &self,
+        loaded: &LoadedPlan,
+        id: TargetId,
+        canvas: [u32; 2],
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<Target> {
+        let (planned, side_count) = (&loaded.plan[id], loaded.plan.sides(id));
+        let layout = Layout {
+            shape: planned.shape,
+            size: planned.extent(canvas),
+            format: texture_format(planned.format),
+            mipmapped: planned.mipmapped,
+            storage: planned.is_storage,
+        };
+        let is_alike = |old: &&Target| {
+            (old.layout.format, old.layout.shape, old.sides.len()) == (layout.format, layout.shape, side_count)
+        };
+        let old = self.find(&planned.key).filter(is_alike);
+        if let Some(same) = old.filter(|old| old.layout == layout) {
+            return Ok(same.clone());
+        }
+        let new_side = |index: usize| {
+            let texture = GpuTexture::new(&loaded.gpu, &format!("{:?}, side {index}", planned.key), layout)?;
+            if let Some(old) = old {
+                copy_overlap(encoder, &old.sides[index].texture.texture, &texture.texture);
+                texture.mipmaps.record(encoder);
+            }
+            Ok(Side { faces: (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face)).collect(), texture })
+        };
+        let sides = (0..side_count).map(new_side).collect::<Result<_>>()?;
+        let (current, marked) = old.map_or((0, 0), |old| (old.current, old.marked));
+        Ok(Target { key: planned.key.clone(), layout, sides, current, marked })
+    }
+
     pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for side in self.by_name.values().flat_map(|target| &target.sides) {
+        for side in self.all.iter().flatten().flat_map(|target| &target.sides) {
             for face in &side.faces {
                 color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
             }
@@ -117,77 +123,42 @@ impl Targets {
 
     /// Notes which side of each target is current, so that `rewind` can undo the swaps of a frame.
     pub fn mark(&mut self) {
-        self.by_name.values_mut().for_each(|target| target.marked = target.current);
+        for target in self.all.iter_mut().flatten() {
+            target.marked = target.current;
+        }
     }
 
     pub fn rewind(&mut self) {
-        self.by_name.values_mut().for_each(|target| target.current = target.marked);
+        for target in self.all.iter_mut().flatten() {
+            target.current = target.marked;
+        }
     }
 
-    pub fn swap(&mut self, name: &str) {
-        self.by_name.get_mut(name).into_iter().for_each(Target::swap);
+    pub fn swap(&mut self, id: TargetId) {
+        if let Some(target) = &mut self.all[id.0] {
+            target.swap();
+        }
     }
 }
 
-impl std::ops::Index<&str> for Targets {
+impl std::ops::Index<TargetId> for Targets {
     type Output = Target;
 
-    fn index(&self, name: &str) -> &Target {
-        &self.by_name[name]
+    fn index(&self, id: TargetId) -> &Target {
+        self.all[id.0].as_ref().expect("a step uses only the targets that were fitted for it")
     }
 }
 
-impl Scene {
-    /// `size` if the GPU can hold a canvas that large, and otherwise the largest of that shape that it can.
-    pub(crate) fn largest_canvas(&self, size: [u32; 2]) -> [u32; 2] {
-        let most = self.gpu.device.limits().max_texture_dimension_2d;
-        let longest = u64::from(size[0].max(size[1]).max(1));
-        let shrunk = |to: u32| size.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
-        let sides: Vec<u32> = (1..=most.min(longest as u32)).collect();
-        let fitting =
-            sides.partition_point(|&side| total_bytes(self, &layouts(self, shrunk(side))) <= limits::TARGET_BYTES);
-        shrunk(fitting as u32)
+fn check_memory(gpu: &Gpu, plan: &Plan, size @ [width, height]: [u32; 2]) -> Result<()> {
+    // A side that is too long has its own message.
+    if width.max(height) > gpu.device.limits().max_texture_dimension_2d || plan.bytes(size) <= limits::TARGET_BYTES {
+        return Ok(());
     }
-}
-
-/// The key of the target that a pass draws.
-pub fn target_of(pass: &Pass) -> &str {
-    if pass.draws_canvas() { IMAGE } else { &pass.target }
-}
-
-fn sides(scene: &Scene, name: &str) -> usize {
-    let mut writers = scene.picture_passes().filter(|(_, pass, _)| target_of(pass) == name).peekable();
-    if writers.peek().is_some_and(|(_, pass, _)| pass.role == Role::Image) { 1 } else { writers.count().max(1) + 1 }
-}
-
-fn total_bytes(scene: &Scene, layouts: &BTreeMap<&str, Layout>) -> u64 {
-    layouts.iter().map(|(name, layout)| layout.bytes() * sides(scene, name) as u64).sum()
-}
-
-fn layouts(scene: &Scene, canvas: [u32; 2]) -> BTreeMap<&str, Layout> {
-    let layout = |shape, size, format| {
-        let [width, height] = match size {
-            Size::Canvas => canvas,
-            Size::Scaled(scale) => canvas.map(|side| ((side as f32 * scale) as u32).max(1)),
-            Size::Fixed(size) => size,
-        };
-        let size = if shape == Shape::Cube { [CUBE_SIDE, CUBE_SIDE, 6] } else { [width, height, 1] };
-        Layout { shape, size, format: texture_format(format), mipmapped: false, storage: false }
-    };
-    let mut layouts = BTreeMap::new();
-    for (_, pass, pipeline) in scene.picture_passes() {
-        let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
-        layouts.entry(target_of(pass)).or_insert(layout(shape, pass.size, pipeline.facts.format)).storage |=
-            pipeline.facts.compute;
-    }
-    // A buffer that is read but has no pass holds zeros.
-    for channel in scene.project.channels() {
-        let (Some(name), shape) = (channel.input.target(), channel.input.shape()) else { continue };
-        let format = if shape == Shape::Cube { TargetFormat::Half } else { TargetFormat::Float };
-        layouts.entry(name).or_insert(layout(shape, Size::Canvas, format)).mipmapped |=
-            channel.sampling.mipmap.is_some();
-    }
-    layouts
+    let (needed, limit) = (plan.bytes(size) >> 20, limits::TARGET_BYTES >> 20);
+    let message = format!(
+        "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
+    );
+    Err(Error::of(ErrorKind::OutOfMemory, message))
 }
 
 /// Unscaled and anchored at the bottom left, as on the site.

@@ -14,6 +14,8 @@ const STRIP_BYTES: usize = 4 << 20;
 /// How much may be on its way before the upload waits for it. A frame of 4K video never has to.
 const BYTES_IN_FLIGHT: usize = 72 << 20;
 
+/// Clones share it.
+#[derive(Clone)]
 pub struct GpuTexture {
     pub texture: wgpu::Texture,
     pub view: wgpu::TextureView,
@@ -31,14 +33,6 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn bytes(&self) -> u64 {
-        let level_0 = self
-            .size
-            .iter()
-            .fold(u64::from(self.format.block_copy_size(None).unwrap_or(16)), |n, &side| n * u64::from(side));
-        if self.mipmapped { level_0 * 4 / 3 } else { level_0 }
-    }
-
     fn check_size(&self, gpu: &Gpu) -> Result<()> {
         let [width, height, _] = self.size;
         let most = match self.shape {
@@ -77,7 +71,7 @@ pub fn level_view(texture: &wgpu::Texture, level: u32, layer: u32) -> wgpu::Text
 
 impl GpuTexture {
     /// It holds zeros.
-    pub(super) fn new(gpu: &Gpu, layout: Layout) -> Result<Self> {
+    pub(super) fn new(gpu: &Gpu, label: &str, layout: Layout) -> Result<Self> {
         let [width, height, depth_or_array_layers] = layout.size;
         layout.check_size(gpu)?;
         let dimension = match layout.shape {
@@ -90,7 +84,7 @@ impl GpuTexture {
         usage.set(TextureUsages::STORAGE_BINDING, layout.storage);
         gpu.catching(|| {
             let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
-                label: None,
+                label: Some(label),
                 size,
                 mip_level_count: if layout.mipmapped { size.max_mips(dimension) } else { 1 },
                 sample_count: 1,
@@ -110,9 +104,13 @@ impl GpuTexture {
         let layout = Layout { shape: source.shape, size: source.size, format, mipmapped, storage: false };
         layout.check_size(gpu)?;
         // With its size allowed, only memory can be lacking.
-        let uploaded = Self::new(gpu, layout).map_err(|_| {
-            let ([width, height, _], mebibytes) = (source.size, layout.bytes() >> 20);
-            Error::new(format!("the GPU is out of memory: {width}x{height} needs {mebibytes} MiB; scale it down"))
+        let uploaded = Self::new(gpu, "channel", layout).map_err(|_| {
+            let [width, height, depth] = source.size.map(u64::from);
+            let mebibytes = (width * height * depth * u64::from(format.block_copy_size(None).unwrap_or(16))) >> 20;
+            Error::of(
+                crate::diagnostic::ErrorKind::OutOfMemory,
+                format!("the GPU is out of memory: {width}x{height} needs {mebibytes} MiB; scale it down"),
+            )
         })?;
         gpu.catching(|| uploaded.fill(gpu, source))??;
         Ok(uploaded)

@@ -7,7 +7,7 @@ use super::texture::{Layout, view_dimension};
 use super::{Gpu, GpuTexture};
 use crate::diagnostic::Result;
 use crate::media::Shape;
-use crate::project::inspect::PANORAMA;
+use crate::plan::PANORAMA;
 
 const SIZE: [u32; 3] = [192, 108, 1];
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
@@ -24,7 +24,7 @@ impl Thumbnailer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let device = &gpu.device;
         let source = wgpu::ShaderSource::Wgsl([include_str!("thumbnail.wgsl"), PANORAMA].concat().into());
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: None, source });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("thumbnail"), source });
         let pipelines =
             [(Shape::Flat, "of_flat"), (Shape::Cube, "of_cube"), (Shape::Volume, "of_volume")].map(|(shape, entry)| {
                 // Spelt out, because a derived layout would ask for a texture that can be filtered.
@@ -41,12 +41,15 @@ impl Thumbnailer {
                     ty,
                     count: None,
                 });
-                let group = device
-                    .create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+                let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                    label: Some("thumbnail"),
+                    entries: &entries,
+                });
                 let descriptor =
                     wgpu::PipelineLayoutDescriptor { bind_group_layouts: &[Some(&group)], ..Default::default() };
                 render_pipeline(
                     device,
+                    "thumbnail",
                     Some(&device.create_pipeline_layout(&descriptor)),
                     (&module, "cover"),
                     (&module, entry),
@@ -56,6 +59,7 @@ impl Thumbnailer {
             });
         let output = GpuTexture::new(
             gpu,
+            "thumbnail",
             Layout { shape: Shape::Flat, size: SIZE, format: FORMAT, mipmapped: false, storage: false },
         )?;
         Ok(Self { pipelines, nearest: device.create_sampler(&Default::default()), output })
@@ -77,7 +81,7 @@ impl Thumbnailer {
         .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         let layout = pipeline.get_bind_group_layout(0);
         let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
+            label: Some("thumbnail"),
             layout: &layout,
             entries: &entries,
         });

@@ -112,3 +112,57 @@ impl RateMeter {
         self.counting = None;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A clock of ten frames a second that has started at 0, and the instant that many seconds later.
+    fn playing() -> (Clock, impl Fn(f64) -> Instant) {
+        let (mut clock, start) = (Clock::new(0.0, 10.0), Instant::now());
+        clock.set_paused(false, start);
+        (clock, move |seconds| start + Duration::from_secs_f64(seconds))
+    }
+
+    #[test]
+    fn it_follows_the_wall_clock_at_its_speed() {
+        let (mut clock, at) = playing();
+        assert_eq!([clock.tick(at(0.5), false), clock.tick(at(0.75), false)], [(0.5, ASSUMED_DELTA), (0.75, 0.25)]);
+        clock.set_speed(2.0, at(1.0));
+        assert_eq!(clock.time(at(2.0)), 3.0);
+    }
+
+    #[test]
+    fn a_pause_stops_on_a_frame_and_loses_no_time() {
+        let (mut clock, at) = playing();
+        clock.set_paused(true, at(0.42));
+        assert_eq!(clock.time(at(60.0)), 0.5);
+        clock.set_paused(false, at(60.0));
+        assert_eq!(clock.tick(at(60.25), false), (0.75, ASSUMED_DELTA));
+    }
+
+    #[test]
+    fn time_never_goes_back_after_a_frame_that_was_put_on_the_grid() {
+        let (mut clock, at) = playing();
+        assert_eq!([clock.tick(at(0.41), true).0, clock.tick(at(0.43), false).0], [0.5, 0.5]);
+    }
+
+    #[test]
+    fn a_recording_moves_one_period_for_each_frame_that_was_played() {
+        let (mut clock, at) = playing();
+        clock.set_stepping(true, at(0.0));
+        assert_eq!(clock.tick(at(9.0), false), (0.0, 0.1));
+        clock.count(0.0);
+        clock.count(0.0);
+        assert_eq!(clock.tick(at(99.0), false), (0.1, 0.1));
+    }
+
+    #[test]
+    fn a_rest_does_not_lower_the_rate() {
+        let (mut meter, (_, at)) = (RateMeter::default(), playing());
+        meter.count(at(0.0));
+        meter.rest();
+        (0..4).for_each(|frame| meter.count(at(10.0 + f64::from(frame) / 4.0)));
+        assert_eq!(meter.rate, Some(4.0));
+    }
+}

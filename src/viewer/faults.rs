@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use crate::diagnostic::{Error, printable};
-use crate::{Project, terminal};
+use crate::{Scene, terminal};
 
 /// Where an error arose. Only a success of the same stage clears it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,8 +43,9 @@ impl Faults {
         }
     }
 
-    pub fn warn_of(&mut self, project: &Project) {
-        let warnings: Vec<_> = project.warnings().into_iter().map(|warning| warning.to_string()).collect();
+    pub fn warn_of(&mut self, scene: &Scene) {
+        let warnings: Vec<_> =
+            scene.project.warnings.iter().chain(scene.warnings()).map(|warning| warning.to_string()).collect();
         warnings.iter().filter(|warning| !self.warnings.contains(*warning)).for_each(terminal::notice);
         self.warnings = warnings.into_iter().collect();
     }

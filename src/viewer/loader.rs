@@ -6,9 +6,11 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use super::watcher::Watcher;
+use super::working_folder::WorkingFolder;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result};
-use crate::project::inspect::Inspection;
+use crate::formats::gallery_name;
+use crate::project::inspection::Inspection;
 use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions, Setting};
 
 /// An editor may be halfway through a save. An error waits this long, in case the rest of the file follows.
@@ -34,14 +36,13 @@ pub struct Loader {
     pub shader: PathBuf,
     /// That of the newest build.
     pub order: Order,
+    pub folder: WorkingFolder,
     load: LoadOptions,
     shared: Arc<Shared>,
 }
 
 struct Shared {
     scene: SceneOptions,
-    /// The working folder at the start, which relative paths are meant from.
-    folder: PathBuf,
     mailbox: Mailbox,
     watcher: Mutex<Watcher>,
     newest: AtomicU64,
@@ -52,12 +53,11 @@ impl Loader {
     pub fn new(options: &Options, mailbox: Mailbox) -> Self {
         let on_change = mailbox.clone();
         let watcher = Mutex::new(Watcher::start(move |seen| on_change.post(Event::FilesChanged(seen))));
-        let folder = std::env::current_dir().unwrap_or_default();
-        let shared =
-            Shared { scene: options.scene.clone(), folder, mailbox, watcher, newest: 0.into(), running: 0.into() };
+        let shared = Shared { scene: options.scene.clone(), mailbox, watcher, newest: 0.into(), running: 0.into() };
         Self {
             shader: options.shader.clone(),
             order: Order::default(),
+            folder: WorkingFolder::current(),
             load: options.load.clone(),
             shared: Arc::new(shared),
         }
@@ -79,19 +79,20 @@ impl Loader {
 
     /// Starts a build, which takes what it can from `previous` and ends in [`Event::Built`] unless a newer one starts.
     pub fn build(&mut self, gpu: &Gpu, order: Order, previous: Option<&Scene>) {
-        (self.load.settings, self.order) = (order.settings.clone(), order.clone());
+        self.order = order.clone();
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
-        let (shared, shader, load) = (Arc::clone(&self.shared), self.shader.clone(), self.load.clone());
+        let (shared, folder, shader) = (Arc::clone(&self.shared), self.folder.clone(), self.shader.clone());
+        let mut load = LoadOptions { settings: order.settings, ..self.load.clone() };
         let (gpu, previous) = (gpu.clone(), previous.cloned());
         let work = move || {
             if shared.running.load(Ordering::SeqCst) >= CROWD {
                 std::thread::sleep(GRACE);
             }
-            // A working folder that was deleted and made again is another folder, which has to be entered.
-            let _ = std::env::set_current_dir(&shared.folder);
+            let shader = if gallery_name(&shader).is_some() { shader } else { folder.reach(&shader) };
+            for path in load.textures.iter_mut().chain(&mut load.include_folders).chain(&mut load.media_folders) {
+                *path = folder.reach(path);
+            }
             let (project, files) = Project::load_watched(&shader, &load);
-            // While it is gone, loading cannot make paths absolute.
-            let files = files.into_iter().map(|(path, stamp)| (shared.folder.join(path), stamp)).collect();
             // Under the lock, so that an older build's files never replace a newer one's.
             let watcher = shared.watcher.lock().unwrap_or_else(PoisonError::into_inner);
             if !shared.is_newest(build) {

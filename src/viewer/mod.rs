@@ -17,7 +17,9 @@ mod screen;
 mod studio;
 mod theme;
 mod timings;
+mod tuning;
 mod watcher;
+mod working_folder;
 
 use std::path::PathBuf;
 use std::sync::{Mutex, Weak};
@@ -31,7 +33,7 @@ use self::app::App;
 pub use self::painter::RecordingFormat;
 use crate::diagnostic::{Error, Result};
 use crate::export::interrupt;
-use crate::project::inspect::Inspection;
+use crate::project::inspection::Inspection;
 use crate::render::Viewing;
 use crate::{LoadOptions, SceneOptions};
 

@@ -7,10 +7,10 @@ use super::clock::{Clock, RateMeter};
 use super::keys::MODIFIERS;
 use super::mouse::Mouse;
 use super::painter::{Kind, Painted, Request};
-use crate::compile::interface::Change;
-use crate::project::Input;
-use crate::render::{Dials, date_uniform};
-use crate::{Frame, Keyboard, Scene};
+use super::tuning::Tuning;
+use crate::plan::Resource;
+use crate::render::{Viewing, date_uniform};
+use crate::{Frame, Keyboard, ParameterValues, Scene};
 
 /// How long one part of a replay should take. Input and reloads get their turn between parts.
 const REPLAY_SLICE: Duration = Duration::from_millis(60);
@@ -26,7 +26,11 @@ pub struct Player {
     pub loop_range: Option<[f64; 2]>,
     /// The shown picture's share of the canvas's width.
     pub scale: f64,
-    dials: Dials,
+    /// The one owner of the parameters' values.
+    pub tuning: Tuning,
+    /// What follows from it for the frames of `scene`.
+    pub parameters: ParameterValues,
+    viewing: Viewing,
     /// Whether to play once there is a scene. The clock does not run during the first build.
     plays_at_start: bool,
     date: Option<jiff::civil::DateTime>,
@@ -67,14 +71,14 @@ struct Wishes {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Need {
     NewFrame,
-    /// The last frame again: sharp, at another size, or with other code or dials. Nothing advances.
+    /// The last frame again: sharp, at another size, or with other code or values. Nothing advances.
     SameFrame,
     /// The frames on the way to another time.
     Replay,
 }
 
 fn reads_keyboard(scene: &Scene) -> bool {
-    scene.reads(|input| matches!(input, Input::Keyboard { .. }))
+    scene.plan().reads(|resource| matches!(resource, Resource::Keyboard { .. }))
 }
 
 impl Player {
@@ -87,7 +91,9 @@ impl Player {
             keyboard: Keyboard::default(),
             loop_range: None,
             scale: 1.0,
-            dials: Dials::default(),
+            tuning: Tuning::new(options.load.settings.clone()),
+            parameters: ParameterValues::default(),
+            viewing: options.viewing,
             plays_at_start: !options.paused,
             date: options.date,
             always_sharp: options.sharp,
@@ -106,21 +112,34 @@ impl Player {
         if std::mem::take(&mut self.plays_at_start) {
             self.clock.set_paused(false, Instant::now());
         }
-        (self.scene, self.scene_is_new, self.wishes.same_frame, self.is_halted) = (Some(scene), true, true, false);
+        self.tuning.adopt(scene.project());
+        self.parameters = self.tuning.live_values(&scene);
+        self.scene = Some(scene);
+        self.scene_is_new = true;
+        self.draw_again();
     }
 
-    /// Returns whether a parameter has changed.
-    pub fn set_dials(&mut self, dials: Dials) -> bool {
-        let old = std::mem::replace(&mut self.dials, dials);
-        if old != self.dials {
-            (self.wishes.same_frame, self.is_halted) = (true, false);
+    fn draw_again(&mut self) {
+        self.wishes.same_frame = true;
+        self.is_halted = false;
+    }
+
+    pub fn set_viewing(&mut self, viewing: Viewing) {
+        if self.viewing != viewing {
+            self.viewing = viewing;
+            self.draw_again();
         }
-        old.parameters != self.dials.parameters
     }
 
-    /// The scene with the dials as they stand.
-    pub fn tuned_scene(&self) -> Option<Scene> {
-        Some(Scene { dials: self.dials.clone(), ..self.scene.clone()? })
+    /// Takes note of what has been done to `tuning`. Returns whether the frames' parameters have changed.
+    pub fn follow_tuning(&mut self) -> bool {
+        let values = self.scene.as_ref().map(|scene| self.tuning.live_values(scene)).unwrap_or_default();
+        let has_changed = values != self.parameters;
+        if has_changed {
+            self.parameters = values;
+            self.draw_again();
+        }
+        has_changed
     }
 
     /// For when the device is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
@@ -142,7 +161,8 @@ impl Player {
             self.plays_at_start ^= true;
         } else {
             self.clock.set_paused(!self.clock.is_paused(), Instant::now());
-            self.wishes.next_frame |= !self.clock.is_stepping() && self.scene.as_ref().is_some_and(Scene::is_animated);
+            self.wishes.next_frame |=
+                !self.clock.is_stepping() && self.scene.as_ref().is_some_and(|scene| scene.plan().is_animated());
         }
     }
 
@@ -185,7 +205,7 @@ impl Player {
 
     /// Whether frames follow one another by themselves.
     pub fn is_running(&self) -> bool {
-        let moves = |scene: &Scene| scene.is_animated() || self.clock.is_stepping();
+        let moves = |scene: &Scene| scene.plan().is_animated() || self.clock.is_stepping();
         !self.clock.is_paused() && !self.is_halted && self.scene.as_ref().is_some_and(moves)
     }
 
@@ -222,8 +242,8 @@ impl Player {
                 MODIFIERS.map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
             }
         }
-        let follows_pointer = !self.clock.is_paused() && scene.changes_with(Change::Pointer);
-        (mouse != self.mouse.uniform() && scene.changes_with(Change::Mouse))
+        let follows_pointer = !self.clock.is_paused() && scene.plan().any(|traits| traits.follows_pointer);
+        (mouse != self.mouse.uniform() && scene.plan().any(|traits| traits.follows_mouse))
             || (last.pointer != self.mouse.pointer && follows_pointer)
             || (keyboard != self.keyboard && reads_keyboard(scene) && !(self.clock.is_paused() && scene.keeps_state()))
     }
@@ -272,6 +292,7 @@ impl Player {
                 (self.next_frame(last.map_or(0, |last| last.number.wrapping_add(1)), for_capture), Kind::Next)
             }
         };
+        let frame = Frame { parameters: self.parameters.clone(), ..frame };
         if matches!(kind, Kind::Replay { is_last: false, .. }) {
             self.wishes.time = wishes.time;
         }
@@ -281,8 +302,9 @@ impl Player {
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
 
-        let scene = self.scene.clone().filter(|_| std::mem::take(&mut self.scene_is_new));
-        Some(Request { scene, frame, dials: self.dials.clone(), size, sharp, kind, is_played })
+        let scene = if self.scene_is_new { self.scene.clone() } else { None };
+        self.scene_is_new = false;
+        Some(Request { scene, frame, viewing: self.viewing, size, sharp, kind, is_played })
     }
 
     /// The next part of the way to `goal`, from `last`.
@@ -323,6 +345,7 @@ impl Player {
             mouse: self.mouse.uniform(),
             pointer: self.mouse.pointer,
             keyboard: self.keyboard.clone(),
+            parameters: self.parameters.clone(),
         };
         self.mouse.end_frame();
         self.keyboard.end_frame();

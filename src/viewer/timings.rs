@@ -21,7 +21,8 @@ impl Timings {
 
     pub fn end_reload(&mut self, scene: &Scene) {
         let Some(whole) = self.saved_at.take().map(|saved_at| saved_at.elapsed()) else { return };
-        let [own, pipeline] = [whole.saturating_sub(scene.build_times[1]), scene.build_times[1]].map(milliseconds);
+        let [own, pipeline] =
+            [whole.saturating_sub(scene.build_times.pipeline), scene.build_times.pipeline].map(milliseconds);
         terminal::notice(format!("reload: {own} from the save, and {pipeline} in wgpu and the driver"));
     }
 

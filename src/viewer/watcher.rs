@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::project::{Dependencies, Stamp};
+use crate::disk::Stamp;
+use crate::syntax::files::Dependencies;
 
 /// A save is several events within microseconds. This much quiet ends it.
 const QUIET: Duration = Duration::from_micros(500);

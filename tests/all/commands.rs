@@ -181,3 +181,19 @@ fn completions_and_man_pages_know_the_options() {
     folder.run("man -o pages").succeeded();
     assert!(folder.read("pages/halfshade-render.1").contains("shutter"));
 }
+
+#[test]
+fn dump_writes_each_pass_and_rust_log_tells_of_it() {
+    let folder = Folder::new();
+    folder.write("a.glsl", "void mainImage(out vec4 O, vec2 P) { O.g = iTime; }");
+    let mut command = folder.command();
+    let run = crate::support::Run::of(
+        command.args("render a.glsl --size 4x4 -o a.png --dump out".split(' ')).env("RUST_LOG", "halfshade=info"),
+    );
+    assert!(run.succeeded().stderr.contains("built \"a\" for the"));
+    assert_eq!(
+        folder.list("out"),
+        ["glsl", "hlsl", "metal", "spv"].map(|extension| format!("0-a.generated.{extension}"))
+    );
+    assert!(folder.read("out/0-a.generated.metal").contains("iTime"));
+}

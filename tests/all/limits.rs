@@ -35,7 +35,11 @@ fn text_past_a_limit_is_refused() {
         ("a.glsl", glsl(&"O += sin(O);".repeat(100_000)), "code size limit of 400000 tokens"),
         ("a.wgsl", wgsl(&format!("if true {{}} {}", "else if true {}".repeat(2000))), "limit of 1000 branches"),
         ("a.glsl", format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f59(P.x);")), "size limit of"),
-        ("a.glsl", format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f18(P.x);")), "1500000 operations"),
+        (
+            "a.glsl",
+            format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f18(P.x);")),
+            "1500000 operations",
+        ),
         ("a.glsl", glsl(&format!("O.x = P.x{};", " + P.y".repeat(200_000))), "expression length limit"),
         ("a.wgsl", wgsl(&format!("return vec4f({}P.x);", "- ".repeat(900_000))), "expression length limit"),
     ] {

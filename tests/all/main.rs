@@ -1,10 +1,12 @@
 //! All integration tests, in one binary so that they link once.
 
+mod architecture;
 mod bad_input;
 mod cases;
 mod channels;
 mod commands;
 mod dialects;
+mod embedding;
 mod export;
 mod gallery;
 mod guard;

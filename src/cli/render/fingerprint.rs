@@ -23,9 +23,9 @@ impl Fingerprint {
             fingerprint.add((&parameter.name, parameter.value.to_string()));
         }
         for pass in project.passes.iter().filter(|pass| pass.role != Role::Sound) {
-            fingerprint.add((pass.role, pass.size, pass.language, pass.version, &pass.instrument));
-            fingerprint.add((first_to_draw(project, &pass.target), pass.tokens.len()));
-            for token in &pass.tokens {
+            fingerprint.add((pass.role, pass.size, pass.language(), pass.version, &pass.instrument));
+            fingerprint.add((first_to_draw(project, &pass.target), pass.code.len()));
+            for token in pass.code.iter() {
                 fingerprint.add_text(&token.text);
             }
             for channel in &pass.channels {

@@ -5,11 +5,11 @@ use std::path::Path;
 
 use clap::{Args, value_parser};
 
+use crate::disk::extension;
 use crate::export::film::{Container, FilmFormat, FilmSettings};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::pattern::Pattern;
 use crate::export::{DEFAULT_QUALITY, Depth};
-use crate::project::extension;
 
 pub enum Format {
     Still(ImageFormat),

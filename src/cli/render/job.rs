@@ -7,6 +7,7 @@ use super::Render;
 use super::format::Format;
 use super::span::Span;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::export::camera::{Camera, Report};
 use crate::export::film::{Film, FilmFormat, MOST_GIF_FPS};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
@@ -16,7 +17,7 @@ use crate::export::sequence::{Remainder, Sequence};
 use crate::export::still::Still;
 use crate::export::wav::{self, Wav};
 use crate::export::{Moment, conveyor, difference, raw_rgba};
-use crate::render::{Camera, Picture, ReadbackPool, Report};
+use crate::render::{Picture, ReadbackPool};
 
 /// The share of pixels that may differ between a loop's ends. A period such as 6.2832 moves a few across an edge.
 const SEAM_TOLERANCE: f64 = 0.002;

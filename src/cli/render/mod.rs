@@ -20,13 +20,14 @@ use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
+use crate::export::camera::Camera;
+use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
 use crate::export::inputs::Inputs;
 use crate::export::output::Output;
 use crate::export::{Moment, interrupt};
-use crate::project::inspect::Inspection;
+use crate::project::inspection::Inspection;
 use crate::project::parameters::Lapse;
-use crate::render::{Camera, Exposure};
 use crate::{Project, Scene, SceneOptions, Setting, limits, terminal};
 
 #[derive(Args)]
@@ -98,9 +99,9 @@ impl Render {
     }
 
     fn scene(&self, project: Project, float_image: bool) -> Result<Scene, Error> {
-        let mut scene =
+        let scene =
             Scene::build(&self.drawing.gpu()?, project, &SceneOptions { float_image, ..self.compiling.options() })?;
-        scene.dials.viewing = self.inspecting.viewing();
+        scene.warnings().iter().for_each(terminal::notice);
         Ok(scene)
     }
 
@@ -119,7 +120,8 @@ impl Render {
         let (project, inputs) = self.project(&span, self.inspecting.inspection(), raw)?;
         check_place(output, &format, &span, &inputs)?;
         let scene = self.scene(project, self.encoder.needs_floats(&format))?;
-        let camera = Camera::new(scene, span.size, self.exposure(&format))?;
+        let mut camera = Camera::new(scene, span.size, self.exposure(&format))?;
+        camera.viewing = self.inspecting.viewing();
         let scene = camera.scene();
         let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, scene));
         camera.exposure().warnings(scene, span.size).into_iter().chain(doubts).for_each(terminal::notice);
@@ -137,7 +139,8 @@ impl Render {
             size: span.size,
             parameters: scene.project.parameters.iter().map(|one| (one.name.clone(), one.value.to_string())).collect(),
         };
-        let mut notes = vec![format!("drawn by the {} path on {}", scene.path(), printable(&scene.gpu.name()))];
+        let mut notes =
+            vec![format!("drawn by the {} path on {}", scene.plan().path(), printable(&scene.gpu().name()))];
         if camera.scale() > 1 {
             let [width, height] = span.size.map(|side| side * camera.scale());
             notes.push(format!("every pass was drawn for a canvas of {width}x{height}, which was filtered down"));
@@ -213,7 +216,7 @@ fn doubts_about(moment: &Moment, scene: &Scene) -> impl Iterator<Item = Diagnost
     let name = scene.project().name();
     let other =
         (moment.shader != name).then(|| format!("that picture is of \"{}\", and this is \"{name}\"", moment.shader));
-    let history = scene.state_holder().map(|pass| {
+    let history = scene.plan().state_holder().map(|pass| {
         format!(
             "\"{}\" keeps state, which a PNG does not carry; it is played from frame 0 with the mouse at rest",
             pass.name

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::{Render, Sampling};
 use crate::cli::{Failure, Outcome};
-use crate::project::inspect::{NEVER, View};
+use crate::inspect::NEVER;
+use crate::project::inspection::View;
 use crate::render::Region;
 use crate::{Pixels, Renderer, terminal};
 
@@ -25,9 +26,10 @@ impl Render {
         .map_err(Failure::Usage)?;
         let (project, _) = self.project(&span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
         let mut renderer = Renderer::new(self.scene(project, true)?, span.size)?;
+        renderer.executor.viewing = self.inspecting.viewing();
         let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
         (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
-        let (picture, trace) = (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.trace()?);
+        let (picture, trace) = (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.executor.trace()?);
         let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {
             unreachable!("the project was inspected, and its numbers are floats")
         };

@@ -4,20 +4,20 @@ use super::Render;
 use super::fingerprint::Fingerprint;
 use super::span::Span;
 use crate::diagnostic::Result;
+use crate::export::camera::Camera;
 use crate::export::image::ImageFormat;
 use crate::export::job_mark::JobMark;
 use crate::export::pattern::Pattern;
-use crate::render::Camera;
 
 impl Render {
     /// The range of frames is no part of the job, so it can be split up or lengthened.
     pub(super) fn job_mark(&self, camera: &Camera, span: &Span, format: ImageFormat) -> Result<JobMark> {
         let scene = camera.scene();
-        let reads_date = scene.picture_passes().any(|(.., pipeline)| pipeline.facts.usage.reads("iDate"));
+        let reads_date = scene.plan().any(|traits| traits.follows_date);
         let mut fingerprint = Fingerprint::of(scene.project())?;
         fingerprint.add((span.size, span.timeline.fps, span.timeline.mouse, &span.like));
         fingerprint.add(self.drawing.date.filter(|_| reads_date));
-        fingerprint.add((camera.exposure(), camera.scale(), scene.dials.viewing, scene.path()));
+        fingerprint.add((camera.exposure(), camera.scale(), camera.viewing, scene.plan().path()));
         fingerprint.add((self.encoder.for_image(format), self.compiling.options().allowed));
         let reads_clock = reads_date && self.drawing.date.is_none() && span.like.is_none();
         Ok(JobMark { fingerprint: fingerprint.finish(), date: reads_clock.then_some(span.timeline.date) })

@@ -1,10 +1,11 @@
 //! Where glslang and a browser work constants out differently: it knows fewer functions, and has more digits.
 
-use std::collections::HashSet;
-
-use crate::project::edits::Edits;
-use crate::project::lexer::{Kind, Token};
-use crate::project::outline::{Outline, skip};
+use crate::compile::constants::{needed_at_compile_time, run_time_constants};
+use crate::syntax::Code;
+use crate::syntax::edits::Edits;
+use crate::syntax::lexer::Kind;
+use crate::syntax::tree::{ExpressionKind, Mention, Role, SymbolKind, Variable};
+use crate::syntax::types::Type;
 
 /// What glslang does not fold, and what we replace with functions of our own.
 const NOT_FOLDED: [&str; 25] = [
@@ -37,49 +38,44 @@ const NOT_FOLDED: [&str; 25] = [
 
 /// A hash such as `fract(0.96 * 43758.5453)` is made of rounding errors, and glslang would round it in 64 bits. Drivers
 /// would reorder it. So its numbers are hidden from both, and it is worked out as written when the shader runs.
-pub fn defer_hashes(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
-    let constants = outline.globals.iter().filter(|global| global.qualifier(tokens, "const").is_some());
-    let constants: HashSet<_> =
-        constants.flat_map(|one| &one.variables).map(|variable| &tokens[variable.name].text).collect();
-    let is_constant = |token: &Token| {
-        !token.is_word()
-            || constants.contains(&token.text)
-            || super::names::is_value_type(&token.text)
-            || token.is("sin")
-            || token.is("cos")
-            || token.is("dot")
+pub fn defer_hashes(code: &Code, edits: &mut Edits) {
+    let tree = code.tree();
+    let is_constant = |(at, mention): (usize, Mention)| match mention.symbol() {
+        Some(symbol) => tree[symbol].kind == SymbolKind::Constant && tree[symbol].is_global,
+        None if mention.role == Role::Call => {
+            matches!(code.text(at), "sin" | "cos" | "dot") || Type::named(code.text(at), code.language()).is_some()
+        }
+        None => false,
     };
-    let mut at = 0;
-    while let Some(call) =
-        (at..tokens.len().saturating_sub(1)).find(|&at| tokens[at].is("fract") && tokens[at + 1].is("("))
-    {
-        let argument = call + 1..skip(tokens, call + 1);
-        at = call + 1;
-        if tokens[argument.clone()].iter().all(is_constant) {
-            at = argument.end;
-            for number in argument.filter(|&at| tokens[at].kind == Kind::Number && tokens[at].text.contains('.')) {
-                edits.insert(number, "intBitsToFloat(floatBitsToInt(").insert(number + 1, ") ^ hs_nought)");
-            }
+    let calls = tree.expressions.iter().filter(|one| matches!(one.kind, ExpressionKind::Call { .. }));
+    let fracts = calls.map(|call| call.tokens.clone()).filter(|call| code[call.start].is("fract"));
+    let hashes: Vec<_> = fracts.filter(|call| code.mentions_in(call.start + 1..call.end).all(is_constant)).collect();
+    if hashes.is_empty() {
+        return;
+    }
+    let is_needed = needed_at_compile_time(code);
+    for at in hashes.into_iter().flatten().filter(|&at| !is_needed[at]) {
+        if code[at].kind == Kind::Number && code[at].text.contains('.') {
+            edits.insert(at, "intBitsToFloat(floatBitsToInt(").insert(at + 1, ") ^ hs_nought)");
         }
     }
 }
 
 /// Takes the `const` off variables that depend on those, so that they are worked out when the shader runs.
-pub fn relax(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
-    let mut unknown: HashSet<&str> = NOT_FOLDED.into();
-    let mut declarations: Vec<_> = outline.functions.iter().flat_map(|function| &function.locals).collect();
-    declarations.extend(&outline.globals);
-    declarations.sort_by_key(|declaration| declaration.ty.start);
-    for declaration in declarations {
-        let Some(keyword) = declaration.qualifier(tokens, "const") else { continue };
-        let mut values = declaration.variables.iter().filter_map(|variable| variable.value.clone()).flatten();
-        let names = declaration.variables.iter().map(|variable| tokens[variable.name].text.as_str());
-        if values.any(|at| unknown.contains(tokens[at].text.as_str()) && !tokens[at - 1].is(".")) {
+pub fn relax(code: &Code, edits: &mut Edits) {
+    let relaxed = run_time_constants(code, |name| NOT_FOLDED.contains(&name));
+    for declaration in code.tree().declarations() {
+        let is_relaxed = |variable: &Variable| relaxed.contains(&variable.symbol);
+        let Some(keyword) = declaration.qualifier(code, "const") else { continue };
+        if declaration.variables.first().is_some_and(is_relaxed) {
             edits.remove(keyword..keyword + 1);
-            unknown.extend(names);
-        } else {
-            // The name now means a true constant.
-            names.for_each(|name| _ = unknown.remove(name));
+        }
+        // Its neighbours in one declaration may have to stay constants.
+        for pair in declaration.variables.windows(2).filter(|pair| is_relaxed(&pair[0]) != is_relaxed(&pair[1])) {
+            let comma = pair[1].name - 1;
+            edits
+                .replace(comma, if is_relaxed(&pair[1]) { ";" } else { "; const" })
+                .copy(comma, declaration.ty.clone());
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Accepts what older tutorials write, and drops what means nothing here. A valid shader's meaning never changes.
 
-use std::collections::HashSet;
-
 use crate::compile::interface::VARIABLES;
 use crate::project::Pass;
-use crate::project::edits::Edits;
-use crate::project::lexer::Token;
-use crate::project::outline::{Declaration, Outline};
+use crate::syntax::Code;
+use crate::syntax::edits::Edits;
+use crate::syntax::lexer::Token;
+use crate::syntax::tree::Declaration;
 
 /// Names that mean something else unless the user declares them.
 const OLD_NAMES: [(&str, &str); 22] = [
@@ -35,62 +34,57 @@ const OLD_NAMES: [(&str, &str); 22] = [
     ("iTimeOffset", "(float(hs_sample & ~0x3ffff) / iSampleRate)"),
 ];
 
-pub fn modernise(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
-    let declared: HashSet<_> = outline.names().map(|at| tokens[at].text.as_str()).collect();
-    for (at, token) in tokens.iter().enumerate().filter(|(_, token)| token.is_word()) {
-        if declared.contains(token.text.as_str()) {
-            continue;
-        } else if let Some((_, new)) = OLD_NAMES.iter().find(|(old, _)| token.is(old)) {
+pub fn is_old_name(name: &str) -> bool {
+    OLD_NAMES.iter().any(|(old, _)| *old == name)
+}
+
+pub fn modernise(code: &Code, edits: &mut Edits) {
+    for at in code.free_names() {
+        if let Some((_, new)) = OLD_NAMES.iter().find(|(old, _)| code[at].is(old)) {
             edits.replace(at, new);
-        } else if let Some(field) = channel_field(&tokens[at..]) {
+        } else if let Some(field) = channel_field(&code[at..]) {
             edits.remove(at..at + 3).insert(at, &field);
         }
     }
-    if tokens.iter().any(|token| token.is("gl_FragColor")) {
-        share_color(tokens, outline, edits);
+    if code.free_names().any(|at| code[at].is("gl_FragColor")) {
+        share_color(code, edits);
     }
 }
 
 /// Everything is highp, as on a desktop GPU. Left in, a prototype and its definition would have to agree.
-pub fn without_precision(mut tokens: Vec<Token>) -> Vec<Token> {
-    let mut statement_left = 0;
-    tokens.retain(|token| {
-        if token.is("precision") {
-            statement_left = "precision highp float ;".split(' ').count();
-        }
-        let keep = statement_left == 0 && !matches!(token.text.as_str(), "highp" | "mediump" | "lowp");
-        statement_left = statement_left.saturating_sub(1);
-        keep
-    });
-    tokens
+pub fn drop_precision(code: &Code, edits: &mut Edits) {
+    for setting in &code.tree().settings {
+        edits.remove(setting.clone());
+    }
+    for at in (0..code.len()).filter(|&at| matches!(code.text(at), "highp" | "mediump" | "lowp")) {
+        edits.remove(at..at + 1);
+    }
 }
 
 /// Drops repeats of the site's uniforms. The user's own become plain variables, which are zero as nothing sets them.
-pub fn settle_uniforms(tokens: &[Token], outline: &Outline, edits: &mut Edits, pass: &Pass) {
+pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
     let is_ours = |name: &Token| {
         let current = OLD_NAMES.iter().find(|(old, _)| name.is(old)).map_or(name.text.as_str(), |(_, new)| new);
         VARIABLES.iter().any(|variable| variable.name == current)
             || pass.channel_shapes().any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
     };
-    let (mut samplers, mut is_declaration) = (HashSet::new(), vec![false; tokens.len()]);
-    let is_input =
-        |one: &&Declaration| ["uniform", "in", "out"].iter().any(|word| one.qualifier(tokens, word).is_some());
-    for declaration in outline.globals.iter().filter(is_input) {
+    let is_input = |one: &&Declaration| {
+        !one.variables.is_empty() && ["uniform", "in", "out"].iter().any(|word| one.has(tokens, word))
+    };
+    for declaration in tokens.tree().globals.iter().filter(is_input) {
         let start = declaration.qualifiers.start;
         edits.remove(start..declaration.end + 1);
-        is_declaration[start..declaration.end].fill(true);
         for variable in declaration.variables.iter().filter(|variable| !is_ours(&tokens[variable.name])) {
-            if tokens[declaration.ty.start].text.contains("sampler") {
-                samplers.insert(&tokens[variable.name].text);
+            if tokens.text(declaration.ty.start).contains("sampler") {
+                // A sampler that nothing assigns stays on texture unit 0.
+                for at in tokens.uses_of(variable.name) {
+                    edits.replace(at, "iChannel0");
+                }
             } else {
                 let end = variable.value.as_ref().map_or(variable.brackets.end, |value| value.end);
                 edits.copy(start, declaration.ty.clone()).copy(start, variable.name..end).insert(start, ";");
             }
         }
-    }
-    // A sampler that nothing assigns stays on texture unit 0.
-    for at in (0..tokens.len()).filter(|&at| samplers.contains(&tokens[at].text) && !is_declaration[at]) {
-        edits.replace(at, "iChannel0");
     }
 }
 
@@ -108,11 +102,11 @@ fn channel_field(tokens: &[Token]) -> Option<String> {
 }
 
 /// Makes mainImage's colour and `gl_FragColor` one variable.
-fn share_color(tokens: &[Token], outline: &Outline, edits: &mut Edits) {
-    for function in outline.definitions(tokens, "mainImage") {
-        let (Some(color), Some(body)) = (function.parameters.first(), function.body.clone()) else { continue };
-        let name = color.variables[0].name;
-        for at in body.clone().filter(|&at| tokens[at].text == tokens[name].text && !tokens[at - 1].is(".")) {
+fn share_color(code: &Code, edits: &mut Edits) {
+    for function in code.definitions("mainImage") {
+        let Some(color) = function.parameters.first().and_then(|color| color.variables.first()) else { continue };
+        let name = color.name;
+        for at in code.uses_of(name) {
             edits.replace(at, "hs_color");
         }
         edits.replace(name, "hs_ignored");

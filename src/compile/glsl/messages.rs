@@ -4,8 +4,8 @@ use crate::compile::front::{USER_PREFIX, error_at};
 use crate::compile::hints;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::project::Pass;
-use crate::project::lexer::Token;
-use crate::project::source::Sources;
+use crate::syntax::lexer::Token;
+use crate::syntax::source::Sources;
 
 /// glslang's words, and ours. Longer phrases come before those that they contain.
 const PHRASES: [(&str, &str); 20] = [
@@ -51,7 +51,7 @@ pub fn explain(
 
     let main = tokens.iter().rposition(|token| token.is("main")).unwrap_or(tokens.len());
     let message = if at > main {
-        format!("the entry point must be declared as `{}`", pass.role.signature(pass.language))
+        format!("the entry point must be declared as `{}`", pass.role.signature(pass.language()))
     } else if cause.starts_with("syntax error") {
         let expected = cause.split_once(", expecting").map(|(_, rest)| format!("; expected{rest}")).unwrap_or_default();
         format!("syntax error: unexpected `{}`{expected}", token.text)

@@ -13,28 +13,29 @@ mod zeroing;
 
 use super::front::{Parsed, SourceMap};
 use crate::diagnostic::{Error, Result};
-use crate::project::outline::Outlined;
-use crate::project::source::Sources;
-use crate::project::{Pass, Version};
+use crate::project::Pass;
+use crate::syntax::Version;
+use crate::syntax::edits::Edits;
+use crate::syntax::source::Sources;
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
-    let code = Outlined::new(legacy::without_precision(pass.tokens.clone()));
+    let code = pass.code.edited(|edits| legacy::drop_precision(&pass.code, edits));
     sizes::check(&code, sources)?;
-    let code = code
-        .edit(|tokens, outline, edits| legacy::settle_uniforms(tokens, outline, edits, pass))
-        .edit(legacy::modernise)
-        .edit(constants::defer_hashes)
-        .edit(|tokens, outline, edits| {
-            prelude::declare_entry_point(tokens, outline, edits, pass.role);
-            constants::relax(tokens, outline, edits);
-            zeroing::zero_variables(tokens, outline, edits);
-        });
-    let main = prelude::entry_point(&code.tokens, &code.outline, pass.role);
+    let code = code.edited(|edits| legacy::settle_uniforms(&code, edits, pass));
+    let code = code.edited(|edits| legacy::modernise(&code, edits));
+    let code = code.edited(|edits| constants::defer_hashes(&code, edits));
     let is_desktop = pass.version == Some(Version::Desktop)
         || names::overloads_built_in(&code)
         || names::calls_in_global_initialiser(&code);
-    let mut tokens = names::rename(code, pass);
-    tokens.extend(main);
+
+    // Renaming moves no token, so the tree still serves for the last edits.
+    let renamed = names::rename(&code, pass);
+    let mut edits = Edits::new(&renamed, code.language());
+    prelude::declare_entry_point(&code, &mut edits, pass.role);
+    constants::relax(&code, &mut edits);
+    zeroing::zero_variables(&code, &mut edits);
+    let mut tokens = edits.apply().unwrap_or(renamed);
+    tokens.extend(prelude::entry_point(&code, pass.role));
 
     // Each token has a line of its own, so glslang's line numbers tell the token, and with it file, line and column.
     let mut text = prelude::text(&tokens, pass, is_desktop);
@@ -52,5 +53,5 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let mut module = module.map_err(|cause| Error::new(format!("naga cannot translate this shader: {cause}")))?;
     module.entry_points.clear();
     let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main"));
-    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map, tables })
+    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map, tables, text })
 }

@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use crate::compile::interface::{VARIABLES, channel_binding};
+use crate::compile::interface::VARIABLES;
 use crate::media::Shape;
-use crate::project::edits::Edits;
-use crate::project::lexer::{Token, generate};
-use crate::project::outline::Outline;
-use crate::project::{Language, Pass, Role};
+use crate::plan::Binding;
+use crate::project::{Pass, Role};
+use crate::syntax::edits::Edits;
+use crate::syntax::lexer::{Token, generate};
+use crate::syntax::{Code, Language};
 
 /// The nearest to the browser's GLSL that glslang turns into SPIR-V.
 const ES: &str = "#version 310 es\n#extension GL_EXT_shader_non_constant_global_initializers : enable\n";
@@ -48,7 +49,7 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
             Shape::Cube => "samplerCube",
             Shape::Volume => "sampler3D",
         };
-        let _ = writeln!(text, "layout(binding = {}) uniform {ty} iChannel{index};", channel_binding(index));
+        let _ = writeln!(text, "layout(binding = {}) uniform {ty} iChannel{index};", Binding::of_channel(index));
     }
     text.extend(
         REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
@@ -61,17 +62,17 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
 }
 
 /// `main`, placed at the entry point's name so that a wrong signature is reported there.
-pub fn entry_point(tokens: &[Token], outline: &Outline, role: Role) -> Vec<Token> {
+pub fn entry_point(tokens: &Code, role: Role) -> Vec<Token> {
     let name = role.entry_point();
-    let Some(definition) = outline.definitions(tokens, name).last() else { return Vec::new() };
-    let has_asserts = role == Role::Image && tokens.iter().any(|token| token.is("st_assert"));
+    let Some(definition) = tokens.definitions(name).next_back() else { return Vec::new() };
+    let has_asserts = role == Role::Image && tokens.free_names().any(|at| tokens[at].is("st_assert"));
     let arguments = match role {
         Role::Image | Role::Buffer if tokens.iter().any(|token| token.generated && token.is("hs_color")) => {
             "hs_unused, hs_FragCoord.xy"
         }
         Role::Image | Role::Buffer => "hs_color, hs_FragCoord.xy",
         Role::Cube => "hs_color, hs_FragCoord.xy, vec3(0), hs_direction",
-        Role::Sound if outline.definitions(tokens, name).all(|one| one.parameters.len() == 1) => "hs_seconds",
+        Role::Sound if tokens.definitions(name).all(|one| one.parameters.len() == 1) => "hs_seconds",
         Role::Sound => "hs_sample, hs_seconds",
     };
     let result = if role == Role::Sound { "hs_color.xy =" } else { "" };
@@ -86,9 +87,8 @@ pub fn entry_point(tokens: &[Token], outline: &Outline, role: Role) -> Vec<Token
 }
 
 /// The site declares the entry point first, so code may call it before its definition.
-pub fn declare_entry_point(tokens: &[Token], outline: &Outline, edits: &mut Edits, role: Role) {
-    let first_mention = tokens.iter().position(|token| token.is(role.entry_point()));
-    if outline.functions.iter().all(|function| Some(function.name) != first_mention) {
+pub fn declare_entry_point(code: &Code, edits: &mut Edits, role: Role) {
+    if code.free_names().any(|at| code[at].is(role.entry_point())) {
         edits.insert(0, &format!("{};", role.signature(Language::Glsl)));
     }
 }

@@ -1,35 +1,38 @@
 //! Refuses a type that is plainly too large before glslang, which would spell out each of its parts, sees it.
 //! Sizes that are not written as numbers are checked later, on naga's IR.
 
-use std::collections::HashMap;
-
 use crate::diagnostic::Result;
 use crate::limits;
-use crate::project::outline::{Declaration, Outlined, Variable, skip};
-use crate::project::source::Sources;
+use crate::syntax::Code;
+use crate::syntax::source::Sources;
+use crate::syntax::tree::{ExpressionKind, Variable};
+use crate::syntax::types::Base;
 
-pub fn check(Outlined { tokens, outline }: &Outlined, sources: &Sources) -> Result<()> {
-    let at_least = |declaration: &Declaration, variable: &Variable, structs: &HashMap<&str, u64>| {
-        let element =
-            structs.get(tokens[declaration.ty.start].text.as_str()).copied().unwrap_or(size_of::<f32>() as u64);
-        let brackets = [declaration.ty.clone(), variable.brackets.clone()].map(|range| tokens[range].windows(3));
-        let lengths = brackets.into_iter().flatten().filter(|three| three[0].is("[") && three[2].is("]"));
-        let bytes = lengths.filter_map(|three| three[1].text.parse().ok()).fold(element, u64::saturating_mul);
+pub fn check(code: &Code, sources: &Sources) -> Result<()> {
+    let tree = code.tree();
+    // A struct can hold only those that stand before it.
+    let at_least = |variable: &Variable, structs: &[u64]| {
+        let symbol = &tree[variable.symbol];
+        let element = if let Base::Struct(index) = symbol.ty.base { structs.get(index).copied() } else { None };
+        let of_type = match symbol.written_type.map(|written| &tree[written].kind) {
+            Some(ExpressionKind::Type { lengths, .. }) => &lengths[..],
+            _ => &[],
+        };
+        let lengths = of_type.iter().chain(&symbol.lengths).flatten().map(|&length| &tree[length].tokens);
+        let numbers =
+            lengths.filter(|length| length.len() == 1).filter_map(|length| code.text(length.start).parse().ok());
+        let bytes = numbers.fold(element.unwrap_or(size_of::<f32>() as u64), u64::saturating_mul);
         if bytes > limits::VARIABLE_BYTES.into() {
-            let name = &tokens[variable.name];
+            let name = &code[variable.name];
             return Err(sources.error(name.place, crate::compile::usage::too_large(&name.text)));
         }
         Ok(bytes)
     };
-    let mut structs = HashMap::new();
-    for &name in &outline.structs {
-        let (first, end) = (outline.fields.partition_point(|field| field.end < name), skip(tokens, name + 1));
-        let fields = outline.fields[first..].iter().take_while(|field| field.end < end);
-        let sizes = fields.flat_map(|field| field.variables.iter().map(|variable| at_least(field, variable, &structs)));
-        let size = sizes.sum::<Result<u64>>()?;
-        structs.insert(&tokens[name].text, size);
+    let mut structs = Vec::new();
+    for structure in &tree.structs {
+        let fields = structure.fields.iter().flat_map(|field| &field.variables);
+        structs.push(fields.map(|field| at_least(field, &structs)).sum::<Result<u64>>()?);
     }
-    let mut declarations = outline.globals.iter().chain(outline.functions.iter().flat_map(|function| &function.locals));
-    declarations
-        .try_for_each(|one| one.variables.iter().try_for_each(|variable| at_least(one, variable, &structs).map(drop)))
+    let mut variables = tree.declarations().flat_map(|declaration| &declaration.variables);
+    variables.try_for_each(|variable| at_least(variable, &structs).map(drop))
 }

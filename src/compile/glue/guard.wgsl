@@ -1,7 +1,5 @@
 // The loop guard's run-time half. rewrite/guard.rs puts calls to these around the user's loops.
 
-@group(0) @binding(1) var<storage, read_write> verdict: atomic<u32>;
-
 // Rounds that this pixel may still run.
 var<private> fuel: i32;
 var<private> blamed_loop: u32;
@@ -52,7 +50,7 @@ fn driver_cut_loops() -> bool {
     return rounds != 2u;
 }
 
-// The twin of `Report::decode` in interface.rs.
+// The twin of `Report::decode` in plan/uniforms.rs.
 fn report(cut_by_driver: bool) {
     atomicStore(&verdict, (frame.pass_number << 24u) | (blamed_loop << 2u) | select(1u, 3u, cut_by_driver));
 }

@@ -7,11 +7,11 @@ mod link;
 use std::fmt::Write;
 
 pub use self::link::{Linked, link, redirect_calls};
-use super::interface::{OUTPUT_BINDING, TargetFormat, Variable, WORKGROUP_SIDE};
+use super::interface::Variable;
+use crate::plan::uniforms::WORKGROUP_SIDE;
+use crate::plan::{Binding, TargetFormat};
 use crate::project::Pass;
-use crate::project::inspect::Instrument;
-
-pub const FRAME: &str = include_str!("frame.wgsl");
+use crate::project::inspection::Instrument;
 
 /// The rounds of a pixel that only completes a quad, on a driver that counts them together with its neighbours'.
 const SPARE_ROUNDS: u32 = 16_384;
@@ -30,10 +30,17 @@ pub struct Glue<'a> {
 }
 
 impl Glue<'_> {
+    pub fn bindings(&self) -> Vec<Binding> {
+        let report = self.budget.map(|_| Binding::Report);
+        let trace = matches!(self.pass.instrument, Some(Instrument::Probe(_))).then_some(Binding::Trace);
+        [Some(Binding::Uniforms), report, self.compute.map(Binding::Output), trace].into_iter().flatten().collect()
+    }
+
     pub fn text(&self) -> String {
         let has_quads = self.has_derivatives && self.compute.is_some();
-        let mut text =
-            format!("{FRAME}\nvar<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {{}}\n");
+        let mut text: String = self.bindings().into_iter().map(Binding::declaration).collect();
+        text += crate::plan::uniforms::WGSL;
+        text += "var<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {}\n";
         text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
         if self.budget.is_some() {
             let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
@@ -55,7 +62,7 @@ impl Glue<'_> {
         let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
         let _ = writeln!(text, "fn discard_pixel() {{ discarded = true; {end_loops} }}");
         let shade = self.shade();
-        let Some(format) = self.compute.map(TargetFormat::wgsl) else {
+        if self.compute.is_none() {
             return text
                 + &format!(
                     "@fragment fn main(@builtin(position) position: vec4f) -> @location(0) vec4f {{
@@ -64,7 +71,7 @@ impl Glue<'_> {
                         return hs_color;
                     }}"
                 );
-        };
+        }
         // A render target makes NaN black, and a storage texture may make anything of it.
         let stored = if self.compute == Some(TargetFormat::Byte) {
             "select(hs_color, vec4f(), (bitcast<vec4u>(hs_color) & vec4u(0x7fffffffu)) > vec4u(0x7f800000u))"
@@ -79,8 +86,7 @@ impl Glue<'_> {
             "if any(at >= frame.size) { return; }"
         };
         text + &format!(
-            "@group(0) @binding({OUTPUT_BINDING}) var output: texture_storage_2d<{format}, write>;
-            @compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
+            "@compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
             fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
                 // Every other bit of the lane is x, so that four consecutive lanes are a quad.
                 let bits = vec2u(lane, lane >> 1u);

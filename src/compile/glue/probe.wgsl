@@ -1,13 +1,12 @@
 // The probe's run-time half. The probed line leaves its value in hs_probed and calls probe_hit.
 
-// The twin of `Trace` in interface.rs.
+// The twin of `Trace` in plan/uniforms.rs.
 struct Trace {
     hits: u32,
     components: i32,
     values: array<vec4f, 4096>,
 }
 
-@group(0) @binding(3) var<storage, read_write> trace: Trace;
 
 var<private> hs_probed: vec4f;
 var<private> hs_probed_size: i32;

@@ -7,8 +7,8 @@ use naga::{
 };
 
 use crate::compile::glue::Linked;
-use crate::compile::interface::channel_binding;
 use crate::compile::ir::{self, Builder};
+use crate::plan::Binding;
 use crate::project::Pass;
 
 enum Replacement {
@@ -117,7 +117,7 @@ fn replace(
                 _ => None,
             };
             let needs_derivatives = pass.channels.iter().enumerate().any(|(index, channel)| {
-                binding.is_none_or(|binding| binding == channel_binding(index) + 1)
+                binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
                     && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
             });
             let name = match type_of(image) {

@@ -146,3 +146,57 @@ fn exits(block: &Block) -> usize {
     };
     block.iter().map(count).sum()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What a round of each loop costs, inner ones first, where it is guarded. None if the code needs no guard.
+    fn costs(functions: &str, body: &str, driver_cuts_loops: bool) -> Option<Vec<Option<u64>>> {
+        let text = format!("@group(0) @binding(0) var<uniform> unknown: i32; {functions} fn main() {{ {body} }}");
+        let module = naga::front::wgsl::parse_str(&text).unwrap();
+        let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main")).unwrap();
+        let plan =
+            Plan::of(&module, &ir::reachable(&module, main), &Options { driver_cuts_loops, ..Options::for_tests() })?;
+        Some(plan.costs.into_iter().flat_map(|(_, costs)| costs).collect())
+    }
+
+    #[test]
+    fn loops_of_a_known_short_length_need_no_guard() {
+        for (functions, body) in [
+            ("", "for (var i = 0; i < 100; i++) { for (var j = 9; j >= 0; j -= 2) {} }"),
+            ("", "for (var x = 0.0; x < 1.0; x += 0.01) { if unknown > 0 { break; } }"),
+            ("fn f(n: i32) { for (var i = 0; i < n; i++) {} }", "f(8); f(64);"),
+        ] {
+            assert_eq!(costs(functions, body, true), None, "{body}");
+        }
+    }
+
+    #[test]
+    fn any_other_loop_is_guarded() {
+        for (functions, body) in [
+            ("", "loop {}"),
+            ("", "for (var i = 0; i < unknown; i++) {}"),
+            ("", "for (var i = 0; i < 9; i++) { i -= unknown; }"),
+            ("", "for (var i = 0; i != 9; i += 2) {}"),
+            ("", "for (var x = 1e8; x < 2e8; x += 1.0) {}"),
+            ("fn f(n: i32) { for (var i = 0; i < n; i++) {} }", "f(8); f(unknown);"),
+        ] {
+            assert_eq!(costs(functions, body, false), Some(vec![Some(1)]), "{body}");
+        }
+    }
+
+    #[test]
+    fn a_guarded_loop_pays_for_the_short_ones_in_it() {
+        assert_eq!(
+            costs("", "while unknown > 0 { for (var i = 0; i < 10; i++) {} }", false),
+            Some(vec![None, Some(12)])
+        );
+    }
+
+    #[test]
+    fn branches_add_up_only_where_the_driver_counts_them_together() {
+        let body = "if unknown > 0 { for (var i = 0; i < 20000; i++) {} } else { for (var i = 0; i < 20000; i++) {} }";
+        assert_eq!([false, true].map(|adds| costs("", body, adds).is_some()), [false, true]);
+    }
+}

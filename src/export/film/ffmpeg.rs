@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
@@ -52,12 +52,9 @@ impl Ffmpeg {
         on_interrupt: impl FnOnce(&Mutex<Child>) + Send + 'static,
     ) -> Result<Self> {
         let file = file_argument(file);
-        let mut command = Command::new("ffmpeg");
-        command.args(["-nostdin", "-v", "error", "-y"]).args(options).arg(&file);
+        let mut command = crate::media::ffmpeg::command();
+        command.args(["-loglevel", "error", "-y"]).args(options).arg(&file);
         command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
-        // A terminal sends Ctrl+C to the whole group, and whether the film is then finished is for us to say.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let spawn = || {
             let child = Arc::new(Mutex::new(command.spawn()?));
             Ok((Arc::clone(&child), move || on_interrupt(&child)))

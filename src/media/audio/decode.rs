@@ -9,10 +9,10 @@ use symphonia::core::io::ReadOnlySource;
 use super::decoder::{Decoder, Fault, Sound};
 use super::recording::Recording;
 use crate::diagnostic::{Error, Result};
+use crate::disk::extension;
 use crate::media::ffmpeg::{self, CONTAINERS, Piped};
 use crate::media::packets::Packets;
 use crate::media::{CUT_SHORT, open_plain_file, truncation};
-use crate::project::extension;
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 const UNKNOWN_FORMAT: &str = "it is not MP3, WAV, FLAC, Ogg Vorbis or stereo AAC sound, or it is damaged";

@@ -1,16 +1,26 @@
 //! Sound that a channel reads: files, generated tunes and the microphone, and the texture that shows them.
 
 mod analyser;
+#[cfg(feature = "sound")]
 mod decode;
+#[cfg(feature = "sound")]
 mod decoder;
+#[cfg(feature = "sound")]
 pub mod device;
+#[cfg(feature = "sound")]
 mod downmix;
+#[cfg(feature = "sound")]
 mod microphone;
+#[cfg(feature = "sound")]
 mod recording;
 
+use std::path::Path;
+
 pub use self::analyser::{Analyser, TEXTURE_SIZE};
-pub use self::decode::decode;
+#[cfg(feature = "sound")]
 pub use self::microphone::Microphone;
+use super::Stream;
+use crate::diagnostic::Result;
 
 /// Samples a second, in all sound that comes in or goes out.
 pub const SAMPLE_RATE: u32 = 44_100;
@@ -30,6 +40,20 @@ pub trait Track: Send + Sync {
     fn looped(&self, index: i64) -> Stereo {
         u64::try_from(index).map_or([0.0; 2], |index| self.sample(index % self.length()))
     }
+}
+
+pub fn open(path: &Path) -> Result<Stream> {
+    #[cfg(feature = "sound")]
+    return Ok(Stream::Music(std::sync::Arc::new(decode::decode(path)?)));
+    #[cfg(not(feature = "sound"))]
+    Err(super::lacks_feature("sound", &path.display().to_string()))
+}
+
+pub fn open_microphone() -> Result<Stream> {
+    #[cfg(feature = "sound")]
+    return Ok(Stream::Microphone(std::sync::Arc::new(Microphone::open()?)));
+    #[cfg(not(feature = "sound"))]
+    Err(super::lacks_feature("sound", "the microphone"))
 }
 
 /// The sample nearest to a time.

@@ -14,9 +14,9 @@ use image::metadata::Orientation;
 use super::bitmap::{Bitmap, reserve};
 use super::{CUT_SHORT, ColorSpace, PixelFormat, Sample, Shape, Texels, Texture, WEB_PAGE, volume};
 use crate::diagnostic::{Error, Result};
+use crate::disk::extension;
+use crate::disk::read;
 use crate::limits;
-use crate::project::extension;
-use crate::project::files::read;
 
 /// A file's pixels, and what it says about them.
 struct Stored {

@@ -2,7 +2,7 @@
 
 use super::{Scalar, Value};
 use crate::diagnostic::nearest;
-use crate::project::lexer::Token;
+use crate::syntax::lexer::Token;
 
 /// What may stand around the range of an `#iUniform`.
 const BRACKETS: [(&str, &str); 2] = [("{", "}"), ("[", "]")];

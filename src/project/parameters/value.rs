@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::project::Language;
-use crate::project::lexer::{Kind, Token};
-use crate::project::source::Place;
+use crate::syntax::Language;
+use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::source::Place;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {

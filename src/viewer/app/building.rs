@@ -3,10 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::App;
-use crate::Scene;
 use crate::diagnostic::Result;
 use crate::viewer::faults::Stage;
-use crate::viewer::loader::Built;
+use crate::viewer::loader::{Built, Order};
 
 /// A wait shorter than this is not worth a word.
 const NOTICEABLE: Duration = Duration::from_millis(700);
@@ -15,10 +14,6 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Scenes {
-    /// The last good build, with the values of its parameters compiled in.
-    pub built: Option<Scene>,
-    /// Whether the player has its live version. None while it has neither.
-    pub shows_live: Option<bool>,
     /// When a parameter that has moved will count as at rest.
     pub rests_at: Option<Instant>,
     pub building_since: Option<Instant>,
@@ -37,9 +32,18 @@ impl App {
         self.build();
     }
 
+    /// The scene to build. A hidden studio asks for the plain one, so it costs nothing.
+    pub(super) fn order(&self) -> Order {
+        Order {
+            settings: self.player.tuning.settings(),
+            inspection: self.studio.inspection(),
+            live_parameters: self.studio.is_shown,
+        }
+    }
+
     pub(super) fn build(&mut self) {
         self.scenes.building_since = Some(Instant::now());
-        self.loader.build(&self.gpu, self.studio.order(), self.scenes.built.as_ref());
+        self.loader.build(&self.gpu, self.order(), self.player.scene.as_ref());
     }
 
     pub(super) fn on_built(&mut self, outcome: Result<Built>) {
@@ -54,14 +58,13 @@ impl App {
             }
         };
         self.timings.iter_mut().for_each(|timings| timings.end_reload(&scene));
-        self.faults.warn_of(scene.project());
+        self.faults.warn_of(&scene);
         self.faults.clear(Stage::Building, &self.loader.shader);
         self.faults.clear(Stage::Sounding, &self.loader.shader);
-        self.studio.tuning.adopt(scene.project());
         self.studio.trouble = trouble;
         self.painter.abandon();
-        (self.scenes.built, self.scenes.shows_live) = (Some(scene), None);
-        self.follow_parameters(Instant::now());
+        self.player.set_scene(scene.clone());
+        self.playback.set_scene(&scene, &self.player.parameters);
         if std::mem::take(&mut self.scenes.is_switching) {
             self.player.restart();
         }
@@ -71,7 +74,7 @@ impl App {
     pub(super) fn drop_scenes(&mut self) {
         self.loader.cancel();
         self.player.drop_scene();
-        (self.scenes.built, self.scenes.building_since) = (None, None);
+        self.scenes.building_since = None;
     }
 
     /// Since when the painter has been held up. The software driver compiles in a shader's first draw.

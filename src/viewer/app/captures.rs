@@ -9,14 +9,14 @@ use super::App;
 use crate::diagnostic::{Error, Result};
 use crate::terminal;
 use crate::viewer::Event;
-use crate::viewer::painter::{Recorder, Recording, Screenshot, surviving};
+use crate::viewer::painter::{Recorder, Recording, Screenshot, ScreenshotSize, surviving};
 
 #[derive(Default)]
 pub struct Captures {
-    /// The screenshots that wait for a frame to start: for each, whether it is a large one.
-    pub wanted: Vec<bool>,
+    /// The screenshots that wait for a frame to start.
+    pub wanted: Vec<ScreenshotSize>,
     /// Those that are of the frame in flight.
-    pub due: Vec<bool>,
+    pub due: Vec<ScreenshotSize>,
     /// The canvas of the recording in progress.
     pub recording: Option<[u32; 2]>,
     /// A recording that starts with the next frame.
@@ -52,12 +52,12 @@ impl App {
     /// Settles the captures that waited for the frame in flight, which has ended or is given up.
     pub(super) fn capture_shown(&mut self) {
         self.captures.ending = None;
-        for is_large in std::mem::take(&mut self.captures.due) {
+        for size in std::mem::take(&mut self.captures.due) {
             let parameters =
-                self.shown.iter().flat_map(|shown| self.studio.tuning.pairs(shown.scene.project())).collect();
-            let screenshot = Screenshot { is_large, parameters };
+                self.shown.iter().flat_map(|shown| self.player.tuning.pairs(shown.scene.project())).collect();
+            let screenshot = Screenshot { size, parameters };
             let shown = self.shown.as_ref().ok_or_else(|| Error::new("there is no picture to save yet"));
-            match shown.and_then(|shown| screenshot.prepare(shown, &self.options.shots)) {
+            match shown.and_then(|shown| screenshot.prepare(shown, &self.loader.folder.reach(&self.options.shots))) {
                 Ok(write) => self.write_capture(write, Event::Saved),
                 Err(refusal) => {
                     terminal::notice(&refusal);
@@ -93,7 +93,7 @@ impl App {
     /// The recorder for a frame that is played, which starts if this is its first.
     pub(super) fn lend_recorder(&mut self) -> Weak<Mutex<Recorder>> {
         if let Some(recording) = self.captures.starting.take() {
-            let (recorder, write) = Recorder::start(recording, &self.options.shots);
+            let (recorder, write) = Recorder::start(recording, &self.loader.folder.reach(&self.options.shots));
             let recorder = Arc::downgrade(self.captures.recorder.insert(Arc::new(Mutex::new(recorder))));
             self.write_capture(write, |outcome| Event::Recorded { recorder, outcome });
         }

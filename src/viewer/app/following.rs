@@ -1,4 +1,4 @@
-//! Brings the scene, the dials, the sound and the studio's readings into line with what the user has chosen.
+//! Brings the scene, the sound and the studio's readings into line with what the user has chosen.
 
 use std::time::{Duration, Instant};
 
@@ -34,27 +34,21 @@ impl App {
     }
 
     /// Returns when the parameters will have come to rest.
-    pub(super) fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
-        let scene = self.scenes.built.as_ref()?;
-        let (dials, changes) = (self.studio.dials(scene), self.studio.tuning.changes_since(scene));
-        let wants_live = changes.contains(&true);
-        let is_other_scene = self.scenes.shows_live.replace(wants_live) != Some(wants_live);
-        if is_other_scene {
-            self.player.set_scene(scene.live_version().filter(|_| wants_live).unwrap_or_else(|| scene.clone()));
-        }
-        let has_moved = self.player.set_dials(dials);
+    fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
+        self.player.set_viewing(self.studio.viewing);
+        let has_moved = self.player.follow_tuning();
+        let scene = self.player.scene.as_ref()?;
         if has_moved {
             self.scenes.rests_at = Some(now + REST);
-        }
-        if has_moved || is_other_scene {
-            self.player.tuned_scene().iter().for_each(|scene| self.playback.set_scene(scene));
+            self.playback.set_scene(scene, &self.player.parameters);
         }
         self.scenes.rests_at.take_if(|at| *at <= now);
 
-        let (order, ordered) = (self.studio.order(), &self.loader.order);
+        let (order, ordered) = (self.order(), &self.loader.order);
         let is_other_kind =
             (&order.inspection, order.live_parameters) != (&ordered.inspection, ordered.live_parameters);
-        let needs_compile = changes.contains(&false) || wants_live && self.scenes.rests_at.is_none();
+        let needs_compile = self.player.tuning.outdates(scene)
+            || !self.player.parameters.0.is_empty() && self.scenes.rests_at.is_none();
         // A slider that compiles waits for each build, or a long drag would show nothing until it ends.
         let is_free = self.scenes.building_since.is_none();
         if is_other_kind || needs_compile && is_free && order.settings != ordered.settings {

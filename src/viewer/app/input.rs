@@ -7,9 +7,10 @@ use winit::window::Fullscreen;
 
 use super::App;
 use crate::diagnostic::Result;
-use crate::project::gallery_name;
+use crate::formats::gallery_name;
 use crate::viewer::keys::{self, Action};
 use crate::viewer::mouse::Fit;
+use crate::viewer::painter::ScreenshotSize;
 use crate::viewer::screen::window_level;
 
 impl App {
@@ -102,9 +103,9 @@ impl App {
         let window = &self.screen.window;
         window.request_redraw();
         match action {
-            Action::Screenshot => self.captures.wanted.push(false),
+            Action::Screenshot => self.captures.wanted.push(ScreenshotSize::AsShown),
             Action::LargeScreenshot => {
-                self.captures.wanted.push(true);
+                self.captures.wanted.push(ScreenshotSize::Large);
                 self.overlay.notify("drawing a large screenshot...");
             }
             Action::Record => self.toggle_recording(),
@@ -161,7 +162,8 @@ impl App {
             self.options.load.textures.clear();
         }
         (self.scenes.is_switching, self.player.loop_range) = (true, None);
-        self.studio.switch_shader(&self.loader.shader, &shader);
+        self.studio.forget_shader();
+        self.player.tuning.switch_shader(&self.loader.shader, &shader);
         let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
         self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
         self.reload();

@@ -147,7 +147,7 @@ mod tests {
         app.screen.gpu.device.destroy();
         driver.until(|app| app.faults.error().is_some_and(|error| error.to_string().contains("reset again")));
         std::fs::write(&shader, format!("{SHADER}\n")).unwrap();
-        driver.until_frames_are_shown().captures.wanted.push(false);
+        driver.until_frames_are_shown().captures.wanted.push(crate::viewer::painter::ScreenshotSize::AsShown);
 
         driver.1.app.take().unwrap().close().unwrap();
         let shot = std::fs::read_dir(folder.path().join("shots")).unwrap().next().unwrap().unwrap().path();

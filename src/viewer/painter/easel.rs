@@ -9,7 +9,7 @@ use super::recorder::Recorder;
 use super::resolution::Governor;
 use super::{Kind, Painted, Query, Readings, Request};
 use crate::diagnostic::{Error, Result};
-use crate::render::Progress;
+use crate::render::{Progress, Viewing};
 use crate::{Frame, Gpu, Picture, Pixels, Renderer, Scene};
 
 /// The longest that the window's own drawing waits behind a slow shader's.
@@ -35,6 +35,7 @@ pub struct Shown {
     pub picture: wgpu::Texture,
     pub scene: Scene,
     pub frame: Frame,
+    pub viewing: Viewing,
     pub scale: f64,
 }
 
@@ -50,7 +51,7 @@ impl Easel {
         abandon: &AtomicBool,
         recorder: &Weak<Mutex<Recorder>>,
     ) -> Result<Option<Painted>> {
-        let Request { scene, frame, mut dials, size, sharp, kind, .. } = request;
+        let Request { scene, frame, mut viewing, size, sharp, kind, .. } = request;
         self.scene = scene.or(self.scene.take());
         let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
         // A simulation would lose its state to a change of size.
@@ -65,15 +66,15 @@ impl Easel {
         self.scene = None;
         let scale = f64::from(drawn[0]) / f64::from(size[0]);
         let frame = if drawn == size { frame } else { shrunk(frame, scale as f32) };
-        dials.viewing.pinned = dials.viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
-        renderer.set_slice(SLICE);
-        renderer.set_dials(dials);
+        viewing.pinned = viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
+        renderer.executor.set_slice(SLICE);
+        renderer.executor.viewing = viewing;
         match kind {
             Kind::Next => {}
-            Kind::Again => renderer.take_back_frame(),
+            Kind::Again => renderer.executor.take_back_frame(),
             Kind::Replay { lead_up, .. } => draw_lead_up(renderer, &frame, lead_up, &self.pulse)?,
         }
-        renderer.take_pass_times();
+        renderer.executor.take_step_times();
 
         let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
@@ -94,7 +95,7 @@ impl Easel {
         if self.pulse.is_dismissed() {
             return Ok(None);
         }
-        let (cost, pass_times) = (renderer.frame_cost(), renderer.take_pass_times());
+        let (cost, pass_times) = (renderer.executor.frame_cost(), renderer.executor.take_step_times());
         cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
         if matches!(kind, Kind::Replay { is_last: false, .. }) {
             return Ok(Some(Painted { shown: None, scale, cost, pass_times }));
@@ -103,7 +104,8 @@ impl Easel {
             recorder.lock().unwrap_or_else(PoisonError::into_inner).take(renderer, &frame)?;
         }
         let picture = copy(renderer, &self.screen, self.shown.as_ref().map(|shown| &shown.picture))?;
-        self.shown = Some(Shown { gpu: self.screen.clone(), picture, scene: renderer.scene().clone(), frame, scale });
+        self.shown =
+            Some(Shown { gpu: self.screen.clone(), picture, scene: renderer.scene().clone(), frame, viewing, scale });
         Ok(Some(Painted { shown: self.shown.clone(), scale, cost, pass_times }))
     }
 
@@ -131,7 +133,7 @@ fn shrunk(frame: Frame, scale: f32) -> Frame {
 
 /// Copies the canvas to `gpu`: into `spare` if that has the right size, and into a new texture otherwise.
 fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
-    let canvas = renderer.canvas().clone();
+    let canvas = renderer.executor.canvas().clone();
     let create = || {
         gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("shown"),
@@ -147,7 +149,7 @@ fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -> Re
     let picture =
         spare.filter(|spare| spare.size() == canvas.size()).cloned().map_or_else(|| gpu.catching(create), Ok)?;
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
-    if renderer.scene().gpu.device == gpu.device {
+    if renderer.scene().gpu().device == gpu.device {
         encoder.copy_texture_to_texture(canvas.as_image_copy(), picture.as_image_copy(), canvas.size());
     } else {
         let Picture { size: [width, _], pixels: Pixels::Bytes(bytes) } = renderer.picture()? else {

@@ -19,17 +19,17 @@ pub use self::easel::Shown;
 use self::pulse::Pulse;
 pub use self::readings::{Query, Readings};
 pub use self::recorder::{Recorder, Recording, RecordingFormat};
-pub use self::screenshot::Screenshot;
+pub use self::screenshot::{Screenshot, ScreenshotSize};
 use super::{Event, Mailbox};
 use crate::diagnostic::{Error, Result};
-use crate::render::Dials;
+use crate::render::Viewing;
 use crate::{Frame, Gpu, Scene};
 
 pub struct Request {
     /// The scene to change to first.
     pub scene: Option<Scene>,
     pub frame: Frame,
-    pub dials: Dials,
+    pub viewing: Viewing,
     pub size: [u32; 2],
     /// Draws at full size, however long it takes.
     pub sharp: bool,

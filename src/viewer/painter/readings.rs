@@ -1,7 +1,7 @@
 //! What the studio reads off the last frame.
 
-use crate::compile::interface::Trace;
 use crate::diagnostic::Result;
+use crate::plan::uniforms::Trace;
 use crate::render::Region;
 use crate::{Picture, Pixels, Renderer};
 
@@ -37,7 +37,7 @@ impl Readings {
                 (pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?);
         }
         if query.wants_trace {
-            readings.trace = renderer.trace()?;
+            readings.trace = renderer.executor.trace()?;
         }
         if query.wants_thumbnails {
             let pictures = renderer.thumbnails(inspected.subjects.iter().map(|subject| &subject.input))?;

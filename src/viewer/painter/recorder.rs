@@ -10,8 +10,9 @@ use crate::diagnostic::Result;
 use crate::export::DEFAULT_QUALITY;
 use crate::export::film::{Container, FilmFormat, FilmSettings, LiveFilm};
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::render::{Readback, ReadbackPool, Soundtrack};
-use crate::{Frame, Renderer, Scene};
+use crate::prepare::Soundtrack;
+use crate::render::{Readback, ReadbackPool};
+use crate::{Frame, ParameterValues, Renderer, Scene};
 
 /// Frames that may wait for the encoder.
 const QUEUE: usize = 2;
@@ -44,6 +45,7 @@ pub struct Recorder {
 struct Take {
     readback: Readback,
     scene: Scene,
+    parameters: ParameterValues,
     /// What the frame covers of the shader's time.
     seconds: [f64; 2],
 }
@@ -76,9 +78,14 @@ impl Recorder {
     /// A fault of the film is told by its own thread.
     pub fn take(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<()> {
         if renderer.size() == self.size {
-            let readback = renderer.read(&renderer.canvas().clone(), &self.pool)?;
+            let readback = renderer.executor.read(&renderer.executor.canvas().clone(), &self.pool)?;
             let seconds = [frame.time, frame.time + f64::from(frame.delta)];
-            let _ = self.takes.send(Take { readback, scene: renderer.scene().clone(), seconds });
+            let _ = self.takes.send(Take {
+                readback,
+                scene: renderer.scene().clone(),
+                parameters: frame.parameters.clone(),
+                seconds,
+            });
         }
         Ok(())
     }
@@ -93,10 +100,12 @@ fn write(names: &Names, settings: FilmSettings, takes: Receiver<Take>) -> Result
 
 fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>) -> Result<()> {
     let mut listener = Listener::default();
-    for (frame, Take { readback, scene, seconds }) in (0..).zip(takes) {
+    for (frame, Take { readback, scene, parameters, seconds }) in (0..).zip(takes) {
         let picture = readback.into_picture()?;
         let is_heard = settings.format != FilmFormat::Gif && scene.has_sound();
-        let sound = is_heard.then(|| listener.hear(scene, seconds, settings.samples_of(frame).len())).transpose()?;
+        let sound = is_heard
+            .then(|| listener.hear(scene, parameters, seconds, settings.samples_of(frame).len()))
+            .transpose()?;
         film.push(picture, sound.as_deref())?;
     }
     Ok(())
@@ -106,16 +115,22 @@ fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>)
 #[derive(Default)]
 struct Listener {
     scene: Option<Scene>,
+    parameters: ParameterValues,
     block: Option<(u64, Vec<Stereo>)>,
 }
 
 impl Listener {
     /// `count` samples that span these seconds of the scene's time.
-    fn hear(&mut self, scene: Scene, [start, end]: [f64; 2], count: usize) -> Result<Vec<Stereo>> {
-        let is_same =
-            |old: &Scene| Arc::ptr_eq(&old.project, &scene.project) && old.dials.parameters == scene.dials.parameters;
-        if !self.scene.as_ref().is_some_and(is_same) {
-            (self.scene, self.block) = (Some(scene.clone()), None);
+    fn hear(
+        &mut self,
+        scene: Scene,
+        parameters: ParameterValues,
+        [start, end]: [f64; 2],
+        count: usize,
+    ) -> Result<Vec<Stereo>> {
+        let is_same = |old: &Scene| Arc::ptr_eq(&old.project, &scene.project);
+        if !self.scene.as_ref().is_some_and(is_same) || self.parameters != parameters {
+            *self = Self { scene: Some(scene.clone()), parameters: parameters.clone(), block: None };
         }
         let [first, after] = [start, end].map(|time| (time * f64::from(SAMPLE_RATE)).round() as u64);
         let sample = |step: u64| {
@@ -123,9 +138,10 @@ impl Listener {
             let number = index / Soundtrack::BLOCK;
             let (_, samples) = match &mut self.block {
                 Some(block) if block.0 == number => block,
-                stale => {
-                    stale.insert((number, scene.sound(number * Soundtrack::BLOCK..(number + 1) * Soundtrack::BLOCK)?))
-                }
+                stale => stale.insert((
+                    number,
+                    scene.sound(&parameters, number * Soundtrack::BLOCK..(number + 1) * Soundtrack::BLOCK)?,
+                )),
             };
             Ok(samples[(index % Soundtrack::BLOCK) as usize])
         };

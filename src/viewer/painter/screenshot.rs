@@ -5,16 +5,24 @@ use std::path::{Path, PathBuf};
 use super::easel::Shown;
 use super::names::Names;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::camera::Camera;
+use crate::export::exposure::Exposure;
 use crate::export::image::Encoding;
 use crate::export::still::Still;
 use crate::export::{Moment, write_png};
-use crate::render::{Camera, Exposure, ReadbackPool};
+use crate::render::ReadbackPool;
 
 const LARGE_SCALE: u32 = 4;
 const LARGE_SAMPLES: u32 = 4;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ScreenshotSize {
+    AsShown,
+    Large,
+}
+
 pub struct Screenshot {
-    pub is_large: bool,
+    pub size: ScreenshotSize,
     /// Names and values, for the PNG to carry.
     pub parameters: Vec<(String, String)>,
 }
@@ -31,7 +39,7 @@ impl Screenshot {
             size: [shown.picture.width(), shown.picture.height()],
             parameters: self.parameters,
         };
-        if self.is_large {
+        if self.size == ScreenshotSize::Large {
             return draw_large(shown, moment, folder);
         }
         let gpu = shown.gpu.clone();
@@ -48,8 +56,8 @@ impl Screenshot {
     }
 }
 
-fn draw_large(Shown { scene, .. }: &Shown, moment: Moment, folder: &Path) -> Result<Work> {
-    if let Some(pass) = scene.state_holder() {
+fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Path) -> Result<Work> {
+    if let Some(pass) = scene.plan().state_holder() {
         let message =
             format!("cannot take a large screenshot: \"{}\" keeps its last frame, which has this size", pass.name);
         return Err(Diagnostic::error(message)
@@ -58,12 +66,13 @@ fn draw_large(Shown { scene, .. }: &Shown, moment: Moment, folder: &Path) -> Res
     }
     let size = moment.size.map(|side| side * LARGE_SCALE);
     // Samples would make its buffers larger yet.
-    let samples = if scene.has_buffers() { 1 } else { LARGE_SAMPLES };
+    let samples = if scene.plan().has_buffers() { 1 } else { LARGE_SAMPLES };
     let (moment, exposure) = (moment.resized(size), Exposure { samples, ..Exposure::default() });
-    let scene = scene.clone();
+    let (scene, viewing) = (scene.clone(), *viewing);
     let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
     Ok(Box::new(move || {
         let (mut camera, mut output) = (Camera::new(scene, size, exposure)?, names.create()?);
+        camera.viewing = viewing;
         let still =
             Still { moment: &moment, play: &|_| moment.frame.clone(), encoding: Encoding::default(), tile: None };
         still.write(&mut camera, &mut output, &|_| ())?;

@@ -5,7 +5,8 @@ use egui::{Color32, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, Stroke
 use super::Studio;
 use super::widgets::{self, faint, number, row, segments};
 use crate::Scene;
-use crate::project::inspect::{NEVER, View};
+use crate::inspect::NEVER;
+use crate::project::inspection::View;
 use crate::viewer::painter::Readings;
 use crate::viewer::theme::{ACCENT, ERROR, TEXT, WELL};
 

@@ -1,4 +1,4 @@
-//! The tools beside the picture. The panels only change the state here; the window then brings the scene, the dials
+//! The tools beside the picture. The panels only change the state here; the window then brings the scene, the frames
 //! and the readings into line with it.
 
 mod inspector;
@@ -7,24 +7,21 @@ mod passes;
 mod source;
 mod timeline;
 mod timing;
-mod tuning;
 mod widgets;
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
 
 use egui::{Panel, Rect, ScrollArea, Ui};
 
 use self::timeline::Timeline;
 use self::timing::Timing;
-use self::tuning::Tuning;
-use super::loader::Order;
 use super::painter::{Painted, Query, Readings};
 use super::player::Player;
+use super::tuning::Tuning;
 use super::{Options, theme};
 use crate::diagnostic::{Error, Result};
-use crate::project::inspect::{Inspection, View};
-use crate::render::{Dials, Viewing};
+use crate::project::inspection::{Inspection, View};
+use crate::render::Viewing;
 use crate::{Pixels, Scene};
 
 const WIDTH: f32 = 272.0;
@@ -50,7 +47,6 @@ const TABS: [(Tab, &str); 5] = [
 
 pub struct Studio {
     pub is_shown: bool,
-    pub tuning: Tuning,
     pub viewing: Viewing,
     /// The canvas's pixel that the cursor is on, or was on last.
     pub hovered: Option<[u32; 2]>,
@@ -58,7 +54,6 @@ pub struct Studio {
     pub trouble: Option<Error>,
     /// For the window to say.
     pub notice: Option<Result<String>>,
-    other_tunings: HashMap<PathBuf, Tuning>,
     tab: Tab,
     inspection: Inspection,
     readings: Readings,
@@ -74,12 +69,10 @@ impl Studio {
         let is_probing = matches!(options.inspection.view, View::Probe(_));
         Self {
             is_shown: options.studio || is_probing,
-            tuning: Tuning::new(options.load.settings.clone()),
             viewing: options.viewing,
             hovered: None,
             trouble: None,
             notice: None,
-            other_tunings: HashMap::new(),
             tab: if is_probing { Tab::Pixel } else { Tab::Parameters },
             inspection: options.inspection.clone(),
             readings: Readings::default(),
@@ -90,12 +83,11 @@ impl Studio {
         }
     }
 
-    /// A shader's values wait for it to come back.
-    pub fn switch_shader(&mut self, from: &Path, to: &Path) {
-        self.other_tunings.insert(from.to_owned(), std::mem::take(&mut self.tuning));
-        self.tuning = self.other_tunings.remove(to).unwrap_or_default();
-        (self.inspection, self.viewing) = (Inspection::default(), Viewing::default());
-        (self.source, self.trouble) = (None, None);
+    pub fn forget_shader(&mut self) {
+        self.inspection = Inspection::default();
+        self.viewing = Viewing::default();
+        self.source = None;
+        self.trouble = None;
         self.thumbnails.clear();
     }
 
@@ -114,15 +106,9 @@ impl Studio {
         self.inspection != Inspection::default() || self.viewing.exposure != 0.0 || self.viewing.channel.is_some()
     }
 
-    /// The scene to build. A hidden studio asks for the plain one, so it costs nothing.
-    pub fn order(&self) -> Order {
-        let inspection = (self.is_shown || self.is_inspecting()).then(|| self.inspection.clone());
-        Order { settings: self.tuning.settings(), inspection, live_parameters: self.is_shown }
-    }
-
-    pub fn dials(&self, scene: &Scene) -> Dials {
-        let parameters = scene.project.parameters.iter().map(|parameter| self.tuning.value(parameter).floats());
-        Dials { parameters: parameters.collect(), viewing: self.viewing }
+    /// None while the shader's own picture will do.
+    pub fn inspection(&self) -> Option<Inspection> {
+        (self.is_shown || self.is_inspecting()).then(|| self.inspection.clone())
     }
 
     /// What the open panel needs of each frame.
@@ -178,17 +164,17 @@ impl Studio {
                 widgets::fault(ui, trouble);
             }
             match &player.scene {
-                Some(scene) => self.show_tab(ui, scene),
+                Some(scene) => self.show_tab(ui, scene, &mut player.tuning),
                 None => widgets::note(ui, "There is no shader to show yet."),
             }
         });
         ui.available_rect_before_wrap()
     }
 
-    fn show_tab(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn show_tab(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         let scrolling = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
         match self.tab {
-            Tab::Parameters => self.parameters(ui, scene),
+            Tab::Parameters => self.parameters(ui, scene, tuning),
             Tab::Passes => drop(scrolling.show(ui, |ui| self.passes(ui, scene))),
             Tab::Pixel => self.inspector(ui, scene),
             Tab::Source => self.source(ui, scene),

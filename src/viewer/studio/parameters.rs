@@ -8,6 +8,7 @@ use crate::Scene;
 use crate::diagnostic::printable;
 use crate::project::parameters::{Control, Parameter, Scalar, Value};
 use crate::viewer::theme::{ACCENT, TEXT};
+use crate::viewer::tuning::Tuning;
 
 /// A range whose ends are further apart than this factor gets a logarithmic slider.
 const LOGARITHMIC_RATIO: f64 = 100.0;
@@ -15,27 +16,28 @@ const NONE_YET: &str = "This shader has no parameters. Put a range after a numbe
     #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
 
 impl Studio {
-    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene) {
+    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         if scene.project.parameters.is_empty() {
             return widgets::note(ui, NONE_YET);
         }
         let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
-        Panel::bottom("actions").resizable(false).frame(frame).show(ui, |ui| self.actions(ui, scene));
+        Panel::bottom("actions").resizable(false).frame(frame).show(ui, |ui| self.actions(ui, scene, tuning));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (parameter, &is_live) in scene.project.parameters.iter().zip(&scene.live) {
-                let mut value = self.tuning.value(parameter).clone();
+            for (index, parameter) in scene.project.parameters.iter().enumerate() {
+                let is_live = scene.is_live(index);
+                let mut value = tuning.value(parameter).clone();
                 let is_changed = ui.push_id(&parameter.name, |ui| control(ui, parameter, &mut value, is_live)).inner;
                 if let Some(value) = value.with(&value.numbers).filter(|_| is_changed) {
-                    self.tuning.set(parameter, value);
+                    tuning.set(parameter, value);
                 }
                 ui.add_space(2.0);
             }
         });
     }
 
-    fn actions(&mut self, ui: &mut Ui, scene: &Scene) {
+    fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         let project = scene.project();
-        let is_tuned = project.parameters.iter().any(|parameter| *self.tuning.value(parameter) != parameter.default);
+        let is_tuned = project.parameters.iter().any(|parameter| *tuning.value(parameter) != parameter.default);
         ui.columns_const(|[copy, reset, write]| {
             let press = |ui: &mut Ui, is_enabled, label, help| {
                 let size = [ui.available_width(), ui.spacing().interact_size.y];
@@ -45,16 +47,16 @@ impl Studio {
                     .clicked()
             };
             if press(copy, true, "Copy", "Copy these values as --set options") {
-                let pairs = self.tuning.pairs(project).into_iter();
+                let pairs = tuning.pairs(project).into_iter();
                 let options = pairs.map(|(name, value)| format!("--set {name}={value}")).collect::<Vec<_>>().join(" ");
                 self.notice = Some(Ok(format!("copied {options}")));
                 copy.ctx().copy_text(options);
             }
             if press(reset, is_tuned, "Reset", "Go back to the values in the source") {
-                self.tuning.reset();
+                tuning.reset();
             }
             if press(write, is_tuned, "Write", "Write these values into the source") {
-                let written = self.tuning.write_into_source(project);
+                let written = tuning.write_into_source(project);
                 self.notice = Some(written.map(|files| format!("wrote {}", files.join(", "))));
             }
         });

@@ -6,7 +6,7 @@ use super::Studio;
 use super::widgets::{self, faint, row, segments};
 use crate::Scene;
 use crate::diagnostic::printable;
-use crate::project::inspect::{Subject, View};
+use crate::project::inspection::{Subject, View};
 use crate::viewer::theme::{ACCENT, FAINT, LINE, TEXT, WELL};
 
 const VIEWS: [(View, &str); 3] = [(View::Plain, "colour"), (View::Nan, "NaN"), (View::Cost, "cost")];

@@ -7,7 +7,7 @@ use super::Studio;
 use super::widgets::{self, faint, row};
 use crate::Scene;
 use crate::diagnostic::printable;
-use crate::project::inspect::{Line, View};
+use crate::project::inspection::{Line, View};
 use crate::viewer::theme::{self, ACCENT, FAINT, TEXT};
 
 const LINE_HEIGHT: f32 = 16.0;

@@ -51,10 +51,10 @@ impl Timing {
             ui.painter().rect_filled(bar, 1, LINE);
             ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * time / total.max(1e-9)), 1, ACCENT);
         }
-        if !scene.gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
+        if !scene.gpu().has(wgpu::Features::TIMESTAMP_QUERY) {
             widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
         }
-        widgets::note(ui, &format!("By the {} path on {}.", scene.path(), scene.gpu.name()));
+        widgets::note(ui, &format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name()));
     }
 
     fn plot(&self, ui: &mut Ui) {

@@ -7,7 +7,7 @@ use rspirv::dr::{Function, Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, GlslStd450Op, Op, StorageClass, Word};
 
 use super::{Globals, id_at, ids, rewrite, used_ids};
-use crate::compile::interface::TABLES_BINDING;
+use crate::plan::Binding;
 
 /// A shorter array is better left where a driver can fold it into unrolled loops.
 const SHORTEST: usize = 64;
@@ -134,7 +134,7 @@ fn declare_buffer(module: &mut Module, globals: &mut Globals, members: &[(Word, 
     decorate(block, None, Decoration::BufferBlock, None);
     decorate(buffer, None, Decoration::NonWritable, None);
     decorate(buffer, None, Decoration::DescriptorSet, Some(0));
-    decorate(buffer, None, Decoration::Binding, Some(TABLES_BINDING));
+    decorate(buffer, None, Decoration::Binding, Some(Binding::TABLES));
     (0..)
         .zip(members)
         .for_each(|(member, &(_, offset))| decorate(block, Some(member), Decoration::Offset, Some(offset)));

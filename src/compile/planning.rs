@@ -1,0 +1,169 @@
+//! Lays compiled passes out as a plan: names become ids, and each target gets its size and its format.
+
+use super::Interface;
+use crate::media::Shape;
+use crate::plan::{self, Filter, Plan, Resource, Sampling, Size, Stage, Step, StepKind, StillId, StreamId, Target};
+use crate::plan::{TargetFormat, TargetId, TargetKey, Wrap};
+use crate::project::{Channel, Input, Pass, Project, Role, Still};
+
+/// What a channel with nothing on it has, for when the calling program puts a texture there.
+pub const EMPTY_SAMPLING: Sampling = Sampling::plain(Filter::Linear, Wrap::Repeat);
+
+/// What a plan of the project needs to be supplied with, in the order of the plan's ids.
+#[derive(Clone, Default)]
+pub struct Media {
+    /// For each still, the first channel that reads it so. One with mipmaps is another than one without.
+    pub stills: Vec<Channel>,
+    pub streams: Vec<Channel>,
+}
+
+impl Media {
+    pub fn of(project: &Project) -> Self {
+        let mut media = Self::default();
+        for channel in project.channels() {
+            match channel.input {
+                Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } => {}
+                _ if media.find(channel).is_some() => {}
+                Input::Still(_) => media.stills.push(channel.clone()),
+                _ => media.streams.push(channel.clone()),
+            }
+        }
+        media
+    }
+
+    pub fn find(&self, wanted: &Channel) -> Option<Resource> {
+        let has_mipmaps = |channel: &Channel| channel.sampling.mipmap.is_some();
+        let still =
+            self.stills.iter().position(|one| one.input == wanted.input && has_mipmaps(one) == has_mipmaps(wanted));
+        let stream = self.streams.iter().position(|one| one.input == wanted.input);
+        still.map(|index| Resource::Still(StillId(index))).or(stream.map(|index| Resource::Stream(StreamId(index))))
+    }
+}
+
+/// `interfaces` has one for each pass, and `live` one for each parameter or none at all.
+pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &[bool], loop_budget: u32) -> Plan {
+    let mut plan = Plan { loop_budget, is_timed: project.inspected.is_some(), ..Plan::default() };
+    let passes = project.passes.iter().zip(interfaces);
+    // Those that are drawn come first, so that their passes decide their sizes.
+    let drawn: Vec<_> = passes.clone().map(|(pass, interface)| add_drawn(&mut plan, pass, interface)).collect();
+    for ((pass, interface), target) in passes.zip(drawn) {
+        let channels = pass.channels.iter().map(|channel| connect(&mut plan, media, pass, channel.as_ref())).collect();
+        let locate = |place: &Option<_>| place.map(|place| project.sources.locate(place));
+        plan.steps.push(Step {
+            name: pass.name.clone(),
+            kind: match pass.role {
+                Role::Image => StepKind::Image,
+                Role::Buffer | Role::Cube => StepKind::Buffer,
+                Role::Sound => StepKind::Sound,
+            },
+            target,
+            stage: interface.stage,
+            channels,
+            bindings: interface.bindings.clone(),
+            traits: interface.traits,
+            guarded_loops: interface.guarded_loops.iter().map(locate).collect(),
+        });
+    }
+    for stream in &media.streams {
+        let mut readers = project.channels().filter(|channel| channel.input == stream.input);
+        plan.streams.push(plan::Stream {
+            flip: matches!(stream.input, Input::Video { flip: true, .. } | Input::Webcam { flip: true }),
+            mipmapped: readers.any(|channel| channel.sampling.mipmap.is_some()),
+            location: stream.location.clone(),
+        });
+    }
+    for (index, parameter) in project.parameters.iter().enumerate() {
+        let is_live = live.get(index) == Some(&true);
+        plan.parameters.push(plan::Parameter {
+            name: parameter.name.clone(),
+            value: parameter.value.floats(),
+            is_live,
+        });
+    }
+    plan
+}
+
+fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format: TargetFormat) -> TargetId {
+    plan.target(&key).unwrap_or_else(|| {
+        let size = if shape == Shape::Cube { Target::CUBE_SIZE } else { size };
+        plan.targets.push(Target { key, shape, size, format, mipmapped: false, is_storage: false });
+        TargetId(plan.targets.len() - 1)
+    })
+}
+
+fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
+    let (key, size) = match pass.role {
+        Role::Sound => (TargetKey::Sound, Size::Fixed([Target::SOUND_SIDE; 2])),
+        _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size),
+        _ => (TargetKey::Named(pass.target.clone()), pass.size),
+    };
+    let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
+    let target = add_target(plan, key, shape, size, interface.format);
+    plan.targets[target.0].is_storage |= interface.stage == Stage::Compute;
+    target
+}
+
+fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel>) -> plan::Channel {
+    let Some(channel @ Channel { input, sampling, .. }) = channel else {
+        return plan::Channel {
+            resource: Resource::Nothing,
+            sampling: EMPTY_SAMPLING,
+            tells_size: true,
+            is_replaceable: true,
+        };
+    };
+    let resource = match *input {
+        // A buffer that is read but has no pass holds zeros.
+        Input::Buffer(ref name) | Input::Cube(ref name) => {
+            let format = if input.shape() == Shape::Cube { TargetFormat::Half } else { TargetFormat::Float };
+            let target = add_target(plan, TargetKey::Named(name.clone()), input.shape(), Size::Canvas, format);
+            plan.targets[target.0].mipmapped |= sampling.mipmap.is_some();
+            Resource::Target(target)
+        }
+        Input::Keyboard { tells_releases } => Resource::Keyboard { tells_releases },
+        _ => media.find(channel).unwrap_or(Resource::Nothing),
+    };
+    let tells_size = match input {
+        Input::Still(still) => still.shape != Shape::Cube,
+        Input::Keyboard { .. } => pass.role != Role::Cube,
+        _ => true,
+    };
+    let is_replaceable =
+        matches!(input, Input::Still(Still { shape: Shape::Flat, .. }) | Input::Video { .. } | Input::Webcam { .. });
+    plan::Channel { resource, sampling: *sampling, tells_size, is_replaceable }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::compile::{Options, compile};
+    use crate::plan::Binding;
+
+    fn plan_of(text: &str) -> Plan {
+        let project = Project::from_source("a.glsl", text).unwrap();
+        let compiled: Vec<_> =
+            project.passes.iter().map(|pass| compile(pass, &project.sources, &Options::for_tests()).unwrap()).collect();
+        plan(&project, &Media::of(&project), &compiled.iter().map(|one| &one.interface).collect::<Vec<_>>(), &[], 9)
+    }
+
+    #[test]
+    fn feedback_is_a_float_buffer_and_a_step_that_shows_it() {
+        let plan = plan_of(
+            "#iChannel0 \"self\"\n#iChannel2 \"keyboard\"\nvec2 mainSound(float t) { return vec2(t); }
+            void mainImage(out vec4 O, vec2 P) { O = texture(iChannel0, P) + iMouse; }",
+        );
+        let steps: Vec<_> =
+            plan.steps.iter().map(|step| (step.kind, plan[step.target].format, plan.sides(step.target))).collect();
+        let expected = [
+            (StepKind::Sound, TargetFormat::Float, 1),
+            (StepKind::Buffer, TargetFormat::Float, 2),
+            (StepKind::Image, TargetFormat::Byte, 1),
+        ];
+        assert_eq!(steps, expected);
+        assert_eq!(plan.steps[1].bindings.iter().copied().map(Binding::number).collect::<Vec<_>>(), [0, 4, 5]);
+        assert!(
+            plan.is_animated() && plan.any(|traits| traits.follows_mouse) && !plan.any(|traits| traits.follows_time)
+        );
+        assert!(!plan.reads(|resource| matches!(resource, Resource::Keyboard { .. })));
+    }
+}

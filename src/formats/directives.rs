@@ -1,0 +1,187 @@
+//! Reads the lines of a pass that declare its channels, its other passes and its parameters.
+
+use std::path::Path;
+
+use crate::diagnostic::{Result, unknown};
+use crate::limits;
+use crate::media::stock::Kind as MediaKind;
+use crate::media::{self, ColorSpace, Shape};
+use crate::project::{Filter, Sampling, Wrap};
+use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::source::{Place, Sources};
+
+use Filter::{Linear, Nearest};
+
+pub const WRAPS: [(&str, Wrap); 3] = [("Repeat", Wrap::Repeat), ("Clamp", Wrap::Clamp), ("Mirror", Wrap::Mirror)];
+pub const MAG_FILTERS: [(&str, Filter); 2] = [("Linear", Linear), ("Nearest", Nearest)];
+pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
+    ("Linear", (Linear, None)),
+    ("Nearest", (Nearest, None)),
+    ("LinearMipMapLinear", (Linear, Some(Linear))),
+    ("LinearMipMapNearest", (Linear, Some(Nearest))),
+    ("NearestMipMapLinear", (Nearest, Some(Linear))),
+    ("NearestMipMapNearest", (Nearest, Some(Nearest))),
+];
+pub const TYPES: [(&str, Shape); 3] = [("Texture2D", Shape::Flat), ("CubeMap", Shape::Cube), ("Volume", Shape::Volume)];
+const COLOR_SPACES: [(&str, ColorSpace); 2] = [("sRGB", ColorSpace::Srgb), ("Raw", ColorSpace::Raw)];
+const SETTINGS: [&str; 6] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip", "ColorSpace"];
+
+/// A quoted value in a directive.
+#[derive(Clone, Debug)]
+pub struct Quoted {
+    pub text: String,
+    pub place: Place,
+}
+
+impl Quoted {
+    /// The text without its scheme. The VS Code extension has had several for a local file.
+    pub fn path(&self) -> &str {
+        let schemes = ["file://", "buf://", "tex://", "glsl://"];
+        schemes.iter().find_map(|scheme| self.text.strip_prefix(scheme)).unwrap_or(&self.text)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ChannelDirective {
+    pub source: Quoted,
+    pub sampling: Sampling,
+    pub shape: Option<Shape>,
+    pub flip: Option<bool>,
+    pub color_space: ColorSpace,
+    /// It stands for a `--texture`.
+    pub is_from_option: bool,
+}
+
+/// `#iPass "file"`, or `#iPass "file" into "other"` to draw over the buffer of another pass.
+#[derive(Clone, Debug)]
+pub struct PassDirective {
+    pub file: Quoted,
+    pub into: Option<Quoted>,
+}
+
+#[derive(Debug, Default)]
+pub struct Directives {
+    pub channels: [Option<ChannelDirective>; limits::CHANNELS],
+    pub passes: Vec<PassDirective>,
+    /// The `#iUniform` lines.
+    pub uniforms: Vec<Vec<Token>>,
+    pub keyboard: Option<Place>,
+    pub first_person: Option<Place>,
+}
+
+impl Directives {
+    /// `given` are the sources for channels that the lines do not declare, from channel 0 on.
+    pub fn parse(lines: &[Vec<Token>], given: Vec<Quoted>, sources: &Sources) -> Result<Self> {
+        let mut directives = Self::default();
+        // A setting may stand before the line that declares its channel.
+        let (settings, others): (Vec<_>, Vec<_>) = lines
+            .iter()
+            .partition(|line| line[0].text.starts_with("iChannel") && line.get(1).is_some_and(|one| one.is(":")));
+        for line in others {
+            match line[0].text.as_str() {
+                "iUniform" => directives.uniforms.push(line.clone()),
+                "iKeyboard" => directives.keyboard = Some(line[0].place),
+                "iFirstPersonControls" => directives.first_person = Some(line[0].place),
+                // It has decided the entry point already.
+                "StrictCompatibility" => {}
+                _ => directives.read(line, sources)?,
+            }
+        }
+        for (slot, source) in directives.channels.iter_mut().zip(given) {
+            slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
+        }
+        for line in settings {
+            directives.read(line, sources)?;
+        }
+        Ok(directives)
+    }
+
+    fn read(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
+        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        let fail = |message: String| sources.error(name.place, message);
+        let quoted = |token: &Token| match token.kind {
+            Kind::Quoted => Ok(Quoted { text: token.text[1..token.text.len() - 1].to_owned(), place: token.place }),
+            _ => Err(sources.error(token.place, format!("#{} needs its value in double quotes", name.text))),
+        };
+        if name.is("iPass") {
+            self.passes.push(match rest {
+                [file] => PassDirective { file: quoted(file)?, into: None },
+                [file, into, other] if into.is("into") => {
+                    PassDirective { file: quoted(file)?, into: Some(quoted(other)?) }
+                }
+                _ => return Err(fail("write #iPass \"file\"".into())),
+            });
+            return Ok(());
+        }
+        let index = name.text["iChannel".len()..].parse::<usize>().ok();
+        let slot = index.and_then(|index| self.channels.get_mut(index));
+        let slot =
+            slot.ok_or_else(|| fail(format!("there is no #{}; channels are iChannel0 to iChannel9", name.text)))?;
+        match (rest, slot) {
+            ([_], Some(_)) => Err(fail(format!("{} is declared twice", name.text))),
+            ([source], slot) => {
+                *slot = Some(ChannelDirective::new(quoted(source)?));
+                Ok(())
+            }
+            // The extension's first form, `buf://path`, has no quotes, so its path looks like a comment.
+            ([scheme, colon], slot) if colon.is(":") && scheme.is_word() => {
+                let rest =
+                    sources[colon.place.file].text[colon.place.end as usize..].lines().next().unwrap_or_default();
+                let text = rest.trim().trim_start_matches("//").to_owned();
+                *slot = Some(ChannelDirective::new(Quoted { text, place: scheme.place }));
+                Ok(())
+            }
+            ([a, b, setting, value], slot) if a.is(":") && b.is(":") => match slot {
+                Some(channel) => channel.set(setting, &quoted(value)?, sources),
+                None => Err(fail(format!("{0} has a setting but no source; add #{0} \"file\"", name.text))),
+            },
+            _ => Err(fail(format!("write #{0} \"file\" or #{0}::Setting \"value\"", name.text))),
+        }
+    }
+}
+
+impl ChannelDirective {
+    pub fn new(source: Quoted) -> Self {
+        Self {
+            source,
+            sampling: Sampling::plain(Linear, Wrap::Repeat),
+            shape: None,
+            flip: None,
+            color_space: ColorSpace::Srgb,
+            is_from_option: false,
+        }
+    }
+
+    /// What its source holds, if that is a file.
+    pub fn kind(&self) -> MediaKind {
+        match self.shape {
+            Some(Shape::Cube) => MediaKind::Cubemap,
+            Some(Shape::Volume) => MediaKind::Volume,
+            None if self.source.text.contains("{}") => MediaKind::Cubemap,
+            _ => media::kind_of(Path::new(&self.source.text)),
+        }
+    }
+
+    pub fn is_flat(&self) -> bool {
+        !matches!(self.kind(), MediaKind::Cubemap | MediaKind::Volume)
+    }
+
+    fn set(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {
+        fn choose<T: Copy>(setting: &Token, value: &Quoted, table: &[(&str, T)], sources: &Sources) -> Result<T> {
+            let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(&value.text));
+            let names = table.iter().map(|(name, _)| *name);
+            found.map(|row| row.1).ok_or_else(|| sources.error(value.place, unknown(&setting.text, &value.text, names)))
+        }
+        let sampling = &mut self.sampling;
+        match setting.text.as_str() {
+            "WrapMode" => sampling.wrap = choose(setting, value, &WRAPS, sources)?,
+            "MagFilter" => sampling.magnify = choose(setting, value, &MAG_FILTERS, sources)?,
+            "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,
+            "Type" => self.shape = Some(choose(setting, value, &TYPES, sources)?),
+            "Flip" => self.flip = Some(choose(setting, value, &[("true", true), ("false", false)], sources)?),
+            "ColorSpace" => self.color_space = choose(setting, value, &COLOR_SPACES, sources)?,
+            other => return Err(sources.error(setting.place, unknown("channel setting", other, SETTINGS))),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,173 @@
+//! One importer for each kind of file, and writing back to the site's form. Every importer ends in a [`Project`].
+
+pub(crate) mod bundle;
+mod dialects;
+mod directives;
+pub(crate) mod gallery;
+mod mistaken;
+pub(crate) mod parameters;
+mod plain;
+pub(crate) mod shadertoy;
+mod site_media;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+pub(crate) use self::gallery::gallery_name;
+use self::parameters::Parameters;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::project::{Pass, Project, Setting};
+use crate::syntax::file_system::Unsaved;
+use crate::syntax::files::{Dependencies, Files};
+use crate::syntax::source::Origin;
+
+/// The uniforms that the site supplies or once did. A shader may declare them again, and they are no parameters.
+const SITE_UNIFORMS: [&str; 13] = [
+    "iResolution",
+    "iTime",
+    "iTimeDelta",
+    "iFrame",
+    "iFrameRate",
+    "iMouse",
+    "iDate",
+    "iSampleRate",
+    "iChannelTime",
+    "iChannelResolution",
+    "iGlobalTime",
+    "iGlobalDelta",
+    "iGlobalFrame",
+];
+
+/// Where to look for what a shader names, and what to change in it.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// Folders that hold the user's copies of the site's media.
+    pub media_folders: Vec<PathBuf>,
+    /// Folders that `#include` searches after the including file's own.
+    pub include_folders: Vec<PathBuf>,
+    /// The id or name of the shader to take from a JSON file that holds several.
+    pub pick: Option<String>,
+    /// Values for its parameters. Of two for one name, the later counts.
+    pub settings: Vec<Setting>,
+    /// Media files for `iChannel0` or `u_tex0` and the channels after it, where the shader names none.
+    pub textures: Vec<PathBuf>,
+    /// The picture is to keep its alpha. Otherwise a shader for glslViewer or GLSL Sandbox is blended over black.
+    pub keeps_alpha: bool,
+    /// Texts to read in place of the files of these names, which need not exist.
+    pub unsaved: BTreeMap<PathBuf, String>,
+}
+
+/// What could be read of a shader, and what was wrong with it.
+pub(crate) struct Loaded {
+    /// With errors, it may lack passes or channels, and its code may not compile.
+    pub project: Project,
+    pub errors: Vec<Diagnostic>,
+    /// The files whose change could alter either.
+    pub dependencies: Dependencies,
+}
+
+/// What an importer gathers on its way through a shader's files.
+#[derive(Default)]
+struct Loading {
+    files: Files,
+    parameters: Parameters,
+    errors: Vec<Diagnostic>,
+}
+
+impl Loading {
+    fn new(options: &LoadOptions) -> Self {
+        let files = Files::on(Box::new(Unsaved::new(&options.unsaved)));
+        Self { files, parameters: Parameters::new(&options.settings), errors: Vec::new() }
+    }
+
+    /// Notes a fault, so that the rest can still be read.
+    fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
+        let note = |error: Error| self.errors.extend_from_slice(error.or_kind(ErrorKind::Shader).diagnostics());
+        outcome.map_err(note).ok()
+    }
+
+    fn finish(mut self, shader: &Path, passes: Result<Vec<Pass>>) -> Loaded {
+        let passes = self.keep(passes).unwrap_or_default();
+        // A setting may be for a parameter in the part that could not be read.
+        if self.errors.is_empty() {
+            let settings = self.parameters.check_settings();
+            self.keep(settings);
+        }
+        let Files { sources, warnings, dependencies, .. } = self.files;
+        let parameters = self.parameters.found;
+        let mut project = Project { name: short_name(shader), passes, sources, parameters, inspected: None, warnings };
+        project.warnings.extend(site_media::warnings(&project));
+        Loaded { project, errors: self.errors, dependencies }
+    }
+}
+
+impl Loaded {
+    pub fn of(shader: &Path, options: &LoadOptions) -> Self {
+        let mut loading = Loading::new(options);
+        let passes = read_passes(&mut loading, shader, options);
+        loading.finish(shader, passes)
+    }
+
+    pub fn into_result(self) -> Result<Project> {
+        Error::check(self.errors).map(|()| self.project)
+    }
+}
+
+fn read_passes(loading: &mut Loading, shader: &Path, options: &LoadOptions) -> Result<Vec<Pass>> {
+    check_name(shader)?;
+    let origin = match gallery_name(shader) {
+        Some(name) => Origin::BuiltIn(gallery::scene(name)?.entry),
+        None if shadertoy::is_document(shader) => return shadertoy::load(loading, shader, options),
+        None => Origin::Disk(shader.to_owned()),
+    };
+    let entry = loading.files.open(origin)?;
+    Ok(plain::load(loading, entry, options))
+}
+
+impl Project {
+    /// Reads a GLSL or WGSL file, Shadertoy JSON or its ZIP, or a built-in scene named as `gallery:NAME`.
+    pub fn load(shader: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
+        Loaded::of(shader.as_ref(), options).into_result()
+    }
+
+    /// Takes a shader's text. The extension of `file_name` gives the language. It can include the built-in library,
+    /// and no file.
+    pub fn from_source(file_name: &str, text: &str) -> Result<Self> {
+        let mut loading = Loading::default();
+        let entry = loading.files.sources.add(Origin::Memory(file_name.to_owned()), text.to_owned());
+        let passes = plain::load(&mut loading, entry, &LoadOptions::default());
+        loading.finish(Path::new(file_name), Ok(passes)).into_result()
+    }
+
+    /// Also returns the files whose change could alter the outcome, be it a project or an error.
+    pub(crate) fn load_watched(shader: &Path, options: &LoadOptions) -> (Result<Self>, Dependencies) {
+        let mut loaded = Loaded::of(shader, options);
+        let dependencies = std::mem::take(&mut loaded.dependencies);
+        (loaded.into_result(), dependencies)
+    }
+}
+
+/// The folder in the user's data directory that is always searched for the site's media.
+pub(crate) fn default_media_folder() -> Option<PathBuf> {
+    Some(directories::ProjectDirs::from("", "", "halfshade")?.data_dir().join("media"))
+}
+
+/// Refuses a name that is no file and was plainly meant as something else.
+pub(crate) fn check_name(shader: &Path) -> Result<()> {
+    let name = shader.to_string_lossy();
+    let (cause, hint) = if name.starts_with("http://") || name.starts_with("https://") {
+        ("halfshade never downloads", "paste the shader's code into a .glsl file, or export it as JSON".into())
+    } else if shader.extension().is_none() && !shader.exists() && gallery::scene(&name).is_ok() {
+        ("there is no such file", format!("the built-in scene is gallery:{name}"))
+    } else {
+        return Ok(());
+    };
+    Err(Error::from(Diagnostic::error(format!("cannot read {name}: {cause}")).hint(hint)).or_kind(ErrorKind::File))
+}
+
+/// A name for captures. An imported shader's entry is always `image`, so its folder says more.
+pub(crate) fn short_name(shader: &Path) -> String {
+    let stem = shader.file_stem().unwrap_or_default();
+    let folder = shader.parent().and_then(Path::file_name).filter(|_| stem == "image");
+    gallery_name(shader).map_or_else(|| folder.unwrap_or(stem).to_string_lossy().into_owned(), str::to_owned)
+}

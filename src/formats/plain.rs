@@ -1,0 +1,383 @@
+//! Builds passes from plain shader files, by following their directives.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::Loading;
+use crate::diagnostic::options;
+use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use crate::disk::{self, Stamp};
+use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
+use crate::formats::dialects::{self, Alpha, Dialect, Reader, VsCode};
+use crate::formats::directives::{ChannelDirective, Directives, PassDirective, Quoted};
+use crate::formats::{LoadOptions, mistaken, parameters, site_media};
+use crate::limits;
+use crate::media::Shape;
+use crate::media::stock::{self, Kind};
+use crate::project::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
+use crate::project::{Pass, Role, Size};
+use crate::syntax::Code;
+use crate::syntax::Language;
+use crate::syntax::lexer::{Token, generate};
+use crate::syntax::preprocess::Preprocessed;
+use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::tree::Role as NameRole;
+
+/// What `{}` stands for in a cubemap's file name, in the order +X, -X, +Y, -Y, +Z, -Z.
+const FACE_NAMES: [[&str; 6]; 4] = [
+    ["e", "w", "u", "d", "n", "s"],
+    ["east", "west", "up", "down", "north", "south"],
+    ["px", "nx", "py", "ny", "pz", "nz"],
+    ["posx", "negx", "posy", "negy", "posz", "negz"],
+];
+
+const SHOW_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
+const SHOW_BUFFER_OVER_BLACK: &str = "fn mainImage(pixel: vec2f) -> vec4f {
+    let color = saturate(textureLoad(iChannel0, vec2i(pixel), 0));
+    return vec4f(color.rgb * color.a, color.a);
+}";
+
+/// The passes that `entry` leads to, in drawing order.
+pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) -> Vec<Pass> {
+    let mut graph = Graph {
+        loading,
+        options,
+        entry,
+        found: HashMap::new(),
+        passes: Vec::new(),
+        listed: Vec::new(),
+        vscode: VsCode::No,
+        image_alpha: Alpha::Ignored,
+    };
+    let visited = graph.visit(entry);
+    graph.loading.keep(visited);
+    graph.finish_image();
+    let Graph { mut passes, listed, .. } = graph;
+    // Listed passes keep their order. The others come first, each after the passes that it reads.
+    passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
+    passes
+}
+
+struct Graph<'a> {
+    loading: &'a mut Loading,
+    options: &'a LoadOptions,
+    entry: FileId,
+    /// What reading each file's pass as a channel means; None for a sound pass.
+    found: HashMap<FileId, Option<Input>>,
+    passes: Vec<Pass>,
+    listed: Vec<FileId>,
+    /// What the entry shows of being for the VS Code extension holds for its other passes too.
+    vscode: VsCode,
+    image_alpha: Alpha,
+}
+
+/// A pass whose directives are still to be followed.
+struct Draft {
+    pass: Pass,
+    directives: Directives,
+    alpha: Alpha,
+    /// With one, the code is as far as it could be read.
+    fault: Option<Error>,
+}
+
+impl Graph<'_> {
+    fn visit(&mut self, file: FileId) -> Result<Option<Input>> {
+        if let Some(known) = self.found.get(&file) {
+            return Ok(known.clone());
+        } else if self.found.len() >= limits::PASSES {
+            return Err(Error::new(format!("this is one pass more than the limit of {}", limits::PASSES)));
+        }
+        let inherited = self.vscode;
+        let (dialect, code) = self.reader(file).recognise(inherited);
+        if file == self.entry {
+            self.vscode = dialect.vscode;
+            if dialect.is_like_glsl_viewer() && code.tested.iter().any(glsl_viewer::selects_branch) {
+                return self.visit_branches(dialect, &code.tested).map(|()| None);
+            }
+        }
+        let Draft { mut pass, directives, alpha, fault } = self.draft(file, dialect, code);
+        if file == self.entry && !self.options.keeps_alpha {
+            self.image_alpha = alpha;
+        }
+        pass.role = self.role_of(&pass);
+        self.note_fault(&pass, fault);
+        let output = match pass.role {
+            Role::Image | Role::Buffer => Some(Input::Buffer(pass.target.clone())),
+            Role::Cube => Some(Input::Cube(pass.target.clone())),
+            Role::Sound => None,
+        };
+        self.found.insert(file, output.clone());
+        self.add(pass, &directives);
+        Ok(output)
+    }
+
+    /// A pass that could not be read to its end may only seem to lack its entry point.
+    fn note_fault(&mut self, pass: &Pass, fault: Option<Error>) {
+        let sources = &self.loading.files.sources;
+        let outcome = fault.map_or_else(|| pass.require_entry_point(pass.role, sources), Err);
+        let outcome = outcome.map_err(|error| mistaken::explain(error, sources, pass.file));
+        self.loading.keep(outcome);
+    }
+
+    fn reader(&mut self, file: FileId) -> Reader<'_> {
+        let language = self.language_of(file);
+        Reader { loading: self.loading, file, language, include_folders: &self.options.include_folders }
+    }
+
+    fn language_of(&self, file: FileId) -> Language {
+        Language::of(Path::new(&self.loading.files.sources[file].origin.label()))
+    }
+
+    fn draft(&mut self, file: FileId, dialect: Dialect, read: Preprocessed) -> Draft {
+        let label = self.loading.files.sources[file].origin.label();
+        let name = Path::new(label.trim_start_matches("gallery:")).file_stem().unwrap_or_default();
+        let pass = Pass {
+            target: self.target_of(file),
+            includes: read.includes,
+            version: read.version,
+            needs_vscode_macro: dialect.needs_vscode_macro,
+            ..Pass::new(name.to_string_lossy().into_owned(), Role::Image, read.code, vec![file])
+        };
+        let mut draft = Draft { pass, directives: Directives::default(), alpha: Alpha::Ignored, fault: None };
+        let directives = self.read_directives(&mut draft, &read.directives);
+        draft.fault = Error::check(read.errors).and(directives).and_then(|()| self.adapt(&mut draft, dialect)).err();
+        draft
+    }
+
+    /// The same for all ways to one file, so that its buffer outlasts a reload.
+    fn target_of(&self, file: FileId) -> String {
+        match &self.loading.files.sources[file].origin {
+            Origin::Disk(path) => disk::identity(path).display().to_string(),
+            other => other.label(),
+        }
+    }
+
+    fn read_directives(&self, draft: &mut Draft, lines: &[Vec<Token>]) -> Result<()> {
+        let given = if draft.pass.file == self.entry { self.given_textures()? } else { Vec::new() };
+        draft.directives = Directives::parse(lines, given, &self.loading.files.sources)?;
+        Ok(())
+    }
+
+    fn adapt(&mut self, Draft { pass, directives, alpha, .. }: &mut Draft, dialect: Dialect) -> Result<()> {
+        *alpha = dialects::adapt(self.loading, pass, directives, dialect)?;
+        let Loading { files, parameters, .. } = self.loading;
+        pass.code = parameters::declare_in_code(files, parameters, &pass.code, &directives.uniforms)?;
+        Ok(())
+    }
+
+    fn given_textures(&self) -> Result<Vec<Quoted>> {
+        if let Some(extra) = self.options.textures.get(limits::CHANNELS) {
+            let cause = format!("it is one texture more than the limit of {} channels a pass", limits::CHANNELS);
+            return Err(Error::file("use", extra, cause));
+        }
+        let sources = self.options.textures.iter().map(|path| {
+            let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
+            Ok(Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) })
+        });
+        sources.collect()
+    }
+
+    /// glslViewer compiles the entry once for each pass, with a macro that selects that pass's branch.
+    fn visit_branches(&mut self, dialect: Dialect, tested: &[Token]) -> Result<()> {
+        let file = self.entry;
+        self.found.insert(file, None);
+        let mut branches: Vec<_> =
+            glsl_viewer::buffers(tested).into_iter().map(|(name, to)| (Some(name), Some(to))).collect();
+        if tested.iter().any(|name| name.is(POSTPROCESSING)) {
+            branches.extend([(None, Some(SCENE.into())), (Some(POSTPROCESSING.into()), None)]);
+        } else {
+            branches.push((None, None));
+        }
+        if branches.len() > limits::PASSES {
+            let message = format!("this file has more passes than the limit of {}", limits::PASSES);
+            return Err(Error::new(message).or_at(self.loading.files.sources.start_of(file)));
+        }
+        for (branch, buffer) in branches {
+            let code = self.reader(file).read(dialect, branch.as_deref());
+            let Draft { mut pass, directives, alpha, fault } = self.draft(file, dialect, code);
+            self.note_fault(&pass, fault);
+            // It blends the main branch alone, be that the image or `u_scene`.
+            if branch.is_none() && alpha == Alpha::OverBlack && !self.options.keeps_alpha {
+                dialects::blend_over_black(&mut pass);
+            }
+            if let Some(buffer) = buffer {
+                pass.size =
+                    glsl_viewer::buffer_size(&self.loading.files.sources[file].text, &buffer).unwrap_or(Size::Canvas);
+                (pass.role, pass.name, pass.target) = (Role::Buffer, buffer.clone(), buffer);
+            }
+            self.add(pass, &directives);
+        }
+        Ok(())
+    }
+
+    /// Adds `pass`, after the passes that its directives lead to.
+    fn add(&mut self, mut pass: Pass, directives: &Directives) {
+        let (file, errors) = (pass.file, self.loading.errors.len());
+        for listed in &directives.passes {
+            let outcome = self.add_listed(listed);
+            self.loading.keep(outcome);
+        }
+        for (slot, directive) in pass.channels.iter_mut().zip(&directives.channels) {
+            let Some(directive) = directive else { continue };
+            let location = self.loading.files.sources.locate(directive.source.place);
+            let input = self.input(file, directive).map_err(|error| error.or_at(location.clone()));
+            let Some(input) = self.loading.keep(input) else { continue };
+            let sampling = directive.sampling.as_applied_to(&input);
+            *slot = Some(Channel { input, sampling, location: Some(location) });
+        }
+        if self.loading.errors.len() == errors {
+            self.warn_of_empty_channels(&pass);
+        }
+        if pass.role == Role::Image && pass.code.defines(Role::Sound.entry_point()) {
+            self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
+        }
+        self.passes.push(pass);
+    }
+
+    fn add_listed(&mut self, listed: &PassDirective) -> Result<()> {
+        let file = self.visit_named(&listed.file)?.0;
+        self.listed.push(file);
+        if let Some(other) = &listed.into {
+            let other = self.visit_named(other)?.0;
+            let target = self.target_of(other);
+            for pass in self.passes.iter_mut().filter(|pass| pass.file == file) {
+                pass.target = target.clone();
+            }
+        }
+        Ok(())
+    }
+
+    /// A shader pasted from the site comes without its channels, and is then black for no visible reason.
+    fn warn_of_empty_channels(&mut self, pass: &Pass) {
+        for index in (0..4).filter(|&index| pass.channels[index].is_none()) {
+            let name = format!("iChannel{index}");
+            let mut uses = pass.code.global_names().filter(|(_, mention)| mention.role == NameRole::Value);
+            if let Some(used) = uses.find(|(at, _)| pass.code[*at].is(&name)).map(|(at, _)| &pass.code[at]) {
+                let warning = Diagnostic::warning(format!("nothing is on {name}, so it is black"));
+                let hint =
+                    format!("add a line such as #{name} \"picture.png\", or name the file with {}", options::TEXTURE);
+                self.loading.files.warn(warning.hint(hint), used.place);
+            }
+        }
+    }
+
+    fn finish_image(&mut self) {
+        let Some(image) = self.passes.last() else { return };
+        let input = Input::Buffer(image.target.clone());
+        if self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
+            self.separate_feedback_from_image(input);
+        } else if let (Some(image), Alpha::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
+            dialects::blend_over_black(image);
+        }
+    }
+
+    /// The image has 8 bits and no second texture. So an entry file that is read as a channel, as `input`, becomes a
+    /// buffer, which a pass of our own then shows.
+    fn separate_feedback_from_image(&mut self, input: Input) {
+        self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
+        self.listed.push(self.entry);
+        let file = self.loading.files.sources.generated();
+        let code = if self.image_alpha == Alpha::OverBlack { SHOW_BUFFER_OVER_BLACK } else { SHOW_BUFFER };
+        let code = Code::new(generate(code, Language::Wgsl, Place::start_of(file)), Language::Wgsl);
+        let mut display = Pass::new("display".into(), Role::Image, code, vec![file]);
+        display.channels[0] =
+            Some(Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None });
+        self.passes.push(display);
+    }
+
+    fn role_of(&self, pass: &Pass) -> Role {
+        let roles: &[Role] =
+            if pass.file == self.entry { &[Role::Image] } else { &[Role::Buffer, Role::Cube, Role::Sound] };
+        // A pass with no entry point at all is reported as lacking the usual one.
+        roles.iter().copied().find(|role| pass.code.defines(role.entry_point())).unwrap_or(roles[0])
+    }
+
+    fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
+        let file = self.origin(name).and_then(|origin| self.loading.files.open(origin));
+        let visited = file.and_then(|file| Ok((file, self.visit(file)?)));
+        visited.map_err(|error| error.or_at(self.loading.files.sources.locate(name.place)))
+    }
+
+    fn origin(&self, name: &Quoted) -> Result<Origin> {
+        self.loading.files.beside(name.place.file, name.path())
+    }
+
+    fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
+        let source = &directive.source;
+        let flip = directive.flip.unwrap_or(true);
+        let text = source.path();
+        let pass = match text {
+            "keyboard" => return Ok(Input::Keyboard { tells_releases: false }),
+            "microphone" => return Ok(Input::Microphone),
+            "webcam" => return Ok(Input::Webcam { flip }),
+            "self" => self.visit(reader)?,
+            _ if text.starts_with("stock:") || text.contains("://") => return self.site_input(text, directive),
+            _ if Language::is_shader(Path::new(text)) => self.visit_named(source)?.1,
+            _ => return self.file_input(directive),
+        };
+        pass.ok_or_else(|| Error::new("a sound pass has no picture to read; play it with #iPass"))
+    }
+
+    fn site_input(&mut self, text: &str, directive: &ChannelDirective) -> Result<Input> {
+        let url = match text.strip_prefix("stock:") {
+            Some(name) => {
+                let names = stock::all().iter().map(|stock| stock.name);
+                stock::by_name(name).ok_or_else(|| Error::new(unknown("stock media", name, names)))?.stem
+            }
+            None => text,
+        };
+        let kind = match stock::by_stem(site_media::stem(url)) {
+            Some(stock) => stock.kind,
+            None => directive.kind(),
+        };
+        let mut media = site_media::find(&mut self.loading.files, &self.options.media_folders, url, shape_of(kind))?;
+        if !site_media::is_from_site(url) {
+            media.color_space = directive.color_space;
+        }
+        Ok(media_input(kind, media, directive.flip))
+    }
+
+    fn file_input(&mut self, directive: &ChannelDirective) -> Result<Input> {
+        let source = &directive.source;
+        let kind = directive.kind();
+        let mut names = vec![source.text.clone()];
+        if kind == Kind::Cubemap {
+            let mut sets = FACE_NAMES.iter().map(|faces| faces.map(|face| source.text.replace("{}", face)));
+            let found = sets.find(|set| self.path(&set[0], source.place).is_ok() && source.text.contains("{}"));
+            let help =
+                "cannot find this cubemap; name its six files like \"sky_{}.png\", where {} is px, nx, py, ny, pz, nz";
+            names = found.ok_or_else(|| Error::new(help))?.to_vec();
+        }
+        let files = names.iter().map(|name| self.path(name, source.place)).collect::<Result<_>>()?;
+        Ok(media_input(kind, Media { files, stock_stem: None, color_space: directive.color_space }, directive.flip))
+    }
+
+    fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {
+        let Origin::Disk(path) = self.origin(&Quoted { text: name.to_owned(), place })? else {
+            return Err(Error::new("a built-in scene cannot read media files"));
+        };
+        let stamp = self.loading.files.depend_on(&path);
+        match stamp.real_path() {
+            Some(_) => Ok((path, stamp)),
+            None => Err(Error::file("read", &path, "there is no such file; check the name and the folder")),
+        }
+    }
+}
+
+pub fn shape_of(kind: Kind) -> Shape {
+    match kind {
+        Kind::Cubemap => Shape::Cube,
+        Kind::Volume => Shape::Volume,
+        Kind::Texture | Kind::Video | Kind::Music => Shape::Flat,
+    }
+}
+
+/// Pictures are flipped unless told otherwise, so that they stand upright; cubemaps are not, and volumes never.
+pub fn media_input(kind: Kind, media: Media, flip: Option<bool>) -> Input {
+    let flip = kind != Kind::Volume && flip.unwrap_or(kind != Kind::Cubemap);
+    match kind {
+        Kind::Music => Input::Audio(media),
+        Kind::Video => Input::Video { media, flip },
+        _ => Input::Still(Still { shape: shape_of(kind), media, flip }),
+    }
+}

@@ -1,0 +1,80 @@
+//! Finds the user's copy of a file that a shader names by URL. halfshade never touches the network.
+
+use std::path::{Path, PathBuf};
+
+use super::default_media_folder;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};
+use crate::media::Shape;
+use crate::media::stock;
+use crate::project::Media;
+use crate::project::Project;
+use crate::syntax::files::Files;
+
+/// What the site appends to a cubemap's stem for each face.
+const FACES: [&str; 6] = ["", "_1", "_2", "_3", "_4", "_5"];
+
+/// The last part of a URL or path, without its extension.
+pub fn stem(url: &str) -> &str {
+    let name = url.split(['?', '#']).next().unwrap_or(url).rsplit(['/', '\\']).next().unwrap_or(url);
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+}
+
+/// Whether a URL names one of shadertoy.com's own files.
+pub fn is_from_site(url: &str) -> bool {
+    let host = url.split('/').nth(2).unwrap_or_default();
+    host == "shadertoy.com" || host.ends_with(".shadertoy.com") || stock::by_stem(stem(url)).is_some()
+}
+
+/// A file in one of `folders` with the URL's stem or, failing that, the stock item of that stem.
+pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
+    let stem = stem(url);
+    let stock = stock::by_stem(stem);
+    let stock_stem = stock.map(|stock| stock.stem);
+    let faces = if shape == Shape::Cube { &FACES[..] } else { &FACES[..1] };
+    for folder in folders {
+        files.depend_on(folder);
+        let mut names = [stem].into_iter().chain(stock.map(|stock| stock.name));
+        let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else { continue };
+        let found = faces.iter().map(|face| {
+            let missing = || Error::new(format!("{} lacks the cubemap face {name}{face}", folder.display()));
+            let path = with_stem(folder, &format!("{name}{face}")).ok_or_else(missing)?;
+            let stamp = files.depend_on(&path);
+            Ok((path, stamp))
+        });
+        return Ok(Media::from_site(found.collect::<Result<_>>()?, stock_stem));
+    }
+    if stock.is_none() {
+        return Err(Error::of(
+            ErrorKind::File,
+            format!(
+                "halfshade never downloads: save \"{url}\" as {stem} with any extension in a folder, and name it with {}",
+                options::MEDIA
+            ),
+        ));
+    }
+    Ok(Media::from_site(Vec::new(), stock_stem))
+}
+
+/// One for each stock file that a stand-in takes the place of.
+pub fn warnings(project: &Project) -> Vec<Diagnostic> {
+    let media = project.channels().filter_map(|channel| channel.input.media());
+    let mut missing: Vec<_> = media.filter(|media| media.files.is_empty()).filter_map(Media::stock).collect();
+    missing.sort_by_key(|stock| stock.name);
+    missing.dedup_by_key(|stock| stock.name);
+    let warn = |stock: &stock::Stock| {
+        let home = default_media_folder().map(|folder| format!(", or in {}", folder.display())).unwrap_or_default();
+        Diagnostic::warning(format!("using a generated stand-in for Shadertoy's \"{}\"", stock.name)).hint(format!(
+            "for the original, save shadertoy.com/media/a/{}.{} in a folder that {} names{home}",
+            stock.stem,
+            stock.extension,
+            options::MEDIA
+        ))
+    };
+    missing.into_iter().map(warn).collect()
+}
+
+/// Compares with the folder's entries, and never joins the stem to it, so a stem cannot lead out of the folder.
+fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
+    let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
+    paths.filter(|path| path.file_stem().is_some_and(|found| found == stem)).min()
+}

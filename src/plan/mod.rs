@@ -1,0 +1,165 @@
+//! What to draw, as plain data: resources by id, steps in order, and one list of bindings a step.
+//!
+//! `compile` makes a plan and `render` runs it. What follows from it alone, such as sizes and what keeps state, is
+//! worked out here, with no GPU.
+
+mod sampling;
+mod step;
+mod target;
+#[cfg(test)]
+mod tests;
+pub mod uniforms;
+
+use std::ops::Index;
+
+pub use self::sampling::{Filter, Sampling, Wrap};
+pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, Traits};
+pub use self::target::{Size, Target, TargetFormat, TargetKey};
+use crate::diagnostic::Location;
+use crate::limits;
+use crate::media::Shape;
+
+/// WGSL that maps a flat picture's places to a cubemap's directions.
+pub const PANORAMA: &str = include_str!("panorama.wgsl");
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TargetId(pub usize);
+
+/// A picture that never changes. Whoever runs the plan supplies them, in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StillId(pub usize);
+
+/// Sound or video, supplied in the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StreamId(pub usize);
+
+/// What a channel reads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Resource {
+    Target(TargetId),
+    Still(StillId),
+    Stream(StreamId),
+    /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
+    Keyboard {
+        tells_releases: bool,
+    },
+    /// Black.
+    Nothing,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Stream {
+    /// Puts a video's top row at v = 1.
+    pub flip: bool,
+    pub mipmapped: bool,
+    /// Where it is declared, for faults that show only as it plays.
+    pub location: Option<Location>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    /// What it is in a frame that does not set it.
+    pub value: [f32; 4],
+    /// Whether the programs read it from the uniforms. Otherwise `value` is compiled in.
+    pub is_live: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub targets: Vec<Target>,
+    pub streams: Vec<Stream>,
+    /// Sound steps run apart from the rest, which run in this order for each frame.
+    pub steps: Vec<Step>,
+    pub parameters: Vec<Parameter>,
+    pub loop_budget: u32,
+    /// Whether to time each step on the GPU.
+    pub is_timed: bool,
+}
+
+impl Plan {
+    /// Every step but those of sound, with its index.
+    pub fn picture_steps(&self) -> impl Iterator<Item = (usize, &Step)> + Clone {
+        self.steps.iter().enumerate().filter(|(_, step)| step.kind != StepKind::Sound)
+    }
+
+    pub fn sound_steps(&self) -> impl Iterator<Item = (usize, &Step)> {
+        self.steps.iter().enumerate().filter(|(_, step)| step.kind == StepKind::Sound)
+    }
+
+    pub fn target(&self, key: &TargetKey) -> Option<TargetId> {
+        self.targets.iter().position(|target| target.key == *key).map(TargetId)
+    }
+
+    /// How many textures a target takes turns with. A buffer has one more than the steps that draw it, so that its
+    /// last frame outlasts the next.
+    pub fn sides(&self, target: TargetId) -> usize {
+        let mut writers = self.steps.iter().filter(|step| step.target == target).peekable();
+        let is_read_only_later = writers.peek().is_some_and(|step| step.kind != StepKind::Buffer);
+        if is_read_only_later { 1 } else { writers.count().max(1) + 1 }
+    }
+
+    /// The GPU memory that the targets take.
+    pub fn bytes(&self, canvas: [u32; 2]) -> u64 {
+        let bytes =
+            |(index, target): (usize, &Target)| target.bytes(canvas).saturating_mul(self.sides(TargetId(index)) as u64);
+        self.targets.iter().enumerate().map(bytes).fold(0, u64::saturating_add)
+    }
+
+    /// `canvas` if the targets fit the limits, and otherwise the largest of that shape for which they do.
+    pub fn largest_canvas(&self, canvas: [u32; 2], longest_side: u32) -> [u32; 2] {
+        let longest = u64::from(canvas[0].max(canvas[1]).max(1));
+        let shrunk = |to: u32| canvas.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
+        let sides: Vec<u32> = (1..=longest_side.min(longest as u32)).collect();
+        shrunk(sides.partition_point(|&side| self.bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
+    }
+
+    /// A step whose last frame shows in the next: it is read before it is drawn, or it discards pixels.
+    pub fn state_holder(&self) -> Option<&Step> {
+        let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
+        steps.iter().enumerate().find_map(|(position, &step)| {
+            let drawn_later =
+                |read| steps[position..].iter().copied().find(|later| read == Resource::Target(later.target));
+            step.resources_read().find_map(drawn_later).or(step.traits.discards.then_some(step))
+        })
+    }
+
+    /// Whether the picture reads such a resource.
+    pub fn reads(&self, wanted: impl Fn(Resource) -> bool) -> bool {
+        self.picture_steps().flat_map(|(_, step)| step.resources_read()).any(wanted)
+    }
+
+    /// Whether any step of the picture has this trait.
+    pub fn any(&self, has: impl Fn(&Traits) -> bool) -> bool {
+        self.picture_steps().any(|(_, step)| has(&step.traits))
+    }
+
+    /// Whether the picture can change while nobody touches anything.
+    pub fn is_animated(&self) -> bool {
+        let is_stream = |resource| matches!(resource, Resource::Stream(_));
+        self.state_holder().is_some() || self.any(|traits| traits.follows_time) || self.reads(is_stream)
+    }
+
+    /// Whether a picture comes by way of stored pixels, which a sample between their centres would misread.
+    pub fn has_buffers(&self) -> bool {
+        let is_flat_buffer = |step: &Step| step.kind == StepKind::Buffer && self[step.target].shape == Shape::Flat;
+        self.state_holder().is_some() || self.steps.iter().any(is_flat_buffer)
+    }
+
+    /// How the picture is drawn: "fragment", "compute" or "mixed".
+    pub fn path(&self) -> &'static str {
+        match self.picture_steps().filter(|(_, step)| step.stage == Stage::Compute).count() {
+            0 => "fragment",
+            all if all == self.picture_steps().count() => "compute",
+            _ => "mixed",
+        }
+    }
+}
+
+impl Index<TargetId> for Plan {
+    type Output = Target;
+
+    fn index(&self, id: TargetId) -> &Target {
+        &self.targets[id.0]
+    }
+}

@@ -1,0 +1,135 @@
+//! One draw or dispatch, and what its program is bound to.
+
+use super::{Resource, Sampling, TargetFormat, TargetId};
+use crate::diagnostic::Location;
+use crate::limits;
+use crate::media::Shape;
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// What the user calls its pass.
+    pub name: String,
+    pub kind: StepKind,
+    pub target: TargetId,
+    pub stage: Stage,
+    /// By their numbers.
+    pub channels: Vec<Channel>,
+    /// The layout and the bind group both come from this list.
+    pub bindings: Vec<Binding>,
+    pub traits: Traits,
+    /// Where each guarded loop is, in the order that the guard's reports count them.
+    pub guarded_loops: Vec<Option<Location>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StepKind {
+    /// It draws the picture or a stage of it, and may do so for one piece of a larger one.
+    Image,
+    /// It draws what earlier steps may read, one face at a time.
+    Buffer,
+    Sound,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Fragment,
+    Compute,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Channel {
+    pub resource: Resource,
+    pub sampling: Sampling,
+    /// Whether `iChannelResolution` tells its size. The site leaves some at zero, and shaders depend on that.
+    pub tells_size: bool,
+    /// Whether a texture of the calling program's can take its place.
+    pub is_replaceable: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Binding {
+    Uniforms,
+    /// Where the loop guard tells of a fault.
+    Report,
+    /// What a compute shader writes.
+    Output(TargetFormat),
+    /// What a probed line assigned at the pinned pixel.
+    Trace,
+    /// Long arrays of constants.
+    Tables,
+    Texture {
+        channel: usize,
+        shape: Shape,
+        is_filtered: bool,
+    },
+    Sampler {
+        channel: usize,
+        is_filtered: bool,
+    },
+}
+
+/// What a program does, as far as others need to know.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Traits {
+    pub discards: bool,
+    /// It draws what the code did, and not its colour.
+    pub is_measurement: bool,
+    pub follows_time: bool,
+    pub follows_date: bool,
+    pub follows_mouse: bool,
+    pub follows_pointer: bool,
+}
+
+/// A step's code, which is no longer needed once the driver has it.
+pub struct Program {
+    pub module: naga::Module,
+    /// The contents of [`Binding::Tables`].
+    pub tables: Vec<u32>,
+}
+
+impl Binding {
+    pub const TABLES: u32 = Self::of_channel(limits::CHANNELS);
+
+    /// The number of a channel's texture. Its sampler has the next one.
+    pub const fn of_channel(channel: usize) -> u32 {
+        4 + 2 * channel as u32
+    }
+
+    pub fn number(self) -> u32 {
+        match self {
+            Self::Uniforms => 0,
+            Self::Report => 1,
+            Self::Output(_) => 2,
+            Self::Trace => 3,
+            Self::Tables => Self::TABLES,
+            Self::Texture { channel, .. } => Self::of_channel(channel),
+            Self::Sampler { channel, .. } => Self::of_channel(channel) + 1,
+        }
+    }
+
+    /// How a program declares it in WGSL.
+    pub fn declaration(self) -> String {
+        let variable = match self {
+            Self::Uniforms => "var<uniform> frame: Frame".into(),
+            Self::Report => "var<storage, read_write> verdict: atomic<u32>".into(),
+            Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl()),
+            Self::Trace => "var<storage, read_write> trace: Trace".into(),
+            Self::Tables => "var<storage> tables: array<u32>".into(),
+            Self::Sampler { channel, .. } => format!("var iChannel{channel}Sampler: sampler"),
+            Self::Texture { channel, shape: Shape::Flat, .. } => format!("var iChannel{channel}: texture_2d<f32>"),
+            Self::Texture { channel, shape: Shape::Cube, .. } => format!("var iChannel{channel}: texture_cube<f32>"),
+            Self::Texture { channel, shape: Shape::Volume, .. } => format!("var iChannel{channel}: texture_3d<f32>"),
+        };
+        format!("@group(0) @binding({}) {variable};\n", self.number())
+    }
+}
+
+impl Step {
+    /// What is on the channels that the code really reads.
+    pub fn resources_read(&self) -> impl Iterator<Item = Resource> {
+        self.bindings.iter().filter_map(|binding| match binding {
+            Binding::Texture { channel, .. } => Some(self.channels[*channel].resource),
+            _ => None,
+        })
+    }
+}

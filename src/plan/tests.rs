@@ -1,0 +1,115 @@
+use super::*;
+
+fn target(name: &str, size: Size) -> Target {
+    let key = if name.is_empty() { TargetKey::Canvas } else { TargetKey::Named(name.into()) };
+    Target { key, shape: Shape::Flat, size, format: TargetFormat::Float, mipmapped: false, is_storage: false }
+}
+
+/// Target 0 is the canvas.
+fn step(draws: usize, reads: &[usize]) -> Step {
+    let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+    let channel = |&read| Channel {
+        resource: Resource::Target(TargetId(read)),
+        sampling,
+        tells_size: true,
+        is_replaceable: false,
+    };
+    Step {
+        name: draws.to_string(),
+        kind: if draws == 0 { StepKind::Image } else { StepKind::Buffer },
+        target: TargetId(draws),
+        stage: Stage::Fragment,
+        channels: reads.iter().map(channel).collect(),
+        bindings: (0..reads.len())
+            .map(|channel| Binding::Texture { channel, shape: Shape::Flat, is_filtered: false })
+            .collect(),
+        traits: Traits::default(),
+        guarded_loops: Vec::new(),
+    }
+}
+
+fn plan(steps: Vec<Step>) -> Plan {
+    let targets = vec![target("", Size::Canvas), target("a", Size::Scaled(0.5)), target("b", Size::Fixed([4, 2]))];
+    Plan { targets, steps, ..Plan::default() }
+}
+
+#[test]
+fn state_is_what_is_read_before_it_is_drawn() {
+    let holder = |steps| plan(steps).state_holder().map(|step| step.name.clone());
+    assert_eq!(holder(vec![step(1, &[]), step(2, &[1]), step(0, &[1, 2])]), None);
+    assert_eq!(holder(vec![step(1, &[1]), step(0, &[1])]), Some("1".into()));
+    assert_eq!(holder(vec![step(1, &[2]), step(2, &[]), step(0, &[1])]), Some("2".into()));
+    let unread = Step { bindings: Vec::new(), ..step(1, &[1]) };
+    assert_eq!(holder(vec![unread, step(0, &[1])]), None);
+    let discarding = Step { traits: Traits { discards: true, ..Traits::default() }, ..step(0, &[]) };
+    assert_eq!(holder(vec![discarding]), Some("0".into()));
+}
+
+#[test]
+fn a_buffer_has_a_side_more_than_its_writers_and_the_canvas_has_one() {
+    let plan = plan(vec![step(1, &[]), step(1, &[1]), step(0, &[1, 2])]);
+    assert_eq!([0, 1, 2].map(|target| plan.sides(TargetId(target))), [1, 3, 2]);
+    assert_eq!(plan.bytes([10, 10]), 16 * (100 + 3 * 25 + 2 * 8));
+}
+
+#[test]
+fn each_target_has_its_own_size() {
+    let extents: Vec<_> = plan(Vec::new()).targets.iter().map(|target| target.extent([9, 1])).collect();
+    assert_eq!(extents, [[9, 1, 1], [4, 1, 1], [4, 2, 1]]);
+}
+
+#[test]
+fn the_largest_canvas_keeps_its_shape_within_both_limits() {
+    let plan = plan(vec![step(1, &[]), step(0, &[1])]);
+    assert_eq!(plan.largest_canvas([400, 200], 1000), [400, 200]);
+    assert_eq!(plan.largest_canvas([4000, 2000], 1000), [1000, 500]);
+    let [side, _] = plan.largest_canvas([60_000; 2], 60_000);
+    assert!(plan.bytes([side; 2]) <= limits::TARGET_BYTES && plan.bytes([side + 1; 2]) > limits::TARGET_BYTES);
+}
+
+#[test]
+fn no_two_bindings_share_a_number() {
+    let channels = (0..limits::CHANNELS).flat_map(|channel| {
+        [
+            Binding::Texture { channel, shape: Shape::Flat, is_filtered: true },
+            Binding::Sampler { channel, is_filtered: true },
+        ]
+    });
+    let others =
+        [Binding::Uniforms, Binding::Report, Binding::Output(TargetFormat::Byte), Binding::Trace, Binding::Tables];
+    let mut numbers: Vec<_> = channels.chain(others).map(Binding::number).collect();
+    numbers.sort_unstable();
+    assert!(numbers.windows(2).all(|pair| pair[0] != pair[1]), "{numbers:?}");
+}
+
+#[test]
+fn both_halves_of_the_uniform_block_have_one_layout() {
+    macro_rules! offsets {
+        ($($field:ident),*) => { vec![$((stringify!($field), std::mem::offset_of!(uniforms::Uniforms, $field) as u32)),*] };
+    }
+    let ours = offsets![
+        resolution,
+        time,
+        mouse,
+        date,
+        time_delta,
+        rate,
+        number,
+        part,
+        offset,
+        size,
+        tiles,
+        pass_number,
+        two,
+        pointer,
+        channels,
+        probe,
+        display,
+        parameters
+    ];
+    let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();
+    let (_, frame) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Frame")).unwrap();
+    let naga::TypeInner::Struct { members, span } = &frame.inner else { panic!("{frame:?}") };
+    let theirs: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset)).collect();
+    assert_eq!((theirs, *span as usize), (ours, size_of::<uniforms::Uniforms>()));
+}

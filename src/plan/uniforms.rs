@@ -1,0 +1,88 @@
+//! What programs and the renderer exchange: the uniforms, the guard's report and a probe's trace.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::limits;
+
+/// How many parameters the uniforms have room for. Further ones are compiled in.
+pub const LIVE_PARAMETERS: usize = 64;
+/// The side of the square of pixels that one compute workgroup draws.
+pub const WORKGROUP_SIDE: u32 = 8;
+/// The side of the squares that a slow frame is cut into.
+pub const TILE_SIDE: u32 = 32;
+
+/// The uniforms' type, and the functions that follow from them. It needs the declaration of `Binding::Uniforms`.
+pub const WGSL: &str = include_str!("frame.wgsl");
+
+/// The twin of `Frame` in frame.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub struct Uniforms {
+    pub resolution: [f32; 3],
+    pub time: f32,
+    pub mouse: [f32; 4],
+    pub date: [f32; 4],
+    pub time_delta: f32,
+    pub rate: f32,
+    pub number: i32,
+    /// A cubemap's face, or a sound block's first sample.
+    pub part: u32,
+    /// Added to each pixel's position, for a piece of a larger picture or a sample within the pixel.
+    pub offset: [f32; 2],
+    /// The target's size.
+    pub size: [u32; 2],
+    /// The first tile to draw, the step from one to the next, how many the target has, and how many a row has.
+    pub tiles: [u32; 4],
+    /// The pass's number, for the guard's report.
+    pub pass_number: u32,
+    /// Always 2, which no driver can know when it compiles.
+    pub two: u32,
+    pub pointer: [f32; 2],
+    /// Each channel's resolution and time.
+    pub channels: [[f32; 4]; limits::CHANNELS],
+    /// The pinned pixel, and the run of the probed line to draw. Each is -1 for none.
+    pub probe: [i32; 4],
+    /// An inspection's gain, and the channel to show alone or -1.
+    pub display: [f32; 4],
+    pub parameters: [[f32; 4]; LIVE_PARAMETERS],
+}
+
+/// What a probed line assigned at the pinned pixel. It is the twin of `Trace` in probe.wgsl.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Trace {
+    /// How often the line ran.
+    pub hits: usize,
+    /// Of the values; 0 if the line ran at no pixel.
+    pub components: usize,
+    /// The first `MOST_VALUES`.
+    pub values: Vec<[f32; 4]>,
+}
+
+impl Trace {
+    pub const MOST_VALUES: usize = 4096;
+    pub const BYTES: usize = (1 + Self::MOST_VALUES) * size_of::<[f32; 4]>();
+
+    pub fn decode(bytes: &[u8]) -> Self {
+        let rows: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(bytes);
+        let [hits, components, ..] = rows[0].map(|word| word.to_bits() as usize);
+        Self { hits, components, values: rows[1..=hits.min(Self::MOST_VALUES)].to_vec() }
+    }
+}
+
+/// What the guard leaves in the report buffer, which is zero while all is well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Report {
+    pub pass: usize,
+    /// An index into the pass's guarded loops.
+    pub guarded_loop: usize,
+    /// The driver ended a loop, and not our budget.
+    pub cut_by_driver: bool,
+}
+
+impl Report {
+    /// The twin of `report` in guard.wgsl.
+    pub fn decode(word: u32) -> Option<Self> {
+        let (pass, guarded_loop) = ((word >> 24) as usize, (word >> 2 & 0x3f_ffff) as usize);
+        (word != 0).then_some(Self { pass, guarded_loop, cut_by_driver: word & 2 != 0 })
+    }
+}

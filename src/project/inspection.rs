@@ -1,0 +1,67 @@
+//! What a project that shows another's insides says of itself. `inspect` makes such projects.
+
+use std::fmt;
+
+use super::Input;
+use crate::syntax::source::Place;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Inspection {
+    /// The name of a [`Subject`]. None is the image or, with a probe, the last pass that has the line.
+    pub subject: Option<String>,
+    pub view: View,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum View {
+    #[default]
+    Plain,
+    Nan,
+    Cost,
+    Probe(Line),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Line {
+    /// The end of a file's path, or a tab of Shadertoy JSON.
+    pub file: String,
+    pub number: usize,
+}
+
+impl fmt::Display for Line {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.file, self.number)
+    }
+}
+
+/// What a pass draws in place of its clamped colour.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Instrument {
+    /// Its colour, into a float texture that a later pass reads.
+    Unclamped,
+    Cost,
+    /// The value that this line assigns.
+    Probe(Place),
+}
+
+/// A pass or a channel that can be shown alone.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    pub name: String,
+    pub input: Input,
+    pub pass: Option<usize>,
+}
+
+/// What an inspected project knows of the one that it was made from.
+#[derive(Clone, Debug)]
+pub struct Inspected {
+    pub inspection: Inspection,
+    /// Their passes count in the inspected project.
+    pub subjects: Vec<Subject>,
+    /// The name of the one that is the shader's picture.
+    pub image: String,
+    /// The name of the one that is shown.
+    pub shown: String,
+    /// The target that has the numbers behind the picture, pixel for pixel.
+    pub numbers: String,
+}

@@ -1,0 +1,271 @@
+//! Draws the frames of a plan, offscreen. The window and every export use this one executor.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::machine::{Draw, Machine};
+use super::pace::{FramePace, TilePace};
+use super::stopwatch::Stopwatch;
+use super::submission::MOST_DRAWS;
+use super::thumbnail::Thumbnailer;
+use super::{Frame, LoadedPlan, Readback, ReadbackPool, Viewing, flip};
+use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::limits;
+use crate::media::Shape;
+use crate::plan::uniforms::Uniforms;
+use crate::plan::{Binding, Step, StepKind, TargetKey};
+
+/// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
+const SLICE: Duration = Duration::from_millis(200);
+
+/// Whether a frame was drawn to its end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Done,
+    Abandoned,
+}
+
+/// Where the image's target lies in a picture that may be larger than it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// The whole picture's size, which is what `iResolution` tells.
+    pub whole: [u32; 2],
+    /// Added to each pixel's position.
+    pub offset: [f32; 2],
+}
+
+/// A plan with its canvas and the state in its buffers.
+pub struct Executor {
+    pub viewing: Viewing,
+    pub(super) machine: Machine,
+    pub(super) thumbnailer: Option<Thumbnailer>,
+    size: [u32; 2],
+    view: Option<View>,
+    frame_pace: FramePace,
+    /// Frames that are recorded and have not run yet.
+    queued: u32,
+    /// The frame that the buffers' contents lead up to.
+    next_number: u32,
+}
+
+impl Executor {
+    pub fn new(loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<Self> {
+        let mut executor = Self {
+            viewing: Viewing::default(),
+            machine: Machine::new(Arc::clone(loaded), SLICE)?,
+            thumbnailer: None,
+            size,
+            view: None,
+            frame_pace: FramePace::default(),
+            queued: 0,
+            next_number: 0,
+        };
+        executor.change(loaded, size)?;
+        Ok(executor)
+    }
+
+    pub fn loaded(&self) -> &Arc<LoadedPlan> {
+        &self.machine.loaded
+    }
+
+    pub fn size(&self) -> [u32; 2] {
+        self.size
+    }
+
+    /// Takes another plan or size. Targets that keep their keys keep their contents. On failure nothing changes.
+    pub fn change(&mut self, loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<()> {
+        self.finish()?;
+        let (plan, machine) = (&loaded.plan, &mut self.machine);
+        machine.targets.fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
+        machine.bindings.fit(loaded);
+        machine.paces = vec![TilePace::default(); plan.steps.len()];
+        machine.submission.stopwatch = plan.is_timed.then(|| Stopwatch::new(&loaded.gpu, plan.steps.len())).flatten();
+        machine.loaded = Arc::clone(loaded);
+        self.frame_pace = FramePace::default();
+        self.size = size;
+        Ok(())
+    }
+
+    /// Puts a texture of the calling program's on every channel of that number that can take one.
+    pub fn host(&mut self, channel: usize, texture: Option<&wgpu::Texture>) -> Result<()> {
+        if channel >= limits::CHANNELS {
+            return Err(Error::of(
+                ErrorKind::Shader,
+                format!("there is no iChannel{channel}; channels are iChannel0 to iChannel9"),
+            ));
+        } else if let Some(texture) = texture {
+            flip::check(texture, wgpu::TextureUsages::TEXTURE_BINDING)?;
+        }
+        self.machine.bindings.host(&self.machine.loaded.gpu, channel, texture)
+    }
+
+    /// Copies the canvas into a texture of the calling program's, and waits until all is drawn.
+    pub fn copy_to(&mut self, texture: &wgpu::Texture) -> Result<()> {
+        flip::check(texture, wgpu::TextureUsages::RENDER_ATTACHMENT)?;
+        // A frame that fails must not reach it.
+        self.finish()?;
+        let gpu = &self.machine.loaded.gpu;
+        gpu.catching(|| {
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            flip::record(gpu, &mut encoder, self.canvas(), texture);
+            gpu.submit([encoder.finish()]);
+        })
+    }
+
+    /// The frame to draw next, on the way to frame `number`.
+    pub fn first_needed_for(&self, number: u32) -> u32 {
+        let resume = if self.next_number <= number { self.next_number } else { 0 };
+        if self.machine.loaded.plan.state_holder().is_some() { resume } else { number }
+    }
+
+    /// What was drawn through another view leads up to no frame of this one.
+    pub fn set_view(&mut self, view: View) {
+        if self.view != Some(view) {
+            self.view = Some(view);
+            self.next_number = 0;
+        }
+    }
+
+    /// Takes commands that run after the frames drawn so far.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.machine.submission.encoder()
+    }
+
+    /// Waits until all frames are drawn.
+    pub fn finish(&mut self) -> Result<()> {
+        let frames = std::mem::take(&mut self.queued);
+        let took = self.machine.run().inspect_err(|_| self.undo_failed_frame())?;
+        if frames > 0 {
+            self.frame_pace.learn(frames, took, self.machine.slice);
+        }
+        Ok(())
+    }
+
+    /// Reads `texture` once all frames are drawn, and leaves the copying out to another thread.
+    pub fn read(&mut self, texture: &wgpu::Texture, pool: &ReadbackPool) -> Result<Readback> {
+        let readback = pool.copy(&self.machine.loaded.gpu, self.machine.submission.encoder(), texture)?;
+        self.finish().map(|()| readback)
+    }
+
+    /// The picture, with its bottom row first.
+    pub fn canvas(&self) -> &wgpu::Texture {
+        let canvas = self.machine.targets.find(&TargetKey::Canvas).expect("every plan draws the canvas");
+        &canvas.drawn_last().texture.texture
+    }
+
+    /// Makes the buffers what they were before the last frame, if that was run by itself, so that it can be drawn again.
+    pub fn take_back_frame(&mut self) {
+        self.machine.targets.rewind();
+    }
+
+    /// Shorter submissions let another user of the GPU, such as the window, in between them.
+    pub fn set_slice(&mut self, slice: Duration) {
+        self.machine.slice = slice;
+    }
+
+    /// The GPU's time for a recent frame.
+    pub fn frame_cost(&self) -> Option<Duration> {
+        self.frame_pace.cost
+    }
+
+    /// Draws one frame, which may still be waiting to run on return. It asks `go_on` between the parts of a slow one.
+    /// An abandoned frame leaves the buffers as they were.
+    pub fn draw(&mut self, frame: &Frame, go_on: &dyn Fn() -> bool) -> Result<Progress> {
+        let loaded = Arc::clone(&self.machine.loaded);
+        self.start(&loaded, frame)?;
+        let mut time_in_tiles = (self.frame_pace.frames == 0).then_some(Duration::ZERO);
+        for (index, step) in loaded.plan.picture_steps() {
+            if step.bindings.contains(&Binding::Trace) {
+                let (trace, encoder) = self.machine.submission.trace_and_encoder();
+                encoder.clear_buffer(&trace.buffer, 0, Some(16));
+            }
+            for face in 0..self.machine.targets[step.target].layout.size[2] {
+                let draw = Draw {
+                    step: index,
+                    face,
+                    uniforms: self.uniforms(step, face, frame),
+                    parameters: &frame.parameters,
+                };
+                let Some(total) = &mut time_in_tiles else {
+                    self.machine.record(&draw, None);
+                    continue;
+                };
+                let Some(took) = self.machine.draw_in_tiles(&draw, go_on).inspect_err(|_| self.undo_failed_frame())?
+                else {
+                    self.machine.targets.rewind();
+                    return Ok(Progress::Abandoned);
+                };
+                *total += took;
+            }
+            let Machine { targets, submission, .. } = &mut self.machine;
+            targets.swap(step.target);
+            targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
+        }
+        self.next_number = frame.number.saturating_add(1);
+        match time_in_tiles {
+            Some(took) => self.frame_pace.learn(1, took, self.machine.slice),
+            None => self.queued += 1,
+        }
+        if self.machine.bindings.has_hosted() {
+            self.finish()?;
+        }
+        Ok(Progress::Done)
+    }
+
+    fn start(&mut self, loaded: &LoadedPlan, frame: &Frame) -> Result<()> {
+        let is_full = self.machine.submission.draws() + 6 * loaded.plan.steps.len() > MOST_DRAWS;
+        // An upload would overtake the frames that are queued.
+        let uploads = self.machine.bindings.is_stale(loaded, frame);
+        if self.queued > 0 && (is_full || uploads || self.queued >= self.frame_pace.frames) {
+            self.finish()?;
+        }
+        let Machine { targets, bindings, submission, .. } = &mut self.machine;
+        if uploads {
+            bindings.update(loaded, frame, submission.encoder())?;
+        }
+        if self.queued == 0 {
+            targets.mark();
+        }
+        if frame.number == 0 {
+            targets.clear(submission.encoder());
+        }
+        Ok(())
+    }
+
+    fn uniforms(&self, step: &Step, face: u32, frame: &Frame) -> Uniforms {
+        let layout = self.machine.targets[step.target].layout;
+        let size = [layout.size[0], layout.size[1]];
+        let View { whole, offset } =
+            self.view.filter(|_| step.kind == StepKind::Image).unwrap_or(View { whole: size, offset: [0.0; 2] });
+        let mut uniforms = Uniforms {
+            resolution: [whole[0] as f32, whole[1] as f32, 1.0],
+            time: frame.time as f32,
+            mouse: frame.mouse,
+            date: frame.date,
+            time_delta: frame.delta,
+            rate: frame.rate,
+            number: frame.number.cast_signed(),
+            part: face,
+            offset,
+            pointer: frame.pointer,
+            ..self.viewing.uniforms()
+        };
+        // The pinned pixel is the canvas's, in which a target of another size is shown as large as fits.
+        if layout.shape == Shape::Cube {
+            uniforms.probe[0] = -1;
+        } else if size != self.size && uniforms.probe[0] >= 0 {
+            let [canvas, target] = [self.size, size].map(|size| size.map(f64::from));
+            let scale = (canvas[0] / target[0]).min(canvas[1] / target[1]);
+            for (axis, at) in uniforms.probe[..2].iter_mut().enumerate() {
+                *at = ((f64::from(*at) + 0.5 - canvas[axis] / 2.0) / scale + target[axis] / 2.0).floor() as i32;
+            }
+        }
+        uniforms
+    }
+
+    /// A frame that fails has only written the sides that were not current, so undoing its swaps undoes it.
+    fn undo_failed_frame(&mut self) {
+        self.machine.targets.rewind();
+        self.next_number = 0;
+    }
+}

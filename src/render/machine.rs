@@ -1,0 +1,99 @@
+//! Draws single steps, whole or in tiles. Pictures and sound both go through it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::bindings::Bindings;
+use super::pace::{TilePace, Tiles, tile_count, tile_uniform};
+use super::submission::Submission;
+use super::targets::Targets;
+use super::{LoadedPlan, ParameterValues};
+use crate::diagnostic::Result;
+use crate::plan::uniforms::Uniforms;
+
+pub struct Machine {
+    pub loaded: Arc<LoadedPlan>,
+    pub targets: Targets,
+    pub bindings: Bindings,
+    pub submission: Submission,
+    /// For each step.
+    pub paces: Vec<TilePace>,
+    /// How long one submission should take.
+    pub slice: Duration,
+}
+
+/// One face of one step.
+#[derive(Clone, Copy)]
+pub struct Draw<'a> {
+    pub step: usize,
+    pub face: u32,
+    /// But for those that follow from the step.
+    pub uniforms: Uniforms,
+    pub parameters: &'a ParameterValues,
+}
+
+impl Machine {
+    /// It has no targets yet.
+    pub fn new(loaded: Arc<LoadedPlan>, slice: Duration) -> Result<Self> {
+        Ok(Self {
+            targets: Targets::default(),
+            bindings: Bindings::new(&loaded.gpu)?,
+            submission: Submission::new(&loaded.gpu),
+            paces: vec![TilePace::default(); loaded.plan.steps.len()],
+            slice,
+            loaded,
+        })
+    }
+
+    /// Runs it, a slice of time at once. Returns the time taken, or None if `go_on` said no.
+    pub fn draw_in_tiles(&mut self, draw: &Draw, go_on: &dyn Fn() -> bool) -> Result<Option<Duration>> {
+        let [width, height, _] = self.targets[self.loaded.plan.steps[draw.step].target].layout.size;
+        let (all, mut first, mut total) = (tile_count([width, height]), 0, Duration::ZERO);
+        while first < all {
+            if !go_on() {
+                return Ok(None);
+            }
+            let count = self.paces[draw.step].tiles.min(all - first);
+            self.record(draw, (count < all).then_some(Tiles { first, count }));
+            let took = self.run()?;
+            self.paces[draw.step].learn(count, took, self.slice);
+            first += count;
+            total += took;
+        }
+        Ok(Some(total))
+    }
+
+    pub fn record(&mut self, draw: &Draw, tiles: Option<Tiles>) {
+        let Self { loaded, targets, bindings, submission, .. } = self;
+        let step = &loaded.plan.steps[draw.step];
+        let [width, height, _] = targets[step.target].layout.size;
+        let mut uniforms = Uniforms {
+            size: [width, height],
+            tiles: tile_uniform([width, height], tiles),
+            pass_number: draw.step as u32,
+            channels: bindings.channel_uniforms(loaded, targets, step),
+            ..draw.uniforms
+        };
+        for (slot, parameter) in uniforms.parameters.iter_mut().zip(&loaded.plan.parameters) {
+            *slot = draw.parameters.0.get(&parameter.name).copied().unwrap_or(parameter.value);
+        }
+        let uniforms_at = submission.add_uniforms(&uniforms);
+        let output = &targets[step.target].drawn_next().faces[draw.face as usize];
+        let group = bindings.group(loaded, targets, draw.step, output, submission);
+        let timestamps = submission.stopwatch.as_mut().map(|stopwatch| stopwatch.time(draw.step));
+        loaded.pipelines[draw.step].record(
+            submission.encoder(),
+            output,
+            (&group, uniforms_at),
+            step.traits,
+            tiles,
+            timestamps,
+        );
+    }
+
+    /// Runs what was recorded, and waits for it.
+    pub fn run(&mut self) -> Result<Duration> {
+        let (took, report) = self.submission.run()?;
+        report.map_or(Ok(took), |report| Err(self.loaded.explain(report)))
+    }
+}

@@ -1,0 +1,115 @@
+//! Preprocessed tokens together with their tree.
+
+use std::ops::{Deref, Range};
+use std::sync::{Arc, OnceLock};
+
+use super::edits::Edits;
+use super::lexer::Token;
+use super::tree::{Function, Meaning, Mention, Role, Symbol, SymbolKind, Tree};
+use super::{Language, parser, resolve};
+
+/// It reads as a slice of tokens. The tree is built when it is first asked for, and clones share both.
+#[derive(Clone, Debug)]
+pub struct Code(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    tokens: Vec<Token>,
+    language: Language,
+    tree: OnceLock<Tree>,
+}
+
+impl Deref for Code {
+    type Target = [Token];
+
+    fn deref(&self) -> &[Token] {
+        &self.0.tokens
+    }
+}
+
+impl Code {
+    pub fn new(tokens: Vec<Token>, language: Language) -> Self {
+        Self(Arc::new(Shared { tokens, language, tree: OnceLock::new() }))
+    }
+
+    pub fn language(&self) -> Language {
+        self.0.language
+    }
+
+    pub fn tree(&self) -> &Tree {
+        self.0.tree.get_or_init(|| {
+            let mut tree = parser::parse(self, self.language());
+            resolve::resolve(&mut tree, self, self.language());
+            tree
+        })
+    }
+
+    pub fn edits(&self) -> Edits<'_> {
+        Edits::new(self, self.language())
+    }
+
+    /// The same code, with its tree, if `edit` changes nothing.
+    pub fn edited(&self, edit: impl FnOnce(&mut Edits)) -> Self {
+        let mut edits = self.edits();
+        edit(&mut edits);
+        edits.apply().map_or_else(|| self.clone(), |tokens| Self::new(tokens, self.language()))
+    }
+
+    /// The text of a token, which is empty past the end.
+    pub fn text(&self, at: usize) -> &str {
+        self.get(at).map_or("", |token| &token.text)
+    }
+
+    /// The tokens' texts with nothing between them, such as `vec3<f32>`.
+    pub fn spelling(&self, range: Range<usize>) -> String {
+        range.map(|at| self.text(at)).collect()
+    }
+
+    /// The functions of this name that have a body.
+    pub fn definitions<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Function> {
+        self.tree().functions.iter().filter(move |function| function.body.is_some() && self[function.name].is(name))
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.definitions(name).next().is_some()
+    }
+
+    /// Every name within `range`, with its position.
+    pub fn mentions_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Mention)> {
+        let mentions = &self.tree().mentions;
+        range.filter_map(|at| Some((at, (*mentions.get(at)?)?)))
+    }
+
+    pub fn mentions(&self) -> impl Iterator<Item = (usize, Mention)> {
+        self.mentions_in(0..self.len())
+    }
+
+    /// What the name at `at` declares or refers to, if the code declares that.
+    pub fn symbol_at(&self, at: usize) -> Option<&Symbol> {
+        let id = (*self.tree().mentions.get(at)?)?.symbol()?;
+        Some(&self.tree()[id])
+    }
+
+    /// The positions of the names, other than fields, that mean nothing which the code declares.
+    pub fn free_names(&self) -> impl Iterator<Item = usize> {
+        let is_free = |mention: &Mention| mention.role != Role::Field && !matches!(mention.meaning, Meaning::Symbol(_));
+        self.mentions().filter(move |(_, mention)| is_free(mention)).map(|(at, _)| at)
+    }
+
+    /// The same, with those that declare or mean something global.
+    pub fn global_names(&self) -> impl Iterator<Item = (usize, Mention)> {
+        let is_global = |symbol: &Symbol| symbol.is_global && symbol.kind != SymbolKind::Field;
+        self.mentions()
+            .filter(move |(at, mention)| mention.role != Role::Field && self.symbol_at(*at).is_none_or(is_global))
+    }
+
+    /// Where the name that is declared at `declared` is used.
+    pub fn uses_of(&self, declared: usize) -> impl Iterator<Item = usize> {
+        let tree = self.tree();
+        let symbol = tree.mentions.get(declared).copied().flatten().and_then(Mention::symbol);
+        let within = symbol.map_or(0..0, |symbol| tree[symbol].visible.clone());
+        self.mentions_in(within)
+            .filter(move |(at, mention)| *at != declared && mention.symbol() == symbol)
+            .map(|(at, _)| at)
+    }
+}

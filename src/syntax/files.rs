@@ -1,0 +1,129 @@
+//! Reads from a file system and the built-in folder, and lists all that was read or sought so that it can be watched.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use super::builtin;
+use super::encoding::{self, Undecoded};
+use super::file_system::{Disk, FileSystem};
+use super::source::{FileId, Origin, Place, Sources};
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::disk::Stamp;
+use crate::limits;
+
+const MOST_WARNINGS: usize = 20;
+
+/// The absolute paths that a load depended on, as they were just before it looked at them.
+pub type Dependencies = BTreeMap<PathBuf, Stamp>;
+
+pub struct Files {
+    system: Box<dyn FileSystem>,
+    pub sources: Sources,
+    pub dependencies: Dependencies,
+    pub warnings: Vec<Diagnostic>,
+    warned_of: HashSet<Place>,
+    opened: HashMap<Origin, FileId>,
+}
+
+impl Default for Files {
+    fn default() -> Self {
+        Self::on(Box::new(Disk))
+    }
+}
+
+impl Files {
+    pub fn on(system: Box<dyn FileSystem>) -> Self {
+        Self {
+            system,
+            sources: Sources::default(),
+            dependencies: Dependencies::new(),
+            warnings: Vec::new(),
+            warned_of: HashSet::new(),
+            opened: HashMap::new(),
+        }
+    }
+    /// A file that several passes include is warned of once.
+    pub fn warn(&mut self, warning: Diagnostic, place: Place) {
+        if self.warnings.len() < MOST_WARNINGS && self.warned_of.insert(place) {
+            self.warnings.push(warning.at(self.sources.locate(place)));
+        }
+    }
+
+    /// Notes that the outcome depends on `path`, whether or not it exists.
+    pub fn depend_on(&mut self, path: &Path) -> Stamp {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        self.dependencies.entry(absolute).or_insert_with(|| self.system.stamp(path)).clone()
+    }
+
+    pub fn exists(&mut self, origin: &Origin) -> bool {
+        match origin {
+            Origin::Disk(path) => self.depend_on(path).real_path().is_some(),
+            Origin::BuiltIn(path) => builtin::read(path).is_some(),
+            Origin::Tab { .. } | Origin::Memory(_) | Origin::Generated => false,
+        }
+    }
+
+    pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+        self.depend_on(path);
+        self.system.read(path, limit)
+    }
+
+    /// Opens a shader's text. Two paths to one file give one id.
+    pub fn open(&mut self, origin: Origin) -> Result<FileId> {
+        let identity = match &origin {
+            Origin::Disk(path) => Origin::Disk(self.depend_on(path).real_path().unwrap_or(path).to_owned()),
+            other => other.clone(),
+        };
+        if let Some(&file) = self.opened.get(&identity) {
+            return Ok(file);
+        }
+        let (text, undecoded) = match &origin {
+            Origin::Disk(path) => decode_text(&self.system.read(path, limits::SOURCE_BYTES)?, path)?,
+            Origin::BuiltIn(path) => {
+                if let Some(working_copy) = builtin::working_copy() {
+                    self.depend_on(&working_copy.join(path));
+                }
+                let text = builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?;
+                (text, Undecoded::default())
+            }
+            Origin::Tab { .. } | Origin::Memory(_) | Origin::Generated => {
+                return Err(Error::new("this text is not a file"));
+            }
+        };
+        let file = self.sources.add_decoded(origin, text, undecoded);
+        self.opened.insert(identity, file);
+        Ok(file)
+    }
+
+    /// What `name` means when `file` mentions it.
+    pub fn beside(&self, file: FileId, name: &str) -> Result<Origin> {
+        // Files written on Windows use backslashes.
+        let name = name.replace('\\', "/");
+        let name = name.trim_start_matches("./");
+        match &self.sources[file].origin {
+            Origin::Disk(path) => Ok(Origin::Disk(path.parent().unwrap_or(Path::new("")).join(name))),
+            Origin::BuiltIn(path) => {
+                Ok(Origin::BuiltIn(format!("{}/{name}", path.rsplit_once('/').unwrap_or_default().0)))
+            }
+            Origin::Tab { .. } => Err(Error::new(format!(
+                "Shadertoy JSON may not read the file \"{name}\"; put its code in the Common tab"
+            ))),
+            Origin::Memory(_) | Origin::Generated => {
+                Err(Error::new(format!("a shader given as text has no folder to find \"{name}\" in")))
+            }
+        }
+    }
+}
+
+/// UTF-8, or what a byte order mark says. Other encodings differ only in comments, which may be garbled.
+pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
+    decode_text(bytes, path).map(|(text, _)| text)
+}
+
+fn decode_text(bytes: &[u8], path: &Path) -> Result<(String, Undecoded)> {
+    let (text, undecoded) = encoding::decode(bytes);
+    if text.contains('\0') {
+        return Err(Error::file("read", path, "it is a binary file, not text; name a .glsl, .wgsl or .json file"));
+    }
+    Ok((text, undecoded))
+}

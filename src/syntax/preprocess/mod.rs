@@ -1,0 +1,366 @@
+//! One preprocessor for both languages: conditionals, macros and includes. Every token keeps its place.
+
+mod condition;
+mod include;
+mod macros;
+mod shape;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use smol_str::SmolStr;
+
+use self::macros::Macro;
+use super::files::Files;
+use super::lexer::{Kind, Token, generate, tokenize};
+use super::source::{FileId, Place};
+use super::{Code, Language, Version};
+use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use crate::limits;
+
+const DIRECTIVES: [&str; 20] = [
+    "define",
+    "undef",
+    "if",
+    "ifdef",
+    "ifndef",
+    "elif",
+    "else",
+    "endif",
+    "include",
+    "error",
+    "pragma",
+    "extension",
+    "version",
+    "line",
+    "iChannel0",
+    "iPass",
+    "iUniform",
+    "iKeyboard",
+    "iFirstPersonControls",
+    "StrictCompatibility",
+];
+/// Those from here on are not the preprocessor's own.
+const FIRST_DECLARATION: usize = 14;
+
+/// With this many, reading ends.
+const MOST_ERRORS: usize = 20;
+
+/// Has a say in the bodies of macros that take no arguments, so that their tokens can be followed through the code.
+pub trait Marker {
+    /// The body that the macro gets in place of `body`, if it is to be followed.
+    fn mark(&mut self, files: &mut Files, name: &Token, body: &[Token], language: Language) -> Option<Vec<Token>>;
+
+    /// The preprocessor has looked at the value of a token with this mark.
+    fn note_dependence(&mut self, mark: u16);
+}
+
+/// Marks nothing.
+impl Marker for () {
+    fn mark(&mut self, _: &mut Files, _: &Token, _: &[Token], _: Language) -> Option<Vec<Token>> {
+        None
+    }
+
+    fn note_dependence(&mut self, _: u16) {}
+}
+
+/// The live code of one pass, as far as it could be read.
+pub struct Preprocessed {
+    pub code: Code,
+    /// The lines that declare channels, passes and parameters, each starting with the directive's name.
+    pub directives: Vec<Vec<Token>>,
+    pub includes: Vec<Include>,
+    pub version: Option<Version>,
+    /// The number in the `#version` line.
+    pub version_number: Option<u32>,
+    /// The macros that are defined at the end.
+    pub macros: HashSet<SmolStr>,
+    /// The names that conditions asked about.
+    pub tested: Vec<Token>,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// A live `#include` line.
+#[derive(Clone, Debug)]
+pub struct Include {
+    pub line: Place,
+    /// None where the file had been included already.
+    pub file: Option<FileId>,
+}
+
+/// What a viewer puts around a shader's own text.
+#[derive(Default)]
+pub struct Setup<'a> {
+    pub include_folders: &'a [PathBuf],
+    /// Macros, each as it would stand after `#define`. The text may define them again.
+    pub definitions: &'a [&'a str],
+    /// Code for after the text, in which macros are expanded, and the place to show its faults at.
+    pub epilogue: Option<(&'a str, Place)>,
+}
+
+/// Reads `roots` as if they were one file, as the site reads Common and then a pass.
+pub fn preprocess(
+    files: &mut Files,
+    marker: &mut dyn Marker,
+    roots: &[FileId],
+    language: Language,
+    setup: &Setup,
+) -> Preprocessed {
+    let mut state = Preprocessor {
+        files,
+        marker,
+        language,
+        search: setup.include_folders,
+        roots: roots.iter().rev().copied().collect(),
+        open: Vec::new(),
+        seen: roots.to_vec(),
+        branches: Vec::new(),
+        macros: HashMap::new(),
+        spent: 0,
+        output: Preprocessed {
+            code: Code::new(Vec::new(), language),
+            directives: Vec::new(),
+            includes: Vec::new(),
+            version: None,
+            version_number: None,
+            macros: HashSet::new(),
+            tested: Vec::new(),
+            errors: Vec::new(),
+        },
+    };
+    if let Err(error) = state.run(setup, Place::start_of(roots[0])) {
+        state.note(&error);
+    }
+    state.output.macros = state.macros.into_keys().collect();
+    state.output
+}
+
+/// Whether a directive of this name declares something to halfshade, and would mean nothing to the site.
+pub fn is_declaration(name: &Token) -> bool {
+    name.text.starts_with("iChannel") || DIRECTIVES[FIRST_DECLARATION..].contains(&name.text.as_str())
+}
+
+struct Preprocessor<'a> {
+    files: &'a mut Files,
+    marker: &'a mut dyn Marker,
+    language: Language,
+    search: &'a [PathBuf],
+    /// Files still to read, last one first.
+    roots: Vec<FileId>,
+    /// The file being read, after those that include it.
+    open: Vec<OpenFile>,
+    seen: Vec<FileId>,
+    branches: Vec<Branch>,
+    macros: HashMap<SmolStr, Macro>,
+    spent: usize,
+    output: Preprocessed,
+}
+
+struct OpenFile {
+    file: FileId,
+    /// Starts with `#ifndef` or `#pragma once`, so its author expects it to be included again.
+    guarded: bool,
+    tokens: std::iter::Peekable<std::vec::IntoIter<Token>>,
+}
+
+/// An `#if` that has not ended yet.
+struct Branch {
+    opened_by: Token,
+    live: bool,
+    /// An earlier arm was live, or the whole `#if` is dead.
+    settled: bool,
+    in_else: bool,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self, setup: &Setup, start: Place) -> Result<()> {
+        let mut predefined = vec!["HW_PERFORMANCE 1"];
+        if self.language == Language::Glsl {
+            predefined.extend(["GL_ES 1", "__VERSION__ 300", "GL_FRAGMENT_PRECISION_HIGH 1", "__FILE__ 0"]);
+        }
+        for definition in predefined.iter().chain(setup.definitions) {
+            self.predefine(definition, start)?;
+        }
+        let tokens = self.expand_files();
+        self.output.code = Code::new(tokens, self.language);
+        if let Some(branch) = self.branches.last() {
+            return Err(self.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
+        } else if !self.output.errors.is_empty() {
+            // What is wrong with the code's shape may only follow from those.
+            return Ok(());
+        }
+        if let Some((code, place)) = setup.epilogue {
+            // Its names are the user's, since a macro may mention them.
+            let code =
+                generate(code, self.language, place).into_iter().map(|token| Token { generated: false, ..token });
+            let expanded = self.expand_tokens(code, false)?;
+            self.output.code = Code::new([&self.output.code[..], &expanded].concat(), self.language);
+        }
+        shape::check(&self.output.code).map_err(|(token, message)| self.error(token, message))
+    }
+
+    fn note(&mut self, error: &Error) {
+        self.output.errors.extend_from_slice(error.diagnostics());
+    }
+
+    /// Notes a directive's fault, and lets reading go on at the next line.
+    fn survive<T: Default>(&mut self, outcome: Result<T>) -> Result<T> {
+        match outcome {
+            Err(error) if self.spent <= limits::TOKENS && self.output.errors.len() + 1 < MOST_ERRORS => {
+                self.note(&error);
+                Ok(T::default())
+            }
+            other => other,
+        }
+    }
+    fn error(&self, token: &Token, message: impl Into<String>) -> Error {
+        self.files.sources.error(token.place, message)
+    }
+
+    fn spend(&mut self, tokens: usize, place: Place) -> Result<()> {
+        self.spent += tokens;
+        if self.spent > limits::TOKENS {
+            let message = format!("the code and its macros expand past the limit of {} tokens", limits::TOKENS);
+            return Err(self.files.sources.error(place, message));
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, file: FileId) -> Result<()> {
+        let tokens = tokenize(&self.files.sources[file].text, self.language, file);
+        self.spend(tokens.len(), Place::start_of(file))?;
+        let guarded = tokens.iter().take(1).all(|first| first.is("#"))
+            && tokens.get(1).is_some_and(|name| name.is("ifndef") || name.is("pragma"));
+        self.open.push(OpenFile { file, guarded, tokens: tokens.into_iter().peekable() });
+        Ok(())
+    }
+
+    fn predefine(&mut self, definition: &str, place: Place) -> Result<()> {
+        let line = generate(definition, self.language, place);
+        self.define(&line[0], &line)
+    }
+
+    fn set_version(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
+        let number = rest.first().and_then(|number| number.text.parse::<u32>().ok());
+        let number = number.ok_or_else(|| self.error(directive, "write #version 330, or leave the line out"))?;
+        let is_es = number == 100 || rest.get(1).is_some_and(|profile| profile.is("es"));
+        if !is_es {
+            self.macros.remove("GL_ES");
+        }
+        self.output.version_number = Some(number);
+        self.output.version = Some(if is_es { Version::Es } else { Version::Desktop });
+        self.predefine(&format!("__VERSION__ {number}"), directive.place)
+    }
+
+    /// The code depends on the parameters among `tokens` in a way that no uniform can stand for.
+    fn fix_parameters<'t>(&mut self, tokens: impl IntoIterator<Item = &'t Token>) {
+        for index in tokens.into_iter().filter_map(|token| token.parameter) {
+            self.marker.note_dependence(index);
+        }
+    }
+
+    fn is_live(&self) -> bool {
+        self.branches.last().is_none_or(|branch| branch.live)
+    }
+
+    /// The next live token of the files, unexpanded. Directives on the way are carried out.
+    fn next_in_files(&mut self) -> Result<Option<Token>> {
+        loop {
+            let Some(open) = self.open.last_mut() else {
+                match self.roots.pop() {
+                    Some(root) => self.enter(root)?,
+                    None => return Ok(None),
+                }
+                continue;
+            };
+            let Some(token) = open.tokens.next() else {
+                self.open.pop();
+                continue;
+            };
+            let is_directive = token.starts_line && token.is("#");
+            let line: Vec<_> =
+                std::iter::from_fn(|| open.tokens.next_if(|next| is_directive && !next.starts_line)).collect();
+            let last = line.last().unwrap_or(&token);
+            if last.kind == Kind::OpenComment {
+                let opening = Place { end: last.place.start + 2, ..last.place };
+                return Err(self.files.sources.error(opening, "this comment has no closing */"));
+            } else if is_directive {
+                let outcome = self.directive(Place { end: last.place.end, ..token.place }, line);
+                self.survive(outcome)?;
+            } else if self.is_live() {
+                return Ok(Some(token));
+            }
+        }
+    }
+
+    fn directive(&mut self, whole: Place, line: Vec<Token>) -> Result<()> {
+        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        match name.text.as_str() {
+            "if" | "ifdef" | "ifndef" => {
+                let live = self.is_live() && self.test(name, rest)?;
+                let settled = live || !self.is_live();
+                self.branches.push(Branch { opened_by: name.clone(), live, settled, in_else: false });
+            }
+            "elif" | "else" | "endif" => self.next_arm(name, rest)?,
+            _ if !self.is_live() => {}
+            "define" => self.define(name, rest)?,
+            "undef" => drop(self.macros.remove(&self.macro_name(name, rest)?.text)),
+            "include" => self.include(whole, name, rest)?,
+            "error" => return Err(self.error(name, &self.files.sources[whole.file].text[whole.range()])),
+            // `#line` is ignored so that messages always name the line as the editor shows it.
+            "line" | "extension" => {}
+            "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
+                return Err(self.error(name, "halfshade does not run glslify; use #include, or open glslify's output"));
+            }
+            "pragma" if rest.first().is_some_and(|word| word.is("include")) => {
+                self.pragma_include(whole, name, &rest[1..])?
+            }
+            "pragma" => {}
+            "version" => self.set_version(name, rest)?,
+            "iVertex" => return Err(self.error(name, "halfshade draws the whole canvas, and takes no vertex shader")),
+            _ if is_declaration(name) => self.output.directives.push(line),
+            other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
+        }
+        Ok(())
+    }
+
+    fn next_arm(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
+        if self.branches.last().is_some_and(|branch| branch.in_else) && !name.is("endif") {
+            return Err(self.error(name, format!("this #{} comes after the #else", name.text)));
+        }
+        let Some(mut branch) = self.branches.pop() else {
+            return Err(self.error(name, format!("this #{} has no #if", name.text)));
+        };
+        if name.is("endif") {
+            return Ok(());
+        }
+        branch.in_else = name.is("else");
+        branch.live = !branch.settled && (branch.in_else || self.test(name, rest)?);
+        branch.settled |= branch.live;
+        self.branches.push(branch);
+        Ok(())
+    }
+
+    /// A condition that cannot be read is false.
+    fn test(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
+        let outcome = self.evaluate(name, rest);
+        self.survive(outcome)
+    }
+
+    fn evaluate(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
+        self.output.tested.extend(rest.iter().filter(|token| token.is_word()).cloned());
+        if name.is("ifdef") || name.is("ifndef") {
+            return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));
+        }
+        let tokens = self.expand_tokens(rest.iter().cloned(), true)?;
+        self.fix_parameters(&tokens);
+        condition::evaluate(name, &tokens).map_err(|(token, message)| self.error(token, message))
+    }
+
+    fn macro_name<'t>(&self, directive: &Token, rest: &'t [Token]) -> Result<&'t Token> {
+        let name = rest.first().filter(|name| name.is_word());
+        name.ok_or_else(|| self.error(directive, format!("#{} needs the name of a macro", directive.text)))
+    }
+}

@@ -1,0 +1,240 @@
+//! The types of both languages, as far as it takes to follow a field or to choose an overload.
+
+use super::Language;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Float,
+    Int,
+    Uint,
+    Bool,
+    /// WGSL's `1.0`, which has no size yet.
+    AbstractFloat,
+    /// WGSL's `1`, which can become any number.
+    AbstractInt,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Base {
+    #[default]
+    Unknown,
+    Void,
+    /// A scalar has a width of 1.
+    Vector {
+        scalar: Scalar,
+        width: u8,
+    },
+    Matrix {
+        columns: u8,
+        rows: u8,
+    },
+    /// By its index in the tree.
+    Struct(usize),
+    Texture(Dimension),
+    /// WGSL's, which is apart from its texture.
+    Sampler,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Dimension {
+    Flat,
+    Volume,
+    Cube,
+    /// That of a channel, which depends on what is put there.
+    Any,
+}
+
+/// An array's length is left out, since it takes a compiler to work that out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub base: Base,
+    /// How many arrays deep `base` lies.
+    pub arrays: u8,
+    pub is_pointer: bool,
+}
+
+struct Spelling {
+    scalar: Scalar,
+    glsl: &'static str,
+    wgsl: &'static str,
+    /// What GLSL puts before `vec3`.
+    prefix: &'static str,
+    /// What WGSL puts after it.
+    suffix: &'static str,
+}
+
+const SPELLINGS: [Spelling; 4] = [
+    Spelling { scalar: Scalar::Float, glsl: "float", wgsl: "f32", prefix: "", suffix: "f" },
+    Spelling { scalar: Scalar::Int, glsl: "int", wgsl: "i32", prefix: "i", suffix: "i" },
+    Spelling { scalar: Scalar::Uint, glsl: "uint", wgsl: "u32", prefix: "u", suffix: "u" },
+    Spelling { scalar: Scalar::Bool, glsl: "bool", wgsl: "bool", prefix: "b", suffix: "<bool>" },
+];
+/// Each with its names in GLSL and in WGSL.
+const TEXTURES: [(Dimension, &str, &str); 3] = [
+    (Dimension::Flat, "sampler2D", "texture_2d"),
+    (Dimension::Volume, "sampler3D", "texture_3d"),
+    (Dimension::Cube, "samplerCube", "texture_cube"),
+];
+
+impl Scalar {
+    /// What it becomes when it is stored.
+    pub fn concrete(self) -> Self {
+        match self {
+            Self::AbstractFloat => Self::Float,
+            Self::AbstractInt => Self::Int,
+            other => other,
+        }
+    }
+
+    /// Whether it becomes `other` with no cast.
+    pub fn fits(self, other: Self) -> bool {
+        self == other
+            || self == Self::AbstractInt && other != Self::Bool
+            || self == Self::AbstractFloat && other == Self::Float
+    }
+}
+
+impl From<Base> for Type {
+    fn from(base: Base) -> Self {
+        Self { base, arrays: 0, is_pointer: false }
+    }
+}
+
+impl Type {
+    pub const UNKNOWN: Self = Self { base: Base::Unknown, arrays: 0, is_pointer: false };
+
+    pub fn vector(scalar: Scalar, width: u8) -> Self {
+        Base::Vector { scalar, width }.into()
+    }
+
+    /// The predeclared type of this name. WGSL's bare `vec3` has abstract components.
+    pub fn named(name: &str, language: Language) -> Option<Self> {
+        let is_glsl = language == Language::Glsl;
+        let side = |digit: u8| (b'2'..=b'4').contains(&digit).then(|| digit - b'0');
+        if let Some((prefix, rest)) = name.split_once("vec") {
+            let (width, suffix) = (side(*rest.as_bytes().first()?)?, &rest[1..]);
+            let is_spelt =
+                |one: &&Spelling| if is_glsl { (one.prefix, "") } else { ("", one.suffix) } == (prefix, suffix);
+            let is_bare = !is_glsl && prefix.is_empty() && suffix.is_empty();
+            let scalar =
+                SPELLINGS.iter().find(is_spelt).map(|one| one.scalar).or(is_bare.then_some(Scalar::AbstractInt))?;
+            return Some(Self::vector(scalar, width));
+        }
+        let base = match (name.as_bytes(), language) {
+            (&[b'm', b'a', b't', size], Language::Glsl) => Base::Matrix { columns: side(size)?, rows: side(size)? },
+            (&[b'm', b'a', b't', columns, b'x', rows], _)
+            | (&[b'm', b'a', b't', columns, b'x', rows, b'f'], Language::Wgsl) => {
+                Base::Matrix { columns: side(columns)?, rows: side(rows)? }
+            }
+            (b"void", Language::Glsl) => Base::Void,
+            (b"sampler", Language::Wgsl) => Base::Sampler,
+            _ => {
+                let is_named = |glsl: &str, wgsl: &str| name == if is_glsl { glsl } else { wgsl };
+                let scalar = SPELLINGS.iter().find(|one| is_named(one.glsl, one.wgsl));
+                let texture = || {
+                    TEXTURES.iter().find(|(_, glsl, wgsl)| is_named(glsl, wgsl)).map(|(one, ..)| Base::Texture(*one))
+                };
+                scalar.map(|one| Base::Vector { scalar: one.scalar, width: 1 }).or_else(texture)?
+            }
+        };
+        Some(base.into())
+    }
+
+    /// Its scalar and its width, if it is a scalar or a vector.
+    pub fn as_vector(self) -> Option<(Scalar, u8)> {
+        match self {
+            Self { base: Base::Vector { scalar, width }, arrays: 0, .. } => Some((scalar, width)),
+            _ => None,
+        }
+    }
+
+    /// How many numbers it has, if it is a scalar, a vector or a matrix.
+    pub fn components(self) -> Option<u8> {
+        match self.base {
+            _ if self.arrays > 0 => None,
+            Base::Vector { width, .. } => Some(width),
+            Base::Matrix { columns, rows } => Some(columns * rows),
+            _ => None,
+        }
+    }
+
+    pub fn is_known(self) -> bool {
+        self.base != Base::Unknown
+    }
+
+    pub fn with_scalar(self, scalar: Scalar) -> Self {
+        match self.base {
+            Base::Vector { width, .. } => Self { base: Base::Vector { scalar, width }, ..self },
+            _ => self,
+        }
+    }
+
+    pub fn concrete(self) -> Self {
+        if let Base::Vector { scalar, .. } = self.base { self.with_scalar(scalar.concrete()) } else { self }
+    }
+
+    pub fn in_arrays(self, depth: usize) -> Self {
+        Self { arrays: self.arrays.saturating_add(depth.try_into().unwrap_or(u8::MAX)), ..self }
+    }
+
+    /// What an index gives.
+    pub fn element(self) -> Self {
+        match self.base {
+            base if self.arrays > 0 => Self { base, arrays: self.arrays - 1, is_pointer: false },
+            Base::Vector { scalar, width: 2.. } => Self::vector(scalar, 1),
+            Base::Matrix { rows, .. } => Self::vector(Scalar::Float, rows),
+            _ => Self::UNKNOWN,
+        }
+    }
+
+    /// Whether it can stand where `wanted` is asked for. What is unknown can stand anywhere.
+    pub fn fits(self, wanted: Self) -> bool {
+        match (self.base, wanted.base) {
+            (Base::Unknown, _) | (_, Base::Unknown) => true,
+            _ if self.arrays != wanted.arrays => false,
+            (Base::Vector { scalar, width }, Base::Vector { scalar: other, width: wanted }) => {
+                width == wanted && scalar.fits(other)
+            }
+            (Base::Texture(Dimension::Any), Base::Texture(_)) => true,
+            (base, other) => base == other,
+        }
+    }
+
+    /// As the language writes it. `struct_name` names a struct by its index.
+    pub fn spell<'a>(self, language: Language, struct_name: impl Fn(usize) -> &'a str) -> String {
+        let is_glsl = language == Language::Glsl;
+        let base = match self.base {
+            Base::Unknown => "?".into(),
+            Base::Void => "void".into(),
+            Base::Sampler => "sampler".into(),
+            Base::Struct(index) => struct_name(index).into(),
+            Base::Matrix { columns, rows } if is_glsl && columns == rows => format!("mat{columns}"),
+            Base::Matrix { columns, rows } => format!("mat{columns}x{rows}{}", if is_glsl { "" } else { "f" }),
+            Base::Texture(dimension) => {
+                let (_, glsl, wgsl) = *TEXTURES.get(dimension as usize).unwrap_or(&TEXTURES[0]);
+                if is_glsl { glsl.into() } else { format!("{wgsl}<f32>") }
+            }
+            Base::Vector { scalar, width } => {
+                let Spelling { glsl, wgsl, prefix, suffix, .. } = SPELLINGS[scalar.concrete() as usize];
+                match (width, is_glsl) {
+                    (1, true) => glsl.into(),
+                    (1, false) => wgsl.into(),
+                    (_, true) => format!("{prefix}vec{width}"),
+                    (_, false) => format!("vec{width}{suffix}"),
+                }
+            }
+        };
+        let whole =
+            (0..self.arrays).fold(base, |inner, _| if is_glsl { inner + "[]" } else { format!("array<{inner}>") });
+        if self.is_pointer { format!("ptr<{whole}>") } else { whole }
+    }
+}
+
+/// The sets of letters that a swizzle may draw on. WGSL has the first two.
+pub const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
+
+/// The components that `name` picks, if it is a swizzle.
+pub fn swizzle(name: &str) -> Option<Vec<usize>> {
+    let picks = |set: &str| name.chars().map(|letter| set.find(letter)).collect();
+    SWIZZLE_SETS.into_iter().find_map(picks).filter(|_| (1..=4).contains(&name.len()))
+}
