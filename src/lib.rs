@@ -36,6 +36,7 @@
 #[doc(hidden)]
 pub mod cli;
 mod compile;
+mod diagnose;
 mod diagnostic;
 mod disk;
 #[cfg(feature = "app")]
@@ -44,6 +45,8 @@ mod formats;
 #[cfg(feature = "app")]
 mod inspect;
 mod limits;
+#[cfg(feature = "app")]
+mod lsp;
 mod media;
 mod plan;
 #[cfg(feature = "app")]
@@ -61,7 +64,7 @@ mod viewer;
 pub use wgpu;
 
 pub use self::compile::isolate_compiler;
-pub use self::diagnostic::{Diagnostic, Error, ErrorKind, Location, Result, Severity};
+pub use self::diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Note, Result, Severity};
 pub use self::formats::LoadOptions;
 pub use self::formats::gallery::{GalleryScene, gallery};
 pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor};

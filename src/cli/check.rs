@@ -1,5 +1,6 @@
 //! `halfshade check`
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
@@ -11,14 +12,19 @@ use super::{Failure, Outcome};
 use crate::compile::Backend;
 use crate::diagnostic::{Result, printable};
 use crate::export::inputs::Inputs;
-use crate::{Diagnostic, Project, Severity, terminal};
+use crate::formats::{Loaded, entry};
+use crate::project::Pass;
+use crate::syntax::lexer::tokenize;
+use crate::syntax::source::Sources;
+use crate::syntax::{Language, files};
+use crate::{Diagnostic, Error, LoadOptions, Location, Severity, limits, terminal};
 
 /// Shaders that are checked together before their results are printed, in order.
 const BATCH: usize = 64;
 
 #[derive(Args)]
 pub struct Check {
-    /// .glsl, .wgsl or Shadertoy .json files, or gallery:NAME
+    /// .glsl, .wgsl or Shadertoy .json files, gallery:NAME, or - for standard input
     #[arg(required = true, value_name = "SHADER")]
     shaders: Vec<PathBuf>,
     /// Prints one JSON object a line, one line a shader
@@ -50,17 +56,14 @@ impl Check {
             Some(Target::Dx12) => &[Backend::Dx12],
             Some(Target::All) => &[Backend::Vulkan, Backend::Metal, Backend::Dx12],
         };
-        let (loading, compiling) = (self.loading.options()?, self.compiling.options());
+        let (mut loading, compiling) = (self.loading.options()?, self.compiling.options());
+        let piped = self.shaders.contains(&"-".into()).then(read_standard_input).transpose()?;
+        loading.unsaved.extend(piped.clone());
         let check = |shader: &PathBuf| -> Result<Vec<Diagnostic>> {
-            let (project, read) = Project::load_watched(shader, &loading);
-            self.loading.inputs(&read).protect_from_stdout()?;
-            Ok(match project {
-                Ok(project) => {
-                    let errors = project.check_for(&compiling, backends).err();
-                    errors.iter().flat_map(|error| error.diagnostics()).cloned().chain(project.warnings()).collect()
-                }
-                Err(error) => error.diagnostics().to_vec(),
-            })
+            let shader = piped.as_ref().filter(|_| shader == Path::new("-")).map_or(shader, |(name, _)| name);
+            let loaded = load_in_its_entry(shader, &loading);
+            self.loading.inputs(&loaded.dependencies).protect_from_stdout()?;
+            Ok(loaded.diagnostics(|project| project.check_for(&compiling, backends)))
         };
         // A shader of a later batch is an input too.
         let mut named = Inputs::default();
@@ -87,6 +90,44 @@ impl Check {
     }
 }
 
+/// The text, under a name in the working folder that tells its language.
+fn read_standard_input() -> Result<(PathBuf, String)> {
+    let (name, mut bytes) = (Path::new("standard input"), Vec::new());
+    std::io::stdin()
+        .take(limits::SOURCE_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| Error::file("read", name, cause))?;
+    let text = files::decode(&bytes, name)?;
+    let tokens = tokenize(&text, Language::Wgsl, Sources::default().generated());
+    let is_wgsl = tokens.windows(3).any(|three| three[0].is("fn") && three[1].is_word() && three[2].is("("));
+    let extension = if text.trim_start().starts_with(['{', '[']) {
+        "json"
+    } else if is_wgsl {
+        "wgsl"
+    } else {
+        "glsl"
+    };
+    Ok((format!("stdin.{extension}").into(), text))
+}
+
+/// A file that draws no picture by itself is checked as part of a shader near it that uses it.
+fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> Loaded {
+    let alone = Loaded::of(shader, options);
+    let is_part = |pass: &Pass| !pass.written.defines("mainImage") && !pass.written.defines("main");
+    if alone.errors.is_empty() || !alone.project.passes.last().is_some_and(is_part) {
+        return alone;
+    }
+    let own = shader.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    // Its own folder, the working one if that holds it, or else the one above.
+    let outer = if shader.is_relative() && own != Path::new(".") { PathBuf::from(".") } else { own.join("..") };
+    let entry = entry::find(shader, &[own.to_owned(), outer], options);
+    if entry == shader { alone } else { Loaded::of(entry.strip_prefix(".").unwrap_or(&entry), options) }
+}
+
+fn place(at: &Location) -> serde_json::Value {
+    json!({ "file": at.file, "pass": at.pass, "line": at.line, "column": at.column, "length": at.length })
+}
+
 fn report(shader: &Path, ok: bool, diagnostics: &[Diagnostic]) -> serde_json::Value {
     let file = shader.to_string_lossy();
     let describe = |diagnostic: &Diagnostic| {
@@ -99,6 +140,13 @@ fn report(shader: &Path, ok: bool, diagnostics: &[Diagnostic]) -> serde_json::Va
             "column": at.map_or(1, |at| at.column),
             "message": diagnostic.message,
             "hints": diagnostic.hints,
+            "length": at.map_or(0, |at| at.length),
+            "kind": diagnostic.code,
+            "notes": diagnostic.notes.iter().map(|note| json!({ "label": note.label, "at": place(&note.location) })).collect::<Vec<_>>(),
+            "fix": diagnostic.fix.as_ref().map(|fix| {
+                let edits: Vec<_> = fix.edits.iter().map(|(at, text)| json!({ "at": place(at), "text": text })).collect();
+                json!({ "title": fix.title, "edits": edits })
+            }),
         })
     };
     json!({ "file": file, "ok": ok, "diagnostics": diagnostics.iter().map(describe).collect::<Vec<_>>() })

@@ -7,6 +7,7 @@ mod doctor;
 mod gallery;
 mod import;
 mod inspecting;
+mod lsp;
 mod manual;
 mod new;
 mod options;
@@ -38,6 +39,8 @@ enum Command {
     Render(Box<render::Render>),
     /// Compiles shaders without a GPU, in parallel
     Check(check::Check),
+    /// Runs a language server on standard input and output
+    Lsp(lsp::Lsp),
     /// Times frames on the GPU
     Bench(bench::Bench),
     /// Writes a starter scene in the language of FILE's extension
@@ -127,6 +130,7 @@ pub fn run() -> ExitCode {
         None => arguments.view.run(),
         Some(Command::Render(render)) => render.run(),
         Some(Command::Check(check)) => check.run(),
+        Some(Command::Lsp(lsp)) => lsp.run(),
         Some(Command::Bench(bench)) => bench.run(),
         Some(Command::New(new)) => new.run(),
         Some(Command::Gallery) => gallery::run(),

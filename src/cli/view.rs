@@ -38,6 +38,9 @@ pub struct View {
     /// Prints what each reload takes and, on quitting, what showing a frame took
     #[arg(long)]
     timings: bool,
+    /// Takes an editor's unsaved texts from the language server, on standard input
+    #[arg(long, hide = true)]
+    follow_editor: bool,
     /// The format of recordings
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     record_as: viewer::RecordingFormat,
@@ -56,6 +59,7 @@ impl View {
         // A file with a fault in it opens the window, to be mended there. A wrong name is better said at once.
         crate::formats::check_name(&self.shader)?;
         match gallery_name(&self.shader) {
+            _ if self.follow_editor => {}
             Some(name) => drop(crate::formats::gallery::scene(name)?),
             None if crate::formats::shadertoy::is_document(&self.shader) => {
                 drop(disk::read(&self.shader, limits::DATA_BYTES)?)
@@ -87,6 +91,7 @@ impl View {
             record_as: self.record_as,
             studio: self.studio,
             timings: self.timings,
+            follows_editor: self.follow_editor,
             inspection,
             viewing: self.inspecting.viewing(),
         });

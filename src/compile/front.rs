@@ -4,7 +4,6 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Function, Handle, Module, Span};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::syntax::Language;
 use crate::syntax::lexer::Token;
 use crate::syntax::source::{Place, Sources};
 
@@ -40,7 +39,7 @@ impl SourceMap {
 pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
     let error = Diagnostic::error(message.replace(USER_PREFIX, "")).at(sources.locate(token.place));
     match token.expanded_at.filter(|&used| used != token.place) {
-        Some(used) => error.hint(format!("in the macro used at {}", sources.locate(used))),
+        Some(used) => error.note("in the macro used", sources.locate(used)),
         None => error,
     }
 }
@@ -54,19 +53,25 @@ pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<M
         let innermost = spans.last().unwrap_or_default();
         let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        let hint = super::hints::mixed_numbers(&cause, Language::Wgsl);
-        Error::from(hint.into_iter().fold(map.error(innermost, &without_handles(&cause), sources), Diagnostic::hint))
+        Error::from(map.error(innermost, &without_handles(&cause), sources))
     })
 }
 
-/// naga names expressions and types by their numbers in its arenas, as `[12]`, which mean nothing to the user.
+/// naga names expressions and types by their numbers in its arenas, as `[12]`, and prints types as its own structs.
 fn without_handles(message: &str) -> String {
     if message.contains("doesn't match the type stored in") {
         return "this value has another type than what it is assigned to".into();
+    } else if message.starts_with("The `return` expression None") {
+        return "this function does not return a value on every way through it".into();
+    } else if message.starts_with("The `return` expression") {
+        return "this value has another type than its function returns".into();
     }
-    let is_handle = |word: &str| {
-        let inside = word.trim_end_matches([',', '.', ':']).strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
-        inside.is_some_and(|number| number.parse::<u32>().is_ok())
+    let is_internal = |word: &str| {
+        let inside = word.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
+        inside.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
     };
-    message.split(' ').filter(|word| !is_handle(word)).collect::<Vec<_>>().join(" ")
+    if message.contains(" { ") {
+        return "the types here do not fit together".into();
+    }
+    message.split(' ').filter(|word| !is_internal(word)).collect::<Vec<_>>().join(" ")
 }

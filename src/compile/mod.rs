@@ -6,7 +6,6 @@ mod constants;
 mod front;
 mod glsl;
 mod glue;
-mod hints;
 mod interface;
 mod ir;
 mod linker;
@@ -26,6 +25,7 @@ pub(crate) use self::backends::Backend;
 pub use self::glsl::worker::isolate_compiler;
 use self::linker::{Finished, Linker, Obstacle};
 use self::usage::Usage;
+use crate::diagnose;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};
 use crate::project::inspection::Instrument;
@@ -149,16 +149,34 @@ fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
     }
 }
 
-/// What the tree could not make sense of. In a shader that compiles, each is a gap of ours.
+/// What the tree could not make sense of, or finds wrong. In a shader that compiles, each is a gap of ours.
 fn log_gaps(pass: &Pass, sources: &Sources) {
-    let (code, tree) = (&pass.code, pass.code.tree());
-    for error in &tree.errors {
-        let place = code.get(error.at).map(|token| sources.locate(token.place)).unwrap_or_default();
-        log::debug!("{place}: the parser expected {}", error.expected);
-    }
+    let code = &pass.code;
     for (at, _) in code.mentions().filter(|(at, mention)| mention.meaning == Meaning::Unknown && !code[*at].generated) {
         log::debug!("{}: the name `{}` is not resolved", sources.locate(code[at].place), code.text(at));
     }
+    for finding in diagnose::findings(pass, sources, glsl::converts_ints(code, pass)) {
+        let place = code.get(finding.tokens.start).map(|token| sources.locate(token.place)).unwrap_or_default();
+        log::debug!("{place}: {}", finding.message);
+    }
+}
+
+fn parse_and_validate(pass: &Pass, sources: &Sources) -> Result<(front::Parsed, naga::valid::ModuleInfo)> {
+    let parsed = match &pass.instrument {
+        Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
+        _ => parse(pass, sources)?,
+    };
+    let info = front::validate(&parsed.module, &parsed.map, sources)?;
+    Ok((parsed, info))
+}
+
+/// A refusal with no place is of a limit or a crash, which more work would only meet again.
+fn explained(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
+    let Some(first) = refusal.diagnostics().first().filter(|first| first.location.is_some()) else { return refusal };
+    let plain = Pass { instrument: None, ..pass.clone() };
+    let compile =
+        |code| parse_and_validate(&Pass { code, ..plain.clone() }, sources).err()?.diagnostics().first().cloned();
+    diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile).into_iter().collect()
 }
 
 /// Call it within [`contained`].
@@ -166,11 +184,8 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     if log::log_enabled!(log::Level::Debug) {
         log_gaps(pass, sources);
     }
-    let mut parsed = match &pass.instrument {
-        Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
-        _ => parse(pass, sources)?,
-    };
-    let mut info = front::validate(&parsed.module, &parsed.map, sources)?;
+    let (mut parsed, mut info) =
+        parse_and_validate(pass, sources).map_err(|refusal| explained(refusal, pass, sources))?;
     if lookups::simplify(&mut parsed, &info, options.driver_cuts_loops) {
         info = front::validate(&parsed.module, &parsed.map, sources)?;
     }

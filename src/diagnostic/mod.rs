@@ -76,6 +76,30 @@ pub struct Diagnostic {
     pub location: Option<Location>,
     /// What to do about it.
     pub hints: Vec<String>,
+    /// Which mistake it is, such as `missing-semicolon`, if it is one that halfshade knows.
+    pub code: Option<&'static str>,
+    /// Further places that bear on it, and the macros and includes that lead to it.
+    pub notes: Vec<Note>,
+    /// An edit that mends it, where one is certain.
+    pub fix: Option<Fix>,
+}
+
+/// A further place in a [`Diagnostic`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Note {
+    /// What the place is, in words that "at" can follow.
+    pub label: String,
+    /// Where it is.
+    pub location: Location,
+}
+
+/// Changes to a shader's text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fix {
+    /// What it does.
+    pub title: String,
+    /// Each text takes the place of the characters at its location, which may be none.
+    pub edits: Vec<(Location, String)>,
 }
 
 /// Why something failed: one diagnostic or more.
@@ -90,6 +114,9 @@ impl Diagnostic {
             message: message.into(),
             location: None,
             hints: Vec::new(),
+            code: None,
+            notes: Vec::new(),
+            fix: None,
         }
     }
 
@@ -99,6 +126,11 @@ impl Diagnostic {
 
     pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
         Self { location: location.into(), ..self }
+    }
+
+    pub(crate) fn note(mut self, label: impl Into<String>, location: Location) -> Self {
+        self.notes.push(Note { label: label.into(), location });
+        self
     }
 
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -213,6 +245,9 @@ impl fmt::Display for Diagnostic {
             write!(out, "\n {number} | {before}{fault}{after}")?;
             let (gutter, indent) = (" ".repeat(number.len()), " ".repeat(before.width()));
             write!(out, "\n {gutter} | {indent}{}", "^".repeat(fault.width().max(1)))?;
+        }
+        for Note { label, location } in &self.notes {
+            write!(out, "\n  note: {} at {location}", printable(label))?;
         }
         self.hints.iter().try_for_each(|hint| write!(out, "\n  hint: {}", printable(hint)))
     }

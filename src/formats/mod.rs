@@ -3,6 +3,7 @@
 pub(crate) mod bundle;
 mod dialects;
 mod directives;
+pub(crate) mod entry;
 pub(crate) mod gallery;
 mod mistaken;
 pub(crate) mod parameters;

@@ -134,6 +134,7 @@ impl Graph<'_> {
         let pass = Pass {
             target: self.target_of(file),
             includes: read.includes,
+            survey: read.survey,
             version: read.version,
             needs_vscode_macro: dialect.needs_vscode_macro,
             ..Pass::new(name.to_string_lossy().into_owned(), Role::Image, read.code, vec![file])

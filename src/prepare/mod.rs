@@ -23,7 +23,8 @@ pub(crate) use self::soundtrack::Soundtrack;
 pub use self::streams::Sensor;
 use crate::compile::planning::{self, Media};
 use crate::compile::{self, Backend};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::formats::Loaded;
 use crate::project::{Input, Project};
 use crate::render::{Gpu, LoadedPlan};
 
@@ -146,7 +147,24 @@ impl Scene {
     }
 }
 
+impl Loaded {
+    /// Its errors, or else those of its compile, and then its warnings.
+    pub(crate) fn diagnostics(&self, check: impl FnOnce(&Project) -> Result<()>) -> Vec<Diagnostic> {
+        let errors = Error::check(self.errors.clone()).and_then(|()| check(&self.project)).err();
+        let warnings = self.project.warnings.iter().filter(|_| self.errors.is_empty());
+        errors.iter().flat_map(Error::diagnostics).chain(warnings).cloned().collect()
+    }
+}
+
 impl Project {
+    /// Compiles every pass, and opens no media.
+    pub(crate) fn check_code(&self) -> Result<()> {
+        let settings = SceneOptions::default().for_compiler(None);
+        let compile = |pass| {
+            compile::contained(pass, &self.sources, || compile::compile(pass, &self.sources, &settings).map(drop))
+        };
+        gather(self.passes.iter().map(compile)).map(drop)
+    }
     /// Compiles every pass and opens every media file, with no GPU.
     pub fn check(&self) -> Result<()> {
         self.check_for(&SceneOptions::default(), &[])

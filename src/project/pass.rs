@@ -5,7 +5,7 @@ use super::{Channel, Size};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::media::Shape;
-use crate::syntax::preprocess::Include;
+use crate::syntax::preprocess::{Include, Survey};
 use crate::syntax::source::{FileId, Sources};
 use crate::syntax::{Code, Language, Version};
 
@@ -23,6 +23,9 @@ pub struct Pass {
     /// The texts that were read one after the other, ending in `file`.
     pub roots: Vec<FileId>,
     pub code: Code,
+    /// The code as it was before an importer changed it, and what else an editor needs.
+    pub written: Code,
+    pub survey: Survey,
     pub includes: Vec<Include>,
     pub channels: [Option<Channel>; limits::CHANNELS],
     /// It was written for another viewer, and its text would not run on the site.
@@ -51,6 +54,8 @@ impl Pass {
             version: None,
             file: roots[roots.len() - 1],
             roots,
+            written: code.clone(),
+            survey: Survey::default(),
             code,
             includes: Vec::new(),
             channels: Default::default(),

@@ -5,8 +5,13 @@ use std::sync::{Arc, OnceLock};
 
 use super::edits::Edits;
 use super::lexer::Token;
-use super::tree::{Function, Meaning, Mention, Role, Symbol, SymbolKind, Tree};
+use super::predeclared::{self, Signature};
+use super::tree::{Declaration, Function, Meaning, Mention, Role, Symbol, SymbolKind, Tree};
+use super::types::{Base, Type};
 use super::{Language, parser, resolve};
+
+/// Of the code's own functions of one name. It bounds the work.
+const MOST_SIGNATURES: usize = 64;
 
 /// It reads as a slice of tokens. The tree is built when it is first asked for, and clones share both.
 #[derive(Clone, Debug)]
@@ -63,6 +68,70 @@ impl Code {
     /// The tokens' texts with nothing between them, such as `vec3<f32>`.
     pub fn spelling(&self, range: Range<usize>) -> String {
         range.map(|at| self.text(at)).collect()
+    }
+
+    pub fn type_name(&self, ty: Type) -> String {
+        ty.spell(self.language(), |index| self.tree().structs[index].name.map_or("struct", |name| self.text(name)))
+    }
+
+    /// The tokens as a person would write them, whatever macros they came from.
+    pub fn written(&self, range: Range<usize>) -> String {
+        let spaced = |at: usize| {
+            if self[at].after_space && at > range.start { format!(" {}", self[at].text) } else { self.text(at).into() }
+        };
+        range.clone().map(spaced).collect::<String>().replace("( ", "(").replace(" )", ")")
+    }
+
+    pub fn signature(&self, function: &Function) -> Signature {
+        let parameter = |declaration: &Declaration| match declaration.variables.first() {
+            Some(variable) => (self.tree()[variable.symbol].ty, self[variable.name].text.clone()),
+            None => {
+                (Type::named(&self.spelling(declaration.ty.clone()), self.language()).unwrap_or_default(), "_".into())
+            }
+        };
+        Signature {
+            result: self.tree()[function.symbol].ty,
+            parameters: function.parameters.iter().map(parameter).collect(),
+        }
+    }
+
+    /// Those of the code's own functions of this name, each with its function, and then the predeclared ones.
+    pub fn signatures(&self, name: &str) -> Vec<(Signature, Option<&Function>)> {
+        let mut all: Vec<(Signature, Option<&Function>)> = Vec::new();
+        let (definitions, prototypes): (Vec<_>, Vec<_>) = self
+            .tree()
+            .functions
+            .iter()
+            .filter(|function| self[function.name].is(name))
+            .partition(|function| function.body.is_some());
+        for function in definitions.into_iter().chain(prototypes).take(MOST_SIGNATURES) {
+            let signature = self.signature(function);
+            if !all.iter().any(|(other, _)| other.types().eq(signature.types())) {
+                all.push((signature, Some(function)));
+            }
+        }
+        let built_in =
+            predeclared::function(name, self.language()).into_iter().flat_map(|function| function.signatures());
+        all.extend(built_in.map(|signature| (signature.clone(), None)));
+        all
+    }
+
+    /// `vec3 x`, or `x: vec3f`
+    pub fn spell_variable(&self, name: &str, ty: Type) -> String {
+        match self.language() {
+            Language::Glsl => format!("{} {name}", self.type_name(ty)),
+            Language::Wgsl => format!("{name}: {}", self.type_name(ty)),
+        }
+    }
+
+    pub fn spell_signature(&self, name: &str, signature: &Signature) -> String {
+        let parameters: Vec<_> = signature.parameters.iter().map(|(ty, name)| self.spell_variable(name, *ty)).collect();
+        let (parameters, result) = (parameters.join(", "), self.type_name(signature.result));
+        match self.language() {
+            Language::Glsl => format!("{result} {name}({parameters})"),
+            Language::Wgsl if signature.result.base == Base::Void => format!("fn {name}({parameters})"),
+            Language::Wgsl => format!("fn {name}({parameters}) -> {result}"),
+        }
     }
 
     /// The functions of this name that have a body.

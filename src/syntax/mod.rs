@@ -9,6 +9,7 @@ pub mod encoding;
 pub mod file_system;
 pub mod files;
 pub mod lexer;
+pub mod library;
 mod parser;
 pub mod predeclared;
 pub mod preprocess;

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
+use smol_str::SmolStr;
+
 use super::Language;
 use super::tree::Role;
 use super::types::{Base, Dimension, Scalar, Type};
@@ -13,7 +15,6 @@ const WGSL_WORDS: [&str; 9] =
 
 pub struct Function {
     /// What it does, on one line.
-    #[cfg_attr(not(test), expect(dead_code, reason = "it is for an editor to show"))]
     pub summary: &'static str,
     /// As the table writes them, with its letters for families of types.
     forms: Vec<&'static str>,
@@ -23,11 +24,16 @@ pub struct Function {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Signature {
     pub result: Type,
-    pub parameters: Vec<(Type, &'static str)>,
+    pub parameters: Vec<(Type, SmolStr)>,
+}
+
+impl Signature {
+    pub fn types(&self) -> impl Iterator<Item = Type> {
+        self.parameters.iter().map(|(ty, _)| *ty)
+    }
 }
 
 pub struct Variable {
-    #[expect(dead_code, reason = "it is for an editor to show")]
     pub summary: &'static str,
     pub ty: Type,
 }
@@ -149,7 +155,7 @@ impl Choice {
         let (head, parameters) = form.strip_suffix(')')?.split_once('(')?;
         let parameter = |text: &'static str| {
             let (ty, name) = text.split_once(' ')?;
-            Some((self.type_of(ty)?, name))
+            Some((self.type_of(ty)?, SmolStr::new_static(name)))
         };
         let parameters =
             parameters.split(", ").filter(|text| !text.is_empty()).map(parameter).collect::<Option<_>>()?;

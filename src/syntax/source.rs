@@ -149,6 +149,31 @@ impl Sources {
         }
     }
 
+    /// The line that `place` starts on, without its end.
+    pub fn line_around(&self, place: Place) -> Place {
+        let (before, rest) = self[place.file].text.split_at(place.start as usize);
+        let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
+        let end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
+        Place { file: place.file, start: start as u32, end: end as u32 }
+    }
+
+    pub fn text(&self, place: Place) -> &str {
+        &self[place.file].text[place.range()]
+    }
+
+    /// The `//` lines just above the one that `place` is on, as one text.
+    pub fn comment_above(&self, place: Place) -> String {
+        let before = &self[place.file].text[..self.line_around(place).start as usize];
+        let mut lines: Vec<_> =
+            before.lines().rev().map_while(|line| line.trim().strip_prefix("//")).map(str::trim).collect();
+        lines.reverse();
+        lines.join("\n")
+    }
+
+    pub fn is_library(&self, file: FileId) -> bool {
+        matches!(&self[file].origin, Origin::BuiltIn(path) if path.starts_with("lib/"))
+    }
+
     /// The place for a fault of a whole file, which shows no line's text.
     pub fn start_of(&self, file: FileId) -> Location {
         Location { text: String::new(), ..self.locate(Place::start_of(file)) }

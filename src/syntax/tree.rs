@@ -22,6 +22,8 @@ pub struct Tree {
     pub settings: Vec<Range<usize>>,
     /// WGSL's, each from its `@`.
     pub attributes: Vec<Range<usize>>,
+    /// What branches and loops test.
+    pub conditions: Vec<ExpressionId>,
     pub errors: Vec<SyntaxError>,
 }
 
@@ -158,6 +160,7 @@ pub enum ExpressionKind {
         right: ExpressionId,
     },
     Conditional {
+        condition: ExpressionId,
         accept: ExpressionId,
         reject: ExpressionId,
     },
@@ -221,6 +224,18 @@ pub enum Meaning {
     Predeclared,
 }
 
+impl ExpressionKind {
+    pub fn operands(&self) -> Vec<ExpressionId> {
+        match *self {
+            Self::Call { callee, ref arguments } => [&[callee], &arguments[..]].concat(),
+            Self::Member { base: one, .. } | Self::Unary { operand: one, .. } | Self::Parenthesised(one) => vec![one],
+            Self::Index { base: left, index: right } | Self::Binary { left, right, .. } => vec![left, right],
+            Self::Conditional { condition, accept, reject } => vec![condition, accept, reject],
+            _ => Vec::new(),
+        }
+    }
+}
+
 impl Mention {
     pub fn symbol(self) -> Option<SymbolId> {
         if let Meaning::Symbol(symbol) = self.meaning { Some(symbol) } else { None }
@@ -239,6 +254,10 @@ impl Declaration {
 }
 
 impl Tree {
+    pub fn expression_ids(&self) -> impl Iterator<Item = ExpressionId> + use<> {
+        (0..self.expressions.len()).map(ExpressionId)
+    }
+
     /// The global and the local ones.
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
         self.globals.iter().chain(self.functions.iter().flat_map(|function| &function.locals))

@@ -5,6 +5,7 @@
 
 mod app;
 mod clock;
+mod editor;
 mod faults;
 mod fonts;
 mod keys;
@@ -30,6 +31,7 @@ use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy}
 use winit::window::WindowId;
 
 use self::app::App;
+pub use self::editor::EditorState;
 pub use self::painter::RecordingFormat;
 use crate::diagnostic::{Error, Result};
 use crate::export::interrupt;
@@ -57,6 +59,7 @@ pub struct Options {
     pub record_as: RecordingFormat,
     pub studio: bool,
     pub timings: bool,
+    pub follows_editor: bool,
     pub inspection: Inspection,
     pub viewing: Viewing,
 }
@@ -72,6 +75,7 @@ enum Event {
         device: wgpu::Device,
         outcome: Box<Result<Option<painter::Painted>>>,
     },
+    Edited(EditorState),
     Read(Option<Box<painter::Readings>>),
     Saved(Result<PathBuf>),
     Recorded {
@@ -101,6 +105,9 @@ pub fn run(options: Options) -> Result<()> {
         |_| Error::new("cannot open a window: there is no display; `halfshade render SHADER -o out.png` needs none");
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
     let mailbox = Mailbox(event_loop.create_proxy());
+    if options.follows_editor {
+        editor::follow(mailbox.clone());
+    }
     let on_signal = mailbox.clone();
     interrupt::survive_file_size_limit();
     let mut was_interrupted = false;

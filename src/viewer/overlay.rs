@@ -119,6 +119,9 @@ fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
             job.append(&fault, 0.0, TextFormat { underline: Stroke::new(1.5, ERROR), ..format(TEXT) });
             job.append(&after, 0.0, format(FAINT));
         }
+        for note in &diagnostic.notes {
+            job.append(&format!("\nnote: {} at {}", printable(&note.label), note.location), 0.0, format(FAINT));
+        }
         diagnostic
             .hints
             .iter()

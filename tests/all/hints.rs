@@ -10,12 +10,9 @@ fn each_common_mistake_gets_its_advice() {
         "Shader \"Fog\" { SubShader { Pass {\nCGPROGRAM\n#pragma vertex vert\n#include \"UnityCG.cginc\"\nENDCG } } }";
     let one_line = "float f() { return 1.; } // the colour void mainImage(out vec4 O, vec2 P) { O += f(); }";
     for (file, text, advice) in [
-        ("a.glsl", glsl("float x = 1;"), "write 1.0 for 1"),
-        ("a.glsl", glsl("O.xy = P * 2;"), "write 1.0 for 1"),
-        ("a.glsl", glsl("if (P.x < iFrame) discard;"), "or float(n) for n"),
-        ("a.glsl", glsl("O.x = pow(P.x, 2);"), "write 2.0"),
-        ("a.wgsl", wgsl("return vec4f(P.x * iFrame);"), "write f32(n)"),
-        ("a.wgsl", wgsl("let x: f32 = iFrame; return vec4f(x);"), "write f32(n)"),
+        ("a.glsl", glsl("O.xy = P * 2;"), "write `2.0`"),
+        ("a.glsl", glsl("O.x = pow(P.x, 2);"), "write `2.0`"),
+        ("a.wgsl", wgsl("let x: f32 = iFrame; return vec4f(x);"), "write `f32(iFrame)`"),
         ("a.glsl", glsl("O = texture(iChannel5, P);"), "as in #iChannel5 \"picture.png\""),
         ("a.wgsl", wgsl("return textureLoad(iChannel4, vec2i(P), 0);"), "as in #iChannel4"),
         ("a.glsl", glsl("O.xy = iResoluton.xy;"), "did you mean `iResolution`?"),

@@ -15,6 +15,7 @@ mod inspecting;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod lsp;
 mod media;
 mod messages;
 mod parameters;

@@ -1,69 +1,45 @@
-//! Compile errors are part of the product, so their whole text is pinned.
+//! Compile errors are part of the product, so their whole text is pinned, in messages.txt.
 
-use halfshade::Project;
+use halfshade::{Error, Project};
+use serde_json::{Value, json};
 
-use crate::support::{glsl, wgsl};
+use crate::support::{Folder, Run, glsl, wgsl};
 
-#[track_caller]
-fn assert_error(file: &str, text: &str, expected: &[&str]) {
-    let error = Project::from_source(file, text).and_then(|project| project.check()).unwrap_err();
-    assert_eq!(error.to_string(), expected.join("\n"));
+fn error_of(file: &str, text: &str) -> Option<Error> {
+    Project::from_source(file, text).and_then(|project| project.check()).err()
+}
+
+/// Each is a file's name, its text, and what is said of it.
+fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    include_str!("messages.txt").split("==== ").skip(1).map(|case| {
+        let (file, rest) = case.split_once('\n').unwrap();
+        let (text, told) = rest.split_once("----\n").unwrap();
+        (file, text, told.trim_end())
+    })
 }
 
 #[test]
-fn an_undeclared_name_is_shown_in_the_users_spelling() {
-    assert_error(
-        "a.glsl",
-        &glsl("\n  float sample = 1.;\n  O.r = sampel;"),
-        &[
-            "a.glsl:3:9: error: `sampel`: undeclared identifier",
-            " 3 |   O.r = sampel; }",
-            "   |         ^^^^^^",
-            "  hint: did you mean `sample`?",
-        ],
-    );
+fn each_mistake_has_its_wording() {
+    for (file, text, expected) in cases() {
+        let told = error_of(file, text).map(|error| error.to_string()).unwrap_or_default();
+        assert!(told == expected, "{text}\nexpected:\n{expected}\nfound:\n{told}");
+    }
 }
 
 #[test]
-fn a_missing_semicolon_names_the_line_before() {
-    assert_error(
-        "a.glsl",
-        &glsl("\n  float a = 1.\n  O.r = a;"),
-        &[
-            "a.glsl:3:3: error: syntax error: unexpected `O`; expected `,` or `;`",
-            " 3 |   O.r = a; }",
-            "   |   ^",
-            "  hint: is a `;` missing at the end of line 2?",
-        ],
-    );
-}
-
-#[test]
-fn a_fault_in_a_macro_names_both_places() {
-    assert_error(
-        "a.glsl",
-        &format!("#define TINT mix(P)\n{}", glsl("\nO.xy = TINT;")),
-        &[
-            "a.glsl:1:14: error: `mix`: no function of this name takes these arguments",
-            " 1 | #define TINT mix(P)",
-            "   |              ^^^",
-            "  hint: in the macro used at a.glsl:3:8",
-        ],
-    );
-}
-
-#[test]
-fn wgsl_errors_have_the_users_line_and_column() {
-    assert_error(
-        "a.wgsl",
-        &wgsl("\n  return vec4f(itime);"),
-        &[
-            "a.wgsl:2:16: error: no definition in scope for identifier: `itime`",
-            " 2 |   return vec4f(itime); }",
-            "   |                ^^^^^",
-            "  hint: did you mean `iTime`?",
-        ],
-    );
+fn each_edit_mends_its_mistake() {
+    let mut mended = 0;
+    for (file, text, _) in cases() {
+        let error = error_of(file, text).unwrap();
+        let [halfshade::Diagnostic { fix: Some(fix), .. }] = error.diagnostics() else { continue };
+        let mut lines: Vec<_> = text.lines().map(String::from).collect();
+        for (at, new) in &fix.edits {
+            lines[at.line - 1].replace_range(at.column - 1..at.column - 1 + at.length, new);
+        }
+        assert_eq!(error_of(file, &lines.join("\n")), None, "{text}");
+        mended += 1;
+    }
+    assert!(mended >= 20, "{mended}");
 }
 
 #[test]
@@ -90,7 +66,33 @@ fn other_faults_are_placed_where_they_are() {
         ("a.wgsl", wgsl("\nreturn 1.0;"), "a.wgsl:2:8: error: "),
         ("a.wgsl", format!("{}@group(0) @binding(0) var<uniform> u: f32;", wgsl("return vec4f(u);")), "a.wgsl:2:"),
     ] {
-        let error = Project::from_source(file, &text).and_then(|project| project.check()).unwrap_err().to_string();
+        let error = error_of(file, &text).unwrap().to_string();
         assert!(error.contains(expected) && !error.contains("hs_"), "{error}");
     }
+}
+
+#[test]
+fn an_include_is_checked_in_the_shader_that_uses_it() {
+    let folder = Folder::new();
+    folder.write("a.glsl", format!("const float DENSITY = 1.;\n#include \"parts/fog.glsl\"\n{}", glsl("O += fog();")));
+    folder.write("parts/fog.glsl", "float fog() { return DENSITY; }").run("check parts/fog.glsl").succeeded();
+
+    folder.write("parts/fog.glsl", "float fog() { return DENSTIY; }");
+    let report: Value = serde_json::from_str(&folder.run("check parts/fog.glsl --json").stdout).unwrap();
+    let error = &report["diagnostics"][0];
+    assert_eq!((&error["kind"], &error["column"], &error["length"]), (&json!("undeclared"), &json!(22), &json!(7)));
+    assert_eq!((&error["notes"][0]["at"]["file"], &error["notes"][0]["at"]["line"]), (&json!("a.glsl"), &json!(2)));
+    assert_eq!(error["fix"]["edits"][0]["text"], "DENSITY");
+}
+
+#[test]
+fn check_reads_standard_input_in_either_language() {
+    let folder = Folder::new();
+    let check = |text: String| {
+        let input = std::fs::File::open(folder.write("input", text).path("input")).unwrap();
+        Run::of(folder.command().args(["check", "-"]).stdin(input))
+    };
+    check(glsl("O = vec4(1);")).succeeded();
+    check(wgsl("return vec4f(1);")).succeeded();
+    check(wgsl("return vec4f(fog);")).failed(1, "stdin.wgsl:1:48: error: there is no variable `fog`");
 }

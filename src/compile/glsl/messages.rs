@@ -1,7 +1,6 @@
 //! Turns glslang's log into a diagnostic, in the words that the user wrote.
 
 use crate::compile::front::{USER_PREFIX, error_at};
-use crate::compile::hints;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::project::Pass;
 use crate::syntax::lexer::Token;
@@ -55,17 +54,14 @@ pub fn explain(
     } else if cause.starts_with("syntax error") {
         let expected = cause.split_once(", expecting").map(|(_, rest)| format!("; expected{rest}")).unwrap_or_default();
         format!("syntax error: unexpected `{}`{expected}", token.text)
+    } else if cause.starts_with("function does not return a value") {
+        "this function does not return a value".into()
     } else if subject.is_empty() {
         cause
     } else {
         format!("`{}`: {cause}", subject.replace(USER_PREFIX, "").trim_start_matches("hs_"))
     };
-    let mut error = error_at(token, &message, sources);
-    if message.starts_with("syntax error") && token.starts_line && at > 0 && !";{}".contains(&*tokens[at - 1].text) {
-        error =
-            error.hint(format!("is a `;` missing at the end of line {}?", sources.locate(tokens[at - 1].place).line));
-    }
-    hints::add(error, token, pass).into()
+    error_at(token, &message, sources).into()
 }
 
 /// glslang reports a call at its closing bracket. The name that the message is about is the better place.

@@ -14,9 +14,15 @@ mod zeroing;
 use super::front::{Parsed, SourceMap};
 use crate::diagnostic::{Error, Result};
 use crate::project::Pass;
-use crate::syntax::Version;
 use crate::syntax::edits::Edits;
 use crate::syntax::source::Sources;
+use crate::syntax::{Code, Language, Version};
+
+/// Whether it has to be compiled as desktop GLSL, in which an int becomes a float by itself.
+pub fn converts_ints(code: &Code, pass: &Pass) -> bool {
+    let needs_desktop = || names::overloads_built_in(code) || names::calls_in_global_initialiser(code);
+    code.language() == Language::Glsl && (pass.version == Some(Version::Desktop) || needs_desktop())
+}
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = pass.code.edited(|edits| legacy::drop_precision(&pass.code, edits));
@@ -24,9 +30,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = code.edited(|edits| legacy::settle_uniforms(&code, edits, pass));
     let code = code.edited(|edits| legacy::modernise(&code, edits));
     let code = code.edited(|edits| constants::defer_hashes(&code, edits));
-    let is_desktop = pass.version == Some(Version::Desktop)
-        || names::overloads_built_in(&code)
-        || names::calls_in_global_initialiser(&code);
+    let is_desktop = converts_ints(&code, pass);
 
     // Renaming moves no token, so the tree still serves for the last edits.
     let renamed = names::rename(&code, pass);

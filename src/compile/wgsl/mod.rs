@@ -50,10 +50,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
             Some(token) if fault.message() == "type is too large" => {
                 error_at(token, &crate::compile::usage::too_large("this type"), sources)
             }
-            Some(token) => {
-                let error = fault.notes().fold(error_at(token, fault.message(), sources), Diagnostic::hint);
-                crate::compile::hints::add(error, token, pass)
-            }
+            Some(token) => fault.notes().fold(error_at(token, fault.message(), sources), Diagnostic::hint),
             None => error_at(&pass.code[pass.code.len() - 1], fault.message(), sources),
         }
     })?;

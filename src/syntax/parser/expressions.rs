@@ -61,7 +61,7 @@ impl Parser<'_> {
             let kind = if level == CONDITIONAL {
                 let accept = self.expression();
                 self.expect(":");
-                ExpressionKind::Conditional { accept, reject: self.argument() }
+                ExpressionKind::Conditional { condition: left, accept, reject: self.argument() }
             } else {
                 let right = self.binary(if level == ASSIGNMENT { level } else { level + 1 });
                 ExpressionKind::Binary { operator, left, right }

@@ -363,12 +363,29 @@ impl<'a> Parser<'a> {
 
     /// GLSL needs brackets around it.
     fn condition(&mut self) {
+        let start = self.at + usize::from(self.language == Language::Glsl);
+        let is_test = self.text_at(self.at.wrapping_sub(1)) != "switch";
         if self.language == Language::Wgsl {
             self.expression();
         } else {
             self.expect("(");
             self.glsl_clause();
             self.expect(")");
+        }
+        if is_test {
+            self.note_condition(start);
+        }
+    }
+
+    /// If the last expression is all that was read from `start` on, and no part of a declaration.
+    fn note_condition(&mut self, start: usize) {
+        if self
+            .tree
+            .expressions
+            .last()
+            .is_some_and(|last| last.tokens.start == start && !matches!(last.kind, ExpressionKind::Type { .. }))
+        {
+            self.tree.conditions.push(ExpressionId(self.tree.expressions.len() - 1));
         }
     }
 
@@ -385,6 +402,7 @@ impl<'a> Parser<'a> {
             let initialiser = part(parser, ";");
             parser.in_loop(|parser| {
                 let condition = part(parser, ";");
+                parser.note_condition(condition.start);
                 part(parser, ")");
                 StatementKind::For { initialiser, condition, body: parser.span(body) }
             })

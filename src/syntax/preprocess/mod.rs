@@ -79,7 +79,17 @@ pub struct Preprocessed {
     pub macros: HashSet<SmolStr>,
     /// The names that conditions asked about.
     pub tested: Vec<Token>,
+    pub survey: Survey,
     pub errors: Vec<Diagnostic>,
+}
+
+/// What an editor needs to know besides the code.
+#[derive(Clone, Debug, Default)]
+pub struct Survey {
+    /// The name in each live `#define`.
+    pub macros: Vec<Token>,
+    /// The text between the directives of each arm that is not taken.
+    pub dead: Vec<Place>,
 }
 
 /// A live `#include` line.
@@ -127,6 +137,7 @@ pub fn preprocess(
             version_number: None,
             macros: HashSet::new(),
             tested: Vec::new(),
+            survey: Survey::default(),
             errors: Vec::new(),
         },
     };
@@ -261,6 +272,38 @@ impl Preprocessor<'_> {
         }
     }
 
+    fn note_dead(&mut self, directive: Place, was_live: bool) {
+        let is_live = self.is_live();
+        let dead = &mut self.output.survey.dead;
+        match dead.last_mut() {
+            Some(last) if !was_live && last.file == directive.file => last.end = directive.start.max(last.start),
+            _ if was_live && !is_live => dead.push(Place { start: directive.end, ..directive }),
+            _ => {}
+        }
+    }
+
+    /// The library has looked at its setting already, so a value that comes now would be lost.
+    fn refuse_late_setting(&self, name: &Token) -> Result<()> {
+        let sources = &self.files.sources;
+        let is_library = |file| sources.is_library(file);
+        let is_setting = name.text.starts_with("HS_") && !name.generated && !is_library(name.place.file);
+        let was_read =
+            || self.output.tested.iter().any(|tested| tested.text == name.text && is_library(tested.place.file));
+        let is_set =
+            || self.output.survey.macros.iter().any(|old| old.text == name.text && !is_library(old.place.file));
+        if !(is_setting && was_read() && !is_set()) {
+            return Ok(());
+        }
+        let mut error =
+            Diagnostic::error(format!("`{}` is defined too late: the library has read it already", name.text));
+        error.code = Some("late-setting");
+        let include = self.output.includes.iter().find(|include| include.file.is_some_and(is_library));
+        if let Some(include) = include {
+            error = error.note("the library is included", sources.locate(include.line));
+        }
+        Err(error.at(sources.locate(name.place)).hint("move this line above the #include").into())
+    }
+
     fn is_live(&self) -> bool {
         self.branches.last().is_none_or(|branch| branch.live)
     }
@@ -287,7 +330,9 @@ impl Preprocessor<'_> {
                 let opening = Place { end: last.place.start + 2, ..last.place };
                 return Err(self.files.sources.error(opening, "this comment has no closing */"));
             } else if is_directive {
-                let outcome = self.directive(Place { end: last.place.end, ..token.place }, line);
+                let (whole, was_live) = (Place { end: last.place.end, ..token.place }, self.is_live());
+                let outcome = self.directive(whole, line);
+                self.note_dead(whole, was_live);
                 self.survive(outcome)?;
             } else if self.is_live() {
                 return Ok(Some(token));
@@ -305,7 +350,12 @@ impl Preprocessor<'_> {
             }
             "elif" | "else" | "endif" => self.next_arm(name, rest)?,
             _ if !self.is_live() => {}
-            "define" => self.define(name, rest)?,
+            "define" => {
+                let defined = self.macro_name(name, rest)?;
+                self.refuse_late_setting(defined)?;
+                self.output.survey.macros.push(defined.clone());
+                self.define(name, rest)?;
+            }
             "undef" => drop(self.macros.remove(&self.macro_name(name, rest)?.text)),
             "include" => self.include(whole, name, rest)?,
             "error" => return Err(self.error(name, &self.files.sources[whole.file].text[whole.range()])),

@@ -8,6 +8,8 @@ use winit::window::Fullscreen;
 use super::App;
 use crate::diagnostic::Result;
 use crate::formats::gallery_name;
+use crate::project::inspection::Line;
+use crate::viewer::EditorState;
 use crate::viewer::keys::{self, Action};
 use crate::viewer::mouse::Fit;
 use crate::viewer::painter::ScreenshotSize;
@@ -154,6 +156,20 @@ impl App {
         };
         self.overlay.notify(format!("{}  {description}", shader.display()));
         self.switch_to(shader.clone());
+    }
+
+    pub(super) fn on_edited(&mut self, EditorState { shader, unsaved, include_folders, probe }: EditorState) {
+        self.options.load.unsaved = unsaved;
+        self.options.load.include_folders = include_folders;
+        if shader == self.loader.shader {
+            self.loader.switch_to(shader, self.options.load.clone());
+        } else {
+            self.switch_to(shader);
+        }
+        if let Some((file, number)) = probe {
+            self.studio.probe(Line { file: file.display().to_string(), number });
+        }
+        self.reload();
     }
 
     fn switch_to(&mut self, shader: PathBuf) {

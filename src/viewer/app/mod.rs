@@ -157,6 +157,7 @@ impl App {
                 self.reading.is_in_flight = false;
                 readings.into_iter().for_each(|readings| self.studio.take_readings(self.screen.context(), *readings));
             }
+            Event::Edited(state) => self.on_edited(state),
             Event::Saved(outcome) => self.on_saved(outcome),
             Event::Recorded { recorder, outcome } => self.on_recorded(&recorder, outcome),
             Event::SoundFailed(error) => self.faults.raise(Stage::Sounding, error),

@@ -83,6 +83,12 @@ impl Studio {
         }
     }
 
+    pub fn probe(&mut self, line: crate::project::inspection::Line) {
+        self.inspection = Inspection { subject: None, view: View::Probe(line) };
+        self.is_shown = true;
+        self.tab = Tab::Pixel;
+    }
+
     pub fn forget_shader(&mut self) {
         self.inspection = Inspection::default();
         self.viewing = Viewing::default();

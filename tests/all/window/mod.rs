@@ -3,6 +3,7 @@
 mod captures;
 mod desktop;
 mod display;
+mod editor;
 mod errors;
 mod harness;
 mod input;

@@ -1,0 +1,70 @@
+//! Finds the entry file that an include or a pass belongs to.
+
+use std::path::{Path, PathBuf};
+
+use super::{LoadOptions, Loaded};
+use crate::syntax::Language;
+use crate::syntax::source::{FileId, Origin};
+use crate::{disk, limits};
+
+/// How much of a workspace is looked at.
+const MOST_ENTRIES: usize = 20_000;
+const MOST_DEPTH: usize = 8;
+
+impl Loaded {
+    /// The text that was read from the file at `path`.
+    pub fn file_at(&self, path: &Path) -> Option<FileId> {
+        let wanted = disk::identity(path);
+        let is_it = |origin: &Origin| matches!(origin, Origin::Disk(path) if disk::identity(path) == wanted);
+        self.project.sources.iter().find(|(_, source)| is_it(&source.origin)).map(|(file, _)| file)
+    }
+}
+
+/// The outermost shader under `folders` that reads `file`, which is `file` itself if none does.
+pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf {
+    let mut shaders: Vec<_> =
+        options.unsaved.keys().cloned().chain(folders.iter().flat_map(|folder| shaders_under(folder))).collect();
+    shaders.retain(|path| Language::is_shader(path));
+    let text = |path: &PathBuf| {
+        let saved = || {
+            disk::read(path, limits::SOURCE_BYTES)
+                .map(|bytes| crate::syntax::encoding::decode(&bytes).0)
+                .unwrap_or_default()
+        };
+        options.unsaved.get(path).cloned().unwrap_or_else(saved)
+    };
+    let texts: Vec<_> = shaders.iter().map(text).collect();
+    let (mut chain, mut entry) = (vec![disk::identity(file)], file.to_owned());
+    loop {
+        let name = entry.file_name().unwrap_or_default().to_string_lossy();
+        let mut naming = shaders
+            .iter()
+            .zip(&texts)
+            .filter(|(path, text)| text.contains(&*name) && !chain.contains(&disk::identity(path)));
+        let Some((user, _)) = naming.find(|(path, _)| Loaded::of(path, options).file_at(&entry).is_some()) else {
+            return entry;
+        };
+        chain.push(disk::identity(user));
+        entry = user.clone();
+    }
+}
+
+/// The nearest first. An imported shader's `image` comes before its buffers, which may read one another.
+fn shaders_under(root: &Path) -> Vec<PathBuf> {
+    let (mut found, mut folders, mut seen) = (Vec::new(), vec![root.to_owned()], 0);
+    for _ in 0..MOST_DEPTH {
+        let entries = std::mem::take(&mut folders).into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let mut entries: Vec<_> = entries.take(MOST_ENTRIES.saturating_sub(seen)).collect();
+        entries.sort_by_cached_key(|entry| (entry.path().file_stem().is_none_or(|stem| stem != "image"), entry.path()));
+        seen += entries.len();
+        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+            let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            if !is_folder {
+                found.push(entry.path());
+            } else if !["target", "node_modules"].iter().any(|name| entry.file_name() == *name) {
+                folders.push(entry.path());
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,98 @@
+//! Talks to `halfshade lsp` as an editor does.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use crate::support::Folder;
+
+const DEADLINE: Duration = Duration::from_secs(90);
+/// Stands in a text for the cursor.
+pub const CURSOR: char = '$';
+
+pub struct Editor<'a> {
+    folder: &'a Folder,
+    server: Child,
+    messages: Receiver<Value>,
+    version: u64,
+    /// The document that was last edited, and the cursor in it.
+    pub place: Value,
+}
+
+impl<'a> Editor<'a> {
+    pub fn start(folder: &'a Folder) -> Self {
+        Self::start_with(folder, &mut folder.command())
+    }
+
+    pub fn start_with(folder: &'a Folder, command: &mut Command) -> Self {
+        command.arg("lsp").env("XDG_CACHE_HOME", folder.path(".cache"));
+        let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
+        std::thread::spawn(move || -> Option<()> {
+            loop {
+                let header: Vec<_> = output.by_ref().lines().take(2).collect::<Result<_, _>>().ok()?;
+                let length = header.first()?.strip_prefix("Content-Length: ")?.parse().ok()?;
+                sender.send(serde_json::from_reader(output.by_ref().take(length)).ok()?).ok()?;
+            }
+        });
+        let mut editor = Self { folder, server, messages, version: 0, place: json!({}) };
+        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
+        editor
+    }
+
+    pub fn uri(&self, name: &str) -> String {
+        url::Url::from_file_path(self.folder.path("").canonicalize().unwrap().join(name)).unwrap().into()
+    }
+
+    pub fn send_bytes(&mut self, body: &str) {
+        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+    }
+
+    pub fn wait_for(&self, is_it: impl Fn(&Value) -> bool) -> Value {
+        std::iter::repeat_with(|| self.messages.recv_timeout(DEADLINE).unwrap()).find(is_it).unwrap()
+    }
+
+    /// Gives the server an unsaved text, and returns its diagnostics.
+    pub fn edit(&mut self, name: &str, text: &str) -> Vec<Value> {
+        self.version += 1;
+        let (uri, before, text) = (self.uri(name), text.split(CURSOR).next().unwrap(), text.replace(CURSOR, ""));
+        let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
+        let method = if self.place["textDocument"]["uri"] == uri { "didChange" } else { "didOpen" };
+        self.place = json!({
+            "textDocument": { "uri": uri },
+            "position": { "line": before.matches('\n').count(), "character": character },
+        });
+        let document = json!({ "uri": uri, "version": self.version, "text": text });
+        let params = json!({ "textDocument": document, "contentChanges": [{ "text": text }] });
+        self.send_bytes(&json!({ "method": format!("textDocument/{method}"), "params": params }).to_string());
+        let published = self.wait_for(|message| message["params"]["version"] == self.version);
+        published["params"]["diagnostics"].as_array().unwrap().clone()
+    }
+
+    /// The whole response.
+    pub fn ask(&mut self, method: &str, params: Value) -> Value {
+        self.send_bytes(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string());
+        self.wait_for(|message| message["id"] == 1)
+    }
+
+    /// The result of a request at the cursor, or else its error.
+    pub fn at_cursor(&mut self, method: &str, mut params: Value) -> Value {
+        params.as_object_mut().unwrap().extend(self.place.as_object().unwrap().clone());
+        let response = self.ask(&format!("textDocument/{method}"), params);
+        response.get("result").unwrap_or(&response["error"]).clone()
+    }
+
+    #[cfg(target_os = "linux")]
+    pub fn process_id(&self) -> u32 {
+        self.server.id()
+    }
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        let _ = (self.server.kill(), self.server.wait());
+    }
+}

@@ -1,0 +1,34 @@
+//! The window that the language server opens.
+
+use serde_json::json;
+
+use super::display::Display;
+use super::harness::{BLUE, GREEN, RED, center, flat, poll};
+use crate::lsp::client::Editor;
+use crate::support::{Folder, glsl};
+
+#[test]
+fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
+    let (folder, logs) = (Folder::new(), Folder::new());
+    let display = Display::start(&logs.path(""));
+    let mut editor = Editor::start_with(
+        &folder,
+        folder.command().env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", "0.5"),
+    );
+    let shows = |color| poll(|| display.pixels(*display.windows().first()?).filter(|pixels| center(pixels) == color));
+    let run = |editor: &mut Editor, command: &str| {
+        let arguments = [&editor.place["textDocument"]["uri"], &editor.place["position"]];
+        editor.ask("workspace/executeCommand", json!({ "command": command, "arguments": arguments }));
+    };
+
+    editor.edit("a.glsl", &flat(RED));
+    run(&mut editor, "halfshade.preview");
+    assert!(shows(RED).is_some());
+    editor.edit("a.glsl", &flat(GREEN));
+    assert!(shows(GREEN).is_some());
+    editor.edit("a.glsl", &glsl("\nvec3 sky = $vec3(0, 0, 1);\nO = sky.bbbb;"));
+    run(&mut editor, "halfshade.probe");
+    assert!(shows(BLUE).is_some());
+    drop(editor);
+    assert!(poll(|| display.windows().is_empty().then_some(())).is_some());
+}
