@@ -26,7 +26,8 @@ impl Checker<'_> {
                     signatures.map(|(signature, function)| (signature, function.map(|one| one.name))).collect(),
                 )
             }
-            _ if built.arrays > 0 || arguments.is_empty() => None,
+            // The last is a built-in function that the code has overloads of.
+            _ if built.arrays > 0 || arguments.is_empty() || !self.code.signatures(name).is_empty() => None,
             (_, Base::Struct(index)) => {
                 let fields = self.tree.structs[index].fields.iter().flat_map(|field| &field.variables);
                 let parameters =

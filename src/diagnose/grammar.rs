@@ -3,14 +3,11 @@
 use std::ops::Range;
 
 use super::{Checker, Finding, MOST_ERRORS};
-use crate::syntax::lexer::{Token, tokenize};
+use crate::syntax::lexer::{Kind, Token, tokenize};
 use crate::syntax::source::{Place, Sources};
 use crate::syntax::tree::SyntaxError;
 use crate::syntax::types::Type;
 use crate::syntax::{Code, Language};
-
-/// How far before a fault a macro's semicolon is looked for, in tokens.
-const REACH: usize = 40;
 
 fn used_at(token: &Token) -> Place {
     token.expanded_at.unwrap_or(token.place)
@@ -23,7 +20,7 @@ impl Checker<'_> {
         let line_of = |at: usize| sources.line_around(used_at(&code[at.min(code.len() - 1)]));
         let (mut lines, mut found) = (Vec::new(), Vec::<Finding>::new());
         for error in self.tree.errors.iter().take(8 * MOST_ERRORS) {
-            let finding = self.macro_with_semicolon(error.at).unwrap_or_else(|| self.unexpected(error));
+            let finding = self.unexpected(error);
             let line = line_of(finding.tokens.start);
             let is_repeat = finding.place.is_some() && found.iter().any(|other| other.place == finding.place);
             if !lines.contains(&line) && !is_repeat {
@@ -71,29 +68,37 @@ impl Checker<'_> {
         }
         Place { start: end, end, ..used }
     }
+}
 
-    /// `#define N 100;`, used in the middle of the statement that ends in a fault at `at`.
-    fn macro_with_semicolon(&self, at: usize) -> Option<Finding> {
-        let (code, sources) = (self.code, self.sources);
-        let line = sources.line_around(used_at(&code[at.min(code.len() - 1)]));
-        (at.saturating_sub(REACH)..code.len().min(at + 1)).rev().find_map(|semicolon| {
-            let token = Some(&code[semicolon]).filter(|token| {
-                token.is(";") && token.expanded_at.is_some_and(|used| sources.line_around(used) == line)
-            })?;
-            let definition =
-                tokenize(sources.text(sources.line_around(token.place)), code.language(), token.place.file);
-            let [_, define, name, body @ .., last] = &definition[..] else { return None };
-            let is_value =
-                !body.is_empty() && !body.iter().any(|token| matches!(token.text.as_str(), ";" | "=" | "{" | "}"));
-            (define.is("define") && last.is(";") && is_value).then(|| {
-                let message = format!("this `;` becomes part of every use of `{}`", name.text);
-                let mut finding = Finding::new("semicolon-in-macro", semicolon..semicolon + 1, message);
-                finding.place = Some(token.place);
-                finding.fix = Some(("Remove the `;`".into(), vec![(token.place, String::new())]));
-                finding.hint("a #define ends at its line's end; remove the `;`")
-            })
+/// `#define N 100;`, used in the middle of a statement.
+pub fn macro_with_semicolon(code: &Code, sources: &Sources) -> Option<Finding> {
+    let goes_on = |next: &Token| {
+        next.kind == Kind::Punctuation && ![";", "{", "}", "(", "++", "--"].contains(&next.text.as_str())
+    };
+    let mut semicolons = (1..code.len()).filter(|&next| {
+        code[next - 1].is(";")
+            && code[next - 1].expanded_at.is_some()
+            && (goes_on(&code[next]) || code[next].is(";") && is_in_brackets(code, next))
+    });
+    semicolons.find_map(|next| {
+        let token = &code[next - 1];
+        let definition = tokenize(sources.text(sources.line_around(token.place)), code.language(), token.place.file);
+        let [_, define, name, body @ .., last] = &definition[..] else { return None };
+        let is_value =
+            !body.is_empty() && !body.iter().any(|token| matches!(token.text.as_str(), ";" | "=" | "{" | "}"));
+        (define.is("define") && last.is(";") && is_value).then(|| {
+            let message = format!("this `;` becomes part of every use of `{}`", name.text);
+            let mut finding = Finding::new("semicolon-in-macro", next - 1..next, message);
+            finding.place = Some(token.place);
+            finding.fix = Some(("Remove the `;`".into(), vec![(token.place, String::new())]));
+            finding.hint("a #define ends at its line's end; remove the `;`")
         })
-    }
+    })
+}
+
+fn is_in_brackets(code: &Code, at: usize) -> bool {
+    let since_brace = code[..at].iter().rev().take_while(|token| !token.is("{") && !token.is("}"));
+    since_brace.map(|token| i32::from(token.is("(")) - i32::from(token.is(")"))).sum::<i32>() > 0
 }
 
 /// A `//` after one of `tokens` that hides a remark and then code with `word` in it. A listing that has lost its line

@@ -93,6 +93,29 @@ pub fn explain(
     refusal: &Diagnostic,
     compile: impl Fn(Code) -> Option<Diagnostic>,
 ) -> Vec<Diagnostic> {
+    // A macro's semicolon breaks every statement that it is in, so the rest is judged without it.
+    let (mut told, mut pass) = (Vec::new(), pass.clone());
+    while let Some(finding) = grammar::macro_with_semicolon(&pass.code, sources).filter(|_| told.len() < MOST_ERRORS) {
+        told.push(report::of_finding(&finding, &pass, sources));
+        let kept = pass.code.iter().filter(|token| Some(token.place) != finding.place);
+        pass.code = Code::new(kept.cloned().collect(), pass.language());
+    }
+    let refusal = if told.is_empty() { Some(refusal.clone()) } else { compile(pass.code.clone()) };
+    told.extend(
+        refusal.into_iter().flat_map(|refusal| explain_statements(&pass, sources, converts, &refusal, &compile)),
+    );
+    told.sort_by_key(|told| told.location.as_ref().map(|at| (at.file.clone(), at.pass.clone(), at.line, at.column)));
+    told.dedup_by(|one, other| one.location == other.location);
+    told
+}
+
+fn explain_statements(
+    pass: &Pass,
+    sources: &Sources,
+    converts: bool,
+    refusal: &Diagnostic,
+    compile: impl Fn(Code) -> Option<Diagnostic>,
+) -> Vec<Diagnostic> {
     let (code, tree) = (&pass.code, pass.code.tree());
     let mut refused = report::token_of(refusal, code, sources);
     let mut found = findings(pass, sources, converts);
@@ -122,8 +145,6 @@ pub fn explain(
             break;
         }
     }
-    told.sort_by_key(|told| told.location.as_ref().map(|at| (at.file.clone(), at.pass.clone(), at.line, at.column)));
-    told.dedup_by(|one, other| one.location == other.location);
     told
 }
 

@@ -9,7 +9,7 @@ use crate::syntax::parser::is_assignment;
 use crate::syntax::tree::{
     Declaration, ExpressionId, ExpressionKind, Function, Meaning, Mention, SymbolId, SymbolKind, Tree,
 };
-use crate::syntax::types::{Base, Scalar, Type, swizzle};
+use crate::syntax::types::{Base, Dimension, Scalar, Type, swizzle};
 use crate::syntax::{Language, predeclared};
 
 /// A WGSL global may use one that stands further down. Each pass settles one more link of such a chain.
@@ -169,6 +169,12 @@ impl<'a> Typing<'a> {
             None if is_bare && built.as_vector().is_some_and(|(scalar, _)| scalar == Scalar::AbstractInt) => {
                 let scalars = arguments.iter().filter_map(|argument| argument.as_vector()).map(|(scalar, _)| scalar);
                 built.with_scalar(scalars.fold(Scalar::AbstractInt, wider))
+            }
+            // A channel's size has two components or three, by what is put on it.
+            None if matches!(name, "textureSize" | "textureDimensions")
+                && arguments.first() == Some(&Base::Texture(Dimension::Any).into()) =>
+            {
+                Type::UNKNOWN
             }
             None if !built.is_known() => built_in(self.language).unwrap_or_default(),
             _ => built,
