@@ -69,4 +69,4 @@ pub use self::formats::LoadOptions;
 pub use self::formats::gallery::{GalleryScene, gallery};
 pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor};
 pub use self::project::{ParameterInfo, Project, Setting};
-pub use self::render::{Frame, Gpu, Keyboard, ParameterValues, Picture, Pixels, Timeline};
+pub use self::render::{Frame, Gpu, Keyboard, ParameterValues, Picture, Pixels, Timeline, Viewpoint};

@@ -39,5 +39,7 @@ pub const INLINED_SIZE: u64 = 1_500_000;
 pub const TARGET_BYTES: u64 = 8 << 30;
 /// Pixels along one side of a picture that is drawn in tiles.
 pub const STILL_SIDE: u32 = 1 << 20;
+/// Frames of a shader with state whose input the window keeps: an hour, at 60 a second.
+pub const REMEMBERED_FRAMES: u32 = 216_000;
 /// Samples in one pixel.
 pub const SAMPLES: i64 = 1 << 16;

@@ -15,12 +15,18 @@ pub struct Inspecting {
     /// Shows a debug view
     #[arg(long, value_enum, conflicts_with = "probe")]
     view: Option<DebugView>,
-    /// Draws the value that this line assigns or returns
+    /// Maps the work of this function alone
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["probe"])]
+    function: Option<String>,
+    /// Draws the value that this line assigns, returns, tests or passes
     #[arg(long, value_name = "FILE:LINE", value_parser = line)]
     probe: Option<Line>,
     /// Which run of the probed line to draw: first, last or a number from 1 [default: last]
     #[arg(long, value_name = "WHICH", value_parser = hit, requires = "probe")]
     hit: Option<Hit>,
+    /// Which part of a probed struct, matrix or array to draw, such as normal or [2] [default: the first]
+    #[arg(long, value_name = "NAME", requires = "probe")]
+    field: Option<String>,
     /// Brightens what is shown by this many stops
     #[arg(long, value_name = "STOPS", value_parser = stops, allow_negative_numbers = true)]
     exposure: Option<f32>,
@@ -34,10 +40,12 @@ pub struct Inspecting {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum DebugView {
-    /// Marks NaN, infinite and out-of-range pixels
+    /// Marks the pixels in which a NaN or an infinity arose, and those out of range
     Nan,
     /// A heat map of loop rounds a pixel
     Cost,
+    /// A heat map of all the work a pixel
+    Work,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -59,9 +67,11 @@ impl Inspecting {
             (Some(line), _) => View::Probe(line.clone()),
             (None, Some(DebugView::Nan)) => View::Nan,
             (None, Some(DebugView::Cost)) => View::Cost,
-            (None, None) => View::Plain,
+            (None, None) if self.function.is_none() => View::Plain,
+            (None, Some(DebugView::Work) | None) => View::Work(self.function.clone()),
         };
-        let inspection = Inspection { subject: self.pass.clone(), view };
+        let inspection =
+            Inspection { subject: self.pass.clone(), view, field: self.field.clone(), ..Inspection::default() };
         Some(inspection).filter(|inspection| {
             *inspection != Inspection::default() || self.exposure.is_some() || self.channel.is_some()
         })

@@ -11,6 +11,7 @@ mod lsp;
 mod manual;
 mod new;
 mod options;
+mod profile;
 mod render;
 mod view;
 
@@ -43,6 +44,8 @@ enum Command {
     Lsp(lsp::Lsp),
     /// Times frames on the GPU
     Bench(bench::Bench),
+    /// Estimates each function's and each line's share of a frame
+    Profile(profile::Profile),
     /// Writes a starter scene in the language of FILE's extension
     New(new::New),
     /// Lists the built-in scenes; each name works as SHADER
@@ -132,6 +135,7 @@ pub fn run() -> ExitCode {
         Some(Command::Check(check)) => check.run(),
         Some(Command::Lsp(lsp)) => lsp.run(),
         Some(Command::Bench(bench)) => bench.run(),
+        Some(Command::Profile(profile)) => profile.run(),
         Some(Command::New(new)) => new.run(),
         Some(Command::Gallery) => gallery::run(),
         Some(Command::Import(import)) => import.run(),

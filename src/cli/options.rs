@@ -24,7 +24,7 @@ pub struct Loading {
     /// The shader to take from a JSON file that holds several
     #[arg(long, value_name = "ID|NAME")]
     pick: Option<String>,
-    /// Gives a parameter a value, as FOG=0.3 or SUN=1,0.5,0
+    /// Gives a parameter a value, as FOG=0.3, SUN=1,0.5,0 or SUN=#ff8800
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     settings: Vec<Setting>,
     /// A media file for iChannel0 or u_tex0; given again, for the next channel

@@ -7,7 +7,7 @@ use clap::Args;
 use super::Outcome;
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
-use crate::export::interrupt;
+use crate::export::{Moment, interrupt};
 use crate::formats::gallery_name;
 use crate::syntax::files;
 use crate::{DrawPath, LoadOptions, Project, SceneOptions, disk, limits, terminal, viewer};
@@ -20,6 +20,9 @@ pub struct View {
     /// Where the window's captures go [default: the current folder]
     #[arg(long, value_name = "DIR")]
     shots: Option<PathBuf>,
+    /// Starts paused at the moment of a PNG that halfshade wrote, with its values
+    #[arg(long, value_name = "PNG", conflicts_with_all = ["time", "mouse"])]
+    like: Option<PathBuf>,
     /// Keeps the window above others
     #[arg(long)]
     on_top: bool,
@@ -71,6 +74,7 @@ impl View {
         if names_parts && Project::load(&self.shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
             Project::load(&self.shader, &load)?.inspect(&inspection, false)?;
         }
+        let like = self.like.as_deref().map(Moment::read).transpose()?;
         let scene = self.compiling.options();
         let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
         let outcome = viewer::run(viewer::Options {
@@ -78,7 +82,8 @@ impl View {
             load,
             scene: SceneOptions { path, ..scene },
             adapter: self.drawing.adapter,
-            size: self.drawing.size,
+            size: self.drawing.size.or(like.as_ref().map(|moment| moment.size)),
+            like,
             time: self.drawing.time.unwrap_or(0.0),
             fps: self.drawing.fps,
             mouse: self.drawing.mouse,

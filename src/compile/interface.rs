@@ -20,6 +20,7 @@ pub enum Change {
     Time,
     Mouse,
     Pointer,
+    Viewpoint,
 }
 
 impl Variable {
@@ -50,7 +51,7 @@ const VEC3: [&str; 2] = ["vec3", "vec3f"];
 const VEC4: [&str; 2] = ["vec4", "vec4f"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 18] = [
+pub const VARIABLES: [Variable; 20] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -66,6 +67,8 @@ pub const VARIABLES: [Variable; 18] = [
     variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),
     variable("hs_seconds", FLOAT, "sample_time(pixel)", Change::Nothing),
     variable("hs_pointer", ["vec2", "vec2f"], "frame.pointer", Change::Pointer),
+    variable("hs_view", ["mat4", "mat4x4f"], "frame.view", Change::Viewpoint),
+    variable("hs_view_change", INT, "frame.view_change.x", Change::Time),
     variable("hs_nought", INT, "i32(frame.two) - 2", Change::Nothing),
     variable("hs_display", VEC4, "frame.display", Change::Nothing),
     variable("hs_parameters", VEC4, "frame.parameters[#]", Change::Nothing),
@@ -73,6 +76,6 @@ pub const VARIABLES: [Variable; 18] = [
 
 /// Whether the glue and the user's code both use `global`. The glue's other variables are its own.
 pub fn is_shared(global: &naga::GlobalVariable) -> bool {
-    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color", "hs_probed", "hs_probed_size"]);
+    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color"]);
     global.space == naga::AddressSpace::Private && names.any(|name| global.name.as_deref() == Some(name))
 }

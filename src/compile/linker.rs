@@ -3,13 +3,16 @@
 use naga::valid::ModuleInfo;
 use naga::{Function, Handle, Module, Span};
 
+use super::front::SourceMap;
 use super::glue::{self, Glue, Linked};
-use super::rewrite::{compute, discard, guard, instruments};
+use super::instrument::Workshop;
+use super::rewrite::{compute, discard, guard};
 use super::{Options, Usage, uniformity};
 use crate::diagnostic::{Error, Result};
 use crate::plan::Binding;
+use crate::plan::gauge::Gauge;
 use crate::project::Pass;
-use crate::project::inspection::Instrument;
+use crate::syntax::source::Sources;
 
 pub struct Linker<'a> {
     pub pass: &'a Pass,
@@ -17,7 +20,9 @@ pub struct Linker<'a> {
     pub main: Handle<Function>,
     pub info: ModuleInfo,
     /// Those that `main` reaches, callees first.
-    pub functions: Vec<Handle<Function>>,
+    pub functions: &'a [Handle<Function>],
+    pub map: &'a SourceMap,
+    pub sources: &'a Sources,
     pub usage: Usage,
 }
 
@@ -26,6 +31,7 @@ pub struct Finished {
     /// Those that the glue declares.
     pub bindings: Vec<Binding>,
     pub guarded_loops: Vec<Span>,
+    pub gauge: Option<Gauge>,
 }
 
 /// Why a pass cannot be a compute shader.
@@ -36,7 +42,7 @@ pub struct Obstacle {
 
 impl Linker<'_> {
     pub fn link_as_compute(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
-        let plan = compute::Plan::of(&module, &self.info, &self.functions, self.pass);
+        let plan = compute::Plan::of(&module, &self.info, self.functions, self.pass);
         if let Some(span) = plan.first_offset_lookup {
             return Ok(Err(Obstacle { span, cause: "it looks up a mipmapped channel with an offset" }));
         } else if let Some(span) = plan.first_quad_use.filter(|_| !self.options.has_quads) {
@@ -49,12 +55,14 @@ impl Linker<'_> {
         let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
         Ok(proof.map(|()| finished).map_err(|span| Obstacle { span, cause }))
     }
-    pub fn link(&self, module: Module, as_compute: bool) -> Result<Finished> {
+    pub fn link(&self, mut module: Module, as_compute: bool) -> Result<Finished> {
         let Self { pass, options, .. } = *self;
-        let guard = guard::Plan::of(&module, &self.functions, options);
-        let compute = compute::Plan::of(&module, &self.info, &self.functions, pass);
+        let guard = guard::Plan::of(&module, self.functions, options);
+        let compute = compute::Plan::of(&module, &self.info, self.functions, pass);
         let has_derivatives = compute.first_quad_use.is_some();
+        let instrument = Workshop::new(self, &self.info, &mut module).fit(as_compute)?;
         let glue = Glue {
+            instrument: &instrument,
             pass,
             variables: &self.usage.variables,
             budget: guard.is_some().then_some(options.loop_budget),
@@ -65,12 +73,7 @@ impl Linker<'_> {
         let bindings = glue.bindings();
         let glue = naga::front::wgsl::parse_str(&glue.text())
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
-        let mut linked = glue::link(module, self.main, glue);
-        match pass.instrument {
-            Some(Instrument::Cost) => instruments::count_rounds(&mut linked),
-            Some(Instrument::Probe(_)) => instruments::connect_probe(&mut linked),
-            _ => {}
-        }
+        let mut linked = glue::link(module, self.main, glue, instrument.stubs);
         let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
         if as_compute || pass.is_measured() {
             discard::replace(&mut linked, as_compute && has_derivatives);
@@ -78,6 +81,6 @@ impl Linker<'_> {
         if as_compute {
             compute.apply(&mut linked);
         }
-        Ok(Finished { linked, bindings, guarded_loops })
+        Ok(Finished { linked, bindings, guarded_loops, gauge: instrument.gauge })
     }
 }

@@ -1,11 +1,11 @@
 //! Turns each pass into one validated naga module, or into diagnostics, and lays the passes out as a plan.
 
-mod assignment;
 mod backends;
 mod constants;
 mod front;
 mod glsl;
 mod glue;
+mod instrument;
 mod interface;
 mod ir;
 mod linker;
@@ -13,24 +13,28 @@ pub(crate) mod live;
 mod lookups;
 pub(crate) mod planning;
 mod probe;
+mod probed;
 mod rewrite;
 mod uniformity;
 mod usage;
 mod wgsl;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::Arc;
 
-pub(crate) use self::assignment::Assignment;
 pub(crate) use self::backends::Backend;
 pub use self::glsl::worker::isolate_compiler;
 use self::linker::{Finished, Linker, Obstacle};
+pub(crate) use self::probed::Probed;
 use self::usage::Usage;
 use crate::diagnose;
 use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::plan::gauge::Gauge;
 use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};
 use crate::project::inspection::Instrument;
 use crate::project::{Pass, Role};
 use crate::syntax::Language;
+use crate::syntax::lexer::Token;
 use crate::syntax::source::{Place, Sources};
 use crate::syntax::tree::Meaning;
 
@@ -90,6 +94,7 @@ pub(crate) struct Compiled {
 }
 
 /// What a plan needs to know of a program.
+#[derive(Clone)]
 pub(crate) struct Interface {
     pub stage: Stage,
     pub format: TargetFormat,
@@ -97,6 +102,15 @@ pub(crate) struct Interface {
     pub traits: Traits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
     pub guarded_loops: Vec<Option<Place>>,
+    pub gauge: Option<Arc<Gauge>>,
+}
+
+impl Interface {
+    /// That of a pass with the same fingerprint, whose tokens may stand elsewhere.
+    pub fn moved(&self, from: &[Token], to: &[Token]) -> Self {
+        let moved = |place: &Option<Place>| Some(to[from.iter().position(|token| Some(token.place) == *place)?].place);
+        Self { guarded_loops: self.guarded_loops.iter().map(moved).collect(), ..self.clone() }
+    }
 }
 
 impl Compiled {
@@ -112,7 +126,11 @@ impl Compiled {
 pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
     (pass.role, pass.language(), pass.version, &pass.instrument, options).hash(&mut hasher);
-    pass.code.iter().for_each(|token| (&token.text, token.place).hash(&mut hasher));
+    for token in pass.code.iter() {
+        // What is measured is told by its line.
+        (&token.text, token.generated, pass.is_measured().then_some((token.place, token.starts_line)))
+            .hash(&mut hasher);
+    }
     for channel in &pass.channels {
         channel
             .as_ref()
@@ -163,7 +181,7 @@ fn log_gaps(pass: &Pass, sources: &Sources) {
 
 fn parse_and_validate(pass: &Pass, sources: &Sources) -> Result<(front::Parsed, naga::valid::ModuleInfo)> {
     let parsed = match &pass.instrument {
-        Some(Instrument::Probe(line)) => probe::parse(pass, *line, sources)?,
+        Some(Instrument::Probe { line, .. }) => probe::parse(pass, *line, sources)?,
         _ => parse(pass, sources)?,
     };
     let info = front::validate(&parsed.module, &parsed.map, sources)?;
@@ -192,7 +210,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(&parsed, &info, &functions, sources)?;
     let front::Parsed { module, main, map, tables, text } = parsed;
-    let linker = Linker { pass, options, main, info, functions, usage };
+    let linker = Linker { pass, options, main, info, functions: &functions, map: &map, sources, usage };
 
     let mut as_compute = None;
     if options.path != Path::Fragment {
@@ -206,7 +224,8 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         }
     }
     let stage = if as_compute.is_some() { Stage::Compute } else { Stage::Fragment };
-    let Finished { linked, mut bindings, guarded_loops } = as_compute.map_or_else(|| linker.link(module, false), Ok)?;
+    let Finished { linked, mut bindings, guarded_loops, gauge } =
+        as_compute.map_or_else(|| linker.link(module, false), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     usage::check_lists(&module, &map, sources)?;
@@ -219,6 +238,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         bindings,
         traits: linker.usage.traits(pass),
         guarded_loops: guarded_loops.into_iter().map(|span| map.place(span)).collect(),
+        gauge: gauge.map(Arc::new),
     };
     Ok(Compiled { program: Program { module, tables }, interface, text })
 }

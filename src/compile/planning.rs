@@ -62,6 +62,8 @@ pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &
             bindings: interface.bindings.clone(),
             traits: interface.traits,
             guarded_loops: interface.guarded_loops.iter().map(locate).collect(),
+            gauge: interface.gauge.clone(),
+            restarts: pass.restarts,
         });
     }
     for stream in &media.streams {

@@ -1,69 +1,74 @@
-//! Hands the value that a line assigns to the glue. It is done on tokens, since only they still tell one assignment
-//! from the temporary stores around it. The code leaves the value in `hs_probed` and calls `hs_probe_hit`.
+//! Puts the values of a probed line into variables, and marks the place with a call. It is done on tokens, since only
+//! they still tell one assignment from the temporary stores around it. `instrument::probe` does the rest.
 
-use std::fmt::Write;
+use std::ops::Range;
 
-use super::assignment::{Assignment, Form};
 use super::front::Parsed;
-use crate::diagnostic::{Error, Result};
+use super::probed::{Form, Probed};
+use crate::diagnostic::Result;
 use crate::project::Pass;
-use crate::syntax::Language;
 use crate::syntax::edits::Edits;
-use crate::syntax::lexer::Token;
 use crate::syntax::source::{Place, Sources};
+use crate::syntax::types::{Base, Type};
+use crate::syntax::{Code, Language};
 
-/// A stub in the user's module, which the rewrite fills.
+/// The function whose call marks the place.
 pub const HIT: &str = "hs_probe_hit";
-/// How a value of one to four components, written `#`, is drawn.
-const AS_COLOR: [&str; 4] = ["vec3f(f32(#)), 1.0", "vec2f(#), 0.0, 1.0", "vec3f(#), 1.0", "vec4f(#)"];
+/// With a number after it, the name of each variable.
+pub const VALUE: &str = "hs_value";
 
 pub fn parse(pass: &Pass, line: Place, sources: &Sources) -> Result<Parsed> {
-    let Assignment { form, ty } =
-        Assignment::on(&pass.code, line).ok_or_else(|| sources.error(line, "this line assigns no value"))?;
-    let with =
-        |edit: &dyn Fn(&mut Edits)| super::parse(&Pass { code: pass.code.edited(edit), ..pass.clone() }, sources).ok();
-    let probed = match pass.language() {
-        Language::Glsl => with(&|edits| in_glsl(edits, &pass.code, &form)),
-        // WGSL has no overloads. Where the tree does not know the size, each is tried.
-        Language::Wgsl => ty.as_vector().map_or(1..=4, |(_, width)| width..=width).find_map(|size| {
-            let parsed = with(&|edits| in_wgsl(edits, pass.code.len(), &form, size.into()))?;
-            super::front::validate(&parsed.module, &parsed.map, sources).is_ok().then_some(parsed)
-        }),
+    let refusal = || {
+        sources.error(
+            line,
+            "cannot probe this value, which has to be a constant or has a local type; probe a line that uses it",
+        )
     };
-    probed.ok_or_else(|| refusal(pass, &form, sources))
+    let (code, probed) = (&pass.code, Probed::on(&pass.code, line).ok_or_else(refusal)?);
+    let edited = code.edited(|edits| match pass.language() {
+        Language::Glsl => in_glsl(edits, code, &probed),
+        Language::Wgsl => in_wgsl(edits, code, &probed.form),
+    });
+    let valid = |pass: &Pass| {
+        let parsed = super::parse(pass, sources)?;
+        super::front::validate(&parsed.module, &parsed.map, sources).map(|_| parsed)
+    };
+    valid(&Pass { code: edited, ..pass.clone() }).map_err(|_| valid(pass).err().unwrap_or_else(refusal))
 }
 
-fn refusal(pass: &Pass, form: &Form, sources: &Sources) -> Error {
-    let at = match form {
-        Form::Stores { target, .. } | Form::Returns(target) => target.start,
-        Form::Counts { variable, .. } => *variable,
-    };
-    let message = "a probe draws a number or a vector that need not be constant; probe a line that uses this value";
-    let own_fault =
-        super::parse(pass, sources).and_then(|parsed| super::front::validate(&parsed.module, &parsed.map, sources));
-    own_fault.err().unwrap_or_else(|| sources.error(pass.code[at].place, message))
+/// `hs_probe` returns its argument, and `hs_watch` returns true. `#` stands for the type.
+fn glsl_overloads() -> String {
+    format!(
+        "# hs_probe(# v) {{ # {VALUE}0 = v; {HIT}(); return v; }} bool hs_watch(# v) {{ hs_probe(v); return true; }}\n"
+    )
 }
 
-/// `hs_probe` returns its argument, and `hs_watch` returns true.
 pub fn glsl_functions() -> String {
-    let mut text = format!("vec4 hs_probed; int hs_probed_size; void {HIT}() {{}}\n");
-    for (scalar, letter) in [("float", ""), ("int", "i"), ("uint", "u"), ("bool", "b")] {
-        for (size, color) in (1..).zip(AS_COLOR) {
-            let ty = if size == 1 { scalar.into() } else { format!("{letter}vec{size}") };
-            let color = color.replace("f32", "float").replace("f(", "(").replace('#', "v");
-            let _ = writeln!(
-                text,
-                "{ty} hs_probe({ty} v) {{ hs_probed = vec4({color}); hs_probed_size = {size}; {HIT}(); return v; }}"
-            );
-            let _ = writeln!(text, "bool hs_watch({ty} v) {{ hs_probe(v); return true; }}");
-        }
+    let mut types = ["float", "int", "uint", "bool"].map(String::from).to_vec();
+    for size in 2..=4 {
+        types.extend(["vec", "ivec", "uvec", "bvec", "mat2x", "mat3x", "mat4x"].map(|kind| format!("{kind}{size}")));
     }
-    text
+    types.iter().fold(format!("void {HIT}() {{}}\n"), |text, ty| text + &glsl_overloads().replace('#', ty))
 }
 
-fn in_glsl(edits: &mut Edits, tokens: &[Token], form: &Form) {
+/// Inserts `text`, with the name of `ty` for each `#`. That of a struct is the user's own token.
+fn insert_with_type(edits: &mut Edits, code: &Code, at: usize, text: &str, ty: Type) {
+    for (index, part) in text.split('#').enumerate() {
+        match ty.base {
+            _ if index == 0 => &mut *edits,
+            Base::Struct(index) => edits.copy(at, code.tree().structs[index].name.map_or(0..0, |name| name..name + 1)),
+            base => edits.insert(at, &code.type_name(base.into())),
+        }
+        .insert(at, part);
+    }
+}
+
+fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
+    if let (Base::Struct(_), Some(function)) = (ty.base, code.tree().function_around(*at)) {
+        insert_with_type(edits, code, function.tokens.start, &glsl_overloads(), *ty);
+    }
     match form.clone() {
-        Form::Stores { operator, end, .. } if tokens[operator].is("=") => {
+        Form::Stores { operator, end, .. } if code[operator].is("=") => {
             edits.insert(operator + 1, "hs_probe(").insert(end, ")")
         }
         Form::Stores { target, operator, end } if operator + 1 == end => edits
@@ -74,28 +79,48 @@ fn in_glsl(edits: &mut Edits, tokens: &[Token], form: &Form) {
         Form::Stores { target, operator, end } => {
             edits.insert(target.start.min(operator), "hs_probe(").insert(end, ")")
         }
-        Form::Returns(value) => edits.insert(value.start, "hs_probe((").insert(value.end, "))"),
+        Form::Returns(value) | Form::Tests(value) => edits.insert(value.start, "hs_probe((").insert(value.end, "))"),
         Form::Counts { variable, condition: test, .. } => {
             edits.insert(test.start, if test.is_empty() { "(true" } else { "(" }).insert(test.end, ") && hs_watch(");
             edits.copy(test.end, variable..variable + 1).insert(test.end, ")")
         }
+        Form::Shows { after, values } => {
+            // It may be all that an `if` runs.
+            let is_statement = !after.is_empty();
+            edits.insert(after.start, if is_statement { "{" } else { "" }).insert(after.end, "{");
+            for (index, (value, ty)) in values.into_iter().enumerate() {
+                insert_with_type(edits, code, after.end, &format!("# {VALUE}{index}"), ty);
+                if ty.arrays > 0 {
+                    edits.insert(after.end, "[").copy(after.end, value.clone()).insert(after.end, ".length()]");
+                }
+                edits.insert(after.end, "=").copy(after.end, value).insert(after.end, ";");
+            }
+            edits.insert(after.end, &format!("{HIT}(); }} {}", if is_statement { "}" } else { "" }))
+        }
     };
 }
 
-fn in_wgsl(edits: &mut Edits, end_of_code: usize, form: &Form, size: usize) {
-    let color = AS_COLOR[size - 1].replace('#', "hs_value");
-    let report = format!("; hs_probed = vec4f({color}); hs_probed_size = {size}; {HIT}();");
-    let (at, value, last) = match form.clone() {
-        Form::Stores { target, end, .. } => (end + 1, target, "}"),
-        Form::Counts { variable, body, .. } => (body + 1, variable..variable + 1, "}"),
-        Form::Returns(value) => {
-            edits.remove(value.start - 1..value.end + 1);
-            (value.end + 1, value, "return hs_value; }")
+fn in_wgsl(edits: &mut Edits, code: &Code, form: &Form) {
+    let show = |edits: &mut Edits, at: usize, values: &[(Range<usize>, Type)]| {
+        edits.insert(at, "{");
+        for (index, (value, ty)) in values.iter().enumerate() {
+            let star = if ty.is_pointer { "*" } else { "" };
+            edits.insert(at, &format!("var {VALUE}{index} = {star}")).copy(at, value.clone()).insert(at, ";");
         }
+        edits.insert(at, &format!("{HIT}(); }}"));
     };
-    edits.insert(at, "{ let hs_value =").copy(at, value).insert(at, &report).insert(at, last);
-    edits.insert(
-        end_of_code,
-        &format!("var<private> hs_probed: vec4f; var<private> hs_probed_size: i32; fn {HIT}() {{}}"),
-    );
+    match form.clone() {
+        Form::Stores { target, end, .. } => show(edits, end + 1, &[(target, Type::UNKNOWN)]),
+        Form::Counts { variable, body, .. } => show(edits, body + 1, &[(variable..variable + 1, Type::UNKNOWN)]),
+        Form::Shows { after, values } => show(edits, after.end, &values),
+        Form::Tests(condition) => drop(edits.insert(condition.start, "hs_probe(").insert(condition.end, ")")),
+        Form::Returns(value) => {
+            let result = code.tree().function_around(value.start).map_or(0..0, |function| function.result.clone());
+            edits.remove(value.start - 1..value.start).insert(value.start, &format!("{{ var {VALUE}0:"));
+            edits.copy(value.start, result).insert(value.start, "=");
+            edits.insert(value.end + 1, &format!("{HIT}(); return {VALUE}0; }}"));
+        }
+    }
+    let functions = format!("fn {HIT}() {{}} fn hs_probe(v: bool) -> bool {{ var {VALUE}0 = v; {HIT}(); return v; }}");
+    edits.insert(code.len(), &functions);
 }

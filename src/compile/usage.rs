@@ -53,6 +53,7 @@ impl Usage {
             follows_date: self.variables.iter().any(|variable| variable.name == "iDate"),
             follows_mouse: follows(Change::Mouse),
             follows_pointer: follows(Change::Pointer),
+            follows_viewpoint: follows(Change::Viewpoint),
         }
     }
 }

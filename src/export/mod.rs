@@ -12,6 +12,7 @@ pub(crate) mod job_mark;
 mod moment;
 pub(crate) mod output;
 mod part;
+pub(crate) mod past;
 pub(crate) mod pattern;
 mod pixels;
 pub(crate) mod sequence;

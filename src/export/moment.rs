@@ -6,7 +6,9 @@ use std::io::BufReader;
 use std::path::Path;
 use std::str::FromStr;
 
-use crate::diagnostic::{Error, Result};
+use super::past::{self, Past};
+use crate::Setting;
+use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::render::Frame;
 
 const SHADER: &str = "Title";
@@ -18,30 +20,56 @@ const MOUSE: &str = "halfshade:mouse";
 const POINTER: &str = "halfshade:pointer";
 const SIZE: &str = "halfshade:size";
 const PARAMETER: &str = "halfshade:set";
+/// These are left out where they have nothing to tell, and the first release wrote none of them.
+const KEYS: &str = "halfshade:keys";
+const VIEWPOINT: &str = "halfshade:viewpoint";
+const LOST: &str = "halfshade:lost";
+/// The one chunk that is compressed.
+pub(super) const PAST: &str = "halfshade:past";
+/// More than the longest past takes.
+const PAST_BYTES: usize = 256 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Moment {
     /// The shader's name, and never its path: pictures get published.
     pub shader: String,
-    /// Its keyboard is not saved.
     pub frame: Frame,
     /// The canvas that the mouse refers to.
     pub size: [u32; 2],
     /// Names and values.
     pub parameters: Vec<(String, String)>,
+    pub past: Past,
 }
 
 impl Moment {
     /// The same on a canvas of another size, with the mouse in the same place of the picture.
     pub fn resized(mut self, size: [u32; 2]) -> Self {
-        for (at, axis) in self.frame.mouse.iter_mut().chain(&mut self.frame.pointer).zip([0, 1].repeat(3)) {
-            *at = (f64::from(*at) * f64::from(size[axis]) / f64::from(self.size[axis])) as f32;
+        self.frame = self.frame.resized(self.size, size);
+        if let Past::Frames(frames) = &mut self.past {
+            *frames = frames.iter().map(|frame| frame.clone().resized(self.size, size)).collect();
         }
         Self { size, ..self }
     }
 
-    /// Frame `number` of an even play from time 0 that arrives at this moment.
+    /// Those that a shader no longer has are dropped.
+    pub fn settings(&self) -> Vec<Setting> {
+        self.parameters.iter().map(|(name, value)| Setting::if_it_fits(name, value)).collect()
+    }
+
+    /// Fails if a shader with state cannot be played to it.
+    pub fn check_past(&self) -> Result<()> {
+        let Past::Lost(cause) = &self.past else { return Ok(()) };
+        let error = Diagnostic::error(format!("cannot play to that moment again: the shader keeps state, and {cause}"));
+        Err(error
+            .hint("a screenshot that is taken after a restart, or after scrubbing back, can be played again")
+            .into())
+    }
+
+    /// Frame `number` of the play that arrives at this moment.
     pub fn lead_up(&self, number: u32) -> Frame {
+        if let Past::Frames(frames) = &self.past {
+            return frames.get(number as usize).unwrap_or(&self.frame).clone();
+        }
         let mut frame = self.frame.clone();
         if number < frame.number {
             frame.time *= f64::from(number) / f64::from(frame.number);
@@ -68,6 +96,17 @@ impl Moment {
             (SIZE, joined(self.size)),
         ];
         chunks.extend(self.parameters.iter().map(|(name, value)| (PARAMETER, format!("{name}={value}"))));
+        let Frame { keyboard, viewpoint, .. } = &self.frame;
+        chunks.extend(
+            (*keyboard != Default::default()).then(|| (KEYS, serde_json::json!(past::keys_of(keyboard)).to_string())),
+        );
+        chunks
+            .extend((*viewpoint != Default::default()).then(|| (VIEWPOINT, serde_json::json!(viewpoint).to_string())));
+        match &self.past {
+            Past::Even => {}
+            Past::Frames(frames) => chunks.push((PAST, past::write(frames))),
+            Past::Lost(cause) => chunks.push((LOST, cause.clone())),
+        }
         chunks
     }
 
@@ -80,7 +119,11 @@ impl Moment {
         let plain = reader.info().uncompressed_latin1_text.iter().map(|one| (one.keyword.as_str(), one.text.clone()));
         let unicode = reader.info().utf8_text.iter().filter(|one| !one.compressed);
         let unicode = unicode.filter_map(|one| Some((one.keyword.as_str(), one.get_text().ok()?)));
-        let chunks: Vec<_> = plain.chain(unicode).collect();
+        let past =
+            reader.info().compressed_latin1_text.iter().find(|one| one.keyword == PAST).cloned().map(|mut past| {
+                (PAST, past.decompress_text_with_limit(PAST_BYTES).and_then(|()| past.get_text()).unwrap_or_default())
+            });
+        let chunks: Vec<_> = plain.chain(unicode).chain(past).collect();
         if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
             return Err(fail(&"it does not tell its moment; only a PNG as halfshade wrote it does"));
         }
@@ -95,12 +138,32 @@ impl Moment {
         let [delta, rate] = numbers(text(PACE)?)?;
         let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
         let pointer = numbers(text(POINTER)?)?;
-        let frame =
-            Frame { number: number.try_into().ok()?, time, delta, rate, date, mouse, pointer, ..Frame::default() };
+        let keyboard = past::keyboard_of(&text(KEYS).map(serde_json::from_str).transpose().ok()?.unwrap_or_default());
+        let viewpoint = text(VIEWPOINT).map(serde_json::from_str).transpose().ok()?.unwrap_or_default();
+        let frame = Frame {
+            number: number.try_into().ok()?,
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            keyboard,
+            viewpoint,
+            ..Frame::default()
+        };
+        let past = match (text(PAST), text(LOST)) {
+            (Some(text), _) => {
+                Past::Frames(past::read(text).filter(|frames| frames.len() == frame.number as usize + 1)?.into())
+            }
+            (None, Some(cause)) => Past::Lost(cause.to_owned()),
+            (None, None) => Past::Even,
+        };
         let parameter = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
         Some(Self {
             shader: text(SHADER)?.to_owned(),
             frame,
+            past,
             size: numbers(text(SIZE)?).filter(|size| !size.contains(&0))?,
             parameters: texts(PARAMETER).map(parameter).collect::<Option<_>>()?,
         })
@@ -122,9 +185,16 @@ mod tests {
     use crate::{Picture, Pixels, Timeline};
 
     fn moment() -> Moment {
-        let frame = Timeline { mouse: Some([1.5, 2.0]), ..Timeline::default() }.frame(7);
+        let mut frame = Timeline { mouse: Some([1.5, 2.0]), ..Timeline::default() }.frame(7);
+        frame.keyboard.set(32, true);
+        frame.viewpoint.position[1] = 0.1;
         let parameters = vec![("TINT".into(), "1,0.5,0".into()), ("GAIN".into(), "2".into())];
-        Moment { shader: "影".into(), frame, size: [1, 1], parameters }
+        let mut frames: Vec<_> =
+            (0..7).map(|number| Timeline::default().frame(number)).chain([frame.clone()]).collect();
+        frames[2].keyboard.set(65, true);
+        frames[3].set_parameter("影.glsl:1:2", &[0.1]);
+        frames[4].viewpoint.yaw = 0.3;
+        Moment { shader: "影".into(), frame, size: [1, 1], parameters, past: Past::Frames(frames.into()) }
     }
 
     #[test]
@@ -137,7 +207,15 @@ mod tests {
 
     #[test]
     fn damaged_values_are_refused() {
-        for (keyword, text) in [(TIME, "NaN"), (NUMBER, "-1"), (SIZE, "0,1"), (MOUSE, "1,2"), (PARAMETER, "GAIN")] {
+        for (keyword, text) in [
+            (TIME, "NaN"),
+            (NUMBER, "-1"),
+            (SIZE, "0,1"),
+            (MOUSE, "1,2"),
+            (PARAMETER, "GAIN"),
+            (PAST, "{}"),
+            (KEYS, "["),
+        ] {
             let chunks = [vec![(keyword, text.to_owned())], moment().chunks()].concat();
             assert_eq!(Moment::parse(&chunks), None, "{keyword}");
         }

@@ -66,7 +66,7 @@ pub struct Directives {
     /// The `#iUniform` lines.
     pub uniforms: Vec<Vec<Token>>,
     pub keyboard: Option<Place>,
-    pub first_person: Option<Place>,
+    pub restarts: bool,
 }
 
 impl Directives {
@@ -81,9 +81,12 @@ impl Directives {
             match line[0].text.as_str() {
                 "iUniform" => directives.uniforms.push(line.clone()),
                 "iKeyboard" => directives.keyboard = Some(line[0].place),
-                "iFirstPersonControls" => directives.first_person = Some(line[0].place),
-                // It has decided the entry point already.
-                "StrictCompatibility" => {}
+                "iRestart" if line.len() > 1 => {
+                    return Err(sources.error(line[1].place, "#iRestart stands alone on its line"));
+                }
+                "iRestart" => directives.restarts = true,
+                // The camera flies for any shader that reads it, and the entry point has been decided already.
+                "iFirstPersonControls" | "StrictCompatibility" => {}
                 _ => directives.read(line, sources)?,
             }
         }

@@ -11,12 +11,13 @@ mod plain;
 pub(crate) mod shadertoy;
 mod site_media;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 pub(crate) use self::gallery::gallery_name;
 use self::parameters::Parameters;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
+use crate::project::parameters::Parameter;
 use crate::project::{Pass, Project, Setting};
 use crate::syntax::file_system::Unsaved;
 use crate::syntax::files::{Dependencies, Files};
@@ -76,9 +77,9 @@ struct Loading {
 }
 
 impl Loading {
-    fn new(options: &LoadOptions) -> Self {
+    fn new(options: &LoadOptions, undeclared: Vec<Parameter>) -> Self {
         let files = Files::on(Box::new(Unsaved::new(&options.unsaved)));
-        Self { files, parameters: Parameters::new(&options.settings), errors: Vec::new() }
+        Self { files, parameters: Parameters::new(&options.settings, undeclared), errors: Vec::new() }
     }
 
     /// Notes a fault, so that the rest can still be read.
@@ -104,9 +105,21 @@ impl Loading {
 
 impl Loaded {
     pub fn of(shader: &Path, options: &LoadOptions) -> Self {
-        let mut loading = Loading::new(options);
-        let passes = read_passes(&mut loading, shader, options);
-        loading.finish(shader, passes)
+        let read = |undeclared| {
+            let mut loading = Loading::new(options, undeclared);
+            let passes = read_passes(&mut loading, shader, options);
+            loading.finish(shader, passes)
+        };
+        // Only a first reading tells which settings are for numbers that are not declared as parameters.
+        let first = read(Vec::new());
+        let mut names: BTreeSet<_> = options.settings.iter().map(|setting| &setting.name).collect();
+        names.retain(|name| first.project.parameters.iter().all(|parameter| parameter.name != **name));
+        let undeclared: Vec<_> = names
+            .iter()
+            .take(crate::limits::PARAMETERS / 2)
+            .filter_map(|name| first.project.undeclared(name))
+            .collect();
+        if undeclared.is_empty() { first } else { read(undeclared) }
     }
 
     pub fn into_result(self) -> Result<Project> {

@@ -214,6 +214,7 @@ impl Graph<'_> {
     /// Adds `pass`, after the passes that its directives lead to.
     fn add(&mut self, mut pass: Pass, directives: &Directives) {
         let (file, errors) = (pass.file, self.loading.errors.len());
+        pass.restarts = directives.restarts;
         for listed in &directives.passes {
             let outcome = self.add_listed(listed);
             self.loading.keep(outcome);

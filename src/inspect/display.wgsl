@@ -22,18 +22,24 @@ fn show_plain(pixel: vec2f) -> vec4f {
 // Stripes stand where the line did not run.
 fn show_probe(pixel: vec2f) -> vec4f {
     let stripes = mix(vec3f(0.09, 0.07, 0.14), vec3f(0.16, 0.12, 0.24), step(0.5, fract((pixel.x + pixel.y) / 16.0)));
-    return vec4f(select(show_plain(pixel).rgb, stripes, stored(pixel).x == NEVER), 1.0);
+    let color = with_faults(show_plain(pixel).rgb, chosen(stored(pixel)));
+    return vec4f(select(color, stripes, stored(pixel).x == NEVER), 1.0);
 }
 
-fn show_faults(pixel: vec2f) -> vec4f {
+// Drivers fold `x != x` away, so the bits decide.
+fn with_faults(color: vec3f, value: vec4f) -> vec3f {
+    let bits = bitcast<vec4u>(value) & vec4u(0x7fffffffu);
+    return select(select(color, INFINITE_COLOR, any(bits == vec4u(0x7f800000u))), NAN_COLOR, any(bits > vec4u(0x7f800000u)));
+}
+
+// `arisen` tells whether a NaN arose on the way to the pixel's value, and whether an infinity did.
+fn show_faults(pixel: vec2f, arisen: vec4f) -> vec4f {
     let value = chosen(stored(pixel));
-    // Drivers fold `x != x` away, so the bits decide.
-    let bits = (bitcast<vec4u>(value) & vec4u(0x7fffffffu)) * vec4u(1u, 1u, 1u, u32(HAS_ALPHA));
     var color = vec3f(0.7 * dot(value.rgb, vec3f(0.3, 0.55, 0.15)));
     color = select(color, ABOVE_ONE_COLOR, any(value.rgb > vec3f(1.0)));
     color = select(color, NEGATIVE_COLOR, any(value.rgb < vec3f(0.0)));
-    color = select(color, INFINITE_COLOR, any(bits == vec4u(0x7f800000u)));
-    color = select(color, NAN_COLOR, any(bits > vec4u(0x7f800000u)));
+    color = select(select(color, INFINITE_COLOR, arisen.y > 0.0), NAN_COLOR, arisen.x > 0.0);
+    color = with_faults(color, vec4f(value.rgb, select(0.0, value.a, HAS_ALPHA)));
 
     let at = in_legend(pixel);
     if is_in_legend(at) {

@@ -1,20 +1,22 @@
-//! Turns a project into one that shows its own insides: a pass alone, the cost of its loops, or one line's value.
+//! Turns a project into one that shows its own insides: a pass alone, its faults, its work, or one line's value.
 //!
 //! All of that is done by adding passes. So the window and every export draw it as they draw any shader.
 
-use crate::compile::Assignment;
-use crate::diagnostic::{Diagnostic, Result};
+mod following;
+
+use crate::compile::Probed;
+use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use crate::limits;
 use crate::media::Shape;
 use crate::plan::PANORAMA;
+use crate::plan::gauge::Spot;
 use crate::project::inspection::{Inspected, Inspection, Instrument, Line, Subject, View};
 use crate::project::{Channel, Filter, Input, Pass, Project, Role, Sampling, Size, Wrap};
 use crate::syntax::Code;
 use crate::syntax::Language;
 use crate::syntax::lexer::generate;
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{Origin, Place};
 
-/// What a probed pixel holds where the line did not run. It is the twin of that in display.wgsl and probe.wgsl.
-pub const NEVER: f32 = -3.0e38;
 /// Stands before the names of our own passes' targets, which no file or tab can then have.
 const OWN: &str = "halfshade:";
 
@@ -25,10 +27,15 @@ impl Project {
         let named = inspection.subject.as_ref().map(|name| choose(&subjects, name)).transpose()?;
         let (subject, instrument) = match &inspection.view {
             View::Probe(line) => {
-                let (pass, place) = self.find_line(line, named)?;
-                (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(Instrument::Probe(place)))
+                let (pass, line) = self.find_line(line, named)?;
+                let probe = Instrument::Probe { line, field: inspection.field.clone() };
+                (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(probe))
             }
-            View::Cost => (named, Some(Instrument::Cost)),
+            View::Cost => (named, Some(Instrument::Rounds)),
+            View::Work(function) => {
+                let subject = function.as_ref().map(|name| self.subject_with(name, named, &subjects)).transpose()?;
+                (subject.or(named), Some(Instrument::Work { function: function.clone() }))
+            }
             View::Plain | View::Nan => (named, None),
         };
         let image = subjects
@@ -37,42 +44,67 @@ impl Project {
             .unwrap_or(&subjects[0]);
         let image_name = image.name.clone();
         let Subject { name: shown, mut input, pass } = subject.unwrap_or(image).clone();
+        if instrument.is_some() && pass.is_none() {
+            return Err(Diagnostic::error(format!("{shown} is a channel, and runs no code")).into());
+        }
 
-        let mut project = self.clone();
+        let mut project = Self { passes: Vec::new(), ..self.clone() };
+        let (is_whole, mut origins, mut positions) = (named.is_none(), Vec::new(), Vec::new());
+        for (index, original) in self.passes.iter().enumerate() {
+            let subject = subjects.iter().find(|subject| subject.pass == Some(index));
+            // Just before the original, a copy reads what that reads.
+            let mut measure = |instrument: Instrument| {
+                let target = format!("{OWN}measurement {}", project.passes.len());
+                let copy = Pass { target, instrument: Some(instrument), ..original.clone() };
+                let output = output_of(&copy);
+                project.passes.push(copy);
+                output
+            };
+            let own = instrument.clone().filter(|_| pass == Some(index));
+            if subject.is_some() {
+                if inspection.view == View::Nan && (is_whole || pass == Some(index)) {
+                    origins.push((measure(Instrument::Origins), original));
+                }
+                if inspection.profiles && !matches!(own, Some(Instrument::Work { .. })) {
+                    measure(Instrument::Work { function: None });
+                }
+                if inspection.watches && original.role != Role::Cube {
+                    measure(Instrument::Values);
+                }
+                input = own.map_or(input, measure);
+            }
+            positions.push(project.passes.len());
+            project.passes.push(original.clone());
+        }
+        subjects.iter_mut().filter_map(|subject| subject.pass.as_mut()).for_each(|pass| *pass = positions[*pass]);
         if let Some(image) = project.passes.last_mut() {
             image.instrument = Some(Instrument::Unclamped);
         }
-        if instrument.is_some() {
-            let index = pass.ok_or_else(|| Diagnostic::error(format!("{shown} is a channel, and runs no code")))?;
-            // Just before the original, the copy reads what that reads.
-            let copy = Pass { target: format!("{OWN}instrument"), instrument, ..self.passes[index].clone() };
-            input = output_of(&copy);
-            project.passes.insert(index, copy);
-            for pass in subjects.iter_mut().filter_map(|subject| subject.pass.as_mut()).filter(|pass| **pass >= index) {
-                *pass += 1;
-            }
-        }
-        if !pass.is_some_and(|pass| self.passes[pass].size == Size::Canvas && input.shape() == Shape::Flat) {
-            input = project.add_pass(
-                "unwrap",
-                &[include_str!("unwrap.wgsl"), PANORAMA, unwrap_entry(input.shape())].concat(),
-                &[input],
-            );
+
+        let fills_canvas = |pass: &Pass| pass.size == Size::Canvas && pass.role != Role::Cube;
+        if !pass.is_some_and(|pass| fills_canvas(&self.passes[pass])) {
+            input = project.unwrapped(input);
         }
         let numbers = input.target().unwrap_or_default().to_owned();
         let mut inputs = vec![input];
-        if inspection.view == View::Cost && !raw {
+        if matches!(inspection.view, View::Cost | View::Work(_)) && !raw {
             inputs.push(project.add_pass("range", include_str!("range.wgsl"), &inputs));
         }
+        // The picture is marked with what arose at the same pixel of any pass.
+        origins.retain(|(_, original)| !is_whole || fills_canvas(original));
+        let mut arisen = String::from("vec4f()");
+        for (marks, original) in origins.into_iter().rev().take(limits::CHANNELS - 1) {
+            arisen += &format!(" + textureLoad(iChannel{}, vec2i(at), 0)", inputs.len());
+            inputs.push(if fills_canvas(original) { marks } else { project.unwrapped(marks) });
+        }
         let has_alpha = pass.is_none_or(|pass| self.passes[pass].role != Role::Image);
-        let function = match inspection.view {
-            View::Nan if !raw => "show_faults",
-            View::Cost if !raw => "show_cost",
-            View::Probe(_) if !raw => "show_probe",
-            _ => "show_plain",
+        let color = match inspection.view {
+            View::Nan if !raw => &format!("show_faults(at, {arisen})"),
+            View::Cost | View::Work(_) if !raw => "show_cost(at)",
+            View::Probe(_) if !raw => "show_probe(at)",
+            _ => "show_plain(at)",
         };
-        let entry =
-            format!("const HAS_ALPHA = {has_alpha}; fn mainImage(at: vec2f) -> vec4f {{ return {function}(at); }}");
+        let entry = format!("const HAS_ALPHA = {has_alpha}; fn mainImage(at: vec2f) -> vec4f {{ return {color}; }}");
         project.add_pass(
             "display",
             &[include_str!("display.wgsl"), include_str!("legend.wgsl"), &entry].concat(),
@@ -84,6 +116,30 @@ impl Project {
         project.inspected =
             Some(Inspected { inspection: inspection.clone(), subjects, image: image_name, shown, numbers });
         Ok(project)
+    }
+
+    /// The last pass that calls a function of this name, or else has one.
+    fn subject_with<'a>(&self, function: &str, only: Option<&Subject>, subjects: &'a [Subject]) -> Result<&'a Subject> {
+        let allowed = subjects.iter().filter(|subject| only.is_none_or(|only| only.name == subject.name));
+        let codes = allowed.filter_map(|subject| Some((subject, &self.passes[subject.pass?].written)));
+        let mentions = |code: &Code| code.mentions().filter(|(at, _)| code[*at].is(function)).count();
+        let found = codes.clone().filter(|(_, code)| code.defines(function)).max_by_key(|(_, code)| mentions(code) > 1);
+        let names = codes.flat_map(|(_, code)| code.tree().functions.iter().map(|one| code.text(one.name)));
+        found.map(|(subject, _)| subject).ok_or_else(|| Error::new(unknown("function", function, names)))
+    }
+
+    /// The code on a line.
+    pub(crate) fn text_at(&self, spot: &Spot) -> &str {
+        let line = self
+            .file_named(spot.source())
+            .and_then(|file| self.sources.lines(file).get(spot.line.wrapping_sub(1)).copied());
+        line.map_or("", |line| self.sources.text(line).trim())
+    }
+
+    /// Adds a pass that lays `input` out on the canvas.
+    fn unwrapped(&mut self, input: Input) -> Input {
+        let code = [include_str!("unwrap.wgsl"), PANORAMA, unwrap_entry(input.shape())].concat();
+        self.add_pass(&format!("unwrap {}", self.passes.len()), &code, &[input])
     }
 
     /// The passes that draw, in order, and then each distinct channel that is no pass.
@@ -107,25 +163,6 @@ impl Project {
         subjects
     }
 
-    /// The texts that the picture's passes were read from, the entry first.
-    pub(crate) fn source_files(&self) -> Vec<FileId> {
-        let passes = self.passes.iter().rev().filter(|pass| pass.role != Role::Sound);
-        let read = passes
-            .flat_map(|pass| pass.roots.iter().rev().copied().chain(pass.includes.iter().filter_map(|one| one.file)));
-        read.fold(Vec::new(), |mut files, file| {
-            if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
-                files.push(file);
-            }
-            files
-        })
-    }
-
-    /// The text that has this name or, failing that, the shortest path that ends in it.
-    pub(crate) fn file_named(&self, name: &str) -> Option<FileId> {
-        let named = self.source_files().into_iter().filter(|&file| self.sources[file].origin.is_named(name));
-        named.min_by_key(|&file| self.sources[file].origin.name().len())
-    }
-
     /// The last pass that assigns a value on `line`, and the line's place.
     fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, Place)> {
         let Some(file) = self.file_named(&line.file) else {
@@ -137,7 +174,7 @@ impl Project {
             pass.role != Role::Sound && only.is_none_or(|subject| subject.pass == Some(*index))
         });
         let find = |place: Place| {
-            passes.clone().find_map(|(index, pass)| Assignment::on(&pass.code, place).map(|_| (index, place)))
+            passes.clone().find_map(|(index, pass)| Probed::on(&pass.code, place).map(|_| (index, place)))
         };
         let lines = self.sources.lines(file);
         let wanted = lines.get(line.number.wrapping_sub(1)).copied();
@@ -148,7 +185,9 @@ impl Project {
                 near.into_iter().take(200).filter(|number| find(lines[number - 1]).is_some()).take(12).collect();
             near.sort_unstable();
             let near: Vec<_> = near.iter().map(usize::to_string).collect();
-            let error = Diagnostic::error(format!("cannot probe {line}: no function assigns or returns a value there"));
+            let error = Diagnostic::error(format!(
+                "cannot probe {line}: no function assigns, returns, tests or passes a value there"
+            ));
             let hint = if near.is_empty() {
                 "nor on any line near it".into()
             } else {
@@ -195,4 +234,19 @@ fn choose<'a>(subjects: &'a [Subject], name: &str) -> Result<&'a Subject> {
         let error = Diagnostic::error(format!("unknown pass `{name}`"));
         error.hint(format!("the passes and channels are: {}", names.join(", "))).into()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_instrument_fits_the_gallerys_scenes() {
+        let everything = Inspection { view: View::Nan, profiles: true, watches: true, ..Inspection::default() };
+        for name in ["showcase", "feedback", "screen-space-shadows", "surface-detail"] {
+            let project = Project::load(format!("gallery:{name}"), &Default::default()).unwrap();
+            let inspected = project.inspect(&everything, false).unwrap();
+            assert_eq!(inspected.check_for(&Default::default(), &crate::compile::Backend::ALL), Ok(()), "{name}");
+        }
+    }
 }

@@ -17,6 +17,8 @@ struct Frame {
     channels: array<vec4f, 10>,
     probe: vec4i,
     display: vec4f,
+    view: mat4x4f,
+    view_change: vec4i,
     parameters: array<vec4f, 64>,
 }
 

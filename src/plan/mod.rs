@@ -3,6 +3,8 @@
 //! `compile` makes a plan and `render` runs it. What follows from it alone, such as sizes and what keeps state, is
 //! worked out here, with no GPU.
 
+pub mod gauge;
+pub mod measurements;
 mod sampling;
 mod step;
 mod target;
@@ -10,7 +12,7 @@ mod target;
 mod tests;
 pub mod uniforms;
 
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 pub use self::sampling::{Filter, Sampling, Wrap};
 pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, Traits};
@@ -97,6 +99,14 @@ impl Plan {
         let mut writers = self.steps.iter().filter(|step| step.target == target).peekable();
         let is_read_only_later = writers.peek().is_some_and(|step| step.kind != StepKind::Buffer);
         if is_read_only_later { 1 } else { writers.count().max(1) + 1 }
+    }
+
+    /// Where a step's trace lies among those of all steps, in bytes. Past the last step it is empty.
+    pub fn trace_of(&self, step: usize) -> Range<usize> {
+        // No API asks for a coarser alignment of a storage buffer's offsets.
+        let bytes = |step: &Step| step.gauge.as_ref().map_or(0, |gauge| (4 * gauge.words()).next_multiple_of(256));
+        let start = self.steps[..step].iter().map(bytes).sum();
+        start..start + self.steps.get(step).map_or(0, bytes)
     }
 
     /// The GPU memory that the targets take.

@@ -1,5 +1,8 @@
 //! One draw or dispatch, and what its program is bound to.
 
+use std::sync::Arc;
+
+use super::gauge::Gauge;
 use super::{Resource, Sampling, TargetFormat, TargetId};
 use crate::diagnostic::Location;
 use crate::limits;
@@ -19,6 +22,10 @@ pub struct Step {
     pub traits: Traits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
     pub guarded_loops: Vec<Option<Location>>,
+    /// What it leaves in its trace.
+    pub gauge: Option<Arc<Gauge>>,
+    /// When a frame says so, its target is emptied and its frames count from 0 again.
+    pub restarts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +60,7 @@ pub enum Binding {
     Report,
     /// What a compute shader writes.
     Output(TargetFormat),
-    /// What a probed line assigned at the pinned pixel.
+    /// What a measuring step has found.
     Trace,
     /// Long arrays of constants.
     Tables,
@@ -78,6 +85,7 @@ pub struct Traits {
     pub follows_date: bool,
     pub follows_mouse: bool,
     pub follows_pointer: bool,
+    pub follows_viewpoint: bool,
 }
 
 /// A step's code, which is no longer needed once the driver has it.

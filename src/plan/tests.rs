@@ -25,6 +25,8 @@ fn step(draws: usize, reads: &[usize]) -> Step {
             .collect(),
         traits: Traits::default(),
         guarded_loops: Vec::new(),
+        gauge: None,
+        restarts: false,
     }
 }
 
@@ -105,6 +107,8 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
         channels,
         probe,
         display,
+        view,
+        view_change,
         parameters
     ];
     let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();

@@ -1,4 +1,4 @@
-//! What programs and the renderer exchange: the uniforms, the guard's report and a probe's trace.
+//! What programs and the renderer exchange: the uniforms and the guard's report.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -44,29 +44,11 @@ pub struct Uniforms {
     pub probe: [i32; 4],
     /// An inspection's gain, and the channel to show alone or -1.
     pub display: [f32; 4],
+    /// The free camera's matrix, by columns.
+    pub view: [[f32; 4]; 4],
+    /// The first is 1 if that has changed since the last frame.
+    pub view_change: [i32; 4],
     pub parameters: [[f32; 4]; LIVE_PARAMETERS],
-}
-
-/// What a probed line assigned at the pinned pixel. It is the twin of `Trace` in probe.wgsl.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trace {
-    /// How often the line ran.
-    pub hits: usize,
-    /// Of the values; 0 if the line ran at no pixel.
-    pub components: usize,
-    /// The first `MOST_VALUES`.
-    pub values: Vec<[f32; 4]>,
-}
-
-impl Trace {
-    pub const MOST_VALUES: usize = 4096;
-    pub const BYTES: usize = (1 + Self::MOST_VALUES) * size_of::<[f32; 4]>();
-
-    pub fn decode(bytes: &[u8]) -> Self {
-        let rows: Vec<[f32; 4]> = bytemuck::pod_collect_to_vec(bytes);
-        let [hits, components, ..] = rows[0].map(|word| word.to_bits() as usize);
-        Self { hits, components, values: rows[1..=hits.min(Self::MOST_VALUES)].to_vec() }
-    }
 }
 
 /// What the guard leaves in the report buffer, which is zero while all is well.

@@ -11,6 +11,7 @@ use crate::compile::{self, Backend, Compiled, Interface};
 use crate::diagnostic::{Error, Result};
 use crate::project::{Pass, Project};
 use crate::render::{Gpu, Pipeline};
+use crate::syntax::Code;
 
 /// Passes that are compiled at once. Each takes a large stack and a process. The site's shaders have seven at most.
 const MOST_COMPILES: usize = 7;
@@ -19,6 +20,8 @@ const MOST_COMPILES: usize = 7;
 pub struct BuiltPass {
     /// Equal for two passes that compile to the same program.
     fingerprint: u64,
+    /// What the places in `interface` are those of.
+    code: Code,
     pub interface: Arc<Interface>,
     pub pipeline: Arc<Pipeline>,
     /// Zero for one that was reused.
@@ -54,7 +57,8 @@ impl Builder<'_> {
         let fingerprint = compile::fingerprint(pass, &self.settings);
         if let Some(same) = self.known.iter().find(|old| old.fingerprint == fingerprint) {
             log::debug!("{:?} has not changed", pass.name);
-            return Ok(BuiltPass { times: BuildTimes::default(), ..same.clone() });
+            let interface = Arc::new(same.interface.moved(&same.code, &pass.code));
+            return Ok(BuiltPass { times: BuildTimes::default(), code: pass.code.clone(), interface, ..same.clone() });
         }
         compile::contained(pass, sources, || {
             let start = Instant::now();
@@ -69,7 +73,13 @@ impl Builder<'_> {
             })?;
             let times = BuildTimes { compile, pipeline: start.elapsed() - compile };
             log::info!("built {:?} for the {:?} stage: {times:?}", pass.name, interface.stage);
-            Ok(BuiltPass { fingerprint, interface: Arc::new(interface), pipeline: Arc::new(pipeline), times })
+            Ok(BuiltPass {
+                fingerprint,
+                code: pass.code.clone(),
+                interface: Arc::new(interface),
+                pipeline: Arc::new(pipeline),
+                times,
+            })
         })
     }
 }

@@ -74,7 +74,7 @@ impl Scene {
     /// The numbers of the parameters to which `values` give another value than they were loaded with.
     pub(super) fn changed(&self, values: &ParameterValues) -> Result<Vec<usize>> {
         let (parameters, mut changed) = (&self.project.parameters, Vec::new());
-        for (name, value) in &values.0 {
+        for (name, value) in values.0.iter() {
             let names = parameters.iter().map(|parameter| parameter.name.as_str());
             let index = names.clone().position(|known| known == name);
             let index = index.ok_or_else(|| Error::of(ErrorKind::Parameter, unknown("parameter", name, names)))?;

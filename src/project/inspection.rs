@@ -10,6 +10,12 @@ pub struct Inspection {
     /// The name of a [`Subject`]. None is the image or, with a probe, the last pass that has the line.
     pub subject: Option<String>,
     pub view: View,
+    /// The part of a probed struct, matrix or array that is drawn. None is the first.
+    pub field: Option<String>,
+    /// Whether to count each line's work, whatever the view.
+    pub profiles: bool,
+    /// Whether to keep each line's value at the pinned pixel.
+    pub watches: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,7 +23,10 @@ pub enum View {
     #[default]
     Plain,
     Nan,
+    /// Loop rounds.
     Cost,
+    /// That of the functions of this name, or of all.
+    Work(Option<String>),
     Probe(Line),
 }
 
@@ -39,9 +48,18 @@ impl fmt::Display for Line {
 pub enum Instrument {
     /// Its colour, into a float texture that a later pass reads.
     Unclamped,
-    Cost,
-    /// The value that this line assigns.
-    Probe(Place),
+    Rounds,
+    /// Whether a NaN arose, and whether an infinity did.
+    Origins,
+    Work {
+        function: Option<String>,
+    },
+    Probe {
+        line: Place,
+        field: Option<String>,
+    },
+    /// It draws nothing, and only leaves a trace.
+    Values,
 }
 
 /// A pass or a channel that can be shown alone.

@@ -12,7 +12,7 @@ pub use self::parameters::{ParameterInfo, Setting};
 pub(crate) use self::pass::{Pass, Role};
 use crate::diagnostic::Diagnostic;
 pub(crate) use crate::plan::{Filter, Sampling, Size, Wrap};
-use crate::syntax::source::Sources;
+use crate::syntax::source::{FileId, Origin, Sources};
 
 /// A shader as it was read: its passes, preprocessed, and their channels.
 #[derive(Clone, Debug)]
@@ -41,6 +41,26 @@ impl Project {
     /// The numbers that can be changed without editing the shader, in the order of their declarations.
     pub fn parameters(&self) -> Vec<ParameterInfo> {
         self.parameters.iter().map(Parameter::info).collect()
+    }
+
+    /// The texts that the passes were read from, the entry first.
+    pub(crate) fn source_files(&self) -> Vec<FileId> {
+        let read =
+            self.passes.iter().rev().flat_map(|pass| {
+                pass.roots.iter().rev().copied().chain(pass.includes.iter().filter_map(|one| one.file))
+            });
+        read.fold(Vec::new(), |mut files, file| {
+            if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
+                files.push(file);
+            }
+            files
+        })
+    }
+
+    /// The text that has this name or, failing that, the shortest path that ends in it.
+    pub(crate) fn file_named(&self, name: &str) -> Option<FileId> {
+        let named = self.source_files().into_iter().filter(|&file| self.sources[file].origin.is_named(name));
+        named.min_by_key(|&file| self.sources[file].origin.name().len())
     }
 
     pub(crate) fn channels(&self) -> impl Iterator<Item = &Channel> {

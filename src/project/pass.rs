@@ -33,6 +33,8 @@ pub struct Pass {
     /// Its text gives other code unless `SHADER_TOY` is defined.
     pub needs_vscode_macro: bool,
     pub instrument: Option<Instrument>,
+    /// It has an `#iRestart` line.
+    pub restarts: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,6 +64,7 @@ impl Pass {
             is_adapted: false,
             needs_vscode_macro: false,
             instrument: None,
+            restarts: false,
         }
     }
 
@@ -71,7 +74,7 @@ impl Pass {
 
     /// Whether it draws what it did, and not its colour.
     pub fn is_measured(&self) -> bool {
-        matches!(self.instrument, Some(Instrument::Cost | Instrument::Probe(_)))
+        !matches!(self.instrument, None | Some(Instrument::Unclamped))
     }
 
     /// Whether it draws the picture that is shown.

@@ -173,7 +173,11 @@ impl Bindings {
                         BindingResource::Buffer(wgpu::BufferBinding { buffer: &submission.uniforms, offset: 0, size })
                     }
                     Binding::Report => submission.report.buffer.as_entire_binding(),
-                    Binding::Trace => submission.trace.buffer.as_entire_binding(),
+                    Binding::Trace => {
+                        let (buffer, own) = (&submission.trace.buffer, loaded.plan.trace_of(index));
+                        let size = wgpu::BufferSize::new(own.len() as u64);
+                        BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: own.start as u64, size })
+                    }
                     Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
                     Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),
                     Binding::Sampler { channel, .. } => {

@@ -13,7 +13,7 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::media::Shape;
 use crate::plan::uniforms::Uniforms;
-use crate::plan::{Binding, Step, StepKind, TargetKey};
+use crate::plan::{Step, StepKind, TargetKey};
 
 /// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
 const SLICE: Duration = Duration::from_millis(200);
@@ -78,6 +78,7 @@ impl Executor {
         let (plan, machine) = (&loaded.plan, &mut self.machine);
         machine.targets.fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
         machine.bindings.fit(loaded);
+        machine.submission.fit(plan);
         machine.paces = vec![TilePace::default(); plan.steps.len()];
         machine.submission.stopwatch = plan.is_timed.then(|| Stopwatch::new(&loaded.gpu, plan.steps.len())).flatten();
         machine.loaded = Arc::clone(loaded);
@@ -175,9 +176,10 @@ impl Executor {
         self.start(&loaded, frame)?;
         let mut time_in_tiles = (self.frame_pace.frames == 0).then_some(Duration::ZERO);
         for (index, step) in loaded.plan.picture_steps() {
-            if step.bindings.contains(&Binding::Trace) {
-                let (trace, encoder) = self.machine.submission.trace_and_encoder();
-                encoder.clear_buffer(&trace.buffer, 0, Some(16));
+            if step.gauge.is_some() {
+                let ((trace, encoder), own) =
+                    (self.machine.submission.trace_and_encoder(), loaded.plan.trace_of(index));
+                encoder.clear_buffer(&trace.buffer, own.start as u64, Some(own.len() as u64));
             }
             for face in 0..self.machine.targets[step.target].layout.size[2] {
                 let draw = Draw {
@@ -227,7 +229,11 @@ impl Executor {
             targets.mark();
         }
         if frame.number == 0 {
-            targets.clear(submission.encoder());
+            targets.clear(submission.encoder(), |_| true);
+        } else if frame.number == frame.restarted {
+            targets.clear(submission.encoder(), |id| {
+                loaded.plan.steps.iter().any(|step| step.restarts && step.target == id)
+            });
         }
         Ok(())
     }
@@ -244,7 +250,14 @@ impl Executor {
             date: frame.date,
             time_delta: frame.delta,
             rate: frame.rate,
-            number: frame.number.cast_signed(),
+            number: frame
+                .number
+                .checked_sub(frame.restarted)
+                .filter(|_| step.restarts)
+                .unwrap_or(frame.number)
+                .cast_signed(),
+            view: frame.viewpoint.matrix(),
+            view_change: [frame.viewpoint.has_moved.into(), 0, 0, 0],
             part: face,
             offset,
             pointer: frame.pointer,

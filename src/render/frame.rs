@@ -1,6 +1,7 @@
 //! The time and the input that one frame sees.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
@@ -27,32 +28,71 @@ pub struct Frame {
     pub keyboard: Keyboard,
     /// A parameter that is not among them has the value that it was loaded with.
     pub parameters: ParameterValues,
+    /// What `iViewMatrix` follows.
+    pub viewpoint: Viewpoint,
+    /// The number of the frame in which the passes with `#iRestart` last started again.
+    pub restarted: u32,
+}
+
+/// Where the free camera is, as seen from its place of rest. It looks along -z, with y up.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Viewpoint {
+    /// In the scene's units.
+    pub position: [f32; 3],
+    /// To the left, in radians.
+    pub yaw: f32,
+    /// Upwards, in radians.
+    pub pitch: f32,
+    /// Whether the frame before had another.
+    pub has_moved: bool,
+}
+
+impl Viewpoint {
+    /// From the camera's space to the scene's. Its columns are right, up, back and the position.
+    pub(crate) fn matrix(self) -> [[f32; 4]; 4] {
+        let ((yaw_sine, yaw_cosine), (pitch_sine, pitch_cosine)) = (self.yaw.sin_cos(), self.pitch.sin_cos());
+        let [x, y, z] = self.position;
+        [
+            [yaw_cosine, 0.0, -yaw_sine, 0.0],
+            [yaw_sine * pitch_sine, pitch_cosine, yaw_cosine * pitch_sine, 0.0],
+            [yaw_sine * pitch_cosine, -pitch_sine, yaw_cosine * pitch_cosine, 0.0],
+            [x, y, z, 1.0],
+        ]
+    }
 }
 
 /// Values by the names of their parameters, each filled up to four components.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct ParameterValues(pub(crate) BTreeMap<String, [f32; 4]>);
+pub struct ParameterValues(pub(crate) Arc<BTreeMap<String, [f32; 4]>>);
 
 impl Frame {
     /// Gives a parameter one number for each of its components, or one for all. A bool is 0 or 1.
     pub fn set_parameter(&mut self, name: &str, value: &[f32]) {
         let component = |index: usize| value.get(if value.len() == 1 { 0 } else { index }).copied().unwrap_or_default();
-        self.parameters.0.insert(name.to_owned(), std::array::from_fn(component));
+        Arc::make_mut(&mut self.parameters.0).insert(name.to_owned(), std::array::from_fn(component));
     }
 }
 
 impl Frame {
+    /// With the mouse in the same place of a canvas of another size.
+    pub(crate) fn resized(mut self, from: [u32; 2], to: [u32; 2]) -> Self {
+        for (at, axis) in self.mouse.iter_mut().chain(&mut self.pointer).zip([0, 1].into_iter().cycle()) {
+            *at = (f64::from(*at) * f64::from(to[axis]) / f64::from(from[axis])) as f32;
+        }
+        self
+    }
+
     /// A negative zero, which is no place that a mouse reports. Each viewer has its own place for the mouse to start at.
     pub const NO_POINTER: [f32; 2] = [-0.0; 2];
 }
 
 /// Rows indexed by JavaScript's `keyCode`: held, pressed since the last frame, toggled, and released since then.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Keyboard(pub(crate) Box<[[u8; 256]; 4]>);
+pub struct Keyboard(pub(crate) Arc<[[u8; 256]; 4]>);
 
 impl Default for Keyboard {
     fn default() -> Self {
-        Self(Box::new([[0; 256]; 4]))
+        Self(Arc::new([[0; 256]; 4]))
     }
 }
 
@@ -64,7 +104,8 @@ impl Keyboard {
 
     /// Notes a press or a release. A repeat changes nothing.
     pub fn set(&mut self, key_code: u8, down: bool) {
-        let [held, pressed, toggled, released] = self.0.each_mut().map(|row| &mut row[usize::from(key_code)]);
+        let [held, pressed, toggled, released] =
+            Arc::make_mut(&mut self.0).each_mut().map(|row| &mut row[usize::from(key_code)]);
         if !down {
             (*held, *pressed, *released) = (0, 0, *released | *held);
         } else if *held == 0 {
@@ -74,8 +115,11 @@ impl Keyboard {
 
     /// Call it after each frame, so that a press shows in one frame only.
     pub fn end_frame(&mut self) {
-        self.0[1].fill(0);
-        self.0[3].fill(0);
+        // Frames that are kept share their keyboard for as long as it is the same.
+        if [self.0[1], self.0[3]] != [[0; 256]; 2] {
+            let rows = Arc::make_mut(&mut self.0);
+            (rows[1], rows[3]) = ([0; 256], [0; 256]);
+        }
     }
 }
 
@@ -114,8 +158,7 @@ impl Timeline {
             date: date_uniform(self.date, time),
             mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
             pointer: self.mouse.unwrap_or(Frame::NO_POINTER),
-            keyboard: Keyboard::default(),
-            parameters: ParameterValues::default(),
+            ..Frame::default()
         }
     }
 }

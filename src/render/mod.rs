@@ -28,7 +28,7 @@ pub(crate) use self::accumulator::{Accumulator, Averaging};
 pub(crate) use self::blit::Presenter;
 pub(crate) use self::executor::{Executor, Progress, View};
 pub(crate) use self::frame::date_uniform;
-pub use self::frame::{Frame, Keyboard, ParameterValues, Timeline};
+pub use self::frame::{Frame, Keyboard, ParameterValues, Timeline, Viewpoint};
 pub use self::gpu::Gpu;
 pub(crate) use self::loaded_plan::LoadedPlan;
 pub use self::picture::{Picture, Pixels};

@@ -7,7 +7,7 @@ use super::thumbnail::Thumbnailer;
 use super::{Executor, Picture, ReadbackPool, Region};
 use crate::diagnostic::Result;
 use crate::media::Shape;
-use crate::plan::uniforms::Trace;
+use crate::plan::measurements::Measurements;
 use crate::plan::{Resource, TargetId};
 
 impl Executor {
@@ -20,12 +20,13 @@ impl Executor {
         readback.into_picture()
     }
 
-    /// What the probed line assigned at the pinned pixel, in the last frame.
-    pub fn trace(&mut self) -> Result<Trace> {
+    /// What the measuring steps found in the last frame.
+    pub fn measurements(&mut self) -> Result<Measurements> {
         let (trace, encoder) = self.machine.submission.trace_and_encoder();
         trace.request(encoder);
         self.finish()?;
-        self.machine.submission.trace.read(Trace::decode)
+        let Machine { loaded, submission, .. } = &mut self.machine;
+        submission.trace.read(|bytes| Measurements::decode(&loaded.plan, bytes))
     }
 
     /// None for a resource that has no texture yet.

@@ -8,7 +8,8 @@ use super::Gpu;
 use super::download::{Download, buffer};
 use super::stopwatch::Stopwatch;
 use crate::diagnostic::Result;
-use crate::plan::uniforms::{Report, Trace, Uniforms};
+use crate::plan::Plan;
+use crate::plan::uniforms::{Report, Uniforms};
 
 /// Draws in one submission. Each has its own copy of the uniforms.
 pub const MOST_DRAWS: usize = 256;
@@ -34,12 +35,20 @@ impl Submission {
         Self {
             uniforms: buffer(gpu, "uniforms", MOST_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
             report: Download::new(gpu, "loop guard's report", size_of::<u32>(), BufferUsages::STORAGE),
-            trace: Download::new(gpu, "probe's trace", Trace::BYTES, BufferUsages::STORAGE),
+            trace: Download::new(gpu, "traces", size_of::<u32>(), BufferUsages::STORAGE),
             stopwatch: None,
             slots: Vec::new(),
             encoder: None,
             sent: None,
             gpu: gpu.clone(),
+        }
+    }
+
+    /// Makes room for the traces of a plan.
+    pub fn fit(&mut self, plan: &Plan) {
+        let bytes = plan.trace_of(plan.steps.len()).end;
+        if bytes as u64 > self.trace.buffer.size() {
+            self.trace = Download::new(&self.gpu, "traces", bytes, BufferUsages::STORAGE);
         }
     }
 

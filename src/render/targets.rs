@@ -112,8 +112,9 @@ impl Targets {
         Ok(Target { key: planned.key.clone(), layout, sides, current, marked })
     }
 
-    pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        for side in self.all.iter().flatten().flat_map(|target| &target.sides) {
+    pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder, is_wanted: impl Fn(TargetId) -> bool) {
+        let wanted = self.all.iter().enumerate().filter(|(index, _)| is_wanted(TargetId(*index)));
+        for side in wanted.flat_map(|(_, target)| target).flat_map(|target| &target.sides) {
             for face in &side.faces {
                 color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
             }

@@ -10,13 +10,18 @@ use super::working_folder::WorkingFolder;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result};
 use crate::formats::gallery_name;
-use crate::project::inspection::Inspection;
-use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions, Setting};
+use crate::project::inspection::{Inspection, View};
+use crate::{Gpu, LoadOptions, Project, Scene, SceneOptions, Setting, disk};
 
 /// An editor may be halfway through a save. An error waits this long, in case the rest of the file follows.
 const GRACE: Duration = Duration::from_millis(80);
 /// A driver's compile cannot be stopped. With this many still running, a new build first lets a storm of saves pass.
 const CROWD: usize = 3;
+
+/// Edited numbers show with no compile, so the exact one waits this long for the next edit.
+const REST: Duration = Duration::from_millis(250);
+/// How many numbers stay ready for further edits.
+const MOST_READY: usize = 24;
 
 /// What the studio asks of a build.
 #[derive(Clone, Default)]
@@ -92,7 +97,8 @@ impl Loader {
             for path in load.textures.iter_mut().chain(&mut load.include_folders).chain(&mut load.media_folders) {
                 *path = folder.reach(path);
             }
-            let (project, files) = Project::load_watched(&shader, &load);
+            let (mut project, mut files) = Project::load_watched(&shader, &load);
+            files.retain(|path, _| !load.unsaved.keys().any(|unsaved| disk::identity(unsaved) == disk::identity(path)));
             // Under the lock, so that an older build's files never replace a newer one's.
             let watcher = shared.watcher.lock().unwrap_or_else(PoisonError::into_inner);
             if !shared.is_newest(build) {
@@ -100,10 +106,22 @@ impl Loader {
             }
             watcher.watch(files);
             drop(watcher);
+            let ready = previous
+                .as_ref()
+                .zip(project.as_ref().ok())
+                .map(|(old, new)| shared.follow_numbers(build, old, new))
+                .unwrap_or_default();
+            if !shared.is_newest(build) {
+                return;
+            } else if !ready.is_empty() {
+                load.settings.extend(ready.iter().map(|name| Setting::opening(name)));
+                project = Project::load(&shader, &load);
+            }
             shared.running.fetch_add(1, Ordering::SeqCst);
-            let options = SceneOptions { live_parameters: order.live_parameters, ..shared.scene.clone() };
+            let options =
+                SceneOptions { live_parameters: order.live_parameters || !ready.is_empty(), ..shared.scene.clone() };
             let rebuild = |project| Scene::rebuild(&gpu, project, &options, previous.as_ref());
-            let outcome = project.and_then(|project| inspected(project, order.inspection, rebuild));
+            let outcome = project.and_then(|project| inspected(project, order.inspection, previous.as_ref(), rebuild));
             shared.running.fetch_sub(1, Ordering::SeqCst);
             if outcome.is_err() {
                 std::thread::sleep(GRACE);
@@ -114,23 +132,56 @@ impl Loader {
     }
 }
 
-/// An edit that moves a probed line must not cost the picture, so an inspection that fails gives way to the plain one.
+/// A probe follows its line. An edit that removes the line must not cost the picture, so an inspection that fails gives
+/// way to the plain one.
 fn inspected(
     project: Project,
     inspection: Option<Inspection>,
+    previous: Option<&Scene>,
     build: impl Fn(Project) -> Result<Scene>,
 ) -> Result<Built> {
     let Some(inspection) = inspection else { return Ok(Built { scene: build(project)?, trouble: None }) };
     let with = |inspection: &Inspection| project.inspect(inspection, false).and_then(&build);
-    match with(&inspection) {
+    let followed = match (&inspection.view, previous.map(Scene::project)) {
+        (View::Probe(line), Some(old)) if old.file_named(&line.file).is_some() => {
+            let line =
+                old.follow(line, &project).ok_or_else(|| Error::new(format!("the probed statement at {line} is gone")));
+            line.map(|line| Inspection { view: View::Probe(line), ..inspection.clone() })
+        }
+        _ => Ok(inspection.clone()),
+    };
+    match followed.and_then(|inspection| with(&inspection)) {
         Err(trouble) if inspection != Inspection::default() => {
-            Ok(Built { scene: with(&Inspection::default())?, trouble: Some(trouble) })
+            let plain =
+                Inspection { profiles: inspection.profiles, watches: inspection.watches, ..Inspection::default() };
+            Ok(Built { scene: with(&plain).or_else(|_| with(&Inspection::default()))?, trouble: Some(trouble) })
         }
         outcome => Ok(Built { scene: outcome?, trouble: None }),
     }
 }
 
 impl Shared {
+    /// Where only numbers have been edited, returns the names of those to make live, and shows at once those that are.
+    fn follow_numbers(&self, build: u64, old: &Scene, new: &Project) -> Vec<String> {
+        let Some(edited) = old.project.edited_numbers(new) else { return Vec::new() };
+        let is_live = |name: &String| {
+            old.project.parameters.iter().position(|one| one.name == *name).is_some_and(|index| old.is_live(index))
+        };
+        if edited.iter().all(|(before, _)| is_live(&before.parameter.name)) {
+            let edits =
+                edited.iter().map(|(before, after)| (before.parameter.name.clone(), after.parameter.default.clone()));
+            self.mailbox.post(Event::NumbersEdited { build, edits: edits.collect() });
+            std::thread::sleep(if edited.is_empty() { Duration::ZERO } else { REST });
+        }
+        let earlier = old.project.parameters.iter().filter(|one| !one.is_declared());
+        let mut names: Vec<String> = Vec::new();
+        for parameter in edited.iter().map(|(_, after)| &after.parameter).chain(earlier) {
+            if names.len() < MOST_READY && !names.contains(&parameter.name) {
+                names.push(parameter.name.clone());
+            }
+        }
+        names
+    }
     fn is_newest(&self, build: u64) -> bool {
         self.newest.load(Ordering::SeqCst) == build
     }

@@ -10,6 +10,7 @@ mod faults;
 mod fonts;
 mod keys;
 mod loader;
+mod looks;
 mod mouse;
 mod overlay;
 mod painter;
@@ -34,8 +35,9 @@ use self::app::App;
 pub use self::editor::EditorState;
 pub use self::painter::RecordingFormat;
 use crate::diagnostic::{Error, Result};
-use crate::export::interrupt;
+use crate::export::{Moment, interrupt};
 use crate::project::inspection::Inspection;
+use crate::project::parameters::Value;
 use crate::render::Viewing;
 use crate::{LoadOptions, SceneOptions};
 
@@ -58,6 +60,8 @@ pub struct Options {
     pub mute: bool,
     pub record_as: RecordingFormat,
     pub studio: bool,
+    /// The moment to start at.
+    pub like: Option<Moment>,
     pub timings: bool,
     pub follows_editor: bool,
     pub inspection: Inspection,
@@ -70,6 +74,12 @@ enum Event {
         build: u64,
         outcome: Box<Result<loader::Built>>,
     },
+    /// The build in progress differs from the scene only in these parameters' defaults.
+    NumbersEdited {
+        build: u64,
+        edits: Vec<(String, Value)>,
+    },
+    Looks(Vec<looks::Look>),
     Painted {
         /// Tells an earlier painter's late answer from the present one's.
         device: wgpu::Device,

@@ -30,6 +30,15 @@ impl Mouse {
         *self = Self { is_fixed: false, ..Self::held_at(at) };
     }
 
+    /// Where it was in that frame, with the button up unless a hand or an option holds it.
+    pub fn rest_at(&mut self, frame: &crate::Frame) {
+        let [x, y, pressed_x, pressed_y] = frame.mouse;
+        if !self.is_held {
+            (self.position, self.pressed_at, self.pointer) =
+                ([x, y], [pressed_x.abs(), pressed_y.abs()], frame.pointer);
+        }
+    }
+
     pub fn is_dragging(&self) -> bool {
         self.is_held && !self.is_fixed
     }

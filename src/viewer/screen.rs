@@ -22,12 +22,15 @@ const LARGEST_SHARE: f64 = 0.85;
 /// When to try again after the surface gave no texture.
 const RETRY: Duration = Duration::from_millis(100);
 
+const WIDGETS: &str = "halfshade::widgets";
+
 pub struct Screen {
     pub gpu: Gpu,
     /// When the overlay or the surface wants another redraw.
     pub redraw_at: Option<Instant>,
     presenter: Presenter,
     has_picture: bool,
+    logged_widgets: String,
     /// A window can have only one, so a lost one goes before the next is made.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
@@ -96,6 +99,9 @@ impl Screen {
 
         let context = egui::Context::default();
         super::theme::install(&context);
+        if log::log_enabled!(target: WIDGETS, log::Level::Trace) {
+            context.enable_accesskit();
+        }
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let scale = Some(window.scale_factor() as f32);
         Ok(Self {
@@ -106,6 +112,7 @@ impl Screen {
             is_configured: false,
             gpu,
             has_picture: false,
+            logged_widgets: String::new(),
             surface: Some(surface),
             display,
             configuration,
@@ -157,6 +164,9 @@ impl Screen {
         let context = self.egui.egui_ctx().clone();
         let mut fit = Fit::new(size, size);
         let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| fit = overlay(ui));
+        if let Some(tree) = output.platform_output.accesskit_update.take() {
+            self.log_widgets(&tree, output.pixels_per_point);
+        }
         self.egui.handle_platform_output(&self.window, output.platform_output);
         let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         self.redraw_at = delay.and_then(|delay| Instant::now().checked_add(delay));
@@ -185,6 +195,21 @@ impl Screen {
         queue.present(frame);
         output.textures_delta.free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
         Ok(Some(took))
+    }
+
+    /// Lets a script find a widget by its label. Each is a text and its left, top, right and bottom in pixels.
+    fn log_widgets(&mut self, tree: &egui::accesskit::TreeUpdate, scale: f32) {
+        let labelled = tree.nodes.iter().filter_map(|(_, node)| {
+            let (text, area) = (node.label().or(node.value())?, node.bounds()?);
+            Some((text, [area.x0, area.y0, area.x1, area.y1].map(|at| (at * f64::from(scale)) as i32)))
+        });
+        let mut widgets: Vec<_> = labelled.collect();
+        widgets.sort_by_key(|(text, [left, top, ..])| (*top, *left, *text));
+        let line = serde_json::json!(widgets).to_string();
+        if line != self.logged_widgets {
+            log::trace!(target: WIDGETS, "{line}");
+            self.logged_widgets = line;
+        }
     }
 
     fn acquire(&mut self, [width, height]: [u32; 2]) -> Result<Option<wgpu::SurfaceTexture>> {

@@ -13,6 +13,12 @@ pub const ACCENT: Color32 = Color32::from_rgb(255, 184, 92);
 /// Behind what is selected.
 pub const CHOSEN: Color32 = Color32::from_rgb(92, 68, 36);
 pub const DIRECTIVE: Color32 = Color32::from_rgb(140, 180, 235);
+pub const KEYWORD: Color32 = Color32::from_rgb(200, 150, 240);
+pub const TYPE: Color32 = Color32::from_rgb(110, 200, 190);
+pub const FUNCTION: Color32 = Color32::from_rgb(235, 220, 160);
+pub const NUMBER: Color32 = Color32::from_rgb(170, 215, 140);
+pub const COMMENT: Color32 = Color32::from_rgb(124, 130, 144);
+pub const HEAT: Color32 = Color32::from_rgb(225, 85, 60);
 pub const ERROR: Color32 = Color32::from_rgb(255, 122, 112);
 
 pub fn install(context: &egui::Context) {

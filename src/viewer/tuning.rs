@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::export::in_place;
+use crate::formats::parameters::undeclared::split_place_name;
 use crate::formats::parameters::write_back;
+use crate::project::inspection::Line;
 use crate::project::parameters::{Lapse, Parameter, Value};
 use crate::{ParameterValues, Project, Scene, Setting};
 
@@ -15,6 +18,10 @@ pub struct Tuning {
     given: Vec<Setting>,
     /// By name, the default that was turned away from and the value.
     values: BTreeMap<String, (Value, Value)>,
+    /// The defaults that the text has been given since the scene was built.
+    edits: BTreeMap<String, Value>,
+    /// The last one that was set, if only a build makes it a parameter.
+    undeclared: Option<String>,
     /// Those of other shaders, which wait for them to come back.
     set_aside: BTreeMap<PathBuf, BTreeMap<String, (Value, Value)>>,
 }
@@ -30,14 +37,45 @@ impl Tuning {
         self.given.clear();
     }
 
+    /// Forgets all values. The next project that is built with `settings` brings theirs.
+    pub fn replace(&mut self, settings: Vec<Setting>) {
+        (self.given, self.values) = (settings, BTreeMap::new());
+    }
+
+    /// Returns whether they are new.
+    pub fn set_edits(&mut self, edits: Vec<(String, Value)>) -> bool {
+        let old = std::mem::replace(&mut self.edits, edits.into_iter().collect());
+        old != self.edits
+    }
+
+    pub fn shows_edit(&self, parameter: &Parameter) -> bool {
+        self.edits.contains_key(&parameter.name)
+    }
+
+    /// A number in the code is named by its line, which an edit may have moved.
+    pub fn follow(&mut self, old: &Project, new: &Project) {
+        let moved = |name: &str| {
+            let (file, number, column) = split_place_name(name)?;
+            Some(format!("{}:{column}", old.follow(&Line { file: file.into(), number }, new)?))
+        };
+        for (name, entry) in std::mem::take(&mut self.values) {
+            let new_name = moved(&name).filter(|new_name| *new_name != name);
+            self.undeclared = new_name.clone().or(self.undeclared.take());
+            self.values.insert(new_name.unwrap_or(name), entry);
+        }
+    }
+
     pub fn value<'a>(&'a self, parameter: &'a Parameter) -> &'a Value {
         let tuned = self.values.get(&parameter.name).filter(|(default, _)| *default == parameter.default);
-        tuned.map_or(&parameter.default, |(_, value)| value)
+        self.edits.get(&parameter.name).or(tuned.map(|(_, value)| value)).unwrap_or(&parameter.default)
     }
 
     pub fn set(&mut self, parameter: &Parameter, value: Value) {
         self.values.insert(parameter.name.clone(), (parameter.default.clone(), value));
         self.values.retain(|_, (default, value)| default != value);
+        if !parameter.is_declared() && self.values.contains_key(&parameter.name) {
+            self.undeclared = Some(parameter.name.clone());
+        }
     }
 
     pub fn reset(&mut self) {
@@ -46,10 +84,12 @@ impl Tuning {
 
     /// Call it for each project that is built.
     pub fn adopt(&mut self, project: &Project) {
-        let is_first = !std::mem::take(&mut self.given).is_empty();
+        let (is_first, undeclared) = (!std::mem::take(&mut self.given).is_empty(), self.undeclared.take());
+        self.edits.clear();
         for parameter in &project.parameters {
             self.set(parameter, if is_first { &parameter.value } else { self.value(parameter) }.clone());
         }
+        self.undeclared = undeclared.filter(|name| project.undeclared(name).is_some());
     }
 
     pub fn settings(&self) -> Vec<Setting> {
@@ -68,17 +108,39 @@ impl Tuning {
     /// The changes that a frame of `scene` can carry.
     pub fn live_values(&self, scene: &Scene) -> ParameterValues {
         let live = self.changed(scene).filter(|(index, _)| scene.is_live(*index));
-        ParameterValues(live.map(|(_, parameter)| (parameter.name.clone(), self.value(parameter).floats())).collect())
+        ParameterValues(Arc::new(
+            live.map(|(_, parameter)| (parameter.name.clone(), self.value(parameter).floats())).collect(),
+        ))
+    }
+
+    /// What a frame of `scene` shows, where that is not the default.
+    pub fn shown_values(&self, scene: &Scene) -> ParameterValues {
+        let values = scene.project.parameters.iter().enumerate().filter_map(|(index, parameter)| {
+            let value = if scene.is_live(index) { self.value(parameter) } else { &parameter.value };
+            (*value != parameter.default).then(|| (parameter.name.clone(), value.floats()))
+        });
+        ParameterValues(Arc::new(values.collect()))
+    }
+
+    /// The changes by which a frame of `scene` shows those values.
+    pub fn to_live(shown: &ParameterValues, scene: &Scene) -> ParameterValues {
+        let changes = scene.project.parameters.iter().enumerate().filter_map(|(index, parameter)| {
+            let value = shown.0.get(&parameter.name).copied().unwrap_or(parameter.default.floats());
+            (scene.is_live(index) && value != parameter.value.floats()).then(|| (parameter.name.clone(), value))
+        });
+        ParameterValues(Arc::new(changes.collect()))
     }
 
     /// Whether there is a change that only a new build can show.
     pub fn outdates(&self, scene: &Scene) -> bool {
-        self.changed(scene).any(|(index, _)| !scene.is_live(index))
+        let is_lacking = |name: &String| scene.project.parameters.iter().all(|parameter| parameter.name != *name);
+        self.undeclared.as_ref().is_some_and(is_lacking) || self.changed(scene).any(|(index, _)| !scene.is_live(index))
     }
 
     /// Each parameter's name and value, as `--set` takes them.
     pub fn pairs(&self, project: &Project) -> Vec<(String, String)> {
-        project.parameters.iter().map(|parameter| (parameter.name.clone(), self.value(parameter).to_string())).collect()
+        let told = project.parameters.iter().filter(|one| one.is_declared() || *self.value(one) != one.default);
+        told.map(|parameter| (parameter.name.clone(), self.value(parameter).to_string())).collect()
     }
 
     /// Returns the names of the files that were written.

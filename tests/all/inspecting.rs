@@ -66,7 +66,7 @@ fn cost_is_a_heat_map_with_a_legend_and_plain_numbers_in_exr() {
 #[test]
 fn the_nan_view_marks_each_kind_of_fault() {
     let folder = Folder::new();
-    let values = "float[](intBitsToFloat(0x7fc00000 + iFrame), -1. / float(iFrame), -.1, 1.1, 1.)";
+    let values = "float[](intBitsToFloat(0x7fc00000 + iFrame), intBitsToFloat(0x7f800000 + iFrame), -.1, 1.1, 1.)";
     folder.write("a.glsl", glsl(&format!("O = vec4(0, {values}[int(P.x)], 0, -5);")));
     let marks: Vec<_> = folder.render("a.glsl --view nan --size 5x1").pixels().map(|pixel| pixel.0).collect();
     assert_eq!(marks[..3], [[255, 0, 255], [0, 255, 255], [0, 64, 255]]);
@@ -184,15 +184,89 @@ fn a_pass_or_a_channel_is_shown_alone() {
 #[test]
 fn a_wrong_probe_says_what_can_be_probed() {
     let folder = Folder::new();
-    folder.write("a.glsl", "struct S { float x; };\n".to_owned() + &glsl("\nS s = S(1.);\n\nO.r = s.x;\n"));
+    folder.write("a.glsl", glsl("struct S { float x; };\n\nS s = S(1.);\n\nO.r = s.x;\n"));
     for command in ["render a.glsl -o a.png", "a.glsl"] {
         folder.run(&format!("{command} --probe b.glsl:1")).failed(1, "its files are: a.glsl\n");
         for line in [0, 4, 99] {
-            folder.run(&format!("{command} --probe a.glsl:{line}")).failed(1, "the nearest lines that do are: 3, 5\n");
+            folder
+                .run(&format!("{command} --probe a.glsl:{line}"))
+                .failed(1, "the nearest lines that do are: 1, 3, 5\n");
         }
     }
-    folder
-        .run("render a.glsl -o a.png --probe a.glsl:3")
-        .failed(1, "a.glsl:3:3: error: a probe draws a number or a vector");
+    folder.run("render a.glsl -o a.png --probe a.glsl:3").failed(1, "a.glsl:3:1: error: cannot probe this value");
     folder.run("render a.glsl -o a.png --probe 3").failed(2, "give a file and a line");
+}
+
+#[test]
+fn a_probe_takes_structs_matrices_arrays_conditions_and_arguments() {
+    let folder = Folder::new();
+    folder.write(
+        "a.glsl",
+        "struct Hit { int steps; vec2 at; };
+        void twice(inout Hit hit, float by) {
+            hit.steps *= int(by); }
+        void mainImage(out vec4 O, vec2 P) {
+            Hit hit = Hit(3, P);
+            mat2 turn = mat2(P, 1, 0);
+            float list[] = float[](P.x, 7.);
+            if (P.x > 9.) discard;
+            if (P.x > 0.)
+                twice(hit, 2.);
+        }",
+    );
+    folder.write(
+        "a.wgsl",
+        "struct Hit { steps: i32, at: vec2f }
+        fn twice(hit: ptr<function, Hit>, by: f32) {
+            (*hit).steps *= i32(by); }
+        fn mainImage(P: vec2f) -> vec4f {
+            var hit = Hit(3, P);
+            let turn = mat2x2f(P, vec2f(1, 0));
+            let list = array(P.x, 7.);
+            if P.x > 9. { discard; }
+            if P.x > 0. {
+                twice(&hit, 2.); }
+            return vec4f(); }",
+    );
+    let hit = |steps: f64| json!({ "steps": steps, "at": [3.5, 2.5] });
+    for file in ["a.glsl", "a.wgsl"] {
+        let values =
+            [2, 5, 6, 7, 8, 10].map(|line| pixel(&folder, &format!("{file} --probe {file}:{line}"))["value"].clone());
+        let expected =
+            json!([{ "hit": hit(3.0), "by": 2.0 }, hit(3.0), [[3.5, 2.5], [1.0, 0.0]], [3.5, 7.0], 0.0, hit(6.0)]);
+        assert_eq!(Value::from(values.to_vec()), expected, "{file}");
+        assert_eq!(folder.render(&format!("{file} --probe {file}:5 --field at --exposure -4"))[(0, 0)].0, [8, 247, 0]);
+        folder.run(&format!("render {file} --probe {file}:5 --field step -o a.png")).failed(1, "did you mean `steps`?");
+    }
+}
+
+#[test]
+fn a_probe_paints_a_nan() {
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl("O.r = intBitsToFloat(0x7fc00000 + iFrame);"));
+    assert_flat(&folder.render("a.glsl --probe a.glsl:1"), [255, 0, 255], "a NaN");
+}
+
+#[test]
+fn a_screenshot_of_the_first_release_still_gives_its_moment() {
+    let folder = Folder::new();
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("old.png")).unwrap(), 1, 1);
+    let chunks = [
+        ("time", "0.2"),
+        ("frame", "2"),
+        ("delta,rate", "0.1,10"),
+        ("date", "2025,5,15,0"),
+        ("mouse", "0,0,0,0"),
+        ("pointer", "0,0"),
+        ("size", "1,1"),
+        ("set", "X=1"),
+    ];
+    encoder.add_text_chunk("Title".into(), "a".into()).unwrap();
+    for (keyword, text) in chunks {
+        encoder.add_text_chunk(format!("halfshade:{keyword}"), text.into()).unwrap();
+    }
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    let body = "O = vec4(texelFetch(iChannel0, ivec2(P), 0).r + .2, iTime, X, 1);";
+    folder.write("a.glsl", format!("#iChannel0 \"self\"\n#define X 0. // [0, 1]\n{}", glsl(body)));
+    assert_flat(&folder.render("a.glsl --like old.png"), [153, 51, 255], "frame 2");
 }

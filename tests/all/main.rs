@@ -16,6 +16,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod lsp;
+mod measuring;
 mod media;
 mod messages;
 mod parameters;

@@ -143,3 +143,27 @@ fn a_png_carries_its_parameters_and_bundle_and_import_write_them() {
     folder.run("import site.json --set Y=1 -o imported").succeeded();
     assert_flat(&folder.render("imported/image.glsl"), GREEN, "imported");
 }
+
+#[test]
+fn any_number_can_be_set_by_its_name_or_its_place() {
+    let folder = Folder::new();
+    let head =
+        "#define STEPS 1\nconst vec3 TINT = vec3(0);\n#if STEPS > 1\n#define RED 1.\n#else\n#define RED 0.\n#endif\n";
+    folder.write(
+        "a.glsl",
+        head.to_owned() + &glsl("\nfloat gain = 0.; // [0..0.5]\nO = vec4(RED, gain, 0.-0., 1); O.rgb += TINT;"),
+    );
+    folder.write("a.wgsl", wgsl("\nlet gain = 0.; // [0 - 1]\nreturn vec4f(0, gain, 0, 1);"));
+    for (arguments, color) in [
+        ("a.glsl --set STEPS=2", [255, 0, 0]),
+        ("a.glsl --set TINT=#ff8800", [255, 136, 0]),
+        ("a.glsl --set gain=0.2 --set a.glsl:10:24=-0.4", [0, 51, 102]),
+        ("a.wgsl --set gain=1 --set a.wgsl:3:14=0.2", [51, 255, 0]),
+    ] {
+        assert_flat(&folder.render(arguments), color, arguments);
+    }
+    folder.run("bundle a.glsl --set a.glsl:10:24=-0.4 -o b.glsl").succeeded();
+    assert_flat(&folder.render("b.glsl"), [0, 0, 102], "a minus after a minus");
+    folder.run("check a.glsl --set a.glsl:10:1=1").failed(1, "unknown parameter");
+    folder.run("check a.glsl --set gain=#fff").failed(1, "gain takes a number");
+}

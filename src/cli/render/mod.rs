@@ -3,12 +3,14 @@
 mod fingerprint;
 mod format;
 mod job;
+mod origins;
 mod pixel;
 mod progress;
 mod resume;
 mod span;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, value_parser};
 
@@ -25,20 +27,20 @@ use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
 use crate::export::inputs::Inputs;
 use crate::export::output::Output;
+use crate::export::past::Past;
 use crate::export::{Moment, interrupt};
 use crate::project::inspection::Inspection;
-use crate::project::parameters::Lapse;
-use crate::{Project, Scene, SceneOptions, Setting, limits, terminal};
+use crate::{Project, Renderer, Scene, SceneOptions, limits, terminal};
 
 #[derive(Args)]
 pub struct Render {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
     /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, or - for raw RGBA
-    #[arg(short, long, value_name = "OUT", required_unless_present = "pixel")]
+    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixel", "json"])]
     output: Option<PathBuf>,
-    /// Prints the numbers of --pixel as one JSON object
-    #[arg(long, requires = "pixel")]
+    /// Prints the numbers of --pixel, or the lines that --view nan finds, as one JSON object
+    #[arg(long)]
     json: bool,
     /// Skips the frames of a numbered output that the same shader and options have already drawn
     #[arg(long)]
@@ -78,19 +80,31 @@ struct Sampling {
 
 impl Render {
     pub(super) fn run(self) -> Outcome {
-        self.inspecting.pixel.map_or(Ok(()), |pixel| self.print_pixel(pixel))?;
+        match self.inspecting.pixel {
+            Some(pixel) => self.print_pixel(pixel)?,
+            None if self.json => self.print_origins()?,
+            None => {}
+        }
         self.output.as_ref().map_or(Ok(()), |output| self.write(output))
+    }
+
+    /// A value that the user sets holds all the way to the moment of `--like`.
+    fn span(&self) -> Result<Span, Failure> {
+        let (mut span, settings) = (self.timing.span(&self.drawing)?, self.loading.options()?.settings);
+        if let Some(Moment { past: Past::Frames(frames), .. }) = span.like.as_mut().filter(|_| !settings.is_empty()) {
+            for frame in Arc::make_mut(frames) {
+                Arc::make_mut(&mut frame.parameters.0)
+                    .retain(|name, _| settings.iter().all(|setting| setting.name != *name));
+            }
+        }
+        Ok(span)
     }
 
     /// The project as it is to be drawn, and all that the run reads.
     /// With `raw`, an inspection gives numbers and not their colour scale.
     fn project(&self, span: &Span, inspection: Option<Inspection>, raw: bool) -> Result<(Project, Inputs), Failure> {
-        let earlier = span.like.iter().flat_map(|like| &like.parameters);
-        let earlier =
-            earlier.map(|(name, value)| Setting { lapse: Lapse::IfItDoesNotFit, ..Setting::new(name, value) });
-
-        let (project, mut inputs) =
-            self.loading.load(&self.shader, &earlier.collect::<Vec<_>>(), self.encoder.alpha)?;
+        let earlier = span.like.as_ref().map(Moment::settings).unwrap_or_default();
+        let (project, mut inputs) = self.loading.load(&self.shader, &earlier, self.encoder.alpha)?;
         inputs.add(&self.timing.like, "given as --like");
         inputs.add(self.encoder.values(), "given to --encoder");
         inputs.protect_from_stdout()?;
@@ -98,10 +112,34 @@ impl Render {
         Ok((project, inputs))
     }
 
-    fn scene(&self, project: Project, float_image: bool) -> Result<Scene, Error> {
+    /// A renderer that has drawn the one frame of `span`, with its numbers as they are.
+    fn measure(&self, span: &Span, option: &str) -> Result<Renderer, Failure> {
+        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
+        first_mistake([
+            (span.frames.len() > 1, &format!("{option} reads one frame; pick it with --time")),
+            (
+                samples > 1 || shutter.is_some() || accumulate.is_some(),
+                &format!("{option} reads one sample; leave out the sampling options"),
+            ),
+            (
+                self.output.as_deref().is_some_and(|output| output == "-"),
+                &format!("{option} and -o - would share stdout"),
+            ),
+        ])
+        .map_err(Failure::Usage)?;
+        let (project, _) = self.project(span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
+        let mut renderer = Renderer::new(self.scene(project, span, true)?, span.size)?;
+        renderer.executor.viewing = self.inspecting.viewing();
+        let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
+        (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
+        Ok(renderer)
+    }
+
+    fn scene(&self, project: Project, span: &Span, float_image: bool) -> Result<Scene, Error> {
         let scene =
             Scene::build(&self.drawing.gpu()?, project, &SceneOptions { float_image, ..self.compiling.options() })?;
         scene.warnings().iter().for_each(terminal::notice);
+        span.like.iter().filter(|_| scene.keeps_state()).try_for_each(Moment::check_past)?;
         Ok(scene)
     }
 
@@ -114,12 +152,12 @@ impl Render {
         });
 
         let format = Format::of(output).map_err(Failure::Usage)?;
-        let mut span = self.timing.span(&self.drawing)?;
+        let mut span = self.span()?;
         self.check(&format, &span).map_err(Failure::Usage)?;
         let raw = format.image() == Some(ImageFormat::Exr);
         let (project, inputs) = self.project(&span, self.inspecting.inspection(), raw)?;
         check_place(output, &format, &span, &inputs)?;
-        let scene = self.scene(project, self.encoder.needs_floats(&format))?;
+        let scene = self.scene(project, &span, self.encoder.needs_floats(&format))?;
         let mut camera = Camera::new(scene, span.size, self.exposure(&format))?;
         camera.viewing = self.inspecting.viewing();
         let scene = camera.scene();
@@ -138,6 +176,7 @@ impl Render {
             frame: span.frame(span.frames.start),
             size: span.size,
             parameters: scene.project.parameters.iter().map(|one| (one.name.clone(), one.value.to_string())).collect(),
+            past: span.like.as_ref().map(|like| like.past.clone()).unwrap_or_default(),
         };
         let mut notes =
             vec![format!("drawn by the {} path on {}", scene.plan().path(), printable(&scene.gpu().name()))];
@@ -151,7 +190,7 @@ impl Render {
         progress.clear();
         outcome?;
         job.notes.iter().for_each(terminal::notice);
-        if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() {
+        if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() && !self.json {
             terminal::written(output);
         }
         Ok(())
@@ -216,9 +255,9 @@ fn doubts_about(moment: &Moment, scene: &Scene) -> impl Iterator<Item = Diagnost
     let name = scene.project().name();
     let other =
         (moment.shader != name).then(|| format!("that picture is of \"{}\", and this is \"{name}\"", moment.shader));
-    let history = scene.plan().state_holder().map(|pass| {
+    let history = scene.plan().state_holder().filter(|_| moment.past == Past::Even).map(|pass| {
         format!(
-            "\"{}\" keeps state, which a PNG does not carry; it is played from frame 0 with the mouse at rest",
+            "\"{}\" keeps state, and this PNG does not carry its past; it is played from frame 0 with the mouse at rest",
             pass.name
         )
     });

@@ -2,59 +2,52 @@
 
 use serde_json::{Value, json};
 
-use super::{Render, Sampling};
+use super::Render;
 use crate::cli::{Failure, Outcome};
-use crate::inspect::NEVER;
+use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::measurements::Trace;
 use crate::project::inspection::View;
 use crate::render::Region;
-use crate::{Pixels, Renderer, terminal};
+use crate::{Pixels, terminal};
 
 impl Render {
     pub(super) fn print_pixel(&self, pixel @ [x, y]: [u32; 2]) -> Outcome {
-        let span = self.timing.span(&self.drawing)?;
+        let span = self.span()?;
         let [width, height] = span.size;
-        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
-        super::first_mistake([
-            (x >= width || y >= height, &format!("the pixel {x},{y} is outside the canvas of {width}x{height}")),
-            (span.frames.len() > 1, "--pixel reads one frame; pick it with --time"),
-            (
-                samples > 1 || shutter.is_some() || accumulate.is_some(),
-                "--pixel reads one sample; leave out the sampling options",
-            ),
-            (self.output.as_deref().is_some_and(|output| output == "-"), "--pixel and -o - would share stdout"),
-        ])
-        .map_err(Failure::Usage)?;
-        let (project, _) = self.project(&span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
-        let mut renderer = Renderer::new(self.scene(project, true)?, span.size)?;
-        renderer.executor.viewing = self.inspecting.viewing();
-        let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
-        (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
-        let (picture, trace) = (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.executor.trace()?);
+        if x >= width || y >= height {
+            return Err(Failure::Usage(format!("the pixel {x},{y} is outside the canvas of {width}x{height}")));
+        }
+        let mut renderer = self.measure(&span, "--pixel")?;
+        let (picture, trace) =
+            (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.executor.measurements()?.probe);
         let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {
             unreachable!("the project was inspected, and its numbers are floats")
         };
 
         let mut report = json!({ "pixel": pixel, "pass": inspected.shown });
-        match &inspected.inspection.view {
-            View::Plain | View::Nan => report["value"] = numbers(&value),
-            View::Cost => report["value"] = (value[0] as u32).into(),
-            View::Probe(line) => {
-                let typed = |value: &[f32]| {
-                    if trace.components == 1 { number(value[0]) } else { numbers(&value[..trace.components]) }
-                };
+        match (&inspected.inspection.view, trace) {
+            (View::Cost | View::Work(_), _) => report["value"] = (value[0] as u32).into(),
+            (View::Probe(line), Some(Trace { layout, hits, picked, runs, drawn })) => {
+                let typed = |rows: &[[f32; 4]]| shaped(&layout, &mut rows.iter());
                 report["probe"] = line.to_string().into();
-                report["value"] = if value[0] == NEVER { Value::Null } else { typed(&value) };
-                report["hits"] = trace.hits.into();
-                report["values"] = trace.values.iter().map(|value| typed(value)).collect();
+                report["value"] = match value[..] {
+                    [NEVER, ..] => Value::Null,
+                    // A cubemap has no pinned pixel, and only the picture tells.
+                    _ if hits == 0 => shaped(layout.fields()[drawn].1, &mut value.as_chunks().0.iter()),
+                    _ => typed(&picked),
+                };
+                report["hits"] = hits.into();
+                report["values"] = runs.iter().map(|run| typed(run)).collect();
             }
+            _ => report["value"] = numbers(&value),
         }
         if self.json {
             terminal::json(&report);
         } else {
             let values = report["values"].as_array().map_or(std::slice::from_ref(&report["value"]), Vec::as_slice);
-            values
-                .iter()
-                .for_each(|value| terminal::result(value.to_string().replace(['[', ']', '"'], "").replace(',', " ")));
+            values.iter().for_each(|value| {
+                terminal::result(value.to_string().replace(['[', ']', '{', '}', '"'], "").replace(',', " "))
+            });
         }
         Ok(())
     }
@@ -64,6 +57,15 @@ impl Render {
 fn number(value: f32) -> Value {
     let text = value.to_string();
     text.parse::<f64>().ok().filter(|number| number.is_finite()).map_or(Value::String(text), Value::from)
+}
+
+fn shaped(layout: &Layout, rows: &mut std::slice::Iter<[f32; 4]>) -> Value {
+    match layout {
+        Layout::Row { width: 1, .. } => rows.next().map(|row| number(row[0])).into(),
+        Layout::Row { width, .. } => rows.next().map(|row| numbers(&row[..*width])).into(),
+        Layout::List(items) => items.iter().map(|item| shaped(item, rows)).collect(),
+        Layout::Record(fields) => fields.iter().map(|(name, field)| (name.clone(), shaped(field, rows))).collect(),
+    }
 }
 
 fn numbers(values: &[f32]) -> Value {

@@ -8,7 +8,7 @@ use crate::syntax::tree::{ExpressionKind, Mention, Role, SymbolKind, Variable};
 use crate::syntax::types::Type;
 
 /// What glslang does not fold, and what we replace with functions of our own.
-const NOT_FOLDED: [&str; 25] = [
+const NOT_FOLDED: [&str; 26] = [
     "inverse",
     "transpose",
     "determinant",
@@ -34,6 +34,7 @@ const NOT_FOLDED: [&str; 25] = [
     "hs_parameters",
     "hs_probe",
     "hs_pointer",
+    "hs_view",
 ];
 
 /// A hash such as `fract(0.96 * 43758.5453)` is made of rounding errors, and glslang would round it in 64 bits. Drivers
@@ -57,6 +58,16 @@ pub fn defer_hashes(code: &Code, edits: &mut Edits) {
     for at in hashes.into_iter().flatten().filter(|&at| !is_needed[at]) {
         if code[at].kind == Kind::Number && code[at].text.contains('.') {
             edits.insert(at, "intBitsToFloat(floatBitsToInt(").insert(at + 1, ") ^ hs_nought)");
+        }
+    }
+}
+
+/// For OpenGL ES, glslang makes infinity of every literal from 2^127 on, and so of the largest float.
+pub fn keep_largest_floats(code: &Code, edits: &mut Edits) {
+    for (at, token) in code.iter().enumerate().filter(|(_, token)| token.kind == Kind::Number && token.text.len() > 3) {
+        let value = token.text.trim_end_matches(['f', 'F']).parse::<f32>().unwrap_or_default();
+        if value.is_finite() && value >= 2f32.powi(127) {
+            edits.replace(at, &format!("uintBitsToFloat({}u)", value.to_bits()));
         }
     }
 }

@@ -30,6 +30,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = code.edited(|edits| legacy::settle_uniforms(&code, edits, pass));
     let code = code.edited(|edits| legacy::modernise(&code, edits));
     let code = code.edited(|edits| constants::defer_hashes(&code, edits));
+    let code = code.edited(|edits| constants::keep_largest_floats(&code, edits));
     let is_desktop = converts_ints(&code, pass);
 
     // Renaming moves no token, so the tree still serves for the last edits.

@@ -55,7 +55,7 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
         REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
     );
 
-    if mentioned.contains("hs_probe") || mentioned.contains("hs_watch") {
+    if ["hs_probe", "hs_watch", crate::compile::probe::HIT].iter().any(|name| mentioned.contains(name)) {
         text += &crate::compile::probe::glsl_functions();
     }
     text

@@ -21,7 +21,8 @@ impl Linked {
 }
 
 /// The glue has no constants and no initialisers, and only its entry point calls its stub of `hs_main`.
-pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module) -> Linked {
+/// The last `stubs` of the user's functions stand for the glue's of the same names.
+pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs: usize) -> Linked {
     let mut types: Vec<Handle<Type>> = Vec::new();
     for (_, ty) in glue.types.iter() {
         let mut ty = ty.clone();
@@ -54,11 +55,16 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module) -> Lin
         helpers.push(handle);
         glue_functions.insert(name, handle);
     }
-    let mut user_functions = Vec::new();
-    for (_, mut function, span) in own_functions.drain() {
+    let count = own_functions.len() - stubs;
+    let stand_ins =
+        own_functions.iter().skip(count).map(|(_, stub)| glue_functions[stub.name.as_deref().unwrap_or_default()]);
+    // A function calls only stubs and those before it, whose handles are known by then.
+    let mut user_functions: Vec<_> = std::iter::repeat_n(main, count).chain(stand_ins).collect();
+    for (old, mut function, span) in own_functions.drain().take(count) {
         redirect_calls(&mut function, &user_functions);
-        user_functions.push(module.functions.append(function, span));
+        user_functions[old.index()] = module.functions.append(function, span);
     }
+    user_functions.truncate(count);
     helpers[glue_functions["hs_main"].index()] = user_functions[main.index()];
     for entry in &mut glue.entry_points {
         import(&mut entry.function, &types, &globals);

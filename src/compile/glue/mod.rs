@@ -7,17 +7,18 @@ mod link;
 use std::fmt::Write;
 
 pub use self::link::{Linked, link, redirect_calls};
+use super::instrument::Fitted;
 use super::interface::Variable;
 use crate::plan::uniforms::WORKGROUP_SIDE;
 use crate::plan::{Binding, TargetFormat};
 use crate::project::Pass;
-use crate::project::inspection::Instrument;
 
 /// The rounds of a pixel that only completes a quad, on a driver that counts them together with its neighbours'.
 const SPARE_ROUNDS: u32 = 16_384;
 
 pub struct Glue<'a> {
     pub pass: &'a Pass,
+    pub instrument: &'a Fitted,
     /// The variables that the user's code reads.
     pub variables: &'a [&'static Variable],
     /// The loop budget, if any loop spends from it.
@@ -32,7 +33,7 @@ pub struct Glue<'a> {
 impl Glue<'_> {
     pub fn bindings(&self) -> Vec<Binding> {
         let report = self.budget.map(|_| Binding::Report);
-        let trace = matches!(self.pass.instrument, Some(Instrument::Probe(_))).then_some(Binding::Trace);
+        let trace = self.instrument.gauge.as_ref().map(|_| Binding::Trace);
         [Some(Binding::Uniforms), report, self.compute.map(Binding::Output), trace].into_iter().flatten().collect()
     }
 
@@ -53,11 +54,7 @@ impl Glue<'_> {
         if has_quads {
             text += &quad_functions();
         }
-        text += match self.pass.instrument {
-            Some(Instrument::Cost) => "var<private> rounds: u32; fn count_round() { rounds += u32(!discarded); }",
-            Some(Instrument::Probe(_)) => include_str!("probe.wgsl"),
-            _ => "",
-        };
+        text += &self.instrument.glue;
         // A discarded pixel may run on, for its neighbours' derivatives or to be measured. Its loops end at once.
         let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
         let _ = writeln!(text, "fn discard_pixel() {{ discarded = true; {end_loops} }}");
@@ -113,11 +110,7 @@ impl Glue<'_> {
                 None => code += &format!("{name} = {value};"),
             }
         }
-        let run = match self.pass.instrument {
-            Some(Instrument::Cost) => "hs_main(); hs_color = vec4f(vec3f(f32(rounds)), 1.0);",
-            Some(Instrument::Probe(_)) => "probe_start(pixel); hs_main(); hs_color = probe_result();",
-            _ => "hs_main();",
-        };
+        let run = &self.instrument.run;
         let Some(budget) = self.budget else { return code + run };
         let spare = match (self.has_derivatives, self.driver_cuts_loops) {
             (false, _) => -1,

@@ -3,6 +3,5 @@
 pub mod compute;
 pub mod discard;
 pub mod guard;
-pub mod instruments;
 mod trip_count;
 mod values;

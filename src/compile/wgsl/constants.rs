@@ -21,7 +21,7 @@ fn is_not_folded(name: &str) -> bool {
     matches!(name, "mix" | "smoothstep" | "transpose" | "determinant" | "faceForward" | "reflect" | "refract" | "ldexp")
         || matches!(
             name,
-            "modf" | "frexp" | "bitcast" | "extractBits" | "insertBits" | "quantizeToF16" | "hs_parameters"
+            "modf" | "frexp" | "bitcast" | "extractBits" | "insertBits" | "quantizeToF16" | "hs_parameters" | "hs_view"
         )
         || name.starts_with("pack")
         || name.starts_with("unpack")

@@ -7,7 +7,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use super::Encoding;
-use crate::export::{Depth, Moment, job_mark, pixels};
+use crate::export::{Depth, Moment, job_mark, moment, pixels};
 use crate::render::Picture;
 
 const METRES_PER_INCH: f64 = 0.0254;
@@ -58,7 +58,11 @@ fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment:
     }
     for (keyword, text) in moment.into_iter().flat_map(Moment::chunks) {
         // More programs read the plain kind, which is Latin-1.
-        let add = if text.is_ascii() { png::Encoder::add_text_chunk } else { png::Encoder::add_itxt_chunk };
+        let add = match text.is_ascii() {
+            true if keyword == moment::PAST => png::Encoder::add_ztxt_chunk,
+            true => png::Encoder::add_text_chunk,
+            false => png::Encoder::add_itxt_chunk,
+        };
         add(encoder, keyword.into(), text.replace('\0', ""))?;
     }
     Ok(())

@@ -100,7 +100,8 @@ pub fn supply(name: &str) -> Option<Supply> {
         "u_date" => live("iDate"),
         "u_resolution" => live("vec4(iResolution, 0)"),
         "u_mouse" => live(&format!("vec4({}, iMouse.zw)", pointer("0"))),
-        "u_resolutionChange" | "u_cameraChange" => live("iFrame == 0"),
+        "u_resolutionChange" => live("iFrame == 0"),
+        "u_cameraChange" => live("iFrame == 0 || hs_view_change != 0"),
         "u_play" | "u_pixelDensity" | "u_lightColor" | "u_lightIntensity" => fixed(&[1.0]),
         "u_model" => fixed(&[1.0, 1.0, 1.0]),
         "u_light" => fixed(&[0.0, 1000.0, 1000.0]),
@@ -127,6 +128,25 @@ pub fn supply(name: &str) -> Option<Supply> {
         "u_tile" | "u_viewport" => Supply::Missing("halfshade draws no quilts"),
         _ => return None,
     })
+}
+
+/// The free camera carries `u_camera` along, so that a turn takes it round the origin, as in glslViewer.
+pub(super) fn fly_camera(adapter: &mut Adapter) {
+    let code = &adapter.pass.code;
+    let uniforms = code
+        .tree()
+        .globals
+        .iter()
+        .filter(|global| global.has(code, "uniform") && code.spelling(global.ty.clone()) == "vec3");
+    let camera = uniforms
+        .flat_map(|global| &global.variables)
+        .find(|one| code[one.name].is("u_camera") && one.brackets.is_empty());
+    let mut edits = code.edits();
+    for at in camera.into_iter().flat_map(|camera| code.uses_of(camera.name)) {
+        edits.insert(at, "(hs_view * vec4(").insert(at + 1, ", 1)).xyz");
+    }
+    let edited = edits.apply();
+    adapter.apply(edited);
 }
 
 /// What the corners of its quad hand on, other than `v_texcoord`.

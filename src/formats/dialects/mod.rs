@@ -62,6 +62,9 @@ pub(super) fn adapt(
                 sampler_arrays::split(&mut adapter);
             }
             uniforms::supply(&mut adapter)?;
+            if dialect.is_like_glsl_viewer() {
+                glsl_viewer::fly_camera(&mut adapter);
+            }
             if dialect.has_main {
                 return Ok(main_function::call_main(&mut adapter));
             } else if dialect.vscode == VsCode::Surely {

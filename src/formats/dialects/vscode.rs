@@ -4,9 +4,9 @@ use crate::syntax::Code;
 use crate::syntax::tree::ExpressionKind;
 use std::collections::BTreeMap;
 
-use super::uniforms::{IDENTITY, Supply};
+use super::uniforms::Supply;
 use super::{Adapter, Dialect, Host, VsCode, discard};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::project::{Filter, Input, Sampling, Wrap};
 use crate::syntax::Language;
 use crate::syntax::edits::Edits;
@@ -45,7 +45,7 @@ const KEY_TESTS: [(&str, u8); 4] = [("isKeyDown", 0), ("isKeyPressed", 1), ("isK
 /// What a directive's line says of its file.
 pub fn shown_by(line: &[Token]) -> VsCode {
     match line[0].text.as_str() {
-        "iPass" => VsCode::No,
+        "iPass" | "iRestart" => VsCode::No,
         "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCode::Surely,
         _ if line.iter().any(|token| token.text.contains("file://")) => VsCode::Surely,
         _ => VsCode::Perhaps,
@@ -57,7 +57,7 @@ pub fn supply(name: &str, dialect: Dialect) -> Option<Supply> {
     match name {
         _ if dialect.vscode == VsCode::No && !dialect.has_main => None,
         "iMouseButton" => Some(Supply::Live(MOUSE_BUTTONS.into())),
-        "iViewMatrix" => Some(IDENTITY),
+        "iViewMatrix" => Some(Supply::Matrix("hs_view")),
         _ => None,
     }
 }
@@ -67,16 +67,11 @@ pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
     if let Some(place) = adapter.directives.keyboard {
         add_keyboard(adapter, place, &mut given)?;
     }
-    if let Some(place) = adapter.directives.first_person {
-        let warning = Diagnostic::warning("halfshade has no first-person controls, so iViewMatrix is the identity");
-        adapter.files.warn(warning, place);
-        adapter.pass.is_adapted = true;
-    }
     let is_glsl = adapter.pass.language() == Language::Glsl;
     let names: &[_] = if is_glsl {
-        &[("iViewMatrix", "mat4(1)"), ("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
+        &[("iViewMatrix", "hs_view"), ("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
     } else {
-        &[("iViewMatrix", "mat4x4f(1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1)")]
+        &[("iViewMatrix", "hs_view")]
     };
     given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
 

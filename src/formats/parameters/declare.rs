@@ -25,12 +25,36 @@ impl Marker for Parameters {
         Some(Declaration { name, written: body, default, control, site }.add(self, language))
     }
 
+    /// Marks the numbers that are parameters only because a setting names them.
+    fn mark_file(&mut self, tokens: &mut Vec<Token>, language: Language) {
+        for (index, parameter) in (0..).zip(&self.found) {
+            for site in &parameter.sites {
+                let Form::Plain { whole, .. } = site.form else { continue };
+                let first =
+                    tokens.iter().position(|token| (token.place.file, token.place.start) == (whole.file, whole.start));
+                let Some((first, last)) = first.zip(tokens.iter().position(|token| token.place.end == whole.end))
+                else {
+                    continue;
+                };
+                let mut marked = tokens[first..=last.max(first)].to_vec();
+                if parameter.value != parameter.default {
+                    marked = generate(&parameter.value.code(language), language, whole);
+                    (marked[0].starts_line, marked[0].after_space) =
+                        (tokens[first].starts_line, tokens[first].after_space);
+                }
+                let marked =
+                    marked.into_iter().map(|token| Token { parameter: Some(index), generated: false, ..token });
+                tokens.splice(first..=last.max(first), marked);
+            }
+        }
+    }
+
     fn note_dependence(&mut self, mark: u16) {
         self.found[usize::from(mark)].shapes_code = true;
     }
 }
 
-/// Declares a pass's `#iUniform` lines, its own uniforms, and its constants that have a range.
+/// Declares a pass's `#iUniform` lines, its own uniforms, and its constants and variables that have a range.
 pub fn declare_in_code(
     files: &mut Files,
     parameters: &mut Parameters,
@@ -50,8 +74,7 @@ pub fn declare_in_code(
     if language == Language::Glsl {
         uniforms(files, parameters, code, directives, &mut edits);
     }
-    let mut constants: Vec<_> =
-        code.tree().declarations().filter(|one| one.has(code, "const") || is_override(one, code)).collect();
+    let mut constants: Vec<_> = code.tree().declarations().filter(|one| !one.has(code, "uniform")).collect();
     constants.sort_by_key(|declaration| declaration.end);
     for declaration in constants {
         // Nothing sets a pipeline's constants.
@@ -180,7 +203,7 @@ fn uniforms(
     }
 }
 
-/// A `const` with a range, or WGSL's `override`. Returns where its `=` and its value stand, and the new value.
+/// A constant or a variable with a range, or WGSL's `override`. Returns where its `=` and its value stand, and the new value.
 fn constant(
     files: &mut Files,
     parameters: &mut Parameters,
@@ -201,7 +224,14 @@ fn constant(
         Some(zero) => read_as(&zero, written)?,
         None => Value::read(written).filter(|_| ty.is_empty())?,
     };
-    let control = control_after(files, semicolon.place, &default).or(is_override.then(Control::default))?;
+    let control = if is_override || declaration.has(code, "const") {
+        control_after(files, semicolon.place, &default).or(is_override.then(Control::default))?
+    } else {
+        // Brackets after a variable often only tell what it will hold, so they earn no warning.
+        let comment =
+            comment_after(files, semicolon.place).filter(|comment| !files.sources.is_library(comment.file))?;
+        Control::from_comment(files.sources.text(comment), &default)?.ok()?
+    };
     let site = Site { literals, form: Form::Constant };
     Some((equals..end, Declaration { name, written, default, control, site }.add(parameters, language)))
 }

@@ -1,6 +1,7 @@
 //! Gathers the parameters that a shader declares, gives them their settings, and writes values back.
 
 mod declare;
+pub mod undeclared;
 pub mod write_back;
 
 pub use self::declare::declare_in_code;
@@ -18,8 +19,20 @@ pub struct Parameters {
 }
 
 impl Parameters {
-    pub fn new(settings: &[Setting]) -> Self {
-        Self { found: Vec::new(), settings: settings.to_vec(), claimed: Vec::new() }
+    /// `undeclared` are those that the settings make.
+    pub fn new(settings: &[Setting], undeclared: Vec<Parameter>) -> Self {
+        let mut parameters = Self { found: Vec::new(), settings: settings.to_vec(), claimed: Vec::new() };
+        let with_value = |one: Parameter| Parameter { value: parameters.value_of(&one.name, &one.default), ..one };
+        parameters.found = undeclared.into_iter().map(with_value).collect();
+        parameters
+    }
+
+    fn value_of(&self, name: &str, default: &Value) -> Value {
+        let applies = |setting: &&Setting| {
+            setting.name == name && !matches!(&setting.lapse, Lapse::UnlessDefaultIs(old) if old != default)
+        };
+        let set = self.settings.iter().rev().filter(applies).find_map(|setting| default.parse_like(&setting.value));
+        set.unwrap_or_else(|| default.clone())
     }
 
     /// The value that the user has given for `name`.
@@ -37,7 +50,8 @@ impl Parameters {
     /// Returns the parameter's number, or None if there are too many. Declarations that agree are one parameter; a namesake becomes `NAME.2`.
     fn add(&mut self, name: &str, default: Value, control: Control, site: Site) -> Option<usize> {
         let is_namesake = |other: &Parameter| {
-            other.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            other.is_declared()
+                && other.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
         if let Some(index) = self.found.iter().position(|other| is_namesake(other) && other.default == default) {
             let sites = &mut self.found[index].sites;
@@ -52,11 +66,7 @@ impl Parameters {
             0 => name.to_owned(),
             earlier => format!("{name}.{}", earlier + 1),
         };
-        let applies = |setting: &&Setting| {
-            setting.name == name && !matches!(&setting.lapse, Lapse::UnlessDefaultIs(old) if *old != default)
-        };
-        let set = self.settings.iter().rev().filter(applies).find_map(|setting| default.parse_like(&setting.value));
-        let value = set.unwrap_or_else(|| default.clone());
+        let value = self.value_of(&name, &default);
         self.found.push(Parameter { name, default, value, control, shapes_code: false, sites: vec![site] });
         Some(self.found.len() - 1)
     }

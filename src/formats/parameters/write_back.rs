@@ -73,6 +73,10 @@ fn literal_edits(Parameter { name, default, value, .. }: &Parameter, site: &Site
     match site.literals[..] {
         _ if value == default => Ok(Vec::new()),
         [] => Err(Error::new(format!("`{name}` has no default in the source to write over; give it one"))),
+        // Two of them would decrement.
+        [only] if matches!(site.form, Form::Plain { follows_minus: true, .. }) && new[0].starts_with('-') => {
+            Ok(vec![(only, format!(" {}", new[0]))])
+        }
         [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
         [all] if matches!(site.form, Form::Directive { is_bare: true, .. }) => {
             Ok(vec![(all, value.code(Language::Glsl))])

@@ -21,7 +21,7 @@ use crate::syntax::source::{FileId, Sources};
 
 /// Returns each file's name and text. The entry, `image.glsl`, comes first.
 pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)>> {
-    let mut loading = Loading::new(options);
+    let mut loading = Loading::new(options, Vec::new());
     let passes = super::load(&mut loading, path, options);
     let shader = document::read(&mut loading.files, path, options.pick.as_deref())?;
     let Project { passes, sources, parameters, .. } = loading.finish(path, passes).into_result()?;

@@ -28,7 +28,8 @@ pub enum Lapse {
 }
 
 impl Setting {
-    /// `value` is a number, `true` or `false`, or numbers between commas.
+    /// `name` may also be a constant with no range, or the place of any number as `FILE:LINE:COLUMN`. `value` is a
+    /// number, `true` or `false`, numbers between commas, or a colour such as `#ff8800`.
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
         Self { name: name.into(), value: value.into(), lapse: Lapse::Never }
     }
@@ -52,7 +53,23 @@ pub struct ParameterInfo {
     pub is_whole: bool,
 }
 
+impl Setting {
+    /// Makes a parameter of a number that the shader does not declare as one, and leaves it its value.
+    pub(crate) fn opening(name: &str) -> Self {
+        Self::if_it_fits(name, "")
+    }
+
+    pub(crate) fn if_it_fits(name: &str, value: &str) -> Self {
+        Self { lapse: Lapse::IfItDoesNotFit, ..Self::new(name, value) }
+    }
+}
+
 impl Parameter {
+    /// Any other is a parameter only while a setting names it.
+    pub fn is_declared(&self) -> bool {
+        !matches!(self.sites[0].form, Form::Plain { .. })
+    }
+
     pub(super) fn info(&self) -> ParameterInfo {
         let Control { range, step, is_color } = &self.control;
         ParameterInfo {
@@ -94,4 +111,6 @@ pub enum Form {
     Directive { line: Place, is_bare: bool },
     /// With its whole declaration, if that declares nothing else.
     Uniform(Option<Place>),
+    /// A constant with no range, or a number in the code, with its whole value.
+    Plain { whole: Place, follows_minus: bool },
 }

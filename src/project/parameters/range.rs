@@ -7,6 +7,9 @@ use crate::syntax::lexer::Token;
 /// What may stand around the range of an `#iUniform`.
 const BRACKETS: [(&str, &str); 2] = [("{", "}"), ("[", "]")];
 
+/// What authors put between the ends of a range.
+const MARKS: [&str; 9] = [",", "...", "..", "…", ";", " to ", "~", " - ", "-"];
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Control {
     /// The least and the most of each component. They guide a slider, and do not bind.
@@ -18,7 +21,42 @@ pub struct Control {
 impl Control {
     pub const COLOR: Self = Self { range: None, step: None, is_color: true };
 
-    /// Reads `[0, 2]`, `[0, 2, 0.1]` or `[color]` from the start of a comment. None if the comment is about something
+    /// For a value whose author gave no range: the one that `comment` mentions, if the value is within it, or else one
+    /// with the value near its middle.
+    pub fn guess(name: &str, value: &Value, comment: &str) -> Self {
+        let numbers = value.numbers.iter().copied();
+        let (least, most) = (numbers.clone().fold(0.0, f64::min), numbers.clone().map(f64::abs).fold(0.0, f64::max));
+        let holds_it = |control: &Self| {
+            control
+                .range
+                .iter()
+                .flatten()
+                .zip(numbers.clone())
+                .all(|(&[least, most], number)| (least..=most).contains(&number))
+        };
+        let mentioned = comment.find('[').and_then(|open| Self::from_comment(&comment[open..], value)?.ok());
+        let sounds_like_color = ["col", "tint", "rgb", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
+        if let Some(control) = mentioned.filter(holds_it) {
+            return control;
+        } else if sounds_like_color && value.scalar == Scalar::Float && value.numbers.len() >= 3 && least == 0.0 {
+            return Self::COLOR;
+        }
+        let power = if most > 0.0 { format!("1e{}", most.log10().floor()).parse().unwrap_or(1.0) } else { 1.0 };
+        let round = [1.0, 2.0, 5.0, 10.0, 20.0]
+            .into_iter()
+            .map(|factor| factor * power)
+            .find(|&end| end >= 2.0 * most)
+            .unwrap_or(1.0);
+        let end = match value.scalar {
+            Scalar::Bool => 1.0,
+            Scalar::Float => round,
+            Scalar::Int | Scalar::Uint => round.max(4.0),
+        };
+        let is_signed = least < 0.0 || most == 0.0 && value.scalar == Scalar::Float;
+        Self::between(value, &[if is_signed { -end } else { 0.0 }], &[end], None).unwrap_or_default()
+    }
+
+    /// Reads `[0, 2]`, `[0..2]`, `[0, 2, 0.1]` or `[color]` from the start of a comment. None if the comment is about something
     /// else, and an error if it seems meant as a range and is not one.
     pub fn from_comment(comment: &str, value: &Value) -> Option<Result<Self, String>> {
         let inside = comment.trim_start().strip_prefix('[')?;
@@ -29,7 +67,9 @@ impl Control {
             return Some(if fits { Ok(Self::COLOR) } else { Err("[color] is for a vec3 or a vec4".into()) });
         }
         let number = |part: &str| part.trim().parse::<bool>().map(f64::from).ok().or_else(|| part.trim().parse().ok());
-        let numbers: Option<Vec<f64>> = inside.split(',').map(number).collect();
+        let split =
+            |mark: &&str| inside.split(mark).map(number).collect::<Option<Vec<f64>>>().filter(|ends| ends.len() > 1);
+        let numbers = MARKS.iter().find_map(split).or_else(|| number(inside).map(|one| vec![one]));
         match numbers.as_deref().filter(|_| is_closed) {
             // A footnote.
             Some([_]) => None,

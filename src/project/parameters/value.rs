@@ -82,12 +82,31 @@ impl Value {
 
     /// Reads what `Display` writes, as a value of the same type.
     pub fn parse_like(&self, text: &str) -> Option<Self> {
+        if let Some(digits) = text.trim().strip_prefix('#') {
+            return self.with_hex(digits);
+        }
         let number = |part: &str| match part.trim() {
             "true" => Some(1.0),
             "false" => Some(0.0),
             digits => digits.parse().ok(),
         };
         self.with(&text.split(',').map(number).collect::<Option<Vec<_>>>()?)
+    }
+
+    /// A colour of three, four, six or eight digits. One with no alpha leaves that as it is.
+    fn with_hex(&self, digits: &str) -> Option<Self> {
+        let digits: Vec<_> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+        let each = [3, 4, 6, 8].contains(&digits.len()).then_some(if digits.len() > 4 { 2 } else { 1 })?;
+        // Four decimals tell all bytes apart, and read well in the source.
+        let bytes =
+            digits.chunks(each).map(|byte| (f64::from(16 * byte[0] + byte[each - 1]) / 255.0 * 1e4).round() / 1e4);
+        let numbers: Vec<_> = bytes.chain(self.numbers.iter().skip(digits.len() / each).copied()).collect();
+        self.with(&numbers).filter(|_| self.scalar == Scalar::Float)
+    }
+
+    /// The same, from what the GPU takes.
+    pub fn with_floats(&self, floats: [f32; 4]) -> Option<Self> {
+        self.parse_like(&floats.map(|float| float.to_string())[..self.numbers.len()].join(","))
     }
 
     pub fn type_name(&self, language: Language) -> String {

@@ -20,7 +20,7 @@ use super::{Code, Language, Version};
 use crate::diagnostic::{Diagnostic, Error, Result, unknown};
 use crate::limits;
 
-const DIRECTIVES: [&str; 20] = [
+const DIRECTIVES: [&str; 21] = [
     "define",
     "undef",
     "if",
@@ -38,6 +38,7 @@ const DIRECTIVES: [&str; 20] = [
     "iChannel0",
     "iPass",
     "iUniform",
+    "iRestart",
     "iKeyboard",
     "iFirstPersonControls",
     "StrictCompatibility",
@@ -52,6 +53,9 @@ const MOST_ERRORS: usize = 20;
 pub trait Marker {
     /// The body that the macro gets in place of `body`, if it is to be followed.
     fn mark(&mut self, files: &mut Files, name: &Token, body: &[Token], language: Language) -> Option<Vec<Token>>;
+
+    /// Is shown the tokens of each file before they are read.
+    fn mark_file(&mut self, _tokens: &mut Vec<Token>, _language: Language) {}
 
     /// The preprocessor has looked at the value of a token with this mark.
     fn note_dependence(&mut self, mark: u16);
@@ -240,7 +244,8 @@ impl Preprocessor<'_> {
     }
 
     fn enter(&mut self, file: FileId) -> Result<()> {
-        let tokens = tokenize(&self.files.sources[file].text, self.language, file);
+        let mut tokens = tokenize(&self.files.sources[file].text, self.language, file);
+        self.marker.mark_file(&mut tokens, self.language);
         self.spend(tokens.len(), Place::start_of(file))?;
         let guarded = tokens.iter().take(1).all(|first| first.is("#"))
             && tokens.get(1).is_some_and(|name| name.is("ifndef") || name.is("pragma"));

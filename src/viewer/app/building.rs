@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::App;
 use crate::diagnostic::Result;
+use crate::export::Moment;
 use crate::viewer::faults::Stage;
 use crate::viewer::loader::{Built, Order};
 
@@ -23,6 +24,8 @@ pub struct Scenes {
     pub is_outdated: bool,
     /// The last frame that was asked for is the first of its scene.
     pub is_first_frame: bool,
+    /// Where to go once the next scene is built.
+    pub look: Option<Moment>,
 }
 
 impl App {
@@ -61,12 +64,20 @@ impl App {
         self.faults.warn_of(&scene);
         self.faults.clear(Stage::Building, &self.loader.shader);
         self.faults.clear(Stage::Sounding, &self.loader.shader);
-        self.studio.trouble = trouble;
+        // The user may have chosen another inspection since this one was ordered.
+        if self.loader.order.inspection == self.studio.inspection() {
+            self.studio.take_scene(&scene, trouble);
+            self.loader.order.inspection = self.studio.inspection();
+        }
         self.painter.abandon();
         self.player.set_scene(scene.clone());
         self.playback.set_scene(&scene, &self.player.parameters);
         if std::mem::take(&mut self.scenes.is_switching) {
             self.player.restart();
+            self.player.pilot = Default::default();
+        }
+        if let Some(moment) = self.scenes.look.take() {
+            self.arrive_at(moment, &scene);
         }
     }
 

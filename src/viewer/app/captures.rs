@@ -53,11 +53,11 @@ impl App {
     pub(super) fn capture_shown(&mut self) {
         self.captures.ending = None;
         for size in std::mem::take(&mut self.captures.due) {
-            let parameters =
-                self.shown.iter().flat_map(|shown| self.player.tuning.pairs(shown.scene.project())).collect();
-            let screenshot = Screenshot { size, parameters };
             let shown = self.shown.as_ref().ok_or_else(|| Error::new("there is no picture to save yet"));
-            match shown.and_then(|shown| screenshot.prepare(shown, &self.loader.folder.reach(&self.options.shots))) {
+            match shown.and_then(|shown| {
+                Screenshot { size, moment: self.player.moment_of(shown) }
+                    .prepare(shown, &self.loader.folder.reach(&self.options.shots))
+            }) {
                 Ok(write) => self.write_capture(write, Event::Saved),
                 Err(refusal) => {
                     terminal::notice(&refusal);
@@ -135,6 +135,7 @@ impl App {
     }
 
     pub(super) fn on_saved(&mut self, outcome: Result<PathBuf>) {
+        self.looks_of = None;
         match outcome {
             Ok(path) => self.overlay.notify(format!("saved {}", path.display())),
             Err(error) => self.overlay.notify_of(&error),

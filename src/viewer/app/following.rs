@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::App;
 use crate::viewer::painter::Query;
 
-/// Thumbnails cost a draw and a copy each, and need not move at the picture's rate.
+/// Thumbnails cost a draw and a copy each, and neither they nor lists of figures need move at the picture's rate.
 const THUMBNAIL_PERIOD: Duration = Duration::from_millis(150);
 
 /// A parameter that has not moved for this long is compiled in, so that the picture is the one that `render` draws.
@@ -29,6 +29,7 @@ impl App {
             None => {}
         }
         self.playback.follow(self.player.time(), !self.player.clock.is_paused(), self.player.clock.speed());
+        self.follow_looks();
         let next_build = self.follow_parameters(now);
         next_build.into_iter().chain(self.read(now)).min()
     }
@@ -62,7 +63,9 @@ impl App {
         let query = self.studio.query().filter(|query| self.reading.query.as_ref() != Some(query))?;
         if self.reading.is_in_flight {
             return None;
-        } else if let Some(due) = self.reading.due.filter(|&due| query.wants_thumbnails && now < due) {
+        } else if let Some(due) =
+            self.reading.due.filter(|&due| (query.wants_thumbnails || query.pixel.is_none()) && now < due)
+        {
             return Some(due);
         }
         self.painter.read(query.clone());

@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use winit::event::{KeyEvent, MouseButton, WindowEvent};
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::window::Fullscreen;
 
 use super::App;
 use crate::diagnostic::Result;
 use crate::formats::gallery_name;
+use crate::plan::measurements::short_number;
 use crate::project::inspection::Line;
 use crate::viewer::EditorState;
 use crate::viewer::keys::{self, Action};
@@ -34,18 +35,22 @@ impl App {
             WindowEvent::RedrawRequested => self.redraw()?,
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quit(),
             WindowEvent::Resized(size) => {
-                self.window_size = (*size).into();
+                (self.window_size, self.resizing_to) = ((*size).into(), None);
                 self.screen.window.request_redraw();
             }
             WindowEvent::Occluded(is_occluded) => {
                 self.is_occluded = *is_occluded;
                 self.screen.window.request_redraw();
             }
-            WindowEvent::Focused(false) => (0..=u8::MAX).for_each(|key| self.player.keyboard.set(key, false)),
+            WindowEvent::Focused(false) => (0..=u8::MAX).for_each(|key| self.player.set_key(key, false)),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event),
             WindowEvent::CursorMoved { position, .. } => {
-                self.cursor = (*position).into();
+                let [x, y] = std::mem::replace(&mut self.cursor, (*position).into());
+                if self.player.mouse.is_dragging() && self.player.flies() {
+                    let drag = [position.x - x, y - position.y];
+                    self.player.pilot.turn(drag.map(|pixels| pixels as f32 / self.room[1] as f32));
+                }
                 if self.is_on_picture() {
                     self.studio.hovered = Some(self.under_cursor().map(|at| at as u32));
                 }
@@ -59,6 +64,16 @@ impl App {
                 _ => self.player.mouse.press(self.under_cursor()),
             },
             WindowEvent::MouseInput { .. } => self.player.mouse.release(),
+            WindowEvent::MouseWheel { delta, .. } if self.player.flies() && self.is_on_picture() => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => *lines,
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
+                };
+                self.player.pilot.speed = (self.player.pilot.speed * (notches / 2.0).exp2()).clamp(1e-4, 1e6);
+                self.overlay.notify(format!("flying at {} units a second", short_number(self.player.pilot.speed)));
+                self.screen.window.request_redraw();
+            }
+            WindowEvent::DroppedFile(path) if crate::disk::extension(path) == "png" => self.show_look(path),
             WindowEvent::DroppedFile(path) => self.switch_to(path.clone()),
             _ => {}
         }
@@ -94,10 +109,10 @@ impl App {
         };
         match action.filter(|_| event.state.is_pressed()) {
             Some(Action::PreviousScene | Action::NextScene) | None if self.is_typing() => {
-                self.player.keyboard.set(code, false)
+                self.player.set_key(code, false)
             }
             Some(action) => self.act(action),
-            None => self.player.keyboard.set(code, event.state.is_pressed()),
+            None => self.player.set_key(code, event.state.is_pressed()),
         }
     }
 
@@ -111,7 +126,7 @@ impl App {
                 self.overlay.notify("drawing a large screenshot...");
             }
             Action::Record => self.toggle_recording(),
-            Action::Studio => self.studio.is_shown ^= true,
+            Action::Studio => self.show_studio(!self.studio.is_shown),
             Action::Mute => {
                 self.options.mute ^= true;
                 self.playback.set_muted(self.options.mute);
@@ -168,6 +183,7 @@ impl App {
         }
         if let Some((file, number)) = probe {
             self.studio.probe(Line { file: file.display().to_string(), number });
+            self.show_studio(true);
         }
         self.reload();
     }

@@ -4,7 +4,9 @@ mod building;
 mod captures;
 mod following;
 mod input;
+mod looks;
 mod recovery;
+mod room;
 
 use std::time::{Duration, Instant};
 
@@ -54,6 +56,12 @@ pub struct App {
     timings: Option<Timings>,
     screen: Screen,
     window_size: [u32; 2],
+    /// Its size before and after it grew for the studio.
+    grown: Option<[[u32; 2]; 2]>,
+    /// The same for its way back.
+    resizing_to: Option<[[u32; 2]; 2]>,
+    /// The shader whose screenshots the studio has.
+    looks_of: Option<String>,
     /// What the studio leaves of the window for the picture.
     room: [u32; 2],
     title: String,
@@ -98,7 +106,10 @@ impl App {
             minimised: (false, Instant::now()),
             awaits_showing: false,
             room: screen.size(),
-            scenes: Scenes::default(),
+            scenes: Scenes { look: options.like.clone(), ..Scenes::default() },
+            grown: None,
+            resizing_to: None,
+            looks_of: None,
             shown: None,
             captures: Captures::default(),
             reading: Reading::default(),
@@ -112,7 +123,11 @@ impl App {
             overlay,
             screen,
         };
-        app.build();
+        app.show_studio(app.studio.is_shown);
+        // The editor's text comes first.
+        if !app.options.follows_editor {
+            app.build();
+        }
         Ok(app)
     }
 
@@ -141,7 +156,7 @@ impl App {
     }
 
     fn canvas(&self) -> [u32; 2] {
-        self.captures.recording.or(self.options.size).unwrap_or(self.window_size)
+        self.captures.recording.or(self.options.size).unwrap_or(self.own_size())
     }
 
     pub fn on_event(&mut self, event: Event) {
@@ -152,10 +167,14 @@ impl App {
             }
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
             Event::Painted { device, outcome } if device == self.gpu.device => self.on_painted(*outcome),
-            Event::Built { .. } | Event::Painted { .. } => {}
+            Event::NumbersEdited { build, edits } if self.loader.is_newest(build) => self.player.show_edits(edits),
+            Event::Built { .. } | Event::Painted { .. } | Event::NumbersEdited { .. } => {}
+            Event::Looks(looks) => self.studio.take_looks(self.screen.context(), looks),
             Event::Read(readings) => {
                 self.reading.is_in_flight = false;
-                readings.into_iter().for_each(|readings| self.studio.take_readings(self.screen.context(), *readings));
+                readings.into_iter().for_each(|readings| {
+                    self.studio.take_readings(self.screen.context(), *readings, self.player.scene.as_ref())
+                });
             }
             Event::Edited(state) => self.on_edited(state),
             Event::Saved(outcome) => self.on_saved(outcome),

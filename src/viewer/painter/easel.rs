@@ -51,7 +51,7 @@ impl Easel {
         abandon: &AtomicBool,
         recorder: &Weak<Mutex<Recorder>>,
     ) -> Result<Option<Painted>> {
-        let Request { scene, frame, mut viewing, size, sharp, kind, .. } = request;
+        let Request { scene, lead_up, frame, mut viewing, size, sharp, kind, .. } = request;
         self.scene = scene.or(self.scene.take());
         let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
         // A simulation would lose its state to a change of size.
@@ -69,17 +69,20 @@ impl Easel {
         viewing.pinned = viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
         renderer.executor.set_slice(SLICE);
         renderer.executor.viewing = viewing;
-        match kind {
-            Kind::Next => {}
-            Kind::Again => renderer.executor.take_back_frame(),
-            Kind::Replay { lead_up, .. } => draw_lead_up(renderer, &frame, lead_up, &self.pulse)?,
+        if kind == Kind::Again {
+            renderer.executor.take_back_frame();
         }
+        for earlier in &lead_up {
+            self.pulse.beat();
+            renderer.draw(earlier)?;
+        }
+        renderer.finish()?;
         renderer.executor.take_step_times();
 
         let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
         // What a lead-up has done to the buffers cannot be taken back.
-        let may_abandon = !matches!(kind, Kind::Replay { lead_up: 1.., .. });
+        let may_abandon = lead_up.is_empty();
         let go_on = || {
             self.pulse.beat();
             !(may_abandon && abandon.load(Ordering::Relaxed) || is_late() || self.pulse.is_dismissed())
@@ -97,7 +100,7 @@ impl Easel {
         }
         let (cost, pass_times) = (renderer.executor.frame_cost(), renderer.executor.take_step_times());
         cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
-        if matches!(kind, Kind::Replay { is_last: false, .. }) {
+        if matches!(kind, Kind::Replay { is_last: false }) {
             return Ok(Some(Painted { shown: None, scale, cost, pass_times }));
         }
         if let Some(recorder) = recorder.upgrade() {
@@ -112,17 +115,11 @@ impl Easel {
     pub fn read(&mut self, query: &Query) -> Result<Readings> {
         let (renderer, shown) =
             self.renderer.as_mut().zip(self.shown.as_ref()).ok_or_else(|| Error::new("there is no picture yet"))?;
-        Readings::take(renderer, query, shown.scale)
+        if !Arc::ptr_eq(&renderer.scene().project, &shown.scene.project) {
+            return Err(Error::new("this scene has no picture yet"));
+        }
+        Ok(Readings { time: shown.frame.time, ..Readings::take(renderer, query, shown.scale)? })
     }
-}
-
-fn draw_lead_up(renderer: &mut Renderer, frame: &Frame, count: u32, pulse: &Pulse) -> Result<()> {
-    for before in (1..=count).rev() {
-        let time = (frame.time - f64::from(before) / f64::from(frame.rate)).max(0.0);
-        pulse.beat();
-        renderer.draw(&Frame { number: frame.number - before, time, ..frame.clone() })?;
-    }
-    renderer.finish()
 }
 
 /// The mouse stays in its place of a smaller picture, and keeps its signs.

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use self::easel::Easel;
 pub use self::easel::Shown;
+pub use self::names::Names;
 use self::pulse::Pulse;
 pub use self::readings::{Query, Readings};
 pub use self::recorder::{Recorder, Recording, RecordingFormat};
@@ -28,6 +29,8 @@ use crate::{Frame, Gpu, Scene};
 pub struct Request {
     /// The scene to change to first.
     pub scene: Option<Scene>,
+    /// Frames to draw first, which are not shown.
+    pub lead_up: Vec<Frame>,
     pub frame: Frame,
     pub viewing: Viewing,
     pub size: [u32; 2],
@@ -44,8 +47,8 @@ pub enum Kind {
     Next,
     /// The last frame once more, from the buffers as they were before it.
     Again,
-    /// The frame, after `lead_up` earlier ones at its own pace. Only the last part of a replay is shown.
-    Replay { lead_up: u32, is_last: bool },
+    /// A part of the way to another time. Only the last is shown.
+    Replay { is_last: bool },
 }
 
 pub struct Painted {

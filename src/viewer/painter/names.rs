@@ -17,10 +17,14 @@ pub struct Names {
 
 impl Names {
     pub fn new(folder: &Path, shader: &str, time: f64, suffix: &str, extension: &'static str) -> Self {
+        Self { folder: folder.to_owned(), stem: format!("{}{time:.3}s{suffix}", Self::start_for(shader)), extension }
+    }
+
+    /// What the names of all of a shader's captures start with.
+    pub fn start_for(shader: &str) -> String {
         let safe =
             |character: char| if character.is_alphanumeric() || "-_".contains(character) { character } else { '_' };
-        let shader: String = shader.trim_start_matches('-').chars().take(MOST_NAME_CHARACTERS).map(safe).collect();
-        Self { folder: folder.to_owned(), stem: format!("{shader}-{time:.3}s{suffix}"), extension }
+        shader.trim_start_matches('-').chars().take(MOST_NAME_CHARACTERS).map(safe).chain(['-']).collect()
     }
 
     pub fn all(&self) -> impl Iterator<Item = PathBuf> {

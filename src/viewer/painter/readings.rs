@@ -1,7 +1,8 @@
 //! What the studio reads off the last frame.
 
 use crate::diagnostic::Result;
-use crate::plan::uniforms::Trace;
+use crate::plan::measurements::Measurements;
+use crate::project::inspection::Inspection;
 use crate::render::Region;
 use crate::{Picture, Pixels, Renderer};
 
@@ -9,7 +10,7 @@ use crate::{Picture, Pixels, Renderer};
 pub struct Query {
     /// The canvas's pixel to magnify.
     pub pixel: Option<[u32; 2]>,
-    pub wants_trace: bool,
+    pub wants_measurements: bool,
     pub wants_thumbnails: bool,
 }
 
@@ -19,7 +20,11 @@ pub struct Readings {
     pub pixel: [u32; 2],
     /// The square around it, top row first. None is off the canvas.
     pub patch: Vec<Option<[f32; 4]>>,
-    pub trace: Trace,
+    /// The frame's, in seconds.
+    pub time: f64,
+    /// What they are of.
+    pub inspection: Inspection,
+    pub measured: Measurements,
     /// By the names of the scene's subjects.
     pub thumbnails: Vec<(String, Picture)>,
 }
@@ -36,8 +41,13 @@ impl Readings {
             (readings.pixel, readings.patch) =
                 (pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?);
         }
-        if query.wants_trace {
-            readings.trace = renderer.executor.trace()?;
+        readings.inspection = inspected.inspection.clone();
+        if query.wants_measurements {
+            readings.measured = renderer.executor.measurements()?;
+            for origin in &mut readings.measured.origins {
+                origin.pixel = origin.pixel.map(|at| (f64::from(at) / scale).ceil() as u32);
+                origin.pixels = (f64::from(origin.pixels) / (scale * scale)) as u32;
+            }
         }
         if query.wants_thumbnails {
             let pictures = renderer.thumbnails(inspected.subjects.iter().map(|subject| &subject.input))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::easel::Shown;
 use super::names::Names;
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::Result;
 use crate::export::camera::Camera;
 use crate::export::exposure::Exposure;
 use crate::export::image::Encoding;
@@ -23,8 +23,7 @@ pub enum ScreenshotSize {
 
 pub struct Screenshot {
     pub size: ScreenshotSize,
-    /// Names and values, for the PNG to carry.
-    pub parameters: Vec<(String, String)>,
+    pub moment: Moment,
 }
 
 type Work = Box<dyn FnOnce() -> Result<PathBuf> + Send>;
@@ -33,12 +32,7 @@ impl Screenshot {
     /// Takes what it needs of the shown frame, and returns the rest of the work for another thread.
     /// It waits for nothing.
     pub fn prepare(self, shown: &Shown, folder: &Path) -> Result<Work> {
-        let moment = Moment {
-            shader: shown.scene.project().name().to_owned(),
-            frame: shown.frame.clone(),
-            size: [shown.picture.width(), shown.picture.height()],
-            parameters: self.parameters,
-        };
+        let moment = self.moment;
         if self.size == ScreenshotSize::Large {
             return draw_large(shown, moment, folder);
         }
@@ -57,13 +51,7 @@ impl Screenshot {
 }
 
 fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Path) -> Result<Work> {
-    if let Some(pass) = scene.plan().state_holder() {
-        let message =
-            format!("cannot take a large screenshot: \"{}\" keeps its last frame, which has this size", pass.name);
-        return Err(Diagnostic::error(message)
-            .hint("open the shader with a larger --size, and take a plain one")
-            .into());
-    }
+    moment.check_past()?;
     let size = moment.size.map(|side| side * LARGE_SCALE);
     // Samples would make its buffers larger yet.
     let samples = if scene.plan().has_buffers() { 1 } else { LARGE_SAMPLES };
@@ -73,8 +61,12 @@ fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Pat
     Ok(Box::new(move || {
         let (mut camera, mut output) = (Camera::new(scene, size, exposure)?, names.create()?);
         camera.viewing = viewing;
-        let still =
-            Still { moment: &moment, play: &|_| moment.frame.clone(), encoding: Encoding::default(), tile: None };
+        let still = Still {
+            moment: &moment,
+            play: &|number| moment.lead_up(number),
+            encoding: Encoding::default(),
+            tile: None,
+        };
         still.write(&mut camera, &mut output, &|_| ())?;
         output.keep_as_new(names.all())
     }))

@@ -5,7 +5,9 @@ use egui::{Color32, DragValue, Rect, RichText, ScrollArea, Sense, Stroke, Stroke
 use super::Studio;
 use super::widgets::{self, faint, number, row, segments};
 use crate::Scene;
-use crate::inspect::NEVER;
+use crate::diagnostic::printable;
+use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::measurements::{Trace, short_number};
 use crate::project::inspection::View;
 use crate::viewer::painter::Readings;
 use crate::viewer::theme::{ACCENT, ERROR, TEXT, WELL};
@@ -26,7 +28,7 @@ impl Studio {
             ui.vertical(|ui| self.numbers(ui, view));
         });
         if matches!(view, View::Probe(_)) {
-            self.hit_choice(ui);
+            self.probe_choices(ui);
             self.trace(ui);
         } else if self.viewing.pinned.is_none() {
             widgets::note(ui, "Point at the picture to read a pixel before it is clamped. A right click pins it.");
@@ -41,16 +43,23 @@ impl Studio {
 
     /// The value on one line, as the source view shows it beside the probed line.
     pub(super) fn probed_value(&self) -> Option<String> {
-        self.reading().map(|(_, value)| if value[0] == NEVER { "did not run".into() } else { self.components(value) })
+        let (trace, (_, value)) = self.probe_trace().zip(self.reading())?;
+        Some(match trace.hits {
+            _ if value[0] == NEVER => "did not run".into(),
+            0 => trace.layout.fields()[trace.drawn].1.spell(&[value], number),
+            _ => trace.layout.spell(&trace.picked, if trace.layout.rows() == 1 { number } else { short_number }),
+        })
     }
 
-    fn components(&self, value: [f32; 4]) -> String {
-        value[..self.readings.trace.components.clamp(1, 4)].iter().copied().map(number).collect::<Vec<_>>().join(", ")
+    /// None until the probe that has been chosen is the one that is drawn.
+    fn probe_trace(&self) -> Option<&Trace> {
+        self.readings.measured.probe.as_ref().filter(|_| self.readings.inspection.view == self.inspection.view)
     }
 
     fn magnifier(&self, ui: &mut Ui, view: &View) {
         let side = Readings::PATCH_SIDE;
         let (area, response) = ui.allocate_exact_size(egui::Vec2::splat(CELL * side as f32), Sense::click());
+        let response = widgets::named(response, egui::Role::Button, "Magnifier");
         if let Some((_, value)) =
             self.reading().filter(|_| response.on_hover_text("Click to copy the numbers").clicked())
         {
@@ -62,7 +71,8 @@ impl Studio {
         ui.painter().rect_filled(area, 0, WELL);
         let values = self.readings.patch.iter();
         let most_rounds = values.clone().flatten().map(|value| value[0]).fold(1.0, f32::max);
-        let gain = if *view == View::Cost { most_rounds.recip() } else { self.viewing.exposure.exp2() };
+        let gain =
+            if matches!(view, View::Cost | View::Work(_)) { most_rounds.recip() } else { self.viewing.exposure.exp2() };
         for (index, value) in (0..).zip(values) {
             let Some(value) = value else { continue };
             let shown = [0, 1, 2].map(|channel| value[self.viewing.channel.map_or(channel, usize::from)]);
@@ -89,11 +99,16 @@ impl Studio {
                 TEXT
             }))
         });
-        let names: &[&str] = match (view, self.readings.trace.components) {
+        let width = match self.probe_trace().map(|trace| trace.layout.fields()[trace.drawn].1) {
+            Some(&Layout::Row { width, .. }) => width,
+            _ => 0,
+        };
+        let names: &[&str] = match (view, width) {
             (View::Probe(_), _) if value[0] == NEVER => return widgets::note(ui, "The line did not run here."),
-            (View::Probe(_), ..=1) => &["="],
+            (View::Probe(_), 1) => &["="],
             (View::Probe(_), components) => &["x", "y", "z", "w"][..components.min(4)],
             (View::Cost, _) => &["rounds"],
+            (View::Work(_), _) => &["work"],
             _ => &["R", "G", "B", "A"],
         };
         for (name, part) in names.iter().zip(value) {
@@ -103,8 +118,23 @@ impl Studio {
         }
     }
 
-    /// Which run of the probed line is drawn, and the way out of the probe.
-    pub(super) fn hit_choice(&mut self, ui: &mut Ui) {
+    /// Which part and which run of the probed line is drawn, and the way out of the probe.
+    pub(super) fn probe_choices(&mut self, ui: &mut Ui) {
+        if let Some((fields, drawn)) = self
+            .readings
+            .measured
+            .probe
+            .as_ref()
+            .map(|trace| (trace.layout.fields(), trace.drawn))
+            .filter(|(fields, _)| fields.len() > 1)
+        {
+            let choice = egui::ComboBox::from_id_salt("field").width(ui.available_width()).truncate();
+            choice.selected_text(printable(&format!("draw {}", fields[drawn].0))).show_ui(ui, |ui| {
+                for (name, _) in &fields {
+                    ui.selectable_value(&mut self.inspection.field, Some(name.clone()), printable(name));
+                }
+            });
+        }
         let hit = &mut self.viewing.hit;
         let nth = hit.filter(|&nth| nth > 0).unwrap_or(1);
         ui.horizontal_top(|ui| {
@@ -117,32 +147,31 @@ impl Studio {
                 *hit = Some(number - 1);
             }
             if widgets::from_the_right(ui, |ui| ui.button("End").on_hover_text("Show the picture again")).clicked() {
-                self.inspection.view = View::Plain;
+                (self.inspection.view, self.inspection.field) = (View::Plain, None);
             }
         });
     }
 
     fn trace(&mut self, ui: &mut Ui) {
-        let trace = &self.readings.trace;
+        let Some(trace) = self.probe_trace() else { return };
         if self.viewing.pinned.is_none() {
             return widgets::note(
                 ui,
                 "A right click on the picture pins a pixel, and lists every value that the line has there.",
             );
         }
-        let cut = if trace.hits > trace.values.len() {
-            format!("; the first {} are", trace.values.len())
-        } else {
-            String::new()
-        };
+        let cut =
+            if trace.hits > trace.runs.len() { format!("; the first {} are", trace.runs.len()) } else { String::new() };
         widgets::note(ui, &format!("The line ran {} time{}{cut}:", trace.hits, if trace.hits == 1 { "" } else { "s" }));
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = ui.spacing().interact_size.y;
         let mut clicked = None;
-        ScrollArea::both().auto_shrink(false).show_rows(ui, height, trace.values.len(), |ui, rows| {
+        ScrollArea::both().auto_shrink(false).show_rows(ui, height, trace.runs.len(), |ui, rows| {
             for index in rows {
                 let is_drawn = self.viewing.hit.map_or(trace.hits - 1, |hit| hit as usize) == index;
-                let text = RichText::new(format!("{:>3}  {}", index + 1, self.components(trace.values[index]))).small();
+                let text =
+                    RichText::new(format!("{:>3}  {}", index + 1, trace.layout.spell(&trace.runs[index], number)))
+                        .small();
                 if ui.add(egui::Button::selectable(is_drawn, text).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
                     clicked = Some(index as u32);
                 }

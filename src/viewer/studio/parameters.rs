@@ -1,41 +1,83 @@
-//! Sliders, colour pickers and check boxes for a shader's parameters.
+//! Sliders, colour pickers and check boxes for a shader's parameters and constants, and its saved looks.
 
-use egui::{Button, DragValue, Panel, RichText, ScrollArea, Slider, SliderClamping, Ui};
+use std::sync::Arc;
+
+use egui::{Button, DragValue, Panel, RichText, Role, ScrollArea, Slider, SliderClamping, Ui};
 
 use super::Studio;
-use super::widgets::{self, row};
+use super::widgets::{self, named, row};
 use crate::Scene;
 use crate::diagnostic::printable;
-use crate::project::parameters::{Control, Parameter, Scalar, Value};
+use crate::formats::parameters::undeclared::split_place_name;
+use crate::project::parameters::{Parameter, Scalar, Value};
 use crate::viewer::theme::{ACCENT, TEXT};
 use crate::viewer::tuning::Tuning;
 
 /// A range whose ends are further apart than this factor gets a logarithmic slider.
 const LOGARITHMIC_RATIO: f64 = 100.0;
-const NONE_YET: &str = "This shader has no parameters. Put a range after a number to get a slider:\n\n\
+const NONE_YET: &str = "Drag any number in the Source tab, or put a range after one to get a slider here:\n\n\
     #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
 
 impl Studio {
     pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
-        if scene.project.parameters.is_empty() {
-            return widgets::note(ui, NONE_YET);
+        let project = &scene.project;
+        if self.constants.0.as_ptr() != Arc::as_ptr(project) {
+            self.constants = (Arc::downgrade(project), project.plain_constants());
         }
         let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
         Panel::bottom("actions").resizable(false).frame(frame).show(ui, |ui| self.actions(ui, scene, tuning));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (index, parameter) in scene.project.parameters.iter().enumerate() {
-                let is_live = scene.is_live(index);
-                let mut value = tuning.value(parameter).clone();
-                let is_changed = ui.push_id(&parameter.name, |ui| control(ui, parameter, &mut value, is_live)).inner;
-                if let Some(value) = value.with(&value.numbers).filter(|_| is_changed) {
-                    tuning.set(parameter, value);
-                }
-                ui.add_space(2.0);
+            let is_literal = |one: &&Parameter| split_place_name(&one.name).is_some();
+            let groups: [(_, Vec<_>); 3] = [
+                ("", project.parameters.iter().filter(|one| one.is_declared()).collect()),
+                ("Numbers in the code", project.parameters.iter().filter(is_literal).collect()),
+                ("Constants, with guessed ranges", self.constants.1.iter().collect()),
+            ];
+            if groups.iter().all(|(_, group)| group.is_empty()) {
+                widgets::note(ui, NONE_YET);
             }
+            for (title, group) in groups.into_iter().filter(|(_, group)| !group.is_empty()) {
+                heading(ui, title);
+                for parameter in group {
+                    let is_live = project
+                        .parameters
+                        .iter()
+                        .position(|one| one.name == parameter.name)
+                        .is_none_or(|index| scene.is_live(index));
+                    let mut value = tuning.value(parameter).clone();
+                    // An id of its own, so that a drag goes on while others come and go above it.
+                    let own = egui::UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
+                    let is_changed = ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live)).inner;
+                    if let Some(value) = value.with(&value.numbers).filter(|_| is_changed) {
+                        tuning.set(parameter, value);
+                    }
+                    ui.add_space(2.0);
+                }
+            }
+            self.looks(ui);
         });
     }
 
-    fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
+    fn looks(&mut self, ui: &mut Ui) {
+        heading(ui, if self.looks.is_empty() { "A screenshot saves this look, and shows here." } else { "Looks" });
+        for row in self.looks.chunks(3) {
+            ui.columns(3, |columns| {
+                for (ui, (path, texture)) in columns.iter_mut().zip(row) {
+                    let name = printable(&path.file_name().unwrap_or_default().to_string_lossy());
+                    let image =
+                        egui::Image::new(texture).fit_to_exact_size(egui::vec2(1.0, 9.0 / 16.0) * ui.available_width());
+                    if named(ui.add(image.sense(egui::Sense::click())), Role::Button, &name)
+                        .on_hover_text(name)
+                        .clicked()
+                    {
+                        self.chosen_look = Some(path.clone());
+                    }
+                }
+            });
+        }
+    }
+
+    pub(super) fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         let project = scene.project();
         let is_tuned = project.parameters.iter().any(|parameter| *tuning.value(parameter) != parameter.default);
         ui.columns_const(|[copy, reset, write]| {
@@ -46,7 +88,7 @@ impl Studio {
                     .on_hover_text(help)
                     .clicked()
             };
-            if press(copy, true, "Copy", "Copy these values as --set options") {
+            if press(copy, !project.parameters.is_empty(), "Copy", "Copy these values as --set options") {
                 let pairs = tuning.pairs(project).into_iter();
                 let options = pairs.map(|(name, value)| format!("--set {name}={value}")).collect::<Vec<_>>().join(" ");
                 self.notice = Some(Ok(format!("copied {options}")));
@@ -63,6 +105,13 @@ impl Studio {
     }
 }
 
+fn heading(ui: &mut Ui, title: &str) {
+    if !title.is_empty() {
+        ui.add_space(4.0);
+        widgets::note(ui, title);
+    }
+}
+
 /// Returns whether the user has changed `value`.
 fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool) -> bool {
     let Parameter { name, default, control, .. } = parameter;
@@ -72,21 +121,21 @@ fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool)
     let (Value { scalar, numbers }, size) = (&mut *value, parameter.default.numbers.len());
     let (name, mut is_changed) = row(ui, label, |ui| match numbers.as_mut_slice() {
         numbers if is_switch => numbers.iter_mut().rev().fold(false, |any, number| switch(ui, number) | any),
-        numbers if control.is_color => swatch(ui, numbers),
-        [number] => field(ui, number, *scalar, control, range(0)),
+        numbers if control.is_color => swatch(ui, numbers) | hex(ui, numbers, parameter),
+        [number] => field(ui, number, *scalar, parameter, range(0)),
         _ => false,
     });
     if control.is_color || size > 1 && !is_switch && control.range.is_none() {
         ui.columns(size, |columns| {
             for (ui, number) in columns.iter_mut().zip(&mut *numbers) {
-                ui.vertical_centered_justified(|ui| is_changed |= field(ui, number, *scalar, control, None));
+                ui.vertical_centered_justified(|ui| is_changed |= field(ui, number, *scalar, parameter, None));
             }
         });
     } else if !is_switch {
         for (number, &ends) in numbers.iter_mut().zip(control.range.iter().flatten()) {
             widgets::from_the_right(ui, |ui| {
-                is_changed |= size > 1 && field(ui, number, *scalar, control, Some(ends));
-                is_changed |= slider(ui, number, *scalar, control, ends);
+                is_changed |= size > 1 && field(ui, number, *scalar, parameter, Some(ends));
+                is_changed |= slider(ui, number, *scalar, parameter, ends);
             });
         }
     }
@@ -116,8 +165,30 @@ fn swatch(ui: &mut Ui, numbers: &mut [f64]) -> bool {
     is_changed
 }
 
+/// The colour as `#ff8800`, to read and to type over.
+fn hex(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter) -> bool {
+    let id = egui::Id::unique(("hex", &parameter.name));
+    let [red, green, blue] = [0, 1, 2].map(|channel| (numbers[channel] * 255.0).round() as u8);
+    let typed = ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let mut text = typed.unwrap_or(format!("#{red:02x}{green:02x}{blue:02x}"));
+    let field = ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(60.0));
+    let is_changed = named(field, Role::TextInput, &format!("{} hex", parameter.name)).changed();
+    let current = Value { numbers: numbers.to_vec(), ..parameter.default.clone() };
+    let color = current
+        .parse_like(&format!("#{}", text.trim().trim_start_matches('#')))
+        .filter(|_| is_changed && text.len() > 5);
+    ui.data_mut(|data| data.insert_temp(id, text));
+    color.map(|color| numbers.copy_from_slice(&color.numbers)).is_some()
+}
+
 /// A number to drag or to type. It may leave the slider's range.
-fn field(ui: &mut Ui, number: &mut f64, scalar: Scalar, control: &Control, range: Option<[f64; 2]>) -> bool {
+fn field(
+    ui: &mut Ui,
+    number: &mut f64,
+    scalar: Scalar,
+    Parameter { name, control, .. }: &Parameter,
+    range: Option<[f64; 2]>,
+) -> bool {
     let speed = match range {
         _ if scalar != Scalar::Float => 0.1,
         Some([least, most]) if !is_logarithmic([least, most]) => (most - least) / 300.0,
@@ -130,19 +201,26 @@ fn field(ui: &mut Ui, number: &mut f64, scalar: Scalar, control: &Control, range
     } else {
         field.max_decimals(0)
     };
-    let is_changed = ui.add(field).changed();
+    let is_changed = named(ui.add(field), Role::SpinButton, &format!("{name} value")).changed();
     *number = if scalar == Scalar::Float { *number } else { number.round() };
     is_changed
 }
 
-fn slider(ui: &mut Ui, number: &mut f64, scalar: Scalar, control: &Control, [least, most]: [f64; 2]) -> bool {
+fn slider(
+    ui: &mut Ui,
+    number: &mut f64,
+    scalar: Scalar,
+    Parameter { name, control, .. }: &Parameter,
+    [least, most]: [f64; 2],
+) -> bool {
     ui.spacing_mut().slider_width = ui.available_width();
     let mut moved = *number;
     let slider =
         Slider::new(&mut moved, least..=most).show_value(false).clamping(SliderClamping::Edits).trailing_fill(true);
     let slider = slider.logarithmic(is_logarithmic([least, most]) && control.step.is_none());
     let step = control.step.or((scalar != Scalar::Float).then_some(1.0));
-    let is_changed = ui.add(slider.step_by(step.unwrap_or(0.0))).changed();
+    let is_changed =
+        named(ui.add(slider.step_by(step.unwrap_or(0.0))), Role::Slider, &format!("{name} slider")).changed();
     if is_changed {
         // Steps of 0.1 add up to 0.30000000000000004, which must not reach the source.
         *number = if scalar == Scalar::Float { format!("{moved:.6e}").parse().unwrap_or(moved) } else { moved.round() };

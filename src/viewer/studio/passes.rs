@@ -9,7 +9,8 @@ use crate::diagnostic::printable;
 use crate::project::inspection::{Subject, View};
 use crate::viewer::theme::{ACCENT, FAINT, LINE, TEXT, WELL};
 
-const VIEWS: [(View, &str); 3] = [(View::Plain, "colour"), (View::Nan, "NaN"), (View::Cost, "cost")];
+const VIEWS: [(View, &str); 4] =
+    [(View::Plain, "colour"), (View::Nan, "faults"), (View::Work(None), "work"), (View::Cost, "loops")];
 const CHANNELS: [(Option<u8>, &str); 5] =
     [(None, "RGB"), (Some(0), "R"), (Some(1), "G"), (Some(2), "B"), (Some(3), "A")];
 const MOST_STOPS: f32 = 12.0;
@@ -32,8 +33,10 @@ impl Studio {
                 for (ui, subject) in columns.iter_mut().zip(pair) {
                     if self.card(ui, subject, subject.name == inspected.shown) {
                         self.inspection.subject = Some(subject.name.clone()).filter(|name| *name != inspected.image);
-                        let keeps_view =
-                            matches!((&self.inspection.view, subject.pass), (View::Nan, _) | (View::Cost, Some(_)));
+                        let keeps_view = matches!(
+                            (&self.inspection.view, subject.pass),
+                            (View::Nan, _) | (View::Cost | View::Work(None), Some(_))
+                        );
                         self.inspection.view = if keeps_view { self.inspection.view.clone() } else { View::Plain };
                     }
                 }
@@ -63,6 +66,6 @@ impl Studio {
         ui.painter().rect_stroke(area, 0, edge, StrokeKind::Inside);
         let name = egui::RichText::new(printable(&subject.name)).small().color(if is_shown { TEXT } else { FAINT });
         ui.add(egui::Label::new(name).truncate());
-        response.clicked()
+        widgets::named(response, egui::Role::Button, &format!("pass {}", subject.name)).clicked()
     }
 }

@@ -1,8 +1,8 @@
 //! The bar under the picture: play, step, scrub, speed and a range to loop.
 
-use egui::{Align, Button, DragValue, Layout, Rect, Sense, Stroke, Ui, pos2, vec2};
+use egui::{Align, Button, DragValue, Layout, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
 
-use super::widgets::faint;
+use super::widgets::{faint, named};
 use crate::viewer::player::Player;
 use crate::viewer::theme::{ACCENT, CHOSEN, FAINT, LINE, TEXT};
 
@@ -31,7 +31,8 @@ impl Timeline {
             transport(ui, player);
             let mut time = player.time();
             let field = DragValue::new(&mut time).speed(0.02).range(0.0..=1e9).fixed_decimals(2).suffix(" s");
-            if ui.add_sized([70.0, 20.0], field.update_while_editing(false)).changed() {
+            if named(ui.add_sized([70.0, 20.0], field.update_while_editing(false)), Role::SpinButton, "Time").changed()
+            {
                 player.seek(time);
             }
             if is_wide {
@@ -52,7 +53,7 @@ impl Timeline {
     fn track(&mut self, ui: &mut Ui, player: &mut Player) {
         let (area, response) =
             ui.allocate_exact_size(vec2(ui.available_width().max(20.0), 20.0), Sense::click_and_drag());
-        let area = area.shrink2(vec2(8.0, 0.0));
+        let (area, response) = (area.shrink2(vec2(8.0, 0.0)), named(response, Role::Slider, "Track"));
         if let Some(pointer) = response.interact_pointer_pos() {
             let time = f64::from(((pointer.x - area.left()) / area.width()).clamp(0.0, 1.0)) * self.length;
             if (time - player.time()).abs() * player.clock.fps > 0.5 {
@@ -79,7 +80,9 @@ impl Timeline {
 }
 
 fn transport(ui: &mut Ui, player: &mut Player) {
-    let mut press = |icon, help| ui.add_sized([26.0, 20.0], Button::new(icon)).on_hover_text(help).clicked();
+    let mut press = |icon, help| {
+        named(ui.add_sized([26.0, 20.0], Button::new(icon)), Role::Button, help).on_hover_text(help).clicked()
+    };
     if press("⏮", "Restart") {
         player.restart();
     }
@@ -98,7 +101,10 @@ fn transport(ui: &mut Ui, player: &mut Player) {
 fn speed(ui: &mut Ui, player: &mut Player) {
     let mut speed = player.clock.speed();
     let field = DragValue::new(&mut speed).speed(0.01).range(0.01..=100.0).max_decimals(2).suffix("×");
-    if ui.add_sized([52.0, 20.0], field.update_while_editing(false)).on_hover_text("Speed").changed() {
+    if named(ui.add_sized([52.0, 20.0], field.update_while_editing(false)), Role::SpinButton, "Speed")
+        .on_hover_text("Speed")
+        .changed()
+    {
         player.clock.set_speed(speed, std::time::Instant::now());
     }
 }

@@ -94,13 +94,16 @@ fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
 }
 
 #[test]
-fn a_large_screenshot_of_a_simulation_is_refused_with_the_reason() {
+fn a_large_screenshot_of_a_simulation_is_played_again_unless_its_code_has_changed() {
     let folder = Folder::new();
     folder.write("a.glsl", "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"));
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(GREEN);
+    assert_eq!(viewer.capture("ctrl+shift+s").1[(959, 0)].0, GREEN);
+    folder.write("a.glsl", folder.read("a.glsl").replace("0, 1, 0, 1", "0, 0, 1, 1"));
+    viewer.wait_for_color([0, 255, 255]);
     viewer.press("ctrl+shift+s");
-    viewer.wait_until("the reason", || viewer.stderr().contains("\"a\" keeps its last frame"));
+    viewer.wait_until("the reason", || viewer.stderr().contains("its code changed on the way"));
 }
 
 #[test]

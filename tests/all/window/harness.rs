@@ -14,7 +14,7 @@ pub const RED: [u8; 3] = [255, 0, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const BLACK: [u8; 3] = [0; 3];
 
-const DEADLINE: Duration = Duration::from_secs(90);
+const DEADLINE: Duration = Duration::from_secs(20);
 const STRIP: [u8; 3] = [46, 16, 20];
 
 /// The first answer of `look`, or None at the deadline.
@@ -92,7 +92,7 @@ impl<'a> Viewer<'a> {
     pub fn wait<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> T {
         let Some(found) = poll(look) else {
             let center = self.display.pixels(self.window).map(|pixels| center(&pixels));
-            panic!("waited in vain for {what}\ntitle: {}\ncentre: {center:?}\n{}", self.title(), self.stderr());
+            panic!("waited in vain for {what}\ntitle: {}\ncentre: {center:?}\n{}", self.title(), self.last_of_stderr());
         };
         found
     }
@@ -160,6 +160,13 @@ impl<'a> Viewer<'a> {
 
     pub fn stderr(&self) -> String {
         self.logs.read("stderr")
+    }
+
+    /// The lists of widgets make it long.
+    fn last_of_stderr(&self) -> String {
+        let all = self.stderr();
+        let (widgets, rest): (Vec<_>, Vec<_>) = all.lines().partition(|line| line.starts_with("TRACE"));
+        rest.into_iter().chain(widgets.last().copied()).collect::<Vec<_>>().join("\n")
     }
 
     /// Runs xdotool's commands, in which `WINDOW` stands for this one.

@@ -1,27 +1,37 @@
 //! Decides when a frame is needed and what it sees. A picture that cannot change is drawn once.
 
+mod history;
+mod pilot;
+mod seeking;
+
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use self::history::{History, reads_keyboard, without_unread_keys};
+use self::pilot::Pilot;
+use self::seeking::{Goal, REPLAY_SLICE};
 use super::Options;
 use super::clock::{Clock, RateMeter};
 use super::keys::MODIFIERS;
 use super::mouse::Mouse;
-use super::painter::{Kind, Painted, Request};
+use super::painter::{Kind, Painted, Request, Shown};
 use super::tuning::Tuning;
-use crate::plan::Resource;
+use crate::export::Moment;
+use crate::export::past::Past;
+use crate::plan::StepKind;
+use crate::project::parameters::Value;
 use crate::render::{Viewing, date_uniform};
-use crate::{Frame, Keyboard, ParameterValues, Scene};
+use crate::{Frame, Keyboard, ParameterValues, Scene, Viewpoint};
 
-/// How long one part of a replay should take. Input and reloads get their turn between parts.
-const REPLAY_SLICE: Duration = Duration::from_millis(60);
-const MOST_LEAD_UP: u32 = 500;
-
+/// The frames that it keeps have the values of all parameters that are off their defaults. Those that it hands out have
+/// only the values that their scene was not built with.
 pub struct Player {
     pub scene: Option<Scene>,
     pub clock: Clock,
     pub meter: RateMeter,
     pub mouse: Mouse,
-    pub keyboard: Keyboard,
+    pub pilot: Pilot,
+    keyboard: Keyboard,
     /// The times that playing goes round between.
     pub loop_range: Option<[f64; 2]>,
     /// The shown picture's share of the canvas's width.
@@ -30,6 +40,15 @@ pub struct Player {
     pub tuning: Tuning,
     /// What follows from it for the frames of `scene`.
     pub parameters: ParameterValues,
+    /// Those and the scene's own, where they are off their defaults.
+    values: ParameterValues,
+    /// The last frame was played again with the values that it once had.
+    shows_past_values: bool,
+    history: History,
+    /// A screenshot's frame, which is to be drawn as it is.
+    summoned: Option<Frame>,
+    /// The user's input as it was when the last frame was made.
+    input: Option<Frame>,
     viewing: Viewing,
     /// Whether to play once there is a scene. The clock does not run during the first build.
     plays_at_start: bool,
@@ -38,6 +57,7 @@ pub struct Player {
     next_due: Instant,
     /// The last frame that ended well, which the buffers lead up to.
     drawn: Option<Frame>,
+    drawn_size: Option<[u32; 2]>,
     /// The canvas's size in the last request.
     size: [u32; 2],
     frame_cost: Duration,
@@ -52,7 +72,8 @@ pub struct Player {
 
 /// A request that has not ended.
 struct Flight {
-    frame: Frame,
+    /// The last is the one that is shown.
+    frames: Vec<Frame>,
     kind: Kind,
     is_played: bool,
     /// What it grants if it ends well.
@@ -65,7 +86,9 @@ struct Wishes {
     next_frame: bool,
     same_frame: bool,
     empty_buffers: bool,
-    time: Option<f64>,
+    goal: Option<Goal>,
+    /// The code is no longer that of the last frame.
+    new_code: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,10 +98,6 @@ pub enum Need {
     SameFrame,
     /// The frames on the way to another time.
     Replay,
-}
-
-fn reads_keyboard(scene: &Scene) -> bool {
-    scene.plan().reads(|resource| matches!(resource, Resource::Keyboard { .. }))
 }
 
 impl Player {
@@ -91,7 +110,16 @@ impl Player {
             keyboard: Keyboard::default(),
             loop_range: None,
             scale: 1.0,
-            tuning: Tuning::new(options.load.settings.clone()),
+            tuning: Tuning::new(
+                options.like.iter().flat_map(Moment::settings).chain(options.load.settings.clone()).collect(),
+            ),
+            pilot: Pilot::default(),
+            values: ParameterValues::default(),
+            shows_past_values: false,
+            history: History::default(),
+            summoned: None,
+            input: None,
+            drawn_size: None,
             parameters: ParameterValues::default(),
             viewing: options.viewing,
             plays_at_start: !options.paused,
@@ -112,11 +140,70 @@ impl Player {
         if std::mem::take(&mut self.plays_at_start) {
             self.clock.set_paused(false, Instant::now());
         }
+        if let Some(old) = self.scene.as_ref().map(Scene::project) {
+            let edits = old.edited_numbers(scene.project());
+            self.wishes.new_code |=
+                edits.is_none_or(|edits| edits.iter().any(|(old, _)| !self.tuning.shows_edit(&old.parameter)));
+            let is_other =
+                |name: &String, value| old.parameters.iter().any(|old| old.name == *name && old.value != value);
+            if scene.project.parameters.iter().enumerate().any(|(index, one)| {
+                !scene.is_live(index)
+                    && is_other(&one.name, one.value.clone())
+                    && self.parameters.0.get(&one.name).is_none()
+            }) {
+                self.history.spoil("a parameter that has to be constant changed on the way");
+            }
+            self.tuning.follow(old, scene.project());
+        }
         self.tuning.adopt(scene.project());
-        self.parameters = self.tuning.live_values(&scene);
         self.scene = Some(scene);
         self.scene_is_new = true;
+        self.follow_tuning();
         self.draw_again();
+    }
+
+    /// Shows numbers that were edited in the text, until the scene of that text is built.
+    pub fn show_edits(&mut self, edits: Vec<(String, Value)>) {
+        self.wishes.new_code |= self.tuning.set_edits(edits);
+    }
+
+    pub fn flies(&self) -> bool {
+        self.scene.as_ref().is_some_and(|scene| scene.plan().any(|traits| traits.follows_viewpoint))
+    }
+
+    pub fn set_key(&mut self, key: u8, is_down: bool) {
+        self.fly();
+        self.keyboard.set(key, is_down);
+    }
+
+    fn fly(&mut self) {
+        if self.flies() {
+            self.pilot.fly(&self.keyboard, Instant::now());
+        }
+    }
+
+    /// What a screenshot of `shown` carries.
+    pub fn moment_of(&self, Shown { scene, frame, picture, .. }: &Shown) -> Moment {
+        let past = self.history.past(scene, frame);
+        let changed_on_the_way =
+            |name: &String| matches!(&past, Past::Frames(frames) if frames[0].parameters.0.contains_key(name));
+        let parameters = scene.project.parameters.iter().filter_map(|one| {
+            let value = frame
+                .parameters
+                .0
+                .get(&one.name)
+                .and_then(|floats| one.value.with_floats(*floats))
+                .unwrap_or(one.value.clone());
+            (one.is_declared() || value != one.default || changed_on_the_way(&one.name))
+                .then(|| (one.name.clone(), value.to_string()))
+        });
+        Moment {
+            shader: scene.project().name().to_owned(),
+            frame: without_unread_keys(frame.clone(), scene),
+            size: [picture.width(), picture.height()],
+            parameters: parameters.collect(),
+            past,
+        }
     }
 
     fn draw_again(&mut self) {
@@ -133,10 +220,12 @@ impl Player {
 
     /// Takes note of what has been done to `tuning`. Returns whether the frames' parameters have changed.
     pub fn follow_tuning(&mut self) -> bool {
-        let values = self.scene.as_ref().map(|scene| self.tuning.live_values(scene)).unwrap_or_default();
-        let has_changed = values != self.parameters;
-        if has_changed {
-            self.parameters = values;
+        let Some(scene) = &self.scene else { return false };
+        let (live, values) = (self.tuning.live_values(scene), self.tuning.shown_values(scene));
+        let has_changed = live != self.parameters;
+        if has_changed || values != self.values {
+            self.shows_past_values &= values == self.values;
+            (self.parameters, self.values) = (live, values);
             self.draw_again();
         }
         has_changed
@@ -168,39 +257,17 @@ impl Player {
 
     pub fn restart(&mut self) {
         self.clock.jump_to(0.0, Instant::now());
+        self.history = History::default();
         (self.wishes, self.is_halted) = (Wishes { empty_buffers: true, ..Wishes::default() }, false);
-    }
-
-    /// Goes to the frame nearest to `time`. A scene that keeps state is played there: on from where it is, or from 0.
-    pub fn seek(&mut self, time: f64) {
-        let time = (time.max(0.0) * self.clock.fps).round() / self.clock.fps;
-        self.clock.jump_to(time, Instant::now());
-        (self.wishes.time, self.is_halted) = (Some(time), false);
-    }
-
-    /// Pauses, and goes this many frames on or back.
-    pub fn step(&mut self, frames: i32) {
-        if !self.is_paused() {
-            self.toggle_pause();
-        }
-        self.seek(self.time() + f64::from(frames) / self.clock.fps);
     }
 
     /// Where the clock is, or where a replay is going.
     pub fn time(&self) -> f64 {
-        self.wishes.time.unwrap_or_else(|| self.clock.time(Instant::now()))
+        self.wishes.goal.map_or_else(|| self.clock.time(Instant::now()), |goal| goal.time)
     }
 
     pub fn frame_number(&self) -> u32 {
         self.drawn.as_ref().map_or(0, |frame| frame.number)
-    }
-
-    /// How far a replay has come, from 0 to 1.
-    pub fn replay_progress(&self) -> Option<f64> {
-        let is_replaying = matches!(self.in_flight(), Some(Kind::Replay { is_last: false, .. }));
-        let (reached, goal) = self.drawn.as_ref().map(|frame| frame.time).zip(self.wishes.time)?;
-        (is_replaying || reached < goal && self.scene.as_ref()?.keeps_state())
-            .then(|| if reached < goal { reached / goal } else { 0.0 })
     }
 
     /// Whether frames follow one another by themselves.
@@ -215,14 +282,14 @@ impl Player {
 
     pub fn need(&self, size: [u32; 2]) -> Option<Need> {
         let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
-        let Wishes { next_frame, same_frame, empty_buffers, time } = self.wishes;
-        let last = self.in_flight.as_ref().map(|flight| &flight.frame).or(self.drawn.as_ref());
-        if time.is_some() {
+        let Wishes { next_frame, same_frame, empty_buffers, goal, .. } = self.wishes;
+        let last = self.in_flight.as_ref().and_then(|flight| flight.frames.last()).or(self.drawn.as_ref());
+        if goal.is_some() {
             Some(Need::Replay)
         } else if next_frame
             || empty_buffers
             || self.is_running()
-            || last.is_none_or(|last| self.input_differs(scene, last))
+            || last.and(self.input.as_ref()).is_none_or(|input| self.input_differs(scene, input))
         {
             Some(Need::NewFrame)
         } else {
@@ -238,12 +305,13 @@ impl Player {
             mouse[3] = -mouse[3].abs();
             keyboard.end_frame();
             // These start the viewer's own chords, which are none of the shader's business.
-            for (old, new) in keyboard.0.iter_mut().zip(&*self.keyboard.0) {
+            for (old, new) in Arc::make_mut(&mut keyboard.0).iter_mut().zip(&*self.keyboard.0) {
                 MODIFIERS.map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
             }
         }
         let follows_pointer = !self.clock.is_paused() && scene.plan().any(|traits| traits.follows_pointer);
-        (mouse != self.mouse.uniform() && scene.plan().any(|traits| traits.follows_mouse))
+        (self.flies() && (Pilot::is_flying(&self.keyboard) || last.viewpoint != self.pilot.viewpoint))
+            || (mouse != self.mouse.uniform() && scene.plan().any(|traits| traits.follows_mouse))
             || (last.pointer != self.mouse.pointer && follows_pointer)
             || (keyboard != self.keyboard && reads_keyboard(scene) && !(self.clock.is_paused() && scene.keeps_state()))
     }
@@ -285,52 +353,64 @@ impl Player {
         let need = self.need(size)?;
         let wishes = std::mem::take(&mut self.wishes);
         let last = self.drawn.clone().filter(|_| !wishes.empty_buffers);
-        let (frame, kind) = match (wishes.time, last) {
-            (Some(time), last) => self.towards(time, last),
-            (None, Some(last)) if need == Need::SameFrame => (self.with_presses(last), Kind::Again),
-            (None, last) => {
-                (self.next_frame(last.map_or(0, |last| last.number.wrapping_add(1)), for_capture), Kind::Next)
-            }
+        let (mut frames, kind) = match (wishes.goal, last.clone()) {
+            (Some(goal), _) => self.towards(goal, last.as_ref()),
+            (None, Some(last)) if need == Need::SameFrame => (vec![self.with_presses(last)], Kind::Again),
+            (None, last) => (vec![self.next_frame(last.as_ref(), for_capture)], Kind::Next),
         };
-        let frame = Frame { parameters: self.parameters.clone(), ..frame };
-        if matches!(kind, Kind::Replay { is_last: false, .. }) {
-            self.wishes.time = wishes.time;
+        if let (Kind::Next | Kind::Again, [frame]) = (kind, &mut frames[..]) {
+            self.shows_past_values &= kind == Kind::Again;
+            frame.parameters = if self.shows_past_values { frame.parameters.clone() } else { self.values.clone() };
+            let has_changed = wishes.new_code || self.drawn_size != Some(size);
+            last.into_iter().for_each(|last| self.restart_if_outdated(frame, &last, has_changed));
         }
-        let is_played = self.is_running() && matches!(kind, Kind::Next | Kind::Replay { is_last: true, .. });
-        (self.size, self.in_flight) = (size, Some(Flight { frame: frame.clone(), kind, is_played, wishes }));
+        if matches!(kind, Kind::Replay { is_last: false }) {
+            self.wishes.goal = wishes.goal;
+        }
+        let is_played = self.is_running() && matches!(kind, Kind::Next | Kind::Replay { is_last: true });
+        let scene = self.scene.as_ref()?;
+        let mut lead_up: Vec<_> = frames
+            .iter()
+            .map(|frame| Frame { parameters: Tuning::to_live(&frame.parameters, scene), ..frame.clone() })
+            .collect();
+        let frame = lead_up.pop()?;
+        (self.size, self.in_flight) = (size, Some(Flight { frames, kind, is_played, wishes }));
         let is_at_rest = !self.is_running() && self.scale == 1.0 && !self.mouse.is_dragging();
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
 
         let scene = if self.scene_is_new { self.scene.clone() } else { None };
         self.scene_is_new = false;
-        Some(Request { scene, frame, viewing: self.viewing, size, sharp, kind, is_played })
+        Some(Request { scene, lead_up, frame, viewing: self.viewing, size, sharp, kind, is_played })
     }
 
-    /// The next part of the way to `goal`, from `last`.
-    fn towards(&mut self, goal: f64, last: Option<Frame>) -> (Frame, Kind) {
-        let fps = self.clock.fps;
-        let frames_since = |time: f64| ((goal - time) * fps).round();
-        // The first frame to draw, and how many follow it.
-        let (first, rest) = match last {
-            _ if !self.scene.as_ref().is_some_and(Scene::keeps_state) => (frames_since(0.0) as u32, 0),
-            Some(last) if frames_since(last.time) == 0.0 => return (Frame { time: goal, ..last }, Kind::Again),
-            Some(last) if last.time < goal => (last.number.wrapping_add(1), frames_since(last.time) as u32 - 1),
-            _ => (0, frames_since(0.0) as u32),
-        };
-        let lead_up = rest.min(REPLAY_SLICE.div_duration_f64(self.frame_cost) as u32).min(MOST_LEAD_UP);
-        let time = (goal - f64::from(rest - lead_up) / fps).max(0.0);
-        self.clock.jump_to(goal, Instant::now());
-        let frame = Frame { rate: fps as f32, ..self.frame(first.saturating_add(lead_up), time, fps.recip()) };
-        (frame, Kind::Replay { lead_up, is_last: lead_up == rest })
+    /// Lets the passes with `#iRestart` start again in `frame`, if what they have gathered up to `last` no longer holds.
+    fn restart_if_outdated(&self, frame: &mut Frame, last: &Frame, has_changed: bool) {
+        let steps = self.scene.iter().flat_map(|scene| scene.plan().picture_steps()).map(|(_, step)| step);
+        let mut restarting = steps.clone().filter(|step| step.restarts);
+        let has_moved = frame.number != last.number && frame.viewpoint.has_moved;
+        let is_outdated = has_changed || has_moved || frame.parameters != last.parameters;
+        if restarting.any(|step| is_outdated || step.traits.follows_mouse && frame.mouse[..2] != last.mouse[..2]) {
+            // With no other buffer to keep, there is no past to remember either.
+            let are_all = steps.filter(|step| step.kind == StepKind::Buffer).all(|step| step.restarts);
+            frame.number = if are_all { 0 } else { frame.number };
+            frame.restarted = frame.number;
+        }
     }
 
-    fn next_frame(&mut self, number: u32, on_grid: bool) -> Frame {
+    fn next_frame(&mut self, last: Option<&Frame>, on_grid: bool) -> Frame {
+        self.fly();
         let now = Instant::now();
         // A late frame may be made up for, but only one, so that vsync and the cap do not fight.
         self.next_due = (self.next_due + Duration::from_secs_f64(self.clock.fps.recip())).max(now);
         let (time, delta) = self.clock.tick(now, on_grid);
-        self.frame(number, time, delta)
+        let has_moved = self.input.as_ref().is_some_and(|input| input.viewpoint != self.pilot.viewpoint);
+        let frame = self.frame(last.map_or(0, |last| last.number.wrapping_add(1)), time, delta);
+        Frame {
+            restarted: last.map_or(0, |last| last.restarted),
+            viewpoint: Viewpoint { has_moved, ..frame.viewpoint },
+            ..frame
+        }
     }
 
     fn frame(&mut self, number: u32, time: f64, delta: f64) -> Frame {
@@ -345,20 +425,38 @@ impl Player {
             mouse: self.mouse.uniform(),
             pointer: self.mouse.pointer,
             keyboard: self.keyboard.clone(),
-            parameters: self.parameters.clone(),
+            parameters: self.values.clone(),
+            viewpoint: self.pilot.viewpoint,
+            restarted: 0,
         };
+        self.input = Some(frame.clone());
         self.mouse.end_frame();
         self.keyboard.end_frame();
         frame
     }
 
+    fn remember(&mut self, frames: &[Frame], has_new_code: bool) {
+        if let Some(old) = self.drawn_size.replace(self.size).filter(|old| *old != self.size) {
+            self.history.resize(old, self.size);
+        }
+        if has_new_code {
+            self.history.spoil("its code changed on the way");
+        }
+        if self.keeps_state() {
+            frames.iter().for_each(|frame| self.history.record(frame));
+        } else {
+            self.history = History::default();
+        }
+    }
+
     /// Takes note of how the request ended: drawn, abandoned, or failed.
     pub fn finish(&mut self, outcome: Result<Option<&Painted>, ()>) {
-        let Some(Flight { frame, kind, is_played, wishes: owed }) = self.in_flight.take() else { return };
-        if let Ok(Some(painted)) = outcome {
+        let Some(Flight { frames, kind, is_played, wishes: owed }) = self.in_flight.take() else { return };
+        if let (Ok(Some(painted)), Some(frame)) = (outcome, frames.last().cloned()) {
             if is_played {
                 self.clock.count(frame.time);
             }
+            self.remember(&frames, owed.new_code);
             (self.drawn, self.scale, self.is_halted) = (Some(frame), painted.scale, false);
             self.frame_cost = painted.cost.unwrap_or(REPLAY_SLICE);
             return if self.is_running() { self.meter.count(Instant::now()) } else { self.meter.rest() };
@@ -369,7 +467,8 @@ impl Player {
                 next_frame: self.wishes.next_frame || kind == Kind::Next,
                 same_frame: self.wishes.same_frame || kind == Kind::Again,
                 empty_buffers: owed.empty_buffers,
-                time: self.wishes.time.or(owed.time),
+                goal: self.wishes.goal.or(owed.goal),
+                new_code: self.wishes.new_code || owed.new_code,
             };
         }
         self.is_halted = outcome.is_err() && !self.scene_is_new;

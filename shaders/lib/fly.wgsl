@@ -1,0 +1,11 @@
+// A camera that the viewer flies: drag to look, and move with W, A, S, D, R and F. The site has none.
+#include <halfshade/camera>
+
+// The camera `rest`, once it has been flown to where the viewer is now. The scene's y is up.
+fn hsFly(rest: HsCamera) -> HsCamera {
+    let up = vec3f(0.0, 1.0, 0.0);
+    let level = mat3x3f(rest.right, up, cross(rest.right, up));
+    let turn = level * mat3x3f(iViewMatrix[0].xyz, iViewMatrix[1].xyz, iViewMatrix[2].xyz) * transpose(level);
+    let eye = rest.eye + level * iViewMatrix[3].xyz;
+    return HsCamera(eye, turn * rest.right, turn * rest.up, turn * rest.forward, rest.focal);
+}

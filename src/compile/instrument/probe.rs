@@ -1,0 +1,59 @@
+//! Hands on the values that `compile::probe` has put into variables at a line.
+
+use naga::{Expression, Statement};
+
+use super::rows::{self, Row};
+use super::{Workshop, plain_name};
+use crate::compile::probe::{HIT, VALUE};
+use crate::compile::probed::Probed;
+use crate::diagnostic::{Result, unknown};
+use crate::plan::gauge::{Gauge, Layout};
+use crate::syntax::source::Place;
+
+/// A longer array is cut short.
+const MOST_ROWS: usize = 256;
+
+/// The picture is the row named `field`, or the first.
+pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Result<(Option<Gauge>, String)> {
+    let names = Probed::on(&shop.pass.code, line).map(|probed| probed.names(&shop.pass.code)).unwrap_or_default();
+    let hit = shop.module.functions.fetch_if(|function| plain_name(&function.name) == HIT);
+    let mut layout = None;
+    for &handle in shop.functions {
+        shop.rewrite(handle, |shop, at, statement, span| {
+            if !matches!(statement, Statement::Call { function, .. } if Some(function) == hit) {
+                return at.block.push(statement, span);
+            }
+            let (mut rows, mut values) = (Vec::new(), Vec::new());
+            for (index, name) in names.iter().enumerate() {
+                let locals = &at.function.local_variables;
+                let Some(local) = locals.fetch_if(|local| local.name == Some(format!("{VALUE}{index}"))) else {
+                    continue;
+                };
+                let (ty, pointer) =
+                    (&shop.module.types[locals[local].ty].inner, at.evaluate(Expression::LocalVariable(local)));
+                let value = at.evaluate(Expression::Load { pointer });
+                values.extend(rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS).map(|part| (name.clone(), part)));
+            }
+            for (index, Row { value, ty, color }) in rows.into_iter().enumerate() {
+                let (name, row) = (format!("probe_{}", ty.replace(['<', '>'], "_")), at.number(index));
+                shop.call(at, &name, &[row, value], || {
+                    format!("(row: u32, value: {ty}) {{ probe_row(row, {color}); }}")
+                });
+            }
+            shop.call(at, "probe_hit", &[], || "() { hits += u32(!discarded); }".into());
+            layout = if values.len() > 1 { Some(Layout::Record(values)) } else { values.pop().map(|(_, only)| only) };
+        });
+    }
+    let is_reached = layout.is_some();
+    let layout = layout.unwrap_or(Layout::NUMBER);
+    let fields = layout.fields();
+    let find = |wanted| {
+        let message = || unknown("field", wanted, fields.iter().map(|(name, _)| name.as_str()));
+        fields.iter().position(|(name, _)| name == wanted).ok_or_else(|| shop.sources.error(line, message()))
+    };
+    let drawn = field.filter(|_| is_reached && fields.len() > 1).map_or(Ok(0), find)?;
+    let settings = [("ROWS", layout.rows()), ("DRAWN", drawn), ("RUNS", layout.most_runs())];
+    let text = include_str!("probe.wgsl").to_owned();
+    shop.glue += &settings.iter().fold(text, |text, (name, number)| text.replace(name, &format!("{number}u")));
+    Ok((Some(Gauge::Probe { layout, drawn }), "probe_start(pixel); hs_main(); hs_color = probe_result();".into()))
+}

@@ -1,0 +1,61 @@
+//! Cuts a value of any type into numbers and vectors, each of which fills a row of a trace.
+
+use naga::{ArraySize, Expression, Handle, ScalarKind, TypeInner};
+
+use super::{Cursor, Workshop, floats, plain_name, scalar_and_width};
+use crate::plan::gauge::Layout;
+
+pub struct Row {
+    pub value: Handle<Expression>,
+    /// In WGSL, such as `vec3<i32>`.
+    pub ty: String,
+    /// WGSL that makes a colour of such a value named `value`.
+    pub color: String,
+}
+
+/// Adds to `rows` until there are `most`, and leaves the rest out. None if it adds none.
+pub(super) fn cut(
+    shop: &Workshop,
+    at: &mut Cursor,
+    value: Handle<Expression>,
+    ty: &TypeInner,
+    rows: &mut Vec<Row>,
+    most: usize,
+) -> Option<Layout> {
+    if rows.len() >= most {
+        return None;
+    }
+    let mut part = |index: u32, ty: &TypeInner| {
+        let part = (rows.len() < most).then(|| at.evaluate(Expression::AccessIndex { base: value, index }))?;
+        cut(shop, at, part, ty, rows, most)
+    };
+    let inner = |ty: Handle<naga::Type>| &shop.module.types[ty].inner;
+    let layout = match *ty {
+        TypeInner::Matrix { columns, rows: size, scalar } => Layout::List(
+            (0..columns as u32).map_while(|index| part(index, &TypeInner::Vector { size, scalar })).collect(),
+        ),
+        TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
+            Layout::List((0..length.get()).map_while(|index| part(index, inner(base))).collect())
+        }
+        TypeInner::Struct { ref members, .. } => {
+            let named = |(index, member): (u32, &naga::StructMember)| {
+                Some((plain_name(&member.name).to_owned(), part(index, inner(member.ty))?))
+            };
+            Layout::Record((0..).zip(members).filter_map(named).collect())
+        }
+        _ => {
+            let (scalar, width) = scalar_and_width(ty).filter(|(scalar, _)| scalar.width <= 4)?;
+            let name = match scalar.kind {
+                ScalarKind::Sint => "i32",
+                ScalarKind::Uint => "u32",
+                ScalarKind::Bool => "bool",
+                _ => "f32",
+            };
+            let parts = ["vec3f(#), 1.0", "#, 0.0, 1.0", "#, 1.0", "#"][width - 1];
+            let color = format!("vec4f({})", parts.replace('#', &format!("{}(value)", floats(width))));
+            rows.push(Row { value, ty: if width == 1 { name.into() } else { format!("vec{width}<{name}>") }, color });
+            Layout::Row { width, is_bool: scalar.kind == ScalarKind::Bool }
+        }
+    };
+    Some(layout).filter(|layout| layout.rows() > 0)
+}

@@ -1,0 +1,148 @@
+//! What a measuring step writes into its trace. `compile::instrument` has the code that writes it.
+
+use std::fmt;
+
+/// What a probed or a watched value holds where its line did not run. It is the twin of that in the WGSL.
+pub const NEVER: f32 = -3.0e38;
+/// Rows of four floats in a probe's trace.
+const PROBE_ROWS: usize = 1 << 15;
+const MOST_RUNS: usize = 4096;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gauge {
+    /// Five words a site: at how many pixels it was the first fault, one such pixel, and the operands there.
+    Origins(Vec<Operation>),
+    /// For how many pixels a sample stands, and then the low and the high word of each counter.
+    Work { functions: Vec<(String, Spot)>, counters: Vec<Vec<Charge>> },
+    /// A row with the count of runs, the rows of the run that is drawn, and those of each run.
+    Probe { layout: Layout, drawn: usize },
+    /// A row that tells whether the pinned pixel was drawn, and then the rows of each.
+    Values(Vec<Watched>),
+}
+
+/// A line of the user's.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Spot {
+    pub file: String,
+    /// For Shadertoy JSON.
+    pub tab: Option<String>,
+    pub line: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Operation {
+    pub spot: Spot,
+    /// With `_` for each operand, as in `pow(_, _)`.
+    pub form: &'static str,
+    /// It only reads what was made elsewhere.
+    pub is_lookup: bool,
+}
+
+/// What one run of some straight code costs on one line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Charge {
+    pub function: usize,
+    pub spot: Spot,
+    pub cost: f32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Watched {
+    pub spot: Spot,
+    pub name: String,
+    pub layout: Layout,
+}
+
+/// How a value of any type is cut into rows.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Layout {
+    /// A number or a vector.
+    Row {
+        width: usize,
+        is_bool: bool,
+    },
+    /// An array, or a matrix by its columns.
+    List(Vec<Layout>),
+    Record(Vec<(String, Layout)>),
+}
+
+impl Gauge {
+    pub fn words(&self) -> usize {
+        match self {
+            Self::Origins(operations) => 5 * operations.len() + 1,
+            Self::Work { counters, .. } => 1 + 2 * counters.len(),
+            Self::Probe { layout, .. } => 4 * (1 + layout.rows() * (1 + layout.most_runs())),
+            Self::Values(watched) => 4 * (2 + watched.iter().map(|one| one.layout.rows()).sum::<usize>()),
+        }
+    }
+}
+
+impl Spot {
+    /// What tells its text from the others of the project.
+    pub fn source(&self) -> &str {
+        self.tab.as_ref().unwrap_or(&self.file)
+    }
+}
+
+impl fmt::Display for Spot {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}:{}", self.source(), self.line)
+    }
+}
+
+impl Layout {
+    pub const NUMBER: Self = Self::Row { width: 1, is_bool: false };
+
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Row { .. } => 1,
+            Self::List(items) => items.iter().map(Self::rows).sum(),
+            Self::Record(fields) => fields.iter().map(|(_, field)| field.rows()).sum(),
+        }
+    }
+
+    /// How many runs of a probed line are kept.
+    pub fn most_runs(&self) -> usize {
+        MOST_RUNS.min(PROBE_ROWS / self.rows().max(1))
+    }
+
+    /// Each row's layout, with a name such as `normal` or `lights[2].color`.
+    pub fn fields(&self) -> Vec<(String, &Self)> {
+        let parts: Vec<(String, &Self)> = match self {
+            Self::Row { .. } => return vec![(String::new(), self)],
+            Self::List(items) => items.iter().enumerate().map(|(index, item)| (format!("[{index}]"), item)).collect(),
+            Self::Record(fields) => fields.iter().map(|(name, field)| (name.clone(), field)).collect(),
+        };
+        let mut fields = Vec::new();
+        for (outer, part) in parts {
+            for (inner, row) in part.fields() {
+                let dot = if inner.is_empty() || inner.starts_with('[') { "" } else { "." };
+                fields.push((format!("{outer}{dot}{inner}"), row));
+            }
+        }
+        fields
+    }
+
+    /// The value in `rows`, on one line.
+    pub fn spell(&self, rows: &[[f32; 4]], number: fn(f32) -> String) -> String {
+        self.spell_next(&mut rows.iter(), number)
+    }
+
+    fn spell_next(&self, rows: &mut std::slice::Iter<[f32; 4]>, number: fn(f32) -> String) -> String {
+        let joined = |parts: Vec<String>| parts.join(", ");
+        match self {
+            &Self::Row { width, is_bool } => {
+                let part = |&value: &f32| if is_bool { (value != 0.0).to_string() } else { number(value) };
+                let text = joined(rows.next().into_iter().flat_map(|row| &row[..width]).map(part).collect());
+                if width == 1 { text } else { format!("({text})") }
+            }
+            Self::List(items) => {
+                format!("[{}]", joined(items.iter().map(|one| one.spell_next(rows, number)).collect()))
+            }
+            Self::Record(fields) => {
+                let field = |(name, layout): &(String, Self)| format!("{name}: {}", layout.spell_next(rows, number));
+                format!("{{{}}}", joined(fields.iter().map(field).collect()))
+            }
+        }
+    }
+}

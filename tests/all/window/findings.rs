@@ -1,0 +1,100 @@
+//! Hunting a NaN and a slow function, and changing any number.
+
+use super::harness::*;
+use super::widgets::open;
+use crate::support::{Folder, glsl};
+
+#[test]
+fn a_hidden_nan_leads_to_its_line_and_to_the_values_there() {
+    let folder = Folder::new();
+    let body = "\nfloat x = P.x < 10. ? -.02 : 1.;\nfloat y = pow(x, 2.2);\nO = vec4(0, clamp(y, 0., 1.), 1, 1);";
+    folder.write("a.glsl", glsl(body));
+    let viewer = open(&folder, "");
+    viewer.click("NaN");
+    viewer.click("pow(-0.02, 2.2), line 3 of a.glsl, 3,600 pixels");
+    viewer.find("2: float x = P.x < 10. ? -.02 : 1.; → x = -0.02");
+    folder.write(
+        "a.glsl",
+        "struct S { int n; };\nS twice(S s) {\ns.n *= 2;\nreturn s; }\n".to_owned()
+            + &glsl("if (P.x < 10.)\nO.b = float(twice(S(1)).n);"),
+    );
+    for line in [
+        "3: s.n *= 2; → s.n = 2",
+        "4: return s; } → return {n: 2}",
+        "6: O.b = float(twice(S(1)).n); } → O = (0, 0, 2, 0)",
+    ] {
+        viewer.find(line);
+    }
+}
+
+#[test]
+fn the_dearest_function_is_listed_and_mapped_and_the_source_is_searched() {
+    let folder = Folder::new();
+    let dear = format!("{}float dear(float x) {{ return pow(sin(x), cos(x)); }}\n", "\n".repeat(200));
+    folder.write(
+        "a.glsl",
+        glsl("O = vec4(0, 0, 1, P.x > 320. ? dear(P.x) : 1.);").replace("void", "float dear(float x);\nvoid") + &dear,
+    );
+    let viewer = open(&folder, "");
+    viewer.click("Source");
+    viewer.type_into("Search", "COS");
+    viewer.find("203: float dear");
+    viewer.click("Work");
+    viewer.click("dear, line 203");
+    viewer.wait_for_pixels("its map", |pixels| pixels[(100, 140)].0 == [0, 0, 13] && pixels[(260, 140)][0] > 100);
+}
+
+#[test]
+fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screenshot() {
+    let (folder, text) = (Folder::new(), |red, green| {
+        format!("#define RED {red}\n{}", glsl(&format!("\nO = vec4(RED, {green}, 1, 1);")))
+    });
+    folder.write("a.glsl", text("0.", ".4"));
+    let viewer = open(&folder, "");
+    viewer.type_into("RED value", "0.2");
+    viewer.wait_for_picture([51, 102, 255]);
+    viewer.click("Source");
+    viewer.drag("a.glsl:3:15", 40);
+    viewer.wait_for_picture([51, 204, 255]);
+    let (path, _) = viewer.capture("F12");
+    assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0, [51, 204, 255]);
+    viewer.click("Write");
+    viewer.wait_until("the new text", || folder.read("a.glsl") == text("0.2", "0.8"));
+}
+
+#[test]
+fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
+    let (folder, text) = (Folder::new(), |green: &str| glsl(&format!("O = vec4(0, abs({green}), 1, 1);")));
+    folder.write("a.glsl", text("0.0"));
+    let viewer = Viewer::small(&folder, "");
+    viewer.wait_for_color(BLUE);
+    folder.write("a.glsl", text("0.2"));
+    viewer.wait_for_color([0, 51, 255]);
+    viewer.signal_compilers("STOP");
+    folder.write("a.glsl", text("-.40"));
+    viewer.wait_for_color([0, 102, 255]);
+    assert!(!viewer.stderr().contains("error"), "the compiler was waited for: {}", viewer.stderr());
+    viewer.signal_compilers("CONT");
+}
+
+#[test]
+fn a_colour_takes_hex() {
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl("\nvec3 sky = vec3(0, 0, 1); // [color]\nO = vec4(sky, 1);"));
+    let viewer = open(&folder, "--set sky=#0f0");
+    viewer.wait_for_picture(GREEN);
+    viewer.type_into("sky hex", "ff8801");
+    viewer.wait_for_picture([255, 136, 1]);
+}
+
+#[test]
+fn a_narrow_window_grows_for_the_studio_and_shrinks_again() {
+    let folder = Folder::new();
+    folder.write("a.glsl", flat(BLUE));
+    let viewer = open(&folder, "--size 300x480");
+    viewer.wait_for_pixels("the whole picture", |pixels| {
+        (0..pixels.width()).filter(|&x| pixels[(x, 240)].0 == BLUE).count() >= 270
+    });
+    viewer.press("F2");
+    viewer.wait_for_pixels("its own size", |pixels| pixels.dimensions() == (300, 480));
+}

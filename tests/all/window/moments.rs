@@ -1,0 +1,113 @@
+//! Looks, the past of a shader with state, the free camera, and buffers that restart.
+
+use super::harness::*;
+use super::widgets::open;
+use crate::support::{Folder, glsl};
+
+/// It gathers the mouse's trail in red, the frames with A held in green, and a slider's values in blue.
+fn gatherer() -> Folder {
+    let folder = Folder::new();
+    let body = "O = texelFetch(iChannel0, ivec2(P), 0);
+        O += vec4(iMouse.z > 0. && distance(P, iMouse.xy) < iResolution.y / 8., texelFetch(iChannel1, ivec2(65, 0), 0).x / 64., X / 256., 0);";
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n#define X 1. // [0, 2]\n{}", glsl(body)),
+    );
+    folder
+}
+
+#[test]
+fn a_screenshot_and_the_timeline_play_the_input_again() {
+    let folder = gatherer();
+    let viewer = open(&folder, "");
+    viewer.drag_from(100, 164, 100);
+    viewer.xdotool("keydown a sleep 0.5 keyup a");
+    viewer.drag("X slider", -60);
+    viewer.pause();
+    linger();
+    let (path, shot) = viewer.capture("F12");
+    assert!(shot.pixels().any(|pixel| pixel[0] == 255) && shot[(0, 0)][0] == 0 && shot[(0, 0)][1] > 0);
+    assert!(folder.render(&format!("a.glsl --like {path} --size 640x360")) == shot);
+    let half = folder.render(&format!("a.glsl --like {path} --size 320x180"));
+    assert_eq!([half[(0, 0)], half[(97, 90)]], [shot[(0, 0)], shot[(194, 180)]]);
+
+    viewer.click("One frame back");
+    viewer.click("One frame on");
+    linger();
+    assert!(viewer.capture("F12").1 == shot);
+    drop(viewer);
+    let viewer = open(&folder, &format!("--like {path}"));
+    viewer.wait_for_pixels("the same moment", |pixels| pixels[(300, 240)] == shot[(0, 0)]);
+    assert!(viewer.capture("F12").1 == shot);
+}
+
+#[test]
+fn a_moment_after_a_change_of_code_is_refused_until_a_restart() {
+    let folder = gatherer();
+    let viewer = open(&folder, "");
+    folder.write("a.glsl", folder.read("a.glsl").replace("O +=", "O.r = 1.; O +="));
+    viewer.wait_for_pixels("the new code", |pixels| pixels[(140, 164)][0] == 255);
+    let (path, _) = viewer.capture("F12");
+    folder.run(&format!("render a.glsl --like {path} -o b.png")).failed(1, "its code changed on the way");
+    viewer.press("ctrl+r");
+    linger();
+    let (path, shot) = viewer.capture("F12");
+    assert!(folder.render(&format!("a.glsl --like {path} --size 640x360")) == shot);
+}
+
+#[test]
+fn a_thumbnail_and_a_dropped_png_bring_their_look_back() {
+    let folder = Folder::new();
+    folder.write("a.glsl", format!("#define X 0. // [0, 1]\n{}", glsl("O = vec4(iTime / 5., X, 1, 1);")));
+    folder.run("render a.glsl --size 64x36 --time 1 --set X=1 -o a-one.png").succeeded();
+    folder.run("render a.glsl --size 64x36 --time 2 -o other.png").succeeded();
+    let viewer = open(&folder, "");
+    viewer.click("a-one.png");
+    viewer.wait_for_picture([51, 255, 255]);
+    viewer.display.drop_file(viewer.window, &folder.path("other.png"));
+    viewer.wait_for_picture([102, 0, 255]);
+}
+
+#[test]
+fn the_camera_flies_and_is_part_of_a_screenshot() {
+    let folder = Folder::new();
+    let body = "HsCamera camera = hsFly(hsLookAt(vec3(0), vec3(1, 0, 0), vec3(0, 1, 0), 1.));
+        O = vec4(camera.eye.x > .1, camera.forward.z > .1, .5 + camera.eye.x / 50., 1);";
+    folder.write("a.glsl", format!("#include <halfshade/fly>\n{}", glsl(body)));
+    let viewer = open(&folder, "");
+    viewer.xdotool("keydown w sleep 0.5 keyup w");
+    viewer.drag_from(100, 164, 60);
+    viewer.wait_for_pixels("a step ahead and a turn to the right", |pixels| pixels[(140, 164)].0[..2] == [255, 255]);
+    let (path, shot) = viewer.capture("F12");
+    assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)], shot[(0, 0)]);
+    viewer.press("Home");
+    viewer.wait_for_pixels("its place of rest", |pixels| pixels[(140, 164)].0[..2] == [0, 0]);
+}
+
+#[test]
+fn only_a_buffer_that_asks_for_it_restarts() {
+    let folder = Folder::new();
+    let count = |more: &str| {
+        format!(
+            "#iChannel0 \"self\"\n{more}\n{}",
+            glsl("O = vec4(texelFetch(iChannel0, ivec2(P), 0).r + 1., iFrame + 1, 0, 0);")
+        )
+    };
+    folder.write("kept.glsl", count("")).write("fresh.glsl", count("#iRestart"));
+    let image =
+        glsl("O = vec4(texelFetch(iChannel0, ivec2(P), 0).r, texelFetch(iChannel1, ivec2(P), 0).rg, X) / 255.;");
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"kept.glsl\"\n#iChannel1 \"fresh.glsl\"\n#define X 0. // [0, 1]\n{image}"),
+    );
+    let viewer = open(&folder, "--paused");
+    viewer.scrub_to(2);
+    viewer.wait_for_picture([21; 3]);
+    viewer.type_into("X value", "1");
+    viewer.wait_for_picture([21, 1, 1]);
+    linger();
+    viewer.click("One frame on");
+    viewer.wait_for_picture([22, 2, 2]);
+    folder.write("a.glsl", folder.read("a.glsl").replace("O =", "O +="));
+    viewer.wait_for_picture([22, 1, 1]);
+}
