@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Folder, repository, shader_floats};
+use crate::support::{Folder, floats, repository, shader_floats};
 
-const LANGUAGES: [&str; 2] = ["glsl", "wgsl"];
+pub const LANGUAGES: [&str; 2] = ["glsl", "wgsl"];
 const CASES: &str = include_str!("library/cases.txt");
 /// The side of every canvas here, which the cases that read picture.glsl rely on.
 const SIDE: usize = 32;
@@ -94,7 +94,9 @@ fn check_cases(language: &str) {
     for Section { module, directives, cases } in sections() {
         let statement = |(index, case): (usize, &Case)| {
             let padding = ", 0.0".repeat(4 - case.answer.len());
-            format!("if (index == {index}) {{ result = vec4({}{padding}); }}", case.expression)
+            let (statements, expression) =
+                case.expression.split_at(case.expression.rfind(';').map_or(0, |end| end + 1));
+            format!("if (index == {index}) {{ {statements} result = vec4({expression}{padding}); }}")
         };
         let body = cases.iter().enumerate().map(statement).collect::<Vec<_>>().join("\n");
         for (case, result) in cases.iter().zip(run(language, module, &directives, &body)) {
@@ -192,6 +194,93 @@ fn the_sky_is_brightest_toward_the_sun() {
         for (channel, row) in rows.into_iter().enumerate() {
             let brightest = (0..pixels.len()).max_by(|&a, &b| pixels[a][channel].total_cmp(&pixels[b][channel]));
             assert_eq!(brightest, Some(7 + SIDE * row));
+        }
+    }
+}
+
+/// What the statements write, read back from a grid of one character a pixel, in each language.
+fn written(statements: &str) -> [Vec<String>; 2] {
+    let body = format!(
+        "hsTextAt(vec2(0.5 * pixel.x, -pixel.y), O.xy, 1.0);\n{statements}\nresult = vec4(float(hsCharHere()));"
+    );
+    LANGUAGES.map(|language| {
+        let line = |row: &[[f32; 4]]| row.iter().map(|pixel| char::from(pixel[0] as u8)).collect::<String>();
+        let pixels = run(language, "text", "", &body);
+        pixels.chunks(SIDE).map(|row| line(row).trim_end().to_owned()).filter(|line| !line.is_empty()).collect()
+    })
+}
+
+#[test]
+fn the_letters_spell_printable_ascii() {
+    let module = read(&repository("shaders/lib/text.glsl"));
+    let names: Vec<_> = module.lines().filter_map(|line| line.strip_prefix("#define ")?.split(' ').next()).collect();
+    let rows: Vec<_> = names.chunks(SIDE).map(|row| row.join(" ")).collect();
+    for lines in written(&rows.join(" _NEWLINE ")) {
+        assert_eq!(lines.concat(), (' '..='~').collect::<String>());
+    }
+    let reference = read(&repository("docs/library.md"));
+    for name in names.iter().filter(|name| name.len() > 2) {
+        assert!(reference.contains(&format!("`{name}`")), "docs/library.md lacks {name}");
+    }
+}
+
+#[test]
+fn numbers_are_written_as_printf_writes_them() {
+    let cases = [
+        ("hsInt(0); _SPACE hsInt(9); _SPACE hsInt(10); _SPACE hsInt(-999);", "0 9 10 -999"),
+        ("hsInt(2147483647); _SPACE hsInt(-2147483647 - 1);", "2147483647 -2147483648"),
+        ("hsDigits(7u, 12); _SPACE hsDigits(4294967295u, 2);", "000000000007 4294967295"),
+        ("hsFloat(-3.14159, 3); _SPACE hsFloat(0.05, 2); _SPACE hsFloat(2.6, 0);", "-3.142 0.05 3"),
+        ("hsFloat(9.999, 2); _SPACE hsFloat(-0.001, 1); _SPACE hsFloat(0.1, 99);", "10.00 -0.0 0.1000000"),
+        ("hsFloat(999999936.0, 1); _SPACE hsFloat(1e9, 2);", "999999936.0 1.00e9"),
+        ("hsFloat(-9.999e12, 2); _SPACE hsFloat(1.5e38, 4);", "-1.00e13 1.5000e38"),
+        (
+            "hsFloat(1.0 / ZERO, 2); _SPACE hsFloat(-1.0 / ZERO, 2); _SPACE hsFloat(sqrt(ZERO - 1.0), 2);",
+            "inf -inf NaN",
+        ),
+    ];
+    for lines in written(&cases.map(|(statements, _)| statements).join(" _NEWLINE\n")) {
+        assert_eq!(lines, cases.map(|(_, text)| text));
+    }
+}
+
+#[test]
+fn glyphs_are_distinct_and_stay_in_their_cells() {
+    // Each cell is 12 by 24 pixels, and each pixel is a distance.
+    let main = "void mainImage(out vec4 result, in vec2 pixel) {
+        result = vec4(hsGlyph(vec2(mod(pixel.x, 12.0), pixel.y) / 24.0, 33 + int(pixel.x) / 12));
+    }";
+    let pixels = floats("glyphs.glsl", &format!("#include <halfshade/text>\n{main}"), [94 * 12, 24], 0.0);
+    let mut seen = BTreeSet::new();
+    for (index, character) in ('!'..='~').enumerate() {
+        let cell = (0..24).flat_map(|y| (0..12).map(move |x| (x, y)));
+        let inked: Vec<_> = cell.filter(|(x, y)| pixels[94 * 12 * y + 12 * index + x][0] < 0.0).collect();
+        assert!(!inked.is_empty(), "{character} is blank");
+        assert!(inked.iter().all(|(x, _)| (1..11).contains(x)), "{character} touches its neighbours");
+        assert!(seen.insert(inked), "{character} looks like an earlier character");
+    }
+}
+
+#[test]
+fn both_languages_have_the_same_font() {
+    let [glsl, wgsl] = LANGUAGES.map(|language| {
+        let module = read(&repository(&format!("shaders/lib/text.{language}")));
+        let rows = module.lines().filter_map(|line| line.split_once("(0x"));
+        rows.map(|(_, strokes)| strokes.to_owned()).collect::<Vec<_>>()
+    });
+    assert_eq!(glsl.len(), 94);
+    assert_eq!(glsl, wgsl);
+}
+
+#[test]
+fn every_easing_curve_runs_from_0_to_1_without_a_jump() {
+    // Each row is a curve, and each pixel looks just before and after one time, from 0 to 1.
+    let ease =
+        |nudge: &str| format!("hsEase(index / 32 % 11 + HS_IN * (index / 352), (pixel.x - 0.5) / 31.0 + {nudge})");
+    for pixels in plot("easing", &["0.0", "-0.00001", "0.00001", "0.0"].map(ease).join(", ")) {
+        for (curve, row) in pixels.chunks(SIDE).enumerate() {
+            assert!(row[0][0].abs() < 1e-6 && (row[SIDE - 1][0] - 1.0).abs() < 0.001, "curve {curve} misses an end");
+            assert!(row.iter().all(|[_, before, after, _]| (after - before).abs() < 0.01), "curve {curve} jumps");
         }
     }
 }

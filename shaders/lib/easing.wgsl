@@ -1,0 +1,98 @@
+// Easing curves, and keyframes that move a number or a vector over time. Times are in seconds.
+#include <halfshade/math>
+
+// A curve eases both ends of a move. Add HS_IN to ease only its start, or HS_OUT to ease only its end.
+const HS_LINEAR = 0;
+const HS_SINE = 1;
+const HS_QUAD = 2;
+const HS_CUBIC = 3;
+const HS_QUART = 4;
+const HS_QUINT = 5;
+const HS_EXPO = 6;
+const HS_CIRC = 7;
+const HS_BACK = 8;
+const HS_ELASTIC = 9;
+const HS_BOUNCE = 10;
+const HS_IN = 16;
+const HS_OUT = 32;
+
+// The share of a move that is done when a share t of its time has gone, for a curve that eases only the start.
+fn hsEaseIn(curve: i32, t: f32) -> f32 {
+    if t <= 0.0 { return 0.0; }
+    if t >= 1.0 { return 1.0; }
+    if curve == HS_SINE { return 1.0 - cos(0.5 * HS_PI * t); }
+    if curve >= HS_QUAD && curve <= HS_QUINT { return pow(t, f32(curve)); }
+    if curve == HS_CIRC { return 1.0 - sqrt(1.0 - t * t); }
+    // This much pull takes it a tenth of the way backward first.
+    if curve == HS_BACK { return t * t * (t + 1.70158 * (t - 1.0)); }
+    // Ten doublings, lowered to start from exactly 0.
+    let growth = (exp2(10.0 * t) - 1.0) / 1023.0;
+    if curve == HS_EXPO { return growth; }
+    if curve == HS_ELASTIC { return growth * cos(HS_TAU * (1.0 - t) / 0.3); }
+    if curve == HS_BOUNCE {
+        // Three hops, each twice as long as the last, and half of a fourth. Each is a parabola between two landings.
+        let x = 11.0 * t + 1.0;
+        let landing = exp2(floor(log2(x)));
+        return (x - landing) * (2.0 * landing - x) / 16.0;
+    }
+    return t;
+}
+
+// The share of a move that is done when a share t of its time has gone, by a curve such as HS_BOUNCE + HS_OUT.
+fn hsEase(curve: i32, t: f32) -> f32 {
+    let shape = curve % HS_IN;
+    if curve - shape == HS_IN { return hsEaseIn(shape, t); }
+    if curve - shape == HS_OUT { return 1.0 - hsEaseIn(shape, 1.0 - t); }
+    let fromEnd = 0.5 * hsEaseIn(shape, 2.0 * min(t, 1.0 - t));
+    return select(1.0 - fromEnd, fromEnd, t < 0.5);
+}
+
+// The same by a curve with two handles, as in CSS's `cubic-bezier(a.x, a.y, b.x, b.y)`. Each x is from 0 to 1.
+fn hsEaseBezier(a: vec2f, b: vec2f, t: f32) -> f32 {
+    if t <= 0.0 { return 0.0; }
+    if t >= 1.0 { return 1.0; }
+    // x only ever rises along the curve, so halving finds the point where it is t.
+    var along = 0.5;
+    var point = vec2f(0.0);
+    for (var i = 0; i < 18; i++) {
+        point = 3.0 * along * (1.0 - along) * mix(a, b, along) + along * along * along;
+        along += sign(t - point.x) * exp2(-2.0 - f32(i));
+    }
+    return point.y;
+}
+
+// The share, 0 to 1, of the time from `start` to `end` that has gone. If they are equal, it jumps there.
+fn hsProgress(time: f32, start: f32, end: f32) -> f32 {
+    if end <= start { return step(start, time); }
+    return clamp((time - start) / (end - start), 0.0, 1.0);
+}
+
+// A time that runs from 0 to `period` and starts again.
+fn hsLoop(time: f32, period: f32) -> f32 {
+    return time - period * floor(time / period);
+}
+
+// A time that runs from 0 to `duration` and back again, for ever.
+fn hsPingPong(time: f32, duration: f32) -> f32 {
+    return duration - abs(hsLoop(time, 2.0 * duration) - duration);
+}
+
+// A keyframe: `value` until `start`, then moved along a curve to be `goal` from `end` on. Chain them in order of time.
+fn hsKey(value: f32, goal: f32, time: f32, start: f32, end: f32, curve: i32) -> f32 {
+    return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
+}
+
+// hsKey for a vector of two.
+fn hsKey2(value: vec2f, goal: vec2f, time: f32, start: f32, end: f32, curve: i32) -> vec2f {
+    return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
+}
+
+// hsKey for a vector of three.
+fn hsKey3(value: vec3f, goal: vec3f, time: f32, start: f32, end: f32, curve: i32) -> vec3f {
+    return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
+}
+
+// hsKey for a vector of four.
+fn hsKey4(value: vec4f, goal: vec4f, time: f32, start: f32, end: f32, curve: i32) -> vec4f {
+    return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
+}
