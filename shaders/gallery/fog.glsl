@@ -1,6 +1,7 @@
 // Eight fogs and their graphs: linear, exp, exp squared, exp cubed; smooth, distance squared, power, height.
 #define HS_GROUND 0.0
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const int MODEL = -1; // [-1, 7]
 const float THICKNESS = 1.0; // [0.5, 4]
@@ -62,5 +63,16 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 10), fragCoord);
+    vec2 grid = MODEL < 0 ? vec2(4.0, 2.0) : vec2(1.0);
+    int model = MODEL < 0 ? int(hsPanel(fragCoord, iResolution.xy, grid).z) : MODEL;
+    hsCaption(fragCoord, iResolution.xy, grid);
+    if (model == 0) { _l _i _n _e _a _r }
+    if (model == 1) { _e _x _p }
+    if (model == 2) { _e _x _p _SPACE _s _q _u _a _r _e _d }
+    if (model == 3) { _e _x _p _SPACE _c _u _b _e _d }
+    if (model == 4) { _s _m _o _o _t _h }
+    if (model == 5) { _d _i _s _t _a _n _c _e _SPACE _s _q _u _a _r _e _d }
+    if (model == 6) { _p _o _w _e _r }
+    if (model == 7) { _h _e _i _g _h _t }
+    fragColor = hsDisplay(hsLabel(hsAntialias(fragCoord, 10)), fragCoord);
 }

@@ -1,6 +1,7 @@
 // A ray toward the lamp decides each shadow. On the left it starts on the surface, and speckles it with acne.
 #define HS_GROUND -0.2
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const float OFFSET = 0.01; // [0, 0.5]
 const float SHADOW_FLOOR = 0.04; // [0, 1]
@@ -43,5 +44,9 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 8), fragCoord);
+    int panel = int(hsPanel(fragCoord, iResolution.xy, vec2(2.0, 1.0)).z);
+    hsCaption(fragCoord, iResolution.xy, vec2(2.0, 1.0));
+    if (panel == 0) { _n _o _SPACE _o _f _f _s _e _t _COLON _SPACE _a _c _n _e }
+    if (panel == 1) { _o _f _f _s _e _t _SPACE hsFloat(OFFSET, 3); }
+    fragColor = hsDisplay(hsLabel(hsAntialias(fragCoord, 8)), fragCoord);
 }

@@ -1,6 +1,7 @@
 // Gold and silver on a chequered floor, with Phong's highlights on the left and Blinn-Phong's on the right.
 #define HS_GROUND 0.0
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const float POLISH = 0.6; // [0.05, 4]
 const float MIRROR = 1.0; // [0, 1]
@@ -69,5 +70,9 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 8), fragCoord);
+    int panel = int(hsPanel(fragCoord, iResolution.xy, vec2(2.0, 1.0)).z);
+    hsCaption(fragCoord, iResolution.xy, vec2(2.0, 1.0));
+    if (panel == 0) { _P _h _o _n _g }
+    if (panel == 1) { _B _l _i _n _n _MINUS _P _h _o _n _g }
+    fragColor = hsDisplay(hsLabel(hsAntialias(fragCoord, 8)), fragCoord);
 }

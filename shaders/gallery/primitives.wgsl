@@ -2,6 +2,7 @@
 #define HS_GROUND 0.0
 #define HS_PROBES 2
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const BLEND = 0.2; // [0, 0.5]
 const SPIN = 0.3; // [0, 2]
@@ -47,9 +48,12 @@ fn paint(index: f32) -> vec3f {
     return hsFromHsv(vec3f(0.056 * index - 0.05 * sin(0.57 * index), 0.92, 0.65 - 0.028 * index));
 }
 
+fn camera() -> HsCamera {
+    return hsOrbit(vec3f(0.0, 0.0, 0.25), 9.5, hsMouseAngles(iMouse, iResolution.xy, vec2f(0.0, 1.0)));
+}
+
 fn hsPixel(fragCoord: vec2f) -> vec3f {
-    let camera = hsOrbit(vec3f(0.0, 0.1, 0.35), 8.8, hsMouseAngles(iMouse, iResolution.xy, vec2f(0.0, 0.72)));
-    let ray = hsCameraRay(camera, fragCoord, iResolution.xy);
+    let ray = hsCameraRay(camera(), fragCoord, iResolution.xy);
     let toSun = hsDirection(-1.1, 0.7);
     let hit = hsMarch(ray, 50.0);
     if hit.status == HS_MISS { return hsAces(hsSky(ray.direction, toSun)); }
@@ -65,6 +69,43 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, 10.0, 50.0)));
 }
 
+fn writeName(index: i32) {
+    if index == 0 { _s _p _h _e _r _e }
+    if index == 1 { _r _o _u _n _d _SPACE _b _o _x }
+    if index == 2 { _t _o _r _u _s }
+    if index == 3 { _c _o _n _e }
+    if index == 4 { _c _y _l _i _n _d _e _r }
+    if index == 5 { _o _c _t _a _h _e _d _r _o _n }
+    if index == 6 { _c _a _p _s _u _l _e }
+    if index == 7 { _r _e _p _e _a _t }
+    if index == 8 { _s _m _o _o _t _h _SPACE _u _n _i _o _n }
+    if index == 9 { _s _u _b _t _r _a _c _t }
+    if index == 10 { _i _n _t _e _r _s _e _c _t }
+    if index == 11 { _s _m _o _o _t _h _SPACE _s _u _b _t _r _a _c _t }
+}
+
+// Each shape's name hangs below its foot. A pixel writes only the name that is nearest to it.
+fn writeNearestName(fragCoord: vec2f) {
+    let toFront = -0.7 * camera().up * vec3f(1.0, 0.0, 1.0);
+    var nearest = 0;
+    var anchor = vec2f(HS_FAR);
+    for (var i = 0; i < 12; i++) {
+        let foot = SPACING * vec3f(f32(i % 4) - 1.5, 0.0, 1.0 - f32(i / 4));
+        let pixel = hsProject(camera(), foot + toFront, iResolution.xy).xy;
+        if distance(pixel, fragCoord) < distance(anchor, fragCoord) {
+            nearest = i;
+            anchor = pixel;
+        }
+    }
+    // Once to measure it, and again to centre it.
+    let height = ceil(0.85 * hsLabelHeight(iResolution.xy));
+    hsTextAt(fragCoord, anchor, height);
+    writeName(nearest);
+    hsTextAt(fragCoord, floor(anchor - hsTextSize() * vec2f(0.5, 0.0)), height);
+    writeName(nearest);
+}
+
 fn mainImage(fragCoord: vec2f) -> vec4f {
-    return hsDisplay(hsAntialias(fragCoord, 7), fragCoord);
+    writeNearestName(fragCoord);
+    return hsDisplay(hsLabel(hsAntialias(fragCoord, 7)), fragCoord);
 }

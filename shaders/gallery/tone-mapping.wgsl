@@ -1,6 +1,7 @@
 // One picture too bright for a screen, three ways: clipped, by Reinhard's curve, and by the ACES fit.
 #define HS_GROUND 0.0
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const STOPS = 0.0; // [-4, 4]
 
@@ -52,5 +53,10 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
 }
 
 fn mainImage(fragCoord: vec2f) -> vec4f {
-    return hsDisplay(hsAntialias(fragCoord, 10), fragCoord);
+    let panel = i32(hsPanel(fragCoord, iResolution.xy, vec2f(3.0, 1.0)).z);
+    hsCaption(fragCoord, iResolution.xy, vec2f(3.0, 1.0));
+    if panel == 0 { _c _l _i _p _p _e _d }
+    if panel == 1 { _R _e _i _n _h _a _r _d }
+    if panel == 2 { _A _C _E _S }
+    return hsDisplay(hsLabel(hsAntialias(fragCoord, 10)), fragCoord);
 }

@@ -1,5 +1,6 @@
 // What a march finds, as pictures: depth and normals above, ambient occlusion and the count of steps below.
 #include <halfshade/basics>
+#include <halfshade/text>
 
 const float BLEND = 0.3; // [0, 1.5]
 const int MOST_STEPS = 70; // [10, 300]
@@ -30,6 +31,13 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
+    int panel = int(hsPanel(fragCoord, iResolution.xy, vec2(2.0)).z);
+    hsCaption(fragCoord, iResolution.xy, vec2(2.0));
+    if (panel == 0) { _d _e _p _t _h }
+    if (panel == 1) { _n _o _r _m _a _l _s }
+    if (panel == 2) { _o _c _c _l _u _s _i _o _n }
+    if (panel == 3) { _s _t _e _p _s }
     // These are numbers, not light, so they skip tone mapping and sRGB.
-    fragColor = vec4(hsMarkFaults(hsDither(hsWatch(hsAntialias(fragCoord, 10)), fragCoord)), 1.0);
+    vec3 color = hsLabel(hsWatch(hsAntialias(fragCoord, 10)));
+    fragColor = vec4(hsMarkFaults(hsDither(color, fragCoord)), 1.0);
 }

@@ -16,7 +16,8 @@ float sunlight(HsRay ray, float nearness) {
     int cascade = cascadeAt(p);
     if (cascade == 4) return hsHardShadow(p, normal, hsDirectionalLight(toSun(), vec3(1.0)), 0.01);
     // The first map has texels half the size of the next, so it takes twice as many to hide the seam.
-    return hsShadowFiltered(iChannel0, cascadeView(cascade), p, normal, BIAS, cascade == 0 ? 2 * PENUMBRA : PENUMBRA);
+    int radius = cascade == 0 ? 2 * PENUMBRA : PENUMBRA;
+    return hsShadowFiltered(iChannel0, cascadeView(cascade), p, normal, BIAS, radius);
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {

@@ -1,6 +1,7 @@
 // Shadows collected into one mask (inset) from a depth pass and a shadow map; shading reads only the mask.
 #include <halfshade/color>
 #include <halfshade/edges>
+#include <halfshade/text>
 #iChannel0 "shade.wgsl"
 #iChannel1 "mask.wgsl"
 
@@ -17,5 +18,8 @@ fn mainImage(fragCoord: vec2f) -> vec4f {
             color += 0.2 * hsBilinear(iChannel1, (fragCoord + quarter) / INSET);
         }
     }
-    return hsDisplay(color, fragCoord);
+    let height = hsLabelHeight(iResolution.xy);
+    hsTextAt(fragCoord, floor(vec2f(0.6 * height, INSET * iResolution.y + 1.4 * height)), height);
+    if INSET > 0.0 { _s _h _a _d _o _w _SPACE _m _a _s _k }
+    return hsDisplay(hsLabel(color), fragCoord);
 }

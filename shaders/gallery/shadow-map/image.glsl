@@ -1,6 +1,7 @@
 // A shadow map: one pass stores depth as the sun sees it (inset), and a point is lit if it is no deeper.
 #include "scene.glsl"
 #include <halfshade/basics>
+#include <halfshade/text>
 #iChannel0 "depth.glsl"
 
 const float BIAS = 0.02; // [0, 0.5]
@@ -11,9 +12,14 @@ const int PENUMBRA = 2; // [0, 6]
 const int VIEW = 0; // [0, 1]
 const int SAMPLES = 8; // [1, 32]
 
+// The side of the inset in pixels.
+float insetSize() {
+    return 0.26 * min(iResolution.x, iResolution.y);
+}
+
 vec3 hsPixel(vec2 fragCoord) {
     HsShadowView view = sunView();
-    vec2 inset = fragCoord / (0.26 * min(iResolution.x, iResolution.y)) - 0.1;
+    vec2 inset = fragCoord / insetSize() - 0.1;
     if (VIEW == 0 && min(inset.x, inset.y) > 0.0 && max(inset.x, inset.y) < 1.0) {
         return hsFromSrgb(hsViewDepth(texelFetch(iChannel0, ivec2(inset * view.tile.zw), 0).r, 0.3, 0.8));
     }
@@ -43,5 +49,8 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, SAMPLES), fragCoord);
+    float height = hsLabelHeight(iResolution.xy);
+    hsTextAt(fragCoord, floor(insetSize() * vec2(0.1, 1.1) + height * vec2(0.4, 1.4)), height);
+    if (VIEW == 0) { _s _h _a _d _o _w _SPACE _m _a _p }
+    fragColor = hsDisplay(hsLabel(hsAntialias(fragCoord, SAMPLES)), fragCoord);
 }

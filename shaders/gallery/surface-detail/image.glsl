@@ -7,6 +7,7 @@
 #include <halfshade/light>
 #include <halfshade/parallax>
 #include <halfshade/surface>
+#include <halfshade/text>
 #iChannel0 "color.glsl"
 #iChannel1 "height.glsl"
 #iChannel2 "normals.glsl"
@@ -21,9 +22,13 @@ float hsRelief(vec2 uv) {
     return textureLod(iChannel1, uv, 0.0).r;
 }
 
+// The x of the line. Left of it there is only the base colour.
+float divider() {
+    return iMouse.x > 0.0 ? iMouse.x : 0.25 * iResolution.x;
+}
+
 vec3 hsPixel(vec2 fragCoord) {
-    // Left of the line there is only the base colour.
-    float line = iMouse.x > 0.0 ? iMouse.x : 0.25 * iResolution.x;
+    float line = divider();
     if (abs(fragCoord.x - line) < 1.0) return vec3(0.6);
     float detail = step(line, fragCoord.x);
 
@@ -52,5 +57,12 @@ vec3 hsPixel(vec2 fragCoord) {
 }
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
-    fragColor = hsDisplay(hsAntialias(fragCoord, 4), fragCoord);
+    float left = fragCoord.x < divider() ? 0.0 : divider();
+    hsCaption(fragCoord - vec2(left, 0.0), iResolution.xy, vec2(1.0));
+    if (fragCoord.x < divider()) {
+        _b _a _s _e _SPACE _c _o _l _o _u _r
+    } else {
+        _a _l _l _SPACE _m _a _p _s
+    }
+    fragColor = hsDisplay(hsLabel(hsAntialias(fragCoord, 4)), fragCoord);
 }

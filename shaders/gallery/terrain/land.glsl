@@ -29,8 +29,8 @@ float hsHeight(vec2 p, float detail) {
     float shore = smoothstep(0.2, 3.4, abs(p.x - fjord(p.y)));
     vec2 q = 0.7 * p + 11.0;
     vec2 slope = vec2(0.0);
-    float amplitude = mix(0.14, 1.25, shore);
-    float height = -0.26;
+    float amplitude = mix(0.2, 1.25, shore);
+    float height = -0.31;
     float least = max(detail, finest);
     for (int i = 0; i < 10 && amplitude > least; i++) {
         vec3 octave = hsNoiseSlope(q);
@@ -41,17 +41,36 @@ float hsHeight(vec2 p, float detail) {
         amplitude *= 0.5;
         q = hsNextOctave(q);
     }
-    return height + amplitude; // What the octaves left out would add, on average.
+    height += amplitude; // What the octaves left out would add, on average.
+    // Waves have cut a low cliff along the shore.
+    return height + 0.022 * smoothstep(0.0, 0.008, height);
 }
 
-// Forest on low ground, snow on high ground, and bare rock wherever it is steep.
-vec3 groundColor(vec3 p, vec3 normal) {
-    float patches = hsFractal2(9.0 * p.xz, 3);
-    vec3 color = mix(vec3(0.07, 0.06, 0.055), vec3(0.2, 0.15, 0.11), patches);
-    float forest = smoothstep(0.55, 0.75, normal.y) * (1.0 - smoothstep(0.3, 0.6, p.y + 0.4 * patches - 0.2));
-    color = mix(color, vec3(0.045, 0.06, 0.018) * (0.3 + 1.4 * patches), forest * smoothstep(0.0, 0.015, p.y));
+struct Ground {
+    vec3 color;
+    vec3 normal;
+};
+
+// Woods and meadows on low ground, snow on high ground, and bare rock wherever it is steep.
+Ground groundAt(vec3 p, float pixel) {
+    vec3 normal = hsTerrainNormal(p.xz, pixel);
+    float patches = hsFractal2(7.0 * p.xz, 5);
+    // Trees and boulders are too small to march, so they only tint and tilt the ground, until a pixel is as wide.
+    float near = 1.0 - smoothstep(0.004, 0.014, pixel);
+    vec3 lump = vec3(110.0, 70.0, 110.0) * hsRotateX(hsRotateY(p, 0.5), 0.4);
+    float crown = near * (hsNoise3(lump) - 0.5);
+    float lean = near * (hsNoise3(lump + vec3(0.4, 0.3, 0.0)) - 0.5) - crown;
+
+    vec3 color = mix(vec3(0.07, 0.06, 0.055), vec3(0.22, 0.17, 0.13), patches) * (1.0 + crown);
+    float high = p.y + 0.4 * patches + 0.1 * crown;
+    float soil = smoothstep(0.6, 0.64, normal.y + 0.1 * crown) * (1.0 - smoothstep(0.6, 0.66, high));
+    soil *= smoothstep(0.018, 0.022, p.y + 0.012 * crown);
+    float wood = smoothstep(0.0, 0.02, 0.6 - patches - 0.3 * p.y + 0.12 * crown);
+    vec3 green = mix(vec3(0.085, 0.1, 0.028), vec3(0.025, 0.05, 0.018) * (1.0 + 1.7 * crown), wood);
+    color = mix(color, green, soil) * mix(0.3, 1.0, smoothstep(0.003, 0.005, p.y)); // Dark where it is wet.
     float snow = smoothstep(0.0, 0.08, p.y - SNOW_LINE + 1.2 * (normal.y - 0.75) + 0.3 * (patches - 0.5));
-    return mix(color, vec3(0.8), snow);
+    float rough = (1.0 - snow) * mix(0.8, 0.2 + 1.6 * wood, soil);
+    return Ground(mix(color, vec3(0.8), snow), normalize(normal - rough * vec3(lean, 0.0, -lean)));
 }
 
 vec3 sky(HsRay ray, vec3 toSun) {
@@ -86,13 +105,14 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
         color += weight * fog * mix(vec3(0.1, 0.16, 0.3), hsHaze(ray.direction, toSun), fog);
         weight *= 1.0 - fog;
         if (hit.status != HS_MISS) {
-            vec3 normal = hsTerrainNormal(p.xz, (0.2 + length(p - eye)) / iResolution.y);
+            Ground ground = groundAt(p, (0.2 + length(p - eye)) / iResolution.y);
+            vec3 normal = ground.normal;
             float sun = hsLambert(normal, toSun);
             if (sun > 0.0) sun *= hsTerrainShadow(p + 0.01 * normal, toSun, 4.0, SHARPNESS);
             // Besides the sun and the sky, some light comes back from the sunlit slopes opposite.
-            float bounce = 0.15 * hsLambert(normal, toSun * vec3(-1.0, 0.0, -1.0));
-            vec3 light = (2.4 * sun + bounce) * hsSunlight(toSun) + 1.3 * hsSkyLight(normal, toSun);
-            color += weight * groundColor(p, normal) * light;
+            float bounce = 0.25 * hsLambert(normal, toSun * vec3(-1.0, 0.0, -1.0));
+            vec3 light = (2.4 * sun + bounce) * hsSunlight(toSun) + 1.7 * hsSkyLight(normal, toSun);
+            color += weight * ground.color * light;
             break;
         }
         vec3 normal = hsWaterNormal(vec2(14.0, 30.0) * p.xz, iTime, WAVES / (1.0 + 0.5 * hit.distance));

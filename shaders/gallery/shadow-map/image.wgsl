@@ -1,0 +1,56 @@
+// A shadow map: one pass stores depth as the sun sees it (inset), and a point is lit if it is no deeper.
+#include "scene.wgsl"
+#include <halfshade/basics>
+#include <halfshade/text>
+#iChannel0 "depth.wgsl"
+
+const BIAS = 0.02; // [0, 0.5]
+const SHADOW_DISTANCE = 30.0; // [5, 30]
+// The radius of the blur in texels. At 0 there is one plain lookup, which needs far more bias.
+const PENUMBRA = 2; // [0, 6]
+// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+const VIEW = 0; // [0, 1]
+const SAMPLES = 8; // [1, 32]
+
+// The side of the inset in pixels.
+fn insetSize() -> f32 {
+    return 0.26 * min(iResolution.x, iResolution.y);
+}
+
+fn hsPixel(fragCoord: vec2f) -> vec3f {
+    let view = sunView();
+    let inset = fragCoord / insetSize() - 0.1;
+    if VIEW == 0 && min(inset.x, inset.y) > 0.0 && max(inset.x, inset.y) < 1.0 {
+        return hsFromSrgb(hsViewDepth(textureLoad(iChannel0, vec2i(inset * view.tile.zw), 0).r, 0.3, 0.8));
+    }
+
+    let camera = hsOrbit(vec3f(0.3, 0.9, 0.0), 6.6, hsMouseAngles(iMouse, iResolution.xy, vec2f(0.15, 0.3)));
+    let ray = hsCameraRay(camera, fragCoord, iResolution.xy);
+    let hit = hsMarch(ray, 70.0);
+    if hit.status == HS_MISS { return hsAces(hsSky(ray.direction, toSun())); }
+    let p = hit.position;
+    let normal = hsNormal(p);
+    let sun = hsDirectionalLight(toSun(), hsSunlight(toSun()));
+
+    var shadow = hsShadowLookup(iChannel0, view, hsShadowCoord(view, p), BIAS);
+    if PENUMBRA > 0 { shadow = hsShadowFiltered(iChannel0, view, p, normal, BIAS, PENUMBRA); }
+    shadow = hsShadowFade(shadow, hit.distance, SHADOW_DISTANCE);
+    if VIEW == 1 && hsLambert(normal, toSun()) > 0.0 {
+        return hsViewAgreement(shadow, hsHardShadow(p, normal, sun, 0.002));
+    }
+
+    var material = hsMatte(vec3f(0.1, 0.21, 0.23) * (1.0 + 0.3 * hsChecker(p.xz, 0.003 * hit.distance)));
+    if hit.material == 1.0 { material = hsMatte(vec3f(0.66, 0.5, 0.36)); }
+    if hit.material == 2.0 { material = hsPlastic(vec3f(0.7, 0.08, 0.03), 80.0); }
+    if hit.material == 3.0 { material = hsPlastic(vec3f(0.8, 0.4, 0.03), 80.0); }
+    var color = hsShade(material, sun, normal, -ray.direction) * shadow;
+    color += material.ambient * hsSkyLight(normal, toSun()) * hsOcclusion(p, normal, 0.6);
+    return hsAces(mix(color, hsHaze(ray.direction, toSun()), hsFogSmooth(hit.distance, 4.0, 70.0)));
+}
+
+fn mainImage(fragCoord: vec2f) -> vec4f {
+    let height = hsLabelHeight(iResolution.xy);
+    hsTextAt(fragCoord, floor(insetSize() * vec2f(0.1, 1.1) + height * vec2f(0.4, 1.4)), height);
+    if VIEW == 0 { _s _h _a _d _o _w _SPACE _m _a _p }
+    return hsDisplay(hsLabel(hsAntialias(fragCoord, SAMPLES)), fragCoord);
+}
