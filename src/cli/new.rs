@@ -18,7 +18,7 @@ pub struct New {
     /// Writes a starter that does not use the built-in library
     #[arg(long)]
     plain: bool,
-    /// Copies this scene of the gallery, with its passes
+    /// Copies this scene of the gallery, with its passes, in the language of FILE
     #[arg(long, value_name = "NAME", conflicts_with = "plain")]
     from: Option<String>,
 }
@@ -47,12 +47,17 @@ impl New {
 
     /// The scene's other files are named after FILE, so that several scenes can share a folder.
     fn copy_of(&self, name: &str, language: Language) -> Result<Vec<(PathBuf, String)>, Failure> {
-        let scene = crate::formats::gallery::scene(name)?;
+        let scene = crate::formats::gallery::scene_in(name, language)?;
         if scene.language != language {
             let right = self.file.with_extension(scene.language.extension());
-            return Err(Failure::Usage(format!("that scene is in the other language; copy it to {}", right.display())));
+            return Err(Failure::Usage(format!(
+                "{name} is in the other language; copy it to {}, or use --from {}",
+                right.display(),
+                scene.name
+            )));
         }
-        let project = Project::load(format!("gallery:{name}"), &LoadOptions::default())?;
+        let twin = format!("gallery:{}.{}", scene.name, language.extension());
+        let project = Project::load(twin, &LoadOptions::default())?;
         let own_files = project.sources.iter().filter_map(|(_, source)| match &source.origin {
             Origin::BuiltIn(path) if path.starts_with("gallery/") => Some((path.rsplit('/').next()?, &source.text)),
             _ => None,

@@ -132,14 +132,31 @@ fn every_scene_is_listed_and_can_be_copied_into_one_folder() {
     let folder = Folder::new();
     let listing = folder.run("gallery").succeeded().stdout;
     assert_eq!(listing.lines().count(), halfshade::gallery().len());
+    let mut copies = Vec::new();
     for name in listing.lines().map(|line| line.split(' ').next().unwrap().strip_prefix("gallery:").unwrap()) {
-        let copies = ["glsl", "wgsl"].map(|extension| folder.run(&format!("new {name}.{extension} --from {name}")));
-        let copy = copies.iter().find(|run| run.status == Some(0)).unwrap().stdout.lines().next().unwrap();
-        folder.run(&format!("check {copy} --target all")).succeeded();
-        if name == "shadow-map" {
-            assert_eq!(folder.render(copy), folder.render("gallery:shadow-map"));
+        for language in ["glsl", "wgsl"] {
+            let copy = format!("{name}.{language}");
+            let written = folder.run(&format!("new {copy} --from {name}")).succeeded().stdout;
+            assert!(written.lines().all(|file| file.ends_with(language)), "{written}");
+            copies.push(copy);
         }
     }
+    folder.run(&format!("check {} --target all", copies.join(" "))).succeeded();
+    assert_eq!(folder.render("shadow-map.glsl"), folder.render("gallery:shadow-map"));
+    assert_eq!(folder.render("shadow-map.wgsl"), folder.render("gallery:shadow-map.wgsl"));
+}
+
+#[test]
+fn an_extension_picks_a_scenes_language() {
+    let folder = Folder::new();
+    let bundled = |scene: &str| folder.run(&format!("bundle gallery:{scene} -o {scene}.json"));
+    bundled("fog").succeeded();
+    bundled("fog.glsl").succeeded();
+    bundled("fog.wgsl").failed(1, "is WGSL");
+    folder.run("check gallery:terain.wgsl").failed(1, "did you mean `terrain`?");
+    folder.run("new a.wgsl --from gallery:fog.wgsl").succeeded();
+    assert!(folder.read("a.wgsl").contains("fn mainImage"));
+    folder.run("new b.glsl --from fog.wgsl").failed(2, "copy it to b.wgsl, or use --from fog");
 }
 
 #[test]

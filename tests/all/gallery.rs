@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::library::{draw, list, read};
-use crate::support::{floats, repository};
+use halfshade::{LoadOptions, Project};
+
+use crate::library::{LANGUAGES, draw, list, read};
+use crate::support::{floats, repository, shader_floats};
 
 /// Canvas sizes and times: the first frame, an upright canvas, and a wide one much later.
 const MOMENTS: [([u32; 2], f64); 3] = [([96, 54], 0.0), ([37, 65], 2.5), ([120, 40], 47.0)];
@@ -14,11 +16,11 @@ fn names() -> Vec<String> {
     read(&repository("shaders/gallery/order.txt")).lines().map(str::to_owned).collect()
 }
 
-/// The files of a scene, with the entry first.
-fn files(name: &str) -> Vec<PathBuf> {
-    let scene = list(&repository("shaders/gallery")).into_iter().find(|entry| entry.file_stem().unwrap() == name);
-    let scene = scene.unwrap_or_else(|| panic!("there is no scene named {name}"));
-    let mut files = if scene.is_dir() { list(&scene) } else { vec![scene] };
+/// The files of a scene in one language, with the entry first.
+fn files(name: &str, language: &str) -> Vec<PathBuf> {
+    let scene = repository("shaders/gallery").join(name);
+    let mut files = if scene.is_dir() { list(&scene) } else { vec![scene.with_extension(language)] };
+    files.retain(|file| file.extension().unwrap() == language);
     files.sort_by_key(|file| file.file_stem().unwrap() != "image");
     files
 }
@@ -66,23 +68,69 @@ fn every_scene_is_listed_described_and_has_a_slider() {
     let mut present: Vec<_> =
         list(&repository("shaders/gallery")).iter().map(stem).filter(|name| name != "order").collect();
     present.sort();
+    present.dedup();
     assert_eq!(listed, present);
     for name in &listed {
-        let sources: Vec<_> = files(name).iter().map(|file| read(file)).collect();
+        let sources: Vec<_> = files(name, "glsl").iter().map(|file| read(file)).collect();
         let description = sources[0].lines().next().unwrap();
         assert!(description.starts_with("// ") && description.ends_with('.'), "{name} has no description");
         assert!(sources.iter().any(|source| source.contains("; // [")), "{name} has no slider");
     }
-    for language in ["glsl", "wgsl"] {
-        assert!(listed.iter().filter(|name| files(name)[0].extension().unwrap() == language).count() >= 5);
+}
+
+#[test]
+fn twins_have_the_same_files_comments_and_parameters() {
+    for name in names() {
+        let [glsl, wgsl] = LANGUAGES.map(|language| {
+            let comments = |file: &PathBuf| {
+                let source = read(file).replace(&format!(".{language}"), "");
+                let comments = source.lines().filter_map(|line| Some(line.split_once("//")?.1.to_owned()));
+                (file.with_extension(""), comments.collect::<Vec<_>>())
+            };
+            let project = Project::load(format!("gallery:{name}.{language}"), &LoadOptions::default()).unwrap();
+            assert!(project.warnings().is_empty(), "{name}.{language} has warnings");
+            (files(&name, language).iter().map(comments).collect::<Vec<_>>(), project.parameters())
+        });
+        assert_eq!(glsl, wgsl, "in {name}");
+    }
+}
+
+#[test]
+fn twins_draw_the_same_picture() {
+    for name in names() {
+        let [glsl, wgsl] =
+            LANGUAGES.map(|language| shader_floats(format!("gallery:{name}.{language}"), [192, 108], 0.3));
+        let is_same = |(a, b): &(&[f32; 4], &[f32; 4])| (0..3).all(|i| (a[i] - b[i]).abs() <= 0.01);
+        let differing = glsl.len() - glsl.iter().zip(&wgsl).filter(is_same).count();
+        println!("{name} differs in {differing} pixels");
+        // Rounding may send a ray to the other side of an edge.
+        assert!(differing <= glsl.len() / 1000, "{name} differs in {differing} pixels");
     }
 }
 
 #[test]
 fn no_pass_of_any_scene_has_a_nan_or_an_exhausted_march() {
-    for file in names().iter().flat_map(|name| files(name)).filter(|file| read(file).contains("mainImage")) {
-        assert_faultless(&file, &MOMENTS);
+    // Twins draw the same, so they share the moments between them.
+    for (language, moments) in [("glsl", &MOMENTS[..2]), ("wgsl", &MOMENTS[2..])] {
+        let all_files = names().into_iter().flat_map(|name| files(&name, language));
+        for file in all_files.filter(|file| read(file).contains("mainImage")) {
+            assert_faultless(&file, moments);
+        }
     }
+}
+
+#[test]
+fn the_path_tracer_counts_its_samples_and_its_noise_falls() {
+    let file = repository("shaders/gallery/path-tracer/trace.glsl");
+    let [first, early, late] = [0.0, 0.25, 4.0].map(|time| draw(&file, &read(&file), [48, 27], time));
+    for (pixels, frames) in [(&first, 1.0), (&early, 16.0), (&late, 241.0)] {
+        assert!(pixels.iter().all(|pixel| pixel[3] == 2.0 * frames), "the count after {frames} frames is wrong");
+    }
+    let error = |pixels: &[[f32; 4]]| {
+        pixels.iter().zip(&late).map(|(pixel, goal)| (pixel[1].min(1.0) - goal[1].min(1.0)).abs()).sum::<f32>()
+    };
+    // Sixteen times the samples leave a quarter of the noise, or somewhat more where rare paths are bright.
+    assert!(error(&early) < 0.6 * error(&first), "the error went from {} to {}", error(&first), error(&early));
 }
 
 #[test]
@@ -139,11 +187,11 @@ fn the_tutorial_quotes_its_files_and_has_its_pictures() {
 
 /// Draws the pass's view of how its shadows compare with ray-traced ones, on surfaces that face the sun.
 fn assert_agrees_with_traced_shadows(pass: &str) {
-    let file = repository("shaders/gallery").join(pass);
-    let source = read(&file).replace("VIEW = 0;", "VIEW = 1;");
-    // One sample a pixel keeps each pixel in one class.
-    let source = source.replace("hsAntialias(fragCoord, SAMPLES)", "hsPixel(fragCoord)");
-    for time in [0.0, 6.0] {
+    for (language, time) in [("glsl", 0.0), ("wgsl", 6.0)] {
+        let file = repository("shaders/gallery").join(pass).with_extension(language);
+        let source = read(&file).replace("VIEW = 0;", "VIEW = 1;");
+        // One sample a pixel keeps each pixel in one class.
+        let source = source.replace("hsAntialias(fragCoord, SAMPLES)", "hsPixel(fragCoord)");
         let pixels = draw(&file, &source, [480, 270], time);
         let count = |mapped: f32, traced: f32| {
             let matches =
@@ -162,23 +210,24 @@ fn assert_agrees_with_traced_shadows(pass: &str) {
 
 #[test]
 fn the_shadow_map_agrees_with_traced_shadows() {
-    assert_agrees_with_traced_shadows("shadow-map/image.glsl");
+    assert_agrees_with_traced_shadows("shadow-map/image");
 }
 
 #[test]
 fn the_shadow_mask_agrees_with_traced_shadows() {
-    assert_agrees_with_traced_shadows("screen-space-shadows/shade.wgsl");
+    assert_agrees_with_traced_shadows("screen-space-shadows/shade");
 }
 
 #[test]
 fn the_cascades_agree_with_traced_shadows() {
-    assert_agrees_with_traced_shadows("cascades/image.glsl");
+    assert_agrees_with_traced_shadows("cascades/image");
 }
 
 #[test]
 fn depth_and_mask_passes_can_be_read_as_pictures() {
+    let scenes = ["shadow-map", "screen-space-shadows", "cascades"];
     let passes =
-        ["shadow-map", "screen-space-shadows", "cascades"].into_iter().flat_map(|name| files(name).split_off(1));
+        scenes.into_iter().flat_map(|name| LANGUAGES.map(|language| files(name, language).split_off(1))).flatten();
     for file in passes.filter(|file| read(file).contains("mainImage")) {
         let reds: Vec<_> = draw(&file, &read(&file), [96, 54], 0.0).iter().map(|pixel| pixel[0]).collect();
         let share = |low: f32, high: f32| {
@@ -191,14 +240,21 @@ fn depth_and_mask_passes_can_be_read_as_pictures() {
 
 #[test]
 fn the_tune_is_in_tune_and_never_clips() {
-    let file = repository("shaders/gallery/music.glsl");
     // One sample a pixel: the first note in red, and samples from all over the loop in green and blue.
-    let source = read(&file).replace("mainImage", "drawPass").replace("mainSound", "tune")
-        + "void mainImage(out vec4 color, in vec2 pixel) {
-            int index = int(pixel.x) + 105 * int(pixel.y);
-            color = vec4(tune(index, 0.0).x, tune(67 * index, 0.0), 1.0);
-        }";
-    let samples = draw(&file, &source, [105, 105], 0.0);
+    let glsl_main = "void mainImage(out vec4 color, in vec2 pixel) {
+        int index = int(pixel.x) + 105 * int(pixel.y);
+        color = vec4(tune(index, 0.0).x, tune(67 * index, 0.0), 1.0);
+    }";
+    let wgsl_main = "fn mainImage(pixel: vec2f) -> vec4f {
+        let index = i32(pixel.x) + 105 * i32(pixel.y);
+        return vec4f(tune(index, 0.0).x, tune(67 * index, 0.0), 1.0);
+    }";
+    let [samples, twin] = [("glsl", glsl_main), ("wgsl", wgsl_main)].map(|(language, main)| {
+        let file = repository("shaders/gallery/music").with_extension(language);
+        let source = read(&file).replace("mainImage", "drawPass").replace("mainSound", "tune") + main;
+        draw(&file, &source, [105, 105], 0.0)
+    });
+    assert!(samples.as_flattened().iter().zip(twin.as_flattened()).all(|(a, b)| (a - b).abs() < 0.01));
     let loudest = samples.iter().flat_map(|sample| &sample[..3]).fold(0.0, |most, value| value.abs().max(most));
     assert!((0.3..1.0).contains(&loudest), "the peak is {loudest}");
 
