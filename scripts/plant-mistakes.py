@@ -79,7 +79,9 @@ def plant(kind: Kind, code: str, chance: random.Random) -> Mistake | None:
         return None
     place = chance.choice(places)
     start, end = place.span("at")
-    return Mistake(kind, start, end, place.expand(kind.replacement), code.count("\n", 0, start) + 1, place.expand(kind.cure))
+    return Mistake(
+        kind, start, end, place.expand(kind.replacement), code.count("\n", 0, start) + 1, place.expand(kind.cure)
+    )
 
 
 def passes_of(document: Report) -> list[Report]:

@@ -1,4 +1,4 @@
-// A camera that the viewer flies: drag to look, and move with W, A, S, D, R and F. The site has none.
+// A camera that the viewer flies: drag to look, and move with W, A, S, D, R and F. On the site it is at rest.
 #include <halfshade/camera>
 
 // The camera `rest`, once it has been flown to where the viewer is now. The scene's y is up.

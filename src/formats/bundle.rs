@@ -130,6 +130,8 @@ fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId
         (include.line, included.map(|included| inline(project, pass, included, leave_out)).unwrap_or_default())
     }));
     edits.extend(refused_lines(text, file).into_iter().map(|line| (line, Vec::new())));
+    let views = pass.written.free_names().map(|at| &pass.written[at]).filter(|name| name.is(vscode::VIEW_MATRIX));
+    edits.extend(views.filter(|name| name.place.file == file).map(|name| (name.place, "mat4(1)".into())));
     edits.sort_by_key(|(place, _)| place.start);
 
     let mut inlined = Vec::new();

@@ -183,5 +183,7 @@ pub(crate) fn check_name(shader: &Path) -> Result<()> {
 pub(crate) fn short_name(shader: &Path) -> String {
     let stem = shader.file_stem().unwrap_or_default();
     let folder = shader.parent().and_then(Path::file_name).filter(|_| stem == "image");
-    gallery_name(shader).map_or_else(|| folder.unwrap_or(stem).to_string_lossy().into_owned(), str::to_owned)
+    let name =
+        gallery_name(shader).map_or(folder.unwrap_or(stem), |name| Path::new(name).file_stem().unwrap_or_default());
+    name.to_string_lossy().into_owned()
 }

@@ -1,9 +1,10 @@
 // Follows random paths of light backward from the eye. It keeps their mean in rgb, and their count in alpha.
 #include "scene.glsl"
-#include <halfshade/camera>
+#include <halfshade/fly>
 #include <halfshade/light>
 #include <halfshade/noise>
 #iChannel0 "self"
+#iRestart
 
 // Paths a pixel in each frame.
 const int SAMPLES = 2; // [1, 32]
@@ -22,7 +23,7 @@ const vec3 SKY = vec3(0.1, 0.12, 0.16);
 const float GAP = 0.001;
 
 HsCamera camera() {
-    return hsLookAt(vec3(0.0, 1.45, 6.2), vec3(0.0, 1.45, 0.0), vec3(0.0, 1.0, 0.0), 0.68);
+    return hsFly(hsLookAt(vec3(0.0, 1.45, 6.2), vec3(0.0, 1.45, 0.0), vec3(0.0, 1.0, 0.0), 0.68));
 }
 
 int seed = 0;

@@ -1,9 +1,10 @@
 // Follows random paths of light backward from the eye. It keeps their mean in rgb, and their count in alpha.
 #include "scene.wgsl"
-#include <halfshade/camera>
+#include <halfshade/fly>
 #include <halfshade/light>
 #include <halfshade/noise>
 #iChannel0 "self"
+#iRestart
 
 // Paths a pixel in each frame.
 const SAMPLES = 2; // [1, 32]
@@ -22,7 +23,7 @@ const SKY = vec3f(0.1, 0.12, 0.16);
 const GAP = 0.001;
 
 fn camera() -> HsCamera {
-    return hsLookAt(vec3f(0.0, 1.45, 6.2), vec3f(0.0, 1.45, 0.0), vec3f(0.0, 1.0, 0.0), 0.68);
+    return hsFly(hsLookAt(vec3f(0.0, 1.45, 6.2), vec3f(0.0, 1.45, 0.0), vec3f(0.0, 1.0, 0.0), 0.68));
 }
 
 var<private> seed = 0;

@@ -18,6 +18,7 @@ pub const DEFINITION: &str = "SHADER_TOY 1";
 /// What it puts after the file's text.
 pub const MAIN: &str = "void main() { vec2 fragCoord = gl_FragCoord.xy; mainImage(gl_FragColor, fragCoord); }";
 
+pub const VIEW_MATRIX: &str = "iViewMatrix";
 const MOUSE_BUTTONS: &str = "vec4(iMouse.z > 0.0, 0, 0, 0)";
 
 /// Runs of keys with consecutive codes, by the code of the first.
@@ -57,7 +58,7 @@ pub fn supply(name: &str, dialect: Dialect) -> Option<Supply> {
     match name {
         _ if dialect.vscode == VsCode::No && !dialect.has_main => None,
         "iMouseButton" => Some(Supply::Live(MOUSE_BUTTONS.into())),
-        "iViewMatrix" => Some(Supply::Matrix("hs_view")),
+        VIEW_MATRIX => Some(Supply::Matrix("hs_view")),
         _ => None,
     }
 }
@@ -68,11 +69,13 @@ pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
         add_keyboard(adapter, place, &mut given)?;
     }
     let is_glsl = adapter.pass.language() == Language::Glsl;
-    let names: &[_] = if is_glsl {
-        &[("iViewMatrix", "hs_view"), ("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
-    } else {
-        &[("iViewMatrix", "hs_view")]
-    };
+    // A bundle gives the site a camera at rest, so this does not count as adapting.
+    let code = &adapter.pass.code;
+    adapter.pass.code = code.edited(|edits| {
+        code.free_names().filter(|&at| code[at].is(VIEW_MATRIX)).for_each(|at| _ = edits.replace(at, "hs_view"));
+    });
+    let names: &[_] =
+        if is_glsl { &[("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")] } else { &[] };
     given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
 
     let dialect = adapter.dialect;

@@ -163,7 +163,9 @@ impl App {
         let scenes =
             crate::gallery().into_iter().map(|scene| (format!("gallery:{}", scene.name).into(), scene.description));
         let round: Vec<(PathBuf, _)> = own.map(|shader| (shader, String::new())).into_iter().chain(scenes).collect();
-        let current = round.iter().position(|(shader, _)| *shader == self.loader.shader).unwrap_or(0);
+        let is_shown =
+            |shader: &PathBuf| *shader == self.loader.shader || *shader == self.loader.shader.with_extension("");
+        let current = round.iter().position(|(shader, _)| is_shown(shader)).unwrap_or(0);
         let Some((shader, description)) =
             round.iter().cycle().nth(current + if forwards { 1 } else { round.len().max(1) - 1 })
         else {

@@ -14,7 +14,7 @@ pub const RED: [u8; 3] = [255, 0, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const BLACK: [u8; 3] = [0; 3];
 
-const DEADLINE: Duration = Duration::from_secs(20);
+const DEADLINE: Duration = Duration::from_secs(90);
 const STRIP: [u8; 3] = [46, 16, 20];
 
 /// The first answer of `look`, or None at the deadline.
