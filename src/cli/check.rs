@@ -121,7 +121,8 @@ fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> Loaded {
     // Its own folder, the working one if that holds it, or else the one above.
     let outer = if shader.is_relative() && own != Path::new(".") { PathBuf::from(".") } else { own.join("..") };
     let entry = entry::find(shader, &[own.to_owned(), outer], options);
-    if entry == shader { alone } else { Loaded::of(entry.strip_prefix(".").unwrap_or(&entry), options) }
+    let whole = (entry != shader).then(|| Loaded::of(entry.strip_prefix(".").unwrap_or(&entry), options));
+    whole.filter(|whole| !whole.project.passes.last().is_some_and(is_part)).unwrap_or(alone)
 }
 
 fn place(at: &Location) -> serde_json::Value {

@@ -60,7 +60,7 @@ impl Server {
         }));
         transport::send(
             match outcome.unwrap_or(Err(Refusal(ErrorCode::InternalError, "halfshade has a bug here".into()))) {
-                Ok(result) => Response::new_ok(id, result),
+                Ok(result) => Response { id, response_result: Ok(result) },
                 Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
             },
         );

@@ -80,8 +80,9 @@ impl Server {
         Ok(match method {
             "completion" => {
                 let (replaced, items) = snapshot.completions(offset()?);
-                let range = lines.range(replaced);
-                items.into_iter().map(|item| completion(item, &range, &lines)).collect()
+                let (typed, range) = (&snapshot.text[replaced.clone()], lines.range(replaced));
+                let fitting = items.into_iter().filter(|item| has_letters_in_order(&item.label, typed));
+                fitting.map(|item| completion(item, &range, &lines)).collect()
             }
             "hover" => json!(snapshot.hover(offset()?).map(|(range, code, summary)| {
                 let value = format!("```{}\n{code}\n```\n{summary}", snapshot.language().extension());
@@ -173,17 +174,25 @@ impl Server {
     }
 }
 
+/// No editor's matching is looser than this, and most of an answer's time goes into its length.
+fn has_letters_in_order(label: &str, typed: &str) -> bool {
+    let mut letters = label.chars();
+    typed.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+}
+
 fn completion(item: Item, range: &Value, lines: &Lines) -> Value {
-    let include = item.include.iter().map(|(at, line)| json!({ "range": lines.range(*at..*at), "newText": line }));
-    json!({
+    let mut answer = json!({
         "label": item.label,
         "kind": item.kind.numbers()[0],
         "detail": item.detail,
         "documentation": item.summary,
         "sortText": format!("{}{}", item.rank, item.label),
         "textEdit": { "range": range, "newText": item.label },
-        "additionalTextEdits": include.collect::<Vec<_>>(),
-    })
+    });
+    if let Some((at, line)) = item.include {
+        answer["additionalTextEdits"] = json!([{ "range": lines.range(at..at), "newText": line }]);
+    }
+    answer
 }
 
 /// Each change is a URI, a range and a text.

@@ -142,8 +142,10 @@ fn inspected(
 ) -> Result<Built> {
     let Some(inspection) = inspection else { return Ok(Built { scene: build(project)?, trouble: None }) };
     let with = |inspection: &Inspection| project.inspect(inspection, false).and_then(&build);
+    // A probe that is new was chosen in the new text.
+    let had_it = |old: &Project| old.inspected.as_ref().is_some_and(|old| old.inspection.view == inspection.view);
     let followed = match (&inspection.view, previous.map(Scene::project)) {
-        (View::Probe(line), Some(old)) if old.file_named(&line.file).is_some() => {
+        (View::Probe(line), Some(old)) if had_it(old) && old.file_named(&line.file).is_some() => {
             let line =
                 old.follow(line, &project).ok_or_else(|| Error::new(format!("the probed statement at {line} is gone")));
             line.map(|line| Inspection { view: View::Probe(line), ..inspection.clone() })

@@ -93,8 +93,8 @@ fn faults_name_the_file_the_place_and_the_cause() {
             "a.json (Image, iChannel2): unknown channel kind `smell`",
         ),
         (image(&glsl(""), json!([input(4, "keyboard", 1, "", "")])), "channels are numbered 0 to 3"),
-        (with_common("\n\n", &glsl("\nO = oops;")), "a.json (Buffer B):2:5: error: `oops`"),
-        (with_common("\n\nfloat x = oops;", &glsl("")), "a.json (Common):3:11: error: `oops`"),
+        (with_common("\n\n", &glsl("\nO = oops;")), "a.json (Buffer B):2:5: error: there is no variable `oops`"),
+        (with_common("\n\nfloat x = oops;", &glsl("")), "a.json (Common):3:11: error: there is no variable `oops`"),
     ] {
         let run = Folder::new().write("a.json", &text).run("check a.json").failed(1, expected);
         assert_eq!(run.stderr.matches("error: ").count(), 1, "{}", run.stderr);

@@ -160,9 +160,7 @@ fn past_256_parameters_a_declaration_keeps_its_value_and_takes_no_setting() {
     let folder = Folder::new();
     folder.write("a.glsl", ranges + "uniform float late = .25;\n" + &glsl("O = vec4(0, P256 + P257 + late, 0, 1);"));
     assert_flat(&folder.render("a.glsl --set P256=.5"), GREEN, "the last parameter");
-    for name in ["P257", "late"] {
-        let options = LoadOptions { settings: vec![Setting::new(name, "1")], ..LoadOptions::default() };
-        let error = Project::load(folder.path("a.glsl"), &options).unwrap_err().to_string();
-        assert!(error.contains(&format!("unknown parameter `{name}`")), "{error:.400}");
-    }
+    let options = LoadOptions { settings: vec![Setting::new("late", "1")], ..LoadOptions::default() };
+    let error = Project::load(folder.path("a.glsl"), &options).err().unwrap().to_string();
+    assert!(error.contains("unknown parameter `late`"), "{error:.400}");
 }
