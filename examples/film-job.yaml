@@ -1,5 +1,5 @@
 # Renders a film on a farm: each task draws a range of frames, and a last step joins them into an MP4.
-# Workers need bash, halfshade and the same kind of GPU; the one that joins needs ffmpeg. To try it on one machine:
+# Workers need bash, halfshade and the same kind of GPU; to join or to take an input, ffmpeg too. To try it on one machine:
 #
 #     pip install openjd-cli
 #     openjd run examples/film-job.yaml -p Project=. -p Shader=gallery:showcase -p Output=film -p LastFrame=119
@@ -15,6 +15,10 @@ parameterDefinitions:
   - name: Shader
     description: The shader's file in that folder, or gallery:NAME.
     type: STRING
+  - name: Input
+    description: A film or numbered pictures in that folder, for the shader to work on. A film keeps its sound.
+    type: STRING
+    default: ""
   - name: Output
     description: The folder that gets frames/ and film.mp4.
     type: PATH
@@ -26,8 +30,8 @@ parameterDefinitions:
     minValue: 0
     default: 599
   - { name: FramesPerTask, type: INT, minValue: 1, default: 60 }
-  - { name: Size, type: STRING, default: 1920x1080 }
-  - { name: Fps, type: STRING, default: "60" }
+  - { name: Size, description: "Without one, the input's or 1920x1080.", type: STRING, default: "" }
+  - { name: Fps, description: "Without one, the input's or 60.", type: STRING, default: "" }
   - { name: Samples, type: INT, minValue: 1, default: 1 }
   - name: Path
     description: Pinned, so that no worker chooses for itself. Compute is many times faster on data-centre GPUs.
@@ -59,9 +63,10 @@ steps:
             - "{{Task.File.Render}}"
             - "{{Param.Project}}"
             - "{{Param.Halfshade}}"
+            - "{{Param.Input}}"
+            - "{{Param.Size}}"
+            - "{{Param.Fps}}"
             - "--output={{Param.Output}}/frames/%06d.png"
-            - "--size={{Param.Size}}"
-            - "--fps={{Param.Fps}}"
             - "--samples={{Param.Samples}}"
             - "--path={{Param.Path}}"
             - "--date={{Param.Date}}"
@@ -76,7 +81,18 @@ steps:
             end=$((first + {{Param.FramesPerTask}}))
             if ((end > {{Param.LastFrame}})); then end=$(({{Param.LastFrame}} + 1)); fi
             cd "$1"
-            exec "$2" render --frames "$first..$end" --resume "${@:3}"
+            source "{{Task.File.Rate}}" "$3" "$5"
+            exec "$2" render --frames "$first..$end" --resume --fps "$fps" ${3:+"--input=$3"} ${4:+"--size=$4"} "${@:6}"
+        - &rate
+          name: Rate
+          type: TEXT
+          data: |
+            # Sets `fps` from the input and the rate that is given. A film of uneven frames gets its mean rate.
+            fps=$2
+            if [ -z "$fps" ] && [ -f "$1" ]; then
+              fps=$(ffprobe -v error -select_streams V:0 -show_entries stream=avg_frame_rate -of default=nw=1:nk=1 "file:$1" | head -1)
+            fi
+            case $fps in "" | 0/0) fps=60 ;; esac
 
   - name: Join
     dependencies:
@@ -92,18 +108,24 @@ steps:
             - "{{Param.Shader}}"
             - "{{Param.Output}}"
             - "{{Param.Fps}}"
+            - "{{Param.Input}}"
       embeddedFiles:
+        - *rate
         - name: Join
           type: TEXT
           data: |
             set -eu
-            project=$1 halfshade=$2 shader=$3 output=$4 fps=$5
+            project=$1 halfshade=$2 shader=$3 output=$4 input=$6
+            cd "$project"
+            source "{{Task.File.Rate}}" "$input" "$5"
             count=$(({{Param.LastFrame}} + 1))
             inputs=(-framerate "$fps" -i frames/%06d.png)
             if [ {{Param.Sound}} = yes ]; then
-              cd "$project"
               "$halfshade" render --path {{Param.Path}} --fps "$fps" --frames "0..$count" -o "$output/sound.wav" -- "$shader"
               inputs+=(-i sound.wav -c:a aac -b:a 256k)
+            elif [ -f "$input" ]; then
+              seconds=$(awk -v count=$count -v fps="$fps" 'BEGIN { print count * (split(fps, part, "/") > 1 ? part[2] : 1) / part[1] }')
+              inputs+=(-t "$seconds" -i "file:$(realpath -- "$input")" -map 0:v -map '1:a?' -c:a aac -b:a 256k)
             fi
             cd "$output"
             trap 'rm -f film.part' EXIT

@@ -65,8 +65,9 @@ pub use wgpu;
 
 pub use self::compile::isolate_compiler;
 pub use self::diagnostic::{Diagnostic, Error, ErrorKind, Fix, Location, Note, Result, Severity};
-pub use self::formats::LoadOptions;
 pub use self::formats::gallery::{GalleryScene, gallery};
+pub use self::formats::{Filtering, Fit, LoadOptions, Viewer};
+pub use self::media::Footage;
 pub use self::prepare::{DrawPath, HotReload, Renderer, Scene, SceneOptions, Sensor};
 pub use self::project::{ParameterInfo, Project, Setting};
 pub use self::render::{Frame, Gpu, Keyboard, ParameterValues, Picture, Pixels, Timeline, Viewpoint};

@@ -21,6 +21,8 @@ pub const BRANCHES: usize = 1000;
 pub const PARAMETERS: usize = 256;
 pub const PASSES: usize = 32;
 pub const CHANNELS: usize = 10;
+/// Those channels, or the images that a pass of ISF reads. Every GPU can bind this many.
+pub const TEXTURES: usize = 16;
 /// Pixels along one side of an image on a channel.
 pub const IMAGE_SIDE: u32 = 16384;
 /// How long glslang may work on one pass.

@@ -83,7 +83,7 @@ impl Bench {
 
     fn measure(&self, gpu: &Gpu, shader: &Path) -> Result<Figures> {
         let start = Instant::now();
-        let (project, _) = self.loading.load(shader, &[], false)?;
+        let (project, _) = self.loading.load(shader)?;
         let load_time = start.elapsed();
         let scene = Scene::build(gpu, project, &self.compiling.options())?;
         scene.warnings().iter().for_each(terminal::notice);

@@ -83,6 +83,7 @@ impl Inspecting {
             channel: self.channel.map(|channel| channel as u8),
             hit: self.hit.and_then(|hit| hit.0),
             pinned: self.pixel,
+            ..Viewing::default()
         }
     }
 }

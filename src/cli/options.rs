@@ -10,7 +10,12 @@ use crate::diagnostic::{Error, Result};
 use crate::export::inputs::Inputs;
 use crate::formats::default_media_folder;
 use crate::syntax::files::Dependencies;
-use crate::{DrawPath, Gpu, LoadOptions, Project, SceneOptions, Sensor, Setting, Timeline, terminal};
+use crate::{
+    DrawPath, Filtering, Fit, Footage, Gpu, LoadOptions, Project, SceneOptions, Sensor, Setting, Timeline, Viewer,
+    terminal,
+};
+
+const DEFAULT_FPS: f64 = 60.0;
 
 #[derive(Args)]
 #[command(next_help_heading = "Loading")]
@@ -26,19 +31,41 @@ pub struct Loading {
     pick: Option<String>,
     /// Gives a parameter a value, as FOG=0.3, SUN=1,0.5,0 or SUN=#ff8800
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
-    settings: Vec<Setting>,
+    pub settings: Vec<Setting>,
     /// A media file for iChannel0 or u_tex0; given again, for the next channel
     #[arg(long = "texture", value_name = "FILE")]
     textures: Vec<PathBuf>,
+    /// The picture, film or numbered pictures to work on, or for `render` a folder of them; twice for a transition
+    #[arg(long = "input", value_name = "FILE")]
+    pub inputs: Vec<PathBuf>,
+    /// A further shader, whose input is the result so far; may be repeated
+    #[arg(long, value_name = "SHADER")]
+    then: Vec<PathBuf>,
+    /// How an input of another shape lies on the canvas
+    #[arg(long, value_enum, default_value_t)]
+    fit: Fit,
+    /// The viewer that a file was written for, where its text does not show it
+    #[arg(long, value_enum, value_name = "NAME")]
+    dialect: Option<Viewer>,
 }
 
 impl Loading {
     pub fn options(&self) -> Result<LoadOptions> {
+        self.options_for(&self.inputs, None)
+    }
+
+    /// With `inputs` opened in the place of the user's. `fps` is the rate that the user has given.
+    pub fn options_for(&self, inputs: &[PathBuf], fps: Option<f64>) -> Result<LoadOptions> {
         if let Some(missing) = self.media.iter().chain(&self.include).find(|folder| !folder.is_dir()) {
             return Err(Error::file("search", missing, "there is no such folder"));
         }
         let media_folders = self.media.iter().cloned().chain(default_media_folder()).collect();
+        let inputs =
+            inputs.iter().map(|path| Footage::open(path, fps.unwrap_or(DEFAULT_FPS))).collect::<Result<Vec<_>>>()?;
+        let fps = fps.or_else(|| inputs.iter().find_map(|footage| Some(footage.timing()?.rate))).unwrap_or(DEFAULT_FPS);
         Ok(LoadOptions {
+            dialect: self.dialect,
+            filtering: Filtering { inputs, then: self.then.clone(), fit: self.fit, fps, ..Filtering::default() },
             media_folders,
             include_folders: self.include.clone(),
             pick: self.pick.clone(),
@@ -48,16 +75,20 @@ impl Loading {
         })
     }
 
-    /// Also prints the project's warnings, and refuses a stdout that leads into an input. The user's own settings
-    /// override `earlier`.
-    pub fn load(&self, shader: &Path, earlier: &[Setting], keeps_alpha: bool) -> Result<(Project, Inputs)> {
-        let options = LoadOptions { settings: [earlier, &self.settings].concat(), keeps_alpha, ..self.options()? };
-        let (project, read) = Project::load_watched(shader, &options);
-        let inputs = self.inputs(&read);
-        inputs.protect_from_stdout()?;
-        let project = project?;
+    /// Also prints the project's warnings, and refuses a stdout that leads into an input.
+    pub fn load(&self, shader: &Path) -> Result<(Project, Inputs)> {
+        let (project, inputs) = self.load_quietly(shader, &self.options()?)?;
         project.warnings().into_iter().for_each(terminal::notice);
         Ok((project, inputs))
+    }
+
+    pub fn load_quietly(&self, shader: &Path, options: &LoadOptions) -> Result<(Project, Inputs)> {
+        let (project, read) = Project::load_watched(shader, options);
+        let mut inputs = Inputs::default();
+        inputs.add(options.filtering.inputs.iter().flat_map(Footage::files).map(|(path, _)| path), "given as --input");
+        inputs.append(self.inputs(&read));
+        inputs.protect_from_stdout()?;
+        Ok((project?, inputs))
     }
 
     /// The files that a load has `read`, and every `--texture`, whether or not a channel took it.
@@ -104,15 +135,15 @@ impl Compiling {
 #[derive(Args)]
 #[command(next_help_heading = "Drawing")]
 pub struct Drawing {
-    /// The canvas in physical pixels [default: 1920x1080; the window's canvas follows the window]
+    /// The canvas in physical pixels [default: the input's, or 1920x1080; the window's canvas follows the window]
     #[arg(long, value_name = "WxH", value_parser = size)]
     pub size: Option<[u32; 2]>,
     /// The moment to draw, or where the clock starts, in seconds
     #[arg(long, value_name = "T", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Frames a second; in the window, the most
-    #[arg(long, value_name = "N", default_value_t = 60.0, value_parser = rate)]
-    pub fps: f64,
+    /// Frames a second; in the window, the most [default: the input's, or 60]
+    #[arg(long, value_name = "N", value_parser = rate)]
+    pub fps: Option<f64>,
     /// Holds the mouse button there, in pixels from the bottom left
     #[arg(long, value_name = "X,Y", value_parser = point)]
     pub mouse: Option<[f32; 2]>,
@@ -131,7 +162,7 @@ impl Drawing {
 
     pub fn timeline(&self) -> Timeline {
         let date = self.date.unwrap_or_else(|| Timeline::default().date);
-        Timeline { fps: self.fps, date, mouse: self.mouse }
+        Timeline { fps: self.fps.unwrap_or(DEFAULT_FPS), date, mouse: self.mouse }
     }
 
     pub fn gpu(&self) -> Result<Gpu> {
@@ -165,7 +196,7 @@ pub fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|value| (0.0..=1e9).contains(value)).ok_or("give seconds, from 0 up")
 }
 
-fn rate(text: &str) -> Result<f64, &'static str> {
+pub fn rate(text: &str) -> Result<f64, &'static str> {
     let value = pair::<f64>(text, "/").map(|[frames, seconds]| frames / seconds).or_else(|| text.parse().ok());
     value.filter(|value| (1e-3..=1e6).contains(value)).ok_or("give a rate above 0, such as 30 or 30000/1001")
 }

@@ -39,7 +39,7 @@ pub struct Profile {
 
 impl Profile {
     pub(super) fn run(self) -> Outcome {
-        let (project, _) = self.loading.load(&self.shader, &[], false)?;
+        let (project, _) = self.loading.load(&self.shader)?;
         let counting = project.inspect(&Inspection { profiles: true, ..Inspection::default() }, true)?;
         let scene = Scene::build(&self.drawing.gpu()?, counting, &self.compiling.options())?;
         scene.warnings().iter().for_each(terminal::notice);

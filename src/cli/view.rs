@@ -10,7 +10,7 @@ use super::options::{Compiling, Drawing, Loading};
 use crate::export::{Moment, interrupt};
 use crate::formats::gallery_name;
 use crate::syntax::files;
-use crate::{DrawPath, LoadOptions, Project, SceneOptions, disk, limits, terminal, viewer};
+use crate::{DrawPath, Footage, LoadOptions, Project, SceneOptions, disk, limits, terminal, viewer};
 
 #[derive(Args)]
 pub struct View {
@@ -69,7 +69,9 @@ impl View {
             }
             None => drop(files::decode(&disk::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
         }
-        let (load, inspection) = (self.loading.options()?, self.inspecting.inspection().unwrap_or_default());
+        let load = self.loading.options_for(&self.loading.inputs, self.drawing.fps)?;
+        let (inspection, input_size) =
+            (self.inspecting.inspection().unwrap_or_default(), load.filtering.inputs.first().map(Footage::size));
         let names_parts = !load.settings.is_empty() || inspection != Default::default();
         if names_parts && Project::load(&self.shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
             Project::load(&self.shader, &load)?.inspect(&inspection, false)?;
@@ -79,13 +81,13 @@ impl View {
         let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
         let outcome = viewer::run(viewer::Options {
             shader: self.shader,
+            fps: load.filtering.fps,
             load,
             scene: SceneOptions { path, ..scene },
             adapter: self.drawing.adapter,
-            size: self.drawing.size.or(like.as_ref().map(|moment| moment.size)),
+            size: self.drawing.size.or(like.as_ref().map(|moment| moment.size)).or(input_size),
             like,
             time: self.drawing.time.unwrap_or(0.0),
-            fps: self.drawing.fps,
             mouse: self.drawing.mouse,
             date: self.drawing.date,
             shots: self.shots.unwrap_or_default(),

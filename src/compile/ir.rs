@@ -84,6 +84,27 @@ pub fn rewrite(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Bl
     }
 }
 
+/// An expression, the function whose result it is to be, and the arguments.
+pub type Call = (Handle<Expression>, Handle<Function>, Vec<Handle<Expression>>);
+
+/// Each call runs where its expression was worked out.
+pub fn turn_into_calls(function: &mut Function, calls: Vec<Call>) {
+    let mut statements = std::collections::HashMap::new();
+    for (at, callee, arguments) in calls {
+        function.expressions[at] = Expression::CallResult(callee);
+        statements.insert(at, Statement::Call { function: callee, arguments, result: Some(at) });
+    }
+    rewrite(&mut function.body, &mut |statement, span, block| match statement {
+        Statement::Emit(range) if range.clone().any(|at| statements.contains_key(&at)) => {
+            for at in range {
+                let one = statements.remove(&at).unwrap_or(Statement::Emit(naga::Range::new_from_bounds(at, at)));
+                block.push(one, function.expressions.get_span(at));
+            }
+        }
+        other => block.push(other, span),
+    });
+}
+
 /// `main` and the functions that it can reach, callees first.
 pub fn reachable(module: &Module, main: Handle<Function>) -> Vec<Handle<Function>> {
     let mut reached = vec![false; module.functions.len()];

@@ -6,7 +6,7 @@ use naga::{Function, Handle, Module, Span};
 use super::front::SourceMap;
 use super::glue::{self, Glue, Linked};
 use super::instrument::Workshop;
-use super::rewrite::{compute, discard, guard};
+use super::rewrite::{compute, discard, exact, guard};
 use super::{Options, Usage, uniformity};
 use crate::diagnostic::{Error, Result};
 use crate::plan::Binding;
@@ -80,6 +80,9 @@ impl Linker<'_> {
         }
         if as_compute {
             compute.apply(&mut linked);
+        }
+        if pass.samples_exactly {
+            exact::apply(&mut linked, pass);
         }
         Ok(Finished { linked, bindings, guarded_loops, gauge: instrument.gauge })
     }

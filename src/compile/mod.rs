@@ -70,7 +70,7 @@ impl Options {
             _ if pass.instrument.is_some() => TargetFormat::Float,
             Role::Image if !self.float_image => TargetFormat::Byte,
             Role::Cube => TargetFormat::Half,
-            Role::Image | Role::Buffer | Role::Sound => TargetFormat::Float,
+            Role::Image | Role::Buffer | Role::Sound => pass.format.unwrap_or(TargetFormat::Float),
         }
     }
 
@@ -125,7 +125,8 @@ impl Compiled {
 /// Equal for two passes that compile to the same program.
 pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (pass.role, pass.language(), pass.version, &pass.instrument, options).hash(&mut hasher);
+    (pass.role, pass.format, pass.samples_exactly, pass.language(), pass.version, &pass.instrument, options)
+        .hash(&mut hasher);
     for token in pass.code.iter() {
         // What is measured is told by its line.
         (&token.text, token.generated, pass.is_measured().then_some((token.place, token.starts_line)))
@@ -194,7 +195,23 @@ fn explained(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
     let plain = Pass { instrument: None, ..pass.clone() };
     let compile =
         |code| parse_and_validate(&Pass { code, ..plain.clone() }, sources).err()?.diagnostics().first().cloned();
-    diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile).into_iter().collect()
+    let mut errors: Vec<_> =
+        diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile).into_iter().collect();
+    if let Some(first) = errors.first_mut().filter(|_| would_run_in_ghostty(&plain, sources)) {
+        let option = crate::diagnostic::options::GHOSTTY;
+        first.hints.push(format!("desktop GLSL allows this; if the shader is for Ghostty, give {option}"));
+    }
+    errors.into_iter().collect()
+}
+
+/// Such a file reads the terminal on a channel that it does not declare, and nothing else tells it from the site's.
+fn would_run_in_ghostty(pass: &Pass, sources: &Sources) -> bool {
+    let is_like_the_sites = pass.language() == Language::Glsl && pass.version.is_none() && !pass.is_adapted;
+    is_like_the_sites
+        && matches!(sources[pass.file].origin, crate::syntax::source::Origin::Disk(_))
+        && pass.channels.iter().flatten().all(|channel| channel.location.is_none())
+        && pass.code.free_names().any(|at| pass.code[at].is("iChannel0"))
+        && parse_and_validate(&Pass { version: Some(crate::syntax::Version::Desktop), ..pass.clone() }, sources).is_ok()
 }
 
 /// Call it within [`contained`].

@@ -21,10 +21,11 @@ impl Media {
     pub fn of(project: &Project) -> Self {
         let mut media = Self::default();
         for channel in project.channels() {
-            match channel.input {
-                Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } => {}
+            match &channel.input {
+                Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } | Input::Given { .. } | Input::Blank => {}
                 _ if media.find(channel).is_some() => {}
                 Input::Still(_) => media.stills.push(channel.clone()),
+                Input::Footage(cue) if cue.is_still() => media.stills.push(channel.clone()),
                 _ => media.streams.push(channel.clone()),
             }
         }
@@ -69,7 +70,11 @@ pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &
     for stream in &media.streams {
         let mut readers = project.channels().filter(|channel| channel.input == stream.input);
         plan.streams.push(plan::Stream {
-            flip: matches!(stream.input, Input::Video { flip: true, .. } | Input::Webcam { flip: true }),
+            flip: matches!(
+                stream.input,
+                Input::Video { flip: true, .. } | Input::Webcam { flip: true } | Input::Footage(_)
+            ),
+            premultiplies: stream.input.media().is_some_and(|media| media.premultiplies),
             mipmapped: readers.any(|channel| channel.sampling.mipmap.is_some()),
             location: stream.location.clone(),
         });
@@ -96,8 +101,8 @@ fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format:
 fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
     let (key, size) = match pass.role {
         Role::Sound => (TargetKey::Sound, Size::Fixed([Target::SOUND_SIDE; 2])),
-        _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size),
-        _ => (TargetKey::Named(pass.target.clone()), pass.size),
+        _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size.clone()),
+        _ => (TargetKey::Named(pass.target.clone()), pass.size.clone()),
     };
     let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
     let target = add_target(plan, key, shape, size, interface.format);
@@ -122,6 +127,10 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
             plan.targets[target.0].mipmapped |= sampling.mipmap.is_some();
             Resource::Target(target)
         }
+        Input::Blank => {
+            let key = TargetKey::Named(format!("{}blank", Pass::OWN));
+            Resource::Target(add_target(plan, key, Shape::Flat, Size::Fixed([1; 2]), TargetFormat::Byte))
+        }
         Input::Keyboard { tells_releases } => Resource::Keyboard { tells_releases },
         _ => media.find(channel).unwrap_or(Resource::Nothing),
     };
@@ -130,8 +139,10 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
         Input::Keyboard { .. } => pass.role != Role::Cube,
         _ => true,
     };
-    let is_replaceable =
-        matches!(input, Input::Still(Still { shape: Shape::Flat, .. }) | Input::Video { .. } | Input::Webcam { .. });
+    let is_replaceable = matches!(
+        input,
+        Input::Still(Still { shape: Shape::Flat, .. }) | Input::Video { .. } | Input::Webcam { .. } | Input::Footage(_)
+    );
     plan::Channel { resource, sampling: *sampling, tells_size, is_replaceable }
 }
 

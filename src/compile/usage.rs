@@ -32,7 +32,7 @@ impl Usage {
                 usage.variables.push(variable);
             }
             let binding = global.binding.map(|bound| bound.binding & !1);
-            usage.channels.extend((0..limits::CHANNELS).find(|&channel| binding == Some(Binding::of_channel(channel))));
+            usage.channels.extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::of_channel(channel))));
         }
         usage.channels.sort_unstable();
         usage.channels.dedup();

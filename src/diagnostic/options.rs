@@ -11,6 +11,9 @@ pub struct OptionName {
 }
 
 pub const ALLOW: OptionName = OptionName { flag: "--allow", field: "`SceneOptions::allowed`" };
+pub const GHOSTTY: OptionName =
+    OptionName { flag: "--dialect ghostty", field: "`Viewer::Ghostty` as `LoadOptions::dialect`" };
+pub const INPUT: OptionName = OptionName { flag: "--input", field: "`Filtering::inputs`" };
 pub const INCLUDE: OptionName = OptionName { flag: "-I", field: "`LoadOptions::include_folders`" };
 pub const LOOP_BUDGET: OptionName = OptionName { flag: "--loop-budget", field: "`SceneOptions::loop_budget`" };
 pub const MEDIA: OptionName = OptionName { flag: "--media", field: "`LoadOptions::media_folders`" };

@@ -1,5 +1,7 @@
 //! Takes the pictures of an export: a region of any frame of a play, with all the samples of its exposure.
 
+use std::ops::Range;
+
 use super::exposure::{Exposure, Sample};
 use crate::diagnostic::Result;
 use crate::render::{Accumulator, Averaging, Readback, ReadbackPool, Region, View, Viewing};
@@ -27,6 +29,44 @@ struct Rig {
     renderer: Renderer,
     /// None where the last drawing is the picture.
     accumulator: Option<Accumulator>,
+}
+
+#[derive(Clone)]
+struct Drawing {
+    step: u32,
+    /// With its delay as a share of that step.
+    sample: Sample,
+    /// Whether it is part of the picture, and does not only lead up to it.
+    counts: bool,
+    /// Whether the buffers are to forget it.
+    is_taken_back: bool,
+}
+
+/// Those of the picture of frame `lead_up.end`. A scene with state goes on playing while the shutter is open, and each
+/// sample is a look aside from that play.
+fn drawings(
+    exposure: Exposure,
+    pattern: &[Sample],
+    keeps_state: bool,
+    lead_up: Range<u32>,
+) -> impl Iterator<Item = Drawing> + Clone {
+    let is_taken_back = keeps_state && (exposure.shutter > 0.0 || exposure.steps_per_frame < 1.0);
+    let (lead_up, shown) = match exposure.accumulate {
+        Some(count) if keeps_state => (0..count - 1, count - 1..count),
+        Some(count) => (0..0, 0..count),
+        None => (lead_up.clone(), lead_up.end..lead_up.end + 1),
+    };
+    let samples = shown.flat_map(move |step| pattern.iter().map(move |sample| (step, *sample)));
+    let timed = samples.scan(lead_up.start, move |next, (step, sample)| {
+        let delay = sample.delay * exposure.steps_per_frame;
+        let whole_steps = if keeps_state { delay as u32 } else { 0 };
+        let (step, sample) = (step + whole_steps, Sample { delay: delay - f64::from(whole_steps), ..sample });
+        let before = if keeps_state { std::mem::replace(next, step)..step } else { 0..0 };
+        let leading =
+            move |step| Drawing { step, sample: Sample { delay: 0.0, ..sample }, counts: false, is_taken_back: false };
+        Some(before.map(leading).chain([Drawing { step, sample, counts: true, is_taken_back }]))
+    });
+    timed.flatten()
 }
 
 impl Camera {
@@ -74,24 +114,29 @@ impl Camera {
             offset: [0, 1].map(|axis| (region.corner[axis] * self.scale) as f32 + sample.offset[axis]),
         };
         renderer.executor.set_view(view(&self.pattern[0]));
-        let numbers =
-            self.exposure.accumulate.map_or(renderer.executor.first_needed_for(number)..number + 1, |count| 0..count);
-        let total = numbers.len() as u64 * self.pattern.len() as u64;
-        let drawings = numbers.flat_map(|step| self.pattern.iter().map(move |sample| (step, sample)));
-        for (index, (step, sample)) in (0u64..).zip(drawings) {
-            let frame = play(if self.exposure.accumulate.is_some() { number } else { step });
+        let (exposure, keeps_state) = (self.exposure, self.scene.keeps_state());
+        let drawings =
+            drawings(exposure, &self.pattern, keeps_state, renderer.executor.first_needed_for(number)..number);
+        let (total, mut place) = (drawings.clone().count(), 0);
+        for (index, Drawing { step, sample, counts, is_taken_back }) in drawings.enumerate() {
+            let frame = play(if exposure.accumulate.is_some() { number } else { step });
             let delay = sample.delay * f64::from(frame.delta);
             let [year, month, day, seconds] = frame.date;
             let date = [year, month, day, seconds + delay as f32];
             let mouse = frame.mouse.map(|at| at * self.scale as f32);
             let pointer = frame.pointer.map(|at| at * self.scale as f32);
-            renderer.executor.set_view(view(sample));
+            renderer.executor.set_view(view(&sample));
+            if is_taken_back {
+                renderer.finish()?;
+            }
             renderer.draw(&Frame { number: step, time: frame.time + delay, date, mouse, pointer, ..frame })?;
-            // The drawings that only lead up to a state are no part of the picture.
-            if let Some(accumulator) = accumulator
-                && let Some(place) = index.checked_sub(total - accumulator.count)
-            {
+            if let Some(accumulator) = accumulator.as_mut().filter(|_| counts) {
                 accumulator.record(renderer.executor.encoder(), place);
+                place += 1;
+            }
+            if is_taken_back {
+                renderer.finish()?;
+                renderer.executor.take_back_frame();
             }
             report((index + 1) as f64 / total as f64);
         }

@@ -6,11 +6,11 @@ use crate::diagnostic::Result;
 use crate::export::camera::{Camera, Play, Report};
 use crate::render::{Picture, Readback, ReadbackPool};
 
-/// Gives each frame of `numbers` to one of `workers`, which have a thread each. A lone worker gets them in order.
+/// Each of `numbers` is an exported frame's, with that of the played frame which it shows. Gives each to one of `workers`, which have a thread each. A lone worker gets them in order.
 pub fn run(
     camera: &mut Camera,
     play: Play,
-    numbers: impl ExactSizeIterator<Item = u32>,
+    numbers: impl ExactSizeIterator<Item = (u32, u32)>,
     workers: Vec<impl FnMut(u32, Picture) -> Result<()> + Send>,
     report: Report,
 ) -> Result<()> {
@@ -32,9 +32,9 @@ pub fn run(
             });
         }
         let queue = queue;
-        numbers.take_while(|_| fault.get().is_none()).enumerate().try_for_each(|(done, number)| {
+        numbers.take_while(|_| fault.get().is_none()).enumerate().try_for_each(|(done, (number, step))| {
             let report = |share| report((done as f64 + share) / total);
-            camera.shoot(play, number, camera.whole(), &pool, &report).map(|shot| drop(queue.send((number, shot))))
+            camera.shoot(play, step, camera.whole(), &pool, &report).map(|shot| drop(queue.send((number, shot))))
         })
     })?;
     fault.into_inner().map_or(Ok(()), Err)

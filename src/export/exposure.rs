@@ -2,6 +2,7 @@
 
 use crate::Scene;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::plan::StepKind;
 
 /// How many moments an open shutter takes when nobody says.
 const SHUTTER_SAMPLES: u32 = 16;
@@ -16,6 +17,8 @@ pub struct Exposure {
     pub samples: u32,
     /// The share of a frame's duration that the samples are spread over.
     pub shutter: f64,
+    /// How many frames are played for each one that is exported.
+    pub steps_per_frame: f64,
     /// How many frames to run from frame 0 with the clock stopped.
     pub accumulate: Option<u32>,
     /// Whether the picture will be shown, so that a value outside 0 to 1 counts as the nearer of those.
@@ -35,7 +38,7 @@ pub(super) struct Sample {
 impl Default for Exposure {
     /// What the window shows.
     fn default() -> Self {
-        Self { samples: 1, shutter: 0.0, accumulate: None, clamps: true, weighs_alpha: false }
+        Self { samples: 1, shutter: 0.0, steps_per_frame: 1.0, accumulate: None, clamps: true, weighs_alpha: false }
     }
 }
 
@@ -49,7 +52,10 @@ fn fits(scene: &Scene, size: [u32; 2]) -> bool {
 impl Exposure {
     /// Refuses what the scene's state rules out.
     pub(super) fn check(&self, scene: &Scene) -> Result<()> {
-        let Some(pass) = scene.plan().state_holder().filter(|_| self.shutter > 0.0) else { return Ok(()) };
+        // What is drawn on the picture itself cannot be taken back.
+        let on_picture = scene.plan().steps.iter().find(|step| step.kind == StepKind::Image && step.traits.discards);
+        let gathering = scene.plan().state_holder().filter(|_| self.accumulate.is_some());
+        let Some(pass) = on_picture.or(gathering).filter(|_| self.shutter > 0.0) else { return Ok(()) };
         let message = format!(
             "cannot blur the motion of this shader: \"{}\" keeps its last frame, so each frame can be drawn only once",
             pass.name
@@ -95,7 +101,10 @@ impl Exposure {
             return self.pattern();
         }
         let moments = if self.shutter > 0.0 { *self } else { Self { samples: 1, ..*self } };
-        moments.pattern().into_iter().map(|sample| Sample { offset: [0.0; 2], ..sample }).collect()
+        let mut pattern: Vec<_> =
+            moments.pattern().into_iter().map(|sample| Sample { offset: [0.0; 2], ..sample }).collect();
+        pattern.sort_by(|one, other| one.delay.total_cmp(&other.delay));
+        pattern
     }
 
     /// A Hammersley set, moved so that each axis has one sample in the middle of each of its equal parts.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::output::{folder_of, with_outcome};
+use super::output::with_outcome;
 use crate::diagnostic::{Error, Result};
 
 /// Gives each file its new contents: all of them or, if any fails, none.
@@ -44,7 +44,8 @@ impl Original {
         let mut builder = tempfile::Builder::new();
         builder.prefix(&prefix).suffix(".backup");
         // A file may be writable in a folder that is not.
-        let backup = builder.tempfile_in(folder_of(path)).or_else(|_| NamedTempFile::with_suffix(".backup"))?;
+        let backup =
+            builder.tempfile_in(crate::disk::folder_of(path)).or_else(|_| NamedTempFile::with_suffix(".backup"))?;
         overwrite(backup.as_file(), &contents)?;
         Ok(Self { file, contents, backup })
     }

@@ -28,6 +28,10 @@ impl Inputs {
         }
     }
 
+    pub fn append(&mut self, more: Self) {
+        self.0.extend(more.0);
+    }
+
     /// Fails if `output` is an input, by any path or link. Make its folders first: `new/../a.png` leads nowhere
     /// until `new` exists.
     pub fn protect_from(&self, output: &Path) -> Result<()> {

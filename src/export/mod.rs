@@ -13,7 +13,6 @@ mod moment;
 pub(crate) mod output;
 mod part;
 pub(crate) mod past;
-pub(crate) mod pattern;
 mod pixels;
 pub(crate) mod sequence;
 pub(crate) mod still;

@@ -8,6 +8,7 @@ use tempfile::{NamedTempFile, PersistError};
 
 use super::part::{self, Claim};
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::disk::folder_of;
 
 /// Leaves room for the rest of a spare name within the 255 bytes that file systems allow.
 const MOST_STEM_CHARACTERS: usize = 50;
@@ -91,10 +92,6 @@ impl Output {
     pub fn keep_aside(self, error: &Error, what: &str) -> Error {
         with_outcome(error, &format!("{what} {}", keep_aside(self.temporary, &self.path)))
     }
-}
-
-pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 pub fn unwritable(path: &Path, cause: &io::Error) -> Error {

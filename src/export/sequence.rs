@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::image::Encoding;
 use super::output::Output;
-use super::pattern::Pattern;
 use super::still::Still;
 use super::{Moment, conveyor};
 use crate::diagnostic::Result;
 use crate::export::camera::{Camera, Play, Report};
+use crate::media::Pattern;
 use crate::render::Picture;
 
 /// The most memory that frames on their way to the disk may take.
@@ -16,8 +16,9 @@ const MEMORY_BYTES: u64 = 1 << 30;
 
 pub struct Sequence<'a> {
     pub pattern: &'a Pattern,
-    /// What every frame's moment has in common.
-    pub moment: &'a Moment,
+    /// That of the frame of each number.
+    pub moment: &'a (dyn Fn(u32) -> Moment + Sync),
+    pub size: [u32; 2],
     pub play: Play<'a>,
     pub encoding: Encoding,
     /// As for a [`Still`].
@@ -36,11 +37,11 @@ pub struct Remainder {
 impl Sequence<'_> {
     /// Those of `frames` that have no finished file with this job's mark.
     pub fn remainder(&self, frames: Range<u32>) -> Remainder {
-        let Encoding { format, job_mark, .. } = self.encoding;
+        let (format, job_mark) = (self.encoding.format, self.encoding.job_mark);
         let mut remainder = Remainder::default();
         for number in frames {
             let path = self.pattern.path(number);
-            if !format.is_finished(&path, self.moment.size) {
+            if !format.is_finished(&path, self.size) {
                 remainder.numbers.push(number);
             } else if format.job_mark(&path) != job_mark {
                 remainder.numbers.push(number);
@@ -56,8 +57,8 @@ impl Sequence<'_> {
         numbers: impl ExactSizeIterator<Item = u32>,
         report: Report,
     ) -> Result<()> {
-        let (size, encoding) = (camera.size(), Encoding { quick: true, ..self.encoding });
-        let moment = |number| Moment { frame: (self.play)(number), ..self.moment.clone() };
+        let (size, encoding) = (camera.size(), Encoding { quick: true, ..self.encoding.clone() });
+        let moment = self.moment;
         // A frame is held three times: mapped, copied out, and as the encoder's input.
         let pixel_bytes = if encoding.needs_floats() { 3 * 16 } else { 3 * 4 };
         let fitting = MEMORY_BYTES / pixel_bytes / u64::from(size[0]) / u64::from(size[1]);
@@ -65,7 +66,8 @@ impl Sequence<'_> {
             let total = numbers.len() as f64;
             return numbers.enumerate().try_for_each(|(done, number)| {
                 let mut output = Output::create(&self.pattern.path(number))?;
-                let still = Still { moment: &moment(number), play: self.play, encoding, tile: self.tile };
+                let still =
+                    Still { moment: &moment(number), play: self.play, encoding: encoding.clone(), tile: self.tile };
                 still.write(camera, &mut output, &|share| report((done as f64 + share) / total))?;
                 output.replace()
             });
@@ -76,6 +78,7 @@ impl Sequence<'_> {
             output.replace()
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let numbers = numbers.map(|number| (number, moment(number).frame.number));
         conveyor::run(camera, self.play, numbers, vec![save; cores.min(fitting as usize)], report)
     }
 }

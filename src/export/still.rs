@@ -29,7 +29,7 @@ impl Still<'_> {
     pub fn write(&self, camera: &mut Camera, output: &mut Output, report: Report) -> Result<()> {
         let (size @ [width, height], [tile_width, tile_height]) = (camera.size(), tile_size(camera, self.tile)?);
         let quick = self.encoding.quick || u64::from(width) * u64::from(height) > QUICK_PIXELS;
-        let encoding = Encoding { quick, ..self.encoding };
+        let encoding = Encoding { quick, ..self.encoding.clone() };
         let total = f64::from(width.div_ceil(tile_width)) * f64::from(height.div_ceil(tile_height));
         let (pool, mut done) = (ReadbackPool::new(1), 0.0);
         let mut draw_tile = |x: u32, y: u32| {

@@ -19,6 +19,7 @@ const CUBE_ID: &str = "4dX3Rr";
 /// The code of a one-pass shader, to paste into the site's Image tab, and what is left to do there by hand.
 /// Comments keep their bytes, whatever their encoding.
 pub fn glsl(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    let project = &super::filtering::with_stock_inputs(project);
     require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     if project.passes.iter().any(|pass| pass.file != image.file) {
@@ -33,6 +34,7 @@ pub fn glsl(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
 
 /// The whole shader in the form that the site exports, and a warning for each file whose comments JSON cannot hold.
 pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    let project = &super::filtering::with_stock_inputs(project);
     require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     let slots = Slots::of(project)?;
@@ -220,6 +222,9 @@ impl<'a> Slots<'a> {
             }
             Input::Cube(_) => ("cubemap", CUBE_ID, "/media/previz/cubemap00.png".into(), true),
             Input::Keyboard { .. } => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into(), true),
+            Input::Given { .. } | Input::Footage(_) | Input::Blank => {
+                return Err(Error::new("the site takes only its own media; bundle the shader with no input"));
+            }
             Input::Microphone => ("mic", "4sXGRr", "/presets/mic.png".into(), true),
             Input::Webcam { flip } => ("webcam", "4sf3zr", "/presets/webcam.png".into(), *flip),
             Input::Audio(media) => stock("music", media, true)?,

@@ -24,7 +24,8 @@ pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
 ];
 pub const TYPES: [(&str, Shape); 3] = [("Texture2D", Shape::Flat), ("CubeMap", Shape::Cube), ("Volume", Shape::Volume)];
 const COLOR_SPACES: [(&str, ColorSpace); 2] = [("sRGB", ColorSpace::Srgb), ("Raw", ColorSpace::Raw)];
-const SETTINGS: [&str; 6] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip", "ColorSpace"];
+const ALPHAS: [(&str, bool); 2] = [("Straight", false), ("Premultiplied", true)];
+const SETTINGS: [&str; 7] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip", "ColorSpace", "Alpha"];
 
 /// A quoted value in a directive.
 #[derive(Clone, Debug)]
@@ -34,6 +35,14 @@ pub struct Quoted {
 }
 
 impl Quoted {
+    /// The number, from 0, of the picture that `input`, `input2` and so on name.
+    pub fn input_number(&self) -> Option<usize> {
+        match self.text.strip_prefix("input")? {
+            "" => Some(0),
+            digits => digits.parse::<usize>().ok()?.checked_sub(1).filter(|&number| number < limits::CHANNELS),
+        }
+    }
+
     /// The text without its scheme. The VS Code extension has had several for a local file.
     pub fn path(&self) -> &str {
         let schemes = ["file://", "buf://", "tex://", "glsl://"];
@@ -48,6 +57,7 @@ pub struct ChannelDirective {
     pub shape: Option<Shape>,
     pub flip: Option<bool>,
     pub color_space: ColorSpace,
+    pub premultiplies: bool,
     /// It stands for a `--texture`.
     pub is_from_option: bool,
 }
@@ -70,8 +80,9 @@ pub struct Directives {
 }
 
 impl Directives {
-    /// `given` are the sources for channels that the lines do not declare, from channel 0 on.
-    pub fn parse(lines: &[Vec<Token>], given: Vec<Quoted>, sources: &Sources) -> Result<Self> {
+    /// `given` are the sources for channels that the lines do not declare, from channel 0 on, or after those that
+    /// `input_count` pictures to work on will take.
+    pub fn parse(lines: &[Vec<Token>], given: Vec<Quoted>, input_count: usize, sources: &Sources) -> Result<Self> {
         let mut directives = Self::default();
         // A setting may stand before the line that declares its channel.
         let (settings, others): (Vec<_>, Vec<_>) = lines
@@ -90,7 +101,9 @@ impl Directives {
                 _ => directives.read(line, sources)?,
             }
         }
-        for (slot, source) in directives.channels.iter_mut().zip(given) {
+        let names_inputs = directives.channels.iter().flatten().any(|channel| channel.source.input_number().is_some());
+        for (slot, source) in directives.channels.iter_mut().skip(if names_inputs { 0 } else { input_count }).zip(given)
+        {
             slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
         }
         for line in settings {
@@ -146,8 +159,9 @@ impl Directives {
 impl ChannelDirective {
     pub fn new(source: Quoted) -> Self {
         Self {
+            sampling: Sampling::plain(Linear, if source.input_number().is_some() { Wrap::Clamp } else { Wrap::Repeat }),
             source,
-            sampling: Sampling::plain(Linear, Wrap::Repeat),
+            premultiplies: false,
             shape: None,
             flip: None,
             color_space: ColorSpace::Srgb,
@@ -177,6 +191,10 @@ impl ChannelDirective {
         }
         let sampling = &mut self.sampling;
         match setting.text.as_str() {
+            "Type" | "Flip" | "ColorSpace" if self.source.input_number().is_some() => {
+                return Err(sources.error(setting.place, "an input is always flat, upright and in sRGB"));
+            }
+            "Alpha" => self.premultiplies = choose(setting, value, &ALPHAS, sources)?,
             "WrapMode" => sampling.wrap = choose(setting, value, &WRAPS, sources)?,
             "MagFilter" => sampling.magnify = choose(setting, value, &MAG_FILTERS, sources)?,
             "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,

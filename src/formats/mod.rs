@@ -4,7 +4,9 @@ pub(crate) mod bundle;
 mod dialects;
 mod directives;
 pub(crate) mod entry;
+mod filtering;
 pub(crate) mod gallery;
+mod hosted;
 mod mistaken;
 pub(crate) mod parameters;
 mod plain;
@@ -14,14 +16,17 @@ mod site_media;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use self::filtering::Stage;
+pub use self::filtering::{Filtering, Fit};
 pub(crate) use self::gallery::gallery_name;
+pub use self::hosted::Viewer;
 use self::parameters::Parameters;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
 use crate::project::parameters::Parameter;
-use crate::project::{Pass, Project, Setting};
+use crate::project::{Filtered, Pass, Project, Setting};
 use crate::syntax::file_system::Unsaved;
 use crate::syntax::files::{Dependencies, Files};
-use crate::syntax::source::Origin;
+use crate::syntax::source::{FileId, Origin};
 
 /// The uniforms that the site supplies or once did. A shader may declare them again, and they are no parameters.
 const SITE_UNIFORMS: [&str; 13] = [
@@ -57,6 +62,10 @@ pub struct LoadOptions {
     pub keeps_alpha: bool,
     /// Texts to read in place of the files of these names, which need not exist.
     pub unsaved: BTreeMap<PathBuf, String>,
+    /// The viewer that a file was written for, where its text does not show it.
+    pub dialect: Option<Viewer>,
+    /// The pictures to work on, and further shaders to put the result through.
+    pub filtering: Filtering,
 }
 
 /// What could be read of a shader, and what was wrong with it.
@@ -74,12 +83,15 @@ struct Loading {
     files: Files,
     parameters: Parameters,
     errors: Vec<Diagnostic>,
+    /// How many pictures the shader that is being read will be given.
+    input_count: usize,
+    filtered: Filtered,
 }
 
 impl Loading {
     fn new(options: &LoadOptions, undeclared: Vec<Parameter>) -> Self {
         let files = Files::on(Box::new(Unsaved::new(&options.unsaved)));
-        Self { files, parameters: Parameters::new(&options.settings, undeclared), errors: Vec::new() }
+        Self { files, parameters: Parameters::new(&options.settings, undeclared), ..Self::default() }
     }
 
     /// Notes a fault, so that the rest can still be read.
@@ -97,7 +109,8 @@ impl Loading {
         }
         let Files { sources, warnings, dependencies, .. } = self.files;
         let parameters = self.parameters.found;
-        let mut project = Project { name: short_name(shader), passes, sources, parameters, inspected: None, warnings };
+        let (name, filtered) = (short_name(shader), self.filtered);
+        let mut project = Project { name, passes, sources, parameters, filtered, inspected: None, warnings };
         project.warnings.extend(site_media::warnings(&project));
         Loaded { project, errors: self.errors, dependencies }
     }
@@ -107,7 +120,7 @@ impl Loaded {
     pub fn of(shader: &Path, options: &LoadOptions) -> Self {
         let read = |undeclared| {
             let mut loading = Loading::new(options, undeclared);
-            let passes = read_passes(&mut loading, shader, options);
+            let passes = filtering::load(&mut loading, shader, options, read_stage);
             loading.finish(shader, passes)
         };
         // Only a first reading tells which settings are for numbers that are not declared as parameters.
@@ -127,15 +140,19 @@ impl Loaded {
     }
 }
 
-fn read_passes(loading: &mut Loading, shader: &Path, options: &LoadOptions) -> Result<Vec<Pass>> {
+fn read_stage(loading: &mut Loading, shader: &Path, options: &LoadOptions) -> Result<Stage> {
     check_name(shader)?;
     let origin = match gallery_name(shader) {
         Some(name) => Origin::BuiltIn(gallery::scene(name)?.entry),
-        None if shadertoy::is_document(shader) => return shadertoy::load(loading, shader, options),
+        None if shadertoy::is_document(shader) => return shadertoy::load(loading, shader, options).map(Stage::of),
         None => Origin::Disk(shader.to_owned()),
     };
     let entry = loading.files.open(origin)?;
-    Ok(plain::load(loading, entry, options))
+    read_text(loading, entry, options)
+}
+
+fn read_text(loading: &mut Loading, entry: FileId, options: &LoadOptions) -> Result<Stage> {
+    hosted::load(loading, entry, options).unwrap_or_else(|| Ok(Stage::of(plain::load(loading, entry, options))))
 }
 
 impl Project {
@@ -149,8 +166,10 @@ impl Project {
     pub fn from_source(file_name: &str, text: &str) -> Result<Self> {
         let mut loading = Loading::default();
         let entry = loading.files.sources.add(Origin::Memory(file_name.to_owned()), text.to_owned());
-        let passes = plain::load(&mut loading, entry, &LoadOptions::default());
-        loading.finish(Path::new(file_name), Ok(passes)).into_result()
+        let (name, options) = (Path::new(file_name), LoadOptions::default());
+        let passes =
+            filtering::load(&mut loading, name, &options, |loading, _, options| read_text(loading, entry, options));
+        loading.finish(name, passes).into_result()
     }
 
     /// Also returns the files whose change could alter the outcome, be it a project or an error.

@@ -4,24 +4,21 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Loading;
-use crate::diagnostic::options;
-use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use crate::diagnostic::{Error, Result, unknown};
 use crate::disk::{self, Stamp};
 use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
 use crate::formats::dialects::{self, Alpha, Dialect, Reader, VsCode};
 use crate::formats::directives::{ChannelDirective, Directives, PassDirective, Quoted};
-use crate::formats::{LoadOptions, mistaken, parameters, site_media};
+use crate::formats::{LoadOptions, filtering, mistaken, parameters, site_media};
 use crate::limits;
 use crate::media::Shape;
 use crate::media::stock::{self, Kind};
 use crate::project::{Channel, Filter, Input, Media, Sampling, Still, Wrap};
 use crate::project::{Pass, Role, Size};
-use crate::syntax::Code;
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, generate};
+use crate::syntax::lexer::Token;
 use crate::syntax::preprocess::Preprocessed;
 use crate::syntax::source::{FileId, Origin, Place};
-use crate::syntax::tree::Role as NameRole;
 
 /// What `{}` stands for in a cubemap's file name, in the order +X, -X, +Y, -Y, +Z, -Z.
 const FACE_NAMES: [[&str; 6]; 4] = [
@@ -155,7 +152,7 @@ impl Graph<'_> {
 
     fn read_directives(&self, draft: &mut Draft, lines: &[Vec<Token>]) -> Result<()> {
         let given = if draft.pass.file == self.entry { self.given_textures()? } else { Vec::new() };
-        draft.directives = Directives::parse(lines, given, &self.loading.files.sources)?;
+        draft.directives = Directives::parse(lines, given, self.loading.input_count, &self.loading.files.sources)?;
         Ok(())
     }
 
@@ -227,8 +224,8 @@ impl Graph<'_> {
             let sampling = directive.sampling.as_applied_to(&input);
             *slot = Some(Channel { input, sampling, location: Some(location) });
         }
-        if self.loading.errors.len() == errors {
-            self.warn_of_empty_channels(&pass);
+        if self.loading.errors.len() == errors && self.loading.input_count == 0 {
+            filtering::warn_of_empty_channels(&mut self.loading.files, &pass);
         }
         if pass.role == Role::Image && pass.code.defines(Role::Sound.entry_point()) {
             self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
@@ -249,20 +246,6 @@ impl Graph<'_> {
         Ok(())
     }
 
-    /// A shader pasted from the site comes without its channels, and is then black for no visible reason.
-    fn warn_of_empty_channels(&mut self, pass: &Pass) {
-        for index in (0..4).filter(|&index| pass.channels[index].is_none()) {
-            let name = format!("iChannel{index}");
-            let mut uses = pass.code.global_names().filter(|(_, mention)| mention.role == NameRole::Value);
-            if let Some(used) = uses.find(|(at, _)| pass.code[*at].is(&name)).map(|(at, _)| &pass.code[at]) {
-                let warning = Diagnostic::warning(format!("nothing is on {name}, so it is black"));
-                let hint =
-                    format!("add a line such as #{name} \"picture.png\", or name the file with {}", options::TEXTURE);
-                self.loading.files.warn(warning.hint(hint), used.place);
-            }
-        }
-    }
-
     fn finish_image(&mut self) {
         let Some(image) = self.passes.last() else { return };
         let input = Input::Buffer(image.target.clone());
@@ -278,10 +261,9 @@ impl Graph<'_> {
     fn separate_feedback_from_image(&mut self, input: Input) {
         self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
         self.listed.push(self.entry);
-        let file = self.loading.files.sources.generated();
         let code = if self.image_alpha == Alpha::OverBlack { SHOW_BUFFER_OVER_BLACK } else { SHOW_BUFFER };
-        let code = Code::new(generate(code, Language::Wgsl, Place::start_of(file)), Language::Wgsl);
-        let mut display = Pass::new("display".into(), Role::Image, code, vec![file]);
+        let mut display = Pass::generated("feedback", Role::Image, code, &[], &mut self.loading.files.sources);
+        display.name = "display".into();
         display.channels[0] =
             Some(Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None });
         self.passes.push(display);
@@ -305,6 +287,20 @@ impl Graph<'_> {
     }
 
     fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
+        let premultiplies = directive.premultiplies;
+        if let Some(number) = directive.source.input_number() {
+            return Ok(Input::Given { number, premultiplies });
+        }
+        let mut input = self.source(reader, directive)?;
+        match &mut input {
+            Input::Still(Still { media, .. }) | Input::Video { media, .. } => media.premultiplies = premultiplies,
+            _ if premultiplies => return Err(Error::new("only a picture or a film can be premultiplied")),
+            _ => {}
+        }
+        Ok(input)
+    }
+
+    fn source(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
         let source = &directive.source;
         let flip = directive.flip.unwrap_or(true);
         let text = source.path();
@@ -351,7 +347,7 @@ impl Graph<'_> {
             names = found.ok_or_else(|| Error::new(help))?.to_vec();
         }
         let files = names.iter().map(|name| self.path(name, source.place)).collect::<Result<_>>()?;
-        Ok(media_input(kind, Media { files, stock_stem: None, color_space: directive.color_space }, directive.flip))
+        Ok(media_input(kind, Media { color_space: directive.color_space, ..Media::of_files(files) }, directive.flip))
     }
 
     fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {

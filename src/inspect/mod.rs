@@ -11,14 +11,9 @@ use crate::media::Shape;
 use crate::plan::PANORAMA;
 use crate::plan::gauge::Spot;
 use crate::project::inspection::{Inspected, Inspection, Instrument, Line, Subject, View};
-use crate::project::{Channel, Filter, Input, Pass, Project, Role, Sampling, Size, Wrap};
+use crate::project::{Channel, Input, Pass, Project, Role, Size};
 use crate::syntax::Code;
-use crate::syntax::Language;
-use crate::syntax::lexer::generate;
 use crate::syntax::source::{Origin, Place};
-
-/// Stands before the names of our own passes' targets, which no file or tab can then have.
-const OWN: &str = "halfshade:";
 
 impl Project {
     /// With `raw`, the picture is the numbers themselves, with no colour scale and no legend.
@@ -54,9 +49,9 @@ impl Project {
             let subject = subjects.iter().find(|subject| subject.pass == Some(index));
             // Just before the original, a copy reads what that reads.
             let mut measure = |instrument: Instrument| {
-                let target = format!("{OWN}measurement {}", project.passes.len());
+                let target = format!("{}measurement {}", Pass::OWN, project.passes.len());
                 let copy = Pass { target, instrument: Some(instrument), ..original.clone() };
-                let output = output_of(&copy);
+                let output = copy.output();
                 project.passes.push(copy);
                 output
             };
@@ -118,6 +113,15 @@ impl Project {
         Ok(project)
     }
 
+    /// With the picture that it works on to the left of the wipe. One that works on none stays as it is.
+    pub(crate) fn beside_its_input(mut self) -> Self {
+        let Some((original, image)) = self.filtered.original.clone().zip(self.passes.last_mut()) else { return self };
+        image.instrument = Some(Instrument::Unclamped);
+        let inputs = [image.output(), original];
+        self.passes.push(Pass::generated("wipe", Role::Image, include_str!("wipe.wgsl"), &inputs, &mut self.sources));
+        self
+    }
+
     /// The last pass that calls a function of this name, or else has one.
     fn subject_with<'a>(&self, function: &str, only: Option<&Subject>, subjects: &'a [Subject]) -> Result<&'a Subject> {
         let allowed = subjects.iter().filter(|subject| only.is_none_or(|only| only.name == subject.name));
@@ -148,13 +152,15 @@ impl Project {
         let drawn = self.passes.iter().enumerate().filter(|(_, pass)| is_users(pass));
         let as_subject = |(index, pass): (usize, &Pass)| Subject {
             name: pass.name.clone(),
-            input: output_of(pass),
+            input: pass.output(),
             pass: Some(index),
         };
         let mut subjects: Vec<_> = drawn.clone().map(as_subject).collect();
         for (_, pass) in drawn {
             for (index, channel) in pass.channels.iter().enumerate() {
-                let is_new = |channel: &&Channel| subjects.iter().all(|subject| subject.input != channel.input);
+                let is_new = |channel: &&Channel| {
+                    channel.input != Input::Blank && subjects.iter().all(|subject| subject.input != channel.input)
+                };
                 let Some(channel) = channel.as_ref().filter(is_new) else { continue };
                 let name = format!("{}.iChannel{index}", pass.name);
                 subjects.push(Subject { name, input: channel.input.clone(), pass: None });
@@ -199,15 +205,9 @@ impl Project {
 
     /// Adds a pass of ours at the end, and returns what it draws.
     fn add_pass(&mut self, name: &str, code: &str, inputs: &[Input]) -> Input {
-        let file = self.sources.generated();
-        let code = Code::new(generate(code, Language::Wgsl, Place::start_of(file)), Language::Wgsl);
-        let mut pass = Pass::new(format!("{OWN}{name}"), Role::Image, code, vec![file]);
+        let mut pass = Pass::generated(name, Role::Image, code, inputs, &mut self.sources);
         pass.instrument = Some(Instrument::Unclamped);
-        for (slot, input) in pass.channels.iter_mut().zip(inputs) {
-            let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
-            *slot = Some(Channel { input: input.clone(), sampling, location: None });
-        }
-        let output = output_of(&pass);
+        let output = pass.output();
         self.passes.push(pass);
         output
     }
@@ -219,10 +219,6 @@ fn unwrap_entry(shape: Shape) -> &'static str {
         Shape::Cube => "fn mainImage(at: vec2f) -> vec4f { return unwrap_cube(iChannel0, iChannel0Sampler, at); }",
         Shape::Volume => "fn mainImage(at: vec2f) -> vec4f { return unwrap_volume(iChannel0, at); }",
     }
-}
-
-fn output_of(pass: &Pass) -> Input {
-    if pass.role == Role::Cube { Input::Cube(pass.target.clone()) } else { Input::Buffer(pass.target.clone()) }
 }
 
 /// Case and punctuation do not count, so `buffer-a` is "Buffer A".

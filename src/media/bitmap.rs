@@ -36,7 +36,7 @@ impl Sample {
         }
     }
 
-    fn read(self, bytes: &[u8]) -> f32 {
+    pub(super) fn read(self, bytes: &[u8]) -> f32 {
         match self {
             Self::U8 => f32::from(bytes[0]) / 255.0,
             Self::U16 => f32::from(bytemuck::pod_read_unaligned::<u16>(bytes)) / 65535.0,
@@ -44,7 +44,7 @@ impl Sample {
         }
     }
 
-    fn write(self, value: f32, bytes: &mut Vec<u8>) {
+    pub(super) fn write(self, value: f32, bytes: &mut Vec<u8>) {
         match self {
             Self::U8 => bytes.push((value * 255.0).round() as u8),
             Self::U16 => bytes.extend(((value * 65535.0).round() as u16).to_ne_bytes()),
@@ -60,6 +60,10 @@ impl PixelFormat {
 
     pub fn bytes(self) -> usize {
         self.channels * self.sample.bytes()
+    }
+
+    pub fn has_alpha(self) -> bool {
+        matches!(self.channels, 2 | 4)
     }
 
     /// Appends `pixels`, which are in this format, to `rgba` as four samples each.

@@ -3,7 +3,9 @@
 pub mod audio;
 mod bitmap;
 pub mod ffmpeg;
+mod footage;
 mod packets;
+mod pattern;
 mod still;
 pub mod stock;
 mod stream;
@@ -17,6 +19,8 @@ use std::io::{Read, Seek};
 use std::path::Path;
 
 pub use self::bitmap::{PixelFormat, Sample};
+pub use self::footage::{Cue, Footage};
+pub use self::pattern::Pattern;
 pub use self::still::decode;
 use self::stock::Kind;
 pub use self::stream::{Cursor, Stream};
@@ -40,6 +44,14 @@ pub fn kind_of(path: &Path) -> Kind {
         }
         _ => Kind::Texture,
     }
+}
+
+/// Whether its extension is that of a picture or a film.
+pub fn is_footage(path: &Path) -> bool {
+    const PICTURES: &str = "png apng jpg jpeg jpe jfif webp tif tiff bmp tga exr hdr qoi dds ico pbm pgm ppm pnm pam \
+        pfm avif heic heif jxl jp2 j2k psd dpx pcx sgi";
+    let extension = crate::disk::extension(path);
+    kind_of(path) == Kind::Video || PICTURES.split(' ').any(|known| known == extension)
 }
 
 #[cfg(not(all(feature = "sound", feature = "stock")))]

@@ -21,6 +21,7 @@ pub enum Stream {
     #[cfg(feature = "sound")]
     Microphone(Arc<Microphone>),
     Video(Arc<VideoFile>),
+    Footage(Arc<super::Cue>),
     #[cfg(feature = "stock")]
     Clip(Arc<Clip>),
     Camera(Arc<Camera>),
@@ -42,6 +43,7 @@ impl Stream {
             #[cfg(feature = "sound")]
             Self::Microphone(microphone) => Arc::as_ptr(microphone).cast(),
             Self::Video(file) => Arc::as_ptr(file).cast(),
+            Self::Footage(cue) => Arc::as_ptr(cue).cast(),
             #[cfg(feature = "stock")]
             Self::Clip(clip) => Arc::as_ptr(clip).cast(),
             Self::Camera(camera) => Arc::as_ptr(camera).cast(),
@@ -55,6 +57,7 @@ impl Stream {
             #[cfg(feature = "sound")]
             Self::Microphone(_) => audio::TEXTURE_SIZE,
             Self::Video(file) => file.size,
+            Self::Footage(cue) => cue.footage.size(),
             #[cfg(feature = "stock")]
             Self::Clip(clip) => clip.size,
             Self::Camera(camera) => camera.size,
@@ -67,6 +70,7 @@ impl Stream {
             Self::Music(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
             Self::Simulated(_) => 10.0 + time,
             Self::Video(file) => file.timing.position(time),
+            Self::Footage(cue) => cue.position(time),
             #[cfg(feature = "stock")]
             Self::Clip(_) => Clip::TIMING.position(time),
             #[cfg(feature = "sound")]
@@ -93,6 +97,7 @@ impl Stream {
             }
             #[cfg(feature = "stock")]
             Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),
+            Self::Footage(cue) => cue.cursor(),
             Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
         }
     }

@@ -69,6 +69,25 @@ impl Texels {
 }
 
 impl Texture {
+    pub fn is_opaque(&self) -> bool {
+        let format = self.texels.format();
+        let alpha = |pixel: &[u8]| format.sample.read(&pixel[format.bytes() - format.sample.bytes()..]);
+        !format.has_alpha() || self.texels.bytes().chunks_exact(format.bytes()).all(|pixel| alpha(pixel) >= 1.0)
+    }
+
+    /// Multiplies each colour by its alpha.
+    pub fn premultiply(&mut self) {
+        let (format, mut product) = (self.texels.format(), Vec::new());
+        let sample = format.sample;
+        for pixel in self.texels.bytes_mut().chunks_exact_mut(format.bytes()).take_while(|_| format.has_alpha()) {
+            let (color, alpha) = pixel.split_at_mut(format.bytes() - sample.bytes());
+            product.clear();
+            for value in color.chunks_exact(sample.bytes()) {
+                sample.write(sample.read(value) * sample.read(alpha), &mut product);
+            }
+            color.copy_from_slice(&product);
+        }
+    }
     /// Turns each face upside down. A cubemap's +Y and -Y change places too, so that its faces still meet.
     pub fn flip(&mut self) {
         let [_, height, layers] = self.size.map(|side| side as usize);

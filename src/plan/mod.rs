@@ -3,6 +3,7 @@
 //! `compile` makes a plan and `render` runs it. What follows from it alone, such as sizes and what keeps state, is
 //! worked out here, with no GPU.
 
+mod formula;
 pub mod gauge;
 pub mod measurements;
 mod sampling;
@@ -14,6 +15,7 @@ pub mod uniforms;
 
 use std::ops::{Index, Range};
 
+pub use self::formula::{Formula, Operation};
 pub use self::sampling::{Filter, Sampling, Wrap};
 pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, Traits};
 pub use self::target::{Size, Target, TargetFormat, TargetKey};
@@ -53,6 +55,7 @@ pub enum Resource {
 pub struct Stream {
     /// Puts a video's top row at v = 1.
     pub flip: bool,
+    pub premultiplies: bool,
     pub mipmapped: bool,
     /// Where it is declared, for faults that show only as it plays.
     pub location: Option<Location>,
@@ -93,12 +96,17 @@ impl Plan {
         self.targets.iter().position(|target| target.key == *key).map(TargetId)
     }
 
-    /// How many textures a target takes turns with. A buffer has one more than the steps that draw it, so that its
-    /// last frame outlasts the next.
+    /// How many textures a target takes turns with: one more than the steps that draw it, so that its last frame
+    /// outlasts the next, or only one if nothing looks at that frame.
     pub fn sides(&self, target: TargetId) -> usize {
-        let mut writers = self.steps.iter().filter(|step| step.target == target).peekable();
-        let is_read_only_later = writers.peek().is_some_and(|step| step.kind != StepKind::Buffer);
-        if is_read_only_later { 1 } else { writers.count().max(1) + 1 }
+        let writers: Vec<_> = (0..self.steps.len()).filter(|&index| self.steps[index].target == target).collect();
+        let reads_it = |step: &Step| step.resources_read().any(|read| read == Resource::Target(target));
+        match writers[..] {
+            [] => 1,
+            [first, ..] if self.steps[first].kind != StepKind::Buffer => 1,
+            [only] if !self.steps[only].traits.discards && !self.steps[..=only].iter().any(reads_it) => 1,
+            _ => writers.len() + 1,
+        }
     }
 
     /// Where a step's trace lies among those of all steps, in bytes. Past the last step it is empty.

@@ -96,7 +96,7 @@ pub struct Program {
 }
 
 impl Binding {
-    pub const TABLES: u32 = Self::of_channel(limits::CHANNELS);
+    pub const TABLES: u32 = Self::of_channel(limits::TEXTURES);
 
     /// The number of a channel's texture. Its sampler has the next one.
     pub const fn of_channel(channel: usize) -> u32 {

@@ -23,8 +23,9 @@ pub enum TargetKey {
     Sound,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Size {
+    Formulas([super::Formula; 2]),
     Canvas,
     Scaled(f32),
     Fixed([u32; 2]),
@@ -48,6 +49,7 @@ impl Target {
             Size::Canvas => canvas,
             Size::Scaled(scale) => canvas.map(|side| ((side as f32 * scale) as u32).max(1)),
             Size::Fixed(size) => size,
+            Size::Formulas(ref sides) => sides.each_ref().map(|side| side.pixels(canvas)),
         };
         [width, height, if self.shape == Shape::Cube { 6 } else { 1 }]
     }

@@ -71,7 +71,7 @@ fn the_largest_canvas_keeps_its_shape_within_both_limits() {
 
 #[test]
 fn no_two_bindings_share_a_number() {
-    let channels = (0..limits::CHANNELS).flat_map(|channel| {
+    let channels = (0..limits::TEXTURES).flat_map(|channel| {
         [
             Binding::Texture { channel, shape: Shape::Flat, is_filtered: true },
             Binding::Sampler { channel, is_filtered: true },

@@ -42,7 +42,7 @@ pub struct Uniforms {
     pub channels: [[f32; 4]; limits::CHANNELS],
     /// The pinned pixel, and the run of the probed line to draw. Each is -1 for none.
     pub probe: [i32; 4],
-    /// An inspection's gain, and the channel to show alone or -1.
+    /// An inspection's gain, the channel to show alone or -1, and the wipe's place.
     pub display: [f32; 4],
     /// The free camera's matrix, by columns.
     pub view: [[f32; 4]; 4],

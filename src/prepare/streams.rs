@@ -75,7 +75,13 @@ fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
         }
         Input::Microphone => stock::microphone_stand_in(),
         Input::Webcam { .. } => stock::camera_stand_in(),
-        Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } | Input::Still(_) => return Ok(None),
+        Input::Footage(cue) => Ok(Stream::Footage(Arc::new(cue.clone()))),
+        Input::Buffer(_)
+        | Input::Cube(_)
+        | Input::Keyboard { .. }
+        | Input::Still(_)
+        | Input::Given { .. }
+        | Input::Blank => return Ok(None),
     };
     stream.map(Some).map_err(|error| error.or_at(channel.location.clone()))
 }

@@ -6,7 +6,7 @@ use super::{Filter, Sampling, Wrap};
 use crate::diagnostic::Location;
 use crate::disk::Stamp;
 use crate::media::stock::Stock;
-use crate::media::{ColorSpace, Shape};
+use crate::media::{ColorSpace, Cue, Shape};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
@@ -16,7 +16,7 @@ pub struct Channel {
     pub location: Option<Location>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     /// The target of that name, which holds zeros if no pass draws it.
     Buffer(String),
@@ -25,6 +25,14 @@ pub enum Input {
     Keyboard {
         tells_releases: bool,
     },
+    /// The picture of this number that the shader works on. Loading puts what is given in its place.
+    Given {
+        number: usize,
+        premultiplies: bool,
+    },
+    Footage(Cue),
+    /// One pixel of transparent black.
+    Blank,
     Still(Still),
     Audio(Media),
     Video {
@@ -55,12 +63,18 @@ pub struct Media {
     pub stock_stem: Option<&'static str>,
     /// It matters only to a picture.
     pub color_space: ColorSpace,
+    /// Its colours are multiplied by its alpha before they are filtered.
+    pub premultiplies: bool,
 }
 
 impl Media {
     /// The site gives a shader the stored numbers of its media, whatever their profiles say.
     pub fn from_site(files: Vec<(PathBuf, Stamp)>, stock_stem: Option<&'static str>) -> Self {
-        Self { files, stock_stem, color_space: ColorSpace::Raw }
+        Self { files, stock_stem, color_space: ColorSpace::Raw, premultiplies: false }
+    }
+
+    pub fn of_files(files: Vec<(PathBuf, Stamp)>) -> Self {
+        Self { files, stock_stem: None, color_space: ColorSpace::Srgb, premultiplies: false }
     }
 
     pub fn stock(&self) -> Option<&'static Stock> {
@@ -68,7 +82,17 @@ impl Media {
     }
 }
 
+impl Channel {
+    /// As a filter reads a picture.
+    pub fn clamped(input: Input) -> Self {
+        Self { input, sampling: Sampling::plain(Filter::Linear, Wrap::Clamp), location: None }
+    }
+}
+
 impl Input {
+    pub fn given(number: usize) -> Self {
+        Self::Given { number, premultiplies: false }
+    }
     pub fn shape(&self) -> Shape {
         match self {
             Self::Cube(_) => Shape::Cube,

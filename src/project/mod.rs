@@ -1,11 +1,13 @@
 //! The model that every kind of file ends as: passes, channels and parameters. It reads nothing.
 
 mod channel;
+mod filtered;
 pub(crate) mod inspection;
 pub(crate) mod parameters;
 mod pass;
 
 pub(crate) use self::channel::{Channel, Input, Media, Still};
+pub(crate) use self::filtered::{Filtered, Transition};
 use self::inspection::Inspected;
 use self::parameters::Parameter;
 pub use self::parameters::{ParameterInfo, Setting};
@@ -22,6 +24,7 @@ pub struct Project {
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<Parameter>,
+    pub(crate) filtered: Filtered,
     /// Set if this project shows the insides of another.
     pub(crate) inspected: Option<Inspected>,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -41,6 +44,14 @@ impl Project {
     /// The numbers that can be changed without editing the shader, in the order of their declarations.
     pub fn parameters(&self) -> Vec<ParameterInfo> {
         self.parameters.iter().map(Parameter::info).collect()
+    }
+
+    /// The value that a parameter has at `time` if no frame sets it.
+    pub(crate) fn value_at(&self, parameter: &Parameter, time: f64) -> parameters::Value {
+        let transition = self.filtered.transition.filter(|_| parameter.name == Transition::PARAMETER);
+        transition
+            .and_then(|transition| parameter.value.with(&[transition.progress(time)]))
+            .unwrap_or(parameter.value.clone())
     }
 
     /// The texts that the passes were read from, the entry first.

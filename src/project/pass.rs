@@ -1,11 +1,14 @@
 //! One program of a shader, and the texture that it draws.
 
 use super::inspection::Instrument;
-use super::{Channel, Size};
+use super::{Channel, Filter, Input, Sampling, Size, Wrap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::media::Shape;
+use crate::plan::TargetFormat;
+use crate::syntax::lexer::generate;
 use crate::syntax::preprocess::{Include, Survey};
+use crate::syntax::source::Place;
 use crate::syntax::source::{FileId, Sources};
 use crate::syntax::{Code, Language, Version};
 
@@ -17,6 +20,10 @@ pub struct Pass {
     /// The name of the texture that it draws. A target keeps its contents over a reload if it keeps its name.
     pub target: String,
     pub size: Size,
+    /// It is a buffer of 8 bits, where the usual one has floats.
+    pub format: Option<TargetFormat>,
+    /// It works on a picture so deep or so large that a GPU's rounding of a lookup would show.
+    pub samples_exactly: bool,
     /// None is the site's GLSL.
     pub version: Option<Version>,
     pub file: FileId,
@@ -27,7 +34,7 @@ pub struct Pass {
     pub written: Code,
     pub survey: Survey,
     pub includes: Vec<Include>,
-    pub channels: [Option<Channel>; limits::CHANNELS],
+    pub channels: [Option<Channel>; limits::TEXTURES],
     /// It was written for another viewer, and its text would not run on the site.
     pub is_adapted: bool,
     /// Its text gives other code unless `SHADER_TOY` is defined.
@@ -46,6 +53,8 @@ pub enum Role {
 }
 
 impl Pass {
+    /// Stands before the names of our own passes' targets, which no file or tab can then have.
+    pub const OWN: &str = "halfshade:";
     /// Its target has its name.
     pub fn new(name: String, role: Role, code: Code, roots: Vec<FileId>) -> Self {
         Self {
@@ -53,6 +62,8 @@ impl Pass {
             name,
             role,
             size: Size::Canvas,
+            format: None,
+            samples_exactly: false,
             version: None,
             file: roots[roots.len() - 1],
             roots,
@@ -66,6 +77,23 @@ impl Pass {
             instrument: None,
             restarts: false,
         }
+    }
+
+    /// A pass of our own in WGSL, which reads `inputs` unfiltered.
+    pub fn generated(name: &str, role: Role, wgsl: &str, inputs: &[Input], sources: &mut Sources) -> Self {
+        let file = sources.generated();
+        let code = Code::new(generate(wgsl, Language::Wgsl, Place::start_of(file)), Language::Wgsl);
+        let mut pass = Self::new(format!("{}{name}", Self::OWN), role, code, vec![file]);
+        for (slot, input) in pass.channels.iter_mut().zip(inputs) {
+            let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+            *slot = Some(Channel { input: input.clone(), sampling, location: None });
+        }
+        pass
+    }
+
+    /// What a channel reads it as.
+    pub fn output(&self) -> Input {
+        if self.role == Role::Cube { Input::Cube(self.target.clone()) } else { Input::Buffer(self.target.clone()) }
     }
 
     pub fn reads(&self, file: FileId) -> bool {

@@ -117,7 +117,7 @@ impl Bindings {
     }
 
     fn hosted_on(&self, step: &Step, channel: usize) -> Option<&GpuTexture> {
-        self.hosted[channel].as_ref().filter(|_| step.channels[channel].is_replaceable).map(|hosted| &hosted.copy)
+        self.hosted.get(channel)?.as_ref().filter(|_| step.channels[channel].is_replaceable).map(|hosted| &hosted.copy)
     }
 
     /// `iChannelResolution` and `iChannelTime` of a step.

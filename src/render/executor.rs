@@ -156,6 +156,7 @@ impl Executor {
 
     /// Makes the buffers what they were before the last frame, if that was run by itself, so that it can be drawn again.
     pub fn take_back_frame(&mut self) {
+        self.next_number = self.next_number.saturating_sub(1);
         self.machine.targets.rewind();
     }
 

@@ -62,6 +62,9 @@ impl Feed {
             if planned.flip {
                 Arc::make_mut(&mut texture).flip();
             }
+            if planned.premultiplies {
+                Arc::make_mut(&mut texture).premultiply();
+            }
             texture
         };
         // A picture of one pixel has no levels to make.

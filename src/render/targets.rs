@@ -92,23 +92,23 @@ impl Targets {
             mipmapped: planned.mipmapped,
             storage: planned.is_storage,
         };
-        let is_alike = |old: &&Target| {
-            (old.layout.format, old.layout.shape, old.sides.len()) == (layout.format, layout.shape, side_count)
-        };
+        let is_alike = |old: &&Target| (old.layout.format, old.layout.shape) == (layout.format, layout.shape);
         let old = self.find(&planned.key).filter(is_alike);
-        if let Some(same) = old.filter(|old| old.layout == layout) {
+        let with_same_sides = old.filter(|old| old.sides.len() == side_count);
+        if let Some(same) = with_same_sides.filter(|old| old.layout == layout) {
             return Ok(same.clone());
         }
         let new_side = |index: usize| {
             let texture = GpuTexture::new(&loaded.gpu, &format!("{:?}, side {index}", planned.key), layout)?;
             if let Some(old) = old {
-                copy_overlap(encoder, &old.sides[index].texture.texture, &texture.texture);
+                let side = with_same_sides.map_or(old.drawn_last(), |old| &old.sides[index]);
+                copy_overlap(encoder, &side.texture.texture, &texture.texture);
                 texture.mipmaps.record(encoder);
             }
             Ok(Side { faces: (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face)).collect(), texture })
         };
         let sides = (0..side_count).map(new_side).collect::<Result<_>>()?;
-        let (current, marked) = old.map_or((0, 0), |old| (old.current, old.marked));
+        let (current, marked) = with_same_sides.map_or((0, 0), |old| (old.current, old.marked));
         Ok(Target { key: planned.key.clone(), layout, sides, current, marked })
     }
 

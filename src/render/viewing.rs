@@ -12,6 +12,8 @@ pub struct Viewing {
     pub hit: Option<u32>,
     /// The pixel for which every run of that line is kept.
     pub pinned: Option<[u32; 2]>,
+    /// The share of the width that shows a filter's input, while that is compared.
+    pub wipe: f32,
 }
 
 impl Viewing {
@@ -21,7 +23,7 @@ impl Viewing {
         Uniforms {
             two: 2,
             probe: [x, y, self.hit.map_or(-1, u32::cast_signed), 0],
-            display: [self.exposure.exp2(), self.channel.map_or(-1.0, f32::from), 0.0, 0.0],
+            display: [self.exposure.exp2(), self.channel.map_or(-1.0, f32::from), self.wipe, 0.0],
             ..bytemuck::Zeroable::zeroed()
         }
     }

@@ -9,6 +9,7 @@ pub enum Action {
     LargeScreenshot,
     Record,
     Studio,
+    Compare,
     Mute,
     Pause,
     Restart,
@@ -43,11 +44,12 @@ const fn bind(action: Action, chord: u8, function: Option<u8>, description: &'st
     Binding { action, chord, needs_shift: false, function, description }
 }
 
-pub const BINDINGS: [Binding; 13] = [
+pub const BINDINGS: [Binding; 14] = [
     bind(Action::Screenshot, b'S', Some(12), "screenshot"),
     Binding { needs_shift: true, ..bind(Action::LargeScreenshot, b'S', None, "screenshot at four times the size") },
     bind(Action::Record, b'E', Some(9), "start or stop a recording"),
     bind(Action::Studio, b'I', Some(2), "studio"),
+    bind(Action::Compare, b'B', Some(4), "before and after: a wipe to a filter's input"),
     bind(Action::Pause, b'P', None, "pause"),
     bind(Action::Restart, b'R', None, "restart"),
     bind(Action::Mute, b'M', None, "mute"),

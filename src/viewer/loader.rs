@@ -29,6 +29,7 @@ pub struct Order {
     pub settings: Vec<Setting>,
     pub inspection: Option<Inspection>,
     pub live_parameters: bool,
+    pub compares: bool,
 }
 
 pub struct Built {
@@ -120,7 +121,10 @@ impl Loader {
             shared.running.fetch_add(1, Ordering::SeqCst);
             let options =
                 SceneOptions { live_parameters: order.live_parameters || !ready.is_empty(), ..shared.scene.clone() };
-            let rebuild = |project| Scene::rebuild(&gpu, project, &options, previous.as_ref());
+            let rebuild = |project: Project| {
+                let project = if order.compares { project.beside_its_input() } else { project };
+                Scene::rebuild(&gpu, project, &options, previous.as_ref())
+            };
             let outcome = project.and_then(|project| inspected(project, order.inspection, previous.as_ref(), rebuild));
             shared.running.fetch_sub(1, Ordering::SeqCst);
             if outcome.is_err() {

@@ -9,7 +9,7 @@ use crate::export::in_place;
 use crate::formats::parameters::undeclared::split_place_name;
 use crate::formats::parameters::write_back;
 use crate::project::inspection::Line;
-use crate::project::parameters::{Lapse, Parameter, Value};
+use crate::project::parameters::{Lapse, Parameter, Value, Widget};
 use crate::{ParameterValues, Project, Scene, Setting};
 
 #[derive(Default)]
@@ -76,6 +76,12 @@ impl Tuning {
         if !parameter.is_declared() && self.values.contains_key(&parameter.name) {
             self.undeclared = Some(parameter.name.clone());
         }
+    }
+
+    /// The events of `project` that have been set off, and that no frame has seen yet.
+    pub fn events<'a>(&self, project: &'a Project) -> Vec<&'a Parameter> {
+        let events = project.parameters.iter().filter(|one| one.control.widget == Some(Widget::Event));
+        events.filter(|event| *self.value(event) != event.default).collect()
     }
 
     pub fn reset(&mut self) {

@@ -8,6 +8,7 @@ mod commands;
 mod dialects;
 mod embedding;
 mod export;
+mod filters;
 mod gallery;
 mod guard;
 mod hints;

@@ -23,7 +23,7 @@ impl Fingerprint {
             fingerprint.add((&parameter.name, parameter.value.to_string()));
         }
         for pass in project.passes.iter().filter(|pass| pass.role != Role::Sound) {
-            fingerprint.add((pass.role, pass.size, pass.language(), pass.version, &pass.instrument));
+            fingerprint.add((pass.role, &pass.size, pass.format, pass.language(), pass.version, &pass.instrument));
             fingerprint.add((first_to_draw(project, &pass.target), pass.code.len()));
             for token in pass.code.iter() {
                 fingerprint.add_text(&token.text);
@@ -60,6 +60,13 @@ impl Fingerprint {
                 for (path, _) in std::mem::take(&mut media.files) {
                     self.add(hash_of_file(&path).map_err(|cause| Error::file("read", &path, cause))?);
                 }
+            }
+            Input::Footage(cue) => {
+                self.add((cue.start, cue.period, cue.footage.timing()));
+                for (path, _) in cue.footage.files() {
+                    self.add(hash_of_file(path).map_err(|cause| Error::file("read", path, cause))?);
+                }
+                return Ok(());
             }
             _ => {}
         }

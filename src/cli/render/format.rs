@@ -2,14 +2,15 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
+use std::sync::Arc;
 
 use clap::{Args, value_parser};
 
 use crate::disk::extension;
 use crate::export::film::{Container, FilmFormat, FilmSettings};
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::pattern::Pattern;
 use crate::export::{DEFAULT_QUALITY, Depth};
+use crate::media::{Footage, Pattern, Sample};
 
 pub enum Format {
     Still(ImageFormat),
@@ -45,6 +46,11 @@ impl Format {
         })
     }
 
+    fn holds_alpha(&self) -> bool {
+        self.image() != Some(ImageFormat::Jpeg)
+            && !matches!(self, Self::Wav | Self::Film(FilmFormat::Video(Container::Mp4)))
+    }
+
     pub fn image(&self) -> Option<ImageFormat> {
         match self {
             Self::Still(format) | Self::Sequence(format, _) => Some(*format),
@@ -53,13 +59,13 @@ impl Format {
     }
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Encoding")]
 pub struct Encoder {
-    /// Keeps the shader's alpha, in PNG, EXR, GIF, WebM, MOV and raw frames [default: opaque]
-    #[arg(long)]
-    pub alpha: bool,
-    /// Bits in each value of a PNG or of raw frames [default: 8]
+    /// Keeps the shader's alpha, in PNG, EXR, GIF, WebM, MOV and raw frames [default: if the input has any]
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    alpha: Option<bool>,
+    /// Bits in each value of a PNG or of raw frames [default: 8, or 16 for a PNG of a deeper input]
     #[arg(long, value_name = "BITS", value_enum)]
     depth: Option<Depth>,
     /// From 1 to 100, for JPEG, GIF and video [default: 90]
@@ -71,18 +77,41 @@ pub struct Encoder {
     /// An option for ffmpeg with no dash, such as preset=slow or c:v=libx265; repeat it for more
     #[arg(long = "encoder", value_name = "NAME=VALUE", value_parser = ffmpeg_option)]
     options: Vec<(String, String)>,
+    #[arg(skip)]
+    exif: Option<Arc<[u8]>>,
 }
 
 impl Encoder {
+    /// With what the user has left open taken from the inputs.
+    pub fn following(&self, inputs: &[Footage], format: Option<&Format>) -> Self {
+        let holds_alpha = format.is_none_or(Format::holds_alpha);
+        let is_png = format.and_then(Format::image) == Some(ImageFormat::Png);
+        let is_deep = is_png && inputs.first().is_some_and(|input| input.sample() > Sample::U8);
+        Self {
+            alpha: Some(holds_alpha && self.alpha.unwrap_or(inputs.iter().take(2).any(Footage::has_alpha))),
+            depth: self
+                .depth
+                .filter(|_| is_png || matches!(format, Some(Format::Raw)))
+                .or(is_deep.then_some(Depth::Sixteen)),
+            exif: inputs.first().and_then(Footage::exif),
+            ..self.clone()
+        }
+    }
+
+    pub fn alpha(&self) -> bool {
+        self.alpha == Some(true)
+    }
     /// An option that would do nothing is a mistake, and a long render is a bad time to learn of it.
     pub fn check(&self, format: &Format, [width, height]: [u32; 2]) -> Result<(), String> {
         let [png, jpeg] = [ImageFormat::Png, ImageFormat::Jpeg].map(|one| format.image() == Some(one));
-        let is_opaque = jpeg || matches!(format, Format::Wav | Format::Film(FilmFormat::Video(Container::Mp4)));
         let is_video = matches!(format, Format::Film(FilmFormat::Video(_)));
         let is_lossy = jpeg || matches!(format, Format::Film(_));
         let has_depth = png || matches!(format, Format::Raw);
         super::first_mistake([
-            (self.alpha && is_opaque, "--alpha needs a format that has it: PNG, EXR, GIF, WebM, MOV or raw frames"),
+            (
+                self.alpha() && !format.holds_alpha(),
+                "--alpha needs a format that has it: PNG, EXR, GIF, WebM, MOV or raw frames",
+            ),
             (self.depth.is_some() && !has_depth, "--depth is for PNG and raw frames"),
             (
                 self.quality.is_some() && !is_lossy,
@@ -113,12 +142,29 @@ impl Encoder {
 
     pub fn for_image(&self, format: ImageFormat) -> Encoding {
         let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
-        Encoding { format, depth: self.depth(), alpha: self.alpha, quality, dpi: self.dpi, ..Encoding::default() }
+        Encoding {
+            format,
+            depth: self.depth(),
+            alpha: self.alpha(),
+            quality,
+            dpi: self.dpi,
+            exif: self.exif.clone(),
+            ..Encoding::default()
+        }
     }
 
     pub fn for_film(&self, format: FilmFormat, size: [u32; 2], fps: f64) -> FilmSettings {
         let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
-        FilmSettings { format, size, fps, alpha: self.alpha, quality, encoder: self.options.clone() }
+        FilmSettings {
+            format,
+            size,
+            fps,
+            times: None,
+            sound: None,
+            alpha: self.alpha(),
+            quality,
+            encoder: self.options.clone(),
+        }
     }
 }
 

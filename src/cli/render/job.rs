@@ -4,19 +4,20 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Render;
-use super::format::Format;
+use super::format::{Encoder, Format};
 use super::span::Span;
+use crate::Project;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::export::camera::{Camera, Report};
-use crate::export::film::{Film, FilmFormat, MOST_GIF_FPS};
+use crate::export::film::{BorrowedSound, Film, FilmFormat, FilmSettings, MOST_GIF_FPS};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
 use crate::export::output::Output;
-use crate::export::pattern::Pattern;
 use crate::export::sequence::{Remainder, Sequence};
 use crate::export::still::Still;
 use crate::export::wav::{self, Wav};
 use crate::export::{Moment, conveyor, difference, raw_rgba};
+use crate::media::Pattern;
 use crate::render::{Picture, ReadbackPool};
 
 /// The share of pixels that may differ between a loop's ends. A period such as 6.2832 moves a few across an edge.
@@ -26,14 +27,28 @@ pub struct Job<'a> {
     pub options: &'a Render,
     pub output: &'a Path,
     pub span: &'a Span,
-    /// That of the first frame.
-    pub moment: Moment,
+    pub encoder: &'a Encoder,
     pub camera: Camera,
     /// For the frames of a numbered output.
     pub mark: Option<JobMark>,
     pub report: Report<'a>,
     /// What to tell the user once the progress bar is gone.
     pub notes: Vec<String>,
+}
+
+fn moment_of(project: &Project, span: &Span, number: u32) -> Moment {
+    let frame = span.frame(span.step(number));
+    Moment {
+        shader: project.name().to_owned(),
+        size: span.size,
+        parameters: project
+            .parameters
+            .iter()
+            .map(|one| (one.name.clone(), project.value_at(one, frame.time).to_string()))
+            .collect(),
+        past: span.like.as_ref().map(|like| like.past.clone()).unwrap_or_default(),
+        frame,
+    }
 }
 
 impl Job<'_> {
@@ -54,17 +69,20 @@ impl Job<'_> {
 
     fn still(&mut self, format: ImageFormat) -> Result<()> {
         let mut output = Output::create(self.output)?;
-        let (encoding, tile) = (self.options.encoder.for_image(format), self.options.sampling.tile);
-        let still = Still { moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
+        let (encoding, tile) = (self.encoder.for_image(format), self.options.sampling.tile);
+        let moment = moment_of(self.camera.scene().project(), self.span, self.span.frames.start);
+        let still = Still { moment: &moment, play: &|number| self.span.frame(number), encoding, tile };
         still.write(&mut self.camera, &mut output, self.report)?;
         output.replace()
     }
 
     fn sequence(&mut self, format: ImageFormat, pattern: &Pattern) -> Result<()> {
-        let encoding = Encoding { job_mark: self.mark, ..self.options.encoder.for_image(format) };
+        let encoding = Encoding { job_mark: self.mark, ..self.encoder.for_image(format) };
         let tile = self.options.sampling.tile;
+        let (scene, span) = (self.camera.scene().clone(), self.span);
+        let moment = &|number| moment_of(scene.project(), span, number);
         let sequence =
-            Sequence { pattern, moment: &self.moment, play: &|number| self.span.frame(number), encoding, tile };
+            Sequence { pattern, moment, size: span.size, play: &|number| self.span.frame(number), encoding, tile };
         let frames = self.span.frames.clone();
         if !self.options.resume {
             return sequence.write(&mut self.camera, frames, self.report);
@@ -78,12 +96,15 @@ impl Job<'_> {
     }
 
     fn film(&mut self, format: FilmFormat) -> Result<()> {
-        let fps = self.options.drawing.fps;
-        let settings = self.options.encoder.for_film(format, self.span.size, fps);
+        let (fps, seconds) = (self.span.fps, self.span.seconds());
+        let sound = BorrowedSound::of(&self.camera.scene().project().filtered, seconds.clone());
+        let plays_its_own = format != FilmFormat::Gif && sound.is_none() && self.camera.scene().has_sound();
+        let settings =
+            FilmSettings { times: self.span.times(), sound, ..self.encoder.for_film(format, self.span.size, fps) };
         let mut film = Film::start(Output::create(self.output)?, settings)?;
-        if format != FilmFormat::Gif && self.camera.scene().has_sound() {
-            wav::check_length(self.output, self.span.seconds(fps))?;
-            wav::stream(self.camera.scene(), self.span.seconds(fps), |samples| film.push_sound(samples), &|_| ())?;
+        if plays_its_own {
+            wav::check_length(self.output, seconds.clone())?;
+            wav::stream(self.camera.scene(), seconds, |samples| film.push_sound(samples), &|_| ())?;
         }
         if format == FilmFormat::Gif && fps > MOST_GIF_FPS {
             self.notes.push(format!(
@@ -98,7 +119,7 @@ impl Job<'_> {
         if !self.camera.scene().has_sound() {
             return Err(Error::file("write", self.output, "the shader has no sound; give it a `mainSound`"));
         }
-        let seconds = self.span.seconds(self.options.drawing.fps);
+        let seconds = self.span.seconds();
         wav::check_length(self.output, seconds.clone())?;
         let mut wav = Wav::start(Output::create(self.output)?)?;
         wav::stream(self.camera.scene(), seconds, |samples| wav.push(samples), self.report)?;
@@ -106,21 +127,24 @@ impl Job<'_> {
     }
 
     fn raw(&mut self) -> Result<()> {
-        let (encoder, mut stdout) = (&self.options.encoder, std::io::stdout());
+        let (encoder, mut stdout) = (self.encoder, std::io::stdout());
         self.in_order(|picture| {
-            let written = stdout.write_all(&raw_rgba(&picture, encoder.depth(), encoder.alpha));
+            let written = stdout.write_all(&raw_rgba(&picture, encoder.depth(), encoder.alpha()));
             written.and_then(|()| stdout.flush()).map_err(|cause| Error::file("write to", Path::new("stdout"), cause))
         })
     }
 
     fn in_order(&mut self, mut take: impl FnMut(Picture) -> Result<()> + Send) -> Result<()> {
         let (span, worker) = (self.span, |_, picture| take(picture));
-        conveyor::run(&mut self.camera, &|number| span.frame(number), span.frames.clone(), vec![worker], self.report)
+        let numbers = span.frames.clone().map(|number| (number, span.step(number)));
+        conveyor::run(&mut self.camera, &|step| span.frame(step), numbers, vec![worker], self.report)
     }
 
     fn picture(&mut self, number: u32) -> Result<Picture> {
         let (span, whole) = (self.span, self.camera.whole());
-        self.camera.shoot(&|number| span.frame(number), number, whole, &ReadbackPool::new(1), &|_| ())?.into_picture()
+        self.camera
+            .shoot(&|number| span.frame(number), span.step(number), whole, &ReadbackPool::new(1), &|_| ())?
+            .into_picture()
     }
 
     fn compare_ends(&mut self, first: &Picture) -> Result<()> {

@@ -1,6 +1,7 @@
 //! `halfshade render`
 
 mod fingerprint;
+mod folder;
 mod format;
 mod job;
 mod origins;
@@ -17,12 +18,12 @@ use clap::{Args, value_parser};
 use self::format::{Encoder, Format};
 use self::job::Job;
 use self::progress::Progress;
-use self::span::{Span, Timing};
+use self::span::{Span, Start, Timing};
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
-use crate::export::camera::Camera;
+use crate::export::camera::{Camera, Report};
 use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
 use crate::export::inputs::Inputs;
@@ -30,15 +31,18 @@ use crate::export::output::Output;
 use crate::export::past::Past;
 use crate::export::{Moment, interrupt};
 use crate::project::inspection::Inspection;
-use crate::{Project, Renderer, Scene, SceneOptions, limits, terminal};
+use crate::{Footage, Gpu, Project, Renderer, Scene, SceneOptions, limits, terminal};
 
 #[derive(Args)]
 pub struct Render {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
-    /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, or - for raw RGBA
+    /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, - for raw RGBA, or a folder
     #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixel", "json"])]
     output: Option<PathBuf>,
+    /// With a folder as --input, the extension that its pictures or its films get; may be repeated [default: their own]
+    #[arg(long, value_name = "EXTENSION", value_parser = folder::EXTENSIONS)]
+    format: Vec<String>,
     /// Prints the numbers of --pixel, or the lines that --view nan finds, as one JSON object
     #[arg(long)]
     json: bool,
@@ -78,6 +82,23 @@ struct Sampling {
     tile: Option<u32>,
 }
 
+/// A shader as it is to be drawn on its inputs.
+struct Prepared {
+    project: Project,
+    span: Span,
+    encoder: Encoder,
+    /// All that the run reads.
+    inputs: Inputs,
+}
+
+/// What lasts from one file of a folder to the next.
+#[derive(Default)]
+struct Workshop {
+    gpu: Option<Gpu>,
+    /// The last one that was built for bytes, and for floats.
+    scenes: [Option<Scene>; 2],
+}
+
 impl Render {
     pub(super) fn run(self) -> Outcome {
         match self.inspecting.pixel {
@@ -89,36 +110,53 @@ impl Render {
     }
 
     /// A value that the user sets holds all the way to the moment of `--like`.
-    fn span(&self) -> Result<Span, Failure> {
-        let (mut span, settings) = (self.timing.span(&self.drawing)?, self.loading.options()?.settings);
-        if let Some(Moment { past: Past::Frames(frames), .. }) = span.like.as_mut().filter(|_| !settings.is_empty()) {
+    fn like(&self) -> Result<Option<Moment>, Error> {
+        let (mut like, settings) = (self.timing.like.as_deref().map(Moment::read).transpose()?, &self.loading.settings);
+        if let Some(Moment { past: Past::Frames(frames), .. }) = like.as_mut().filter(|_| !settings.is_empty()) {
             for frame in Arc::make_mut(frames) {
                 Arc::make_mut(&mut frame.parameters.0)
                     .retain(|name, _| settings.iter().all(|setting| setting.name != *name));
             }
         }
-        Ok(span)
+        Ok(like)
     }
 
-    /// The project as it is to be drawn, and all that the run reads.
-    /// With `raw`, an inspection gives numbers and not their colour scale.
-    fn project(&self, span: &Span, inspection: Option<Inspection>, raw: bool) -> Result<(Project, Inputs), Failure> {
-        let earlier = span.like.as_ref().map(Moment::settings).unwrap_or_default();
-        let (project, mut inputs) = self.loading.load(&self.shader, &earlier, self.encoder.alpha)?;
+    /// With no `format`, the project is inspected for its numbers.
+    fn prepare(&self, inputs: &[PathBuf], format: Option<&Format>) -> Result<Prepared, Failure> {
+        let (like, mut options) = (self.like()?, self.loading.options_for(inputs, self.drawing.fps)?);
+        let filtering = &mut options.filtering;
+        let encoder = self.encoder.following(&filtering.inputs, format);
+        let size =
+            self.drawing.size.or(like.as_ref().map(|like| like.size)).or(filtering.inputs.first().map(Footage::size));
+        let start = Start { size: size.unwrap_or(self.drawing.headless_size()), fps: filtering.fps, like };
+        // With samples, the passes may be drawn larger.
+        filtering.canvas = Some(start.size).filter(|_| self.sampling.samples == 1);
+        filtering.transition = self.timing.duration.unwrap_or(filtering.transition);
+        options.keeps_alpha = encoder.alpha();
+        options.settings.splice(0..0, start.like.iter().flat_map(Moment::settings));
+
+        let (mut project, mut inputs) = self.loading.load_quietly(&self.shader, &options)?;
         inputs.add(&self.timing.like, "given as --like");
         inputs.add(self.encoder.values(), "given to --encoder");
         inputs.protect_from_stdout()?;
-        let project = if let Some(inspection) = inspection { project.inspect(&inspection, raw)? } else { project };
-        Ok((project, inputs))
+        let span = self.timing.span(&self.drawing, start, &project.filtered, format)?;
+        if let Some(inspection) = self.inspecting.inspection().or(format.is_none().then(Inspection::default)) {
+            project =
+                project.inspect(&inspection, format.is_none_or(|format| format.image() == Some(ImageFormat::Exr)))?;
+        }
+        Ok(Prepared { project, span, encoder, inputs })
     }
 
-    /// A renderer that has drawn the one frame of `span`, with its numbers as they are.
-    fn measure(&self, span: &Span, option: &str) -> Result<Renderer, Failure> {
-        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
+    /// A renderer that has drawn the one frame that the options name, with its numbers as they are.
+    fn measure(&self, option: &str) -> Result<Renderer, Failure> {
+        let Prepared { project, mut span, .. } = self.prepare(&self.loading.inputs, None)?;
+        let (Sampling { samples, shutter, accumulate, .. }, [width, height]) = (&self.sampling, span.size);
+        let [x, y] = self.inspecting.pixel.unwrap_or_default();
         first_mistake([
+            (x >= width || y >= height, &format!("the pixel {x},{y} is outside the canvas of {width}x{height}")),
             (span.frames.len() > 1, &format!("{option} reads one frame; pick it with --time")),
             (
-                samples > 1 || shutter.is_some() || accumulate.is_some(),
+                *samples > 1 || shutter.is_some() || accumulate.is_some(),
                 &format!("{option} reads one sample; leave out the sampling options"),
             ),
             (
@@ -127,20 +165,36 @@ impl Render {
             ),
         ])
         .map_err(Failure::Usage)?;
-        let (project, _) = self.project(span, Some(self.inspecting.inspection().unwrap_or_default()), true)?;
-        let mut renderer = Renderer::new(self.scene(project, span, true)?, span.size)?;
+        let mut renderer = Renderer::new(self.scene(&mut Workshop::default(), project, &mut span, true)?, span.size)?;
         renderer.executor.viewing = self.inspecting.viewing();
-        let first = if renderer.scene().keeps_state() { 0 } else { span.frames.start };
-        (first..span.frames.end).try_for_each(|number| renderer.draw(&span.frame(number)))?;
+        let step = span.step(span.frames.start);
+        (renderer.executor.first_needed_for(step)..=step).try_for_each(|step| renderer.draw(&span.frame(step)))?;
         Ok(renderer)
     }
 
-    fn scene(&self, project: Project, span: &Span, float_image: bool) -> Result<Scene, Error> {
-        let scene =
-            Scene::build(&self.drawing.gpu()?, project, &SceneOptions { float_image, ..self.compiling.options() })?;
-        scene.warnings().iter().for_each(terminal::notice);
-        span.like.iter().filter(|_| scene.keeps_state()).try_for_each(Moment::check_past)?;
-        Ok(scene)
+    /// Prints the warnings of the workshop's first.
+    fn scene(
+        &self,
+        workshop: &mut Workshop,
+        project: Project,
+        span: &mut Span,
+        float_image: bool,
+    ) -> Result<Scene, Error> {
+        let is_first = workshop.gpu.is_none();
+        project.warnings().iter().filter(|_| is_first).for_each(terminal::notice);
+        let gpu = match &workshop.gpu {
+            Some(gpu) => gpu,
+            None => workshop.gpu.insert(self.drawing.gpu()?),
+        };
+        let (options, kept) =
+            (SceneOptions { float_image, ..self.compiling.options() }, &mut workshop.scenes[usize::from(float_image)]);
+        let scene = kept.insert(Scene::rebuild(gpu, project, &options, kept.as_ref())?);
+        scene.warnings().iter().filter(|_| is_first).for_each(terminal::notice);
+        if scene.keeps_state() {
+            span.like.iter().try_for_each(Moment::check_past)?;
+            self.timing.play(span);
+        }
+        Ok(scene.clone())
     }
 
     fn write(&self, output: &Path) -> Outcome {
@@ -150,50 +204,66 @@ impl Render {
             on_signal.clear();
             terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
         });
+        if let Some(slot) = self.loading.inputs.iter().position(|input| input.is_dir()) {
+            return self.write_folder(slot, output, &progress);
+        } else if !self.format.is_empty() {
+            return Err(Failure::Usage("--format is for a folder as --input; otherwise -o names the format".into()));
+        }
 
         let format = Format::of(output).map_err(Failure::Usage)?;
-        let mut span = self.span()?;
-        self.check(&format, &span).map_err(Failure::Usage)?;
-        let raw = format.image() == Some(ImageFormat::Exr);
-        let (project, inputs) = self.project(&span, self.inspecting.inspection(), raw)?;
-        check_place(output, &format, &span, &inputs)?;
-        let scene = self.scene(project, &span, self.encoder.needs_floats(&format))?;
-        let mut camera = Camera::new(scene, span.size, self.exposure(&format))?;
+        let prepared = self.prepare(&self.loading.inputs, Some(&format))?;
+        self.encoder.check(&format, prepared.span.size).map_err(Failure::Usage)?;
+        let notes = self.draw(&mut Workshop::default(), prepared, output, &format, &|share| progress.report(share));
+        progress.clear();
+        notes?.iter().for_each(terminal::notice);
+        if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() && !self.json {
+            terminal::written(output);
+        }
+        Ok(())
+    }
+
+    /// Returns what to tell the user once the progress bar is gone.
+    fn draw(
+        &self,
+        workshop: &mut Workshop,
+        prepared: Prepared,
+        output: &Path,
+        format: &Format,
+        report: Report,
+    ) -> Result<Vec<String>, Failure> {
+        let Prepared { project, mut span, encoder, inputs } = prepared;
+        self.check(format, &span).map_err(Failure::Usage)?;
+        check_place(output, format, &span, &inputs)?;
+        let is_first = workshop.gpu.is_none();
+        let scene = self.scene(workshop, project, &mut span, encoder.needs_floats(format))?;
+        let mut camera = Camera::new(scene, span.size, self.exposure(format, &span, &encoder))?;
         camera.viewing = self.inspecting.viewing();
         let scene = camera.scene();
         let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, scene));
-        camera.exposure().warnings(scene, span.size).into_iter().chain(doubts).for_each(terminal::notice);
+        camera
+            .exposure()
+            .warnings(scene, span.size)
+            .into_iter()
+            .chain(doubts)
+            .filter(|_| is_first)
+            .for_each(terminal::notice);
 
         let mut mark = None;
-        if let Format::Sequence(image, pattern) = &format {
-            let mark = mark.insert(self.job_mark(&camera, &span, *image)?);
+        if let Format::Sequence(image, pattern) = format {
+            let mark = mark.insert(self.job_mark(&camera, &span, &encoder.for_image(*image))?);
             if self.resume {
                 resume::adopt_date(mark, &mut span, pattern, *image);
             }
         }
-        let moment = Moment {
-            shader: scene.project().name().to_owned(),
-            frame: span.frame(span.frames.start),
-            size: span.size,
-            parameters: scene.project.parameters.iter().map(|one| (one.name.clone(), one.value.to_string())).collect(),
-            past: span.like.as_ref().map(|like| like.past.clone()).unwrap_or_default(),
-        };
         let mut notes =
             vec![format!("drawn by the {} path on {}", scene.plan().path(), printable(&scene.gpu().name()))];
         if camera.scale() > 1 {
             let [width, height] = span.size.map(|side| side * camera.scale());
             notes.push(format!("every pass was drawn for a canvas of {width}x{height}, which was filtered down"));
         }
-        let report = &|share| progress.report(share);
-        let mut job = Job { options: self, output, span: &span, moment, camera, mark, report, notes };
-        let outcome = job.run(&format);
-        progress.clear();
-        outcome?;
-        job.notes.iter().for_each(terminal::notice);
-        if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() && !self.json {
-            terminal::written(output);
-        }
-        Ok(())
+        let mut job = Job { options: self, output, span: &span, encoder: &encoder, camera, mark, report, notes };
+        job.run(format)?;
+        Ok(job.notes)
     }
 
     fn check(&self, format: &Format, span: &Span) -> Result<(), String> {
@@ -205,18 +275,17 @@ impl Render {
                 is_still && span.frames.len() > 1,
                 "a range of frames needs a film or a numbered output, such as -o frames/%04d.png",
             ),
-            (needs_length && !self.timing.is_range(), "say how long it is, with --duration, --loop or --frames"),
+            (needs_length && !span.has_length, "say how long it is, with --duration, --loop or --frames"),
             (
                 self.resume && !matches!(format, Format::Sequence(..)),
                 "--resume needs a numbered output, such as -o frames/%04d.png",
             ),
             (self.sampling.tile.is_some() && format.image().is_none(), "--tile is for PNG, JPEG and EXR"),
             (span.size.iter().any(|&side| side > limits::STILL_SIDE), &too_large),
-        ])?;
-        self.encoder.check(format, span.size)
+        ])
     }
 
-    fn exposure(&self, format: &Format) -> Exposure {
+    fn exposure(&self, format: &Format, span: &Span, encoder: &Encoder) -> Exposure {
         let Sampling { samples, shutter, accumulate, .. } = self.sampling;
         let clamps = format.image() != Some(ImageFormat::Exr);
         // In EXR, colours are taken to be multiplied by alpha already.
@@ -225,7 +294,8 @@ impl Render {
             shutter: shutter.unwrap_or(0.0),
             accumulate,
             clamps,
-            weighs_alpha: clamps && self.encoder.alpha,
+            steps_per_frame: span.steps_per_frame(),
+            weighs_alpha: clamps && encoder.alpha(),
         }
     }
 }

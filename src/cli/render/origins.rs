@@ -13,7 +13,7 @@ impl Render {
         if self.inspecting.inspection().is_none_or(|inspection| inspection.view != View::Nan) {
             return Err(Failure::Usage("--json needs --pixel or --view nan".into()));
         }
-        let origins = self.measure(&self.span()?, "--json")?.executor.measurements()?.origins;
+        let origins = self.measure("--json")?.executor.measurements()?.origins;
         let describe = |Origin { spot, pixels, pass, pixel, operation }| {
             let example = json!({ "pass": pass, "pixel": pixel, "operation": operation });
             json!({ "file": spot.file, "pass": spot.tab, "line": spot.line, "pixels": pixels, "example": example })

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Render;
-use crate::cli::{Failure, Outcome};
+use crate::cli::Outcome;
 use crate::plan::gauge::{Layout, NEVER};
 use crate::plan::measurements::Trace;
 use crate::project::inspection::View;
@@ -11,13 +11,8 @@ use crate::render::Region;
 use crate::{Pixels, terminal};
 
 impl Render {
-    pub(super) fn print_pixel(&self, pixel @ [x, y]: [u32; 2]) -> Outcome {
-        let span = self.span()?;
-        let [width, height] = span.size;
-        if x >= width || y >= height {
-            return Err(Failure::Usage(format!("the pixel {x},{y} is outside the canvas of {width}x{height}")));
-        }
-        let mut renderer = self.measure(&span, "--pixel")?;
+    pub(super) fn print_pixel(&self, pixel: [u32; 2]) -> Outcome {
+        let mut renderer = self.measure("--pixel")?;
         let (picture, trace) =
             (renderer.numbers(Region { corner: pixel, size: [1; 2] })?, renderer.executor.measurements()?.probe);
         let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {

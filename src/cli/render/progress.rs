@@ -21,6 +21,11 @@ impl Progress {
         self.0.set_position((share * STEPS as f64) as u64);
     }
 
+    /// Takes the bar away while `print` runs.
+    pub fn aside(&self, print: impl FnOnce()) {
+        self.0.suspend(print);
+    }
+
     pub fn clear(&self) {
         self.0.finish_and_clear();
     }

@@ -5,20 +5,27 @@ use super::fingerprint::Fingerprint;
 use super::span::Span;
 use crate::diagnostic::Result;
 use crate::export::camera::Camera;
-use crate::export::image::ImageFormat;
+use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
-use crate::export::pattern::Pattern;
+use crate::media::Pattern;
 
 impl Render {
     /// The range of frames is no part of the job, so it can be split up or lengthened.
-    pub(super) fn job_mark(&self, camera: &Camera, span: &Span, format: ImageFormat) -> Result<JobMark> {
+    pub(super) fn job_mark(&self, camera: &Camera, span: &Span, encoding: &Encoding) -> Result<JobMark> {
         let scene = camera.scene();
         let reads_date = scene.plan().any(|traits| traits.follows_date);
         let mut fingerprint = Fingerprint::of(scene.project())?;
-        fingerprint.add((span.size, span.timeline.fps, span.timeline.mouse, &span.like));
+        fingerprint.add((
+            span.size,
+            span.timeline.fps,
+            span.timeline.mouse,
+            &span.like,
+            span.step(0),
+            span.uneven.is_some(),
+        ));
         fingerprint.add(self.drawing.date.filter(|_| reads_date));
         fingerprint.add((camera.exposure(), camera.scale(), camera.viewing, scene.plan().path()));
-        fingerprint.add((self.encoder.for_image(format), self.compiling.options().allowed));
+        fingerprint.add((encoding, self.compiling.options().allowed));
         let reads_clock = reads_date && self.drawing.date.is_none() && span.like.is_none();
         Ok(JobMark { fingerprint: fingerprint.finish(), date: reads_clock.then_some(span.timeline.date) })
     }

@@ -54,6 +54,9 @@ impl Glue<'_> {
         if has_quads {
             text += &quad_functions();
         }
+        if self.pass.samples_exactly {
+            text += super::rewrite::exact::GLUE;
+        }
         text += &self.instrument.glue;
         // A discarded pixel may run on, for its neighbours' derivatives or to be measured. Its loops end at once.
         let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };

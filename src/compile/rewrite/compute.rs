@@ -2,8 +2,7 @@
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    DerivativeAxis, Expression, Function, Handle, ImageDimension, Literal, Module, Range, SampleLevel, Span, Statement,
-    TypeInner,
+    DerivativeAxis, Expression, Function, Handle, ImageDimension, Literal, Module, SampleLevel, Span, TypeInner,
 };
 
 use crate::compile::glue::Linked;
@@ -56,32 +55,34 @@ impl Plan {
             let handle = linked.user_functions[handle.index()];
             let mut function = std::mem::take(&mut linked.module.functions[handle]);
             let mut new = Builder(&mut function.expressions);
-            let mut calls = std::collections::HashMap::new();
+            let mut calls = Vec::new();
             for (at, replacement) in replacements {
                 match (replacement, &mut new.0[at]) {
-                    (Replacement::Call(name, arguments), expression) => {
-                        let function = linked.helper(&name);
-                        *expression = Expression::CallResult(function);
+                    (Replacement::Call(name, arguments), _) => {
                         let given =
                             arguments.iter().map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
-                        calls.insert(at, Statement::Call { function, arguments: given.collect(), result: Some(at) });
+                        calls.push((at, linked.helper(&name), given.collect()));
                     }
                     (Replacement::LevelZero, Expression::ImageSample { level, .. }) => *level = SampleLevel::Zero,
                     (Replacement::LevelZero, _) => {}
                 }
             }
-            ir::rewrite(&mut function.body, &mut |statement, span, block| match statement {
-                Statement::Emit(range) if range.clone().any(|at| calls.contains_key(&at)) => {
-                    for at in range {
-                        let one = calls.remove(&at).unwrap_or(Statement::Emit(Range::new_from_bounds(at, at)));
-                        block.push(one, function.expressions.get_span(at));
-                    }
-                }
-                other => block.push(other, span),
-            });
+            ir::turn_into_calls(&mut function, calls);
             linked.module.functions[handle] = function;
         }
     }
+}
+
+/// A sampler that arrives as an argument could be any channel's.
+pub fn needs_derivatives(module: &Module, sampler: &Expression, pass: &Pass) -> bool {
+    let binding = match *sampler {
+        Expression::GlobalVariable(global) => module.global_variables[global].binding.map(|bound| bound.binding),
+        _ => None,
+    };
+    pass.channels.iter().enumerate().any(|(index, channel)| {
+        binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
+            && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
+    })
 }
 
 fn replace(
@@ -109,17 +110,7 @@ fn replace(
             level: level @ (SampleLevel::Auto | SampleLevel::Bias(_)),
             ..
         } => {
-            // A sampler that arrives as an argument could be any channel's.
-            let binding = match function.expressions[sampler] {
-                Expression::GlobalVariable(global) => {
-                    module.global_variables[global].binding.map(|bound| bound.binding)
-                }
-                _ => None,
-            };
-            let needs_derivatives = pass.channels.iter().enumerate().any(|(index, channel)| {
-                binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
-                    && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
-            });
+            let needs_derivatives = needs_derivatives(module, &function.expressions[sampler], pass);
             let name = match type_of(image) {
                 _ if !needs_derivatives => return Some(Replacement::LevelZero),
                 TypeInner::Image { dim: ImageDimension::Cube, .. } => "sample_cube",

@@ -2,6 +2,7 @@
 
 pub mod compute;
 pub mod discard;
+pub mod exact;
 pub mod guard;
 mod trip_count;
 mod values;

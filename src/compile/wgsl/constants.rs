@@ -21,7 +21,15 @@ fn is_not_folded(name: &str) -> bool {
     matches!(name, "mix" | "smoothstep" | "transpose" | "determinant" | "faceForward" | "reflect" | "refract" | "ldexp")
         || matches!(
             name,
-            "modf" | "frexp" | "bitcast" | "extractBits" | "insertBits" | "quantizeToF16" | "hs_parameters" | "hs_view"
+            "modf"
+                | "frexp"
+                | "bitcast"
+                | "extractBits"
+                | "insertBits"
+                | "quantizeToF16"
+                | "hs_parameters"
+                | "hs_view"
+                | "iTime"
         )
         || name.starts_with("pack")
         || name.starts_with("unpack")

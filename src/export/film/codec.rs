@@ -43,6 +43,13 @@ impl Container {
         let pixels = if self.depth() == Depth::Eight { "rgba" } else { "rgba64be" };
         let input = format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0");
         let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };
+        if settings.times.is_some() {
+            return self.encoding_options(
+                settings,
+                "-f matroska -i pipe:0 -vsync passthrough -enc_time_base 1/90000",
+                muxer,
+            );
+        }
         self.encoding_options(settings, &input, muxer)
     }
 
@@ -78,7 +85,7 @@ impl Container {
         words(&format!("-copyts -c copy {}{sound}", self.muxer()))
     }
 
-    /// The options that join a finished video and a WAV file.
+    /// The options that join a finished video and its sound.
     pub(super) fn sound_options(self, settings: &FilmSettings) -> Vec<String> {
         let mut options = words(&format!("-c:v copy -c:a {} {}", self.sound_codec(), self.muxer()));
         options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
@@ -92,6 +99,19 @@ impl Container {
         options.extend(["-vf".into(), filters]);
         options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
         options
+    }
+
+    /// Whether players take sound of this codec in it, and the user has asked for no other.
+    pub(super) fn takes_sound(self, codec: &str, settings: &FilmSettings) -> bool {
+        let is_common = ["aac", "mp3", "ac3", "eac3", "alac"].contains(&codec);
+        let fits = match self {
+            Self::Mp4 => is_common || codec == "opus",
+            Self::WebM => ["opus", "vorbis"].contains(&codec),
+            Self::Mov => {
+                is_common || ["pcm_s16", "pcm_s24", "pcm_s32", "pcm_f32"].iter().any(|start| codec.starts_with(start))
+            }
+        };
+        fits && chosen(settings, is_for_sound).next().is_none()
     }
 
     fn sound_codec(self) -> &'static str {

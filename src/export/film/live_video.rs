@@ -29,7 +29,12 @@ impl LiveVideo {
     /// `sound` has as many samples as [`FilmSettings::samples_of`] gives for this frame.
     pub fn push(&mut self, picture: &Picture, sound: Option<&[Stereo]>) -> Result<()> {
         if self.frames == 0 {
-            self.ffmpeg.write(&matroska::header(self.settings.size, self.settings.fps))?;
+            self.ffmpeg.write(&matroska::header(
+                self.settings.size,
+                self.settings.fps,
+                crate::export::Depth::Eight,
+                true,
+            ))?;
         }
         let rgba = pixels::bytes(picture);
         self.ffmpeg.write(&matroska::before_picture(self.frames as f64 / self.settings.fps, rgba.len()))?;

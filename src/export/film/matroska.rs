@@ -2,6 +2,7 @@
 //!
 //! The format is a tree of elements, each an id, a length and contents. The ids are those of RFC 9559.
 
+use crate::export::Depth;
 use crate::media::audio::{SAMPLE_RATE, Stereo};
 
 const EBML: u32 = 0x1A45_DFA3;
@@ -34,12 +35,12 @@ const NANOSECONDS_PER_TICK: u64 = 1000;
 const PICTURE_TRACK: u8 = 1;
 const SOUND_TRACK: u8 = 2;
 
-/// Announces 8-bit RGBA pictures and stereo sound in floats.
-pub fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
+/// Announces RGBA pictures, and maybe stereo sound in floats.
+pub fn header([width, height]: [u32; 2], fps: f64, depth: Depth, has_sound: bool) -> Vec<u8> {
     let video = [
         number(PIXEL_WIDTH, width.into()),
         number(PIXEL_HEIGHT, height.into()),
-        element(UNCOMPRESSED_FOUR_CC, b"RGBA"),
+        element(UNCOMPRESSED_FOUR_CC, if depth == Depth::Eight { b"RGBA" } else { b"@RBA" }),
     ];
     let audio = [
         element(SAMPLING_FREQUENCY, &f64::from(SAMPLE_RATE).to_be_bytes()),
@@ -55,7 +56,7 @@ pub fn header([width, height]: [u32; 2], fps: f64) -> Vec<u8> {
         element(EBML, &element(DOC_TYPE, b"matroska")),
         head(SEGMENT, UNKNOWN_LENGTH),
         element(INFO, &number(TIMESTAMP_SCALE, NANOSECONDS_PER_TICK)),
-        element(TRACKS, &tracks.concat()),
+        element(TRACKS, &tracks[..1 + usize::from(has_sound)].concat()),
     ]
     .concat()
 }

@@ -1,5 +1,6 @@
 //! Moving pictures in one file: GIF by ourselves, and video through ffmpeg.
 
+mod borrowed_sound;
 mod codec;
 mod ffmpeg;
 mod gif;
@@ -10,6 +11,7 @@ mod video;
 
 use std::ops::Range;
 
+pub use self::borrowed_sound::BorrowedSound;
 pub use self::codec::Container;
 use self::gif::Gif;
 pub use self::gif::MOST_FPS as MOST_GIF_FPS;
@@ -31,6 +33,10 @@ pub struct FilmSettings {
     pub format: FilmFormat,
     pub size: [u32; 2],
     pub fps: f64,
+    /// When each frame begins, if they are uneven.
+    pub times: Option<Vec<f64>>,
+    /// It takes the place of any that is pushed.
+    pub sound: Option<BorrowedSound>,
     pub alpha: bool,
     /// From 1 to 100.
     pub quality: u8,

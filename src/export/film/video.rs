@@ -2,7 +2,7 @@
 //! need not be known, and neither stream can hold up the other.
 
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Container, FilmSettings};
+use super::{Container, FilmSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::export::pixels;
@@ -16,19 +16,28 @@ pub struct Video {
     sound: Option<Wav>,
     container: Container,
     settings: FilmSettings,
+    /// How many pictures it has been given.
+    count: usize,
 }
 
 impl Video {
     pub fn start(output: Output, container: Container, settings: FilmSettings) -> Result<Self> {
         container.check(&settings)?;
         let ffmpeg = Ffmpeg::start(container.picture_options(&settings), &output)?;
-        Ok(Self { ffmpeg, output, sound: None, container, settings })
+        Ok(Self { ffmpeg, output, sound: None, container, settings, count: 0 })
     }
 
     pub fn push(&mut self, picture: &Picture) -> Result<()> {
         // Our own pixel formats drop alpha at no cost, but one that the user chose may keep it.
         let leaves_alpha = self.settings.alpha || self.settings.encoder.is_empty();
-        self.ffmpeg.write(&pixels::raw_rgba(picture, self.container.depth(), leaves_alpha))
+        let (depth, FilmSettings { size, fps, times, .. }) = (self.container.depth(), &self.settings);
+        let bytes = pixels::raw_rgba(picture, depth, leaves_alpha);
+        if let Some(times) = times {
+            let header = if self.count == 0 { matroska::header(*size, *fps, depth, false) } else { Vec::new() };
+            self.ffmpeg.write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
+        }
+        self.count += 1;
+        self.ffmpeg.write(&bytes)
     }
 
     pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
@@ -40,6 +49,10 @@ impl Video {
 
     pub fn finish(mut self) -> Result<Output> {
         self.ffmpeg.finish()?;
+        if let Some(sound) = &self.settings.sound {
+            let joined = self.join(&[&self.output], sound.options(self.container, &self.settings));
+            return joined.map_err(|error| self.output.keep_aside(&error, "the silent film"));
+        }
         match self.sound.take() {
             Some(sound) => self.with_sound(sound).map_err(|error| self.output.keep_aside(&error, "the silent film")),
             // Where its index cannot be moved, the film still plays.
@@ -57,7 +70,7 @@ impl Video {
         self.join(&[&self.output], self.container.repack_options(false))
     }
 
-    fn join(&self, inputs: &[&Output], options: Vec<String>) -> Result<Output> {
+    fn join(&self, inputs: &[&Output], options: Vec<impl Into<std::ffi::OsString>>) -> Result<Output> {
         let joined = self.output.another()?;
         let inputs = inputs.iter().flat_map(|input| ["-i".into(), file_argument(input.temporary_path())]);
         Ffmpeg::start(inputs.chain(options.into_iter().map(Into::into)), &joined)?.finish()?;

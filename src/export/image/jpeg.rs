@@ -18,6 +18,7 @@ const BLOCK_ROWS: usize = 16;
 /// The start marker and the JFIF segment, which have to come first.
 const HEADER_BYTES: usize = 20;
 const COMMENT_MARKER: [u8; 2] = [0xff, 0xfe];
+const EXIF_MARKER: [u8; 2] = [0xff, 0xe1];
 
 pub fn write(
     encoding: &Encoding,
@@ -25,8 +26,11 @@ pub fn write(
     bands: impl Iterator<Item: Borrow<Picture>>,
     to: impl Write,
 ) -> io::Result<()> {
-    let comment = encoding.job_mark.map(|mark| comment(&format!("{} {mark}", job_mark::KEY))).unwrap_or_default();
-    let to = Commented { to, header_left: HEADER_BYTES, comment };
+    let comment =
+        encoding.job_mark.and_then(|mark| segment(COMMENT_MARKER, format!("{} {mark}", job_mark::KEY).as_bytes()));
+    let exif = encoding.exif.as_ref().and_then(|exif| segment(EXIF_MARKER, &[b"Exif\0\0", &exif[..]].concat()));
+    let to =
+        WithSegments { to, header_left: HEADER_BYTES, segments: comment.into_iter().chain(exif).flatten().collect() };
     let mut encoder = JpegEncoder::new_with_quality(to, encoding.quality);
     if let Some(dpi) = encoding.dpi {
         encoder.set_pixel_density(PixelDensity::dpi(dpi));
@@ -48,19 +52,19 @@ pub fn job_mark(path: &Path) -> Option<String> {
     Some(text.strip_prefix(job_mark::KEY)?.trim_start().to_owned())
 }
 
-/// A segment's length counts its own two bytes.
-fn comment(text: &str) -> Vec<u8> {
-    [&COMMENT_MARKER, &(text.len() as u16 + 2).to_be_bytes(), text.as_bytes()].concat()
+/// A segment's length counts its own two bytes. None if that does not fit in them.
+fn segment(marker: [u8; 2], contents: &[u8]) -> Option<Vec<u8>> {
+    Some([&marker, &u16::try_from(contents.len() + 2).ok()?.to_be_bytes(), contents].concat())
 }
 
-/// Slips a comment in after the header, since the encoder writes none.
-struct Commented<W> {
+/// Slips segments in after the header, since the encoder writes no comment.
+struct WithSegments<W> {
     to: W,
     header_left: usize,
-    comment: Vec<u8>,
+    segments: Vec<u8>,
 }
 
-impl<W: Write> Write for Commented<W> {
+impl<W: Write> Write for WithSegments<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         if self.header_left == 0 {
             return self.to.write(bytes);
@@ -68,7 +72,7 @@ impl<W: Write> Write for Commented<W> {
         let written = self.to.write(&bytes[..bytes.len().min(self.header_left)])?;
         self.header_left -= written;
         if self.header_left == 0 {
-            self.to.write_all(&self.comment)?;
+            self.to.write_all(&self.segments)?;
         }
         Ok(written)
     }

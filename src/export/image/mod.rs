@@ -21,7 +21,7 @@ pub enum ImageFormat {
 }
 
 /// A format and its settings. It ignores those that it has no use for.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Encoding {
     pub format: ImageFormat,
     pub depth: Depth,
@@ -32,6 +32,7 @@ pub struct Encoding {
     pub quick: bool,
     /// For a frame of a numbered output.
     pub job_mark: Option<JobMark>,
+    pub exif: Option<std::sync::Arc<[u8]>>,
 }
 
 impl Default for Encoding {
@@ -45,6 +46,7 @@ impl Default for Encoding {
             dpi: None,
             quick: false,
             job_mark: None,
+            exif: None,
         }
     }
 }

@@ -24,6 +24,9 @@ pub fn write(
     let mut encoder = png::Encoder::new(Latch { to, fault: &fault }, width, height);
     describe(&mut encoder, encoding, moment)?;
     let mut writer = encoder.write_header()?;
+    if let Some(exif) = &encoding.exif {
+        writer.write_chunk(png::chunk::eXIf, exif)?;
+    }
     let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
     let row_values = width as usize * if encoding.depth == Depth::Eight { 1 } else { 2 };
     let mut rgb = vec![0; row_values * 3];

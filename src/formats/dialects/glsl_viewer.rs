@@ -167,6 +167,8 @@ pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &s
         is_connected && adapter.directives.channels[channel].as_ref().is_some_and(|one| one.kind() == Kind::Music);
     let position = format!("iChannelTime[{channel}]");
     Ok(match suffix {
+        "Resolution" if adapter.has_inputs => Supply::Live(format!("vec4(iChannelResolution[{channel}], 0)")),
+        "Time" if adapter.has_inputs && !is_connected => Supply::Live("iTime".into()),
         _ if !is_connected => Supply::Missing("its sampler has no file; give the shader a texture"),
         "Resolution" => Supply::Live(format!("vec4(iChannelResolution[{channel}], 0)")),
         "Time" if is_music => Supply::Live(position),

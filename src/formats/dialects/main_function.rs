@@ -48,7 +48,7 @@ pub(super) fn call_main(adapter: &mut Adapter) -> Alpha {
     }
     let pass = &adapter.pass;
     let reads_last_frame = pass.channels.iter().flatten().any(|channel| channel.input.target() == Some(&pass.target));
-    let round = if reads_last_frame { sandbox::ROUND_TO_BYTES } else { "" };
+    let round = if reads_last_frame && adapter.dialect.host != Host::Prelude { sandbox::ROUND_TO_BYTES } else { "" };
     adapter.append(&format!("{clear} {round} }}"), place);
     // Without a version, glslViewer hands it to the desktop's driver, which takes an int where a float is needed.
     adapter.pass.version.get_or_insert(Version::Desktop);

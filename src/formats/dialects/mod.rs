@@ -49,8 +49,7 @@ pub(super) fn adapt(
     directives: &mut Directives,
     dialect: Dialect,
 ) -> Result<Alpha> {
-    let Loading { files, parameters, .. } = loading;
-    let mut adapter = Adapter { files, parameters, pass, directives, dialect, reserved: [false; limits::CHANNELS] };
+    let mut adapter = Adapter::new(loading, pass, directives, dialect);
     if dialect.has_main {
         main_function::refuse_blocks(&adapter)?;
         webgl1::free_later_names(&mut adapter);
@@ -78,6 +77,14 @@ pub(super) fn adapt(
     Ok(Alpha::Ignored)
 }
 
+/// The same for a `main()` whose uniforms have all been given their values.
+pub(super) fn adapt_main(loading: &mut Loading, pass: &mut Pass) {
+    let mut directives = Directives::default();
+    let mut adapter = Adapter::new(loading, pass, &mut directives, Dialect::after_prelude());
+    webgl1::free_later_names(&mut adapter);
+    main_function::call_main(&mut adapter);
+}
+
 fn number_after(prefix: &str, name: &str) -> Option<usize> {
     name.strip_prefix(prefix)?.parse().ok()
 }
@@ -91,9 +98,23 @@ struct Adapter<'a> {
     dialect: Dialect,
     /// The channels that a sampler stands for, with or without a file.
     reserved: [bool; limits::CHANNELS],
+    /// Whether pictures will be put on channels that are still empty.
+    has_inputs: bool,
 }
 
-impl Adapter<'_> {
+impl<'a> Adapter<'a> {
+    fn new(loading: &'a mut Loading, pass: &'a mut Pass, directives: &'a mut Directives, dialect: Dialect) -> Self {
+        let Loading { files, parameters, input_count, .. } = loading;
+        Self {
+            files,
+            parameters,
+            pass,
+            directives,
+            dialect,
+            reserved: [false; limits::CHANNELS],
+            has_inputs: *input_count > 0,
+        }
+    }
     fn first_mention(&self, name: &str) -> Option<Place> {
         let code = &self.pass.code;
         code.global_names().map(|(at, _)| &code[at]).find(|token| token.is(name)).map(|token| token.place)

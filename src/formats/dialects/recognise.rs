@@ -21,6 +21,8 @@ pub enum Host {
     GlslViewer,
     GlslCanvas,
     Sandbox,
+    /// Its viewer declares them for it.
+    Prelude,
 }
 
 /// How plainly a file was written for the VS Code extension.
@@ -111,6 +113,9 @@ impl Reader<'_> {
 }
 
 impl Dialect {
+    pub(super) fn after_prelude() -> Self {
+        Self { host: Host::Prelude, has_main: true, ..Self::default() }
+    }
     fn of(read: &Preprocessed, inherited: VsCode) -> Self {
         let defines = |name| read.code.defines(name);
         let strict = read.directives.iter().map(|line| &line[0]).find(|name| name.is("StrictCompatibility"));

@@ -37,7 +37,7 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
             continue;
         }
         let has_file = index < limits::CHANNELS && attach_file(adapter, sampler, index);
-        if !has_file && sampler.is_flat() && adapter.dialect.host == Host::Sandbox {
+        if !has_file && sampler.is_flat() && adapter.dialect.host == Host::Sandbox && !adapter.has_inputs {
             // It sets no sampler, so each stays on the texture unit that holds the last frame.
             drawn.push(sampler);
         } else if has_file || sampler.is_flat() && index < SITE_CHANNELS {

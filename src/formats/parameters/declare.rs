@@ -92,6 +92,14 @@ fn is_override(declaration: &tree::Declaration, code: &Code) -> bool {
     code.language() == Language::Wgsl && declaration.has(code, "override")
 }
 
+impl Parameters {
+    /// Declares one of GLSL that the code does not, and returns the tokens of its value. `literals` are the numbers of its default.
+    pub fn declare(&mut self, name: &Token, default: Value, control: Control, literals: Vec<Place>) -> Vec<Token> {
+        let site = Site { literals, form: Form::Constant };
+        Declaration { name, written: &[], default, control, site }.add(self, Language::Glsl)
+    }
+}
+
 struct Declaration<'a> {
     name: &'a Token,
     /// The default's tokens, if it has any.

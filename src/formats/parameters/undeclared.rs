@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::project::Project;
 use crate::project::parameters::{Control, Form, Parameter, Scalar, Site, Value};
 use crate::syntax::lexer::{Kind, Token, tokenize};
-use crate::syntax::source::{FileId, Place};
+use crate::syntax::source::{FileId, Origin, Place};
 use crate::syntax::tree::{ExpressionId, ExpressionKind};
 use crate::syntax::{Code, Language, types};
 
@@ -77,9 +77,11 @@ impl Project {
                         (name, Place { end: last.place.end, ..first.place }, Value::zero_of(&code[one.ty.clone()]))
                     })
                 });
-            for (name, text, zero) in
-                macros.chain(declared).filter(|(name, ..)| !name.generated && !sources.is_library(name.place.file))
-            {
+            for (name, text, zero) in macros.chain(declared).filter(|(name, ..)| {
+                !name.generated
+                    && !sources.is_library(name.place.file)
+                    && sources[name.place.file].origin != Origin::Generated
+            }) {
                 let Some(new) = self.plain_constant(name, text, zero, pass.language()) else { continue };
                 let is_namesake = |other: &Parameter| other.name.split('.').next() == Some(&new.name);
                 let count = 1 + constants.iter().filter(|other| is_namesake(other)).count();

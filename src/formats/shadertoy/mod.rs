@@ -170,15 +170,16 @@ fn buffer_name(id: &str) -> Result<&'static str, String> {
 /// On the site, sampling state belongs to a buffer's texture and not to its reader. So the last reader in the file
 /// decides the wrap for all, and within a pass the highest channel decides the filter.
 fn share_buffer_sampling(passes: &mut [Pass]) {
-    fn last_settings<'a>(channels: impl Iterator<Item = &'a Option<Channel>>) -> HashMap<Input, Sampling> {
-        let buffers = channels.flatten().filter(|channel| channel.input.target().is_some());
-        buffers.map(|channel| (channel.input.clone(), channel.sampling)).collect()
+    fn last_settings<'a>(channels: impl Iterator<Item = &'a Option<Channel>>) -> HashMap<String, Sampling> {
+        channels.flatten().filter_map(|channel| Some((channel.input.target()?.to_owned(), channel.sampling))).collect()
     }
     let in_file = last_settings(passes.iter().flat_map(|pass| &pass.channels));
     for pass in passes {
         let in_pass = last_settings(pass.channels.iter());
-        for channel in pass.channels.iter_mut().flatten().filter(|channel| channel.input.target().is_some()) {
-            channel.sampling = Sampling { wrap: in_file[&channel.input].wrap, ..in_pass[&channel.input] };
+        for channel in pass.channels.iter_mut().flatten() {
+            if let Some(target) = channel.input.target() {
+                channel.sampling = Sampling { wrap: in_file[target].wrap, ..in_pass[target] };
+            }
         }
     }
 }

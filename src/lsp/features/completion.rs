@@ -12,7 +12,7 @@ use crate::syntax::types::{Base, SWIZZLE_SETS, Type};
 use crate::syntax::{Language, builtin, library, predeclared};
 
 const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 iChannel3 iPass iUniform iKeyboard iRestart";
-const CHANNEL_SETTINGS: &str = "WrapMode MinFilter MagFilter Type Flip ColorSpace";
+const CHANNEL_SETTINGS: &str = "WrapMode MinFilter MagFilter Type Flip ColorSpace Alpha";
 const KEYWORDS: &str = "if else for while switch case default break continue return discard struct const true false";
 const GLSL_WORDS: &str = "do in out inout uniform void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 \
     bvec2 bvec3 bvec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube";
@@ -75,7 +75,7 @@ impl Snapshot<'_> {
             }
         }
         if is_channel && folder.is_empty() {
-            items.extend(keywords("self keyboard microphone webcam"));
+            items.extend(keywords("self input input2 keyboard microphone webcam"));
             items.extend(
                 stock::all().iter().map(|stock| Item::new(format!("stock:{}", stock.name), ItemKind::Constant, 4)),
             );

@@ -31,8 +31,9 @@ pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
     // Damage to a tag does not cost the picture.
     let profile = decoder.icc_profile().unwrap_or(None);
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    let exif = decoder.exif_metadata().unwrap_or(None);
     decoder.read_image(&mut bitmap.bytes)?;
-    Ok(Stored { bitmap, is_cmyk: false, profile, orientation })
+    Ok(Stored { bitmap, is_cmyk: false, profile, orientation, exif })
 }
 
 impl From<ImageError> for Fault {

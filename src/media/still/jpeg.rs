@@ -59,7 +59,7 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     }
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let orientation = orientation.unwrap_or(Orientation::NoTransforms);
-    Ok(Stored { bitmap, is_cmyk, profile: decoder.icc_profile(), orientation })
+    Ok(Stored { bitmap, is_cmyk, profile: decoder.icc_profile(), orientation, exif: decoder.exif().cloned() })
 }
 
 impl From<DecodeErrors> for Fault {

@@ -2,6 +2,7 @@
 
 mod color;
 mod common;
+mod exif;
 mod foreign;
 mod jpeg;
 mod tiff;
@@ -26,6 +27,13 @@ struct Stored {
     /// An ICC profile.
     profile: Option<Vec<u8>>,
     orientation: Orientation,
+    exif: Option<Vec<u8>>,
+}
+
+pub struct Photo {
+    pub texture: Texture,
+    /// As it is true of a picture that is made from this one.
+    pub exif: Option<Vec<u8>>,
 }
 
 enum Fault {
@@ -56,7 +64,8 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
         return volume::decode(&read(paths[0], limits::DATA_BYTES)?)
             .map_err(|cause| Error::file("decode", paths[0], cause));
     }
-    let faces = paths.iter().map(|path| picture(path, color_space)).collect::<Result<Vec<_>>>()?;
+    let faces =
+        paths.iter().map(|path| picture(path, color_space).map(|(bitmap, _)| bitmap)).collect::<Result<Vec<_>>>()?;
     let [width, height] = faces[0].size;
     for (face, path) in faces.iter().zip(paths) {
         if shape == Shape::Cube && face.size != [width, width] {
@@ -70,7 +79,14 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
     Ok(Texture { shape, size, texels: texels.map_err(|cause| Error::file("decode", paths[0], cause))? })
 }
 
-fn picture(path: &Path, color_space: ColorSpace) -> Result<Bitmap> {
+pub fn photo(path: &Path) -> Result<Photo> {
+    let (Bitmap { size: [width, height], format, bytes }, exif) = picture(path, ColorSpace::Srgb)?;
+    let texture = Texture { shape: Shape::Flat, size: [width, height, 1], texels: Texels::Packed { format, bytes } };
+    Ok(Photo { texture, exif: exif.and_then(exif::for_derived_picture) })
+}
+
+/// With its EXIF.
+fn picture(path: &Path, color_space: ColorSpace) -> Result<(Bitmap, Option<Vec<u8>>)> {
     let bytes = read(path, limits::DATA_BYTES)?;
     let decode = move || {
         let stored = match read_stored(&bytes, &extension(path)) {
@@ -79,10 +95,10 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<Bitmap> {
             Err(fault) => return Err(fault.cause()),
         };
         drop(bytes);
-        let Stored { mut bitmap, is_cmyk, profile, orientation } = stored;
+        let Stored { mut bitmap, is_cmyk, profile, orientation, exif } = stored;
         let profile = profile.filter(|_| color_space == ColorSpace::Srgb);
         color::convert(&mut bitmap, is_cmyk, profile.as_deref());
-        bitmap.upright(orientation)
+        Ok((bitmap.upright(orientation)?, exif))
     };
     // The decoders are not ours, and some headers that make no sense get past their checks.
     let decoded = std::panic::catch_unwind(decode).unwrap_or_else(|_| Err("it is damaged".into()));

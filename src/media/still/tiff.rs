@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
         }
     }
     let is_cmyk = matches!(color, ColorType::CMYK(_));
-    Ok(Stored { bitmap, is_cmyk, profile, orientation: orientation.unwrap_or(Orientation::NoTransforms) })
+    Ok(Stored { bitmap, is_cmyk, profile, orientation: orientation.unwrap_or(Orientation::NoTransforms), exif: None })
 }
 
 /// With JPEG's matrix.

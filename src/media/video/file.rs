@@ -15,13 +15,18 @@ use crate::media::{CUT_SHORT, PixelFormat, Sample, Texture, open_plain_file, tru
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
 
+/// A time that is this little before a frame's start belongs to that frame.
+const ROUNDING: f64 = 1e-6;
+
 pub struct VideoFile {
     path: PathBuf,
     pub size: [u32; 2],
     pub timing: Timing,
-    format: Format,
+    pub format: Format,
     /// The first frame's timestamp, in seconds.
-    start: f64,
+    pub start: f64,
+    /// Each frame's time from the first, if they are uneven and every one is wanted. `timing` then has their mean rate.
+    pub uneven: Option<Vec<f64>>,
     /// The timestamps at which decoding can begin, in seconds. Only for a container that cannot find them itself.
     key_frames: Option<Vec<f64>>,
 }
@@ -35,29 +40,64 @@ pub struct Frames {
 impl VideoFile {
     /// Lists the file's frames, since headers often lack or misstate the length, and decodes the first.
     pub fn open(path: &Path) -> Result<Self> {
+        Self::open_as(path, false)
+    }
+
+    /// With each frame at its own time, and with square pixels.
+    pub fn open_exactly(path: &Path) -> Result<Self> {
+        Self::open_as(path, true)
+    }
+
+    fn open_as(path: &Path, is_exact: bool) -> Result<Self> {
         let file = open_plain_file(path)?;
         if truncation::is_cut_short(&file) {
             return Err(Error::file("decode", path, CUT_SHORT));
         }
-        Self::examine(path).map_err(|cause| Error::file("decode", path, cause))
+        Self::examine(path, is_exact).map_err(|cause| Error::file("decode", path, cause))
     }
 
-    fn examine(path: &Path) -> Result<Self, String> {
+    fn examine(path: &Path, is_exact: bool) -> Result<Self, String> {
         let Packets { tick, list } = Packets::list(&mut input(path, &[]))?;
-        let format = Format::probe(&mut input(path, &[]))?;
+        let mut format = Format::probe(&mut input(path, &[]))?;
+        if is_exact && (format.pixel_shape - 1.0).abs() > 0.005 {
+            format.size[0] = 2 * (f64::from(format.size[0]) * format.pixel_shape / 2.0).round().max(1.0) as u32;
+        }
         let seconds = |ticks: i64| ticks as f64 * tick;
         let frames = shown_frames(&list, format.first_time.map(|time| (time / tick).round() as i64));
         let (first, last) = frames.first().zip(frames.last()).ok_or(NO_STREAM)?;
         let times: Vec<_> = frames.iter().map(|frame| seconds(frame.time.saturating_sub(first.time))).collect();
         let key_frames = list.iter().filter(|packet| packet.is_key).filter_map(|packet| packet.decoded_at).map(seconds);
+        let mut timing = Timing::fit(&times, seconds(last.duration), tick);
+        let is_uneven = is_exact && !timing.is_exact(&times, tick) && last.time > first.time;
+        if is_uneven {
+            let (count, span) = (times.len() as f64, seconds(last.time.saturating_sub(first.time)));
+            let last_duration = if last.duration > 0 { seconds(last.duration) } else { span / (count - 1.0) };
+            timing = Timing { rate: count / (span + last_duration), frames: times.len() as u64 };
+        }
         Ok(Self {
             path: path.to_owned(),
             size: format.size,
-            timing: Timing::fit(&times, seconds(last.duration), tick),
+            timing,
+            uneven: is_uneven.then_some(times),
             start: seconds(first.time),
             key_frames: format.lacks_index.then(|| key_frames.collect()),
             format,
         })
+    }
+
+    /// The number of the frame that shows at `time`, counted on through the loops.
+    pub fn number_at(&self, time: f64) -> u64 {
+        let Some(times) = &self.uneven else { return self.timing.number_at(time) };
+        let (duration, time) = (times.len() as f64 / self.timing.rate, time.max(0.0) + ROUNDING);
+        let within = times.partition_point(|&start| start <= time % duration).saturating_sub(1);
+        ((time / duration) as u64).min(u32::MAX.into()) * self.timing.frames + within as u64
+    }
+
+    /// When the frame of that number begins.
+    pub fn time_of(&self, number: u64) -> f64 {
+        let Some(times) = &self.uneven else { return number as f64 / self.timing.rate };
+        let within = number % self.timing.frames;
+        (number - within) as f64 / self.timing.rate + times[within as usize]
     }
 
     pub fn frame_bytes(&self) -> u64 {
@@ -68,7 +108,7 @@ impl VideoFile {
     /// The frames from `index` on. The last one repeats without end.
     pub fn frames_from(&self, index: u64, ahead: usize) -> Result<Frames, String> {
         let (start, rate) = (self.start, self.timing.rate);
-        let time = index as f64 / rate;
+        let time = self.time_of(index);
         let seek = self.seek_for(start + time).map(|seek| format!("{seek:.6}"));
         let mut options = Vec::new();
         if let Some(seek) = &seek {
@@ -78,10 +118,14 @@ impl VideoFile {
             options.extend(["-c:v", decoder]);
         }
         // `fps` picks frames by the file's own timestamps, so where the seek landed makes no difference.
-        let filters = format!(
-            "setpts=PTS-round({start}/TB),tpad=stop=-1:stop_mode=clone,fps={rate}:start_time={time:.6},setpts=N,{}",
-            self.format.filters_to_rgb()
-        );
+        let pick = match self.uneven {
+            None => format!("tpad=stop=-1:stop_mode=clone,fps={rate}:start_time={time:.6},setpts=N"),
+            Some(_) => format!(
+                "select=gte(t\\,{}),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,tpad=stop=-1:stop_mode=clone",
+                time - ROUNDING
+            ),
+        };
+        let filters = format!("setpts=PTS-round({start}/TB),{pick},{}", self.format.filters_to_rgb());
         let mut command = input(&self.path, &options);
         Frames::start(command.args(["-vf", &filters, "-r", &rate.to_string()]), self.format.sample, ahead)
     }

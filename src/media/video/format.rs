@@ -10,6 +10,13 @@ pub struct Format {
     pub size: [u32; 2],
     /// What holds all of its bits.
     pub sample: Sample,
+    pub has_alpha: bool,
+    /// A pixel's width over its height.
+    pub pixel_shape: f64,
+    /// The codec of each sound track.
+    pub sounds: Vec<String>,
+    /// The earliest timestamp of any track, in seconds.
+    pub file_start: f64,
     /// The timestamp of the first frame that can be decoded, in seconds.
     pub first_time: Option<f64>,
     /// Where ffmpeg's own choice will not do.
@@ -62,6 +69,15 @@ impl Format {
         Some(Self {
             size,
             sample: if is_deep(pixels) { Sample::U16 } else { Sample::U8 },
+            has_alpha: decoder.is_some()
+                || ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr"].iter().any(|name| pixels.starts_with(name)),
+            pixel_shape: fraction_after(&frame, " sar:").filter(|shape| (0.1..10.0).contains(shape)).unwrap_or(1.0),
+            sounds: log
+                .lines()
+                .filter(|line| line.trim_start_matches("[info]").trim_start().starts_with("Stream #0:"))
+                .filter_map(|line| word_after(line, ": Audio: ").map(str::to_owned))
+                .collect(),
+            file_start: word_after(log, ", start: ").and_then(|start| start.parse().ok()).unwrap_or(0.0),
             first_time: first_time(&frame),
             decoder,
             lacks_index: matches!(word_after(log, "Input #0,"), Some("mpeg" | "mpegts" | "mpegvideo")),
@@ -73,7 +89,11 @@ impl Format {
     /// A stream may change its size on the way, and is then scaled to its first.
     pub fn filters_to_rgb(&self) -> String {
         let [width, height] = self.size;
-        let scale = format!("scale={width}:{height}:in_color_matrix={}", self.matrix);
+        // Without these flags, colours come out up to three steps too dark.
+        let scale = format!(
+            "scale={width}:{height}:in_color_matrix={}:flags=bicubic+accurate_rnd+full_chroma_int",
+            self.matrix
+        );
         if self.sample == Sample::U16 && self.is_limited_yuv {
             // `scale` puts this kind of white at 255 * 256, and not at 255 * 257. It also leaves the low bits of
             // alpha empty, so that nothing would be quite opaque.
@@ -90,9 +110,12 @@ fn word_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
 
 /// From the ticks, since `pts_time` has only six digits.
 fn first_time(frame: &str) -> Option<f64> {
-    let (above, below) = word_after(frame, "config in time_base:")?.split_once('/')?;
-    let [ticks, above, below] = [word_after(frame, " pts:")?, above, below].map(|number| number.parse::<f64>().ok());
-    Some(ticks? * above? / below?)
+    Some(word_after(frame, " pts:")?.parse::<f64>().ok()? * fraction_after(frame, "config in time_base:")?)
+}
+
+fn fraction_after(text: &str, label: &str) -> Option<f64> {
+    let (above, below) = word_after(text, label)?.split_once('/')?;
+    Some(above.parse::<f64>().ok()? / below.parse::<f64>().ok()?)
 }
 
 /// ffmpeg's names end in a byte order when a channel has more than 8 bits, or a packed pixel has 16.

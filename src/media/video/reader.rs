@@ -40,7 +40,7 @@ impl Reader {
 
     /// The frame at `time`. If that takes longer than `hurry`, the newest one that there is.
     pub fn frame(&mut self, time: f64, hurry: Option<Duration>) -> Result<Arc<Texture>> {
-        let found = self.find(self.file.timing.number_at(time), hurry.filter(|_| !self.kept.is_empty()));
+        let found = self.find(self.file.number_at(time), hurry.filter(|_| !self.kept.is_empty()));
         found.map_err(|cause| {
             (self.run, self.next_loop) = (None, None);
             self.file.error(cause)

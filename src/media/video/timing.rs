@@ -33,6 +33,13 @@ impl Timing {
         Self { rate, frames: ((span * rate).round() + last_frames).min(f64::from(u32::MAX)) as u64 }
     }
 
+    /// Whether it has one frame for each of `times`, and at that time.
+    pub fn is_exact(&self, times: &[f64], tick: f64) -> bool {
+        let is_on_grid =
+            |(number, time): (u32, &f64)| (time - f64::from(number) / self.rate).abs() <= tick.min(COARSEST_TICK);
+        self.frames == times.len() as u64 && (0..).zip(times).all(is_on_grid)
+    }
+
     /// The number of the frame that shows at `time`, counted on through the loops.
     pub fn number_at(&self, time: f64) -> u64 {
         // A time that is a frame's start but for rounding belongs to that frame.

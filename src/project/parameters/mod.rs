@@ -6,7 +6,7 @@
 mod range;
 mod value;
 
-pub use self::range::Control;
+pub use self::range::{Control, Widget};
 pub use self::value::{Scalar, Value};
 use crate::syntax::source::Place;
 
@@ -71,7 +71,7 @@ impl Parameter {
     }
 
     pub(super) fn info(&self) -> ParameterInfo {
-        let Control { range, step, is_color } = &self.control;
+        let Control { range, step, is_color, .. } = &self.control;
         ParameterInfo {
             name: self.name.clone(),
             value: self.value.numbers.iter().map(|&number| number as f32).collect(),

@@ -16,10 +16,22 @@ pub struct Control {
     pub range: Option<Vec<[f64; 2]>>,
     pub step: Option<f64>,
     pub is_color: bool,
+    /// What to offer in place of sliders.
+    pub widget: Option<Widget>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Widget {
+    /// Values with their labels.
+    Menu(Vec<(f64, String)>),
+    /// A place on a pad, which is the canvas in pixels if there is no range.
+    Point,
+    /// A button, which makes a bool true for one frame.
+    Event,
 }
 
 impl Control {
-    pub const COLOR: Self = Self { range: None, step: None, is_color: true };
+    pub const COLOR: Self = Self { range: None, step: None, is_color: true, widget: None };
 
     /// For a value whose author gave no range: the one that `comment` mentions, if the value is within it, or else one
     /// with the value near its middle.
@@ -104,7 +116,7 @@ impl Control {
         }
     }
 
-    fn between(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
+    pub fn between(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
         let floats = Value { scalar: Scalar::Float, ..value.clone() };
         let (least, most) = floats.with(least).zip(floats.with(most)).ok_or("the range's ends do not fit the value")?;
         let range: Vec<_> = least.numbers.into_iter().zip(most.numbers).map(|(least, most)| [least, most]).collect();
@@ -113,6 +125,6 @@ impl Control {
         } else if step.is_some_and(|step| !step.is_normal() || step < 0.0) {
             return Err("a range's step must be above 0".into());
         }
-        Ok(Self { range: Some(range), step, is_color: false })
+        Ok(Self { range: Some(range), step, ..Self::default() })
     }
 }

@@ -41,6 +41,7 @@ impl App {
             settings: self.player.tuning.settings(),
             inspection: self.studio.inspection(),
             live_parameters: self.studio.is_shown,
+            compares: self.wipe.is_some(),
         }
     }
 

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::App;
+use crate::render::Viewing;
 use crate::viewer::painter::Query;
 
 /// Thumbnails cost a draw and a copy each, and neither they nor lists of figures need move at the picture's rate.
@@ -36,7 +37,7 @@ impl App {
 
     /// Returns when the parameters will have come to rest.
     fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
-        self.player.set_viewing(self.studio.viewing);
+        self.player.set_viewing(Viewing { wipe: self.wipe.unwrap_or(0.0), ..self.studio.viewing });
         let has_moved = self.player.follow_tuning();
         let scene = self.player.scene.as_ref()?;
         if has_moved {
@@ -46,8 +47,8 @@ impl App {
         self.scenes.rests_at.take_if(|at| *at <= now);
 
         let (order, ordered) = (self.order(), &self.loader.order);
-        let is_other_kind =
-            (&order.inspection, order.live_parameters) != (&ordered.inspection, ordered.live_parameters);
+        let is_other_kind = (&order.inspection, order.live_parameters, order.compares)
+            != (&ordered.inspection, ordered.live_parameters, ordered.compares);
         let needs_compile = self.player.tuning.outdates(scene)
             || !self.player.parameters.0.is_empty() && self.scenes.rests_at.is_none();
         // A slider that compiles waits for each build, or a long drag would show nothing until it ends.

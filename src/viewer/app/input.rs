@@ -53,6 +53,7 @@ impl App {
                 }
                 if self.is_on_picture() {
                     self.studio.hovered = Some(self.under_cursor().map(|at| at as u32));
+                    self.wipe = self.wipe.map(|_| self.under_cursor()[0] / self.canvas()[0] as f32);
                 }
                 if self.is_on_picture() || self.player.mouse.is_dragging() {
                     self.player.mouse.move_to(self.under_cursor());
@@ -127,6 +128,13 @@ impl App {
             }
             Action::Record => self.toggle_recording(),
             Action::Studio => self.show_studio(!self.studio.is_shown),
+            Action::Compare if self.wipe.is_some() => self.wipe = None,
+            Action::Compare
+                if self.player.scene.as_ref().is_some_and(|scene| scene.project.filtered.original.is_some()) =>
+            {
+                self.wipe = Some(0.5);
+            }
+            Action::Compare => self.overlay.notify("there is nothing to compare with; give the shader an --input"),
             Action::Mute => {
                 self.options.mute ^= true;
                 self.playback.set_muted(self.options.mute);
@@ -196,6 +204,7 @@ impl App {
             self.options.load.textures.clear();
         }
         (self.scenes.is_switching, self.player.loop_range) = (true, None);
+        self.options.load.filtering.drops_unread_inputs = true;
         self.studio.forget_shader();
         self.player.tuning.switch_shader(&self.loader.shader, &shader);
         let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };

@@ -66,6 +66,8 @@ pub struct App {
     room: [u32; 2],
     title: String,
     cursor: [f64; 2],
+    /// While a filter is compared with its input, the share of the width that shows that.
+    wipe: Option<f32>,
     modifiers: ModifiersState,
     is_occluded: bool,
     /// Whether it is minimised, and when that was asked.
@@ -101,6 +103,7 @@ impl App {
             window_size: screen.size(),
             title: String::new(),
             cursor: [0.0; 2],
+            wipe: None,
             modifiers: ModifiersState::empty(),
             is_occluded: false,
             minimised: (false, Instant::now()),

@@ -66,6 +66,8 @@ impl Recorder {
             format,
             size,
             fps,
+            times: None,
+            sound: None,
             alpha: false,
             quality: DEFAULT_QUALITY,
             encoder: quick.into_iter().collect(),

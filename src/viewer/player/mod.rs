@@ -193,7 +193,7 @@ impl Player {
                 .0
                 .get(&one.name)
                 .and_then(|floats| one.value.with_floats(*floats))
-                .unwrap_or(one.value.clone());
+                .unwrap_or(scene.project.value_at(one, frame.time));
             (one.is_declared() || value != one.default || changed_on_the_way(&one.name))
                 .then(|| (one.name.clone(), value.to_string()))
         });
@@ -225,6 +225,7 @@ impl Player {
         let has_changed = live != self.parameters;
         if has_changed || values != self.values {
             self.shows_past_values &= values == self.values;
+            self.wishes.next_frame |= !self.tuning.events(scene.project()).is_empty();
             (self.parameters, self.values) = (live, values);
             self.draw_again();
         }
@@ -364,7 +365,9 @@ impl Player {
             let has_changed = wishes.new_code || self.drawn_size != Some(size);
             last.into_iter().for_each(|last| self.restart_if_outdated(frame, &last, has_changed));
         }
-        if matches!(kind, Kind::Replay { is_last: false }) {
+        if kind == Kind::Next {
+            self.end_events();
+        } else if matches!(kind, Kind::Replay { is_last: false }) {
             self.wishes.goal = wishes.goal;
         }
         let is_played = self.is_running() && matches!(kind, Kind::Next | Kind::Replay { is_last: true });
@@ -382,6 +385,22 @@ impl Player {
         let scene = if self.scene_is_new { self.scene.clone() } else { None };
         self.scene_is_new = false;
         Some(Request { scene, lead_up, frame, viewing: self.viewing, size, sharp, kind, is_played })
+    }
+
+    /// An event is true for one frame. That it has ended calls for no other.
+    fn end_events(&mut self) {
+        let Some(scene) = &self.scene else { return };
+        for event in self.tuning.events(scene.project()) {
+            if self.values.0.contains_key(&event.name) {
+                self.tuning.set(event, event.default.clone());
+                (self.parameters, self.values) = (self.tuning.live_values(scene), self.tuning.shown_values(scene));
+            }
+        }
+    }
+
+    /// The canvas's size in the last frame.
+    pub fn canvas(&self) -> [u32; 2] {
+        self.size
     }
 
     /// Lets the passes with `#iRestart` start again in `frame`, if what they have gathered up to `last` no longer holds.

@@ -1,6 +1,7 @@
 //! The tools beside the picture. The panels only change the state here; the window then brings the scene, the frames
 //! and the readings into line with it.
 
+mod choices;
 mod findings;
 mod inspector;
 mod parameters;
@@ -272,7 +273,10 @@ impl Studio {
     fn show_tab(&mut self, ui: &mut Ui, scene: &Scene, player: &mut Player) {
         let scrolling = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
         match self.tab {
-            Tab::Parameters => self.parameters(ui, scene, &mut player.tuning),
+            Tab::Parameters => {
+                let canvas = player.canvas();
+                self.parameters(ui, scene, &mut player.tuning, canvas)
+            }
             Tab::Passes => drop(scrolling.show(ui, |ui| self.passes(ui, scene))),
             Tab::Pixel => self.inspector(ui, scene),
             Tab::Source => self.source(ui, scene, &mut player.tuning),

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use egui::{Button, DragValue, Panel, RichText, Role, ScrollArea, Slider, SliderClamping, Ui};
 
-use super::Studio;
 use super::widgets::{self, named, row};
+use super::{Studio, choices};
 use crate::Scene;
 use crate::diagnostic::printable;
 use crate::formats::parameters::undeclared::split_place_name;
-use crate::project::parameters::{Parameter, Scalar, Value};
+use crate::project::parameters::{Parameter, Scalar, Value, Widget};
 use crate::viewer::theme::{ACCENT, TEXT};
 use crate::viewer::tuning::Tuning;
 
@@ -19,7 +19,7 @@ const NONE_YET: &str = "Drag any number in the Source tab, or put a range after 
     #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
 
 impl Studio {
-    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
+    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning, canvas: [u32; 2]) {
         let project = &scene.project;
         if self.constants.0.as_ptr() != Arc::as_ptr(project) {
             self.constants = (Arc::downgrade(project), project.plain_constants());
@@ -47,7 +47,8 @@ impl Studio {
                     let mut value = tuning.value(parameter).clone();
                     // An id of its own, so that a drag goes on while others come and go above it.
                     let own = egui::UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
-                    let is_changed = ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live)).inner;
+                    let is_changed =
+                        ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live, canvas)).inner;
                     if let Some(value) = value.with(&value.numbers).filter(|_| is_changed) {
                         tuning.set(parameter, value);
                     }
@@ -113,25 +114,31 @@ fn heading(ui: &mut Ui, title: &str) {
 }
 
 /// Returns whether the user has changed `value`.
-fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool) -> bool {
+fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool, canvas: [u32; 2]) -> bool {
     let Parameter { name, default, control, .. } = parameter;
     let label = RichText::new(printable(name)).color(if value == default { TEXT } else { ACCENT });
     let range = |component: usize| control.range.as_ref().map(|range| range[component]);
     let is_switch = value.scalar == Scalar::Bool || value.scalar != Scalar::Float && range(0) == Some([0.0, 1.0]);
     let (Value { scalar, numbers }, size) = (&mut *value, parameter.default.numbers.len());
     let (name, mut is_changed) = row(ui, label, |ui| match numbers.as_mut_slice() {
+        [number] if control.widget == Some(Widget::Event) => choices::trigger(ui, number, name),
+        [number] if let Some(Widget::Menu(entries)) = &control.widget => choices::menu(ui, number, name, entries),
         numbers if is_switch => numbers.iter_mut().rev().fold(false, |any, number| switch(ui, number) | any),
         numbers if control.is_color => swatch(ui, numbers) | hex(ui, numbers, parameter),
         [number] => field(ui, number, *scalar, parameter, range(0)),
         _ => false,
     });
-    if control.is_color || size > 1 && !is_switch && control.range.is_none() {
+    let is_point = control.widget == Some(Widget::Point);
+    if is_point {
+        is_changed |= choices::pad(ui, numbers, parameter, canvas);
+    }
+    if control.is_color || is_point || size > 1 && !is_switch && control.range.is_none() {
         ui.columns(size, |columns| {
             for (ui, number) in columns.iter_mut().zip(&mut *numbers) {
                 ui.vertical_centered_justified(|ui| is_changed |= field(ui, number, *scalar, parameter, None));
             }
         });
-    } else if !is_switch {
+    } else if !is_switch && control.widget.is_none() {
         for (number, &ends) in numbers.iter_mut().zip(control.range.iter().flatten()) {
             widgets::from_the_right(ui, |ui| {
                 is_changed |= size > 1 && field(ui, number, *scalar, parameter, Some(ends));

@@ -5,6 +5,7 @@ mod desktop;
 mod display;
 mod editor;
 mod errors;
+mod filters;
 mod findings;
 mod harness;
 mod input;

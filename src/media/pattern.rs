@@ -4,7 +4,7 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::output::folder_of;
+use crate::disk::folder_of;
 
 #[derive(Clone, Debug)]
 pub struct Pattern {

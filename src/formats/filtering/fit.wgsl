@@ -1,0 +1,31 @@
+// Lays the picture on channel 0 on the canvas with no stretching. COVERS and PREMULTIPLIES are declared before this.
+
+const MOST_TAPS = 24.0;
+
+fn mainImage(pixel: vec2f) -> vec4f {
+    let size = vec2f(textureDimensions(iChannel0));
+    if all(size == iResolution.xy) {
+        let texel = textureLoad(iChannel0, vec2i(pixel), 0);
+        return vec4f(texel.rgb * select(1.0, texel.a, PREMULTIPLIES), texel.a);
+    }
+    let ratios = size / iResolution.xy;
+    var scale = vec2f(select(max(ratios.x, ratios.y), min(ratios.x, ratios.y), COVERS));
+    // A shape that differs only by rounding leaves no bar.
+    if all(abs(size / scale - iResolution.xy) < vec2f(1.5)) { scale = ratios; }
+    let center = 0.5 * size + (pixel - 0.5 * iResolution.xy) * scale;
+    if any(center < vec2f(0.0)) || any(center > size) { return vec4f(0.0); }
+
+    // The mean of all that the pixel covers, in which what is transparent has no colour.
+    let taps = i32(clamp(ceil(scale.x - 0.001), 1.0, MOST_TAPS));
+    var weighted = vec4f(0.0);
+    var plain = vec3f(0.0);
+    for (var tap = 0; tap < taps * taps; tap++) {
+        let offset = (vec2f(vec2i(tap % taps, tap / taps)) + 0.5) / f32(taps) - 0.5;
+        let texel = textureSampleLevel(iChannel0, iChannel0Sampler, (center + offset * scale) / size, 0.0);
+        weighted += vec4f(texel.rgb * texel.a, texel.a);
+        plain += texel.rgb;
+    }
+    let count = f32(taps * taps);
+    if PREMULTIPLIES { return weighted / count; }
+    return vec4f(select(plain / count, weighted.rgb / weighted.a, weighted.a > 0.0), weighted.a / count);
+}

@@ -1,0 +1,137 @@
+//! Files whose viewer writes declarations before their text: ISF, gl-transitions and Ghostty's shaders.
+//!
+//! Ours are a text too, so the tree, the messages and the language server know those names as they know any other.
+
+mod ghostty;
+mod isf;
+mod transition;
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::Path;
+
+use super::filtering::Stage;
+use super::plain::media_input;
+use super::{LoadOptions, Loading, parameters};
+use crate::diagnostic::{Error, Result};
+use crate::limits;
+use crate::media::{self, stock::Kind};
+use crate::project::{Channel, Input, Media, Pass, Role};
+use crate::syntax::lexer::{Token, generate};
+use crate::syntax::preprocess::{Setup, preprocess};
+use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::{Code, Language, Version};
+
+/// A program whose shaders can look like the site's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
+#[non_exhaustive]
+pub enum Viewer {
+    /// The terminal Ghostty on Linux, where y runs up
+    Ghostty,
+    /// The same on a Mac, where y runs down
+    GhosttyMetal,
+}
+
+/// None if the file is of another kind.
+pub(super) fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Option<Result<Stage>> {
+    let source = &loading.files.sources[file];
+    if Language::of(Path::new(&source.origin.label())) == Language::Wgsl || matches!(source.origin, Origin::BuiltIn(_))
+    {
+        None
+    } else if isf::is_isf(source) {
+        Some(isf::load(loading, file, options))
+    } else if transition::is_transition(&source.text, file) {
+        Some(transition::load(loading, file, options))
+    } else {
+        let viewer =
+            options.dialect.or_else(|| ghostty::reads_its_names(loading, file, options).then_some(Viewer::Ghostty))?;
+        Some(ghostty::load(loading, file, options, viewer))
+    }
+}
+
+/// Reads `file` after `prelude`, as desktop GLSL. Its faults are noted, and the code is as far as it could be read.
+fn read(loading: &mut Loading, prelude: &str, file: FileId, options: &LoadOptions) -> Pass {
+    let Loading { files, parameters, .. } = loading;
+    let own = files.sources.add(Origin::Generated, format!("#version 430\n{prelude}\n"));
+    let setup = Setup { include_folders: &options.include_folders, ..Setup::default() };
+    let read = preprocess(files, parameters, &[own, file], Language::Glsl, &setup);
+    let refusals = read.directives.iter().flat_map(|line| {
+        let message = format!("#{} has no meaning in this kind of file, whose viewer connects it", line[0].text);
+        files.sources.error(line[0].place, message).diagnostics().to_vec()
+    });
+    let faults = Error::check(read.errors.into_iter().chain(refusals).collect());
+    let label = files.sources[file].origin.label();
+    loading.keep(faults);
+    let name = Path::new(&label).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Pass {
+        includes: read.includes,
+        survey: read.survey,
+        version: Some(Version::Desktop),
+        is_adapted: true,
+        ..Pass::new(name, Role::Image, read.code, vec![file])
+    }
+}
+
+/// Puts each sampler that is read on the channel of its input, and gives the prelude's variables their `values`. Those
+/// that nothing reads are dropped, so that a picture which ignores the time is drawn once.
+fn settle(
+    loading: &mut Loading,
+    pass: &mut Pass,
+    values: &HashMap<String, Vec<Token>>,
+    input_of: impl Fn(&str) -> Option<Input>,
+) -> Result<()> {
+    let (code, sources) = (pass.code.clone(), &loading.files.sources);
+    let (mut edits, mut dropped) = (code.edits(), Vec::<Range<usize>>::new());
+    for global in code.tree().globals.iter().rev() {
+        let is_sampler = global.has(&code, "uniform") && code.text(global.ty.start).starts_with("sampler");
+        let mut is_needed = !is_sampler;
+        for variable in &global.variables {
+            let name = &code[variable.name];
+            let uses: Vec<_> =
+                code.uses_of(variable.name).filter(|at| !dropped.iter().any(|range| range.contains(at))).collect();
+            if let (true, Some(&first)) = (is_sampler, uses.first()) {
+                let input = input_of(&name.text);
+                let input = input
+                    .ok_or_else(|| sources.error(name.place, format!("nothing puts a picture on `{}`", name.text)))?;
+                let too_many =
+                    || sources.error(code[first].place, format!("a pass reads at most {} images", limits::TEXTURES));
+                let channel = format!("iChannel{}", channel_for(pass, input).ok_or_else(too_many)?);
+                uses.iter().for_each(|&at| _ = edits.replace(at, &channel));
+            } else if !is_sampler && sources[name.place.file].origin == Origin::Generated {
+                is_needed = !uses.is_empty();
+                if let Some(value) = values.get(name.text.as_str()).filter(|_| is_needed) {
+                    edits.insert(global.end, "=").insert_tokens(global.end, value.clone());
+                }
+            }
+        }
+        if !is_needed {
+            let whole = global.qualifiers.start..global.end + 1;
+            edits.remove(whole.clone());
+            dropped.push(whole);
+        }
+    }
+    let settled = edits.apply().map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Glsl));
+    pass.code = parameters::declare_in_code(&mut loading.files, &mut loading.parameters, &settled, &[])?;
+    Ok(())
+}
+
+fn channel_for(pass: &mut Pass, input: Input) -> Option<usize> {
+    let index = pass.channels.iter().position(|slot| slot.as_ref().is_none_or(|channel| channel.input == input))?;
+    pass.channels[index] = Some(Channel::clamped(input));
+    Some(index)
+}
+
+/// Code of ours that names what the user's code or a prelude declares. Its faults are shown at `place`.
+fn beside_the_users(text: &str, place: Place) -> Vec<Token> {
+    generate(text, Language::Glsl, place).into_iter().map(|token| Token { generated: false, ..token }).collect()
+}
+
+/// The options' textures: the sounds, and the pictures.
+fn textures(loading: &mut Loading, options: &LoadOptions) -> (Vec<Input>, Vec<Input>) {
+    let inputs = options.textures.iter().map(|path| {
+        let kind = Some(media::kind_of(path)).filter(|kind| *kind != Kind::Volume).unwrap_or(Kind::Texture);
+        media_input(kind, Media::of_files(vec![(path.clone(), loading.files.depend_on(path))]), None)
+    });
+    inputs.partition(|input| matches!(input, Input::Audio(_)))
+}

@@ -1,0 +1,32 @@
+//! Ghostty's shaders.
+
+use super::folder;
+use crate::support::{GREEN, assert_flat, glsl};
+
+#[test]
+fn the_cursor_is_where_its_uniform_says_in_either_direction_of_y() {
+    let folder = folder();
+    folder.write("a.glsl", glsl("vec4 c = iCurrentCursor, p = iPreviousCursor; float one = 1;
+        vec3 at = texture(iChannel0, (c.xy + vec2(0.5, -0.5) * c.zw) / iResolution.xy).rgb;
+        bool ok = at == iCursorColor && c.x - p.x == c.z && iTime - iTimeCursorChange < 0.2 && iPalette[231] == vec3(one)
+            && iCurrentCursorStyle == CURSORSTYLE_BLOCK && iFocus == 1;
+        O = vec4(0, ok, P.y < 4, 1);"));
+    for (dialect, first_row) in [("", 199), ("--dialect ghostty-metal", 0)] {
+        let picture = folder.render(&format!("a.glsl --size 400x200 --time 1 {dialect}"));
+        assert_eq!([picture[(0, first_row)].0, picture[(0, 100)].0], [[0, 255, 255], GREEN], "{dialect}");
+    }
+}
+
+#[test]
+fn a_file_with_none_of_its_names_is_told_of_the_dialect() {
+    let folder = folder();
+    folder.write("a.glsl", glsl("float gain = 1; O = gain * texture(iChannel0, P / iResolution.xy);"));
+    folder.run("check a.glsl").failed(1, "--dialect ghostty");
+    assert_flat(
+        &super::filter(&folder, "a.glsl --dialect ghostty-metal --input green.png --then a.glsl"),
+        GREEN,
+        "chained",
+    );
+    let run = folder.write("a.glsl", glsl("float gain = 1; O = vec4(gain);")).run("check a.glsl").failed(1, "error");
+    assert!(!run.stderr.contains("Ghostty"), "{}", run.stderr);
+}
