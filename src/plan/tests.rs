@@ -48,10 +48,12 @@ fn state_is_what_is_read_before_it_is_drawn() {
 }
 
 #[test]
-fn a_buffer_has_a_side_more_than_its_writers_and_the_canvas_has_one() {
+fn a_buffer_has_a_side_more_than_its_writers_only_if_its_last_frame_is_read() {
+    let once = plan(vec![step(1, &[]), step(2, &[2]), step(0, &[1, 2])]);
+    assert_eq!([0, 1, 2].map(|target| once.sides(TargetId(target))), [1, 1, 2]);
     let plan = plan(vec![step(1, &[]), step(1, &[1]), step(0, &[1, 2])]);
-    assert_eq!([0, 1, 2].map(|target| plan.sides(TargetId(target))), [1, 3, 2]);
-    assert_eq!(plan.bytes([10, 10]), 16 * (100 + 3 * 25 + 2 * 8));
+    assert_eq!([0, 1, 2].map(|target| plan.sides(TargetId(target))), [1, 3, 1]);
+    assert_eq!(plan.bytes([10, 10]), 16 * (100 + 3 * 25 + 8));
 }
 
 #[test]
