@@ -20,6 +20,15 @@ pub const BRANCHES: usize = 1000;
 /// Further ranges are plain comments, and further uniforms plain variables.
 pub const PARAMETERS: usize = 256;
 pub const PASSES: usize = 32;
+pub const COMPUTE_PASSES: usize = 64;
+/// Storage buffers that one file declares. With three of ours, every GPU can bind this many.
+pub const STORAGES: usize = 5;
+pub const STORAGE_BYTES: u64 = 1 << 30;
+/// Invocations in one dispatch, and in one of its workgroups.
+pub const INVOCATIONS: u64 = 1 << 31;
+pub const GROUP_SIZE: u32 = 1024;
+/// Runs of one compute pass in a frame.
+pub const REPEATS: u32 = 4096;
 pub const CHANNELS: usize = 10;
 /// Those channels, or the images that a pass of ISF reads. Every GPU can bind this many.
 pub const TEXTURES: usize = 16;

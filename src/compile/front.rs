@@ -45,7 +45,10 @@ pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
 }
 
 pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    let capabilities = Capabilities::default() | Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let capabilities = Capabilities::default()
+        | Capabilities::SUBGROUP
+        | Capabilities::SHADER_FLOAT16_IN_FLOAT32
+        | Capabilities::SHADER_FLOAT16;
     // Shadertoy's shaders take derivatives in branches all the time.
     let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
     Validator::new(checks, capabilities).validate(module).map_err(|fault| {

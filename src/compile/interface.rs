@@ -21,6 +21,8 @@ pub enum Change {
     Mouse,
     Pointer,
     Viewpoint,
+    /// Only a compute pass has it.
+    Invocation,
 }
 
 impl Variable {
@@ -49,9 +51,11 @@ const FLOAT: [&str; 2] = ["float", "f32"];
 const INT: [&str; 2] = ["int", "i32"];
 const VEC3: [&str; 2] = ["vec3", "vec3f"];
 const VEC4: [&str; 2] = ["vec4", "vec4f"];
+const UINT: [&str; 2] = ["uint", "u32"];
+const UVEC3: [&str; 2] = ["uvec3", "vec3u"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 20] = [
+pub const VARIABLES: [Variable; 30] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -62,6 +66,16 @@ pub const VARIABLES: [Variable; 20] = [
     variable("iSampleRate", FLOAT, "44100.0", Change::Nothing),
     variable("iChannelTime", FLOAT, "frame.channels[#].w", Change::Time),
     variable("iChannelResolution", VEC3, "frame.channels[#].xyz", Change::Nothing),
+    variable("iRepeat", INT, "i32(frame.part)", Change::Invocation),
+    variable("hs_global_invocation_id", UVEC3, "global_id", Change::Invocation),
+    variable("hs_local_invocation_id", UVEC3, "local_id", Change::Invocation),
+    variable("hs_local_invocation_index", UINT, "lane", Change::Invocation),
+    variable("hs_workgroup_id", UVEC3, "group_id", Change::Invocation),
+    variable("hs_num_workgroups", UVEC3, "frame.grid.xyz", Change::Invocation),
+    variable("hs_subgroup_size", UINT, "subgroup_size", Change::Invocation),
+    variable("hs_subgroup_invocation_id", UINT, "subgroup_invocation_id", Change::Invocation),
+    variable("hs_subgroup_id", UINT, "subgroup_id", Change::Invocation),
+    variable("hs_num_subgroups", UINT, "num_subgroups", Change::Invocation),
     variable("hs_FragCoord", VEC4, "vec4f(pixel + frame.offset, 0.5, 1.0)", Change::Nothing),
     variable("hs_direction", VEC3, "cube_direction(pixel)", Change::Nothing),
     variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),

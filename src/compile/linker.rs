@@ -40,6 +40,14 @@ pub struct Obstacle {
     pub cause: &'static str,
 }
 
+/// If invocations wait for one another in it, all of them must provably arrive.
+fn proved(finished: Finished, waits: bool, cause: &'static str) -> Result<Finished, Obstacle> {
+    let Linked { module, user_functions, .. } = &finished.linked;
+    let is_users = |function| user_functions.first().is_some_and(|&first| function >= first);
+    let proof = if waits { uniformity::prove(module, is_users) } else { Ok(()) };
+    proof.map(|()| finished).map_err(|span| Obstacle { span, cause })
+}
+
 impl Linker<'_> {
     pub fn link_as_compute(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
         let plan = compute::Plan::of(&module, &self.info, self.functions, self.pass);
@@ -48,13 +56,29 @@ impl Linker<'_> {
         } else if let Some(span) = plan.first_quad_use.filter(|_| !self.options.has_quads) {
             return Ok(Err(Obstacle { span, cause: "it needs derivatives, and this GPU has no quad operations" }));
         }
-        let finished = self.link(module, true)?;
-        let Linked { module, user_functions, .. } = &finished.linked;
-        let is_users = |function| user_functions.first().is_some_and(|&first| function >= first);
-        let proof = plan.first_quad_use.map_or(Ok(()), |_| uniformity::prove(module, is_users));
+        // Pixels that only complete a quad, and discarded ones, run on in a compute shader.
+        let runs_spare_pixels = plan.first_quad_use.is_some() || self.usage.discards;
+        if runs_spare_pixels && self.usage.storages.iter().any(|used| used.is_written) {
+            let span = plan.first_quad_use.unwrap_or_default();
+            return Ok(Err(Obstacle { span, cause: "it writes storage, and also discards or takes derivatives" }));
+        }
         let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
-        Ok(proof.map(|()| finished).map_err(|span| Obstacle { span, cause }))
+        Ok(proved(self.link(module, true)?, plan.first_quad_use.is_some(), cause))
     }
+
+    /// For a pass that has a grid of its own.
+    pub fn link_as_dispatch(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
+        if let Some(span) = compute::Plan::of(&module, &self.info, self.functions, self.pass).first_quad_use {
+            return Ok(Err(Obstacle {
+                span,
+                cause: "a compute pass has no neighbouring pixels to take a derivative of",
+            }));
+        }
+        let cause = "the whole workgroup must come here together, and some of it may not: a branch, a loop or a \
+            `return` on the way depends on the invocation, or on memory that others write";
+        Ok(proved(self.link(module, true)?, self.usage.waits, cause))
+    }
+
     pub fn link(&self, mut module: Module, as_compute: bool) -> Result<Finished> {
         let Self { pass, options, .. } = *self;
         let guard = guard::Plan::of(&module, self.functions, options);
@@ -69,12 +93,14 @@ impl Linker<'_> {
             driver_cuts_loops: options.driver_cuts_loops,
             compute: as_compute.then_some(options.format_of(pass)),
             has_derivatives,
+            waits: self.usage.waits,
+            guarded_loops: guard.as_ref().map_or(0, guard::Plan::count),
         };
         let bindings = glue.bindings();
         let glue = naga::front::wgsl::parse_str(&glue.text())
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
         let mut linked = glue::link(module, self.main, glue, instrument.stubs);
-        let guarded_loops = guard.map(|plan| plan.apply(&mut linked)).unwrap_or_default();
+        let guarded_loops = guard.map(|plan| plan.apply(&mut linked, self.usage.waits)).unwrap_or_default();
         if as_compute || pass.is_measured() {
             discard::replace(&mut linked, as_compute && has_derivatives);
         }

@@ -15,6 +15,7 @@ pub(crate) mod planning;
 mod probe;
 mod probed;
 mod rewrite;
+mod storage;
 mod uniformity;
 mod usage;
 mod wgsl;
@@ -54,6 +55,8 @@ pub(crate) struct Options {
     pub has_quads: bool,
     /// Whether the image is drawn in floats and not in bytes.
     pub float_image: bool,
+    /// For code that has the canvas's size as a constant.
+    pub canvas: [u32; 2],
 }
 
 /// The kind of shader that a pass becomes.
@@ -70,7 +73,7 @@ impl Options {
             _ if pass.instrument.is_some() => TargetFormat::Float,
             Role::Image if !self.float_image => TargetFormat::Byte,
             Role::Cube => TargetFormat::Half,
-            Role::Image | Role::Buffer | Role::Sound => pass.format.unwrap_or(TargetFormat::Float),
+            Role::Image | Role::Buffer | Role::Sound | Role::Compute => pass.format.unwrap_or(TargetFormat::Float),
         }
     }
 
@@ -82,6 +85,7 @@ impl Options {
             path: Path::Fragment,
             has_quads: true,
             float_image: false,
+            canvas: [1, 1],
         }
     }
 }
@@ -99,6 +103,7 @@ pub(crate) struct Interface {
     pub stage: Stage,
     pub format: TargetFormat,
     pub bindings: Vec<Binding>,
+    pub storages: Vec<storage::Used>,
     pub traits: Traits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
     pub guarded_loops: Vec<Option<Place>>,
@@ -127,7 +132,9 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
     (pass.role, pass.format, pass.samples_exactly, pass.language(), pass.version, &pass.instrument, options)
         .hash(&mut hasher);
-    for token in pass.code.iter() {
+    (pass.storages.len(), pass.dispatch.as_ref().map(|dispatch| (dispatch.group, dispatch.is_top_down)))
+        .hash(&mut hasher);
+    for token in pass.code_for(options.canvas).iter() {
         // What is measured is told by its line.
         (&token.text, token.generated, pass.is_measured().then_some((token.place, token.starts_line)))
             .hash(&mut hasher);
@@ -216,6 +223,7 @@ fn would_run_in_ghostty(pass: &Pass, sources: &Sources) -> bool {
 
 /// Call it within [`contained`].
 pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Compiled> {
+    let pass = &Pass { code: pass.code_for(options.canvas), ..pass.clone() };
     if log::log_enabled!(log::Level::Debug) {
         log_gaps(pass, sources);
     }
@@ -225,12 +233,15 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         info = front::validate(&parsed.module, &parsed.map, sources)?;
     }
     let functions = ir::reachable(&parsed.module, parsed.main);
-    let usage = Usage::of(&parsed, &info, &functions, sources)?;
+    let usage = Usage::of(pass, &parsed, &info, &functions, sources)?;
     let front::Parsed { module, main, map, tables, text } = parsed;
     let linker = Linker { pass, options, main, info, functions: &functions, map: &map, sources, usage };
 
     let mut as_compute = None;
-    if options.path != Path::Fragment {
+    if pass.role == Role::Compute {
+        let linked = linker.link_as_dispatch(module.clone())?;
+        as_compute = Some(linked.map_err(|Obstacle { span, cause }| map.error(span, cause, sources))?);
+    } else if options.path != Path::Fragment {
         match linker.link_as_compute(module.clone())? {
             Ok(finished) => as_compute = Some(finished),
             Err(Obstacle { span, cause }) if options.path == Path::Compute => {
@@ -249,7 +260,9 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
 
     bindings.extend((!tables.is_empty()).then_some(Binding::Tables));
     bindings.extend(channel_bindings(pass, |channel| linker.usage.channels.contains(&channel)));
+    bindings.extend(linker.usage.storages.iter().map(|used| Binding::Storage { slot: used.slot, access: used.access }));
     let interface = Interface {
+        storages: linker.usage.storages.clone(),
         stage,
         format: options.format_of(pass),
         bindings,

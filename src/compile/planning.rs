@@ -1,9 +1,10 @@
 //! Lays compiled passes out as a plan: names become ids, and each target gets its size and its format.
 
 use super::Interface;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::media::Shape;
 use crate::plan::{self, Filter, Plan, Resource, Sampling, Size, Stage, Step, StepKind, StillId, StreamId, Target};
-use crate::plan::{TargetFormat, TargetId, TargetKey, Wrap};
+use crate::plan::{Storage, StorageId, StorageUse, TargetFormat, TargetId, TargetKey, Wrap};
 use crate::project::{Channel, Input, Pass, Project, Role, Still};
 
 /// What a channel with nothing on it has, for when the calling program puts a texture there.
@@ -42,7 +43,13 @@ impl Media {
 }
 
 /// `interfaces` has one for each pass, and `live` one for each parameter or none at all.
-pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &[bool], loop_budget: u32) -> Plan {
+pub fn plan(
+    project: &Project,
+    media: &Media,
+    interfaces: &[&Interface],
+    live: &[bool],
+    loop_budget: u32,
+) -> Result<Plan> {
     let mut plan = Plan { loop_budget, is_timed: project.inspected.is_some(), ..Plan::default() };
     let passes = project.passes.iter().zip(interfaces);
     // Those that are drawn come first, so that their passes decide their sizes.
@@ -50,11 +57,14 @@ pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &
     for ((pass, interface), target) in passes.zip(drawn) {
         let channels = pass.channels.iter().map(|channel| connect(&mut plan, media, pass, channel.as_ref())).collect();
         let locate = |place: &Option<_>| place.map(|place| project.sources.locate(place));
+        let storages = add_storages(&mut plan, pass, interface)?;
         plan.steps.push(Step {
+            storages,
+            dispatch: pass.dispatch.clone(),
             name: pass.name.clone(),
             kind: match pass.role {
                 Role::Image => StepKind::Image,
-                Role::Buffer | Role::Cube => StepKind::Buffer,
+                Role::Buffer | Role::Cube | Role::Compute => StepKind::Buffer,
                 Role::Sound => StepKind::Sound,
             },
             target,
@@ -76,6 +86,7 @@ pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &
             ),
             premultiplies: stream.input.media().is_some_and(|media| media.premultiplies),
             mipmapped: readers.any(|channel| channel.sampling.mipmap.is_some()),
+            shows_spectra: matches!(stream.input, Input::Spectra(_)),
             location: stream.location.clone(),
         });
     }
@@ -87,7 +98,27 @@ pub fn plan(project: &Project, media: &Media, interfaces: &[&Interface], live: &
             is_live,
         });
     }
-    plan
+    // What is too large for the least canvas is so for any.
+    plan.check_sizes([1, 1], u64::MAX).map(|()| plan)
+}
+
+/// Passes share the storage of one name, so they must agree on what it is.
+fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<Vec<StorageUse>> {
+    let add = |used: &super::storage::Used| {
+        let storage = Storage { element: used.element.clone(), ..pass.storages[used.slot].clone() };
+        let index = plan.storages.iter().position(|other| other.is_namesake(&storage)).unwrap_or_else(|| {
+            plan.storages.push(storage.clone());
+            plan.storages.len() - 1
+        });
+        let first = &plan.storages[index];
+        if *first != (Storage { location: first.location.clone(), ..storage.clone() }) {
+            let error = Diagnostic::error(format!("two passes share `{}`, and declare it differently", storage.name));
+            let error = first.location.iter().fold(error, |error, at| error.note("the other declares it", at.clone()));
+            return Err(error.at(storage.location).hint("declare it once, in a file that both include").into());
+        }
+        Ok(StorageUse { slot: used.slot, id: StorageId(index), is_written: used.is_written })
+    };
+    interface.storages.iter().map(add).collect()
 }
 
 fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format: TargetFormat) -> TargetId {
@@ -101,6 +132,7 @@ fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format:
 fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
     let (key, size) = match pass.role {
         Role::Sound => (TargetKey::Sound, Size::Fixed([Target::SOUND_SIDE; 2])),
+        Role::Compute if !pass.is_measured() => (TargetKey::Unused, Size::Fixed([1; 2])),
         _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size.clone()),
         _ => (TargetKey::Named(pass.target.clone()), pass.size.clone()),
     };
@@ -157,6 +189,7 @@ mod tests {
         let compiled: Vec<_> =
             project.passes.iter().map(|pass| compile(pass, &project.sources, &Options::for_tests()).unwrap()).collect();
         plan(&project, &Media::of(&project), &compiled.iter().map(|one| &one.interface).collect::<Vec<_>>(), &[], 9)
+            .unwrap()
     }
 
     #[test]

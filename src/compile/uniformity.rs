@@ -119,7 +119,9 @@ impl Program<'_> {
     fn summarise(&self, function: &Function, is_users: bool, is_entry: bool) -> Result<Summary, Span> {
         let argument = |(index, argument): (u32, &naga::FunctionArgument)| match argument.binding {
             _ if !is_entry => Source::argument(index).into(),
-            Some(Binding::BuiltIn(BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups)) => Sources::NONE,
+            Some(Binding::BuiltIn(
+                BuiltIn::WorkGroupId | BuiltIn::NumWorkGroups | BuiltIn::SubgroupSize | BuiltIn::NumSubgroups,
+            )) => Sources::NONE,
             _ => Source::VARYING.into(),
         };
         let arguments: Vec<Sources> = (0..).zip(&function.arguments).map(argument).collect();

@@ -6,24 +6,35 @@ use naga::{Expression, Function, Handle, Statement};
 use super::front::{Parsed, SourceMap};
 use super::interface::{Change, VARIABLES, Variable};
 use super::ir::for_each_statement;
+use super::storage;
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::plan::{Binding, Traits};
-use crate::project::Pass;
+use crate::project::{Pass, Role};
 use crate::syntax::source::Sources;
 
 pub struct Usage {
     pub variables: Vec<&'static Variable>,
     pub channels: Vec<usize>,
+    pub storages: Vec<storage::Used>,
     pub discards: bool,
+    /// It has a barrier or a subgroup operation, at which invocations wait for one another.
+    pub waits: bool,
 }
 
 impl Usage {
     /// `functions` are those that the entry point reaches, callees first.
-    pub fn of(parsed: &Parsed, info: &ModuleInfo, functions: &[Handle<Function>], sources: &Sources) -> Result<Self> {
+    pub fn of(
+        pass: &Pass,
+        parsed: &Parsed,
+        info: &ModuleInfo,
+        functions: &[Handle<Function>],
+        sources: &Sources,
+    ) -> Result<Self> {
         let Parsed { module, main, .. } = parsed;
         check_sizes(parsed, functions, sources)?;
-        let mut usage = Self { variables: Vec::new(), channels: Vec::new(), discards: info[*main].may_kill };
+        let (storages, discards) = (storage::used(module, &info[*main], pass), info[*main].may_kill);
+        let mut usage = Self { variables: Vec::new(), channels: Vec::new(), storages, discards, waits: false };
         for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*main][*handle].is_empty()) {
             if let Some(variable) = VARIABLES.iter().find(|variable| global.name.as_deref() == Some(variable.name)) {
                 if info[*main][handle].contains(GlobalUse::WRITE) {
@@ -36,12 +47,44 @@ impl Usage {
         }
         usage.channels.sort_unstable();
         usage.channels.dedup();
+        let (mut discard, mut wait) = (None, None);
         for &function in functions {
-            for_each_statement(&module.functions[function].body, &mut |one, _| {
-                usage.discards |= matches!(one, Statement::Kill)
+            for_each_statement(&module.functions[function].body, &mut |one, span| match one {
+                Statement::Kill => discard = Some(span),
+                Statement::ControlBarrier(_)
+                | Statement::WorkGroupUniformLoad { .. }
+                | Statement::SubgroupBallot { .. }
+                | Statement::SubgroupGather { .. }
+                | Statement::SubgroupCollectiveOperation { .. } => wait = Some(span),
+                _ => {}
             });
         }
-        Ok(usage)
+        (usage.discards, usage.waits) = (usage.discards || discard.is_some(), wait.is_some());
+        let misplaced = match pass.role {
+            Role::Compute => discard.map(|span| (span, "a compute pass has no pixel to discard; use `return`")),
+            _ => wait.map(|span| (span, "only a compute pass has other invocations to wait for")),
+        };
+        match misplaced {
+            Some((span, message)) => Err(parsed.map.error(span, message, sources).into()),
+            None => usage.check_names(pass, sources).map(|()| usage),
+        }
+    }
+
+    /// Refuses what is not there for a pass of its kind.
+    fn check_names(&self, pass: &Pass, sources: &Sources) -> Result<()> {
+        let is_foreign = |one: &&&Variable| one.changes_with == Change::Invocation && pass.role != Role::Compute;
+        if let Some(variable) = self.variables.iter().find(is_foreign) {
+            let is_it = |text: &str| text == variable.name || super::glsl::current_name(text) == variable.name;
+            let name = pass.code.iter().rfind(|token| is_it(&token.text)).unwrap_or(&pass.code[0]);
+            return Err(sources.error(name.place, format!("only a compute pass has `{}`", name.text)));
+        }
+        match self.storages.first().filter(|_| pass.role == Role::Sound).map(|used| &pass.storages[used.slot]) {
+            Some(storage) => {
+                Err(Error::new(format!("sound is made ahead of the picture, and cannot use `{}`", storage.name))
+                    .or_at(storage.location.clone()))
+            }
+            None => Ok(()),
+        }
     }
 
     pub fn traits(&self, pass: &Pass) -> Traits {
@@ -111,7 +154,8 @@ fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function
     let refuse_variable = |name: &Option<String>, span| {
         Err(map.error(span, &too_large(name.as_deref().unwrap_or_default()), sources).into())
     };
-    if let Some((handle, global)) = module.global_variables.iter().find(|(_, global)| is_too_large(global.ty)) {
+    let mut variables = module.global_variables.iter().filter(|(_, global)| global.binding.is_none());
+    if let Some((handle, global)) = variables.find(|(_, global)| is_too_large(global.ty)) {
         return refuse_variable(&global.name, module.global_variables.get_span(handle));
     }
     let mut inlined = vec![0u64; module.functions.len()];

@@ -97,5 +97,6 @@ fn side_by_side(mut tiles: Vec<Picture>) -> Picture {
 fn canvas_buffer(project: &Project) -> Option<&str> {
     let drawn = project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| pass.name.as_str());
     let mut read = project.channels().filter(|channel| matches!(channel.input, Input::Buffer(_)));
-    drawn.or_else(|| read.next()?.input.target())
+    let stored = project.passes.iter().flat_map(|pass| &pass.storages).next().map(|storage| storage.name.as_str());
+    drawn.or_else(|| read.next()?.input.target()).or(stored)
 }

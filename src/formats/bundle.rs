@@ -45,7 +45,7 @@ pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
             Role::Image => ("image", "Image", Some("4dfGRr")),
             Role::Sound => ("sound", "Sound", None),
             Role::Cube => ("cubemap", "Cube A", Some(CUBE_ID)),
-            Role::Buffer => {
+            Role::Buffer | Role::Compute => {
                 let (name, _, id) = BUFFERS[slots.buffer(&pass.target)];
                 ("buffer", name, Some(id))
             }
@@ -79,6 +79,16 @@ fn tab(kind: &str, name: &str, code: Vec<u8>) -> RenderPass {
 }
 
 fn require_site_form(project: &Project) -> Result<()> {
+    let dispatches = project.passes.iter().filter_map(|pass| Some(&pass.dispatch.as_ref()?.location));
+    let storages = project.passes.iter().flat_map(|pass| &pass.storages).map(|storage| &storage.location);
+    if let Some(location) = storages.chain(dispatches).next() {
+        return Err(Error::new("the site has no storage buffers and no compute passes").or_at(location.clone()));
+    } else if let Some(pass) =
+        project.passes.iter().find(|pass| pass.size != crate::plan::Size::Canvas && !pass.is_adapted)
+    {
+        let message = "on the site every buffer has the canvas's size; remove #iSize";
+        return Err(Error::new(message).or_at(project.sources.start_of(pass.file)));
+    }
     edits_for_the_site(&project.parameters)?;
     if let Some(pass) = project.passes.iter().find(|pass| pass.is_adapted) {
         return Err(Error::new(format!(
@@ -222,7 +232,7 @@ impl<'a> Slots<'a> {
             }
             Input::Cube(_) => ("cubemap", CUBE_ID, "/media/previz/cubemap00.png".into(), true),
             Input::Keyboard { .. } => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into(), true),
-            Input::Given { .. } | Input::Footage(_) | Input::Blank => {
+            Input::Given { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => {
                 return Err(Error::new("the site takes only its own media; bundle the shader with no input"));
             }
             Input::Microphone => ("mic", "4sXGRr", "/presets/mic.png".into(), true),

@@ -75,6 +75,10 @@ pub struct Directives {
     pub passes: Vec<PassDirective>,
     /// The `#iUniform` lines.
     pub uniforms: Vec<Vec<Token>>,
+    /// The `#iStorage`, `#iCompute` and `#iSize` lines.
+    pub storages: Vec<Vec<Token>>,
+    pub computes: Vec<Vec<Token>>,
+    pub size: Option<Vec<Token>>,
     pub keyboard: Option<Place>,
     pub restarts: bool,
 }
@@ -91,6 +95,12 @@ impl Directives {
         for line in others {
             match line[0].text.as_str() {
                 "iUniform" => directives.uniforms.push(line.clone()),
+                "iStorage" => directives.storages.push(line.clone()),
+                "iCompute" => directives.computes.push(line.clone()),
+                "iSize" if directives.size.is_some() => {
+                    return Err(sources.error(line[0].place, "#iSize is given twice"));
+                }
+                "iSize" => directives.size = Some(line.clone()),
                 "iKeyboard" => directives.keyboard = Some(line[0].place),
                 "iRestart" if line.len() > 1 => {
                     return Err(sources.error(line[1].place, "#iRestart stands alone on its line"));

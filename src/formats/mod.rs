@@ -1,10 +1,12 @@
 //! One importer for each kind of file, and writing back to the site's form. Every importer ends in a [`Project`].
 
 pub(crate) mod bundle;
+mod compute;
 mod dialects;
 mod directives;
 pub(crate) mod entry;
 mod filtering;
+mod formula;
 pub(crate) mod gallery;
 mod hosted;
 mod mistaken;

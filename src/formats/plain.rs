@@ -9,7 +9,7 @@ use crate::disk::{self, Stamp};
 use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
 use crate::formats::dialects::{self, Alpha, Dialect, Reader, VsCode};
 use crate::formats::directives::{ChannelDirective, Directives, PassDirective, Quoted};
-use crate::formats::{LoadOptions, filtering, mistaken, parameters, site_media};
+use crate::formats::{LoadOptions, compute, filtering, mistaken, parameters, site_media};
 use crate::limits;
 use crate::media::Shape;
 use crate::media::stock::{self, Kind};
@@ -28,7 +28,8 @@ const FACE_NAMES: [[&str; 6]; 4] = [
     ["posx", "negx", "posy", "negy", "posz", "negz"],
 ];
 
-const SHOW_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
+pub(super) const SHOW_BUFFER: &str =
+    "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
 const SHOW_BUFFER_OVER_BLACK: &str = "fn mainImage(pixel: vec2f) -> vec4f {
     let color = saturate(textureLoad(iChannel0, vec2i(pixel), 0));
     return vec4f(color.rgb * color.a, color.a);
@@ -42,6 +43,7 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
         entry,
         found: HashMap::new(),
         passes: Vec::new(),
+        computes: Vec::new(),
         listed: Vec::new(),
         vscode: VsCode::No,
         image_alpha: Alpha::Ignored,
@@ -49,19 +51,26 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
     let visited = graph.visit(entry);
     graph.loading.keep(visited);
     graph.finish_image();
-    let Graph { mut passes, listed, .. } = graph;
+    let Graph { mut passes, listed, mut computes, .. } = graph;
     // Listed passes keep their order. The others come first, each after the passes that it reads.
     passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
-    passes
+    let mut all = Vec::new();
+    for pass in passes {
+        all.extend(computes.extract_if(.., |compute| compute.file == pass.file && pass.role != Role::Sound));
+        all.extend((pass.role != Role::Compute).then_some(pass));
+    }
+    all
 }
 
 struct Graph<'a> {
     loading: &'a mut Loading,
     options: &'a LoadOptions,
     entry: FileId,
-    /// What reading each file's pass as a channel means; None for a sound pass.
+    /// What reading each file's pass as a channel means; None if it has no picture.
     found: HashMap<FileId, Option<Input>>,
+    /// One with the role of a compute pass holds the place of a file that draws nothing.
     passes: Vec<Pass>,
+    computes: Vec<Pass>,
     listed: Vec<FileId>,
     /// What the entry shows of being for the VS Code extension holds for its other passes too.
     vscode: VsCode,
@@ -96,22 +105,35 @@ impl Graph<'_> {
         if file == self.entry && !self.options.keeps_alpha {
             self.image_alpha = alpha;
         }
-        pass.role = self.role_of(&pass);
+        pass.role = self.role_of(&pass, &directives);
+        let fault = fault.or_else(|| self.set_size(&mut pass, &directives).err());
         self.note_fault(&pass, fault);
         let output = match pass.role {
             Role::Image | Role::Buffer => Some(Input::Buffer(pass.target.clone())),
             Role::Cube => Some(Input::Cube(pass.target.clone())),
-            Role::Sound => None,
+            Role::Sound | Role::Compute => None,
         };
         self.found.insert(file, output.clone());
         self.add(pass, &directives);
         Ok(output)
     }
 
+    fn set_size(&mut self, pass: &mut Pass, directives: &Directives) -> Result<()> {
+        let Some(line) = &directives.size else { return Ok(()) };
+        if pass.role != Role::Buffer {
+            let message = "only a buffer has a size of its own; put #iSize in a file that another reads as a channel";
+            return Err(self.loading.files.sources.error(line[0].place, message));
+        }
+        pass.size = compute::size(self.loading, &pass.code, line)?;
+        Ok(())
+    }
+
     /// A pass that could not be read to its end may only seem to lack its entry point.
     fn note_fault(&mut self, pass: &Pass, fault: Option<Error>) {
         let sources = &self.loading.files.sources;
-        let outcome = fault.map_or_else(|| pass.require_entry_point(pass.role, sources), Err);
+        let has_entry =
+            || if pass.role == Role::Compute { Ok(()) } else { pass.require_entry_point(pass.role, sources) };
+        let outcome = fault.map_or_else(has_entry, Err);
         let outcome = outcome.map_err(|error| mistaken::explain(error, sources, pass.file));
         self.loading.keep(outcome);
     }
@@ -160,7 +182,7 @@ impl Graph<'_> {
         *alpha = dialects::adapt(self.loading, pass, directives, dialect)?;
         let Loading { files, parameters, .. } = self.loading;
         pass.code = parameters::declare_in_code(files, parameters, &pass.code, &directives.uniforms)?;
-        Ok(())
+        directives.storages.iter().try_for_each(|line| compute::declare_storage(self.loading, pass, line))
     }
 
     fn given_textures(&self) -> Result<Vec<Quoted>> {
@@ -227,10 +249,24 @@ impl Graph<'_> {
         if self.loading.errors.len() == errors && self.loading.input_count == 0 {
             filtering::warn_of_empty_channels(&mut self.loading.files, &pass);
         }
+        if self.loading.errors.is_empty() && !directives.computes.is_empty() {
+            self.add_computes(&mut pass, directives);
+        }
         if pass.role == Role::Image && pass.code.defines(Role::Sound.entry_point()) {
             self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
         }
         self.passes.push(pass);
+    }
+
+    /// A line in a file that several passes include runs once, with the first of them.
+    fn add_computes(&mut self, pass: &mut Pass, directives: &Directives) {
+        let split = compute::split_off(self.loading, pass, &directives.computes);
+        let line = |pass: &Pass| pass.dispatch.as_ref().map(|dispatch| dispatch.location.clone());
+        for compute in self.loading.keep(split).into_iter().flatten() {
+            if self.computes.iter().all(|other| line(other) != line(&compute)) {
+                self.computes.push(compute);
+            }
+        }
     }
 
     fn add_listed(&mut self, listed: &PassDirective) -> Result<()> {
@@ -269,11 +305,13 @@ impl Graph<'_> {
         self.passes.push(display);
     }
 
-    fn role_of(&self, pass: &Pass) -> Role {
+    fn role_of(&self, pass: &Pass, directives: &Directives) -> Role {
         let roles: &[Role] =
             if pass.file == self.entry { &[Role::Image] } else { &[Role::Buffer, Role::Cube, Role::Sound] };
         // A pass with no entry point at all is reported as lacking the usual one.
-        roles.iter().copied().find(|role| pass.code.defines(role.entry_point())).unwrap_or(roles[0])
+        let otherwise =
+            if pass.file == self.entry || directives.computes.is_empty() { roles[0] } else { Role::Compute };
+        roles.iter().copied().find(|role| pass.code.defines(role.entry_point())).unwrap_or(otherwise)
     }
 
     fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
@@ -313,7 +351,7 @@ impl Graph<'_> {
             _ if Language::is_shader(Path::new(text)) => self.visit_named(source)?.1,
             _ => return self.file_input(directive),
         };
-        pass.ok_or_else(|| Error::new("a sound pass has no picture to read; play it with #iPass"))
+        pass.ok_or_else(|| Error::new("a sound pass or a compute pass has no picture to read; play it with #iPass"))
     }
 
     fn site_input(&mut self, text: &str, directive: &ChannelDirective) -> Result<Input> {

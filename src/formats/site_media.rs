@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::default_media_folder;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};
-use crate::media::Shape;
 use crate::media::stock;
+use crate::media::{ColorSpace, Shape};
 use crate::project::Media;
 use crate::project::Project;
 use crate::syntax::files::Files;
@@ -57,7 +57,9 @@ pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> 
 
 /// One for each stock file that a stand-in takes the place of.
 pub fn warnings(project: &Project) -> Vec<Diagnostic> {
+    // The importer of another viewer's file has told of its own stand-ins.
     let media = project.channels().filter_map(|channel| channel.input.media());
+    let media = media.filter(|media| media.color_space != ColorSpace::Linear);
     let mut missing: Vec<_> = media.filter(|media| media.files.is_empty()).filter_map(Media::stock).collect();
     missing.sort_by_key(|stock| stock.name);
     missing.dedup_by_key(|stock| stock.name);
@@ -74,7 +76,7 @@ pub fn warnings(project: &Project) -> Vec<Diagnostic> {
 }
 
 /// Compares with the folder's entries, and never joins the stem to it, so a stem cannot lead out of the folder.
-fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
+pub fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     paths.filter(|path| path.file_stem().is_some_and(|found| found == stem)).min()
 }

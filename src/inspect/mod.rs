@@ -20,16 +20,22 @@ impl Project {
     pub(crate) fn inspect(&self, inspection: &Inspection, raw: bool) -> Result<Self> {
         let mut subjects = self.subjects();
         let named = inspection.subject.as_ref().map(|name| choose(&subjects, name)).transpose()?;
+        // Where a pass of ours only shows what compute passes have made, the work is in the last of those.
+        let last_users =
+            subjects.iter().rfind(|subject| subject.pass.is_some_and(|pass| self.is_users(&self.passes[pass])));
         let (subject, instrument) = match &inspection.view {
             View::Probe(line) => {
                 let (pass, line) = self.find_line(line, named)?;
                 let probe = Instrument::Probe { line, field: inspection.field.clone() };
                 (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(probe))
             }
-            View::Cost => (named, Some(Instrument::Rounds)),
+            View::Cost => (named.or(last_users.filter(|last| self.is_compute(last))), Some(Instrument::Rounds)),
             View::Work(function) => {
                 let subject = function.as_ref().map(|name| self.subject_with(name, named, &subjects)).transpose()?;
-                (subject.or(named), Some(Instrument::Work { function: function.clone() }))
+                (
+                    subject.or(named).or(last_users.filter(|last| self.is_compute(last))),
+                    Some(Instrument::Work { function: function.clone() }),
+                )
             }
             View::Plain | View::Nan => (named, None),
         };
@@ -41,6 +47,9 @@ impl Project {
         let Subject { name: shown, mut input, pass } = subject.unwrap_or(image).clone();
         if instrument.is_some() && pass.is_none() {
             return Err(Diagnostic::error(format!("{shown} is a channel, and runs no code")).into());
+        } else if instrument.is_none() && subject.is_some_and(|subject| self.is_compute(subject)) {
+            let error = Diagnostic::error(format!("{shown} is a compute pass, and draws no picture"));
+            return Err(error.hint("probe one of its lines, or look at its work").into());
         }
 
         let mut project = Self { passes: Vec::new(), ..self.clone() };
@@ -56,7 +65,7 @@ impl Project {
                 output
             };
             let own = instrument.clone().filter(|_| pass == Some(index));
-            if subject.is_some() {
+            if subject.is_some() && (self.is_users(original) || own.is_some()) {
                 if inspection.view == View::Nan && (is_whole || pass == Some(index)) {
                     origins.push((measure(Instrument::Origins), original));
                 }
@@ -125,7 +134,12 @@ impl Project {
     /// The last pass that calls a function of this name, or else has one.
     fn subject_with<'a>(&self, function: &str, only: Option<&Subject>, subjects: &'a [Subject]) -> Result<&'a Subject> {
         let allowed = subjects.iter().filter(|subject| only.is_none_or(|only| only.name == subject.name));
-        let codes = allowed.filter_map(|subject| Some((subject, &self.passes[subject.pass?].written)));
+        let codes = allowed.filter_map(|subject| {
+            // The passes of a file with compute passes have the same text, and each keeps only its own functions.
+            let pass = &self.passes[subject.pass?];
+            let is_split = self.passes.iter().any(|other| other.role == Role::Compute && other.file == pass.file);
+            Some((subject, if is_split { &pass.code } else { &pass.written }))
+        });
         let mentions = |code: &Code| code.mentions().filter(|(at, _)| code[*at].is(function)).count();
         let found = codes.clone().filter(|(_, code)| code.defines(function)).max_by_key(|(_, code)| mentions(code) > 1);
         let names = codes.flat_map(|(_, code)| code.tree().functions.iter().map(|one| code.text(one.name)));
@@ -146,10 +160,21 @@ impl Project {
         self.add_pass(&format!("unwrap {}", self.passes.len()), &code, &[input])
     }
 
+    fn is_users(&self, pass: &Pass) -> bool {
+        pass.role != Role::Sound && self.sources[pass.file].origin != Origin::Generated
+    }
+
+    pub(crate) fn is_compute(&self, subject: &Subject) -> bool {
+        subject.pass.is_some_and(|pass| self.passes[pass].role == Role::Compute)
+    }
+
     /// The passes that draw, in order, and then each distinct channel that is no pass.
     fn subjects(&self) -> Vec<Subject> {
-        let is_users = |pass: &Pass| pass.role != Role::Sound && self.sources[pass.file].origin != Origin::Generated;
-        let drawn = self.passes.iter().enumerate().filter(|(_, pass)| is_users(pass));
+        let last_users = self.passes.iter().rfind(|pass| self.is_users(pass));
+        let shows_computed =
+            |index| index + 1 == self.passes.len() && last_users.is_some_and(|last| last.role == Role::Compute);
+        let drawn =
+            self.passes.iter().enumerate().filter(|&(index, pass)| self.is_users(pass) || shows_computed(index));
         let as_subject = |(index, pass): (usize, &Pass)| Subject {
             name: pass.name.clone(),
             input: pass.output(),

@@ -80,17 +80,25 @@ impl Stream {
     }
 
     pub fn cursor(&self) -> Cursor {
+        let mut analyser = None;
+        self.cursor_with(move |end, signal| analyser.get_or_insert_with(Analyser::new).texture(end, signal))
+    }
+
+    /// The same, with a sound as Bonzomatic shows it.
+    pub fn spectra(&self) -> Cursor {
+        let mut spectra = audio::Spectra::new();
+        self.cursor_with(move |end, signal| spectra.texture(end, signal))
+    }
+
+    /// `analyse` makes a texture of the samples before an index.
+    fn cursor_with(&self, mut analyse: impl FnMut(i64, &dyn Fn(i64) -> f32) -> Texture + Send + 'static) -> Cursor {
         match self.clone() {
             Self::Music(track) | Self::Simulated(track) => {
                 let mono = move |index| track.looped(index).iter().sum::<f32>() / 2.0;
-                let mut analyser = Analyser::new();
-                by_number(audio::sample_at, move |end| analyser.texture(end, &mono))
+                by_number(audio::sample_at, move |end| analyse(end, &mono))
             }
             #[cfg(feature = "sound")]
-            Self::Microphone(microphone) => {
-                let mut analyser = Analyser::new();
-                Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyser))))
-            }
+            Self::Microphone(microphone) => Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyse)))),
             Self::Video(file) => {
                 let mut reader = Reader::new(file);
                 Box::new(move |time, hurry| reader.frame(time, hurry))

@@ -9,6 +9,8 @@ pub enum ColorSpace {
     Srgb,
     /// The stored numbers are used as they are.
     Raw,
+    /// The stored numbers are taken to be sRGB, and become linear light.
+    Linear,
 }
 
 /// How a shader addresses a texture.
@@ -73,6 +75,24 @@ impl Texture {
         let format = self.texels.format();
         let alpha = |pixel: &[u8]| format.sample.read(&pixel[format.bytes() - format.sample.bytes()..]);
         !format.has_alpha() || self.texels.bytes().chunks_exact(format.bytes()).all(|pixel| alpha(pixel) >= 1.0)
+    }
+
+    /// Turns sRGB into linear light, in 16 bits. Floats are linear already.
+    pub fn decode_srgb(&mut self) {
+        let (format, mut bytes) = (self.texels.format(), Vec::new());
+        if format.sample == Sample::F32 {
+            return;
+        }
+        let linear = |code: u16| match f32::from(code) / 65535.0 {
+            dark @ ..0.04045 => dark / 12.92,
+            light => ((light + 0.055) / 1.055).powf(2.4),
+        };
+        let table: Vec<_> = (0..=u16::MAX).map(|code| (linear(code) * 65535.0).round() as u16).collect();
+        format.widen(self.texels.bytes(), Sample::U16, &mut bytes);
+        for pixel in bytes.as_chunks_mut().0.chunks_exact_mut(4) {
+            pixel[..3].iter_mut().for_each(|code| *code = table[usize::from(u16::from_ne_bytes(*code))].to_ne_bytes());
+        }
+        self.texels = Texels::Packed { format: PixelFormat::rgba(Sample::U16), bytes };
     }
 
     /// Multiplies each colour by its alpha.

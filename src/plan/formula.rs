@@ -1,4 +1,4 @@
-//! The side of a target, as arithmetic on the canvas's.
+//! A size or a count, as arithmetic on the canvas's sides.
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
@@ -19,6 +19,7 @@ pub enum Operation {
     Min,
     Max,
     Floor,
+    Truncate,
     Ceil,
     Round,
     Abs,
@@ -31,7 +32,24 @@ impl Formula {
         (self.value(canvas) as u32).max(1)
     }
 
-    fn value(&self, canvas: [u32; 2]) -> f64 {
+    pub fn whole(&self, canvas: [u32; 2]) -> u32 {
+        self.value(canvas) as u32
+    }
+
+    /// The number of the canvas's pixels.
+    pub fn area() -> Self {
+        Self::Apply(Operation::Multiply, vec![Self::Width, Self::Height])
+    }
+
+    pub fn depends_on_canvas(&self) -> bool {
+        match self {
+            Self::Number(_) => false,
+            Self::Width | Self::Height => true,
+            Self::Apply(_, operands) => operands.iter().any(Self::depends_on_canvas),
+        }
+    }
+
+    pub fn value(&self, canvas: [u32; 2]) -> f64 {
         let (operation, operands) = match self {
             Self::Number(number) => return *number,
             Self::Width => return canvas[0].into(),
@@ -51,6 +69,7 @@ impl Formula {
             Operation::Min => first.min(second),
             Operation::Max => first.max(second),
             Operation::Floor => first.floor(),
+            Operation::Truncate => first.trunc(),
             Operation::Ceil => first.ceil(),
             Operation::Round => first.round(),
             Operation::Abs => first.abs(),

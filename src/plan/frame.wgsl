@@ -19,6 +19,8 @@ struct Frame {
     display: vec4f,
     view: mat4x4f,
     view_change: vec4i,
+    grid: vec4u,
+    invocations: vec4u,
     parameters: array<vec4f, 64>,
 }
 

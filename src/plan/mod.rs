@@ -8,6 +8,7 @@ pub mod gauge;
 pub mod measurements;
 mod sampling;
 mod step;
+mod storage;
 mod target;
 #[cfg(test)]
 mod tests;
@@ -17,9 +18,10 @@ use std::ops::{Index, Range};
 
 pub use self::formula::{Formula, Operation};
 pub use self::sampling::{Filter, Sampling, Wrap};
-pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, Traits};
+pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, StorageUse, Traits};
+pub use self::storage::{Access, Dispatch, Element, Extent, Field, Storage, StorageId};
 pub use self::target::{Size, Target, TargetFormat, TargetKey};
-use crate::diagnostic::Location;
+use crate::diagnostic::{Error, ErrorKind, Location, Result};
 use crate::limits;
 use crate::media::Shape;
 
@@ -57,6 +59,8 @@ pub struct Stream {
     pub flip: bool,
     pub premultiplies: bool,
     pub mipmapped: bool,
+    /// It shows a sound as Bonzomatic's three spectra.
+    pub shows_spectra: bool,
     /// Where it is declared, for faults that show only as it plays.
     pub location: Option<Location>,
 }
@@ -74,6 +78,7 @@ pub struct Parameter {
 pub struct Plan {
     pub targets: Vec<Target>,
     pub streams: Vec<Stream>,
+    pub storages: Vec<Storage>,
     /// Sound steps run apart from the rest, which run in this order for each frame.
     pub steps: Vec<Step>,
     pub parameters: Vec<Parameter>,
@@ -117,11 +122,34 @@ impl Plan {
         start..start + self.steps.get(step).map_or(0, bytes)
     }
 
-    /// The GPU memory that the targets take.
+    /// The GPU memory that the targets and the storage take.
     pub fn bytes(&self, canvas: [u32; 2]) -> u64 {
         let bytes =
             |(index, target): (usize, &Target)| target.bytes(canvas).saturating_mul(self.sides(TargetId(index)) as u64);
-        self.targets.iter().enumerate().map(bytes).fold(0, u64::saturating_add)
+        let stored = self.storages.iter().map(|storage| storage.bytes(canvas));
+        self.targets.iter().enumerate().map(bytes).chain(stored).fold(0, u64::saturating_add)
+    }
+
+    /// Refuses a storage buffer of more than `most_bytes`, and a dispatch past the limit.
+    pub fn check_sizes(&self, canvas: [u32; 2], most_bytes: u64) -> Result<()> {
+        let refuse =
+            |message: String, at: &Option<Location>| Err(Error::of(ErrorKind::Shader, message).or_at(at.clone()));
+        for storage in self.storages.iter().filter(|storage| !matches!(storage.extent, Extent::Pictures { .. })) {
+            let (bytes, most) = (storage.bytes(canvas), most_bytes.min(limits::STORAGE_BYTES));
+            if bytes > most {
+                let whose = if most < limits::STORAGE_BYTES { "this GPU's" } else { "the" };
+                let (name, needed, most) = (&storage.name, bytes.div_ceil(1 << 20), most >> 20);
+                let message = format!("`{name}` needs {needed} MiB, past {whose} storage size limit of {most} MiB");
+                return refuse(message, &storage.location);
+            }
+        }
+        for dispatch in self.steps.iter().filter_map(|step| step.dispatch.as_ref()) {
+            if u64::from(dispatch.group_count(canvas)) * u64::from(dispatch.group_size()) > limits::INVOCATIONS {
+                let message = format!("this dispatch is past the limit of {} invocations", limits::INVOCATIONS);
+                return refuse(message, &dispatch.location);
+            }
+        }
+        Ok(())
     }
 
     /// `canvas` if the targets fit the limits, and otherwise the largest of that shape for which they do.
@@ -132,14 +160,29 @@ impl Plan {
         shrunk(sides.partition_point(|&side| self.bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
     }
 
-    /// A step whose last frame shows in the next: it is read before it is drawn, or it discards pixels.
+    /// A step whose last frame shows in the next: it is read before it is drawn, discards pixels, or writes storage
+    /// that is kept.
     pub fn state_holder(&self) -> Option<&Step> {
         let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
         steps.iter().enumerate().find_map(|(position, &step)| {
             let drawn_later =
                 |read| steps[position..].iter().copied().find(|later| read == Resource::Target(later.target));
-            step.resources_read().find_map(drawn_later).or(step.traits.discards.then_some(step))
+            let is_kept = |id: StorageId| !self[id].is_cleared || self.followers(id).next().is_some();
+            let leaves_marks = step.traits.discards || step.storages_written().any(is_kept);
+            step.resources_read().find_map(drawn_later).or(leaves_marks.then_some(step))
         })
+    }
+
+    /// Those that are copies of `id`.
+    pub fn followers(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
+        let follows =
+            move |other: &Storage| other.shader == self[id].shader && other.follows.as_ref() == Some(&self[id].name);
+        (0..self.storages.len()).map(StorageId).filter(move |&other| follows(&self[other]))
+    }
+
+    /// Whether a canvas of another size empties all storage, and counts frames from 0 again.
+    pub fn starts_again_when_resized(&self) -> bool {
+        self.storages.iter().any(|storage| matches!(storage.extent, Extent::Pictures { .. }))
     }
 
     /// Whether the picture reads such a resource.
@@ -161,16 +204,25 @@ impl Plan {
     /// Whether a picture comes by way of stored pixels, which a sample between their centres would misread.
     pub fn has_buffers(&self) -> bool {
         let is_flat_buffer = |step: &Step| step.kind == StepKind::Buffer && self[step.target].shape == Shape::Flat;
-        self.state_holder().is_some() || self.steps.iter().any(is_flat_buffer)
+        self.state_holder().is_some() || self.steps.iter().any(is_flat_buffer) || !self.storages.is_empty()
     }
 
     /// How the picture is drawn: "fragment", "compute" or "mixed".
     pub fn path(&self) -> &'static str {
-        match self.picture_steps().filter(|(_, step)| step.stage == Stage::Compute).count() {
+        let draws = self.picture_steps().filter(|(_, step)| step.dispatch.is_none());
+        match draws.clone().filter(|(_, step)| step.stage == Stage::Compute).count() {
             0 => "fragment",
-            all if all == self.picture_steps().count() => "compute",
+            all if all == draws.count() => "compute",
             _ => "mixed",
         }
+    }
+}
+
+impl Index<StorageId> for Plan {
+    type Output = Storage;
+
+    fn index(&self, id: StorageId) -> &Storage {
+        &self.storages[id.0]
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::gauge::Gauge;
-use super::{Resource, Sampling, TargetFormat, TargetId};
+use super::{Access, Dispatch, Resource, Sampling, StorageId, TargetFormat, TargetId};
 use crate::diagnostic::Location;
 use crate::limits;
 use crate::media::Shape;
@@ -15,6 +15,9 @@ pub struct Step {
     pub kind: StepKind,
     pub target: TargetId,
     pub stage: Stage,
+    /// Set if it runs a grid of its own, and not once for each pixel of its target.
+    pub dispatch: Option<Dispatch>,
+    pub storages: Vec<StorageUse>,
     /// By their numbers.
     pub channels: Vec<Channel>,
     /// The layout and the bind group both come from this list.
@@ -26,6 +29,13 @@ pub struct Step {
     pub gauge: Option<Arc<Gauge>>,
     /// When a frame says so, its target is emptied and its frames count from 0 again.
     pub restarts: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StorageUse {
+    pub slot: usize,
+    pub id: StorageId,
+    pub is_written: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,6 +83,10 @@ pub enum Binding {
         channel: usize,
         is_filtered: bool,
     },
+    Storage {
+        slot: usize,
+        access: Access,
+    },
 }
 
 /// What a program does, as far as others need to know.
@@ -103,6 +117,10 @@ impl Binding {
         4 + 2 * channel as u32
     }
 
+    pub const fn of_storage(slot: usize) -> u32 {
+        Self::TABLES + 1 + slot as u32
+    }
+
     pub fn number(self) -> u32 {
         match self {
             Self::Uniforms => 0,
@@ -110,6 +128,7 @@ impl Binding {
             Self::Output(_) => 2,
             Self::Trace => 3,
             Self::Tables => Self::TABLES,
+            Self::Storage { slot, .. } => Self::of_storage(slot),
             Self::Texture { channel, .. } => Self::of_channel(channel),
             Self::Sampler { channel, .. } => Self::of_channel(channel) + 1,
         }
@@ -118,6 +137,8 @@ impl Binding {
     /// How a program declares it in WGSL.
     pub fn declaration(self) -> String {
         let variable = match self {
+            // Its type is the shader's own, and so is its declaration.
+            Self::Storage { .. } => return String::new(),
             Self::Uniforms => "var<uniform> frame: Frame".into(),
             Self::Report => "var<storage, read_write> verdict: atomic<u32>".into(),
             Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl()),
@@ -133,6 +154,9 @@ impl Binding {
 }
 
 impl Step {
+    pub fn storages_written(&self) -> impl Iterator<Item = StorageId> {
+        self.storages.iter().filter(|used| used.is_written).map(|used| used.id)
+    }
     /// What is on the channels that the code really reads.
     pub fn resources_read(&self) -> impl Iterator<Item = Resource> {
         self.bindings.iter().filter_map(|binding| match binding {

@@ -21,6 +21,8 @@ pub enum TargetKey {
     Named(String),
     /// A block of samples.
     Sound,
+    /// That of a dispatch, which draws nothing.
+    Unused,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +65,7 @@ impl Target {
 }
 
 impl TargetFormat {
-    fn texel_bytes(self) -> u64 {
+    pub(super) fn texel_bytes(self) -> u64 {
         match self {
             Self::Byte => 4,
             Self::Half => 8,

@@ -26,6 +26,8 @@ fn step(draws: usize, reads: &[usize]) -> Step {
         traits: Traits::default(),
         guarded_loops: Vec::new(),
         gauge: None,
+        dispatch: None,
+        storages: Vec::new(),
         restarts: false,
     }
 }

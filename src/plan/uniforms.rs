@@ -25,13 +25,14 @@ pub struct Uniforms {
     pub time_delta: f32,
     pub rate: f32,
     pub number: i32,
-    /// A cubemap's face, or a sound block's first sample.
+    /// A cubemap's face, a sound block's first sample, or which repeat of a dispatch this is.
     pub part: u32,
     /// Added to each pixel's position, for a piece of a larger picture or a sample within the pixel.
     pub offset: [f32; 2],
     /// The target's size.
     pub size: [u32; 2],
     /// The first tile to draw, the step from one to the next, how many the target has, and how many a row has.
+    /// For a dispatch, the first workgroup to run and the one after the last.
     pub tiles: [u32; 4],
     /// The pass's number, for the guard's report.
     pub pass_number: u32,
@@ -48,6 +49,9 @@ pub struct Uniforms {
     pub view: [[f32; 4]; 4],
     /// The first is 1 if that has changed since the last frame.
     pub view_change: [i32; 4],
+    /// A dispatch's workgroups and invocations along each axis.
+    pub grid: [u32; 4],
+    pub invocations: [u32; 4],
     pub parameters: [[f32; 4]; LIVE_PARAMETERS],
 }
 

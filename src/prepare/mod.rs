@@ -64,8 +64,12 @@ impl SceneOptions {
     pub(crate) const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
     pub(crate) const MOST_LOOP_BUDGET: u32 = 1 << 30;
 
+    /// What code that has the canvas's size as a constant is first compiled for.
+    const FIRST_CANVAS: [u32; 2] = [800, 450];
+
     fn for_compiler(&self, gpu: Option<&Gpu>) -> compile::Options {
         compile::Options {
+            canvas: Self::FIRST_CANVAS,
             loop_budget: self.loop_budget.clamp(1, Self::MOST_LOOP_BUDGET),
             driver_cuts_loops: gpu.is_some_and(Gpu::is_software),
             path: match self.path {
@@ -106,8 +110,28 @@ impl Scene {
         options: &SceneOptions,
         previous: Option<&Self>,
     ) -> Result<Self> {
+        let canvas = previous.map_or(SceneOptions::FIRST_CANVAS, |scene| scene.canvas);
+        Self::assemble(gpu, project, options, previous, canvas)
+    }
+
+    /// Itself, unless its code has the size of another canvas as a constant.
+    pub(super) fn for_canvas(self, size: [u32; 2]) -> Result<Self> {
+        if size == self.canvas || self.project.passes.iter().all(|pass| pass.canvas_constants.is_empty()) {
+            return Ok(self);
+        }
+        Self::assemble(self.gpu(), self.project().clone(), &self.options, Some(&self), size)
+    }
+
+    fn assemble(
+        gpu: &Gpu,
+        project: Project,
+        options: &SceneOptions,
+        previous: Option<&Self>,
+        canvas: [u32; 2],
+    ) -> Result<Self> {
         let known = previous.map_or(&[][..], |scene| &scene.passes);
-        let builder = Builder { gpu, project: &project, options, settings: options.for_compiler(Some(gpu)), known };
+        let settings = compile::Options { canvas, ..options.for_compiler(Some(gpu)) };
+        let builder = Builder { gpu, project: &project, options, settings, known };
         let (exact, live) = std::thread::scope(|scope| {
             let live = scope.spawn(|| live::build_with_most(&project, options, |live| builder.build_all(live)));
             (builder.build_all(&[]), joined(live))
@@ -121,19 +145,20 @@ impl Scene {
         let stills =
             media.stills.iter().map(|channel| stills::upload(gpu, channel, previous)).collect::<Result<Vec<_>>>()?;
         let streams = streams::open_all(&media, options, previous)?;
-        let load = |passes: &[BuiltPass], live: &[bool]| {
+        let load = |passes: &[BuiltPass], live: &[bool]| -> Result<_> {
             let interfaces: Vec<_> = passes.iter().map(|pass| &*pass.interface).collect();
-            Arc::new(LoadedPlan {
+            Ok(Arc::new(LoadedPlan {
                 gpu: gpu.clone(),
-                plan: planning::plan(&project, &media, &interfaces, live, builder.settings.loop_budget),
+                plan: planning::plan(&project, &media, &interfaces, live, builder.settings.loop_budget)?,
                 pipelines: passes.iter().map(|pass| Arc::clone(&pass.pipeline)).collect(),
                 stills: stills.clone(),
                 streams: streams.clone(),
-            })
+            }))
         };
         Ok(Self {
-            exact: load(&exact, &[]),
-            live: live.as_ref().map(|(passes, live)| load(passes, live)),
+            canvas,
+            exact: load(&exact, &[])?,
+            live: live.as_ref().map(|(passes, live)| load(passes, live)).transpose()?,
             build_times: BuildTimes {
                 compile: exact.iter().map(|pass| pass.times.compile).sum(),
                 pipeline: exact.iter().map(|pass| pass.times.pipeline).sum(),
@@ -161,9 +186,14 @@ impl Project {
     pub(crate) fn check_code(&self) -> Result<()> {
         let settings = SceneOptions::default().for_compiler(None);
         let compile = |pass| {
-            compile::contained(pass, &self.sources, || compile::compile(pass, &self.sources, &settings).map(drop))
+            compile::contained(pass, &self.sources, || Ok(compile::compile(pass, &self.sources, &settings)?.interface))
         };
-        gather(self.passes.iter().map(compile)).map(drop)
+        self.check_plan(&gather(self.passes.iter().map(compile))?)
+    }
+
+    /// What is wrong only with the passes together.
+    fn check_plan(&self, interfaces: &[compile::Interface]) -> Result<()> {
+        planning::plan(self, &Media::of(self), &interfaces.iter().collect::<Vec<_>>(), &[], 1).map(drop)
     }
     /// Compiles every pass and opens every media file, with no GPU.
     pub fn check(&self) -> Result<()> {
@@ -179,15 +209,16 @@ impl Project {
                 if let Some(folder) = &options.dump_folder {
                     passes::dump(folder, index, self, &compiled)?;
                 }
-                compiled.translate(backends, &self.sources).map(drop)
+                compiled.translate(backends, &self.sources).map(|_| compiled.interface)
             })
         });
+        let passes = gather(passes).and_then(|interfaces| self.check_plan(&interfaces));
         let media = self.channels().map(|channel| match &channel.input {
             Input::Still(still) if !still.media.files.is_empty() => {
                 stills::load(still).map(drop).map_err(|error| error.or_at(channel.location.clone()))
             }
             _ => streams::check(channel),
         });
-        gather(passes.chain(media)).map(drop)
+        gather([passes].into_iter().chain(media)).map(drop)
     }
 }

@@ -18,6 +18,7 @@ pub struct Renderer {
 impl Renderer {
     /// A renderer for a canvas of `size` pixels.
     pub fn new(scene: Scene, size: [u32; 2]) -> Result<Self> {
+        let scene = scene.for_canvas(size)?;
         Ok(Self { executor: Executor::new(&scene.exact, size)?, scene })
     }
 
@@ -33,6 +34,7 @@ impl Renderer {
 
     /// Takes another scene or size. Buffers that keep their names keep their contents. On failure nothing changes.
     pub fn change(&mut self, scene: Scene, size: [u32; 2]) -> Result<()> {
+        let scene = scene.for_canvas(size)?;
         self.executor.change(&scene.exact, size)?;
         self.scene = scene;
         Ok(())

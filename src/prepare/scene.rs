@@ -16,6 +16,8 @@ use crate::render::{Gpu, LoadedPlan, ParameterValues};
 #[derive(Clone)]
 pub struct Scene {
     pub(crate) project: Arc<Project>,
+    /// What it is compiled for, if its code has the canvas's size as a constant.
+    pub(super) canvas: [u32; 2],
     /// With every parameter compiled in.
     pub(crate) exact: Arc<LoadedPlan>,
     /// With as many parameters as the code allows read from the uniforms, if it was asked for and any can be.

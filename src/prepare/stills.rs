@@ -36,6 +36,9 @@ pub fn load(still: &Still) -> Result<Texture> {
         Some(stock) => media::stock::stand_in(stock)?,
         None => media::decode(&paths, still.shape, still.media.color_space, stock.is_some_and(|stock| stock.gray))?,
     };
+    if still.media.color_space == media::ColorSpace::Linear {
+        texture.decode_srgb();
+    }
     if still.flip {
         texture.flip();
     }

@@ -36,7 +36,7 @@ pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Optio
 pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
     let withheld = [Sensor::Microphone, Sensor::Camera].into_iter().filter(|sensor| !options.allowed.contains(sensor));
     let warn = |sensor| {
-        let channel = media.streams.iter().find(|channel| match channel.input {
+        let channel = media.streams.iter().find(|channel| match channel.input.source() {
             Input::Microphone => sensor == Sensor::Microphone,
             Input::Webcam { .. } => sensor == Sensor::Camera,
             _ => false,
@@ -63,7 +63,7 @@ fn is_same_source(one: &Input, other: &Input) -> bool {
 
 /// None for a channel that does not change with time.
 fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
-    let stream = match &channel.input {
+    let stream = match channel.input.source() {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
             stock::moving_stand_in(media.stock())
         }
@@ -81,6 +81,7 @@ fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
         | Input::Keyboard { .. }
         | Input::Still(_)
         | Input::Given { .. }
+        | Input::Spectra(_)
         | Input::Blank => return Ok(None),
     };
     stream.map(Some).map_err(|error| error.or_at(channel.location.clone()))

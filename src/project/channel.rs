@@ -40,6 +40,8 @@ pub enum Input {
         flip: bool,
     },
     Microphone,
+    /// A sound or the microphone, as Bonzomatic's three spectra.
+    Spectra(Box<Input>),
     Webcam {
         flip: bool,
     },
@@ -93,6 +95,11 @@ impl Input {
     pub fn given(number: usize) -> Self {
         Self::Given { number, premultiplies: false }
     }
+    /// What has to be opened for it.
+    pub fn source(&self) -> &Self {
+        if let Self::Spectra(sound) = self { sound } else { self }
+    }
+
     pub fn shape(&self) -> Shape {
         match self {
             Self::Cube(_) => Shape::Cube,
@@ -104,6 +111,7 @@ impl Input {
     pub fn media(&self) -> Option<&Media> {
         match self {
             Self::Still(Still { media, .. }) | Self::Audio(media) | Self::Video { media, .. } => Some(media),
+            Self::Spectra(sound) => sound.media(),
             _ => None,
         }
     }

@@ -20,7 +20,7 @@ use crate::syntax::source::{FileId, Origin, Sources};
 #[derive(Clone, Debug)]
 pub struct Project {
     pub(crate) name: String,
-    /// In drawing order: sound, buffers, cubemaps and then the image.
+    /// In drawing order: sound, buffers, cubemaps and then the image. A file's compute passes come before it.
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<Parameter>,

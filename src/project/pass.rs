@@ -5,7 +5,7 @@ use super::{Channel, Filter, Input, Sampling, Size, Wrap};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::media::Shape;
-use crate::plan::TargetFormat;
+use crate::plan::{Dispatch, Formula, Storage, TargetFormat};
 use crate::syntax::lexer::generate;
 use crate::syntax::preprocess::{Include, Survey};
 use crate::syntax::source::Place;
@@ -42,6 +42,12 @@ pub struct Pass {
     pub instrument: Option<Instrument>,
     /// It has an `#iRestart` line.
     pub restarts: bool,
+    /// By their slots. The code declares each under its name.
+    pub storages: Vec<Storage>,
+    /// Set for a compute pass.
+    pub dispatch: Option<Dispatch>,
+    /// Names in the code that stand for constants which follow from the canvas's size.
+    pub canvas_constants: Vec<(String, Formula)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +56,7 @@ pub enum Role {
     Buffer,
     Cube,
     Sound,
+    Compute,
 }
 
 impl Pass {
@@ -76,6 +83,9 @@ impl Pass {
             needs_vscode_macro: false,
             instrument: None,
             restarts: false,
+            storages: Vec::new(),
+            dispatch: None,
+            canvas_constants: Vec::new(),
         }
     }
 
@@ -89,6 +99,17 @@ impl Pass {
             *slot = Some(Channel { input: input.clone(), sampling, location: None });
         }
         pass
+    }
+
+    /// With a number for each of `canvas_constants`.
+    pub fn code_for(&self, canvas: [u32; 2]) -> Code {
+        self.code.edited(|edits| {
+            for (name, formula) in &self.canvas_constants {
+                for at in (0..self.code.len()).filter(|&at| self.code[at].is(name)) {
+                    edits.replace(at, &formula.value(canvas).to_string());
+                }
+            }
+        })
     }
 
     /// What a channel reads it as.
@@ -139,6 +160,7 @@ impl Role {
             Self::Image | Self::Buffer => "mainImage",
             Self::Cube => "mainCubemap",
             Self::Sound => "mainSound",
+            Self::Compute => "mainCompute",
         }
     }
 
@@ -152,6 +174,8 @@ impl Role {
             (Self::Cube, Language::Wgsl) => {
                 "fn mainCubemap(fragCoord: vec2f, origin: vec3f, direction: vec3f) -> vec4f"
             }
+            (Self::Compute, Language::Glsl) => "void mainCompute()",
+            (Self::Compute, Language::Wgsl) => "fn mainCompute()",
             (Self::Sound, Language::Glsl) => "vec2 mainSound(int samp, float time)",
             (Self::Sound, Language::Wgsl) => "fn mainSound(samp: i32, time: f32) -> vec2f",
         }
@@ -161,7 +185,7 @@ impl Role {
     pub fn stage(self) -> u8 {
         match self {
             Self::Sound => 0,
-            Self::Buffer => 1,
+            Self::Buffer | Self::Compute => 1,
             Self::Cube => 2,
             Self::Image => 3,
         }

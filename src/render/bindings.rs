@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use wgpu::BindingResource;
 
 use super::feeds::Feeds;
+use super::stores::Stores;
 use super::submission::Submission;
 use super::targets::Targets;
 use super::texture::Layout;
@@ -148,7 +149,7 @@ impl Bindings {
     pub fn group(
         &mut self,
         loaded: &LoadedPlan,
-        targets: &Targets,
+        (targets, stores): (&Targets, &Stores),
         index: usize,
         output: &wgpu::TextureView,
         submission: &Submission,
@@ -177,6 +178,9 @@ impl Bindings {
                         let (buffer, own) = (&submission.trace.buffer, loaded.plan.trace_of(index));
                         let size = wgpu::BufferSize::new(own.len() as u64);
                         BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: own.start as u64, size })
+                    }
+                    Binding::Storage { slot, .. } => {
+                        stores[step.storages.iter().find(|used| used.slot == slot)?.id].binding()
                     }
                     Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
                     Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::machine::{Draw, Machine};
 use super::pace::{FramePace, TilePace};
 use super::stopwatch::Stopwatch;
+use super::stores::Purpose;
 use super::submission::MOST_DRAWS;
 use super::thumbnail::Thumbnailer;
 use super::{Frame, LoadedPlan, Readback, ReadbackPool, Viewing, flip};
@@ -13,7 +14,7 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::media::Shape;
 use crate::plan::uniforms::Uniforms;
-use crate::plan::{Step, StepKind, TargetKey};
+use crate::plan::{Plan, Step, StepKind, StorageId, TargetKey};
 
 /// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
 const SLICE: Duration = Duration::from_millis(200);
@@ -37,6 +38,8 @@ pub struct View {
 /// A plan with its canvas and the state in its buffers.
 pub struct Executor {
     pub viewing: Viewing,
+    /// Whether storage is copied before each frame, without which a frame that writes it cannot be taken back.
+    pub saves_storage: bool,
     pub(super) machine: Machine,
     pub(super) thumbnailer: Option<Thumbnailer>,
     size: [u32; 2],
@@ -46,6 +49,10 @@ pub struct Executor {
     queued: u32,
     /// The frame that the buffers' contents lead up to.
     next_number: u32,
+    /// What the queued frames have taken so far, where they did not fit into one submission.
+    spent: Duration,
+    /// The frame that `iFrame` counts from. None makes it the next one.
+    origin: Option<u32>,
 }
 
 impl Executor {
@@ -59,6 +66,9 @@ impl Executor {
             frame_pace: FramePace::default(),
             queued: 0,
             next_number: 0,
+            saves_storage: false,
+            spent: Duration::ZERO,
+            origin: Some(0),
         };
         executor.change(loaded, size)?;
         Ok(executor)
@@ -76,7 +86,12 @@ impl Executor {
     pub fn change(&mut self, loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<()> {
         self.finish()?;
         let (plan, machine) = (&loaded.plan, &mut self.machine);
+        super::targets::check_memory(&loaded.gpu, plan, size)?;
+        let stores = machine.stores.fitted(loaded, size)?;
         machine.targets.fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
+        machine.stores = stores;
+        self.origin =
+            if plan.starts_again_when_resized() { self.origin.filter(|_| size == self.size) } else { Some(0) };
         machine.bindings.fit(loaded);
         machine.submission.fit(plan);
         machine.paces = vec![TilePace::default(); plan.steps.len()];
@@ -135,7 +150,7 @@ impl Executor {
     /// Waits until all frames are drawn.
     pub fn finish(&mut self) -> Result<()> {
         let frames = std::mem::take(&mut self.queued);
-        let took = self.machine.run().inspect_err(|_| self.undo_failed_frame())?;
+        let took = std::mem::take(&mut self.spent) + self.machine.run().inspect_err(|_| self.undo_failed_frame())?;
         if frames > 0 {
             self.frame_pace.learn(frames, took, self.machine.slice);
         }
@@ -157,7 +172,7 @@ impl Executor {
     /// Makes the buffers what they were before the last frame, if that was run by itself, so that it can be drawn again.
     pub fn take_back_frame(&mut self) {
         self.next_number = self.next_number.saturating_sub(1);
-        self.machine.targets.rewind();
+        self.rewind();
     }
 
     /// Shorter submissions let another user of the GPU, such as the window, in between them.
@@ -175,34 +190,17 @@ impl Executor {
     pub fn draw(&mut self, frame: &Frame, go_on: &dyn Fn() -> bool) -> Result<Progress> {
         let loaded = Arc::clone(&self.machine.loaded);
         self.start(&loaded, frame)?;
-        let mut time_in_tiles = (self.frame_pace.frames == 0).then_some(Duration::ZERO);
-        for (index, step) in loaded.plan.picture_steps() {
-            if step.gauge.is_some() {
-                let ((trace, encoder), own) =
-                    (self.machine.submission.trace_and_encoder(), loaded.plan.trace_of(index));
-                encoder.clear_buffer(&trace.buffer, own.start as u64, Some(own.len() as u64));
+        // Nothing is known of what a pass costs that runs only once.
+        let sets_up =
+            |step: &Step| step.dispatch.as_ref().is_some_and(|one| one.is_once) && self.parts(step, frame) > 0;
+        let is_cut_up = self.frame_pace.frames == 0 || loaded.plan.steps.iter().any(sets_up);
+        let mut time_in_tiles = is_cut_up.then_some(Duration::ZERO);
+        for (index, _) in loaded.plan.picture_steps() {
+            let drawn = self.draw_step(&loaded, index, frame, time_in_tiles.as_mut(), go_on);
+            if drawn.inspect_err(|_| self.undo_failed_frame())? == Progress::Abandoned {
+                self.rewind();
+                return Ok(Progress::Abandoned);
             }
-            for face in 0..self.machine.targets[step.target].layout.size[2] {
-                let draw = Draw {
-                    step: index,
-                    face,
-                    uniforms: self.uniforms(step, face, frame),
-                    parameters: &frame.parameters,
-                };
-                let Some(total) = &mut time_in_tiles else {
-                    self.machine.record(&draw, None);
-                    continue;
-                };
-                let Some(took) = self.machine.draw_in_tiles(&draw, go_on).inspect_err(|_| self.undo_failed_frame())?
-                else {
-                    self.machine.targets.rewind();
-                    return Ok(Progress::Abandoned);
-                };
-                *total += took;
-            }
-            let Machine { targets, submission, .. } = &mut self.machine;
-            targets.swap(step.target);
-            targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
         }
         self.next_number = frame.number.saturating_add(1);
         match time_in_tiles {
@@ -215,20 +213,79 @@ impl Executor {
         Ok(Progress::Done)
     }
 
+    /// With `time_in_tiles`, it runs the step a slice at a time, and adds what that takes.
+    fn draw_step(
+        &mut self,
+        LoadedPlan { gpu, plan, .. }: &LoadedPlan,
+        index: usize,
+        frame: &Frame,
+        mut time_in_tiles: Option<&mut Duration>,
+        go_on: &dyn Fn() -> bool,
+    ) -> Result<Progress> {
+        let step = &plan.steps[index];
+        let shielded = || step.storages_written().filter(|_| step.traits.is_measurement);
+        let ((trace, encoder), own) = (self.machine.submission.trace_and_encoder(), plan.trace_of(index));
+        if step.gauge.is_some() {
+            encoder.clear_buffer(&trace.buffer, own.start as u64, Some(own.len() as u64));
+        }
+        self.machine.stores.save(gpu, Purpose::Measuring, shielded(), encoder)?;
+        for part in 0..self.parts(step, frame) {
+            let (face, uniforms) = (if step.dispatch.is_some() { 0 } else { part }, self.uniforms(step, part, frame));
+            let draw = Draw { step: index, face, uniforms, parameters: &frame.parameters };
+            if self.machine.submission.draws() == MOST_DRAWS {
+                self.spent += self.machine.run()?;
+            }
+            match &mut time_in_tiles {
+                None => self.machine.record(&draw, None),
+                Some(total) => match self.machine.draw_in_tiles(&draw, go_on)? {
+                    Some(took) => **total += took,
+                    None => return Ok(Progress::Abandoned),
+                },
+            }
+            self.machine.stores.follow(plan, step, self.machine.submission.encoder());
+        }
+        let Machine { targets, stores, submission, .. } = &mut self.machine;
+        if step.traits.is_measurement {
+            stores.restore(Purpose::Measuring, shielded(), submission.encoder());
+            stores.follow(plan, step, submission.encoder());
+        }
+        targets.swap(step.target);
+        targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
+        Ok(Progress::Done)
+    }
+
+    /// How often a step runs in `frame`: once for each face, or for each repeat.
+    fn parts(&self, step: &Step, frame: &Frame) -> u32 {
+        let Some(dispatch) = &step.dispatch else { return self.machine.targets[step.target].layout.size[2] };
+        let has_new_storage = || step.storages_written().any(|id| self.machine.stores.is_new_in(frame.number, id));
+        if !dispatch.is_once || self.number(step, frame) == 0 || has_new_storage() { dispatch.repeats } else { 0 }
+    }
+
+    /// `iFrame`
+    fn number(&self, step: &Step, frame: &Frame) -> u32 {
+        let since_restart = frame.number.checked_sub(frame.restarted).filter(|_| step.restarts);
+        since_restart.unwrap_or(frame.number.saturating_sub(self.origin.unwrap_or(0)))
+    }
+
     fn start(&mut self, loaded: &LoadedPlan, frame: &Frame) -> Result<()> {
-        let is_full = self.machine.submission.draws() + 6 * loaded.plan.steps.len() > MOST_DRAWS;
+        let draws: u32 = loaded.plan.picture_steps().map(|(_, step)| self.parts(step, frame)).sum();
+        let is_full = self.machine.submission.draws() + draws as usize > MOST_DRAWS;
         // An upload would overtake the frames that are queued.
         let uploads = self.machine.bindings.is_stale(loaded, frame);
         if self.queued > 0 && (is_full || uploads || self.queued >= self.frame_pace.frames) {
             self.finish()?;
         }
-        let Machine { targets, bindings, submission, .. } = &mut self.machine;
+        let Machine { targets, stores, bindings, submission, .. } = &mut self.machine;
         if uploads {
             bindings.update(loaded, frame, submission.encoder())?;
         }
         if self.queued == 0 {
             targets.mark();
+            let saved = kept_storage(&loaded.plan).filter(|_| self.saves_storage);
+            stores.save(&loaded.gpu, Purpose::TakingBack, saved, submission.encoder())?;
         }
+        self.origin = Some(self.origin.unwrap_or(frame.number).min(frame.number));
+        stores.start_frame(frame.number, self.origin == Some(frame.number), submission.encoder());
         if frame.number == 0 {
             targets.clear(submission.encoder(), |_| true);
         } else if frame.number == frame.restarted {
@@ -239,9 +296,9 @@ impl Executor {
         Ok(())
     }
 
-    fn uniforms(&self, step: &Step, face: u32, frame: &Frame) -> Uniforms {
+    fn uniforms(&self, step: &Step, part: u32, frame: &Frame) -> Uniforms {
         let layout = self.machine.targets[step.target].layout;
-        let size = [layout.size[0], layout.size[1]];
+        let size = if step.dispatch.is_some() { self.size } else { [layout.size[0], layout.size[1]] };
         let View { whole, offset } =
             self.view.filter(|_| step.kind == StepKind::Image).unwrap_or(View { whole: size, offset: [0.0; 2] });
         let mut uniforms = Uniforms {
@@ -251,15 +308,10 @@ impl Executor {
             date: frame.date,
             time_delta: frame.delta,
             rate: frame.rate,
-            number: frame
-                .number
-                .checked_sub(frame.restarted)
-                .filter(|_| step.restarts)
-                .unwrap_or(frame.number)
-                .cast_signed(),
+            number: self.number(step, frame).cast_signed(),
             view: frame.viewpoint.matrix(),
             view_change: [frame.viewpoint.has_moved.into(), 0, 0, 0],
-            part: face,
+            part,
             offset,
             pointer: frame.pointer,
             ..self.viewing.uniforms()
@@ -277,9 +329,21 @@ impl Executor {
         uniforms
     }
 
-    /// A frame that fails has only written the sides that were not current, so undoing its swaps undoes it.
+    /// A frame has only written the sides that were not current, so undoing its swaps undoes its drawing.
+    fn rewind(&mut self) {
+        let Machine { loaded, targets, stores, submission, .. } = &mut self.machine;
+        targets.rewind();
+        if !loaded.plan.storages.is_empty() {
+            stores.restore(Purpose::TakingBack, kept_storage(&loaded.plan), submission.encoder());
+        }
+    }
+
     fn undo_failed_frame(&mut self) {
-        self.machine.targets.rewind();
+        self.rewind();
         self.next_number = 0;
     }
+}
+
+fn kept_storage(plan: &Plan) -> impl Iterator<Item = StorageId> {
+    (0..plan.storages.len()).map(StorageId).filter(|&id| !plan[id].is_cleared)
 }

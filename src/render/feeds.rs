@@ -21,6 +21,7 @@ pub struct Feeds {
 struct Feed {
     stream: Stream,
     is_flipped: bool,
+    shows_spectra: bool,
     cursor: Cursor,
     shown: Option<(Arc<Texture>, GpuTexture)>,
 }
@@ -30,9 +31,12 @@ impl Feeds {
     pub fn fit(&mut self, LoadedPlan { plan, streams, .. }: &LoadedPlan) {
         let mut old = std::mem::take(&mut self.feeds);
         for (index, (stream, planned)) in streams.iter().zip(&plan.streams).enumerate() {
-            let is_same = |feed: &mut Feed| feed.stream.is_same(stream) && feed.is_flipped == planned.flip;
-            let new =
-                || Feed { stream: stream.clone(), is_flipped: planned.flip, cursor: stream.cursor(), shown: None };
+            let (is_flipped, shows_spectra) = (planned.flip, planned.shows_spectra);
+            let is_same = |feed: &mut Feed| {
+                feed.stream.is_same(stream) && (feed.is_flipped, feed.shows_spectra) == (is_flipped, shows_spectra)
+            };
+            let cursor = || if shows_spectra { stream.spectra() } else { stream.cursor() };
+            let new = || Feed { stream: stream.clone(), is_flipped, shows_spectra, cursor: cursor(), shown: None };
             let is_read = plan.reads(|read| read == Resource::Stream(StreamId(index)));
             self.feeds.push(is_read.then(|| old.iter_mut().find_map(|feed| feed.take_if(is_same)).unwrap_or_else(new)));
         }

@@ -57,6 +57,7 @@ impl Gpu {
     /// What it makes use of where a device has it. Without `FLOAT32_FILTERABLE`, a buffer cannot be read with a filter.
     pub const FEATURES: Features = Features::FLOAT32_FILTERABLE
         .union(Features::SUBGROUP)
+        .union(Features::SHADER_F16)
         .union(Features::PIPELINE_CACHE)
         .union(Features::TIMESTAMP_QUERY)
         .union(Features::TEXTURE_FORMAT_16BIT_NORM)

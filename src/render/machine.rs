@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use super::bindings::Bindings;
 use super::pace::{TilePace, Tiles, tile_count, tile_uniform};
+use super::pipeline::Part;
+use super::stores::Stores;
 use super::submission::Submission;
 use super::targets::Targets;
 use super::{LoadedPlan, ParameterValues};
@@ -14,6 +16,7 @@ use crate::plan::uniforms::Uniforms;
 pub struct Machine {
     pub loaded: Arc<LoadedPlan>,
     pub targets: Targets,
+    pub stores: Stores,
     pub bindings: Bindings,
     pub submission: Submission,
     /// For each step.
@@ -37,6 +40,7 @@ impl Machine {
     pub fn new(loaded: Arc<LoadedPlan>, slice: Duration) -> Result<Self> {
         Ok(Self {
             targets: Targets::default(),
+            stores: Stores::default(),
             bindings: Bindings::new(&loaded.gpu)?,
             submission: Submission::new(&loaded.gpu),
             paces: vec![TilePace::default(); loaded.plan.steps.len()],
@@ -47,8 +51,13 @@ impl Machine {
 
     /// Runs it, a slice of time at once. Returns the time taken, or None if `go_on` said no.
     pub fn draw_in_tiles(&mut self, draw: &Draw, go_on: &dyn Fn() -> bool) -> Result<Option<Duration>> {
-        let [width, height, _] = self.targets[self.loaded.plan.steps[draw.step].target].layout.size;
-        let (all, mut first, mut total) = (tile_count([width, height]), 0, Duration::ZERO);
+        let step = &self.loaded.plan.steps[draw.step];
+        let [width, height, _] = self.targets[step.target].layout.size;
+        let all = match &step.dispatch {
+            Some(dispatch) => dispatch.tile_count(self.stores.canvas()),
+            None => tile_count([width, height]),
+        };
+        let (mut first, mut total) = (0, Duration::ZERO);
         while first < all {
             if !go_on() {
                 return Ok(None);
@@ -64,29 +73,40 @@ impl Machine {
     }
 
     pub fn record(&mut self, draw: &Draw, tiles: Option<Tiles>) {
-        let Self { loaded, targets, bindings, submission, .. } = self;
+        let Self { loaded, targets, stores, bindings, submission, .. } = self;
         let step = &loaded.plan.steps[draw.step];
         let [width, height, _] = targets[step.target].layout.size;
         let mut uniforms = Uniforms {
             size: [width, height],
-            tiles: tile_uniform([width, height], tiles),
+            tiles: tile_uniform([width, height], tiles.filter(|_| step.dispatch.is_none())),
             pass_number: draw.step as u32,
             channels: bindings.channel_uniforms(loaded, targets, step),
             ..draw.uniforms
         };
+        let mut part = tiles.map_or(Part::Whole, Part::Tiles);
+        if let Some(dispatch) = &step.dispatch {
+            let canvas = stores.canvas();
+            let run = tiles.map_or(0..u32::MAX, |Tiles { first, count }| first..first + count);
+            let (groups, padded) = (dispatch.groups_in(run, canvas), |[x, y, z]: [u32; 3]| [x, y, z, 0]);
+            uniforms.size = dispatch.as_picture(canvas);
+            uniforms.tiles = [groups.start, groups.end, 0, 0];
+            uniforms.grid = padded(dispatch.grid(canvas));
+            uniforms.invocations = padded(dispatch.invocations(canvas));
+            part = Part::Groups(groups.end - groups.start);
+        }
         for (slot, parameter) in uniforms.parameters.iter_mut().zip(&loaded.plan.parameters) {
             *slot = draw.parameters.0.get(&parameter.name).copied().unwrap_or(parameter.value);
         }
         let uniforms_at = submission.add_uniforms(&uniforms);
         let output = &targets[step.target].drawn_next().faces[draw.face as usize];
-        let group = bindings.group(loaded, targets, draw.step, output, submission);
+        let group = bindings.group(loaded, (targets, stores), draw.step, output, submission);
         let timestamps = submission.stopwatch.as_mut().map(|stopwatch| stopwatch.time(draw.step));
         loaded.pipelines[draw.step].record(
             submission.encoder(),
             output,
             (&group, uniforms_at),
             step.traits,
-            tiles,
+            part,
             timestamps,
         );
     }

@@ -10,7 +10,7 @@ use super::pace::Tiles;
 use super::texture::view_dimension;
 use crate::diagnostic::Result;
 use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
-use crate::plan::{self, Binding, Program, TargetFormat};
+use crate::plan::{self, Access, Binding, Dispatch, Program, TargetFormat};
 
 pub struct Pipeline {
     label: String,
@@ -24,6 +24,15 @@ pub struct Pipeline {
 enum Stage {
     Fragment(wgpu::RenderPipeline),
     Compute(wgpu::ComputePipeline),
+}
+
+/// What one draw or dispatch covers.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Whole,
+    Tiles(Tiles),
+    /// This many workgroups of a dispatch that has its own grid.
+    Groups(u32),
 }
 
 pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
@@ -44,7 +53,7 @@ impl Pipeline {
         cache: Option<&wgpu::PipelineCache>,
     ) -> Result<Self> {
         let (device, label) = (&gpu.device, Some(name));
-        let is_compute = bindings.contains(&Binding::Output(format));
+        let is_compute = module.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Compute);
         gpu.catching(|| {
             let descriptor = BufferInitDescriptor {
                 label,
@@ -95,20 +104,20 @@ impl Pipeline {
         })
     }
 
-    /// Draws `tiles` of `target`. Pixels that are left out or discarded keep their values.
+    /// Draws a part of `target`. Pixels that are left out or discarded keep their values.
     pub(super) fn record(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
         (group, uniforms_at): (&wgpu::BindGroup, u32),
         traits: plan::Traits,
-        tiles: Option<Tiles>,
+        part: Part,
         timestamps: Option<(wgpu::QuerySet, u32)>,
     ) {
         let timestamps = timestamps.as_ref().map(|(set, first)| (set, Some(*first), Some(first + 1)));
         match &self.stage {
             Stage::Fragment(pipeline) => {
-                let covers_all = tiles.is_none() && self.prefers_clearing && !traits.discards;
+                let covers_all = matches!(part, Part::Whole) && self.prefers_clearing && !traits.discards;
                 let load = if covers_all { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
                 let timestamp_writes =
                     timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
@@ -128,9 +137,9 @@ impl Pipeline {
                 let mut pass = encoder.begin_render_pass(&descriptor);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
-                match tiles {
-                    Some(tiles) => pass.draw(0..6, 0..tiles.count),
-                    None => pass.draw(0..3, 0..1),
+                match part {
+                    Part::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
+                    Part::Whole | Part::Groups(_) => pass.draw(0..3, 0..1),
                 }
             }
             Stage::Compute(pipeline) => {
@@ -146,9 +155,16 @@ impl Pipeline {
                     .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&self.label), timestamp_writes });
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
-                let whole = [target.texture().width(), target.texture().height()];
-                let [x, y] = tiles.map_or(whole, |_| [TILE_SIDE; 2]).map(|side| side.div_ceil(WORKGROUP_SIDE));
-                pass.dispatch_workgroups(x, y, tiles.map_or(1, |tiles| tiles.count));
+                let groups = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);
+                let [x, y, z] = match part {
+                    Part::Whole => [groups(target.texture().width()), groups(target.texture().height()), 1],
+                    Part::Tiles(tiles) => [groups(TILE_SIDE), groups(TILE_SIDE), tiles.count],
+                    Part::Groups(count) => {
+                        let rows = count.div_ceil(Dispatch::ROW);
+                        [count.min(Dispatch::ROW), rows.min(Dispatch::ROW), rows.div_ceil(Dispatch::ROW)]
+                    }
+                };
+                pass.dispatch_workgroups(x, y, z);
             }
         }
     }
@@ -157,14 +173,27 @@ impl Pipeline {
 fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGroupLayoutEntry {
     let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
     let may_filter = |is_filtered: bool| is_filtered || gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
+    let dimension = |is_layered| match is_layered {
+        true => wgpu::TextureViewDimension::D2Array,
+        false => wgpu::TextureViewDimension::D2,
+    };
+    let written = |format, is_layered| BindingType::StorageTexture {
+        access: wgpu::StorageTextureAccess::WriteOnly,
+        format: texture_format(format),
+        view_dimension: dimension(is_layered),
+    };
     let ty = match binding {
         Binding::Uniforms => buffer(wgpu::BufferBindingType::Uniform, true),
-        Binding::Report | Binding::Trace => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
+        Binding::Report | Binding::Trace | Binding::Storage { access: Access::Buffer, .. } => {
+            buffer(wgpu::BufferBindingType::Storage { read_only: false }, false)
+        }
         Binding::Tables => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
-        Binding::Output(format) => BindingType::StorageTexture {
-            access: wgpu::StorageTextureAccess::WriteOnly,
-            format: texture_format(format),
-            view_dimension: wgpu::TextureViewDimension::D2,
+        Binding::Output(format) => written(format, false),
+        Binding::Storage { access: Access::Written { format, is_layered }, .. } => written(format, is_layered),
+        Binding::Storage { access: Access::Sampled { is_layered }, .. } => BindingType::Texture {
+            sample_type: wgpu::TextureSampleType::Float { filterable: true },
+            view_dimension: dimension(is_layered),
+            multisampled: false,
         },
         Binding::Texture { shape, is_filtered, .. } => BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: may_filter(is_filtered) },

@@ -2,15 +2,54 @@
 
 use std::time::Duration;
 
+use super::download::Download;
 use super::machine::Machine;
+use super::stores::Memory;
 use super::thumbnail::Thumbnailer;
 use super::{Executor, Picture, ReadbackPool, Region};
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::measurements::Measurements;
-use crate::plan::{Resource, TargetId};
+use crate::plan::{Resource, StorageId, TargetId};
+
+/// A run of a storage buffer's elements.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub name: String,
+    /// How many elements the buffer has, and the index of the first row.
+    pub length: u64,
+    pub first: u64,
+    pub columns: Vec<String>,
+    /// For each element and each column, the components.
+    pub rows: Vec<Vec<Vec<f64>>>,
+}
 
 impl Executor {
+    /// Up to `count` elements of each storage buffer, from `first` on or else its last ones.
+    pub fn tables(&mut self, first: u64, count: u64) -> Result<Vec<Table>> {
+        let (loaded, mut tables) = (self.loaded().clone(), Vec::new());
+        for (index, storage) in loaded.plan.storages.iter().enumerate() {
+            let Memory::Buffer(buffer) = self.machine.stores[StorageId(index)].clone() else { continue };
+            let (stride, fields) = (u64::from(storage.element.stride), &storage.element.fields);
+            let Some(row_bytes) = fields.last().map(|last| u64::from(last.offset + 4 * last.width)) else { continue };
+            let length = (buffer.size() / stride).max(1);
+            let (first, count) = (first.min(length.saturating_sub(count)), count.min(length));
+            let mut download =
+                Download::new(&loaded.gpu, "table", (count * row_bytes) as usize, wgpu::BufferUsages::empty());
+            let encoder = self.encoder();
+            for row in 0..count {
+                let (from, to) = ((first + row) * stride, row * row_bytes);
+                encoder.copy_buffer_to_buffer(&buffer, from, &download.buffer, to, row_bytes);
+            }
+            download.request(encoder);
+            self.finish()?;
+            let row = |bytes: &[u8]| fields.iter().map(|field| field.read(bytes)).collect();
+            let rows = download.read(|bytes| bytes.chunks(row_bytes as usize).map(row).collect())?;
+            let columns = fields.iter().map(|field| field.path.clone()).collect();
+            tables.push(Table { name: storage.name.clone(), length, first, columns, rows });
+        }
+        Ok(tables)
+    }
     /// The part must lie within the target.
     pub fn part_of(&mut self, target: TargetId, region: Region) -> Result<Picture> {
         let Machine { loaded, targets, submission, .. } = &mut self.machine;

@@ -150,7 +150,7 @@ impl std::ops::Index<TargetId> for Targets {
     }
 }
 
-fn check_memory(gpu: &Gpu, plan: &Plan, size @ [width, height]: [u32; 2]) -> Result<()> {
+pub fn check_memory(gpu: &Gpu, plan: &Plan, size @ [width, height]: [u32; 2]) -> Result<()> {
     // A side that is too long has its own message.
     if width.max(height) > gpu.device.limits().max_texture_dimension_2d || plan.bytes(size) <= limits::TARGET_BYTES {
         return Ok(());

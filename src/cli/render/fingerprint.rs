@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::Project;
 use crate::diagnostic::{Error, Result};
+use crate::plan::{Dispatch, Storage};
 use crate::project::{Input, Role, Still};
 
 pub struct Fingerprint(Xxh3);
@@ -25,13 +26,20 @@ impl Fingerprint {
         for pass in project.passes.iter().filter(|pass| pass.role != Role::Sound) {
             fingerprint.add((pass.role, &pass.size, pass.format, pass.language(), pass.version, &pass.instrument));
             fingerprint.add((first_to_draw(project, &pass.target), pass.code.len()));
+            // Where a line stands changes no picture.
+            for storage in &pass.storages {
+                fingerprint.add(Storage { location: None, ..storage.clone() });
+            }
+            if let Some(dispatch) = &pass.dispatch {
+                fingerprint.add((Dispatch { location: None, ..dispatch.clone() }, &pass.canvas_constants));
+            }
             for token in pass.code.iter() {
                 fingerprint.add_text(&token.text);
             }
             for channel in &pass.channels {
                 fingerprint.add(channel.as_ref().map(|channel| channel.sampling));
                 if let Some(channel) = channel {
-                    fingerprint.add_input(project, channel.input.clone())?;
+                    fingerprint.add_input(project, channel.input.source().clone())?;
                 }
             }
         }

@@ -32,7 +32,10 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
     let resource = resources();
     let input = sys::glslang_input_t {
         language: sys::glslang_source_t::GLSL,
-        stage: sys::glslang_stage_t::Fragment,
+        stage: match text.contains(super::prelude::COMPUTE) {
+            true => sys::glslang_stage_t::Compute,
+            false => sys::glslang_stage_t::Fragment,
+        },
         // For Vulkan, even desktop GLSL would have precision, and a shader could not redefine a built-in function.
         client: sys::glslang_client_t::OpenGL,
         client_version: sys::glslang_target_client_version_t::OpenGL450,

@@ -8,7 +8,7 @@ use crate::syntax::lexer::Token;
 use crate::syntax::tree::Declaration;
 
 /// Names that mean something else unless the user declares them.
-const OLD_NAMES: [(&str, &str); 22] = [
+const OLD_NAMES: [(&str, &str); 27] = [
     ("iGlobalTime", "iTime"),
     ("iGlobalDelta", "iTimeDelta"),
     ("iGlobalFrame", "iFrame"),
@@ -24,6 +24,11 @@ const OLD_NAMES: [(&str, &str); 22] = [
     ("texture2DProj", "textureProj"),
     ("gl_FragColor", "hs_color"),
     ("gl_FragCoord", "hs_FragCoord"),
+    ("gl_GlobalInvocationID", "hs_global_invocation_id"),
+    ("gl_LocalInvocationID", "hs_local_invocation_id"),
+    ("gl_LocalInvocationIndex", "hs_local_invocation_index"),
+    ("gl_WorkGroupID", "hs_workgroup_id"),
+    ("gl_NumWorkGroups", "hs_num_workgroups"),
     ("gl_FrontFacing", "true"),
     ("gl_PointCoord", "vec2(0)"),
     // The site's own variables. It overwrites whatever a shader puts in them, or does not use it.
@@ -36,6 +41,10 @@ const OLD_NAMES: [(&str, &str); 22] = [
 
 pub fn is_old_name(name: &str) -> bool {
     OLD_NAMES.iter().any(|(old, _)| *old == name)
+}
+
+pub fn current_name(name: &str) -> &str {
+    OLD_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new)
 }
 
 pub fn modernise(code: &Code, edits: &mut Edits) {
@@ -64,7 +73,7 @@ pub fn drop_precision(code: &Code, edits: &mut Edits) {
 /// Drops repeats of the site's uniforms. The user's own become plain variables, which are zero as nothing sets them.
 pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
     let is_ours = |name: &Token| {
-        let current = OLD_NAMES.iter().find(|(old, _)| name.is(old)).map_or(name.text.as_str(), |(_, new)| new);
+        let current = current_name(&name.text);
         VARIABLES.iter().any(|variable| variable.name == current)
             || pass.channel_shapes().any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
     };

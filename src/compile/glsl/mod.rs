@@ -11,6 +11,7 @@ mod spirv;
 pub mod worker;
 mod zeroing;
 
+pub use self::legacy::current_name;
 use super::front::{Parsed, SourceMap};
 use crate::diagnostic::{Error, Result};
 use crate::project::Pass;
@@ -37,6 +38,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let renamed = names::rename(&code, pass);
     let mut edits = Edits::new(&renamed, code.language());
     prelude::declare_entry_point(&code, &mut edits, pass.role);
+    prelude::wrap_storage(&code, &mut edits, pass);
     constants::relax(&code, &mut edits);
     zeroing::zero_variables(&code, &mut edits);
     let mut tokens = edits.apply().unwrap_or(renamed);

@@ -10,8 +10,15 @@ use crate::syntax::tree::{Mention, Role, SymbolKind};
 use crate::syntax::types::{Type, swizzle};
 use crate::syntax::{Code, Language, Version, predeclared};
 
+/// To the browser.
 fn is_built_in_function(name: &str) -> bool {
-    predeclared::function(name, Language::Glsl).is_some() && !legacy::is_old_name(name)
+    predeclared::function(name, Language::Glsl).is_some() && !legacy::is_old_name(name) && !is_for_storage(name)
+}
+
+/// The browser has none of these, so a shader of the site's may have such a name for itself.
+fn is_for_storage(name: &str) -> bool {
+    let sounds_so = name.starts_with("atomic") || name.contains("arrier");
+    sounds_so && predeclared::function(name, Language::Glsl).is_some()
 }
 
 /// Browsers allow it for some names, and shaders older than GLSL ES 3.00 define `round` or `inverse` for themselves.
@@ -57,7 +64,7 @@ fn keeps_name(code: &Code, at: usize, mention: Mention, pass: &Pass) -> bool {
         None if mention.role == Role::Field => name == "length" && code.text(at + 1) == "(",
         // It may be one of the desktop's further functions.
         None if mention.role == Role::Call => {
-            is_type || is_built_in_function(name) || pass.version == Some(Version::Desktop)
+            is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(Version::Desktop)
         }
         None => {
             let is_channel =

@@ -9,12 +9,15 @@ use crate::plan::Binding;
 use crate::project::{Pass, Role};
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::{Token, generate};
+use crate::syntax::tree::Declaration;
 use crate::syntax::{Code, Language};
 
 /// The nearest to the browser's GLSL that glslang turns into SPIR-V.
 const ES: &str = "#version 310 es\n#extension GL_EXT_shader_non_constant_global_initializers : enable\n";
 /// It allows overloads of built-in functions, but also conversions that a browser would refuse.
 const DESKTOP: &str = "#version 450\n";
+/// It tells glslang the stage. The real size is the glue's.
+pub const COMPUTE: &str = "layout(local_size_x = 1) in;\n";
 const HEADER: &str = "precision highp float; precision highp int;
 precision highp sampler2D; precision highp samplerCube; precision highp sampler3D;
 vec4 hs_color, hs_unused; int hs_failed;
@@ -39,6 +42,9 @@ pub fn replaces(function: &str) -> bool {
 pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
     let mentioned: HashSet<&str> = tokens.iter().filter(|token| token.is_word()).map(|token| &*token.text).collect();
     let mut text = [if is_desktop { DESKTOP } else { ES }, HEADER].concat();
+    if pass.role == Role::Compute {
+        text += COMPUTE;
+    }
     for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
         let brackets = variable.length(pass).map(|length| format!("[{length}]")).unwrap_or_default();
         let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);
@@ -71,6 +77,7 @@ pub fn entry_point(tokens: &Code, role: Role) -> Vec<Token> {
             "hs_unused, hs_FragCoord.xy"
         }
         Role::Image | Role::Buffer => "hs_color, hs_FragCoord.xy",
+        Role::Compute => "",
         Role::Cube => "hs_color, hs_FragCoord.xy, vec3(0), hs_direction",
         Role::Sound if tokens.definitions(name).all(|one| one.parameters.len() == 1) => "hs_seconds",
         Role::Sound => "hs_sample, hs_seconds",
@@ -84,6 +91,17 @@ pub fn entry_point(tokens: &Code, role: Role) -> Vec<Token> {
     let main = format!("void main() {{ {result} {name}({arguments}); {finish} }}");
 
     generate(&main, Language::Glsl, tokens[definition.name].place)
+}
+
+/// Each storage buffer stands in the code as a plain array.
+pub fn wrap_storage(code: &Code, edits: &mut Edits, pass: &Pass) {
+    for (slot, storage) in pass.storages.iter().enumerate() {
+        let declares_it = |global: &&Declaration| global.variables.iter().any(|one| code[one.name].is(&storage.name));
+        if let Some(global) = code.tree().globals.iter().find(declares_it) {
+            let head = format!("layout(std430, binding = {}) buffer hs_storage{slot} {{", Binding::of_storage(slot));
+            edits.insert(global.qualifiers.start, &head).insert(global.end, "; }");
+        }
+    }
 }
 
 /// The site declares the entry point first, so code may call it before its definition.

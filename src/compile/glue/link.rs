@@ -84,6 +84,7 @@ fn import(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<Glo
             Expression::ZeroValue(ty)
             | Expression::Compose { ty, .. }
             | Expression::AtomicResult { ty, .. }
+            | Expression::WorkGroupUniformLoadResult { ty }
             | Expression::SubgroupOperationResult { ty } => used_types.push(ty),
             Expression::GlobalVariable(global) => *global = globals[global.index()],
             _ => {}

@@ -2,6 +2,7 @@
 //!
 //! A front end gives a function `hs_main`, which reads the variables of the interface and leaves `hs_color`.
 
+mod dispatch;
 mod link;
 
 use std::fmt::Write;
@@ -28,13 +29,17 @@ pub struct Glue<'a> {
     pub compute: Option<TargetFormat>,
     /// Whether a pixel's colour depends on its neighbours' values.
     pub has_derivatives: bool,
+    /// Whether the user's code has a barrier or a subgroup operation.
+    pub waits: bool,
+    pub guarded_loops: usize,
 }
 
 impl Glue<'_> {
     pub fn bindings(&self) -> Vec<Binding> {
         let report = self.budget.map(|_| Binding::Report);
         let trace = self.instrument.gauge.as_ref().map(|_| Binding::Trace);
-        [Some(Binding::Uniforms), report, self.compute.map(Binding::Output), trace].into_iter().flatten().collect()
+        let output = self.compute.filter(|_| self.pass.dispatch.is_none() || self.pass.is_measured());
+        [Some(Binding::Uniforms), report, output.map(Binding::Output), trace].into_iter().flatten().collect()
     }
 
     pub fn text(&self) -> String {
@@ -61,6 +66,9 @@ impl Glue<'_> {
         // A discarded pixel may run on, for its neighbours' derivatives or to be measured. Its loops end at once.
         let end_loops = if self.budget.is_some() { "fuel = -1;" } else { "" };
         let _ = writeln!(text, "fn discard_pixel() {{ discarded = true; {end_loops} }}");
+        if let Some(dispatch) = &self.pass.dispatch {
+            return text + &self.dispatch_entry(dispatch);
+        }
         let shade = self.shade();
         if self.compute.is_none() {
             return text
@@ -101,8 +109,7 @@ impl Glue<'_> {
         )
     }
 
-    /// The statements that work out `hs_color` for `pixel`.
-    fn shade(&self) -> String {
+    fn fill_variables(&self) -> String {
         let mut code = String::new();
         for variable in self.variables {
             let Variable { name, value, .. } = variable;
@@ -113,7 +120,12 @@ impl Glue<'_> {
                 None => code += &format!("{name} = {value};"),
             }
         }
-        let run = &self.instrument.run;
+        code
+    }
+
+    /// The statements that work out `hs_color` for `pixel`.
+    fn shade(&self) -> String {
+        let (code, run) = (self.fill_variables(), &self.instrument.run);
         let Some(budget) = self.budget else { return code + run };
         let spare = match (self.has_derivatives, self.driver_cuts_loops) {
             (false, _) => -1,

@@ -127,7 +127,7 @@ impl Cursor<'_> {
 }
 
 /// A name as the user wrote it. glslang adds a function's parameters to its name.
-fn plain_name(name: &Option<String>) -> &str {
+pub(super) fn plain_name(name: &Option<String>) -> &str {
     let name = name.as_deref().unwrap_or_default().split('(').next().unwrap_or_default();
     name.strip_prefix(USER_PREFIX).unwrap_or(name)
 }

@@ -73,16 +73,17 @@ impl Plan {
     }
 }
 
-/// A sampler that arrives as an argument could be any channel's.
+/// A sampler that arrives as an argument could be any channel's. A compute pass reads level 0.
 pub fn needs_derivatives(module: &Module, sampler: &Expression, pass: &Pass) -> bool {
     let binding = match *sampler {
         Expression::GlobalVariable(global) => module.global_variables[global].binding.map(|bound| bound.binding),
         _ => None,
     };
-    pass.channels.iter().enumerate().any(|(index, channel)| {
-        binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
-            && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
-    })
+    pass.dispatch.is_none()
+        && pass.channels.iter().enumerate().any(|(index, channel)| {
+            binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
+                && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
+        })
 }
 
 fn replace(

@@ -48,11 +48,19 @@ impl Plan {
         Some(if rounds > budget.into() { plan(0, 0).1 } else { guarded })
     }
 
-    /// Returns the span of each guarded loop, in the order that reports count them.
-    pub fn apply(self, linked: &mut Linked) -> Vec<Span> {
-        let [fuel, is_empty, spend, leave] =
-            ["guard_fuel", "guard_is_empty", "guard_spend", "guard_leave"].map(|name| linked.helper(name));
-        let check = linked.helper("guard_check");
+    pub fn count(&self) -> usize {
+        self.costs.iter().flat_map(|(_, costs)| costs).flatten().count()
+    }
+
+    /// Returns the span of each guarded loop, in the order that reports count them. With `own_budgets`, a loop ends
+    /// only when it has spent the budget by itself.
+    pub fn apply(self, linked: &mut Linked, own_budgets: bool) -> Vec<Span> {
+        let [fuel, leave, check] = ["guard_fuel", "guard_leave", "guard_check"].map(|name| linked.helper(name));
+        let meter = |index: usize| {
+            let suffix = if own_budgets { format!("_{index}") } else { String::new() };
+            ["guard_is_empty", "guard_spend"].map(|name| linked.helper(&format!("{name}{suffix}")))
+        };
+        let meters: Vec<_> = (0..self.count()).map(meter).collect();
         for &handle in &linked.user_functions {
             // A pixel that is discarded never gets back to the entry point, which checks the others.
             let function = &mut linked.module.functions[handle];
@@ -72,6 +80,7 @@ impl Plan {
                     return block.push(statement, span);
                 };
                 let Some(cost) = costs.next().flatten() else { return block.push(statement, span) };
+                let [is_empty, spend] = meters[spans.len()];
                 spans.push(if span.is_defined() { span } else { first_span(body) });
 
                 let mut guarded = Block::new();

@@ -29,6 +29,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let call_start = text.len();
     text += match pass.role {
         Role::Image | Role::Buffer => "fn hs_main() { hs_color = mainImage(hs_FragCoord.xy); }",
+        Role::Compute => "fn hs_main() { mainCompute(); }",
         Role::Cube => "fn hs_main() { hs_color = mainCubemap(hs_FragCoord.xy, vec3f(), hs_direction); }",
         Role::Sound => "fn hs_main() { hs_color = vec4f(mainSound(hs_sample, hs_seconds), 0.0, 0.0); }",
     };
@@ -61,22 +62,27 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let parameters: Vec<_> = module.functions[entry].arguments.iter().map(|one| &module.types[one.ty].inner).collect();
     let vector = |size| naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 };
     let (vec2, vec3) = (&vector(naga::VectorSize::Bi), &vector(naga::VectorSize::Tri));
+    let vec4 = &vector(naga::VectorSize::Quad);
     let (wanted, result) = match pass.role {
-        Role::Image | Role::Buffer => (vec![vec2], &vector(naga::VectorSize::Quad)),
-        Role::Cube => (vec![vec2, vec3, vec3], &vector(naga::VectorSize::Quad)),
+        Role::Image | Role::Buffer => (vec![vec2], Some(vec4)),
+        Role::Cube => (vec![vec2, vec3, vec3], Some(vec4)),
         Role::Sound => {
-            (vec![&naga::TypeInner::Scalar(naga::Scalar::I32), &naga::TypeInner::Scalar(naga::Scalar::F32)], vec2)
+            (vec![&naga::TypeInner::Scalar(naga::Scalar::I32), &naga::TypeInner::Scalar(naga::Scalar::F32)], Some(vec2))
         }
+        Role::Compute => (Vec::new(), None),
     };
-    if parameters != wanted
-        || module.functions[entry].result.as_ref().is_none_or(|own| module.types[own.ty].inner != *result)
+    if parameters != wanted || module.functions[entry].result.as_ref().map(|own| &module.types[own.ty].inner) != result
     {
         return Err(wrong_signature().into());
     }
     if let Some((handle, _)) = module.global_variables.iter().find(|(handle, global)| {
-        global.binding.is_some() && map.place(module.global_variables.get_span(*handle)).is_some()
+        let is_storage = |slot: usize| global.name.as_ref() == Some(&pass.storages[slot].name);
+        global.binding.is_some()
+            && !super::storage::slot_of(global, pass).is_some_and(is_storage)
+            && map.place(module.global_variables.get_span(*handle)).is_some()
     }) {
-        let message = "halfshade supplies all bindings; remove this one, and use iTime, iChannel0 and the like";
+        let message =
+            "halfshade supplies all bindings; remove this one, and use iTime, iChannel0, #iStorage and the like";
         return Err(map.error(module.global_variables.get_span(handle), message, sources).into());
     }
     Ok(Parsed { module, main, map, tables: Vec::new(), text })

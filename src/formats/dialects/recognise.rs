@@ -107,7 +107,7 @@ impl Reader<'_> {
     }
 
     fn preprocess(&mut self, definitions: &[&str], epilogue: Option<(&str, Place)>) -> Preprocessed {
-        let setup = Setup { include_folders: self.include_folders, definitions, epilogue };
+        let setup = Setup { include_folders: self.include_folders, definitions, epilogue, toys: None };
         preprocess(&mut self.loading.files, &mut self.loading.parameters, &[self.file], self.language, &setup)
     }
 }

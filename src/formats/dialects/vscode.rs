@@ -46,7 +46,7 @@ const KEY_TESTS: [(&str, u8); 4] = [("isKeyDown", 0), ("isKeyPressed", 1), ("isK
 /// What a directive's line says of its file.
 pub fn shown_by(line: &[Token]) -> VsCode {
     match line[0].text.as_str() {
-        "iPass" | "iRestart" => VsCode::No,
+        "iPass" | "iRestart" | "iStorage" | "iCompute" | "iSize" => VsCode::No,
         "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCode::Surely,
         _ if line.iter().any(|token| token.text.contains("file://")) => VsCode::Surely,
         _ => VsCode::Perhaps,

@@ -205,6 +205,7 @@ fn tell_apart(stage: &mut Stage, number: usize, earlier: &[Pass]) {
         if earlier.iter().any(|other| other.name == pass.name) {
             pass.name = format!("{} {number}", pass.name);
         }
+        pass.storages.iter_mut().for_each(|storage| storage.shader = number);
         let read = pass.channels.iter_mut().flatten().filter_map(|channel| match &mut channel.input {
             Input::Buffer(target) | Input::Cube(target) => Some(target),
             _ => None,

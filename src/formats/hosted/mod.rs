@@ -1,25 +1,31 @@
-//! Files whose viewer writes declarations before their text: ISF, gl-transitions and Ghostty's shaders.
+//! Files whose viewer adds declarations to their text: ISF, gl-transitions, Ghostty, compute.toys, Bonzomatic and twigl.
 //!
 //! Ours are a text too, so the tree, the messages and the language server know those names as they know any other.
 
+mod bonzomatic;
 mod ghostty;
 mod isf;
+mod stand_ins;
+mod toys;
 mod transition;
+mod twigl;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
 use super::filtering::Stage;
-use super::plain::media_input;
+use super::plain::{SHOW_BUFFER, media_input};
 use super::{LoadOptions, Loading, parameters};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::media::{self, stock::Kind};
+use crate::plan::TargetFormat;
 use crate::project::{Channel, Input, Media, Pass, Role};
 use crate::syntax::lexer::{Token, generate};
 use crate::syntax::preprocess::{Setup, preprocess};
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, Place, Sources};
+use crate::syntax::tree::SymbolKind;
 use crate::syntax::{Code, Language, Version};
 
 /// A program whose shaders can look like the site's.
@@ -31,30 +37,49 @@ pub enum Viewer {
     Ghostty,
     /// The same on a Mac, where y runs down
     GhosttyMetal,
+    /// twigl.app, in any of its four modes
+    Twigl,
 }
 
 /// None if the file is of another kind.
 pub(super) fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Option<Result<Stage>> {
     let source = &loading.files.sources[file];
-    if Language::of(Path::new(&source.origin.label())) == Language::Wgsl || matches!(source.origin, Origin::BuiltIn(_))
-    {
+    let label = source.origin.label();
+    if matches!(source.origin, Origin::BuiltIn(_)) {
         None
+    } else if crate::disk::extension(Path::new(&label)) == "slang" {
+        let message = "halfshade runs GLSL and WGSL, and this is Slang; of compute.toys, only the WGSL shaders run";
+        Some(Err(Error::new(message).or_at(loading.files.sources.start_of(file))))
+    } else if Language::of(Path::new(&label)) == Language::Wgsl {
+        toys::is_toy(&source.text, file).then(|| toys::load(loading, file, options))
+    } else if bonzomatic::is_its_file(&source.text, file) {
+        Some(bonzomatic::load(loading, file, options))
+    } else if let Some(mode) = twigl::Mode::of(&source.text, file, options.dialect == Some(Viewer::Twigl)) {
+        Some(twigl::load(loading, file, options, mode))
     } else if isf::is_isf(source) {
         Some(isf::load(loading, file, options))
     } else if transition::is_transition(&source.text, file) {
         Some(transition::load(loading, file, options))
     } else {
-        let viewer =
-            options.dialect.or_else(|| ghostty::reads_its_names(loading, file, options).then_some(Viewer::Ghostty))?;
+        let viewer = options
+            .dialect
+            .filter(|&viewer| viewer != Viewer::Twigl)
+            .or_else(|| ghostty::reads_its_names(loading, file, options).then_some(Viewer::Ghostty))?;
         Some(ghostty::load(loading, file, options, viewer))
     }
 }
 
 /// Reads `file` after `prelude`, as desktop GLSL. Its faults are noted, and the code is as far as it could be read.
 fn read(loading: &mut Loading, prelude: &str, file: FileId, options: &LoadOptions) -> Pass {
+    read_between(loading, [prelude, ""], file, options)
+}
+
+/// The same, with code after the file too.
+fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: FileId, options: &LoadOptions) -> Pass {
     let Loading { files, parameters, .. } = loading;
     let own = files.sources.add(Origin::Generated, format!("#version 430\n{prelude}\n"));
-    let setup = Setup { include_folders: &options.include_folders, ..Setup::default() };
+    let epilogue = Some((epilogue, Place::start_of(file)));
+    let setup = Setup { include_folders: &options.include_folders, epilogue, ..Setup::default() };
     let read = preprocess(files, parameters, &[own, file], Language::Glsl, &setup);
     let refusals = read.directives.iter().flat_map(|line| {
         let message = format!("#{} has no meaning in this kind of file, whose viewer connects it", line[0].text);
@@ -114,6 +139,35 @@ fn settle(
     let settled = edits.apply().map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Glsl));
     pass.code = parameters::declare_in_code(&mut loading.files, &mut loading.parameters, &settled, &[])?;
     Ok(())
+}
+
+/// The image has no last frame. So one that reads its own becomes a buffer, which a pass of ours shows.
+fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat) -> Vec<Pass> {
+    if image.channels.iter().flatten().all(|channel| channel.input != image.output()) {
+        return vec![image];
+    }
+    (image.role, image.format) = (Role::Buffer, Some(format));
+    let display = Pass::generated("feedback", Role::Image, SHOW_BUFFER, &[image.output()], &mut loading.files.sources);
+    vec![image, display]
+}
+
+/// Drops what a prelude declares and the user declares too.
+fn yield_to_user(code: &Code, sources: &Sources) -> Code {
+    let tree = code.tree();
+    let is_ours = |name: usize| sources[code[name].place.file].origin == Origin::Generated;
+    let theirs = tree.symbols.iter().filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field);
+    let theirs: HashSet<_> =
+        theirs.filter(|symbol| !is_ours(symbol.name)).map(|symbol| code.text(symbol.name)).collect();
+    let variables =
+        tree.globals.iter().filter_map(|one| Some((one.variables.first()?.name, one.qualifiers.start..one.end + 1)));
+    let functions = tree.functions.iter().map(|function| (function.name, function.tokens.clone()));
+    code.edited(|edits| {
+        for (_, tokens) in
+            variables.chain(functions).filter(|(name, _)| is_ours(*name) && theirs.contains(code.text(*name)))
+        {
+            edits.remove(tokens);
+        }
+    })
 }
 
 fn channel_for(pass: &mut Pass, input: Input) -> Option<usize> {

@@ -107,7 +107,7 @@ fn declare(index: usize, channel: &Channel) -> String {
     let (source, flip) = match &channel.input {
         Input::Buffer(target) | Input::Cube(target) => (file_name(target), None),
         Input::Keyboard { .. } => return format!("#iChannel{index} \"keyboard\"\n"),
-        Input::Given { .. } | Input::Footage(_) | Input::Blank => return String::new(),
+        Input::Given { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => return String::new(),
         Input::Microphone => return format!("#iChannel{index} \"microphone\"\n"),
         Input::Audio(media) => return format!("#iChannel{index} \"{}\"\n", url(media)),
         Input::Webcam { flip } => ("webcam".into(), (!flip).then_some("false")),

@@ -11,7 +11,7 @@ use crate::syntax::tree::{ExpressionKind, SymbolKind};
 use crate::syntax::types::{Base, SWIZZLE_SETS, Type};
 use crate::syntax::{Language, builtin, library, predeclared};
 
-const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 iChannel3 iPass iUniform iKeyboard iRestart";
+const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 iChannel3 iPass iUniform iKeyboard iRestart iStorage iCompute iSize";
 const CHANNEL_SETTINGS: &str = "WrapMode MinFilter MagFilter Type Flip ColorSpace Alpha";
 const KEYWORDS: &str = "if else for while switch case default break continue return discard struct const true false";
 const GLSL_WORDS: &str = "do in out inout uniform void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 \

@@ -31,10 +31,11 @@ impl Microphone {
         Ok(Self { heard, _device: Mutex::new(device.ok_or_else(|| Error::new(cause))?) })
     }
 
-    pub fn texture(&self, analyser: &mut Analyser) -> Texture {
+    /// `analyse` is given the number of samples so far, and a way to read the recent ones.
+    pub fn texture(&self, analyse: impl FnOnce(i64, &dyn Fn(i64) -> f32) -> Texture) -> Texture {
         // A copy, so that the device's thread does not wait for the analysis.
         let heard = self.heard.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        heard.texture(analyser)
+        heard.texture(analyse)
     }
 }
 
@@ -46,9 +47,9 @@ impl Heard {
         self.forgotten += surplus as i64;
     }
 
-    fn texture(&self, analyser: &mut Analyser) -> Texture {
+    fn texture(&self, analyse: impl FnOnce(i64, &dyn Fn(i64) -> f32) -> Texture) -> Texture {
         let sample = |index: i64| self.recent.get(usize::try_from(index - self.forgotten).ok()?).copied();
-        analyser.texture(self.forgotten + self.recent.len() as i64, |index| sample(index).unwrap_or(0.0))
+        analyse(self.forgotten + self.recent.len() as i64, &|index| sample(index).unwrap_or(0.0))
     }
 }
 
@@ -62,6 +63,9 @@ mod tests {
         let mut heard = Heard::default();
         (0..100_000).map(signal).collect::<Vec<_>>().chunks(441).for_each(|samples| heard.add(samples));
         assert_eq!(heard.recent.len(), Analyser::REACH);
-        assert_eq!(heard.texture(&mut Analyser::new()), Analyser::new().texture(100_000, signal));
+        assert_eq!(
+            heard.texture(|end, kept| Analyser::new().texture(end, kept)),
+            Analyser::new().texture(100_000, signal)
+        );
     }
 }

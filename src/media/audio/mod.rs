@@ -13,12 +13,14 @@ mod downmix;
 mod microphone;
 #[cfg(feature = "sound")]
 mod recording;
+mod spectra;
 
 use std::path::Path;
 
 pub use self::analyser::{Analyser, TEXTURE_SIZE};
 #[cfg(feature = "sound")]
 pub use self::microphone::Microphone;
+pub use self::spectra::Spectra;
 use super::Stream;
 use crate::diagnostic::Result;
 

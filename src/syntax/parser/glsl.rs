@@ -18,6 +18,7 @@ fn is_qualifier(word: &str) -> bool {
 /// Older versions leave these free for names, so they count only before a type.
 fn is_later_qualifier(word: &str) -> bool {
     matches!(word, "flat" | "smooth" | "noperspective" | "centroid" | "precise" | "buffer" | "readonly")
+        || matches!(word, "shared" | "coherent" | "restrict" | "volatile" | "writeonly")
 }
 
 pub fn is_keyword(word: &str) -> bool {

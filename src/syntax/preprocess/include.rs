@@ -64,11 +64,19 @@ impl Preprocessor<'_> {
         if let Some(module) = name.strip_prefix("halfshade/").filter(|_| angled) {
             return builtin::library_module(module, self.language);
         }
+        let name = &match self.toys {
+            Some(_) => format!("{}{}.wgsl", if angled { "std/" } else { "" }, name.trim_end_matches(".wgsl")),
+            None => name.to_owned(),
+        };
         let beside = self.files.beside(from, name)?;
         let in_search_folders = self.search.iter().map(|folder| Origin::Disk(folder.join(name)));
         let mut candidates = (!angled).then(|| beside.clone()).into_iter().chain(in_search_folders);
         match candidates.find(|candidate| self.files.exists(candidate)) {
             Some(found) => Ok(found),
+            None if self.toys.is_some() => Err(Error::new(format!(
+                "cannot find {name}; save a copy of github.com/compute-toys/include, and name its folder with {}",
+                options::INCLUDE
+            ))),
             None if angled => Err(Error::new(format!(
                 "cannot find <{name}>; the built-in library is <halfshade/NAME>, and {} adds a folder to look in",
                 options::INCLUDE

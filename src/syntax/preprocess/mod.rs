@@ -6,6 +6,7 @@ mod macros;
 mod shape;
 #[cfg(test)]
 mod tests;
+pub mod toys;
 
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -20,7 +21,7 @@ use super::{Code, Language, Version};
 use crate::diagnostic::{Diagnostic, Error, Result, unknown};
 use crate::limits;
 
-const DIRECTIVES: [&str; 21] = [
+const DIRECTIVES: [&str; 24] = [
     "define",
     "undef",
     "if",
@@ -38,6 +39,9 @@ const DIRECTIVES: [&str; 21] = [
     "iChannel0",
     "iPass",
     "iUniform",
+    "iStorage",
+    "iCompute",
+    "iSize",
     "iRestart",
     "iKeyboard",
     "iFirstPersonControls",
@@ -112,6 +116,8 @@ pub struct Setup<'a> {
     pub definitions: &'a [&'a str],
     /// Code for after the text, in which macros are expanded, and the place to show its faults at.
     pub epilogue: Option<(&'a str, Place)>,
+    /// With one, the rules are those of compute.toys.
+    pub toys: Option<toys::Calculator<'a>>,
 }
 
 /// Reads `roots` as if they were one file, as the site reads Common and then a pass.
@@ -127,6 +133,7 @@ pub fn preprocess(
         marker,
         language,
         search: setup.include_folders,
+        toys: setup.toys,
         roots: roots.iter().rev().copied().collect(),
         open: Vec::new(),
         seen: roots.to_vec(),
@@ -162,6 +169,7 @@ struct Preprocessor<'a> {
     marker: &'a mut dyn Marker,
     language: Language,
     search: &'a [PathBuf],
+    toys: Option<toys::Calculator<'a>>,
     /// Files still to read, last one first.
     roots: Vec<FileId>,
     /// The file being read, after those that include it.
@@ -199,7 +207,7 @@ impl Preprocessor<'_> {
             self.predefine(definition, start)?;
         }
         let tokens = self.expand_files();
-        self.output.code = Code::new(tokens, self.language);
+        self.output.code = Code::new(self.spell_strings(tokens)?, self.language);
         if let Some(branch) = self.branches.last() {
             return Err(self.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
         } else if !self.output.errors.is_empty() {
@@ -347,6 +355,9 @@ impl Preprocessor<'_> {
 
     fn directive(&mut self, whole: Place, line: Vec<Token>) -> Result<()> {
         let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        if self.toy_directive(name, rest)? {
+            return Ok(());
+        }
         match name.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
                 let live = self.is_live() && self.test(name, rest)?;
@@ -375,9 +386,18 @@ impl Preprocessor<'_> {
             "pragma" => {}
             "version" => self.set_version(name, rest)?,
             "iVertex" => return Err(self.error(name, "halfshade draws the whole canvas, and takes no vertex shader")),
+            "iStorage" | "iCompute" | "iSize" => self.pass_on_expanded(name, rest)?,
             _ if is_declaration(name) => self.output.directives.push(line),
             other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
         }
+        Ok(())
+    }
+
+    /// For a directive that has sizes, which may be macros.
+    fn pass_on_expanded(&mut self, name: &Token, rest: &[Token]) -> Result<()> {
+        let expanded = self.expand_tokens(rest.iter().cloned(), false)?;
+        self.fix_parameters(&expanded);
+        self.output.directives.push([vec![name.clone()], expanded].concat());
         Ok(())
     }
 

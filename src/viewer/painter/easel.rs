@@ -68,6 +68,7 @@ impl Easel {
         let frame = if drawn == size { frame } else { shrunk(frame, scale as f32) };
         viewing.pinned = viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
         renderer.executor.set_slice(SLICE);
+        renderer.executor.saves_storage = true;
         renderer.executor.viewing = viewing;
         if kind == Kind::Again {
             renderer.executor.take_back_frame();

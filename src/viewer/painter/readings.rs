@@ -3,7 +3,7 @@
 use crate::diagnostic::Result;
 use crate::plan::measurements::Measurements;
 use crate::project::inspection::Inspection;
-use crate::render::Region;
+use crate::render::{Region, Table};
 use crate::{Picture, Pixels, Renderer};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,6 +12,8 @@ pub struct Query {
     pub pixel: Option<[u32; 2]>,
     pub wants_measurements: bool,
     pub wants_thumbnails: bool,
+    /// The element that the tables of storage buffers start at, which come with the thumbnails.
+    pub first_row: u64,
 }
 
 #[derive(Default)]
@@ -27,10 +29,12 @@ pub struct Readings {
     pub measured: Measurements,
     /// By the names of the scene's subjects.
     pub thumbnails: Vec<(String, Picture)>,
+    pub tables: Vec<Table>,
 }
 
 impl Readings {
     pub const PATCH_SIDE: u32 = 11;
+    const TABLE_ROWS: u64 = 8;
 
     /// `scale` is the drawn picture's share of the canvas.
     pub(super) fn take(renderer: &mut Renderer, query: &Query, scale: f64) -> Result<Self> {
@@ -50,6 +54,7 @@ impl Readings {
             }
         }
         if query.wants_thumbnails {
+            readings.tables = renderer.executor.tables(query.first_row, Self::TABLE_ROWS)?;
             let pictures = renderer.thumbnails(inspected.subjects.iter().map(|subject| &subject.input))?;
             let named = inspected.subjects.iter().zip(pictures);
             readings.thumbnails =

@@ -77,6 +77,8 @@ pub struct Studio {
     /// What the lists show. They keep their order while the pointer is on them.
     listed: Measurements,
     lists_lines: bool,
+    /// The element that the tables of storage buffers start at.
+    first_row: u64,
     is_pointed_at: bool,
     /// Those with no range, and the project that they are of.
     constants: (Weak<Project>, Vec<Parameter>),
@@ -102,6 +104,7 @@ impl Studio {
             looks: Vec::new(),
             listed: Measurements::default(),
             lists_lines: false,
+            first_row: 0,
             is_pointed_at: false,
             constants: Default::default(),
             inspection: options.inspection.clone(),
@@ -177,9 +180,9 @@ impl Studio {
         let pixel = self.viewing.pinned.or(self.hovered);
         match self.tab {
             _ if !self.is_shown => None,
-            Tab::Pixel | Tab::Source => Some(Query { pixel, wants_measurements: true, wants_thumbnails: false }),
+            Tab::Pixel | Tab::Source => Some(Query { pixel, wants_measurements: true, ..Query::default() }),
             Tab::Origins | Tab::Work => Some(Query { wants_measurements: true, ..Query::default() }),
-            Tab::Passes => Some(Query { wants_thumbnails: true, ..Query::default() }),
+            Tab::Passes => Some(Query { wants_thumbnails: true, first_row: self.first_row, ..Query::default() }),
             Tab::Parameters | Tab::Timing => None,
         }
     }

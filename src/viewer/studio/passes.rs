@@ -1,4 +1,4 @@
-//! A thumbnail of every pass and channel, and how the chosen one is looked at.
+//! A thumbnail of every pass and channel, a table of every storage buffer, and how the chosen one is looked at.
 
 use egui::{Rect, Sense, Slider, Stroke, StrokeKind, Ui, pos2, vec2};
 
@@ -28,7 +28,9 @@ impl Studio {
             self.viewing.exposure = 0.0;
         }
 
-        for pair in inspected.subjects.chunks(2) {
+        let (computed, drawn): (Vec<_>, Vec<_>) =
+            inspected.subjects.iter().partition(|one| scene.project.is_compute(one));
+        for pair in drawn.chunks(2) {
             ui.columns(2, |columns| {
                 for (ui, subject) in columns.iter_mut().zip(pair) {
                     if self.card(ui, subject, subject.name == inspected.shown) {
@@ -43,6 +45,39 @@ impl Studio {
             });
         }
         widgets::note(ui, "Passes stand in the order that they are drawn.");
+        if !computed.is_empty() {
+            let names: Vec<_> = computed.iter().map(|subject| printable(&subject.name)).collect();
+            widgets::note(ui, &format!("Compute passes: {}.", names.join(", ")));
+        }
+        self.tables(ui);
+    }
+
+    fn tables(&mut self, ui: &mut Ui) {
+        let Some(longest) = self.readings.tables.iter().map(|table| table.length).max() else { return };
+        row(ui, faint("storage, from element"), |ui| {
+            widgets::named(
+                ui.add(egui::DragValue::new(&mut self.first_row).range(0..=longest - 1)),
+                egui::Role::SpinButton,
+                "first element",
+            )
+        });
+        for (index, table) in self.readings.tables.iter().enumerate() {
+            ui.label(printable(&format!("{}[{}]", table.name, table.length)));
+            egui::ScrollArea::horizontal().id_salt(index).show(ui, |ui| {
+                egui::Grid::new(index).striped(true).show(ui, |ui| {
+                    if table.columns != [""] {
+                        ui.label("");
+                        table.columns.iter().for_each(|column| drop(ui.label(faint(printable(column)).small())));
+                        ui.end_row();
+                    }
+                    for (element, fields) in (table.first..).zip(&table.rows) {
+                        ui.label(faint(element.to_string()).small());
+                        fields.iter().for_each(|field| drop(ui.label(cell(field))));
+                        ui.end_row();
+                    }
+                });
+            });
+        }
     }
 
     /// Returns whether it was clicked.
@@ -68,4 +103,10 @@ impl Studio {
         ui.add(egui::Label::new(name).truncate());
         widgets::named(response, egui::Role::Button, &format!("pass {}", subject.name)).clicked()
     }
+}
+
+fn cell(components: &[f64]) -> egui::RichText {
+    let is_whole = |number: f64| number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX);
+    let text = |&number: &f64| if is_whole(number) { number.to_string() } else { widgets::number(number as f32) };
+    egui::RichText::new(components.iter().map(text).collect::<Vec<_>>().join(", ")).small().monospace()
 }

@@ -57,7 +57,9 @@ fn accumulate_averages_a_shader_with_no_buffer() {
 
 #[test]
 fn a_buffer_that_gathers_frames_rules_the_shutter_out_by_name() {
-    counter().run("render counter.glsl --shutter 1 --accumulate 2 -o a.png").failed(1, "\"tally\" keeps its last frame");
+    counter()
+        .run("render counter.glsl --shutter 1 --accumulate 2 -o a.png")
+        .failed(1, "\"tally\" keeps its last frame");
 }
 
 #[test]

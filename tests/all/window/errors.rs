@@ -76,8 +76,12 @@ fn a_shader_that_needs_too_much_gpu_memory_is_an_error_and_the_next_save_recover
     let mut greedy = String::new();
     for index in 0..4 {
         let (own, read) = (format!("b{index}.glsl"), format!("c{index}.glsl"));
-        folder.write(&read, flat(RED));
-        folder.write(&own, format!("#iChannel0 \"{read}\"\n{}", glsl("O = texelFetch(iChannel0, ivec2(P), 0);")));
+        // A buffer that reads its last frame takes twice the memory.
+        folder.write(&read, format!("#iChannel0 \"self\"\n{}", glsl("O = texelFetch(iChannel0, ivec2(P), 0);")));
+        folder.write(
+            &own,
+            format!("#iChannel0 \"self\"\n#iChannel1 \"{read}\"\n{}", glsl("O = texelFetch(iChannel0, ivec2(P), 0);")),
+        );
         greedy += &format!("#iChannel{index} \"{own}\"\n");
     }
     folder.write("a.glsl", greedy + &flat(RED));

@@ -1,6 +1,5 @@
 //! The Interactive Shader Format, versions 1 and 2: one `main()` that runs once for each pass of its header.
 
-mod formula;
 mod header;
 mod json;
 mod vertex;
@@ -249,7 +248,7 @@ impl Effect<'_> {
             if let [number] = parameter.value.numbers[..] { Some(number) } else { None }
         };
         let mut side = |axis: usize, whole| match &entry.size[axis] {
-            Some((text, place)) => formula::parse(text, &mut value_of)
+            Some((text, place)) => crate::formats::formula::parse(text, &mut value_of)
                 .map_err(|cause| files.sources.error(*place, format!("cannot work out this size: {cause}"))),
             None => Ok(whole),
         };

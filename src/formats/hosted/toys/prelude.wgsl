@@ -1,0 +1,38 @@
+struct Time { elapsed: f32, delta: f32, frame: u32 }
+struct Mouse { pos: vec2i, zoom: f32, click: i32, start: vec2i, delta: vec2i }
+struct DispatchInfo { id: u32 }
+
+// Seconds since the start, seconds that the last frame took, and the frame's number.
+var<private> time: Time;
+// In pixels from the top left.
+var<private> mouse: Mouse;
+// Which repeat of the entry point this is.
+var<private> dispatch: DispatchInfo;
+// The sliders.
+var<private> custom: Custom;
+
+var channel0: texture_2d<f32>;
+var channel1: texture_2d<f32>;
+var nearest: sampler;
+var bilinear: sampler;
+var trilinear: sampler;
+var nearest_repeat: sampler;
+var bilinear_repeat: sampler;
+var trilinear_repeat: sampler;
+var toy_keyboard: texture_2d<f32>;
+
+// Whether the key of this JavaScript keyCode is held.
+fn keyDown(code: u32) -> bool { return code < 256u && textureLoad(toy_keyboard, vec2u(code, 0u), 0).r > 0.5; }
+// It does nothing.
+fn assert(index: i32, holds: bool) {}
+// Writes one of four layers, for later dispatches to read.
+fn passStore(layer: i32, pixel: vec2i, value: vec4f) { textureStore(pass_out, pixel, layer, value); }
+// Reads what an earlier dispatch has stored.
+fn passLoad(layer: i32, pixel: vec2i, level: i32) -> vec4f {
+    return textureLoad(pass_in, clamp(pixel, vec2i(), vec2i(textureDimensions(pass_in)) - 1), clamp(layer, 0, 3), 0);
+}
+// The same, filtered, at a place that repeats from 0 to 1.
+fn passSampleLevelBilinearRepeat(layer: i32, uv: vec2f, level: f32) -> vec4f {
+    if toy_has_full_floats { return textureSampleLevel(pass_in, bilinear_repeat, uv, layer, 0.0); }
+    return textureSampleLevel(pass_in, bilinear, fract(uv), layer, 0.0);
+}
