@@ -30,6 +30,9 @@ const FACE_NAMES: [[&str; 6]; 4] = [
 
 pub(super) const SHOW_BUFFER: &str =
     "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
+const STRETCH_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f {
+    return textureSampleLevel(iChannel0, iChannel0Sampler, pixel / iResolution.xy, 0.0);
+}";
 const SHOW_BUFFER_OVER_BLACK: &str = "fn mainImage(pixel: vec2f) -> vec4f {
     let color = saturate(textureLoad(iChannel0, vec2i(pixel), 0));
     return vec4f(color.rgb * color.a, color.a);
@@ -120,8 +123,8 @@ impl Graph<'_> {
 
     fn set_size(&mut self, pass: &mut Pass, directives: &Directives) -> Result<()> {
         let Some(line) = &directives.size else { return Ok(()) };
-        if pass.role != Role::Buffer {
-            let message = "only a buffer has a size of its own; put #iSize in a file that another reads as a channel";
+        if !matches!(pass.role, Role::Buffer | Role::Image) {
+            let message = "only a pass with a `mainImage` has a size of its own";
             return Err(self.loading.files.sources.error(line[0].place, message));
         }
         pass.size = compute::size(self.loading, &pass.code, line)?;
@@ -285,19 +288,26 @@ impl Graph<'_> {
     fn finish_image(&mut self) {
         let Some(image) = self.passes.last() else { return };
         let input = Input::Buffer(image.target.clone());
-        if self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input) {
+        let is_read =
+            self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input);
+        if is_read || image.size != Size::Canvas {
             self.separate_feedback_from_image(input);
         } else if let (Some(image), Alpha::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
             dialects::blend_over_black(image);
         }
     }
 
-    /// The image has 8 bits and no second texture. So an entry file that is read as a channel, as `input`, becomes a
-    /// buffer, which a pass of our own then shows.
+    /// The image has 8 bits, the canvas's size and no second texture. So an entry file that has another size, or is read
+    /// as a channel, becomes the buffer `input`, which a pass of our own then shows.
     fn separate_feedback_from_image(&mut self, input: Input) {
+        let is_sized = self.passes.last().is_some_and(|image| image.size != Size::Canvas);
         self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
         self.listed.push(self.entry);
-        let code = if self.image_alpha == Alpha::OverBlack { SHOW_BUFFER_OVER_BLACK } else { SHOW_BUFFER };
+        let code = match self.image_alpha {
+            _ if is_sized => STRETCH_BUFFER,
+            Alpha::OverBlack => SHOW_BUFFER_OVER_BLACK,
+            Alpha::Ignored => SHOW_BUFFER,
+        };
         let mut display = Pass::generated("feedback", Role::Image, code, &[], &mut self.loading.files.sources);
         display.name = "display".into();
         display.channels[0] =

@@ -216,7 +216,14 @@ impl Cursor<'_> {
 
     fn quoted(&mut self, quote: char, spelling: &mut String) -> bool {
         let rest = &self.text[self.at + 1..];
-        let Some(length) = rest.find([quote, '\n', '\r']).filter(|&end| rest[end..].starts_with(quote)) else {
+        // In a directive it is a path, which may have backslashes of its own.
+        let mut is_escaped = false;
+        let is_end = |character| {
+            let was_escaped = std::mem::replace(&mut is_escaped, false);
+            is_escaped = character == '\\' && !was_escaped && !self.in_directive;
+            matches!(character, '\n' | '\r') || character == quote && !was_escaped
+        };
+        let Some(length) = rest.find(is_end).filter(|&end| rest[end..].starts_with(quote)) else {
             return false;
         };
         spelling.push_str(&self.text[self.at..self.at + length + 2]);

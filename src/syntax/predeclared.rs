@@ -10,8 +10,20 @@ use super::tree::Role;
 use super::types::{Base, Dimension, Scalar, Type};
 
 /// WGSL's words that stand in templates, and its `_`.
-const WGSL_WORDS: [&str; 9] =
-    ["function", "private", "workgroup", "uniform", "storage", "read", "write", "read_write", "_"];
+const WGSL_WORDS: [&str; 12] = [
+    "function",
+    "private",
+    "workgroup",
+    "uniform",
+    "storage",
+    "read",
+    "write",
+    "read_write",
+    "rgba8unorm",
+    "rgba16float",
+    "rgba32float",
+    "_",
+];
 
 pub struct Function {
     /// What it does, on one line.

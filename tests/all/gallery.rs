@@ -11,6 +11,8 @@ use crate::support::{floats, repository, shader_floats};
 const MOMENTS: [([u32; 2], f64); 3] = [([96, 54], 0.0), ([37, 65], 2.5), ([120, 40], 47.0)];
 /// A pass that keeps state has to play every frame before the one that is wanted.
 const LONGEST_PLAY: f64 = 4.0;
+/// Storage does not shrink with the canvas.
+const LONGEST_PLAY_WITH_STORAGE: f64 = 0.1;
 
 fn names() -> Vec<String> {
     read(&repository("shaders/gallery/order.txt")).lines().map(str::to_owned).collect()
@@ -45,8 +47,12 @@ fn with_faults_marked(source: &str, is_wgsl: bool) -> String {
 fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
     let source = with_faults_marked(&read(file), file.extension().unwrap() == "wgsl");
     let keeps_state = list(file.parent().unwrap()).iter().any(|one| one.is_file() && read(one).contains("\"self\""));
+    let siblings =
+        if file.parent().unwrap().ends_with("gallery") { vec![file.to_owned()] } else { list(file.parent().unwrap()) };
+    let has_storage = siblings.iter().any(|one| read(one).contains("#iStorage"));
     for &(size, time) in moments {
         let time = if keeps_state { time.min(LONGEST_PLAY) } else { time };
+        let time = if has_storage { time.min(LONGEST_PLAY_WITH_STORAGE) } else { time };
         let pixels = draw(file, &source, size, time);
         let context = format!("{} at {size:?} and {time} s", file.display());
         let count = |fault: fn(&&[f32; 4]) -> bool| pixels.iter().filter(fault).count();

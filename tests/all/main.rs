@@ -5,6 +5,7 @@ mod bad_input;
 mod cases;
 mod channels;
 mod commands;
+mod compute;
 mod dialects;
 mod embedding;
 mod export;

@@ -41,6 +41,11 @@ fn give_sizes(code: &Code, edits: &mut Edits) {
     for call in &tree.expressions {
         let (ExpressionKind::Call { arguments, .. }, name) = (&call.kind, call.tokens.start) else { continue };
         let is_abstract = |&argument: &ExpressionId| tree[argument].ty != tree[argument].ty.concrete();
+        let picks_lane =
+            ["subgroupBroadcast", "subgroupShuffle"].iter().any(|start| code.text(name).starts_with(start));
+        if let (true, [_, lane]) = (picks_lane, &arguments[..]) {
+            edits.insert(tree[*lane].tokens.start, "u32(").insert(tree[*lane].tokens.end, ")");
+        }
         let takes_floats = matches!(code.text(name), "mix" | "smoothstep" | "faceForward" | "reflect" | "refract");
         if takes_floats && code.symbol_at(name).is_none() && arguments.iter().all(is_abstract) {
             for argument in arguments.iter().map(|&argument| &tree[argument]) {

@@ -122,6 +122,29 @@ fn inspecting_never_advances_a_paused_shader() {
 }
 
 #[test]
+fn storage_is_a_table_and_neither_a_save_nor_measuring_advances_it_while_paused() {
+    let folder = Folder::new();
+    let source = |blue: u8| {
+        let lines = "struct Cell { int age; vec2 place; };\n#iStorage Cell cells[20]\n#iCompute grow 20";
+        let grow = "void grow(int id) { cells[id] = Cell(cells[id].age + 1, vec2(id, 77)); }";
+        format!("{lines}\n{grow}\n{}", glsl(&format!("O = vec4(cells[0].age, iFrame, {blue}, 255) / 255.;")))
+    };
+    folder.write("a.glsl", source(255));
+    let viewer = open(&folder, "--paused");
+    viewer.scrub_to(2);
+    viewer.wait_for_picture([21, 20, 255]);
+    viewer.click("Work");
+    folder.write("a.glsl", source(51) + "\nvoid other() {}");
+    viewer.wait_for_picture([21, 20, 51]);
+    viewer.click("Passes");
+    viewer.find("place");
+    viewer.find("3, 77");
+    viewer.type_into("first element", "19");
+    viewer.find("19, 77");
+    viewer.wait_for_picture([21, 20, 51]);
+}
+
+#[test]
 fn a_click_probes_a_statement_until_it_is_gone() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("\nvec3 hidden = vec3(0, 1, 0);\nO = vec4(0, 0, 1, 1);"));

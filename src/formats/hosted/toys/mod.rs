@@ -63,8 +63,8 @@ pub fn is_toy(text: &str, file: FileId) -> bool {
     let has =
         |words: &[&str]| tokens.windows(words.len()).any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)));
     (has(&["@", "compute"]) || has(&["stage", "(", "compute"]))
-        && !(has(&["#", "iCompute"]) || has(&["#", "iStorage"]) || has(&["@", "fragment"]) || has(&["@", "binding"]))
-        && (has(&["(", "screen"]) || !has(&["fn", "mainImage"]))
+        && !(has(&["#", "iCompute"]) || has(&["#", "iStorage"]) || has(&["@", "fragment"]) || has(&["var", "screen"]))
+        && (has(&["(", "screen"]) || !has(&["fn", "mainImage"]) && !has(&["@", "binding"]))
 }
 
 pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
@@ -181,6 +181,18 @@ fn calculate(tokens: &[Token], constants: &mut Vec<(String, Formula)>) -> Result
 fn declare_buffers(loading: &Loading, pass: &mut Pass, directives: &[Vec<Token>]) -> Result<()> {
     let sources = &loading.files.sources;
     let mut lines: Vec<_> = directives.iter().filter(|line| line[0].is("storage")).cloned().collect();
+    // The site's two buffers can also be declared as WGSL has it.
+    let code = pass.code.clone();
+    pass.code = code.edited(|edits| {
+        for global in code.tree().globals.iter().filter(|global| global.has(&code, "storage")) {
+            let named = global
+                .variables
+                .iter()
+                .map(|variable| [&code[variable.name - 1..=variable.name], &code[global.ty.clone()]].concat());
+            lines.extend(named);
+            edits.remove(global.qualifiers.start..global.end + 1);
+        }
+    });
     if lines.is_empty() {
         for (name, ty) in OLD_BUFFERS {
             let used = pass.code.free_names().find(|&at| pass.code[at].is(name));
@@ -305,6 +317,7 @@ impl Values {
         let statements = [
             ("time", ours("time = Time(iTime, iTimeDelta, u32(iFrame));")),
             ("dispatch", ours("dispatch.id = u32(iRepeat);")),
+            ("_keyboard", ours("toy_read_keys();")),
             ("mouse", mouse.concat()),
             ("custom", [ours("custom = Custom("), self.sliders.clone(), ours("0.0);")].concat()),
         ];

@@ -23,6 +23,13 @@ var toy_keyboard: texture_2d<f32>;
 
 // Whether the key of this JavaScript keyCode is held.
 fn keyDown(code: u32) -> bool { return code < 256u && textureLoad(toy_keyboard, vec2u(code, 0u), 0).r > 0.5; }
+// A bit for each keyCode.
+var<private> _keyboard: array<vec4u, 2>;
+fn toy_read_keys() {
+    for (var code = 0u; code < 256u; code++) { _keyboard[code / 128u][code / 32u % 4u] |= u32(keyDown(code)) << (code % 32u); }
+}
+// Whether this is its subgroup's first invocation. naga lacks it.
+fn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }
 // It does nothing.
 fn assert(index: i32, holds: bool) {}
 // Writes one of four layers, for later dispatches to read.

@@ -1,0 +1,8 @@
+// The wider glow. With a height of its own, it reaches as far on any canvas.
+#iChannel0 "near.glsl"
+#iSize 72 * iResolution.x / iResolution.y, 72
+#include "blur.glsl"
+
+void mainImage(out vec4 fragColor, in vec2 fragCoord) {
+    fragColor = blurred(fragCoord);
+}
