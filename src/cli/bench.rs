@@ -15,7 +15,7 @@ use crate::{Frame, Gpu, Project, Renderer, Scene, terminal};
 const DEFAULT_TIME: f64 = 2.5;
 const SAMPLES: usize = 5;
 /// Long enough that the wait at a sample's end does not count.
-const SAMPLE_TIME: Duration = Duration::from_millis(100);
+const SAMPLE_TIME: Duration = Duration::from_millis(30);
 /// The renderer cuts its first frames into tiles, and drivers finish compiling in them.
 const WARM_UP_FRAMES: u32 = 3;
 

@@ -6,6 +6,7 @@ use naga::{Function, Handle, Module, Span};
 use super::front::SourceMap;
 use super::glue::{self, Glue, Linked};
 use super::instrument::Workshop;
+use super::rewrite::rehearsal::Rehearsal;
 use super::rewrite::{compute, discard, exact, guard};
 use super::{Options, Usage, uniformity};
 use crate::diagnostic::{Error, Result};
@@ -63,7 +64,16 @@ impl Linker<'_> {
             return Ok(Err(Obstacle { span, cause: "it writes storage, and also discards or takes derivatives" }));
         }
         let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
-        Ok(proved(self.link(module, true)?, plan.first_quad_use.is_some(), cause))
+        if plan.first_quad_use.is_none() {
+            return self.link(module, true, None).map(Ok);
+        }
+        let direct = proved(self.link(module.clone(), true, None)?, true, cause);
+        // An instrument would count both runs.
+        let rehearse = || Rehearsal::of(&module, &self.info, self.functions, plan.sites());
+        match (direct.is_err() && !self.pass.is_measured()).then(rehearse).flatten() {
+            Some(rehearsal) => Ok(proved(self.link(module, true, Some(&rehearsal))?, true, cause)),
+            None => Ok(direct),
+        }
     }
 
     /// For a pass that has a grid of its own.
@@ -76,10 +86,10 @@ impl Linker<'_> {
         }
         let cause = "the whole workgroup must come here together, and some of it may not: a branch, a loop or a \
             `return` on the way depends on the invocation, or on memory that others write";
-        Ok(proved(self.link(module, true)?, self.usage.waits, cause))
+        Ok(proved(self.link(module, true, None)?, self.usage.waits, cause))
     }
 
-    pub fn link(&self, mut module: Module, as_compute: bool) -> Result<Finished> {
+    pub fn link(&self, mut module: Module, as_compute: bool, rehearsal: Option<&Rehearsal>) -> Result<Finished> {
         let Self { pass, options, .. } = *self;
         let guard = guard::Plan::of(&module, self.functions, options);
         let compute = compute::Plan::of(&module, &self.info, self.functions, pass);
@@ -93,6 +103,7 @@ impl Linker<'_> {
             driver_cuts_loops: options.driver_cuts_loops,
             compute: as_compute.then_some(options.format_of(pass)),
             has_derivatives,
+            rehearsal,
             waits: self.usage.waits,
             guarded_loops: guard.as_ref().map_or(0, guard::Plan::count),
         };
@@ -100,6 +111,7 @@ impl Linker<'_> {
         let glue = naga::front::wgsl::parse_str(&glue.text())
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
         let mut linked = glue::link(module, self.main, glue, instrument.stubs);
+        rehearsal.into_iter().for_each(|rehearsal| rehearsal.apply(&mut linked));
         let guarded_loops = guard.map(|plan| plan.apply(&mut linked, self.usage.waits)).unwrap_or_default();
         if as_compute || pass.is_measured() {
             discard::replace(&mut linked, as_compute && has_derivatives);

@@ -253,7 +253,7 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
     let stage = if as_compute.is_some() { Stage::Compute } else { Stage::Fragment };
     let Finished { linked, mut bindings, guarded_loops, gauge } =
-        as_compute.map_or_else(|| linker.link(module, false), Ok)?;
+        as_compute.map_or_else(|| linker.link(module, false, None), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     usage::check_lists(&module, &map, sources)?;

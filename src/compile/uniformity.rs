@@ -20,27 +20,18 @@ const MOST_SWEEPS: usize = 64;
 /// Fails with the place of an operation that some invocations might not reach. `is_users` tells which functions have
 /// places that mean something to the user.
 pub fn prove(module: &Module, is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
-    let mut program = Program { module, summaries: Vec::new(), varying_globals: HashSet::new() };
-    for _ in 0..MOST_SWEEPS {
-        program.summaries.clear();
-        for (handle, function) in module.functions.iter() {
-            let summary = program.summarise(function, is_users(handle), false)?;
-            program.summaries.push(summary);
-        }
-        let known = program.varying_globals.len();
-        for entry in &module.entry_points {
-            let summary = program.summarise(&entry.function, false, true)?;
-            if let Some(&span) = summary.must_be_uniform.get(&Source::VARYING) {
-                return Err(span);
-            }
-            let varying = summary.globals.iter().filter(|(_, sources)| sources.has(Source::VARYING));
-            program.varying_globals.extend(varying.map(|(global, _)| *global));
-        }
-        if program.varying_globals.len() == known {
-            return Ok(());
-        }
-    }
-    Err(Span::UNDEFINED)
+    let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.function).collect();
+    Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: None }.settle(&entries, is_users)
+}
+
+/// Expressions, each with its function.
+pub type Sites = HashSet<(Handle<Function>, Handle<Expression>)>;
+
+/// Whether `main` comes to the same `sites` with the same operands, and runs the same loops, whatever their results are.
+/// It is the same proof, with those results as all that varies.
+pub fn ignores_results_of(sites: &Sites, module: &Module, main: Handle<Function>) -> bool {
+    let mut program = Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: Some(sites) };
+    program.settle(&[&module.functions[main]], |_| false).is_ok()
 }
 
 /// Something that a value or a branch inside a function can depend on.
@@ -113,10 +104,43 @@ struct Program<'a> {
     /// By function. Callees come first in a module.
     summaries: Vec<Summary>,
     varying_globals: HashSet<Handle<GlobalVariable>>,
+    sites: Option<&'a Sites>,
 }
 
 impl Program<'_> {
-    fn summarise(&self, function: &Function, is_users: bool, is_entry: bool) -> Result<Summary, Span> {
+    fn settle(&mut self, entries: &[&Function], is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
+        for _ in 0..MOST_SWEEPS {
+            self.summaries.clear();
+            for (handle, function) in self.module.functions.iter() {
+                let summary = self.summarise(function, Some(handle), is_users(handle))?;
+                self.summaries.push(summary);
+            }
+            let known = self.varying_globals.len();
+            for entry in entries {
+                let summary = self.summarise(entry, None, false)?;
+                if let Some(&span) = summary.must_be_uniform.get(&Source::VARYING) {
+                    return Err(span);
+                }
+                let varying = summary.globals.iter().filter(|(_, sources)| sources.has(Source::VARYING));
+                self.varying_globals.extend(varying.map(|(global, _)| *global));
+            }
+            if self.varying_globals.len() == known {
+                return Ok(());
+            }
+        }
+        Err(Span::UNDEFINED)
+    }
+
+    /// An entry point has no handle.
+    fn summarise(
+        &self,
+        function: &Function,
+        handle: Option<Handle<Function>>,
+        is_users: bool,
+    ) -> Result<Summary, Span> {
+        let is_entry = handle.is_none();
+        // A GLSL shader's globals get their values in `main`, which may so have sites of its own.
+        let handle = handle.or_else(|| self.module.functions.fetch_if(|other| std::ptr::eq(other, function)));
         let argument = |(index, argument): (u32, &naga::FunctionArgument)| match argument.binding {
             _ if !is_entry => Source::argument(index).into(),
             Some(Binding::BuiltIn(
@@ -128,6 +152,7 @@ impl Program<'_> {
         let mut sweep = Sweep {
             program: self,
             function,
+            handle,
             is_users,
             summary: Summary { pointees: vec![Sources::NONE; arguments.len()], ..Summary::default() },
             values: vec![Sources::NONE; function.expressions.len()],
@@ -223,6 +248,7 @@ enum Root {
 struct Sweep<'a> {
     program: &'a Program<'a>,
     function: &'a Function,
+    handle: Option<Handle<Function>>,
     is_users: bool,
     arguments: Vec<Sources>,
     summary: Summary,
@@ -250,6 +276,12 @@ impl Sweep<'_> {
             Statement::Emit(range) => {
                 for handle in range.clone() {
                     self.values[handle.index()] = self.evaluate(handle, &state);
+                    if self.program.sites.zip(self.handle).is_some_and(|(sites, own)| sites.contains(&(own, handle))) {
+                        let operands =
+                            operands(&self.function.expressions[handle]).into_iter().map(|one| self.value(one));
+                        self.require(operands.fold(state.control, BitOr::bitor), Span::UNDEFINED, span);
+                        self.values[handle.index()] = Source::VARYING.into();
+                    }
                 }
             }
             Statement::Block(block) => return self.block(block, state),
@@ -280,12 +312,13 @@ impl Sweep<'_> {
                     self.values[result.index()] = returned;
                 }
             }
-            Statement::ControlBarrier(_)
+            Statement::Kill
+            | Statement::ControlBarrier(_)
             | Statement::WorkGroupUniformLoad { .. }
             | Statement::SubgroupBallot { .. }
             | Statement::SubgroupGather { .. }
             | Statement::SubgroupCollectiveOperation { .. } => self.require(state.control, Span::UNDEFINED, span),
-            // The rest write only to memory that is taken to vary anyway. A compute shader has no `discard`.
+            // The rest write only to memory that is taken to vary anyway.
             _ => {}
         }
         Exits { next: Some(state), ..Exits::default() }
@@ -313,6 +346,9 @@ impl Sweep<'_> {
         entry: State,
     ) -> Exits {
         let Some(start) = join(Some(entry), self.loop_starts.remove(&key)) else { return Exits::default() };
+        if self.program.sites.is_some() {
+            self.require(start.control, Span::UNDEFINED, Span::UNDEFINED);
+        }
         let mut exits = self.block(body, start.clone());
         let jumps = exits.jumps();
         let end_of_body = join(exits.next.take(), exits.continues.take());

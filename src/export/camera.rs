@@ -4,7 +4,9 @@ use std::ops::Range;
 
 use super::exposure::{Exposure, Sample};
 use crate::diagnostic::Result;
-use crate::render::{Accumulator, Averaging, Readback, ReadbackPool, Region, View, Viewing};
+use crate::render::{
+    Accumulator, Averaging, Executor, GpuPicture, Packed, Packer, Readback, ReadbackPool, Region, View, Viewing,
+};
 use crate::{Frame, Renderer, Scene};
 
 /// The frame of each number.
@@ -23,6 +25,7 @@ pub struct Camera {
     scale: u32,
     /// Made for the size of the last region.
     rig: Option<Rig>,
+    packer: Option<Packer>,
 }
 
 struct Rig {
@@ -75,7 +78,7 @@ impl Camera {
         exposure.check(&scene)?;
         let pattern = exposure.pattern_for(&scene);
         let scale = exposure.scale(&scene, size);
-        Ok(Self { viewing: Viewing::default(), scene, size, exposure, pattern, scale, rig: None })
+        Ok(Self { viewing: Viewing::default(), scene, size, exposure, pattern, scale, rig: None, packer: None })
     }
 
     pub fn scene(&self) -> &Scene {
@@ -98,6 +101,18 @@ impl Camera {
         Region { corner: [0; 2], size: self.size }
     }
 
+    /// Makes `roll` give such bytes and no pictures, if the GPU is the quicker way to them. Returns whether it does.
+    pub fn pack(&mut self, packing: Packed) -> Result<bool> {
+        let gpu = self.scene.gpu();
+        let is_quicker = self.scene.exact.converts_on_gpu() && packing.fits(gpu, self.size);
+        self.packer = is_quicker.then(|| Packer::new(gpu, packing, self.size)).transpose()?;
+        Ok(is_quicker)
+    }
+
+    pub fn packs(&self) -> bool {
+        self.packer.is_some()
+    }
+
     /// Draws `region` of frame `number`, after the frames before it if the scene keeps state.
     pub fn shoot(
         &mut self,
@@ -107,6 +122,34 @@ impl Camera {
         pool: &ReadbackPool,
         report: Report,
     ) -> Result<Readback> {
+        let (executor, picture) = self.expose(play, number, region, report)?;
+        executor.read(&picture, pool)
+    }
+
+    /// Like `shoot`, for a whole frame of a film. It is ready only after the next, or after `stop`.
+    pub fn roll(&mut self, play: Play, number: u32, pool: &ReadbackPool, report: Report) -> Result<Readback> {
+        let (gpu, packer) = (self.scene.gpu().clone(), self.packer.clone());
+        let (executor, picture) = self.expose(play, number, self.whole(), report)?;
+        let readback = match packer {
+            Some(packer) => packer.copy(&gpu, executor.encoder(), &picture, pool),
+            None => pool.copy(&gpu, executor.encoder(), &picture),
+        };
+        executor.send_off(readback?)
+    }
+
+    /// Waits for the last frame.
+    pub fn stop(&mut self) -> Result<()> {
+        self.rig.as_mut().map_or(Ok(()), |rig| rig.renderer.finish())
+    }
+
+    /// Gives the texture that will hold the picture.
+    fn expose(
+        &mut self,
+        play: Play,
+        number: u32,
+        region: Region,
+        report: Report,
+    ) -> Result<(&mut Executor, GpuPicture)> {
         let rig = self.rig_for(region.size)?;
         let Rig { renderer, accumulator } = self.rig.insert(rig);
         let view = |sample: &Sample| View {
@@ -141,7 +184,7 @@ impl Camera {
             report((index + 1) as f64 / total as f64);
         }
         let picture = accumulator.as_ref().map_or(renderer.executor.canvas(), |accumulator| &accumulator.mean).clone();
-        renderer.executor.read(&picture, pool)
+        Ok((&mut renderer.executor, picture))
     }
 
     fn rig_for(&mut self, region: [u32; 2]) -> Result<Rig> {

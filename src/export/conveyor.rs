@@ -4,18 +4,23 @@ use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use crate::diagnostic::Result;
 use crate::export::camera::{Camera, Play, Report};
-use crate::render::{Picture, Readback, ReadbackPool};
+use crate::render::{Readback, ReadbackPool};
 
-/// Each of `numbers` is an exported frame's, with that of the played frame which it shows. Gives each to one of `workers`, which have a thread each. A lone worker gets them in order.
+/// Frames that the GPU has or is about to have, besides those that workers are reading.
+const IN_FLIGHT: usize = 3;
+
+/// Each of `numbers` is an exported frame's, with that of the played frame which it shows. Gives each to one of
+/// `workers`, which have a thread each. A lone worker gets them in order.
 pub fn run(
     camera: &mut Camera,
     play: Play,
     numbers: impl ExactSizeIterator<Item = (u32, u32)>,
-    workers: Vec<impl FnMut(u32, Picture) -> Result<()> + Send>,
+    workers: Vec<impl FnMut(u32, Readback) -> Result<()> + Send>,
     report: Report,
 ) -> Result<()> {
     // Drawing waits for a free buffer, so it cannot run ahead of the workers.
-    let pool = ReadbackPool::new(workers.len().min(4) + 1);
+    // A worker keeps a packed frame's buffer while it works, and a picture's only to copy it.
+    let pool = ReadbackPool::new(if camera.packs() { workers.len() } else { workers.len().min(3) } + IN_FLIGHT);
     let (queue, jobs) = mpsc::channel::<(u32, Readback)>();
     let (jobs, fault) = (Mutex::new(jobs), OnceLock::new());
     let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
@@ -25,17 +30,21 @@ pub fn run(
             let fault = &fault;
             scope.spawn(move || {
                 for (number, readback) in std::iter::from_fn(next_job).filter(|_| fault.get().is_none()) {
-                    if let Err(error) = readback.into_picture().and_then(|picture| work(number, picture)) {
+                    if let Err(error) = work(number, readback) {
                         fault.get_or_init(|| error);
                     }
                 }
             });
         }
         let queue = queue;
-        numbers.take_while(|_| fault.get().is_none()).enumerate().try_for_each(|(done, (number, step))| {
-            let report = |share| report((done as f64 + share) / total);
-            camera.shoot(play, step, camera.whole(), &pool, &report).map(|shot| drop(queue.send((number, shot))))
-        })
+        let rolled =
+            numbers.take_while(|_| fault.get().is_none()).enumerate().try_for_each(|(done, (number, step))| {
+                let report = |share| report((done as f64 + share) / total);
+                camera.roll(play, step, &pool, &report).map(|shot| drop(queue.send((number, shot))))
+            });
+        // A worker is waiting for the last frame, also after a fault.
+        let stopped = camera.stop();
+        rolled.and(stopped)
     })?;
     fault.into_inner().map_or(Ok(()), Err)
 }

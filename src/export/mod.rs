@@ -14,6 +14,7 @@ pub(crate) mod output;
 mod part;
 pub(crate) mod past;
 mod pixels;
+pub(crate) mod raw;
 pub(crate) mod sequence;
 pub(crate) mod still;
 pub(crate) mod wav;
@@ -24,7 +25,7 @@ use std::path::Path;
 use self::image::Encoding;
 pub(crate) use self::moment::Moment;
 use self::output::Output;
-pub(crate) use self::pixels::{Depth, difference, raw_rgba};
+pub(crate) use self::pixels::{Depth, difference};
 use crate::diagnostic::Result;
 use crate::render::Picture;
 

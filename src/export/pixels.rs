@@ -37,15 +37,14 @@ pub fn rgba(picture: &Picture, depth: Depth) -> Cow<'_, [u8]> {
     }
 }
 
-/// Like `rgba`, but opaque unless `alpha` is asked for.
-pub fn raw_rgba(picture: &Picture, depth: Depth, alpha: bool) -> Cow<'_, [u8]> {
-    let mut values = rgba(picture, depth);
-    match depth {
+/// Like `rgba`, but opaque unless `alpha` is asked for. The picture loses its own alpha too.
+pub fn raw_rgba(picture: &mut Picture, depth: Depth, alpha: bool) -> Cow<'_, [u8]> {
+    match &mut picture.pixels {
         _ if alpha => {}
-        Depth::Eight => values.to_mut().as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255),
-        Depth::Sixteen => values.to_mut().as_chunks_mut::<8>().0.iter_mut().for_each(|pixel| pixel[6..].fill(255)),
+        Pixels::Bytes(bytes) => bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255),
+        Pixels::Floats(floats) => floats.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 1.0),
     }
-    values
+    rgba(picture, depth)
 }
 
 /// Copies the colours of `rgba` into `rgb`.

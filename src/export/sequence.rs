@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::image::Encoding;
+use super::image::{Encoding, Finisher};
 use super::output::Output;
 use super::still::Still;
 use super::{Moment, conveyor};
 use crate::diagnostic::Result;
 use crate::export::camera::{Camera, Play, Report};
 use crate::media::Pattern;
-use crate::render::Picture;
+use crate::render::Readback;
 
 /// The most memory that frames on their way to the disk may take.
 const MEMORY_BYTES: u64 = 1 << 30;
@@ -72,9 +72,19 @@ impl Sequence<'_> {
                 output.replace()
             });
         }
-        let save = |number, picture: Picture| {
-            let mut output = Output::create(&self.pattern.path(number))?;
-            output.write(|file| encoding.write(size, Some(&moment(number)), [picture], file))?;
+        let finisher = Finisher::of(&encoding, size);
+        let is_packed = finisher.as_ref().map_or(Ok(false), |finisher| camera.pack(finisher.packed()))?;
+        let (mut last, mut room, encoding, finisher) =
+            (None, Vec::new(), &encoding, finisher.as_ref().filter(|_| is_packed));
+        let save = move |number, readback: Readback| {
+            let (mut output, moment) = (Output::create(&self.pattern.path(number))?, moment(number));
+            if let Some(finisher) = finisher {
+                readback
+                    .with_bytes(|packed| output.write(|file| finisher.write(&moment, packed, &mut room, file)))??;
+            } else {
+                let picture = readback.into_picture_over(last.take())?;
+                output.write(|file| encoding.write(size, Some(&moment), [&*last.insert(picture)], file))?;
+            }
             output.replace()
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);

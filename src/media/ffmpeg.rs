@@ -9,7 +9,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::bitmap::Bitmap;
-use super::{PixelFormat, Sample, Shape, Texels, Texture};
+use super::{PixelFormat, Sample, Shape, Texels, Texture, YuvMatrix};
 
 /// How long ffmpeg may go without an answer. A seek may have minutes of video to decode.
 pub const PATIENCE: Duration = Duration::from_secs(120);
@@ -33,6 +33,16 @@ pub fn command() -> Command {
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     command
 }
+
+/// Lets a pipe hold more, so that a frame does not take hundreds of turns between two processes.
+#[cfg(target_os = "linux")]
+pub fn widen(pipe: &impl std::os::fd::AsRawFd) {
+    // SAFETY: the call takes only numbers. On what is no pipe, or past the system's limit, it fails and changes nothing.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn widen<T>(_: &T) {}
 
 /// A command that reads this file, if it is in one of `formats`, and nothing else. `options` are the input's.
 pub fn reading(path: &Path, formats: &str, options: &[&str]) -> Command {
@@ -90,6 +100,7 @@ impl Process {
             _ => format!("ffmpeg does not start: {cause}"),
         })?);
         let (output, errors) = process.0.stdout.take().zip(process.0.stderr.take()).ok_or(NO_ANSWER)?;
+        widen(&output);
         Ok((process, output, errors))
     }
 
@@ -132,6 +143,24 @@ impl Process {
         // PAM is raw pixels after a header with their size.
         command.args(["-pix_fmt", pixels, "-c:v", "pam", "-f", "image2pipe", "pipe:1"]);
         Self::start(command, move |output| picture(output, sample), deliver)
+    }
+
+    /// The same for 4:2:0 video of that size, which is not converted.
+    pub fn planes(
+        command: &mut Command,
+        [width, height]: [u32; 2],
+        matrix: YuvMatrix,
+        deliver: impl FnMut(Result<Texture, String>) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
+        let bytes = width as usize * height as usize * 3 / 2;
+        let read = move |output: &mut BufReader<ChildStdout>| {
+            let mut planes = vec![0; bytes.next_multiple_of(4)];
+            output.read_exact(&mut planes[..bytes])?;
+            Ok(Texture { shape: Shape::Flat, size: [width, height, 1], texels: Texels::Yuv420 { planes, matrix } })
+        };
+        // Without `-avioflags`, ffmpeg would write a frame in pieces of 32 KiB.
+        let output = ["-pix_fmt", "yuv420p", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"];
+        Self::start(command.args(output), read, deliver)
     }
 }
 

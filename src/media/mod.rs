@@ -23,8 +23,8 @@ pub use self::footage::{Cue, Footage};
 pub use self::pattern::Pattern;
 pub use self::still::decode;
 use self::stock::Kind;
-pub use self::stream::{Cursor, Stream};
-pub use self::texture::{ColorSpace, Shape, Texels, Texture};
+pub use self::stream::{Cursor, Form, Stream};
+pub use self::texture::{ColorSpace, Shape, Texels, Texture, YuvMatrix};
 use crate::diagnostic::{Error, Result};
 
 /// The cause to give for a download that turned out to be HTML.

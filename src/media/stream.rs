@@ -31,6 +31,16 @@ pub enum Stream {
 /// needs longer gives an older frame.
 pub type Cursor = Box<dyn FnMut(f64, Option<Duration>) -> Result<Arc<Texture>> + Send>;
 
+/// What a cursor gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    /// The commonest video stays as its decoder has it.
+    Planes,
+    /// A sound as Bonzomatic shows it.
+    Spectra,
+}
+
 impl Stream {
     /// Whether both are clones of one that was opened once.
     pub fn is_same(&self, other: &Self) -> bool {
@@ -79,19 +89,12 @@ impl Stream {
         }
     }
 
-    pub fn cursor(&self) -> Cursor {
-        let mut analyser = None;
-        self.cursor_with(move |end, signal| analyser.get_or_insert_with(Analyser::new).texture(end, signal))
-    }
-
-    /// The same, with a sound as Bonzomatic shows it.
-    pub fn spectra(&self) -> Cursor {
-        let mut spectra = audio::Spectra::new();
-        self.cursor_with(move |end, signal| spectra.texture(end, signal))
-    }
-
-    /// `analyse` makes a texture of the samples before an index.
-    fn cursor_with(&self, mut analyse: impl FnMut(i64, &dyn Fn(i64) -> f32) -> Texture + Send + 'static) -> Cursor {
+    pub fn cursor(&self, form: Form) -> Cursor {
+        let (mut analyser, mut spectra) = (None, None);
+        let mut analyse = move |end: i64, signal: &dyn Fn(i64) -> f32| match form {
+            Form::Spectra => spectra.get_or_insert_with(audio::Spectra::new).texture(end, signal),
+            Form::Plain | Form::Planes => analyser.get_or_insert_with(Analyser::new).texture(end, signal),
+        };
         match self.clone() {
             Self::Music(track) | Self::Simulated(track) => {
                 let mono = move |index| track.looped(index).iter().sum::<f32>() / 2.0;
@@ -100,12 +103,12 @@ impl Stream {
             #[cfg(feature = "sound")]
             Self::Microphone(microphone) => Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyse)))),
             Self::Video(file) => {
-                let mut reader = Reader::new(file);
+                let mut reader = Reader::new(file, form);
                 Box::new(move |time, hurry| reader.frame(time, hurry))
             }
             #[cfg(feature = "stock")]
             Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),
-            Self::Footage(cue) => cue.cursor(),
+            Self::Footage(cue) => cue.cursor(form),
             Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
         }
     }

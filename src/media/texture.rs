@@ -34,6 +34,18 @@ pub enum Texels {
         format: PixelFormat,
         bytes: Vec<u8>,
     },
+    /// The planes of a video of even sides, in limited range and filled up to whole words. Only the GPU reads them.
+    Yuv420 {
+        planes: Vec<u8>,
+        matrix: YuvMatrix,
+    },
+}
+
+/// The shares of two colours in luma.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct YuvMatrix {
+    pub red_share: f64,
+    pub blue_share: f64,
 }
 
 /// A picture, a cubemap or a volume. Rows are in file order: the top row comes first.
@@ -48,7 +60,7 @@ pub struct Texture {
 impl Texels {
     pub fn format(&self) -> PixelFormat {
         match self {
-            Self::Gray8(_) => PixelFormat { channels: 1, sample: Sample::U8 },
+            Self::Gray8(_) | Self::Yuv420 { .. } => PixelFormat { channels: 1, sample: Sample::U8 },
             Self::Rgba8(_) => PixelFormat::rgba(Sample::U8),
             Self::Rgba32F(_) => PixelFormat::rgba(Sample::F32),
             Self::Packed { format, .. } => *format,
@@ -57,14 +69,20 @@ impl Texels {
 
     pub fn bytes(&self) -> &[u8] {
         match self {
-            Self::Gray8(bytes) | Self::Rgba8(bytes) | Self::Packed { bytes, .. } => bytes,
+            Self::Gray8(bytes)
+            | Self::Rgba8(bytes)
+            | Self::Packed { bytes, .. }
+            | Self::Yuv420 { planes: bytes, .. } => bytes,
             Self::Rgba32F(floats) => bytemuck::cast_slice(floats),
         }
     }
 
     fn bytes_mut(&mut self) -> &mut [u8] {
         match self {
-            Self::Gray8(bytes) | Self::Rgba8(bytes) | Self::Packed { bytes, .. } => bytes,
+            Self::Gray8(bytes)
+            | Self::Rgba8(bytes)
+            | Self::Packed { bytes, .. }
+            | Self::Yuv420 { planes: bytes, .. } => bytes,
             Self::Rgba32F(floats) => bytemuck::cast_slice_mut(floats),
         }
     }

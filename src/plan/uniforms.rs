@@ -7,7 +7,8 @@ use crate::limits;
 /// How many parameters the uniforms have room for. Further ones are compiled in.
 pub const LIVE_PARAMETERS: usize = 64;
 /// The side of the square of pixels that one compute workgroup draws.
-pub const WORKGROUP_SIDE: u32 = 8;
+/// With a smaller one, a cheap shader waits for its workgroups to be started.
+pub const WORKGROUP_SIDE: u32 = 16;
 /// The side of the squares that a slow frame is cut into.
 pub const TILE_SIDE: u32 = 32;
 

@@ -5,7 +5,8 @@ use super::{Gpu, GpuTexture};
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::TargetFormat;
-use crate::plan::uniforms::WORKGROUP_SIDE;
+/// As in accumulator.wgsl.
+const WORKGROUP_SIDE: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Averaging {

@@ -93,7 +93,7 @@ impl Bindings {
             texture.write(&loaded.gpu, frame.keyboard.0[..texture.texture.height() as usize].as_flattened());
         }
         self.keys = frame.keyboard.clone();
-        self.feeds.update(loaded, frame.time)?;
+        self.feeds.update(loaded, frame.time, encoder)?;
         for Hosted { source, copy } in self.hosted.iter().flatten() {
             flip::record(&loaded.gpu, encoder, source, &copy.texture);
             copy.mipmaps.record(encoder);

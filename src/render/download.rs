@@ -12,9 +12,12 @@ pub struct Download {
     pub buffer: wgpu::Buffer,
     gpu: Gpu,
     /// Known to be unmapped. A copy whose request failed or was never read is not, and does not come back here.
-    spare: Option<wgpu::Buffer>,
-    pending: Option<(wgpu::Buffer, Receiver<Result<(), wgpu::BufferAsyncError>>)>,
+    spares: Vec<wgpu::Buffer>,
+    pending: Option<Request>,
 }
+
+/// A copy that is on its way.
+pub struct Request(wgpu::Buffer, Receiver<Result<(), wgpu::BufferAsyncError>>);
 
 pub fn buffer(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (bytes as u64, usage | BufferUsages::COPY_DST);
@@ -26,30 +29,42 @@ impl Download {
         Self {
             buffer: buffer(gpu, label, bytes, usage | BufferUsages::COPY_SRC),
             gpu: gpu.clone(),
-            spare: None,
+            spares: Vec::new(),
             pending: None,
         }
     }
 
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
+        self.pending = Some(self.request_apart(encoder));
+    }
+
+    /// For when several are on their way at once.
+    pub fn request_apart(&mut self, encoder: &mut wgpu::CommandEncoder) -> Request {
         let create = || buffer(&self.gpu, "download", self.buffer.size() as usize, BufferUsages::MAP_READ);
-        let copy = self.spare.take().unwrap_or_else(create);
+        let copy = self.spares.pop().unwrap_or_else(create);
         encoder.copy_buffer_to_buffer(&self.buffer, 0, &copy, 0, None);
         let (done, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&copy, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
-        self.pending = Some((copy, mapped));
+        Request(copy, mapped)
     }
 
     /// Call it once the request's submission has run.
     pub fn read<T>(&mut self, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let no_answer = || Error::new("the GPU gave no answer");
-        let (copy, mapped) = self.pending.take().ok_or_else(no_answer)?;
+        let request = self.pending.take().ok_or_else(no_answer)?;
+        self.read_apart(request, decode)
+    }
+
+    pub fn read_apart<T>(&mut self, Request(copy, mapped): Request, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
         mapped.recv().ok().and_then(Result::ok).ok_or_else(no_answer)?;
         let decoded = decode(&copy.get_mapped_range(..).map_err(|_| no_answer())?);
         copy.unmap();
-        self.spare = Some(copy);
+        self.spares.push(copy);
         Ok(decoded)
     }
+}
+
+fn no_answer() -> Error {
+    Error::new("the GPU gave no answer")
 }
 
 #[cfg(test)]

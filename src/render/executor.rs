@@ -47,6 +47,8 @@ pub struct Executor {
     frame_pace: FramePace,
     /// Frames that are recorded and have not run yet.
     queued: u32,
+    /// Frames that were sent off, and have not been waited for.
+    flying: u32,
     /// The frame that the buffers' contents lead up to.
     next_number: u32,
     /// What the queued frames have taken so far, where they did not fit into one submission.
@@ -65,6 +67,7 @@ impl Executor {
             view: None,
             frame_pace: FramePace::default(),
             queued: 0,
+            flying: 0,
             next_number: 0,
             saves_storage: false,
             spent: Duration::ZERO,
@@ -149,7 +152,7 @@ impl Executor {
 
     /// Waits until all frames are drawn.
     pub fn finish(&mut self) -> Result<()> {
-        let frames = std::mem::take(&mut self.queued);
+        let frames = std::mem::take(&mut self.queued) + std::mem::take(&mut self.flying);
         let took = std::mem::take(&mut self.spent) + self.machine.run().inspect_err(|_| self.undo_failed_frame())?;
         if frames > 0 {
             self.frame_pace.learn(frames, took, self.machine.slice);
@@ -161,6 +164,22 @@ impl Executor {
     pub fn read(&mut self, texture: &wgpu::Texture, pool: &ReadbackPool) -> Result<Readback> {
         let readback = pool.copy(&self.machine.loaded.gpu, self.machine.submission.encoder(), texture)?;
         self.finish().map(|()| readback)
+    }
+
+    /// Sends the frames off with the copy that `readback` waits for, and waits only for those before them. The readback
+    /// is ready after the next call of this or of `finish`, and never if a frame fails.
+    pub fn send_off(&mut self, mut readback: Readback) -> Result<Readback> {
+        // Of a slow frame, one at a time is enough.
+        if self.frame_pace.frames < 2 || self.machine.submission.stopwatch.is_some() {
+            return self.finish().map(|()| readback);
+        }
+        let landed = std::mem::replace(&mut self.flying, std::mem::take(&mut self.queued));
+        let outcome = self.machine.submission.send_off(Some(readback.hold()));
+        let took = outcome.and_then(|outcome| self.machine.judge(outcome)).inspect_err(|_| self.undo_failed_frame())?;
+        if landed > 0 {
+            self.frame_pace.learn(landed, std::mem::take(&mut self.spent) + took, self.machine.slice);
+        }
+        Ok(readback)
     }
 
     /// The picture, with its bottom row first.
@@ -223,12 +242,19 @@ impl Executor {
         go_on: &dyn Fn() -> bool,
     ) -> Result<Progress> {
         let step = &plan.steps[index];
-        let shielded = || step.storages_written().filter(|_| step.traits.is_measurement);
-        let ((trace, encoder), own) = (self.machine.submission.trace_and_encoder(), plan.trace_of(index));
+        // Asking for the encoder ends a run of dispatches, so it is asked for only where it is needed.
         if step.gauge.is_some() {
+            let ((trace, encoder), own) = (self.machine.submission.trace_and_encoder(), plan.trace_of(index));
             encoder.clear_buffer(&trace.buffer, own.start as u64, Some(own.len() as u64));
         }
-        self.machine.stores.save(gpu, Purpose::Measuring, shielded(), encoder)?;
+        if step.traits.is_measurement {
+            self.machine.stores.save(
+                gpu,
+                Purpose::Measuring,
+                step.storages_written(),
+                self.machine.submission.encoder(),
+            )?;
+        }
         for part in 0..self.parts(step, frame) {
             let (face, uniforms) = (if step.dispatch.is_some() { 0 } else { part }, self.uniforms(step, part, frame));
             let draw = Draw { step: index, face, uniforms, parameters: &frame.parameters };
@@ -242,15 +268,17 @@ impl Executor {
                     None => return Ok(Progress::Abandoned),
                 },
             }
-            self.machine.stores.follow(plan, step, self.machine.submission.encoder());
+            self.machine.stores.follow(plan, step, &mut self.machine.submission);
         }
         let Machine { targets, stores, submission, .. } = &mut self.machine;
         if step.traits.is_measurement {
-            stores.restore(Purpose::Measuring, shielded(), submission.encoder());
-            stores.follow(plan, step, submission.encoder());
+            stores.restore(Purpose::Measuring, step.storages_written(), submission.encoder());
+            stores.follow(plan, step, submission);
         }
         targets.swap(step.target);
-        targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
+        if plan[step.target].mipmapped {
+            targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
+        }
         Ok(Progress::Done)
     }
 
@@ -285,7 +313,7 @@ impl Executor {
             stores.save(&loaded.gpu, Purpose::TakingBack, saved, submission.encoder())?;
         }
         self.origin = Some(self.origin.unwrap_or(frame.number).min(frame.number));
-        stores.start_frame(frame.number, self.origin == Some(frame.number), submission.encoder());
+        stores.start_frame(frame.number, self.origin == Some(frame.number), submission);
         if frame.number == 0 {
             targets.clear(submission.encoder(), |_| true);
         } else if frame.number == frame.restarted {
@@ -340,7 +368,7 @@ impl Executor {
 
     fn undo_failed_frame(&mut self) {
         self.rewind();
-        self.next_number = 0;
+        (self.next_number, self.flying) = (0, 0);
     }
 }
 

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::unpacker::Unpacker;
 use super::{Gpu, GpuTexture, LoadedPlan};
 use crate::diagnostic::Result;
-use crate::media::{Cursor, Stream, Texture};
+use crate::media::{Cursor, Form, Stream, Texels, Texture};
 use crate::plan::{self, Resource, StreamId};
 
 #[derive(Default)]
@@ -21,32 +22,44 @@ pub struct Feeds {
 struct Feed {
     stream: Stream,
     is_flipped: bool,
-    shows_spectra: bool,
+    form: Form,
+    unpacker: Option<Unpacker>,
     cursor: Cursor,
     shown: Option<(Arc<Texture>, GpuTexture)>,
 }
 
 impl Feeds {
     /// A stream that outlives a reload keeps its place.
-    pub fn fit(&mut self, LoadedPlan { plan, streams, .. }: &LoadedPlan) {
+    pub fn fit(&mut self, loaded @ LoadedPlan { plan, streams, .. }: &LoadedPlan) {
         let mut old = std::mem::take(&mut self.feeds);
         for (index, (stream, planned)) in streams.iter().zip(&plan.streams).enumerate() {
-            let (is_flipped, shows_spectra) = (planned.flip, planned.shows_spectra);
-            let is_same = |feed: &mut Feed| {
-                feed.stream.is_same(stream) && (feed.is_flipped, feed.shows_spectra) == (is_flipped, shows_spectra)
+            let form = match planned.shows_spectra {
+                true => Form::Spectra,
+                false if loaded.converts_on_gpu() => Form::Planes,
+                false => Form::Plain,
             };
-            let cursor = || if shows_spectra { stream.spectra() } else { stream.cursor() };
-            let new = || Feed { stream: stream.clone(), is_flipped, shows_spectra, cursor: cursor(), shown: None };
+            let is_flipped = planned.flip;
+            let is_same =
+                |feed: &mut Feed| feed.stream.is_same(stream) && (feed.is_flipped, feed.form) == (is_flipped, form);
+            let new = || Feed {
+                stream: stream.clone(),
+                is_flipped,
+                form,
+                unpacker: None,
+                cursor: stream.cursor(form),
+                shown: None,
+            };
             let is_read = plan.reads(|read| read == Resource::Stream(StreamId(index)));
             self.feeds.push(is_read.then(|| old.iter_mut().find_map(|feed| feed.take_if(is_same)).unwrap_or_else(new)));
         }
     }
 
-    pub fn update(&mut self, loaded: &LoadedPlan, time: f64) -> Result<()> {
+    pub fn update(&mut self, loaded: &LoadedPlan, time: f64, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.time = time;
         for (feed, planned) in self.feeds.iter_mut().zip(&loaded.plan.streams) {
             if let Some(feed) = feed {
-                feed.update(&loaded.gpu, planned, time, self.hurry)
+                (feed.cursor)(time, self.hurry)
+                    .and_then(|source| feed.show(&loaded.gpu, planned, source, encoder))
                     .map_err(|error| error.or_at(planned.location.clone()))?;
             }
         }
@@ -59,8 +72,20 @@ impl Feeds {
 }
 
 impl Feed {
-    fn update(&mut self, gpu: &Gpu, planned: &plan::Stream, time: f64, hurry: Option<Duration>) -> Result<()> {
-        let source = (self.cursor)(time, hurry)?;
+    fn show(
+        &mut self,
+        gpu: &Gpu,
+        planned: &plan::Stream,
+        source: Arc<Texture>,
+        encoder: &mut wgpu::CommandEncoder,
+    ) -> Result<()> {
+        // A picture of one pixel has no levels to make.
+        let lacks_levels =
+            |texture: &GpuTexture| planned.mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
+        self.shown.take_if(|(shown, texture)| shown.size != source.size || lacks_levels(texture));
+        if self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &source)) {
+            return Ok(());
+        }
         let oriented = || {
             let mut texture = Arc::clone(&source);
             if planned.flip {
@@ -71,18 +96,18 @@ impl Feed {
             }
             texture
         };
-        // A picture of one pixel has no levels to make.
-        let lacks_levels =
-            |texture: &GpuTexture| planned.mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
-        match &mut self.shown {
-            Some((shown, texture)) if shown.size == source.size && !lacks_levels(texture) => {
-                if !Arc::ptr_eq(shown, &source) {
-                    texture.fill(gpu, &oriented())?;
-                    *shown = source;
-                }
+        let texture = match (&source.texels, self.shown.take()) {
+            (Texels::Yuv420 { planes, matrix }, shown) => {
+                let kept = self.unpacker.take().zip(shown.map(|(_, texture)| texture));
+                let new = || Unpacker::new(gpu, source.size, *matrix, planned.flip, planned.mipmapped);
+                let (unpacker, texture) = kept.map_or_else(new, Ok)?;
+                self.unpacker.insert(unpacker).fill(gpu, encoder, planes, &texture);
+                texture
             }
-            shown => *shown = Some((Arc::clone(&source), GpuTexture::upload(gpu, &oriented(), planned.mipmapped)?)),
-        }
+            (_, Some((_, texture))) => texture.fill(gpu, &oriented()).map(|()| texture)?,
+            (_, None) => GpuTexture::upload(gpu, &oriented(), planned.mipmapped)?,
+        };
+        self.shown = Some((source, texture));
         Ok(())
     }
 }

@@ -20,6 +20,11 @@ pub struct LoadedPlan {
 }
 
 impl LoadedPlan {
+    /// Whether frames are converted by compute shaders on their way in and out. A CPU does that sooner with plain code,
+    /// so the software driver does it only where compute shaders were asked for.
+    pub fn converts_on_gpu(&self) -> bool {
+        !self.gpu.is_software() || self.plan.path() != "fragment"
+    }
     pub(super) fn explain(&self, report: Report) -> Error {
         let place =
             self.plan.steps.get(report.pass).and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());

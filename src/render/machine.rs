@@ -7,7 +7,7 @@ use super::bindings::Bindings;
 use super::pace::{TilePace, Tiles, tile_count, tile_uniform};
 use super::pipeline::Part;
 use super::stores::Stores;
-use super::submission::Submission;
+use super::submission::{Outcome, Submission};
 use super::targets::Targets;
 use super::{LoadedPlan, ParameterValues};
 use crate::diagnostic::Result;
@@ -101,19 +101,16 @@ impl Machine {
         let output = &targets[step.target].drawn_next().faces[draw.face as usize];
         let group = bindings.group(loaded, (targets, stores), draw.step, output, submission);
         let timestamps = submission.stopwatch.as_mut().map(|stopwatch| stopwatch.time(draw.step));
-        loaded.pipelines[draw.step].record(
-            submission.encoder(),
-            output,
-            (&group, uniforms_at),
-            step.traits,
-            part,
-            timestamps,
-        );
+        loaded.pipelines[draw.step].record(submission, output, (&group, uniforms_at), step.traits, part, timestamps);
     }
 
     /// Runs what was recorded, and waits for it.
     pub fn run(&mut self) -> Result<Duration> {
-        let (took, report) = self.submission.run()?;
+        let outcome = self.submission.run()?;
+        self.judge(outcome)
+    }
+
+    pub fn judge(&self, (took, report): Outcome) -> Result<Duration> {
         report.map_or(Ok(took), |report| Err(self.loaded.explain(report)))
     }
 }

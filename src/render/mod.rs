@@ -9,9 +9,11 @@ mod feeds;
 mod flip;
 mod frame;
 mod gpu;
+mod kernel;
 mod loaded_plan;
 mod machine;
 mod pace;
+mod packer;
 mod picture;
 mod pipeline;
 mod readback;
@@ -23,6 +25,7 @@ mod submission;
 mod targets;
 mod texture;
 mod thumbnail;
+mod unpacker;
 mod viewing;
 
 pub(crate) use self::accumulator::{Accumulator, Averaging};
@@ -32,6 +35,7 @@ pub(crate) use self::frame::date_uniform;
 pub use self::frame::{Frame, Keyboard, ParameterValues, Timeline, Viewpoint};
 pub use self::gpu::Gpu;
 pub(crate) use self::loaded_plan::LoadedPlan;
+pub(crate) use self::packer::{Packed, Packer, Packing};
 pub use self::picture::{Picture, Pixels};
 pub(crate) use self::pipeline::Pipeline;
 pub(crate) use self::readback::{Readback, ReadbackPool, Region};
@@ -39,3 +43,6 @@ pub(crate) use self::readings::Table;
 pub(crate) use self::sound::Synthesiser;
 pub(crate) use self::texture::GpuTexture;
 pub(crate) use self::viewing::Viewing;
+
+/// A picture that is still on the GPU, with its bottom row first.
+pub(crate) type GpuPicture = wgpu::Texture;

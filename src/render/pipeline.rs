@@ -7,6 +7,7 @@ use wgpu::{BindingType, ShaderStages};
 
 use super::Gpu;
 use super::pace::Tiles;
+use super::submission::Submission;
 use super::texture::view_dimension;
 use crate::diagnostic::Result;
 use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
@@ -107,7 +108,7 @@ impl Pipeline {
     /// Draws a part of `target`. Pixels that are left out or discarded keep their values.
     pub(super) fn record(
         &self,
-        encoder: &mut wgpu::CommandEncoder,
+        submission: &mut Submission,
         target: &wgpu::TextureView,
         (group, uniforms_at): (&wgpu::BindGroup, u32),
         traits: plan::Traits,
@@ -134,7 +135,7 @@ impl Pipeline {
                     timestamp_writes,
                     ..Default::default()
                 };
-                let mut pass = encoder.begin_render_pass(&descriptor);
+                let mut pass = submission.encoder().begin_render_pass(&descriptor);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
                 match part {
@@ -151,8 +152,7 @@ impl Pipeline {
                             end_of_pass_write_index,
                         }
                     });
-                let mut pass = encoder
-                    .begin_compute_pass(&wgpu::ComputePassDescriptor { label: Some(&self.label), timestamp_writes });
+                let pass = submission.compute_pass(timestamp_writes);
                 pass.set_pipeline(pipeline);
                 pass.set_bind_group(0, group, &[uniforms_at]);
                 let groups = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);

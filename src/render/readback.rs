@@ -24,12 +24,23 @@ type Spare = (wgpu::Device, wgpu::Buffer);
 /// A picture in a buffer of the pool. Any thread can take it out, which frees the buffer.
 pub struct Readback {
     buffer: wgpu::Buffer,
-    size: [u32; 2],
-    texel_bytes: u32,
+    contents: Contents,
     device: wgpu::Device,
     home: Sender<Option<Spare>>,
     mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
+    /// With one, it is good only once this is told.
+    verdict: Option<Receiver<()>>,
     is_reusable: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Contents {
+    /// With the bottom row first, and each row filled up.
+    Texels {
+        size: [u32; 2],
+        texel_bytes: u32,
+    },
+    Bytes(u64),
 }
 
 fn stride(width: u32, texel_bytes: u32) -> u32 {
@@ -57,17 +68,7 @@ impl ReadbackPool {
     ) -> Result<Readback> {
         let texel_bytes = texture.format().block_copy_size(None).unwrap_or(4);
         let stride = stride(size[0], texel_bytes);
-        let bytes = u64::from(stride) * u64::from(size[1]);
-        let fits = |(device, buffer): &Spare| *device == gpu.device && buffer.size() == bytes;
-        let buffer = match self.free.recv().ok().flatten().filter(fits) {
-            Some((_, buffer)) => buffer,
-            None => {
-                let usage = wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST;
-                let descriptor =
-                    wgpu::BufferDescriptor { label: Some("readback"), size: bytes, usage, mapped_at_creation: false };
-                gpu.catching(|| gpu.device.create_buffer(&descriptor)).inspect_err(|_| drop(self.home.send(None)))?
-            }
-        };
+        let buffer = self.take(gpu, u64::from(stride) * u64::from(size[1]))?;
         let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
         let extent = wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 };
         encoder.copy_texture_to_buffer(
@@ -75,38 +76,96 @@ impl ReadbackPool {
             wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
             extent,
         );
+        Ok(self.map(gpu, encoder, buffer, Contents::Texels { size, texel_bytes }))
+    }
+
+    /// The same for a buffer, of which the first `bytes` count.
+    pub fn copy_bytes(
+        &self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        from: &wgpu::Buffer,
+        bytes: u64,
+    ) -> Result<Readback> {
+        let buffer = self.take(gpu, from.size())?;
+        encoder.copy_buffer_to_buffer(from, 0, &buffer, 0, None);
+        Ok(self.map(gpu, encoder, buffer, Contents::Bytes(bytes)))
+    }
+
+    fn take(&self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer> {
+        let fits = |(device, buffer): &Spare| *device == gpu.device && buffer.size() == bytes;
+        match self.free.recv().ok().flatten().filter(fits) {
+            Some((_, buffer)) => Ok(buffer),
+            None => gpu
+                .catching(|| super::download::buffer(gpu, "readback", bytes as usize, wgpu::BufferUsages::MAP_READ))
+                .inspect_err(|_| drop(self.home.send(None))),
+        }
+    }
+
+    fn map(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, buffer: wgpu::Buffer, contents: Contents) -> Readback {
         let (done, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
-        Ok(Readback {
-            buffer,
-            size,
-            texel_bytes,
-            device: gpu.device.clone(),
-            home: self.home.clone(),
-            mapped,
-            is_reusable: false,
-        })
+        let (device, home) = (gpu.device.clone(), self.home.clone());
+        Readback { buffer, contents, device, home, mapped, verdict: None, is_reusable: false }
     }
 }
 
 impl Readback {
-    pub fn into_picture(mut self) -> Result<Picture> {
+    /// Makes its reader wait until the sender is told that the frame had no fault.
+    pub(super) fn hold(&mut self) -> Sender<()> {
+        let (sender, verdict) = mpsc::channel();
+        self.verdict = Some(verdict);
+        sender
+    }
+
+    /// Lends out the bytes where the GPU has put them.
+    pub fn with_bytes<T>(mut self, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let fail = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the picture from the GPU: {cause}"));
+        self.verdict.iter().try_for_each(Receiver::recv).map_err(|_| fail(&"its frame has failed"))?;
         self.mapped.recv().map_err(|cause| fail(&cause))?.map_err(|cause| fail(&cause))?;
         let mapped = self.buffer.get_mapped_range(..).map_err(|cause| fail(&cause))?;
-        let rows = mapped.chunks(stride(self.size[0], self.texel_bytes) as usize).rev();
-        let rows = rows.map(|row| &row[..(self.size[0] * self.texel_bytes) as usize]);
-        let pixels = match self.texel_bytes {
-            4 => Pixels::Bytes(rows.collect::<Vec<_>>().concat()),
-            8 => {
-                Pixels::Floats(rows.flat_map(bytemuck::cast_slice::<_, half::f16>).map(|half| half.to_f32()).collect())
-            }
-            _ => Pixels::Floats(rows.map(bytemuck::cast_slice).collect::<Vec<&[f32]>>().concat()),
+        let outcome = match self.contents {
+            Contents::Bytes(length) => read(&mapped[..length as usize]),
+            Contents::Texels { .. } => read(&mapped),
         };
         drop(mapped);
         self.buffer.unmap();
         self.is_reusable = true;
-        Ok(Picture { size: self.size, pixels })
+        Ok(outcome)
+    }
+
+    pub fn into_picture(self) -> Result<Picture> {
+        self.into_picture_over(None)
+    }
+
+    /// In the memory of `old`. Fresh memory for each frame of a film costs more than the copy.
+    pub fn into_picture_over(self, old: Option<Picture>) -> Result<Picture> {
+        let Contents::Texels { size, texel_bytes } = self.contents else {
+            return Err(Error::new("this frame is packed"));
+        };
+        let (mut bytes, mut floats) = match old.map(|old| old.pixels) {
+            Some(Pixels::Bytes(bytes)) => (bytes, Vec::new()),
+            Some(Pixels::Floats(floats)) => (Vec::new(), floats),
+            None => Default::default(),
+        };
+        let values = 4 * size[0] as usize * size[1] as usize;
+        self.with_bytes(|mapped| {
+            let rows = mapped.chunks(stride(size[0], texel_bytes) as usize).rev();
+            let rows = rows.map(|row| &row[..(size[0] * texel_bytes) as usize]);
+            if texel_bytes == 4 {
+                bytes.clear();
+                bytes.reserve_exact(values);
+                rows.for_each(|row| bytes.extend_from_slice(row));
+                return Picture { size, pixels: Pixels::Bytes(bytes) };
+            }
+            floats.clear();
+            floats.reserve_exact(values);
+            match texel_bytes {
+                8 => floats.extend(rows.flat_map(bytemuck::cast_slice::<_, half::f16>).map(|half| half.to_f32())),
+                _ => rows.for_each(|row| floats.extend_from_slice(bytemuck::cast_slice(row))),
+            }
+            Picture { size, pixels: Pixels::Floats(floats) }
+        })
     }
 }
 

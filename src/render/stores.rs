@@ -4,6 +4,7 @@ use wgpu::BufferUsages;
 
 use super::download::buffer;
 use super::pipeline::{color_pass, texture_format};
+use super::submission::Submission;
 use super::texture::{Layout, level_view};
 use super::{Gpu, GpuTexture, LoadedPlan};
 use crate::diagnostic::Result;
@@ -76,10 +77,10 @@ impl Stores {
     }
 
     /// Empties what frame `number` starts with zeros in, which is everything if it `is_first`.
-    pub fn start_frame(&mut self, number: u32, is_first: bool, encoder: &mut wgpu::CommandEncoder) {
+    pub fn start_frame(&mut self, number: u32, is_first: bool, submission: &mut Submission) {
         for store in &mut self.all {
             if is_first || store.planned.is_cleared {
-                store.memory.clear(encoder);
+                store.memory.clear(submission.encoder());
             }
             if is_first || store.first_frame.is_none() {
                 store.first_frame = Some(number);
@@ -92,9 +93,9 @@ impl Stores {
     }
 
     /// Brings the copies of what `step` writes up to date.
-    pub fn follow(&self, plan: &Plan, step: &Step, encoder: &mut wgpu::CommandEncoder) {
+    pub fn follow(&self, plan: &Plan, step: &Step, submission: &mut Submission) {
         for written in step.storages_written() {
-            plan.followers(written).for_each(|follower| self[written].copy_to(&self[follower], encoder));
+            plan.followers(written).for_each(|follower| self[written].copy_to(&self[follower], submission.encoder()));
         }
     }
 

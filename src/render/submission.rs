@@ -1,11 +1,12 @@
 //! Gathers draws, runs them, and brings back the guard's verdict with the fence.
 
+use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 use wgpu::BufferUsages;
 
 use super::Gpu;
-use super::download::{Download, buffer};
+use super::download::{Download, Request, buffer};
 use super::stopwatch::Stopwatch;
 use crate::diagnostic::Result;
 use crate::plan::Plan;
@@ -13,7 +14,8 @@ use crate::plan::uniforms::{Report, Uniforms};
 
 /// Draws in one submission. Each has its own copy of the uniforms.
 pub const MOST_DRAWS: usize = 256;
-/// Draws that go ahead together, so that the GPU works while the rest are gathered.
+/// Draws that go ahead together, so that the GPU works while the rest are gathered. Each further lot is as large as all
+/// before it.
 const HEAD_START: usize = 16;
 /// No API asks for a coarser alignment of a uniform buffer's offsets.
 const SLOT_BYTES: usize = size_of::<Uniforms>().next_multiple_of(256);
@@ -25,10 +27,27 @@ pub struct Submission {
     pub trace: Download,
     pub stopwatch: Option<Stopwatch>,
     slots: Vec<u8>,
+    /// It stays open from one dispatch to the next, since beginning one takes longer than a cheap frame.
+    pass: Option<(wgpu::ComputePass<'static>, bool)>,
     encoder: Option<wgpu::CommandEncoder>,
     /// When the first draws went to the GPU, and how many bytes of `slots` have.
     sent: Option<(Instant, usize)>,
+    /// What was sent off, and has not been waited for.
+    flight: Option<Flight>,
+    /// When the last wait ended.
+    landed: Instant,
 }
+
+struct Flight {
+    start: Instant,
+    index: wgpu::SubmissionIndex,
+    report: Request,
+    /// Is told once it has run with no fault.
+    on_success: Option<Sender<()>>,
+}
+
+/// How long some work took, and the guard's report if it made one.
+pub type Outcome = (Duration, Option<Report>);
 
 impl Submission {
     pub fn new(gpu: &Gpu) -> Self {
@@ -38,8 +57,11 @@ impl Submission {
             trace: Download::new(gpu, "traces", size_of::<u32>(), BufferUsages::STORAGE),
             stopwatch: None,
             slots: Vec::new(),
+            pass: None,
             encoder: None,
             sent: None,
+            flight: None,
+            landed: Instant::now(),
             gpu: gpu.clone(),
         }
     }
@@ -56,7 +78,21 @@ impl Submission {
         self.trace_and_encoder().1
     }
 
+    /// A dispatch that is timed gets a pass to itself.
+    pub fn compute_pass(
+        &mut self,
+        timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
+    ) -> &mut wgpu::ComputePass<'static> {
+        let is_timed = timestamp_writes.is_some();
+        let open = self.pass.take().filter(|(_, was_timed)| !was_timed && !is_timed).unwrap_or_else(|| {
+            let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
+            (self.encoder().begin_compute_pass(&descriptor).forget_lifetime(), is_timed)
+        });
+        &mut self.pass.insert(open).0
+    }
+
     pub fn trace_and_encoder(&mut self) -> (&mut Download, &mut wgpu::CommandEncoder) {
+        self.pass = None;
         (
             &mut self.trace,
             self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default())),
@@ -70,7 +106,9 @@ impl Submission {
     /// Returns the offset for a draw to bind.
     pub fn add_uniforms(&mut self, uniforms: &Uniforms) -> u32 {
         let offset = self.slots.len();
-        if let Some(encoder) = self.encoder.take_if(|_| offset > 0 && offset.is_multiple_of(HEAD_START * SLOT_BYTES)) {
+        let goes_ahead = self.draws() >= HEAD_START && self.draws().is_power_of_two();
+        if let Some(encoder) = self.encoder.take_if(|_| goes_ahead) {
+            self.pass = None;
             self.send(encoder);
         }
         self.slots.extend_from_slice(bytemuck::bytes_of(uniforms));
@@ -85,18 +123,42 @@ impl Submission {
         (start, self.gpu.submit([encoder.finish()]))
     }
 
-    /// Runs what was gathered and waits for it. Returns how long that took, and the guard's report if it made one.
-    pub fn run(&mut self) -> Result<(Duration, Option<Report>)> {
-        let Some(mut encoder) = self.encoder.take() else { return Ok((Duration::ZERO, None)) };
-        self.report.request(&mut encoder);
-        encoder.clear_buffer(&self.report.buffer, 0, None);
-        self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.request(&mut encoder));
-        let (start, submission) = self.send(encoder);
-        self.slots.clear();
-        self.sent = None;
-        self.gpu.wait(submission)?;
-        let word = self.report.read(bytemuck::pod_read_unaligned)?;
+    /// Runs what was gathered and waits for it.
+    pub fn run(&mut self) -> Result<Outcome> {
+        let (before, report) = self.send_off(None)?;
+        let (took, own_report) = self.land()?;
+        Ok((before + took, report.or(own_report)))
+    }
+
+    /// Lets what was gathered run, and waits only for what was sent off before it. So the GPU never stands idle.
+    pub fn send_off(&mut self, on_success: Option<Sender<()>>) -> Result<Outcome> {
+        self.pass = None;
+        let next = self.encoder.take().map(|mut encoder| {
+            let report = self.report.request_apart(&mut encoder);
+            self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.request(&mut encoder));
+            let (start, index) = self.send(encoder);
+            self.slots.clear();
+            self.sent = None;
+            Flight { start, index, report, on_success }
+        });
+        let (took, report) = self.land()?;
+        // It has started with the fault still reported, and so has ended at once.
+        self.flight = next.filter(|_| report.is_none());
+        Ok((took, report))
+    }
+
+    fn land(&mut self) -> Result<Outcome> {
+        let Some(Flight { start, index, report, on_success }) = self.flight.take() else {
+            return Ok((Duration::ZERO, None));
+        };
+        self.gpu.wait(index)?;
+        let report = Report::decode(self.report.read_apart(report, bytemuck::pod_read_unaligned)?);
         self.stopwatch.iter_mut().try_for_each(Stopwatch::collect)?;
-        Ok((start.elapsed(), Report::decode(word)))
+        match (report, on_success) {
+            (Some(_), _) => self.gpu.queue.write_buffer(&self.report.buffer, 0, &[0; size_of::<u32>()]),
+            (None, on_success) => on_success.into_iter().for_each(|reader| _ = reader.send(())),
+        }
+        let start = start.max(std::mem::replace(&mut self.landed, Instant::now()));
+        Ok((self.landed - start, report))
     }
 }

@@ -136,9 +136,11 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
     let tap = "vec4 tap(vec2 p) { if (p.x > 9.) return vec4(0);\nreturn texture(iChannel0, p); }";
     for (functions, body) in [
         ("", "for (int i = 0; i < 99; i++) {\nO += texture(iChannel0, P); if (O.r > .9) break; }"),
-        ("", "if (P.x > 9.) return;\nO.r = fwidth(P.x);"),
-        ("", "O.r = float(P.x > 9. &&\ndFdx(P.x) > 0.);"),
-        (tap, "O = tap(P);"),
+        // A rehearsal would not know what these depend on.
+        ("", "if (P.x > 9.) return;\nO.r = fwidth(fwidth(P.x));"),
+        ("", "O.r = float(P.x > 9. &&\ndFdx(P.x) > 0. && dFdy(P.y) > 0.);"),
+        (tap, "O = tap(tap(P).xy);"),
+        ("", "if (P.x > 9.)\nO.r = fwidth(P.x); while (O.r < 1.) O.r += P.x;"),
         // The guard may end this loop in one pixel and not in the next.
         ("", "for (int i = 0; i < iFrame; i++)\nO += texture(iChannel0, P);"),
     ] {
@@ -153,6 +155,35 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
     ] {
         check(functions, body).succeeded();
     }
+}
+
+/// Each branch is taken by whole quads where its derivatives count, so that fragments are defined there too.
+#[test]
+fn derivatives_in_branches_and_loops_are_rehearsed_and_are_those_of_fragments() {
+    let functions = "int calls; vec3 tint = vec3(.2);
+        float edge(float x) { calls++; if (x < 0.) return 0.; return fwidth(x * x) / 200.; }";
+    for body in [
+        "if (P.x > 8.) O = texture(iChannel0, P * P / 999.); else O.rg = vec2(dFdx(P.x * P.y), dFdy(P.x * P.y)) / 32.;",
+        "if (P.y > 16.) return; tint *= 2.; O.rgb = tint * vec3(edge(P.x - 8.), edge(P.y), calls);",
+        // The first call is skipped by every other pixel, and must not shift the second.
+        "if (int(P.x) % 2 == 0) O.a = edge(P.y); O.r = edge(3. * P.x);",
+        "for (int i = 0; i < 5; i++) { if (i > int(P.x) / 8) break; if (i == int(P.y) / 8) continue;
+            for (int j = 0; j < 2; j++) O[(i + j) % 3] += edge(P[j] * float(i) / 2.); } O.b += edge(P.x);",
+        "while (O.a < floor(P.x / 8.)) O.a += 1. + iTime; if (P.y < 8.) discard; if (O.a > 1.) O.r = edge(P.x);",
+    ] {
+        let folder = Folder::new();
+        folder.write("a.glsl", format!("{MIPMAPPED}{functions} {}", glsl(body)));
+        let [fragments, computed] = PATHS.map(|path| folder.render(&format!("a.glsl --size 32x32 {path}")));
+        let differing = fragments.iter().zip(computed.iter()).filter(|(one, other)| one.abs_diff(**other) > 12).count();
+        assert!(differing < 30 && fragments.iter().any(|&value| value > 30), "{differing} differ: {body}");
+    }
+    let body = "kept += 1.0; if P.x > 8.0 { return vec4f(0.0, kept * dpdx(P.x) / 3.0, 0.0, 1.0); } return vec4f(0.0, 1.0, 0.0, 1.0);";
+    let source = format!("var<private> kept = 2.0; fn mainImage(P: vec2f) -> vec4f {{ {body} }}");
+    assert_flat(
+        &Folder::new().write("a.wgsl", source).render("a.wgsl --path compute"),
+        GREEN,
+        "a variable starts afresh",
+    );
 }
 
 #[test]

@@ -13,12 +13,13 @@ use crate::export::film::{BorrowedSound, Film, FilmFormat, FilmSettings, MOST_GI
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
 use crate::export::output::Output;
+use crate::export::raw::{RawFrames, unbuffered_stdout};
 use crate::export::sequence::{Remainder, Sequence};
 use crate::export::still::Still;
 use crate::export::wav::{self, Wav};
-use crate::export::{Moment, conveyor, difference, raw_rgba};
+use crate::export::{Moment, conveyor, difference};
 use crate::media::Pattern;
-use crate::render::{Picture, ReadbackPool};
+use crate::render::{Packed, Picture, Readback, ReadbackPool};
 
 /// The share of pixels that may differ between a loop's ends. A period such as 6.2832 moves a few across an edge.
 const SEAM_TOLERANCE: f64 = 0.002;
@@ -101,7 +102,8 @@ impl Job<'_> {
         let plays_its_own = format != FilmFormat::Gif && sound.is_none() && self.camera.scene().has_sound();
         let settings =
             FilmSettings { times: self.span.times(), sound, ..self.encoder.for_film(format, self.span.size, fps) };
-        let mut film = Film::start(Output::create(self.output)?, settings)?;
+        let is_packed = settings.packing().map_or(Ok(false), |packing| self.camera.pack(Packed::Raw(packing)))?;
+        let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
         if plays_its_own {
             wav::check_length(self.output, seconds.clone())?;
             wav::stream(self.camera.scene(), seconds, |samples| film.push_sound(samples), &|_| ())?;
@@ -111,7 +113,7 @@ impl Job<'_> {
                 "a GIF plays at most {MOST_GIF_FPS} frames a second, so some were left out; --fps {MOST_GIF_FPS} is smoother"
             ));
         }
-        self.in_order(|picture| film.push(picture))?;
+        self.in_order(|frame| film.push(frame))?;
         film.finish()?.replace()
     }
 
@@ -127,15 +129,15 @@ impl Job<'_> {
     }
 
     fn raw(&mut self) -> Result<()> {
-        let (encoder, mut stdout) = (self.encoder, std::io::stdout());
-        self.in_order(|picture| {
-            let written = stdout.write_all(&raw_rgba(&picture, encoder.depth(), encoder.alpha()));
-            written.and_then(|()| stdout.flush()).map_err(|cause| Error::file("write to", Path::new("stdout"), cause))
-        })
+        let fail = |cause| Error::file("write to", Path::new("stdout"), cause);
+        let (packing, mut stdout) =
+            (RawFrames::rgba(self.encoder.depth(), self.encoder.alpha()), unbuffered_stdout().map_err(fail)?);
+        let mut frames = RawFrames::new(packing, self.camera.pack(Packed::Raw(packing))?);
+        self.in_order(|frame| frames.write(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
     }
 
-    fn in_order(&mut self, mut take: impl FnMut(Picture) -> Result<()> + Send) -> Result<()> {
-        let (span, worker) = (self.span, |_, picture| take(picture));
+    fn in_order(&mut self, mut take: impl FnMut(Readback) -> Result<()> + Send) -> Result<()> {
+        let (span, worker) = (self.span, |_, frame| take(frame));
         let numbers = span.frames.clone().map(|number| (number, span.step(number)));
         conveyor::run(&mut self.camera, &|step| span.frame(step), numbers, vec![worker], self.report)
     }

@@ -10,6 +10,7 @@ use std::fmt::Write;
 pub use self::link::{Linked, link, redirect_calls};
 use super::instrument::Fitted;
 use super::interface::Variable;
+use super::rewrite::rehearsal::Rehearsal;
 use crate::plan::uniforms::WORKGROUP_SIDE;
 use crate::plan::{Binding, TargetFormat};
 use crate::project::Pass;
@@ -29,6 +30,7 @@ pub struct Glue<'a> {
     pub compute: Option<TargetFormat>,
     /// Whether a pixel's colour depends on its neighbours' values.
     pub has_derivatives: bool,
+    pub rehearsal: Option<&'a Rehearsal>,
     /// Whether the user's code has a barrier or a subgroup operation.
     pub waits: bool,
     pub guarded_loops: usize,
@@ -57,7 +59,9 @@ impl Glue<'_> {
             );
         }
         if has_quads {
-            text += &quad_functions();
+            text += include_str!("quad.wgsl");
+            text += &self.rehearsal.map_or_else(quad_differences, Rehearsal::glue);
+            text += &quad_sums();
         }
         if self.pass.samples_exactly {
             text += super::rewrite::exact::GLUE;
@@ -97,8 +101,10 @@ impl Glue<'_> {
             "@compute @workgroup_size({WORKGROUP_SIDE} * {WORKGROUP_SIDE})
             fn main(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {{
                 // Every other bit of the lane is x, so that four consecutive lanes are a quad.
-                let bits = vec2u(lane, lane >> 1u);
-                let in_group = (bits & vec2u(1u)) | ((bits >> vec2u(1u)) & vec2u(2u)) | ((bits >> vec2u(2u)) & vec2u(4u));
+                var bits = (lane | (lane << 7u)) & 0x5555u;
+                bits = (bits | (bits >> 1u)) & 0x3333u;
+                bits = (bits | (bits >> 2u)) & 0x0f0fu;
+                let in_group = vec2u(bits & 15u, bits >> 8u);
                 var at = group.xy * {WORKGROUP_SIDE}u + in_group;
                 if frame.tiles.z > 1u {{ at += tile_corner(group.z); }}
                 {start}
@@ -126,23 +132,41 @@ impl Glue<'_> {
     /// The statements that work out `hs_color` for `pixel`.
     fn shade(&self) -> String {
         let (code, run) = (self.fill_variables(), &self.instrument.run);
-        let Some(budget) = self.budget else { return code + run };
-        let spare = match (self.has_derivatives, self.driver_cuts_loops) {
+        let (start, check) = match self.budget {
+            Some(budget) => (format!("guard_start(pixel, {budget}, {});", self.spare_rounds(budget)), "guard_check();"),
+            None => (String::new(), ""),
+        };
+        let rehearse = match self.rehearsal {
+            Some(_) => format!(
+                "is_rehearsal = true; {start} {run} exchange_all(); is_rehearsal = false; discarded = false; slot = 0u;"
+            ),
+            None => String::new(),
+        };
+        format!("{code} {rehearse} {start} {run} {check}")
+    }
+
+    /// Those of a pixel beyond the edge.
+    fn spare_rounds(&self, budget: u32) -> i32 {
+        match (self.has_derivatives, self.driver_cuts_loops) {
             (false, _) => -1,
             (true, true) => budget.min(SPARE_ROUNDS).cast_signed(),
             (true, false) => budget.cast_signed(),
-        };
-        code + &format!("guard_start(pixel, {budget}, {spare}); {run} guard_check();")
+        }
     }
 }
 
-/// `dx1` to `dw4`: along x, along y and their absolute sum, for one to four components.
-fn quad_functions() -> String {
-    let mut text = include_str!("quad.wgsl").to_owned();
+/// `dw1` to `dw4`, for one to four components.
+fn quad_sums() -> String {
+    let sum = |(n, ty)| format!("fn dw{n}(v: {ty}) -> {ty} {{ return abs(dx{n}(v)) + abs(dy{n}(v)); }}\n");
+    (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]).map(sum).collect()
+}
+
+/// `dx1` to `dy4`: along x and along y.
+fn quad_differences() -> String {
+    let mut text = String::new();
     for (n, ty) in (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]) {
         let _ = writeln!(text, "fn dx{n}(v: {ty}) -> {ty} {{ return (quadSwapX(v) - v) * quad_side.x; }}");
         let _ = writeln!(text, "fn dy{n}(v: {ty}) -> {ty} {{ return (quadSwapY(v) - v) * quad_side.y; }}");
-        let _ = writeln!(text, "fn dw{n}(v: {ty}) -> {ty} {{ return abs(dx{n}(v)) + abs(dy{n}(v)); }}");
     }
     text
 }

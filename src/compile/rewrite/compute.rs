@@ -7,6 +7,7 @@ use naga::{
 
 use crate::compile::glue::Linked;
 use crate::compile::ir::{self, Builder};
+use crate::compile::uniformity::Sites;
 use crate::plan::Binding;
 use crate::project::Pass;
 
@@ -48,6 +49,12 @@ impl Plan {
             plan.functions.push((handle, replacements));
         }
         plan
+    }
+
+    /// Those that need their neighbours' values.
+    pub fn sites(&self) -> Sites {
+        let all = self.functions.iter().flat_map(|(handle, own)| own.iter().map(move |(at, how)| (*handle, *at, how)));
+        all.filter(|(.., how)| matches!(how, Replacement::Call(..))).map(|(handle, at, _)| (handle, at)).collect()
     }
 
     pub fn apply(self, linked: &mut Linked) {

@@ -8,8 +8,10 @@ use crate::compile::Options;
 use crate::compile::glue::Linked;
 use crate::compile::ir::{self, Builder, children, for_each_statement};
 
-/// A pass that provably runs at most this many rounds in all gets no guard. Half of where Mesa cuts loops.
+/// A pass that provably stays within the budget gets no guard, or within this on a driver that cuts loops at twice that.
 const SHORT_PASS: u64 = 32_768;
+/// A proof runs each loop's counter, so it takes time.
+const LONGEST_PROOF: u64 = 1 << 20;
 /// In any other pass, a loop stays untouched up to this many rounds, those of the loops in it included.
 const SHORT_LOOP: u64 = 1024;
 /// The same for a loop that can end early. It is charged in full, so a long one would make honest shaders look heavy.
@@ -38,9 +40,10 @@ impl Plan {
             }
             (functions.last().map_or(0, |entry| calls[entry.index()]), Self { costs })
         };
-        let (rounds, whole) = plan(SHORT_PASS, SHORT_PASS);
+        let most = if options.driver_cuts_loops { SHORT_PASS } else { LONGEST_PROOF }.min(budget.into());
+        let (rounds, whole) = plan(most, most);
         let all_proved = whole.costs.iter().flat_map(|(_, costs)| costs).all(Option::is_none);
-        if all_proved && rounds <= SHORT_PASS.min(budget.into()) {
+        if all_proved && rounds <= most {
             return None;
         }
         // Short loops add up too, when there are very many calls to them.
@@ -136,8 +139,10 @@ impl Survey<'_> {
                     let limit = self.limits[usize::from(exits(body) > 1)];
                     let trips = self.counter.trips(&block[..index], statement, runs_once, limit / round);
                     self.costs.push(trips.is_none().then_some(round));
-                    // The test that ends a loop counts as a round, as it does for Mesa.
-                    trips.map_or(0, |trips| trips * round) + 1
+                    // The test that ends a loop counts as a round, as it does for Mesa, and so does what stands before it.
+                    let is_tested_first = body.iter().take_while(|one| !matches!(one, Statement::If { .. })).all(|one| matches!(one, Statement::Emit(_) | Statement::Store { .. }))
+                        && body.iter().find(|one| matches!(one, Statement::If { .. })).is_some_and(|first| matches!(first, Statement::If { reject, .. } if matches!(reject[..], [Statement::Break])));
+                    trips.map_or(1, |trips| trips * round + if is_tested_first { 1 } else { round })
                 }
                 _ => inner.fold(0, u64::saturating_add),
             });
@@ -176,6 +181,8 @@ mod tests {
             ("", "for (var i = 0; i < 100; i++) { for (var j = 9; j >= 0; j -= 2) {} }"),
             ("", "for (var x = 0.0; x < 1.0; x += 0.01) { if unknown > 0 { break; } }"),
             ("fn f(n: i32) { for (var i = 0; i < n; i++) {} }", "f(8); f(64);"),
+            ("", "var i = 0; while 9 > i { if unknown > 0 { break; } i++; }"),
+            ("", "var i = 0; loop { i++; if i >= 9 { break; } if unknown > 0 { continue; } }"),
         ] {
             assert_eq!(costs(functions, body, true), None, "{body}");
         }
@@ -185,6 +192,13 @@ mod tests {
     fn any_other_loop_is_guarded() {
         for (functions, body) in [
             ("", "loop {}"),
+            ("", "var i = 0; while i < 9 { if unknown > 0 { continue; } i++; }"),
+            ("", "var i = 0; while i < 9 { if unknown > 0 { i++; } }"),
+            ("", "for (var i = 0; ; i++) { if unknown > 0 { continue; } if i > 9 { break; } }"),
+            ("", "for (var i = 0; (i < 9) | (unknown > 0); i++) {}"),
+            ("", "var i = 0; let old = i; loop { if old > 9 { break; } i++; }"),
+            ("", "var i = 0; let old = i; loop { if i > 9 { break; } i = old + 1; }"),
+            ("", "var i = 1; loop { i += 2; if i == 1 { break; } }"),
             ("", "for (var i = 0; i < unknown; i++) {}"),
             ("", "for (var i = 0; i < 9; i++) { i -= unknown; }"),
             ("", "for (var i = 0; i != 9; i += 2) {}"),
@@ -192,6 +206,26 @@ mod tests {
             ("fn f(n: i32) { for (var i = 0; i < n; i++) {} }", "f(8); f(unknown);"),
         ] {
             assert_eq!(costs(functions, body, false), Some(vec![Some(1)]), "{body}");
+        }
+    }
+
+    #[test]
+    fn golfed_loops_and_those_with_two_conditions_are_proved_too() {
+        for (head, is_guarded) in [
+            ("int i; i++ < 6;", false),
+            ("float i = 0.; ++i < 70.;", false),
+            ("int i = 9; i-- > 0;", false),
+            ("int i = 0; i < 99 && length(O) < 9.; i++", false),
+            ("int i = 0; O.x < 9. && i < 99; i++", false),
+            ("int i = 0; i < 99 || length(O) < 9.; i++", true),
+            ("int i = 0; i++ != 0 || O.x < 9.;", true),
+            ("int i = 0; ++i != 0;", true),
+        ] {
+            let text = format!("void mainImage(out vec4 O, vec2 P) {{ for ({head}) O += P.x; }}");
+            let project = crate::Project::from_source("a.glsl", &text).unwrap();
+            let compiled =
+                crate::compile::compile(&project.passes[0], &project.sources, &Options::for_tests()).unwrap();
+            assert_eq!(!compiled.interface.guarded_loops.is_empty(), is_guarded, "{head}");
         }
     }
 
@@ -205,7 +239,8 @@ mod tests {
 
     #[test]
     fn branches_add_up_only_where_the_driver_counts_them_together() {
-        let body = "if unknown > 0 { for (var i = 0; i < 20000; i++) {} } else { for (var i = 0; i < 20000; i++) {} }";
+        let body =
+            "if unknown > 0 { for (var i = 0; i < 900000; i++) {} } else { for (var i = 0; i < 900000; i++) {} }";
         assert_eq!([false, true].map(|adds| costs("", body, adds).is_some()), [false, true]);
     }
 }

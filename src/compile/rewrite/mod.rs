@@ -4,5 +4,6 @@ pub mod compute;
 pub mod discard;
 pub mod exact;
 pub mod guard;
+pub mod rehearsal;
 mod trip_count;
 mod values;

@@ -5,6 +5,9 @@ use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, Literal, L
 use super::values::{Values, arithmetic};
 use crate::compile::ir::{children, for_each_statement};
 
+/// Of one test that are looked at.
+const MOST_CONDITIONS: usize = 16;
+
 type Local = Handle<LocalVariable>;
 
 pub struct Counter<'a> {
@@ -18,39 +21,78 @@ impl Counter<'_> {
     /// `runs_once` says that no other loop of the function is around it.
     pub fn trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
         let Statement::Loop { body, continuing, .. } = statement else { return None };
-        let Statement::If { condition, reject, .. } = body.iter().find(|one| !matches!(one, Statement::Emit(_)))?
-        else {
-            return None;
+        // What every round runs in this order, unless it leaves the loop. `continuing` runs whatever the body does.
+        let mut round = Vec::new();
+        add_certain(body, &mut round);
+        round.extend(continuing.iter());
+        let trips_by = |at: usize, (test, holds): (Handle<Expression>, bool)| {
+            let Expression::Binary { op, left, right } = self.function.expressions[test] else { return None };
+            let op = if holds { op } else { negated(op)? };
+            let orders = [(op, left, right), (mirrored(op), right, left)];
+            orders.into_iter().find_map(|(op, counted, bound)| {
+                let (counter, step) =
+                    self.stepping(&round, at, counted).filter(|(counter, _)| self.writes(statement, *counter) == 1)?;
+                let bounds = self.possible(bound)?;
+                let trips_from = |start| step.trips(start, op, &bounds, limit);
+                self.starts(before, counter, runs_once)?
+                    .into_iter()
+                    .try_fold(0, |most, start| Some(most.max(trips_from(start)?)))
+            })
         };
-        let Expression::Binary { op: comparison, left, right } = self.function.expressions[*condition] else {
-            return None;
-        };
-        let (counter, bounds) = (self.loaded_in(body, left)?, self.possible(right)?);
-        let step = continuing.iter().find_map(|one| self.stored(one, counter))?;
-        let Expression::Binary { op, left: stepped, right: amount } = self.function.expressions[step] else {
-            return None;
-        };
-        let [amount] = self.possible(amount)?[..] else { return None };
-        if !matches!(reject[..], [Statement::Break])
-            || self.loaded_in(continuing, stepped) != Some(counter)
-            || self.writes(statement, counter) != 1
-        {
-            return None;
-        }
-        let trips_from = |mut value| {
-            for trips in 0..=limit {
-                let goes_on =
-                    bounds.iter().map(|&bound| compare(comparison, value, bound)).collect::<Option<Vec<_>>>()?;
-                if !goes_on.contains(&true) {
-                    return Some(trips);
+        (0..round.len()).find_map(|at| self.needs(&round, at).into_iter().find_map(|need| trips_by(at, need)))
+    }
+
+    /// If that statement of the round is a way out, the conditions that must be true, or false, to get past it.
+    fn needs(&self, round: &[&Statement], at: usize) -> Vec<(Handle<Expression>, bool)> {
+        let Statement::If { condition, accept, reject } = round[at] else { return Vec::new() };
+        let leaves = |block: &Block| matches!(block[..], [Statement::Break]);
+        let (mut needs, mut next) =
+            (Vec::from_iter((leaves(accept) || leaves(reject)).then_some((*condition, leaves(reject)))), 0);
+        while let Some(&(condition, holds)) = needs.get(next).filter(|_| next < MOST_CONDITIONS) {
+            match (&self.function.expressions[condition], holds) {
+                (&Expression::Binary { op: Op::LogicalAnd, left, right }, true)
+                | (&Expression::Binary { op: Op::LogicalOr, left, right }, false) => {
+                    needs.extend([(left, holds), (right, holds)])
                 }
-                value = advance(op, value, amount)?;
+                (&Expression::Load { pointer }, true) => {
+                    needs.extend(self.first_of_both(&round[..at], condition, pointer).map(|first| (first, true)))
+                }
+                _ => {}
             }
-            None
+            next += 1;
+        }
+        needs
+    }
+
+    /// glslang writes `a && b` as `both = a; if (a) both = b;`. Gives `a`, where `both` is read by `load`.
+    fn first_of_both(
+        &self,
+        before: &[&Statement],
+        load: Handle<Expression>,
+        both: Handle<Expression>,
+    ) -> Option<Handle<Expression>> {
+        let both = self.local(both)?;
+        let mut writers =
+            (0..emitted_at(before, load)?).rev().filter(|&at| self.writes(before[at], both) > 0).map(|at| before[at]);
+        let Statement::If { condition, reject, .. } = writers.next()? else { return None };
+        (reject.is_empty() && self.stored(writers.next()?, both)? == *condition).then_some(*condition)
+    }
+
+    /// The variable that `counted` is the value of, in a test at that place of the round, and how each round changes it.
+    fn stepping(&self, round: &[&Statement], test: usize, counted: Handle<Expression>) -> Option<(Local, Step)> {
+        let loaded = |value| match self.function.expressions[value] {
+            Expression::Load { pointer } => self.local(pointer).zip(emitted_at(round, value)),
+            _ => None,
         };
-        self.starts(before, counter, runs_once)?
-            .into_iter()
-            .try_fold(0, |most, start| Some(most.max(trips_from(start)?)))
+        // In `++i < n`, the test reads the sum itself.
+        let read =
+            if let Expression::Binary { left, .. } = self.function.expressions[counted] { left } else { counted };
+        let (counter, read_at) = loaded(read).filter(|&(_, read_at)| read_at < test)?;
+        let (stored_at, sum) = round.iter().enumerate().find_map(|(at, one)| Some((at, self.stored(one, counter)?)))?;
+        let Expression::Binary { op, left, right } = self.function.expressions[sum] else { return None };
+        let [amount] = self.possible(right)?[..] else { return None };
+        let is_a_step = loaded(left)?.0 == counter && [read, sum].contains(&counted);
+        is_a_step.then_some((counter, Step { op, amount, comes_first: counted == sum || read_at > stored_at }))
     }
 
     fn starts(&self, before: &[Statement], counter: Local, runs_once: bool) -> Option<Vec<Literal>> {
@@ -68,16 +110,6 @@ impl Counter<'_> {
     fn local(&self, pointer: Handle<Expression>) -> Option<Local> {
         match self.function.expressions[pointer] {
             Expression::LocalVariable(local) => Some(local),
-            _ => None,
-        }
-    }
-
-    /// The variable that `value` reads, if it is read afresh in `block` and not once before the loop.
-    fn loaded_in(&self, block: &Block, value: Handle<Expression>) -> Option<Local> {
-        let emits =
-            |one: &Statement| matches!(one, Statement::Emit(range) if range.clone().any(|other| other == value));
-        match self.function.expressions[value] {
-            Expression::Load { pointer } if block.iter().any(emits) => self.local(pointer),
             _ => None,
         }
     }
@@ -100,6 +132,79 @@ impl Counter<'_> {
             for_each_statement(block, &mut |inner, _| count += usize::from(is_write(inner)));
         }
         count
+    }
+}
+
+/// How a round changes its counter.
+#[derive(Clone, Copy)]
+struct Step {
+    op: Op,
+    amount: Literal,
+    /// The test sees the new value.
+    comes_first: bool,
+}
+
+impl Step {
+    /// How often the test `counter comparison bound` is passed, if that is at most `limit`.
+    fn trips(self, start: Literal, comparison: Op, bounds: &[Literal], limit: u64) -> Option<u64> {
+        let mut value = if self.comes_first { advance(self.op, start, self.amount)? } else { start };
+        for trips in 0..=limit {
+            if !bounds.iter().try_fold(false, |goes_on, &bound| Some(goes_on | compare(comparison, value, bound)?))? {
+                return Some(trips);
+            }
+            value = advance(self.op, value, self.amount)?;
+        }
+        None
+    }
+}
+
+/// Adds the statements of `block` up to the first that may `continue`, and returns whether that is all of them. Where
+/// an `if` only leaves the loop otherwise, its branch is as certain as it is.
+fn add_certain<'a>(block: &'a Block, round: &mut Vec<&'a Statement>) -> bool {
+    block.iter().all(|statement| match statement {
+        Statement::Block(inner) => add_certain(inner, round),
+        Statement::If { accept, reject, .. } if matches!(reject[..], [Statement::Break]) => {
+            round.push(statement);
+            add_certain(accept, round)
+        }
+        _ => {
+            round.push(statement);
+            !may_continue(statement)
+        }
+    })
+}
+
+fn may_continue(statement: &Statement) -> bool {
+    match statement {
+        Statement::Continue => true,
+        Statement::Loop { .. } => false,
+        other => children(other).into_iter().flatten().any(may_continue),
+    }
+}
+
+/// Where in the round a value is worked out. None if that is before the loop.
+fn emitted_at(round: &[&Statement], value: Handle<Expression>) -> Option<usize> {
+    round.iter().position(|one| matches!(one, Statement::Emit(range) if range.clone().any(|other| other == value)))
+}
+
+fn mirrored(op: Op) -> Op {
+    match op {
+        Op::Less => Op::Greater,
+        Op::LessEqual => Op::GreaterEqual,
+        Op::Greater => Op::Less,
+        Op::GreaterEqual => Op::LessEqual,
+        other => other,
+    }
+}
+
+fn negated(op: Op) -> Option<Op> {
+    match op {
+        Op::Less => Some(Op::GreaterEqual),
+        Op::LessEqual => Some(Op::Greater),
+        Op::Greater => Some(Op::LessEqual),
+        Op::GreaterEqual => Some(Op::Less),
+        Op::Equal => Some(Op::NotEqual),
+        _ => None,
     }
 }
 

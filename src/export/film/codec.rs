@@ -3,11 +3,13 @@
 use super::FilmSettings;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::Depth;
+use crate::export::raw::RawFrames;
+use crate::render::Packing;
 
 /// Left alone, ffmpeg converts as BT.601 and tags nothing, and players guess BT.709. The transfer curve is tagged as
 /// sRGB, which is what the window shows; Apple's players would lighten BT.709's.
-const COLOR_FILTER: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd,\
-    setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+const CONVERSION: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd";
+const COLOR_FILTER: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 const COLOR_TAGS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,20 +39,29 @@ impl Container {
         Ok(())
     }
 
+    /// The encoder's own planes, unless the user's options may want others, or Matroska has to carry them and cannot.
+    pub(super) fn packing(self, settings: &FilmSettings) -> Packing {
+        let subsampling = match self {
+            Self::Mp4 | Self::WebM => [2, 2],
+            Self::Mov if settings.alpha || settings.quality >= 95 => [1, 1],
+            Self::Mov => [2, 1],
+        };
+        let is_open =
+            |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "s", "profile:v"].contains(&&**name);
+        let is_exotic = settings.times.is_some() && (self == Self::Mov || settings.alpha);
+        let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
+        Packing { subsampling, ..RawFrames::rgba(self.depth(), settings.alpha) }
+    }
+
     /// The options that read raw frames from stdin and encode them.
-    pub(super) fn picture_options(self, settings: &FilmSettings) -> Vec<String> {
-        let FilmSettings { size: [width, height], fps, .. } = settings;
-        let pixels = if self.depth() == Depth::Eight { "rgba" } else { "rgba64be" };
-        let input = format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0");
+    pub(super) fn picture_options(self, settings: &FilmSettings, packing: Packing) -> Vec<String> {
+        let (FilmSettings { size: [width, height], fps, .. }, pixels) = (settings, pixel_format(packing));
+        let input = match settings.times {
+            Some(_) => "-f matroska -i pipe:0 -vsync passthrough -enc_time_base 1/90000".into(),
+            None => format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"),
+        };
         let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };
-        if settings.times.is_some() {
-            return self.encoding_options(
-                settings,
-                "-f matroska -i pipe:0 -vsync passthrough -enc_time_base 1/90000",
-                muxer,
-            );
-        }
-        self.encoding_options(settings, &input, muxer)
+        self.encoding_options(settings, &input, packing.subsampling.is_none(), muxer)
     }
 
     /// Whether a second run moves the index to the front. If that fails in the run that encodes, the whole film is
@@ -70,7 +81,7 @@ impl Container {
             Self::WebM => "-f webm -cluster_time_limit 500".into(),
             Self::Mov => format!("-f mov {pieces}"),
         };
-        self.encoding_options(settings, &input, &format!("-c:a {} {muxer} -flush_packets 1", self.sound_codec()))
+        self.encoding_options(settings, &input, true, &format!("-c:a {} {muxer} -flush_packets 1", self.sound_codec()))
     }
 
     /// The options that copy a film's streams into an ordinary file.
@@ -92,9 +103,10 @@ impl Container {
         options
     }
 
-    fn encoding_options(self, settings: &FilmSettings, input: &str, output: &str) -> Vec<String> {
+    fn encoding_options(self, settings: &FilmSettings, input: &str, is_rgba: bool, output: &str) -> Vec<String> {
         let own_filters = settings.encoder.iter().filter(|(name, _)| is_filter(name)).map(|(_, filter)| &**filter);
-        let filters = own_filters.chain([COLOR_FILTER]).collect::<Vec<_>>().join(",");
+        let filters =
+            own_filters.chain(is_rgba.then_some(CONVERSION)).chain([COLOR_FILTER]).collect::<Vec<_>>().join(",");
         let mut options = words(&format!("{input} {} {COLOR_TAGS} {output}", self.video_codec(settings)));
         options.extend(["-vf".into(), filters]);
         options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
@@ -124,6 +136,11 @@ impl Container {
 
     fn video_codec(self, settings: &FilmSettings) -> String {
         let loss = 100 - u32::from(settings.quality.min(100));
+        let chosen = settings.encoder.iter().rfind(|(name, _)| ["c:v", "vcodec", "codec:v"].contains(&&**name));
+        if let Some(options) = chosen.filter(|_| self != Self::Mov).and_then(|(_, codec)| hardware_quality(codec, loss))
+        {
+            return options;
+        }
         match self {
             // This mode of adaptive quantisation spends more bits on dark areas, where bands show first. At its usual
             // strength it would take them from fine detail.
@@ -156,6 +173,29 @@ impl Container {
             Self::Mov => "-f mov -movflags +write_colr",
         }
     }
+}
+
+/// A GPU's encoder takes none of libx264's options, and left alone gives a few megabits a second.
+fn hardware_quality(codec: &str, loss: u32) -> Option<String> {
+    let quantiser = 14 + loss / 3;
+    Some(match codec.rsplit('_').next()? {
+        "nvenc" => format!("-pix_fmt yuv420p -rc vbr -cq {quantiser} -b:v 0"),
+        "qsv" => format!("-pix_fmt nv12 -global_quality {quantiser}"),
+        "amf" => format!("-pix_fmt yuv420p -rc cqp -qp_i {quantiser} -qp_p {quantiser}"),
+        "videotoolbox" if codec.starts_with('h') => format!("-pix_fmt yuv420p -q:v {}", 85 - loss * 3 / 4),
+        _ => return None,
+    })
+}
+
+/// ffmpeg's name for it.
+fn pixel_format(Packing { subsampling, is_deep, keeps_alpha }: Packing) -> String {
+    let sharing = match subsampling {
+        None => return if is_deep { "rgba64be" } else { "rgba" }.into(),
+        Some([1, 1]) => 444,
+        Some([2, 1]) => 422,
+        Some(_) => 420,
+    };
+    format!("yuv{}{sharing}p{}", if keeps_alpha { "a" } else { "" }, if is_deep { "10le" } else { "" })
 }
 
 fn words(options: &str) -> Vec<String> {

@@ -60,7 +60,7 @@ impl Ffmpeg {
             Ok((Arc::clone(&child), move || on_interrupt(&child)))
         };
         let (child, _on_interrupt) = interrupt::undoable(spawn).map_err(|cause| not_started(name, &cause))?;
-        let input = lock(&child).stdin.take();
+        let input = lock(&child).stdin.take().inspect(crate::media::ffmpeg::widen);
         let messages = lock(&child).stderr.take().map(|stderr| thread::spawn(|| last_lines(stderr)));
         Ok(Self {
             child,

@@ -32,7 +32,7 @@ impl LiveVideo {
             self.ffmpeg.write(&matroska::header(
                 self.settings.size,
                 self.settings.fps,
-                crate::export::Depth::Eight,
+                crate::export::raw::RawFrames::rgba(crate::export::Depth::Eight, true),
                 true,
             ))?;
         }

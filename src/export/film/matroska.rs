@@ -2,8 +2,8 @@
 //!
 //! The format is a tree of elements, each an id, a length and contents. The ids are those of RFC 9559.
 
-use crate::export::Depth;
 use crate::media::audio::{SAMPLE_RATE, Stereo};
+use crate::render::Packing;
 
 const EBML: u32 = 0x1A45_DFA3;
 const DOC_TYPE: u32 = 0x4282;
@@ -35,13 +35,15 @@ const NANOSECONDS_PER_TICK: u64 = 1000;
 const PICTURE_TRACK: u8 = 1;
 const SOUND_TRACK: u8 = 2;
 
-/// Announces RGBA pictures, and maybe stereo sound in floats.
-pub fn header([width, height]: [u32; 2], fps: f64, depth: Depth, has_sound: bool) -> Vec<u8> {
-    let video = [
-        number(PIXEL_WIDTH, width.into()),
-        number(PIXEL_HEIGHT, height.into()),
-        element(UNCOMPRESSED_FOUR_CC, if depth == Depth::Eight { b"RGBA" } else { b"@RBA" }),
-    ];
+/// Announces pictures in RGBA or in plain 4:2:0, and maybe stereo sound in floats.
+pub fn header([width, height]: [u32; 2], fps: f64, packing: Packing, has_sound: bool) -> Vec<u8> {
+    let code = match packing {
+        Packing { subsampling: Some(_), .. } => b"I420",
+        Packing { is_deep: true, .. } => b"@RBA",
+        Packing { is_deep: false, .. } => b"RGBA",
+    };
+    let video =
+        [number(PIXEL_WIDTH, width.into()), number(PIXEL_HEIGHT, height.into()), element(UNCOMPRESSED_FOUR_CC, code)];
     let audio = [
         element(SAMPLING_FREQUENCY, &f64::from(SAMPLE_RATE).to_be_bytes()),
         number(CHANNELS, 2),

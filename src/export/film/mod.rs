@@ -20,7 +20,7 @@ use self::video::Video;
 use super::output::Output;
 use crate::diagnostic::{Error, Result};
 use crate::media::audio::SAMPLE_RATE;
-use crate::render::Picture;
+use crate::render::{Packing, Readback};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FilmFormat {
@@ -45,6 +45,10 @@ pub struct FilmSettings {
 }
 
 impl FilmSettings {
+    /// The bytes that its encoder would best be given, unless it wants whole pictures.
+    pub fn packing(&self) -> Option<Packing> {
+        if let FilmFormat::Video(container) = self.format { Some(container.packing(self)) } else { None }
+    }
     /// The samples of the sound track that play during a frame.
     pub fn samples_of(&self, frame: u64) -> Range<usize> {
         let start_of = |frame: u64| (frame as f64 / self.fps * f64::from(SAMPLE_RATE)).round() as usize;
@@ -55,7 +59,6 @@ impl FilmSettings {
 /// A film in the making, in which each picture lasts one frame. It can move to another thread, and dropping it
 /// leaves nothing behind.
 pub struct Film {
-    size: [u32; 2],
     is_empty: bool,
     sink: Sink,
 }
@@ -66,24 +69,21 @@ enum Sink {
 }
 
 impl Film {
-    pub fn start(output: Output, settings: FilmSettings) -> Result<Self> {
-        let size = settings.size;
+    /// With `is_packed`, its frames will come as the settings' packing has them.
+    pub fn start(output: Output, settings: FilmSettings, is_packed: bool) -> Result<Self> {
         let sink = match settings.format {
             FilmFormat::Gif => Sink::Gif(Gif::start(output.open()?, output.path(), settings)?.into(), output),
-            FilmFormat::Video(container) => Sink::Video(Video::start(output, container, settings)?.into()),
+            FilmFormat::Video(container) => Sink::Video(Video::start(output, container, settings, is_packed)?.into()),
         };
-        Ok(Self { size, is_empty: true, sink })
+        Ok(Self { is_empty: true, sink })
     }
 
     /// Waits while the encoder is behind.
-    pub fn push(&mut self, picture: Picture) -> Result<()> {
-        if picture.size != self.size {
-            return Err(Error::new("a film cannot change its size"));
-        }
+    pub fn push(&mut self, frame: Readback) -> Result<()> {
         self.is_empty = false;
         match &mut self.sink {
-            Sink::Gif(gif, _) => gif.push(picture),
-            Sink::Video(video) => video.push(&picture),
+            Sink::Gif(gif, _) => gif.push(frame.into_picture()?),
+            Sink::Video(video) => video.push(frame),
         }
     }
 

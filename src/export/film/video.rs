@@ -5,9 +5,9 @@ use super::ffmpeg::{Ffmpeg, file_argument};
 use super::{Container, FilmSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
-use crate::export::pixels;
+use crate::export::raw::RawFrames;
 use crate::export::wav::Wav;
-use crate::render::Picture;
+use crate::render::{Packing, Readback};
 
 pub struct Video {
     /// First, so that it is ended before its file is removed.
@@ -16,28 +16,33 @@ pub struct Video {
     sound: Option<Wav>,
     container: Container,
     settings: FilmSettings,
+    packing: Packing,
+    frames: RawFrames,
     /// How many pictures it has been given.
     count: usize,
 }
 
 impl Video {
-    pub fn start(output: Output, container: Container, settings: FilmSettings) -> Result<Self> {
+    pub fn start(output: Output, container: Container, settings: FilmSettings, is_packed: bool) -> Result<Self> {
         container.check(&settings)?;
-        let ffmpeg = Ffmpeg::start(container.picture_options(&settings), &output)?;
-        Ok(Self { ffmpeg, output, sound: None, container, settings, count: 0 })
+        let packing =
+            if is_packed { container.packing(&settings) } else { RawFrames::rgba(container.depth(), settings.alpha) };
+        let ffmpeg = Ffmpeg::start(container.picture_options(&settings, packing), &output)?;
+        let frames = RawFrames::new(packing, is_packed);
+        Ok(Self { ffmpeg, output, sound: None, container, settings, packing, frames, count: 0 })
     }
 
-    pub fn push(&mut self, picture: &Picture) -> Result<()> {
-        // Our own pixel formats drop alpha at no cost, but one that the user chose may keep it.
-        let leaves_alpha = self.settings.alpha || self.settings.encoder.is_empty();
-        let (depth, FilmSettings { size, fps, times, .. }) = (self.container.depth(), &self.settings);
-        let bytes = pixels::raw_rgba(picture, depth, leaves_alpha);
-        if let Some(times) = times {
-            let header = if self.count == 0 { matroska::header(*size, *fps, depth, false) } else { Vec::new() };
-            self.ffmpeg.write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
-        }
-        self.count += 1;
-        self.ffmpeg.write(&bytes)
+    pub fn push(&mut self, frame: Readback) -> Result<()> {
+        let FilmSettings { size, fps, times, .. } = &self.settings;
+        self.frames.write(frame, |bytes| {
+            if let Some(times) = times {
+                let header =
+                    if self.count == 0 { matroska::header(*size, *fps, self.packing, false) } else { Vec::new() };
+                self.ffmpeg.write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
+            }
+            self.count += 1;
+            self.ffmpeg.write(bytes)
+        })
     }
 
     pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {

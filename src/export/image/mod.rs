@@ -2,6 +2,7 @@
 
 mod exr;
 mod jpeg;
+mod jpeg_scan;
 mod png;
 
 use std::borrow::Borrow;
@@ -11,7 +12,7 @@ use std::path::Path;
 
 use super::job_mark::JobMark;
 use super::{DEFAULT_QUALITY, Depth, Moment};
-use crate::render::Picture;
+use crate::render::{Packed, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageFormat {
@@ -69,6 +70,42 @@ impl Encoding {
             ImageFormat::Png => png::write(self, size, moment, bands.into_iter(), to),
             ImageFormat::Jpeg => jpeg::write(self, size, bands.into_iter(), to),
             ImageFormat::Exr => exr::write(self, size, bands.into_iter(), to),
+        }
+    }
+}
+
+/// The last stage of an encoding whose first ones the GPU has done.
+#[derive(Clone)]
+pub enum Finisher {
+    Png(Encoding),
+    Jpeg(Box<jpeg_scan::Scanner>),
+}
+
+impl Finisher {
+    /// None for a format that has none.
+    pub fn of(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
+        match encoding.format {
+            ImageFormat::Png => Some(Self::Png(encoding.clone())),
+            ImageFormat::Jpeg => jpeg_scan::Scanner::new(encoding, size).ok().map(|scanner| Self::Jpeg(scanner.into())),
+            ImageFormat::Exr => None,
+        }
+    }
+
+    /// What it starts from.
+    pub fn packed(&self) -> Packed {
+        match self {
+            Self::Png(encoding) => {
+                Packed::PngRows { is_deep: encoding.depth == Depth::Sixteen, keeps_alpha: encoding.alpha }
+            }
+            Self::Jpeg(scanner) => Packed::JpegBlocks { steps: scanner.steps },
+        }
+    }
+
+    /// `room` is for its own use, and is best kept from frame to frame.
+    pub fn write(&self, moment: &Moment, packed: &[u8], room: &mut Vec<u8>, to: impl Write) -> io::Result<()> {
+        match self {
+            Self::Png(encoding) => png::write_filtered(encoding, moment, packed, room, to),
+            Self::Jpeg(scanner) => scanner.write(bytemuck::cast_slice(packed).as_chunks().0, room, to),
         }
     }
 }

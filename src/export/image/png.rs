@@ -46,6 +46,27 @@ pub fn write(
     fault.take().map_or(Ok(()), Err)
 }
 
+/// `rows` are those of [`Packed::PngRows`](crate::render::Packed::PngRows). `room` is for its own use.
+pub fn write_filtered(
+    encoding: &Encoding,
+    moment: &Moment,
+    rows: &[u8],
+    room: &mut Vec<u8>,
+    to: impl Write,
+) -> io::Result<()> {
+    let mut encoder = png::Encoder::new(to, moment.size[0], moment.size[1]);
+    describe(&mut encoder, encoding, Some(moment))?;
+    let mut writer = encoder.write_header()?;
+    if let Some(exif) = &encoding.exif {
+        writer.write_chunk(png::chunk::eXIf, exif)?;
+    }
+    room.clear();
+    let mut deflater = fdeflate::Compressor::new(room)?;
+    deflater.write_data(rows)?;
+    deflater.finish()?.chunks(CHUNK_BYTES).try_for_each(|part| writer.write_chunk(png::chunk::IDAT, part))?;
+    Ok(writer.finish()?)
+}
+
 fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment: Option<&Moment>) -> io::Result<()> {
     encoder.set_color(if encoding.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_depth(if encoding.depth == Depth::Eight { png::BitDepth::Eight } else { png::BitDepth::Sixteen });

@@ -1,7 +1,7 @@
 //! Footage at its place on the clock.
 
 use super::Footage;
-use crate::media::Cursor;
+use crate::media::{Cursor, Form};
 
 /// Well within a film's last frame, and past what a frame's time may be rounded by.
 const END_MARGIN: f64 = 1e-3;
@@ -31,8 +31,8 @@ impl Cue {
         self.footage.timing().map_or(0.0, |timing| timing.position(self.own_time(time)))
     }
 
-    pub fn cursor(&self) -> Cursor {
-        let (cue, mut frames) = (self.clone(), self.footage.cursor());
+    pub fn cursor(&self, form: Form) -> Cursor {
+        let (cue, mut frames) = (self.clone(), self.footage.cursor(form));
         Box::new(move |time, hurry| frames(cue.own_time(time), hurry))
     }
 }

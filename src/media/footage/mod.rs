@@ -103,9 +103,9 @@ impl Footage {
         waiting.map_or_else(|| still::photo(&self.0.path).map(|photo| photo.texture), Ok)
     }
 
-    fn cursor(&self) -> Cursor {
+    fn cursor(&self, form: super::Form) -> Cursor {
         if let Some(film) = self.film() {
-            let mut reader = Reader::new(Arc::clone(film));
+            let mut reader = Reader::new(Arc::clone(film), form);
             return Box::new(move |time, hurry| reader.frame(time, hurry));
         }
         let (footage, mut shown) = (self.clone(), None);
@@ -146,7 +146,7 @@ impl Opened {
         let film = Arc::new(VideoFile::open_exactly(path)?);
         // Every GIF is decoded with an alpha.
         let has_alpha = match crate::disk::extension(path).as_str() {
-            "gif" => !Reader::new(Arc::clone(&film)).frame(0.0, None)?.is_opaque(),
+            "gif" => !Reader::new(Arc::clone(&film), super::Form::Plain).frame(0.0, None)?.is_opaque(),
             _ => film.format.has_alpha,
         };
         let (size, sample) = (film.size, film.format.sample);

@@ -10,7 +10,7 @@ use super::format::Format;
 use crate::diagnostic::{Error, Result};
 use crate::media::ffmpeg::{self, CONTAINERS, NO_ANSWER, NO_STREAM, Process};
 use crate::media::packets::{Packet, Packets};
-use crate::media::{CUT_SHORT, PixelFormat, Sample, Texture, open_plain_file, truncation};
+use crate::media::{CUT_SHORT, Form, PixelFormat, Texture, open_plain_file, truncation};
 
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
@@ -106,7 +106,7 @@ impl VideoFile {
     }
 
     /// The frames from `index` on. The last one repeats without end.
-    pub fn frames_from(&self, index: u64, ahead: usize) -> Result<Frames, String> {
+    pub fn frames_from(&self, index: u64, form: Form, ahead: usize) -> Result<Frames, String> {
         let (start, rate) = (self.start, self.timing.rate);
         let time = self.time_of(index);
         let seek = self.seek_for(start + time).map(|seek| format!("{seek:.6}"));
@@ -125,9 +125,18 @@ impl VideoFile {
                 time - ROUNDING
             ),
         };
-        let filters = format!("setpts=PTS-round({start}/TB),{pick},{}", self.format.filters_to_rgb());
+        let (planes, [width, height]) = (self.format.plain_planes().filter(|_| form == Form::Planes), self.size);
+        let conversion =
+            if planes.is_some() { format!("scale={width}:{height}") } else { self.format.filters_to_rgb() };
         let mut command = input(&self.path, &options);
-        Frames::start(command.args(["-vf", &filters, "-r", &rate.to_string()]), self.format.sample, ahead)
+        command.args(["-vf", &format!("setpts=PTS-round({start}/TB),{pick},{conversion}"), "-r", &rate.to_string()]);
+        let (sender, queue) = mpsc::sync_channel(ahead);
+        let deliver = move |frame| sender.send(frame).is_ok();
+        let process = match planes {
+            Some(matrix) => Process::planes(&mut command, self.size, matrix, deliver),
+            None => Process::pictures(&mut command, self.format.sample, deliver),
+        };
+        Ok(Frames { queue, _process: process? })
     }
 
     /// Where to seek so that the frame at `timestamp` can be decoded. None for the file's start.
@@ -145,11 +154,6 @@ impl VideoFile {
 }
 
 impl Frames {
-    fn start(command: &mut Command, sample: Sample, ahead: usize) -> Result<Self, String> {
-        let (sender, queue) = mpsc::sync_channel(ahead);
-        Ok(Self { queue, _process: Process::pictures(command, sample, move |frame| sender.send(frame).is_ok())? })
-    }
-
     /// None if it does not come within `patience`.
     pub fn next(&self, patience: Duration) -> Result<Option<Texture>, String> {
         match self.queue.recv_timeout(patience) {

@@ -2,7 +2,12 @@
 
 use std::process::Command;
 
-use crate::media::{Sample, bitmap, ffmpeg};
+use crate::media::{Sample, YuvMatrix, bitmap, ffmpeg};
+
+const BT_601: YuvMatrix = YuvMatrix { red_share: 0.299, blue_share: 0.114 };
+const BT_709: YuvMatrix = YuvMatrix { red_share: 0.2126, blue_share: 0.0722 };
+/// The planes of a larger frame may be more than a GPU can bind.
+const MOST_PLANE_PIXELS: u32 = 1 << 26;
 
 #[derive(Debug, PartialEq)]
 pub struct Format {
@@ -27,6 +32,8 @@ pub struct Format {
     matrix: &'static str,
     /// YUV whose white is below the largest number, as in nearly all video.
     is_limited_yuv: bool,
+    /// Set if it is 4:2:0 in 8 bits, with a common matrix.
+    planes: Option<YuvMatrix>,
 }
 
 impl Format {
@@ -66,7 +73,14 @@ impl Format {
         // Players take video that is larger than PAL for BT.709, and ffmpeg takes all for BT.601. Theora has no other.
         let is_untagged = matches!(word_after(&frame, "color_space:"), None | Some("unknown" | "reserved"));
         let is_hd = size[0].max(size[1]) >= 1280 || size[0].min(size[1]) > 576;
+        let is_taken_for_709 = is_untagged && is_hd && codec != "theora";
+        let planes = match word_after(&frame, "color_space:") {
+            _ if pixels != "yuv420p" => None,
+            space if space == Some("bt709") || is_taken_for_709 => Some(BT_709),
+            space => (is_untagged || matches!(space, Some("bt470bg" | "smpte170m"))).then_some(BT_601),
+        };
         Some(Self {
+            planes,
             size,
             sample: if is_deep(pixels) { Sample::U16 } else { Sample::U8 },
             has_alpha: decoder.is_some()
@@ -81,9 +95,16 @@ impl Format {
             first_time: first_time(&frame),
             decoder,
             lacks_index: matches!(word_after(log, "Input #0,"), Some("mpeg" | "mpegts" | "mpegvideo")),
-            matrix: if is_untagged && is_hd && codec != "theora" { "bt709" } else { "auto" },
+            matrix: if is_taken_for_709 { "bt709" } else { "auto" },
             is_limited_yuv: pixels.starts_with("yuv") && word_after(&frame, "color_range:") != Some("pc"),
         })
+    }
+
+    /// The matrix, if its frames can be [`Texels::Yuv420`](crate::media::Texels::Yuv420) as they are.
+    pub fn plain_planes(&self) -> Option<YuvMatrix> {
+        let [width, height] = self.size;
+        let has_plain_size = (width | height).is_multiple_of(2) && width * height <= MOST_PLANE_PIXELS;
+        self.planes.filter(|_| self.is_limited_yuv && !self.has_alpha && has_plain_size)
     }
 
     /// A stream may change its size on the way, and is then scaled to its first.

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::VideoFile;
 use super::file::Frames;
 use crate::diagnostic::Result;
-use crate::media::Texture;
 use crate::media::ffmpeg::{NO_ANSWER, PATIENCE};
+use crate::media::{Form, Texture};
 
 /// The bytes of frames that are kept, and that one run of ffmpeg decodes ahead.
 const KEPT_BYTES: u64 = 64 << 20;
@@ -20,6 +20,7 @@ const WARM_UP: f64 = 1.0;
 
 pub struct Reader {
     file: Arc<VideoFile>,
+    form: Form,
     run: Option<Run>,
     next_loop: Option<Frames>,
     /// The last frames by their index, newest last. A short loop fits whole, and is decoded only once.
@@ -34,8 +35,8 @@ struct Run {
 }
 
 impl Reader {
-    pub fn new(file: Arc<VideoFile>) -> Self {
-        Self { file, run: None, next_loop: None, kept: VecDeque::new() }
+    pub fn new(file: Arc<VideoFile>, form: Form) -> Self {
+        Self { file, form, run: None, next_loop: None, kept: VecDeque::new() }
     }
 
     /// The frame at `time`. If that takes longer than `hurry`, the newest one that there is.
@@ -90,7 +91,7 @@ impl Reader {
 
     fn start_at(&mut self, index: u64) -> Result<Frames, String> {
         let ready = self.next_loop.take().filter(|_| index == 0);
-        ready.map_or_else(|| self.file.frames_from(index, self.frames_in(AHEAD_BYTES).min(16)), Ok)
+        ready.map_or_else(|| self.file.frames_from(index, self.form, self.frames_in(AHEAD_BYTES).min(16)), Ok)
     }
 
     fn kept(&self, index: u64) -> Option<Arc<Texture>> {
@@ -127,7 +128,7 @@ mod tests {
                 .unwrap()
                 .success()
         );
-        Reader::new(Arc::new(VideoFile::open(&path).unwrap()))
+        Reader::new(Arc::new(VideoFile::open(&path).unwrap()), Form::Plain)
     }
 
     fn index(reader: &mut Reader, number: u32, hurry: Option<Duration>) -> u32 {

@@ -8,6 +8,7 @@ mod inputs;
 #[cfg(unix)]
 mod keeping;
 mod limits;
+mod packing;
 mod pictures;
 mod resuming;
 mod sampling;

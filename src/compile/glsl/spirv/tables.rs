@@ -10,7 +10,7 @@ use super::{Globals, id_at, ids, rewrite, used_ids};
 use crate::plan::Binding;
 
 /// A shorter array is better left where a driver can fold it into unrolled loops.
-const SHORTEST: usize = 64;
+const SHORTEST: usize = 17;
 const UNIFORM: Operand = Operand::StorageClass(StorageClass::Uniform);
 
 /// An instruction that uses an id, and the indices of its function and its block.

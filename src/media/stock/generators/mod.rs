@@ -110,7 +110,9 @@ mod tests {
     pub fn bytes(texture: &Texture) -> &[u8] {
         match &texture.texels {
             Texels::Gray8(bytes) | Texels::Rgba8(bytes) => bytes,
-            Texels::Rgba32F(_) | Texels::Packed { .. } => panic!("stand-ins have 8 bits a channel"),
+            Texels::Rgba32F(_) | Texels::Packed { .. } | Texels::Yuv420 { .. } => {
+                panic!("stand-ins have 8 bits a channel")
+            }
         }
     }
 
@@ -136,7 +138,7 @@ mod tests {
         for stock in all() {
             let (shape, size) = match (stock.kind, stock.name) {
                 (Kind::Video | Kind::Music, _) => {
-                    let mut cursor = moving_stand_in(Some(stock)).ok().unwrap().cursor();
+                    let mut cursor = moving_stand_in(Some(stock)).ok().unwrap().cursor(crate::media::Form::Plain);
                     assert!(cursor(1.0, None).unwrap() != cursor(1.3, None).unwrap(), "{}", stock.name);
                     continue;
                 }
