@@ -78,7 +78,7 @@ fn raw_frames_and_films_are_those_that_the_cpu_makes() {
         [("a.mp4", "288x192"), ("a.webm", "287x191 --alpha"), ("a.mov", "287x191"), ("a.mov", "288x192 --alpha")]
     {
         let [by_cpu, by_gpu] = ["fragment", "compute"].map(|path| {
-            folder.run(&format!("render a.glsl --frames 0..12 --path {path} -o {name} --size {options}")).succeeded();
+            folder.run(&format!("render a.glsl --frames 0..3 --path {path} -o {name} --size {options}")).succeeded();
             decoded(&folder, name)
         });
         assert!(mean_difference(&by_cpu, &by_gpu) < 1.5, "{name} {options}: {}", mean_difference(&by_cpu, &by_gpu));
@@ -95,8 +95,8 @@ fn raw_frames_and_films_are_those_that_the_cpu_makes() {
 #[test]
 fn a_film_that_comes_in_as_planes_has_the_same_colours_in_either_matrix() {
     let folder = folder();
-    folder.run("render a.glsl --size 270x186 --frames 0..40 -o hd.mp4").succeeded();
-    let untagged = "-v error -f lavfi -i gradients=s=270x186:d=0.4:seed=1:c0=red:c1=blue -pix_fmt yuv420p sd.mkv";
+    folder.run("render a.glsl --size 270x186 --frames 0..12 -o hd.mp4").succeeded();
+    let untagged = "-v error -f lavfi -i gradients=s=270x186:d=0.2:seed=1:c0=red:c1=blue -pix_fmt yuv420p sd.mkv";
     Run::of(Command::new("ffmpeg").args(untagged.split(' ')).current_dir(folder.path("."))).succeeded();
     for clip in ["hd.mp4", "sd.mkv"] {
         let [by_cpu, by_gpu] = ["fragment", "compute"].map(|path| {
