@@ -57,7 +57,7 @@ impl Container {
     pub(super) fn picture_options(self, settings: &FilmSettings, packing: Packing) -> Vec<String> {
         let (FilmSettings { size: [width, height], fps, .. }, pixels) = (settings, pixel_format(packing));
         let input = match settings.times {
-            Some(_) => "-f matroska -i pipe:0 -vsync passthrough -enc_time_base 1/90000".into(),
+            Some(_) => "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".into(),
             None => format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"),
         };
         let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };

@@ -118,10 +118,12 @@ impl VideoFile {
             options.extend(["-c:v", decoder]);
         }
         // `fps` picks frames by the file's own timestamps, so where the seek landed makes no difference.
+        // From ffmpeg 7 on, `setpts` forgets the rate, and a `tpad` right behind it would repeat one timestamp for ever.
+        let (shift, pad) = (format!("setpts=PTS-round({start}/TB)"), "tpad=stop=-1:stop_mode=clone");
         let pick = match self.uneven {
-            None => format!("tpad=stop=-1:stop_mode=clone,fps={rate}:start_time={time:.6},setpts=N"),
+            None => format!("{pad},{shift},fps={rate}:start_time={time:.6},setpts=N"),
             Some(_) => format!(
-                "select=gte(t\\,{}),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,tpad=stop=-1:stop_mode=clone",
+                "{shift},select=gte(t\\,{}),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,{pad}",
                 time - ROUNDING
             ),
         };
@@ -129,7 +131,7 @@ impl VideoFile {
         let conversion =
             if planes.is_some() { format!("scale={width}:{height}") } else { self.format.filters_to_rgb() };
         let mut command = input(&self.path, &options);
-        command.args(["-vf", &format!("setpts=PTS-round({start}/TB),{pick},{conversion}"), "-r", &rate.to_string()]);
+        command.args(["-vf", &format!("{pick},{conversion}"), "-r", &rate.to_string()]);
         let (sender, queue) = mpsc::sync_channel(ahead);
         let deliver = move |frame| sender.send(frame).is_ok();
         let process = match planes {

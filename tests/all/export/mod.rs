@@ -67,7 +67,7 @@ pub fn decode(folder: &Folder, name: &str, before: &str, after: &str) -> Vec<u8>
 fn video_pixels(folder: &Folder, name: &str) -> Vec<[u8; 4]> {
     // ffmpeg's own VP9 decoder ignores alpha.
     let decoder = if name.ends_with(".webm") { "-c:v libvpx-vp9" } else { "" };
-    let options = "-vsync passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba";
+    let options = "-fps_mode passthrough -sws_flags accurate_rnd+full_chroma_int -f rawvideo -pix_fmt rgba";
     decode(folder, name, decoder, options).as_chunks().0.to_vec()
 }
 

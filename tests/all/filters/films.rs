@@ -8,7 +8,7 @@ use crate::support::{Folder, Run, assert_flat, repository};
 
 /// Twenty frames in which the grey tells the number, with a tone.
 const COUNT: &str = "-f lavfi -i color=s=32x16:r=10:d=2,format=gray,geq=lum=N*10+20 -f lavfi -i sine=d=2";
-const UNEVEN: &str = "-vf settb=1/1000,setpts=N*100+mod(N*N*37\\,89) -vsync passthrough -enc_time_base 1/1000";
+const UNEVEN: &str = "-vf settb=1/1000,setpts=N*100+mod(N*N*37\\,89) -fps_mode passthrough -enc_time_base 1/1000";
 
 fn ffmpeg(folder: &Folder, arguments: &str) {
     Run::of(
@@ -21,7 +21,7 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
 }
 
 fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
-    let grays = decode(folder, name, "", "-vsync passthrough -vf scale=1:1 -f rawvideo -pix_fmt gray");
+    let grays = decode(folder, name, "", "-fps_mode passthrough -vf scale=1:1 -f rawvideo -pix_fmt gray");
     grays.into_iter().map(|gray| (gray - 15) / 10).collect()
 }
 

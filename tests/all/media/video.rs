@@ -221,11 +221,11 @@ fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
         ("1280x720", "", bt709),
         ("720x1280", "", bt709),
         ("720x576", "", bt601),
-        ("1280x720", "-colorspace smpte170m", bt601),
-        ("64x64", "-colorspace bt709", bt709),
+        ("1280x720", ",setparams=colorspace=smpte170m", bt601),
+        ("64x64", ",setparams=colorspace=bt709", bt709),
     ] {
         let source = format!("color=s=2x2:d=0.04,format=yuv444p,geq=lum=108:cb=95:cr=174,scale={size}");
-        ffmpeg(&folder, &format!("-f lavfi -i {source} -c:v ffv1 {tag} a.mkv"));
+        ffmpeg(&folder, &format!("-f lavfi -i {source}{tag} -c:v ffv1 a.mkv"));
         assert_near(first_texel(&folder, "a.mkv", ""), expected, 1.5, &format!("{size} {tag}"));
     }
 }

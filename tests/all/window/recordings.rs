@@ -40,7 +40,7 @@ fn salvage(folder: &Folder, name: &str, options: &str) -> Vec<u8> {
 }
 
 fn frames_in(folder: &Folder, name: &str) -> usize {
-    salvage(folder, name, "-vsync passthrough -f rawvideo -pix_fmt gray").len() / SIZE
+    salvage(folder, name, "-fps_mode passthrough -f rawvideo -pix_fmt gray").len() / SIZE
 }
 
 /// The name of the one file in `shots`, once it plays for a second.
@@ -129,7 +129,7 @@ fn sound_and_picture_are_in_step() {
         let viewer = record(&folder, format, "");
         let name = wait_for_film(&viewer);
         assert_eq!(viewer.capture_path("F9"), name);
-        let pixels = decode(&folder, &name, "", "-vsync passthrough -f rawvideo -pix_fmt gray");
+        let pixels = decode(&folder, &name, "", "-fps_mode passthrough -f rawvideo -pix_fmt gray");
         let sound = decode(&folder, &name, "", "-f u8 -ac 1 -ar 44100");
         let is_bright: Vec<_> = pixels.chunks(SIZE).map(|frame| frame[0] > 128).collect();
         let flash = 1 + is_bright.windows(2).position(|pair| pair == [false, true]).unwrap();
