@@ -22,7 +22,7 @@ FPS = 60
 # Of any one process. A GPU that stalls must not be given more work.
 TIMEOUT_SECONDS = 300
 # What halfshade asks of ffmpeg for an MP4 of the usual quality.
-X264 = "-c:v libx264 -pix_fmt yuv420p -crf 14 -aq-mode 3 -aq-strength 0.3".split()
+X264 = ["-c:v", "libx264", "-pix_fmt", "yuv420p", "-crf", "14", "-aq-mode", "3", "-aq-strength", "0.3"]
 COPY = "void mainImage(out vec4 color, in vec2 pixel) { color = texture(iChannel0, pixel / iResolution.xy); }"
 
 
@@ -39,7 +39,9 @@ def print_table(rows: list[dict[str, str]]) -> None:
 def time_drawing(given: argparse.Namespace) -> None:
     def bench(path: str) -> dict[str, dict[str, Any]]:
         command = [given.bin, "bench", "--size", given.size, "--path", path, "--json", *given.shaders]
-        return by_name(subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=TIMEOUT_SECONDS).stdout)
+        # A shader that fails is left out of the table.
+        run = subprocess.run(command, check=False, stdout=subprocess.PIPE, text=True, timeout=TIMEOUT_SECONDS)
+        return by_name(run.stdout)
 
     default, fragment = bench("auto"), bench("fragment")
     baseline = by_name(given.baseline.read_text()) if given.baseline else {}
