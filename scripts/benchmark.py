@@ -75,7 +75,7 @@ def time_films(given: argparse.Namespace, folder: Path) -> None:
 
         (folder / "ffmpeg").symlink_to(imageio_ffmpeg.get_ffmpeg_exe())
         os.environ["PATH"] += os.pathsep + str(folder)
-    frames = round(given.seconds * FPS)
+    frames: int = round(given.seconds * FPS)
 
     def rate(*command: str | Path) -> float:
         start = time.perf_counter()
