@@ -53,6 +53,8 @@ mod plan;
 mod playback;
 mod prepare;
 mod project;
+#[cfg(feature = "app")]
+mod publish;
 mod render;
 mod syntax;
 #[cfg(feature = "app")]

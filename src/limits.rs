@@ -6,6 +6,8 @@ use std::time::Duration;
 pub const SOURCE_BYTES: u64 = 4 << 20;
 /// Bytes in one JSON or media file. The site exports all of a user's shaders as one file.
 pub const DATA_BYTES: u64 = 512 << 20;
+/// Bytes of code and media in a web page. A browser holds them as one string, and gives up at twice this.
+pub const PAGE_BYTES: usize = 256 << 20;
 pub const INCLUDE_DEPTH: usize = 64;
 /// Tokens that one pass may read and expand, which bounds the preprocessor's time and memory.
 pub const TOKENS: usize = 2_000_000;

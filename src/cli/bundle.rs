@@ -7,45 +7,80 @@ use clap::Args;
 
 use super::options::Loading;
 use super::{Failure, Outcome};
+use crate::diagnostic::{Diagnostic, Result};
 use crate::disk::extension;
 use crate::export::output::Output;
 use crate::formats::bundle;
+use crate::publish::{self, Format};
 use crate::{Project, terminal};
 
 #[derive(Args)]
 pub struct Bundle {
-    /// A GLSL shader, or gallery:NAME
+    /// A shader, or gallery:NAME
     shader: PathBuf,
-    /// A .glsl file to paste into the site, or a .json file in the form that it exports
+    /// A .html page that plays it; its source as one .glsl or .wgsl file; or .json, as shadertoy.com exports
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+    /// Writes a whole shader for another engine, as .glsl, .wgsl, .hlsl, .metal or .spv
+    #[arg(long)]
+    standalone: bool,
     #[command(flatten)]
     loading: Loading,
 }
 
+#[derive(Clone, Copy)]
+enum Form {
+    Page,
+    Glsl,
+    Wgsl,
+    Json,
+    Standalone(Format),
+}
+
 impl Bundle {
     pub(super) fn run(self) -> Outcome {
-        let format = extension(&self.output);
-        if !["glsl", "json"].contains(&format.as_str()) {
-            return Err(Failure::Usage(format!("end the name {} in .glsl or .json", self.output.display())));
-        }
-        let (project, read) = Project::load_watched(&self.shader, &self.loading.options()?);
-        let inputs = self.loading.inputs(&read);
-        inputs.protect_from_stdout()?;
-        let project = project?;
-        project.check()?;
-        let (text, to_do) = if format == "json" {
-            let (json, to_do) = bundle::json(&project)?;
-            (terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(), to_do)
-        } else {
-            bundle::glsl(&project)?
-        };
+        let form = self.form().map_err(Failure::Usage)?;
+        let (project, inputs) = self.loading.load_quietly(&self.shader, &self.loading.options()?)?;
         let mut output = Output::create(&self.output)?;
         inputs.protect_from(&self.output)?;
-        output.write(|file| file.write_all(&text))?;
+        let (bytes, warnings) = form.write(&project)?;
+        output.write(|file| file.write_all(&bytes))?;
         output.replace()?;
-        to_do.into_iter().for_each(terminal::notice);
+        warnings.into_iter().for_each(terminal::notice);
         terminal::written(&self.output);
         Ok(())
+    }
+
+    fn form(&self) -> Result<Form, String> {
+        let (name, extension) = (self.output.display(), extension(&self.output));
+        match (self.standalone, extension.as_str(), Format::of_extension(&extension)) {
+            (true, _, Some(format)) => Ok(Form::Standalone(format)),
+            (true, _, None) => {
+                Err(format!("with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"))
+            }
+            (false, "html" | "htm", _) => Ok(Form::Page),
+            (false, "glsl", _) => Ok(Form::Glsl),
+            (false, "wgsl", _) => Ok(Form::Wgsl),
+            (false, "json", _) => Ok(Form::Json),
+            (false, _, Some(_)) => Err(format!("{name} would be a translation; add --standalone")),
+            (false, _, None) => Err(format!("end the name {name} in .html, .glsl, .wgsl or .json")),
+        }
+    }
+}
+
+impl Form {
+    /// The file's contents, and what its user should know.
+    fn write(self, project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+        let checked = || project.check().map(|()| project);
+        match self {
+            Self::Page => publish::page(project),
+            Self::Standalone(format) => publish::standalone(project, format),
+            Self::Glsl => bundle::glsl(checked()?),
+            Self::Wgsl => Ok((bundle::wgsl(checked()?)?, Vec::new())),
+            Self::Json => {
+                let (json, warnings) = bundle::json(checked()?)?;
+                Ok((terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(), warnings))
+            }
+        }
     }
 }

@@ -52,7 +52,7 @@ enum Command {
     Gallery,
     /// Unpacks a Shadertoy export into editable files, with DIR/image.glsl as the entry
     Import(import::Import),
-    /// Inlines includes: .glsl to paste into the site, .json for several passes
+    /// Packs a shader into one file: a web page, source for shadertoy.com, or code for another engine
     Bundle(bundle::Bundle),
     /// Prints what this machine has of GPUs, audio and ffmpeg, and what to install
     Doctor(doctor::Doctor),

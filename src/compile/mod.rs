@@ -12,6 +12,8 @@ mod linker;
 pub(crate) mod live;
 mod lookups;
 pub(crate) mod planning;
+#[cfg(feature = "app")]
+pub(crate) mod portable;
 mod probe;
 mod probed;
 mod rewrite;

@@ -2,6 +2,7 @@
 
 pub(crate) mod bundle;
 mod compute;
+pub(crate) mod credit;
 mod dialects;
 mod directives;
 pub(crate) mod entry;
@@ -25,7 +26,7 @@ pub use self::hosted::Viewer;
 use self::parameters::Parameters;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
 use crate::project::parameters::Parameter;
-use crate::project::{Filtered, Pass, Project, Setting};
+use crate::project::{Credit, Filtered, Pass, Project, Setting};
 use crate::syntax::file_system::Unsaved;
 use crate::syntax::files::{Dependencies, Files};
 use crate::syntax::source::{FileId, Origin};
@@ -87,6 +88,7 @@ struct Loading {
     errors: Vec<Diagnostic>,
     /// How many pictures the shader that is being read will be given.
     input_count: usize,
+    credit: Option<Credit>,
     filtered: Filtered,
 }
 
@@ -111,8 +113,8 @@ impl Loading {
         }
         let Files { sources, warnings, dependencies, .. } = self.files;
         let parameters = self.parameters.found;
-        let (name, filtered) = (short_name(shader), self.filtered);
-        let mut project = Project { name, passes, sources, parameters, filtered, inspected: None, warnings };
+        let (name, credit, filtered) = (short_name(shader), self.credit, self.filtered);
+        let mut project = Project { name, credit, passes, sources, parameters, filtered, inspected: None, warnings };
         project.warnings.extend(site_media::warnings(&project));
         Loaded { project, errors: self.errors, dependencies }
     }

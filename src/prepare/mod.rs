@@ -10,6 +10,8 @@ mod scene;
 mod soundtrack;
 mod stills;
 mod streams;
+#[cfg(feature = "app")]
+pub(crate) mod web;
 
 use std::path::PathBuf;
 use std::sync::Arc;

@@ -14,19 +14,22 @@ pub fn upload(gpu: &Gpu, channel: &Channel, previous: Option<&Scene>) -> Result<
     if let Some((scene, Resource::Still(id))) = previous.and_then(|scene| Some((scene, scene.media.find(channel)?))) {
         return Ok(Arc::clone(&scene.exact.stills[id.0]));
     }
-    let texture = match &channel.input {
+    let upload = |texture: Texture| {
+        require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
+        GpuTexture::upload(gpu, &texture, channel.sampling.mipmap.is_some())
+    };
+    texture_of(channel).and_then(upload).map(Arc::new).map_err(|error| error.or_at(channel.location.clone()))
+}
+
+pub fn texture_of(channel: &Channel) -> Result<Texture> {
+    match &channel.input {
         Input::Still(still) => load(still),
         Input::Footage(cue) => cue.footage.take_texture().map(|mut texture| {
             texture.flip();
             texture
         }),
         _ => unreachable!("only stills are listed as stills"),
-    };
-    let upload = |texture: Texture| {
-        require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
-        GpuTexture::upload(gpu, &texture, channel.sampling.mipmap.is_some())
-    };
-    texture.and_then(upload).map(Arc::new).map_err(|error| error.or_at(channel.location.clone()))
+    }
 }
 
 pub fn load(still: &Still) -> Result<Texture> {

@@ -62,7 +62,7 @@ fn is_same_source(one: &Input, other: &Input) -> bool {
 }
 
 /// None for a channel that does not change with time.
-fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
+pub fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
     let stream = match channel.input.source() {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
             stock::moving_stand_in(media.stock())

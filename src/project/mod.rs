@@ -20,6 +20,8 @@ use crate::syntax::source::{FileId, Origin, Sources};
 #[derive(Clone, Debug)]
 pub struct Project {
     pub(crate) name: String,
+    /// Who made it, where its file says so outside its code.
+    pub(crate) credit: Option<Credit>,
     /// In drawing order: sound, buffers, cubemaps and then the image. A file's compute passes come before it.
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
@@ -28,6 +30,13 @@ pub struct Project {
     /// Set if this project shows the insides of another.
     pub(crate) inspected: Option<Inspected>,
     pub(crate) warnings: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Credit {
+    pub title: String,
+    /// Lines that name the title, the author and the licence.
+    pub text: String,
 }
 
 impl Project {

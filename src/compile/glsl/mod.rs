@@ -25,7 +25,18 @@ pub fn converts_ints(code: &Code, pass: &Pass) -> bool {
     code.language() == Language::Glsl && (pass.version == Some(Version::Desktop) || needs_desktop())
 }
 
+/// Where long arrays of constants go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Tables {
+    InBuffer,
+    InCode,
+}
+
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
+    parse_with(pass, sources, Tables::InBuffer)
+}
+
+pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Parsed> {
     let code = pass.code.edited(|edits| legacy::drop_precision(&pass.code, edits));
     sizes::check(&code, sources)?;
     let code = code.edited(|edits| legacy::settle_uniforms(&code, edits, pass));
@@ -51,7 +62,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let token_on = |line: usize| line.checked_sub(first_line).map(|index| index.min(tokens.len() - 1));
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
-    let spirv::Cleaned { words, lines, tables } = spirv::clean(&words).map_err(Error::new)?;
+    let spirv::Cleaned { words, lines, tables } = spirv::clean(&words, tables).map_err(Error::new)?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
     let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
 

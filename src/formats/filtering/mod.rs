@@ -5,7 +5,7 @@ mod slots;
 
 use std::path::{Path, PathBuf};
 
-pub(super) use self::pictures::with_stock_inputs;
+pub use self::pictures::with_stock_inputs;
 pub(super) use self::slots::warn_of_empty_channels;
 use super::{LoadOptions, Loading};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};

@@ -47,6 +47,11 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
 
 /// What makes the text say the current values, in GLSL that the site takes.
 pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
+    edits_to_constants(parameters, Language::Glsl)
+}
+
+/// The same in either language, with a constant for each `#iUniform` line.
+pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Result<Vec<Edit>> {
     let edits = |(parameter, site): (&Parameter, &Site)| {
         let Parameter { name, default, value, control, .. } = parameter;
         let line = match site.form {
@@ -61,8 +66,9 @@ pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
             Some([[least, most], ..]) => format!(" // [{least}, {most}]"),
             _ => String::new(),
         };
-        let (ty, name) = (value.type_name(Language::Glsl), name.split('.').next().unwrap_or_default());
-        Ok(vec![(line, format!("const {ty} {name} = {};{comment}", value.code(Language::Glsl)))])
+        let (ty, name) = (value.type_name(language), name.split('.').next().unwrap_or_default());
+        let declared = if language == Language::Glsl { format!("{ty} {name}") } else { format!("{name}: {ty}") };
+        Ok(vec![(line, format!("const {declared} = {};{comment}", value.code(language)))])
     };
     let sites = parameters.iter().flat_map(|parameter| parameter.sites.iter().map(move |site| (parameter, site)));
     Ok(sites.map(edits).collect::<Result<Vec<_>>>()?.concat())

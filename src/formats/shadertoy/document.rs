@@ -9,6 +9,7 @@ use serde_json::Value;
 use crate::diagnostic::{Diagnostic, Error, Location, Result, options};
 use crate::disk::extension;
 use crate::limits;
+use crate::project::Credit;
 use crate::syntax::files::{Files, decode};
 
 /// How many shaders an error lists for the user to pick from.
@@ -84,6 +85,21 @@ pub struct PassOutput {
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(from = "Value")]
 pub struct Text(pub String);
+
+impl Info {
+    pub fn credit(&self) -> Credit {
+        let author = if self.username.0.is_empty() { String::new() } else { format!(" by {}", self.username.0) };
+        let mut text = format!("\"{}\"{author}\n", self.name.0);
+        // The site gives -1 to a shader that it has not stored, and so does `bundle`.
+        if self.id.0 != "-1" {
+            if !self.id.0.is_empty() {
+                text += &format!("https://www.shadertoy.com/view/{}\n", self.id.0);
+            }
+            text += "Licence: CC BY-NC-SA 3.0, the site's default, unless the code says otherwise.\n";
+        }
+        Credit { title: self.name.0.clone(), text }
+    }
+}
 
 impl From<Value> for Text {
     fn from(value: Value) -> Self {

@@ -8,6 +8,7 @@ use super::document::{self, Info};
 use crate::diagnostic::Result;
 use crate::formats::LoadOptions;
 use crate::formats::Loading;
+use crate::formats::credit;
 use crate::formats::dialects::vscode;
 use crate::formats::directives::{MAG_FILTERS, MIN_FILTERS, TYPES, WRAPS};
 use crate::formats::parameters::write_back::{Edit, edits_for_the_site};
@@ -77,19 +78,7 @@ fn file_name(target: &str) -> String {
 }
 
 fn credit(info: &Info) -> String {
-    let author = if info.username.0.is_empty() { String::new() } else { format!(" by {}", info.username.0) };
-    let mut text = format!("\"{}\"{author}\n", info.name.0);
-    if !info.id.0.is_empty() {
-        let _ = writeln!(text, "https://www.shadertoy.com/view/{}", info.id.0);
-    }
-    text += "Licence: CC BY-NC-SA 3.0, the site's default, unless the code says otherwise.\n\n";
-    text += &info.description.0;
-    // A line end or a trailing backslash in a stranger's text must not let it out of the comment.
-    let lines = text.trim_end().split(['\n', '\r']).map(|line| format!("// {line}").replace('\0', ""));
-    lines
-        .map(|line| line.trim_end_matches(|c: char| c == '\\' || c.is_whitespace()).to_owned() + "\n")
-        .collect::<String>()
-        + "\n"
+    credit::as_comment(&format!("{}\n{}", info.credit().text, info.description.0)) + "\n"
 }
 
 fn declare(index: usize, channel: &Channel) -> String {

@@ -38,6 +38,9 @@ pub fn is_document(path: &Path) -> bool {
 
 pub(super) fn load(loading: &mut Loading, path: &Path, options: &LoadOptions) -> Result<Vec<Pass>> {
     let shader = document::read(&mut loading.files, path, options.pick.as_deref())?;
+    if loading.credit.is_none() && !shader.info.name.0.is_empty() {
+        loading.credit = Some(shader.info.credit());
+    }
     Converter { loading, path, options }.passes(&shader)
 }
 

@@ -13,6 +13,8 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
 
+use super::Tables;
+
 const HEADER_WORDS: usize = 5;
 
 /// Byte offsets into the words, ascending, each with the source line that applies from there on.
@@ -25,7 +27,7 @@ pub struct Cleaned {
     pub tables: Vec<u32>,
 }
 
-pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
+pub fn clean(words: &[u32], tables: Tables) -> Result<Cleaned, String> {
     let mut module = long_lists::load(words)?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
@@ -33,7 +35,10 @@ pub fn clean(words: &[u32]) -> Result<Cleaned, String> {
     };
     module.execution_modes.clear();
     operands::read_late(&mut module, globals.bound);
-    let tables = tables::move_to_buffer(&mut module, &mut globals);
+    let tables = match tables {
+        Tables::InBuffer => tables::move_to_buffer(&mut module, &mut globals),
+        Tables::InCode => Vec::new(),
+    };
     long_lists::remove(&module, &mut globals)?;
     samplers::split(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);

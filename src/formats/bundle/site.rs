@@ -1,46 +1,53 @@
-//! Packs a project for shadertoy.com: includes are inlined, and directives become the JSON's own fields.
+//! Packs a project for shadertoy.com, where directives become the JSON's own fields.
 
+use super::text::{Reader, Text, is_ours, lines};
+use super::{is_generated, require_own_form, unused, with_stock_inputs};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::formats::dialects::vscode;
-use crate::formats::parameters::write_back::edits_for_the_site;
 use crate::formats::shadertoy::BUFFERS;
 use crate::formats::shadertoy::document::{Info, PassInput, PassOutput, RenderPass, Sampler, Shader};
 use crate::media::Shape;
 use crate::project::{Channel, Filter, Input, Pass, Project, Role, Sampling, Still, Wrap};
-use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::preprocess::is_declaration;
+use crate::syntax::lexer::tokenize;
 use crate::syntax::source::{FileId, Origin, Place};
 use crate::syntax::{Language, encoding};
 
 const SHOW_BUFFER: &str =
     "void mainImage(out vec4 color, vec2 pixel) { color = texelFetch(iChannel0, ivec2(pixel), 0); }\n";
 const CUBE_ID: &str = "4dX3Rr";
+/// The site does not declare them in the Sound tab.
+const PICTURE_UNIFORMS: [&str; 6] = ["iResolution", "iTime", "iTimeDelta", "iFrame", "iFrameRate", "iMouse"];
 
 /// The code of a one-pass shader, to paste into the site's Image tab, and what is left to do there by hand.
-/// Comments keep their bytes, whatever their encoding.
 pub fn glsl(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
-    let project = &super::filtering::with_stock_inputs(project);
+    let project = &with_stock_inputs(project);
     require_site_form(project)?;
     let image = &project.passes[project.passes.len() - 1];
     if project.passes.iter().any(|pass| pass.file != image.file) {
         return Err(Error::new("this shader needs several tabs on the site; bundle it to a .json file"));
     }
     let channels = image.channels.iter().enumerate().filter_map(|(index, channel)| Some((index, channel.as_ref()?)));
-    let to_do = channels.map(|(index, channel)| {
+    let choices = channels.map(|(index, channel)| {
         Diagnostic::warning(format!("choose iChannel{index} on the site by hand")).at(channel.location.clone())
     });
-    Ok((image.roots.iter().flat_map(|&file| inline(project, image, file, None)).collect(), to_do.collect()))
+    let sound = project.passes.iter().filter(|pass| pass.role == Role::Sound).map(|_| {
+        Diagnostic::warning("the site plays mainSound only from a Sound tab").hint("bundle it to a .json file for that")
+    });
+    let unused = unused::in_one_file(project, &project.passes.iter().collect::<Vec<_>>());
+    Ok((Text::new(project, image, &unused, Reader::Other).of_roots()?, choices.chain(sound).collect()))
 }
 
 /// The whole shader in the form that the site exports, and a warning for each file whose comments JSON cannot hold.
 pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
-    let project = &super::filtering::with_stock_inputs(project);
+    let project = &with_stock_inputs(project);
     require_site_form(project)?;
-    let image = &project.passes[project.passes.len() - 1];
     let slots = Slots::of(project)?;
-    let common = common_file(project);
+    let common = Common::find(project);
+    let unused = common.as_ref().map_or_else(|| unused::in_each_pass(project, &[]), |common| common.unused.clone());
+    let mut passes: Vec<_> = project.passes.iter().zip(&unused).collect();
+    // The image comes first.
+    passes.rotate_right(1);
     let mut renderpass = Vec::new();
-    for pass in [image].into_iter().chain(&project.passes[..project.passes.len() - 1]) {
+    for (pass, unused) in passes {
         let (kind, name, id) = match pass.role {
             Role::Image => ("image", "Image", Some("4dfGRr")),
             Role::Sound => ("sound", "Sound", None),
@@ -53,14 +60,15 @@ pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
         let channels = pass.channels.iter().enumerate().filter_map(|(index, channel)| Some((index, channel.as_ref()?)));
         let inputs = channels
             .map(|(index, channel)| slots.input(index, channel).map_err(|error| error.or_at(channel.location.clone())));
-        let roots = pass.roots.iter().filter(|&&file| Some(file) != common);
+        let text = Text::new(project, pass, unused, Reader::Other).without(common.as_ref().map(|common| common.file));
+        let code = if is_generated(project, pass) { SHOW_BUFFER.into() } else { text.of_roots()? };
         renderpass.push(RenderPass {
             inputs: inputs.collect::<Result<_>>()?,
             outputs: id.map(|id| PassOutput { id: id.into(), channel: 0 }).into_iter().collect(),
-            ..tab(kind, name, roots.flat_map(|&file| inline(project, pass, file, common)).collect())
+            ..tab(kind, name, code)
         });
     }
-    renderpass.extend(common.map(|file| tab("common", "Common", inline(project, image, file, None))));
+    renderpass.extend(common.map(|common| tab("common", "Common", common.code)));
     let info = Info { id: "-1".into(), name: project.name().into(), ..Info::default() };
     let shader = Shader { ver: Some("0.1".into()), info, renderpass };
     let text = serde_json::to_string_pretty(&shader).map_err(|cause| Error::new(cause.to_string()))? + "\n";
@@ -89,96 +97,63 @@ fn require_site_form(project: &Project) -> Result<()> {
         let message = "on the site every buffer has the canvas's size; remove #iSize";
         return Err(Error::new(message).or_at(project.sources.start_of(pass.file)));
     }
-    edits_for_the_site(&project.parameters)?;
-    if let Some(pass) = project.passes.iter().find(|pass| pass.is_adapted) {
-        return Err(Error::new(format!(
-            "{} is written for another viewer, and shadertoy.com would not run it",
-            pass.target
-        )));
-    }
+    require_own_form(project, "shadertoy.com would not run it")?;
     match project.passes.iter().find(|pass| pass.language() != Language::Glsl && !is_generated(project, pass)) {
-        Some(pass) => Err(Error::new(format!("{} is WGSL, and shadertoy.com runs only GLSL", pass.target))),
+        Some(pass) => {
+            let refusal = Diagnostic::error(format!("{} is WGSL, and shadertoy.com runs only GLSL", pass.target));
+            Err(refusal.hint("a .wgsl file, a .html page and --standalone take it").into())
+        }
         None => Ok(()),
     }
 }
 
-/// Whether it is the pass that shows an entry which reads itself.
-fn is_generated(project: &Project, pass: &Pass) -> bool {
-    project.sources[pass.file].origin == Origin::Generated
+/// The Common tab.
+struct Common {
+    file: FileId,
+    code: Vec<u8>,
+    /// What each pass can do without, once all of them start with that code.
+    unused: Vec<Vec<Place>>,
 }
 
-/// The file that can be the Common tab: one that every pass includes before any code or macro of its own.
-fn common_file(project: &Project) -> Option<FileId> {
-    let opening = |pass: &Pass| {
-        if let [common, _] = pass.roots[..] {
-            return Some(common);
+impl Common {
+    /// It is a file that every pass includes before any code or macro of its own, and that all read alike.
+    fn find(project: &Project) -> Option<Self> {
+        let file = opening_file(project, &project.passes[0]).filter(|_| project.passes.len() > 1)?;
+        project.passes.iter().all(|pass| opening_file(project, pass) == Some(file)).then_some(())?;
+        let mut shared = vec![file];
+        while let Some(more) = project.passes[0]
+            .includes
+            .iter()
+            .filter(|include| shared.contains(&include.line.file))
+            .find_map(|include| include.file.filter(|included| !shared.contains(included)))
+        {
+            shared.push(more);
         }
-        let include = pass.includes.first().filter(|_| !pass.needs_vscode_macro)?;
-        let before = &project.sources[pass.file].text[..include.line.start as usize];
-        let before = tokenize(before, Language::Glsl, pass.file);
-        let user_file = include.file.filter(|&file| matches!(project.sources[file].origin, Origin::Disk(_)));
-        user_file.filter(|_| lines(&before).all(is_refused_by_the_site))
-    };
-    let first = opening(&project.passes[0]).filter(|_| project.passes.len() > 1)?;
-    let text = |pass: &Pass| inline(project, pass, first, None);
-    project
-        .passes
-        .iter()
-        .all(|pass| opening(pass) == Some(first) && text(pass) == text(&project.passes[0]))
-        .then_some(first)
-}
+        let unused = unused::in_each_pass(project, &shared);
+        let mut texts = project
+            .passes
+            .iter()
+            .zip(&unused)
+            .map(|(pass, unused)| Text::new(project, pass, unused, Reader::Other).of_file(file).ok());
+        let code = texts.next()??;
+        let is_same_for_all = texts.all(|text| text.as_ref() == Some(&code));
 
-/// A file's text with its live includes, other than `leave_out`, in place of their lines.
-fn inline(project: &Project, pass: &Pass, file: FileId, leave_out: Option<FileId>) -> Vec<u8> {
-    if is_generated(project, pass) {
-        return SHOW_BUFFER.into();
+        let words = tokenize(&String::from_utf8_lossy(&code), Language::Glsl, file);
+        let silences_sound = project.passes.iter().any(|pass| pass.role == Role::Sound)
+            && words.iter().any(|word| PICTURE_UNIFORMS.contains(&word.text.as_str()));
+        (is_same_for_all && !silences_sound).then_some(Self { file, code, unused })
     }
-    let text = &project.sources[file].text;
-    let values = edits_for_the_site(&project.parameters).unwrap_or_default();
-    let mut edits: Vec<(Place, Vec<u8>)> =
-        values.into_iter().filter(|(place, _)| place.file == file).map(|(place, new)| (place, new.into())).collect();
-    edits.extend(pass.includes.iter().filter(|include| include.line.file == file).map(|include| {
-        let included = include.file.filter(|&included| Some(included) != leave_out);
-        (include.line, included.map(|included| inline(project, pass, included, leave_out)).unwrap_or_default())
-    }));
-    edits.extend(refused_lines(text, file).into_iter().map(|line| (line, Vec::new())));
-    let views = pass.written.free_names().map(|at| &pass.written[at]).filter(|name| name.is(vscode::VIEW_MATRIX));
-    edits.extend(views.filter(|name| name.place.file == file).map(|name| (name.place, "mat4(1)".into())));
-    edits.sort_by_key(|(place, _)| place.start);
+}
 
-    let mut inlined = Vec::new();
-    if pass.needs_vscode_macro && file == pass.file {
-        inlined.extend(format!("#define {}\n", vscode::DEFINITION).bytes());
+fn opening_file(project: &Project, pass: &Pass) -> Option<FileId> {
+    if let [common, _] = pass.roots[..] {
+        return Some(common);
     }
-    let mut copied = 0;
-    for (place, new) in edits {
-        // A live `#iUniform` line has been replaced by a constant already.
-        if place.start >= copied {
-            inlined.extend(project.sources.bytes(Place { file, start: copied, end: place.start }));
-            inlined.extend(new);
-            copied = place.end;
-        }
-    }
-    inlined.extend(project.sources.bytes(Place { file, start: copied, end: text.len() as u32 }));
-    [inlined.trim_ascii_end(), b"\n"].concat()
-}
-
-fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    tokens.chunk_by(|_, next| !next.starts_line)
-}
-
-fn is_refused_by_the_site(line: &[Token]) -> bool {
-    matches!(line, [hash, name, ..] if hash.is("#") && (is_declaration(name) || name.is("version")))
-}
-
-/// The lines that the site would refuse, each with its line end unless a comment comes first.
-fn refused_lines(text: &str, file: FileId) -> Vec<Place> {
-    let whole = |line: &[Token]| {
-        let end = line[line.len() - 1].place.end;
-        let line_end = ["\r\n", "\n"].into_iter().find(|line_end| text[end as usize..].starts_with(line_end));
-        Place { end: end + line_end.map_or(0, str::len) as u32, ..line[0].place }
-    };
-    lines(&tokenize(text, Language::Glsl, file)).filter(|line| is_refused_by_the_site(line)).map(whole).collect()
+    let include = pass.includes.first().filter(|_| !pass.needs_vscode_macro)?;
+    let before = &project.sources[pass.file].text[..include.line.start as usize];
+    let before = tokenize(before, Language::Glsl, pass.file);
+    let user_file = include.file.filter(|&file| matches!(project.sources[file].origin, Origin::Disk(_)));
+    user_file.filter(|_| lines(&before).all(is_ours))
 }
 
 /// Which of the site's four buffers each target becomes.

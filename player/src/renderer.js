@@ -1,0 +1,257 @@
+// Runs the steps. It owns all that is on the GPU, so a lost context only needs a new one of these.
+/** @import { Media } from "./media.js" */
+/** @import { Channel, Frame, Script, Step, Uniform } from "./script.js" */
+import { Film } from "./media.js";
+import { Sides } from "./targets.js";
+import { createSampler, Texture } from "./textures.js";
+
+/** @typedef {{ step: Step, program: WebGLProgram, samplers: (WebGLSampler | null)[] }} Pass */
+
+const COVER = `#version 300 es
+void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID >> 1) * 4 - 1, 0, 1); }`;
+const CAMERA_AT_REST = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+/** The uniforms have room for this many channels' sizes. */
+const MEASURED_CHANNELS = 10;
+const SOUND_SIDE = 512;
+export const BLOCK_SAMPLES = SOUND_SIDE * SOUND_SIDE;
+
+/** @param {() => boolean} condition */
+async function until(condition) {
+  while (!condition()) await new Promise((resolve) => setTimeout(resolve, 2));
+}
+
+/**
+ * Leaves the page free while the driver compiles, where it can.
+ * @param {WebGL2RenderingContext} gl
+ * @param {Step} step
+ * @returns {Promise<Pass>}
+ */
+async function compile(gl, step) {
+  const program = gl.createProgram();
+  const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].flatMap((stage) => gl.createShader(stage) ?? []);
+  shaders.forEach((shader, index) => {
+    gl.shaderSource(shader, [COVER, step.code][index]);
+    gl.compileShader(shader);
+    gl.attachShader(program, shader);
+  });
+  gl.linkProgram(program);
+  const parallel = gl.getExtension("KHR_parallel_shader_compile");
+  if (parallel) await until(() => gl.getProgramParameter(program, parallel.COMPLETION_STATUS_KHR) !== false);
+  if (!gl.getProgramParameter(program, gl.LINK_STATUS)) {
+    const log = [...shaders.map((shader) => gl.getShaderInfoLog(shader)), gl.getProgramInfoLog(program)].join("");
+    throw new Error(`This browser cannot compile the pass "${step.name}".\n\n${log}`);
+  }
+  gl.useProgram(program);
+  step.channels.forEach((_, unit) => {
+    gl.uniform1i(gl.getUniformLocation(program, `iChannel${unit}`), unit);
+  });
+  return { step, program, samplers: step.channels.map(({ sampling }) => sampling && createSampler(gl, sampling)) };
+}
+
+export class Renderer {
+  #gl;
+  #script;
+  #media;
+  #passes;
+  #targets;
+  #stills;
+  #streams;
+  #keyboards;
+  #framebuffer;
+  #uniforms;
+  /** @type {Texture | null} */
+  #soundBlock = null;
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Script} script
+   * @param {Media} media
+   */
+  static async build(gl, script, media) {
+    const drawsFloats = script.targets.some(({ format }) => format !== "byte");
+    if (!gl.getExtension("EXT_color_buffer_float") && drawsFloats) {
+      throw new Error("This shader has buffers or sound, and this GPU cannot draw into floating-point textures.");
+    }
+    return new Renderer(gl, script, media, await Promise.all(script.steps.map((step) => compile(gl, step))));
+  }
+
+  /**
+   * @param {WebGL2RenderingContext} gl
+   * @param {Script} script
+   * @param {Media} media
+   * @param {Pass[]} passes
+   */
+  constructor(gl, script, media, passes) {
+    this.#gl = gl;
+    this.#script = script;
+    this.#media = media;
+    this.#passes = passes;
+    gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
+    gl.disable(gl.DITHER);
+    this.#framebuffer = gl.createFramebuffer();
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.#framebuffer);
+    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+    gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, gl.createBuffer());
+    this.#uniforms = new ArrayBuffer(script.layout.bytes);
+
+    this.#targets = script.targets.map((target) => new Sides(gl, target));
+    this.#stills = media.stills.map((still) => {
+      if (!still) return null;
+      const texture = new Texture(gl, still, still.size);
+      texture.fill(still.layers);
+      return texture;
+    });
+    this.#streams = media.streams.map((stream) => {
+      if (!stream) return null;
+      const { format, recording, size } = stream;
+      return new Texture(gl, { shape: "flat", format, mipmapped: recording.mipmapped }, size);
+    });
+    const keyboards = script.steps.flatMap((step) => step.channels).filter(({ kind }) => kind === "keyboard");
+    /** @param {number} rows */
+    const keyboard = (rows) => new Texture(gl, { shape: "flat", format: "gray", mipmapped: false }, [256, rows]);
+    this.#keyboards = new Map([...new Set(keyboards.map(({ id }) => id))].map((rows) => [rows, keyboard(rows)]));
+  }
+
+  /**
+   * @param {Frame} frame
+   * @param {boolean} isAgain Whether it takes the place of the frame before.
+   */
+  draw(frame, isAgain) {
+    const gl = this.#gl;
+    const passes = this.#passes.filter(({ step }) => step.kind !== "sound");
+    for (const target of this.#targets) {
+      target.fit([gl.canvas.width, gl.canvas.height]);
+      if (isAgain) target.rewind();
+      target.mark();
+      if (frame.number === 0) target.clear();
+    }
+    for (const { step } of passes) {
+      if (step.restarts && frame.number === frame.restarted) this.#targets[step.target].clear();
+    }
+    for (const keyboard of this.#keyboards.values()) keyboard.fill([frame.keys]);
+    this.#media.streams.forEach((stream, id) => {
+      // While it seeks, a video has no picture to give.
+      if (!stream || (stream instanceof Film && stream.video.seeking)) return;
+      this.#streams[id]?.fill([stream.texels(frame.time)], stream instanceof Film ? stream.recording : {});
+    });
+    for (const pass of passes) {
+      const target = this.#targets[pass.step.target];
+      target.drawnNext.faces.forEach((_, face) => {
+        this.#run(pass, frame, target.drawnNext, face, face);
+      });
+      target.swap();
+    }
+  }
+
+  /** Puts the last frame on the canvas. */
+  show() {
+    const gl = this.#gl;
+    const image = this.#script.steps.findLast(({ kind }) => kind === "image");
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    if (image) this.#targets[image.target].drawnLast.copyOut();
+    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.#framebuffer);
+  }
+
+  /** Waits for the GPU, and leaves the page free meanwhile. */
+  async finish() {
+    const gl = this.#gl;
+    const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
+    gl.flush();
+    await until(() => !fence || gl.getSyncParameter(fence, gl.SYNC_STATUS) !== gl.UNSIGNALED);
+    gl.deleteSync(fence);
+  }
+
+  /**
+   * What each sound step gives for a block. A sample is four floats, of which the first two are left and right.
+   * @param {number} block
+   * @param {Frame} frame
+   */
+  sound(block, frame) {
+    const gl = this.#gl;
+    const size = [SOUND_SIDE, SOUND_SIDE];
+    const output = (this.#soundBlock ??= new Texture(gl, { shape: "flat", format: "float", mipmapped: false }, size));
+    const passes = this.#passes.filter(({ step }) => step.kind === "sound");
+    return passes.map((pass) => {
+      const samples = new Float32Array(4 * BLOCK_SAMPLES);
+      this.#run(pass, frame, output, 0, block * BLOCK_SAMPLES);
+      output.attach(gl.READ_FRAMEBUFFER);
+      gl.readPixels(0, 0, SOUND_SIDE, SOUND_SIDE, gl.RGBA, gl.FLOAT, samples);
+      return samples;
+    });
+  }
+
+  /**
+   * @param {Pass} pass
+   * @param {Frame} frame
+   * @param {Texture} output
+   * @param {number} face
+   * @param {number} part A cubemap's face, or a block's first sample.
+   */
+  #run({ step, program, samplers }, frame, output, face, part) {
+    const gl = this.#gl;
+    // Sound is made ahead of the picture, so it sees nothing that changes.
+    const isSound = step.kind === "sound";
+    const textures = step.channels.map((one) => (isSound && one.kind !== "still" ? null : this.#texture(one)));
+    textures.forEach((texture, unit) => {
+      gl.activeTexture(gl.TEXTURE0 + unit);
+      gl.bindTexture(gl.TEXTURE_2D, null);
+      texture?.bind();
+      gl.bindSampler(unit, samplers[unit]);
+    });
+    this.#fillUniforms(step, frame, output.size, part, textures);
+    gl.bufferData(gl.UNIFORM_BUFFER, this.#uniforms, gl.DYNAMIC_DRAW);
+    gl.useProgram(program);
+    output.attach(gl.DRAW_FRAMEBUFFER, output.faces[face]);
+    gl.viewport(0, 0, output.size[0], output.size[1]);
+    gl.drawArrays(gl.TRIANGLES, 0, 3);
+  }
+
+  /** @param {Channel} channel */
+  #texture({ kind, id }) {
+    if (kind === "target") return this.#targets[id].drawnLast;
+    if (kind === "still") return this.#stills[id];
+    if (kind === "stream") return this.#streams[id];
+    return this.#keyboards.get(id) ?? null;
+  }
+
+  /**
+   * @param {Step} step
+   * @param {Frame} frame
+   * @param {number[]} size
+   * @param {number} part
+   * @param {(Texture | null)[]} textures
+   */
+  #fillUniforms(step, frame, [width, height], part, textures) {
+    const { layout, parameters } = this.#script;
+    /** @type {(name: Uniform, numbers: number[], element?: number) => void} */
+    const floats = (name, numbers, element = 0) => {
+      new Float32Array(this.#uniforms, layout[name] + 16 * element).set(numbers);
+    };
+    /** @type {(name: Uniform, numbers: number[]) => void} */
+    const integers = (name, numbers) => {
+      new Uint32Array(this.#uniforms, layout[name]).set(numbers);
+    };
+    new Uint8Array(this.#uniforms).fill(0);
+    floats("resolution", [width, height, 1]);
+    floats("view", CAMERA_AT_REST);
+    integers("size", [width, height]);
+    integers("part", [part]);
+    integers("two", [2]);
+    parameters.forEach(({ slot }, index) => {
+      floats("parameters", frame.values[index], slot);
+    });
+    step.channels.slice(0, MEASURED_CHANNELS).forEach(({ kind, id, tellsSize }, index) => {
+      const time = kind === "stream" ? (this.#media.streams[id]?.position(frame.time) ?? 0) : 0;
+      const texture = textures[index];
+      if (texture && tellsSize) floats("channels", [...texture.size, time], index);
+    });
+    if (step.kind === "sound") return;
+    floats("time", [frame.time]);
+    floats("time_delta", [frame.delta]);
+    floats("rate", [1 / frame.delta]);
+    floats("date", frame.date);
+    floats("mouse", frame.mouse);
+    floats("pointer", frame.pointer);
+    integers("number", [frame.number - (step.restarts ? frame.restarted : 0)]);
+  }
+}

@@ -1,0 +1,80 @@
+//! One HTML file with the player, the plan and the media in it.
+
+use super::script::Script;
+use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::formats::credit;
+use crate::limits;
+use crate::prepare::web::WebScene;
+use crate::project::Project;
+
+const TEMPLATE: &str = include_str!("../../player/page.html");
+const STYLE: &str = include_str!("../../player/page.css");
+/// Each comes after those that it imports.
+const MODULES: [&str; 12] = [
+    include_str!("../../player/src/options.js"),
+    include_str!("../../player/src/input.js"),
+    include_str!("../../player/src/spectrum.js"),
+    include_str!("../../player/src/media.js"),
+    include_str!("../../player/src/textures.js"),
+    include_str!("../../player/src/targets.js"),
+    include_str!("../../player/src/renderer.js"),
+    include_str!("../../player/src/sound.js"),
+    include_str!("../../player/src/player.js"),
+    include_str!("../../player/src/sliders.js"),
+    include_str!("../../player/src/controls.js"),
+    include_str!("../../player/src/main.js"),
+];
+
+/// The page, and what its user should know.
+pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    let scene = WebScene::build(project)?;
+    let script = serde_json::to_string(&Script::of(project, &scene)?).map_err(|cause| Error::new(cause.to_string()))?;
+    if script.len() > limits::PAGE_BYTES {
+        let (size, limit) = (script.len() >> 20, limits::PAGE_BYTES >> 20);
+        let refusal = Diagnostic::error(format!("this page would have {size} MiB, past the limit of {limit} MiB"));
+        return Err(refusal.hint("use smaller pictures, or shorter sound and video").into());
+    }
+    let credit = credit::of(project);
+    let fill = |name: &str| match name {
+        "title" => as_text(&credit.title),
+        "credit" => as_text(if credit.text.is_empty() { &credit.title } else { &credit.text }),
+        "style" => STYLE.to_owned(),
+        // In JSON it can only stand in a string, and without it no text can end the element or open a comment.
+        "script" => script.replace('<', "\\u003c"),
+        "player" => player(),
+        other => unreachable!("the template has a gap for {other}"),
+    };
+    // One pass over the template, so that a gap's name in the user's text is not filled too.
+    let parts = TEMPLATE.split('$').enumerate();
+    let html: String = parts.map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_owned() }).collect();
+    let warnings = project.warnings().into_iter().chain(scene.warnings()).chain(fixed_parameters(project, &scene));
+    Ok((html.into_bytes(), warnings.collect()))
+}
+
+/// The modules as one, without their comments and their indentation.
+fn player() -> String {
+    let is_code = |line: &&str| {
+        !line.is_empty() && !["import ", "//", "/**", "* ", "*/"].iter().any(|start| line.starts_with(start))
+    };
+    MODULES
+        .iter()
+        .flat_map(|module| module.lines())
+        .map(str::trim)
+        .filter(is_code)
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
+fn as_text(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+}
+
+fn fixed_parameters(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
+    let follows_clock =
+        |name: &str| project.filtered.transition.is_some() && name == crate::project::Transition::PARAMETER;
+    let fixed = scene.plan.parameters.iter().filter(|parameter| !parameter.is_live && !follows_clock(&parameter.name));
+    let names: Vec<_> = fixed.map(|parameter| parameter.name.as_str()).collect();
+    let warning =
+        Diagnostic::warning(format!("the page has no slider for what has to be compiled in: {}", names.join(", ")));
+    (!names.is_empty()).then(|| warning.hint("--set chooses such a value"))
+}

@@ -1,0 +1,233 @@
+//! The plan as the player reads it. player/src/script.d.ts is the twin of these types.
+
+use std::mem::offset_of;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::pictures::Picture;
+use super::streams::Recording;
+use crate::compile::portable::WebProgram;
+use crate::diagnostic::Result;
+use crate::media::Shape;
+use crate::plan::uniforms::Uniforms;
+use crate::plan::{
+    self, Filter, Formula, Plan, Resource, Size, StepKind, StillId, StreamId, TargetFormat, TargetId, Wrap,
+};
+use crate::prepare::web::WebScene;
+use crate::project::Project;
+use crate::project::parameters::{self, Control, Scalar, Widget};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Script<'a> {
+    targets: Vec<Target>,
+    steps: Vec<Step<'a>>,
+    /// By their ids. One that is neither read nor heard is left out.
+    stills: Vec<Option<Picture>>,
+    streams: Vec<Option<Recording>>,
+    parameters: Vec<Parameter<'a>>,
+    /// Where each uniform is in the block, in bytes.
+    layout: Value,
+    holds_state: bool,
+    is_animated: bool,
+}
+
+#[derive(Serialize)]
+struct Target {
+    shape: &'static str,
+    size: [Value; 2],
+    format: &'static str,
+    mipmapped: bool,
+    sides: usize,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Step<'a> {
+    name: &'a str,
+    kind: &'static str,
+    target: usize,
+    code: &'a str,
+    /// By their numbers, up to the last that has anything on it or is read.
+    channels: Vec<Channel>,
+    restarts: bool,
+    follows_mouse: bool,
+    follows_pointer: bool,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Channel {
+    kind: &'static str,
+    /// A keyboard's is its number of rows.
+    id: usize,
+    tells_size: bool,
+    /// None if the code does not read its texture.
+    sampling: Option<Sampling>,
+}
+
+/// In WebGL's names.
+#[derive(Serialize)]
+struct Sampling {
+    magnify: &'static str,
+    minify: String,
+    wrap: &'static str,
+}
+
+#[derive(Serialize)]
+struct Parameter<'a> {
+    name: &'a str,
+    /// Its place among the uniforms' parameters.
+    slot: usize,
+    value: &'a [f64],
+    widget: &'static str,
+    /// None is the canvas, for a point.
+    range: Option<Vec<[f64; 2]>>,
+    step: Option<f64>,
+    menu: &'a [(f64, String)],
+}
+
+impl<'a> Script<'a> {
+    pub fn of(project: &'a Project, scene: &'a WebScene) -> Result<Self> {
+        let plan = &scene.plan;
+        // A channel's size and time can be read without its texture.
+        let is_wanted = |resource| {
+            let steps = plan.steps.iter().zip(&scene.programs);
+            steps.into_iter().any(|(step, program)| {
+                let asks_size = program.text.contains("iChannelResolution") || program.text.contains("iChannelTime");
+                step.resources_read().any(|read| read == resource)
+                    || asks_size && step.channels.iter().any(|channel| channel.resource == resource)
+            })
+        };
+        let still = |id| {
+            let encode = || scene.still(id).and_then(|(channel, texture)| Picture::of(channel, &texture));
+            is_wanted(Resource::Still(id)).then(encode).transpose()
+        };
+        let stream = |id: StreamId| {
+            let (channel, stream) = scene.stream(id)?;
+            let recording = Recording::of(channel, &stream, &plan.streams[id.0], is_wanted(Resource::Stream(id)));
+            recording.map_err(|error| error.or_at(channel.location.clone()))
+        };
+        let live = project.parameters.iter().enumerate().filter(|(slot, _)| plan.parameters[*slot].is_live);
+        Ok(Self {
+            targets: (0..plan.targets.len()).map(|id| Target::of(plan, TargetId(id))).collect(),
+            steps: plan.steps.iter().zip(&scene.programs).map(|(step, program)| Step::of(step, program)).collect(),
+            stills: (0..scene.still_count()).map(StillId).map(still).collect::<Result<_>>()?,
+            streams: (0..plan.streams.len()).map(StreamId).map(stream).collect::<Result<_>>()?,
+            parameters: live.map(|(slot, parameter)| Parameter::of(slot, parameter)).collect(),
+            layout: layout(),
+            holds_state: plan.state_holder().is_some(),
+            is_animated: plan.is_animated(),
+        })
+    }
+}
+
+fn layout() -> Value {
+    macro_rules! offsets {
+        ($($field:ident),*) => { json!({ "bytes": size_of::<Uniforms>(), $(stringify!($field): offset_of!(Uniforms, $field)),* }) };
+    }
+    offsets![
+        resolution, time, mouse, date, time_delta, rate, number, part, size, two, pointer, channels, view, parameters
+    ]
+}
+
+pub fn shape_name(shape: Shape) -> &'static str {
+    match shape {
+        Shape::Flat => "flat",
+        Shape::Cube => "cube",
+        Shape::Volume => "volume",
+    }
+}
+
+impl Target {
+    fn of(plan: &Plan, id: TargetId) -> Self {
+        let target = &plan[id];
+        let size = match &target.size {
+            Size::Canvas => [json!("Width"), json!("Height")],
+            Size::Scaled(scale) => ["Width", "Height"].map(|side| json!(["Scale", side, f64::from(*scale)])),
+            Size::Fixed(sides) => sides.map(Value::from),
+            Size::Formulas(sides) => sides.each_ref().map(formula),
+        };
+        let format = match target.format {
+            TargetFormat::Byte => "byte",
+            TargetFormat::Half => "half",
+            TargetFormat::Float => "float",
+        };
+        Self { shape: shape_name(target.shape), size, format, mipmapped: target.mipmapped, sides: plan.sides(id) }
+    }
+}
+
+/// A number, a side's name, or a list of an operation's name and its operands.
+fn formula(part: &Formula) -> Value {
+    match part {
+        Formula::Number(number) => json!(number),
+        Formula::Width => json!("Width"),
+        Formula::Height => json!("Height"),
+        Formula::Apply(operation, operands) => {
+            [json!(format!("{operation:?}"))].into_iter().chain(operands.iter().map(formula)).collect()
+        }
+    }
+}
+
+impl<'a> Step<'a> {
+    fn of(step: &'a plan::Step, program: &'a WebProgram) -> Self {
+        let channel = |(number, channel): (usize, &plan::Channel)| {
+            let (kind, id) = match channel.resource {
+                Resource::Target(id) => ("target", id.0),
+                Resource::Still(id) => ("still", id.0),
+                Resource::Stream(id) => ("stream", id.0),
+                Resource::Keyboard { tells_releases } => ("keyboard", 3 + usize::from(tells_releases)),
+                Resource::Nothing => ("nothing", 0),
+            };
+            let texture = program.textures.iter().find(|texture| texture.channel == number);
+            let sampling = texture.map(|texture| Sampling::of(step.channels[texture.sampled_as].sampling));
+            Channel { kind, id, tells_size: channel.tells_size, sampling }
+        };
+        let mut channels: Vec<_> = step.channels.iter().enumerate().map(channel).collect();
+        while channels.pop_if(|last| last.kind == "nothing" && last.sampling.is_none()).is_some() {}
+        let kind = match step.kind {
+            StepKind::Image => "image",
+            StepKind::Buffer => "buffer",
+            StepKind::Sound => "sound",
+        };
+        Self {
+            name: &step.name,
+            kind,
+            target: step.target.0,
+            code: &program.text,
+            channels,
+            restarts: step.restarts,
+            follows_mouse: step.traits.follows_mouse,
+            follows_pointer: step.traits.follows_pointer,
+        }
+    }
+}
+
+impl Sampling {
+    fn of(sampling: plan::Sampling) -> Self {
+        let name = |filter| if filter == Filter::Linear { "LINEAR" } else { "NEAREST" };
+        let levels = sampling.mipmap.map(|filter| format!("_MIPMAP_{}", name(filter))).unwrap_or_default();
+        let wrap = match sampling.wrap {
+            Wrap::Repeat => "REPEAT",
+            Wrap::Clamp => "CLAMP_TO_EDGE",
+            Wrap::Mirror => "MIRRORED_REPEAT",
+        };
+        Self { magnify: name(sampling.magnify), minify: name(sampling.minify).to_owned() + &levels, wrap }
+    }
+}
+
+impl<'a> Parameter<'a> {
+    fn of(slot: usize, parameters::Parameter { name, value, control, .. }: &'a parameters::Parameter) -> Self {
+        let (widget, menu) = match &control.widget {
+            Some(Widget::Menu(entries)) => ("menu", &entries[..]),
+            Some(Widget::Event) => ("event", &[][..]),
+            _ if value.scalar == Scalar::Bool => ("switch", &[][..]),
+            _ if control.is_color && value.numbers.len() >= 3 => ("color", &[][..]),
+            _ => ("sliders", &[][..]),
+        };
+        let guessed = || Control::guess("", value, "").range.filter(|_| control.widget != Some(Widget::Point));
+        let step = control.step.or((value.scalar != Scalar::Float).then_some(1.0));
+        Self { name, slot, value: &value.numbers, widget, range: control.range.clone().or_else(guessed), step, menu }
+    }
+}
