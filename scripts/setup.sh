@@ -22,6 +22,8 @@ has_vulkan_driver() {
         compgen -G '/usr/share/vulkan/icd.d/*.json' || compgen -G '/etc/vulkan/icd.d/*.json'
 }
 
+has_opengl_driver() { compgen -G '/usr/lib*/dri/swrast_dri.so' || compgen -G '/usr/lib/*/dri/swrast_dri.so'; }
+
 is_linux() { [ "$(uname -s)" = Linux ]; }
 
 check_rust() {

@@ -141,6 +141,7 @@ export class Player extends EventTarget {
   #goTo(number) {
     const first = this.#script.holdsState ? 0 : number;
     this.#start = { number: first, time: first / (this.options.fps ?? DEFAULT_FPS) };
+    if (first > 0) this.#input.endFrame();
     this.#goal = number;
     this.#frame = null;
     this.sound.stop();
@@ -215,6 +216,8 @@ export class Player extends EventTarget {
     const frame = this.#draw(renderer, isAgain ? last : { ...next, ...this.#start }, isAgain);
     renderer.show();
     if (this.isPaused) return;
+    // A press or an event lasts one frame, so even a still picture needs another.
+    this.#isStale = this.#inputHasChanged() || frame.values.join() !== this.options.values.join();
     for (const film of this.#films) film.follow(frame.time);
     this.sound.follow(frame.time, frame.values, (block) => renderer.sound(block, frame));
   };

@@ -83,7 +83,7 @@ fn video_file(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8
     let pixels = if first.is_opaque() { "yuv420p" } else { "yuva420p" };
     let options = format!(
         "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i pipe:0 \
-         -vf scale=out_color_matrix=bt709:flags=accurate_rnd -pix_fmt {pixels} \
+         -vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_inp -pix_fmt {pixels} \
          -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
          -c:v libvpx-vp9 -crf 24 -b:v 0 -g 60 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
     );

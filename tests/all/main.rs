@@ -23,6 +23,7 @@ mod media;
 mod messages;
 mod parameters;
 mod properties;
+mod publishing;
 mod saved_forms;
 mod shadertoy;
 mod source_limits;

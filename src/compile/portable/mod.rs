@@ -5,6 +5,7 @@
 mod hosts;
 mod stand_ins;
 pub mod standalone;
+mod tables;
 mod webgl;
 mod writers;
 
@@ -89,7 +90,7 @@ impl<'a> Unlinked<'a> {
         let mut linked = glue::link(self.parsed.module, self.parsed.main, glue, 0);
         stand_ins.apply(&mut linked);
         let mut module = linked.module;
-        stand_ins::share_tables(&mut module);
+        tables::make_global(&mut module);
         naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
         restore_names(&mut module);
 
@@ -113,4 +114,8 @@ fn restore_names(module: &mut Module) {
         function.local_variables.iter_mut().for_each(|(_, local)| restore(&mut local.name));
     }
     module.global_variables.iter_mut().for_each(|(_, global)| restore(&mut global.name));
+    // An engine would take it for the entry point.
+    for (_, function) in module.functions.iter_mut().filter(|(_, function)| function.name.as_deref() == Some("main")) {
+        function.name = Some("hs_main".into());
+    }
 }

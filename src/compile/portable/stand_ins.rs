@@ -1,18 +1,12 @@
-//! Rewrites of what a host would refuse, get upside down, or run slowly.
+//! Small functions in the place of what a host would refuse, or work out otherwise.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
-use naga::{
-    AddressSpace, DerivativeAxis, Expression, Function, GlobalVariable, Handle, LocalVariable, Module, ScalarKind,
-    Span, Statement, TypeInner,
-};
+use naga::{BinaryOperator, DerivativeAxis, Expression, Function, Handle, MathFunction, ScalarKind, TypeInner};
 
 use super::Unlinked;
 use crate::compile::glue::Linked;
 use crate::compile::ir;
-
-/// glslang's name for the copy that it makes of a constant array, each time it reads one at a computed index.
-const TABLE_COPY: &str = "indexable";
 
 /// Expressions that become calls of small functions.
 #[derive(Default)]
@@ -43,19 +37,17 @@ struct Components {
 }
 
 impl StandIns {
-    /// GLSL ES 3.00 chooses by a vector of conditions only between floats.
     pub fn for_webgl(code: &Unlinked) -> Self {
-        Self::find(code, |expression, components| {
-            let Expression::Select { condition, accept, reject } = *expression else { return None };
-            let chosen = components(accept).filter(|chosen| chosen.kind != ScalarKind::Float)?;
-            let conditions = components(condition).filter(|conditions| conditions.count > 1)?;
-            let (name, ty) = (format!("select_{:?}{}", chosen.kind, chosen.count), chosen.wgsl());
-            let parts: Vec<_> =
-                (0..chosen.count).map(|at| format!("select(no[{at}], yes[{at}], test[{at}])")).collect();
-            let (test, parts) = (conditions.wgsl(), parts.join(", "));
-            let definition =
-                format!("fn {name}(no: {ty}, yes: {ty}, test: {test}) -> {ty} {{ return {ty}({parts}); }}");
-            Some(StandIn { name, definition, arguments: vec![reject, accept, condition] })
+        Self::find(code, |expression, components| match *expression {
+            Expression::Select { condition, accept, reject } => {
+                StandIn::select([reject, accept, condition], components(accept)?, components(condition)?)
+            }
+            Expression::Binary { op: BinaryOperator::Modulo, left, right } => {
+                StandIn::remainder([left, right], components(left)?, components(right)?)
+            }
+            Expression::Math { fun: MathFunction::Pack4x8unorm, arg, .. } => Some(StandIn::pack_bytes(arg, 0, 255)),
+            Expression::Math { fun: MathFunction::Pack4x8snorm, arg, .. } => Some(StandIn::pack_bytes(arg, -1, 127)),
+            _ => None,
         })
     }
 
@@ -106,6 +98,42 @@ impl StandIns {
     }
 }
 
+impl StandIn {
+    /// GLSL ES 3.00 chooses by a vector of conditions only between floats.
+    fn select(arguments: [Handle<Expression>; 3], chosen: Components, conditions: Components) -> Option<Self> {
+        if chosen.kind == ScalarKind::Float || conditions.count == 1 {
+            return None;
+        }
+        let (name, ty, test) = (format!("select_{:?}{}", chosen.kind, chosen.count), chosen.wgsl(), conditions.wgsl());
+        let parts: Vec<_> = (0..chosen.count).map(|at| format!("select(no[{at}], yes[{at}], test[{at}])")).collect();
+        let body = format!("return {ty}({});", parts.join(", "));
+        let definition = format!("fn {name}(no: {ty}, yes: {ty}, test: {test}) -> {ty} {{ {body} }}");
+        Some(Self { name, definition, arguments: arguments.into() })
+    }
+
+    /// Four numbers from `least` to 1 as bytes, of which `scale` stands for 1.
+    fn pack_bytes(value: Handle<Expression>, least: i32, scale: i32) -> Self {
+        let name = format!("pack_bytes{scale}");
+        let definition = format!(
+            "fn {name}(value: vec4f) -> u32 {{
+                let bytes = vec4u(vec4i(floor(0.5 + {scale} * clamp(value, vec4f({least}), vec4f(1)))) & vec4i(255));
+                return bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | (bytes.w << 24u);
+            }}"
+        );
+        Self { name, definition, arguments: vec![value] }
+    }
+
+    /// GLSL leaves the remainder of a negative number to the driver, and drivers differ.
+    fn remainder(arguments: [Handle<Expression>; 2], left: Components, right: Components) -> Option<Self> {
+        if left.kind != ScalarKind::Sint || left.count != right.count {
+            return None;
+        }
+        let (name, ty) = (format!("remainder{}", left.count), left.wgsl());
+        let definition = format!("fn {name}(a: {ty}, b: {ty}) -> {ty} {{ return a - a / b * b; }}");
+        Some(Self { name, definition, arguments: arguments.into() })
+    }
+}
+
 impl Components {
     fn of(ty: &TypeInner) -> Option<Self> {
         let (size, scalar) = ty.vector_size_and_scalar()?;
@@ -121,42 +149,4 @@ impl Components {
         };
         if self.count == 1 { scalar.into() } else { format!("vec{}<{scalar}>", self.count) }
     }
-}
-
-/// Makes one variable, filled once, of all the copies of a constant array.
-pub fn share_tables(module: &mut Module) {
-    let Module { functions, constants, global_variables, .. } = module;
-    let mut tables = HashMap::new();
-    for (_, Function { expressions, local_variables, body, .. }) in functions.iter_mut() {
-        let is_copy = |local: &LocalVariable| local.name.as_deref() == Some(TABLE_COPY);
-        ir::rewrite(body, &mut |statement, span, block| {
-            if let Statement::Store { pointer, value } = statement
-                && let Expression::LocalVariable(local) = expressions[pointer]
-                && let Expression::Constant(constant) = expressions[value]
-                && is_copy(&local_variables[local])
-            {
-                let table = tables.entry(constant).or_insert_with(|| {
-                    let table = GlobalVariable {
-                        name: Some("table".into()),
-                        space: AddressSpace::Private,
-                        binding: None,
-                        ty: constants[constant].ty,
-                        init: Some(constants[constant].init),
-                        memory_decorations: Default::default(),
-                    };
-                    global_variables.append(table, Span::UNDEFINED)
-                });
-                // The pointers that are derived from it follow, and the local is left with no use.
-                expressions[pointer] = Expression::GlobalVariable(*table);
-                local_variables[local].ty = element_of(&module.types, constants[constant].ty);
-            } else {
-                block.push(statement, span);
-            }
-        });
-    }
-}
-
-/// A local cannot be taken out of its arena, but it can be made small.
-fn element_of(types: &naga::UniqueArena<naga::Type>, ty: Handle<naga::Type>) -> Handle<naga::Type> {
-    if let TypeInner::Array { base, .. } = types[ty].inner { base } else { ty }
 }

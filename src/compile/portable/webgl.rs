@@ -90,7 +90,7 @@ fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
     }
     textures.sort_by_key(|texture| texture.channel);
     for name in written.uniforms.values().filter(|name| name.contains("_block_")) {
-        text = text.replace(name, BLOCK);
+        text = text.replace(name, BLOCK).replace("_group_0_binding_0_fs", "hs_uniforms");
     }
     if LATER_FUNCTIONS.iter().any(|call| text.contains(call)) {
         text = text.replacen(LAST_PRECISION, &[LAST_PRECISION, LATER_DEFINITIONS].concat(), 1);

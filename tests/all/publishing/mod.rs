@@ -1,0 +1,26 @@
+//! `bundle`: source in one file, whole shaders for other engines, and pages in a real browser.
+
+#[cfg(target_os = "linux")]
+mod browser;
+#[cfg(target_os = "linux")]
+mod controls;
+#[cfg(target_os = "linux")]
+mod pages;
+mod refusals;
+mod source;
+mod standalone;
+#[cfg(target_os = "linux")]
+mod webgl;
+
+use image::RgbImage;
+
+/// A browser's picture is the same if nearly all of its pixels are within 10 of 255, since drivers round differently.
+#[track_caller]
+fn assert_alike(found: &RgbImage, expected: &RgbImage, what: &str) {
+    assert_eq!(found.dimensions(), expected.dimensions(), "{what}");
+    assert!(expected.pixels().any(|pixel| pixel != expected.get_pixel(0, 0)), "{what} is flat, and shows nothing");
+    let is_near =
+        |(one, other): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).all(|at| one[at].abs_diff(other[at]) <= 10);
+    let share = found.pixels().zip(expected.pixels()).filter(is_near).count() as f64 / expected.pixels().len() as f64;
+    assert!(share >= 0.97, "{what}: only {:.1}% of the pixels agree", 100.0 * share);
+}
