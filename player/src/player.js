@@ -187,9 +187,9 @@ export class Player extends EventTarget {
 
   /** Draws the frames that lead to the goal, at an exact rate, until it is there or has another. */
   async #approach() {
-    const [renderer, fps] = [this.#renderer, this.options.fps ?? DEFAULT_FPS];
+    const renderer = this.#renderer;
     for (let start = this.#start; renderer && start && this.#goal >= 0; start = this.#start) {
-      const { number, time } = start;
+      const [{ number, time }, fps] = [start, this.options.fps ?? DEFAULT_FPS];
       await Promise.all(this.#films.map((film) => film.seek(time)));
       if (renderer !== this.#renderer || start !== this.#start) return;
       this.#draw(renderer, { number, time, delta: 1 / fps }, false);

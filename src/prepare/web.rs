@@ -8,7 +8,7 @@ use crate::compile::{self, Interface};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::{Stream, Texture};
 use crate::plan::{Plan, StillId, StreamId};
-use crate::project::{Channel, Project};
+use crate::project::{Channel, Input, Project};
 
 pub struct WebScene {
     /// As many of its parameters are live as the code allows.
@@ -57,9 +57,8 @@ impl WebScene {
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        use crate::project::Input::{Microphone, Webcam};
-        let devices =
-            self.media.streams.iter().filter(|channel| matches!(channel.input.source(), Microphone | Webcam { .. }));
+        let is_device = |channel: &&Channel| matches!(channel.input.source(), Input::Microphone | Input::Webcam { .. });
+        let devices = self.media.streams.iter().filter(is_device);
         let warning =
             Diagnostic::warning("a page asks for no microphone or camera, so this one plays a generated stand-in");
         devices.map(|channel| warning.clone().at(channel.location.clone())).collect()

@@ -5,7 +5,7 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::credit;
 use crate::limits;
 use crate::prepare::web::WebScene;
-use crate::project::Project;
+use crate::project::{Project, Transition};
 
 const TEMPLATE: &str = include_str!("../../player/page.html");
 const STYLE: &str = include_str!("../../player/page.css");
@@ -70,8 +70,7 @@ fn as_text(text: &str) -> String {
 }
 
 fn fixed_parameters(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
-    let follows_clock =
-        |name: &str| project.filtered.transition.is_some() && name == crate::project::Transition::PARAMETER;
+    let follows_clock = |name: &str| project.filtered.transition.is_some() && name == Transition::PARAMETER;
     let fixed = scene.plan.parameters.iter().filter(|parameter| !parameter.is_live && !follows_clock(&parameter.name));
     let names: Vec<_> = fixed.map(|parameter| parameter.name.as_str()).collect();
     let warning =

@@ -93,8 +93,7 @@ impl<'a> Script<'a> {
         let plan = &scene.plan;
         // A channel's size and time can be read without its texture.
         let is_wanted = |resource| {
-            let steps = plan.steps.iter().zip(&scene.programs);
-            steps.into_iter().any(|(step, program)| {
+            plan.steps.iter().zip(&scene.programs).any(|(step, program)| {
                 let asks_size = program.text.contains("iChannelResolution") || program.text.contains("iChannelTime");
                 step.resources_read().any(|read| read == resource)
                     || asks_size && step.channels.iter().any(|channel| channel.resource == resource)
@@ -125,7 +124,9 @@ impl<'a> Script<'a> {
 
 fn layout() -> Value {
     macro_rules! offsets {
-        ($($field:ident),*) => { json!({ "bytes": size_of::<Uniforms>(), $(stringify!($field): offset_of!(Uniforms, $field)),* }) };
+        ($($field:ident),*) => {
+            json!({ "bytes": size_of::<Uniforms>(), $(stringify!($field): offset_of!(Uniforms, $field)),* })
+        };
     }
     offsets![
         resolution, time, mouse, date, time_delta, rate, number, part, size, two, pointer, channels, view, parameters

@@ -8,7 +8,7 @@ use std::fmt::Write;
 use super::hosts::{self, FRAGMENT_ENTRY, VERTEX_ENTRY, VERTEX_SHADER};
 use super::{StandIns, Unlinked, webgl, writers};
 use crate::compile::glsl::worker;
-use crate::compile::interface::Variable;
+use crate::compile::interface::{VARIABLES, Variable};
 use crate::diagnostic::{Error, Result};
 use crate::media::Shape;
 use crate::plan::Binding;
@@ -237,7 +237,7 @@ fn own_wgsl(pass: &Pass, text: &str) -> Option<String> {
         whole += &renumbered(Binding::Texture { channel, shape, is_filtered: true }, 0);
         whole += &renumbered(Binding::Sampler { channel, is_filtered: true }, 1);
     }
-    let named = crate::compile::interface::VARIABLES.iter().filter(|variable| text.contains(variable.name));
+    let named = VARIABLES.iter().filter(|variable| text.contains(variable.name));
     let values: Vec<_> = named.filter_map(|variable| Some((variable, value_of(variable, pass).ok()?))).collect();
     let values: Vec<_> = values.iter().map(|(variable, value)| (*variable, value.as_str())).collect();
     let entry = hosts::fragment_entry(pass, &values, PIXEL_FROM_THE_TOP, "return vec4f(mainImage(pixel).rgb, 1.0);");

@@ -6,7 +6,7 @@ use crate::formats::dialects::vscode;
 use crate::formats::parameters::write_back::edits_to_constants;
 use crate::project::{Pass, Project};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, tokenize};
+use crate::syntax::lexer::{Kind, Token, tokenize};
 use crate::syntax::preprocess::is_declaration;
 use crate::syntax::source::{FileId, Place};
 
@@ -172,6 +172,6 @@ fn is_one_value(body: &[Token]) -> bool {
         depth += i32::from(token.is("("));
         is_outermost
     });
-    let mut operators = outermost.filter(|(_, token)| token.kind == crate::syntax::lexer::Kind::Punctuation);
+    let mut operators = outermost.filter(|(_, token)| token.kind == Kind::Punctuation);
     body[0].after_space && operators.all(|(at, token)| token.is("(") || token.is(")") || at == 0 && token.is("-"))
 }

@@ -167,10 +167,11 @@ fn with_comment(text: &str, place: Place) -> Place {
     let indent = earlier.next_if(|line| !line.ends_with('\n')).unwrap_or_default();
     let mut later = after.split_inclusive('\n');
     let rest = later.next().unwrap_or_default();
+    // After a backslash, a lone carriage return or the end of a block, the line may be more than a comment.
     let is_comment = |line: &str| {
         line.trim_start().starts_with("//")
             && !line.trim_end().contains('\r')
-            && !line.contains(['\\'])
+            && !line.contains('\\')
             && !line.contains("*/")
     };
     if !indent.trim().is_empty() || !(rest.trim().is_empty() || is_comment(rest)) {

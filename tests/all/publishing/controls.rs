@@ -75,7 +75,8 @@ fn a_slider_and_the_mouse_are_dragged() {
 #[test]
 fn a_finger_and_the_keys_reach_the_shader() {
     let mut browser = Browser::start();
-    let body = "O = vec4(iMouse.x / 255., texelFetch(iChannel0, ivec2(37, 0), 0).r, texelFetch(iChannel0, ivec2(37, 2), 0).r, 1);";
+    let body = "O.r = iMouse.x / 255.;
+        O.gb = vec2(texelFetch(iChannel0, ivec2(37, 0), 0).r, texelFetch(iChannel0, ivec2(37, 2), 0).r);";
     let _folder = open(&mut browser, "a.glsl", &format!("#iChannel0 \"keyboard\"\n{}", glsl(body)), "");
     browser.wait_for("draws > 0");
     key(&mut browser, "keyDown", "ArrowLeft", 37);
@@ -160,8 +161,9 @@ fn it_rests_off_screen_and_starts_paused_for_those_who_ask_for_less_motion() {
 fn it_survives_a_lost_context() {
     let mut browser = Browser::start();
     let lose_and_restore = "(async () => {
-        const canvas = document.querySelector('canvas'), loser = canvas.getContext('webgl2').getExtension('WEBGL_lose_context');
-        const event = name => new Promise(done => canvas.addEventListener(name, () => setTimeout(done), { once: true }));
+        const canvas = document.querySelector('canvas');
+        const loser = canvas.getContext('webgl2').getExtension('WEBGL_lose_context');
+        const event = name => new Promise(done => canvas.addEventListener(name, () => setTimeout(done)));
         loser.loseContext(); await event('webglcontextlost'); draws = 0;
         loser.restoreContext(); await event('webglcontextrestored'); })()";
     let _folder = open(&mut browser, "a.glsl", COUNTER, "size=64x36&fps=10&time=4");

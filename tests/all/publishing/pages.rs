@@ -129,6 +129,14 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
         assert_plays(&mut browser, &folder, "a.glsl");
     }
     assert_plays(&mut browser, &folder, "gallery:film-look --input ramp.mkv --set GRAIN=0");
+    let spectra = "#version 410 core
+        uniform float fGlobalTime; uniform vec2 v2Resolution;
+        uniform sampler1D texFFT, texFFTSmoothed, texFFTIntegrated;
+        layout(location = 0) out vec4 out_color;
+        void main() { float at = gl_FragCoord.x / v2Resolution.x;
+            out_color.rg = 30 * vec2(texture(texFFT, at).r, texture(texFFTSmoothed, at).r);
+            out_color.ba = vec2(texture(texFFTIntegrated, at).r, 1); }";
+    assert_plays(&mut browser, folder.write("b.glsl", spectra), "b.glsl --texture sweep.wav");
 }
 
 #[test]

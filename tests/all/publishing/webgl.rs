@@ -11,7 +11,8 @@ use crate::support::Folder;
 const DRAW: &str = "(code, block, [width, height]) => {
     const canvas = Object.assign(document.createElement('canvas'), { width, height });
     document.body.replaceChildren(canvas);
-    const gl = canvas.getContext('webgl2', { preserveDrawingBuffer: true, antialias: false }), program = gl.createProgram();
+    const gl = canvas.getContext('webgl2', { preserveDrawingBuffer: true, antialias: false });
+    const program = gl.createProgram();
     const cover = `#version 300 es
         void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID >> 1) * 4 - 1, 0, 1); }`;
     for (const [stage, text] of [[gl.VERTEX_SHADER, cover], [gl.FRAGMENT_SHADER, code]]) {
@@ -29,7 +30,8 @@ const DRAW: &str = "(code, block, [width, height]) => {
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 1, gl.createBuffer());
     gl.bufferData(gl.UNIFORM_BUFFER, new Uint8Array(block), gl.STATIC_DRAW);
     gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 2, 0, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array([9, 0, 0, 255, 200, 0, 0, 255]));
+    const texels = new Uint8Array([9, 0, 0, 255, 200, 0, 0, 255]);
+    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 1, 2, 0, gl.RGBA, gl.UNSIGNED_BYTE, texels);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
