@@ -10,7 +10,7 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::media::audio::{SAMPLE_RATE, Track};
 use crate::media::stock::Clip;
 use crate::media::video::Timing;
-use crate::media::{Sample, Stream, ffmpeg};
+use crate::media::{Form, Sample, Stream, ffmpeg};
 use crate::project::Channel;
 use crate::{disk, limits, plan};
 
@@ -78,7 +78,7 @@ fn wav(track: &dyn Track) -> hound::Result<Vec<u8>> {
 
 /// The frames that the renderer would see, as VP9, which takes any size and keeps alpha.
 fn video_file(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8>> {
-    let ([width, height], mut cursor) = (stream.size(), stream.cursor());
+    let ([width, height], mut cursor) = (stream.size(), stream.cursor(Form::Plain));
     let first = cursor(0.0, None)?;
     let pixels = if first.is_opaque() { "yuv420p" } else { "yuva420p" };
     let options = format!(
