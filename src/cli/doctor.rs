@@ -8,6 +8,7 @@ use wgpu::Features;
 use super::{Failure, Outcome};
 use crate::diagnostic::{Result, printable};
 use crate::formats::default_media_folder;
+use crate::media::audio::device::SoundInput;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal};
 
 /// Each feature, and what is lost without it.
@@ -56,6 +57,7 @@ impl Doctor {
         let no_audio =
             "no device; the window is silent, and exports still have sound (on Linux, install PipeWire or PulseAudio)";
         say("audio", playback::describe_device().unwrap_or(no_audio.into()));
+        SoundInput::all().into_iter().for_each(|input| say("sound input", input.name));
         ffmpeg();
         default_media_folder().into_iter().for_each(|folder| say("media folder", folder.display()));
         drawing.map_err(|_| Failure::Reported)

@@ -11,6 +11,7 @@ mod lsp;
 mod manual;
 mod new;
 mod options;
+mod performing;
 mod profile;
 mod render;
 mod view;
@@ -79,15 +80,12 @@ impl From<Error> for Failure {
 
 type Outcome = Result<(), Failure>;
 
-/// A misspelt command is taken for a SHADER, and clap then complains of the word after it.
-fn misspelt_command(fault: &clap::Error) -> Option<clap::Error> {
+/// A misspelt command is taken for a SHADER, and what follows it for a playlist or for wrong options.
+fn misspelt_command() -> Option<clap::Error> {
     let (mut program, typed) = (Arguments::command(), std::env::args_os().nth(1)?.into_string().ok()?);
     let meant = nearest(&typed, program.get_subcommands().map(clap::Command::get_name))?.to_owned();
-    let is_slip = fault.use_stderr()
-        && meant != typed
-        && !typed.starts_with('-')
-        && !Path::new(&typed).exists()
-        && !typed.contains(['.', ':']);
+    let is_slip =
+        meant != typed && !typed.starts_with('-') && !Path::new(&typed).exists() && !typed.contains(['.', ':']);
     is_slip.then(|| {
         program.error(
             ErrorKind::InvalidSubcommand,
@@ -127,8 +125,12 @@ pub fn run() -> ExitCode {
             )));
         }
     }));
-    let arguments =
-        Arguments::try_parse().unwrap_or_else(|fault| exit_with(&misspelt_command(&fault).unwrap_or(fault)));
+    let arguments = Arguments::try_parse();
+    let may_be_slip = arguments.as_ref().map_or_else(clap::Error::use_stderr, |parsed| parsed.view.shaders.len() > 1);
+    if let Some(slip) = misspelt_command().filter(|_| may_be_slip) {
+        exit_with(&slip);
+    }
+    let arguments = arguments.unwrap_or_else(|fault| exit_with(&fault));
     let outcome = match arguments.command {
         None => arguments.view.run(),
         Some(Command::Render(render)) => render.run(),

@@ -1,22 +1,25 @@
-//! `halfshade [SHADER]`
+//! `halfshade [SHADER]...`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::Outcome;
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
+use super::performing::Performing;
+use crate::diagnostic::Result;
 use crate::export::{Moment, interrupt};
 use crate::formats::gallery_name;
+use crate::media::audio::device::SoundInput;
 use crate::syntax::files;
-use crate::{DrawPath, Footage, LoadOptions, Project, SceneOptions, disk, limits, terminal, viewer};
+use crate::{DrawPath, Footage, LoadOptions, Project, SceneOptions, Sensor, Setting, disk, limits, terminal, viewer};
 
 #[derive(Args)]
 pub struct View {
-    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
-    #[arg(default_value = "gallery:showcase")]
-    shader: PathBuf,
+    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME; several, or a folder of them, are a playlist
+    #[arg(default_value = "gallery:showcase", value_name = "SHADER")]
+    pub shaders: Vec<PathBuf>,
     /// Where the window's captures go [default: the current folder]
     #[arg(long, value_name = "DIR")]
     shots: Option<PathBuf>,
@@ -48,6 +51,8 @@ pub struct View {
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
     record_as: viewer::RecordingFormat,
     #[command(flatten)]
+    performing: Performing,
+    #[command(flatten)]
     drawing: Drawing,
     #[command(flatten)]
     inspecting: Inspecting,
@@ -59,28 +64,52 @@ pub struct View {
 
 impl View {
     pub(super) fn run(self) -> Outcome {
-        // A file with a fault in it opens the window, to be mended there. A wrong name is better said at once.
-        crate::formats::check_name(&self.shader)?;
-        match gallery_name(&self.shader) {
-            _ if self.follow_editor => {}
-            Some(name) => drop(crate::formats::gallery::scene(name)?),
-            None if crate::formats::shadertoy::is_document(&self.shader) => {
-                drop(disk::read(&self.shader, limits::DATA_BYTES)?)
+        let mut playlist = Vec::new();
+        for path in &self.shaders {
+            let shaders = viewer::shaders_in(path)?;
+            if !self.follow_editor && !path.is_dir() {
+                check_name(path, self.shaders.len() == 1)?;
             }
-            None => drop(files::decode(&disk::read(&self.shader, limits::SOURCE_BYTES)?, &self.shader)?),
+            playlist.extend(shaders);
         }
-        let load = self.loading.options_for(&self.loading.inputs, self.drawing.fps)?;
+        let shader = playlist[0].clone();
+        let mut load = self.loading.options_for(&self.loading.inputs, self.drawing.fps)?;
+        if playlist.len() > 1 {
+            load.filtering.drops_unread_inputs = true;
+            share_settings(&playlist, &mut load)?;
+        }
+        let performing = self.performing;
+        let transition = performing.transition.as_deref();
+        let fades = transition.is_some() || playlist.len() > 1 && performing.fade > 0.0;
+        let transition = fades.then(|| viewer::load_transition(transition, &load)).transpose()?;
+        if let Some(transition) = transition.as_ref().filter(|_| performing.transition.is_some()) {
+            transition.check()?;
+        }
         let (inspection, input_size) =
             (self.inspecting.inspection().unwrap_or_default(), load.filtering.inputs.first().map(Footage::size));
         let names_parts = !load.settings.is_empty() || inspection != Default::default();
-        if names_parts && Project::load(&self.shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
-            Project::load(&self.shader, &load)?.inspect(&inspection, false)?;
+        if names_parts && Project::load(&shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
+            Project::load(&shader, &load)?.inspect(&inspection, false)?;
         }
         let like = self.like.as_deref().map(Moment::read).transpose()?;
-        let scene = self.compiling.options();
+        let mut scene = self.compiling.options();
+        if let Some(name) = performing.sound_input {
+            SoundInput::named(&name)?;
+            scene.allowed.push(Sensor::Microphone);
+            scene.sound_input = Some(name);
+        }
         let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
         let outcome = viewer::run(viewer::Options {
-            shader: self.shader,
+            shader,
+            playlist,
+            transition,
+            show: performing.show,
+            fullscreen: performing.fullscreen,
+            monitor: performing.monitor,
+            every: performing.every,
+            fade: performing.fade,
+            osc: performing.osc,
+            midi: performing.midi_port.or(performing.midi.then(String::new)),
             fps: load.filtering.fps,
             load,
             scene: SceneOptions { path, ..scene },
@@ -104,4 +133,30 @@ impl View {
         });
         interrupt::exit_with(i32::from(outcome.inspect_err(|error| terminal::notice(error)).is_err()))
     }
+}
+
+/// A file with a fault in it opens the window, to be mended there or skipped. A wrong name is better said at once.
+fn check_name(shader: &Path, is_alone: bool) -> Result<()> {
+    crate::formats::check_name(shader)?;
+    match gallery_name(shader) {
+        Some(name) => crate::formats::gallery::scene(name).map(drop),
+        None if !is_alone && shader.is_file() => Ok(()),
+        None if crate::formats::shadertoy::is_document(shader) => disk::read(shader, limits::DATA_BYTES).map(drop),
+        None => files::decode(&disk::read(shader, limits::SOURCE_BYTES)?, shader).map(drop),
+    }
+}
+
+/// Makes each `--set` count for the shaders that it fits. One that fits none is an error.
+fn share_settings(playlist: &[PathBuf], load: &mut LoadOptions) -> Result<()> {
+    let settings = std::mem::take(&mut load.settings);
+    for setting in &settings {
+        let with_it = LoadOptions { settings: vec![setting.clone()], ..load.clone() };
+        if !playlist.iter().any(|shader| Project::load(shader, &with_it).is_ok())
+            && let Some(sound) = playlist.iter().find(|shader| Project::load(shader, load).is_ok())
+        {
+            Project::load(sound, &with_it)?;
+        }
+    }
+    load.settings = settings.iter().map(|setting| Setting::if_it_fits(&setting.name, &setting.value)).collect();
+    Ok(())
 }

@@ -55,7 +55,7 @@ const UINT: [&str; 2] = ["uint", "u32"];
 const UVEC3: [&str; 2] = ["uvec3", "vec3u"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 30] = [
+pub const VARIABLES: [Variable; 31] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -63,6 +63,7 @@ pub const VARIABLES: [Variable; 30] = [
     variable("iFrameRate", FLOAT, "frame.rate", Change::Time),
     variable("iMouse", VEC4, "frame.mouse", Change::Mouse),
     variable("iDate", VEC4, "frame.date", Change::Time),
+    variable("iBeat", FLOAT, "2.0 * frame.time + frame.beat_lead", Change::Time),
     variable("iSampleRate", FLOAT, "44100.0", Change::Nothing),
     variable("iChannelTime", FLOAT, "frame.channels[#].w", Change::Time),
     variable("iChannelResolution", VEC3, "frame.channels[#].xyz", Change::Nothing),

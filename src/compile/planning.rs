@@ -173,7 +173,11 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
     };
     let is_replaceable = matches!(
         input,
-        Input::Still(Still { shape: Shape::Flat, .. }) | Input::Video { .. } | Input::Webcam { .. } | Input::Footage(_)
+        Input::Still(Still { shape: Shape::Flat, .. })
+            | Input::Video { .. }
+            | Input::Webcam { .. }
+            | Input::Footage(_)
+            | Input::Blank
     );
     plan::Channel { resource, sampling: *sampling, tells_size, is_replaceable }
 }

@@ -23,6 +23,7 @@ const PARAMETER: &str = "halfshade:set";
 /// These are left out where they have nothing to tell, and the first release wrote none of them.
 const KEYS: &str = "halfshade:keys";
 const VIEWPOINT: &str = "halfshade:viewpoint";
+const BEAT_LEAD: &str = "halfshade:beat-lead";
 const LOST: &str = "halfshade:lost";
 /// The one chunk that is compressed.
 pub(super) const PAST: &str = "halfshade:past";
@@ -96,7 +97,8 @@ impl Moment {
             (SIZE, joined(self.size)),
         ];
         chunks.extend(self.parameters.iter().map(|(name, value)| (PARAMETER, format!("{name}={value}"))));
-        let Frame { keyboard, viewpoint, .. } = &self.frame;
+        let Frame { keyboard, viewpoint, beat_lead, .. } = &self.frame;
+        chunks.extend((*beat_lead != 0.0).then(|| (BEAT_LEAD, beat_lead.to_string())));
         chunks.extend(
             (*keyboard != Default::default()).then(|| (KEYS, serde_json::json!(past::keys_of(keyboard)).to_string())),
         );
@@ -140,8 +142,10 @@ impl Moment {
         let pointer = numbers(text(POINTER)?)?;
         let keyboard = past::keyboard_of(&text(KEYS).map(serde_json::from_str).transpose().ok()?.unwrap_or_default());
         let viewpoint = text(VIEWPOINT).map(serde_json::from_str).transpose().ok()?.unwrap_or_default();
+        let [beat_lead] = numbers(text(BEAT_LEAD).unwrap_or("0"))?;
         let frame = Frame {
             number: number.try_into().ok()?,
+            beat_lead,
             time,
             delta,
             rate,
@@ -188,6 +192,7 @@ mod tests {
         let mut frame = Timeline { mouse: Some([1.5, 2.0]), ..Timeline::default() }.frame(7);
         frame.keyboard.set(32, true);
         frame.viewpoint.position[1] = 0.1;
+        frame.beat_lead = 2.5;
         let parameters = vec![("TINT".into(), "1,0.5,0".into()), ("GAIN".into(), "2".into())];
         let mut frames: Vec<_> =
             (0..7).map(|number| Timeline::default().frame(number)).chain([frame.clone()]).collect();

@@ -33,6 +33,8 @@ struct Stored {
     set: BTreeMap<String, [f32; 4]>,
     viewpoint: Viewpoint,
     restarted: u32,
+    #[serde(default)]
+    beat_lead: f32,
 }
 
 /// For each of the keyboard's rows, the codes that are on.
@@ -52,11 +54,22 @@ pub fn keyboard_of(keys: &Keys) -> Keyboard {
 pub fn write(frames: &[Frame]) -> String {
     let (mut text, mut last) = (String::new(), Map::new());
     for frame in frames {
-        let Frame { time, delta, rate, date, mouse, pointer, viewpoint, restarted, .. } = *frame;
+        let Frame { time, delta, rate, date, mouse, pointer, viewpoint, restarted, beat_lead, .. } = *frame;
         let (keys, set) = (keys_of(&frame.keyboard), BTreeMap::clone(&frame.parameters.0));
         // By way of text, so that a 32-bit float keeps its few digits.
-        let line =
-            serde_json::to_string(&Stored { time, delta, rate, date, mouse, pointer, keys, set, viewpoint, restarted });
+        let line = serde_json::to_string(&Stored {
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            keys,
+            set,
+            viewpoint,
+            restarted,
+            beat_lead,
+        });
         let mut fields: Map<_, _> = line.and_then(|line| serde_json::from_str(&line)).unwrap_or_default();
         fields.retain(|name, value| last.insert(name.clone(), value.clone()).as_ref() != Some(value));
         for unit in Value::Object(fields).to_string().encode_utf16() {
@@ -76,14 +89,27 @@ pub fn read(text: &str) -> Option<Vec<Frame>> {
         let changes: Map<_, _> = serde_json::from_str(line).ok()?;
         let [has_keys, has_values] = ["keys", "set"].map(|name| changes.contains_key(name));
         fields.extend(changes);
-        let Stored { time, delta, rate, date, mouse, pointer, keys, set, viewpoint, restarted } =
+        let Stored { time, delta, rate, date, mouse, pointer, keys, set, viewpoint, restarted, beat_lead } =
             Stored::deserialize(&fields).ok()?;
-        if set.len() > limits::PARAMETERS || fields.len() > 10 || keys.iter().any(|row| row.len() > 256) {
+        if set.len() > limits::PARAMETERS || fields.len() > 11 || keys.iter().any(|row| row.len() > 256) {
             return None;
         }
         let keyboard = if has_keys { keyboard_of(&keys) } else { frame.keyboard };
         let parameters = if has_values { ParameterValues(Arc::new(set)) } else { frame.parameters };
-        frame = Frame { number, time, delta, rate, date, mouse, pointer, keyboard, parameters, viewpoint, restarted };
+        frame = Frame {
+            number,
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            keyboard,
+            parameters,
+            viewpoint,
+            restarted,
+            beat_lead,
+        };
         frames.push(frame.clone());
     }
     Some(frames)

@@ -113,6 +113,7 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
         display,
         view,
         view_change,
+        beat_lead,
         parameters
     ];
     let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();

@@ -48,7 +48,9 @@ pub struct Uniforms {
     /// The free camera's matrix, by columns.
     pub view: [[f32; 4]; 4],
     /// The first is 1 if that has changed since the last frame.
-    pub view_change: [i32; 4],
+    pub view_change: [i32; 3],
+    /// With 0, `iBeat` follows the time at 120 beats a minute.
+    pub beat_lead: f32,
     /// A dispatch's workgroups and invocations along each axis.
     pub grid: [u32; 4],
     pub invocations: [u32; 4],

@@ -52,6 +52,8 @@ pub struct SceneOptions {
     pub float_image: bool,
     /// The devices that a shader may open. For the others it gets a stand-in.
     pub allowed: Vec<Sensor>,
+    /// A part of the name of the input that is the microphone. With None, it is the system's default.
+    pub sound_input: Option<String>,
     /// Gets ready at once for frames that set parameters. Otherwise the first such frame compiles.
     pub live_parameters: bool,
     /// Where to keep the driver's compiled pipelines between runs. With None, nothing is written.
@@ -90,6 +92,7 @@ impl Default for SceneOptions {
             loop_budget: Self::DEFAULT_LOOP_BUDGET,
             float_image: false,
             allowed: Vec::new(),
+            sound_input: None,
             live_parameters: false,
             cache_folder: None,
             dump_folder: None,

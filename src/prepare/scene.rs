@@ -21,7 +21,7 @@ pub struct Scene {
     /// With every parameter compiled in.
     pub(crate) exact: Arc<LoadedPlan>,
     /// With as many parameters as the code allows read from the uniforms, if it was asked for and any can be.
-    pub(super) live: Option<Arc<LoadedPlan>>,
+    pub(crate) live: Option<Arc<LoadedPlan>>,
     /// Those of both plans, for the next build to take.
     pub(super) passes: Vec<BuiltPass>,
     pub(super) media: Arc<Media>,

@@ -27,7 +27,7 @@ pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Optio
         let mut known = media.streams.iter().zip(&streams).chain(earlier);
         let same =
             known.find(|(other, _)| is_same_source(&other.input, &channel.input)).map(|(_, stream)| stream.clone());
-        streams.extend(if same.is_some() { same } else { open(channel, &options.allowed)? });
+        streams.extend(if same.is_some() { same } else { open(channel, options)? });
     }
     Ok(streams)
 }
@@ -50,7 +50,7 @@ pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnost
 
 /// Opens a channel's sound or video file, if it has one, and no device.
 pub fn check(channel: &Channel) -> Result<()> {
-    if channel.input.media().is_some() { open(channel, &[]).map(drop) } else { Ok(()) }
+    if channel.input.media().is_some() { open(channel, &SceneOptions::default()).map(drop) } else { Ok(()) }
 }
 
 fn is_same_source(one: &Input, other: &Input) -> bool {
@@ -62,14 +62,14 @@ fn is_same_source(one: &Input, other: &Input) -> bool {
 }
 
 /// None for a channel that does not change with time.
-fn open(channel: &Channel, allowed: &[Sensor]) -> Result<Option<Stream>> {
+fn open(channel: &Channel, SceneOptions { allowed, sound_input, .. }: &SceneOptions) -> Result<Option<Stream>> {
     let stream = match channel.input.source() {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
             stock::moving_stand_in(media.stock())
         }
         Input::Audio(media) => audio::open(&media.files[0].0),
         Input::Video { media, .. } => VideoFile::open(&media.files[0].0).map(|file| Stream::Video(Arc::new(file))),
-        Input::Microphone if allowed.contains(&Sensor::Microphone) => audio::open_microphone(),
+        Input::Microphone if allowed.contains(&Sensor::Microphone) => audio::open_microphone(sound_input.as_deref()),
         Input::Webcam { .. } if allowed.contains(&Sensor::Camera) => {
             Camera::open().map(|camera| Stream::Camera(Arc::new(camera)))
         }

@@ -32,6 +32,8 @@ pub struct Frame {
     pub viewpoint: Viewpoint,
     /// The number of the frame in which the passes with `#iRestart` last started again.
     pub restarted: u32,
+    /// How far `iBeat` is ahead of a count from time 0 at 120 beats a minute.
+    pub beat_lead: f32,
 }
 
 /// Where the free camera is, as seen from its place of rest. It looks along -z, with y up.
@@ -81,6 +83,9 @@ impl Frame {
         }
         self
     }
+
+    /// The twin of the factor in `iBeat`'s value.
+    pub(crate) const BEATS_A_SECOND: f64 = 2.0;
 
     /// A negative zero, which is no place that a mouse reports. Each viewer has its own place for the mouse to start at.
     pub const NO_POINTER: [f32; 2] = [-0.0; 2];

@@ -17,6 +17,8 @@ pub enum Action {
     OnTop,
     PreviousScene,
     NextScene,
+    Tap,
+    Paste,
     Help,
     Quit,
 }
@@ -44,7 +46,7 @@ const fn bind(action: Action, chord: u8, function: Option<u8>, description: &'st
     Binding { action, chord, needs_shift: false, function, description }
 }
 
-pub const BINDINGS: [Binding; 14] = [
+pub const BINDINGS: [Binding; 16] = [
     bind(Action::Screenshot, b'S', Some(12), "screenshot"),
     Binding { needs_shift: true, ..bind(Action::LargeScreenshot, b'S', None, "screenshot at four times the size") },
     bind(Action::Record, b'E', Some(9), "start or stop a recording"),
@@ -55,8 +57,10 @@ pub const BINDINGS: [Binding; 14] = [
     bind(Action::Mute, b'M', None, "mute"),
     bind(Action::Fullscreen, b'F', Some(11), "fullscreen (Esc leaves it)"),
     bind(Action::OnTop, b'T', None, "stay on top"),
-    bind(Action::PreviousScene, LEFT, None, "previous scene of the gallery"),
-    bind(Action::NextScene, RIGHT, None, "next scene of the gallery"),
+    bind(Action::PreviousScene, LEFT, None, "previous shader of the playlist or the gallery"),
+    bind(Action::NextScene, RIGHT, None, "next shader of the playlist or the gallery"),
+    bind(Action::Tap, b'J', Some(8), "tap the tempo"),
+    bind(Action::Paste, b'V', None, "open the code or JSON in the clipboard"),
     bind(Action::Help, b'K', Some(1), "help"),
     bind(Action::Quit, b'Q', None, "quit"),
 ];

@@ -1,10 +1,11 @@
 //! Loads and builds the shader off the event thread. The newest build wins, and never waits for an older one.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use super::rehearsal::rehearse;
 use super::watcher::Watcher;
 use super::working_folder::WorkingFolder;
 use super::{Event, Mailbox, Options};
@@ -30,6 +31,8 @@ pub struct Order {
     pub inspection: Option<Inspection>,
     pub live_parameters: bool,
     pub compares: bool,
+    /// A scene whose first frame fails is then a build that fails.
+    pub rehearses: bool,
 }
 
 pub struct Built {
@@ -88,16 +91,13 @@ impl Loader {
         self.order = order.clone();
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
         let (shared, folder, shader) = (Arc::clone(&self.shared), self.folder.clone(), self.shader.clone());
-        let mut load = LoadOptions { settings: order.settings, ..self.load.clone() };
+        let mut load = LoadOptions { settings: order.settings.clone(), ..self.load.clone() };
         let (gpu, previous) = (gpu.clone(), previous.cloned());
         let work = move || {
             if shared.running.load(Ordering::SeqCst) >= CROWD {
                 std::thread::sleep(GRACE);
             }
-            let shader = if gallery_name(&shader).is_some() { shader } else { folder.reach(&shader) };
-            for path in load.textures.iter_mut().chain(&mut load.include_folders).chain(&mut load.media_folders) {
-                *path = folder.reach(path);
-            }
+            let shader = reach(&folder, &shader, &mut load);
             let (mut project, mut files) = Project::load_watched(&shader, &load);
             files.retain(|path, _| !load.unsaved.keys().any(|unsaved| disk::identity(unsaved) == disk::identity(path)));
             // Under the lock, so that an older build's files never replace a newer one's.
@@ -119,13 +119,8 @@ impl Loader {
                 project = Project::load(&shader, &load);
             }
             shared.running.fetch_add(1, Ordering::SeqCst);
-            let options =
-                SceneOptions { live_parameters: order.live_parameters || !ready.is_empty(), ..shared.scene.clone() };
-            let rebuild = |project: Project| {
-                let project = if order.compares { project.beside_its_input() } else { project };
-                Scene::rebuild(&gpu, project, &options, previous.as_ref())
-            };
-            let outcome = project.and_then(|project| inspected(project, order.inspection, previous.as_ref(), rebuild));
+            let order = Order { live_parameters: order.live_parameters || !ready.is_empty(), ..order };
+            let outcome = project.and_then(|project| shared.compile(&gpu, project, order, previous.as_ref()));
             shared.running.fetch_sub(1, Ordering::SeqCst);
             if outcome.is_err() {
                 std::thread::sleep(GRACE);
@@ -134,6 +129,31 @@ impl Loader {
         };
         std::thread::spawn(work);
     }
+
+    /// The work of building a shader that is not shown yet, for another thread. Its files are not watched.
+    pub fn build_other(
+        &self,
+        shader: PathBuf,
+        load: LoadOptions,
+        order: Order,
+        playing: Option<Scene>,
+    ) -> impl FnOnce(&Gpu) -> Result<Built> + Send + use<> {
+        let (shared, folder) = (Arc::clone(&self.shared), self.folder.clone());
+        move |gpu| {
+            let mut load = LoadOptions { settings: order.settings.clone(), ..load };
+            let project = Project::load(reach(&folder, &shader, &mut load), &load)?;
+            // The two then share the microphone, and the camera, which opens only once.
+            shared.compile(gpu, project, order, playing.filter(|scene| scene.gpu().device == gpu.device).as_ref())
+        }
+    }
+}
+
+/// Makes the paths in `load` lead where the user meant, and returns the shader's.
+fn reach(folder: &WorkingFolder, shader: &Path, load: &mut LoadOptions) -> PathBuf {
+    for path in load.textures.iter_mut().chain(&mut load.include_folders).chain(&mut load.media_folders) {
+        *path = folder.reach(path);
+    }
+    if gallery_name(shader).is_some() { shader.to_owned() } else { folder.reach(shader) }
 }
 
 /// A probe follows its line. An edit that removes the line must not cost the picture, so an inspection that fails gives
@@ -167,6 +187,18 @@ fn inspected(
 }
 
 impl Shared {
+    fn compile(&self, gpu: &Gpu, project: Project, order: Order, previous: Option<&Scene>) -> Result<Built> {
+        let options = SceneOptions { live_parameters: order.live_parameters, ..self.scene.clone() };
+        let rebuild = |project: Project| {
+            let project = if order.compares { project.beside_its_input() } else { project };
+            Scene::rebuild(gpu, project, &options, previous)
+        };
+        let built = inspected(project, order.inspection, previous, rebuild)?;
+        if order.rehearses {
+            rehearse(&built.scene)?;
+        }
+        Ok(built)
+    }
     /// Where only numbers have been edited, returns the names of those to make live, and shows at once those that are.
     fn follow_numbers(&self, build: u64, old: &Scene, new: &Project) -> Vec<String> {
         let Some(edited) = old.project.edited_numbers(new) else { return Vec::new() };

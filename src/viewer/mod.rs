@@ -14,15 +14,21 @@ mod looks;
 mod mouse;
 mod overlay;
 mod painter;
+mod pasting;
 mod player;
+mod playlist;
+mod rehearsal;
+mod remote;
 mod screen;
 mod studio;
+mod tempo;
 mod theme;
 mod timings;
 mod tuning;
 mod watcher;
 mod working_folder;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Mutex, Weak};
 
@@ -33,13 +39,14 @@ use winit::window::WindowId;
 
 use self::app::App;
 pub use self::editor::EditorState;
-pub use self::painter::RecordingFormat;
+pub use self::painter::{RecordingFormat, load_transition};
+pub use self::playlist::shaders_in;
 use crate::diagnostic::{Error, Result};
 use crate::export::{Moment, interrupt};
 use crate::project::inspection::Inspection;
 use crate::project::parameters::Value;
 use crate::render::Viewing;
-use crate::{LoadOptions, SceneOptions};
+use crate::{LoadOptions, Project, SceneOptions};
 
 #[derive(Clone, Default)]
 pub struct Options {
@@ -66,6 +73,21 @@ pub struct Options {
     pub follows_editor: bool,
     pub inspection: Inspection,
     pub viewing: Viewing,
+    /// Nothing stands on the picture, and the studio has a window of its own.
+    pub show: bool,
+    pub fullscreen: bool,
+    pub monitor: Option<u32>,
+    /// It starts with `shader`.
+    pub playlist: Vec<PathBuf>,
+    /// The seconds for which each of those plays.
+    pub every: Option<f64>,
+    /// In seconds.
+    pub fade: f64,
+    /// With none, one shader cuts to the next.
+    pub transition: Option<Project>,
+    pub osc: Option<SocketAddr>,
+    /// A part of the names of the MIDI ports to listen to.
+    pub midi: Option<String>,
 }
 
 enum Event {
@@ -80,9 +102,22 @@ enum Event {
         edits: Vec<(String, Value)>,
     },
     Looks(Vec<looks::Look>),
+    Prepared {
+        ticket: u64,
+        prepared: Box<playlist::Prepared>,
+    },
+    Skipped {
+        shader: PathBuf,
+        error: Error,
+    },
+    Mixed {
+        fade: std::time::Instant,
+        outcome: Result<wgpu::Texture>,
+    },
+    /// Messages from OSC or MIDI wait to be taken.
+    Called,
     Painted {
-        /// Tells an earlier painter's late answer from the present one's.
-        device: wgpu::Device,
+        painter: painter::PainterId,
         outcome: Box<Result<Option<painter::Painted>>>,
     },
     Edited(EditorState),
@@ -166,8 +201,8 @@ impl ApplicationHandler<Event> for Handler {
         }
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        self.with_app(event_loop, |app| app.on_window_event(&event));
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
+        self.with_app(event_loop, |app| app.on_window_event(window, &event));
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
@@ -179,6 +214,7 @@ impl ApplicationHandler<Event> for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         self.with_app(event_loop, |app| {
+            app.follow_desk(event_loop);
             event_loop.set_control_flow(app.advance().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
             Ok(())
         });

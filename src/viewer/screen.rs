@@ -8,7 +8,8 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
-use winit::window::{Window, WindowLevel};
+use winit::monitor::MonitorHandle;
+use winit::window::{Fullscreen, Window, WindowLevel};
 
 use super::Options;
 use super::mouse::Fit;
@@ -29,7 +30,7 @@ pub struct Screen {
     /// When the overlay or the surface wants another redraw.
     pub redraw_at: Option<Instant>,
     presenter: Presenter,
-    has_picture: bool,
+    picture: Option<wgpu::Texture>,
     logged_widgets: String,
     /// A window can have only one, so a lost one goes before the next is made.
     surface: Option<wgpu::Surface<'static>>,
@@ -50,10 +51,31 @@ fn cannot_open(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot open a window: {cause}"))
 }
 
+/// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the window
+/// too, and there a copy between two devices costs little.
+pub fn gpu_for_shaders(screen: &Gpu) -> Result<Gpu> {
+    if screen.is_software() { screen.sibling() } else { Ok(screen.clone()) }
+}
+
+/// They count from 1, and from the left.
+fn numbered_monitor(event_loop: &ActiveEventLoop, number: u32) -> Result<MonitorHandle> {
+    let mut monitors: Vec<_> = event_loop.available_monitors().collect();
+    monitors.sort_by_key(|monitor| (monitor.position().x, monitor.position().y));
+    let numbered = || (1..).zip(&monitors);
+    if let Some((_, monitor)) = numbered().find(|(own, _)| *own == number) {
+        return Ok(monitor.clone());
+    }
+    let describe = |(number, monitor): (u32, &MonitorHandle)| {
+        let PhysicalSize { width, height } = monitor.size();
+        format!("{number} is {} ({width}x{height})", monitor.name().unwrap_or("unnamed".into()))
+    };
+    let known: Vec<_> = numbered().map(describe).collect();
+    Err(Error::new(format!("there is no monitor {number}; {}", known.join(", "))))
+}
+
 /// The canvas's own size, unless the monitor is too small for that.
-fn first_size(event_loop: &ActiveEventLoop, canvas: Option<[u32; 2]>) -> Size {
+fn first_size(monitor: Option<MonitorHandle>, canvas: Option<[u32; 2]>) -> Size {
     let Some([width, height]) = canvas.map(|size| size.map(f64::from)) else { return DEFAULT_SIZE.into() };
-    let monitor = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next());
     let room =
         monitor.map(|monitor| monitor.size()).filter(|room| room.width > 0).unwrap_or(PhysicalSize::new(1920, 1080));
     let fitting = (f64::from(room.width) / width).min(f64::from(room.height) / height);
@@ -63,14 +85,35 @@ fn first_size(event_loop: &ActiveEventLoop, canvas: Option<[u32; 2]>) -> Size {
 
 impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, options: &Options) -> Result<Self> {
-        let attributes = Window::default_attributes()
+        let chosen = options.monitor.map(|number| numbered_monitor(event_loop, number)).transpose()?;
+        let monitor =
+            chosen.clone().or_else(|| event_loop.primary_monitor()).or_else(|| event_loop.available_monitors().next());
+        let mut attributes = Window::default_attributes()
             .with_title("halfshade")
-            .with_inner_size(first_size(event_loop, options.size))
+            .with_inner_size(first_size(monitor, options.size))
+            .with_fullscreen(options.fullscreen.then(|| Fullscreen::Borderless(chosen.clone())))
             .with_window_level(window_level(options.on_top));
+        attributes.position = chosen.map(|monitor| monitor.position().into());
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
+        window.set_cursor_visible(!options.show);
         // Some window managers heed the level only once the window is mapped.
         window.set_window_level(window_level(options.on_top));
         Self::on(window, event_loop.owned_display_handle(), options)
+    }
+
+    /// A second window on the same device. It does not wait for vsync, or the first would get every other refresh.
+    pub fn open_another(&self, event_loop: &ActiveEventLoop, title: &str) -> Result<Self> {
+        let attributes = Window::default_attributes()
+            .with_title(title)
+            .with_inner_size(first_size(event_loop.primary_monitor(), None));
+        let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
+        let surface = self.instance.create_surface(Arc::clone(&window)).map_err(cannot_open)?;
+        let mut other = Self::with(window, self.display.clone(), self.instance.clone(), surface, self.gpu.clone())?;
+        other.configuration.present_mode = wgpu::PresentMode::AutoNoVsync;
+        if let Some(picture) = &self.picture {
+            other.set_picture(picture.clone());
+        }
+        Ok(other)
     }
 
     /// Moves to a newly opened GPU, with no picture.
@@ -84,7 +127,16 @@ impl Screen {
         let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone())));
         let surface = instance.create_surface(Arc::clone(&window));
         let gpu = Gpu::open(&instance, options.adapter.as_deref(), surface.as_ref().ok())?;
-        let surface = surface.map_err(cannot_open)?;
+        Self::with(window, display, instance, surface.map_err(cannot_open)?, gpu)
+    }
+
+    fn with(
+        window: Arc<Window>,
+        display: OwnedDisplayHandle,
+        instance: wgpu::Instance,
+        surface: wgpu::Surface<'static>,
+        gpu: Gpu,
+    ) -> Result<Self> {
         let mut configuration =
             surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(|| cannot_open("the GPU cannot draw to it"))?;
         // A shader's numbers go to the screen as they are. An sRGB surface would encode them again and wash them out.
@@ -111,7 +163,7 @@ impl Screen {
             redraw_at: None,
             is_configured: false,
             gpu,
-            has_picture: false,
+            picture: None,
             logged_widgets: String::new(),
             surface: Some(surface),
             display,
@@ -121,24 +173,27 @@ impl Screen {
         })
     }
 
-    /// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the
-    /// window too, and there a copy between two devices costs little.
-    pub fn gpu_for_shaders(&self) -> Result<Gpu> {
-        if self.gpu.is_software() { self.gpu.sibling() } else { Ok(self.gpu.clone()) }
-    }
-
     /// In physical pixels. It is zero while minimised, on some systems.
     pub fn size(&self) -> [u32; 2] {
         self.window.inner_size().into()
     }
 
     pub fn set_picture(&mut self, picture: wgpu::Texture) {
-        self.presenter.set_picture(picture);
-        self.has_picture = true;
+        self.presenter.set_picture(picture.clone());
+        self.picture = Some(picture);
     }
 
-    pub fn has_picture(&self) -> bool {
-        self.has_picture
+    pub fn picture(&self) -> Option<&wgpu::Texture> {
+        self.picture.as_ref()
+    }
+
+    /// Brings the next redraw forward, if that is later.
+    pub fn redraw_by(&mut self, latest: Instant) {
+        self.redraw_at = Some(self.redraw_at.map_or(latest, |at| at.min(latest)));
+    }
+
+    pub fn clipboard_text(&mut self) -> Option<String> {
+        self.egui.clipboard_text()
     }
 
     /// The next redraw makes a new one.

@@ -9,21 +9,28 @@ use crate::export::in_place;
 use crate::formats::parameters::undeclared::split_place_name;
 use crate::formats::parameters::write_back;
 use crate::project::inspection::Line;
-use crate::project::parameters::{Lapse, Parameter, Value, Widget};
+use crate::project::parameters::{Control, Knob, Lapse, Parameter, Value, Widget};
 use crate::{ParameterValues, Project, Scene, Setting};
 
-#[derive(Default)]
+/// By name, the default that was turned away from and the value.
+type Values = BTreeMap<String, (Value, Value)>;
+/// By name, the knob that the source named at the time and the one that was learnt.
+type Knobs = BTreeMap<String, (Option<Knob>, Knob)>;
+
+#[derive(Clone, Default)]
 pub struct Tuning {
+    /// The parameter, and the component of it, that the next knob to turn is for.
+    pub learning: Option<(String, usize)>,
+    knobs: Knobs,
     /// The command line's, until a project has shown what they are for.
     given: Vec<Setting>,
-    /// By name, the default that was turned away from and the value.
-    values: BTreeMap<String, (Value, Value)>,
+    values: Values,
     /// The defaults that the text has been given since the scene was built.
     edits: BTreeMap<String, Value>,
     /// The last one that was set, if only a build makes it a parameter.
     undeclared: Option<String>,
     /// Those of other shaders, which wait for them to come back.
-    set_aside: BTreeMap<PathBuf, BTreeMap<String, (Value, Value)>>,
+    set_aside: BTreeMap<PathBuf, (Values, Knobs)>,
 }
 
 impl Tuning {
@@ -31,10 +38,58 @@ impl Tuning {
         Self { given, ..Self::default() }
     }
 
-    pub fn switch_shader(&mut self, from: &Path, to: &Path) {
-        self.set_aside.insert(from.to_owned(), std::mem::take(&mut self.values));
-        self.values = self.set_aside.remove(to).unwrap_or_default();
-        self.given.clear();
+    /// `given` counts only for a shader that has not been shown before.
+    pub fn switch_shader(&mut self, from: &Path, to: &Path, given: &[Setting]) {
+        if self.given.is_empty() {
+            self.set_aside.insert(from.to_owned(), (std::mem::take(&mut self.values), std::mem::take(&mut self.knobs)));
+        }
+        self.given = if self.set_aside.contains_key(to) { Vec::new() } else { given.to_vec() };
+        (self.values, self.knobs) = self.set_aside.remove(to).unwrap_or_default();
+        self.learning = None;
+    }
+
+    /// What `settings` will be after a switch to that shader.
+    pub fn settings_of(&self, shader: &Path, given: &[Setting]) -> Vec<Setting> {
+        self.set_aside.get(shader).map_or_else(|| given.to_vec(), |(values, _)| values.iter().map(setting).collect())
+    }
+
+    /// One that was learnt lasts until an edit names another.
+    pub fn knob(&self, parameter: &Parameter) -> Option<Knob> {
+        let learnt = self.knobs.get(&parameter.name).filter(|(named, _)| *named == parameter.control.knob);
+        learnt.map(|(_, knob)| *knob).or(parameter.control.knob)
+    }
+
+    /// A knob has moved to `share` of its way, from 0 to 1.
+    pub fn turn(&mut self, project: &Project, turned: Knob, share: f64) {
+        if let Some((name, component)) = self.learning.take()
+            && let Some(parameter) = project.parameters.iter().find(|parameter| parameter.name == name)
+        {
+            let first = Knob { number: turned.number.saturating_sub(component as u8), ..turned };
+            self.knobs.retain(|_, (_, knob)| *knob != first);
+            self.knobs.insert(name, (parameter.control.knob, first));
+        }
+        for parameter in &project.parameters {
+            let mut value = self.value(parameter).clone();
+            let component = self.knob(parameter).and_then(|first| first.component_for(turned));
+            if let Some(component) = component.filter(|&component| component < value.numbers.len()) {
+                value.numbers[component] = parameter.control.number_at(share, component, value.scalar);
+                if let Some(value) = value.with(&value.numbers) {
+                    self.set(parameter, value);
+                }
+            }
+        }
+    }
+
+    /// Whether writing into the source would change it.
+    pub fn differs_from_source(&self, project: &Project) -> bool {
+        project.parameters.iter().map(|parameter| self.tuned(parameter)).any(|parameter| {
+            parameter.value != parameter.default || !write_back::knob_edits(&parameter, &project.sources).is_empty()
+        })
+    }
+
+    fn tuned(&self, parameter: &Parameter) -> Parameter {
+        let control = Control { knob: self.knob(parameter), ..parameter.control.clone() };
+        Parameter { value: self.value(parameter).clone(), control, ..parameter.clone() }
     }
 
     /// Forgets all values. The next project that is built with `settings` brings theirs.
@@ -86,6 +141,7 @@ impl Tuning {
 
     pub fn reset(&mut self) {
         self.values.clear();
+        self.knobs.clear();
     }
 
     /// Call it for each project that is built.
@@ -99,10 +155,6 @@ impl Tuning {
     }
 
     pub fn settings(&self) -> Vec<Setting> {
-        let setting = |(name, (default, value)): (&String, &(Value, Value))| Setting {
-            lapse: Lapse::UnlessDefaultIs(default.clone()),
-            ..Setting::new(name, value.to_string())
-        };
         self.given.iter().cloned().chain(self.values.iter().map(setting)).collect()
     }
 
@@ -151,10 +203,13 @@ impl Tuning {
 
     /// Returns the names of the files that were written.
     pub fn write_into_source(&self, project: &Project) -> Result<Vec<String>> {
-        let tuned = |parameter: &Parameter| Parameter { value: self.value(parameter).clone(), ..parameter.clone() };
-        let changed =
-            write_back::changed_files(&project.parameters.iter().map(tuned).collect::<Vec<_>>(), &project.sources)?;
+        let tuned: Vec<_> = project.parameters.iter().map(|parameter| self.tuned(parameter)).collect();
+        let changed = write_back::changed_files(&tuned, &project.sources)?;
         in_place::overwrite_all(&changed)?;
         Ok(changed.iter().map(|(path, _)| path.display().to_string()).collect())
     }
+}
+
+fn setting((name, (default, value)): (&String, &(Value, Value))) -> Setting {
+    Setting { lapse: Lapse::UnlessDefaultIs(default.clone()), ..Setting::new(name, value.to_string()) }
 }

@@ -15,10 +15,13 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = constants::relax(&pass.code);
     let pass = &Pass { code: code.edited(|edits| swizzles::spell_out(&code, edits)), ..pass.clone() };
     let (mut text, mut offsets) = (String::new(), Vec::new());
+    let has_own_beat =
+        pass.code.global_names().any(|(at, mention)| pass.code[at].is("iBeat") && mention.symbol().is_some());
     for token in pass.code.iter() {
         text.push(' ');
         offsets.push((text.len() as u32, Some(token.place)));
-        if token.text.starts_with("hs_") && !token.generated {
+        // `iBeat` is none of the site's names, so a shader may have it for itself.
+        if (token.text.starts_with("hs_") || has_own_beat && token.is("iBeat")) && !token.generated {
             text += USER_PREFIX;
         }
         text += &token.text;

@@ -36,6 +36,13 @@ pub struct Filtering {
     pub fps: f64,
     /// Whether inputs that the shader has no use for are left out, where they would be an error.
     pub drops_unread_inputs: bool,
+    /// For the window's fades: in place of `inputs`, it works on two canvases that are put on the last two channels.
+    #[doc(hidden)]
+    pub mixes_canvases: bool,
+}
+
+impl Filtering {
+    pub(crate) const FIRST_CANVAS_CHANNEL: usize = limits::CHANNELS - 2;
 }
 
 /// How a picture lies on a canvas of another shape.
@@ -59,6 +66,7 @@ impl Default for Filtering {
             transition: 2.0,
             fps: 60.0,
             drops_unread_inputs: false,
+            mixes_canvases: false,
         }
     }
 }
@@ -91,7 +99,7 @@ pub(super) fn load(
     read: impl Fn(&mut Loading, &Path, &LoadOptions) -> Result<Stage>,
 ) -> Result<Vec<Pass>> {
     let filtering = &options.filtering;
-    loading.input_count = filtering.inputs.len();
+    loading.input_count = if filtering.mixes_canvases { 2 } else { filtering.inputs.len() };
     let mut stage = read(loading, shader, options)?;
     find_slots(loading, &mut stage, shader, filtering.drops_unread_inputs)?;
     let inputs = filtering.inputs.iter().take(stage.slots).map(|footage| as_it_is_now(loading, footage));

@@ -39,6 +39,7 @@ pub fn connect(
                 }
                 (Some(drawn @ Input::Buffer(_)), _) if !premultiplies => return drawn.clone(),
                 (Some(input), _) => fitting(loading, input, passes.len(), filtering.fit, premultiplies),
+                (None, _) if filtering.mixes_canvases && number < 2 => canvas(loading, number, passes.len()),
                 (None, Some(texture)) => return texture.clone(),
                 (None, None) if number < stand_ins => {
                     stage.stand_in.clone().unwrap_or_else(|| test_picture(loading, number, passes.len()))
@@ -65,6 +66,20 @@ fn fitting(loading: &mut Loading, input: &Input, position: usize, fit: Fit, prem
     );
     let mut pass = Pass::generated(&format!("input {position}"), Role::Buffer, &code, &[], &mut loading.files.sources);
     pass.channels[0] = Some(Channel::clamped(input.clone()));
+    pass
+}
+
+/// A texture on a channel is taken to have its top row first, and a canvas has not. The window ignores its alpha.
+fn canvas(loading: &mut Loading, number: usize, position: usize) -> Pass {
+    let channel = format!("iChannel{}", Filtering::FIRST_CANVAS_CHANNEL + number);
+    let code = format!(
+        "fn mainImage(pixel: vec2f) -> vec4f {{
+            let at = pixel / iResolution.xy;
+            return vec4f(textureSampleLevel({channel}, {channel}Sampler, vec2f(at.x, 1.0 - at.y), 0.0).rgb, 1.0);
+        }}"
+    );
+    let mut pass = Pass::generated(&format!("canvas {position}"), Role::Buffer, &code, &[], &mut loading.files.sources);
+    pass.channels[Filtering::FIRST_CANVAS_CHANNEL + number] = Some(Channel::clamped(Input::Blank));
     pass
 }
 

@@ -5,14 +5,15 @@ use std::path::PathBuf;
 use crate::diagnostic::{Error, Result};
 use crate::disk;
 use crate::limits;
-use crate::project::parameters::{Form, Parameter, Site};
+use crate::project::parameters::{Form, Knob, Parameter, Site};
 use crate::syntax::source::{Origin, Place, Source, Sources};
 use crate::syntax::{Language, files};
 
 /// New text for a place.
 pub type Edit = (Place, String);
 
-/// The new contents of each file that declares a parameter which is off its default. Only those literals differ.
+/// The new contents of each file that declares a parameter which is off its default. Only those literals differ,
+/// and the knobs that were learnt.
 /// It fails if such a file is no longer as it was read.
 pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<(PathBuf, Vec<u8>)>> {
     let mut edits = Vec::new();
@@ -20,6 +21,7 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
         for site in &parameter.sites {
             edits.extend(literal_edits(parameter, site)?);
         }
+        edits.extend(knob_edits(parameter, sources));
     }
     edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
     let mut changed = Vec::new();
@@ -43,6 +45,21 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
         changed.push((path.clone(), bytes));
     }
     Ok(changed)
+}
+
+/// What makes each of a parameter's range comments name its knob.
+pub fn knob_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
+    let edit = |site: &Site| {
+        let (knob, last) = parameter.control.knob.zip(site.literals.last())?;
+        let line = sources[last.file].text[last.end as usize..].split(['\r', '\n']).next()?;
+        let (_, after) = line.split_once("//")?.1.trim_start().strip_prefix('[')?.split_once(']')?;
+        let named = Knob::read(after).ok()?;
+        let start = last.end + (line.len() - after.len()) as u32;
+        let place = Place { start, end: start + named.map_or(0, |(_, length)| length as u32), ..*last };
+        let gap = if named.is_none() && after.starts_with(|next: char| !next.is_whitespace()) { " " } else { "" };
+        named.is_none_or(|(named, _)| named != knob).then(|| (place, format!(" {knob}{gap}")))
+    };
+    parameter.sites.iter().filter_map(edit).collect()
 }
 
 /// What makes the text say the current values, in GLSL that the site takes.

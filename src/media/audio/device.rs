@@ -1,13 +1,15 @@
-//! Opens the system's default speaker and microphone. The system converts their rate and channels to ours.
+//! Opens the system's default speaker, and a sound input. The system converts their rate and channels to ours.
 
 use maudio::audio::sample_rate::SampleRate;
 use maudio::backend::Backend;
-use maudio::context::{Context, ContextBuilder};
+use maudio::context::{Context, ContextBuilder, ContextOps};
 use maudio::device::device_builder::{DeviceBuilder, DeviceBuilderOps};
+use maudio::device::device_id::DeviceId;
 use maudio::device::device_type::DeviceType;
 use maudio::device::{self, DeviceOps};
 
 use super::Stereo;
+use crate::diagnostic::{Error, Result};
 
 /// All but the null back end, which would pretend that there is a device.
 const BACKENDS: [Backend; 10] = [
@@ -34,10 +36,19 @@ impl Device {
         Self::start(builder.with_callback(move |_, samples| fill(samples.as_chunks_mut().0)).ok()?)
     }
 
-    /// Calls `take` on the device's thread with the mono samples that it has heard.
-    pub fn microphone(mut take: impl FnMut(&[f32]) + Send + 'static) -> Option<Self> {
+    /// Calls `take` on the device's thread with the mono samples that it has heard. With no `input`, it is the default.
+    pub fn microphone(input: Option<&SoundInput>, mut take: impl FnMut(&[f32]) + Send + 'static) -> Option<Self> {
+        if let Some(output) = input.filter(|input| input.is_output) {
+            let mut builder = DeviceBuilder::loopback().f32();
+            builder.context(&context()?).capture_device_id(&output.id);
+            builder.capture_channels(1).sample_rate(SampleRate::Sr44100);
+            return Self::start(builder.with_callback(move |_, samples| take(samples)).ok()?);
+        }
         let mut builder = DeviceBuilder::capture().f32();
         builder.context(&context()?).capture_channels(1).sample_rate(SampleRate::Sr44100);
+        if let Some(input) = input {
+            builder.capture_device_id(&input.id);
+        }
         Self::start(builder.with_callback(move |_, samples| take(samples)).ok()?)
     }
 
@@ -47,6 +58,38 @@ impl Device {
 
     pub fn speaker_name(&self) -> Option<String> {
         self.0.get_name(DeviceType::Playback).ok()
+    }
+}
+
+pub struct SoundInput {
+    pub name: String,
+    id: DeviceId,
+    is_output: bool,
+}
+
+impl SoundInput {
+    /// PulseAudio and PipeWire list what an output plays as an input, "Monitor of ...". Windows lets it be heard too.
+    pub fn all() -> Vec<Self> {
+        let Some(context) = context() else { return Vec::new() };
+        let Ok(devices) = context.get_devices() else { return Vec::new() };
+        let outputs = devices.playback().filter(|_| context.is_loopback_supported());
+        let inputs = devices.capture().chain(outputs).map(|(kind, device)| {
+            let is_output = matches!(kind, DeviceType::Playback);
+            let name = format!("{}{}", if is_output { "Monitor of " } else { "" }, device.device_name());
+            Self { name, id: device.device_id(), is_output }
+        });
+        inputs.collect()
+    }
+
+    /// The one with the shortest name that contains `part`, since a monitor's name contains another's.
+    pub fn named(part: &str) -> Result<Self> {
+        let inputs = Self::all();
+        let names: Vec<_> = inputs.iter().map(|input| format!("\"{}\"", input.name)).collect();
+        let fitting = inputs.into_iter().filter(|input| input.name.to_lowercase().contains(&part.to_lowercase()));
+        fitting.min_by_key(|input| input.name.len()).ok_or_else(|| {
+            let others = if names.is_empty() { "none".into() } else { names.join(", ") };
+            Error::new(format!("no sound input is named like \"{part}\"; there are {others}"))
+        })
     }
 }
 

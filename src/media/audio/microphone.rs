@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Analyser;
-use super::device::Device;
+use super::device::{Device, SoundInput};
 use crate::diagnostic::{Error, Result};
 use crate::media::Texture;
 
@@ -22,11 +22,13 @@ struct Heard {
 }
 
 impl Microphone {
-    pub fn open() -> Result<Self> {
+    pub fn open(name: Option<&str>) -> Result<Self> {
+        let input = name.map(SoundInput::named).transpose()?;
         let heard = Arc::new(Mutex::new(Heard::default()));
         let shared = Arc::clone(&heard);
-        let device =
-            Device::microphone(move |samples| shared.lock().unwrap_or_else(PoisonError::into_inner).add(samples));
+        let device = Device::microphone(input.as_ref(), move |samples| {
+            shared.lock().unwrap_or_else(PoisonError::into_inner).add(samples)
+        });
         let cause = "cannot open the microphone: there is none, or the system does not let this program use it";
         Ok(Self { heard, _device: Mutex::new(device.ok_or_else(|| Error::new(cause))?) })
     }

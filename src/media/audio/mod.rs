@@ -51,9 +51,10 @@ pub fn open(path: &Path) -> Result<Stream> {
     Err(super::lacks_feature("sound", &path.display().to_string()))
 }
 
-pub fn open_microphone() -> Result<Stream> {
+#[cfg_attr(not(feature = "sound"), expect(unused_variables))]
+pub fn open_microphone(name: Option<&str>) -> Result<Stream> {
     #[cfg(feature = "sound")]
-    return Ok(Stream::Microphone(std::sync::Arc::new(Microphone::open()?)));
+    return Ok(Stream::Microphone(std::sync::Arc::new(Microphone::open(name)?)));
     #[cfg(not(feature = "sound"))]
     Err(super::lacks_feature("sound", "the microphone"))
 }

@@ -3,9 +3,11 @@
 //! A parameter's value stays where it was written, as tokens that carry the parameter's number. Left alone they are
 //! the constant that the site would see. The compiler can put a read of a uniform in their place.
 
+mod knob;
 mod range;
 mod value;
 
+pub use self::knob::Knob;
 pub use self::range::{Control, Widget};
 pub use self::value::{Scalar, Value};
 use crate::syntax::source::Place;

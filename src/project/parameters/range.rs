@@ -1,6 +1,6 @@
 //! How a parameter is offered: the range in a trailing comment, or in an `#iUniform` line.
 
-use super::{Scalar, Value};
+use super::{Knob, Scalar, Value};
 use crate::diagnostic::nearest;
 use crate::syntax::lexer::Token;
 
@@ -18,6 +18,7 @@ pub struct Control {
     pub is_color: bool,
     /// What to offer in place of sliders.
     pub widget: Option<Widget>,
+    pub knob: Option<Knob>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,7 +32,29 @@ pub enum Widget {
 }
 
 impl Control {
-    pub const COLOR: Self = Self { range: None, step: None, is_color: true, widget: None };
+    pub const COLOR: Self = Self { range: None, step: None, is_color: true, widget: None, knob: None };
+
+    /// Whether a range's ends are so far apart that its slider and its knob go by factors.
+    pub fn is_logarithmic([least, most]: [f64; 2]) -> bool {
+        least > 0.0 && most / least >= 100.0
+    }
+
+    /// What a component is with its knob at `share` of the way, from 0 to 1.
+    pub fn number_at(&self, share: f64, component: usize, scalar: Scalar) -> f64 {
+        if let Some(Widget::Menu(entries)) = &self.widget
+            && let Some((number, _)) = entries.get((share * (entries.len() as f64 - 1.0)).round() as usize)
+        {
+            return *number;
+        }
+        let [least, most] = self.range.as_ref().map_or([0.0, 1.0], |range| range[component]);
+        let number = match self.step {
+            Some(step) => (least + (share * (most - least) / step).round() * step).min(most),
+            None if Self::is_logarithmic([least, most]) => least * (most / least).powf(share),
+            None => least + share * (most - least),
+        };
+        // It may be written into the source.
+        if scalar == Scalar::Float { format!("{number:.6e}").parse().unwrap_or(number) } else { number.round() }
+    }
 
     /// For a value whose author gave no range: the one that `comment` mentions, if the value is within it, or else one
     /// with the value near its middle.
@@ -70,7 +93,14 @@ impl Control {
 
     /// Reads `[0, 2]`, `[0..2]`, `[0, 2, 0.1]` or `[color]` from the start of a comment. None if the comment is about something
     /// else, and an error if it seems meant as a range and is not one.
+    /// A knob may follow.
     pub fn from_comment(comment: &str, value: &Value) -> Option<Result<Self, String>> {
+        let knob = Knob::read(comment.split_once(']').map_or("", |(_, after)| after));
+        let with_knob = |control| Ok(Self { knob: knob?.map(|(knob, _)| knob), ..control });
+        Some(Self::from_brackets(comment, value)?.and_then(with_knob))
+    }
+
+    fn from_brackets(comment: &str, value: &Value) -> Option<Result<Self, String>> {
         let inside = comment.trim_start().strip_prefix('[')?;
         let (inside, is_closed) = inside.split_once(']').map_or((inside, false), |(inside, _)| (inside, true));
         let word = inside.trim().to_ascii_lowercase();

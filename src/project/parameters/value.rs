@@ -93,6 +93,15 @@ impl Value {
         self.with(&text.split(',').map(number).collect::<Option<Vec<_>>>()?)
     }
 
+    /// The same for a sender that has only floats: where whole numbers are needed, they are rounded.
+    pub fn parse_nearest(&self, text: &str) -> Option<Self> {
+        self.parse_like(text).or_else(|| {
+            let floats =
+                Self { scalar: Scalar::Float, ..self.clone() }.parse_like(text).filter(|_| !text.contains('#'))?;
+            self.with(&floats.numbers.iter().map(|number| number.round()).collect::<Vec<_>>())
+        })
+    }
+
     /// A colour of three, four, six or eight digits. One with no alpha leaves that as it is.
     fn with_hex(&self, digits: &str) -> Option<Self> {
         let digits: Vec<_> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;

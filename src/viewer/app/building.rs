@@ -40,8 +40,9 @@ impl App {
         Order {
             settings: self.player.tuning.settings(),
             inspection: self.studio.inspection(),
-            live_parameters: self.studio.is_shown,
+            live_parameters: self.studio.is_shown || self.remote.is_some(),
             compares: self.wipe.is_some(),
+            rehearses: self.options.show,
         }
     }
 
@@ -58,7 +59,11 @@ impl App {
             Err(error) => {
                 // With nothing newer to draw, a compile that the driver is in may as well end.
                 self.scenes.is_outdated &= self.player.has_new_scene();
-                return self.faults.raise(Stage::Building, error);
+                self.faults.raise(Stage::Building, error);
+                if self.player.scene.is_none() {
+                    self.skip_failed();
+                }
+                return;
             }
         };
         self.timings.iter_mut().for_each(|timings| timings.end_reload(&scene));
@@ -115,7 +120,7 @@ impl App {
             self.leave_stalled_device();
         }
         if self.delay().is_some() && self.status() != self.overlay.status && !self.is_hidden() {
-            self.screen.redraw_at = self.screen.redraw_at.into_iter().chain([now + NOTICEABLE / 8]).min();
+            self.panels_mut().redraw_by(now + NOTICEABLE / 8);
         }
     }
 

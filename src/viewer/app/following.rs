@@ -49,8 +49,9 @@ impl App {
         let (order, ordered) = (self.order(), &self.loader.order);
         let is_other_kind = (&order.inspection, order.live_parameters, order.compares)
             != (&ordered.inspection, ordered.live_parameters, ordered.compares);
-        let needs_compile = self.player.tuning.outdates(scene)
-            || !self.player.parameters.0.is_empty() && self.scenes.rests_at.is_none();
+        // In a performance a knob is never at rest for long, and a compile could cost frames.
+        let is_at_rest = self.scenes.rests_at.is_none() && self.remote.is_none() && !self.options.show;
+        let needs_compile = self.player.tuning.outdates(scene) || !self.player.parameters.0.is_empty() && is_at_rest;
         // A slider that compiles waits for each build, or a long drag would show nothing until it ends.
         let is_free = self.scenes.building_since.is_none();
         if is_other_kind || needs_compile && is_free && order.settings != ordered.settings {

@@ -1,26 +1,31 @@
-//! What the window's events do: the mouse, the keys, and a dropped file.
+//! What the windows' events do: the mouse, the keys, and a dropped file.
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
-use winit::window::Fullscreen;
+use winit::window::{Fullscreen, WindowId};
 
 use super::App;
 use crate::diagnostic::Result;
 use crate::formats::gallery_name;
 use crate::plan::measurements::short_number;
 use crate::project::inspection::Line;
-use crate::viewer::EditorState;
 use crate::viewer::keys::{self, Action};
 use crate::viewer::mouse::Fit;
 use crate::viewer::painter::ScreenshotSize;
+use crate::viewer::playlist::Direction;
 use crate::viewer::screen::window_level;
+use crate::viewer::{EditorState, pasting};
 
 impl App {
-    pub fn on_window_event(&mut self, event: &WindowEvent) -> Result<()> {
-        if self.is_quitting {
+    pub fn on_window_event(&mut self, window: WindowId, event: &WindowEvent) -> Result<()> {
+        let is_desk = window != self.screen.window.id();
+        if self.is_quitting || is_desk && window != self.panels().window.id() {
             return Ok(());
         }
+        let has_panels = is_desk || !self.options.show;
+        let has_studio = has_panels && self.studio.is_shown;
         let is_for_overlay = match event {
             WindowEvent::ScaleFactorChanged { .. } | WindowEvent::ModifiersChanged(_) => true,
             WindowEvent::RedrawRequested | WindowEvent::DroppedFile(_) => false,
@@ -28,11 +33,13 @@ impl App {
             WindowEvent::KeyboardInput { .. } => self.is_typing(),
             _ => self.studio.is_shown,
         };
-        if is_for_overlay && self.screen.offer(event).repaint && self.studio.is_shown {
-            self.screen.window.request_redraw();
+        if has_panels && is_for_overlay && self.panels_mut().offer(event).repaint && has_studio {
+            self.panels().window.request_redraw();
         }
         match event {
-            WindowEvent::RedrawRequested => self.redraw()?,
+            WindowEvent::RedrawRequested => self.redraw(has_panels)?,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed if is_desk => self.show_studio(false),
+            WindowEvent::Resized(_) | WindowEvent::Occluded(_) if is_desk => self.request_redraw(),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quit(),
             WindowEvent::Resized(size) => {
                 (self.window_size, self.resizing_to) = ((*size).into(), None);
@@ -44,72 +51,71 @@ impl App {
             }
             WindowEvent::Focused(false) => (0..=u8::MAX).for_each(|key| self.player.set_key(key, false)),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event),
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event, is_desk),
             WindowEvent::CursorMoved { position, .. } => {
                 let [x, y] = std::mem::replace(&mut self.cursor, (*position).into());
                 if self.player.mouse.is_dragging() && self.player.flies() {
                     let drag = [position.x - x, y - position.y];
                     self.player.pilot.turn(drag.map(|pixels| pixels as f32 / self.room[1] as f32));
                 }
-                if self.is_on_picture() {
-                    self.studio.hovered = Some(self.under_cursor().map(|at| at as u32));
-                    self.wipe = self.wipe.map(|_| self.under_cursor()[0] / self.canvas()[0] as f32);
+                if self.is_on_picture(has_studio) {
+                    self.studio.hovered = Some(self.under_cursor(has_studio).map(|at| at as u32));
+                    self.wipe = self.wipe.map(|_| self.under_cursor(has_studio)[0] / self.canvas()[0] as f32);
                 }
-                if self.is_on_picture() || self.player.mouse.is_dragging() {
-                    self.player.mouse.move_to(self.under_cursor());
+                if self.is_on_picture(has_studio) || self.player.mouse.is_dragging() {
+                    self.player.mouse.move_to(self.under_cursor(has_studio));
                 }
             }
             WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => match button {
-                _ if !self.is_on_picture() => {}
-                MouseButton::Right if self.studio.is_shown => self.studio.pin(),
-                _ => self.player.mouse.press(self.under_cursor()),
+                _ if !self.is_on_picture(has_studio) => {}
+                MouseButton::Right if has_studio => self.studio.pin(),
+                _ => self.player.mouse.press(self.under_cursor(has_studio)),
             },
             WindowEvent::MouseInput { .. } => self.player.mouse.release(),
-            WindowEvent::MouseWheel { delta, .. } if self.player.flies() && self.is_on_picture() => {
+            WindowEvent::MouseWheel { delta, .. } if self.player.flies() && self.is_on_picture(has_studio) => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => *lines,
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
                 };
                 self.player.pilot.speed = (self.player.pilot.speed * (notches / 2.0).exp2()).clamp(1e-4, 1e6);
                 self.overlay.notify(format!("flying at {} units a second", short_number(self.player.pilot.speed)));
-                self.screen.window.request_redraw();
+                self.request_redraw();
             }
             WindowEvent::DroppedFile(path) if crate::disk::extension(path) == "png" => self.show_look(path),
             WindowEvent::DroppedFile(path) => self.switch_to(path.clone()),
             _ => {}
         }
         // egui goes by the cursor's last place in a frame, so a click gets a frame before the cursor can move on.
-        if self.studio.is_shown && matches!(event, WindowEvent::MouseInput { .. }) {
-            self.redraw()?;
+        if has_studio && matches!(event, WindowEvent::MouseInput { .. }) {
+            self.redraw(has_panels)?;
         }
         Ok(())
     }
 
-    fn under_cursor(&self) -> [f32; 2] {
-        Fit::new(self.canvas(), if self.studio.is_shown { self.room } else { self.window_size })
-            .pixel_under(self.cursor)
+    fn under_cursor(&self, has_studio: bool) -> [f32; 2] {
+        Fit::new(self.canvas(), if has_studio { self.room } else { self.window_size }).pixel_under(self.cursor)
     }
 
     /// Whether the mouse is the shader's. A click beside an open menu only closes that.
-    fn is_on_picture(&self) -> bool {
-        let context = self.screen.context();
+    fn is_on_picture(&self, has_studio: bool) -> bool {
+        let context = self.panels().context();
         let is_in_room = [0, 1].iter().all(|&axis| self.cursor[axis] < f64::from(self.room[axis]));
-        !self.studio.is_shown || is_in_room && !context.any_popup_open() && !context.egui_is_using_pointer()
+        !has_studio || is_in_room && !context.any_popup_open() && !context.egui_is_using_pointer()
     }
 
     fn is_typing(&self) -> bool {
-        self.studio.is_shown && self.screen.context().egui_wants_keyboard_input()
+        self.studio.is_shown && self.panels().context().egui_wants_keyboard_input()
     }
 
-    fn on_key(&mut self, event: &KeyEvent) {
+    fn on_key(&mut self, event: &KeyEvent, is_desk: bool) {
         let Some(code) = keys::key_code(event).filter(|_| !event.repeat) else { return };
         let action = match code {
             keys::ESCAPE if self.overlay.shows_help => Some(Action::Help),
-            keys::ESCAPE if self.screen.window.fullscreen().is_some() => Some(Action::Fullscreen),
+            keys::ESCAPE if !is_desk && self.screen.window.fullscreen().is_some() => Some(Action::Fullscreen),
             _ => keys::action(code, self.modifiers),
         };
         match action.filter(|_| event.state.is_pressed()) {
-            Some(Action::PreviousScene | Action::NextScene) | None if self.is_typing() => {
+            Some(Action::PreviousScene | Action::NextScene | Action::Paste) | None if self.is_typing() => {
                 self.player.set_key(code, false)
             }
             Some(action) => self.act(action),
@@ -117,9 +123,9 @@ impl App {
         }
     }
 
-    fn act(&mut self, action: Action) {
+    pub(super) fn act(&mut self, action: Action) {
+        self.request_redraw();
         let window = &self.screen.window;
-        window.request_redraw();
         match action {
             Action::Screenshot => self.captures.wanted.push(ScreenshotSize::AsShown),
             Action::LargeScreenshot => {
@@ -150,10 +156,28 @@ impl App {
                 window.set_window_level(window_level(self.options.on_top));
                 self.overlay.notify(if self.options.on_top { "staying on top" } else { "no longer on top" });
             }
-            Action::PreviousScene => self.step_through_gallery(false),
-            Action::NextScene => self.step_through_gallery(true),
-            Action::Help => self.overlay.shows_help ^= true,
+            Action::PreviousScene => self.step(Direction::Backwards),
+            Action::NextScene => self.step(Direction::Forwards),
+            Action::Tap => self.tap(Instant::now()),
+            Action::Paste => self.paste(),
+            Action::Help => {
+                self.overlay.shows_help ^= true;
+                // A show has nowhere else for it.
+                self.studio.is_shown |= self.options.show && self.overlay.shows_help;
+            }
             Action::Quit => self.quit(),
+        }
+    }
+
+    fn paste(&mut self) {
+        let text = self.panels_mut().clipboard_text().unwrap_or_default();
+        match pasting::save(&text, &self.loader.folder.reach("".as_ref())) {
+            Ok(path) => {
+                crate::terminal::written(&path);
+                self.overlay.notify(format!("saved {}", path.display()));
+                self.switch_to(path);
+            }
+            Err(refusal) => self.refuse(&refusal),
         }
     }
 
@@ -166,7 +190,7 @@ impl App {
     }
 
     /// The user's own shader is one stop on the round, so that a stray key does not lose it.
-    fn step_through_gallery(&mut self, forwards: bool) {
+    pub(super) fn step_through_gallery(&mut self, forwards: bool) {
         let own = Some(self.options.shader.clone()).filter(|shader| gallery_name(shader).is_none());
         let scenes =
             crate::gallery().into_iter().map(|scene| (format!("gallery:{}", scene.name).into(), scene.description));
@@ -206,7 +230,7 @@ impl App {
         (self.scenes.is_switching, self.player.loop_range) = (true, None);
         self.options.load.filtering.drops_unread_inputs = true;
         self.studio.forget_shader();
-        self.player.tuning.switch_shader(&self.loader.shader, &shader);
+        self.player.tuning.switch_shader(&self.loader.shader, &shader, &[]);
         let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
         self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
         self.reload();

@@ -18,11 +18,11 @@ impl App {
                 self.scenes.look = Some(moment);
                 self.build();
             }
-            Err(refusal) => self.refuse_look(&refusal),
+            Err(refusal) => self.refuse(&refusal),
         }
     }
 
-    fn refuse_look(&mut self, refusal: &crate::Error) {
+    pub(super) fn refuse(&mut self, refusal: &crate::Error) {
         terminal::notice(refusal);
         self.overlay.notify_of(refusal);
     }
@@ -31,7 +31,7 @@ impl App {
     pub(super) fn arrive_at(&mut self, moment: Moment, scene: &Scene) {
         if scene.keeps_state() {
             if let Err(refusal) = moment.check_past() {
-                return self.refuse_look(&refusal);
+                return self.refuse(&refusal);
             }
             // A simulation comes out otherwise on another canvas.
             self.options.size = self.options.size.or(Some(moment.size));

@@ -2,11 +2,15 @@
 
 mod building;
 mod captures;
+mod fading;
 mod following;
 mod input;
 mod looks;
+mod obeying;
 mod recovery;
 mod room;
+mod stepping;
+mod windows;
 
 use std::time::{Duration, Instant};
 
@@ -15,16 +19,19 @@ use winit::keyboard::ModifiersState;
 
 use self::building::Scenes;
 use self::captures::Captures;
+use self::fading::Fade;
 use self::following::Reading;
 use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
 use super::loader::Loader;
-use super::mouse::Fit;
 use super::overlay::Overlay;
-use super::painter::{Kind, Painted, Painter, Shown};
+use super::painter::{Kind, Mixer, Painted, Painter, Shown};
 use super::player::{Need, Player};
-use super::screen::Screen;
+use super::playlist::{Ahead, Playlist};
+use super::remote::Remote;
+use super::screen::{Screen, gpu_for_shaders};
 use super::studio::Studio;
+use super::tempo::Pulses;
 use super::timings::Timings;
 use super::{Event, Mailbox, Options};
 use crate::diagnostic::{Error, Result, printable};
@@ -54,6 +61,16 @@ pub struct App {
     studio: Studio,
     reading: Reading,
     timings: Option<Timings>,
+    playlist: Option<Playlist>,
+    ahead: Ahead,
+    /// The shader's time from which `--every` counts.
+    turn_began: f64,
+    fade: Option<Fade>,
+    mixer: Option<Mixer>,
+    remote: Option<Remote>,
+    taps: Pulses,
+    /// The studio's own window, in a show.
+    desk: Option<Screen>,
     screen: Screen,
     window_size: [u32; 2],
     /// Its size before and after it grew for the studio.
@@ -78,6 +95,7 @@ pub struct App {
 
 impl App {
     pub fn open(event_loop: &ActiveEventLoop, options: Options, mailbox: Mailbox) -> Result<Self> {
+        let remote = Remote::start(&options, &mailbox)?;
         let screen = Screen::open(event_loop, &options)?;
         let most = screen.gpu.device.limits().max_texture_dimension_2d;
         if let Some([width, height]) = options.size.filter(|size| size.iter().any(|&side| side > most)) {
@@ -88,7 +106,7 @@ impl App {
         if screen.gpu.is_software() {
             terminal::notice(format!("note: drawing on the CPU with {}, which is slow", screen.gpu.name()));
         }
-        let gpu = screen.gpu_for_shaders()?;
+        let gpu = gpu_for_shaders(&screen.gpu)?;
         let on_fault = mailbox.clone();
         let playback = Playback::new(move |fault| on_fault.post(Event::SoundFailed(fault)));
         playback.set_muted(options.mute);
@@ -97,7 +115,15 @@ impl App {
         let mut app = Self {
             is_quitting: false,
             player: Player::new(&options),
-            painter: Painter::start(&gpu, &screen.gpu, options.fps, mailbox.clone()),
+            painter: Painter::start(&screen.gpu, options.fps, mailbox.clone()),
+            playlist: Playlist::of(&options.playlist),
+            ahead: Ahead::new(mailbox.clone()),
+            turn_began: options.like.as_ref().map_or(options.time, |moment| moment.frame.time),
+            fade: None,
+            mixer: fading::start_mixer(&screen.gpu, &options, &mailbox),
+            remote,
+            taps: Pulses::default(),
+            desk: None,
             loader: Loader::new(&options, mailbox.clone()),
             studio: Studio::new(&options),
             window_size: screen.size(),
@@ -169,15 +195,27 @@ impl App {
                 self.reload();
             }
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
-            Event::Painted { device, outcome } if device == self.gpu.device => self.on_painted(*outcome),
-            Event::NumbersEdited { build, edits } if self.loader.is_newest(build) => self.player.show_edits(edits),
-            Event::Built { .. } | Event::Painted { .. } | Event::NumbersEdited { .. } => {}
-            Event::Looks(looks) => self.studio.take_looks(self.screen.context(), looks),
+            Event::Painted { painter, outcome } if painter == self.painter.id => self.on_painted(*outcome),
+            // These come many times a second, and ask for a redraw only if they bring a picture.
+            Event::Painted { painter, outcome } => return self.on_other_painted(painter, *outcome),
+            Event::Mixed { fade, outcome } => return self.on_mixed(fade, outcome),
+            Event::Called => return,
+            Event::Prepared { ticket, prepared } if self.ahead.is_newest(ticket) => {
+                self.ahead.prepared = Some(*prepared)
+            }
+            Event::Skipped { shader, error } => self.on_skipped(&shader, &error),
+            // In a show, even a number waits for its rehearsal.
+            Event::NumbersEdited { build, edits } if self.loader.is_newest(build) && !self.options.show => {
+                self.player.show_edits(edits)
+            }
+            Event::Built { .. } | Event::Prepared { .. } | Event::NumbersEdited { .. } => {}
+            Event::Looks(looks) => self.studio.take_looks(&self.panels().context().clone(), looks),
             Event::Read(readings) => {
                 self.reading.is_in_flight = false;
-                readings.into_iter().for_each(|readings| {
-                    self.studio.take_readings(self.screen.context(), *readings, self.player.scene.as_ref())
-                });
+                if let Some(readings) = readings {
+                    let context = self.panels().context().clone();
+                    self.studio.take_readings(&context, *readings, self.player.scene.as_ref());
+                }
             }
             Event::Edited(state) => self.on_edited(state),
             Event::Saved(outcome) => self.on_saved(outcome),
@@ -185,7 +223,20 @@ impl App {
             Event::SoundFailed(error) => self.faults.raise(Stage::Sounding, error),
             Event::Interrupted => self.quit(),
         }
-        self.screen.window.request_redraw();
+        self.request_redraw();
+    }
+
+    /// In the terminal too, since a show may have no window for it.
+    fn tell(&mut self, note: &str) {
+        terminal::notice(format!("note: {}", printable(note)));
+        self.overlay.notify(note);
+        self.request_redraw();
+    }
+
+    fn tell_of(&mut self, consequence: &str, error: &Error) {
+        terminal::notice(error);
+        self.tell(consequence);
+        self.overlay.notify_of(&error.diagnostics().iter().take(1).map(|one| one.clone().hint(consequence)).collect());
     }
 
     fn on_painted(&mut self, outcome: Result<Option<Painted>>) {
@@ -195,46 +246,28 @@ impl App {
             Ok(Some(painted)) => {
                 self.studio.take_note_of(&painted);
                 if let Some(shown) = painted.shown {
-                    self.screen.set_picture(shown.picture.clone());
+                    if self.fade.is_none() {
+                        self.present(shown.picture.clone());
+                    }
                     self.shown = Some(shown);
-                    (self.awaits_showing, self.reading.query) = (true, None);
+                    self.reading.query = None;
                 }
                 self.faults.clear(Stage::Drawing, &self.loader.shader);
             }
-            Err(error) if is_current => self.faults.raise(Stage::Drawing, error),
+            Err(error) if is_current => {
+                self.faults.raise(Stage::Drawing, error);
+                self.skip_failed();
+            }
             Ok(None) | Err(_) => {}
         }
         self.capture_shown();
-    }
-
-    fn redraw(&mut self) -> Result<()> {
-        (self.overlay.status, self.overlay.is_recording) = (self.status(), self.captures.recording.is_some());
-        if self.minimised.0 {
-            self.minimised = (self.screen.window.is_minimized() == Some(true), Instant::now());
-        }
-        let (canvas, window) = (self.canvas(), self.screen.size());
-        let overlay = |ui: &mut egui::Ui| {
-            let (room, scale) = (self.studio.show(ui, &mut self.player), ui.pixels_per_point());
-            let side = |axis: usize| ((room.max[axis] * scale).round() as u32).clamp(1, window[axis].max(1));
-            self.room = if self.studio.is_shown { [side(0), side(1)] } else { window };
-            let fit = Fit::new(canvas, self.room);
-            let pinned = self.studio.viewing.pinned.filter(|_| self.studio.is_shown);
-            self.overlay.pin = pinned.map(|pixel| egui::Pos2::from(fit.place_of(pixel)) / scale);
-            self.overlay.show(ui.ctx(), room, self.faults.error());
-            fit
-        };
-        if let Some(took) = self.screen.show(overlay)? {
-            self.timings.iter_mut().for_each(|timings| timings.add_showing(took));
-            self.awaits_showing = false;
-        }
-        Ok(())
     }
 
     fn status(&self) -> String {
         let Player { scene, scale, .. } = &self.player;
         if let Some((what, waited)) = self.delay() {
             return format!("{what}, {} s so far; a new save takes over", waited.as_secs());
-        } else if !self.screen.has_picture() && self.faults.error().is_none() {
+        } else if self.screen.picture().is_none() && self.faults.error().is_none() {
             return if scene.is_none() { "compiling..." } else { "drawing..." }.into();
         }
         let caption = scene.as_ref().and_then(|scene| self.studio.caption(scene));
@@ -255,9 +288,10 @@ impl App {
             self.capture_now();
         }
         self.follow_compiles(now);
-        if self.screen.redraw_at.take_if(|at| *at <= now).is_some() {
-            self.screen.window.request_redraw();
-        }
+        let next_call = self.follow_remote(now);
+        let next_step = self.follow_playlist(now);
+        let next_mix = self.follow_fade(now);
+        let next_redraw = self.request_due_redraws(now);
         let next_reading = self.follow_studio(now);
         let need = self.player.need(self.canvas());
         if need.is_some() && now - self.minimised.1 > VISIBILITY_PERIOD {
@@ -279,11 +313,12 @@ impl App {
             wake = Some(self.player.due());
         }
         let next_look = self.next_look_at_compiles(now);
-        [wake, self.screen.redraw_at, next_reading, next_look].into_iter().flatten().min()
+        [wake, next_redraw, next_reading, next_look, next_call, next_step, next_mix].into_iter().flatten().min()
     }
 
     fn is_hidden(&self) -> bool {
-        self.is_quitting || self.is_occluded || self.minimised.0 || self.window_size.contains(&0)
+        let is_covered = self.is_occluded || self.minimised.0;
+        self.is_quitting || is_covered && self.desk.is_none() || self.window_size.contains(&0)
     }
 
     fn request_frame(&mut self) {
@@ -316,8 +351,10 @@ impl App {
         let compiling = self.delay().map(|(what, _)| format!(" - {what}")).unwrap_or_default();
         let percent = self.player.scale * 100.0;
         let reduced = if percent < 100.0 { format!(" at {percent:.0}%") } else { String::new() };
+        let place = self.playlist.as_ref().map(|list| format!(" ({}/{})", list.current + 1, list.entries.len()));
+        let place = place.unwrap_or_default();
         let title = format!(
-            "{} - {width}x{height}{reduced} - {state}{compiling}{recording}{error} - halfshade",
+            "{}{place} - {width}x{height}{reduced} - {state}{compiling}{recording}{error} - halfshade",
             printable(&name)
         );
         if title != self.title {

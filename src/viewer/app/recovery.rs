@@ -2,11 +2,12 @@
 
 use std::time::{Duration, Instant};
 
-use super::App;
+use super::{App, fading};
+use crate::Gpu;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::viewer::faults::Stage;
 use crate::viewer::painter::Painter;
-use crate::{Gpu, terminal};
+use crate::viewer::screen::gpu_for_shaders;
 
 /// A driver that is restarting offers no adapter for a while.
 const RETRY: Duration = Duration::from_secs(1);
@@ -26,7 +27,7 @@ impl App {
 
     /// Starts a painter on another device. The old one is not waited for.
     pub(super) fn draw_on(&mut self, gpu: Gpu) {
-        self.painter = Painter::start(&gpu, &self.screen.gpu, self.options.fps, self.mailbox.clone());
+        self.painter = Painter::start(&self.screen.gpu, self.options.fps, self.mailbox.clone());
         (self.gpu, self.reading) = (gpu, Default::default());
     }
     /// Opens the GPU anew and builds the shader on it. Returns when to try again, if that failed.
@@ -37,8 +38,14 @@ impl App {
         self.drop_scenes();
         self.stop_recording();
         self.shown = None;
-        match self.screen.reopen(&self.options).and_then(|()| self.screen.gpu_for_shaders()) {
-            Ok(gpu) => self.draw_on(gpu),
+        self.fade = None;
+        self.desk = None;
+        self.ahead.forget();
+        match self.screen.reopen(&self.options).and_then(|()| gpu_for_shaders(&self.screen.gpu)) {
+            Ok(gpu) => {
+                self.mixer = fading::start_mixer(&self.screen.gpu, &self.options, &self.mailbox);
+                self.draw_on(gpu);
+            }
             Err(error) => {
                 self.faults.raise(Stage::Building, error);
                 self.recovery.retry_at = Some(now + RETRY);
@@ -50,9 +57,7 @@ impl App {
                 .hint("save the file, or restart it, to try once more");
             self.faults.raise(Stage::Building, Error::from(error));
         } else {
-            let note = "the GPU was reset; going on with empty buffers";
-            terminal::notice(format!("note: {note}"));
-            self.overlay.notify(note);
+            self.tell("the GPU was reset; going on with empty buffers");
             self.build();
         }
         self.screen.window.request_redraw();

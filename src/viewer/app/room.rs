@@ -12,6 +12,9 @@ impl App {
     pub(super) fn show_studio(&mut self, is_shown: bool) {
         let (window, size @ [width, height]) = (&self.screen.window, self.screen.size());
         self.studio.is_shown = is_shown;
+        if self.options.show {
+            return;
+        }
         let wanted = match self.grown {
             None if is_shown => {
                 let [panel, picture, least_height] = [WIDTH, LEAST_PICTURE, LEAST_HEIGHT]

@@ -130,7 +130,7 @@ fn shrunk(frame: Frame, scale: f32) -> Frame {
 }
 
 /// Copies the canvas to `gpu`: into `spare` if that has the right size, and into a new texture otherwise.
-fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
+pub fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -> Result<wgpu::Texture> {
     let canvas = renderer.executor.canvas().clone();
     let create = || {
         gpu.device.create_texture(&wgpu::TextureDescriptor {

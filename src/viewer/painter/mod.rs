@@ -1,6 +1,7 @@
 //! The thread that owns the renderer. It draws one frame for each request, and hands over only frames that ended well.
 
 mod easel;
+mod mixer;
 mod names;
 mod pulse;
 mod readings;
@@ -9,13 +10,14 @@ mod resolution;
 mod screenshot;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use self::easel::Easel;
 pub use self::easel::Shown;
+pub use self::mixer::{Mix, Mixer, load_transition};
 pub use self::names::Names;
 use self::pulse::Pulse;
 pub use self::readings::{Query, Readings};
@@ -66,20 +68,27 @@ enum Command {
     Read(Query),
 }
 
+/// Tells a painter's answers from those of one that is fading out, or was given up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PainterId(u64);
+
 /// Dropping it does not wait for its thread, which ends once the driver lets it.
 pub struct Painter {
+    pub id: PainterId,
     commands: Sender<Command>,
     abandon: Arc<AtomicBool>,
     pulse: Arc<Pulse>,
 }
 
 impl Painter {
-    /// It draws on `gpu`, and hands over pictures that are on `screen`.
-    pub fn start(gpu: &Gpu, screen: &Gpu, fps: f64, mailbox: Mailbox) -> Self {
+    /// It draws on its scenes' device, and hands over pictures that are on `screen`.
+    pub fn start(screen: &Gpu, fps: f64, mailbox: Mailbox) -> Self {
+        static STARTED: AtomicU64 = AtomicU64::new(0);
         let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
-        let (easel, device) = (Easel::new(screen, Arc::clone(&pulse), fps), gpu.device.clone());
-        std::thread::spawn(move || serve(easel, &device, queue, &mailbox));
-        Self { commands, abandon: Arc::default(), pulse }
+        let (easel, id) =
+            (Easel::new(screen, Arc::clone(&pulse), fps), PainterId(STARTED.fetch_add(1, Ordering::Relaxed)));
+        std::thread::spawn(move || serve(easel, id, queue, &mailbox));
+        Self { id, commands, abandon: Arc::default(), pulse }
     }
 
     /// Ends in [`Event::Painted`], with None if the frame was abandoned.
@@ -117,13 +126,13 @@ impl Drop for Painter {
     }
 }
 
-fn serve(mut easel: Easel, device: &wgpu::Device, queue: Receiver<Command>, mailbox: &Mailbox) {
+fn serve(mut easel: Easel, painter: PainterId, queue: Receiver<Command>, mailbox: &Mailbox) {
     for command in queue {
         mailbox.post(match command {
             Command::Draw { request, abandon, recorder } => {
                 let outcome = Box::new(surviving(|| easel.draw(*request, &abandon, &recorder)));
                 easel.pulse.rest();
-                Event::Painted { device: device.clone(), outcome }
+                Event::Painted { painter, outcome }
             }
             Command::Read(query) => Event::Read(surviving(|| easel.read(&query)).ok().map(Box::new)),
         });

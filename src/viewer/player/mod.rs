@@ -15,6 +15,7 @@ use super::clock::{Clock, RateMeter};
 use super::keys::MODIFIERS;
 use super::mouse::Mouse;
 use super::painter::{Kind, Painted, Request, Shown};
+use super::tempo::Tempo;
 use super::tuning::Tuning;
 use crate::export::Moment;
 use crate::export::past::Past;
@@ -31,6 +32,8 @@ pub struct Player {
     pub meter: RateMeter,
     pub mouse: Mouse,
     pub pilot: Pilot,
+    /// With none, the beat follows the clock.
+    pub tempo: Option<Tempo>,
     keyboard: Keyboard,
     /// The times that playing goes round between.
     pub loop_range: Option<[f64; 2]>,
@@ -114,6 +117,7 @@ impl Player {
                 options.like.iter().flat_map(Moment::settings).chain(options.load.settings.clone()).collect(),
             ),
             pilot: Pilot::default(),
+            tempo: None,
             values: ParameterValues::default(),
             shows_past_values: false,
             history: History::default(),
@@ -265,6 +269,21 @@ impl Player {
     /// Where the clock is, or where a replay is going.
     pub fn time(&self) -> f64 {
         self.wishes.goal.map_or_else(|| self.clock.time(Instant::now()), |goal| goal.time)
+    }
+
+    pub fn beat(&self, now: Instant) -> f64 {
+        self.tempo.map_or(Frame::BEATS_A_SECOND * self.time(), |tempo| tempo.beat_at(now))
+    }
+
+    /// The music goes on during a pause, and the picture does not.
+    fn beat_lead(&self, time: f64) -> f32 {
+        match self.tempo {
+            Some(tempo) if !self.clock.is_paused() => {
+                (tempo.beat_at(Instant::now()) - Frame::BEATS_A_SECOND * time) as f32
+            }
+            Some(_) => self.drawn.as_ref().map_or(0.0, |last| last.beat_lead),
+            None => 0.0,
+        }
     }
 
     pub fn frame_number(&self) -> u32 {
@@ -447,6 +466,7 @@ impl Player {
             parameters: self.values.clone(),
             viewpoint: self.pilot.viewpoint,
             restarted: 0,
+            beat_lead: self.beat_lead(time),
         };
         self.input = Some(frame.clone());
         self.mouse.end_frame();

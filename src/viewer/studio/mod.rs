@@ -69,6 +69,7 @@ pub struct Studio {
     trouble: Option<Error>,
     /// For the window to say.
     pub notice: Option<Result<String>>,
+    has_midi: bool,
     tab: Tab,
     inspection: Inspection,
     readings: Readings,
@@ -100,6 +101,7 @@ impl Studio {
                 View::Work(_) => Tab::Work,
                 _ => Tab::Parameters,
             },
+            has_midi: options.midi.is_some(),
             chosen_look: None,
             looks: Vec::new(),
             listed: Measurements::default(),

@@ -9,12 +9,10 @@ use super::{Studio, choices};
 use crate::Scene;
 use crate::diagnostic::printable;
 use crate::formats::parameters::undeclared::split_place_name;
-use crate::project::parameters::{Parameter, Scalar, Value, Widget};
+use crate::project::parameters::{Control, Parameter, Scalar, Value, Widget};
 use crate::viewer::theme::{ACCENT, TEXT};
 use crate::viewer::tuning::Tuning;
 
-/// A range whose ends are further apart than this factor gets a logarithmic slider.
-const LOGARITHMIC_RATIO: f64 = 100.0;
 const NONE_YET: &str = "Drag any number in the Source tab, or put a range after one to get a slider here:\n\n\
     #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
 
@@ -23,6 +21,9 @@ impl Studio {
         let project = &scene.project;
         if self.constants.0.as_ptr() != Arc::as_ptr(project) {
             self.constants = (Arc::downgrade(project), project.plain_constants());
+        }
+        if ui.input(|input| input.pointer.any_pressed()) {
+            tuning.learning = None;
         }
         let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
         Panel::bottom("actions").resizable(false).frame(frame).show(ui, |ui| self.actions(ui, scene, tuning));
@@ -47,8 +48,13 @@ impl Studio {
                     let mut value = tuning.value(parameter).clone();
                     // An id of its own, so that a drag goes on while others come and go above it.
                     let own = egui::UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
-                    let is_changed =
-                        ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live, canvas)).inner;
+                    let knob = self.knob_label(parameter, tuning);
+                    let Touch { is_changed, clicked } =
+                        ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live, canvas, knob)).inner;
+                    if let Some(component) = clicked.filter(|_| self.has_midi && parameter.is_declared()) {
+                        tuning.learning = Some((parameter.name.clone(), component));
+                        ui.ctx().request_repaint();
+                    }
                     if let Some(value) = value.with(&value.numbers).filter(|_| is_changed) {
                         tuning.set(parameter, value);
                     }
@@ -57,6 +63,14 @@ impl Studio {
             }
             self.looks(ui);
         });
+    }
+
+    fn knob_label(&self, parameter: &Parameter, tuning: &Tuning) -> Option<RichText> {
+        if tuning.learning.as_ref().is_some_and(|(name, _)| *name == parameter.name) {
+            return Some(RichText::new("turn a knob").color(ACCENT));
+        }
+        let knob = tuning.knob(parameter).filter(|_| self.has_midi)?;
+        Some(widgets::faint(knob.to_string().replace("channel", "ch")))
     }
 
     fn looks(&mut self, ui: &mut Ui) {
@@ -80,7 +94,7 @@ impl Studio {
 
     pub(super) fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         let project = scene.project();
-        let is_tuned = project.parameters.iter().any(|parameter| *tuning.value(parameter) != parameter.default);
+        let is_tuned = tuning.differs_from_source(project);
         ui.columns_const(|[copy, reset, write]| {
             let press = |ui: &mut Ui, is_enabled, label, help| {
                 let size = [ui.available_width(), ui.spacing().interact_size.y];
@@ -113,21 +127,41 @@ fn heading(ui: &mut Ui, title: &str) {
     }
 }
 
-/// Returns whether the user has changed `value`.
-fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool, canvas: [u32; 2]) -> bool {
+/// What the user has done to a parameter's widgets.
+struct Touch {
+    is_changed: bool,
+    /// The component whose slider was clicked and not dragged, or the first for a click on the name.
+    clicked: Option<usize>,
+}
+
+fn control(
+    ui: &mut Ui,
+    parameter: &Parameter,
+    value: &mut Value,
+    is_live: bool,
+    canvas: [u32; 2],
+    knob: Option<RichText>,
+) -> Touch {
     let Parameter { name, default, control, .. } = parameter;
     let label = RichText::new(printable(name)).color(if value == default { TEXT } else { ACCENT });
     let range = |component: usize| control.range.as_ref().map(|range| range[component]);
     let is_switch = value.scalar == Scalar::Bool || value.scalar != Scalar::Float && range(0) == Some([0.0, 1.0]);
     let (Value { scalar, numbers }, size) = (&mut *value, parameter.default.numbers.len());
-    let (name, mut is_changed) = row(ui, label, |ui| match numbers.as_mut_slice() {
-        [number] if control.widget == Some(Widget::Event) => choices::trigger(ui, number, name),
-        [number] if let Some(Widget::Menu(entries)) = &control.widget => choices::menu(ui, number, name, entries),
-        numbers if is_switch => numbers.iter_mut().rev().fold(false, |any, number| switch(ui, number) | any),
-        numbers if control.is_color => swatch(ui, numbers) | hex(ui, numbers, parameter),
-        [number] => field(ui, number, *scalar, parameter, range(0)),
-        _ => false,
+    let (name, mut is_changed) = row(ui, label, |ui| {
+        let is_changed = match numbers.as_mut_slice() {
+            [number] if control.widget == Some(Widget::Event) => choices::trigger(ui, number, name),
+            [number] if let Some(Widget::Menu(entries)) = &control.widget => choices::menu(ui, number, name, entries),
+            numbers if is_switch => numbers.iter_mut().rev().fold(false, |any, number| switch(ui, number) | any),
+            numbers if control.is_color => swatch(ui, numbers) | hex(ui, numbers, parameter),
+            [number] => field(ui, number, *scalar, parameter, range(0)),
+            _ => false,
+        };
+        if let Some(knob) = knob {
+            ui.label(knob.small());
+        }
+        is_changed
     });
+    let mut clicked = name.clicked().then_some(0);
     let is_point = control.widget == Some(Widget::Point);
     if is_point {
         is_changed |= choices::pad(ui, numbers, parameter, canvas);
@@ -139,18 +173,22 @@ fn control(ui: &mut Ui, parameter: &Parameter, value: &mut Value, is_live: bool,
             }
         });
     } else if !is_switch && control.widget.is_none() {
-        for (number, &ends) in numbers.iter_mut().zip(control.range.iter().flatten()) {
+        for (component, (number, &ends)) in numbers.iter_mut().zip(control.range.iter().flatten()).enumerate() {
             widgets::from_the_right(ui, |ui| {
                 is_changed |= size > 1 && field(ui, number, *scalar, parameter, Some(ends));
-                is_changed |= slider(ui, number, *scalar, parameter, ends);
+                let slider = slider(ui, number, *scalar, parameter, ends);
+                is_changed |= slider.changed();
+                if slider.drag_stopped() && ui.input(|input| input.pointer.primary_clicked()) {
+                    clicked = Some(component);
+                }
             });
         }
     }
     let compiles = if is_live { "" } else { " It must be a constant, so each change compiles." };
     if name.on_hover_text(format!("Double-click to go back to {default}.{compiles}")).double_clicked() {
-        (*value, is_changed) = (default.clone(), true);
+        (*value, is_changed, clicked) = (default.clone(), true, None);
     }
-    is_changed
+    Touch { is_changed, clicked }
 }
 
 fn switch(ui: &mut Ui, number: &mut f64) -> bool {
@@ -198,7 +236,7 @@ fn field(
 ) -> bool {
     let speed = match range {
         _ if scalar != Scalar::Float => 0.1,
-        Some([least, most]) if !is_logarithmic([least, most]) => (most - least) / 300.0,
+        Some([least, most]) if !Control::is_logarithmic([least, most]) => (most - least) / 300.0,
         _ if control.is_color => 0.004,
         _ => number.abs().max(range.map_or(0.1, |[least, _]| least)) / 100.0,
     };
@@ -219,22 +257,17 @@ fn slider(
     scalar: Scalar,
     Parameter { name, control, .. }: &Parameter,
     [least, most]: [f64; 2],
-) -> bool {
+) -> egui::Response {
     ui.spacing_mut().slider_width = ui.available_width();
     let mut moved = *number;
     let slider =
         Slider::new(&mut moved, least..=most).show_value(false).clamping(SliderClamping::Edits).trailing_fill(true);
-    let slider = slider.logarithmic(is_logarithmic([least, most]) && control.step.is_none());
+    let slider = slider.logarithmic(Control::is_logarithmic([least, most]) && control.step.is_none());
     let step = control.step.or((scalar != Scalar::Float).then_some(1.0));
-    let is_changed =
-        named(ui.add(slider.step_by(step.unwrap_or(0.0))), Role::Slider, &format!("{name} slider")).changed();
-    if is_changed {
+    let response = named(ui.add(slider.step_by(step.unwrap_or(0.0))), Role::Slider, &format!("{name} slider"));
+    if response.changed() {
         // Steps of 0.1 add up to 0.30000000000000004, which must not reach the source.
         *number = if scalar == Scalar::Float { format!("{moved:.6e}").parse().unwrap_or(moved) } else { moved.round() };
     }
-    is_changed
-}
-
-fn is_logarithmic([least, most]: [f64; 2]) -> bool {
-    least > 0.0 && most / least >= LOGARITHMIC_RATIO
+    response
 }

@@ -7,6 +7,7 @@ use std::process::{Child, Command, Stdio};
 use image::RgbImage;
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
+use x11rb::protocol::xfixes::ConnectionExt as _;
 use x11rb::protocol::xproto::{
     AtomEnum, ClientMessageEvent, ConnectionExt, CreateWindowAux, EventMask, ImageFormat, PropMode,
     SELECTION_NOTIFY_EVENT, SelectionNotifyEvent, Window, WindowClass,
@@ -108,6 +109,12 @@ impl Display {
         let bytes = request.ok()?.reply().ok()?.data;
         let colors = bytes.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]);
         RgbImage::from_raw(size.width.into(), size.height.into(), colors.collect())
+    }
+
+    pub fn shows_pointer(&self) -> bool {
+        self.connection.xfixes_query_version(4, 0).unwrap().reply().unwrap();
+        let cursor = self.connection.xfixes_get_cursor_image().unwrap().reply().unwrap();
+        cursor.cursor_image.iter().any(|pixel| pixel >> 24 != 0)
     }
 
     fn create_window(&self) -> Window {

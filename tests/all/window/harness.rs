@@ -15,7 +15,7 @@ pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const BLACK: [u8; 3] = [0; 3];
 
 const DEADLINE: Duration = Duration::from_secs(90);
-const STRIP: [u8; 3] = [46, 16, 20];
+pub const STRIP: [u8; 3] = [46, 16, 20];
 
 /// The first answer of `look`, or None at the deadline.
 pub fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
@@ -121,9 +121,14 @@ impl<'a> Viewer<'a> {
     /// In the terminal, the title and the strip.
     #[track_caller]
     pub fn wait_for_error(&self, part: &str) {
-        self.wait_until(&format!("{part:?} in the terminal"), || self.stderr().contains(part));
+        self.wait_for_notice(part);
         self.wait_for_title(" - error");
         self.wait_for_pixels("the error strip", has_strip);
+    }
+
+    #[track_caller]
+    pub fn wait_for_notice(&self, part: &str) {
+        self.wait_until(&format!("{part:?} in the terminal"), || self.stderr().contains(part));
     }
 
     #[track_caller]

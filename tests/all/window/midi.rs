@@ -1,0 +1,144 @@
+//! MIDI through a JACK server with its dummy driver, and from a device's file.
+
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use super::display::Process;
+use super::harness::*;
+use crate::support::{Folder, Run, repository};
+
+const SERVER: &str = "JACK_DEFAULT_SERVER";
+
+/// A name that no other test's server has.
+fn server_name(folder: &Folder) -> String {
+    format!("halfshade{}", folder.path("").file_name().unwrap().display())
+}
+
+struct Server(Process);
+
+impl Server {
+    /// It waits for its clients, so that a busy machine loses no message.
+    fn start(name: &str) -> Self {
+        let mut jackd = Command::new("jackd");
+        jackd.args([
+            "--name",
+            name,
+            "--no-realtime",
+            "--sync",
+            "--timeout",
+            "60000",
+            "-d",
+            "dummy",
+            "--period",
+            "1024",
+        ]);
+        let server = jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("these tests need jackd");
+        let server = Self(Process(server));
+        Run::of(Command::new("jack_wait").args(["--server", name, "--wait", "--timeout", "90"])).succeeded();
+        server
+    }
+}
+
+/// One that is killed outright keeps one of the machine's eight places for servers.
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.0.signal("TERM");
+        let _ = self.0.0.wait();
+    }
+}
+
+struct Controller(Process);
+
+impl Controller {
+    fn plug_in(viewer: &Viewer, name: &str) -> Self {
+        let count = || viewer.stderr().matches(&format!("listening to MIDI from {name}:out")).count();
+        let (before, mut python) = (count(), Command::new("/usr/bin/python3"));
+        python.arg(repository("tests/all/window/controller.py")).arg(name).env(SERVER, server_name(viewer.folder));
+        let controller = Self(Process(python.stdin(Stdio::piped()).spawn().unwrap()));
+        viewer.wait_until("the controller to be heard", || count() > before);
+        controller
+    }
+
+    fn send(&mut self, messages: &[&str]) {
+        messages.iter().for_each(|hex| writeln!(self.0.0.stdin.as_ref().unwrap(), "{hex}").unwrap());
+    }
+
+    fn unplug(mut self, viewer: &Viewer) {
+        let count = || viewer.stderr().matches("waiting for a MIDI").count();
+        let before = count();
+        self.0.0.wait().unwrap();
+        viewer.wait_until("the controller to be missed", || count() > before);
+    }
+}
+
+fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
+    let viewer = Viewer::open_with(folder, &format!("a.glsl --fps 10 {options}"), |command| {
+        command.env(SERVER, server_name(folder)).env("RUST_LOG", "halfshade::widgets=trace")
+    });
+    viewer.wait_for_notice("waiting for a MIDI");
+    viewer
+}
+
+#[test]
+fn the_knobs_in_comments_work_also_after_the_controller_and_the_server_have_been_gone() {
+    let folder = Folder::new();
+    let parameters = "#define GAIN 0. // [0, 254] cc 21\n#define FAR 1. // [1, 10000] cc 21 channel 2
+        const vec3 TINT = vec3(0); // [color] cc 30\nconst bool FLASH = false; // [false, true] note 36\n";
+    folder.write("a.glsl", format!("{parameters}{}", showing(&["GAIN", "FAR", "TINT.b", "FLASH"])));
+    let viewer = open(&folder, "--show --size 160x90 --midi-port Knobs");
+    viewer.expect_numbers([0, 1, 0, 0]);
+    let server = Server::start(&server_name(&folder));
+    let mut controller = Controller::plug_in(&viewer, "knobs");
+    controller.send(&["b0 15 0a", "b0 20 7f", "99 24 40"]);
+    viewer.expect_numbers([20, 1, 1, 1]);
+    controller.unplug(&viewer);
+
+    let mut controller = Controller::plug_in(&viewer, "knobs");
+    controller.send(&["b1 15 7f", "89 24 00"]);
+    viewer.expect_numbers([254, 10000, 1, 0]);
+    controller.unplug(&viewer);
+
+    drop(server);
+    let _server = Server::start(&server_name(&folder));
+    let mut controller = Controller::plug_in(&viewer, "knobs");
+    controller.send(&["b1 15 40"]);
+    viewer.expect_numbers([128, 103, 1, 0]);
+    controller.unplug(&viewer);
+    viewer.press("ctrl+q");
+    viewer.wait_for_exit().succeeded();
+}
+
+#[test]
+fn a_clicked_slider_learns_a_knob_and_write_saves_it() {
+    let folder = Folder::new();
+    let shader =
+        |line| format!("#define GAIN {line} of blue\n{}", crate::support::glsl("O = vec4(0, 1. - GAIN, GAIN, 1);"));
+    folder.write("a.glsl", shader("0. // [0, 1] cc 3"));
+    let _server = Server::start(&server_name(&folder));
+    let viewer = open(&folder, "--studio --size 640x360 --midi-port knobs");
+    viewer.wait_for_picture(GREEN);
+    let mut controller = Controller::plug_in(&viewer, "knobs");
+    viewer.find("cc 3");
+    viewer.click("GAIN slider");
+    viewer.find("turn a knob");
+    controller.send(&["b2 4a 7f"]);
+    viewer.wait_for_picture(BLUE);
+    viewer.find("cc 74 ch 3");
+    viewer.click("Write");
+    viewer.wait_until("the knob in the file", || folder.read("a.glsl") == shader("1.0 // [0, 1] cc 74 channel 3"));
+    controller.unplug(&viewer);
+}
+
+#[test]
+fn a_devices_bytes_move_knobs_and_the_beat_each_time_that_it_is_there() {
+    let folder = Folder::new();
+    folder.write("a.glsl", format!("#define GAIN 0 // [0, 127] cc 1\n{}", showing(&["GAIN", "iBeat > 4000."])));
+    Run::of(Command::new("mkfifo").arg(folder.path("cable"))).succeeded();
+    let viewer = open(&folder, "--show --size 160x90 --midi-port cable");
+    viewer.expect_numbers([0, 0]);
+    folder.write("cable", [0xb0, 1, 5, 1, 6]);
+    viewer.expect_numbers([6, 0]);
+    // The song's last position, and a tick in the middle of a knob's message.
+    folder.write("cable", [0xf2, 127, 127, 0xfb, 0xb0, 1, 0xf8, 9]);
+    viewer.expect_numbers([9, 1]);
+}
