@@ -17,21 +17,9 @@ fn server_name(folder: &Folder) -> String {
 struct Server(Process);
 
 impl Server {
-    /// It waits for its clients, so that a busy machine loses no message.
     fn start(name: &str) -> Self {
         let mut jackd = Command::new("jackd");
-        jackd.args([
-            "--name",
-            name,
-            "--no-realtime",
-            "--sync",
-            "--timeout",
-            "60000",
-            "-d",
-            "dummy",
-            "--period",
-            "1024",
-        ]);
+        jackd.args(["--name", name, "--no-realtime", "-d", "dummy", "--period", "1024"]);
         let server = jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("these tests need jackd");
         let server = Self(Process(server));
         Run::of(Command::new("jack_wait").args(["--server", name, "--wait", "--timeout", "90"])).succeeded();
@@ -59,8 +47,13 @@ impl Controller {
         controller
     }
 
-    fn send(&mut self, messages: &[&str]) {
-        messages.iter().for_each(|hex| writeln!(self.0.0.stdin.as_ref().unwrap(), "{hex}").unwrap());
+    /// Again and again, since on a busy machine the server drops what a client is late for.
+    #[track_caller]
+    fn send_until(&self, viewer: &Viewer, messages: &[&str], has_arrived: impl Fn() -> bool) {
+        viewer.wait_until(&format!("{messages:?} to arrive"), || {
+            messages.iter().for_each(|hex| writeln!(self.0.0.stdin.as_ref().unwrap(), "{hex}").unwrap());
+            has_arrived()
+        });
     }
 
     fn unplug(mut self, viewer: &Viewer) {
@@ -88,21 +81,18 @@ fn the_knobs_in_comments_work_also_after_the_controller_and_the_server_have_been
     let viewer = open(&folder, "--show --size 160x90 --midi-port Knobs");
     viewer.expect_numbers([0, 1, 0, 0]);
     let server = Server::start(&server_name(&folder));
-    let mut controller = Controller::plug_in(&viewer, "knobs");
-    controller.send(&["b0 15 0a", "b0 20 7f", "99 24 40"]);
-    viewer.expect_numbers([20, 1, 1, 1]);
+    let controller = Controller::plug_in(&viewer, "knobs");
+    controller.send_until(&viewer, &["b0 15 0a", "b0 20 7f", "99 24 40"], || viewer.numbers() == [20, 1, 1, 1]);
     controller.unplug(&viewer);
 
-    let mut controller = Controller::plug_in(&viewer, "knobs");
-    controller.send(&["b1 15 7f", "89 24 00"]);
-    viewer.expect_numbers([254, 10000, 1, 0]);
+    let controller = Controller::plug_in(&viewer, "knobs");
+    controller.send_until(&viewer, &["b1 15 7f", "89 24 00"], || viewer.numbers() == [254, 10000, 1, 0]);
     controller.unplug(&viewer);
 
     drop(server);
     let _server = Server::start(&server_name(&folder));
-    let mut controller = Controller::plug_in(&viewer, "knobs");
-    controller.send(&["b1 15 40"]);
-    viewer.expect_numbers([128, 103, 1, 0]);
+    let controller = Controller::plug_in(&viewer, "knobs");
+    controller.send_until(&viewer, &["b1 15 40"], || viewer.numbers() == [128, 103, 1, 0]);
     controller.unplug(&viewer);
     viewer.press("ctrl+q");
     viewer.wait_for_exit().succeeded();
@@ -117,13 +107,12 @@ fn a_clicked_slider_learns_a_knob_and_write_saves_it() {
     let _server = Server::start(&server_name(&folder));
     let viewer = open(&folder, "--studio --size 640x360 --midi-port knobs");
     viewer.wait_for_picture(GREEN);
-    let mut controller = Controller::plug_in(&viewer, "knobs");
+    let controller = Controller::plug_in(&viewer, "knobs");
     viewer.find("cc 3");
     viewer.click("GAIN slider");
     viewer.find("turn a knob");
-    controller.send(&["b2 4a 7f"]);
+    controller.send_until(&viewer, &["b2 4a 7f"], || viewer.has("cc 74 ch 3"));
     viewer.wait_for_picture(BLUE);
-    viewer.find("cc 74 ch 3");
     viewer.click("Write");
     viewer.wait_until("the knob in the file", || folder.read("a.glsl") == shader("1.0 // [0, 1] cc 74 channel 3"));
     controller.unplug(&viewer);

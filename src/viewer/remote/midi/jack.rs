@@ -96,6 +96,8 @@ struct Input {
     has_ended: AtomicBool,
 }
 
+// SAFETY: a JACK client is not bound to the thread that opened it.
+unsafe impl Send for Client {}
 // SAFETY: JACK lets its own thread read a port's buffer while another asks about the port.
 unsafe impl Send for Input {}
 // SAFETY: as above.

@@ -31,7 +31,7 @@ impl Sink {
 }
 
 /// One way to reach ports.
-trait Backend {
+trait Backend: Send {
     /// Connects to those that are wanted and new, and returns the names of all that are connected.
     fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String>;
 }
@@ -51,8 +51,10 @@ pub fn listen(wanted: String, inbox: Inbox) {
     let (sender, messages) = mpsc::sync_channel(QUEUE);
     let mut interpreter = Interpreter::new(inbox.clone());
     std::thread::spawn(move || messages.into_iter().for_each(|(at, message)| interpreter.take(message, at)));
+    // A Mac tells of new ports through the run loop of the thread that first asks, so that has to be the event thread.
+    let mut backends = backends(&wanted, Sink(sender));
     std::thread::spawn(move || {
-        let (mut backends, mut known) = (backends(&wanted, Sink(sender)), None);
+        let mut known = None;
         let is_wanted = |name: &str| name.to_lowercase().contains(&wanted.to_lowercase());
         loop {
             let mut ports: Vec<_> = backends.iter_mut().flat_map(|backend| backend.scan(&is_wanted)).collect();
