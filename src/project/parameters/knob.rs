@@ -27,7 +27,6 @@ impl Knob {
     }
 
     /// Which component `turned` moves, if there are that many.
-    #[cfg(feature = "app")]
     pub fn component_for(self, turned: Self) -> Option<usize> {
         let is_alike = self.is_note == turned.is_note && self.channel.is_none_or(|own| Some(own) == turned.channel);
         turned.number.checked_sub(self.number).filter(|_| is_alike).map(usize::from)

@@ -116,7 +116,10 @@ impl App {
     }
 
     pub(super) fn follow_compiles(&mut self, now: Instant) {
-        if self.scenes.is_outdated && self.stalled_since().is_some_and(|since| now > since + PATIENCE) {
+        // In a show, a stall that starts during a build is that build's own rehearsal.
+        let is_rehearsal = |since| self.options.show && self.scenes.building_since.is_none_or(|began| began < since);
+        let stall = self.stalled_since().filter(|&since| !is_rehearsal(since));
+        if self.scenes.is_outdated && stall.is_some_and(|since| now > since + PATIENCE) {
             self.leave_stalled_device();
         }
         if self.delay().is_some() && self.status() != self.overlay.status && !self.is_hidden() {

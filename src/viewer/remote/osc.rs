@@ -21,7 +21,7 @@ const WORK: Duration = Duration::from_millis(1);
 const SECOND: Duration = Duration::from_secs(1);
 /// A trigger can start a compile or write a file.
 const TRIGGERS_A_SECOND: usize = 10;
-const ADDRESSES: &str = "/set/NAME, /next, /previous, /pause, /restart, /screenshot, /tap and /tempo";
+const ADDRESSES: &str = "/set/NAME VALUE, /tempo BPM, /tap, /next, /previous, /pause, /restart or /screenshot";
 
 pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<()> {
     let fail = |cause| Error::new(format!("cannot listen for OSC on {address}: {cause}"));
@@ -76,7 +76,7 @@ impl Listener {
                 OscPacket::Message(message) if self.take(&message, now).is_some() => {}
                 OscPacket::Message(OscMessage { addr, .. }) => self.complain(Fault::Message, || {
                     let address: String = addr.chars().take(LONGEST_TEXT).collect();
-                    format!("ignoring {address} and any other OSC that does not fit {ADDRESSES}")
+                    format!("ignoring {address}, and from now on in silence all OSC that is not {ADDRESSES}")
                 }),
             }
         }
