@@ -114,6 +114,8 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
         view,
         view_change,
         beat_lead,
+        grid,
+        invocations,
         parameters
     ];
     let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();
