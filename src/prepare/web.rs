@@ -52,7 +52,7 @@ impl WebScene {
     /// A device is never opened: it has its stand-in.
     pub fn stream(&self, id: StreamId) -> Result<(&Channel, Stream)> {
         let channel = &self.media.streams[id.0];
-        let stream = streams::open(channel, &[])?.expect("only streams are listed as streams");
+        let stream = streams::open(channel, &Default::default())?.expect("only streams are listed as streams");
         Ok((channel, stream))
     }
 
