@@ -57,7 +57,8 @@ const BLOCK: [Field; 10] = [
 ];
 
 /// The values of the variables that are no field of the block.
-const DERIVED: [(&str, &str); 5] = [
+const DERIVED: [(&str, &str); 6] = [
+    ("iBeat", "2.0 * uniforms.iTime"),
     ("hs_FragCoord", "vec4f(pixel, 0.5, 1.0)"),
     ("hs_pointer", "uniforms.iMouse.xy"),
     ("hs_view", "mat4x4f(1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1)"),

@@ -29,7 +29,7 @@ pub fn shaders(folder: &Folder) -> [&'static str; 7] {
     );
     folder.write("all.glsl", channel.to_owned() + &glsl(&in_glsl));
     folder.write("all.wgsl", channel.to_owned() + &wgsl(&in_wgsl));
-    folder.write("old.glsl", "float t = iGlobalTime;\n".to_owned() + &glsl("O = vec4(P / 64., t / 5., 1);"));
+    folder.write("old.glsl", "float t = iGlobalTime;\n".to_owned() + &glsl("O = vec4(P / 64., (t + iBeat) / 9., 1);"));
     folder.write("macro.wgsl", "#define SUM 1. + 1.\n".to_owned() + &wgsl("return vec4f(P / 64., SUM * -.5, 1);"));
     folder.write(
         "canvas.frag",
