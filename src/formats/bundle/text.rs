@@ -96,9 +96,10 @@ impl<'a> Text<'a> {
         if self.reader == Reader::Other {
             let tokens = tokenize(text, pass.language(), file);
             edits.extend(lines(&tokens).filter(|line| is_ours(line)).map(|line| removal(line, text)));
-            let views =
-                pass.written.free_names().map(|at| &pass.written[at]).filter(|name| name.is(vscode::VIEW_MATRIX));
-            edits.extend(views.map(|name| (name.place, "mat4(1)".into())));
+            for (ours, plain) in [(vscode::VIEW_MATRIX, "mat4(1)"), ("iBeat", "(2.0 * iTime)")] {
+                let uses = pass.written.free_names().map(|at| &pass.written[at]).filter(|name| name.is(ours));
+                edits.extend(uses.map(|name| (name.place, plain.into())));
+            }
             if pass.language() == Language::Wgsl {
                 edits.extend(pass.survey.dead.iter().map(|&place| (place, Vec::new())));
                 edits.extend(lines(&tokens).flat_map(|line| without_preprocessor(line, text)));

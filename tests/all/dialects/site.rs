@@ -20,6 +20,13 @@ fn it_sees_none_of_their_macros_and_keeps_its_own_names() {
 }
 
 #[test]
+fn a_bundle_counts_the_beat_by_the_time() {
+    let folder = Folder::new();
+    folder.write("a.glsl", image_if("iBeat > 1.")).run("bundle a.glsl -o site.glsl").succeeded();
+    assert!(folder.read("site.glsl").contains("(2.0 * iTime) > 1."));
+}
+
+#[test]
 fn its_own_saturate_outlasts_a_directive() {
     let head = "#iChannel0 \"red.png\"\nfloat saturate(float x) { return x * 2.; }";
     assert_green(&format!("{head}{}", image_if("saturate(2.) == 4.")), "");
