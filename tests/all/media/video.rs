@@ -221,8 +221,9 @@ fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
         ("1280x720", "", bt709),
         ("720x1280", "", bt709),
         ("720x576", "", bt601),
-        ("1280x720", ",setparams=colorspace=smpte170m", bt601),
-        ("64x64", ",setparams=colorspace=bt709", bt709),
+        ("1280x720", ",setparams=colorspace=smpte170m -colorspace smpte170m", bt601),
+        // An old ffmpeg heeds only the option, and a new one would convert if the frames did not say the same.
+        ("64x64", ",setparams=colorspace=bt709 -colorspace bt709", bt709),
     ] {
         let source = format!("color=s=2x2:d=0.04,format=yuv444p,geq=lum=108:cb=95:cr=174,scale={size}");
         ffmpeg(&folder, &format!("-f lavfi -i {source}{tag} -c:v ffv1 a.mkv"));
