@@ -1,138 +1,20 @@
-//! Proves that all invocations of a workgroup arrive together at each operation that makes them wait for one another.
-//!
-//! A quad operation whose neighbours have left the loop, or taken another branch, can hang a GPU. The rules are those
-//! of WGSL's uniformity analysis, but that a private variable is uniform if all that is stored in it is. It runs on the
-//! finished module, so it sees the guard's exits and the glue as it sees the user's code.
+//! Follows one function's statements until its summary settles.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
-use std::ops::{BitOr, BitOrAssign};
+use std::collections::HashMap;
+use std::ops::BitOr;
 
 use naga::{
-    AddressSpace, Binding, Block, BuiltIn, Expression, Function, GlobalVariable, Handle, Module, Span, Statement,
-    StorageAccess,
+    AddressSpace, Binding, Block, BuiltIn, Expression, Function, GlobalVariable, Handle, Span, Statement, StorageAccess,
 };
 
-use super::ir::{for_each_statement, operands};
-
-/// Real code settles in three or four sweeps. Code that takes more than this is not proved.
-const MOST_SWEEPS: usize = 64;
-
-/// Fails with the place of an operation that some invocations might not reach. `is_users` tells which functions have
-/// places that mean something to the user.
-pub fn prove(module: &Module, is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
-    let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.function).collect();
-    Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: None }.settle(&entries, is_users)
-}
-
-/// Expressions, each with its function.
-pub type Sites = HashSet<(Handle<Function>, Handle<Expression>)>;
-
-/// Whether `main` comes to the same `sites` with the same operands, and runs the same loops, whatever their results are.
-/// It is the same proof, with those results as all that varies.
-pub fn ignores_results_of(sites: &Sites, module: &Module, main: Handle<Function>) -> bool {
-    let mut program = Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: Some(sites) };
-    program.settle(&[&module.functions[main]], |_| false).is_ok()
-}
-
-/// Something that a value or a branch inside a function can depend on.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Source(u32);
-
-impl Source {
-    /// Anything that differs between invocations, whoever the caller is.
-    const VARYING: Self = Self(0);
-    /// Whether the caller has come to the call.
-    const CALLER: Self = Self(1);
-    const FIRST_ARGUMENT: u32 = 2;
-
-    /// An argument, with what it points to if it is a pointer.
-    fn argument(index: u32) -> Self {
-        if index < u128::BITS - Self::FIRST_ARGUMENT { Self(Self::FIRST_ARGUMENT + index) } else { Self::VARYING }
-    }
-}
-
-/// A set of sources. What depends on none is uniform.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Sources(u128);
-
-impl Sources {
-    const NONE: Self = Self(0);
-
-    fn has(self, source: Source) -> bool {
-        self.0 >> source.0 & 1 == 1
-    }
-
-    fn iter(self) -> impl Iterator<Item = Source> {
-        (0..u128::BITS - self.0.leading_zeros()).map(Source).filter(move |&source| self.has(source))
-    }
-}
-
-impl From<Source> for Sources {
-    fn from(source: Source) -> Self {
-        Self(1 << source.0)
-    }
-}
-
-impl BitOr for Sources {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Sources {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-/// All that a caller needs to know of a function.
-#[derive(Default)]
-struct Summary {
-    result: Sources,
-    /// By argument: what a pointer's target depends on after the call.
-    pointees: Vec<Sources>,
-    /// What it stores in private variables.
-    globals: HashMap<Handle<GlobalVariable>, Sources>,
-    /// Each with the first operation that needs it so.
-    must_be_uniform: BTreeMap<Source, Span>,
-}
-
-struct Program<'a> {
-    module: &'a Module,
-    /// By function. Callees come first in a module.
-    summaries: Vec<Summary>,
-    varying_globals: HashSet<Handle<GlobalVariable>>,
-    sites: Option<&'a Sites>,
-}
+use super::flow::{Exits, State, join};
+use super::sources::{Source, Sources};
+use super::{MOST_SWEEPS, Program, Summary};
+use crate::compile::ir::{for_each_statement, operands};
 
 impl Program<'_> {
-    fn settle(&mut self, entries: &[&Function], is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
-        for _ in 0..MOST_SWEEPS {
-            self.summaries.clear();
-            for (handle, function) in self.module.functions.iter() {
-                let summary = self.summarise(function, Some(handle), is_users(handle))?;
-                self.summaries.push(summary);
-            }
-            let known = self.varying_globals.len();
-            for entry in entries {
-                let summary = self.summarise(entry, None, false)?;
-                if let Some(&span) = summary.must_be_uniform.get(&Source::VARYING) {
-                    return Err(span);
-                }
-                let varying = summary.globals.iter().filter(|(_, sources)| sources.has(Source::VARYING));
-                self.varying_globals.extend(varying.map(|(global, _)| *global));
-            }
-            if self.varying_globals.len() == known {
-                return Ok(());
-            }
-        }
-        Err(Span::UNDEFINED)
-    }
-
     /// An entry point has no handle.
-    fn summarise(
+    pub(super) fn summarise(
         &self,
         function: &Function,
         handle: Option<Handle<Function>>,
@@ -179,61 +61,6 @@ fn first_span(block: &Block) -> Span {
     let mut first = Span::UNDEFINED;
     for_each_statement(block, &mut |_, span| first = if first.is_defined() { first } else { span });
     first
-}
-
-/// What is known at one point of a function.
-#[derive(Clone, PartialEq)]
-struct State {
-    /// What decides whether an invocation is here.
-    control: Sources,
-    /// The targets of the arguments, and then the local variables.
-    variables: Vec<Sources>,
-}
-
-/// The state where two ways meet. None is a way that nothing takes.
-fn join(one: Option<State>, other: Option<State>) -> Option<State> {
-    match (one, other) {
-        (Some(mut one), Some(other)) => {
-            one.control |= other.control;
-            one.variables.iter_mut().zip(other.variables).for_each(|(own, other)| *own |= other);
-            Some(one)
-        }
-        (one, other) => one.or(other),
-    }
-}
-
-/// The ways out of a statement.
-#[derive(Default)]
-struct Exits {
-    next: Option<State>,
-    breaks: Option<State>,
-    continues: Option<State>,
-    /// What decides on a return, if there is one.
-    returns: Option<Sources>,
-}
-
-impl Exits {
-    fn add(&mut self, other: Self) {
-        self.next = join(self.next.take(), other.next);
-        self.breaks = join(self.breaks.take(), other.breaks);
-        self.continues = join(self.continues.take(), other.continues);
-        self.returns = [self.returns, other.returns].into_iter().flatten().reduce(BitOr::bitor);
-    }
-
-    /// What decides whether an invocation jumps out.
-    fn jumps(&self) -> Sources {
-        let controls = [&self.breaks, &self.continues].into_iter().flatten().map(|state| state.control);
-        controls.chain(self.returns).fold(Sources::NONE, BitOr::bitor)
-    }
-
-    /// Invocations that part in a branch or a loop meet again after it, unless some jump past that point.
-    fn reconverge(mut self, before: Sources) -> Self {
-        let control = before | self.jumps();
-        if let Some(next) = &mut self.next {
-            next.control = control;
-        }
-        self
-    }
 }
 
 /// What a pointer leads into.
@@ -482,83 +309,6 @@ impl Sweep<'_> {
             Some(Root::Variable(index)) => state.variables[index] |= stored,
             Some(Root::Global(global)) => *self.summary.globals.entry(global).or_default() |= stored,
             None => {}
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// Whether `quad()` in this body is proved. `lane` varies and `steady` does not.
-    fn is_proved(functions: &str, body: &str) -> bool {
-        let text = format!(
-            "@group(0) @binding(0) var<uniform> steady: u32;
-            @group(0) @binding(1) var<storage, read_write> shared_word: atomic<u32>;
-            var<private> kept: u32;
-            fn quad() {{ _ = quadSwapX(1.0); }}
-            {functions}
-            @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) lane: u32) {{ {body} }}"
-        );
-        let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|fault| panic!("{fault}: {body}"));
-        prove(&module, |_| true).is_ok()
-    }
-
-    #[test]
-    fn what_every_invocation_reaches_is_proved() {
-        for (functions, body) in [
-            ("", "if steady > 1 { quad(); }"),
-            ("", "if lane > 1 { kept = 1; } quad();"),
-            ("", "for (var i = 0u; i < lane; i++) { if i == 3 { break; } } quad();"),
-            ("", "for (var i = 0u; i < steady; i++) { quad(); if i == 3 { break; } }"),
-            ("", "for (var i = 0u; i < 9; i++) { for (var j = 0u; j < lane; j++) {} quad(); }"),
-            ("", "var n = lane; n = steady; if n > 1 { quad(); }"),
-            ("", "kept = steady; if kept > 1 { quad(); }"),
-            ("", "switch lane { case 1: { break; } default: {} } quad();"),
-            ("fn f(n: u32) -> u32 { if n > 1 { return 1; } return 2; }", "_ = f(lane); if f(steady) > 1 { quad(); }"),
-            (
-                "fn f(n: ptr<function, u32>) { *n += 1; }",
-                "var a = lane; var b = 1u; f(&a); f(&b); if b > 1 { quad(); }",
-            ),
-        ] {
-            assert!(is_proved(functions, body), "{body}");
-        }
-    }
-
-    #[test]
-    fn what_some_invocation_may_miss_is_not() {
-        for (functions, body) in [
-            ("", "if lane > 1 { quad(); }"),
-            ("", "if lane > 1 { return; } quad();"),
-            ("", "_ = lane > 1 && quadSwapX(lane) > 1;"),
-            ("", "for (var i = 0u; i < 9; i++) { quad(); if i == lane { break; } }"),
-            ("", "for (var i = 0u; i < 9; i++) { if i == lane { continue; } quad(); }"),
-            ("", "for (var i = 0u; i < 9; i++) { if i == lane { return; } } quad();"),
-            ("", "loop { quad(); continuing { break if lane > 1; } }"),
-            ("", "var i = 0u; while i < lane { i++; } if i > 1 { quad(); }"),
-            ("", "var n = 0u; if lane > 1 { n = 1; } if n == 1 { quad(); }"),
-            ("", "var a = 0u; var b = 0u; for (var i = 0; i < 9; i++) { if b > 0 { quad(); } b = a; a = lane; }"),
-            ("", "var a = array(0, 0); a[lane % 2] = 1; if a[0] > 0 { quad(); }"),
-            ("", "var a = array(0, 1); if a[lane % 2] > 0 { quad(); }"),
-            ("", "var v = vec2u(lane); v.x = 1; if v.y > 0 { quad(); }"),
-            ("", "switch lane { case 1: { quad(); } default: {} }"),
-            ("", "switch steady { default: { if lane > 1 { break; } quad(); } }"),
-            ("", "if atomicLoad(&shared_word) == 0 { quad(); }"),
-            ("", "if atomicAdd(&shared_word, 1) == 0 { quad(); }"),
-            ("fn f() { kept = 1; }", "if lane > 1 { f(); } if kept == 1 { quad(); }"),
-            ("fn f(n: u32) { if n > 1 { return; } quad(); }", "f(steady); f(lane);"),
-            ("fn f(n: u32) -> u32 { if n > 1 { return 1; } return 2; }", "if f(lane) > 1 { quad(); }"),
-            (
-                "fn f(n: ptr<function, u32>, m: u32) { if m > 1 { *n = 1; } }",
-                "var a = 0u; f(&a, lane); if a > 0 { quad(); }",
-            ),
-            (
-                "fn f(a: ptr<function, u32>, b: ptr<function, u32>, m: u32) { *a = m; if *b > 0 { quad(); } }",
-                "var a = 0u; f(&a, &a, lane);",
-            ),
-            ("fn f(n: ptr<private, u32>, m: u32) { *n = m; }", "f(&kept, lane); if kept > 0 { quad(); }"),
-        ] {
-            assert!(!is_proved(functions, body), "{body}");
         }
     }
 }
