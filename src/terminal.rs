@@ -25,6 +25,13 @@ pub fn notice(text: impl Display) {
     let _ = stderr().write_all(printable_lines(text).as_bytes());
 }
 
+/// Says which faster adapters had to give way to it.
+pub fn note_passed_over(gpu: &crate::Gpu) {
+    for cause in &gpu.passed_over {
+        notice(format!("note: {cause}; using {} instead", gpu.name()));
+    }
+}
+
 /// JSON of the same meaning. Its writers escape only what is below a space, and the rest can occur only in strings.
 pub fn printable_json(json: &str) -> String {
     let mut safe = String::with_capacity(json.len());

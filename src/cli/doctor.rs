@@ -1,14 +1,14 @@
 //! `halfshade doctor`
 
-use std::process::Command;
-
 use clap::Args;
 use wgpu::Features;
 
 use super::{Failure, Outcome};
 use crate::diagnostic::{Result, printable};
+use crate::export::film::{Container, Encoders};
 use crate::formats::default_media_folder;
 use crate::media::audio::device::SoundInput;
+use crate::media::ffmpeg::ask;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal};
 
 /// Each feature, and what is lost without it.
@@ -18,7 +18,7 @@ const FEATURES: [(Features, &str, &str); 4] = [
     (Features::TIMESTAMP_QUERY, "timestamps", "the studio cannot time passes apart"),
     (Features::PIPELINE_CACHE, "pipeline cache", "only the driver's own cache is used"),
 ];
-const ENCODERS: [(&str, &str); 3] = [("libx264", "MP4"), ("libvpx-vp9", "WebM"), ("prores_ks", "MOV")];
+const FILMS: [(Container, &str); 3] = [(Container::Mp4, "MP4"), (Container::WebM, "WebM"), (Container::Mov, "MOV")];
 const GET_FFMPEG: &str = if cfg!(target_os = "macos") {
     "brew install ffmpeg"
 } else if cfg!(windows) {
@@ -70,6 +70,7 @@ fn say(subject: &str, finding: impl ToString) {
 
 fn examine(gpu: &Gpu) -> Result<()> {
     let advice = if gpu.is_software() { "; it is software, and slow, so install your GPU's own driver" } else { "" };
+    gpu.passed_over.iter().for_each(|cause| say("passed over", cause));
     say("in use", format!("{}{advice}", gpu.name()));
     for (feature, name, without) in FEATURES {
         say(name, if gpu.has(feature) { "yes".into() } else { format!("no; {without}") });
@@ -84,16 +85,14 @@ fn examine(gpu: &Gpu) -> Result<()> {
 }
 
 fn ffmpeg() {
-    let ask = |option| {
-        let output = Command::new("ffmpeg").args(["-nostdin", "-hide_banner", option]).output().ok()?;
-        output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
-    };
     let Some((version, encoders)) = ask("-version").zip(ask("-encoders")) else {
         return say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
     };
     say("ffmpeg", version.split(" Copyright").next().unwrap_or_default().trim_start_matches("ffmpeg "));
-    for (encoder, format) in ENCODERS {
-        let has_it = encoders.split_whitespace().any(|word| word == encoder);
-        say(format, if has_it { "yes".into() } else { format!("no; install an ffmpeg that has {encoder}") });
+    for (container, name) in FILMS {
+        match Encoders::among(container, &encoders) {
+            Ok(Encoders { video, sound }) => say(name, format!("yes, with {video} and {sound}")),
+            Err(lack) => say(name, format!("no; {}", lack.diagnostics()[0].message)),
+        }
     }
 }

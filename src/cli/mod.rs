@@ -15,6 +15,7 @@ mod performing;
 mod profile;
 mod render;
 mod view;
+mod welcome;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -37,24 +38,24 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Renders with no display; the output's extension picks the format
-    Render(Box<render::Render>),
-    /// Compiles shaders without a GPU, in parallel
-    Check(check::Check),
-    /// Runs a language server on standard input and output
-    Lsp(lsp::Lsp),
-    /// Times frames on the GPU
-    Bench(bench::Bench),
-    /// Estimates each function's and each line's share of a frame
-    Profile(profile::Profile),
     /// Writes a starter scene in the language of FILE's extension
     New(new::New),
     /// Lists the built-in scenes; each name works as SHADER
     Gallery,
-    /// Unpacks a Shadertoy export into editable files, with DIR/image.glsl as the entry
-    Import(import::Import),
+    /// Renders with no display; the output's extension picks the format
+    Render(Box<render::Render>),
     /// Packs a shader into one file: a web page, source for shadertoy.com, or code for another engine
     Bundle(bundle::Bundle),
+    /// Unpacks a Shadertoy export into editable files, with DIR/image.glsl as the entry
+    Import(import::Import),
+    /// Compiles shaders without a GPU, in parallel
+    Check(check::Check),
+    /// Estimates each function's and each line's share of a frame
+    Profile(profile::Profile),
+    /// Times frames on the GPU
+    Bench(bench::Bench),
+    /// Runs a language server on standard input and output
+    Lsp(lsp::Lsp),
     /// Prints what this machine has of GPUs, audio and ffmpeg, and what to install
     Doctor(doctor::Doctor),
     /// Prints completions for a shell
@@ -125,6 +126,10 @@ pub fn run() -> ExitCode {
             )));
         }
     }));
+    if welcome::is_asked_for() {
+        welcome::print();
+        return ExitCode::SUCCESS;
+    }
     let arguments = Arguments::try_parse();
     let may_be_slip = arguments.as_ref().map_or_else(clap::Error::use_stderr, |parsed| parsed.view.shaders.len() > 1);
     if let Some(slip) = misspelt_command().filter(|_| may_be_slip) {

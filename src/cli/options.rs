@@ -166,7 +166,7 @@ impl Drawing {
     }
 
     pub fn gpu(&self) -> Result<Gpu> {
-        Gpu::new(self.adapter.as_deref())
+        Gpu::new(self.adapter.as_deref()).inspect(crate::terminal::note_passed_over)
     }
 }
 

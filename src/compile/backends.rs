@@ -38,8 +38,8 @@ impl Backend {
                     .and_then(|(text, written)| first_fault(written.entry_point_names).map(|()| text.into_bytes()))
             }
             Self::Dx12 => {
-                let (options, pipeline, mut text) =
-                    (hlsl::Options::default(), hlsl::PipelineOptions::default(), String::new());
+                let options = hlsl::Options { force_loop_bounding: false, ..Default::default() };
+                let (pipeline, mut text) = (hlsl::PipelineOptions::default(), String::new());
                 let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None);
                 let written = written.map_err(|cause| cause.to_string());
                 written.and_then(|written| first_fault(written.entry_point_names)).map(|()| text.into_bytes())

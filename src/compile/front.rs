@@ -45,10 +45,20 @@ pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
 }
 
 pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    let capabilities = Capabilities::default()
-        | Capabilities::SUBGROUP
-        | Capabilities::SHADER_FLOAT16_IN_FLOAT32
-        | Capabilities::SHADER_FLOAT16;
+    validate_with(Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16, module, map, sources)
+}
+
+/// For a module that is valid elsewhere.
+pub fn validate_for_fxc(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
+    validate_with(Capabilities::empty(), module, map, sources).map_err(|refusal| {
+        let message = "DirectX 12's own compiler has neither subgroup operations nor f16";
+        let location = refusal.diagnostics().first().and_then(|first| first.location.clone());
+        Diagnostic::error(message).at(location).hint("do without them, or draw through Vulkan").into()
+    })
+}
+
+fn validate_with(extras: Capabilities, module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
+    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | extras;
     // Shadertoy's shaders take derivatives in branches all the time.
     let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
     Validator::new(checks, capabilities).validate(module).map_err(|fault| {

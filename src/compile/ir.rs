@@ -139,6 +139,12 @@ impl Builder<'_> {
         self.0.append(Expression::Literal(value), Span::UNDEFINED)
     }
 
+    pub fn emit(&mut self, block: &mut Block, expression: Expression) -> Handle<Expression> {
+        let handle = self.0.append(expression, Span::UNDEFINED);
+        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+        handle
+    }
+
     pub fn call(&mut self, block: &mut Block, function: Handle<Function>, arguments: &[Handle<Expression>]) {
         block.push(Statement::Call { function, arguments: arguments.to_vec(), result: None }, Span::UNDEFINED);
     }

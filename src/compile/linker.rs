@@ -7,7 +7,7 @@ use super::front::SourceMap;
 use super::glue::{self, Glue, Linked};
 use super::instrument::Workshop;
 use super::rewrite::rehearsal::Rehearsal;
-use super::rewrite::{compute, discard, exact, guard};
+use super::rewrite::{compute, discard, exact, fast_math, guard};
 use super::{Options, Usage, uniformity};
 use crate::diagnostic::{Error, Result};
 use crate::plan::Binding;
@@ -94,6 +94,7 @@ impl Linker<'_> {
         let guard = guard::Plan::of(&module, self.functions, options);
         let compute = compute::Plan::of(&module, &self.info, self.functions, pass);
         let has_derivatives = compute.first_quad_use.is_some();
+        let fast_math = fast_math::Plan::of(&module, &self.info, self.functions);
         let instrument = Workshop::new(self, &self.info, &mut module).fit(as_compute)?;
         let glue = Glue {
             instrument: &instrument,
@@ -101,6 +102,7 @@ impl Linker<'_> {
             variables: &self.usage.variables,
             budget: guard.is_some().then_some(options.loop_budget),
             driver_cuts_loops: options.driver_cuts_loops,
+            for_dx12: options.for_dx12,
             compute: as_compute.then_some(options.format_of(pass)),
             has_derivatives,
             rehearsal,
@@ -108,7 +110,7 @@ impl Linker<'_> {
             guarded_loops: guard.as_ref().map_or(0, guard::Plan::count),
         };
         let bindings = glue.bindings();
-        let glue = naga::front::wgsl::parse_str(&glue.text())
+        let glue = naga::front::wgsl::parse_str(&(glue.text() + &fast_math.glue()))
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
         let mut linked = glue::link(module, self.main, glue, instrument.stubs);
         rehearsal.into_iter().for_each(|rehearsal| rehearsal.apply(&mut linked));
@@ -118,7 +120,10 @@ impl Linker<'_> {
         }
         if as_compute {
             compute.apply(&mut linked);
+        } else if options.for_dx12 {
+            compute.levels_only().apply(&mut linked);
         }
+        fast_math.apply(&mut linked);
         if pass.samples_exactly {
             exact::apply(&mut linked, pass);
         }

@@ -52,6 +52,8 @@ pub(crate) struct Options {
     pub loop_budget: u32,
     /// Whether the driver may end a loop by itself, as Mesa's software driver does.
     pub driver_cuts_loops: bool,
+    /// Whether the code becomes HLSL, and so may meet FXC.
+    pub for_dx12: bool,
     pub path: Path,
     /// Whether compute shaders have quad operations.
     pub has_quads: bool,
@@ -84,6 +86,7 @@ impl Options {
         Self {
             loop_budget: 1_000_000,
             driver_cuts_loops: false,
+            for_dx12: false,
             path: Path::Fragment,
             has_quads: true,
             float_image: false,
@@ -258,6 +261,11 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         as_compute.map_or_else(|| linker.link(module, false, None), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    if options.for_dx12 {
+        // Only the newer compiler, which wgpu takes if it finds dxcompiler.dll, gives DirectX subgroups.
+        let validate = if options.has_quads { front::validate } else { front::validate_for_fxc };
+        rewrite::fxc::apply(&mut module, |module| validate(module, &map, sources))?;
+    }
     usage::check_lists(&module, &map, sources)?;
 
     bindings.extend((!tables.is_empty()).then_some(Binding::Tables));

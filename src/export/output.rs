@@ -122,7 +122,10 @@ fn rename_to_free(mut file: NamedTempFile, names: impl IntoIterator<Item = PathB
 
 fn rescue(fault: PersistError, path: &Path) -> Error {
     let outcome = format!("the finished file {}", keep_aside(fault.file, path));
-    with_outcome(&Error::file("write", path, fault.error), &outcome)
+    // Windows replaces no file that a player or an editor holds open.
+    let may_be_held = cfg!(windows) && fault.error.kind() == ErrorKind::PermissionDenied;
+    let cause = if may_be_held { "another program has it open".into() } else { fault.error.to_string() };
+    with_outcome(&Error::file("write", path, cause), &outcome)
 }
 
 /// Keeps a file that was meant for `path` beside that, or else in the system's temporary folder, and tells where.

@@ -31,7 +31,18 @@ pub fn command() -> Command {
     // Ctrl+C is for us to answer. ffmpeg ends when its pipe closes.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+    }
     command
+}
+
+/// What it prints for an option such as `-version`. None if it does not run.
+pub fn ask(option: &str) -> Option<String> {
+    let output = command().arg(option).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Lets a pipe hold more, so that a frame does not take hundreds of turns between two processes.

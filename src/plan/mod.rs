@@ -195,6 +195,11 @@ impl Plan {
         self.picture_steps().any(|(_, step)| has(&step.traits))
     }
 
+    /// Whether the guard can fail a frame.
+    pub fn is_guarded(&self) -> bool {
+        self.picture_steps().any(|(_, step)| !step.guarded_loops.is_empty())
+    }
+
     /// Whether the picture can change while nobody touches anything.
     pub fn is_animated(&self) -> bool {
         let is_stream = |resource| matches!(resource, Resource::Stream(_));

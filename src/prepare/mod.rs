@@ -76,6 +76,7 @@ impl SceneOptions {
             canvas: Self::FIRST_CANVAS,
             loop_budget: self.loop_budget.clamp(1, Self::MOST_LOOP_BUDGET),
             driver_cuts_loops: gpu.is_some_and(Gpu::is_software),
+            for_dx12: gpu.is_some_and(Gpu::is_dx12),
             path: match self.path {
                 DrawPath::Compute => compile::Path::Compute,
                 DrawPath::Auto if gpu.is_some_and(probe::prefers_compute) => compile::Path::ComputeWherePossible,
@@ -208,13 +209,22 @@ impl Project {
     /// Also translates each pass for `backends`.
     pub(crate) fn check_for(&self, options: &SceneOptions, backends: &[Backend]) -> Result<()> {
         let settings = options.for_compiler(None);
+        let for_dx12 = compile::Options { for_dx12: true, has_quads: false, ..settings.clone() };
+        let others: Vec<_> = backends.iter().copied().filter(|&backend| backend != Backend::Dx12).collect();
         let passes = self.passes.iter().enumerate().map(|(index, pass)| {
             compile::contained(pass, &self.sources, || {
-                let compiled = compile::compile(pass, &self.sources, &settings)?;
-                if let Some(folder) = &options.dump_folder {
-                    passes::dump(folder, index, self, &compiled)?;
+                let check = |settings, backends: &[Backend], dumped: &[Backend]| {
+                    let compiled = compile::compile(pass, &self.sources, settings)?;
+                    if let Some(folder) = &options.dump_folder {
+                        passes::dump(folder, index, self, &compiled, dumped)?;
+                    }
+                    compiled.translate(backends, &self.sources).map(|_| compiled.interface)
+                };
+                let interface = check(&settings, &others, &Backend::ALL)?;
+                if backends.contains(&Backend::Dx12) {
+                    check(&for_dx12, &[Backend::Dx12], &[Backend::Dx12])?;
                 }
-                compiled.translate(backends, &self.sources).map(|_| compiled.interface)
+                Ok(interface)
             })
         });
         let passes = gather(passes).and_then(|interfaces| self.check_plan(&interfaces));

@@ -65,7 +65,7 @@ impl Builder<'_> {
             let compiled = compile::compile(pass, sources, &self.settings)?;
             let compile = start.elapsed();
             if let Some(folder) = self.options.dump_folder.as_ref().filter(|_| live.is_empty()) {
-                dump(folder, index, self.project, &compiled)?;
+                dump(folder, index, self.project, &compiled, &Backend::ALL)?;
             }
             let Compiled { program, interface, .. } = compiled;
             let pipeline = cache::with_cache(self.gpu, self.options.cache_folder.as_deref(), fingerprint, |cache| {
@@ -95,7 +95,7 @@ pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pas
 
 /// Writes what the front end was given, and what each graphics API gets. The names cannot be those of a user's files
 /// by chance.
-pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled) -> Result<()> {
+pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled, backends: &[Backend]) -> Result<()> {
     let pass = &project.passes[index];
     let name: String =
         pass.name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '-' }).collect();
@@ -109,8 +109,8 @@ pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled)
         written.map_err(|cause| Error::file("write", &path, cause))
     };
     write(pass.language().extension(), compiled.text.as_bytes())?;
-    let translations = compiled.translate(&Backend::ALL, &project.sources)?;
-    Backend::ALL.iter().zip(translations).try_for_each(|(backend, bytes)| write(backend.extension(), &bytes))
+    let translations = compiled.translate(backends, &project.sources)?;
+    backends.iter().zip(translations).try_for_each(|(backend, bytes)| write(backend.extension(), &bytes))
 }
 
 pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {

@@ -19,19 +19,27 @@ pub struct Download {
 /// A copy that is on its way.
 pub struct Request(wgpu::Buffer, Receiver<Result<(), wgpu::BufferAsyncError>>);
 
+/// It may hold anything.
 pub fn buffer(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (bytes as u64, usage | BufferUsages::COPY_DST);
-    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+    let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+        label: Some(label),
+        size,
+        usage,
+        mapped_at_creation: false,
+    });
+    if gpu.pretence.has_dirty_memory && usage.contains(BufferUsages::STORAGE) {
+        gpu.queue.write_buffer(&buffer, 0, &vec![0xa5; bytes]);
+    }
+    buffer
 }
 
 impl Download {
+    /// It holds zeros.
     pub fn new(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> Self {
-        Self {
-            buffer: buffer(gpu, label, bytes, usage | BufferUsages::COPY_SRC),
-            gpu: gpu.clone(),
-            spares: Vec::new(),
-            pending: None,
-        }
+        let buffer = buffer(gpu, label, bytes, usage | BufferUsages::COPY_SRC);
+        gpu.queue.write_buffer(&buffer, 0, &vec![0; bytes]);
+        Self { buffer, gpu: gpu.clone(), spares: Vec::new(), pending: None }
     }
 
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {

@@ -1,15 +1,16 @@
 //! Draws the frames of a plan, offscreen. The window and every export use this one executor.
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::machine::{Draw, Machine};
 use super::pace::{FramePace, TilePace};
 use super::stopwatch::Stopwatch;
 use super::stores::Purpose;
-use super::submission::MOST_DRAWS;
+use super::submission::{MOST_DRAWS, Submission};
 use super::thumbnail::Thumbnailer;
-use super::{Frame, LoadedPlan, Readback, ReadbackPool, Viewing, flip};
+use super::{Frame, Handover, LoadedPlan, Readback, ReadbackPool, Viewing, flip};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
 use crate::media::Shape;
@@ -169,17 +170,41 @@ impl Executor {
     /// Sends the frames off with the copy that `readback` waits for, and waits only for those before them. The readback
     /// is ready after the next call of this or of `finish`, and never if a frame fails.
     pub fn send_off(&mut self, mut readback: Readback) -> Result<Readback> {
-        // Of a slow frame, one at a time is enough.
-        if self.frame_pace.frames < 2 || self.machine.submission.stopwatch.is_some() {
-            return self.finish().map(|()| readback);
+        if self.can_send_off() {
+            self.let_fly(Some(readback.hold()))?
+        } else {
+            self.finish()?
         }
+        Ok(readback)
+    }
+
+    /// Sends the frames off with a copy into `picture`, which a failed frame leaves as it is, and waits only for those
+    /// before them.
+    pub fn hand_over(&mut self, handover: &Handover, picture: &wgpu::Texture) -> Result<()> {
+        let canvas = self.canvas().clone();
+        handover.record(&mut self.machine.submission, &canvas, picture);
+        if self.can_send_off() { self.let_fly(None) } else { self.finish() }
+    }
+
+    /// Of a slow frame, one at a time is enough. One that may be killed must be seen to its end, to be drawn again.
+    pub fn can_send_off(&self) -> bool {
+        let Submission { stopwatch, receipts, .. } = &self.machine.submission;
+        self.frame_pace.frames >= 2 && stopwatch.is_none() && receipts.is_none()
+    }
+
+    /// Whether the frames that were sent off end within `patience`, well or not.
+    pub fn lands_within(&self, patience: Duration) -> bool {
+        self.machine.submission.lands_within(patience)
+    }
+
+    fn let_fly(&mut self, on_success: Option<Sender<()>>) -> Result<()> {
         let landed = std::mem::replace(&mut self.flying, std::mem::take(&mut self.queued));
-        let outcome = self.machine.submission.send_off(Some(readback.hold()));
+        let outcome = self.machine.submission.send_off(on_success);
         let took = outcome.and_then(|outcome| self.machine.judge(outcome)).inspect_err(|_| self.undo_failed_frame())?;
         if landed > 0 {
             self.frame_pace.learn(landed, std::mem::take(&mut self.spent) + took, self.machine.slice);
         }
-        Ok(readback)
+        Ok(())
     }
 
     /// The picture, with its bottom row first.
@@ -195,8 +220,8 @@ impl Executor {
     }
 
     /// Shorter submissions let another user of the GPU, such as the window, in between them.
-    pub fn set_slice(&mut self, slice: Duration) {
-        self.machine.slice = slice;
+    pub fn limit_slice(&mut self, slice: Duration) {
+        self.machine.slice = self.machine.slice.min(slice);
     }
 
     /// The GPU's time for a recent frame.
@@ -212,7 +237,8 @@ impl Executor {
         // Nothing is known of what a pass costs that runs only once.
         let sets_up =
             |step: &Step| step.dispatch.as_ref().is_some_and(|one| one.is_once) && self.parts(step, frame) > 0;
-        let is_cut_up = self.frame_pace.frames == 0 || loaded.plan.steps.iter().any(sets_up);
+        let is_cut_up =
+            self.frame_pace.frames == 0 || loaded.gpu.may_kill_work() || loaded.plan.steps.iter().any(sets_up);
         let mut time_in_tiles = is_cut_up.then_some(Duration::ZERO);
         for (index, _) in loaded.plan.picture_steps() {
             let drawn = self.draw_step(&loaded, index, frame, time_in_tiles.as_mut(), go_on);
@@ -245,7 +271,7 @@ impl Executor {
         // Asking for the encoder ends a run of dispatches, so it is asked for only where it is needed.
         if step.gauge.is_some() {
             let ((trace, encoder), own) = (self.machine.submission.trace_and_encoder(), plan.trace_of(index));
-            encoder.clear_buffer(&trace.buffer, own.start as u64, Some(own.len() as u64));
+            gpu.clear(encoder, &trace.buffer, own.start as u64..own.end as u64);
         }
         if step.traits.is_measurement {
             self.machine.stores.save(
@@ -313,7 +339,7 @@ impl Executor {
             stores.save(&loaded.gpu, Purpose::TakingBack, saved, submission.encoder())?;
         }
         self.origin = Some(self.origin.unwrap_or(frame.number).min(frame.number));
-        stores.start_frame(frame.number, self.origin == Some(frame.number), submission);
+        stores.start_frame(&loaded.gpu, frame.number, self.origin == Some(frame.number), submission);
         if frame.number == 0 {
             targets.clear(submission.encoder(), |_| true);
         } else if frame.number == frame.restarted {

@@ -2,15 +2,20 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::time::Duration;
 
 use wgpu::{DeviceType, Features};
 
 use super::blit::Mipmapper;
 use super::flip::Flipper;
+use super::pretence::Pretence;
 use crate::diagnostic::{Error, ErrorKind, Result, options};
 
 const NO_ADAPTER: &str = "no GPU adapter was found; install your GPU's Vulkan driver or, to draw on the CPU, Mesa's \
     (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
+
+/// A shader compiler's refusal can fill a screen.
+const LONGEST_CAUSE: usize = 200;
 
 /// An open GPU. Clones share it.
 #[derive(Clone)]
@@ -22,6 +27,10 @@ pub struct Gpu {
     pub(super) flipper: Arc<Flipper>,
     /// Whether compute shaders are much the faster way to draw here, once that has been measured.
     pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
+    pub(super) zeros: Arc<std::sync::OnceLock<wgpu::Buffer>>,
+    pub(crate) pretence: Pretence,
+    /// Each faster adapter that could not draw, and why.
+    pub(crate) passed_over: Vec<String>,
     /// Every submission passes it, and [`Self::at_rest`] closes it.
     gate: Arc<RwLock<()>>,
     faults: Arc<Faults>,
@@ -34,7 +43,7 @@ struct Faults {
 }
 
 impl Gpu {
-    /// Opens the fastest adapter, or the first whose name contains `name`.
+    /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
     pub fn new(name: Option<&str>) -> Result<Self> {
         Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), name, None)
     }
@@ -49,6 +58,9 @@ impl Gpu {
             mipmapper: Arc::new(Mipmapper::new(device)),
             flipper: Arc::default(),
             prefers_compute: Arc::default(),
+            zeros: Arc::default(),
+            pretence: Pretence::default(),
+            passed_over: Vec::new(),
             gate: Arc::default(),
             faults: Arc::default(),
         }
@@ -83,6 +95,15 @@ impl Gpu {
         self.adapter.get_info().device_type == DeviceType::Cpu
     }
 
+    /// Whether the system may kill a long submission, and wgpu would report it as done.
+    pub(crate) fn may_kill_work(&self) -> bool {
+        self.device.adapter_info().backend == wgpu::Backend::Metal || self.pretence.kill_period.is_some()
+    }
+
+    pub(crate) fn is_dx12(&self) -> bool {
+        self.device.adapter_info().backend == wgpu::Backend::Dx12 || self.pretence.has_fxc
+    }
+
     pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
     }
@@ -103,12 +124,37 @@ impl Gpu {
         let mut adapters = Self::adapters(instance);
         adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
         let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-        let wanted = name.unwrap_or_default().to_lowercase();
+        let Some(wanted) = name.filter(|_| !names.is_empty()).map(str::to_lowercase) else {
+            return Self::first_that_draws(adapters);
+        };
         let Some(chosen) = names.iter().position(|name| name.to_lowercase().contains(&wanted)) else {
-            let others = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
-            return Err(Error::of(ErrorKind::Gpu, if names.is_empty() { NO_ADAPTER } else { &others }));
+            let message = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
+            return Err(Error::of(ErrorKind::Gpu, message));
         };
         Self::on(adapters.swap_remove(chosen))
+    }
+
+    /// The last needs no trial, since there is nothing for it to give way to.
+    fn first_that_draws(mut adapters: Vec<wgpu::Adapter>) -> Result<Self> {
+        let last = adapters.pop().ok_or_else(|| Error::of(ErrorKind::Gpu, NO_ADAPTER))?;
+        let mut passed_over = Vec::new();
+        for adapter in adapters {
+            let wgpu::AdapterInfo { name, backend, .. } = adapter.get_info();
+            let tried = Self::on(adapter).and_then(|gpu| {
+                if gpu.pretence.first_adapter_fails && passed_over.is_empty() {
+                    gpu.device.destroy();
+                }
+                super::trial::draw(&gpu).map(|()| gpu)
+            });
+            match tried {
+                Ok(gpu) => return Ok(Self { passed_over, ..gpu }),
+                Err(fault) => {
+                    let cause: String = fault.diagnostics()[0].message.chars().take(LONGEST_CAUSE).collect();
+                    passed_over.push(format!("{name} cannot draw through {backend:?} ({cause})"));
+                }
+            }
+        }
+        Ok(Self { passed_over, ..Self::on(last)? })
     }
 
     /// Another device on the same adapter, with a queue of its own.
@@ -118,17 +164,18 @@ impl Gpu {
 
     fn on(adapter: wgpu::Adapter) -> Result<Self> {
         log::info!("opening {:?}", adapter.get_info());
+        let pretence = Pretence::from_environment()?;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("halfshade"),
-            required_features: adapter.features() & Self::FEATURES,
-            required_limits: adapter.limits(),
+            required_features: (adapter.features() & Self::FEATURES) - pretence.masked,
+            required_limits: if pretence.has_default_limits { wgpu::Limits::default() } else { adapter.limits() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request)
             .map_err(|cause| Error::of(ErrorKind::Gpu, format!("cannot open {}: {cause}", adapter.get_info().name)))?;
 
-        let gpu = Self::from_device(&adapter, &device, &queue);
+        let gpu = Self { pretence, ..Self::from_device(&adapter, &device, &queue) };
         let (on_error, on_loss) = (Arc::clone(&gpu.faults), Arc::clone(&gpu.faults));
         device.on_uncaptured_error(Arc::new(move |fault| {
             on_error.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(&fault));
@@ -175,6 +222,12 @@ impl Gpu {
     pub(crate) fn at_rest<T>(&self, work: impl FnOnce() -> T) -> T {
         let _closed = self.gate.write().unwrap_or_else(PoisonError::into_inner);
         work()
+    }
+
+    /// Waits no longer than `patience`. A fault counts as an end, for [`Self::wait`] to report.
+    pub(crate) fn ends_within(&self, submission: wgpu::SubmissionIndex, patience: Duration) -> bool {
+        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(patience) };
+        !matches!(self.device.poll(wait), Err(wgpu::PollError::Timeout))
     }
 
     /// Blocks until `submission` has run and its buffers are mapped.

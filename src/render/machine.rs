@@ -6,12 +6,18 @@ use std::time::Duration;
 use super::bindings::Bindings;
 use super::pace::{TilePace, Tiles, tile_count, tile_uniform};
 use super::pipeline::Part;
-use super::stores::Stores;
-use super::submission::{Outcome, Submission};
+use super::stores::{Purpose, Stores};
+use super::submission::{Fault, Outcome, Submission};
 use super::targets::Targets;
 use super::{LoadedPlan, ParameterValues};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::uniforms::Uniforms;
+
+/// macOS kills a submission after a few hundred milliseconds.
+const SLICE_UNDER_KILLS: Duration = Duration::from_millis(50);
+const SHORTEST_SLICE: Duration = Duration::from_millis(5);
+/// How often in a row a draw may be killed with nothing gained.
+const MOST_KILLS: u32 = 12;
 
 pub struct Machine {
     pub loaded: Arc<LoadedPlan>,
@@ -44,27 +50,45 @@ impl Machine {
             bindings: Bindings::new(&loaded.gpu)?,
             submission: Submission::new(&loaded.gpu),
             paces: vec![TilePace::default(); loaded.plan.steps.len()],
-            slice,
+            slice: if loaded.gpu.may_kill_work() { slice.min(SLICE_UNDER_KILLS) } else { slice },
             loaded,
         })
     }
 
-    /// Runs it, a slice of time at once. Returns the time taken, or None if `go_on` said no.
+    /// Runs it, a slice of time at once, and again in smaller parts where the system kills one. Returns the time taken,
+    /// or None if `go_on` said no.
     pub fn draw_in_tiles(&mut self, draw: &Draw, go_on: &dyn Fn() -> bool) -> Result<Option<Duration>> {
-        let step = &self.loaded.plan.steps[draw.step];
+        let loaded = Arc::clone(&self.loaded);
+        let step = &loaded.plan.steps[draw.step];
+        let saves_storage = loaded.gpu.may_kill_work() && step.storages_written().next().is_some();
         let [width, height, _] = self.targets[step.target].layout.size;
         let all = match &step.dispatch {
             Some(dispatch) => dispatch.tile_count(self.stores.canvas()),
             None => tile_count([width, height]),
         };
-        let (mut first, mut total) = (0, Duration::ZERO);
+        let (mut first, mut total, mut kills) = (0, Duration::ZERO, 0);
         while first < all {
             if !go_on() {
                 return Ok(None);
             }
             let count = self.paces[draw.step].tiles.min(all - first);
+            // A target's tiles can simply be drawn again. What a killed pass has done to storage must be undone first.
+            if saves_storage && kills == 0 {
+                self.stores.save(&loaded.gpu, Purpose::Redoing, step.storages_written(), self.submission.encoder())?;
+            } else if saves_storage {
+                self.stores.restore(Purpose::Redoing, step.storages_written(), self.submission.encoder());
+            }
             self.record(draw, (count < all).then_some(Tiles { first, count }));
-            let took = self.run()?;
+            let outcome = self.submission.run()?;
+            if outcome.fault == Some(Fault::Killed) && kills < MOST_KILLS {
+                log::info!("the system killed a run of {count} tiles, which is drawn again in smaller parts");
+                self.paces[draw.step].back_off(count);
+                self.slice = (self.slice / 2).max(SHORTEST_SLICE);
+                kills += 1;
+                continue;
+            }
+            let took = self.judge(outcome)?;
+            kills = 0;
             self.paces[draw.step].learn(count, took, self.slice);
             first += count;
             total += took;
@@ -110,7 +134,14 @@ impl Machine {
         self.judge(outcome)
     }
 
-    pub fn judge(&self, (took, report): Outcome) -> Result<Duration> {
-        report.map_or(Ok(took), |report| Err(self.loaded.explain(report)))
+    pub fn judge(&self, Outcome { took, fault }: Outcome) -> Result<Duration> {
+        match fault {
+            None => Ok(took),
+            Some(Fault::Reported(report)) => Err(self.loaded.explain(report)),
+            Some(Fault::Killed) => Err(Error::of(
+                ErrorKind::Gpu,
+                "the system keeps stopping the GPU; this shader does too much for a pixel",
+            )),
+        }
     }
 }

@@ -49,6 +49,10 @@ impl Default for TilePace {
 }
 
 impl TilePace {
+    /// For a run that the system has killed.
+    pub fn back_off(&mut self, tiles: u32) {
+        self.tiles = (tiles / 4).max(1);
+    }
     pub fn learn(&mut self, tiles: u32, took: Duration, slice: Duration) {
         // A few tiles leave a GPU mostly idle, so if even they overrun the slice, more of them cost little more.
         self.quickest = self.quickest.min(took);

@@ -135,13 +135,14 @@ impl Pipeline {
                     timestamp_writes,
                     ..Default::default()
                 };
-                let mut pass = submission.encoder().begin_render_pass(&descriptor);
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, group, &[uniforms_at]);
-                match part {
-                    Part::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
-                    Part::Whole | Part::Groups(_) => pass.draw(0..3, 0..1),
-                }
+                submission.render_pass(&descriptor, target.texture(), |pass| {
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, group, &[uniforms_at]);
+                    match part {
+                        Part::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
+                        Part::Whole | Part::Groups(_) => pass.draw(0..3, 0..1),
+                    }
+                });
             }
             Stage::Compute(pipeline) => {
                 let timestamp_writes =
@@ -152,9 +153,6 @@ impl Pipeline {
                             end_of_pass_write_index,
                         }
                     });
-                let pass = submission.compute_pass(timestamp_writes);
-                pass.set_pipeline(pipeline);
-                pass.set_bind_group(0, group, &[uniforms_at]);
                 let groups = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);
                 let [x, y, z] = match part {
                     Part::Whole => [groups(target.texture().width()), groups(target.texture().height()), 1],
@@ -164,7 +162,11 @@ impl Pipeline {
                         [count.min(Dispatch::ROW), rows.min(Dispatch::ROW), rows.div_ceil(Dispatch::ROW)]
                     }
                 };
-                pass.dispatch_workgroups(x, y, z);
+                submission.compute_pass(timestamp_writes, |pass| {
+                    pass.set_pipeline(pipeline);
+                    pass.set_bind_group(0, group, &[uniforms_at]);
+                    pass.dispatch_workgroups(x, y, z);
+                });
             }
         }
     }

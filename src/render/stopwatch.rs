@@ -10,6 +10,7 @@ use crate::diagnostic::Result;
 const QUERIES: usize = 2 * MOST_DRAWS;
 
 pub struct Stopwatch {
+    gpu: Gpu,
     queries: wgpu::QuerySet,
     ticks: Download,
     nanoseconds_a_tick: f64,
@@ -27,6 +28,7 @@ impl Stopwatch {
             count: QUERIES as u32,
         };
         gpu.has(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            gpu: gpu.clone(),
             queries: gpu.device.create_query_set(&descriptor),
             ticks: Download::new(gpu, "timestamps", QUERIES * size_of::<u64>(), wgpu::BufferUsages::QUERY_RESOLVE),
             nanoseconds_a_tick: gpu.queue.get_timestamp_period().into(),
@@ -41,15 +43,15 @@ impl Stopwatch {
         (self.queries.clone(), 2 * (self.draws.len() as u32 - 1))
     }
 
-    pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        if !self.draws.is_empty() {
-            encoder.resolve_query_set(&self.queries, 0..2 * self.draws.len() as u32, &self.ticks.buffer, 0);
-        }
-        self.ticks.request(encoder);
-    }
-
-    /// Call it once the request's submission has run.
+    /// Call it once the draws have run. On macOS, timestamps that are resolved in their own submission are mostly zero.
     pub fn collect(&mut self) -> Result<()> {
+        if self.draws.is_empty() {
+            return Ok(());
+        }
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        encoder.resolve_query_set(&self.queries, 0..2 * self.draws.len() as u32, &self.ticks.buffer, 0);
+        self.ticks.request(&mut encoder);
+        self.gpu.wait(self.gpu.submit([encoder.finish()]))?;
         let ticks: Vec<[u64; 2]> = self.ticks.read(bytemuck::pod_collect_to_vec)?;
         for (pass, [start, end]) in self.draws.drain(..).zip(ticks) {
             self.times[pass] +=

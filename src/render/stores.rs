@@ -23,7 +23,7 @@ struct Store {
     planned: Storage,
     memory: Memory,
     /// By their purpose.
-    copies: [Option<Memory>; 2],
+    copies: [Option<Memory>; 3],
     /// The number of the first frame that it was there for.
     first_frame: Option<u32>,
 }
@@ -41,6 +41,8 @@ pub enum Purpose {
     TakingBack,
     /// A pass that is measured runs twice, and only one run may count.
     Measuring,
+    /// The system may kill a pass half-way.
+    Redoing,
 }
 
 impl Stores {
@@ -61,11 +63,12 @@ impl Stores {
                 return Ok(Store { planned: planned.clone(), ..same.clone() });
             }
             let memory = Memory::new(gpu, planned, canvas).map_err(|error| error.or_at(planned.location.clone()))?;
+            memory.clear(gpu, &mut encoder);
             // In a buffer with an element for each pixel, another width would put every element elsewhere.
             if let Some(old) = old.filter(|_| canvas == self.canvas) {
                 old.memory.copy_to(&memory, &mut encoder);
             }
-            Ok(Store { planned: planned.clone(), memory, copies: [None, None], first_frame: None })
+            Ok(Store { planned: planned.clone(), memory, copies: Default::default(), first_frame: None })
         };
         let all = plan.storages.iter().map(fit).collect::<Result<_>>()?;
         gpu.submit([encoder.finish()]);
@@ -77,10 +80,10 @@ impl Stores {
     }
 
     /// Empties what frame `number` starts with zeros in, which is everything if it `is_first`.
-    pub fn start_frame(&mut self, number: u32, is_first: bool, submission: &mut Submission) {
+    pub fn start_frame(&mut self, gpu: &Gpu, number: u32, is_first: bool, submission: &mut Submission) {
         for store in &mut self.all {
             if is_first || store.planned.is_cleared {
-                store.memory.clear(submission.encoder());
+                store.memory.clear(gpu, submission.encoder());
             }
             if is_first || store.first_frame.is_none() {
                 store.first_frame = Some(number);
@@ -134,7 +137,6 @@ impl std::ops::Index<StorageId> for Stores {
 }
 
 impl Memory {
-    /// It holds zeros.
     fn new(gpu: &Gpu, planned: &Storage, canvas @ [width, height]: [u32; 2]) -> Result<Self> {
         let Extent::Pictures { format, layers } = planned.extent else {
             let bytes = planned.bytes(canvas).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT) as usize;
@@ -153,9 +155,9 @@ impl Memory {
         }
     }
 
-    fn clear(&self, encoder: &mut wgpu::CommandEncoder) {
+    fn clear(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         match self {
-            Self::Buffer(buffer) => encoder.clear_buffer(buffer, 0, None),
+            Self::Buffer(buffer) => gpu.clear(encoder, buffer, 0..buffer.size()),
             Self::Pictures(view) => {
                 for layer in 0..view.texture().depth_or_array_layers() {
                     let layer = level_view(view.texture(), 0, layer);

@@ -7,6 +7,7 @@ use wgpu::BufferUsages;
 
 use super::Gpu;
 use super::download::{Download, Request, buffer};
+use super::receipts::{Claim, Receipts};
 use super::stopwatch::Stopwatch;
 use crate::diagnostic::Result;
 use crate::plan::Plan;
@@ -26,6 +27,8 @@ pub struct Submission {
     pub report: Download,
     pub trace: Download,
     pub stopwatch: Option<Stopwatch>,
+    /// Only where the system may kill work.
+    pub receipts: Option<Receipts>,
     slots: Vec<u8>,
     /// It stays open from one dispatch to the next, since beginning one takes longer than a cheap frame.
     pass: Option<(wgpu::ComputePass<'static>, bool)>,
@@ -42,12 +45,23 @@ struct Flight {
     start: Instant,
     index: wgpu::SubmissionIndex,
     report: Request,
+    claim: Option<Claim>,
     /// Is told once it has run with no fault.
     on_success: Option<Sender<()>>,
 }
 
-/// How long some work took, and the guard's report if it made one.
-pub type Outcome = (Duration, Option<Report>);
+#[derive(Clone, Copy, Default)]
+pub struct Outcome {
+    pub took: Duration,
+    pub fault: Option<Fault>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fault {
+    Reported(Report),
+    /// The system stopped some of the work.
+    Killed,
+}
 
 impl Submission {
     pub fn new(gpu: &Gpu) -> Self {
@@ -56,6 +70,7 @@ impl Submission {
             report: Download::new(gpu, "loop guard's report", size_of::<u32>(), BufferUsages::STORAGE),
             trace: Download::new(gpu, "traces", size_of::<u32>(), BufferUsages::STORAGE),
             stopwatch: None,
+            receipts: gpu.may_kill_work().then(|| Receipts::new(gpu)),
             slots: Vec::new(),
             pass: None,
             encoder: None,
@@ -78,17 +93,39 @@ impl Submission {
         self.trace_and_encoder().1
     }
 
+    /// A pass with its last draws, if it needs a receipt.
+    pub fn render_pass(
+        &mut self,
+        descriptor: &wgpu::RenderPassDescriptor,
+        target: &wgpu::Texture,
+        draw: impl FnOnce(&mut wgpu::RenderPass),
+    ) {
+        let mut pass = self.encoder().begin_render_pass(descriptor).forget_lifetime();
+        if !self.receipts.as_mut().is_some_and(Receipts::pretends_to_kill) {
+            draw(&mut pass);
+            self.receipts.iter_mut().for_each(|receipts| receipts.sign_render(&mut pass, target));
+        }
+    }
+
     /// A dispatch that is timed gets a pass to itself.
     pub fn compute_pass(
         &mut self,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
-    ) -> &mut wgpu::ComputePass<'static> {
+        dispatch: impl FnOnce(&mut wgpu::ComputePass),
+    ) {
         let is_timed = timestamp_writes.is_some();
         let open = self.pass.take().filter(|(_, was_timed)| !was_timed && !is_timed).unwrap_or_else(|| {
             let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
             (self.encoder().begin_compute_pass(&descriptor).forget_lifetime(), is_timed)
         });
-        &mut self.pass.insert(open).0
+        let (pass, _) = self.pass.insert(open);
+        dispatch(pass);
+        // A pretence kills a dispatch at its very end, when it has done the most that must be undone.
+        if let Some(receipts) = &mut self.receipts
+            && !receipts.pretends_to_kill()
+        {
+            receipts.sign_compute(pass);
+        }
     }
 
     pub fn trace_and_encoder(&mut self) -> (&mut Download, &mut wgpu::CommandEncoder) {
@@ -125,9 +162,13 @@ impl Submission {
 
     /// Runs what was gathered and waits for it.
     pub fn run(&mut self) -> Result<Outcome> {
-        let (before, report) = self.send_off(None)?;
-        let (took, own_report) = self.land()?;
-        Ok((before + took, report.or(own_report)))
+        let (before, own) = (self.send_off(None)?, self.land()?);
+        Ok(Outcome { took: before.took + own.took, fault: before.fault.or(own.fault) })
+    }
+
+    /// Whether what was sent off ends within `patience`.
+    pub fn lands_within(&self, patience: Duration) -> bool {
+        self.flight.as_ref().is_none_or(|flight| self.gpu.ends_within(flight.index.clone(), patience))
     }
 
     /// Lets what was gathered run, and waits only for what was sent off before it. So the GPU never stands idle.
@@ -135,30 +176,35 @@ impl Submission {
         self.pass = None;
         let next = self.encoder.take().map(|mut encoder| {
             let report = self.report.request_apart(&mut encoder);
-            self.stopwatch.iter_mut().for_each(|stopwatch| stopwatch.request(&mut encoder));
+            let claim = self.receipts.as_mut().map(|receipts| receipts.request(&mut encoder));
             let (start, index) = self.send(encoder);
             self.slots.clear();
             self.sent = None;
-            Flight { start, index, report, on_success }
+            Flight { start, index, report, claim, on_success }
         });
-        let (took, report) = self.land()?;
+        let outcome = self.land()?;
         // It has started with the fault still reported, and so has ended at once.
-        self.flight = next.filter(|_| report.is_none());
-        Ok((took, report))
+        self.flight = next.filter(|_| outcome.fault.is_none());
+        Ok(outcome)
     }
 
     fn land(&mut self) -> Result<Outcome> {
-        let Some(Flight { start, index, report, on_success }) = self.flight.take() else {
-            return Ok((Duration::ZERO, None));
+        let Some(Flight { start, index, report, claim, on_success }) = self.flight.take() else {
+            return Ok(Outcome::default());
         };
         self.gpu.wait(index)?;
+        let start = start.max(std::mem::replace(&mut self.landed, Instant::now()));
         let report = Report::decode(self.report.read_apart(report, bytemuck::pod_read_unaligned)?);
+        let is_complete = match self.receipts.as_mut().zip(claim) {
+            Some((receipts, claim)) => receipts.are_complete(claim)?,
+            None => true,
+        };
         self.stopwatch.iter_mut().try_for_each(Stopwatch::collect)?;
-        match (report, on_success) {
+        let fault = if is_complete { report.map(Fault::Reported) } else { Some(Fault::Killed) };
+        match (fault, on_success) {
             (Some(_), _) => self.gpu.queue.write_buffer(&self.report.buffer, 0, &[0; size_of::<u32>()]),
             (None, on_success) => on_success.into_iter().for_each(|reader| _ = reader.send(())),
         }
-        let start = start.max(std::mem::replace(&mut self.landed, Instant::now()));
-        Ok((self.landed - start, report))
+        Ok(Outcome { took: self.landed - start, fault })
     }
 }

@@ -1,7 +1,8 @@
 //! The viewer's own keys, and the codes that a shader's keyboard uses.
 
 use winit::event::KeyEvent;
-use winit::keyboard::{Key, KeyCode, ModifiersState, PhysicalKey};
+use winit::keyboard::{KeyCode, ModifiersState, PhysicalKey};
+use winit::platform::modifier_supplement::KeyEventExtModifierSupplement;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Action {
@@ -89,8 +90,31 @@ pub fn action(code: u8, modifiers: ModifiersState) -> Option<Action> {
     BINDINGS.iter().rfind(matches).map(|binding| binding.action)
 }
 
-/// JavaScript's `keyCode`. As in a browser, a Latin letter goes by what it types, and any other key by where it is.
+/// JavaScript's `keyCode`. As in a browser, a Latin letter goes by what it types, and so does punctuation that a layout
+/// has moved to make room for letters. Any other key goes by where it is.
 pub fn key_code(event: &KeyEvent) -> Option<u8> {
+    use KeyCode::*;
+    /// What Dvorak and AZERTY have moved between the keys for punctuation.
+    const MOVED: [(KeyCode, u8); 6] =
+        [(Minus, b'['), (Equal, b']'), (BracketLeft, b'/'), (BracketRight, b'='), (Quote, b'-'), (Comma, b';')];
+    let key = if let PhysicalKey::Code(key) = event.physical_key { Some(key) } else { None };
+    let placed = key.and_then(code_of_place);
+    let has_moved = |typed| {
+        placed.is_some_and(|code| code.is_ascii_uppercase()) || key.is_some_and(|key| MOVED.contains(&(key, typed)))
+    };
+    match event.key_without_modifiers().to_text().map(str::as_bytes) {
+        Some(&[typed]) if typed.is_ascii_alphabetic() => Some(typed.to_ascii_uppercase()),
+        Some(&[typed]) if has_moved(typed) => code_of_punctuation(typed),
+        _ => placed,
+    }
+}
+
+fn code_of_punctuation(typed: u8) -> Option<u8> {
+    let runs: [(u8, &[u8]); 2] = [(186, b";=,-./`"), (219, b"[\\]'")];
+    runs.iter().find_map(|(first, marks)| Some(first + marks.iter().position(|&mark| mark == typed)? as u8))
+}
+
+fn code_of_place(key: KeyCode) -> Option<u8> {
     use KeyCode::*;
     const RUNS: [(u8, &[KeyCode]); 10] = [
         (8, &[Backspace, Tab]),
@@ -122,12 +146,6 @@ pub fn key_code(event: &KeyEvent) -> Option<u8> {
         NumpadDecimal,
         NumpadDivide,
     ];
-    if let Key::Character(text) = &event.logical_key
-        && let [letter @ (b'a'..=b'z' | b'A'..=b'Z')] = text.as_bytes()
-    {
-        return Some(letter.to_ascii_uppercase());
-    }
-    let PhysicalKey::Code(key) = event.physical_key else { return None };
     match key {
         Enter | NumpadEnter => Some(13),
         ShiftLeft | ShiftRight => Some(SHIFT),

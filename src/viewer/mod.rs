@@ -3,6 +3,7 @@
 //! The event thread only handles input and shows finished pictures. Watching, building and drawing each have their own
 //! threads, which report to it with an [`Event`], so no shader can hold it up.
 
+mod alarm;
 mod app;
 mod clock;
 mod editor;
@@ -31,12 +32,14 @@ mod working_folder;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::{Mutex, Weak};
+use std::time::Instant;
 
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+use self::alarm::Alarm;
 use self::app::App;
 pub use self::editor::EditorState;
 pub use self::painter::{RecordingFormat, load_transition};
@@ -45,7 +48,7 @@ use crate::diagnostic::{Error, Result};
 use crate::export::{Moment, interrupt};
 use crate::project::inspection::Inspection;
 use crate::project::parameters::Value;
-use crate::render::Viewing;
+use crate::render::{Pretence, Viewing};
 use crate::{LoadOptions, Project, SceneOptions};
 
 #[derive(Clone, Default)]
@@ -91,7 +94,7 @@ pub struct Options {
 }
 
 enum Event {
-    FilesChanged(std::time::Instant),
+    FilesChanged(Instant),
     Built {
         build: u64,
         outcome: Box<Result<loader::Built>>,
@@ -111,11 +114,15 @@ enum Event {
         error: Error,
     },
     Mixed {
-        fade: std::time::Instant,
+        fade: Instant,
         outcome: Result<wgpu::Texture>,
     },
-    /// Messages from OSC or MIDI wait to be taken.
+    /// Something is due, such as messages from OSC or MIDI that wait to be taken.
     Called,
+    Sent {
+        painter: painter::PainterId,
+        sent: painter::Sent,
+    },
     Painted {
         painter: painter::PainterId,
         outcome: Box<Result<Option<painter::Painted>>>,
@@ -163,7 +170,7 @@ pub fn run(options: Options) -> Result<()> {
         }
         on_signal.post(Event::Interrupted);
     });
-    let mut handler = Handler { options, mailbox, app: None, outcome: Ok(()) };
+    let mut handler = Handler::new(options, mailbox)?;
     event_loop
         .run_app(&mut handler)
         .map_err(|cause| Error::new(format!("the connection to the display broke: {cause}")))?;
@@ -175,9 +182,36 @@ struct Handler {
     mailbox: Mailbox,
     app: Option<App>,
     outcome: Result<()>,
+    /// While a window is dragged or resized, Windows runs a loop of its own, which passes events on but has neither
+    /// `about_to_wait` nor timers. So there every event starts what is due, and this brings one in time.
+    alarm: Option<Alarm>,
+    pretends_drag: bool,
 }
 
 impl Handler {
+    fn new(options: Options, mailbox: Mailbox) -> Result<Self> {
+        let pretends_drag = Pretence::from_environment()?.is_dragged;
+        let alarm = (cfg!(windows) || pretends_drag).then(|| Alarm::start(mailbox.clone()));
+        Ok(Self { options, mailbox, app: None, outcome: Ok(()), alarm, pretends_drag })
+    }
+
+    /// Starts what is due, and returns when to be called again if no event comes first.
+    fn advance(&mut self, event_loop: &ActiveEventLoop) -> Option<Instant> {
+        let mut due = None;
+        self.with_app(event_loop, |app| {
+            app.follow_desk(event_loop);
+            due = app.advance();
+            Ok(())
+        });
+        self.alarm.iter().for_each(|alarm| alarm.set(due));
+        due
+    }
+
+    fn after_event(&mut self, event_loop: &ActiveEventLoop) {
+        if self.alarm.is_some() {
+            self.advance(event_loop);
+        }
+    }
     /// An error here is one that the window cannot outlive.
     fn with_app(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut App) -> Result<()>) {
         let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
@@ -203,6 +237,7 @@ impl ApplicationHandler<Event> for Handler {
 
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         self.with_app(event_loop, |app| app.on_window_event(window, &event));
+        self.after_event(event_loop);
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, event: Event) {
@@ -210,14 +245,13 @@ impl ApplicationHandler<Event> for Handler {
             app.on_event(event);
             Ok(())
         });
+        self.after_event(event_loop);
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.with_app(event_loop, |app| {
-            app.follow_desk(event_loop);
-            event_loop.set_control_flow(app.advance().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
-            Ok(())
-        });
+        if !self.pretends_drag {
+            event_loop.set_control_flow(self.advance(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        }
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {

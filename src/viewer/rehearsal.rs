@@ -14,7 +14,7 @@ const SLICE: Duration = Duration::from_millis(5);
 pub fn rehearse(scene: &Scene) -> Result<()> {
     surviving(|| {
         let (mut renderer, frame) = (Renderer::new(scene.clone(), SIZE)?, Timeline::default().frame(0));
-        renderer.executor.set_slice(SLICE);
+        renderer.executor.limit_slice(SLICE);
         renderer.draw(&frame)?;
         // Once a parameter has moved, other code draws.
         if let Some(live) = renderer.scene().live.clone() {

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
-use winit::event::WindowEvent;
+use winit::event::{InnerSizeWriter, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, OwnedDisplayHandle};
 use winit::monitor::MonitorHandle;
-use winit::window::{Fullscreen, Window, WindowLevel};
+use winit::window::{Fullscreen, Icon, Window, WindowAttributes, WindowLevel};
 
 use super::Options;
 use super::mouse::Fit;
@@ -23,6 +23,7 @@ const LARGEST_SHARE: f64 = 0.85;
 /// When to try again after the surface gave no texture.
 const RETRY: Duration = Duration::from_millis(100);
 
+const ICON_SIDE: u32 = 64;
 const WIDGETS: &str = "halfshade::widgets";
 
 pub struct Screen {
@@ -47,6 +48,18 @@ pub fn window_level(on_top: bool) -> WindowLevel {
     if on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal }
 }
 
+/// Linux's desktops find the icon and the launcher by the name, which is that of halfshade.desktop.
+fn named_window(title: &str) -> WindowAttributes {
+    let picture = image::load_from_memory(include_bytes!("../../assets/desktop/halfshade.png")).ok();
+    let icon = picture.map(|picture| picture.thumbnail(ICON_SIDE, ICON_SIDE).into_rgba8().into_raw());
+    let icon = icon.and_then(|rgba| Icon::from_rgba(rgba, ICON_SIDE, ICON_SIDE).ok());
+    let attributes = Window::default_attributes().with_title(title).with_window_icon(icon);
+    #[cfg(target_os = "linux")]
+    let attributes =
+        winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "halfshade", "halfshade");
+    attributes
+}
+
 fn cannot_open(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot open a window: {cause}"))
 }
@@ -54,7 +67,7 @@ fn cannot_open(cause: impl std::fmt::Display) -> Error {
 /// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the window
 /// too, and there a copy between two devices costs little.
 pub fn gpu_for_shaders(screen: &Gpu) -> Result<Gpu> {
-    if screen.is_software() { screen.sibling() } else { Ok(screen.clone()) }
+    if screen.is_software() && !screen.pretence.has_one_device { screen.sibling() } else { Ok(screen.clone()) }
 }
 
 /// They count from 1, and from the left.
@@ -88,8 +101,7 @@ impl Screen {
         let chosen = options.monitor.map(|number| numbered_monitor(event_loop, number)).transpose()?;
         let monitor =
             chosen.clone().or_else(|| event_loop.primary_monitor()).or_else(|| event_loop.available_monitors().next());
-        let mut attributes = Window::default_attributes()
-            .with_title("halfshade")
+        let mut attributes = named_window("halfshade")
             .with_inner_size(first_size(monitor, options.size))
             .with_fullscreen(options.fullscreen.then(|| Fullscreen::Borderless(chosen.clone())))
             .with_window_level(window_level(options.on_top));
@@ -103,9 +115,7 @@ impl Screen {
 
     /// A second window on the same device. It does not wait for vsync, or the first would get every other refresh.
     pub fn open_another(&self, event_loop: &ActiveEventLoop, title: &str) -> Result<Self> {
-        let attributes = Window::default_attributes()
-            .with_title(title)
-            .with_inner_size(first_size(event_loop.primary_monitor(), None));
+        let attributes = named_window(title).with_inner_size(first_size(event_loop.primary_monitor(), None));
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
         let surface = self.instance.create_surface(Arc::clone(&window)).map_err(cannot_open)?;
         let mut other = Self::with(window, self.display.clone(), self.instance.clone(), surface, self.gpu.clone())?;
@@ -171,6 +181,16 @@ impl Screen {
             instance,
             window,
         })
+    }
+
+    /// Wayland may tell the scale only after the window has opened, with the canvas's pixels taken for points.
+    pub fn keep_own_size(&self, scale: f64, mut writer: InnerSizeWriter, canvas: Option<[u32; 2]>) {
+        let points: [u32; 2] = self.window.inner_size().to_logical::<u32>(scale).into();
+        if let Size::Physical(wanted) = first_size(self.window.current_monitor(), canvas)
+            && points == [wanted.width, wanted.height]
+        {
+            let _ = writer.request_inner_size(wanted);
+        }
     }
 
     /// In physical pixels. It is zero while minimised, on some systems.

@@ -8,6 +8,7 @@ use crate::{Scene, terminal};
 pub struct Timings {
     saved_at: Option<Instant>,
     showings: Vec<Duration>,
+    followers: u32,
 }
 
 fn milliseconds(time: Duration) -> String {
@@ -30,6 +31,10 @@ impl Timings {
         self.showings.push(took);
     }
 
+    pub fn count_follower(&mut self) {
+        self.followers += 1;
+    }
+
     pub fn summarise(&mut self) {
         self.showings.sort_unstable();
         if let Some(&median) = self.showings.get(self.showings.len() / 2) {
@@ -38,6 +43,7 @@ impl Timings {
                 milliseconds(median),
                 self.showings.len()
             ));
+            terminal::notice(format!("overlap: {} frames were started before the last had ended", self.followers));
         }
     }
 }

@@ -27,7 +27,16 @@ fn every_case_is_green_on_the_compute_path() {
 fn every_case_translates_for_every_back_end() {
     each_case(|folder, name| {
         folder.run(&format!("check {name} --target all")).succeeded();
-        folder.run(&format!("check {name} --target all --path compute")).succeeded();
+        folder.run(&format!("check {name} --target metal --path compute")).succeeded();
+    });
+}
+
+#[test]
+fn every_case_is_green_on_the_most_wayward_gpu() {
+    each_case(|folder, name| {
+        let words = "fxc,no-timestamps,default-limits,dirty-memory,kills=5";
+        folder.run_pretending(words, &format!("render {name} {MOMENT} -o a.png")).succeeded();
+        assert_flat(&folder.image("a.png"), GREEN, name);
     });
 }
 

@@ -214,3 +214,16 @@ fn dump_writes_each_pass_and_rust_log_tells_of_it() {
     );
     assert!(folder.read("out/0-a.generated.metal").contains("iTime"));
 }
+
+#[test]
+fn the_first_help_fits_one_screen_and_leads_to_the_rest() {
+    let folder = Folder::new();
+    let welcome = folder.run("--help").succeeded().stdout;
+    assert!(
+        welcome.lines().count() <= 26 && welcome.contains("halfshade new") && welcome.contains("doctor"),
+        "{welcome}"
+    );
+    for arguments in ["help", "a.glsl --help"] {
+        assert!(folder.run(arguments).succeeded().stdout.contains("--transition"), "{arguments}");
+    }
+}

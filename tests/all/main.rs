@@ -22,6 +22,7 @@ mod measuring;
 mod media;
 mod messages;
 mod parameters;
+mod platforms;
 mod properties;
 mod publishing;
 mod saved_forms;

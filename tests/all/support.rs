@@ -62,6 +62,22 @@ impl Folder {
         command
     }
 
+    /// Puts a shell script into the folder as `ffmpeg`, which finds the real one on its PATH. That one is also left to
+    /// list the encoders, through the command `list_filter`.
+    pub fn stand_in_for_ffmpeg(&self, script: &str, list_filter: &str) {
+        let path = std::env::var("PATH").unwrap();
+        let listing = format!("case \"$*\" in *-encoders) ffmpeg -encoders | {list_filter}; exit;; esac");
+        // A child writes it: a file that this process holds open while another test forks cannot be run.
+        let write = "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg; chmod +x ffmpeg";
+        let text = format!("PATH='{path}'\n{listing}\n{script}");
+        Run::of(Command::new("sh").args(["-c", write, &text]).current_dir(self.0.path())).succeeded();
+    }
+
+    /// Runs the binary on a GPU that acts as the words of HALFSHADE_PRETEND say.
+    pub fn run_pretending(&self, words: &str, arguments: &str) -> Run {
+        Run::of(self.command().env("HALFSHADE_PRETEND", words).args(arguments.split_whitespace()))
+    }
+
     /// Runs the binary with arguments that are split at spaces.
     pub fn run(&self, arguments: &str) -> Run {
         Run::of(self.command().args(arguments.split_whitespace()))

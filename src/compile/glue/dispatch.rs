@@ -51,8 +51,8 @@ impl Glue<'_> {
     /// Once any invocation has failed the frame is lost. Where they wait for one another, a workgroup leaves as one.
     fn gate(&self) -> &'static str {
         match self.waits {
-            true => "if lane == 0u { seen = atomicLoad(&verdict); } if workgroupUniformLoad(&seen) != 0u { return; }",
-            false => "if atomicLoad(&verdict) != 0u { return; }",
+            true => "if lane == 0u { seen = read_verdict(); } if workgroupUniformLoad(&seen) != 0u { return; }",
+            false => "if read_verdict() != 0u { return; }",
         }
     }
 

@@ -11,8 +11,7 @@ var<private> is_judged: bool;
 // A GPU also runs pixels beyond the target's edge, where a loop that is sound on the canvas may never end. Those that
 // complete a quad get `spare` rounds, and the rest none. Once any pixel has failed the frame is lost, and all get none.
 // There is no branch here, which would part the pixels of a quad.
-fn guard_start(pixel: vec2f, budget: i32, spare: i32) {
-    let is_sound = atomicLoad(&verdict) == 0u;
+fn guard_start(pixel: vec2f, is_sound: bool, budget: i32, spare: i32) {
     let is_inside = all(vec2u(pixel) < frame.size);
     let completes_quad = all(vec2u(pixel) < ((frame.size + 1u) & vec2u(~1u)));
     is_judged = is_sound & is_inside;
@@ -52,5 +51,5 @@ fn driver_cut_loops() -> bool {
 
 // The twin of `Report::decode` in plan/uniforms.rs.
 fn report(cut_by_driver: bool) {
-    atomicStore(&verdict, (frame.pass_number << 24u) | (blamed_loop << 2u) | select(1u, 3u, cut_by_driver));
+    write_verdict((frame.pass_number << 24u) | (blamed_loop << 2u) | select(1u, 3u, cut_by_driver));
 }

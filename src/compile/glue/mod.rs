@@ -26,6 +26,7 @@ pub struct Glue<'a> {
     /// The loop budget, if any loop spends from it.
     pub budget: Option<u32>,
     pub driver_cuts_loops: bool,
+    pub for_dx12: bool,
     /// For the compute path, what it writes.
     pub compute: Option<TargetFormat>,
     /// Whether a pixel's colour depends on its neighbours' values.
@@ -46,7 +47,9 @@ impl Glue<'_> {
 
     pub fn text(&self) -> String {
         let has_quads = self.has_derivatives && self.compute.is_some();
-        let mut text: String = self.bindings().into_iter().map(Binding::declaration).collect();
+        let declare =
+            |binding: Binding| if binding == Binding::Report { self.verdict() } else { binding.declaration() };
+        let mut text: String = self.bindings().into_iter().map(declare).collect();
         text += crate::plan::uniforms::WGSL;
         text += "var<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {}\n";
         text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
@@ -115,6 +118,19 @@ impl Glue<'_> {
         )
     }
 
+    /// The guard's report, with the functions that read and write it.
+    fn verdict(&self) -> String {
+        let declaration = Binding::Report.declaration();
+        // In HLSL an atomic load is a write, and all pixels would queue for the one word.
+        let (declaration, read, write) = match self.for_dx12 {
+            true => (declaration.replace("atomic<u32>", "u32"), "verdict", "verdict = word"),
+            false => (declaration, "atomicLoad(&verdict)", "atomicStore(&verdict, word)"),
+        };
+        format!(
+            "{declaration}fn read_verdict() -> u32 {{ return {read}; }}\nfn write_verdict(word: u32) {{ {write}; }}\n"
+        )
+    }
+
     fn fill_variables(&self) -> String {
         let mut code = String::new();
         for variable in self.variables {
@@ -132,8 +148,13 @@ impl Glue<'_> {
     /// The statements that work out `hs_color` for `pixel`.
     fn shade(&self) -> String {
         let (code, run) = (self.fill_variables(), &self.instrument.run);
+        // FXC takes no derivative of anything that depends on writable memory (X3662), so there no pixel gives up early.
+        let is_blind = self.for_dx12 && self.has_derivatives && self.compute.is_none();
+        let is_sound = if is_blind { "true" } else { "read_verdict() == 0u" };
         let (start, check) = match self.budget {
-            Some(budget) => (format!("guard_start(pixel, {budget}, {});", self.spare_rounds(budget)), "guard_check();"),
+            Some(budget) => {
+                (format!("guard_start(pixel, {is_sound}, {budget}, {});", self.spare_rounds(budget)), "guard_check();")
+            }
             None => (String::new(), ""),
         };
         let rehearse = match self.rehearsal {

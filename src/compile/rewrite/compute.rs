@@ -57,6 +57,14 @@ impl Plan {
         all.filter(|(.., how)| matches!(how, Replacement::Call(..))).map(|(handle, at, _)| (handle, at)).collect()
     }
 
+    /// Keeps only what leaves a fragment shader's picture as it is.
+    pub fn levels_only(mut self) -> Self {
+        for (_, replacements) in &mut self.functions {
+            replacements.retain(|(_, how)| matches!(how, Replacement::LevelZero));
+        }
+        self
+    }
+
     pub fn apply(self, linked: &mut Linked) {
         for (handle, replacements) in self.functions {
             let handle = linked.user_functions[handle.index()];

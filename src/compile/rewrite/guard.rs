@@ -152,7 +152,7 @@ impl Survey<'_> {
 }
 
 /// Counts the ways out of a loop's body, its own test included.
-fn exits(block: &Block) -> usize {
+pub fn exits(block: &Block) -> usize {
     let count = |statement: &Statement| match statement {
         Statement::Break | Statement::Return { .. } | Statement::Kill => 1,
         Statement::Loop { .. } | Statement::Switch { .. } => 0,

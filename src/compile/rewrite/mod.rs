@@ -3,6 +3,8 @@
 pub mod compute;
 pub mod discard;
 pub mod exact;
+pub mod fast_math;
+pub mod fxc;
 pub mod guard;
 pub mod rehearsal;
 mod trip_count;

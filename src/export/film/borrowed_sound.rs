@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::ops::Range;
 
 use super::ffmpeg::file_argument;
-use super::{Container, FilmSettings};
+use super::{Container, Encoders, FilmSettings};
 use crate::media::Cue;
 use crate::media::ffmpeg::CONTAINERS;
 use crate::media::video::VideoFile;
@@ -31,7 +31,7 @@ impl BorrowedSound {
     }
 
     /// ffmpeg's options from the second input on, where the first is the silent film.
-    pub(super) fn options(&self, container: Container, settings: &FilmSettings) -> Vec<OsString> {
+    pub(super) fn options(&self, container: Container, settings: &FilmSettings, encoders: &Encoders) -> Vec<OsString> {
         let is_copied =
             self.is_whole() && self.film(0).format.sounds.iter().all(|codec| container.takes_sound(codec, settings));
         let mut options: Vec<OsString> = Vec::new();
@@ -54,7 +54,7 @@ impl BorrowedSound {
             Some(transition) => format!("-filter_complex {}", self.faded_across(transition)),
         };
         options.extend(format!("-map 0:v {tracks}").split(' ').map(Into::into));
-        options.extend(container.sound_options(settings).into_iter().map(Into::into));
+        options.extend(container.sound_options(settings, encoders).into_iter().map(Into::into));
         options.extend(["-c:a", "copy"].into_iter().filter(|_| is_copied).map(Into::into));
         options
     }

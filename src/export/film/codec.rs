@@ -1,6 +1,6 @@
 //! What ffmpeg is told for each kind of video.
 
-use super::FilmSettings;
+use super::{Encoders, FilmSettings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::Depth;
 use crate::export::raw::RawFrames;
@@ -54,14 +54,14 @@ impl Container {
     }
 
     /// The options that read raw frames from stdin and encode them.
-    pub(super) fn picture_options(self, settings: &FilmSettings, packing: Packing) -> Vec<String> {
+    pub(super) fn picture_options(self, settings: &FilmSettings, encoders: &Encoders, packing: Packing) -> Vec<String> {
         let (FilmSettings { size: [width, height], fps, .. }, pixels) = (settings, pixel_format(packing));
         let input = match settings.times {
             Some(_) => "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".into(),
             None => format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"),
         };
         let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };
-        self.encoding_options(settings, &input, packing.subsampling.is_none(), muxer)
+        self.encoding_options(settings, encoders, &input, packing.subsampling.is_none(), muxer)
     }
 
     /// Whether a second run moves the index to the front. If that fails in the run that encodes, the whole film is
@@ -71,7 +71,7 @@ impl Container {
     }
 
     /// The options that read Matroska from stdin, and write it in pieces of half a second as it comes.
-    pub(super) fn live_options(self, settings: &FilmSettings) -> Vec<String> {
+    pub(super) fn live_options(self, settings: &FilmSettings, encoders: &Encoders) -> Vec<String> {
         // The header tells all, so there is nothing to probe. `-r` keeps the rate exact.
         let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", settings.fps);
         // An index that waits for the first piece can tell the encoders' delays, which keeps the sound in step.
@@ -81,7 +81,8 @@ impl Container {
             Self::WebM => "-f webm -cluster_time_limit 500".into(),
             Self::Mov => format!("-f mov {pieces}"),
         };
-        self.encoding_options(settings, &input, true, &format!("-c:a {} {muxer} -flush_packets 1", self.sound_codec()))
+        let output = format!("{} {muxer} -flush_packets 1", sound_codec(encoders));
+        self.encoding_options(settings, encoders, &input, true, &output)
     }
 
     /// The options that copy a film's streams into an ordinary file.
@@ -97,17 +98,25 @@ impl Container {
     }
 
     /// The options that join a finished video and its sound.
-    pub(super) fn sound_options(self, settings: &FilmSettings) -> Vec<String> {
-        let mut options = words(&format!("-c:v copy -c:a {} {}", self.sound_codec(), self.muxer()));
+    pub(super) fn sound_options(self, settings: &FilmSettings, encoders: &Encoders) -> Vec<String> {
+        let mut options = words(&format!("-c:v copy {} {}", sound_codec(encoders), self.muxer()));
         options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
         options
     }
 
-    fn encoding_options(self, settings: &FilmSettings, input: &str, is_rgba: bool, output: &str) -> Vec<String> {
+    fn encoding_options(
+        self,
+        settings: &FilmSettings,
+        encoders: &Encoders,
+        input: &str,
+        is_rgba: bool,
+        output: &str,
+    ) -> Vec<String> {
         let own_filters = settings.encoder.iter().filter(|(name, _)| is_filter(name)).map(|(_, filter)| &**filter);
         let filters =
             own_filters.chain(is_rgba.then_some(CONVERSION)).chain([COLOR_FILTER]).collect::<Vec<_>>().join(",");
-        let mut options = words(&format!("{input} {} {COLOR_TAGS} {output}", self.video_codec(settings)));
+        let mut options =
+            words(&format!("{input} {} {COLOR_TAGS} {output}", self.video_codec(settings, &encoders.video)));
         options.extend(["-vf".into(), filters]);
         options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
         options
@@ -126,20 +135,10 @@ impl Container {
         fits && chosen(settings, is_for_sound).next().is_none()
     }
 
-    fn sound_codec(self) -> &'static str {
-        match self {
-            Self::Mp4 => "aac -b:a 256k",
-            Self::WebM => "libopus -b:a 192k",
-            Self::Mov => "pcm_s16le",
-        }
-    }
-
-    fn video_codec(self, settings: &FilmSettings) -> String {
+    fn video_codec(self, settings: &FilmSettings, encoder: &str) -> String {
         let loss = 100 - u32::from(settings.quality.min(100));
-        let chosen = settings.encoder.iter().rfind(|(name, _)| ["c:v", "vcodec", "codec:v"].contains(&&**name));
-        if let Some(options) = chosen.filter(|_| self != Self::Mov).and_then(|(_, codec)| hardware_quality(codec, loss))
-        {
-            return options;
+        if let Some(options) = other_quality(encoder, loss, settings).filter(|_| self != Self::Mov) {
+            return format!("-c:v {encoder} {options}");
         }
         match self {
             // This mode of adaptive quantisation spends more bits on dark areas, where bands show first. At its usual
@@ -175,14 +174,34 @@ impl Container {
     }
 }
 
-/// A GPU's encoder takes none of libx264's options, and left alone gives a few megabits a second.
-fn hardware_quality(codec: &str, loss: u32) -> Option<String> {
+fn sound_codec(encoders: &Encoders) -> String {
+    let options = match encoders.sound {
+        "aac" => " -b:a 256k",
+        "libopus" | "libvorbis" => " -b:a 192k",
+        // ffmpeg calls its own encoder experimental.
+        "opus" => " -b:a 256k -strict -2",
+        _ => "",
+    };
+    format!("-c:a {}{options}", encoders.sound)
+}
+
+/// These encoders take none of the usual one's options, and left alone give a few megabits a second.
+fn other_quality(codec: &str, loss: u32, settings: &FilmSettings) -> Option<String> {
+    let pixels_a_second = f64::from(settings.size[0]) * f64::from(settings.size[1]) * settings.fps;
+    let bits_a_pixel = 0.5 * (-f64::from(loss) / 25.0).exp2();
+    let bits_a_second = (pixels_a_second * bits_a_pixel).clamp(1e6, 2e8) as u64;
     let quantiser = 14 + loss / 3;
     Some(match codec.rsplit('_').next()? {
         "nvenc" => format!("-pix_fmt yuv420p -rc vbr -cq {quantiser} -b:v 0"),
         "qsv" => format!("-pix_fmt nv12 -global_quality {quantiser}"),
         "amf" => format!("-pix_fmt yuv420p -rc cqp -qp_i {quantiser} -qp_p {quantiser}"),
-        "videotoolbox" if codec.starts_with('h') => format!("-pix_fmt yuv420p -q:v {}", 85 - loss * 3 / 4),
+        // Only Apple's own chips take a quality.
+        "videotoolbox" if codec.starts_with('h') && cfg!(target_arch = "aarch64") => {
+            format!("-pix_fmt yuv420p -q:v {}", 85 - loss * 3 / 4)
+        }
+        "videotoolbox" | "mf" if codec.starts_with('h') => format!("-pix_fmt nv12 -b:v {bits_a_second}"),
+        "libopenh264" => format!("-pix_fmt yuv420p -b:v {bits_a_second} -qmax {}", quantiser + 6),
+        "libsvtav1" => format!("-pix_fmt yuv420p -crf {}", 8 + loss * 5 / 9),
         _ => return None,
     })
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Container, FilmSettings, matroska};
+use super::{Container, Encoders, FilmSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::export::pixels;
@@ -22,7 +22,8 @@ pub struct LiveVideo {
 impl LiveVideo {
     pub fn start(path: &Path, container: Container, settings: FilmSettings) -> Result<Self> {
         container.check(&settings)?;
-        let ffmpeg = Ffmpeg::start_lasting(container.live_options(&settings), path)?;
+        let encoders = Encoders::for_film(container, &settings)?;
+        let ffmpeg = Ffmpeg::start_lasting(container.live_options(&settings, &encoders), path)?;
         Ok(Self { ffmpeg, container, settings, frames: 0, has_sound: false })
     }
 

@@ -2,6 +2,7 @@
 
 mod borrowed_sound;
 mod codec;
+mod encoders;
 mod ffmpeg;
 mod gif;
 mod live;
@@ -13,6 +14,7 @@ use std::ops::Range;
 
 pub use self::borrowed_sound::BorrowedSound;
 pub use self::codec::Container;
+pub use self::encoders::Encoders;
 use self::gif::Gif;
 pub use self::gif::MOST_FPS as MOST_GIF_FPS;
 pub use self::live::LiveFilm;

@@ -2,7 +2,7 @@
 //! need not be known, and neither stream can hold up the other.
 
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Container, FilmSettings, matroska};
+use super::{Container, Encoders, FilmSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::export::raw::RawFrames;
@@ -15,6 +15,7 @@ pub struct Video {
     output: Output,
     sound: Option<Wav>,
     container: Container,
+    encoders: Encoders,
     settings: FilmSettings,
     packing: Packing,
     frames: RawFrames,
@@ -25,11 +26,12 @@ pub struct Video {
 impl Video {
     pub fn start(output: Output, container: Container, settings: FilmSettings, is_packed: bool) -> Result<Self> {
         container.check(&settings)?;
+        let encoders = Encoders::for_film(container, &settings)?;
         let packing =
             if is_packed { container.packing(&settings) } else { RawFrames::rgba(container.depth(), settings.alpha) };
-        let ffmpeg = Ffmpeg::start(container.picture_options(&settings, packing), &output)?;
+        let ffmpeg = Ffmpeg::start(container.picture_options(&settings, &encoders, packing), &output)?;
         let frames = RawFrames::new(packing, is_packed);
-        Ok(Self { ffmpeg, output, sound: None, container, settings, packing, frames, count: 0 })
+        Ok(Self { ffmpeg, output, sound: None, container, encoders, settings, packing, frames, count: 0 })
     }
 
     pub fn push(&mut self, frame: Readback) -> Result<()> {
@@ -55,7 +57,7 @@ impl Video {
     pub fn finish(mut self) -> Result<Output> {
         self.ffmpeg.finish()?;
         if let Some(sound) = &self.settings.sound {
-            let joined = self.join(&[&self.output], sound.options(self.container, &self.settings));
+            let joined = self.join(&[&self.output], sound.options(self.container, &self.settings, &self.encoders));
             return joined.map_err(|error| self.output.keep_aside(&error, "the silent film"));
         }
         match self.sound.take() {
@@ -68,7 +70,7 @@ impl Video {
 
     fn with_sound(&self, sound: Wav) -> Result<Output> {
         let sound = sound.finish()?;
-        self.join(&[&self.output, &sound], self.container.sound_options(&self.settings))
+        self.join(&[&self.output, &sound], self.container.sound_options(&self.settings, &self.encoders))
     }
 
     fn repacked(&self) -> Result<Output> {

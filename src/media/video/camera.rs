@@ -58,13 +58,36 @@ fn first_device() -> (&'static str, String) {
     if cfg!(target_os = "macos") {
         ("avfoundation", "default:none".into())
     } else if cfg!(windows) {
-        // DirectShow has no default, and lists its devices as: [dshow @ 0x1] "Integrated Camera" (video)
+        // DirectShow has no default.
         let list = ["-loglevel", "info", "-list_devices", "true", "-f", "dshow", "-i", "none"];
         let listed = ffmpeg::command().args(list).output().map(|output| output.stderr).unwrap_or_default();
         let listed = String::from_utf8_lossy(&listed);
-        let name = listed.lines().find(|line| line.contains("(video")).and_then(|line| line.split('"').nth(1));
-        ("dshow", format!("video={}", name.unwrap_or_default()))
+        ("dshow", format!("video={}", first_dshow_camera(&listed).unwrap_or_default()))
     } else {
         ("v4l2", "/dev/video0".into())
+    }
+}
+
+/// ffmpeg marks each camera in its list or, before version 5, has them under a heading.
+fn first_dshow_camera(listed: &str) -> Option<&str> {
+    let mut under_heading = listed.lines().skip_while(|line| !line.contains("DirectShow video devices")).skip(1);
+    let marked = listed.lines().find(|line| line.contains("\" (video"));
+    marked.or_else(|| under_heading.next())?.split('"').nth(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_camera_is_found_in_both_forms_of_the_list() {
+        let marked = "[dshow @ 01] \"Mic\" (audio)\n[dshow @ 01] \"Front (HD)\" (video)\n[dshow @ 01] \"Rear\" (video)";
+        let heading = "[dshow @ 01] DirectShow video devices (some may be both video and audio devices)\n";
+        let sound = "[dshow @ 01] DirectShow audio devices\n[dshow @ 01]  \"Mic\"\n";
+        let with_camera =
+            format!("{heading}[dshow @ 01]  \"Front (HD)\"\n[dshow @ 01]     Alternative name \"@pnp\"\n{sound}");
+        assert_eq!(first_dshow_camera(marked), Some("Front (HD)"));
+        assert_eq!(first_dshow_camera(&with_camera), Some("Front (HD)"));
+        assert_eq!(first_dshow_camera(&format!("{heading}{sound}")), None);
     }
 }

@@ -86,7 +86,7 @@ impl App {
         if end.is_some_and(|end| now >= end) {
             self.end_fade();
             return Some(now);
-        } else if self.awaits_showing || self.is_hidden() {
+        } else if self.awaits_showing() || self.is_hidden() {
             return end;
         }
         [end, self.play_leaving(now), self.mix(now)].into_iter().flatten().min()

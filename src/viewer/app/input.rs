@@ -45,6 +45,9 @@ impl App {
                 (self.window_size, self.resizing_to) = ((*size).into(), None);
                 self.screen.window.request_redraw();
             }
+            WindowEvent::ScaleFactorChanged { scale_factor, inner_size_writer } if !is_desk => {
+                self.screen.keep_own_size(*scale_factor, inner_size_writer.clone(), self.options.size)
+            }
             WindowEvent::Occluded(is_occluded) => {
                 self.is_occluded = *is_occluded;
                 self.screen.window.request_redraw();

@@ -25,7 +25,7 @@ use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
 use super::loader::Loader;
 use super::overlay::Overlay;
-use super::painter::{Kind, Mixer, Painted, Painter, Shown};
+use super::painter::{Kind, Mixer, Painted, Painter, Sent, Shown};
 use super::player::{Need, Player};
 use super::playlist::{Ahead, Playlist};
 use super::remote::Remote;
@@ -40,6 +40,9 @@ use crate::{Gpu, terminal};
 
 /// How often to ask whether the window is minimised, where no event says so.
 const VISIBILITY_PERIOD: Duration = Duration::from_millis(500);
+
+/// Wayland does not say that a window is hidden, and only stops asking for its pictures.
+const UNASKED_TOO_LONG: Duration = Duration::from_secs(1);
 
 pub struct App {
     /// The window is gone, and only screenshots that were asked for are still drawn.
@@ -89,8 +92,8 @@ pub struct App {
     is_occluded: bool,
     /// Whether it is minimised, and when that was asked.
     minimised: (bool, Instant),
-    /// A picture is waiting to be shown. The next frame starts after that, so vsync sets the pace.
-    awaits_showing: bool,
+    /// Since when a picture has waited to be shown. The next frame starts after that, so vsync sets the pace.
+    unshown_since: Option<Instant>,
 }
 
 impl App {
@@ -103,6 +106,7 @@ impl App {
                 "a size of {width}x{height} is over this GPU's limit of {most} pixels a side"
             )));
         }
+        terminal::note_passed_over(&screen.gpu);
         if screen.gpu.is_software() {
             terminal::notice(format!("note: drawing on the CPU with {}, which is slow", screen.gpu.name()));
         }
@@ -133,7 +137,7 @@ impl App {
             modifiers: ModifiersState::empty(),
             is_occluded: false,
             minimised: (false, Instant::now()),
-            awaits_showing: false,
+            unshown_since: None,
             room: screen.size(),
             scenes: Scenes { look: options.like.clone(), ..Scenes::default() },
             grown: None,
@@ -195,8 +199,10 @@ impl App {
                 self.reload();
             }
             Event::Built { build, outcome } if self.loader.is_newest(build) => self.on_built(*outcome),
-            Event::Painted { painter, outcome } if painter == self.painter.id => self.on_painted(*outcome),
-            // These come many times a second, and ask for a redraw only if they bring a picture.
+            // These come many times a second, and ask for a redraw only if they bring something to show.
+            Event::Sent { painter, sent } if painter == self.painter.id => return self.on_sent(sent),
+            Event::Sent { .. } => return,
+            Event::Painted { painter, outcome } if painter == self.painter.id => return self.on_painted(*outcome),
             Event::Painted { painter, outcome } => return self.on_other_painted(painter, *outcome),
             Event::Mixed { fade, outcome } => return self.on_mixed(fade, outcome),
             Event::Called => return,
@@ -239,14 +245,26 @@ impl App {
         self.overlay.notify_of(&error.diagnostics().iter().take(1).map(|one| one.clone().hint(consequence)).collect());
     }
 
+    fn on_sent(&mut self, Sent { picture, follow_at }: Sent) {
+        self.player.let_follow(follow_at);
+        if self.fade.is_none() {
+            self.present(picture);
+        }
+    }
+
     fn on_painted(&mut self, outcome: Result<Option<Painted>>) {
+        // To show a frame twice would cost a refresh of the screen.
+        let is_on_screen = matches!(outcome, Ok(Some(Painted { was_sent_ahead: true, .. })));
+        if !is_on_screen || !self.player.is_running() {
+            self.request_redraw();
+        }
         let is_current = !self.player.has_new_scene() && !self.is_lost();
         self.player.finish(outcome.as_ref().map(Option::as_ref).map_err(drop));
         match outcome {
             Ok(Some(painted)) => {
                 self.studio.take_note_of(&painted);
                 if let Some(shown) = painted.shown {
-                    if self.fade.is_none() {
+                    if self.fade.is_none() && !is_on_screen {
                         self.present(shown.picture.clone());
                     }
                     self.shown = Some(shown);
@@ -302,18 +320,31 @@ impl App {
             if self.player.in_flight() == Some(Kind::Again) && matches!(need, Some(Need::NewFrame | Need::Replay)) {
                 self.painter.abandon();
             }
+            let is_capturing = !self.captures.wanted.is_empty() || !self.captures.due.is_empty();
+            let may_follow = !is_capturing && !self.awaits_showing() && !self.is_hidden();
+            wake = self.player.follow_at(self.canvas()).filter(|_| may_follow);
+            if wake.take_if(|at| *at <= now).is_some() {
+                self.timings.iter_mut().for_each(Timings::count_follower);
+                self.request_frame();
+            }
         } else if !self.captures.wanted.is_empty() {
             self.request_frame();
         } else if self.is_hidden() {
             self.player.meter.rest();
             wake = (self.minimised.0 && need.is_some()).then_some(self.minimised.1 + 2 * VISIBILITY_PERIOD);
-        } else if need.is_some() && !self.awaits_showing && self.player.due() <= now {
+        } else if need.is_some() && !self.awaits_showing() && self.player.due() <= now {
             self.request_frame();
-        } else if need.is_some() && !self.awaits_showing {
+        } else if need.is_some() && !self.awaits_showing() {
             wake = Some(self.player.due());
         }
         let next_look = self.next_look_at_compiles(now);
-        [wake, next_redraw, next_reading, next_look, next_call, next_step, next_mix].into_iter().flatten().min()
+        let next_title = self.unshown_since.map(|since| since + UNASKED_TOO_LONG).filter(|at| *at > now);
+        let calls = [wake, next_redraw, next_reading, next_look, next_call, next_step, next_mix, next_title];
+        calls.into_iter().flatten().min()
+    }
+
+    fn awaits_showing(&self) -> bool {
+        self.unshown_since.is_some()
     }
 
     fn is_hidden(&self) -> bool {
@@ -337,12 +368,16 @@ impl App {
     }
 
     fn update_title(&mut self) {
+        let is_unasked = self.unshown_since.is_some_and(|since| since.elapsed() >= UNASKED_TOO_LONG);
+        if is_unasked {
+            self.player.meter.rest();
+        }
         let shader = &self.loader.shader;
         let ([width, height], name) =
             (self.canvas(), shader.file_name().unwrap_or(shader.as_os_str()).to_string_lossy());
         let state = match self.player.meter.rate {
             _ if self.player.is_paused() => format!("paused at {:.3} s", self.player.time()),
-            _ if self.is_hidden() || !self.player.is_running() => "0 fps".into(),
+            _ if self.is_hidden() || is_unasked || !self.player.is_running() => "0 fps".into(),
             Some(rate) => format!("{rate:.*} fps", usize::from(rate < 10.0)),
             None => "… fps".into(),
         };

@@ -139,7 +139,7 @@ mod tests {
             ..Options::default()
         };
         let event_loop = EventLoop::with_user_event().with_x11().with_any_thread(true).build().unwrap();
-        let handler = Handler { options, mailbox: Mailbox(event_loop.create_proxy()), app: None, outcome: Ok(()) };
+        let handler = Handler::new(options, Mailbox(event_loop.create_proxy())).unwrap();
         let mut driver = Driver(event_loop, handler);
 
         driver.until_frames_are_shown().screen.lose_surface();

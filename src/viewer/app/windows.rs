@@ -64,7 +64,7 @@ impl App {
             desk.set_picture(picture.clone());
         }
         self.screen.set_picture(picture);
-        self.awaits_showing = true;
+        self.unshown_since.get_or_insert_with(Instant::now);
         self.request_redraw();
     }
 
@@ -76,7 +76,7 @@ impl App {
         let shown = if has_panels { self.show_with_panels()? } else { self.screen.show(|_| fit)? };
         if let Some(took) = shown {
             self.timings.iter_mut().for_each(|timings| timings.add_showing(took));
-            self.awaits_showing = false;
+            self.unshown_since = None;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use super::recorder::Recorder;
 use super::resolution::Governor;
 use super::{Kind, Painted, Query, Readings, Request};
 use crate::diagnostic::{Error, Result};
-use crate::render::{Progress, Viewing};
+use crate::render::{Handover, Progress, Viewing};
 use crate::{Frame, Gpu, Picture, Pixels, Renderer, Scene};
 
 /// The longest that the window's own drawing waits behind a slow shader's.
@@ -25,6 +25,7 @@ pub struct Easel {
     scene: Option<Scene>,
     renderer: Option<Renderer>,
     governor: Governor,
+    handover: Option<Handover>,
 }
 
 /// A copy of the last good frame. The canvas itself may hold half of the next.
@@ -42,21 +43,39 @@ pub struct Shown {
 impl Easel {
     pub fn new(screen: &Gpu, pulse: Arc<Pulse>, fps: f64) -> Self {
         let governor = Governor::new(fps);
-        Self { screen: screen.clone(), pulse, scene: None, renderer: None, governor, shown: None }
+        Self { screen: screen.clone(), pulse, scene: None, renderer: None, governor, shown: None, handover: None }
     }
 
+    /// Whether a frame is so like the last, and so quick, that it can go to the screen before it has ended.
+    pub fn is_steady(&self, request: &Request) -> bool {
+        let Some((renderer, shown)) = self.renderer.as_ref().zip(self.shown.as_ref()) else { return false };
+        let size = self.size_for(request, renderer.scene());
+        let only_plays_on = request.kind == Kind::Next && request.is_played && request.lead_up.is_empty();
+        only_plays_on
+            && request.scene.is_none()
+            && self.scene.is_none()
+            && size == renderer.size()
+            && shown.picture.size() == renderer.executor.canvas().size()
+            && renderer.scene().gpu().device == self.screen.device
+            && renderer.executor.can_send_off()
+    }
+
+    fn size_for(&self, request: &Request, scene: &Scene) -> [u32; 2] {
+        if may_reduce(request, scene) { self.governor.reduce(request.size) } else { request.size }
+    }
+
+    /// A steady frame is only sent off, and needs [`Self::confirm`] once it has ended.
     pub fn draw(
         &mut self,
-        request: Request,
+        mut request: Request,
+        is_steady: bool,
         abandon: &AtomicBool,
         recorder: &Weak<Mutex<Recorder>>,
     ) -> Result<Option<Painted>> {
-        let Request { scene, lead_up, frame, mut viewing, size, sharp, kind, .. } = request;
-        self.scene = scene.or(self.scene.take());
+        self.scene = request.scene.take().or(self.scene.take());
         let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
-        // A simulation would lose its state to a change of size.
-        let may_reduce = !sharp && !scene.keeps_state();
-        let drawn = if may_reduce { self.governor.reduce(size) } else { size };
+        let (may_reduce, drawn) = (may_reduce(&request, scene), self.size_for(&request, scene));
+        let Request { lead_up, frame, mut viewing, size, kind, .. } = request;
         let scene = scene.clone();
         let renderer = match &mut self.renderer {
             Some(renderer) if self.scene.is_none() && renderer.size() == drawn => renderer,
@@ -67,7 +86,7 @@ impl Easel {
         let scale = f64::from(drawn[0]) / f64::from(size[0]);
         let frame = if drawn == size { frame } else { shrunk(frame, scale as f32) };
         viewing.pinned = viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
-        renderer.executor.set_slice(SLICE);
+        renderer.executor.limit_slice(SLICE);
         renderer.executor.saves_storage = true;
         renderer.executor.viewing = viewing;
         if kind == Kind::Again {
@@ -77,8 +96,10 @@ impl Easel {
             self.pulse.beat();
             renderer.draw(earlier)?;
         }
-        renderer.finish()?;
-        renderer.executor.take_step_times();
+        if !is_steady {
+            renderer.finish()?;
+            renderer.executor.take_step_times();
+        }
 
         let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
@@ -92,17 +113,27 @@ impl Easel {
             if is_late() {
                 self.governor.drop_far();
             }
-            return Ok(None);
+            return renderer.finish().map(|()| None);
         }
-        renderer.finish()?;
+        let steady = self.shown.as_ref().filter(|_| is_steady);
+        if let Some(Shown { picture, .. }) = steady {
+            let handover = self.handover.get_or_insert_with(|| Handover::new(&self.screen, picture.format()));
+            renderer.executor.hand_over(handover, picture)?;
+        } else {
+            renderer.finish()?;
+        }
         self.pulse.rest();
         if self.pulse.is_dismissed() {
             return Ok(None);
         }
         let (cost, pass_times) = (renderer.executor.frame_cost(), renderer.executor.take_step_times());
         cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
-        if matches!(kind, Kind::Replay { is_last: false }) {
-            return Ok(Some(Painted { shown: None, scale, cost, pass_times }));
+        let painted = Painted { shown: None, was_sent_ahead: is_steady, scale, cost, pass_times };
+        if let Some(last) = steady {
+            let shown = Shown { scene: renderer.scene().clone(), frame, viewing, scale, ..last.clone() };
+            return Ok(Some(Painted { shown: Some(shown), ..painted }));
+        } else if matches!(kind, Kind::Replay { is_last: false }) {
+            return Ok(Some(painted));
         }
         if let Some(recorder) = recorder.upgrade() {
             recorder.lock().unwrap_or_else(PoisonError::into_inner).take(renderer, &frame)?;
@@ -110,7 +141,22 @@ impl Easel {
         let picture = copy(renderer, &self.screen, self.shown.as_ref().map(|shown| &shown.picture))?;
         self.shown =
             Some(Shown { gpu: self.screen.clone(), picture, scene: renderer.scene().clone(), frame, viewing, scale });
-        Ok(Some(Painted { shown: self.shown.clone(), scale, cost, pass_times }))
+        Ok(Some(Painted { shown: self.shown.clone(), ..painted }))
+    }
+
+    /// Whether the frame that was sent off ends within `patience`.
+    pub fn lands_within(&self, patience: Duration) -> bool {
+        self.renderer.as_ref().is_none_or(|renderer| renderer.executor.lands_within(patience))
+    }
+
+    pub fn finish(&mut self) -> Result<()> {
+        self.renderer.iter_mut().try_for_each(Renderer::finish)
+    }
+
+    /// Takes note that a frame that was sent off has ended well.
+    pub fn confirm(&mut self, painted: Painted) -> Painted {
+        self.shown.clone_from(&painted.shown);
+        Painted { cost: self.renderer.as_ref().and_then(|renderer| renderer.executor.frame_cost()), ..painted }
     }
 
     pub fn read(&mut self, query: &Query) -> Result<Readings> {
@@ -121,6 +167,11 @@ impl Easel {
         }
         Ok(Readings { time: shown.frame.time, ..Readings::take(renderer, query, shown.scale)? })
     }
+}
+
+/// A simulation would lose its state to a change of size.
+fn may_reduce(request: &Request, scene: &Scene) -> bool {
+    !request.sharp && !scene.keeps_state()
 }
 
 /// The mouse stays in its place of a smaller picture, and keeps its signs.
@@ -140,7 +191,10 @@ pub fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: canvas.format(),
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING
+                | wgpu::TextureUsages::RENDER_ATTACHMENT
+                | wgpu::TextureUsages::COPY_SRC
+                | wgpu::TextureUsages::COPY_DST,
             view_formats: &[],
         })
     };

@@ -1,4 +1,4 @@
-//! The thread that owns the renderer. It draws one frame for each request, and hands over only frames that ended well.
+//! The thread that owns the renderer. It draws one frame for each request, and only frames that end well are seen.
 
 mod easel;
 mod mixer;
@@ -8,10 +8,11 @@ mod readings;
 mod recorder;
 mod resolution;
 mod screenshot;
+mod serving;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
@@ -23,6 +24,7 @@ use self::pulse::Pulse;
 pub use self::readings::{Query, Readings};
 pub use self::recorder::{Recorder, Recording, RecordingFormat};
 pub use self::screenshot::{Screenshot, ScreenshotSize};
+use self::serving::Server;
 use super::{Event, Mailbox};
 use crate::diagnostic::{Error, Result};
 use crate::render::Viewing;
@@ -41,6 +43,8 @@ pub struct Request {
     pub kind: Kind,
     /// Whether it is a frame of the recording, if there is one.
     pub is_played: bool,
+    /// It was made before the last one ended, and is void if that has failed.
+    pub follows: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,7 +57,18 @@ pub enum Kind {
     Replay { is_last: bool },
 }
 
+/// A frame that is on its way, with no verdict yet.
+pub struct Sent {
+    /// Whatever the GPU is given from now on finds the frame there, or the last good one if it fails.
+    pub picture: wgpu::Texture,
+    /// When to ask for the next frame. None if that has to wait for this one's end.
+    pub follow_at: Option<Instant>,
+}
+
+#[derive(Clone)]
 pub struct Painted {
+    /// Its picture has been handed over in a [`Sent`].
+    pub was_sent_ahead: bool,
     /// None if the frame is not to be shown.
     pub shown: Option<Shown>,
     /// The picture's share of the canvas's width.
@@ -83,15 +98,19 @@ pub struct Painter {
 impl Painter {
     /// It draws on its scenes' device, and hands over pictures that are on `screen`.
     pub fn start(screen: &Gpu, fps: f64, mailbox: Mailbox) -> Self {
+        Self::start_with(screen, fps, move |event| mailbox.post(event))
+    }
+
+    fn start_with(screen: &Gpu, fps: f64, post: impl Fn(Event) + Send + 'static) -> Self {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
         let (easel, id) =
             (Easel::new(screen, Arc::clone(&pulse), fps), PainterId(STARTED.fetch_add(1, Ordering::Relaxed)));
-        std::thread::spawn(move || serve(easel, id, queue, &mailbox));
+        std::thread::spawn(move || Server { easel, painter: id, post, flight: None, has_failed: false }.serve(&queue));
         Self { id, commands, abandon: Arc::default(), pulse }
     }
 
-    /// Ends in [`Event::Painted`], with None if the frame was abandoned.
+    /// Ends in [`Event::Painted`], with None if the frame was abandoned. [`Event::Sent`] may come before that.
     pub fn draw(&mut self, request: Request, recorder: Weak<Mutex<Recorder>>) {
         self.abandon = Arc::default();
         self.pulse.beat();
@@ -123,19 +142,6 @@ impl Painter {
 impl Drop for Painter {
     fn drop(&mut self) {
         self.pulse.dismiss();
-    }
-}
-
-fn serve(mut easel: Easel, painter: PainterId, queue: Receiver<Command>, mailbox: &Mailbox) {
-    for command in queue {
-        mailbox.post(match command {
-            Command::Draw { request, abandon, recorder } => {
-                let outcome = Box::new(surviving(|| easel.draw(*request, &abandon, &recorder)));
-                easel.pulse.rest();
-                Event::Painted { painter, outcome }
-            }
-            Command::Read(query) => Event::Read(surviving(|| easel.read(&query)).ok().map(Box::new)),
-        });
     }
 }
 

@@ -6,6 +6,7 @@ mod pilot;
 mod requests;
 mod seeking;
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use self::history::{History, without_unread_keys};
@@ -66,7 +67,8 @@ pub struct Player {
     frame_cost: Duration,
     wishes: Wishes,
 
-    in_flight: Option<Flight>,
+    /// At most two, the older first.
+    in_flight: VecDeque<Flight>,
     /// The painter has not been given `scene` yet.
     scene_is_new: bool,
     /// A frame failed, and the same would fail again.
@@ -79,6 +81,10 @@ struct Flight {
     frames: Vec<Frame>,
     kind: Kind,
     is_played: bool,
+    /// It was made before the last one ended.
+    follows: bool,
+    /// When another may follow it in turn.
+    follow_at: Option<Instant>,
     /// What it grants if it ends well.
     wishes: Wishes,
 }
@@ -125,7 +131,7 @@ impl Player {
             size: [0; 2],
             frame_cost: REPLAY_SLICE,
             wishes: Wishes::default(),
-            in_flight: None,
+            in_flight: VecDeque::new(),
             scene_is_new: false,
             is_halted: false,
         }
@@ -229,7 +235,7 @@ impl Player {
 
     /// For when the device is gone. The clock goes on; frames count from 0 again, so that a simulation sets itself up.
     pub fn drop_scene(&mut self) {
-        (self.scene, self.drawn, self.in_flight, self.scale) = (None, None, None, 1.0);
+        (self.scene, self.drawn, self.in_flight, self.scale) = (None, None, VecDeque::new(), 1.0);
     }
 
     /// Whether the frame in flight is of an older scene.
@@ -288,7 +294,7 @@ impl Player {
     }
 
     pub fn in_flight(&self) -> Option<Kind> {
-        self.in_flight.as_ref().map(|flight| flight.kind)
+        self.in_flight.back().map(|flight| flight.kind)
     }
 
     /// When the cap on the rate allows the next frame.

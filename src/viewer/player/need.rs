@@ -1,6 +1,7 @@
 //! Decides whether a frame is needed. A picture that cannot change is drawn once.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::history::reads_keyboard;
 use super::pilot::Pilot;
@@ -21,7 +22,7 @@ impl Player {
     pub fn need(&self, size: [u32; 2]) -> Option<Need> {
         let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
         let Wishes { next_frame, same_frame, empty_buffers, goal, .. } = self.wishes;
-        let last = self.in_flight.as_ref().and_then(|flight| flight.frames.last()).or(self.drawn.as_ref());
+        let last = self.last_frame();
         if goal.is_some() {
             Some(Need::Replay)
         } else if next_frame
@@ -34,6 +35,22 @@ impl Player {
             let has_presses = last.is_some_and(|last| !self.presses_while_paused(last).is_empty());
             (same_frame || has_presses || size != self.size || self.scale < 1.0).then_some(Need::SameFrame)
         }
+    }
+
+    /// The one that the next comes after.
+    pub(super) fn last_frame(&self) -> Option<&Frame> {
+        self.in_flight.back().and_then(|flight| flight.frames.last()).or(self.drawn.as_ref())
+    }
+
+    /// When a second frame may join the one in flight. That is only for playing on, with nothing else changed.
+    pub fn follow_at(&self, size: [u32; 2]) -> Option<Instant> {
+        let only_plays_on = self.is_running()
+            && !self.clock.is_stepping()
+            && !self.scene_is_new
+            && size == self.size
+            && self.need(size) == Some(Need::NewFrame);
+        let only = self.in_flight.front().filter(|_| self.in_flight.len() == 1 && only_plays_on)?;
+        Some(only.follow_at?.max(self.next_due))
     }
 
     /// While paused, only what the user does counts, and not that a press has stopped being new.

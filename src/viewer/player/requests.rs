@@ -21,7 +21,7 @@ impl Player {
         }
         let need = self.need(size)?;
         let wishes = std::mem::take(&mut self.wishes);
-        let last = self.drawn.clone().filter(|_| !wishes.empty_buffers);
+        let last = self.last_frame().cloned().filter(|_| !wishes.empty_buffers);
         let (mut frames, kind) = match (wishes.goal, last.clone()) {
             (Some(goal), _) => self.towards(goal, last.as_ref()),
             (None, Some(last)) if need == Need::SameFrame => (vec![self.with_presses(last)], Kind::Again),
@@ -45,14 +45,16 @@ impl Player {
             .map(|frame| Frame { parameters: Tuning::to_live(&frame.parameters, scene), ..frame.clone() })
             .collect();
         let frame = lead_up.pop()?;
-        (self.size, self.in_flight) = (size, Some(Flight { frames, kind, is_played, wishes }));
+        let follows = !self.in_flight.is_empty();
+        self.size = size;
+        self.in_flight.push_back(Flight { frames, kind, is_played, follows, follow_at: None, wishes });
         let is_at_rest = !self.is_running() && self.scale == 1.0 && !self.mouse.is_dragging();
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
 
         let scene = if self.scene_is_new { self.scene.clone() } else { None };
         self.scene_is_new = false;
-        Some(Request { scene, lead_up, frame, viewing: self.viewing, size, sharp, kind, is_played })
+        Some(Request { scene, lead_up, frame, viewing: self.viewing, size, sharp, kind, is_played, follows })
     }
 
     /// An event is true for one frame. That it has ended calls for no other.
@@ -132,9 +134,18 @@ impl Player {
         }
     }
 
-    /// Takes note of how the request ended: drawn, abandoned, or failed.
+    /// Takes note of when the request that has been sent off may be followed.
+    pub fn let_follow(&mut self, at: Option<Instant>) {
+        if let Some(flight) = self.in_flight.front_mut() {
+            flight.follow_at = at;
+        }
+    }
+
+    /// Takes note of how the oldest request ended: drawn, abandoned, or failed.
     pub fn finish(&mut self, outcome: Result<Option<&Painted>, ()>) {
-        let Some(Flight { frames, kind, is_played, wishes: owed }) = self.in_flight.take() else { return };
+        let Some(Flight { frames, kind, is_played, follows, wishes: owed, .. }) = self.in_flight.pop_front() else {
+            return;
+        };
         if let (Ok(Some(painted)), Some(frame)) = (outcome, frames.last().cloned()) {
             if is_played {
                 self.clock.count(frame.time);
@@ -154,6 +165,6 @@ impl Player {
                 new_code: self.wishes.new_code || owed.new_code,
             };
         }
-        self.is_halted = outcome.is_err() && !self.scene_is_new;
+        self.is_halted = (outcome.is_err() || follows && self.is_halted) && !self.scene_is_new;
     }
 }

@@ -1,6 +1,5 @@
 //! What goes wrong. Each fault ends with its cause, keeps the old output, and leaves nothing else.
 
-use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
@@ -25,10 +24,7 @@ fn assert_untouched(folder: &Folder, name: &str) {
 
 fn render_with_ffmpeg(folder: &Folder, script: Option<&str>) -> Run {
     if let Some(script) = script {
-        // A child writes it: a file that this process holds open while another test forks cannot be run.
-        let write = ["-c", "printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg", script];
-        Run::of(Command::new("sh").args(write).current_dir(folder.path("."))).succeeded();
-        std::fs::set_permissions(folder.path("ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
+        folder.stand_in_for_ffmpeg(script, "cat");
     }
     let arguments = "render sound.glsl --size 64x64 --duration 1 -o out/a.mp4".split(' ');
     Run::of(folder.command().args(arguments).env("PATH", folder.path(".")))

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use super::{probe, shader};
@@ -10,11 +10,9 @@ use crate::support::{Folder, Run};
 
 /// Renders three frames with an ffmpeg that is followed, the first time it ends, by the shell's `mishap`.
 fn render_with_mishap(folder: &Folder, output: &str, mishap: &str) -> Run {
-    let path = std::env::var("PATH").unwrap();
-    let script = format!("PATH='{path}'; ffmpeg \"$@\" || exit; if mkdir happened 2>/dev/null; then {mishap}; fi");
-    // A child writes it: a file that this process holds open while another test forks cannot be run.
-    let write = ["-c", "mkdir tmp; printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg; chmod +x ffmpeg", &script];
-    Run::of(Command::new("sh").args(write).current_dir(folder.path("."))).succeeded();
+    let script = format!("ffmpeg \"$@\" || exit; if mkdir happened 2>/dev/null; then {mishap}; fi");
+    folder.stand_in_for_ffmpeg(&script, "cat");
+    fs::create_dir(folder.path("tmp")).unwrap();
     let mut command = folder.command();
     command.args("render a.glsl --size 16x16 --frames 0..3 -o".split(' ')).arg(output);
     Run::of(command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp")))

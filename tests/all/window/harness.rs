@@ -220,6 +220,11 @@ impl<'a> Viewer<'a> {
         self.process.signal(name);
     }
 
+    /// As a terminal does, to all of a process group that the binary leads.
+    pub fn signal_group(&self, name: &str) {
+        Run::of(Command::new("kill").args(["-s", name, "--", &format!("-{}", self.process.0.id())])).succeeded();
+    }
+
     /// Signals the child processes that run glslang.
     pub fn signal_compilers(&self, name: &str) {
         Run::of(Command::new("pkill").args([&format!("-{name}"), "-P", &self.process.0.id().to_string()])).succeeded();

@@ -1,10 +1,11 @@
 //! A recording cannot be made again, so it outlives every mishap.
 
+use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use super::harness::*;
 use crate::export::{decode, probe};
-use crate::support::{Folder, Run, glsl};
+use crate::support::{Folder, glsl};
 
 const TONE: &str = "vec2 mainSound(float time) { return vec2(.5 * sin(2764.6 * time)); }\n";
 const NOISE: &str = "O = .2 + .8 * fract(sin(dot(P + iTime, vec2(12.9, 78.2))) * vec4(437.5, 931.7, 713.3, 1));";
@@ -12,14 +13,11 @@ const SIZE: usize = 64 * 48;
 
 /// Opens `a.glsl` and starts to record. Before ffmpeg, the shell runs `before` and writes its id into `ffmpeg.pid`.
 fn record<'a>(folder: &'a Folder, format: &str, before: &str) -> Viewer<'a> {
-    let path = std::env::var("PATH").unwrap();
-    let script = format!("PATH='{path}'; echo $$ > ffmpeg.pid; {before}\nexec ffmpeg \"$@\"");
-    // A child writes it: a file that this process holds open while another test forks cannot be run.
-    let write = ["-c", "mkdir tmp; printf '#!/bin/sh\\n%s\\n' \"$0\" > ffmpeg; chmod +x ffmpeg", &script];
-    Run::of(Command::new("sh").args(write).current_dir(folder.path("."))).succeeded();
+    folder.stand_in_for_ffmpeg(&format!("echo $$ > ffmpeg.pid; {before}\nexec ffmpeg \"$@\""), "cat");
+    std::fs::create_dir(folder.path("tmp")).unwrap();
     let arguments = format!("a.glsl --size 64x48 --fps 20 --mute --shots shots --record-as {format}");
     let viewer = Viewer::open_with(folder, &arguments, |command| {
-        command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp"))
+        command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp")).process_group(0)
     });
     viewer.wait_for_pixels("the picture", |pixels| pixels[(1, 1)].0 != BLACK);
     viewer.press("F9");
@@ -73,6 +71,17 @@ fn a_recording_plays_with_its_sound_after_everything_is_killed() {
         assert!(frames_in(&folder, &name) >= 20, "{name}");
         assert_eq!(folder.list("shots").len(), 1);
     }
+}
+
+#[test]
+fn ctrl_c_in_the_terminal_finishes_a_recording() {
+    let folder = noisy(TONE);
+    let viewer = record(&folder, "mp4", "");
+    let name = wait_for_film(&viewer);
+    viewer.signal_group("INT");
+    viewer.wait_for_exit().succeeded();
+    // Only a film that was finished has a count of its frames.
+    assert_eq!(probe(&folder, &name, "stream=nb_frames")[0], format!("nb_frames={}", frames_in(&folder, &name)));
 }
 
 #[test]

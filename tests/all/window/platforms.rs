@@ -1,0 +1,91 @@
+//! The window as it is on other people's machines: their keyboards, their GPUs, and Windows.
+
+use std::process::Command;
+
+use super::harness::*;
+use crate::support::{Folder, Run, glsl};
+
+fn pretending<'a>(folder: &'a Folder, words: &str, options: &str) -> Viewer<'a> {
+    let arguments = format!("a.glsl --size 64x48 --fps 20 --sharp {options}");
+    Viewer::open_with(folder, &arguments, |command| command.env("HALFSHADE_PRETEND", words))
+}
+
+#[test]
+fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
+    let folder = Folder::new();
+    let held = "int held() { for (int key = 32; key < 256; key++) if (texelFetch(iChannel0, ivec2(key, 0), 0).x > .5) return key; return 0; }";
+    folder.write("a.glsl", format!("#iChannel0 \"keyboard\"\n{held}\n{}", showing(&["held()"])));
+    let viewer = Viewer::small(&folder, "");
+    viewer.expect_numbers([0]);
+    // The fake keyboard gets a layout of its own when it is first used.
+    viewer.press("shift");
+    // By X's numbers for the keys that are Q, E, X, M, 1, comma and apostrophe in America.
+    let [q, e, x, m, one, comma, apostrophe] = [24, 26, 53, 58, 10, 59, 48];
+    for (layout, keys) in [
+        ("us(dvorak)", vec![(q, 222), (e, 190), (x, b'Q'), (comma, b'W'), (apostrophe, 189)]),
+        ("fr", vec![(q, b'A'), (m, 188), (comma, 186), (one, b'1')]),
+        ("ru", vec![(q, b'Q'), (comma, 188)]),
+    ] {
+        let mut set = Command::new("setxkbmap");
+        Run::of(set.args(["-display", &viewer.display.name, "-layout", layout])).succeeded();
+        for (key, code) in keys {
+            // Neither of the first two is Ctrl+Q or Ctrl+E on Dvorak.
+            let control = if layout.contains("dvorak") && [q, e].contains(&key) { "37" } else { "" };
+            viewer.xdotool(&format!("keydown {control} {key}"));
+            viewer.expect_numbers([code.into()]);
+            viewer.xdotool(&format!("keyup {key} {control}"));
+            viewer.expect_numbers([0]);
+        }
+    }
+    assert!(!viewer.title().contains("recording"));
+}
+
+#[test]
+fn the_picture_goes_on_and_reloads_while_windows_holds_the_event_loop() {
+    let folder = Folder::new();
+    folder.write("a.glsl", showing(&["iFrame"]));
+    let viewer = pretending(&folder, "dragged", "");
+    viewer.wait_for_numbers(|[frame]| frame > 20);
+    folder.write("a.glsl", flat(BLUE));
+    viewer.wait_for_color(BLUE);
+}
+
+#[test]
+fn on_a_shared_device_a_simulation_gets_each_frame_once() {
+    let folder = Folder::new();
+    let count = "texelFetch(iChannel0, ivec2(0), 0).x";
+    folder.write("count.glsl", format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))));
+    folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{}", showing(&["iFrame", count])));
+    for words in ["one-device", "one-device,kills=7"] {
+        let viewer = pretending(&folder, words, "");
+        let [frame, count] = viewer.wait_for_numbers(|[frame, _]| frame > 30);
+        assert_eq!(count, frame + 1, "{words}");
+    }
+}
+
+#[test]
+fn a_frame_that_fails_after_it_was_sent_to_the_screen_is_never_seen() {
+    let folder = Folder::new();
+    let endless = "float x = P.x; while (iFrame == 30 && x > -1.) x = abs(sin(x));";
+    folder.write("a.glsl", glsl(&format!("{endless} O = vec4(iFrame, 255, step(1e9, x), 255) / 255.;")));
+    let viewer = pretending(&folder, "one-device", "--show --shots shots");
+    viewer.wait_for_notice("this loop did not end");
+    viewer.wait_for_color([29, 255, 0]);
+    linger();
+    viewer.wait_for_color([29, 255, 0]);
+    assert_eq!(center(&viewer.capture("F12").1), [29, 255, 0]);
+}
+
+#[test]
+fn the_window_and_its_studio_work_on_the_poorest_gpu() {
+    let folder = Folder::new();
+    folder.write("a.glsl", showing(&["iFrame"]));
+    let viewer = pretending(&folder, "no-features,default-limits,one-device", "");
+    viewer.wait_for_numbers(|[frame]| frame > 5);
+    viewer.press("F2");
+    viewer.wait_for_pixels("the studio", |pixels| pixels.width() > 64);
+    viewer.press("F2");
+    let [frame] = viewer.wait_for_numbers(|[frame]| (6..100_000).contains(&frame));
+    viewer.wait_for_numbers(|[later]| later > frame + 5);
+    assert!(!viewer.stderr().contains("error"), "{}", viewer.stderr());
+}

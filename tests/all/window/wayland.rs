@@ -1,0 +1,112 @@
+//! The window under sway, a Wayland compositor, with no screen.
+
+use std::fs::File;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+use super::display::Process;
+use super::harness::{BLUE, GREEN, flat, poll, showing};
+use crate::support::{Folder, Run};
+
+const NOBODY: u32 = 65_534;
+
+struct Sway {
+    _viewer: Process,
+    _server: Process,
+    home: Folder,
+}
+
+impl Sway {
+    /// Opens `a.glsl` at 200x100, as a floating window at the top left.
+    fn open(folder: &Folder, scale: u32) -> Self {
+        let home = Folder::new();
+        let rules = "xwayland disable\nfor_window [title=halfshade] floating enable";
+        home.write("config", format!("output * resolution 800x600 scale {scale}\nswaybg_command -\n{rules}\n"));
+        let mut server = Command::new("sway");
+        server.arg("--config").arg(home.path("config")).stderr(Stdio::null());
+        server.env("WLR_BACKENDS", "headless").env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
+        server.env("XDG_RUNTIME_DIR", home.path("")).env("SWAYSOCK", home.path("control"));
+        // It refuses to run as root.
+        if home.path("").metadata().unwrap().uid() == 0 {
+            chown(home.path(""), Some(NOBODY), None).unwrap();
+            server.uid(NOBODY).gid(NOBODY);
+        }
+        let server = Process(server.spawn().expect("this test needs sway"));
+        poll(|| home.path("control").exists().then_some(())).expect("sway did not start");
+
+        let mut viewer = folder.command();
+        viewer.args("a.glsl --size 200x100 --fps 20 --sharp".split(' ')).env("WAYLAND_DISPLAY", home.path("wayland-1"));
+        viewer.stderr(File::create(home.path("stderr")).unwrap());
+        Self { _viewer: Process(viewer.spawn().unwrap()), _server: server, home }
+    }
+
+    fn tell(&self, words: &str) -> String {
+        let mut command = Command::new("swaymsg");
+        Run::of(command.arg("--socket").arg(self.home.path("control")).args(words.split(' '))).succeeded().stdout
+    }
+
+    /// The window's entry in sway's tree, once that satisfies `holds`.
+    #[track_caller]
+    fn wait_for_window(&self, holds: impl Fn(&Value) -> bool) -> Value {
+        fn find(node: &Value) -> Option<&Value> {
+            let children = ["nodes", "floating_nodes"].into_iter().flat_map(|key| node[key].as_array().unwrap());
+            node.get("pid").map(|_| node).or_else(|| children.filter_map(find).next())
+        }
+        let mut seen = None;
+        let found = poll(|| {
+            seen = find(&serde_json::from_str(&self.tell("-t get_tree")).unwrap()).cloned();
+            seen.clone().filter(&holds)
+        });
+        found.unwrap_or_else(|| panic!("the window stayed at {seen:?}\n{}", self.home.read("stderr")))
+    }
+
+    #[track_caller]
+    fn wait_for_title(&self, holds: impl Fn(&str) -> bool) {
+        self.wait_for_window(|window| window["name"].as_str().is_some_and(&holds));
+    }
+
+    /// At two opposite corners of where the canvas should be, and not beside it.
+    #[track_caller]
+    fn wait_for_color(&self, color: [u8; 3]) {
+        let shows_it = || {
+            let mut grim = Command::new("grim");
+            Run::of(grim.arg(self.home.path("screen.png")).env("WAYLAND_DISPLAY", self.home.path("wayland-1")))
+                .succeeded();
+            let screen = self.home.image("screen.png");
+            let found = [(1, 1), (199, 1), (200, 1), (1, 100)].map(|at| screen[at].0 == color);
+            (found == [true, true, false, false]).then_some(())
+        };
+        poll(shows_it).unwrap_or_else(|| panic!("no {color:?} of that size\n{}", self.home.read("stderr")));
+    }
+}
+
+#[test]
+fn the_window_has_its_name_and_its_size_at_any_scale_and_reloads() {
+    for scale in [1, 2] {
+        let folder = Folder::new();
+        folder.write("a.glsl", flat(GREEN));
+        let sway = Sway::open(&folder, scale);
+        let window = sway.wait_for_window(|window| window["window_rect"]["width"] == 200 / scale);
+        assert_eq!(window["app_id"], "halfshade");
+        sway.tell("border none, move position 0 0");
+        sway.wait_for_color(GREEN);
+        folder.write("a.glsl", flat(BLUE));
+        sway.wait_for_color(BLUE);
+    }
+}
+
+#[test]
+fn a_hidden_window_says_that_it_draws_nothing() {
+    let folder = Folder::new();
+    folder.write("a.glsl", showing(&["iFrame"]));
+    let sway = Sway::open(&folder, 1);
+    let has_a_rate = |title: &str| title.contains(" fps") && !title.contains(" 0 fps") && !title.contains('…');
+    sway.wait_for_title(has_a_rate);
+    sway.tell("workspace 2");
+    sway.wait_for_title(|title| title.contains(" 0 fps"));
+    sway.tell("workspace 1");
+    sway.wait_for_title(has_a_rate);
+}
