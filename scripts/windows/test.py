@@ -1,0 +1,233 @@
+#!/usr/bin/env python3
+"""Cross-builds halfshade for Windows, and tests it under Wine: cases, gallery, commands, and the window.
+
+    scripts/windows/test.py [--bin HALFSHADE] [TEST...]
+
+The gallery's pictures are compared with those of HALFSHADE, a build for Linux. Drawing goes through Vulkan.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import rig
+
+CASE_MOMENT = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00"
+GALLERY_MOMENT = "--size 96x54 --fps 2 --time 1.5"
+GREEN, BLUE = bytes([0, 255, 0]), bytes([0, 0, 255])
+MOVING = "void mainImage(out vec4 O, vec2 P) { O = vec4(fract(iTime / 4.), 1, 0, 1); }"
+DEADLINE_SECONDS = 60
+
+
+def run(arguments: str, status: int = 0) -> subprocess.CompletedProcess[bytes]:
+    ended = rig.run(rig.command("halfshade", *arguments.split()), 300)
+    assert ended.returncode == status, f"{arguments}: {ended.stderr.decode()}"
+    return ended
+
+
+def output_of(command: str) -> bytes:
+    return subprocess.run(command.split(), capture_output=True, check=True).stdout
+
+
+def pixels(file: str) -> bytes:
+    return output_of(f"ffmpeg -i {file} -f rawvideo -pix_fmt rgb24 -")
+
+
+def streams(film: str) -> list[dict[str, str]]:
+    found: list[dict[str, str]] = json.loads(output_of(f"ffprobe -of json -count_frames -show_streams {film}"))["streams"]
+    return found
+
+
+def flat(color: bytes) -> str:
+    return f"void mainImage(out vec4 O, vec2 P) {{ O = vec4({color[0]}, {color[1]}, {color[2]}, 255) / 255.; }}"
+
+
+def wait(what: str, holds: Callable[[], object]) -> None:
+    deadline = time.monotonic() + DEADLINE_SECONDS
+    while not holds():
+        assert time.monotonic() < deadline, f"waited in vain for {what}"
+        time.sleep(0.1)
+
+
+def on_screen(x: int, y: int) -> bytes:
+    return output_of(f"ffmpeg -f x11grab -draw_mouse 0 -s 1x1 -i {os.environ['DISPLAY']}+{x},{y} -frames:v 1 "
+                     "-f rawvideo -pix_fmt rgb24 -")
+
+
+def differs_from(color: bytes, x: int, y: int) -> bool:
+    return on_screen(x, y) != color
+
+
+@contextmanager
+def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        try:
+            yield process
+        finally:
+            subprocess.run(["wine", "taskkill", "/f", "/im", "halfshade.exe"], capture_output=True, check=False)
+            process.kill()
+
+
+def each(names: list[str], test: Callable[[str], None]) -> str:
+    faults = []
+    for name in names:
+        try:
+            test(name)
+        except AssertionError as fault:
+            faults.append(f"{name}: {fault}")
+    figure = f"{len(names) - len(faults)} of {len(names)}"
+    assert not faults, "\n".join([figure, *faults])
+    return figure
+
+
+def cases(_: str) -> str:
+    def is_green(case: str) -> None:
+        Path(case).write_bytes((rig.ROOT / "tests" / "cases" / case).read_bytes())
+        run(f"render {case} {CASE_MOMENT} -o case.png")
+        assert pixels("case.png") == GREEN * (128 * 72), "it is not green"
+
+    return each(sorted(os.listdir(rig.ROOT / "tests" / "cases")), is_green)
+
+
+def gallery(native: str) -> str:
+    def matches(scene: str) -> None:
+        run(f"render {scene} {GALLERY_MOMENT} -o windows.png")
+        output_of(f"{native} render {scene} {GALLERY_MOMENT} -o linux.png")
+        differences = [abs(one - other) for one, other in zip(pixels("windows.png"), pixels("linux.png"), strict=True)]
+        share = sum(difference > 8 for difference in differences) / len(differences)
+        assert share < 0.02, f"{share:.1%} of its values differ"
+
+    return each(rig.gallery(), matches)
+
+
+def commands(_: str) -> None:
+    assert b"works" in run("doctor").stdout
+    run("new säge.glsl")
+    run("check säge.glsl --target all")
+    run("render säge.glsl --size 32x18 --frames 0..3 -o frames/%02d.jpg")
+    assert len(os.listdir("frames")) == 3
+    run("render gallery:music --size 32x18 --frames 0..6 -o a.mp4")
+    assert [stream["codec_name"] for stream in streams("a.mp4")] == ["h264", "aac"]
+    run("render gallery:halftone --input a.mp4 -o b.webm")
+    assert streams("b.webm")[0]["nb_read_frames"] == "6"
+    run("bundle säge.glsl -o page.html")
+    run("bundle säge.glsl -o site.json")
+    run("import site.json -o imported")
+    run("bench imported/image.glsl --size 32x18")
+    run("profile säge.glsl --size 32x18")
+    Path("broken.glsl").write_text("void mainImage(out vec4 O, vec2 P) {\r\n  O = nothing;\r\n}\r\n")
+    assert b"broken.glsl:2" in run("check broken.glsl", status=1).stderr
+    Path("endless.glsl").write_text("void mainImage(out vec4 O, vec2 P) { while (P.x > -1.) P.x = abs(P.x); O = P.xyxy; }")
+    assert b"did not end" in run("render endless.glsl --size 8x8 -o a.png", status=1).stderr
+
+
+def held_file(_: str) -> None:
+    Path("a.glsl").write_text(flat(GREEN))
+    Path("a.png").write_text("old")
+    with running(rig.command("hold", "a.png")) as player:
+        assert player.stdout and player.stdout.readline()
+        assert b"another program has it open" in run("render a.glsl --size 4x4 -o a.png", status=1).stderr
+    assert Path("a.png").read_text() == "old" and pixels("a-kept.png") == GREEN * 16
+
+
+def reload(_: str) -> None:
+    Path("a.glsl").write_text(flat(GREEN))
+    with running(rig.command("halfshade", "a.glsl", "--size", "320x240")):
+        wait("green", lambda: on_screen(160, 140) == GREEN)
+        Path("a.glsl").write_text(flat(BLUE))
+        wait("blue", lambda: on_screen(160, 140) == BLUE)
+
+
+def drag(_: str) -> None:
+    """On a desktop of its own, Wine moves a window in a loop of its own, as Windows does."""
+    Path("a.glsl").write_text(MOVING)
+    viewer = [rig.windows_path(rig.RIG / "bin" / "halfshade.exe"), "a.glsl", "--size", "320x240", "--fps", "10"]
+    with running(["wine", "explorer", "/desktop=drag,800x600", *viewer]):
+        wait("the picture", lambda: on_screen(160, 140)[1:] == GREEN[1:])
+        assert on_screen(160, 300) != on_screen(160, 140)
+        output_of("xdotool mousemove 150 12 mousedown 1 sleep 0.3 mousemove 170 60 sleep 0.3 mousemove 170 112")
+        try:
+            wait("the window to move", lambda: on_screen(160, 300)[1:] == GREEN[1:])
+            for _change in range(8):
+                wait("the picture to go on", partial(differs_from, on_screen(160, 300), 160, 300))
+        finally:
+            output_of("xdotool mouseup 1")
+
+
+def interrupted_recording(_: str) -> None:
+    Path("a.glsl").write_text(MOVING)
+    with running(rig.command("console", "halfshade.exe a.glsl --size 320x240 --fps 10 --shots shots")) as console:
+        wait("the picture", lambda: on_screen(160, 140)[1:] == GREEN[1:])
+        output_of("xdotool mousemove 160 140 click 1 sleep 0.5 key F9")
+        wait("a piece of film", lambda: any(film.stat().st_size > 2000 for film in Path().glob("shots/*.mp4")))
+        Path("interrupt").touch()
+        assert console.wait(DEADLINE_SECONDS) == 0
+    [film] = os.listdir("shots")
+    [picture] = streams(f"shots/{film}")
+    # Only a film that was finished has a count of its frames.
+    assert picture["nb_frames"] == picture["nb_read_frames"]
+
+
+def adapter_gives_way(_: str) -> None:
+    """Wine's DirectX 12 is tried first. With Wine's compiler no shader builds, and with Microsoft's no texture binds."""
+    Path("a.glsl").write_text(flat(GREEN))
+    for compiler in ("b", "n"):
+        both = {**os.environ, "WINEDLLOVERRIDES": f"d3dcompiler_47={compiler}", "WGPU_BACKEND": "dx12,vulkan"}
+        command = rig.command("halfshade", "render", "a.glsl", "--size", "4x4", "-o", "a.png")
+        assert b"cannot draw through Dx12" in subprocess.run(command, env=both, capture_output=True, check=True).stderr
+        assert pixels("a.png") == GREEN * 16
+
+
+def dx12(_: str) -> None:
+    """As far as Wine's goes without textures: FXC compiles, and a shader with no loop reports none."""
+    Path("a.glsl").write_text(flat(GREEN))
+    alone = {**os.environ, "WINEDLLOVERRIDES": "d3dcompiler_47=n", "WGPU_BACKEND": "dx12"}
+    command = rig.command("halfshade", "render", "a.glsl", "--size", "128x72", "--frames", "0..9", "-o", "%d.png")
+    subprocess.run(command, env=alone, capture_output=True, check=True)
+    assert pixels("8.png") == GREEN * (128 * 72)
+
+
+TESTS: list[Callable[[str], str | None]] = [
+    cases,
+    gallery,
+    commands,
+    held_file,
+    reload,
+    drag,
+    interrupted_recording,
+    adapter_gives_way,
+    dx12,
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--bin", type=Path, default=Path("target/release/halfshade"))
+    parser.add_argument("tests", nargs="*", metavar="TEST", help=", ".join(test.__name__ for test in TESTS))
+    options = parser.parse_args()
+    native, has_failed = str(options.bin.resolve()), False
+    with rig.wine("--build"):
+        os.environ["WGPU_BACKEND"] = "vulkan"
+        for test in [test for test in TESTS if test.__name__ in options.tests or not options.tests]:
+            with tempfile.TemporaryDirectory() as folder:
+                os.chdir(folder)
+                try:
+                    print(f"{test.__name__}: {test(native) or 'ok'}", flush=True)
+                except (AssertionError, ValueError, OSError, subprocess.SubprocessError):
+                    print(f"{test.__name__}: FAILED\n{traceback.format_exc()}", flush=True)
+                    has_failed = True
+                os.chdir(rig.ROOT)
+    sys.exit(has_failed)
+
+
+if __name__ == "__main__":
+    main()
