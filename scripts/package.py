@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """The steps of a release that maturin does not do.
 
-    scripts/package.py licences           # writes LICENSE-DEPENDENCIES, which the wheel then takes in
-    maturin build --release --out dist
-    scripts/package.py archive dist/*.whl # tries the wheel in a new environment, and packs its binary beside it
+scripts/package.py licences           # writes LICENSE-DEPENDENCIES, which the wheel then takes in
+maturin build --release --out dist
+scripts/package.py archive dist/*.whl # tries the wheel in a new environment, and packs its binary beside it
 """
 
 import argparse
@@ -48,13 +48,23 @@ def archive(wheel: Path) -> None:
         subprocess.run([binary, "check", "gallery:showcase", "--target", "all"], cwd=scratch, check=True)
 
         contents.mkdir()
-        files = [binary, ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "assets/font/OFL.txt", *ROOT.glob("LICENSE-*")]
+        files = [
+            binary,
+            ROOT / "README.md",
+            ROOT / "CHANGELOG.md",
+            ROOT / "assets/font/OFL.txt",
+            *ROOT.glob("LICENSE-*"),
+        ]
         if "linux" in platform:
             files += (ROOT / "assets" / "desktop").glob("halfshade.*")
         for file in files:
             shutil.copy2(file, contents)
         shutil.copytree(ROOT / "docs", contents / "docs")
-        print(shutil.make_archive(str(wheel.parent.resolve() / title), "zip" if os.name == "nt" else "gztar", scratch, title))
+        print(
+            shutil.make_archive(
+                str(wheel.parent.resolve() / title), "zip" if os.name == "nt" else "gztar", scratch, title
+            )
+        )
 
 
 def main() -> None:

@@ -31,7 +31,7 @@ fi
 [ "${1:-}" = --build ] || exit 0
 
 cd "$root"
-options=(--locked --target $target --target-dir "$rig")
+options=(--locked --target "$target" --target-dir "$rig")
 options+=(--config profile.dev.opt-level=0 --config 'profile.dev.package."*".opt-level=0')
 # Without the target's standard library, that is built from conda-forge's copy of its source.
 if [ ! -d "$(rustc --print sysroot)/lib/rustlib/$target" ]; then

@@ -43,7 +43,9 @@ def pixels(file: str) -> bytes:
 
 
 def streams(film: str) -> list[dict[str, str]]:
-    found: list[dict[str, str]] = json.loads(output_of(f"ffprobe -of json -count_frames -show_streams {film}"))["streams"]
+    found: list[dict[str, str]] = json.loads(output_of(f"ffprobe -of json -count_frames -show_streams {film}"))[
+        "streams"
+    ]
     return found
 
 
@@ -59,8 +61,10 @@ def wait(what: str, holds: Callable[[], object]) -> None:
 
 
 def on_screen(x: int, y: int) -> bytes:
-    return output_of(f"ffmpeg -f x11grab -draw_mouse 0 -s 1x1 -i {os.environ['DISPLAY']}+{x},{y} -frames:v 1 "
-                     "-f rawvideo -pix_fmt rgb24 -")
+    return output_of(
+        f"ffmpeg -f x11grab -draw_mouse 0 -s 1x1 -i {os.environ['DISPLAY']}+{x},{y} -frames:v 1 "
+        "-f rawvideo -pix_fmt rgb24 -"
+    )
 
 
 def differs_from(color: bytes, x: int, y: int) -> bool:
@@ -126,7 +130,9 @@ def commands(_: str) -> None:
     run("profile säge.glsl --size 32x18")
     Path("broken.glsl").write_text("void mainImage(out vec4 O, vec2 P) {\r\n  O = nothing;\r\n}\r\n")
     assert b"broken.glsl:2" in run("check broken.glsl", status=1).stderr
-    Path("endless.glsl").write_text("void mainImage(out vec4 O, vec2 P) { while (P.x > -1.) P.x = abs(P.x); O = P.xyxy; }")
+    Path("endless.glsl").write_text(
+        "void mainImage(out vec4 O, vec2 P) { while (P.x > -1.) P.x = abs(P.x); O = P.xyxy; }"
+    )
     assert b"did not end" in run("render endless.glsl --size 8x8 -o a.png", status=1).stderr
 
 

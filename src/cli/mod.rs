@@ -20,7 +20,7 @@ mod welcome;
 use std::path::Path;
 use std::process::ExitCode;
 
-use clap::error::ErrorKind;
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::diagnostic::{Error, is_unprintable, nearest, printable};
@@ -95,6 +95,14 @@ fn misspelt_command() -> Option<clap::Error> {
     })
 }
 
+/// The window is given an output, where `render` or `bundle` was meant.
+fn missing_command(fault: &clap::Error) -> Option<clap::Error> {
+    let (mut program, first) = (Arguments::command(), std::env::args_os().nth(1)?);
+    let is_output = matches!(fault.get(ContextKind::InvalidArg)?.to_string().as_str(), "-o" | "--output");
+    let advice = "the window writes no output; use `halfshade render SHADER -o OUT`, or `bundle` for a web page";
+    (is_output && program.find_subcommand(first).is_none()).then(|| program.error(ErrorKind::UnknownArgument, advice))
+}
+
 /// clap quotes arguments as they are, and a shell's wildcard can make one of a stranger's file name.
 fn exit_with(fault: &clap::Error) -> ! {
     if fault.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains(is_unprintable)) {
@@ -135,7 +143,7 @@ pub fn run() -> ExitCode {
     if let Some(slip) = misspelt_command().filter(|_| may_be_slip) {
         exit_with(&slip);
     }
-    let arguments = arguments.unwrap_or_else(|fault| exit_with(&fault));
+    let arguments = arguments.unwrap_or_else(|fault| exit_with(&missing_command(&fault).unwrap_or(fault)));
     let outcome = match arguments.command {
         None => arguments.view.run(),
         Some(Command::Render(render)) => render.run(),

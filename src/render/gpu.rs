@@ -1,4 +1,4 @@
-//! Chooses an adapter, opens its device, and turns what goes wrong on it into errors.
+//! Opens an adapter's device, and turns what goes wrong on it into errors.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
@@ -10,12 +10,6 @@ use super::blit::Mipmapper;
 use super::flip::Flipper;
 use super::pretence::Pretence;
 use crate::diagnostic::{Error, ErrorKind, Result, options};
-
-const NO_ADAPTER: &str = "no GPU adapter was found; install your GPU's Vulkan driver or, to draw on the CPU, Mesa's \
-    (Debian and Ubuntu: apt install libvulkan1 mesa-vulkan-drivers)";
-
-/// A shader compiler's refusal can fill a screen.
-const LONGEST_CAUSE: usize = 200;
 
 /// An open GPU. Clones share it.
 #[derive(Clone)]
@@ -108,61 +102,12 @@ impl Gpu {
         wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
     }
 
-    /// The adapters, fastest kind first.
-    pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
-        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
-            DeviceType::DiscreteGpu => 0,
-            DeviceType::IntegratedGpu => 1,
-            DeviceType::VirtualGpu | DeviceType::Other => 2,
-            DeviceType::Cpu => 3,
-        });
-        adapters
-    }
-
-    pub(crate) fn open(instance: &wgpu::Instance, name: Option<&str>, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let mut adapters = Self::adapters(instance);
-        adapters.retain(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)));
-        let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
-        let Some(wanted) = name.filter(|_| !names.is_empty()).map(str::to_lowercase) else {
-            return Self::first_that_draws(adapters);
-        };
-        let Some(chosen) = names.iter().position(|name| name.to_lowercase().contains(&wanted)) else {
-            let message = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
-            return Err(Error::of(ErrorKind::Gpu, message));
-        };
-        Self::on(adapters.swap_remove(chosen))
-    }
-
-    /// The last needs no trial, since there is nothing for it to give way to.
-    fn first_that_draws(mut adapters: Vec<wgpu::Adapter>) -> Result<Self> {
-        let last = adapters.pop().ok_or_else(|| Error::of(ErrorKind::Gpu, NO_ADAPTER))?;
-        let mut passed_over = Vec::new();
-        for adapter in adapters {
-            let wgpu::AdapterInfo { name, backend, .. } = adapter.get_info();
-            let tried = Self::on(adapter).and_then(|gpu| {
-                if gpu.pretence.first_adapter_fails && passed_over.is_empty() {
-                    gpu.device.destroy();
-                }
-                super::trial::draw(&gpu).map(|()| gpu)
-            });
-            match tried {
-                Ok(gpu) => return Ok(Self { passed_over, ..gpu }),
-                Err(fault) => {
-                    let cause: String = fault.diagnostics()[0].message.chars().take(LONGEST_CAUSE).collect();
-                    passed_over.push(format!("{name} cannot draw through {backend:?} ({cause})"));
-                }
-            }
-        }
-        Ok(Self { passed_over, ..Self::on(last)? })
-    }
-
     /// Another device on the same adapter, with a queue of its own.
     pub(crate) fn sibling(&self) -> Result<Self> {
         Self::on(self.adapter.clone())
     }
 
-    fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    pub(super) fn on(adapter: wgpu::Adapter) -> Result<Self> {
         log::info!("opening {:?}", adapter.get_info());
         let pretence = Pretence::from_environment()?;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {

@@ -1,6 +1,7 @@
 //! Runs plans on the GPU, offscreen. Time, input and parameters are arguments.
 
 mod accumulator;
+mod adapters;
 mod bindings;
 mod blit;
 mod download;
@@ -28,7 +29,6 @@ mod submission;
 mod targets;
 mod texture;
 mod thumbnail;
-mod trial;
 mod unpacker;
 mod viewing;
 mod zeros;

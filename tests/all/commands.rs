@@ -227,3 +227,8 @@ fn the_first_help_fits_one_screen_and_leads_to_the_rest() {
         assert!(folder.run(arguments).succeeded().stdout.contains("--transition"), "{arguments}");
     }
 }
+
+#[test]
+fn an_output_with_no_command_names_the_commands_that_write() {
+    Folder::new().run("gallery:fog -o a.mp4").failed(2, "halfshade render SHADER -o OUT");
+}

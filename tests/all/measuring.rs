@@ -141,3 +141,13 @@ fn only_what_runs_is_counted_in_all_passes_and_on_a_functions_map() {
     assert!(work(3) > 0 && work(4) == 0);
     folder.run("render a.glsl --function quater -o a.png").failed(1, "did you mean `quarter`?");
 }
+
+#[test]
+fn with_no_output_the_lines_that_make_a_nan_are_listed() {
+    let folder = Folder::new();
+    folder.write("a.glsl", crate::support::glsl("O = vec4(sqrt(P.x - 1.));"));
+    let listed = folder.run("render a.glsl --view nan --size 4x1").succeeded().stdout;
+    assert_eq!(listed, "a.glsl:1: sqrt(-0.5) at 0,0; pixels in all: 1\n");
+    assert!(folder.run("render gallery:first-light --view nan --size 4x4").succeeded().stderr.contains("no NaN"));
+    folder.run("render a.glsl --view work").failed(2, "needs -o");
+}

@@ -38,7 +38,7 @@ pub struct Render {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
     /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, - for raw RGBA, or a folder
-    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixel", "json"])]
+    #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixel", "json", "view"])]
     output: Option<PathBuf>,
     /// With a folder as --input, the extension that its pictures or its films get; may be repeated [default: their own]
     #[arg(long, value_name = "EXTENSION", value_parser = folder::EXTENSIONS)]
@@ -103,7 +103,7 @@ impl Render {
     pub(super) fn run(self) -> Outcome {
         match self.inspecting.pixel {
             Some(pixel) => self.print_pixel(pixel)?,
-            None if self.json => self.print_origins()?,
+            None if self.json || self.output.is_none() => self.print_origins()?,
             None => {}
         }
         self.output.as_ref().map_or(Ok(()), |output| self.write(output))

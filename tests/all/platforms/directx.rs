@@ -19,7 +19,8 @@ fn no_loop_ends_in_continue_and_the_guard_needs_no_atomic() {
 fn a_loop_that_pixels_leave_apart_has_no_derivative_and_the_code_after_it_keeps_its_own() {
     let look = "vec4 look(vec2 at) { return texture(iChannel0, at) + textureOffset(iChannel0, at, ivec2(1, -2)); }\n";
     let march = "while (O.x < iTime) O += look(O.xy) + dFdx(O.x) + texelFetch(iChannel0, ivec2(O), 0);";
-    let code = hlsl(&format!("{MIPMAPPED}{look}{}", glsl(march)));
+    let tested_last = "do O += look(O.zw); while (O.y < iTime);";
+    let code = hlsl(&format!("{MIPMAPPED}{look}{}", glsl(&format!("{march} {tested_last}"))));
     for refused in [".Sample(", "ddx", "LevelZero", "GetDimensions"] {
         assert!(!code.contains(refused), "{refused} in {code}");
     }

@@ -56,7 +56,11 @@ fn flatten(block: &mut Block, expressions: &mut Arena<Expression>, twin_of: &[Ha
             }
             _ => {}
         }
-        let is_apart = is_apart || matches!(statement, Statement::Loop { body, .. } if exits(body) > 1);
+        let has_early_exit = match statement {
+            Statement::Loop { body, break_if, .. } => exits(body) + usize::from(break_if.is_some()) > 1,
+            _ => false,
+        };
+        let is_apart = is_apart || has_early_exit;
         ir::children_mut(statement).into_iter().for_each(|child| flatten(child, expressions, twin_of, is_apart));
     }
 }

@@ -1,0 +1,99 @@
+#!/usr/bin/env python3
+"""Measures the window's rate, and its delay from an input to the screen, on Linux.
+
+    scripts/benchmark-delay.py [--rounds 300] HALFSHADE...
+
+The input is an OSC message, and the screen is the memory of an Xvfb. The shader takes the software driver some
+milliseconds, and the rate has no cap.
+"""
+
+import argparse
+import mmap
+import os
+import random
+import signal
+import socket
+import statistics
+import struct
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+SHADER = """
+const float LEVEL = 1.; // [0, 255]
+void mainImage(out vec4 O, vec2 P) {
+    float idle = P.x + iTime;
+    for (int i = 0; i < 40; i++) idle = sin(idle) + P.y;
+    O = vec4(LEVEL, iFrame & 255, (iFrame >> 8) + int(idle > 1e9), 255) / 255.;
+}
+"""
+SIZE = "160x90"
+
+
+def look(screen: mmap.mmap) -> tuple[int, int]:
+    """The level and the frame's number, from the last pixel of an XWD file."""
+    blue, green, red, _ = screen[-4:]
+    return red, blue << 8 | green
+
+
+def measure(binary: str, folder: Path, screen: mmap.mmap, rounds: int) -> str:
+    with socket.socket(type=socket.SOCK_DGRAM) as free:
+        free.bind(("127.0.0.1", 0))
+        address = free.getsockname()
+    options = ["--show", "--sharp", "--timings", "--size", SIZE, "--fps", "1000", "--osc", str(address[1])]
+    command = [binary, str(folder / "a.glsl"), *options]
+    with (
+        subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as viewer,
+        socket.socket(type=socket.SOCK_DGRAM) as sender,
+    ):
+        time.sleep(4)
+        delays, start, (_, first_frame) = [], time.perf_counter(), look(screen)
+        for turn in range(rounds):
+            time.sleep(random.uniform(0.01, 0.03))
+            level, sent = 2 + turn % 200, time.perf_counter()
+            sender.sendto(b"/set/LEVEL\0\0,f\0\0" + struct.pack(">f", level), address)
+            while look(screen)[0] != level and time.perf_counter() < sent + 1:
+                time.sleep(0.0002)
+            delays.append(1000 * (time.perf_counter() - sent))
+        rate = (look(screen)[1] - first_frame) / (time.perf_counter() - start)
+        viewer.send_signal(signal.SIGINT)
+        overlap = [line for line in viewer.communicate()[1].splitlines() if line.startswith("overlap")]
+    return "; ".join([f"{rate:.0f} frames a second", f"a median delay of {statistics.median(delays):.1f} ms", *overlap])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--rounds", type=int, default=300)
+    parser.add_argument("binaries", nargs="+", metavar="HALFSHADE")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "a.glsl").write_text(SHADER)
+        command = [
+            "Xvfb",
+            "-displayfd",
+            "1",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+            "-fbdir",
+            folder,
+            "-screen",
+            "0",
+            f"{SIZE}x24",
+        ]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+            try:
+                assert server.stdout
+                os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
+                os.environ.pop("WAYLAND_DISPLAY", None)
+                with Path(folder, "Xvfb_screen0").open("rb") as file:
+                    screen = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
+                for binary in options.binaries:
+                    print(f"{binary}: {measure(binary, Path(folder), screen, options.rounds)}", flush=True)
+            finally:
+                server.terminate()
+
+
+if __name__ == "__main__":
+    main()
