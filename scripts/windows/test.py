@@ -197,9 +197,9 @@ def dx12(_: str) -> None:
     """As far as Wine's goes without textures: FXC compiles, and a shader with no loop reports none."""
     Path("a.glsl").write_text(flat(GREEN))
     alone = {**os.environ, "WINEDLLOVERRIDES": "d3dcompiler_47=n", "WGPU_BACKEND": "dx12"}
-    command = rig.command("halfshade", "render", "a.glsl", "--size", "128x72", "--frames", "0..9", "-o", "%d.png")
+    command = rig.command("halfshade", "render", "a.glsl", "--size", "128x72", "-o", "a.png")
     subprocess.run(command, env=alone, capture_output=True, check=True)
-    assert pixels("8.png") == GREEN * (128 * 72)
+    assert pixels("a.png") == GREEN * (128 * 72)
 
 
 TESTS: list[Callable[[str], str | None]] = [

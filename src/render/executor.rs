@@ -192,9 +192,9 @@ impl Executor {
         self.frame_pace.frames >= 2 && stopwatch.is_none() && receipts.is_none()
     }
 
-    /// Whether the frames that were sent off end within `patience`, well or not.
-    pub fn lands_within(&self, patience: Duration) -> bool {
-        self.machine.submission.lands_within(patience)
+    /// Of the frames that were sent off, for another thread to wait for.
+    pub fn in_flight(&self) -> Option<wgpu::SubmissionIndex> {
+        self.machine.submission.in_flight()
     }
 
     fn let_fly(&mut self, on_success: Option<Sender<()>>) -> Result<()> {

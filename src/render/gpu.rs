@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
-use std::time::Duration;
 
 use wgpu::{DeviceType, Features};
 
@@ -169,13 +168,8 @@ impl Gpu {
         work()
     }
 
-    /// Waits no longer than `patience`. A fault counts as an end, for [`Self::wait`] to report.
-    pub(crate) fn ends_within(&self, submission: wgpu::SubmissionIndex, patience: Duration) -> bool {
-        let wait = wgpu::PollType::Wait { submission_index: Some(submission), timeout: Some(patience) };
-        !matches!(self.device.poll(wait), Err(wgpu::PollError::Timeout))
-    }
-
-    /// Blocks until `submission` has run and its buffers are mapped.
+    /// Blocks until `submission` has run and its buffers are mapped. It takes no timeout, since wgpu panics if a wait
+    /// times out just as another thread sees the submission end.
     pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
         let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
         self.check()?;

@@ -166,9 +166,9 @@ impl Submission {
         Ok(Outcome { took: before.took + own.took, fault: before.fault.or(own.fault) })
     }
 
-    /// Whether what was sent off ends within `patience`.
-    pub fn lands_within(&self, patience: Duration) -> bool {
-        self.flight.as_ref().is_none_or(|flight| self.gpu.ends_within(flight.index.clone(), patience))
+    /// Of what was sent off, and has not been waited for.
+    pub fn in_flight(&self) -> Option<wgpu::SubmissionIndex> {
+        self.flight.as_ref().map(|flight| flight.index.clone())
     }
 
     /// Lets what was gathered run, and waits only for what was sent off before it. So the GPU never stands idle.

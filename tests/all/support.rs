@@ -64,6 +64,7 @@ impl Folder {
 
     /// Puts a shell script into the folder as `ffmpeg`, which finds the real one on its PATH. That one is also left to
     /// list the encoders, through the command `list_filter`.
+    #[cfg(unix)]
     pub fn stand_in_for_ffmpeg(&self, script: &str, list_filter: &str) {
         let path = std::env::var("PATH").unwrap();
         let listing = format!("case \"$*\" in *-encoders) ffmpeg -encoders | {list_filter}; exit;; esac");

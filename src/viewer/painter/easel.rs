@@ -144,9 +144,9 @@ impl Easel {
         Ok(Some(Painted { shown: self.shown.clone(), ..painted }))
     }
 
-    /// Whether the frame that was sent off ends within `patience`.
-    pub fn lands_within(&self, patience: Duration) -> bool {
-        self.renderer.as_ref().is_none_or(|renderer| renderer.executor.lands_within(patience))
+    /// Of the frame that was sent off, on the screen's device.
+    pub fn in_flight(&self) -> Option<wgpu::SubmissionIndex> {
+        self.renderer.as_ref()?.executor.in_flight()
     }
 
     pub fn finish(&mut self) -> Result<()> {

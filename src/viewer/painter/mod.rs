@@ -79,8 +79,15 @@ pub struct Painted {
 }
 
 enum Command {
-    Draw { request: Box<Request>, abandon: Arc<AtomicBool>, recorder: Weak<Mutex<Recorder>> },
+    Draw {
+        request: Box<Request>,
+        abandon: Arc<AtomicBool>,
+        recorder: Weak<Mutex<Recorder>>,
+    },
     Read(Query),
+    /// The GPU has come to the end of the frame that was sent off with this number.
+    Land(u64),
+    Stop,
 }
 
 /// Tells a painter's answers from those of one that is fading out, or was given up.
@@ -106,7 +113,8 @@ impl Painter {
         let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
         let (easel, id) =
             (Easel::new(screen, Arc::clone(&pulse), fps), PainterId(STARTED.fetch_add(1, Ordering::Relaxed)));
-        std::thread::spawn(move || Server { easel, painter: id, post, flight: None, has_failed: false }.serve(&queue));
+        let server = Server::new(easel, id, post, screen, commands.clone());
+        std::thread::spawn(move || server.serve(&queue));
         Self { id, commands, abandon: Arc::default(), pulse }
     }
 
@@ -142,6 +150,7 @@ impl Painter {
 impl Drop for Painter {
     fn drop(&mut self) {
         self.pulse.dismiss();
+        let _ = self.commands.send(Command::Stop);
     }
 }
 

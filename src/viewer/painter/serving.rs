@@ -1,56 +1,66 @@
 //! The painter's thread. It answers each request once, and in order, with up to two frames on the GPU.
 
 use std::sync::atomic::AtomicBool;
-use std::sync::mpsc::{Receiver, TryRecvError};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, Weak};
 use std::time::{Duration, Instant};
 
 use super::easel::Easel;
 use super::{Command, Painted, PainterId, Recorder, Request, Sent, surviving};
+use crate::Gpu;
 use crate::diagnostic::Result;
 use crate::viewer::Event;
 
 /// How long before a frame's end the next is asked for. That keeps the GPU busy, and any more would only age its input.
 const LEAD: Duration = Duration::from_micros(500);
-/// From then on, how often to look for that request.
-const GLANCE: Duration = Duration::from_micros(200);
-
 pub struct Server<P> {
-    pub easel: Easel,
-    pub painter: PainterId,
-    pub post: P,
-    /// A frame that was sent off with no verdict yet, and when the next may follow it.
-    pub flight: Option<(Painted, Instant)>,
-    pub has_failed: bool,
+    easel: Easel,
+    painter: PainterId,
+    post: P,
+    /// A frame that was sent off, with no verdict yet.
+    flight: Option<Painted>,
+    /// How many have been.
+    flights: u64,
+    /// Takes a flight's number and its submission.
+    lookout: Sender<(u64, wgpu::SubmissionIndex)>,
+    has_failed: bool,
+}
+
+/// Waits for the GPU on a thread of its own, so that the painter's is free to take the next frame meanwhile.
+fn start_lookout(device: wgpu::Device, commands: Sender<Command>) -> Sender<(u64, wgpu::SubmissionIndex)> {
+    let (lookout, flights) = mpsc::channel();
+    std::thread::spawn(move || {
+        for (number, submission) in flights {
+            // A fault is found again when the frame lands.
+            let _ = surviving(|| {
+                Ok(device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None }))
+            });
+            let _ = commands.send(Command::Land(number));
+        }
+    });
+    lookout
 }
 
 impl<P: Fn(Event)> Server<P> {
+    /// `commands` leads into the queue that it serves.
+    pub fn new(easel: Easel, painter: PainterId, post: P, screen: &Gpu, commands: Sender<Command>) -> Self {
+        let lookout = start_lookout(screen.device.clone(), commands);
+        Self { easel, painter, post, flight: None, flights: 0, lookout, has_failed: false }
+    }
+
     pub fn serve(mut self, queue: &Receiver<Command>) {
-        while let Some(command) = self.next_command(queue) {
+        for command in queue {
             match command {
                 Command::Draw { request, abandon, recorder } => self.draw(*request, &abandon, &recorder),
                 Command::Read(query) => {
                     self.land();
                     (self.post)(Event::Read(surviving(|| self.easel.read(&query)).ok().map(Box::new)));
                 }
+                Command::Land(number) if number == self.flights => self.land(),
+                Command::Land(_) => {}
+                Command::Stop => return,
             }
         }
-    }
-
-    /// A frame that ends meanwhile is answered.
-    fn next_command(&mut self, queue: &Receiver<Command>) -> Option<Command> {
-        while let Some((_, follow_at)) = self.flight {
-            let patience = follow_at.saturating_duration_since(Instant::now()).max(GLANCE);
-            if surviving(|| Ok(self.easel.lands_within(patience))).unwrap_or(true) {
-                self.land();
-                break;
-            }
-            match queue.try_recv() {
-                Err(TryRecvError::Empty) => {}
-                received => return received.ok(),
-            }
-        }
-        queue.recv().ok()
     }
 
     fn draw(&mut self, request: Request, abandon: &AtomicBool, recorder: &Weak<Mutex<Recorder>>) {
@@ -69,7 +79,7 @@ impl<P: Fn(Event)> Server<P> {
                 self.answer(outcome);
                 return self.answer(Ok(None));
             }
-            (Some((earlier, _)), Ok(_)) => self.confirm(earlier),
+            (Some(earlier), Ok(_)) => self.confirm(earlier),
             (None, _) => {}
         }
         match outcome {
@@ -78,8 +88,13 @@ impl<P: Fn(Event)> Server<P> {
                 // A frame behind one that fails would draw over the last good state.
                 let may_lose_state = shown.scene.keeps_state() && shown.scene.plan().is_guarded();
                 let sent = Sent { picture: shown.picture.clone(), follow_at: (!may_lose_state).then_some(follow_at) };
-                self.flight = Some((painted.clone(), follow_at));
+                self.flight = Some(painted.clone());
+                self.flights += 1;
                 (self.post)(Event::Sent { painter: self.painter, sent });
+                match self.easel.in_flight() {
+                    Some(submission) => drop(self.lookout.send((self.flights, submission))),
+                    None => self.land(),
+                }
             }
             ended => self.answer(ended),
         }
@@ -87,7 +102,7 @@ impl<P: Fn(Event)> Server<P> {
 
     /// Waits for the verdict on the frame that was sent off.
     fn land(&mut self) {
-        let Some((painted, _)) = self.flight.take() else { return };
+        let Some(painted) = self.flight.take() else { return };
         match surviving(|| self.easel.finish()) {
             Ok(()) => self.confirm(painted),
             Err(error) => self.answer(Err(error)),
@@ -108,12 +123,11 @@ impl<P: Fn(Event)> Server<P> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::mpsc;
 
     use super::super::{Kind, Painter};
     use super::*;
     use crate::render::{ReadbackPool, Viewing};
-    use crate::{Frame, Gpu, Pixels, Project, Scene, SceneOptions};
+    use crate::{Frame, Pixels, Project, Scene, SceneOptions};
 
     /// Its red counts the frames, and the one at 1 s never ends.
     const SHADER: &str = "void mainImage(out vec4 O, vec2 P) {

@@ -1,7 +1,7 @@
 //! GPUs that lack something.
 
 use super::{FRAME_FIVE, simulation};
-use crate::support::{Folder, GREEN, Run, assert_flat, glsl};
+use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 const POOREST: &str = "no-features,default-limits";
 
@@ -64,7 +64,7 @@ fn an_adapter_that_cannot_draw_gives_way_to_the_next() {
     for (words, notices) in [("", 0), ("first-adapter-fails", 1)] {
         let mut command = folder.command();
         command.env("VK_ICD_FILENAMES", &drivers).env("HALFSHADE_PRETEND", words);
-        let run = Run::of(command.args("render a.glsl --size 8x8 -o a.png".split(' '))).succeeded();
+        let run = crate::support::Run::of(command.args("render a.glsl --size 8x8 -o a.png".split(' '))).succeeded();
         assert_eq!(run.stderr.matches("cannot draw through Vulkan").count(), notices, "{}", run.stderr);
         assert_flat(&folder.image("a.png"), GREEN, words);
     }
