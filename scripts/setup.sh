@@ -74,5 +74,6 @@ install_missing() {
     fi
     say "installing ${missing[*]}"
     "${as_root[@]}" apt-get update -qq >&2
-    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-remove \
+        "${missing[@]}" >&2
 }

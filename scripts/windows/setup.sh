@@ -15,8 +15,9 @@ want g++-mingw-w64-x86-64-posix "a C++ compiler for Windows" command -v $compile
 install_missing
 mkdir -p "$rig/bin"
 
+# halfshade compiles on a stack of this size.
 for program in fxc console hold; do
-    $compiler -O1 "$root/scripts/windows/$program.c" -o "$rig/bin/$program.exe"
+    $compiler -O1 -Wl,--stack,$((64 << 20)) "$root/scripts/windows/$program.c" -o "$rig/bin/$program.exe"
 done
 $compiler -shared "$root/scripts/windows/prng.c" -ladvapi32 -o "$rig/bin/bcryptprimitives.dll"
 for library in libstdc++-6.dll libgcc_s_seh-1.dll libwinpthread-1.dll; do

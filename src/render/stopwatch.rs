@@ -64,3 +64,30 @@ impl Stopwatch {
         self.times.iter_mut().map(std::mem::take).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn timestamps_are_resolved_after_their_own_submission_has_ended() {
+        let gpu = Gpu::new(None).unwrap();
+        let mut stopwatch = Stopwatch::new(&gpu, 1).expect("the tests need a GPU with timestamps");
+        let (set, first) = stopwatch.time(0);
+        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
+            query_set: &set,
+            beginning_of_pass_write_index: Some(first),
+            end_of_pass_write_index: Some(first + 1),
+        });
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+
+        stopwatch.collect().unwrap();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        stopwatch.ticks.request(&mut encoder);
+        gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+        let ticks: Vec<u64> = stopwatch.ticks.read(bytemuck::pod_collect_to_vec).unwrap();
+        assert!(0 < ticks[0] && ticks[0] <= ticks[1], "{:?}", &ticks[..2]);
+    }
+}
