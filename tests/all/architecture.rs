@@ -48,7 +48,8 @@ fn used_by(code: &str) -> BTreeSet<&str> {
 fn each_folder_uses_what_its_row_says_and_nothing_else() {
     let page = std::fs::read_to_string(repository("ARCHITECTURE.md")).unwrap();
     let mut described = BTreeSet::from(["diagnostic".to_owned()]);
-    for row in page.lines().filter(|line| line.starts_with("| `")) {
+    let first_section = page.lines().take_while(|line| !line.starts_with("## "));
+    for row in first_section.filter(|line| line.starts_with("| `")) {
         let cells: Vec<_> = row.split('|').map(str::trim).collect();
         let folder = cells[1].trim_matches('`');
         described.insert(folder.to_owned());
