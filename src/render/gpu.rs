@@ -20,6 +20,8 @@ pub struct Gpu {
     pub(super) flipper: Arc<Flipper>,
     /// Whether compute shaders are much the faster way to draw here, once that has been measured.
     pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
+    /// Every frame asks for it.
+    backend: wgpu::Backend,
     pub(super) zeros: Arc<std::sync::OnceLock<wgpu::Buffer>>,
     pub(crate) pretence: Pretence,
     /// Each faster adapter that could not draw, and why.
@@ -51,6 +53,7 @@ impl Gpu {
             mipmapper: Arc::new(Mipmapper::new(device)),
             flipper: Arc::default(),
             prefers_compute: Arc::default(),
+            backend: adapter.get_info().backend,
             zeros: Arc::default(),
             pretence: Pretence::default(),
             passed_over: Vec::new(),
@@ -90,11 +93,11 @@ impl Gpu {
 
     /// Whether the system may kill a long submission, and wgpu would report it as done.
     pub(crate) fn may_kill_work(&self) -> bool {
-        self.device.adapter_info().backend == wgpu::Backend::Metal || self.pretence.kill_period.is_some()
+        self.backend == wgpu::Backend::Metal || self.pretence.kill_period.is_some()
     }
 
     pub(crate) fn is_dx12(&self) -> bool {
-        self.device.adapter_info().backend == wgpu::Backend::Dx12 || self.pretence.has_fxc
+        self.backend == wgpu::Backend::Dx12 || self.pretence.has_fxc
     }
 
     pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {

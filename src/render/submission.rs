@@ -93,7 +93,7 @@ impl Submission {
         self.trace_and_encoder().1
     }
 
-    /// A pass with its last draws, if it needs a receipt.
+    /// Where receipts are kept, the pass ends with its own.
     pub fn render_pass(
         &mut self,
         descriptor: &wgpu::RenderPassDescriptor,
