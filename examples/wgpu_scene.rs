@@ -50,16 +50,38 @@ impl Card {
         if let Some(scene) = self.reload.poll() {
             match &mut self.renderer {
                 Some(renderer) => renderer.change(scene?, CARD_SIZE)?,
-                None => self.renderer.insert(Renderer::new(scene?, CARD_SIZE)?).set_channel(0, Some(&self.chequer))?,
+                None => self
+                    .renderer
+                    .insert(Renderer::new(scene?, CARD_SIZE)?)
+                    .set_channel(0, Some(&self.chequer))?,
             }
         }
-        let Some(renderer) = &mut self.renderer else { return Ok(()) };
-        let mut frame = Frame { number: self.frames, time, ..Frame::default() };
-        if let Some(parameter) = renderer.scene().project().parameters().first().filter(|first| !first.is_whole) {
+        let Some(renderer) = &mut self.renderer else {
+            return Ok(());
+        };
+        let mut frame = Frame {
+            number: self.frames,
+            time,
+            ..Frame::default()
+        };
+        if let Some(parameter) = renderer
+            .scene()
+            .project()
+            .parameters()
+            .first()
+            .filter(|first| !first.is_whole)
+        {
             let share = 0.5 + 0.5 * time.sin() as f32;
-            let value: Vec<_> =
-                parameter.range.iter().flatten().map(|[least, most]| least + share * (most - least)).collect();
-            frame.set_parameter(&parameter.name, if value.is_empty() { &parameter.value } else { &value });
+            let value: Vec<_> = parameter
+                .range
+                .iter()
+                .flatten()
+                .map(|[least, most]| least + share * (most - least))
+                .collect();
+            frame.set_parameter(
+                &parameter.name,
+                if value.is_empty() { &parameter.value } else { &value },
+            );
         }
         self.frames += 1;
         renderer.draw_into(&frame, &self.texture)
@@ -82,7 +104,11 @@ struct Stage {
 fn describe(size: [u32; 2], usage: wgpu::TextureUsages) -> wgpu::TextureDescriptor<'static> {
     wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width: size[0],
+            height: size[1],
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -98,17 +124,25 @@ impl Stage {
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle(display));
         let surface = instance.create_surface(Arc::clone(&window))?;
-        let wanted = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let wanted = wgpu::RequestAdapterOptions {
+            compatible_surface: Some(&surface),
+            ..Default::default()
+        };
         let adapter = pollster::block_on(instance.request_adapter(&wanted))?;
-        let wanted =
-            wgpu::DeviceDescriptor { required_features: adapter.features() & Gpu::FEATURES, ..Default::default() };
+        let wanted = wgpu::DeviceDescriptor {
+            required_features: adapter.features() & Gpu::FEATURES,
+            ..Default::default()
+        };
         let (device, queue) = pollster::block_on(adapter.request_device(&wanted))?;
         let size = window.inner_size();
-        let configuration = surface.get_default_config(&adapter, size.width, size.height).ok_or("no surface")?;
+        let configuration = surface
+            .get_default_config(&adapter, size.width, size.height)
+            .ok_or("no surface")?;
         surface.configure(&device, &configuration);
 
-        let squares: Vec<u8> =
-            (0..64 * 64).flat_map(|at| [if (at / 8 + at / 512) % 2 == 0 { 255 } else { 40 }; 4]).collect();
+        let squares: Vec<u8> = (0..64 * 64)
+            .flat_map(|at| [if (at / 8 + at / 512) % 2 == 0 { 255 } else { 40 }; 4])
+            .collect();
         let gpu = Gpu::from_device(&adapter, &device, &queue);
         let card = Card {
             texture: device.create_texture(&describe(CARD_SIZE, wgpu::TextureUsages::RENDER_ATTACHMENT)),
@@ -150,14 +184,30 @@ impl Stage {
         let wgpu::CurrentSurfaceTexture::Success(output) = self.surface.get_current_texture() else {
             return self.surface.configure(&self.device, &self.configuration);
         };
-        let (view, mut encoder) =
-            (output.texture.create_view(&Default::default()), self.device.create_command_encoder(&Default::default()));
-        let load = wgpu::LoadOp::Clear(wgpu::Color { r: 0.02, g: 0.03, b: 0.05, a: 1.0 });
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let color_attachments =
-            &[Some(wgpu::RenderPassColorAttachment { view: &view, depth_slice: None, resolve_target: None, ops })];
-        let mut pass =
-            encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() });
+        let (view, mut encoder) = (
+            output.texture.create_view(&Default::default()),
+            self.device.create_command_encoder(&Default::default()),
+        );
+        let load = wgpu::LoadOp::Clear(wgpu::Color {
+            r: 0.02,
+            g: 0.03,
+            b: 0.05,
+            a: 1.0,
+        });
+        let ops = wgpu::Operations {
+            load,
+            store: wgpu::StoreOp::Store,
+        };
+        let color_attachments = &[Some(wgpu::RenderPassColorAttachment {
+            view: &view,
+            depth_slice: None,
+            resolve_target: None,
+            ops,
+        })];
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+            color_attachments,
+            ..Default::default()
+        });
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &self.group, &[]);
         let milliseconds = time.as_millis() as u32;
@@ -181,14 +231,22 @@ fn own_scene(
     let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: None,
         layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: None,
             compilation_options: Default::default(),
             targets: &[Some(format.into())],
         }),
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::TriangleStrip,
+            ..Default::default()
+        },
         depth_stencil: None,
         multisample: Default::default(),
         multiview_mask: None,
@@ -208,7 +266,10 @@ fn own_scene(
                 binding: 0,
                 resource: wgpu::BindingResource::TextureView(&card.create_view(&Default::default())),
             },
-            wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&sampler) },
+            wgpu::BindGroupEntry {
+                binding: 1,
+                resource: wgpu::BindingResource::Sampler(&sampler),
+            },
         ],
     });
     (pipeline, group)
@@ -221,7 +282,11 @@ struct Program {
 
 impl ApplicationHandler for Program {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.stage.get_or_insert_with(|| Stage::open(event_loop, &self.shader)).is_err() {
+        if self
+            .stage
+            .get_or_insert_with(|| Stage::open(event_loop, &self.shader))
+            .is_err()
+        {
             event_loop.exit();
         }
     }
@@ -248,7 +313,10 @@ impl ApplicationHandler for Program {
 
 fn main() -> Result<()> {
     halfshade::isolate_compiler();
-    let mut program = Program { shader: std::env::args().nth(1).unwrap_or("gallery:showcase".into()), stage: None };
+    let mut program = Program {
+        shader: std::env::args().nth(1).unwrap_or("gallery:showcase".into()),
+        stage: None,
+    };
     EventLoop::new()?.run_app(&mut program)?;
     program.stage.transpose().map(drop)
 }

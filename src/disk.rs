@@ -29,7 +29,11 @@ impl Stamp {
 
     /// For a file that is only in memory.
     pub fn unsaved(path: &Path) -> Self {
-        Self(Some(Found { real_path: identity(path), length: 0, modified: None }))
+        Self(Some(Found {
+            real_path: identity(path),
+            length: 0,
+            modified: None,
+        }))
     }
 
     /// Where the file is once symbolic links are followed.
@@ -40,16 +44,23 @@ impl Stamp {
 
 /// The same for all ways to one file, also if it does not exist yet.
 pub fn identity(path: &Path) -> PathBuf {
-    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.to_owned())
+    fs::canonicalize(path)
+        .or_else(|_| std::path::absolute(path))
+        .unwrap_or_else(|_| path.to_owned())
 }
 
 pub fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// A path's extension in lower case.
 pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }
 
 /// Reads a plain file of at most `limit` bytes. A pipe or a device might never end.
@@ -71,5 +82,9 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 pub fn too_large(path: &Path, limit: u64) -> Error {
-    Error::file("read", path, format!("it is larger than the file size limit of {} MiB", limit >> 20))
+    Error::file(
+        "read",
+        path,
+        format!("it is larger than the file size limit of {} MiB", limit >> 20),
+    )
 }

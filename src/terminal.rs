@@ -46,5 +46,8 @@ pub fn printable_json(json: &str) -> String {
 }
 
 fn printable_lines(text: impl Display) -> String {
-    text.to_string().split('\n').map(|line| printable(line) + "\n").collect()
+    text.to_string()
+        .split('\n')
+        .map(|line| printable(line) + "\n")
+        .collect()
 }

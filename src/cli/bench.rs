@@ -52,7 +52,9 @@ impl Bench {
     pub(super) fn run(self) -> Outcome {
         let options = self.loading.options()?;
         for shader in &self.shaders {
-            self.loading.inputs(&Project::load_watched(shader, &options).1).protect_from_stdout()?;
+            self.loading
+                .inputs(&Project::load_watched(shader, &options).1)
+                .protect_from_stdout()?;
         }
         let gpu = self.drawing.gpu()?;
         // Starts the compiler's process, as a reload finds it.
@@ -61,7 +63,15 @@ impl Bench {
         for shader in &self.shaders {
             match self.measure(&gpu, shader) {
                 Ok(figures) if self.json => terminal::json(&serde_json::json!(figures)),
-                Ok(Figures { file, adapter, path, size: [width, height], frame_ms, compile_ms, pipeline_ms }) => {
+                Ok(Figures {
+                    file,
+                    adapter,
+                    path,
+                    size: [width, height],
+                    frame_ms,
+                    compile_ms,
+                    pipeline_ms,
+                }) => {
                     terminal::result(printable(&format!(
                         "{file}: {frame_ms:.3} ms a frame at {width}x{height}, by the {path} path on {adapter}; \
                          compile {compile_ms:.1} ms, pipeline {pipeline_ms:.1} ms"
@@ -103,7 +113,10 @@ impl Bench {
             renderer.finish().map(|()| start.elapsed() / count)
         };
         time_frames(WARM_UP_FRAMES - 1)?;
-        let count = SAMPLE_TIME.div_duration_f64(time_frames(1)?).ceil().clamp(1.0, 10_000.0) as u32;
+        let count = SAMPLE_TIME
+            .div_duration_f64(time_frames(1)?)
+            .ceil()
+            .clamp(1.0, 10_000.0) as u32;
         let mut samples = (0..SAMPLES).map(|_| time_frames(count)).collect::<Result<Vec<_>>>()?;
         samples.sort_unstable();
 

@@ -55,9 +55,9 @@ impl Bundle {
         let (name, extension) = (self.output.display(), extension(&self.output));
         match (self.standalone, extension.as_str(), Format::of_extension(&extension)) {
             (true, _, Some(format)) => Ok(Form::Standalone(format)),
-            (true, _, None) => {
-                Err(format!("with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"))
-            }
+            (true, _, None) => Err(format!(
+                "with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"
+            )),
             (false, "html" | "htm", _) => Ok(Form::Page),
             (false, "glsl", _) => Ok(Form::Glsl),
             (false, "wgsl", _) => Ok(Form::Wgsl),
@@ -79,7 +79,10 @@ impl Form {
             Self::Wgsl => Ok((bundle::wgsl(checked()?)?, Vec::new())),
             Self::Json => {
                 let (json, warnings) = bundle::json(checked()?)?;
-                Ok((terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(), warnings))
+                Ok((
+                    terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(),
+                    warnings,
+                ))
             }
         }
     }

@@ -57,10 +57,17 @@ impl Check {
             Some(Target::All) => &[Backend::Vulkan, Backend::Metal, Backend::Dx12],
         };
         let (mut loading, compiling) = (self.loading.options()?, self.compiling.options());
-        let piped = self.shaders.contains(&"-".into()).then(read_standard_input).transpose()?;
+        let piped = self
+            .shaders
+            .contains(&"-".into())
+            .then(read_standard_input)
+            .transpose()?;
         loading.unsaved.extend(piped.clone());
         let check = |shader: &PathBuf| -> Result<Vec<Diagnostic>> {
-            let shader = piped.as_ref().filter(|_| shader == Path::new("-")).map_or(shader, |(name, _)| name);
+            let shader = piped
+                .as_ref()
+                .filter(|_| shader == Path::new("-"))
+                .map_or(shader, |(name, _)| name);
             let loaded = load_in_its_entry(shader, &loading);
             self.loading.inputs(&loaded.dependencies).protect_from_stdout()?;
             Ok(loaded.diagnostics(|project| project.check_for(&compiling, backends)))
@@ -71,8 +78,13 @@ impl Check {
         named.protect_from_stdout()?;
         let mut all_ok = true;
         for batch in self.shaders.chunks(BATCH) {
-            for (shader, diagnostics) in batch.iter().zip(batch.par_iter().map(check).collect::<Result<Vec<_>>>()?) {
-                let ok = diagnostics.iter().all(|diagnostic| diagnostic.severity != Severity::Error);
+            for (shader, diagnostics) in batch
+                .iter()
+                .zip(batch.par_iter().map(check).collect::<Result<Vec<_>>>()?)
+            {
+                let ok = diagnostics
+                    .iter()
+                    .all(|diagnostic| diagnostic.severity != Severity::Error);
                 all_ok &= ok;
                 if self.json {
                     terminal::json(&report(shader, ok, &diagnostics));
@@ -99,7 +111,9 @@ fn read_standard_input() -> Result<(PathBuf, String)> {
         .map_err(|cause| Error::file("read", name, cause))?;
     let text = files::decode(&bytes, name)?;
     let tokens = tokenize(&text, Language::Wgsl, Sources::default().generated());
-    let is_wgsl = tokens.windows(3).any(|three| three[0].is("fn") && three[1].is_word() && three[2].is("("));
+    let is_wgsl = tokens
+        .windows(3)
+        .any(|three| three[0].is("fn") && three[1].is_word() && three[2].is("("));
     let extension = if text.trim_start().starts_with(['{', '[']) {
         "json"
     } else if is_wgsl {
@@ -117,12 +131,21 @@ fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> Loaded {
     if alone.errors.is_empty() || !alone.project.passes.last().is_some_and(is_part) {
         return alone;
     }
-    let own = shader.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    let own = shader
+        .parent()
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."));
     // Its own folder, the working one if that holds it, or else the one above.
-    let outer = if shader.is_relative() && own != Path::new(".") { PathBuf::from(".") } else { own.join("..") };
+    let outer = if shader.is_relative() && own != Path::new(".") {
+        PathBuf::from(".")
+    } else {
+        own.join("..")
+    };
     let entry = entry::find(shader, &[own.to_owned(), outer], options);
     let whole = (entry != shader).then(|| Loaded::of(entry.strip_prefix(".").unwrap_or(&entry), options));
-    whole.filter(|whole| !whole.project.passes.last().is_some_and(is_part)).unwrap_or(alone)
+    whole
+        .filter(|whole| !whole.project.passes.last().is_some_and(is_part))
+        .unwrap_or(alone)
 }
 
 fn place(at: &Location) -> serde_json::Value {

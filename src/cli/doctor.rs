@@ -13,12 +13,32 @@ use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, termin
 
 /// Each feature, and what is lost without it.
 const FEATURES: [(Features, &str, &str); 4] = [
-    (Features::FLOAT32_FILTERABLE, "float filtering", "buffers can be read only with the Nearest filters"),
-    (Features::SUBGROUP, "quad operations", "passes with derivatives cannot take the compute path"),
-    (Features::TIMESTAMP_QUERY, "timestamps", "the studio cannot time passes apart"),
-    (Features::PIPELINE_CACHE, "pipeline cache", "only the driver's own cache is used"),
+    (
+        Features::FLOAT32_FILTERABLE,
+        "float filtering",
+        "buffers can be read only with the Nearest filters",
+    ),
+    (
+        Features::SUBGROUP,
+        "quad operations",
+        "passes with derivatives cannot take the compute path",
+    ),
+    (
+        Features::TIMESTAMP_QUERY,
+        "timestamps",
+        "the studio cannot time passes apart",
+    ),
+    (
+        Features::PIPELINE_CACHE,
+        "pipeline cache",
+        "only the driver's own cache is used",
+    ),
 ];
-const FILMS: [(Container, &str); 3] = [(Container::Mp4, "MP4"), (Container::WebM, "WebM"), (Container::Mov, "MOV")];
+const FILMS: [(Container, &str); 3] = [
+    (Container::Mp4, "MP4"),
+    (Container::WebM, "WebM"),
+    (Container::Mov, "MOV"),
+];
 const GET_FFMPEG: &str = if cfg!(target_os = "macos") {
     "brew install ffmpeg"
 } else if cfg!(windows) {
@@ -39,45 +59,85 @@ impl Doctor {
     pub(super) fn run(self) -> Outcome {
         say("halfshade", env!("CARGO_PKG_VERSION"));
         for adapter in Gpu::adapters(&Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle())) {
-            let wgpu::AdapterInfo { name, device_type, backend, driver, driver_info, .. } = adapter.get_info();
-            say("adapter", format!("{name} ({device_type:?}, {backend:?}, {driver} {driver_info})"));
+            let wgpu::AdapterInfo {
+                name,
+                device_type,
+                backend,
+                driver,
+                driver_info,
+                ..
+            } = adapter.get_info();
+            say(
+                "adapter",
+                format!("{name} ({device_type:?}, {backend:?}, {driver} {driver_info})"),
+            );
         }
         let drawing = Gpu::new(self.adapter.as_deref()).and_then(|gpu| examine(&gpu));
         drawing.iter().for_each(|()| say("drawing", "works"));
-        drawing.as_ref().err().into_iter().for_each(|error| say("drawing", &error.diagnostics()[0].message));
+        drawing
+            .as_ref()
+            .err()
+            .into_iter()
+            .for_each(|error| say("drawing", &error.diagnostics()[0].message));
         if cfg!(target_os = "linux") {
-            let display =
-                ["WAYLAND_DISPLAY", "DISPLAY"].into_iter().find_map(|name| Some((name, std::env::var(name).ok()?)));
+            let display = ["WAYLAND_DISPLAY", "DISPLAY"]
+                .into_iter()
+                .find_map(|name| Some((name, std::env::var(name).ok()?)));
             say(
                 "display",
-                display
-                    .map_or("none; all commands work but the window".into(), |(name, value)| format!("{name}={value}")),
+                display.map_or("none; all commands work but the window".into(), |(name, value)| {
+                    format!("{name}={value}")
+                }),
             );
         }
         let no_audio =
             "no device; the window is silent, and exports still have sound (on Linux, install PipeWire or PulseAudio)";
         say("audio", playback::describe_device().unwrap_or(no_audio.into()));
-        SoundInput::all().into_iter().for_each(|input| say("sound input", input.name));
+        SoundInput::all()
+            .into_iter()
+            .for_each(|input| say("sound input", input.name));
         ffmpeg();
-        default_media_folder().into_iter().for_each(|folder| say("media folder", folder.display()));
+        default_media_folder()
+            .into_iter()
+            .for_each(|folder| say("media folder", folder.display()));
         drawing.map_err(|_| Failure::Reported)
     }
 }
 
 fn say(subject: &str, finding: impl ToString) {
-    terminal::result(format!("{:18}{}", format!("{subject}:"), printable(&finding.to_string())));
+    terminal::result(format!(
+        "{:18}{}",
+        format!("{subject}:"),
+        printable(&finding.to_string())
+    ));
 }
 
 fn examine(gpu: &Gpu) -> Result<()> {
-    let advice = if gpu.is_software() { "; it is software, and slow, so install your GPU's own driver" } else { "" };
+    let advice = if gpu.is_software() {
+        "; it is software, and slow, so install your GPU's own driver"
+    } else {
+        ""
+    };
     gpu.passed_over.iter().for_each(|cause| say("passed over", cause));
     say("in use", format!("{}{advice}", gpu.name()));
     for (feature, name, without) in FEATURES {
-        say(name, if gpu.has(feature) { "yes".into() } else { format!("no; {without}") });
+        say(
+            name,
+            if gpu.has(feature) {
+                "yes".into()
+            } else {
+                format!("no; {without}")
+            },
+        );
     }
-    say("largest canvas", format!("{} pixels a side", gpu.device.limits().max_texture_dimension_2d));
-    let project =
-        Project::from_source("doctor.glsl", "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }")?;
+    say(
+        "largest canvas",
+        format!("{} pixels a side", gpu.device.limits().max_texture_dimension_2d),
+    );
+    let project = Project::from_source(
+        "doctor.glsl",
+        "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }",
+    )?;
     let scene = Scene::build(gpu, project, &SceneOptions::default())?;
     say("exports take", format!("the {} path", scene.plan().path()));
     let mut renderer = Renderer::new(scene, [8, 8])?;
@@ -88,7 +148,14 @@ fn ffmpeg() {
     let Some((version, encoders)) = ask("-version").zip(ask("-encoders")) else {
         return say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
     };
-    say("ffmpeg", version.split(" Copyright").next().unwrap_or_default().trim_start_matches("ffmpeg "));
+    say(
+        "ffmpeg",
+        version
+            .split(" Copyright")
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("ffmpeg "),
+    );
     for (container, name) in FILMS {
         match Encoders::among(container, &encoders) {
             Ok(Encoders { video, sound }) => say(name, format!("yes, with {video} and {sound}")),

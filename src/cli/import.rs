@@ -24,12 +24,20 @@ pub struct Import {
 impl Import {
     pub(super) fn run(self) -> Outcome {
         if !shadertoy::is_document(&self.json) {
-            return Err(Failure::Usage(format!("import takes a .json or .zip file, not {}", self.json.display())));
+            return Err(Failure::Usage(format!(
+                "import takes a .json or .zip file, not {}",
+                self.json.display()
+            )));
         }
         let options = self.loading.options()?;
-        self.loading.inputs(&Project::load_watched(&self.json, &options).1).protect_from_stdout()?;
+        self.loading
+            .inputs(&Project::load_watched(&self.json, &options).1)
+            .protect_from_stdout()?;
         let files = shadertoy::import::unpack(&self.json, &options)?;
-        let files: Vec<_> = files.into_iter().map(|(name, text)| (self.output.join(name), text)).collect();
+        let files: Vec<_> = files
+            .into_iter()
+            .map(|(name, text)| (self.output.join(name), text))
+            .collect();
         create_all(&files)?;
         files.iter().for_each(|(path, _)| terminal::written(path));
         Ok(())

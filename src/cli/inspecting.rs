@@ -70,8 +70,12 @@ impl Inspecting {
             (None, None) if self.function.is_none() => View::Plain,
             (None, Some(DebugView::Work) | None) => View::Work(self.function.clone()),
         };
-        let inspection =
-            Inspection { subject: self.pass.clone(), view, field: self.field.clone(), ..Inspection::default() };
+        let inspection = Inspection {
+            subject: self.pass.clone(),
+            view,
+            field: self.field.clone(),
+            ..Inspection::default()
+        };
         Some(inspection).filter(|inspection| {
             *inspection != Inspection::default() || self.exposure.is_some() || self.channel.is_some()
         })
@@ -89,8 +93,12 @@ impl Inspecting {
 }
 
 fn line(text: &str) -> Result<Line, &'static str> {
-    let line =
-        text.rsplit_once(':').and_then(|(file, number)| Some(Line { file: file.into(), number: number.parse().ok()? }));
+    let line = text.rsplit_once(':').and_then(|(file, number)| {
+        Some(Line {
+            file: file.into(),
+            number: number.parse().ok()?,
+        })
+    });
     line.ok_or("give a file and a line, such as fog.glsl:12")
 }
 
@@ -99,14 +107,21 @@ fn hit(text: &str) -> Result<Hit, &'static str> {
         "first" => Ok(Hit(Some(0))),
         "last" => Ok(Hit(None)),
         number => {
-            let nth = number.parse::<i32>().ok().and_then(|number| u32::try_from(number).ok()?.checked_sub(1));
-            nth.map(|nth| Hit(Some(nth))).ok_or("give first, last or a number from 1")
+            let nth = number
+                .parse::<i32>()
+                .ok()
+                .and_then(|number| u32::try_from(number).ok()?.checked_sub(1));
+            nth.map(|nth| Hit(Some(nth)))
+                .ok_or("give first, last or a number from 1")
         }
     }
 }
 
 fn stops(text: &str) -> Result<f32, &'static str> {
-    text.parse().ok().filter(|stops| (-100.0..=100.0).contains(stops)).ok_or("give stops from -100 to 100, such as -2")
+    text.parse()
+        .ok()
+        .filter(|stops| (-100.0..=100.0).contains(stops))
+        .ok_or("give stops from -100 to 100, such as -2")
 }
 
 fn pixel(text: &str) -> Result<[u32; 2], &'static str> {

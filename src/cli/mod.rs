@@ -28,7 +28,12 @@ use crate::{compile, terminal};
 
 /// Opens a GLSL, WGSL or Shadertoy shader, shows it live, reloads it on save and captures it.
 #[derive(Parser)]
-#[command(name = "halfshade", version, args_conflicts_with_subcommands = true, max_term_width = 110)]
+#[command(
+    name = "halfshade",
+    version,
+    args_conflicts_with_subcommands = true,
+    max_term_width = 110
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -98,7 +103,10 @@ fn misspelt_command() -> Option<clap::Error> {
 /// The window is given an output, where `render` or `bundle` was meant.
 fn missing_command(fault: &clap::Error) -> Option<clap::Error> {
     let (mut program, first) = (Arguments::command(), std::env::args_os().nth(1)?);
-    let is_output = matches!(fault.get(ContextKind::InvalidArg)?.to_string().as_str(), "-o" | "--output");
+    let is_output = matches!(
+        fault.get(ContextKind::InvalidArg)?.to_string().as_str(),
+        "-o" | "--output"
+    );
     let advice = "the window writes no output; use `halfshade render SHADER -o OUT`, or `bundle` for a web page";
     (is_output && program.find_subcommand(first).is_none()).then(|| program.error(ErrorKind::UnknownArgument, advice))
 }
@@ -116,7 +124,12 @@ fn exit_with(fault: &clap::Error) -> ! {
 fn start_logging() {
     let mut logger = env_logger::Builder::from_env(env_logger::Env::new().default_filter_or("off"));
     logger.format(|out, record| {
-        let line = format!("{} {}: {}\n", record.level(), record.target(), printable(&record.args().to_string()));
+        let line = format!(
+            "{} {}: {}\n",
+            record.level(),
+            record.target(),
+            printable(&record.args().to_string())
+        );
         std::io::Write::write_all(out, line.as_bytes())
     });
     let _ = logger.try_init();
@@ -139,7 +152,9 @@ pub fn run() -> ExitCode {
         return ExitCode::SUCCESS;
     }
     let arguments = Arguments::try_parse();
-    let may_be_slip = arguments.as_ref().map_or_else(clap::Error::use_stderr, |parsed| parsed.view.shaders.len() > 1);
+    let may_be_slip = arguments
+        .as_ref()
+        .map_or_else(clap::Error::use_stderr, |parsed| parsed.view.shaders.len() > 1);
     if let Some(slip) = misspelt_command().filter(|_| may_be_slip) {
         exit_with(&slip);
     }

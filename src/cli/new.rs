@@ -35,9 +35,15 @@ impl New {
         let files = match &self.from {
             Some(name) => self.copy_of(name.trim_start_matches("gallery:"), language)?,
             None => {
-                let path =
-                    format!("starters/{}.{}", if self.plain { "plain" } else { "library" }, language.extension());
-                vec![(self.file.clone(), builtin::read(&path).ok_or_else(|| Error::new(format!("{path} is missing")))?)]
+                let path = format!(
+                    "starters/{}.{}",
+                    if self.plain { "plain" } else { "library" },
+                    language.extension()
+                );
+                vec![(
+                    self.file.clone(),
+                    builtin::read(&path).ok_or_else(|| Error::new(format!("{path} is missing")))?,
+                )]
             }
         };
         create_all(&files)?;
@@ -63,13 +69,22 @@ impl New {
             _ => None,
         });
         let own_files: Vec<_> = own_files.collect();
-        let stem = self.file.file_stem().unwrap_or_default().to_string_lossy().replace(['"', '\\', '\n', '\r'], "_");
+        let stem = self
+            .file
+            .file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .replace(['"', '\\', '\n', '\r'], "_");
         let renamed = |old: &str| format!("{stem}-{old}");
         let copy = |(index, &(name, text)): (usize, &(&str, &String))| {
             let rename = |text: String, (old, _): &(&str, _)| {
                 text.replace(&format!("\"{old}\""), &format!("\"{}\"", renamed(old)))
             };
-            let path = if index == 0 { self.file.clone() } else { self.file.with_file_name(renamed(name)) };
+            let path = if index == 0 {
+                self.file.clone()
+            } else {
+                self.file.with_file_name(renamed(name))
+            };
             (path, own_files.iter().fold(text.clone(), rename))
         };
         Ok(own_files.iter().enumerate().map(copy).collect())

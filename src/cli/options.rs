@@ -60,12 +60,22 @@ impl Loading {
             return Err(Error::file("search", missing, "there is no such folder"));
         }
         let media_folders = self.media.iter().cloned().chain(default_media_folder()).collect();
-        let inputs =
-            inputs.iter().map(|path| Footage::open(path, fps.unwrap_or(DEFAULT_FPS))).collect::<Result<Vec<_>>>()?;
-        let fps = fps.or_else(|| inputs.iter().find_map(|footage| Some(footage.timing()?.rate))).unwrap_or(DEFAULT_FPS);
+        let inputs = inputs
+            .iter()
+            .map(|path| Footage::open(path, fps.unwrap_or(DEFAULT_FPS)))
+            .collect::<Result<Vec<_>>>()?;
+        let fps = fps
+            .or_else(|| inputs.iter().find_map(|footage| Some(footage.timing()?.rate)))
+            .unwrap_or(DEFAULT_FPS);
         Ok(LoadOptions {
             dialect: self.dialect,
-            filtering: Filtering { inputs, then: self.then.clone(), fit: self.fit, fps, ..Filtering::default() },
+            filtering: Filtering {
+                inputs,
+                then: self.then.clone(),
+                fit: self.fit,
+                fps,
+                ..Filtering::default()
+            },
             media_folders,
             include_folders: self.include.clone(),
             pick: self.pick.clone(),
@@ -85,7 +95,15 @@ impl Loading {
     pub fn load_quietly(&self, shader: &Path, options: &LoadOptions) -> Result<(Project, Inputs)> {
         let (project, read) = Project::load_watched(shader, options);
         let mut inputs = Inputs::default();
-        inputs.add(options.filtering.inputs.iter().flat_map(Footage::files).map(|(path, _)| path), "given as --input");
+        inputs.add(
+            options
+                .filtering
+                .inputs
+                .iter()
+                .flat_map(Footage::files)
+                .map(|(path, _)| path),
+            "given as --input",
+        );
         inputs.append(self.inputs(&read));
         inputs.protect_from_stdout()?;
         Ok((project?, inputs))
@@ -162,7 +180,11 @@ impl Drawing {
 
     pub fn timeline(&self) -> Timeline {
         let date = self.date.unwrap_or_else(|| Timeline::default().date);
-        Timeline { fps: self.fps.unwrap_or(DEFAULT_FPS), date, mouse: self.mouse }
+        Timeline {
+            fps: self.fps.unwrap_or(DEFAULT_FPS),
+            date,
+            mouse: self.mouse,
+        }
     }
 
     pub fn gpu(&self) -> Result<Gpu> {
@@ -193,15 +215,24 @@ fn point(text: &str) -> Result<[f32; 2], &'static str> {
 }
 
 pub fn seconds(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|value| (0.0..=1e9).contains(value)).ok_or("give seconds, from 0 up")
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1e9).contains(value))
+        .ok_or("give seconds, from 0 up")
 }
 
 pub fn rate(text: &str) -> Result<f64, &'static str> {
-    let value = pair::<f64>(text, "/").map(|[frames, seconds]| frames / seconds).or_else(|| text.parse().ok());
-    value.filter(|value| (1e-3..=1e6).contains(value)).ok_or("give a rate above 0, such as 30 or 30000/1001")
+    let value = pair::<f64>(text, "/")
+        .map(|[frames, seconds]| frames / seconds)
+        .or_else(|| text.parse().ok());
+    value
+        .filter(|value| (1e-3..=1e6).contains(value))
+        .ok_or("give a rate above 0, such as 30 or 30000/1001")
 }
 
 pub fn frames(text: &str) -> Result<Range<u32>, &'static str> {
-    let range = pair(text, "..").map(|[start, end]| start..end).filter(|range| !range.is_empty());
+    let range = pair(text, "..")
+        .map(|[start, end]| start..end)
+        .filter(|range| !range.is_empty());
     range.ok_or("give the first frame and the one after the last, such as 0..120")
 }

@@ -43,7 +43,10 @@ pub struct Performing {
 }
 
 fn period(text: &str) -> Result<f64, &'static str> {
-    seconds(text).ok().filter(|&seconds| seconds > 0.0).ok_or("give seconds, above 0")
+    seconds(text)
+        .ok()
+        .filter(|&seconds| seconds > 0.0)
+        .ok_or("give seconds, above 0")
 }
 
 fn address(text: &str) -> Result<SocketAddr, &'static str> {

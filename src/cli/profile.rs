@@ -40,7 +40,13 @@ pub struct Profile {
 impl Profile {
     pub(super) fn run(self) -> Outcome {
         let (project, _) = self.loading.load(&self.shader)?;
-        let counting = project.inspect(&Inspection { profiles: true, ..Inspection::default() }, true)?;
+        let counting = project.inspect(
+            &Inspection {
+                profiles: true,
+                ..Inspection::default()
+            },
+            true,
+        )?;
         let scene = Scene::build(&self.drawing.gpu()?, counting, &self.compiling.options())?;
         scene.warnings().iter().for_each(terminal::notice);
         let timeline = self.drawing.timeline();
@@ -77,10 +83,17 @@ fn print_table(Measurements { functions, lines, .. }: &Measurements, project: &P
         terminal::result(printable(&format!("{:5.1}%  {spot}  {what}", 100.0 * share)))
     };
     terminal::result("Functions, each without those that it calls");
-    functions.iter().take(MOST_LISTED).for_each(|function| print(function.share, &function.spot, &function.name));
+    functions
+        .iter()
+        .take(MOST_LISTED)
+        .for_each(|function| print(function.share, &function.spot, &function.name));
     terminal::result("");
     terminal::result("Lines");
     for (spot, share) in lines.iter().take(MOST_LISTED) {
-        print(*share, spot, &project.text_at(spot).chars().take(80).collect::<String>());
+        print(
+            *share,
+            spot,
+            &project.text_at(spot).chars().take(80).collect::<String>(),
+        );
     }
 }

@@ -85,10 +85,21 @@ impl View {
         if let Some(transition) = transition.as_ref().filter(|_| performing.transition.is_some()) {
             transition.check()?;
         }
-        let (inspection, input_size) =
-            (self.inspecting.inspection().unwrap_or_default(), load.filtering.inputs.first().map(Footage::size));
+        let (inspection, input_size) = (
+            self.inspecting.inspection().unwrap_or_default(),
+            load.filtering.inputs.first().map(Footage::size),
+        );
         let names_parts = !load.settings.is_empty() || inspection != Default::default();
-        if names_parts && Project::load(&shader, &LoadOptions { settings: Vec::new(), ..load.clone() }).is_ok() {
+        if names_parts
+            && Project::load(
+                &shader,
+                &LoadOptions {
+                    settings: Vec::new(),
+                    ..load.clone()
+                },
+            )
+            .is_ok()
+        {
             Project::load(&shader, &load)?.inspect(&inspection, false)?;
         }
         let like = self.like.as_deref().map(Moment::read).transpose()?;
@@ -98,7 +109,11 @@ impl View {
             scene.allowed.push(Sensor::Microphone);
             scene.sound_input = Some(name);
         }
-        let path = if scene.path == DrawPath::Auto { DrawPath::Fragment } else { scene.path };
+        let path = if scene.path == DrawPath::Auto {
+            DrawPath::Fragment
+        } else {
+            scene.path
+        };
         let outcome = viewer::run(viewer::Options {
             shader,
             playlist,
@@ -114,7 +129,11 @@ impl View {
             load,
             scene: SceneOptions { path, ..scene },
             adapter: self.drawing.adapter,
-            size: self.drawing.size.or(like.as_ref().map(|moment| moment.size)).or(input_size),
+            size: self
+                .drawing
+                .size
+                .or(like.as_ref().map(|moment| moment.size))
+                .or(input_size),
             like,
             time: self.drawing.time.unwrap_or(0.0),
             mouse: self.drawing.mouse,
@@ -150,13 +169,19 @@ fn check_name(shader: &Path, is_alone: bool) -> Result<()> {
 fn share_settings(playlist: &[PathBuf], load: &mut LoadOptions) -> Result<()> {
     let settings = std::mem::take(&mut load.settings);
     for setting in &settings {
-        let with_it = LoadOptions { settings: vec![setting.clone()], ..load.clone() };
+        let with_it = LoadOptions {
+            settings: vec![setting.clone()],
+            ..load.clone()
+        };
         if !playlist.iter().any(|shader| Project::load(shader, &with_it).is_ok())
             && let Some(sound) = playlist.iter().find(|shader| Project::load(shader, load).is_ok())
         {
             Project::load(sound, &with_it)?;
         }
     }
-    load.settings = settings.iter().map(|setting| Setting::if_it_fits(&setting.name, &setting.value)).collect();
+    load.settings = settings
+        .iter()
+        .map(|setting| Setting::if_it_fits(&setting.name, &setting.value))
+        .collect();
     Ok(())
 }

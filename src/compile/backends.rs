@@ -26,23 +26,34 @@ impl Backend {
     pub fn translate(self, module: &naga::Module, info: &ModuleInfo) -> Result<Vec<u8>, String> {
         let outcome = match self {
             Self::Vulkan => {
-                let options = spv::Options { lang_version: (1, 3), ..Default::default() };
+                let options = spv::Options {
+                    lang_version: (1, 3),
+                    ..Default::default()
+                };
                 let words = spv::write_vec(module, info, &options, None).map_err(|cause| cause.to_string());
                 words.map(|words| bytemuck::cast_slice(&words).to_vec())
             }
             Self::Metal => {
-                let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+                let options = msl::Options {
+                    lang_version: (2, 4),
+                    ..Default::default()
+                };
                 let written = msl::write_string(module, info, &options, &msl::PipelineOptions::default());
                 written
                     .map_err(|cause| cause.to_string())
                     .and_then(|(text, written)| first_fault(written.entry_point_names).map(|()| text.into_bytes()))
             }
             Self::Dx12 => {
-                let options = hlsl::Options { force_loop_bounding: false, ..Default::default() };
+                let options = hlsl::Options {
+                    force_loop_bounding: false,
+                    ..Default::default()
+                };
                 let (pipeline, mut text) = (hlsl::PipelineOptions::default(), String::new());
                 let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None);
                 let written = written.map_err(|cause| cause.to_string());
-                written.and_then(|written| first_fault(written.entry_point_names)).map(|()| text.into_bytes())
+                written
+                    .and_then(|written| first_fault(written.entry_point_names))
+                    .map(|()| text.into_bytes())
             }
         };
         outcome.map_err(|cause| format!("this shader cannot be translated for {self:?}: {cause}"))
@@ -50,5 +61,7 @@ impl Backend {
 }
 
 fn first_fault<E: ToString>(entry_points: Vec<Result<String, E>>) -> Result<(), String> {
-    entry_points.into_iter().try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))
+    entry_points
+        .into_iter()
+        .try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))
 }

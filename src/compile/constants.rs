@@ -8,7 +8,10 @@ use crate::syntax::tree::{Role, SymbolId, SymbolKind};
 
 /// Each constant, with the tokens of its value.
 fn constants(code: &Code) -> impl Iterator<Item = (SymbolId, Range<usize>)> {
-    let variables = code.tree().declarations().flat_map(|declaration| &declaration.variables);
+    let variables = code
+        .tree()
+        .declarations()
+        .flat_map(|declaration| &declaration.variables);
     let constants = variables.filter(|variable| code.tree()[variable.symbol].kind == SymbolKind::Constant);
     constants.filter_map(|variable| Some((variable.symbol, variable.value.clone()?)))
 }
@@ -17,7 +20,10 @@ fn constants(code: &Code) -> impl Iterator<Item = (SymbolId, Range<usize>)> {
 pub fn run_time_constants(code: &Code, is_not_folded: impl Fn(&str) -> bool) -> HashSet<SymbolId> {
     let (mut dependents, mut next) = (HashMap::<SymbolId, Vec<SymbolId>>::new(), Vec::new());
     for (constant, value) in constants(code) {
-        for (at, mention) in code.mentions_in(value).filter(|(_, mention)| mention.role != Role::Field) {
+        for (at, mention) in code
+            .mentions_in(value)
+            .filter(|(_, mention)| mention.role != Role::Field)
+        {
             match mention.symbol() {
                 Some(used) => dependents.entry(used).or_default().push(constant),
                 None if is_not_folded(code.text(at)) => next.push(constant),
@@ -39,7 +45,10 @@ pub fn needed_at_compile_time(code: &Code) -> Vec<bool> {
     let (mut is_needed, mut next) = (vec![false; code.len()], code.tree().constant_places());
     while let Some(range) = next.pop() {
         is_needed[range.clone()].fill(true);
-        next.extend(code.mentions_in(range).filter_map(|(_, mention)| values.remove(&mention.symbol()?)));
+        next.extend(
+            code.mentions_in(range)
+                .filter_map(|(_, mention)| values.remove(&mention.symbol()?)),
+        );
     }
     is_needed
 }

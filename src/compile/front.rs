@@ -27,7 +27,9 @@ pub struct SourceMap(pub Vec<(u32, Option<Place>)>);
 impl SourceMap {
     pub fn place(&self, span: Span) -> Option<Place> {
         let start = span.to_range()?.start as u32;
-        self.0[..self.0.partition_point(|&(offset, _)| offset <= start)].last()?.1
+        self.0[..self.0.partition_point(|&(offset, _)| offset <= start)]
+            .last()?
+            .1
     }
 
     pub fn error(&self, span: Span, message: &str, sources: &Sources) -> Diagnostic {
@@ -45,7 +47,12 @@ pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
 }
 
 pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    validate_with(Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16, module, map, sources)
+    validate_with(
+        Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16,
+        module,
+        map,
+        sources,
+    )
 }
 
 /// For a module that is valid elsewhere.
@@ -53,7 +60,10 @@ pub fn validate_for_fxc(module: &Module, map: &SourceMap, sources: &Sources) -> 
     validate_with(Capabilities::empty(), module, map, sources).map_err(|refusal| {
         let message = "DirectX 12's own compiler has neither subgroup operations nor f16";
         let location = refusal.diagnostics().first().and_then(|first| first.location.clone());
-        Diagnostic::error(message).at(location).hint("do without them, or draw through Vulkan").into()
+        Diagnostic::error(message)
+            .at(location)
+            .hint("do without them, or draw through Vulkan")
+            .into()
     })
 }
 
@@ -62,7 +72,10 @@ fn validate_with(extras: Capabilities, module: &Module, map: &SourceMap, sources
     // Shadertoy's shaders take derivatives in branches all the time.
     let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
     Validator::new(checks, capabilities).validate(module).map_err(|fault| {
-        let spans = fault.spans().map(|(span, _)| *span).filter(|&span| map.place(span).is_some());
+        let spans = fault
+            .spans()
+            .map(|(span, _)| *span)
+            .filter(|&span| map.place(span).is_some());
         let innermost = spans.last().unwrap_or_default();
         let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
         let cause = causes.last().map(ToString::to_string).unwrap_or_default();
@@ -86,5 +99,9 @@ fn without_handles(message: &str) -> String {
     if message.contains(" { ") {
         return "the types here do not fit together".into();
     }
-    message.split(' ').filter(|word| !is_internal(word)).collect::<Vec<_>>().join(" ")
+    message
+        .split(' ')
+        .filter(|word| !is_internal(word))
+        .collect::<Vec<_>>()
+        .join(" ")
 }

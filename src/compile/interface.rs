@@ -32,7 +32,9 @@ impl Variable {
             return Some(LIVE_PARAMETERS);
         }
         let more = pass.channels[4..].iter().any(Option::is_some);
-        self.value.contains('#').then_some(if more { limits::CHANNELS } else { 4 })
+        self.value
+            .contains('#')
+            .then_some(if more { limits::CHANNELS } else { 4 })
     }
 
     pub fn wgsl_declaration(&self, pass: &Pass) -> String {
@@ -44,7 +46,13 @@ impl Variable {
 }
 
 const fn variable(name: &'static str, types: [&'static str; 2], value: &'static str, changes_with: Change) -> Variable {
-    Variable { name, glsl: types[0], wgsl: types[1], value, changes_with }
+    Variable {
+        name,
+        glsl: types[0],
+        wgsl: types[1],
+        value,
+        changes_with,
+    }
 }
 
 const FLOAT: [&str; 2] = ["float", "f32"];
@@ -74,12 +82,27 @@ pub const VARIABLES: [Variable; 31] = [
     variable("hs_workgroup_id", UVEC3, "group_id", Change::Invocation),
     variable("hs_num_workgroups", UVEC3, "frame.grid.xyz", Change::Invocation),
     variable("hs_subgroup_size", UINT, "subgroup_size", Change::Invocation),
-    variable("hs_subgroup_invocation_id", UINT, "subgroup_invocation_id", Change::Invocation),
+    variable(
+        "hs_subgroup_invocation_id",
+        UINT,
+        "subgroup_invocation_id",
+        Change::Invocation,
+    ),
     variable("hs_subgroup_id", UINT, "subgroup_id", Change::Invocation),
     variable("hs_num_subgroups", UINT, "num_subgroups", Change::Invocation),
-    variable("hs_FragCoord", VEC4, "vec4f(pixel + frame.offset, 0.5, 1.0)", Change::Nothing),
+    variable(
+        "hs_FragCoord",
+        VEC4,
+        "vec4f(pixel + frame.offset, 0.5, 1.0)",
+        Change::Nothing,
+    ),
     variable("hs_direction", VEC3, "cube_direction(pixel)", Change::Nothing),
-    variable("hs_sample", INT, "i32(frame.part + sample_in_block(pixel))", Change::Nothing),
+    variable(
+        "hs_sample",
+        INT,
+        "i32(frame.part + sample_in_block(pixel))",
+        Change::Nothing,
+    ),
     variable("hs_seconds", FLOAT, "sample_time(pixel)", Change::Nothing),
     variable("hs_pointer", ["vec2", "vec2f"], "frame.pointer", Change::Pointer),
     variable("hs_view", ["mat4", "mat4x4f"], "frame.view", Change::Viewpoint),

@@ -39,21 +39,56 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
         | E::Relational { argument: one, .. }
         | E::As { expr: one, .. }
         | E::ArrayLength(one) => return vec![one],
-        E::Access { base: left, index: right } | E::Binary { left, right, .. } => return vec![left, right],
-        E::Select { condition, accept, reject } => return vec![condition, accept, reject],
-        E::Math { arg, arg1, arg2, arg3, .. } => vec![Some(arg), arg1, arg2, arg3],
-        E::ImageLoad { image, coordinate, array_index, sample, level } => {
+        E::Access {
+            base: left,
+            index: right,
+        }
+        | E::Binary { left, right, .. } => return vec![left, right],
+        E::Select {
+            condition,
+            accept,
+            reject,
+        } => return vec![condition, accept, reject],
+        E::Math {
+            arg, arg1, arg2, arg3, ..
+        } => vec![Some(arg), arg1, arg2, arg3],
+        E::ImageLoad {
+            image,
+            coordinate,
+            array_index,
+            sample,
+            level,
+        } => {
             vec![Some(image), Some(coordinate), array_index, sample, level]
         }
-        E::ImageQuery { image, query: ImageQuery::Size { level } } => vec![Some(image), level],
+        E::ImageQuery {
+            image,
+            query: ImageQuery::Size { level },
+        } => vec![Some(image), level],
         E::ImageQuery { image, .. } => return vec![image],
-        E::ImageSample { image, sampler, coordinate, array_index, level, depth_ref, .. } => {
+        E::ImageSample {
+            image,
+            sampler,
+            coordinate,
+            array_index,
+            level,
+            depth_ref,
+            ..
+        } => {
             let [first, second] = match level {
                 SampleLevel::Auto | SampleLevel::Zero => [None, None],
                 SampleLevel::Exact(one) | SampleLevel::Bias(one) => [Some(one), None],
                 SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
             };
-            vec![Some(image), Some(sampler), Some(coordinate), array_index, depth_ref, first, second]
+            vec![
+                Some(image),
+                Some(sampler),
+                Some(coordinate),
+                array_index,
+                depth_ref,
+                first,
+                second,
+            ]
         }
         // Constants, variables and results have none. Validation admits no ray query and no cooperative matrix.
         _ => Vec::new(),
@@ -65,21 +100,27 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
 pub fn for_each_statement<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement, Span)) {
     for (statement, span) in block.span_iter() {
         visit(statement, *span);
-        children(statement).into_iter().for_each(|child| for_each_statement(child, visit));
+        children(statement)
+            .into_iter()
+            .for_each(|child| for_each_statement(child, visit));
     }
 }
 
 pub fn for_each_statement_mut(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        children_mut(statement).into_iter().for_each(|child| for_each_statement_mut(child, visit));
+        children_mut(statement)
+            .into_iter()
+            .for_each(|child| for_each_statement_mut(child, visit));
     }
 }
 
 /// Replaces each statement, inner ones first, by whatever `emit` pushes for it.
 pub fn rewrite(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Block)) {
     for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        children_mut(&mut statement).into_iter().for_each(|child| rewrite(child, emit));
+        children_mut(&mut statement)
+            .into_iter()
+            .for_each(|child| rewrite(child, emit));
         emit(statement, span, block);
     }
 }
@@ -92,12 +133,21 @@ pub fn turn_into_calls(function: &mut Function, calls: Vec<Call>) {
     let mut statements = std::collections::HashMap::new();
     for (at, callee, arguments) in calls {
         function.expressions[at] = Expression::CallResult(callee);
-        statements.insert(at, Statement::Call { function: callee, arguments, result: Some(at) });
+        statements.insert(
+            at,
+            Statement::Call {
+                function: callee,
+                arguments,
+                result: Some(at),
+            },
+        );
     }
     rewrite(&mut function.body, &mut |statement, span, block| match statement {
         Statement::Emit(range) if range.clone().any(|at| statements.contains_key(&at)) => {
             for at in range {
-                let one = statements.remove(&at).unwrap_or(Statement::Emit(naga::Range::new_from_bounds(at, at)));
+                let one = statements
+                    .remove(&at)
+                    .unwrap_or(Statement::Emit(naga::Range::new_from_bounds(at, at)));
                 block.push(one, function.expressions.get_span(at));
             }
         }
@@ -118,7 +168,12 @@ pub fn reachable(module: &Module, main: Handle<Function>) -> Vec<Handle<Function
             });
         }
     }
-    module.functions.iter().map(|(handle, _)| handle).filter(|handle| reached[handle.index()]).collect()
+    module
+        .functions
+        .iter()
+        .map(|(handle, _)| handle)
+        .filter(|handle| reached[handle.index()])
+        .collect()
 }
 
 /// Ends a function with a return of zero, for when a rewrite has opened a way to its end.
@@ -126,7 +181,11 @@ pub fn ensure_return(function: &mut Function) {
     if let Some(result) = &function.result
         && !matches!(function.body.last(), Some(Statement::Return { .. }))
     {
-        let value = Some(function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED));
+        let value = Some(
+            function
+                .expressions
+                .append(Expression::ZeroValue(result.ty), Span::UNDEFINED),
+        );
         function.body.push(Statement::Return { value }, Span::UNDEFINED);
     }
 }
@@ -141,17 +200,34 @@ impl Builder<'_> {
 
     pub fn emit(&mut self, block: &mut Block, expression: Expression) -> Handle<Expression> {
         let handle = self.0.append(expression, Span::UNDEFINED);
-        block.push(Statement::Emit(naga::Range::new_from_bounds(handle, handle)), Span::UNDEFINED);
+        block.push(
+            Statement::Emit(naga::Range::new_from_bounds(handle, handle)),
+            Span::UNDEFINED,
+        );
         handle
     }
 
     pub fn call(&mut self, block: &mut Block, function: Handle<Function>, arguments: &[Handle<Expression>]) {
-        block.push(Statement::Call { function, arguments: arguments.to_vec(), result: None }, Span::UNDEFINED);
+        block.push(
+            Statement::Call {
+                function,
+                arguments: arguments.to_vec(),
+                result: None,
+            },
+            Span::UNDEFINED,
+        );
     }
 
     pub fn call_for_result(&mut self, block: &mut Block, function: Handle<Function>) -> Handle<Expression> {
         let result = self.0.append(Expression::CallResult(function), Span::UNDEFINED);
-        block.push(Statement::Call { function, arguments: Vec::new(), result: Some(result) }, Span::UNDEFINED);
+        block.push(
+            Statement::Call {
+                function,
+                arguments: Vec::new(),
+                result: Some(result),
+            },
+            Span::UNDEFINED,
+        );
         result
     }
 }

@@ -43,9 +43,15 @@ pub struct Obstacle {
 
 /// If invocations wait for one another in it, all of them must provably arrive.
 fn proved(finished: Finished, waits: bool, cause: &'static str) -> Result<Finished, Obstacle> {
-    let Linked { module, user_functions, .. } = &finished.linked;
+    let Linked {
+        module, user_functions, ..
+    } = &finished.linked;
     let is_users = |function| user_functions.first().is_some_and(|&first| function >= first);
-    let proof = if waits { uniformity::prove(module, is_users) } else { Ok(()) };
+    let proof = if waits {
+        uniformity::prove(module, is_users)
+    } else {
+        Ok(())
+    };
     proof.map(|()| finished).map_err(|span| Obstacle { span, cause })
 }
 
@@ -53,15 +59,24 @@ impl Linker<'_> {
     pub fn link_as_compute(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
         let plan = compute::Plan::of(&module, &self.info, self.functions, self.pass);
         if let Some(span) = plan.first_offset_lookup {
-            return Ok(Err(Obstacle { span, cause: "it looks up a mipmapped channel with an offset" }));
+            return Ok(Err(Obstacle {
+                span,
+                cause: "it looks up a mipmapped channel with an offset",
+            }));
         } else if let Some(span) = plan.first_quad_use.filter(|_| !self.options.has_quads) {
-            return Ok(Err(Obstacle { span, cause: "it needs derivatives, and this GPU has no quad operations" }));
+            return Ok(Err(Obstacle {
+                span,
+                cause: "it needs derivatives, and this GPU has no quad operations",
+            }));
         }
         // Pixels that only complete a quad, and discarded ones, run on in a compute shader.
         let runs_spare_pixels = plan.first_quad_use.is_some() || self.usage.discards;
         if runs_spare_pixels && self.usage.storages.iter().any(|used| used.is_written) {
             let span = plan.first_quad_use.unwrap_or_default();
-            return Ok(Err(Obstacle { span, cause: "it writes storage, and also discards or takes derivatives" }));
+            return Ok(Err(Obstacle {
+                span,
+                cause: "it writes storage, and also discards or takes derivatives",
+            }));
         }
         let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
         if plan.first_quad_use.is_none() {
@@ -114,7 +129,9 @@ impl Linker<'_> {
             .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
         let mut linked = glue::link(module, self.main, glue, instrument.stubs);
         rehearsal.into_iter().for_each(|rehearsal| rehearsal.apply(&mut linked));
-        let guarded_loops = guard.map(|plan| plan.apply(&mut linked, self.usage.waits)).unwrap_or_default();
+        let guarded_loops = guard
+            .map(|plan| plan.apply(&mut linked, self.usage.waits))
+            .unwrap_or_default();
         if as_compute || pass.is_measured() {
             discard::replace(&mut linked, as_compute && has_derivatives);
         }
@@ -127,6 +144,11 @@ impl Linker<'_> {
         if pass.samples_exactly {
             exact::apply(&mut linked, pass);
         }
-        Ok(Finished { linked, bindings, guarded_loops, gauge: instrument.gauge })
+        Ok(Finished {
+            linked,
+            bindings,
+            guarded_loops,
+            gauge: instrument.gauge,
+        })
     }
 }

@@ -24,9 +24,19 @@ pub fn bind(pass: &Pass, parameters: &[Parameter], live: &[bool]) -> Pass {
             continue;
         };
         let value = &parameters[index].value;
-        let read =
-            format!("{}({UNIFORM}[{index}].{})", value.type_name(pass.language()), &"xyzw"[..value.numbers.len()]);
-        tokens.extend(generate(&read, pass.language(), run[0].expanded_at.unwrap_or(run[0].place)));
+        let read = format!(
+            "{}({UNIFORM}[{index}].{})",
+            value.type_name(pass.language()),
+            &"xyzw"[..value.numbers.len()]
+        );
+        tokens.extend(generate(
+            &read,
+            pass.language(),
+            run[0].expanded_at.unwrap_or(run[0].place),
+        ));
     }
-    Pass { code: Code::new(tokens, pass.language()), ..pass.clone() }
+    Pass {
+        code: Code::new(tokens, pass.language()),
+        ..pass.clone()
+    }
 }

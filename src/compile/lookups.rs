@@ -43,13 +43,24 @@ struct Lookup {
 
 /// Returns whether it has changed the module.
 pub fn simplify(parsed: &mut Parsed, info: &ModuleInfo, is_software: bool) -> bool {
-    let Parsed { module, main, tables, .. } = parsed;
+    let Parsed {
+        module, main, tables, ..
+    } = parsed;
     if !module.types.iter().any(|(_, ty)| as_array(module, &ty.inner).is_some()) {
         return false;
     }
     // The GLSL front end has filled the buffer by itself, and given it another type.
-    let mut survey = Survey { module, tables: tables.is_empty().then_some(tables), known: HashMap::new(), is_software };
-    let reads: Vec<_> = module.functions.iter().map(|(handle, one)| survey.reads(one, &info[handle])).collect();
+    let mut survey = Survey {
+        module,
+        tables: tables.is_empty().then_some(tables),
+        known: HashMap::new(),
+        is_software,
+    };
+    let reads: Vec<_> = module
+        .functions
+        .iter()
+        .map(|(handle, one)| survey.reads(one, &info[handle]))
+        .collect();
     if reads.iter().all(Vec::is_empty) {
         return false;
     }
@@ -59,7 +70,9 @@ pub fn simplify(parsed: &mut Parsed, info: &ModuleInfo, is_software: bool) -> bo
     let (mut lookups, mut buffer) = (HashMap::new(), None);
     for &Read { lookup, .. } in reads.iter().flatten() {
         lookups.entry(lookup).or_insert_with(|| {
-            let table = lookup.table.map(|start| (*buffer.get_or_insert_with(|| declare_buffer(module)), start));
+            let table = lookup
+                .table
+                .map(|start| (*buffer.get_or_insert_with(|| declare_buffer(module)), start));
             let function = lookup.function(module, table);
             module.functions.append(function, Span::UNDEFINED)
         });
@@ -76,7 +89,14 @@ pub fn simplify(parsed: &mut Parsed, info: &ModuleInfo, is_software: bool) -> bo
 
 /// The element and the length of a long array of 32-bit numbers or vectors.
 fn as_array(module: &Module, ty: &TypeInner) -> Option<(Handle<Type>, u32)> {
-    let TypeInner::Array { base, size: ArraySize::Constant(length), .. } = *ty else { return None };
+    let TypeInner::Array {
+        base,
+        size: ArraySize::Constant(length),
+        ..
+    } = *ty
+    else {
+        return None;
+    };
     let (_, scalar) = module.types[base].inner.vector_size_and_scalar()?;
     (scalar.width == 4 && length.get() >= *CHOSEN_LENGTHS.start()).then_some((base, length.get()))
 }
@@ -93,20 +113,35 @@ impl Survey<'_> {
     fn reads(&mut self, function: &Function, info: &FunctionInfo) -> Vec<Read> {
         let module = self.module;
         let mut read = |(access, expression): (Handle<Expression>, &Expression)| {
-            let Expression::Access { base, index } = *expression else { return None };
+            let Expression::Access { base, index } = *expression else {
+                return None;
+            };
             let (array, is_pointer) = match *info[base].ty.inner_with(&module.types) {
                 TypeInner::Pointer { base, .. } => (base, true),
                 _ => (info[base].ty.handle()?, false),
             };
             let (element, length) = as_array(module, &module.types[array].inner)?;
-            let table = (length >= SHORTEST_TABLE).then(|| self.table(&function.expressions, base)).flatten();
+            let table = (length >= SHORTEST_TABLE)
+                .then(|| self.table(&function.expressions, base))
+                .flatten();
             let is_chosen = self.is_software && CHOSEN_LENGTHS.contains(&length);
             if table.is_none() && !(is_chosen && (!is_pointer || is_stored_at_fixed_places(module, function, base))) {
                 return None;
             }
-            let lookup =
-                Lookup { array, element, length, index: info[index].ty.inner_with(&module.types).scalar()?, table };
-            Some(Read { access, base, index, is_pointer, lookup })
+            let lookup = Lookup {
+                array,
+                element,
+                length,
+                index: info[index].ty.inner_with(&module.types).scalar()?,
+                table,
+            };
+            Some(Read {
+                access,
+                base,
+                index,
+                is_pointer,
+                lookup,
+            })
         };
         function.expressions.iter().filter_map(&mut read).collect()
     }
@@ -127,13 +162,16 @@ fn flatten(module: &Module, arena: &Arena<Expression>, value: Handle<Expression>
         Expression::Literal(Literal::F32(number)) => words.push(number.to_bits()),
         Expression::Literal(Literal::I32(number)) => words.push(number.cast_unsigned()),
         Expression::Literal(Literal::U32(number)) => words.push(number),
-        Expression::Constant(constant) => {
-            flatten(module, &module.global_expressions, module.constants[constant].init, words)?
-        }
+        Expression::Constant(constant) => flatten(
+            module,
+            &module.global_expressions,
+            module.constants[constant].init,
+            words,
+        )?,
         Expression::Splat { size, value } => (0..size as u8).try_for_each(|_| flatten(module, arena, value, words))?,
-        Expression::Compose { ref components, .. } => {
-            components.iter().try_for_each(|&part| flatten(module, arena, part, words))?
-        }
+        Expression::Compose { ref components, .. } => components
+            .iter()
+            .try_for_each(|&part| flatten(module, arena, part, words))?,
         Expression::ZeroValue(ty) => {
             let (size, _) = module.types[ty].inner.vector_size_and_scalar()?;
             words.extend(std::iter::repeat_n(0, size.map_or(1, |size| size as usize)));
@@ -159,7 +197,10 @@ fn is_stored_at_fixed_places(module: &Module, owner: &Function, pointer: Handle<
             (function.expressions[pointer] == *variable).then_some(is_computed)
         };
         // A pointer that has a name may be read after the array has changed.
-        let mut is_sound = function.named_expressions.keys().all(|&named| computes_element(named) != Some(true));
+        let mut is_sound = function
+            .named_expressions
+            .keys()
+            .all(|&named| computes_element(named) != Some(true));
         for_each_statement(&function.body, &mut |statement, _| match statement {
             Statement::Store { pointer, .. } => is_sound &= computes_element(*pointer) != Some(true),
             Statement::Call { arguments, .. } => {
@@ -182,9 +223,21 @@ fn declare_buffer(module: &mut Module) -> Handle<GlobalVariable> {
     let base = add_type(module, TypeInner::Scalar(naga::Scalar::U32));
     let buffer = GlobalVariable {
         name: None,
-        space: AddressSpace::Storage { access: StorageAccess::LOAD },
-        binding: Some(ResourceBinding { group: 0, binding: Binding::TABLES }),
-        ty: add_type(module, TypeInner::Array { base, size: ArraySize::Dynamic, stride: 4 }),
+        space: AddressSpace::Storage {
+            access: StorageAccess::LOAD,
+        },
+        binding: Some(ResourceBinding {
+            group: 0,
+            binding: Binding::TABLES,
+        }),
+        ty: add_type(
+            module,
+            TypeInner::Array {
+                base,
+                size: ArraySize::Dynamic,
+                stride: 4,
+            },
+        ),
         init: None,
         memory_decorations: Default::default(),
     };
@@ -198,17 +251,29 @@ fn add_type(module: &mut Module, inner: TypeInner) -> Handle<Type> {
 impl Lookup {
     /// `fn(index) -> element` for a table, and otherwise `fn(index, array) -> element`. The index is clamped.
     fn function(self, module: &mut Module, table: Option<(Handle<GlobalVariable>, u32)>) -> Function {
-        let types =
-            [add_type(module, TypeInner::Scalar(self.index))].into_iter().chain(table.is_none().then_some(self.array));
+        let types = [add_type(module, TypeInner::Scalar(self.index))]
+            .into_iter()
+            .chain(table.is_none().then_some(self.array));
         let mut function = Function {
-            arguments: types.map(|ty| FunctionArgument { name: None, ty, binding: None }).collect(),
-            result: Some(FunctionResult { ty: self.element, binding: None }),
+            arguments: types
+                .map(|ty| FunctionArgument {
+                    name: None,
+                    ty,
+                    binding: None,
+                })
+                .collect(),
+            result: Some(FunctionResult {
+                ty: self.element,
+                binding: None,
+            }),
             ..Function::default()
         };
         let mut add = |expression: Expression| {
             let needs_emit = !expression.needs_pre_emit();
             let handle = function.expressions.append(expression, Span::UNDEFINED);
-            function.body.extend(needs_emit.then(|| (emit(handle), Span::UNDEFINED)));
+            function
+                .body
+                .extend(needs_emit.then(|| (emit(handle), Span::UNDEFINED)));
             handle
         };
         let index = add(Expression::FunctionArgument(0));
@@ -216,13 +281,19 @@ impl Lookup {
             Some(table) => self.load(module, table, index, &mut add),
             None => self.choose(index, &mut add),
         };
-        function.body.push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
+        function
+            .body
+            .push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
         function
     }
 
     fn number(self, value: u32) -> Expression {
         let is_signed = self.index.kind == ScalarKind::Sint;
-        Expression::Literal(if is_signed { Literal::I32(value.cast_signed()) } else { Literal::U32(value) })
+        Expression::Literal(if is_signed {
+            Literal::I32(value.cast_signed())
+        } else {
+            Literal::U32(value)
+        })
     }
 
     fn choose(
@@ -234,9 +305,17 @@ impl Lookup {
         let mut chosen = add(Expression::AccessIndex { base, index: 0 });
         for place in 1..self.length {
             let right = add(self.number(place));
-            let condition = add(Expression::Binary { op: BinaryOperator::GreaterEqual, left: index, right });
+            let condition = add(Expression::Binary {
+                op: BinaryOperator::GreaterEqual,
+                left: index,
+                right,
+            });
             let accept = add(Expression::AccessIndex { base, index: place });
-            chosen = add(Expression::Select { condition, accept, reject: chosen });
+            chosen = add(Expression::Select {
+                condition,
+                accept,
+                reject: chosen,
+            });
         }
         chosen
     }
@@ -248,8 +327,10 @@ impl Lookup {
         index: Handle<Expression>,
         add: &mut impl FnMut(Expression) -> Handle<Expression>,
     ) -> Handle<Expression> {
-        let (size, scalar) =
-            module.types[self.element].inner.vector_size_and_scalar().unwrap_or((None, naga::Scalar::F32));
+        let (size, scalar) = module.types[self.element]
+            .inner
+            .vector_size_and_scalar()
+            .unwrap_or((None, naga::Scalar::F32));
         let width = size.map_or(1, |size| size as u32);
         let [least, most, stride] = [0, self.length - 1, width].map(|value| add(self.number(value)));
         let left = add(Expression::Math {
@@ -259,17 +340,36 @@ impl Lookup {
             arg2: Some(most),
             arg3: None,
         });
-        let first = add(Expression::Binary { op: BinaryOperator::Multiply, left, right: stride });
+        let first = add(Expression::Binary {
+            op: BinaryOperator::Multiply,
+            left,
+            right: stride,
+        });
         let base = add(Expression::GlobalVariable(buffer));
         let mut components = Vec::new();
         for part in 0..width {
             let right = add(self.number(start + part));
-            let index = add(Expression::Binary { op: BinaryOperator::Add, left: first, right });
+            let index = add(Expression::Binary {
+                op: BinaryOperator::Add,
+                left: first,
+                right,
+            });
             let pointer = add(Expression::Access { base, index });
             let word = add(Expression::Load { pointer });
-            components.push(add(Expression::As { expr: word, kind: scalar.kind, convert: None }));
+            components.push(add(Expression::As {
+                expr: word,
+                kind: scalar.kind,
+                convert: None,
+            }));
         }
-        if size.is_some() { add(Expression::Compose { ty: self.element, components }) } else { components[0] }
+        if size.is_some() {
+            add(Expression::Compose {
+                ty: self.element,
+                components,
+            })
+        } else {
+            components[0]
+        }
     }
 }
 
@@ -280,24 +380,52 @@ fn emit(expression: Handle<Expression>) -> Statement {
 /// A value becomes the call's result. A pointer becomes one to a new variable that holds that result.
 fn replace(function: &mut Function, reads: &[Read], lookups: &HashMap<Lookup, Handle<Function>>) {
     let mut calls = HashMap::new();
-    for &Read { access, base, index, is_pointer, lookup } in reads {
+    for &Read {
+        access,
+        base,
+        index,
+        is_pointer,
+        lookup,
+    } in reads
+    {
         let (callee, mut code) = (lookups[&lookup], Block::new());
         let mut add = |expression| function.expressions.append(expression, Span::UNDEFINED);
         if is_pointer {
-            let (array, value) = (add(Expression::Load { pointer: base }), add(Expression::CallResult(callee)));
-            let copy = LocalVariable { name: None, ty: lookup.element, init: None };
+            let (array, value) = (
+                add(Expression::Load { pointer: base }),
+                add(Expression::CallResult(callee)),
+            );
+            let copy = LocalVariable {
+                name: None,
+                ty: lookup.element,
+                init: None,
+            };
             function.expressions[access] =
                 Expression::LocalVariable(function.local_variables.append(copy, Span::UNDEFINED));
             code.push(emit(array), Span::UNDEFINED);
             code.push(
-                Statement::Call { function: callee, arguments: vec![index, array], result: Some(value) },
+                Statement::Call {
+                    function: callee,
+                    arguments: vec![index, array],
+                    result: Some(value),
+                },
                 Span::UNDEFINED,
             );
             code.push(Statement::Store { pointer: access, value }, Span::UNDEFINED);
         } else {
             function.expressions[access] = Expression::CallResult(callee);
-            let arguments = [index].into_iter().chain(lookup.table.is_none().then_some(base)).collect();
-            code.push(Statement::Call { function: callee, arguments, result: Some(access) }, Span::UNDEFINED);
+            let arguments = [index]
+                .into_iter()
+                .chain(lookup.table.is_none().then_some(base))
+                .collect();
+            code.push(
+                Statement::Call {
+                    function: callee,
+                    arguments,
+                    result: Some(access),
+                },
+                Span::UNDEFINED,
+            );
         }
         calls.insert(access, code);
     }

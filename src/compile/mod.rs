@@ -119,7 +119,10 @@ impl Interface {
     /// That of a pass with the same fingerprint, whose tokens may stand elsewhere.
     pub fn moved(&self, from: &[Token], to: &[Token]) -> Self {
         let moved = |place: &Option<Place>| Some(to[from.iter().position(|token| Some(token.place) == *place)?].place);
-        Self { guarded_loops: self.guarded_loops.iter().map(moved).collect(), ..self.clone() }
+        Self {
+            guarded_loops: self.guarded_loops.iter().map(moved).collect(),
+            ..self.clone()
+        }
     }
 }
 
@@ -128,26 +131,52 @@ impl Compiled {
     pub fn translate(&self, backends: &[Backend], sources: &Sources) -> Result<Vec<Vec<u8>>> {
         let module = &self.program.module;
         let info = front::validate(module, &front::SourceMap(Vec::new()), sources)?;
-        backends.iter().map(|backend| backend.translate(module, &info).map_err(Error::new)).collect()
+        backends
+            .iter()
+            .map(|backend| backend.translate(module, &info).map_err(Error::new))
+            .collect()
     }
 }
 
 /// Equal for two passes that compile to the same program.
 pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
     let mut hasher = DefaultHasher::new();
-    (pass.role, pass.format, pass.samples_exactly, pass.language(), pass.version, &pass.instrument, options)
+    (
+        pass.role,
+        pass.format,
+        pass.samples_exactly,
+        pass.language(),
+        pass.version,
+        &pass.instrument,
+        options,
+    )
         .hash(&mut hasher);
-    (pass.storages.len(), pass.dispatch.as_ref().map(|dispatch| (dispatch.group, dispatch.is_top_down)))
+    (
+        pass.storages.len(),
+        pass.dispatch
+            .as_ref()
+            .map(|dispatch| (dispatch.group, dispatch.is_top_down)),
+    )
         .hash(&mut hasher);
     for token in pass.code_for(options.canvas).iter() {
         // What is measured is told by its line.
-        (&token.text, token.generated, pass.is_measured().then_some((token.place, token.starts_line)))
+        (
+            &token.text,
+            token.generated,
+            pass.is_measured().then_some((token.place, token.starts_line)),
+        )
             .hash(&mut hasher);
     }
     for channel in &pass.channels {
         channel
             .as_ref()
-            .map(|channel| (channel.input.shape(), channel.sampling.needs_derivatives(), channel.sampling.filters()))
+            .map(|channel| {
+                (
+                    channel.input.shape(),
+                    channel.sampling.needs_derivatives(),
+                    channel.sampling.filters(),
+                )
+            })
             .hash(&mut hasher);
     }
     hasher.finish()
@@ -156,19 +185,27 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
 /// Runs `work` on a large stack, and turns a panic in it into an error at the start of the pass.
 pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     let outcome = std::thread::scope(|scope| {
-        let thread =
-            std::thread::Builder::new().name(THREAD_NAME.into()).stack_size(STACK_BYTES).spawn_scoped(scope, work);
-        thread.map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?.join().unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            // naga's SPIR-V reader unwraps this error.
-            if cause.is_some_and(|cause| cause.contains("TooLarge")) {
-                return Err(Error::new(usage::too_large("a type")));
-            }
-            Err(Error::new(format!(
-                "the shader compiler crashed on this shader: {}",
-                cause.unwrap_or("no cause given")
-            )))
-        })
+        let thread = std::thread::Builder::new()
+            .name(THREAD_NAME.into())
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, work);
+        thread
+            .map_err(|cause| Error::new(format!("cannot start a thread: {cause}")))?
+            .join()
+            .unwrap_or_else(|panic| {
+                let cause = panic
+                    .downcast_ref::<String>()
+                    .map(String::as_str)
+                    .or(panic.downcast_ref().copied());
+                // naga's SPIR-V reader unwraps this error.
+                if cause.is_some_and(|cause| cause.contains("TooLarge")) {
+                    return Err(Error::new(usage::too_large("a type")));
+                }
+                Err(Error::new(format!(
+                    "the shader compiler crashed on this shader: {}",
+                    cause.unwrap_or("no cause given")
+                )))
+            })
     });
     outcome.map_err(|error| error.or_at(sources.start_of(pass.file)).or_kind(ErrorKind::Shader))
 }
@@ -183,11 +220,21 @@ fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
 /// What the tree could not make sense of, or finds wrong. In a shader that compiles, each is a gap of ours.
 fn log_gaps(pass: &Pass, sources: &Sources) {
     let code = &pass.code;
-    for (at, _) in code.mentions().filter(|(at, mention)| mention.meaning == Meaning::Unknown && !code[*at].generated) {
-        log::debug!("{}: the name `{}` is not resolved", sources.locate(code[at].place), code.text(at));
+    for (at, _) in code
+        .mentions()
+        .filter(|(at, mention)| mention.meaning == Meaning::Unknown && !code[*at].generated)
+    {
+        log::debug!(
+            "{}: the name `{}` is not resolved",
+            sources.locate(code[at].place),
+            code.text(at)
+        );
     }
     for finding in diagnose::findings(pass, sources, glsl::converts_ints(code, pass)) {
-        let place = code.get(finding.tokens.start).map(|token| sources.locate(token.place)).unwrap_or_default();
+        let place = code
+            .get(finding.tokens.start)
+            .map(|token| sources.locate(token.place))
+            .unwrap_or_default();
         log::debug!("{place}: {}", finding.message);
     }
 }
@@ -203,15 +250,28 @@ fn parse_and_validate(pass: &Pass, sources: &Sources) -> Result<(front::Parsed, 
 
 /// A refusal with no place is of a limit or a crash, which more work would only meet again.
 fn explained(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
-    let Some(first) = refusal.diagnostics().first().filter(|first| first.location.is_some()) else { return refusal };
-    let plain = Pass { instrument: None, ..pass.clone() };
-    let compile =
-        |code| parse_and_validate(&Pass { code, ..plain.clone() }, sources).err()?.diagnostics().first().cloned();
-    let mut errors: Vec<_> =
-        diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile).into_iter().collect();
+    let Some(first) = refusal.diagnostics().first().filter(|first| first.location.is_some()) else {
+        return refusal;
+    };
+    let plain = Pass {
+        instrument: None,
+        ..pass.clone()
+    };
+    let compile = |code| {
+        parse_and_validate(&Pass { code, ..plain.clone() }, sources)
+            .err()?
+            .diagnostics()
+            .first()
+            .cloned()
+    };
+    let mut errors: Vec<_> = diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile)
+        .into_iter()
+        .collect();
     if let Some(first) = errors.first_mut().filter(|_| would_run_in_ghostty(&plain, sources)) {
         let option = crate::diagnostic::options::GHOSTTY;
-        first.hints.push(format!("desktop GLSL allows this; if the shader is for Ghostty, give {option}"));
+        first.hints.push(format!(
+            "desktop GLSL allows this; if the shader is for Ghostty, give {option}"
+        ));
     }
     errors.into_iter().collect()
 }
@@ -223,12 +283,22 @@ fn would_run_in_ghostty(pass: &Pass, sources: &Sources) -> bool {
         && matches!(sources[pass.file].origin, crate::syntax::source::Origin::Disk(_))
         && pass.channels.iter().flatten().all(|channel| channel.location.is_none())
         && pass.code.free_names().any(|at| pass.code[at].is("iChannel0"))
-        && parse_and_validate(&Pass { version: Some(crate::syntax::Version::Desktop), ..pass.clone() }, sources).is_ok()
+        && parse_and_validate(
+            &Pass {
+                version: Some(crate::syntax::Version::Desktop),
+                ..pass.clone()
+            },
+            sources,
+        )
+        .is_ok()
 }
 
 /// Call it within [`contained`].
 pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Compiled> {
-    let pass = &Pass { code: pass.code_for(options.canvas), ..pass.clone() };
+    let pass = &Pass {
+        code: pass.code_for(options.canvas),
+        ..pass.clone()
+    };
     if log::log_enabled!(log::Level::Debug) {
         log_gaps(pass, sources);
     }
@@ -239,8 +309,23 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(pass, &parsed, &info, &functions, sources)?;
-    let front::Parsed { module, main, map, tables, text } = parsed;
-    let linker = Linker { pass, options, main, info, functions: &functions, map: &map, sources, usage };
+    let front::Parsed {
+        module,
+        main,
+        map,
+        tables,
+        text,
+    } = parsed;
+    let linker = Linker {
+        pass,
+        options,
+        main,
+        info,
+        functions: &functions,
+        map: &map,
+        sources,
+        usage,
+    };
 
     let mut as_compute = None;
     if pass.role == Role::Compute {
@@ -256,21 +341,38 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
             Err(_) => {}
         }
     }
-    let stage = if as_compute.is_some() { Stage::Compute } else { Stage::Fragment };
-    let Finished { linked, mut bindings, guarded_loops, gauge } =
-        as_compute.map_or_else(|| linker.link(module, false, None), Ok)?;
+    let stage = if as_compute.is_some() {
+        Stage::Compute
+    } else {
+        Stage::Fragment
+    };
+    let Finished {
+        linked,
+        mut bindings,
+        guarded_loops,
+        gauge,
+    } = as_compute.map_or_else(|| linker.link(module, false, None), Ok)?;
     let mut module = linked.module;
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     if options.for_dx12 {
         // Only the newer compiler, which wgpu takes if it finds dxcompiler.dll, gives DirectX subgroups.
-        let validate = if options.has_quads { front::validate } else { front::validate_for_fxc };
+        let validate = if options.has_quads {
+            front::validate
+        } else {
+            front::validate_for_fxc
+        };
         rewrite::fxc::apply(&mut module, |module| validate(module, &map, sources))?;
     }
     usage::check_lists(&module, &map, sources)?;
 
     bindings.extend((!tables.is_empty()).then_some(Binding::Tables));
-    bindings.extend(channel_bindings(pass, |channel| linker.usage.channels.contains(&channel)));
-    bindings.extend(linker.usage.storages.iter().map(|used| Binding::Storage { slot: used.slot, access: used.access }));
+    bindings.extend(channel_bindings(pass, |channel| {
+        linker.usage.channels.contains(&channel)
+    }));
+    bindings.extend(linker.usage.storages.iter().map(|used| Binding::Storage {
+        slot: used.slot,
+        access: used.access,
+    }));
     let interface = Interface {
         storages: linker.usage.storages.clone(),
         stage,
@@ -280,14 +382,29 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         guarded_loops: guarded_loops.into_iter().map(|span| map.place(span)).collect(),
         gauge: gauge.map(Arc::new),
     };
-    Ok(Compiled { program: Program { module, tables }, interface, text })
+    Ok(Compiled {
+        program: Program { module, tables },
+        interface,
+        text,
+    })
 }
 
 /// The textures and the samplers of those channels that are wanted.
 fn channel_bindings(pass: &Pass, is_wanted: impl Fn(usize) -> bool) -> impl Iterator<Item = Binding> {
-    pass.channel_shapes().filter(move |(channel, _)| is_wanted(*channel)).flat_map(|(channel, shape)| {
-        let is_filtered =
-            pass.channels[channel].as_ref().map_or(planning::EMPTY_SAMPLING, |one| one.sampling).filters();
-        [Binding::Texture { channel, shape, is_filtered }, Binding::Sampler { channel, is_filtered }]
-    })
+    pass.channel_shapes()
+        .filter(move |(channel, _)| is_wanted(*channel))
+        .flat_map(|(channel, shape)| {
+            let is_filtered = pass.channels[channel]
+                .as_ref()
+                .map_or(planning::EMPTY_SAMPLING, |one| one.sampling)
+                .filters();
+            [
+                Binding::Texture {
+                    channel,
+                    shape,
+                    is_filtered,
+                },
+                Binding::Sampler { channel, is_filtered },
+            ]
+        })
 }

@@ -35,10 +35,14 @@ impl Media {
 
     pub fn find(&self, wanted: &Channel) -> Option<Resource> {
         let has_mipmaps = |channel: &Channel| channel.sampling.mipmap.is_some();
-        let still =
-            self.stills.iter().position(|one| one.input == wanted.input && has_mipmaps(one) == has_mipmaps(wanted));
+        let still = self
+            .stills
+            .iter()
+            .position(|one| one.input == wanted.input && has_mipmaps(one) == has_mipmaps(wanted));
         let stream = self.streams.iter().position(|one| one.input == wanted.input);
-        still.map(|index| Resource::Still(StillId(index))).or(stream.map(|index| Resource::Stream(StreamId(index))))
+        still
+            .map(|index| Resource::Still(StillId(index)))
+            .or(stream.map(|index| Resource::Stream(StreamId(index))))
     }
 }
 
@@ -50,12 +54,23 @@ pub fn plan(
     live: &[bool],
     loop_budget: u32,
 ) -> Result<Plan> {
-    let mut plan = Plan { loop_budget, is_timed: project.inspected.is_some(), ..Plan::default() };
+    let mut plan = Plan {
+        loop_budget,
+        is_timed: project.inspected.is_some(),
+        ..Plan::default()
+    };
     let passes = project.passes.iter().zip(interfaces);
     // Those that are drawn come first, so that their passes decide their sizes.
-    let drawn: Vec<_> = passes.clone().map(|(pass, interface)| add_drawn(&mut plan, pass, interface)).collect();
+    let drawn: Vec<_> = passes
+        .clone()
+        .map(|(pass, interface)| add_drawn(&mut plan, pass, interface))
+        .collect();
     for ((pass, interface), target) in passes.zip(drawn) {
-        let channels = pass.channels.iter().map(|channel| connect(&mut plan, media, pass, channel.as_ref())).collect();
+        let channels = pass
+            .channels
+            .iter()
+            .map(|channel| connect(&mut plan, media, pass, channel.as_ref()))
+            .collect();
         let locate = |place: &Option<_>| place.map(|place| project.sources.locate(place));
         let storages = add_storages(&mut plan, pass, interface)?;
         plan.steps.push(Step {
@@ -105,18 +120,43 @@ pub fn plan(
 /// Passes share the storage of one name, so they must agree on what it is.
 fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<Vec<StorageUse>> {
     let add = |used: &super::storage::Used| {
-        let storage = Storage { element: used.element.clone(), ..pass.storages[used.slot].clone() };
-        let index = plan.storages.iter().position(|other| other.is_namesake(&storage)).unwrap_or_else(|| {
-            plan.storages.push(storage.clone());
-            plan.storages.len() - 1
-        });
+        let storage = Storage {
+            element: used.element.clone(),
+            ..pass.storages[used.slot].clone()
+        };
+        let index = plan
+            .storages
+            .iter()
+            .position(|other| other.is_namesake(&storage))
+            .unwrap_or_else(|| {
+                plan.storages.push(storage.clone());
+                plan.storages.len() - 1
+            });
         let first = &plan.storages[index];
-        if *first != (Storage { location: first.location.clone(), ..storage.clone() }) {
-            let error = Diagnostic::error(format!("two passes share `{}`, and declare it differently", storage.name));
-            let error = first.location.iter().fold(error, |error, at| error.note("the other declares it", at.clone()));
-            return Err(error.at(storage.location).hint("declare it once, in a file that both include").into());
+        if *first
+            != (Storage {
+                location: first.location.clone(),
+                ..storage.clone()
+            })
+        {
+            let error = Diagnostic::error(format!(
+                "two passes share `{}`, and declare it differently",
+                storage.name
+            ));
+            let error = first
+                .location
+                .iter()
+                .fold(error, |error, at| error.note("the other declares it", at.clone()));
+            return Err(error
+                .at(storage.location)
+                .hint("declare it once, in a file that both include")
+                .into());
         }
-        Ok(StorageUse { slot: used.slot, id: StorageId(index), is_written: used.is_written })
+        Ok(StorageUse {
+            slot: used.slot,
+            id: StorageId(index),
+            is_written: used.is_written,
+        })
     };
     interface.storages.iter().map(add).collect()
 }
@@ -124,7 +164,14 @@ fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<V
 fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format: TargetFormat) -> TargetId {
     plan.target(&key).unwrap_or_else(|| {
         let size = if shape == Shape::Cube { Target::CUBE_SIZE } else { size };
-        plan.targets.push(Target { key, shape, size, format, mipmapped: false, is_storage: false });
+        plan.targets.push(Target {
+            key,
+            shape,
+            size,
+            format,
+            mipmapped: false,
+            is_storage: false,
+        });
         TargetId(plan.targets.len() - 1)
     })
 }
@@ -136,7 +183,11 @@ fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
         _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size.clone()),
         _ => (TargetKey::Named(pass.target.clone()), pass.size.clone()),
     };
-    let shape = if pass.role == Role::Cube { Shape::Cube } else { Shape::Flat };
+    let shape = if pass.role == Role::Cube {
+        Shape::Cube
+    } else {
+        Shape::Flat
+    };
     let target = add_target(plan, key, shape, size, interface.format);
     plan.targets[target.0].is_storage |= interface.stage == Stage::Compute;
     target
@@ -154,14 +205,30 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
     let resource = match *input {
         // A buffer that is read but has no pass holds zeros.
         Input::Buffer(ref name) | Input::Cube(ref name) => {
-            let format = if input.shape() == Shape::Cube { TargetFormat::Half } else { TargetFormat::Float };
-            let target = add_target(plan, TargetKey::Named(name.clone()), input.shape(), Size::Canvas, format);
+            let format = if input.shape() == Shape::Cube {
+                TargetFormat::Half
+            } else {
+                TargetFormat::Float
+            };
+            let target = add_target(
+                plan,
+                TargetKey::Named(name.clone()),
+                input.shape(),
+                Size::Canvas,
+                format,
+            );
             plan.targets[target.0].mipmapped |= sampling.mipmap.is_some();
             Resource::Target(target)
         }
         Input::Blank => {
             let key = TargetKey::Named(format!("{}blank", Pass::OWN));
-            Resource::Target(add_target(plan, key, Shape::Flat, Size::Fixed([1; 2]), TargetFormat::Byte))
+            Resource::Target(add_target(
+                plan,
+                key,
+                Shape::Flat,
+                Size::Fixed([1; 2]),
+                TargetFormat::Byte,
+            ))
         }
         Input::Keyboard { tells_releases } => Resource::Keyboard { tells_releases },
         _ => media.find(channel).unwrap_or(Resource::Nothing),
@@ -179,7 +246,12 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
             | Input::Footage(_)
             | Input::Blank
     );
-    plan::Channel { resource, sampling: *sampling, tells_size, is_replaceable }
+    plan::Channel {
+        resource,
+        sampling: *sampling,
+        tells_size,
+        is_replaceable,
+    }
 }
 
 #[cfg(test)]
@@ -190,10 +262,19 @@ mod tests {
 
     fn plan_of(text: &str) -> Plan {
         let project = Project::from_source("a.glsl", text).unwrap();
-        let compiled: Vec<_> =
-            project.passes.iter().map(|pass| compile(pass, &project.sources, &Options::for_tests()).unwrap()).collect();
-        plan(&project, &Media::of(&project), &compiled.iter().map(|one| &one.interface).collect::<Vec<_>>(), &[], 9)
-            .unwrap()
+        let compiled: Vec<_> = project
+            .passes
+            .iter()
+            .map(|pass| compile(pass, &project.sources, &Options::for_tests()).unwrap())
+            .collect();
+        plan(
+            &project,
+            &Media::of(&project),
+            &compiled.iter().map(|one| &one.interface).collect::<Vec<_>>(),
+            &[],
+            9,
+        )
+        .unwrap()
     }
 
     #[test]
@@ -202,15 +283,26 @@ mod tests {
             "#iChannel0 \"self\"\n#iChannel2 \"keyboard\"\nvec2 mainSound(float t) { return vec2(t); }
             void mainImage(out vec4 O, vec2 P) { O = texture(iChannel0, P) + iMouse; }",
         );
-        let steps: Vec<_> =
-            plan.steps.iter().map(|step| (step.kind, plan[step.target].format, plan.sides(step.target))).collect();
+        let steps: Vec<_> = plan
+            .steps
+            .iter()
+            .map(|step| (step.kind, plan[step.target].format, plan.sides(step.target)))
+            .collect();
         let expected = [
             (StepKind::Sound, TargetFormat::Float, 1),
             (StepKind::Buffer, TargetFormat::Float, 2),
             (StepKind::Image, TargetFormat::Byte, 1),
         ];
         assert_eq!(steps, expected);
-        assert_eq!(plan.steps[1].bindings.iter().copied().map(Binding::number).collect::<Vec<_>>(), [0, 4, 5]);
+        assert_eq!(
+            plan.steps[1]
+                .bindings
+                .iter()
+                .copied()
+                .map(Binding::number)
+                .collect::<Vec<_>>(),
+            [0, 4, 5]
+        );
         assert!(
             plan.is_animated() && plan.any(|traits| traits.follows_mouse) && !plan.any(|traits| traits.follows_time)
         );

@@ -33,7 +33,11 @@ pub fn parse(pass: &Pass, line: Place, sources: &Sources) -> Result<Parsed> {
         let parsed = super::parse(pass, sources)?;
         super::front::validate(&parsed.module, &parsed.map, sources).map(|_| parsed)
     };
-    valid(&Pass { code: edited, ..pass.clone() }).map_err(|_| valid(pass).err().unwrap_or_else(refusal))
+    valid(&Pass {
+        code: edited,
+        ..pass.clone()
+    })
+    .map_err(|_| valid(pass).err().unwrap_or_else(refusal))
 }
 
 /// `hs_probe` returns its argument, and `hs_watch` returns true. `#` stands for the type.
@@ -48,7 +52,9 @@ pub fn glsl_functions() -> String {
     for size in 2..=4 {
         types.extend(["vec", "ivec", "uvec", "bvec", "mat2x", "mat3x", "mat4x"].map(|kind| format!("{kind}{size}")));
     }
-    types.iter().fold(format!("void {HIT}() {{}}\n"), |text, ty| text + &glsl_overloads().replace('#', ty))
+    types.iter().fold(format!("void {HIT}() {{}}\n"), |text, ty| {
+        text + &glsl_overloads().replace('#', ty)
+    })
 }
 
 /// Inserts `text`, with the name of `ty` for each `#`. That of a struct is the user's own token.
@@ -80,22 +86,39 @@ fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
             edits.insert(target.start.min(operator), "hs_probe(").insert(end, ")")
         }
         Form::Returns(value) | Form::Tests(value) => edits.insert(value.start, "hs_probe((").insert(value.end, "))"),
-        Form::Counts { variable, condition: test, .. } => {
-            edits.insert(test.start, if test.is_empty() { "(true" } else { "(" }).insert(test.end, ") && hs_watch(");
+        Form::Counts {
+            variable,
+            condition: test,
+            ..
+        } => {
+            edits
+                .insert(test.start, if test.is_empty() { "(true" } else { "(" })
+                .insert(test.end, ") && hs_watch(");
             edits.copy(test.end, variable..variable + 1).insert(test.end, ")")
         }
         Form::Shows { after, values } => {
             // It may be all that an `if` runs.
             let is_statement = !after.is_empty();
-            edits.insert(after.start, if is_statement { "{" } else { "" }).insert(after.end, "{");
+            edits
+                .insert(after.start, if is_statement { "{" } else { "" })
+                .insert(after.end, "{");
             for (index, (value, ty)) in values.into_iter().enumerate() {
                 insert_with_type(edits, code, after.end, &format!("# {VALUE}{index}"), ty);
                 if ty.arrays > 0 {
-                    edits.insert(after.end, "[").copy(after.end, value.clone()).insert(after.end, ".length()]");
+                    edits
+                        .insert(after.end, "[")
+                        .copy(after.end, value.clone())
+                        .insert(after.end, ".length()]");
                 }
-                edits.insert(after.end, "=").copy(after.end, value).insert(after.end, ";");
+                edits
+                    .insert(after.end, "=")
+                    .copy(after.end, value)
+                    .insert(after.end, ";");
             }
-            edits.insert(after.end, &format!("{HIT}(); }} {}", if is_statement { "}" } else { "" }))
+            edits.insert(
+                after.end,
+                &format!("{HIT}(); }} {}", if is_statement { "}" } else { "" }),
+            )
         }
     };
 }
@@ -105,7 +128,10 @@ fn in_wgsl(edits: &mut Edits, code: &Code, form: &Form) {
         edits.insert(at, "{");
         for (index, (value, ty)) in values.iter().enumerate() {
             let star = if ty.is_pointer { "*" } else { "" };
-            edits.insert(at, &format!("var {VALUE}{index} = {star}")).copy(at, value.clone()).insert(at, ";");
+            edits
+                .insert(at, &format!("var {VALUE}{index} = {star}"))
+                .copy(at, value.clone())
+                .insert(at, ";");
         }
         edits.insert(at, &format!("{HIT}(); }}"));
     };
@@ -115,8 +141,13 @@ fn in_wgsl(edits: &mut Edits, code: &Code, form: &Form) {
         Form::Shows { after, values } => show(edits, after.end, &values),
         Form::Tests(condition) => drop(edits.insert(condition.start, "hs_probe(").insert(condition.end, ")")),
         Form::Returns(value) => {
-            let result = code.tree().function_around(value.start).map_or(0..0, |function| function.result.clone());
-            edits.remove(value.start - 1..value.start).insert(value.start, &format!("{{ var {VALUE}0:"));
+            let result = code
+                .tree()
+                .function_around(value.start)
+                .map_or(0..0, |function| function.result.clone());
+            edits
+                .remove(value.start - 1..value.start)
+                .insert(value.start, &format!("{{ var {VALUE}0:"));
             edits.copy(value.start, result).insert(value.start, "=");
             edits.insert(value.end + 1, &format!("{HIT}(); return {VALUE}0; }}"));
         }

@@ -48,15 +48,24 @@ impl Probed {
             !code[at].generated && place.file == line.file && line.range().contains(&(place.start as usize))
         };
         let stores = stores(code);
-        let statements = tree.statements.iter().filter(|one| !one.tokens.is_empty() && is_on_line(one.tokens.start));
-        let assigning = statements.clone().filter_map(|statement| of_statement(code, statement, &stores));
+        let statements = tree
+            .statements
+            .iter()
+            .filter(|one| !one.tokens.is_empty() && is_on_line(one.tokens.start));
+        let assigning = statements
+            .clone()
+            .filter_map(|statement| of_statement(code, statement, &stores));
         let assigning = assigning.chain(stores.iter().filter(|store| is_on_line(store.at)).cloned());
         let tests = tree
             .conditions
             .iter()
             .map(|&one| &tree[one])
             .filter(|one| !one.tokens.is_empty() && is_on_line(one.tokens.start));
-        let tests = tests.map(|one| Self { form: Form::Tests(one.tokens.clone()), ty: one.ty, at: one.tokens.start });
+        let tests = tests.map(|one| Self {
+            form: Form::Tests(one.tokens.clone()),
+            ty: one.ty,
+            at: one.tokens.start,
+        });
         let calls = statements.filter_map(|statement| of_call(code, statement));
         let heads = tree
             .functions
@@ -64,9 +73,14 @@ impl Probed {
             .filter(|function| is_on_line(function.name))
             .filter_map(|function| of_head(code, function));
         let first = |found: Vec<Self>| {
-            found.into_iter().filter(|one| tree.function_around(one.at).is_some()).min_by_key(|one| one.at)
+            found
+                .into_iter()
+                .filter(|one| tree.function_around(one.at).is_some())
+                .min_by_key(|one| one.at)
         };
-        first(assigning.collect()).or_else(|| first(tests.collect())).or_else(|| first(calls.chain(heads).collect()))
+        first(assigning.collect())
+            .or_else(|| first(tests.collect()))
+            .or_else(|| first(calls.chain(heads).collect()))
     }
 
     /// One for each value.
@@ -82,22 +96,36 @@ impl Probed {
 fn showing(after: Range<usize>, values: impl Iterator<Item = (Range<usize>, Type)>) -> Option<Probed> {
     let has_numbers = |ty: Type| matches!(ty.base, Base::Vector { .. } | Base::Matrix { .. } | Base::Struct(_));
     let (values, at): (Vec<_>, _) = (values.filter(|(_, ty)| has_numbers(*ty)).collect(), after.start);
-    (!values.is_empty()).then_some(Probed { form: Form::Shows { after, values }, ty: Type::UNKNOWN, at })
+    (!values.is_empty()).then_some(Probed {
+        form: Form::Shows { after, values },
+        ty: Type::UNKNOWN,
+        at,
+    })
 }
 
 /// The parameters that a function is given.
 fn of_head(code: &Code, function: &Function) -> Option<Probed> {
     let start = function.body.as_ref()?.start;
-    let given =
-        function.parameters.iter().filter(|parameter| !parameter.has(code, "out")).flat_map(|one| &one.variables);
-    showing(start..start, given.map(|one| (one.name..one.name + 1, code.tree()[one.symbol].ty)))
+    let given = function
+        .parameters
+        .iter()
+        .filter(|parameter| !parameter.has(code, "out"))
+        .flat_map(|one| &one.variables);
+    showing(
+        start..start,
+        given.map(|one| (one.name..one.name + 1, code.tree()[one.symbol].ty)),
+    )
 }
 
 /// The variables among the arguments of a call that stands alone, once it has returned.
 fn of_call(code: &Code, statement: &Statement) -> Option<Probed> {
     let tree = code.tree();
-    let StatementKind::Expression(whole) = statement.kind else { return None };
-    let ExpressionKind::Call { arguments, .. } = &tree[whole].kind else { return None };
+    let StatementKind::Expression(whole) = statement.kind else {
+        return None;
+    };
+    let ExpressionKind::Call { arguments, .. } = &tree[whole].kind else {
+        return None;
+    };
     let variables = arguments.iter().filter_map(|&argument| {
         let passed = match tree[argument].kind {
             ExpressionKind::Unary { operator, operand } if code[operator].is("&") => &tree[operand],
@@ -115,7 +143,9 @@ fn stores(code: &Code) -> Vec<Probed> {
     let store = |target: Range<usize>, operator: usize, end: usize, ty: Type| {
         // No function takes an array of any length.
         let form = if ty.arrays > 0 && code.language() == Language::Glsl && code.text(end) == ";" {
-            let is_declaration = code.symbol_at(target.start).is_some_and(|symbol| symbol.name == target.start);
+            let is_declaration = code
+                .symbol_at(target.start)
+                .is_some_and(|symbol| symbol.name == target.start);
             Form::Shows {
                 after: if is_declaration { end + 1 } else { target.start }..end + 1,
                 values: vec![(target, ty)],
@@ -125,16 +155,30 @@ fn stores(code: &Code) -> Vec<Probed> {
         };
         Probed { form, ty, at: operator }
     };
-    let locals = tree.functions.iter().flat_map(|function| &function.locals).flat_map(|local| &local.variables);
+    let locals = tree
+        .functions
+        .iter()
+        .flat_map(|function| &function.locals)
+        .flat_map(|local| &local.variables);
     let declared = locals.filter_map(|variable| {
         let value = variable.value.as_ref()?;
-        Some(store(variable.name..variable.name + 1, value.start - 1, value.end, tree[variable.symbol].ty))
+        Some(store(
+            variable.name..variable.name + 1,
+            value.start - 1,
+            value.end,
+            tree[variable.symbol].ty,
+        ))
     });
     let assigned = tree.expressions.iter().filter_map(|expression| match expression.kind {
         ExpressionKind::Binary { operator, left, .. }
             if is_assignment(code.text(operator)) && code.text(operator - 1) != "_" =>
         {
-            Some(store(tree[left].tokens.clone(), operator, expression.tokens.end, expression.ty))
+            Some(store(
+                tree[left].tokens.clone(),
+                operator,
+                expression.tokens.end,
+                expression.ty,
+            ))
         }
         _ => None,
     });
@@ -145,22 +189,54 @@ fn of_statement(code: &Code, statement: &Statement, stores: &[Probed]) -> Option
     let (tree, at) = (code.tree(), statement.tokens.start);
     match statement.kind {
         StatementKind::Return(Some(value)) => {
-            let declared = tree.function_around(tree[value].tokens.start).map(|function| tree[function.symbol].ty);
-            Some(Probed { form: Form::Returns(tree[value].tokens.clone()), ty: declared.unwrap_or(tree[value].ty), at })
-        }
-        StatementKind::For { ref initialiser, ref condition, ref body } => {
-            let first = stores.iter().filter(|store| initialiser.contains(&store.at)).min_by_key(|store| store.at);
-            let Probed { form: Form::Stores { target, .. }, ty, .. } = first? else { return None };
+            let declared = tree
+                .function_around(tree[value].tokens.start)
+                .map(|function| tree[function.symbol].ty);
             Some(Probed {
-                form: Form::Counts { variable: target.start, condition: condition.clone(), body: body.start },
+                form: Form::Returns(tree[value].tokens.clone()),
+                ty: declared.unwrap_or(tree[value].ty),
+                at,
+            })
+        }
+        StatementKind::For {
+            ref initialiser,
+            ref condition,
+            ref body,
+        } => {
+            let first = stores
+                .iter()
+                .filter(|store| initialiser.contains(&store.at))
+                .min_by_key(|store| store.at);
+            let Probed {
+                form: Form::Stores { target, .. },
+                ty,
+                ..
+            } = first?
+            else {
+                return None;
+            };
+            Some(Probed {
+                form: Form::Counts {
+                    variable: target.start,
+                    condition: condition.clone(),
+                    body: body.start,
+                },
                 ty: *ty,
                 at,
             })
         }
         StatementKind::Expression(whole) => match tree[whole].kind {
             ExpressionKind::Unary { operator, operand } if matches!(code.text(operator), "++" | "--") => {
-                let form = Form::Stores { target: tree[operand].tokens.clone(), operator, end: tree[whole].tokens.end };
-                Some(Probed { form, ty: tree[whole].ty, at })
+                let form = Form::Stores {
+                    target: tree[operand].tokens.clone(),
+                    operator,
+                    end: tree[whole].tokens.end,
+                };
+                Some(Probed {
+                    form,
+                    ty: tree[whole].ty,
+                    at,
+                })
             }
             _ => None,
         },

@@ -31,19 +31,33 @@ pub fn used(module: &Module, main: &FunctionInfo, pass: &Pass) -> Vec<Used> {
         let slot = slot_of(global, pass).filter(|_| !uses.is_empty())?;
         let is_written = uses.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC);
         let (access, is_written, element) = match module.types[global.ty].inner {
-            TypeInner::Image { arrayed: is_layered, class: ImageClass::Storage { format, .. }, .. } => {
-                let format =
-                    if format == StorageFormat::Rgba32Float { TargetFormat::Float } else { TargetFormat::Half };
+            TypeInner::Image {
+                arrayed: is_layered,
+                class: ImageClass::Storage { format, .. },
+                ..
+            } => {
+                let format = if format == StorageFormat::Rgba32Float {
+                    TargetFormat::Float
+                } else {
+                    TargetFormat::Half
+                };
                 (Access::Written { is_layered, format }, true, Element::default())
             }
-            TypeInner::Image { arrayed: is_layered, .. } => (Access::Sampled { is_layered }, false, Element::default()),
+            TypeInner::Image {
+                arrayed: is_layered, ..
+            } => (Access::Sampled { is_layered }, false, Element::default()),
             // GLSL has it in a block.
             TypeInner::Struct { ref members, .. } if pass.language() == Language::Glsl => {
                 (Access::Buffer, is_written, element(module, members.first()?.ty))
             }
             _ => (Access::Buffer, is_written, element(module, global.ty)),
         };
-        Some(Used { slot, access, is_written, element })
+        Some(Used {
+            slot,
+            access,
+            is_written,
+            element,
+        })
     };
     module.global_variables.iter().filter_map(describe).collect()
 }
@@ -51,26 +65,48 @@ pub fn used(module: &Module, main: &FunctionInfo, pass: &Pass) -> Vec<Used> {
 fn element(module: &Module, ty: Handle<Type>) -> Element {
     let whole = &module.types[ty].inner;
     let bytes = whole.size(module.to_ctx());
-    let (base, stride) = if let TypeInner::Array { base, stride, .. } = *whole { (base, stride) } else { (ty, bytes) };
+    let (base, stride) = if let TypeInner::Array { base, stride, .. } = *whole {
+        (base, stride)
+    } else {
+        (ty, bytes)
+    };
     let mut fields = Vec::new();
     add_fields(module, &module.types[base].inner, "", 0, &mut fields);
     let is_open = whole.is_dynamically_sized(&module.types);
     // A struct that ends in an array with no length is the only one in its buffer.
     let stride = if is_open && base == ty { u32::MAX } else { stride };
-    Element { stride, whole: (!is_open).then_some(bytes), fields }
+    Element {
+        stride,
+        whole: (!is_open).then_some(bytes),
+        fields,
+    }
 }
 
 fn add_fields(module: &Module, ty: &TypeInner, path: &str, offset: u32, fields: &mut Vec<Field>) {
     let mut list = |part: &TypeInner, length: u32, stride: u32| {
         for index in 0..length.min(MOST_FIELDS as u32) {
-            add_fields(module, part, &format!("{path}[{index}]"), offset + index * stride, fields);
+            add_fields(
+                module,
+                part,
+                &format!("{path}[{index}]"),
+                offset + index * stride,
+                fields,
+            );
         }
     };
     match *ty {
-        TypeInner::Array { base, size: ArraySize::Constant(length), stride } => {
+        TypeInner::Array {
+            base,
+            size: ArraySize::Constant(length),
+            stride,
+        } => {
             list(&module.types[base].inner, length.get(), stride);
         }
-        TypeInner::Matrix { columns, rows: size, scalar } => {
+        TypeInner::Matrix {
+            columns,
+            rows: size,
+            scalar,
+        } => {
             let stride = (size as u32).next_power_of_two() * u32::from(scalar.width);
             list(&TypeInner::Vector { size, scalar }, columns as u32, stride);
         }
@@ -78,16 +114,33 @@ fn add_fields(module: &Module, ty: &TypeInner, path: &str, offset: u32, fields: 
             for member in members {
                 let path = format!("{path}.{}", plain_name(&member.name));
                 if fields.len() < MOST_FIELDS {
-                    add_fields(module, &module.types[member.ty].inner, &path, offset + member.offset, fields);
+                    add_fields(
+                        module,
+                        &module.types[member.ty].inner,
+                        &path,
+                        offset + member.offset,
+                        fields,
+                    );
                 }
             }
         }
         _ => {
-            let parts =
-                if let TypeInner::Atomic(scalar) = *ty { Some((None, scalar)) } else { ty.vector_size_and_scalar() };
+            let parts = if let TypeInner::Atomic(scalar) = *ty {
+                Some((None, scalar))
+            } else {
+                ty.vector_size_and_scalar()
+            };
             if let Some((size, scalar)) = parts.filter(|(_, scalar)| scalar.width == 4 && fields.len() < MOST_FIELDS) {
-                let (path, width) = (path.trim_start_matches('.').to_owned(), size.map_or(1, |size| size as u32));
-                fields.push(Field { path, offset, kind: scalar.kind, width });
+                let (path, width) = (
+                    path.trim_start_matches('.').to_owned(),
+                    size.map_or(1, |size| size as u32),
+                );
+                fields.push(Field {
+                    path,
+                    offset,
+                    kind: scalar.kind,
+                    width,
+                });
             }
         }
     }

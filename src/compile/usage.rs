@@ -34,16 +34,31 @@ impl Usage {
         let Parsed { module, main, .. } = parsed;
         check_sizes(parsed, functions, sources)?;
         let (storages, discards) = (storage::used(module, &info[*main], pass), info[*main].may_kill);
-        let mut usage = Self { variables: Vec::new(), channels: Vec::new(), storages, discards, waits: false };
-        for (handle, global) in module.global_variables.iter().filter(|(handle, _)| !info[*main][*handle].is_empty()) {
-            if let Some(variable) = VARIABLES.iter().find(|variable| global.name.as_deref() == Some(variable.name)) {
+        let mut usage = Self {
+            variables: Vec::new(),
+            channels: Vec::new(),
+            storages,
+            discards,
+            waits: false,
+        };
+        for (handle, global) in module
+            .global_variables
+            .iter()
+            .filter(|(handle, _)| !info[*main][*handle].is_empty())
+        {
+            if let Some(variable) = VARIABLES
+                .iter()
+                .find(|variable| global.name.as_deref() == Some(variable.name))
+            {
                 if info[*main][handle].contains(GlobalUse::WRITE) {
                     return Err(assignment_error(parsed, handle, variable, sources));
                 }
                 usage.variables.push(variable);
             }
             let binding = global.binding.map(|bound| bound.binding & !1);
-            usage.channels.extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::of_channel(channel))));
+            usage
+                .channels
+                .extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::of_channel(channel))));
         }
         usage.channels.sort_unstable();
         usage.channels.dedup();
@@ -75,14 +90,24 @@ impl Usage {
         let is_foreign = |one: &&&Variable| one.changes_with == Change::Invocation && pass.role != Role::Compute;
         if let Some(variable) = self.variables.iter().find(is_foreign) {
             let is_it = |text: &str| text == variable.name || super::glsl::current_name(text) == variable.name;
-            let name = pass.code.iter().rfind(|token| is_it(&token.text)).unwrap_or(&pass.code[0]);
+            let name = pass
+                .code
+                .iter()
+                .rfind(|token| is_it(&token.text))
+                .unwrap_or(&pass.code[0]);
             return Err(sources.error(name.place, format!("only a compute pass has `{}`", name.text)));
         }
-        match self.storages.first().filter(|_| pass.role == Role::Sound).map(|used| &pass.storages[used.slot]) {
-            Some(storage) => {
-                Err(Error::new(format!("sound is made ahead of the picture, and cannot use `{}`", storage.name))
-                    .or_at(storage.location.clone()))
-            }
+        match self
+            .storages
+            .first()
+            .filter(|_| pass.role == Role::Sound)
+            .map(|used| &pass.storages[used.slot])
+        {
+            Some(storage) => Err(Error::new(format!(
+                "sound is made ahead of the picture, and cannot use `{}`",
+                storage.name
+            ))
+            .or_at(storage.location.clone())),
             None => Ok(()),
         }
     }
@@ -110,7 +135,9 @@ fn assignment_error(
     let mut found = None;
     for (_, function) in parsed.module.functions.iter() {
         for_each_statement(&function.body, &mut |statement, span| {
-            let Statement::Store { mut pointer, .. } = *statement else { return };
+            let Statement::Store { mut pointer, .. } = *statement else {
+                return;
+            };
             while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } =
                 function.expressions[pointer]
             {
@@ -119,13 +146,18 @@ fn assignment_error(
             found = found.or((function.expressions[pointer] == Expression::GlobalVariable(global)).then_some(span));
         });
     }
-    let message =
-        format!("`{}` is read-only; copy it into a variable of your own", variable.name.replace("hs_", "gl_"));
+    let message = format!(
+        "`{}` is read-only; copy it into a variable of your own",
+        variable.name.replace("hs_", "gl_")
+    );
     parsed.map.error(found.unwrap_or_default(), &message, sources).into()
 }
 
 pub fn too_large(variable: &str) -> String {
-    format!("`{variable}` is larger than the array size limit of {} KiB", limits::VARIABLE_BYTES >> 10)
+    format!(
+        "`{variable}` is larger than the array size limit of {} KiB",
+        limits::VARIABLE_BYTES >> 10
+    )
 }
 
 pub fn list_too_long() -> String {
@@ -149,19 +181,31 @@ pub fn check_lists(module: &naga::Module, map: &SourceMap, sources: &Sources) ->
 
 fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function>], sources: &Sources) -> Result<()> {
     let is_too_large = |ty: Handle<naga::Type>| {
-        module.types[ty].inner.try_size(module.to_ctx()).is_none_or(|size| size > limits::VARIABLE_BYTES)
+        module.types[ty]
+            .inner
+            .try_size(module.to_ctx())
+            .is_none_or(|size| size > limits::VARIABLE_BYTES)
     };
     let refuse_variable = |name: &Option<String>, span| {
-        Err(map.error(span, &too_large(name.as_deref().unwrap_or_default()), sources).into())
+        Err(map
+            .error(span, &too_large(name.as_deref().unwrap_or_default()), sources)
+            .into())
     };
-    let mut variables = module.global_variables.iter().filter(|(_, global)| global.binding.is_none());
+    let mut variables = module
+        .global_variables
+        .iter()
+        .filter(|(_, global)| global.binding.is_none());
     if let Some((handle, global)) = variables.find(|(_, global)| is_too_large(global.ty)) {
         return refuse_variable(&global.name, module.global_variables.get_span(handle));
     }
     let mut inlined = vec![0u64; module.functions.len()];
     for &handle in functions {
         let function = &module.functions[handle];
-        if let Some((handle, local)) = function.local_variables.iter().find(|(_, local)| is_too_large(local.ty)) {
+        if let Some((handle, local)) = function
+            .local_variables
+            .iter()
+            .find(|(_, local)| is_too_large(local.ty))
+        {
             return refuse_variable(&local.name, function.local_variables.get_span(handle));
         }
         let (mut size, mut past_limit) = (function.expressions.len() as u64 + 1, None);

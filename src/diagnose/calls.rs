@@ -23,19 +23,31 @@ impl Checker<'_> {
                 self.check_signatures(
                     at,
                     arguments,
-                    signatures.map(|(signature, function)| (signature, function.map(|one| one.name))).collect(),
+                    signatures
+                        .map(|(signature, function)| (signature, function.map(|one| one.name)))
+                        .collect(),
                 )
             }
             // The last is a built-in function that the code has overloads of.
             _ if built.arrays > 0 || arguments.is_empty() || !self.code.signatures(name).is_empty() => None,
             (_, Base::Struct(index)) => {
-                let fields = self.tree.structs[index].fields.iter().flat_map(|field| &field.variables);
-                let parameters =
-                    fields.map(|field| (self.tree[field.symbol].ty, self.code[field.name].text.clone())).collect();
+                let fields = self.tree.structs[index]
+                    .fields
+                    .iter()
+                    .flat_map(|field| &field.variables);
+                let parameters = fields
+                    .map(|field| (self.tree[field.symbol].ty, self.code[field.name].text.clone()))
+                    .collect();
                 self.check_signatures(
                     at,
                     arguments,
-                    vec![(Signature { result: built, parameters }, self.tree.structs[index].name)],
+                    vec![(
+                        Signature {
+                            result: built,
+                            parameters,
+                        },
+                        self.tree.structs[index].name,
+                    )],
                 )
             }
             _ => self.check_constructor(callee, arguments),
@@ -51,7 +63,11 @@ impl Checker<'_> {
     ) -> Option<Finding> {
         let given: Vec<Type> = arguments.iter().map(|&argument| self.tree[argument].ty).collect();
         let misfits = |signature: &Signature| {
-            signature.types().zip(&given).map(|(wanted, given)| !self.fits(*given, wanted)).collect::<Vec<_>>()
+            signature
+                .types()
+                .zip(&given)
+                .map(|(wanted, given)| !self.fits(*given, wanted))
+                .collect::<Vec<_>>()
         };
         // The fewest wrong arguments, then those whose widths agree, and then the latest first wrong one.
         let distance = |signature: &Signature| {
@@ -61,17 +77,31 @@ impl Checker<'_> {
                 .zip(&given)
                 .filter(|(wanted, given)| wanted.components() != given.components())
                 .count();
-            let is_whole =
-                |ty: Type| ty.as_vector().is_some_and(|(scalar, _)| scalar != crate::syntax::types::Scalar::Float);
+            let is_whole = |ty: Type| {
+                ty.as_vector()
+                    .is_some_and(|(scalar, _)| scalar != crate::syntax::types::Scalar::Float)
+            };
             let count = wrong.iter().filter(|is_wrong| **is_wrong).count();
-            (signature.parameters.len().abs_diff(given.len()), count, widths, is_whole(signature.result), wrong)
+            (
+                signature.parameters.len().abs_diff(given.len()),
+                count,
+                widths,
+                is_whole(signature.result),
+                wrong,
+            )
         };
         signatures.sort_by_cached_key(|(signature, _)| distance(signature));
         let (nearest, declared) = signatures.first()?;
-        let (name, wrong) = (self.code.text(at), misfits(nearest).iter().position(|is_wrong| *is_wrong));
+        let (name, wrong) = (
+            self.code.text(at),
+            misfits(nearest).iter().position(|is_wrong| *is_wrong),
+        );
         let types: Vec<_> = given.iter().map(|ty| self.name_of(*ty)).collect();
-        let mut finding =
-            Finding::new("wrong-arguments", at..at + 1, format!("no `{name}` takes ({})", types.join(", ")));
+        let mut finding = Finding::new(
+            "wrong-arguments",
+            at..at + 1,
+            format!("no `{name}` takes ({})", types.join(", ")),
+        );
         if nearest.parameters.len() != given.len() {
             let were = if given.len() == 1 { "is" } else { "are" };
             finding.message = format!(
@@ -99,7 +129,9 @@ impl Checker<'_> {
         }
         // Desktop GLSL has further overloads.
         finding.is_doubtful = declared.is_none() && self.converts;
-        finding.notes.extend(declared.map(|declared| (format!("`{name}` is declared"), self.code[declared].place)));
+        finding
+            .notes
+            .extend(declared.map(|declared| (format!("`{name}` is declared"), self.code[declared].place)));
         let listed = signatures
             .iter()
             .take(MOST_LISTED)
@@ -115,17 +147,30 @@ impl Checker<'_> {
             .iter()
             .map(|&argument| self.tree[argument].ty.components().map(usize::from))
             .collect::<Option<Vec<_>>>()?;
-        let (needed, total, first) = (usize::from(needed), sizes.iter().sum::<usize>(), self.tree[arguments[0]].ty);
+        let (needed, total, first) = (
+            usize::from(needed),
+            sizes.iter().sum::<usize>(),
+            self.tree[arguments[0]].ty,
+        );
         // GLSL drops what is left over of the last argument, and makes any matrix of any other.
-        let is_enough =
-            if self.is_glsl() { total >= needed && total - sizes[sizes.len() - 1] < needed } else { total == needed };
+        let is_enough = if self.is_glsl() {
+            total >= needed && total - sizes[sizes.len() - 1] < needed
+        } else {
+            total == needed
+        };
         let is_matrix = |ty: Type| matches!(ty.base, Base::Matrix { .. });
         if is_enough || total == 1 || sizes.len() == 1 && is_matrix(built) && is_matrix(first) {
             return self.check_components(built, arguments);
         }
-        let types: Vec<_> = arguments.iter().map(|&argument| self.name_of(self.tree[argument].ty)).collect();
-        let given =
-            if sizes.len() == 1 { format!("{} has", self.a(first)) } else { format!("({}) have", types.join(", ")) };
+        let types: Vec<_> = arguments
+            .iter()
+            .map(|&argument| self.name_of(self.tree[argument].ty))
+            .collect();
+        let given = if sizes.len() == 1 {
+            format!("{} has", self.a(first))
+        } else {
+            format!("({}) have", types.join(", "))
+        };
         if total > needed {
             return Some(Finding::new(
                 "wrong-components",
@@ -142,7 +187,11 @@ impl Checker<'_> {
         Some(match (needed, total) {
             (4, 3) if !is_matrix(built) && inside.len() < 12 => {
                 let whole = format!("{}, 1.0", self.code.written(inside.clone()));
-                self.replacing(finding.hint(format!("add the fourth, as in `{name}({whole})`")), inside, &whole)
+                self.replacing(
+                    finding.hint(format!("add the fourth, as in `{name}({whole})`")),
+                    inside,
+                    &whole,
+                )
             }
             _ => finding.hint(format!("add {} more", needed - total)),
         })
@@ -150,7 +199,9 @@ impl Checker<'_> {
 
     /// WGSL converts a whole vector, and never its parts.
     fn check_components(&self, built: Type, arguments: &[ExpressionId]) -> Option<Finding> {
-        let (scalar, width) = built.as_vector().filter(|_| !self.is_glsl() && built == built.concrete())?;
+        let (scalar, width) = built
+            .as_vector()
+            .filter(|_| !self.is_glsl() && built == built.concrete())?;
         let is_conversion = arguments.len() == 1 && self.tree[arguments[0]].ty.components() == Some(width);
         let mut parts = arguments.iter().filter(|_| !is_conversion);
         parts.find_map(|&part| {

@@ -28,7 +28,8 @@ impl Checker<'_> {
             }
             lines.push(line);
         }
-        self.findings.retain(|finding| !lines.contains(&line_of(finding.tokens.start)));
+        self.findings
+            .retain(|finding| !lines.contains(&line_of(finding.tokens.start)));
         self.findings.append(&mut found);
     }
 
@@ -40,9 +41,15 @@ impl Checker<'_> {
         let is_glsl_type = Type::named(code.text(before), Language::Glsl).is_some()
             || Type::named(code.text(before), Language::Wgsl).is_some();
         if !self.is_glsl() && is_glsl_type && code.get(at).is_some_and(Token::is_word) {
-            let finding =
-                Finding::new("syntax", before..at + 1, "in WGSL a declaration starts with `let`, `var` or `fn`");
-            return finding.hint(format!("write `var {} = …;`, with any type after a colon", code.text(at)));
+            let finding = Finding::new(
+                "syntax",
+                before..at + 1,
+                "in WGSL a declaration starts with `let`, `var` or `fn`",
+            );
+            return finding.hint(format!(
+                "write `var {} = …;`, with any type after a colon",
+                code.text(at)
+            ));
         } else if expected == ";" && at > 0 && code.get(at).is_none_or(is_line_end) {
             let end = self.end_in_text(before);
             let mut finding = Finding::new("missing-semicolon", before..at, "a `;` is missing here");
@@ -50,8 +57,14 @@ impl Checker<'_> {
             finding.fix = Some(("Add `;`".into(), vec![(end, ";".into())]));
             return finding;
         }
-        let wanted = if expected.contains(' ') { expected.to_owned() } else { format!("`{expected}`") };
-        let found = code.get(at).map_or("the end of the file".into(), |token| format!("`{}`", token.text));
+        let wanted = if expected.contains(' ') {
+            expected.to_owned()
+        } else {
+            format!("`{expected}`")
+        };
+        let found = code
+            .get(at)
+            .map_or("the end of the file".into(), |token| format!("`{}`", token.text));
         let mut finding = Finding::new("syntax", at..at + 1, format!("expected {wanted}, and found {found}"));
         finding.is_doubtful = expected == "less nesting";
         finding
@@ -62,11 +75,22 @@ impl Checker<'_> {
         let used = used_at(&self.code[at]);
         let mut end = used.end;
         if self.code[at].expanded_at.is_some() {
-            let rest = Place { start: used.end, ..self.sources.line_around(used) };
+            let rest = Place {
+                start: used.end,
+                ..self.sources.line_around(used)
+            };
             let tokens = tokenize(self.sources.text(rest), self.code.language(), used.file);
-            end += tokens.iter().take_while(|token| !token.is("}")).last().map_or(0, |last| last.place.end);
+            end += tokens
+                .iter()
+                .take_while(|token| !token.is("}"))
+                .last()
+                .map_or(0, |last| last.place.end);
         }
-        Place { start: end, end, ..used }
+        Place {
+            start: end,
+            end,
+            ..used
+        }
     }
 }
 
@@ -82,10 +106,18 @@ pub fn macro_with_semicolon(code: &Code, sources: &Sources) -> Option<Finding> {
     });
     semicolons.find_map(|next| {
         let token = &code[next - 1];
-        let definition = tokenize(sources.text(sources.line_around(token.place)), code.language(), token.place.file);
-        let [_, define, name, body @ .., last] = &definition[..] else { return None };
-        let is_value =
-            !body.is_empty() && !body.iter().any(|token| matches!(token.text.as_str(), ";" | "=" | "{" | "}"));
+        let definition = tokenize(
+            sources.text(sources.line_around(token.place)),
+            code.language(),
+            token.place.file,
+        );
+        let [_, define, name, body @ .., last] = &definition[..] else {
+            return None;
+        };
+        let is_value = !body.is_empty()
+            && !body
+                .iter()
+                .any(|token| matches!(token.text.as_str(), ";" | "=" | "{" | "}"));
         (define.is("define") && last.is(";") && is_value).then(|| {
             let message = format!("this `;` becomes part of every use of `{}`", name.text);
             let mut finding = Finding::new("semicolon-in-macro", next - 1..next, message);
@@ -97,36 +129,55 @@ pub fn macro_with_semicolon(code: &Code, sources: &Sources) -> Option<Finding> {
 }
 
 fn is_in_brackets(code: &Code, at: usize) -> bool {
-    let since_brace = code[..at].iter().rev().take_while(|token| !token.is("{") && !token.is("}"));
-    since_brace.map(|token| i32::from(token.is("(")) - i32::from(token.is(")"))).sum::<i32>() > 0
+    let since_brace = code[..at]
+        .iter()
+        .rev()
+        .take_while(|token| !token.is("{") && !token.is("}"));
+    since_brace
+        .map(|token| i32::from(token.is("(")) - i32::from(token.is(")")))
+        .sum::<i32>()
+        > 0
 }
 
 /// A `//` after one of `tokens` that hides a remark and then code with `word` in it. A listing that has lost its line
 /// ends looks so, and code that was commented out on purpose starts with no remark.
 pub fn swallowed_by_comment(code: &Code, sources: &Sources, tokens: Range<usize>, word: &str) -> Option<Finding> {
-    tokens.filter(|&at| matches!(code.text(at), ";" | "{" | "}") && code[at].expanded_at.is_none()).find_map(|at| {
-        let place = code[at].place;
-        let rest = sources[place.file].text[place.end as usize..].trim_start_matches([' ', '\t']);
-        let hidden = tokenize(rest.strip_prefix("//")?.lines().next()?, code.language(), place.file);
-        let starts_code = |token: &Token| {
-            matches!(token.text.as_str(), "let" | "var" | "fn" | "const" | "return")
-                || Type::named(&token.text, code.language()).is_some()
-        };
-        let start = hidden
-            .iter()
-            .position(starts_code)
-            .filter(|&start| start > 0 && hidden[start..].iter().any(|token| token.is(";")))?;
-        let has_word = hidden[start..]
-            .windows(2)
-            .any(|pair| if word == "return" { pair[0].is(word) } else { starts_code(&pair[0]) && pair[1].is(word) });
-        has_word.then(|| {
-            let slashes = (sources[place.file].text.len() - rest.len()) as u32;
-            let mut finding =
-                Finding::new("swallowed-code", at..at + 1, "this `//` turns the code after it into a comment");
-            finding.place = Some(Place { start: slashes, end: slashes + 2, ..place });
-            finding.hint(
-                "the listing seems to have lost its line ends; copy it again, or break the line after each comment",
-            )
+    tokens
+        .filter(|&at| matches!(code.text(at), ";" | "{" | "}") && code[at].expanded_at.is_none())
+        .find_map(|at| {
+            let place = code[at].place;
+            let rest = sources[place.file].text[place.end as usize..].trim_start_matches([' ', '\t']);
+            let hidden = tokenize(rest.strip_prefix("//")?.lines().next()?, code.language(), place.file);
+            let starts_code = |token: &Token| {
+                matches!(token.text.as_str(), "let" | "var" | "fn" | "const" | "return")
+                    || Type::named(&token.text, code.language()).is_some()
+            };
+            let start = hidden
+                .iter()
+                .position(starts_code)
+                .filter(|&start| start > 0 && hidden[start..].iter().any(|token| token.is(";")))?;
+            let has_word = hidden[start..].windows(2).any(|pair| {
+                if word == "return" {
+                    pair[0].is(word)
+                } else {
+                    starts_code(&pair[0]) && pair[1].is(word)
+                }
+            });
+            has_word.then(|| {
+                let slashes = (sources[place.file].text.len() - rest.len()) as u32;
+                let mut finding = Finding::new(
+                    "swallowed-code",
+                    at..at + 1,
+                    "this `//` turns the code after it into a comment",
+                );
+                finding.place = Some(Place {
+                    start: slashes,
+                    end: slashes + 2,
+                    ..place
+                });
+                finding.hint(
+                    "the listing seems to have lost its line ends; copy it again, or break the line after each comment",
+                )
+            })
         })
-    })
 }

@@ -40,7 +40,12 @@ pub struct Finding {
 
 impl Finding {
     fn new(code: &'static str, tokens: Range<usize>, message: impl Into<String>) -> Self {
-        Self { code, tokens, message: message.into(), ..Self::default() }
+        Self {
+            code,
+            tokens,
+            message: message.into(),
+            ..Self::default()
+        }
     }
 
     fn hint(mut self, hint: impl Into<String>) -> Self {
@@ -100,11 +105,21 @@ pub fn explain(
         let kept = pass.code.iter().filter(|token| Some(token.place) != finding.place);
         pass.code = Code::new(kept.cloned().collect(), pass.language());
     }
-    let refusal = if told.is_empty() { Some(refusal.clone()) } else { compile(pass.code.clone()) };
+    let refusal = if told.is_empty() {
+        Some(refusal.clone())
+    } else {
+        compile(pass.code.clone())
+    };
     told.extend(
-        refusal.into_iter().flat_map(|refusal| explain_statements(&pass, sources, converts, &refusal, &compile)),
+        refusal
+            .into_iter()
+            .flat_map(|refusal| explain_statements(&pass, sources, converts, &refusal, &compile)),
     );
-    told.sort_by_key(|told| told.location.as_ref().map(|at| (at.file.clone(), at.pass.clone(), at.line, at.column)));
+    told.sort_by_key(|told| {
+        told.location
+            .as_ref()
+            .map(|at| (at.file.clone(), at.pass.clone(), at.line, at.column))
+    });
     told.dedup_by(|one, other| one.location == other.location);
     told
 }
@@ -122,8 +137,11 @@ fn explain_statements(
     let agrees =
         |finding: &Finding| refused.is_some_and(|at| statement_around(code, at).contains(&finding.tokens.start));
     found.retain(|finding| !finding.is_doubtful || agrees(finding));
-    let mut told: Vec<_> =
-        found.iter().take(MOST_ERRORS).map(|finding| report::of_finding(finding, pass, sources)).collect();
+    let mut told: Vec<_> = found
+        .iter()
+        .take(MOST_ERRORS)
+        .map(|finding| report::of_finding(finding, pass, sources))
+        .collect();
     let mut faulty: Vec<_> = found.iter().map(|finding| finding.tokens.start).collect();
 
     // naga places some faults far from their cause, and a fault of grammar may show anywhere after it.
@@ -136,8 +154,12 @@ fn explain_statements(
             let Some(at) = refused else { break };
             faulty.push(at);
         }
-        next = without_statements(code, &faulty).filter(|_| tree.errors.is_empty()).and_then(&compile);
-        refused = next.as_ref().and_then(|refusal| report::token_of(refusal, code, sources));
+        next = without_statements(code, &faulty)
+            .filter(|_| tree.errors.is_empty())
+            .and_then(&compile);
+        refused = next
+            .as_ref()
+            .and_then(|refusal| report::token_of(refusal, code, sources));
         let is_new = |at: usize| {
             tree.function_around(at).is_some() && !faulty.iter().any(|old| statement_around(code, at).contains(old))
         };
@@ -163,10 +185,11 @@ fn without_statements(code: &Code, faulty: &[usize]) -> Option<Code> {
             .iter()
             .find(|one| one.tokens.contains(at) && matches!(one.kind, StatementKind::Expression(_)));
         let value = || {
-            let symbol = tree
-                .symbols
-                .iter()
-                .find(|symbol| symbol.value.is_some_and(|value| (symbol.name..tree[value].tokens.end).contains(at)))?;
+            let symbol = tree.symbols.iter().find(|symbol| {
+                symbol
+                    .value
+                    .is_some_and(|value| (symbol.name..tree[value].tokens.end).contains(at))
+            })?;
             let is_optional =
                 symbol.kind == SymbolKind::Variable && code.language() == Language::Glsl && symbol.ty.arrays == 0;
             symbol
@@ -174,7 +197,11 @@ fn without_statements(code: &Code, faulty: &[usize]) -> Option<Code> {
                 .filter(|_| is_optional && symbol.name < *at)
                 .map(|value| tree[value].tokens.start - 1..tree[value].tokens.end)
         };
-        edits.remove(statement.map(|one| one.tokens.start..one.tokens.end - 1).or_else(value)?);
+        edits.remove(
+            statement
+                .map(|one| one.tokens.start..one.tokens.end - 1)
+                .or_else(value)?,
+        );
     }
     edits.apply().map(|tokens| Code::new(tokens, code.language()))
 }
@@ -207,15 +234,22 @@ impl Checker<'_> {
     /// Where these tokens stand in the text, if they do so as they are.
     fn place_of(&self, tokens: Range<usize>) -> Option<Place> {
         let (first, last) = (self.code.get(tokens.start)?, self.code.get(tokens.end.checked_sub(1)?)?);
-        let is_plain = self.code[tokens].iter().all(|token| !token.generated && token.expanded_at == first.expanded_at);
-        let place = Place { end: last.place.end, ..first.place };
+        let is_plain = self.code[tokens]
+            .iter()
+            .all(|token| !token.generated && token.expanded_at == first.expanded_at);
+        let place = Place {
+            end: last.place.end,
+            ..first.place
+        };
         let is_one_line = || place.start <= place.end && !self.sources.text(place).contains(['\n', '\r']);
         (is_plain && first.place.file == last.place.file && is_one_line()).then_some(place)
     }
 
     /// Gives the finding the edit that puts `text` in the place of `tokens`.
     fn replacing(&self, finding: Finding, tokens: Range<usize>, text: &str) -> Finding {
-        let fix = self.place_of(tokens).map(|place| (format!("Write `{text}`"), vec![(place, text.to_owned())]));
+        let fix = self
+            .place_of(tokens)
+            .map(|place| (format!("Write `{text}`"), vec![(place, text.to_owned())]));
         Finding { fix, ..finding }
     }
 
@@ -235,7 +269,10 @@ impl Checker<'_> {
                 ExpressionKind::Missing => true,
                 ExpressionKind::Name | ExpressionKind::Type { .. } => {
                     named.contains(&first)
-                        || self.code.symbol_at(first).is_some_and(|symbol| self.spoilt_variables.contains(&symbol.name))
+                        || self
+                            .code
+                            .symbol_at(first)
+                            .is_some_and(|symbol| self.spoilt_variables.contains(&symbol.name))
                 }
                 ref other => other.operands().iter().any(|operand| self.spoilt.contains(operand)),
             };
@@ -244,9 +281,11 @@ impl Checker<'_> {
                 ExpressionKind::Call { callee, ref arguments } => self.check_call(callee, arguments),
                 ExpressionKind::Member { base, name } => self.check_field(self.tree[base].ty, name),
                 ExpressionKind::Binary { operator, left, right } => self.check_operator(operator, left, right),
-                ExpressionKind::Conditional { condition, accept, reject } => {
-                    self.check_choice(id, [condition, accept, reject])
-                }
+                ExpressionKind::Conditional {
+                    condition,
+                    accept,
+                    reject,
+                } => self.check_choice(id, [condition, accept, reject]),
                 _ => None,
             };
             if is_spoilt || finding.is_some() {

@@ -57,21 +57,37 @@ fn recipe(name: &str, language: Language) -> Option<&'static str> {
 
 /// The candidate that is a slip of a key or two away, if one is nearer than all others.
 fn slip_for<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let (lower, most) = (typed.to_lowercase(), [0, 0, 0, 1, 1, 1, 2].get(typed.len()).copied().unwrap_or(2));
-    let near = candidates.into_iter().filter(|name| *name != typed && name.len().abs_diff(typed.len()) <= most);
-    let scored =
-        near.map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), typed.len().abs_diff(name.len()), name));
-    scored.filter(|(distance, ..)| *distance <= most).min().map(|(.., name)| name)
+    let (lower, most) = (
+        typed.to_lowercase(),
+        [0, 0, 0, 1, 1, 1, 2].get(typed.len()).copied().unwrap_or(2),
+    );
+    let near = candidates
+        .into_iter()
+        .filter(|name| *name != typed && name.len().abs_diff(typed.len()) <= most);
+    let scored = near.map(|name| {
+        (
+            strsim::osa_distance(&lower, &name.to_lowercase()),
+            typed.len().abs_diff(name.len()),
+            name,
+        )
+    });
+    scored
+        .filter(|(distance, ..)| *distance <= most)
+        .min()
+        .map(|(.., name)| name)
 }
 
 impl Checker<'_> {
     pub(super) fn check_names(&mut self) {
         let (code, mut told) = (self.code, HashSet::new());
-        for (at, mention) in code.mentions().filter(|(at, mention)| mention.role != Role::Field && !code[*at].generated)
+        for (at, mention) in code
+            .mentions()
+            .filter(|(at, mention)| mention.role != Role::Field && !code[*at].generated)
         {
             let name = code.text(at);
-            let channel =
-                name.strip_prefix("iChannel").and_then(|rest| rest.trim_end_matches("Sampler").parse::<usize>().ok());
+            let channel = name
+                .strip_prefix("iChannel")
+                .and_then(|rest| rest.trim_end_matches("Sampler").parse::<usize>().ok());
             let is_missing = match mention.meaning {
                 Meaning::Unknown => {
                     name != self.pass.role.entry_point() && !matches!(name, "iCh0" | "iCh1" | "iCh2" | "iCh3")
@@ -100,20 +116,29 @@ impl Checker<'_> {
         finding.is_doubtful = is_foreign || role != Role::Value && self.pass.version == Some(Version::Desktop);
 
         let is_callable = |symbol: &Symbol| {
-            matches!(symbol.kind, SymbolKind::Function(_) | SymbolKind::Struct(_) | SymbolKind::Alias)
+            matches!(
+                symbol.kind,
+                SymbolKind::Function(_) | SymbolKind::Struct(_) | SymbolKind::Alias
+            )
         };
         let symbols = self
             .tree
             .symbols
             .iter()
             .filter(|one| one.kind != SymbolKind::Field && is_callable(one) == (role != Role::Value));
-        let own = self.tree.function_around(at).map_or(0..0, |function| function.tokens.clone());
+        let own = self
+            .tree
+            .function_around(at)
+            .map_or(0..0, |function| function.tokens.clone());
         let namesake = symbols
             .clone()
             .find(|symbol| code[symbol.name].is(name) && (symbol.is_global || own.contains(&symbol.name)));
         let column = usize::from(language == Language::Wgsl);
         let twin = TWINS.iter().find_map(|names| {
-            Some((["GLSL", "WGSL", "HLSL"][names.iter().position(|one| *one == name)?], names[column]))
+            Some((
+                ["GLSL", "WGSL", "HLSL"][names.iter().position(|one| *one == name)?],
+                names[column],
+            ))
         });
 
         if let Some(channel) = channel {
@@ -124,7 +149,10 @@ impl Checker<'_> {
         } else if let Some(symbol) = namesake {
             self.out_of_view(finding, symbol)
         } else if let Some(comment) = swallowed_by_comment(code, self.sources, 0..at, name) {
-            Finding { tokens: token, ..comment }
+            Finding {
+                tokens: token,
+                ..comment
+            }
         } else if self.sources.is_library(code[at].place.file) {
             // The library's comments say what it expects of the user.
             let texts = self
@@ -135,13 +163,17 @@ impl Checker<'_> {
             let wanted = texts
                 .map(|line| line.trim_start_matches(['/', ' ']))
                 .find(|line| line.starts_with(&format!("fn {name}(")));
-            wanted
-                .into_iter()
-                .fold(finding, |finding, signature| finding.hint(format!("write a function `{signature}`")))
+            wanted.into_iter().fold(finding, |finding, signature| {
+                finding.hint(format!("write a function `{signature}`"))
+            })
         } else if let Some(recipe) = recipe(name, language) {
             finding.hint(recipe)
         } else if let Some((theirs, ours)) = twin {
-            self.replacing(finding.hint(format!("`{name}` is {theirs}; here it is `{ours}`")), token, ours)
+            self.replacing(
+                finding.hint(format!("`{name}` is {theirs}; here it is `{ours}`")),
+                token,
+                ours,
+            )
         } else if let Some(entry) = name
             .to_lowercase()
             .starts_with("hs")
@@ -149,7 +181,10 @@ impl Checker<'_> {
             .flatten()
         {
             let line = format!("#include <halfshade/{}>", entry.module);
-            finding.fix = Some((format!("Add `{line}`"), vec![(self.place_for_include(at), format!("{line}\n"))]));
+            finding.fix = Some((
+                format!("Add `{line}`"),
+                vec![(self.place_for_include(at), format!("{line}\n"))],
+            ));
             finding.hint(format!("it is in the library; add `{line}`"))
         } else if name.starts_with("u_")
             && self.is_glsl()
@@ -160,7 +195,9 @@ impl Checker<'_> {
                 "a file for glslViewer declares its uniforms, as in `uniform float u_time;`; add one for {name}"
             ))
         } else {
-            let visible = symbols.filter(|symbol| symbol.visible.contains(&at)).map(|symbol| code.text(symbol.name));
+            let visible = symbols
+                .filter(|symbol| symbol.visible.contains(&at))
+                .map(|symbol| code.text(symbol.name));
             let table = predeclared::table(language);
             let supplied: Vec<&str> = match role {
                 Role::Value => table
@@ -169,10 +206,17 @@ impl Checker<'_> {
                     .copied()
                     .chain(self.pass.survey.macros.iter().map(|one| one.text.as_str()))
                     .collect(),
-                Role::Call => {
-                    table.functions.keys().copied().chain(TWINS[..17].iter().map(|names| names[column])).collect()
-                }
-                _ => TWINS[..17].iter().map(|names| names[column]).chain(["bool", "void"]).collect(),
+                Role::Call => table
+                    .functions
+                    .keys()
+                    .copied()
+                    .chain(TWINS[..17].iter().map(|names| names[column]))
+                    .collect(),
+                _ => TWINS[..17]
+                    .iter()
+                    .map(|names| names[column])
+                    .chain(["bool", "void"])
+                    .collect(),
             };
             match slip_for(name, visible.chain(supplied)) {
                 Some(meant) => self.replacing(finding.hint(format!("did you mean `{meant}`?")), token, meant),
@@ -189,7 +233,10 @@ impl Checker<'_> {
             return finding.hint("declare it before that block");
         }
         finding.code = "declared-later";
-        finding.message = format!("`{name}` is defined further down, on line {}", self.sources.locate(place).line);
+        finding.message = format!(
+            "`{name}` is defined further down, on line {}",
+            self.sources.locate(place).line
+        );
         match symbol.kind {
             SymbolKind::Function(index) => {
                 let function = &self.tree.functions[index];
@@ -206,9 +253,12 @@ impl Checker<'_> {
                     .types()
                     .chain([symbol.ty])
                     .all(|ty| !matches!(ty.base, Base::Struct(_)));
-                finding.fix = caller
-                    .filter(|_| is_plain)
-                    .map(|at| ("Declare it first".into(), vec![(Place { end: at.start, ..at }, format!("{head};\n"))]));
+                finding.fix = caller.filter(|_| is_plain).map(|at| {
+                    (
+                        "Declare it first".into(),
+                        vec![(Place { end: at.start, ..at }, format!("{head};\n"))],
+                    )
+                });
                 finding.hint(format!("move it above its first use, or declare it there: `{head};`"))
             }
             _ => finding.hint("move it above its first use"),
@@ -223,10 +273,15 @@ impl Checker<'_> {
             .iter()
             .filter(|token| !token.generated && token.parameter.is_none())
             .map(|token| token.expanded_at.unwrap_or(token.place));
-        let first =
-            places.filter(|place| place.file == file).min_by_key(|place| place.start).unwrap_or(Place::start_of(file));
+        let first = places
+            .filter(|place| place.file == file)
+            .min_by_key(|place| place.start)
+            .unwrap_or(Place::start_of(file));
         let line = self.sources.line_around(first);
-        Place { end: line.start, ..line }
+        Place {
+            end: line.start,
+            ..line
+        }
     }
 
     pub(super) fn check_field(&self, base: Type, at: usize) -> Option<Finding> {
@@ -234,7 +289,11 @@ impl Checker<'_> {
         if self.tree.mentions[at]?.meaning != Meaning::Unknown || !base.is_known() {
             return None;
         }
-        let finding = Finding::new("no-such-field", token.clone(), format!("{} has no field `{name}`", self.a(base)));
+        let finding = Finding::new(
+            "no-such-field",
+            token.clone(),
+            format!("{} has no field `{name}`", self.a(base)),
+        );
         let fields: Vec<&str> = match (base.base, base.as_vector()) {
             (_, Some((_, width))) => {
                 let [positions, colors, _] = SWIZZLE_SETS.map(|set| &set[..width.into()]);

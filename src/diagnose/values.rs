@@ -16,29 +16,47 @@ impl Checker<'_> {
 
     /// Adds how to make `value` of the type that is wanted, if there is a plain way.
     pub(super) fn converting(&self, finding: Finding, value: ExpressionId, wanted: Type) -> Finding {
-        let (given, tokens, cast) = (self.tree[value].ty, self.tree[value].tokens.clone(), self.name_of(wanted));
+        let (given, tokens, cast) = (
+            self.tree[value].ty,
+            self.tree[value].tokens.clone(),
+            self.name_of(wanted),
+        );
         let Some(((scalar, width), (wanted_scalar, wanted_width))) = given.as_vector().zip(wanted.as_vector()) else {
             return finding;
         };
-        let (whole, quoted) = (self.code.written(tokens.clone()), self.quote(value).unwrap_or("…".into()));
-        let is_digits = tokens.len() <= 2 && whole.trim_start_matches('-').bytes().all(|digit| digit.is_ascii_digit());
+        let (whole, quoted) = (
+            self.code.written(tokens.clone()),
+            self.quote(value).unwrap_or("…".into()),
+        );
+        let is_digits = tokens.len() <= 2
+            && whole
+                .trim_start_matches('-')
+                .bytes()
+                .all(|digit| digit.is_ascii_digit());
         if is_digits && (wanted_scalar, wanted_width) == (Scalar::Float, 1) {
             let finding = finding.hint(format!("an int never becomes a float by itself; write `{whole}.0`"));
             self.replacing(finding, tokens, &format!("{whole}.0"))
         } else if width > wanted_width {
             let part = &"xyzw"[..wanted_width.into()];
-            finding.hint(format!("it has {width} components; take {wanted_width} of them, as with `.{part}`"))
+            finding.hint(format!(
+                "it has {width} components; take {wanted_width} of them, as with `.{part}`"
+            ))
         } else if width == wanted_width || width == 1 && (self.is_glsl() || scalar.fits(wanted_scalar)) {
             let cause = if width == wanted_width {
                 "a number never changes its type by itself"
             } else {
                 "to use it for every component"
             };
-            let finding = finding
-                .hint(format!("{cause}{} write `{cast}({quoted})`", if width == wanted_width { ";" } else { "," }));
+            let finding = finding.hint(format!(
+                "{cause}{} write `{cast}({quoted})`",
+                if width == wanted_width { ";" } else { "," }
+            ));
             // A macro in it would be written out.
-            let text = self.place_of(tokens.clone()).map(|place| format!("{cast}({})", self.sources.text(place)));
-            text.into_iter().fold(finding, |finding, text| self.replacing(finding, tokens.clone(), &text))
+            let text = self
+                .place_of(tokens.clone())
+                .map(|place| format!("{cast}({})", self.sources.text(place)));
+            text.into_iter()
+                .fold(finding, |finding, text| self.replacing(finding, tokens.clone(), &text))
         } else {
             finding.hint(format!("it has {width} of the {wanted_width} components"))
         }
@@ -51,7 +69,11 @@ impl Checker<'_> {
             return None;
         }
         let message = format!("{what} is {}, but this is {}", self.a(wanted), self.a(given));
-        Some(self.converting(Finding::new("wrong-type", self.tree[value].tokens.clone(), message), value, wanted))
+        Some(self.converting(
+            Finding::new("wrong-type", self.tree[value].tokens.clone(), message),
+            value,
+            wanted,
+        ))
     }
 
     pub(super) fn check_operator(&self, at: usize, left: ExpressionId, right: ExpressionId) -> Option<Finding> {
@@ -62,10 +84,16 @@ impl Checker<'_> {
             return self.check_value(
                 right,
                 one,
-                &self.quote(left).map_or("the left side".into(), |target| format!("`{target}`")),
+                &self
+                    .quote(left)
+                    .map_or("the left side".into(), |target| format!("`{target}`")),
             );
         }
-        let plain = if is_assignment(operator) { &operator[..operator.len() - 1] } else { operator };
+        let plain = if is_assignment(operator) {
+            &operator[..operator.len() - 1]
+        } else {
+            operator
+        };
         let message = format!("`{operator}` cannot join {} and {}", self.a(one), self.a(other));
         let finding = Finding::new("wrong-operands", at..at + 1, message);
         let (Some((scalar, width)), Some((other_scalar, other_width))) = (one.as_vector(), other.as_vector()) else {
@@ -100,14 +128,26 @@ impl Checker<'_> {
 
     fn remainder(&self, at: usize, left: ExpressionId, right: ExpressionId) -> Finding {
         let finding = Finding::new("float-remainder", at..at + 1, "`%` takes only whole numbers in GLSL");
-        let is_float =
-            |side: ExpressionId| self.tree[side].ty.as_vector().is_some_and(|(scalar, _)| scalar == Scalar::Float);
-        let written =
-            |side: ExpressionId| self.place_of(self.tree[side].tokens.clone()).map(|place| self.sources.text(place));
-        match written(left).zip(written(right)).filter(|_| is_float(left) && is_float(right)) {
+        let is_float = |side: ExpressionId| {
+            self.tree[side]
+                .ty
+                .as_vector()
+                .is_some_and(|(scalar, _)| scalar == Scalar::Float)
+        };
+        let written = |side: ExpressionId| {
+            self.place_of(self.tree[side].tokens.clone())
+                .map(|place| self.sources.text(place))
+        };
+        match written(left)
+            .zip(written(right))
+            .filter(|_| is_float(left) && is_float(right))
+        {
             Some((x, y)) => {
-                let call =
-                    if self.code[at].is("%") { format!("mod({x}, {y})") } else { format!("{x} = mod({x}, {y})") };
+                let call = if self.code[at].is("%") {
+                    format!("mod({x}, {y})")
+                } else {
+                    format!("{x} = mod({x}, {y})")
+                };
                 self.replacing(
                     finding.hint(format!("for floats, write `{call}`")),
                     self.tree[left].tokens.start..self.tree[right].tokens.end,
@@ -133,9 +173,14 @@ impl Checker<'_> {
             let message = format!("`{name}` is read-only; copy it into a variable of your own");
             return is_uniform.then(|| Finding::new("read-only", at..at + 1, message));
         };
-        let keyword = symbol.name.checked_sub(1).filter(|&keyword| !self.is_glsl() && self.code[keyword].is("let"));
+        let keyword = symbol
+            .name
+            .checked_sub(1)
+            .filter(|&keyword| !self.is_glsl() && self.code[keyword].is("let"));
         let mut finding = Finding::new("read-only", at..at + 1, format!("`{name}` cannot be changed"));
-        finding.notes.push((format!("`{name}` is declared"), self.code[symbol.name].place));
+        finding
+            .notes
+            .push((format!("`{name}` is declared"), self.code[symbol.name].place));
         match (keyword, symbol.kind) {
             (Some(keyword), _) => Some(self.replacing(
                 finding.hint("declare it with `var`, and not with `let`"),
@@ -157,14 +202,18 @@ impl Checker<'_> {
     ) -> Option<Finding> {
         if self.is_glsl() {
             let is_symmetric = self.fits(self.tree[accept].ty, self.tree[reject].ty);
-            let branches =
-                || self.check_value(reject, self.tree[accept].ty, "the other branch").filter(|_| !is_symmetric);
+            let branches = || {
+                self.check_value(reject, self.tree[accept].ty, "the other branch")
+                    .filter(|_| !is_symmetric)
+            };
             return self.check_condition(condition).or_else(branches);
         }
         let mark = self.tree[condition].tokens.end;
         let finding = Finding::new("conditional-operator", mark..mark + 1, "WGSL has no `? :`");
-        let parts = [reject, accept, condition]
-            .map(|part| self.place_of(self.tree[part].tokens.clone()).map(|place| self.sources.text(place)));
+        let parts = [reject, accept, condition].map(|part| {
+            self.place_of(self.tree[part].tokens.clone())
+                .map(|place| self.sources.text(place))
+        });
         Some(match parts {
             [Some(reject), Some(accept), Some(condition)] => {
                 let call = format!("select({reject}, {accept}, {condition})");
@@ -219,7 +268,9 @@ impl Checker<'_> {
             self.findings.extend(finding);
         }
         for &condition in &tree.conditions {
-            let Some(finding) = self.check_condition(condition) else { continue };
+            let Some(finding) = self.check_condition(condition) else {
+                continue;
+            };
             // What is wrong with the assignment follows from its being one.
             self.findings.retain(|other| {
                 finding.code != "assignment-in-condition" || !tree[condition].tokens.contains(&other.tokens.start)
@@ -250,5 +301,8 @@ fn is_misfit_product(operator: &str, left: Type, right: Type) -> bool {
         Base::Vector { width: width @ 2.., .. } => Some(width),
         _ => None,
     };
-    operator == "*" && meeting(left, true).zip(meeting(right, false)).is_some_and(|(one, other)| one != other)
+    operator == "*"
+        && meeting(left, true)
+            .zip(meeting(right, false))
+            .is_some_and(|(one, other)| one != other)
 }

@@ -121,15 +121,24 @@ impl Diagnostic {
     }
 
     pub(crate) fn warning(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Warning, ..Self::error(message) }
+        Self {
+            severity: Severity::Warning,
+            ..Self::error(message)
+        }
     }
 
     pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
-        Self { location: location.into(), ..self }
+        Self {
+            location: location.into(),
+            ..self
+        }
     }
 
     pub(crate) fn note(mut self, label: impl Into<String>, location: Location) -> Self {
-        self.notes.push(Note { label: label.into(), location });
+        self.notes.push(Note {
+            label: label.into(),
+            location,
+        });
         self
     }
 
@@ -148,7 +157,11 @@ impl Error {
     pub(crate) fn file(verb: &str, path: &Path, cause: impl fmt::Display) -> Self {
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default();
-        let kind = if verb == "decode" { ErrorKind::Media } else { ErrorKind::File };
+        let kind = if verb == "decode" {
+            ErrorKind::Media
+        } else {
+            ErrorKind::File
+        };
         Self::of(kind, format!("cannot {verb} {}: {cause}", path.display()))
     }
 
@@ -158,12 +171,20 @@ impl Error {
 
     /// Fails if there are any.
     pub(crate) fn check(errors: Vec<Diagnostic>) -> Result<()> {
-        if errors.is_empty() { Ok(()) } else { Err(errors.into_iter().collect()) }
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(errors.into_iter().collect())
+        }
     }
 
     /// Gives a kind to the diagnostics that have none.
     pub(crate) fn or_kind(mut self, kind: ErrorKind) -> Self {
-        for diagnostic in self.0.iter_mut().filter(|diagnostic| diagnostic.kind == ErrorKind::Other) {
+        for diagnostic in self
+            .0
+            .iter_mut()
+            .filter(|diagnostic| diagnostic.kind == ErrorKind::Other)
+        {
             diagnostic.kind = kind;
         }
         self
@@ -249,7 +270,9 @@ impl fmt::Display for Diagnostic {
         for Note { label, location } in &self.notes {
             write!(out, "\n  note: {} at {location}", printable(label))?;
         }
-        self.hints.iter().try_for_each(|hint| write!(out, "\n  hint: {}", printable(hint)))
+        self.hints
+            .iter()
+            .try_for_each(|hint| write!(out, "\n  hint: {}", printable(hint)))
     }
 }
 
@@ -261,9 +284,17 @@ impl Location {
         let part = |from: usize, to: usize| printable(&self.text.chars().take(to).skip(from).collect::<String>());
         let dots = |cut: bool| if cut { "…" } else { "" };
         [
-            format!("{}{}", dots(start > CONTEXT), part(start.saturating_sub(CONTEXT), start)),
+            format!(
+                "{}{}",
+                dots(start > CONTEXT),
+                part(start.saturating_sub(CONTEXT), start)
+            ),
             part(start, end),
-            format!("{}{}", part(end, end + CONTEXT), dots(self.text.chars().count() > end + CONTEXT)),
+            format!(
+                "{}{}",
+                part(end, end + CONTEXT),
+                dots(self.text.chars().count() > end + CONTEXT)
+            ),
         ]
     }
 }
@@ -294,7 +325,10 @@ pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a 
     let typed = typed.to_lowercase();
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+    scored
+        .filter(|(score, _)| *score > 0.75)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
 }
 
 /// "unknown wrap mode `Clmap`; did you mean `Clamp`?", or the whole list where nothing is near.
@@ -311,7 +345,14 @@ mod tests {
     use super::*;
 
     fn at(text: &str, column: usize, length: usize) -> String {
-        let location = Location { file: "a.glsl".into(), pass: None, line: 12, column, length, text: text.into() };
+        let location = Location {
+            file: "a.glsl".into(),
+            pass: None,
+            line: 12,
+            column,
+            length,
+            text: text.into(),
+        };
         Diagnostic::error("wrong").at(location).hint("mend it").to_string()
     }
 

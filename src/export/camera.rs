@@ -63,11 +63,30 @@ fn drawings(
     let timed = samples.scan(lead_up.start, move |next, (step, sample)| {
         let delay = sample.delay * exposure.steps_per_frame;
         let whole_steps = if keeps_state { delay as u32 } else { 0 };
-        let (step, sample) = (step + whole_steps, Sample { delay: delay - f64::from(whole_steps), ..sample });
-        let before = if keeps_state { std::mem::replace(next, step)..step } else { 0..0 };
-        let leading =
-            move |step| Drawing { step, sample: Sample { delay: 0.0, ..sample }, counts: false, is_taken_back: false };
-        Some(before.map(leading).chain([Drawing { step, sample, counts: true, is_taken_back }]))
+        let (step, sample) = (
+            step + whole_steps,
+            Sample {
+                delay: delay - f64::from(whole_steps),
+                ..sample
+            },
+        );
+        let before = if keeps_state {
+            std::mem::replace(next, step)..step
+        } else {
+            0..0
+        };
+        let leading = move |step| Drawing {
+            step,
+            sample: Sample { delay: 0.0, ..sample },
+            counts: false,
+            is_taken_back: false,
+        };
+        Some(before.map(leading).chain([Drawing {
+            step,
+            sample,
+            counts: true,
+            is_taken_back,
+        }]))
     });
     timed.flatten()
 }
@@ -78,7 +97,16 @@ impl Camera {
         exposure.check(&scene)?;
         let pattern = exposure.pattern_for(&scene);
         let scale = exposure.scale(&scene, size);
-        Ok(Self { viewing: Viewing::default(), scene, size, exposure, pattern, scale, rig: None, packer: None })
+        Ok(Self {
+            viewing: Viewing::default(),
+            scene,
+            size,
+            exposure,
+            pattern,
+            scale,
+            rig: None,
+            packer: None,
+        })
     }
 
     pub fn scene(&self) -> &Scene {
@@ -98,7 +126,10 @@ impl Camera {
     }
 
     pub fn whole(&self) -> Region {
-        Region { corner: [0; 2], size: self.size }
+        Region {
+            corner: [0; 2],
+            size: self.size,
+        }
     }
 
     /// Makes `roll` give such bytes and no pictures, if the GPU is the quicker way to them. Returns whether it does.
@@ -158,10 +189,23 @@ impl Camera {
         };
         renderer.executor.set_view(view(&self.pattern[0]));
         let (exposure, keeps_state) = (self.exposure, self.scene.keeps_state());
-        let drawings =
-            drawings(exposure, &self.pattern, keeps_state, renderer.executor.first_needed_for(number)..number);
+        let drawings = drawings(
+            exposure,
+            &self.pattern,
+            keeps_state,
+            renderer.executor.first_needed_for(number)..number,
+        );
         let (total, mut place) = (drawings.clone().count(), 0);
-        for (index, Drawing { step, sample, counts, is_taken_back }) in drawings.enumerate() {
+        for (
+            index,
+            Drawing {
+                step,
+                sample,
+                counts,
+                is_taken_back,
+            },
+        ) in drawings.enumerate()
+        {
             let frame = play(if exposure.accumulate.is_some() { number } else { step });
             let delay = sample.delay * f64::from(frame.delta);
             let [year, month, day, seconds] = frame.date;
@@ -172,7 +216,14 @@ impl Camera {
             if is_taken_back {
                 renderer.finish()?;
             }
-            renderer.draw(&Frame { number: step, time: frame.time + delay, date, mouse, pointer, ..frame })?;
+            renderer.draw(&Frame {
+                number: step,
+                time: frame.time + delay,
+                date,
+                mouse,
+                pointer,
+                ..frame
+            })?;
             if let Some(accumulator) = accumulator.as_mut().filter(|_| counts) {
                 accumulator.record(renderer.executor.encoder(), place);
                 place += 1;
@@ -183,7 +234,10 @@ impl Camera {
             }
             report((index + 1) as f64 / total as f64);
         }
-        let picture = accumulator.as_ref().map_or(renderer.executor.canvas(), |accumulator| &accumulator.mean).clone();
+        let picture = accumulator
+            .as_ref()
+            .map_or(renderer.executor.canvas(), |accumulator| &accumulator.mean)
+            .clone();
         Ok((&mut renderer.executor, picture))
     }
 
@@ -196,12 +250,29 @@ impl Camera {
         };
         renderer.change(self.scene.clone(), size)?;
         renderer.executor.viewing = self.viewing;
-        let averaging = Averaging { clamps: self.exposure.clamps, weighs_alpha: self.exposure.weighs_alpha };
+        let averaging = Averaging {
+            clamps: self.exposure.clamps,
+            weighs_alpha: self.exposure.weighs_alpha,
+        };
         // A scene that keeps state gathers its frames by itself.
-        let frames = self.exposure.accumulate.filter(|_| !self.scene.keeps_state()).unwrap_or(1);
+        let frames = self
+            .exposure
+            .accumulate
+            .filter(|_| !self.scene.keeps_state())
+            .unwrap_or(1);
         let count = u64::from(frames) * self.pattern.len() as u64;
-        let accumulator = (count > 1 || self.scale > 1)
-            .then(|| Accumulator::new(self.scene.gpu(), renderer.executor.canvas(), count, self.scale, averaging));
-        Ok(Rig { accumulator: accumulator.transpose()?, renderer })
+        let accumulator = (count > 1 || self.scale > 1).then(|| {
+            Accumulator::new(
+                self.scene.gpu(),
+                renderer.executor.canvas(),
+                count,
+                self.scale,
+                averaging,
+            )
+        });
+        Ok(Rig {
+            accumulator: accumulator.transpose()?,
+            renderer,
+        })
     }
 }

@@ -20,7 +20,13 @@ pub fn run(
 ) -> Result<()> {
     // Drawing waits for a free buffer, so it cannot run ahead of the workers.
     // A worker keeps a packed frame's buffer while it works, and a picture's only to copy it.
-    let pool = ReadbackPool::new(if camera.packs() { workers.len() } else { workers.len().min(3) } + IN_FLIGHT);
+    let pool = ReadbackPool::new(
+        if camera.packs() {
+            workers.len()
+        } else {
+            workers.len().min(3)
+        } + IN_FLIGHT,
+    );
     let (queue, jobs) = mpsc::channel::<(u32, Readback)>();
     let (jobs, fault) = (Mutex::new(jobs), OnceLock::new());
     let next_job = || jobs.lock().unwrap_or_else(PoisonError::into_inner).recv().ok();
@@ -38,10 +44,15 @@ pub fn run(
         }
         let queue = queue;
         let rolled =
-            numbers.take_while(|_| fault.get().is_none()).enumerate().try_for_each(|(done, (number, step))| {
-                let report = |share| report((done as f64 + share) / total);
-                camera.roll(play, step, &pool, &report).map(|shot| drop(queue.send((number, shot))))
-            });
+            numbers
+                .take_while(|_| fault.get().is_none())
+                .enumerate()
+                .try_for_each(|(done, (number, step))| {
+                    let report = |share| report((done as f64 + share) / total);
+                    camera
+                        .roll(play, step, &pool, &report)
+                        .map(|shot| drop(queue.send((number, shot))))
+                });
         // A worker is waiting for the last frame, also after a fault.
         let stopped = camera.stop();
         rolled.and(stopped)

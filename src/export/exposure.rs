@@ -38,7 +38,14 @@ pub(super) struct Sample {
 impl Default for Exposure {
     /// What the window shows.
     fn default() -> Self {
-        Self { samples: 1, shutter: 0.0, steps_per_frame: 1.0, accumulate: None, clamps: true, weighs_alpha: false }
+        Self {
+            samples: 1,
+            shutter: 0.0,
+            steps_per_frame: 1.0,
+            accumulate: None,
+            clamps: true,
+            weighs_alpha: false,
+        }
     }
 }
 
@@ -46,31 +53,51 @@ impl Default for Exposure {
 fn fits(scene: &Scene, size: [u32; 2]) -> bool {
     let most = scene.gpu().device.limits().max_texture_dimension_2d;
     scene.largest_canvas(size) == size
-        && scene.plan().targets.iter().flat_map(|target| target.extent(size)).all(|side| side <= most)
+        && scene
+            .plan()
+            .targets
+            .iter()
+            .flat_map(|target| target.extent(size))
+            .all(|side| side <= most)
 }
 
 impl Exposure {
     /// Refuses what the scene's state rules out.
     pub(super) fn check(&self, scene: &Scene) -> Result<()> {
         // What is drawn on the picture itself cannot be taken back.
-        let on_picture = scene.plan().steps.iter().find(|step| step.kind == StepKind::Image && step.traits.discards);
+        let on_picture = scene
+            .plan()
+            .steps
+            .iter()
+            .find(|step| step.kind == StepKind::Image && step.traits.discards);
         let gathering = scene.plan().state_holder().filter(|_| self.accumulate.is_some());
-        let Some(pass) = on_picture.or(gathering).filter(|_| self.shutter > 0.0) else { return Ok(()) };
+        let Some(pass) = on_picture.or(gathering).filter(|_| self.shutter > 0.0) else {
+            return Ok(());
+        };
         let message = format!(
             "cannot blur the motion of this shader: \"{}\" keeps its last frame, so each frame can be drawn only once",
             pass.name
         );
-        Err(Diagnostic::error(message).hint("render at a higher --fps, and blend the frames").into())
+        Err(Diagnostic::error(message)
+            .hint("render at a higher --fps, and blend the frames")
+            .into())
     }
 
     /// How many times wider and higher than `size` every pass is drawn. That is how a scene with buffers is sampled.
     pub(super) fn scale(&self, scene: &Scene, size: [u32; 2]) -> u32 {
         let most = self.wanted_scale(scene).min(MOST_SCALE);
-        (2..=most).rev().find(|scale| fits(scene, size.map(|side| side * scale))).unwrap_or(1)
+        (2..=most)
+            .rev()
+            .find(|scale| fits(scene, size.map(|side| side * scale)))
+            .unwrap_or(1)
     }
 
     fn wanted_scale(&self, scene: &Scene) -> u32 {
-        if scene.plan().has_buffers() { f64::from(self.samples).sqrt().ceil() as u32 } else { 1 }
+        if scene.plan().has_buffers() {
+            f64::from(self.samples).sqrt().ceil() as u32
+        } else {
+            1
+        }
     }
 
     /// What the user should know about how the scene is sampled at `size`.
@@ -100,22 +127,40 @@ impl Exposure {
         if !scene.plan().has_buffers() {
             return self.pattern();
         }
-        let moments = if self.shutter > 0.0 { *self } else { Self { samples: 1, ..*self } };
-        let mut pattern: Vec<_> =
-            moments.pattern().into_iter().map(|sample| Sample { offset: [0.0; 2], ..sample }).collect();
+        let moments = if self.shutter > 0.0 {
+            *self
+        } else {
+            Self { samples: 1, ..*self }
+        };
+        let mut pattern: Vec<_> = moments
+            .pattern()
+            .into_iter()
+            .map(|sample| Sample {
+                offset: [0.0; 2],
+                ..sample
+            })
+            .collect();
         pattern.sort_by(|one, other| one.delay.total_cmp(&other.delay));
         pattern
     }
 
     /// A Hammersley set, moved so that each axis has one sample in the middle of each of its equal parts.
     fn pattern(&self) -> Vec<Sample> {
-        let count = if self.samples <= 1 && self.shutter > 0.0 { SHUTTER_SAMPLES } else { self.samples.max(1) };
+        let count = if self.samples <= 1 && self.shutter > 0.0 {
+            SHUTTER_SAMPLES
+        } else {
+            self.samples.max(1)
+        };
         let share = |part: u32| (f64::from(part) + 0.5) / f64::from(count);
         let offset = |part| (((share(part) - 0.5) * OFFSET_STEPS).round() / OFFSET_STEPS) as f32;
         let parts = (0..count).zip(scattered(count, 2)).zip(scattered(count, 3));
         parts
             .map(|((x, y), moment)| Sample {
-                offset: if self.samples > 1 { [offset(x), offset(y)] } else { [0.0; 2] },
+                offset: if self.samples > 1 {
+                    [offset(x), offset(y)]
+                } else {
+                    [0.0; 2]
+                },
                 delay: share(moment) * self.shutter,
             })
             .collect()
@@ -137,9 +182,17 @@ mod tests {
     #[test]
     fn samples_are_centred_on_the_pixel_and_the_open_shutter() {
         for samples in [1, 2, 3, 4, 7, 16, 100] {
-            let pattern = Exposure { samples, shutter: 0.5, ..Exposure::default() }.pattern();
+            let pattern = Exposure {
+                samples,
+                shutter: 0.5,
+                ..Exposure::default()
+            }
+            .pattern();
             let mean = |value: fn(&Sample) -> f64| pattern.iter().map(value).sum::<f64>() / pattern.len() as f64;
-            assert_eq!([mean(|one| one.offset[0].into()), mean(|one| one.offset[1].into())], [0.0; 2]);
+            assert_eq!(
+                [mean(|one| one.offset[0].into()), mean(|one| one.offset[1].into())],
+                [0.0; 2]
+            );
             assert!((mean(|one| one.delay) - 0.25).abs() < 1e-9);
         }
     }

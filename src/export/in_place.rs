@@ -18,7 +18,9 @@ pub fn overwrite_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     for (index, (path, contents)) in files.iter().enumerate() {
         if let Err(cause) = overwrite(&originals[index].file, contents) {
             let touched = originals.into_iter().take(index + 1);
-            return Err(touched.fold(Error::file("write", path, cause), |error, original| original.restore(error)));
+            return Err(touched.fold(Error::file("write", path, cause), |error, original| {
+                original.restore(error)
+            }));
         }
     }
     Ok(())
@@ -44,8 +46,9 @@ impl Original {
         let mut builder = tempfile::Builder::new();
         builder.prefix(&prefix).suffix(".backup");
         // A file may be writable in a folder that is not.
-        let backup =
-            builder.tempfile_in(crate::disk::folder_of(path)).or_else(|_| NamedTempFile::with_suffix(".backup"))?;
+        let backup = builder
+            .tempfile_in(crate::disk::folder_of(path))
+            .or_else(|_| NamedTempFile::with_suffix(".backup"))?;
         overwrite(backup.as_file(), &contents)?;
         Ok(Self { file, contents, backup })
     }
@@ -56,7 +59,10 @@ impl Original {
             return error;
         }
         self.backup.disable_cleanup(true);
-        with_outcome(&error, &format!("the text as it was is kept as {}", self.backup.path().display()))
+        with_outcome(
+            &error,
+            &format!("the text as it was is kept as {}", self.backup.path().display()),
+        )
     }
 }
 
@@ -103,8 +109,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a.glsl");
         fs::write(&path, "old").unwrap();
-        let unwritable = Original { file: File::open(&path).unwrap(), ..Original::open(&path).unwrap() };
+        let unwritable = Original {
+            file: File::open(&path).unwrap(),
+            ..Original::open(&path).unwrap()
+        };
         let error = unwritable.restore(Error::new("the disk is full")).to_string();
-        assert_eq!(fs::read_to_string(error.split_once("kept as ").unwrap().1).unwrap(), "old");
+        assert_eq!(
+            fs::read_to_string(error.split_once("kept as ").unwrap().1).unwrap(),
+            "old"
+        );
     }
 }

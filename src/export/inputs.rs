@@ -23,7 +23,11 @@ impl Inputs {
     pub fn add(&mut self, paths: impl IntoIterator<Item: AsRef<Path>>, role: &'static str) {
         for path in paths {
             if let Some(bytes) = plain_size(fs::metadata(&path)) {
-                self.0.push(Input { path: path.as_ref().to_owned(), role, bytes });
+                self.0.push(Input {
+                    path: path.as_ref().to_owned(),
+                    role,
+                    bytes,
+                });
             }
         }
     }
@@ -36,13 +40,21 @@ impl Inputs {
     /// until `new` exists.
     pub fn protect_from(&self, output: &Path) -> Result<()> {
         let bytes = plain_size(fs::metadata(output));
-        let Some(input) = self.0.iter().find(|input| Some(input.bytes) == bytes && input.is_at(output)) else {
+        let Some(input) = self
+            .0
+            .iter()
+            .find(|input| Some(input.bytes) == bytes && input.is_at(output))
+        else {
             return Ok(());
         };
         let cause = if input.path.file_name() == output.file_name() {
             format!("it is {}", input.role)
         } else {
-            format!("it is the same file as {}, which is {}", input.path.display(), input.role)
+            format!(
+                "it is the same file as {}, which is {}",
+                input.path.display(),
+                input.role
+            )
         };
         Err(Error::file("write", output, format!("{cause}; choose another name")))
     }
@@ -52,10 +64,18 @@ impl Inputs {
         let Ok(stdout) = Handle::stdout() else { return Ok(()) };
         let bytes = plain_size(stdout.as_file().metadata());
         let is_stdout = |input: &Input| Handle::from_path(&input.path).is_ok_and(|file| file == stdout);
-        let Some(input) = self.0.iter().find(|input| Some(input.bytes) == bytes && is_stdout(input)) else {
+        let Some(input) = self
+            .0
+            .iter()
+            .find(|input| Some(input.bytes) == bytes && is_stdout(input))
+        else {
             return Ok(());
         };
-        let cause = format!("it goes to {}, which is {}; redirect it elsewhere", input.path.display(), input.role);
+        let cause = format!(
+            "it goes to {}, which is {}; redirect it elsewhere",
+            input.path.display(),
+            input.role
+        );
         Err(Error::file("write to", Path::new("stdout"), cause))
     }
 }
@@ -69,5 +89,8 @@ impl Input {
 }
 
 fn plain_size(metadata: std::io::Result<fs::Metadata>) -> Option<u64> {
-    metadata.ok().filter(fs::Metadata::is_file).map(|metadata| metadata.len())
+    metadata
+        .ok()
+        .filter(fs::Metadata::is_file)
+        .map(|metadata| metadata.len())
 }

@@ -55,7 +55,10 @@ pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
 pub fn exit_now(farewell: impl Fn()) {
     // The lock is never given back, so nothing new is begun.
     let mut actions = actions();
-    std::mem::take(&mut *actions).into_values().rev().for_each(|undo| undo());
+    std::mem::take(&mut *actions)
+        .into_values()
+        .rev()
+        .for_each(|undo| undo());
     farewell();
     exit_with(STATUS)
 }

@@ -47,20 +47,28 @@ impl Moment {
     pub fn resized(mut self, size: [u32; 2]) -> Self {
         self.frame = self.frame.resized(self.size, size);
         if let Past::Frames(frames) = &mut self.past {
-            *frames = frames.iter().map(|frame| frame.clone().resized(self.size, size)).collect();
+            *frames = frames
+                .iter()
+                .map(|frame| frame.clone().resized(self.size, size))
+                .collect();
         }
         Self { size, ..self }
     }
 
     /// Those that a shader no longer has are dropped.
     pub fn settings(&self) -> Vec<Setting> {
-        self.parameters.iter().map(|(name, value)| Setting::if_it_fits(name, value)).collect()
+        self.parameters
+            .iter()
+            .map(|(name, value)| Setting::if_it_fits(name, value))
+            .collect()
     }
 
     /// Fails if a shader with state cannot be played to it.
     pub fn check_past(&self) -> Result<()> {
         let Past::Lost(cause) = &self.past else { return Ok(()) };
-        let error = Diagnostic::error(format!("cannot play to that moment again: the shader keeps state, and {cause}"));
+        let error = Diagnostic::error(format!(
+            "cannot play to that moment again: the shader keeps state, and {cause}"
+        ));
         Err(error
             .hint("a screenshot that is taken after a restart, or after scrubbing back, can be played again")
             .into())
@@ -78,14 +86,27 @@ impl Moment {
             frame.number = number;
             // A button that is held was pressed in the first frame.
             let is_press = number == 0 && frame.mouse[2] > 0.0;
-            frame.mouse[3] = if is_press { frame.mouse[3].abs() } else { -frame.mouse[3].abs() };
+            frame.mouse[3] = if is_press {
+                frame.mouse[3].abs()
+            } else {
+                -frame.mouse[3].abs()
+            };
         }
         frame
     }
 
     /// Keywords and texts.
     pub(super) fn chunks(&self) -> Vec<(&'static str, String)> {
-        let Frame { number, time, delta, rate, date, mouse, pointer, .. } = self.frame;
+        let Frame {
+            number,
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            ..
+        } = self.frame;
         let mut chunks = vec![
             (SHADER, self.shader.clone()),
             (TIME, time.to_string()),
@@ -96,8 +117,17 @@ impl Moment {
             (POINTER, joined(pointer)),
             (SIZE, joined(self.size)),
         ];
-        chunks.extend(self.parameters.iter().map(|(name, value)| (PARAMETER, format!("{name}={value}"))));
-        let Frame { keyboard, viewpoint, beat_lead, .. } = &self.frame;
+        chunks.extend(
+            self.parameters
+                .iter()
+                .map(|(name, value)| (PARAMETER, format!("{name}={value}"))),
+        );
+        let Frame {
+            keyboard,
+            viewpoint,
+            beat_lead,
+            ..
+        } = &self.frame;
         chunks.extend((*beat_lead != 0.0).then(|| (BEAT_LEAD, beat_lead.to_string())));
         chunks.extend(
             (*keyboard != Default::default()).then(|| (KEYS, serde_json::json!(past::keys_of(keyboard)).to_string())),
@@ -118,30 +148,60 @@ impl Moment {
         let file = File::open(path).map_err(|cause| fail(&cause))?;
         let reader = png::Decoder::new(BufReader::new(file)).read_info();
         let reader = reader.map_err(|cause| fail(&format!("it is not a PNG, or is damaged ({cause})")))?;
-        let plain = reader.info().uncompressed_latin1_text.iter().map(|one| (one.keyword.as_str(), one.text.clone()));
+        let plain = reader
+            .info()
+            .uncompressed_latin1_text
+            .iter()
+            .map(|one| (one.keyword.as_str(), one.text.clone()));
         let unicode = reader.info().utf8_text.iter().filter(|one| !one.compressed);
         let unicode = unicode.filter_map(|one| Some((one.keyword.as_str(), one.get_text().ok()?)));
-        let past =
-            reader.info().compressed_latin1_text.iter().find(|one| one.keyword == PAST).cloned().map(|mut past| {
-                (PAST, past.decompress_text_with_limit(PAST_BYTES).and_then(|()| past.get_text()).unwrap_or_default())
+        let past = reader
+            .info()
+            .compressed_latin1_text
+            .iter()
+            .find(|one| one.keyword == PAST)
+            .cloned()
+            .map(|mut past| {
+                (
+                    PAST,
+                    past.decompress_text_with_limit(PAST_BYTES)
+                        .and_then(|()| past.get_text())
+                        .unwrap_or_default(),
+                )
             });
         let chunks: Vec<_> = plain.chain(unicode).chain(past).collect();
         if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
-            return Err(fail(&"it does not tell its moment; only a PNG as halfshade wrote it does"));
+            return Err(fail(
+                &"it does not tell its moment; only a PNG as halfshade wrote it does",
+            ));
         }
         Self::parse(&chunks).ok_or_else(|| fail(&"the moment in its text chunks is damaged"))
     }
 
     fn parse(chunks: &[(&str, String)]) -> Option<Self> {
-        let texts =
-            |wanted| chunks.iter().filter(move |(keyword, _)| *keyword == wanted).map(|(_, text)| text.as_str());
+        let texts = |wanted| {
+            chunks
+                .iter()
+                .filter(move |(keyword, _)| *keyword == wanted)
+                .map(|(_, text)| text.as_str())
+        };
         let text = |wanted| texts(wanted).next();
         let ([time], [number]) = (numbers(text(TIME)?)?, numbers::<i32, 1>(text(NUMBER)?)?);
         let [delta, rate] = numbers(text(PACE)?)?;
         let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
         let pointer = numbers(text(POINTER)?)?;
-        let keyboard = past::keyboard_of(&text(KEYS).map(serde_json::from_str).transpose().ok()?.unwrap_or_default());
-        let viewpoint = text(VIEWPOINT).map(serde_json::from_str).transpose().ok()?.unwrap_or_default();
+        let keyboard = past::keyboard_of(
+            &text(KEYS)
+                .map(serde_json::from_str)
+                .transpose()
+                .ok()?
+                .unwrap_or_default(),
+        );
+        let viewpoint = text(VIEWPOINT)
+            .map(serde_json::from_str)
+            .transpose()
+            .ok()?
+            .unwrap_or_default();
         let [beat_lead] = numbers(text(BEAT_LEAD).unwrap_or("0"))?;
         let frame = Frame {
             number: number.try_into().ok()?,
@@ -157,13 +217,18 @@ impl Moment {
             ..Frame::default()
         };
         let past = match (text(PAST), text(LOST)) {
-            (Some(text), _) => {
-                Past::Frames(past::read(text).filter(|frames| frames.len() == frame.number as usize + 1)?.into())
-            }
+            (Some(text), _) => Past::Frames(
+                past::read(text)
+                    .filter(|frames| frames.len() == frame.number as usize + 1)?
+                    .into(),
+            ),
             (None, Some(cause)) => Past::Lost(cause.to_owned()),
             (None, None) => Past::Even,
         };
-        let parameter = |text: &str| text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned()));
+        let parameter = |text: &str| {
+            text.split_once('=')
+                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        };
         Some(Self {
             shader: text(SHADER)?.to_owned(),
             frame,
@@ -189,23 +254,38 @@ mod tests {
     use crate::{Picture, Pixels, Timeline};
 
     fn moment() -> Moment {
-        let mut frame = Timeline { mouse: Some([1.5, 2.0]), ..Timeline::default() }.frame(7);
+        let mut frame = Timeline {
+            mouse: Some([1.5, 2.0]),
+            ..Timeline::default()
+        }
+        .frame(7);
         frame.keyboard.set(32, true);
         frame.viewpoint.position[1] = 0.1;
         frame.beat_lead = 2.5;
         let parameters = vec![("TINT".into(), "1,0.5,0".into()), ("GAIN".into(), "2".into())];
-        let mut frames: Vec<_> =
-            (0..7).map(|number| Timeline::default().frame(number)).chain([frame.clone()]).collect();
+        let mut frames: Vec<_> = (0..7)
+            .map(|number| Timeline::default().frame(number))
+            .chain([frame.clone()])
+            .collect();
         frames[2].keyboard.set(65, true);
         frames[3].set_parameter("影.glsl:1:2", &[0.1]);
         frames[4].viewpoint.yaw = 0.3;
-        Moment { shader: "影".into(), frame, size: [1, 1], parameters, past: Past::Frames(frames.into()) }
+        Moment {
+            shader: "影".into(),
+            frame,
+            size: [1, 1],
+            parameters,
+            past: Past::Frames(frames.into()),
+        }
     }
 
     #[test]
     fn a_moment_survives_a_png() {
         let (moment, file) = (moment(), tempfile::NamedTempFile::new().unwrap());
-        let picture = Picture { size: [1, 1], pixels: Pixels::Bytes(vec![0; 4]) };
+        let picture = Picture {
+            size: [1, 1],
+            pixels: Pixels::Bytes(vec![0; 4]),
+        };
         crate::export::write_png(&picture, Some(&moment), file.as_file()).unwrap();
         assert_eq!(Moment::read(file.path()), Ok(moment));
     }

@@ -47,7 +47,11 @@ impl Output {
         if let Some(existing) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
             inherit(temporary.as_file(), &existing);
         }
-        Ok(Self { path, temporary, _claim: claim })
+        Ok(Self {
+            path,
+            temporary,
+            _claim: claim,
+        })
     }
 
     /// The name that it is meant to get.
@@ -71,7 +75,9 @@ impl Output {
 
     pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
         let mut writer = BufWriter::with_capacity(1 << 18, self.temporary.as_file());
-        fill(&mut writer).and_then(|()| writer.flush()).map_err(|cause| self.fault(cause))
+        fill(&mut writer)
+            .and_then(|()| writer.flush())
+            .map_err(|cause| self.fault(cause))
     }
 
     /// Gives the file its name, in place of any file that has it. Failing that, the error says where it is kept.
@@ -95,7 +101,11 @@ impl Output {
 }
 
 pub fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    Error::file("write", path, format!("{}; choose a folder that you can write to", cause.kind()))
+    Error::file(
+        "write",
+        path,
+        format!("{}; choose a folder that you can write to", cause.kind()),
+    )
 }
 
 /// As far as it can be done: only root gives a file away, and some file systems have no owners or permissions.
@@ -117,14 +127,21 @@ fn rename_to_free(mut file: NamedTempFile, names: impl IntoIterator<Item = PathB
             Err(fault) => return Err(fault),
         }
     }
-    Err(PersistError { error: ErrorKind::AlreadyExists.into(), file })
+    Err(PersistError {
+        error: ErrorKind::AlreadyExists.into(),
+        file,
+    })
 }
 
 fn rescue(fault: PersistError, path: &Path) -> Error {
     let outcome = format!("the finished file {}", keep_aside(fault.file, path));
     // Windows replaces no file that a player or an editor holds open.
     let may_be_held = cfg!(windows) && fault.error.kind() == ErrorKind::PermissionDenied;
-    let cause = if may_be_held { "another program has it open".into() } else { fault.error.to_string() };
+    let cause = if may_be_held {
+        "another program has it open".into()
+    } else {
+        fault.error.to_string()
+    };
     with_outcome(&Error::file("write", path, cause), &outcome)
 }
 
@@ -138,7 +155,10 @@ fn keep_aside(file: NamedTempFile, path: &Path) -> String {
         Ok(copy) => format!("is kept as {}", copy.display()),
         Err(_) if file.path().exists() => {
             file.disable_cleanup(true);
-            format!("is {}; copy it before the next export removes it", file.path().display())
+            format!(
+                "is {}; copy it before the next export removes it",
+                file.path().display()
+            )
         }
         Err(cause) => format!("could not be kept in the temporary folder either: {cause}"),
     }
@@ -156,7 +176,11 @@ pub fn with_outcome(error: &Error, outcome: &str) -> Error {
 /// `a-kept.png`, `a-kept-2.png` and so on, for `a.png`.
 fn spare_names(folder: &Path, path: &Path) -> impl Iterator<Item = PathBuf> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let stem: String = stem.trim_start_matches('.').chars().take(MOST_STEM_CHARACTERS).collect();
+    let stem: String = stem
+        .trim_start_matches('.')
+        .chars()
+        .take(MOST_STEM_CHARACTERS)
+        .collect();
     let extension = path.extension().unwrap_or_default().to_string_lossy();
     (1..).map(move |copy| {
         let number = if copy == 1 { String::new() } else { format!("-{copy}") };
@@ -174,7 +198,11 @@ pub fn copy_to_temporary_folder(mut file: &File, path: &Path) -> io::Result<Path
 }
 
 fn already_exists(path: &Path) -> Error {
-    Error::file("write", path, "it already exists, and is left as it is; choose another name")
+    Error::file(
+        "write",
+        path,
+        "it already exists, and is left as it is; choose another name",
+    )
 }
 
 /// Writes new text files: all of them or, if any exists or fails, none.

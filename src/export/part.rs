@@ -35,9 +35,18 @@ pub fn create(folder: &Path) -> io::Result<(NamedTempFile, Claim)> {
                 let _ = fs::remove_file(path);
             }
         };
-        Ok(((NamedTempFile::from_parts(file, TempPath::try_from_path(path)?), lock), remove))
+        Ok((
+            (NamedTempFile::from_parts(file, TempPath::try_from_path(path)?), lock),
+            remove,
+        ))
     })?;
-    Ok((part, Claim { _lock: lock, _removal: removal }))
+    Ok((
+        part,
+        Claim {
+            _lock: lock,
+            _removal: removal,
+        },
+    ))
 }
 
 fn create_lock(folder: &Path) -> io::Result<NamedTempFile> {

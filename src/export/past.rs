@@ -41,20 +41,34 @@ struct Stored {
 pub type Keys = [Vec<u8>; 4];
 
 pub fn keys_of(keyboard: &Keyboard) -> Keys {
-    keyboard.0.each_ref().map(|row| (0..=u8::MAX).filter(|&key| row[usize::from(key)] != 0).collect())
+    keyboard
+        .0
+        .each_ref()
+        .map(|row| (0..=u8::MAX).filter(|&key| row[usize::from(key)] != 0).collect())
 }
 
 pub fn keyboard_of(keys: &Keys) -> Keyboard {
-    Keyboard(Arc::new(
-        keys.each_ref().map(|on| std::array::from_fn(|key| if on.contains(&(key as u8)) { 255 } else { 0 })),
-    ))
+    Keyboard(Arc::new(keys.each_ref().map(|on| {
+        std::array::from_fn(|key| if on.contains(&(key as u8)) { 255 } else { 0 })
+    })))
 }
 
 /// It is ASCII, as a compressed text chunk needs.
 pub fn write(frames: &[Frame]) -> String {
     let (mut text, mut last) = (String::new(), Map::new());
     for frame in frames {
-        let Frame { time, delta, rate, date, mouse, pointer, viewpoint, restarted, beat_lead, .. } = *frame;
+        let Frame {
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            viewpoint,
+            restarted,
+            beat_lead,
+            ..
+        } = *frame;
         let (keys, set) = (keys_of(&frame.keyboard), BTreeMap::clone(&frame.parameters.0));
         // By way of text, so that a 32-bit float keeps its few digits.
         let line = serde_json::to_string(&Stored {
@@ -89,13 +103,28 @@ pub fn read(text: &str) -> Option<Vec<Frame>> {
         let changes: Map<_, _> = serde_json::from_str(line).ok()?;
         let [has_keys, has_values] = ["keys", "set"].map(|name| changes.contains_key(name));
         fields.extend(changes);
-        let Stored { time, delta, rate, date, mouse, pointer, keys, set, viewpoint, restarted, beat_lead } =
-            Stored::deserialize(&fields).ok()?;
+        let Stored {
+            time,
+            delta,
+            rate,
+            date,
+            mouse,
+            pointer,
+            keys,
+            set,
+            viewpoint,
+            restarted,
+            beat_lead,
+        } = Stored::deserialize(&fields).ok()?;
         if set.len() > limits::PARAMETERS || fields.len() > 11 || keys.iter().any(|row| row.len() > 256) {
             return None;
         }
         let keyboard = if has_keys { keyboard_of(&keys) } else { frame.keyboard };
-        let parameters = if has_values { ParameterValues(Arc::new(set)) } else { frame.parameters };
+        let parameters = if has_values {
+            ParameterValues(Arc::new(set))
+        } else {
+            frame.parameters
+        };
         frame = Frame {
             number,
             time,

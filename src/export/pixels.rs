@@ -33,7 +33,12 @@ pub fn rgba(picture: &Picture, depth: Depth) -> Cow<'_, [u8]> {
     let word = |value: &f32| ((value * 65535.0 + 0.5) as u16).to_be_bytes();
     match depth {
         Depth::Eight => bytes(picture),
-        Depth::Sixteen => floats(picture).iter().map(word).collect::<Vec<_>>().into_flattened().into(),
+        Depth::Sixteen => floats(picture)
+            .iter()
+            .map(word)
+            .collect::<Vec<_>>()
+            .into_flattened()
+            .into(),
     }
 }
 
@@ -42,7 +47,11 @@ pub fn raw_rgba(picture: &mut Picture, depth: Depth, alpha: bool) -> Cow<'_, [u8
     match &mut picture.pixels {
         _ if alpha => {}
         Pixels::Bytes(bytes) => bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255),
-        Pixels::Floats(floats) => floats.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 1.0),
+        Pixels::Floats(floats) => floats
+            .as_chunks_mut::<4>()
+            .0
+            .iter_mut()
+            .for_each(|pixel| pixel[3] = 1.0),
     }
     rgba(picture, depth)
 }
@@ -65,6 +74,8 @@ pub fn difference(first: &Picture, second: &Picture) -> f64 {
     const ROUNDING: u8 = 3;
     let (first, second) = (bytes(first), bytes(second));
     let pairs = first.chunks(4).zip(second.chunks(4));
-    let differing = pairs.clone().filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > ROUNDING));
+    let differing = pairs
+        .clone()
+        .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > ROUNDING));
     differing.count() as f64 / pairs.len() as f64
 }

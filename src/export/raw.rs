@@ -12,15 +12,27 @@ pub struct RawFrames {
 
 impl RawFrames {
     pub fn rgba(depth: Depth, keeps_alpha: bool) -> Packing {
-        Packing { subsampling: None, is_deep: depth == Depth::Sixteen, keeps_alpha }
+        Packing {
+            subsampling: None,
+            is_deep: depth == Depth::Sixteen,
+            keeps_alpha,
+        }
     }
 
     pub fn new(packing: Packing, is_packed: bool) -> Self {
-        Self { unpacked: (!is_packed).then_some(packing), last: None }
+        Self {
+            unpacked: (!is_packed).then_some(packing),
+            last: None,
+        }
     }
 
     pub fn write(&mut self, frame: Readback, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
-        let Some(Packing { is_deep, keeps_alpha, .. }) = self.unpacked else { return frame.with_bytes(write)? };
+        let Some(Packing {
+            is_deep, keeps_alpha, ..
+        }) = self.unpacked
+        else {
+            return frame.with_bytes(write)?;
+        };
         let picture = frame.into_picture_over(self.last.take())?;
         let depth = if is_deep { Depth::Sixteen } else { Depth::Eight };
         write(&pixels::raw_rgba(self.last.insert(picture), depth, keeps_alpha))

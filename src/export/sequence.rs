@@ -57,7 +57,13 @@ impl Sequence<'_> {
         numbers: impl ExactSizeIterator<Item = u32>,
         report: Report,
     ) -> Result<()> {
-        let (size, encoding) = (camera.size(), Encoding { quick: true, ..self.encoding.clone() });
+        let (size, encoding) = (
+            camera.size(),
+            Encoding {
+                quick: true,
+                ..self.encoding.clone()
+            },
+        );
         let moment = self.moment;
         // A frame is held three times: mapped, copied out, and as the encoder's input.
         let pixel_bytes = if encoding.needs_floats() { 3 * 16 } else { 3 * 4 };
@@ -66,14 +72,20 @@ impl Sequence<'_> {
             let total = numbers.len() as f64;
             return numbers.enumerate().try_for_each(|(done, number)| {
                 let mut output = Output::create(&self.pattern.path(number))?;
-                let still =
-                    Still { moment: &moment(number), play: self.play, encoding: encoding.clone(), tile: self.tile };
+                let still = Still {
+                    moment: &moment(number),
+                    play: self.play,
+                    encoding: encoding.clone(),
+                    tile: self.tile,
+                };
                 still.write(camera, &mut output, &|share| report((done as f64 + share) / total))?;
                 output.replace()
             });
         }
         let finisher = Finisher::of(&encoding, size);
-        let is_packed = finisher.as_ref().map_or(Ok(false), |finisher| camera.pack(finisher.packed()))?;
+        let is_packed = finisher
+            .as_ref()
+            .map_or(Ok(false), |finisher| camera.pack(finisher.packed()))?;
         let (mut last, mut room, encoding, finisher) =
             (None, Vec::new(), &encoding, finisher.as_ref().filter(|_| is_packed));
         let save = move |number, readback: Readback| {
@@ -89,6 +101,12 @@ impl Sequence<'_> {
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let numbers = numbers.map(|number| (number, moment(number).frame.number));
-        conveyor::run(camera, self.play, numbers, vec![save; cores.min(fitting as usize)], report)
+        conveyor::run(
+            camera,
+            self.play,
+            numbers,
+            vec![save; cores.min(fitting as usize)],
+            report,
+        )
     }
 }

@@ -29,11 +29,17 @@ impl Still<'_> {
     pub fn write(&self, camera: &mut Camera, output: &mut Output, report: Report) -> Result<()> {
         let (size @ [width, height], [tile_width, tile_height]) = (camera.size(), tile_size(camera, self.tile)?);
         let quick = self.encoding.quick || u64::from(width) * u64::from(height) > QUICK_PIXELS;
-        let encoding = Encoding { quick, ..self.encoding.clone() };
+        let encoding = Encoding {
+            quick,
+            ..self.encoding.clone()
+        };
         let total = f64::from(width.div_ceil(tile_width)) * f64::from(height.div_ceil(tile_height));
         let (pool, mut done) = (ReadbackPool::new(1), 0.0);
         let mut draw_tile = |x: u32, y: u32| {
-            let region = Region { corner: [x, y], size: [tile_width.min(width - x), tile_height.min(height - y)] };
+            let region = Region {
+                corner: [x, y],
+                size: [tile_width.min(width - x), tile_height.min(height - y)],
+            };
             let report = |share| report((done + share) / total);
             let tile = camera.shoot(self.play, self.moment.frame.number, region, &pool, &report)?;
             done += 1.0;
@@ -44,7 +50,10 @@ impl Still<'_> {
             let bands = bands.into_iter().map(side_by_side);
             let encoder = scope.spawn(|| output.write(|file| encoding.write(size, Some(self.moment), bands, file)));
             for y in (0..height).step_by(tile_height as usize).rev() {
-                let band = (0..width).step_by(tile_width as usize).map(|x| draw_tile(x, y)).collect::<Result<_>>()?;
+                let band = (0..width)
+                    .step_by(tile_width as usize)
+                    .map(|x| draw_tile(x, y))
+                    .collect::<Result<_>>()?;
                 if queue.send(band).is_err() {
                     break;
                 }
@@ -59,7 +68,9 @@ impl Still<'_> {
 fn tile_size(camera: &Camera, most: Option<u32>) -> Result<[u32; 2]> {
     let (scene, size @ [width, height]) = (camera.scene(), camera.size());
     let Some(buffer) = canvas_buffer(scene.project()) else {
-        let most = most.unwrap_or(u32::MAX).min(scene.gpu().device.limits().max_texture_dimension_2d);
+        let most = most
+            .unwrap_or(u32::MAX)
+            .min(scene.gpu().device.limits().max_texture_dimension_2d);
         return Ok([most, most.min(BAND_PIXELS / width)].map(|side| side.max(2) & !1));
     };
     let hint = match scene.largest_canvas(size) {
@@ -73,7 +84,11 @@ fn tile_size(camera: &Camera, most: Option<u32>) -> Result<[u32; 2]> {
 
 fn side_by_side(mut tiles: Vec<Picture>) -> Picture {
     fn join<T: Clone>(tiles: &[&[T]], rows: usize) -> Vec<T> {
-        let row = |y| tiles.iter().map(move |tile| &tile[tile.len() / rows * y..][..tile.len() / rows]);
+        let row = |y| {
+            tiles
+                .iter()
+                .map(move |tile| &tile[tile.len() / rows * y..][..tile.len() / rows])
+        };
         (0..rows).flat_map(row).collect::<Vec<_>>().concat()
     }
     if tiles.len() == 1 {
@@ -88,15 +103,29 @@ fn side_by_side(mut tiles: Vec<Picture>) -> Picture {
         }
     }
     let rows = size[1] as usize;
-    let pixels =
-        if floats.is_empty() { Pixels::Bytes(join(&bytes, rows)) } else { Pixels::Floats(join(&floats, rows)) };
+    let pixels = if floats.is_empty() {
+        Pixels::Bytes(join(&bytes, rows))
+    } else {
+        Pixels::Floats(join(&floats, rows))
+    };
     Picture { size, pixels }
 }
 
 /// The name of a buffer that has the canvas's size.
 fn canvas_buffer(project: &Project) -> Option<&str> {
-    let drawn = project.passes.iter().find(|pass| pass.role == Role::Buffer).map(|pass| pass.name.as_str());
-    let mut read = project.channels().filter(|channel| matches!(channel.input, Input::Buffer(_)));
-    let stored = project.passes.iter().flat_map(|pass| &pass.storages).next().map(|storage| storage.name.as_str());
+    let drawn = project
+        .passes
+        .iter()
+        .find(|pass| pass.role == Role::Buffer)
+        .map(|pass| pass.name.as_str());
+    let mut read = project
+        .channels()
+        .filter(|channel| matches!(channel.input, Input::Buffer(_)));
+    let stored = project
+        .passes
+        .iter()
+        .flat_map(|pass| &pass.storages)
+        .next()
+        .map(|storage| storage.name.as_str());
     drawn.or_else(|| read.next()?.input.target()).or(stored)
 }

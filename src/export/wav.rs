@@ -36,8 +36,13 @@ impl Wav {
 
     /// The samples in all must have passed [`check_length`].
     pub fn push(&mut self, samples: &[[f32; 2]]) -> Result<()> {
-        let mut values = samples.as_flattened().iter().map(|value| (value.clamp(-1.0, 1.0) * 32767.0).round() as i16);
-        values.try_for_each(|value| self.writer.write_sample(value)).map_err(|cause| self.output.fault(cause))
+        let mut values = samples
+            .as_flattened()
+            .iter()
+            .map(|value| (value.clamp(-1.0, 1.0) * 32767.0).round() as i16);
+        values
+            .try_for_each(|value| self.writer.write_sample(value))
+            .map_err(|cause| self.output.fault(cause))
     }
 
     pub fn finish(self) -> Result<Output> {

@@ -8,7 +8,11 @@ pub const LIBRARY_LICENCE: &str = "The hs names are from halfshade's library, wh
 
 /// That of Shadertoy's JSON, and then the first comment of each text that the user's passes start from.
 pub fn of(project: &Project) -> Credit {
-    let mut parts: Vec<_> = project.credit.iter().map(|credit| credit.text.trim().to_owned()).collect();
+    let mut parts: Vec<_> = project
+        .credit
+        .iter()
+        .map(|credit| credit.text.trim().to_owned())
+        .collect();
     for &file in project.passes.iter().rev().flat_map(|pass| pass.roots.iter().rev()) {
         let source = &project.sources[file];
         let comment = opening_comment(&source.text);
@@ -18,7 +22,10 @@ pub fn of(project: &Project) -> Credit {
         }
     }
     let title = project.credit.as_ref().map_or(project.name(), |credit| &credit.title);
-    Credit { title: title.to_owned(), text: parts.join("\n\n") }
+    Credit {
+        title: title.to_owned(),
+        text: parts.join("\n\n"),
+    }
 }
 
 /// A line end or a trailing backslash in a stranger's text must not let it out of the comment.
@@ -26,7 +33,9 @@ pub fn as_comment(text: &str) -> String {
     const LINE_ENDS: [char; 7] = ['\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
     let comment = |line: &str| {
         let line = format!("// {line}").replace('\0', "");
-        line.trim_end_matches(|letter: char| letter == '\\' || letter.is_whitespace()).to_owned() + "\n"
+        line.trim_end_matches(|letter: char| letter == '\\' || letter.is_whitespace())
+            .to_owned()
+            + "\n"
     };
     text.trim_end().split(LINE_ENDS).map(comment).collect()
 }
@@ -58,10 +67,20 @@ fn opening_comment(text: &str) -> String {
 fn from_isf_header(comment: &str) -> Option<String> {
     // Headers are often not quite JSON, so each field is read alone.
     let field = |key: &str| {
-        let value = comment.split_once(&format!("\"{key}\""))?.1.trim_start().strip_prefix(':')?;
-        serde_json::Deserializer::from_str(value).into_iter::<String>().next()?.ok()
+        let value = comment
+            .split_once(&format!("\"{key}\""))?
+            .1
+            .trim_start()
+            .strip_prefix(':')?;
+        serde_json::Deserializer::from_str(value)
+            .into_iter::<String>()
+            .next()?
+            .ok()
     };
-    let fields = ["CREDIT", "DESCRIPTION"].into_iter().filter_map(field).filter(|text| !text.is_empty());
+    let fields = ["CREDIT", "DESCRIPTION"]
+        .into_iter()
+        .filter_map(field)
+        .filter(|text| !text.is_empty());
     comment.starts_with('{').then(|| fields.collect::<Vec<_>>().join("\n"))
 }
 
@@ -71,7 +90,10 @@ mod tests {
 
     #[test]
     fn the_first_comment_is_found_in_each_of_its_forms() {
-        assert_eq!(opening_comment("#version 300 es\n\n/// By Ada\n//\n// MIT\n\n// Helpers\nint a;"), "By Ada\n\nMIT");
+        assert_eq!(
+            opening_comment("#version 300 es\n\n/// By Ada\n//\n// MIT\n\n// Helpers\nint a;"),
+            "By Ada\n\nMIT"
+        );
         assert_eq!(opening_comment("/**\n * By Ada\n */ int a; /* no */"), "By Ada");
         assert_eq!(opening_comment("int a; // no"), "");
         let header = opening_comment("/*{\n\"DESCRIPTION\": \"Waves\", \"CREDIT\" : \"by Ada\",\n}*/");

@@ -12,7 +12,11 @@ use crate::syntax::source::{Place, Sources};
 
 use Filter::{Linear, Nearest};
 
-pub const WRAPS: [(&str, Wrap); 3] = [("Repeat", Wrap::Repeat), ("Clamp", Wrap::Clamp), ("Mirror", Wrap::Mirror)];
+pub const WRAPS: [(&str, Wrap); 3] = [
+    ("Repeat", Wrap::Repeat),
+    ("Clamp", Wrap::Clamp),
+    ("Mirror", Wrap::Mirror),
+];
 pub const MAG_FILTERS: [(&str, Filter); 2] = [("Linear", Linear), ("Nearest", Nearest)];
 pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("Linear", (Linear, None)),
@@ -22,10 +26,22 @@ pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("NearestMipMapLinear", (Nearest, Some(Linear))),
     ("NearestMipMapNearest", (Nearest, Some(Nearest))),
 ];
-pub const TYPES: [(&str, Shape); 3] = [("Texture2D", Shape::Flat), ("CubeMap", Shape::Cube), ("Volume", Shape::Volume)];
+pub const TYPES: [(&str, Shape); 3] = [
+    ("Texture2D", Shape::Flat),
+    ("CubeMap", Shape::Cube),
+    ("Volume", Shape::Volume),
+];
 const COLOR_SPACES: [(&str, ColorSpace); 2] = [("sRGB", ColorSpace::Srgb), ("Raw", ColorSpace::Raw)];
 const ALPHAS: [(&str, bool); 2] = [("Straight", false), ("Premultiplied", true)];
-const SETTINGS: [&str; 7] = ["WrapMode", "MinFilter", "MagFilter", "Type", "Flip", "ColorSpace", "Alpha"];
+const SETTINGS: [&str; 7] = [
+    "WrapMode",
+    "MinFilter",
+    "MagFilter",
+    "Type",
+    "Flip",
+    "ColorSpace",
+    "Alpha",
+];
 
 /// A quoted value in a directive.
 #[derive(Clone, Debug)]
@@ -39,14 +55,21 @@ impl Quoted {
     pub fn input_number(&self) -> Option<usize> {
         match self.text.strip_prefix("input")? {
             "" => Some(0),
-            digits => digits.parse::<usize>().ok()?.checked_sub(1).filter(|&number| number < limits::CHANNELS),
+            digits => digits
+                .parse::<usize>()
+                .ok()?
+                .checked_sub(1)
+                .filter(|&number| number < limits::CHANNELS),
         }
     }
 
     /// The text without its scheme. The VS Code extension has had several for a local file.
     pub fn path(&self) -> &str {
         let schemes = ["file://", "buf://", "tex://", "glsl://"];
-        schemes.iter().find_map(|scheme| self.text.strip_prefix(scheme)).unwrap_or(&self.text)
+        schemes
+            .iter()
+            .find_map(|scheme| self.text.strip_prefix(scheme))
+            .unwrap_or(&self.text)
     }
 }
 
@@ -111,10 +134,21 @@ impl Directives {
                 _ => directives.read(line, sources)?,
             }
         }
-        let names_inputs = directives.channels.iter().flatten().any(|channel| channel.source.input_number().is_some());
-        for (slot, source) in directives.channels.iter_mut().skip(if names_inputs { 0 } else { input_count }).zip(given)
+        let names_inputs = directives
+            .channels
+            .iter()
+            .flatten()
+            .any(|channel| channel.source.input_number().is_some());
+        for (slot, source) in directives
+            .channels
+            .iter_mut()
+            .skip(if names_inputs { 0 } else { input_count })
+            .zip(given)
         {
-            slot.get_or_insert(ChannelDirective { is_from_option: true, ..ChannelDirective::new(source) });
+            slot.get_or_insert(ChannelDirective {
+                is_from_option: true,
+                ..ChannelDirective::new(source)
+            });
         }
         for line in settings {
             directives.read(line, sources)?;
@@ -123,26 +157,39 @@ impl Directives {
     }
 
     fn read(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
-        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        let Some((name, rest)) = line.split_first() else {
+            return Ok(());
+        };
         let fail = |message: String| sources.error(name.place, message);
         let quoted = |token: &Token| match token.kind {
-            Kind::Quoted => Ok(Quoted { text: token.text[1..token.text.len() - 1].to_owned(), place: token.place }),
+            Kind::Quoted => Ok(Quoted {
+                text: token.text[1..token.text.len() - 1].to_owned(),
+                place: token.place,
+            }),
             _ => Err(sources.error(token.place, format!("#{} needs its value in double quotes", name.text))),
         };
         if name.is("iPass") {
             self.passes.push(match rest {
-                [file] => PassDirective { file: quoted(file)?, into: None },
-                [file, into, other] if into.is("into") => {
-                    PassDirective { file: quoted(file)?, into: Some(quoted(other)?) }
-                }
+                [file] => PassDirective {
+                    file: quoted(file)?,
+                    into: None,
+                },
+                [file, into, other] if into.is("into") => PassDirective {
+                    file: quoted(file)?,
+                    into: Some(quoted(other)?),
+                },
                 _ => return Err(fail("write #iPass \"file\"".into())),
             });
             return Ok(());
         }
         let index = name.text["iChannel".len()..].parse::<usize>().ok();
         let slot = index.and_then(|index| self.channels.get_mut(index));
-        let slot =
-            slot.ok_or_else(|| fail(format!("there is no #{}; channels are iChannel0 to iChannel9", name.text)))?;
+        let slot = slot.ok_or_else(|| {
+            fail(format!(
+                "there is no #{}; channels are iChannel0 to iChannel9",
+                name.text
+            ))
+        })?;
         match (rest, slot) {
             ([_], Some(_)) => Err(fail(format!("{} is declared twice", name.text))),
             ([source], slot) => {
@@ -151,17 +198,28 @@ impl Directives {
             }
             // The extension's first form, `buf://path`, has no quotes, so its path looks like a comment.
             ([scheme, colon], slot) if colon.is(":") && scheme.is_word() => {
-                let rest =
-                    sources[colon.place.file].text[colon.place.end as usize..].lines().next().unwrap_or_default();
+                let rest = sources[colon.place.file].text[colon.place.end as usize..]
+                    .lines()
+                    .next()
+                    .unwrap_or_default();
                 let text = rest.trim().trim_start_matches("//").to_owned();
-                *slot = Some(ChannelDirective::new(Quoted { text, place: scheme.place }));
+                *slot = Some(ChannelDirective::new(Quoted {
+                    text,
+                    place: scheme.place,
+                }));
                 Ok(())
             }
             ([a, b, setting, value], slot) if a.is(":") && b.is(":") => match slot {
                 Some(channel) => channel.set(setting, &quoted(value)?, sources),
-                None => Err(fail(format!("{0} has a setting but no source; add #{0} \"file\"", name.text))),
+                None => Err(fail(format!(
+                    "{0} has a setting but no source; add #{0} \"file\"",
+                    name.text
+                ))),
             },
-            _ => Err(fail(format!("write #{0} \"file\" or #{0}::Setting \"value\"", name.text))),
+            _ => Err(fail(format!(
+                "write #{0} \"file\" or #{0}::Setting \"value\"",
+                name.text
+            ))),
         }
     }
 }
@@ -169,7 +227,14 @@ impl Directives {
 impl ChannelDirective {
     pub fn new(source: Quoted) -> Self {
         Self {
-            sampling: Sampling::plain(Linear, if source.input_number().is_some() { Wrap::Clamp } else { Wrap::Repeat }),
+            sampling: Sampling::plain(
+                Linear,
+                if source.input_number().is_some() {
+                    Wrap::Clamp
+                } else {
+                    Wrap::Repeat
+                },
+            ),
             source,
             premultiplies: false,
             shape: None,
@@ -197,7 +262,9 @@ impl ChannelDirective {
         fn choose<T: Copy>(setting: &Token, value: &Quoted, table: &[(&str, T)], sources: &Sources) -> Result<T> {
             let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(&value.text));
             let names = table.iter().map(|(name, _)| *name);
-            found.map(|row| row.1).ok_or_else(|| sources.error(value.place, unknown(&setting.text, &value.text, names)))
+            found
+                .map(|row| row.1)
+                .ok_or_else(|| sources.error(value.place, unknown(&setting.text, &value.text, names)))
         }
         let sampling = &mut self.sampling;
         match setting.text.as_str() {

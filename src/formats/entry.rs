@@ -16,14 +16,22 @@ impl Loaded {
     pub fn file_at(&self, path: &Path) -> Option<FileId> {
         let wanted = disk::identity(path);
         let is_it = |origin: &Origin| matches!(origin, Origin::Disk(path) if disk::identity(path) == wanted);
-        self.project.sources.iter().find(|(_, source)| is_it(&source.origin)).map(|(file, _)| file)
+        self.project
+            .sources
+            .iter()
+            .find(|(_, source)| is_it(&source.origin))
+            .map(|(file, _)| file)
     }
 }
 
 /// The outermost shader under `folders` that reads `file`, which is `file` itself if none does.
 pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf {
-    let mut shaders: Vec<_> =
-        options.unsaved.keys().cloned().chain(folders.iter().flat_map(|folder| shaders_under(folder))).collect();
+    let mut shaders: Vec<_> = options
+        .unsaved
+        .keys()
+        .cloned()
+        .chain(folders.iter().flat_map(|folder| shaders_under(folder)))
+        .collect();
     shaders.retain(|path| Language::is_shader(path));
     let text = |path: &PathBuf| {
         let saved = || {
@@ -53,11 +61,23 @@ pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf 
 fn shaders_under(root: &Path) -> Vec<PathBuf> {
     let (mut found, mut folders, mut seen) = (Vec::new(), vec![root.to_owned()], 0);
     for _ in 0..MOST_DEPTH {
-        let entries = std::mem::take(&mut folders).into_iter().flat_map(std::fs::read_dir).flatten().flatten();
+        let entries = std::mem::take(&mut folders)
+            .into_iter()
+            .flat_map(std::fs::read_dir)
+            .flatten()
+            .flatten();
         let mut entries: Vec<_> = entries.take(MOST_ENTRIES.saturating_sub(seen)).collect();
-        entries.sort_by_cached_key(|entry| (entry.path().file_stem().is_none_or(|stem| stem != "image"), entry.path()));
+        entries.sort_by_cached_key(|entry| {
+            (
+                entry.path().file_stem().is_none_or(|stem| stem != "image"),
+                entry.path(),
+            )
+        });
         seen += entries.len();
-        for entry in entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.')) {
+        for entry in entries
+            .iter()
+            .filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        {
             let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
             if !is_folder {
                 found.push(entry.path());

@@ -20,7 +20,10 @@ pub struct GalleryScene {
 /// The built-in scenes, in teaching order.
 pub fn gallery() -> Vec<GalleryScene> {
     let order = read("gallery/order.txt").unwrap_or_default();
-    order.lines().filter_map(|name| find_twin(name, Language::Glsl)).collect()
+    order
+        .lines()
+        .filter_map(|name| find_twin(name, Language::Glsl))
+        .collect()
 }
 
 /// A scene is one file, or a folder whose entry is `image`.
@@ -28,7 +31,12 @@ fn find_twin(name: &str, language: Language) -> Option<GalleryScene> {
     ["", "/image"].into_iter().find_map(|inner| {
         let entry = format!("gallery/{name}{inner}.{}", language.extension());
         let description = read(&entry)?.lines().next()?.trim_start_matches('/').trim().to_owned();
-        Some(GalleryScene { name: name.to_owned(), description, language, entry })
+        Some(GalleryScene {
+            name: name.to_owned(),
+            description,
+            language,
+            entry,
+        })
     })
 }
 
@@ -47,7 +55,13 @@ pub fn scene_in(name: &str, default: Language) -> Result<GalleryScene> {
     let scenes = gallery();
     let listed = scenes.iter().find(|scene| scene.name == name);
     let twin = listed.and_then(|scene| find_twin(&scene.name, language));
-    twin.ok_or_else(|| Error::new(unknown("gallery scene", name, scenes.iter().map(|scene| scene.name.as_str()))))
+    twin.ok_or_else(|| {
+        Error::new(unknown(
+            "gallery scene",
+            name,
+            scenes.iter().map(|scene| scene.name.as_str()),
+        ))
+    })
 }
 
 pub fn gallery_name(shader: &Path) -> Option<&str> {

@@ -19,7 +19,10 @@ pub fn explain(error: Error, sources: &Sources, file: FileId) -> Error {
 
 fn other_language(tokens: &[Token], language: Language) -> Option<(Place, Diagnostic)> {
     let find = |pattern: &dyn Fn(&Token, &Token, &Token) -> bool| {
-        tokens.windows(3).find(|three| pattern(&three[0], &three[1], &three[2])).map(|three| three[0].place)
+        tokens
+            .windows(3)
+            .find(|three| pattern(&three[0], &three[1], &three[2]))
+            .map(|three| three[0].place)
     };
     // GLSL may name a macro `float4`, but has no use for a semantic.
     let hlsl = find(&|first, second, third| {
@@ -58,5 +61,12 @@ fn swallowed_code(text: &str, tokens: &[Token], file: FileId) -> Option<(Place, 
     })?;
     let error = Diagnostic::error("this `//` turns the code after it into a comment");
     let hint = "the listing seems to have lost its line ends; copy it again, or break the line after each comment";
-    Some((Place { file, start: comment, end: comment + 2 }, error.hint(hint)))
+    Some((
+        Place {
+            file,
+            start: comment,
+            end: comment + 2,
+        },
+        error.hint(hint),
+    ))
 }

@@ -95,12 +95,19 @@ struct Loading {
 impl Loading {
     fn new(options: &LoadOptions, undeclared: Vec<Parameter>) -> Self {
         let files = Files::on(Box::new(Unsaved::new(&options.unsaved)));
-        Self { files, parameters: Parameters::new(&options.settings, undeclared), ..Self::default() }
+        Self {
+            files,
+            parameters: Parameters::new(&options.settings, undeclared),
+            ..Self::default()
+        }
     }
 
     /// Notes a fault, so that the rest can still be read.
     fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        let note = |error: Error| self.errors.extend_from_slice(error.or_kind(ErrorKind::Shader).diagnostics());
+        let note = |error: Error| {
+            self.errors
+                .extend_from_slice(error.or_kind(ErrorKind::Shader).diagnostics())
+        };
         outcome.map_err(note).ok()
     }
 
@@ -111,12 +118,30 @@ impl Loading {
             let settings = self.parameters.check_settings();
             self.keep(settings);
         }
-        let Files { sources, warnings, dependencies, .. } = self.files;
+        let Files {
+            sources,
+            warnings,
+            dependencies,
+            ..
+        } = self.files;
         let parameters = self.parameters.found;
         let (name, credit, filtered) = (short_name(shader), self.credit, self.filtered);
-        let mut project = Project { name, credit, passes, sources, parameters, filtered, inspected: None, warnings };
+        let mut project = Project {
+            name,
+            credit,
+            passes,
+            sources,
+            parameters,
+            filtered,
+            inspected: None,
+            warnings,
+        };
         project.warnings.extend(site_media::warnings(&project));
-        Loaded { project, errors: self.errors, dependencies }
+        Loaded {
+            project,
+            errors: self.errors,
+            dependencies,
+        }
     }
 }
 
@@ -130,7 +155,13 @@ impl Loaded {
         // Only a first reading tells which settings are for numbers that are not declared as parameters.
         let first = read(Vec::new());
         let mut names: BTreeSet<_> = options.settings.iter().map(|setting| &setting.name).collect();
-        names.retain(|name| first.project.parameters.iter().all(|parameter| parameter.name != **name));
+        names.retain(|name| {
+            first
+                .project
+                .parameters
+                .iter()
+                .all(|parameter| parameter.name != **name)
+        });
         let undeclared: Vec<_> = names
             .iter()
             .take(crate::limits::PARAMETERS / 2)
@@ -169,10 +200,14 @@ impl Project {
     /// and no file.
     pub fn from_source(file_name: &str, text: &str) -> Result<Self> {
         let mut loading = Loading::default();
-        let entry = loading.files.sources.add(Origin::Memory(file_name.to_owned()), text.to_owned());
+        let entry = loading
+            .files
+            .sources
+            .add(Origin::Memory(file_name.to_owned()), text.to_owned());
         let (name, options) = (Path::new(file_name), LoadOptions::default());
-        let passes =
-            filtering::load(&mut loading, name, &options, |loading, _, options| read_text(loading, entry, options));
+        let passes = filtering::load(&mut loading, name, &options, |loading, _, options| {
+            read_text(loading, entry, options)
+        });
         loading.finish(name, passes).into_result()
     }
 
@@ -186,14 +221,21 @@ impl Project {
 
 /// The folder in the user's data directory that is always searched for the site's media.
 pub(crate) fn default_media_folder() -> Option<PathBuf> {
-    Some(directories::ProjectDirs::from("", "", "halfshade")?.data_dir().join("media"))
+    Some(
+        directories::ProjectDirs::from("", "", "halfshade")?
+            .data_dir()
+            .join("media"),
+    )
 }
 
 /// Refuses a name that is no file and was plainly meant as something else.
 pub(crate) fn check_name(shader: &Path) -> Result<()> {
     let name = shader.to_string_lossy();
     let (cause, hint) = if name.starts_with("http://") || name.starts_with("https://") {
-        ("halfshade never downloads", "paste the shader's code into a .glsl file, or export it as JSON".into())
+        (
+            "halfshade never downloads",
+            "paste the shader's code into a .glsl file, or export it as JSON".into(),
+        )
     } else if shader.extension().is_none() && !shader.exists() && gallery::scene(&name).is_ok() {
         ("there is no such file", format!("the built-in scene is gallery:{name}"))
     } else {
@@ -206,7 +248,8 @@ pub(crate) fn check_name(shader: &Path) -> Result<()> {
 pub(crate) fn short_name(shader: &Path) -> String {
     let stem = shader.file_stem().unwrap_or_default();
     let folder = shader.parent().and_then(Path::file_name).filter(|_| stem == "image");
-    let name =
-        gallery_name(shader).map_or(folder.unwrap_or(stem), |name| Path::new(name).file_stem().unwrap_or_default());
+    let name = gallery_name(shader).map_or(folder.unwrap_or(stem), |name| {
+        Path::new(name).file_stem().unwrap_or_default()
+    });
     name.to_string_lossy().into_owned()
 }

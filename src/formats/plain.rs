@@ -54,7 +54,12 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
     let visited = graph.visit(entry);
     graph.loading.keep(visited);
     graph.finish_image();
-    let Graph { mut passes, listed, mut computes, .. } = graph;
+    let Graph {
+        mut passes,
+        listed,
+        mut computes,
+        ..
+    } = graph;
     // Listed passes keep their order. The others come first, each after the passes that it reads.
     passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
     let mut all = Vec::new();
@@ -94,7 +99,10 @@ impl Graph<'_> {
         if let Some(known) = self.found.get(&file) {
             return Ok(known.clone());
         } else if self.found.len() >= limits::PASSES {
-            return Err(Error::new(format!("this is one pass more than the limit of {}", limits::PASSES)));
+            return Err(Error::new(format!(
+                "this is one pass more than the limit of {}",
+                limits::PASSES
+            )));
         }
         let inherited = self.vscode;
         let (dialect, code) = self.reader(file).recognise(inherited);
@@ -104,7 +112,12 @@ impl Graph<'_> {
                 return self.visit_branches(dialect, &code.tested).map(|()| None);
             }
         }
-        let Draft { mut pass, directives, alpha, fault } = self.draft(file, dialect, code);
+        let Draft {
+            mut pass,
+            directives,
+            alpha,
+            fault,
+        } = self.draft(file, dialect, code);
         if file == self.entry && !self.options.keeps_alpha {
             self.image_alpha = alpha;
         }
@@ -134,8 +147,13 @@ impl Graph<'_> {
     /// A pass that could not be read to its end may only seem to lack its entry point.
     fn note_fault(&mut self, pass: &Pass, fault: Option<Error>) {
         let sources = &self.loading.files.sources;
-        let has_entry =
-            || if pass.role == Role::Compute { Ok(()) } else { pass.require_entry_point(pass.role, sources) };
+        let has_entry = || {
+            if pass.role == Role::Compute {
+                Ok(())
+            } else {
+                pass.require_entry_point(pass.role, sources)
+            }
+        };
         let outcome = fault.map_or_else(has_entry, Err);
         let outcome = outcome.map_err(|error| mistaken::explain(error, sources, pass.file));
         self.loading.keep(outcome);
@@ -143,7 +161,12 @@ impl Graph<'_> {
 
     fn reader(&mut self, file: FileId) -> Reader<'_> {
         let language = self.language_of(file);
-        Reader { loading: self.loading, file, language, include_folders: &self.options.include_folders }
+        Reader {
+            loading: self.loading,
+            file,
+            language,
+            include_folders: &self.options.include_folders,
+        }
     }
 
     fn language_of(&self, file: FileId) -> Language {
@@ -152,7 +175,9 @@ impl Graph<'_> {
 
     fn draft(&mut self, file: FileId, dialect: Dialect, read: Preprocessed) -> Draft {
         let label = self.loading.files.sources[file].origin.label();
-        let name = Path::new(label.trim_start_matches("gallery:")).file_stem().unwrap_or_default();
+        let name = Path::new(label.trim_start_matches("gallery:"))
+            .file_stem()
+            .unwrap_or_default();
         let pass = Pass {
             target: self.target_of(file),
             includes: read.includes,
@@ -161,9 +186,17 @@ impl Graph<'_> {
             needs_vscode_macro: dialect.needs_vscode_macro,
             ..Pass::new(name.to_string_lossy().into_owned(), Role::Image, read.code, vec![file])
         };
-        let mut draft = Draft { pass, directives: Directives::default(), alpha: Alpha::Ignored, fault: None };
+        let mut draft = Draft {
+            pass,
+            directives: Directives::default(),
+            alpha: Alpha::Ignored,
+            fault: None,
+        };
         let directives = self.read_directives(&mut draft, &read.directives);
-        draft.fault = Error::check(read.errors).and(directives).and_then(|()| self.adapt(&mut draft, dialect)).err();
+        draft.fault = Error::check(read.errors)
+            .and(directives)
+            .and_then(|()| self.adapt(&mut draft, dialect))
+            .err();
         draft
     }
 
@@ -176,26 +209,48 @@ impl Graph<'_> {
     }
 
     fn read_directives(&self, draft: &mut Draft, lines: &[Vec<Token>]) -> Result<()> {
-        let given = if draft.pass.file == self.entry { self.given_textures()? } else { Vec::new() };
+        let given = if draft.pass.file == self.entry {
+            self.given_textures()?
+        } else {
+            Vec::new()
+        };
         draft.directives = Directives::parse(lines, given, self.loading.input_count, &self.loading.files.sources)?;
         Ok(())
     }
 
-    fn adapt(&mut self, Draft { pass, directives, alpha, .. }: &mut Draft, dialect: Dialect) -> Result<()> {
+    fn adapt(
+        &mut self,
+        Draft {
+            pass,
+            directives,
+            alpha,
+            ..
+        }: &mut Draft,
+        dialect: Dialect,
+    ) -> Result<()> {
         *alpha = dialects::adapt(self.loading, pass, directives, dialect)?;
         let Loading { files, parameters, .. } = self.loading;
         pass.code = parameters::declare_in_code(files, parameters, &pass.code, &directives.uniforms)?;
-        directives.storages.iter().try_for_each(|line| compute::declare_storage(self.loading, pass, line))
+        directives
+            .storages
+            .iter()
+            .try_for_each(|line| compute::declare_storage(self.loading, pass, line))
     }
 
     fn given_textures(&self) -> Result<Vec<Quoted>> {
         if let Some(extra) = self.options.textures.get(limits::CHANNELS) {
-            let cause = format!("it is one texture more than the limit of {} channels a pass", limits::CHANNELS);
+            let cause = format!(
+                "it is one texture more than the limit of {} channels a pass",
+                limits::CHANNELS
+            );
             return Err(Error::file("use", extra, cause));
         }
         let sources = self.options.textures.iter().map(|path| {
             let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
-            Ok(Quoted { text: absolute.to_string_lossy().into_owned(), place: Place::start_of(self.entry) })
+            Ok(Quoted {
+                text: absolute.to_string_lossy().into_owned(),
+                place: Place::start_of(self.entry),
+            })
         });
         sources.collect()
     }
@@ -204,8 +259,10 @@ impl Graph<'_> {
     fn visit_branches(&mut self, dialect: Dialect, tested: &[Token]) -> Result<()> {
         let file = self.entry;
         self.found.insert(file, None);
-        let mut branches: Vec<_> =
-            glsl_viewer::buffers(tested).into_iter().map(|(name, to)| (Some(name), Some(to))).collect();
+        let mut branches: Vec<_> = glsl_viewer::buffers(tested)
+            .into_iter()
+            .map(|(name, to)| (Some(name), Some(to)))
+            .collect();
         if tested.iter().any(|name| name.is(POSTPROCESSING)) {
             branches.extend([(None, Some(SCENE.into())), (Some(POSTPROCESSING.into()), None)]);
         } else {
@@ -217,7 +274,12 @@ impl Graph<'_> {
         }
         for (branch, buffer) in branches {
             let code = self.reader(file).read(dialect, branch.as_deref());
-            let Draft { mut pass, directives, alpha, fault } = self.draft(file, dialect, code);
+            let Draft {
+                mut pass,
+                directives,
+                alpha,
+                fault,
+            } = self.draft(file, dialect, code);
             self.note_fault(&pass, fault);
             // It blends the main branch alone, be that the image or `u_scene`.
             if branch.is_none() && alpha == Alpha::OverBlack && !self.options.keeps_alpha {
@@ -244,10 +306,18 @@ impl Graph<'_> {
         for (slot, directive) in pass.channels.iter_mut().zip(&directives.channels) {
             let Some(directive) = directive else { continue };
             let location = self.loading.files.sources.locate(directive.source.place);
-            let input = self.input(file, directive).map_err(|error| error.or_at(location.clone()));
-            let Some(input) = self.loading.keep(input) else { continue };
+            let input = self
+                .input(file, directive)
+                .map_err(|error| error.or_at(location.clone()));
+            let Some(input) = self.loading.keep(input) else {
+                continue;
+            };
             let sampling = directive.sampling.as_applied_to(&input);
-            *slot = Some(Channel { input, sampling, location: Some(location) });
+            *slot = Some(Channel {
+                input,
+                sampling,
+                location: Some(location),
+            });
         }
         if self.loading.errors.len() == errors && self.loading.input_count == 0 {
             filtering::warn_of_empty_channels(&mut self.loading.files, &pass);
@@ -256,7 +326,11 @@ impl Graph<'_> {
             self.add_computes(&mut pass, directives);
         }
         if pass.role == Role::Image && pass.code.defines(Role::Sound.entry_point()) {
-            self.passes.push(Pass { name: "sound".into(), role: Role::Sound, ..pass.clone() });
+            self.passes.push(Pass {
+                name: "sound".into(),
+                role: Role::Sound,
+                ..pass.clone()
+            });
         }
         self.passes.push(pass);
     }
@@ -288,8 +362,11 @@ impl Graph<'_> {
     fn finish_image(&mut self) {
         let Some(image) = self.passes.last() else { return };
         let input = Input::Buffer(image.target.clone());
-        let is_read =
-            self.passes.iter().flat_map(|pass| pass.channels.iter().flatten()).any(|channel| channel.input == input);
+        let is_read = self
+            .passes
+            .iter()
+            .flat_map(|pass| pass.channels.iter().flatten())
+            .any(|channel| channel.input == input);
         if is_read || image.size != Size::Canvas {
             self.separate_feedback_from_image(input);
         } else if let (Some(image), Alpha::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
@@ -301,7 +378,10 @@ impl Graph<'_> {
     /// as a channel, becomes the buffer `input`, which a pass of our own then shows.
     fn separate_feedback_from_image(&mut self, input: Input) {
         let is_sized = self.passes.last().is_some_and(|image| image.size != Size::Canvas);
-        self.passes.iter_mut().filter(|pass| pass.role == Role::Image).for_each(|pass| pass.role = Role::Buffer);
+        self.passes
+            .iter_mut()
+            .filter(|pass| pass.role == Role::Image)
+            .for_each(|pass| pass.role = Role::Buffer);
         self.listed.push(self.entry);
         let code = match self.image_alpha {
             _ if is_sized => STRETCH_BUFFER,
@@ -310,18 +390,31 @@ impl Graph<'_> {
         };
         let mut display = Pass::generated("feedback", Role::Image, code, &[], &mut self.loading.files.sources);
         display.name = "display".into();
-        display.channels[0] =
-            Some(Channel { input, sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat), location: None });
+        display.channels[0] = Some(Channel {
+            input,
+            sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat),
+            location: None,
+        });
         self.passes.push(display);
     }
 
     fn role_of(&self, pass: &Pass, directives: &Directives) -> Role {
-        let roles: &[Role] =
-            if pass.file == self.entry { &[Role::Image] } else { &[Role::Buffer, Role::Cube, Role::Sound] };
+        let roles: &[Role] = if pass.file == self.entry {
+            &[Role::Image]
+        } else {
+            &[Role::Buffer, Role::Cube, Role::Sound]
+        };
         // A pass with no entry point at all is reported as lacking the usual one.
-        let otherwise =
-            if pass.file == self.entry || directives.computes.is_empty() { roles[0] } else { Role::Compute };
-        roles.iter().copied().find(|role| pass.code.defines(role.entry_point())).unwrap_or(otherwise)
+        let otherwise = if pass.file == self.entry || directives.computes.is_empty() {
+            roles[0]
+        } else {
+            Role::Compute
+        };
+        roles
+            .iter()
+            .copied()
+            .find(|role| pass.code.defines(role.entry_point()))
+            .unwrap_or(otherwise)
     }
 
     fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
@@ -368,7 +461,9 @@ impl Graph<'_> {
         let url = match text.strip_prefix("stock:") {
             Some(name) => {
                 let names = stock::all().iter().map(|stock| stock.name);
-                stock::by_name(name).ok_or_else(|| Error::new(unknown("stock media", name, names)))?.stem
+                stock::by_name(name)
+                    .ok_or_else(|| Error::new(unknown("stock media", name, names)))?
+                    .stem
             }
             None => text,
         };
@@ -376,7 +471,12 @@ impl Graph<'_> {
             Some(stock) => stock.kind,
             None => directive.kind(),
         };
-        let mut media = site_media::find(&mut self.loading.files, &self.options.media_folders, url, shape_of(kind))?;
+        let mut media = site_media::find(
+            &mut self.loading.files,
+            &self.options.media_folders,
+            url,
+            shape_of(kind),
+        )?;
         if !site_media::is_from_site(url) {
             media.color_space = directive.color_space;
         }
@@ -388,24 +488,44 @@ impl Graph<'_> {
         let kind = directive.kind();
         let mut names = vec![source.text.clone()];
         if kind == Kind::Cubemap {
-            let mut sets = FACE_NAMES.iter().map(|faces| faces.map(|face| source.text.replace("{}", face)));
+            let mut sets = FACE_NAMES
+                .iter()
+                .map(|faces| faces.map(|face| source.text.replace("{}", face)));
             let found = sets.find(|set| self.path(&set[0], source.place).is_ok() && source.text.contains("{}"));
             let help =
                 "cannot find this cubemap; name its six files like \"sky_{}.png\", where {} is px, nx, py, ny, pz, nz";
             names = found.ok_or_else(|| Error::new(help))?.to_vec();
         }
-        let files = names.iter().map(|name| self.path(name, source.place)).collect::<Result<_>>()?;
-        Ok(media_input(kind, Media { color_space: directive.color_space, ..Media::of_files(files) }, directive.flip))
+        let files = names
+            .iter()
+            .map(|name| self.path(name, source.place))
+            .collect::<Result<_>>()?;
+        Ok(media_input(
+            kind,
+            Media {
+                color_space: directive.color_space,
+                ..Media::of_files(files)
+            },
+            directive.flip,
+        ))
     }
 
     fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {
-        let Origin::Disk(path) = self.origin(&Quoted { text: name.to_owned(), place })? else {
+        let Origin::Disk(path) = self.origin(&Quoted {
+            text: name.to_owned(),
+            place,
+        })?
+        else {
             return Err(Error::new("a built-in scene cannot read media files"));
         };
         let stamp = self.loading.files.depend_on(&path);
         match stamp.real_path() {
             Some(_) => Ok((path, stamp)),
-            None => Err(Error::file("read", &path, "there is no such file; check the name and the folder")),
+            None => Err(Error::file(
+                "read",
+                &path,
+                "there is no such file; check the name and the folder",
+            )),
         }
     }
 }
@@ -424,6 +544,10 @@ pub fn media_input(kind: Kind, media: Media, flip: Option<bool>) -> Input {
     match kind {
         Kind::Music => Input::Audio(media),
         Kind::Video => Input::Video { media, flip },
-        _ => Input::Still(Still { shape: shape_of(kind), media, flip }),
+        _ => Input::Still(Still {
+            shape: shape_of(kind),
+            media,
+            flip,
+        }),
     }
 }

@@ -15,7 +15,13 @@ const FACES: [&str; 6] = ["", "_1", "_2", "_3", "_4", "_5"];
 
 /// The last part of a URL or path, without its extension.
 pub fn stem(url: &str) -> &str {
-    let name = url.split(['?', '#']).next().unwrap_or(url).rsplit(['/', '\\']).next().unwrap_or(url);
+    let name = url
+        .split(['?', '#'])
+        .next()
+        .unwrap_or(url)
+        .rsplit(['/', '\\'])
+        .next()
+        .unwrap_or(url);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
@@ -34,7 +40,9 @@ pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> 
     for folder in folders {
         files.depend_on(folder);
         let mut names = [stem].into_iter().chain(stock.map(|stock| stock.name));
-        let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else { continue };
+        let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else {
+            continue;
+        };
         let found = faces.iter().map(|face| {
             let missing = || Error::new(format!("{} lacks the cubemap face {name}{face}", folder.display()));
             let path = with_stem(folder, &format!("{name}{face}")).ok_or_else(missing)?;
@@ -60,11 +68,16 @@ pub fn warnings(project: &Project) -> Vec<Diagnostic> {
     // The importer of another viewer's file has told of its own stand-ins.
     let media = project.channels().filter_map(|channel| channel.input.media());
     let media = media.filter(|media| media.color_space != ColorSpace::Linear);
-    let mut missing: Vec<_> = media.filter(|media| media.files.is_empty()).filter_map(Media::stock).collect();
+    let mut missing: Vec<_> = media
+        .filter(|media| media.files.is_empty())
+        .filter_map(Media::stock)
+        .collect();
     missing.sort_by_key(|stock| stock.name);
     missing.dedup_by_key(|stock| stock.name);
     let warn = |stock: &stock::Stock| {
-        let home = default_media_folder().map(|folder| format!(", or in {}", folder.display())).unwrap_or_default();
+        let home = default_media_folder()
+            .map(|folder| format!(", or in {}", folder.display()))
+            .unwrap_or_default();
         Diagnostic::warning(format!("using a generated stand-in for Shadertoy's \"{}\"", stock.name)).hint(format!(
             "for the original, save shadertoy.com/media/a/{}.{} in a folder that {} names{home}",
             stock.stem,
@@ -78,5 +91,7 @@ pub fn warnings(project: &Project) -> Vec<Diagnostic> {
 /// Compares with the folder's entries, and never joins the stem to it, so a stem cannot lead out of the folder.
 pub fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
-    paths.filter(|path| path.file_stem().is_some_and(|found| found == stem)).min()
+    paths
+        .filter(|path| path.file_stem().is_some_and(|found| found == stem))
+        .min()
 }

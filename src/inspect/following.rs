@@ -13,18 +13,27 @@ impl Project {
     pub(crate) fn follow(&self, line: &Line, newer: &Self) -> Option<Line> {
         let [old, new] = [self, newer].map(|project| {
             let lines = project.sources.lines(project.file_named(&line.file)?);
-            Some(lines.into_iter().map(|line| project.sources.text(line).trim()).collect::<Vec<_>>())
+            Some(
+                lines
+                    .into_iter()
+                    .map(|line| project.sources.text(line).trim())
+                    .collect::<Vec<_>>(),
+            )
         });
         let (old, new, index) = (old?, new?, line.number.checked_sub(1)?);
         let steps = similar::capture_diff_slices(Algorithm::Patience, &old, &new);
         let step = steps.iter().find(|step| step.old_range().contains(&index))?;
         let found = match *step {
-            DiffOp::Equal { old_index, new_index, .. } => Some(new_index + index - old_index),
+            DiffOp::Equal {
+                old_index, new_index, ..
+            } => Some(new_index + index - old_index),
             // It has been edited in place, or moved elsewhere.
             _ => {
                 let start = |text: &str| text.chars().take(200).collect::<String>();
-                let changed =
-                    steps.iter().filter(|step| !matches!(step, DiffOp::Equal { .. })).flat_map(DiffOp::new_range);
+                let changed = steps
+                    .iter()
+                    .filter(|step| !matches!(step, DiffOp::Equal { .. }))
+                    .flat_map(DiffOp::new_range);
                 let scored =
                     changed.map(|at| (strsim::normalized_levenshtein(&start(old[index]), &start(new[at])), at));
                 let best = scored
@@ -35,7 +44,10 @@ impl Project {
                 step.new_range().find(has_same_target).or(best.map(|(_, at)| at))
             }
         };
-        found.map(|index| Line { number: index + 1, ..line.clone() })
+        found.map(|index| Line {
+            number: index + 1,
+            ..line.clone()
+        })
     }
 }
 
@@ -48,14 +60,26 @@ mod tests {
         let project = |body: &str| {
             Project::from_source("a.glsl", &format!("void mainImage(out vec4 O, vec2 P) {{\n{body}\n}}")).unwrap()
         };
-        let (old, line) =
-            (project("float a = 1.;\nfloat fog = a;\nO.r = fog;"), Line { file: "a.glsl".into(), number: 3 });
+        let (old, line) = (
+            project("float a = 1.;\nfloat fog = a;\nO.r = fog;"),
+            Line {
+                file: "a.glsl".into(),
+                number: 3,
+            },
+        );
         for (body, expected) in [
             ("\n\nfloat a = 1.;\n  float fog = a;\n\nO.r = fog;", Some(5)),
-            ("float a = 1.;\nfloat b;\nfloat fog = smoothstep(0., 1., a * b);\nO.r = fog;", Some(4)),
+            (
+                "float a = 1.;\nfloat b;\nfloat fog = smoothstep(0., 1., a * b);\nO.r = fog;",
+                Some(4),
+            ),
             ("float a = 1.;\nO.r = a;", None),
         ] {
-            assert_eq!(old.follow(&line, &project(body)).map(|line| line.number), expected, "{body}");
+            assert_eq!(
+                old.follow(&line, &project(body)).map(|line| line.number),
+                expected,
+                "{body}"
+            );
         }
     }
 }

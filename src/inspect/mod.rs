@@ -19,22 +19,38 @@ impl Project {
     /// With `raw`, the picture is the numbers themselves, with no colour scale and no legend.
     pub(crate) fn inspect(&self, inspection: &Inspection, raw: bool) -> Result<Self> {
         let mut subjects = self.subjects();
-        let named = inspection.subject.as_ref().map(|name| choose(&subjects, name)).transpose()?;
+        let named = inspection
+            .subject
+            .as_ref()
+            .map(|name| choose(&subjects, name))
+            .transpose()?;
         // Where a pass of ours only shows what compute passes have made, the work is in the last of those.
-        let last_users =
-            subjects.iter().rfind(|subject| subject.pass.is_some_and(|pass| self.is_users(&self.passes[pass])));
+        let last_users = subjects
+            .iter()
+            .rfind(|subject| subject.pass.is_some_and(|pass| self.is_users(&self.passes[pass])));
         let (subject, instrument) = match &inspection.view {
             View::Probe(line) => {
                 let (pass, line) = self.find_line(line, named)?;
-                let probe = Instrument::Probe { line, field: inspection.field.clone() };
+                let probe = Instrument::Probe {
+                    line,
+                    field: inspection.field.clone(),
+                };
                 (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(probe))
             }
-            View::Cost => (named.or(last_users.filter(|last| self.is_compute(last))), Some(Instrument::Rounds)),
+            View::Cost => (
+                named.or(last_users.filter(|last| self.is_compute(last))),
+                Some(Instrument::Rounds),
+            ),
             View::Work(function) => {
-                let subject = function.as_ref().map(|name| self.subject_with(name, named, &subjects)).transpose()?;
+                let subject = function
+                    .as_ref()
+                    .map(|name| self.subject_with(name, named, &subjects))
+                    .transpose()?;
                 (
                     subject.or(named).or(last_users.filter(|last| self.is_compute(last))),
-                    Some(Instrument::Work { function: function.clone() }),
+                    Some(Instrument::Work {
+                        function: function.clone(),
+                    }),
                 )
             }
             View::Plain | View::Nan => (named, None),
@@ -44,7 +60,11 @@ impl Project {
             .rfind(|subject| subject.pass.is_some() && subject.input.shape() == Shape::Flat)
             .unwrap_or(&subjects[0]);
         let image_name = image.name.clone();
-        let Subject { name: shown, mut input, pass } = subject.unwrap_or(image).clone();
+        let Subject {
+            name: shown,
+            mut input,
+            pass,
+        } = subject.unwrap_or(image).clone();
         if instrument.is_some() && pass.is_none() {
             return Err(Diagnostic::error(format!("{shown} is a channel, and runs no code")).into());
         } else if instrument.is_none() && subject.is_some_and(|subject| self.is_compute(subject)) {
@@ -52,14 +72,21 @@ impl Project {
             return Err(error.hint("probe one of its lines, or look at its work").into());
         }
 
-        let mut project = Self { passes: Vec::new(), ..self.clone() };
+        let mut project = Self {
+            passes: Vec::new(),
+            ..self.clone()
+        };
         let (is_whole, mut origins, mut positions) = (named.is_none(), Vec::new(), Vec::new());
         for (index, original) in self.passes.iter().enumerate() {
             let subject = subjects.iter().find(|subject| subject.pass == Some(index));
             // Just before the original, a copy reads what that reads.
             let mut measure = |instrument: Instrument| {
                 let target = format!("{}measurement {}", Pass::OWN, project.passes.len());
-                let copy = Pass { target, instrument: Some(instrument), ..original.clone() };
+                let copy = Pass {
+                    target,
+                    instrument: Some(instrument),
+                    ..original.clone()
+                };
                 let output = copy.output();
                 project.passes.push(copy);
                 output
@@ -80,7 +107,10 @@ impl Project {
             positions.push(project.passes.len());
             project.passes.push(original.clone());
         }
-        subjects.iter_mut().filter_map(|subject| subject.pass.as_mut()).for_each(|pass| *pass = positions[*pass]);
+        subjects
+            .iter_mut()
+            .filter_map(|subject| subject.pass.as_mut())
+            .for_each(|pass| *pass = positions[*pass]);
         if let Some(image) = project.passes.last_mut() {
             image.instrument = Some(Instrument::Unclamped);
         }
@@ -99,7 +129,11 @@ impl Project {
         let mut arisen = String::from("vec4f()");
         for (marks, original) in origins.into_iter().rev().take(limits::CHANNELS - 1) {
             arisen += &format!(" + textureLoad(iChannel{}, vec2i(at), 0)", inputs.len());
-            inputs.push(if fills_canvas(original) { marks } else { project.unwrapped(marks) });
+            inputs.push(if fills_canvas(original) {
+                marks
+            } else {
+                project.unwrapped(marks)
+            });
         }
         let has_alpha = pass.is_none_or(|pass| self.passes[pass].role != Role::Image);
         let color = match inspection.view {
@@ -117,33 +151,56 @@ impl Project {
         if let Some(display) = project.passes.last_mut() {
             display.instrument = None;
         }
-        project.inspected =
-            Some(Inspected { inspection: inspection.clone(), subjects, image: image_name, shown, numbers });
+        project.inspected = Some(Inspected {
+            inspection: inspection.clone(),
+            subjects,
+            image: image_name,
+            shown,
+            numbers,
+        });
         Ok(project)
     }
 
     /// With the picture that it works on to the left of the wipe. One that works on none stays as it is.
     pub(crate) fn beside_its_input(mut self) -> Self {
-        let Some((original, image)) = self.filtered.original.clone().zip(self.passes.last_mut()) else { return self };
+        let Some((original, image)) = self.filtered.original.clone().zip(self.passes.last_mut()) else {
+            return self;
+        };
         image.instrument = Some(Instrument::Unclamped);
         let inputs = [image.output(), original];
-        self.passes.push(Pass::generated("wipe", Role::Image, include_str!("wipe.wgsl"), &inputs, &mut self.sources));
+        self.passes.push(Pass::generated(
+            "wipe",
+            Role::Image,
+            include_str!("wipe.wgsl"),
+            &inputs,
+            &mut self.sources,
+        ));
         self
     }
 
     /// The last pass that calls a function of this name, or else has one.
     fn subject_with<'a>(&self, function: &str, only: Option<&Subject>, subjects: &'a [Subject]) -> Result<&'a Subject> {
-        let allowed = subjects.iter().filter(|subject| only.is_none_or(|only| only.name == subject.name));
+        let allowed = subjects
+            .iter()
+            .filter(|subject| only.is_none_or(|only| only.name == subject.name));
         let codes = allowed.filter_map(|subject| {
             // The passes of a file with compute passes have the same text, and each keeps only its own functions.
             let pass = &self.passes[subject.pass?];
-            let is_split = self.passes.iter().any(|other| other.role == Role::Compute && other.file == pass.file);
+            let is_split = self
+                .passes
+                .iter()
+                .any(|other| other.role == Role::Compute && other.file == pass.file);
             Some((subject, if is_split { &pass.code } else { &pass.written }))
         });
         let mentions = |code: &Code| code.mentions().filter(|(at, _)| code[*at].is(function)).count();
-        let found = codes.clone().filter(|(_, code)| code.defines(function)).max_by_key(|(_, code)| mentions(code) > 1);
+        let found = codes
+            .clone()
+            .filter(|(_, code)| code.defines(function))
+            .max_by_key(|(_, code)| mentions(code) > 1);
         let names = codes.flat_map(|(_, code)| code.tree().functions.iter().map(|one| code.text(one.name)));
-        found.map(|(subject, _)| subject).ok_or_else(|| Error::new(unknown("function", function, names)))
+        found
+            .map(|(subject, _)| subject)
+            .ok_or_else(|| Error::new(unknown("function", function, names)))
     }
 
     /// The code on a line.
@@ -173,8 +230,11 @@ impl Project {
         let last_users = self.passes.iter().rfind(|pass| self.is_users(pass));
         let shows_computed =
             |index| index + 1 == self.passes.len() && last_users.is_some_and(|last| last.role == Role::Compute);
-        let drawn =
-            self.passes.iter().enumerate().filter(|&(index, pass)| self.is_users(pass) || shows_computed(index));
+        let drawn = self
+            .passes
+            .iter()
+            .enumerate()
+            .filter(|&(index, pass)| self.is_users(pass) || shows_computed(index));
         let as_subject = |(index, pass): (usize, &Pass)| Subject {
             name: pass.name.clone(),
             input: pass.output(),
@@ -186,9 +246,15 @@ impl Project {
                 let is_new = |channel: &&Channel| {
                     channel.input != Input::Blank && subjects.iter().all(|subject| subject.input != channel.input)
                 };
-                let Some(channel) = channel.as_ref().filter(is_new) else { continue };
+                let Some(channel) = channel.as_ref().filter(is_new) else {
+                    continue;
+                };
                 let name = format!("{}.iChannel{index}", pass.name);
-                subjects.push(Subject { name, input: channel.input.clone(), pass: None });
+                subjects.push(Subject {
+                    name,
+                    input: channel.input.clone(),
+                    pass: None,
+                });
             }
         }
         subjects
@@ -197,7 +263,11 @@ impl Project {
     /// The last pass that assigns a value on `line`, and the line's place.
     fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, Place)> {
         let Some(file) = self.file_named(&line.file) else {
-            let names: Vec<_> = self.source_files().into_iter().map(|file| self.sources[file].origin.name()).collect();
+            let names: Vec<_> = self
+                .source_files()
+                .into_iter()
+                .map(|file| self.sources[file].origin.name())
+                .collect();
             let error = Diagnostic::error(format!("cannot probe `{}`: it is no part of this shader", line.file));
             return Err(error.hint(format!("its files are: {}", names.join(", "))).into());
         };
@@ -205,15 +275,21 @@ impl Project {
             pass.role != Role::Sound && only.is_none_or(|subject| subject.pass == Some(*index))
         });
         let find = |place: Place| {
-            passes.clone().find_map(|(index, pass)| Probed::on(&pass.code, place).map(|_| (index, place)))
+            passes
+                .clone()
+                .find_map(|(index, pass)| Probed::on(&pass.code, place).map(|_| (index, place)))
         };
         let lines = self.sources.lines(file);
         let wanted = lines.get(line.number.wrapping_sub(1)).copied();
         wanted.and_then(find).ok_or_else(|| {
             let mut near: Vec<_> = (1..=lines.len()).collect();
             near.sort_by_key(|number| number.abs_diff(line.number.min(lines.len())));
-            let mut near: Vec<_> =
-                near.into_iter().take(200).filter(|number| find(lines[number - 1]).is_some()).take(12).collect();
+            let mut near: Vec<_> = near
+                .into_iter()
+                .take(200)
+                .filter(|number| find(lines[number - 1]).is_some())
+                .take(12)
+                .collect();
             near.sort_unstable();
             let near: Vec<_> = near.iter().map(usize::to_string).collect();
             let error = Diagnostic::error(format!(
@@ -224,7 +300,10 @@ impl Project {
             } else {
                 format!("the nearest lines that do are: {}", near.join(", "))
             };
-            error.at(wanted.map(|place| self.sources.locate(place))).hint(hint).into()
+            error
+                .at(wanted.map(|place| self.sources.locate(place)))
+                .hint(hint)
+                .into()
         })
     }
 
@@ -248,13 +327,20 @@ fn unwrap_entry(shape: Shape) -> &'static str {
 
 /// Case and punctuation do not count, so `buffer-a` is "Buffer A".
 fn choose<'a>(subjects: &'a [Subject], name: &str) -> Result<&'a Subject> {
-    let plain = |name: &str| name.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "");
+    let plain = |name: &str| {
+        name.to_lowercase()
+            .replace(|character: char| !character.is_alphanumeric(), "")
+    };
     let found = subjects.iter().find(|subject| subject.name == name);
-    found.or_else(|| subjects.iter().find(|subject| plain(&subject.name) == plain(name))).ok_or_else(|| {
-        let names: Vec<_> = subjects.iter().map(|subject| subject.name.as_str()).collect();
-        let error = Diagnostic::error(format!("unknown pass `{name}`"));
-        error.hint(format!("the passes and channels are: {}", names.join(", "))).into()
-    })
+    found
+        .or_else(|| subjects.iter().find(|subject| plain(&subject.name) == plain(name)))
+        .ok_or_else(|| {
+            let names: Vec<_> = subjects.iter().map(|subject| subject.name.as_str()).collect();
+            let error = Diagnostic::error(format!("unknown pass `{name}`"));
+            error
+                .hint(format!("the passes and channels are: {}", names.join(", ")))
+                .into()
+        })
 }
 
 #[cfg(test)]
@@ -263,11 +349,20 @@ mod tests {
 
     #[test]
     fn every_instrument_fits_the_gallerys_scenes() {
-        let everything = Inspection { view: View::Nan, profiles: true, watches: true, ..Inspection::default() };
+        let everything = Inspection {
+            view: View::Nan,
+            profiles: true,
+            watches: true,
+            ..Inspection::default()
+        };
         for name in ["showcase", "feedback", "screen-space-shadows", "surface-detail"] {
             let project = Project::load(format!("gallery:{name}"), &Default::default()).unwrap();
             let inspected = project.inspect(&everything, false).unwrap();
-            assert_eq!(inspected.check_for(&Default::default(), &crate::compile::Backend::ALL), Ok(()), "{name}");
+            assert_eq!(
+                inspected.check_for(&Default::default(), &crate::compile::Backend::ALL),
+                Ok(()),
+                "{name}"
+            );
         }
     }
 }

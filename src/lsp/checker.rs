@@ -62,16 +62,22 @@ struct Publisher {
 
 impl Publisher {
     fn publish(&mut self, job: &Job) {
-        let mut lists: BTreeMap<String, Vec<Value>> =
-            job.documents.values().map(|document| (document.uri.clone(), Vec::new())).collect();
+        let mut lists: BTreeMap<String, Vec<Value>> = job
+            .documents
+            .values()
+            .map(|document| (document.uri.clone(), Vec::new()))
+            .collect();
         let mut compiled = HashMap::new();
         for (loaded, path) in &job.shaders {
             let key = fingerprint(loaded);
             let known = self.compiled.remove(&key);
-            let diagnostics =
-                compiled.entry(key).or_insert_with(|| known.unwrap_or_else(|| loaded.diagnostics(Project::check_code)));
+            let diagnostics = compiled
+                .entry(key)
+                .or_insert_with(|| known.unwrap_or_else(|| loaded.diagnostics(Project::check_code)));
             let own = &job.documents[path].uri;
-            let found = diagnostics.iter().map(|diagnostic| convert(diagnostic, own, &job.documents));
+            let found = diagnostics
+                .iter()
+                .map(|diagnostic| convert(diagnostic, own, &job.documents));
             for (uri, diagnostic) in found.chain(dead_code(loaded, path).into_iter().map(|dead| (own.clone(), dead))) {
                 let list = lists.entry(uri).or_default();
                 if !list.contains(&diagnostic) {
@@ -106,7 +112,11 @@ impl Publisher {
 fn fingerprint(loaded: &Loaded) -> u64 {
     use std::hash::{DefaultHasher, Hash, Hasher};
     let mut hasher = DefaultHasher::new();
-    loaded.project.sources.iter().for_each(|(_, source)| (&source.origin, &source.text).hash(&mut hasher));
+    loaded
+        .project
+        .sources
+        .iter()
+        .for_each(|(_, source)| (&source.origin, &source.text).hash(&mut hasher));
     (&loaded.dependencies, format!("{:?}", loaded.errors)).hash(&mut hasher);
     hasher.finish()
 }
@@ -115,7 +125,10 @@ fn fingerprint(loaded: &Loaded) -> u64 {
 fn convert(diagnostic: &Diagnostic, own: &str, documents: &BTreeMap<PathBuf, Document>) -> (String, Value) {
     let place = |at: &Location| {
         let is_file = at.pass.is_none() && Path::new(&at.file).is_absolute();
-        Some((is_file.then(|| uri_among(documents, Path::new(&at.file)))??, range_of(at)))
+        Some((
+            is_file.then(|| uri_among(documents, Path::new(&at.file)))??,
+            range_of(at),
+        ))
     };
     let (mut lines, at) = (vec![diagnostic.message.clone()], diagnostic.location.as_ref());
     let (uri, range) = at.and_then(place).unwrap_or_else(|| {
@@ -131,7 +144,11 @@ fn convert(diagnostic: &Diagnostic, own: &str, documents: &BTreeMap<PathBuf, Doc
         }
     }
     lines.extend(diagnostic.hints.iter().map(|hint| format!("hint: {hint}")));
-    let severity = if diagnostic.severity == Severity::Error { ERROR } else { WARNING };
+    let severity = if diagnostic.severity == Severity::Error {
+        ERROR
+    } else {
+        WARNING
+    };
     let mut converted = json!({ "range": range, "severity": severity, "source": "halfshade", "message": lines.join("\n"), "relatedInformation": related });
     if let Some(code) = diagnostic.code {
         converted["code"] = code.into();
@@ -140,12 +157,20 @@ fn convert(diagnostic: &Diagnostic, own: &str, documents: &BTreeMap<PathBuf, Doc
 }
 
 fn dead_code(loaded: &Loaded, path: &Path) -> Vec<Value> {
-    let Some(file) = loaded.file_at(path) else { return Vec::new() };
-    let (text, passes) =
-        (&loaded.project.sources[file].text, loaded.project.passes.iter().filter(|pass| pass.reads(file)));
+    let Some(file) = loaded.file_at(path) else {
+        return Vec::new();
+    };
+    let (text, passes) = (
+        &loaded.project.sources[file].text,
+        loaded.project.passes.iter().filter(|pass| pass.reads(file)),
+    );
     let lines = Lines::of(text);
     // A branch that any pass takes is live.
-    let dead = passes.clone().take(1).flat_map(|pass| &pass.survey.dead).filter(|place| place.file == file);
+    let dead = passes
+        .clone()
+        .take(1)
+        .flat_map(|pass| &pass.survey.dead)
+        .filter(|place| place.file == file);
     let dead = dead.filter(|place| passes.clone().all(|pass| pass.survey.dead.contains(place)));
     let describe = |place: &crate::syntax::source::Place| {
         let inside = &text[place.range()];

@@ -31,8 +31,12 @@ struct Server {
 }
 
 pub fn run(options: LoadOptions) -> Result<()> {
-    let mut server =
-        Server { workspace: Workspace::new(options), checker: Checker::start(), preview: None, is_shut_down: false };
+    let mut server = Server {
+        workspace: Workspace::new(options),
+        checker: Checker::start(),
+        preview: None,
+        is_shut_down: false,
+    };
     while let Some(message) = transport::receive() {
         match message {
             Message::Request(request) => server.answer(request),
@@ -44,13 +48,20 @@ pub fn run(options: LoadOptions) -> Result<()> {
             Message::Response(_) => {}
         }
     }
-    if server.is_shut_down { Ok(()) } else { Err(Error::new("the editor left without a shutdown request")) }
+    if server.is_shut_down {
+        Ok(())
+    } else {
+        Err(Error::new("the editor left without a shutdown request"))
+    }
 }
 
 impl Server {
     fn answer(&mut self, Request { id, method, params }: Request) {
         let outcome = catch_unwind(AssertUnwindSafe(|| match method.as_str() {
-            _ if self.is_shut_down => Err(Refusal(ErrorCode::InvalidRequest, "the server has been shut down".into())),
+            _ if self.is_shut_down => Err(Refusal(
+                ErrorCode::InvalidRequest,
+                "the server has been shut down".into(),
+            )),
             "initialize" => Ok(self.initialise(&params)),
             "shutdown" => {
                 self.is_shut_down = true;
@@ -59,15 +70,25 @@ impl Server {
             _ => self.serve(&method, &params),
         }));
         transport::send(
-            match outcome.unwrap_or(Err(Refusal(ErrorCode::InternalError, "halfshade has a bug here".into()))) {
-                Ok(result) => Response { id, response_result: Ok(result) },
+            match outcome.unwrap_or(Err(Refusal(
+                ErrorCode::InternalError,
+                "halfshade has a bug here".into(),
+            ))) {
+                Ok(result) => Response {
+                    id,
+                    response_result: Ok(result),
+                },
                 Err(Refusal(code, message)) => Response::new_err(id, code as i32, message),
             },
         );
     }
 
     fn initialise(&mut self, params: &Value) -> Value {
-        let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+        let folders = params["workspaceFolders"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|folder| &folder["uri"]);
         self.workspace.folders = folders.chain([&params["rootUri"]]).filter_map(path_of).collect();
         self.workspace.folders.dedup();
         let includes = params["initializationOptions"]["includeFolders"]
@@ -76,7 +97,10 @@ impl Server {
             .flatten()
             .filter_map(Value::as_str);
         let root = self.workspace.folders.first().cloned().unwrap_or_default();
-        self.workspace.options.include_folders.extend(includes.map(|folder| root.join(folder)));
+        self.workspace
+            .options
+            .include_folders
+            .extend(includes.map(|folder| root.join(folder)));
         // Reading the library takes longer than a completion may.
         std::thread::spawn(features::warm_up);
         json!({
@@ -102,10 +126,13 @@ impl Server {
         let path = path_of(&document["uri"]).map(|path| with_extension(path, &document["languageId"], &self.workspace));
         match (method.as_str(), &path) {
             ("textDocument/didOpen", Some(path)) => {
-                self.workspace.open(path, document, document["text"].as_str().unwrap_or_default().into())
+                self.workspace
+                    .open(path, document, document["text"].as_str().unwrap_or_default().into())
             }
             ("textDocument/didChange", Some(path)) => {
-                let Some(mut text) = self.workspace.options.unsaved.get(path).cloned() else { return };
+                let Some(mut text) = self.workspace.options.unsaved.get(path).cloned() else {
+                    return;
+                };
                 for change in params["contentChanges"].as_array().into_iter().flatten() {
                     let range = Lines::of(&text).offsets(&change["range"]).unwrap_or(0..text.len());
                     text.replace_range(range, change["text"].as_str().unwrap_or_default());

@@ -12,11 +12,17 @@ use crate::Location;
 pub fn path_of(uri: &Value) -> Option<PathBuf> {
     let uri = Url::parse(uri.as_str()?).ok()?;
     let unnamed = || std::path::absolute(format!("{}-{}", uri.scheme(), uri.path().replace(['/', '\\'], "-"))).ok();
-    if uri.scheme() == "file" { uri.to_file_path().ok() } else { unnamed() }
+    if uri.scheme() == "file" {
+        uri.to_file_path().ok()
+    } else {
+        unnamed()
+    }
 }
 
 pub fn uri_of(path: &Path) -> Option<String> {
-    Url::from_file_path(std::path::absolute(path).ok()?).ok().map(String::from)
+    Url::from_file_path(std::path::absolute(path).ok()?)
+        .ok()
+        .map(String::from)
 }
 
 pub fn range_of(location: &Location) -> Value {
@@ -35,8 +41,13 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Self {
-        let ends = text.match_indices(['\n', '\r']).filter(|(at, _)| !text[*at..].starts_with("\r\n"));
-        Self { text, starts: [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect() }
+        let ends = text
+            .match_indices(['\n', '\r'])
+            .filter(|(at, _)| !text[*at..].starts_with("\r\n"));
+        Self {
+            text,
+            starts: [0].into_iter().chain(ends.map(|(at, _)| at + 1)).collect(),
+        }
     }
 
     /// A position past the end of its line, or of the text, is that end.

@@ -28,14 +28,21 @@ impl Preview {
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::piped());
-        let mut window =
-            command.current_dir(shader.parent().filter(|folder| folder.is_dir()).unwrap_or(".".as_ref())).spawn()?;
-        let (mut input, messages) = window.stdin.take().zip(window.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let mut window = command
+            .current_dir(shader.parent().filter(|folder| folder.is_dir()).unwrap_or(".".as_ref()))
+            .spawn()?;
+        let (mut input, messages) = window
+            .stdin
+            .take()
+            .zip(window.stderr.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         let (states, queue) = mpsc::channel();
         std::thread::spawn(move || queue.iter().try_for_each(|state| writeln!(input, "{}", json!(state))));
         let watcher = std::thread::spawn(move || {
-            let last =
-                io::BufRead::lines(io::BufReader::new(messages)).map_while(Result::ok).last().unwrap_or_default();
+            let last = io::BufRead::lines(io::BufReader::new(messages))
+                .map_while(Result::ok)
+                .last()
+                .unwrap_or_default();
             if !window.wait().is_ok_and(|status| status.success()) {
                 transport::send(Notification::new(
                     "window/showMessage".into(),
@@ -43,7 +50,11 @@ impl Preview {
                 ));
             }
         });
-        Ok(Self { shader, states, watcher })
+        Ok(Self {
+            shader,
+            states,
+            watcher,
+        })
     }
 
     pub fn is_open(&self) -> bool {
@@ -52,6 +63,11 @@ impl Preview {
 
     pub fn show(&self, options: &LoadOptions, probe: Option<(PathBuf, usize)>) {
         let (unsaved, include_folders) = (options.unsaved.clone(), options.include_folders.clone());
-        let _ = self.states.send(EditorState { shader: self.shader.clone(), unsaved, include_folders, probe });
+        let _ = self.states.send(EditorState {
+            shader: self.shader.clone(),
+            unsaved,
+            include_folders,
+            probe,
+        });
     }
 }

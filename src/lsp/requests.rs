@@ -15,8 +15,10 @@ use crate::Project;
 use crate::syntax::source::Place;
 
 /// Each with its title. They take a URI and a position.
-pub const COMMANDS: [(&str, &str); 2] =
-    [("halfshade.preview", "halfshade: show this shader"), ("halfshade.probe", "halfshade: probe this line")];
+pub const COMMANDS: [(&str, &str); 2] = [
+    ("halfshade.preview", "halfshade: show this shader"),
+    ("halfshade.probe", "halfshade: probe this line"),
+];
 /// Those that are about a document, without the `textDocument/`.
 const METHODS: [&str; 11] = [
     "completion",
@@ -63,12 +65,16 @@ impl Server {
         if method == "workspace/executeCommand" {
             return self.execute(&params["command"], &params["arguments"]);
         }
-        let known = method.strip_prefix("textDocument/").filter(|name| METHODS.contains(name));
+        let known = method
+            .strip_prefix("textDocument/")
+            .filter(|name| METHODS.contains(name));
         let method =
             known.ok_or_else(|| Refusal(ErrorCode::MethodNotFound, format!("halfshade does not answer {method}")))?;
         let path = self.path(&params["textDocument"]["uri"])?;
         let loaded = self.workspace.load(&path);
-        let Some(snapshot) = Snapshot::of(&loaded, &path) else { return Ok(Value::Null) };
+        let Some(snapshot) = Snapshot::of(&loaded, &path) else {
+            return Ok(Value::Null);
+        };
         let (sources, lines) = (&loaded.project.sources, Lines::of(snapshot.text));
         let offset = || lines.offset(&params["position"]).ok_or_else(|| lacks("position"));
         let locate = |place: Place| {
@@ -126,25 +132,45 @@ impl Server {
     }
 
     fn path(&self, uri: &Value) -> Result<PathBuf, Refusal> {
-        Ok(with_extension(path_of(uri).ok_or_else(|| lacks("document"))?, &Value::Null, &self.workspace))
+        Ok(with_extension(
+            path_of(uri).ok_or_else(|| lacks("document"))?,
+            &Value::Null,
+            &self.workspace,
+        ))
     }
 
     /// The fixes for the lines of a range, and the commands.
     fn actions(&self, loaded: &crate::formats::Loaded, path: &Path, params: &Value) -> Result<Value, Refusal> {
         let line = |end: &str| {
-            params["range"][end]["line"].as_u64().map(|line| line as usize + 1).ok_or_else(|| lacks("range"))
+            params["range"][end]["line"]
+                .as_u64()
+                .map(|line| line as usize + 1)
+                .ok_or_else(|| lacks("range"))
         };
-        let (lines, uri) =
-            (line("start")?..=line("end")?, |file: &str| uri_among(&self.workspace.documents, Path::new(file)));
+        let (lines, uri) = (line("start")?..=line("end")?, |file: &str| {
+            uri_among(&self.workspace.documents, Path::new(file))
+        });
         let own = uri_among(&self.workspace.documents, path);
-        let wants =
-            |kind: &str| params["context"]["only"].as_array().is_none_or(|kinds| kinds.iter().any(|one| one == kind));
-        let diagnostics = if wants("quickfix") { loaded.diagnostics(Project::check_code) } else { Vec::new() };
-        let here = diagnostics
-            .iter()
-            .filter(|one| one.location.as_ref().is_some_and(|at| lines.contains(&at.line) && uri(&at.file) == own));
+        let wants = |kind: &str| {
+            params["context"]["only"]
+                .as_array()
+                .is_none_or(|kinds| kinds.iter().any(|one| one == kind))
+        };
+        let diagnostics = if wants("quickfix") {
+            loaded.diagnostics(Project::check_code)
+        } else {
+            Vec::new()
+        };
+        let here = diagnostics.iter().filter(|one| {
+            one.location
+                .as_ref()
+                .is_some_and(|at| lines.contains(&at.line) && uri(&at.file) == own)
+        });
         let fixes = here.filter_map(|diagnostic| diagnostic.fix.as_ref()).map(|fix| {
-            let edits = fix.edits.iter().filter_map(|(at, text)| Some((uri(&at.file)?, range_of(at), text.as_str())));
+            let edits = fix
+                .edits
+                .iter()
+                .filter_map(|(at, text)| Some((uri(&at.file)?, range_of(at), text.as_str())));
             json!({ "title": fix.title, "kind": "quickfix", "isPreferred": true, "edit": edit(edits) })
         });
         let commands = COMMANDS.iter().filter(|_| wants("source")).map(|(command, title)| {
@@ -155,11 +181,17 @@ impl Server {
     }
 
     fn execute(&mut self, command: &Value, arguments: &Value) -> Result<Value, Refusal> {
-        let index =
-            COMMANDS.iter().position(|(name, _)| command == name).ok_or_else(|| lacks("command of halfshade's"))?;
+        let index = COMMANDS
+            .iter()
+            .position(|(name, _)| command == name)
+            .ok_or_else(|| lacks("command of halfshade's"))?;
         let path = self.path(&arguments[0])?;
         let line = || arguments[1]["line"].as_u64().ok_or_else(|| lacks("position"));
-        let probe = if index == 1 { Some((path.clone(), line()? as usize + 1)) } else { None };
+        let probe = if index == 1 {
+            Some((path.clone(), line()? as usize + 1))
+        } else {
+            None
+        };
         let shader = self.workspace.entry_of(&path);
         let mut preview = match self.preview.take().filter(Preview::is_open) {
             Some(open) => open,
@@ -177,7 +209,9 @@ impl Server {
 /// No editor's matching is looser than this, and most of an answer's time goes into its length.
 fn has_letters_in_order(label: &str, typed: &str) -> bool {
     let mut letters = label.chars();
-    typed.chars().all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
+    typed
+        .chars()
+        .all(|wanted| letters.any(|letter| letter.eq_ignore_ascii_case(&wanted)))
 }
 
 fn completion(item: Item, range: &Value, lines: &Lines) -> Value {
@@ -199,7 +233,10 @@ fn completion(item: Item, range: &Value, lines: &Lines) -> Value {
 fn edit<'a>(changes: impl Iterator<Item = (String, Value, &'a str)>) -> Value {
     let mut by_uri: BTreeMap<String, Vec<Value>> = BTreeMap::new();
     for (uri, range, text) in changes {
-        by_uri.entry(uri).or_default().push(json!({ "range": range, "newText": text }));
+        by_uri
+            .entry(uri)
+            .or_default()
+            .push(json!({ "range": range, "newText": text }));
     }
     json!({ "changes": by_uri })
 }

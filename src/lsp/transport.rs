@@ -18,9 +18,11 @@ pub fn receive() -> Option<Message> {
         let (id, code, cause) = match serde_json::from_slice::<Value>(&read_frame()?) {
             Ok(value) => match serde_json::from_value(value.clone()) {
                 // A request with no method would pass for a response.
-                Ok(Message::Response(_)) if value.get("result").or(value.get("error")).is_none() => {
-                    (value["id"].clone(), ErrorCode::InvalidRequest, "there is no method".into())
-                }
+                Ok(Message::Response(_)) if value.get("result").or(value.get("error")).is_none() => (
+                    value["id"].clone(),
+                    ErrorCode::InvalidRequest,
+                    "there is no method".into(),
+                ),
                 Ok(message) => return Some(message),
                 Err(cause) => (value["id"].clone(), ErrorCode::InvalidRequest, cause.to_string()),
             },
@@ -38,7 +40,12 @@ fn read_frame() -> Option<Vec<u8>> {
     let (mut input, mut length) = (io::stdin().lock(), None);
     loop {
         let mut line = Vec::new();
-        input.by_ref().take(MOST_BYTES).read_until(b'\n', &mut line).ok().filter(|&read| read > 0)?;
+        input
+            .by_ref()
+            .take(MOST_BYTES)
+            .read_until(b'\n', &mut line)
+            .ok()
+            .filter(|&read| read > 0)?;
         let line = String::from_utf8_lossy(&line).trim().to_ascii_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
             length = Some(value.trim().parse::<u64>().unwrap_or(0));

@@ -33,7 +33,9 @@ pub struct Workspace {
 /// Where the library's modules are written, for an editor to open.
 pub fn library_folder() -> PathBuf {
     let cache = directories::ProjectDirs::from("", "", "halfshade").map(|own| own.cache_dir().to_owned());
-    cache.unwrap_or_else(std::env::temp_dir).join(concat!("library-", env!("CARGO_PKG_VERSION")))
+    cache
+        .unwrap_or_else(std::env::temp_dir)
+        .join(concat!("library-", env!("CARGO_PKG_VERSION")))
 }
 
 /// The URI of a file, as the editor spells it if it has it open.
@@ -61,11 +63,19 @@ impl Workspace {
 
     pub fn change(&mut self, path: &Path, document: &Value, text: String) {
         let uri = document["uri"].as_str().unwrap_or_default().to_owned();
-        self.documents.insert(path.to_owned(), Document { uri, version: document["version"].clone() });
+        self.documents.insert(
+            path.to_owned(),
+            Document {
+                uri,
+                version: document["version"].clone(),
+            },
+        );
         // The edit may have made it the user of a file that stood alone.
         self.entries.retain(|file, entry| {
             file != entry
-                || !file.file_name().is_some_and(|name| file != path && text.contains(&*name.to_string_lossy()))
+                || !file
+                    .file_name()
+                    .is_some_and(|name| file != path && text.contains(&*name.to_string_lossy()))
         });
         self.options.unsaved.insert(path.to_owned(), text);
         self.loaded.clear();
@@ -87,7 +97,10 @@ impl Workspace {
         let find = || {
             let own = path.parent().map(Path::to_owned);
             let is_inside = |folder: &&PathBuf| path.starts_with(folder);
-            let folders: Vec<_> = own.into_iter().chain(self.folders.iter().filter(is_inside).cloned()).collect();
+            let folders: Vec<_> = own
+                .into_iter()
+                .chain(self.folders.iter().filter(is_inside).cloned())
+                .collect();
             if crate::formats::shadertoy::is_document(path) {
                 path.to_owned()
             } else {
@@ -100,8 +113,11 @@ impl Workspace {
     /// The shader that `path` is part of.
     pub fn load(&mut self, path: &Path) -> Arc<Loaded> {
         let entry = self.entry_of(path);
-        let loaded =
-            Arc::clone(self.loaded.entry(entry.clone()).or_insert_with(|| Arc::new(Loaded::of(&entry, &self.options))));
+        let loaded = Arc::clone(
+            self.loaded
+                .entry(entry.clone())
+                .or_insert_with(|| Arc::new(Loaded::of(&entry, &self.options))),
+        );
         if entry == path || loaded.file_at(path).is_some() {
             return loaded;
         }
@@ -111,11 +127,19 @@ impl Workspace {
 
     /// All that is open is checked, since any text may include the one that has changed.
     pub fn job(&mut self, changed: Option<&Path>) -> Job {
-        let mut paths: Vec<_> =
-            self.documents.keys().filter(|path| !path.starts_with(library_folder())).cloned().collect();
+        let mut paths: Vec<_> = self
+            .documents
+            .keys()
+            .filter(|path| !path.starts_with(library_folder()))
+            .cloned()
+            .collect();
         paths.sort_by_key(|path| Some(path.as_path()) != changed);
         let shaders = paths.into_iter().map(|path| (self.load(&path), path)).collect();
-        Job { shaders, documents: self.documents.clone(), changed: changed.into_iter().map(Path::to_owned).collect() }
+        Job {
+            shaders,
+            documents: self.documents.clone(),
+            changed: changed.into_iter().map(Path::to_owned).collect(),
+        }
     }
 
     /// A module of the library is written out first.
@@ -124,7 +148,9 @@ impl Workspace {
             Origin::Disk(path) => uri_among(&self.documents, path),
             Origin::BuiltIn(name) => {
                 let path = library_folder().join(Path::new(name).file_name()?);
-                std::fs::create_dir_all(library_folder()).and_then(|()| std::fs::write(&path, text)).ok()?;
+                std::fs::create_dir_all(library_folder())
+                    .and_then(|()| std::fs::write(&path, text))
+                    .ok()?;
                 uri_of(&path)
             }
             _ => None,

@@ -88,7 +88,10 @@ fn add_channels<const N: usize>(pixels: &[u8], channels: usize, opaque: [u8; N],
     let start = rgba.len();
     rgba.resize(start + pixels.len() / channels * 4, 0);
     let wide_pixels = rgba[start..].as_chunks_mut::<N>().0.as_chunks_mut::<4>().0;
-    for (wide, pixel) in wide_pixels.iter_mut().zip(pixels.as_chunks::<N>().0.chunks_exact(channels)) {
+    for (wide, pixel) in wide_pixels
+        .iter_mut()
+        .zip(pixels.as_chunks::<N>().0.chunks_exact(channels))
+    {
         *wide = match *pixel {
             [gray] => [gray, gray, gray, opaque],
             [gray, alpha] => [gray, gray, gray, alpha],
@@ -143,7 +146,9 @@ impl Bitmap {
 pub fn check_size([width, height]: [u32; 2]) -> Result<(), String> {
     let most = limits::IMAGE_SIDE;
     if width.min(height) == 0 || width.max(height) > most {
-        return Err(format!("it is {width}x{height}, and the image size limit is {most} a side"));
+        return Err(format!(
+            "it is {width}x{height}, and the image size limit is {most} a side"
+        ));
     }
     Ok(())
 }
@@ -153,7 +158,10 @@ pub fn reserve(bytes: usize) -> Result<Vec<u8>, String> {
     let mut room = Vec::new();
     match room.try_reserve_exact(bytes) {
         Ok(()) => Ok(room),
-        Err(_) => Err(format!("out of memory: it needs another {} MiB; scale it down", bytes.div_ceil(1 << 20))),
+        Err(_) => Err(format!(
+            "out of memory: it needs another {} MiB; scale it down",
+            bytes.div_ceil(1 << 20)
+        )),
     }
 }
 
@@ -165,8 +173,17 @@ mod tests {
     fn every_orientation_turns_as_the_image_crate_does() {
         let stored = image::RgbImage::from_raw(3, 2, (0..18).collect()).unwrap();
         for orientation in (1..=8).map(|tag| Orientation::from_exif(tag).unwrap()) {
-            let format = PixelFormat { channels: 3, sample: Sample::U8 };
-            let turned = Bitmap { size: [3, 2], format, bytes: stored.to_vec() }.upright(orientation).unwrap();
+            let format = PixelFormat {
+                channels: 3,
+                sample: Sample::U8,
+            };
+            let turned = Bitmap {
+                size: [3, 2],
+                format,
+                bytes: stored.to_vec(),
+            }
+            .upright(orientation)
+            .unwrap();
             let mut expected = image::DynamicImage::from(stored.clone());
             expected.apply_orientation(orientation);
             assert_eq!(turned.size, [expected.width(), expected.height()]);
@@ -177,11 +194,18 @@ mod tests {
     #[test]
     fn widening_fills_the_channels_and_keeps_the_values() {
         let mut rgba = Vec::new();
-        let gray = PixelFormat { channels: 1, sample: Sample::U16 };
+        let gray = PixelFormat {
+            channels: 1,
+            sample: Sample::U16,
+        };
         gray.widen(&13107_u16.to_ne_bytes(), Sample::F32, &mut rgba);
         assert_eq!(bytemuck::pod_read_unaligned::<[f32; 4]>(&rgba), [0.2, 0.2, 0.2, 1.0]);
         rgba.clear();
-        PixelFormat { channels: 2, sample: Sample::U8 }.widen(&[1, 2], Sample::U16, &mut rgba);
+        PixelFormat {
+            channels: 2,
+            sample: Sample::U8,
+        }
+        .widen(&[1, 2], Sample::U16, &mut rgba);
         assert_eq!(bytemuck::pod_read_unaligned::<[u16; 4]>(&rgba), [257, 257, 257, 514]);
     }
 }

@@ -27,7 +27,9 @@ pub const CONTAINERS: &str = "mov,matroska,ogg,avi,gif,apng,mpeg,mpegts,mpegvide
 
 pub fn command() -> Command {
     let mut command = Command::new("ffmpeg");
-    command.args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+error"]).stdin(Stdio::null());
+    command
+        .args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "level+error"])
+        .stdin(Stdio::null());
     // Ctrl+C is for us to answer. ffmpeg ends when its pipe closes.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
@@ -42,7 +44,10 @@ pub fn command() -> Command {
 /// What it prints for an option such as `-version`. None if it does not run.
 pub fn ask(option: &str) -> Option<String> {
     let output = command().arg(option).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
+    output
+        .status
+        .success()
+        .then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }
 
 /// Lets a pipe hold more, so that a frame does not take hundreds of turns between two processes.
@@ -61,7 +66,11 @@ pub fn reading(path: &Path, formats: &str, options: &[&str]) -> Command {
     let mut url = OsString::from("file:");
     url.push(path);
     let mut command = command();
-    command.args(["-protocol_whitelist", "file", "-format_whitelist", formats]).args(options).arg("-i").arg(url);
+    command
+        .args(["-protocol_whitelist", "file", "-format_whitelist", formats])
+        .args(options)
+        .arg("-i")
+        .arg(url);
     command
 }
 
@@ -71,7 +80,11 @@ pub fn log(command: &mut Command) -> Result<String, String> {
     let (sender, logs) = mpsc::channel();
     thread::spawn(move || sender.send(read_log(errors)));
     let log = logs.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)?;
-    if process.succeeds() { Ok(log) } else { Err(first_complaint(&log)) }
+    if process.succeeds() {
+        Ok(log)
+    } else {
+        Err(first_complaint(&log))
+    }
 }
 
 /// An ffmpeg whose output is read at the caller's own pace.
@@ -89,14 +102,24 @@ pub struct Ending {
 impl Piped {
     pub fn start(command: &mut Command) -> Result<Self, String> {
         let (process, output, errors) = Process::spawn(command)?;
-        Ok(Self { output, ending: Ending { process, log: thread::spawn(move || read_log(errors)) } })
+        Ok(Self {
+            output,
+            ending: Ending {
+                process,
+                log: thread::spawn(move || read_log(errors)),
+            },
+        })
     }
 }
 
 impl Ending {
     /// Call it once the output is read to its end or dropped.
     pub fn wait(mut self) -> Result<(), String> {
-        if self.process.succeeds() { Ok(()) } else { Err(first_complaint(&self.log.join().unwrap_or_default())) }
+        if self.process.succeeds() {
+            Ok(())
+        } else {
+            Err(first_complaint(&self.log.join().unwrap_or_default()))
+        }
     }
 }
 
@@ -126,7 +149,10 @@ impl Process {
         read: impl Fn(&mut BufReader<ChildStdout>) -> io::Result<T> + Send + 'static,
         mut deliver: impl FnMut(Result<T, String>) -> bool + Send + 'static,
     ) -> Result<Self, String> {
-        let Piped { output, ending: Ending { process, log } } = Piped::start(command)?;
+        let Piped {
+            output,
+            ending: Ending { process, log },
+        } = Piped::start(command)?;
         thread::spawn(move || {
             let mut output = BufReader::new(output);
             let fault = loop {
@@ -167,10 +193,22 @@ impl Process {
         let read = move |output: &mut BufReader<ChildStdout>| {
             let mut planes = vec![0; bytes.next_multiple_of(4)];
             output.read_exact(&mut planes[..bytes])?;
-            Ok(Texture { shape: Shape::Flat, size: [width, height, 1], texels: Texels::Yuv420 { planes, matrix } })
+            Ok(Texture {
+                shape: Shape::Flat,
+                size: [width, height, 1],
+                texels: Texels::Yuv420 { planes, matrix },
+            })
         };
         // Without `-avioflags`, ffmpeg would write a frame in pieces of 32 KiB.
-        let output = ["-pix_fmt", "yuv420p", "-f", "rawvideo", "-avioflags", "direct", "pipe:1"];
+        let output = [
+            "-pix_fmt",
+            "yuv420p",
+            "-f",
+            "rawvideo",
+            "-avioflags",
+            "direct",
+            "pipe:1",
+        ];
         Self::start(command.args(output), read, deliver)
     }
 }
@@ -192,7 +230,9 @@ fn read_log(mut errors: impl Read) -> String {
 
 /// The first line like "[mov @ 0x55d0c8] [error] moov atom not found".
 pub fn first_complaint(log: &str) -> String {
-    let mut complaints = log.lines().filter_map(|line| line.split_once("[error] ").or(line.split_once("[fatal] ")));
+    let mut complaints = log
+        .lines()
+        .filter_map(|line| line.split_once("[error] ").or(line.split_once("[fatal] ")));
     match complaints.next().map(|(_, complaint)| complaint.trim()) {
         None => ENDED_EARLY.into(),
         Some(line) if line.contains("not on whitelist") => {
@@ -206,7 +246,11 @@ pub fn first_complaint(log: &str) -> String {
 /// Fails at the end of the output.
 pub fn line(output: &mut impl BufRead) -> io::Result<String> {
     let mut line = String::new();
-    if output.read_line(&mut line)? == 0 { Err(ErrorKind::UnexpectedEof.into()) } else { Ok(line) }
+    if output.read_line(&mut line)? == 0 {
+        Err(ErrorKind::UnexpectedEof.into())
+    } else {
+        Ok(line)
+    }
 }
 
 fn picture(output: &mut impl BufRead, sample: Sample) -> io::Result<Texture> {
@@ -227,5 +271,9 @@ fn picture(output: &mut impl BufRead, sample: Sample) -> io::Result<Texture> {
             *pair = u16::from_be_bytes(*pair).to_ne_bytes();
         }
     }
-    Ok(Texture { shape: Shape::Flat, size: [width, height, 1], texels: Texels::Packed { format, bytes } })
+    Ok(Texture {
+        shape: Shape::Flat,
+        size: [width, height, 1],
+        texels: Texels::Packed { format, bytes },
+    })
 }

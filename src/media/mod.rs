@@ -56,7 +56,10 @@ pub fn is_footage(path: &Path) -> bool {
 
 #[cfg(not(all(feature = "sound", feature = "stock")))]
 fn lacks_feature(feature: &str, what: &str) -> Error {
-    Error::of(crate::diagnostic::ErrorKind::Media, format!("{what} needs halfshade's Cargo feature `{feature}`"))
+    Error::of(
+        crate::diagnostic::ErrorKind::Media,
+        format!("{what} needs halfshade's Cargo feature `{feature}`"),
+    )
 }
 
 /// Opens a file that is too large to read whole. It refuses a pipe or a device, which might never end, and a web page.
@@ -66,6 +69,14 @@ fn open_plain_file(path: &Path) -> Result<File> {
         return Err(Error::file("read", path, "it is not a plain file"));
     }
     let (mut file, mut start) = (File::open(path).map_err(fail)?, Vec::new());
-    file.by_ref().take(64).read_to_end(&mut start).and_then(|_| file.rewind()).map_err(fail)?;
-    if start.trim_ascii_start().starts_with(b"<") { Err(Error::file("decode", path, WEB_PAGE)) } else { Ok(file) }
+    file.by_ref()
+        .take(64)
+        .read_to_end(&mut start)
+        .and_then(|_| file.rewind())
+        .map_err(fail)?;
+    if start.trim_ascii_start().starts_with(b"<") {
+        Err(Error::file("decode", path, WEB_PAGE))
+    } else {
+        Ok(file)
+    }
 }

@@ -49,12 +49,19 @@ impl Packets {
         }
         let fields: Vec<_> = line.split(',').map(str::trim).collect();
         let number = |field: usize| fields.get(field)?.parse().ok().filter(|&number| number != i64::MIN);
-        let flags = fields.iter().find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
+        let flags = fields
+            .iter()
+            .find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
         // The flags are left out for a plain key frame.
         let flags = flags.unwrap_or(KEY);
         if flags & DISCARDED == 0 {
             let is_key = flags & KEY != 0;
-            self.list.push(Packet { decoded_at: number(1), shown_at: number(2), duration: number(3)?, is_key });
+            self.list.push(Packet {
+                decoded_at: number(1),
+                shown_at: number(2),
+                duration: number(3)?,
+                is_key,
+            });
         }
         Some(())
     }

@@ -25,12 +25,22 @@ impl Pattern {
                 _ if width.is_empty() => 0,
                 _ => return None,
             };
-            Some(Self { folder: folder.to_owned(), before: name[..at].to_owned(), digits, after: after.to_owned() })
+            Some(Self {
+                folder: folder.to_owned(),
+                before: name[..at].to_owned(),
+                digits,
+                after: after.to_owned(),
+            })
         })
     }
 
     pub fn path(&self, number: u32) -> PathBuf {
-        self.folder.join(format!("{}{number:0digits$}{}", self.before, self.after, digits = self.digits))
+        self.folder.join(format!(
+            "{}{number:0digits$}{}",
+            self.before,
+            self.after,
+            digits = self.digits
+        ))
     }
 
     /// In order, those of `frames` whose names may be taken. One listing finds them, however long the range is.
@@ -45,8 +55,11 @@ impl Pattern {
             let name = entry.file_name().to_str()?.to_lowercase();
             name.strip_prefix(&before)?.strip_suffix(&after)?.parse().ok()
         };
-        let mut numbers: Vec<u32> =
-            entries.flatten().filter_map(number_of).filter(|number| frames.contains(number)).collect();
+        let mut numbers: Vec<u32> = entries
+            .flatten()
+            .filter_map(number_of)
+            .filter(|number| frames.contains(number))
+            .collect();
         numbers.sort_unstable();
         numbers.dedup();
         numbers
@@ -70,7 +83,16 @@ mod tests {
         ] {
             assert_eq!(seventh(name), Some(expected.into()), "{name}");
         }
-        for name in ["my%20dog.png", "%4d.png", "%+4d.png", "%0+4d.png", "%0d.png", "100%.png", "%s.png", "%d/a.png"] {
+        for name in [
+            "my%20dog.png",
+            "%4d.png",
+            "%+4d.png",
+            "%0+4d.png",
+            "%0d.png",
+            "100%.png",
+            "%s.png",
+            "%d/a.png",
+        ] {
             assert_eq!(seventh(name), None, "{name}");
         }
     }

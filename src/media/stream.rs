@@ -123,6 +123,8 @@ fn by_number<N: Copy + PartialEq + Send + 'static>(
     Box::new(move |time, _| {
         let number = number_at(time);
         last.take_if(|(last, _)| *last != number);
-        Ok(Arc::clone(&last.get_or_insert_with(|| (number, Arc::new(make(number)))).1))
+        Ok(Arc::clone(
+            &last.get_or_insert_with(|| (number, Arc::new(make(number)))).1,
+        ))
     })
 }

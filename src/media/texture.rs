@@ -60,7 +60,10 @@ pub struct Texture {
 impl Texels {
     pub fn format(&self) -> PixelFormat {
         match self {
-            Self::Gray8(_) | Self::Yuv420 { .. } => PixelFormat { channels: 1, sample: Sample::U8 },
+            Self::Gray8(_) | Self::Yuv420 { .. } => PixelFormat {
+                channels: 1,
+                sample: Sample::U8,
+            },
             Self::Rgba8(_) => PixelFormat::rgba(Sample::U8),
             Self::Rgba32F(_) => PixelFormat::rgba(Sample::F32),
             Self::Packed { format, .. } => *format,
@@ -92,7 +95,12 @@ impl Texture {
     pub fn is_opaque(&self) -> bool {
         let format = self.texels.format();
         let alpha = |pixel: &[u8]| format.sample.read(&pixel[format.bytes() - format.sample.bytes()..]);
-        !format.has_alpha() || self.texels.bytes().chunks_exact(format.bytes()).all(|pixel| alpha(pixel) >= 1.0)
+        !format.has_alpha()
+            || self
+                .texels
+                .bytes()
+                .chunks_exact(format.bytes())
+                .all(|pixel| alpha(pixel) >= 1.0)
     }
 
     /// Turns sRGB into linear light, in 16 bits. Floats are linear already.
@@ -105,19 +113,31 @@ impl Texture {
             dark @ ..0.04045 => dark / 12.92,
             light => ((light + 0.055) / 1.055).powf(2.4),
         };
-        let table: Vec<_> = (0..=u16::MAX).map(|code| (linear(code) * 65535.0).round() as u16).collect();
+        let table: Vec<_> = (0..=u16::MAX)
+            .map(|code| (linear(code) * 65535.0).round() as u16)
+            .collect();
         format.widen(self.texels.bytes(), Sample::U16, &mut bytes);
         for pixel in bytes.as_chunks_mut().0.chunks_exact_mut(4) {
-            pixel[..3].iter_mut().for_each(|code| *code = table[usize::from(u16::from_ne_bytes(*code))].to_ne_bytes());
+            pixel[..3]
+                .iter_mut()
+                .for_each(|code| *code = table[usize::from(u16::from_ne_bytes(*code))].to_ne_bytes());
         }
-        self.texels = Texels::Packed { format: PixelFormat::rgba(Sample::U16), bytes };
+        self.texels = Texels::Packed {
+            format: PixelFormat::rgba(Sample::U16),
+            bytes,
+        };
     }
 
     /// Multiplies each colour by its alpha.
     pub fn premultiply(&mut self) {
         let (format, mut product) = (self.texels.format(), Vec::new());
         let sample = format.sample;
-        for pixel in self.texels.bytes_mut().chunks_exact_mut(format.bytes()).take_while(|_| format.has_alpha()) {
+        for pixel in self
+            .texels
+            .bytes_mut()
+            .chunks_exact_mut(format.bytes())
+            .take_while(|_| format.has_alpha())
+        {
             let (color, alpha) = pixel.split_at_mut(format.bytes() - sample.bytes());
             product.clear();
             for value in color.chunks_exact(sample.bytes()) {

@@ -47,7 +47,9 @@ fn check(mut file: &File) -> io::Result<bool> {
     };
     let mut left = size;
     while left > 0 {
-        let Some(length) = length_of(&peek(&mut file)?).filter(|&length| length > 0) else { break };
+        let Some(length) = length_of(&peek(&mut file)?).filter(|&length| length > 0) else {
+            break;
+        };
         if length > left {
             return Ok(length - left > slack);
         }
@@ -70,7 +72,10 @@ fn big_endian(bytes: &[u8]) -> u64 {
 }
 
 fn little_endian(bytes: &[u8]) -> u64 {
-    bytes.iter().rev().fold(0, |number, &byte| number << 8 | u64::from(byte))
+    bytes
+        .iter()
+        .rev()
+        .fold(0, |number, &byte| number << 8 | u64::from(byte))
 }
 
 // Each of these gives the length of the chunk that starts with `header`, or None if it is no chunk or does not say.
@@ -86,12 +91,17 @@ fn riff_chunk(header: &Header) -> Option<u64> {
 }
 
 fn mp4_box(header: &Header) -> Option<u64> {
-    let kinds = ["ftyp", "moov", "mdat", "moof", "free", "skip", "wide", "uuid", "meta", "sidx", "styp", "emsg"];
+    let kinds = [
+        "ftyp", "moov", "mdat", "moof", "free", "skip", "wide", "uuid", "meta", "sidx", "styp", "emsg",
+    ];
     let length = match big_endian(&header[..4]) {
         1 => big_endian(&header[8..16]),
         length => length,
     };
-    kinds.iter().any(|kind| kind.as_bytes() == &header[4..8]).then_some(length)
+    kinds
+        .iter()
+        .any(|kind| kind.as_bytes() == &header[4..8])
+        .then_some(length)
 }
 
 fn matroska_element(header: &Header) -> Option<u64> {
@@ -105,12 +115,16 @@ fn matroska_element(header: &Header) -> Option<u64> {
 
 /// WMV and WMA.
 fn asf_object(header: &Header) -> Option<u64> {
-    [ASF_START, ASF_DATA].contains(&&header[..4]).then(|| little_endian(&header[16..24]))
+    [ASF_START, ASF_DATA]
+        .contains(&&header[..4])
+        .then(|| little_endian(&header[16..24]))
 }
 
 fn ogg_page(header: &Header) -> Option<u64> {
     let segments = &header[27..][..usize::from(header[26])];
-    header.starts_with(b"OggS").then(|| 27 + segments.iter().map(|&length| 1 + u64::from(length)).sum::<u64>())
+    header
+        .starts_with(b"OggS")
+        .then(|| 27 + segments.iter().map(|&length| 1 + u64::from(length)).sum::<u64>())
 }
 
 /// Four bytes follow the file's header and each tag.

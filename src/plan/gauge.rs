@@ -13,7 +13,10 @@ pub enum Gauge {
     /// Five words a site: at how many pixels it was the first fault, one such pixel, and the operands there.
     Origins(Vec<Operation>),
     /// For how many pixels a sample stands, and then the low and the high word of each counter.
-    Work { functions: Vec<(String, Spot)>, counters: Vec<Vec<Charge>> },
+    Work {
+        functions: Vec<(String, Spot)>,
+        counters: Vec<Vec<Charge>>,
+    },
     /// A row with the count of runs, the rows of the run that is drawn, and those of each run.
     Probe { layout: Layout, drawn: usize },
     /// A row that tells whether the pinned pixel was drawn, and then the rows of each.
@@ -91,7 +94,10 @@ impl fmt::Display for Spot {
 }
 
 impl Layout {
-    pub const NUMBER: Self = Self::Row { width: 1, is_bool: false };
+    pub const NUMBER: Self = Self::Row {
+        width: 1,
+        is_bool: false,
+    };
 
     pub fn rows(&self) -> usize {
         match self {
@@ -110,13 +116,21 @@ impl Layout {
     pub fn fields(&self) -> Vec<(String, &Self)> {
         let parts: Vec<(String, &Self)> = match self {
             Self::Row { .. } => return vec![(String::new(), self)],
-            Self::List(items) => items.iter().enumerate().map(|(index, item)| (format!("[{index}]"), item)).collect(),
+            Self::List(items) => items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (format!("[{index}]"), item))
+                .collect(),
             Self::Record(fields) => fields.iter().map(|(name, field)| (name.clone(), field)).collect(),
         };
         let mut fields = Vec::new();
         for (outer, part) in parts {
             for (inner, row) in part.fields() {
-                let dot = if inner.is_empty() || inner.starts_with('[') { "" } else { "." };
+                let dot = if inner.is_empty() || inner.starts_with('[') {
+                    ""
+                } else {
+                    "."
+                };
                 fields.push((format!("{outer}{dot}{inner}"), row));
             }
         }
@@ -132,12 +146,27 @@ impl Layout {
         let joined = |parts: Vec<String>| parts.join(", ");
         match self {
             &Self::Row { width, is_bool } => {
-                let part = |&value: &f32| if is_bool { (value != 0.0).to_string() } else { number(value) };
-                let text = joined(rows.next().into_iter().flat_map(|row| &row[..width]).map(part).collect());
+                let part = |&value: &f32| {
+                    if is_bool {
+                        (value != 0.0).to_string()
+                    } else {
+                        number(value)
+                    }
+                };
+                let text = joined(
+                    rows.next()
+                        .into_iter()
+                        .flat_map(|row| &row[..width])
+                        .map(part)
+                        .collect(),
+                );
                 if width == 1 { text } else { format!("({text})") }
             }
             Self::List(items) => {
-                format!("[{}]", joined(items.iter().map(|one| one.spell_next(rows, number)).collect()))
+                format!(
+                    "[{}]",
+                    joined(items.iter().map(|one| one.spell_next(rows, number)).collect())
+                )
             }
             Self::Record(fields) => {
                 let field = |(name, layout): &(String, Self)| format!("{name}: {}", layout.spell_next(rows, number));

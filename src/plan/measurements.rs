@@ -72,7 +72,10 @@ impl Measurements {
                 (bytemuck::pod_collect_to_vec(own), bytemuck::pod_collect_to_vec(own));
             match &**gauge {
                 Gauge::Origins(operations) => {
-                    let sites = operations.iter().zip(words.as_chunks().0).filter(|(_, words)| words[0] > 0);
+                    let sites = operations
+                        .iter()
+                        .zip(words.as_chunks().0)
+                        .filter(|(_, words)| words[0] > 0);
                     origins.extend(sites.map(|(one, words)| (one.is_lookup, Origin::decode(one, &step.name, *words))));
                 }
                 Gauge::Work { functions, counters } => {
@@ -88,7 +91,13 @@ impl Measurements {
                     let (hits, mut runs) = (words[0] as usize, rows[1..].chunks(layout.rows()).map(<[_]>::to_vec));
                     let picked = runs.next().unwrap_or_default();
                     let runs = runs.take(hits.min(layout.most_runs())).collect();
-                    all.probe = Some(Trace { layout: layout.clone(), drawn: *drawn, hits, picked, runs });
+                    all.probe = Some(Trace {
+                        layout: layout.clone(),
+                        drawn: *drawn,
+                        hits,
+                        picked,
+                        runs,
+                    });
                 }
                 Gauge::Values(_) if words[0] == 0 => {}
                 Gauge::Values(watched) => {
@@ -100,7 +109,8 @@ impl Measurements {
                             lines.entry(one.spot.clone()).or_default().push(text);
                         }
                     }
-                    all.values.extend(lines.into_iter().map(|(spot, texts)| (spot, texts.join("; "))));
+                    all.values
+                        .extend(lines.into_iter().map(|(spot, texts)| (spot, texts.join("; "))));
                 }
             }
         }
@@ -130,8 +140,10 @@ impl Measurements {
             *functions.entry(function).or_insert(0.0) += amount / total;
             *lines.entry(line).or_insert(0.0) += amount / total;
         }
-        self.functions =
-            functions.into_iter().map(|((name, spot), share)| FunctionShare { name, spot, share }).collect();
+        self.functions = functions
+            .into_iter()
+            .map(|((name, spot), share)| FunctionShare { name, spot, share })
+            .collect();
         self.functions.sort_by(|one, other| other.share.total_cmp(&one.share));
         self.lines = lines.into_iter().collect();
         self.lines.sort_by(|one, other| other.1.total_cmp(&one.1));
@@ -146,7 +158,9 @@ impl Origin {
             pixels,
             pass: pass.to_owned(),
             pixel: [pixel & 0xffff, pixel >> 16],
-            operation: spelt.iter().fold(operation.form.to_owned(), |text, operand| text.replacen('_', operand, 1)),
+            operation: spelt.iter().fold(operation.form.to_owned(), |text, operand| {
+                text.replacen('_', operand, 1)
+            }),
         }
     }
 }

@@ -90,11 +90,17 @@ pub struct Plan {
 impl Plan {
     /// Every step but those of sound, with its index.
     pub fn picture_steps(&self) -> impl Iterator<Item = (usize, &Step)> + Clone {
-        self.steps.iter().enumerate().filter(|(_, step)| step.kind != StepKind::Sound)
+        self.steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.kind != StepKind::Sound)
     }
 
     pub fn sound_steps(&self) -> impl Iterator<Item = (usize, &Step)> {
-        self.steps.iter().enumerate().filter(|(_, step)| step.kind == StepKind::Sound)
+        self.steps
+            .iter()
+            .enumerate()
+            .filter(|(_, step)| step.kind == StepKind::Sound)
     }
 
     pub fn target(&self, key: &TargetKey) -> Option<TargetId> {
@@ -104,7 +110,9 @@ impl Plan {
     /// How many textures a target takes turns with: one more than the steps that draw it, so that its last frame
     /// outlasts the next, or only one if nothing looks at that frame.
     pub fn sides(&self, target: TargetId) -> usize {
-        let writers: Vec<_> = (0..self.steps.len()).filter(|&index| self.steps[index].target == target).collect();
+        let writers: Vec<_> = (0..self.steps.len())
+            .filter(|&index| self.steps[index].target == target)
+            .collect();
         let reads_it = |step: &Step| step.resources_read().any(|read| read == Resource::Target(target));
         match writers[..] {
             [] => 1,
@@ -117,7 +125,11 @@ impl Plan {
     /// Where a step's trace lies among those of all steps, in bytes. Past the last step it is empty.
     pub fn trace_of(&self, step: usize) -> Range<usize> {
         // No API asks for a coarser alignment of a storage buffer's offsets.
-        let bytes = |step: &Step| step.gauge.as_ref().map_or(0, |gauge| (4 * gauge.words()).next_multiple_of(256));
+        let bytes = |step: &Step| {
+            step.gauge
+                .as_ref()
+                .map_or(0, |gauge| (4 * gauge.words()).next_multiple_of(256))
+        };
         let start = self.steps[..step].iter().map(bytes).sum();
         start..start + self.steps.get(step).map_or(0, bytes)
     }
@@ -127,17 +139,30 @@ impl Plan {
         let bytes =
             |(index, target): (usize, &Target)| target.bytes(canvas).saturating_mul(self.sides(TargetId(index)) as u64);
         let stored = self.storages.iter().map(|storage| storage.bytes(canvas));
-        self.targets.iter().enumerate().map(bytes).chain(stored).fold(0, u64::saturating_add)
+        self.targets
+            .iter()
+            .enumerate()
+            .map(bytes)
+            .chain(stored)
+            .fold(0, u64::saturating_add)
     }
 
     /// Refuses a storage buffer of more than `most_bytes`, and a dispatch past the limit.
     pub fn check_sizes(&self, canvas: [u32; 2], most_bytes: u64) -> Result<()> {
         let refuse =
             |message: String, at: &Option<Location>| Err(Error::of(ErrorKind::Shader, message).or_at(at.clone()));
-        for storage in self.storages.iter().filter(|storage| !matches!(storage.extent, Extent::Pictures { .. })) {
+        for storage in self
+            .storages
+            .iter()
+            .filter(|storage| !matches!(storage.extent, Extent::Pictures { .. }))
+        {
             let (bytes, most) = (storage.bytes(canvas), most_bytes.min(limits::STORAGE_BYTES));
             if bytes > most {
-                let whose = if most < limits::STORAGE_BYTES { "this GPU's" } else { "the" };
+                let whose = if most < limits::STORAGE_BYTES {
+                    "this GPU's"
+                } else {
+                    "the"
+                };
                 let (name, needed, most) = (&storage.name, bytes.div_ceil(1 << 20), most >> 20);
                 let message = format!("`{name}` needs {needed} MiB, past {whose} storage size limit of {most} MiB");
                 return refuse(message, &storage.location);
@@ -165,11 +190,17 @@ impl Plan {
     pub fn state_holder(&self) -> Option<&Step> {
         let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
         steps.iter().enumerate().find_map(|(position, &step)| {
-            let drawn_later =
-                |read| steps[position..].iter().copied().find(|later| read == Resource::Target(later.target));
+            let drawn_later = |read| {
+                steps[position..]
+                    .iter()
+                    .copied()
+                    .find(|later| read == Resource::Target(later.target))
+            };
             let is_kept = |id: StorageId| !self[id].is_cleared || self.followers(id).next().is_some();
             let leaves_marks = step.traits.discards || step.storages_written().any(is_kept);
-            step.resources_read().find_map(drawn_later).or(leaves_marks.then_some(step))
+            step.resources_read()
+                .find_map(drawn_later)
+                .or(leaves_marks.then_some(step))
         })
     }
 
@@ -177,17 +208,23 @@ impl Plan {
     pub fn followers(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
         let follows =
             move |other: &Storage| other.shader == self[id].shader && other.follows.as_ref() == Some(&self[id].name);
-        (0..self.storages.len()).map(StorageId).filter(move |&other| follows(&self[other]))
+        (0..self.storages.len())
+            .map(StorageId)
+            .filter(move |&other| follows(&self[other]))
     }
 
     /// Whether a canvas of another size empties all storage, and counts frames from 0 again.
     pub fn starts_again_when_resized(&self) -> bool {
-        self.storages.iter().any(|storage| matches!(storage.extent, Extent::Pictures { .. }))
+        self.storages
+            .iter()
+            .any(|storage| matches!(storage.extent, Extent::Pictures { .. }))
     }
 
     /// Whether the picture reads such a resource.
     pub fn reads(&self, wanted: impl Fn(Resource) -> bool) -> bool {
-        self.picture_steps().flat_map(|(_, step)| step.resources_read()).any(wanted)
+        self.picture_steps()
+            .flat_map(|(_, step)| step.resources_read())
+            .any(wanted)
     }
 
     /// Whether any step of the picture has this trait.

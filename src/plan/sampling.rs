@@ -24,7 +24,12 @@ pub struct Sampling {
 
 impl Sampling {
     pub const fn plain(filter: Filter, wrap: Wrap) -> Self {
-        Self { magnify: filter, minify: filter, mipmap: None, wrap }
+        Self {
+            magnify: filter,
+            minify: filter,
+            mipmap: None,
+            wrap,
+        }
     }
 
     /// Whether a lookup's result depends on how fast its coordinate changes across the picture.

@@ -145,9 +145,21 @@ impl Binding {
             Self::Trace => "var<storage, read_write> trace: Trace".into(),
             Self::Tables => "var<storage> tables: array<u32>".into(),
             Self::Sampler { channel, .. } => format!("var iChannel{channel}Sampler: sampler"),
-            Self::Texture { channel, shape: Shape::Flat, .. } => format!("var iChannel{channel}: texture_2d<f32>"),
-            Self::Texture { channel, shape: Shape::Cube, .. } => format!("var iChannel{channel}: texture_cube<f32>"),
-            Self::Texture { channel, shape: Shape::Volume, .. } => format!("var iChannel{channel}: texture_3d<f32>"),
+            Self::Texture {
+                channel,
+                shape: Shape::Flat,
+                ..
+            } => format!("var iChannel{channel}: texture_2d<f32>"),
+            Self::Texture {
+                channel,
+                shape: Shape::Cube,
+                ..
+            } => format!("var iChannel{channel}: texture_cube<f32>"),
+            Self::Texture {
+                channel,
+                shape: Shape::Volume,
+                ..
+            } => format!("var iChannel{channel}: texture_3d<f32>"),
         };
         format!("@group(0) @binding({}) {variable};\n", self.number())
     }

@@ -81,7 +81,15 @@ pub struct Dispatch {
 impl Storage {
     pub fn new(name: &str, extent: Extent, location: Option<Location>) -> Self {
         let element = Element::default();
-        Self { name: name.into(), shader: 0, extent, is_cleared: false, follows: None, element, location }
+        Self {
+            name: name.into(),
+            shader: 0,
+            extent,
+            is_cleared: false,
+            follows: None,
+            element,
+            location,
+        }
     }
 
     pub fn is_namesake(&self, other: &Self) -> bool {
@@ -92,9 +100,10 @@ impl Storage {
         match self.extent {
             Extent::Elements(ref count) => u64::from(count.pixels(canvas)) * u64::from(self.element.stride),
             Extent::UpTo(most) => self.element.whole.map_or(most, u64::from),
-            Extent::Pictures { format, layers } => {
-                [width, height, layers].into_iter().map(u64::from).fold(format.texel_bytes(), u64::saturating_mul)
-            }
+            Extent::Pictures { format, layers } => [width, height, layers]
+                .into_iter()
+                .map(u64::from)
+                .fold(format.texel_bytes(), u64::saturating_mul),
         }
     }
 }
@@ -102,7 +111,11 @@ impl Storage {
 impl Field {
     /// Its components in one element's bytes.
     pub fn read(&self, element: &[u8]) -> Vec<f64> {
-        let words = element[self.offset as usize..].as_chunks().0.iter().take(self.width as usize);
+        let words = element[self.offset as usize..]
+            .as_chunks()
+            .0
+            .iter()
+            .take(self.width as usize);
         let number = |&word: &[u8; 4]| match self.kind {
             naga::ScalarKind::Float => f32::from_ne_bytes(word).into(),
             naga::ScalarKind::Sint => i32::from_ne_bytes(word).into(),
@@ -153,7 +166,14 @@ impl Dispatch {
     pub fn as_picture(&self, canvas: [u32; 2]) -> [u32; 2] {
         match self.invocations(canvas) {
             [count, 1, _] => [count.min(canvas[0]), count.div_ceil(canvas[0])],
-            [width, height, _] => [width, if self.is_top_down { height.max(canvas[1]) } else { height }],
+            [width, height, _] => [
+                width,
+                if self.is_top_down {
+                    height.max(canvas[1])
+                } else {
+                    height
+                },
+            ],
         }
     }
 }

@@ -58,9 +58,16 @@ impl Target {
 
     /// Of one side.
     pub fn bytes(&self, canvas: [u32; 2]) -> u64 {
-        let level_0 =
-            self.extent(canvas).into_iter().map(u64::from).fold(self.format.texel_bytes(), u64::saturating_mul);
-        if self.mipmapped { level_0.saturating_mul(4) / 3 } else { level_0 }
+        let level_0 = self
+            .extent(canvas)
+            .into_iter()
+            .map(u64::from)
+            .fold(self.format.texel_bytes(), u64::saturating_mul);
+        if self.mipmapped {
+            level_0.saturating_mul(4) / 3
+        } else {
+            level_0
+        }
     }
 }
 

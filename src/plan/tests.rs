@@ -1,8 +1,19 @@
 use super::*;
 
 fn target(name: &str, size: Size) -> Target {
-    let key = if name.is_empty() { TargetKey::Canvas } else { TargetKey::Named(name.into()) };
-    Target { key, shape: Shape::Flat, size, format: TargetFormat::Float, mipmapped: false, is_storage: false }
+    let key = if name.is_empty() {
+        TargetKey::Canvas
+    } else {
+        TargetKey::Named(name.into())
+    };
+    Target {
+        key,
+        shape: Shape::Flat,
+        size,
+        format: TargetFormat::Float,
+        mipmapped: false,
+        is_storage: false,
+    }
 }
 
 /// Target 0 is the canvas.
@@ -21,7 +32,11 @@ fn step(draws: usize, reads: &[usize]) -> Step {
         stage: Stage::Fragment,
         channels: reads.iter().map(channel).collect(),
         bindings: (0..reads.len())
-            .map(|channel| Binding::Texture { channel, shape: Shape::Flat, is_filtered: false })
+            .map(|channel| Binding::Texture {
+                channel,
+                shape: Shape::Flat,
+                is_filtered: false,
+            })
             .collect(),
         traits: Traits::default(),
         guarded_loops: Vec::new(),
@@ -33,8 +48,16 @@ fn step(draws: usize, reads: &[usize]) -> Step {
 }
 
 fn plan(steps: Vec<Step>) -> Plan {
-    let targets = vec![target("", Size::Canvas), target("a", Size::Scaled(0.5)), target("b", Size::Fixed([4, 2]))];
-    Plan { targets, steps, ..Plan::default() }
+    let targets = vec![
+        target("", Size::Canvas),
+        target("a", Size::Scaled(0.5)),
+        target("b", Size::Fixed([4, 2])),
+    ];
+    Plan {
+        targets,
+        steps,
+        ..Plan::default()
+    }
 }
 
 #[test]
@@ -42,10 +65,22 @@ fn state_is_what_is_read_before_it_is_drawn() {
     let holder = |steps| plan(steps).state_holder().map(|step| step.name.clone());
     assert_eq!(holder(vec![step(1, &[]), step(2, &[1]), step(0, &[1, 2])]), None);
     assert_eq!(holder(vec![step(1, &[1]), step(0, &[1])]), Some("1".into()));
-    assert_eq!(holder(vec![step(1, &[2]), step(2, &[]), step(0, &[1])]), Some("2".into()));
-    let unread = Step { bindings: Vec::new(), ..step(1, &[1]) };
+    assert_eq!(
+        holder(vec![step(1, &[2]), step(2, &[]), step(0, &[1])]),
+        Some("2".into())
+    );
+    let unread = Step {
+        bindings: Vec::new(),
+        ..step(1, &[1])
+    };
     assert_eq!(holder(vec![unread, step(0, &[1])]), None);
-    let discarding = Step { traits: Traits { discards: true, ..Traits::default() }, ..step(0, &[]) };
+    let discarding = Step {
+        traits: Traits {
+            discards: true,
+            ..Traits::default()
+        },
+        ..step(0, &[])
+    };
     assert_eq!(holder(vec![discarding]), Some("0".into()));
 }
 
@@ -60,7 +95,11 @@ fn a_buffer_has_a_side_more_than_its_writers_only_if_its_last_frame_is_read() {
 
 #[test]
 fn each_target_has_its_own_size() {
-    let extents: Vec<_> = plan(Vec::new()).targets.iter().map(|target| target.extent([9, 1])).collect();
+    let extents: Vec<_> = plan(Vec::new())
+        .targets
+        .iter()
+        .map(|target| target.extent([9, 1]))
+        .collect();
     assert_eq!(extents, [[9, 1, 1], [4, 1, 1], [4, 2, 1]]);
 }
 
@@ -77,12 +116,24 @@ fn the_largest_canvas_keeps_its_shape_within_both_limits() {
 fn no_two_bindings_share_a_number() {
     let channels = (0..limits::TEXTURES).flat_map(|channel| {
         [
-            Binding::Texture { channel, shape: Shape::Flat, is_filtered: true },
-            Binding::Sampler { channel, is_filtered: true },
+            Binding::Texture {
+                channel,
+                shape: Shape::Flat,
+                is_filtered: true,
+            },
+            Binding::Sampler {
+                channel,
+                is_filtered: true,
+            },
         ]
     });
-    let others =
-        [Binding::Uniforms, Binding::Report, Binding::Output(TargetFormat::Byte), Binding::Trace, Binding::Tables];
+    let others = [
+        Binding::Uniforms,
+        Binding::Report,
+        Binding::Output(TargetFormat::Byte),
+        Binding::Trace,
+        Binding::Tables,
+    ];
     let mut numbers: Vec<_> = channels.chain(others).map(Binding::number).collect();
     numbers.sort_unstable();
     assert!(numbers.windows(2).all(|pair| pair[0] != pair[1]), "{numbers:?}");
@@ -119,8 +170,17 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
         parameters
     ];
     let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();
-    let (_, frame) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some("Frame")).unwrap();
-    let naga::TypeInner::Struct { members, span } = &frame.inner else { panic!("{frame:?}") };
-    let theirs: Vec<_> = members.iter().map(|member| (member.name.as_deref().unwrap(), member.offset)).collect();
+    let (_, frame) = module
+        .types
+        .iter()
+        .find(|(_, ty)| ty.name.as_deref() == Some("Frame"))
+        .unwrap();
+    let naga::TypeInner::Struct { members, span } = &frame.inner else {
+        panic!("{frame:?}")
+    };
+    let theirs: Vec<_> = members
+        .iter()
+        .map(|member| (member.name.as_deref().unwrap(), member.offset))
+        .collect();
     assert_eq!((theirs, *span as usize), (ours, size_of::<uniforms::Uniforms>()));
 }

@@ -72,6 +72,10 @@ impl Report {
     /// The twin of `report` in guard.wgsl.
     pub fn decode(word: u32) -> Option<Self> {
         let (pass, guarded_loop) = ((word >> 24) as usize, (word >> 2 & 0x3f_ffff) as usize);
-        (word != 0).then_some(Self { pass, guarded_loop, cut_by_driver: word & 2 != 0 })
+        (word != 0).then_some(Self {
+            pass,
+            guarded_loop,
+            cut_by_driver: word & 2 != 0,
+        })
     }
 }

@@ -63,7 +63,11 @@ impl Deck {
     }
 
     pub fn missing_block(&self, now: Instant) -> Option<u64> {
-        let has = |number| self.blocks.iter().any(|block| block.number == number && !block.is_outdated);
+        let has = |number| {
+            self.blocks
+                .iter()
+                .any(|block| block.number == number && !block.is_outdated)
+        };
         self.wanted_blocks(now).into_iter().find(|&number| !has(number))
     }
 
@@ -72,7 +76,11 @@ impl Deck {
         let (wanted, playing) = (self.wanted_blocks(now), self.position as u64 / BLOCK);
         self.blocks
             .retain(|block| block.number != number && (wanted.contains(&block.number) || block.number == playing));
-        self.blocks.push(Block { number, samples, is_outdated: false });
+        self.blocks.push(Block {
+            number,
+            samples,
+            is_outdated: false,
+        });
     }
 
     /// The blocks play on until each is replaced.
@@ -95,7 +103,11 @@ impl Deck {
             let is_in_step = lead.is_some_and(|lead| (-DRIFT[0]..=DRIFT[1]).contains(&lead));
             let value = self.between_samples();
             let change = if is_in_step { FADE_STEP } else { -FADE_STEP };
-            self.gain = if value.is_some() { (self.gain + change).clamp(0.0, 1.0) } else { 0.0 };
+            self.gain = if value.is_some() {
+                (self.gain + change).clamp(0.0, 1.0)
+            } else {
+                0.0
+            };
             *sample = value.unwrap_or_default().map(|side| side * self.gain);
             self.position += self.step;
             due = due.map(|due| due + self.step);
@@ -105,7 +117,11 @@ impl Deck {
     /// At normal speed it keeps to whole samples, since blending two would dull the sound.
     fn between_samples(&self) -> Option<Stereo> {
         let index = (self.position >= 0.0).then_some(self.position as u64)?;
-        let share = if self.step == 1.0 { 0.0 } else { self.position.fract() as f32 };
+        let share = if self.step == 1.0 {
+            0.0
+        } else {
+            self.position.fract() as f32
+        };
         let here = self.sample(index)?;
         let next = self.sample(index.saturating_add(1)).unwrap_or(here);
         Some([0, 1].map(|side| here[side] + share * (next[side] - here[side])))
@@ -154,8 +170,16 @@ mod tests {
     fn no_sample_is_lost_to_jitter_or_between_blocks() {
         let mut rig = Rig::playing(5.5, 1.0);
         rig.play(10);
-        let played: Vec<_> = [0, 0, 30, 5, 15].repeat(20).into_iter().flat_map(|late| rig.play(late)).collect();
-        assert!(played.into_iter().eq((242_991..287_091).map(|index| [index as f32, 1.0])));
+        let played: Vec<_> = [0, 0, 30, 5, 15]
+            .repeat(20)
+            .into_iter()
+            .flat_map(|late| rig.play(late))
+            .collect();
+        assert!(
+            played
+                .into_iter()
+                .eq((242_991..287_091).map(|index| [index as f32, 1.0]))
+        );
     }
 
     #[test]
@@ -168,16 +192,26 @@ mod tests {
         rig.follow(0.02, 0.0);
         played.extend(rig.play(10));
         assert_eq!(played.last(), Some(&[0.0; 2]));
-        assert!(played.windows(2).all(|pair| (pair[0][1] - pair[1][1]).abs() <= FADE_STEP));
+        assert!(
+            played
+                .windows(2)
+                .all(|pair| (pair[0][1] - pair[1][1]).abs() <= FADE_STEP)
+        );
     }
 
     #[test]
     fn a_slow_device_is_brought_back_to_the_clock() {
         let mut rig = Rig::playing(0.0, 1.0);
-        let heard = (0..400).map(|round| (round, rig.play(11)[0])).filter(|(_, sample)| sample[1] == 1.0);
-        let lags: Vec<_> =
-            heard.map(|(round, sample)| f64::from(round) * 0.011 - f64::from(sample[0]) / RATE).collect();
-        assert!(lags.len() > 380 && lags.iter().all(|lag| (0.0..0.09).contains(lag)), "{lags:?}");
+        let heard = (0..400)
+            .map(|round| (round, rig.play(11)[0]))
+            .filter(|(_, sample)| sample[1] == 1.0);
+        let lags: Vec<_> = heard
+            .map(|(round, sample)| f64::from(round) * 0.011 - f64::from(sample[0]) / RATE)
+            .collect();
+        assert!(
+            lags.len() > 380 && lags.iter().all(|lag| (0.0..0.09).contains(lag)),
+            "{lags:?}"
+        );
     }
 
     #[test]

@@ -43,7 +43,10 @@ impl Playback {
     ) -> Self {
         let shared = Arc::new(Shared::default());
         let for_worker = Arc::clone(&shared);
-        Self { shared, worker: Some(thread::spawn(move || worker::run(&for_worker, open_speaker, on_fault))) }
+        Self {
+            shared,
+            worker: Some(thread::spawn(move || worker::run(&for_worker, open_speaker, on_fault))),
+        }
     }
 
     /// The old sound plays on until the new one is ready, so that a reload leaves no gap.
@@ -56,7 +59,11 @@ impl Playback {
 
     /// Tells where the clock is at this instant. Between calls it is taken to run on at `speed`, if it is playing.
     pub fn follow(&self, time: f64, playing: bool, speed: f64) {
-        self.shared.change(|state| state.deck.follow(time, if playing { speed } else { 0.0 }, Instant::now()));
+        self.shared.change(|state| {
+            state
+                .deck
+                .follow(time, if playing { speed } else { 0.0 }, Instant::now())
+        });
     }
 
     pub fn set_muted(&self, muted: bool) {
@@ -99,11 +106,18 @@ mod tests {
     fn playback() -> (Playback, Receiver<bool>, Receiver<Error>) {
         let ((opens, opened), (fails, failed)) = (mpsc::channel(), mpsc::channel());
         let open = move |_| opens.send(true).ok().map(|()| Speaker(opens.clone()));
-        (Playback::with_speaker(open, move |fault| drop(fails.send(fault))), opened, failed)
+        (
+            Playback::with_speaker(open, move |fault| drop(fails.send(fault))),
+            opened,
+            failed,
+        )
     }
 
     fn scene(sound: &str) -> Scene {
-        let project = Project::from_source("tune.glsl", &format!("void mainImage(out vec4 O, vec2 P) {{}}\n{sound}"));
+        let project = Project::from_source(
+            "tune.glsl",
+            &format!("void mainImage(out vec4 O, vec2 P) {{}}\n{sound}"),
+        );
         Scene::build(&Gpu::new(None).unwrap(), project.unwrap(), &SceneOptions::default()).unwrap()
     }
 
@@ -119,10 +133,16 @@ mod tests {
     #[test]
     fn the_device_is_open_only_while_there_is_something_to_hear() {
         let (playback, opened, _) = playback();
-        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.25, -.5); }"), &Default::default());
+        playback.set_scene(
+            &scene("vec2 mainSound(float time) { return vec2(.25, -.5); }"),
+            &Default::default(),
+        );
         playback.follow(20.0, true, 1.0);
         assert!(comes_to_play(&playback, [0.25, -0.5]));
-        playback.set_scene(&scene("vec2 mainSound(float time) { return vec2(.5); }"), &Default::default());
+        playback.set_scene(
+            &scene("vec2 mainSound(float time) { return vec2(.5); }"),
+            &Default::default(),
+        );
         assert!(comes_to_play(&playback, [0.5; 2]));
         assert_eq!(opened.try_iter().collect::<Vec<_>>(), [true]);
 
@@ -145,7 +165,10 @@ mod tests {
         );
         playback.follow(0.0, true, 1.0);
         let fault = failed.recv_timeout(LONG).unwrap().to_string();
-        assert!(fault.starts_with("tune.glsl:2:") && fault.contains("did not end"), "{fault}");
+        assert!(
+            fault.starts_with("tune.glsl:2:") && fault.contains("did not end"),
+            "{fault}"
+        );
         drop(playback);
         assert_eq!(failed.iter().count(), 0);
     }

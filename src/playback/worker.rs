@@ -106,9 +106,12 @@ pub fn run<Speaker>(
         } else if let Some((block, scene)) = state.deck.missing_block(Instant::now()).zip(state.scene.clone()) {
             let parameters = state.parameters.clone();
             drop(state);
-            if let Err(fault) =
-                render(shared, generation, soundtrack.get_or_insert_with(|| Soundtrack::new(scene, parameters)), block)
-            {
+            if let Err(fault) = render(
+                shared,
+                generation,
+                soundtrack.get_or_insert_with(|| Soundtrack::new(scene, parameters)),
+                block,
+            ) {
                 on_fault(fault);
             }
         } else {

@@ -21,10 +21,16 @@ pub fn with_cache<T>(
     // The software driver compiles when it first draws, and has nothing to store.
     let is_useful = gpu.has(wgpu::Features::PIPELINE_CACHE) && !gpu.is_software();
     let adapter = wgpu::util::pipeline_cache_key(&gpu.adapter.get_info()).filter(|_| is_useful);
-    let Some((adapter, folder)) = adapter.zip(folder) else { return create(None) };
+    let Some((adapter, folder)) = adapter.zip(folder) else {
+        return create(None);
+    };
     let path = folder.join(format!("{adapter}-{fingerprint:016x}"));
     let stored = fs::read(&path).ok();
-    let descriptor = wgpu::PipelineCacheDescriptor { label: None, data: stored.as_deref(), fallback: true };
+    let descriptor = wgpu::PipelineCacheDescriptor {
+        label: None,
+        data: stored.as_deref(),
+        fallback: true,
+    };
     // SAFETY: the data is what `get_data` gave on an adapter with the same key, and it was written whole or not at all.
     // wgpu checks its header, and starts an empty cache if the driver has changed since.
     let cache = unsafe { gpu.device.create_pipeline_cache(&descriptor) };
@@ -43,7 +49,9 @@ fn store(folder: &Path, path: &Path, data: &[u8]) -> std::io::Result<()> {
     let mut entries: Vec<_> = fs::read_dir(folder)?.flatten().collect();
     if entries.len() > MOST_FILES {
         entries.sort_by_cached_key(|entry| entry.metadata().and_then(|metadata| metadata.modified()).ok());
-        entries[..MOST_FILES / 2].iter().try_for_each(|oldest| fs::remove_file(oldest.path()))?;
+        entries[..MOST_FILES / 2]
+            .iter()
+            .try_for_each(|oldest| fs::remove_file(oldest.path()))?;
     }
     Ok(())
 }

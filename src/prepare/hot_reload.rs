@@ -24,7 +24,14 @@ pub struct HotReload {
 impl HotReload {
     /// It reads nothing until the first [`Self::poll`].
     pub fn new(gpu: &Gpu, shader: impl Into<PathBuf>, load: LoadOptions, options: SceneOptions) -> Self {
-        Self { gpu: gpu.clone(), shader: shader.into(), load, options, dependencies: None, last: None }
+        Self {
+            gpu: gpu.clone(),
+            shader: shader.into(),
+            load,
+            options,
+            dependencies: None,
+            last: None,
+        }
     }
 
     /// The scene or its errors, the first time and after each change, and otherwise None. It compiles on the calling

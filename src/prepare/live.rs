@@ -32,7 +32,11 @@ pub fn build_with_most<T>(
     attempt(candidates.clone()).or_else(|| {
         // A fault of the user's own is no reason to try each parameter.
         project.passes.iter().all(|pass| compiles(pass, &[])).then_some(())?;
-        attempt((0..candidates.len()).map(|index| candidates[index] && compiles_alone(index)).collect())
+        attempt(
+            (0..candidates.len())
+                .map(|index| candidates[index] && compiles_alone(index))
+                .collect(),
+        )
     })
 }
 
@@ -41,7 +45,15 @@ mod tests {
     use crate::{Frame, Gpu, Pixels, Project, Renderer, Scene, SceneOptions};
 
     fn scene(gpu: &Gpu, project: Project) -> Scene {
-        Scene::build(gpu, project, &SceneOptions { live_parameters: true, ..SceneOptions::default() }).unwrap()
+        Scene::build(
+            gpu,
+            project,
+            &SceneOptions {
+                live_parameters: true,
+                ..SceneOptions::default()
+            },
+        )
+        .unwrap()
     }
 
     #[test]
@@ -74,7 +86,11 @@ mod tests {
             frame.set_parameter("D", &[4.0]);
             let mut renderer = Renderer::new(scene, [1, 1]).unwrap();
             renderer.draw(&frame).unwrap();
-            assert_eq!(renderer.picture().unwrap().pixels, Pixels::Bytes(vec![0, 204, 0, 0]), "{name}");
+            assert_eq!(
+                renderer.picture().unwrap().pixels,
+                Pixels::Bytes(vec![0, 204, 0, 0]),
+                "{name}"
+            );
         }
     }
 
@@ -83,7 +99,10 @@ mod tests {
         let gpu = Gpu::new(None).unwrap();
         for name in crate::gallery().into_iter().map(|scene| scene.name) {
             let project = Project::load(format!("gallery:{name}"), &Default::default()).unwrap();
-            assert!(project.warnings().is_empty() && !project.parameters.is_empty(), "{name}");
+            assert!(
+                project.warnings().is_empty() && !project.parameters.is_empty(),
+                "{name}"
+            );
             let scene = scene(&gpu, project);
             for (index, parameter) in scene.project.parameters.iter().enumerate() {
                 let is_float = parameter.value.scalar == crate::project::parameters::Scalar::Float;

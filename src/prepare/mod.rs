@@ -136,8 +136,17 @@ impl Scene {
         canvas: [u32; 2],
     ) -> Result<Self> {
         let known = previous.map_or(&[][..], |scene| &scene.passes);
-        let settings = compile::Options { canvas, ..options.for_compiler(Some(gpu)) };
-        let builder = Builder { gpu, project: &project, options, settings, known };
+        let settings = compile::Options {
+            canvas,
+            ..options.for_compiler(Some(gpu))
+        };
+        let builder = Builder {
+            gpu,
+            project: &project,
+            options,
+            settings,
+            known,
+        };
         let (exact, live) = std::thread::scope(|scope| {
             let live = scope.spawn(|| live::build_with_most(&project, options, |live| builder.build_all(live)));
             (builder.build_all(&[]), joined(live))
@@ -148,8 +157,11 @@ impl Scene {
         for channel in project.channels() {
             stills::require_filtering(gpu, channel, matches!(channel.input, Input::Buffer(_)))?;
         }
-        let stills =
-            media.stills.iter().map(|channel| stills::upload(gpu, channel, previous)).collect::<Result<Vec<_>>>()?;
+        let stills = media
+            .stills
+            .iter()
+            .map(|channel| stills::upload(gpu, channel, previous))
+            .collect::<Result<Vec<_>>>()?;
         let streams = streams::open_all(&media, options, previous)?;
         let load = |passes: &[BuiltPass], live: &[bool]| -> Result<_> {
             let interfaces: Vec<_> = passes.iter().map(|pass| &*pass.interface).collect();
@@ -169,7 +181,10 @@ impl Scene {
                 compile: exact.iter().map(|pass| pass.times.compile).sum(),
                 pipeline: exact.iter().map(|pass| pass.times.pipeline).sum(),
             },
-            passes: exact.into_iter().chain(live.into_iter().flat_map(|(passes, _)| passes)).collect(),
+            passes: exact
+                .into_iter()
+                .chain(live.into_iter().flat_map(|(passes, _)| passes))
+                .collect(),
             warnings: streams::warnings(&media, options),
             media: Arc::new(media),
             options: Arc::new(options.clone()),
@@ -181,9 +196,16 @@ impl Scene {
 impl Loaded {
     /// Its errors, or else those of its compile, and then its warnings.
     pub(crate) fn diagnostics(&self, check: impl FnOnce(&Project) -> Result<()>) -> Vec<Diagnostic> {
-        let errors = Error::check(self.errors.clone()).and_then(|()| check(&self.project)).err();
+        let errors = Error::check(self.errors.clone())
+            .and_then(|()| check(&self.project))
+            .err();
         let warnings = self.project.warnings.iter().filter(|_| self.errors.is_empty());
-        errors.iter().flat_map(Error::diagnostics).chain(warnings).cloned().collect()
+        errors
+            .iter()
+            .flat_map(Error::diagnostics)
+            .chain(warnings)
+            .cloned()
+            .collect()
     }
 }
 
@@ -192,7 +214,9 @@ impl Project {
     pub(crate) fn check_code(&self) -> Result<()> {
         let settings = SceneOptions::default().for_compiler(None);
         let compile = |pass| {
-            compile::contained(pass, &self.sources, || Ok(compile::compile(pass, &self.sources, &settings)?.interface))
+            compile::contained(pass, &self.sources, || {
+                Ok(compile::compile(pass, &self.sources, &settings)?.interface)
+            })
         };
         self.check_plan(&gather(self.passes.iter().map(compile))?)
     }
@@ -209,8 +233,16 @@ impl Project {
     /// Also translates each pass for `backends`.
     pub(crate) fn check_for(&self, options: &SceneOptions, backends: &[Backend]) -> Result<()> {
         let settings = options.for_compiler(None);
-        let for_dx12 = compile::Options { for_dx12: true, has_quads: false, ..settings.clone() };
-        let others: Vec<_> = backends.iter().copied().filter(|&backend| backend != Backend::Dx12).collect();
+        let for_dx12 = compile::Options {
+            for_dx12: true,
+            has_quads: false,
+            ..settings.clone()
+        };
+        let others: Vec<_> = backends
+            .iter()
+            .copied()
+            .filter(|&backend| backend != Backend::Dx12)
+            .collect();
         let passes = self.passes.iter().enumerate().map(|(index, pass)| {
             compile::contained(pass, &self.sources, || {
                 let check = |settings, backends: &[Backend], dumped: &[Backend]| {
@@ -229,9 +261,9 @@ impl Project {
         });
         let passes = gather(passes).and_then(|interfaces| self.check_plan(&interfaces));
         let media = self.channels().map(|channel| match &channel.input {
-            Input::Still(still) if !still.media.files.is_empty() => {
-                stills::load(still).map(drop).map_err(|error| error.or_at(channel.location.clone()))
-            }
+            Input::Still(still) if !still.media.files.is_empty() => stills::load(still)
+                .map(drop)
+                .map_err(|error| error.or_at(channel.location.clone())),
             _ => streams::check(channel),
         });
         gather([passes].into_iter().chain(media)).map(drop)

@@ -43,7 +43,9 @@ impl Builder<'_> {
     pub fn build_all(&self, live: &[bool]) -> Result<Vec<BuiltPass>> {
         let passes: Vec<_> = self.project.passes.iter().enumerate().collect();
         let build_some = |some: &[(usize, &Pass)]| {
-            some.iter().map(|&(index, pass)| self.build(index, pass, live)).collect::<Vec<_>>()
+            some.iter()
+                .map(|&(index, pass)| self.build(index, pass, live))
+                .collect::<Vec<_>>()
         };
         std::thread::scope(|scope| {
             let shares = passes.chunks(passes.len().div_ceil(MOST_COMPILES).max(1));
@@ -58,7 +60,12 @@ impl Builder<'_> {
         if let Some(same) = self.known.iter().find(|old| old.fingerprint == fingerprint) {
             log::debug!("{:?} has not changed", pass.name);
             let interface = Arc::new(same.interface.moved(&same.code, &pass.code));
-            return Ok(BuiltPass { times: BuildTimes::default(), code: pass.code.clone(), interface, ..same.clone() });
+            return Ok(BuiltPass {
+                times: BuildTimes::default(),
+                code: pass.code.clone(),
+                interface,
+                ..same.clone()
+            });
         }
         compile::contained(pass, sources, || {
             let start = Instant::now();
@@ -69,9 +76,19 @@ impl Builder<'_> {
             }
             let Compiled { program, interface, .. } = compiled;
             let pipeline = cache::with_cache(self.gpu, self.options.cache_folder.as_deref(), fingerprint, |cache| {
-                Pipeline::new(self.gpu, &pass.name, program, &interface.bindings, interface.format, cache)
+                Pipeline::new(
+                    self.gpu,
+                    &pass.name,
+                    program,
+                    &interface.bindings,
+                    interface.format,
+                    cache,
+                )
             })?;
-            let times = BuildTimes { compile, pipeline: start.elapsed() - compile };
+            let times = BuildTimes {
+                compile,
+                pipeline: start.elapsed() - compile,
+            };
             log::info!("built {:?} for the {:?} stage: {times:?}", pass.name, interface.stage);
             Ok(BuiltPass {
                 fingerprint,
@@ -97,8 +114,12 @@ pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pas
 /// by chance.
 pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled, backends: &[Backend]) -> Result<()> {
     let pass = &project.passes[index];
-    let name: String =
-        pass.name.chars().take(40).map(|letter| if letter.is_alphanumeric() { letter } else { '-' }).collect();
+    let name: String = pass
+        .name
+        .chars()
+        .take(40)
+        .map(|letter| if letter.is_alphanumeric() { letter } else { '-' })
+        .collect();
     let write = |extension: &str, bytes: &[u8]| {
         let path = folder.join(format!("{index}-{name}.generated.{extension}"));
         let written = std::fs::create_dir_all(folder).and_then(|()| {
@@ -110,7 +131,10 @@ pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled,
     };
     write(pass.language().extension(), compiled.text.as_bytes())?;
     let translations = compiled.translate(backends, &project.sources)?;
-    backends.iter().zip(translations).try_for_each(|(backend, bytes)| write(backend.extension(), &bytes))
+    backends
+        .iter()
+        .zip(translations)
+        .try_for_each(|(backend, bytes)| write(backend.extension(), &bytes))
 }
 
 pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {

@@ -23,12 +23,20 @@ pub fn prefers_compute(gpu: &Gpu) -> bool {
 }
 
 fn time(gpu: &Gpu, path: DrawPath) -> Result<Duration> {
-    let options = SceneOptions { path, ..SceneOptions::default() };
-    let mut renderer =
-        Renderer::new(Scene::build(gpu, Project::from_source("probe.wgsl", ARITHMETIC)?, &options)?, SIZE)?;
+    let options = SceneOptions {
+        path,
+        ..SceneOptions::default()
+    };
+    let mut renderer = Renderer::new(
+        Scene::build(gpu, Project::from_source("probe.wgsl", ARITHMETIC)?, &options)?,
+        SIZE,
+    )?;
     (0..FRAMES).try_fold(Duration::MAX, |quickest, _| {
         let start = Instant::now();
-        renderer.draw(&Frame { number: 1, ..Frame::default() })?;
+        renderer.draw(&Frame {
+            number: 1,
+            ..Frame::default()
+        })?;
         renderer.finish()?;
         Ok(quickest.min(start.elapsed()))
     })

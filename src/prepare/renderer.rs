@@ -19,7 +19,10 @@ impl Renderer {
     /// A renderer for a canvas of `size` pixels.
     pub fn new(scene: Scene, size: [u32; 2]) -> Result<Self> {
         let scene = scene.for_canvas(size)?;
-        Ok(Self { executor: Executor::new(&scene.exact, size)?, scene })
+        Ok(Self {
+            executor: Executor::new(&scene.exact, size)?,
+            scene,
+        })
     }
 
     /// What it draws.
@@ -75,14 +78,19 @@ impl Renderer {
 
     /// The last frame's picture.
     pub fn picture(&mut self) -> Result<Picture> {
-        self.executor.read(&self.executor.canvas().clone(), &ReadbackPool::new(1))?.into_picture()
+        self.executor
+            .read(&self.executor.canvas().clone(), &ReadbackPool::new(1))?
+            .into_picture()
     }
 
     /// Like `draw`, but asks `go_on` between the parts of a slow frame.
     pub(crate) fn draw_while(&mut self, frame: &Frame, go_on: &dyn Fn() -> bool) -> Result<Progress> {
         let scene = &self.scene;
         if !scene.options.live_parameters && !scene.changed(&frame.parameters)?.is_empty() {
-            let options = SceneOptions { live_parameters: true, ..SceneOptions::clone(&scene.options) };
+            let options = SceneOptions {
+                live_parameters: true,
+                ..SceneOptions::clone(&scene.options)
+            };
             self.scene = Scene::rebuild(scene.gpu(), scene.project().clone(), &options, Some(scene))?;
         }
         let loaded = self.scene.plan_for(&frame.parameters)?;
@@ -94,22 +102,35 @@ impl Renderer {
 
     /// The numbers behind a part of an inspected project's picture. The part must lie within the canvas.
     pub(crate) fn numbers(&mut self, region: Region) -> Result<Picture> {
-        let key = self.scene.project.inspected.as_ref().map(|inspected| TargetKey::Named(inspected.numbers.clone()));
+        let key = self
+            .scene
+            .project
+            .inspected
+            .as_ref()
+            .map(|inspected| TargetKey::Named(inspected.numbers.clone()));
         let target = key.and_then(|key| self.executor.loaded().plan.target(&key));
-        self.executor.part_of(target.ok_or_else(|| Error::new("nothing is being inspected"))?, region)
+        self.executor
+            .part_of(target.ok_or_else(|| Error::new("nothing is being inspected"))?, region)
     }
 
     /// None for an input that has no texture yet.
     pub(crate) fn thumbnails<'a>(&mut self, inputs: impl Iterator<Item = &'a Input>) -> Result<Vec<Option<Picture>>> {
         let resource = |input: &Input| match *input {
-            Input::Buffer(ref name) | Input::Cube(ref name) => {
-                self.executor.loaded().plan.target(&TargetKey::Named(name.clone())).map(Resource::Target)
-            }
+            Input::Buffer(ref name) | Input::Cube(ref name) => self
+                .executor
+                .loaded()
+                .plan
+                .target(&TargetKey::Named(name.clone()))
+                .map(Resource::Target),
             Input::Keyboard { tells_releases } => Some(Resource::Keyboard { tells_releases }),
-            _ => self.scene.media.find(self.scene.project.channels().find(|channel| channel.input == *input)?),
+            _ => self
+                .scene
+                .media
+                .find(self.scene.project.channels().find(|channel| channel.input == *input)?),
         };
-        let resources: Vec<(Resource, Shape)> =
-            inputs.map(|input| (resource(input).unwrap_or(Resource::Nothing), input.shape())).collect();
+        let resources: Vec<(Resource, Shape)> = inputs
+            .map(|input| (resource(input).unwrap_or(Resource::Nothing), input.shape()))
+            .collect();
         self.executor.thumbnails(&resources)
     }
 }

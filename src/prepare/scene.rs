@@ -65,12 +65,15 @@ impl Scene {
 
     /// Whether the parameter of this number can change with no compile.
     pub(crate) fn is_live(&self, parameter: usize) -> bool {
-        self.live.as_ref().is_some_and(|live| live.plan.parameters[parameter].is_live)
+        self.live
+            .as_ref()
+            .is_some_and(|live| live.plan.parameters[parameter].is_live)
     }
 
     /// `size` if the GPU can hold a canvas that large, and otherwise the largest of that shape that it can.
     pub(crate) fn largest_canvas(&self, size: [u32; 2]) -> [u32; 2] {
-        self.plan().largest_canvas(size, self.gpu().device.limits().max_texture_dimension_2d)
+        self.plan()
+            .largest_canvas(size, self.gpu().device.limits().max_texture_dimension_2d)
     }
 
     /// The numbers of the parameters to which `values` give another value than they were loaded with.
@@ -98,6 +101,10 @@ impl Scene {
                 format!("the code needs `{name}` to be a constant; to change it, load the shader with a setting");
             return Err(Error::of(ErrorKind::Parameter, message));
         }
-        Ok(self.live.as_ref().filter(|_| !changed.is_empty()).unwrap_or(&self.exact))
+        Ok(self
+            .live
+            .as_ref()
+            .filter(|_| !changed.is_empty())
+            .unwrap_or(&self.exact))
     }
 }

@@ -22,7 +22,14 @@ impl Scene {
             let first = number * Soundtrack::BLOCK;
             let wanted =
                 samples.start.saturating_sub(first) as usize..Soundtrack::BLOCK.min(samples.end - first) as usize;
-            sound.extend(soundtrack.block(number, &|| true)?.into_iter().flatten().take(wanted.end).skip(wanted.start));
+            sound.extend(
+                soundtrack
+                    .block(number, &|| true)?
+                    .into_iter()
+                    .flatten()
+                    .take(wanted.end)
+                    .skip(wanted.start),
+            );
         }
         Ok(sound)
     }
@@ -32,7 +39,13 @@ impl Scene {
         self.exact
             .streams
             .iter()
-            .filter_map(|stream| if let Stream::Music(track) = stream { Some(track) } else { None })
+            .filter_map(|stream| {
+                if let Stream::Music(track) = stream {
+                    Some(track)
+                } else {
+                    None
+                }
+            })
             .collect()
     }
 }
@@ -49,7 +62,11 @@ impl Soundtrack {
     pub const BLOCK: u64 = Synthesiser::BLOCK;
 
     pub fn new(scene: Scene, parameters: ParameterValues) -> Self {
-        Self { scene, parameters, synthesiser: None }
+        Self {
+            scene,
+            parameters,
+            synthesiser: None,
+        }
     }
 
     /// None if `go_on`, which is asked between the parts of a slow pass, says no.
@@ -61,18 +78,25 @@ impl Soundtrack {
                 Some(synthesiser) => synthesiser,
                 none => none.insert(Synthesiser::new(self.scene.plan_for(&self.parameters)?)?),
             };
-            let Some(samples) = synthesiser.block(step, first, &self.parameters, go_on)? else { return Ok(None) };
+            let Some(samples) = synthesiser.block(step, first, &self.parameters, go_on)? else {
+                return Ok(None);
+            };
             add(&mut mix, samples.into_iter().map(audible));
         }
         for track in self.scene.music() {
-            add(&mut mix, (0..Self::BLOCK).map(|index| track.looped((first + index).cast_signed())));
+            add(
+                &mut mix,
+                (0..Self::BLOCK).map(|index| track.looped((first + index).cast_signed())),
+            );
         }
         Ok(Some(mix.into_iter().map(audible).collect()))
     }
 }
 
 fn add(mix: &mut [Stereo], samples: impl Iterator<Item = Stereo>) {
-    mix.iter_mut().zip(samples).for_each(|(sum, [left, right])| *sum = [sum[0] + left, sum[1] + right]);
+    mix.iter_mut()
+        .zip(samples)
+        .for_each(|(sum, [left, right])| *sum = [sum[0] + left, sum[1] + right]);
 }
 
 fn audible(sample: Stereo) -> Stereo {
@@ -86,7 +110,10 @@ mod tests {
 
     fn scene(code: &str, path: DrawPath) -> Scene {
         let project = Project::from_source("tune.glsl", &format!("{code}\nvoid mainImage(out vec4 O, vec2 P) {{}}"));
-        let options = SceneOptions { path, ..SceneOptions::default() };
+        let options = SceneOptions {
+            path,
+            ..SceneOptions::default()
+        };
         Scene::build(&Gpu::new(None).unwrap(), project.unwrap(), &options).unwrap()
     }
 
@@ -94,19 +121,29 @@ mod tests {
     fn samples_come_in_order_across_a_block_boundary_on_both_paths() {
         let code = "vec2 mainSound(int samp, float time) { return vec2(float(samp % 1024) / 1024., time); }";
         let samples = Soundtrack::BLOCK - 600..Soundtrack::BLOCK + 600;
-        let expected: Vec<_> = samples.clone().map(|sample| [(sample % 1024) as f32 / 1024.0, 1.0]).collect();
+        let expected: Vec<_> = samples
+            .clone()
+            .map(|sample| [(sample % 1024) as f32 / 1024.0, 1.0])
+            .collect();
         for path in [DrawPath::Fragment, DrawPath::Compute] {
-            assert_eq!(scene(code, path).sound(&Default::default(), samples.clone()).unwrap(), expected);
+            assert_eq!(
+                scene(code, path).sound(&Default::default(), samples.clone()).unwrap(),
+                expected
+            );
         }
     }
 
     #[test]
     fn music_is_mixed_in_once_and_the_microphone_never() {
         let music = "#iChannel0 \"stock:music-1\"\n";
-        let alone = scene(music, DrawPath::Auto).sound(&Default::default(), 0..2000).unwrap();
+        let alone = scene(music, DrawPath::Auto)
+            .sound(&Default::default(), 0..2000)
+            .unwrap();
         let more = "#iChannel1 \"stock:music-1\"\n#iChannel2 \"microphone\"
             vec2 mainSound(int samp, float time) { return vec2(.25, intBitsToFloat(0x7fc00000 + samp)); }";
-        let mixed = scene(&format!("{music}{more}"), DrawPath::Auto).sound(&Default::default(), 0..2000).unwrap();
+        let mixed = scene(&format!("{music}{more}"), DrawPath::Auto)
+            .sound(&Default::default(), 0..2000)
+            .unwrap();
         assert!(alone.iter().any(|sample| sample[0] > 0.1));
         assert!(alone.into_iter().map(|[left, right]| [left + 0.25, right]).eq(mixed));
         assert!(!scene("#iChannel0 \"microphone\"", DrawPath::Auto).has_sound());

@@ -18,7 +18,10 @@ pub fn upload(gpu: &Gpu, channel: &Channel, previous: Option<&Scene>) -> Result<
         require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
         GpuTexture::upload(gpu, &texture, channel.sampling.mipmap.is_some())
     };
-    texture_of(channel).and_then(upload).map(Arc::new).map_err(|error| error.or_at(channel.location.clone()))
+    texture_of(channel)
+        .and_then(upload)
+        .map(Arc::new)
+        .map_err(|error| error.or_at(channel.location.clone()))
 }
 
 pub fn texture_of(channel: &Channel) -> Result<Texture> {
@@ -37,7 +40,12 @@ pub fn load(still: &Still) -> Result<Texture> {
     let paths: Vec<_> = still.media.files.iter().map(|(path, _)| path.as_path()).collect();
     let mut texture = match stock.filter(|_| paths.is_empty()) {
         Some(stock) => media::stock::stand_in(stock)?,
-        None => media::decode(&paths, still.shape, still.media.color_space, stock.is_some_and(|stock| stock.gray))?,
+        None => media::decode(
+            &paths,
+            still.shape,
+            still.media.color_space,
+            stock.is_some_and(|stock| stock.gray),
+        )?,
     };
     if still.media.color_space == media::ColorSpace::Linear {
         texture.decode_srgb();

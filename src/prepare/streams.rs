@@ -23,10 +23,13 @@ pub enum Sensor {
 pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Option<&Scene>) -> Result<Vec<Stream>> {
     let mut streams: Vec<Stream> = Vec::new();
     for channel in &media.streams {
-        let earlier = previous.iter().flat_map(|scene| scene.media.streams.iter().zip(&scene.exact.streams));
+        let earlier = previous
+            .iter()
+            .flat_map(|scene| scene.media.streams.iter().zip(&scene.exact.streams));
         let mut known = media.streams.iter().zip(&streams).chain(earlier);
-        let same =
-            known.find(|(other, _)| is_same_source(&other.input, &channel.input)).map(|(_, stream)| stream.clone());
+        let same = known
+            .find(|(other, _)| is_same_source(&other.input, &channel.input))
+            .map(|(_, stream)| stream.clone());
         streams.extend(if same.is_some() { same } else { open(channel, options)? });
     }
     Ok(streams)
@@ -34,14 +37,23 @@ pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Optio
 
 /// One for each device that a stand-in takes the place of.
 pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
-    let withheld = [Sensor::Microphone, Sensor::Camera].into_iter().filter(|sensor| !options.allowed.contains(sensor));
+    let withheld = [Sensor::Microphone, Sensor::Camera]
+        .into_iter()
+        .filter(|sensor| !options.allowed.contains(sensor));
     let warn = |sensor| {
         let channel = media.streams.iter().find(|channel| match channel.input.source() {
             Input::Microphone => sensor == Sensor::Microphone,
             Input::Webcam { .. } => sensor == Sensor::Camera,
             _ => false,
         })?;
-        let (name, allow) = (if sensor == Sensor::Microphone { "microphone" } else { "camera" }, options::ALLOW);
+        let (name, allow) = (
+            if sensor == Sensor::Microphone {
+                "microphone"
+            } else {
+                "camera"
+            },
+            options::ALLOW,
+        );
         let message = format!("using a generated stand-in for the {name}; to open the real one, add {allow} {name}");
         Some(Diagnostic::warning(message).at(channel.location.clone()))
     };
@@ -50,7 +62,11 @@ pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnost
 
 /// Opens a channel's sound or video file, if it has one, and no device.
 pub fn check(channel: &Channel) -> Result<()> {
-    if channel.input.media().is_some() { open(channel, &SceneOptions::default()).map(drop) } else { Ok(()) }
+    if channel.input.media().is_some() {
+        open(channel, &SceneOptions::default()).map(drop)
+    } else {
+        Ok(())
+    }
 }
 
 fn is_same_source(one: &Input, other: &Input) -> bool {
@@ -62,7 +78,12 @@ fn is_same_source(one: &Input, other: &Input) -> bool {
 }
 
 /// None for a channel that does not change with time.
-pub fn open(channel: &Channel, SceneOptions { allowed, sound_input, .. }: &SceneOptions) -> Result<Option<Stream>> {
+pub fn open(
+    channel: &Channel,
+    SceneOptions {
+        allowed, sound_input, ..
+    }: &SceneOptions,
+) -> Result<Option<Stream>> {
     let stream = match channel.input.source() {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
             stock::moving_stand_in(media.stock())

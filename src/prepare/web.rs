@@ -20,7 +20,10 @@ pub struct WebScene {
 
 impl WebScene {
     pub fn build(project: &Project) -> Result<Self> {
-        let options = SceneOptions { live_parameters: true, ..SceneOptions::default() };
+        let options = SceneOptions {
+            live_parameters: true,
+            ..SceneOptions::default()
+        };
         let (settings, sources) = (options.for_compiler(None), &project.sources);
         let compile_all = |live: &[bool]| {
             gather(project.passes.iter().map(|pass| {
@@ -61,6 +64,8 @@ impl WebScene {
         let devices = self.media.streams.iter().filter(is_device);
         let warning =
             Diagnostic::warning("a page asks for no microphone or camera, so this one plays a generated stand-in");
-        devices.map(|channel| warning.clone().at(channel.location.clone())).collect()
+        devices
+            .map(|channel| warning.clone().at(channel.location.clone()))
+            .collect()
     }
 }

@@ -72,11 +72,21 @@ pub struct Media {
 impl Media {
     /// The site gives a shader the stored numbers of its media, whatever their profiles say.
     pub fn from_site(files: Vec<(PathBuf, Stamp)>, stock_stem: Option<&'static str>) -> Self {
-        Self { files, stock_stem, color_space: ColorSpace::Raw, premultiplies: false }
+        Self {
+            files,
+            stock_stem,
+            color_space: ColorSpace::Raw,
+            premultiplies: false,
+        }
     }
 
     pub fn of_files(files: Vec<(PathBuf, Stamp)>) -> Self {
-        Self { files, stock_stem: None, color_space: ColorSpace::Srgb, premultiplies: false }
+        Self {
+            files,
+            stock_stem: None,
+            color_space: ColorSpace::Srgb,
+            premultiplies: false,
+        }
     }
 
     pub fn stock(&self) -> Option<&'static Stock> {
@@ -87,13 +97,20 @@ impl Media {
 impl Channel {
     /// As a filter reads a picture.
     pub fn clamped(input: Input) -> Self {
-        Self { input, sampling: Sampling::plain(Filter::Linear, Wrap::Clamp), location: None }
+        Self {
+            input,
+            sampling: Sampling::plain(Filter::Linear, Wrap::Clamp),
+            location: None,
+        }
     }
 }
 
 impl Input {
     pub fn given(number: usize) -> Self {
-        Self::Given { number, premultiplies: false }
+        Self::Given {
+            number,
+            premultiplies: false,
+        }
     }
     /// What has to be opened for it.
     pub fn source(&self) -> &Self {
@@ -132,7 +149,10 @@ impl Sampling {
             Input::Keyboard { .. } => Self::plain(Filter::Nearest, Wrap::Clamp),
             Input::Audio(_) => Self::plain(Filter::Linear, Wrap::Clamp),
             Input::Microphone => Self::plain(Filter::Linear, Wrap::Repeat),
-            _ if input.shape() == Shape::Cube => Self { wrap: Wrap::Clamp, ..self },
+            _ if input.shape() == Shape::Cube => Self {
+                wrap: Wrap::Clamp,
+                ..self
+            },
             _ => self,
         }
     }

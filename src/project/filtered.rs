@@ -37,10 +37,25 @@ impl Transition {
         let start = first.map_or(0.0, |first| first - overlap);
         let length = start + second.unwrap_or(overlap);
         // A film that ends in a photo has to reach it in its last frame.
-        let rise = if second.is_none() { (overlap - fps.recip()).max(overlap / 2.0) } else { overlap };
-        let back = if first.or(second).is_none() { length + Self::REST } else { length };
+        let rise = if second.is_none() {
+            (overlap - fps.recip()).max(overlap / 2.0)
+        } else {
+            overlap
+        };
+        let back = if first.or(second).is_none() {
+            length + Self::REST
+        } else {
+            length
+        };
         let period = if first.or(second).is_none() { 2.0 * back } else { length };
-        Self { start, overlap, rise, length, back, period }
+        Self {
+            start,
+            overlap,
+            rise,
+            length,
+            back,
+            period,
+        }
     }
 
     pub fn progress(&self, time: f64) -> f64 {
@@ -50,7 +65,13 @@ impl Transition {
 
     /// The same, in either language.
     pub fn code(&self) -> String {
-        let Self { start, rise, back, period, .. } = self;
+        let Self {
+            start,
+            rise,
+            back,
+            period,
+            ..
+        } = self;
         let time = format!("iTime - {period:?} * floor(iTime / {period:?})");
         let since = |moment: &f64| format!("clamp(({time} - {moment:?}) / {rise:?}, 0.0, 1.0)");
         format!("({} - {})", since(start), since(back))

@@ -57,7 +57,10 @@ impl Project {
 
     /// The value that a parameter has at `time` if no frame sets it.
     pub(crate) fn value_at(&self, parameter: &Parameter, time: f64) -> parameters::Value {
-        let transition = self.filtered.transition.filter(|_| parameter.name == Transition::PARAMETER);
+        let transition = self
+            .filtered
+            .transition
+            .filter(|_| parameter.name == Transition::PARAMETER);
         transition
             .and_then(|transition| parameter.value.with(&[transition.progress(time)]))
             .unwrap_or(parameter.value.clone())
@@ -65,10 +68,13 @@ impl Project {
 
     /// The texts that the passes were read from, the entry first.
     pub(crate) fn source_files(&self) -> Vec<FileId> {
-        let read =
-            self.passes.iter().rev().flat_map(|pass| {
-                pass.roots.iter().rev().copied().chain(pass.includes.iter().filter_map(|one| one.file))
-            });
+        let read = self.passes.iter().rev().flat_map(|pass| {
+            pass.roots
+                .iter()
+                .rev()
+                .copied()
+                .chain(pass.includes.iter().filter_map(|one| one.file))
+        });
         read.fold(Vec::new(), |mut files, file| {
             if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
                 files.push(file);
@@ -79,7 +85,10 @@ impl Project {
 
     /// The text that has this name or, failing that, the shortest path that ends in it.
     pub(crate) fn file_named(&self, name: &str) -> Option<FileId> {
-        let named = self.source_files().into_iter().filter(|&file| self.sources[file].origin.is_named(name));
+        let named = self
+            .source_files()
+            .into_iter()
+            .filter(|&file| self.sources[file].origin.is_named(name));
         named.min_by_key(|&file| self.sources[file].origin.name().len())
     }
 

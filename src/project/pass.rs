@@ -96,7 +96,11 @@ impl Pass {
         let mut pass = Self::new(format!("{}{name}", Self::OWN), role, code, vec![file]);
         for (slot, input) in pass.channels.iter_mut().zip(inputs) {
             let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
-            *slot = Some(Channel { input: input.clone(), sampling, location: None });
+            *slot = Some(Channel {
+                input: input.clone(),
+                sampling,
+                location: None,
+            });
         }
         pass
     }
@@ -114,7 +118,11 @@ impl Pass {
 
     /// What a channel reads it as.
     pub fn output(&self) -> Input {
-        if self.role == Role::Cube { Input::Cube(self.target.clone()) } else { Input::Buffer(self.target.clone()) }
+        if self.role == Role::Cube {
+            Input::Cube(self.target.clone())
+        } else {
+            Input::Buffer(self.target.clone())
+        }
     }
 
     pub fn reads(&self, file: FileId) -> bool {
@@ -137,19 +145,28 @@ impl Pass {
 
     /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.
     pub fn channel_shapes(&self) -> impl Iterator<Item = (usize, Shape)> {
-        self.channels.iter().enumerate().filter_map(|(index, channel)| match channel {
-            Some(channel) => Some((index, channel.input.shape())),
-            None => (index < 4).then_some((index, Shape::Flat)),
-        })
+        self.channels
+            .iter()
+            .enumerate()
+            .filter_map(|(index, channel)| match channel {
+                Some(channel) => Some((index, channel.input.shape())),
+                None => (index < 4).then_some((index, Shape::Flat)),
+            })
     }
 
     pub fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
         if self.code.defines(role.entry_point()) {
             return Ok(());
         }
-        let cause =
-            if sources[self.file].text.trim().is_empty() { "the file is empty" } else { "there is no entry point" };
-        let error = Diagnostic::error(format!("{cause}; write a function `{}`", role.signature(self.language())));
+        let cause = if sources[self.file].text.trim().is_empty() {
+            "the file is empty"
+        } else {
+            "there is no entry point"
+        };
+        let error = Diagnostic::error(format!(
+            "{cause}; write a function `{}`",
+            role.signature(self.language())
+        ));
         Err(error.at(sources.start_of(self.file)).into())
     }
 }

@@ -18,11 +18,16 @@ use crate::project::{Pass, Project, Role};
 pub fn standalone(project: &Project, format: Format) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let project = &bundle::with_stock_inputs(project);
     let (sounds, pictures): (Vec<_>, Vec<_>) = project.passes.iter().partition(|pass| pass.role == Role::Sound);
-    let [pass] = pictures[..] else { return Err(too_many_passes(project, pictures[0])) };
+    let [pass] = pictures[..] else {
+        return Err(too_many_passes(project, pictures[0]));
+    };
     let (text, credit) = (bundle::plain_text(project, pass), credit::as_comment(&notices(project)));
     let write = || portable::standalone::write(pass, &project.sources, format, text.as_deref(), &credit);
     let warning = |_| Diagnostic::warning("a standalone shader is only the picture, so mainSound is left out");
-    Ok((compile::contained(pass, &project.sources, write)?, sounds.into_iter().map(warning).collect()))
+    Ok((
+        compile::contained(pass, &project.sources, write)?,
+        sounds.into_iter().map(warning).collect(),
+    ))
 }
 
 fn too_many_passes(project: &Project, first: &Pass) -> Error {
@@ -30,10 +35,11 @@ fn too_many_passes(project: &Project, first: &Pass) -> Error {
         _ if first.name.starts_with(Pass::OWN) => {
             Diagnostic::error("a standalone shader is one pass, and this one needs another to make its input")
         }
-        Some(dispatch) => {
-            Diagnostic::error(format!("a standalone shader is one pass, and `{}` is a compute pass", first.name))
-                .at(dispatch.location.clone())
-        }
+        Some(dispatch) => Diagnostic::error(format!(
+            "a standalone shader is one pass, and `{}` is a compute pass",
+            first.name
+        ))
+        .at(dispatch.location.clone()),
         None => Diagnostic::error(format!(
             "a standalone shader is one pass, and this one also has the buffer `{}`",
             first.name
@@ -47,9 +53,20 @@ fn too_many_passes(project: &Project, first: &Pass) -> Error {
 /// The author's credit, and the library's licence if any of that is used.
 fn notices(project: &Project) -> String {
     let credit = credit::of(project);
-    let text = if credit.text.is_empty() { credit.title } else { credit.text };
-    let uses_library = project.source_files().into_iter().any(|file| project.sources.is_library(file));
-    if uses_library { format!("{text}\n\n{}", credit::LIBRARY_LICENCE) } else { text }
+    let text = if credit.text.is_empty() {
+        credit.title
+    } else {
+        credit.text
+    };
+    let uses_library = project
+        .source_files()
+        .into_iter()
+        .any(|file| project.sources.is_library(file));
+    if uses_library {
+        format!("{text}\n\n{}", credit::LIBRARY_LICENCE)
+    } else {
+        text
+    }
 }
 
 fn base64(bytes: &[u8]) -> String {

@@ -31,13 +31,19 @@ pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let script = serde_json::to_string(&Script::of(project, &scene)?).map_err(|cause| Error::new(cause.to_string()))?;
     if script.len() > limits::PAGE_BYTES {
         let (size, limit) = (script.len() >> 20, limits::PAGE_BYTES >> 20);
-        let refusal = Diagnostic::error(format!("this page would have {size} MiB, past the limit of {limit} MiB"));
+        let refusal = Diagnostic::error(format!(
+            "this page would have {size} MiB, past the limit of {limit} MiB"
+        ));
         return Err(refusal.hint("use smaller pictures, or shorter sound and video").into());
     }
     let credit = credit::of(project);
     let fill = |name: &str| match name {
         "title" => as_text(&credit.title),
-        "credit" => as_text(if credit.text.is_empty() { &credit.title } else { &credit.text }),
+        "credit" => as_text(if credit.text.is_empty() {
+            &credit.title
+        } else {
+            &credit.text
+        }),
         "style" => STYLE.to_owned(),
         // In JSON it can only stand in a string, and without it no text can end the element or open a comment.
         "script" => script.replace('<', "\\u003c"),
@@ -46,15 +52,24 @@ pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     };
     // One pass over the template, so that a gap's name in the user's text is not filled too.
     let parts = TEMPLATE.split('$').enumerate();
-    let html: String = parts.map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_owned() }).collect();
-    let warnings = project.warnings().into_iter().chain(scene.warnings()).chain(fixed_parameters(project, &scene));
+    let html: String = parts
+        .map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_owned() })
+        .collect();
+    let warnings = project
+        .warnings()
+        .into_iter()
+        .chain(scene.warnings())
+        .chain(fixed_parameters(project, &scene));
     Ok((html.into_bytes(), warnings.collect()))
 }
 
 /// The modules as one, without their comments and their indentation.
 fn player() -> String {
     let is_code = |line: &&str| {
-        !line.is_empty() && !["import ", "//", "/**", "* ", "*/"].iter().any(|start| line.starts_with(start))
+        !line.is_empty()
+            && !["import ", "//", "/**", "* ", "*/"]
+                .iter()
+                .any(|start| line.starts_with(start))
     };
     MODULES
         .iter()
@@ -66,14 +81,23 @@ fn player() -> String {
 }
 
 fn as_text(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }
 
 fn fixed_parameters(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
     let follows_clock = |name: &str| project.filtered.transition.is_some() && name == Transition::PARAMETER;
-    let fixed = scene.plan.parameters.iter().filter(|parameter| !parameter.is_live && !follows_clock(&parameter.name));
+    let fixed = scene
+        .plan
+        .parameters
+        .iter()
+        .filter(|parameter| !parameter.is_live && !follows_clock(&parameter.name));
     let names: Vec<_> = fixed.map(|parameter| parameter.name.as_str()).collect();
-    let warning =
-        Diagnostic::warning(format!("the page has no slider for what has to be compiled in: {}", names.join(", ")));
+    let warning = Diagnostic::warning(format!(
+        "the page has no slider for what has to be compiled in: {}",
+        names.join(", ")
+    ));
     (!names.is_empty()).then(|| warning.hint("--set chooses such a value"))
 }

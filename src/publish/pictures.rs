@@ -44,12 +44,24 @@ impl Picture {
         let faces = if texture.shape == Shape::Cube { 6 } else { 1 };
         let layers = texels.chunks(texels.len() / faces);
         if texture.shape == Shape::Volume || texture.texels.format().sample != Sample::U8 {
-            return Ok(Self { layers: layers.map(base64).collect(), ..plain });
+            return Ok(Self {
+                layers: layers.map(base64).collect(),
+                ..plain
+            });
         } else if let Some((layers, flip)) = jpegs(&channel.input, layers.clone()) {
-            return Ok(Self { encoding: "jpeg", flip, layers, ..plain });
+            return Ok(Self {
+                encoding: "jpeg",
+                flip,
+                layers,
+                ..plain
+            });
         }
         let layers = layers.map(|layer| png(layer, texture).map(|file| base64(&file)));
-        Ok(Self { encoding: "png", layers: layers.collect::<Result<_>>()?, ..plain })
+        Ok(Self {
+            encoding: "png",
+            layers: layers.collect::<Result<_>>()?,
+            ..plain
+        })
     }
 }
 
@@ -66,7 +78,11 @@ fn texels(texture: &Texture) -> (&'static str, Vec<u8>) {
         Sample::U8 => ("byte", widened(Sample::U8)),
         Sample::U16 => {
             let floats = widened(Sample::F32);
-            let halves = floats.as_chunks().0.iter().map(|&float| half::f16::from_f32(f32::from_ne_bytes(float)));
+            let halves = floats
+                .as_chunks()
+                .0
+                .iter()
+                .map(|&float| half::f16::from_f32(f32::from_ne_bytes(float)));
             ("half", halves.flat_map(half::f16::to_le_bytes).collect())
         }
         Sample::F32 => ("float", widened(Sample::F32)),
@@ -75,10 +91,15 @@ fn texels(texture: &Texture) -> (&'static str, Vec<u8>) {
 
 fn png(layer: &[u8], texture: &Texture) -> Result<Vec<u8>> {
     let ([width, height, _], mut file) = (texture.size, Vec::new());
-    let color =
-        if matches!(texture.texels, Texels::Gray8(_)) { ExtendedColorType::L8 } else { ExtendedColorType::Rgba8 };
+    let color = if matches!(texture.texels, Texels::Gray8(_)) {
+        ExtendedColorType::L8
+    } else {
+        ExtendedColorType::Rgba8
+    };
     let encoder = PngEncoder::new_with_quality(&mut file, CompressionType::Default, FilterType::Adaptive);
-    encoder.write_image(layer, width, height, color).map_err(|cause| Error::new(cause.to_string()))?;
+    encoder
+        .write_image(layer, width, height, color)
+        .map_err(|cause| Error::new(cause.to_string()))?;
     Ok(file)
 }
 
@@ -98,7 +119,10 @@ fn jpegs<'a>(input: &Input, layers: impl Iterator<Item = &'a [u8]>) -> Option<(V
         let file = without_metadata(&disk::read(paths.get(index)?, limits::DATA_BYTES).ok()?)?;
         let decoded = image::load_from_memory_with_format(&file, ImageFormat::Jpeg).ok()?;
         let pixels = if flip { decoded.flipv() } else { decoded }.into_rgba8().into_raw();
-        let is_close = pixels.iter().zip(layer).all(|(theirs, ours)| theirs.abs_diff(*ours) <= JPEG_TOLERANCE);
+        let is_close = pixels
+            .iter()
+            .zip(layer)
+            .all(|(theirs, ours)| theirs.abs_diff(*ours) <= JPEG_TOLERANCE);
         (pixels.len() == layer.len() && is_close).then(|| base64(&file))
     };
     Some((layers.enumerate().map(same).collect::<Option<_>>()?, flip))
@@ -111,7 +135,9 @@ fn without_metadata(file: &[u8]) -> Option<Vec<u8>> {
     const SCAN: u8 = 0xda;
     let (mut kept, mut rest) = (START.to_vec(), file.strip_prefix(&START)?);
     loop {
-        let &[0xff, marker, high, low, ..] = rest else { return None };
+        let &[0xff, marker, high, low, ..] = rest else {
+            return None;
+        };
         if marker == SCAN {
             let end = rest.windows(2).position(|pair| pair == END)?;
             return Some([&kept, &rest[..end + 2]].concat());

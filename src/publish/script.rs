@@ -100,7 +100,11 @@ impl<'a> Script<'a> {
             })
         };
         let still = |id| {
-            let encode = || scene.still(id).and_then(|(channel, texture)| Picture::of(channel, &texture));
+            let encode = || {
+                scene
+                    .still(id)
+                    .and_then(|(channel, texture)| Picture::of(channel, &texture))
+            };
             is_wanted(Resource::Still(id)).then(encode).transpose()
         };
         let stream = |id: StreamId| {
@@ -108,12 +112,29 @@ impl<'a> Script<'a> {
             let recording = Recording::of(channel, &stream, &plan.streams[id.0], is_wanted(Resource::Stream(id)));
             recording.map_err(|error| error.or_at(channel.location.clone()))
         };
-        let live = project.parameters.iter().enumerate().filter(|(slot, _)| plan.parameters[*slot].is_live);
+        let live = project
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(slot, _)| plan.parameters[*slot].is_live);
         Ok(Self {
-            targets: (0..plan.targets.len()).map(|id| Target::of(plan, TargetId(id))).collect(),
-            steps: plan.steps.iter().zip(&scene.programs).map(|(step, program)| Step::of(step, program)).collect(),
-            stills: (0..scene.still_count()).map(StillId).map(still).collect::<Result<_>>()?,
-            streams: (0..plan.streams.len()).map(StreamId).map(stream).collect::<Result<_>>()?,
+            targets: (0..plan.targets.len())
+                .map(|id| Target::of(plan, TargetId(id)))
+                .collect(),
+            steps: plan
+                .steps
+                .iter()
+                .zip(&scene.programs)
+                .map(|(step, program)| Step::of(step, program))
+                .collect(),
+            stills: (0..scene.still_count())
+                .map(StillId)
+                .map(still)
+                .collect::<Result<_>>()?,
+            streams: (0..plan.streams.len())
+                .map(StreamId)
+                .map(stream)
+                .collect::<Result<_>>()?,
             parameters: live.map(|(slot, parameter)| Parameter::of(slot, parameter)).collect(),
             layout: layout(),
             holds_state: plan.state_holder().is_some(),
@@ -155,7 +176,13 @@ impl Target {
             TargetFormat::Half => "half",
             TargetFormat::Float => "float",
         };
-        Self { shape: shape_name(target.shape), size, format, mipmapped: target.mipmapped, sides: plan.sides(id) }
+        Self {
+            shape: shape_name(target.shape),
+            size,
+            format,
+            mipmapped: target.mipmapped,
+            sides: plan.sides(id),
+        }
     }
 }
 
@@ -165,9 +192,10 @@ fn formula(part: &Formula) -> Value {
         Formula::Number(number) => json!(number),
         Formula::Width => json!("Width"),
         Formula::Height => json!("Height"),
-        Formula::Apply(operation, operands) => {
-            [json!(format!("{operation:?}"))].into_iter().chain(operands.iter().map(formula)).collect()
-        }
+        Formula::Apply(operation, operands) => [json!(format!("{operation:?}"))]
+            .into_iter()
+            .chain(operands.iter().map(formula))
+            .collect(),
     }
 }
 
@@ -183,10 +211,18 @@ impl<'a> Step<'a> {
             };
             let texture = program.textures.iter().find(|texture| texture.channel == number);
             let sampling = texture.map(|texture| Sampling::of(step.channels[texture.sampled_as].sampling));
-            Channel { kind, id, tells_size: channel.tells_size, sampling }
+            Channel {
+                kind,
+                id,
+                tells_size: channel.tells_size,
+                sampling,
+            }
         };
         let mut channels: Vec<_> = step.channels.iter().enumerate().map(channel).collect();
-        while channels.pop_if(|last| last.kind == "nothing" && last.sampling.is_none()).is_some() {}
+        while channels
+            .pop_if(|last| last.kind == "nothing" && last.sampling.is_none())
+            .is_some()
+        {}
         let kind = match step.kind {
             StepKind::Image => "image",
             StepKind::Buffer => "buffer",
@@ -208,18 +244,30 @@ impl<'a> Step<'a> {
 impl Sampling {
     fn of(sampling: plan::Sampling) -> Self {
         let name = |filter| if filter == Filter::Linear { "LINEAR" } else { "NEAREST" };
-        let levels = sampling.mipmap.map(|filter| format!("_MIPMAP_{}", name(filter))).unwrap_or_default();
+        let levels = sampling
+            .mipmap
+            .map(|filter| format!("_MIPMAP_{}", name(filter)))
+            .unwrap_or_default();
         let wrap = match sampling.wrap {
             Wrap::Repeat => "REPEAT",
             Wrap::Clamp => "CLAMP_TO_EDGE",
             Wrap::Mirror => "MIRRORED_REPEAT",
         };
-        Self { magnify: name(sampling.magnify), minify: name(sampling.minify).to_owned() + &levels, wrap }
+        Self {
+            magnify: name(sampling.magnify),
+            minify: name(sampling.minify).to_owned() + &levels,
+            wrap,
+        }
     }
 }
 
 impl<'a> Parameter<'a> {
-    fn of(slot: usize, parameters::Parameter { name, value, control, .. }: &'a parameters::Parameter) -> Self {
+    fn of(
+        slot: usize,
+        parameters::Parameter {
+            name, value, control, ..
+        }: &'a parameters::Parameter,
+    ) -> Self {
         let (widget, menu) = match &control.widget {
             Some(Widget::Menu(entries)) => ("menu", &entries[..]),
             Some(Widget::Event) => ("event", &[][..]),
@@ -227,8 +275,20 @@ impl<'a> Parameter<'a> {
             _ if control.is_color && value.numbers.len() >= 3 => ("color", &[][..]),
             _ => ("sliders", &[][..]),
         };
-        let guessed = || Control::guess("", value, "").range.filter(|_| control.widget != Some(Widget::Point));
+        let guessed = || {
+            Control::guess("", value, "")
+                .range
+                .filter(|_| control.widget != Some(Widget::Point))
+        };
         let step = control.step.or((value.scalar != Scalar::Float).then_some(1.0));
-        Self { name, slot, value: &value.numbers, widget, range: control.range.clone().or_else(guessed), step, menu }
+        Self {
+            name,
+            slot,
+            value: &value.numbers,
+            widget,
+            range: control.range.clone().or_else(guessed),
+            step,
+            menu,
+        }
     }
 }

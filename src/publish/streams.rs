@@ -20,37 +20,76 @@ const COMMON_SOUND_FILES: [&str; 3] = ["mp3", "wav", "flac"];
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Recording {
-    Sound { file: String, is_heard: bool, shows_spectra: bool, mipmapped: bool },
-    Video { file: String, size: [u32; 2], rate: f64, frames: u64, flip: bool, premultiplies: bool, mipmapped: bool },
+    Sound {
+        file: String,
+        is_heard: bool,
+        shows_spectra: bool,
+        mipmapped: bool,
+    },
+    Video {
+        file: String,
+        size: [u32; 2],
+        rate: f64,
+        frames: u64,
+        flip: bool,
+        premultiplies: bool,
+        mipmapped: bool,
+    },
 }
 
 impl Recording {
     /// None if it is neither seen nor heard.
     pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, is_seen: bool) -> Result<Option<Self>> {
-        let &plan::Stream { flip, premultiplies, mipmapped, shows_spectra, .. } = planned;
+        let &plan::Stream {
+            flip,
+            premultiplies,
+            mipmapped,
+            shows_spectra,
+            ..
+        } = planned;
         let is_heard = matches!(stream, Stream::Music(_));
         let timing = match stream {
             _ if !is_seen && !is_heard => return Ok(None),
             Stream::Music(track) | Stream::Simulated(track) => {
                 let file = base64(&sound_file(channel, &**track)?);
-                return Ok(Some(Self::Sound { file, is_heard, shows_spectra, mipmapped }));
+                return Ok(Some(Self::Sound {
+                    file,
+                    is_heard,
+                    shows_spectra,
+                    mipmapped,
+                }));
             }
             Stream::Video(file) => file.timing,
             Stream::Clip(_) => Clip::TIMING,
             Stream::Footage(cue) => {
                 let own = cue.footage.timing().expect("a photo is listed as a still");
                 // In a transition, a film waits for its turn.
-                cue.period.map_or(own, |period| Timing { frames: ((period * own.rate).round() as u64).max(1), ..own })
+                cue.period.map_or(own, |period| Timing {
+                    frames: ((period * own.rate).round() as u64).max(1),
+                    ..own
+                })
             }
             Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),
         };
         let (file, Timing { rate, frames }) = (base64(&video_file(stream, timing)?), timing);
-        Ok(Some(Self::Video { file, size: stream.size(), rate, frames, flip, premultiplies, mipmapped }))
+        Ok(Some(Self::Video {
+            file,
+            size: stream.size(),
+            rate,
+            frames,
+            flip,
+            premultiplies,
+            mipmapped,
+        }))
     }
 }
 
 fn sound_file(channel: &Channel, track: &dyn Track) -> Result<Vec<u8>> {
-    let path = channel.input.media().and_then(|media| media.files.first()).map(|(path, _)| path);
+    let path = channel
+        .input
+        .media()
+        .and_then(|media| media.files.first())
+        .map(|(path, _)| path);
     if let Some(path) = path.filter(|path| COMMON_SOUND_FILES.contains(&disk::extension(path).as_str())) {
         return disk::read(path, limits::DATA_BYTES);
     }
@@ -92,7 +131,10 @@ fn video_file(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8
         for number in 0..frames {
             let texture = cursor(number as f64 / rate, None)?;
             rgba.clear();
-            texture.texels.format().widen(texture.texels.bytes(), Sample::U8, &mut rgba);
+            texture
+                .texels
+                .format()
+                .widen(texture.texels.bytes(), Sample::U8, &mut rgba);
             // ffmpeg has ended, and its log says why.
             if input.write_all(&rgba).is_err() {
                 break;
@@ -110,14 +152,22 @@ fn encode(options: &str, feed: impl FnOnce(&mut ChildStdin) -> Result<()>) -> Re
     let folder = tempfile::tempdir().map_err(io_failure)?;
     let (output, log) = (folder.path().join("encoded"), folder.path().join("log"));
     let mut command = ffmpeg::command();
-    command.args(options.split_whitespace()).args(["-fflags", "+bitexact"]).arg(&output);
-    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(std::fs::File::create(&log).map_err(io_failure)?);
+    command
+        .args(options.split_whitespace())
+        .args(["-fflags", "+bitexact"])
+        .arg(&output);
+    command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(std::fs::File::create(&log).map_err(io_failure)?);
     let mut process = command.spawn().map_err(|_| failure(ffmpeg::MISSING.into()))?;
     let fed = process.stdin.take().map_or(Ok(()), |mut input| feed(&mut input));
     let status = process.wait().map_err(io_failure)?;
     fed?;
     if !status.success() {
-        return Err(failure(ffmpeg::first_complaint(&std::fs::read_to_string(log).unwrap_or_default())));
+        return Err(failure(ffmpeg::first_complaint(
+            &std::fs::read_to_string(log).unwrap_or_default(),
+        )));
     }
     std::fs::read(output).map_err(io_failure)
 }

@@ -37,13 +37,26 @@ impl Accumulator {
             GpuTexture::new(
                 gpu,
                 "samples",
-                Layout { shape: Shape::Flat, size, format, mipmapped: false, storage: true },
+                Layout {
+                    shape: Shape::Flat,
+                    size,
+                    format,
+                    mipmapped: false,
+                    storage: true,
+                },
             )
         };
-        let sums = [texture(wgpu::TextureFormat::Rgba32Float)?.view, texture(wgpu::TextureFormat::Rgba32Float)?.view];
+        let sums = [
+            texture(wgpu::TextureFormat::Rgba32Float)?.view,
+            texture(wgpu::TextureFormat::Rgba32Float)?.view,
+        ];
         let mean = texture(canvas.format())?;
         let is_bytes = canvas.format() == wgpu::TextureFormat::Rgba8Unorm;
-        let format = if is_bytes { TargetFormat::Byte } else { TargetFormat::Float };
+        let format = if is_bytes {
+            TargetFormat::Byte
+        } else {
+            TargetFormat::Float
+        };
         let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", format.wgsl());
         let constants = [
             ("count", count as f64),
@@ -53,8 +66,10 @@ impl Accumulator {
         ];
         gpu.catching(|| {
             let (device, source) = (&gpu.device, wgpu::ShaderSource::Wgsl(source.into()));
-            let module =
-                device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("accumulator"), source });
+            let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+                label: Some("accumulator"),
+                source,
+            });
             let [start, add, resolve] = ["start", "add", "resolve"].map(|entry| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label: Some(entry),
@@ -97,10 +112,19 @@ impl Accumulator {
 
 impl Step {
     fn new(device: &wgpu::Device, pipeline: &wgpu::ComputePipeline, views: &[(u32, &wgpu::TextureView)]) -> Self {
-        let entry =
-            |&(binding, view)| wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::TextureView(view) };
-        let (layout, entries) = (pipeline.get_bind_group_layout(0), views.iter().map(entry).collect::<Vec<_>>());
-        let descriptor = wgpu::BindGroupDescriptor { label: None, layout: &layout, entries: &entries };
+        let entry = |&(binding, view)| wgpu::BindGroupEntry {
+            binding,
+            resource: wgpu::BindingResource::TextureView(view),
+        };
+        let (layout, entries) = (
+            pipeline.get_bind_group_layout(0),
+            views.iter().map(entry).collect::<Vec<_>>(),
+        );
+        let descriptor = wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &layout,
+            entries: &entries,
+        };
         Self(pipeline.clone(), device.create_bind_group(&descriptor))
     }
 }

@@ -83,7 +83,9 @@ fn draw_trial(gpu: &Gpu) -> Result<()> {
             usage: TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
             view_formats: &[],
         };
-        let texture = gpu.device.create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &color);
+        let texture = gpu
+            .device
+            .create_texture_with_data(&gpu.queue, &descriptor, Default::default(), &color);
         texture.create_view(&Default::default())
     };
     let mut encoder = gpu.device.create_command_encoder(&Default::default());

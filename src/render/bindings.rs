@@ -38,7 +38,17 @@ struct Hosted {
 
 impl Bindings {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let flat = |size, texels| GpuTexture::upload(gpu, &Texture { shape: Shape::Flat, size, texels }, false);
+        let flat = |size, texels| {
+            GpuTexture::upload(
+                gpu,
+                &Texture {
+                    shape: Shape::Flat,
+                    size,
+                    texels,
+                },
+                false,
+            )
+        };
         let keyboard = |rows: u32| flat([256, rows, 1], Texels::Gray8(vec![0; 256 * rows as usize]));
         Ok(Self {
             black: flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?,
@@ -61,10 +71,23 @@ impl Bindings {
         let new = |source: &wgpu::Texture| -> Result<Hosted> {
             let is_exact =
                 source.format() == wgpu::TextureFormat::Rgba32Float && gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
-            let format = if is_exact { source.format() } else { wgpu::TextureFormat::Rgba16Float };
+            let format = if is_exact {
+                source.format()
+            } else {
+                wgpu::TextureFormat::Rgba16Float
+            };
             let size = [source.width(), source.height(), 1];
-            let layout = Layout { shape: Shape::Flat, size, format, mipmapped: true, storage: false };
-            Ok(Hosted { source: source.clone(), copy: GpuTexture::new(gpu, "caller's channel", layout)? })
+            let layout = Layout {
+                shape: Shape::Flat,
+                size,
+                format,
+                mipmapped: true,
+                storage: false,
+            };
+            Ok(Hosted {
+                source: source.clone(),
+                copy: GpuTexture::new(gpu, "caller's channel", layout)?,
+            })
         };
         let is_alike =
             |old: &wgpu::Texture, new: &wgpu::Texture| (old.size(), old.format()) == (new.size(), new.format());
@@ -90,7 +113,10 @@ impl Bindings {
 
     pub fn update(&mut self, loaded: &LoadedPlan, frame: &Frame, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         for texture in &self.keyboards {
-            texture.write(&loaded.gpu, frame.keyboard.0[..texture.texture.height() as usize].as_flattened());
+            texture.write(
+                &loaded.gpu,
+                frame.keyboard.0[..texture.texture.height() as usize].as_flattened(),
+            );
         }
         self.keys = frame.keyboard.clone();
         self.feeds.update(loaded, frame.time, encoder)?;
@@ -118,7 +144,11 @@ impl Bindings {
     }
 
     fn hosted_on(&self, step: &Step, channel: usize) -> Option<&GpuTexture> {
-        self.hosted.get(channel)?.as_ref().filter(|_| step.channels[channel].is_replaceable).map(|hosted| &hosted.copy)
+        self.hosted
+            .get(channel)?
+            .as_ref()
+            .filter(|_| step.channels[channel].is_replaceable)
+            .map(|hosted| &hosted.copy)
     }
 
     /// `iChannelResolution` and `iChannelTime` of a step.
@@ -132,12 +162,17 @@ impl Bindings {
             let (channel, hosted) = (step.channels[index], self.hosted_on(step, index));
             if let (Resource::Stream(id), None) = (channel.resource, hosted) {
                 let stream = &loaded.streams[id.0];
-                let time = if step.kind == StepKind::Sound { 0.0 } else { stream.position(self.feeds.time) };
+                let time = if step.kind == StepKind::Sound {
+                    0.0
+                } else {
+                    stream.position(self.feeds.time)
+                };
                 let [width, height] = stream.size();
                 return [width as f32, height as f32, 1.0, time as f32];
             }
-            let texture =
-                hosted.or_else(|| self.texture(loaded, targets, channel.resource)).filter(|_| channel.tells_size);
+            let texture = hosted
+                .or_else(|| self.texture(loaded, targets, channel.resource))
+                .filter(|_| channel.tells_size);
             texture.map_or([0.0; 4], |GpuTexture { texture, .. }| {
                 let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
                 let depth = if is_volume { texture.depth_or_array_layers() } else { 1 };
@@ -158,26 +193,38 @@ impl Bindings {
         let view = |binding: &Binding| match *binding {
             Binding::Texture { channel, .. } => {
                 let own = || self.texture(loaded, targets, step.channels[channel].resource);
-                self.hosted_on(step, channel).or_else(own).unwrap_or(&self.black).view.clone()
+                self.hosted_on(step, channel)
+                    .or_else(own)
+                    .unwrap_or(&self.black)
+                    .view
+                    .clone()
             }
             _ => output.clone(),
         };
         let views: Vec<_> = step.bindings.iter().map(view).collect();
         let group = self.groups.entry((index, views)).or_insert_with_key(|(_, views)| {
             for channel in &step.channels {
-                self.samplers.entry(channel.sampling).or_insert_with(|| sampler(device, channel.sampling));
+                self.samplers
+                    .entry(channel.sampling)
+                    .or_insert_with(|| sampler(device, channel.sampling));
             }
             let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
             let entries = step.bindings.iter().zip(views).filter_map(|(&binding, view)| {
                 let resource = match binding {
-                    Binding::Uniforms => {
-                        BindingResource::Buffer(wgpu::BufferBinding { buffer: &submission.uniforms, offset: 0, size })
-                    }
+                    Binding::Uniforms => BindingResource::Buffer(wgpu::BufferBinding {
+                        buffer: &submission.uniforms,
+                        offset: 0,
+                        size,
+                    }),
                     Binding::Report => submission.report.buffer.as_entire_binding(),
                     Binding::Trace => {
                         let (buffer, own) = (&submission.trace.buffer, loaded.plan.trace_of(index));
                         let size = wgpu::BufferSize::new(own.len() as u64);
-                        BindingResource::Buffer(wgpu::BufferBinding { buffer, offset: own.start as u64, size })
+                        BindingResource::Buffer(wgpu::BufferBinding {
+                            buffer,
+                            offset: own.start as u64,
+                            size,
+                        })
                     }
                     Binding::Storage { slot, .. } => {
                         stores[step.storages.iter().find(|used| used.slot == slot)?.id].binding()
@@ -188,7 +235,10 @@ impl Bindings {
                         BindingResource::Sampler(&self.samplers[&step.channels[channel].sampling])
                     }
                 };
-                Some(wgpu::BindGroupEntry { binding: binding.number(), resource })
+                Some(wgpu::BindGroupEntry {
+                    binding: binding.number(),
+                    resource,
+                })
             });
             let entries: Vec<_> = entries.collect();
             device.create_bind_group(&wgpu::BindGroupDescriptor {
@@ -202,7 +252,13 @@ impl Bindings {
 }
 
 fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
-    let filter = |filter| if filter == Filter::Linear { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
+    let filter = |filter| {
+        if filter == Filter::Linear {
+            wgpu::FilterMode::Linear
+        } else {
+            wgpu::FilterMode::Nearest
+        }
+    };
     let wrap = match sampling.wrap {
         Wrap::Repeat => wgpu::AddressMode::Repeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
@@ -215,7 +271,11 @@ fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
         address_mode_w: wrap,
         mag_filter: filter(sampling.magnify),
         min_filter: filter(sampling.minify),
-        mipmap_filter: if blends_levels { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+        mipmap_filter: if blends_levels {
+            wgpu::MipmapFilterMode::Linear
+        } else {
+            wgpu::MipmapFilterMode::Nearest
+        },
         // A quarter keeps to level 0, and still lets the GPU tell shrinking from enlarging.
         lod_max_clamp: if sampling.mipmap.is_some() { 32.0 } else { 0.25 },
         ..Default::default()

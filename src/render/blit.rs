@@ -14,22 +14,48 @@ struct Blitter {
 impl Blitter {
     fn new(device: &wgpu::Device) -> Self {
         let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        let linear = device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, ..Default::default() });
-        Self { device: device.clone(), module: device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")), linear }
+        let linear = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter,
+            min_filter,
+            ..Default::default()
+        });
+        Self {
+            device: device.clone(),
+            module: device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")),
+            linear,
+        }
     }
 
     fn pipeline(&self, entry: &str, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-        render_pipeline(&self.device, entry, None, (&self.module, "cover"), (&self.module, entry), format, None)
+        render_pipeline(
+            &self.device,
+            entry,
+            None,
+            (&self.module, "cover"),
+            (&self.module, entry),
+            format,
+            None,
+        )
     }
 
     fn bind(&self, pipeline: &wgpu::RenderPipeline, source: &wgpu::TextureView) -> wgpu::BindGroup {
-        let binding = if source.texture().dimension() == wgpu::TextureDimension::D3 { 2 } else { 0 };
+        let binding = if source.texture().dimension() == wgpu::TextureDimension::D3 {
+            2
+        } else {
+            0
+        };
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("blit"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[
-                wgpu::BindGroupEntry { binding, resource: wgpu::BindingResource::TextureView(source) },
-                wgpu::BindGroupEntry { binding: 1, resource: wgpu::BindingResource::Sampler(&self.linear) },
+                wgpu::BindGroupEntry {
+                    binding,
+                    resource: wgpu::BindingResource::TextureView(source),
+                },
+                wgpu::BindGroupEntry {
+                    binding: 1,
+                    resource: wgpu::BindingResource::Sampler(&self.linear),
+                },
             ],
         })
     }
@@ -54,14 +80,23 @@ struct MipStep {
 
 impl Mipmapper {
     pub fn new(device: &wgpu::Device) -> Self {
-        Self { blitter: Blitter::new(device), pipelines: Mutex::default() }
+        Self {
+            blitter: Blitter::new(device),
+            pipelines: Mutex::default(),
+        }
     }
 
     /// Copies between flat textures of one size and of any formats.
     pub fn convert(&self, encoder: &mut wgpu::CommandEncoder, from: &wgpu::TextureView, to: &wgpu::TextureView) {
         let pipeline = self.blitter.pipeline("halve", to.texture().format());
         let source = self.blitter.bind(&pipeline, from);
-        MipChain(vec![MipStep { pipeline, source, target: to.clone(), slice: None }]).record(encoder);
+        MipChain(vec![MipStep {
+            pipeline,
+            source,
+            target: to.clone(),
+            slice: None,
+        }])
+        .record(encoder);
     }
 
     pub fn chain(&self, texture: &wgpu::Texture) -> MipChain {
@@ -69,9 +104,16 @@ impl Mipmapper {
         let mut steps = Vec::new();
         for level in 1..texture.mip_level_count() {
             let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-            let create = || self.blitter.pipeline(if is_volume { "halve_volume" } else { "halve" }, texture.format());
+            let create = || {
+                self.blitter
+                    .pipeline(if is_volume { "halve_volume" } else { "halve" }, texture.format())
+            };
             let pipeline = pipelines.entry((texture.format(), is_volume)).or_insert_with(create);
-            for layer in 0..texture.size().mip_level_size(level, texture.dimension()).depth_or_array_layers {
+            for layer in 0..texture
+                .size()
+                .mip_level_size(level, texture.dimension())
+                .depth_or_array_layers
+            {
                 let view = |level| super::texture::level_view(texture, level, if is_volume { 0 } else { layer });
                 let source = self.blitter.bind(pipeline, &view(level - 1));
                 steps.push(MipStep {
@@ -89,7 +131,12 @@ impl Mipmapper {
 impl MipChain {
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
         for step in &self.0 {
-            let mut pass = color_pass(encoder, &step.target, step.slice, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+            let mut pass = color_pass(
+                encoder,
+                &step.target,
+                step.slice,
+                wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
+            );
             pass.set_pipeline(&step.pipeline);
             pass.set_bind_group(0, &step.source, &[]);
             pass.draw(0..3, step.slice.map_or(0..1, |slice| slice..slice + 1));
@@ -107,12 +154,18 @@ pub struct Presenter {
 impl Presenter {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let blitter = Blitter::new(device);
-        Self { pipeline: blitter.pipeline("show", format), blitter, picture: None }
+        Self {
+            pipeline: blitter.pipeline("show", format),
+            blitter,
+            picture: None,
+        }
     }
 
     pub fn set_picture(&mut self, texture: wgpu::Texture) {
         if self.picture.as_ref().is_none_or(|(current, _)| *current != texture) {
-            let group = self.blitter.bind(&self.pipeline, &texture.create_view(&Default::default()));
+            let group = self
+                .blitter
+                .bind(&self.pipeline, &texture.create_view(&Default::default()));
             self.picture = Some((texture, group));
         }
     }

@@ -39,7 +39,12 @@ impl Download {
     pub fn new(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> Self {
         let buffer = buffer(gpu, label, bytes, usage | BufferUsages::COPY_SRC);
         gpu.queue.write_buffer(&buffer, 0, &vec![0; bytes]);
-        Self { buffer, gpu: gpu.clone(), spares: Vec::new(), pending: None }
+        Self {
+            buffer,
+            gpu: gpu.clone(),
+            spares: Vec::new(),
+            pending: None,
+        }
     }
 
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
@@ -48,7 +53,14 @@ impl Download {
 
     /// For when several are on their way at once.
     pub fn request_apart(&mut self, encoder: &mut wgpu::CommandEncoder) -> Request {
-        let create = || buffer(&self.gpu, "download", self.buffer.size() as usize, BufferUsages::MAP_READ);
+        let create = || {
+            buffer(
+                &self.gpu,
+                "download",
+                self.buffer.size() as usize,
+                BufferUsages::MAP_READ,
+            )
+        };
         let copy = self.spares.pop().unwrap_or_else(create);
         encoder.copy_buffer_to_buffer(&self.buffer, 0, &copy, 0, None);
         let (done, mapped) = mpsc::channel();

@@ -92,14 +92,22 @@ impl Executor {
         let (plan, machine) = (&loaded.plan, &mut self.machine);
         super::targets::check_memory(&loaded.gpu, plan, size)?;
         let stores = machine.stores.fitted(loaded, size)?;
-        machine.targets.fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
+        machine
+            .targets
+            .fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
         machine.stores = stores;
-        self.origin =
-            if plan.starts_again_when_resized() { self.origin.filter(|_| size == self.size) } else { Some(0) };
+        self.origin = if plan.starts_again_when_resized() {
+            self.origin.filter(|_| size == self.size)
+        } else {
+            Some(0)
+        };
         machine.bindings.fit(loaded);
         machine.submission.fit(plan);
         machine.paces = vec![TilePace::default(); plan.steps.len()];
-        machine.submission.stopwatch = plan.is_timed.then(|| Stopwatch::new(&loaded.gpu, plan.steps.len())).flatten();
+        machine.submission.stopwatch = plan
+            .is_timed
+            .then(|| Stopwatch::new(&loaded.gpu, plan.steps.len()))
+            .flatten();
         machine.loaded = Arc::clone(loaded);
         self.frame_pace = FramePace::default();
         self.size = size;
@@ -134,8 +142,16 @@ impl Executor {
 
     /// The frame to draw next, on the way to frame `number`.
     pub fn first_needed_for(&self, number: u32) -> u32 {
-        let resume = if self.next_number <= number { self.next_number } else { 0 };
-        if self.machine.loaded.plan.state_holder().is_some() { resume } else { number }
+        let resume = if self.next_number <= number {
+            self.next_number
+        } else {
+            0
+        };
+        if self.machine.loaded.plan.state_holder().is_some() {
+            resume
+        } else {
+            number
+        }
     }
 
     /// What was drawn through another view leads up to no frame of this one.
@@ -183,12 +199,18 @@ impl Executor {
     pub fn hand_over(&mut self, handover: &Handover, picture: &wgpu::Texture) -> Result<()> {
         let canvas = self.canvas().clone();
         handover.record(&mut self.machine.submission, &canvas, picture);
-        if self.can_send_off() { self.let_fly(None) } else { self.finish() }
+        if self.can_send_off() {
+            self.let_fly(None)
+        } else {
+            self.finish()
+        }
     }
 
     /// Of a slow frame, one at a time is enough. One that may be killed must be seen to its end, to be drawn again.
     pub fn can_send_off(&self) -> bool {
-        let Submission { stopwatch, receipts, .. } = &self.machine.submission;
+        let Submission {
+            stopwatch, receipts, ..
+        } = &self.machine.submission;
         self.frame_pace.frames >= 2 && stopwatch.is_none() && receipts.is_none()
     }
 
@@ -200,16 +222,23 @@ impl Executor {
     fn let_fly(&mut self, on_success: Option<Sender<()>>) -> Result<()> {
         let landed = std::mem::replace(&mut self.flying, std::mem::take(&mut self.queued));
         let outcome = self.machine.submission.send_off(on_success);
-        let took = outcome.and_then(|outcome| self.machine.judge(outcome)).inspect_err(|_| self.undo_failed_frame())?;
+        let took = outcome
+            .and_then(|outcome| self.machine.judge(outcome))
+            .inspect_err(|_| self.undo_failed_frame())?;
         if landed > 0 {
-            self.frame_pace.learn(landed, std::mem::take(&mut self.spent) + took, self.machine.slice);
+            self.frame_pace
+                .learn(landed, std::mem::take(&mut self.spent) + took, self.machine.slice);
         }
         Ok(())
     }
 
     /// The picture, with its bottom row first.
     pub fn canvas(&self) -> &wgpu::Texture {
-        let canvas = self.machine.targets.find(&TargetKey::Canvas).expect("every plan draws the canvas");
+        let canvas = self
+            .machine
+            .targets
+            .find(&TargetKey::Canvas)
+            .expect("every plan draws the canvas");
         &canvas.drawn_last().texture.texture
     }
 
@@ -282,8 +311,16 @@ impl Executor {
             )?;
         }
         for part in 0..self.parts(step, frame) {
-            let (face, uniforms) = (if step.dispatch.is_some() { 0 } else { part }, self.uniforms(step, part, frame));
-            let draw = Draw { step: index, face, uniforms, parameters: &frame.parameters };
+            let (face, uniforms) = (
+                if step.dispatch.is_some() { 0 } else { part },
+                self.uniforms(step, part, frame),
+            );
+            let draw = Draw {
+                step: index,
+                face,
+                uniforms,
+                parameters: &frame.parameters,
+            };
             if self.machine.submission.draws() == MOST_DRAWS {
                 self.spent += self.machine.run()?;
             }
@@ -296,23 +333,41 @@ impl Executor {
             }
             self.machine.stores.follow(plan, step, &mut self.machine.submission);
         }
-        let Machine { targets, stores, submission, .. } = &mut self.machine;
+        let Machine {
+            targets,
+            stores,
+            submission,
+            ..
+        } = &mut self.machine;
         if step.traits.is_measurement {
             stores.restore(Purpose::Measuring, step.storages_written(), submission.encoder());
             stores.follow(plan, step, submission);
         }
         targets.swap(step.target);
         if plan[step.target].mipmapped {
-            targets[step.target].drawn_last().texture.mipmaps.record(submission.encoder());
+            targets[step.target]
+                .drawn_last()
+                .texture
+                .mipmaps
+                .record(submission.encoder());
         }
         Ok(Progress::Done)
     }
 
     /// How often a step runs in `frame`: once for each face, or for each repeat.
     fn parts(&self, step: &Step, frame: &Frame) -> u32 {
-        let Some(dispatch) = &step.dispatch else { return self.machine.targets[step.target].layout.size[2] };
-        let has_new_storage = || step.storages_written().any(|id| self.machine.stores.is_new_in(frame.number, id));
-        if !dispatch.is_once || self.number(step, frame) == 0 || has_new_storage() { dispatch.repeats } else { 0 }
+        let Some(dispatch) = &step.dispatch else {
+            return self.machine.targets[step.target].layout.size[2];
+        };
+        let has_new_storage = || {
+            step.storages_written()
+                .any(|id| self.machine.stores.is_new_in(frame.number, id))
+        };
+        if !dispatch.is_once || self.number(step, frame) == 0 || has_new_storage() {
+            dispatch.repeats
+        } else {
+            0
+        }
     }
 
     /// `iFrame`
@@ -322,14 +377,24 @@ impl Executor {
     }
 
     fn start(&mut self, loaded: &LoadedPlan, frame: &Frame) -> Result<()> {
-        let draws: u32 = loaded.plan.picture_steps().map(|(_, step)| self.parts(step, frame)).sum();
+        let draws: u32 = loaded
+            .plan
+            .picture_steps()
+            .map(|(_, step)| self.parts(step, frame))
+            .sum();
         let is_full = self.machine.submission.draws() + draws as usize > MOST_DRAWS;
         // An upload would overtake the frames that are queued.
         let uploads = self.machine.bindings.is_stale(loaded, frame);
         if self.queued > 0 && (is_full || uploads || self.queued >= self.frame_pace.frames) {
             self.finish()?;
         }
-        let Machine { targets, stores, bindings, submission, .. } = &mut self.machine;
+        let Machine {
+            targets,
+            stores,
+            bindings,
+            submission,
+            ..
+        } = &mut self.machine;
         if uploads {
             bindings.update(loaded, frame, submission.encoder())?;
         }
@@ -352,9 +417,15 @@ impl Executor {
 
     fn uniforms(&self, step: &Step, part: u32, frame: &Frame) -> Uniforms {
         let layout = self.machine.targets[step.target].layout;
-        let size = if step.dispatch.is_some() { self.size } else { [layout.size[0], layout.size[1]] };
-        let View { whole, offset } =
-            self.view.filter(|_| step.kind == StepKind::Image).unwrap_or(View { whole: size, offset: [0.0; 2] });
+        let size = if step.dispatch.is_some() {
+            self.size
+        } else {
+            [layout.size[0], layout.size[1]]
+        };
+        let View { whole, offset } = self.view.filter(|_| step.kind == StepKind::Image).unwrap_or(View {
+            whole: size,
+            offset: [0.0; 2],
+        });
         let mut uniforms = Uniforms {
             resolution: [whole[0] as f32, whole[1] as f32, 1.0],
             time: frame.time as f32,
@@ -386,7 +457,13 @@ impl Executor {
 
     /// A frame has only written the sides that were not current, so undoing its swaps undoes its drawing.
     fn rewind(&mut self) {
-        let Machine { loaded, targets, stores, submission, .. } = &mut self.machine;
+        let Machine {
+            loaded,
+            targets,
+            stores,
+            submission,
+            ..
+        } = &mut self.machine;
         targets.rewind();
         if !loaded.plan.storages.is_empty() {
             stores.restore(Purpose::TakingBack, kept_storage(&loaded.plan), submission.encoder());
@@ -400,5 +477,7 @@ impl Executor {
 }
 
 fn kept_storage(plan: &Plan) -> impl Iterator<Item = StorageId> {
-    (0..plan.storages.len()).map(StorageId).filter(|&id| !plan[id].is_cleared)
+    (0..plan.storages.len())
+        .map(StorageId)
+        .filter(|&id| !plan[id].is_cleared)
 }

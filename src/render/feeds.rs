@@ -50,7 +50,11 @@ impl Feeds {
                 shown: None,
             };
             let is_read = plan.reads(|read| read == Resource::Stream(StreamId(index)));
-            self.feeds.push(is_read.then(|| old.iter_mut().find_map(|feed| feed.take_if(is_same)).unwrap_or_else(new)));
+            self.feeds.push(is_read.then(|| {
+                old.iter_mut()
+                    .find_map(|feed| feed.take_if(is_same))
+                    .unwrap_or_else(new)
+            }));
         }
     }
 
@@ -67,7 +71,12 @@ impl Feeds {
     }
 
     pub fn texture(&self, id: StreamId) -> Option<&GpuTexture> {
-        self.feeds.get(id.0)?.as_ref()?.shown.as_ref().map(|(_, texture)| texture)
+        self.feeds
+            .get(id.0)?
+            .as_ref()?
+            .shown
+            .as_ref()
+            .map(|(_, texture)| texture)
     }
 }
 
@@ -82,8 +91,13 @@ impl Feed {
         // A picture of one pixel has no levels to make.
         let lacks_levels =
             |texture: &GpuTexture| planned.mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
-        self.shown.take_if(|(shown, texture)| shown.size != source.size || lacks_levels(texture));
-        if self.shown.as_ref().is_some_and(|(shown, _)| Arc::ptr_eq(shown, &source)) {
+        self.shown
+            .take_if(|(shown, texture)| shown.size != source.size || lacks_levels(texture));
+        if self
+            .shown
+            .as_ref()
+            .is_some_and(|(shown, _)| Arc::ptr_eq(shown, &source))
+        {
             return Ok(());
         }
         let oriented = || {

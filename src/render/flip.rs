@@ -19,7 +19,10 @@ pub struct Flipper {
 /// Refuses a calling program's texture that wgpu would refuse.
 pub fn check(texture: &wgpu::Texture, usage: TextureUsages) -> Result<()> {
     let is_flat = texture.dimension() == wgpu::TextureDimension::D2 && texture.sample_count() == 1;
-    let has_colors = matches!(texture.format().sample_type(None, None), Some(wgpu::TextureSampleType::Float { .. }));
+    let has_colors = matches!(
+        texture.format().sample_type(None, None),
+        Some(wgpu::TextureSampleType::Float { .. })
+    );
     if is_flat && has_colors && texture.usage().contains(usage) {
         return Ok(());
     }
@@ -31,7 +34,9 @@ pub fn check(texture: &wgpu::Texture, usage: TextureUsages) -> Result<()> {
 pub fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
     let mut pipelines = gpu.flipper.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
     let (reads_srgb, format) = (from.format().is_srgb(), to.format());
-    let pipeline = pipelines.entry((reads_srgb, format)).or_insert_with(|| pipeline(&gpu.device, reads_srgb, format));
+    let pipeline = pipelines
+        .entry((reads_srgb, format))
+        .or_insert_with(|| pipeline(&gpu.device, reads_srgb, format));
     let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: Some("flip"),
         layout: &pipeline.get_bind_group_layout(0),
@@ -49,8 +54,14 @@ pub fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Textur
 
 fn pipeline(device: &wgpu::Device, reads_srgb: bool, format: TextureFormat) -> wgpu::RenderPipeline {
     let module = &device.create_shader_module(wgpu::include_wgsl!("flip.wgsl"));
-    let constants = &[("reads_srgb", reads_srgb.into()), ("writes_srgb", format.is_srgb().into())];
-    let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
+    let constants = &[
+        ("reads_srgb", reads_srgb.into()),
+        ("writes_srgb", format.is_srgb().into()),
+    ];
+    let compilation_options = wgpu::PipelineCompilationOptions {
+        constants,
+        ..Default::default()
+    };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("flip"),
         layout: None,

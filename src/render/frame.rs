@@ -70,7 +70,12 @@ pub struct ParameterValues(pub(crate) Arc<BTreeMap<String, [f32; 4]>>);
 impl Frame {
     /// Gives a parameter one number for each of its components, or one for all. A bool is 0 or 1.
     pub fn set_parameter(&mut self, name: &str, value: &[f32]) {
-        let component = |index: usize| value.get(if value.len() == 1 { 0 } else { index }).copied().unwrap_or_default();
+        let component = |index: usize| {
+            value
+                .get(if value.len() == 1 { 0 } else { index })
+                .copied()
+                .unwrap_or_default()
+        };
         Arc::make_mut(&mut self.parameters.0).insert(name.to_owned(), std::array::from_fn(component));
     }
 }
@@ -78,7 +83,12 @@ impl Frame {
 impl Frame {
     /// With the mouse in the same place of a canvas of another size.
     pub(crate) fn resized(mut self, from: [u32; 2], to: [u32; 2]) -> Self {
-        for (at, axis) in self.mouse.iter_mut().chain(&mut self.pointer).zip([0, 1].into_iter().cycle()) {
+        for (at, axis) in self
+            .mouse
+            .iter_mut()
+            .chain(&mut self.pointer)
+            .zip([0, 1].into_iter().cycle())
+        {
             *at = (f64::from(*at) * f64::from(to[axis]) / f64::from(from[axis])) as f32;
         }
         self
@@ -109,8 +119,9 @@ impl Keyboard {
 
     /// Notes a press or a release. A repeat changes nothing.
     pub fn set(&mut self, key_code: u8, down: bool) {
-        let [held, pressed, toggled, released] =
-            Arc::make_mut(&mut self.0).each_mut().map(|row| &mut row[usize::from(key_code)]);
+        let [held, pressed, toggled, released] = Arc::make_mut(&mut self.0)
+            .each_mut()
+            .map(|row| &mut row[usize::from(key_code)]);
         if !down {
             (*held, *pressed, *released) = (0, 0, *released | *held);
         } else if *held == 0 {
@@ -142,7 +153,11 @@ pub struct Timeline {
 impl Default for Timeline {
     /// 60 frames a second, from now, with no mouse.
     fn default() -> Self {
-        Self { fps: 60.0, date: jiff::Zoned::now().datetime(), mouse: None }
+        Self {
+            fps: 60.0,
+            date: jiff::Zoned::now().datetime(),
+            mouse: None,
+        }
     }
 }
 
@@ -161,7 +176,9 @@ impl Timeline {
             delta: self.fps.recip() as f32,
             rate: self.fps as f32,
             date: date_uniform(self.date, time),
-            mouse: self.mouse.map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
+            mouse: self
+                .mouse
+                .map_or([0.0; 4], |[x, y]| [x, y, x, if number == 0 { y } else { -y }]),
             pointer: self.mouse.unwrap_or(Frame::NO_POINTER),
             ..Frame::default()
         }
@@ -172,5 +189,10 @@ impl Timeline {
 pub(crate) fn date_uniform(start: DateTime, seconds: f64) -> [f32; 4] {
     let now = start.saturating_add(SignedDuration::try_from_secs_f64(seconds).unwrap_or(SignedDuration::MAX));
     let since_midnight = now.time().duration_since(jiff::civil::Time::midnight()).as_secs_f64();
-    [now.year().into(), (now.month() - 1).into(), now.day().into(), since_midnight as f32]
+    [
+        now.year().into(),
+        (now.month() - 1).into(),
+        now.day().into(),
+        since_midnight as f32,
+    ]
 }

@@ -40,7 +40,11 @@ struct Faults {
 impl Gpu {
     /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
     pub fn new(name: Option<&str>) -> Result<Self> {
-        Self::open(&Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()), name, None)
+        Self::open(
+            &Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()),
+            name,
+            None,
+        )
     }
 
     /// Draws on a device of your own, whose handlers of errors stay yours. Ask it for those of [`Self::FEATURES`] that
@@ -101,7 +105,13 @@ impl Gpu {
     }
 
     pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        wgpu::Instance::new(wgpu::InstanceDescriptor { flags: wgpu::InstanceFlags::empty(), ..descriptor }.with_env())
+        wgpu::Instance::new(
+            wgpu::InstanceDescriptor {
+                flags: wgpu::InstanceFlags::empty(),
+                ..descriptor
+            }
+            .with_env(),
+        )
     }
 
     /// Another device on the same adapter, with a queue of its own.
@@ -115,17 +125,32 @@ impl Gpu {
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("halfshade"),
             required_features: (adapter.features() & Self::FEATURES) - pretence.masked,
-            required_limits: if pretence.has_default_limits { wgpu::Limits::default() } else { adapter.limits() },
+            required_limits: if pretence.has_default_limits {
+                wgpu::Limits::default()
+            } else {
+                adapter.limits()
+            },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
-        let (device, queue) = pollster::block_on(request)
-            .map_err(|cause| Error::of(ErrorKind::Gpu, format!("cannot open {}: {cause}", adapter.get_info().name)))?;
+        let (device, queue) = pollster::block_on(request).map_err(|cause| {
+            Error::of(
+                ErrorKind::Gpu,
+                format!("cannot open {}: {cause}", adapter.get_info().name),
+            )
+        })?;
 
-        let gpu = Self { pretence, ..Self::from_device(&adapter, &device, &queue) };
+        let gpu = Self {
+            pretence,
+            ..Self::from_device(&adapter, &device, &queue)
+        };
         let (on_error, on_loss) = (Arc::clone(&gpu.faults), Arc::clone(&gpu.faults));
         device.on_uncaptured_error(Arc::new(move |fault| {
-            on_error.first.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(describe(&fault));
+            on_error
+                .first
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get_or_insert(describe(&fault));
         }));
         device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
         Ok(gpu)
@@ -150,10 +175,18 @@ impl Gpu {
 
     /// Runs `create` and returns the errors that it causes. Scopes belong to a thread, so others are not affected.
     pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
-        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let filters = [
+            wgpu::ErrorFilter::Validation,
+            wgpu::ErrorFilter::Internal,
+            wgpu::ErrorFilter::OutOfMemory,
+        ];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let created = create();
-        let faults: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let faults: Vec<_> = scopes
+            .into_iter()
+            .rev()
+            .filter_map(|scope| pollster::block_on(scope.pop()))
+            .collect();
         faults.first().map_or(Ok(created), |fault| Err(describe(fault)))
     }
 
@@ -174,7 +207,10 @@ impl Gpu {
     /// Blocks until `submission` has run and its buffers are mapped. It takes no timeout, since wgpu panics if a wait
     /// times out just as another thread sees the submission end.
     pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None });
+        let waited = self.device.poll(wgpu::PollType::Wait {
+            submission_index: Some(submission),
+            timeout: None,
+        });
         self.check()?;
         waited
             .map(drop)
@@ -186,11 +222,17 @@ fn describe(fault: &wgpu::Error) -> Error {
     match fault {
         wgpu::Error::OutOfMemory { .. } => Error::of(
             ErrorKind::OutOfMemory,
-            format!("the GPU is out of memory; use a smaller {} or fewer buffers", options::SIZE),
+            format!(
+                "the GPU is out of memory; use a smaller {} or fewer buffers",
+                options::SIZE
+            ),
         ),
         other => Error::of(
             ErrorKind::Gpu,
-            format!("the GPU refused: {}", other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")),
+            format!(
+                "the GPU refused: {}",
+                other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
+            ),
         ),
     }
 }

@@ -13,9 +13,19 @@ pub struct Handover {
 impl Handover {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("handover.wgsl"));
-        let pipeline =
-            render_pipeline(&gpu.device, "handover", None, (module, "cover"), (module, "copy"), format, None);
-        Self { device: gpu.device.clone(), pipeline }
+        let pipeline = render_pipeline(
+            &gpu.device,
+            "handover",
+            None,
+            (module, "cover"),
+            (module, "copy"),
+            format,
+            None,
+        );
+        Self {
+            device: gpu.device.clone(),
+            pipeline,
+        }
     }
 
     /// Both textures have one size.
@@ -25,8 +35,14 @@ impl Handover {
             label: Some("handover"),
             layout: &self.pipeline.get_bind_group_layout(0),
             entries: &[
-                wgpu::BindGroupEntry { binding: 0, resource: wgpu::BindingResource::TextureView(&canvas) },
-                wgpu::BindGroupEntry { binding: 1, resource: submission.report.buffer.as_entire_binding() },
+                wgpu::BindGroupEntry {
+                    binding: 0,
+                    resource: wgpu::BindingResource::TextureView(&canvas),
+                },
+                wgpu::BindGroupEntry {
+                    binding: 1,
+                    resource: submission.report.buffer.as_entire_binding(),
+                },
             ],
         });
         let mut pass = color_pass(submission.encoder(), &picture, None, wgpu::LoadOp::Load);

@@ -14,7 +14,10 @@ impl Gpu {
             layout: None,
             module: &self.device.create_shader_module(source),
             entry_point: None,
-            compilation_options: wgpu::PipelineCompilationOptions { constants, ..Default::default() },
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants,
+                ..Default::default()
+            },
             cache: None,
         })
     }
@@ -27,11 +30,16 @@ impl Gpu {
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
         [x, y]: [u32; 2],
     ) {
-        let entries: Vec<_> =
-            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+        let entries: Vec<_> = (0..)
+            .zip(resources)
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+            .collect();
         let layout = &kernel.get_bind_group_layout(0);
-        let group =
-            self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries });
+        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        });
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(kernel);
         pass.set_bind_group(0, &group, &[]);

@@ -26,19 +26,23 @@ impl LoadedPlan {
         !self.gpu.is_software() || self.plan.path() != "fragment"
     }
     pub(super) fn explain(&self, report: Report) -> Error {
-        let place =
-            self.plan.steps.get(report.pass).and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
+        let place = self
+            .plan
+            .steps
+            .get(report.pass)
+            .and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
         let error = if report.cut_by_driver {
             Diagnostic::error("this loop did not end: the software driver cut it off after 65535 rounds in one pixel")
                 .hint("check that its condition can become false; if it is only long, it needs a real GPU")
         } else {
             let budget = self.plan.loop_budget;
-            Diagnostic::error(format!("this loop did not end within the budget of {budget} rounds a pixel")).hint(
-                format!(
-                    "check that its condition can become false; if it is only long, raise {}",
-                    options::LOOP_BUDGET
-                ),
-            )
+            Diagnostic::error(format!(
+                "this loop did not end within the budget of {budget} rounds a pixel"
+            ))
+            .hint(format!(
+                "check that its condition can become false; if it is only long, raise {}",
+                options::LOOP_BUDGET
+            ))
         };
         Error::from(error.at(place)).or_kind(ErrorKind::EndlessLoop)
     }

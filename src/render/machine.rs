@@ -50,7 +50,11 @@ impl Machine {
             bindings: Bindings::new(&loaded.gpu)?,
             submission: Submission::new(&loaded.gpu),
             paces: vec![TilePace::default(); loaded.plan.steps.len()],
-            slice: if loaded.gpu.may_kill_work() { slice.min(SLICE_UNDER_KILLS) } else { slice },
+            slice: if loaded.gpu.may_kill_work() {
+                slice.min(SLICE_UNDER_KILLS)
+            } else {
+                slice
+            },
             loaded,
         })
     }
@@ -74,9 +78,15 @@ impl Machine {
             let count = self.paces[draw.step].tiles.min(all - first);
             // A target's tiles can simply be drawn again. What a killed pass has done to storage must be undone first.
             if saves_storage && kills == 0 {
-                self.stores.save(&loaded.gpu, Purpose::Redoing, step.storages_written(), self.submission.encoder())?;
+                self.stores.save(
+                    &loaded.gpu,
+                    Purpose::Redoing,
+                    step.storages_written(),
+                    self.submission.encoder(),
+                )?;
             } else if saves_storage {
-                self.stores.restore(Purpose::Redoing, step.storages_written(), self.submission.encoder());
+                self.stores
+                    .restore(Purpose::Redoing, step.storages_written(), self.submission.encoder());
             }
             self.record(draw, (count < all).then_some(Tiles { first, count }));
             let outcome = self.submission.run()?;
@@ -97,7 +107,14 @@ impl Machine {
     }
 
     pub fn record(&mut self, draw: &Draw, tiles: Option<Tiles>) {
-        let Self { loaded, targets, stores, bindings, submission, .. } = self;
+        let Self {
+            loaded,
+            targets,
+            stores,
+            bindings,
+            submission,
+            ..
+        } = self;
         let step = &loaded.plan.steps[draw.step];
         let [width, height, _] = targets[step.target].layout.size;
         let mut uniforms = Uniforms {
@@ -119,7 +136,12 @@ impl Machine {
             part = Part::Groups(groups.end - groups.start);
         }
         for (slot, parameter) in uniforms.parameters.iter_mut().zip(&loaded.plan.parameters) {
-            *slot = draw.parameters.0.get(&parameter.name).copied().unwrap_or(parameter.value);
+            *slot = draw
+                .parameters
+                .0
+                .get(&parameter.name)
+                .copied()
+                .unwrap_or(parameter.value);
         }
         let uniforms_at = submission.add_uniforms(&uniforms);
         let output = &targets[step.target].drawn_next().faces[draw.face as usize];

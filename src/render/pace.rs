@@ -23,11 +23,16 @@ pub fn tile_count(size: [u32; 2]) -> u32 {
 
 /// The `tiles` uniform.
 pub fn tile_uniform(size: [u32; 2], tiles: Option<Tiles>) -> [u32; 4] {
-    let Some(Tiles { first, .. }) = tiles else { return [0, 1, 1, 1] };
+    let Some(Tiles { first, .. }) = tiles else {
+        return [0, 1, 1, 1];
+    };
     let total = tile_count(size);
     // A step near the golden ratio spreads any run evenly. It must visit every tile, and not overflow on the GPU.
     let near = ((f64::from(total) * 0.618) as u32).min(u32::MAX / total);
-    let step = (1..=near).rev().find(|&step| greatest_common_divisor(step, total) == 1).unwrap_or(1);
+    let step = (1..=near)
+        .rev()
+        .find(|&step| greatest_common_divisor(step, total) == 1)
+        .unwrap_or(1);
     [first, step, total, size[0].div_ceil(TILE_SIDE)]
 }
 
@@ -44,7 +49,10 @@ pub struct TilePace {
 
 impl Default for TilePace {
     fn default() -> Self {
-        Self { tiles: FIRST_TILES, quickest: Duration::MAX }
+        Self {
+            tiles: FIRST_TILES,
+            quickest: Duration::MAX,
+        }
     }
 }
 
@@ -78,8 +86,15 @@ impl FramePace {
     pub fn learn(&mut self, frames: u32, took: Duration, slice: Duration) {
         let cost = took / frames;
         // The first frame often only sets a simulation up, so the second is cut up as well.
-        let most = if self.cost.is_none() { 0 } else { self.frames.max(frames * 2) };
-        *self = Self { cost: Some(cost), frames: (slice.div_duration_f64(cost) as u32).min(most) };
+        let most = if self.cost.is_none() {
+            0
+        } else {
+            self.frames.max(frames * 2)
+        };
+        *self = Self {
+            cost: Some(cost),
+            frames: (slice.div_duration_f64(cost) as u32).min(most),
+        };
     }
 }
 
@@ -93,7 +108,9 @@ mod tests {
     fn the_scattered_order_visits_each_tile_once() {
         for size in [[33, 1], [128, 72], [1920, 1080], [16384, 16384]] {
             let [_, step, total, _] = tile_uniform(size, Some(Tiles { first: 0, count: 1 }));
-            let mut order: Vec<_> = (0..total).map(|index| index.checked_mul(step).unwrap() % total).collect();
+            let mut order: Vec<_> = (0..total)
+                .map(|index| index.checked_mul(step).unwrap() % total)
+                .collect();
             order.sort_unstable();
             assert!(order.into_iter().eq(0..total), "{size:?}");
         }

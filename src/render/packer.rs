@@ -78,21 +78,39 @@ impl Packer {
         let for_each_word = [count.min(Dispatch::ROW), count.div_ceil(Dispatch::ROW)];
         let flags = |is_deep, keeps_alpha| format!("const is_deep = {is_deep}; const keeps_alpha = {keeps_alpha};");
         let (settings, code, groups) = match packed {
-            Packed::Raw(Packing { subsampling, is_deep, keeps_alpha }) => {
+            Packed::Raw(Packing {
+                subsampling,
+                is_deep,
+                keeps_alpha,
+            }) => {
                 let (is_yuv, [across, down]) = (subsampling.is_some(), subsampling.unwrap_or([1, 1]));
                 let sharing = format!("const is_yuv = {is_yuv}; const across = {across}u; const down = {down}u;");
-                (sharing + &flags(is_deep, keeps_alpha), include_str!("packing/raw.wgsl"), for_each_word)
+                (
+                    sharing + &flags(is_deep, keeps_alpha),
+                    include_str!("packing/raw.wgsl"),
+                    for_each_word,
+                )
             }
-            Packed::PngRows { is_deep, keeps_alpha } => {
-                (flags(is_deep, keeps_alpha), include_str!("packing/png.wgsl"), for_each_word)
-            }
-            Packed::JpegBlocks { steps } => {
-                (zigzag_table(steps), include_str!("packing/jpeg.wgsl"), size.map(|side| side.div_ceil(8)))
-            }
+            Packed::PngRows { is_deep, keeps_alpha } => (
+                flags(is_deep, keeps_alpha),
+                include_str!("packing/png.wgsl"),
+                for_each_word,
+            ),
+            Packed::JpegBlocks { steps } => (
+                zigzag_table(steps),
+                include_str!("packing/jpeg.wgsl"),
+                size.map(|side| side.div_ceil(8)),
+            ),
         };
         let source = wgpu::ShaderSource::Wgsl([include_str!("packing/picture.wgsl"), &settings, code].concat().into());
         gpu.catching(|| Self {
-            pipeline: gpu.kernel(wgpu::ShaderModuleDescriptor { label: Some("packer"), source }, &[]),
+            pipeline: gpu.kernel(
+                wgpu::ShaderModuleDescriptor {
+                    label: Some("packer"),
+                    source,
+                },
+                &[],
+            ),
             groups,
             words: buffer(
                 gpu,
@@ -113,7 +131,10 @@ impl Packer {
         pool: &ReadbackPool,
     ) -> Result<Readback> {
         let view = texture.create_view(&Default::default());
-        let resources = [wgpu::BindingResource::TextureView(&view), self.words.as_entire_binding()];
+        let resources = [
+            wgpu::BindingResource::TextureView(&view),
+            self.words.as_entire_binding(),
+        ];
         gpu.run_kernel(encoder, &self.pipeline, resources, self.groups);
         pool.copy_bytes(gpu, encoder, &self.words, self.bytes)
     }
@@ -123,8 +144,12 @@ impl Packer {
 fn zigzag_table([luma, color]: [[u8; 64]; 2]) -> String {
     let mut frequencies: Vec<(i32, i32)> = (0..64).map(|index| (index % 8, index / 8)).collect();
     frequencies.sort_by_key(|&(x, y)| (x + y, if (x + y) % 2 == 0 { x } else { y }));
-    let rows =
-        (0..64).map(|at| format!("vec4u({}, {}, {}, {})", frequencies[at].0, frequencies[at].1, luma[at], color[at]));
+    let rows = (0..64).map(|at| {
+        format!(
+            "vec4u({}, {}, {}, {})",
+            frequencies[at].0, frequencies[at].1, luma[at], color[at]
+        )
+    });
     format!("const ZIGZAG = array({});", rows.collect::<Vec<_>>().join(", "))
 }
 
@@ -138,8 +163,16 @@ mod tests {
     fn packed(packing: Packing) -> Vec<u8> {
         let (gpu, pool) = (Gpu::new(None).unwrap(), ReadbackPool::new(1));
         let texels = Texels::Rgba8([[255, 255, 255, 128].repeat(6), [255, 0, 0, 255].repeat(3)].concat());
-        let picture =
-            GpuTexture::upload(&gpu, &Texture { shape: Shape::Flat, size: [3, 3, 1], texels }, false).unwrap();
+        let picture = GpuTexture::upload(
+            &gpu,
+            &Texture {
+                shape: Shape::Flat,
+                size: [3, 3, 1],
+                texels,
+            },
+            false,
+        )
+        .unwrap();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let readback = Packer::new(&gpu, Packed::Raw(packing), [3, 3])
             .unwrap()
@@ -151,10 +184,18 @@ mod tests {
 
     #[test]
     fn rgba_is_upright_and_opaque_unless_it_keeps_alpha() {
-        let plain = Packing { subsampling: None, is_deep: false, keeps_alpha: false };
+        let plain = Packing {
+            subsampling: None,
+            is_deep: false,
+            keeps_alpha: false,
+        };
         assert_eq!(packed(plain), [[255, 0, 0, 255].repeat(3), [255; 4].repeat(6)].concat());
         assert_eq!(
-            packed(Packing { is_deep: true, keeps_alpha: true, ..plain })[64..],
+            packed(Packing {
+                is_deep: true,
+                keeps_alpha: true,
+                ..plain
+            })[64..],
             [255, 255, 255, 255, 255, 255, 128, 128]
         );
     }
@@ -163,17 +204,40 @@ mod tests {
     fn yuv_has_the_levels_of_bt_709_also_at_an_odd_size() {
         let assert_near = |got: Vec<f32>, expected: Vec<f32>| {
             assert_eq!(got.len(), expected.len());
-            assert!(got.iter().zip(&expected).all(|(got, expected)| (got - expected).abs() < 1.0), "{got:?}");
+            assert!(
+                got.iter()
+                    .zip(&expected)
+                    .all(|(got, expected)| (got - expected).abs() < 1.0),
+                "{got:?}"
+            );
         };
         let luma = [[62.6; 3], [235.0; 3], [235.0; 3]].concat();
-        let got = packed(Packing { subsampling: Some([2, 2]), is_deep: false, keeps_alpha: false });
+        let got = packed(Packing {
+            subsampling: Some([2, 2]),
+            is_deep: false,
+            keeps_alpha: false,
+        });
         assert_near(
             got.into_iter().map(f32::from).collect(),
             [&luma[..], &[115.2, 115.2, 128.0, 128.0, 184.0, 184.0, 128.0, 128.0]].concat(),
         );
-        let got = packed(Packing { subsampling: Some([1, 1]), is_deep: true, keeps_alpha: true });
+        let got = packed(Packing {
+            subsampling: Some([1, 1]),
+            is_deep: true,
+            keeps_alpha: true,
+        });
         let planes = [[250.2, 940.0], [409.3, 512.0], [960.0, 512.0], [1023.0, 513.5]];
-        let expected = planes.iter().flat_map(|&[top, rest]| [[top; 3], [rest; 3], [rest; 3]].concat()).collect();
-        assert_near(got.as_chunks().0.iter().map(|&pair| u16::from_le_bytes(pair).into()).collect(), expected);
+        let expected = planes
+            .iter()
+            .flat_map(|&[top, rest]| [[top; 3], [rest; 3], [rest; 3]].concat())
+            .collect();
+        assert_near(
+            got.as_chunks()
+                .0
+                .iter()
+                .map(|&pair| u16::from_le_bytes(pair).into())
+                .collect(),
+            expected,
+        );
     }
 }

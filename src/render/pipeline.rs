@@ -54,7 +54,10 @@ impl Pipeline {
         cache: Option<&wgpu::PipelineCache>,
     ) -> Result<Self> {
         let (device, label) = (&gpu.device, Some(name));
-        let is_compute = module.entry_points.iter().any(|entry| entry.stage == naga::ShaderStage::Compute);
+        let is_compute = module
+            .entry_points
+            .iter()
+            .any(|entry| entry.stage == naga::ShaderStage::Compute);
         gpu.catching(|| {
             let descriptor = BufferInitDescriptor {
                 label,
@@ -62,16 +65,27 @@ impl Pipeline {
                 usage: wgpu::BufferUsages::STORAGE,
             };
             let tables = (!tables.is_empty()).then(|| device.create_buffer_init(&descriptor));
-            let entries = bindings.iter().map(|&binding| layout_entry(gpu, binding, is_compute)).collect::<Vec<_>>();
-            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+            let entries = bindings
+                .iter()
+                .map(|&binding| layout_entry(gpu, binding, is_compute))
+                .collect::<Vec<_>>();
+            let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+                label,
+                entries: &entries,
+            });
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
                 bind_group_layouts: &[Some(&layout)],
                 ..Default::default()
             });
-            let source = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Naga(Cow::Owned(module)) };
-            let checks =
-                wgpu::ShaderRuntimeChecks { force_loop_bounding: false, ..wgpu::ShaderRuntimeChecks::checked() };
+            let source = wgpu::ShaderModuleDescriptor {
+                label,
+                source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
+            };
+            let checks = wgpu::ShaderRuntimeChecks {
+                force_loop_bounding: false,
+                ..wgpu::ShaderRuntimeChecks::checked()
+            };
             // SAFETY: only loop bounding is off, and no loop is endless: a `Program` comes only from `compile`, whose
             // guard bounds every loop that it cannot prove short. The bounds checks stay.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
@@ -86,7 +100,13 @@ impl Pipeline {
                 }))
             } else {
                 let source = wgpu::ShaderSource::Wgsl(
-                    [&Binding::Uniforms.declaration(), uniforms::WGSL, include_str!("tiles.wgsl")].concat().into(),
+                    [
+                        &Binding::Uniforms.declaration(),
+                        uniforms::WGSL,
+                        include_str!("tiles.wgsl"),
+                    ]
+                    .concat()
+                    .into(),
                 );
                 let tiles = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
                 let format = texture_format(format);
@@ -101,7 +121,13 @@ impl Pipeline {
                 ))
             };
             let prefers_clearing = gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
-            Self { label: name.to_owned(), layout, tables, stage, prefers_clearing }
+            Self {
+                label: name.to_owned(),
+                layout,
+                tables,
+                stage,
+                prefers_clearing,
+            }
         })
     }
 
@@ -115,11 +141,17 @@ impl Pipeline {
         part: Part,
         timestamps: Option<(wgpu::QuerySet, u32)>,
     ) {
-        let timestamps = timestamps.as_ref().map(|(set, first)| (set, Some(*first), Some(first + 1)));
+        let timestamps = timestamps
+            .as_ref()
+            .map(|(set, first)| (set, Some(*first), Some(first + 1)));
         match &self.stage {
             Stage::Fragment(pipeline) => {
                 let covers_all = matches!(part, Part::Whole) && self.prefers_clearing && !traits.discards;
-                let load = if covers_all { wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT) } else { wgpu::LoadOp::Load };
+                let load = if covers_all {
+                    wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
+                } else {
+                    wgpu::LoadOp::Load
+                };
                 let timestamp_writes =
                     timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
                         wgpu::RenderPassTimestampWrites {
@@ -159,7 +191,11 @@ impl Pipeline {
                     Part::Tiles(tiles) => [groups(TILE_SIDE), groups(TILE_SIDE), tiles.count],
                     Part::Groups(count) => {
                         let rows = count.div_ceil(Dispatch::ROW);
-                        [count.min(Dispatch::ROW), rows.min(Dispatch::ROW), rows.div_ceil(Dispatch::ROW)]
+                        [
+                            count.min(Dispatch::ROW),
+                            rows.min(Dispatch::ROW),
+                            rows.div_ceil(Dispatch::ROW),
+                        ]
                     }
                 };
                 submission.compute_pass(timestamp_writes, |pass| {
@@ -173,7 +209,11 @@ impl Pipeline {
 }
 
 fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGroupLayoutEntry {
-    let buffer = |ty, has_dynamic_offset| BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    let buffer = |ty, has_dynamic_offset| BindingType::Buffer {
+        ty,
+        has_dynamic_offset,
+        min_binding_size: None,
+    };
     let may_filter = |is_filtered: bool| is_filtered || gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
     let dimension = |is_layered| match is_layered {
         true => wgpu::TextureViewDimension::D2Array,
@@ -186,19 +226,29 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
     };
     let ty = match binding {
         Binding::Uniforms => buffer(wgpu::BufferBindingType::Uniform, true),
-        Binding::Report | Binding::Trace | Binding::Storage { access: Access::Buffer, .. } => {
-            buffer(wgpu::BufferBindingType::Storage { read_only: false }, false)
-        }
+        Binding::Report
+        | Binding::Trace
+        | Binding::Storage {
+            access: Access::Buffer, ..
+        } => buffer(wgpu::BufferBindingType::Storage { read_only: false }, false),
         Binding::Tables => buffer(wgpu::BufferBindingType::Storage { read_only: true }, false),
         Binding::Output(format) => written(format, false),
-        Binding::Storage { access: Access::Written { format, is_layered }, .. } => written(format, is_layered),
-        Binding::Storage { access: Access::Sampled { is_layered }, .. } => BindingType::Texture {
+        Binding::Storage {
+            access: Access::Written { format, is_layered },
+            ..
+        } => written(format, is_layered),
+        Binding::Storage {
+            access: Access::Sampled { is_layered },
+            ..
+        } => BindingType::Texture {
             sample_type: wgpu::TextureSampleType::Float { filterable: true },
             view_dimension: dimension(is_layered),
             multisampled: false,
         },
         Binding::Texture { shape, is_filtered, .. } => BindingType::Texture {
-            sample_type: wgpu::TextureSampleType::Float { filterable: may_filter(is_filtered) },
+            sample_type: wgpu::TextureSampleType::Float {
+                filterable: may_filter(is_filtered),
+            },
             view_dimension: view_dimension(shape),
             multisampled: false,
         },
@@ -207,9 +257,18 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
         }
         Binding::Sampler { .. } => BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
     };
-    let mut visibility = if is_compute { ShaderStages::COMPUTE } else { ShaderStages::FRAGMENT };
+    let mut visibility = if is_compute {
+        ShaderStages::COMPUTE
+    } else {
+        ShaderStages::FRAGMENT
+    };
     visibility.set(ShaderStages::VERTEX, binding == Binding::Uniforms);
-    wgpu::BindGroupLayoutEntry { binding: binding.number(), visibility, ty, count: None }
+    wgpu::BindGroupLayoutEntry {
+        binding: binding.number(),
+        visibility,
+        ty,
+        count: None,
+    }
 }
 
 pub(super) fn render_pipeline(
@@ -251,7 +310,10 @@ pub(super) fn color_pass<'a>(
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> wgpu::RenderPass<'a> {
     let color_attachments = &[attachment(view, depth_slice, load)];
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments, ..Default::default() })
+    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        color_attachments,
+        ..Default::default()
+    })
 }
 
 fn attachment(
@@ -259,6 +321,14 @@ fn attachment(
     depth_slice: Option<u32>,
     load: wgpu::LoadOp<wgpu::Color>,
 ) -> Option<wgpu::RenderPassColorAttachment<'_>> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    Some(wgpu::RenderPassColorAttachment { view, depth_slice, resolve_target: None, ops })
+    let ops = wgpu::Operations {
+        load,
+        store: wgpu::StoreOp::Store,
+    };
+    Some(wgpu::RenderPassColorAttachment {
+        view,
+        depth_slice,
+        resolve_target: None,
+        ops,
+    })
 }

@@ -52,7 +52,12 @@ impl Pretence {
                 }
                 "dirty-memory" => pretence.has_dirty_memory = true,
                 _ if kill_period.is_some() => pretence.kill_period = kill_period,
-                _ => return Err(Error::of(ErrorKind::Gpu, format!("{VARIABLE} has the unknown word \"{word}\""))),
+                _ => {
+                    return Err(Error::of(
+                        ErrorKind::Gpu,
+                        format!("{VARIABLE} has the unknown word \"{word}\""),
+                    ));
+                }
             }
         }
         Ok(pretence)

@@ -56,7 +56,15 @@ impl ReadbackPool {
 
     /// Adds a copy of `texture` to `encoder`, first waiting for a free buffer. The result is good once that has run.
     pub fn copy(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Readback> {
-        self.copy_part(gpu, encoder, texture, Region { corner: [0; 2], size: [texture.width(), texture.height()] })
+        self.copy_part(
+            gpu,
+            encoder,
+            texture,
+            Region {
+                corner: [0; 2],
+                size: [texture.width(), texture.height()],
+            },
+        )
     }
 
     pub fn copy_part(
@@ -69,11 +77,25 @@ impl ReadbackPool {
         let texel_bytes = texture.format().block_copy_size(None).unwrap_or(4);
         let stride = stride(size[0], texel_bytes);
         let buffer = self.take(gpu, u64::from(stride) * u64::from(size[1]))?;
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-        let extent = wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: 1 };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(stride),
+            rows_per_image: None,
+        };
+        let extent = wgpu::Extent3d {
+            width: size[0],
+            height: size[1],
+            depth_or_array_layers: 1,
+        };
         encoder.copy_texture_to_buffer(
-            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..texture.as_image_copy() },
-            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            wgpu::TexelCopyTextureInfo {
+                origin: wgpu::Origin3d { x, y, z: 0 },
+                ..texture.as_image_copy()
+            },
+            wgpu::TexelCopyBufferInfo {
+                buffer: &buffer,
+                layout,
+            },
             extent,
         );
         Ok(self.map(gpu, encoder, buffer, Contents::Texels { size, texel_bytes }))
@@ -104,9 +126,19 @@ impl ReadbackPool {
 
     fn map(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, buffer: wgpu::Buffer, contents: Contents) -> Readback {
         let (done, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| drop(done.send(outcome)));
+        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| {
+            drop(done.send(outcome))
+        });
         let (device, home) = (gpu.device.clone(), self.home.clone());
-        Readback { buffer, contents, device, home, mapped, verdict: None, is_reusable: false }
+        Readback {
+            buffer,
+            contents,
+            device,
+            home,
+            mapped,
+            verdict: None,
+            is_reusable: false,
+        }
     }
 }
 
@@ -121,8 +153,14 @@ impl Readback {
     /// Lends out the bytes where the GPU has put them.
     pub fn with_bytes<T>(mut self, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let fail = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the picture from the GPU: {cause}"));
-        self.verdict.iter().try_for_each(Receiver::recv).map_err(|_| fail(&"its frame has failed"))?;
-        self.mapped.recv().map_err(|cause| fail(&cause))?.map_err(|cause| fail(&cause))?;
+        self.verdict
+            .iter()
+            .try_for_each(Receiver::recv)
+            .map_err(|_| fail(&"its frame has failed"))?;
+        self.mapped
+            .recv()
+            .map_err(|cause| fail(&cause))?
+            .map_err(|cause| fail(&cause))?;
         let mapped = self.buffer.get_mapped_range(..).map_err(|cause| fail(&cause))?;
         let outcome = match self.contents {
             Contents::Bytes(length) => read(&mapped[..length as usize]),
@@ -156,15 +194,24 @@ impl Readback {
                 bytes.clear();
                 bytes.reserve_exact(values);
                 rows.for_each(|row| bytes.extend_from_slice(row));
-                return Picture { size, pixels: Pixels::Bytes(bytes) };
+                return Picture {
+                    size,
+                    pixels: Pixels::Bytes(bytes),
+                };
             }
             floats.clear();
             floats.reserve_exact(values);
             match texel_bytes {
-                8 => floats.extend(rows.flat_map(bytemuck::cast_slice::<_, half::f16>).map(|half| half.to_f32())),
+                8 => floats.extend(
+                    rows.flat_map(bytemuck::cast_slice::<_, half::f16>)
+                        .map(|half| half.to_f32()),
+                ),
                 _ => rows.for_each(|row| floats.extend_from_slice(bytemuck::cast_slice(row))),
             }
-            Picture { size, pixels: Pixels::Floats(floats) }
+            Picture {
+                size,
+                pixels: Pixels::Floats(floats),
+            }
         })
     }
 }
@@ -172,6 +219,8 @@ impl Readback {
 /// One that is dropped unread may still be mapped, so the pool gets its place back and not its buffer.
 impl Drop for Readback {
     fn drop(&mut self) {
-        let _ = self.home.send(self.is_reusable.then(|| (self.device.clone(), self.buffer.clone())));
+        let _ = self
+            .home
+            .send(self.is_reusable.then(|| (self.device.clone(), self.buffer.clone())));
     }
 }

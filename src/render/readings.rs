@@ -29,13 +29,21 @@ impl Executor {
     pub fn tables(&mut self, first: u64, count: u64) -> Result<Vec<Table>> {
         let (loaded, mut tables) = (self.loaded().clone(), Vec::new());
         for (index, storage) in loaded.plan.storages.iter().enumerate() {
-            let Memory::Buffer(buffer) = self.machine.stores[StorageId(index)].clone() else { continue };
+            let Memory::Buffer(buffer) = self.machine.stores[StorageId(index)].clone() else {
+                continue;
+            };
             let (stride, fields) = (u64::from(storage.element.stride), &storage.element.fields);
-            let Some(row_bytes) = fields.last().map(|last| u64::from(last.offset + 4 * last.width)) else { continue };
+            let Some(row_bytes) = fields.last().map(|last| u64::from(last.offset + 4 * last.width)) else {
+                continue;
+            };
             let length = (buffer.size() / stride).max(1);
             let (first, count) = (first.min(length.saturating_sub(count)), count.min(length));
-            let mut download =
-                Download::new(&loaded.gpu, "table", (count * row_bytes) as usize, wgpu::BufferUsages::empty());
+            let mut download = Download::new(
+                &loaded.gpu,
+                "table",
+                (count * row_bytes) as usize,
+                wgpu::BufferUsages::empty(),
+            );
             let encoder = self.encoder();
             for row in 0..count {
                 let (from, to) = ((first + row) * stride, row * row_bytes);
@@ -46,13 +54,24 @@ impl Executor {
             let row = |bytes: &[u8]| fields.iter().map(|field| field.read(bytes)).collect();
             let rows = download.read(|bytes| bytes.chunks(row_bytes as usize).map(row).collect())?;
             let columns = fields.iter().map(|field| field.path.clone()).collect();
-            tables.push(Table { name: storage.name.clone(), length, first, columns, rows });
+            tables.push(Table {
+                name: storage.name.clone(),
+                length,
+                first,
+                columns,
+                rows,
+            });
         }
         Ok(tables)
     }
     /// The part must lie within the target.
     pub fn part_of(&mut self, target: TargetId, region: Region) -> Result<Picture> {
-        let Machine { loaded, targets, submission, .. } = &mut self.machine;
+        let Machine {
+            loaded,
+            targets,
+            submission,
+            ..
+        } = &mut self.machine;
         let texture = &targets[target].drawn_last().texture.texture;
         let readback = ReadbackPool::new(1).copy_part(&loaded.gpu, submission.encoder(), texture, region)?;
         self.finish()?;
@@ -70,7 +89,13 @@ impl Executor {
 
     /// None for a resource that has no texture yet.
     pub fn thumbnails(&mut self, resources: &[(Resource, Shape)]) -> Result<Vec<Option<Picture>>> {
-        let Machine { loaded, targets, bindings, submission, .. } = &mut self.machine;
+        let Machine {
+            loaded,
+            targets,
+            bindings,
+            submission,
+            ..
+        } = &mut self.machine;
         let (gpu, pool) = (&loaded.gpu, ReadbackPool::new(resources.len()));
         let thumbnailer = match &mut self.thumbnailer {
             Some(thumbnailer) => thumbnailer,
@@ -83,7 +108,10 @@ impl Executor {
         });
         let readbacks = readbacks.map(Option::transpose).collect::<Result<Vec<_>>>()?;
         self.finish()?;
-        readbacks.into_iter().map(|readback| readback.map(|readback| readback.into_picture()).transpose()).collect()
+        readbacks
+            .into_iter()
+            .map(|readback| readback.map(|readback| readback.into_picture()).transpose())
+            .collect()
     }
 
     /// The GPU's time for each step since the last call. None unless the plan is timed and the GPU tells.

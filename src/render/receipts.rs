@@ -43,12 +43,23 @@ impl Receipts {
         let entries = &[wgpu::BindGroupLayoutEntry {
             binding: 0,
             visibility: wgpu::ShaderStages::FRAGMENT | wgpu::ShaderStages::COMPUTE,
-            ty: wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None },
+            ty: wgpu::BindingType::Buffer {
+                ty,
+                has_dynamic_offset: false,
+                min_binding_size: None,
+            },
             count: None,
         }];
         let group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries });
-        let entries = &[wgpu::BindGroupEntry { binding: 0, resource: count.buffer.as_entire_binding() }];
-        let group = device.create_bind_group(&wgpu::BindGroupDescriptor { label, layout: &group_layout, entries });
+        let entries = &[wgpu::BindGroupEntry {
+            binding: 0,
+            resource: count.buffer.as_entire_binding(),
+        }];
+        let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label,
+            layout: &group_layout,
+            entries,
+        });
         let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
             label,
             bind_group_layouts: &[Some(&group_layout)],
@@ -64,13 +75,27 @@ impl Receipts {
             cache: None,
         });
         let for_targets = HashMap::new();
-        Self { gpu: gpu.clone(), count, expected: 0, module, layout, group, for_compute, for_targets, passes: 0 }
+        Self {
+            gpu: gpu.clone(),
+            count,
+            expected: 0,
+            module,
+            layout,
+            group,
+            for_compute,
+            for_targets,
+            passes: 0,
+        }
     }
 
     /// Whether a pretence kills the next pass. If so, its receipt will be missing.
     pub fn pretends_to_kill(&mut self) -> bool {
         self.passes = self.passes.wrapping_add(1);
-        let kills = self.gpu.pretence.kill_period.is_some_and(|period| self.passes.is_multiple_of(period));
+        let kills = self
+            .gpu
+            .pretence
+            .kill_period
+            .is_some_and(|period| self.passes.is_multiple_of(period));
         self.expected = self.expected.wrapping_add(kills.into());
         kills
     }
@@ -95,14 +120,19 @@ impl Receipts {
     /// Call it last in a submission.
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) -> Claim {
         self.sign_compute(&mut encoder.begin_compute_pass(&Default::default()));
-        Claim { request: self.count.request_apart(encoder), expected: self.expected }
+        Claim {
+            request: self.count.request_apart(encoder),
+            expected: self.expected,
+        }
     }
 
     /// Whether all of the claim's submission has run. Call it once that has ended.
     pub fn are_complete(&mut self, Claim { request, expected }: Claim) -> Result<bool> {
         let count: u32 = self.count.read_apart(request, bytemuck::pod_read_unaligned)?;
         if count != expected {
-            self.gpu.queue.write_buffer(&self.count.buffer, 0, bytemuck::bytes_of(&self.expected));
+            self.gpu
+                .queue
+                .write_buffer(&self.count.buffer, 0, bytemuck::bytes_of(&self.expected));
         }
         Ok(count == expected)
     }
@@ -117,14 +147,26 @@ fn square_signer(
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("receipts"),
         layout: Some(layout),
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers: &[] },
+        vertex: wgpu::VertexState {
+            module,
+            entry_point: None,
+            compilation_options: Default::default(),
+            buffers: &[],
+        },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[Some(wgpu::ColorTargetState { format, blend: None, write_mask: wgpu::ColorWrites::empty() })],
+            targets: &[Some(wgpu::ColorTargetState {
+                format,
+                blend: None,
+                write_mask: wgpu::ColorWrites::empty(),
+            })],
         }),
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::PointList, ..Default::default() },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::PointList,
+            ..Default::default()
+        },
         depth_stencil: None,
         multisample: Default::default(),
         multiview_mask: None,

@@ -33,7 +33,10 @@ impl Synthesiser {
             })
         };
         machine.targets.fit(loaded, [1, 1], is_wanted)?;
-        Ok(Self { machine, readback: ReadbackPool::new(1) })
+        Ok(Self {
+            machine,
+            readback: ReadbackPool::new(1),
+        })
     }
 
     /// What a step gives for the block that starts at sample `first`, unclamped. None if `go_on` said no.
@@ -50,14 +53,33 @@ impl Synthesiser {
             part: first as u32,
             ..Viewing::default().uniforms()
         };
-        if self.machine.draw_in_tiles(&Draw { step, face: 0, uniforms, parameters }, go_on)?.is_none() {
+        if self
+            .machine
+            .draw_in_tiles(
+                &Draw {
+                    step,
+                    face: 0,
+                    uniforms,
+                    parameters,
+                },
+                go_on,
+            )?
+            .is_none()
+        {
             return Ok(None);
         }
-        let Machine { loaded, targets, submission, .. } = &mut self.machine;
+        let Machine {
+            loaded,
+            targets,
+            submission,
+            ..
+        } = &mut self.machine;
         let output = &targets[loaded.plan.steps[step].target].drawn_last().texture.texture;
         let readback = self.readback.copy(&loaded.gpu, submission.encoder(), output)?;
         self.machine.run()?;
-        let Pixels::Floats(values) = readback.into_picture()?.pixels else { unreachable!("the output holds floats") };
+        let Pixels::Floats(values) = readback.into_picture()?.pixels else {
+            unreachable!("the output holds floats")
+        };
         // A picture has its top row first, and the first samples are in the bottom row.
         let texels = values.as_chunks::<4>().0.chunks(SIDE as usize).rev().flatten();
         Ok(Some(texels.map(|&[left, right, ..]| [left, right]).collect()))

@@ -30,7 +30,12 @@ impl Stopwatch {
         gpu.has(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
             gpu: gpu.clone(),
             queries: gpu.device.create_query_set(&descriptor),
-            ticks: Download::new(gpu, "timestamps", QUERIES * size_of::<u64>(), wgpu::BufferUsages::QUERY_RESOLVE),
+            ticks: Download::new(
+                gpu,
+                "timestamps",
+                QUERIES * size_of::<u64>(),
+                wgpu::BufferUsages::QUERY_RESOLVE,
+            ),
             nanoseconds_a_tick: gpu.queue.get_timestamp_period().into(),
             draws: Vec::new(),
             times: vec![Duration::ZERO; passes],
@@ -80,7 +85,10 @@ mod tests {
             end_of_pass_write_index: Some(first + 1),
         });
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes });
+        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+            label: None,
+            timestamp_writes,
+        });
         gpu.wait(gpu.submit([encoder.finish()])).unwrap();
 
         stopwatch.collect().unwrap();

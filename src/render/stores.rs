@@ -49,7 +49,10 @@ impl Stores {
     /// Storage for another plan or canvas, with as much of these contents as still fits.
     pub fn fitted(&self, LoadedPlan { gpu, plan, .. }: &LoadedPlan, canvas: [u32; 2]) -> Result<Self> {
         let limits = gpu.device.limits();
-        plan.check_sizes(canvas, limits.max_storage_buffer_binding_size.min(limits.max_buffer_size))?;
+        plan.check_sizes(
+            canvas,
+            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        )?;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let fit = |planned: &Storage| {
             let is_alike = |old: &&Store| old.planned.is_namesake(planned) && old.planned.element == planned.element;
@@ -60,7 +63,10 @@ impl Stores {
                 bytes == planned.bytes(canvas) && bytes == old.planned.bytes(canvas)
             };
             if let Some(same) = old.filter(has_same_size) {
-                return Ok(Store { planned: planned.clone(), ..same.clone() });
+                return Ok(Store {
+                    planned: planned.clone(),
+                    ..same.clone()
+                });
             }
             let memory = Memory::new(gpu, planned, canvas).map_err(|error| error.or_at(planned.location.clone()))?;
             memory.clear(gpu, &mut encoder);
@@ -68,7 +74,12 @@ impl Stores {
             if let Some(old) = old.filter(|_| canvas == self.canvas) {
                 old.memory.copy_to(&memory, &mut encoder);
             }
-            Ok(Store { planned: planned.clone(), memory, copies: Default::default(), first_frame: None })
+            Ok(Store {
+                planned: planned.clone(),
+                memory,
+                copies: Default::default(),
+                first_frame: None,
+            })
         };
         let all = plan.storages.iter().map(fit).collect::<Result<_>>()?;
         gpu.submit([encoder.finish()]);
@@ -98,7 +109,8 @@ impl Stores {
     /// Brings the copies of what `step` writes up to date.
     pub fn follow(&self, plan: &Plan, step: &Step, submission: &mut Submission) {
         for written in step.storages_written() {
-            plan.followers(written).for_each(|follower| self[written].copy_to(&self[follower], submission.encoder()));
+            plan.followers(written)
+                .for_each(|follower| self[written].copy_to(&self[follower], submission.encoder()));
         }
     }
 
@@ -110,7 +122,12 @@ impl Stores {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
         for id in ids {
-            let Store { planned, memory, copies, .. } = &mut self.all[id.0];
+            let Store {
+                planned,
+                memory,
+                copies,
+                ..
+            } = &mut self.all[id.0];
             let copy = match &mut copies[purpose as usize] {
                 Some(copy) => copy,
                 none => none.insert(Memory::new(gpu, planned, self.canvas)?),
@@ -123,7 +140,9 @@ impl Stores {
     /// What was never saved stays as it is.
     pub fn restore(&self, purpose: Purpose, ids: impl Iterator<Item = StorageId>, encoder: &mut wgpu::CommandEncoder) {
         for Store { memory, copies, .. } in ids.map(|id| &self.all[id.0]) {
-            copies[purpose as usize].iter().for_each(|copy| copy.copy_to(memory, encoder));
+            copies[purpose as usize]
+                .iter()
+                .for_each(|copy| copy.copy_to(memory, encoder));
         }
     }
 }
@@ -144,8 +163,18 @@ impl Memory {
             return gpu.catching(|| Self::Buffer(buffer(gpu, &planned.name, bytes, usage)));
         };
         let (size, format) = ([width, height, layers], texture_format(format));
-        let layout = Layout { shape: Shape::Flat, size, format, mipmapped: false, storage: true };
-        Ok(Self::Pictures(GpuTexture::new(gpu, &planned.name, layout)?.texture.create_view(&Default::default())))
+        let layout = Layout {
+            shape: Shape::Flat,
+            size,
+            format,
+            mipmapped: false,
+            storage: true,
+        };
+        Ok(Self::Pictures(
+            GpuTexture::new(gpu, &planned.name, layout)?
+                .texture
+                .create_view(&Default::default()),
+        ))
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {

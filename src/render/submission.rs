@@ -103,7 +103,9 @@ impl Submission {
         let mut pass = self.encoder().begin_render_pass(descriptor).forget_lifetime();
         if !self.receipts.as_mut().is_some_and(Receipts::pretends_to_kill) {
             draw(&mut pass);
-            self.receipts.iter_mut().for_each(|receipts| receipts.sign_render(&mut pass, target));
+            self.receipts
+                .iter_mut()
+                .for_each(|receipts| receipts.sign_render(&mut pass, target));
         }
     }
 
@@ -114,10 +116,20 @@ impl Submission {
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
         let is_timed = timestamp_writes.is_some();
-        let open = self.pass.take().filter(|(_, was_timed)| !was_timed && !is_timed).unwrap_or_else(|| {
-            let descriptor = wgpu::ComputePassDescriptor { label: None, timestamp_writes };
-            (self.encoder().begin_compute_pass(&descriptor).forget_lifetime(), is_timed)
-        });
+        let open = self
+            .pass
+            .take()
+            .filter(|(_, was_timed)| !was_timed && !is_timed)
+            .unwrap_or_else(|| {
+                let descriptor = wgpu::ComputePassDescriptor {
+                    label: None,
+                    timestamp_writes,
+                };
+                (
+                    self.encoder().begin_compute_pass(&descriptor).forget_lifetime(),
+                    is_timed,
+                )
+            });
         let (pass, _) = self.pass.insert(open);
         dispatch(pass);
         // A pretence kills a dispatch at its very end, when it has done the most that must be undone.
@@ -132,7 +144,8 @@ impl Submission {
         self.pass = None;
         (
             &mut self.trace,
-            self.encoder.get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default())),
+            self.encoder
+                .get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default())),
         )
     }
 
@@ -155,7 +168,9 @@ impl Submission {
 
     fn send(&mut self, encoder: wgpu::CommandEncoder) -> (Instant, wgpu::SubmissionIndex) {
         let (start, from) = self.sent.unwrap_or((Instant::now(), 0));
-        self.gpu.queue.write_buffer(&self.uniforms, from as u64, &self.slots[from..]);
+        self.gpu
+            .queue
+            .write_buffer(&self.uniforms, from as u64, &self.slots[from..]);
         self.sent = Some((start, self.slots.len()));
         (start, self.gpu.submit([encoder.finish()]))
     }
@@ -163,7 +178,10 @@ impl Submission {
     /// Runs what was gathered and waits for it.
     pub fn run(&mut self) -> Result<Outcome> {
         let (before, own) = (self.send_off(None)?, self.land()?);
-        Ok(Outcome { took: before.took + own.took, fault: before.fault.or(own.fault) })
+        Ok(Outcome {
+            took: before.took + own.took,
+            fault: before.fault.or(own.fault),
+        })
     }
 
     /// Of what was sent off, and has not been waited for.
@@ -180,7 +198,13 @@ impl Submission {
             let (start, index) = self.send(encoder);
             self.slots.clear();
             self.sent = None;
-            Flight { start, index, report, claim, on_success }
+            Flight {
+                start,
+                index,
+                report,
+                claim,
+                on_success,
+            }
         });
         let outcome = self.land()?;
         // It has started with the fault still reported, and so has ended at once.
@@ -189,7 +213,14 @@ impl Submission {
     }
 
     fn land(&mut self) -> Result<Outcome> {
-        let Some(Flight { start, index, report, claim, on_success }) = self.flight.take() else {
+        let Some(Flight {
+            start,
+            index,
+            report,
+            claim,
+            on_success,
+        }) = self.flight.take()
+        else {
             return Ok(Outcome::default());
         };
         self.gpu.wait(index)?;
@@ -200,11 +231,21 @@ impl Submission {
             None => true,
         };
         self.stopwatch.iter_mut().try_for_each(Stopwatch::collect)?;
-        let fault = if is_complete { report.map(Fault::Reported) } else { Some(Fault::Killed) };
+        let fault = if is_complete {
+            report.map(Fault::Reported)
+        } else {
+            Some(Fault::Killed)
+        };
         match (fault, on_success) {
-            (Some(_), _) => self.gpu.queue.write_buffer(&self.report.buffer, 0, &[0; size_of::<u32>()]),
+            (Some(_), _) => self
+                .gpu
+                .queue
+                .write_buffer(&self.report.buffer, 0, &[0; size_of::<u32>()]),
             (None, on_success) => on_success.into_iter().for_each(|reader| _ = reader.send(())),
         }
-        Ok(Outcome { took: self.landed - start, fault })
+        Ok(Outcome {
+            took: self.landed - start,
+            fault,
+        })
     }
 }

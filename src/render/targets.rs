@@ -54,18 +54,29 @@ impl Targets {
         check_memory(gpu, plan, size)?;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let ids = (0..plan.targets.len()).map(TargetId);
-        let fitted = ids.map(|id| is_wanted(id).then(|| self.fitted(loaded, id, size, &mut encoder)).transpose());
+        let fitted = ids.map(|id| {
+            is_wanted(id)
+                .then(|| self.fitted(loaded, id, size, &mut encoder))
+                .transpose()
+        });
         let all = fitted.collect::<Result<Vec<_>>>()?;
 
-        let image = plan.steps.iter().find(|step| step.kind == StepKind::Image && !step.traits.is_measurement);
+        let image = plan
+            .steps
+            .iter()
+            .find(|step| step.kind == StepKind::Image && !step.traits.is_measurement);
         let picture = image.map(|step| plan[step.target].key.clone());
         // Pixels that the image discards keep their colours, also when the studio opens or closes.
         if let Some(image) = image.filter(|image| image.traits.discards && picture != self.picture)
             && gpu.has(wgpu::Features::FLOAT32_FILTERABLE)
-            && let Some((from, to)) =
-                self.picture.as_ref().and_then(|key| self.find(key)).zip(all[image.target.0].as_ref())
+            && let Some((from, to)) = self
+                .picture
+                .as_ref()
+                .and_then(|key| self.find(key))
+                .zip(all[image.target.0].as_ref())
         {
-            gpu.mipmapper.convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
+            gpu.mipmapper
+                .convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
         }
         gpu.submit([encoder.finish()]);
         *self = Self { all, picture };
@@ -105,15 +116,30 @@ impl Targets {
                 copy_overlap(encoder, &side.texture.texture, &texture.texture);
                 texture.mipmaps.record(encoder);
             }
-            Ok(Side { faces: (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face)).collect(), texture })
+            Ok(Side {
+                faces: (0..layout.size[2])
+                    .map(|face| level_view(&texture.texture, 0, face))
+                    .collect(),
+                texture,
+            })
         };
         let sides = (0..side_count).map(new_side).collect::<Result<_>>()?;
         let (current, marked) = with_same_sides.map_or((0, 0), |old| (old.current, old.marked));
-        Ok(Target { key: planned.key.clone(), layout, sides, current, marked })
+        Ok(Target {
+            key: planned.key.clone(),
+            layout,
+            sides,
+            current,
+            marked,
+        })
     }
 
     pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder, is_wanted: impl Fn(TargetId) -> bool) {
-        let wanted = self.all.iter().enumerate().filter(|(index, _)| is_wanted(TargetId(*index)));
+        let wanted = self
+            .all
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| is_wanted(TargetId(*index)));
         for side in wanted.flat_map(|(_, target)| target).flat_map(|target| &target.sides) {
             for face in &side.faces {
                 color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
@@ -146,7 +172,9 @@ impl std::ops::Index<TargetId> for Targets {
     type Output = Target;
 
     fn index(&self, id: TargetId) -> &Target {
-        self.all[id.0].as_ref().expect("a step uses only the targets that were fitted for it")
+        self.all[id.0]
+            .as_ref()
+            .expect("a step uses only the targets that were fitted for it")
     }
 }
 
@@ -164,7 +192,10 @@ pub fn check_memory(gpu: &Gpu, plan: &Plan, size @ [width, height]: [u32; 2]) ->
 
 /// Unscaled and anchored at the bottom left, as on the site.
 fn copy_overlap(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
-    let overlap =
-        wgpu::Extent3d { width: from.width().min(to.width()), height: from.height().min(to.height()), ..to.size() };
+    let overlap = wgpu::Extent3d {
+        width: from.width().min(to.width()),
+        height: from.height().min(to.height()),
+        ..to.size()
+    };
     encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), overlap);
 }

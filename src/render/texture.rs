@@ -78,9 +78,16 @@ impl GpuTexture {
             Shape::Volume => wgpu::TextureDimension::D3,
             Shape::Flat | Shape::Cube => wgpu::TextureDimension::D2,
         };
-        let size = wgpu::Extent3d { width, height, depth_or_array_layers };
+        let size = wgpu::Extent3d {
+            width,
+            height,
+            depth_or_array_layers,
+        };
         let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        usage.set(TextureUsages::RENDER_ATTACHMENT, layout.shape != Shape::Volume || layout.mipmapped);
+        usage.set(
+            TextureUsages::RENDER_ATTACHMENT,
+            layout.shape != Shape::Volume || layout.mipmapped,
+        );
         usage.set(TextureUsages::STORAGE_BINDING, layout.storage);
         gpu.catching(|| {
             let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
@@ -94,14 +101,27 @@ impl GpuTexture {
                 view_formats: &[],
             });
             let dimension = Some(view_dimension(layout.shape));
-            let view = texture.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() });
-            Self { mipmaps: gpu.mipmapper.chain(&texture), texture, view }
+            let view = texture.create_view(&wgpu::TextureViewDescriptor {
+                dimension,
+                ..Default::default()
+            });
+            Self {
+                mipmaps: gpu.mipmapper.chain(&texture),
+                texture,
+                view,
+            }
         })
     }
 
     pub fn upload(gpu: &Gpu, source: &Texture, mipmapped: bool) -> Result<Self> {
         let format = format_for(gpu, &source.texels);
-        let layout = Layout { shape: source.shape, size: source.size, format, mipmapped, storage: false };
+        let layout = Layout {
+            shape: source.shape,
+            size: source.size,
+            format,
+            mipmapped,
+            storage: false,
+        };
         layout.check_size(gpu)?;
         // With its size allowed, only memory can be lacking.
         let uploaded = Self::new(gpu, "channel", layout).map_err(|_| {
@@ -132,8 +152,16 @@ impl GpuTexture {
                         ..self.texture.as_image_copy()
                     },
                     &bytes,
-                    wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(gpu_row_bytes), rows_per_image: None },
-                    wgpu::Extent3d { width, height: (strip.len() / row_bytes) as u32, depth_or_array_layers: 1 },
+                    wgpu::TexelCopyBufferLayout {
+                        offset: 0,
+                        bytes_per_row: Some(gpu_row_bytes),
+                        rows_per_image: None,
+                    },
+                    wgpu::Extent3d {
+                        width,
+                        height: (strip.len() / row_bytes) as u32,
+                        depth_or_array_layers: 1,
+                    },
                 );
                 bytes_in_flight += bytes.len();
                 if bytes_in_flight > BYTES_IN_FLIGHT {
@@ -150,8 +178,13 @@ impl GpuTexture {
     pub fn write(&self, gpu: &Gpu, bytes: &[u8]) {
         let size = self.texture.size();
         let bytes_per_row = Some((bytes.len() / (size.height * size.depth_or_array_layers) as usize) as u32);
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size.height) };
-        gpu.queue.write_texture(self.texture.as_image_copy(), bytes, layout, size);
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row,
+            rows_per_image: Some(size.height),
+        };
+        gpu.queue
+            .write_texture(self.texture.as_image_copy(), bytes, layout, size);
         self.make_levels(gpu);
     }
 
@@ -197,7 +230,9 @@ fn convert(pixels: &[u8], from: PixelFormat, to: TextureFormat) -> Cow<'_, [u8]>
     from.widen(pixels, sample, &mut rgba);
     if to == TextureFormat::Rgba16Float {
         let floats = rgba.as_chunks().0.iter().copied().map(f32::from_ne_bytes);
-        return floats.flat_map(|float| half::f16::from_f32(float).to_ne_bytes()).collect();
+        return floats
+            .flat_map(|float| half::f16::from_f32(float).to_ne_bytes())
+            .collect();
     }
     rgba.into()
 }
@@ -208,7 +243,13 @@ mod tests {
 
     #[test]
     fn sixteen_bits_become_half_floats_for_a_gpu_with_nothing_better() {
-        let (gray, format) = (32768_u16.to_ne_bytes(), PixelFormat { channels: 1, sample: Sample::U16 });
+        let (gray, format) = (
+            32768_u16.to_ne_bytes(),
+            PixelFormat {
+                channels: 1,
+                sample: Sample::U16,
+            },
+        );
         let halves: [half::f16; 4] = bytemuck::pod_read_unaligned(&convert(&gray, format, TextureFormat::Rgba16Float));
         assert_eq!(halves.map(f32::from), [0.5, 0.5, 0.5, 1.0]);
     }

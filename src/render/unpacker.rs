@@ -24,10 +24,19 @@ impl Unpacker {
         flips: bool,
         mipmapped: bool,
     ) -> Result<(Self, GpuTexture)> {
-        let layout =
-            Layout { shape: Shape::Flat, size, format: wgpu::TextureFormat::Rgba8Unorm, mipmapped, storage: true };
+        let layout = Layout {
+            shape: Shape::Flat,
+            size,
+            format: wgpu::TextureFormat::Rgba8Unorm,
+            mipmapped,
+            storage: true,
+        };
         let bytes = (size[0] as usize * size[1] as usize * 3 / 2).next_multiple_of(4);
-        let constants = [("red_share", matrix.red_share), ("blue_share", matrix.blue_share), ("flips", flips.into())];
+        let constants = [
+            ("red_share", matrix.red_share),
+            ("blue_share", matrix.blue_share),
+            ("flips", flips.into()),
+        ];
         let unpacker = gpu.catching(|| Self {
             pipeline: gpu.kernel(wgpu::include_wgsl!("packing/video.wgsl"), &constants),
             belt: wgpu::util::StagingBelt::new(gpu.device.clone(), bytes as u64),
@@ -38,15 +47,22 @@ impl Unpacker {
 
     /// `planes` are filled up to whole words.
     pub fn fill(&mut self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, planes: &[u8], texture: &GpuTexture) {
-        let Some(size) = wgpu::BufferSize::new(self.planes.size()) else { return };
-        self.belt.write_buffer(encoder, &self.planes, 0, size).copy_from_slice(planes);
+        let Some(size) = wgpu::BufferSize::new(self.planes.size()) else {
+            return;
+        };
+        self.belt
+            .write_buffer(encoder, &self.planes, 0, size)
+            .copy_from_slice(planes);
         self.belt.finish_and_recall_on_submit(encoder);
         let view = level_view(&texture.texture, 0, 0);
         let groups = [texture.texture.width(), texture.texture.height()].map(|side| side.div_ceil(GROUP_SIDE));
         gpu.run_kernel(
             encoder,
             &self.pipeline,
-            [self.planes.as_entire_binding(), wgpu::BindingResource::TextureView(&view)],
+            [
+                self.planes.as_entire_binding(),
+                wgpu::BindingResource::TextureView(&view),
+            ],
             groups,
         );
         texture.mipmaps.record(encoder);

@@ -23,7 +23,12 @@ impl Viewing {
         Uniforms {
             two: 2,
             probe: [x, y, self.hit.map_or(-1, u32::cast_signed), 0],
-            display: [self.exposure.exp2(), self.channel.map_or(-1.0, f32::from), self.wipe, 0.0],
+            display: [
+                self.exposure.exp2(),
+                self.channel.map_or(-1.0, f32::from),
+                self.wipe,
+                0.0,
+            ],
             ..bytemuck::Zeroable::zeroed()
         }
     }

@@ -18,7 +18,11 @@ impl Gpu {
         }
         let zeros = self.zeros.get_or_init(|| {
             let (contents, usage) = (&vec![0; BYTES as usize], wgpu::BufferUsages::COPY_SRC);
-            self.device.create_buffer_init(&BufferInitDescriptor { label: Some("zeros"), contents, usage })
+            self.device.create_buffer_init(&BufferInitDescriptor {
+                label: Some("zeros"),
+                contents,
+                usage,
+            })
         });
         for start in part.clone().step_by(BYTES as usize) {
             encoder.copy_buffer_to_buffer(zeros, 0, buffer, start, BYTES.min(part.end - start));

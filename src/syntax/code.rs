@@ -34,7 +34,11 @@ impl Deref for Code {
 
 impl Code {
     pub fn new(tokens: Vec<Token>, language: Language) -> Self {
-        Self(Arc::new(Shared { tokens, language, tree: OnceLock::new() }))
+        Self(Arc::new(Shared {
+            tokens,
+            language,
+            tree: OnceLock::new(),
+        }))
     }
 
     pub fn language(&self) -> Language {
@@ -57,7 +61,9 @@ impl Code {
     pub fn edited(&self, edit: impl FnOnce(&mut Edits)) -> Self {
         let mut edits = self.edits();
         edit(&mut edits);
-        edits.apply().map_or_else(|| self.clone(), |tokens| Self::new(tokens, self.language()))
+        edits
+            .apply()
+            .map_or_else(|| self.clone(), |tokens| Self::new(tokens, self.language()))
     }
 
     /// The text of a token, which is empty past the end.
@@ -71,23 +77,35 @@ impl Code {
     }
 
     pub fn type_name(&self, ty: Type) -> String {
-        ty.spell(self.language(), |index| self.tree().structs[index].name.map_or("struct", |name| self.text(name)))
+        ty.spell(self.language(), |index| {
+            self.tree().structs[index].name.map_or("struct", |name| self.text(name))
+        })
     }
 
     /// The tokens as a person would write them, whatever macros they came from.
     pub fn written(&self, range: Range<usize>) -> String {
         let spaced = |at: usize| {
-            if self[at].after_space && at > range.start { format!(" {}", self[at].text) } else { self.text(at).into() }
+            if self[at].after_space && at > range.start {
+                format!(" {}", self[at].text)
+            } else {
+                self.text(at).into()
+            }
         };
-        range.clone().map(spaced).collect::<String>().replace("( ", "(").replace(" )", ")")
+        range
+            .clone()
+            .map(spaced)
+            .collect::<String>()
+            .replace("( ", "(")
+            .replace(" )", ")")
     }
 
     pub fn signature(&self, function: &Function) -> Signature {
         let parameter = |declaration: &Declaration| match declaration.variables.first() {
             Some(variable) => (self.tree()[variable.symbol].ty, self[variable.name].text.clone()),
-            None => {
-                (Type::named(&self.spelling(declaration.ty.clone()), self.language()).unwrap_or_default(), "_".into())
-            }
+            None => (
+                Type::named(&self.spelling(declaration.ty.clone()), self.language()).unwrap_or_default(),
+                "_".into(),
+            ),
         };
         Signature {
             result: self.tree()[function.symbol].ty,
@@ -110,8 +128,9 @@ impl Code {
                 all.push((signature, Some(function)));
             }
         }
-        let built_in =
-            predeclared::function(name, self.language()).into_iter().flat_map(|function| function.signatures());
+        let built_in = predeclared::function(name, self.language())
+            .into_iter()
+            .flat_map(|function| function.signatures());
         all.extend(built_in.map(|signature| (signature.clone(), None)));
         all
     }
@@ -125,7 +144,11 @@ impl Code {
     }
 
     pub fn spell_signature(&self, name: &str, signature: &Signature) -> String {
-        let parameters: Vec<_> = signature.parameters.iter().map(|(ty, name)| self.spell_variable(name, *ty)).collect();
+        let parameters: Vec<_> = signature
+            .parameters
+            .iter()
+            .map(|(ty, name)| self.spell_variable(name, *ty))
+            .collect();
         let (parameters, result) = (parameters.join(", "), self.type_name(signature.result));
         match self.language() {
             Language::Glsl => format!("{result} {name}({parameters})"),
@@ -136,7 +159,10 @@ impl Code {
 
     /// The functions of this name that have a body.
     pub fn definitions<'a>(&'a self, name: &'a str) -> impl DoubleEndedIterator<Item = &'a Function> {
-        self.tree().functions.iter().filter(move |function| function.body.is_some() && self[function.name].is(name))
+        self.tree()
+            .functions
+            .iter()
+            .filter(move |function| function.body.is_some() && self[function.name].is(name))
     }
 
     pub fn defines(&self, name: &str) -> bool {
@@ -162,7 +188,9 @@ impl Code {
     /// The positions of the names, other than fields, that mean nothing which the code declares.
     pub fn free_names(&self) -> impl Iterator<Item = usize> {
         let is_free = |mention: &Mention| mention.role != Role::Field && !matches!(mention.meaning, Meaning::Symbol(_));
-        self.mentions().filter(move |(_, mention)| is_free(mention)).map(|(at, _)| at)
+        self.mentions()
+            .filter(move |(_, mention)| is_free(mention))
+            .map(|(at, _)| at)
     }
 
     /// The same, with those that declare or mean something global.

@@ -15,20 +15,31 @@ pub struct Edits<'a> {
 
 impl<'a> Edits<'a> {
     pub fn new(tokens: &'a [Token], language: Language) -> Self {
-        Self { tokens, language, inserted: BTreeMap::new(), removed: vec![false; tokens.len()] }
+        Self {
+            tokens,
+            language,
+            inserted: BTreeMap::new(),
+            removed: vec![false; tokens.len()],
+        }
     }
 
     /// Adds code before the token at `at`, after what was added there earlier.
     pub fn insert(&mut self, at: usize, code: &str) -> &mut Self {
         if let Some(near) = self.tokens.get(at).or(self.tokens.last()) {
-            self.inserted.entry(at).or_default().extend(generate(code, self.language, near.place));
+            self.inserted
+                .entry(at)
+                .or_default()
+                .extend(generate(code, self.language, near.place));
         }
         self
     }
 
     /// Like `insert`, with a copy of the user's own tokens.
     pub fn copy(&mut self, at: usize, from: Range<usize>) -> &mut Self {
-        self.inserted.entry(at).or_default().extend_from_slice(&self.tokens[from]);
+        self.inserted
+            .entry(at)
+            .or_default()
+            .extend_from_slice(&self.tokens[from]);
         self
     }
 
@@ -54,7 +65,11 @@ impl<'a> Edits<'a> {
         let mut edited = Vec::with_capacity(self.tokens.len() + self.inserted.values().map(Vec::len).sum::<usize>());
         let mut from = 0;
         for (to, inserted) in self.inserted.into_iter().chain([(self.tokens.len(), Vec::new())]) {
-            edited.extend((from..to).filter(|&at| !self.removed[at]).map(|at| self.tokens[at].clone()));
+            edited.extend(
+                (from..to)
+                    .filter(|&at| !self.removed[at])
+                    .map(|at| self.tokens[at].clone()),
+            );
             edited.extend(inserted);
             from = to;
         }

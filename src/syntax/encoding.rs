@@ -58,7 +58,10 @@ impl Undecoded {
     /// Adds one U+FFFD to `text` in the place of `bytes`, if there are any.
     fn set_aside(&mut self, bytes: &[u8], text: &mut String) {
         if !bytes.is_empty() {
-            self.0.extend(bytes.iter().map(|&byte| UndecodedByte { at: text.len() as u32, byte }));
+            self.0.extend(bytes.iter().map(|&byte| UndecodedByte {
+                at: text.len() as u32,
+                byte,
+            }));
             text.push_str(STAND_IN);
         }
     }

@@ -30,7 +30,12 @@ pub struct Unsaved(BTreeMap<PathBuf, String>);
 
 impl Unsaved {
     pub fn new(texts: &BTreeMap<PathBuf, String>) -> Self {
-        Self(texts.iter().map(|(path, text)| (disk::identity(path), text.clone())).collect())
+        Self(
+            texts
+                .iter()
+                .map(|(path, text)| (disk::identity(path), text.clone()))
+                .collect(),
+        )
     }
 }
 

@@ -52,7 +52,10 @@ impl Files {
     /// Notes that the outcome depends on `path`, whether or not it exists.
     pub fn depend_on(&mut self, path: &Path) -> Stamp {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-        self.dependencies.entry(absolute).or_insert_with(|| self.system.stamp(path)).clone()
+        self.dependencies
+            .entry(absolute)
+            .or_insert_with(|| self.system.stamp(path))
+            .clone()
     }
 
     pub fn exists(&mut self, origin: &Origin) -> bool {
@@ -102,15 +105,16 @@ impl Files {
         let name = name.trim_start_matches("./");
         match &self.sources[file].origin {
             Origin::Disk(path) => Ok(Origin::Disk(path.parent().unwrap_or(Path::new("")).join(name))),
-            Origin::BuiltIn(path) => {
-                Ok(Origin::BuiltIn(format!("{}/{name}", path.rsplit_once('/').unwrap_or_default().0)))
-            }
+            Origin::BuiltIn(path) => Ok(Origin::BuiltIn(format!(
+                "{}/{name}",
+                path.rsplit_once('/').unwrap_or_default().0
+            ))),
             Origin::Tab { .. } => Err(Error::new(format!(
                 "Shadertoy JSON may not read the file \"{name}\"; put its code in the Common tab"
             ))),
-            Origin::Memory(_) | Origin::Generated => {
-                Err(Error::new(format!("a shader given as text has no folder to find \"{name}\" in")))
-            }
+            Origin::Memory(_) | Origin::Generated => Err(Error::new(format!(
+                "a shader given as text has no folder to find \"{name}\" in"
+            ))),
         }
     }
 }
@@ -123,7 +127,11 @@ pub fn decode(bytes: &[u8], path: &Path) -> Result<String> {
 fn decode_text(bytes: &[u8], path: &Path) -> Result<(String, Undecoded)> {
     let (text, undecoded) = encoding::decode(bytes);
     if text.contains('\0') {
-        return Err(Error::file("read", path, "it is a binary file, not text; name a .glsl, .wgsl or .json file"));
+        return Err(Error::file(
+            "read",
+            path,
+            "it is a binary file, not text; name a .glsl, .wgsl or .json file",
+        ));
     }
     Ok((text, undecoded))
 }

@@ -62,7 +62,12 @@ pub fn generate(text: &str, language: Language, place: Place) -> Vec<Token> {
 }
 
 pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
-    let mut cursor = Cursor { text, at: 0, in_directive: false, language };
+    let mut cursor = Cursor {
+        text,
+        at: 0,
+        in_directive: false,
+        language,
+    };
     let mut tokens = Vec::new();
     let (mut after_space, mut starts_line) = (true, true);
     let mut spelling = String::new();
@@ -87,7 +92,11 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
             Some(cursor.token(first, &mut spelling))
         };
         if let Some(kind) = kind {
-            let place = Place { file, start: start as u32, end: cursor.at as u32 };
+            let place = Place {
+                file,
+                start: start as u32,
+                end: cursor.at as u32,
+            };
             let text = SmolStr::new(&spelling);
             tokens.push(Token {
                 text,
@@ -133,7 +142,10 @@ impl Cursor<'_> {
         // WGSL has no line continuation, but our directives have it in both languages.
         let splices = self.language == Language::Glsl || self.in_directive;
         while splices && self.text[self.at..].starts_with('\\') {
-            match ["\\\r\n", "\\\n", "\\\r"].iter().find(|splice| self.text[self.at..].starts_with(**splice)) {
+            match ["\\\r\n", "\\\n", "\\\r"]
+                .iter()
+                .find(|splice| self.text[self.at..].starts_with(**splice))
+            {
                 Some(splice) => self.at += splice.len(),
                 None if self.at + 1 == self.text.len() => self.at += 1,
                 None => break,
@@ -190,15 +202,20 @@ impl Cursor<'_> {
             Kind::Word
         } else if (first == '"' || first == '\'' && self.in_directive) && self.quoted(first, spelling) {
             Kind::Quoted
-        } else if let Some(operator) =
-            OPERATORS.iter().find(|op| op.starts_with(first) && (wgsl || **op != "->") && self.eat(op))
+        } else if let Some(operator) = OPERATORS
+            .iter()
+            .find(|op| op.starts_with(first) && (wgsl || **op != "->") && self.eat(op))
         {
             spelling.push_str(operator);
             Kind::Punctuation
         } else {
             *self = ahead;
             spelling.push(first);
-            if PUNCTUATION.contains(first) || (wgsl && first == '@') { Kind::Punctuation } else { Kind::Stray }
+            if PUNCTUATION.contains(first) || (wgsl && first == '@') {
+                Kind::Punctuation
+            } else {
+                Kind::Stray
+            }
         }
     }
 

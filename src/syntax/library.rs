@@ -25,29 +25,42 @@ pub fn entries(language: Language) -> &'static [Entry] {
 
 fn read(language: Language) -> Vec<Entry> {
     let mut files = Files::default();
-    let open = |module| Some((files.open(builtin::library_module(module, language).ok()?).ok()?, module));
+    let open = |module| {
+        Some((
+            files.open(builtin::library_module(module, language).ok()?).ok()?,
+            module,
+        ))
+    };
     let modules: Vec<_> = builtin::library_modules().into_iter().filter_map(open).collect();
-    let everything: String = modules.iter().map(|(_, module)| format!("#include <halfshade/{module}>\n")).collect();
+    let everything: String = modules
+        .iter()
+        .map(|(_, module)| format!("#include <halfshade/{module}>\n"))
+        .collect();
     let root = files.sources.add(super::source::Origin::Generated, everything);
     let code = preprocess(&mut files, &mut (), &[root], language, &Setup::default()).code;
-    let entries = code.tree().symbols.iter().filter(|symbol| symbol.is_global).filter_map(|symbol| {
-        let name = &code[symbol.name];
-        let declaration = match symbol.kind {
-            SymbolKind::Function(index) => {
-                let function = Some(&code.tree().functions[index]).filter(|function| function.body.is_some())?;
-                code.spell_signature(&name.text, &code.signature(function))
-            }
-            SymbolKind::Struct(_) => format!("struct {}", name.text),
-            SymbolKind::Constant => code.spell_variable(&name.text, symbol.ty),
-            _ => return None,
-        };
-        Some(Entry {
-            name: name.text.to_string(),
-            module: modules.iter().find(|(file, _)| *file == name.place.file)?.1,
-            declaration,
-            summary: files.sources.comment_above(name.place),
-            is_function: matches!(symbol.kind, SymbolKind::Function(_)),
-        })
-    });
+    let entries = code
+        .tree()
+        .symbols
+        .iter()
+        .filter(|symbol| symbol.is_global)
+        .filter_map(|symbol| {
+            let name = &code[symbol.name];
+            let declaration = match symbol.kind {
+                SymbolKind::Function(index) => {
+                    let function = Some(&code.tree().functions[index]).filter(|function| function.body.is_some())?;
+                    code.spell_signature(&name.text, &code.signature(function))
+                }
+                SymbolKind::Struct(_) => format!("struct {}", name.text),
+                SymbolKind::Constant => code.spell_variable(&name.text, symbol.ty),
+                _ => return None,
+            };
+            Some(Entry {
+                name: name.text.to_string(),
+                module: modules.iter().find(|(file, _)| *file == name.place.file)?.1,
+                declaration,
+                summary: files.sources.comment_above(name.place),
+                is_function: matches!(symbol.kind, SymbolKind::Function(_)),
+            })
+        });
     entries.collect()
 }

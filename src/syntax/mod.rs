@@ -42,7 +42,11 @@ pub enum Version {
 impl Language {
     /// Anything that is not `.wgsl` is GLSL, which goes by many extensions.
     pub fn of(path: &Path) -> Self {
-        if extension(path) == "wgsl" { Self::Wgsl } else { Self::Glsl }
+        if extension(path) == "wgsl" {
+            Self::Wgsl
+        } else {
+            Self::Glsl
+        }
     }
 
     pub fn is_shader(path: &Path) -> bool {

@@ -82,16 +82,23 @@ pub fn has(name: &str, role: Role, language: Language) -> bool {
 pub fn takes_template(name: &str) -> bool {
     let is_vector = matches!(name.as_bytes(), [b'v', b'e', b'c', b'2'..=b'4']);
     let is_matrix = matches!(name.as_bytes(), [b'm', b'a', b't', b'2'..=b'4', b'x', b'2'..=b'4']);
-    let is_texture = matches!(name, "texture_1d" | "texture_2d" | "texture_2d_array" | "texture_3d" | "texture_cube")
-        || name.starts_with("texture_storage_");
+    let is_texture = matches!(
+        name,
+        "texture_1d" | "texture_2d" | "texture_2d_array" | "texture_3d" | "texture_cube"
+    ) || name.starts_with("texture_storage_");
     is_vector || is_matrix || is_texture || matches!(name, "array" | "ptr" | "atomic" | "bitcast")
 }
 
 impl Table {
     fn read(language: &str) -> Self {
         let (mut table, mut summary) = (Self::default(), "");
-        for line in include_str!("predeclared.txt").lines().filter(|line| !line.starts_with("//")) {
-            let Some((tag, rest)) = line.split_once(' ') else { continue };
+        for line in include_str!("predeclared.txt")
+            .lines()
+            .filter(|line| !line.starts_with("//"))
+        {
+            let Some((tag, rest)) = line.split_once(' ') else {
+                continue;
+            };
             if tag == "#" {
                 summary = rest;
             } else if tag == language || tag == "both" {
@@ -106,10 +113,20 @@ impl Table {
         let (ty, names) = head.split_once(' ').unwrap_or_default();
         for name in names.split('|') {
             if is_function {
-                let new = || Function { summary, forms: Vec::new(), signatures: OnceLock::new() };
+                let new = || Function {
+                    summary,
+                    forms: Vec::new(),
+                    signatures: OnceLock::new(),
+                };
                 self.functions.entry(name).or_insert_with(new).forms.push(form);
             } else {
-                self.variables.insert(name, Variable { summary, ty: Choice::ANY.type_of(ty).unwrap_or_default() });
+                self.variables.insert(
+                    name,
+                    Variable {
+                        summary,
+                        ty: Choice::ANY.type_of(ty).unwrap_or_default(),
+                    },
+                );
             }
         }
     }
@@ -135,15 +152,29 @@ impl Function {
     pub fn result(&self, arguments: &[Type]) -> Option<Type> {
         let takes = |signature: &&Signature, convert: fn(Type) -> Type| {
             signature.parameters.len() == arguments.len()
-                && signature.parameters.iter().zip(arguments).all(|((wanted, _), given)| convert(*given).fits(*wanted))
+                && signature
+                    .parameters
+                    .iter()
+                    .zip(arguments)
+                    .all(|((wanted, _), given)| convert(*given).fits(*wanted))
         };
-        let mut fitting = self.signatures().iter().filter(|signature| takes(signature, |given| given));
+        let mut fitting = self
+            .signatures()
+            .iter()
+            .filter(|signature| takes(signature, |given| given));
         if arguments.iter().all(|argument| argument.is_known()) {
-            let exact = self.signatures().iter().find(|signature| takes(signature, Type::concrete));
+            let exact = self
+                .signatures()
+                .iter()
+                .find(|signature| takes(signature, Type::concrete));
             return exact.or_else(|| fitting.next()).map(|signature| signature.result);
         }
         let first = fitting.next()?.result;
-        Some(if fitting.all(|other| other.result == first) { first } else { Type::UNKNOWN })
+        Some(if fitting.all(|other| other.result == first) {
+            first
+        } else {
+            Type::UNKNOWN
+        })
     }
 }
 
@@ -156,7 +187,11 @@ struct Choice {
 }
 
 impl Choice {
-    const ANY: Self = Self { scalar: Scalar::Float, width: 1, rows: 2 };
+    const ANY: Self = Self {
+        scalar: Scalar::Float,
+        width: 1,
+        rows: 2,
+    };
 
     fn all() -> impl Iterator<Item = Self> {
         let scalars = [Scalar::Float, Scalar::Int, Scalar::Uint, Scalar::Bool].into_iter();
@@ -169,9 +204,15 @@ impl Choice {
             let (ty, name) = text.split_once(' ')?;
             Some((self.type_of(ty)?, SmolStr::new_static(name)))
         };
-        let parameters =
-            parameters.split(", ").filter(|text| !text.is_empty()).map(parameter).collect::<Option<_>>()?;
-        Some(Signature { result: self.type_of(head.split_once(' ')?.0)?, parameters })
+        let parameters = parameters
+            .split(", ")
+            .filter(|text| !text.is_empty())
+            .map(parameter)
+            .collect::<Option<_>>()?;
+        Some(Signature {
+            result: self.type_of(head.split_once(' ')?.0)?,
+            parameters,
+        })
     }
 
     /// None if the family has no such member.

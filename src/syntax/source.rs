@@ -61,13 +61,19 @@ impl Origin {
 
     /// What tells it from the other texts of its project.
     pub fn name(&self) -> String {
-        if let Self::Tab { tab, .. } = self { tab.clone() } else { self.label() }
+        if let Self::Tab { tab, .. } = self {
+            tab.clone()
+        } else {
+            self.label()
+        }
     }
 
     /// Whether `name` is its name, the end of its path, or another way to its file.
     pub fn is_named(&self, name: &str) -> bool {
-        let is_the_file =
-            |path: &Path| path.canonicalize().is_ok_and(|real| Path::new(name).canonicalize().ok() == Some(real));
+        let is_the_file = |path: &Path| {
+            path.canonicalize()
+                .is_ok_and(|real| Path::new(name).canonicalize().ok() == Some(real))
+        };
         self.name().eq_ignore_ascii_case(name)
             || match self {
                 Self::Disk(path) => path.ends_with(name) || is_the_file(path),
@@ -110,12 +116,19 @@ impl Sources {
 
     /// The first place where a file is not UTF-8.
     pub fn first_undecoded(&self, file: FileId) -> Option<Place> {
-        self.undecoded[file.0 as usize].first().map(|range| Place { file, start: range.start, end: range.end })
+        self.undecoded[file.0 as usize].first().map(|range| Place {
+            file,
+            start: range.start,
+            end: range.end,
+        })
     }
 
     /// The stand-in for the text of halfshade's own passes.
     pub fn generated(&mut self) -> FileId {
-        let known = self.iter().find(|(_, source)| source.origin == Origin::Generated).map(|(file, _)| file);
+        let known = self
+            .iter()
+            .find(|(_, source)| source.origin == Origin::Generated)
+            .map(|(file, _)| file);
         known.unwrap_or_else(|| self.add(Origin::Generated, String::new()))
     }
 
@@ -123,8 +136,14 @@ impl Sources {
     pub fn lines(&self, file: FileId) -> Vec<Place> {
         let (text, mut start, mut lines) = (&self[file].text, 0, Vec::new());
         while start < text.len() {
-            let end = text[start..].find(['\n', '\r']).map_or(text.len(), |length| start + length);
-            lines.push(Place { file, start: start as u32, end: end as u32 });
+            let end = text[start..]
+                .find(['\n', '\r'])
+                .map_or(text.len(), |length| start + length);
+            lines.push(Place {
+                file,
+                start: start as u32,
+                end: end as u32,
+            });
             start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
         }
         lines
@@ -141,7 +160,11 @@ impl Sources {
         let line_end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
         Location {
             file: origin.label(),
-            pass: if let Origin::Tab { tab, .. } = origin { Some(tab.clone()) } else { None },
+            pass: if let Origin::Tab { tab, .. } = origin {
+                Some(tab.clone())
+            } else {
+                None
+            },
             line: 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count(),
             column: 1 + before[line_start..].chars().count(),
             length: text[before.len()..line_end.min(place.end as usize)].chars().count(),
@@ -154,7 +177,11 @@ impl Sources {
         let (before, rest) = self[place.file].text.split_at(place.start as usize);
         let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
-        Place { file: place.file, start: start as u32, end: end as u32 }
+        Place {
+            file: place.file,
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     pub fn text(&self, place: Place) -> &str {
@@ -164,8 +191,12 @@ impl Sources {
     /// The `//` lines just above the one that `place` is on, as one text.
     pub fn comment_above(&self, place: Place) -> String {
         let before = &self[place.file].text[..self.line_around(place).start as usize];
-        let mut lines: Vec<_> =
-            before.lines().rev().map_while(|line| line.trim().strip_prefix("//")).map(str::trim).collect();
+        let mut lines: Vec<_> = before
+            .lines()
+            .rev()
+            .map_while(|line| line.trim().strip_prefix("//"))
+            .map(str::trim)
+            .collect();
         lines.reverse();
         lines.join("\n")
     }
@@ -176,7 +207,10 @@ impl Sources {
 
     /// The place for a fault of a whole file, which shows no line's text.
     pub fn start_of(&self, file: FileId) -> Location {
-        Location { text: String::new(), ..self.locate(Place::start_of(file)) }
+        Location {
+            text: String::new(),
+            ..self.locate(Place::start_of(file))
+        }
     }
 
     pub fn error(&self, place: Place, message: impl Into<String>) -> Error {

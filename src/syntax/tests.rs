@@ -10,7 +10,11 @@ fn code(text: &str, language: Language) -> (Code, Vec<usize>) {
     let file = Sources::default().add(Origin::Generated, String::new());
     let (mut tokens, mut marked) = (Vec::new(), Vec::new());
     for token in tokenize(text, language, file) {
-        if token.is("$") { marked.push(tokens.len()) } else { tokens.push(token) }
+        if token.is("$") {
+            marked.push(tokens.len())
+        } else {
+            tokens.push(token)
+        }
     }
     (Code::new(tokens, language), marked)
 }
@@ -19,7 +23,12 @@ fn code(text: &str, language: Language) -> (Code, Vec<usize>) {
 fn assert_understood(code: &Code) {
     assert_eq!(code.tree().errors, [], "{}", code.spelling(0..code.len()));
     let unknown = code.mentions().find(|(_, mention)| mention.meaning == Meaning::Unknown);
-    assert_eq!(unknown.map(|(at, _)| code.text(at)), None, "{}", code.spelling(0..code.len()));
+    assert_eq!(
+        unknown.map(|(at, _)| code.text(at)),
+        None,
+        "{}",
+        code.spelling(0..code.len())
+    );
 }
 
 #[test]
@@ -30,20 +39,39 @@ fn the_second_mark_means_the_first() {
         (Glsl, "float a; void f(float $a) { $a; }"),
         (Glsl, "int $i; void f() { for (int i = 0; i < 2; i++) i; $i; }"),
         (Glsl, "int $i; void f(bool b) { if (b) int i; else $i; }"),
-        (Glsl, "float f(float x) { return x; } vec2 $f(vec2 x) { return x; } void g() { $f(vec2(f(1.))).y; }"),
-        (Glsl, "float f(int); float $f(int n) { return 1.; } float g() { return $f(1); }"),
-        (Glsl, "struct A { int n; }; struct B { A a[2]; int $n; }; B b(); void f() { b().a[1].n; b().$n; }"),
+        (
+            Glsl,
+            "float f(float x) { return x; } vec2 $f(vec2 x) { return x; } void g() { $f(vec2(f(1.))).y; }",
+        ),
+        (
+            Glsl,
+            "float f(int); float $f(int n) { return 1.; } float g() { return $f(1); }",
+        ),
+        (
+            Glsl,
+            "struct A { int n; }; struct B { A a[2]; int $n; }; B b(); void f() { b().a[1].n; b().$n; }",
+        ),
         (Glsl, "struct S { int $n; }[2] list; void f() { list[1].$n; }"),
         (Glsl, "void f() { float $step = 1.; step(1., $step); }"),
-        (Glsl, "void f() { float $case = 1., flat, layout = flat; $case += layout; }"),
+        (
+            Glsl,
+            "void f() { float $case = 1., flat, layout = flat; $case += layout; }",
+        ),
         (Wgsl, "const $a = 1; fn f() { let a = $a; }"),
         (Wgsl, "fn f() { loop { let $n = 1; continuing { break if $n > 0; } } }"),
-        (Wgsl, "struct S { $n: i32 } fn f(p: ptr<function, array<S, 2>>) { let s = &(*p)[0]; s.$n = 1; }"),
+        (
+            Wgsl,
+            "struct S { $n: i32 } fn f(p: ptr<function, array<S, 2>>) { let s = &(*p)[0]; s.$n = 1; }",
+        ),
         (Wgsl, "struct $S { n: i32 } fn f(S: i32, other: $S) {}"),
     ] {
         let (code, marked) = code(text, language);
         assert_understood(&code);
-        assert_eq!(code.symbol_at(marked[1]).map(|symbol| symbol.name), Some(marked[0]), "{text}");
+        assert_eq!(
+            code.symbol_at(marked[1]).map(|symbol| symbol.name),
+            Some(marked[0]),
+            "{text}"
+        );
     }
 }
 
@@ -58,13 +86,30 @@ fn the_marked_expression_has_this_type() {
         (Glsl, "void f() { $texture(iChannel0, gl_FragCoord.xy); }", "vec4"),
         (Glsl, "void f() { $float[2][](1., 2.)[0]; }", "float[]"),
         (Wgsl, "fn f() { _ = $later * 2; } const later = vec2(1, 0.5);", "vec2f"),
-        (Wgsl, "fn f() { _ = $select(vec3u(), vec3(1), true) < vec3(2); }", "vec3<bool>"),
-        (Wgsl, "alias P = vec2<i32>; fn f() { var a: array<vec2<i32>>= array(P()); _ = $a[0]; }", "vec2i"),
-        (Wgsl, "fn f(a: i32, b: i32) { _ = $bitcast<f32>(a < b || b > a); }", "f32"),
+        (
+            Wgsl,
+            "fn f() { _ = $select(vec3u(), vec3(1), true) < vec3(2); }",
+            "vec3<bool>",
+        ),
+        (
+            Wgsl,
+            "alias P = vec2<i32>; fn f() { var a: array<vec2<i32>>= array(P()); _ = $a[0]; }",
+            "vec2i",
+        ),
+        (
+            Wgsl,
+            "fn f(a: i32, b: i32) { _ = $bitcast<f32>(a < b || b > a); }",
+            "f32",
+        ),
     ] {
         let (code, marked) = code(text, language);
         assert_understood(&code);
-        let whole = code.tree().expressions.iter().rfind(|expression| expression.tokens.start == marked[0]).unwrap();
+        let whole = code
+            .tree()
+            .expressions
+            .iter()
+            .rfind(|expression| expression.tokens.start == marked[0])
+            .unwrap();
         assert_eq!(whole.ty.spell(language, |_| "struct"), expected, "{text}");
     }
 }
@@ -82,7 +127,11 @@ fn a_mistake_is_one_error_at_the_mark_and_what_follows_is_understood() {
         (Wgsl, "fn f() { $fn g() { f(); }"),
     ] {
         let (code, marked) = code(text, language);
-        assert_eq!(code.tree().errors.iter().map(|error| error.at).collect::<Vec<_>>(), marked, "{text}");
+        assert_eq!(
+            code.tree().errors.iter().map(|error| error.at).collect::<Vec<_>>(),
+            marked,
+            "{text}"
+        );
         assert!(code.defines("g") && code.symbol_at(code.len() - 5).is_some(), "{text}");
     }
 }
@@ -90,16 +139,38 @@ fn a_mistake_is_one_error_at_the_mark_and_what_follows_is_understood() {
 #[test]
 fn any_depth_and_length_fit_a_small_stack() {
     let parse_all = || {
-        for unit in
-            ["(", "{", "-", "a+", "a=", "a?b:", "if(a)", "if(a){}else ", "a[", "struct{", "array<", "for(;;)", "f("]
-        {
+        for unit in [
+            "(",
+            "{",
+            "-",
+            "a+",
+            "a=",
+            "a?b:",
+            "if(a)",
+            "if(a){}else ",
+            "a[",
+            "struct{",
+            "array<",
+            "for(;;)",
+            "f(",
+        ] {
             for (language, start) in [(Glsl, "void f() { a;"), (Wgsl, "fn f() { a;")] {
                 let (code, _) = code(&format!("{start} {}", unit.repeat(20_000)), language);
-                assert!(code.tree().expressions.iter().any(|one| matches!(one.kind, ExpressionKind::Name)));
+                assert!(
+                    code.tree()
+                        .expressions
+                        .iter()
+                        .any(|one| matches!(one.kind, ExpressionKind::Name))
+                );
             }
         }
     };
-    std::thread::Builder::new().stack_size(1 << 20).spawn(parse_all).unwrap().join().unwrap();
+    std::thread::Builder::new()
+        .stack_size(1 << 20)
+        .spawn(parse_all)
+        .unwrap()
+        .join()
+        .unwrap();
 }
 
 #[test]
@@ -107,7 +178,10 @@ fn every_predeclared_function_has_a_summary_and_a_signature() {
     for language in [Glsl, Wgsl] {
         let table = super::predeclared::table(language);
         for (name, function) in &table.functions {
-            assert!(!function.summary.is_empty() && !function.signatures().is_empty(), "{name}");
+            assert!(
+                !function.summary.is_empty() && !function.signatures().is_empty(),
+                "{name}"
+            );
         }
         assert!(table.variables.values().all(|variable| variable.ty.is_known()));
     }

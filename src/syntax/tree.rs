@@ -229,8 +229,16 @@ impl ExpressionKind {
         match *self {
             Self::Call { callee, ref arguments } => [&[callee], &arguments[..]].concat(),
             Self::Member { base: one, .. } | Self::Unary { operand: one, .. } | Self::Parenthesised(one) => vec![one],
-            Self::Index { base: left, index: right } | Self::Binary { left, right, .. } => vec![left, right],
-            Self::Conditional { condition, accept, reject } => vec![condition, accept, reject],
+            Self::Index {
+                base: left,
+                index: right,
+            }
+            | Self::Binary { left, right, .. } => vec![left, right],
+            Self::Conditional {
+                condition,
+                accept,
+                reject,
+            } => vec![condition, accept, reject],
             _ => Vec::new(),
         }
     }
@@ -238,7 +246,11 @@ impl ExpressionKind {
 
 impl Mention {
     pub fn symbol(self) -> Option<SymbolId> {
-        if let Meaning::Symbol(symbol) = self.meaning { Some(symbol) } else { None }
+        if let Meaning::Symbol(symbol) = self.meaning {
+            Some(symbol)
+        } else {
+            None
+        }
     }
 }
 
@@ -260,13 +272,18 @@ impl Tree {
 
     /// The global and the local ones.
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
-        self.globals.iter().chain(self.functions.iter().flat_map(|function| &function.locals))
+        self.globals
+            .iter()
+            .chain(self.functions.iter().flat_map(|function| &function.locals))
     }
 
     /// The function whose body has this token.
     pub fn function_around(&self, at: usize) -> Option<&Function> {
         let before = &self.functions[..self.functions.partition_point(|function| function.name < at)];
-        before.iter().rfind(|function| function.body.is_some()).filter(|function| function.tokens.contains(&at))
+        before
+            .iter()
+            .rfind(|function| function.body.is_some())
+            .filter(|function| function.tokens.contains(&at))
     }
 
     /// The attributes that start within `range`.
@@ -277,15 +294,22 @@ impl Tree {
 
     /// The tokens of what has to be worked out at compile time: lengths, labels and assertions.
     pub fn constant_places(&self) -> Vec<Range<usize>> {
-        let mut parts: Vec<ExpressionId> =
-            self.symbols.iter().flat_map(|symbol| &symbol.lengths).flatten().copied().collect();
+        let mut parts: Vec<ExpressionId> = self
+            .symbols
+            .iter()
+            .flat_map(|symbol| &symbol.lengths)
+            .flatten()
+            .copied()
+            .collect();
         for expression in &self.expressions {
             if let ExpressionKind::Type { arguments, lengths } = &expression.kind {
                 parts.extend(arguments.iter().chain(lengths.iter().flatten()));
             }
         }
-        let statements =
-            self.statements.iter().filter(|one| matches!(one.kind, StatementKind::Case | StatementKind::Assertion));
+        let statements = self
+            .statements
+            .iter()
+            .filter(|one| matches!(one.kind, StatementKind::Case | StatementKind::Assertion));
         parts
             .into_iter()
             .map(|part| self[part].tokens.clone())

@@ -64,10 +64,34 @@ struct Spelling {
 }
 
 const SPELLINGS: [Spelling; 4] = [
-    Spelling { scalar: Scalar::Float, glsl: "float", wgsl: "f32", prefix: "", suffix: "f" },
-    Spelling { scalar: Scalar::Int, glsl: "int", wgsl: "i32", prefix: "i", suffix: "i" },
-    Spelling { scalar: Scalar::Uint, glsl: "uint", wgsl: "u32", prefix: "u", suffix: "u" },
-    Spelling { scalar: Scalar::Bool, glsl: "bool", wgsl: "bool", prefix: "b", suffix: "<bool>" },
+    Spelling {
+        scalar: Scalar::Float,
+        glsl: "float",
+        wgsl: "f32",
+        prefix: "",
+        suffix: "f",
+    },
+    Spelling {
+        scalar: Scalar::Int,
+        glsl: "int",
+        wgsl: "i32",
+        prefix: "i",
+        suffix: "i",
+    },
+    Spelling {
+        scalar: Scalar::Uint,
+        glsl: "uint",
+        wgsl: "u32",
+        prefix: "u",
+        suffix: "u",
+    },
+    Spelling {
+        scalar: Scalar::Bool,
+        glsl: "bool",
+        wgsl: "bool",
+        prefix: "b",
+        suffix: "<bool>",
+    },
 ];
 /// Each with its names in GLSL and in WGSL.
 const TEXTURES: [(Dimension, &str, &str); 3] = [
@@ -96,12 +120,20 @@ impl Scalar {
 
 impl From<Base> for Type {
     fn from(base: Base) -> Self {
-        Self { base, arrays: 0, is_pointer: false }
+        Self {
+            base,
+            arrays: 0,
+            is_pointer: false,
+        }
     }
 }
 
 impl Type {
-    pub const UNKNOWN: Self = Self { base: Base::Unknown, arrays: 0, is_pointer: false };
+    pub const UNKNOWN: Self = Self {
+        base: Base::Unknown,
+        arrays: 0,
+        is_pointer: false,
+    };
 
     pub fn vector(scalar: Scalar, width: u8) -> Self {
         Base::Vector { scalar, width }.into()
@@ -116,25 +148,40 @@ impl Type {
             let is_spelt =
                 |one: &&Spelling| if is_glsl { (one.prefix, "") } else { ("", one.suffix) } == (prefix, suffix);
             let is_bare = !is_glsl && prefix.is_empty() && suffix.is_empty();
-            let scalar =
-                SPELLINGS.iter().find(is_spelt).map(|one| one.scalar).or(is_bare.then_some(Scalar::AbstractInt))?;
+            let scalar = SPELLINGS
+                .iter()
+                .find(is_spelt)
+                .map(|one| one.scalar)
+                .or(is_bare.then_some(Scalar::AbstractInt))?;
             return Some(Self::vector(scalar, width));
         }
         let base = match (name.as_bytes(), language) {
-            (&[b'm', b'a', b't', size], Language::Glsl) => Base::Matrix { columns: side(size)?, rows: side(size)? },
+            (&[b'm', b'a', b't', size], Language::Glsl) => Base::Matrix {
+                columns: side(size)?,
+                rows: side(size)?,
+            },
             (&[b'm', b'a', b't', columns, b'x', rows], _)
-            | (&[b'm', b'a', b't', columns, b'x', rows, b'f'], Language::Wgsl) => {
-                Base::Matrix { columns: side(columns)?, rows: side(rows)? }
-            }
+            | (&[b'm', b'a', b't', columns, b'x', rows, b'f'], Language::Wgsl) => Base::Matrix {
+                columns: side(columns)?,
+                rows: side(rows)?,
+            },
             (b"void", Language::Glsl) => Base::Void,
             (b"sampler", Language::Wgsl) => Base::Sampler,
             _ => {
                 let is_named = |glsl: &str, wgsl: &str| name == if is_glsl { glsl } else { wgsl };
                 let scalar = SPELLINGS.iter().find(|one| is_named(one.glsl, one.wgsl));
                 let texture = || {
-                    TEXTURES.iter().find(|(_, glsl, wgsl)| is_named(glsl, wgsl)).map(|(one, ..)| Base::Texture(*one))
+                    TEXTURES
+                        .iter()
+                        .find(|(_, glsl, wgsl)| is_named(glsl, wgsl))
+                        .map(|(one, ..)| Base::Texture(*one))
                 };
-                scalar.map(|one| Base::Vector { scalar: one.scalar, width: 1 }).or_else(texture)?
+                scalar
+                    .map(|one| Base::Vector {
+                        scalar: one.scalar,
+                        width: 1,
+                    })
+                    .or_else(texture)?
             }
         };
         Some(base.into())
@@ -143,7 +190,11 @@ impl Type {
     /// Its scalar and its width, if it is a scalar or a vector.
     pub fn as_vector(self) -> Option<(Scalar, u8)> {
         match self {
-            Self { base: Base::Vector { scalar, width }, arrays: 0, .. } => Some((scalar, width)),
+            Self {
+                base: Base::Vector { scalar, width },
+                arrays: 0,
+                ..
+            } => Some((scalar, width)),
             _ => None,
         }
     }
@@ -164,23 +215,37 @@ impl Type {
 
     pub fn with_scalar(self, scalar: Scalar) -> Self {
         match self.base {
-            Base::Vector { width, .. } => Self { base: Base::Vector { scalar, width }, ..self },
+            Base::Vector { width, .. } => Self {
+                base: Base::Vector { scalar, width },
+                ..self
+            },
             _ => self,
         }
     }
 
     pub fn concrete(self) -> Self {
-        if let Base::Vector { scalar, .. } = self.base { self.with_scalar(scalar.concrete()) } else { self }
+        if let Base::Vector { scalar, .. } = self.base {
+            self.with_scalar(scalar.concrete())
+        } else {
+            self
+        }
     }
 
     pub fn in_arrays(self, depth: usize) -> Self {
-        Self { arrays: self.arrays.saturating_add(depth.try_into().unwrap_or(u8::MAX)), ..self }
+        Self {
+            arrays: self.arrays.saturating_add(depth.try_into().unwrap_or(u8::MAX)),
+            ..self
+        }
     }
 
     /// What an index gives.
     pub fn element(self) -> Self {
         match self.base {
-            base if self.arrays > 0 => Self { base, arrays: self.arrays - 1, is_pointer: false },
+            base if self.arrays > 0 => Self {
+                base,
+                arrays: self.arrays - 1,
+                is_pointer: false,
+            },
             Base::Vector { scalar, width: 2.. } => Self::vector(scalar, 1),
             Base::Matrix { rows, .. } => Self::vector(Scalar::Float, rows),
             _ => Self::UNKNOWN,
@@ -192,9 +257,13 @@ impl Type {
         match (self.base, wanted.base) {
             (Base::Unknown, _) | (_, Base::Unknown) => true,
             _ if self.arrays != wanted.arrays => false,
-            (Base::Vector { scalar, width }, Base::Vector { scalar: other, width: wanted }) => {
-                width == wanted && scalar.fits(other)
-            }
+            (
+                Base::Vector { scalar, width },
+                Base::Vector {
+                    scalar: other,
+                    width: wanted,
+                },
+            ) => width == wanted && scalar.fits(other),
             (Base::Texture(Dimension::Any), Base::Texture(_)) => true,
             (base, other) => base == other,
         }
@@ -215,7 +284,13 @@ impl Type {
                 if is_glsl { glsl.into() } else { format!("{wgsl}<f32>") }
             }
             Base::Vector { scalar, width } => {
-                let Spelling { glsl, wgsl, prefix, suffix, .. } = SPELLINGS[scalar.concrete() as usize];
+                let Spelling {
+                    glsl,
+                    wgsl,
+                    prefix,
+                    suffix,
+                    ..
+                } = SPELLINGS[scalar.concrete() as usize];
                 match (width, is_glsl) {
                     (1, true) => glsl.into(),
                     (1, false) => wgsl.into(),
@@ -224,9 +299,18 @@ impl Type {
                 }
             }
         };
-        let whole =
-            (0..self.arrays).fold(base, |inner, _| if is_glsl { inner + "[]" } else { format!("array<{inner}>") });
-        if self.is_pointer { format!("ptr<{whole}>") } else { whole }
+        let whole = (0..self.arrays).fold(base, |inner, _| {
+            if is_glsl {
+                inner + "[]"
+            } else {
+                format!("array<{inner}>")
+            }
+        });
+        if self.is_pointer {
+            format!("ptr<{whole}>")
+        } else {
+            whole
+        }
     }
 }
 
@@ -236,5 +320,8 @@ pub const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 /// The components that `name` picks, if it is a swizzle.
 pub fn swizzle(name: &str) -> Option<Vec<usize>> {
     let picks = |set: &str| name.chars().map(|letter| set.find(letter)).collect();
-    SWIZZLE_SETS.into_iter().find_map(picks).filter(|_| (1..=4).contains(&name.len()))
+    SWIZZLE_SETS
+        .into_iter()
+        .find_map(picks)
+        .filter(|_| (1..=4).contains(&name.len()))
 }

@@ -22,7 +22,14 @@ pub struct Clock {
 impl Clock {
     /// Starts paused.
     pub fn new(time: f64, fps: f64) -> Self {
-        Self { base: time, since: None, last: None, fps, speed: 1.0, is_stepping: false }
+        Self {
+            base: time,
+            since: None,
+            last: None,
+            fps,
+            speed: 1.0,
+            is_stepping: false,
+        }
     }
 
     pub fn is_paused(&self) -> bool {
@@ -79,9 +86,17 @@ impl Clock {
         if self.is_stepping {
             return (self.base, self.speed / self.fps);
         }
-        let time = if on_grid && !self.is_paused() { self.on_grid(now) } else { self.time(now) };
+        let time = if on_grid && !self.is_paused() {
+            self.on_grid(now)
+        } else {
+            self.time(now)
+        };
         let time = self.last.map_or(time, |last| time.max(last));
-        let delta = self.last.map(|last| time - last).filter(|&delta| delta > 0.0).unwrap_or(ASSUMED_DELTA);
+        let delta = self
+            .last
+            .map(|last| time - last)
+            .filter(|&delta| delta > 0.0)
+            .unwrap_or(ASSUMED_DELTA);
         self.last = Some(time);
         (time, delta)
     }
@@ -127,7 +142,10 @@ mod tests {
     #[test]
     fn it_follows_the_wall_clock_at_its_speed() {
         let (mut clock, at) = playing();
-        assert_eq!([clock.tick(at(0.5), false), clock.tick(at(0.75), false)], [(0.5, ASSUMED_DELTA), (0.75, 0.25)]);
+        assert_eq!(
+            [clock.tick(at(0.5), false), clock.tick(at(0.75), false)],
+            [(0.5, ASSUMED_DELTA), (0.75, 0.25)]
+        );
         clock.set_speed(2.0, at(1.0));
         assert_eq!(clock.time(at(2.0)), 3.0);
     }
@@ -144,7 +162,10 @@ mod tests {
     #[test]
     fn time_never_goes_back_after_a_frame_that_was_put_on_the_grid() {
         let (mut clock, at) = playing();
-        assert_eq!([clock.tick(at(0.41), true).0, clock.tick(at(0.43), false).0], [0.5, 0.5]);
+        assert_eq!(
+            [clock.tick(at(0.41), true).0, clock.tick(at(0.43), false).0],
+            [0.5, 0.5]
+        );
     }
 
     #[test]

@@ -19,7 +19,11 @@ pub struct EditorState {
 /// The window ends with its input.
 pub(super) fn follow(mailbox: Mailbox) {
     std::thread::spawn(move || {
-        for state in std::io::stdin().lines().map_while(Result::ok).flat_map(|line| serde_json::from_str(&line)) {
+        for state in std::io::stdin()
+            .lines()
+            .map_while(Result::ok)
+            .flat_map(|line| serde_json::from_str(&line))
+        {
             mailbox.post(Event::Edited(state));
         }
         mailbox.post(Event::Interrupted);

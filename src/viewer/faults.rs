@@ -44,9 +44,17 @@ impl Faults {
     }
 
     pub fn warn_of(&mut self, scene: &Scene) {
-        let warnings: Vec<_> =
-            scene.project.warnings.iter().chain(scene.warnings()).map(|warning| warning.to_string()).collect();
-        warnings.iter().filter(|warning| !self.warnings.contains(*warning)).for_each(terminal::notice);
+        let warnings: Vec<_> = scene
+            .project
+            .warnings
+            .iter()
+            .chain(scene.warnings())
+            .map(|warning| warning.to_string())
+            .collect();
+        warnings
+            .iter()
+            .filter(|warning| !self.warnings.contains(*warning))
+            .for_each(terminal::notice);
         self.warnings = warnings.into_iter().collect();
     }
 }

@@ -62,7 +62,13 @@ impl Loader {
     pub fn new(options: &Options, mailbox: Mailbox) -> Self {
         let on_change = mailbox.clone();
         let watcher = Mutex::new(Watcher::start(move |seen| on_change.post(Event::FilesChanged(seen))));
-        let shared = Shared { scene: options.scene.clone(), mailbox, watcher, newest: 0.into(), running: 0.into() };
+        let shared = Shared {
+            scene: options.scene.clone(),
+            mailbox,
+            watcher,
+            newest: 0.into(),
+            running: 0.into(),
+        };
         Self {
             shader: options.shader.clone(),
             order: Order::default(),
@@ -91,7 +97,10 @@ impl Loader {
         self.order = order.clone();
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
         let (shared, folder, shader) = (Arc::clone(&self.shared), self.folder.clone(), self.shader.clone());
-        let mut load = LoadOptions { settings: order.settings.clone(), ..self.load.clone() };
+        let mut load = LoadOptions {
+            settings: order.settings.clone(),
+            ..self.load.clone()
+        };
         let (gpu, previous) = (gpu.clone(), previous.cloned());
         let work = move || {
             if shared.running.load(Ordering::SeqCst) >= CROWD {
@@ -99,7 +108,12 @@ impl Loader {
             }
             let shader = reach(&folder, &shader, &mut load);
             let (mut project, mut files) = Project::load_watched(&shader, &load);
-            files.retain(|path, _| !load.unsaved.keys().any(|unsaved| disk::identity(unsaved) == disk::identity(path)));
+            files.retain(|path, _| {
+                !load
+                    .unsaved
+                    .keys()
+                    .any(|unsaved| disk::identity(unsaved) == disk::identity(path))
+            });
             // Under the lock, so that an older build's files never replace a newer one's.
             let watcher = shared.watcher.lock().unwrap_or_else(PoisonError::into_inner);
             if !shared.is_newest(build) {
@@ -119,13 +133,19 @@ impl Loader {
                 project = Project::load(&shader, &load);
             }
             shared.running.fetch_add(1, Ordering::SeqCst);
-            let order = Order { live_parameters: order.live_parameters || !ready.is_empty(), ..order };
+            let order = Order {
+                live_parameters: order.live_parameters || !ready.is_empty(),
+                ..order
+            };
             let outcome = project.and_then(|project| shared.compile(&gpu, project, order, previous.as_ref()));
             shared.running.fetch_sub(1, Ordering::SeqCst);
             if outcome.is_err() {
                 std::thread::sleep(GRACE);
             }
-            shared.mailbox.post(Event::Built { build, outcome: Box::new(outcome) });
+            shared.mailbox.post(Event::Built {
+                build,
+                outcome: Box::new(outcome),
+            });
         };
         std::thread::spawn(work);
     }
@@ -140,20 +160,37 @@ impl Loader {
     ) -> impl FnOnce(&Gpu) -> Result<Built> + Send + use<> {
         let (shared, folder) = (Arc::clone(&self.shared), self.folder.clone());
         move |gpu| {
-            let mut load = LoadOptions { settings: order.settings.clone(), ..load };
+            let mut load = LoadOptions {
+                settings: order.settings.clone(),
+                ..load
+            };
             let project = Project::load(reach(&folder, &shader, &mut load), &load)?;
             // The two then share the microphone, and the camera, which opens only once.
-            shared.compile(gpu, project, order, playing.filter(|scene| scene.gpu().device == gpu.device).as_ref())
+            shared.compile(
+                gpu,
+                project,
+                order,
+                playing.filter(|scene| scene.gpu().device == gpu.device).as_ref(),
+            )
         }
     }
 }
 
 /// Makes the paths in `load` lead where the user meant, and returns the shader's.
 fn reach(folder: &WorkingFolder, shader: &Path, load: &mut LoadOptions) -> PathBuf {
-    for path in load.textures.iter_mut().chain(&mut load.include_folders).chain(&mut load.media_folders) {
+    for path in load
+        .textures
+        .iter_mut()
+        .chain(&mut load.include_folders)
+        .chain(&mut load.media_folders)
+    {
         *path = folder.reach(path);
     }
-    if gallery_name(shader).is_some() { shader.to_owned() } else { folder.reach(shader) }
+    if gallery_name(shader).is_some() {
+        shader.to_owned()
+    } else {
+        folder.reach(shader)
+    }
 }
 
 /// A probe follows its line. An edit that removes the line must not cost the picture, so an inspection that fails gives
@@ -164,33 +201,62 @@ fn inspected(
     previous: Option<&Scene>,
     build: impl Fn(Project) -> Result<Scene>,
 ) -> Result<Built> {
-    let Some(inspection) = inspection else { return Ok(Built { scene: build(project)?, trouble: None }) };
+    let Some(inspection) = inspection else {
+        return Ok(Built {
+            scene: build(project)?,
+            trouble: None,
+        });
+    };
     let with = |inspection: &Inspection| project.inspect(inspection, false).and_then(&build);
     // A probe that is new was chosen in the new text.
-    let had_it = |old: &Project| old.inspected.as_ref().is_some_and(|old| old.inspection.view == inspection.view);
+    let had_it = |old: &Project| {
+        old.inspected
+            .as_ref()
+            .is_some_and(|old| old.inspection.view == inspection.view)
+    };
     let followed = match (&inspection.view, previous.map(Scene::project)) {
         (View::Probe(line), Some(old)) if had_it(old) && old.file_named(&line.file).is_some() => {
-            let line =
-                old.follow(line, &project).ok_or_else(|| Error::new(format!("the probed statement at {line} is gone")));
-            line.map(|line| Inspection { view: View::Probe(line), ..inspection.clone() })
+            let line = old
+                .follow(line, &project)
+                .ok_or_else(|| Error::new(format!("the probed statement at {line} is gone")));
+            line.map(|line| Inspection {
+                view: View::Probe(line),
+                ..inspection.clone()
+            })
         }
         _ => Ok(inspection.clone()),
     };
     match followed.and_then(|inspection| with(&inspection)) {
         Err(trouble) if inspection != Inspection::default() => {
-            let plain =
-                Inspection { profiles: inspection.profiles, watches: inspection.watches, ..Inspection::default() };
-            Ok(Built { scene: with(&plain).or_else(|_| with(&Inspection::default()))?, trouble: Some(trouble) })
+            let plain = Inspection {
+                profiles: inspection.profiles,
+                watches: inspection.watches,
+                ..Inspection::default()
+            };
+            Ok(Built {
+                scene: with(&plain).or_else(|_| with(&Inspection::default()))?,
+                trouble: Some(trouble),
+            })
         }
-        outcome => Ok(Built { scene: outcome?, trouble: None }),
+        outcome => Ok(Built {
+            scene: outcome?,
+            trouble: None,
+        }),
     }
 }
 
 impl Shared {
     fn compile(&self, gpu: &Gpu, project: Project, order: Order, previous: Option<&Scene>) -> Result<Built> {
-        let options = SceneOptions { live_parameters: order.live_parameters, ..self.scene.clone() };
+        let options = SceneOptions {
+            live_parameters: order.live_parameters,
+            ..self.scene.clone()
+        };
         let rebuild = |project: Project| {
-            let project = if order.compares { project.beside_its_input() } else { project };
+            let project = if order.compares {
+                project.beside_its_input()
+            } else {
+                project
+            };
             Scene::rebuild(gpu, project, &options, previous)
         };
         let built = inspected(project, order.inspection, previous, rebuild)?;
@@ -201,14 +267,24 @@ impl Shared {
     }
     /// Where only numbers have been edited, returns the names of those to make live, and shows at once those that are.
     fn follow_numbers(&self, build: u64, old: &Scene, new: &Project) -> Vec<String> {
-        let Some(edited) = old.project.edited_numbers(new) else { return Vec::new() };
+        let Some(edited) = old.project.edited_numbers(new) else {
+            return Vec::new();
+        };
         let is_live = |name: &String| {
-            old.project.parameters.iter().position(|one| one.name == *name).is_some_and(|index| old.is_live(index))
+            old.project
+                .parameters
+                .iter()
+                .position(|one| one.name == *name)
+                .is_some_and(|index| old.is_live(index))
         };
         if edited.iter().all(|(before, _)| is_live(&before.parameter.name)) {
-            let edits =
-                edited.iter().map(|(before, after)| (before.parameter.name.clone(), after.parameter.default.clone()));
-            self.mailbox.post(Event::NumbersEdited { build, edits: edits.collect() });
+            let edits = edited
+                .iter()
+                .map(|(before, after)| (before.parameter.name.clone(), after.parameter.default.clone()));
+            self.mailbox.post(Event::NumbersEdited {
+                build,
+                edits: edits.collect(),
+            });
             std::thread::sleep(if edited.is_empty() { Duration::ZERO } else { REST });
         }
         let earlier = old.project.parameters.iter().filter(|one| !one.is_declared());

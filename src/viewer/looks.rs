@@ -16,16 +16,25 @@ pub struct Look {
 /// The newest first. It decodes them, so call it off the event thread.
 pub fn find(folder: &Path, shader: &str) -> Vec<Look> {
     let start = Names::start_for(shader);
-    let entries = std::fs::read_dir(Path::new(".").join(folder)).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(Path::new(".").join(folder))
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut named: Vec<_> = entries
         .filter(|entry| {
-            entry.file_name().to_str().is_some_and(|name| name.starts_with(&start) && name.ends_with(".png"))
+            entry
+                .file_name()
+                .to_str()
+                .is_some_and(|name| name.starts_with(&start) && name.ends_with(".png"))
         })
         .collect();
     named.sort_by_cached_key(|entry| std::cmp::Reverse(entry.metadata().and_then(|about| about.modified()).ok()));
     let read = |path: PathBuf| {
         Moment::read(&path).ok().filter(|moment| moment.shader == shader)?;
-        let small = image::open(&path).ok()?.thumbnail(THUMBNAIL[0], THUMBNAIL[1]).into_rgb8();
+        let small = image::open(&path)
+            .ok()?
+            .thumbnail(THUMBNAIL[0], THUMBNAIL[1])
+            .into_rgb8();
         Some(Look {
             thumbnail: egui::ColorImage::from_rgb([small.width() as usize, small.height() as usize], &small),
             path,

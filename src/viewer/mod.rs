@@ -192,7 +192,14 @@ impl Handler {
     fn new(options: Options, mailbox: Mailbox) -> Result<Self> {
         let pretends_drag = Pretence::from_environment()?.is_dragged;
         let alarm = (cfg!(windows) || pretends_drag).then(|| Alarm::start(mailbox.clone()));
-        Ok(Self { options, mailbox, app: None, outcome: Ok(()), alarm, pretends_drag })
+        Ok(Self {
+            options,
+            mailbox,
+            app: None,
+            outcome: Ok(()),
+            alarm,
+            pretends_drag,
+        })
     }
 
     /// Starts what is due, and returns when to be called again if no event comes first.
@@ -214,7 +221,9 @@ impl Handler {
     }
     /// An error here is one that the window cannot outlive.
     fn with_app(&mut self, event_loop: &ActiveEventLoop, act: impl FnOnce(&mut App) -> Result<()>) {
-        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else { return };
+        let Some(app) = self.app.as_mut().filter(|_| !event_loop.exiting()) else {
+            return;
+        };
         self.outcome = act(app);
         if self.outcome.is_err() || app.has_quit() {
             event_loop.exit();
@@ -250,7 +259,10 @@ impl ApplicationHandler<Event> for Handler {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if !self.pretends_drag {
-            event_loop.set_control_flow(self.advance(event_loop).map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+            event_loop.set_control_flow(
+                self.advance(event_loop)
+                    .map_or(ControlFlow::Wait, ControlFlow::WaitUntil),
+            );
         }
     }
 

@@ -26,7 +26,9 @@ pub struct Overlay {
 
 impl Overlay {
     pub fn greet(&mut self) {
-        self.notify(format!("{COMMAND}+S screenshot · {COMMAND}+I studio · {COMMAND}+K all keys"));
+        self.notify(format!(
+            "{COMMAND}+S screenshot · {COMMAND}+I studio · {COMMAND}+K all keys"
+        ));
     }
 
     pub fn notify(&mut self, text: impl AsRef<str>) {
@@ -77,10 +79,16 @@ impl Overlay {
 
 /// The mouse passes through it to the shader.
 fn card(context: &egui::Context, room: Rect, id: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
-    let area = egui::Area::new(egui::Id::unique(id)).anchor(corner, corner.to_sign() * -MARGIN).interactable(false);
+    let area = egui::Area::new(egui::Id::unique(id))
+        .anchor(corner, corner.to_sign() * -MARGIN)
+        .interactable(false);
     area.constrain_to(room).show(context, |ui| {
         ui.set_max_width((room.width() - 4.0 * MARGIN).max(0.0));
-        egui::Frame::new().fill(WELL).corner_radius(6).inner_margin(vec2(MARGIN, 6.0)).show(ui, fill);
+        egui::Frame::new()
+            .fill(WELL)
+            .corner_radius(6)
+            .inner_margin(vec2(MARGIN, 6.0))
+            .show(ui, fill);
     });
 }
 
@@ -108,19 +116,49 @@ fn error_strip(painter: &egui::Painter, screen: Rect, diagnostics: &[Diagnostic]
 
 fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
     let mut job = LayoutJob::default();
-    let format = |color| TextFormat { line_height: Some(18.0), ..TextFormat::simple(FontId::monospace(13.0), color) };
+    let format = |color| TextFormat {
+        line_height: Some(18.0),
+        ..TextFormat::simple(FontId::monospace(13.0), color)
+    };
     for (index, diagnostic) in diagnostics.iter().enumerate() {
-        let place = diagnostic.location.as_ref().map(|location| format!("{location}  ")).unwrap_or_default();
-        job.append(&format!("{}{place}", if index > 0 { "\n" } else { "" }), 0.0, format(ERROR));
+        let place = diagnostic
+            .location
+            .as_ref()
+            .map(|location| format!("{location}  "))
+            .unwrap_or_default();
+        job.append(
+            &format!("{}{place}", if index > 0 { "\n" } else { "" }),
+            0.0,
+            format(ERROR),
+        );
         job.append(&printable(&diagnostic.message), 0.0, format(TEXT));
-        if let Some(location) = diagnostic.location.as_ref().filter(|location| !location.text.is_empty()) {
+        if let Some(location) = diagnostic
+            .location
+            .as_ref()
+            .filter(|location| !location.text.is_empty())
+        {
             let [before, fault, after] = location.excerpt();
-            job.append(&format!("\n{} | {}", location.line, before.trim_start()), 0.0, format(FAINT));
-            job.append(&fault, 0.0, TextFormat { underline: Stroke::new(1.5, ERROR), ..format(TEXT) });
+            job.append(
+                &format!("\n{} | {}", location.line, before.trim_start()),
+                0.0,
+                format(FAINT),
+            );
+            job.append(
+                &fault,
+                0.0,
+                TextFormat {
+                    underline: Stroke::new(1.5, ERROR),
+                    ..format(TEXT)
+                },
+            );
             job.append(&after, 0.0, format(FAINT));
         }
         for note in &diagnostic.notes {
-            job.append(&format!("\nnote: {} at {}", printable(&note.label), note.location), 0.0, format(FAINT));
+            job.append(
+                &format!("\nnote: {} at {}", printable(&note.label), note.location),
+                0.0,
+                format(FAINT),
+            );
         }
         diagnostic
             .hints

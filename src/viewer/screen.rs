@@ -45,7 +45,11 @@ pub struct Screen {
 }
 
 pub fn window_level(on_top: bool) -> WindowLevel {
-    if on_top { WindowLevel::AlwaysOnTop } else { WindowLevel::Normal }
+    if on_top {
+        WindowLevel::AlwaysOnTop
+    } else {
+        WindowLevel::Normal
+    }
 }
 
 /// Linux's desktops find the icon and the launcher by the name, which is that of halfshade.desktop.
@@ -67,7 +71,11 @@ fn cannot_open(cause: impl std::fmt::Display) -> Error {
 /// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the window
 /// too, and there a copy between two devices costs little.
 pub fn gpu_for_shaders(screen: &Gpu) -> Result<Gpu> {
-    if screen.is_software() && !screen.pretence.has_one_device { screen.sibling() } else { Ok(screen.clone()) }
+    if screen.is_software() && !screen.pretence.has_one_device {
+        screen.sibling()
+    } else {
+        Ok(screen.clone())
+    }
 }
 
 /// They count from 1, and from the left.
@@ -80,17 +88,27 @@ fn numbered_monitor(event_loop: &ActiveEventLoop, number: u32) -> Result<Monitor
     }
     let describe = |(number, monitor): (u32, &MonitorHandle)| {
         let PhysicalSize { width, height } = monitor.size();
-        format!("{number} is {} ({width}x{height})", monitor.name().unwrap_or("unnamed".into()))
+        format!(
+            "{number} is {} ({width}x{height})",
+            monitor.name().unwrap_or("unnamed".into())
+        )
     };
     let known: Vec<_> = numbered().map(describe).collect();
-    Err(Error::new(format!("there is no monitor {number}; {}", known.join(", "))))
+    Err(Error::new(format!(
+        "there is no monitor {number}; {}",
+        known.join(", ")
+    )))
 }
 
 /// The canvas's own size, unless the monitor is too small for that.
 fn first_size(monitor: Option<MonitorHandle>, canvas: Option<[u32; 2]>) -> Size {
-    let Some([width, height]) = canvas.map(|size| size.map(f64::from)) else { return DEFAULT_SIZE.into() };
-    let room =
-        monitor.map(|monitor| monitor.size()).filter(|room| room.width > 0).unwrap_or(PhysicalSize::new(1920, 1080));
+    let Some([width, height]) = canvas.map(|size| size.map(f64::from)) else {
+        return DEFAULT_SIZE.into();
+    };
+    let room = monitor
+        .map(|monitor| monitor.size())
+        .filter(|room| room.width > 0)
+        .unwrap_or(PhysicalSize::new(1920, 1080));
     let fitting = (f64::from(room.width) / width).min(f64::from(room.height) / height);
     let scale = if fitting >= 1.0 { 1.0 } else { fitting * LARGEST_SHARE };
     PhysicalSize::new((width * scale).max(1.0), (height * scale).max(1.0)).into()
@@ -98,9 +116,14 @@ fn first_size(monitor: Option<MonitorHandle>, canvas: Option<[u32; 2]>) -> Size 
 
 impl Screen {
     pub fn open(event_loop: &ActiveEventLoop, options: &Options) -> Result<Self> {
-        let chosen = options.monitor.map(|number| numbered_monitor(event_loop, number)).transpose()?;
-        let monitor =
-            chosen.clone().or_else(|| event_loop.primary_monitor()).or_else(|| event_loop.available_monitors().next());
+        let chosen = options
+            .monitor
+            .map(|number| numbered_monitor(event_loop, number))
+            .transpose()?;
+        let monitor = chosen
+            .clone()
+            .or_else(|| event_loop.primary_monitor())
+            .or_else(|| event_loop.available_monitors().next());
         let mut attributes = named_window("halfshade")
             .with_inner_size(first_size(monitor, options.size))
             .with_fullscreen(options.fullscreen.then(|| Fullscreen::Borderless(chosen.clone())))
@@ -118,7 +141,13 @@ impl Screen {
         let attributes = named_window(title).with_inner_size(first_size(event_loop.primary_monitor(), None));
         let window = Arc::new(event_loop.create_window(attributes).map_err(cannot_open)?);
         let surface = self.instance.create_surface(Arc::clone(&window)).map_err(cannot_open)?;
-        let mut other = Self::with(window, self.display.clone(), self.instance.clone(), surface, self.gpu.clone())?;
+        let mut other = Self::with(
+            window,
+            self.display.clone(),
+            self.instance.clone(),
+            surface,
+            self.gpu.clone(),
+        )?;
         other.configuration.present_mode = wgpu::PresentMode::AutoNoVsync;
         if let Some(picture) = &self.picture {
             other.set_picture(picture.clone());
@@ -134,7 +163,9 @@ impl Screen {
     }
 
     fn on(window: Arc<Window>, display: OwnedDisplayHandle, options: &Options) -> Result<Self> {
-        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(display.clone())));
+        let instance = Gpu::instance(wgpu::InstanceDescriptor::new_with_display_handle(Box::new(
+            display.clone(),
+        )));
         let surface = instance.create_surface(Arc::clone(&window));
         let gpu = Gpu::open(&instance, options.adapter.as_deref(), surface.as_ref().ok())?;
         Self::with(window, display, instance, surface.map_err(cannot_open)?, gpu)
@@ -147,8 +178,9 @@ impl Screen {
         surface: wgpu::Surface<'static>,
         gpu: Gpu,
     ) -> Result<Self> {
-        let mut configuration =
-            surface.get_default_config(&gpu.adapter, 1, 1).ok_or_else(|| cannot_open("the GPU cannot draw to it"))?;
+        let mut configuration = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(|| cannot_open("the GPU cannot draw to it"))?;
         // A shader's numbers go to the screen as they are. An sRGB surface would encode them again and wash them out.
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm]
@@ -156,7 +188,11 @@ impl Screen {
             .find(|one| formats.contains(one));
         configuration.format = plain.unwrap_or(configuration.format);
         let format = configuration.format.remove_srgb_suffix();
-        configuration.view_formats = if format == configuration.format { Vec::new() } else { vec![format] };
+        configuration.view_formats = if format == configuration.format {
+            Vec::new()
+        } else {
+            vec![format]
+        };
         configuration.present_mode = wgpu::PresentMode::AutoVsync;
 
         let context = egui::Context::default();
@@ -234,7 +270,9 @@ impl Screen {
     pub fn show(&mut self, mut overlay: impl FnMut(&mut egui::Ui) -> Fit) -> Result<Option<Duration>> {
         let size = self.size();
         self.redraw_at = None;
-        let Some(frame) = self.acquire(size)? else { return Ok(None) };
+        let Some(frame) = self.acquire(size)? else {
+            return Ok(None);
+        };
         let start = Instant::now();
         let context = self.egui.egui_ctx().clone();
         let mut fit = Fit::new(size, size);
@@ -243,24 +281,38 @@ impl Screen {
             self.log_widgets(&tree, output.pixels_per_point);
         }
         self.egui.handle_platform_output(&self.window, output.platform_output);
-        let delay = output.viewport_output.get(&egui::ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
+        let delay = output
+            .viewport_output
+            .get(&egui::ViewportId::ROOT)
+            .map(|viewport| viewport.repaint_delay);
         self.redraw_at = delay.and_then(|delay| Instant::now().checked_add(delay));
 
         let Gpu { device, queue, .. } = &self.gpu;
         for (id, changes) in output.textures_delta.set.drain() {
-            changes.iter().for_each(|change| self.egui_renderer.update_texture(device, queue, id, change));
+            changes
+                .iter()
+                .for_each(|change| self.egui_renderer.update_texture(device, queue, id, change));
         }
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size, pixels_per_point: output.pixels_per_point };
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels: size,
+            pixels_per_point: output.pixels_per_point,
+        };
         let mut encoder = device.create_command_encoder(&Default::default());
-        let upload = || self.egui_renderer.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let upload = || {
+            self.egui_renderer
+                .update_buffers(device, queue, &mut encoder, &shapes, &screen)
+        };
         // egui panics if the device has been lost since the texture was acquired, or is out of memory.
         let Ok(uploads) = catch_unwind(AssertUnwindSafe(upload)) else {
             self.redraw_at = Some(Instant::now() + RETRY);
             return Ok(None);
         };
         let format = Some(self.configuration.format.remove_srgb_suffix());
-        let view = frame.texture.create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() });
+        let view = frame.texture.create_view(&wgpu::TextureViewDescriptor {
+            format,
+            ..Default::default()
+        });
         let mut pass = self.presenter.draw(&mut encoder, &view, fit.area);
         self.egui_renderer.render(&mut pass, &shapes, &screen);
         drop(pass);
@@ -268,7 +320,11 @@ impl Screen {
         self.gpu.submit(uploads.into_iter().chain([commands]));
         self.window.pre_present_notify();
         queue.present(frame);
-        output.textures_delta.free.drain().for_each(|id| self.egui_renderer.free_texture(&id));
+        output
+            .textures_delta
+            .free
+            .drain()
+            .for_each(|id| self.egui_renderer.free_texture(&id));
         Ok(Some(took))
     }
 
@@ -276,7 +332,10 @@ impl Screen {
     fn log_widgets(&mut self, tree: &egui::accesskit::TreeUpdate, scale: f32) {
         let labelled = tree.nodes.iter().filter_map(|(_, node)| {
             let (text, area) = (node.label().or(node.value())?, node.bounds()?);
-            Some((text, [area.x0, area.y0, area.x1, area.y1].map(|at| (at * f64::from(scale)) as i32)))
+            Some((
+                text,
+                [area.x0, area.y0, area.x1, area.y1].map(|at| (at * f64::from(scale)) as i32),
+            ))
         });
         let mut widgets: Vec<_> = labelled.collect();
         widgets.sort_by_key(|(text, [left, top, ..])| (*top, *left, *text));
@@ -293,14 +352,24 @@ impl Screen {
         }
         let surface = match &mut self.surface {
             Some(surface) => surface,
-            none => none.insert(self.instance.create_surface(Arc::clone(&self.window)).map_err(cannot_open)?),
+            none => none.insert(
+                self.instance
+                    .create_surface(Arc::clone(&self.window))
+                    .map_err(cannot_open)?,
+            ),
         };
         if !self.is_configured || [self.configuration.width, self.configuration.height] != [width, height] {
             (self.configuration.width, self.configuration.height) = (width, height);
-            let configure = || self.gpu.catching(|| surface.configure(&self.gpu.device, &self.configuration));
+            let configure = || {
+                self.gpu
+                    .catching(|| surface.configure(&self.gpu.device, &self.configuration))
+            };
             self.is_configured = self.gpu.at_rest(configure).is_ok();
         }
-        let acquired = self.is_configured.then(|| self.gpu.catching(|| surface.get_current_texture()).ok()).flatten();
+        let acquired = self
+            .is_configured
+            .then(|| self.gpu.catching(|| surface.get_current_texture()).ok())
+            .flatten();
         let mut wait = RETRY;
         match acquired {
             Some(Acquired::Success(frame)) => return Ok(Some(frame)),

@@ -22,7 +22,11 @@ pub struct Tempo {
 
 impl Tempo {
     pub fn new(at: Instant, beat: f64, beats_a_minute: f64) -> Self {
-        Self { at, beat, beats_a_minute }
+        Self {
+            at,
+            beat,
+            beats_a_minute,
+        }
     }
 
     pub fn beat_at(self, now: Instant) -> f64 {
@@ -37,7 +41,10 @@ pub struct Pulses(VecDeque<(Instant, f64)>);
 
 impl Pulses {
     fn last_beat_before(&self, at: Instant) -> Option<f64> {
-        self.0.back().filter(|(last, _)| at - *last < LONGEST_GAP).map(|(_, beat)| *beat)
+        self.0
+            .back()
+            .filter(|(last, _)| at - *last < LONGEST_GAP)
+            .map(|(_, beat)| *beat)
     }
 
     /// The straight line through the last `kept` pulses, which evens out their jitter. The rate is that of `before`
@@ -56,13 +63,19 @@ impl Pulses {
         if RATES.contains(&(60.0 * slope)) {
             Tempo::new(at, middle_beat - middle * slope, 60.0 * slope)
         } else {
-            Tempo::new(at, beat, before.map_or(60.0 * Frame::BEATS_A_SECOND, |tempo| tempo.beats_a_minute))
+            Tempo::new(
+                at,
+                beat,
+                before.map_or(60.0 * Frame::BEATS_A_SECOND, |tempo| tempo.beats_a_minute),
+            )
         }
     }
 
     /// `beat` is where the count stands. The first tap of a run starts a bar.
     pub fn tap(&mut self, at: Instant, beat: f64, before: Option<Tempo>) -> Tempo {
-        let beat = self.last_beat_before(at).map_or((beat / BEATS_A_BAR).round() * BEATS_A_BAR, |last| last + 1.0);
+        let beat = self
+            .last_beat_before(at)
+            .map_or((beat / BEATS_A_BAR).round() * BEATS_A_BAR, |last| last + 1.0);
         self.add(at, beat, TAPS_KEPT, before)
     }
 }
@@ -81,6 +94,9 @@ mod tests {
         let tapped = tempo.unwrap();
         assert!((tapped.beats_a_minute - 150.0).abs() < 0.5, "{tapped:?}");
         assert!((tapped.beat_at(at(4000)) - 18.0).abs() < 0.02, "{tapped:?}");
-        assert_eq!(taps.tap(at(9000), 30.5, tempo), Tempo::new(at(9000), 32.0, tapped.beats_a_minute));
+        assert_eq!(
+            taps.tap(at(9000), 30.5, tempo),
+            Tempo::new(at(9000), 32.0, tapped.beats_a_minute)
+        );
     }
 }

@@ -35,14 +35,20 @@ pub fn install(context: &egui::Context) {
         (spacing.item_spacing, spacing.button_padding) = (vec2(6.0, 4.0), vec2(6.0, 2.0));
         (spacing.interact_size, spacing.slider_rail_height, spacing.tooltip_width) = (vec2(44.0, 20.0), 4.0, 280.0);
 
-        spacing.scroll = egui::style::ScrollStyle { bar_width: 5.0, ..egui::style::ScrollStyle::solid() };
+        spacing.scroll = egui::style::ScrollStyle {
+            bar_width: 5.0,
+            ..egui::style::ScrollStyle::solid()
+        };
 
         let visuals = &mut style.visuals;
         (visuals.window_fill, visuals.extreme_bg_color, visuals.window_stroke) = (PANEL, WELL, Stroke::new(1.0, LINE));
         (visuals.selection.bg_fill, visuals.selection.stroke) = (CHOSEN, Stroke::new(1.0, ACCENT));
         visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.5 };
         let widgets = &mut visuals.widgets;
-        (widgets.noninteractive.fg_stroke.color, widgets.noninteractive.bg_stroke.color) = (TEXT, CONTROL);
+        (
+            widgets.noninteractive.fg_stroke.color,
+            widgets.noninteractive.bg_stroke.color,
+        ) = (TEXT, CONTROL);
         for (state, fill) in [
             (&mut widgets.inactive, CONTROL),
             (&mut widgets.hovered, LINE),

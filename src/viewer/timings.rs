@@ -21,10 +21,17 @@ impl Timings {
     }
 
     pub fn end_reload(&mut self, scene: &Scene) {
-        let Some(whole) = self.saved_at.take().map(|saved_at| saved_at.elapsed()) else { return };
-        let [own, pipeline] =
-            [whole.saturating_sub(scene.build_times.pipeline), scene.build_times.pipeline].map(milliseconds);
-        terminal::notice(format!("reload: {own} from the save, and {pipeline} in wgpu and the driver"));
+        let Some(whole) = self.saved_at.take().map(|saved_at| saved_at.elapsed()) else {
+            return;
+        };
+        let [own, pipeline] = [
+            whole.saturating_sub(scene.build_times.pipeline),
+            scene.build_times.pipeline,
+        ]
+        .map(milliseconds);
+        terminal::notice(format!(
+            "reload: {own} from the save, and {pipeline} in wgpu and the driver"
+        ));
     }
 
     pub fn add_showing(&mut self, took: Duration) {
@@ -43,7 +50,10 @@ impl Timings {
                 milliseconds(median),
                 self.showings.len()
             ));
-            terminal::notice(format!("overlap: {} frames were started before the last had ended", self.followers));
+            terminal::notice(format!(
+                "overlap: {} frames were started before the last had ended",
+                self.followers
+            ));
         }
     }
 }

@@ -35,27 +35,42 @@ pub struct Tuning {
 
 impl Tuning {
     pub fn new(given: Vec<Setting>) -> Self {
-        Self { given, ..Self::default() }
+        Self {
+            given,
+            ..Self::default()
+        }
     }
 
     /// `given` counts only for a shader that has not been shown before.
     pub fn switch_shader(&mut self, from: &Path, to: &Path, given: &[Setting]) {
         if self.given.is_empty() {
-            self.set_aside.insert(from.to_owned(), (std::mem::take(&mut self.values), std::mem::take(&mut self.knobs)));
+            self.set_aside.insert(
+                from.to_owned(),
+                (std::mem::take(&mut self.values), std::mem::take(&mut self.knobs)),
+            );
         }
-        self.given = if self.set_aside.contains_key(to) { Vec::new() } else { given.to_vec() };
+        self.given = if self.set_aside.contains_key(to) {
+            Vec::new()
+        } else {
+            given.to_vec()
+        };
         (self.values, self.knobs) = self.set_aside.remove(to).unwrap_or_default();
         self.learning = None;
     }
 
     /// What `settings` will be after a switch to that shader.
     pub fn settings_of(&self, shader: &Path, given: &[Setting]) -> Vec<Setting> {
-        self.set_aside.get(shader).map_or_else(|| given.to_vec(), |(values, _)| values.iter().map(setting).collect())
+        self.set_aside
+            .get(shader)
+            .map_or_else(|| given.to_vec(), |(values, _)| values.iter().map(setting).collect())
     }
 
     /// One that was learnt lasts until an edit names another.
     pub fn knob(&self, parameter: &Parameter) -> Option<Knob> {
-        let learnt = self.knobs.get(&parameter.name).filter(|(named, _)| *named == parameter.control.knob);
+        let learnt = self
+            .knobs
+            .get(&parameter.name)
+            .filter(|(named, _)| *named == parameter.control.knob);
         learnt.map(|(_, knob)| *knob).or(parameter.control.knob)
     }
 
@@ -64,7 +79,10 @@ impl Tuning {
         if let Some((name, component)) = self.learning.take()
             && let Some(parameter) = project.parameters.iter().find(|parameter| parameter.name == name)
         {
-            let first = Knob { number: turned.number.saturating_sub(component as u8), ..turned };
+            let first = Knob {
+                number: turned.number.saturating_sub(component as u8),
+                ..turned
+            };
             self.knobs.retain(|_, (_, knob)| *knob != first);
             self.knobs.insert(name, (parameter.control.knob, first));
         }
@@ -82,14 +100,25 @@ impl Tuning {
 
     /// Whether writing into the source would change it.
     pub fn differs_from_source(&self, project: &Project) -> bool {
-        project.parameters.iter().map(|parameter| self.tuned(parameter)).any(|parameter| {
-            parameter.value != parameter.default || !write_back::knob_edits(&parameter, &project.sources).is_empty()
-        })
+        project
+            .parameters
+            .iter()
+            .map(|parameter| self.tuned(parameter))
+            .any(|parameter| {
+                parameter.value != parameter.default || !write_back::knob_edits(&parameter, &project.sources).is_empty()
+            })
     }
 
     fn tuned(&self, parameter: &Parameter) -> Parameter {
-        let control = Control { knob: self.knob(parameter), ..parameter.control.clone() };
-        Parameter { value: self.value(parameter).clone(), control, ..parameter.clone() }
+        let control = Control {
+            knob: self.knob(parameter),
+            ..parameter.control.clone()
+        };
+        Parameter {
+            value: self.value(parameter).clone(),
+            control,
+            ..parameter.clone()
+        }
     }
 
     /// Forgets all values. The next project that is built with `settings` brings theirs.
@@ -111,7 +140,16 @@ impl Tuning {
     pub fn follow(&mut self, old: &Project, new: &Project) {
         let moved = |name: &str| {
             let (file, number, column) = split_place_name(name)?;
-            Some(format!("{}:{column}", old.follow(&Line { file: file.into(), number }, new)?))
+            Some(format!(
+                "{}:{column}",
+                old.follow(
+                    &Line {
+                        file: file.into(),
+                        number
+                    },
+                    new
+                )?
+            ))
         };
         for (name, entry) in std::mem::take(&mut self.values) {
             let new_name = moved(&name).filter(|new_name| *new_name != name);
@@ -121,12 +159,19 @@ impl Tuning {
     }
 
     pub fn value<'a>(&'a self, parameter: &'a Parameter) -> &'a Value {
-        let tuned = self.values.get(&parameter.name).filter(|(default, _)| *default == parameter.default);
-        self.edits.get(&parameter.name).or(tuned.map(|(_, value)| value)).unwrap_or(&parameter.default)
+        let tuned = self
+            .values
+            .get(&parameter.name)
+            .filter(|(default, _)| *default == parameter.default);
+        self.edits
+            .get(&parameter.name)
+            .or(tuned.map(|(_, value)| value))
+            .unwrap_or(&parameter.default)
     }
 
     pub fn set(&mut self, parameter: &Parameter, value: Value) {
-        self.values.insert(parameter.name.clone(), (parameter.default.clone(), value));
+        self.values
+            .insert(parameter.name.clone(), (parameter.default.clone(), value));
         self.values.retain(|_, (default, value)| default != value);
         if !parameter.is_declared() && self.values.contains_key(&parameter.name) {
             self.undeclared = Some(parameter.name.clone());
@@ -135,7 +180,10 @@ impl Tuning {
 
     /// The events of `project` that have been set off, and that no frame has seen yet.
     pub fn events<'a>(&self, project: &'a Project) -> Vec<&'a Parameter> {
-        let events = project.parameters.iter().filter(|one| one.control.widget == Some(Widget::Event));
+        let events = project
+            .parameters
+            .iter()
+            .filter(|one| one.control.widget == Some(Widget::Event));
         events.filter(|event| *self.value(event) != event.default).collect()
     }
 
@@ -149,43 +197,79 @@ impl Tuning {
         let (is_first, undeclared) = (!std::mem::take(&mut self.given).is_empty(), self.undeclared.take());
         self.edits.clear();
         for parameter in &project.parameters {
-            self.set(parameter, if is_first { &parameter.value } else { self.value(parameter) }.clone());
+            self.set(
+                parameter,
+                if is_first {
+                    &parameter.value
+                } else {
+                    self.value(parameter)
+                }
+                .clone(),
+            );
         }
         self.undeclared = undeclared.filter(|name| project.undeclared(name).is_some());
     }
 
     pub fn settings(&self) -> Vec<Setting> {
-        self.given.iter().cloned().chain(self.values.iter().map(setting)).collect()
+        self.given
+            .iter()
+            .cloned()
+            .chain(self.values.iter().map(setting))
+            .collect()
     }
 
     /// The parameters that have changed since `scene` was built, with their numbers.
     fn changed<'a>(&'a self, scene: &'a Scene) -> impl Iterator<Item = (usize, &'a Parameter)> {
-        scene.project.parameters.iter().enumerate().filter(|(_, parameter)| *self.value(parameter) != parameter.value)
+        scene
+            .project
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|(_, parameter)| *self.value(parameter) != parameter.value)
     }
 
     /// The changes that a frame of `scene` can carry.
     pub fn live_values(&self, scene: &Scene) -> ParameterValues {
         let live = self.changed(scene).filter(|(index, _)| scene.is_live(*index));
         ParameterValues(Arc::new(
-            live.map(|(_, parameter)| (parameter.name.clone(), self.value(parameter).floats())).collect(),
+            live.map(|(_, parameter)| (parameter.name.clone(), self.value(parameter).floats()))
+                .collect(),
         ))
     }
 
     /// What a frame of `scene` shows, where that is not the default.
     pub fn shown_values(&self, scene: &Scene) -> ParameterValues {
-        let values = scene.project.parameters.iter().enumerate().filter_map(|(index, parameter)| {
-            let value = if scene.is_live(index) { self.value(parameter) } else { &parameter.value };
-            (*value != parameter.default).then(|| (parameter.name.clone(), value.floats()))
-        });
+        let values = scene
+            .project
+            .parameters
+            .iter()
+            .enumerate()
+            .filter_map(|(index, parameter)| {
+                let value = if scene.is_live(index) {
+                    self.value(parameter)
+                } else {
+                    &parameter.value
+                };
+                (*value != parameter.default).then(|| (parameter.name.clone(), value.floats()))
+            });
         ParameterValues(Arc::new(values.collect()))
     }
 
     /// The changes by which a frame of `scene` shows those values.
     pub fn to_live(shown: &ParameterValues, scene: &Scene) -> ParameterValues {
-        let changes = scene.project.parameters.iter().enumerate().filter_map(|(index, parameter)| {
-            let value = shown.0.get(&parameter.name).copied().unwrap_or(parameter.default.floats());
-            (scene.is_live(index) && value != parameter.value.floats()).then(|| (parameter.name.clone(), value))
-        });
+        let changes = scene
+            .project
+            .parameters
+            .iter()
+            .enumerate()
+            .filter_map(|(index, parameter)| {
+                let value = shown
+                    .0
+                    .get(&parameter.name)
+                    .copied()
+                    .unwrap_or(parameter.default.floats());
+                (scene.is_live(index) && value != parameter.value.floats()).then(|| (parameter.name.clone(), value))
+            });
         ParameterValues(Arc::new(changes.collect()))
     }
 
@@ -197,13 +281,21 @@ impl Tuning {
 
     /// Each parameter's name and value, as `--set` takes them.
     pub fn pairs(&self, project: &Project) -> Vec<(String, String)> {
-        let told = project.parameters.iter().filter(|one| one.is_declared() || *self.value(one) != one.default);
-        told.map(|parameter| (parameter.name.clone(), self.value(parameter).to_string())).collect()
+        let told = project
+            .parameters
+            .iter()
+            .filter(|one| one.is_declared() || *self.value(one) != one.default);
+        told.map(|parameter| (parameter.name.clone(), self.value(parameter).to_string()))
+            .collect()
     }
 
     /// Returns the names of the files that were written.
     pub fn write_into_source(&self, project: &Project) -> Result<Vec<String>> {
-        let tuned: Vec<_> = project.parameters.iter().map(|parameter| self.tuned(parameter)).collect();
+        let tuned: Vec<_> = project
+            .parameters
+            .iter()
+            .map(|parameter| self.tuned(parameter))
+            .collect();
         let changed = write_back::changed_files(&tuned, &project.sources)?;
         in_place::overwrite_all(&changed)?;
         Ok(changed.iter().map(|(path, _)| path.display().to_string()).collect())
@@ -211,5 +303,8 @@ impl Tuning {
 }
 
 fn setting((name, (default, value)): (&String, &(Value, Value))) -> Setting {
-    Setting { lapse: Lapse::UnlessDefaultIs(default.clone()), ..Setting::new(name, value.to_string()) }
+    Setting {
+        lapse: Lapse::UnlessDefaultIs(default.clone()),
+        ..Setting::new(name, value.to_string())
+    }
 }

@@ -36,7 +36,11 @@ impl Watcher {
         // Without the mask our own reads would count as changes. Without a watcher at all, polling remains.
         let notify =
             RecommendedWatcher::new(forward, notify::Config::default().with_event_kinds(EventKindMask::CORE)).ok();
-        let state = State { notify, files: Dependencies::new(), folders: BTreeSet::new() };
+        let state = State {
+            notify,
+            files: Dependencies::new(),
+            folders: BTreeSet::new(),
+        };
         std::thread::spawn(move || state.run(&messages, on_change));
         Self(sender)
     }
@@ -73,7 +77,11 @@ impl State {
             if Instant::now() >= due {
                 // An event counts even if no stamp differs: two saves can fall within one tick of a file's clock.
                 let differs = self.restamp();
-                batch_start.take().or(differs.then(Instant::now)).into_iter().for_each(&on_change);
+                batch_start
+                    .take()
+                    .or(differs.then(Instant::now))
+                    .into_iter()
+                    .for_each(&on_change);
                 due = Instant::now() + POLL;
             }
         }
@@ -81,7 +89,10 @@ impl State {
 
     /// Both a link and what it leads to.
     fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files.iter().flat_map(|(path, stamp)| [Some(path.as_path()), stamp.real_path()]).flatten()
+        self.files
+            .iter()
+            .flat_map(|(path, stamp)| [Some(path.as_path()), stamp.real_path()])
+            .flatten()
     }
 
     fn concerns(&self, touched: &Path) -> bool {
@@ -94,9 +105,13 @@ impl State {
         let nearest_folder = |path: &Path| Some(path.ancestors().skip(1).find(|folder| folder.is_dir())?.to_owned());
         let folders: BTreeSet<_> = self.paths().filter_map(nearest_folder).collect();
         if let Some(notify) = &mut self.notify {
-            self.folders.difference(&folders).for_each(|folder| drop(notify.unwatch(folder)));
+            self.folders
+                .difference(&folders)
+                .for_each(|folder| drop(notify.unwatch(folder)));
             // All are watched anew: one of the same name may have been deleted and made again.
-            folders.iter().for_each(|folder| drop(notify.watch(folder, RecursiveMode::NonRecursive)));
+            folders
+                .iter()
+                .for_each(|folder| drop(notify.watch(folder, RecursiveMode::NonRecursive)));
         }
         self.folders = folders;
     }

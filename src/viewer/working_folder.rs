@@ -13,6 +13,10 @@ impl WorkingFolder {
     /// `path` as the user wrote it, while that leads to the right place. A folder that was deleted or moved away, and
     /// then made again, is another than the one that the process is in.
     pub fn reach(&self, path: &Path) -> PathBuf {
-        if Self::current().0 == self.0 { path.to_owned() } else { self.0.join(path) }
+        if Self::current().0 == self.0 {
+            path.to_owned()
+        } else {
+            self.0.join(path)
+        }
     }
 }

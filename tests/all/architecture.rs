@@ -24,22 +24,33 @@ fn code_in(folder: &Path) -> String {
         }
         Some(_) => String::new(),
     };
-    std::fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path()) + "\n").collect()
+    std::fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| read(entry.unwrap().path()) + "\n")
+        .collect()
 }
 
 /// The modules and guarded crates that `code` names. One of the crate's public types counts as `lib`.
 fn used_by(code: &str) -> BTreeSet<&str> {
     let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let mut used: BTreeSet<_> = GUARDED_CRATES.into_iter().filter(|name| code.contains(&format!("{name}::"))).collect();
+    let mut used: BTreeSet<_> = GUARDED_CRATES
+        .into_iter()
+        .filter(|name| code.contains(&format!("{name}::")))
+        .collect();
     for after in code.split("crate::").skip(1) {
-        let items =
-            after.strip_prefix('{').map_or(vec![after], |list| list.split('}').next().unwrap().split(',').collect());
-        let names = items.into_iter().filter_map(|item| item.trim_start().split(|letter| !is_in_name(letter)).next());
-        used.extend(
-            names
-                .filter(|name| !name.is_empty())
-                .map(|name| if name.starts_with(char::is_uppercase) || name == "gallery" { "lib" } else { name }),
-        );
+        let items = after
+            .strip_prefix('{')
+            .map_or(vec![after], |list| list.split('}').next().unwrap().split(',').collect());
+        let names = items
+            .into_iter()
+            .filter_map(|item| item.trim_start().split(|letter| !is_in_name(letter)).next());
+        used.extend(names.filter(|name| !name.is_empty()).map(|name| {
+            if name.starts_with(char::is_uppercase) || name == "gallery" {
+                "lib"
+            } else {
+                name
+            }
+        }));
     }
     used
 }
@@ -62,6 +73,8 @@ fn each_folder_uses_what_its_row_says_and_nothing_else() {
         assert_eq!(used, cells[3].split(", ").collect(), "{folder}");
     }
     let entries = std::fs::read_dir(repository("src")).unwrap().map(Result::unwrap);
-    let folders = entries.filter(|entry| entry.path().is_dir()).map(|entry| entry.file_name().into_string().unwrap());
+    let folders = entries
+        .filter(|entry| entry.path().is_dir())
+        .map(|entry| entry.file_name().into_string().unwrap());
     assert_eq!(described, folders.collect());
 }

@@ -5,19 +5,35 @@ use crate::support::{Folder, glsl};
 #[test]
 fn files_that_are_no_shader_get_a_one_line_cause() {
     let folder = Folder::new();
-    folder.write("folder/x", "").write("empty.glsl", " \n").write("binary.glsl", b"\x7fELF\0\0\x01");
-    folder.write("helper.glsl", "float f() { return 1.; }").write("helper.wgsl", "fn f() {}");
+    folder
+        .write("folder/x", "")
+        .write("empty.glsl", " \n")
+        .write("binary.glsl", b"\x7fELF\0\0\x01");
+    folder
+        .write("helper.glsl", "float f() { return 1.; }")
+        .write("helper.wgsl", "fn f() {}");
     for (name, cause) in [
         ("gone.glsl", "cannot read gone.glsl: there is no such file"),
         ("folder", "it is a folder"),
         ("empty.glsl", "the file is empty; write a function `void mainImage("),
         ("binary.glsl", "it is a binary file"),
-        ("helper.glsl", "there is no entry point; write a function `void mainImage("),
-        ("helper.wgsl", "there is no entry point; write a function `fn mainImage("),
+        (
+            "helper.glsl",
+            "there is no entry point; write a function `void mainImage(",
+        ),
+        (
+            "helper.wgsl",
+            "there is no entry point; write a function `fn mainImage(",
+        ),
         ("gallery:shwocase", "did you mean `showcase`?"),
     ] {
         let run = folder.run(&format!("render {name} -o out.png")).failed(1, cause);
-        assert_eq!((run.stderr.lines().count(), run.stdout.as_str()), (1, ""), "{}", run.stderr);
+        assert_eq!(
+            (run.stderr.lines().count(), run.stdout.as_str()),
+            (1, ""),
+            "{}",
+            run.stderr
+        );
         assert!(!folder.path("out.png").exists());
     }
 }
@@ -25,13 +41,21 @@ fn files_that_are_no_shader_get_a_one_line_cause() {
 #[test]
 fn faulty_includes_are_named_with_their_line() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#include \"b.glsl\"").write("b.glsl", "\n#include \"a.glsl\"");
-    folder.run("check a.glsl").failed(1, "b.glsl:2:10: error: include cycle: a.glsl includes b.glsl includes a.glsl");
+    folder
+        .write("a.glsl", "#include \"b.glsl\"")
+        .write("b.glsl", "\n#include \"a.glsl\"");
+    folder.run("check a.glsl").failed(
+        1,
+        "b.glsl:2:10: error: include cycle: a.glsl includes b.glsl includes a.glsl",
+    );
     folder
         .write("b.glsl", "#include \"gone.glsl\"")
         .run("check a.glsl")
         .failed(1, "b.glsl:1:10: error: cannot read gone.glsl");
-    folder.write("b.glsl", "#include <halfshade/camra>").run("check a.glsl").failed(1, "did you mean `camera`?");
+    folder
+        .write("b.glsl", "#include <halfshade/camra>")
+        .run("check a.glsl")
+        .failed(1, "did you mean `camera`?");
 }
 
 #[test]
@@ -48,7 +72,9 @@ fn wrong_usage_ends_with_status_two() {
         ("--frames 5..5", "such as 0..120"),
         ("--date yesterday", "--date"),
     ] {
-        folder.run(&format!("render a.glsl -o a.png {arguments}")).failed(2, cause);
+        folder
+            .run(&format!("render a.glsl -o a.png {arguments}"))
+            .failed(2, cause);
     }
 }
 
@@ -63,10 +89,18 @@ fn a_size_past_the_gpus_limit_is_refused() {
 #[test]
 fn an_unwritable_output_is_refused_and_a_failed_render_keeps_the_old_file() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("")).write("taken.png/x", "").write("old.png", "old");
-    folder.run("render a.glsl -o a.glsl/out.png").failed(1, "cannot write a.glsl/out.png");
+    folder
+        .write("a.glsl", glsl(""))
+        .write("taken.png/x", "")
+        .write("old.png", "old");
+    folder
+        .run("render a.glsl -o a.glsl/out.png")
+        .failed(1, "cannot write a.glsl/out.png");
     folder.run("render a.glsl -o taken.png").failed(1, "it is a folder");
-    folder.write("a.glsl", glsl("oops")).run("render a.glsl -o old.png").failed(1, "a.glsl:1:");
+    folder
+        .write("a.glsl", glsl("oops"))
+        .run("render a.glsl -o old.png")
+        .failed(1, "a.glsl:1:");
     assert_eq!(folder.read("old.png"), "old");
     assert_eq!(folder.list(""), ["a.glsl", "old.png", "taken.png"]);
 }
@@ -75,23 +109,42 @@ fn an_unwritable_output_is_refused_and_a_failed_render_keeps_the_old_file() {
 #[cfg(target_os = "linux")]
 fn no_display_and_no_adapter_each_say_what_to_do() {
     let folder = Folder::new();
-    let run = folder.write("a.glsl", glsl("")).run("a.glsl").failed(1, "there is no display; `halfshade render");
+    let run = folder
+        .write("a.glsl", glsl(""))
+        .run("a.glsl")
+        .failed(1, "there is no display; `halfshade render");
     assert_eq!(run.stderr.lines().count(), 1);
     let no_drivers = [("VK_DRIVER_FILES", "none.json"), ("VK_ICD_FILENAMES", "none.json")];
-    let run = crate::support::Run::of(folder.command().args(["render", "a.glsl", "-o", "a.png"]).envs(no_drivers));
-    assert_eq!(run.failed(1, "no GPU adapter was found; install").stderr.lines().count(), 1);
+    let run = crate::support::Run::of(
+        folder
+            .command()
+            .args(["render", "a.glsl", "-o", "a.png"])
+            .envs(no_drivers),
+    );
+    assert_eq!(
+        run.failed(1, "no GPU adapter was found; install")
+            .stderr
+            .lines()
+            .count(),
+        1
+    );
     crate::support::Run::of(folder.command().args(["check", "a.glsl"]).envs(no_drivers)).succeeded();
 }
 
 #[test]
 fn an_unknown_adapter_lists_those_that_exist() {
-    Folder::new().write("a.glsl", glsl("")).run("bench a.glsl --adapter abacus").failed(1, &crate::support::GPU.name());
+    Folder::new()
+        .write("a.glsl", glsl(""))
+        .run("bench a.glsl --adapter abacus")
+        .failed(1, &crate::support::GPU.name());
 }
 
 #[test]
 fn a_strangers_escape_sequences_never_reach_the_terminal() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#error \x1b[2J\x07 hello").write("b.glsl", "#include \"\x1b]0;x\x07\"");
+    folder
+        .write("a.glsl", "#error \x1b[2J\x07 hello")
+        .write("b.glsl", "#include \"\x1b]0;x\x07\"");
     let run = folder.run("check a.glsl b.glsl").failed(1, "hello");
     assert!(!run.stderr.contains(['\x1b', '\x07']), "{:?}", run.stderr);
 }
@@ -100,6 +153,10 @@ fn a_strangers_escape_sequences_never_reach_the_terminal() {
 fn a_slip_on_the_command_line_is_told_what_was_meant() {
     let folder = Folder::new();
     folder.run("rendr a.glsl").failed(2, "did you mean `render`?");
-    folder.run("showcase").failed(1, "the built-in scene is gallery:showcase");
-    folder.run("check https://www.shadertoy.com/view/abcdef").failed(1, "halfshade never downloads");
+    folder
+        .run("showcase")
+        .failed(1, "the built-in scene is gallery:showcase");
+    folder
+        .run("check https://www.shadertoy.com/view/abcdef")
+        .failed(1, "halfshade never downloads");
 }

@@ -5,7 +5,10 @@ use crate::support::{Folder, GREEN, assert_flat, repository};
 const MOMENT: &str = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00";
 
 fn each_case(test: impl Fn(&Folder, &str)) {
-    let cases: Vec<_> = std::fs::read_dir(repository("tests/cases")).unwrap().map(Result::unwrap).collect();
+    let cases: Vec<_> = std::fs::read_dir(repository("tests/cases"))
+        .unwrap()
+        .map(Result::unwrap)
+        .collect();
     assert!(!cases.is_empty());
     for case in cases {
         let name = case.file_name().into_string().unwrap();
@@ -27,7 +30,9 @@ fn every_case_is_green_on_the_compute_path() {
 fn every_case_translates_for_every_back_end() {
     each_case(|folder, name| {
         folder.run(&format!("check {name} --target all")).succeeded();
-        folder.run(&format!("check {name} --target metal --path compute")).succeeded();
+        folder
+            .run(&format!("check {name} --target metal --path compute"))
+            .succeeded();
     });
 }
 
@@ -35,7 +40,9 @@ fn every_case_translates_for_every_back_end() {
 fn every_case_is_green_on_the_most_wayward_gpu() {
     each_case(|folder, name| {
         let words = "fxc,no-timestamps,default-limits,dirty-memory,kills=5";
-        folder.run_pretending(words, &format!("render {name} {MOMENT} -o a.png")).succeeded();
+        folder
+            .run_pretending(words, &format!("render {name} {MOMENT} -o a.png"))
+            .succeeded();
         assert_flat(&folder.image("a.png"), GREEN, name);
     });
 }

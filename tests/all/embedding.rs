@@ -10,7 +10,12 @@ use crate::support::{Folder, GPU, glsl, wgsl};
 
 fn renderer(gpu: &Gpu, text: &str, size: [u32; 2]) -> Renderer {
     Renderer::new(
-        Scene::build(gpu, Project::from_source("a.glsl", text).unwrap(), &SceneOptions::default()).unwrap(),
+        Scene::build(
+            gpu,
+            Project::from_source("a.glsl", text).unwrap(),
+            &SceneOptions::default(),
+        )
+        .unwrap(),
         size,
     )
     .unwrap()
@@ -18,7 +23,9 @@ fn renderer(gpu: &Gpu, text: &str, size: [u32; 2]) -> Renderer {
 
 fn bytes(renderer: &mut Renderer, frame: &Frame) -> Vec<u8> {
     renderer.draw(frame).unwrap();
-    let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else { panic!("not bytes") };
+    let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else {
+        panic!("not bytes")
+    };
     bytes
 }
 
@@ -26,7 +33,11 @@ fn bytes(renderer: &mut Renderer, frame: &Frame) -> Vec<u8> {
 fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages, texels: [u8; 8]) -> wgpu::Texture {
     let descriptor = wgpu::TextureDescriptor {
         label: None,
-        size: wgpu::Extent3d { width: 1, height: 2, depth_or_array_layers: 1 },
+        size: wgpu::Extent3d {
+            width: 1,
+            height: 2,
+            depth_or_array_layers: 1,
+        },
         mip_level_count: 1,
         sample_count: 1,
         dimension: wgpu::TextureDimension::D2,
@@ -34,7 +45,8 @@ fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages, texels: [u8; 
         usage,
         view_formats: &[],
     };
-    gpu.device().create_texture_with_data(gpu.queue(), &descriptor, Default::default(), &texels)
+    gpu.device()
+        .create_texture_with_data(gpu.queue(), &descriptor, Default::default(), &texels)
 }
 
 #[test]
@@ -45,8 +57,10 @@ fn a_callers_device_draws_from_its_texture_into_its_texture() {
     let gpu = Gpu::from_device(&adapter, &device, &queue);
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
     for format in [TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb] {
-        let (input, output) =
-            (texture(&gpu, format, usage, [200, 0, 0, 255, 50, 0, 0, 255]), texture(&gpu, format, usage, [0; 8]));
+        let (input, output) = (
+            texture(&gpu, format, usage, [200, 0, 0, 255, 50, 0, 0, 255]),
+            texture(&gpu, format, usage, [0; 8]),
+        );
         let body = "O = vec4(texture(iChannel1, P / iResolution.xy).r, P.y > 1., iChannelResolution[1].y / 5., 1);";
         let mut first = renderer(&gpu, &glsl(body), [9, 9]);
         first.set_channel(1, Some(&input)).unwrap();
@@ -64,20 +78,34 @@ fn a_callers_device_draws_from_its_texture_into_its_texture() {
 
 #[test]
 fn an_unfit_texture_is_an_error() {
-    let (mut renderer, unfit) =
-        (renderer(&GPU, &glsl(""), [1, 2]), texture(&GPU, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST, [0; 8]));
-    assert_eq!(renderer.set_channel(0, Some(&unfit)).unwrap_err().kind(), ErrorKind::Gpu);
-    assert_eq!(renderer.draw_into(&Frame::default(), &unfit).unwrap_err().kind(), ErrorKind::Gpu);
+    let (mut renderer, unfit) = (
+        renderer(&GPU, &glsl(""), [1, 2]),
+        texture(&GPU, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST, [0; 8]),
+    );
+    assert_eq!(
+        renderer.set_channel(0, Some(&unfit)).unwrap_err().kind(),
+        ErrorKind::Gpu
+    );
+    assert_eq!(
+        renderer.draw_into(&Frame::default(), &unfit).unwrap_err().kind(),
+        ErrorKind::Gpu
+    );
 }
 
 #[test]
 fn parameters_are_listed_and_belong_to_each_frame() {
     let declarations = "#define GAIN 0.2 // [0, 2]\nconst vec3 TINT = vec3(1); // [color]\n#define N 2 // [1, 4]\n";
-    let mut renderer =
-        renderer(&GPU, &(declarations.to_owned() + &glsl("float a[N]; O = vec4(GAIN * TINT, 1);")), [1, 1]);
+    let mut renderer = renderer(
+        &GPU,
+        &(declarations.to_owned() + &glsl("float a[N]; O = vec4(GAIN * TINT, 1);")),
+        [1, 1],
+    );
     let listed = renderer.scene().project().parameters();
     let [gain, tint] = ["GAIN", "TINT"].map(|name| listed.iter().find(|one| one.name == name).unwrap());
-    assert_eq!((&gain.value, &gain.range, tint.is_color), (&vec![0.2], &Some(vec![[0.0, 2.0]]), true));
+    assert_eq!(
+        (&gain.value, &gain.range, tint.is_color),
+        (&vec![0.2], &Some(vec![[0.0, 2.0]]), true)
+    );
 
     let mut frame = Frame::default();
     frame.set_parameter("GAIN", &[0.4]);
@@ -87,7 +115,11 @@ fn parameters_are_listed_and_belong_to_each_frame() {
     for name in ["N", "GIAN"] {
         let mut frame = Frame::default();
         frame.set_parameter(name, &[3.0]);
-        assert_eq!(renderer.draw(&frame).unwrap_err().kind(), ErrorKind::Parameter, "{name}");
+        assert_eq!(
+            renderer.draw(&frame).unwrap_err().kind(),
+            ErrorKind::Parameter,
+            "{name}"
+        );
     }
 }
 
@@ -95,11 +127,25 @@ fn parameters_are_listed_and_belong_to_each_frame() {
 fn a_reload_comes_once_for_each_change_also_of_a_missing_include() {
     let folder = Folder::new();
     folder.write("a.wgsl", "#include \"b.wgsl\"\n".to_owned() + &wgsl("return vec4f(B);"));
-    let mut reload = HotReload::new(&GPU, folder.path("a.wgsl"), LoadOptions::default(), SceneOptions::default());
-    assert_eq!(reload.poll().unwrap().err().map(|error| error.kind()), Some(ErrorKind::File));
+    let mut reload = HotReload::new(
+        &GPU,
+        folder.path("a.wgsl"),
+        LoadOptions::default(),
+        SceneOptions::default(),
+    );
+    assert_eq!(
+        reload.poll().unwrap().err().map(|error| error.kind()),
+        Some(ErrorKind::File)
+    );
     assert!(reload.poll().is_none());
     folder.write("b.wgsl", "const B = 0.2;");
-    assert_eq!(bytes(&mut Renderer::new(reload.poll().unwrap().unwrap(), [1, 1]).unwrap(), &Frame::default()), [51; 4]);
+    assert_eq!(
+        bytes(
+            &mut Renderer::new(reload.poll().unwrap().unwrap(), [1, 1]).unwrap(),
+            &Frame::default()
+        ),
+        [51; 4]
+    );
     assert!(reload.poll().is_none());
 }
 
@@ -109,18 +155,31 @@ fn unsaved_text_hides_the_disk_and_need_not_be_there() {
     folder.write("a.glsl", "broken");
     let unsaved = [("a.glsl", "#include \"new.glsl\"".to_owned()), ("new.glsl", glsl(""))]
         .map(|(name, text)| (folder.path(name), text));
-    Project::load(folder.path("a.glsl"), &LoadOptions { unsaved: unsaved.into(), ..LoadOptions::default() })
-        .unwrap()
-        .check()
-        .unwrap();
+    Project::load(
+        folder.path("a.glsl"),
+        &LoadOptions {
+            unsaved: unsaved.into(),
+            ..LoadOptions::default()
+        },
+    )
+    .unwrap()
+    .check()
+    .unwrap();
 }
 
 #[test]
 fn loading_tells_every_fault_of_its_own() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#include \"x.glsl\"\n#iChannel0 \"y.png\"\n#nonsense\n".to_owned() + &glsl(""));
+    folder.write(
+        "a.glsl",
+        "#include \"x.glsl\"\n#iChannel0 \"y.png\"\n#nonsense\n".to_owned() + &glsl(""),
+    );
     let error = Project::load(folder.path("a.glsl"), &LoadOptions::default()).unwrap_err();
-    let mut lines: Vec<_> = error.diagnostics().iter().map(|one| one.location.as_ref().unwrap().line).collect();
+    let mut lines: Vec<_> = error
+        .diagnostics()
+        .iter()
+        .map(|one| one.location.as_ref().unwrap().line)
+        .collect();
     lines.sort_unstable();
     assert_eq!(lines, [1, 2, 3]);
 }
@@ -130,24 +189,47 @@ fn errors_have_kinds_and_name_no_flag() {
     let folder = Folder::new();
     folder.write("bad.png", "no picture");
     let fault = |text: &str, settings: Vec<Setting>| {
-        let options = SceneOptions { loop_budget: 9, ..SceneOptions::default() };
+        let options = SceneOptions {
+            loop_budget: 9,
+            ..SceneOptions::default()
+        };
         let project = Project::load(
             folder.write("a.glsl", text).path("a.glsl"),
-            &LoadOptions { settings, ..LoadOptions::default() },
+            &LoadOptions {
+                settings,
+                ..LoadOptions::default()
+            },
         );
         let renderer = project.and_then(|project| Renderer::new(Scene::build(&GPU, project, &options)?, [1, 1]));
-        renderer.and_then(|mut renderer| renderer.draw(&Frame::default()).and_then(|()| renderer.finish())).unwrap_err()
+        renderer
+            .and_then(|mut renderer| renderer.draw(&Frame::default()).and_then(|()| renderer.finish()))
+            .unwrap_err()
     };
     for (text, settings, kind) in [
         (glsl("O = nothing;"), Vec::new(), ErrorKind::Shader),
         ("#include <nowhere>".into(), Vec::new(), ErrorKind::Shader),
-        ("#iChannel0 \"https://example.org/a.png\"\n".to_owned() + &glsl(""), Vec::new(), ErrorKind::File),
-        ("#iChannel0 \"bad.png\"\n".to_owned() + &glsl(""), Vec::new(), ErrorKind::Media),
+        (
+            "#iChannel0 \"https://example.org/a.png\"\n".to_owned() + &glsl(""),
+            Vec::new(),
+            ErrorKind::File,
+        ),
+        (
+            "#iChannel0 \"bad.png\"\n".to_owned() + &glsl(""),
+            Vec::new(),
+            ErrorKind::Media,
+        ),
         (glsl(""), vec![Setting::new("X", "1")], ErrorKind::Parameter),
-        (glsl("while (P.x > 0.) O = sin(O + P.x);"), Vec::new(), ErrorKind::EndlessLoop),
+        (
+            glsl("while (P.x > 0.) O = sin(O + P.x);"),
+            Vec::new(),
+            ErrorKind::EndlessLoop,
+        ),
     ] {
         let error = fault(&text, settings);
         assert_eq!(error.kind(), kind, "{error}");
-        assert!(!error.to_string().contains(" --") && !error.to_string().contains(" -I"), "{error}");
+        assert!(
+            !error.to_string().contains(" --") && !error.to_string().contains(" -I"),
+            "{error}"
+        );
     }
 }

@@ -15,13 +15,20 @@ const LONGEST_PLAY: f64 = 4.0;
 const LONGEST_PLAY_WITH_STORAGE: f64 = 0.1;
 
 fn names() -> Vec<String> {
-    read(&repository("shaders/gallery/order.txt")).lines().map(str::to_owned).collect()
+    read(&repository("shaders/gallery/order.txt"))
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The files of a scene in one language, with the entry first.
 fn files(name: &str, language: &str) -> Vec<PathBuf> {
     let scene = repository("shaders/gallery").join(name);
-    let mut files = if scene.is_dir() { list(&scene) } else { vec![scene.with_extension(language)] };
+    let mut files = if scene.is_dir() {
+        list(&scene)
+    } else {
+        vec![scene.with_extension(language)]
+    };
     files.retain(|file| file.extension().unwrap() == language);
     files.sort_by_key(|file| file.file_stem().unwrap() != "image");
     files
@@ -41,18 +48,30 @@ fn with_faults_marked(source: &str, is_wgsl: bool) -> String {
             color += 1e9 * vec4(hsRanOutOfSteps, hsMetNan, 0.0, 0.0);
         }"
     };
-    format!("{}\n#include <halfshade/debug>\n{main}\n", source.replace("mainImage", "drawPass"))
+    format!(
+        "{}\n#include <halfshade/debug>\n{main}\n",
+        source.replace("mainImage", "drawPass")
+    )
 }
 
 fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
     let source = with_faults_marked(&read(file), file.extension().unwrap() == "wgsl");
-    let keeps_state = list(file.parent().unwrap()).iter().any(|one| one.is_file() && read(one).contains("\"self\""));
-    let siblings =
-        if file.parent().unwrap().ends_with("gallery") { vec![file.to_owned()] } else { list(file.parent().unwrap()) };
+    let keeps_state = list(file.parent().unwrap())
+        .iter()
+        .any(|one| one.is_file() && read(one).contains("\"self\""));
+    let siblings = if file.parent().unwrap().ends_with("gallery") {
+        vec![file.to_owned()]
+    } else {
+        list(file.parent().unwrap())
+    };
     let has_storage = siblings.iter().any(|one| read(one).contains("#iStorage"));
     for &(size, time) in moments {
         let time = if keeps_state { time.min(LONGEST_PLAY) } else { time };
-        let time = if has_storage { time.min(LONGEST_PLAY_WITH_STORAGE) } else { time };
+        let time = if has_storage {
+            time.min(LONGEST_PLAY_WITH_STORAGE)
+        } else {
+            time
+        };
         let pixels = draw(file, &source, size, time);
         let context = format!("{} at {size:?} and {time} s", file.display());
         let count = |fault: fn(&&[f32; 4]) -> bool| pixels.iter().filter(fault).count();
@@ -62,7 +81,10 @@ fn assert_faultless(file: &Path, moments: &[([u32; 2], f64)]) {
             "NaN in {context}"
         );
         assert_eq!(count(|pixel| pixel[0] > 1e8), 0, "exhausted marches in {context}");
-        assert!(pixels.iter().any(|pixel| (pixel[0] - pixels[0][0]).abs() > 0.02), "{context} is blank");
+        assert!(
+            pixels.iter().any(|pixel| (pixel[0] - pixels[0][0]).abs() > 0.02),
+            "{context} is blank"
+        );
     }
 }
 
@@ -71,16 +93,25 @@ fn every_scene_is_listed_described_and_has_a_slider() {
     let mut listed = names();
     listed.sort();
     let stem = |entry: &PathBuf| entry.file_stem().unwrap().to_string_lossy().into_owned();
-    let mut present: Vec<_> =
-        list(&repository("shaders/gallery")).iter().map(stem).filter(|name| name != "order").collect();
+    let mut present: Vec<_> = list(&repository("shaders/gallery"))
+        .iter()
+        .map(stem)
+        .filter(|name| name != "order")
+        .collect();
     present.sort();
     present.dedup();
     assert_eq!(listed, present);
     for name in &listed {
         let sources: Vec<_> = files(name, "glsl").iter().map(|file| read(file)).collect();
         let description = sources[0].lines().next().unwrap();
-        assert!(description.starts_with("// ") && description.ends_with('.'), "{name} has no description");
-        assert!(sources.iter().any(|source| source.contains("; // [")), "{name} has no slider");
+        assert!(
+            description.starts_with("// ") && description.ends_with('.'),
+            "{name} has no description"
+        );
+        assert!(
+            sources.iter().any(|source| source.contains("; // [")),
+            "{name} has no slider"
+        );
     }
 }
 
@@ -90,12 +121,17 @@ fn twins_have_the_same_files_comments_and_parameters() {
         let [glsl, wgsl] = LANGUAGES.map(|language| {
             let comments = |file: &PathBuf| {
                 let source = read(file).replace(&format!(".{language}"), "");
-                let comments = source.lines().filter_map(|line| Some(line.split_once("//")?.1.to_owned()));
+                let comments = source
+                    .lines()
+                    .filter_map(|line| Some(line.split_once("//")?.1.to_owned()));
                 (file.with_extension(""), comments.collect::<Vec<_>>())
             };
             let project = Project::load(format!("gallery:{name}.{language}"), &LoadOptions::default()).unwrap();
             assert!(project.warnings().is_empty(), "{name}.{language} has warnings");
-            (files(&name, language).iter().map(comments).collect::<Vec<_>>(), project.parameters())
+            (
+                files(&name, language).iter().map(comments).collect::<Vec<_>>(),
+                project.parameters(),
+            )
         });
         assert_eq!(glsl, wgsl, "in {name}");
     }
@@ -130,13 +166,25 @@ fn the_path_tracer_counts_its_samples_and_its_noise_falls() {
     let file = repository("shaders/gallery/path-tracer/trace.glsl");
     let [first, early, late] = [0.0, 0.25, 4.0].map(|time| draw(&file, &read(&file), [48, 27], time));
     for (pixels, frames) in [(&first, 1.0), (&early, 16.0), (&late, 241.0)] {
-        assert!(pixels.iter().all(|pixel| pixel[3] == 2.0 * frames), "the count after {frames} frames is wrong");
+        assert!(
+            pixels.iter().all(|pixel| pixel[3] == 2.0 * frames),
+            "the count after {frames} frames is wrong"
+        );
     }
     let error = |pixels: &[[f32; 4]]| {
-        pixels.iter().zip(&late).map(|(pixel, goal)| (pixel[1].min(1.0) - goal[1].min(1.0)).abs()).sum::<f32>()
+        pixels
+            .iter()
+            .zip(&late)
+            .map(|(pixel, goal)| (pixel[1].min(1.0) - goal[1].min(1.0)).abs())
+            .sum::<f32>()
     };
     // Sixteen times the samples leave a quarter of the noise, or somewhat more where rare paths are bright.
-    assert!(error(&early) < 0.6 * error(&first), "the error went from {} to {}", error(&first), error(&early));
+    assert!(
+        error(&early) < 0.6 * error(&first),
+        "the error went from {} to {}",
+        error(&first),
+        error(&early)
+    );
 }
 
 #[test]
@@ -153,19 +201,30 @@ fn faults_are_noticed() {
 
 #[test]
 fn starters_and_tutorial_steps_draw() {
-    for file in list(&repository("shaders/starters")).iter().chain(&list(&repository("docs/tutorial"))) {
+    for file in list(&repository("shaders/starters"))
+        .iter()
+        .chain(&list(&repository("docs/tutorial")))
+    {
         assert_faultless(file, &MOMENTS[..1]);
     }
 }
 
 #[test]
 fn starters_draw_the_same_in_both_languages() {
-    for name in ["shaders/starters/library", "shaders/starters/plain", "docs/tutorial/8-play"] {
+    for name in [
+        "shaders/starters/library",
+        "shaders/starters/plain",
+        "docs/tutorial/8-play",
+    ] {
         let [glsl, wgsl] = ["glsl", "wgsl"].map(|language| {
             let file = repository(name).with_extension(language);
             draw(&file, &read(&file), [64, 36], 1.0)
         });
-        let differing = glsl.iter().zip(&wgsl).filter(|(a, b)| (0..3).any(|i| (a[i] - b[i]).abs() > 0.02)).count();
+        let differing = glsl
+            .iter()
+            .zip(&wgsl)
+            .filter(|(a, b)| (0..3).any(|i| (a[i] - b[i]).abs() > 0.02))
+            .count();
         assert!(differing < glsl.len() / 100, "{name} differs in {differing} pixels");
     }
 }
@@ -186,7 +245,10 @@ fn the_tutorial_quotes_its_files_and_has_its_pictures() {
             }
         } else if let Some(code) = piece.strip_prefix("glsl").or(piece.strip_prefix("wgsl")) {
             let squeeze = |text: &str| text.split_whitespace().collect::<String>();
-            assert!(squeeze(&quoted).contains(&squeeze(code)), "this is not in its step's file:{code}");
+            assert!(
+                squeeze(&quoted).contains(&squeeze(code)),
+                "this is not in its step's file:{code}"
+            );
         }
     }
 }
@@ -200,8 +262,12 @@ fn assert_agrees_with_traced_shadows(pass: &str) {
         let source = source.replace("hsAntialias(fragCoord, SAMPLES)", "hsPixel(fragCoord)");
         let pixels = draw(&file, &source, [480, 270], time);
         let count = |mapped: f32, traced: f32| {
-            let matches =
-                |pixel: &&[f32; 4]| pixel.iter().zip([mapped, traced, traced]).all(|(a, b)| (a - b).abs() < 0.01);
+            let matches = |pixel: &&[f32; 4]| {
+                pixel
+                    .iter()
+                    .zip([mapped, traced, traced])
+                    .all(|(a, b)| (a - b).abs() < 0.01)
+            };
             pixels.iter().filter(matches).count() as f32
         };
         let (lit, shadowed, differing) = (count(1.0, 1.0), count(0.0, 0.0), count(1.0, 0.0) + count(0.0, 1.0));
@@ -209,8 +275,14 @@ fn assert_agrees_with_traced_shadows(pass: &str) {
         // Most of a picture is lit, so a map with no shadows in it might pass the first measure, but not this one.
         let overlap = shadowed / (shadowed + differing);
         println!("{pass} at {time} s: {agreement} of pixels and {overlap} of shadows agree");
-        assert!(lit + shadowed > pixels.len() as f32 / 3.0, "{pass} compares too few pixels");
-        assert!(agreement >= 0.97 && overlap >= 0.85, "{pass} at {time} s: {agreement} and {overlap}");
+        assert!(
+            lit + shadowed > pixels.len() as f32 / 3.0,
+            "{pass} compares too few pixels"
+        );
+        assert!(
+            agreement >= 0.97 && overlap >= 0.85,
+            "{pass} at {time} s: {agreement} and {overlap}"
+        );
     }
 }
 
@@ -232,15 +304,24 @@ fn the_cascades_agree_with_traced_shadows() {
 #[test]
 fn depth_and_mask_passes_can_be_read_as_pictures() {
     let scenes = ["shadow-map", "screen-space-shadows", "cascades"];
-    let passes =
-        scenes.into_iter().flat_map(|name| LANGUAGES.map(|language| files(name, language).split_off(1))).flatten();
+    let passes = scenes
+        .into_iter()
+        .flat_map(|name| LANGUAGES.map(|language| files(name, language).split_off(1)))
+        .flatten();
     for file in passes.filter(|file| read(file).contains("mainImage")) {
-        let reds: Vec<_> = draw(&file, &read(&file), [96, 54], 0.0).iter().map(|pixel| pixel[0]).collect();
+        let reds: Vec<_> = draw(&file, &read(&file), [96, 54], 0.0)
+            .iter()
+            .map(|pixel| pixel[0])
+            .collect();
         let share = |low: f32, high: f32| {
             reds.iter().filter(|red| (low..=high).contains(*red)).count() as f32 / reds.len() as f32
         };
         assert!(share(0.0, 1.001) > 0.8, "{} is mostly clipped", file.display());
-        assert!(share(0.0, 0.4) > 0.03 && share(0.55, 1.001) > 0.03, "{} has no contrast", file.display());
+        assert!(
+            share(0.0, 0.4) > 0.03 && share(0.55, 1.001) > 0.03,
+            "{} has no contrast",
+            file.display()
+        );
     }
 }
 
@@ -257,16 +338,34 @@ fn the_tune_is_in_tune_and_never_clips() {
     }";
     let [samples, twin] = [("glsl", glsl_main), ("wgsl", wgsl_main)].map(|(language, main)| {
         let file = repository("shaders/gallery/music").with_extension(language);
-        let source = read(&file).replace("mainImage", "drawPass").replace("mainSound", "tune") + main;
+        let source = read(&file)
+            .replace("mainImage", "drawPass")
+            .replace("mainSound", "tune")
+            + main;
         draw(&file, &source, [105, 105], 0.0)
     });
-    assert!(samples.as_flattened().iter().zip(twin.as_flattened()).all(|(a, b)| (a - b).abs() < 0.01));
-    let loudest = samples.iter().flat_map(|sample| &sample[..3]).fold(0.0, |most, value| value.abs().max(most));
+    assert!(
+        samples
+            .as_flattened()
+            .iter()
+            .zip(twin.as_flattened())
+            .all(|(a, b)| (a - b).abs() < 0.01)
+    );
+    let loudest = samples
+        .iter()
+        .flat_map(|sample| &sample[..3])
+        .fold(0.0, |most, value| value.abs().max(most));
     assert!((0.3..1.0).contains(&loudest), "the peak is {loudest}");
 
     let strength = |hertz: f32| {
         let phase = |index: usize| std::f32::consts::TAU * hertz * index as f32 / 44100.0;
-        let sum = |wave: fn(f32) -> f32| samples.iter().enumerate().map(|(i, s)| s[0] * wave(phase(i))).sum::<f32>();
+        let sum = |wave: fn(f32) -> f32| {
+            samples
+                .iter()
+                .enumerate()
+                .map(|(i, s)| s[0] * wave(phase(i)))
+                .sum::<f32>()
+        };
         sum(f32::sin).hypot(sum(f32::cos))
     };
     // It opens on the A below middle C, and not on either neighbour.

@@ -12,11 +12,31 @@ fn endless_loops() -> Vec<(&'static str, String)> {
         ("a.glsl", glsl("\nfor (float d = 0.; d < 9.; d + 1.) O += .1;")),
         ("a.glsl", glsl("\nwhile (true)\nO = sin(O + P.x);")),
         ("a.glsl", glsl("do { O = sin(O + P.x);\n} while (O.x < 2.);")),
-        ("a.glsl", glsl(&format!("{} {}\n{} O = sin(O + P.x);", million('i'), million('j'), million('k')))),
-        ("a.glsl", glsl("for (int i = 0; i < 2 + iFrame; i++)\nwhile (P.x > 0.) O = sin(O + P.x);")),
-        ("a.glsl", glsl("\nwhile (P.x > 0.)\nfor (int i = 0; i < 3 + iFrame; i++) O = sin(O + P.x);")),
-        ("a.glsl", glsl("\nfor (int i = 0; i < 9; i++) { O = sin(O + P.x); i -= int(P.x > 0.); }")),
-        ("a.glsl", glsl("\nwhile (P.x > 0.) O = sin(O + P.x);\nif (O.x < 5.) discard;")),
+        (
+            "a.glsl",
+            glsl(&format!(
+                "{} {}\n{} O = sin(O + P.x);",
+                million('i'),
+                million('j'),
+                million('k')
+            )),
+        ),
+        (
+            "a.glsl",
+            glsl("for (int i = 0; i < 2 + iFrame; i++)\nwhile (P.x > 0.) O = sin(O + P.x);"),
+        ),
+        (
+            "a.glsl",
+            glsl("\nwhile (P.x > 0.)\nfor (int i = 0; i < 3 + iFrame; i++) O = sin(O + P.x);"),
+        ),
+        (
+            "a.glsl",
+            glsl("\nfor (int i = 0; i < 9; i++) { O = sin(O + P.x); i -= int(P.x > 0.); }"),
+        ),
+        (
+            "a.glsl",
+            glsl("\nwhile (P.x > 0.) O = sin(O + P.x);\nif (O.x < 5.) discard;"),
+        ),
         (
             "a.glsl",
             "float f(float x) {\nfor (;;) { x = sin(x); if (x > 2.) return x; } }".to_owned() + &glsl("O += f(P.x);"),
@@ -30,9 +50,13 @@ fn a_loop_past_the_budget_is_an_error_with_its_line_and_no_picture() {
     for (file, text) in endless_loops() {
         for path in PATHS {
             let folder = Folder::new();
-            let run =
-                folder.write(file, &text).run(&format!("render {file} -o a.png --size 40x40 --loop-budget 500 {path}"));
-            assert!(run.failed(1, OVER_BUDGET).stderr.starts_with(&format!("{file}:2:")), "{text}");
+            let run = folder
+                .write(file, &text)
+                .run(&format!("render {file} -o a.png --size 40x40 --loop-budget 500 {path}"));
+            assert!(
+                run.failed(1, OVER_BUDGET).stderr.starts_with(&format!("{file}:2:")),
+                "{text}"
+            );
             assert_eq!(folder.list(""), [file]);
         }
     }
@@ -41,8 +65,15 @@ fn a_loop_past_the_budget_is_an_error_with_its_line_and_no_picture() {
 #[test]
 fn endless_loops_end_under_the_default_budget_too() {
     for (file, text) in endless_loops() {
-        let run = Folder::new().write(file, &text).run(&format!("render {file} -o a.png --size 40x40"));
-        assert!(run.failed(1, "this loop did not end").stderr.starts_with(&format!("{file}:2:")), "{text}");
+        let run = Folder::new()
+            .write(file, &text)
+            .run(&format!("render {file} -o a.png --size 40x40"));
+        assert!(
+            run.failed(1, "this loop did not end")
+                .stderr
+                .starts_with(&format!("{file}:2:")),
+            "{text}"
+        );
     }
 }
 
@@ -57,7 +88,10 @@ fn a_loop_that_the_driver_cuts_short_is_never_drawn_as_if_it_were_right() {
         let run = folder.run(&format!("render a.glsl -o a.png --size 4x4 {path}"));
         // Only the software driver cuts loops, and not every version of it.
         if GPU.is_software() && run.status != Some(0) {
-            run.failed(1, "a.glsl:2:1: error: this loop did not end: the software driver cut it off");
+            run.failed(
+                1,
+                "a.glsl:2:1: error: this loop did not end: the software driver cut it off",
+            );
         } else {
             assert_flat(&folder.image("a.png"), GREEN, path);
         }
@@ -72,25 +106,43 @@ fn short_loops_are_multiplied_through_their_callers() {
         "a.glsl",
         inner.to_owned() + &glsl("for (int i = 0; i < 30; i++) O.r = f(O.r + P.x, 30); O = vec4(0, O.r < 2., 0, 1);"),
     );
-    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 500").failed(1, OVER_BUDGET);
-    assert_flat(&folder.render("a.glsl --loop-budget 1000"), GREEN, "a budget that is just enough");
+    folder
+        .run("render a.glsl -o a.png --size 4x4 --loop-budget 500")
+        .failed(1, OVER_BUDGET);
+    assert_flat(
+        &folder.render("a.glsl --loop-budget 1000"),
+        GREEN,
+        "a budget that is just enough",
+    );
 }
 
 #[test]
 fn a_long_loop_that_ends_early_pays_only_for_its_rounds() {
     let folder = Folder::new();
-    folder
-        .write("a.glsl", glsl("int i; for (; i < 1000000; i++) if (i == 400 + iFrame) break; O.g = float(i == 400);"));
+    folder.write(
+        "a.glsl",
+        glsl("int i; for (; i < 1000000; i++) if (i == 400 + iFrame) break; O.g = float(i == 400);"),
+    );
     assert_flat(&folder.render("a.glsl --loop-budget 400"), GREEN, "400 rounds");
-    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 399").failed(1, "budget of 399");
+    folder
+        .run("render a.glsl -o a.png --size 4x4 --loop-budget 399")
+        .failed(1, "budget of 399");
 }
 
 #[test]
 fn a_runaway_in_a_buffer_names_that_file() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#iChannel0 \"b.wgsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"));
-    folder.write("b.wgsl", wgsl("var x = 0.0;\n\nwhile P.x > 0.0 { x = sin(x + P.y); } return vec4f(x);"));
-    folder.run("render a.glsl -o a.png --size 4x4 --loop-budget 500").failed(1, "b.wgsl:3:1: error");
+    folder.write(
+        "a.glsl",
+        "#iChannel0 \"b.wgsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"),
+    );
+    folder.write(
+        "b.wgsl",
+        wgsl("var x = 0.0;\n\nwhile P.x > 0.0 { x = sin(x + P.y); } return vec4f(x);"),
+    );
+    folder
+        .run("render a.glsl -o a.png --size 4x4 --loop-budget 500")
+        .failed(1, "b.wgsl:3:1: error");
 }
 
 #[test]
@@ -106,7 +158,10 @@ fn both_paths_agree_on_derivatives_mip_levels_and_discard() {
     ] {
         folder.write("a.glsl", channel.to_owned() + &glsl(body));
         let [fragment, compute] = PATHS.map(|path| folder.render(&format!("a.glsl --size 33x31 {path}")));
-        assert!(fragment.pixels().any(|pixel| *pixel != fragment[(0, 0)]), "{body} is flat");
+        assert!(
+            fragment.pixels().any(|pixel| *pixel != fragment[(0, 0)]),
+            "{body} is flat"
+        );
         let worst = fragment.iter().zip(compute.iter()).map(|(a, b)| a.abs_diff(*b)).max();
         assert!(worst <= Some(3), "{body}: {worst:?}");
     }
@@ -115,12 +170,19 @@ fn both_paths_agree_on_derivatives_mip_levels_and_discard() {
 #[test]
 fn an_export_names_its_path_and_a_pass_that_cannot_compute_says_why() {
     let folder = Folder::new();
-    let run = folder.write("a.glsl", glsl("")).run("render a.glsl -o a.png --size 4x4 --path compute").succeeded();
+    let run = folder
+        .write("a.glsl", glsl(""))
+        .run("render a.glsl -o a.png --size 4x4 --path compute")
+        .succeeded();
     assert!(run.stderr.contains("compute path"), "{}", run.stderr);
     let channel = "#iChannel0 \"stock:bayer\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n";
-    folder.write("a.glsl", channel.to_owned() + &glsl("\nO = textureOffset(iChannel0, P, ivec2(1));"));
-    let run =
-        folder.run("render a.glsl -o a.png --path compute").failed(1, "cannot take the compute path: it looks up");
+    folder.write(
+        "a.glsl",
+        channel.to_owned() + &glsl("\nO = textureOffset(iChannel0, P, ivec2(1));"),
+    );
+    let run = folder
+        .run("render a.glsl -o a.png --path compute")
+        .failed(1, "cannot take the compute path: it looks up");
     assert!(run.stderr.contains("a.glsl:4:"), "{}", run.stderr);
 }
 
@@ -135,7 +197,10 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
     };
     let tap = "vec4 tap(vec2 p) { if (p.x > 9.) return vec4(0);\nreturn texture(iChannel0, p); }";
     for (functions, body) in [
-        ("", "for (int i = 0; i < 99; i++) {\nO += texture(iChannel0, P); if (O.r > .9) break; }"),
+        (
+            "",
+            "for (int i = 0; i < 99; i++) {\nO += texture(iChannel0, P); if (O.r > .9) break; }",
+        ),
         // A rehearsal would not know what these depend on.
         ("", "if (P.x > 9.) return;\nO.r = fwidth(fwidth(P.x));"),
         ("", "O.r = float(P.x > 9. &&\ndFdx(P.x) > 0. && dFdy(P.y) > 0.);"),
@@ -149,7 +214,10 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
     }
     for (functions, body) in [
         ("", "for (int i = 0; i < 9; i++) O += texture(iChannel0, P + float(i));"),
-        ("", "while (O.r < P.x) O += textureLod(iChannel0, P, 0.) + 1.; O += texture(iChannel0, O.xy);"),
+        (
+            "",
+            "while (O.r < P.x) O += textureLod(iChannel0, P, 0.) + 1.; O += texture(iChannel0, O.xy);",
+        ),
         ("", "if (P.x > 9.) discard; O.r = fwidth(P.x);"),
         (tap, "O = tap(iMouse.xy);"),
     ] {
@@ -174,8 +242,15 @@ fn derivatives_in_branches_and_loops_are_rehearsed_and_are_those_of_fragments() 
         let folder = Folder::new();
         folder.write("a.glsl", format!("{MIPMAPPED}{functions} {}", glsl(body)));
         let [fragments, computed] = PATHS.map(|path| folder.render(&format!("a.glsl --size 32x32 {path}")));
-        let differing = fragments.iter().zip(computed.iter()).filter(|(one, other)| one.abs_diff(**other) > 12).count();
-        assert!(differing < 30 && fragments.iter().any(|&value| value > 30), "{differing} differ: {body}");
+        let differing = fragments
+            .iter()
+            .zip(computed.iter())
+            .filter(|(one, other)| one.abs_diff(**other) > 12)
+            .count();
+        assert!(
+            differing < 30 && fragments.iter().any(|&value| value > 30),
+            "{differing} differ: {body}"
+        );
     }
     let body = "kept += 1.0; if P.x > 8.0 { return vec4f(0.0, kept * dpdx(P.x) / 3.0, 0.0, 1.0); } return vec4f(0.0, 1.0, 0.0, 1.0);";
     let source = format!("var<private> kept = 2.0; fn mainImage(P: vec2f) -> vec4f {{ {body} }}");

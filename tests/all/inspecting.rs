@@ -9,20 +9,33 @@ const PATHS: [&str; 2] = ["--path fragment", "--path compute"];
 /// What `render` says of the pixel 3,2 of a canvas of 16x16.
 #[track_caller]
 fn pixel(folder: &Folder, arguments: &str) -> Value {
-    serde_json::from_str(&folder.run(&format!("render {arguments} --size 16x16 --pixel 3,2 --json")).succeeded().stdout)
-        .unwrap()
+    serde_json::from_str(
+        &folder
+            .run(&format!("render {arguments} --size 16x16 --pixel 3,2 --json"))
+            .succeeded()
+            .stdout,
+    )
+    .unwrap()
 }
 
 #[test]
 fn a_pixel_is_read_before_it_is_clamped() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(P, -0.1, 1. / float(iFrame));"));
-    assert_eq!(pixel(&folder, "a.glsl"), json!({ "pixel": [3, 2], "pass": "a", "value": [3.5, 2.5, -0.1, "inf"] }));
     assert_eq!(
-        folder.run("render a.glsl --size 8x8 --pixel 1,0 --time 1 --fps 2").succeeded().stdout,
+        pixel(&folder, "a.glsl"),
+        json!({ "pixel": [3, 2], "pass": "a", "value": [3.5, 2.5, -0.1, "inf"] })
+    );
+    assert_eq!(
+        folder
+            .run("render a.glsl --size 8x8 --pixel 1,0 --time 1 --fps 2")
+            .succeeded()
+            .stdout,
         "1.5 0.5 -0.1 0.5\n"
     );
-    folder.run("render a.glsl --size 8x8 --pixel 8,0").failed(2, "outside the canvas of 8x8");
+    folder
+        .run("render a.glsl --size 8x8 --pixel 8,0")
+        .failed(2, "outside the canvas of 8x8");
 }
 
 #[test]
@@ -32,7 +45,10 @@ fn cost_counts_the_rounds_of_every_kind_of_loop() {
         ("a.glsl", glsl("for (int i = 0; i < 100; i++) O += P.x;")),
         ("a.glsl", glsl("float i; while (i++ < 100. && P.x > 0.) O += P.x;")),
         ("a.glsl", glsl("int i; do O += P.x; while (++i < 100);")),
-        ("a.glsl", glsl("for (int i = 1; i < 999; i++) { if (i % 2 == 1) continue; if (i == 100) break; }")),
+        (
+            "a.glsl",
+            glsl("for (int i = 1; i < 999; i++) { if (i % 2 == 1) continue; if (i == 100) break; }"),
+        ),
         ("a.glsl", glsl("int i; for (;;) if (++i == 100) return;")),
         ("a.glsl", glsl("for (int i = 0; i < 999; i++) if (i == 99) discard;")),
         (
@@ -40,13 +56,23 @@ fn cost_counts_the_rounds_of_every_kind_of_loop() {
             "#iChannel0 \"self\"\n".to_owned() + &glsl("for (int i = 0; i < 100; i++) O += texture(iChannel0, P);"),
         ),
         ("a.glsl", calls + &glsl("for (int i = 0; i < 10; i++) O.r = f(O.r);")),
-        ("a.wgsl", wgsl("var x = P.x; for (var i = 0; i < 100; i++) { x = sin(x); } return vec4f(x);")),
-        ("a.wgsl", wgsl("var i = 0; loop { i++; if i == 100 { break; } } return vec4f();")),
+        (
+            "a.wgsl",
+            wgsl("var x = P.x; for (var i = 0; i < 100; i++) { x = sin(x); } return vec4f(x);"),
+        ),
+        (
+            "a.wgsl",
+            wgsl("var i = 0; loop { i++; if i == 100 { break; } } return vec4f();"),
+        ),
     ] {
         let folder = Folder::new();
         folder.write(file, &text);
         for path in PATHS {
-            assert_eq!(pixel(&folder, &format!("{file} --view cost {path}"))["value"], 100, "{text}");
+            assert_eq!(
+                pixel(&folder, &format!("{file} --view cost {path}"))["value"],
+                100,
+                "{text}"
+            );
         }
     }
 }
@@ -59,8 +85,13 @@ fn cost_is_a_heat_map_with_a_legend_and_plain_numbers_in_exr() {
     let lightness = |x| map[(x, 10)].0.map(u32::from).iter().sum::<u32>();
     assert!((0..19).all(|step| lightness(10 * step) < lightness(10 * step + 10)));
     assert!((80..100).any(|y| map[(30, y)] != map[(30, 10)]), "there is no legend");
-    folder.run("render a.glsl --view cost --size 200x100 -o a.exr").succeeded();
-    assert_eq!(image::open(folder.path("a.exr")).unwrap().into_rgb32f()[(30, 90)].0, [30.0; 3]);
+    folder
+        .run("render a.glsl --view cost --size 200x100 -o a.exr")
+        .succeeded();
+    assert_eq!(
+        image::open(folder.path("a.exr")).unwrap().into_rgb32f()[(30, 90)].0,
+        [30.0; 3]
+    );
 }
 
 #[test]
@@ -68,9 +99,16 @@ fn the_nan_view_marks_each_kind_of_fault() {
     let folder = Folder::new();
     let values = "float[](intBitsToFloat(0x7fc00000 + iFrame), intBitsToFloat(0x7f800000 + iFrame), -.1, 1.1, 1.)";
     folder.write("a.glsl", glsl(&format!("O = vec4(0, {values}[int(P.x)], 0, -5);")));
-    let marks: Vec<_> = folder.render("a.glsl --view nan --size 5x1").pixels().map(|pixel| pixel.0).collect();
+    let marks: Vec<_> = folder
+        .render("a.glsl --view nan --size 5x1")
+        .pixels()
+        .map(|pixel| pixel.0)
+        .collect();
     assert_eq!(marks[..3], [[255, 0, 255], [0, 255, 255], [0, 64, 255]]);
-    assert!(marks[3][0] == 255 && marks[3][2] == 0 && marks[4] == [marks[4][0]; 3], "{marks:?}");
+    assert!(
+        marks[3][0] == 255 && marks[3][2] == 0 && marks[4] == [marks[4][0]; 3],
+        "{marks:?}"
+    );
 }
 
 /// A ray along z towards a wall at 8, in steps of half the gap. Line 2 has the gap, and line 5 the distance gone.
@@ -114,8 +152,16 @@ fn a_probe_gives_each_value_that_its_line_assigns() {
         assert_eq!(probe(2, "")["values"], json!([8.0, 4.0, 2.0, 1.0]), "{file}");
         assert_eq!(probe(5, "")["values"], json!([0.0, 1.0, 2.0, 3.0]), "{file}");
         let picked = ["", "--hit first", "--hit 2", "--hit last", "--hit 9"].map(|hit| probe(6, hit)["value"].clone());
-        assert_eq!(Value::from(picked.to_vec()), json!([7.5, 4.0, 6.0, 7.5, null]), "{file}");
-        assert_eq!([&probe(9, "")["value"], &probe(9, "")["hits"]], [&json!(null), &json!(0)], "{file}");
+        assert_eq!(
+            Value::from(picked.to_vec()),
+            json!([7.5, 4.0, 6.0, 7.5, null]),
+            "{file}"
+        );
+        assert_eq!(
+            [&probe(9, "")["value"], &probe(9, "")["hits"]],
+            [&json!(null), &json!(0)],
+            "{file}"
+        );
         let picture = folder.render(&format!("{file} --probe {file}:9 --exposure -5 {path}"));
         assert_eq!(picture[(15, 0)].0, [247, 247, 0], "{file}");
     }
@@ -124,9 +170,15 @@ fn a_probe_gives_each_value_that_its_line_assigns() {
 #[test]
 fn a_probe_reaches_into_includes_macros_and_buffers_and_leaves_their_state_alone() {
     let folder = Folder::new();
-    folder.write("lib/add.glsl", "#define BUMP(x) x++;\nfloat add(float old) {\nBUMP(old)\nreturn old; }");
+    folder.write(
+        "lib/add.glsl",
+        "#define BUMP(x) x++;\nfloat add(float old) {\nBUMP(old)\nreturn old; }",
+    );
     let head = "#iChannel0 \"self\"\n#include \"lib/add.glsl\"\n".to_owned();
-    folder.write("b.glsl", head + &glsl("O.r = add(texelFetch(iChannel0, ivec2(P), 0).r);"));
+    folder.write(
+        "b.glsl",
+        head + &glsl("O.r = add(texelFetch(iChannel0, ivec2(P), 0).r);"),
+    );
     folder.write("a.glsl", "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl(""));
     let report = pixel(&folder, "a.glsl --probe add.glsl:3 --time 5 --fps 1");
     assert_eq!([&report["pass"], &report["values"]], [&json!("b"), &json!([6.0])]);
@@ -137,7 +189,9 @@ fn a_probe_takes_every_form_of_assignment_and_ends_at_discard() {
     let folder = Folder::new();
     folder.write("lib/a.glsl", "float other(float x) {\nreturn x; }");
     let body = "int k; float a[2];\n++k;\na[k--] += 7.;\nk--;\nif (P.x > 0.) discard;\nk = 9;";
-    folder.write("b.glsl", "#include \"lib/a.glsl\"\n#include \"a.glsl\"").write("a.glsl", glsl(body));
+    folder
+        .write("b.glsl", "#include \"lib/a.glsl\"\n#include \"a.glsl\"")
+        .write("a.glsl", glsl(body));
     let values = [2, 3, 4, 6].map(|line| pixel(&folder, &format!("b.glsl --probe a.glsl:{line}"))["values"].clone());
     assert_eq!(Value::from(values.to_vec()), json!([[1.0], [7.0], [-1.0], []]));
 }
@@ -163,7 +217,9 @@ fn an_inspected_image_is_still_supersampled() {
 #[test]
 fn a_pass_or_a_channel_is_shown_alone() {
     let folder = Folder::new();
-    image::RgbImage::from_pixel(2, 2, image::Rgb(GREEN)).save(folder.path("wall.png")).unwrap();
+    image::RgbImage::from_pixel(2, 2, image::Rgb(GREEN))
+        .save(folder.path("wall.png"))
+        .unwrap();
     folder.write("depth.wgsl", wgsl("return vec4f(0, 4, -1, 0.8);"));
     let sky =
         "void mainCubemap(out vec4 O, vec2 P, vec3 origin, vec3 direction) {\nO = vec4(0, direction.y > 0., 0, 1); }";
@@ -171,14 +227,23 @@ fn a_pass_or_a_channel_is_shown_alone() {
     let head = "#iChannel0 \"depth.wgsl\"\n#iChannel1 \"wall.png\"\n#iChannel2 \"sky.glsl\"\n".to_owned();
     folder.write("a.glsl", head + &glsl("O = vec4(1);"));
     assert_flat(&folder.render("a.glsl --pass depth"), GREEN, "a buffer");
-    assert_flat(&folder.render("a.glsl --pass depth --exposure -2 --channel a"), [51; 3], "its alpha");
+    assert_flat(
+        &folder.render("a.glsl --pass depth --exposure -2 --channel a"),
+        [51; 3],
+        "its alpha",
+    );
     assert_flat(&folder.render("a.glsl --pass a.iChannel1"), GREEN, "a texture");
-    assert_eq!(pixel(&folder, "a.glsl --pass DEPTH")["value"], json!([0.0, 4.0, -1.0, 0.8]));
+    assert_eq!(
+        pixel(&folder, "a.glsl --pass DEPTH")["value"],
+        json!([0.0, 4.0, -1.0, 0.8])
+    );
     for shown in ["--pass sky", "--probe sky.glsl:2"] {
         let panorama = folder.render(&format!("a.glsl {shown}"));
         assert_eq!([panorama[(5, 3)].0, panorama[(5, 12)].0], [GREEN, [0; 3]], "{shown}");
     }
-    folder.run("render a.glsl -o a.png --pass dept").failed(1, "are: depth, sky, a, a.iChannel1\n");
+    folder
+        .run("render a.glsl -o a.png --pass dept")
+        .failed(1, "are: depth, sky, a, a.iChannel1\n");
 }
 
 #[test]
@@ -186,15 +251,21 @@ fn a_wrong_probe_says_what_can_be_probed() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("struct S { float x; };\n\nS s = S(1.);\n\nO.r = s.x;\n"));
     for command in ["render a.glsl -o a.png", "a.glsl"] {
-        folder.run(&format!("{command} --probe b.glsl:1")).failed(1, "its files are: a.glsl\n");
+        folder
+            .run(&format!("{command} --probe b.glsl:1"))
+            .failed(1, "its files are: a.glsl\n");
         for line in [0, 4, 99] {
             folder
                 .run(&format!("{command} --probe a.glsl:{line}"))
                 .failed(1, "the nearest lines that do are: 1, 3, 5\n");
         }
     }
-    folder.run("render a.glsl -o a.png --probe a.glsl:3").failed(1, "a.glsl:3:1: error: cannot probe this value");
-    folder.run("render a.glsl -o a.png --probe 3").failed(2, "give a file and a line");
+    folder
+        .run("render a.glsl -o a.png --probe a.glsl:3")
+        .failed(1, "a.glsl:3:1: error: cannot probe this value");
+    folder
+        .run("render a.glsl -o a.png --probe 3")
+        .failed(2, "give a file and a line");
 }
 
 #[test]
@@ -235,8 +306,13 @@ fn a_probe_takes_structs_matrices_arrays_conditions_and_arguments() {
         let expected =
             json!([{ "hit": hit(3.0), "by": 2.0 }, hit(3.0), [[3.5, 2.5], [1.0, 0.0]], [3.5, 7.0], 0.0, hit(6.0)]);
         assert_eq!(Value::from(values.to_vec()), expected, "{file}");
-        assert_eq!(folder.render(&format!("{file} --probe {file}:5 --field at --exposure -4"))[(0, 0)].0, [8, 247, 0]);
-        folder.run(&format!("render {file} --probe {file}:5 --field step -o a.png")).failed(1, "did you mean `steps`?");
+        assert_eq!(
+            folder.render(&format!("{file} --probe {file}:5 --field at --exposure -4"))[(0, 0)].0,
+            [8, 247, 0]
+        );
+        folder
+            .run(&format!("render {file} --probe {file}:5 --field step -o a.png"))
+            .failed(1, "did you mean `steps`?");
     }
 }
 
@@ -263,10 +339,15 @@ fn a_screenshot_of_the_first_release_still_gives_its_moment() {
     ];
     encoder.add_text_chunk("Title".into(), "a".into()).unwrap();
     for (keyword, text) in chunks {
-        encoder.add_text_chunk(format!("halfshade:{keyword}"), text.into()).unwrap();
+        encoder
+            .add_text_chunk(format!("halfshade:{keyword}"), text.into())
+            .unwrap();
     }
     encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
     let body = "O = vec4(texelFetch(iChannel0, ivec2(P), 0).r + .2, iTime, X, 1);";
-    folder.write("a.glsl", format!("#iChannel0 \"self\"\n#define X 0. // [0, 1]\n{}", glsl(body)));
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"self\"\n#define X 0. // [0, 1]\n{}", glsl(body)),
+    );
     assert_flat(&folder.render("a.glsl --like old.png"), [153, 51, 255], "frame 2");
 }

@@ -8,16 +8,23 @@ const MEMORY: &str = "2000000";
 #[track_caller]
 fn assert_refused(folder: &Folder, file: &str, limit: &str) {
     let mut command = std::process::Command::new("sh");
-    command.args(["-c", &format!("ulimit -d {MEMORY}; exec \"$0\" check {file}"), env!("CARGO_BIN_EXE_halfshade")]);
+    command.args([
+        "-c",
+        &format!("ulimit -d {MEMORY}; exec \"$0\" check {file}"),
+        env!("CARGO_BIN_EXE_halfshade"),
+    ]);
     Run::of(command.current_dir(folder.path(""))).failed(1, limit);
 }
 
 #[test]
 fn text_past_a_limit_is_refused() {
     let doubling: String = (1..60).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
-    let calls: String =
-        (1..60).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1)).collect();
-    let structs: String = (1..60).map(|n| format!("struct S{n} {{ S{} a, b; }};", n - 1)).collect();
+    let calls: String = (1..60)
+        .map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1))
+        .collect();
+    let structs: String = (1..60)
+        .map(|n| format!("struct S{n} {{ S{} a, b; }};", n - 1))
+        .collect();
     let nested = |open: &str, close: &str| format!("{}1{}", open.repeat(5000), close.repeat(5000));
     for (file, text, limit) in [
         ("a.glsl", " ".repeat(5 << 20), "file size limit of 4 MiB"),
@@ -26,22 +33,66 @@ fn text_past_a_limit_is_refused() {
         ("a.glsl", glsl(&nested("(", ")")), "brackets nest past the limit of 200"),
         ("a.wgsl", wgsl(&nested("{", "}")), "brackets nest past the limit of 200"),
         ("a.glsl", format!("#if {}\n#endif", nested("(", ")")), "limit of 200"),
-        ("a.glsl", format!("#define F(x) x\n{}", nested("F(", ")")), "past the limit of"),
-        ("a.glsl", glsl("float a[100000000]; a[iFrame] = 1.; O += a[1];"), "array size limit"),
-        ("a.glsl", glsl("for (;;) { mat4 a[2000000000], b[2000000000] = a; O += b[iFrame][0]; }"), "array size limit"),
-        ("a.wgsl", wgsl("var a = array<vec4f, 100000000>(); return a[iFrame];"), "array size limit"),
-        ("a.glsl", glsl("const int N = 1 << 30; mat4 a[N]; O += a[iFrame][0];"), "array size limit"),
-        ("a.glsl", format!("struct S0 {{ float a; }};{structs}{}", glsl("S59 s;")), "array size limit"),
-        ("a.glsl", glsl(&"O += sin(O);".repeat(100_000)), "code size limit of 400000 tokens"),
-        ("a.wgsl", wgsl(&format!("if true {{}} {}", "else if true {}".repeat(2000))), "limit of 1000 branches"),
-        ("a.glsl", format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f59(P.x);")), "size limit of"),
+        (
+            "a.glsl",
+            format!("#define F(x) x\n{}", nested("F(", ")")),
+            "past the limit of",
+        ),
+        (
+            "a.glsl",
+            glsl("float a[100000000]; a[iFrame] = 1.; O += a[1];"),
+            "array size limit",
+        ),
+        (
+            "a.glsl",
+            glsl("for (;;) { mat4 a[2000000000], b[2000000000] = a; O += b[iFrame][0]; }"),
+            "array size limit",
+        ),
+        (
+            "a.wgsl",
+            wgsl("var a = array<vec4f, 100000000>(); return a[iFrame];"),
+            "array size limit",
+        ),
+        (
+            "a.glsl",
+            glsl("const int N = 1 << 30; mat4 a[N]; O += a[iFrame][0];"),
+            "array size limit",
+        ),
+        (
+            "a.glsl",
+            format!("struct S0 {{ float a; }};{structs}{}", glsl("S59 s;")),
+            "array size limit",
+        ),
+        (
+            "a.glsl",
+            glsl(&"O += sin(O);".repeat(100_000)),
+            "code size limit of 400000 tokens",
+        ),
+        (
+            "a.wgsl",
+            wgsl(&format!("if true {{}} {}", "else if true {}".repeat(2000))),
+            "limit of 1000 branches",
+        ),
+        (
+            "a.glsl",
+            format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f59(P.x);")),
+            "size limit of",
+        ),
         (
             "a.glsl",
             format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f18(P.x);")),
             "1500000 operations",
         ),
-        ("a.glsl", glsl(&format!("O.x = P.x{};", " + P.y".repeat(200_000))), "expression length limit"),
-        ("a.wgsl", wgsl(&format!("return vec4f({}P.x);", "- ".repeat(900_000))), "expression length limit"),
+        (
+            "a.glsl",
+            glsl(&format!("O.x = P.x{};", " + P.y".repeat(200_000))),
+            "expression length limit",
+        ),
+        (
+            "a.wgsl",
+            wgsl(&format!("return vec4f({}P.x);", "- ".repeat(900_000))),
+            "expression length limit",
+        ),
     ] {
         assert_refused(Folder::new().write(file, &text), file, limit);
     }
@@ -51,8 +102,14 @@ fn text_past_a_limit_is_refused() {
 fn too_many_includes_and_passes_are_refused() {
     let folder = Folder::new();
     for n in 0..80 {
-        folder.write(&format!("include{n}.glsl"), format!("#include \"include{}.glsl\"", n + 1));
-        folder.write(&format!("pass{n}.glsl"), format!("#iChannel0 \"pass{}.glsl\"\n{}", n + 1, glsl("")));
+        folder.write(
+            &format!("include{n}.glsl"),
+            format!("#include \"include{}.glsl\"", n + 1),
+        );
+        folder.write(
+            &format!("pass{n}.glsl"),
+            format!("#iChannel0 \"pass{}.glsl\"\n{}", n + 1, glsl("")),
+        );
     }
     assert_refused(&folder, "include0.glsl", "depth limit of 64");
     assert_refused(&folder, "pass0.glsl", "limit of 32");
@@ -65,7 +122,9 @@ fn a_huge_image_is_refused_before_it_is_decoded() {
     let mut header = png::Encoder::new(&mut bytes, 60_000, 60_000).write_header().unwrap();
     header.write_chunk(png::chunk::IDAT, &[0; 16]).unwrap();
     drop(header);
-    folder.write("huge.png", bytes).write("a.glsl", "#iChannel0 \"huge.png\"\n".to_owned() + &glsl(""));
+    folder
+        .write("huge.png", bytes)
+        .write("a.glsl", "#iChannel0 \"huge.png\"\n".to_owned() + &glsl(""));
     assert_refused(&folder, "a.glsl", "image size limit is 16384");
 }
 
@@ -73,9 +132,14 @@ fn a_huge_image_is_refused_before_it_is_decoded() {
 fn buffers_past_the_gpu_memory_limit_are_refused() {
     let folder = Folder::new();
     for n in 0..8 {
-        folder.write(&format!("{n}.glsl"), format!("#iChannel0 \"{}.glsl\"\n{}", (n + 1) % 8, glsl("")));
+        folder.write(
+            &format!("{n}.glsl"),
+            format!("#iChannel0 \"{}.glsl\"\n{}", (n + 1) % 8, glsl("")),
+        );
     }
-    folder.run("bench 0.glsl --size 8192x8192").failed(1, "past the GPU memory limit of 8192 MiB");
+    folder
+        .run("bench 0.glsl --size 8192x8192")
+        .failed(1, "past the GPU memory limit of 8192 MiB");
 }
 
 #[test]
@@ -83,17 +147,36 @@ fn a_table_of_constants_may_be_longer_than_any_other_list() {
     let numbers: Vec<_> = (0..65_600).map(|n| format!("{}.", n % 251)).collect();
     let (folder, list) = (Folder::new(), numbers.join(","));
     let check = "T[65599 - int(P.x)] == float((65599 - int(P.x)) % 251)";
-    folder.write("a.glsl", format!("const float T[] = float[]({list});\n{}", glsl(&format!("O.g = float({check});"))));
+    folder.write(
+        "a.glsl",
+        format!(
+            "const float T[] = float[]({list});\n{}",
+            glsl(&format!("O.g = float({check});"))
+        ),
+    );
     let check = check.replace("int", "i32").replace("float", "f32");
     folder.write(
         "a.wgsl",
-        format!("const T = array({list});\n{}", wgsl(&format!("return vec4f(0, f32({check}), 0, 1);"))),
+        format!(
+            "const T = array({list});\n{}",
+            wgsl(&format!("return vec4f(0, f32({check}), 0, 1);"))
+        ),
     );
     for file in ["a.glsl", "a.wgsl"] {
         assert_flat(&folder.render(file), GREEN, file);
     }
-    folder.write("a.glsl", glsl(&format!("float T[] = float[]({list}); T[iFrame] = 1.; O += T[int(P.x)];")));
-    folder.write("a.wgsl", wgsl(&format!("var T = array({list}); T[iFrame] = 1.; return vec4f(T[i32(P.x)]);")));
+    folder.write(
+        "a.glsl",
+        glsl(&format!(
+            "float T[] = float[]({list}); T[iFrame] = 1.; O += T[int(P.x)];"
+        )),
+    );
+    folder.write(
+        "a.wgsl",
+        wgsl(&format!(
+            "var T = array({list}); T[iFrame] = 1.; return vec4f(T[i32(P.x)]);"
+        )),
+    );
     for file in ["a.glsl", "a.wgsl"] {
         assert_refused(&folder, file, "limit of 65532 elements");
     }
@@ -105,7 +188,9 @@ fn a_long_wgsl_table_of_vectors_is_read_at_a_clamped_index() {
     let check = "all(T[i] == vec3i(i, -i, -i)) && T[u32(i) + 99].x == 69 && T[i - 99].x == 0 && T[i + 60][i & 1] != 0";
     let body = format!("let i = i32(P.x); return vec4f(0, f32({check}), 0, 1);");
     assert_flat(
-        &Folder::new().write("a.wgsl", format!("const T = array({list});\n{}", wgsl(&body))).render("a.wgsl"),
+        &Folder::new()
+            .write("a.wgsl", format!("const T = array({list});\n{}", wgsl(&body)))
+            .render("a.wgsl"),
         GREEN,
         check,
     );
@@ -116,11 +201,33 @@ fn text_just_within_the_limits_fits_the_compilers_stacks() {
     let nested = format!("{}P.x{}", "sin(".repeat(195), ")".repeat(195));
     let (sum, branches) = (" + P.y".repeat(4990), " else if (P.x > 9.) {}".repeat(990));
     for (file, text) in [
-        ("a.glsl", glsl(&format!("O.x = {nested}; O.y = P.x{sum}; if (P.y > 9.) {{}} {branches}"))),
-        ("a.glsl", glsl(&format!("float x = P.x; O.x = {}x; O.y = x{};", "- ".repeat(9990), " + x".repeat(9990)))),
-        ("a.wgsl", wgsl(&format!("let x = P.x; return vec4f(x{}, {}x, 0, 0);", " + x".repeat(9990), "- ".repeat(150)))),
+        (
+            "a.glsl",
+            glsl(&format!(
+                "O.x = {nested}; O.y = P.x{sum}; if (P.y > 9.) {{}} {branches}"
+            )),
+        ),
+        (
+            "a.glsl",
+            glsl(&format!(
+                "float x = P.x; O.x = {}x; O.y = x{};",
+                "- ".repeat(9990),
+                " + x".repeat(9990)
+            )),
+        ),
+        (
+            "a.wgsl",
+            wgsl(&format!(
+                "let x = P.x; return vec4f(x{}, {}x, 0, 0);",
+                " + x".repeat(9990),
+                "- ".repeat(150)
+            )),
+        ),
     ] {
-        Folder::new().write(file, text).run(&format!("check {file} --target all")).succeeded();
+        Folder::new()
+            .write(file, text)
+            .run(&format!("check {file} --target all"))
+            .succeeded();
     }
 }
 

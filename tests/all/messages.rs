@@ -6,7 +6,9 @@ use serde_json::{Value, json};
 use crate::support::{Folder, Run, glsl, wgsl};
 
 fn error_of(file: &str, text: &str) -> Option<Error> {
-    Project::from_source(file, text).and_then(|project| project.check()).err()
+    Project::from_source(file, text)
+        .and_then(|project| project.check())
+        .err()
 }
 
 /// Each is a file's name, its text, and what is said of it.
@@ -31,7 +33,9 @@ fn each_edit_mends_its_mistake() {
     let mut mended = 0;
     for (file, text, _) in cases() {
         let error = error_of(file, text).unwrap();
-        let [halfshade::Diagnostic { fix: Some(fix), .. }] = error.diagnostics() else { continue };
+        let [halfshade::Diagnostic { fix: Some(fix), .. }] = error.diagnostics() else {
+            continue;
+        };
         let mut lines: Vec<_> = text.lines().map(String::from).collect();
         for (at, new) in &fix.edits {
             lines[at.line - 1].replace_range(at.column - 1..at.column - 1 + at.length, new);
@@ -60,11 +64,27 @@ fn other_faults_are_placed_where_they_are() {
             "\nfn mainImage(p: vec2f) -> vec3f { return vec3f(); }".into(),
             "a.wgsl:2:4: error: the entry point",
         ),
-        ("a.glsl", glsl("\niTime *= 2.;"), "a.glsl:2:7: error: `iTime` is read-only"),
-        ("a.glsl", format!("float f();\n{}", glsl("O += f();")), "a.glsl:2:46: error: `f` is declared and called, but"),
-        ("a.glsl", format!("float f() {{ return f(); }}\n{}", glsl("O += f();")), "error: `f` calls itself"),
+        (
+            "a.glsl",
+            glsl("\niTime *= 2.;"),
+            "a.glsl:2:7: error: `iTime` is read-only",
+        ),
+        (
+            "a.glsl",
+            format!("float f();\n{}", glsl("O += f();")),
+            "a.glsl:2:46: error: `f` is declared and called, but",
+        ),
+        (
+            "a.glsl",
+            format!("float f() {{ return f(); }}\n{}", glsl("O += f();")),
+            "error: `f` calls itself",
+        ),
         ("a.wgsl", wgsl("\nreturn 1.0;"), "a.wgsl:2:8: error: "),
-        ("a.wgsl", format!("{}@group(0) @binding(0) var<uniform> u: f32;", wgsl("return vec4f(u);")), "a.wgsl:2:"),
+        (
+            "a.wgsl",
+            format!("{}@group(0) @binding(0) var<uniform> u: f32;", wgsl("return vec4f(u);")),
+            "a.wgsl:2:",
+        ),
     ] {
         let error = error_of(file, &text).unwrap().to_string();
         assert!(error.contains(expected) && !error.contains("hs_"), "{error}");
@@ -74,14 +94,29 @@ fn other_faults_are_placed_where_they_are() {
 #[test]
 fn an_include_is_checked_in_the_shader_that_uses_it() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("const float DENSITY = 1.;\n#include \"parts/fog.glsl\"\n{}", glsl("O += fog();")));
-    folder.write("parts/fog.glsl", "float fog() { return DENSITY; }").run("check parts/fog.glsl").succeeded();
+    folder.write(
+        "a.glsl",
+        format!(
+            "const float DENSITY = 1.;\n#include \"parts/fog.glsl\"\n{}",
+            glsl("O += fog();")
+        ),
+    );
+    folder
+        .write("parts/fog.glsl", "float fog() { return DENSITY; }")
+        .run("check parts/fog.glsl")
+        .succeeded();
 
     folder.write("parts/fog.glsl", "float fog() { return DENSTIY; }");
     let report: Value = serde_json::from_str(&folder.run("check parts/fog.glsl --json").stdout).unwrap();
     let error = &report["diagnostics"][0];
-    assert_eq!((&error["kind"], &error["column"], &error["length"]), (&json!("undeclared"), &json!(22), &json!(7)));
-    assert_eq!((&error["notes"][0]["at"]["file"], &error["notes"][0]["at"]["line"]), (&json!("a.glsl"), &json!(2)));
+    assert_eq!(
+        (&error["kind"], &error["column"], &error["length"]),
+        (&json!("undeclared"), &json!(22), &json!(7))
+    );
+    assert_eq!(
+        (&error["notes"][0]["at"]["file"], &error["notes"][0]["at"]["line"]),
+        (&json!("a.glsl"), &json!(2))
+    );
     assert_eq!(error["fix"]["edits"][0]["text"], "DENSITY");
 }
 

@@ -21,13 +21,21 @@ const PIECES: &str = "\n#define A(x,y) |\n#define B |\n#if |\n#ifdef BUFFER_0\n|
 
 /// Names and texts of sound shaders to damage.
 static SAMPLES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-    let mut paths: Vec<_> =
-        std::fs::read_dir(repository("tests/cases")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = std::fs::read_dir(repository("tests/cases"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "glsl"));
     paths.sort();
-    let cases = paths.into_iter().map(|path| ("a.glsl".into(), std::fs::read_to_string(path).unwrap()));
-    let others = crate::dialects::GREEN_FILES.into_iter().chain(crate::inspecting::MARCHERS);
-    let others = others.map(|(name, text)| (name, text.to_owned())).chain(crate::parameters::declarations());
+    let cases = paths
+        .into_iter()
+        .map(|path| ("a.glsl".into(), std::fs::read_to_string(path).unwrap()));
+    let others = crate::dialects::GREEN_FILES
+        .into_iter()
+        .chain(crate::inspecting::MARCHERS);
+    let others = others
+        .map(|(name, text)| (name, text.to_owned()))
+        .chain(crate::parameters::declarations());
     cases.chain(others.map(|(name, text)| (name.into(), text))).collect()
 });
 
@@ -56,16 +64,29 @@ fn assert_sound(outcome: Result<Project>, text: &str) {
     let errors = outcome.and_then(|project| project.check()).err();
     for diagnostic in errors.iter().flat_map(|error| error.diagnostics()) {
         let shown = diagnostic.to_string();
-        assert!(!shown.contains("internal error") && !shown.contains("crashed"), "{shown}");
-        let place = diagnostic.location.as_ref().filter(|place| !place.file.starts_with('<') && place.pass.is_none());
-        assert!(place.is_none_or(|place| place.line <= text.split(['\n', '\r']).count()), "{shown}");
+        assert!(
+            !shown.contains("internal error") && !shown.contains("crashed"),
+            "{shown}"
+        );
+        let place = diagnostic
+            .location
+            .as_ref()
+            .filter(|place| !place.file.starts_with('<') && place.pass.is_none());
+        assert!(
+            place.is_none_or(|place| place.line <= text.split(['\n', '\r']).count()),
+            "{shown}"
+        );
     }
 }
 
 fn config() -> Config {
     let seed = Config::default().rng_seed;
     Config {
-        rng_seed: if seed == RngSeed::Random { RngSeed::Fixed(1) } else { seed },
+        rng_seed: if seed == RngSeed::Random {
+            RngSeed::Fixed(1)
+        } else {
+            seed
+        },
         failure_persistence: None,
         ..Config::default()
     }

@@ -11,7 +11,14 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
     let marked = format!("\u{feff}{text}");
     vec![
         ("a BOM", marked.clone().into()),
-        ("UTF-16 LE", marked.replace('\n', "\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect()),
+        (
+            "UTF-16 LE",
+            marked
+                .replace('\n', "\r\n")
+                .encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect(),
+        ),
         ("UTF-16 BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("CR", text.replace('\n', "\r").into()),
@@ -19,7 +26,12 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("Latin-1", encoding_rs::WINDOWS_1252.encode(text).0.into()),
         ("no last newline", text.trim_end().into()),
         ("no-break spaces", text.replace(' ', "\u{a0}").into()),
-        ("zero-width spaces", text.replace('\n', "\u{200b}\n\u{200b}").replace('(', "(\u{2060}").into()),
+        (
+            "zero-width spaces",
+            text.replace('\n', "\u{200b}\n\u{200b}")
+                .replace('(', "(\u{2060}")
+                .into(),
+        ),
     ]
 }
 
@@ -29,7 +41,10 @@ fn every_saved_form_gives_the_clean_picture_and_the_same_lines() {
     for (((form, bytes), (_, part)), (_, broken)) in forms(CLEAN).into_iter().zip(forms("#define ONE 1.\n")).zip(broken)
     {
         let folder = Folder::new();
-        folder.write("a.glsl", bytes).write("part.glsl", part).write("broken.glsl", broken);
+        folder
+            .write("a.glsl", bytes)
+            .write("part.glsl", part)
+            .write("broken.glsl", broken);
         assert_flat(&folder.render("a.glsl"), GREEN, form);
         assert_flat(&folder.render("a.glsl --set G=0.2"), [0, 51, 0], form);
         folder.run("check broken.glsl").failed(1, "broken.glsl:5:");
@@ -39,8 +54,20 @@ fn every_saved_form_gives_the_clean_picture_and_the_same_lines() {
 #[test]
 fn any_name_and_folder_will_do() {
     let wgsl = "fn mainImage(P: vec2f) -> vec4f { return vec4f(0, 1, 0, 1); }".to_owned();
-    let names = ["A.GLSL", "a.frag", "a.fs", "a.txt", "a.glsl.txt", "my shaders/雾 (1).Frag", "-dash.glsl"];
-    for (name, text) in names.map(|name| (name, glsl("O.g = 1.;"))).into_iter().chain([("Ω/A.WGSL", wgsl)]) {
+    let names = [
+        "A.GLSL",
+        "a.frag",
+        "a.fs",
+        "a.txt",
+        "a.glsl.txt",
+        "my shaders/雾 (1).Frag",
+        "-dash.glsl",
+    ];
+    for (name, text) in names
+        .map(|name| (name, glsl("O.g = 1.;")))
+        .into_iter()
+        .chain([("Ω/A.WGSL", wgsl)])
+    {
         let folder = Folder::new();
         let arguments = ["render", "--size", "2x2", "-o", "出 力/A.PNG", "--", name].map(OsStr::new);
         Run::of(folder.write(name, text).command().args(arguments)).succeeded();
@@ -50,10 +77,15 @@ fn any_name_and_folder_will_do() {
 
 #[test]
 fn a_look_alike_character_is_named_at_its_column() {
-    for (character, cause) in [('；', "(U+FF1B) is a full-width `;`"), ('−', "(U+2212) is a typographic `-`")] {
+    for (character, cause) in [
+        ('；', "(U+FF1B) is a full-width `;`"),
+        ('−', "(U+2212) is a typographic `-`"),
+    ] {
         let folder = Folder::new();
         folder.write("a.glsl", glsl(&format!("\n/*雾*/ O.g = 1.{character}")));
-        folder.run("check a.glsl").failed(1, &format!("a.glsl:2:15: error: `{character}` {cause}"));
+        folder
+            .run("check a.glsl")
+            .failed(1, &format!("a.glsl:2:15: error: `{character}` {cause}"));
     }
 }
 
@@ -66,7 +98,10 @@ fn comments_that_end_in_0x5c() -> Vec<Vec<u8>> {
         // The half-width letter is one byte.
         (encoding_rs::SHIFT_JIS, "ｱ表"),
     ];
-    let mut comments: Vec<_> = words.iter().map(|(encoding, word)| encoding.encode(word).0.into_owned()).collect();
+    let mut comments: Vec<_> = words
+        .iter()
+        .map(|(encoding, word)| encoding.encode(word).0.into_owned())
+        .collect();
     // In GBK too. The last lead byte is valid UTF-8 together with the one or two bytes before it.
     comments.extend([b"\xba\xdc\x9c\\".to_vec(), b"\xb0\xa1 \xe4\xb8\xad\\".to_vec()]);
     assert!(comments.iter().all(|comment| comment.ends_with(b"\\")));
@@ -81,7 +116,10 @@ fn after_comment(comment: &[u8], line_end: &str) -> Vec<u8> {
 
 #[test]
 fn half_a_character_is_no_line_continuation() {
-    for (comment, line_end) in comments_that_end_in_0x5c().iter().zip(["\n", "\r\n", "\r"].iter().cycle()) {
+    for (comment, line_end) in comments_that_end_in_0x5c()
+        .iter()
+        .zip(["\n", "\r\n", "\r"].iter().cycle())
+    {
         let folder = Folder::new();
         folder.write("a.glsl", after_comment(comment, line_end));
         assert_flat(&folder.render("a.glsl"), GREEN, &format!("{comment:x?}"));
@@ -99,15 +137,24 @@ fn a_true_backslash_continues_a_comment_in_any_encoding() {
 
 #[test]
 fn a_bundled_glsl_file_keeps_the_bytes_of_its_comments() {
-    let credits = comments_that_end_in_0x5c().into_iter().map(|comment| [b"// ", &comment[..], b"\n"].concat());
-    let credits = [credits.collect::<Vec<_>>().concat(), b"/* Ren\xe9 \xf0\x9f \xef\xbf\xbd */\n".to_vec()].concat();
+    let credits = comments_that_end_in_0x5c()
+        .into_iter()
+        .map(|comment| [b"// ", &comment[..], b"\n"].concat());
+    let credits = [
+        credits.collect::<Vec<_>>().concat(),
+        b"/* Ren\xe9 \xf0\x9f \xef\xbf\xbd */\n".to_vec(),
+    ]
+    .concat();
     let file = |head: &str, tail: &str| [&credits, head.as_bytes(), &credits, tail.as_bytes()].concat();
     let (part, entry) = (file("#define ONE 1.\n", ""), glsl("O.g = G * ONE;"));
     let folder = Folder::new();
     folder.write("part.glsl", &part);
     folder.write(
         "a.glsl",
-        file("#StrictCompatibility\n#define G 0. // [0, 1]\n", &format!("#include \"part.glsl\"\n{entry}")),
+        file(
+            "#StrictCompatibility\n#define G 0. // [0, 1]\n",
+            &format!("#include \"part.glsl\"\n{entry}"),
+        ),
     );
     folder.run("bundle a.glsl --set G=1 -o site.glsl").succeeded();
     let expected = [file("#define G 1.0 // [0, 1]\n", ""), part, format!("\n{entry}").into()].concat();
@@ -120,6 +167,11 @@ fn bundled_json_says_that_it_loses_such_comments_and_loses_no_code() {
     let folder = Folder::new();
     folder.write("a.glsl", after_comment(b"\xba\xdc\x9c\\", "\n"));
     let run = folder.run("bundle a.glsl -o site.json").succeeded();
-    assert!(run.stderr.contains("a.glsl:1:54: warning: this file's comments are not UTF-8"), "{}", run.stderr);
+    assert!(
+        run.stderr
+            .contains("a.glsl:1:54: warning: this file's comments are not UTF-8"),
+        "{}",
+        run.stderr
+    );
     assert_flat(&folder.render("site.json"), GREEN, "the bundle");
 }

@@ -19,7 +19,11 @@ fn shader(id: &str, name: &str, passes: &[Value]) -> Value {
 }
 
 fn flat(id: &str, name: &str, color: &str) -> Value {
-    shader(id, name, &[pass("image", 37, &glsl(&format!("O = vec4({color}, 1);")), json!([]))])
+    shader(
+        id,
+        name,
+        &[pass("image", 37, &glsl(&format!("O = vec4({color}, 1);")), json!([]))],
+    )
 }
 
 #[test]
@@ -27,12 +31,23 @@ fn every_form_opens() {
     let (folder, green) = (Folder::new(), flat("aaa", "Green", "0, 1, 0"));
     let mut plugin = green.clone();
     plugin["flags"] = json!({"mFlagVR": false});
-    for form in [json!({"Shader": green}), json!([green]), plugin, json!({"numShaders": 1, "shaders": [green]})] {
-        assert_flat(&folder.write("a.json", form.to_string()).render("a.json"), GREEN, &form.to_string());
+    for form in [
+        json!({"Shader": green}),
+        json!([green]),
+        plugin,
+        json!({"numShaders": 1, "shaders": [green]}),
+    ] {
+        assert_flat(
+            &folder.write("a.json", form.to_string()).render("a.json"),
+            GREEN,
+            &form.to_string(),
+        );
     }
     let mut archive = zip::ZipWriter::new(std::fs::File::create(folder.path("a.zip")).unwrap());
     for (name, text) in [("readme.txt", "hello".into()), ("aaa/aaa.json", green.to_string())] {
-        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(text.as_bytes()).unwrap();
     }
     archive.finish().unwrap();
@@ -53,7 +68,10 @@ fn one_of_many_is_picked_by_id_or_name_and_listed_otherwise() {
         .failed(1, "holds 2 shaders")
         .failed(1, "--pick aaa  Red")
         .failed(1, "--pick bbb  Green");
-    folder.run("check all.json --pick ccc").failed(1, "has no shader \"ccc\"").failed(1, "--pick aaa  Red");
+    folder
+        .run("check all.json --pick ccc")
+        .failed(1, "has no shader \"ccc\"")
+        .failed(1, "--pick aaa  Red");
 }
 
 #[test]
@@ -62,12 +80,28 @@ fn the_sites_quirks_hold_in_json_and_after_import() {
     // The last reader's wrap decides; two passes draw Buffer A; Buffer D has no pass.
     let test = "O.g = float(texture(iChannel0, vec2(1.01)).x == 1. && texture(iChannel1, P) == vec4(0));";
     let passes = [
-        pass("image", 37, &glsl(test), json!([buffer(0, 257, "clamp"), buffer(1, 260, "clamp")])),
+        pass(
+            "image",
+            37,
+            &glsl(test),
+            json!([buffer(0, 257, "clamp"), buffer(1, 260, "clamp")]),
+        ),
         pass("buffer", 257, &glsl("O += P.x;"), json!([])),
-        pass("buffer", 257, &glsl("O = 2. * texelFetch(iChannel0, ivec2(P), 0);"), json!([buffer(0, 257, "repeat")])),
+        pass(
+            "buffer",
+            257,
+            &glsl("O = 2. * texelFetch(iChannel0, ivec2(P), 0);"),
+            json!([buffer(0, 257, "repeat")]),
+        ),
     ];
     let folder = Folder::new();
-    assert_flat(&folder.write("a.json", shader("aaa", "", &passes).to_string()).render("a.json"), GREEN, "JSON");
+    assert_flat(
+        &folder
+            .write("a.json", shader("aaa", "", &passes).to_string())
+            .render("a.json"),
+        GREEN,
+        "JSON",
+    );
     folder.run("import a.json -o out").succeeded();
     assert_flat(&folder.render("out/image.glsl"), GREEN, "imported");
 }
@@ -76,12 +110,22 @@ fn the_sites_quirks_hold_in_json_and_after_import() {
 fn faults_name_the_file_the_place_and_the_cause() {
     let image = |code: &str, inputs| shader("a", "", &[pass("image", 37, code, inputs)]).to_string();
     let with_common = |common: &str, buffer: &str| {
-        let passes = [("image", 37, &*glsl("")), ("common", 0, common), ("buffer", 258, buffer)];
+        let passes = [
+            ("image", 37, &*glsl("")),
+            ("common", 0, common),
+            ("buffer", 258, buffer),
+        ];
         shader("a", "", &passes.map(|(kind, id, code)| pass(kind, id, code, json!([])))).to_string()
     };
     for (text, expected) in [
-        ("{\n \"Shader\": {,}".into(), "a.json:2:13: error: this is not Shadertoy JSON"),
-        (r#"{"Error": "Shader not found"}"#.into(), "the API's error reply \"Shader not found\""),
+        (
+            "{\n \"Shader\": {,}".into(),
+            "a.json:2:13: error: this is not Shadertoy JSON",
+        ),
+        (
+            r#"{"Error": "Shader not found"}"#.into(),
+            "the API's error reply \"Shader not found\"",
+        ),
         ("<!DOCTYPE html><title>403</title>".into(), "a.json: it is a web page"),
         (r#"{"name": "something else"}"#.into(), "it is not Shadertoy JSON"),
         (
@@ -92,11 +136,23 @@ fn faults_name_the_file_the_place_and_the_cause() {
             image(&glsl(""), json!([input(2, "smell", 1, "", "")])),
             "a.json (Image, iChannel2): unknown channel kind `smell`",
         ),
-        (image(&glsl(""), json!([input(4, "keyboard", 1, "", "")])), "channels are numbered 0 to 3"),
-        (with_common("\n\n", &glsl("\nO = oops;")), "a.json (Buffer B):2:5: error: there is no variable `oops`"),
-        (with_common("\n\nfloat x = oops;", &glsl("")), "a.json (Common):3:11: error: there is no variable `oops`"),
+        (
+            image(&glsl(""), json!([input(4, "keyboard", 1, "", "")])),
+            "channels are numbered 0 to 3",
+        ),
+        (
+            with_common("\n\n", &glsl("\nO = oops;")),
+            "a.json (Buffer B):2:5: error: there is no variable `oops`",
+        ),
+        (
+            with_common("\n\nfloat x = oops;", &glsl("")),
+            "a.json (Common):3:11: error: there is no variable `oops`",
+        ),
     ] {
-        let run = Folder::new().write("a.json", &text).run("check a.json").failed(1, expected);
+        let run = Folder::new()
+            .write("a.json", &text)
+            .run("check a.json")
+            .failed(1, expected);
         assert_eq!(run.stderr.matches("error: ").count(), 1, "{}", run.stderr);
     }
 }
@@ -108,12 +164,26 @@ fn json_reads_nothing_outside_the_folders_that_it_was_given() {
     image::RgbImage::new(1, 1).save(folder.path("secret.png")).unwrap();
     for (code, inputs, expected) in [
         ("#include \"secret.glsl\"\n", json!([]), "may not read the file"),
-        ("#include <halfshade/../../secret>\n", json!([]), "unknown library module"),
-        ("#iChannel0 \"secret.png\"\n", json!([]), "has no place in Shadertoy JSON"),
-        ("", json!([input(0, "texture", 1, "../secret.png", "")]), "never downloads"),
+        (
+            "#include <halfshade/../../secret>\n",
+            json!([]),
+            "unknown library module",
+        ),
+        (
+            "#iChannel0 \"secret.png\"\n",
+            json!([]),
+            "has no place in Shadertoy JSON",
+        ),
+        (
+            "",
+            json!([input(0, "texture", 1, "../secret.png", "")]),
+            "never downloads",
+        ),
     ] {
-        folder
-            .write("a.json", shader("a", "", &[pass("image", 37, &(code.to_owned() + &glsl("")), inputs)]).to_string());
+        folder.write(
+            "a.json",
+            shader("a", "", &[pass("image", 37, &(code.to_owned() + &glsl("")), inputs)]).to_string(),
+        );
         folder.run("check a.json --media media -I .").failed(1, expected);
         folder.run("import a.json --media media -o out").failed(1, expected);
         assert!(!folder.path("out").exists());
@@ -123,21 +193,40 @@ fn json_reads_nothing_outside_the_folders_that_it_was_given() {
 #[test]
 fn import_keeps_the_credit_and_a_strangers_text_stays_text() {
     let code = "#if __LINE__ > 1\n#include \"../gone.glsl\"\n#endif\n".to_owned() + &glsl("O.g = 1.;");
-    let mut hostile =
-        shader("../../id", "../name\n#include \"../gone.glsl\"\r#error \\", &[pass("image", 37, &code, json!([]))]);
+    let mut hostile = shader(
+        "../../id",
+        "../name\n#include \"../gone.glsl\"\r#error \\",
+        &[pass("image", 37, &code, json!([]))],
+    );
     hostile["renderpass"][0]["name"] = json!("../../pass");
     let folder = Folder::new();
-    folder.write("a.json", hostile.to_string()).run("import a.json -o out").succeeded();
-    assert_eq!((folder.list(""), folder.list("out")), (vec!["a.json".into(), "out".into()], vec!["image.glsl".into()]));
+    folder
+        .write("a.json", hostile.to_string())
+        .run("import a.json -o out")
+        .succeeded();
+    assert_eq!(
+        (folder.list(""), folder.list("out")),
+        (vec!["a.json".into(), "out".into()], vec!["image.glsl".into()])
+    );
     assert!(folder.read("out/image.glsl").contains("by the author"));
     assert_flat(&folder.render("out/image.glsl"), GREEN, "imported");
 }
 
 #[test]
 fn import_writes_nothing_if_any_file_exists() {
-    let passes = [pass("image", 37, &glsl(""), json!([])), pass("common", 0, "", json!([]))];
+    let passes = [
+        pass("image", 37, &glsl(""), json!([])),
+        pass("common", 0, "", json!([])),
+    ];
     let folder = Folder::new();
-    folder.write("a.json", shader("a", "", &passes).to_string()).write("out/common.glsl", "mine");
-    folder.run("import a.json -o out").failed(1, "common.glsl: it already exists");
-    assert_eq!((folder.list("out"), folder.read("out/common.glsl")), (vec!["common.glsl".into()], "mine".into()));
+    folder
+        .write("a.json", shader("a", "", &passes).to_string())
+        .write("out/common.glsl", "mine");
+    folder
+        .run("import a.json -o out")
+        .failed(1, "common.glsl: it already exists");
+    assert_eq!(
+        (folder.list("out"), folder.read("out/common.glsl")),
+        (vec!["common.glsl".into()], "mine".into())
+    );
 }

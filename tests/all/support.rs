@@ -45,7 +45,9 @@ impl Folder {
     /// The names in one of its folders, sorted.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let entries = std::fs::read_dir(self.path(folder)).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -57,7 +59,9 @@ impl Folder {
     /// The binary, with no display and none of the user's own media.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
-        command.current_dir(self.0.path()).env("XDG_DATA_HOME", self.path("data"));
+        command
+            .current_dir(self.0.path())
+            .env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }
@@ -76,7 +80,11 @@ impl Folder {
 
     /// Runs the binary on a GPU that acts as the words of HALFSHADE_PRETEND say.
     pub fn run_pretending(&self, words: &str, arguments: &str) -> Run {
-        Run::of(self.command().env("HALFSHADE_PRETEND", words).args(arguments.split_whitespace()))
+        Run::of(
+            self.command()
+                .env("HALFSHADE_PRETEND", words)
+                .args(arguments.split_whitespace()),
+        )
     }
 
     /// Runs the binary with arguments that are split at spaces.
@@ -87,8 +95,13 @@ impl Folder {
     /// Renders at 16x16 unless `arguments` give a size.
     #[track_caller]
     pub fn render(&self, arguments: &str) -> RgbImage {
-        let size = if arguments.contains("--size") { "" } else { "--size 16x16" };
-        self.run(&format!("render {arguments} {size} -o rendered.png")).succeeded();
+        let size = if arguments.contains("--size") {
+            ""
+        } else {
+            "--size 16x16"
+        };
+        self.run(&format!("render {arguments} {size} -o rendered.png"))
+            .succeeded();
         self.image("rendered.png")
     }
 }
@@ -97,7 +110,11 @@ impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code(),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     #[track_caller]
@@ -129,7 +146,10 @@ pub fn wgsl(body: &str) -> String {
 #[track_caller]
 pub fn assert_flat(image: &RgbImage, color: [u8; 3], what: &str) {
     let wrong = image.enumerate_pixels().find(|(.., pixel)| pixel.0 != color);
-    assert!(wrong.is_none(), "{what}: expected {color:?} everywhere, and found {wrong:?}");
+    assert!(
+        wrong.is_none(),
+        "{what}: expected {color:?} everywhere, and found {wrong:?}"
+    );
 }
 
 pub fn repository(path: &str) -> PathBuf {
@@ -138,21 +158,45 @@ pub fn repository(path: &str) -> PathBuf {
 
 /// The unclamped pixels of a shader's text at `time`, bottom row first.
 pub fn floats(file_name: &str, source: &str, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
-    project_floats(Project::from_source(file_name, source).unwrap_or_else(|error| panic!("{error}")), size, time)
+    project_floats(
+        Project::from_source(file_name, source).unwrap_or_else(|error| panic!("{error}")),
+        size,
+        time,
+    )
 }
 
 /// The same for a file or a `gallery:NAME`.
 pub fn shader_floats(shader: impl AsRef<Path>, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
-    project_floats(Project::load(shader, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}")), size, time)
+    project_floats(
+        Project::load(shader, &LoadOptions::default()).unwrap_or_else(|error| panic!("{error}")),
+        size,
+        time,
+    )
 }
 
 fn project_floats(project: Project, size: [u32; 2], time: f64) -> Vec<[f32; 4]> {
     let draw = || {
-        let scene = Scene::build(&GPU, project, &SceneOptions { float_image: true, ..SceneOptions::default() })?;
+        let scene = Scene::build(
+            &GPU,
+            project,
+            &SceneOptions {
+                float_image: true,
+                ..SceneOptions::default()
+            },
+        )?;
         let (mut renderer, timeline) = (Renderer::new(scene, size)?, Timeline::default());
         renderer.play_to(&timeline, timeline.number_at(time))?;
         renderer.picture()
     };
-    let Pixels::Floats(values) = draw().unwrap_or_else(|error| panic!("{error}")).pixels else { panic!("not floats") };
-    values.as_chunks().0.chunks(size[0] as usize).rev().flatten().copied().collect()
+    let Pixels::Floats(values) = draw().unwrap_or_else(|error| panic!("{error}")).pixels else {
+        panic!("not floats")
+    };
+    values
+        .as_chunks()
+        .0
+        .chunks(size[0] as usize)
+        .rev()
+        .flatten()
+        .copied()
+        .collect()
 }

@@ -24,14 +24,30 @@ impl Fingerprint {
             fingerprint.add((&parameter.name, parameter.value.to_string()));
         }
         for pass in project.passes.iter().filter(|pass| pass.role != Role::Sound) {
-            fingerprint.add((pass.role, &pass.size, pass.format, pass.language(), pass.version, &pass.instrument));
+            fingerprint.add((
+                pass.role,
+                &pass.size,
+                pass.format,
+                pass.language(),
+                pass.version,
+                &pass.instrument,
+            ));
             fingerprint.add((first_to_draw(project, &pass.target), pass.code.len()));
             // Where a line stands changes no picture.
             for storage in &pass.storages {
-                fingerprint.add(Storage { location: None, ..storage.clone() });
+                fingerprint.add(Storage {
+                    location: None,
+                    ..storage.clone()
+                });
             }
             if let Some(dispatch) = &pass.dispatch {
-                fingerprint.add((Dispatch { location: None, ..dispatch.clone() }, &pass.canvas_constants));
+                fingerprint.add((
+                    Dispatch {
+                        location: None,
+                        ..dispatch.clone()
+                    },
+                    &pass.canvas_constants,
+                ));
             }
             for token in pass.code.iter() {
                 fingerprint.add_text(&token.text);
@@ -85,7 +101,11 @@ impl Fingerprint {
 
 /// Stands for a target, whose name comes from a file's.
 fn first_to_draw(project: &Project, target: &str) -> Option<usize> {
-    project.passes.iter().filter(|pass| pass.role != Role::Sound).position(|pass| pass.target == target)
+    project
+        .passes
+        .iter()
+        .filter(|pass| pass.role != Role::Sound)
+        .position(|pass| pass.target == target)
 }
 
 fn hash_of_file(path: &Path) -> io::Result<u128> {

@@ -29,7 +29,12 @@ impl Render {
         let files = footage_in(folder)?;
         fs::create_dir_all(output).map_err(|cause| crate::export::output::unwritable(output, &cause))?;
         if same_file::is_same_file(folder, output).unwrap_or(false) {
-            return Err(Error::file("write into", output, "it is the folder given as --input; choose another").into());
+            return Err(Error::file(
+                "write into",
+                output,
+                "it is the folder given as --input; choose another",
+            )
+            .into());
         }
         let mut originals = Inputs::default();
         originals.add(&files, "in the folder given as --input");
@@ -38,20 +43,30 @@ impl Render {
         let (mut told, mut failures) = (HashSet::new(), 0);
         for (done, (file, name)) in files.iter().zip(output_names(&files, &self.format)).enumerate() {
             inputs[slot] = file.clone();
-            let (path, report) =
-                (output.join(name), |share| progress.report((done as f64 + share) / files.len() as f64));
+            let (path, report) = (output.join(name), |share| {
+                progress.report((done as f64 + share) / files.len() as f64)
+            });
             let outcome = originals.protect_from(&path).map_err(Failure::Error).and_then(|()| {
                 // A `%d` in a photo's name is no pattern.
                 let format = match Format::of(&path).map_err(Failure::Usage)? {
                     Format::Sequence(image, _) => Format::Still(image),
                     other => other,
                 };
-                self.draw(&mut workshop, self.prepare(&inputs, Some(&format))?, &path, &format, &report)
+                self.draw(
+                    &mut workshop,
+                    self.prepare(&inputs, Some(&format))?,
+                    &path,
+                    &format,
+                    &report,
+                )
             });
             let error = match outcome {
                 Ok(notes) => {
                     progress.aside(|| {
-                        notes.into_iter().filter(|note| told.insert(note.clone())).for_each(terminal::notice);
+                        notes
+                            .into_iter()
+                            .filter(|note| told.insert(note.clone()))
+                            .for_each(terminal::notice);
                         terminal::written(&path);
                     });
                     continue;
@@ -73,7 +88,10 @@ impl Render {
 
 /// Whether every other file would meet it too.
 fn is_the_shaders(error: &Error) -> bool {
-    matches!(error.kind(), ErrorKind::Shader | ErrorKind::Parameter | ErrorKind::EndlessLoop)
+    matches!(
+        error.kind(),
+        ErrorKind::Shader | ErrorKind::Parameter | ErrorKind::EndlessLoop
+    )
 }
 
 fn naming(error: Error, file: &Path) -> Error {
@@ -89,12 +107,20 @@ fn naming(error: Error, file: &Path) -> Error {
 
 /// In the order of their names, without hidden files and without those of its folders.
 fn footage_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let entries = fs::read_dir(folder).map_err(|cause| Error::file("read", folder, cause))?.flatten();
+    let entries = fs::read_dir(folder)
+        .map_err(|cause| Error::file("read", folder, cause))?
+        .flatten();
     let shown = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    let mut files: Vec<_> =
-        shown.map(|entry| entry.path()).filter(|path| media::is_footage(path) && !path.is_dir()).collect();
+    let mut files: Vec<_> = shown
+        .map(|entry| entry.path())
+        .filter(|path| media::is_footage(path) && !path.is_dir())
+        .collect();
     files.sort();
-    if files.is_empty() { Err(Error::file("read", folder, "there is no picture or film in it")) } else { Ok(files) }
+    if files.is_empty() {
+        Err(Error::file("read", folder, "there is no picture or film in it"))
+    } else {
+        Ok(files)
+    }
 }
 
 /// Each keeps its name if halfshade writes that format. Where `a.tif` would become the name of `a.png`, it is `a.tif.png`.
@@ -102,7 +128,11 @@ fn output_names(files: &[PathBuf], wanted: &[String]) -> Vec<PathBuf> {
     let renamed = |file: &PathBuf| {
         let (own, name) = (extension(file), Path::new(file.file_name().unwrap_or_default()));
         let (pictures, films) = EXTENSIONS.split_at(4);
-        let known = if media::kind_of(file) == Kind::Video { films } else { pictures };
+        let known = if media::kind_of(file) == Kind::Video {
+            films
+        } else {
+            pictures
+        };
         let chosen = wanted.iter().map(String::as_str).rfind(|one| known.contains(one));
         match chosen.or((!known.contains(&own.as_str())).then_some(known[0])) {
             Some(new) if new != own => (name.with_extension(new), Some(new.to_owned())),
@@ -111,10 +141,16 @@ fn output_names(files: &[PathBuf], wanted: &[String]) -> Vec<PathBuf> {
     };
     // Many file systems ignore case.
     let key = |name: &Path| name.to_string_lossy().to_lowercase();
-    let mut taken: HashSet<_> =
-        files.iter().map(renamed).filter(|(_, new)| new.is_none()).map(|(name, _)| key(&name)).collect();
+    let mut taken: HashSet<_> = files
+        .iter()
+        .map(renamed)
+        .filter(|(_, new)| new.is_none())
+        .map(|(name, _)| key(&name))
+        .collect();
     let unique = |file: &PathBuf| {
-        let (mut name, Some(new)) = renamed(file) else { return renamed(file).0 };
+        let (mut name, Some(new)) = renamed(file) else {
+            return renamed(file).0;
+        };
         let mut longer = file.file_name().unwrap_or_default().to_owned();
         while !taken.insert(key(&name)) {
             longer.push(format!(".{new}"));

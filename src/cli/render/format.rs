@@ -37,7 +37,10 @@ impl Format {
             "wav" => Self::Wav,
             _ if output != "-" => {
                 let known = ".png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav";
-                return Err(format!("cannot tell the format of {}; end its name in {known}", output.display()));
+                return Err(format!(
+                    "cannot tell the format of {}; end its name in {known}",
+                    output.display()
+                ));
             }
             _ if std::io::stdout().is_terminal() => {
                 return Err("-o - writes raw frames; pipe them into a program".into());
@@ -118,8 +121,14 @@ impl Encoder {
                 "--quality is for JPEG, GIF and video; the other formats lose nothing",
             ),
             (self.dpi.is_some() && !png && !jpeg, "--dpi is for PNG and JPEG"),
-            (!self.options.is_empty() && !is_video, "--encoder is for MP4, WebM and MOV"),
-            (jpeg && width.max(height) > u16::MAX.into(), "a JPEG has at most 65535 pixels a side; write a PNG"),
+            (
+                !self.options.is_empty() && !is_video,
+                "--encoder is for MP4, WebM and MOV",
+            ),
+            (
+                jpeg && width.max(height) > u16::MAX.into(),
+                "a JPEG has at most 65535 pixels a side; write a PNG",
+            ),
         ])
     }
 
@@ -169,7 +178,9 @@ impl Encoder {
 }
 
 fn ffmpeg_option(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').filter(|(name, _)| name.starts_with(|first: char| first.is_ascii_alphabetic()));
+    let pair = text
+        .split_once('=')
+        .filter(|(name, _)| name.starts_with(|first: char| first.is_ascii_alphabetic()));
     pair.map(|(name, value)| (name.into(), value.into()))
         .ok_or("give a name with no dash and a value, such as preset=slow")
 }

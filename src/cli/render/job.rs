@@ -57,7 +57,9 @@ impl Job<'_> {
         let size = self.span.size;
         let compares_ends =
             self.span.is_loop && !matches!(format, Format::Wav) && self.camera.scene().largest_canvas(size) == size;
-        let first = compares_ends.then(|| self.picture(self.span.frames.start)).transpose()?;
+        let first = compares_ends
+            .then(|| self.picture(self.span.frames.start))
+            .transpose()?;
         match format {
             Format::Still(format) => self.still(*format),
             Format::Sequence(format, pattern) => self.sequence(*format, pattern),
@@ -72,26 +74,46 @@ impl Job<'_> {
         let mut output = Output::create(self.output)?;
         let (encoding, tile) = (self.encoder.for_image(format), self.options.sampling.tile);
         let moment = moment_of(self.camera.scene().project(), self.span, self.span.frames.start);
-        let still = Still { moment: &moment, play: &|number| self.span.frame(number), encoding, tile };
+        let still = Still {
+            moment: &moment,
+            play: &|number| self.span.frame(number),
+            encoding,
+            tile,
+        };
         still.write(&mut self.camera, &mut output, self.report)?;
         output.replace()
     }
 
     fn sequence(&mut self, format: ImageFormat, pattern: &Pattern) -> Result<()> {
-        let encoding = Encoding { job_mark: self.mark, ..self.encoder.for_image(format) };
+        let encoding = Encoding {
+            job_mark: self.mark,
+            ..self.encoder.for_image(format)
+        };
         let tile = self.options.sampling.tile;
         let (scene, span) = (self.camera.scene().clone(), self.span);
         let moment = &|number| moment_of(scene.project(), span, number);
-        let sequence =
-            Sequence { pattern, moment, size: span.size, play: &|number| self.span.frame(number), encoding, tile };
+        let sequence = Sequence {
+            pattern,
+            moment,
+            size: span.size,
+            play: &|number| self.span.frame(number),
+            encoding,
+            tile,
+        };
         let frames = self.span.frames.clone();
         if !self.options.resume {
             return sequence.write(&mut self.camera, frames, self.report);
         }
         let Remainder { numbers, foreign } = sequence.remainder(frames.clone());
-        self.notes.push(format!("{} of {} frames were already finished", frames.len() - numbers.len(), frames.len()));
+        self.notes.push(format!(
+            "{} of {} frames were already finished",
+            frames.len() - numbers.len(),
+            frames.len()
+        ));
         if foreign > 0 {
-            self.notes.push(format!("{foreign} came from another shader or other options, and were drawn again"));
+            self.notes.push(format!(
+                "{foreign} came from another shader or other options, and were drawn again"
+            ));
         }
         sequence.write(&mut self.camera, numbers.into_iter(), self.report)
     }
@@ -100,13 +122,23 @@ impl Job<'_> {
         let (fps, seconds) = (self.span.fps, self.span.seconds());
         let sound = BorrowedSound::of(&self.camera.scene().project().filtered, seconds.clone());
         let plays_its_own = format != FilmFormat::Gif && sound.is_none() && self.camera.scene().has_sound();
-        let settings =
-            FilmSettings { times: self.span.times(), sound, ..self.encoder.for_film(format, self.span.size, fps) };
-        let is_packed = settings.packing().map_or(Ok(false), |packing| self.camera.pack(Packed::Raw(packing)))?;
+        let settings = FilmSettings {
+            times: self.span.times(),
+            sound,
+            ..self.encoder.for_film(format, self.span.size, fps)
+        };
+        let is_packed = settings
+            .packing()
+            .map_or(Ok(false), |packing| self.camera.pack(Packed::Raw(packing)))?;
         let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
         if plays_its_own {
             wav::check_length(self.output, seconds.clone())?;
-            wav::stream(self.camera.scene(), seconds, |samples| film.push_sound(samples), &|_| ())?;
+            wav::stream(
+                self.camera.scene(),
+                seconds,
+                |samples| film.push_sound(samples),
+                &|_| (),
+            )?;
         }
         if format == FilmFormat::Gif && fps > MOST_GIF_FPS {
             self.notes.push(format!(
@@ -119,7 +151,11 @@ impl Job<'_> {
 
     fn wav(&self) -> Result<()> {
         if !self.camera.scene().has_sound() {
-            return Err(Error::file("write", self.output, "the shader has no sound; give it a `mainSound`"));
+            return Err(Error::file(
+                "write",
+                self.output,
+                "the shader has no sound; give it a `mainSound`",
+            ));
         }
         let seconds = self.span.seconds();
         wav::check_length(self.output, seconds.clone())?;
@@ -130,8 +166,10 @@ impl Job<'_> {
 
     fn raw(&mut self) -> Result<()> {
         let fail = |cause| Error::file("write to", Path::new("stdout"), cause);
-        let (packing, mut stdout) =
-            (RawFrames::rgba(self.encoder.depth(), self.encoder.alpha()), unbuffered_stdout().map_err(fail)?);
+        let (packing, mut stdout) = (
+            RawFrames::rgba(self.encoder.depth(), self.encoder.alpha()),
+            unbuffered_stdout().map_err(fail)?,
+        );
         let mut frames = RawFrames::new(packing, self.camera.pack(Packed::Raw(packing))?);
         self.in_order(|frame| frames.write(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
     }
@@ -139,20 +177,35 @@ impl Job<'_> {
     fn in_order(&mut self, mut take: impl FnMut(Readback) -> Result<()> + Send) -> Result<()> {
         let (span, worker) = (self.span, |_, frame| take(frame));
         let numbers = span.frames.clone().map(|number| (number, span.step(number)));
-        conveyor::run(&mut self.camera, &|step| span.frame(step), numbers, vec![worker], self.report)
+        conveyor::run(
+            &mut self.camera,
+            &|step| span.frame(step),
+            numbers,
+            vec![worker],
+            self.report,
+        )
     }
 
     fn picture(&mut self, number: u32) -> Result<Picture> {
         let (span, whole) = (self.span, self.camera.whole());
         self.camera
-            .shoot(&|number| span.frame(number), span.step(number), whole, &ReadbackPool::new(1), &|_| ())?
+            .shoot(
+                &|number| span.frame(number),
+                span.step(number),
+                whole,
+                &ReadbackPool::new(1),
+                &|_| (),
+            )?
             .into_picture()
     }
 
     fn compare_ends(&mut self, first: &Picture) -> Result<()> {
         let share = difference(first, &self.picture(self.span.frames.end)?);
         if share > SEAM_TOLERANCE {
-            let message = format!("the ends of the loop do not meet: {:.1}% of the pixels differ", share * 100.0);
+            let message = format!(
+                "the ends of the loop do not meet: {:.1}% of the pixels differ",
+                share * 100.0
+            );
             let hint = "give a period after which every motion in the shader repeats";
             self.notes.push(Diagnostic::warning(message).hint(hint).to_string());
         }

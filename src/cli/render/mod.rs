@@ -111,8 +111,15 @@ impl Render {
 
     /// A value that the user sets holds all the way to the moment of `--like`.
     fn like(&self) -> Result<Option<Moment>, Error> {
-        let (mut like, settings) = (self.timing.like.as_deref().map(Moment::read).transpose()?, &self.loading.settings);
-        if let Some(Moment { past: Past::Frames(frames), .. }) = like.as_mut().filter(|_| !settings.is_empty()) {
+        let (mut like, settings) = (
+            self.timing.like.as_deref().map(Moment::read).transpose()?,
+            &self.loading.settings,
+        );
+        if let Some(Moment {
+            past: Past::Frames(frames),
+            ..
+        }) = like.as_mut().filter(|_| !settings.is_empty())
+        {
             for frame in Arc::make_mut(frames) {
                 Arc::make_mut(&mut frame.parameters.0)
                     .retain(|name, _| settings.iter().all(|setting| setting.name != *name));
@@ -126,35 +133,69 @@ impl Render {
         let (like, mut options) = (self.like()?, self.loading.options_for(inputs, self.drawing.fps)?);
         let filtering = &mut options.filtering;
         let encoder = self.encoder.following(&filtering.inputs, format);
-        let size =
-            self.drawing.size.or(like.as_ref().map(|like| like.size)).or(filtering.inputs.first().map(Footage::size));
-        let start = Start { size: size.unwrap_or(self.drawing.headless_size()), fps: filtering.fps, like };
+        let size = self
+            .drawing
+            .size
+            .or(like.as_ref().map(|like| like.size))
+            .or(filtering.inputs.first().map(Footage::size));
+        let start = Start {
+            size: size.unwrap_or(self.drawing.headless_size()),
+            fps: filtering.fps,
+            like,
+        };
         // With samples, the passes may be drawn larger.
         filtering.canvas = Some(start.size).filter(|_| self.sampling.samples == 1);
         filtering.transition = self.timing.duration.unwrap_or(filtering.transition);
         options.keeps_alpha = encoder.alpha();
-        options.settings.splice(0..0, start.like.iter().flat_map(Moment::settings));
+        options
+            .settings
+            .splice(0..0, start.like.iter().flat_map(Moment::settings));
 
         let (mut project, mut inputs) = self.loading.load_quietly(&self.shader, &options)?;
         inputs.add(&self.timing.like, "given as --like");
         inputs.add(self.encoder.values(), "given to --encoder");
         inputs.protect_from_stdout()?;
         let span = self.timing.span(&self.drawing, start, &project.filtered, format)?;
-        if let Some(inspection) = self.inspecting.inspection().or(format.is_none().then(Inspection::default)) {
-            project =
-                project.inspect(&inspection, format.is_none_or(|format| format.image() == Some(ImageFormat::Exr)))?;
+        if let Some(inspection) = self
+            .inspecting
+            .inspection()
+            .or(format.is_none().then(Inspection::default))
+        {
+            project = project.inspect(
+                &inspection,
+                format.is_none_or(|format| format.image() == Some(ImageFormat::Exr)),
+            )?;
         }
-        Ok(Prepared { project, span, encoder, inputs })
+        Ok(Prepared {
+            project,
+            span,
+            encoder,
+            inputs,
+        })
     }
 
     /// A renderer that has drawn the one frame that the options name, with its numbers as they are.
     fn measure(&self, option: &str) -> Result<Renderer, Failure> {
         let Prepared { project, mut span, .. } = self.prepare(&self.loading.inputs, None)?;
-        let (Sampling { samples, shutter, accumulate, .. }, [width, height]) = (&self.sampling, span.size);
+        let (
+            Sampling {
+                samples,
+                shutter,
+                accumulate,
+                ..
+            },
+            [width, height],
+        ) = (&self.sampling, span.size);
         let [x, y] = self.inspecting.pixel.unwrap_or_default();
         first_mistake([
-            (x >= width || y >= height, &format!("the pixel {x},{y} is outside the canvas of {width}x{height}")),
-            (span.frames.len() > 1, &format!("{option} reads one frame; pick it with --time")),
+            (
+                x >= width || y >= height,
+                &format!("the pixel {x},{y} is outside the canvas of {width}x{height}"),
+            ),
+            (
+                span.frames.len() > 1,
+                &format!("{option} reads one frame; pick it with --time"),
+            ),
             (
                 *samples > 1 || shutter.is_some() || accumulate.is_some(),
                 &format!("{option} reads one sample; leave out the sampling options"),
@@ -165,7 +206,10 @@ impl Render {
             ),
         ])
         .map_err(Failure::Usage)?;
-        let mut renderer = Renderer::new(self.scene(&mut Workshop::default(), project, &mut span, true)?, span.size)?;
+        let mut renderer = Renderer::new(
+            self.scene(&mut Workshop::default(), project, &mut span, true)?,
+            span.size,
+        )?;
         renderer.executor.viewing = self.inspecting.viewing();
         let step = span.step(span.frames.start);
         (renderer.executor.first_needed_for(step)..=step).try_for_each(|step| renderer.draw(&span.frame(step)))?;
@@ -181,13 +225,22 @@ impl Render {
         float_image: bool,
     ) -> Result<Scene, Error> {
         let is_first = workshop.gpu.is_none();
-        project.warnings().iter().filter(|_| is_first).for_each(terminal::notice);
+        project
+            .warnings()
+            .iter()
+            .filter(|_| is_first)
+            .for_each(terminal::notice);
         let gpu = match &workshop.gpu {
             Some(gpu) => gpu,
             None => workshop.gpu.insert(self.drawing.gpu()?),
         };
-        let (options, kept) =
-            (SceneOptions { float_image, ..self.compiling.options() }, &mut workshop.scenes[usize::from(float_image)]);
+        let (options, kept) = (
+            SceneOptions {
+                float_image,
+                ..self.compiling.options()
+            },
+            &mut workshop.scenes[usize::from(float_image)],
+        );
         let scene = kept.insert(Scene::rebuild(gpu, project, &options, kept.as_ref())?);
         scene.warnings().iter().filter(|_| is_first).for_each(terminal::notice);
         if scene.keeps_state() {
@@ -207,13 +260,19 @@ impl Render {
         if let Some(slot) = self.loading.inputs.iter().position(|input| input.is_dir()) {
             return self.write_folder(slot, output, &progress);
         } else if !self.format.is_empty() {
-            return Err(Failure::Usage("--format is for a folder as --input; otherwise -o names the format".into()));
+            return Err(Failure::Usage(
+                "--format is for a folder as --input; otherwise -o names the format".into(),
+            ));
         }
 
         let format = Format::of(output).map_err(Failure::Usage)?;
         let prepared = self.prepare(&self.loading.inputs, Some(&format))?;
-        self.encoder.check(&format, prepared.span.size).map_err(Failure::Usage)?;
-        let notes = self.draw(&mut Workshop::default(), prepared, output, &format, &|share| progress.report(share));
+        self.encoder
+            .check(&format, prepared.span.size)
+            .map_err(Failure::Usage)?;
+        let notes = self.draw(&mut Workshop::default(), prepared, output, &format, &|share| {
+            progress.report(share)
+        });
         progress.clear();
         notes?.iter().for_each(terminal::notice);
         if !matches!(format, Format::Raw) && self.inspecting.pixel.is_none() && !self.json {
@@ -231,7 +290,12 @@ impl Render {
         format: &Format,
         report: Report,
     ) -> Result<Vec<String>, Failure> {
-        let Prepared { project, mut span, encoder, inputs } = prepared;
+        let Prepared {
+            project,
+            mut span,
+            encoder,
+            inputs,
+        } = prepared;
         self.check(format, &span).map_err(Failure::Usage)?;
         check_place(output, format, &span, &inputs)?;
         let is_first = workshop.gpu.is_none();
@@ -255,13 +319,27 @@ impl Render {
                 resume::adopt_date(mark, &mut span, pattern, *image);
             }
         }
-        let mut notes =
-            vec![format!("drawn by the {} path on {}", scene.plan().path(), printable(&scene.gpu().name()))];
+        let mut notes = vec![format!(
+            "drawn by the {} path on {}",
+            scene.plan().path(),
+            printable(&scene.gpu().name())
+        )];
         if camera.scale() > 1 {
             let [width, height] = span.size.map(|side| side * camera.scale());
-            notes.push(format!("every pass was drawn for a canvas of {width}x{height}, which was filtered down"));
+            notes.push(format!(
+                "every pass was drawn for a canvas of {width}x{height}, which was filtered down"
+            ));
         }
-        let mut job = Job { options: self, output, span: &span, encoder: &encoder, camera, mark, report, notes };
+        let mut job = Job {
+            options: self,
+            output,
+            span: &span,
+            encoder: &encoder,
+            camera,
+            mark,
+            report,
+            notes,
+        };
         job.run(format)?;
         Ok(job.notes)
     }
@@ -275,18 +353,29 @@ impl Render {
                 is_still && span.frames.len() > 1,
                 "a range of frames needs a film or a numbered output, such as -o frames/%04d.png",
             ),
-            (needs_length && !span.has_length, "say how long it is, with --duration, --loop or --frames"),
+            (
+                needs_length && !span.has_length,
+                "say how long it is, with --duration, --loop or --frames",
+            ),
             (
                 self.resume && !matches!(format, Format::Sequence(..)),
                 "--resume needs a numbered output, such as -o frames/%04d.png",
             ),
-            (self.sampling.tile.is_some() && format.image().is_none(), "--tile is for PNG, JPEG and EXR"),
+            (
+                self.sampling.tile.is_some() && format.image().is_none(),
+                "--tile is for PNG, JPEG and EXR",
+            ),
             (span.size.iter().any(|&side| side > limits::STILL_SIDE), &too_large),
         ])
     }
 
     fn exposure(&self, format: &Format, span: &Span, encoder: &Encoder) -> Exposure {
-        let Sampling { samples, shutter, accumulate, .. } = self.sampling;
+        let Sampling {
+            samples,
+            shutter,
+            accumulate,
+            ..
+        } = self.sampling;
         let clamps = format.image() != Some(ImageFormat::Exr);
         // In EXR, colours are taken to be multiplied by alpha already.
         Exposure {
@@ -307,7 +396,9 @@ fn check_place(output: &Path, format: &Format, span: &Span, inputs: &Inputs) -> 
         Format::Sequence(_, pattern) => {
             drop(Output::create(&pattern.path(span.frames.start))?);
             let taken = pattern.taken(span.frames.clone());
-            taken.into_iter().try_for_each(|number| inputs.protect_from(&pattern.path(number)))
+            taken
+                .into_iter()
+                .try_for_each(|number| inputs.protect_from(&pattern.path(number)))
         }
         _ => {
             drop(Output::create(output)?);
@@ -317,7 +408,10 @@ fn check_place(output: &Path, format: &Format, span: &Span, inputs: &Inputs) -> 
 }
 
 fn first_mistake<const N: usize>(rules: [(bool, &str); N]) -> Result<(), String> {
-    rules.into_iter().find(|(is_broken, _)| *is_broken).map_or(Ok(()), |(_, message)| Err(message.into()))
+    rules
+        .into_iter()
+        .find(|(is_broken, _)| *is_broken)
+        .map_or(Ok(()), |(_, message)| Err(message.into()))
 }
 
 /// Why the picture may differ from the one that `--like` named.

@@ -27,7 +27,10 @@ impl Render {
         fingerprint.add((camera.exposure(), camera.scale(), camera.viewing, scene.plan().path()));
         fingerprint.add((encoding, self.compiling.options().allowed));
         let reads_clock = reads_date && self.drawing.date.is_none() && span.like.is_none();
-        Ok(JobMark { fingerprint: fingerprint.finish(), date: reads_clock.then_some(span.timeline.date) })
+        Ok(JobMark {
+            fingerprint: fingerprint.finish(),
+            date: reads_clock.then_some(span.timeline.date),
+        })
     }
 }
 
@@ -36,8 +39,14 @@ pub fn adopt_date(mark: &mut JobMark, span: &mut Span, pattern: &Pattern, format
     if mark.date.is_none() {
         return;
     }
-    let marks = pattern.taken(0..u32::MAX).into_iter().filter_map(|number| format.job_mark(&pattern.path(number)));
-    if let Some(date) = marks.filter(|old| old.fingerprint == mark.fingerprint).find_map(|old| old.date) {
+    let marks = pattern
+        .taken(0..u32::MAX)
+        .into_iter()
+        .filter_map(|number| format.job_mark(&pattern.path(number)));
+    if let Some(date) = marks
+        .filter(|old| old.fingerprint == mark.fingerprint)
+        .find_map(|old| old.date)
+    {
         mark.date = Some(date);
         span.timeline.date = date;
     }

@@ -71,12 +71,17 @@ impl Timing {
         let film = filtered.cues.iter().find(|cue| !cue.is_still()).map(|cue| &cue.footage);
         let keeps_times = drawing.fps.is_none() && self.period.is_none() && filtered.transition.is_none();
         let mut span = Span {
-            frames: like.as_ref().map_or(0..1, |moment| moment.frame.number..moment.frame.number + 1),
+            frames: like
+                .as_ref()
+                .map_or(0..1, |moment| moment.frame.number..moment.frame.number + 1),
             size,
             fps,
             is_loop: false,
             has_length: false,
-            timeline: Timeline { fps, ..drawing.timeline() },
+            timeline: Timeline {
+                fps,
+                ..drawing.timeline()
+            },
             uneven: film.and_then(|film| film.film().cloned()).filter(|film| {
                 film.uneven.is_some() && keeps_times && !matches!(format, Some(Format::Film(FilmFormat::Gif)))
             }),
@@ -89,7 +94,9 @@ impl Timing {
         }
         let duration = self.duration.filter(|_| filtered.transition.is_none());
         if duration.is_some() && self.frames.is_some() {
-            return Err(Failure::Usage("--frames cannot be used with --duration, other than for a transition".into()));
+            return Err(Failure::Usage(
+                "--frames cannot be used with --duration, other than for a transition".into(),
+            ));
         }
         let mut count = duration.or(self.period).map(|seconds| span.number_at(seconds));
         if count == Some(0) {
@@ -103,8 +110,13 @@ impl Timing {
             count = Some((span.number_at(start + duration) - first).max(1));
         }
 
-        let length = filtered.transition.map(|transition| transition.length).or(film.and_then(|film| film.duration()));
-        let end = length.filter(|_| count.is_none()).map(|length| span.number_at(length).max(1));
+        let length = filtered
+            .transition
+            .map(|transition| transition.length)
+            .or(film.and_then(|film| film.duration()));
+        let end = length
+            .filter(|_| count.is_none())
+            .map(|length| span.number_at(length).max(1));
         let is_one_picture = matches!(format, None | Some(Format::Still(_)));
         span.frames = match (&self.frames, end) {
             (Some(frames), end) => frames.start..frames.end.min(end.unwrap_or(u32::MAX)),
@@ -112,9 +124,13 @@ impl Timing {
             (None, _) => first..first.saturating_add(count.unwrap_or(1)),
         };
         if let Some(end) = end.filter(|_| span.frames.is_empty()) {
-            return Err(Failure::Usage(format!("that is past the end of the input, which has {end} frames")));
+            return Err(Failure::Usage(format!(
+                "that is past the end of the input, which has {end} frames"
+            )));
         } else if span.frames.end > i32::MAX.cast_unsigned() {
-            return Err(Failure::Usage("that is past the last frame that iFrame can count".into()));
+            return Err(Failure::Usage(
+                "that is past the last frame that iFrame can count".into(),
+            ));
         }
         span.is_loop = self.period.is_some() && Some(span.frames.len() as u32) == count;
         span.has_length = count.is_some() || end.is_some() || self.frames.is_some();
@@ -140,19 +156,25 @@ pub struct Start {
 
 impl Span {
     fn number_at(&self, seconds: f64) -> u32 {
-        self.uneven
-            .as_ref()
-            .map_or(self.timeline.number_at(seconds), |film| film.number_at(seconds).min(u32::MAX.into()) as u32)
+        self.uneven.as_ref().map_or(self.timeline.number_at(seconds), |film| {
+            film.number_at(seconds).min(u32::MAX.into()) as u32
+        })
     }
 
     fn time_of(&self, number: u32) -> f64 {
-        self.uneven.as_ref().map_or(f64::from(number) / self.timeline.fps, |film| film.time_of(number.into()))
+        self.uneven
+            .as_ref()
+            .map_or(f64::from(number) / self.timeline.fps, |film| {
+                film.time_of(number.into())
+            })
     }
 
     /// The first step that is not before the frame, so that it sees that frame of an input.
     pub fn step(&self, number: u32) -> u32 {
         let number = number.saturating_add(self.lead);
-        self.play_fps.map_or(number, |rate| (self.time_of(number) * rate - 1e-6).ceil().min(i32::MAX.into()) as u32)
+        self.play_fps.map_or(number, |rate| {
+            (self.time_of(number) * rate - 1e-6).ceil().min(i32::MAX.into()) as u32
+        })
     }
 
     pub fn steps_per_frame(&self) -> f64 {
@@ -162,11 +184,20 @@ impl Span {
     pub fn frame(&self, step: u32) -> Frame {
         match (&self.like, self.play_fps, &self.uneven) {
             (Some(moment), ..) => moment.lead_up(step),
-            (_, Some(fps), _) => Timeline { fps, ..self.timeline.clone() }.frame(step),
+            (_, Some(fps), _) => Timeline {
+                fps,
+                ..self.timeline.clone()
+            }
+            .frame(step),
             (_, _, Some(_)) => {
                 let (time, later) = (self.time_of(step), step.max(1));
                 let delta = (self.time_of(later) - self.time_of(later - 1)) as f32;
-                Frame { time, delta, date: date_uniform(self.timeline.date, time), ..self.timeline.frame(step) }
+                Frame {
+                    time,
+                    delta,
+                    date: date_uniform(self.timeline.date, time),
+                    ..self.timeline.frame(step)
+                }
             }
             _ => self.timeline.frame(step),
         }
@@ -175,12 +206,17 @@ impl Span {
     /// When each frame begins in the output, if they are uneven.
     pub fn times(&self) -> Option<Vec<f64>> {
         let start = self.time_of(self.frames.start);
-        self.uneven.as_ref().map(|_| self.frames.clone().map(|number| self.time_of(number) - start).collect())
+        self.uneven
+            .as_ref()
+            .map(|_| self.frames.clone().map(|number| self.time_of(number) - start).collect())
     }
 
     /// The shader's times that the sound covers.
     pub fn seconds(&self) -> Range<f64> {
-        let start = self.like.as_ref().map_or(self.time_of(self.frames.start), |moment| moment.frame.time);
+        let start = self
+            .like
+            .as_ref()
+            .map_or(self.time_of(self.frames.start), |moment| moment.frame.time);
         start..if self.uneven.is_some() {
             self.time_of(self.frames.end)
         } else {

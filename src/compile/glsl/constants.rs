@@ -48,24 +48,41 @@ pub fn defer_hashes(code: &Code, edits: &mut Edits) {
         }
         None => false,
     };
-    let calls = tree.expressions.iter().filter(|one| matches!(one.kind, ExpressionKind::Call { .. }));
-    let fracts = calls.map(|call| call.tokens.clone()).filter(|call| code[call.start].is("fract"));
-    let hashes: Vec<_> = fracts.filter(|call| code.mentions_in(call.start + 1..call.end).all(is_constant)).collect();
+    let calls = tree
+        .expressions
+        .iter()
+        .filter(|one| matches!(one.kind, ExpressionKind::Call { .. }));
+    let fracts = calls
+        .map(|call| call.tokens.clone())
+        .filter(|call| code[call.start].is("fract"));
+    let hashes: Vec<_> = fracts
+        .filter(|call| code.mentions_in(call.start + 1..call.end).all(is_constant))
+        .collect();
     if hashes.is_empty() {
         return;
     }
     let is_needed = needed_at_compile_time(code);
     for at in hashes.into_iter().flatten().filter(|&at| !is_needed[at]) {
         if code[at].kind == Kind::Number && code[at].text.contains('.') {
-            edits.insert(at, "intBitsToFloat(floatBitsToInt(").insert(at + 1, ") ^ hs_nought)");
+            edits
+                .insert(at, "intBitsToFloat(floatBitsToInt(")
+                .insert(at + 1, ") ^ hs_nought)");
         }
     }
 }
 
 /// For OpenGL ES, glslang makes infinity of every literal from 2^127 on, and so of the largest float.
 pub fn keep_largest_floats(code: &Code, edits: &mut Edits) {
-    for (at, token) in code.iter().enumerate().filter(|(_, token)| token.kind == Kind::Number && token.text.len() > 3) {
-        let value = token.text.trim_end_matches(['f', 'F']).parse::<f32>().unwrap_or_default();
+    for (at, token) in code
+        .iter()
+        .enumerate()
+        .filter(|(_, token)| token.kind == Kind::Number && token.text.len() > 3)
+    {
+        let value = token
+            .text
+            .trim_end_matches(['f', 'F'])
+            .parse::<f32>()
+            .unwrap_or_default();
         if value.is_finite() && value >= 2f32.powi(127) {
             edits.replace(at, &format!("uintBitsToFloat({}u)", value.to_bits()));
         }
@@ -77,12 +94,18 @@ pub fn relax(code: &Code, edits: &mut Edits) {
     let relaxed = run_time_constants(code, |name| NOT_FOLDED.contains(&name));
     for declaration in code.tree().declarations() {
         let is_relaxed = |variable: &Variable| relaxed.contains(&variable.symbol);
-        let Some(keyword) = declaration.qualifier(code, "const") else { continue };
+        let Some(keyword) = declaration.qualifier(code, "const") else {
+            continue;
+        };
         if declaration.variables.first().is_some_and(is_relaxed) {
             edits.remove(keyword..keyword + 1);
         }
         // Its neighbours in one declaration may have to stay constants.
-        for pair in declaration.variables.windows(2).filter(|pair| is_relaxed(&pair[0]) != is_relaxed(&pair[1])) {
+        for pair in declaration
+            .variables
+            .windows(2)
+            .filter(|pair| is_relaxed(&pair[0]) != is_relaxed(&pair[1]))
+        {
             let comma = pair[1].name - 1;
             edits
                 .replace(comma, if is_relaxed(&pair[1]) { ";" } else { "; const" })

@@ -63,8 +63,10 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
     // logs are NUL-terminated strings owned by `objects`, and the buffer has the size that glslang asks for.
     unsafe {
         let log = |text: *const c_char| CStr::from_ptr(text).to_string_lossy().into_owned();
-        let objects =
-            Objects { shader: sys::glslang_shader_create(&raw const input), program: sys::glslang_program_create() };
+        let objects = Objects {
+            shader: sys::glslang_shader_create(&raw const input),
+            program: sys::glslang_program_create(),
+        };
         let Objects { shader, program } = objects;
         // Skips glslang's own preprocessing step, and with it any reading of files.
         sys::glslang_shader_set_preprocessed_code(shader, code.as_ptr());

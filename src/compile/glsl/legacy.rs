@@ -44,7 +44,10 @@ pub fn is_old_name(name: &str) -> bool {
 }
 
 pub fn current_name(name: &str) -> &str {
-    OLD_NAMES.iter().find(|(old, _)| *old == name).map_or(name, |(_, new)| new)
+    OLD_NAMES
+        .iter()
+        .find(|(old, _)| *old == name)
+        .map_or(name, |(_, new)| new)
 }
 
 pub fn modernise(code: &Code, edits: &mut Edits) {
@@ -75,7 +78,9 @@ pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
     let is_ours = |name: &Token| {
         let current = current_name(&name.text);
         VARIABLES.iter().any(|variable| variable.name == current)
-            || pass.channel_shapes().any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
+            || pass
+                .channel_shapes()
+                .any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
     };
     let is_input = |one: &&Declaration| {
         !one.variables.is_empty() && ["uniform", "in", "out"].iter().any(|word| one.has(tokens, word))
@@ -83,7 +88,11 @@ pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
     for declaration in tokens.tree().globals.iter().filter(is_input) {
         let start = declaration.qualifiers.start;
         edits.remove(start..declaration.end + 1);
-        for variable in declaration.variables.iter().filter(|variable| !is_ours(&tokens[variable.name])) {
+        for variable in declaration
+            .variables
+            .iter()
+            .filter(|variable| !is_ours(&tokens[variable.name]))
+        {
             if tokens.text(declaration.ty.start).contains("sampler") {
                 // A sampler that nothing assigns stays on texture unit 0.
                 for at in tokens.uses_of(variable.name) {
@@ -91,7 +100,10 @@ pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
                 }
             } else {
                 let end = variable.value.as_ref().map_or(variable.brackets.end, |value| value.end);
-                edits.copy(start, declaration.ty.clone()).copy(start, variable.name..end).insert(start, ";");
+                edits
+                    .copy(start, declaration.ty.clone())
+                    .copy(start, variable.name..end)
+                    .insert(start, ";");
             }
         }
     }
@@ -100,7 +112,12 @@ pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
 /// The site's `iCh0.size` and its like.
 fn channel_field(tokens: &[Token]) -> Option<String> {
     let [name, dot, field, ..] = tokens else { return None };
-    let index: u8 = name.text.strip_prefix("iCh")?.parse().ok().filter(|&index| index < 4 && dot.is("."))?;
+    let index: u8 = name
+        .text
+        .strip_prefix("iCh")?
+        .parse()
+        .ok()
+        .filter(|&index| index < 4 && dot.is("."))?;
     match field.text.as_str() {
         "sampler" => Some("iChannel0".into()),
         "size" => Some(format!("iChannelResolution[{index}]")),
@@ -113,7 +130,9 @@ fn channel_field(tokens: &[Token]) -> Option<String> {
 /// Makes mainImage's colour and `gl_FragColor` one variable.
 fn share_color(code: &Code, edits: &mut Edits) {
     for function in code.definitions("mainImage") {
-        let Some(color) = function.parameters.first().and_then(|color| color.variables.first()) else { continue };
+        let Some(color) = function.parameters.first().and_then(|color| color.variables.first()) else {
+            continue;
+        };
         let name = color.name;
         for at in code.uses_of(name) {
             edits.replace(at, "hs_color");

@@ -27,7 +27,10 @@ const PHRASES: [(&str, &str); 20] = [
     ("COMMA", "`,`"),
     ("IDENTIFIER", "a name"),
     (" (or there is no acceptable conversion)", ""),
-    ("no matching overloaded function found", "no function of this name takes these arguments"),
+    (
+        "no matching overloaded function found",
+        "no function of this name takes these arguments",
+    ),
 ];
 
 /// Only the first error counts: glslang's later ones follow from it.
@@ -38,28 +41,46 @@ pub fn explain(
     pass: &Pass,
     sources: &Sources,
 ) -> Error {
-    let first = log.lines().find_map(|line| line.strip_prefix("ERROR: ")).unwrap_or(log.trim());
+    let first = log
+        .lines()
+        .find_map(|line| line.strip_prefix("ERROR: "))
+        .unwrap_or(log.trim());
     let located = first.strip_prefix("0:").and_then(|rest| rest.split_once(": "));
     let Some((at, text)) = located.and_then(|(line, text)| Some((token_on(line.parse().ok()?)?, text))) else {
         return link_error(log, first, tokens, sources).into();
     };
-    let (subject, cause) = text.strip_prefix('\'').and_then(|rest| rest.split_once("' : ")).unwrap_or(("", text));
+    let (subject, cause) = text
+        .strip_prefix('\'')
+        .and_then(|rest| rest.split_once("' : "))
+        .unwrap_or(("", text));
     let cause = tidy(cause);
     let at = subject_before(subject, at, tokens);
     let token = &tokens[at];
 
-    let main = tokens.iter().rposition(|token| token.is("main")).unwrap_or(tokens.len());
+    let main = tokens
+        .iter()
+        .rposition(|token| token.is("main"))
+        .unwrap_or(tokens.len());
     let message = if at > main {
-        format!("the entry point must be declared as `{}`", pass.role.signature(pass.language()))
+        format!(
+            "the entry point must be declared as `{}`",
+            pass.role.signature(pass.language())
+        )
     } else if cause.starts_with("syntax error") {
-        let expected = cause.split_once(", expecting").map(|(_, rest)| format!("; expected{rest}")).unwrap_or_default();
+        let expected = cause
+            .split_once(", expecting")
+            .map(|(_, rest)| format!("; expected{rest}"))
+            .unwrap_or_default();
         format!("syntax error: unexpected `{}`{expected}", token.text)
     } else if cause.starts_with("function does not return a value") {
         "this function does not return a value".into()
     } else if subject.is_empty() {
         cause
     } else {
-        format!("`{}`: {cause}", subject.replace(USER_PREFIX, "").trim_start_matches("hs_"))
+        format!(
+            "`{}`: {cause}",
+            subject.replace(USER_PREFIX, "").trim_start_matches("hs_")
+        )
     };
     error_at(token, &message, sources).into()
 }
@@ -81,23 +102,36 @@ fn subject_before(subject: &str, at: usize, tokens: &[Token]) -> usize {
 /// The linker gives no line, but names the function on the log's next one.
 fn link_error(log: &str, first: &str, tokens: &[Token], sources: &Sources) -> Diagnostic {
     let named = log.split(USER_PREFIX).nth(1).and_then(|rest| rest.split('(').next());
-    let token = named.and_then(|name| tokens.iter().rfind(|token| token.text.strip_prefix(USER_PREFIX) == Some(name)));
+    let token = named.and_then(|name| {
+        tokens
+            .iter()
+            .rfind(|token| token.text.strip_prefix(USER_PREFIX) == Some(name))
+    });
     match token {
-        Some(token) if first.contains("Recursion") => {
-            error_at(token, &format!("`{}` calls itself, and shaders cannot recurse", token.text), sources)
-        }
-        Some(token) if first.contains("No function definition") => {
-            error_at(token, &format!("`{}` is declared and called, but never defined", token.text), sources)
-        }
+        Some(token) if first.contains("Recursion") => error_at(
+            token,
+            &format!("`{}` calls itself, and shaders cannot recurse", token.text),
+            sources,
+        ),
+        Some(token) if first.contains("No function definition") => error_at(
+            token,
+            &format!("`{}` is declared and called, but never defined", token.text),
+            sources,
+        ),
         _ => Diagnostic::error(tidy(first).replace(USER_PREFIX, "")),
     }
 }
 
 fn tidy(cause: &str) -> String {
-    let mut text = PHRASES.iter().fold(cause.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
+    let mut text = PHRASES
+        .iter()
+        .fold(cause.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
     for rows in 2..=4 {
         for (scalar, prefix) in [("float", ""), ("int", "i"), ("uint", "u"), ("bool", "b")] {
-            text = text.replace(&format!("{rows}-component vector of {scalar}"), &format!("{prefix}vec{rows}"));
+            text = text.replace(
+                &format!("{rows}-component vector of {scalar}"),
+                &format!("{prefix}vec{rows}"),
+            );
         }
         text = text.replace(&format!("{rows}X{rows} matrix of float"), &format!("mat{rows}"));
     }

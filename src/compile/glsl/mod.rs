@@ -64,12 +64,28 @@ pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Pars
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
     let spirv::Cleaned { words, lines, tables } = spirv::clean(&words, tables).map_err(Error::new)?;
     let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
-    let map = SourceMap(lines.into_iter().map(|(offset, line)| (offset, place_on(line))).collect());
+    let map = SourceMap(
+        lines
+            .into_iter()
+            .map(|(offset, line)| (offset, place_on(line)))
+            .collect(),
+    );
 
-    let options = naga::front::spv::Options { adjust_coordinate_space: false, ..Default::default() };
+    let options = naga::front::spv::Options {
+        adjust_coordinate_space: false,
+        ..Default::default()
+    };
     let module = naga::front::spv::Frontend::new(words.into_iter(), &options).parse();
     let mut module = module.map_err(|cause| Error::new(format!("naga cannot translate this shader: {cause}")))?;
     module.entry_points.clear();
-    let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main"));
-    Ok(Parsed { main: main.ok_or_else(|| Error::new("naga lost the entry point"))?, module, map, tables, text })
+    let main = module
+        .functions
+        .fetch_if(|function| function.name.as_deref() == Some("main"));
+    Ok(Parsed {
+        main: main.ok_or_else(|| Error::new("naga lost the entry point"))?,
+        module,
+        map,
+        tables,
+        text,
+    })
 }

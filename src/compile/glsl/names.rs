@@ -23,13 +23,23 @@ fn is_for_storage(name: &str) -> bool {
 
 /// Browsers allow it for some names, and shaders older than GLSL ES 3.00 define `round` or `inverse` for themselves.
 pub fn overloads_built_in(code: &Code) -> bool {
-    code.tree().functions.iter().any(|function| is_built_in_function(code.text(function.name)))
+    code.tree()
+        .functions
+        .iter()
+        .any(|function| is_built_in_function(code.text(function.name)))
 }
 
 /// Of a function that is no built-in one to glslang: the user's own, or one that we replace.
 pub fn calls_in_global_initialiser(code: &Code) -> bool {
-    let values = code.tree().globals.iter().flat_map(|global| &global.variables).filter_map(|one| one.value.clone());
-    let mut calls = values.flat_map(|value| code.mentions_in(value)).filter(|(_, mention)| mention.role == Role::Call);
+    let values = code
+        .tree()
+        .globals
+        .iter()
+        .flat_map(|global| &global.variables)
+        .filter_map(|one| one.value.clone());
+    let mut calls = values
+        .flat_map(|value| code.mentions_in(value))
+        .filter(|(_, mention)| mention.role == Role::Call);
     calls.any(|(at, _)| match code.symbol_at(at) {
         Some(symbol) => matches!(symbol.kind, SymbolKind::Function(_)),
         None => prelude::replaces(code.text(at)),
@@ -67,8 +77,10 @@ fn keeps_name(code: &Code, at: usize, mention: Mention, pass: &Pass) -> bool {
             is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(Version::Desktop)
         }
         None => {
-            let is_channel =
-                || pass.channel_shapes().any(|(index, _)| name.strip_prefix("iChannel") == Some(&index.to_string()));
+            let is_channel = || {
+                pass.channel_shapes()
+                    .any(|(index, _)| name.strip_prefix("iChannel") == Some(&index.to_string()))
+            };
             is_type || name.starts_with('i') && (VARIABLES.iter().any(|variable| variable.name == name) || is_channel())
         }
     }

@@ -40,28 +40,48 @@ pub fn replaces(function: &str) -> bool {
 
 /// Declares what `tokens` mention.
 pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
-    let mentioned: HashSet<&str> = tokens.iter().filter(|token| token.is_word()).map(|token| &*token.text).collect();
+    let mentioned: HashSet<&str> = tokens
+        .iter()
+        .filter(|token| token.is_word())
+        .map(|token| &*token.text)
+        .collect();
     let mut text = [if is_desktop { DESKTOP } else { ES }, HEADER].concat();
     if pass.role == Role::Compute {
         text += COMPUTE;
     }
     for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
-        let brackets = variable.length(pass).map(|length| format!("[{length}]")).unwrap_or_default();
+        let brackets = variable
+            .length(pass)
+            .map(|length| format!("[{length}]"))
+            .unwrap_or_default();
         let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);
     }
-    for (index, shape) in pass.channel_shapes().filter(|(index, _)| mentioned.contains(&*format!("iChannel{index}"))) {
+    for (index, shape) in pass
+        .channel_shapes()
+        .filter(|(index, _)| mentioned.contains(&*format!("iChannel{index}")))
+    {
         let ty = match shape {
             Shape::Flat => "sampler2D",
             Shape::Cube => "samplerCube",
             Shape::Volume => "sampler3D",
         };
-        let _ = writeln!(text, "layout(binding = {}) uniform {ty} iChannel{index};", Binding::of_channel(index));
+        let _ = writeln!(
+            text,
+            "layout(binding = {}) uniform {ty} iChannel{index};",
+            Binding::of_channel(index)
+        );
     }
     text.extend(
-        REPLACEMENTS.iter().filter(|(name, _)| mentioned.contains(&*format!("hs_{name}"))).map(|(_, code)| *code),
+        REPLACEMENTS
+            .iter()
+            .filter(|(name, _)| mentioned.contains(&*format!("hs_{name}")))
+            .map(|(_, code)| *code),
     );
 
-    if ["hs_probe", "hs_watch", crate::compile::probe::HIT].iter().any(|name| mentioned.contains(name)) {
+    if ["hs_probe", "hs_watch", crate::compile::probe::HIT]
+        .iter()
+        .any(|name| mentioned.contains(name))
+    {
         text += &crate::compile::probe::glsl_functions();
     }
     text
@@ -70,7 +90,9 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
 /// `main`, placed at the entry point's name so that a wrong signature is reported there.
 pub fn entry_point(tokens: &Code, role: Role) -> Vec<Token> {
     let name = role.entry_point();
-    let Some(definition) = tokens.definitions(name).next_back() else { return Vec::new() };
+    let Some(definition) = tokens.definitions(name).next_back() else {
+        return Vec::new();
+    };
     let has_asserts = role == Role::Image && tokens.free_names().any(|at| tokens[at].is("st_assert"));
     let arguments = match role {
         Role::Image | Role::Buffer if tokens.iter().any(|token| token.generated && token.is("hs_color")) => {
@@ -98,7 +120,10 @@ pub fn wrap_storage(code: &Code, edits: &mut Edits, pass: &Pass) {
     for (slot, storage) in pass.storages.iter().enumerate() {
         let declares_it = |global: &&Declaration| global.variables.iter().any(|one| code[one.name].is(&storage.name));
         if let Some(global) = code.tree().globals.iter().find(declares_it) {
-            let head = format!("layout(std430, binding = {}) buffer hs_storage{slot} {{", Binding::of_storage(slot));
+            let head = format!(
+                "layout(std430, binding = {}) buffer hs_storage{slot} {{",
+                Binding::of_storage(slot)
+            );
             edits.insert(global.qualifiers.start, &head).insert(global.end, "; }");
         }
     }

@@ -13,14 +13,23 @@ pub fn check(code: &Code, sources: &Sources) -> Result<()> {
     // A struct can hold only those that stand before it.
     let at_least = |variable: &Variable, structs: &[u64]| {
         let symbol = &tree[variable.symbol];
-        let element = if let Base::Struct(index) = symbol.ty.base { structs.get(index).copied() } else { None };
+        let element = if let Base::Struct(index) = symbol.ty.base {
+            structs.get(index).copied()
+        } else {
+            None
+        };
         let of_type = match symbol.written_type.map(|written| &tree[written].kind) {
             Some(ExpressionKind::Type { lengths, .. }) => &lengths[..],
             _ => &[],
         };
-        let lengths = of_type.iter().chain(&symbol.lengths).flatten().map(|&length| &tree[length].tokens);
-        let numbers =
-            lengths.filter(|length| length.len() == 1).filter_map(|length| code.text(length.start).parse().ok());
+        let lengths = of_type
+            .iter()
+            .chain(&symbol.lengths)
+            .flatten()
+            .map(|&length| &tree[length].tokens);
+        let numbers = lengths
+            .filter(|length| length.len() == 1)
+            .filter_map(|length| code.text(length.start).parse().ok());
         let bytes = numbers.fold(element.unwrap_or(size_of::<f32>() as u64), u64::saturating_mul);
         if bytes > limits::VARIABLE_BYTES.into() {
             let name = &code[variable.name];

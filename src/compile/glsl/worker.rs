@@ -27,7 +27,10 @@ type Outcome = Result<Vec<u32>, String>;
 /// Call it first in `main`: in such a child it does the work and never returns. Without it, GLSL is compiled in your
 /// own process.
 pub fn isolate_compiler() {
-    if std::env::args_os().nth(1).is_some_and(|argument| argument == CHILD_ARGUMENT) {
+    if std::env::args_os()
+        .nth(1)
+        .is_some_and(|argument| argument == CHILD_ARGUMENT)
+    {
         serve();
     }
     ISOLATED.store(true, Ordering::Relaxed);
@@ -58,14 +61,30 @@ struct Worker {
 impl Worker {
     fn start() -> io::Result<Self> {
         // On Linux this link still works after an upgrade has replaced the file.
-        let program = if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
+        let program = if cfg!(target_os = "linux") {
+            "/proc/self/exe".into()
+        } else {
+            std::env::current_exe()?
+        };
         let mut command = Command::new(program);
-        command.arg(CHILD_ARGUMENT).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        command
+            .arg(CHILD_ARGUMENT)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut child = command.spawn()?;
-        let (requests, mut output) = child.stdin.take().zip(child.stdout.take()).ok_or(io::ErrorKind::BrokenPipe)?;
+        let (requests, mut output) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .ok_or(io::ErrorKind::BrokenPipe)?;
         let (sender, replies) = mpsc::channel();
         thread::spawn(move || while receive(&mut output).is_ok_and(|reply| sender.send(reply).is_ok()) {});
-        Ok(Self { child, requests, replies })
+        Ok(Self {
+            child,
+            requests,
+            replies,
+        })
     }
 
     fn is_alive(&mut self) -> bool {
@@ -74,7 +93,10 @@ impl Worker {
 
     fn compile(&mut self, text: &str) -> Result<Outcome> {
         let sent = send(&mut self.requests, text.as_bytes()).map_err(|_| RecvTimeoutError::Disconnected);
-        match sent.and_then(|()| self.replies.recv_timeout(limits::COMPILE_TIME)).as_deref() {
+        match sent
+            .and_then(|()| self.replies.recv_timeout(limits::COMPILE_TIME))
+            .as_deref()
+        {
             Ok([1, words @ ..]) => Ok(Ok(bytemuck::pod_collect_to_vec(words))),
             Ok([_, log @ ..]) => Ok(Err(String::from_utf8_lossy(log).into_owned())),
             Err(RecvTimeoutError::Timeout) => Err(Error::new(format!(
@@ -101,22 +123,32 @@ fn limit_own_memory() {
     {
         let bytes = (limits::COMPILE_BYTES + crate::compile::STACK_BYTES as u64) as libc::rlim_t;
         // SAFETY: the pointer is to a valid struct, which the call only reads.
-        unsafe { libc::setrlimit(libc::RLIMIT_DATA, &libc::rlimit { rlim_cur: bytes, rlim_max: bytes }) };
+        unsafe {
+            libc::setrlimit(
+                libc::RLIMIT_DATA,
+                &libc::rlimit {
+                    rlim_cur: bytes,
+                    rlim_max: bytes,
+                },
+            )
+        };
     }
 }
 
 fn serve() -> ! {
     limit_own_memory();
     let (sender, requests) = mpsc::channel::<Vec<u8>>();
-    let compiler = thread::Builder::new().stack_size(crate::compile::STACK_BYTES).spawn(move || {
-        for request in requests {
-            let reply = match glslang::compile(&String::from_utf8_lossy(&request)) {
-                Ok(words) => [&[1], bytemuck::cast_slice(&words)].concat(),
-                Err(log) => [&[0], log.as_bytes()].concat(),
-            };
-            let _ = send(&mut io::stdout(), &reply);
-        }
-    });
+    let compiler = thread::Builder::new()
+        .stack_size(crate::compile::STACK_BYTES)
+        .spawn(move || {
+            for request in requests {
+                let reply = match glslang::compile(&String::from_utf8_lossy(&request)) {
+                    Ok(words) => [&[1], bytemuck::cast_slice(&words)].concat(),
+                    Err(log) => [&[0], log.as_bytes()].concat(),
+                };
+                let _ = send(&mut io::stdout(), &reply);
+            }
+        });
     // Reading goes on during a compile, so the child ends with its parent even if glslang is stuck.
     while compiler.is_ok() && receive(&mut io::stdin()).is_ok_and(|request| sender.send(request).is_ok()) {}
     std::process::exit(0)

@@ -7,24 +7,43 @@ use std::fmt::Write;
 use super::Glue;
 use crate::plan::Dispatch;
 
-const SUBGROUP_VALUES: [&str; 4] = ["subgroup_size", "subgroup_invocation_id", "subgroup_id", "num_subgroups"];
+const SUBGROUP_VALUES: [&str; 4] = [
+    "subgroup_size",
+    "subgroup_invocation_id",
+    "subgroup_id",
+    "num_subgroups",
+];
 
 impl Glue<'_> {
     pub(super) fn dispatch_entry(&self, dispatch: &Dispatch) -> String {
         let ([x, y, z], size, row) = (dispatch.group, dispatch.group_size(), Dispatch::ROW);
-        let wanted =
-            self.variables.iter().map(|variable| variable.value).filter(|value| SUBGROUP_VALUES.contains(value));
+        let wanted = self
+            .variables
+            .iter()
+            .map(|variable| variable.value)
+            .filter(|value| SUBGROUP_VALUES.contains(value));
         let subgroup_arguments: String = wanted.map(|name| format!(", @builtin({name}) {name}: u32")).collect();
         // One that left early would miss a barrier.
-        let trim = if self.waits { "" } else { "if any(global_id >= frame.invocations.xyz) { return; }" };
-        let flip = if dispatch.is_top_down { "else if at.y < canvas.y { at.y = canvas.y - 1u - at.y; }" } else { "" };
+        let trim = if self.waits {
+            ""
+        } else {
+            "if any(global_id >= frame.invocations.xyz) { return; }"
+        };
+        let flip = if dispatch.is_top_down {
+            "else if at.y < canvas.y { at.y = canvas.y - 1u - at.y; }"
+        } else {
+            ""
+        };
         let store = match self.pass.is_measured() {
             true => "if all(at < canvas) && global_id.z == 0u { textureStore(output, at, hs_color); }",
             false => "",
         };
         let (declarations, fill, run) = (self.own_budgets(), self.fill_variables(), &self.instrument.run);
         let (start, check) = match self.budget {
-            Some(budget) => (format!("{} is_judged = true; fuel = {budget};", self.gate()), "guard_check();"),
+            Some(budget) => (
+                format!("{} is_judged = true; fuel = {budget};", self.gate()),
+                "guard_check();",
+            ),
             None => (String::new(), ""),
         };
         format!(
@@ -59,7 +78,9 @@ impl Glue<'_> {
     /// A loop round a barrier must end in the same round for all. So it cannot share its budget with other loops, which
     /// some invocations run longer.
     fn own_budgets(&self) -> String {
-        let Some(budget) = self.budget.filter(|_| self.waits) else { return String::new() };
+        let Some(budget) = self.budget.filter(|_| self.waits) else {
+            return String::new();
+        };
         let mut text = String::from("var<workgroup> seen: u32;\n");
         for index in 0..self.guarded_loops {
             let _ = writeln!(

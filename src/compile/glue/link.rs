@@ -28,18 +28,22 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
         let mut ty = ty.clone();
         match &mut ty.inner {
             TypeInner::Array { base, .. } | TypeInner::Pointer { base, .. } => *base = types[base.index()],
-            TypeInner::Struct { members, .. } => {
-                members.iter_mut().for_each(|member| member.ty = types[member.ty.index()])
-            }
+            TypeInner::Struct { members, .. } => members
+                .iter_mut()
+                .for_each(|member| member.ty = types[member.ty.index()]),
             _ => {}
         }
         types.push(module.types.insert(ty, Span::UNDEFINED));
     }
     let import_global = |(_, global, _): (_, GlobalVariable, _)| {
         let is_shared = crate::compile::interface::is_shared(&global);
-        let shared =
-            module.global_variables.fetch_if(|own| is_shared && own.space == global.space && own.name == global.name);
-        let global = GlobalVariable { ty: types[global.ty.index()], ..global };
+        let shared = module
+            .global_variables
+            .fetch_if(|own| is_shared && own.space == global.space && own.name == global.name);
+        let global = GlobalVariable {
+            ty: types[global.ty.index()],
+            ..global
+        };
         shared.unwrap_or_else(|| module.global_variables.append(global, Span::UNDEFINED))
     };
     let globals: Vec<_> = glue.global_variables.drain().map(import_global).collect();
@@ -56,8 +60,10 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
         glue_functions.insert(name, handle);
     }
     let count = own_functions.len() - stubs;
-    let stand_ins =
-        own_functions.iter().skip(count).map(|(_, stub)| glue_functions[stub.name.as_deref().unwrap_or_default()]);
+    let stand_ins = own_functions
+        .iter()
+        .skip(count)
+        .map(|(_, stub)| glue_functions[stub.name.as_deref().unwrap_or_default()]);
     // A function calls only stubs and those before it, whose handles are known by then.
     let mut user_functions: Vec<_> = std::iter::repeat_n(main, count).chain(stand_ins).collect();
     for (old, mut function, span) in own_functions.drain().take(count) {
@@ -71,7 +77,11 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
         redirect_calls(&mut entry.function, &helpers);
     }
     module.entry_points = glue.entry_points;
-    Linked { module, user_functions, glue_functions }
+    Linked {
+        module,
+        user_functions,
+        glue_functions,
+    }
 }
 
 fn import(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<GlobalVariable>]) {

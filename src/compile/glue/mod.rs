@@ -41,20 +41,38 @@ impl Glue<'_> {
     pub fn bindings(&self) -> Vec<Binding> {
         let report = self.budget.map(|_| Binding::Report);
         let trace = self.instrument.gauge.as_ref().map(|_| Binding::Trace);
-        let output = self.compute.filter(|_| self.pass.dispatch.is_none() || self.pass.is_measured());
-        [Some(Binding::Uniforms), report, output.map(Binding::Output), trace].into_iter().flatten().collect()
+        let output = self
+            .compute
+            .filter(|_| self.pass.dispatch.is_none() || self.pass.is_measured());
+        [Some(Binding::Uniforms), report, output.map(Binding::Output), trace]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     pub fn text(&self) -> String {
         let has_quads = self.has_derivatives && self.compute.is_some();
-        let declare =
-            |binding: Binding| if binding == Binding::Report { self.verdict() } else { binding.declaration() };
+        let declare = |binding: Binding| {
+            if binding == Binding::Report {
+                self.verdict()
+            } else {
+                binding.declaration()
+            }
+        };
         let mut text: String = self.bindings().into_iter().map(declare).collect();
         text += crate::plan::uniforms::WGSL;
         text += "var<private> hs_color: vec4f;\nvar<private> discarded: bool;\nfn hs_main() {}\n";
-        text.extend(self.variables.iter().map(|variable| variable.wgsl_declaration(self.pass)));
+        text.extend(
+            self.variables
+                .iter()
+                .map(|variable| variable.wgsl_declaration(self.pass)),
+        );
         if self.budget.is_some() {
-            let cut = if self.driver_cuts_loops { "else if driver_cut_loops() { report(true); }" } else { "" };
+            let cut = if self.driver_cuts_loops {
+                "else if driver_cut_loops() { report(true); }"
+            } else {
+                ""
+            };
             text += include_str!("guard.wgsl");
             let _ = writeln!(
                 text,
@@ -152,9 +170,13 @@ impl Glue<'_> {
         let is_blind = self.for_dx12 && self.has_derivatives && self.compute.is_none();
         let is_sound = if is_blind { "true" } else { "read_verdict() == 0u" };
         let (start, check) = match self.budget {
-            Some(budget) => {
-                (format!("guard_start(pixel, {is_sound}, {budget}, {});", self.spare_rounds(budget)), "guard_check();")
-            }
+            Some(budget) => (
+                format!(
+                    "guard_start(pixel, {is_sound}, {budget}, {});",
+                    self.spare_rounds(budget)
+                ),
+                "guard_check();",
+            ),
             None => (String::new(), ""),
         };
         let rehearse = match self.rehearsal {
@@ -186,8 +208,14 @@ fn quad_sums() -> String {
 fn quad_differences() -> String {
     let mut text = String::new();
     for (n, ty) in (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]) {
-        let _ = writeln!(text, "fn dx{n}(v: {ty}) -> {ty} {{ return (quadSwapX(v) - v) * quad_side.x; }}");
-        let _ = writeln!(text, "fn dy{n}(v: {ty}) -> {ty} {{ return (quadSwapY(v) - v) * quad_side.y; }}");
+        let _ = writeln!(
+            text,
+            "fn dx{n}(v: {ty}) -> {ty} {{ return (quadSwapX(v) - v) * quad_side.x; }}"
+        );
+        let _ = writeln!(
+            text,
+            "fn dy{n}(v: {ty}) -> {ty} {{ return (quadSwapY(v) - v) * quad_side.y; }}"
+        );
     }
     text
 }

@@ -40,7 +40,9 @@ pub(super) fn of(
         },
         Expression::Math { fun, arg, .. } => of_function(fun, width, size(arg)),
         Expression::Select { .. } | Expression::Relational { .. } => COMPARISON * width,
-        Expression::As { expr, convert: Some(_), .. } if is_float(expr) != is_float(result) => 0.5 * SPECIAL * width,
+        Expression::As {
+            expr, convert: Some(_), ..
+        } if is_float(expr) != is_float(result) => 0.5 * SPECIAL * width,
         Expression::Access { index, .. } if !is_steady(index) => 0.5 * SPECIAL,
         Expression::Derivative { .. } => 0.5 * SPECIAL * width,
         Expression::ImageSample { .. } | Expression::ImageLoad { .. } => LOOKUP,

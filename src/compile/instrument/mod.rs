@@ -50,9 +50,25 @@ pub struct Workshop<'a> {
 
 impl<'a> Workshop<'a> {
     pub fn new(linker: &super::Linker<'a>, info: &'a ModuleInfo, module: &'a mut Module) -> Self {
-        let super::Linker { pass, functions, map, sources, .. } = *linker;
+        let super::Linker {
+            pass,
+            functions,
+            map,
+            sources,
+            ..
+        } = *linker;
         let (lines, glue, stubs) = Default::default();
-        Self { pass, module, info, functions, map, sources, lines, glue, stubs }
+        Self {
+            pass,
+            module,
+            info,
+            functions,
+            map,
+            sources,
+            lines,
+            glue,
+            stubs,
+        }
     }
 
     pub fn fit(mut self, as_compute: bool) -> Result<Fitted> {
@@ -64,14 +80,25 @@ impl<'a> Workshop<'a> {
             Some(Instrument::Probe { line, field }) => probe::fit(&mut self, *line, field.as_deref())?,
             Some(Instrument::Values) => values::fit(&mut self, as_compute),
         };
-        Ok(Fitted { gauge, glue: self.glue, run, stubs: self.stubs.len() })
+        Ok(Fitted {
+            gauge,
+            glue: self.glue,
+            run,
+            stubs: self.stubs.len(),
+        })
     }
 
     /// Calls a function of the glue. `define` gives what follows its name, and is asked only once.
     fn call(&mut self, at: &mut Cursor, name: &str, arguments: &[Handle<Expression>], define: impl FnOnce() -> String) {
         let stub = *self.stubs.entry(name.to_owned()).or_insert_with(|| {
             self.glue += &format!("fn {name}{}\n", define());
-            self.module.functions.append(Function { name: Some(name.into()), ..Function::default() }, Span::UNDEFINED)
+            self.module.functions.append(
+                Function {
+                    name: Some(name.into()),
+                    ..Function::default()
+                },
+                Span::UNDEFINED,
+            )
         });
         Builder(&mut at.function.expressions).call(at.block, stub, arguments);
     }
@@ -81,14 +108,25 @@ impl<'a> Workshop<'a> {
         let mut function = std::mem::take(&mut self.module.functions[handle]);
         let mut body = std::mem::take(&mut function.body);
         super::ir::rewrite(&mut body, &mut |statement, span, block| {
-            emit(self, &mut Cursor { function: &mut function, block }, statement, span);
+            emit(
+                self,
+                &mut Cursor {
+                    function: &mut function,
+                    block,
+                },
+                statement,
+                span,
+            );
         });
         self.module.functions[handle] = Function { body, ..function };
     }
 
     /// Only for an expression that the user's code had.
     fn type_of(&self, function: Handle<Function>, expression: Handle<Expression>) -> TypeInner {
-        self.info[function][expression].ty.inner_with(&self.module.types).clone()
+        self.info[function][expression]
+            .ty
+            .inner_with(&self.module.types)
+            .clone()
     }
 
     /// None for code of ours.
@@ -97,11 +135,18 @@ impl<'a> Workshop<'a> {
     }
 
     fn spot_at(&mut self, place: Place) -> Spot {
-        let lines = self.lines.entry(place.file).or_insert_with(|| self.sources.lines(place.file));
+        let lines = self
+            .lines
+            .entry(place.file)
+            .or_insert_with(|| self.sources.lines(place.file));
         let origin = &self.sources[place.file].origin;
         let (file, name) = (origin.label(), origin.name());
         let line = lines.partition_point(|line| line.start <= place.start);
-        Spot { tab: (name != file).then_some(name), file, line }
+        Spot {
+            tab: (name != file).then_some(name),
+            file,
+            line,
+        }
     }
 }
 
@@ -116,7 +161,10 @@ impl Cursor<'_> {
         let (is_ready, count) = (expression.needs_pre_emit(), self.function.expressions.len());
         let handle = self.function.expressions.append(expression, Span::UNDEFINED);
         if !is_ready {
-            self.block.push(Statement::Emit(self.function.expressions.range_from(count)), Span::UNDEFINED);
+            self.block.push(
+                Statement::Emit(self.function.expressions.range_from(count)),
+                Span::UNDEFINED,
+            );
         }
         handle
     }
@@ -128,13 +176,19 @@ impl Cursor<'_> {
 
 /// A name as the user wrote it. glslang adds a function's parameters to its name.
 pub(super) fn plain_name(name: &Option<String>) -> &str {
-    let name = name.as_deref().unwrap_or_default().split('(').next().unwrap_or_default();
+    let name = name
+        .as_deref()
+        .unwrap_or_default()
+        .split('(')
+        .next()
+        .unwrap_or_default();
     name.strip_prefix(USER_PREFIX).unwrap_or(name)
 }
 
 /// Of a number or a vector.
 fn scalar_and_width(ty: &TypeInner) -> Option<(naga::Scalar, usize)> {
-    ty.vector_size_and_scalar().map(|(size, scalar)| (scalar, size.map_or(1, |size| size as usize)))
+    ty.vector_size_and_scalar()
+        .map(|(size, scalar)| (scalar, size.map_or(1, |size| size as usize)))
 }
 
 /// The WGSL type of that many floats.

@@ -27,8 +27,16 @@ struct Rule {
 }
 
 fn rule(expression: &Expression) -> Option<Rule> {
-    let partial = |form, undefined| Rule { form, undefined, passes_on: false };
-    let total = |form| Rule { form, undefined: "", passes_on: true };
+    let partial = |form, undefined| Rule {
+        form,
+        undefined,
+        passes_on: false,
+    };
+    let total = |form| Rule {
+        form,
+        undefined: "",
+        passes_on: true,
+    };
     Some(match *expression {
         Expression::Binary { op, .. } => match op {
             Op::Add => total("_ + _"),
@@ -71,12 +79,23 @@ fn rule(expression: &Expression) -> Option<Rule> {
 
 /// The bits of a constant that naga cannot hold, as the front end builds it.
 fn bits_of(shop: &Workshop, expressions: &Arena<Expression>, handle: Handle<Expression>) -> Option<u32> {
-    let Expression::As { expr, kind: ScalarKind::Float, convert: None } = expressions[handle] else { return None };
+    let Expression::As {
+        expr,
+        kind: ScalarKind::Float,
+        convert: None,
+    } = expressions[handle]
+    else {
+        return None;
+    };
     let bits = match expressions[expr] {
         Expression::Constant(named) => &shop.module.global_expressions[shop.module.constants[named].init],
         ref other => other,
     };
-    if let Expression::Literal(Literal::U32(bits)) = *bits { Some(bits & !(1 << 31)) } else { None }
+    if let Expression::Literal(Literal::U32(bits)) = *bits {
+        Some(bits & !(1 << 31))
+    } else {
+        None
+    }
 }
 
 struct Judge {
@@ -92,7 +111,9 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
     shop.glue += include_str!("origins.wgsl");
     let names_infinity = shop.functions.iter().any(|&handle| {
         let expressions = &shop.module.functions[handle].expressions;
-        expressions.iter().any(|(one, _)| bits_of(shop, expressions, one) == Some(INFINITY_BITS))
+        expressions
+            .iter()
+            .any(|(one, _)| bits_of(shop, expressions, one) == Some(INFINITY_BITS))
     });
     let mut judge = Judge {
         operations: HashMap::new(),
@@ -107,7 +128,11 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
                 Statement::Store { value, .. } | Statement::Return { value: Some(value) } => (Vec::new(), Some(value)),
                 _ => (Vec::new(), None),
             };
-            let nan = Rule { form: NAN_CONSTANT, undefined: "", passes_on: false };
+            let nan = Rule {
+                form: NAN_CONSTANT,
+                undefined: "",
+                passes_on: false,
+            };
             if let Some(value) = used.filter(|value| nans.contains(value)) {
                 judge.look_at(shop, at, (handle, value), nan, span);
             }
@@ -127,7 +152,9 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
                 let own = rule(expression).filter(|rule| !(rule.passes_on && passed_on.contains(&one)));
                 match operands(expression).into_iter().find(|operand| nans.contains(operand)) {
                     Some(operand) if !nans.contains(&one) => judge.look_at(shop, at, (handle, operand), nan, span),
-                    _ => own.into_iter().for_each(|rule| judge.look_at(shop, at, (handle, one), rule, span)),
+                    _ => own
+                        .into_iter()
+                        .for_each(|rule| judge.look_at(shop, at, (handle, one), rule, span)),
                 }
             }
         });
@@ -141,8 +168,11 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
 /// The results that go into a chain on their own line, and the constants that are NaN, which the compiler has folded
 /// and are blamed where they are used.
 fn survey(shop: &mut Workshop, handle: Handle<Function>) -> (HashSet<Handle<Expression>>, HashSet<Handle<Expression>>) {
-    let (expressions, mut passed_on, mut nans) =
-        (shop.module.functions[handle].expressions.clone(), HashSet::new(), HashSet::new());
+    let (expressions, mut passed_on, mut nans) = (
+        shop.module.functions[handle].expressions.clone(),
+        HashSet::new(),
+        HashSet::new(),
+    );
     for (one, expression) in expressions.iter() {
         let (parts, spot) = (operands(expression), shop.spot(expressions.get_span(one)));
         let is_composed =
@@ -150,7 +180,11 @@ fn survey(shop: &mut Workshop, handle: Handle<Function>) -> (HashSet<Handle<Expr
         if is_composed || bits_of(shop, &expressions, one) > Some(INFINITY_BITS) {
             nans.insert(one);
         } else if rule(expression).is_some_and(|rule| rule.passes_on) {
-            passed_on.extend(parts.into_iter().filter(|&part| shop.spot(expressions.get_span(part)) == spot));
+            passed_on.extend(
+                parts
+                    .into_iter()
+                    .filter(|&part| shop.spot(expressions.get_span(part)) == spot),
+            );
         }
     }
     (passed_on, nans)
@@ -172,14 +206,30 @@ impl Judge {
         let Some(width) = width_of(result) else { return };
         let mut shown = operands(&at.function.expressions[result]);
         shown.truncate(rule.form.matches('_').count());
-        let (rule, widths) = match shown.iter().map(|&operand| width_of(operand)).collect::<Option<Vec<_>>>() {
+        let (rule, widths) = match shown
+            .iter()
+            .map(|&operand| width_of(operand))
+            .collect::<Option<Vec<_>>>()
+        {
             Some(widths) => (rule, widths),
-            None => (Rule { form: "a product with a matrix", ..rule }, Vec::new()),
+            None => (
+                Rule {
+                    form: "a product with a matrix",
+                    ..rule
+                },
+                Vec::new(),
+            ),
         };
         let Some(spot) = shop.spot(span) else { return };
         let next = self.operations.len() + 1;
-        let number =
-            *self.operations.entry(Operation { spot, form: rule.form, is_lookup: rule.form == LOOKUP }).or_insert(next);
+        let number = *self
+            .operations
+            .entry(Operation {
+                spot,
+                form: rule.form,
+                is_lookup: rule.form == LOOKUP,
+            })
+            .or_insert(next);
         let arguments = [&[at.number(number), result], &shown[..widths.len()]].concat();
         let definition = self.definition(rule, width, &widths);
         let count = self.definitions.len();
@@ -190,10 +240,16 @@ impl Judge {
     /// A function of a site's number, its result and its operands. Drivers fold `x != x` away, so the bits decide.
     fn definition(&self, rule: Rule, width: usize, operand_widths: &[usize]) -> String {
         let (ty, bits) = (floats(width), ["u32", "vec2u", "vec3u", "vec4u"][width - 1]);
-        let components = if width == 1 { &[""][..] } else { &[".x", ".y", ".z", ".w"][..width] };
+        let components = if width == 1 {
+            &[""][..]
+        } else {
+            &[".x", ".y", ".z", ".w"][..width]
+        };
         let faulty_one = |name: &str| {
             let first = format!("{name}{}", components[0]);
-            components[1..].iter().fold(first, |others, part| format!("select({others}, {name}{part}, faults{part})"))
+            components[1..].iter().fold(first, |others, part| {
+                format!("select({others}, {name}{part}, faults{part})")
+            })
         };
         let (mut parameters, mut widened, mut evidence) = (String::new(), String::new(), ["0.0"; 3].map(String::from));
         for ((name, &width), shown) in ["a", "b", "c"].iter().zip(operand_widths).zip(&mut evidence) {
@@ -201,8 +257,11 @@ impl Judge {
             widened += &format!("let {name} = {ty}(given_{name});");
             *shown = faulty_one(name);
         }
-        let undefined =
-            if rule.undefined.is_empty() { String::new() } else { format!("| ({})", rule.undefined.replace('T', ty)) };
+        let undefined = if rule.undefined.is_empty() {
+            String::new()
+        } else {
+            format!("| ({})", rule.undefined.replace('T', ty))
+        };
         format!(
             "(site: u32, result: {ty}{parameters}) {{
                 {widened}

@@ -15,8 +15,13 @@ const MOST_ROWS: usize = 256;
 
 /// The picture is the row named `field`, or the first.
 pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Result<(Option<Gauge>, String)> {
-    let names = Probed::on(&shop.pass.code, line).map(|probed| probed.names(&shop.pass.code)).unwrap_or_default();
-    let hit = shop.module.functions.fetch_if(|function| plain_name(&function.name) == HIT);
+    let names = Probed::on(&shop.pass.code, line)
+        .map(|probed| probed.names(&shop.pass.code))
+        .unwrap_or_default();
+    let hit = shop
+        .module
+        .functions
+        .fetch_if(|function| plain_name(&function.name) == HIT);
     let mut layout = None;
     for &handle in shop.functions {
         shop.rewrite(handle, |shop, at, statement, span| {
@@ -29,8 +34,10 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
                 let Some(local) = locals.fetch_if(|local| local.name == Some(format!("{VALUE}{index}"))) else {
                     continue;
                 };
-                let (ty, pointer) =
-                    (&shop.module.types[locals[local].ty].inner, at.evaluate(Expression::LocalVariable(local)));
+                let (ty, pointer) = (
+                    &shop.module.types[locals[local].ty].inner,
+                    at.evaluate(Expression::LocalVariable(local)),
+                );
                 let value = at.evaluate(Expression::Load { pointer });
                 values.extend(rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS).map(|part| (name.clone(), part)));
             }
@@ -41,7 +48,11 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
                 });
             }
             shop.call(at, "probe_hit", &[], || "() { hits += u32(!discarded); }".into());
-            layout = if values.len() > 1 { Some(Layout::Record(values)) } else { values.pop().map(|(_, only)| only) };
+            layout = if values.len() > 1 {
+                Some(Layout::Record(values))
+            } else {
+                values.pop().map(|(_, only)| only)
+            };
         });
     }
     let is_reached = layout.is_some();
@@ -49,11 +60,19 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
     let fields = layout.fields();
     let find = |wanted| {
         let message = || unknown("field", wanted, fields.iter().map(|(name, _)| name.as_str()));
-        fields.iter().position(|(name, _)| name == wanted).ok_or_else(|| shop.sources.error(line, message()))
+        fields
+            .iter()
+            .position(|(name, _)| name == wanted)
+            .ok_or_else(|| shop.sources.error(line, message()))
     };
     let drawn = field.filter(|_| is_reached && fields.len() > 1).map_or(Ok(0), find)?;
     let settings = [("ROWS", layout.rows()), ("DRAWN", drawn), ("RUNS", layout.most_runs())];
     let text = include_str!("probe.wgsl").to_owned();
-    shop.glue += &settings.iter().fold(text, |text, (name, number)| text.replace(name, &format!("{number}u")));
-    Ok((Some(Gauge::Probe { layout, drawn }), "probe_start(pixel); hs_main(); hs_color = probe_result();".into()))
+    shop.glue += &settings
+        .iter()
+        .fold(text, |text, (name, number)| text.replace(name, &format!("{number}u")));
+    Ok((
+        Some(Gauge::Probe { layout, drawn }),
+        "probe_start(pixel); hs_main(); hs_color = probe_result();".into(),
+    ))
 }

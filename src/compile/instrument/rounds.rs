@@ -12,8 +12,13 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
         shop.rewrite(handle, |shop, at, mut statement, span| {
             if let Statement::Loop { body, .. } = &mut statement {
                 let mut call = Block::new();
-                let inside = &mut Cursor { function: at.function, block: &mut call };
-                shop.call(inside, "count_round", &[], || "() { rounds += u32(!discarded); }".into());
+                let inside = &mut Cursor {
+                    function: at.function,
+                    block: &mut call,
+                };
+                shop.call(inside, "count_round", &[], || {
+                    "() { rounds += u32(!discarded); }".into()
+                });
                 // Both front ends write a condition as an `if` whose `else` is a bare `break`.
                 let past_condition = body.iter_mut().find_map(|statement| match statement {
                     Statement::If { accept, reject, .. } if matches!(reject[..], [Statement::Break]) => Some(accept),

@@ -31,12 +31,20 @@ pub(super) fn cut(
     };
     let inner = |ty: Handle<naga::Type>| &shop.module.types[ty].inner;
     let layout = match *ty {
-        TypeInner::Matrix { columns, rows: size, scalar } => Layout::List(
-            (0..columns as u32).map_while(|index| part(index, &TypeInner::Vector { size, scalar })).collect(),
+        TypeInner::Matrix {
+            columns,
+            rows: size,
+            scalar,
+        } => Layout::List(
+            (0..columns as u32)
+                .map_while(|index| part(index, &TypeInner::Vector { size, scalar }))
+                .collect(),
         ),
-        TypeInner::Array { base, size: ArraySize::Constant(length), .. } => {
-            Layout::List((0..length.get()).map_while(|index| part(index, inner(base))).collect())
-        }
+        TypeInner::Array {
+            base,
+            size: ArraySize::Constant(length),
+            ..
+        } => Layout::List((0..length.get()).map_while(|index| part(index, inner(base))).collect()),
         TypeInner::Struct { ref members, .. } => {
             let named = |(index, member): (u32, &naga::StructMember)| {
                 Some((plain_name(&member.name).to_owned(), part(index, inner(member.ty))?))
@@ -53,8 +61,19 @@ pub(super) fn cut(
             };
             let parts = ["vec3f(#), 1.0", "#, 0.0, 1.0", "#, 1.0", "#"][width - 1];
             let color = format!("vec4f({})", parts.replace('#', &format!("{}(value)", floats(width))));
-            rows.push(Row { value, ty: if width == 1 { name.into() } else { format!("vec{width}<{name}>") }, color });
-            Layout::Row { width, is_bool: scalar.kind == ScalarKind::Bool }
+            rows.push(Row {
+                value,
+                ty: if width == 1 {
+                    name.into()
+                } else {
+                    format!("vec{width}<{name}>")
+                },
+                color,
+            });
+            Layout::Row {
+                width,
+                is_bool: scalar.kind == ScalarKind::Bool,
+            }
         }
     };
     Some(layout).filter(|layout| layout.rows() > 0)

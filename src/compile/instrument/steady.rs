@@ -58,7 +58,11 @@ impl Steady {
             for_each_statement(&function.body, &mut |statement, _| match *statement {
                 Statement::Store { pointer, value: stored } => stores.push((variable(pointer), value(stored))),
                 Statement::Return { value: Some(result) } => stores.push((Node::Result(handle), value(result))),
-                Statement::Call { function: callee, ref arguments, .. } => {
+                Statement::Call {
+                    function: callee,
+                    ref arguments,
+                    ..
+                } => {
                     for (parameter, &argument) in (0..).map(|index| Node::Parameter(callee, index)).zip(arguments) {
                         made_from.push((parameter, value(argument)));
                         if stores.iter().any(|(written, _)| *written == parameter) {
@@ -71,7 +75,11 @@ impl Steady {
         }
         // Which of several stores comes last may depend on the pixel.
         let mut stored = std::collections::HashSet::new();
-        made_from.extend(stores.into_iter().map(|(to, from)| (to, if stored.insert(to) { from } else { Node::Pixel })));
+        made_from.extend(
+            stores
+                .into_iter()
+                .map(|(to, from)| (to, if stored.insert(to) { from } else { Node::Pixel })),
+        );
         Self::settle(&made_from)
     }
 
@@ -94,6 +102,8 @@ impl Steady {
     }
 
     pub fn has(&self, function: Handle<Function>, expression: Handle<Expression>) -> bool {
-        self.open.get(&Node::Expression(function, expression)).is_none_or(|&left| left == 0)
+        self.open
+            .get(&Node::Expression(function, expression))
+            .is_none_or(|&left| left == 0)
     }
 }

@@ -34,7 +34,11 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
                         at,
                         "return",
                         value,
-                        if span.is_defined() { span } else { at.function.expressions.get_span(value) },
+                        if span.is_defined() {
+                            span
+                        } else {
+                            at.function.expressions.get_span(value)
+                        },
                     );
                 }
                 Statement::If { condition, .. } => {
@@ -45,7 +49,13 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
             at.block.push(statement, span);
             for value in made {
                 if let Some(name) = at.function.named_expressions.get(&value).cloned() {
-                    watch(shop, at, &format!("{name} ="), value, at.function.expressions.get_span(value));
+                    watch(
+                        shop,
+                        at,
+                        &format!("{name} ="),
+                        value,
+                        at.function.expressions.get_span(value),
+                    );
                 }
             }
             if let Some((name, pointer, ty)) = stored.and_then(|pointer| target(shop, handle, at.function, pointer)) {
@@ -61,16 +71,26 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
         report += &format!("trace.rows[{row}] = select(vec4f({NEVER:e}), watched_{row}, ran_{row});");
     }
     // Only the pinned pixel's quad has to run. A compute shader's lanes may not leave before their neighbours.
-    let others =
-        if as_compute { "" } else { "if any(vec2i(pixel) >> vec2u(1u) != frame.probe.xy >> vec2u(1u)) { discard; }" };
+    let others = if as_compute {
+        ""
+    } else {
+        "if any(vec2i(pixel) >> vec2u(1u) != frame.probe.xy >> vec2u(1u)) { discard; }"
+    };
     let run = format!("{others} hs_main(); if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {report} }}");
-    (Some(Gauge::Values(watcher.0.into_iter().map(|(watched, _)| watched).collect())), run)
+    (
+        Some(Gauge::Values(
+            watcher.0.into_iter().map(|(watched, _)| watched).collect(),
+        )),
+        run,
+    )
 }
 
 /// GLSL's `out` parameters are set to zero at the place of their function's first word.
 fn is_zeroing(shop: &Workshop, pointer: &Expression, span: Span) -> bool {
-    let is_at_operator =
-        shop.map.place(span).is_some_and(|place| shop.sources.text(place).ends_with(['=', '+', '-', ')']));
+    let is_at_operator = shop
+        .map
+        .place(span)
+        .is_some_and(|place| shop.sources.text(place).ends_with(['=', '+', '-', ')']));
     shop.pass.language() == Language::Glsl && matches!(pointer, Expression::FunctionArgument(_)) && !is_at_operator
 }
 
@@ -81,8 +101,14 @@ fn target(
     function: &Function,
     mut pointer: Handle<Expression>,
 ) -> Option<(String, Handle<Expression>, TypeInner)> {
-    let pointee =
-        |pointer| Some(shop.type_of(handle, pointer).pointer_base_type()?.inner_with(&shop.module.types).clone());
+    let pointee = |pointer| {
+        Some(
+            shop.type_of(handle, pointer)
+                .pointer_base_type()?
+                .inner_with(&shop.module.types)
+                .clone(),
+        )
+    };
     if let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[pointer]
         && matches!(pointee(base)?, TypeInner::Vector { .. })
     {
@@ -104,7 +130,9 @@ fn target(
         (path, inner) = (step + &path, base);
     };
     // glslang's own variables have these names, or none.
-    let is_users = root.as_ref().is_some_and(|name| !["param", "indexable"].contains(&name.as_str()));
+    let is_users = root
+        .as_ref()
+        .is_some_and(|name| !["param", "indexable"].contains(&name.as_str()));
     let name =
         Some(plain_name(root)).filter(|name| is_users && !name.starts_with("hs_") && !name.starts_with("phi_"))?;
     Some((format!("{name}{path}"), pointer, pointee(pointer)?))
@@ -112,7 +140,9 @@ fn target(
 
 impl Watcher {
     fn rows(&self) -> usize {
-        self.0.last().map_or(0, |(watched, first)| first + watched.layout.rows())
+        self.0
+            .last()
+            .map_or(0, |(watched, first)| first + watched.layout.rows())
     }
 
     fn watch(
@@ -123,10 +153,22 @@ impl Watcher {
         value: Handle<Expression>,
         ty: &TypeInner,
     ) {
-        let Some(place) = shop.map.place(span).filter(|place| !shop.sources.is_library(place.file)) else { return };
+        let Some(place) = shop
+            .map
+            .place(span)
+            .filter(|place| !shop.sources.is_library(place.file))
+        else {
+            return;
+        };
         let (spot, mut rows) = (shop.spot_at(place), Vec::new());
-        let Some(layout) = rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS[0]) else { return };
-        let watched = Watched { spot, name: name.to_owned(), layout };
+        let Some(layout) = rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS[0]) else {
+            return;
+        };
+        let watched = Watched {
+            spot,
+            name: name.to_owned(),
+            layout,
+        };
         let first = match self.0.iter().find(|(known, _)| *known == watched) {
             Some((_, first)) => *first,
             None if self.rows() >= MOST_ROWS[1] => return,
@@ -139,7 +181,12 @@ impl Watcher {
         for (row, Row { value, ty, color }) in (first..).zip(rows) {
             let define =
                 || format!("(value: {ty}) {{ if !discarded {{ watched_{row} = {color}; ran_{row} = true; }} }}");
-            shop.call(at, &format!("watch_{row}_{}", ty.replace(['<', '>'], "_")), &[value], define);
+            shop.call(
+                at,
+                &format!("watch_{row}_{}", ty.replace(['<', '>'], "_")),
+                &[value],
+                define,
+            );
         }
     }
 }

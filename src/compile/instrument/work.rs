@@ -26,11 +26,21 @@ struct Profiler<'a, 'b> {
 pub(super) fn fit(shop: &mut Workshop, shown: Option<&str>) -> (Option<Gauge>, String) {
     shop.glue += include_str!("work.wgsl");
     let (steady, handles) = (Steady::of(shop.module, shop.functions), shop.functions);
-    let mut profiler =
-        Profiler { shop, steady, functions: Vec::new(), counters: Vec::new(), own_functions: HashMap::new() };
+    let mut profiler = Profiler {
+        shop,
+        steady,
+        functions: Vec::new(),
+        counters: Vec::new(),
+        own_functions: HashMap::new(),
+    };
     handles.iter().for_each(|&handle| profiler.count_in(handle));
 
-    let Profiler { shop, functions, counters, .. } = profiler;
+    let Profiler {
+        shop,
+        functions,
+        counters,
+        ..
+    } = profiler;
     let (mut sum, mut report) = (String::new(), String::new());
     for (index, charges) in counters.iter().enumerate() {
         let is_shown = |charge: &&Charge| shown.is_none_or(|name| name == functions[charge.function].0);
@@ -56,7 +66,11 @@ impl Profiler<'_, '_> {
         } else {
             let mut total = 0.0;
             crate::compile::ir::for_each_statement(&body, &mut |statement, span| {
-                total += self.costs(handle, &function, statement, span).iter().map(|(_, cost)| cost).sum::<f32>();
+                total += self
+                    .costs(handle, &function, statement, span)
+                    .iter()
+                    .map(|(_, cost)| cost)
+                    .sum::<f32>();
             });
             self.own_functions.insert(handle, total);
         }
@@ -66,14 +80,26 @@ impl Profiler<'_, '_> {
     /// Its name, and the line of that. None for a function of ours.
     fn definition_of(&mut self, function: &Function) -> Option<(String, Spot)> {
         let (code, name) = (&self.shop.pass.code, plain_name(&function.name));
-        let spans = function.expressions.iter().rev().map(|(one, _)| function.expressions.get_span(one));
+        let spans = function
+            .expressions
+            .iter()
+            .rev()
+            .map(|(one, _)| function.expressions.get_span(one));
         let inside = spans.filter_map(|span| self.shop.map.place(span)).next();
-        let overload =
-            code.definitions(name).find(|one| code[one.tokens.clone()].iter().any(|token| Some(token.place) == inside));
+        let overload = code
+            .definitions(name)
+            .find(|one| code[one.tokens.clone()].iter().any(|token| Some(token.place) == inside));
         let token = &code[overload.or_else(|| code.definitions(name).next())?.name];
         // An importer may have given it another name.
-        let name = if token.generated { self.shop.sources.text(token.place) } else { name };
-        Some((name.to_owned(), self.shop.spot_at(token.expanded_at.unwrap_or(token.place))))
+        let name = if token.generated {
+            self.shop.sources.text(token.place)
+        } else {
+            name
+        };
+        Some((
+            name.to_owned(),
+            self.shop.spot_at(token.expanded_at.unwrap_or(token.place)),
+        ))
     }
 
     /// Those of the statement itself, and not of the statements in it.
@@ -89,13 +115,17 @@ impl Profiler<'_, '_> {
             Statement::Emit(ref range) => {
                 let cost = |one| {
                     let cost = costs::of(self.shop, handle, (one, &function.expressions[one]), is_steady);
-                    (function.expressions.get_span(one), if is_steady(one) { STEADY_SHARE * cost } else { cost })
+                    (
+                        function.expressions.get_span(one),
+                        if is_steady(one) { STEADY_SHARE * cost } else { cost },
+                    )
                 };
                 range.clone().map(cost).collect()
             }
-            Statement::If { condition, .. } | Statement::Switch { selector: condition, .. }
-                if !is_steady(condition) =>
-            {
+            Statement::If { condition, .. }
+            | Statement::Switch {
+                selector: condition, ..
+            } if !is_steady(condition) => {
                 vec![(function.expressions.get_span(condition), costs::BRANCH)]
             }
             Statement::Call { function, .. } => vec![(span, self.own_functions.get(&function).copied().unwrap_or(0.0))],
@@ -109,8 +139,10 @@ impl Profiler<'_, '_> {
         for stretch in statements.split_inclusive_mut(|(statement, _)| may_leave(statement, false)) {
             let (mut lines, owner) = (BTreeMap::new(), self.functions.len() - 1);
             for (statement, span) in stretch.iter() {
-                for (span, cost) in
-                    self.costs(handle, function, statement, *span).into_iter().filter(|(_, cost)| *cost > 0.0)
+                for (span, cost) in self
+                    .costs(handle, function, statement, *span)
+                    .into_iter()
+                    .filter(|(_, cost)| *cost > 0.0)
                 {
                     let spot = self.shop.spot(span).unwrap_or_else(|| self.functions[owner].1.clone());
                     *lines.entry(spot).or_insert(0.0) += cost;
@@ -118,13 +150,24 @@ impl Profiler<'_, '_> {
             }
             if !lines.is_empty() {
                 let (index, at) = (self.counters.len(), &mut Cursor { function, block });
-                self.shop
-                    .call(at, &format!("count_{index}"), &[], || format!("() {{ runs_{index} += u32(!discarded); }}"));
-                self.counters
-                    .push(lines.into_iter().map(|(spot, cost)| Charge { function: owner, spot, cost }).collect());
+                self.shop.call(at, &format!("count_{index}"), &[], || {
+                    format!("() {{ runs_{index} += u32(!discarded); }}")
+                });
+                self.counters.push(
+                    lines
+                        .into_iter()
+                        .map(|(spot, cost)| Charge {
+                            function: owner,
+                            spot,
+                            cost,
+                        })
+                        .collect(),
+                );
             }
             for (statement, span) in stretch {
-                children_mut(statement).into_iter().for_each(|child| self.count(handle, function, child));
+                children_mut(statement)
+                    .into_iter()
+                    .for_each(|child| self.count(handle, function, child));
                 block.push(std::mem::replace(statement, Statement::Break), *span);
             }
         }
@@ -137,7 +180,10 @@ fn may_leave(statement: &Statement, is_in_loop: bool) -> bool {
         Statement::Break | Statement::Continue => !is_in_loop,
         _ => {
             let is_in_loop = is_in_loop || matches!(statement, Statement::Loop { .. });
-            children(statement).into_iter().flatten().any(|inner| may_leave(inner, is_in_loop))
+            children(statement)
+                .into_iter()
+                .flatten()
+                .any(|inner| may_leave(inner, is_in_loop))
         }
     }
 }

@@ -31,9 +31,14 @@ pub fn linked_entry(pass: &Pass, values: &[(&Variable, &str)], pixel: &str, colo
 
 /// Declares each variable, and an entry point that works out `pixel`, gives them their values and ends in `rest`.
 pub fn fragment_entry(pass: &Pass, values: &[(&Variable, &str)], pixel: &str, rest: &str) -> String {
-    let mut text: String = values.iter().map(|(variable, _)| variable.wgsl_declaration(pass)).collect();
-    let _ =
-        writeln!(text, "\n@fragment\nfn {FRAGMENT_ENTRY}(@builtin(position) position: vec4f) -> @location(0) vec4f {{");
+    let mut text: String = values
+        .iter()
+        .map(|(variable, _)| variable.wgsl_declaration(pass))
+        .collect();
+    let _ = writeln!(
+        text,
+        "\n@fragment\nfn {FRAGMENT_ENTRY}(@builtin(position) position: vec4f) -> @location(0) vec4f {{"
+    );
     let _ = writeln!(text, "    let pixel = {pixel};");
     for (variable, value) in values {
         let name = variable.name;

@@ -80,7 +80,13 @@ impl<'a> Unlinked<'a> {
             return Err(refusal.at(storage.location.clone()).into());
         }
         usage::check_lists(&parsed.module, &parsed.map, sources)?;
-        Ok(Self { sources, parsed, info, functions, usage })
+        Ok(Self {
+            sources,
+            parsed,
+            info,
+            functions,
+            usage,
+        })
     }
 
     /// Joins it to the WGSL of a host's entry points, and drops what those do not reach.
@@ -97,7 +103,10 @@ impl<'a> Unlinked<'a> {
         let info = front::validate(&module, &SourceMap(Vec::new()), self.sources)?;
         let settled = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default());
         let (module, info) = settled.map_err(|cause| Error::new(cause.to_string()))?;
-        Ok(Whole { module: module.into_owned(), info: info.into_owned() })
+        Ok(Whole {
+            module: module.into_owned(),
+            info: info.into_owned(),
+        })
     }
 }
 
@@ -110,12 +119,25 @@ fn restore_names(module: &mut Module) {
     };
     for (_, function) in module.functions.iter_mut() {
         restore(&mut function.name);
-        function.arguments.iter_mut().for_each(|argument| restore(&mut argument.name));
-        function.local_variables.iter_mut().for_each(|(_, local)| restore(&mut local.name));
+        function
+            .arguments
+            .iter_mut()
+            .for_each(|argument| restore(&mut argument.name));
+        function
+            .local_variables
+            .iter_mut()
+            .for_each(|(_, local)| restore(&mut local.name));
     }
-    module.global_variables.iter_mut().for_each(|(_, global)| restore(&mut global.name));
+    module
+        .global_variables
+        .iter_mut()
+        .for_each(|(_, global)| restore(&mut global.name));
     // An engine would take it for the entry point.
-    for (_, function) in module.functions.iter_mut().filter(|(_, function)| function.name.as_deref() == Some("main")) {
+    for (_, function) in module
+        .functions
+        .iter_mut()
+        .filter(|(_, function)| function.name.as_deref() == Some("main"))
+    {
         function.name = Some("hs_main".into());
     }
 }

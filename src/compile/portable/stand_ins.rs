@@ -39,14 +39,26 @@ struct Components {
 impl StandIns {
     pub fn for_webgl(code: &Unlinked) -> Self {
         Self::find(code, |expression, components| match *expression {
-            Expression::Select { condition, accept, reject } => {
-                StandIn::select([reject, accept, condition], components(accept)?, components(condition)?)
-            }
-            Expression::Binary { op: BinaryOperator::Modulo, left, right } => {
-                StandIn::remainder([left, right], components(left)?, components(right)?)
-            }
-            Expression::Math { fun: MathFunction::Pack4x8unorm, arg, .. } => Some(StandIn::pack_bytes(arg, 0, 255)),
-            Expression::Math { fun: MathFunction::Pack4x8snorm, arg, .. } => Some(StandIn::pack_bytes(arg, -1, 127)),
+            Expression::Select {
+                condition,
+                accept,
+                reject,
+            } => StandIn::select([reject, accept, condition], components(accept)?, components(condition)?),
+            Expression::Binary {
+                op: BinaryOperator::Modulo,
+                left,
+                right,
+            } => StandIn::remainder([left, right], components(left)?, components(right)?),
+            Expression::Math {
+                fun: MathFunction::Pack4x8unorm,
+                arg,
+                ..
+            } => Some(StandIn::pack_bytes(arg, 0, 255)),
+            Expression::Math {
+                fun: MathFunction::Pack4x8snorm,
+                arg,
+                ..
+            } => Some(StandIn::pack_bytes(arg, -1, 127)),
             _ => None,
         })
     }
@@ -54,16 +66,32 @@ impl StandIns {
     /// Where rows count from the top, a derivative along y has the other sign.
     pub fn for_rows_from_the_top(code: &Unlinked) -> Self {
         Self::find(code, |expression, components| {
-            let Expression::Derivative { axis: DerivativeAxis::Y, expr, .. } = *expression else { return None };
+            let Expression::Derivative {
+                axis: DerivativeAxis::Y,
+                expr,
+                ..
+            } = *expression
+            else {
+                return None;
+            };
             let value = components(expr)?;
             let (name, ty) = (format!("upward_derivative{}", value.count), value.wgsl());
             let definition = format!("fn {name}(value: {ty}) -> {ty} {{ return -dpdy(value); }}");
-            Some(StandIn { name, definition, arguments: vec![expr] })
+            Some(StandIn {
+                name,
+                definition,
+                arguments: vec![expr],
+            })
         })
     }
 
     fn find(
-        Unlinked { parsed, info, functions, .. }: &Unlinked,
+        Unlinked {
+            parsed,
+            info,
+            functions,
+            ..
+        }: &Unlinked,
         stand_in: impl Fn(&Expression, &dyn Fn(Handle<Expression>) -> Option<Components>) -> Option<StandIn>,
     ) -> Self {
         let (mut found, module) = (Self::default(), &parsed.module);
@@ -71,9 +99,19 @@ impl StandIns {
             let components =
                 |value: Handle<Expression>| Components::of(info[owner][value].ty.inner_with(&module.types));
             for (replaced, expression) in module.functions[owner].expressions.iter() {
-                if let Some(StandIn { name, definition, arguments }) = stand_in(expression, &components) {
+                if let Some(StandIn {
+                    name,
+                    definition,
+                    arguments,
+                }) = stand_in(expression, &components)
+                {
                     found.functions.insert(name.clone(), definition);
-                    found.calls.push(Call { owner, replaced, callee: name, arguments });
+                    found.calls.push(Call {
+                        owner,
+                        replaced,
+                        callee: name,
+                        arguments,
+                    });
                 }
             }
         }
@@ -85,13 +123,18 @@ impl StandIns {
     }
 
     pub fn definitions(&self) -> String {
-        self.functions.values().flat_map(|definition| [definition, "\n"]).collect()
+        self.functions
+            .values()
+            .flat_map(|definition| [definition, "\n"])
+            .collect()
     }
 
     pub fn apply(self, linked: &mut Linked) {
         for calls in self.calls.chunk_by(|one, next| one.owner == next.owner) {
             let owner = linked.user_functions[calls[0].owner.index()];
-            let calls = calls.iter().map(|call| (call.replaced, linked.helper(&call.callee), call.arguments.clone()));
+            let calls = calls
+                .iter()
+                .map(|call| (call.replaced, linked.helper(&call.callee), call.arguments.clone()));
             let calls = calls.collect();
             ir::turn_into_calls(&mut linked.module.functions[owner], calls);
         }
@@ -104,11 +147,21 @@ impl StandIn {
         if chosen.kind == ScalarKind::Float || conditions.count == 1 {
             return None;
         }
-        let (name, ty, test) = (format!("select_{:?}{}", chosen.kind, chosen.count), chosen.wgsl(), conditions.wgsl());
-        let parts: Vec<_> = (0..chosen.count).map(|at| format!("select(no[{at}], yes[{at}], test[{at}])")).collect();
+        let (name, ty, test) = (
+            format!("select_{:?}{}", chosen.kind, chosen.count),
+            chosen.wgsl(),
+            conditions.wgsl(),
+        );
+        let parts: Vec<_> = (0..chosen.count)
+            .map(|at| format!("select(no[{at}], yes[{at}], test[{at}])"))
+            .collect();
         let body = format!("return {ty}({});", parts.join(", "));
         let definition = format!("fn {name}(no: {ty}, yes: {ty}, test: {test}) -> {ty} {{ {body} }}");
-        Some(Self { name, definition, arguments: arguments.into() })
+        Some(Self {
+            name,
+            definition,
+            arguments: arguments.into(),
+        })
     }
 
     /// Four numbers from `least` to 1 as bytes, of which `scale` stands for 1.
@@ -120,7 +173,11 @@ impl StandIn {
                 return bytes.x | (bytes.y << 8u) | (bytes.z << 16u) | (bytes.w << 24u);
             }}"
         );
-        Self { name, definition, arguments: vec![value] }
+        Self {
+            name,
+            definition,
+            arguments: vec![value],
+        }
     }
 
     /// GLSL leaves the remainder of a negative number to the driver, and drivers differ.
@@ -130,14 +187,21 @@ impl StandIn {
         }
         let (name, ty) = (format!("remainder{}", left.count), left.wgsl());
         let definition = format!("fn {name}(a: {ty}, b: {ty}) -> {ty} {{ return a - a / b * b; }}");
-        Some(Self { name, definition, arguments: arguments.into() })
+        Some(Self {
+            name,
+            definition,
+            arguments: arguments.into(),
+        })
     }
 }
 
 impl Components {
     fn of(ty: &TypeInner) -> Option<Self> {
         let (size, scalar) = ty.vector_size_and_scalar()?;
-        Some(Self { kind: scalar.kind, count: size.map_or(1, |size| size as usize) })
+        Some(Self {
+            kind: scalar.kind,
+            count: size.map_or(1, |size| size as usize),
+        })
     }
 
     fn wgsl(self) -> String {
@@ -147,6 +211,10 @@ impl Components {
             ScalarKind::Bool => "bool",
             _ => "f32",
         };
-        if self.count == 1 { scalar.into() } else { format!("vec{}<{scalar}>", self.count) }
+        if self.count == 1 {
+            scalar.into()
+        } else {
+            format!("vec{}<{scalar}>", self.count)
+        }
     }
 }

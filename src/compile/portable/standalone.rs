@@ -37,23 +37,54 @@ struct Field {
 }
 
 const fn field(offset: u32, name: &'static str, types: [&'static str; 2], about: &'static str) -> Field {
-    Field { offset, name, glsl: types[0], wgsl: types[1], about }
+    Field {
+        offset,
+        name,
+        glsl: types[0],
+        wgsl: types[1],
+        about,
+    }
 }
 
 const BLOCK_BYTES: u32 = 144;
 const CHANNELS_IN_BLOCK: usize = 4;
 /// Its layout is the same in every language.
 const BLOCK: [Field; 10] = [
-    field(0, "iResolution", ["vec3 _", "vec3f"], "the target's width and height in pixels, and 1"),
+    field(
+        0,
+        "iResolution",
+        ["vec3 _", "vec3f"],
+        "the target's width and height in pixels, and 1",
+    ),
     field(12, "iTime", ["float _", "f32"], "seconds"),
-    field(16, "iMouse", ["vec4 _", "vec4f"], "xy from the bottom left; zw where it was pressed, z < 0 once let go"),
-    field(32, "iDate", ["vec4 _", "vec4f"], "year, month from 0, day from 1, seconds since midnight"),
+    field(
+        16,
+        "iMouse",
+        ["vec4 _", "vec4f"],
+        "xy from the bottom left; zw where it was pressed, z < 0 once let go",
+    ),
+    field(
+        32,
+        "iDate",
+        ["vec4 _", "vec4f"],
+        "year, month from 0, day from 1, seconds since midnight",
+    ),
     field(48, "iTimeDelta", ["float _", "f32"], "seconds since the last frame"),
     field(52, "iFrameRate", ["float _", "f32"], "frames a second"),
     field(56, "iFrame", ["int _", "i32"], "the frame's number"),
     field(60, "iSampleRate", ["float _", "f32"], "44100"),
-    field(64, "iChannelResolution", ["vec3 _[4]", "array<vec3f, 4>"], "each channel's size, 16 bytes apart"),
-    field(128, "iChannelTime", ["vec4 _", "vec4f"], "seconds into each channel's sound or video"),
+    field(
+        64,
+        "iChannelResolution",
+        ["vec3 _[4]", "array<vec3f, 4>"],
+        "each channel's size, 16 bytes apart",
+    ),
+    field(
+        128,
+        "iChannelTime",
+        ["vec4 _", "vec4f"],
+        "seconds into each channel's sound or video",
+    ),
 ];
 
 /// The values of the variables that are no field of the block.
@@ -108,10 +139,20 @@ impl Format {
 /// the code's own. Call it within [`crate::compile::contained`].
 pub fn write(pass: &Pass, sources: &Sources, format: Format, written: Option<&str>, credit: &str) -> Result<Vec<u8>> {
     let code = Unlinked::parse(pass, sources, "a standalone shader")?;
-    let values = code.usage.variables.iter().map(|&variable| Ok((variable, value_of(variable, pass)?)));
+    let values = code
+        .usage
+        .variables
+        .iter()
+        .map(|&variable| Ok((variable, value_of(variable, pass)?)));
     let values = values.collect::<Result<Vec<_>>>()?;
-    let values: Vec<_> = values.iter().map(|(variable, value)| (*variable, value.as_str())).collect();
-    let channels: Vec<_> = pass.channel_shapes().filter(|(channel, _)| code.usage.channels.contains(channel)).collect();
+    let values: Vec<_> = values
+        .iter()
+        .map(|(variable, value)| (*variable, value.as_str()))
+        .collect();
+    let channels: Vec<_> = pass
+        .channel_shapes()
+        .filter(|(channel, _)| code.usage.channels.contains(channel))
+        .collect();
     let manual = manual(format, &channels);
     let entry = |pixel| wgsl_block() + &hosts::linked_entry(pass, &values, pixel, "vec4f(hs_color.rgb, 1.0)");
 
@@ -119,7 +160,9 @@ pub fn write(pass: &Pass, sources: &Sources, format: Format, written: Option<&st
         // What WebGL2 lacks is refused, also where glslang would take the text.
         let translated = webgl::translate(code, &entry(PIXEL_FROM_THE_BOTTOM))?.text;
         let (version, translated) = translated.split_once('\n').unwrap_or_default();
-        let as_written = written.filter(|_| pass.language() == Language::Glsl).and_then(|text| own_glsl(pass, text));
+        let as_written = written
+            .filter(|_| pass.language() == Language::Glsl)
+            .and_then(|text| own_glsl(pass, text));
         let body = as_written.unwrap_or_else(|| format!("{credit}{translated}"));
         return Ok(format!("{version}\n{manual}\n{body}").into_bytes());
     }
@@ -153,7 +196,9 @@ fn value_of(variable: &Variable, pass: &Pass) -> Result<String> {
     match (BLOCK.iter().any(|field| field.name == name), variable.length(pass)) {
         (true, None) => Ok(format!("uniforms.{name}")),
         (true, Some(CHANNELS_IN_BLOCK)) => Ok(format!("uniforms.{name}[#]")),
-        (true, Some(_)) => Err(Error::new(format!("a standalone shader has `{name}` only for iChannel0 to iChannel3"))),
+        (true, Some(_)) => Err(Error::new(format!(
+            "a standalone shader has `{name}` only for iChannel0 to iChannel3"
+        ))),
         (false, _) => Err(Error::new(format!("a standalone shader has no `{name}`"))),
     }
 }
@@ -168,7 +213,14 @@ fn manual(format: Format, channels: &[(usize, Shape)]) -> String {
     };
     text += "// The colour is sRGB already, so use a target that does not convert it. Its alpha is 1.\n//\n";
     let _ = writeln!(text, "// Uniforms: {}, {BLOCK_BYTES} bytes.", format.block_slot());
-    for Field { offset, name, glsl, about, .. } in &BLOCK {
+    for Field {
+        offset,
+        name,
+        glsl,
+        about,
+        ..
+    } in &BLOCK
+    {
         let _ = writeln!(text, "// {offset:5}  {:27} {about}", glsl.replace('_', name));
     }
     for &(channel, shape) in channels {
@@ -183,23 +235,41 @@ fn manual(format: Format, channels: &[(usize, Shape)]) -> String {
 }
 
 fn wgsl_block() -> String {
-    let fields: String = BLOCK.iter().map(|field| format!("    {}: {},\n", field.name, field.wgsl)).collect();
+    let fields: String = BLOCK
+        .iter()
+        .map(|field| format!("    {}: {},\n", field.name, field.wgsl))
+        .collect();
     format!("struct Uniforms {{\n{fields}}}\n\n@group(0) @binding(0) var<uniform> uniforms: Uniforms;\n")
 }
 
 /// The channels that the text names anywhere.
 fn named_channels(pass: &Pass, text: &str) -> impl Iterator<Item = (usize, Shape)> {
-    pass.channel_shapes().filter(move |(channel, _)| text.contains(&format!("iChannel{channel}")))
+    pass.channel_shapes()
+        .filter(move |(channel, _)| text.contains(&format!("iChannel{channel}")))
 }
 
 /// All that follows the `#version` line. None if the text needs one of halfshade's liberties.
 fn own_glsl(pass: &Pass, text: &str) -> Option<String> {
-    let fields: String = BLOCK.iter().map(|field| format!("    {};\n", field.glsl.replace('_', field.name))).collect();
+    let fields: String = BLOCK
+        .iter()
+        .map(|field| format!("    {};\n", field.glsl.replace('_', field.name)))
+        .collect();
     let whole = |has_bindings: bool| {
-        let binding = |number: usize| if has_bindings { format!("layout(binding = {number}) ") } else { String::new() };
+        let binding = |number: usize| {
+            if has_bindings {
+                format!("layout(binding = {number}) ")
+            } else {
+                String::new()
+            }
+        };
         let mut head = "precision highp float;\nprecision highp int;\n".to_owned();
         head += "precision highp sampler2D;\nprecision highp samplerCube;\nprecision highp sampler3D;\n\n";
-        let _ = writeln!(head, "{}layout(std140) uniform {} {{\n{fields}}};", binding(0), webgl::BLOCK);
+        let _ = writeln!(
+            head,
+            "{}layout(std140) uniform {} {{\n{fields}}};",
+            binding(0),
+            webgl::BLOCK
+        );
         for (channel, shape) in named_channels(pass, text) {
             let ty = match shape {
                 Shape::Flat => "sampler2D",
@@ -222,8 +292,12 @@ fn own_glsl(pass: &Pass, text: &str) -> Option<String> {
 
 /// WebGL forbids `?:` on structs and arrays.
 fn chooses_between_aggregates(pass: &Pass) -> bool {
-    let mut choices =
-        pass.code.tree().expressions.iter().filter(|one| matches!(one.kind, ExpressionKind::Conditional { .. }));
+    let mut choices = pass
+        .code
+        .tree()
+        .expressions
+        .iter()
+        .filter(|one| matches!(one.kind, ExpressionKind::Conditional { .. }));
     choices.any(|choice| choice.ty.arrays > 0 || matches!(choice.ty.base, Base::Struct(_)))
 }
 
@@ -233,15 +307,41 @@ fn own_wgsl(pass: &Pass, text: &str) -> Option<String> {
     for (channel, shape) in named_channels(pass, text) {
         let (ours, theirs) = (Binding::of_channel(channel), writers::binding_of(channel));
         let renumbered = |binding: Binding, step: u32| {
-            binding.declaration().replace(&format!("binding({})", ours + step), &format!("binding({})", theirs + step))
+            binding.declaration().replace(
+                &format!("binding({})", ours + step),
+                &format!("binding({})", theirs + step),
+            )
         };
-        whole += &renumbered(Binding::Texture { channel, shape, is_filtered: true }, 0);
-        whole += &renumbered(Binding::Sampler { channel, is_filtered: true }, 1);
+        whole += &renumbered(
+            Binding::Texture {
+                channel,
+                shape,
+                is_filtered: true,
+            },
+            0,
+        );
+        whole += &renumbered(
+            Binding::Sampler {
+                channel,
+                is_filtered: true,
+            },
+            1,
+        );
     }
     let named = VARIABLES.iter().filter(|variable| text.contains(variable.name));
-    let values: Vec<_> = named.filter_map(|variable| Some((variable, value_of(variable, pass).ok()?))).collect();
-    let values: Vec<_> = values.iter().map(|(variable, value)| (*variable, value.as_str())).collect();
-    let entry = hosts::fragment_entry(pass, &values, PIXEL_FROM_THE_TOP, "return vec4f(mainImage(pixel).rgb, 1.0);");
+    let values: Vec<_> = named
+        .filter_map(|variable| Some((variable, value_of(variable, pass).ok()?)))
+        .collect();
+    let values: Vec<_> = values
+        .iter()
+        .map(|(variable, value)| (*variable, value.as_str()))
+        .collect();
+    let entry = hosts::fragment_entry(
+        pass,
+        &values,
+        PIXEL_FROM_THE_TOP,
+        "return vec4f(mainImage(pixel).rgb, 1.0);",
+    );
     let whole = format!("{whole}\n{entry}\n{VERTEX_SHADER}");
 
     let module = naga::front::wgsl::parse_str(&[DERIVATIVES_ANYWHERE, &whole].concat()).ok()?;

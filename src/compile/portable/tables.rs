@@ -10,7 +10,13 @@ use naga::{
 use crate::compile::ir;
 
 pub fn make_global(module: &mut Module) {
-    let Module { functions, constants, global_variables, types, .. } = module;
+    let Module {
+        functions,
+        constants,
+        global_variables,
+        types,
+        ..
+    } = module;
     let mut tables = HashMap::new();
     for (_, function) in functions.iter_mut() {
         let is_array = |&(_, constant): &(_, Handle<naga::Constant>)| {
@@ -56,7 +62,9 @@ fn constant_store(
     statement: &Statement,
     expressions: &Arena<Expression>,
 ) -> Option<(Handle<Expression>, Handle<naga::Constant>)> {
-    let Statement::Store { pointer, value } = *statement else { return None };
+    let Statement::Store { pointer, value } = *statement else {
+        return None;
+    };
     match (&expressions[pointer], &expressions[value]) {
         (Expression::LocalVariable(_), &Expression::Constant(constant)) => Some((pointer, constant)),
         _ => None,
@@ -86,7 +94,10 @@ fn is_written_once(function: &Function, variable: Handle<Expression>) -> bool {
 fn is_read_only_after(function: &Function, variable: Handle<Expression>) -> bool {
     let mut later = HashSet::new();
     emitted_after_store(&function.body, variable, false, &mut later);
-    let mut uses = function.expressions.iter().filter(|(_, expression)| ir::operands(expression).contains(&variable));
+    let mut uses = function
+        .expressions
+        .iter()
+        .filter(|(_, expression)| ir::operands(expression).contains(&variable));
     uses.all(|(at, _)| later.contains(&at))
 }
 
@@ -100,9 +111,9 @@ fn emitted_after_store(
         match statement {
             Statement::Store { pointer, .. } => is_after |= *pointer == variable,
             Statement::Emit(range) if is_after => found.extend(range.clone()),
-            other => {
-                ir::children(other).into_iter().for_each(|child| emitted_after_store(child, variable, is_after, found))
-            }
+            other => ir::children(other)
+                .into_iter()
+                .for_each(|child| emitted_after_store(child, variable, is_after, found)),
         }
     }
 }

@@ -10,8 +10,15 @@ use crate::limits;
 use crate::plan::Binding;
 
 /// The functions that naga writes although they came only with GLSL ES 3.10, and our own definitions of them.
-const LATER_FUNCTIONS: [&str; 7] =
-    ["bitCount(", "bitfieldReverse(", "bitfieldExtract(", "bitfieldInsert(", "findLSB(", "findMSB(", "ldexp("];
+const LATER_FUNCTIONS: [&str; 7] = [
+    "bitCount(",
+    "bitfieldReverse(",
+    "bitfieldExtract(",
+    "bitfieldInsert(",
+    "findLSB(",
+    "findMSB(",
+    "ldexp(",
+];
 const LATER_DEFINITIONS: &str = include_str!("later.glsl");
 const LAST_PRECISION: &str = "precision highp int;\n";
 
@@ -32,7 +39,10 @@ pub struct WebTexture {
 
 pub fn translate(code: Unlinked, host: &str) -> Result<WebProgram> {
     if let Some((span, lacking)) = first_obstacle(&code) {
-        let refusal = code.parsed.map.error(span, &format!("WebGL2 has no {lacking}"), code.sources);
+        let refusal = code
+            .parsed
+            .map
+            .error(span, &format!("WebGL2 has no {lacking}"), code.sources);
         return Err(refusal.into());
     }
     let stand_ins = StandIns::for_webgl(&code);
@@ -42,23 +52,46 @@ pub fn translate(code: Unlinked, host: &str) -> Result<WebProgram> {
     })
 }
 
-fn first_obstacle(Unlinked { parsed, info, functions, .. }: &Unlinked) -> Option<(Span, &'static str)> {
+fn first_obstacle(
+    Unlinked {
+        parsed,
+        info,
+        functions,
+        ..
+    }: &Unlinked,
+) -> Option<(Span, &'static str)> {
     let types = &parsed.module.types;
     let lacking_for = |expression: &Expression, ty: &TypeInner| {
-        let ty = if let TypeInner::Pointer { base, .. } = *ty { &types[base].inner } else { ty };
+        let ty = if let TypeInner::Pointer { base, .. } = *ty {
+            &types[base].inner
+        } else {
+            ty
+        };
         match (expression, ty) {
             (Expression::ImageSample { gather: Some(_), .. }, _) => Some("`textureGather`"),
-            (Expression::ImageQuery { query: ImageQuery::NumLevels, .. }, _) => Some("way to count a texture's levels"),
+            (
+                Expression::ImageQuery {
+                    query: ImageQuery::NumLevels,
+                    ..
+                },
+                _,
+            ) => Some("way to count a texture's levels"),
             (_, &TypeInner::Array { base, .. }) if matches!(types[base].inner, TypeInner::Array { .. }) => {
                 Some("arrays of arrays")
             }
-            _ => ty.scalar().filter(|scalar| ![1, 4].contains(&scalar.width)).map(|_| "numbers of 16 or 64 bits"),
+            _ => ty
+                .scalar()
+                .filter(|scalar| ![1, 4].contains(&scalar.width))
+                .map(|_| "numbers of 16 or 64 bits"),
         }
     };
     let obstacles = functions.iter().flat_map(|&function| {
         let expressions = &parsed.module.functions[function].expressions;
         expressions.iter().filter_map(move |(at, expression)| {
-            Some((expressions.get_span(at), lacking_for(expression, info[function][at].ty.inner_with(types))?))
+            Some((
+                expressions.get_span(at),
+                lacking_for(expression, info[function][at].ty.inner_with(types))?,
+            ))
         })
     });
     obstacles.min_by_key(|(span, _)| parsed.map.place(*span).is_none())
@@ -66,7 +99,10 @@ fn first_obstacle(Unlinked { parsed, info, functions, .. }: &Unlinked) -> Option
 
 fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
     let options = glsl::Options {
-        version: glsl::Version::Embedded { version: 300, is_webgl: true },
+        version: glsl::Version::Embedded {
+            version: 300,
+            is_webgl: true,
+        },
         writer_flags: glsl::WriterFlags::empty(),
         ..Default::default()
     };
@@ -84,13 +120,20 @@ fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
     };
     let mut textures = Vec::new();
     for (name, mapping) in &written.texture_mapping {
-        let Some(channel) = channel_of(mapping.texture) else { continue };
+        let Some(channel) = channel_of(mapping.texture) else {
+            continue;
+        };
         text = text.replace(name, &format!("iChannel{channel}"));
-        textures.push(WebTexture { channel, sampled_as: mapping.sampler.and_then(channel_of).unwrap_or(channel) });
+        textures.push(WebTexture {
+            channel,
+            sampled_as: mapping.sampler.and_then(channel_of).unwrap_or(channel),
+        });
     }
     textures.sort_by_key(|texture| texture.channel);
     for name in written.uniforms.values().filter(|name| name.contains("_block_")) {
-        text = text.replace(name, BLOCK).replace("_group_0_binding_0_fs", "hs_uniforms");
+        text = text
+            .replace(name, BLOCK)
+            .replace("_group_0_binding_0_fs", "hs_uniforms");
     }
     if LATER_FUNCTIONS.iter().any(|call| text.contains(call)) {
         text = text.replacen(LAST_PRECISION, &[LAST_PRECISION, LATER_DEFINITIONS].concat(), 1);

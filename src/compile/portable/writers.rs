@@ -22,7 +22,10 @@ pub fn binding_of(channel: usize) -> u32 {
 
 /// Closes the gap that the renderer's own bindings leave after the uniforms.
 pub fn renumber(module: &mut Module) {
-    let bindings = module.global_variables.iter_mut().filter_map(|(_, global)| global.binding.as_mut());
+    let bindings = module
+        .global_variables
+        .iter_mut()
+        .filter_map(|(_, global)| global.binding.as_mut());
     for bound in bindings.filter(|bound| bound.binding >= Binding::of_channel(0)) {
         bound.binding -= Binding::of_channel(0) - binding_of(0);
     }
@@ -56,54 +59,86 @@ pub fn wgsl(Whole { module, info }: &Whole) -> Result<String, String> {
 }
 
 pub fn spirv(Whole { module, info }: &Whole) -> Result<Vec<u8>, String> {
-    let options = spv::Options { flags: spv::WriterFlags::DEBUG, force_loop_bounding: false, ..Default::default() };
+    let options = spv::Options {
+        flags: spv::WriterFlags::DEBUG,
+        force_loop_bounding: false,
+        ..Default::default()
+    };
     let words = spv::write_vec(module, info, &options, None).map_err(|cause| cause.to_string())?;
     Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
 }
 
 pub fn metal(Whole { module, info }: &Whole) -> Result<String, String> {
     let target = |slot| match slot {
-        Slot::Uniforms => msl::BindTarget { buffer: Some(0), ..Default::default() },
-        Slot::Texture(channel) => msl::BindTarget { texture: Some(channel), ..Default::default() },
-        Slot::Sampler(channel) => {
-            msl::BindTarget { sampler: Some(msl::BindSamplerTarget::Resource(channel)), ..Default::default() }
-        }
+        Slot::Uniforms => msl::BindTarget {
+            buffer: Some(0),
+            ..Default::default()
+        },
+        Slot::Texture(channel) => msl::BindTarget {
+            texture: Some(channel),
+            ..Default::default()
+        },
+        Slot::Sampler(channel) => msl::BindTarget {
+            sampler: Some(msl::BindSamplerTarget::Resource(channel)),
+            ..Default::default()
+        },
     };
     let resources = slots(module).map(|(bound, slot)| (bound, target(slot))).collect();
-    let resources = msl::EntryPointResources { resources, ..Default::default() };
+    let resources = msl::EntryPointResources {
+        resources,
+        ..Default::default()
+    };
     let options = msl::Options {
         lang_version: (2, 4),
-        per_entry_point_map: [VERTEX_ENTRY, FRAGMENT_ENTRY].map(|entry| (entry.to_owned(), resources.clone())).into(),
+        per_entry_point_map: [VERTEX_ENTRY, FRAGMENT_ENTRY]
+            .map(|entry| (entry.to_owned(), resources.clone()))
+            .into(),
         fake_missing_bindings: false,
         force_loop_bounding: false,
         ..Default::default()
     };
     let written = msl::write_string(module, info, &options, &msl::PipelineOptions::default());
     let (text, written) = written.map_err(|cause| cause.to_string())?;
-    written.entry_point_names.into_iter().try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))?;
+    written
+        .entry_point_names
+        .into_iter()
+        .try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))?;
     Ok(text)
 }
 
 pub fn hlsl(Whole { module, info }: &Whole) -> Result<String, String> {
     let target = |slot| match slot {
         Slot::Uniforms => hlsl::BindTarget::default(),
-        Slot::Texture(channel) | Slot::Sampler(channel) => {
-            hlsl::BindTarget { register: channel.into(), ..Default::default() }
-        }
+        Slot::Texture(channel) | Slot::Sampler(channel) => hlsl::BindTarget {
+            register: channel.into(),
+            ..Default::default()
+        },
     };
     let binding_map = slots(module).map(|(bound, slot)| (bound, target(slot))).collect();
-    let options = hlsl::Options { binding_map, force_loop_bounding: false, ..Default::default() };
+    let options = hlsl::Options {
+        binding_map,
+        force_loop_bounding: false,
+        ..Default::default()
+    };
     let (pipeline, mut text) = (hlsl::PipelineOptions::default(), String::new());
     let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None);
     let entries = written.map_err(|cause| cause.to_string())?.entry_point_names;
-    entries.into_iter().try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))?;
-    Ok(text.lines().filter_map(without_sampler_heap).map(|line| line + "\n").collect())
+    entries
+        .into_iter()
+        .try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))?;
+    Ok(text
+        .lines()
+        .filter_map(without_sampler_heap)
+        .map(|line| line + "\n")
+        .collect())
 }
 
 /// naga takes samplers out of a heap, as wgpu needs. An engine expects each in a register.
 fn without_sampler_heap(line: &str) -> Option<String> {
     let from_heap = || {
-        let (name, lookup) = line.strip_prefix("static const SamplerState ")?.split_once(" = nagaSamplerHeap[")?;
+        let (name, lookup) = line
+            .strip_prefix("static const SamplerState ")?
+            .split_once(" = nagaSamplerHeap[")?;
         let register = lookup.split_once('[')?.1.strip_suffix("]];")?;
         Some(format!("SamplerState {name} : register(s{register});"))
     };

@@ -31,13 +31,19 @@ pub struct Plan {
 
 impl Plan {
     pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Self {
-        let mut plan = Self { functions: Vec::new(), first_quad_use: None, first_offset_lookup: None };
+        let mut plan = Self {
+            functions: Vec::new(),
+            first_quad_use: None,
+            first_offset_lookup: None,
+        };
         for &handle in functions {
             let function = &module.functions[handle];
             let mut replacements = Vec::new();
             for (at, expression) in function.expressions.iter() {
                 let span = function.expressions.get_span(at);
-                let Some(replacement) = replace(module, function, &info[handle], expression, pass) else { continue };
+                let Some(replacement) = replace(module, function, &info[handle], expression, pass) else {
+                    continue;
+                };
                 if matches!(replacement, Replacement::Call(..)) {
                     if matches!(expression, Expression::ImageSample { offset: Some(_), .. }) {
                         plan.first_offset_lookup.get_or_insert(span);
@@ -53,8 +59,13 @@ impl Plan {
 
     /// Those that need their neighbours' values.
     pub fn sites(&self) -> Sites {
-        let all = self.functions.iter().flat_map(|(handle, own)| own.iter().map(move |(at, how)| (*handle, *at, how)));
-        all.filter(|(.., how)| matches!(how, Replacement::Call(..))).map(|(handle, at, _)| (handle, at)).collect()
+        let all = self
+            .functions
+            .iter()
+            .flat_map(|(handle, own)| own.iter().map(move |(at, how)| (*handle, *at, how)));
+        all.filter(|(.., how)| matches!(how, Replacement::Call(..)))
+            .map(|(handle, at, _)| (handle, at))
+            .collect()
     }
 
     /// Keeps only what leaves a fragment shader's picture as it is.
@@ -74,8 +85,9 @@ impl Plan {
             for (at, replacement) in replacements {
                 match (replacement, &mut new.0[at]) {
                     (Replacement::Call(name, arguments), _) => {
-                        let given =
-                            arguments.iter().map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
+                        let given = arguments
+                            .iter()
+                            .map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
                         calls.push((at, linked.helper(&name), given.collect()));
                     }
                     (Replacement::LevelZero, Expression::ImageSample { level, .. }) => *level = SampleLevel::Zero,
@@ -97,7 +109,9 @@ pub fn needs_derivatives(module: &Module, sampler: &Expression, pass: &Pass) -> 
     pass.dispatch.is_none()
         && pass.channels.iter().enumerate().any(|(index, channel)| {
             binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
-                && channel.as_ref().is_some_and(|channel| channel.sampling.needs_derivatives())
+                && channel
+                    .as_ref()
+                    .is_some_and(|channel| channel.sampling.needs_derivatives())
         })
 }
 
@@ -116,7 +130,11 @@ fn replace(
                 DerivativeAxis::Y => 'y',
                 DerivativeAxis::Width => 'w',
             };
-            let components = if let TypeInner::Vector { size, .. } = *type_of(expr) { size as u8 } else { 1 };
+            let components = if let TypeInner::Vector { size, .. } = *type_of(expr) {
+                size as u8
+            } else {
+                1
+            };
             Some(Replacement::Call(format!("d{axis}{components}"), vec![Some(expr)]))
         }
         Expression::ImageSample {
@@ -129,12 +147,25 @@ fn replace(
             let needs_derivatives = needs_derivatives(module, &function.expressions[sampler], pass);
             let name = match type_of(image) {
                 _ if !needs_derivatives => return Some(Replacement::LevelZero),
-                TypeInner::Image { dim: ImageDimension::Cube, .. } => "sample_cube",
-                TypeInner::Image { dim: ImageDimension::D3, .. } => "sample_3d",
+                TypeInner::Image {
+                    dim: ImageDimension::Cube,
+                    ..
+                } => "sample_cube",
+                TypeInner::Image {
+                    dim: ImageDimension::D3,
+                    ..
+                } => "sample_3d",
                 _ => "sample_2d",
             };
-            let bias = if let SampleLevel::Bias(bias) = level { Some(bias) } else { None };
-            Some(Replacement::Call(name.into(), vec![Some(image), Some(sampler), Some(coordinate), bias]))
+            let bias = if let SampleLevel::Bias(bias) = level {
+                Some(bias)
+            } else {
+                None
+            };
+            Some(Replacement::Call(
+                name.into(),
+                vec![Some(image), Some(sampler), Some(coordinate), bias],
+            ))
         }
         _ => None,
     }

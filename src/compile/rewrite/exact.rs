@@ -21,7 +21,14 @@ pub fn apply(linked: &mut Linked, pass: &Pass) {
     for &handle in &linked.user_functions {
         let (module, function) = (&linked.module, &linked.module.functions[handle]);
         let calls = function.expressions.iter().filter_map(|(at, expression)| {
-            let Expression::ImageSample { image, sampler, coordinate, gather: None, offset: None, .. } = *expression
+            let Expression::ImageSample {
+                image,
+                sampler,
+                coordinate,
+                gather: None,
+                offset: None,
+                ..
+            } = *expression
             else {
                 return None;
             };
@@ -30,8 +37,14 @@ pub fn apply(linked: &mut Linked, pass: &Pass) {
                 Expression::FunctionArgument(index) => function.arguments[index as usize].ty,
                 _ => return None,
             };
-            let is_flat =
-                matches!(module.types[ty].inner, TypeInner::Image { dim: ImageDimension::D2, arrayed: false, .. });
+            let is_flat = matches!(
+                module.types[ty].inner,
+                TypeInner::Image {
+                    dim: ImageDimension::D2,
+                    arrayed: false,
+                    ..
+                }
+            );
             (is_flat && !needs_derivatives(module, &function.expressions[sampler], pass))
                 .then(|| (at, helper, vec![image, sampler, coordinate]))
         });

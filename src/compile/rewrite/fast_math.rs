@@ -46,30 +46,63 @@ impl Plan {
             });
             let as_use = |at| {
                 let (operation, argument) = match function.expressions[at] {
-                    Expression::Math { fun: MathFunction::Tanh, arg, .. } => (Operation::Tanh, arg),
-                    Expression::Relational { fun: RelationalFunction::IsNan, argument } => (Operation::IsNan, argument),
-                    Expression::Relational { fun: RelationalFunction::IsInf, argument } => (Operation::IsInf, argument),
+                    Expression::Math {
+                        fun: MathFunction::Tanh,
+                        arg,
+                        ..
+                    } => (Operation::Tanh, arg),
+                    Expression::Relational {
+                        fun: RelationalFunction::IsNan,
+                        argument,
+                    } => (Operation::IsNan, argument),
+                    Expression::Relational {
+                        fun: RelationalFunction::IsInf,
+                        argument,
+                    } => (Operation::IsInf, argument),
                     _ => return None,
                 };
-                let (size, scalar) = info[handle][argument].ty.inner_with(&module.types).vector_size_and_scalar()?;
-                let helper = Helper { operation, components: size.map_or(1, |size| size as u8) };
+                let (size, scalar) = info[handle][argument]
+                    .ty
+                    .inner_with(&module.types)
+                    .vector_size_and_scalar()?;
+                let helper = Helper {
+                    operation,
+                    components: size.map_or(1, |size| size as u8),
+                };
                 (scalar == Scalar::F32).then_some(Use { at, helper, argument })
             };
             (handle, emitted.into_iter().filter_map(as_use).collect::<Vec<_>>())
         };
-        Self { functions: functions.iter().copied().map(uses_in).filter(|(_, uses)| !uses.is_empty()).collect() }
+        Self {
+            functions: functions
+                .iter()
+                .copied()
+                .map(uses_in)
+                .filter(|(_, uses)| !uses.is_empty())
+                .collect(),
+        }
     }
 
     pub fn glue(&self) -> String {
-        let helpers: BTreeSet<_> = self.functions.iter().flat_map(|(_, uses)| uses).map(|one| one.helper).collect();
+        let helpers: BTreeSet<_> = self
+            .functions
+            .iter()
+            .flat_map(|(_, uses)| uses)
+            .map(|one| one.helper)
+            .collect();
         helpers.into_iter().map(Helper::text).collect()
     }
 
     pub fn apply(self, linked: &mut Linked) {
         for (handle, uses) in self.functions {
-            let calls =
-                uses.iter().map(|one| (one.at, linked.helper(&one.helper.name()), vec![one.argument])).collect();
-            ir::turn_into_calls(&mut linked.module.functions[linked.user_functions[handle.index()]], calls);
+            let calls = uses
+                .iter()
+                .map(|one| (one.at, linked.helper(&one.helper.name()), vec![one.argument]))
+                .collect();
+            ir::turn_into_calls(
+                &mut linked.module.functions[linked.user_functions[handle.index()]],
+                calls,
+            );
         }
     }
 }
@@ -92,7 +125,10 @@ impl Helper {
         let size = format!("(bitcast<{bits}>(x) & {bits}(0x7fffffffu))");
         let (result, value) = match self.operation {
             // From 10 on it rounds to 1. A clamp would lose a NaN.
-            Operation::Tanh => (&float, format!("tanh(select(x, 10.0 * sign(x), abs(x) > {float}(10.0)))")),
+            Operation::Tanh => (
+                &float,
+                format!("tanh(select(x, 10.0 * sign(x), abs(x) > {float}(10.0)))"),
+            ),
             Operation::IsNan => (&truth, format!("{size} > {bits}(0x7f800000u)")),
             Operation::IsInf => (&truth, format!("{size} == {bits}(0x7f800000u)")),
         };

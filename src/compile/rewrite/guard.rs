@@ -30,17 +30,32 @@ impl Plan {
         let plan = |short: u64, short_with_exit: u64| {
             let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
             for &handle in functions {
-                let counter = Counter { values: &values, handle, function: &module.functions[handle] };
+                let counter = Counter {
+                    values: &values,
+                    handle,
+                    function: &module.functions[handle],
+                };
                 let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
                 let adds_branches = options.driver_cuts_loops;
-                let mut survey = Survey { counter, calls: &calls, limits, adds_branches, costs: Vec::new() };
+                let mut survey = Survey {
+                    counter,
+                    calls: &calls,
+                    limits,
+                    adds_branches,
+                    costs: Vec::new(),
+                };
                 let rounds = survey.block(&module.functions[handle].body, true);
                 costs.push((handle, survey.costs));
                 calls[handle.index()] = rounds;
             }
             (functions.last().map_or(0, |entry| calls[entry.index()]), Self { costs })
         };
-        let most = if options.driver_cuts_loops { SHORT_PASS } else { LONGEST_PROOF }.min(budget.into());
+        let most = if options.driver_cuts_loops {
+            SHORT_PASS
+        } else {
+            LONGEST_PROOF
+        }
+        .min(budget.into());
         let (rounds, whole) = plan(most, most);
         let all_proved = whole.costs.iter().flat_map(|(_, costs)| costs).all(Option::is_none);
         if all_proved && rounds <= most {
@@ -60,7 +75,11 @@ impl Plan {
     pub fn apply(self, linked: &mut Linked, own_budgets: bool) -> Vec<Span> {
         let [fuel, leave, check] = ["guard_fuel", "guard_leave", "guard_check"].map(|name| linked.helper(name));
         let meter = |index: usize| {
-            let suffix = if own_budgets { format!("_{index}") } else { String::new() };
+            let suffix = if own_budgets {
+                format!("_{index}")
+            } else {
+                String::new()
+            };
             ["guard_is_empty", "guard_spend"].map(|name| linked.helper(&format!("{name}{suffix}")))
         };
         let meters: Vec<_> = (0..self.count()).map(meter).collect();
@@ -75,21 +94,34 @@ impl Plan {
             });
         }
         let mut spans = Vec::new();
-        for (handle, costs) in self.costs.into_iter().filter(|(_, costs)| costs.iter().any(Option::is_some)) {
+        for (handle, costs) in self
+            .costs
+            .into_iter()
+            .filter(|(_, costs)| costs.iter().any(Option::is_some))
+        {
             let function = &mut linked.module.functions[linked.user_functions[handle.index()]];
             let (mut new, mut costs) = (Builder(&mut function.expressions), costs.into_iter());
             ir::rewrite(&mut function.body, &mut |mut statement, span, block| {
                 let Statement::Loop { body, continuing, .. } = &mut statement else {
                     return block.push(statement, span);
                 };
-                let Some(cost) = costs.next().flatten() else { return block.push(statement, span) };
+                let Some(cost) = costs.next().flatten() else {
+                    return block.push(statement, span);
+                };
                 let [is_empty, spend] = meters[spans.len()];
                 spans.push(if span.is_defined() { span } else { first_span(body) });
 
                 let mut guarded = Block::new();
                 let condition = new.call_for_result(&mut guarded, is_empty);
                 let accept = Block::from_vec(vec![Statement::Break]);
-                guarded.push(Statement::If { condition, accept, reject: Block::new() }, Span::UNDEFINED);
+                guarded.push(
+                    Statement::If {
+                        condition,
+                        accept,
+                        reject: Block::new(),
+                    },
+                    Span::UNDEFINED,
+                );
                 body.splice(0..0, guarded);
                 let cost = new.literal(Literal::I32(cost.min(SHORT_PASS) as i32));
                 new.call(continuing, spend, &[cost]);
@@ -130,7 +162,9 @@ impl Survey<'_> {
         let (mut total, adds_branches) = (0u64, self.adds_branches);
         for (index, statement) in block.iter().enumerate() {
             let is_loop = matches!(statement, Statement::Loop { .. });
-            let inner = children(statement).into_iter().map(|child| self.block(child, runs_once && !is_loop));
+            let inner = children(statement)
+                .into_iter()
+                .map(|child| self.block(child, runs_once && !is_loop));
             total = total.saturating_add(match statement {
                 Statement::Call { function, .. } => self.calls[function.index()],
                 Statement::If { .. } if !adds_branches => inner.max().unwrap_or(0),
@@ -169,20 +203,38 @@ mod tests {
     fn costs(functions: &str, body: &str, driver_cuts_loops: bool) -> Option<Vec<Option<u64>>> {
         let text = format!("@group(0) @binding(0) var<uniform> unknown: i32; {functions} fn main() {{ {body} }}");
         let module = naga::front::wgsl::parse_str(&text).unwrap();
-        let main = module.functions.fetch_if(|function| function.name.as_deref() == Some("main")).unwrap();
-        let plan =
-            Plan::of(&module, &ir::reachable(&module, main), &Options { driver_cuts_loops, ..Options::for_tests() })?;
+        let main = module
+            .functions
+            .fetch_if(|function| function.name.as_deref() == Some("main"))
+            .unwrap();
+        let plan = Plan::of(
+            &module,
+            &ir::reachable(&module, main),
+            &Options {
+                driver_cuts_loops,
+                ..Options::for_tests()
+            },
+        )?;
         Some(plan.costs.into_iter().flat_map(|(_, costs)| costs).collect())
     }
 
     #[test]
     fn loops_of_a_known_short_length_need_no_guard() {
         for (functions, body) in [
-            ("", "for (var i = 0; i < 100; i++) { for (var j = 9; j >= 0; j -= 2) {} }"),
-            ("", "for (var x = 0.0; x < 1.0; x += 0.01) { if unknown > 0 { break; } }"),
+            (
+                "",
+                "for (var i = 0; i < 100; i++) { for (var j = 9; j >= 0; j -= 2) {} }",
+            ),
+            (
+                "",
+                "for (var x = 0.0; x < 1.0; x += 0.01) { if unknown > 0 { break; } }",
+            ),
             ("fn f(n: i32) { for (var i = 0; i < n; i++) {} }", "f(8); f(64);"),
             ("", "var i = 0; while 9 > i { if unknown > 0 { break; } i++; }"),
-            ("", "var i = 0; loop { i++; if i >= 9 { break; } if unknown > 0 { continue; } }"),
+            (
+                "",
+                "var i = 0; loop { i++; if i >= 9 { break; } if unknown > 0 { continue; } }",
+            ),
         ] {
             assert_eq!(costs(functions, body, true), None, "{body}");
         }
@@ -194,7 +246,10 @@ mod tests {
             ("", "loop {}"),
             ("", "var i = 0; while i < 9 { if unknown > 0 { continue; } i++; }"),
             ("", "var i = 0; while i < 9 { if unknown > 0 { i++; } }"),
-            ("", "for (var i = 0; ; i++) { if unknown > 0 { continue; } if i > 9 { break; } }"),
+            (
+                "",
+                "for (var i = 0; ; i++) { if unknown > 0 { continue; } if i > 9 { break; } }",
+            ),
             ("", "for (var i = 0; (i < 9) | (unknown > 0); i++) {}"),
             ("", "var i = 0; let old = i; loop { if old > 9 { break; } i++; }"),
             ("", "var i = 0; let old = i; loop { if i > 9 { break; } i = old + 1; }"),

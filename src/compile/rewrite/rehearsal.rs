@@ -36,11 +36,27 @@ impl Rehearsal {
         let is_written = |&(handle, global): &(_, &naga::GlobalVariable)| {
             global.space == naga::AddressSpace::Private && GlobalUse::contains(&info[main][handle], GlobalUse::WRITE)
         };
-        let written = module.global_variables.iter().filter(is_written).map(|(handle, _)| handle).collect();
-        let mut rehearsal = Self { sites, main, functions: HashMap::new(), written };
+        let written = module
+            .global_variables
+            .iter()
+            .filter(is_written)
+            .map(|(handle, _)| handle)
+            .collect();
+        let mut rehearsal = Self {
+            sites,
+            main,
+            functions: HashMap::new(),
+            written,
+        };
         for &handle in functions {
-            let (counter, mut rounds) =
-                (Counter { values: &values, handle, function: &module.functions[handle] }, Vec::new());
+            let (counter, mut rounds) = (
+                Counter {
+                    values: &values,
+                    handle,
+                    function: &module.functions[handle],
+                },
+                Vec::new(),
+            );
             let slots = rehearsal.count(&counter, &counter.function.body, true, &mut rounds)?;
             rehearsal.functions.insert(handle, (slots, rounds));
         }
@@ -51,13 +67,15 @@ impl Rehearsal {
         block.iter().enumerate().try_fold(0, |before, (index, statement)| {
             let (is_loop, own) = (matches!(statement, Statement::Loop { .. }), rounds.len());
             rounds.extend(is_loop.then_some(1));
-            let inner =
-                children(statement).into_iter().map(|child| self.count(counter, child, runs_once && !is_loop, rounds));
+            let inner = children(statement)
+                .into_iter()
+                .map(|child| self.count(counter, child, runs_once && !is_loop, rounds));
             let inner: u32 = inner.sum::<Option<u32>>()?;
             let slots = match statement {
-                Statement::Emit(range) => {
-                    range.clone().filter(|&at| self.sites.contains(&(counter.handle, at))).count() as u32
-                }
+                Statement::Emit(range) => range
+                    .clone()
+                    .filter(|&at| self.sites.contains(&(counter.handle, at)))
+                    .count() as u32,
                 Statement::Call { function, .. } => self.functions[function].0,
                 _ if is_loop && inner > 0 => {
                     // The round that fails the test may have come to some of them.
@@ -90,23 +108,41 @@ impl Rehearsal {
     /// Call it before any other rewrite.
     pub fn apply(&self, linked: &mut Linked) {
         let [now, set] = ["slot_now", "slot_set"].map(|name| linked.helper(name));
-        let slots_of =
-            self.functions.iter().map(|(old, (slots, _))| (linked.user_functions[old.index()], *slots)).collect();
+        let slots_of = self
+            .functions
+            .iter()
+            .map(|(old, (slots, _))| (linked.user_functions[old.index()], *slots))
+            .collect();
         for (&old, (_, rounds)) in self.functions.iter().filter(|(_, (slots, _))| *slots > 0) {
             let Function { body, expressions, .. } = &mut linked.module.functions[linked.user_functions[old.index()]];
             let is_site = &|at| self.sites.contains(&(old, at));
-            Numbering { expressions, is_site, slots_of: &slots_of, rounds: rounds.iter(), now, set }
-                .number_from_here([body]);
+            Numbering {
+                expressions,
+                is_site,
+                slots_of: &slots_of,
+                rounds: rounds.iter(),
+                now,
+                set,
+            }
+            .number_from_here([body]);
         }
         self.start_afresh(linked);
     }
 
-    fn start_afresh(&self, Linked { module, user_functions, .. }: &mut Linked) {
+    fn start_afresh(
+        &self,
+        Linked {
+            module, user_functions, ..
+        }: &mut Linked,
+    ) {
         let main = &mut module.functions[user_functions[self.main.index()]];
         let stores = self.written.iter().map(|&handle| {
             let naga::GlobalVariable { ty, init, .. } = module.global_variables[handle];
-            let named =
-                init.map(|init| module.constants.append(naga::Constant { name: None, ty, init }, Span::UNDEFINED));
+            let named = init.map(|init| {
+                module
+                    .constants
+                    .append(naga::Constant { name: None, ty, init }, Span::UNDEFINED)
+            });
             let first = named.map_or(Expression::ZeroValue(ty), Expression::Constant);
             let [pointer, value] =
                 [Expression::GlobalVariable(handle), first].map(|one| main.expressions.append(one, Span::UNDEFINED));
@@ -133,7 +169,9 @@ impl Numbering<'_> {
     fn number_from_here<const N: usize>(&mut self, mut blocks: [&mut Block; N]) -> u32 {
         let mut start = Block::new();
         let first = Builder(self.expressions).call_for_result(&mut start, self.now);
-        let slots = blocks.iter_mut().fold(0, |taken, block| self.number(block, first, taken));
+        let slots = blocks
+            .iter_mut()
+            .fold(0, |taken, block| self.number(block, first, taken));
         blocks[0].splice(0..0, start);
         if let [_, continuing] = &mut blocks[..] {
             self.set_slot(continuing, first, slots);
@@ -158,14 +196,17 @@ impl Numbering<'_> {
                 Statement::Call { function, .. } => self.slots_of.get(function).copied().unwrap_or(0),
                 Statement::Loop { body, continuing, .. } => match self.rounds.next().copied().unwrap_or(1) {
                     _ if !self.has_any(body) && !self.has_any(continuing) => {
-                        [body, continuing].into_iter().for_each(|inner| _ = self.number(inner, first, taken));
+                        [body, continuing]
+                            .into_iter()
+                            .for_each(|inner| _ = self.number(inner, first, taken));
                         0
                     }
                     rounds => rounds * self.number_from_here([body, continuing]),
                 },
                 other => {
-                    taken =
-                        children_mut(other).into_iter().fold(taken, |taken, child| self.number(child, first, taken));
+                    taken = children_mut(other)
+                        .into_iter()
+                        .fold(taken, |taken, child| self.number(child, first, taken));
                     0
                 }
             };

@@ -20,18 +20,23 @@ impl Counter<'_> {
     /// The most rounds of `statement`, a loop that follows `before` in its block, if that is at most `limit`.
     /// `runs_once` says that no other loop of the function is around it.
     pub fn trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
-        let Statement::Loop { body, continuing, .. } = statement else { return None };
+        let Statement::Loop { body, continuing, .. } = statement else {
+            return None;
+        };
         // What every round runs in this order, unless it leaves the loop. `continuing` runs whatever the body does.
         let mut round = Vec::new();
         add_certain(body, &mut round);
         round.extend(continuing.iter());
         let trips_by = |at: usize, (test, holds): (Handle<Expression>, bool)| {
-            let Expression::Binary { op, left, right } = self.function.expressions[test] else { return None };
+            let Expression::Binary { op, left, right } = self.function.expressions[test] else {
+                return None;
+            };
             let op = if holds { op } else { negated(op)? };
             let orders = [(op, left, right), (mirrored(op), right, left)];
             orders.into_iter().find_map(|(op, counted, bound)| {
-                let (counter, step) =
-                    self.stepping(&round, at, counted).filter(|(counter, _)| self.writes(statement, *counter) == 1)?;
+                let (counter, step) = self
+                    .stepping(&round, at, counted)
+                    .filter(|(counter, _)| self.writes(statement, *counter) == 1)?;
                 let bounds = self.possible(bound)?;
                 let trips_from = |start| step.trips(start, op, &bounds, limit);
                 self.starts(before, counter, runs_once)?
@@ -44,19 +49,41 @@ impl Counter<'_> {
 
     /// If that statement of the round is a way out, the conditions that must be true, or false, to get past it.
     fn needs(&self, round: &[&Statement], at: usize) -> Vec<(Handle<Expression>, bool)> {
-        let Statement::If { condition, accept, reject } = round[at] else { return Vec::new() };
+        let Statement::If {
+            condition,
+            accept,
+            reject,
+        } = round[at]
+        else {
+            return Vec::new();
+        };
         let leaves = |block: &Block| matches!(block[..], [Statement::Break]);
-        let (mut needs, mut next) =
-            (Vec::from_iter((leaves(accept) || leaves(reject)).then_some((*condition, leaves(reject)))), 0);
+        let (mut needs, mut next) = (
+            Vec::from_iter((leaves(accept) || leaves(reject)).then_some((*condition, leaves(reject)))),
+            0,
+        );
         while let Some(&(condition, holds)) = needs.get(next).filter(|_| next < MOST_CONDITIONS) {
             match (&self.function.expressions[condition], holds) {
-                (&Expression::Binary { op: Op::LogicalAnd, left, right }, true)
-                | (&Expression::Binary { op: Op::LogicalOr, left, right }, false) => {
-                    needs.extend([(left, holds), (right, holds)])
-                }
-                (&Expression::Load { pointer }, true) => {
-                    needs.extend(self.first_of_both(&round[..at], condition, pointer).map(|first| (first, true)))
-                }
+                (
+                    &Expression::Binary {
+                        op: Op::LogicalAnd,
+                        left,
+                        right,
+                    },
+                    true,
+                )
+                | (
+                    &Expression::Binary {
+                        op: Op::LogicalOr,
+                        left,
+                        right,
+                    },
+                    false,
+                ) => needs.extend([(left, holds), (right, holds)]),
+                (&Expression::Load { pointer }, true) => needs.extend(
+                    self.first_of_both(&round[..at], condition, pointer)
+                        .map(|first| (first, true)),
+                ),
                 _ => {}
             }
             next += 1;
@@ -72,9 +99,13 @@ impl Counter<'_> {
         both: Handle<Expression>,
     ) -> Option<Handle<Expression>> {
         let both = self.local(both)?;
-        let mut writers =
-            (0..emitted_at(before, load)?).rev().filter(|&at| self.writes(before[at], both) > 0).map(|at| before[at]);
-        let Statement::If { condition, reject, .. } = writers.next()? else { return None };
+        let mut writers = (0..emitted_at(before, load)?)
+            .rev()
+            .filter(|&at| self.writes(before[at], both) > 0)
+            .map(|at| before[at]);
+        let Statement::If { condition, reject, .. } = writers.next()? else {
+            return None;
+        };
         (reject.is_empty() && self.stored(writers.next()?, both)? == *condition).then_some(*condition)
     }
 
@@ -85,22 +116,51 @@ impl Counter<'_> {
             _ => None,
         };
         // In `++i < n`, the test reads the sum itself.
-        let read =
-            if let Expression::Binary { left, .. } = self.function.expressions[counted] { left } else { counted };
+        let read = if let Expression::Binary { left, .. } = self.function.expressions[counted] {
+            left
+        } else {
+            counted
+        };
         let (counter, read_at) = loaded(read).filter(|&(_, read_at)| read_at < test)?;
-        let (stored_at, sum) = round.iter().enumerate().find_map(|(at, one)| Some((at, self.stored(one, counter)?)))?;
-        let Expression::Binary { op, left, right } = self.function.expressions[sum] else { return None };
-        let [amount] = self.possible(right)?[..] else { return None };
+        let (stored_at, sum) = round
+            .iter()
+            .enumerate()
+            .find_map(|(at, one)| Some((at, self.stored(one, counter)?)))?;
+        let Expression::Binary { op, left, right } = self.function.expressions[sum] else {
+            return None;
+        };
+        let [amount] = self.possible(right)?[..] else {
+            return None;
+        };
         let is_a_step = loaded(left)?.0 == counter && [read, sum].contains(&counted);
-        is_a_step.then_some((counter, Step { op, amount, comes_first: counted == sum || read_at > stored_at }))
+        is_a_step.then_some((
+            counter,
+            Step {
+                op,
+                amount,
+                comes_first: counted == sum || read_at > stored_at,
+            },
+        ))
     }
 
     fn starts(&self, before: &[Statement], counter: Local, runs_once: bool) -> Option<Vec<Literal>> {
-        if let Some(last) = before.iter().rev().find(|statement| self.writes(statement, counter) > 0) {
+        if let Some(last) = before
+            .iter()
+            .rev()
+            .find(|statement| self.writes(statement, counter) > 0)
+        {
             return self.possible(self.stored(last, counter)?);
         }
-        let only_the_step_writes = self.function.body.iter().map(|one| self.writes(one, counter)).sum::<usize>() == 1;
-        self.values.initial(self.handle, counter).filter(|_| runs_once && only_the_step_writes)
+        let only_the_step_writes = self
+            .function
+            .body
+            .iter()
+            .map(|one| self.writes(one, counter))
+            .sum::<usize>()
+            == 1;
+        self.values
+            .initial(self.handle, counter)
+            .filter(|_| runs_once && only_the_step_writes)
     }
 
     fn possible(&self, value: Handle<Expression>) -> Option<Vec<Literal>> {
@@ -147,9 +207,15 @@ struct Step {
 impl Step {
     /// How often the test `counter comparison bound` is passed, if that is at most `limit`.
     fn trips(self, start: Literal, comparison: Op, bounds: &[Literal], limit: u64) -> Option<u64> {
-        let mut value = if self.comes_first { advance(self.op, start, self.amount)? } else { start };
+        let mut value = if self.comes_first {
+            advance(self.op, start, self.amount)?
+        } else {
+            start
+        };
         for trips in 0..=limit {
-            if !bounds.iter().try_fold(false, |goes_on, &bound| Some(goes_on | compare(comparison, value, bound)?))? {
+            if !bounds.iter().try_fold(false, |goes_on, &bound| {
+                Some(goes_on | compare(comparison, value, bound)?)
+            })? {
                 return Some(trips);
             }
             value = advance(self.op, value, self.amount)?;
@@ -184,7 +250,9 @@ fn may_continue(statement: &Statement) -> bool {
 
 /// Where in the round a value is worked out. None if that is before the loop.
 fn emitted_at(round: &[&Statement], value: Handle<Expression>) -> Option<usize> {
-    round.iter().position(|one| matches!(one, Statement::Emit(range) if range.clone().any(|other| other == value)))
+    round
+        .iter()
+        .position(|one| matches!(one, Statement::Emit(range) if range.clone().any(|other| other == value)))
 }
 
 fn mirrored(op: Op) -> Op {

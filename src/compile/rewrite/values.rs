@@ -36,15 +36,27 @@ pub struct Values<'a> {
 impl<'a> Values<'a> {
     /// `functions` has callees first.
     pub fn of(module: &'a Module, functions: &[Handle<Function>]) -> Self {
-        let mut values = Self { module, stores: HashMap::new(), arguments: HashMap::new() };
+        let mut values = Self {
+            module,
+            stores: HashMap::new(),
+            arguments: HashMap::new(),
+        };
         for &function in functions {
             for_each_statement(&module.functions[function].body, &mut |statement, _| match statement {
                 Statement::Store { pointer, value } => {
                     values.note_store((function, *pointer), Some((function, *value)))
                 }
-                Statement::Call { function: callee, arguments, .. } => {
+                Statement::Call {
+                    function: callee,
+                    arguments,
+                    ..
+                } => {
                     for (index, &argument) in (0..).zip(arguments) {
-                        values.arguments.entry((*callee, index)).or_default().push((function, argument));
+                        values
+                            .arguments
+                            .entry((*callee, index))
+                            .or_default()
+                            .push((function, argument));
                         if values.stores.contains_key(&Variable::Pointee(*callee, index)) {
                             values.note_store((function, argument), None);
                         }
@@ -80,26 +92,50 @@ impl<'a> Values<'a> {
     /// What a local variable holds before any store.
     pub fn initial(&self, function: Handle<Function>, local: Handle<naga::LocalVariable>) -> Option<Vec<Literal>> {
         let local = &self.module.functions[function].local_variables[local];
-        local.init.map_or_else(|| self.zero(local.ty), |init| self.possible((function, init)))
+        local
+            .init
+            .map_or_else(|| self.zero(local.ty), |init| self.possible((function, init)))
     }
 
     fn evaluate(&self, (function, value): Site, steps: &mut u32) -> Option<Vec<Literal>> {
         *steps = steps.checked_sub(1)?;
         let mut of = |value| self.evaluate((function, value), steps);
         match self.module.functions[function].expressions[value] {
-            Expression::FunctionArgument(index) => {
-                union(self.arguments.get(&(function, index))?.iter().map(|&site| self.evaluate(site, steps)))
-            }
+            Expression::FunctionArgument(index) => union(
+                self.arguments
+                    .get(&(function, index))?
+                    .iter()
+                    .map(|&site| self.evaluate(site, steps)),
+            ),
             Expression::Load { pointer } => self.contents((function, pointer), steps),
-            Expression::Unary { op: UnaryOperator::Negate, expr } => each(of(expr)?, negate),
-            Expression::As { expr, kind, convert: Some(4) } => each(of(expr)?, |value| convert(value, kind)),
+            Expression::Unary {
+                op: UnaryOperator::Negate,
+                expr,
+            } => each(of(expr)?, negate),
+            Expression::As {
+                expr,
+                kind,
+                convert: Some(4),
+            } => each(of(expr)?, |value| convert(value, kind)),
             Expression::Binary { op, left, right } => {
                 let (lefts, rights) = (of(left)?, of(right)?);
-                union(lefts.iter().map(|&left| each(rights.clone(), |right| arithmetic(op, left, right))))
+                union(
+                    lefts
+                        .iter()
+                        .map(|&left| each(rights.clone(), |right| arithmetic(op, left, right))),
+                )
             }
             // `min(iFrame, 0)` is the usual way to write a zero that a compiler cannot see.
-            Expression::Math { fun: MathFunction::Min, arg, arg1: Some(other), .. } => {
-                let other = [(arg, other), (other, arg)].into_iter().find(|pair| self.is_frame((function, pair.0)))?.1;
+            Expression::Math {
+                fun: MathFunction::Min,
+                arg,
+                arg1: Some(other),
+                ..
+            } => {
+                let other = [(arg, other), (other, arg)]
+                    .into_iter()
+                    .find(|pair| self.is_frame((function, pair.0)))?
+                    .1;
                 of(other).filter(|values| values[..] == [Literal::I32(0)])
             }
             ref constant => self.constant(constant),
@@ -111,22 +147,34 @@ impl<'a> Values<'a> {
         let variable = self.variable(pointer)?;
         let first = match variable {
             Variable::Local(function, local) => self.initial(function, local),
-            Variable::Pointee(function, index) => {
-                union(self.arguments.get(&(function, index))?.iter().map(|&site| self.contents(site, steps)))
-            }
+            Variable::Pointee(function, index) => union(
+                self.arguments
+                    .get(&(function, index))?
+                    .iter()
+                    .map(|&site| self.contents(site, steps)),
+            ),
             Variable::Global(global) => match &self.module.global_variables[global] {
                 // The entry point, which is not linked yet, fills some of these.
                 global if crate::compile::interface::is_shared(global) => None,
                 naga::GlobalVariable { init: Some(init), .. } => self.constant(&self.module.global_expressions[*init]),
-                global => self.zero(global.ty).filter(|_| global.space == naga::AddressSpace::Private),
+                global => self
+                    .zero(global.ty)
+                    .filter(|_| global.space == naga::AddressSpace::Private),
             },
         };
-        let stored = self.stores.get(&variable).into_iter().flatten().map(|&site| self.evaluate(site?, steps));
+        let stored = self
+            .stores
+            .get(&variable)
+            .into_iter()
+            .flatten()
+            .map(|&site| self.evaluate(site?, steps));
         union([first].into_iter().chain(stored))
     }
 
     fn is_frame(&self, (function, value): Site) -> bool {
-        let Expression::Load { pointer } = self.module.functions[function].expressions[value] else { return false };
+        let Expression::Load { pointer } = self.module.functions[function].expressions[value] else {
+            return false;
+        };
         let name = |global: Handle<naga::GlobalVariable>| self.module.global_variables[global].name.as_deref();
         matches!(self.variable((function, pointer)), Some(Variable::Global(global)) if name(global) == Some("iFrame"))
     }
@@ -143,7 +191,9 @@ impl<'a> Values<'a> {
     }
 
     fn zero(&self, ty: Handle<naga::Type>) -> Option<Vec<Literal>> {
-        let TypeInner::Scalar(scalar) = self.module.types[ty].inner else { return None };
+        let TypeInner::Scalar(scalar) = self.module.types[ty].inner else {
+            return None;
+        };
         Some(vec![Literal::zero(scalar)?])
     }
 }
@@ -201,7 +251,10 @@ pub fn arithmetic(op: Op, left: Literal, right: Literal) -> Option<Literal> {
                 Op::Divide => a / b,
                 _ => return None,
             };
-            [a, b, result].iter().all(|value| value.is_normal() || *value == 0.0).then_some(Literal::F32(result))
+            [a, b, result]
+                .iter()
+                .all(|value| value.is_normal() || *value == 0.0)
+                .then_some(Literal::F32(result))
         }
         _ => None,
     }

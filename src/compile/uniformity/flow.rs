@@ -18,7 +18,10 @@ pub(super) fn join(one: Option<State>, other: Option<State>) -> Option<State> {
     match (one, other) {
         (Some(mut one), Some(other)) => {
             one.control |= other.control;
-            one.variables.iter_mut().zip(other.variables).for_each(|(own, other)| *own |= other);
+            one.variables
+                .iter_mut()
+                .zip(other.variables)
+                .for_each(|(own, other)| *own |= other);
             Some(one)
         }
         (one, other) => one.or(other),
@@ -45,7 +48,10 @@ impl Exits {
 
     /// What decides whether an invocation jumps out.
     pub(super) fn jumps(&self) -> Sources {
-        let controls = [&self.breaks, &self.continues].into_iter().flatten().map(|state| state.control);
+        let controls = [&self.breaks, &self.continues]
+            .into_iter()
+            .flatten()
+            .map(|state| state.control);
         controls.chain(self.returns).fold(Sources::NONE, BitOr::bitor)
     }
 

@@ -23,7 +23,13 @@ const MOST_SWEEPS: usize = 64;
 /// places that mean something to the user.
 pub fn prove(module: &Module, is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
     let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.function).collect();
-    Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: None }.settle(&entries, is_users)
+    Program {
+        module,
+        summaries: Vec::new(),
+        varying_globals: HashSet::new(),
+        sites: None,
+    }
+    .settle(&entries, is_users)
 }
 
 /// Expressions, each with its function.
@@ -32,7 +38,12 @@ pub type Sites = HashSet<(Handle<Function>, Handle<Expression>)>;
 /// Whether `main` comes to the same `sites` with the same operands, and runs the same loops, whatever their results are.
 /// It is the same proof, with those results as all that varies.
 pub fn ignores_results_of(sites: &Sites, module: &Module, main: Handle<Function>) -> bool {
-    let mut program = Program { module, summaries: Vec::new(), varying_globals: HashSet::new(), sites: Some(sites) };
+    let mut program = Program {
+        module,
+        summaries: Vec::new(),
+        varying_globals: HashSet::new(),
+        sites: Some(sites),
+    };
     program.settle(&[&module.functions[main]], |_| false).is_ok()
 }
 
@@ -70,7 +81,10 @@ impl Program<'_> {
                 if let Some(&span) = summary.must_be_uniform.get(&Source::VARYING) {
                     return Err(span);
                 }
-                let varying = summary.globals.iter().filter(|(_, sources)| sources.has(Source::VARYING));
+                let varying = summary
+                    .globals
+                    .iter()
+                    .filter(|(_, sources)| sources.has(Source::VARYING));
                 self.varying_globals.extend(varying.map(|(global, _)| *global));
             }
             if self.varying_globals.len() == known {

@@ -15,7 +15,11 @@ impl Source {
 
     /// An argument, with what it points to if it is a pointer.
     pub(super) fn argument(index: u32) -> Self {
-        if index < u128::BITS - Self::FIRST_ARGUMENT { Self(Self::FIRST_ARGUMENT + index) } else { Self::VARYING }
+        if index < u128::BITS - Self::FIRST_ARGUMENT {
+            Self(Self::FIRST_ARGUMENT + index)
+        } else {
+            Self::VARYING
+        }
     }
 }
 
@@ -31,7 +35,9 @@ impl Sources {
     }
 
     pub(super) fn iter(self) -> impl Iterator<Item = Source> {
-        (0..u128::BITS - self.0.leading_zeros()).map(Source).filter(move |&source| self.has(source))
+        (0..u128::BITS - self.0.leading_zeros())
+            .map(Source)
+            .filter(move |&source| self.has(source))
     }
 }
 

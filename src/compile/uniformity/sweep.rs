@@ -36,7 +36,10 @@ impl Program<'_> {
             function,
             handle,
             is_users,
-            summary: Summary { pointees: vec![Sources::NONE; arguments.len()], ..Summary::default() },
+            summary: Summary {
+                pointees: vec![Sources::NONE; arguments.len()],
+                ..Summary::default()
+            },
             values: vec![Sources::NONE; function.expressions.len()],
             loop_starts: HashMap::new(),
             has_grown: true,
@@ -48,7 +51,13 @@ impl Program<'_> {
             }
             let mut variables = sweep.arguments.clone();
             variables.resize(variables.len() + function.local_variables.len(), Sources::NONE);
-            let exits = sweep.block(&function.body, State { control: Source::CALLER.into(), variables });
+            let exits = sweep.block(
+                &function.body,
+                State {
+                    control: Source::CALLER.into(),
+                    variables,
+                },
+            );
             if let Some(end) = exits.next {
                 sweep.leave(&end);
             }
@@ -59,7 +68,9 @@ impl Program<'_> {
 
 fn first_span(block: &Block) -> Span {
     let mut first = Span::UNDEFINED;
-    for_each_statement(block, &mut |_, span| first = if first.is_defined() { first } else { span });
+    for_each_statement(block, &mut |_, span| {
+        first = if first.is_defined() { first } else { span }
+    });
     first
 }
 
@@ -88,7 +99,10 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn block(&mut self, block: &Block, start: State) -> Exits {
-        let mut exits = Exits { next: Some(start), ..Exits::default() };
+        let mut exits = Exits {
+            next: Some(start),
+            ..Exits::default()
+        };
         for (statement, &span) in block.span_iter() {
             let Some(state) = exits.next.take() else { break };
             let own = self.statement(statement, span, state);
@@ -103,16 +117,26 @@ impl Sweep<'_> {
             Statement::Emit(range) => {
                 for handle in range.clone() {
                     self.values[handle.index()] = self.evaluate(handle, &state);
-                    if self.program.sites.zip(self.handle).is_some_and(|(sites, own)| sites.contains(&(own, handle))) {
-                        let operands =
-                            operands(&self.function.expressions[handle]).into_iter().map(|one| self.value(one));
+                    if self
+                        .program
+                        .sites
+                        .zip(self.handle)
+                        .is_some_and(|(sites, own)| sites.contains(&(own, handle)))
+                    {
+                        let operands = operands(&self.function.expressions[handle])
+                            .into_iter()
+                            .map(|one| self.value(one));
                         self.require(operands.fold(state.control, BitOr::bitor), Span::UNDEFINED, span);
                         self.values[handle.index()] = Source::VARYING.into();
                     }
                 }
             }
             Statement::Block(block) => return self.block(block, state),
-            Statement::If { condition, accept, reject } => {
+            Statement::If {
+                condition,
+                accept,
+                reject,
+            } => {
                 state.control |= self.value(*condition);
                 let mut exits = self.block(accept, state.clone());
                 exits.add(self.block(reject, state));
@@ -122,18 +146,41 @@ impl Sweep<'_> {
                 state.control |= self.value(*selector);
                 return self.switch(cases, &state).reconverge(before);
             }
-            Statement::Loop { body, continuing, break_if } => {
-                return self.repeat(statement, [body, continuing], *break_if, state).reconverge(before);
+            Statement::Loop {
+                body,
+                continuing,
+                break_if,
+            } => {
+                return self
+                    .repeat(statement, [body, continuing], *break_if, state)
+                    .reconverge(before);
             }
-            Statement::Break => return Exits { breaks: Some(state), ..Exits::default() },
-            Statement::Continue => return Exits { continues: Some(state), ..Exits::default() },
+            Statement::Break => {
+                return Exits {
+                    breaks: Some(state),
+                    ..Exits::default()
+                };
+            }
+            Statement::Continue => {
+                return Exits {
+                    continues: Some(state),
+                    ..Exits::default()
+                };
+            }
             Statement::Return { value } => {
                 self.summary.result |= state.control | value.map_or(Sources::NONE, |value| self.value(value));
                 self.leave(&state);
-                return Exits { returns: Some(state.control), ..Exits::default() };
+                return Exits {
+                    returns: Some(state.control),
+                    ..Exits::default()
+                };
             }
             Statement::Store { pointer, value } => self.store(*pointer, self.value(*value), &mut state),
-            Statement::Call { function, arguments, result } => {
+            Statement::Call {
+                function,
+                arguments,
+                result,
+            } => {
                 let returned = self.call(*function, arguments, span, &mut state);
                 if let Some(result) = result {
                     self.values[result.index()] = returned;
@@ -148,13 +195,18 @@ impl Sweep<'_> {
             // The rest write only to memory that is taken to vary anyway.
             _ => {}
         }
-        Exits { next: Some(state), ..Exits::default() }
+        Exits {
+            next: Some(state),
+            ..Exits::default()
+        }
     }
 
     fn switch(&mut self, cases: &[naga::SwitchCase], start: &State) -> Exits {
         let (mut exits, mut fallen) = (Exits::default(), None);
         for case in cases {
-            let Some(state) = join(Some(start.clone()), fallen.take()) else { continue };
+            let Some(state) = join(Some(start.clone()), fallen.take()) else {
+                continue;
+            };
             let mut own = self.block(&case.body, state);
             if case.fall_through {
                 fallen = own.next.take();
@@ -172,7 +224,9 @@ impl Sweep<'_> {
         break_if: Option<Handle<Expression>>,
         entry: State,
     ) -> Exits {
-        let Some(start) = join(Some(entry), self.loop_starts.remove(&key)) else { return Exits::default() };
+        let Some(start) = join(Some(entry), self.loop_starts.remove(&key)) else {
+            return Exits::default();
+        };
         if self.program.sites.is_some() {
             self.require(start.control, Span::UNDEFINED, Span::UNDEFINED);
         }
@@ -191,7 +245,11 @@ impl Sweep<'_> {
             self.has_grown |= next_start != start;
             self.loop_starts.insert(key, next_start);
         }
-        Exits { next: exits.breaks, returns: exits.returns, ..Exits::default() }
+        Exits {
+            next: exits.breaks,
+            returns: exits.returns,
+            ..Exits::default()
+        }
     }
 
     fn call(
@@ -207,12 +265,22 @@ impl Sweep<'_> {
         let is_shared = |root: &Option<Root>| {
             matches!(root, Some(Root::Variable(_))) && roots.iter().filter(|other| *other == root).count() > 1
         };
-        let given = arguments.iter().zip(&roots).map(|(&argument, root)| match is_shared(root) {
-            true => Source::VARYING.into(),
-            false => self.value(argument) | self.load(argument, state),
-        });
-        let meanings: Vec<Sources> = [Source::VARYING.into(), state.control].into_iter().chain(given).collect();
-        let here = |sources: Sources| sources.iter().fold(Sources::NONE, |all, one| all | meanings[one.0 as usize]);
+        let given = arguments
+            .iter()
+            .zip(&roots)
+            .map(|(&argument, root)| match is_shared(root) {
+                true => Source::VARYING.into(),
+                false => self.value(argument) | self.load(argument, state),
+            });
+        let meanings: Vec<Sources> = [Source::VARYING.into(), state.control]
+            .into_iter()
+            .chain(given)
+            .collect();
+        let here = |sources: Sources| {
+            sources
+                .iter()
+                .fold(Sources::NONE, |all, one| all | meanings[one.0 as usize])
+        };
 
         for (&source, &inner) in &summary.must_be_uniform {
             self.require(here(source.into()), inner, span);
@@ -228,14 +296,22 @@ impl Sweep<'_> {
 
     /// `inner` is the operation's place in a callee, if it has one there.
     fn require(&mut self, sources: Sources, inner: Span, here: Span) {
-        let span = if self.is_users && !inner.is_defined() { here } else { inner };
+        let span = if self.is_users && !inner.is_defined() {
+            here
+        } else {
+            inner
+        };
         for source in sources.iter() {
             self.summary.must_be_uniform.entry(source).or_insert(span);
         }
     }
 
     fn leave(&mut self, state: &State) {
-        self.summary.pointees.iter_mut().zip(&state.variables).for_each(|(pointee, &sources)| *pointee |= sources);
+        self.summary
+            .pointees
+            .iter_mut()
+            .zip(&state.variables)
+            .for_each(|(pointee, &sources)| *pointee |= sources);
     }
 
     fn value(&self, handle: Handle<Expression>) -> Sources {
@@ -256,7 +332,9 @@ impl Sweep<'_> {
             Expression::Derivative { .. } => Source::VARYING.into(),
             _ => Sources::NONE,
         };
-        operands(expression).into_iter().fold(own, |all, operand| all | self.value(operand))
+        operands(expression)
+            .into_iter()
+            .fold(own, |all, operand| all | self.value(operand))
     }
 
     fn is_writable_image(&self, image: Handle<Expression>) -> bool {
@@ -266,7 +344,13 @@ impl Sweep<'_> {
             Expression::FunctionArgument(index) => self.function.arguments[index as usize].ty,
             _ => return true,
         };
-        matches!(module.types[ty].inner, naga::TypeInner::Image { class: naga::ImageClass::Storage { .. }, .. })
+        matches!(
+            module.types[ty].inner,
+            naga::TypeInner::Image {
+                class: naga::ImageClass::Storage { .. },
+                ..
+            }
+        )
     }
 
     /// None for what is no pointer.

@@ -18,20 +18,21 @@ use crate::syntax::{Code, Language};
 const MOST_DEPTH: usize = 64;
 
 fn is_not_folded(name: &str) -> bool {
-    matches!(name, "mix" | "smoothstep" | "transpose" | "determinant" | "faceForward" | "reflect" | "refract" | "ldexp")
-        || matches!(
-            name,
-            "modf"
-                | "frexp"
-                | "bitcast"
-                | "extractBits"
-                | "insertBits"
-                | "quantizeToF16"
-                | "hs_parameters"
-                | "hs_view"
-                | "iTime"
-        )
-        || name.starts_with("pack")
+    matches!(
+        name,
+        "mix" | "smoothstep" | "transpose" | "determinant" | "faceForward" | "reflect" | "refract" | "ldexp"
+    ) || matches!(
+        name,
+        "modf"
+            | "frexp"
+            | "bitcast"
+            | "extractBits"
+            | "insertBits"
+            | "quantizeToF16"
+            | "hs_parameters"
+            | "hs_view"
+            | "iTime"
+    ) || name.starts_with("pack")
         || name.starts_with("unpack")
 }
 
@@ -39,18 +40,28 @@ fn is_not_folded(name: &str) -> bool {
 fn give_sizes(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
     for call in &tree.expressions {
-        let (ExpressionKind::Call { arguments, .. }, name) = (&call.kind, call.tokens.start) else { continue };
+        let (ExpressionKind::Call { arguments, .. }, name) = (&call.kind, call.tokens.start) else {
+            continue;
+        };
         let is_abstract = |&argument: &ExpressionId| tree[argument].ty != tree[argument].ty.concrete();
-        let picks_lane =
-            ["subgroupBroadcast", "subgroupShuffle"].iter().any(|start| code.text(name).starts_with(start));
+        let picks_lane = ["subgroupBroadcast", "subgroupShuffle"]
+            .iter()
+            .any(|start| code.text(name).starts_with(start));
         if let (true, [_, lane]) = (picks_lane, &arguments[..]) {
-            edits.insert(tree[*lane].tokens.start, "u32(").insert(tree[*lane].tokens.end, ")");
+            edits
+                .insert(tree[*lane].tokens.start, "u32(")
+                .insert(tree[*lane].tokens.end, ")");
         }
-        let takes_floats = matches!(code.text(name), "mix" | "smoothstep" | "faceForward" | "reflect" | "refract");
+        let takes_floats = matches!(
+            code.text(name),
+            "mix" | "smoothstep" | "faceForward" | "reflect" | "refract"
+        );
         if takes_floats && code.symbol_at(name).is_none() && arguments.iter().all(is_abstract) {
             for argument in arguments.iter().map(|&argument| &tree[argument]) {
                 let ty = argument.ty.with_scalar(Scalar::Float).spell(Language::Wgsl, |_| "");
-                edits.insert(argument.tokens.start, &format!("{ty}(")).insert(argument.tokens.end, ")");
+                edits
+                    .insert(argument.tokens.start, &format!("{ty}("))
+                    .insert(argument.tokens.end, ")");
             }
         }
     }
@@ -60,16 +71,25 @@ pub fn relax(code: &Code) -> Code {
     let code = &code.edited(|edits| give_sizes(code, edits));
     let relaxed = run_time_constants(code, is_not_folded);
     let tree = code.tree();
-    let globals = tree.globals.iter().filter_map(|global| Some((global, global.variables.first()?)));
+    let globals = tree
+        .globals
+        .iter()
+        .filter_map(|global| Some((global, global.variables.first()?)));
     let globals = globals.filter(|(_, variable)| relaxed.contains(&variable.symbol));
     let mut inliner = Inliner {
         code,
-        globals: globals.map(|(global, variable)| (variable.symbol, (global, variable))).collect(),
+        globals: globals
+            .map(|(global, variable)| (variable.symbol, (global, variable)))
+            .collect(),
         spent: 0,
     };
     let mut edits = code.edits();
     for local in tree.functions.iter().flat_map(|function| &function.locals) {
-        if local.variables.iter().any(|variable| relaxed.contains(&variable.symbol)) {
+        if local
+            .variables
+            .iter()
+            .any(|variable| relaxed.contains(&variable.symbol))
+        {
             edits.replace(local.qualifiers.start, "let");
         }
     }
@@ -77,19 +97,26 @@ pub fn relax(code: &Code) -> Code {
     for (global, _) in inliner.globals.values() {
         edits.remove(global.qualifiers.start..global.end + 1);
         is_dropped[global.qualifiers.start..global.end].fill(true);
-        moved_names.extend(code.mentions_in(global.ty.start..global.end).map(|(at, _)| code.text(at)));
+        moved_names.extend(
+            code.mentions_in(global.ty.start..global.end)
+                .map(|(at, _)| code.text(at)),
+        );
     }
     for (at, mention) in code.mentions().filter(|(at, _)| !is_dropped[*at]) {
         let Some(symbol) = mention.symbol() else { continue };
         if inliner.globals.contains_key(&symbol) {
-            let Some(expression) = inliner.expression(symbol, 0) else { return code.clone() };
+            let Some(expression) = inliner.expression(symbol, 0) else {
+                return code.clone();
+            };
             edits.remove(at..at + 1).insert_tokens(at, expression);
         } else if !tree[symbol].is_global && moved_names.contains(code.text(at)) {
             // It would hide what that name means in an expression that moves here.
             edits.replace(at, &format!("{USER_PREFIX}{}", code.text(at)));
         }
     }
-    edits.apply().map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Wgsl))
+    edits
+        .apply()
+        .map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Wgsl))
 }
 
 struct Inliner<'a> {
@@ -110,7 +137,11 @@ impl Inliner<'_> {
         }
         let bracket = |text| generate(text, Language::Wgsl, code[variable.name].place);
         let is_cast = code.tree()[symbol].ty.as_vector().is_some();
-        let mut tokens = if is_cast { code[declaration.ty.clone()].to_vec() } else { Vec::new() };
+        let mut tokens = if is_cast {
+            code[declaration.ty.clone()].to_vec()
+        } else {
+            Vec::new()
+        };
         tokens.extend(bracket("("));
         for at in value {
             match code.tree().mentions[at]

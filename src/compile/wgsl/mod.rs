@@ -13,10 +13,15 @@ use crate::syntax::source::Sources;
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = constants::relax(&pass.code);
-    let pass = &Pass { code: code.edited(|edits| swizzles::spell_out(&code, edits)), ..pass.clone() };
+    let pass = &Pass {
+        code: code.edited(|edits| swizzles::spell_out(&code, edits)),
+        ..pass.clone()
+    };
     let (mut text, mut offsets) = (String::new(), Vec::new());
-    let has_own_beat =
-        pass.code.global_names().any(|(at, mention)| pass.code[at].is("iBeat") && mention.symbol().is_some());
+    let has_own_beat = pass
+        .code
+        .global_names()
+        .any(|(at, mention)| pass.code[at].is("iBeat") && mention.symbol().is_some());
     for token in pass.code.iter() {
         text.push(' ');
         offsets.push((text.len() as u32, Some(token.place)));
@@ -40,41 +45,73 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
 
     let wrong_signature = || {
         let name = pass.code.iter().find(|token| token.is(pass.role.entry_point()));
-        let message = format!("the entry point must be declared as `{}`", pass.role.signature(pass.language()));
+        let message = format!(
+            "the entry point must be declared as `{}`",
+            pass.role.signature(pass.language())
+        );
         Diagnostic::error(message).at(name.map(|name| sources.locate(name.place)))
     };
     let mut module = naga::front::wgsl::parse_str(&text).map_err(|fault| {
-        let starts: Vec<_> = fault.labels().filter_map(|(span, _)| Some(span.to_range()?.start)).collect();
-        let at = starts
-            .iter()
-            .find(|&&start| start < user_end)
-            .map(|&start| &pass.code[map.0.partition_point(|&(offset, _)| offset as usize <= start).saturating_sub(1)]);
+        let starts: Vec<_> = fault
+            .labels()
+            .filter_map(|(span, _)| Some(span.to_range()?.start))
+            .collect();
+        let at = starts.iter().find(|&&start| start < user_end).map(|&start| {
+            &pass.code[map
+                .0
+                .partition_point(|&(offset, _)| offset as usize <= start)
+                .saturating_sub(1)]
+        });
         match at {
             _ if starts.iter().any(|&start| start >= call_start) => wrong_signature(),
             Some(token) if fault.message() == "type is too large" => {
                 error_at(token, &crate::compile::usage::too_large("this type"), sources)
             }
-            Some(token) => fault.notes().fold(error_at(token, fault.message(), sources), Diagnostic::hint),
+            Some(token) => fault
+                .notes()
+                .fold(error_at(token, fault.message(), sources), Diagnostic::hint),
             None => error_at(&pass.code[pass.code.len() - 1], fault.message(), sources),
         }
     })?;
     module.entry_points.clear();
     returns::fill_unreachable(&mut module);
-    let named = |name: &str| module.functions.fetch_if(|function| function.name.as_deref() == Some(name));
-    let (main, entry) = named("hs_main").zip(named(pass.role.entry_point())).ok_or_else(wrong_signature)?;
-    let parameters: Vec<_> = module.functions[entry].arguments.iter().map(|one| &module.types[one.ty].inner).collect();
-    let vector = |size| naga::TypeInner::Vector { size, scalar: naga::Scalar::F32 };
+    let named = |name: &str| {
+        module
+            .functions
+            .fetch_if(|function| function.name.as_deref() == Some(name))
+    };
+    let (main, entry) = named("hs_main")
+        .zip(named(pass.role.entry_point()))
+        .ok_or_else(wrong_signature)?;
+    let parameters: Vec<_> = module.functions[entry]
+        .arguments
+        .iter()
+        .map(|one| &module.types[one.ty].inner)
+        .collect();
+    let vector = |size| naga::TypeInner::Vector {
+        size,
+        scalar: naga::Scalar::F32,
+    };
     let (vec2, vec3) = (&vector(naga::VectorSize::Bi), &vector(naga::VectorSize::Tri));
     let vec4 = &vector(naga::VectorSize::Quad);
     let (wanted, result) = match pass.role {
         Role::Image | Role::Buffer => (vec![vec2], Some(vec4)),
         Role::Cube => (vec![vec2, vec3, vec3], Some(vec4)),
-        Role::Sound => {
-            (vec![&naga::TypeInner::Scalar(naga::Scalar::I32), &naga::TypeInner::Scalar(naga::Scalar::F32)], Some(vec2))
-        }
+        Role::Sound => (
+            vec![
+                &naga::TypeInner::Scalar(naga::Scalar::I32),
+                &naga::TypeInner::Scalar(naga::Scalar::F32),
+            ],
+            Some(vec2),
+        ),
         Role::Compute => (Vec::new(), None),
     };
-    if parameters != wanted || module.functions[entry].result.as_ref().map(|own| &module.types[own.ty].inner) != result
+    if parameters != wanted
+        || module.functions[entry]
+            .result
+            .as_ref()
+            .map(|own| &module.types[own.ty].inner)
+            != result
     {
         return Err(wrong_signature().into());
     }
@@ -86,9 +123,17 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     }) {
         let message =
             "halfshade supplies all bindings; remove this one, and use iTime, iChannel0, #iStorage and the like";
-        return Err(map.error(module.global_variables.get_span(handle), message, sources).into());
+        return Err(map
+            .error(module.global_variables.get_span(handle), message, sources)
+            .into());
     }
-    Ok(Parsed { module, main, map, tables: Vec::new(), text })
+    Ok(Parsed {
+        module,
+        main,
+        map,
+        tables: Vec::new(),
+        text,
+    })
 }
 
 fn declarations(pass: &Pass) -> String {

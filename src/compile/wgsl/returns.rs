@@ -8,7 +8,9 @@ use crate::compile::ir::children_mut;
 pub fn fill_unreachable(module: &mut Module) {
     for (_, function) in module.functions.iter_mut() {
         let Some(result) = &function.result else { continue };
-        let zero = function.expressions.append(Expression::ZeroValue(result.ty), Span::UNDEFINED);
+        let zero = function
+            .expressions
+            .append(Expression::ZeroValue(result.ty), Span::UNDEFINED);
         fill(&mut function.body, true, &Statement::Return { value: Some(zero) });
     }
 }
@@ -21,19 +23,32 @@ struct Exits {
 }
 
 fn fill(block: &mut Block, is_reached: bool, filled: &Statement) -> Exits {
-    let mut exits = Exits { at_end: is_reached, by_break: false };
+    let mut exits = Exits {
+        at_end: is_reached,
+        by_break: false,
+    };
     for statement in block.iter_mut() {
-        let inner: Vec<_> =
-            children_mut(statement).into_iter().map(|child| fill(child, exits.at_end, filled)).collect();
+        let inner: Vec<_> = children_mut(statement)
+            .into_iter()
+            .map(|child| fill(child, exits.at_end, filled))
+            .collect();
         let (ends, breaks) = (inner.iter().any(|one| one.at_end), inner.iter().any(|one| one.by_break));
         match statement {
             Statement::Return { value: None } if !exits.at_end => *statement = filled.clone(),
             Statement::Return { .. } | Statement::Continue => exits.at_end = false,
-            Statement::Break => exits = Exits { at_end: false, by_break: exits.by_break || exits.at_end },
+            Statement::Break => {
+                exits = Exits {
+                    at_end: false,
+                    by_break: exits.by_break || exits.at_end,
+                }
+            }
             Statement::Loop { break_if, .. } => exits.at_end &= breaks || break_if.is_some(),
             Statement::Switch { .. } => exits.at_end &= ends || breaks,
             Statement::If { .. } | Statement::Block(_) => {
-                exits = Exits { at_end: ends, by_break: exits.by_break || breaks }
+                exits = Exits {
+                    at_end: ends,
+                    by_break: exits.by_break || breaks,
+                }
             }
             _ => {}
         }

@@ -10,25 +10,38 @@ use crate::syntax::{Code, is_assignment};
 /// `v.xy += w;` becomes a block that assigns to a copy of `v.xy`, and then stores that one component at a time.
 pub fn spell_out(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
-    for setting in
-        tree.settings.iter().filter(|setting| code.spelling((*setting).clone()) == "requiresswizzle_assignment;")
+    for setting in tree
+        .settings
+        .iter()
+        .filter(|setting| code.spelling((*setting).clone()) == "requiresswizzle_assignment;")
     {
         edits.remove(setting.clone());
     }
     for statement in &tree.statements {
-        let StatementKind::Expression(whole) = statement.kind else { continue };
-        let ExpressionKind::Binary { operator, left, .. } = tree[whole].kind else { continue };
+        let StatementKind::Expression(whole) = statement.kind else {
+            continue;
+        };
+        let ExpressionKind::Binary { operator, left, .. } = tree[whole].kind else {
+            continue;
+        };
         let Some((vector, picks)) = swizzled(code, left).filter(|_| is_assignment(code.text(operator))) else {
             continue;
         };
         let (start, letters) = (statement.tokens.start, picks.iter().map(|&pick| &"xyzw"[pick..=pick]));
         let address = if tree[vector].ty.is_pointer { "" } else { "&" };
-        let copy = format!("); var hs_part = (*hs_whole).{}; hs_part", letters.clone().collect::<String>());
+        let copy = format!(
+            "); var hs_part = (*hs_whole).{}; hs_part",
+            letters.clone().collect::<String>()
+        );
         edits.insert(start, &format!("{{ let hs_whole = {address}("));
         edits.remove(tree[vector].tokens.end..operator).insert(operator, &copy);
         let mut stores = String::new();
         for (index, letter) in letters.enumerate() {
-            let part = if picks.len() == 1 { String::new() } else { format!("[{index}]") };
+            let part = if picks.len() == 1 {
+                String::new()
+            } else {
+                format!("[{index}]")
+            };
             let _ = write!(stores, "(*hs_whole).{letter} = hs_part{part};");
         }
         edits.insert(statement.tokens.end, &(stores + "}"));
@@ -45,11 +58,16 @@ fn swizzled(code: &Code, mut target: ExpressionId) -> Option<(ExpressionId, Vec<
         let own = swizzle(code.text(name))?;
         is_wide |= own.len() > 1;
         picks = Some(match picks {
-            Some(outer) => outer.iter().map(|&pick| own.get(pick).copied()).collect::<Option<_>>()?,
+            Some(outer) => outer
+                .iter()
+                .map(|&pick| own.get(pick).copied())
+                .collect::<Option<_>>()?,
             None => own,
         });
         target = base;
     }
     let is_distinct = |picks: &Vec<usize>| (1..picks.len()).all(|at| !picks[..at].contains(&picks[at]));
-    picks.filter(|picks| is_wide && is_distinct(picks)).map(|picks| (target, picks))
+    picks
+        .filter(|picks| is_wide && is_distinct(picks))
+        .map(|picks| (target, picks))
 }

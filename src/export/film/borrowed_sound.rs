@@ -27,13 +27,22 @@ impl BorrowedSound {
             .zip([false, true])
             .filter(|(cue, _)| cue.footage.film().is_some_and(|film| !film.format.sounds.is_empty()));
         let films: Vec<_> = sounding.take(if transition.is_some() { 2 } else { 1 }).collect();
-        (!films.is_empty()).then_some(Self { films, transition, seconds })
+        (!films.is_empty()).then_some(Self {
+            films,
+            transition,
+            seconds,
+        })
     }
 
     /// ffmpeg's options from the second input on, where the first is the silent film.
     pub(super) fn options(&self, container: Container, settings: &FilmSettings, encoders: &Encoders) -> Vec<OsString> {
-        let is_copied =
-            self.is_whole() && self.film(0).format.sounds.iter().all(|codec| container.takes_sound(codec, settings));
+        let is_copied = self.is_whole()
+            && self
+                .film(0)
+                .format
+                .sounds
+                .iter()
+                .all(|codec| container.takes_sound(codec, settings));
         let mut options: Vec<OsString> = Vec::new();
         for (index, (cue, _)) in self.films.iter().enumerate() {
             let own = match cue.footage.duration() {
@@ -44,7 +53,9 @@ impl BorrowedSound {
                 _ => String::new(),
             };
             options.extend(
-                format!("-protocol_whitelist file -format_whitelist {CONTAINERS}{own} -i").split(' ').map(Into::into),
+                format!("-protocol_whitelist file -format_whitelist {CONTAINERS}{own} -i")
+                    .split(' ')
+                    .map(Into::into),
             );
             options.push(file_argument(cue.footage.path()));
         }
@@ -70,7 +81,10 @@ impl BorrowedSound {
     }
 
     fn cut(&self) -> String {
-        format!("apad,atrim=start={:.6}:end={:.6},asetpts=PTS-STARTPTS", self.seconds.start, self.seconds.end)
+        format!(
+            "apad,atrim=start={:.6}:end={:.6},asetpts=PTS-STARTPTS",
+            self.seconds.start, self.seconds.end
+        )
     }
 
     fn faded_across(&self, Transition { start, overlap, .. }: Transition) -> String {
@@ -80,10 +94,18 @@ impl BorrowedSound {
                 true => format!("afade=t=in:d={overlap:.6},adelay={:.3}:all=1", 1000.0 * start),
                 false => format!("afade=t=out:st={start:.6}:d={overlap:.6}"),
             };
-            graph += &format!("[{}:a:0]{},{fade}[part{index}];", index + 1, from_first_frame(self.film(index)));
+            graph += &format!(
+                "[{}:a:0]{},{fade}[part{index}];",
+                index + 1,
+                from_first_frame(self.film(index))
+            );
             parts += &format!("[part{index}]");
         }
-        format!("{graph}{parts}amix=inputs={}:normalize=0,asetpts=N/SR/TB,{}", self.films.len(), self.cut())
+        format!(
+            "{graph}{parts}amix=inputs={}:normalize=0,asetpts=N/SR/TB,{}",
+            self.films.len(),
+            self.cut()
+        )
     }
 }
 
@@ -94,5 +116,8 @@ fn lead_of(film: &VideoFile) -> f64 {
 
 /// Filters that make a film's sound begin with its first frame, and fill its gaps.
 fn from_first_frame(film: &VideoFile) -> String {
-    format!("aresample=async=1:first_pts=0,atrim=start={:.6},asetpts=PTS-STARTPTS", lead_of(film).max(0.0))
+    format!(
+        "aresample=async=1:first_pts=0,atrim=start={:.6},asetpts=PTS-STARTPTS",
+        lead_of(film).max(0.0)
+    )
 }

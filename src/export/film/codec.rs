@@ -25,7 +25,11 @@ pub enum Container {
 impl Container {
     /// Of the pictures that the encoder can make use of.
     pub fn depth(self) -> Depth {
-        if self == Self::Mov { Depth::Sixteen } else { Depth::Eight }
+        if self == Self::Mov {
+            Depth::Sixteen
+        } else {
+            Depth::Eight
+        }
     }
 
     pub(super) fn check(self, settings: &FilmSettings) -> Result<()> {
@@ -33,7 +37,11 @@ impl Container {
         let may_reshape = |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "c:v", "s"].contains(&&**name);
         if self == Self::Mp4 && (width | height) % 2 == 1 && !settings.encoder.iter().any(may_reshape) {
             let message = format!("H.264 needs an even width and height, and {width}x{height} has an odd one");
-            let hint = format!("use --size {}x{}, or write .webm or .mov", width + width % 2, height + height % 2);
+            let hint = format!(
+                "use --size {}x{}, or write .webm or .mov",
+                width + width % 2,
+                height + height % 2
+            );
             return Err(Diagnostic::error(message).hint(hint).into());
         }
         Ok(())
@@ -50,17 +58,31 @@ impl Container {
             |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "s", "profile:v"].contains(&&**name);
         let is_exotic = settings.times.is_some() && (self == Self::Mov || settings.alpha);
         let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
-        Packing { subsampling, ..RawFrames::rgba(self.depth(), settings.alpha) }
+        Packing {
+            subsampling,
+            ..RawFrames::rgba(self.depth(), settings.alpha)
+        }
     }
 
     /// The options that read raw frames from stdin and encode them.
     pub(super) fn picture_options(self, settings: &FilmSettings, encoders: &Encoders, packing: Packing) -> Vec<String> {
-        let (FilmSettings { size: [width, height], fps, .. }, pixels) = (settings, pixel_format(packing));
+        let (
+            FilmSettings {
+                size: [width, height],
+                fps,
+                ..
+            },
+            pixels,
+        ) = (settings, pixel_format(packing));
         let input = match settings.times {
             Some(_) => "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".into(),
             None => format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"),
         };
-        let muxer = if self.indexes_later(settings) { "-f mp4 -movflags +write_colr" } else { self.muxer() };
+        let muxer = if self.indexes_later(settings) {
+            "-f mp4 -movflags +write_colr"
+        } else {
+            self.muxer()
+        };
         self.encoding_options(settings, encoders, &input, packing.subsampling.is_none(), muxer)
     }
 
@@ -112,11 +134,20 @@ impl Container {
         is_rgba: bool,
         output: &str,
     ) -> Vec<String> {
-        let own_filters = settings.encoder.iter().filter(|(name, _)| is_filter(name)).map(|(_, filter)| &**filter);
-        let filters =
-            own_filters.chain(is_rgba.then_some(CONVERSION)).chain([COLOR_FILTER]).collect::<Vec<_>>().join(",");
-        let mut options =
-            words(&format!("{input} {} {COLOR_TAGS} {output}", self.video_codec(settings, &encoders.video)));
+        let own_filters = settings
+            .encoder
+            .iter()
+            .filter(|(name, _)| is_filter(name))
+            .map(|(_, filter)| &**filter);
+        let filters = own_filters
+            .chain(is_rgba.then_some(CONVERSION))
+            .chain([COLOR_FILTER])
+            .collect::<Vec<_>>()
+            .join(",");
+        let mut options = words(&format!(
+            "{input} {} {COLOR_TAGS} {output}",
+            self.video_codec(settings, &encoders.video)
+        ));
         options.extend(["-vf".into(), filters]);
         options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
         options
@@ -129,7 +160,10 @@ impl Container {
             Self::Mp4 => is_common || codec == "opus",
             Self::WebM => ["opus", "vorbis"].contains(&codec),
             Self::Mov => {
-                is_common || ["pcm_s16", "pcm_s24", "pcm_s32", "pcm_f32"].iter().any(|start| codec.starts_with(start))
+                is_common
+                    || ["pcm_s16", "pcm_s24", "pcm_s32", "pcm_f32"]
+                        .iter()
+                        .any(|start| codec.starts_with(start))
             }
         };
         fits && chosen(settings, is_for_sound).next().is_none()
@@ -144,11 +178,17 @@ impl Container {
             // This mode of adaptive quantisation spends more bits on dark areas, where bands show first. At its usual
             // strength it would take them from fine detail.
             Self::Mp4 => {
-                format!("-c:v libx264 -pix_fmt yuv420p -crf {} -aq-mode 3 -aq-strength 0.3", 10 + loss * 2 / 5)
+                format!(
+                    "-c:v libx264 -pix_fmt yuv420p -crf {} -aq-mode 3 -aq-strength 0.3",
+                    10 + loss * 2 / 5
+                )
             }
             Self::WebM => {
                 let pixels = if settings.alpha { "yuva420p" } else { "yuv420p" };
-                format!("-c:v libvpx-vp9 -pix_fmt {pixels} -crf {} -b:v 0 -row-mt 1 -cpu-used 3", 8 + loss * 5 / 9)
+                format!(
+                    "-c:v libvpx-vp9 -pix_fmt {pixels} -crf {} -b:v 0 -row-mt 1 -cpu-used 3",
+                    8 + loss * 5 / 9
+                )
             }
             Self::Mov => {
                 let (profile, pixels) = match settings.quality {
@@ -207,14 +247,24 @@ fn other_quality(codec: &str, loss: u32, settings: &FilmSettings) -> Option<Stri
 }
 
 /// ffmpeg's name for it.
-fn pixel_format(Packing { subsampling, is_deep, keeps_alpha }: Packing) -> String {
+fn pixel_format(
+    Packing {
+        subsampling,
+        is_deep,
+        keeps_alpha,
+    }: Packing,
+) -> String {
     let sharing = match subsampling {
         None => return if is_deep { "rgba64be" } else { "rgba" }.into(),
         Some([1, 1]) => 444,
         Some([2, 1]) => 422,
         Some(_) => 420,
     };
-    format!("yuv{}{sharing}p{}", if keeps_alpha { "a" } else { "" }, if is_deep { "10le" } else { "" })
+    format!(
+        "yuv{}{sharing}p{}",
+        if keeps_alpha { "a" } else { "" },
+        if is_deep { "10le" } else { "" }
+    )
 }
 
 fn words(options: &str) -> Vec<String> {

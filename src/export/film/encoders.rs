@@ -13,19 +13,28 @@ pub struct Encoders {
 impl Encoders {
     /// Asks ffmpeg. One that gives no list is left to fail with its own cause.
     pub(super) fn for_film(container: Container, settings: &FilmSettings) -> Result<Self> {
-        let chosen = settings.encoder.iter().rfind(|(name, _)| ["c:v", "vcodec", "codec:v"].contains(&&**name));
+        let chosen = settings
+            .encoder
+            .iter()
+            .rfind(|(name, _)| ["c:v", "vcodec", "codec:v"].contains(&&**name));
         let listed = ffmpeg::ask("-encoders").filter(|listed| listed.contains("Encoders:"));
         let video = match chosen {
             Some((_, video)) => video,
             None => best(video_encoders(container, settings.alpha), listed.as_deref())?,
         };
-        Ok(Self { video: video.to_owned(), sound: best(sound_encoders(container), listed.as_deref())? })
+        Ok(Self {
+            video: video.to_owned(),
+            sound: best(sound_encoders(container), listed.as_deref())?,
+        })
     }
 
     /// `listed` is what `ffmpeg -encoders` prints.
     pub fn among(container: Container, listed: &str) -> Result<Self> {
         let video = best(video_encoders(container, false), Some(listed))?.to_owned();
-        Ok(Self { video, sound: best(sound_encoders(container), Some(listed))? })
+        Ok(Self {
+            video,
+            sound: best(sound_encoders(container), Some(listed))?,
+        })
     }
 }
 
@@ -51,8 +60,14 @@ fn best(wanted: &[&'static str], listed: Option<&str>) -> Result<&'static str> {
     let Some(listed) = listed else { return Ok(wanted[0]) };
     let has = |name: &&str| listed.lines().any(|line| line.split_whitespace().nth(1) == Some(name));
     wanted.iter().copied().find(has).ok_or_else(|| {
-        Diagnostic::error(format!("this ffmpeg has no encoder for that kind of film; it lacks {}", wanted.join(", ")))
-            .hint(format!("install an ffmpeg that has {}, or write another kind: .mp4, .webm, .mov or .gif", wanted[0]))
-            .into()
+        Diagnostic::error(format!(
+            "this ffmpeg has no encoder for that kind of film; it lacks {}",
+            wanted.join(", ")
+        ))
+        .hint(format!(
+            "install an ffmpeg that has {}, or write another kind: .mp4, .webm, .mov or .gif",
+            wanted[0]
+        ))
+        .into()
     })
 }

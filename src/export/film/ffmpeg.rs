@@ -34,14 +34,18 @@ pub fn file_argument(path: &Path) -> OsString {
 impl Ffmpeg {
     /// Ctrl+C kills it, since its file is then removed.
     pub fn start(options: impl IntoIterator<Item: Into<OsString>>, output: &Output) -> Result<Self> {
-        let options = ["-xerror".into()].into_iter().chain(options.into_iter().map(Into::into));
+        let options = ["-xerror".into()]
+            .into_iter()
+            .chain(options.into_iter().map(Into::into));
         Self::spawn(options, output.temporary_path(), output.path(), kill)
     }
 
     /// For a file that is kept in any case. If this process ends first, ffmpeg finishes the file with what it has got.
     pub fn start_lasting(options: Vec<String>, path: &Path) -> Result<Self> {
         let notice = format!("what was recorded is kept as {}", path.display());
-        Self::spawn(options.into_iter().map(Into::into), path, path, move |_| terminal::notice(notice))
+        Self::spawn(options.into_iter().map(Into::into), path, path, move |_| {
+            terminal::notice(notice)
+        })
     }
 
     /// It writes `file`, which the user knows as `name`.
@@ -54,14 +58,20 @@ impl Ffmpeg {
         let file = file_argument(file);
         let mut command = crate::media::ffmpeg::command();
         command.args(["-loglevel", "error", "-y"]).args(options).arg(&file);
-        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
         let spawn = || {
             let child = Arc::new(Mutex::new(command.spawn()?));
             Ok((Arc::clone(&child), move || on_interrupt(&child)))
         };
         let (child, _on_interrupt) = interrupt::undoable(spawn).map_err(|cause| not_started(name, &cause))?;
         let input = lock(&child).stdin.take().inspect(crate::media::ffmpeg::widen);
-        let messages = lock(&child).stderr.take().map(|stderr| thread::spawn(|| last_lines(stderr)));
+        let messages = lock(&child)
+            .stderr
+            .take()
+            .map(|stderr| thread::spawn(|| last_lines(stderr)));
         Ok(Self {
             child,
             input,
@@ -76,22 +86,38 @@ impl Ffmpeg {
             return Ok(());
         }
         self.finish()?;
-        Err(Error::file("write", &self.names.0, "ffmpeg ended before it had all the frames"))
+        Err(Error::file(
+            "write",
+            &self.names.0,
+            "ffmpeg ended before it had all the frames",
+        ))
     }
 
     /// Ends the input and waits for the file.
     pub fn finish(&mut self) -> Result<()> {
         self.input = None;
         // The long wait is this one, so that the child can be locked and killed meanwhile.
-        let lines = self.messages.take().and_then(|reader| reader.join().ok()).unwrap_or_default();
+        let lines = self
+            .messages
+            .take()
+            .and_then(|reader| reader.join().ok())
+            .unwrap_or_default();
         let (path, temporary) = &self.names;
-        let status = lock(&self.child).wait().map_err(|cause| Error::file("write", path, cause))?;
-        if status.success() && !lines.iter().any(|line| WRITE_FAULTS.iter().any(|fault| line.contains(fault))) {
+        let status = lock(&self.child)
+            .wait()
+            .map_err(|cause| Error::file("write", path, cause))?;
+        if status.success()
+            && !lines
+                .iter()
+                .any(|line| WRITE_FAULTS.iter().any(|fault| line.contains(fault)))
+        {
             return Ok(());
         }
         let name = path.display().to_string();
         let failed = Diagnostic::error(format!("cannot write {name}: ffmpeg failed ({status})"));
-        let said = lines.iter().map(|line| Diagnostic::error(format!("ffmpeg: {}", line.replace(temporary, &name))));
+        let said = lines
+            .iter()
+            .map(|line| Diagnostic::error(format!("ffmpeg: {}", line.replace(temporary, &name))));
         Err(std::iter::once(failed).chain(said).collect())
     }
 }
@@ -123,9 +149,15 @@ fn last_lines(stderr: impl Read) -> VecDeque<String> {
 }
 
 fn not_started(path: &Path, cause: &io::Error) -> Error {
-    let cause =
-        if cause.kind() == io::ErrorKind::NotFound { "it is not on the PATH".into() } else { cause.kind().to_string() };
-    Diagnostic::error(format!("cannot write {}: video needs ffmpeg, which did not start: {cause}", path.display()))
-        .hint("install ffmpeg, or write a GIF or numbered pictures, which do not need it")
-        .into()
+    let cause = if cause.kind() == io::ErrorKind::NotFound {
+        "it is not on the PATH".into()
+    } else {
+        cause.kind().to_string()
+    };
+    Diagnostic::error(format!(
+        "cannot write {}: video needs ffmpeg, which did not start: {cause}",
+        path.display()
+    ))
+    .hint("install ffmpeg, or write a GIF or numbered pictures, which do not need it")
+    .into()
 }

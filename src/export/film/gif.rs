@@ -95,14 +95,23 @@ impl Gif {
     }
 
     fn reduce_waiting(&mut self) {
-        let frames = self.waiting.par_drain(..).map(|(start, picture)| (start, reduce(&picture, &self.settings)));
+        let frames = self
+            .waiting
+            .par_drain(..)
+            .map(|(start, picture)| (start, reduce(&picture, &self.settings)));
         self.reduced.par_extend(frames);
     }
 
     fn write_first(&mut self, end: u64) -> Result<()> {
-        let Some((start, mut frame)) = self.reduced.pop_front() else { return Ok(()) };
-        frame.delay = (end - start).try_into().map_err(|_| self.fault("a GIF's frame lasts 655 s at most"))?;
-        self.encoder.write_lzw_pre_encoded_frame(&frame).map_err(|cause| self.fault(cause))?;
+        let Some((start, mut frame)) = self.reduced.pop_front() else {
+            return Ok(());
+        };
+        frame.delay = (end - start)
+            .try_into()
+            .map_err(|_| self.fault("a GIF's frame lasts 655 s at most"))?;
+        self.encoder
+            .write_lzw_pre_encoded_frame(&frame)
+            .map_err(|cause| self.fault(cause))?;
         let bytes = std::mem::take(self.encoder.get_mut());
         if let Err(cause) = self.append(&bytes) {
             // No later frame may follow the gap, and the part of this one is cut off again.
@@ -137,16 +146,32 @@ fn reduce(picture: &Picture, settings: &FilmSettings) -> gif::Frame<'static> {
     let mut rgba = pixels::bytes(picture).into_owned();
     for pixel in rgba.as_chunks_mut().0 {
         let [red, green, blue, alpha] = *pixel;
-        *pixel = if settings.alpha && alpha < 128 { [0; 4] } else { [red, green, blue, 255] };
+        *pixel = if settings.alpha && alpha < 128 {
+            [0; 4]
+        } else {
+            [red, green, blue, 255]
+        };
     }
     let mut seen = HashSet::new();
-    let is_colorful = rgba.as_chunks::<4>().0.iter().any(|pixel| seen.insert(pixel) && seen.len() > COLORS);
+    let is_colorful = rgba
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .any(|pixel| seen.insert(pixel) && seen.len() > COLORS);
     let mut frame = if is_colorful {
-        gif::Frame { width, height, ..dithered(&rgba, width.into(), settings.quality) }
+        gif::Frame {
+            width,
+            height,
+            ..dithered(&rgba, width.into(), settings.quality)
+        }
     } else {
         gif::Frame::from_rgba(width, height, &mut rgba)
     };
-    frame.dispose = if settings.alpha { gif::DisposalMethod::Background } else { gif::DisposalMethod::Keep };
+    frame.dispose = if settings.alpha {
+        gif::DisposalMethod::Background
+    } else {
+        gif::DisposalMethod::Keep
+    };
     frame.make_lzw_pre_encoded();
     frame
 }
@@ -163,7 +188,9 @@ fn dithered(rgba: &[u8], width: usize, quality: u8) -> gif::Frame<'static> {
     let index = |(at, &[red, green, blue, alpha]): (usize, &[u8; 4])| {
         let [red, green, blue] =
             [red, green, blue].map(|value| value.saturating_add_signed(DITHER[at / width % 4][at % width % 4]));
-        transparent.filter(|_| alpha == 0).unwrap_or_else(|| quantizer.index_of(&[red, green, blue, 255]) as u8)
+        transparent
+            .filter(|_| alpha == 0)
+            .unwrap_or_else(|| quantizer.index_of(&[red, green, blue, 255]) as u8)
     };
     let mut palette = quantizer.color_map_rgb();
     palette.resize(COLORS * 3, 0);

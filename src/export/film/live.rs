@@ -40,7 +40,12 @@ impl LiveFilm {
                 FilmFormat::Gif => Sink::Gif(Gif::start(file.try_clone().map_err(fail)?, &path, settings)?.into()),
                 FilmFormat::Video(container) => Sink::Video(LiveVideo::start(&path, container, settings)?.into()),
             };
-            Ok(Self { path: path.clone(), file: Handle::from_file(file).map_err(fail)?, is_empty: true, sink })
+            Ok(Self {
+                path: path.clone(),
+                file: Handle::from_file(file).map_err(fail)?,
+                is_empty: true,
+                sink,
+            })
         };
         start().inspect_err(|_| drop(fs::remove_file(&path)))
     }
@@ -56,7 +61,12 @@ impl LiveFilm {
 
     /// Call it also after a failure, with that as `filming`. An error then says where the film so far is.
     pub fn finish(self, filming: Result<()>) -> Result<PathBuf> {
-        let Self { path, file, is_empty, mut sink } = self;
+        let Self {
+            path,
+            file,
+            is_empty,
+            mut sink,
+        } = self;
         let ending = match &mut sink {
             Sink::Gif(gif) => gif.finish(),
             Sink::Video(video) => video.end(),
@@ -66,7 +76,11 @@ impl LiveFilm {
             if is_in_place {
                 let _ = fs::remove_file(&path);
             }
-            let cause = if is_empty { filming.err() } else { filming.and(ending).err() };
+            let cause = if is_empty {
+                filming.err()
+            } else {
+                filming.and(ending).err()
+            };
             return Err(cause.unwrap_or_else(|| Error::new("the film has no frames")));
         }
         if !is_in_place {
@@ -80,7 +94,10 @@ impl LiveFilm {
         });
         match outcome {
             Ok(()) => Ok(path),
-            Err(error) => Err(with_outcome(&error, &format!("what was recorded is kept as {}", path.display()))),
+            Err(error) => Err(with_outcome(
+                &error,
+                &format!("what was recorded is kept as {}", path.display()),
+            )),
         }
     }
 }
@@ -103,5 +120,8 @@ fn rescue(film: &File, path: &Path) -> Error {
         Ok(copy) => format!("what was recorded is kept as {}", copy.display()),
         Err(cause) => format!("it could not be kept in the temporary folder either: {cause}"),
     };
-    with_outcome(&Error::file("write", path, "it was moved or removed during the recording"), &outcome)
+    with_outcome(
+        &Error::file("write", path, "it was moved or removed during the recording"),
+        &outcome,
+    )
 }

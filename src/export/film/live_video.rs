@@ -24,7 +24,13 @@ impl LiveVideo {
         container.check(&settings)?;
         let encoders = Encoders::for_film(container, &settings)?;
         let ffmpeg = Ffmpeg::start_lasting(container.live_options(&settings, &encoders), path)?;
-        Ok(Self { ffmpeg, container, settings, frames: 0, has_sound: false })
+        Ok(Self {
+            ffmpeg,
+            container,
+            settings,
+            frames: 0,
+            has_sound: false,
+        })
     }
 
     /// `sound` has as many samples as [`FilmSettings::samples_of`] gives for this frame.
@@ -38,14 +44,18 @@ impl LiveVideo {
             ))?;
         }
         let rgba = pixels::bytes(picture);
-        self.ffmpeg.write(&matroska::before_picture(self.frames as f64 / self.settings.fps, rgba.len()))?;
+        self.ffmpeg.write(&matroska::before_picture(
+            self.frames as f64 / self.settings.fps,
+            rgba.len(),
+        ))?;
         self.ffmpeg.write(&rgba)?;
 
         let samples = self.settings.samples_of(self.frames);
         if !samples.is_empty() {
             let silence = vec![[0.0; 2]; samples.len()];
             let seconds = samples.start as f64 / f64::from(SAMPLE_RATE);
-            self.ffmpeg.write(&matroska::sound(seconds, sound.unwrap_or(&silence)))?;
+            self.ffmpeg
+                .write(&matroska::sound(seconds, sound.unwrap_or(&silence)))?;
         }
         self.has_sound |= sound.is_some();
         self.frames += 1;
@@ -60,7 +70,11 @@ impl LiveVideo {
     /// Replaces the pieces at `path` with an ordinary file, which editors take and players can seek in.
     pub fn repack(&self, path: &Path) -> Result<()> {
         let output = Output::create(path)?;
-        let options = self.container.repack_options(self.has_sound).into_iter().map(Into::into);
+        let options = self
+            .container
+            .repack_options(self.has_sound)
+            .into_iter()
+            .map(Into::into);
         Ffmpeg::start(["-i".into(), file_argument(path)].into_iter().chain(options), &output)?.finish()?;
         output.replace()
     }

@@ -38,18 +38,26 @@ const SOUND_TRACK: u8 = 2;
 /// Announces pictures in RGBA or in plain 4:2:0, and maybe stereo sound in floats.
 pub fn header([width, height]: [u32; 2], fps: f64, packing: Packing, has_sound: bool) -> Vec<u8> {
     let code = match packing {
-        Packing { subsampling: Some(_), .. } => b"I420",
+        Packing {
+            subsampling: Some(_), ..
+        } => b"I420",
         Packing { is_deep: true, .. } => b"@RBA",
         Packing { is_deep: false, .. } => b"RGBA",
     };
-    let video =
-        [number(PIXEL_WIDTH, width.into()), number(PIXEL_HEIGHT, height.into()), element(UNCOMPRESSED_FOUR_CC, code)];
+    let video = [
+        number(PIXEL_WIDTH, width.into()),
+        number(PIXEL_HEIGHT, height.into()),
+        element(UNCOMPRESSED_FOUR_CC, code),
+    ];
     let audio = [
         element(SAMPLING_FREQUENCY, &f64::from(SAMPLE_RATE).to_be_bytes()),
         number(CHANNELS, 2),
         number(BIT_DEPTH, 32),
     ];
-    let picture = [element(VIDEO, &video.concat()), number(DEFAULT_DURATION, (1e9 / fps).round() as u64)];
+    let picture = [
+        element(VIDEO, &video.concat()),
+        number(DEFAULT_DURATION, (1e9 / fps).round() as u64),
+    ];
     let tracks = [
         track(PICTURE_TRACK, "V_UNCOMPRESSED", picture.concat()),
         track(SOUND_TRACK, "A_PCM/FLOAT/IEEE", element(AUDIO, &audio.concat())),
@@ -79,13 +87,21 @@ fn cluster_head(track: u8, seconds: f64, bytes: usize) -> Vec<u8> {
     // The track as a one-byte length-coded number, no offset from the cluster's time, and the flag of a key frame.
     let block = [0x80 | track, 0, 0, 0x80];
     let ticks = (seconds * 1e9 / NANOSECONDS_PER_TICK as f64).round() as u64;
-    let start = [number(TIMESTAMP, ticks), head(SIMPLE_BLOCK, (block.len() + bytes) as u64), block.into()].concat();
+    let start = [
+        number(TIMESTAMP, ticks),
+        head(SIMPLE_BLOCK, (block.len() + bytes) as u64),
+        block.into(),
+    ]
+    .concat();
     [head(CLUSTER, (start.len() + bytes) as u64), start].concat()
 }
 
 fn track(track: u8, codec: &str, details: Vec<u8>) -> Vec<u8> {
     let identity = [number(TRACK_NUMBER, track.into()), number(TRACK_TYPE, track.into())].concat();
-    element(TRACK_ENTRY, &[identity, element(CODEC_ID, codec.as_bytes()), details].concat())
+    element(
+        TRACK_ENTRY,
+        &[identity, element(CODEC_ID, codec.as_bytes()), details].concat(),
+    )
 }
 
 fn number(id: u32, value: u64) -> Vec<u8> {

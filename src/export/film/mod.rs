@@ -49,7 +49,11 @@ pub struct FilmSettings {
 impl FilmSettings {
     /// The bytes that its encoder would best be given, unless it wants whole pictures.
     pub fn packing(&self) -> Option<Packing> {
-        if let FilmFormat::Video(container) = self.format { Some(container.packing(self)) } else { None }
+        if let FilmFormat::Video(container) = self.format {
+            Some(container.packing(self))
+        } else {
+            None
+        }
     }
     /// The samples of the sound track that play during a frame.
     pub fn samples_of(&self, frame: u64) -> Range<usize> {

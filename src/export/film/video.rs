@@ -27,20 +27,37 @@ impl Video {
     pub fn start(output: Output, container: Container, settings: FilmSettings, is_packed: bool) -> Result<Self> {
         container.check(&settings)?;
         let encoders = Encoders::for_film(container, &settings)?;
-        let packing =
-            if is_packed { container.packing(&settings) } else { RawFrames::rgba(container.depth(), settings.alpha) };
+        let packing = if is_packed {
+            container.packing(&settings)
+        } else {
+            RawFrames::rgba(container.depth(), settings.alpha)
+        };
         let ffmpeg = Ffmpeg::start(container.picture_options(&settings, &encoders, packing), &output)?;
         let frames = RawFrames::new(packing, is_packed);
-        Ok(Self { ffmpeg, output, sound: None, container, encoders, settings, packing, frames, count: 0 })
+        Ok(Self {
+            ffmpeg,
+            output,
+            sound: None,
+            container,
+            encoders,
+            settings,
+            packing,
+            frames,
+            count: 0,
+        })
     }
 
     pub fn push(&mut self, frame: Readback) -> Result<()> {
         let FilmSettings { size, fps, times, .. } = &self.settings;
         self.frames.write(frame, |bytes| {
             if let Some(times) = times {
-                let header =
-                    if self.count == 0 { matroska::header(*size, *fps, self.packing, false) } else { Vec::new() };
-                self.ffmpeg.write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
+                let header = if self.count == 0 {
+                    matroska::header(*size, *fps, self.packing, false)
+                } else {
+                    Vec::new()
+                };
+                self.ffmpeg
+                    .write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
             }
             self.count += 1;
             self.ffmpeg.write(bytes)
@@ -57,11 +74,16 @@ impl Video {
     pub fn finish(mut self) -> Result<Output> {
         self.ffmpeg.finish()?;
         if let Some(sound) = &self.settings.sound {
-            let joined = self.join(&[&self.output], sound.options(self.container, &self.settings, &self.encoders));
+            let joined = self.join(
+                &[&self.output],
+                sound.options(self.container, &self.settings, &self.encoders),
+            );
             return joined.map_err(|error| self.output.keep_aside(&error, "the silent film"));
         }
         match self.sound.take() {
-            Some(sound) => self.with_sound(sound).map_err(|error| self.output.keep_aside(&error, "the silent film")),
+            Some(sound) => self
+                .with_sound(sound)
+                .map_err(|error| self.output.keep_aside(&error, "the silent film")),
             // Where its index cannot be moved, the film still plays.
             None if self.container.indexes_later(&self.settings) => Ok(self.repacked().unwrap_or(self.output)),
             None => Ok(self.output),
@@ -70,7 +92,10 @@ impl Video {
 
     fn with_sound(&self, sound: Wav) -> Result<Output> {
         let sound = sound.finish()?;
-        self.join(&[&self.output, &sound], self.container.sound_options(&self.settings, &self.encoders))
+        self.join(
+            &[&self.output, &sound],
+            self.container.sound_options(&self.settings, &self.encoders),
+        )
     }
 
     fn repacked(&self) -> Result<Output> {
@@ -79,7 +104,9 @@ impl Video {
 
     fn join(&self, inputs: &[&Output], options: Vec<impl Into<std::ffi::OsString>>) -> Result<Output> {
         let joined = self.output.another()?;
-        let inputs = inputs.iter().flat_map(|input| ["-i".into(), file_argument(input.temporary_path())]);
+        let inputs = inputs
+            .iter()
+            .flat_map(|input| ["-i".into(), file_argument(input.temporary_path())]);
         Ffmpeg::start(inputs.chain(options.into_iter().map(Into::into)), &joined)?.finish()?;
         Ok(joined)
     }

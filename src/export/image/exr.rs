@@ -30,10 +30,15 @@ pub fn write(
 ) -> io::Result<()> {
     let [width, height] = size.map(|side| side as usize);
     let channels = &CHANNELS[usize::from(!encoding.alpha)..];
-    let descriptions = channels.iter().map(|&(name, _)| ChannelDescription::named(name, SampleType::F32));
+    let descriptions = channels
+        .iter()
+        .map(|&(name, _)| ChannelDescription::named(name, SampleType::F32));
     let mut attributes = LayerAttributes::default();
     if let Some(mark) = encoding.job_mark {
-        attributes.other.insert(job_mark::KEY.into(), AttributeValue::Text(mark.to_string().as_str().into()));
+        attributes.other.insert(
+            job_mark::KEY.into(),
+            AttributeValue::Text(mark.to_string().as_str().into()),
+        );
     }
     // This compression takes one row at a time, so a band may end anywhere.
     let header = Header::new("image".into(), (width, height), descriptions.collect())
@@ -45,8 +50,14 @@ pub fn write(
             planes.extend(row.as_chunks::<4>().0.iter().map(|pixel| pixel[place].to_le_bytes()));
         }
         let compressed_pixels_le = zipped(planes.into_flattened(), encoding.quick);
-        let block = CompressedScanLineBlock { y_coordinate: y as i32, compressed_pixels_le };
-        Chunk { layer_index: 0, compressed_block: CompressedBlock::ScanLine(block) }
+        let block = CompressedScanLineBlock {
+            y_coordinate: y as i32,
+            compressed_pixels_le,
+        };
+        Chunk {
+            layer_index: 0,
+            compressed_block: CompressedBlock::ScanLine(block),
+        }
     };
     let written = exr::block::write(to, [header].into_iter().collect(), true, |_, writer| {
         let mut top = 0;
@@ -71,16 +82,29 @@ pub fn write(
 /// several times slower. What does not shrink is stored as it is.
 fn zipped(bytes: Vec<u8>, is_quick: bool) -> Vec<u8> {
     let pairs = bytes.as_chunks::<2>().0.iter();
-    let sorted: Vec<u8> =
-        [128].into_iter().chain(pairs.clone().map(|pair| pair[0])).chain(pairs.map(|pair| pair[1])).collect();
-    let differences: Vec<u8> = sorted.windows(2).map(|two| two[1].wrapping_sub(two[0]).wrapping_add(128)).collect();
+    let sorted: Vec<u8> = [128]
+        .into_iter()
+        .chain(pairs.clone().map(|pair| pair[0]))
+        .chain(pairs.map(|pair| pair[1]))
+        .collect();
+    let differences: Vec<u8> = sorted
+        .windows(2)
+        .map(|two| two[1].wrapping_sub(two[0]).wrapping_add(128))
+        .collect();
     let mut room = vec![0; bytes.len() - 1];
     // The low bits of floats are noise, in which a search finds little but runs.
-    let strategy = if is_quick { zlib_rs::Strategy::Rle } else { zlib_rs::Strategy::Default };
+    let strategy = if is_quick {
+        zlib_rs::Strategy::Rle
+    } else {
+        zlib_rs::Strategy::Default
+    };
     match zlib_rs::compress_slice(
         &mut room,
         &differences,
-        zlib_rs::DeflateConfig { strategy, ..zlib_rs::DeflateConfig::new(LEVEL) },
+        zlib_rs::DeflateConfig {
+            strategy,
+            ..zlib_rs::DeflateConfig::new(LEVEL)
+        },
     ) {
         (deflated, zlib_rs::ReturnCode::Ok) => deflated.to_vec(),
         _ => bytes,
@@ -89,7 +113,13 @@ fn zipped(bytes: Vec<u8>, is_quick: bool) -> Vec<u8> {
 
 pub fn job_mark(path: &Path) -> Option<String> {
     let meta = MetaData::read_from_file(path, false).ok()?;
-    match meta.headers.first()?.own_attributes.other.get(&Text::from(job_mark::KEY))? {
+    match meta
+        .headers
+        .first()?
+        .own_attributes
+        .other
+        .get(&Text::from(job_mark::KEY))?
+    {
         AttributeValue::Text(text) => Some(text.to_string()),
         _ => None,
     }

@@ -26,16 +26,30 @@ pub fn write(
     bands: impl Iterator<Item: Borrow<Picture>>,
     to: impl Write,
 ) -> io::Result<()> {
-    let comment =
-        encoding.job_mark.and_then(|mark| segment(COMMENT_MARKER, format!("{} {mark}", job_mark::KEY).as_bytes()));
-    let exif = encoding.exif.as_ref().and_then(|exif| segment(EXIF_MARKER, &[b"Exif\0\0", &exif[..]].concat()));
-    let to =
-        WithSegments { to, header_left: HEADER_BYTES, segments: comment.into_iter().chain(exif).flatten().collect() };
+    let comment = encoding
+        .job_mark
+        .and_then(|mark| segment(COMMENT_MARKER, format!("{} {mark}", job_mark::KEY).as_bytes()));
+    let exif = encoding
+        .exif
+        .as_ref()
+        .and_then(|exif| segment(EXIF_MARKER, &[b"Exif\0\0", &exif[..]].concat()));
+    let to = WithSegments {
+        to,
+        header_left: HEADER_BYTES,
+        segments: comment.into_iter().chain(exif).flatten().collect(),
+    };
     let mut encoder = JpegEncoder::new_with_quality(to, encoding.quality);
     if let Some(dpi) = encoding.dpi {
         encoder.set_pixel_density(PixelDensity::dpi(dpi));
     }
-    let view = Scroll { size, window: RefCell::new(Window { bands: bands.fuse(), start: 0, rgba: Vec::new() }) };
+    let view = Scroll {
+        size,
+        window: RefCell::new(Window {
+            bands: bands.fuse(),
+            start: 0,
+            rgba: Vec::new(),
+        }),
+    };
     encoder.encode_image(&view).map_err(|fault| match fault {
         ImageError::IoError(fault) => fault,
         other => io::Error::other(other),
@@ -48,13 +62,22 @@ pub fn job_mark(path: &Path) -> Option<String> {
     file.read_exact(&mut start).ok()?;
     let length = start[HEADER_BYTES..].strip_prefix(&COMMENT_MARKER)?.try_into().ok()?;
     let mut text = String::new();
-    file.take(u16::from_be_bytes(length).checked_sub(2)?.into()).read_to_string(&mut text).ok()?;
+    file.take(u16::from_be_bytes(length).checked_sub(2)?.into())
+        .read_to_string(&mut text)
+        .ok()?;
     Some(text.strip_prefix(job_mark::KEY)?.trim_start().to_owned())
 }
 
 /// A segment's length counts its own two bytes. None if that does not fit in them.
 fn segment(marker: [u8; 2], contents: &[u8]) -> Option<Vec<u8>> {
-    Some([&marker, &u16::try_from(contents.len() + 2).ok()?.to_be_bytes(), contents].concat())
+    Some(
+        [
+            &marker,
+            &u16::try_from(contents.len() + 2).ok()?.to_be_bytes(),
+            contents,
+        ]
+        .concat(),
+    )
 }
 
 /// Slips segments in after the header, since the encoder writes no comment.
@@ -107,7 +130,9 @@ impl<I: Iterator<Item: Borrow<Picture>>> GenericImageView for Scroll<I> {
         let at = y as usize * row_bytes + x as usize * 4;
         while at >= window.start + window.rgba.len() {
             // The bands end early only if drawing failed, and then the file is thrown away.
-            let Some(band) = window.bands.next() else { return Rgb([0; 3]) };
+            let Some(band) = window.bands.next() else {
+                return Rgb([0; 3]);
+            };
             let passed = window.rgba.len().saturating_sub(BLOCK_ROWS * row_bytes);
             window.rgba.drain(..passed);
             window.rgba.extend_from_slice(&pixels::bytes(band.borrow()));

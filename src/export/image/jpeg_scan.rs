@@ -29,12 +29,20 @@ pub struct Scanner {
 
 impl Scanner {
     pub fn new(encoding: &Encoding, [width, height]: [u32; 2]) -> io::Result<Self> {
-        let (mut header, pixel) = (Vec::new(), Picture { size: [1; 2], pixels: Pixels::Bytes(vec![0; 4]) });
+        let (mut header, pixel) = (
+            Vec::new(),
+            Picture {
+                size: [1; 2],
+                pixels: Pixels::Bytes(vec![0; 4]),
+            },
+        );
         jpeg::write(encoding, pixel.size, [pixel].into_iter(), &mut header)?;
         let (mut steps, mut codes, mut at) = ([[1; 64]; 2], [[[(0, 0); 256]; 2]; 2], 2);
         loop {
-            let (marker, end) =
-                (header[at + 1], at + 2 + usize::from(u16::from_be_bytes([header[at + 2], header[at + 3]])));
+            let (marker, end) = (
+                header[at + 1],
+                at + 2 + usize::from(u16::from_be_bytes([header[at + 2], header[at + 3]])),
+            );
             let contents = &mut header[at + 4..end];
             let (class, table) = (usize::from(contents[0] >> 4), usize::from(contents[0] & 1));
             match marker {
@@ -53,10 +61,21 @@ impl Scanner {
     /// `blocks` are those of [`Packed::JpegBlocks`](crate::render::Packed::JpegBlocks). `room` is for its own use.
     pub fn write(&self, blocks: &[[i16; 64]], room: &mut Vec<u8>, mut to: impl Write) -> io::Result<()> {
         room.clear();
-        let (mut bits, mut means) = (Bits { bytes: room, waiting: 0, count: 0 }, [0; 3]);
+        let (mut bits, mut means) = (
+            Bits {
+                bytes: room,
+                waiting: 0,
+                count: 0,
+            },
+            [0; 3],
+        );
         for (block, component) in blocks.iter().zip([0, 1, 2].into_iter().cycle()) {
             let [mean_codes, codes] = &self.codes[component.min(1)];
-            bits.put_number(mean_codes, 0, block[0] - std::mem::replace(&mut means[component], block[0]));
+            bits.put_number(
+                mean_codes,
+                0,
+                block[0] - std::mem::replace(&mut means[component], block[0]),
+            );
             let (mut left, mut place) = (not_zero(block) >> 1, 0);
             while left != 0 {
                 let zeros = left.trailing_zeros() as usize;
@@ -69,7 +88,9 @@ impl Scanner {
             }
         }
         bits.finish();
-        [&self.header[..], room, &END_OF_IMAGE].into_iter().try_for_each(|part| to.write_all(part))
+        [&self.header[..], room, &END_OF_IMAGE]
+            .into_iter()
+            .try_for_each(|part| to.write_all(part))
     }
 }
 
@@ -126,7 +147,8 @@ impl Bits<'_> {
     /// Without a zero after it, 0xff would start a marker.
     fn escape(&mut self, bytes: &[u8]) {
         for &byte in bytes {
-            self.bytes.extend_from_slice(&[byte, 0][..1 + usize::from(byte == 0xff)]);
+            self.bytes
+                .extend_from_slice(&[byte, 0][..1 + usize::from(byte == 0xff)]);
         }
     }
 

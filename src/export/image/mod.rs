@@ -86,7 +86,9 @@ impl Finisher {
     pub fn of(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
         match encoding.format {
             ImageFormat::Png => Some(Self::Png(encoding.clone())),
-            ImageFormat::Jpeg => jpeg_scan::Scanner::new(encoding, size).ok().map(|scanner| Self::Jpeg(scanner.into())),
+            ImageFormat::Jpeg => jpeg_scan::Scanner::new(encoding, size)
+                .ok()
+                .map(|scanner| Self::Jpeg(scanner.into())),
             ImageFormat::Exr => None,
         }
     }
@@ -94,9 +96,10 @@ impl Finisher {
     /// What it starts from.
     pub fn packed(&self) -> Packed {
         match self {
-            Self::Png(encoding) => {
-                Packed::PngRows { is_deep: encoding.depth == Depth::Sixteen, keeps_alpha: encoding.alpha }
-            }
+            Self::Png(encoding) => Packed::PngRows {
+                is_deep: encoding.depth == Depth::Sixteen,
+                keeps_alpha: encoding.alpha,
+            },
             Self::Jpeg(scanner) => Packed::JpegBlocks { steps: scanner.steps },
         }
     }

@@ -63,18 +63,37 @@ pub fn write_filtered(
     room.clear();
     let mut deflater = fdeflate::Compressor::new(room)?;
     deflater.write_data(rows)?;
-    deflater.finish()?.chunks(CHUNK_BYTES).try_for_each(|part| writer.write_chunk(png::chunk::IDAT, part))?;
+    deflater
+        .finish()?
+        .chunks(CHUNK_BYTES)
+        .try_for_each(|part| writer.write_chunk(png::chunk::IDAT, part))?;
     Ok(writer.finish()?)
 }
 
 fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment: Option<&Moment>) -> io::Result<()> {
-    encoder.set_color(if encoding.alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
-    encoder.set_depth(if encoding.depth == Depth::Eight { png::BitDepth::Eight } else { png::BitDepth::Sixteen });
+    encoder.set_color(if encoding.alpha {
+        png::ColorType::Rgba
+    } else {
+        png::ColorType::Rgb
+    });
+    encoder.set_depth(if encoding.depth == Depth::Eight {
+        png::BitDepth::Eight
+    } else {
+        png::BitDepth::Sixteen
+    });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    encoder.set_compression(if encoding.quick { png::Compression::Fast } else { png::Compression::Balanced });
+    encoder.set_compression(if encoding.quick {
+        png::Compression::Fast
+    } else {
+        png::Compression::Balanced
+    });
     encoder.set_pixel_dims(encoding.dpi.map(|dpi| {
         let per_metre = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
-        png::PixelDimensions { xppu: per_metre, yppu: per_metre, unit: png::Unit::Meter }
+        png::PixelDimensions {
+            xppu: per_metre,
+            yppu: per_metre,
+            unit: png::Unit::Meter,
+        }
     }));
     encoder.add_text_chunk("Software".into(), "halfshade".into())?;
     if let Some(mark) = encoding.job_mark {
@@ -93,8 +112,14 @@ fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment:
 }
 
 pub fn job_mark(path: &Path) -> Option<String> {
-    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-    let chunk = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == job_mark::KEY)?;
+    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?))
+        .read_info()
+        .ok()?;
+    let chunk = reader
+        .info()
+        .uncompressed_latin1_text
+        .iter()
+        .find(|chunk| chunk.keyword == job_mark::KEY)?;
     Some(chunk.text.clone())
 }
 
@@ -106,7 +131,8 @@ struct Latch<'a, W> {
 
 impl<W: Write> Write for Latch<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.fault.set(self.fault.take().or_else(|| self.to.write_all(bytes).err()));
+        self.fault
+            .set(self.fault.take().or_else(|| self.to.write_all(bytes).err()));
         Ok(bytes.len())
     }
 

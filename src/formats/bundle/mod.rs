@@ -14,8 +14,14 @@ use crate::syntax::{Language, encoding};
 
 /// A WGSL shader as one file that halfshade runs. Its directives stay.
 pub fn wgsl(project: &Project) -> Result<Vec<u8>> {
-    let passes: Vec<_> = project.passes.iter().filter(|pass| !is_generated(project, pass)).collect();
-    let Some(&image) = passes.last() else { return Err(Error::new("this shader has no source of its own")) };
+    let passes: Vec<_> = project
+        .passes
+        .iter()
+        .filter(|pass| !is_generated(project, pass))
+        .collect();
+    let Some(&image) = passes.last() else {
+        return Err(Error::new("this shader has no source of its own"));
+    };
     require_own_form(project, "one file of it would not run")?;
     if image.language() != Language::Wgsl {
         let refusal = Diagnostic::error(format!("{} is GLSL", image.target));
@@ -44,7 +50,12 @@ fn is_generated(project: &Project, pass: &Pass) -> bool {
 }
 
 fn require_own_form(project: &Project, consequence: &str) -> Result<()> {
-    let Some(pass) = project.passes.iter().find(|pass| pass.is_adapted) else { return Ok(()) };
-    let refusal = Diagnostic::error(format!("{} is written for another viewer, and {consequence}", pass.target));
+    let Some(pass) = project.passes.iter().find(|pass| pass.is_adapted) else {
+        return Ok(());
+    };
+    let refusal = Diagnostic::error(format!(
+        "{} is written for another viewer, and {consequence}",
+        pass.target
+    ));
     Err(refusal.hint("a .html page and --standalone take it").into())
 }

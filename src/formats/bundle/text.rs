@@ -32,7 +32,14 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [Place], reader: Reader) -> Self {
-        Self { project, pass, unused, reader, leave_out: None, has_licence: false }
+        Self {
+            project,
+            pass,
+            unused,
+            reader,
+            leave_out: None,
+            has_licence: false,
+        }
     }
 
     pub fn without(self, leave_out: Option<FileId>) -> Self {
@@ -40,7 +47,12 @@ impl<'a> Text<'a> {
     }
 
     pub fn of_roots(mut self) -> Result<Vec<u8>> {
-        let texts = self.pass.roots.iter().map(|&file| self.of_file(file)).collect::<Result<Vec<_>>>()?;
+        let texts = self
+            .pass
+            .roots
+            .iter()
+            .map(|&file| self.of_file(file))
+            .collect::<Result<Vec<_>>>()?;
         Ok(texts.concat())
     }
 
@@ -55,7 +67,11 @@ impl<'a> Text<'a> {
         }
         let is_library = project.sources.is_library(file);
         for include in pass.includes.iter().filter(|include| include.line.file == file) {
-            let included = include.file.map(|included| self.of_file(included)).transpose()?.unwrap_or_default();
+            let included = include
+                .file
+                .map(|included| self.of_file(included))
+                .transpose()?
+                .unwrap_or_default();
             if is_library {
                 // So a module's first comment stays with its own functions.
                 text.extend(included);
@@ -78,7 +94,11 @@ impl<'a> Text<'a> {
         if tokenize(text, self.pass.language(), file).is_empty() {
             return String::new();
         }
-        let mut section = if self.has_licence { String::new() } else { format!("// {LIBRARY_LICENCE}\n\n") };
+        let mut section = if self.has_licence {
+            String::new()
+        } else {
+            format!("// {LIBRARY_LICENCE}\n\n")
+        };
         self.has_licence = true;
         let mut lines: Vec<_> = text.trim().lines().collect();
         lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
@@ -95,9 +115,17 @@ impl<'a> Text<'a> {
         edits.extend(values.into_iter().map(|(place, new)| (place, new.into())));
         if self.reader == Reader::Other {
             let tokens = tokenize(text, pass.language(), file);
-            edits.extend(lines(&tokens).filter(|line| is_ours(line)).map(|line| removal(line, text)));
+            edits.extend(
+                lines(&tokens)
+                    .filter(|line| is_ours(line))
+                    .map(|line| removal(line, text)),
+            );
             for (ours, plain) in [(vscode::VIEW_MATRIX, "mat4(1)"), ("iBeat", "(2.0 * iTime)")] {
-                let uses = pass.written.free_names().map(|at| &pass.written[at]).filter(|name| name.is(ours));
+                let uses = pass
+                    .written
+                    .free_names()
+                    .map(|at| &pass.written[at])
+                    .filter(|name| name.is(ours));
                 edits.extend(uses.map(|name| (name.place, plain.into())));
             }
             if pass.language() == Language::Wgsl {
@@ -116,14 +144,22 @@ impl<'a> Text<'a> {
         let (mut text, mut copied, mut is_removing) = (Vec::new(), 0, false);
         for (place, new) in edits {
             if place.start >= copied {
-                text.extend(sources.bytes(Place { file, start: copied, end: place.start }));
+                text.extend(sources.bytes(Place {
+                    file,
+                    start: copied,
+                    end: place.start,
+                }));
                 (copied, is_removing) = (place.end, new.is_empty());
                 text.extend(new);
             } else if is_removing && new.is_empty() {
                 copied = copied.max(place.end);
             }
         }
-        text.extend(sources.bytes(Place { file, start: copied, end: sources[file].text.len() as u32 }));
+        text.extend(sources.bytes(Place {
+            file,
+            start: copied,
+            end: sources[file].text.len() as u32,
+        }));
         text
     }
 }
@@ -134,7 +170,11 @@ pub fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 
 /// The name of the directive that a line is.
 pub fn directive(line: &[Token]) -> Option<&str> {
-    if let [hash, name, ..] = line { hash.is("#").then_some(&name.text) } else { None }
+    if let [hash, name, ..] = line {
+        hash.is("#").then_some(&name.text)
+    } else {
+        None
+    }
 }
 
 /// Whether it is a directive that the site would refuse.
@@ -145,8 +185,16 @@ pub fn is_ours(line: &[Token]) -> bool {
 /// Takes the line's end too, unless a comment comes first.
 fn removal(line: &[Token], text: &str) -> Edit {
     let end = line[line.len() - 1].place.end;
-    let line_end = ["\r\n", "\n"].into_iter().find(|line_end| text[end as usize..].starts_with(line_end));
-    (Place { end: end + line_end.map_or(0, str::len) as u32, ..line[0].place }, Vec::new())
+    let line_end = ["\r\n", "\n"]
+        .into_iter()
+        .find(|line_end| text[end as usize..].starts_with(line_end));
+    (
+        Place {
+            end: end + line_end.map_or(0, str::len) as u32,
+            ..line[0].place
+        },
+        Vec::new(),
+    )
 }
 
 /// Conditions go, and a macro that is one value becomes a constant. Any other stays, for the compiler to refuse.
@@ -157,8 +205,24 @@ fn without_preprocessor(line: &[Token], text: &str) -> Vec<Edit> {
         }
         (Some("define"), [hash, _, name, value @ ..]) if is_one_value(value) => {
             let end = value[value.len() - 1].place.end;
-            let head = (Place { end: name.place.end, ..hash.place }, format!("const {} =", name.text).into());
-            vec![head, (Place { start: end, end, ..hash.place }, ";".into())]
+            let head = (
+                Place {
+                    end: name.place.end,
+                    ..hash.place
+                },
+                format!("const {} =", name.text).into(),
+            );
+            vec![
+                head,
+                (
+                    Place {
+                        start: end,
+                        end,
+                        ..hash.place
+                    },
+                    ";".into(),
+                ),
+            ]
         }
         _ => Vec::new(),
     }

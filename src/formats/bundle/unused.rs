@@ -32,13 +32,19 @@ struct Items {
 /// For passes that are one text with several entry points. Each place has its comment and its line end.
 pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<Place> {
     let mut items = Items::of(&project.sources, passes[passes.len() - 1]);
-    items.roots.extend(passes.iter().map(|pass| pass.role.entry_point().into()));
+    items
+        .roots
+        .extend(passes.iter().map(|pass| pass.role.entry_point().into()));
     with_comments(&project.sources, &items.unused(&HashSet::new()))
 }
 
 /// For each pass. What is in the `shared` files goes only if no pass uses it.
 pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<Place>> {
-    let items: Vec<_> = project.passes.iter().map(|pass| Items::of(&project.sources, pass)).collect();
+    let items: Vec<_> = project
+        .passes
+        .iter()
+        .map(|pass| Items::of(&project.sources, pass))
+        .collect();
     let mut kept = HashSet::new();
     loop {
         let unused: Vec<_> = items.iter().map(|items| items.unused(&kept)).collect();
@@ -47,18 +53,30 @@ pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<Place>> {
         let count = kept.len();
         kept.extend(unused.iter().flatten().filter(is_disputed));
         if kept.len() == count {
-            return unused.iter().map(|unused| with_comments(&project.sources, unused)).collect();
+            return unused
+                .iter()
+                .map(|unused| with_comments(&project.sources, unused))
+                .collect();
         }
     }
 }
 
 impl Items {
     fn of(sources: &Sources, pass: &Pass) -> Self {
-        let files = pass.roots.iter().copied().chain(pass.includes.iter().filter_map(|include| include.file));
-        let texts: HashMap<_, _> =
-            files.map(|file| (file, tokenize(&sources[file].text, pass.language(), file))).collect();
+        let files = pass
+            .roots
+            .iter()
+            .copied()
+            .chain(pass.includes.iter().filter_map(|include| include.file));
+        let texts: HashMap<_, _> = files
+            .map(|file| (file, tokenize(&sources[file].text, pass.language(), file)))
+            .collect();
         let mut items = declarations(sources, pass);
-        items.retain(|item| texts.get(&item.place.file).is_some_and(|text| stands_alone(item.place, text)));
+        items.retain(|item| {
+            texts
+                .get(&item.place.file)
+                .is_some_and(|text| stands_alone(item.place, text))
+        });
         // A name that is pasted together is in no text.
         if !texts.values().flatten().any(|token| token.is("##")) {
             let modules = texts.iter().filter(|(file, _)| sources.is_library(**file));
@@ -77,7 +95,12 @@ impl Items {
         };
         let mut roots = vec![pass.role.entry_point().into()];
         roots.extend((pass.role != Role::Sound).then_some(VR_ENTRY.into()));
-        for word in texts.values().flatten().chain(pass.written.iter()).filter(|token| token.is_word()) {
+        for word in texts
+            .values()
+            .flatten()
+            .chain(pass.written.iter())
+            .filter(|token| token.is_word())
+        {
             let words =
                 owner(word.expanded_at.unwrap_or(word.place)).map_or(&mut roots, |index| &mut items[index].words);
             words.push(word.text.clone());
@@ -91,10 +114,20 @@ impl Items {
         for item in &self.items {
             unreached.entry(&item.name).or_default().push(item);
         }
-        let kept = self.items.iter().filter(|item| kept.contains(&item.place)).map(|item| &item.name);
+        let kept = self
+            .items
+            .iter()
+            .filter(|item| kept.contains(&item.place))
+            .map(|item| &item.name);
         let mut next: Vec<_> = self.roots.iter().chain(kept).collect();
         while let Some(name) = next.pop() {
-            next.extend(unreached.remove(name).into_iter().flatten().flat_map(|item| &item.words));
+            next.extend(
+                unreached
+                    .remove(name)
+                    .into_iter()
+                    .flatten()
+                    .flat_map(|item| &item.words),
+            );
         }
         unreached.into_values().flatten().map(|item| item.place).collect()
     }
@@ -109,11 +142,21 @@ fn declarations(sources: &Sources, pass: &Pass) -> Vec<Item> {
     let item = |name: usize, first: usize, last: usize| {
         let ends = [code.get(first)?, code.get(last)?];
         let is_written = ends.iter().all(|end| end.expanded_at.is_none() && !end.generated);
-        let place = Place { end: ends[1].place.end, ..ends[0].place };
+        let place = Place {
+            end: ends[1].place.end,
+            ..ends[0].place
+        };
         let is_whole = place.file == ends[1].place.file && place.start < place.end;
-        (is_written && is_whole).then(|| Item { name: code[name].text.clone(), place, words: Vec::new() })
+        (is_written && is_whole).then(|| Item {
+            name: code[name].text.clone(),
+            place,
+            words: Vec::new(),
+        })
     };
-    let functions = tree.functions.iter().filter_map(|one| item(one.name, one.tokens.start, one.tokens.end - 1));
+    let functions = tree
+        .functions
+        .iter()
+        .filter_map(|one| item(one.name, one.tokens.start, one.tokens.end - 1));
     let variables = tree.globals.iter().filter_map(|global| match &global.variables[..] {
         [only] => item(only.name, global.qualifiers.start, global.end),
         _ => None,
@@ -121,22 +164,40 @@ fn declarations(sources: &Sources, pass: &Pass) -> Vec<Item> {
     let structs = tree.structs.iter().filter_map(|structure| {
         let name = structure.name?;
         let close = (name..code.len()).find(|&at| code[at].is("}"))?;
-        item(name, name.checked_sub(1)?, close + usize::from(code.text(close + 1) == ";"))
+        item(
+            name,
+            name.checked_sub(1)?,
+            close + usize::from(code.text(close + 1) == ";"),
+        )
     });
-    functions.chain(variables.chain(structs).filter(|item| sources.is_library(item.place.file))).collect()
+    functions
+        .chain(
+            variables
+                .chain(structs)
+                .filter(|item| sources.is_library(item.place.file)),
+        )
+        .collect()
 }
 
 /// Each with the `#ifndef` that lets the user define it first.
 fn macros(text: &[Token]) -> Vec<Item> {
     let lines: Vec<_> = lines(text).collect();
     let is = |at: Option<usize>, name: &str| {
-        at.and_then(|at| lines.get(at)).is_some_and(|line| directive(line) == Some(name))
+        at.and_then(|at| lines.get(at))
+            .is_some_and(|line| directive(line) == Some(name))
     };
     let defines = (0..lines.len()).filter(|&at| is(Some(at), "define"));
     let item = |at: usize| {
         let guard = usize::from(is(at.checked_sub(1), "ifndef") && is(Some(at + 1), "endif"));
-        let place = Place { end: lines[at + guard].last()?.place.end, ..lines[at - guard][0].place };
-        Some(Item { name: lines[at].get(2)?.text.clone(), place, words: Vec::new() })
+        let place = Place {
+            end: lines[at + guard].last()?.place.end,
+            ..lines[at - guard][0].place
+        };
+        Some(Item {
+            name: lines[at].get(2)?.text.clone(),
+            place,
+            words: Vec::new(),
+        })
     };
     defines.filter_map(item).collect()
 }
@@ -157,7 +218,10 @@ fn stands_alone(place: Place, text: &[Token]) -> bool {
 }
 
 fn with_comments(sources: &Sources, places: &HashSet<Place>) -> Vec<Place> {
-    places.iter().map(|&place| with_comment(&sources[place.file].text, place)).collect()
+    places
+        .iter()
+        .map(|&place| with_comment(&sources[place.file].text, place))
+        .collect()
 }
 
 /// If it has its lines to itself: those, the comment above, and a blank line.
@@ -177,11 +241,24 @@ fn with_comment(text: &str, place: Place) -> Place {
     if !indent.trim().is_empty() || !(rest.trim().is_empty() || is_comment(rest)) {
         return place;
     }
-    let comment: usize = std::iter::from_fn(|| earlier.next_if(|line| is_comment(line))).map(str::len).sum();
+    let comment: usize = std::iter::from_fn(|| earlier.next_if(|line| is_comment(line)))
+        .map(str::len)
+        .sum();
     // A file's first comment is about all of it, and may be its licence.
     let comment = if earlier.peek().is_some() { comment } else { 0 };
     let is_blank = |line: &&str| line.trim().is_empty();
-    let blank = later.next().filter(is_blank).filter(|_| earlier.peek().is_none_or(is_blank)).unwrap_or_default();
-    let (start, end) = (before.len() - indent.len() - comment, place.end as usize + rest.len() + blank.len());
-    Place { start: start as u32, end: end as u32, ..place }
+    let blank = later
+        .next()
+        .filter(is_blank)
+        .filter(|_| earlier.peek().is_none_or(is_blank))
+        .unwrap_or_default();
+    let (start, end) = (
+        before.len() - indent.len() - comment,
+        place.end as usize + rest.len() + blank.len(),
+    );
+    Place {
+        start: start as u32,
+        end: end as u32,
+        ..place
+    }
 }

@@ -19,8 +19,15 @@ pub struct Counter<'a> {
 
 /// The tokens as `formula` reads them.
 pub fn text_of(tokens: &[Token]) -> String {
-    let is_apart = |at: usize| at > 0 && [&tokens[at - 1], &tokens[at]].iter().all(|one| one.kind != Kind::Punctuation);
-    (0..tokens.len()).flat_map(|at| [if is_apart(at) { " " } else { "" }, &tokens[at].text]).collect()
+    let is_apart = |at: usize| {
+        at > 0
+            && [&tokens[at - 1], &tokens[at]]
+                .iter()
+                .all(|one| one.kind != Kind::Punctuation)
+    };
+    (0..tokens.len())
+        .flat_map(|at| [if is_apart(at) { " " } else { "" }, &tokens[at].text])
+        .collect()
 }
 
 /// The parts between the commas that are in no bracket.
@@ -36,14 +43,21 @@ pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
 impl Counter<'_> {
     /// `tokens` are not empty.
     pub fn count(&mut self, tokens: &[Token]) -> Result<Formula> {
-        let term = self.term(tokens, &mut 0).and_then(|Term { formula, .. }| match formula {
-            Formula::Number(number) if number.is_nan() || number < 1.0 => {
-                Err(format!("it is {number}, and must be at least 1"))
-            }
-            formula => Ok(formula),
-        });
+        let term = self
+            .term(tokens, &mut 0)
+            .and_then(|Term { formula, .. }| match formula {
+                Formula::Number(number) if number.is_nan() || number < 1.0 => {
+                    Err(format!("it is {number}, and must be at least 1"))
+                }
+                formula => Ok(formula),
+            });
         let place = tokens[0].expanded_at.unwrap_or(tokens[0].place);
-        term.map_err(|cause| self.loading.files.sources.error(place, format!("cannot work out this count: {cause}")))
+        term.map_err(|cause| {
+            self.loading
+                .files
+                .sources
+                .error(place, format!("cannot work out this count: {cause}"))
+        })
     }
 
     /// One that does not depend on the canvas, and is at most `most`.
@@ -53,7 +67,11 @@ impl Counter<'_> {
             Formula::Number(number) => format!("{number} is past the limit of {most} {what}"),
             _ => "this count cannot depend on the canvas's size".into(),
         };
-        Err(self.loading.files.sources.error(tokens[0].expanded_at.unwrap_or(tokens[0].place), message))
+        Err(self
+            .loading
+            .files
+            .sources
+            .error(tokens[0].expanded_at.unwrap_or(tokens[0].place), message))
     }
 
     fn term(&mut self, tokens: &[Token], constants: &mut usize) -> Result<Term, String> {
@@ -66,17 +84,37 @@ impl Counter<'_> {
 
     fn named(&mut self, name: &str, constants: &mut usize) -> Result<Term, String> {
         match name {
-            "iResolution.x" => return Ok(Term { formula: Formula::Width, is_whole: false }),
-            "iResolution.y" => return Ok(Term { formula: Formula::Height, is_whole: false }),
+            "iResolution.x" => {
+                return Ok(Term {
+                    formula: Formula::Width,
+                    is_whole: false,
+                });
+            }
+            "iResolution.y" => {
+                return Ok(Term {
+                    formula: Formula::Height,
+                    is_whole: false,
+                });
+            }
             _ if *constants == MOST_CONSTANTS => return Err(format!("it names more than {MOST_CONSTANTS} constants")),
             _ => *constants += 1,
         }
         let code = self.code;
-        let all = code.tree().globals.iter().filter(|global| global.has(code, "const")).flat_map(|one| &one.variables);
-        let found = all.filter(|one| code[one.name].is(name)).find_map(|one| Some((one.symbol, one.value.clone()?)));
+        let all = code
+            .tree()
+            .globals
+            .iter()
+            .filter(|global| global.has(code, "const"))
+            .flat_map(|one| &one.variables);
+        let found = all
+            .filter(|one| code[one.name].is(name))
+            .find_map(|one| Some((one.symbol, one.value.clone()?)));
         let (symbol, value) = found.ok_or(format!("`{name}` is no macro and no global constant"))?;
         let term = self.term(&code[value], constants)?;
         let is_float = matches!(code.tree()[symbol].ty.as_vector(), Some((Scalar::Float, _)));
-        Ok(Term { is_whole: term.is_whole && !is_float, ..term })
+        Ok(Term {
+            is_whole: term.is_whole && !is_float,
+            ..term
+        })
     }
 }

@@ -29,7 +29,11 @@ const BUILT_INS: [&str; 9] = [
 
 /// What stands in the brackets of WGSL's attribute `name` within `range`.
 pub fn attribute<'a>(code: &'a Code, range: Range<usize>, name: &str) -> Option<&'a [Token]> {
-    let found = code.tree().attributes_in(range).iter().find(|one| code.text(one.start + 1) == name)?;
+    let found = code
+        .tree()
+        .attributes_in(range)
+        .iter()
+        .find(|one| code.text(one.start + 1) == name)?;
     Some(code.get(found.start + 3..found.end - 1).unwrap_or_default())
 }
 
@@ -60,15 +64,28 @@ pub fn pass(
 ) -> Result<Pass> {
     let (code, name) = (&whole.code, &whole.code[function.name]);
     let ours = |text: &str| generate(text, code.language(), name.place);
-    let arguments = function.parameters.iter().map(|parameter| argument(code, parameter, function.parameters.len()));
+    let arguments = function
+        .parameters
+        .iter()
+        .map(|parameter| argument(code, parameter, function.parameters.len()));
     let arguments = arguments.collect::<Option<Vec<_>>>().ok_or_else(|| {
-        let example = if code.language() == Language::Glsl { "uvec3 id" } else { "id: vec3u" };
+        let example = if code.language() == Language::Glsl {
+            "uvec3 id"
+        } else {
+            "id: vec3u"
+        };
         let message =
             format!("a compute pass takes its place in the grid as one to three whole numbers, as `{example}`");
         sources.error(name.place, message)
     })?;
     let head = ours(&format!("{} {{", Role::Compute.signature(code.language())));
-    let entry = [head, before, vec![name.clone()], ours(&format!("({}); }}", arguments.join(", ")))].concat();
+    let entry = [
+        head,
+        before,
+        vec![name.clone()],
+        ours(&format!("({}); }}", arguments.join(", "))),
+    ]
+    .concat();
     let code = code.edited(|edits| {
         let [x, y, z] = dispatch.group;
         for at in code.free_names().filter(|&at| code[at].is("gl_WorkGroupSize")) {
@@ -92,17 +109,25 @@ pub fn pass(
 fn argument(code: &Code, parameter: &Declaration, count: usize) -> Option<String> {
     let built_in = |declaration: &Declaration| {
         let name = attribute(code, declaration.qualifiers.clone(), "builtin")?.first()?;
-        BUILT_INS.contains(&name.text.as_str()).then(|| format!("hs_{}", name.text))
+        BUILT_INS
+            .contains(&name.text.as_str())
+            .then(|| format!("hs_{}", name.text))
     };
     let ty = code.tree()[parameter.variables.first()?.symbol].ty;
     built_in(parameter).or_else(|| match (ty.base, ty.as_vector()) {
         (Base::Struct(index), _) => {
-            let fields = code.tree().structs[index].fields.iter().map(built_in).collect::<Option<Vec<_>>>()?;
+            let fields = code.tree().structs[index]
+                .fields
+                .iter()
+                .map(built_in)
+                .collect::<Option<Vec<_>>>()?;
             Some(format!("{}({})", code.type_name(ty), fields.join(", ")))
         }
-        (_, Some((Scalar::Int | Scalar::Uint, width @ 1..=3))) if count == 1 => {
-            Some(format!("{}(hs_global_invocation_id.{})", code.type_name(ty), &"xyz"[..width.into()]))
-        }
+        (_, Some((Scalar::Int | Scalar::Uint, width @ 1..=3))) if count == 1 => Some(format!(
+            "{}(hs_global_invocation_id.{})",
+            code.type_name(ty),
+            &"xyz"[..width.into()]
+        )),
         _ => None,
     })
 }
@@ -117,7 +142,9 @@ pub fn without_attributes(code: &Code) -> Code {
             .filter(|function| declared_group(code, function).is_some() || is_marked(code, function))
         {
             let head = function.tokens.start..function.body.as_ref().map_or(function.name, |body| body.start);
-            tree.attributes_in(head).iter().for_each(|attribute| _ = edits.remove(attribute.clone()));
+            tree.attributes_in(head)
+                .iter()
+                .for_each(|attribute| _ = edits.remove(attribute.clone()));
         }
     })
 }
@@ -131,9 +158,17 @@ pub fn reached<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a str> {
     let names_in = |range: Range<usize>| code.mentions_in(range).map(|(at, _)| code.text(at));
     let mut bodies: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
     for function in &code.tree().functions {
-        bodies.entry(code.text(function.name)).or_default().extend(function.body.clone());
+        bodies
+            .entry(code.text(function.name))
+            .or_default()
+            .extend(function.body.clone());
     }
-    let values = code.tree().globals.iter().flat_map(|global| &global.variables).filter_map(|one| one.value.clone());
+    let values = code
+        .tree()
+        .globals
+        .iter()
+        .flat_map(|global| &global.variables)
+        .filter_map(|one| one.value.clone());
     let mut waiting: Vec<_> = roots.iter().copied().chain(values.flat_map(names_in)).collect();
     let mut reached = HashSet::new();
     while let Some(name) = waiting.pop() {
@@ -147,7 +182,12 @@ pub fn reached<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a str> {
 
 pub fn without_functions(code: &Code, is_dropped: impl Fn(&str) -> bool) -> Code {
     code.edited(|edits| {
-        for function in code.tree().functions.iter().filter(|function| is_dropped(code.text(function.name))) {
+        for function in code
+            .tree()
+            .functions
+            .iter()
+            .filter(|function| is_dropped(code.text(function.name)))
+        {
             edits.remove(function.tokens.clone());
         }
     })

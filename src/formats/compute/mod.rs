@@ -20,8 +20,14 @@ const GROUPS: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
 pub fn size(loading: &mut Loading, code: &Code, line: &[Token]) -> Result<Size> {
     let (mut counter, text) = (Counter { loading, code }, counts::text_of(&line[1..]).replace(' ', ""));
     let side = |digits: &str| digits.parse().ok().filter(|&side: &u32| side > 0);
-    let fixed = text.split_once('x').and_then(|(width, height)| Some(Size::Fixed([side(width)?, side(height)?])));
-    let scaled = text.parse().ok().filter(|share: &f32| *share > 0.0 && *share <= 16.0).map(Size::Scaled);
+    let fixed = text
+        .split_once('x')
+        .and_then(|(width, height)| Some(Size::Fixed([side(width)?, side(height)?])));
+    let scaled = text
+        .parse()
+        .ok()
+        .filter(|share: &f32| *share > 0.0 && *share <= 16.0)
+        .map(Size::Scaled);
     match (fixed.or(scaled), &list(&line[1..])[..]) {
         (Some(size), _) => Ok(size),
         (None, [width, height]) => Ok(Size::Formulas([counter.count(width)?, counter.count(height)?])),
@@ -39,38 +45,74 @@ pub fn declare_storage(loading: &mut Loading, pass: &mut Pass, line: &[Token]) -
     let declaration = &line[1..line.len() - usize::from(is_cleared || line[line.len() - 1].is(";"))];
     let open = declaration.iter().position(|token| token.is("[")).unwrap_or(0);
     let ([ty @ .., name], [_, count @ .., close]) = declaration.split_at(open) else {
-        return fail(loading, "write #iStorage TYPE NAME[COUNT], or NAME[] for an element a pixel".into());
+        return fail(
+            loading,
+            "write #iStorage TYPE NAME[COUNT], or NAME[] for an element a pixel".into(),
+        );
     };
     if ty.is_empty() || !name.is_word() || !close.is("]") {
-        return fail(loading, "write #iStorage TYPE NAME[COUNT], and after it `cleared` or nothing".into());
+        return fail(
+            loading,
+            "write #iStorage TYPE NAME[COUNT], and after it `cleared` or nothing".into(),
+        );
     } else if pass.storages.iter().any(|storage| name.is(&storage.name)) {
         return fail(loading, format!("`{}` is declared twice", name.text));
     } else if pass.storages.len() == limits::STORAGES {
-        return fail(loading, format!("this is one storage buffer more than the limit of {} a pass", limits::STORAGES));
+        return fail(
+            loading,
+            format!(
+                "this is one storage buffer more than the limit of {} a pass",
+                limits::STORAGES
+            ),
+        );
     }
-    let count = if count.is_empty() { Formula::area() } else { Counter { loading, code: &pass.code }.count(count)? };
+    let count = if count.is_empty() {
+        Formula::area()
+    } else {
+        Counter {
+            loading,
+            code: &pass.code,
+        }
+        .count(count)?
+    };
     let location = Some(loading.files.sources.locate(name.place));
     let ours = |text: &str| generate(text, pass.language(), name.place);
     let tokens = match pass.language() {
         Language::Glsl => [ty, std::slice::from_ref(name), &ours("[];")].concat(),
         Language::Wgsl => wgsl_buffer(pass.storages.len(), name, &[&ours("array<"), ty, &ours(">")].concat()),
     };
-    (pass.code, pass.written) = (with_declaration(&pass.code, &tokens), with_declaration(&pass.written, &tokens));
-    pass.storages.push(Storage { is_cleared, ..Storage::new(&name.text, Extent::Elements(count), location) });
+    (pass.code, pass.written) = (
+        with_declaration(&pass.code, &tokens),
+        with_declaration(&pass.written, &tokens),
+    );
+    pass.storages.push(Storage {
+        is_cleared,
+        ..Storage::new(&name.text, Extent::Elements(count), location)
+    });
     Ok(())
 }
 
 pub fn wgsl_buffer(slot: usize, name: &Token, ty: &[Token]) -> Vec<Token> {
     let ours = |text: &str| generate(text, Language::Wgsl, name.place);
-    let head = ours(&format!("@group(0) @binding({}) var<storage, read_write>", Binding::of_storage(slot)));
+    let head = ours(&format!(
+        "@group(0) @binding({}) var<storage, read_write>",
+        Binding::of_storage(slot)
+    ));
     [&head, std::slice::from_ref(name), &ours(":"), ty, &ours(";")].concat()
 }
 
 /// GLSL needs it after its type's struct and before its first use, and WGSL after any `enable`.
 fn with_declaration(code: &Code, declaration: &[Token]) -> Code {
     let tree = code.tree();
-    let name = tree.structs.iter().filter_map(|one| one.name).find(|&name| code[name].text == declaration[0].text);
-    let after_struct = tree.globals.iter().find(|global| name.is_some_and(|name| global.ty.contains(&name)));
+    let name = tree
+        .structs
+        .iter()
+        .filter_map(|one| one.name)
+        .find(|&name| code[name].text == declaration[0].text);
+    let after_struct = tree
+        .globals
+        .iter()
+        .find(|global| name.is_some_and(|name| global.ty.contains(&name)));
     let at = match code.language() {
         Language::Glsl => after_struct.map_or(0, |global| (global.end + 1).min(code.len())),
         Language::Wgsl => code.len(),
@@ -84,18 +126,27 @@ pub fn split_off(loading: &mut Loading, whole: &mut Pass, lines: &[Vec<Token>]) 
     for line in lines {
         let mut pass = compute_pass(loading, whole, line)?;
         if passes.len() == limits::COMPUTE_PASSES {
-            let message = format!("this is one compute pass more than the limit of {}", limits::COMPUTE_PASSES);
+            let message = format!(
+                "this is one compute pass more than the limit of {}",
+                limits::COMPUTE_PASSES
+            );
             return Err(loading.files.sources.error(line[0].place, message));
         }
         entries::trim(&mut pass);
         passes.push(pass);
     }
-    let (code, names) = (&whole.code, passes.iter().map(|pass| pass.name.as_str()).collect::<Vec<_>>());
+    let (code, names) = (
+        &whole.code,
+        passes.iter().map(|pass| pass.name.as_str()).collect::<Vec<_>>(),
+    );
     let computed = entries::reached(code, &names);
     let drawn = entries::reached(code, &[Role::Image, Role::Cube, Role::Sound].map(Role::entry_point));
     // A function that nothing runs stays, so that its mistakes are told, unless it needs one that goes.
-    let needs_compute =
-        |name: &str| entries::reached(code, &[name]).iter().any(|one| computed.contains(one) && !drawn.contains(one));
+    let needs_compute = |name: &str| {
+        entries::reached(code, &[name])
+            .iter()
+            .any(|one| computed.contains(one) && !drawn.contains(one))
+    };
     let rest = entries::without_functions(code, |name| !drawn.contains(name) && needs_compute(name));
     whole.code = rest.edited(|edits| {
         for shared in rest.tree().globals.iter().filter(|global| global.has(&rest, "shared")) {
@@ -108,8 +159,10 @@ pub fn split_off(loading: &mut Loading, whole: &mut Pass, lines: &[Vec<Token>]) 
 /// `#iCompute FUNCTION X, Y, Z group X, Y, Z repeat N once`, of which only the function must be given.
 fn compute_pass(loading: &mut Loading, whole: &Pass, line: &[Token]) -> Result<Pass> {
     let (code, sources) = (&whole.code, &loading.files.sources);
-    let usage =
-        sources.error(line[0].place, "write #iCompute FUNCTION COUNT, and after it `group 64`, `repeat 4` or `once`");
+    let usage = sources.error(
+        line[0].place,
+        "write #iCompute FUNCTION COUNT, and after it `group 64`, `repeat 4` or `once`",
+    );
     let name = line.get(1).filter(|name| name.is_word()).ok_or_else(|| usage.clone())?;
     let function = code.definitions(&name.text).next().ok_or_else(|| {
         let names = code.tree().functions.iter().map(|function| code.text(function.name));
@@ -121,12 +174,23 @@ fn compute_pass(loading: &mut Loading, whole: &Pass, line: &[Token]) -> Result<P
     let counts = list(&clauses.next().unwrap_or_default()[1..]);
     let mut invocations = [Formula::Width, Formula::Height, Formula::Number(1.0)];
     for (axis, count) in invocations.iter_mut().enumerate().filter(|_| !counts.is_empty()) {
-        *count = counts.get(axis).map_or(Ok(Formula::Number(1.0)), |tokens| counter.count(tokens))?;
+        *count = counts
+            .get(axis)
+            .map_or(Ok(Formula::Number(1.0)), |tokens| counter.count(tokens))?;
     }
-    let usual = GROUPS.get(counts.len().checked_sub(1).unwrap_or(1)).ok_or_else(|| usage.clone())?;
+    let usual = GROUPS
+        .get(counts.len().checked_sub(1).unwrap_or(1))
+        .ok_or_else(|| usage.clone())?;
     let group =
         entries::declared_group(code, function).map_or(Ok(*usual), |sides| entries::group(&mut counter, sides))?;
-    let mut dispatch = Dispatch { invocations, group, repeats: 1, is_once: false, is_top_down: false, location };
+    let mut dispatch = Dispatch {
+        invocations,
+        group,
+        repeats: 1,
+        is_once: false,
+        is_top_down: false,
+        location,
+    };
     for clause in clauses {
         match (clause[0].text.as_str(), &clause[1..]) {
             ("group", sides @ [_, ..]) => dispatch.group = entries::group(&mut counter, sides)?,

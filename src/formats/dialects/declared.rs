@@ -30,19 +30,37 @@ impl<'a> Declared<'a> {
     /// Beside `mainImage`, there are no varyings.
     pub fn of(tokens: &'a Code, has_main: bool) -> Self {
         let mut inputs = Vec::new();
-        for declaration in tokens.tree().globals.iter().filter(|declaration| !declaration.ty.is_empty()) {
+        for declaration in tokens
+            .tree()
+            .globals
+            .iter()
+            .filter(|declaration| !declaration.ty.is_empty())
+        {
             let is = |word| declaration.qualifier(tokens, word).is_some();
             let is_varying = has_main && (is("in") || is("varying"));
             let end = tokens.get(declaration.end).filter(|end| end.is(";"));
-            let Some(end) = end.filter(|_| is_varying || is("uniform")) else { continue };
+            let Some(end) = end.filter(|_| is_varying || is("uniform")) else {
+                continue;
+            };
             for variable in &declaration.variables {
                 let (name, ty) = (&tokens[variable.name], &tokens[declaration.ty.clone()]);
-                inputs.push(Input { declaration, variable, name, ty, is_varying, end });
+                inputs.push(Input {
+                    declaration,
+                    variable,
+                    name,
+                    ty,
+                    is_varying,
+                    end,
+                });
             }
         }
         let mentioned = tokens.global_names().map(|(at, _)| tokens.text(at)).collect();
         let uses = tokens.global_names().filter(|(_, mention)| mention.role == Role::Value);
-        Self { inputs, mentioned, read: uses.map(|(at, _)| tokens.text(at)).collect() }
+        Self {
+            inputs,
+            mentioned,
+            read: uses.map(|(at, _)| tokens.text(at)).collect(),
+        }
     }
 
     pub fn is_mentioned(&self, name: &str) -> bool {
@@ -56,7 +74,9 @@ impl<'a> Declared<'a> {
     /// Whether the code reads the sampler, or a uniform that describes its file.
     pub fn is_sampler_used(&self, sampler: &Input) -> bool {
         let suffixes = glsl_viewer::SAMPLER_SUFFIXES.into_iter().chain([""]);
-        suffixes.map(|suffix| format!("{}{suffix}", sampler.name.text)).any(|name| self.is_read(&name))
+        suffixes
+            .map(|suffix| format!("{}{suffix}", sampler.name.text))
+            .any(|name| self.is_read(&name))
     }
 }
 
@@ -77,6 +97,10 @@ impl Input<'_> {
     pub fn comment<'s>(&self, sources: &'s Sources) -> Option<&'s str> {
         let rest = &sources[self.end.place.file].text[self.end.place.end as usize..];
         let comment = rest.trim_start_matches([' ', '\t', '\u{a0}']).strip_prefix("//")?;
-        comment.split(['\n', '\r']).next().filter(|_| self.declaration.variables.len() == 1).map(str::trim)
+        comment
+            .split(['\n', '\r'])
+            .next()
+            .filter(|_| self.declaration.variables.len() == 1)
+            .map(str::trim)
     }
 }

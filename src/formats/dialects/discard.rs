@@ -8,18 +8,27 @@ use crate::syntax::tree::StatementKind;
 pub(super) fn turn_into_clearing(adapter: &mut Adapter, color: &str) -> Option<String> {
     let code = &adapter.pass.code;
     let (tree, mut edits) = (code.tree(), code.edits());
-    let mut discards =
-        tree.statements.iter().filter(|statement| matches!(statement.kind, StatementKind::Discard)).peekable();
+    let mut discards = tree
+        .statements
+        .iter()
+        .filter(|statement| matches!(statement.kind, StatementKind::Discard))
+        .peekable();
     discards.peek()?;
     edits.insert(0, "bool hs_is_discarded = false;");
     for statement in discards.filter(|statement| code.text(statement.tokens.end - 1) == ";") {
         let at = statement.tokens.start;
-        let Some(function) = tree.function_around(at) else { continue };
-        edits.remove(statement.tokens.clone()).insert(at, "{ hs_is_discarded = true;");
+        let Some(function) = tree.function_around(at) else {
+            continue;
+        };
+        edits
+            .remove(statement.tokens.clone())
+            .insert(at, "{ hs_is_discarded = true;");
         if code.text(function.result.start) == "void" {
             edits.insert(at, "return; }");
         } else {
-            edits.copy(at, function.result.clone()).insert(at, "hs_nothing; return hs_nothing; }");
+            edits
+                .copy(at, function.result.clone())
+                .insert(at, "hs_nothing; return hs_nothing; }");
         }
     }
     let edited = edits.apply();

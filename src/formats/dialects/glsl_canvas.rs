@@ -17,7 +17,10 @@ pub const TRAILS: &str = "u_trails";
 pub const BUFFER_SAMPLING: Sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
 
 pub fn is_hallmark(name: &str) -> bool {
-    name == TRAILS || [EDITOR_TEXTURE, PAGE_TEXTURE].iter().any(|stem| number_after(stem, name).is_some())
+    name == TRAILS
+        || [EDITOR_TEXTURE, PAGE_TEXTURE]
+            .iter()
+            .any(|stem| number_after(stem, name).is_some())
 }
 
 /// The channel that a comment such as `// wall.png?filtering=nearest&repeat=true` asks for. `word` is its first.
@@ -27,7 +30,10 @@ pub fn attachment(files: &Files, word: &str, place: Place) -> Option<ChannelDire
     if !is_media {
         return None;
     }
-    let mut channel = ChannelDirective::new(Quoted { text: name.into(), place });
+    let mut channel = ChannelDirective::new(Quoted {
+        text: name.into(),
+        place,
+    });
     channel.sampling = sampling(files, &channel.source, Wrap::Clamp);
     for (key, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
         let plain = |filter| Sampling::plain(filter, channel.sampling.wrap);
@@ -35,7 +41,10 @@ pub fn attachment(files: &Files, word: &str, place: Place) -> Option<ChannelDire
             ("filtering", "nearest") => channel.sampling = plain(Filter::Nearest),
             ("filtering", "linear") => channel.sampling = plain(Filter::Linear),
             ("filtering", "mipmap") => {
-                channel.sampling = Sampling { mipmap: Some(Filter::Linear), ..plain(Filter::Linear) }
+                channel.sampling = Sampling {
+                    mipmap: Some(Filter::Linear),
+                    ..plain(Filter::Linear)
+                }
             }
             // It takes any text as true, "false" too.
             ("repeat", _) if !value.is_empty() => channel.sampling.wrap = Wrap::Repeat,
@@ -58,14 +67,20 @@ pub fn sampling(files: &Files, source: &Quoted, wrap: Wrap) -> Sampling {
         _ => None,
     };
     match size {
-        Some((width, height)) if width.is_power_of_two() && height.is_power_of_two() => {
-            Sampling { mipmap: Some(Filter::Linear), ..Sampling::plain(Filter::Linear, wrap) }
-        }
+        Some((width, height)) if width.is_power_of_two() && height.is_power_of_two() => Sampling {
+            mipmap: Some(Filter::Linear),
+            ..Sampling::plain(Filter::Linear, wrap)
+        },
         _ => Sampling::plain(Filter::Linear, Wrap::Clamp),
     }
 }
 
 /// From the header alone. A file that is no picture is reported when it is decoded.
 fn picture_size(path: &Path) -> Option<(u32, u32)> {
-    image::ImageReader::open(path).ok()?.with_guessed_format().ok()?.into_dimensions().ok()
+    image::ImageReader::open(path)
+        .ok()?
+        .with_guessed_format()
+        .ok()?
+        .into_dimensions()
+        .ok()
 }

@@ -34,8 +34,16 @@ const EXPOSURE: f64 = 1.0 / 38400.0;
 
 /// Whether a uniform of this name is hardly anyone's own.
 pub fn is_hallmark(name: &str) -> bool {
-    let best_known =
-        ["u_time", "u_delta", "u_frame", "u_date", "u_resolution", "u_mouse", "u_pixelDensity", "u_camera"];
+    let best_known = [
+        "u_time",
+        "u_delta",
+        "u_frame",
+        "u_date",
+        "u_resolution",
+        "u_mouse",
+        "u_pixelDensity",
+        "u_camera",
+    ];
     let is_texture = number_after("u_tex", name.trim_end_matches("Resolution")).is_some();
     best_known.contains(&name) || is_texture || is_buffer(name) || is_undrawn_buffer(name)
 }
@@ -45,22 +53,36 @@ pub fn is_buffer(name: &str) -> bool {
 }
 
 pub fn is_undrawn_buffer(name: &str) -> bool {
-    UNDRAWN_BUFFERS.iter().any(|uniform| number_after(uniform, name).is_some())
+    UNDRAWN_BUFFERS
+        .iter()
+        .any(|uniform| number_after(uniform, name).is_some())
 }
 
 pub fn is_its_macro(name: &Token) -> bool {
-    let names = ["GLSLVIEWER", "MODEL_VERTEX_TEXCOORD", "PLATFORM_LINUX", "PLATFORM_OSX", "PLATFORM_WIN"];
+    let names = [
+        "GLSLVIEWER",
+        "MODEL_VERTEX_TEXCOORD",
+        "PLATFORM_LINUX",
+        "PLATFORM_OSX",
+        "PLATFORM_WIN",
+    ];
     names.contains(&name.text.as_str()) || selects_branch(name)
 }
 
 pub fn selects_branch(name: &Token) -> bool {
-    name.is(POSTPROCESSING) || BUFFERS.iter().any(|(branch, _)| number_after(branch, &name.text).is_some())
+    name.is(POSTPROCESSING)
+        || BUFFERS
+            .iter()
+            .any(|(branch, _)| number_after(branch, &name.text).is_some())
 }
 
 /// The macro and the uniform of each buffer that the file's conditions ask about, in drawing order.
 pub fn buffers(tested: &[Token]) -> Vec<(String, String)> {
     let of_kind = |(branch, uniform): (&str, &str)| {
-        let mut numbers: Vec<_> = tested.iter().filter_map(|name| number_after(branch, &name.text)).collect();
+        let mut numbers: Vec<_> = tested
+            .iter()
+            .filter_map(|name| number_after(branch, &name.text))
+            .collect();
         numbers.sort_unstable();
         numbers.dedup();
         numbers
@@ -74,12 +96,20 @@ pub fn buffers(tested: &[Token]) -> Vec<(String, String)> {
 /// What `uniform sampler2D u_buffer0; // 256x256` or `// 0.5` asks for.
 pub fn buffer_size(text: &str, uniform: &str) -> Option<Size> {
     let declares = |code: &str| code.split_whitespace().eq(["uniform", "sampler2D", uniform]);
-    let rest = text.lines().filter_map(|line| line.split_once(';')).find(|(code, _)| declares(code))?.1;
+    let rest = text
+        .lines()
+        .filter_map(|line| line.split_once(';'))
+        .find(|(code, _)| declares(code))?
+        .1;
     let side = |text: &str| text.parse().ok().filter(|side| (1..=limits::IMAGE_SIDE).contains(side));
     let word = first_word_of_comment(rest)?;
     match word.split_once('x') {
         Some((width, height)) => Some(Size::Fixed([side(width)?, side(height)?])),
-        None => word.parse().ok().filter(|scale| (1e-3..=16.0).contains(scale)).map(Size::Scaled),
+        None => word
+            .parse()
+            .ok()
+            .filter(|scale| (1e-3..=16.0).contains(scale))
+            .map(Size::Scaled),
     }
 }
 
@@ -163,8 +193,10 @@ pub fn varying(name: &str) -> Option<&'static str> {
 pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &str) -> Result<Supply> {
     let is_connected = adapter.pass.channels.get(channel).is_some_and(Option::is_some)
         || adapter.directives.channels.get(channel).is_some_and(Option::is_some);
-    let is_music =
-        is_connected && adapter.directives.channels[channel].as_ref().is_some_and(|one| one.kind() == Kind::Music);
+    let is_music = is_connected
+        && adapter.directives.channels[channel]
+            .as_ref()
+            .is_some_and(|one| one.kind() == Kind::Music);
     let position = format!("iChannelTime[{channel}]");
     Ok(match suffix {
         "Resolution" if adapter.has_inputs => Supply::Live(format!("vec4(iChannelResolution[{channel}], 0)")),
@@ -185,8 +217,12 @@ pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &s
 }
 
 fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>> {
-    let video = adapter.directives.channels[channel].as_ref().filter(|directive| directive.kind() == Kind::Video);
-    let Some(source) = video.map(|video| &video.source) else { return Ok(None) };
+    let video = adapter.directives.channels[channel]
+        .as_ref()
+        .filter(|directive| directive.kind() == Kind::Video);
+    let Some(source) = video.map(|video| &video.source) else {
+        return Ok(None);
+    };
     match adapter.files.beside(source.place.file, source.path()) {
         // A missing file is reported with its channel.
         Ok(Origin::Disk(path)) if adapter.files.depend_on(&path).real_path().is_some() => {
@@ -199,5 +235,10 @@ fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>>
 }
 
 fn first_word_of_comment(rest: &str) -> Option<&str> {
-    rest.lines().next()?.trim_start().strip_prefix("//")?.split_whitespace().next()
+    rest.lines()
+        .next()?
+        .trim_start()
+        .strip_prefix("//")?
+        .split_whitespace()
+        .next()
 }

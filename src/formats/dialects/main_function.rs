@@ -23,14 +23,23 @@ struct Output {
 
 pub(super) fn refuse_blocks(adapter: &Adapter) -> Result<()> {
     let code = &adapter.pass.code;
-    let block = code.tree().structs.iter().filter(|structure| structure.is_block).find_map(|block| block.name);
+    let block = code
+        .tree()
+        .structs
+        .iter()
+        .filter(|structure| structure.is_block)
+        .find_map(|block| block.name);
     let message = "halfshade has no program to fill this block; declare its members one by one";
-    block.map_or(Ok(()), |name| Err(adapter.files.sources.error(code[name].place, message)))
+    block.map_or(Ok(()), |name| {
+        Err(adapter.files.sources.error(code[name].place, message))
+    })
 }
 
 /// Ends the code with a `mainImage` that calls `main`.
 pub(super) fn call_main(adapter: &mut Adapter) -> Alpha {
-    let Some(place) = adapter.first_mention("main") else { return Alpha::Ignored };
+    let Some(place) = adapter.first_mention("main") else {
+        return Alpha::Ignored;
+    };
     replace_old_arrays(adapter);
     let output = output(&adapter.pass.code);
     let color = output.as_ref().map_or("gl_FragColor", |output| &output.name.text);
@@ -40,15 +49,26 @@ pub(super) fn call_main(adapter: &mut Adapter) -> Alpha {
 
     adapter.rename("mainImage", "hs_own_mainImage");
     adapter.rename("main", "hs_own_main");
-    adapter.append("void mainImage(out vec4 hs_result, vec2 hs_pixel) { hs_own_main();", place);
+    adapter.append(
+        "void mainImage(out vec4 hs_result, vec2 hs_pixel) { hs_own_main();",
+        place,
+    );
     if let Some(Output { name, has_alpha }) = output {
         adapter.append("gl_FragColor = vec4(", place);
         adapter.append_tokens(&[name]);
         adapter.append(if has_alpha { ");" } else { ", 1);" }, place);
     }
     let pass = &adapter.pass;
-    let reads_last_frame = pass.channels.iter().flatten().any(|channel| channel.input.target() == Some(&pass.target));
-    let round = if reads_last_frame && adapter.dialect.host != Host::Prelude { sandbox::ROUND_TO_BYTES } else { "" };
+    let reads_last_frame = pass
+        .channels
+        .iter()
+        .flatten()
+        .any(|channel| channel.input.target() == Some(&pass.target));
+    let round = if reads_last_frame && adapter.dialect.host != Host::Prelude {
+        sandbox::ROUND_TO_BYTES
+    } else {
+        ""
+    };
     adapter.append(&format!("{clear} {round} }}"), place);
     // Without a version, glslViewer hands it to the desktop's driver, which takes an int where a float is needed.
     adapter.pass.version.get_or_insert(Version::Desktop);
@@ -66,11 +86,15 @@ fn replace_old_arrays(adapter: &mut Adapter) {
     let code = &adapter.pass.code;
     let (tree, mut edits) = (code.tree(), code.edits());
     for expression in &tree.expressions {
-        let ExpressionKind::Index { base, index } = expression.kind else { continue };
+        let ExpressionKind::Index { base, index } = expression.kind else {
+            continue;
+        };
         let is =
             |part: ExpressionId, text: &str| tree[part].tokens.len() == 1 && code.text(tree[part].tokens.start) == text;
         if let Some((_, new)) = OLD_ARRAYS.iter().find(|(old, _)| is(base, old) && is(index, "0")) {
-            edits.remove(expression.tokens.clone()).insert(expression.tokens.start, new);
+            edits
+                .remove(expression.tokens.clone())
+                .insert(expression.tokens.start, new);
         }
     }
     let edited = edits.apply();
@@ -79,13 +103,21 @@ fn replace_old_arrays(adapter: &mut Adapter) {
 
 fn output(tokens: &Code) -> Option<Output> {
     let outputs = tokens.tree().globals.iter().filter(|global| global.has(tokens, "out"));
-    let first = outputs
-        .min_by_key(|output| output.qualifier(tokens, "location").is_some_and(|at| tokens.text(at + 2) != "0"))?;
-    Some(Output { name: tokens[first.variables.first()?.name].clone(), has_alpha: !tokens[first.ty.start].is("vec3") })
+    let first = outputs.min_by_key(|output| {
+        output
+            .qualifier(tokens, "location")
+            .is_some_and(|at| tokens.text(at + 2) != "0")
+    })?;
+    Some(Output {
+        name: tokens[first.variables.first()?.name].clone(),
+        has_alpha: !tokens[first.ty.start].is("vec3"),
+    })
 }
 
 /// An alpha that the code never sets is undefined, and hides nothing here.
 fn sets_alpha(code: &Code, color: &str) -> bool {
-    let mut uses = code.global_names().filter(|(at, mention)| mention.role == Role::Value && code[*at].is(color));
+    let mut uses = code
+        .global_names()
+        .filter(|(at, mention)| mention.role == Role::Value && code[*at].is(color));
     uses.any(|(at, _)| code.text(at + 1) != "." || code.text(at + 2).contains(['a', 'w', 'q']))
 }

@@ -104,7 +104,12 @@ struct Adapter<'a> {
 
 impl<'a> Adapter<'a> {
     fn new(loading: &'a mut Loading, pass: &'a mut Pass, directives: &'a mut Directives, dialect: Dialect) -> Self {
-        let Loading { files, parameters, input_count, .. } = loading;
+        let Loading {
+            files,
+            parameters,
+            input_count,
+            ..
+        } = loading;
         Self {
             files,
             parameters,
@@ -117,7 +122,10 @@ impl<'a> Adapter<'a> {
     }
     fn first_mention(&self, name: &str) -> Option<Place> {
         let code = &self.pass.code;
-        code.global_names().map(|(at, _)| &code[at]).find(|token| token.is(name)).map(|token| token.place)
+        code.global_names()
+            .map(|(at, _)| &code[at])
+            .find(|token| token.is(name))
+            .map(|token| token.place)
     }
 
     /// Code of ours, whose faults are shown at `place`.
@@ -168,7 +176,10 @@ impl<'a> Adapter<'a> {
     /// Puts `input` on a channel that the user has left free, and returns that channel's number.
     fn connect(&mut self, input: Input, sampling: Sampling, place: Place) -> Result<usize> {
         let channels = &self.pass.channels;
-        if let Some(index) = channels.iter().position(|slot| slot.as_ref().is_some_and(|other| other.input == input)) {
+        if let Some(index) = channels
+            .iter()
+            .position(|slot| slot.as_ref().is_some_and(|other| other.input == input))
+        {
             return Ok(index);
         }
         let is_free = |&index: &usize| {
@@ -179,7 +190,11 @@ impl<'a> Adapter<'a> {
             return Err(self.files.sources.error(place, message));
         };
         let sampling = sampling.as_applied_to(&input);
-        self.pass.channels[index] = Some(Channel { input, sampling, location: Some(self.files.sources.locate(place)) });
+        self.pass.channels[index] = Some(Channel {
+            input,
+            sampling,
+            location: Some(self.files.sources.locate(place)),
+        });
         Ok(index)
     }
 }

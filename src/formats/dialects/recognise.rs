@@ -75,9 +75,19 @@ impl Reader<'_> {
         // The first reading may have found parameters in branches that are now dead.
         self.loading.parameters.found = parameters;
         let second = self.read(guess, None);
-        let is_the_same = first.code.iter().map(|token| &token.text).eq(second.code.iter().map(|token| &token.text));
+        let is_the_same = first
+            .code
+            .iter()
+            .map(|token| &token.text)
+            .eq(second.code.iter().map(|token| &token.text));
         let found = Dialect::of(&second, inherited);
-        (Dialect { needs_vscode_macro: tests_vscode_macro && !is_the_same, ..found }, second)
+        (
+            Dialect {
+                needs_vscode_macro: tests_vscode_macro && !is_the_same,
+                ..found
+            },
+            second,
+        )
     }
 
     /// `branch` is the macro that selects one of glslViewer's passes.
@@ -98,39 +108,84 @@ impl Reader<'_> {
 
     /// A file may be an `#error`, or have no entry point, until its viewer's macro is defined.
     fn try_other_macros(&mut self) -> Option<Preprocessed> {
-        [&glsl_viewer::MACROS[..], &[vscode::DEFINITION], &[webgl1::DERIVATIVES]].into_iter().find_map(|definitions| {
-            let mut names = definitions.iter().filter_map(|definition| definition.split(' ').next());
-            let is_mentioned =
-                names.any(|name| self.loading.files.sources.iter().any(|(_, source)| source.text.contains(name)));
-            is_mentioned.then(|| self.preprocess(definitions, None)).filter(is_usable)
-        })
+        [&glsl_viewer::MACROS[..], &[vscode::DEFINITION], &[webgl1::DERIVATIVES]]
+            .into_iter()
+            .find_map(|definitions| {
+                let mut names = definitions.iter().filter_map(|definition| definition.split(' ').next());
+                let is_mentioned = names.any(|name| {
+                    self.loading
+                        .files
+                        .sources
+                        .iter()
+                        .any(|(_, source)| source.text.contains(name))
+                });
+                is_mentioned
+                    .then(|| self.preprocess(definitions, None))
+                    .filter(is_usable)
+            })
     }
 
     fn preprocess(&mut self, definitions: &[&str], epilogue: Option<(&str, Place)>) -> Preprocessed {
-        let setup = Setup { include_folders: self.include_folders, definitions, epilogue, toys: None };
-        preprocess(&mut self.loading.files, &mut self.loading.parameters, &[self.file], self.language, &setup)
+        let setup = Setup {
+            include_folders: self.include_folders,
+            definitions,
+            epilogue,
+            toys: None,
+        };
+        preprocess(
+            &mut self.loading.files,
+            &mut self.loading.parameters,
+            &[self.file],
+            self.language,
+            &setup,
+        )
     }
 }
 
 impl Dialect {
     pub(super) fn after_prelude() -> Self {
-        Self { host: Host::Prelude, has_main: true, ..Self::default() }
+        Self {
+            host: Host::Prelude,
+            has_main: true,
+            ..Self::default()
+        }
     }
     fn of(read: &Preprocessed, inherited: VsCode) -> Self {
         let defines = |name| read.code.defines(name);
-        let strict = read.directives.iter().map(|line| &line[0]).find(|name| name.is("StrictCompatibility"));
-        let calls_macro = strict.filter(|_| read.macros.contains("mainImage")).map(|directive| directive.place);
+        let strict = read
+            .directives
+            .iter()
+            .map(|line| &line[0])
+            .find(|name| name.is("StrictCompatibility"));
+        let calls_macro = strict
+            .filter(|_| read.macros.contains("mainImage"))
+            .map(|directive| directive.place);
         let has_main = calls_macro.is_some() || defines("main") && !(strict.is_some() && defines("mainImage"));
         let host = host(read, has_main);
         let inherited = if host == Host::None { inherited } else { VsCode::No };
-        let mut vscode = read.directives.iter().map(|line| vscode::shown_by(line)).fold(inherited, Ord::max);
+        let mut vscode = read
+            .directives
+            .iter()
+            .map(|line| vscode::shown_by(line))
+            .fold(inherited, Ord::max);
         if has_main && host == Host::None && read.tested.iter().any(|name| name.is(vscode::MACRO)) {
             vscode = VsCode::Surely;
         }
         let is_webgl1 = has_main && vscode == VsCode::No && read.version_number.is_none_or(|number| number == 100);
         // The extension sets `time`, `resolution` and `mouse` too, and a later GLSL never ran in the Sandbox.
-        let host = if host == Host::Sandbox && !is_webgl1 { Host::None } else { host };
-        Self { host, vscode, has_main, is_webgl1, needs_vscode_macro: false, calls_macro }
+        let host = if host == Host::Sandbox && !is_webgl1 {
+            Host::None
+        } else {
+            host
+        };
+        Self {
+            host,
+            vscode,
+            has_main,
+            is_webgl1,
+            needs_vscode_macro: false,
+            calls_macro,
+        }
     }
 
     /// It has uniforms that start with `u_`, and passes that are branches of one file.
@@ -141,7 +196,9 @@ impl Dialect {
 
 fn is_usable(read: &Preprocessed) -> bool {
     read.errors.is_empty()
-        && ["mainImage", "main", "mainCubemap", "mainSound"].iter().any(|name| read.code.defines(name))
+        && ["mainImage", "main", "mainCubemap", "mainSound"]
+            .iter()
+            .any(|name| read.code.defines(name))
 }
 
 fn host(read: &Preprocessed, has_main: bool) -> Host {
@@ -149,7 +206,11 @@ fn host(read: &Preprocessed, has_main: bool) -> Host {
     let declares = |is_theirs: fn(&str) -> bool| inputs.iter().any(|name| is_theirs(name));
     if !has_main {
         // A shader for the site may have uniforms of its own, so only the best known names count.
-        return if declares(glsl_viewer::is_hallmark) { Host::GlslViewer } else { Host::None };
+        return if declares(glsl_viewer::is_hallmark) {
+            Host::GlslViewer
+        } else {
+            Host::None
+        };
     }
     if declares(glsl_canvas::is_hallmark) && read.version != Some(Version::Desktop) {
         Host::GlslCanvas
@@ -168,6 +229,13 @@ fn host(read: &Preprocessed, has_main: bool) -> Host {
 
 /// The names of the uniforms and the varyings.
 fn input_names(code: &Code) -> Vec<&str> {
-    let inputs = code.tree().globals.iter().filter(|global| global.has(code, "uniform") || global.has(code, "varying"));
-    inputs.flat_map(|input| &input.variables).map(|variable| code.text(variable.name)).collect()
+    let inputs = code
+        .tree()
+        .globals
+        .iter()
+        .filter(|global| global.has(code, "uniform") || global.has(code, "varying"));
+    inputs
+        .flat_map(|input| &input.variables)
+        .map(|variable| code.text(variable.name))
+        .collect()
 }

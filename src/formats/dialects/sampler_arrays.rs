@@ -20,7 +20,10 @@ pub(super) fn split(adapter: &mut Adapter) {
         if !split_one(tokens, array, |index| format!("{stem}{index}"), &mut edits) {
             continue;
         }
-        let sizes = declared.inputs.iter().find(|input| input.name.is(&format!("{stem}Resolution")));
+        let sizes = declared
+            .inputs
+            .iter()
+            .find(|input| input.name.is(&format!("{stem}Resolution")));
         if let Some(sizes) = sizes {
             split_one(tokens, sizes, |index| format!("{stem}{index}Resolution"), &mut edits);
         }
@@ -40,13 +43,24 @@ fn split_one(tokens: &Code, array: &Input, element_name: impl Fn(usize) -> Strin
         return false;
     };
     let uses = tokens.uses_of(declared_at);
-    let uses: Option<Vec<_>> = uses.map(|at| Some((at, number_after(at).filter(|&index| index < length)?))).collect();
+    let uses: Option<Vec<_>> = uses
+        .map(|at| Some((at, number_after(at).filter(|&index| index < length)?)))
+        .collect();
     let Some(uses) = uses else { return false };
 
-    let element = |at: usize, index: usize| vec![Token { text: element_name(index).into(), ..tokens[at].clone() }];
-    edits.remove(declared_at..declared_at + 4).insert_tokens(declared_at, element(declared_at, 0));
+    let element = |at: usize, index: usize| {
+        vec![Token {
+            text: element_name(index).into(),
+            ..tokens[at].clone()
+        }]
+    };
+    edits
+        .remove(declared_at..declared_at + 4)
+        .insert_tokens(declared_at, element(declared_at, 0));
     for index in 1..length {
-        edits.insert(declared_at, ",").insert_tokens(declared_at, element(declared_at, index));
+        edits
+            .insert(declared_at, ",")
+            .insert_tokens(declared_at, element(declared_at, index));
     }
     for (at, index) in uses {
         edits.remove(at..at + 4).insert_tokens(at, element(at, index));

@@ -17,14 +17,21 @@ const SITE_CHANNELS: usize = 4;
 
 /// The number of the channel, and so of the `--texture`, that a name stands for.
 pub fn number(name: &str) -> Option<usize> {
-    let stems = ["iChannel", "u_tex", glsl_canvas::EDITOR_TEXTURE, glsl_canvas::PAGE_TEXTURE];
+    let stems = [
+        "iChannel",
+        "u_tex",
+        glsl_canvas::EDITOR_TEXTURE,
+        glsl_canvas::PAGE_TEXTURE,
+    ];
     stems.iter().find_map(|stem| number_after(stem, name))
 }
 
 /// Works out the channels, and leaves the code as it is.
 pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Channels> {
     let samplers: Vec<_> = declared.inputs.iter().filter(|input| input.is_sampler()).collect();
-    samplers.iter().try_for_each(|sampler| refuse_what_is_not_read(adapter, declared, sampler))?;
+    samplers
+        .iter()
+        .try_for_each(|sampler| refuse_what_is_not_read(adapter, declared, sampler))?;
     let has_main = adapter.dialect.has_main;
     let is_drawn = |sampler: &&Sampler| {
         glsl_viewer::is_buffer(&sampler.name.text) || has_main && sampler.name.is(sandbox::LAST_FRAME)
@@ -63,7 +70,10 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
             (true, _) => (name.clone(), Sampling::plain(Filter::Linear, Wrap::Repeat)),
             (false, _) => (adapter.pass.target.clone(), sandbox::LAST_FRAME_SAMPLING),
         };
-        channels.insert(name, adapter.connect(Input::Buffer(target), sampling, sampler.name.place)?);
+        channels.insert(
+            name,
+            adapter.connect(Input::Buffer(target), sampling, sampler.name.place)?,
+        );
     }
     Ok(channels)
 }
@@ -89,7 +99,9 @@ fn allot<'a, 'b>(
     declared: &Declared,
     samplers: &[&'a Sampler<'b>],
 ) -> Vec<(&'a Sampler<'b>, usize)> {
-    let numbered = samplers.iter().filter_map(|&sampler| Some((sampler, number(&sampler.name.text)?)));
+    let numbered = samplers
+        .iter()
+        .filter_map(|&sampler| Some((sampler, number(&sampler.name.text)?)));
     let mut allotted: Vec<_> = numbered.collect();
     let is_taken = |index: usize| {
         allotted.iter().any(|(_, number)| *number == index)
@@ -99,11 +111,17 @@ fn allot<'a, 'b>(
     let free: Vec<_> = (0..limits::CHANNELS).filter(|&index| !is_taken(index)).collect();
     let mut free = free.into_iter().peekable();
 
-    let mut others: Vec<_> = samplers.iter().copied().filter(|sampler| number(&sampler.name.text).is_none()).collect();
+    let mut others: Vec<_> = samplers
+        .iter()
+        .copied()
+        .filter(|sampler| number(&sampler.name.text).is_none())
+        .collect();
     // One whose comment names a file needs no `--texture`.
     others.sort_by_cached_key(|sampler| commented_file(adapter, sampler).is_some());
     for sampler in others {
-        let next_file = free.peek().and_then(|&index| adapter.directives.channels[index].as_ref());
+        let next_file = free
+            .peek()
+            .and_then(|&index| adapter.directives.channels[index].as_ref());
         let fits = sampler.is_flat() || next_file.is_some_and(|file| !file.is_flat());
         // An unused one keeps its place in the order, if the file there can be meant for it.
         if declared.is_sampler_used(sampler) || next_file.is_some() && fits {

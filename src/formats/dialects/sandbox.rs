@@ -10,7 +10,15 @@ pub const LAST_FRAME_SAMPLING: Sampling = Sampling::plain(Filter::Nearest, Wrap:
 pub const ROUND_TO_BYTES: &str = "gl_FragColor = round(clamp(gl_FragColor, 0.0, 1.0) * 255.0) / 255.0;";
 
 pub fn is_hallmark(name: &str) -> bool {
-    ["time", "resolution", "mouse", "surfaceSize", "surfacePosition", LAST_FRAME].contains(&name)
+    [
+        "time",
+        "resolution",
+        "mouse",
+        "surfaceSize",
+        "surfacePosition",
+        LAST_FRAME,
+    ]
+    .contains(&name)
 }
 
 /// The VS Code extension sets the first three as well, also beside `mainImage`.

@@ -46,21 +46,51 @@ enum Outcome {
 pub(super) fn supply(adapter: &mut Adapter) -> Result<()> {
     let has_main = adapter.dialect.has_main;
     let tokens = adapter.pass.code.clone();
-    if !has_main && !tokens.tree().globals.iter().any(|global| global.has(&tokens, "uniform")) {
+    if !has_main
+        && !tokens
+            .tree()
+            .globals
+            .iter()
+            .any(|global| global.has(&tokens, "uniform"))
+    {
         return Ok(());
     }
     let declared = Declared::of(&tokens, has_main);
     // On the site, every sampler of the user's own is the first channel.
     let is_for_the_site = !has_main && adapter.dialect.host == Host::None;
-    let channels = if is_for_the_site { Channels::new() } else { samplers::connect(adapter, &declared)? };
+    let channels = if is_for_the_site {
+        Channels::new()
+    } else {
+        samplers::connect(adapter, &declared)?
+    };
 
-    let renames = channels.iter().map(|(name, index)| (name.clone(), format!("iChannel{index}")));
+    let renames = channels
+        .iter()
+        .map(|(name, index)| (name.clone(), format!("iChannel{index}")));
     let renames = renames.filter(|(old, new)| old != new).collect();
-    let in_directives = adapter.directives.uniforms.iter().flatten().map(|token| token.text.to_string()).collect();
-    let mut supplier = Supplier { adapter, declared: &declared, channels, renames, in_directives };
+    let in_directives = adapter
+        .directives
+        .uniforms
+        .iter()
+        .flatten()
+        .map(|token| token.text.to_string())
+        .collect();
+    let mut supplier = Supplier {
+        adapter,
+        declared: &declared,
+        channels,
+        renames,
+        in_directives,
+    };
     let mut edits = Edits::new(&tokens, Language::Glsl);
-    for inputs in declared.inputs.chunk_by(|one, next| one.declaration.end == next.declaration.end) {
-        let outcomes = inputs.iter().map(|input| supplier.outcome(input, &tokens)).collect::<Result<Vec<_>>>()?;
+    for inputs in declared
+        .inputs
+        .chunk_by(|one, next| one.declaration.end == next.declaration.end)
+    {
+        let outcomes = inputs
+            .iter()
+            .map(|input| supplier.outcome(input, &tokens))
+            .collect::<Result<Vec<_>>>()?;
         if outcomes.iter().any(|outcome| !matches!(outcome, Outcome::Unchanged)) {
             redeclare(inputs, outcomes, &declared, &mut edits);
         }
@@ -125,17 +155,25 @@ impl Supplier<'_, '_> {
             return glsl_viewer::describe_channel(self.adapter, channel, suffix).map(Some);
         }
         // Beside `mainImage`, a value or a range makes `uniform float time` the user's own parameter.
-        let has_range = || input.comment(&self.adapter.files.sources).is_some_and(|text| text.starts_with('['));
+        let has_range = || {
+            input
+                .comment(&self.adapter.files.sources)
+                .is_some_and(|text| text.starts_with('['))
+        };
         let is_own =
             !dialect.has_main && (input.variable.value.is_some() || has_range() || !self.declared.is_read(name));
-        Ok(sandbox::supply(name, dialect).or_else(|| vscode::supply(name, dialect)).filter(|_| !is_own))
+        Ok(sandbox::supply(name, dialect)
+            .or_else(|| vscode::supply(name, dialect))
+            .filter(|_| !is_own))
     }
 
     /// For a name such as `u_photoResolution`, the channel of `u_photo` and the rest of the name.
     fn described_channel(&self, name: &str) -> Option<(usize, &'static str)> {
         let is_like_glsl_viewer = self.adapter.dialect.is_like_glsl_viewer();
         glsl_viewer::SAMPLER_SUFFIXES.into_iter().find_map(|suffix| {
-            let sampler = name.strip_suffix(suffix).filter(|_| is_like_glsl_viewer || suffix == "Resolution")?;
+            let sampler = name
+                .strip_suffix(suffix)
+                .filter(|_| is_like_glsl_viewer || suffix == "Resolution")?;
             let numbered = || samplers::number(sampler).filter(|_| is_like_glsl_viewer);
             Some((self.channels.get(sampler).copied().or_else(numbered)?, suffix))
         })
@@ -146,7 +184,10 @@ impl Supplier<'_, '_> {
         let is_desktop = dialect.host == Host::None && self.adapter.pass.version == Some(Version::Desktop);
         let code = match sandbox::supply(name, dialect) {
             Some(Supply::Live(code)) => code,
-            _ => glsl_viewer::varying(name).filter(|_| !is_desktop).unwrap_or(ACROSS_THE_CANVAS).into(),
+            _ => glsl_viewer::varying(name)
+                .filter(|_| !is_desktop)
+                .unwrap_or(ACROSS_THE_CANVAS)
+                .into(),
         };
         Outcome::Variable(converted(input, &code))
     }
@@ -158,7 +199,10 @@ impl Supplier<'_, '_> {
             return Ok(converted(input, default));
         };
         let count = matrix_side(input).unwrap_or_default().pow(2);
-        let like = Value { scalar: Scalar::Float, numbers: vec![0.0; count] };
+        let like = Value {
+            scalar: Scalar::Float,
+            numbers: vec![0.0; count],
+        };
         let value = like.parse_like(&text).filter(|_| text.contains(','));
         let value = value.ok_or_else(|| Error::new(format!("{name} takes {}, not `{text}`", like.describe())))?;
         Ok(converted(input, &value.literals().join(", ")))
@@ -176,7 +220,9 @@ impl Supplier<'_, '_> {
     fn warn_if_misspelt(&mut self, name: &Token) {
         if let Some(meant) = glsl_viewer::misspelt(&name.text) {
             let warning = Diagnostic::warning(format!("nothing sets `{}`", name.text));
-            self.adapter.files.warn(warning.hint(format!("did you mean `{meant}`?")), name.place);
+            self.adapter
+                .files
+                .warn(warning.hint(format!("did you mean `{meant}`?")), name.place);
         }
     }
 }
@@ -191,9 +237,18 @@ fn matrix_side(input: &Input) -> Option<usize> {
 
 /// A trail that has caught up with the pointer.
 fn trails(input: &Input, tokens: &[Token]) -> Option<Outcome> {
-    let ([ty], [_, length, _]) = (input.ty, &tokens[input.variable.brackets.clone()]) else { return None };
-    let length = length.text.parse().ok().filter(|length| (1..=10).contains(length) && ty.is("vec2"))?;
-    Some(Outcome::Variable(format!("vec2[]({})", vec![pointer("0"); length].join(", "))))
+    let ([ty], [_, length, _]) = (input.ty, &tokens[input.variable.brackets.clone()]) else {
+        return None;
+    };
+    let length = length
+        .text
+        .parse()
+        .ok()
+        .filter(|length| (1..=10).contains(length) && ty.is("vec2"))?;
+    Some(Outcome::Variable(format!(
+        "vec2[]({})",
+        vec![pointer("0"); length].join(", ")
+    )))
 }
 
 /// Writes one declaration again, as one for each of its variables.
@@ -207,12 +262,14 @@ fn redeclare(inputs: &[Input], outcomes: Vec<Outcome>, declared: &Declared, edit
         match outcome {
             // Templates declare the time whether or not it is used, and a still picture should be drawn only once.
             Outcome::Variable(_) if !declared.is_read(&input.name.text) => continue,
-            Outcome::Variable(code) => {
-                edits.copy(start, ty.clone()).copy(start, name).insert(start, &format!("= {code}"))
-            }
-            Outcome::Parameter(code) => {
-                edits.copy(start, start..ty.end).copy(start, name).insert(start, &format!("= {code}"))
-            }
+            Outcome::Variable(code) => edits
+                .copy(start, ty.clone())
+                .copy(start, name)
+                .insert(start, &format!("= {code}")),
+            Outcome::Parameter(code) => edits
+                .copy(start, start..ty.end)
+                .copy(start, name)
+                .insert(start, &format!("= {code}")),
             Outcome::Unchanged => {
                 let end = variable.value.as_ref().map_or(name.end, |value| value.end);
                 edits.copy(start, start..ty.end).copy(start, name.start..end)

@@ -27,12 +27,18 @@ const KEYS: [(u8, &str); 16] = [
     (13, "Enter"),
     (16, "Shift Ctrl Alt Pause Caps"),
     (27, "Escape"),
-    (32, "Space PageUp PageDown End Home LeftArrow UpArrow RightArrow DownArrow"),
+    (
+        32,
+        "Space PageUp PageDown End Home LeftArrow UpArrow RightArrow DownArrow",
+    ),
     (45, "Insert Delete"),
     (48, "0 1 2 3 4 5 6 7 8 9"),
     (65, "A B C D E F G H I J K L M N O P Q R S T U V W X Y Z"),
     (91, "LeftWindow RightWindows Select"),
-    (96, "Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9 NumpadMultiply NumpadAdd"),
+    (
+        96,
+        "Numpad0 Numpad1 Numpad2 Numpad3 Numpad4 Numpad5 Numpad6 Numpad7 Numpad8 Numpad9 NumpadMultiply NumpadAdd",
+    ),
     (109, "NumpadSubtract NumpadPeriod NumpadDivide"),
     (112, "F1 F2 F3 F4 F5 F6 F7 F8 F9 F10 F11 F12"),
     (144, "NumLock ScrollLock"),
@@ -41,7 +47,12 @@ const KEYS: [(u8, &str); 16] = [
     (221, "CloseBracket"),
 ];
 /// Each function, and the row of the keyboard's texture that it reads.
-const KEY_TESTS: [(&str, u8); 4] = [("isKeyDown", 0), ("isKeyPressed", 1), ("isKeyToggled", 2), ("isKeyReleased", 3)];
+const KEY_TESTS: [(&str, u8); 4] = [
+    ("isKeyDown", 0),
+    ("isKeyPressed", 1),
+    ("isKeyToggled", 2),
+    ("isKeyReleased", 3),
+];
 
 /// What a directive's line says of its file.
 pub fn shown_by(line: &[Token]) -> VsCode {
@@ -72,10 +83,15 @@ pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
     // A bundle gives the site a camera at rest, so this does not count as adapting.
     let code = &adapter.pass.code;
     adapter.pass.code = code.edited(|edits| {
-        code.free_names().filter(|&at| code[at].is(VIEW_MATRIX)).for_each(|at| _ = edits.replace(at, "hs_view"));
+        code.free_names()
+            .filter(|&at| code[at].is(VIEW_MATRIX))
+            .for_each(|at| _ = edits.replace(at, "hs_view"));
     });
-    let names: &[_] =
-        if is_glsl { &[("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")] } else { &[] };
+    let names: &[_] = if is_glsl {
+        &[("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
+    } else {
+        &[]
+    };
     given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
 
     let dialect = adapter.dialect;
@@ -97,20 +113,32 @@ pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
 }
 
 pub(super) fn clear_discarded_pixels(adapter: &mut Adapter) {
-    let Some(place) = adapter.first_mention("mainImage") else { return };
+    let Some(place) = adapter.first_mention("mainImage") else {
+        return;
+    };
     if let Some(clear) = discard::turn_into_clearing(adapter, "hs_result") {
         adapter.rename("mainImage", "hs_own_mainImage");
         let body = format!("hs_own_mainImage(hs_result, hs_pixel); {clear}");
-        adapter.append(&format!("void mainImage(out vec4 hs_result, vec2 hs_pixel) {{ {body} }}"), place);
+        adapter.append(
+            &format!("void mainImage(out vec4 hs_result, vec2 hs_pixel) {{ {body} }}"),
+            place,
+        );
     }
 }
 
 /// There it is a macro of three.js. Here a shader may well have a function of that name, which a macro would break.
 fn expand_saturate(code: &Code, edits: &mut Edits) {
-    for expression in code.tree().expressions.iter().filter(|one| matches!(one.kind, ExpressionKind::Call { .. })) {
+    for expression in code
+        .tree()
+        .expressions
+        .iter()
+        .filter(|one| matches!(one.kind, ExpressionKind::Call { .. }))
+    {
         let name = expression.tokens.start;
         if code[name].is("saturate") && code.symbol_at(name).is_none() {
-            edits.replace(name, "clamp").insert(expression.tokens.end - 1, ", 0.0, 1.0");
+            edits
+                .replace(name, "clamp")
+                .insert(expression.tokens.end - 1, ", 0.0, 1.0");
         }
     }
 }
@@ -118,7 +146,10 @@ fn expand_saturate(code: &Code, edits: &mut Edits) {
 /// Adds the functions that test keys, and lists in `given` what each of the keyboard's names stands for.
 fn add_keyboard(adapter: &mut Adapter, place: Place, given: &mut BTreeMap<String, String>) -> Result<()> {
     let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
-    let channel = format!("iChannel{}", adapter.connect(Input::Keyboard { tells_releases: true }, sampling, place)?);
+    let channel = format!(
+        "iChannel{}",
+        adapter.connect(Input::Keyboard { tells_releases: true }, sampling, place)?
+    );
     let mut functions = String::new();
     for (name, row) in KEY_TESTS {
         given.insert(name.into(), format!("hs_{name}"));
@@ -137,6 +168,8 @@ fn add_keyboard(adapter: &mut Adapter, place: Place, given: &mut BTreeMap<String
     given.extend(keys.map(|(code, name)| (format!("Key_{name}"), code.to_string())));
     // Also where the file declares the sampler itself.
     adapter.rename("iKeyboard", &channel);
-    adapter.apply(Some([&adapter.code(&functions, place), &adapter.pass.code[..]].concat()));
+    adapter.apply(Some(
+        [&adapter.code(&functions, place), &adapter.pass.code[..]].concat(),
+    ));
     Ok(())
 }

@@ -17,11 +17,16 @@ const LATER_LOOKUPS: [&str; 4] = ["texture", "textureLod", "textureGrad", "textu
 /// Renames what the user has named with a word that a later GLSL took for itself.
 pub(super) fn free_later_names(adapter: &mut Adapter) {
     let code = &adapter.pass.code;
-    let has_old_lookups =
-        code.free_names().any(|at| ["texture2D", "textureCube"].iter().any(|old| code.text(at).starts_with(old)));
+    let has_old_lookups = code.free_names().any(|at| {
+        ["texture2D", "textureCube"]
+            .iter()
+            .any(|old| code.text(at).starts_with(old))
+    });
     let mut tokens = code.to_vec();
     for (at, _) in code.mentions() {
-        let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else { continue };
+        let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else {
+            continue;
+        };
         let is_own_lookup =
             has_old_lookups && matches!(symbol.kind, SymbolKind::Function(_)) && LATER_LOOKUPS.contains(&name);
         if is_own_lookup || LATER_KEYWORDS.contains(&name) || LATER_TYPES.contains(&name) {

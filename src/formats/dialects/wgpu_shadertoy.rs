@@ -18,7 +18,9 @@ const VARIABLES: [(&str, &str, &str); 9] = [
 ];
 
 pub(super) fn adapt(adapter: &mut Adapter) {
-    let Some(place) = adapter.first_mention("shader_main") else { return };
+    let Some(place) = adapter.first_mention("shader_main") else {
+        return;
+    };
     for index in 0..4 {
         adapter.rename(&format!("i_channel{index}"), &format!("iChannel{index}"));
         adapter.rename(&format!("sampler{index}"), &format!("iChannel{index}Sampler"));
@@ -30,6 +32,8 @@ pub(super) fn adapt(adapter: &mut Adapter) {
             assignments += &format!("{name} = {value};");
         }
     }
-    adapter
-        .append(&format!("fn mainImage(pixel: vec2f) -> vec4f {{ {assignments} return shader_main(pixel); }}"), place);
+    adapter.append(
+        &format!("fn mainImage(pixel: vec2f) -> vec4f {{ {assignments} return shader_main(pixel); }}"),
+        place,
+    );
 }

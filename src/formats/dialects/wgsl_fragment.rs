@@ -35,45 +35,88 @@ struct Entry {
 
 pub(super) fn adapt(adapter: &mut Adapter) {
     let tokens = adapter.pass.code.clone();
-    let Some((at, fragment)) = entry(&tokens, "fragment") else { return };
+    let Some((at, fragment)) = entry(&tokens, "fragment") else {
+        return;
+    };
     let place = tokens[at].place;
     let takes_only_builtins = |vertex: &Entry| vertex.parameters.iter().all(|one| one.attributes.contains("@builtin"));
-    let vertex = entry(&tokens, "vertex").map(|(_, vertex)| vertex).filter(takes_only_builtins);
-    let outputs = vertex.iter().flat_map(|vertex| &vertex.result).flat_map(|result| members(&tokens, &result.ty));
+    let vertex = entry(&tokens, "vertex")
+        .map(|(_, vertex)| vertex)
+        .filter(takes_only_builtins);
+    let outputs = vertex
+        .iter()
+        .flat_map(|vertex| &vertex.result)
+        .flat_map(|result| members(&tokens, &result.ty));
     let outputs: Vec<_> = outputs.collect();
 
     let mut body = String::new();
     let is_position = |item: &&Item| item.attributes.contains("(position)");
-    let member = outputs.iter().find(is_position).map(|position| format!(".{}", position.name));
+    let member = outputs
+        .iter()
+        .find(is_position)
+        .map(|position| format!(".{}", position.name));
     let way_to_position = member.or_else(|| vertex.as_ref()?.result.iter().find(is_position).map(|_| String::new()));
     if let Some((vertex, way_to_position)) = vertex.zip(way_to_position) {
         for index in 0..3 {
-            let argument =
-                |one: &Item| if one.attributes.contains("vertex_index") { index.to_string() } else { "0".into() };
+            let argument = |one: &Item| {
+                if one.attributes.contains("vertex_index") {
+                    index.to_string()
+                } else {
+                    "0".into()
+                }
+            };
             let arguments: Vec<_> = vertex.parameters.iter().map(argument).collect();
             body += &format!("let hs_v{index} = {}({});", vertex.name, arguments.join(","));
         }
         body += &WEIGHTS.replace('#', &way_to_position);
     }
-    let arguments: Vec<_> = fragment.parameters.iter().map(|parameter| input(&tokens, parameter, &outputs)).collect();
+    let arguments: Vec<_> = fragment
+        .parameters
+        .iter()
+        .map(|parameter| input(&tokens, parameter, &outputs))
+        .collect();
     let result = fragment.result.iter().flat_map(|result| members(&tokens, &result.ty));
-    let color =
-        result.filter(|member| member.attributes.contains("@location(0)")).map(|member| format!(".{}", member.name));
-    let call = format!("{}({}){}", fragment.name, arguments.join(","), color.collect::<String>());
+    let color = result
+        .filter(|member| member.attributes.contains("@location(0)"))
+        .map(|member| format!(".{}", member.name));
+    let call = format!(
+        "{}({}){}",
+        fragment.name,
+        arguments.join(","),
+        color.collect::<String>()
+    );
     // It runs outside the triangle too, for the derivatives along its edges.
-    let call = if body.is_empty() { call } else { format!("select(vec4f(0, 0, 0, 1), {call}, hs_covered)") };
+    let call = if body.is_empty() {
+        call
+    } else {
+        format!("select(vec4f(0, 0, 0, 1), {call}, hs_covered)")
+    };
 
     adapter.apply(without_stage_attributes(&tokens));
     for derivative in ["dpdy", "dpdyFine", "dpdyCoarse"] {
         adapter.rename(derivative, &format!("-{derivative}"));
     }
-    adapter.append(&format!("fn mainImage(hs_pixel: vec2f) -> vec4f {{ {body} return {call}; }}"), place);
+    adapter.append(
+        &format!("fn mainImage(hs_pixel: vec2f) -> vec4f {{ {body} return {call}; }}"),
+        place,
+    );
 }
 
 /// The value for one of the fragment shader's inputs. `outputs` are the vertex shader's.
 fn input(tokens: &Code, item: &Item, outputs: &[Item]) -> String {
-    let location = |item: &Item| Some(item.attributes.split_once("@location(")?.1.split_once(')')?.0.to_owned());
-    let source = outputs.iter().find(|output| location(item).is_some() && location(output) == location(item));
+    let location = |item: &Item| {
+        Some(
+            item.attributes
+                .split_once("@location(")?
+                .1
+                .split_once(')')?
+                .0
+                .to_owned(),
+        )
+    };
+    let source = outputs
+        .iter()
+        .find(|output| location(item).is_some() && location(output) == location(item));
     match source.map(|output| (&output.name, output.attributes.contains("flat"))) {
         Some((name, true)) => format!("hs_v0.{name}"),
         Some((name, false)) => format!("hs_w.x * hs_v0.{name} + hs_w.y * hs_v1.{name} + hs_w.z * hs_v2.{name}"),
@@ -81,12 +124,17 @@ fn input(tokens: &Code, item: &Item, outputs: &[Item]) -> String {
         None if item.attributes.contains("(front_facing)") => "true".into(),
         None if item.ty.starts_with("vec2") => format!("{POSITION}.xy / iResolution.xy"),
         None => {
-            let members = members(tokens, &item.ty).into_iter().filter(|member| !member.attributes.is_empty());
+            let members = members(tokens, &item.ty)
+                .into_iter()
+                .filter(|member| !member.attributes.is_empty());
             let members = members.filter(|_| item.attributes.is_empty());
             format!(
                 "{}({})",
                 item.ty,
-                members.map(|member| input(tokens, &member, outputs)).collect::<Vec<_>>().join(",")
+                members
+                    .map(|member| input(tokens, &member, outputs))
+                    .collect::<Vec<_>>()
+                    .join(",")
             )
         }
     }
@@ -96,43 +144,70 @@ fn input(tokens: &Code, item: &Item, outputs: &[Item]) -> String {
 fn entry(code: &Code, stage: &str) -> Option<(usize, Entry)> {
     let tree = code.tree();
     let function = tree.functions.iter().find(|function| {
-        tree.attributes_in(function.tokens.start..function.name).iter().any(|one| code.text(one.start + 1) == stage)
+        tree.attributes_in(function.tokens.start..function.name)
+            .iter()
+            .any(|one| code.text(one.start + 1) == stage)
     })?;
     let result = (!function.result.is_empty()).then(|| {
         let after_parameters = function.parameters.last().map_or(function.name, |last| last.end);
         let attributes = attributes(code, after_parameters..function.result.start);
-        Item { attributes, name: String::new(), ty: code.spelling(function.result.clone()) }
+        Item {
+            attributes,
+            name: String::new(),
+            ty: code.spelling(function.result.clone()),
+        }
     });
     Some((
         function.name,
-        Entry { name: code.text(function.name).into(), parameters: items(code, &function.parameters), result },
+        Entry {
+            name: code.text(function.name).into(),
+            parameters: items(code, &function.parameters),
+            result,
+        },
     ))
 }
 
 /// Empty if `ty` is no struct.
 fn members(code: &Code, ty: &str) -> Vec<Item> {
-    let found = code.tree().structs.iter().find(|structure| structure.name.is_some_and(|name| code[name].is(ty)));
+    let found = code
+        .tree()
+        .structs
+        .iter()
+        .find(|structure| structure.name.is_some_and(|name| code[name].is(ty)));
     found.map_or_else(Vec::new, |structure| items(code, &structure.fields))
 }
 
 fn items(code: &Code, declarations: &[Declaration]) -> Vec<Item> {
     let item = |declaration: &Declaration| Item {
         attributes: attributes(code, declaration.qualifiers.clone()),
-        name: declaration.variables.iter().map(|variable| code.text(variable.name)).collect(),
+        name: declaration
+            .variables
+            .iter()
+            .map(|variable| code.text(variable.name))
+            .collect(),
         ty: code.spelling(declaration.ty.clone()),
     };
     declarations.iter().map(item).collect()
 }
 
 fn attributes(code: &Code, within: Range<usize>) -> String {
-    code.tree().attributes_in(within).iter().map(|attribute| code.spelling(attribute.clone())).collect()
+    code.tree()
+        .attributes_in(within)
+        .iter()
+        .map(|attribute| code.spelling(attribute.clone()))
+        .collect()
 }
 
 /// Makes entry points plain functions, which can be called.
 fn without_stage_attributes(code: &Code) -> Option<Vec<Token>> {
     let mut edits = code.edits();
     let names = ["vertex", "fragment", "builtin", "location", "interpolate", "invariant"];
-    for attribute in code.tree().attributes.iter().filter(|attribute| names.contains(&code.text(attribute.start + 1))) {
+    for attribute in code
+        .tree()
+        .attributes
+        .iter()
+        .filter(|attribute| names.contains(&code.text(attribute.start + 1)))
+    {
         edits.remove(attribute.clone());
     }
     edits.apply()

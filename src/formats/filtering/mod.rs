@@ -87,7 +87,10 @@ pub(super) struct Stage {
 
 impl Stage {
     pub fn of(passes: Vec<Pass>) -> Self {
-        Self { passes, ..Self::default() }
+        Self {
+            passes,
+            ..Self::default()
+        }
     }
 }
 
@@ -99,23 +102,39 @@ pub(super) fn load(
     read: impl Fn(&mut Loading, &Path, &LoadOptions) -> Result<Stage>,
 ) -> Result<Vec<Pass>> {
     let filtering = &options.filtering;
-    loading.input_count = if filtering.mixes_canvases { 2 } else { filtering.inputs.len() };
+    loading.input_count = if filtering.mixes_canvases {
+        2
+    } else {
+        filtering.inputs.len()
+    };
     let mut stage = read(loading, shader, options)?;
     find_slots(loading, &mut stage, shader, filtering.drops_unread_inputs)?;
-    let inputs = filtering.inputs.iter().take(stage.slots).map(|footage| as_it_is_now(loading, footage));
+    let inputs = filtering
+        .inputs
+        .iter()
+        .take(stage.slots)
+        .map(|footage| as_it_is_now(loading, footage));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
     let transition = time_transition(loading, &mut stage, &inputs, filtering)?;
     for (number, footage) in inputs.into_iter().enumerate() {
         let timed = transition.filter(|_| number < 2);
         let start = timed.filter(|_| number == 1).map_or(0.0, |transition| transition.start);
-        loading.filtered.cues.push(Cue { footage, start, period: timed.map(|transition| transition.period) });
+        loading.filtered.cues.push(Cue {
+            footage,
+            start,
+            period: timed.map(|transition| transition.period),
+        });
     }
     loading.filtered.transition = transition;
 
     let mut passes = Vec::new();
     let given: Vec<_> = loading.filtered.cues.iter().cloned().map(Input::Footage).collect();
     pictures::connect(loading, stage, &given, filtering, &mut passes);
-    let further = LoadOptions { textures: Vec::new(), pick: None, ..options.clone() };
+    let further = LoadOptions {
+        textures: Vec::new(),
+        pick: None,
+        ..options.clone()
+    };
     for (number, shader) in (2..).zip(&filtering.then) {
         loading.input_count = 1;
         let mut stage = read(loading, shader, &further)?;
@@ -125,12 +144,18 @@ pub(super) fn load(
         image.role = Role::Buffer;
         pictures::connect(loading, stage, &[image.output()], filtering, &mut passes);
         if passes.len() > 2 * limits::PASSES {
-            return Err(Error::file("use", shader, format!("a chain has at most {} passes", 2 * limits::PASSES)));
+            return Err(Error::file(
+                "use",
+                shader,
+                format!("a chain has at most {} passes", 2 * limits::PASSES),
+            ));
         }
     }
     let is_delicate =
         |footage: &Footage| footage.sample() > Sample::U8 || footage.size().iter().any(|&side| side > EXACT_SIDE);
-    passes.iter_mut().for_each(|pass| pass.samples_exactly = filtering.inputs.iter().any(is_delicate));
+    passes
+        .iter_mut()
+        .for_each(|pass| pass.samples_exactly = filtering.inputs.iter().any(is_delicate));
     Ok(passes)
 }
 
@@ -150,10 +175,10 @@ fn find_slots(loading: &mut Loading, stage: &mut Stage, shader: &Path, is_lenien
             "{name} reads {slots} picture{}, and is given {count}",
             if slots == 1 { "" } else { "s" }
         )),
-        _ if stage.is_transition && count < 2 => {
-            Diagnostic::error(format!("{name} is a transition, which needs two pictures, and is given one"))
-                .hint(format!("put it first, and give {input} twice"))
-        }
+        _ if stage.is_transition && count < 2 => Diagnostic::error(format!(
+            "{name} is a transition, which needs two pictures, and is given one"
+        ))
+        .hint(format!("put it first, and give {input} twice")),
         _ => return Ok(()),
     };
     Err(Error::from(fault).or_kind(ErrorKind::Media))
@@ -214,10 +239,14 @@ fn tell_apart(stage: &mut Stage, number: usize, earlier: &[Pass]) {
             pass.name = format!("{} {number}", pass.name);
         }
         pass.storages.iter_mut().for_each(|storage| storage.shader = number);
-        let read = pass.channels.iter_mut().flatten().filter_map(|channel| match &mut channel.input {
-            Input::Buffer(target) | Input::Cube(target) => Some(target),
-            _ => None,
-        });
+        let read = pass
+            .channels
+            .iter_mut()
+            .flatten()
+            .filter_map(|channel| match &mut channel.input {
+                Input::Buffer(target) | Input::Cube(target) => Some(target),
+                _ => None,
+            });
         for target in read.chain([&mut pass.target]) {
             *target = format!("{target} of shader {number}");
         }

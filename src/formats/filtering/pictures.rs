@@ -29,10 +29,18 @@ pub fn connect(
     };
     let first_texture = given.len().max(stand_ins.min(1 + usize::from(stage.is_transition)));
     let mut made = HashMap::new();
-    for channel in stage.passes.iter_mut().flat_map(|pass| pass.channels.iter_mut().flatten()) {
-        let Input::Given { number, premultiplies } = channel.input else { continue };
+    for channel in stage
+        .passes
+        .iter_mut()
+        .flat_map(|pass| pass.channels.iter_mut().flatten())
+    {
+        let Input::Given { number, premultiplies } = channel.input else {
+            continue;
+        };
         let make = || {
-            let texture = number.checked_sub(first_texture).and_then(|index| stage.textures.get(index));
+            let texture = number
+                .checked_sub(first_texture)
+                .and_then(|index| stage.textures.get(index));
             let pass = match (given.get(number), texture) {
                 (Some(Input::Footage(cue)), _) if !premultiplies && Some(cue.footage.size()) == filtering.canvas => {
                     return given[number].clone();
@@ -41,9 +49,10 @@ pub fn connect(
                 (Some(input), _) => fitting(loading, input, passes.len(), filtering.fit, premultiplies),
                 (None, _) if filtering.mixes_canvases && number < 2 => canvas(loading, number, passes.len()),
                 (None, Some(texture)) => return texture.clone(),
-                (None, None) if number < stand_ins => {
-                    stage.stand_in.clone().unwrap_or_else(|| test_picture(loading, number, passes.len()))
-                }
+                (None, None) if number < stand_ins => stage
+                    .stand_in
+                    .clone()
+                    .unwrap_or_else(|| test_picture(loading, number, passes.len())),
                 (None, None) => return Input::Blank,
             };
             passes.push(pass);
@@ -64,7 +73,13 @@ fn fitting(loading: &mut Loading, input: &Input, position: usize, fit: Fit, prem
         fit == Fit::Cover,
         include_str!("fit.wgsl")
     );
-    let mut pass = Pass::generated(&format!("input {position}"), Role::Buffer, &code, &[], &mut loading.files.sources);
+    let mut pass = Pass::generated(
+        &format!("input {position}"),
+        Role::Buffer,
+        &code,
+        &[],
+        &mut loading.files.sources,
+    );
     pass.channels[0] = Some(Channel::clamped(input.clone()));
     pass
 }
@@ -78,25 +93,53 @@ fn canvas(loading: &mut Loading, number: usize, position: usize) -> Pass {
             return vec4f(textureSampleLevel({channel}, {channel}Sampler, vec2f(at.x, 1.0 - at.y), 0.0).rgb, 1.0);
         }}"
     );
-    let mut pass = Pass::generated(&format!("canvas {position}"), Role::Buffer, &code, &[], &mut loading.files.sources);
+    let mut pass = Pass::generated(
+        &format!("canvas {position}"),
+        Role::Buffer,
+        &code,
+        &[],
+        &mut loading.files.sources,
+    );
     pass.channels[Filtering::FIRST_CANVAS_CHANNEL + number] = Some(Channel::clamped(Input::Blank));
     pass
 }
 
 fn test_picture(loading: &mut Loading, number: usize, position: usize) -> Pass {
-    let code = format!("const IS_DUSK = {}; {}", number % 2 == 1, include_str!("test_picture.wgsl"));
-    Pass::generated(&format!("{TEST_PICTURE} {position}"), Role::Buffer, &code, &[], &mut loading.files.sources)
+    let code = format!(
+        "const IS_DUSK = {}; {}",
+        number % 2 == 1,
+        include_str!("test_picture.wgsl")
+    );
+    Pass::generated(
+        &format!("{TEST_PICTURE} {position}"),
+        Role::Buffer,
+        &code,
+        &[],
+        &mut loading.files.sources,
+    )
 }
 
 /// With a photo of the site's in the place of each test picture.
 pub fn with_stock_inputs(project: &Project) -> Project {
-    let is_test = |target: &str| target.strip_prefix(Pass::OWN).is_some_and(|name| name.starts_with(TEST_PICTURE));
+    let is_test = |target: &str| {
+        target
+            .strip_prefix(Pass::OWN)
+            .is_some_and(|name| name.starts_with(TEST_PICTURE))
+    };
     let media = Media::from_site(Vec::new(), stock::by_name(STOCK_PICTURE).map(|stock| stock.stem));
     let mut project = project.clone();
     project.passes.retain(|pass| !is_test(&pass.target));
-    for channel in project.passes.iter_mut().flat_map(|pass| pass.channels.iter_mut().flatten()) {
+    for channel in project
+        .passes
+        .iter_mut()
+        .flat_map(|pass| pass.channels.iter_mut().flatten())
+    {
         if channel.input.target().is_some_and(is_test) {
-            channel.input = Input::Still(Still { shape: Shape::Flat, media: media.clone(), flip: true });
+            channel.input = Input::Still(Still {
+                shape: Shape::Flat,
+                media: media.clone(),
+                flip: true,
+            });
         }
     }
     project

@@ -19,7 +19,13 @@ enum Slot {
 pub fn named_count(passes: &[Pass]) -> usize {
     let channels = passes.iter().flat_map(|pass| pass.channels.iter().flatten());
     channels
-        .filter_map(|channel| if let Input::Given { number, .. } = channel.input { Some(number + 1) } else { None })
+        .filter_map(|channel| {
+            if let Input::Given { number, .. } = channel.input {
+                Some(number + 1)
+            } else {
+                None
+            }
+        })
         .max()
         .unwrap_or(0)
 }
@@ -29,7 +35,12 @@ pub fn named_count(passes: &[Pass]) -> usize {
 pub fn take(passes: &mut [Pass], count: usize, files: &mut Files) -> usize {
     let mut found = Vec::new();
     for pass in passes.iter().filter(|pass| pass.role != Role::Sound) {
-        for (index, channel) in pass.channels.iter().enumerate().filter(|(index, _)| use_of(pass, *index).is_some()) {
+        for (index, channel) in pass
+            .channels
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| use_of(pass, *index).is_some())
+        {
             match channel.as_ref().map(|channel| &channel.input) {
                 None if index < 4 => found.push((0, index, Slot::Empty(index))),
                 Some(input @ (Input::Video { .. } | Input::Webcam { .. })) => {
@@ -63,12 +74,21 @@ fn hand_over(pass: &mut Pass, slot: &Slot, number: usize) {
         Slot::Empty(index) if pass.channels[*index].is_none() && use_of(pass, *index).is_some() => {
             let mut channel = Channel::clamped(Input::given(number));
             // A shader from the site counts on mipmaps, and blurs with them.
-            channel.sampling.mipmap = pass.code.iter().any(|token| token.is("textureLod")).then_some(Filter::Linear);
+            channel.sampling.mipmap = pass
+                .code
+                .iter()
+                .any(|token| token.is("textureLod"))
+                .then_some(Filter::Linear);
             pass.channels[*index] = Some(channel);
         }
         Slot::Empty(_) => {}
         Slot::Taken(old) => {
-            for channel in pass.channels.iter_mut().flatten().filter(|channel| channel.input == *old) {
+            for channel in pass
+                .channels
+                .iter_mut()
+                .flatten()
+                .filter(|channel| channel.input == *old)
+            {
                 let premultiplies = old.media().is_some_and(|media| media.premultiplies);
                 (channel.input, channel.sampling.wrap) = (Input::Given { number, premultiplies }, Wrap::Clamp);
             }
@@ -85,15 +105,22 @@ fn is_data(input: &Input) -> bool {
 /// Where the code first reads a channel.
 fn use_of(pass: &Pass, index: usize) -> Option<Place> {
     let (code, name) = (&pass.code, format!("iChannel{index}"));
-    let mut uses = code.global_names().filter(|(_, mention)| mention.role == NameRole::Value).map(|(at, _)| at);
+    let mut uses = code
+        .global_names()
+        .filter(|(_, mention)| mention.role == NameRole::Value)
+        .map(|(at, _)| at);
     // On the site, every sampler of the user's own is the first channel.
     let samplers = code
         .tree()
         .globals
         .iter()
         .filter(|one| index == 0 && one.has(code, "uniform") && code.text(one.ty.start) == "sampler2D");
-    let own = samplers.flat_map(|one| &one.variables).filter(|one| !code.text(one.name).starts_with("iChannel"));
-    let used = uses.find(|&at| code[at].is(&name)).or_else(|| own.flat_map(|one| code.uses_of(one.name)).next());
+    let own = samplers
+        .flat_map(|one| &one.variables)
+        .filter(|one| !code.text(one.name).starts_with("iChannel"));
+    let used = uses
+        .find(|&at| code[at].is(&name))
+        .or_else(|| own.flat_map(|one| code.uses_of(one.name)).next());
     used.map(|at| code[at].place)
 }
 

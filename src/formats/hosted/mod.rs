@@ -77,18 +77,31 @@ fn read(loading: &mut Loading, prelude: &str, file: FileId, options: &LoadOption
 /// The same, with code after the file too.
 fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: FileId, options: &LoadOptions) -> Pass {
     let Loading { files, parameters, .. } = loading;
-    let own = files.sources.add(Origin::Generated, format!("#version 430\n{prelude}\n"));
+    let own = files
+        .sources
+        .add(Origin::Generated, format!("#version 430\n{prelude}\n"));
     let epilogue = Some((epilogue, Place::start_of(file)));
-    let setup = Setup { include_folders: &options.include_folders, epilogue, ..Setup::default() };
+    let setup = Setup {
+        include_folders: &options.include_folders,
+        epilogue,
+        ..Setup::default()
+    };
     let read = preprocess(files, parameters, &[own, file], Language::Glsl, &setup);
     let refusals = read.directives.iter().flat_map(|line| {
-        let message = format!("#{} has no meaning in this kind of file, whose viewer connects it", line[0].text);
+        let message = format!(
+            "#{} has no meaning in this kind of file, whose viewer connects it",
+            line[0].text
+        );
         files.sources.error(line[0].place, message).diagnostics().to_vec()
     });
     let faults = Error::check(read.errors.into_iter().chain(refusals).collect());
     let label = files.sources[file].origin.label();
     loading.keep(faults);
-    let name = Path::new(&label).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let name = Path::new(&label)
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned();
     Pass {
         includes: read.includes,
         survey: read.survey,
@@ -113,14 +126,20 @@ fn settle(
         let mut is_needed = !is_sampler;
         for variable in &global.variables {
             let name = &code[variable.name];
-            let uses: Vec<_> =
-                code.uses_of(variable.name).filter(|at| !dropped.iter().any(|range| range.contains(at))).collect();
+            let uses: Vec<_> = code
+                .uses_of(variable.name)
+                .filter(|at| !dropped.iter().any(|range| range.contains(at)))
+                .collect();
             if let (true, Some(&first)) = (is_sampler, uses.first()) {
                 let input = input_of(&name.text);
                 let input = input
                     .ok_or_else(|| sources.error(name.place, format!("nothing puts a picture on `{}`", name.text)))?;
-                let too_many =
-                    || sources.error(code[first].place, format!("a pass reads at most {} images", limits::TEXTURES));
+                let too_many = || {
+                    sources.error(
+                        code[first].place,
+                        format!("a pass reads at most {} images", limits::TEXTURES),
+                    )
+                };
                 let channel = format!("iChannel{}", channel_for(pass, input).ok_or_else(too_many)?);
                 uses.iter().for_each(|&at| _ = edits.replace(at, &channel));
             } else if !is_sampler && sources[name.place.file].origin == Origin::Generated {
@@ -136,18 +155,31 @@ fn settle(
             dropped.push(whole);
         }
     }
-    let settled = edits.apply().map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Glsl));
+    let settled = edits
+        .apply()
+        .map_or_else(|| code.clone(), |tokens| Code::new(tokens, Language::Glsl));
     pass.code = parameters::declare_in_code(&mut loading.files, &mut loading.parameters, &settled, &[])?;
     Ok(())
 }
 
 /// The image has no last frame. So one that reads its own becomes a buffer, which a pass of ours shows.
 fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat) -> Vec<Pass> {
-    if image.channels.iter().flatten().all(|channel| channel.input != image.output()) {
+    if image
+        .channels
+        .iter()
+        .flatten()
+        .all(|channel| channel.input != image.output())
+    {
         return vec![image];
     }
     (image.role, image.format) = (Role::Buffer, Some(format));
-    let display = Pass::generated("feedback", Role::Image, SHOW_BUFFER, &[image.output()], &mut loading.files.sources);
+    let display = Pass::generated(
+        "feedback",
+        Role::Image,
+        SHOW_BUFFER,
+        &[image.output()],
+        &mut loading.files.sources,
+    );
     vec![image, display]
 }
 
@@ -155,15 +187,26 @@ fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat)
 fn yield_to_user(code: &Code, sources: &Sources) -> Code {
     let tree = code.tree();
     let is_ours = |name: usize| sources[code[name].place.file].origin == Origin::Generated;
-    let theirs = tree.symbols.iter().filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field);
-    let theirs: HashSet<_> =
-        theirs.filter(|symbol| !is_ours(symbol.name)).map(|symbol| code.text(symbol.name)).collect();
-    let variables =
-        tree.globals.iter().filter_map(|one| Some((one.variables.first()?.name, one.qualifiers.start..one.end + 1)));
-    let functions = tree.functions.iter().map(|function| (function.name, function.tokens.clone()));
+    let theirs = tree
+        .symbols
+        .iter()
+        .filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field);
+    let theirs: HashSet<_> = theirs
+        .filter(|symbol| !is_ours(symbol.name))
+        .map(|symbol| code.text(symbol.name))
+        .collect();
+    let variables = tree
+        .globals
+        .iter()
+        .filter_map(|one| Some((one.variables.first()?.name, one.qualifiers.start..one.end + 1)));
+    let functions = tree
+        .functions
+        .iter()
+        .map(|function| (function.name, function.tokens.clone()));
     code.edited(|edits| {
-        for (_, tokens) in
-            variables.chain(functions).filter(|(name, _)| is_ours(*name) && theirs.contains(code.text(*name)))
+        for (_, tokens) in variables
+            .chain(functions)
+            .filter(|(name, _)| is_ours(*name) && theirs.contains(code.text(*name)))
         {
             edits.remove(tokens);
         }
@@ -171,21 +214,36 @@ fn yield_to_user(code: &Code, sources: &Sources) -> Code {
 }
 
 fn channel_for(pass: &mut Pass, input: Input) -> Option<usize> {
-    let index = pass.channels.iter().position(|slot| slot.as_ref().is_none_or(|channel| channel.input == input))?;
+    let index = pass
+        .channels
+        .iter()
+        .position(|slot| slot.as_ref().is_none_or(|channel| channel.input == input))?;
     pass.channels[index] = Some(Channel::clamped(input));
     Some(index)
 }
 
 /// Code of ours that names what the user's code or a prelude declares. Its faults are shown at `place`.
 fn beside_the_users(text: &str, place: Place) -> Vec<Token> {
-    generate(text, Language::Glsl, place).into_iter().map(|token| Token { generated: false, ..token }).collect()
+    generate(text, Language::Glsl, place)
+        .into_iter()
+        .map(|token| Token {
+            generated: false,
+            ..token
+        })
+        .collect()
 }
 
 /// The options' textures: the sounds, and the pictures.
 fn textures(loading: &mut Loading, options: &LoadOptions) -> (Vec<Input>, Vec<Input>) {
     let inputs = options.textures.iter().map(|path| {
-        let kind = Some(media::kind_of(path)).filter(|kind| *kind != Kind::Volume).unwrap_or(Kind::Texture);
-        media_input(kind, Media::of_files(vec![(path.clone(), loading.files.depend_on(path))]), None)
+        let kind = Some(media::kind_of(path))
+            .filter(|kind| *kind != Kind::Volume)
+            .unwrap_or(Kind::Texture);
+        media_input(
+            kind,
+            Media::of_files(vec![(path.clone(), loading.files.depend_on(path))]),
+            None,
+        )
     });
     inputs.partition(|input| matches!(input, Input::Audio(_)))
 }

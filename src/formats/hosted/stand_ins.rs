@@ -10,7 +10,10 @@ use crate::syntax::source::Place;
 
 /// The user's copy, in a media folder, of a file that has one of these stems.
 pub fn find(loading: &mut Loading, options: &LoadOptions, stems: &[&str]) -> Option<Input> {
-    options.media_folders.iter().for_each(|folder| _ = loading.files.depend_on(folder));
+    options
+        .media_folders
+        .iter()
+        .for_each(|folder| _ = loading.files.depend_on(folder));
     let mut folders = options.media_folders.iter();
     let path = folders.find_map(|folder| stems.iter().find_map(|stem| site_media::with_stem(folder, stem)))?;
     Some(from_file(loading, path))
@@ -23,16 +26,28 @@ pub fn from_file(loading: &mut Loading, path: PathBuf) -> Input {
 
 /// One of the stand-ins for Shadertoy's media.
 pub fn from_stock(name: &str) -> Input {
-    still(Media::from_site(Vec::new(), stock::by_name(name).map(|stock| stock.stem)))
+    still(Media::from_site(
+        Vec::new(),
+        stock::by_name(name).map(|stock| stock.stem),
+    ))
 }
 
 fn still(media: Media) -> Input {
-    Input::Still(Still { shape: Shape::Flat, media: Media { color_space: ColorSpace::Linear, ..media }, flip: false })
+    Input::Still(Still {
+        shape: Shape::Flat,
+        media: Media {
+            color_space: ColorSpace::Linear,
+            ..media
+        },
+        flip: false,
+    })
 }
 
 pub fn warn(loading: &mut Loading, stem: &str, place: Place) {
     let warning = Diagnostic::warning(format!("using a generated stand-in for the texture \"{stem}\""));
-    let hint =
-        format!("for the original, save it as {stem} with any extension, in a folder that {} names", options::MEDIA);
+    let hint = format!(
+        "for the original, save it as {stem} with any extension, in a folder that {} names",
+        options::MEDIA
+    );
     loading.files.warn(warning.hint(hint), place);
 }

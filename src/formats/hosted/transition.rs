@@ -29,14 +29,25 @@ const MAIN: &str = "void main() { gl_FragColor = transition(transition_uv); }";
 const LONGEST_VALUE: usize = 14;
 
 pub fn is_transition(text: &str, file: FileId) -> bool {
-    let tokens = if text.contains("transition") { tokenize(text, Language::Glsl, file) } else { Vec::new() };
-    tokens.windows(3).any(|three| three[0].is("vec4") && three[1].is("transition") && three[2].is("("))
-        && !tokens.windows(2).any(|two| two[0].is("void") && (two[1].is("main") || two[1].is("mainImage")))
+    let tokens = if text.contains("transition") {
+        tokenize(text, Language::Glsl, file)
+    } else {
+        Vec::new()
+    };
+    tokens
+        .windows(3)
+        .any(|three| three[0].is("vec4") && three[1].is("transition") && three[2].is("("))
+        && !tokens
+            .windows(2)
+            .any(|two| two[0].is("void") && (two[1].is("main") || two[1].is("mainImage")))
 }
 
 pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
     let start = Place::start_of(file);
-    let zero = Value { scalar: Scalar::Float, numbers: vec![0.0] };
+    let zero = Value {
+        scalar: Scalar::Float,
+        numbers: vec![0.0],
+    };
     let control = Control::between(&zero, &[0.0], &[1.0], None).unwrap_or_default();
     let progress = loading.parameters.declare(
         &generate(Transition::PARAMETER, Language::Glsl, start)[0],
@@ -48,35 +59,63 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
 
     let mut pass = read(loading, PRELUDE, file, options);
     let code = with_defaults(&pass.code, &loading.files.sources);
-    let entry = code.definitions("transition").next().map_or(start, |function| code[function.name].place);
+    let entry = code
+        .definitions("transition")
+        .next()
+        .map_or(start, |function| code[function.name].place);
     pass.code = Code::new([&code[..], &beside_the_users(MAIN, entry)].concat(), Language::Glsl);
-    let samplers = code.tree().globals.iter().filter(|global| code.text(global.ty.start) == "sampler2D");
-    let samplers: Vec<_> =
-        samplers.flat_map(|global| &global.variables).map(|variable| code.text(variable.name)).collect();
+    let samplers = code
+        .tree()
+        .globals
+        .iter()
+        .filter(|global| code.text(global.ty.start) == "sampler2D");
+    let samplers: Vec<_> = samplers
+        .flat_map(|global| &global.variables)
+        .map(|variable| code.text(variable.name))
+        .collect();
     let values = HashMap::from([(Transition::PARAMETER.to_owned(), progress)]);
-    settle(loading, &mut pass, &values, |name| samplers.iter().position(|sampler| *sampler == name).map(Input::given))?;
+    settle(loading, &mut pass, &values, |name| {
+        samplers.iter().position(|sampler| *sampler == name).map(Input::given)
+    })?;
     dialects::adapt_main(loading, &mut pass);
 
-    for parameter in loading.parameters.found.iter_mut().skip(first_own).filter(|one| one.control == Control::default())
+    for parameter in loading
+        .parameters
+        .found
+        .iter_mut()
+        .skip(first_own)
+        .filter(|one| one.control == Control::default())
     {
         parameter.control = Control::guess(&parameter.name, &parameter.default, "");
     }
     let (_, textures) = textures(loading, options);
-    Ok(Stage { passes: vec![pass], slots: samplers.len(), is_transition: true, textures, stand_in: None })
+    Ok(Stage {
+        passes: vec![pass],
+        slots: samplers.len(),
+        is_transition: true,
+        textures,
+        stand_in: None,
+    })
 }
 
 /// Moves the value of `uniform float size; // = 0.2` or `uniform float size /* = 0.2 */;` into the code.
 fn with_defaults(code: &Code, sources: &Sources) -> Code {
     code.edited(|edits| {
         for uniform in code.tree().globals.iter().filter(|global| global.has(code, "uniform")) {
-            let Some(semicolon) = code.get(uniform.end) else { continue };
+            let Some(semicolon) = code.get(uniform.end) else {
+                continue;
+            };
             let shared =
                 default_after(code[uniform.end - 1].place, sources).or_else(|| default_after(semicolon.place, sources));
-            for variable in
-                uniform.variables.iter().filter(|variable| variable.value.is_none() && variable.brackets.is_empty())
+            for variable in uniform
+                .variables
+                .iter()
+                .filter(|variable| variable.value.is_none() && variable.brackets.is_empty())
             {
                 if let Some(value) = default_after(code[variable.name].place, sources).or_else(|| shared.clone()) {
-                    edits.insert(variable.name + 1, "=").insert_tokens(variable.name + 1, value);
+                    edits
+                        .insert(variable.name + 1, "=")
+                        .insert_tokens(variable.name + 1, value);
                 }
             }
         }

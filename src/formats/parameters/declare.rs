@@ -21,8 +21,20 @@ impl Marker for Parameters {
         comment_after(files, end)?;
         let (default, literals) = Value::read(body)?;
         let control = control_after(files, end, &default)?;
-        let site = Site { literals, form: Form::Constant };
-        Some(Declaration { name, written: body, default, control, site }.add(self, language))
+        let site = Site {
+            literals,
+            form: Form::Constant,
+        };
+        Some(
+            Declaration {
+                name,
+                written: body,
+                default,
+                control,
+                site,
+            }
+            .add(self, language),
+        )
     }
 
     /// Marks the numbers that are parameters only because a setting names them.
@@ -30,8 +42,9 @@ impl Marker for Parameters {
         for (index, parameter) in (0..).zip(&self.found) {
             for site in &parameter.sites {
                 let Form::Plain { whole, .. } = site.form else { continue };
-                let first =
-                    tokens.iter().position(|token| (token.place.file, token.place.start) == (whole.file, whole.start));
+                let first = tokens
+                    .iter()
+                    .position(|token| (token.place.file, token.place.start) == (whole.file, whole.start));
                 let Some((first, last)) = first.zip(tokens.iter().position(|token| token.place.end == whole.end))
                 else {
                     continue;
@@ -42,8 +55,11 @@ impl Marker for Parameters {
                     (marked[0].starts_line, marked[0].after_space) =
                         (tokens[first].starts_line, tokens[first].after_space);
                 }
-                let marked =
-                    marked.into_iter().map(|token| Token { parameter: Some(index), generated: false, ..token });
+                let marked = marked.into_iter().map(|token| Token {
+                    parameter: Some(index),
+                    generated: false,
+                    ..token
+                });
                 tokens.splice(first..=last.max(first), marked);
             }
         }
@@ -69,23 +85,37 @@ pub fn declare_in_code(
             Language::Wgsl => ("const".into(), format!(": {ty} =")),
         };
         let around = |code: &str| generate(code, language, name.place);
-        edits.insert_tokens(0, [around(&before), vec![name.clone()], around(&after), value, around(";")].concat());
+        edits.insert_tokens(
+            0,
+            [around(&before), vec![name.clone()], around(&after), value, around(";")].concat(),
+        );
     }
     if language == Language::Glsl {
         uniforms(files, parameters, code, directives, &mut edits);
     }
-    let mut constants: Vec<_> = code.tree().declarations().filter(|one| !one.has(code, "uniform")).collect();
+    let mut constants: Vec<_> = code
+        .tree()
+        .declarations()
+        .filter(|one| !one.has(code, "uniform"))
+        .collect();
     constants.sort_by_key(|declaration| declaration.end);
     for declaration in constants {
         // Nothing sets a pipeline's constants.
         if is_override(declaration, code) {
-            edits.remove(declaration.qualifiers.clone()).insert(declaration.qualifiers.start, "const");
+            edits
+                .remove(declaration.qualifiers.clone())
+                .insert(declaration.qualifiers.start, "const");
         }
         if let Some((value, marked)) = constant(files, parameters, code, declaration) {
-            edits.remove(value.clone()).insert(value.start, "=").insert_tokens(value.start, marked);
+            edits
+                .remove(value.clone())
+                .insert(value.start, "=")
+                .insert_tokens(value.start, marked);
         }
     }
-    Ok(edits.apply().map_or_else(|| code.clone(), |tokens| Code::new(tokens, language)))
+    Ok(edits
+        .apply()
+        .map_or_else(|| code.clone(), |tokens| Code::new(tokens, language)))
 }
 
 fn is_override(declaration: &tree::Declaration, code: &Code) -> bool {
@@ -95,8 +125,18 @@ fn is_override(declaration: &tree::Declaration, code: &Code) -> bool {
 impl Parameters {
     /// Declares one of GLSL that the code does not, and returns the tokens of its value. `literals` are the numbers of its default.
     pub fn declare(&mut self, name: &Token, default: Value, control: Control, literals: Vec<Place>) -> Vec<Token> {
-        let site = Site { literals, form: Form::Constant };
-        Declaration { name, written: &[], default, control, site }.add(self, Language::Glsl)
+        let site = Site {
+            literals,
+            form: Form::Constant,
+        };
+        Declaration {
+            name,
+            written: &[],
+            default,
+            control,
+            site,
+        }
+        .add(self, Language::Glsl)
     }
 }
 
@@ -120,7 +160,11 @@ impl Declaration<'_> {
         }
         tokens
             .into_iter()
-            .map(|token| Token { parameter: index.map(|index| index as u16), generated: false, ..token })
+            .map(|token| Token {
+                parameter: index.map(|index| index as u16),
+                generated: false,
+                ..token
+            })
             .collect()
     }
 }
@@ -133,7 +177,9 @@ fn directive<'a>(
     language: Language,
 ) -> Result<(&'a Token, String, Vec<Token>)> {
     let rest = &line[1..line.len() - usize::from(line[line.len() - 1].is(";"))];
-    let range_at = (2..rest.len()).find(|&at| rest[at].is("in") || rest[at].is("step")).unwrap_or(rest.len());
+    let range_at = (2..rest.len())
+        .find(|&at| rest[at].is("in") || rest[at].is("step"))
+        .unwrap_or(rest.len());
     let (declared, range) = rest.split_at(range_at);
     let (head, written) = match declared.iter().position(|token| token.is("=")) {
         Some(at) => (&declared[..at], Some(&declared[at + 1..])),
@@ -143,12 +189,20 @@ fn directive<'a>(
     let Some((name, ty @ [first, ..])) = head.split_last().filter(|(name, _)| name.is_word()) else {
         return Err(fail(&line[0], "write #iUniform float NAME = 0.3 in { 0.0, 2.0 }"));
     };
-    let zero = Value::zero_of(ty)
-        .ok_or_else(|| fail(first, "an #iUniform is a float, an int, a bool, a vector of those, or a color3"))?;
-    let (mut default, literals) =
-        written
-            .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
-            .ok_or_else(|| fail(name, &format!("the default of `{}` must be {}", name.text, zero.describe())))?;
+    let zero = Value::zero_of(ty).ok_or_else(|| {
+        fail(
+            first,
+            "an #iUniform is a float, an int, a bool, a vector of those, or a color3",
+        )
+    })?;
+    let (mut default, literals) = written
+        .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
+        .ok_or_else(|| {
+            fail(
+                name,
+                &format!("the default of `{}` must be {}", name.text, zero.describe()),
+            )
+        })?;
     let mut control = Control::from_directive(range, &default).unwrap_or_else(|cause| {
         warn(files, range[0].place, cause);
         Control::default()
@@ -158,13 +212,28 @@ fn directive<'a>(
         default = zero.with(&least).unwrap_or(default);
     }
     control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
-    let hash = files.sources[name.place.file].text[..line[0].place.start as usize].rfind('#').unwrap_or_default();
+    let hash = files.sources[name.place.file].text[..line[0].place.start as usize]
+        .rfind('#')
+        .unwrap_or_default();
     let is_bare = !written.is_some_and(|written| written[0].is_word() && written.len() > 1);
     let site = Site {
         literals,
-        form: Form::Directive { line: Place { start: hash as u32, ..line[line.len() - 1].place }, is_bare },
+        form: Form::Directive {
+            line: Place {
+                start: hash as u32,
+                ..line[line.len() - 1].place
+            },
+            is_bare,
+        },
     };
-    let value = Declaration { name, written: &[], default, control, site }.add(parameters, language);
+    let value = Declaration {
+        name,
+        written: &[],
+        default,
+        control,
+        site,
+    }
+    .add(parameters, language);
     Ok((name, zero.type_name(language), value))
 }
 
@@ -181,7 +250,11 @@ fn uniforms(
         let Some((zero, end)) = Value::zero_of(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
             continue;
         };
-        if uniform.variables.iter().all(|variable| in_directives.contains(&tokens[variable.name].text)) {
+        if uniform
+            .variables
+            .iter()
+            .all(|variable| in_directives.contains(&tokens[variable.name].text))
+        {
             edits.remove(uniform.qualifiers.start..uniform.end + 1);
             continue;
         }
@@ -189,7 +262,11 @@ fn uniforms(
             let name = &tokens[variable.name];
             let value = variable.value.clone().unwrap_or(variable.brackets.clone());
             let written = &tokens[value.clone()];
-            let read = if written.is_empty() { Some((zero.clone(), Vec::new())) } else { read_as(&zero, written) };
+            let read = if written.is_empty() {
+                Some((zero.clone(), Vec::new()))
+            } else {
+                read_as(&zero, written)
+            };
             let Some((default, mut literals)) = read.filter(|_| !SITE_UNIFORMS.contains(&name.text.as_str())) else {
                 continue;
             };
@@ -202,11 +279,26 @@ fn uniforms(
             let is_plain = [first, name, end]
                 .iter()
                 .all(|token| token.expanded_at.is_none() && token.place.file == end.place.file);
-            let whole =
-                (is_plain && uniform.variables.len() == 1).then_some(Place { start: first.place.start, ..end.place });
-            let site = Site { literals, form: Form::Uniform(whole) };
-            let marked = Declaration { name, written: &[], default, control, site }.add(parameters, Language::Glsl);
-            edits.remove(variable.brackets.end..value.end).insert(value.end, "=").insert_tokens(value.end, marked);
+            let whole = (is_plain && uniform.variables.len() == 1).then_some(Place {
+                start: first.place.start,
+                ..end.place
+            });
+            let site = Site {
+                literals,
+                form: Form::Uniform(whole),
+            };
+            let marked = Declaration {
+                name,
+                written: &[],
+                default,
+                control,
+                site,
+            }
+            .add(parameters, Language::Glsl);
+            edits
+                .remove(variable.brackets.end..value.end)
+                .insert(value.end, "=")
+                .insert_tokens(value.end, marked);
         }
     }
 }
@@ -218,13 +310,19 @@ fn constant(
     code: &Code,
     declaration: &tree::Declaration,
 ) -> Option<(Range<usize>, Vec<Token>)> {
-    let ([variable], Some(semicolon)) = (&declaration.variables[..], code.get(declaration.end)) else { return None };
+    let ([variable], Some(semicolon)) = (&declaration.variables[..], code.get(declaration.end)) else {
+        return None;
+    };
     let (is_override, language, end) = (is_override(declaration, code), code.language(), declaration.end);
     let may_have_range = is_override || comment_after(files, semicolon.place).is_some();
     if !semicolon.is(";") || semicolon.expanded_at.is_some() || !may_have_range || !variable.brackets.is_empty() {
         return None;
     }
-    let equals = variable.value.as_ref().map(|value| value.start - 1).or(is_override.then_some(end))?;
+    let equals = variable
+        .value
+        .as_ref()
+        .map(|value| value.start - 1)
+        .or(is_override.then_some(end))?;
     let (name, ty) = (&code[variable.name], &code[declaration.ty.clone()]);
     let written = variable.value.clone().map_or(&[][..], |value| &code[value]);
     let (default, literals) = match Value::zero_of(ty) {
@@ -240,8 +338,21 @@ fn constant(
             comment_after(files, semicolon.place).filter(|comment| !files.sources.is_library(comment.file))?;
         Control::from_comment(files.sources.text(comment), &default)?.ok()?
     };
-    let site = Site { literals, form: Form::Constant };
-    Some((equals..end, Declaration { name, written, default, control, site }.add(parameters, language)))
+    let site = Site {
+        literals,
+        form: Form::Constant,
+    };
+    Some((
+        equals..end,
+        Declaration {
+            name,
+            written,
+            default,
+            control,
+            site,
+        }
+        .add(parameters, language),
+    ))
 }
 
 fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<Place>)> {
@@ -252,7 +363,9 @@ fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<Place>)> {
 /// The `//` comment that follows `end` on its line, if it starts with a bracket.
 fn comment_after(files: &Files, end: Place) -> Option<Place> {
     let text = &files.sources[end.file].text;
-    let comment = text[end.end as usize..].trim_start_matches([' ', '\t', '\u{a0}']).strip_prefix("//")?;
+    let comment = text[end.end as usize..]
+        .trim_start_matches([' ', '\t', '\u{a0}'])
+        .strip_prefix("//")?;
     let comment = Some(comment.trim_start_matches([' ', '\t', '\u{a0}'])).filter(|comment| comment.starts_with('['))?;
     let start = text.len() - comment.len();
     Some(Place {

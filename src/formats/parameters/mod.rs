@@ -21,8 +21,15 @@ pub struct Parameters {
 impl Parameters {
     /// `undeclared` are those that the settings make.
     pub fn new(settings: &[Setting], undeclared: Vec<Parameter>) -> Self {
-        let mut parameters = Self { found: Vec::new(), settings: settings.to_vec(), claimed: Vec::new() };
-        let with_value = |one: Parameter| Parameter { value: parameters.value_of(&one.name, &one.default), ..one };
+        let mut parameters = Self {
+            found: Vec::new(),
+            settings: settings.to_vec(),
+            claimed: Vec::new(),
+        };
+        let with_value = |one: Parameter| Parameter {
+            value: parameters.value_of(&one.name, &one.default),
+            ..one
+        };
         parameters.found = undeclared.into_iter().map(with_value).collect();
         parameters
     }
@@ -31,13 +38,21 @@ impl Parameters {
         let applies = |setting: &&Setting| {
             setting.name == name && !matches!(&setting.lapse, Lapse::UnlessDefaultIs(old) if old != default)
         };
-        let set = self.settings.iter().rev().filter(applies).find_map(|setting| default.parse_like(&setting.value));
+        let set = self
+            .settings
+            .iter()
+            .rev()
+            .filter(applies)
+            .find_map(|setting| default.parse_like(&setting.value));
         set.unwrap_or_else(|| default.clone())
     }
 
     /// The value that the user has given for `name`.
     pub fn setting(&self, name: &str) -> Option<&str> {
-        self.settings.iter().rfind(|setting| setting.name == name).map(|setting| setting.value.as_str())
+        self.settings
+            .iter()
+            .rfind(|setting| setting.name == name)
+            .map(|setting| setting.value.as_str())
     }
 
     /// The same for a uniform that cannot be a parameter, whose setting is then no error.
@@ -51,9 +66,16 @@ impl Parameters {
     fn add(&mut self, name: &str, default: Value, control: Control, site: Site) -> Option<usize> {
         let is_namesake = |other: &Parameter| {
             other.is_declared()
-                && other.name.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+                && other
+                    .name
+                    .strip_prefix(name)
+                    .is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
         };
-        if let Some(index) = self.found.iter().position(|other| is_namesake(other) && other.default == default) {
+        if let Some(index) = self
+            .found
+            .iter()
+            .position(|other| is_namesake(other) && other.default == default)
+        {
             let sites = &mut self.found[index].sites;
             if !sites.contains(&site) && sites.len() < limits::PARAMETERS {
                 sites.push(site);
@@ -67,7 +89,14 @@ impl Parameters {
             earlier => format!("{name}.{}", earlier + 1),
         };
         let value = self.value_of(&name, &default);
-        self.found.push(Parameter { name, default, value, control, shapes_code: false, sites: vec![site] });
+        self.found.push(Parameter {
+            name,
+            default,
+            value,
+            control,
+            shapes_code: false,
+            sites: vec![site],
+        });
         Some(self.found.len() - 1)
     }
 
@@ -92,7 +121,11 @@ impl Parameters {
         if self.found.is_empty() {
             return "this shader has no parameters; declare one as `#define FOG 0.3 // [0, 2]`".into();
         }
-        let all: Vec<_> = self.found.iter().map(|one| format!("{}={}", one.name, one.default)).collect();
+        let all: Vec<_> = self
+            .found
+            .iter()
+            .map(|one| format!("{}={}", one.name, one.default))
+            .collect();
         format!("the parameters and their defaults are: {}", all.join(" "))
     }
 }

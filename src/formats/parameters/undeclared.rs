@@ -12,7 +12,12 @@ use crate::syntax::tree::{ExpressionId, ExpressionKind};
 use crate::syntax::{Code, Language, types};
 
 /// Nobody wants a slider for these.
-const FIXED: [f64; 4] = [std::f64::consts::PI, std::f64::consts::TAU, std::f64::consts::FRAC_PI_2, std::f64::consts::E];
+const FIXED: [f64; 4] = [
+    std::f64::consts::PI,
+    std::f64::consts::TAU,
+    std::f64::consts::FRAC_PI_2,
+    std::f64::consts::E,
+];
 
 /// A number in the text, and the parameter that changes it.
 #[derive(Clone, Debug)]
@@ -45,13 +50,19 @@ impl Project {
     /// The parameter that a setting of this name makes.
     pub(crate) fn undeclared(&self, name: &str) -> Option<Parameter> {
         let Some((file, line, column)) = split_place_name(name) else {
-            return self.plain_constants().into_iter().find(|constant| constant.name == name);
+            return self
+                .plain_constants()
+                .into_iter()
+                .find(|constant| constant.name == name);
         };
         let is_it = |number: &Number| {
             split_place_name(&number.parameter.name).is_some_and(|own| (own.1, own.2) == (line, column))
         };
         let found = self.numbers_in(self.file_named(file)?).into_iter().find(is_it)?;
-        Some(Parameter { name: name.to_owned(), ..found.parameter })
+        Some(Parameter {
+            name: name.to_owned(),
+            ..found.parameter
+        })
     }
 
     /// The user's macros and constants that are numbers and have no range, each with a guessed one.
@@ -59,11 +70,16 @@ impl Project {
         let mut constants: Vec<Parameter> = Vec::new();
         for pass in &self.passes {
             let (code, sources) = (&pass.written, &self.sources);
-            let macros = pass
-                .survey
-                .macros
-                .iter()
-                .map(|name| (name, Place { start: name.place.end, ..sources.line_around(name.place) }, None));
+            let macros = pass.survey.macros.iter().map(|name| {
+                (
+                    name,
+                    Place {
+                        start: name.place.end,
+                        ..sources.line_around(name.place)
+                    },
+                    None,
+                )
+            });
             let declarations = code.tree().declarations().filter(|one| one.has(code, "const"));
             let declared = declarations
                 .flat_map(|one| one.variables.iter().map(move |variable| (one, variable)))
@@ -74,7 +90,14 @@ impl Project {
                         .iter()
                         .all(|token| token.expanded_at.is_none() && token.place.file == name.place.file);
                     is_written_out.then(|| {
-                        (name, Place { end: last.place.end, ..first.place }, Value::zero_of(&code[one.ty.clone()]))
+                        (
+                            name,
+                            Place {
+                                end: last.place.end,
+                                ..first.place
+                            },
+                            Value::zero_of(&code[one.ty.clone()]),
+                        )
                     })
                 });
             for (name, text, zero) in macros.chain(declared).filter(|(name, ..)| {
@@ -82,14 +105,22 @@ impl Project {
                     && !sources.is_library(name.place.file)
                     && sources[name.place.file].origin != Origin::Generated
             }) {
-                let Some(new) = self.plain_constant(name, text, zero, pass.language()) else { continue };
+                let Some(new) = self.plain_constant(name, text, zero, pass.language()) else {
+                    continue;
+                };
                 let is_namesake = |other: &Parameter| other.name.split('.').next() == Some(&new.name);
                 let count = 1 + constants.iter().filter(|other| is_namesake(other)).count();
-                match constants.iter_mut().find(|other| is_namesake(other) && other.default == new.default) {
+                match constants
+                    .iter_mut()
+                    .find(|other| is_namesake(other) && other.default == new.default)
+                {
                     Some(same) if same.sites.contains(&new.sites[0]) => {}
                     Some(same) => same.sites.extend(new.sites),
                     None if count == 1 => constants.push(new),
-                    None => constants.push(Parameter { name: format!("{}.{count}", new.name), ..new }),
+                    None => constants.push(Parameter {
+                        name: format!("{}.{count}", new.name),
+                        ..new
+                    }),
                 }
             }
         }
@@ -106,14 +137,34 @@ impl Project {
         let tokens = self.tokens_in(text, language);
         let (written, literals) = Value::read(&tokens)?;
         let default = zero.map_or(Some(written.clone()), |zero| zero.with(&written.numbers))?;
-        let whole = Place { end: tokens.last()?.place.end, ..tokens[0].place };
-        let comment = self
-            .sources
-            .text(Place { start: whole.end, ..self.sources.line_around(Place { start: whole.end, ..whole }) });
-        let control = Control::guess(&name.text, &default, comment.split_once("//").map_or("", |(_, remark)| remark));
+        let whole = Place {
+            end: tokens.last()?.place.end,
+            ..tokens[0].place
+        };
+        let comment = self.sources.text(Place {
+            start: whole.end,
+            ..self.sources.line_around(Place {
+                start: whole.end,
+                ..whole
+            })
+        });
+        let control = Control::guess(
+            &name.text,
+            &default,
+            comment.split_once("//").map_or("", |(_, remark)| remark),
+        );
         let is_fixed = FIXED.iter().any(|fixed| (default.numbers[0] - fixed).abs() < 2e-3);
         (!is_fixed).then(|| {
-            plain(name.text.to_string(), default, control, literals, Form::Plain { whole, follows_minus: false })
+            plain(
+                name.text.to_string(),
+                default,
+                control,
+                literals,
+                Form::Plain {
+                    whole,
+                    follows_minus: false,
+                },
+            )
         })
     }
 
@@ -128,7 +179,9 @@ impl Project {
     /// Every number in a file that can be changed, in order.
     pub(crate) fn numbers_in(&self, file: FileId) -> Vec<Number> {
         let passes = self.passes.iter().filter(|pass| pass.reads(file));
-        let Some(language) = passes.clone().next().map(|pass| pass.language()) else { return Vec::new() };
+        let Some(language) = passes.clone().next().map(|pass| pass.language()) else {
+            return Vec::new();
+        };
         // Each is known by its end, which a sign before it does not move.
         let mut numbers = HashMap::new();
         let declared = self.parameters.iter().filter(|one| one.is_declared()).cloned();
@@ -136,7 +189,14 @@ impl Project {
             for site in &parameter.sites {
                 for (index, &place) in site.literals.iter().enumerate().filter(|(_, place)| place.file == file) {
                     let component = (site.literals.len() > 1).then_some(index);
-                    numbers.insert(place.end, Number { place, parameter: parameter.clone(), component });
+                    numbers.insert(
+                        place.end,
+                        Number {
+                            place,
+                            parameter: parameter.clone(),
+                            component,
+                        },
+                    );
                 }
             }
         }
@@ -149,22 +209,48 @@ impl Project {
         }
         let (source, lines) = (&self.sources[file], self.sources.lines(file));
         // Pictures carry these names, and get published, so there is no folder in them.
-        let name = Path::new(&source.origin.name()).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let name = Path::new(&source.origin.name())
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
         let tokens = tokenize(&source.text, language, file);
-        for (at, token) in tokens.iter().enumerate().filter(|(_, token)| live.contains(&token.place.end)) {
+        for (at, token) in tokens
+            .iter()
+            .enumerate()
+            .filter(|(_, token)| live.contains(&token.place.end))
+        {
             let is_operand = |token: &Token| {
                 token.kind != Kind::Punctuation && !token.is("return") || token.is(")") || token.is("]")
             };
-            let first = if at > 1 && tokens[at - 1].is("-") && !is_operand(&tokens[at - 2]) { at - 1 } else { at };
-            let Some((mut default, literals)) = Value::read(&tokens[first..=at]) else { continue };
+            let first = if at > 1 && tokens[at - 1].is("-") && !is_operand(&tokens[at - 2]) {
+                at - 1
+            } else {
+                at
+            };
+            let Some((mut default, literals)) = Value::read(&tokens[first..=at]) else {
+                continue;
+            };
             if default.scalar == Scalar::Int && floats.contains(&token.place.end) {
                 default.scalar = Scalar::Float;
             }
-            let (place, line) = (literals[0], lines.partition_point(|line| line.start <= literals[0].start));
+            let (place, line) = (
+                literals[0],
+                lines.partition_point(|line| line.start <= literals[0].start),
+            );
             numbers.entry(place.end).or_insert_with(|| {
-                let column = 1 + self.sources.text(Place { end: place.start, ..lines[line - 1] }).chars().count();
-                let form =
-                    Form::Plain { whole: place, follows_minus: source.text[..place.start as usize].ends_with('-') };
+                let column = 1 + self
+                    .sources
+                    .text(Place {
+                        end: place.start,
+                        ..lines[line - 1]
+                    })
+                    .chars()
+                    .count();
+                let form = Form::Plain {
+                    whole: place,
+                    follows_minus: source.text[..place.start as usize].ends_with('-'),
+                };
                 let control = Control::guess("", &default, "");
                 Number {
                     place,
@@ -188,13 +274,18 @@ impl Project {
                 .all(|old| newer.channels().any(|new| new.input == *old))
         };
         if files != self.source_files()
-            || files.iter().any(|&file| self.sources[file].origin != newer.sources[file].origin)
+            || files
+                .iter()
+                .any(|&file| self.sources[file].origin != newer.sources[file].origin)
             || !has_same_channels()
         {
             return None;
         }
         let mut edited = Vec::new();
-        for file in files.into_iter().filter(|&file| self.sources[file].text != newer.sources[file].text) {
+        for file in files
+            .into_iter()
+            .filter(|&file| self.sources[file].text != newer.sources[file].text)
+        {
             let language = newer.passes.iter().find(|pass| pass.reads(file))?.language();
             let [(old, old_rest), (new, new_rest)] = [self, newer].map(|project| {
                 let numbers = project.numbers_in(file);
@@ -212,7 +303,11 @@ impl Project {
             if old_rest != new_rest {
                 return None;
             }
-            edited.extend(old.into_iter().zip(new).filter(|(old, new)| old.parameter.default != new.parameter.default));
+            edited.extend(
+                old.into_iter()
+                    .zip(new)
+                    .filter(|(old, new)| old.parameter.default != new.parameter.default),
+            );
         }
         Some(edited)
     }
@@ -221,14 +316,22 @@ impl Project {
 /// The positions of the literals that may as well be floats, as those in `vec3(1, 0, 0)` may.
 fn used_as_floats(code: &Code) -> impl Iterator<Item = usize> {
     let (tree, is_wgsl) = (code.tree(), code.language() == Language::Wgsl);
-    let is_float =
-        move |one: ExpressionId| tree[one].ty.as_vector().is_some_and(|(scalar, _)| scalar == types::Scalar::Float);
+    let is_float = move |one: ExpressionId| {
+        tree[one]
+            .ty
+            .as_vector()
+            .is_some_and(|(scalar, _)| scalar == types::Scalar::Float)
+    };
     let operands = tree.expression_ids().flat_map(move |whole| match tree[whole].kind {
         ExpressionKind::Call { callee, ref arguments } => {
             let name = code.text(tree[callee].tokens.start);
             let is_built_in = code.symbol_at(tree[callee].tokens.start).is_none();
             let converts = is_float(callee) || is_wgsl && !name.starts_with("texture") && name != "ldexp";
-            if is_built_in && converts && is_float(whole) { arguments.clone() } else { Vec::new() }
+            if is_built_in && converts && is_float(whole) {
+                arguments.clone()
+            } else {
+                Vec::new()
+            }
         }
         ExpressionKind::Binary { left, right, .. } if is_wgsl && (is_float(left) || is_float(right)) => {
             vec![left, right]
@@ -237,5 +340,8 @@ fn used_as_floats(code: &Code) -> impl Iterator<Item = usize> {
     });
     let is_alone =
         move |tokens: &std::ops::Range<usize>| tokens.len() == 1 || tokens.len() == 2 && code[tokens.start].is("-");
-    operands.map(move |operand| tree[operand].tokens.clone()).filter(is_alone).map(|tokens| tokens.end - 1)
+    operands
+        .map(move |operand| tree[operand].tokens.clone())
+        .filter(is_alone)
+        .map(|tokens| tokens.end - 1)
 }

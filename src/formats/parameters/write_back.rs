@@ -25,19 +25,30 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
     }
     edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
     let mut changed = Vec::new();
-    for (file, Source { origin, text }) in
-        sources.iter().filter(|(file, _)| edits.iter().any(|edit| edit.0.file == *file))
+    for (file, Source { origin, text }) in sources
+        .iter()
+        .filter(|(file, _)| edits.iter().any(|edit| edit.0.file == *file))
     {
         let path = match origin {
             Origin::Disk(path) => path,
             Origin::Tab { .. } => {
-                return Err(Error::new("JSON is never changed; `halfshade import` makes files to edit"));
+                return Err(Error::new(
+                    "JSON is never changed; `halfshade import` makes files to edit",
+                ));
             }
-            _ => return Err(Error::new("this scene is built in; `halfshade new FILE --from NAME` copies it")),
+            _ => {
+                return Err(Error::new(
+                    "this scene is built in; `halfshade new FILE --from NAME` copies it",
+                ));
+            }
         };
         let mut bytes = disk::read(path, limits::SOURCE_BYTES)?;
         if files::decode(&bytes, path)? != *text {
-            return Err(Error::file("write", path, "it has changed since it was read; try again once it has reloaded"));
+            return Err(Error::file(
+                "write",
+                path,
+                "it has changed since it was read; try again once it has reloaded",
+            ));
         }
         for (place, new) in edits.iter().filter(|(place, _)| place.file == file) {
             splice(&mut bytes, text, *place, new);
@@ -51,13 +62,30 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
 pub fn knob_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
     let edit = |site: &Site| {
         let (knob, last) = parameter.control.knob.zip(site.literals.last())?;
-        let line = sources[last.file].text[last.end as usize..].split(['\r', '\n']).next()?;
-        let (_, after) = line.split_once("//")?.1.trim_start().strip_prefix('[')?.split_once(']')?;
+        let line = sources[last.file].text[last.end as usize..]
+            .split(['\r', '\n'])
+            .next()?;
+        let (_, after) = line
+            .split_once("//")?
+            .1
+            .trim_start()
+            .strip_prefix('[')?
+            .split_once(']')?;
         let named = Knob::read(after).ok()?;
         let start = last.end + (line.len() - after.len()) as u32;
-        let place = Place { start, end: start + named.map_or(0, |(_, length)| length as u32), ..*last };
-        let gap = if named.is_none() && after.starts_with(|next: char| !next.is_whitespace()) { " " } else { "" };
-        named.is_none_or(|(named, _)| named != knob).then(|| (place, format!(" {knob}{gap}")))
+        let place = Place {
+            start,
+            end: start + named.map_or(0, |(_, length)| length as u32),
+            ..*last
+        };
+        let gap = if named.is_none() && after.starts_with(|next: char| !next.is_whitespace()) {
+            " "
+        } else {
+            ""
+        };
+        named
+            .is_none_or(|(named, _)| named != knob)
+            .then(|| (place, format!(" {knob}{gap}")))
     };
     parameter.sites.iter().filter_map(edit).collect()
 }
@@ -70,7 +98,13 @@ pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
 /// The same in either language, with a constant for each `#iUniform` line.
 pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Result<Vec<Edit>> {
     let edits = |(parameter, site): (&Parameter, &Site)| {
-        let Parameter { name, default, value, control, .. } = parameter;
+        let Parameter {
+            name,
+            default,
+            value,
+            control,
+            ..
+        } = parameter;
         let line = match site.form {
             Form::Directive { line, .. } => line,
             // The site refuses a uniform with a value.
@@ -84,20 +118,44 @@ pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Resul
             _ => String::new(),
         };
         let (ty, name) = (value.type_name(language), name.split('.').next().unwrap_or_default());
-        let declared = if language == Language::Glsl { format!("{ty} {name}") } else { format!("{name}: {ty}") };
-        Ok(vec![(line, format!("const {declared} = {};{comment}", value.code(language)))])
+        let declared = if language == Language::Glsl {
+            format!("{ty} {name}")
+        } else {
+            format!("{name}: {ty}")
+        };
+        Ok(vec![(
+            line,
+            format!("const {declared} = {};{comment}", value.code(language)),
+        )])
     };
-    let sites = parameters.iter().flat_map(|parameter| parameter.sites.iter().map(move |site| (parameter, site)));
+    let sites = parameters
+        .iter()
+        .flat_map(|parameter| parameter.sites.iter().map(move |site| (parameter, site)));
     Ok(sites.map(edits).collect::<Result<Vec<_>>>()?.concat())
 }
 
-fn literal_edits(Parameter { name, default, value, .. }: &Parameter, site: &Site) -> Result<Vec<Edit>> {
+fn literal_edits(
+    Parameter {
+        name, default, value, ..
+    }: &Parameter,
+    site: &Site,
+) -> Result<Vec<Edit>> {
     let new = value.literals();
     match site.literals[..] {
         _ if value == default => Ok(Vec::new()),
-        [] => Err(Error::new(format!("`{name}` has no default in the source to write over; give it one"))),
+        [] => Err(Error::new(format!(
+            "`{name}` has no default in the source to write over; give it one"
+        ))),
         // Two of them would decrement.
-        [only] if matches!(site.form, Form::Plain { follows_minus: true, .. }) && new[0].starts_with('-') => {
+        [only]
+            if matches!(
+                site.form,
+                Form::Plain {
+                    follows_minus: true,
+                    ..
+                }
+            ) && new[0].starts_with('-') =>
+        {
             Ok(vec![(only, format!(" {}", new[0]))])
         }
         [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
@@ -107,7 +165,9 @@ fn literal_edits(Parameter { name, default, value, .. }: &Parameter, site: &Site
         [all] => Ok(vec![(all, new.join(", "))]),
         _ => {
             let differing = (0..new.len()).filter(|&index| value.numbers[index] != default.numbers[index]);
-            Ok(differing.map(|index| (site.literals[index], new[index].clone())).collect())
+            Ok(differing
+                .map(|index| (site.literals[index], new[index].clone()))
+                .collect())
         }
     }
 }
@@ -119,12 +179,26 @@ fn splice(bytes: &mut Vec<u8>, text: &str, place: Place, new: &str) {
     let ([start, end], new) = if encoding == encoding_rs::UTF_8 {
         // Decoding gave one replacement character for each run of invalid bytes.
         let widths = bytes[mark..].utf8_chunks().flat_map(|chunk| {
-            chunk.valid().chars().map(char::len_utf8).chain(Some(chunk.invalid().len()).filter(|&width| width > 0))
+            chunk
+                .valid()
+                .chars()
+                .map(char::len_utf8)
+                .chain(Some(chunk.invalid().len()).filter(|&width| width > 0))
         });
-        (ends.map(|before| widths.clone().take(before.chars().count()).sum()), new.as_bytes().to_vec())
+        (
+            ends.map(|before| widths.clone().take(before.chars().count()).sum()),
+            new.as_bytes().to_vec(),
+        )
     } else {
-        let unit = if encoding == encoding_rs::UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
-        (ends.map(|before| 2 * before.encode_utf16().count()), new.encode_utf16().flat_map(unit).collect())
+        let unit = if encoding == encoding_rs::UTF_16LE {
+            u16::to_le_bytes
+        } else {
+            u16::to_be_bytes
+        };
+        (
+            ends.map(|before| 2 * before.encode_utf16().count()),
+            new.encode_utf16().flat_map(unit).collect(),
+        )
     };
     bytes.splice(mark + start..mark + end, new);
 }
@@ -142,10 +216,23 @@ mod tests {
         #iUniform vec2 E = vec2(2.0, 3.0)\n#define SAME 1. // [0, 2]\nvoid mainImage(out vec4 O, vec2 P) {}";
 
     fn load(path: &std::path::Path) -> Project {
-        let settings =
-            [("A", "0.0002"), ("B", "1"), ("C", "0.5,0.25,0"), ("D", "0,0.5,1"), ("E", "2,3"), ("SAME", "1")];
+        let settings = [
+            ("A", "0.0002"),
+            ("B", "1"),
+            ("C", "0.5,0.25,0"),
+            ("D", "0,0.5,1"),
+            ("E", "2,3"),
+            ("SAME", "1"),
+        ];
         let settings = settings.map(|(name, value)| Setting::new(name, value)).into();
-        Project::load(path, &LoadOptions { settings, ..LoadOptions::default() }).unwrap()
+        Project::load(
+            path,
+            &LoadOptions {
+                settings,
+                ..LoadOptions::default()
+            },
+        )
+        .unwrap()
     }
 
     #[test]
@@ -153,8 +240,18 @@ mod tests {
         let encodings: [fn(&str) -> Vec<u8>; 4] = [
             |text| format!("\u{feff}{}", text.replace('~', "雾🌫")).into(),
             |text| encoding_rs::GBK.encode(&text.replace('~', "雾的浓度")).0.into(),
-            |text| format!("\u{feff}{}", text.replace('~', "雾🌫")).encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            |text| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+            |text| {
+                format!("\u{feff}{}", text.replace('~', "雾🌫"))
+                    .encode_utf16()
+                    .flat_map(u16::to_le_bytes)
+                    .collect()
+            },
+            |text| {
+                format!("\u{feff}{text}")
+                    .encode_utf16()
+                    .flat_map(u16::to_be_bytes)
+                    .collect()
+            },
         ];
         for encode in encodings {
             let file = tempfile::NamedTempFile::new().unwrap();
@@ -173,7 +270,9 @@ mod tests {
         std::fs::write(&file, BEFORE).unwrap();
         let project = load(file.path());
         std::fs::write(&file, BEFORE.replace('~', "!")).unwrap();
-        let refusal = changed_files(&project.parameters, &project.sources).unwrap_err().to_string();
+        let refusal = changed_files(&project.parameters, &project.sources)
+            .unwrap_err()
+            .to_string();
         assert!(refusal.contains("has changed since it was read"), "{refusal}");
     }
 }

@@ -88,7 +88,11 @@ pub struct Text(pub String);
 
 impl Info {
     pub fn credit(&self) -> Credit {
-        let author = if self.username.0.is_empty() { String::new() } else { format!(" by {}", self.username.0) };
+        let author = if self.username.0.is_empty() {
+            String::new()
+        } else {
+            format!(" by {}", self.username.0)
+        };
         let mut text = format!("\"{}\"{author}\n", self.name.0);
         // The site gives -1 to a shader that it has not stored, and so does `bundle`.
         if self.id.0 != "-1" {
@@ -97,7 +101,10 @@ impl Info {
             }
             text += "Licence: CC BY-NC-SA 3.0, the site's default, unless the code says otherwise.\n";
         }
-        Credit { title: self.name.0.clone(), text }
+        Credit {
+            title: self.name.0.clone(),
+            text,
+        }
     }
 }
 
@@ -144,7 +151,11 @@ struct Wrapper {
 /// The one shader in a `.json` or `.zip` file, or the one that `pick` names.
 pub fn read(files: &mut Files, path: &Path, pick: Option<&str>) -> Result<Shader> {
     let bytes = files.bytes(path, limits::DATA_BYTES)?;
-    let texts = if extension(path) == "zip" { unzip(&bytes, path)? } else { vec![bytes] };
+    let texts = if extension(path) == "zip" {
+        unzip(&bytes, path)?
+    } else {
+        vec![bytes]
+    };
     let mut shaders = Vec::new();
     for bytes in texts {
         shaders.extend(parse(&decode(&bytes, path)?, path)?);
@@ -152,7 +163,11 @@ pub fn read(files: &mut Files, path: &Path, pick: Option<&str>) -> Result<Shader
     let shader = choose(shaders, pick, path)?;
     match shader.ver.as_deref() {
         None | Some("0.1") => Ok(shader),
-        Some(other) => Err(Error::file("open", path, format!("its format version is {other}, and only 0.1 is known"))),
+        Some(other) => Err(Error::file(
+            "open",
+            path,
+            format!("its format version is {other}, and only 0.1 is known"),
+        )),
     }
 }
 
@@ -166,7 +181,12 @@ fn unzip(bytes: &[u8], path: &Path) -> Result<Vec<Vec<u8>>> {
         if extension(Path::new(entry.name())) != "json" || entry.name().starts_with("__MACOSX") {
             continue;
         }
-        let too_large = || fail(&format!("it holds more than the file size limit of {} MiB", limits::DATA_BYTES >> 20));
+        let too_large = || {
+            fail(&format!(
+                "it holds more than the file size limit of {} MiB",
+                limits::DATA_BYTES >> 20
+            ))
+        };
         let size = entry.size();
         room = room.checked_sub(size).ok_or_else(too_large)?;
         let mut text = Vec::new();
@@ -179,9 +199,20 @@ fn unzip(bytes: &[u8], path: &Path) -> Result<Vec<Vec<u8>>> {
 fn parse(text: &str, path: &Path) -> Result<Vec<Shader>> {
     let malformed = |cause: serde_json::Error| {
         let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
-        let column = line.char_indices().take_while(|(byte, _)| *byte < cause.column()).count().max(1);
+        let column = line
+            .char_indices()
+            .take_while(|(byte, _)| *byte < cause.column())
+            .count()
+            .max(1);
         let (file, text) = (path.display().to_string(), line.to_owned());
-        let location = Location { file, pass: None, line: cause.line().max(1), column, length: 1, text };
+        let location = Location {
+            file,
+            pass: None,
+            line: cause.line().max(1),
+            column,
+            length: 1,
+            text,
+        };
         let cause = cause.to_string();
         let cause = cause.split(" at line ").next().unwrap_or_default();
         Error::from(Diagnostic::error(format!("this is not Shadertoy JSON: {cause}")).at(location))
@@ -193,13 +224,31 @@ fn parse(text: &str, path: &Path) -> Result<Vec<Shader>> {
         Some(_) => {}
     }
     match serde_json::from_str(text).map_err(malformed)? {
-        Wrapper { shader: Some(shader), .. } => Ok(vec![shader]),
-        Wrapper { shaders: Some(shaders), .. } => Ok(shaders),
-        Wrapper { renderpass: Some(renderpass), ver, info, .. } => Ok(vec![Shader { ver, info, renderpass }]),
-        Wrapper { error: Some(Text(reply)), .. } => {
-            Err(Error::file("open", path, format!("it holds no shader, only the API's error reply \"{reply}\"")))
-        }
-        _ => Err(Error::file("open", path, "it is not Shadertoy JSON, which has a \"renderpass\" list")),
+        Wrapper {
+            shader: Some(shader), ..
+        } => Ok(vec![shader]),
+        Wrapper {
+            shaders: Some(shaders), ..
+        } => Ok(shaders),
+        Wrapper {
+            renderpass: Some(renderpass),
+            ver,
+            info,
+            ..
+        } => Ok(vec![Shader { ver, info, renderpass }]),
+        Wrapper {
+            error: Some(Text(reply)),
+            ..
+        } => Err(Error::file(
+            "open",
+            path,
+            format!("it holds no shader, only the API's error reply \"{reply}\""),
+        )),
+        _ => Err(Error::file(
+            "open",
+            path,
+            "it is not Shadertoy JSON, which has a \"renderpass\" list",
+        )),
     }
 }
 
@@ -214,10 +263,17 @@ fn choose(mut shaders: Vec<Shader>, pick: Option<&str>, path: &Path) -> Result<S
         ([], Some(pick)) => format!("has no shader \"{pick}\""),
         (many, _) => format!("holds {} shaders", many.len()),
     };
-    let mut error =
-        Diagnostic::error(format!("{} {cause}; choose one by its id or name with {}", path.display(), options::PICK));
-    let listed = shaders.iter().filter(|shader| matches.is_empty() || wanted(shader)).take(LISTED);
-    error.hints =
-        listed.map(|Shader { info, .. }| format!("{} {}  {}", options::PICK, info.id.0, info.name.0)).collect();
+    let mut error = Diagnostic::error(format!(
+        "{} {cause}; choose one by its id or name with {}",
+        path.display(),
+        options::PICK
+    ));
+    let listed = shaders
+        .iter()
+        .filter(|shader| matches.is_empty() || wanted(shader))
+        .take(LISTED);
+    error.hints = listed
+        .map(|Shader { info, .. }| format!("{} {}  {}", options::PICK, info.id.0, info.name.0))
+        .collect();
     Err(error.into())
 }

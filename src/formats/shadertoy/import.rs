@@ -25,7 +25,12 @@ pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)
     let mut loading = Loading::new(options, Vec::new());
     let passes = super::load(&mut loading, path, options);
     let shader = document::read(&mut loading.files, path, options.pick.as_deref())?;
-    let Project { passes, sources, parameters, .. } = loading.finish(path, passes).into_result()?;
+    let Project {
+        passes,
+        sources,
+        parameters,
+        ..
+    } = loading.finish(path, passes).into_result()?;
     let settings = edits_for_the_site(&parameters)?;
     let code = |file: FileId| without_dead_directives(&sources, file, &passes, &settings);
 
@@ -33,21 +38,35 @@ pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)
     let mut order = String::new();
     let commons = &passes[0].roots[..passes[0].roots.len() - 1];
     for (index, pass) in passes.iter().enumerate() {
-        let earlier = passes[..index].iter().filter(|other| other.target == pass.target).count();
-        let name =
-            if earlier == 0 { file_name(&pass.target) } else { file_name(&format!("{} {}", pass.target, earlier + 1)) };
+        let earlier = passes[..index]
+            .iter()
+            .filter(|other| other.target == pass.target)
+            .count();
+        let name = if earlier == 0 {
+            file_name(&pass.target)
+        } else {
+            file_name(&format!("{} {}", pass.target, earlier + 1))
+        };
         let mut text = String::new();
         if pass.role == Role::Image {
             text = credit(&shader.info) + &order;
         } else {
-            let into = if earlier == 0 { String::new() } else { format!(" into \"{}\"", file_name(&pass.target)) };
+            let into = if earlier == 0 {
+                String::new()
+            } else {
+                format!(" into \"{}\"", file_name(&pass.target))
+            };
             let _ = writeln!(order, "#iPass \"{name}\"{into}");
         }
         for (index, channel) in pass.channels.iter().enumerate() {
             text.extend(channel.iter().map(|channel| declare(index, channel)));
         }
         // A file with directives sees the VS Code extension's macro, and the site has none.
-        if pass.roots.iter().any(|&file| sources[file].text.contains(vscode::MACRO)) {
+        if pass
+            .roots
+            .iter()
+            .any(|&file| sources[file].text.contains(vscode::MACRO))
+        {
             let _ = writeln!(text, "#undef {}", vscode::MACRO);
         }
         if !commons.is_empty() {
@@ -60,9 +79,21 @@ pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)
     if !commons.is_empty() {
         unpacked.push(("common.glsl".into(), commons.iter().map(|&file| code(file)).collect()));
     }
-    for input in passes.iter().flat_map(|pass| pass.channels.iter().flatten()).map(|channel| &channel.input) {
-        if let Some(name) = input.target().map(file_name).filter(|name| unpacked.iter().all(|file| file.0 != *name)) {
-            let role = if input.shape() == Shape::Cube { Role::Cube } else { Role::Buffer };
+    for input in passes
+        .iter()
+        .flat_map(|pass| pass.channels.iter().flatten())
+        .map(|channel| &channel.input)
+    {
+        if let Some(name) = input
+            .target()
+            .map(file_name)
+            .filter(|name| unpacked.iter().all(|file| file.0 != *name))
+        {
+            let role = if input.shape() == Shape::Cube {
+                Role::Cube
+            } else {
+                Role::Buffer
+            };
             let signature = role.signature(Language::Glsl);
             unpacked.push((
                 name,
@@ -89,8 +120,14 @@ fn declare(index: usize, channel: &Channel) -> String {
     let url = |media: &Media| match (media.stock(), media.files.first()) {
         (Some(stock), _) => format!("stock:{}", stock.name),
         (None, file) => {
-            let name = file.and_then(|(path, _)| path.file_name()).unwrap_or_default().to_string_lossy();
-            format!("https://www.shadertoy.com/media/a/{}", name.replace(['"', '\n', '\r'], "_"))
+            let name = file
+                .and_then(|(path, _)| path.file_name())
+                .unwrap_or_default()
+                .to_string_lossy();
+            format!(
+                "https://www.shadertoy.com/media/a/{}",
+                name.replace(['"', '\n', '\r'], "_")
+            )
         }
     };
     let (source, flip) = match &channel.input {
@@ -100,8 +137,16 @@ fn declare(index: usize, channel: &Channel) -> String {
         Input::Microphone => return format!("#iChannel{index} \"microphone\"\n"),
         Input::Audio(media) => return format!("#iChannel{index} \"{}\"\n", url(media)),
         Input::Webcam { flip } => ("webcam".into(), (!flip).then_some("false")),
-        Input::Still(Still { shape: Shape::Volume, media, .. }) => (url(media), None),
-        Input::Still(Still { shape: Shape::Cube, media, flip }) => (url(media), flip.then_some("true")),
+        Input::Still(Still {
+            shape: Shape::Volume,
+            media,
+            ..
+        }) => (url(media), None),
+        Input::Still(Still {
+            shape: Shape::Cube,
+            media,
+            flip,
+        }) => (url(media), flip.then_some("true")),
         Input::Still(Still { media, flip, .. }) | Input::Video { media, flip } => {
             (url(media), (!flip).then_some("false"))
         }
@@ -125,7 +170,10 @@ fn declare(index: usize, channel: &Channel) -> String {
 fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass], edits: &[Edit]) -> String {
     let mut text = sources[file].text.replace('\0', " ");
     let is_live = |start| {
-        passes.iter().flat_map(|pass| &pass.includes).any(|one| (one.line.file, one.line.start) == (file, start))
+        passes
+            .iter()
+            .flat_map(|pass| &pass.includes)
+            .any(|one| (one.line.file, one.line.start) == (file, start))
     };
     let mut edits: Vec<_> = edits.iter().filter(|(place, _)| place.file == file).cloned().collect();
     for line in tokenize(&text, Language::Glsl, file).chunk_by(|_, next| !next.starts_line) {
@@ -139,6 +187,9 @@ fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass], edi
         }
     }
     edits.sort_by_key(|(place, _)| place.start);
-    edits.iter().rev().for_each(|(place, new)| text.replace_range(place.range(), new));
+    edits
+        .iter()
+        .rev()
+        .for_each(|(place, new)| text.replace_range(place.range(), new));
     text + "\n"
 }

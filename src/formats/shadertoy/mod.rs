@@ -29,8 +29,18 @@ pub(super) const BUFFERS: [(&str, &str, &str); 4] = [
 ];
 pub(super) const CUBE: &str = "Cube A";
 const PASS_KINDS: [&str; 5] = ["image", "buffer", "common", "cubemap", "sound"];
-const INPUT_KINDS: [&str; 10] =
-    ["texture", "cubemap", "volume", "buffer", "keyboard", "music", "musicstream", "mic", "video", "webcam"];
+const INPUT_KINDS: [&str; 10] = [
+    "texture",
+    "cubemap",
+    "volume",
+    "buffer",
+    "keyboard",
+    "music",
+    "musicstream",
+    "mic",
+    "video",
+    "webcam",
+];
 
 pub fn is_document(path: &Path) -> bool {
     matches!(extension(path).as_str(), "json" | "zip")
@@ -65,12 +75,19 @@ impl Converter<'_> {
         }
         let (commons, drawn): (Vec<_>, Vec<_>) =
             (1..).zip(&shader.renderpass).partition(|(_, raw)| raw.kind == "common");
-        let commons = commons.iter().map(|(_, raw)| self.tab("Common", raw)).collect::<Result<Vec<_>>>()?;
+        let commons = commons
+            .iter()
+            .map(|(_, raw)| self.tab("Common", raw))
+            .collect::<Result<Vec<_>>>()?;
         let passes = drawn.iter().map(|&(number, raw)| self.pass(number, raw, &commons));
         let mut passes = passes.collect::<Result<Vec<_>>>()?;
         let images = passes.iter().filter(|pass| pass.role == Role::Image).count();
         if images != 1 {
-            return Err(Error::file("open", self.path, format!("it has {images} image passes, and needs one")));
+            return Err(Error::file(
+                "open",
+                self.path,
+                format!("it has {images} image passes, and needs one"),
+            ));
         }
         share_buffer_sampling(&mut passes);
         passes.sort_by_key(|pass| pass.role.stage());
@@ -79,11 +96,15 @@ impl Converter<'_> {
 
     fn tab(&mut self, tab: &str, raw: &RenderPass) -> Result<FileId> {
         if raw.code.len() as u64 > limits::SOURCE_BYTES {
-            return Err(
-                self.fault(tab, format!("it is larger than the size limit of {} MiB", limits::SOURCE_BYTES >> 20))
-            );
+            return Err(self.fault(
+                tab,
+                format!("it is larger than the size limit of {} MiB", limits::SOURCE_BYTES >> 20),
+            ));
         }
-        let origin = Origin::Tab { file: self.path.display().to_string(), tab: tab.to_owned() };
+        let origin = Origin::Tab {
+            file: self.path.display().to_string(),
+            tab: tab.to_owned(),
+        };
         Ok(self.loading.files.sources.add(origin, raw.code.clone()))
     }
 
@@ -93,16 +114,20 @@ impl Converter<'_> {
             "image" => (Role::Image, "Image"),
             "sound" => (Role::Sound, "Sound"),
             "cubemap" => (Role::Cube, CUBE),
-            "buffer" => {
-                (Role::Buffer, buffer_name(raw.outputs.first().map_or("", |output| &output.id.0)).map_err(fault)?)
-            }
+            "buffer" => (
+                Role::Buffer,
+                buffer_name(raw.outputs.first().map_or("", |output| &output.id.0)).map_err(fault)?,
+            ),
             other => return Err(fault(unknown("pass kind", other, PASS_KINDS))),
         };
         let file = self.tab(name, raw)?;
         let (roots, Loading { files, parameters, .. }) = ([commons, &[file]].concat(), &mut *self.loading);
         let code = preprocess(files, parameters, &roots, Language::Glsl, &Setup::default());
         if let Some(line) = code.directives.first() {
-            let message = format!("#{} has no place in Shadertoy JSON, which lists its own channels", line[0].text);
+            let message = format!(
+                "#{} has no place in Shadertoy JSON, which lists its own channels",
+                line[0].text
+            );
             return Err(files.sources.error(line[0].place, message));
         }
         let mut pass = Pass::new(name.to_owned(), role, code.code, roots);
@@ -117,8 +142,10 @@ impl Converter<'_> {
             let slot = pass.channels[..4].get_mut(input.channel);
             let slot = slot.ok_or_else(|| self.fault(&place, "channels are numbered 0 to 3"))?;
             let channel = self.channel(input);
-            let channel =
-                channel.map_err(|error| self.fault(&place, &error.diagnostics()[0].message).or_kind(error.kind()));
+            let channel = channel.map_err(|error| {
+                self.fault(&place, &error.diagnostics()[0].message)
+                    .or_kind(error.kind())
+            });
             *slot = self.loading.keep(channel);
         }
         Ok(pass)
@@ -127,8 +154,12 @@ impl Converter<'_> {
     fn channel(&mut self, raw: &PassInput) -> Result<Channel> {
         let flip = raw.sampler.vflip.0 == "true";
         let mut media = |kind| {
-            let found =
-                site_media::find(&mut self.loading.files, &self.options.media_folders, raw.url(), shape_of(kind));
+            let found = site_media::find(
+                &mut self.loading.files,
+                &self.options.media_folders,
+                raw.url(),
+                shape_of(kind),
+            );
             let found = found.and_then(|media| match media.stock() {
                 Some(stock) if stock.kind != kind => {
                     Err(Error::new(format!("\"{}\" is no {}", stock.name, raw.kind())))
@@ -155,33 +186,52 @@ impl Converter<'_> {
             }),
             other => return Err(Error::new(unknown("channel kind", other, INPUT_KINDS))),
         };
-        let wrap = if raw.sampler.wrap.0 == "clamp" { Wrap::Clamp } else { Wrap::Repeat };
+        let wrap = if raw.sampler.wrap.0 == "clamp" {
+            Wrap::Clamp
+        } else {
+            Wrap::Repeat
+        };
         let sampling = match raw.sampler.filter.0.as_str() {
             "linear" => Sampling::plain(Filter::Linear, wrap),
-            "mipmap" => Sampling { mipmap: Some(Filter::Linear), ..Sampling::plain(Filter::Linear, wrap) },
+            "mipmap" => Sampling {
+                mipmap: Some(Filter::Linear),
+                ..Sampling::plain(Filter::Linear, wrap)
+            },
             _ => Sampling::plain(Filter::Nearest, wrap),
         };
-        Ok(Channel { sampling: sampling.as_applied_to(&input), input, location: None })
+        Ok(Channel {
+            sampling: sampling.as_applied_to(&input),
+            input,
+            location: None,
+        })
     }
 }
 
 fn buffer_name(id: &str) -> Result<&'static str, String> {
     let found = BUFFERS.iter().find(|(_, number, text)| [*number, *text].contains(&id));
-    found.map(|buffer| buffer.0).ok_or_else(|| format!("the id \"{id}\" is none of Buffers A to D (257 to 260)"))
+    found
+        .map(|buffer| buffer.0)
+        .ok_or_else(|| format!("the id \"{id}\" is none of Buffers A to D (257 to 260)"))
 }
 
 /// On the site, sampling state belongs to a buffer's texture and not to its reader. So the last reader in the file
 /// decides the wrap for all, and within a pass the highest channel decides the filter.
 fn share_buffer_sampling(passes: &mut [Pass]) {
     fn last_settings<'a>(channels: impl Iterator<Item = &'a Option<Channel>>) -> HashMap<String, Sampling> {
-        channels.flatten().filter_map(|channel| Some((channel.input.target()?.to_owned(), channel.sampling))).collect()
+        channels
+            .flatten()
+            .filter_map(|channel| Some((channel.input.target()?.to_owned(), channel.sampling)))
+            .collect()
     }
     let in_file = last_settings(passes.iter().flat_map(|pass| &pass.channels));
     for pass in passes {
         let in_pass = last_settings(pass.channels.iter());
         for channel in pass.channels.iter_mut().flatten() {
             if let Some(target) = channel.input.target() {
-                channel.sampling = Sampling { wrap: in_file[target].wrap, ..in_pass[target] };
+                channel.sampling = Sampling {
+                    wrap: in_file[target].wrap,
+                    ..in_pass[target]
+                };
             }
         }
     }

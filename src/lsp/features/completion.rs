@@ -22,7 +22,8 @@ const WGSL_WORDS: &str = "fn let var loop continuing alias override array ptr bo
 const MOST_FILES: usize = 500;
 
 fn keywords(list: &str) -> impl Iterator<Item = Item> {
-    list.split_whitespace().map(|word| Item::new(word, ItemKind::Keyword, 3))
+    list.split_whitespace()
+        .map(|word| Item::new(word, ItemKind::Keyword, 3))
 }
 
 impl Snapshot<'_> {
@@ -40,8 +41,10 @@ impl Snapshot<'_> {
                     && !start.contains("::")
                     && start.contains(['"', '<']) =>
             {
-                return self
-                    .paths(start, offset - line.len() - typed.len() + line.rfind(['"', '<']).unwrap_or(0) + 1..offset);
+                return self.paths(
+                    start,
+                    offset - line.len() - typed.len() + line.rfind(['"', '<']).unwrap_or(0) + 1..offset,
+                );
             }
             _ if line.contains("//") || self.text[typed.clone()].starts_with(|first: char| first.is_ascii_digit()) => {
                 Vec::new()
@@ -59,14 +62,19 @@ impl Snapshot<'_> {
             let modules = builtin::library_modules().into_iter();
             return (
                 typed,
-                modules.map(|module| Item::new(format!("halfshade/{module}"), ItemKind::Module, 0)).collect(),
+                modules
+                    .map(|module| Item::new(format!("halfshade/{module}"), ItemKind::Module, 0))
+                    .collect(),
             );
         }
         let folder = &written[..written.rfind('/').map_or(0, |slash| slash + 1)];
         let (is_channel, mut items) = (directive.starts_with("iChannel"), Vec::new());
         if let Origin::Disk(path) = &self.project.sources[self.file].origin {
-            for entry in
-                std::fs::read_dir(path.with_file_name("").join(folder)).into_iter().flatten().flatten().take(MOST_FILES)
+            for entry in std::fs::read_dir(path.with_file_name("").join(folder))
+                .into_iter()
+                .flatten()
+                .flatten()
+                .take(MOST_FILES)
             {
                 let (name, is_folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path().is_dir());
                 if !name.starts_with('.') && (is_folder || is_channel || Language::is_shader(&entry.path())) {
@@ -77,7 +85,9 @@ impl Snapshot<'_> {
         if is_channel && folder.is_empty() {
             items.extend(keywords("self input input2 keyboard microphone webcam"));
             items.extend(
-                stock::all().iter().map(|stock| Item::new(format!("stock:{}", stock.name), ItemKind::Constant, 4)),
+                stock::all()
+                    .iter()
+                    .map(|stock| Item::new(format!("stock:{}", stock.name), ItemKind::Constant, 4)),
             );
         }
         (typed.start + folder.len()..typed.end, items)
@@ -93,7 +103,12 @@ impl Snapshot<'_> {
             .find(|one| Some(one.tokens.end) == at && !matches!(one.kind, ExpressionKind::Missing));
         let ty = base.map_or(Type::UNKNOWN, |base| base.ty);
         match (ty.base, ty.as_vector()) {
-            _ if ty.arrays > 0 => keywords(if self.language() == Language::Glsl { "length()" } else { "" }).collect(),
+            _ if ty.arrays > 0 => keywords(if self.language() == Language::Glsl {
+                "length()"
+            } else {
+                ""
+            })
+            .collect(),
             (Base::Struct(index), _) => {
                 let fields = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
                 fields.map(|field| self.describe_symbol(&tree[field.symbol])).collect()
@@ -109,8 +124,12 @@ impl Snapshot<'_> {
                     );
                     // Any other is offered one letter at a time.
                     if (1..4).contains(&typed.len()) && typed.chars().all(|letter| letters.contains(letter)) {
-                        names
-                            .extend(letters.chars().map(|letter| format!("{typed}{letter}")).chain([typed.to_owned()]));
+                        names.extend(
+                            letters
+                                .chars()
+                                .map(|letter| format!("{typed}{letter}"))
+                                .chain([typed.to_owned()]),
+                        );
                     }
                 }
                 names.sort();
@@ -134,14 +153,20 @@ impl Snapshot<'_> {
             .rev()
             .filter(|symbol| symbol.kind != SymbolKind::Field && symbol.visible.contains(&at));
         let (globals, locals): (Vec<_>, Vec<_>) = visible.partition(|symbol| symbol.is_global);
-        let mut items: Vec<_> = locals.into_iter().chain(globals).map(|symbol| self.describe_symbol(symbol)).collect();
+        let mut items: Vec<_> = locals
+            .into_iter()
+            .chain(globals)
+            .map(|symbol| self.describe_symbol(symbol))
+            .collect();
         items.extend(self.pass.survey.macros.iter().map(|name| self.describe_macro(name)));
         items.extend(
             self.project
                 .parameters
                 .iter()
                 .filter(|one| {
-                    one.sites.iter().any(|site| matches!(site.form, crate::project::parameters::Form::Directive { .. }))
+                    one.sites
+                        .iter()
+                        .any(|site| matches!(site.form, crate::project::parameters::Form::Directive { .. }))
                 })
                 .map(|one| Item::new(&one.name, ItemKind::Constant, 1)),
         );
@@ -164,7 +189,15 @@ impl Snapshot<'_> {
             detail: entry.declaration.clone(),
             summary: entry.summary.clone(),
             include: Some((include_at, format!("#include <halfshade/{}>\n", entry.module))),
-            ..Item::new(&entry.name, if entry.is_function { ItemKind::Function } else { ItemKind::Constant }, 4)
+            ..Item::new(
+                &entry.name,
+                if entry.is_function {
+                    ItemKind::Function
+                } else {
+                    ItemKind::Constant
+                },
+                4,
+            )
         }));
         // The innermost of a name hides the others, and what is included already needs no line.
         let mut seen = HashSet::new();
@@ -176,7 +209,10 @@ impl Snapshot<'_> {
     fn offset_for_include(&self, cursor: usize) -> usize {
         let tokens = tokenize(&self.text[..cursor], self.language(), self.file);
         let (mut depth, mut end) = (0, 0);
-        for line in tokens.chunk_by(|_, next| !next.starts_line).take_while(|line| line[0].is("#")) {
+        for line in tokens
+            .chunk_by(|_, next| !next.starts_line)
+            .take_while(|line| line[0].is("#"))
+        {
             let name = line.get(1).map_or("", |name| &name.text);
             depth += i32::from(name.starts_with("if")) - i32::from(name == "endif");
             let last = line[line.len() - 1].place.end as usize;

@@ -22,12 +22,16 @@ impl Snapshot<'_> {
     pub(super) fn describe_symbol(&self, symbol: &Symbol) -> Item {
         let (code, name) = (self.code, self.code.text(symbol.name));
         let (kind, detail) = match symbol.kind {
-            SymbolKind::Function(index) => {
-                (ItemKind::Function, code.spell_signature(name, &code.signature(&code.tree().functions[index])))
-            }
+            SymbolKind::Function(index) => (
+                ItemKind::Function,
+                code.spell_signature(name, &code.signature(&code.tree().functions[index])),
+            ),
             SymbolKind::Struct(_) => (ItemKind::Type, format!("struct {name}")),
             SymbolKind::Alias => (ItemKind::Type, format!("alias {name} = {}", code.type_name(symbol.ty))),
-            SymbolKind::Constant => (ItemKind::Constant, format!("const {}", code.spell_variable(name, symbol.ty))),
+            SymbolKind::Constant => (
+                ItemKind::Constant,
+                format!("const {}", code.spell_variable(name, symbol.ty)),
+            ),
             SymbolKind::Field => (ItemKind::Field, code.spell_variable(name, symbol.ty)),
             SymbolKind::Variable | SymbolKind::Parameter => (ItemKind::Variable, code.spell_variable(name, symbol.ty)),
         };
@@ -37,7 +41,11 @@ impl Snapshot<'_> {
         } else {
             self.project.sources.comment_above(code[symbol.name].place)
         };
-        Item { detail, summary, ..Item::new(name, kind, symbol.is_global.into()) }
+        Item {
+            detail,
+            summary,
+            ..Item::new(name, kind, symbol.is_global.into())
+        }
     }
 
     pub(super) fn describe_macro(&self, name: &Token) -> Item {
@@ -52,20 +60,34 @@ impl Snapshot<'_> {
 
     pub(super) fn describe_predeclared(&self, name: &str) -> Option<Item> {
         let (kind, detail, summary) = match predeclared::variable(name, self.language()) {
-            Some(variable) => (ItemKind::Variable, self.code.spell_variable(name, variable.ty), variable.summary),
+            Some(variable) => (
+                ItemKind::Variable,
+                self.code.spell_variable(name, variable.ty),
+                variable.summary,
+            ),
             None => {
                 let function = predeclared::function(name, self.language())?;
-                (ItemKind::Function, self.code.spell_signature(name, function.signatures().first()?), function.summary)
+                (
+                    ItemKind::Function,
+                    self.code.spell_signature(name, function.signatures().first()?),
+                    function.summary,
+                )
             }
         };
-        Some(Item { detail, summary: summary.into(), ..Item::new(name, kind, 2) })
+        Some(Item {
+            detail,
+            summary: summary.into(),
+            ..Item::new(name, kind, 2)
+        })
     }
 
     /// The word, its declaration, and what is said of it.
     pub fn hover(&self, offset: usize) -> Option<(Range<usize>, String, String)> {
         let (code, word) = (self.code, self.word_at(offset));
         let (name, at) = (&self.text[word.clone()], self.token_at(offset));
-        let is_field = at.and_then(|at| code.tree().mentions[at]).is_some_and(|mention| mention.role == Role::Field);
+        let is_field = at
+            .and_then(|at| code.tree().mentions[at])
+            .is_some_and(|mention| mention.role == Role::Field);
         let mut item = match at.and_then(|at| code.symbol_at(at)) {
             Some(symbol) => self.describe_symbol(symbol),
             None if is_field => {
@@ -74,7 +96,10 @@ impl Snapshot<'_> {
                     .expressions
                     .iter()
                     .find(|one| matches!(one.kind, ExpressionKind::Member { name, .. } if Some(name) == at))?;
-                Item { detail: code.spell_variable(name, member.ty), ..Item::new(name, ItemKind::Field, 0) }
+                Item {
+                    detail: code.spell_variable(name, member.ty),
+                    ..Item::new(name, ItemKind::Field, 0)
+                }
             }
             None => self
                 .macro_at(offset)
@@ -93,14 +118,17 @@ impl Snapshot<'_> {
     pub fn call_around(&self, offset: usize) -> Option<Call> {
         let (code, cursor) = (self.code, self.tokens_before(offset));
         let mut depth = 0;
-        let open = (1..cursor).rev().take_while(|&at| !matches!(code.text(at), ";" | "{" | "}")).find(|&at| {
-            depth += i32::from(code[at].is(")")) - i32::from(code[at].is("("));
-            let is_unclosed = depth < 0;
-            depth = depth.max(0);
-            is_unclosed
-                && code.tree().mentions[at - 1].is_some_and(|mention| mention.role == Role::Call)
-                && !code.signatures(code.text(at - 1)).is_empty()
-        })?;
+        let open = (1..cursor)
+            .rev()
+            .take_while(|&at| !matches!(code.text(at), ";" | "{" | "}"))
+            .find(|&at| {
+                depth += i32::from(code[at].is(")")) - i32::from(code[at].is("("));
+                let is_unclosed = depth < 0;
+                depth = depth.max(0);
+                is_unclosed
+                    && code.tree().mentions[at - 1].is_some_and(|mention| mention.role == Role::Call)
+                    && !code.signatures(code.text(at - 1)).is_empty()
+            })?;
         self.call(open - 1, cursor)
     }
 
@@ -113,14 +141,20 @@ impl Snapshot<'_> {
         });
         let arguments = arguments.unwrap_or_default();
         let is_passed = |end: usize| end < cursor && code.text(end) == ",";
-        let argument = arguments.iter().filter(|&&argument| is_passed(tree[argument].tokens.end)).count();
+        let argument = arguments
+            .iter()
+            .filter(|&&argument| is_passed(tree[argument].tokens.end))
+            .count();
         let given: Vec<Type> = arguments.iter().map(|&argument| tree[argument].ty).collect();
         let signatures = code.signatures(text);
         let fits = |signature: &Signature| {
             signature.parameters.len() >= given.len().max(argument + 1)
                 && signature.types().zip(&given).all(|(wanted, given)| given.fits(wanted))
         };
-        let fitting = signatures.iter().position(|(signature, _)| fits(signature)).unwrap_or(0);
+        let fitting = signatures
+            .iter()
+            .position(|(signature, _)| fits(signature))
+            .unwrap_or(0);
         let summary = match signatures.get(fitting)?.1 {
             Some(function) => self.project.sources.comment_above(code[function.name].place),
             None => predeclared::function(text, self.language())?.summary.into(),
@@ -128,10 +162,19 @@ impl Snapshot<'_> {
         let spell = |(signature, _): &(Signature, _)| {
             (
                 code.spell_signature(text, signature),
-                signature.parameters.iter().map(|(ty, name)| code.spell_variable(name, *ty)).collect(),
+                signature
+                    .parameters
+                    .iter()
+                    .map(|(ty, name)| code.spell_variable(name, *ty))
+                    .collect(),
             )
         };
-        Some(Call { signatures: signatures.iter().map(spell).collect(), summary, fitting, argument })
+        Some(Call {
+            signatures: signatures.iter().map(spell).collect(),
+            summary,
+            fitting,
+            argument,
+        })
     }
 
     /// The file's globals and macros, each with the range of its name and of all of it.

@@ -50,14 +50,24 @@ pub enum ItemKind {
 
 impl Item {
     fn new(label: impl Into<String>, kind: ItemKind, rank: u8) -> Self {
-        Self { label: label.into(), kind, detail: String::new(), summary: String::new(), rank, include: None }
+        Self {
+            label: label.into(),
+            kind,
+            detail: String::new(),
+            summary: String::new(),
+            rank,
+            include: None,
+        }
     }
 }
 
 pub fn warm_up() {
     for language in [Language::Glsl, Language::Wgsl] {
         library::entries(language);
-        crate::syntax::predeclared::table(language).functions.values().for_each(|function| _ = function.signatures());
+        crate::syntax::predeclared::table(language)
+            .functions
+            .values()
+            .for_each(|function| _ = function.signatures());
     }
 }
 
@@ -70,7 +80,13 @@ impl<'a> Snapshot<'a> {
     pub fn of(loaded: &'a Loaded, path: &Path) -> Option<Self> {
         let (project, file) = (&loaded.project, loaded.file_at(path)?);
         let pass = project.passes.iter().rfind(|pass| pass.reads(file))?;
-        Some(Self { project, pass, code: &pass.written, file, text: &project.sources[file].text })
+        Some(Self {
+            project,
+            pass,
+            code: &pass.written,
+            file,
+            text: &project.sources[file].text,
+        })
     }
 
     pub fn language(&self) -> Language {
@@ -78,7 +94,11 @@ impl<'a> Snapshot<'a> {
     }
 
     fn place(&self, range: Range<usize>) -> Place {
-        Place { file: self.file, start: range.start as u32, end: range.end as u32 }
+        Place {
+            file: self.file,
+            start: range.start as u32,
+            end: range.end as u32,
+        }
     }
 
     /// It is empty where there is none.
@@ -90,18 +110,25 @@ impl<'a> Snapshot<'a> {
     /// The token that is written at `offset`.
     fn token_at(&self, offset: usize) -> Option<usize> {
         let place = self.place(self.word_at(offset));
-        self.code.iter().position(|token| token.place == place && !token.generated)
+        self.code
+            .iter()
+            .position(|token| token.place == place && !token.generated)
     }
 
     /// The position after the last of this file's tokens that starts before `offset`.
     fn tokens_before(&self, offset: usize) -> usize {
         let here = |token: &Token| Some(token.expanded_at.unwrap_or(token.place)).filter(|used| used.file == self.file);
-        let first_after =
-            self.code.iter().position(|token| here(token).is_some_and(|used| used.start as usize >= offset));
+        let first_after = self
+            .code
+            .iter()
+            .position(|token| here(token).is_some_and(|used| used.start as usize >= offset));
         let end = if self.file == self.pass.file {
             Some(self.code.len())
         } else {
-            self.code.iter().rposition(|token| here(token).is_some()).map(|last| last + 1)
+            self.code
+                .iter()
+                .rposition(|token| here(token).is_some())
+                .map(|last| last + 1)
         };
         first_after.or(end).unwrap_or(0)
     }
@@ -110,7 +137,9 @@ impl<'a> Snapshot<'a> {
     fn macro_at(&self, offset: usize) -> Option<&'a Token> {
         let word = &self.text[self.word_at(offset)];
         let mut namesakes = self.pass.survey.macros.iter().filter(|name| name.is(word));
-        let above = namesakes.clone().rfind(|name| name.place.file != self.file || name.place.start as usize <= offset);
+        let above = namesakes
+            .clone()
+            .rfind(|name| name.place.file != self.file || name.place.start as usize <= offset);
         above.or_else(|| namesakes.next())
     }
 }

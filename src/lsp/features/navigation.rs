@@ -10,11 +10,18 @@ use crate::syntax::{Code, predeclared};
 
 /// Where a symbol is declared. A function's prototypes and its definition are one thing, which stands at the definition.
 fn declared_at(code: &Code, symbol: &Symbol) -> Place {
-    let SymbolKind::Function(index) = symbol.kind else { return code[symbol.name].place };
+    let SymbolKind::Function(index) = symbol.kind else {
+        return code[symbol.name].place;
+    };
     let own = code.signature(&code.tree().functions[index]);
-    let same =
-        code.signatures(code.text(symbol.name)).into_iter().find(|(signature, _)| signature.types().eq(own.types()));
-    code[same.and_then(|(_, function)| function).map_or(symbol.name, |function| function.name)].place
+    let same = code
+        .signatures(code.text(symbol.name))
+        .into_iter()
+        .find(|(signature, _)| signature.types().eq(own.types()));
+    code[same
+        .and_then(|(_, function)| function)
+        .map_or(symbol.name, |function| function.name)]
+    .place
 }
 
 impl Snapshot<'_> {
@@ -24,8 +31,11 @@ impl Snapshot<'_> {
 
     /// On an `#include`, the start of its file.
     pub fn definition(&self, offset: usize) -> Option<Place> {
-        let included =
-            self.pass.includes.iter().find(|one| one.line.file == self.file && one.line.range().contains(&offset));
+        let included = self
+            .pass
+            .includes
+            .iter()
+            .find(|one| one.line.file == self.file && one.line.range().contains(&offset));
         let symbol = || self.symbol_at(offset).map(|symbol| declared_at(self.code, symbol));
         included
             .and_then(|include| include.file.map(Place::start_of))
@@ -47,7 +57,10 @@ impl Snapshot<'_> {
             let declared = declared_at(self.code, symbol);
             for code in self.project.passes.iter().map(|pass| &pass.written) {
                 let means_it = |at: &usize| {
-                    code[*at].is(name) && code.symbol_at(*at).is_some_and(|other| declared_at(code, other) == declared)
+                    code[*at].is(name)
+                        && code
+                            .symbol_at(*at)
+                            .is_some_and(|other| declared_at(code, other) == declared)
                 };
                 places.extend((0..code.len()).filter(means_it).map(|at| code[at].place));
             }
@@ -61,7 +74,12 @@ impl Snapshot<'_> {
                     .flat_map(|(file, _)| written(file)),
             );
         } else {
-            places.extend(self.code.free_names().filter(|&at| self.code[at].is(name)).map(|at| self.code[at].place));
+            places.extend(
+                self.code
+                    .free_names()
+                    .filter(|&at| self.code[at].is(name))
+                    .map(|at| self.code[at].place),
+            );
         }
         let mut seen = std::collections::HashSet::new();
         places.retain(|place| sources.text(*place) == name && seen.insert(*place));
@@ -71,7 +89,10 @@ impl Snapshot<'_> {
     /// A branch that is not compiled has no tree, so there a name is taken at its word, within the symbol's reach.
     fn in_dead_code(&self, symbol: &Symbol, name: &str) -> Vec<Place> {
         let (code, sources) = (self.code, &self.project.sources);
-        let (declared, last) = (code[symbol.name].place, code[symbol.visible.end.min(code.len()) - 1].place);
+        let (declared, last) = (
+            code[symbol.name].place,
+            code[symbol.visible.end.min(code.len()) - 1].place,
+        );
         let is_reached = |dead: &&Place| {
             symbol.is_global || dead.file == declared.file && (declared.start..last.end).contains(&dead.start)
         };
@@ -95,7 +116,11 @@ impl Snapshot<'_> {
         let name = &self.text[word.clone()];
         if self.symbol_at(offset).is_none() && self.macro_at(offset).is_none() {
             Err("only a name that the shader declares can be renamed".into())
-        } else if self.references(offset).iter().any(|place| sources.is_library(place.file)) {
+        } else if self
+            .references(offset)
+            .iter()
+            .any(|place| sources.is_library(place.file))
+        {
             Err(format!("`{name}` is the library's"))
         } else if ["mainImage", "mainSound", "mainCubemap", "main"].contains(&name) {
             Err(format!("`{name}` is the entry point"))
@@ -121,7 +146,10 @@ impl Snapshot<'_> {
         };
         for pass in &self.project.passes {
             let (code, mut tokens) = (&pass.written, pass.written.to_vec());
-            tokens.iter_mut().filter(|token| places.contains(&token.place)).for_each(|token| token.text = new.into());
+            tokens
+                .iter_mut()
+                .filter(|token| places.contains(&token.place))
+                .for_each(|token| token.text = new.into());
             let is_macro = self.symbol_at(offset).is_none();
             let is_taken = pass.survey.macros.iter().any(|name| name.is(new))
                 || is_macro && code.iter().any(|token| token.is(new));

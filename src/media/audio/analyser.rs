@@ -39,7 +39,9 @@ impl Analyser {
         let angles = (0..WINDOW).map(|index| TAU * index as f32 / WINDOW as f32);
         Self {
             transform: RealFftPlanner::new().plan_fft_forward(WINDOW),
-            blackman: angles.map(|angle| 0.42 - 0.5 * angle.cos() + 0.08 * (2.0 * angle).cos()).collect(),
+            blackman: angles
+                .map(|angle| 0.42 - 0.5 * angle.cos() + 0.08 * (2.0 * angle).cos())
+                .collect(),
             reads: BTreeMap::new(),
         }
     }
@@ -68,19 +70,32 @@ impl Analyser {
         let levels = smoothed.map(|magnitude| (255.0 / (ceiling - floor) * (20.0 * magnitude.log10() - floor)) as u8);
         let wave = samples[..BINS].iter().map(|sample| (128.0 * (1.0 + sample)) as u8);
         let texels = Texels::Gray8(levels.into_iter().chain(wave).collect());
-        Texture { shape: Shape::Flat, size: [TEXTURE_SIZE[0], TEXTURE_SIZE[1], 1], texels }
+        Texture {
+            shape: Shape::Flat,
+            size: [TEXTURE_SIZE[0], TEXTURE_SIZE[1], 1],
+            texels,
+        }
     }
 
     fn spectrum(&self, samples: &[f32]) -> Spectrum {
-        let mut windowed: Vec<_> = samples.iter().zip(&self.blackman).map(|(sample, weight)| sample * weight).collect();
+        let mut windowed: Vec<_> = samples
+            .iter()
+            .zip(&self.blackman)
+            .map(|(sample, weight)| sample * weight)
+            .collect();
         let mut bins = self.transform.make_output_vec();
-        self.transform.process(&mut windowed, &mut bins).expect("both buffers have the planned length");
+        self.transform
+            .process(&mut windowed, &mut bins)
+            .expect("both buffers have the planned length");
         std::array::from_fn(|bin| bins[bin].norm_sqr().sqrt() / WINDOW as f32)
     }
 }
 
 fn blend(smoothed: &mut Spectrum, new: &Spectrum, kept: f32) {
-    smoothed.iter_mut().zip(new).for_each(|(old, new)| *old = kept * *old + (1.0 - kept) * new);
+    smoothed
+        .iter_mut()
+        .zip(new)
+        .for_each(|(old, new)| *old = kept * *old + (1.0 - kept) * new);
 }
 
 #[cfg(test)]
@@ -90,7 +105,11 @@ mod tests {
     /// A tone in the middle of bin 100 that stops after a second.
     fn tone(index: i64) -> f32 {
         let is_on = (0..44_100).contains(&index);
-        if is_on { 0.05 * (TAU * (index * 100 % 2048) as f32 / 2048.0).sin() } else { 0.0 }
+        if is_on {
+            0.05 * (TAU * (index * 100 % 2048) as f32 / 2048.0).sin()
+        } else {
+            0.0
+        }
     }
 
     fn row(analyser: &mut Analyser, end: i64) -> Vec<u8> {

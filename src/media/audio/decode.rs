@@ -32,7 +32,11 @@ pub fn decode(path: &Path) -> Result<Recording> {
         Err(cause) => return Err(fail(&cause)),
     };
     if !RATES.contains(&rate) {
-        return Err(fail(&format!("its sample rate of {rate} Hz is outside {} to {}", RATES.start(), RATES.end())));
+        return Err(fail(&format!(
+            "its sample rate of {rate} Hz is outside {} to {}",
+            RATES.start(),
+            RATES.end()
+        )));
     }
     samples.shrink_to_fit();
     Ok(Recording::new(samples, rate))

@@ -41,7 +41,9 @@ impl Decoder {
         let source = MediaSourceStream::new(source, Default::default());
         let probe = symphonia::default::get_probe();
         let format = contained(|| {
-            probe.probe(&Hint::new(), source, Default::default(), Default::default()).map_err(|_| Fault::Unsupported)
+            probe
+                .probe(&Hint::new(), source, Default::default(), Default::default())
+                .map_err(|_| Fault::Unsupported)
         })?;
         let states_layout = format.format_info().format != FORMAT_ID_WAVE || has_speaker_mask(start);
         Ok(Self { format, states_layout })
@@ -66,7 +68,11 @@ impl Decoder {
 
     fn read_packets(&mut self) -> Result<Sound, Fault> {
         let track = self.format.default_track(TrackType::Audio).ok_or(Fault::Unsupported)?;
-        let codec = track.codec_params.as_ref().and_then(|codec| codec.audio()).ok_or(Fault::Unsupported)?;
+        let codec = track
+            .codec_params
+            .as_ref()
+            .and_then(|codec| codec.audio())
+            .ok_or(Fault::Unsupported)?;
         let decoder = symphonia::default::get_codecs().make_audio_decoder(codec, &Default::default());
         let (mut decoder, track_id) = (decoder.map_err(|_| Fault::Unsupported)?, track.id);
         let stated_length = match self.format.format_info().format {
@@ -95,7 +101,9 @@ impl Decoder {
             good_packets += 1;
             rate = sound.spec().rate();
             if samples.len() + sound.frames() > MOST_SAMPLES {
-                return Err(Fault::Refused("it is longer than the limit, which is an hour at 48 kHz; cut it".into()));
+                return Err(Fault::Refused(
+                    "it is longer than the limit, which is an hour at 48 kHz; cut it".into(),
+                ));
             }
             if samples.try_reserve(sound.frames()).is_err() {
                 return Err(Fault::Refused("out of memory; cut it".into()));

@@ -32,8 +32,15 @@ impl Device {
     /// Calls `fill` on the device's thread for the samples to play next.
     pub fn speaker(mut fill: impl FnMut(&mut [Stereo]) + Send + 'static) -> Option<Self> {
         let mut builder = DeviceBuilder::playback().f32();
-        builder.context(&context()?).playback_channels(2).sample_rate(SampleRate::Sr44100);
-        Self::start(builder.with_callback(move |_, samples| fill(samples.as_chunks_mut().0)).ok()?)
+        builder
+            .context(&context()?)
+            .playback_channels(2)
+            .sample_rate(SampleRate::Sr44100);
+        Self::start(
+            builder
+                .with_callback(move |_, samples| fill(samples.as_chunks_mut().0))
+                .ok()?,
+        )
     }
 
     /// Calls `take` on the device's thread with the mono samples that it has heard. With no `input`, it is the default.
@@ -45,7 +52,10 @@ impl Device {
             return Self::start(builder.with_callback(move |_, samples| take(samples)).ok()?);
         }
         let mut builder = DeviceBuilder::capture().f32();
-        builder.context(&context()?).capture_channels(1).sample_rate(SampleRate::Sr44100);
+        builder
+            .context(&context()?)
+            .capture_channels(1)
+            .sample_rate(SampleRate::Sr44100);
         if let Some(input) = input {
             builder.capture_device_id(&input.id);
         }
@@ -71,12 +81,18 @@ impl SoundInput {
     /// PulseAudio and PipeWire list what an output plays as an input, "Monitor of ...". Windows lets it be heard too.
     pub fn all() -> Vec<Self> {
         let Some(context) = context() else { return Vec::new() };
-        let Ok(devices) = context.get_devices() else { return Vec::new() };
+        let Ok(devices) = context.get_devices() else {
+            return Vec::new();
+        };
         let outputs = devices.playback().filter(|_| context.is_loopback_supported());
         let inputs = devices.capture().chain(outputs).map(|(kind, device)| {
             let is_output = matches!(kind, DeviceType::Playback);
             let name = format!("{}{}", if is_output { "Monitor of " } else { "" }, device.device_name());
-            Self { name, id: device.device_id(), is_output }
+            Self {
+                name,
+                id: device.device_id(),
+                is_output,
+            }
         });
         inputs.collect()
     }
@@ -85,9 +101,15 @@ impl SoundInput {
     pub fn named(part: &str) -> Result<Self> {
         let inputs = Self::all();
         let names: Vec<_> = inputs.iter().map(|input| format!("\"{}\"", input.name)).collect();
-        let fitting = inputs.into_iter().filter(|input| input.name.to_lowercase().contains(&part.to_lowercase()));
+        let fitting = inputs
+            .into_iter()
+            .filter(|input| input.name.to_lowercase().contains(&part.to_lowercase()));
         fitting.min_by_key(|input| input.name.len()).ok_or_else(|| {
-            let others = if names.is_empty() { "none".into() } else { names.join(", ") };
+            let others = if names.is_empty() {
+                "none".into()
+            } else {
+                names.join(", ")
+            };
             Error::new(format!("no sound input is named like \"{part}\"; there are {others}"))
         })
     }

@@ -30,7 +30,10 @@ impl Microphone {
             shared.lock().unwrap_or_else(PoisonError::into_inner).add(samples)
         });
         let cause = "cannot open the microphone: there is none, or the system does not let this program use it";
-        Ok(Self { heard, _device: Mutex::new(device.ok_or_else(|| Error::new(cause))?) })
+        Ok(Self {
+            heard,
+            _device: Mutex::new(device.ok_or_else(|| Error::new(cause))?),
+        })
     }
 
     /// `analyse` is given the number of samples so far, and a way to read the recent ones.
@@ -51,7 +54,9 @@ impl Heard {
 
     fn texture(&self, analyse: impl FnOnce(i64, &dyn Fn(i64) -> f32) -> Texture) -> Texture {
         let sample = |index: i64| self.recent.get(usize::try_from(index - self.forgotten).ok()?).copied();
-        analyse(self.forgotten + self.recent.len() as i64, &|index| sample(index).unwrap_or(0.0))
+        analyse(self.forgotten + self.recent.len() as i64, &|index| {
+            sample(index).unwrap_or(0.0)
+        })
     }
 }
 
@@ -63,7 +68,11 @@ mod tests {
     fn what_is_kept_gives_the_texture_of_all_that_was_heard() {
         let signal = |index: i64| (index as f32 * 0.3).sin() / (1.0 + index as f32 / 500.0);
         let mut heard = Heard::default();
-        (0..100_000).map(signal).collect::<Vec<_>>().chunks(441).for_each(|samples| heard.add(samples));
+        (0..100_000)
+            .map(signal)
+            .collect::<Vec<_>>()
+            .chunks(441)
+            .for_each(|samples| heard.add(samples));
         assert_eq!(heard.recent.len(), Analyser::REACH);
         assert_eq!(
             heard.texture(|end, kept| Analyser::new().texture(end, kept)),

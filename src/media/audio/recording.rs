@@ -22,7 +22,11 @@ impl Recording {
     /// Takes at least one sample.
     pub fn new(samples: Vec<[i16; 2]>, rate: u32) -> Self {
         let rate = u64::from(rate);
-        let kernels = if rate == RATE { vec![vec![1.0]] } else { (0..PHASES).map(|at| kernel(rate, at)).collect() };
+        let kernels = if rate == RATE {
+            vec![vec![1.0]]
+        } else {
+            (0..PHASES).map(|at| kernel(rate, at)).collect()
+        };
         Self { samples, rate, kernels }
     }
 }
@@ -52,7 +56,10 @@ impl Track for Recording {
         let first = (centre as i64 - kernel.len() as i64 / 2).rem_euclid(self.samples.len() as i64);
         let around = self.samples[first as usize..].iter().chain(self.samples.iter().cycle());
         let sum = kernel.iter().zip(around).fold([0.0; 2], |sum, (weight, sample)| {
-            [sum[0] + weight * f32::from(sample[0]), sum[1] + weight * f32::from(sample[1])]
+            [
+                sum[0] + weight * f32::from(sample[0]),
+                sum[1] + weight * f32::from(sample[1]),
+            ]
         });
         sum.map(|side| side / 32768.0)
     }
@@ -78,7 +85,10 @@ mod tests {
             assert_eq!(recording.length(), 4410);
             for index in 0..5000 {
                 let [left, right] = recording.looped(index as i64);
-                assert!((f64::from(left) - tone(1000.0, index, SAMPLE_RATE)).abs() < 2e-4 && right == 0.0, "{rate}");
+                assert!(
+                    (f64::from(left) - tone(1000.0, index, SAMPLE_RATE)).abs() < 2e-4 && right == 0.0,
+                    "{rate}"
+                );
             }
         }
     }

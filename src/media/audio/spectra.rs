@@ -26,7 +26,11 @@ pub struct Spectra {
 
 impl Spectra {
     pub fn new() -> Self {
-        Self { transform: RealFftPlanner::new().plan_fft_forward(2 * BINS), step: 0, bins: vec![[0.0; 4]; BINS] }
+        Self {
+            transform: RealFftPlanner::new().plan_fft_forward(2 * BINS),
+            step: 0,
+            bins: vec![[0.0; 4]; BINS],
+        }
     }
 
     /// One row, with the three in red, green and blue, once the samples before `end` have played.
@@ -39,7 +43,9 @@ impl Spectra {
         for step in self.step.max(last - MOST_STEPS) + 1..=last {
             let end = step * SAMPLES_PER_STEP;
             let mut samples: Vec<_> = (end - 2 * BINS as i64..end).map(&signal).collect();
-            self.transform.process(&mut samples, &mut spectrum).expect("both buffers have the planned length");
+            self.transform
+                .process(&mut samples, &mut spectrum)
+                .expect("both buffers have the planned length");
             for ([plain, smoothed, sum, added], bin) in self.bins.iter_mut().zip(&spectrum) {
                 *plain = bin.norm_sqr().sqrt() * 2.0 / BINS as f32;
                 *smoothed += (1.0 - KEPT[0]) * (*plain - *smoothed);
@@ -48,7 +54,11 @@ impl Spectra {
             }
         }
         self.step = last;
-        Texture { shape: Shape::Flat, size: [BINS as u32, 1, 1], texels: Texels::Rgba32F(self.bins.concat()) }
+        Texture {
+            shape: Shape::Flat,
+            size: [BINS as u32, 1, 1],
+            texels: Texels::Rgba32F(self.bins.concat()),
+        }
     }
 }
 
@@ -64,8 +74,12 @@ mod tests {
             spectra.texture(step * SAMPLES_PER_STEP, tone);
             spectra.bins[100]
         });
-        for (got, expected) in [(late[0], 0.5), (late[1], 0.5), (late[2] - early[2], 10.0), (spectra.bins[50][0], 0.0)]
-        {
+        for (got, expected) in [
+            (late[0], 0.5),
+            (late[1], 0.5),
+            (late[2] - early[2], 10.0),
+            (spectra.bins[50][0], 0.0),
+        ] {
             assert!((got - expected).abs() < 1e-3, "{got} is not {expected}");
         }
     }

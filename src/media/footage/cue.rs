@@ -23,12 +23,16 @@ impl Cue {
 
     /// Seconds into the footage, counted on through its loops.
     fn own_time(&self, time: f64) -> f64 {
-        let Some((period, duration)) = self.period.zip(self.footage.duration()) else { return time };
+        let Some((period, duration)) = self.period.zip(self.footage.duration()) else {
+            return time;
+        };
         (time % period - self.start).min(duration - END_MARGIN).max(0.0)
     }
 
     pub fn position(&self, time: f64) -> f64 {
-        self.footage.timing().map_or(0.0, |timing| timing.position(self.own_time(time)))
+        self.footage
+            .timing()
+            .map_or(0.0, |timing| timing.position(self.own_time(time)))
     }
 
     pub fn cursor(&self, form: Form) -> Cursor {

@@ -40,14 +40,22 @@ impl Footage {
         let path = path.as_ref();
         let opened = match (Pattern::parse(path).filter(|_| !path.exists()), super::kind_of(path)) {
             (Some(pattern), _) => Opened::numbered(path, &pattern, fps),
-            _ if path.is_dir() => Err(Error::file("read", path, "it is a folder; name a picture or a film in it")),
-            (None, Kind::Music) => {
-                Err(Error::file("use", path, format!("it is sound, and no picture; give it as {}", options::TEXTURE)))
-            }
+            _ if path.is_dir() => Err(Error::file(
+                "read",
+                path,
+                "it is a folder; name a picture or a film in it",
+            )),
+            (None, Kind::Music) => Err(Error::file(
+                "use",
+                path,
+                format!("it is sound, and no picture; give it as {}", options::TEXTURE),
+            )),
             (None, Kind::Video) if path.exists() => Opened::film(path),
             (None, _) => Opened::photo(path),
         };
-        opened.map(|opened| Self(Arc::new(opened))).map_err(|error| error.or_kind(ErrorKind::Media))
+        opened
+            .map(|opened| Self(Arc::new(opened)))
+            .map_err(|error| error.or_kind(ErrorKind::Media))
     }
 
     /// Its width and height, once it is upright and its pixels are square.
@@ -70,7 +78,11 @@ impl Footage {
     }
 
     pub(crate) fn film(&self) -> Option<&Arc<VideoFile>> {
-        if let Source::Film(film) = &self.0.source { Some(film) } else { None }
+        if let Source::Film(film) = &self.0.source {
+            Some(film)
+        } else {
+            None
+        }
     }
 
     pub(crate) fn path(&self) -> &Path {
@@ -110,7 +122,9 @@ impl Footage {
         }
         let (footage, mut shown) = (self.clone(), None);
         Box::new(move |time, _| {
-            let index = footage.timing().map_or(0, |timing| timing.number_at(time) % timing.frames) as usize;
+            let index = footage
+                .timing()
+                .map_or(0, |timing| timing.number_at(time) % timing.frames) as usize;
             if let Some((_, texture)) = shown.as_ref().filter(|(shown, _)| *shown == index) {
                 return Ok(Arc::clone(texture));
             }
@@ -146,20 +160,37 @@ impl Opened {
         let film = Arc::new(VideoFile::open_exactly(path)?);
         // Every GIF is decoded with an alpha.
         let has_alpha = match crate::disk::extension(path).as_str() {
-            "gif" => !Reader::new(Arc::clone(&film), super::Form::Plain).frame(0.0, None)?.is_opaque(),
+            "gif" => !Reader::new(Arc::clone(&film), super::Form::Plain)
+                .frame(0.0, None)?
+                .is_opaque(),
             _ => film.format.has_alpha,
         };
         let (size, sample) = (film.size, film.format.sample);
-        Ok(Self { path: path.to_owned(), files, size, sample, has_alpha, exif: None, source: Source::Film(film) })
+        Ok(Self {
+            path: path.to_owned(),
+            files,
+            size,
+            sample,
+            has_alpha,
+            exif: None,
+            source: Source::Film(film),
+        })
     }
 
     fn numbered(path: &Path, pattern: &Pattern, rate: f64) -> Result<Self> {
-        let numbers =
-            if crate::disk::folder_of(path).read_dir().is_ok() { pattern.taken(0..u32::MAX) } else { Vec::new() };
-        let paths = numbers.into_iter().map(|number| pattern.path(number)).filter(|path| path.is_file());
+        let numbers = if crate::disk::folder_of(path).read_dir().is_ok() {
+            pattern.taken(0..u32::MAX)
+        } else {
+            Vec::new()
+        };
+        let paths = numbers
+            .into_iter()
+            .map(|number| pattern.path(number))
+            .filter(|path| path.is_file());
         let files: Vec<_> = paths.map(|path| (path.clone(), Stamp::of(&path))).collect();
-        let (first, _) =
-            files.first().ok_or_else(|| Error::file("read", path, "no file has a name of that pattern"))?;
+        let (first, _) = files
+            .first()
+            .ok_or_else(|| Error::file("read", path, "no file has a name of that pattern"))?;
         let texture = still::photo(first)?.texture;
         Ok(Self {
             path: path.to_owned(),
@@ -167,7 +198,10 @@ impl Opened {
             sample: texture.texels.format().sample,
             has_alpha: texture.texels.format().has_alpha(),
             exif: None,
-            source: Source::Numbered(Timing { rate, frames: files.len() as u64 }),
+            source: Source::Numbered(Timing {
+                rate,
+                frames: files.len() as u64,
+            }),
             files,
         })
     }

@@ -56,7 +56,10 @@ impl Level for u16 {
 
 fn options() -> TransformOptions {
     // Fixed point is several levels off in dark colours.
-    TransformOptions { prefer_fixed_point: false, ..TransformOptions::default() }
+    TransformOptions {
+        prefer_fixed_point: false,
+        ..TransformOptions::default()
+    }
 }
 
 /// Inks become opaque RGBA, with or without a profile. As in a browser, a profile that is damaged or that is for
@@ -84,12 +87,20 @@ fn is_srgb(profile: &ColorProfile) -> bool {
         DataColorSpace::Gray => to_rgb(profile, Layout::Gray, &(0..=255).collect::<Vec<u8>>()),
         _ => None,
     };
-    converted.is_some_and(|converted| converted.iter().zip(&probes).all(|(after, before)| after.abs_diff(*before) <= 1))
+    converted.is_some_and(|converted| {
+        converted
+            .iter()
+            .zip(&probes)
+            .all(|(after, before)| after.abs_diff(*before) <= 1)
+    })
 }
 
 fn to_rgb<T: Level>(profile: &ColorProfile, layout: Layout, pixels: &[T]) -> Option<Vec<T>> {
     let mut rgb = vec![T::default(); pixels.len() / layout.channels() * 3];
-    T::transform(profile, layout, Layout::Rgb).ok()?.transform(pixels, &mut rgb).ok()?;
+    T::transform(profile, layout, Layout::Rgb)
+        .ok()?
+        .transform(pixels, &mut rgb)
+        .ok()?;
     Some(rgb)
 }
 
@@ -104,7 +115,9 @@ fn convert_light<T: Level>(bitmap: &mut Bitmap, profile: &ColorProfile) {
     {
         change_rows(bitmap, |row: &mut [T]| {
             let stored = row.to_vec();
-            transform.transform(&stored, row).expect("both rows have the same whole pixels");
+            transform
+                .transform(&stored, row)
+                .expect("both rows have the same whole pixels");
         });
     }
 }
@@ -116,8 +129,12 @@ fn convert_gray<T: Level>(bitmap: &mut Bitmap, profile: &ColorProfile) {
         DataColorSpace::Rgb => Layout::Rgb,
         _ => return,
     };
-    let ramp: Vec<_> = (0..=T::FULL).flat_map(|level| std::iter::repeat_n(T::of(level), layout.channels())).collect();
-    let Some(table) = to_rgb(profile, layout, &ramp) else { return };
+    let ramp: Vec<_> = (0..=T::FULL)
+        .flat_map(|level| std::iter::repeat_n(T::of(level), layout.channels()))
+        .collect();
+    let Some(table) = to_rgb(profile, layout, &ramp) else {
+        return;
+    };
     let channels = bitmap.format.channels;
     change_rows(bitmap, |row: &mut [T]| {
         for gray in row.iter_mut().step_by(channels) {
@@ -135,7 +152,9 @@ fn convert_inks<T: Level>(bitmap: &mut Bitmap, profile: Option<ColorProfile>) {
         let mut rgb = vec![T::default(); row.len() / 4 * 3];
         match &press {
             Some((table, transform)) => {
-                transform.transform(row, &mut rgb).expect("both rows have the same whole pixels");
+                transform
+                    .transform(row, &mut rgb)
+                    .expect("both rows have the same whole pixels");
                 for level in &mut rgb {
                     *level = table[level.index()];
                 }
@@ -154,11 +173,15 @@ fn black_point_table<T: Level>(transform: &Transform<T>) -> Vec<T> {
     let full = f64::from(T::FULL);
     let light = |level: u32| TransferCharacteristics::Srgb.linearize(f64::from(level) / full);
     let mut darkest = [T::default(); 3];
-    transform.transform(&[T::of(T::FULL); 4], &mut darkest).expect("both are one whole pixel");
+    transform
+        .transform(&[T::of(T::FULL); 4], &mut darkest)
+        .expect("both are one whole pixel");
     let [red, green, blue] = darkest.map(|level| light(level.into()));
     let black = (0.2126 * red + 0.7152 * green + 0.0722 * blue).min(LIGHTEST_BLACK);
     let stretched = |level| TransferCharacteristics::Srgb.gamma(((light(level) - black) / (1.0 - black)).max(0.0));
-    (0..=T::FULL).map(|level| T::of((stretched(level).min(1.0) * full).round() as u32)).collect()
+    (0..=T::FULL)
+        .map(|level| T::of((stretched(level).min(1.0) * full).round() as u32))
+        .collect()
 }
 
 /// What is left of white light under inks that each take away just their own part.

@@ -18,10 +18,16 @@ pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
         2 => Sample::U16,
         _ => Sample::F32,
     };
-    let pixels = PixelFormat { channels: color.channel_count().into(), sample };
+    let pixels = PixelFormat {
+        channels: color.channel_count().into(),
+        sample,
+    };
     let mut bitmap = Bitmap::new(decoder.dimensions().into(), pixels)?;
     // These decoders fill a buffer of their own first, and would end the process if there were no room for it.
-    if matches!(format, ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr | ImageFormat::WebP) {
+    if matches!(
+        format,
+        ImageFormat::Tiff | ImageFormat::OpenExr | ImageFormat::Hdr | ImageFormat::WebP
+    ) {
         reserve(bitmap.bytes.len() / pixels.channels * 4)?;
     }
     // The crate's own limit is below ours.
@@ -33,7 +39,13 @@ pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
     let exif = decoder.exif_metadata().unwrap_or(None);
     decoder.read_image(&mut bitmap.bytes)?;
-    Ok(Stored { bitmap, is_cmyk: false, profile, orientation, exif })
+    Ok(Stored {
+        bitmap,
+        is_cmyk: false,
+        profile,
+        orientation,
+        exif,
+    })
 }
 
 impl From<ImageError> for Fault {

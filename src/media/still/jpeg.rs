@@ -33,8 +33,10 @@ fn may_lack_only_its_marker(bytes: &[u8]) -> bool {
 }
 
 fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
-    let options =
-        DecoderOptions::default().set_strict_mode(is_strict).set_max_width(usize::MAX).set_max_height(usize::MAX);
+    let options = DecoderOptions::default()
+        .set_strict_mode(is_strict)
+        .set_max_width(usize::MAX)
+        .set_max_height(usize::MAX);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
     // This makes an early end an error in either mode.
     decoder.set_incremental_mode(true);
@@ -46,7 +48,10 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     };
     decoder.set_options(options.jpeg_set_out_colorspace(output));
     let (width, height) = decoder.dimensions().unwrap_or_default();
-    let format = PixelFormat { channels: output.num_components(), sample: Sample::U8 };
+    let format = PixelFormat {
+        channels: output.num_components(),
+        sample: Sample::U8,
+    };
     let mut bitmap = Bitmap::new([width as u32, height as u32], format)?;
     decoder.decode_into(&mut bitmap.bytes)?;
 
@@ -59,7 +64,13 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     }
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let orientation = orientation.unwrap_or(Orientation::NoTransforms);
-    Ok(Stored { bitmap, is_cmyk, profile: decoder.icc_profile(), orientation, exif: decoder.exif().cloned() })
+    Ok(Stored {
+        bitmap,
+        is_cmyk,
+        profile: decoder.icc_profile(),
+        orientation,
+        exif: decoder.exif().cloned(),
+    })
 }
 
 impl From<DecodeErrors> for Fault {

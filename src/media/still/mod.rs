@@ -64,8 +64,10 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
         return volume::decode(&read(paths[0], limits::DATA_BYTES)?)
             .map_err(|cause| Error::file("decode", paths[0], cause));
     }
-    let faces =
-        paths.iter().map(|path| picture(path, color_space).map(|(bitmap, _)| bitmap)).collect::<Result<Vec<_>>>()?;
+    let faces = paths
+        .iter()
+        .map(|path| picture(path, color_space).map(|(bitmap, _)| bitmap))
+        .collect::<Result<Vec<_>>>()?;
     let [width, height] = faces[0].size;
     for (face, path) in faces.iter().zip(paths) {
         if shape == Shape::Cube && face.size != [width, width] {
@@ -76,13 +78,31 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
     }
     let size = [width, height, faces.len() as u32];
     let texels = if gray { red_channel(&faces) } else { join(faces) };
-    Ok(Texture { shape, size, texels: texels.map_err(|cause| Error::file("decode", paths[0], cause))? })
+    Ok(Texture {
+        shape,
+        size,
+        texels: texels.map_err(|cause| Error::file("decode", paths[0], cause))?,
+    })
 }
 
 pub fn photo(path: &Path) -> Result<Photo> {
-    let (Bitmap { size: [width, height], format, bytes }, exif) = picture(path, ColorSpace::Srgb)?;
-    let texture = Texture { shape: Shape::Flat, size: [width, height, 1], texels: Texels::Packed { format, bytes } };
-    Ok(Photo { texture, exif: exif.and_then(exif::for_derived_picture) })
+    let (
+        Bitmap {
+            size: [width, height],
+            format,
+            bytes,
+        },
+        exif,
+    ) = picture(path, ColorSpace::Srgb)?;
+    let texture = Texture {
+        shape: Shape::Flat,
+        size: [width, height, 1],
+        texels: Texels::Packed { format, bytes },
+    };
+    Ok(Photo {
+        texture,
+        exif: exif.and_then(exif::for_derived_picture),
+    })
 }
 
 /// With its EXIF.
@@ -95,7 +115,13 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<(Bitmap, Option<Vec<u
             Err(fault) => return Err(fault.cause()),
         };
         drop(bytes);
-        let Stored { mut bitmap, is_cmyk, profile, orientation, exif } = stored;
+        let Stored {
+            mut bitmap,
+            is_cmyk,
+            profile,
+            orientation,
+            exif,
+        } = stored;
         let profile = profile.filter(|_| color_space == ColorSpace::Srgb);
         color::convert(&mut bitmap, is_cmyk, profile.as_deref());
         Ok((bitmap.upright(orientation)?, exif))
@@ -116,7 +142,9 @@ fn read_stored(bytes: &[u8], extension: &str) -> Result<Stored, Fault> {
             Err(Fault::Refused(WEB_PAGE.into()))
         }
         Err(_) if extension == "tga" => common::read(bytes, ImageFormat::Tga),
-        Err(_) => Err(Fault::Unsupported("it is not a picture of a kind that halfshade decodes itself".into())),
+        Err(_) => Err(Fault::Unsupported(
+            "it is not a picture of a kind that halfshade decodes itself".into(),
+        )),
     }
 }
 
@@ -124,10 +152,20 @@ fn read_stored(bytes: &[u8], extension: &str) -> Result<Stored, Fault> {
 fn join(mut faces: Vec<Bitmap>) -> Result<Texels, String> {
     let first = faces[0].format;
     if faces.len() == 1 {
-        return Ok(Texels::Packed { format: first, bytes: faces.remove(0).bytes });
+        return Ok(Texels::Packed {
+            format: first,
+            bytes: faces.remove(0).bytes,
+        });
     }
-    let deepest = faces.iter().map(|face| face.format.sample).fold(first.sample, Sample::max);
-    let format = if faces.iter().all(|face| face.format == first) { first } else { PixelFormat::rgba(deepest) };
+    let deepest = faces
+        .iter()
+        .map(|face| face.format.sample)
+        .fold(first.sample, Sample::max);
+    let format = if faces.iter().all(|face| face.format == first) {
+        first
+    } else {
+        PixelFormat::rgba(deepest)
+    };
     let mut bytes = reserve(pixel_count(&faces) * format.bytes())?;
     for face in faces {
         if face.format == format {

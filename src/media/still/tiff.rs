@@ -24,15 +24,28 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
     let color = decoder.colortype()?;
     let (channels, sample) = match color {
         ColorType::Gray(32) if is_float => (1, Sample::F32),
-        ColorType::Multiband { bit_depth: 8, num_samples: 2 } => (2, Sample::U8),
-        ColorType::Multiband { bit_depth: 16, num_samples: 2 } => (2, Sample::U16),
+        ColorType::Multiband {
+            bit_depth: 8,
+            num_samples: 2,
+        } => (2, Sample::U8),
+        ColorType::Multiband {
+            bit_depth: 16,
+            num_samples: 2,
+        } => (2, Sample::U16),
         ColorType::YCbCr(8) if is_jpeg => (3, Sample::U8),
         ColorType::CMYK(8) => (4, Sample::U8),
         ColorType::CMYK(16) => (4, Sample::U16),
-        _ => return Ok(Stored { profile, ..common::read(bytes, ImageFormat::Tiff)? }),
+        _ => {
+            return Ok(Stored {
+                profile,
+                ..common::read(bytes, ImageFormat::Tiff)?
+            });
+        }
     };
     if is_planar && channels > 1 {
-        return Err(Fault::Refused("it has a plane for each channel; save it with the channels interleaved".into()));
+        return Err(Fault::Refused(
+            "it has a plane for each channel; save it with the channels interleaved".into(),
+        ));
     }
     let mut bitmap = Bitmap::new(decoder.dimensions()?.into(), PixelFormat { channels, sample })?;
     decoder.read_image_bytes(&mut bitmap.bytes)?;
@@ -42,14 +55,24 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
         }
     }
     let is_cmyk = matches!(color, ColorType::CMYK(_));
-    Ok(Stored { bitmap, is_cmyk, profile, orientation: orientation.unwrap_or(Orientation::NoTransforms), exif: None })
+    Ok(Stored {
+        bitmap,
+        is_cmyk,
+        profile,
+        orientation: orientation.unwrap_or(Orientation::NoTransforms),
+        exif: None,
+    })
 }
 
 /// With JPEG's matrix.
 fn rgb_of_ycbcr([luma, blue, red]: [u8; 3]) -> [u8; 3] {
     let (luma, blue, red) = (f32::from(luma), f32::from(blue) - 128.0, f32::from(red) - 128.0);
-    [luma + 1.402 * red, luma - 0.344_136 * blue - 0.714_136 * red, luma + 1.772 * blue]
-        .map(|value| value.round() as u8)
+    [
+        luma + 1.402 * red,
+        luma - 0.344_136 * blue - 0.714_136 * red,
+        luma + 1.772 * blue,
+    ]
+    .map(|value| value.round() as u8)
 }
 
 impl From<TiffError> for Fault {

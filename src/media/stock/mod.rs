@@ -45,7 +45,14 @@ impl Stock {
         extension: &'static str,
         stem: &'static str,
     ) -> Self {
-        Self { name, stem, extension, kind, gray: false, site_id }
+        Self {
+            name,
+            stem,
+            extension,
+            kind,
+            gray: false,
+            site_id,
+        }
     }
 
     const fn gray(self) -> Self {
@@ -64,7 +71,9 @@ pub fn by_name(name: &str) -> Option<&'static Stock> {
 /// Finds a file by the first eight digits of its stem. Whatever follows them is ignored.
 pub fn by_stem(stem: &str) -> Option<&'static Stock> {
     let prefix = stem.get(..STEM_PREFIX)?;
-    all().iter().find(|stock| stock.stem[..STEM_PREFIX].eq_ignore_ascii_case(prefix))
+    all()
+        .iter()
+        .find(|stock| stock.stem[..STEM_PREFIX].eq_ignore_ascii_case(prefix))
 }
 
 #[cfg(not(feature = "stock"))]

@@ -10,7 +10,11 @@ use crate::media::{Sample, Texture};
 /// The system may first ask the user for leave.
 const OPENING_TIME: Duration = Duration::from_secs(30);
 /// What the site asks for, and then less for a camera that refuses it.
-const MODES: [&[&str]; 3] = [&["-video_size", "1280x720", "-framerate", "30"], &["-framerate", "30"], &[]];
+const MODES: [&[&str]; 3] = [
+    &["-video_size", "1280x720", "-framerate", "30"],
+    &["-framerate", "30"],
+    &[],
+];
 
 type Newest = Option<Result<Arc<Texture>, String>>;
 
@@ -23,14 +27,19 @@ pub struct Camera {
 impl Camera {
     pub fn open() -> Result<Self> {
         let [first, others @ ..] = MODES;
-        let opened = others.iter().fold(Self::start(first), |opened, mode| opened.or_else(|_| Self::start(mode)));
+        let opened = others
+            .iter()
+            .fold(Self::start(first), |opened, mode| opened.or_else(|_| Self::start(mode)));
         opened.map_err(|cause| Error::new(format!("cannot open the camera: {cause}")))
     }
 
     fn start(mode: &[&str]) -> Result<Self, String> {
         let (format, device) = first_device();
         let mut command = ffmpeg::command();
-        command.args(["-f", format]).args(mode).args(["-i", &device, "-r", "30"]);
+        command
+            .args(["-f", format])
+            .args(mode)
+            .args(["-i", &device, "-r", "30"]);
         let newest = Arc::new((Mutex::new(None), Condvar::new()));
         let shared = Arc::clone(&newest);
         let process = Process::pictures(&mut command, Sample::U8, move |picture| {
@@ -39,7 +48,11 @@ impl Camera {
             true
         })?;
         let [width, height, _] = wait_for_picture(&newest)?.size;
-        Ok(Self { size: [width, height], newest, _process: process })
+        Ok(Self {
+            size: [width, height],
+            newest,
+            _process: process,
+        })
     }
 
     pub fn picture(&self) -> Result<Arc<Texture>> {
@@ -50,7 +63,11 @@ impl Camera {
 fn wait_for_picture((newest, arrival): &(Mutex<Newest>, Condvar)) -> Result<Arc<Texture>, String> {
     let newest = newest.lock().unwrap_or_else(PoisonError::into_inner);
     let waited = arrival.wait_timeout_while(newest, OPENING_TIME, |newest| newest.is_none());
-    waited.unwrap_or_else(PoisonError::into_inner).0.clone().ok_or(NO_ANSWER)?
+    waited
+        .unwrap_or_else(PoisonError::into_inner)
+        .0
+        .clone()
+        .ok_or(NO_ANSWER)?
 }
 
 /// ffmpeg's format for this system's cameras, and its name for the first.
@@ -59,10 +76,26 @@ fn first_device() -> (&'static str, String) {
         ("avfoundation", "default:none".into())
     } else if cfg!(windows) {
         // DirectShow has no default.
-        let list = ["-loglevel", "info", "-list_devices", "true", "-f", "dshow", "-i", "none"];
-        let listed = ffmpeg::command().args(list).output().map(|output| output.stderr).unwrap_or_default();
+        let list = [
+            "-loglevel",
+            "info",
+            "-list_devices",
+            "true",
+            "-f",
+            "dshow",
+            "-i",
+            "none",
+        ];
+        let listed = ffmpeg::command()
+            .args(list)
+            .output()
+            .map(|output| output.stderr)
+            .unwrap_or_default();
         let listed = String::from_utf8_lossy(&listed);
-        ("dshow", format!("video={}", first_dshow_camera(&listed).unwrap_or_default()))
+        (
+            "dshow",
+            format!("video={}", first_dshow_camera(&listed).unwrap_or_default()),
+        )
     } else {
         ("v4l2", "/dev/video0".into())
     }
@@ -70,7 +103,10 @@ fn first_device() -> (&'static str, String) {
 
 /// ffmpeg marks each camera in its list or, before version 5, has them under a heading.
 fn first_dshow_camera(listed: &str) -> Option<&str> {
-    let mut under_heading = listed.lines().skip_while(|line| !line.contains("DirectShow video devices")).skip(1);
+    let mut under_heading = listed
+        .lines()
+        .skip_while(|line| !line.contains("DirectShow video devices"))
+        .skip(1);
     let marked = listed.lines().find(|line| line.contains("\" (video"));
     marked.or_else(|| under_heading.next())?.split('"').nth(1)
 }

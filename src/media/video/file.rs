@@ -65,14 +65,28 @@ impl VideoFile {
         let seconds = |ticks: i64| ticks as f64 * tick;
         let frames = shown_frames(&list, format.first_time.map(|time| (time / tick).round() as i64));
         let (first, last) = frames.first().zip(frames.last()).ok_or(NO_STREAM)?;
-        let times: Vec<_> = frames.iter().map(|frame| seconds(frame.time.saturating_sub(first.time))).collect();
-        let key_frames = list.iter().filter(|packet| packet.is_key).filter_map(|packet| packet.decoded_at).map(seconds);
+        let times: Vec<_> = frames
+            .iter()
+            .map(|frame| seconds(frame.time.saturating_sub(first.time)))
+            .collect();
+        let key_frames = list
+            .iter()
+            .filter(|packet| packet.is_key)
+            .filter_map(|packet| packet.decoded_at)
+            .map(seconds);
         let mut timing = Timing::fit(&times, seconds(last.duration), tick);
         let is_uneven = is_exact && !timing.is_exact(&times, tick) && last.time > first.time;
         if is_uneven {
             let (count, span) = (times.len() as f64, seconds(last.time.saturating_sub(first.time)));
-            let last_duration = if last.duration > 0 { seconds(last.duration) } else { span / (count - 1.0) };
-            timing = Timing { rate: count / (span + last_duration), frames: times.len() as u64 };
+            let last_duration = if last.duration > 0 {
+                seconds(last.duration)
+            } else {
+                span / (count - 1.0)
+            };
+            timing = Timing {
+                rate: count / (span + last_duration),
+                frames: times.len() as u64,
+            };
         }
         Ok(Self {
             path: path.to_owned(),
@@ -87,15 +101,21 @@ impl VideoFile {
 
     /// The number of the frame that shows at `time`, counted on through the loops.
     pub fn number_at(&self, time: f64) -> u64 {
-        let Some(times) = &self.uneven else { return self.timing.number_at(time) };
+        let Some(times) = &self.uneven else {
+            return self.timing.number_at(time);
+        };
         let (duration, time) = (times.len() as f64 / self.timing.rate, time.max(0.0) + ROUNDING);
-        let within = times.partition_point(|&start| start <= time % duration).saturating_sub(1);
+        let within = times
+            .partition_point(|&start| start <= time % duration)
+            .saturating_sub(1);
         ((time / duration) as u64).min(u32::MAX.into()) * self.timing.frames + within as u64
     }
 
     /// When the frame of that number begins.
     pub fn time_of(&self, number: u64) -> f64 {
-        let Some(times) = &self.uneven else { return number as f64 / self.timing.rate };
+        let Some(times) = &self.uneven else {
+            return number as f64 / self.timing.rate;
+        };
         let within = number % self.timing.frames;
         (number - within) as f64 / self.timing.rate + times[within as usize]
     }
@@ -128,8 +148,11 @@ impl VideoFile {
             ),
         };
         let (planes, [width, height]) = (self.format.plain_planes().filter(|_| form == Form::Planes), self.size);
-        let conversion =
-            if planes.is_some() { format!("scale={width}:{height}") } else { self.format.filters_to_rgb() };
+        let conversion = if planes.is_some() {
+            format!("scale={width}:{height}")
+        } else {
+            self.format.filters_to_rgb()
+        };
         let mut command = input(&self.path, &options);
         command.args(["-vf", &format!("{pick},{conversion}"), "-r", &rate.to_string()]);
         let (sender, queue) = mpsc::sync_channel(ahead);
@@ -138,7 +161,10 @@ impl VideoFile {
             Some(matrix) => Process::planes(&mut command, self.size, matrix, deliver),
             None => Process::pictures(&mut command, self.format.sample, deliver),
         };
-        Ok(Frames { queue, _process: process? })
+        Ok(Frames {
+            queue,
+            _process: process?,
+        })
     }
 
     /// Where to seek so that the frame at `timestamp` can be decoded. None for the file's start.
@@ -168,7 +194,11 @@ impl Frames {
 
 /// A command that reads the first video stream of this file.
 fn input(path: &Path, options: &[&str]) -> Command {
-    let mut command = ffmpeg::reading(path, CONTAINERS, &[&["-copyts", "-reinit_filter", "0"], options].concat());
+    let mut command = ffmpeg::reading(
+        path,
+        CONTAINERS,
+        &[&["-copyts", "-reinit_filter", "0"], options].concat(),
+    );
     command.args(["-map", "0:V:0"]);
     command
 }
@@ -184,18 +214,30 @@ struct Span {
 fn shown_frames(packets: &[Packet], first: Option<i64>) -> Vec<Span> {
     let has_times = packets.iter().all(|packet| packet.shown_at.is_some());
     let span = |packet: &Packet| {
-        let time = if has_times { packet.shown_at } else { packet.decoded_at.or(packet.shown_at) };
-        Some(Span { time: time?, duration: packet.duration })
+        let time = if has_times {
+            packet.shown_at
+        } else {
+            packet.decoded_at.or(packet.shown_at)
+        };
+        Some(Span {
+            time: time?,
+            duration: packet.duration,
+        })
     };
     let mut spans: Vec<_> = packets.iter().filter_map(span).collect();
     spans.sort_unstable();
-    let (Some(first), Some(&last)) = (first, spans.last()) else { return spans };
+    let (Some(first), Some(&last)) = (first, spans.last()) else {
+        return spans;
+    };
     let early = spans.partition_point(|span| span.time < first);
     if !has_times {
         // In AVI and MPEG a frame gets the time of the packet that pushes it out of the decoder. With B-frames that is
         // a later packet than its own, and the frames that are still inside at the end follow the last packet.
         let time_after = |count: i64| last.time.saturating_add(last.duration.saturating_mul(count));
-        spans.extend((1..=early as i64).map(|count| Span { time: time_after(count), ..last }));
+        spans.extend((1..=early as i64).map(|count| Span {
+            time: time_after(count),
+            ..last
+        }));
     }
     // A recording that starts in mid-stream has packets that nothing can be decoded from.
     if early < spans.len() {

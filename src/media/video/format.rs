@@ -4,8 +4,14 @@ use std::process::Command;
 
 use crate::media::{Sample, YuvMatrix, bitmap, ffmpeg};
 
-const BT_601: YuvMatrix = YuvMatrix { red_share: 0.299, blue_share: 0.114 };
-const BT_709: YuvMatrix = YuvMatrix { red_share: 0.2126, blue_share: 0.0722 };
+const BT_601: YuvMatrix = YuvMatrix {
+    red_share: 0.299,
+    blue_share: 0.114,
+};
+const BT_709: YuvMatrix = YuvMatrix {
+    red_share: 0.2126,
+    blue_share: 0.0722,
+};
 /// The planes of a larger frame may be more than a GPU can bind.
 const MOST_PLANE_PIXELS: u32 = 1 << 26;
 
@@ -56,8 +62,11 @@ impl Format {
     /// [Parsed_showinfo_0 @ 0x1] color_range:tv color_space:unknown
     /// ```
     fn from_log(log: &str) -> Option<Self> {
-        let frame: String =
-            log.lines().filter(|line| line.contains("[Parsed_showinfo")).flat_map(|line| [line, " "]).collect();
+        let frame: String = log
+            .lines()
+            .filter(|line| line.contains("[Parsed_showinfo"))
+            .flat_map(|line| [line, " "])
+            .collect();
         let (width, height) = word_after(&frame, " s:")?.split_once('x')?;
         let size: [u32; 2] = [width.parse().ok()?, height.parse().ok()?];
         let pixels = word_after(&frame, " fmt:")?;
@@ -84,14 +93,20 @@ impl Format {
             size,
             sample: if is_deep(pixels) { Sample::U16 } else { Sample::U8 },
             has_alpha: decoder.is_some()
-                || ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr"].iter().any(|name| pixels.starts_with(name)),
-            pixel_shape: fraction_after(&frame, " sar:").filter(|shape| (0.1..10.0).contains(shape)).unwrap_or(1.0),
+                || ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr"]
+                    .iter()
+                    .any(|name| pixels.starts_with(name)),
+            pixel_shape: fraction_after(&frame, " sar:")
+                .filter(|shape| (0.1..10.0).contains(shape))
+                .unwrap_or(1.0),
             sounds: log
                 .lines()
                 .filter(|line| line.trim_start_matches("[info]").trim_start().starts_with("Stream #0:"))
                 .filter_map(|line| word_after(line, ": Audio: ").map(str::to_owned))
                 .collect(),
-            file_start: word_after(log, ", start: ").and_then(|start| start.parse().ok()).unwrap_or(0.0),
+            file_start: word_after(log, ", start: ")
+                .and_then(|start| start.parse().ok())
+                .unwrap_or(0.0),
             first_time: first_time(&frame),
             decoder,
             lacks_index: matches!(word_after(log, "Input #0,"), Some("mpeg" | "mpegts" | "mpegvideo")),
@@ -104,7 +119,8 @@ impl Format {
     pub fn plain_planes(&self) -> Option<YuvMatrix> {
         let [width, height] = self.size;
         let has_plain_size = (width | height).is_multiple_of(2) && width * height <= MOST_PLANE_PIXELS;
-        self.planes.filter(|_| self.is_limited_yuv && !self.has_alpha && has_plain_size)
+        self.planes
+            .filter(|_| self.is_limited_yuv && !self.has_alpha && has_plain_size)
     }
 
     /// A stream may change its size on the way, and is then scaled to its first.
@@ -126,7 +142,13 @@ impl Format {
 }
 
 fn word_after<'a>(text: &'a str, label: &str) -> Option<&'a str> {
-    Some(text.split_once(label)?.1.split_whitespace().next()?.trim_end_matches(','))
+    Some(
+        text.split_once(label)?
+            .1
+            .split_whitespace()
+            .next()?
+            .trim_end_matches(','),
+    )
 }
 
 /// From the ticks, since `pts_time` has only six digits.

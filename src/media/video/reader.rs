@@ -36,7 +36,13 @@ struct Run {
 
 impl Reader {
     pub fn new(file: Arc<VideoFile>, form: Form) -> Self {
-        Self { file, form, run: None, next_loop: None, kept: VecDeque::new() }
+        Self {
+            file,
+            form,
+            run: None,
+            next_loop: None,
+            kept: VecDeque::new(),
+        }
     }
 
     /// The frame at `time`. If that takes longer than `hurry`, the newest one that there is.
@@ -55,7 +61,11 @@ impl Reader {
         }
         let mut run = match self.run.take() {
             Some(run) if self.leads_to(&run, number, hurry.is_some()) => run,
-            _ => Run { frames: self.start_at(number % timing.frames)?, first: number, next: number },
+            _ => Run {
+                frames: self.start_at(number % timing.frames)?,
+                first: number,
+                next: number,
+            },
         };
         let is_kept_whole = timing.frames <= self.frames_in(KEPT_BYTES) as u64;
         let deadline = hurry.map(|hurry| Instant::now() + hurry);
@@ -79,23 +89,38 @@ impl Reader {
             }
         }
         self.run = Some(run);
-        self.kept.back().map(|(_, frame)| Arc::clone(frame)).ok_or(NO_ANSWER.into())
+        self.kept
+            .back()
+            .map(|(_, frame)| Arc::clone(frame))
+            .ok_or(NO_ANSWER.into())
     }
 
     fn leads_to(&self, run: &Run, number: u64, hurries: bool) -> bool {
         // The clock runs on during a seek. Seeking again before it has brought a frame might never bring one.
         let is_seeking = hurries && run.next == run.first;
         let is_near = |skip: u64| skip as f64 <= LONGEST_SKIP * self.file.timing.rate;
-        number.checked_sub(run.next).is_some_and(|skip| is_seeking || is_near(skip))
+        number
+            .checked_sub(run.next)
+            .is_some_and(|skip| is_seeking || is_near(skip))
     }
 
     fn start_at(&mut self, index: u64) -> Result<Frames, String> {
         let ready = self.next_loop.take().filter(|_| index == 0);
-        ready.map_or_else(|| self.file.frames_from(index, self.form, self.frames_in(AHEAD_BYTES).min(16)), Ok)
+        ready.map_or_else(
+            || {
+                self.file
+                    .frames_from(index, self.form, self.frames_in(AHEAD_BYTES).min(16))
+            },
+            Ok,
+        )
     }
 
     fn kept(&self, index: u64) -> Option<Arc<Texture>> {
-        self.kept.iter().rev().find(|(kept, _)| *kept == index).map(|(_, frame)| Arc::clone(frame))
+        self.kept
+            .iter()
+            .rev()
+            .find(|(kept, _)| *kept == index)
+            .map(|(_, frame)| Arc::clone(frame))
     }
 
     fn keep(&mut self, index: u64, frame: Texture) {

@@ -23,14 +23,24 @@ impl Timing {
             return Self { rate: 1.0, frames: 1 };
         }
         let mean = (times.len() - 1) as f64 / span;
-        let fits =
-            |rate: f64, slack: f64| (0..).zip(times).all(|(n, time)| (time - f64::from(n) / rate).abs() <= slack);
+        let fits = |rate: f64, slack: f64| {
+            (0..)
+                .zip(times)
+                .all(|(n, time)| (time - f64::from(n) / rate).abs() <= slack)
+        };
         let usual = [mean.round(), (mean * 1.001).round() / 1.001];
         let rate = usual.into_iter().find(|&rate| fits(rate, tick.min(COARSEST_TICK)));
-        let rate = rate.unwrap_or(if fits(mean, 0.1 / mean) { mean } else { mean.ceil().max(UNEVEN_RATE) });
+        let rate = rate.unwrap_or(if fits(mean, 0.1 / mean) {
+            mean
+        } else {
+            mean.ceil().max(UNEVEN_RATE)
+        });
         let rate = rate.clamp(RATES[0], RATES[1]);
         let last_frames = (last_duration * rate).round().max(1.0);
-        Self { rate, frames: ((span * rate).round() + last_frames).min(f64::from(u32::MAX)) as u64 }
+        Self {
+            rate,
+            frames: ((span * rate).round() + last_frames).min(f64::from(u32::MAX)) as u64,
+        }
     }
 
     /// Whether it has one frame for each of `times`, and at that time.
@@ -60,15 +70,26 @@ mod tests {
     #[test]
     fn the_rate_is_found_from_times_that_were_rounded() {
         for rate in [0.5, 12.5, 24.0, 30.0, 30.0 / 1.001, 60.0] {
-            let times: Vec<_> = (0..300).map(|frame| (f64::from(frame) / rate * 1e3).round() / 1e3).collect();
+            let times: Vec<_> = (0..300)
+                .map(|frame| (f64::from(frame) / rate * 1e3).round() / 1e3)
+                .collect();
             let timing = Timing::fit(&times, 0.0, 1e-3);
-            assert!((timing.rate - rate).abs() < 1e-9 && timing.frames == 300, "{rate}: {timing:?}");
+            assert!(
+                (timing.rate - rate).abs() < 1e-9 && timing.frames == 300,
+                "{rate}: {timing:?}"
+            );
         }
     }
 
     #[test]
     fn uneven_frames_get_a_fine_grid_and_keep_the_last_pause() {
-        assert_eq!(Timing::fit(&[0.0, 0.1, 0.2, 1.0], 2.0, 0.01), Timing { rate: 60.0, frames: 180 });
+        assert_eq!(
+            Timing::fit(&[0.0, 0.1, 0.2, 1.0], 2.0, 0.01),
+            Timing {
+                rate: 60.0,
+                frames: 180
+            }
+        );
         assert_eq!(Timing::fit(&[0.0], 0.0, 0.01).frames, 1);
     }
 }

@@ -23,13 +23,24 @@ impl Knob {
         if number > 127 || channel.is_some_and(|channel| !(1..=16).contains(&channel)) {
             return Err("MIDI's controllers and notes go from 0 to 127, and its channels from 1 to 16".into());
         }
-        Ok(Some((Self { is_note, number, channel }, text.len() - rest.len())))
+        Ok(Some((
+            Self {
+                is_note,
+                number,
+                channel,
+            },
+            text.len() - rest.len(),
+        )))
     }
 
     /// Which component `turned` moves, if there are that many.
     pub fn component_for(self, turned: Self) -> Option<usize> {
         let is_alike = self.is_note == turned.is_note && self.channel.is_none_or(|own| Some(own) == turned.channel);
-        turned.number.checked_sub(self.number).filter(|_| is_alike).map(usize::from)
+        turned
+            .number
+            .checked_sub(self.number)
+            .filter(|_| is_alike)
+            .map(usize::from)
     }
 }
 
@@ -56,8 +67,14 @@ mod tests {
     fn a_knob_is_told_from_a_remark() {
         let read = |text| Knob::read(text).map(|found| found.map(|(knob, length)| (knob.to_string(), length)));
         assert_eq!(read(" CC21, the fog"), Ok(Some(("cc 21".into(), 5))));
-        assert_eq!(read(" note 36 channel 10 kick"), Ok(Some(("note 36 channel 10".into(), 19))));
-        assert_eq!([read(" note that 1 is a lot"), read("雾"), read("")], [Ok(None), Ok(None), Ok(None)]);
+        assert_eq!(
+            read(" note 36 channel 10 kick"),
+            Ok(Some(("note 36 channel 10".into(), 19)))
+        );
+        assert_eq!(
+            [read(" note that 1 is a lot"), read("雾"), read("")],
+            [Ok(None), Ok(None), Ok(None)]
+        );
         assert!(read("cc 128").is_err() && read("cc 1 channel 0").is_err() && read("cc 99999999999").is_err());
     }
 }

@@ -33,7 +33,11 @@ impl Setting {
     /// `name` may also be a constant with no range, or the place of any number as `FILE:LINE:COLUMN`. `value` is a
     /// number, `true` or `false`, numbers between commas, or a colour such as `#ff8800`.
     pub fn new(name: impl Into<String>, value: impl Into<String>) -> Self {
-        Self { name: name.into(), value: value.into(), lapse: Lapse::Never }
+        Self {
+            name: name.into(),
+            value: value.into(),
+            lapse: Lapse::Never,
+        }
     }
 }
 
@@ -62,7 +66,10 @@ impl Setting {
     }
 
     pub(crate) fn if_it_fits(name: &str, value: &str) -> Self {
-        Self { lapse: Lapse::IfItDoesNotFit, ..Self::new(name, value) }
+        Self {
+            lapse: Lapse::IfItDoesNotFit,
+            ..Self::new(name, value)
+        }
     }
 }
 
@@ -73,11 +80,15 @@ impl Parameter {
     }
 
     pub(super) fn info(&self) -> ParameterInfo {
-        let Control { range, step, is_color, .. } = &self.control;
+        let Control {
+            range, step, is_color, ..
+        } = &self.control;
         ParameterInfo {
             name: self.name.clone(),
             value: self.value.numbers.iter().map(|&number| number as f32).collect(),
-            range: range.as_ref().map(|range| range.iter().map(|ends| ends.map(|end| end as f32)).collect()),
+            range: range
+                .as_ref()
+                .map(|range| range.iter().map(|ends| ends.map(|end| end as f32)).collect()),
             step: step.map(|step| step as f32),
             is_color: *is_color,
             is_whole: self.value.scalar != Scalar::Float,

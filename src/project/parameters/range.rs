@@ -32,7 +32,13 @@ pub enum Widget {
 }
 
 impl Control {
-    pub const COLOR: Self = Self { range: None, step: None, is_color: true, widget: None, knob: None };
+    pub const COLOR: Self = Self {
+        range: None,
+        step: None,
+        is_color: true,
+        widget: None,
+        knob: None,
+    };
 
     /// Whether a range's ends are so far apart that its slider and its knob go by factors.
     pub fn is_logarithmic([least, most]: [f64; 2]) -> bool {
@@ -53,14 +59,21 @@ impl Control {
             None => least + share * (most - least),
         };
         // It may be written into the source.
-        if scalar == Scalar::Float { format!("{number:.6e}").parse().unwrap_or(number) } else { number.round() }
+        if scalar == Scalar::Float {
+            format!("{number:.6e}").parse().unwrap_or(number)
+        } else {
+            number.round()
+        }
     }
 
     /// For a value whose author gave no range: the one that `comment` mentions, if the value is within it, or else one
     /// with the value near its middle.
     pub fn guess(name: &str, value: &Value, comment: &str) -> Self {
         let numbers = value.numbers.iter().copied();
-        let (least, most) = (numbers.clone().fold(0.0, f64::min), numbers.clone().map(f64::abs).fold(0.0, f64::max));
+        let (least, most) = (
+            numbers.clone().fold(0.0, f64::min),
+            numbers.clone().map(f64::abs).fold(0.0, f64::max),
+        );
         let holds_it = |control: &Self| {
             control
                 .range
@@ -69,14 +82,22 @@ impl Control {
                 .zip(numbers.clone())
                 .all(|(&[least, most], number)| (least..=most).contains(&number))
         };
-        let mentioned = comment.find('[').and_then(|open| Self::from_comment(&comment[open..], value)?.ok());
-        let sounds_like_color = ["col", "tint", "rgb", "albedo"].iter().any(|word| name.to_lowercase().contains(word));
+        let mentioned = comment
+            .find('[')
+            .and_then(|open| Self::from_comment(&comment[open..], value)?.ok());
+        let sounds_like_color = ["col", "tint", "rgb", "albedo"]
+            .iter()
+            .any(|word| name.to_lowercase().contains(word));
         if let Some(control) = mentioned.filter(holds_it) {
             return control;
         } else if sounds_like_color && value.scalar == Scalar::Float && value.numbers.len() >= 3 && least == 0.0 {
             return Self::COLOR;
         }
-        let power = if most > 0.0 { format!("1e{}", most.log10().floor()).parse().unwrap_or(1.0) } else { 1.0 };
+        let power = if most > 0.0 {
+            format!("1e{}", most.log10().floor()).parse().unwrap_or(1.0)
+        } else {
+            1.0
+        };
         let round = [1.0, 2.0, 5.0, 10.0, 20.0]
             .into_iter()
             .map(|factor| factor * power)
@@ -96,22 +117,47 @@ impl Control {
     /// A knob may follow.
     pub fn from_comment(comment: &str, value: &Value) -> Option<Result<Self, String>> {
         let knob = Knob::read(comment.split_once(']').map_or("", |(_, after)| after));
-        let with_knob = |control| Ok(Self { knob: knob?.map(|(knob, _)| knob), ..control });
+        let with_knob = |control| {
+            Ok(Self {
+                knob: knob?.map(|(knob, _)| knob),
+                ..control
+            })
+        };
         Some(Self::from_brackets(comment, value)?.and_then(with_knob))
     }
 
     fn from_brackets(comment: &str, value: &Value) -> Option<Result<Self, String>> {
         let inside = comment.trim_start().strip_prefix('[')?;
-        let (inside, is_closed) = inside.split_once(']').map_or((inside, false), |(inside, _)| (inside, true));
+        let (inside, is_closed) = inside
+            .split_once(']')
+            .map_or((inside, false), |(inside, _)| (inside, true));
         let word = inside.trim().to_ascii_lowercase();
         if ["color", "colour"].contains(&word.as_str()) && is_closed {
             let fits = value.scalar == Scalar::Float && value.numbers.len() >= 3;
-            return Some(if fits { Ok(Self::COLOR) } else { Err("[color] is for a vec3 or a vec4".into()) });
+            return Some(if fits {
+                Ok(Self::COLOR)
+            } else {
+                Err("[color] is for a vec3 or a vec4".into())
+            });
         }
-        let number = |part: &str| part.trim().parse::<bool>().map(f64::from).ok().or_else(|| part.trim().parse().ok());
-        let split =
-            |mark: &&str| inside.split(mark).map(number).collect::<Option<Vec<f64>>>().filter(|ends| ends.len() > 1);
-        let numbers = MARKS.iter().find_map(split).or_else(|| number(inside).map(|one| vec![one]));
+        let number = |part: &str| {
+            part.trim()
+                .parse::<bool>()
+                .map(f64::from)
+                .ok()
+                .or_else(|| part.trim().parse().ok())
+        };
+        let split = |mark: &&str| {
+            inside
+                .split(mark)
+                .map(number)
+                .collect::<Option<Vec<f64>>>()
+                .filter(|ends| ends.len() > 1)
+        };
+        let numbers = MARKS
+            .iter()
+            .find_map(split)
+            .or_else(|| number(inside).map(|one| vec![one]));
         match numbers.as_deref().filter(|_| is_closed) {
             // A footnote.
             Some([_]) => None,
@@ -134,27 +180,48 @@ impl Control {
             None => (tokens, None),
         };
         match range {
-            [] => Ok(Self { step: step.filter(|&step| step > 0.0), ..Self::default() }),
+            [] => Ok(Self {
+                step: step.filter(|&step| step > 0.0),
+                ..Self::default()
+            }),
             [word, open, ends @ .., close]
                 if word.is("in") && BRACKETS.contains(&(open.text.as_str(), close.text.as_str())) =>
             {
                 let commas = (0..ends.len()).filter(|&at| ends[at].is(","));
                 let mut pairs = commas.filter_map(|at| numbers(&ends[..at]).zip(numbers(&ends[at + 1..])));
-                pairs.next().ok_or_else(wrong).and_then(|(least, most)| Self::between(value, &least, &most, step))
+                pairs
+                    .next()
+                    .ok_or_else(wrong)
+                    .and_then(|(least, most)| Self::between(value, &least, &most, step))
             }
             _ => Err(wrong()),
         }
     }
 
     pub fn between(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
-        let floats = Value { scalar: Scalar::Float, ..value.clone() };
-        let (least, most) = floats.with(least).zip(floats.with(most)).ok_or("the range's ends do not fit the value")?;
-        let range: Vec<_> = least.numbers.into_iter().zip(most.numbers).map(|(least, most)| [least, most]).collect();
+        let floats = Value {
+            scalar: Scalar::Float,
+            ..value.clone()
+        };
+        let (least, most) = floats
+            .with(least)
+            .zip(floats.with(most))
+            .ok_or("the range's ends do not fit the value")?;
+        let range: Vec<_> = least
+            .numbers
+            .into_iter()
+            .zip(most.numbers)
+            .map(|(least, most)| [least, most])
+            .collect();
         if range.iter().any(|[least, most]| least >= most) {
             return Err("a range goes from a smaller number to a larger one".into());
         } else if step.is_some_and(|step| !step.is_normal() || step < 0.0) {
             return Err("a range's step must be above 0".into());
         }
-        Ok(Self { range: Some(range), step, ..Self::default() })
+        Ok(Self {
+            range: Some(range),
+            step,
+            ..Self::default()
+        })
     }
 }

@@ -55,10 +55,22 @@ impl Value {
     /// The zero of the type that `tokens` spell, in either language or as `color3`.
     pub fn zero_of(tokens: &[Token]) -> Option<Self> {
         let name: String = tokens.iter().map(|token| token.text.as_str()).collect();
-        let name = name.replace("color", "vec").replace("<f32>", "f").replace("<i32>", "i").replace("<u32>", "u");
-        let mut zeros =
-            NAMES.iter().flat_map(|row| (1..=4).map(|size| Self { scalar: row.0, numbers: vec![0.0; size] }));
-        zeros.find(|zero| [Language::Glsl, Language::Wgsl].iter().any(|&language| zero.type_name(language) == name))
+        let name = name
+            .replace("color", "vec")
+            .replace("<f32>", "f")
+            .replace("<i32>", "i")
+            .replace("<u32>", "u");
+        let mut zeros = NAMES.iter().flat_map(|row| {
+            (1..=4).map(|size| Self {
+                scalar: row.0,
+                numbers: vec![0.0; size],
+            })
+        });
+        zeros.find(|zero| {
+            [Language::Glsl, Language::Wgsl]
+                .iter()
+                .any(|&language| zero.type_name(language) == name)
+        })
     }
 
     /// Reads `-0.5`, `(2)` or `vec3(1, 0, 0)`, and also returns where each number is written.
@@ -67,17 +79,40 @@ impl Value {
             Some(open) if tokens.last()?.is(")") => (&tokens[..open], &tokens[open + 1..tokens.len() - 1]),
             _ => (&[][..], tokens),
         };
-        let literals = inside.split(|token| token.is(",")).map(literal).collect::<Option<Vec<_>>>()?;
-        let written = Self { scalar: literals[0].0, numbers: literals.iter().map(|literal| literal.1).collect() };
-        let like = if ty.is_empty() { Self { numbers: vec![0.0], ..written } } else { Self::zero_of(ty)? };
-        Some((like.with(&written.numbers)?, literals.into_iter().map(|literal| literal.2).collect()))
+        let literals = inside
+            .split(|token| token.is(","))
+            .map(literal)
+            .collect::<Option<Vec<_>>>()?;
+        let written = Self {
+            scalar: literals[0].0,
+            numbers: literals.iter().map(|literal| literal.1).collect(),
+        };
+        let like = if ty.is_empty() {
+            Self {
+                numbers: vec![0.0],
+                ..written
+            }
+        } else {
+            Self::zero_of(ty)?
+        };
+        Some((
+            like.with(&written.numbers)?,
+            literals.into_iter().map(|literal| literal.2).collect(),
+        ))
     }
 
     /// A value of the same type. One number stands for all components.
     pub fn with(&self, numbers: &[f64]) -> Option<Self> {
-        let numbers = if let [one] = numbers { vec![*one; self.numbers.len()] } else { numbers.to_vec() };
+        let numbers = if let [one] = numbers {
+            vec![*one; self.numbers.len()]
+        } else {
+            numbers.to_vec()
+        };
         let fits = numbers.len() == self.numbers.len() && numbers.iter().all(|&number| self.scalar.holds(number));
-        fits.then_some(Self { scalar: self.scalar, numbers })
+        fits.then_some(Self {
+            scalar: self.scalar,
+            numbers,
+        })
     }
 
     /// Reads what `Display` writes, as a value of the same type.
@@ -96,8 +131,12 @@ impl Value {
     /// The same for a sender that has only floats: where whole numbers are needed, they are rounded.
     pub fn parse_nearest(&self, text: &str) -> Option<Self> {
         self.parse_like(text).or_else(|| {
-            let floats =
-                Self { scalar: Scalar::Float, ..self.clone() }.parse_like(text).filter(|_| !text.contains('#'))?;
+            let floats = Self {
+                scalar: Scalar::Float,
+                ..self.clone()
+            }
+            .parse_like(text)
+            .filter(|_| !text.contains('#'))?;
             self.with(&floats.numbers.iter().map(|number| number.round()).collect::<Vec<_>>())
         })
     }
@@ -105,11 +144,16 @@ impl Value {
     /// A colour of three, four, six or eight digits. One with no alpha leaves that as it is.
     fn with_hex(&self, digits: &str) -> Option<Self> {
         let digits: Vec<_> = digits.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
-        let each = [3, 4, 6, 8].contains(&digits.len()).then_some(if digits.len() > 4 { 2 } else { 1 })?;
+        let each = [3, 4, 6, 8]
+            .contains(&digits.len())
+            .then_some(if digits.len() > 4 { 2 } else { 1 })?;
         // Four decimals tell all bytes apart, and read well in the source.
-        let bytes =
-            digits.chunks(each).map(|byte| (f64::from(16 * byte[0] + byte[each - 1]) / 255.0 * 1e4).round() / 1e4);
-        let numbers: Vec<_> = bytes.chain(self.numbers.iter().skip(digits.len() / each).copied()).collect();
+        let bytes = digits
+            .chunks(each)
+            .map(|byte| (f64::from(16 * byte[0] + byte[each - 1]) / 255.0 * 1e4).round() / 1e4);
+        let numbers: Vec<_> = bytes
+            .chain(self.numbers.iter().skip(digits.len() / each).copied())
+            .collect();
         self.with(&numbers).filter(|_| self.scalar == Scalar::Float)
     }
 
@@ -161,8 +205,13 @@ impl Value {
 /// As `--set` takes it.
 impl fmt::Display for Value {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let part =
-            |&number: &f64| if self.scalar == Scalar::Bool { self.scalar.literal(number) } else { number.to_string() };
+        let part = |&number: &f64| {
+            if self.scalar == Scalar::Bool {
+                self.scalar.literal(number)
+            } else {
+                number.to_string()
+            }
+        };
         out.write_str(&self.numbers.iter().map(part).collect::<Vec<_>>().join(","))
     }
 }
@@ -183,8 +232,18 @@ fn literal(tokens: &[Token]) -> Option<(Scalar, f64, Place)> {
         Kind::Number if is_float => (Scalar::Float, digits.parse().ok()?),
         // A leading zero makes it octal.
         Kind::Number if digits.len() > 1 && digits.starts_with('0') => return None,
-        Kind::Number => (if text.ends_with('u') { Scalar::Uint } else { Scalar::Int }, digits.parse().ok()?),
+        Kind::Number => (
+            if text.ends_with('u') { Scalar::Uint } else { Scalar::Int },
+            digits.parse().ok()?,
+        ),
         _ => return None,
     };
-    Some((scalar, sign * number, Place { end: token.place.end, ..tokens[0].place }))
+    Some((
+        scalar,
+        sign * number,
+        Place {
+            end: token.place.end,
+            ..tokens[0].place
+        },
+    ))
 }

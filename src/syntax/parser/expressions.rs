@@ -36,7 +36,11 @@ pub fn is_assignment(operator: &str) -> bool {
 
 impl Parser<'_> {
     pub(super) fn expression(&mut self) -> ExpressionId {
-        self.binary(if self.language == Language::Glsl { COMMA } else { ASSIGNMENT })
+        self.binary(if self.language == Language::Glsl {
+            COMMA
+        } else {
+            ASSIGNMENT
+        })
     }
 
     /// An expression that ends at a comma.
@@ -49,7 +53,8 @@ impl Parser<'_> {
     }
 
     fn binary(&mut self, least: u8) -> ExpressionId {
-        self.nested(|parser| parser.operators(least)).unwrap_or_else(|| self.missing())
+        self.nested(|parser| parser.operators(least))
+            .unwrap_or_else(|| self.missing())
     }
 
     fn operators(&mut self, least: u8) -> ExpressionId {
@@ -61,7 +66,11 @@ impl Parser<'_> {
             let kind = if level == CONDITIONAL {
                 let accept = self.expression();
                 self.expect(":");
-                ExpressionKind::Conditional { condition: left, accept, reject: self.argument() }
+                ExpressionKind::Conditional {
+                    condition: left,
+                    accept,
+                    reject: self.argument(),
+                }
             } else {
                 let right = self.binary(if level == ASSIGNMENT { level } else { level + 1 });
                 ExpressionKind::Binary { operator, left, right }
@@ -102,7 +111,10 @@ impl Parser<'_> {
                 self.expect("]");
                 ExpressionKind::Index { base, index }
             } else if self.eat("++") || self.eat("--") {
-                ExpressionKind::Unary { operator, operand: base }
+                ExpressionKind::Unary {
+                    operator,
+                    operand: base,
+                }
             } else {
                 return base;
             };
@@ -130,7 +142,10 @@ impl Parser<'_> {
             }
             // GLSL's `f(void)` has no argument.
             self.eat("void");
-            ExpressionKind::Call { callee, arguments: self.outside_template(|parser| parser.list(")", Self::argument)) }
+            ExpressionKind::Call {
+                callee,
+                arguments: self.outside_template(|parser| parser.list(")", Self::argument)),
+            }
         } else {
             self.mention(start, Role::Value);
             self.at += 1;
@@ -151,8 +166,16 @@ impl Parser<'_> {
         let (start, has_template) = (self.at, self.language == Language::Wgsl && self.is_at_template());
         let Some(name) = self.name() else { return self.missing() };
         self.mention(name, role);
-        let arguments = if has_template { self.template_arguments() } else { Vec::new() };
-        let lengths = if self.language == Language::Glsl { self.lengths() } else { Vec::new() };
+        let arguments = if has_template {
+            self.template_arguments()
+        } else {
+            Vec::new()
+        };
+        let lengths = if self.language == Language::Glsl {
+            self.lengths()
+        } else {
+            Vec::new()
+        };
         self.add_expression(start, ExpressionKind::Type { arguments, lengths })
     }
 }

@@ -11,19 +11,26 @@ use crate::syntax::tree::{
 const MOST_DIMENSIONS: usize = 8;
 
 fn is_qualifier(word: &str) -> bool {
-    matches!(word, "const" | "in" | "out" | "inout" | "uniform" | "varying" | "attribute" | "invariant")
-        || matches!(word, "highp" | "mediump" | "lowp")
+    matches!(
+        word,
+        "const" | "in" | "out" | "inout" | "uniform" | "varying" | "attribute" | "invariant"
+    ) || matches!(word, "highp" | "mediump" | "lowp")
 }
 
 /// Older versions leave these free for names, so they count only before a type.
 fn is_later_qualifier(word: &str) -> bool {
-    matches!(word, "flat" | "smooth" | "noperspective" | "centroid" | "precise" | "buffer" | "readonly")
-        || matches!(word, "shared" | "coherent" | "restrict" | "volatile" | "writeonly")
+    matches!(
+        word,
+        "flat" | "smooth" | "noperspective" | "centroid" | "precise" | "buffer" | "readonly"
+    ) || matches!(word, "shared" | "coherent" | "restrict" | "volatile" | "writeonly")
 }
 
 pub fn is_keyword(word: &str) -> bool {
     is_qualifier(word)
-        || matches!(word, "if" | "else" | "for" | "while" | "do" | "switch" | "default" | "break" | "continue")
+        || matches!(
+            word,
+            "if" | "else" | "for" | "while" | "do" | "switch" | "default" | "break" | "continue"
+        )
         || matches!(word, "return" | "discard" | "struct" | "precision" | "true" | "false")
 }
 
@@ -47,7 +54,9 @@ impl Parser<'_> {
             let head = self.head();
             if self.is_name(self.at) && self.text_at(self.at + 1) == "(" {
                 self.at += 1;
-                self.function(head.qualifiers.start, self.at - 1, |parser| (parser.parameters(), Some(head.ty)));
+                self.function(head.qualifiers.start, self.at - 1, |parser| {
+                    (parser.parameters(), Some(head.ty))
+                });
             } else {
                 self.variables_after(head);
                 self.expect(";");
@@ -113,7 +122,10 @@ impl Parser<'_> {
 
     pub(super) fn after_lengths(&self, start: usize) -> usize {
         let next = |&at: &usize| self.after_partner(at).filter(|_| self.text_at(at) == "[");
-        std::iter::successors(Some(start), next).take(MOST_DIMENSIONS).last().unwrap_or(start)
+        std::iter::successors(Some(start), next)
+            .take(MOST_DIMENSIONS)
+            .last()
+            .unwrap_or(start)
     }
 
     /// `[3][]`
@@ -137,8 +149,9 @@ impl Parser<'_> {
                     && !matches!(self.text_at(self.at + 2), ";" | "=" | "," | ")" | "(")
             {
                 self.at += 1;
-            } else if let Some(after) =
-                self.after_partner(self.at + 1).filter(|&after| word == "layout" && is_word(after))
+            } else if let Some(after) = self
+                .after_partner(self.at + 1)
+                .filter(|&after| word == "layout" && is_word(after))
             {
                 self.at = after;
             } else {
@@ -157,14 +170,21 @@ impl Parser<'_> {
         } else {
             Some(self.type_name(Role::Type))
         };
-        Head { qualifiers, ty: ty.unwrap_or_else(|| self.add_expression(self.at, ExpressionKind::Missing)) }
+        Head {
+            qualifiers,
+            ty: ty.unwrap_or_else(|| self.add_expression(self.at, ExpressionKind::Missing)),
+        }
     }
 
     fn structure(&mut self, is_block: bool) -> ExpressionId {
         let (start, index) = (self.at, self.tree.structs.len());
         self.eat("struct");
         let name = self.is_name(self.at).then(|| self.name()).flatten();
-        self.tree.structs.push(Struct { name, fields: Vec::new(), is_block });
+        self.tree.structs.push(Struct {
+            name,
+            fields: Vec::new(),
+            is_block,
+        });
         if let Some(name) = name {
             self.declare(name, SymbolKind::Struct(index), None);
         }
@@ -195,8 +215,17 @@ impl Parser<'_> {
     }
 
     fn variables_after(&mut self, head: Head) {
-        let is_constant = self.tokens[head.qualifiers.clone()].iter().any(|token| token.is("const"));
-        let declaration = self.declaration(head, if is_constant { SymbolKind::Constant } else { SymbolKind::Variable });
+        let is_constant = self.tokens[head.qualifiers.clone()]
+            .iter()
+            .any(|token| token.is("const"));
+        let declaration = self.declaration(
+            head,
+            if is_constant {
+                SymbolKind::Constant
+            } else {
+                SymbolKind::Variable
+            },
+        );
         self.add_declaration(declaration);
     }
 

@@ -25,7 +25,10 @@ pub fn parse(tokens: &[Token], language: Language) -> Tree {
         tokens,
         language,
         at: 0,
-        tree: Tree { mentions: vec![None; tokens.len()], ..Tree::default() },
+        tree: Tree {
+            mentions: vec![None; tokens.len()],
+            ..Tree::default()
+        },
         partners: partners(tokens),
         depth: 0,
         loops: 0,
@@ -99,12 +102,18 @@ impl<'a> Parser<'a> {
             Language::Glsl => glsl::is_keyword,
             Language::Wgsl => wgsl::is_keyword,
         };
-        self.tokens.get(at).is_some_and(|token| token.is_word() && !is_keyword(&token.text))
+        self.tokens
+            .get(at)
+            .is_some_and(|token| token.is_word() && !is_keyword(&token.text))
     }
 
     /// The position after the bracket at `at` and its partner, if it has one.
     fn after_partner(&self, at: usize) -> Option<usize> {
-        self.partners.get(at).copied().flatten().map(|partner| partner as usize + 1)
+        self.partners
+            .get(at)
+            .copied()
+            .flatten()
+            .map(|partner| partner as usize + 1)
     }
 
     fn eat(&mut self, text: &str) -> bool {
@@ -138,7 +147,10 @@ impl<'a> Parser<'a> {
     }
 
     fn mention(&mut self, at: usize, role: Role) {
-        self.tree.mentions[at] = Some(Mention { role, meaning: Meaning::Unknown });
+        self.tree.mentions[at] = Some(Mention {
+            role,
+            meaning: Meaning::Unknown,
+        });
     }
 
     /// Passes over a token. If it is a name, its neighbours tell its role.
@@ -162,7 +174,10 @@ impl<'a> Parser<'a> {
             self.skip();
         }
         let is_amid = |parser: &Self| {
-            let is_new_line = parser.tokens.get(parser.at).is_none_or(|token| token.starts_line && token.is_word());
+            let is_new_line = parser
+                .tokens
+                .get(parser.at)
+                .is_none_or(|token| token.starts_line && token.is_word());
             !is_new_line
                 && !parser.is_at_definition()
                 && !matches!(parser.text_at(parser.at - 1), ";" | "}")
@@ -206,7 +221,11 @@ impl<'a> Parser<'a> {
     fn declare(&mut self, name: usize, kind: SymbolKind, written_type: Option<ExpressionId>) -> SymbolId {
         let id = SymbolId(self.tree.symbols.len());
         let is_global = self.locals.is_none();
-        let start = if is_global && self.language == Language::Wgsl { 0 } else { self.at };
+        let start = if is_global && self.language == Language::Wgsl {
+            0
+        } else {
+            self.at
+        };
         let visible = start..self.tokens.len() + 1;
         let symbol = Symbol {
             name,
@@ -219,7 +238,10 @@ impl<'a> Parser<'a> {
             value: None,
         };
         self.tree.symbols.push(symbol);
-        self.tree.mentions[name] = Some(Mention { role: Role::Declaration, meaning: Meaning::Symbol(id) });
+        self.tree.mentions[name] = Some(Mention {
+            role: Role::Declaration,
+            meaning: Meaning::Symbol(id),
+        });
         if !is_global && kind != SymbolKind::Field {
             self.scoped.push(id);
         }
@@ -231,12 +253,19 @@ impl<'a> Parser<'a> {
     }
 
     fn add_expression(&mut self, start: usize, kind: ExpressionKind) -> ExpressionId {
-        self.tree.expressions.push(Expression { tokens: start..self.at, kind, ty: Type::UNKNOWN });
+        self.tree.expressions.push(Expression {
+            tokens: start..self.at,
+            kind,
+            ty: Type::UNKNOWN,
+        });
         ExpressionId(self.tree.expressions.len() - 1)
     }
 
     fn add_statement(&mut self, start: usize, kind: StatementKind) {
-        self.tree.statements.push(Statement { tokens: start..self.at, kind });
+        self.tree.statements.push(Statement {
+            tokens: start..self.at,
+            kind,
+        });
     }
 
     /// The tokens that `parse` reads.
@@ -266,7 +295,15 @@ impl<'a> Parser<'a> {
         self.tree.symbols[symbol.0].written_type = result;
         let result = result.map_or(name..name, |result| self.tree[result].tokens.clone());
         let locals = std::mem::replace(&mut self.locals, outer).unwrap_or_default();
-        self.tree.functions.push(Function { tokens: start..self.at, name, parameters, result, body, locals, symbol });
+        self.tree.functions.push(Function {
+            tokens: start..self.at,
+            name,
+            parameters,
+            result,
+            body,
+            locals,
+            symbol,
+        });
     }
 
     /// Reads items up to the `closer`, with a comma after each but perhaps the last.
@@ -304,7 +341,10 @@ impl<'a> Parser<'a> {
         match self.language {
             Language::Glsl => {
                 let has_head = self.is_name(self.at) && self.is_name(self.at + 1) && self.text_at(self.at + 2) == "(";
-                has_head && self.after_partner(self.at + 2).is_some_and(|after| self.text_at(after) == "{")
+                has_head
+                    && self
+                        .after_partner(self.at + 2)
+                        .is_some_and(|after| self.text_at(after) == "{")
             }
             Language::Wgsl => self.text() == "fn",
         }
@@ -404,7 +444,11 @@ impl<'a> Parser<'a> {
                 let condition = part(parser, ";");
                 parser.note_condition(condition.start);
                 part(parser, ")");
-                StatementKind::For { initialiser, condition, body: parser.span(body) }
+                StatementKind::For {
+                    initialiser,
+                    condition,
+                    body: parser.span(body),
+                }
             })
         })
     }

@@ -5,9 +5,16 @@ use crate::syntax::predeclared;
 use crate::syntax::tree::{Declaration, ExpressionId, Role, StatementKind, Struct, SymbolKind, Variable};
 
 pub fn is_keyword(word: &str) -> bool {
-    matches!(word, "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing" | "default")
-        || matches!(word, "diagnostic" | "discard" | "else" | "enable" | "false" | "fn" | "for" | "if" | "let" | "loop")
-        || matches!(word, "override" | "requires" | "return" | "struct" | "switch" | "true" | "var" | "while")
+    matches!(
+        word,
+        "alias" | "break" | "case" | "const" | "const_assert" | "continue" | "continuing" | "default"
+    ) || matches!(
+        word,
+        "diagnostic" | "discard" | "else" | "enable" | "false" | "fn" | "for" | "if" | "let" | "loop"
+    ) || matches!(
+        word,
+        "override" | "requires" | "return" | "struct" | "switch" | "true" | "var" | "while"
+    )
 }
 
 /// The lexer makes one token of `>>` and of `>=`, although their first character may close a template.
@@ -68,7 +75,11 @@ impl<'a> Parser<'a> {
                 if matches!(keyword, "while" | "switch") {
                     self.condition();
                 }
-                if keyword == "switch" { body(self) } else { self.in_loop(body) }
+                if keyword == "switch" {
+                    body(self)
+                } else {
+                    self.in_loop(body)
+                }
             }
             // Its block is the next statement.
             "case" | "default" => {
@@ -142,7 +153,11 @@ impl<'a> Parser<'a> {
         self.declare(name, SymbolKind::Struct(self.tree.structs.len()), None);
         self.expect("{");
         let fields = self.list("}", |parser| parser.member(SymbolKind::Field));
-        self.tree.structs.push(Struct { name: Some(name), fields, is_block: false });
+        self.tree.structs.push(Struct {
+            name: Some(name),
+            fields,
+            is_block: false,
+        });
     }
 
     /// A parameter or a field.
@@ -153,8 +168,11 @@ impl<'a> Parser<'a> {
     }
 
     fn wgsl_variable(&mut self, start: usize) {
-        let kind =
-            if matches!(self.text(), "const" | "override") { SymbolKind::Constant } else { SymbolKind::Variable };
+        let kind = if matches!(self.text(), "const" | "override") {
+            SymbolKind::Constant
+        } else {
+            SymbolKind::Variable
+        };
         self.at += 1;
         if self.text() == "<" {
             self.template_arguments();

@@ -20,12 +20,17 @@ const PRECEDENCE: [&[&str]; 10] = [
 type Outcome<'a, T> = Result<T, (&'a Token, String)>;
 
 pub fn evaluate<'a>(directive: &'a Token, tokens: &'a [Token]) -> Outcome<'a, bool> {
-    let mut parser = Parser { directive, rest: tokens };
+    let mut parser = Parser {
+        directive,
+        rest: tokens,
+    };
     let value = parser.binary(0, 0)?;
     if let Some(extra) = parser.rest.first() {
         return Err((extra, format!("unexpected `{}` in #{}", extra.text, directive.text)));
     }
-    value.map(|value| value != 0).ok_or((directive, "this condition divides by zero".into()))
+    value
+        .map(|value| value != 0)
+        .ok_or((directive, "this condition divides by zero".into()))
 }
 
 struct Parser<'a> {
@@ -38,13 +43,18 @@ type Value = Option<i32>;
 
 impl<'a> Parser<'a> {
     fn next(&mut self) -> Outcome<'a, &'a Token> {
-        self.rest.split_off_first().ok_or((self.directive, "this condition is incomplete".into()))
+        self.rest
+            .split_off_first()
+            .ok_or((self.directive, "this condition is incomplete".into()))
     }
 
     fn binary(&mut self, loosest: usize, depth: usize) -> Outcome<'a, Value> {
         let mut left = self.unary(depth)?;
         while let Some(operator) = self.rest.first() {
-            match PRECEDENCE.iter().position(|level| level.contains(&operator.text.as_str())) {
+            match PRECEDENCE
+                .iter()
+                .position(|level| level.contains(&operator.text.as_str()))
+            {
                 Some(level) if level >= loosest => {
                     self.next()?;
                     left = apply(&operator.text, left, self.binary(level + 1, depth)?);
@@ -58,7 +68,10 @@ impl<'a> Parser<'a> {
     fn unary(&mut self, depth: usize) -> Outcome<'a, Value> {
         let token = self.next()?;
         if depth == limits::NESTING {
-            return Err((token, format!("this condition nests past the limit of {}", limits::NESTING)));
+            return Err((
+                token,
+                format!("this condition nests past the limit of {}", limits::NESTING),
+            ));
         }
         Ok(match token.text.as_str() {
             "+" => self.unary(depth + 1)?,

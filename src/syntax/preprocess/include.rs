@@ -17,42 +17,66 @@ struct Named {
 impl Preprocessor<'_> {
     /// glslViewer's other spelling. To everyone else it is a pragma to ignore, so for them a missing file is no fault.
     pub(super) fn pragma_include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
-        let found = self.named(rest).and_then(|named| self.find(line.file, &named.name, named.is_angled).ok());
+        let found = self
+            .named(rest)
+            .and_then(|named| self.find(line.file, &named.name, named.is_angled).ok());
         let exists = found.is_some_and(|origin| matches!(origin, Origin::Disk(_)) && self.files.exists(&origin));
-        if exists || self.is_defined("GLSLVIEWER") { self.include(line, directive, rest) } else { Ok(()) }
+        if exists || self.is_defined("GLSLVIEWER") {
+            self.include(line, directive, rest)
+        } else {
+            Ok(())
+        }
     }
 
     fn named(&self, rest: &[Token]) -> Option<Named> {
         // The other viewers look no further than the closing quote.
-        let rest = rest.split_last().filter(|(last, _)| last.is(";")).map_or(rest, |(_, before)| before);
+        let rest = rest
+            .split_last()
+            .filter(|(last, _)| last.is(";"))
+            .map_or(rest, |(_, before)| before);
         let (first, last) = match rest {
             [quoted] if quoted.kind == Kind::Quoted => (quoted, quoted),
             [open, _, .., close] if open.is("<") && close.is(">") => (open, close),
             _ => return None,
         };
-        let place = Place { end: last.place.end, ..first.place };
+        let place = Place {
+            end: last.place.end,
+            ..first.place
+        };
         let written = &self.files.sources[place.file].text[place.range()];
-        Some(Named { name: written[1..written.len() - 1].to_owned(), place, is_angled: first.is("<") })
+        Some(Named {
+            name: written[1..written.len() - 1].to_owned(),
+            place,
+            is_angled: first.is("<"),
+        })
     }
 
     pub(super) fn include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
         let Some(Named { name, place, is_angled }) = self.named(rest) else {
             return Err(self.error(directive, "write #include \"file\" or #include <halfshade/NAME>"));
         };
-        let file = self.find(place.file, &name, is_angled).and_then(|origin| self.files.open(origin));
+        let file = self
+            .find(place.file, &name, is_angled)
+            .and_then(|origin| self.files.open(origin));
         let file = file.map_err(|error| error.or_at(self.files.sources.locate(place)))?;
 
         if let Some(start) = self.open.iter().position(|open| open.file == file && !open.guarded) {
             let cycle = self.open[start..].iter().map(|open| open.file).chain([file]);
             let names: Vec<_> = cycle.map(|file| self.files.sources[file].origin.label()).collect();
-            let message = format!("include cycle: {}; remove one of these includes", names.join(" includes "));
+            let message = format!(
+                "include cycle: {}; remove one of these includes",
+                names.join(" includes ")
+            );
             return Err(self.files.sources.error(place, message));
         } else if self.open.len() > limits::INCLUDE_DEPTH {
             let message = format!("includes nest past the depth limit of {}", limits::INCLUDE_DEPTH);
             return Err(self.files.sources.error(place, message));
         }
         let first_time = !self.seen.contains(&file);
-        self.output.includes.push(Include { line, file: first_time.then_some(file) });
+        self.output.includes.push(Include {
+            line,
+            file: first_time.then_some(file),
+        });
         if first_time {
             self.seen.push(file);
             self.enter(file)?;
@@ -65,7 +89,11 @@ impl Preprocessor<'_> {
             return builtin::library_module(module, self.language);
         }
         let name = &match self.toys {
-            Some(_) => format!("{}{}.wgsl", if angled { "std/" } else { "" }, name.trim_end_matches(".wgsl")),
+            Some(_) => format!(
+                "{}{}.wgsl",
+                if angled { "std/" } else { "" },
+                name.trim_end_matches(".wgsl")
+            ),
             None => name.to_owned(),
         };
         let beside = self.files.beside(from, name)?;

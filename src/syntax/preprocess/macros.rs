@@ -44,7 +44,12 @@ struct Input {
 
 impl Input {
     fn of(items: Vec<Item>, in_condition: bool, depth: usize) -> Self {
-        Self { pending: items.into_iter().rev().map(Pending::Item).collect(), then_files: false, in_condition, depth }
+        Self {
+            pending: items.into_iter().rev().map(Pending::Item).collect(),
+            then_files: false,
+            in_condition,
+            depth,
+        }
     }
 }
 
@@ -53,7 +58,11 @@ fn fresh(token: Token) -> Item {
 }
 
 fn number(value: usize, like: &Token) -> Item {
-    fresh(Token { text: value.to_smolstr(), kind: Kind::Number, ..like.clone() })
+    fresh(Token {
+        text: value.to_smolstr(),
+        kind: Kind::Number,
+        ..like.clone()
+    })
 }
 
 impl Preprocessor<'_> {
@@ -63,12 +72,16 @@ impl Preprocessor<'_> {
 
     pub(super) fn define(&mut self, directive: &Token, rest: &[Token]) -> Result<()> {
         let name = self.macro_name(directive, rest)?;
-        let mut definition = Definition { parameters: None, body: rest[1..].to_vec() };
+        let mut definition = Definition {
+            parameters: None,
+            body: rest[1..].to_vec(),
+        };
         if rest.get(1).is_some_and(|open| open.is("(") && !open.after_space) {
             let close = rest.iter().position(|token| token.is(")"));
             let list = close.map(|close| &rest[2..close]).filter(|list| {
                 // Browsers allow a comma after the last.
-                list.chunks(2).all(|pair| pair[0].is_word() && pair.get(1).is_none_or(|comma| comma.is(",")))
+                list.chunks(2)
+                    .all(|pair| pair[0].is_word() && pair.get(1).is_none_or(|comma| comma.is(",")))
             });
             let list = list.ok_or_else(|| self.error(name, "a macro's parameters are names between commas"))?;
             definition.parameters = Some(list.iter().step_by(2).map(|word| word.text.clone()).collect());
@@ -77,24 +90,40 @@ impl Preprocessor<'_> {
             definition.body = marked;
         }
         if let Some(Macro { definition: old, .. }) = self.macros.get(&name.text) {
-            let same_body =
-                old.body.iter().map(|token| &token.text).eq(definition.body.iter().map(|token| &token.text));
+            let same_body = old
+                .body
+                .iter()
+                .map(|token| &token.text)
+                .eq(definition.body.iter().map(|token| &token.text));
             let predefined = old.body.first().is_some_and(|token| token.generated);
             if !(predefined || same_body && old.parameters == definition.parameters) {
-                let message =
-                    format!("the macro `{}` is already defined as something else; #undef it first", name.text);
+                let message = format!(
+                    "the macro `{}` is already defined as something else; #undef it first",
+                    name.text
+                );
                 return Err(self.error(name, message));
             }
         }
-        self.macros.insert(name.text.clone(), Macro { definition: Rc::new(definition), expanding: false });
+        self.macros.insert(
+            name.text.clone(),
+            Macro {
+                definition: Rc::new(definition),
+                expanding: false,
+            },
+        );
         Ok(())
     }
 
     /// After a fault that ends it, it gives the tokens so far.
     pub(super) fn expand_files(&mut self) -> Vec<Token> {
         let mut items = Vec::new();
-        if let Err(error) = self.expand_into(Input { then_files: true, ..Input::of(Vec::new(), false, 0) }, &mut items)
-        {
+        if let Err(error) = self.expand_into(
+            Input {
+                then_files: true,
+                ..Input::of(Vec::new(), false, 0)
+            },
+            &mut items,
+        ) {
             self.note(&error);
             self.branches.clear();
         }
@@ -148,7 +177,11 @@ impl Preprocessor<'_> {
     fn expand_into(&mut self, mut input: Input, output: &mut Vec<Item>) -> Result<()> {
         while let Some(item) = self.next(&mut input)? {
             let name = &item.token;
-            let known = if name.is_word() && !item.frozen { self.macros.get(&name.text) } else { None };
+            let known = if name.is_word() && !item.frozen {
+                self.macros.get(&name.text)
+            } else {
+                None
+            };
             let Some(definition) = known.map(|known| Rc::clone(&known.definition)) else {
                 output.push(self.built_in(item, &mut input)?);
                 continue;
@@ -193,7 +226,10 @@ impl Preprocessor<'_> {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
         loop {
             let Some(item) = self.next(input)? else {
-                return Err(self.error(name, format!("the arguments of the macro `{}` have no closing `)`", name.text)));
+                return Err(self.error(
+                    name,
+                    format!("the arguments of the macro `{}` have no closing `)`", name.text),
+                ));
             };
             self.spend(1, name.place)?;
             match item.token.text.as_str() {
@@ -210,9 +246,15 @@ impl Preprocessor<'_> {
         }
         let (given, wanted) = (arguments.len(), parameters.len());
         if given != wanted {
-            return Err(self.error(name, format!("the macro `{}` takes {wanted} arguments, not {given}", name.text)));
+            return Err(self.error(
+                name,
+                format!("the macro `{}` takes {wanted} arguments, not {given}", name.text),
+            ));
         } else if input.depth == limits::NESTING {
-            return Err(self.error(name, format!("macro arguments nest past the limit of {}", limits::NESTING)));
+            return Err(self.error(
+                name,
+                format!("macro arguments nest past the limit of {}", limits::NESTING),
+            ));
         }
         Ok(arguments)
     }
@@ -244,7 +286,12 @@ impl Preprocessor<'_> {
                     let place = if token.generated { used_at } else { token.place };
                     // A name in a viewer's macro is one that the user declares.
                     let generated = token.generated && !token.is_word();
-                    own = [fresh(Token { place, expanded_at: Some(used_at), generated, ..token.clone() })];
+                    own = [fresh(Token {
+                        place,
+                        expanded_at: Some(used_at),
+                        generated,
+                        ..token.clone()
+                    })];
                     &own
                 }
             };
@@ -266,7 +313,11 @@ impl Preprocessor<'_> {
         self.fix_parameters([left, right]);
         self.spend(joined.len(), left.place)?;
         match tokenize(&joined, self.language, left.place.file).as_slice() {
-            [one] => Ok(fresh(Token { text: one.text.clone(), kind: one.kind, ..left.clone() })),
+            [one] => Ok(fresh(Token {
+                text: one.text.clone(),
+                kind: one.kind,
+                ..left.clone()
+            })),
             _ => Err(self.error(left, format!("## gives `{joined}`, which is not one token"))),
         }
     }

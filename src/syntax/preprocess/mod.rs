@@ -201,7 +201,12 @@ impl Preprocessor<'_> {
     fn run(&mut self, setup: &Setup, start: Place) -> Result<()> {
         let mut predefined = vec!["HW_PERFORMANCE 1"];
         if self.language == Language::Glsl {
-            predefined.extend(["GL_ES 1", "__VERSION__ 300", "GL_FRAGMENT_PRECISION_HIGH 1", "__FILE__ 0"]);
+            predefined.extend([
+                "GL_ES 1",
+                "__VERSION__ 300",
+                "GL_FRAGMENT_PRECISION_HIGH 1",
+                "__FILE__ 0",
+            ]);
         }
         for definition in predefined.iter().chain(setup.definitions) {
             self.predefine(definition, start)?;
@@ -209,15 +214,20 @@ impl Preprocessor<'_> {
         let tokens = self.expand_files();
         self.output.code = Code::new(self.spell_strings(tokens)?, self.language);
         if let Some(branch) = self.branches.last() {
-            return Err(self.error(&branch.opened_by, format!("this #{} has no #endif", branch.opened_by.text)));
+            return Err(self.error(
+                &branch.opened_by,
+                format!("this #{} has no #endif", branch.opened_by.text),
+            ));
         } else if !self.output.errors.is_empty() {
             // What is wrong with the code's shape may only follow from those.
             return Ok(());
         }
         if let Some((code, place)) = setup.epilogue {
             // Its names are the user's, since a macro may mention them.
-            let code =
-                generate(code, self.language, place).into_iter().map(|token| Token { generated: false, ..token });
+            let code = generate(code, self.language, place).into_iter().map(|token| Token {
+                generated: false,
+                ..token
+            });
             let expanded = self.expand_tokens(code, false)?;
             self.output.code = Code::new([&self.output.code[..], &expanded].concat(), self.language);
         }
@@ -245,7 +255,10 @@ impl Preprocessor<'_> {
     fn spend(&mut self, tokens: usize, place: Place) -> Result<()> {
         self.spent += tokens;
         if self.spent > limits::TOKENS {
-            let message = format!("the code and its macros expand past the limit of {} tokens", limits::TOKENS);
+            let message = format!(
+                "the code and its macros expand past the limit of {} tokens",
+                limits::TOKENS
+            );
             return Err(self.files.sources.error(place, message));
         }
         Ok(())
@@ -257,7 +270,11 @@ impl Preprocessor<'_> {
         self.spend(tokens.len(), Place::start_of(file))?;
         let guarded = tokens.iter().take(1).all(|first| first.is("#"))
             && tokens.get(1).is_some_and(|name| name.is("ifndef") || name.is("pragma"));
-        self.open.push(OpenFile { file, guarded, tokens: tokens.into_iter().peekable() });
+        self.open.push(OpenFile {
+            file,
+            guarded,
+            tokens: tokens.into_iter().peekable(),
+        });
         Ok(())
     }
 
@@ -290,7 +307,10 @@ impl Preprocessor<'_> {
         let dead = &mut self.output.survey.dead;
         match dead.last_mut() {
             Some(last) if !was_live && last.file == directive.file => last.end = directive.start.max(last.start),
-            _ if was_live && !is_live => dead.push(Place { start: directive.end, ..directive }),
+            _ if was_live && !is_live => dead.push(Place {
+                start: directive.end,
+                ..directive
+            }),
             _ => {}
         }
     }
@@ -300,21 +320,39 @@ impl Preprocessor<'_> {
         let sources = &self.files.sources;
         let is_library = |file| sources.is_library(file);
         let is_setting = name.text.starts_with("HS_") && !name.generated && !is_library(name.place.file);
-        let was_read =
-            || self.output.tested.iter().any(|tested| tested.text == name.text && is_library(tested.place.file));
-        let is_set =
-            || self.output.survey.macros.iter().any(|old| old.text == name.text && !is_library(old.place.file));
+        let was_read = || {
+            self.output
+                .tested
+                .iter()
+                .any(|tested| tested.text == name.text && is_library(tested.place.file))
+        };
+        let is_set = || {
+            self.output
+                .survey
+                .macros
+                .iter()
+                .any(|old| old.text == name.text && !is_library(old.place.file))
+        };
         if !(is_setting && was_read() && !is_set()) {
             return Ok(());
         }
-        let mut error =
-            Diagnostic::error(format!("`{}` is defined too late: the library has read it already", name.text));
+        let mut error = Diagnostic::error(format!(
+            "`{}` is defined too late: the library has read it already",
+            name.text
+        ));
         error.code = Some("late-setting");
-        let include = self.output.includes.iter().find(|include| include.file.is_some_and(is_library));
+        let include = self
+            .output
+            .includes
+            .iter()
+            .find(|include| include.file.is_some_and(is_library));
         if let Some(include) = include {
             error = error.note("the library is included", sources.locate(include.line));
         }
-        Err(error.at(sources.locate(name.place)).hint("move this line above the #include").into())
+        Err(error
+            .at(sources.locate(name.place))
+            .hint("move this line above the #include")
+            .into())
     }
 
     fn is_live(&self) -> bool {
@@ -340,10 +378,19 @@ impl Preprocessor<'_> {
                 std::iter::from_fn(|| open.tokens.next_if(|next| is_directive && !next.starts_line)).collect();
             let last = line.last().unwrap_or(&token);
             if last.kind == Kind::OpenComment {
-                let opening = Place { end: last.place.start + 2, ..last.place };
+                let opening = Place {
+                    end: last.place.start + 2,
+                    ..last.place
+                };
                 return Err(self.files.sources.error(opening, "this comment has no closing */"));
             } else if is_directive {
-                let (whole, was_live) = (Place { end: last.place.end, ..token.place }, self.is_live());
+                let (whole, was_live) = (
+                    Place {
+                        end: last.place.end,
+                        ..token.place
+                    },
+                    self.is_live(),
+                );
                 let outcome = self.directive(whole, line);
                 self.note_dead(whole, was_live);
                 self.survive(outcome)?;
@@ -354,7 +401,9 @@ impl Preprocessor<'_> {
     }
 
     fn directive(&mut self, whole: Place, line: Vec<Token>) -> Result<()> {
-        let Some((name, rest)) = line.split_first() else { return Ok(()) };
+        let Some((name, rest)) = line.split_first() else {
+            return Ok(());
+        };
         if self.toy_directive(name, rest)? {
             return Ok(());
         }
@@ -362,7 +411,12 @@ impl Preprocessor<'_> {
             "if" | "ifdef" | "ifndef" => {
                 let live = self.is_live() && self.test(name, rest)?;
                 let settled = live || !self.is_live();
-                self.branches.push(Branch { opened_by: name.clone(), live, settled, in_else: false });
+                self.branches.push(Branch {
+                    opened_by: name.clone(),
+                    live,
+                    settled,
+                    in_else: false,
+                });
             }
             "elif" | "else" | "endif" => self.next_arm(name, rest)?,
             _ if !self.is_live() => {}
@@ -378,7 +432,10 @@ impl Preprocessor<'_> {
             // `#line` is ignored so that messages always name the line as the editor shows it.
             "line" | "extension" => {}
             "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
-                return Err(self.error(name, "halfshade does not run glslify; use #include, or open glslify's output"));
+                return Err(self.error(
+                    name,
+                    "halfshade does not run glslify; use #include, or open glslify's output",
+                ));
             }
             "pragma" if rest.first().is_some_and(|word| word.is("include")) => {
                 self.pragma_include(whole, name, &rest[1..])?
@@ -425,7 +482,9 @@ impl Preprocessor<'_> {
     }
 
     fn evaluate(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
-        self.output.tested.extend(rest.iter().filter(|token| token.is_word()).cloned());
+        self.output
+            .tested
+            .extend(rest.iter().filter(|token| token.is_word()).cloned());
         if name.is("ifdef") || name.is("ifndef") {
             return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));
         }

@@ -7,15 +7,22 @@ type Fault<'a> = (&'a Token, String);
 
 /// Refuses what neither compiler could read, or not in good time.
 pub fn check(tokens: &[Token]) -> Result<(), Fault<'_>> {
-    if let Some(stray) = tokens.iter().find(|token| matches!(token.kind, Kind::Stray | Kind::Quoted)) {
+    if let Some(stray) = tokens
+        .iter()
+        .find(|token| matches!(token.kind, Kind::Stray | Kind::Quoted))
+    {
         return Err((stray, describe_stray(stray.text.chars().next().unwrap_or_default())));
     }
     check_brackets(tokens)?;
     check_chains(tokens)?;
     match tokens.get(limits::CODE_TOKENS) {
-        Some(extra) => {
-            Err((extra, format!("here the pass goes past the code size limit of {} tokens", limits::CODE_TOKENS)))
-        }
+        Some(extra) => Err((
+            extra,
+            format!(
+                "here the pass goes past the code size limit of {} tokens",
+                limits::CODE_TOKENS
+            ),
+        )),
         None => Ok(()),
     }
 }
@@ -28,14 +35,29 @@ fn check_chains(tokens: &[Token]) -> Result<(), Fault<'_>> {
             ";" | "," => operators = 0,
             "{" => outer_branches.push(branches),
             "}" => branches = outer_branches.pop().unwrap_or(0),
-            "if" => branches = if at > 0 && tokens[at - 1].is("else") { branches + 1 } else { 0 },
+            "if" => {
+                branches = if at > 0 && tokens[at - 1].is("else") {
+                    branches + 1
+                } else {
+                    0
+                }
+            }
             "(" | ")" | "]" => {}
             _ => operators += usize::from(token.kind == Kind::Punctuation),
         }
         if operators > limits::OPERATORS {
-            return Err((token, format!("this passes the expression length limit of {} operators", limits::OPERATORS)));
+            return Err((
+                token,
+                format!(
+                    "this passes the expression length limit of {} operators",
+                    limits::OPERATORS
+                ),
+            ));
         } else if branches > limits::BRANCHES {
-            return Err((token, format!("this `else if` passes the limit of {} branches", limits::BRANCHES)));
+            return Err((
+                token,
+                format!("this `else if` passes the limit of {} branches", limits::BRANCHES),
+            ));
         }
     }
     Ok(())
@@ -65,7 +87,9 @@ fn check_brackets(tokens: &[Token]) -> Result<(), Fault<'_>> {
             _ => return Err((token, format!("this `{}` has no `{opener}` before it", token.text))),
         }
     }
-    open.pop().map_or(Ok(()), |last| Err((last, format!("this `{}` is never closed", last.text))))
+    open.pop().map_or(Ok(()), |last| {
+        Err((last, format!("this `{}` is never closed", last.text)))
+    })
 }
 
 fn describe_stray(character: char) -> String {

@@ -40,7 +40,9 @@ impl Preprocessor<'_> {
                     let expanded = self.expand_tokens(word.iter().cloned(), false)?;
                     self.fix_parameters(&expanded);
                     line.extend(
-                        expanded.chunk_by(|_, next| !next.after_space || word.len() > 1).map(|one| one[0].clone()),
+                        expanded
+                            .chunk_by(|_, next| !next.after_space || word.len() > 1)
+                            .map(|one| one[0].clone()),
                     );
                 }
                 self.output.directives.push(line);
@@ -62,7 +64,9 @@ impl Preprocessor<'_> {
         }
         let mut spelt = Vec::with_capacity(tokens.len());
         for token in tokens {
-            let text = (token.kind == Kind::Quoted).then(|| serde_json::from_str::<String>(&token.text).ok()).flatten();
+            let text = (token.kind == Kind::Quoted)
+                .then(|| serde_json::from_str::<String>(&token.text).ok())
+                .flatten();
             let Some(mut codes) = text.map(|text| text.encode_utf16().collect::<Vec<_>>()) else {
                 spelt.push(token);
                 continue;

@@ -16,13 +16,21 @@ struct Namesakes {
 
 pub fn bind_names(tree: &mut Tree, tokens: &[Token], language: Language) {
     let Tree { symbols, mentions, .. } = tree;
-    let mut waiting: Vec<usize> = (0..symbols.len()).filter(|&id| symbols[id].kind != SymbolKind::Field).collect();
+    let mut waiting: Vec<usize> = (0..symbols.len())
+        .filter(|&id| symbols[id].kind != SymbolKind::Field)
+        .collect();
     waiting.sort_by_key(|&id| symbols[id].visible.start);
     let mut waiting = waiting.into_iter().peekable();
     let mut in_view: HashMap<&str, Namesakes> = HashMap::new();
 
     for (at, mention) in mentions.iter_mut().enumerate() {
-        let Some(Mention { role: role @ (Role::Value | Role::Call | Role::Type), meaning }) = mention else { continue };
+        let Some(Mention {
+            role: role @ (Role::Value | Role::Call | Role::Type),
+            meaning,
+        }) = mention
+        else {
+            continue;
+        };
         while let Some(id) = waiting.next_if(|&id| symbols[id].visible.start <= at) {
             let namesakes = in_view.entry(&tokens[symbols[id].name].text).or_default();
             match symbols[id].kind {

@@ -18,14 +18,25 @@ const MOST_PASSES: usize = 8;
 const MOST_OVERLOADS: usize = 64;
 
 pub fn infer(tree: &mut Tree, tokens: &[Token], language: Language) {
-    let mut typing = Typing { tree, tokens, language, overloads: HashMap::new(), fields: HashMap::new() };
+    let mut typing = Typing {
+        tree,
+        tokens,
+        language,
+        overloads: HashMap::new(),
+        fields: HashMap::new(),
+    };
     typing.index_names();
     let mut unknown = usize::MAX;
     for _ in 0..if language == Language::Wgsl { MOST_PASSES } else { 1 } {
         for index in 0..typing.tree.expressions.len() {
             typing.tree.expressions[index].ty = typing.expression(ExpressionId(index));
         }
-        let left = typing.tree.expressions.iter().filter(|expression| !expression.ty.is_known()).count();
+        let left = typing
+            .tree
+            .expressions
+            .iter()
+            .filter(|expression| !expression.ty.is_known())
+            .count();
         if std::mem::replace(&mut unknown, left) == left {
             break;
         }
@@ -53,7 +64,10 @@ impl<'a> Typing<'a> {
     fn index_names(&mut self) {
         let tokens = self.tokens;
         for (index, function) in self.tree.functions.iter().enumerate() {
-            self.overloads.entry(&tokens[function.name].text).or_default().push(index);
+            self.overloads
+                .entry(&tokens[function.name].text)
+                .or_default()
+                .push(index);
         }
         for (index, structure) in self.tree.structs.iter().enumerate() {
             for field in structure.fields.iter().flat_map(|declaration| &declaration.variables) {
@@ -91,9 +105,10 @@ impl<'a> Typing<'a> {
             ExpressionKind::Missing | ExpressionKind::List => Type::UNKNOWN,
             ExpressionKind::Literal => Type::vector(literal(self.text(first), self.language), 1),
             ExpressionKind::Name => self.named(first),
-            ExpressionKind::Type { ref arguments, ref lengths } => {
-                self.instance(first, arguments).in_arrays(lengths.len())
-            }
+            ExpressionKind::Type {
+                ref arguments,
+                ref lengths,
+            } => self.instance(first, arguments).in_arrays(lengths.len()),
             ExpressionKind::Struct { index, arrays } => Type::from(Base::Struct(index)).in_arrays(arrays),
             ExpressionKind::Call { callee, ref arguments } => {
                 let arguments: Vec<_> = arguments.iter().map(|&argument| tree[argument].ty).collect();
@@ -101,9 +116,10 @@ impl<'a> Typing<'a> {
             }
             ExpressionKind::Member { base, name } => self.member(tree[base].ty, name),
             ExpressionKind::Index { base, .. } => tree[base].ty.element(),
-            ExpressionKind::Unary { operator, operand } => {
-                Type { is_pointer: self.text(operator) == "&", ..tree[operand].ty }
-            }
+            ExpressionKind::Unary { operator, operand } => Type {
+                is_pointer: self.text(operator) == "&",
+                ..tree[operand].ty
+            },
             // GLSL compares whole values, and WGSL their components.
             ExpressionKind::Binary { operator, .. }
                 if self.language == Language::Glsl && is_comparison(self.text(operator)) =>
@@ -135,11 +151,18 @@ impl<'a> Typing<'a> {
 
     /// The type that a name and its template stand for.
     fn instance(&self, name: usize, arguments: &[ExpressionId]) -> Type {
-        let argument = |index: usize| arguments.get(index).map_or(Type::UNKNOWN, |&argument| self.tree[argument].ty);
+        let argument = |index: usize| {
+            arguments
+                .get(index)
+                .map_or(Type::UNKNOWN, |&argument| self.tree[argument].ty)
+        };
         match (self.text(name), argument(0).as_vector()) {
             _ if arguments.is_empty() => self.named(name),
             ("array", _) => argument(0).in_arrays(1),
-            ("ptr", _) => Type { is_pointer: true, ..argument(1) },
+            ("ptr", _) => Type {
+                is_pointer: true,
+                ..argument(1)
+            },
             ("atomic" | "bitcast", _) => argument(0),
             (_, Some((scalar, _))) => self.named(name).with_scalar(scalar),
             _ => self.named(name),
@@ -149,7 +172,11 @@ impl<'a> Typing<'a> {
     fn call(&mut self, callee: ExpressionId, arguments: &[Type]) -> Type {
         let (at, built) = (self.tree[callee].tokens.start, self.tree[callee].ty);
         let (name, is_bare) = (self.text(at), self.tree[callee].tokens.len() == 1);
-        let declared = if let Meaning::Symbol(symbol) = self.meaning(at) { Some(self.tree[symbol].kind) } else { None };
+        let declared = if let Meaning::Symbol(symbol) = self.meaning(at) {
+            Some(self.tree[symbol].kind)
+        } else {
+            None
+        };
         let built_in = |language| predeclared::function(name, language).and_then(|function| function.result(arguments));
         match declared {
             Some(SymbolKind::Function(_)) => match (self.overload(name, at, arguments), built_in(self.language)) {
@@ -163,11 +190,21 @@ impl<'a> Typing<'a> {
                 }
                 (None, None) => built,
             },
-            None if is_bare && self.language == Language::Wgsl && name == "array" => {
-                arguments.iter().copied().reduce(widest).unwrap_or_default().in_arrays(1)
-            }
-            None if is_bare && built.as_vector().is_some_and(|(scalar, _)| scalar == Scalar::AbstractInt) => {
-                let scalars = arguments.iter().filter_map(|argument| argument.as_vector()).map(|(scalar, _)| scalar);
+            None if is_bare && self.language == Language::Wgsl && name == "array" => arguments
+                .iter()
+                .copied()
+                .reduce(widest)
+                .unwrap_or_default()
+                .in_arrays(1),
+            None if is_bare
+                && built
+                    .as_vector()
+                    .is_some_and(|(scalar, _)| scalar == Scalar::AbstractInt) =>
+            {
+                let scalars = arguments
+                    .iter()
+                    .filter_map(|argument| argument.as_vector())
+                    .map(|(scalar, _)| scalar);
                 built.with_scalar(scalars.fold(Scalar::AbstractInt, wider))
             }
             // A channel's size has two components or three, by what is put on it.
@@ -183,20 +220,31 @@ impl<'a> Typing<'a> {
 
     /// The user's function that takes these arguments, by its definition if it has one.
     fn overload(&self, name: &str, call: usize, arguments: &[Type]) -> Option<SymbolId> {
-        let functions = self.overloads.get(name)?.iter().take(MOST_OVERLOADS).map(|&index| &self.tree.functions[index]);
+        let functions = self
+            .overloads
+            .get(name)?
+            .iter()
+            .take(MOST_OVERLOADS)
+            .map(|&index| &self.tree.functions[index]);
         let mut fitting = functions.filter(|function| {
             let fits = |(parameter, argument): (&Declaration, &Type)| {
                 parameter.variables.first().is_none_or(|variable| {
                     // A function further down has not had its turn yet.
-                    let wanted =
-                        if variable.name < call { self.symbol(variable.symbol) } else { self.ahead(variable.symbol) };
+                    let wanted = if variable.name < call {
+                        self.symbol(variable.symbol)
+                    } else {
+                        self.ahead(variable.symbol)
+                    };
                     argument.fits(wanted)
                 })
             };
             function.parameters.len() == arguments.len() && function.parameters.iter().zip(arguments).all(fits)
         });
         let first = fitting.next()?;
-        let definition = [first].into_iter().chain(fitting).find(|function| function.body.is_some());
+        let definition = [first]
+            .into_iter()
+            .chain(fitting)
+            .find(|function| function.body.is_some());
         // Its result's type may not be known yet, where its prototype's is.
         let is_settled = |function: &&Function| self.symbol(function.symbol).is_known();
         Some(definition.filter(is_settled).unwrap_or(first).symbol)
@@ -215,7 +263,11 @@ impl<'a> Typing<'a> {
 
     fn member(&mut self, base: Type, at: usize) -> Type {
         let name = self.text(at);
-        let field = if let Base::Struct(index) = base.base { self.fields.get(&(index, name)).copied() } else { None };
+        let field = if let Base::Struct(index) = base.base {
+            self.fields.get(&(index, name)).copied()
+        } else {
+            None
+        };
         let (meaning, ty) = match (field, base.as_vector().zip(swizzle(name))) {
             _ if self.tokens.get(at + 1).is_some_and(|next| next.is("(")) && name == "length" => {
                 (Meaning::Predeclared, Type::vector(Scalar::Int, 1))
@@ -233,7 +285,11 @@ impl<'a> Typing<'a> {
 
 fn literal(text: &str, language: Language) -> Scalar {
     let is_hexadecimal = text.starts_with("0x") || text.starts_with("0X");
-    let is_fraction = text.contains(if is_hexadecimal { &['.', 'p', 'P'] } else { &['.', 'e', 'E'] });
+    let is_fraction = text.contains(if is_hexadecimal {
+        &['.', 'p', 'P']
+    } else {
+        &['.', 'e', 'E']
+    });
     let scalar = match text.chars().last() {
         _ if matches!(text, "true" | "false") => Scalar::Bool,
         Some('u' | 'U') => Scalar::Uint,
@@ -242,12 +298,20 @@ fn literal(text: &str, language: Language) -> Scalar {
         _ if is_fraction => Scalar::AbstractFloat,
         _ => Scalar::AbstractInt,
     };
-    if language == Language::Glsl { scalar.concrete() } else { scalar }
+    if language == Language::Glsl {
+        scalar.concrete()
+    } else {
+        scalar
+    }
 }
 
 /// Where two differ, the one that the other would become. Desktop GLSL turns an int into a float.
 fn wider(one: Scalar, other: Scalar) -> Scalar {
-    if one.fits(other) || other == Scalar::Float { other } else { one }
+    if one.fits(other) || other == Scalar::Float {
+        other
+    } else {
+        one
+    }
 }
 
 fn widest(one: Type, other: Type) -> Type {
@@ -265,7 +329,13 @@ fn is_comparison(operator: &str) -> bool {
 }
 
 fn binary(operator: &str, left: Type, right: Type) -> Type {
-    let matrix = |ty: Type| if let Base::Matrix { columns, rows } = ty.base { Some((columns, rows)) } else { None };
+    let matrix = |ty: Type| {
+        if let Base::Matrix { columns, rows } = ty.base {
+            Some((columns, rows))
+        } else {
+            None
+        }
+    };
     let is_scalar = |ty: Type| ty.components() == Some(1);
     match (operator, matrix(left), matrix(right)) {
         (",", ..) => right,

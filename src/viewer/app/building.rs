@@ -107,8 +107,10 @@ impl App {
 
     /// What the window has been waiting for, for long enough to be told.
     pub(super) fn delay(&self) -> Option<(&'static str, Duration)> {
-        let waits =
-            [("waiting for the driver to compile", self.stalled_since()), ("compiling", self.scenes.building_since)];
+        let waits = [
+            ("waiting for the driver to compile", self.stalled_since()),
+            ("compiling", self.scenes.building_since),
+        ];
         waits
             .into_iter()
             .filter_map(|(what, since)| Some((what, since?.elapsed())))

@@ -43,7 +43,10 @@ impl Captures {
     }
 
     fn collect(&mut self, wanted: impl Fn(&JoinHandle<bool>) -> bool) {
-        let outcomes = self.writers.extract_if(.., |writer| wanted(writer)).map(JoinHandle::join);
+        let outcomes = self
+            .writers
+            .extract_if(.., |writer| wanted(writer))
+            .map(JoinHandle::join);
         self.lost += outcomes.filter(|outcome| !matches!(outcome, Ok(true))).count();
     }
 }
@@ -53,10 +56,16 @@ impl App {
     pub(super) fn capture_shown(&mut self) {
         self.captures.ending = None;
         for size in std::mem::take(&mut self.captures.due) {
-            let shown = self.shown.as_ref().ok_or_else(|| Error::new("there is no picture to save yet"));
+            let shown = self
+                .shown
+                .as_ref()
+                .ok_or_else(|| Error::new("there is no picture to save yet"));
             match shown.and_then(|shown| {
-                Screenshot { size, moment: self.player.moment_of(shown) }
-                    .prepare(shown, &self.loader.folder.reach(&self.options.shots))
+                Screenshot {
+                    size,
+                    moment: self.player.moment_of(shown),
+                }
+                .prepare(shown, &self.loader.folder.reach(&self.options.shots))
             }) {
                 Ok(write) => self.write_capture(write, Event::Saved),
                 Err(refusal) => {
@@ -82,8 +91,9 @@ impl App {
         let mailbox = self.mailbox.clone();
         self.captures.writers.push(std::thread::spawn(move || {
             // Printed here and not by the event thread, which may have ended.
-            let saved =
-                surviving(write).inspect(|path| terminal::written(path)).inspect_err(|error| terminal::notice(error));
+            let saved = surviving(write)
+                .inspect(|path| terminal::written(path))
+                .inspect_err(|error| terminal::notice(error));
             let is_saved = saved.is_ok();
             mailbox.post(tell(saved));
             is_saved
@@ -110,25 +120,42 @@ impl App {
             });
             return self.stop_recording();
         }
-        let Some(scene) = &self.player.scene else { return self.overlay.notify("there is no picture to record yet") };
+        let Some(scene) = &self.player.scene else {
+            return self.overlay.notify("there is no picture to record yet");
+        };
         // Video needs even sides, and a film cannot follow the window.
         let size = self.canvas().map(|side| (side & !1).max(2));
         self.player.clock.set_stepping(true, Instant::now());
         let (shader, time, fps) = (scene.project().name().to_owned(), self.player.time(), self.options.fps);
         self.captures.recording = Some(size);
-        self.captures.starting = Some(Recording { format: self.options.record_as, shader, time, size, fps });
+        self.captures.starting = Some(Recording {
+            format: self.options.record_as,
+            shader,
+            time,
+            size,
+            fps,
+        });
     }
 
     pub(super) fn stop_recording(&mut self) {
         (self.captures.recording, self.captures.starting) = (None, None);
-        let recorder = self.captures.recorder.take().filter(|_| self.player.in_flight().is_some());
+        let recorder = self
+            .captures
+            .recorder
+            .take()
+            .filter(|_| self.player.in_flight().is_some());
         self.captures.ending = recorder.or(self.captures.ending.take());
         self.player.clock.set_stepping(false, Instant::now());
     }
 
     /// A film that ends while its recorder is still in use has failed.
     pub(super) fn on_recorded(&mut self, recorder: &Weak<Mutex<Recorder>>, outcome: Result<PathBuf>) {
-        if self.captures.recorder.as_ref().is_some_and(|current| Arc::downgrade(current).ptr_eq(recorder)) {
+        if self
+            .captures
+            .recorder
+            .as_ref()
+            .is_some_and(|current| Arc::downgrade(current).ptr_eq(recorder))
+        {
             self.stop_recording();
         }
         self.on_saved(outcome);

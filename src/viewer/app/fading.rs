@@ -26,7 +26,10 @@ pub struct Fade {
 }
 
 pub fn start_mixer(screen: &Gpu, options: &Options, mailbox: &Mailbox) -> Option<Mixer> {
-    options.transition.clone().map(|transition| Mixer::start(screen, transition, &options.scene, mailbox.clone()))
+    options
+        .transition
+        .clone()
+        .map(|transition| Mixer::start(screen, transition, &options.scene, mailbox.clone()))
 }
 
 impl App {
@@ -37,14 +40,25 @@ impl App {
             Some(_) => None,
             None => Some(leaving),
         };
-        let fade = |picture| Fade { leaving, picture, began: None, mixed: None, frames: 0, due: Instant::now() };
+        let fade = |picture| Fade {
+            leaving,
+            picture,
+            began: None,
+            mixed: None,
+            frames: 0,
+            due: Instant::now(),
+        };
         self.fade = self.screen.picture().cloned().map(fade);
     }
 
     pub(super) fn on_other_painted(&mut self, painter: PainterId, outcome: Result<Option<Painted>>) {
         let Some(fade) = &mut self.fade else { return };
-        let Some(leaving) = fade.leaving.as_mut().filter(|leaving| leaving.painter.id == painter) else { return };
-        leaving.player.finish(outcome.as_ref().map(Option::as_ref).map_err(drop));
+        let Some(leaving) = fade.leaving.as_mut().filter(|leaving| leaving.painter.id == painter) else {
+            return;
+        };
+        leaving
+            .player
+            .finish(outcome.as_ref().map(Option::as_ref).map_err(drop));
         if let Ok(Some(Painted { shown: Some(shown), .. })) = outcome {
             fade.picture = shown.picture.clone();
             if fade.began.is_none() {
@@ -57,7 +71,9 @@ impl App {
         if let Some(mixer) = &mut self.mixer {
             mixer.is_busy = false;
         }
-        let Some(fade) = self.fade.as_mut().filter(|fade| fade.began == Some(began)) else { return };
+        let Some(fade) = self.fade.as_mut().filter(|fade| fade.began == Some(began)) else {
+            return;
+        };
         match outcome {
             Ok(picture) => {
                 fade.mixed = Some(picture.clone());
@@ -117,7 +133,14 @@ impl App {
             fade: began,
             pictures: [fade.picture.clone(), shown.picture.clone()],
             progress: (time / self.options.fade) as f32,
-            frame: Frame { number: fade.frames, time, delta, rate, date, ..Frame::default() },
+            frame: Frame {
+                number: fade.frames,
+                time,
+                delta,
+                rate,
+                date,
+                ..Frame::default()
+            },
             size,
             spare: fade.mixed.clone(),
         });

@@ -29,7 +29,11 @@ impl App {
             Some(Err(error)) => self.overlay.notify_of(&error),
             None => {}
         }
-        self.playback.follow(self.player.time(), !self.player.clock.is_paused(), self.player.clock.speed());
+        self.playback.follow(
+            self.player.time(),
+            !self.player.clock.is_paused(),
+            self.player.clock.speed(),
+        );
         self.follow_looks();
         let next_build = self.follow_parameters(now);
         next_build.into_iter().chain(self.read(now)).min()
@@ -37,7 +41,10 @@ impl App {
 
     /// Returns when the parameters will have come to rest.
     fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
-        self.player.set_viewing(Viewing { wipe: self.wipe.unwrap_or(0.0), ..self.studio.viewing });
+        self.player.set_viewing(Viewing {
+            wipe: self.wipe.unwrap_or(0.0),
+            ..self.studio.viewing
+        });
         let has_moved = self.player.follow_tuning();
         let scene = self.player.scene.as_ref()?;
         if has_moved {
@@ -62,16 +69,25 @@ impl App {
 
     fn read(&mut self, now: Instant) -> Option<Instant> {
         self.player.scene.as_ref()?;
-        let query = self.studio.query().filter(|query| self.reading.query.as_ref() != Some(query))?;
+        let query = self
+            .studio
+            .query()
+            .filter(|query| self.reading.query.as_ref() != Some(query))?;
         if self.reading.is_in_flight {
             return None;
-        } else if let Some(due) =
-            self.reading.due.filter(|&due| (query.wants_thumbnails || query.pixel.is_none()) && now < due)
+        } else if let Some(due) = self
+            .reading
+            .due
+            .filter(|&due| (query.wants_thumbnails || query.pixel.is_none()) && now < due)
         {
             return Some(due);
         }
         self.painter.read(query.clone());
-        self.reading = Reading { is_in_flight: true, query: Some(query), due: Some(now + THUMBNAIL_PERIOD) };
+        self.reading = Reading {
+            is_in_flight: true,
+            query: Some(query),
+            due: Some(now + THUMBNAIL_PERIOD),
+        };
         None
     }
 }

@@ -58,8 +58,20 @@ impl App {
             wake = Some(self.player.due());
         }
         let next_look = self.next_look_at_compiles(now);
-        let next_title = self.unshown_since.map(|since| since + UNASKED_TOO_LONG).filter(|at| *at > now);
-        let calls = [wake, next_redraw, next_reading, next_look, next_call, next_step, next_mix, next_title];
+        let next_title = self
+            .unshown_since
+            .map(|since| since + UNASKED_TOO_LONG)
+            .filter(|at| *at > now);
+        let calls = [
+            wake,
+            next_redraw,
+            next_reading,
+            next_look,
+            next_call,
+            next_step,
+            next_mix,
+            next_title,
+        ];
         calls.into_iter().flatten().min()
     }
 
@@ -74,12 +86,18 @@ impl App {
 
     fn request_frame(&mut self) {
         let is_for_screenshot = !self.captures.wanted.is_empty();
-        let Some(request) = self.player.request(self.canvas(), is_for_screenshot) else { return self.capture_now() };
+        let Some(request) = self.player.request(self.canvas(), is_for_screenshot) else {
+            return self.capture_now();
+        };
         self.scenes.is_first_frame = request.scene.is_some();
         if self.scenes.is_first_frame && self.scenes.building_since.is_none() {
             self.scenes.is_outdated = false;
         }
-        let recorder = if request.is_played { self.lend_recorder() } else { Default::default() };
+        let recorder = if request.is_played {
+            self.lend_recorder()
+        } else {
+            Default::default()
+        };
         self.painter.draw(request, recorder);
         if is_for_screenshot {
             self.painter.insist();
@@ -96,7 +114,13 @@ impl App {
 
     pub(super) fn on_painted(&mut self, outcome: Result<Option<Painted>>) {
         // To show a frame twice would cost a refresh of the screen.
-        let is_on_screen = matches!(outcome, Ok(Some(Painted { was_sent_ahead: true, .. })));
+        let is_on_screen = matches!(
+            outcome,
+            Ok(Some(Painted {
+                was_sent_ahead: true,
+                ..
+            }))
+        );
         if !is_on_screen || !self.player.is_running() {
             self.request_redraw();
         }

@@ -45,25 +45,36 @@ impl App {
                 (self.window_size, self.resizing_to) = ((*size).into(), None);
                 self.screen.window.request_redraw();
             }
-            WindowEvent::ScaleFactorChanged { scale_factor, inner_size_writer } if !is_desk => {
-                self.screen.keep_own_size(*scale_factor, inner_size_writer.clone(), self.options.size)
-            }
+            WindowEvent::ScaleFactorChanged {
+                scale_factor,
+                inner_size_writer,
+            } if !is_desk => self
+                .screen
+                .keep_own_size(*scale_factor, inner_size_writer.clone(), self.options.size),
             WindowEvent::Occluded(is_occluded) => {
                 self.is_occluded = *is_occluded;
                 self.screen.window.request_redraw();
             }
             WindowEvent::Focused(false) => (0..=u8::MAX).for_each(|key| self.player.set_key(key, false)),
             WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.on_key(event, is_desk),
+            WindowEvent::KeyboardInput {
+                event,
+                is_synthetic: false,
+                ..
+            } => self.on_key(event, is_desk),
             WindowEvent::CursorMoved { position, .. } => {
                 let [x, y] = std::mem::replace(&mut self.cursor, (*position).into());
                 if self.player.mouse.is_dragging() && self.player.flies() {
                     let drag = [position.x - x, y - position.y];
-                    self.player.pilot.turn(drag.map(|pixels| pixels as f32 / self.room[1] as f32));
+                    self.player
+                        .pilot
+                        .turn(drag.map(|pixels| pixels as f32 / self.room[1] as f32));
                 }
                 if self.is_on_picture(has_studio) {
                     self.studio.hovered = Some(self.under_cursor(has_studio).map(|at| at as u32));
-                    self.wipe = self.wipe.map(|_| self.under_cursor(has_studio)[0] / self.canvas()[0] as f32);
+                    self.wipe = self
+                        .wipe
+                        .map(|_| self.under_cursor(has_studio)[0] / self.canvas()[0] as f32);
                 }
                 if self.is_on_picture(has_studio) || self.player.mouse.is_dragging() {
                     self.player.mouse.move_to(self.under_cursor(has_studio));
@@ -81,7 +92,10 @@ impl App {
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 50.0,
                 };
                 self.player.pilot.speed = (self.player.pilot.speed * (notches / 2.0).exp2()).clamp(1e-4, 1e6);
-                self.overlay.notify(format!("flying at {} units a second", short_number(self.player.pilot.speed)));
+                self.overlay.notify(format!(
+                    "flying at {} units a second",
+                    short_number(self.player.pilot.speed)
+                ));
                 self.request_redraw();
             }
             WindowEvent::DroppedFile(path) if crate::disk::extension(path) == "png" => self.show_look(path),
@@ -102,7 +116,9 @@ impl App {
     /// Whether the mouse is the shader's. A click beside an open menu only closes that.
     fn is_on_picture(&self, has_studio: bool) -> bool {
         let context = self.panels().context();
-        let is_in_room = [0, 1].iter().all(|&axis| self.cursor[axis] < f64::from(self.room[axis]));
+        let is_in_room = [0, 1]
+            .iter()
+            .all(|&axis| self.cursor[axis] < f64::from(self.room[axis]));
         !has_studio || is_in_room && !context.any_popup_open() && !context.egui_is_using_pointer()
     }
 
@@ -111,7 +127,9 @@ impl App {
     }
 
     fn on_key(&mut self, event: &KeyEvent, is_desk: bool) {
-        let Some(code) = keys::key_code(event).filter(|_| !event.repeat) else { return };
+        let Some(code) = keys::key_code(event).filter(|_| !event.repeat) else {
+            return;
+        };
         let action = match code {
             keys::ESCAPE if self.overlay.shows_help => Some(Action::Help),
             keys::ESCAPE if !is_desk && self.screen.window.fullscreen().is_some() => Some(Action::Fullscreen),
@@ -139,15 +157,22 @@ impl App {
             Action::Studio => self.show_studio(!self.studio.is_shown),
             Action::Compare if self.wipe.is_some() => self.wipe = None,
             Action::Compare
-                if self.player.scene.as_ref().is_some_and(|scene| scene.project.filtered.original.is_some()) =>
+                if self
+                    .player
+                    .scene
+                    .as_ref()
+                    .is_some_and(|scene| scene.project.filtered.original.is_some()) =>
             {
                 self.wipe = Some(0.5);
             }
-            Action::Compare => self.overlay.notify("there is nothing to compare with; give the shader an --input"),
+            Action::Compare => self
+                .overlay
+                .notify("there is nothing to compare with; give the shader an --input"),
             Action::Mute => {
                 self.options.mute ^= true;
                 self.playback.set_muted(self.options.mute);
-                self.overlay.notify(if self.options.mute { "muted" } else { "sound on" });
+                self.overlay
+                    .notify(if self.options.mute { "muted" } else { "sound on" });
             }
             Action::Pause => self.player.toggle_pause(),
             Action::Restart => self.restart(),
@@ -157,7 +182,11 @@ impl App {
             Action::OnTop => {
                 self.options.on_top ^= true;
                 window.set_window_level(window_level(self.options.on_top));
-                self.overlay.notify(if self.options.on_top { "staying on top" } else { "no longer on top" });
+                self.overlay.notify(if self.options.on_top {
+                    "staying on top"
+                } else {
+                    "no longer on top"
+                });
             }
             Action::PreviousScene => self.step(Direction::Backwards),
             Action::NextScene => self.step(Direction::Forwards),
@@ -195,14 +224,21 @@ impl App {
     /// The user's own shader is one stop on the round, so that a stray key does not lose it.
     pub(super) fn step_through_gallery(&mut self, forwards: bool) {
         let own = Some(self.options.shader.clone()).filter(|shader| gallery_name(shader).is_none());
-        let scenes =
-            crate::gallery().into_iter().map(|scene| (format!("gallery:{}", scene.name).into(), scene.description));
-        let round: Vec<(PathBuf, _)> = own.map(|shader| (shader, String::new())).into_iter().chain(scenes).collect();
+        let scenes = crate::gallery()
+            .into_iter()
+            .map(|scene| (format!("gallery:{}", scene.name).into(), scene.description));
+        let round: Vec<(PathBuf, _)> = own
+            .map(|shader| (shader, String::new()))
+            .into_iter()
+            .chain(scenes)
+            .collect();
         let is_shown =
             |shader: &PathBuf| *shader == self.loader.shader || *shader == self.loader.shader.with_extension("");
         let current = round.iter().position(|(shader, _)| is_shown(shader)).unwrap_or(0);
-        let Some((shader, description)) =
-            round.iter().cycle().nth(current + if forwards { 1 } else { round.len().max(1) - 1 })
+        let Some((shader, description)) = round
+            .iter()
+            .cycle()
+            .nth(current + if forwards { 1 } else { round.len().max(1) - 1 })
         else {
             return;
         };
@@ -210,7 +246,15 @@ impl App {
         self.switch_to(shader.clone());
     }
 
-    pub(super) fn on_edited(&mut self, EditorState { shader, unsaved, include_folders, probe }: EditorState) {
+    pub(super) fn on_edited(
+        &mut self,
+        EditorState {
+            shader,
+            unsaved,
+            include_folders,
+            probe,
+        }: EditorState,
+    ) {
         self.options.load.unsaved = unsaved;
         self.options.load.include_folders = include_folders;
         if shader == self.loader.shader {
@@ -219,7 +263,10 @@ impl App {
             self.switch_to(shader);
         }
         if let Some((file, number)) = probe {
-            self.studio.probe(Line { file: file.display().to_string(), number });
+            self.studio.probe(Line {
+                file: file.display().to_string(),
+                number,
+            });
             self.show_studio(true);
         }
         self.reload();
@@ -234,8 +281,18 @@ impl App {
         self.options.load.filtering.drops_unread_inputs = true;
         self.studio.forget_shader();
         self.player.tuning.switch_shader(&self.loader.shader, &shader, &[]);
-        let textures = if shader == self.options.shader { self.options.load.textures.clone() } else { Vec::new() };
-        self.loader.switch_to(shader, crate::LoadOptions { textures, ..self.options.load.clone() });
+        let textures = if shader == self.options.shader {
+            self.options.load.textures.clone()
+        } else {
+            Vec::new()
+        };
+        self.loader.switch_to(
+            shader,
+            crate::LoadOptions {
+                textures,
+                ..self.options.load.clone()
+            },
+        );
         self.reload();
     }
 }

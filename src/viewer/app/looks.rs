@@ -10,9 +10,13 @@ use crate::{Scene, terminal};
 impl App {
     pub(super) fn show_look(&mut self, path: &Path) {
         let keeps_state = self.player.scene.as_ref().is_some_and(Scene::keeps_state);
-        match Moment::read(path)
-            .and_then(|moment| if keeps_state { moment.check_past().map(|()| moment) } else { Ok(moment) })
-        {
+        match Moment::read(path).and_then(|moment| {
+            if keeps_state {
+                moment.check_past().map(|()| moment)
+            } else {
+                Ok(moment)
+            }
+        }) {
             Ok(moment) => {
                 self.player.tuning.replace(moment.settings());
                 self.scenes.look = Some(moment);
@@ -47,8 +51,12 @@ impl App {
         if let Some(path) = self.studio.chosen_look.take() {
             self.show_look(&path);
         }
-        let Some(name) =
-            self.player.scene.as_ref().filter(|_| self.studio.is_shown).map(|scene| scene.project().name())
+        let Some(name) = self
+            .player
+            .scene
+            .as_ref()
+            .filter(|_| self.studio.is_shown)
+            .map(|scene| scene.project().name())
         else {
             return;
         };

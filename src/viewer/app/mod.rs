@@ -104,7 +104,10 @@ impl App {
         }
         terminal::note_passed_over(&screen.gpu);
         if screen.gpu.is_software() {
-            terminal::notice(format!("note: drawing on the CPU with {}, which is slow", screen.gpu.name()));
+            terminal::notice(format!(
+                "note: drawing on the CPU with {}, which is slow",
+                screen.gpu.name()
+            ));
         }
         let gpu = gpu_for_shaders(&screen.gpu)?;
         let on_fault = mailbox.clone();
@@ -135,7 +138,10 @@ impl App {
             minimised: (false, Instant::now()),
             unshown_since: None,
             room: screen.size(),
-            scenes: Scenes { look: options.like.clone(), ..Scenes::default() },
+            scenes: Scenes {
+                look: options.like.clone(),
+                ..Scenes::default()
+            },
             grown: None,
             resizing_to: None,
             looks_of: None,
@@ -216,7 +222,8 @@ impl App {
                 self.reading.is_in_flight = false;
                 if let Some(readings) = readings {
                     let context = self.panels().context().clone();
-                    self.studio.take_readings(&context, *readings, self.player.scene.as_ref());
+                    self.studio
+                        .take_readings(&context, *readings, self.player.scene.as_ref());
                 }
             }
             Event::Edited(state) => self.on_edited(state),
@@ -238,6 +245,13 @@ impl App {
     fn tell_of(&mut self, consequence: &str, error: &Error) {
         terminal::notice(error);
         self.tell(consequence);
-        self.overlay.notify_of(&error.diagnostics().iter().take(1).map(|one| one.clone().hint(consequence)).collect());
+        self.overlay.notify_of(
+            &error
+                .diagnostics()
+                .iter()
+                .take(1)
+                .map(|one| one.clone().hint(consequence))
+                .collect(),
+        );
     }
 }

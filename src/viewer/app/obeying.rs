@@ -12,7 +12,15 @@ impl App {
     /// Returns when to be called again.
     pub(super) fn follow_remote(&mut self, now: Instant) -> Option<Instant> {
         let remote = self.remote.as_mut().filter(|_| !self.is_quitting)?;
-        let Some(Messages { values, knobs, triggers, tempo, beats_a_minute, notices }) = remote.take(now) else {
+        let Some(Messages {
+            values,
+            knobs,
+            triggers,
+            tempo,
+            beats_a_minute,
+            notices,
+        }) = remote.take(now)
+        else {
             return remote.due();
         };
         notices.iter().for_each(|notice| self.tell(notice));
@@ -21,7 +29,10 @@ impl App {
         }
         for (name, text) in values {
             if let Err(refusal) = self.set_parameter(&name, &text)
-                && self.remote.as_mut().is_some_and(|remote| remote.is_first_refusal(&name))
+                && self
+                    .remote
+                    .as_mut()
+                    .is_some_and(|remote| remote.is_first_refusal(&name))
             {
                 self.tell(&format!("ignoring /set/{name}: {refusal}"));
             }
@@ -43,12 +54,23 @@ impl App {
     /// Only what the shader declares can be set: any other name could be that of a file.
     fn set_parameter(&mut self, name: &str, text: &str) -> Result<(), String> {
         let Some(scene) = &self.player.scene else { return Ok(()) };
-        let declared = scene.project.parameters.iter().filter(|parameter| parameter.is_declared());
+        let declared = scene
+            .project
+            .parameters
+            .iter()
+            .filter(|parameter| parameter.is_declared());
         let Some(parameter) = declared.clone().find(|parameter| parameter.name == name) else {
-            return Err(unknown("parameter", name, declared.map(|parameter| parameter.name.as_str())));
+            return Err(unknown(
+                "parameter",
+                name,
+                declared.map(|parameter| parameter.name.as_str()),
+            ));
         };
         let value = self.player.tuning.value(parameter).parse_nearest(text);
-        self.player.tuning.set(parameter, value.ok_or_else(|| format!("it takes {}", parameter.default.describe()))?);
+        self.player.tuning.set(
+            parameter,
+            value.ok_or_else(|| format!("it takes {}", parameter.default.describe()))?,
+        );
         Ok(())
     }
 
@@ -67,7 +89,8 @@ impl App {
     pub(super) fn tap(&mut self, at: Instant) {
         let tempo = self.taps.tap(at, self.player.beat(at), self.player.tempo);
         self.player.tempo = Some(tempo);
-        self.overlay.notify(format!("{:.1} beats a minute", tempo.beats_a_minute));
+        self.overlay
+            .notify(format!("{:.1} beats a minute", tempo.beats_a_minute));
         self.request_redraw();
     }
 }

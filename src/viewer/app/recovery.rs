@@ -41,7 +41,11 @@ impl App {
         self.fade = None;
         self.desk = None;
         self.ahead.forget();
-        match self.screen.reopen(&self.options).and_then(|()| gpu_for_shaders(&self.screen.gpu)) {
+        match self
+            .screen
+            .reopen(&self.options)
+            .and_then(|()| gpu_for_shaders(&self.screen.gpu))
+        {
             Ok(gpu) => {
                 self.mixer = fading::start_mixer(&self.screen.gpu, &self.options, &self.mailbox);
                 self.draw_on(gpu);
@@ -52,7 +56,12 @@ impl App {
                 return self.recovery.retry_at;
             }
         }
-        if self.recovery.recovered_at.replace(now).is_some_and(|last| now - last < RELAPSE) {
+        if self
+            .recovery
+            .recovered_at
+            .replace(now)
+            .is_some_and(|last| now - last < RELAPSE)
+        {
             let error = Diagnostic::error("the GPU was reset again, perhaps by this shader")
                 .hint("save the file, or restart it, to try once more");
             self.faults.raise(Stage::Building, Error::from(error));
@@ -88,9 +97,16 @@ mod tests {
         fn until(&mut self, holds: impl Fn(&App) -> bool) -> &mut App {
             let deadline = Instant::now() + Duration::from_secs(90);
             while !self.1.app.as_ref().is_some_and(&holds) {
-                assert!(Instant::now() < deadline && self.1.outcome.is_ok(), "{:?}", self.1.outcome);
+                assert!(
+                    Instant::now() < deadline && self.1.outcome.is_ok(),
+                    "{:?}",
+                    self.1.outcome
+                );
                 // wgpu tells of a real loss at once, and of a destroyed device only when it is polled.
-                self.1.app.iter().for_each(|app| drop(app.screen.gpu.device.poll(wgpu::PollType::Poll)));
+                self.1
+                    .app
+                    .iter()
+                    .for_each(|app| drop(app.screen.gpu.device.poll(wgpu::PollType::Poll)));
                 self.0.pump_app_events(Some(Duration::from_millis(10)), &mut self.1);
             }
             self.1.app.as_mut().unwrap()
@@ -110,11 +126,23 @@ mod tests {
     /// The display is chosen by the environment, which only a new process can safely be given.
     fn run_again_on_own_display() {
         let arguments = ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "320x240x24"];
-        let mut server = Command::new("Xvfb").args(arguments).stdout(Stdio::piped()).spawn().expect("Xvfb is needed");
-        let number = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let mut server = Command::new("Xvfb")
+            .args(arguments)
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("Xvfb is needed");
+        let number = BufReader::new(server.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         let mut test = Command::new(std::env::current_exe().unwrap());
         test.args(["--exact", std::thread::current().name().unwrap()]);
-        let output = test.env("DISPLAY", format!(":{number}")).env(HAS_OWN_DISPLAY, "1").output().unwrap();
+        let output = test
+            .env("DISPLAY", format!(":{number}"))
+            .env(HAS_OWN_DISPLAY, "1")
+            .output()
+            .unwrap();
         Command::new("kill").arg(server.id().to_string()).status().unwrap();
         server.wait().unwrap();
         let [said, complaints] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
@@ -138,7 +166,11 @@ mod tests {
             sharp: true,
             ..Options::default()
         };
-        let event_loop = EventLoop::with_user_event().with_x11().with_any_thread(true).build().unwrap();
+        let event_loop = EventLoop::with_user_event()
+            .with_x11()
+            .with_any_thread(true)
+            .build()
+            .unwrap();
         let handler = Handler::new(options, Mailbox(event_loop.create_proxy())).unwrap();
         let mut driver = Driver(event_loop, handler);
 
@@ -150,12 +182,31 @@ mod tests {
 
         app.recovery.recovered_at = Some(Instant::now());
         app.screen.gpu.device.destroy();
-        driver.until(|app| app.faults.error().is_some_and(|error| error.to_string().contains("reset again")));
+        driver.until(|app| {
+            app.faults
+                .error()
+                .is_some_and(|error| error.to_string().contains("reset again"))
+        });
         std::fs::write(&shader, format!("{SHADER}\n")).unwrap();
-        driver.until_frames_are_shown().captures.wanted.push(crate::viewer::painter::ScreenshotSize::AsShown);
+        driver
+            .until_frames_are_shown()
+            .captures
+            .wanted
+            .push(crate::viewer::painter::ScreenshotSize::AsShown);
 
         driver.1.app.take().unwrap().close().unwrap();
-        let shot = std::fs::read_dir(folder.path().join("shots")).unwrap().next().unwrap().unwrap().path();
-        assert!(image::open(shot).unwrap().into_rgb8().pixels().all(|pixel| pixel.0 == [0, 255, 0]));
+        let shot = std::fs::read_dir(folder.path().join("shots"))
+            .unwrap()
+            .next()
+            .unwrap()
+            .unwrap()
+            .path();
+        assert!(
+            image::open(shot)
+                .unwrap()
+                .into_rgb8()
+                .pixels()
+                .all(|pixel| pixel.0 == [0, 255, 0])
+        );
     }
 }

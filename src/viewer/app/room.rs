@@ -20,7 +20,11 @@ impl App {
                 let [panel, picture, least_height] = [WIDTH, LEAST_PICTURE, LEAST_HEIGHT]
                     .map(|points| (f64::from(points) * window.scale_factor()) as u32);
                 let grown = [
-                    if width < panel + picture { width.max(picture) + panel } else { width },
+                    if width < panel + picture {
+                        width.max(picture) + panel
+                    } else {
+                        width
+                    },
                     height.max(least_height),
                 ];
                 self.grown = Some([size, grown]).filter(|_| grown != size);

@@ -38,7 +38,13 @@ impl App {
 
     /// For a fault that leaves the present shader with no picture, or with one that stands still.
     pub(super) fn skip_failed(&mut self) {
-        let Some(playlist) = self.playlist.as_ref().filter(|playlist| playlist.wanted_since.is_none()) else { return };
+        let Some(playlist) = self
+            .playlist
+            .as_ref()
+            .filter(|playlist| playlist.wanted_since.is_none())
+        else {
+            return;
+        };
         let is_entry = playlist.entries[playlist.current] == self.loader.shader;
         if is_entry && (self.shown.is_none() || self.options.every.is_some()) {
             self.tell(&format!("skipping {}", self.loader.shader.display()));
@@ -86,15 +92,25 @@ impl App {
     }
 
     fn step_unasked(&mut self) {
-        if self.playlist.as_ref().is_some_and(|playlist| playlist.wanted_since.is_some()) {
-            self.tell(&format!("skipping the next shader, which has not compiled in {} s", PATIENCE.as_secs()));
+        if self
+            .playlist
+            .as_ref()
+            .is_some_and(|playlist| playlist.wanted_since.is_some())
+        {
+            self.tell(&format!(
+                "skipping the next shader, which has not compiled in {} s",
+                PATIENCE.as_secs()
+            ));
         }
         self.turn_began = self.player.time();
         self.step(Direction::Forwards);
     }
 
     fn prepare_next(&mut self) {
-        let Some(playlist) = self.playlist.as_ref().filter(|playlist| self.ahead.search != Some(playlist.search))
+        let Some(playlist) = self
+            .playlist
+            .as_ref()
+            .filter(|playlist| self.ahead.search != Some(playlist.search))
         else {
             return;
         };
@@ -112,8 +128,14 @@ impl App {
                 rehearses: true,
                 ..self.order()
             };
-            let build = self.loader.build_other(shader.clone(), self.entry_options(), order, self.player.scene.clone());
-            Candidate { index, shader, build: Box::new(build) }
+            let build = self
+                .loader
+                .build_other(shader.clone(), self.entry_options(), order, self.player.scene.clone());
+            Candidate {
+                index,
+                shader,
+                build: Box::new(build),
+            }
         };
         let candidates = playlist.candidates().map(candidate).collect();
         self.ahead.start(playlist.search, &self.screen.gpu, candidates);
@@ -127,12 +149,21 @@ impl App {
 
     fn bring_in(&mut self, shader: PathBuf, scene: Scene) {
         self.capture_now();
-        let options = Options { time: 0.0, like: None, paused: self.player.is_paused(), ..self.options.clone() };
+        let options = Options {
+            time: 0.0,
+            like: None,
+            paused: self.player.is_paused(),
+            ..self.options.clone()
+        };
         let mut player = Player::new(&options);
         player.tempo = self.player.tempo;
-        player.clock.set_stepping(self.player.clock.is_stepping(), Instant::now());
+        player
+            .clock
+            .set_stepping(self.player.clock.is_stepping(), Instant::now());
         player.tuning = self.player.tuning.clone();
-        player.tuning.switch_shader(&self.loader.shader, &shader, &options.load.settings);
+        player
+            .tuning
+            .switch_shader(&self.loader.shader, &shader, &options.load.settings);
         let painter = Painter::start(&self.screen.gpu, options.fps, self.mailbox.clone());
         let leaving = Leaving {
             player: std::mem::replace(&mut self.player, player),

@@ -18,19 +18,32 @@ impl App {
             return if scene.is_none() { "compiling..." } else { "drawing..." }.into();
         }
         let caption = scene.as_ref().and_then(|scene| self.studio.caption(scene));
-        let replay = self.player.replay_progress().map(|share| format!("replaying {:.0}%", share * 100.0));
+        let replay = self
+            .player
+            .replay_progress()
+            .map(|share| format!("replaying {:.0}%", share * 100.0));
         let reduced = (*scale < 1.0).then(|| format!("{:.0}% resolution, to hold the frame rate", scale * 100.0));
-        printable(&[caption, replay, reduced].into_iter().flatten().collect::<Vec<_>>().join(" · "))
+        printable(
+            &[caption, replay, reduced]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" · "),
+        )
     }
 
     pub(super) fn update_title(&mut self) {
-        let is_unasked = self.unshown_since.is_some_and(|since| since.elapsed() >= UNASKED_TOO_LONG);
+        let is_unasked = self
+            .unshown_since
+            .is_some_and(|since| since.elapsed() >= UNASKED_TOO_LONG);
         if is_unasked {
             self.player.meter.rest();
         }
         let shader = &self.loader.shader;
-        let ([width, height], name) =
-            (self.canvas(), shader.file_name().unwrap_or(shader.as_os_str()).to_string_lossy());
+        let ([width, height], name) = (
+            self.canvas(),
+            shader.file_name().unwrap_or(shader.as_os_str()).to_string_lossy(),
+        );
         let state = match self.player.meter.rate {
             _ if self.player.is_paused() => format!("paused at {:.3} s", self.player.time()),
             _ if self.is_hidden() || is_unasked || !self.player.is_running() => "0 fps".into(),
@@ -38,11 +51,22 @@ impl App {
             None => "… fps".into(),
         };
         let error = if self.faults.error().is_some() { " - error" } else { "" };
-        let recording = if self.captures.recording.is_some() { " - recording" } else { "" };
+        let recording = if self.captures.recording.is_some() {
+            " - recording"
+        } else {
+            ""
+        };
         let compiling = self.delay().map(|(what, _)| format!(" - {what}")).unwrap_or_default();
         let percent = self.player.scale * 100.0;
-        let reduced = if percent < 100.0 { format!(" at {percent:.0}%") } else { String::new() };
-        let place = self.playlist.as_ref().map(|list| format!(" ({}/{})", list.current + 1, list.entries.len()));
+        let reduced = if percent < 100.0 {
+            format!(" at {percent:.0}%")
+        } else {
+            String::new()
+        };
+        let place = self
+            .playlist
+            .as_ref()
+            .map(|list| format!(" ({}/{})", list.current + 1, list.entries.len()));
         let place = place.unwrap_or_default();
         let title = format!(
             "{}{place} - {width}x{height}{reduced} - {state}{compiling}{recording}{error} - halfshade",

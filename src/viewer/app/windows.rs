@@ -73,7 +73,11 @@ impl App {
             self.minimised = (self.screen.window.is_minimized() == Some(true), Instant::now());
         }
         let fit = Fit::new(self.canvas(), self.screen.size());
-        let shown = if has_panels { self.show_with_panels()? } else { self.screen.show(|_| fit)? };
+        let shown = if has_panels {
+            self.show_with_panels()?
+        } else {
+            self.screen.show(|_| fit)?
+        };
         if let Some(took) = shown {
             self.timings.iter_mut().for_each(|timings| timings.add_showing(took));
             self.unshown_since = None;
@@ -87,7 +91,11 @@ impl App {
         self.desk.as_mut().unwrap_or(&mut self.screen).show(|ui| {
             let (room, scale) = (self.studio.show(ui, &mut self.player), ui.pixels_per_point());
             let side = |axis: usize| ((room.max[axis] * scale).round() as u32).clamp(1, window[axis].max(1));
-            self.room = if self.studio.is_shown { [side(0), side(1)] } else { window };
+            self.room = if self.studio.is_shown {
+                [side(0), side(1)]
+            } else {
+                window
+            };
             let fit = Fit::new(canvas, self.room);
             let pinned = self.studio.viewing.pinned.filter(|_| self.studio.is_shown);
             self.overlay.pin = pinned.map(|pixel| egui::Pos2::from(fit.place_of(pixel)) / scale);

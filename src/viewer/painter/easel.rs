@@ -43,12 +43,22 @@ pub struct Shown {
 impl Easel {
     pub fn new(screen: &Gpu, pulse: Arc<Pulse>, fps: f64) -> Self {
         let governor = Governor::new(fps);
-        Self { screen: screen.clone(), pulse, scene: None, renderer: None, governor, shown: None, handover: None }
+        Self {
+            screen: screen.clone(),
+            pulse,
+            scene: None,
+            renderer: None,
+            governor,
+            shown: None,
+            handover: None,
+        }
     }
 
     /// Whether a frame is so like the last, and so quick, that it can go to the screen before it has ended.
     pub fn is_steady(&self, request: &Request) -> bool {
-        let Some((renderer, shown)) = self.renderer.as_ref().zip(self.shown.as_ref()) else { return false };
+        let Some((renderer, shown)) = self.renderer.as_ref().zip(self.shown.as_ref()) else {
+            return false;
+        };
         let size = self.size_for(request, renderer.scene());
         let only_plays_on = request.kind == Kind::Next && request.is_played && request.lead_up.is_empty();
         only_plays_on
@@ -61,7 +71,11 @@ impl Easel {
     }
 
     fn size_for(&self, request: &Request, scene: &Scene) -> [u32; 2] {
-        if may_reduce(request, scene) { self.governor.reduce(request.size) } else { request.size }
+        if may_reduce(request, scene) {
+            self.governor.reduce(request.size)
+        } else {
+            request.size
+        }
     }
 
     /// A steady frame is only sent off, and needs [`Self::confirm`] once it has ended.
@@ -73,9 +87,18 @@ impl Easel {
         recorder: &Weak<Mutex<Recorder>>,
     ) -> Result<Option<Painted>> {
         self.scene = request.scene.take().or(self.scene.take());
-        let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else { return Ok(None) };
+        let Some(scene) = self.scene.as_ref().or(self.renderer.as_ref().map(Renderer::scene)) else {
+            return Ok(None);
+        };
         let (may_reduce, drawn) = (may_reduce(&request, scene), self.size_for(&request, scene));
-        let Request { lead_up, frame, mut viewing, size, kind, .. } = request;
+        let Request {
+            lead_up,
+            frame,
+            mut viewing,
+            size,
+            kind,
+            ..
+        } = request;
         let scene = scene.clone();
         let renderer = match &mut self.renderer {
             Some(renderer) if self.scene.is_none() && renderer.size() == drawn => renderer,
@@ -84,8 +107,14 @@ impl Easel {
         };
         self.scene = None;
         let scale = f64::from(drawn[0]) / f64::from(size[0]);
-        let frame = if drawn == size { frame } else { shrunk(frame, scale as f32) };
-        viewing.pinned = viewing.pinned.map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
+        let frame = if drawn == size {
+            frame
+        } else {
+            shrunk(frame, scale as f32)
+        };
+        viewing.pinned = viewing
+            .pinned
+            .map(|pixel| pixel.map(|at| (f64::from(at) * scale) as u32));
         renderer.executor.limit_slice(SLICE);
         renderer.executor.saves_storage = true;
         renderer.executor.viewing = viewing;
@@ -117,7 +146,9 @@ impl Easel {
         }
         let steady = self.shown.as_ref().filter(|_| is_steady);
         if let Some(Shown { picture, .. }) = steady {
-            let handover = self.handover.get_or_insert_with(|| Handover::new(&self.screen, picture.format()));
+            let handover = self
+                .handover
+                .get_or_insert_with(|| Handover::new(&self.screen, picture.format()));
             renderer.executor.hand_over(handover, picture)?;
         } else {
             renderer.finish()?;
@@ -127,21 +158,50 @@ impl Easel {
             return Ok(None);
         }
         let (cost, pass_times) = (renderer.executor.frame_cost(), renderer.executor.take_step_times());
-        cost.filter(|_| may_reduce).into_iter().for_each(|cost| self.governor.learn(cost));
-        let painted = Painted { shown: None, was_sent_ahead: is_steady, scale, cost, pass_times };
+        cost.filter(|_| may_reduce)
+            .into_iter()
+            .for_each(|cost| self.governor.learn(cost));
+        let painted = Painted {
+            shown: None,
+            was_sent_ahead: is_steady,
+            scale,
+            cost,
+            pass_times,
+        };
         if let Some(last) = steady {
-            let shown = Shown { scene: renderer.scene().clone(), frame, viewing, scale, ..last.clone() };
-            return Ok(Some(Painted { shown: Some(shown), ..painted }));
+            let shown = Shown {
+                scene: renderer.scene().clone(),
+                frame,
+                viewing,
+                scale,
+                ..last.clone()
+            };
+            return Ok(Some(Painted {
+                shown: Some(shown),
+                ..painted
+            }));
         } else if matches!(kind, Kind::Replay { is_last: false }) {
             return Ok(Some(painted));
         }
         if let Some(recorder) = recorder.upgrade() {
-            recorder.lock().unwrap_or_else(PoisonError::into_inner).take(renderer, &frame)?;
+            recorder
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .take(renderer, &frame)?;
         }
         let picture = copy(renderer, &self.screen, self.shown.as_ref().map(|shown| &shown.picture))?;
-        self.shown =
-            Some(Shown { gpu: self.screen.clone(), picture, scene: renderer.scene().clone(), frame, viewing, scale });
-        Ok(Some(Painted { shown: self.shown.clone(), ..painted }))
+        self.shown = Some(Shown {
+            gpu: self.screen.clone(),
+            picture,
+            scene: renderer.scene().clone(),
+            frame,
+            viewing,
+            scale,
+        });
+        Ok(Some(Painted {
+            shown: self.shown.clone(),
+            ..painted
+        }))
     }
 
     /// Of the frame that was sent off, on the screen's device.
@@ -156,16 +216,28 @@ impl Easel {
     /// Takes note that a frame that was sent off has ended well.
     pub fn confirm(&mut self, painted: Painted) -> Painted {
         self.shown.clone_from(&painted.shown);
-        Painted { cost: self.renderer.as_ref().and_then(|renderer| renderer.executor.frame_cost()), ..painted }
+        Painted {
+            cost: self
+                .renderer
+                .as_ref()
+                .and_then(|renderer| renderer.executor.frame_cost()),
+            ..painted
+        }
     }
 
     pub fn read(&mut self, query: &Query) -> Result<Readings> {
-        let (renderer, shown) =
-            self.renderer.as_mut().zip(self.shown.as_ref()).ok_or_else(|| Error::new("there is no picture yet"))?;
+        let (renderer, shown) = self
+            .renderer
+            .as_mut()
+            .zip(self.shown.as_ref())
+            .ok_or_else(|| Error::new("there is no picture yet"))?;
         if !Arc::ptr_eq(&renderer.scene().project, &shown.scene.project) {
             return Err(Error::new("this scene has no picture yet"));
         }
-        Ok(Readings { time: shown.frame.time, ..Readings::take(renderer, query, shown.scale)? })
+        Ok(Readings {
+            time: shown.frame.time,
+            ..Readings::take(renderer, query, shown.scale)?
+        })
     }
 }
 
@@ -177,7 +249,11 @@ fn may_reduce(request: &Request, scene: &Scene) -> bool {
 /// The mouse stays in its place of a smaller picture, and keeps its signs.
 fn shrunk(frame: Frame, scale: f32) -> Frame {
     let shrink = |at: f32| (at.abs() * scale).max(at.abs().min(1.0)).floor().copysign(at);
-    Frame { mouse: frame.mouse.map(shrink), pointer: frame.pointer.map(shrink), ..frame }
+    Frame {
+        mouse: frame.mouse.map(shrink),
+        pointer: frame.pointer.map(shrink),
+        ..frame
+    }
 }
 
 /// Copies the canvas to `gpu`: into `spare` if that has the right size, and into a new texture otherwise.
@@ -198,18 +274,29 @@ pub fn copy(renderer: &mut Renderer, gpu: &Gpu, spare: Option<&wgpu::Texture>) -
             view_formats: &[],
         })
     };
-    let picture =
-        spare.filter(|spare| spare.size() == canvas.size()).cloned().map_or_else(|| gpu.catching(create), Ok)?;
+    let picture = spare
+        .filter(|spare| spare.size() == canvas.size())
+        .cloned()
+        .map_or_else(|| gpu.catching(create), Ok)?;
     let mut encoder = gpu.device.create_command_encoder(&Default::default());
     if renderer.scene().gpu().device == gpu.device {
         encoder.copy_texture_to_texture(canvas.as_image_copy(), picture.as_image_copy(), canvas.size());
     } else {
-        let Picture { size: [width, _], pixels: Pixels::Bytes(bytes) } = renderer.picture()? else {
+        let Picture {
+            size: [width, _],
+            pixels: Pixels::Bytes(bytes),
+        } = renderer.picture()?
+        else {
             return Err(Error::new("the window cannot show a picture of floats"));
         };
         let bottom_first: Vec<_> = bytes.chunks(4 * width as usize).rev().collect();
-        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(4 * width), rows_per_image: None };
-        gpu.queue.write_texture(picture.as_image_copy(), &bottom_first.concat(), layout, canvas.size());
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(4 * width),
+            rows_per_image: None,
+        };
+        gpu.queue
+            .write_texture(picture.as_image_copy(), &bottom_first.concat(), layout, canvas.size());
     }
     gpu.submit([encoder.finish()]);
     Ok(picture)

@@ -36,15 +36,28 @@ pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<P
         media_folders: options.media_folders.clone(),
         include_folders: options.include_folders.clone(),
         settings: vec![Setting::if_it_fits(Transition::PARAMETER, "0")],
-        unsaved: shader.is_none().then(|| (own.clone(), include_str!("crossfade.glsl").into())).into_iter().collect(),
-        filtering: Filtering { mixes_canvases: true, ..Filtering::default() },
+        unsaved: shader
+            .is_none()
+            .then(|| (own.clone(), include_str!("crossfade.glsl").into()))
+            .into_iter()
+            .collect(),
+        filtering: Filtering {
+            mixes_canvases: true,
+            ..Filtering::default()
+        },
         ..LoadOptions::default()
     };
     let shader = shader.unwrap_or(&own);
     let project = Project::load(shader, &load)?;
-    if project.parameters.iter().all(|parameter| parameter.name != Transition::PARAMETER) {
+    if project
+        .parameters
+        .iter()
+        .all(|parameter| parameter.name != Transition::PARAMETER)
+    {
         let error = Diagnostic::error(format!("{} is no transition: it has no `progress`", shader.display()));
-        return Err(error.hint("add a parameter that goes from 0 to 1, as `uniform float progress;`").into());
+        return Err(error
+            .hint("add a parameter that goes from 0 to 1, as `uniform float progress;`")
+            .into());
     }
     Ok(project)
 }
@@ -52,7 +65,11 @@ pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<P
 impl Mixer {
     /// `gpu` is the screen's, which has the pictures.
     pub fn start(gpu: &Gpu, transition: Project, options: &SceneOptions, mailbox: Mailbox) -> Self {
-        let options = SceneOptions { live_parameters: true, dump_folder: None, ..options.clone() };
+        let options = SceneOptions {
+            live_parameters: true,
+            dump_folder: None,
+            ..options.clone()
+        };
         let (gpu, (mixes, queue)) = (gpu.clone(), mpsc::channel::<Mix>());
         std::thread::spawn(move || {
             let mut renderer = Scene::build(&gpu, transition, &options).and_then(|scene| {
@@ -78,7 +95,17 @@ impl Mixer {
     }
 }
 
-fn draw(renderer: &mut Renderer, Mix { pictures, progress, mut frame, size, spare, .. }: Mix) -> Result<wgpu::Texture> {
+fn draw(
+    renderer: &mut Renderer,
+    Mix {
+        pictures,
+        progress,
+        mut frame,
+        size,
+        spare,
+        ..
+    }: Mix,
+) -> Result<wgpu::Texture> {
     if renderer.size() != size {
         renderer.change(renderer.scene().clone(), size)?;
     }

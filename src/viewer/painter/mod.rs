@@ -111,11 +111,18 @@ impl Painter {
     fn start_with(screen: &Gpu, fps: f64, post: impl Fn(Event) + Send + 'static) -> Self {
         static STARTED: AtomicU64 = AtomicU64::new(0);
         let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
-        let (easel, id) =
-            (Easel::new(screen, Arc::clone(&pulse), fps), PainterId(STARTED.fetch_add(1, Ordering::Relaxed)));
+        let (easel, id) = (
+            Easel::new(screen, Arc::clone(&pulse), fps),
+            PainterId(STARTED.fetch_add(1, Ordering::Relaxed)),
+        );
         let server = Server::new(easel, id, post, screen, commands.clone());
         std::thread::spawn(move || server.serve(&queue));
-        Self { id, commands, abandon: Arc::default(), pulse }
+        Self {
+            id,
+            commands,
+            abandon: Arc::default(),
+            pulse,
+        }
     }
 
     /// Ends in [`Event::Painted`], with None if the frame was abandoned. [`Event::Sent`] may come before that.
@@ -123,7 +130,11 @@ impl Painter {
         self.abandon = Arc::default();
         self.pulse.beat();
         let abandon = Arc::clone(&self.abandon);
-        let _ = self.commands.send(Command::Draw { request: Box::new(request), abandon, recorder });
+        let _ = self.commands.send(Command::Draw {
+            request: Box::new(request),
+            abandon,
+            recorder,
+        });
     }
 
     /// Ends in [`Event::Read`].

@@ -40,7 +40,9 @@ impl Readings {
     pub(super) fn take(renderer: &mut Renderer, query: &Query, scale: f64) -> Result<Self> {
         let mut readings = Self::default();
         let project = renderer.scene().project.clone();
-        let Some(inspected) = &project.inspected else { return Ok(readings) };
+        let Some(inspected) = &project.inspected else {
+            return Ok(readings);
+        };
         if let Some(pixel) = query.pixel {
             (readings.pixel, readings.patch) =
                 (pixel, patch(renderer, pixel.map(|at| (f64::from(at) * scale) as u32))?);
@@ -57,8 +59,9 @@ impl Readings {
             readings.tables = renderer.executor.tables(query.first_row, Self::TABLE_ROWS)?;
             let pictures = renderer.thumbnails(inspected.subjects.iter().map(|subject| &subject.input))?;
             let named = inspected.subjects.iter().zip(pictures);
-            readings.thumbnails =
-                named.filter_map(|(subject, picture)| Some((subject.name.clone(), picture?))).collect();
+            readings.thumbnails = named
+                .filter_map(|(subject, picture)| Some((subject.name.clone(), picture?)))
+                .collect();
         }
         Ok(readings)
     }
@@ -68,10 +71,15 @@ fn patch(renderer: &mut Renderer, center: [u32; 2]) -> Result<Vec<Option<[f32; 4
     let (reach, canvas) = (Readings::PATCH_SIDE / 2, renderer.size());
     let corner = [0, 1].map(|axis| center[axis].saturating_sub(reach).min(canvas[axis] - 1));
     let size = [0, 1].map(|axis| Readings::PATCH_SIDE.min(canvas[axis] - corner[axis]));
-    let Pixels::Floats(values) = renderer.numbers(Region { corner, size })?.pixels else { return Ok(Vec::new()) };
+    let Pixels::Floats(values) = renderer.numbers(Region { corner, size })?.pixels else {
+        return Ok(Vec::new());
+    };
     let value = |step: [u32; 2]| {
-        let inside =
-            |axis: usize| (center[axis] + step[axis]).checked_sub(reach + corner[axis]).filter(|&at| at < size[axis]);
+        let inside = |axis: usize| {
+            (center[axis] + step[axis])
+                .checked_sub(reach + corner[axis])
+                .filter(|&at| at < size[axis])
+        };
         Some(values.as_chunks().0[((size[1] - 1 - inside(1)?) * size[0] + inside(0)?) as usize])
     };
     Ok((0..Readings::PATCH_SIDE)

@@ -74,13 +74,22 @@ impl Recorder {
         };
         let names = Names::new(folder, &recording.shader, recording.time, "", extension);
         let (takes, queue) = mpsc::sync_channel(QUEUE);
-        (Self { takes, pool: ReadbackPool::new(QUEUE + 2), size }, move || write(&names, settings, queue))
+        (
+            Self {
+                takes,
+                pool: ReadbackPool::new(QUEUE + 2),
+                size,
+            },
+            move || write(&names, settings, queue),
+        )
     }
 
     /// A fault of the film is told by its own thread.
     pub fn take(&mut self, renderer: &mut Renderer, frame: &Frame) -> Result<()> {
         if renderer.size() == self.size {
-            let readback = renderer.executor.read(&renderer.executor.canvas().clone(), &self.pool)?;
+            let readback = renderer
+                .executor
+                .read(&renderer.executor.canvas().clone(), &self.pool)?;
             let seconds = [frame.time, frame.time + f64::from(frame.delta)];
             let _ = self.takes.send(Take {
                 readback,
@@ -102,7 +111,16 @@ fn write(names: &Names, settings: FilmSettings, takes: Receiver<Take>) -> Result
 
 fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>) -> Result<()> {
     let mut listener = Listener::default();
-    for (frame, Take { readback, scene, parameters, seconds }) in (0..).zip(takes) {
+    for (
+        frame,
+        Take {
+            readback,
+            scene,
+            parameters,
+            seconds,
+        },
+    ) in (0..).zip(takes)
+    {
         let picture = readback.into_picture()?;
         let is_heard = settings.format != FilmFormat::Gif && scene.has_sound();
         let sound = is_heard
@@ -132,7 +150,11 @@ impl Listener {
     ) -> Result<Vec<Stereo>> {
         let is_same = |old: &Scene| Arc::ptr_eq(&old.project, &scene.project);
         if !self.scene.as_ref().is_some_and(is_same) || self.parameters != parameters {
-            *self = Self { scene: Some(scene.clone()), parameters: parameters.clone(), block: None };
+            *self = Self {
+                scene: Some(scene.clone()),
+                parameters: parameters.clone(),
+                block: None,
+            };
         }
         let [first, after] = [start, end].map(|time| (time * f64::from(SAMPLE_RATE)).round() as u64);
         let sample = |step: u64| {
@@ -142,7 +164,10 @@ impl Listener {
                 Some(block) if block.0 == number => block,
                 stale => stale.insert((
                     number,
-                    scene.sound(&parameters, number * Soundtrack::BLOCK..(number + 1) * Soundtrack::BLOCK)?,
+                    scene.sound(
+                        &parameters,
+                        number * Soundtrack::BLOCK..(number + 1) * Soundtrack::BLOCK,
+                    )?,
                 )),
             };
             Ok(samples[(index % Soundtrack::BLOCK) as usize])

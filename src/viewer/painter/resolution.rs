@@ -17,7 +17,11 @@ pub struct Governor {
 
 impl Governor {
     pub fn new(fps: f64) -> Self {
-        Self { level: 0, budget: Duration::from_secs_f64(fps.min(RATE_TO_HOLD).recip()), leaning: (0, 0) }
+        Self {
+            level: 0,
+            budget: Duration::from_secs_f64(fps.min(RATE_TO_HOLD).recip()),
+            leaning: (0, 0),
+        }
     }
 
     pub fn reduce(&self, size: [u32; 2]) -> [u32; 2] {
@@ -69,7 +73,9 @@ mod tests {
     #[test]
     fn one_slow_frame_changes_nothing() {
         let mut governor = Governor::new(60.0);
-        [5, 5, 5, 900].into_iter().for_each(|cost| governor.learn(Duration::from_millis(cost)));
+        [5, 5, 5, 900]
+            .into_iter()
+            .for_each(|cost| governor.learn(Duration::from_millis(cost)));
         assert_eq!(governor.reduce([8, 8]), [8, 8]);
     }
 }

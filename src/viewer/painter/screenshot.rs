@@ -55,7 +55,13 @@ fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Pat
     let size = moment.size.map(|side| side * LARGE_SCALE);
     // Samples would make its buffers larger yet.
     let samples = if scene.plan().has_buffers() { 1 } else { LARGE_SAMPLES };
-    let (moment, exposure) = (moment.resized(size), Exposure { samples, ..Exposure::default() });
+    let (moment, exposure) = (
+        moment.resized(size),
+        Exposure {
+            samples,
+            ..Exposure::default()
+        },
+    );
     let (scene, viewing) = (scene.clone(), *viewing);
     let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
     Ok(Box::new(move || {

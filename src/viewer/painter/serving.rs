@@ -33,7 +33,10 @@ fn start_lookout(device: wgpu::Device, commands: Sender<Command>) -> Sender<(u64
         for (number, submission) in flights {
             // A fault is found again when the frame lands.
             let _ = surviving(|| {
-                Ok(device.poll(wgpu::PollType::Wait { submission_index: Some(submission), timeout: None }))
+                Ok(device.poll(wgpu::PollType::Wait {
+                    submission_index: Some(submission),
+                    timeout: None,
+                }))
             });
             let _ = commands.send(Command::Land(number));
         }
@@ -45,13 +48,25 @@ impl<P: Fn(Event)> Server<P> {
     /// `commands` leads into the queue that it serves.
     pub fn new(easel: Easel, painter: PainterId, post: P, screen: &Gpu, commands: Sender<Command>) -> Self {
         let lookout = start_lookout(screen.device.clone(), commands);
-        Self { easel, painter, post, flight: None, flights: 0, lookout, has_failed: false }
+        Self {
+            easel,
+            painter,
+            post,
+            flight: None,
+            flights: 0,
+            lookout,
+            has_failed: false,
+        }
     }
 
     pub fn serve(mut self, queue: &Receiver<Command>) {
         for command in queue {
             match command {
-                Command::Draw { request, abandon, recorder } => self.draw(*request, &abandon, &recorder),
+                Command::Draw {
+                    request,
+                    abandon,
+                    recorder,
+                } => self.draw(*request, &abandon, &recorder),
                 Command::Read(query) => {
                     self.land();
                     (self.post)(Event::Read(surviving(|| self.easel.read(&query)).ok().map(Box::new)));
@@ -83,14 +98,27 @@ impl<P: Fn(Event)> Server<P> {
             (None, _) => {}
         }
         match outcome {
-            Ok(Some(ref painted @ Painted { shown: Some(ref shown), was_sent_ahead: true, cost, .. })) => {
+            Ok(Some(
+                ref painted @ Painted {
+                    shown: Some(ref shown),
+                    was_sent_ahead: true,
+                    cost,
+                    ..
+                },
+            )) => {
                 let follow_at = Instant::now() + cost.unwrap_or_default().saturating_sub(LEAD);
                 // A frame behind one that fails would draw over the last good state.
                 let may_lose_state = shown.scene.keeps_state() && shown.scene.plan().is_guarded();
-                let sent = Sent { picture: shown.picture.clone(), follow_at: (!may_lose_state).then_some(follow_at) };
+                let sent = Sent {
+                    picture: shown.picture.clone(),
+                    follow_at: (!may_lose_state).then_some(follow_at),
+                };
                 self.flight = Some(painted.clone());
                 self.flights += 1;
-                (self.post)(Event::Sent { painter: self.painter, sent });
+                (self.post)(Event::Sent {
+                    painter: self.painter,
+                    sent,
+                });
                 match self.easel.in_flight() {
                     Some(submission) => drop(self.lookout.send((self.flights, submission))),
                     None => self.land(),
@@ -117,7 +145,10 @@ impl<P: Fn(Event)> Server<P> {
     fn answer(&mut self, outcome: Result<Option<Painted>>) {
         self.has_failed |= outcome.is_err();
         self.easel.pulse.rest();
-        (self.post)(Event::Painted { painter: self.painter, outcome: Box::new(outcome) });
+        (self.post)(Event::Painted {
+            painter: self.painter,
+            outcome: Box::new(outcome),
+        });
     }
 }
 
@@ -150,7 +181,12 @@ mod tests {
             let project = Project::from_source("a.glsl", SHADER).unwrap();
             let mut scene = Some(Scene::build(&gpu, project, &SceneOptions::default()).unwrap());
             let painter = Painter::start_with(&gpu, 60.0, move |event| drop(post.send(event)));
-            let mut rig = Self { gpu, painter, events, picture: None };
+            let mut rig = Self {
+                gpu,
+                painter,
+                events,
+                picture: None,
+            };
             let is_warm = (0..1000).any(|_| {
                 rig.ask(scene.take(), 0, 0.0, false);
                 rig.answer().unwrap().unwrap().was_sent_ahead
@@ -160,9 +196,26 @@ mod tests {
         }
 
         fn ask(&mut self, scene: Option<Scene>, number: u32, time: f64, follows: bool) {
-            let (frame, viewing) = (Frame { number, time, ..Frame::default() }, Viewing::default());
+            let (frame, viewing) = (
+                Frame {
+                    number,
+                    time,
+                    ..Frame::default()
+                },
+                Viewing::default(),
+            );
             let (lead_up, size, kind) = (Vec::new(), [8, 8], Kind::Next);
-            let request = Request { scene, lead_up, frame, viewing, size, sharp: true, kind, is_played: true, follows };
+            let request = Request {
+                scene,
+                lead_up,
+                frame,
+                viewing,
+                size,
+                sharp: true,
+                kind,
+                is_played: true,
+                follows,
+            };
             self.painter.draw(request, Weak::new());
         }
 
@@ -178,9 +231,13 @@ mod tests {
 
         fn shown_red(&self) -> u8 {
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-            let readback = ReadbackPool::new(1).copy(&self.gpu, &mut encoder, self.picture.as_ref().unwrap()).unwrap();
+            let readback = ReadbackPool::new(1)
+                .copy(&self.gpu, &mut encoder, self.picture.as_ref().unwrap())
+                .unwrap();
             self.gpu.wait(self.gpu.submit([encoder.finish()])).unwrap();
-            let Pixels::Bytes(bytes) = readback.into_picture().unwrap().pixels else { panic!("not bytes") };
+            let Pixels::Bytes(bytes) = readback.into_picture().unwrap().pixels else {
+                panic!("not bytes")
+            };
             bytes[0]
         }
     }
@@ -202,7 +259,10 @@ mod tests {
         rig.ask(None, 8, 1.0, true);
         rig.ask(None, 9, 2.0, true);
         assert!(rig.answer().unwrap().is_some());
-        assert!(rig.answer().is_err_and(|error| error.to_string().contains("did not end")));
+        assert!(
+            rig.answer()
+                .is_err_and(|error| error.to_string().contains("did not end"))
+        );
         assert!(rig.answer().unwrap().is_none());
         assert_eq!(rig.shown_red(), 7);
 

@@ -43,7 +43,9 @@ impl History {
     }
 
     pub fn resize(&mut self, from: [u32; 2], to: [u32; 2]) {
-        self.frames.iter_mut().for_each(|frame| *frame = frame.clone().resized(from, to));
+        self.frames
+            .iter_mut()
+            .for_each(|frame| *frame = frame.clone().resized(from, to));
         self.spoil("the canvas changed its size on the way");
     }
 
@@ -68,10 +70,15 @@ impl History {
     /// What led up to `shown`, as a screenshot carries it.
     pub fn past(&self, scene: &Scene, shown: &Frame) -> Past {
         let is_live = |input: &crate::project::Input| {
-            matches!(input, crate::project::Input::Microphone | crate::project::Input::Webcam { .. })
+            matches!(
+                input,
+                crate::project::Input::Microphone | crate::project::Input::Webcam { .. }
+            )
         };
-        let frames =
-            self.frames.get(..=shown.number as usize).filter(|frames| frames[shown.number as usize].time == shown.time);
+        let frames = self
+            .frames
+            .get(..=shown.number as usize)
+            .filter(|frames| frames[shown.number as usize].time == shown.time);
         let frames = match (self.flaw, frames) {
             _ if !scene.keeps_state() => return Past::Even,
             _ if scene.project.channels().any(|channel| is_live(&channel.input)) => {
@@ -80,30 +87,55 @@ impl History {
             (None, Some(frames)) => frames,
             (flaw, _) => return Past::Lost(flaw.unwrap_or("its first frames were not remembered").into()),
         };
-        let varies =
-            |name: &String| frames.iter().any(|frame| frame.parameters.0.get(name) != frames[0].parameters.0.get(name));
-        let varying: Vec<_> = scene.project.parameters.iter().filter(|parameter| varies(&parameter.name)).collect();
+        let varies = |name: &String| {
+            frames
+                .iter()
+                .any(|frame| frame.parameters.0.get(name) != frames[0].parameters.0.get(name))
+        };
+        let varying: Vec<_> = scene
+            .project
+            .parameters
+            .iter()
+            .filter(|parameter| varies(&parameter.name))
+            .collect();
         let stored = |frame: &Frame| {
             let value = |name: &String| frame.parameters.0.get(name).copied();
             let values: BTreeMap<_, _> = varying
                 .iter()
                 .map(|one| (one.name.clone(), value(&one.name).unwrap_or(one.default.floats())))
                 .collect();
-            let date = if scene.plan().any(|traits| traits.follows_date) { frame.date } else { shown.date };
-            Frame { parameters: ParameterValues(Arc::new(values)), date, ..without_unread_keys(frame.clone(), scene) }
+            let date = if scene.plan().any(|traits| traits.follows_date) {
+                frame.date
+            } else {
+                shown.date
+            };
+            Frame {
+                parameters: ParameterValues(Arc::new(values)),
+                date,
+                ..without_unread_keys(frame.clone(), scene)
+            }
         };
         Past::Frames(frames.iter().map(stored).collect())
     }
 }
 
 pub fn reads_keyboard(scene: &Scene) -> bool {
-    scene.plan().reads(|resource| matches!(resource, Resource::Keyboard { .. }))
+    scene
+        .plan()
+        .reads(|resource| matches!(resource, Resource::Keyboard { .. }))
 }
 
 /// Pictures get published, and must not tell what was typed unless that is in them.
 pub fn without_unread_keys(frame: Frame, scene: &Scene) -> Frame {
     static NO_KEYS: std::sync::LazyLock<crate::Keyboard> = std::sync::LazyLock::new(Default::default);
-    if reads_keyboard(scene) { frame } else { Frame { keyboard: NO_KEYS.clone(), ..frame } }
+    if reads_keyboard(scene) {
+        frame
+    } else {
+        Frame {
+            keyboard: NO_KEYS.clone(),
+            ..frame
+        }
+    }
 }
 
 #[cfg(test)]
@@ -111,13 +143,25 @@ mod tests {
     use super::*;
 
     fn history(times: &[f64]) -> History {
-        History::of((0..).zip(times).map(|(number, &time)| Frame { number, time, ..Frame::default() }).collect())
+        History::of(
+            (0..)
+                .zip(times)
+                .map(|(number, &time)| Frame {
+                    number,
+                    time,
+                    ..Frame::default()
+                })
+                .collect(),
+        )
     }
 
     #[test]
     fn a_time_is_a_remembered_frame_or_one_at_an_even_rate_after_them() {
         let mut uneven = history(&[0.2, 0.3, 1.0, 1.0, 2.0]);
-        assert_eq!([0.0, 0.9, 1.0, 2.5].map(|time| uneven.number_at(time, 10.0)), [0, 1, 3, 9]);
+        assert_eq!(
+            [0.0, 0.9, 1.0, 2.5].map(|time| uneven.number_at(time, 10.0)),
+            [0, 1, 3, 9]
+        );
         let mut late = history(&[5.0, 6.0]);
         assert!(late.number_at(2.0, 10.0) == 20 && late.get(0).is_none());
     }
@@ -128,7 +172,11 @@ mod tests {
         history.spoil("a test");
         history.record(&Frame::default());
         assert!(history.get(2).is_some() && history.flaw.is_none());
-        history.record(&Frame { number: 1, time: 0.5, ..Frame::default() });
+        history.record(&Frame {
+            number: 1,
+            time: 0.5,
+            ..Frame::default()
+        });
         assert!(history.get(2).is_none());
     }
 }

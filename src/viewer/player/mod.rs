@@ -111,7 +111,12 @@ impl Player {
             loop_range: None,
             scale: 1.0,
             tuning: Tuning::new(
-                options.like.iter().flat_map(Moment::settings).chain(options.load.settings.clone()).collect(),
+                options
+                    .like
+                    .iter()
+                    .flat_map(Moment::settings)
+                    .chain(options.load.settings.clone())
+                    .collect(),
             ),
             pilot: Pilot::default(),
             tempo: None,
@@ -152,7 +157,8 @@ impl Player {
                     && is_other(&one.name, one.value.clone())
                     && self.parameters.0.get(&one.name).is_none()
             }) {
-                self.history.spoil("a parameter that has to be constant changed on the way");
+                self.history
+                    .spoil("a parameter that has to be constant changed on the way");
             }
             self.tuning.follow(old, scene.project());
         }
@@ -169,7 +175,9 @@ impl Player {
     }
 
     pub fn flies(&self) -> bool {
-        self.scene.as_ref().is_some_and(|scene| scene.plan().any(|traits| traits.follows_viewpoint))
+        self.scene
+            .as_ref()
+            .is_some_and(|scene| scene.plan().any(|traits| traits.follows_viewpoint))
     }
 
     pub fn set_key(&mut self, key: u8, is_down: bool) {
@@ -184,7 +192,12 @@ impl Player {
     }
 
     /// What a screenshot of `shown` carries.
-    pub fn moment_of(&self, Shown { scene, frame, picture, .. }: &Shown) -> Moment {
+    pub fn moment_of(
+        &self,
+        Shown {
+            scene, frame, picture, ..
+        }: &Shown,
+    ) -> Moment {
         let past = self.history.past(scene, frame);
         let changed_on_the_way =
             |name: &String| matches!(&past, Past::Frames(frames) if frames[0].parameters.0.contains_key(name));
@@ -260,16 +273,25 @@ impl Player {
     pub fn restart(&mut self) {
         self.clock.jump_to(0.0, Instant::now());
         self.history = History::default();
-        (self.wishes, self.is_halted) = (Wishes { empty_buffers: true, ..Wishes::default() }, false);
+        (self.wishes, self.is_halted) = (
+            Wishes {
+                empty_buffers: true,
+                ..Wishes::default()
+            },
+            false,
+        );
     }
 
     /// Where the clock is, or where a replay is going.
     pub fn time(&self) -> f64 {
-        self.wishes.goal.map_or_else(|| self.clock.time(Instant::now()), |goal| goal.time)
+        self.wishes
+            .goal
+            .map_or_else(|| self.clock.time(Instant::now()), |goal| goal.time)
     }
 
     pub fn beat(&self, now: Instant) -> f64 {
-        self.tempo.map_or(Frame::BEATS_A_SECOND * self.time(), |tempo| tempo.beat_at(now))
+        self.tempo
+            .map_or(Frame::BEATS_A_SECOND * self.time(), |tempo| tempo.beat_at(now))
     }
 
     /// The music goes on during a pause, and the picture does not.

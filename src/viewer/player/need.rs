@@ -21,14 +21,22 @@ pub enum Need {
 impl Player {
     pub fn need(&self, size: [u32; 2]) -> Option<Need> {
         let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
-        let Wishes { next_frame, same_frame, empty_buffers, goal, .. } = self.wishes;
+        let Wishes {
+            next_frame,
+            same_frame,
+            empty_buffers,
+            goal,
+            ..
+        } = self.wishes;
         let last = self.last_frame();
         if goal.is_some() {
             Some(Need::Replay)
         } else if next_frame
             || empty_buffers
             || self.is_running()
-            || last.and(self.input.as_ref()).is_none_or(|input| self.input_differs(scene, input))
+            || last
+                .and(self.input.as_ref())
+                .is_none_or(|input| self.input_differs(scene, input))
         {
             Some(Need::NewFrame)
         } else {
@@ -39,7 +47,10 @@ impl Player {
 
     /// The one that the next comes after.
     pub(super) fn last_frame(&self) -> Option<&Frame> {
-        self.in_flight.back().and_then(|flight| flight.frames.last()).or(self.drawn.as_ref())
+        self.in_flight
+            .back()
+            .and_then(|flight| flight.frames.last())
+            .or(self.drawn.as_ref())
     }
 
     /// When a second frame may join the one in flight. That is only for playing on, with nothing else changed.
@@ -49,7 +60,10 @@ impl Player {
             && !self.scene_is_new
             && size == self.size
             && self.need(size) == Some(Need::NewFrame);
-        let only = self.in_flight.front().filter(|_| self.in_flight.len() == 1 && only_plays_on)?;
+        let only = self
+            .in_flight
+            .front()
+            .filter(|_| self.in_flight.len() == 1 && only_plays_on)?;
         Some(only.follow_at?.max(self.next_due))
     }
 
@@ -61,7 +75,10 @@ impl Player {
             keyboard.end_frame();
             // These start the viewer's own chords, which are none of the shader's business.
             for (old, new) in Arc::make_mut(&mut keyboard.0).iter_mut().zip(&*self.keyboard.0) {
-                MODIFIERS.map(usize::from).into_iter().for_each(|key| old[key] = new[key]);
+                MODIFIERS
+                    .map(usize::from)
+                    .into_iter()
+                    .for_each(|key| old[key] = new[key]);
             }
         }
         let follows_pointer = !self.clock.is_paused() && scene.plan().any(|traits| traits.follows_pointer);
@@ -78,7 +95,10 @@ impl Player {
             return Vec::new();
         }
         let is_new = |key: &u8| last.keyboard.is_toggled(*key) != self.keyboard.is_toggled(*key);
-        (0..=u8::MAX).filter(|key| !MODIFIERS.contains(key)).filter(is_new).collect()
+        (0..=u8::MAX)
+            .filter(|key| !MODIFIERS.contains(key))
+            .filter(is_new)
+            .collect()
     }
 
     pub(super) fn with_presses(&mut self, mut last: Frame) -> Frame {

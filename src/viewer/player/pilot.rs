@@ -6,8 +6,14 @@ use std::time::Instant;
 use crate::{Keyboard, Viewpoint};
 
 /// Each key with the column of the camera's matrix that it moves along, and the direction.
-const MOVES: [(u8, usize, f32); 6] =
-    [(b'D', 0, 1.0), (b'A', 0, -1.0), (b'R', 1, 1.0), (b'F', 1, -1.0), (b'S', 2, 1.0), (b'W', 2, -1.0)];
+const MOVES: [(u8, usize, f32); 6] = [
+    (b'D', 0, 1.0),
+    (b'A', 0, -1.0),
+    (b'R', 1, 1.0),
+    (b'F', 1, -1.0),
+    (b'S', 2, 1.0),
+    (b'W', 2, -1.0),
+];
 const SHIFT: usize = 16;
 const HOME: usize = 36;
 /// Radians for a drag across the picture's height.
@@ -25,7 +31,11 @@ pub struct Pilot {
 
 impl Default for Pilot {
     fn default() -> Self {
-        Self { viewpoint: Viewpoint::default(), speed: 2.0, moved_at: None }
+        Self {
+            viewpoint: Viewpoint::default(),
+            speed: 2.0,
+            moved_at: None,
+        }
     }
 }
 
@@ -39,7 +49,10 @@ impl Pilot {
     /// Call it when a key goes down or up, and for each frame, with the keys that were held until now.
     pub fn fly(&mut self, keyboard: &Keyboard, now: Instant) {
         let (held, axes) = (&keyboard.0[0], self.viewpoint.matrix());
-        let seconds = self.moved_at.replace(now).map_or(0.0, |then| (now - then).as_secs_f32().min(LONGEST_STEP));
+        let seconds = self
+            .moved_at
+            .replace(now)
+            .map_or(0.0, |then| (now - then).as_secs_f32().min(LONGEST_STEP));
         let distance = seconds * self.speed * if held[SHIFT] == 0 { 1.0 } else { 4.0 };
         for (_, axis, direction) in MOVES.into_iter().filter(|(key, ..)| held[usize::from(*key)] != 0) {
             (0..3).for_each(|part| self.viewpoint.position[part] += direction * distance * axes[axis][part]);
@@ -65,6 +78,9 @@ mod tests {
         pilot.fly(&keyboard, start);
         keyboard.set(b'W', true);
         pilot.fly(&keyboard, start + std::time::Duration::from_millis(250));
-        assert_eq!(pilot.viewpoint.position.map(|at| (at * 100.0).round()), [50.0, 0.0, 0.0]);
+        assert_eq!(
+            pilot.viewpoint.position.map(|at| (at * 100.0).round()),
+            [50.0, 0.0, 0.0]
+        );
     }
 }

@@ -14,8 +14,9 @@ use crate::{Frame, Viewpoint};
 impl Player {
     /// With `for_capture`, the frame is sharp and at a time that `render` can draw too.
     pub fn request(&mut self, size: [u32; 2], for_capture: bool) -> Option<Request> {
-        if let Some([start, _]) =
-            self.loop_range.filter(|[_, end]| self.is_running() && self.time() + 0.5 / self.clock.fps >= *end)
+        if let Some([start, _]) = self
+            .loop_range
+            .filter(|[_, end]| self.is_running() && self.time() + 0.5 / self.clock.fps >= *end)
         {
             self.seek(start);
         }
@@ -29,9 +30,14 @@ impl Player {
         };
         if let (Kind::Next | Kind::Again, [frame]) = (kind, &mut frames[..]) {
             self.shows_past_values &= kind == Kind::Again;
-            frame.parameters = if self.shows_past_values { frame.parameters.clone() } else { self.values.clone() };
+            frame.parameters = if self.shows_past_values {
+                frame.parameters.clone()
+            } else {
+                self.values.clone()
+            };
             let has_changed = wishes.new_code || self.drawn_size != Some(size);
-            last.into_iter().for_each(|last| self.restart_if_outdated(frame, &last, has_changed));
+            last.into_iter()
+                .for_each(|last| self.restart_if_outdated(frame, &last, has_changed));
         }
         if kind == Kind::Next {
             self.end_events();
@@ -42,19 +48,39 @@ impl Player {
         let scene = self.scene.as_ref()?;
         let mut lead_up: Vec<_> = frames
             .iter()
-            .map(|frame| Frame { parameters: Tuning::to_live(&frame.parameters, scene), ..frame.clone() })
+            .map(|frame| Frame {
+                parameters: Tuning::to_live(&frame.parameters, scene),
+                ..frame.clone()
+            })
             .collect();
         let frame = lead_up.pop()?;
         let follows = !self.in_flight.is_empty();
         self.size = size;
-        self.in_flight.push_back(Flight { frames, kind, is_played, follows, follow_at: None, wishes });
+        self.in_flight.push_back(Flight {
+            frames,
+            kind,
+            is_played,
+            follows,
+            follow_at: None,
+            wishes,
+        });
         let is_at_rest = !self.is_running() && self.scale == 1.0 && !self.mouse.is_dragging();
         let is_sharpening = kind == Kind::Again && !wishes.same_frame;
         let sharp = self.always_sharp || for_capture || self.clock.is_stepping() || is_sharpening || is_at_rest;
 
         let scene = if self.scene_is_new { self.scene.clone() } else { None };
         self.scene_is_new = false;
-        Some(Request { scene, lead_up, frame, viewing: self.viewing, size, sharp, kind, is_played, follows })
+        Some(Request {
+            scene,
+            lead_up,
+            frame,
+            viewing: self.viewing,
+            size,
+            sharp,
+            kind,
+            is_played,
+            follows,
+        })
     }
 
     /// An event is true for one frame. That it has ended calls for no other.
@@ -70,13 +96,19 @@ impl Player {
 
     /// Lets the passes with `#iRestart` start again in `frame`, if what they have gathered up to `last` no longer holds.
     fn restart_if_outdated(&self, frame: &mut Frame, last: &Frame, has_changed: bool) {
-        let steps = self.scene.iter().flat_map(|scene| scene.plan().picture_steps()).map(|(_, step)| step);
+        let steps = self
+            .scene
+            .iter()
+            .flat_map(|scene| scene.plan().picture_steps())
+            .map(|(_, step)| step);
         let mut restarting = steps.clone().filter(|step| step.restarts);
         let has_moved = frame.number != last.number && frame.viewpoint.has_moved;
         let is_outdated = has_changed || has_moved || frame.parameters != last.parameters;
         if restarting.any(|step| is_outdated || step.traits.follows_mouse && frame.mouse[..2] != last.mouse[..2]) {
             // With no other buffer to keep, there is no past to remember either.
-            let are_all = steps.filter(|step| step.kind == StepKind::Buffer).all(|step| step.restarts);
+            let are_all = steps
+                .filter(|step| step.kind == StepKind::Buffer)
+                .all(|step| step.restarts);
             frame.number = if are_all { 0 } else { frame.number };
             frame.restarted = frame.number;
         }
@@ -88,11 +120,17 @@ impl Player {
         // A late frame may be made up for, but only one, so that vsync and the cap do not fight.
         self.next_due = (self.next_due + Duration::from_secs_f64(self.clock.fps.recip())).max(now);
         let (time, delta) = self.clock.tick(now, on_grid);
-        let has_moved = self.input.as_ref().is_some_and(|input| input.viewpoint != self.pilot.viewpoint);
+        let has_moved = self
+            .input
+            .as_ref()
+            .is_some_and(|input| input.viewpoint != self.pilot.viewpoint);
         let frame = self.frame(last.map_or(0, |last| last.number.wrapping_add(1)), time, delta);
         Frame {
             restarted: last.map_or(0, |last| last.restarted),
-            viewpoint: Viewpoint { has_moved, ..frame.viewpoint },
+            viewpoint: Viewpoint {
+                has_moved,
+                ..frame.viewpoint
+            },
             ..frame
         }
     }
@@ -102,10 +140,15 @@ impl Player {
             number,
             time,
             delta: delta as f32,
-            rate: if self.clock.is_stepping() { self.clock.fps } else { self.meter.rate.unwrap_or(60.0) } as f32,
-            date: self
-                .date
-                .map_or_else(|| date_uniform(jiff::Zoned::now().datetime(), 0.0), |date| date_uniform(date, time)),
+            rate: if self.clock.is_stepping() {
+                self.clock.fps
+            } else {
+                self.meter.rate.unwrap_or(60.0)
+            } as f32,
+            date: self.date.map_or_else(
+                || date_uniform(jiff::Zoned::now().datetime(), 0.0),
+                |date| date_uniform(date, time),
+            ),
             mouse: self.mouse.uniform(),
             pointer: self.mouse.pointer,
             keyboard: self.keyboard.clone(),
@@ -143,7 +186,15 @@ impl Player {
 
     /// Takes note of how the oldest request ended: drawn, abandoned, or failed.
     pub fn finish(&mut self, outcome: Result<Option<&Painted>, ()>) {
-        let Some(Flight { frames, kind, is_played, follows, wishes: owed, .. }) = self.in_flight.pop_front() else {
+        let Some(Flight {
+            frames,
+            kind,
+            is_played,
+            follows,
+            wishes: owed,
+            ..
+        }) = self.in_flight.pop_front()
+        else {
             return;
         };
         if let (Ok(Some(painted)), Some(frame)) = (outcome, frames.last().cloned()) {
@@ -153,7 +204,11 @@ impl Player {
             self.remember(&frames, owed.new_code);
             (self.drawn, self.scale, self.is_halted) = (Some(frame), painted.scale, false);
             self.frame_cost = painted.cost.unwrap_or(REPLAY_SLICE);
-            return if self.is_running() { self.meter.count(Instant::now()) } else { self.meter.rest() };
+            return if self.is_running() {
+                self.meter.count(Instant::now())
+            } else {
+                self.meter.rest()
+            };
         }
         // The frame did not happen, so what called for it still does, unless a restart has come since.
         if !self.wishes.empty_buffers {

@@ -56,8 +56,12 @@ impl Player {
     /// Pauses, and goes this many frames on or back.
     pub fn step(&mut self, frames: i32) {
         self.pause();
-        let number =
-            self.wishes.goal.and_then(|goal| goal.number).unwrap_or(self.frame_number()).saturating_add_signed(frames);
+        let number = self
+            .wishes
+            .goal
+            .and_then(|goal| goal.number)
+            .unwrap_or(self.frame_number())
+            .saturating_add_signed(frames);
         match self
             .history
             .get(number)
@@ -72,8 +76,12 @@ impl Player {
     pub fn go_to(&mut self, moment: &Moment) {
         self.pause();
         let with_values = |frame: Frame| {
-            let values =
-                self.values.0.iter().chain(frame.parameters.0.iter()).map(|(name, value)| (name.clone(), *value));
+            let values = self
+                .values
+                .0
+                .iter()
+                .chain(frame.parameters.0.iter())
+                .map(|(name, value)| (name.clone(), *value));
             let parameters = if frame.parameters.0.is_empty() {
                 self.values.clone()
             } else {
@@ -87,7 +95,13 @@ impl Player {
         } else {
             self.summoned = Some(with_values(moment.frame.clone()));
         }
-        (self.drawn_size, self.wishes) = (None, super::Wishes { empty_buffers: true, ..Default::default() });
+        (self.drawn_size, self.wishes) = (
+            None,
+            super::Wishes {
+                empty_buffers: true,
+                ..Default::default()
+            },
+        );
         self.head_for(moment.frame.time, Some(moment.frame.number));
     }
 
@@ -113,30 +127,47 @@ impl Player {
             Some(last) if last.number < end => last.number + 1,
             _ => 0,
         };
-        let lead_up = (end - first).min(REPLAY_SLICE.div_duration_f64(self.frame_cost) as u32).min(MOST_LEAD_UP);
+        let lead_up = (end - first)
+            .min(REPLAY_SLICE.div_duration_f64(self.frame_cost) as u32)
+            .min(MOST_LEAD_UP);
         let mut restarted = last.filter(|_| first > 0).map_or(0, |last| last.restarted);
         let frames: Vec<_> = (first..=first + lead_up)
             .map(|number| {
-                let remembered =
-                    self.summoned.take().or_else(|| self.history.get(number).filter(|_| self.keeps_state()).cloned());
+                let remembered = self
+                    .summoned
+                    .take()
+                    .or_else(|| self.history.get(number).filter(|_| self.keeps_state()).cloned());
                 remembered.iter().for_each(|frame| self.take_input_of(frame));
                 let time = (goal.time - f64::from(end - number) / fps).max(0.0);
-                let even = Frame { rate: fps as f32, restarted, ..self.frame(number, time, fps.recip()) };
+                let even = Frame {
+                    rate: fps as f32,
+                    restarted,
+                    ..self.frame(number, time, fps.recip())
+                };
                 self.shows_past_values = remembered.is_some();
                 restarted = remembered.as_ref().map_or(restarted, |frame| frame.restarted);
                 remembered.unwrap_or(even)
             })
             .collect();
         let is_last = first + lead_up == end;
-        self.clock
-            .jump_to(if is_last { goal.time.max(frames[lead_up as usize].time) } else { goal.time }, Instant::now());
+        self.clock.jump_to(
+            if is_last {
+                goal.time.max(frames[lead_up as usize].time)
+            } else {
+                goal.time
+            },
+            Instant::now(),
+        );
         (frames, Kind::Replay { is_last })
     }
 
     /// Playing goes on from where a remembered frame left the mouse, the keys that toggle and the camera.
     fn take_input_of(&mut self, frame: &Frame) {
         self.mouse.rest_at(frame);
-        self.pilot.viewpoint = crate::Viewpoint { has_moved: false, ..frame.viewpoint };
+        self.pilot.viewpoint = crate::Viewpoint {
+            has_moved: false,
+            ..frame.viewpoint
+        };
         if self.keyboard.0[2] != frame.keyboard.0[2] {
             Arc::make_mut(&mut self.keyboard.0)[2] = frame.keyboard.0[2];
         }

@@ -41,7 +41,12 @@ pub struct Ahead {
 
 impl Ahead {
     pub fn new(mailbox: Mailbox) -> Self {
-        Self { search: None, prepared: None, newest: Arc::default(), mailbox }
+        Self {
+            search: None,
+            prepared: None,
+            newest: Arc::default(),
+            mailbox,
+        }
     }
 
     pub fn forget(&mut self) {
@@ -73,7 +78,9 @@ impl Ahead {
                     None
                 }
             };
-            let mut wanted = candidates.into_iter().take_while(|_| newest.load(Ordering::SeqCst) == ticket);
+            let mut wanted = candidates
+                .into_iter()
+                .take_while(|_| newest.load(Ordering::SeqCst) == ticket);
             let prepared = Box::new(wanted.find_map(attempt).unwrap_or(Prepared::Nothing));
             give_back_memory();
             drop(newest);

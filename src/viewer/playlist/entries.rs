@@ -15,7 +15,9 @@ pub fn shaders_in(path: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![image]);
     }
     let listing = std::fs::read_dir(path).map_err(|cause| Error::file("read", path, cause))?;
-    let visible = listing.flatten().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let visible = listing
+        .flatten()
+        .filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
     let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
     paths.sort();
     // compute.toys keeps a shader's settings in `NAME.wgsl.json`.
@@ -33,5 +35,8 @@ pub fn shaders_in(path: &Path) -> Result<Vec<PathBuf>> {
 
 /// A folder as `import` writes it is one shader, and its other files are passes.
 fn image_in(folder: &Path) -> Option<PathBuf> {
-    ["image.glsl", "image.wgsl"].into_iter().map(|name| folder.join(name)).find(|image| image.is_file())
+    ["image.glsl", "image.wgsl"]
+        .into_iter()
+        .map(|name| folder.join(name))
+        .find(|image| image.is_file())
 }

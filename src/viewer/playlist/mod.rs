@@ -33,8 +33,16 @@ pub struct Playlist {
 
 impl Playlist {
     pub fn of(entries: &[PathBuf]) -> Option<Self> {
-        let search = Search { start: 1, direction: Direction::Forwards };
-        (entries.len() > 1).then(|| Self { entries: entries.to_vec(), current: 0, search, wanted_since: None })
+        let search = Search {
+            start: 1,
+            direction: Direction::Forwards,
+        };
+        (entries.len() > 1).then(|| Self {
+            entries: entries.to_vec(),
+            current: 0,
+            search,
+            wanted_since: None,
+        })
     }
 
     fn beside(&self, index: usize, direction: Direction) -> usize {
@@ -44,8 +52,15 @@ impl Playlist {
 
     /// Steps that come faster than shaders compile add up.
     pub fn step(&mut self, direction: Direction, now: Instant) {
-        let from = if self.wanted_since.is_some() { self.search.start } else { self.current };
-        self.search = Search { start: self.beside(from, direction), direction };
+        let from = if self.wanted_since.is_some() {
+            self.search.start
+        } else {
+            self.current
+        };
+        self.search = Search {
+            start: self.beside(from, direction),
+            direction,
+        };
         self.wanted_since = Some(now);
         if self.search.start == self.current {
             self.arrive(self.current);
@@ -54,7 +69,10 @@ impl Playlist {
 
     pub fn arrive(&mut self, index: usize) {
         self.current = index;
-        self.search = Search { start: self.beside(index, Direction::Forwards), direction: Direction::Forwards };
+        self.search = Search {
+            start: self.beside(index, Direction::Forwards),
+            direction: Direction::Forwards,
+        };
         self.wanted_since = None;
     }
 
@@ -73,7 +91,9 @@ mod tests {
 
     fn after(steps: &[Direction]) -> (Vec<usize>, bool) {
         let mut playlist = Playlist::of(&["a", "b", "c", "d"].map(PathBuf::from)).unwrap();
-        steps.iter().for_each(|&direction| playlist.step(direction, Instant::now()));
+        steps
+            .iter()
+            .for_each(|&direction| playlist.step(direction, Instant::now()));
         (playlist.candidates().collect(), playlist.wanted_since.is_some())
     }
 

@@ -52,7 +52,10 @@ struct Inbox {
 
 impl Inbox {
     fn new(wake: impl Fn() + Send + Sync + 'static) -> Self {
-        Self { waiting: Arc::default(), wake: Arc::new(wake) }
+        Self {
+            waiting: Arc::default(),
+            wake: Arc::new(wake),
+        }
     }
 
     fn lock(&self) -> MutexGuard<'_, Option<Messages>> {
@@ -84,7 +87,12 @@ impl Remote {
     /// None if the user has asked for neither.
     pub fn start(options: &Options, mailbox: &Mailbox) -> Result<Option<Self>> {
         let mailbox = Mutex::new(mailbox.clone());
-        let inbox = Inbox::new(move || mailbox.lock().unwrap_or_else(PoisonError::into_inner).post(Event::Called));
+        let inbox = Inbox::new(move || {
+            mailbox
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .post(Event::Called)
+        });
         if let Some(address) = options.osc {
             osc::listen(address, inbox.clone())?;
         }
@@ -92,7 +100,11 @@ impl Remote {
             midi::listen(ports.clone(), inbox.clone());
         }
         let is_wanted = options.osc.is_some() || options.midi.is_some();
-        Ok(is_wanted.then(|| Self { inbox, next_take: Instant::now(), refused: BTreeSet::new() }))
+        Ok(is_wanted.then(|| Self {
+            inbox,
+            next_take: Instant::now(),
+            refused: BTreeSet::new(),
+        }))
     }
 
     pub fn take(&mut self, now: Instant) -> Option<Messages> {

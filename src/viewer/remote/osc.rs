@@ -42,7 +42,11 @@ pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<()> {
             }
         }
     };
-    std::thread::Builder::new().stack_size(STACK).spawn(serve).map(drop).map_err(fail)
+    std::thread::Builder::new()
+        .stack_size(STACK)
+        .spawn(serve)
+        .map(drop)
+        .map_err(fail)
 }
 
 struct Listener {
@@ -60,13 +64,21 @@ enum Fault {
 
 impl Listener {
     fn new(inbox: Inbox) -> Self {
-        Self { inbox, triggers: VecDeque::new(), has_complained: [false; 2] }
+        Self {
+            inbox,
+            triggers: VecDeque::new(),
+            has_complained: [false; 2],
+        }
     }
 
     fn hear(&mut self, packet: &[u8], now: Instant) {
-        let decoded = (packet.len() <= LARGEST_PACKET).then(|| rosc::decoder::decode_udp(packet).ok()).flatten();
+        let decoded = (packet.len() <= LARGEST_PACKET)
+            .then(|| rosc::decoder::decode_udp(packet).ok())
+            .flatten();
         let Some((_, packet)) = decoded else {
-            return self.complain(Fault::Packet, || "ignoring packets that are not OSC, or are over 16 KiB".into());
+            return self.complain(Fault::Packet, || {
+                "ignoring packets that are not OSC, or are over 16 KiB".into()
+            });
         };
         // A bundle's time is not waited for.
         let mut packets = vec![packet];
@@ -156,11 +168,21 @@ mod tests {
     use super::*;
 
     fn packet(address: &str, args: Vec<OscType>) -> Vec<u8> {
-        rosc::encoder::encode(&OscPacket::Message(OscMessage { addr: address.into(), args })).unwrap()
+        rosc::encoder::encode(&OscPacket::Message(OscMessage {
+            addr: address.into(),
+            args,
+        }))
+        .unwrap()
     }
 
     fn bundled(inner: Vec<u8>) -> Vec<u8> {
-        [b"#bundle\0".as_slice(), &[0; 8], &(inner.len() as u32).to_be_bytes(), &inner].concat()
+        [
+            b"#bundle\0".as_slice(),
+            &[0; 8],
+            &(inner.len() as u32).to_be_bytes(),
+            &inner,
+        ]
+        .concat()
     }
 
     /// What waits after these have come at one instant, and how often the window was woken.
@@ -170,7 +192,12 @@ mod tests {
         let inbox = Inbox::new(move || _ = counter.fetch_add(1, Ordering::SeqCst));
         let (mut listener, now) = (Listener::new(inbox.clone()), Instant::now());
         let hear = move || packets.for_each(|packet| listener.hear(&packet, now));
-        std::thread::Builder::new().stack_size(STACK).spawn(hear).unwrap().join().unwrap();
+        std::thread::Builder::new()
+            .stack_size(STACK)
+            .spawn(hear)
+            .unwrap()
+            .join()
+            .unwrap();
         (inbox.lock().take().unwrap_or_default(), wakes.load(Ordering::SeqCst))
     }
 
@@ -178,10 +205,22 @@ mod tests {
     fn a_flood_wakes_the_window_once_and_leaves_little() {
         let (messages, wakes) = after((0..5000).flat_map(|round| {
             let (last, other) = (packet("/set/A", vec![OscType::Int(round)]), format!("/set/B{round}"));
-            [last, packet(&other, vec![1.into()]), packet("/screenshot", vec![]), packet("/next", vec![]), vec![7; 9]]
+            [
+                last,
+                packet(&other, vec![1.into()]),
+                packet("/screenshot", vec![]),
+                packet("/next", vec![]),
+                vec![7; 9],
+            ]
         }));
-        assert_eq!((wakes, messages.values.len(), messages.values["A"].as_str()), (1, limits::PARAMETERS, "4999"));
-        assert_eq!(messages.triggers, [vec![Trigger::Screenshot], vec![Trigger::Next; 9]].concat());
+        assert_eq!(
+            (wakes, messages.values.len(), messages.values["A"].as_str()),
+            (1, limits::PARAMETERS, "4999")
+        );
+        assert_eq!(
+            messages.triggers,
+            [vec![Trigger::Screenshot], vec![Trigger::Next; 9]].concat()
+        );
         assert_eq!(messages.notices.len(), 1);
     }
 
@@ -190,7 +229,10 @@ mod tests {
         let presses = ["/next", "/pause"]
             .into_iter()
             .flat_map(|address| [1.0, 0.0].map(|number| bundled(packet(address, vec![OscType::Float(number)]))));
-        assert_eq!(after(presses).0.triggers, [Trigger::Next, Trigger::Pause(Some(true)), Trigger::Pause(Some(false))]);
+        assert_eq!(
+            after(presses).0.triggers,
+            [Trigger::Next, Trigger::Pause(Some(true)), Trigger::Pause(Some(false))]
+        );
     }
 
     #[test]
@@ -204,6 +246,9 @@ mod tests {
             [good[..at].to_vec(), changed]
         });
         let (messages, _) = after([bundles, arrays].into_iter().chain(damaged));
-        assert_eq!((messages.triggers, messages.values.len(), messages.notices.len()), (vec![Trigger::Restart], 0, 2));
+        assert_eq!(
+            (messages.triggers, messages.values.len(), messages.notices.len()),
+            (vec![Trigger::Restart], 0, 2)
+        );
     }
 }

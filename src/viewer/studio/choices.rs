@@ -19,13 +19,19 @@ pub fn trigger(ui: &mut Ui, number: &mut f64, name: &str) -> bool {
 
 pub fn menu(ui: &mut Ui, number: &mut f64, name: &str, entries: &[(f64, String)]) -> bool {
     let before = *number;
-    let chosen =
-        entries.iter().find(|(value, _)| *value == before).map_or(before.to_string(), |(_, label)| printable(label));
-    let menu = ComboBox::from_id_salt(name).selected_text(chosen).truncate().width(150.0).show_ui(ui, |ui| {
-        for (value, label) in entries {
-            ui.selectable_value(number, *value, printable(label));
-        }
-    });
+    let chosen = entries
+        .iter()
+        .find(|(value, _)| *value == before)
+        .map_or(before.to_string(), |(_, label)| printable(label));
+    let menu = ComboBox::from_id_salt(name)
+        .selected_text(chosen)
+        .truncate()
+        .width(150.0)
+        .show_ui(ui, |ui| {
+            for (value, label) in entries {
+                ui.selectable_value(number, *value, printable(label));
+            }
+        });
     named(menu.response, Role::ComboBox, &format!("{name} menu"));
     *number != before
 }
@@ -34,15 +40,37 @@ pub fn menu(ui: &mut Ui, number: &mut f64, name: &str, entries: &[(f64, String)]
 pub fn pad(
     ui: &mut Ui,
     numbers: &mut [f64],
-    Parameter { name, default, control, .. }: &Parameter,
+    Parameter {
+        name, default, control, ..
+    }: &Parameter,
     canvas: [u32; 2],
 ) -> bool {
     let largest = default.numbers.iter().copied().fold(0.0, f64::max);
-    let whole = |axis: usize| [0.0, if largest > 0.0 && largest <= 1.0 { 1.0 } else { canvas[axis].max(1).into() }];
-    let [[left, right], [bottom, top]] =
-        [0, 1].map(|axis| control.range.as_ref().map_or(whole(axis), |range| range[axis]).map(|end| end as f32));
+    let whole = |axis: usize| {
+        [
+            0.0,
+            if largest > 0.0 && largest <= 1.0 {
+                1.0
+            } else {
+                canvas[axis].max(1).into()
+            },
+        ]
+    };
+    let [[left, right], [bottom, top]] = [0, 1].map(|axis| {
+        control
+            .range
+            .as_ref()
+            .map_or(whole(axis), |range| range[axis])
+            .map(|end| end as f32)
+    });
     let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), PAD_HEIGHT), Sense::click_and_drag());
-    let to_value = RectTransform::from_to(area, egui::Rect { min: pos2(left, top), max: pos2(right, bottom) });
+    let to_value = RectTransform::from_to(
+        area,
+        egui::Rect {
+            min: pos2(left, top),
+            max: pos2(right, bottom),
+        },
+    );
     let pointed = named(response, Role::Slider, &format!("{name} pad"))
         .interact_pointer_pos()
         .map(|at| to_value * area.clamp(at));

@@ -13,7 +13,11 @@ pub const MOST_LISTED: usize = 40;
 
 /// "3,120"
 fn with_commas(number: u32) -> String {
-    if number < 1000 { number.to_string() } else { format!("{},{:03}", with_commas(number / 1000), number % 1000) }
+    if number < 1000 {
+        number.to_string()
+    } else {
+        format!("{},{:03}", with_commas(number / 1000), number % 1000)
+    }
 }
 
 fn place(spot: &Spot) -> String {
@@ -23,7 +27,11 @@ fn place(spot: &Spot) -> String {
 impl Studio {
     /// Returns whether a pixel was chosen, which only a pause keeps as it is.
     pub(super) fn origins(&mut self, ui: &mut Ui, scene: &Scene) -> bool {
-        segments(ui, &mut self.inspection.view, &[(View::Plain, "picture"), (View::Nan, "marks")]);
+        segments(
+            ui,
+            &mut self.inspection.view,
+            &[(View::Plain, "picture"), (View::Nan, "marks")],
+        );
         let (origins, mut chosen) = (&self.listed.origins, None);
         widgets::note(
             ui,
@@ -57,15 +65,22 @@ impl Studio {
             }
         });
         let Some(origin) = chosen else { return false };
-        let fills_canvas =
-            scene.project.passes.iter().any(|pass| pass.name == origin.pass && pass.size == Size::Canvas);
+        let fills_canvas = scene
+            .project
+            .passes
+            .iter()
+            .any(|pass| pass.name == origin.pass && pass.size == Size::Canvas);
         self.viewing.pinned = Some(origin.pixel).filter(|_| fills_canvas);
         self.go_to_line(&origin.spot);
         true
     }
 
     pub(super) fn work(&mut self, ui: &mut Ui, scene: &Scene) {
-        segments(ui, &mut self.inspection.view, &[(View::Plain, "picture"), (View::Work(None), "map of all work")]);
+        segments(
+            ui,
+            &mut self.inspection.view,
+            &[(View::Plain, "picture"), (View::Work(None), "map of all work")],
+        );
         segments(ui, &mut self.lists_lines, &[(false, "functions"), (true, "lines")]);
         widgets::note(
             ui,
@@ -77,13 +92,23 @@ impl Studio {
         );
         let (percent, mut chosen) = (|share: f64| format!("{:.1}%", 100.0 * share), None);
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            for (spot, share) in self.listed.lines.iter().take(if self.lists_lines { MOST_LISTED } else { 0 }) {
+            for (spot, share) in self
+                .listed
+                .lines
+                .iter()
+                .take(if self.lists_lines { MOST_LISTED } else { 0 })
+            {
                 let code: String = scene.project.text_at(spot).chars().take(80).collect();
                 if entry(ui, [&code, &percent(*share), &place(spot)], *share as f32, false).clicked() {
                     chosen = Some(spot.clone());
                 }
             }
-            for function in self.listed.functions.iter().take(if self.lists_lines { 0 } else { MOST_LISTED }) {
+            for function in self
+                .listed
+                .functions
+                .iter()
+                .take(if self.lists_lines { 0 } else { MOST_LISTED })
+            {
                 let map = View::Work(Some(function.name.clone()));
                 let is_mapped = self.inspection.view == map;
                 if entry(

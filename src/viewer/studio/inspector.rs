@@ -16,13 +16,19 @@ const CELL: f32 = 10.0;
 
 impl Studio {
     pub(super) fn inspector(&mut self, ui: &mut Ui, scene: &Scene) {
-        let Some(inspected) = &scene.project.inspected else { return };
+        let Some(inspected) = &scene.project.inspected else {
+            return;
+        };
         let view = &inspected.inspection.view;
-        row(ui, faint(self.caption(scene).unwrap_or(inspected.shown.clone())), |ui| {
-            if self.viewing.pinned.is_some() && ui.button("Unpin").clicked() {
-                self.viewing.pinned = None;
-            }
-        });
+        row(
+            ui,
+            faint(self.caption(scene).unwrap_or(inspected.shown.clone())),
+            |ui| {
+                if self.viewing.pinned.is_some() && ui.button("Unpin").clicked() {
+                    self.viewing.pinned = None;
+                }
+            },
+        );
         ui.horizontal_top(|ui| {
             self.magnifier(ui, view);
             ui.vertical(|ui| self.numbers(ui, view));
@@ -31,7 +37,10 @@ impl Studio {
             self.probe_choices(ui);
             self.trace(ui);
         } else if self.viewing.pinned.is_none() {
-            widgets::note(ui, "Point at the picture to read a pixel before it is clamped. A right click pins it.");
+            widgets::note(
+                ui,
+                "Point at the picture to read a pixel before it is clamped. A right click pins it.",
+            );
         }
     }
 
@@ -47,32 +56,46 @@ impl Studio {
         Some(match trace.hits {
             _ if value[0] == NEVER => "did not run".into(),
             0 => trace.layout.fields()[trace.drawn].1.spell(&[value], number),
-            _ => trace.layout.spell(&trace.picked, if trace.layout.rows() == 1 { number } else { short_number }),
+            _ => trace.layout.spell(
+                &trace.picked,
+                if trace.layout.rows() == 1 { number } else { short_number },
+            ),
         })
     }
 
     /// None until the probe that has been chosen is the one that is drawn.
     fn probe_trace(&self) -> Option<&Trace> {
-        self.readings.measured.probe.as_ref().filter(|_| self.readings.inspection.view == self.inspection.view)
+        self.readings
+            .measured
+            .probe
+            .as_ref()
+            .filter(|_| self.readings.inspection.view == self.inspection.view)
     }
 
     fn magnifier(&self, ui: &mut Ui, view: &View) {
         let side = Readings::PATCH_SIDE;
         let (area, response) = ui.allocate_exact_size(egui::Vec2::splat(CELL * side as f32), Sense::click());
         let response = widgets::named(response, egui::Role::Button, "Magnifier");
-        if let Some((_, value)) =
-            self.reading().filter(|_| response.on_hover_text("Click to copy the numbers").clicked())
+        if let Some((_, value)) = self
+            .reading()
+            .filter(|_| response.on_hover_text("Click to copy the numbers").clicked())
         {
             ui.ctx().copy_text(value.map(number).join(", "));
         }
         let cell = |index: u32| {
-            Rect::from_min_size(area.min + CELL * vec2((index % side) as f32, (index / side) as f32), vec2(CELL, CELL))
+            Rect::from_min_size(
+                area.min + CELL * vec2((index % side) as f32, (index / side) as f32),
+                vec2(CELL, CELL),
+            )
         };
         ui.painter().rect_filled(area, 0, WELL);
         let values = self.readings.patch.iter();
         let most_rounds = values.clone().flatten().map(|value| value[0]).fold(1.0, f32::max);
-        let gain =
-            if matches!(view, View::Cost | View::Work(_)) { most_rounds.recip() } else { self.viewing.exposure.exp2() };
+        let gain = if matches!(view, View::Cost | View::Work(_)) {
+            most_rounds.recip()
+        } else {
+            self.viewing.exposure.exp2()
+        };
         for (index, value) in (0..).zip(values) {
             let Some(value) = value else { continue };
             let shown = [0, 1, 2].map(|channel| value[self.viewing.channel.map_or(channel, usize::from)]);
@@ -81,11 +104,19 @@ impl Studio {
             ui.painter().rect_filled(
                 cell(index),
                 0,
-                if is_faulty { Color32::MAGENTA } else { Color32::from_rgb(red, green, blue) },
+                if is_faulty {
+                    Color32::MAGENTA
+                } else {
+                    Color32::from_rgb(red, green, blue)
+                },
             );
         }
-        for (color, kind) in [(Color32::BLACK, StrokeKind::Inside), (Color32::WHITE, StrokeKind::Outside)] {
-            ui.painter().rect_stroke(cell(side * side / 2), 0, Stroke::new(1.0, color), kind);
+        for (color, kind) in [
+            (Color32::BLACK, StrokeKind::Inside),
+            (Color32::WHITE, StrokeKind::Outside),
+        ] {
+            ui.painter()
+                .rect_stroke(cell(side * side / 2), 0, Stroke::new(1.0, color), kind);
         }
     }
 
@@ -93,11 +124,9 @@ impl Studio {
         let Some(([x, y], value)) = self.reading() else { return };
         ui.spacing_mut().item_spacing.y = 2.0;
         row(ui, faint("at"), |ui| {
-            ui.label(RichText::new(format!("{x}, {y}")).color(if self.viewing.pinned.is_some() {
-                ACCENT
-            } else {
-                TEXT
-            }))
+            ui.label(
+                RichText::new(format!("{x}, {y}")).color(if self.viewing.pinned.is_some() { ACCENT } else { TEXT }),
+            )
         });
         let width = match self.probe_trace().map(|trace| trace.layout.fields()[trace.drawn].1) {
             Some(&Layout::Row { width, .. }) => width,
@@ -128,12 +157,16 @@ impl Studio {
             .map(|trace| (trace.layout.fields(), trace.drawn))
             .filter(|(fields, _)| fields.len() > 1)
         {
-            let choice = egui::ComboBox::from_id_salt("field").width(ui.available_width()).truncate();
-            choice.selected_text(printable(&format!("draw {}", fields[drawn].0))).show_ui(ui, |ui| {
-                for (name, _) in &fields {
-                    ui.selectable_value(&mut self.inspection.field, Some(name.clone()), printable(name));
-                }
-            });
+            let choice = egui::ComboBox::from_id_salt("field")
+                .width(ui.available_width())
+                .truncate();
+            choice
+                .selected_text(printable(&format!("draw {}", fields[drawn].0)))
+                .show_ui(ui, |ui| {
+                    for (name, _) in &fields {
+                        ui.selectable_value(&mut self.inspection.field, Some(name.clone()), printable(name));
+                    }
+                });
         }
         let hit = &mut self.viewing.hit;
         let nth = hit.filter(|&nth| nth > 0).unwrap_or(1);
@@ -142,7 +175,9 @@ impl Studio {
                 segments(ui, hit, &[(Some(0), "first"), (None, "last"), (Some(nth), "nth")])
             });
             if let Some(mut number) = hit.map(|nth| nth + 1)
-                && ui.add(DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1)).changed()
+                && ui
+                    .add(DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1))
+                    .changed()
             {
                 *hit = Some(number - 1);
             }
@@ -160,23 +195,41 @@ impl Studio {
                 "A right click on the picture pins a pixel, and lists every value that the line has there.",
             );
         }
-        let cut =
-            if trace.hits > trace.runs.len() { format!("; the first {} are", trace.runs.len()) } else { String::new() };
-        widgets::note(ui, &format!("The line ran {} time{}{cut}:", trace.hits, if trace.hits == 1 { "" } else { "s" }));
+        let cut = if trace.hits > trace.runs.len() {
+            format!("; the first {} are", trace.runs.len())
+        } else {
+            String::new()
+        };
+        widgets::note(
+            ui,
+            &format!(
+                "The line ran {} time{}{cut}:",
+                trace.hits,
+                if trace.hits == 1 { "" } else { "s" }
+            ),
+        );
         ui.spacing_mut().item_spacing.y = 0.0;
         let height = ui.spacing().interact_size.y;
         let mut clicked = None;
-        ScrollArea::both().auto_shrink(false).show_rows(ui, height, trace.runs.len(), |ui, rows| {
-            for index in rows {
-                let is_drawn = self.viewing.hit.map_or(trace.hits - 1, |hit| hit as usize) == index;
-                let text =
-                    RichText::new(format!("{:>3}  {}", index + 1, trace.layout.spell(&trace.runs[index], number)))
-                        .small();
-                if ui.add(egui::Button::selectable(is_drawn, text).wrap_mode(egui::TextWrapMode::Extend)).clicked() {
-                    clicked = Some(index as u32);
+        ScrollArea::both()
+            .auto_shrink(false)
+            .show_rows(ui, height, trace.runs.len(), |ui, rows| {
+                for index in rows {
+                    let is_drawn = self.viewing.hit.map_or(trace.hits - 1, |hit| hit as usize) == index;
+                    let text = RichText::new(format!(
+                        "{:>3}  {}",
+                        index + 1,
+                        trace.layout.spell(&trace.runs[index], number)
+                    ))
+                    .small();
+                    if ui
+                        .add(egui::Button::selectable(is_drawn, text).wrap_mode(egui::TextWrapMode::Extend))
+                        .clicked()
+                    {
+                        clicked = Some(index as u32);
+                    }
                 }
-            }
-        });
+            });
         self.viewing.hit = clicked.or(self.viewing.hit);
     }
 }

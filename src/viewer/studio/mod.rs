@@ -125,22 +125,39 @@ impl Studio {
 
     pub fn probe(&mut self, line: Line) {
         self.source.show(&line.file, line.number);
-        self.inspection = Inspection { view: View::Probe(line), ..Inspection::default() };
+        self.inspection = Inspection {
+            view: View::Probe(line),
+            ..Inspection::default()
+        };
         (self.is_shown, self.tab) = (true, Tab::Pixel);
     }
 
     /// The scene's probe may have followed its line, or with `trouble` have ended.
     pub fn take_scene(&mut self, scene: &Scene, trouble: Option<Error>) {
-        let built = scene.project.inspected.as_ref().map(|inspected| inspected.inspection.clone()).unwrap_or_default();
+        let built = scene
+            .project
+            .inspected
+            .as_ref()
+            .map(|inspected| inspected.inspection.clone())
+            .unwrap_or_default();
         if built != self.readings.inspection {
             (self.readings, self.listed) = Default::default();
         }
-        self.inspection = Inspection { profiles: false, watches: false, ..built };
+        self.inspection = Inspection {
+            profiles: false,
+            watches: false,
+            ..built
+        };
         self.trouble = trouble;
     }
 
     pub fn take_looks(&mut self, context: &egui::Context, looks: Vec<Look>) {
-        let load = |look: Look| (look.path, context.load_texture("look", look.thumbnail, egui::TextureOptions::LINEAR));
+        let load = |look: Look| {
+            (
+                look.path,
+                context.load_texture("look", look.thumbnail, egui::TextureOptions::LINEAR),
+            )
+        };
         self.looks = looks.into_iter().map(load).collect();
     }
 
@@ -174,7 +191,11 @@ impl Studio {
         let is_open = |tab| self.is_shown && self.tab == tab;
         let profiles = is_open(Tab::Work) || is_open(Tab::Source) && self.source.shows_heat;
         let watches = is_open(Tab::Source) && self.viewing.pinned.is_some();
-        (self.is_shown || self.is_inspecting()).then(|| Inspection { profiles, watches, ..self.inspection.clone() })
+        (self.is_shown || self.is_inspecting()).then(|| Inspection {
+            profiles,
+            watches,
+            ..self.inspection.clone()
+        })
     }
 
     /// What the open panel needs of each frame.
@@ -182,9 +203,20 @@ impl Studio {
         let pixel = self.viewing.pinned.or(self.hovered);
         match self.tab {
             _ if !self.is_shown => None,
-            Tab::Pixel | Tab::Source => Some(Query { pixel, wants_measurements: true, ..Query::default() }),
-            Tab::Origins | Tab::Work => Some(Query { wants_measurements: true, ..Query::default() }),
-            Tab::Passes => Some(Query { wants_thumbnails: true, first_row: self.first_row, ..Query::default() }),
+            Tab::Pixel | Tab::Source => Some(Query {
+                pixel,
+                wants_measurements: true,
+                ..Query::default()
+            }),
+            Tab::Origins | Tab::Work => Some(Query {
+                wants_measurements: true,
+                ..Query::default()
+            }),
+            Tab::Passes => Some(Query {
+                wants_thumbnails: true,
+                first_row: self.first_row,
+                ..Query::default()
+            }),
             Tab::Parameters | Tab::Timing => None,
         }
     }
@@ -192,7 +224,11 @@ impl Studio {
     /// Pins the pixel under the cursor or, if that is the pinned one, lets it go.
     pub fn pin(&mut self) {
         self.viewing.pinned = self.hovered.filter(|_| self.hovered != self.viewing.pinned);
-        self.tab = if self.tab == Tab::Source { Tab::Source } else { Tab::Pixel };
+        self.tab = if self.tab == Tab::Source {
+            Tab::Source
+        } else {
+            Tab::Pixel
+        };
     }
 
     pub fn take_readings(&mut self, context: &egui::Context, mut readings: Readings, scene: Option<&Scene>) {
@@ -204,19 +240,31 @@ impl Studio {
             return;
         }
         for (name, picture) in readings.thumbnails.drain(..) {
-            let Pixels::Bytes(bytes) = &picture.pixels else { continue };
+            let Pixels::Bytes(bytes) = &picture.pixels else {
+                continue;
+            };
             let image = egui::ColorImage::from_rgba_premultiplied(picture.size.map(|side| side as usize), bytes);
             let texture = context.load_texture(&name, image, egui::TextureOptions::LINEAR);
             self.thumbnails.insert(name, texture);
         }
         let old = std::mem::replace(&mut self.listed, readings.measured.clone());
         if self.is_pointed_at {
-            let Measurements { origins, functions, lines, .. } = &mut self.listed;
+            let Measurements {
+                origins,
+                functions,
+                lines,
+                ..
+            } = &mut self.listed;
             let last = |found: Option<usize>| found.unwrap_or(usize::MAX);
             origins.sort_by_cached_key(|one| last(old.origins.iter().position(|was| was.spot == one.spot)));
             functions.sort_by_cached_key(|one| last(old.functions.iter().position(|was| was.spot == one.spot)));
             lines.sort_by_cached_key(|one| {
-                last(old.lines.iter().take(findings::MOST_LISTED).position(|was| was.0 == one.0))
+                last(
+                    old.lines
+                        .iter()
+                        .take(findings::MOST_LISTED)
+                        .position(|was| was.0 == one.0),
+                )
             });
         }
         self.readings = readings;
@@ -233,7 +281,10 @@ impl Studio {
         if !self.is_shown {
             return ui.max_rect();
         }
-        Panel::bottom("timeline").resizable(false).frame(theme::panel(6)).show(ui, |ui| self.timeline.show(ui, player));
+        Panel::bottom("timeline")
+            .resizable(false)
+            .frame(theme::panel(6))
+            .show(ui, |ui| self.timeline.show(ui, player));
         let room = ui.available_size();
         let width = if self.tab == Tab::Source {
             SOURCE_WIDTH.min(room.x * 0.55).min(room.x - LEAST_PICTURE).max(WIDTH)

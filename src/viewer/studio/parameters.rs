@@ -25,13 +25,22 @@ impl Studio {
         if ui.input(|input| input.pointer.any_pressed()) {
             tuning.learning = None;
         }
-        let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
-        Panel::bottom("actions").resizable(false).frame(frame).show(ui, |ui| self.actions(ui, scene, tuning));
+        let frame = egui::Frame::new().inner_margin(egui::Margin {
+            top: 6,
+            ..Default::default()
+        });
+        Panel::bottom("actions")
+            .resizable(false)
+            .frame(frame)
+            .show(ui, |ui| self.actions(ui, scene, tuning));
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let is_literal = |one: &&Parameter| split_place_name(&one.name).is_some();
             let groups: [(_, Vec<_>); 3] = [
                 ("", project.parameters.iter().filter(|one| one.is_declared()).collect()),
-                ("Numbers in the code", project.parameters.iter().filter(is_literal).collect()),
+                (
+                    "Numbers in the code",
+                    project.parameters.iter().filter(is_literal).collect(),
+                ),
                 ("Constants, with guessed ranges", self.constants.1.iter().collect()),
             ];
             if groups.iter().all(|(_, group)| group.is_empty()) {
@@ -49,8 +58,9 @@ impl Studio {
                     // An id of its own, so that a drag goes on while others come and go above it.
                     let own = egui::UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
                     let knob = self.knob_label(parameter, tuning);
-                    let Touch { is_changed, clicked } =
-                        ui.scope_builder(own, |ui| control(ui, parameter, &mut value, is_live, canvas, knob)).inner;
+                    let Touch { is_changed, clicked } = ui
+                        .scope_builder(own, |ui| control(ui, parameter, &mut value, is_live, canvas, knob))
+                        .inner;
                     if let Some(component) = clicked.filter(|_| self.has_midi && parameter.is_declared()) {
                         tuning.learning = Some((parameter.name.clone(), component));
                         ui.ctx().request_repaint();
@@ -66,7 +76,11 @@ impl Studio {
     }
 
     fn knob_label(&self, parameter: &Parameter, tuning: &Tuning) -> Option<RichText> {
-        if tuning.learning.as_ref().is_some_and(|(name, _)| *name == parameter.name) {
+        if tuning
+            .learning
+            .as_ref()
+            .is_some_and(|(name, _)| *name == parameter.name)
+        {
             return Some(RichText::new("turn a knob").color(ACCENT));
         }
         let knob = tuning.knob(parameter).filter(|_| self.has_midi)?;
@@ -74,7 +88,14 @@ impl Studio {
     }
 
     fn looks(&mut self, ui: &mut Ui) {
-        heading(ui, if self.looks.is_empty() { "A screenshot saves this look, and shows here." } else { "Looks" });
+        heading(
+            ui,
+            if self.looks.is_empty() {
+                "A screenshot saves this look, and shows here."
+            } else {
+                "Looks"
+            },
+        );
         for row in self.looks.chunks(3) {
             ui.columns(3, |columns| {
                 for (ui, (path, texture)) in columns.iter_mut().zip(row) {
@@ -103,9 +124,17 @@ impl Studio {
                     .on_hover_text(help)
                     .clicked()
             };
-            if press(copy, !project.parameters.is_empty(), "Copy", "Copy these values as --set options") {
+            if press(
+                copy,
+                !project.parameters.is_empty(),
+                "Copy",
+                "Copy these values as --set options",
+            ) {
                 let pairs = tuning.pairs(project).into_iter();
-                let options = pairs.map(|(name, value)| format!("--set {name}={value}")).collect::<Vec<_>>().join(" ");
+                let options = pairs
+                    .map(|(name, value)| format!("--set {name}={value}"))
+                    .collect::<Vec<_>>()
+                    .join(" ");
                 self.notice = Some(Ok(format!("copied {options}")));
                 copy.ctx().copy_text(options);
             }
@@ -142,7 +171,9 @@ fn control(
     canvas: [u32; 2],
     knob: Option<RichText>,
 ) -> Touch {
-    let Parameter { name, default, control, .. } = parameter;
+    let Parameter {
+        name, default, control, ..
+    } = parameter;
     let label = RichText::new(printable(name)).color(if value == default { TEXT } else { ACCENT });
     let range = |component: usize| control.range.as_ref().map(|range| range[component]);
     let is_switch = value.scalar == Scalar::Bool || value.scalar != Scalar::Float && range(0) == Some([0.0, 1.0]);
@@ -151,7 +182,10 @@ fn control(
         let is_changed = match numbers.as_mut_slice() {
             [number] if control.widget == Some(Widget::Event) => choices::trigger(ui, number, name),
             [number] if let Some(Widget::Menu(entries)) = &control.widget => choices::menu(ui, number, name, entries),
-            numbers if is_switch => numbers.iter_mut().rev().fold(false, |any, number| switch(ui, number) | any),
+            numbers if is_switch => numbers
+                .iter_mut()
+                .rev()
+                .fold(false, |any, number| switch(ui, number) | any),
             numbers if control.is_color => swatch(ui, numbers) | hex(ui, numbers, parameter),
             [number] => field(ui, number, *scalar, parameter, range(0)),
             _ => false,
@@ -184,8 +218,15 @@ fn control(
             });
         }
     }
-    let compiles = if is_live { "" } else { " It must be a constant, so each change compiles." };
-    if name.on_hover_text(format!("Double-click to go back to {default}.{compiles}")).double_clicked() {
+    let compiles = if is_live {
+        ""
+    } else {
+        " It must be a constant, so each change compiles."
+    };
+    if name
+        .on_hover_text(format!("Double-click to go back to {default}.{compiles}"))
+        .double_clicked()
+    {
         (*value, is_changed, clicked) = (default.clone(), true, None);
     }
     Touch { is_changed, clicked }
@@ -214,11 +255,16 @@ fn swatch(ui: &mut Ui, numbers: &mut [f64]) -> bool {
 fn hex(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter) -> bool {
     let id = egui::Id::unique(("hex", &parameter.name));
     let [red, green, blue] = [0, 1, 2].map(|channel| (numbers[channel] * 255.0).round() as u8);
-    let typed = ui.data(|data| data.get_temp::<String>(id)).filter(|_| ui.memory(|memory| memory.has_focus(id)));
+    let typed = ui
+        .data(|data| data.get_temp::<String>(id))
+        .filter(|_| ui.memory(|memory| memory.has_focus(id)));
     let mut text = typed.unwrap_or(format!("#{red:02x}{green:02x}{blue:02x}"));
     let field = ui.add(egui::TextEdit::singleline(&mut text).id(id).desired_width(60.0));
     let is_changed = named(field, Role::TextInput, &format!("{} hex", parameter.name)).changed();
-    let current = Value { numbers: numbers.to_vec(), ..parameter.default.clone() };
+    let current = Value {
+        numbers: numbers.to_vec(),
+        ..parameter.default.clone()
+    };
     let color = current
         .parse_like(&format!("#{}", text.trim().trim_start_matches('#')))
         .filter(|_| is_changed && text.len() > 5);
@@ -247,7 +293,11 @@ fn field(
         field.max_decimals(0)
     };
     let is_changed = named(ui.add(field), Role::SpinButton, &format!("{name} value")).changed();
-    *number = if scalar == Scalar::Float { *number } else { number.round() };
+    *number = if scalar == Scalar::Float {
+        *number
+    } else {
+        number.round()
+    };
     is_changed
 }
 
@@ -260,14 +310,24 @@ fn slider(
 ) -> egui::Response {
     ui.spacing_mut().slider_width = ui.available_width();
     let mut moved = *number;
-    let slider =
-        Slider::new(&mut moved, least..=most).show_value(false).clamping(SliderClamping::Edits).trailing_fill(true);
+    let slider = Slider::new(&mut moved, least..=most)
+        .show_value(false)
+        .clamping(SliderClamping::Edits)
+        .trailing_fill(true);
     let slider = slider.logarithmic(Control::is_logarithmic([least, most]) && control.step.is_none());
     let step = control.step.or((scalar != Scalar::Float).then_some(1.0));
-    let response = named(ui.add(slider.step_by(step.unwrap_or(0.0))), Role::Slider, &format!("{name} slider"));
+    let response = named(
+        ui.add(slider.step_by(step.unwrap_or(0.0))),
+        Role::Slider,
+        &format!("{name} slider"),
+    );
     if response.changed() {
         // Steps of 0.1 add up to 0.30000000000000004, which must not reach the source.
-        *number = if scalar == Scalar::Float { format!("{moved:.6e}").parse().unwrap_or(moved) } else { moved.round() };
+        *number = if scalar == Scalar::Float {
+            format!("{moved:.6e}").parse().unwrap_or(moved)
+        } else {
+            moved.round()
+        };
     }
     response
 }

@@ -9,22 +9,40 @@ use crate::diagnostic::printable;
 use crate::project::inspection::{Subject, View};
 use crate::viewer::theme::{ACCENT, FAINT, LINE, TEXT, WELL};
 
-const VIEWS: [(View, &str); 4] =
-    [(View::Plain, "colour"), (View::Nan, "faults"), (View::Work(None), "work"), (View::Cost, "loops")];
-const CHANNELS: [(Option<u8>, &str); 5] =
-    [(None, "RGB"), (Some(0), "R"), (Some(1), "G"), (Some(2), "B"), (Some(3), "A")];
+const VIEWS: [(View, &str); 4] = [
+    (View::Plain, "colour"),
+    (View::Nan, "faults"),
+    (View::Work(None), "work"),
+    (View::Cost, "loops"),
+];
+const CHANNELS: [(Option<u8>, &str); 5] = [
+    (None, "RGB"),
+    (Some(0), "R"),
+    (Some(1), "G"),
+    (Some(2), "B"),
+    (Some(3), "A"),
+];
 const MOST_STOPS: f32 = 12.0;
 
 impl Studio {
     pub(super) fn passes(&mut self, ui: &mut Ui, scene: &Scene) {
-        let Some(inspected) = &scene.project.inspected else { return };
+        let Some(inspected) = &scene.project.inspected else {
+            return;
+        };
         segments(ui, &mut self.inspection.view, &VIEWS);
         segments(ui, &mut self.viewing.channel, &CHANNELS);
         let (label, ()) = row(ui, faint(format!("exposure {:+.1}", self.viewing.exposure)), |ui| {
             ui.spacing_mut().slider_width = 128.0;
-            ui.add(Slider::new(&mut self.viewing.exposure, -MOST_STOPS..=MOST_STOPS).step_by(0.5).show_value(false));
+            ui.add(
+                Slider::new(&mut self.viewing.exposure, -MOST_STOPS..=MOST_STOPS)
+                    .step_by(0.5)
+                    .show_value(false),
+            );
         });
-        if label.on_hover_text("In stops. Double-click to go back to 0.").double_clicked() {
+        if label
+            .on_hover_text("In stops. Double-click to go back to 0.")
+            .double_clicked()
+        {
             self.viewing.exposure = 0.0;
         }
 
@@ -39,7 +57,11 @@ impl Studio {
                             (&self.inspection.view, subject.pass),
                             (View::Nan, _) | (View::Cost | View::Work(None), Some(_))
                         );
-                        self.inspection.view = if keeps_view { self.inspection.view.clone() } else { View::Plain };
+                        self.inspection.view = if keeps_view {
+                            self.inspection.view.clone()
+                        } else {
+                            View::Plain
+                        };
                     }
                 }
             });
@@ -53,7 +75,9 @@ impl Studio {
     }
 
     fn tables(&mut self, ui: &mut Ui) {
-        let Some(longest) = self.readings.tables.iter().map(|table| table.length).max() else { return };
+        let Some(longest) = self.readings.tables.iter().map(|table| table.length).max() else {
+            return;
+        };
         row(ui, faint("storage, from element"), |ui| {
             widgets::named(
                 ui.add(egui::DragValue::new(&mut self.first_row).range(0..=longest - 1)),
@@ -67,7 +91,10 @@ impl Studio {
                 egui::Grid::new(index).striped(true).show(ui, |ui| {
                     if table.columns != [""] {
                         ui.label("");
-                        table.columns.iter().for_each(|column| drop(ui.label(faint(printable(column)).small())));
+                        table
+                            .columns
+                            .iter()
+                            .for_each(|column| drop(ui.label(faint(printable(column)).small())));
                         ui.end_row();
                     }
                     for (element, fields) in (table.first..).zip(&table.rows) {
@@ -99,7 +126,9 @@ impl Studio {
             Stroke::new(1.0, if response.hovered() { FAINT } else { LINE })
         };
         ui.painter().rect_stroke(area, 0, edge, StrokeKind::Inside);
-        let name = egui::RichText::new(printable(&subject.name)).small().color(if is_shown { TEXT } else { FAINT });
+        let name = egui::RichText::new(printable(&subject.name))
+            .small()
+            .color(if is_shown { TEXT } else { FAINT });
         ui.add(egui::Label::new(name).truncate());
         widgets::named(response, egui::Role::Button, &format!("pass {}", subject.name)).clicked()
     }
@@ -107,6 +136,14 @@ impl Studio {
 
 fn cell(components: &[f64]) -> egui::RichText {
     let is_whole = |number: f64| number.fract() == 0.0 && number.abs() <= f64::from(u32::MAX);
-    let text = |&number: &f64| if is_whole(number) { number.to_string() } else { widgets::number(number as f32) };
-    egui::RichText::new(components.iter().map(text).collect::<Vec<_>>().join(", ")).small().monospace()
+    let text = |&number: &f64| {
+        if is_whole(number) {
+            number.to_string()
+        } else {
+            widgets::number(number as f32)
+        }
+    };
+    egui::RichText::new(components.iter().map(text).collect::<Vec<_>>().join(", "))
+        .small()
+        .monospace()
 }

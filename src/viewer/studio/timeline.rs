@@ -30,8 +30,17 @@ impl Timeline {
             ui.spacing_mut().item_spacing.x = 4.0;
             transport(ui, player);
             let mut time = player.time();
-            let field = DragValue::new(&mut time).speed(0.02).range(0.0..=1e9).fixed_decimals(2).suffix(" s");
-            if named(ui.add_sized([70.0, 20.0], field.update_while_editing(false)), Role::SpinButton, "Time").changed()
+            let field = DragValue::new(&mut time)
+                .speed(0.02)
+                .range(0.0..=1e9)
+                .fixed_decimals(2)
+                .suffix(" s");
+            if named(
+                ui.add_sized([70.0, 20.0], field.update_while_editing(false)),
+                Role::SpinButton,
+                "Time",
+            )
+            .changed()
             {
                 player.seek(time);
             }
@@ -61,9 +70,14 @@ impl Timeline {
             }
         } else {
             let needed = player.time().max(player.loop_range.map_or(0.0, |[_, end]| end));
-            self.length = self.length.max(SHORTEST_TRACK * (needed / SHORTEST_TRACK).log2().ceil().exp2());
-            self.length =
-                if needed < 1.0 / player.clock.fps && !player.is_paused() { SHORTEST_TRACK } else { self.length };
+            self.length = self
+                .length
+                .max(SHORTEST_TRACK * (needed / SHORTEST_TRACK).log2().ceil().exp2());
+            self.length = if needed < 1.0 / player.clock.fps && !player.is_paused() {
+                SHORTEST_TRACK
+            } else {
+                self.length
+            };
         }
         let (painter, middle) = (ui.painter(), area.center().y);
         let x = |time: f64| area.left() + area.width() * (time / self.length).min(1.0) as f32;
@@ -72,16 +86,26 @@ impl Timeline {
         }
         painter.hline(area.x_range(), middle, Stroke::new(3.0, LINE));
         for tick in (0..=10).map(|tenth| x(self.length * f64::from(tenth) / 10.0)) {
-            painter.vline(tick, middle + 5.0..=middle + 8.0, Stroke::new(1.0, FAINT.gamma_multiply(0.5)));
+            painter.vline(
+                tick,
+                middle + 5.0..=middle + 8.0,
+                Stroke::new(1.0, FAINT.gamma_multiply(0.5)),
+            );
         }
         painter.hline(area.left()..=x(player.time()), middle, Stroke::new(3.0, ACCENT));
-        painter.circle_filled(pos2(x(player.time()), middle), if response.hovered() { 6.0 } else { 5.0 }, TEXT);
+        painter.circle_filled(
+            pos2(x(player.time()), middle),
+            if response.hovered() { 6.0 } else { 5.0 },
+            TEXT,
+        );
     }
 }
 
 fn transport(ui: &mut Ui, player: &mut Player) {
     let mut press = |icon, help| {
-        named(ui.add_sized([26.0, 20.0], Button::new(icon)), Role::Button, help).on_hover_text(help).clicked()
+        named(ui.add_sized([26.0, 20.0], Button::new(icon)), Role::Button, help)
+            .on_hover_text(help)
+            .clicked()
     };
     if press("⏮", "Restart") {
         player.restart();
@@ -89,7 +113,11 @@ fn transport(ui: &mut Ui, player: &mut Player) {
     if press("-1", "One frame back") {
         player.step(-1);
     }
-    let (icon, help) = if player.is_paused() { ("⏵", "Play") } else { ("⏸", "Pause") };
+    let (icon, help) = if player.is_paused() {
+        ("⏵", "Play")
+    } else {
+        ("⏸", "Pause")
+    };
     if press(icon, help) {
         player.toggle_pause();
     }
@@ -100,10 +128,18 @@ fn transport(ui: &mut Ui, player: &mut Player) {
 
 fn speed(ui: &mut Ui, player: &mut Player) {
     let mut speed = player.clock.speed();
-    let field = DragValue::new(&mut speed).speed(0.01).range(0.01..=100.0).max_decimals(2).suffix("×");
-    if named(ui.add_sized([52.0, 20.0], field.update_while_editing(false)), Role::SpinButton, "Speed")
-        .on_hover_text("Speed")
-        .changed()
+    let field = DragValue::new(&mut speed)
+        .speed(0.01)
+        .range(0.01..=100.0)
+        .max_decimals(2)
+        .suffix("×");
+    if named(
+        ui.add_sized([52.0, 20.0], field.update_while_editing(false)),
+        Role::SpinButton,
+        "Speed",
+    )
+    .on_hover_text("Speed")
+    .changed()
     {
         player.clock.set_speed(speed, std::time::Instant::now());
     }
@@ -114,14 +150,23 @@ fn loop_range(ui: &mut Ui, player: &mut Player) {
     let frame = player.clock.fps.recip();
     if let Some([start, end]) = &mut player.loop_range {
         let mut field = |time: &mut f64, range, help| {
-            let field = DragValue::new(time).speed(0.02).range(range).max_decimals(4).update_while_editing(false);
+            let field = DragValue::new(time)
+                .speed(0.02)
+                .range(range)
+                .max_decimals(4)
+                .update_while_editing(false);
             ui.add(field).on_hover_text(help);
         };
         field(end, *start + frame..=1e9, "Where the loop ends");
         field(start, 0.0..=*end - frame, "Where the loop starts");
     }
-    if ui.add(Button::new("loop").selected(player.loop_range.is_some())).clicked() {
+    if ui
+        .add(Button::new("loop").selected(player.loop_range.is_some()))
+        .clicked()
+    {
         let start = player.time().floor();
-        player.loop_range = player.loop_range.xor(Some([start, start + FIRST_LOOP.max(2.0 * frame)]));
+        player.loop_range = player
+            .loop_range
+            .xor(Some([start, start + FIRST_LOOP.max(2.0 * frame)]));
     }
 }

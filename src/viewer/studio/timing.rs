@@ -32,29 +32,46 @@ impl Timing {
         }
         for (smooth, time) in self.passes.iter_mut().zip(times) {
             // A jump is a change of code or of size, and no noise.
-            *smooth = if (0.5..2.0).contains(&(time / *smooth)) { egui::lerp(*smooth..=time, SMOOTHING) } else { time };
+            *smooth = if (0.5..2.0).contains(&(time / *smooth)) {
+                egui::lerp(*smooth..=time, SMOOTHING)
+            } else {
+                time
+            };
         }
     }
 
     pub fn show(&self, ui: &mut Ui, scene: &Scene) {
         row(ui, faint("frame"), |ui| {
-            ui.label(self.frames.back().map(|last| format!("{last:.2} ms")).unwrap_or_default())
+            ui.label(
+                self.frames
+                    .back()
+                    .map(|last| format!("{last:.2} ms"))
+                    .unwrap_or_default(),
+            )
         });
         self.plot(ui);
         let subjects = scene.project.inspected.iter().flat_map(|inspected| &inspected.subjects);
-        let timed: Vec<_> =
-            subjects.filter_map(|subject| Some((&subject.name, *self.passes.get(subject.pass?)?))).collect();
+        let timed: Vec<_> = subjects
+            .filter_map(|subject| Some((&subject.name, *self.passes.get(subject.pass?)?)))
+            .collect();
         let total: f32 = timed.iter().map(|(_, time)| time).sum();
         for (name, time) in timed {
             row(ui, faint(name), |ui| ui.label(format!("{time:.3} ms")));
             let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
             ui.painter().rect_filled(bar, 1, LINE);
-            ui.painter().rect_filled(bar.with_max_x(bar.left() + bar.width() * time / total.max(1e-9)), 1, ACCENT);
+            ui.painter().rect_filled(
+                bar.with_max_x(bar.left() + bar.width() * time / total.max(1e-9)),
+                1,
+                ACCENT,
+            );
         }
         if !scene.gpu().has(wgpu::Features::TIMESTAMP_QUERY) {
             widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
         }
-        widgets::note(ui, &format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name()));
+        widgets::note(
+            ui,
+            &format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name()),
+        );
     }
 
     fn plot(&self, ui: &mut Ui) {
@@ -70,7 +87,16 @@ impl Timing {
         let painter = ui.painter();
         painter.rect_filled(area, 4, WELL);
         painter.hline(inner.x_range(), inner.center().y, Stroke::new(1.0, LINE));
-        painter.add(Shape::line(self.frames.iter().rev().enumerate().map(point).collect(), Stroke::new(1.5, ACCENT)));
-        painter.text(inner.left_top(), Align2::LEFT_TOP, format!("{top} ms"), FontId::monospace(10.0), FAINT);
+        painter.add(Shape::line(
+            self.frames.iter().rev().enumerate().map(point).collect(),
+            Stroke::new(1.5, ACCENT),
+        ));
+        painter.text(
+            inner.left_top(),
+            Align2::LEFT_TOP,
+            format!("{top} ms"),
+            FontId::monospace(10.0),
+            FAINT,
+        );
     }
 }

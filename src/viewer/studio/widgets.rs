@@ -14,7 +14,10 @@ pub fn segments<T: PartialEq + Clone>(ui: &mut Ui, chosen: &mut T, choices: &[(T
         let unit = (ui.available_width() + 2.0) / choices.iter().map(|(_, label)| weight(label)).sum::<f32>();
         for (choice, label) in choices {
             let size = vec2(unit * weight(label) - 2.0, ui.spacing().interact_size.y);
-            if ui.add_sized(size, Button::new(*label).selected(choice == chosen)).clicked() {
+            if ui
+                .add_sized(size, Button::new(*label).selected(choice == chosen))
+                .clicked()
+            {
                 *chosen = choice.clone();
             }
         }
@@ -26,14 +29,19 @@ pub fn row<T>(ui: &mut Ui, label: impl Into<RichText>, right: impl FnOnce(&mut U
     from_the_right(ui, |ui| {
         let added = right(ui);
         let label = egui::Label::new(label.into()).truncate().sense(egui::Sense::click());
-        (ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(label)).inner, added)
+        (
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(label))
+                .inner,
+            added,
+        )
     })
 }
 
 /// A line that is filled leftwards from the right.
 pub fn from_the_right<T>(ui: &mut Ui, fill: impl FnOnce(&mut Ui) -> T) -> T {
     let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill).inner
+    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill)
+        .inner
 }
 
 /// Gives a label to a widget that shows none, for those who cannot go by its place.
@@ -57,8 +65,19 @@ pub fn entry(ui: &mut Ui, [title, figure, detail]: [&str; 3], share: f32, is_cho
             WELL
         },
     );
-    painter.rect_filled(area.with_min_y(area.bottom() - 2.0).with_max_x(area.left() + share * area.width()), 0, HEAT);
-    let figure = painter.text(inner.right_top(), Align2::RIGHT_TOP, figure, FontId::monospace(12.0), ACCENT);
+    painter.rect_filled(
+        area.with_min_y(area.bottom() - 2.0)
+            .with_max_x(area.left() + share * area.width()),
+        0,
+        HEAT,
+    );
+    let figure = painter.text(
+        inner.right_top(),
+        Align2::RIGHT_TOP,
+        figure,
+        FontId::monospace(12.0),
+        ACCENT,
+    );
     painter.with_clip_rect(area.with_max_x(figure.left() - 6.0)).text(
         inner.left_top(),
         Align2::LEFT_TOP,
@@ -100,5 +119,9 @@ pub fn fault(ui: &mut Ui, error: &Error) {
 /// The shortest text that gives the float back.
 pub fn number(value: f32) -> String {
     let is_plain = value == 0.0 || (1e-4..1e7).contains(&value.abs());
-    if is_plain || !value.is_finite() { value.to_string() } else { format!("{value:e}") }
+    if is_plain || !value.is_finite() {
+        value.to_string()
+    } else {
+        format!("{value:e}")
+    }
 }

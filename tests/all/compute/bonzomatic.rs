@@ -35,7 +35,11 @@ fn the_previous_frame_has_eight_bits() {
     let source = shader(
         "vec4 last = texelFetch(texPreviousFrame, pixel, 0); out_color = vec4(last.r + 1.4 / 255, last.a, 0, 0);",
     );
-    assert_flat(&with_file("a.glsl", &source).render(&format!("a.glsl {MOMENT}")), [6, 255, 0], "six frames");
+    assert_flat(
+        &with_file("a.glsl", &source).render(&format!("a.glsl {MOMENT}")),
+        [6, 255, 0],
+        "six frames",
+    );
 }
 
 #[test]
@@ -60,10 +64,20 @@ fn the_spectra_are_of_a_sound_file_or_of_a_stand_in() {
     let condition = "abs(at(texFFT, 100) - .5) < .01 && at(texFFT, 98) < .01 && abs(texelFetch(texFFTSmoothed, 100, 0).r - .5) < .01
         && abs(at(texFFTIntegrated, 100) - 74) < 1 && textureSize(texFFT, 0) == 1024";
     folder.write("a.glsl", holds(condition));
-    assert_flat(&folder.render(&format!("a.glsl --texture tone.wav {MOMENT}")), GREEN, "a tone");
+    assert_flat(
+        &folder.render(&format!("a.glsl --texture tone.wav {MOMENT}")),
+        GREEN,
+        "a tone",
+    );
     folder.write("a.glsl", holds("at(texFFTIntegrated, 4) > .1"));
     assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "the stand-in");
-    assert!(folder.run("render a.glsl -o a.png --size 2x2").succeeded().stderr.contains("--allow microphone"));
+    assert!(
+        folder
+            .run("render a.glsl -o a.png --size 2x2")
+            .succeeded()
+            .stderr
+            .contains("--allow microphone")
+    );
 }
 
 #[test]
@@ -71,6 +85,9 @@ fn textures_repeat_in_linear_light_and_have_stand_ins() {
     let condition = "abs(texture(texLogo, vec2(.5, 2.25)).g - .5) < .01 && texture(texTex1, vec2(.3)).a == 1
         && texture(texChecker, vec2(.25)) != texture(texChecker, vec2(.25, .75))";
     let folder = with_file("a.glsl", &holds(condition));
-    image::GrayImage::from_raw(1, 2, vec![188, 0]).unwrap().save(folder.path("logo.png")).unwrap();
+    image::GrayImage::from_raw(1, 2, vec![188, 0])
+        .unwrap()
+        .save(folder.path("logo.png"))
+        .unwrap();
     assert_green(&folder, "a.glsl --media .");
 }

@@ -10,7 +10,10 @@ fn glsl_holds(declarations: &str, condition: &str) -> String {
 }
 
 fn wgsl_holds(declarations: &str, condition: &str) -> String {
-    format!("{declarations}\n{}", wgsl(&format!("return vec4f(0, f32({condition}), 0, 1);")))
+    format!(
+        "{declarations}\n{}",
+        wgsl(&format!("return vec4f(0, f32({condition}), 0, 1);"))
+    )
 }
 
 #[test]
@@ -56,7 +59,10 @@ fn the_languages_share_structs_with_an_element_a_pixel_and_mix_with_buffers() {
     let declarations = "#iPass \"copy.wgsl\"\n#iStorage Cell cells[]\nstruct Cell { uint tag; vec3 place; };";
     folder.write(
         "a.glsl",
-        glsl_holds(declarations, "cells[int(P.y) * 40 + int(P.x)] == Cell(7u, vec3(P, 5)) && cells.length() == 960"),
+        glsl_holds(
+            declarations,
+            "cells[int(P.y) * 40 + int(P.x)] == Cell(7u, vec3(P, 5)) && cells.length() == 960",
+        ),
     );
     assert_green(&folder, "a.glsl");
 }
@@ -97,8 +103,17 @@ fn a_dispatch_past_one_axis_of_the_gpu_runs_each_invocation_once() {
         void count(uint id) { atomicAdd(runs[0], 1u); atomicMax(runs[1], id); }",
         "runs[0] == 70001u && runs[1] == 70000u",
     );
-    assert_flat(&with_file("a.glsl", &source).render("a.glsl --size 2x2 --frames 0..1"), GREEN, "in runs");
-    let scene = Scene::build(&GPU, Project::from_source("a.glsl", &source).unwrap(), &SceneOptions::default()).unwrap();
+    assert_flat(
+        &with_file("a.glsl", &source).render("a.glsl --size 2x2 --frames 0..1"),
+        GREEN,
+        "in runs",
+    );
+    let scene = Scene::build(
+        &GPU,
+        Project::from_source("a.glsl", &source).unwrap(),
+        &SceneOptions::default(),
+    )
+    .unwrap();
     assert!(!scene.keeps_state());
     let mut renderer = Renderer::new(scene, [1, 1]).unwrap();
     (0..6).for_each(|number| renderer.draw(&Timeline::default().frame(number)).unwrap());
@@ -122,15 +137,26 @@ fn storage_outlives_a_reload_unless_its_type_changes() {
             void start() {{ total[0] += {ty}(100); }}\nvoid add() {{ total[0] += {ty}({step}); }}\n{}",
             glsl("O = vec4(float(total[0]) / 255.);")
         );
-        Scene::build(&GPU, Project::from_source("a.glsl", &source).unwrap(), &SceneOptions::default()).unwrap()
+        Scene::build(
+            &GPU,
+            Project::from_source("a.glsl", &source).unwrap(),
+            &SceneOptions::default(),
+        )
+        .unwrap()
     };
     let mut renderer = Renderer::new(scene("int", 1, 1), [1, 1]).unwrap();
-    for (number, (ty, count, step, size, expected)) in
-        (0..).zip([("int", 1, 1, 1, 101), ("int", 1, 5, 2, 106), ("int", 9, 5, 2, 211), ("float", 9, 2, 2, 102)])
-    {
+    for (number, (ty, count, step, size, expected)) in (0..).zip([
+        ("int", 1, 1, 1, 101),
+        ("int", 1, 5, 2, 106),
+        ("int", 9, 5, 2, 211),
+        ("float", 9, 2, 2, 102),
+    ]) {
         renderer.change(scene(ty, count, step), [size, 1]).unwrap();
         renderer.draw(&Timeline::default().frame(number)).unwrap();
-        assert_eq!(renderer.picture().unwrap().pixels, Pixels::Bytes(vec![expected; 4 * size as usize]));
+        assert_eq!(
+            renderer.picture().unwrap().pixels,
+            Pixels::Bytes(vec![expected; 4 * size as usize])
+        );
     }
 }
 
@@ -154,18 +180,30 @@ fn measuring_a_pass_leaves_its_storage_as_one_run_would() {
     let folder = with_file("a.glsl", &source);
     let json =
         |arguments: &str| serde_json::from_str::<serde_json::Value>(&folder.run(arguments).succeeded().stdout).unwrap();
-    assert_eq!(json(&format!("profile a.glsl --json {MOMENT}"))["functions"][0]["name"], "dear");
+    assert_eq!(
+        json(&format!("profile a.glsl --json {MOMENT}"))["functions"][0]["name"],
+        "dear"
+    );
     let origins = json(&format!("render a.glsl --view nan --json {MOMENT}"));
-    assert_eq!([&origins["origins"][0]["line"], &origins["origins"][0]["pixels"]], [6, 3]);
+    assert_eq!(
+        [&origins["origins"][0]["line"], &origins["origins"][0]["pixels"]],
+        [6, 3]
+    );
     assert_ne!(folder.render(&format!("a.glsl --view nan {MOMENT}"))[(20, 0)].0, [0; 3]);
-    let probed = folder.run(&format!("render a.glsl --probe a.glsl:5 --pixel 3,0 {MOMENT}")).succeeded().stdout;
+    let probed = folder
+        .run(&format!("render a.glsl --probe a.glsl:5 --pixel 3,0 {MOMENT}"))
+        .succeeded()
+        .stdout;
     assert!(probed.contains('6') && !probed.contains("12"), "{probed}");
 }
 
 #[test]
 fn a_buffer_has_the_size_that_it_asks_for() {
     for (size, expected) in [("0.5", "20, 12"), ("7x9", "7, 9"), ("N / 2, iResolution.y / 4", "3, 6")] {
-        let folder = with_file("b.glsl", &format!("#define N 7\n#iSize {size}\n{}", glsl("O = vec4(iResolution, 1);")));
+        let folder = with_file(
+            "b.glsl",
+            &format!("#define N 7\n#iSize {size}\n{}", glsl("O = vec4(iResolution, 1);")),
+        );
         let holds = format!(
             "textureSize(iChannel0, 0) == ivec2({expected}) && texelFetch(iChannel0, ivec2(0), 0).xy == vec2({expected})"
         );

@@ -12,7 +12,10 @@ fn painting(color: &str) -> String {
 }
 
 fn holds(before: &str, condition: &str) -> String {
-    format!("{before}\n{}", painting(&format!("float4(0, float({condition}), 0, 0)")))
+    format!(
+        "{before}\n{}",
+        painting(&format!("float4(0, float({condition}), 0, 0)"))
+    )
 }
 
 /// An entry point with one invocation.
@@ -35,7 +38,10 @@ fn directives_and_the_prelude_are_the_sites() {
     ];
     let layers = [
         "#dispatch_count add 3\n",
-        &single("add", "passStore(3, int2(), passLoad(3, int2(), 0) + float4(1, 2048.5, 0, 0));"),
+        &single(
+            "add",
+            "passStore(3, int2(), passLoad(3, int2(), 0) + float4(1, 2048.5, 0, 0));",
+        ),
     ];
     for (before, condition) in [
         (
@@ -43,17 +49,29 @@ fn directives_and_the_prelude_are_the_sites() {
             "N == 11 && THIRD == 13 && SCREEN_HEIGHT == 24",
         ),
         (&grid("7, 5, 2"), "all(grid == vec3u(6, 5, 1))"),
-        (&format!("const SIDE = 4;\n{}", grid("SIDE, 8")), "all(grid == vec3u(40, 3, 1))"),
+        (
+            &format!("const SIDE = 4;\n{}", grid("SIDE, 8")),
+            "all(grid == vec3u(40, 3, 1))",
+        ),
         (
             &format!("#define N 6\n#workgroup_count f N/2 SCREEN_HEIGHT 4u\n{}", grid("2")),
             "all(grid == vec3u(6, 24, 4))",
         ),
         (
-            &format!("@group(0) @binding(0) var<storage, read_write> own: u32;\n{}", single("add", "own += 2;")),
+            &format!(
+                "@group(0) @binding(0) var<storage, read_write> own: u32;\n{}",
+                single("add", "own += 2;")
+            ),
             "own == 12",
         ),
-        (&digits.concat(), "n[0] == 9012u && n[1] == 1u && arrayLength(&n) == 1u << 25u"),
-        (&layers.concat(), "passLoad(3, int2(), 0).x == 18.0 && passLoad(3, int2(), 0).y % 2.0 == 0.0"),
+        (
+            &digits.concat(),
+            "n[0] == 9012u && n[1] == 1u && arrayLength(&n) == 1u << 25u",
+        ),
+        (
+            &layers.concat(),
+            "passLoad(3, int2(), 0).x == 18.0 && passLoad(3, int2(), 0).y % 2.0 == 0.0",
+        ),
         (
             "",
             "all(mouse.pos == int2(20, 12)) && mouse.zoom == 1.0 && mouse.click == 0 && all(mouse.delta == int2()) && !keyDown(65) && _keyboard[0].x == 0",
@@ -80,27 +98,48 @@ fn directives_and_the_prelude_are_the_sites() {
 
 #[test]
 fn the_screen_has_its_first_row_at_the_top_and_holds_linear_light() {
-    let folder =
-        with_file("a.wgsl", &painting("float4(float(id.y == 0), 0.5, float(all(int2(id.xy) == mouse.pos)), 0)"));
+    let folder = with_file(
+        "a.wgsl",
+        &painting("float4(float(id.y == 0), 0.5, float(all(int2(id.xy) == mouse.pos)), 0)"),
+    );
     let picture = folder.render("a.wgsl --size 4x3 --mouse 2,0");
-    assert_eq!([picture[(0, 0)].0, picture[(0, 2)].0, picture[(2, 2)].0], [[255, 188, 0], [0, 188, 0], [0, 188, 255]]);
+    assert_eq!(
+        [picture[(0, 0)].0, picture[(0, 2)].0, picture[(2, 2)].0],
+        [[255, 188, 0], [0, 188, 0], [0, 188, 255]]
+    );
 }
 
 #[test]
 fn the_json_beside_it_gives_sliders_textures_and_full_floats() {
     let condition = "custom.Size == 3.0 && custom.Other == 0.5 && passLoad(0, int2(), 0).x == 2048.5
         && abs(textureLoad(channel1, int2(), 0).r - 0.5) < 0.01 && textureSampleLevel(channel1, nearest_repeat, float2(0, 1.9), 0).r == 0.0";
-    let folder = with_file("a.wgsl", &holds(&single("put", "passStore(0, int2(), float4(2048.5));"), condition));
+    let folder = with_file(
+        "a.wgsl",
+        &holds(&single("put", "passStore(0, int2(), float4(2048.5));"), condition),
+    );
     folder.write(
         "a.json",
         r#"{"body": {"uniforms": [{"name": "Size", "value": 3, "minRange": 1, "maxRange": 9}, {"name": "a; }", "value": 1}],
             "textures": [{"img": "/textures/blank.png"}, {"img": "https://example.com/wall.jpg"}], "float32Enabled": true}}"#,
     );
-    assert!(folder.run("check a.wgsl").succeeded().stderr.contains("stand-in for the texture \"wall\""));
+    assert!(
+        folder
+            .run("check a.wgsl")
+            .succeeded()
+            .stderr
+            .contains("stand-in for the texture \"wall\"")
+    );
     std::fs::create_dir(folder.path("media")).unwrap();
-    image::GrayImage::from_raw(1, 2, vec![188, 0]).unwrap().save(folder.path("media/wall.png")).unwrap();
+    image::GrayImage::from_raw(1, 2, vec![188, 0])
+        .unwrap()
+        .save(folder.path("media/wall.png"))
+        .unwrap();
     assert_green(&folder, "a.wgsl --media media");
-    assert_flat(&folder.render(&format!("a.wgsl --media media --set Size=2 {MOMENT}")), [0; 3], "another value");
+    assert_flat(
+        &folder.render(&format!("a.wgsl --media media --set Size=2 {MOMENT}")),
+        [0; 3],
+        "another value",
+    );
 }
 
 #[test]
@@ -115,21 +154,35 @@ fn an_input_comes_back_as_it_was() {
 fn includes_come_from_a_folder_and_one_of_them_brings_strings() {
     let folder = with_file(
         "a.wgsl",
-        &holds("#include <string>\n#include \"someone/one\"", "\"\\\"\".len == 1 && \"Hi\".chars[ONE] == 105"),
+        &holds(
+            "#include <string>\n#include \"someone/one\"",
+            "\"\\\"\".len == 1 && \"Hi\".chars[ONE] == 105",
+        ),
     );
     folder.run("check a.wgsl").failed(1, "cannot find std/string.wgsl");
-    folder.write("lib/std/string.wgsl", "struct String { len: uint, chars: array<uint, STRING_MAX_LEN> }");
+    folder.write(
+        "lib/std/string.wgsl",
+        "struct String { len: uint, chars: array<uint, STRING_MAX_LEN> }",
+    );
     folder.write("lib/someone/one.wgsl", "const ONE = 1;");
     assert_flat(&folder.render("a.wgsl -I lib --size 4x4"), GREEN, "strings");
 }
 
 #[test]
 fn mistakes_have_their_lines_and_slang_is_refused() {
-    let run = with_file("a.wgsl", &holds(&format!("fn idle() {{ let a = nothing; }}\n{}", single("f", "")), "true"))
-        .run("check a.wgsl");
+    let run = with_file(
+        "a.wgsl",
+        &holds(
+            &format!("fn idle() {{ let a = nothing; }}\n{}", single("f", "")),
+            "true",
+        ),
+    )
+    .run("check a.wgsl");
     assert!(run.failed(1, "`nothing`").stderr.contains("a.wgsl:1:"));
     with_file("a.wgsl", &holds("#workgroup_count paint X 1 1", "true"))
         .run("check a.wgsl")
         .failed(1, "`X` is no number");
-    with_file("a.slang", "import std;").run("check a.slang").failed(1, "this is Slang");
+    with_file("a.slang", "import std;")
+        .run("check a.slang")
+        .failed(1, "this is Slang");
 }

@@ -18,12 +18,19 @@ fn each_mode_is_known_by_its_text() {
     ] {
         assert_green(&with_file("a.glsl", source), "a.glsl");
     }
-    assert_flat(&with_file("a.glsl", "o.g++;").render("a.glsl --dialect twigl --size 2x2"), GREEN, "told");
+    assert_flat(
+        &with_file("a.glsl", "o.g++;").render("a.glsl --dialect twigl --size 2x2"),
+        GREEN,
+        "told",
+    );
 }
 
 #[test]
 fn the_last_frame_holds_floats() {
-    let folder = with_file("a.glsl", "o.r = texture(b, FC.xy / r).r - 100.; o.g = float(o.r == -600.);");
+    let folder = with_file(
+        "a.glsl",
+        "o.r = texture(b, FC.xy / r).r - 100.; o.g = float(o.r == -600.);",
+    );
     assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "six frames");
 }
 

@@ -11,7 +11,10 @@ fn a_numbered_sampler_takes_the_texture_of_its_number() {
         let head = format!("uniform sampler2D own, {stem}2, {stem}0;");
         let condition =
             format!("texture2D({stem}0, vec2(0)).r * texture2D(own, vec2(0)).g * texture2D({stem}2, vec2(0)).b == 1.");
-        assert_green(&(head + &main_if(&condition)), "--texture red.png --texture green.png --texture blue.png");
+        assert_green(
+            &(head + &main_if(&condition)),
+            "--texture red.png --texture green.png --texture blue.png",
+        );
     }
 }
 
@@ -29,12 +32,27 @@ fn a_query_after_the_file_says_how_it_is_sampled() {
     let at = |point: &str| format!("texture2D(u_ramp, {point}).r");
     let from_afar = "abs(texture2DLodEXT(u_ramp, vec2(.25), 1.).r - .5) < .3";
     for (query, condition) in [
-        ("", format!("{} == 1. && {} > .2 && {from_afar}", at(PAST_THE_EDGE), at("vec2(.45)"))),
-        ("?filtering=linear", format!("{} > .2 && !({from_afar})", at("vec2(.45)"))),
-        ("?filtering=nearest&repeat=true", format!("{} == 0. && {} == 0.", at(PAST_THE_EDGE), at("vec2(.45)"))),
-        ("?TEXTURE_WRAP_S=33648", format!("{} == 1. && {} == 0.", at(PAST_THE_EDGE), at("vec2(1.75)"))),
+        (
+            "",
+            format!("{} == 1. && {} > .2 && {from_afar}", at(PAST_THE_EDGE), at("vec2(.45)")),
+        ),
+        (
+            "?filtering=linear",
+            format!("{} > .2 && !({from_afar})", at("vec2(.45)")),
+        ),
+        (
+            "?filtering=nearest&repeat=true",
+            format!("{} == 0. && {} == 0.", at(PAST_THE_EDGE), at("vec2(.45)")),
+        ),
+        (
+            "?TEXTURE_WRAP_S=33648",
+            format!("{} == 1. && {} == 0.", at(PAST_THE_EDGE), at("vec2(1.75)")),
+        ),
     ] {
-        assert_green(&format!("uniform sampler2D u_ramp; // ramp.png{query}{}", main_if(&condition)), "");
+        assert_green(
+            &format!("uniform sampler2D u_ramp; // ramp.png{query}{}", main_if(&condition)),
+            "",
+        );
     }
 }
 
@@ -42,7 +60,10 @@ fn a_query_after_the_file_says_how_it_is_sampled() {
 fn the_editors_textures_repeat_and_a_pages_do_not() {
     for (name, value) in [("u_texture_0", 0.0), ("u_texture0", 1.0), ("u_tex0", 0.0)] {
         let condition = format!("texture2D({name}, {PAST_THE_EDGE}).r == {value:.1}");
-        assert_green(&format!("uniform sampler2D {name};{}", main_if(&condition)), "--texture ramp.png");
+        assert_green(
+            &format!("uniform sampler2D {name};{}", main_if(&condition)),
+            "--texture ramp.png",
+        );
     }
 }
 
@@ -65,5 +86,8 @@ fn its_trail_is_at_the_pointer_and_its_buffers_are_unfiltered() {
 fn an_array_of_samplers_takes_a_texture_for_each_element() {
     let head = "uniform sampler2D u_texture[2]; uniform vec2 u_textureResolution[2];";
     let condition = "texture2D(u_texture[0], vec2(0)).b == 1. && u_textureResolution[1] == vec2(2, 1)";
-    assert_green(&format!("{head}{}", main_if(condition)), "--texture blue.png --texture ramp.png");
+    assert_green(
+        &format!("{head}{}", main_if(condition)),
+        "--texture blue.png --texture ramp.png",
+    );
 }

@@ -10,7 +10,10 @@ fn its_macros_are_defined() {
     let head = "#if GLSLVIEWER == 352 && defined(PLATFORM_LINUX) + defined(PLATFORM_OSX) + defined(PLATFORM_WIN) == 1
         varying vec2 v_texcoord;\n#define AT MODEL_VERTEX_TEXCOORD\n#endif";
     assert_green(&format!("{head}{}", main_if("AT * vec2(16, 8) == gl_FragCoord.xy")), "");
-    assert_green(&format!("#ifndef GLSLVIEWER\n#error not here\n#endif{}", main_if("true")), "");
+    assert_green(
+        &format!("#ifndef GLSLVIEWER\n#error not here\n#endif{}", main_if("true")),
+        "",
+    );
     assert_green(&format!("#ifdef GLSLVIEWER{}#endif", main_if("true")), "");
 }
 
@@ -43,7 +46,10 @@ fn its_camera_light_and_quad_are_as_it_starts() {
         assert_green(&format!("{head}{}", main_if(condition)), "");
     }
     let folder = Folder::new();
-    folder.write("a.frag", format!("{head}{}", main_if("u_resolutionChange && u_cameraChange")));
+    folder.write(
+        "a.frag",
+        format!("{head}{}", main_if("u_resolutionChange && u_cameraChange")),
+    );
     assert_flat(&folder.render("a.frag"), GREEN, "the first frame");
 }
 
@@ -54,8 +60,14 @@ fn set_and_the_files_own_default_go_before_its_values() {
     let condition = "u_camera == vec3(0, 1, 0) && u_time == 0. && u_mouse == vec2(1, 2) && u_cameraFov == 60.
         && u_view2d[2] == vec3(7, 8, 9)";
     let text = format!("{head}{}", main_if(condition));
-    assert_green(&text, "--set u_camera=0,1,0 --set u_time=0 --set u_mouse=1,2 --set u_view2d=1,2,3,4,5,6,7,8,9");
-    Folder::new().write("a.frag", text).run("check a.frag --set u_view2d=1,2").failed(1, "u_view2d takes 9 numbers");
+    assert_green(
+        &text,
+        "--set u_camera=0,1,0 --set u_time=0 --set u_mouse=1,2 --set u_view2d=1,2,3,4,5,6,7,8,9",
+    );
+    Folder::new()
+        .write("a.frag", text)
+        .run("check a.frag --set u_view2d=1,2")
+        .failed(1, "u_view2d takes 9 numbers");
 }
 
 #[test]
@@ -69,13 +81,29 @@ fn a_uniform_that_cannot_be_supplied_is_said() {
         ("uniform float u_tex0Duration;", "u_tex0Duration"),
     ] {
         let folder = with_pictures();
-        folder.write("a.frag", format!("\n{declaration}{}", main_if(&format!("{read} == 0."))));
+        folder.write(
+            "a.frag",
+            format!("\n{declaration}{}", main_if(&format!("{read} == 0."))),
+        );
         let said = folder.run("check a.frag --texture red.png").succeeded().stderr;
-        assert!(said.contains("a.frag:2:") && said.contains("warning: nothing sets `u_"), "{declaration} {said}");
+        assert!(
+            said.contains("a.frag:2:") && said.contains("warning: nothing sets `u_"),
+            "{declaration} {said}"
+        );
     }
     let folder = Folder::new();
-    folder.write("a.frag", format!("uniform float u_area, u_lightFalloff;{}", main_if("u_area == 2.")));
-    assert!(!folder.run("check a.frag --set u_area=2").succeeded().stderr.contains("warning"), "set, or unused");
+    folder.write(
+        "a.frag",
+        format!("uniform float u_area, u_lightFalloff;{}", main_if("u_area == 2.")),
+    );
+    assert!(
+        !folder
+            .run("check a.frag --set u_area=2")
+            .succeeded()
+            .stderr
+            .contains("warning"),
+        "set, or unused"
+    );
 }
 
 #[test]
@@ -84,25 +112,40 @@ fn any_sampler_has_its_size() {
         "uniform samplerCube u_sky; uniform sampler2D u_photo, mask; uniform vec2 u_photoResolution, maskResolution;";
     let condition =
         "u_photoResolution == vec2(3, 2) && maskResolution == vec2(2, 1) && texture2D(u_photo, vec2(0)).b == 1.";
-    assert_green(&format!("{head}{}", main_if(condition)), "--texture blue.png --texture ramp.png");
+    assert_green(
+        &format!("{head}{}", main_if(condition)),
+        "--texture blue.png --texture ramp.png",
+    );
 }
 
 #[test]
 fn a_video_has_its_time_and_its_length() {
     let folder = Folder::new();
     let arguments = "-v error -f lavfi -i color=size=16x16:rate=4:duration=1.5 -c:v ffv1 film.mkv";
-    Run::of(Command::new("ffmpeg").current_dir(folder.path("")).args(arguments.split(' '))).succeeded();
+    Run::of(
+        Command::new("ffmpeg")
+            .current_dir(folder.path(""))
+            .args(arguments.split(' ')),
+    )
+    .succeeded();
     let head = "uniform sampler2D u_film; uniform float u_filmTime, u_filmFps, u_filmDuration, u_filmTotalFrames, u_filmCurrentFrame;";
     let condition = "u_filmTime == .5 && u_filmFps == 4. && u_filmDuration == 1.5 && u_filmTotalFrames == 6. && u_filmCurrentFrame == 2.";
     folder.write("a.frag", format!("{head}{}", main_if(condition)));
-    assert_flat(&folder.render(&format!("a.frag {MOMENT} --texture film.mkv")), GREEN, "in its second round");
+    assert_flat(
+        &folder.render(&format!("a.frag {MOMENT} --texture film.mkv")),
+        GREEN,
+        "in its second round",
+    );
 }
 
 #[test]
 fn an_include_may_be_spelt_in_its_ways() {
-    for line in
-        ["#include \"lib/g.glsl\";", "#include 'lib/g.glsl'", "#pragma include \"lib/g.glsl\"", "#include <g.glsl>;"]
-    {
+    for line in [
+        "#include \"lib/g.glsl\";",
+        "#include 'lib/g.glsl'",
+        "#pragma include \"lib/g.glsl\"",
+        "#include <g.glsl>;",
+    ] {
         let folder = Folder::new();
         folder
             .write("lib/g.glsl", "const float G = 1.;")
@@ -110,18 +153,32 @@ fn an_include_may_be_spelt_in_its_ways() {
         assert_flat(&folder.render("a.frag -I lib"), GREEN, line);
     }
     let folder = Folder::new();
-    folder.write("a.frag", "uniform float u_time;\n#pragma include \"gone.glsl\"\nvoid main() {}");
-    folder.run("check a.frag").failed(1, "a.frag:2:17: error: cannot read gone.glsl");
+    folder.write(
+        "a.frag",
+        "uniform float u_time;\n#pragma include \"gone.glsl\"\nvoid main() {}",
+    );
+    folder
+        .run("check a.frag")
+        .failed(1, "a.frag:2:17: error: cannot read gone.glsl");
 }
 
 #[test]
 fn its_picture_is_blended_over_black_unless_alpha_is_kept() {
     let folder = Folder::new();
-    folder.write("a.frag", "uniform float u_time; void main() { gl_FragColor = vec4(0, 3, 1, .2); }");
+    folder.write(
+        "a.frag",
+        "uniform float u_time; void main() { gl_FragColor = vec4(0, 3, 1, .2); }",
+    );
     assert_flat(&folder.render("a.frag"), [0, 51, 51], "blended");
     assert_flat(&folder.render("a.frag --alpha"), [0, 255, 255], "with --alpha");
-    assert_green("uniform float u_time; void main() { gl_FragColor.rgb = vec3(0, 1, 0); }", "");
-    assert_green("#version 330\nout vec4 color; void main() { color = vec4(0, 1, 0, 0); }", "");
+    assert_green(
+        "uniform float u_time; void main() { gl_FragColor.rgb = vec3(0, 1, 0); }",
+        "",
+    );
+    assert_green(
+        "#version 330\nout vec4 color; void main() { color = vec4(0, 1, 0, 0); }",
+        "",
+    );
 }
 
 #[test]

@@ -20,23 +20,36 @@ fn main_if(condition: &str) -> String {
 
 /// The same as a `mainImage`.
 fn image_if(condition: &str) -> String {
-    format!("\n{}", glsl(&format!("O = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);")))
+    format!(
+        "\n{}",
+        glsl(&format!("O = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);"))
+    )
 }
 
 /// A folder with `red.png`, `green.png` and `blue.png` of 3x2 pixels, and `ramp.png`, a black and a white pixel.
 fn with_pictures() -> Folder {
     let folder = Folder::new();
-    for (name, color) in [("red.png", [255, 0, 0]), ("green.png", GREEN), ("blue.png", [0, 0, 255])] {
-        RgbImage::from_pixel(3, 2, image::Rgb(color)).save(folder.path(name)).unwrap();
+    for (name, color) in [
+        ("red.png", [255, 0, 0]),
+        ("green.png", GREEN),
+        ("blue.png", [0, 0, 255]),
+    ] {
+        RgbImage::from_pixel(3, 2, image::Rgb(color))
+            .save(folder.path(name))
+            .unwrap();
     }
-    RgbImage::from_fn(2, 1, |x, _| image::Rgb([255 * x as u8; 3])).save(folder.path("ramp.png")).unwrap();
+    RgbImage::from_fn(2, 1, |x, _| image::Rgb([255 * x as u8; 3]))
+        .save(folder.path("ramp.png"))
+        .unwrap();
     folder
 }
 
 /// Draws `text` at [`MOMENT`], beside the pictures of [`with_pictures`].
 #[track_caller]
 fn assert_green(text: &str, options: &str) {
-    let picture = with_pictures().write("a.frag", text).render(&format!("a.frag {MOMENT} {options}"));
+    let picture = with_pictures()
+        .write("a.frag", text)
+        .render(&format!("a.frag {MOMENT} {options}"));
     assert_flat(&picture, GREEN, text);
 }
 
@@ -117,7 +130,11 @@ pub const GREEN_FILES: [(&str, &str); 12] = [
 fn each_dialect_gets_its_own_inputs() {
     for (file, text) in GREEN_FILES {
         let folder = Folder::new();
-        assert_flat(&folder.write(file, text).render(&format!("{file} {MOMENT}")), GREEN, file);
+        assert_flat(
+            &folder.write(file, text).render(&format!("{file} {MOMENT}")),
+            GREEN,
+            file,
+        );
         folder.run(&format!("check {file} --target all")).succeeded();
     }
 }
@@ -139,9 +156,15 @@ fn a_tutorials_triangle_is_a_triangle() {
     let vertex = "@vertex fn v(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
         return vec4f(array(vec2f(0, .5), vec2f(-.5), vec2f(.5, -.5))[i], 0, 1); }";
     let picture = folder
-        .write("a.wgsl", format!("{vertex} @fragment fn f() -> @location(0) vec4f {{ return vec4f(1); }}"))
+        .write(
+            "a.wgsl",
+            format!("{vertex} @fragment fn f() -> @location(0) vec4f {{ return vec4f(1); }}"),
+        )
         .render("a.wgsl");
-    assert_eq!([(8, 8), (5, 11), (5, 5), (8, 13)].map(|at| picture[at][0]), [255, 255, 0, 0]);
+    assert_eq!(
+        [(8, 8), (5, 11), (5, 5), (8, 13)].map(|at| picture[at][0]),
+        [255, 255, 0, 0]
+    );
 }
 
 #[test]
@@ -154,14 +177,21 @@ fn samplers_of_any_name_take_the_textures_in_order() {
             "#version 330\nin vec2 uv; out vec4 color; uniform sampler2D texture1, texture2; void main() {{ {body} }}"
         ),
     );
-    assert_flat(&folder.render("a.frag --texture red.png --texture blue.png"), [204, 0, 51], "mixed");
+    assert_flat(
+        &folder.render("a.frag --texture red.png --texture blue.png"),
+        [204, 0, 51],
+        "mixed",
+    );
 }
 
 #[test]
 fn a_misspelt_uniform_is_a_warning() {
     let folder = Folder::new();
     let run = folder
-        .write("a.frag", "uniform vec2 u_resolutoin; uniform float u_size; void main() {}")
+        .write(
+            "a.frag",
+            "uniform vec2 u_resolutoin; uniform float u_size; void main() {}",
+        )
         .run("check a.frag")
         .succeeded();
     assert!(
@@ -198,27 +228,43 @@ fn glsl_viewers_branches_are_passes() {
         }",
     );
     assert_flat(&folder.render(&format!("a.frag {MOMENT}")), GREEN, "five frames");
-    folder.run("bundle a.frag -o a.json").failed(1, "written for another viewer");
+    folder
+        .run("bundle a.frag -o a.json")
+        .failed(1, "written for another viewer");
 }
 
 #[test]
 fn the_sandboxs_last_frame_is_held_in_bytes() {
     let folder = Folder::new();
     let body = "gl_FragColor = texture2D(backbuffer, vec2(.5)) + vec4(.001, .2, time < 1. ? -9. : .2, 1);";
-    folder.write("a.frag", format!("uniform sampler2D backbuffer; uniform float time; void main() {{ {body} }}"));
-    assert_flat(&folder.render(&format!("a.frag {MOMENT}")), [0, 255, 153], "five frames");
+    folder.write(
+        "a.frag",
+        format!("uniform sampler2D backbuffer; uniform float time; void main() {{ {body} }}"),
+    );
+    assert_flat(
+        &folder.render(&format!("a.frag {MOMENT}")),
+        [0, 255, 153],
+        "five frames",
+    );
 }
 
 #[test]
 fn textures_come_from_an_option_a_comment_or_an_old_directive() {
     let folder = Folder::new();
-    RgbImage::from_pixel(3, 2, image::Rgb(GREEN)).save(folder.path("wall.png")).unwrap();
+    RgbImage::from_pixel(3, 2, image::Rgb(GREEN))
+        .save(folder.path("wall.png"))
+        .unwrap();
     let shader = |comment: &str| {
         let body = "gl_FragColor = texture2D(u_tex0, vec2(.5)) * float(u_tex0Resolution == vec2(3, 2));";
         format!("uniform sampler2D u_tex0; {comment}\nuniform vec2 u_tex0Resolution; void main() {{ {body} }}")
     };
-    folder.write("sub/a.frag", shader("// the wall")).write("b.frag", shader("// wall.png"));
-    folder.write("c.glsl", "#iChannel0 buf://b.frag\n".to_owned() + &glsl("O = texture(iChannel0, P);"));
+    folder
+        .write("sub/a.frag", shader("// the wall"))
+        .write("b.frag", shader("// wall.png"));
+    folder.write(
+        "c.glsl",
+        "#iChannel0 buf://b.frag\n".to_owned() + &glsl("O = texture(iChannel0, P);"),
+    );
     for arguments in ["sub/a.frag --texture wall.png", "b.frag", "c.glsl"] {
         assert_flat(&folder.render(arguments), GREEN, arguments);
     }
@@ -234,13 +280,17 @@ fn a_library_is_found_in_an_include_folder_and_only_its_live_includes_count() {
     let guarded = "/* use: #include \"gone.glsl\" */\n#include \"../math/one.glsl\"
         #ifdef NEVER\n#include \"gone.glsl\"\n#endif\n#ifndef FNC_GREEN\n#define FNC_GREEN
         vec4 green() { return vec4(0, ONE, 0, 1); }\n#endif";
-    folder.write("libs/kit/color/green.glsl", guarded).write("libs/kit/math/one.glsl", "#define ONE 1.");
+    folder
+        .write("libs/kit/color/green.glsl", guarded)
+        .write("libs/kit/math/one.glsl", "#define ONE 1.");
     folder.write(
         "a.frag",
         "#include \"kit/color/green.glsl\"\n#include <kit/math/one.glsl>\nvoid main() { gl_FragColor = green(); }",
     );
     assert_flat(&folder.render("a.frag -I libs"), GREEN, "-I");
-    folder.run("check a.frag").failed(1, "a.frag:1:10: error: cannot read kit/color/green.glsl");
+    folder
+        .run("check a.frag")
+        .failed(1, "a.frag:1:10: error: cannot read kit/color/green.glsl");
 }
 
 #[test]
@@ -248,12 +298,30 @@ fn what_is_not_read_is_named() {
     for (line, cause) in [
         ("#pragma glslify: noise = require(x)", "does not run glslify"),
         ("#iVertex \"a.vert\"", "takes no vertex shader"),
-        ("layout(std140) uniform Block { float x; };", "no program to fill this block"),
-        ("uniform samplerCube sky; vec4 f() { return textureCube(sky, vec3(1)); }", "`sky` needs a file"),
-        ("uniform sampler2D u_tex5; vec4 f() { return texture2D(u_tex5, vec2(1)); }", "`u_tex5` needs a file"),
-        ("uniform sampler2D u_sceneDepth; vec4 f() { return texture2D(u_sceneDepth, vec2(1)); }", "has no meshes"),
-        ("uniform sampler2D u_tex0Prev[2]; vec4 f() { return texture2D(u_tex0Prev[0], vec2(1)); }", "fill the array"),
-        ("uniform sampler2D u_pyramid0;", "does not draw glslViewer's `u_pyramid0`"),
+        (
+            "layout(std140) uniform Block { float x; };",
+            "no program to fill this block",
+        ),
+        (
+            "uniform samplerCube sky; vec4 f() { return textureCube(sky, vec3(1)); }",
+            "`sky` needs a file",
+        ),
+        (
+            "uniform sampler2D u_tex5; vec4 f() { return texture2D(u_tex5, vec2(1)); }",
+            "`u_tex5` needs a file",
+        ),
+        (
+            "uniform sampler2D u_sceneDepth; vec4 f() { return texture2D(u_sceneDepth, vec2(1)); }",
+            "has no meshes",
+        ),
+        (
+            "uniform sampler2D u_tex0Prev[2]; vec4 f() { return texture2D(u_tex0Prev[0], vec2(1)); }",
+            "fill the array",
+        ),
+        (
+            "uniform sampler2D u_pyramid0;",
+            "does not draw glslViewer's `u_pyramid0`",
+        ),
     ] {
         Folder::new()
             .write("a.frag", format!("\n{line}\nvoid main() {{}}"))

@@ -16,13 +16,19 @@ fn it_sees_none_of_their_macros_and_keeps_its_own_names() {
         && resolution.x * u_time * iViewMatrix * GLSL_FRAGCOLOR == 42.";
     let text = format!("{SEES_NO_MACRO}{head}{}", image_if(condition));
     assert_green(&text, "");
-    Folder::new().write("a.glsl", text).run("bundle a.glsl -o site.glsl").succeeded();
+    Folder::new()
+        .write("a.glsl", text)
+        .run("bundle a.glsl -o site.glsl")
+        .succeeded();
 }
 
 #[test]
 fn a_bundle_counts_the_beat_by_the_time() {
     let folder = Folder::new();
-    folder.write("a.glsl", image_if("iBeat > 1.")).run("bundle a.glsl -o site.glsl").succeeded();
+    folder
+        .write("a.glsl", image_if("iBeat > 1."))
+        .run("bundle a.glsl -o site.glsl")
+        .succeeded();
     assert!(folder.read("site.glsl").contains("(2.0 * iTime) > 1."));
 }
 
@@ -38,7 +44,9 @@ fn importing_it_brings_no_macro_and_no_include_to_life() {
     let inputs = json!([{ "id": 33, "channel": 0, "ctype": "keyboard" }]);
     let shader = json!({ "ver": "0.1", "renderpass": [{ "type": "image", "code": code, "inputs": inputs }] });
     let folder = Folder::new();
-    folder.write("a.json", shader.to_string()).write("secret.glsl", "#error this was read");
+    folder
+        .write("a.json", shader.to_string())
+        .write("secret.glsl", "#error this was read");
     assert_flat(&folder.render("a.json"), GREEN, "JSON");
     folder.run("import a.json -o out").succeeded();
     assert_flat(&folder.render("out/image.glsl"), GREEN, "imported");

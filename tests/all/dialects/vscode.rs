@@ -7,7 +7,12 @@ const SEES_THE_MACRO: &str = "\n#ifdef SHADER_TOY\n#define SEES true\n#else\n#de
 
 #[test]
 fn a_file_with_a_directive_sees_its_macros() {
-    for directive in ["#iUniform float x", "#iChannel0 'file://red.png'", "#iKeyboard", "#StrictCompatibility"] {
+    for directive in [
+        "#iUniform float x",
+        "#iChannel0 'file://red.png'",
+        "#iKeyboard",
+        "#StrictCompatibility",
+    ] {
         let condition = "SEES && saturate(vec2(saturate(3.) - 2., 2)) == vec2(0, 1) && iViewMatrix == mat4(1)";
         assert_green(&format!("{directive}{SEES_THE_MACRO}{}", image_if(condition)), "");
     }
@@ -21,7 +26,10 @@ fn a_file_with_a_directive_sees_its_macros() {
 fn its_other_passes_and_its_bundle_see_the_macro_too() {
     let folder = Folder::new();
     folder.write("b.glsl", format!("{SEES_THE_MACRO}{}", image_if("SEES")));
-    folder.write("a.glsl", "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"));
+    folder.write(
+        "a.glsl",
+        "#iChannel0 \"b.glsl\"\n".to_owned() + &glsl("O = texture(iChannel0, P);"),
+    );
     assert_flat(&folder.render("a.glsl"), GREEN, "the buffer");
     folder.run("bundle a.glsl -o a.json").succeeded();
     assert_flat(&folder.render("a.json"), GREEN, "the bundle");
@@ -29,9 +37,15 @@ fn its_other_passes_and_its_bundle_see_the_macro_too() {
 
 #[test]
 fn with_strict_compatibility_the_entry_point_may_be_a_macro() {
-    assert_green("#StrictCompatibility\n#define mainImage(O, P) O = vec4(0, P == fragCoord && P.x > 0., 0, 1)", "");
+    assert_green(
+        "#StrictCompatibility\n#define mainImage(O, P) O = vec4(0, P == fragCoord && P.x > 0., 0, 1)",
+        "",
+    );
     let wrapper = "#define mainImage(O, P) mainImage(O, P); O = O.grba";
-    assert_green(&format!("#StrictCompatibility\n{}{wrapper}", glsl("O = vec4(1, 0, 0, 1);")), "");
+    assert_green(
+        &format!("#StrictCompatibility\n{}{wrapper}", glsl("O = vec4(1, 0, 0, 1);")),
+        "",
+    );
 }
 
 #[test]
@@ -49,14 +63,24 @@ fn a_uniform_with_no_value_starts_at_the_least_of_its_range() {
         #iUniform int c = 3 in [ 1, 5 ]";
     let text = head.to_owned() + &image_if("a == .5 && b == vec2(1, -2) && c == 3");
     assert_green(&text, "");
-    assert!(!Folder::new().write("a.glsl", text).run("check a.glsl").succeeded().stderr.contains("warning"));
+    assert!(
+        !Folder::new()
+            .write("a.glsl", text)
+            .run("check a.glsl")
+            .succeeded()
+            .stderr
+            .contains("warning")
+    );
 }
 
 #[test]
 fn the_keyboard_has_its_sampler_and_leaves_declared_names_alone() {
     let condition = "Key_Space == 7 && Key_LeftWindow == 91 && Key_RightWindows == 92 && Key_Select == 93
         && Key_NumLock == 144 && Key_ScrollLock == 145 && textureSize(iKeyboard, 0) == ivec2(256, 4)";
-    assert_green(&format!("#iKeyboard\nconst int Key_Space = 7;{}", image_if(condition)), "");
+    assert_green(
+        &format!("#iKeyboard\nconst int Key_Space = 7;{}", image_if(condition)),
+        "",
+    );
     assert_green(&format!("#iKeyboard{}", image_if("Key_Space == 32")), "");
 }
 

@@ -10,11 +10,21 @@ fn a_range_has_the_pixels_of_a_whole_run() {
     let blurred = shader("O = vec4(sin(P + iTime * 9.), fract(iDate.w), 1);");
     for (folder, shader) in [(counter(), "counter.glsl"), (blurred, "a.glsl --samples 2 --shutter 1")] {
         let render = format!("render {shader} --size 8x8 --fps 5 --date 2025-06-15T12:30:00");
-        folder.run(&format!("{render} --duration 2 -o whole/%02d.png")).succeeded();
-        folder.run(&format!("{render} --frames 6..8 -o part/%02d.png")).succeeded();
-        assert_eq!((folder.list("whole").len(), folder.list("part")), (10, vec!["06.png".into(), "07.png".into()]));
+        folder
+            .run(&format!("{render} --duration 2 -o whole/%02d.png"))
+            .succeeded();
+        folder
+            .run(&format!("{render} --frames 6..8 -o part/%02d.png"))
+            .succeeded();
+        assert_eq!(
+            (folder.list("whole").len(), folder.list("part")),
+            (10, vec!["06.png".into(), "07.png".into()])
+        );
         for name in folder.list("part") {
-            assert_eq!(folder.image(&format!("part/{name}")), folder.image(&format!("whole/{name}")));
+            assert_eq!(
+                folder.image(&format!("part/{name}")),
+                folder.image(&format!("whole/{name}"))
+            );
         }
     }
 }
@@ -42,7 +52,10 @@ fn resume_draws_only_what_is_missing_or_cut_short() {
 fn the_job_template_splits_a_film_and_joins_it() {
     let folder = counter();
     let mut command = Command::new("openjd");
-    command.current_dir(folder.path(".")).arg("run").arg(repository("examples/film-job.yaml"));
+    command
+        .current_dir(folder.path("."))
+        .arg("run")
+        .arg(repository("examples/film-job.yaml"));
     let program = concat!("Halfshade=", env!("CARGO_BIN_EXE_halfshade"));
     for parameter in [
         program,

@@ -12,7 +12,9 @@ const NOISE: &str = "O = fract(sin(dot(P + iTime, vec2(12.9, 78.2))) * vec4(437.
 fn with_old(name: &str) -> Folder {
     let folder = shader(NOISE);
     let sound = "vec2 mainSound(int samp, float time) { return vec2(0); }";
-    folder.write("sound.glsl", folder.read("a.glsl") + sound).write(&format!("out/{name}"), "old");
+    folder
+        .write("sound.glsl", folder.read("a.glsl") + sound)
+        .write(&format!("out/{name}"), "old");
     folder
 }
 
@@ -47,8 +49,12 @@ fn ffmpeg_is_missing_or_dies() {
 #[test]
 fn an_odd_size_or_a_wrong_encoder_option() {
     let folder = with_old("a.mp4");
-    folder.run("render a.glsl --size 33x32 --duration 1 -o out/a.mp4").failed(1, "--size 34x32");
-    folder.run("render a.glsl --size 32x32 --frames 0..1 --encoder nonsense=1 -o out/a.mp4").failed(1, "nonsense");
+    folder
+        .run("render a.glsl --size 33x32 --duration 1 -o out/a.mp4")
+        .failed(1, "--size 34x32");
+    folder
+        .run("render a.glsl --size 32x32 --frames 0..1 --encoder nonsense=1 -o out/a.mp4")
+        .failed(1, "nonsense");
     assert_untouched(&folder, "a.mp4");
 }
 
@@ -60,7 +66,9 @@ fn a_shader_that_fails_in_mid_film() {
             "a.glsl",
             crate::support::glsl("O = vec4(0); for (float d = 0.; d < 9.; d += float(iFrame < 5)) O += .1;"),
         );
-        folder.run(&format!("render a.glsl --size 2x2 --duration 1 -o out/{name}")).failed(1, "did not end");
+        folder
+            .run(&format!("render a.glsl --size 2x2 --duration 1 -o out/{name}"))
+            .failed(1, "did not end");
         assert_untouched(&folder, name);
     }
 }
@@ -81,8 +89,12 @@ fn the_disk_fills_up() {
         let folder = with_old(name);
         let script = format!("ulimit -f 8; exec \"$0\" render --size 128x128 {arguments}");
         let mut command = Command::new("sh");
-        command.args(["-c", &script, env!("CARGO_BIN_EXE_halfshade")]).current_dir(folder.path("."));
-        command.env("MESA_SHADER_CACHE_DISABLE", "true").env("XDG_CACHE_HOME", folder.path("cache"));
+        command
+            .args(["-c", &script, env!("CARGO_BIN_EXE_halfshade")])
+            .current_dir(folder.path("."));
+        command
+            .env("MESA_SHADER_CACHE_DISABLE", "true")
+            .env("XDG_CACHE_HOME", folder.path("cache"));
         Run::of(&mut command).failed(1, "File too large");
         assert_untouched(&folder, name);
     }
@@ -106,7 +118,12 @@ fn a_signal_ends_the_export_and_removes_what_is_unfinished() {
     ] {
         let folder = with_old(name);
         let arguments = format!("render {arguments} -o out/{name}");
-        let mut child = folder.command().args(arguments.split(' ')).stderr(Stdio::piped()).spawn().unwrap();
+        let mut child = folder
+            .command()
+            .args(arguments.split(' '))
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let size = |file: &String| folder.path("out").join(file).metadata().map_or(0, |file| file.len());
         while !folder.list("out").iter().any(|file| size(file) > 1000) {
             assert_eq!(child.try_wait().unwrap(), None);
@@ -126,6 +143,9 @@ fn a_name_is_never_an_option_or_a_protocol() {
     for name in ["-y.mp4", "pipe:1.mp4", "concat:a|b/%d c.mp4", "-f/a.mp4"] {
         let arguments = "render sound.glsl --size 16x16 --frames 0..2".split(' ');
         Run::of(folder.command().args(arguments).arg(format!("--output={name}"))).succeeded();
-        assert_eq!(probe(&folder, name, "stream=codec_type"), ["codec_type=video", "codec_type=audio"]);
+        assert_eq!(
+            probe(&folder, name, "stream=codec_type"),
+            ["codec_type=video", "codec_type=audio"]
+        );
     }
 }

@@ -35,18 +35,33 @@ fn a_texture_is_safe_from_every_path_to_it() {
     }
     outputs.push("new/../hard.png");
     for output in outputs {
-        assert_protected(&folder, "wall.png", &format!("render wall.glsl -o {output}"), "part of the shader");
+        assert_protected(
+            &folder,
+            "wall.png",
+            &format!("render wall.glsl -o {output}"),
+            "part of the shader",
+        );
     }
 }
 
 #[test]
 fn files_that_options_name_are_safe() {
     let folder = textured();
-    folder.run("render a.glsl --size 16x16 --frames 0..2 -o clip.mp4").succeeded();
+    folder
+        .run("render a.glsl --size 16x16 --frames 0..2 -o clip.mp4")
+        .succeeded();
     for (input, arguments, cause) in [
-        ("clip.mp4", "a.glsl --texture clip.mp4 --frames 0..2", "given as --texture"),
+        (
+            "clip.mp4",
+            "a.glsl --texture clip.mp4 --frames 0..2",
+            "given as --texture",
+        ),
         // The shader has a channel of its own there, so this one is never read.
-        ("clip.mp4", "wall.glsl --texture clip.mp4 --frames 0..2", "given as --texture"),
+        (
+            "clip.mp4",
+            "wall.glsl --texture clip.mp4 --frames 0..2",
+            "given as --texture",
+        ),
         ("wall.png", "a.glsl --like wall.png", "given as --like"),
     ] {
         assert_protected(&folder, input, &format!("render {arguments} -o {input}"), cause);
@@ -83,7 +98,13 @@ fn a_stdout_that_leads_into_an_input_is_refused() {
         assert_eq!(folder.read("buffer.glsl"), before, "{arguments}");
     }
     let stdout = File::create(folder.path("frames.raw")).unwrap();
-    Run::of(folder.command().args("render wall.glsl --size 2x2 -o -".split(' ')).stdout(stdout)).succeeded();
+    Run::of(
+        folder
+            .command()
+            .args("render wall.glsl --size 2x2 -o -".split(' '))
+            .stdout(stdout),
+    )
+    .succeeded();
     assert_eq!(folder.path("frames.raw").metadata().unwrap().len(), 16);
 }
 
@@ -92,7 +113,12 @@ fn bundle_and_import_spare_their_inputs() {
     let folder = shader("O = vec4(1);");
     fs::hard_link(folder.path("a.glsl"), folder.path("hard.glsl")).unwrap();
     for output in ["hard.glsl", "new/../a.glsl"] {
-        assert_protected(&folder, "a.glsl", &format!("bundle a.glsl -o {output}"), "part of the shader");
+        assert_protected(
+            &folder,
+            "a.glsl",
+            &format!("bundle a.glsl -o {output}"),
+            "part of the shader",
+        );
     }
     folder.run("bundle a.glsl -o a.json").succeeded();
     assert_protected(&folder, "a.json", "bundle a.json -o a.json", "part of the shader");

@@ -8,10 +8,14 @@ fn a_still_is_as_wide_or_high_as_its_limit_and_no_more() {
     let folder = shader("O = vec4(0, 1, 0, 1);");
     for (name, most) in [("a.png", 1 << 20), ("a.jpg", 65_535)] {
         for [width, height] in [[most, 1], [1, most]] {
-            folder.run(&format!("render a.glsl --size {width}x{height} -o {name}")).succeeded();
+            folder
+                .run(&format!("render a.glsl --size {width}x{height} -o {name}"))
+                .succeeded();
             assert_eq!(image::image_dimensions(folder.path(name)).unwrap(), (width, height));
             let too_large = format!("render a.glsl --size {}x{} -o {name}", width + 1, height + 1);
-            folder.run(&too_large).failed(2, &format!("at most {most} pixels a side"));
+            folder
+                .run(&too_large)
+                .failed(2, &format!("at most {most} pixels a side"));
         }
     }
 }
@@ -20,7 +24,9 @@ fn a_still_is_as_wide_or_high_as_its_limit_and_no_more() {
 fn a_film_is_bound_by_the_gpu() {
     let folder = shader("O = vec4(1);");
     let most = largest_side(&folder);
-    folder.run(&format!("render a.glsl --size {most}x2 --frames 0..1 -o a.gif")).succeeded();
+    folder
+        .run(&format!("render a.glsl --size {most}x2 --frames 0..1 -o a.gif"))
+        .succeeded();
     for name in ["b.gif", "b.mov"] {
         let run = folder.run(&format!("render a.glsl --size {}x2 --frames 0..1 -o {name}", most + 2));
         run.failed(1, &format!("{most} pixels a side"));
@@ -32,8 +38,14 @@ fn a_film_is_bound_by_the_gpu() {
 fn samples_go_up_to_their_limit() {
     // With a buffer they are one large drawing, and not a minute of small ones.
     let folder = counter();
-    assert_flat(&folder.render("counter.glsl --size 1x1 --samples 65536"), [1, 0, 0], "the most samples");
-    folder.run("render counter.glsl --samples 65537 -o a.png").failed(2, "65536");
+    assert_flat(
+        &folder.render("counter.glsl --size 1x1 --samples 65536"),
+        [1, 0, 0],
+        "the most samples",
+    );
+    folder
+        .run("render counter.glsl --samples 65537 -o a.png")
+        .failed(2, "65536");
 }
 
 #[test]
@@ -43,8 +55,12 @@ fn sound_that_is_too_long_is_refused_before_any_is_made() {
     let sound = "vec2 mainSound(int samp, float time) { while (samp >= 0) time += 1.; return vec2(time); }";
     folder.write("a.glsl", folder.read("a.glsl") + sound);
     for name in ["a.wav", "a.mp4"] {
-        folder.run(&format!("render a.glsl --size 2x2 --duration 24400 -o {name}")).failed(1, "6 hours and 45 minutes");
+        folder
+            .run(&format!("render a.glsl --size 2x2 --duration 24400 -o {name}"))
+            .failed(1, "6 hours and 45 minutes");
     }
-    folder.run("render a.glsl --duration 24300 --loop-budget 9 -o a.wav").failed(1, "did not end");
+    folder
+        .run("render a.glsl --duration 24300 --loop-budget 9 -o a.wav")
+        .failed(1, "did not end");
     assert_eq!(folder.list("."), ["a.glsl"]);
 }

@@ -51,14 +51,30 @@ fn counter() -> Folder {
 /// The GPU's limit on a canvas, as `doctor` prints it.
 fn largest_side(folder: &Folder) -> u32 {
     let report = folder.run("doctor").succeeded().stdout;
-    report.split_once("largest canvas:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
+    report
+        .split_once("largest canvas:")
+        .unwrap()
+        .1
+        .split_whitespace()
+        .next()
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 /// What ffmpeg makes of a file on stdout.
 pub fn decode(folder: &Folder, name: &str, before: &str, after: &str) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error"]).args(before.split_whitespace()).arg("-i").arg(folder.path(name));
-    let output = command.args(after.split_whitespace()).arg("-").output().expect("the tests need ffmpeg");
+    command
+        .args(["-v", "error"])
+        .args(before.split_whitespace())
+        .arg("-i")
+        .arg(folder.path(name));
+    let output = command
+        .args(after.split_whitespace())
+        .arg("-")
+        .output()
+        .expect("the tests need ffmpeg");
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     output.stdout
 }
@@ -74,12 +90,31 @@ fn video_pixels(folder: &Folder, name: &str) -> Vec<[u8; 4]> {
 /// ffprobe's `NAME=VALUE` lines.
 pub fn probe(folder: &Folder, name: &str, entries: &str) -> Vec<String> {
     let mut command = Command::new("ffprobe");
-    command.args(["-v", "error", "-count_frames", "-of", "default=nw=1", "-show_entries", entries]);
-    Run::of(command.arg(folder.path(name))).succeeded().stdout.lines().map(str::to_owned).collect()
+    command.args([
+        "-v",
+        "error",
+        "-count_frames",
+        "-of",
+        "default=nw=1",
+        "-show_entries",
+        entries,
+    ]);
+    Run::of(command.arg(folder.path(name)))
+        .succeeded()
+        .stdout
+        .lines()
+        .map(str::to_owned)
+        .collect()
 }
 
 #[track_caller]
 fn assert_near(found: &[u8], expected: &[u8], tolerance: u8, what: &str) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| found.abs_diff(*expected) <= tolerance);
-    assert!(is_near, "{what}: expected {expected:?} within {tolerance}, and found {found:?}");
+    let is_near = found
+        .iter()
+        .zip(expected)
+        .all(|(found, expected)| found.abs_diff(*expected) <= tolerance);
+    assert!(
+        is_near,
+        "{what}: expected {expected:?} within {tolerance}, and found {found:?}"
+    );
 }

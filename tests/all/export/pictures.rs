@@ -12,7 +12,14 @@ fn png_info(folder: &Folder, name: &str) -> png::Info<'static> {
 fn every_format_is_upright_and_keeps_half_grey() {
     let folder = shader("O = vec4(gl_FragCoord.y > 8. ? .5 : 0.);");
     for name in ["a.png", "a.jpg", "a.JPEG", "a.exr"] {
-        assert_eq!(folder.run(&format!("render a.glsl --size 9x16 -o {name}")).succeeded().stdout.trim(), name);
+        assert_eq!(
+            folder
+                .run(&format!("render a.glsl --size 9x16 -o {name}"))
+                .succeeded()
+                .stdout
+                .trim(),
+            name
+        );
         let image = folder.image(name);
         assert_eq!(image.dimensions(), (9, 16));
         assert_near(&[image[(4, 0)][0], image[(4, 15)][0]], &[128, 0], 1, name);
@@ -23,7 +30,9 @@ fn every_format_is_upright_and_keeps_half_grey() {
 fn a_percent_sign_that_is_no_place_for_a_number_is_itself() {
     let folder = shader("O = vec4(1);");
     folder.run("render a.glsl --size 2x2 -o out/my%20dog.png").succeeded();
-    folder.run("render a.glsl --size 2x2 --frames 7..8 -o out/%02d-my%20dog.png").succeeded();
+    folder
+        .run("render a.glsl --size 2x2 --frames 7..8 -o out/%02d-my%20dog.png")
+        .succeeded();
     assert_eq!(folder.list("out"), ["07-my%20dog.png", "my%20dog.png"]);
 }
 
@@ -31,8 +40,13 @@ fn a_percent_sign_that_is_no_place_for_a_number_is_itself() {
 fn a_png_is_opaque_unless_alpha_is_asked_for() {
     let folder = shader("O = vec4(1, 0, 0, .2);");
     for (option, alpha) in [("", 255), ("--alpha", 51), ("--alpha --depth 16", 51)] {
-        folder.run(&format!("render a.glsl --size 2x2 {option} -o a.png")).succeeded();
-        assert_eq!(image::open(folder.path("a.png")).unwrap().into_rgba8()[(0, 0)].0, [255, 0, 0, alpha]);
+        folder
+            .run(&format!("render a.glsl --size 2x2 {option} -o a.png"))
+            .succeeded();
+        assert_eq!(
+            image::open(folder.path("a.png")).unwrap().into_rgba8()[(0, 0)].0,
+            [255, 0, 0, alpha]
+        );
     }
 }
 
@@ -40,15 +54,23 @@ fn a_png_is_opaque_unless_alpha_is_asked_for() {
 fn sixteen_bits_hold_what_eight_cannot() {
     let folder = shader("O = vec4(1000. / 65535., 2, -1, 1);");
     folder.run("render a.glsl --size 2x2 --depth 16 -o a.png").succeeded();
-    assert_eq!(image::open(folder.path("a.png")).unwrap().into_rgb16()[(1, 1)].0, [1000, 65535, 0]);
+    assert_eq!(
+        image::open(folder.path("a.png")).unwrap().into_rgb16()[(1, 1)].0,
+        [1000, 65535, 0]
+    );
 }
 
 #[test]
 fn exr_is_unclamped() {
     let folder = shader("O = vec4(70000.5, -2, .125, .5);");
     for (option, alpha) in [("", 1.0), ("--alpha", 0.5)] {
-        folder.run(&format!("render a.glsl --size 3x2 {option} -o a.exr")).succeeded();
-        assert_eq!(image::open(folder.path("a.exr")).unwrap().into_rgba32f()[(2, 1)].0, [70000.5, -2.0, 0.125, alpha]);
+        folder
+            .run(&format!("render a.glsl --size 3x2 {option} -o a.exr"))
+            .succeeded();
+        assert_eq!(
+            image::open(folder.path("a.exr")).unwrap().into_rgba32f()[(2, 1)].0,
+            [70000.5, -2.0, 0.125, alpha]
+        );
     }
 }
 
@@ -56,13 +78,21 @@ fn exr_is_unclamped() {
 fn a_png_tells_its_colours_its_density_and_its_shader_but_no_path() {
     let folder = shader("O = vec4(1);");
     folder.write("secret/sea.glsl", folder.read("a.glsl"));
-    folder.run("render secret/sea.glsl --size 2x2 --time 1.5 --dpi 300 -o a.png").succeeded();
+    folder
+        .run("render secret/sea.glsl --size 2x2 --time 1.5 --dpi 300 -o a.png")
+        .succeeded();
     let info = png_info(&folder, "a.png");
     assert!(info.srgb.is_some());
     assert_eq!(info.pixel_dims.unwrap().xppu, 11811);
-    let texts: Vec<_> =
-        info.uncompressed_latin1_text.iter().map(|one| format!("{}={}", one.keyword, one.text)).collect();
-    assert!(texts.contains(&"Title=sea".into()) && texts.contains(&"halfshade:time=1.5".into()), "{texts:?}");
+    let texts: Vec<_> = info
+        .uncompressed_latin1_text
+        .iter()
+        .map(|one| format!("{}={}", one.keyword, one.text))
+        .collect();
+    assert!(
+        texts.contains(&"Title=sea".into()) && texts.contains(&"halfshade:time=1.5".into()),
+        "{texts:?}"
+    );
     assert!(!texts.concat().contains("secret"));
 }
 
@@ -70,7 +100,9 @@ fn a_png_tells_its_colours_its_density_and_its_shader_but_no_path() {
 fn quality_sets_the_size_of_a_jpeg() {
     let folder = shader("O = vec4(fract(sin(dot(P, vec2(12.9, 78.2))) * 437.5));");
     let [low, high] = [20, 95].map(|quality| {
-        folder.run(&format!("render a.glsl --size 32x32 --quality {quality} -o a.jpg")).succeeded();
+        folder
+            .run(&format!("render a.glsl --size 32x32 --quality {quality} -o a.jpg"))
+            .succeeded();
         folder.path("a.jpg").metadata().unwrap().len()
     });
     assert!(low < high);
@@ -81,7 +113,12 @@ fn raw_frames_are_all_that_stdout_holds() {
     let folder = shader("O = vec4(iFrame, P.y, 0, 7) / 255. - vec4(0, .5 / 255., 0, 0);");
     let raw = |options: &str| {
         let arguments = format!("render a.glsl --size 1x2 --frames 3..5 -o - {options}");
-        folder.command().args(arguments.split_whitespace()).output().unwrap().stdout
+        folder
+            .command()
+            .args(arguments.split_whitespace())
+            .output()
+            .unwrap()
+            .stdout
     };
     assert_eq!(raw(""), [3, 1, 0, 255, 3, 0, 0, 255, 4, 1, 0, 255, 4, 0, 0, 255]);
     assert_eq!(raw("--alpha")[..4], [3, 1, 0, 7]);
@@ -110,7 +147,10 @@ fn like_reads_every_chunk_of_the_first_release() {
     let folder = Folder::new();
     let body = "O = vec4(iTime == 2.5 && iFrame == 5 && iTimeDelta == .5 && iFrameRate == 2.,
         iDate == vec4(2025, 5, 15, 45002.5) && iMouse == vec4(1, 2, 1, -2), GAIN, 1);";
-    folder.write("a.glsl", format!("#define GAIN 1. // [0, 1]\n{}", crate::support::glsl(body)));
+    folder.write(
+        "a.glsl",
+        format!("#define GAIN 1. // [0, 1]\n{}", crate::support::glsl(body)),
+    );
     let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("old.png")).unwrap(), 1, 1);
     for (keyword, text) in [
         ("Title", "a"),
@@ -134,15 +174,25 @@ fn like_reads_every_chunk_of_the_first_release() {
 #[test]
 fn like_takes_a_numbered_frame() {
     let folder = shader("O = vec4(iFrame, iMouse.x, 0, 1) / 255.;");
-    folder.run("render a.glsl --size 4x4 --frames 9..10 --mouse 3,1 -o %d.png").succeeded();
-    assert_flat(&folder.render("a.glsl --like 9.png --size 4x4"), [9, 3, 0], "the frame again");
+    folder
+        .run("render a.glsl --size 4x4 --frames 9..10 --mouse 3,1 -o %d.png")
+        .succeeded();
+    assert_flat(
+        &folder.render("a.glsl --like 9.png --size 4x4"),
+        [9, 3, 0],
+        "the frame again",
+    );
 }
 
 #[test]
 fn like_plays_buffers_up_to_the_moment_and_says_what_it_cannot_know() {
     let folder = counter();
-    folder.run("render counter.glsl --size 4x4 --time 1 --fps 10 -o shot.png").succeeded();
-    let run = folder.run("render counter.glsl --like shot.png --size 8x8 -o again.png").succeeded();
+    folder
+        .run("render counter.glsl --size 4x4 --time 1 --fps 10 -o shot.png")
+        .succeeded();
+    let run = folder
+        .run("render counter.glsl --like shot.png --size 8x8 -o again.png")
+        .succeeded();
     assert!(run.stderr.contains("\"tally\" keeps state"), "{}", run.stderr);
     assert_flat(&folder.image("again.png"), [11, 10, 0], "again.png");
 }
@@ -151,9 +201,15 @@ fn like_plays_buffers_up_to_the_moment_and_says_what_it_cannot_know() {
 fn like_refuses_a_file_with_no_moment() {
     let folder = shader("O = vec4(1);");
     image::RgbImage::new(1, 1).save(folder.path("other.png")).unwrap();
-    folder.run("render a.glsl --like other.png -o a.png").failed(1, "does not tell its moment");
-    folder.run("render a.glsl --like a.glsl -o a.png").failed(1, "not a PNG");
-    folder.run("render a.glsl --like gone.png -o a.png").failed(1, "gone.png");
+    folder
+        .run("render a.glsl --like other.png -o a.png")
+        .failed(1, "does not tell its moment");
+    folder
+        .run("render a.glsl --like a.glsl -o a.png")
+        .failed(1, "not a PNG");
+    folder
+        .run("render a.glsl --like gone.png -o a.png")
+        .failed(1, "gone.png");
 }
 
 #[test]

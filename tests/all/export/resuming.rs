@@ -11,14 +11,22 @@ const MAIN: &str = "#iChannel0 \"wall.png\"\n#include \"part.glsl\"\n#define GAI
 fn project() -> Folder {
     let folder = Folder::new();
     folder.write("a.glsl", MAIN).write("part.glsl", "#define PART .5");
-    image::RgbImage::from_pixel(1, 1, [10, 20, 30].into()).save(folder.path("wall.png")).unwrap();
+    image::RgbImage::from_pixel(1, 1, [10, 20, 30].into())
+        .save(folder.path("wall.png"))
+        .unwrap();
     folder
 }
 
 #[track_caller]
 fn assert_keeps(folder: &Folder, arguments: &str, count: u32) {
-    let run = folder.run(&format!("render {arguments} --size 4x4 --frames 0..2 --resume")).succeeded();
-    assert!(run.stderr.contains(&format!("{count} of 2 frames")), "{arguments}: {}", run.stderr);
+    let run = folder
+        .run(&format!("render {arguments} --size 4x4 --frames 0..2 --resume"))
+        .succeeded();
+    assert!(
+        run.stderr.contains(&format!("{count} of 2 frames")),
+        "{arguments}: {}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -54,9 +62,15 @@ fn each_file_that_changes_pixels_makes_another_job() {
     assert_keeps(&folder, arguments, 0);
     folder.write("a.glsl", format!("{MAIN}\n#iChannel0::WrapMode \"Mirror\""));
     assert_keeps(&folder, arguments, 0);
-    image::RgbImage::from_pixel(1, 1, [30, 20, 10].into()).save(folder.path("wall.png")).unwrap();
+    image::RgbImage::from_pixel(1, 1, [30, 20, 10].into())
+        .save(folder.path("wall.png"))
+        .unwrap();
     assert_keeps(&folder, arguments, 0);
-    assert_flat(&folder.image("out/0.png"), [30, 20, 10], "the frame that was drawn again");
+    assert_flat(
+        &folder.image("out/0.png"),
+        [30, 20, 10],
+        "the frame that was drawn again",
+    );
 }
 
 #[test]
@@ -77,7 +91,9 @@ fn every_format_tells_its_job_and_an_unmarked_picture_is_drawn_again() {
     for extension in ["png", "jpg", "exr"] {
         assert_keeps(&folder, &format!("a.glsl -o %d.{extension}"), 0);
         assert_keeps(&folder, &format!("b.glsl -o %d.{extension}"), 0);
-        folder.run(&format!("render a.glsl --size 4x4 -o 1.{extension}")).succeeded();
+        folder
+            .run(&format!("render a.glsl --size 4x4 -o 1.{extension}"))
+            .succeeded();
         assert_keeps(&folder, &format!("b.glsl -o %d.{extension}"), 1);
         assert_flat(&folder.image(&format!("1.{extension}")), [255; 3], extension);
     }
@@ -92,7 +108,11 @@ fn a_resumed_job_goes_on_with_its_own_date() {
     fs::remove_file(folder.path("1.exr")).unwrap();
     assert_keeps(&folder, "a.glsl -o %d.exr", 1);
     assert_eq!(seconds(), before);
-    for (date, kept) in [("2025-06-15T12:30:00", 0), ("2025-06-15T12:30:00", 2), ("2025-06-16T12:30:00", 0)] {
+    for (date, kept) in [
+        ("2025-06-15T12:30:00", 0),
+        ("2025-06-15T12:30:00", 2),
+        ("2025-06-16T12:30:00", 0),
+    ] {
         assert_keeps(&folder, &format!("a.glsl --date {date} -o %d.exr"), kept);
     }
 }

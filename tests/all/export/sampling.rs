@@ -9,7 +9,12 @@ const HALF_LIGHT: u8 = 188;
 #[test]
 fn samples_are_averaged_in_linear_light() {
     let folder = shader("O = vec4(P.x > 1.5, P.y > 1.5, .2, 1);");
-    for options in ["--samples 2", "--samples 16", "--samples 6 --depth 16", "--samples 4 --path compute"] {
+    for options in [
+        "--samples 2",
+        "--samples 16",
+        "--samples 6 --depth 16",
+        "--samples 4 --path compute",
+    ] {
         let image = folder.render(&format!("a.glsl --size 3x3 {options}"));
         assert_near(&image[(1, 1)].0, &[HALF_LIGHT, HALF_LIGHT, 51], 1, options);
         assert_eq!([image[(0, 2)].0, image[(2, 0)].0], [[0, 0, 51], [255, 255, 51]]);
@@ -20,7 +25,12 @@ fn samples_are_averaged_in_linear_light() {
 fn a_bright_or_undefined_sample_counts_as_it_would_be_shown() {
     let folder =
         shader("O = P.x > .5 ? vec4(50, 1, 1, 1) : vec4(0, uintBitsToFloat(0x7fc00000u + uint(iFrame)), -9, 1);");
-    assert_near(&folder.render("a.glsl --size 1x1 --samples 4 --depth 16")[(0, 0)].0, &[HALF_LIGHT; 3], 1, "PNG");
+    assert_near(
+        &folder.render("a.glsl --size 1x1 --samples 4 --depth 16")[(0, 0)].0,
+        &[HALF_LIGHT; 3],
+        1,
+        "PNG",
+    );
     folder.run("render a.glsl --size 1x1 --samples 4 -o a.exr").succeeded();
     assert!(image::open(folder.path("a.exr")).unwrap().into_rgb32f()[(0, 0)][0] > 25.0);
 }
@@ -28,8 +38,15 @@ fn a_bright_or_undefined_sample_counts_as_it_would_be_shown() {
 #[test]
 fn a_transparent_sample_does_not_tint_an_edge() {
     let folder = shader("O = P.x > .5 ? vec4(1, 0, 0, 1) : vec4(0, 1, 0, 0);");
-    folder.run("render a.glsl --size 1x1 --samples 4 --alpha -o a.png").succeeded();
-    assert_near(&image::open(folder.path("a.png")).unwrap().into_rgba8()[(0, 0)].0, &[255, 0, 0, 128], 1, "edge");
+    folder
+        .run("render a.glsl --size 1x1 --samples 4 --alpha -o a.png")
+        .succeeded();
+    assert_near(
+        &image::open(folder.path("a.png")).unwrap().into_rgba8()[(0, 0)].0,
+        &[255, 0, 0, 128],
+        1,
+        "edge",
+    );
 }
 
 #[test]
@@ -44,8 +61,14 @@ fn the_shutter_is_open_for_its_share_of_the_frame() {
 #[test]
 fn accumulate_runs_buffers_with_the_clock_stopped() {
     let folder = counter();
-    assert_flat(&folder.render("counter.glsl --time 3 --accumulate 40"), [40, 30, 0], "a still");
-    folder.run("render counter.glsl --size 4x4 --fps 1 --frames 1..3 --accumulate 5 -o %d.png").succeeded();
+    assert_flat(
+        &folder.render("counter.glsl --time 3 --accumulate 40"),
+        [40, 30, 0],
+        "a still",
+    );
+    folder
+        .run("render counter.glsl --size 4x4 --fps 1 --frames 1..3 --accumulate 5 -o %d.png")
+        .succeeded();
     assert_flat(&folder.image("2.png"), [5, 20, 0], "each frame of a film starts afresh");
 }
 
@@ -75,7 +98,9 @@ fn a_buffer_with_no_state_follows_the_shutter() {
 /// `a.glsl` has this body and reads, with linear filtering, a buffer that has the other.
 fn buffered(image: &str, buffer: &str) -> Folder {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{}", glsl(image))).write("b.glsl", glsl(buffer));
+    folder
+        .write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{}", glsl(image)))
+        .write("b.glsl", glsl(buffer));
     folder
 }
 
@@ -84,7 +109,12 @@ const SHOW: &str = "O = texture(iChannel0, P / iResolution.xy);";
 #[test]
 fn an_edge_that_a_buffer_draws_is_smoothed() {
     let folder = buffered(SHOW, "O = vec4(greaterThan(P / iResolution.xy, vec2(.5)), .2, 1);");
-    for options in ["--samples 2", "--samples 4 --path compute", "--samples 16 --depth 16", "--samples 65536"] {
+    for options in [
+        "--samples 2",
+        "--samples 4 --path compute",
+        "--samples 16 --depth 16",
+        "--samples 65536",
+    ] {
         let image = folder.render(&format!("a.glsl --size 3x3 {options}"));
         assert_near(&image[(1, 1)].0, &[HALF_LIGHT, HALF_LIGHT, 51], 1, options);
         assert_eq!([image[(0, 2)].0, image[(2, 0)].0], [[0, 0, 51], [255, 255, 51]]);
@@ -95,24 +125,44 @@ fn an_edge_that_a_buffer_draws_is_smoothed() {
 fn numbers_that_are_packed_into_a_buffer_are_never_read_blended() {
     let check = "float id = texture(iChannel0, P / iResolution.xy).x; O = vec4(0, min(abs(id - 1.), abs(id - 3.)) < .01, 0, 1);";
     let folder = buffered(check, "O = vec4(P.y > .4 * P.x ? 1 : 3);");
-    assert_flat(&folder.render("a.glsl --samples 8"), GREEN, "the line between two objects");
+    assert_flat(
+        &folder.render("a.glsl --samples 8"),
+        GREEN,
+        "the line between two objects",
+    );
 }
 
 #[test]
 fn the_mouse_keeps_its_place_in_the_enlarged_picture() {
-    let folder = buffered(SHOW, "O = vec4(all(lessThan(P, iMouse.xy)), all(lessThan(P, abs(iMouse.zw))), 0, 1);");
-    assert_eq!(folder.render("a.glsl --mouse 5,9 --samples 9"), folder.render("a.glsl --mouse 5,9"));
+    let folder = buffered(
+        SHOW,
+        "O = vec4(all(lessThan(P, iMouse.xy)), all(lessThan(P, abs(iMouse.zw))), 0, 1);",
+    );
+    assert_eq!(
+        folder.render("a.glsl --mouse 5,9 --samples 9"),
+        folder.render("a.glsl --mouse 5,9")
+    );
 }
 
 #[test]
 fn state_advances_once_a_frame_on_a_finer_grid_and_the_export_says_so() {
     let folder = counter();
-    let run = folder.run("render counter.glsl --size 4x2 --fps 10 --frames 2..4 --samples 5 -o %d.png").succeeded();
-    assert!(run.stderr.contains("\"tally\" keeps state") && run.stderr.contains("grid, of 12x6"), "{}", run.stderr);
+    let run = folder
+        .run("render counter.glsl --size 4x2 --fps 10 --frames 2..4 --samples 5 -o %d.png")
+        .succeeded();
+    assert!(
+        run.stderr.contains("\"tally\" keeps state") && run.stderr.contains("grid, of 12x6"),
+        "{}",
+        run.stderr
+    );
     assert_eq!(folder.image("3.png").dimensions(), (4, 2));
     assert_flat(&folder.image("2.png"), [3, 2, 0], "the first frame");
     assert_flat(&folder.image("3.png"), [4, 3, 0], "the next");
-    assert_flat(&folder.render("counter.glsl --time 3 --accumulate 40 --samples 4"), [40, 30, 0], "accumulated");
+    assert_flat(
+        &folder.render("counter.glsl --time 3 --accumulate 40 --samples 4"),
+        [40, 30, 0],
+        "accumulated",
+    );
 }
 
 #[test]
@@ -126,7 +176,13 @@ fn pixels_that_discard_are_sampled_alike_in_tiles() {
 fn buffers_grow_only_as_far_as_the_gpu_allows() {
     let folder = buffered(SHOW, "O = vec4(0, 1, 0, 1);");
     let width = largest_side(&folder) / 2;
-    let run = folder.run(&format!("render a.glsl --size {width}x1 --samples 16 -o a.png")).succeeded();
-    assert!(run.stderr.contains("a pixel gets 4 of its 16 samples"), "{}", run.stderr);
+    let run = folder
+        .run(&format!("render a.glsl --size {width}x1 --samples 16 -o a.png"))
+        .succeeded();
+    assert!(
+        run.stderr.contains("a pixel gets 4 of its 16 samples"),
+        "{}",
+        run.stderr
+    );
     assert_flat(&folder.image("a.png"), GREEN, "the picture");
 }

@@ -21,20 +21,32 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
 }
 
 fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
-    let grays = decode(folder, name, "", "-fps_mode passthrough -vf scale=1:1 -f rawvideo -pix_fmt gray");
+    let grays = decode(
+        folder,
+        name,
+        "",
+        "-fps_mode passthrough -vf scale=1:1 -f rawvideo -pix_fmt gray",
+    );
     grays.into_iter().map(|gray| (gray - 15) / 10).collect()
 }
 
 fn times(folder: &Folder, name: &str) -> Vec<i64> {
     let lines = probe(folder, name, "frame=media_type,best_effort_timestamp_time");
     let pictures = lines.windows(2).filter(|pair| pair[0] == "media_type=video");
-    pictures.map(|pair| (pair[1].split_once('=').unwrap().1.parse::<f64>().unwrap() * 1e3).round() as i64).collect()
+    pictures
+        .map(|pair| (pair[1].split_once('=').unwrap().1.parse::<f64>().unwrap() * 1e3).round() as i64)
+        .collect()
 }
 
 /// The loudness of each tenth of a second, in percent of the tone's.
 fn loudness(folder: &Folder, name: &str) -> Vec<u32> {
     let bytes = decode(folder, name, "", "-vn -ac 1 -ar 8000 -f f32le");
-    let samples: Vec<_> = bytes.as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect();
+    let samples: Vec<_> = bytes
+        .as_chunks()
+        .0
+        .iter()
+        .map(|bytes| f32::from_le_bytes(*bytes))
+        .collect();
     samples
         .chunks_exact(800)
         .map(|part| (800.0 * (part.iter().map(|one| one * one).sum::<f32>() / 400.0).sqrt()) as u32)
@@ -46,25 +58,41 @@ fn every_frame_keeps_its_time_and_the_sound_is_copied() {
     let folder = folder();
     for (timing, output) in [("", "out.mp4"), (UNEVEN, "out.mp4"), (UNEVEN, "out.mov")] {
         ffmpeg(&folder, &format!("{COUNT} {timing} -pix_fmt yuv420p -g 4 in.mp4"));
-        folder.run(&format!("render same.glsl --input in.mp4 -o {output}")).succeeded();
+        folder
+            .run(&format!("render same.glsl --input in.mp4 -o {output}"))
+            .succeeded();
         assert_eq!(numbers(&folder, output), (0..20).collect::<Vec<_>>(), "{timing}");
         assert_eq!(times(&folder, output), times(&folder, "in.mp4"), "{timing}");
         let [copied, original] = [output, "in.mp4"].map(|name| decode(&folder, name, "", "-vn -c:a copy -f adts"));
         assert!(copied == original, "{timing}");
 
-        folder.run("render same.glsl --input in.mp4 --frames 13..99 -o part.webm").succeeded();
+        folder
+            .run("render same.glsl --input in.mp4 --frames 13..99 -o part.webm")
+            .succeeded();
         assert_eq!(numbers(&folder, "part.webm"), (13..20).collect::<Vec<_>>(), "{timing}");
-        assert!(loudness(&folder, "part.webm")[..5].iter().all(|level| (90..110).contains(level)), "{timing}");
+        assert!(
+            loudness(&folder, "part.webm")[..5]
+                .iter()
+                .all(|level| (90..110).contains(level)),
+            "{timing}"
+        );
     }
-    folder.run("render same.glsl --input in.mp4 --frames 20..30 -o %d.png").failed(2, "which has 20 frames");
-    folder.run("render same.glsl --input in.mp4 -o in.mp4").failed(1, "given as --input");
+    folder
+        .run("render same.glsl --input in.mp4 --frames 20..30 -o %d.png")
+        .failed(2, "which has 20 frames");
+    folder
+        .run("render same.glsl --input in.mp4 -o in.mp4")
+        .failed(1, "given as --input");
 }
 
 #[test]
 fn wide_pixels_become_square() {
     let folder = folder();
     ffmpeg(&folder, &format!("{COUNT} -vf setsar=2 -pix_fmt yuv420p wide.mp4"));
-    assert_eq!(super::filter(&folder, "same.glsl --input wide.mp4").dimensions(), (64, 16));
+    assert_eq!(
+        super::filter(&folder, "same.glsl --input wide.mp4").dimensions(),
+        (64, 16)
+    );
 }
 
 #[test]
@@ -73,11 +101,15 @@ fn numbered_pictures_are_a_film_whatever_their_numbers() {
     for (from, to) in [("red.png", "f1001.png"), ("blue.png", "f1003.png")] {
         std::fs::copy(folder.path(from), folder.path(to)).unwrap();
     }
-    folder.run("render same.glsl --input f%04d.png --fps 24 -o out/%d.png").succeeded();
+    folder
+        .run("render same.glsl --input f%04d.png --fps 24 -o out/%d.png")
+        .succeeded();
     assert_eq!(folder.list("out"), ["0.png", "1.png"]);
     assert_flat(&folder.image("out/0.png"), RED, "the first");
     assert_flat(&folder.image("out/1.png"), BLUE, "the second");
-    folder.run("render same.glsl --input f%04d.png --frames 0..2000 -o f1%03d.png").failed(1, "given as --input");
+    folder
+        .run("render same.glsl --input f%04d.png --frames 0..2000 -o f1%03d.png")
+        .failed(1, "given as --input");
 }
 
 #[test]
@@ -85,17 +117,30 @@ fn two_films_overlap_and_their_sound_fades_across() {
     let folder = folder();
     ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p a.mp4"));
     ffmpeg(&folder, &format!("{COUNT} -af volume=0 -pix_fmt yuv420p quiet.mp4"));
-    folder
-        .write("cut.glsl", "vec4 transition(vec2 uv) { return progress < 0.45 ? getFromColor(uv) : getToColor(uv); }");
-    for (inputs, levels) in
-        [("a.mp4 --input quiet.mp4", [100, 75, 25, 0]), ("quiet.mp4 --input a.mp4", [0, 25, 75, 100])]
-    {
-        folder.run(&format!("render cut.glsl --input {inputs} --duration 1 -o out.mp4")).succeeded();
+    folder.write(
+        "cut.glsl",
+        "vec4 transition(vec2 uv) { return progress < 0.45 ? getFromColor(uv) : getToColor(uv); }",
+    );
+    for (inputs, levels) in [
+        ("a.mp4 --input quiet.mp4", [100, 75, 25, 0]),
+        ("quiet.mp4 --input a.mp4", [0, 25, 75, 100]),
+    ] {
+        folder
+            .run(&format!("render cut.glsl --input {inputs} --duration 1 -o out.mp4"))
+            .succeeded();
         assert_eq!(numbers(&folder, "out.mp4"), (0..15).chain(5..20).collect::<Vec<_>>());
         let found = loudness(&folder, "out.mp4");
-        assert!([5, 12, 17, 28].iter().zip(levels).all(|(&at, level)| found[at].abs_diff(level) < 8), "{found:?}");
+        assert!(
+            [5, 12, 17, 28]
+                .iter()
+                .zip(levels)
+                .all(|(&at, level)| found[at].abs_diff(level) < 8),
+            "{found:?}"
+        );
     }
-    folder.run("render cut.glsl --input a.mp4 --input a.mp4 --duration 3 -o out.mp4").failed(1, "it lasts 2.00 s");
+    folder
+        .run("render cut.glsl --input a.mp4 --input a.mp4 --duration 3 -o out.mp4")
+        .failed(1, "it lasts 2.00 s");
 }
 
 #[test]
@@ -103,11 +148,20 @@ fn the_job_template_takes_an_input() {
     let folder = folder();
     ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p in.mp4"));
     let mut command = Command::new("openjd");
-    command.current_dir(folder.path(".")).arg("run").arg(repository("examples/film-job.yaml"));
+    command
+        .current_dir(folder.path("."))
+        .arg("run")
+        .arg(repository("examples/film-job.yaml"));
     let program = concat!("Halfshade=", env!("CARGO_BIN_EXE_halfshade"));
-    for parameter in
-        [program, "Project=.", "Shader=same.glsl", "Input=in.mp4", "Output=out", "LastFrame=19", "FramesPerTask=12"]
-    {
+    for parameter in [
+        program,
+        "Project=.",
+        "Shader=same.glsl",
+        "Input=in.mp4",
+        "Output=out",
+        "LastFrame=19",
+        "FramesPerTask=12",
+    ] {
         command.args(["-p", parameter]);
     }
     Run::of(&mut command).succeeded();

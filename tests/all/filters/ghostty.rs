@@ -13,20 +13,33 @@ fn the_cursor_is_where_its_uniform_says_in_either_direction_of_y() {
         O = vec4(0, ok, P.y < 4, 1);"));
     for (dialect, first_row) in [("", 199), ("--dialect ghostty-metal", 0)] {
         let picture = folder.render(&format!("a.glsl --size 400x200 --time 1 {dialect}"));
-        assert_eq!([picture[(0, first_row)].0, picture[(0, 100)].0], [[0, 255, 255], GREEN], "{dialect}");
+        assert_eq!(
+            [picture[(0, first_row)].0, picture[(0, 100)].0],
+            [[0, 255, 255], GREEN],
+            "{dialect}"
+        );
     }
 }
 
 #[test]
 fn a_file_with_none_of_its_names_is_told_of_the_dialect() {
     let folder = folder();
-    folder.write("a.glsl", glsl("float gain = 1; O = gain * texture(iChannel0, P / iResolution.xy);"));
+    folder.write(
+        "a.glsl",
+        glsl("float gain = 1; O = gain * texture(iChannel0, P / iResolution.xy);"),
+    );
     folder.run("check a.glsl").failed(1, "--dialect ghostty");
     assert_flat(
-        &super::filter(&folder, "a.glsl --dialect ghostty-metal --input green.png --then a.glsl"),
+        &super::filter(
+            &folder,
+            "a.glsl --dialect ghostty-metal --input green.png --then a.glsl",
+        ),
         GREEN,
         "chained",
     );
-    let run = folder.write("a.glsl", glsl("float gain = 1; O = vec4(gain);")).run("check a.glsl").failed(1, "error");
+    let run = folder
+        .write("a.glsl", glsl("float gain = 1; O = vec4(gain);"))
+        .run("check a.glsl")
+        .failed(1, "error");
     assert!(!run.stderr.contains("Ghostty"), "{}", run.stderr);
 }

@@ -37,7 +37,11 @@ fn buffers_have_their_depth_their_size_and_their_memory() {
     let folder = folder();
     folder.write("a.fs", isf(header, body));
     assert_flat(&folder.render("a.fs --fps 1 --time 4"), [5, 4, 60], "five frames");
-    assert_flat(&folder.render("a.fs --set n=2 --path compute"), [1, 8, 60], "another size");
+    assert_flat(
+        &folder.render("a.fs --set n=2 --path compute"),
+        [1, 8, 60],
+        "another size",
+    );
 }
 
 #[test]
@@ -59,7 +63,10 @@ fn a_pass_reads_more_images_than_there_are_channels() {
 fn a_vertex_shader_hands_values_on_and_moves_corners() {
     let folder = folder();
     folder.write("a.fs", "/*{}*/ varying vec2 ends[2]; float own() { return 1.0; } void main() { gl_FragColor = vec4(ends[1].x, own(), 0, 1); }");
-    folder.run("check a.fs").failed(1, "a.fs:1:21: error: `ends` comes from a vertex shader, and there is no .vs");
+    folder.run("check a.fs").failed(
+        1,
+        "a.fs:1:21: error: `ends` comes from a vertex shader, and there is no .vs",
+    );
     folder.write(
         "a.vs",
         "varying vec2 ends[2]; float own() { return 0.5; }
@@ -81,7 +88,11 @@ fn images_are_imported_given_or_a_test_picture() {
     let folder = folder();
     folder.write("a.fs", isf(header, body));
     assert_flat(&filter(&folder, "a.fs --input green.png"), [102, 255, 0], "no mask");
-    assert_flat(&filter(&folder, "a.fs --input green.png --input blue.png"), [102, 255, 51], "a mask");
+    assert_flat(
+        &filter(&folder, "a.fs --input green.png --input blue.png"),
+        [102, 255, 51],
+        "a mask",
+    );
     let tested = folder.render("a.fs");
     assert_ne!(tested[(0, 0)], tested[(8, 9)]);
 }
@@ -95,7 +106,10 @@ fn faults_of_the_header_have_their_line() {
             "\"INPUTS\": [\n\n{\"NAME\": \"a\", \"TYPE\": \"flaot\"}]",
             "a.fs:3:23: error: unknown TYPE `flaot`; did you mean `float`?",
         ),
-        ("\"INPUTS\": [{\"NAME\":\n\"a; b\", \"TYPE\": \"bool\"}]", "a.fs:2:1: error: `a; b` cannot be a name"),
+        (
+            "\"INPUTS\": [{\"NAME\":\n\"a; b\", \"TYPE\": \"bool\"}]",
+            "a.fs:2:1: error: `a; b` cannot be a name",
+        ),
         (
             "\"INPUTS\": [{\"NAME\": \"a\", \"TYPE\": \"color\", \"DEFAULT\":\n[1, 2]}]",
             "a.fs:2:1: error: this DEFAULT must be 4 numbers",
@@ -108,9 +122,15 @@ fn faults_of_the_header_have_their_line() {
             "\"IMPORTED\": {\"a\": {\"PATH\":\n\"../red.png\"}}",
             "a.fs:2:1: error: \"../red.png\" leaves the shader's folder",
         ),
-        ("\"IMPORTED\": {\"a\": {\"PATH\": \"/red.png\"}}", "leaves the shader's folder"),
+        (
+            "\"IMPORTED\": {\"a\": {\"PATH\": \"/red.png\"}}",
+            "leaves the shader's folder",
+        ),
     ] {
-        folder.write("in/a.fs", isf(header, "")).run("check in/a.fs").failed(1, cause);
+        folder
+            .write("in/a.fs", isf(header, ""))
+            .run("check in/a.fs")
+            .failed(1, cause);
     }
     #[cfg(unix)]
     {

@@ -17,8 +17,14 @@ const FADE: &str = "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getT
 /// With `same.glsl`, which changes nothing, `fade.glsl`, and flat pictures of 8x4.
 fn folder() -> Folder {
     let folder = Folder::new();
-    folder.write("same.glsl", glsl("O = texture(iChannel0, P / iResolution.xy);")).write("fade.glsl", FADE);
-    for (name, color) in [("red.png", RED), ("blue.png", BLUE), ("green.png", crate::support::GREEN)] {
+    folder
+        .write("same.glsl", glsl("O = texture(iChannel0, P / iResolution.xy);"))
+        .write("fade.glsl", FADE);
+    for (name, color) in [
+        ("red.png", RED),
+        ("blue.png", BLUE),
+        ("green.png", crate::support::GREEN),
+    ] {
         RgbImage::from_pixel(8, 4, Rgb(color)).save(folder.path(name)).unwrap();
     }
     folder

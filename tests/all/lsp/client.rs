@@ -35,32 +35,57 @@ impl<'a> Editor<'a> {
             loop {
                 let header: Vec<_> = output.by_ref().lines().take(2).collect::<Result<_, _>>().ok()?;
                 let length = header.first()?.strip_prefix("Content-Length: ")?.parse().ok()?;
-                sender.send(serde_json::from_reader(output.by_ref().take(length)).ok()?).ok()?;
+                sender
+                    .send(serde_json::from_reader(output.by_ref().take(length)).ok()?)
+                    .ok()?;
             }
         });
-        let mut editor = Self { folder, server, messages, version: 0, place: json!({}) };
+        let mut editor = Self {
+            folder,
+            server,
+            messages,
+            version: 0,
+            place: json!({}),
+        };
         editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
         editor
     }
 
     pub fn uri(&self, name: &str) -> String {
-        url::Url::from_file_path(self.folder.path("").canonicalize().unwrap().join(name)).unwrap().into()
+        url::Url::from_file_path(self.folder.path("").canonicalize().unwrap().join(name))
+            .unwrap()
+            .into()
     }
 
     pub fn send_bytes(&mut self, body: &str) {
-        write!(self.server.stdin.as_mut().unwrap(), "Content-Length: {}\r\n\r\n{body}", body.len()).unwrap();
+        write!(
+            self.server.stdin.as_mut().unwrap(),
+            "Content-Length: {}\r\n\r\n{body}",
+            body.len()
+        )
+        .unwrap();
     }
 
     pub fn wait_for(&self, is_it: impl Fn(&Value) -> bool) -> Value {
-        std::iter::repeat_with(|| self.messages.recv_timeout(DEADLINE).unwrap()).find(is_it).unwrap()
+        std::iter::repeat_with(|| self.messages.recv_timeout(DEADLINE).unwrap())
+            .find(is_it)
+            .unwrap()
     }
 
     /// Gives the server an unsaved text, and returns its diagnostics.
     pub fn edit(&mut self, name: &str, text: &str) -> Vec<Value> {
         self.version += 1;
-        let (uri, before, text) = (self.uri(name), text.split(CURSOR).next().unwrap(), text.replace(CURSOR, ""));
+        let (uri, before, text) = (
+            self.uri(name),
+            text.split(CURSOR).next().unwrap(),
+            text.replace(CURSOR, ""),
+        );
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
-        let method = if self.place["textDocument"]["uri"] == uri { "didChange" } else { "didOpen" };
+        let method = if self.place["textDocument"]["uri"] == uri {
+            "didChange"
+        } else {
+            "didOpen"
+        };
         self.place = json!({
             "textDocument": { "uri": uri },
             "position": { "line": before.matches('\n').count(), "character": character },
@@ -80,7 +105,10 @@ impl<'a> Editor<'a> {
 
     /// The result of a request at the cursor, or else its error.
     pub fn at_cursor(&mut self, method: &str, mut params: Value) -> Value {
-        params.as_object_mut().unwrap().extend(self.place.as_object().unwrap().clone());
+        params
+            .as_object_mut()
+            .unwrap()
+            .extend(self.place.as_object().unwrap().clone());
         let response = self.ask(&format!("textDocument/{method}"), params);
         response.get("result").unwrap_or(&response["error"]).clone()
     }

@@ -12,7 +12,11 @@ fn range(line: u32, start: u32, end: u32) -> Value {
 }
 
 fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
-    list.as_array().unwrap().iter().map(|item| item[key].as_str().unwrap()).collect()
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(|item| item[key].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -20,7 +24,10 @@ fn every_change_is_published_with_columns_in_utf_16() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     let errors = editor.edit("雾 a.glsl", &glsl("\n/*雾😀*/ O.r = iTmie$;"));
-    assert_eq!((errors.len(), &errors[0]["range"], &errors[0]["code"]), (1, &range(1, 14, 19), &json!("undeclared")));
+    assert_eq!(
+        (errors.len(), &errors[0]["range"], &errors[0]["code"]),
+        (1, &range(1, 14, 19), &json!("undeclared"))
+    );
 
     let actions = editor.at_cursor("codeAction", json!({ "range": range(1, 14, 14), "context": {} }));
     let edits = &actions[0]["edit"]["changes"][editor.uri("雾 a.glsl")];
@@ -34,9 +41,14 @@ fn every_change_is_published_with_columns_in_utf_16() {
 #[test]
 fn a_part_is_checked_in_an_entry_that_is_not_open() {
     let folder = Folder::new();
-    let entry =
-        format!("#iChannel0 \"parts/blur.glsl\"\nconst float K = 1.;\n#include \"parts/fog.glsl\"\n{}", glsl(""));
-    folder.write("a.glsl", entry).write("parts/fog.glsl", "").write("parts/blur.glsl", glsl(""));
+    let entry = format!(
+        "#iChannel0 \"parts/blur.glsl\"\nconst float K = 1.;\n#include \"parts/fog.glsl\"\n{}",
+        glsl("")
+    );
+    folder
+        .write("a.glsl", entry)
+        .write("parts/fog.glsl", "")
+        .write("parts/blur.glsl", glsl(""));
     let mut editor = Editor::start(&folder);
     assert!(editor.edit("parts/fog.glsl", "float fog() { return K$; }").is_empty());
     assert_eq!(
@@ -53,10 +65,30 @@ fn completion_works_in_broken_code() {
     let mut editor = Editor::start(&folder);
     let hit = "struct Hit { float depth; vec2 uv; };\n";
     for (file, text, offered, left_out) in [
-        ("a.glsl", glsl("float near; { float gone; } O = vec4($\n float later;"), "near P iTime mix", "gone later"),
-        ("a.glsl", hit.to_owned() + &glsl("Hit hit; O.r = 2. * hit.$"), "depth uv", "x iTime"),
-        ("a.glsl", hit.to_owned() + &glsl("Hit hits[2]; if (hits[1].uv.$"), "x xy g", "z"),
-        ("a.wgsl", wgsl("let n = normalize(vec3f(P, 1)); let a = n.x$"), "x xz xyz", "w"),
+        (
+            "a.glsl",
+            glsl("float near; { float gone; } O = vec4($\n float later;"),
+            "near P iTime mix",
+            "gone later",
+        ),
+        (
+            "a.glsl",
+            hit.to_owned() + &glsl("Hit hit; O.r = 2. * hit.$"),
+            "depth uv",
+            "x iTime",
+        ),
+        (
+            "a.glsl",
+            hit.to_owned() + &glsl("Hit hits[2]; if (hits[1].uv.$"),
+            "x xy g",
+            "z",
+        ),
+        (
+            "a.wgsl",
+            wgsl("let n = normalize(vec3f(P, 1)); let a = n.x$"),
+            "x xz xyz",
+            "w",
+        ),
         ("a.wgsl", wgsl("let near = 1; let a = $"), "near dpdx hsSphere", "dFdx"),
         ("a.glsl", "#$".into(), "include iChannel0", "float"),
         ("a.glsl", "#include \"parts/$".into(), "fog.glsl", "parts/"),
@@ -66,8 +98,14 @@ fn completion_works_in_broken_code() {
         editor.edit(file, &text);
         let items = editor.at_cursor("completion", json!({}));
         let labels = each(&items, "label");
-        assert!(offered.split(' ').all(|name| labels.contains(&name)), "{text}: {labels:?}");
-        assert!(!left_out.split(' ').any(|name| labels.contains(&name)), "{text}: {labels:?}");
+        assert!(
+            offered.split(' ').all(|name| labels.contains(&name)),
+            "{text}: {labels:?}"
+        );
+        assert!(
+            !left_out.split(' ').any(|name| labels.contains(&name)),
+            "{text}: {labels:?}"
+        );
     }
 }
 
@@ -77,18 +115,35 @@ fn a_library_function_brings_its_include_and_leads_into_the_library() {
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &format!("#define A 1\n{}", glsl("O.r = hsSph$")));
     let items = editor.at_cursor("completion", json!({}));
-    let sphere = items.as_array().unwrap().iter().find(|item| item["label"] == "hsSphere").unwrap();
+    let sphere = items
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|item| item["label"] == "hsSphere")
+        .unwrap();
     assert_eq!(
         sphere["additionalTextEdits"],
         json!([{ "range": range(1, 0, 0), "newText": "#include <halfshade/shapes>\n" }])
     );
 
-    editor.edit("a.glsl", &format!("#include <halfshade/shapes>\n{}", glsl("O.r = hsSph$ere(O.xyz, 1.);")));
+    editor.edit(
+        "a.glsl",
+        &format!("#include <halfshade/shapes>\n{}", glsl("O.r = hsSph$ere(O.xyz, 1.);")),
+    );
     let found = editor.at_cursor("definition", json!({}));
-    let path = url::Url::parse(found["uri"].as_str().unwrap()).unwrap().to_file_path().unwrap();
-    let (text, line) = (std::fs::read_to_string(path).unwrap(), found["range"]["start"]["line"].as_u64().unwrap());
+    let path = url::Url::parse(found["uri"].as_str().unwrap())
+        .unwrap()
+        .to_file_path()
+        .unwrap();
+    let (text, line) = (
+        std::fs::read_to_string(path).unwrap(),
+        found["range"]["start"]["line"].as_u64().unwrap(),
+    );
     assert!(text.lines().nth(line as usize).unwrap().contains("hsSphere("));
-    assert_eq!(editor.at_cursor("rename", json!({ "newName": "ball" }))["message"], "`hsSphere` is the library's");
+    assert_eq!(
+        editor.at_cursor("rename", json!({ "newName": "ball" }))["message"],
+        "`hsSphere` is the library's"
+    );
 }
 
 #[test]
@@ -96,9 +151,21 @@ fn hover_and_signature_help_describe_what_is_built_in_and_what_is_not() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     for (file, text, expected) in [
-        ("a.glsl", glsl("O.r = iTi$me;"), "```glsl\nfloat iTime\n```\nSeconds since the start."),
-        ("a.glsl", format!("// Thick.\nfloat fog;\n{}", glsl("O.r = fo$g;")), "```glsl\nfloat fog\n```\nThick."),
-        ("a.wgsl", wgsl("let n$ = normalize(P); return vec4f();"), "```wgsl\nn: vec2f\n```\n"),
+        (
+            "a.glsl",
+            glsl("O.r = iTi$me;"),
+            "```glsl\nfloat iTime\n```\nSeconds since the start.",
+        ),
+        (
+            "a.glsl",
+            format!("// Thick.\nfloat fog;\n{}", glsl("O.r = fo$g;")),
+            "```glsl\nfloat fog\n```\nThick.",
+        ),
+        (
+            "a.wgsl",
+            wgsl("let n$ = normalize(P); return vec4f();"),
+            "```wgsl\nn: vec2f\n```\n",
+        ),
     ] {
         editor.edit(file, &text);
         assert_eq!(editor.at_cursor("hover", json!({}))["contents"]["value"], expected);
@@ -106,33 +173,67 @@ fn hover_and_signature_help_describe_what_is_built_in_and_what_is_not() {
     editor.edit("a.glsl", &glsl("O.xy = pow(vec2(1, 2), $"));
     let help = editor.at_cursor("signatureHelp", json!({}));
     let active = &help["signatures"][help["activeSignature"].as_u64().unwrap() as usize];
-    assert_eq!((&active["label"], &help["activeParameter"]), (&json!("vec2 pow(vec2 base, vec2 exponent)"), &json!(1)));
+    assert_eq!(
+        (&active["label"], &help["activeParameter"]),
+        (&json!("vec2 pow(vec2 base, vec2 exponent)"), &json!(1))
+    );
 }
 
 #[test]
 fn a_rename_follows_scopes_and_refuses_a_clash() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
-    editor.edit("a.glsl", &format!("float d$;\nfloat f(float d) {{ return d; }}\n{}", glsl("\nO.r = d + f(d);")));
+    editor.edit(
+        "a.glsl",
+        &format!(
+            "float d$;\nfloat f(float d) {{ return d; }}\n{}",
+            glsl("\nO.r = d + f(d);")
+        ),
+    );
     let edits = &editor.at_cursor("rename", json!({ "newName": "depth" }))["changes"][editor.uri("a.glsl")];
-    let ranges: Vec<_> = edits.as_array().unwrap().iter().map(|edit| edit["range"].clone()).collect();
+    let ranges: Vec<_> = edits
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|edit| edit["range"].clone())
+        .collect();
     assert_eq!(ranges, [range(0, 6, 7), range(3, 6, 7), range(3, 12, 13)]);
     assert_eq!(editor.at_cursor("references", json!({})).as_array().unwrap().len(), 3);
-    assert_eq!(editor.at_cursor("rename", json!({ "newName": "P" }))["message"], "`P` already means something there");
-    assert_eq!(each(&editor.at_cursor("documentSymbol", json!({})), "name"), ["d", "f", "mainImage"]);
+    assert_eq!(
+        editor.at_cursor("rename", json!({ "newName": "P" }))["message"],
+        "`P` already means something there"
+    );
+    assert_eq!(
+        each(&editor.at_cursor("documentSymbol", json!({})), "name"),
+        ["d", "f", "mainImage"]
+    );
 }
 
 #[test]
 fn dead_branches_are_dimmed_and_colours_have_pickers() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
-    let dimmed = editor
-        .edit("a.glsl", &format!("#if 0\nold\n#endif\nconst vec3 SKY = vec3(1., .5, 0.); // [color]\n{}", glsl("")));
-    assert_eq!((dimmed.len(), &dimmed[0]["range"], &dimmed[0]["tags"]), (1, &range(1, 0, 3), &json!([1])));
+    let dimmed = editor.edit(
+        "a.glsl",
+        &format!(
+            "#if 0\nold\n#endif\nconst vec3 SKY = vec3(1., .5, 0.); // [color]\n{}",
+            glsl("")
+        ),
+    );
+    assert_eq!(
+        (dimmed.len(), &dimmed[0]["range"], &dimmed[0]["tags"]),
+        (1, &range(1, 0, 3), &json!([1]))
+    );
     let colors = editor.at_cursor("documentColor", json!({}));
-    assert_eq!((&colors[0]["range"], &colors[0]["color"]["green"]), (&range(3, 22, 32), &json!(0.5)));
+    assert_eq!(
+        (&colors[0]["range"], &colors[0]["color"]["green"]),
+        (&range(3, 22, 32), &json!(0.5))
+    );
     let picked = json!({ "range": range(3, 22, 32), "color": { "red": 0, "green": 0.25, "blue": 1, "alpha": 1 } });
-    assert_eq!(editor.at_cursor("colorPresentation", picked)[0]["textEdit"]["newText"], "0.0, 0.25, 1.0");
+    assert_eq!(
+        editor.at_cursor("colorPresentation", picked)[0]["textEdit"]["newText"],
+        "0.0, 0.25, 1.0"
+    );
 }
 
 #[test]
@@ -141,7 +242,11 @@ fn bad_input_gets_an_error_and_the_server_lives_on() {
     let mut editor = Editor::start(&folder);
     for (body, code) in [("{ not json", -32700), (r#"{"id": 7}"#, -32600), ("[]", -32600)] {
         editor.send_bytes(body);
-        assert_eq!(editor.wait_for(|message| message["error"].is_object())["error"]["code"], code, "{body}");
+        assert_eq!(
+            editor.wait_for(|message| message["error"].is_object())["error"]["code"],
+            code,
+            "{body}"
+        );
     }
     assert_eq!(editor.ask("textDocument/flying", json!({}))["error"]["code"], -32601);
     assert_eq!(editor.ask("textDocument/hover", json!(3))["error"]["code"], -32602);

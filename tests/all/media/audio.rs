@@ -11,17 +11,29 @@ fn a_tone_peaks_in_its_bin_from_any_format_and_rate() {
     write_tone(&folder, "tone.wav", 440.0, 44_100);
     write_tone(&folder, "fast.wav", 440.0, 48_000);
     let encoded = "tone.mp3 tone.flac tone.ogg tone.m4a tone.opus tone.aiff tone.wma tone.caf tone.ac3";
-    ffmpeg(&folder, &format!("-i fast.wav {encoded} -c:a libopus opus.ogg -c:a alac alac.m4a"));
-    for name in encoded.split(' ').chain(["tone.wav", "fast.wav", "opus.ogg", "alac.m4a"]) {
+    ffmpeg(
+        &folder,
+        &format!("-i fast.wav {encoded} -c:a libopus opus.ogg -c:a alac alac.m4a"),
+    );
+    for name in encoded
+        .split(' ')
+        .chain(["tone.wav", "fast.wav", "opus.ogg", "alac.m4a"])
+    {
         folder.write("a.glsl", reading(name, SHOW));
         let texels = shader_floats(folder.path("a.glsl"), [512, 2], 1.0);
         let bytes: Vec<_> = texels.iter().map(|texel| (texel[0] * 255.0).round() as u8).collect();
         let (spectrum, wave) = bytes.split_at(512);
         // 440 Hz is 20.4 bins of 44100/2048 Hz.
         assert_eq!((0..512).max_by_key(|&bin| spectrum[bin]), Some(20), "{name}");
-        assert!((233..=240).contains(&spectrum[20]) && spectrum[200] == 0, "{name}: {spectrum:?}");
+        assert!(
+            (233..=240).contains(&spectrum[20]) && spectrum[200] == 0,
+            "{name}: {spectrum:?}"
+        );
         let (low, high) = (*wave.iter().min().unwrap(), *wave.iter().max().unwrap());
-        assert!(low.abs_diff(116) <= 1 && high.abs_diff(139) <= 1, "{name}: {low} to {high}");
+        assert!(
+            low.abs_diff(116) <= 1 && high.abs_diff(139) <= 1,
+            "{name}: {low} to {high}"
+        );
     }
 }
 
@@ -29,8 +41,14 @@ fn a_tone_peaks_in_its_bin_from_any_format_and_rate() {
 fn music_loops_and_tells_its_size_and_time_even_if_it_is_not_read() {
     let folder = Folder::new();
     write_tone(&folder, "tone.wav", 440.0, 48_000);
-    folder.write("a.glsl", reading("tone.wav", "O = vec4(iChannelResolution[0], iChannelTime[0]);"));
-    assert_eq!(shader_floats(folder.path("a.glsl"), [1, 1], 4.5), [[512.0, 2.0, 1.0, 0.5]]);
+    folder.write(
+        "a.glsl",
+        reading("tone.wav", "O = vec4(iChannelResolution[0], iChannelTime[0]);"),
+    );
+    assert_eq!(
+        shader_floats(folder.path("a.glsl"), [1, 1], 4.5),
+        [[512.0, 2.0, 1.0, 0.5]]
+    );
 }
 
 #[test]
@@ -39,7 +57,10 @@ fn a_frame_alone_equals_that_frame_of_a_whole_run() {
     folder.write("a.glsl", reading("stock:music-2", SHOW));
     let project = Project::load(folder.path("a.glsl"), &LoadOptions::default()).unwrap();
     let scene = Scene::build(&GPU, project, &SceneOptions::default()).unwrap();
-    let timeline = Timeline { fps: 24.0, ..Timeline::default() };
+    let timeline = Timeline {
+        fps: 24.0,
+        ..Timeline::default()
+    };
     let picture = |frames: std::ops::RangeInclusive<u32>| {
         let mut renderer = Renderer::new(scene.clone(), [512, 2]).unwrap();
         frames.for_each(|number| renderer.draw(&timeline.frame(number)).unwrap());
@@ -55,7 +76,10 @@ fn a_bad_sound_file_is_an_error_with_its_place_and_cause() {
     let mut no_rate = std::fs::read(folder.path("tone.wav")).unwrap();
     folder.write("header.wav", &no_rate[..44]);
     no_rate[24..28].fill(0);
-    folder.write("rate.wav", no_rate).write("junk.mp3", [7; 5000]).write("empty.ogg", "");
+    folder
+        .write("rate.wav", no_rate)
+        .write("junk.mp3", [7; 5000])
+        .write("empty.ogg", "");
     folder.write("page.mp3", "<!DOCTYPE html>").write("folder.wav/file", "");
     for (name, cause) in [
         ("junk.mp3", "cannot decode junk.mp3: it is not MP3"),
@@ -70,15 +94,27 @@ fn a_bad_sound_file_is_an_error_with_its_place_and_cause() {
         let run = folder.run("check a.glsl").failed(1, cause);
         assert!(run.stderr.starts_with("a.glsl:1:12: error"), "{}", run.stderr);
     }
-    folder.write("a.glsl", reading("junk.mp3", SHOW)).run("render a.glsl -o a.png").failed(1, "junk.mp3");
+    folder
+        .write("a.glsl", reading("junk.mp3", SHOW))
+        .run("render a.glsl -o a.png")
+        .failed(1, "junk.mp3");
 }
 
 /// The first `seconds` of a file, as they are heard.
 fn heard(folder: &Folder, name: &str, seconds: f32) -> Vec<[f32; 2]> {
     folder.write("a.glsl", reading(name, SHOW));
-    folder.run(&format!("render a.glsl --duration {seconds} -o heard.wav")).succeeded();
-    let samples = hound::WavReader::open(folder.path("heard.wav")).unwrap().into_samples::<i16>();
-    samples.map(|sample| f32::from(sample.unwrap()) / 32768.0).collect::<Vec<_>>().as_chunks().0.to_vec()
+    folder
+        .run(&format!("render a.glsl --duration {seconds} -o heard.wav"))
+        .succeeded();
+    let samples = hound::WavReader::open(folder.path("heard.wav"))
+        .unwrap()
+        .into_samples::<i16>();
+    samples
+        .map(|sample| f32::from(sample.unwrap()) / 32768.0)
+        .collect::<Vec<_>>()
+        .as_chunks()
+        .0
+        .to_vec()
 }
 
 /// How much of a tone at half of full scale is on the left and on the right.
@@ -103,9 +139,17 @@ fn every_speaker_is_heard_on_its_side() {
         ("quad", "BL", "a.wav", [0.5, 0.0]),
         ("2.1", "LFE", "a.wav", [0.0, 0.0]),
     ] {
-        ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 {names}"));
+        ffmpeg(
+            &folder,
+            &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 {names}"),
+        );
         for name in names.split(' ') {
-            assert_near(gains(&folder, name), expected, 0.03, &format!("{speaker} of {layout} in {name}"));
+            assert_near(
+                gains(&folder, name),
+                expected,
+                0.03,
+                &format!("{speaker} of {layout} in {name}"),
+            );
         }
     }
 }
@@ -114,7 +158,10 @@ fn every_speaker_is_heard_on_its_side() {
 fn a_wav_that_names_no_speakers_has_the_usual_ones() {
     let folder = Folder::new();
     for (layout, speaker, expected) in [("quad", "BR", [0.0, 0.5]), ("5.0", "BL", [0.707, 0.0])] {
-        ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 a.wav"));
+        ffmpeg(
+            &folder,
+            &format!("-f lavfi -i aevalsrc=sin(2*PI*440*t):d=0.5,pan={layout}|{speaker}=0.5*c0 a.wav"),
+        );
         let mut bytes = std::fs::read(folder.path("a.wav")).unwrap();
         bytes[40..44].fill(0);
         assert_near(gains(folder.write("a.wav", bytes), "a.wav"), expected, 0.01, layout);
@@ -125,10 +172,15 @@ fn a_wav_that_names_no_speakers_has_the_usual_ones() {
 fn a_click_is_on_time_in_any_format_and_again_after_the_loop() {
     let folder = Folder::new();
     let names = "a.m4a a.mp3 a.ogg a.opus a.flac a.aiff";
-    ffmpeg(&folder, &format!("-f lavfi -i aevalsrc=0.9*exp(-abs(n-11025)/4):d=0.5 {names}"));
+    ffmpeg(
+        &folder,
+        &format!("-f lavfi -i aevalsrc=0.9*exp(-abs(n-11025)/4):d=0.5 {names}"),
+    );
     for name in names.split(' ') {
         for round in heard(&folder, name, 1.0).chunks(22_050) {
-            let loudest = (0..round.len()).max_by(|&a, &b| round[a][0].total_cmp(&round[b][0])).unwrap();
+            let loudest = (0..round.len())
+                .max_by(|&a, &b| round[a][0].total_cmp(&round[b][0]))
+                .unwrap();
             assert!(loudest.abs_diff(11_025) <= 2, "{name}: {loudest}");
         }
     }
@@ -155,5 +207,8 @@ fn a_cut_download_is_an_error_and_a_streamed_wav_is_not() {
         cut_short(&folder, name);
         refusal(&folder, name, "it is cut short");
     }
-    folder.write("a.glsl", reading("piped.wav", SHOW)).run("check a.glsl").succeeded();
+    folder
+        .write("a.glsl", reading("piped.wav", SHOW))
+        .run("check a.glsl")
+        .succeeded();
 }

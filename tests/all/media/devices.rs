@@ -6,9 +6,15 @@ use crate::support::Folder;
 #[test]
 fn without_leave_a_stand_in_shows_and_one_notice_names_the_option() {
     let folder = Folder::new();
-    for (source, device, other) in [("microphone", "microphone", "camera"), ("webcam", "camera", "microphone")] {
+    for (source, device, other) in [
+        ("microphone", "microphone", "camera"),
+        ("webcam", "camera", "microphone"),
+    ] {
         folder.write("a.glsl", format!("{}#iChannel1 \"{source}\"\n", reading(source, SHOW)));
-        let run = run_with_own_path(&folder, &format!("render a.glsl --allow {other} --time 1 --size 4x2 -o a.png"));
+        let run = run_with_own_path(
+            &folder,
+            &format!("render a.glsl --allow {other} --time 1 --size 4x2 -o a.png"),
+        );
         assert_eq!(run.succeeded().stderr.matches(&format!("--allow {device}")).count(), 1);
         assert!(folder.image("a.png").pixels().all(|pixel| pixel[0] > 0), "{source}");
     }
@@ -30,6 +36,11 @@ fn an_allowed_camera_is_read_through_ffmpeg_but_never_by_check() {
         while printf 'P7\\nWIDTH 1\\nHEIGHT 1\\nENDHDR\\nABCD'; do :; done\n";
     folder.write("bin/ffmpeg", camera);
     std::fs::set_permissions(folder.path("bin/ffmpeg"), PermissionsExt::from_mode(0o755)).unwrap();
-    assert!(!run_with_own_path(&folder, render).succeeded().stderr.contains("stand-in"));
+    assert!(
+        !run_with_own_path(&folder, render)
+            .succeeded()
+            .stderr
+            .contains("stand-in")
+    );
     crate::support::assert_flat(&folder.image("a.png"), *b"ABC", "the camera's pixel");
 }

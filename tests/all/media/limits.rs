@@ -13,7 +13,10 @@ fn a_side_may_reach_the_limit_and_not_pass_it() {
     let folder = Folder::new();
     for name in ["a.png", "a.jpg", "a.tif", "a.bmp", "a.tga"] {
         GrayImage::new(16_384, 1).save(folder.path(name)).unwrap();
-        folder.write("a.glsl", reading(name, SHOW)).run("check a.glsl").succeeded();
+        folder
+            .write("a.glsl", reading(name, SHOW))
+            .run("check a.glsl")
+            .succeeded();
         GrayImage::new(1, 16_385).save(folder.path(name)).unwrap();
         refusal(&folder, name, "it is 1x16385, and the image size limit is 16384 a side");
     }
@@ -27,8 +30,14 @@ fn a_side_may_reach_the_limit_and_not_pass_it() {
 fn a_picture_or_a_volume_past_the_file_size_limit_is_refused() {
     let folder = Folder::new();
     for name in ["a.png", "a.bin"] {
-        File::create(folder.path(name)).unwrap().set_len((512 << 20) + 1).unwrap();
-        folder.write("a.glsl", reading(name, SHOW)).run("check a.glsl").failed(1, "file size limit of 512 MiB");
+        File::create(folder.path(name))
+            .unwrap()
+            .set_len((512 << 20) + 1)
+            .unwrap();
+        folder
+            .write("a.glsl", reading(name, SHOW))
+            .run("check a.glsl")
+            .failed(1, "file size limit of 512 MiB");
     }
 }
 
@@ -37,12 +46,25 @@ fn sound_past_an_hour_at_48_khz_is_refused() {
     let folder = Folder::new();
     let length: u32 = 48_000 * 3600 + 1;
     // Mono at 8 bits, in a file that is one hole after its header.
-    let format = [16, 0x0001_0001, 48_000, 48_000, 0x0008_0001].map(u32::to_le_bytes).concat();
-    let header = [b"RIFF", &(36 + length).to_le_bytes()[..], b"WAVEfmt ", &format, b"data", &length.to_le_bytes()];
+    let format = [16, 0x0001_0001, 48_000, 48_000, 0x0008_0001]
+        .map(u32::to_le_bytes)
+        .concat();
+    let header = [
+        b"RIFF",
+        &(36 + length).to_le_bytes()[..],
+        b"WAVEfmt ",
+        &format,
+        b"data",
+        &length.to_le_bytes(),
+    ];
     let mut file = File::create(folder.path("long.wav")).unwrap();
     file.write_all(&header.concat()).unwrap();
     file.set_len(44 + u64::from(length)).unwrap();
-    refusal(&folder, "long.wav", "it is longer than the limit, which is an hour at 48 kHz");
+    refusal(
+        &folder,
+        "long.wav",
+        "it is longer than the limit, which is an hour at 48 kHz",
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -59,7 +81,11 @@ fn a_picture_takes_the_memory_of_its_own_pixels_and_says_when_there_is_none() {
     let check = |name: &str| {
         folder.write("a.glsl", reading(name, SHOW));
         let mut command = std::process::Command::new("sh");
-        command.args(["-c", "ulimit -d 600000; exec \"$0\" check a.glsl", env!("CARGO_BIN_EXE_halfshade")]);
+        command.args([
+            "-c",
+            "ulimit -d 600000; exec \"$0\" check a.glsl",
+            env!("CARGO_BIN_EXE_halfshade"),
+        ]);
         crate::support::Run::of(command.current_dir(folder.path("")))
     };
     check("8192.pgm").succeeded();

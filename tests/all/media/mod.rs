@@ -24,24 +24,40 @@ const SHOW: &str = "O = texelFetch(iChannel0, ivec2(P), 0);";
 #[track_caller]
 fn ffmpeg(folder: &Folder, arguments: &str) {
     let mut command = Command::new("ffmpeg");
-    Run::of(command.current_dir(folder.path("")).args(["-v", "error", "-y"]).args(arguments.split_whitespace()))
-        .succeeded();
+    Run::of(
+        command
+            .current_dir(folder.path(""))
+            .args(["-v", "error", "-y"])
+            .args(arguments.split_whitespace()),
+    )
+    .succeeded();
 }
 
 /// Two seconds of a mono tone, quiet enough that its peak does not saturate the spectrum.
 fn write_tone(folder: &Folder, name: &str, hertz: f32, sample_rate: u32) {
-    let format =
-        hound::WavSpec { channels: 1, sample_rate, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
+    let format = hound::WavSpec {
+        channels: 1,
+        sample_rate,
+        bits_per_sample: 16,
+        sample_format: hound::SampleFormat::Int,
+    };
     let mut writer = hound::WavWriter::create(folder.path(name), format).unwrap();
     for index in 0..2 * sample_rate {
-        writer.write_sample((3000.0 * (TAU * hertz * index as f32 / sample_rate as f32).sin()) as i16).unwrap();
+        writer
+            .write_sample((3000.0 * (TAU * hertz * index as f32 / sample_rate as f32).sin()) as i16)
+            .unwrap();
     }
     writer.finalize().unwrap();
 }
 
 /// The binary with only the folder's own `bin` to find ffmpeg in.
 fn run_with_own_path(folder: &Folder, arguments: &str) -> Run {
-    Run::of(folder.command().env("PATH", folder.path("bin")).args(arguments.split_whitespace()))
+    Run::of(
+        folder
+            .command()
+            .env("PATH", folder.path("bin"))
+            .args(arguments.split_whitespace()),
+    )
 }
 
 /// The texel at the bottom left of a file, from 0 to 255 and not rounded. `settings` are further lines of the shader.
@@ -52,7 +68,10 @@ fn first_texel(folder: &Folder, name: &str, settings: &str) -> [f32; 4] {
 
 #[track_caller]
 fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32, what: &str) {
-    let is_near = found.iter().zip(expected).all(|(found, expected)| (found - expected).abs() <= tolerance);
+    let is_near = found
+        .iter()
+        .zip(expected)
+        .all(|(found, expected)| (found - expected).abs() <= tolerance);
     assert!(is_near, "{what}: expected {expected:?}, and found {found:?}");
 }
 
@@ -60,7 +79,9 @@ fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f
 #[track_caller]
 fn refusal(folder: &Folder, name: &str, cause: &str) -> Run {
     folder.write("a.glsl", reading(name, SHOW));
-    folder.run("check a.glsl").failed(1, &format!("a.glsl:1:12: error: cannot decode {name}: {cause}"))
+    folder
+        .run("check a.glsl")
+        .failed(1, &format!("a.glsl:1:12: error: cannot decode {name}: {cause}"))
 }
 
 /// Drops the last third of a file, and a little more so that it does not end between two packets.

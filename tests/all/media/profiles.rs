@@ -49,9 +49,19 @@ fn a_profile_is_converted_to_srgb_in_every_format_unless_the_channel_is_raw() {
         }
         save(&folder, "deep.png", DynamicImage::from(orange()).into_rgb16(), &profile);
         assert_near(first_texel(&folder, "deep.png", ""), expected, 0.3, "16 bits");
-        save(&folder, "alpha.png", RgbaImage::from_pixel(1, 1, Rgba([200, 100, 50, 77])), &profile);
+        save(
+            &folder,
+            "alpha.png",
+            RgbaImage::from_pixel(1, 1, Rgba([200, 100, 50, 77])),
+            &profile,
+        );
         let [red, green, blue, _] = expected;
-        assert_near(first_texel(&folder, "alpha.png", ""), [red, green, blue, 77.0], 1.0, "alpha");
+        assert_near(
+            first_texel(&folder, "alpha.png", ""),
+            [red, green, blue, 77.0],
+            1.0,
+            "alpha",
+        );
     }
 }
 
@@ -60,9 +70,19 @@ fn gray_is_converted_by_its_curve() {
     let folder = Folder::new();
     let linear = ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
     save(&folder, "8.png", ImageBuffer::from_pixel(1, 1, Luma([51_u8])), &linear);
-    save(&folder, "16.png", ImageBuffer::from_pixel(1, 1, Luma([51_u16 * 257])), &linear);
+    save(
+        &folder,
+        "16.png",
+        ImageBuffer::from_pixel(1, 1, Luma([51_u16 * 257])),
+        &linear,
+    );
     for name in ["8.png", "16.png"] {
-        assert_near(first_texel(&folder, name, ""), [123.55, 123.55, 123.55, 255.0], 0.6, name);
+        assert_near(
+            first_texel(&folder, name, ""),
+            [123.55, 123.55, 123.55, 255.0],
+            0.6,
+            name,
+        );
     }
 }
 
@@ -73,7 +93,12 @@ fn an_srgb_profile_and_an_unusable_one_leave_every_number_as_it_is() {
     let [srgb, gray] = [ColorProfile::new_srgb(), ColorProfile::new_gray_with_gamma(1.0)].map(|one| one.encode());
     for profile in [srgb.unwrap(), gray.unwrap(), adobe_rgb()[..150].to_vec()] {
         save(&folder, "a.png", ramps.clone(), &profile);
-        assert_eq!(folder.write("a.glsl", reading("a.png", SHOW)).render("a.glsl --size 256x1"), ramps);
+        assert_eq!(
+            folder
+                .write("a.glsl", reading("a.png", SHOW))
+                .render("a.glsl --size 256x1"),
+            ramps
+        );
     }
 }
 
@@ -83,8 +108,16 @@ fn each_face_of_a_cubemap_is_converted() {
     for face in ["px", "nx", "py", "ny", "pz", "nz"] {
         save(&folder, &format!("{face}.png"), orange(), &adobe_rgb());
     }
-    folder.write("a.glsl", reading("{}.png", "O = texture(iChannel0, vec3(0, 0, -1)) * 255.;"));
-    assert_near(shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0], FROM_ADOBE_RGB, 1.0, "the last face");
+    folder.write(
+        "a.glsl",
+        reading("{}.png", "O = texture(iChannel0, vec3(0, 0, -1)) * 255.;"),
+    );
+    assert_near(
+        shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0],
+        FROM_ADOBE_RGB,
+        1.0,
+        "the last face",
+    );
 }
 
 #[test]
@@ -92,13 +125,20 @@ fn the_sites_media_stay_raw_and_a_given_texture_obeys_the_setting() {
     let folder = Folder::new();
     save(folder.write("media/x", ""), "media/photo.png", orange(), &adobe_rgb());
     let converted = [227, 100, 42];
-    for (url, expected) in [("https://www.shadertoy.com/media/a", STORED), ("https://example.com", converted)] {
+    for (url, expected) in [
+        ("https://www.shadertoy.com/media/a", STORED),
+        ("https://example.com", converted),
+    ] {
         folder.write("a.glsl", reading(&format!("{url}/photo.png"), SHOW));
         assert_flat(&folder.render("a.glsl --media media --size 2x2"), expected, url);
     }
     for (setting, expected) in [("", converted), (AS_RAW, STORED)] {
         folder.write("a.glsl", setting.to_owned() + &glsl(SHOW));
-        assert_flat(&folder.render("a.glsl --texture media/photo.png --size 2x2"), expected, setting);
+        assert_flat(
+            &folder.render("a.glsl --texture media/photo.png --size 2x2"),
+            expected,
+            setting,
+        );
     }
 }
 
@@ -113,7 +153,13 @@ fn gray_press() -> Vec<u8> {
             100
         }
     };
-    let corner = |index: u32| [(0xff00_u32 * lightness(index >= 8, index % 2 == 1) / 100) as u16, 0x8000, 0x8000];
+    let corner = |index: u32| {
+        [
+            (0xff00_u32 * lightness(index >= 8, index % 2 == 1) / 100) as u16,
+            0x8000,
+            0x8000,
+        ]
+    };
     let table = LutDataType {
         num_input_channels: 4,
         num_output_channels: 3,
@@ -145,7 +191,10 @@ fn cyan_jpeg(profile: &[u8]) -> Vec<u8> {
         jpeg_segment(0xee, b"Adobe\0\x64\0\0\0\0\0"),
         jpeg_segment(0xe2, &[b"ICC_PROFILE\0\x01\x01", profile].concat()),
         jpeg_segment(0xdb, &[&[0][..], &[8; 64]].concat()),
-        jpeg_segment(0xc0, &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0]),
+        jpeg_segment(
+            0xc0,
+            &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0],
+        ),
         jpeg_table(0x00, 8),
         jpeg_table(0x10, 0),
         jpeg_segment(0xda, &[4, 1, 0, 2, 0, 3, 0, 4, 0, 0, 63, 0]),
@@ -161,11 +210,19 @@ fn inks_are_converted_by_their_profile_and_are_ideal_without_it() {
     folder.write("a.jpg", cyan_jpeg(&gray_press()));
     let mut encoder = tiff::encoder::TiffEncoder::new(File::create(folder.path("a.tif")).unwrap()).unwrap();
     let mut image = encoder.new_image::<tiff::encoder::colortype::CMYK8>(1, 1).unwrap();
-    image.encoder().write_tag(tiff::tags::Tag::IccProfile, gray_press().as_slice()).unwrap();
+    image
+        .encoder()
+        .write_tag(tiff::tags::Tag::IccProfile, gray_press().as_slice())
+        .unwrap();
     image.write_data(&[255, 0, 0, 0]).unwrap();
     for name in ["a.jpg", "a.tif"] {
         // A luminance of 0.184, on a scale whose black is 0.030.
         assert_near(first_texel(&folder, name, ""), [111.0, 111.0, 111.0, 255.0], 2.0, name);
-        assert_near(first_texel(&folder, name, AS_RAW), [0.0, 255.0, 255.0, 255.0], 0.01, name);
+        assert_near(
+            first_texel(&folder, name, AS_RAW),
+            [0.0, 255.0, 255.0, 255.0],
+            0.01,
+            name,
+        );
     }
 }

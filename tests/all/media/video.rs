@@ -20,7 +20,9 @@ fn renderer(folder: &Folder, video: &str) -> Renderer {
 /// Which frame of the counter shows.
 fn count(renderer: &mut Renderer, frame: &Frame) -> u32 {
     renderer.draw(frame).unwrap();
-    let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else { panic!("not bytes") };
+    let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else {
+        panic!("not bytes")
+    };
     (u32::from(bytes[1]) + 6) / 12
 }
 
@@ -29,8 +31,13 @@ fn frames_follow_the_clock_at_any_rate_and_loop() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{COUNTER} -c:v ffv1 count.mkv"));
     for fps in [3, 10, 24] {
-        let (mut renderer, timeline) =
-            (renderer(&folder, "count.mkv"), Timeline { fps: fps.into(), ..Timeline::default() });
+        let (mut renderer, timeline) = (
+            renderer(&folder, "count.mkv"),
+            Timeline {
+                fps: fps.into(),
+                ..Timeline::default()
+            },
+        );
         for number in 0..3 * fps {
             assert_eq!(
                 count(&mut renderer, &timeline.frame(number)),
@@ -44,14 +51,31 @@ fn frames_follow_the_clock_at_any_rate_and_loop() {
 #[test]
 fn a_seek_finds_the_frame_in_any_container() {
     let folder = Folder::new();
-    let names = ["b-frames.mp4", "vp9.webm", "theora.ogv", "plain.avi", "loop.gif", "late.mkv"];
+    let names = [
+        "b-frames.mp4",
+        "vp9.webm",
+        "theora.ogv",
+        "plain.avi",
+        "loop.gif",
+        "late.mkv",
+    ];
     let outputs = "-g 7 -pix_fmt yuv420p b-frames.mp4 -g 7 -pix_fmt yuv420p vp9.webm -g 7 -q:v 9 theora.ogv \
         -q:v 2 plain.avi -pix_fmt gray loop.gif -c:v ffv1 -output_ts_offset 5 late.mkv";
     ffmpeg(&folder, &format!("{COUNTER} {outputs}"));
     for name in names {
         let mut renderer = renderer(&folder, name);
         for (time, expected) in [(1.99, 19), (1.3, 13), (200.65, 6), (0.0, 0)] {
-            assert_eq!(count(&mut renderer, &Frame { time, ..Frame::default() }), expected, "{name} at {time}");
+            assert_eq!(
+                count(
+                    &mut renderer,
+                    &Frame {
+                        time,
+                        ..Frame::default()
+                    }
+                ),
+                expected,
+                "{name} at {time}"
+            );
         }
     }
 }
@@ -59,10 +83,23 @@ fn a_seek_finds_the_frame_in_any_container() {
 #[test]
 fn uneven_frames_keep_their_times() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{COUNTER},select=lt(n\\,3)+gt(n\\,16) -fps_mode vfr -c:v ffv1 gap.mkv"));
+    ffmpeg(
+        &folder,
+        &format!("{COUNTER},select=lt(n\\,3)+gt(n\\,16) -fps_mode vfr -c:v ffv1 gap.mkv"),
+    );
     let mut renderer = renderer(&folder, "gap.mkv");
     for (time, expected) in [(1.6, 2), (1.7, 17), (0.15, 1), (2.0, 0)] {
-        assert_eq!(count(&mut renderer, &Frame { time, ..Frame::default() }), expected, "at {time}");
+        assert_eq!(
+            count(
+                &mut renderer,
+                &Frame {
+                    time,
+                    ..Frame::default()
+                }
+            ),
+            expected,
+            "at {time}"
+        );
     }
 }
 
@@ -70,8 +107,14 @@ fn uneven_frames_keep_their_times() {
 fn a_video_tells_its_size_and_time() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{COUNTER} -s 6x4 -c:v ffv1 count.mkv"));
-    folder.write("a.glsl", reading("count.mkv", "O = vec4(iChannelResolution[0], iChannelTime[0]);"));
-    assert_eq!(shader_floats(folder.path("a.glsl"), [1, 1], 2.25), [[6.0, 4.0, 1.0, 0.25]]);
+    folder.write(
+        "a.glsl",
+        reading("count.mkv", "O = vec4(iChannelResolution[0], iChannelTime[0]);"),
+    );
+    assert_eq!(
+        shader_floats(folder.path("a.glsl"), [1, 1], 2.25),
+        [[6.0, 4.0, 1.0, 0.25]]
+    );
 }
 
 #[test]
@@ -85,7 +128,10 @@ fn a_video_stands_upright_unless_told_not_to_and_can_have_mipmaps() {
     assert_eq!(bottom_left("", SHOW), [0, 0, 10, 10]);
     assert_eq!(bottom_left("#iChannel0::Flip \"false\"", SHOW), [10, 0, 0, 10]);
     let coarsest = "O = textureLod(iChannel0, vec2(.1), 9.);";
-    assert_eq!(bottom_left("#iChannel0::MinFilter \"LinearMipMapLinear\"", coarsest), [5, 0, 5, 10]);
+    assert_eq!(
+        bottom_left("#iChannel0::MinFilter \"LinearMipMapLinear\"", coarsest),
+        [5, 0, 5, 10]
+    );
 }
 
 #[cfg(unix)]
@@ -113,7 +159,9 @@ fn a_playlist_that_poses_as_a_video_is_not_followed() {
     let remote =
         format!("#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXT-X-MEDIA-SEQUENCE:0\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n");
     for list in [&remote, "ffconcat version 1.0\nfile flag.mov\n"] {
-        folder.write("list.mp4", list).write("a.glsl", reading("list.mp4", SHOW));
+        folder
+            .write("list.mp4", list)
+            .write("a.glsl", reading("list.mp4", SHOW));
         folder.run("check a.glsl").failed(1, "cannot decode list.mp4");
     }
     assert!(server.accept().is_err());
@@ -125,9 +173,10 @@ fn a_bad_video_and_a_missing_ffmpeg_are_errors_with_their_place_and_cause() {
     write_tone(&folder, "tone.wav", 440.0, 8000);
     ffmpeg(&folder, "-i tone.wav -c copy sound.mkv");
     folder.write("junk.mp4", [7; 5000]);
-    for (name, cause) in
-        [("sound.mkv", "it has no picture in it"), ("junk.mp4", "cannot decode junk.mp4: ffmpeg says: ")]
-    {
+    for (name, cause) in [
+        ("sound.mkv", "it has no picture in it"),
+        ("junk.mp4", "cannot decode junk.mp4: ffmpeg says: "),
+    ] {
         folder
             .write("a.glsl", reading(name, SHOW))
             .run("check a.glsl")
@@ -155,8 +204,11 @@ fn the_green_screen_stand_ins_show_a_figure_and_need_no_ffmpeg() {
     for name in ["stock:video-1", "stock:video-2"] {
         folder.write("a.glsl", reading(name, "O = texture(iChannel0, P / iResolution.xy);"));
         run_with_own_path(&folder, "render a.glsl --size 32x18 -o a.png").succeeded();
-        let keyed =
-            folder.image("a.png").pixels().filter(|pixel| pixel[1] > pixel[0].max(pixel[2]).saturating_add(99)).count();
+        let keyed = folder
+            .image("a.png")
+            .pixels()
+            .filter(|pixel| pixel[1] > pixel[0].max(pixel[2]).saturating_add(99))
+            .count();
         assert!((450..560).contains(&keyed), "{name}: {keyed} of 576 pixels are green");
     }
 }
@@ -173,12 +225,18 @@ fn every_frame_is_on_time_with_b_frames_and_in_broadcast_containers() {
         ("a.wmv", "wmv2 -q:v 2"),
         ("a.flv", "libx264"),
     ] {
-        ffmpeg(&folder, &format!("{COUNTER} -pix_fmt yuv420p -g 9 -sc_threshold 1000000000 -c:v {codec} {name}"));
+        ffmpeg(
+            &folder,
+            &format!("{COUNTER} -pix_fmt yuv420p -g 9 -sc_threshold 1000000000 -c:v {codec} {name}"),
+        );
         // Backwards, each frame is found by a seek.
         for numbers in [(0..22).collect(), vec![19, 17, 15, 10, 6]] {
             let mut renderer = renderer(&folder, name);
             for number in numbers {
-                let frame = Frame { time: f64::from(number) / 10.0, ..Frame::default() };
+                let frame = Frame {
+                    time: f64::from(number) / 10.0,
+                    ..Frame::default()
+                };
                 assert_eq!(count(&mut renderer, &frame), number % 20, "{name}, frame {number}");
             }
         }
@@ -190,7 +248,11 @@ fn alpha_is_read_from_our_own_films_and_from_vp8() {
     let folder = Folder::new();
     folder.write("film.glsl", glsl("O = vec4(.8, .4, .2, .4);"));
     for name in ["own.webm", "own.mov"] {
-        folder.run(&format!("render film.glsl --alpha --size 16x16 --frames 0..2 -o {name}")).succeeded();
+        folder
+            .run(&format!(
+                "render film.glsl --alpha --size 16x16 --frames 0..2 -o {name}"
+            ))
+            .succeeded();
     }
     ffmpeg(
         &folder,
@@ -209,7 +271,12 @@ fn ten_bits_are_kept_from_black_to_white() {
         let source = format!("color=s=16x16:d=0.04,format=yuva420p10le,geq=lum={luma}:cb=512:cr=512:a=1023");
         ffmpeg(&folder, &format!("-f lavfi -i {source} -c:v ffv1 deep.mkv"));
         let gray = (luma - 64) as f32 / 876.0 * 255.0;
-        assert_near(first_texel(&folder, "deep.mkv", ""), [gray, gray, gray, 255.0], 0.05, "10 bits");
+        assert_near(
+            first_texel(&folder, "deep.mkv", ""),
+            [gray, gray, gray, 255.0],
+            0.05,
+            "10 bits",
+        );
     }
 }
 
@@ -221,25 +288,42 @@ fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
         ("1280x720", "", bt709),
         ("720x1280", "", bt709),
         ("720x576", "", bt601),
-        ("1280x720", ",setparams=colorspace=smpte170m -colorspace smpte170m", bt601),
+        (
+            "1280x720",
+            ",setparams=colorspace=smpte170m -colorspace smpte170m",
+            bt601,
+        ),
         // An old ffmpeg heeds only the option, and a new one would convert if the frames did not say the same.
         ("64x64", ",setparams=colorspace=bt709 -colorspace bt709", bt709),
     ] {
         let source = format!("color=s=2x2:d=0.04,format=yuv444p,geq=lum=108:cb=95:cr=174,scale={size}");
         ffmpeg(&folder, &format!("-f lavfi -i {source}{tag} -c:v ffv1 a.mkv"));
-        assert_near(first_texel(&folder, "a.mkv", ""), expected, 1.5, &format!("{size} {tag}"));
+        assert_near(
+            first_texel(&folder, "a.mkv", ""),
+            expected,
+            1.5,
+            &format!("{size} {tag}"),
+        );
     }
 }
 
 #[test]
 fn a_cut_download_is_an_error_in_any_container() {
     let folder = Folder::new();
-    let names = ["a.mkv", "a.webm", "a.avi", "a.ogv", "a.gif", "a.wmv", "a.flv", "a.mpg", "a.ts", "a.mov"];
+    let names = [
+        "a.mkv", "a.webm", "a.avi", "a.ogv", "a.gif", "a.wmv", "a.flv", "a.mpg", "a.ts", "a.mov",
+    ];
     let source = "-f lavfi -i testsrc2=s=64x64:r=25:d=1";
     let outputs = names.join(" ");
-    ffmpeg(&folder, &format!("{source} {outputs} -movflags faststart a.mp4 -movflags frag_keyframe fragments.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{source} {outputs} -movflags faststart a.mp4 -movflags frag_keyframe fragments.mp4"),
+    );
     for name in names.into_iter().chain(["a.mp4", "fragments.mp4"]) {
-        folder.write("a.glsl", reading(name, SHOW)).run("check a.glsl").succeeded();
+        folder
+            .write("a.glsl", reading(name, SHOW))
+            .run("check a.glsl")
+            .succeeded();
         cut_short(&folder, name);
         refusal(&folder, name, "it is cut short");
     }
@@ -248,9 +332,25 @@ fn a_cut_download_is_an_error_in_any_container() {
 #[test]
 fn a_live_recording_and_a_film_with_longer_sound_are_not_taken_for_cut() {
     let folder = Folder::new();
-    ffmpeg(&folder, &format!("{COUNTER} -live 1 live.webm -seekable 0 -q:v 2 piped.avi"));
-    ffmpeg(&folder, &format!("{COUNTER} -f lavfi -i sine=d=5 -pix_fmt yuv420p long.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{COUNTER} -live 1 live.webm -seekable 0 -q:v 2 piped.avi"),
+    );
+    ffmpeg(
+        &folder,
+        &format!("{COUNTER} -f lavfi -i sine=d=5 -pix_fmt yuv420p long.mp4"),
+    );
     for name in ["live.webm", "piped.avi", "long.mp4"] {
-        assert_eq!(count(&mut renderer(&folder, name), &Frame { time: 1.9, ..Frame::default() }), 19, "{name}");
+        assert_eq!(
+            count(
+                &mut renderer(&folder, name),
+                &Frame {
+                    time: 1.9,
+                    ..Frame::default()
+                }
+            ),
+            19,
+            "{name}"
+        );
     }
 }

@@ -12,7 +12,10 @@ fn hlsl(source: &str) -> String {
 #[test]
 fn no_loop_ends_in_continue_and_the_guard_needs_no_atomic() {
     let code = hlsl(&glsl("while (O.x < iTime) O.x += sin(P.x);"));
-    assert!(code.contains("verdict.Load(") && !code.contains("Interlocked") && !code.contains("continue;"), "{code}");
+    assert!(
+        code.contains("verdict.Load(") && !code.contains("Interlocked") && !code.contains("continue;"),
+        "{code}"
+    );
 }
 
 #[test]
@@ -24,7 +27,10 @@ fn a_loop_that_pixels_leave_apart_has_no_derivative_and_the_code_after_it_keeps_
     for refused in [".Sample(", "ddx", "LevelZero", "GetDimensions"] {
         assert!(!code.contains(refused), "{refused} in {code}");
     }
-    let code = hlsl(&format!("{MIPMAPPED}{look}{}", glsl(&format!("{march} O = look(O.xy);"))));
+    let code = hlsl(&format!(
+        "{MIPMAPPED}{look}{}",
+        glsl(&format!("{march} O = look(O.xy);"))
+    ));
     assert_eq!(
         [".Sample(", ".SampleLevel(", "verdict.Load("].map(|call| code.matches(call).count()),
         [2, 2, 0],
@@ -38,8 +44,13 @@ fn the_rewrites_keep_what_a_lookup_with_an_offset_gives() {
     let picture =
         "#iChannel0 \"stock:gray-noise-small\"\n#iChannel0::MinFilter \"Nearest\"\n#iChannel0::MagFilter \"Nearest\"\n";
     let is_same = "textureOffset(iChannel0, P / 64., ivec2(1, 2)) == texelFetch(iChannel0, ivec2(P) + ivec2(1, 2), 0)";
-    folder.write("a.glsl", format!("{picture}{}", glsl(&format!("O = vec4(0, {is_same}, 0, 1);"))));
-    folder.run_pretending("fxc", "render a.glsl --size 16x16 -o a.png").succeeded();
+    folder.write(
+        "a.glsl",
+        format!("{picture}{}", glsl(&format!("O = vec4(0, {is_same}, 0, 1);"))),
+    );
+    folder
+        .run_pretending("fxc", "render a.glsl --size 16x16 -o a.png")
+        .succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "the lookup");
 }
 
@@ -52,9 +63,15 @@ fn no_component_is_written_through_a_variable_index() {
 #[test]
 fn check_refuses_what_only_the_newer_compiler_has() {
     let folder = Folder::new();
-    folder.write("half.wgsl", format!("enable f16;\n{}", wgsl("return vec4f(f32(f16(P.x) * 2.0h));")));
+    folder.write(
+        "half.wgsl",
+        format!("enable f16;\n{}", wgsl("return vec4f(f32(f16(P.x) * 2.0h));")),
+    );
     folder.write("quads.glsl", glsl("O = dFdx(P).xyxy;"));
-    for (arguments, cause) in [("half.wgsl", "nor f16"), ("quads.glsl --path compute", "no quad operations")] {
+    for (arguments, cause) in [
+        ("half.wgsl", "nor f16"),
+        ("quads.glsl --path compute", "no quad operations"),
+    ] {
         folder.run(&format!("check {arguments} --target metal")).succeeded();
         folder.run(&format!("check {arguments} --target dx12")).failed(1, cause);
     }

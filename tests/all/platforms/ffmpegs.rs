@@ -12,7 +12,12 @@ fn run_with_list(edit: &str, script: &str, arguments: &str) -> (Folder, Run) {
         glsl("O = vec4(P / 64., 0, 1);") + "vec2 mainSound(int samp, float time) { return vec2(0.1); }",
     );
     folder.stand_in_for_ffmpeg(&format!("echo \"$@\" >> asked; {script}"), &format!("sed -E '{edit}'"));
-    let run = Run::of(folder.command().args(arguments.split(' ')).env("PATH", folder.path(".")));
+    let run = Run::of(
+        folder
+            .command()
+            .args(arguments.split(' '))
+            .env("PATH", folder.path(".")),
+    );
     (folder, run)
 }
 
@@ -24,7 +29,10 @@ fn without_libx264_another_encoder_of_h264_is_used() {
     let (folder, run) = run_with_list("s/libx264 /libopenh264 /", "cat > /dev/null", &format!("{FILM} a.mp4"));
     run.succeeded();
     let asked = folder.read("asked");
-    assert!(asked.contains("-c:v libopenh264 -pix_fmt yuv420p -b:v") && !asked.contains("-crf"), "{asked}");
+    assert!(
+        asked.contains("-c:v libopenh264 -pix_fmt yuv420p -b:v") && !asked.contains("-crf"),
+        "{asked}"
+    );
 }
 
 #[test]
@@ -47,5 +55,8 @@ fn with_no_encoder_the_film_is_refused_before_it_starts_and_doctor_says_so() {
     assert_eq!(folder.list("."), ["a.glsl", "ffmpeg"]);
 
     let report = run_with_list("/264|libopus/d", REAL, "doctor").1.succeeded().stdout;
-    assert!(report.contains("MP4:              no; ") && report.contains("libvpx-vp9 and libvorbis"), "{report}");
+    assert!(
+        report.contains("MP4:              no; ") && report.contains("libvpx-vp9 and libvorbis"),
+        "{report}"
+    );
 }

@@ -22,7 +22,9 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
         let run = folder.run_pretending(POOREST, &render);
         if run.status != Some(0) {
             run.failed(1, "this GPU cannot filter 32-bit float textures");
-            folder.run_pretending("no-subgroups,no-timestamps,default-limits", &render).succeeded();
+            folder
+                .run_pretending("no-subgroups,no-timestamps,default-limits", &render)
+                .succeeded();
         }
     }
 }
@@ -31,14 +33,21 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
 fn what_a_gpu_lacks_is_named() {
     let folder = Folder::new();
     let report = folder.run_pretending(POOREST, "doctor").succeeded().stdout;
-    assert!(report.contains("quad operations:  no") && report.contains("8192 pixels"), "{report}");
+    assert!(
+        report.contains("quad operations:  no") && report.contains("8192 pixels"),
+        "{report}"
+    );
 
     folder.write("a.glsl", glsl("O = vec4(0, dFdx(P.x), 0, 1);"));
     let render = "render a.glsl --size 8x8 -o a.png";
-    folder.run_pretending("no-subgroups", &format!("{render} --path compute")).failed(1, "no quad operations");
+    folder
+        .run_pretending("no-subgroups", &format!("{render} --path compute"))
+        .failed(1, "no quad operations");
     folder.run_pretending("no-subgroups", render).succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "fragments");
-    folder.run_pretending("no-timestamps", "bench a.glsl --size 8x8").succeeded();
+    folder
+        .run_pretending("no-timestamps", "bench a.glsl --size 8x8")
+        .succeeded();
     folder.run_pretending("no-such-thing", render).failed(1, "unknown word");
 }
 
@@ -46,7 +55,9 @@ fn what_a_gpu_lacks_is_named() {
 fn a_picture_wider_than_the_default_limits_is_drawn_in_pieces() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(0, iResolution.x == 9000., 0, 1);"));
-    folder.run_pretending("default-limits", "render a.glsl --size 9000x2 -o a.png").succeeded();
+    folder
+        .run_pretending("default-limits", "render a.glsl --size 9000x2 -o a.png")
+        .succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "the poster");
 }
 
@@ -57,15 +68,25 @@ fn an_adapter_that_cannot_draw_gives_way_to_the_next() {
     folder.write("a.glsl", glsl("O = vec4(0, 1, 0, 1);"));
     // Mesa's software driver under two names is two adapters.
     let library = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().flatten();
-    let manifest = library.map(|entry| entry.path()).find(|path| path.to_string_lossy().contains("lvp_icd")).unwrap();
+    let manifest = library
+        .map(|entry| entry.path())
+        .find(|path| path.to_string_lossy().contains("lvp_icd"))
+        .unwrap();
     let manifest = std::fs::read(manifest).unwrap();
     folder.write("one.json", &manifest).write("two.json", &manifest);
     let drivers = std::env::join_paths([folder.path("one.json"), folder.path("two.json")]).unwrap();
     for (words, notices) in [("", 0), ("first-adapter-fails", 1)] {
         let mut command = folder.command();
-        command.env("VK_ICD_FILENAMES", &drivers).env("HALFSHADE_PRETEND", words);
+        command
+            .env("VK_ICD_FILENAMES", &drivers)
+            .env("HALFSHADE_PRETEND", words);
         let run = crate::support::Run::of(command.args("render a.glsl --size 8x8 -o a.png".split(' '))).succeeded();
-        assert_eq!(run.stderr.matches("cannot draw through Vulkan").count(), notices, "{}", run.stderr);
+        assert_eq!(
+            run.stderr.matches("cannot draw through Vulkan").count(),
+            notices,
+            "{}",
+            run.stderr
+        );
         assert_flat(&folder.image("a.png"), GREEN, words);
     }
 }

@@ -8,7 +8,9 @@ fn killed_work_is_drawn_again_in_smaller_parts_and_counts_once() {
     let folder = simulation();
     for (period, path) in [(2, "fragment"), (3, "compute"), (7, "fragment")] {
         let mut command = folder.command();
-        command.env("HALFSHADE_PRETEND", format!("kills={period}")).env("RUST_LOG", "halfshade::render=info");
+        command
+            .env("HALFSHADE_PRETEND", format!("kills={period}"))
+            .env("RUST_LOG", "halfshade::render=info");
         let run = Run::of(command.args(FRAME_FIVE.split(' ')).args(["--path", path])).succeeded();
         assert!(run.stderr.contains("drawn again in smaller parts"), "{}", run.stderr);
         assert_flat(&folder.image("a.png"), GREEN, &format!("one in {period}"));
@@ -23,7 +25,10 @@ fn a_film_and_its_sound_lose_nothing_to_kills() {
     for extension in ["gif", "wav"] {
         let written = ["", "kills=3"].map(|words| {
             folder
-                .run_pretending(words, &format!("render a.glsl --size 99x99 --frames 0..9 -o a.{extension}"))
+                .run_pretending(
+                    words,
+                    &format!("render a.glsl --size 99x99 --frames 0..9 -o a.{extension}"),
+                )
                 .succeeded();
             std::fs::read(folder.path(&format!("a.{extension}"))).unwrap()
         });
@@ -34,7 +39,9 @@ fn a_film_and_its_sound_lose_nothing_to_kills() {
 #[test]
 fn work_that_is_always_killed_is_an_error_and_no_picture() {
     let folder = simulation();
-    folder.run_pretending("kills=1", FRAME_FIVE).failed(1, "the system keeps stopping the GPU");
+    folder
+        .run_pretending("kills=1", FRAME_FIVE)
+        .failed(1, "the system keeps stopping the GPU");
     assert!(!folder.path("a.png").exists());
 }
 
@@ -46,7 +53,10 @@ fn no_back_end_is_asked_about_nan_or_for_the_tanh_of_a_large_number() {
         assert!(!code.contains("isnan(") && !code.contains("isinf("), "{code}");
         let is_bounded = |line: &str| line.contains("> 10.0");
         assert_eq!(
-            code.lines().filter(|line| line.contains("tanh(")).map(is_bounded).collect::<Vec<_>>(),
+            code.lines()
+                .filter(|line| line.contains("tanh("))
+                .map(is_bounded)
+                .collect::<Vec<_>>(),
             [true],
             "{code}"
         );

@@ -35,16 +35,32 @@ impl Browser {
         // It reads from descriptor 3 and writes to 4. As root it starts only without its sandbox.
         let script = r#"[ "$(id -u)" = 0 ] && set -- --no-sandbox "$@"; exec chromium "$@" 3<&0 4>&1 >/dev/null"#;
         let mut command = Command::new("sh");
-        command.args(["-c", script, "sh"]).args(FLAGS.split_whitespace()).env_remove("DISPLAY");
+        command
+            .args(["-c", script, "sh"])
+            .args(FLAGS.split_whitespace())
+            .env_remove("DISPLAY");
         command.arg(format!("--user-data-dir={}", profile.path().display()));
-        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut process = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         let (output, (sender, messages)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
         std::thread::spawn(move || {
             let mut texts = output.split(0).map_while(Result::ok);
             texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).unwrap()))
         });
         let (requests, errors) = (Vec::new(), Vec::new());
-        let mut browser = Self { process, messages, session: None, sent: 0, requests, errors, _profile: profile };
+        let mut browser = Self {
+            process,
+            messages,
+            session: None,
+            sent: 0,
+            requests,
+            errors,
+            _profile: profile,
+        };
         let tab = browser.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take();
         let attached = browser.call("Target.attachToTarget", json!({ "targetId": tab, "flatten": true }));
         browser.session = Some(attached["sessionId"].clone());
@@ -60,9 +76,17 @@ impl Browser {
         if let Some(session) = &self.session {
             message["sessionId"] = session.clone();
         }
-        self.process.stdin.as_ref().unwrap().write_all(format!("{message}\0").as_bytes()).expect("chromium is needed");
+        self.process
+            .stdin
+            .as_ref()
+            .unwrap()
+            .write_all(format!("{message}\0").as_bytes())
+            .expect("chromium is needed");
         loop {
-            let mut answer = self.messages.recv_timeout(PATIENCE).expect("chromium is needed, and does not answer");
+            let mut answer = self
+                .messages
+                .recv_timeout(PATIENCE)
+                .expect("chromium is needed, and does not answer");
             if answer["id"] == self.sent {
                 assert!(answer["error"].is_null(), "{method}: {answer}");
                 return answer["result"].take();
@@ -99,7 +123,11 @@ impl Browser {
         let (start, fault) = (Instant::now(), "document.querySelector('#fault')?.textContent || null");
         while self.eval(&format!("Boolean({condition})")) != true {
             assert_eq!(self.eval(fault), Value::Null);
-            assert!(self.errors.is_empty() && start.elapsed() < PATIENCE, "never {condition}: {:?}", self.errors);
+            assert!(
+                self.errors.is_empty() && start.elapsed() < PATIENCE,
+                "never {condition}: {:?}",
+                self.errors
+            );
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -120,7 +148,11 @@ impl Browser {
     #[track_caller]
     pub fn paused_frame(&mut self) -> u32 {
         self.wait_for("document.querySelector('canvas').dataset.frame");
-        self.eval("document.querySelector('canvas').dataset.frame").as_str().unwrap().parse().unwrap()
+        self.eval("document.querySelector('canvas').dataset.frame")
+            .as_str()
+            .unwrap()
+            .parse()
+            .unwrap()
     }
 
     /// Left, top, width and height.
@@ -135,14 +167,24 @@ impl Browser {
         let [x, y, width, height] = self.place_of("canvas");
         let clip = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
         let shot = self.call("Page.captureScreenshot", json!({ "clip": clip }));
-        assert!(self.requests.is_empty() && self.errors.is_empty(), "{:?} {:?}", self.requests, self.errors);
-        image::load_from_memory(&BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap()).unwrap().into_rgb8()
+        assert!(
+            self.requests.is_empty() && self.errors.is_empty(),
+            "{:?} {:?}",
+            self.requests,
+            self.errors
+        );
+        image::load_from_memory(&BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap())
+            .unwrap()
+            .into_rgb8()
     }
 
     /// `action` is "Moved", "Dragged", "Pressed" or "Released".
     pub fn mouse(&mut self, action: &str, [x, y]: [f64; 2]) {
         let button = if action == "Moved" { "none" } else { "left" };
-        let (kind, buttons) = (action.replace("Dragged", "Moved"), u8::from(matches!(action, "Dragged" | "Pressed")));
+        let (kind, buttons) = (
+            action.replace("Dragged", "Moved"),
+            u8::from(matches!(action, "Dragged" | "Pressed")),
+        );
         let event = json!({
             "type": format!("mouse{kind}"), "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1
         });

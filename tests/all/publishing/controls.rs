@@ -18,7 +18,10 @@ const COUNTER: &str = "#iChannel0 \"self\"
 
 fn open(browser: &mut Browser, name: &str, text: &str, hash: &str) -> Folder {
     let folder = Folder::new();
-    folder.write(name, text).run(&format!("bundle {name} -o page.html")).succeeded();
+    folder
+        .write(name, text)
+        .run(&format!("bundle {name} -o page.html"))
+        .succeeded();
     browser.inject(COUNT_DRAWS);
     browser.open(&folder.path("page.html"), hash);
     folder
@@ -41,7 +44,10 @@ fn draws_in_a_while(browser: &mut Browser) -> u64 {
 }
 
 fn key(browser: &mut Browser, kind: &str, key: &str, code: u32) {
-    browser.call("Input.dispatchKeyEvent", json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }));
+    browser.call(
+        "Input.dispatchKeyEvent",
+        json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code }),
+    );
 }
 
 #[test]
@@ -56,7 +62,10 @@ fn a_slider_and_the_mouse_are_dragged() {
 
     browser.mouse("Moved", [400.0, 300.0]);
     let [x, y, width, height] = browser.place_of("input[aria-label=GAIN]");
-    browser.drag([x + 0.2 * width, y + height / 2.0], [x + width + 20.0, y + height / 2.0]);
+    browser.drag(
+        [x + 0.2 * width, y + height / 2.0],
+        [x + width + 20.0, y + height / 2.0],
+    );
     wait_for_color(&mut browser, [0, 0, 255]);
     assert_eq!(browser.eval("document.querySelector('output').value"), "1");
 
@@ -69,7 +78,10 @@ fn a_slider_and_the_mouse_are_dragged() {
     browser.mouse("Moved", [10.0, 10.0]);
     assert_eq!(browser.paused_frame(), 60);
     let picture = browser.picture();
-    assert_eq!([picture.get_pixel(0, 0).0, picture.get_pixel(199, 0).0], [[150, 90, 255], [0, 30, 20]]);
+    assert_eq!(
+        [picture.get_pixel(0, 0).0, picture.get_pixel(199, 0).0],
+        [[150, 90, 255], [0, 30, 20]]
+    );
 }
 
 #[test]
@@ -77,14 +89,22 @@ fn a_finger_and_the_keys_reach_the_shader() {
     let mut browser = Browser::start();
     let body = "O.r = iMouse.x / 255.;
         O.gb = vec2(texelFetch(iChannel0, ivec2(37, 0), 0).r, texelFetch(iChannel0, ivec2(37, 2), 0).r);";
-    let _folder = open(&mut browser, "a.glsl", &format!("#iChannel0 \"keyboard\"\n{}", glsl(body)), "");
+    let _folder = open(
+        &mut browser,
+        "a.glsl",
+        &format!("#iChannel0 \"keyboard\"\n{}", glsl(body)),
+        "",
+    );
     browser.wait_for("draws > 0");
     key(&mut browser, "keyDown", "ArrowLeft", 37);
     wait_for_color(&mut browser, [0, 255, 255]);
     key(&mut browser, "keyUp", "ArrowLeft", 37);
     wait_for_color(&mut browser, [0, 0, 255]);
     for (kind, x) in [("touchStart", 20), ("touchMove", 120)] {
-        browser.call("Input.dispatchTouchEvent", json!({ "type": kind, "touchPoints": [{ "x": x, "y": 50 }] }));
+        browser.call(
+            "Input.dispatchTouchEvent",
+            json!({ "type": kind, "touchPoints": [{ "x": x, "y": 50 }] }),
+        );
     }
     wait_for_color(&mut browser, [120, 0, 255]);
     assert_eq!(draws_in_a_while(&mut browser), 0, "nothing in it moves by itself");
@@ -95,7 +115,12 @@ fn the_address_sets_parameters_and_nothing_covers_the_canvas_until_the_pointer_m
     let mut browser = Browser::start();
     let head = "const vec3 TINT = vec3(0); // [color]\n#define N 1 // [1, 4]\n";
     let text = head.to_owned() + &glsl("for (int i = 0; i < N; i++) O.rgb += TINT; O.b = iMouse.x / 255.;");
-    let _folder = open(&mut browser, "a.glsl", &text, "size=780x460&time=0&TINT=#201000&N=3&mouse=7,9&fps=no&other=1");
+    let _folder = open(
+        &mut browser,
+        "a.glsl",
+        &text,
+        "size=780x460&time=0&TINT=#201000&N=3&mouse=7,9&fps=no&other=1",
+    );
     assert_eq!(browser.paused_frame(), 0);
     let picture = browser.picture();
     assert_eq!(picture.dimensions(), (780, 460));
@@ -112,7 +137,10 @@ fn the_address_sets_parameters_and_nothing_covers_the_canvas_until_the_pointer_m
 #[test]
 fn it_pauses_plays_and_fills_the_screen() {
     let mut browser = Browser::start();
-    let text = format!("const float BLUE = 0.; // [0, 1]\n{}", COUNTER.replace("O.r =", "O.b = BLUE; O.r ="));
+    let text = format!(
+        "const float BLUE = 0.; // [0, 1]\n{}",
+        COUNTER.replace("O.r =", "O.b = BLUE; O.r =")
+    );
     let _folder = open(&mut browser, "a.glsl", &text, "size=64x36&fps=10&time=2");
     assert_eq!(browser.paused_frame(), 20);
     browser.mouse("Moved", [400.0, 300.0]);
@@ -140,7 +168,12 @@ fn it_rests_off_screen_and_starts_paused_for_those_who_ask_for_less_motion() {
     let mut browser = Browser::start();
     let folder = open(&mut browser, "a.glsl", &glsl("O = vec4(sin(iTime));"), "");
     browser.wait_for("draws > 3");
-    assert_eq!(browser.eval(&format!("{CANVAS}.width == innerWidth && {CANVAS}.height == innerHeight")), true);
+    assert_eq!(
+        browser.eval(&format!(
+            "{CANVAS}.width == innerWidth && {CANVAS}.height == innerHeight"
+        )),
+        true
+    );
     let move_away =
         "new Promise(done => { const canvas = document.querySelector('canvas'); canvas.style.marginTop = '900vh';
         new IntersectionObserver(entries => entries.at(-1).isIntersecting || done()).observe(canvas); })";
@@ -177,7 +210,11 @@ fn it_survives_a_lost_context() {
     browser.wait_for("draws > 6");
     browser.click("#pause");
     let frames = (browser.paused_frame() + 1).min(255) as u8;
-    assert_flat(&browser.picture(), [0, frames, 0], "a shader that plays starts again from frame 0");
+    assert_flat(
+        &browser.picture(),
+        [0, frames, 0],
+        "a shader that plays starts again from frame 0",
+    );
 }
 
 #[test]
@@ -189,7 +226,12 @@ fn sound_starts_with_a_click_and_stops_with_the_picture() {
         AudioBufferSourceNode.prototype.stop = function () { heard.delete(this); stop.call(this); };",
     );
     let sound = "vec2 mainSound(int samp, float time) { return vec2(float(samp % 1024) / 1024., -9.); }\n";
-    let _folder = open(&mut browser, "a.glsl", &(sound.to_owned() + &glsl("O = vec4(sin(iTime));")), "size=64x36");
+    let _folder = open(
+        &mut browser,
+        "a.glsl",
+        &(sound.to_owned() + &glsl("O = vec4(sin(iTime));")),
+        "size=64x36",
+    );
     browser.wait_for("draws > 3");
     assert_eq!(browser.eval("heard.size"), 0);
     browser.click("canvas");

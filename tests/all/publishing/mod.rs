@@ -18,7 +18,10 @@ use image::RgbImage;
 #[track_caller]
 fn assert_alike(found: &RgbImage, expected: &RgbImage, what: &str) {
     assert_eq!(found.dimensions(), expected.dimensions(), "{what}");
-    assert!(expected.pixels().any(|pixel| pixel != expected.get_pixel(0, 0)), "{what} is flat, and shows nothing");
+    assert!(
+        expected.pixels().any(|pixel| pixel != expected.get_pixel(0, 0)),
+        "{what} is flat, and shows nothing"
+    );
     let is_near =
         |(one, other): &(&image::Rgb<u8>, &image::Rgb<u8>)| (0..3).all(|at| one[at].abs_diff(other[at]) <= 10);
     let share = found.pixels().zip(expected.pixels()).filter(is_near).count() as f64 / expected.pixels().len() as f64;

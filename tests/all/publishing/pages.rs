@@ -23,12 +23,22 @@ fn page_picture(browser: &mut Browser, folder: &Folder, shader: &str) -> RgbImag
 
 #[track_caller]
 fn assert_plays(browser: &mut Browser, folder: &Folder, shader: &str) {
-    assert_alike(&page_picture(browser, folder, shader), &folder.render(&format!("{shader} {MOMENT}")), shader);
+    assert_alike(
+        &page_picture(browser, folder, shader),
+        &folder.render(&format!("{shader} {MOMENT}")),
+        shader,
+    );
 }
 
 fn ffmpeg(folder: &Folder, arguments: &str) {
     let mut command = Command::new("ffmpeg");
-    Run::of(command.current_dir(folder.path("")).args(["-v", "error"]).args(arguments.split_whitespace())).succeeded();
+    Run::of(
+        command
+            .current_dir(folder.path(""))
+            .args(["-v", "error"])
+            .args(arguments.split_whitespace()),
+    )
+    .succeeded();
 }
 
 fn assert_gallery_plays(extension: &str) {
@@ -36,10 +46,15 @@ fn assert_gallery_plays(extension: &str) {
     for name in halfshade::gallery().into_iter().map(|scene| scene.name) {
         let shader = format!("gallery:{name}.{extension}");
         if ["particles", "slime"].contains(&&*name) {
-            folder.run(&format!("bundle {shader} -o page.html")).failed(1, "is a compute pass, and WebGL2 has none");
+            folder
+                .run(&format!("bundle {shader} -o page.html"))
+                .failed(1, "is a compute pass, and WebGL2 has none");
         } else if name == "hard-shadows" {
             // Its left half shows acne, which is made of a driver's rounding errors.
-            let pictures = [page_picture(&mut browser, &folder, &shader), folder.render(&format!("{shader} {MOMENT}"))];
+            let pictures = [
+                page_picture(&mut browser, &folder, &shader),
+                folder.render(&format!("{shader} {MOMENT}")),
+            ];
             let [found, expected] = pictures.map(|whole| image::imageops::crop_imm(&whole, 64, 0, 64, 72).to_image());
             assert_alike(&found, &expected, &shader);
         } else {
@@ -61,7 +76,10 @@ fn the_gallery_plays_in_wgsl() {
 #[test]
 fn every_case_is_green() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
-    for case in std::fs::read_dir(repository("tests/cases")).unwrap().map(Result::unwrap) {
+    for case in std::fs::read_dir(repository("tests/cases"))
+        .unwrap()
+        .map(Result::unwrap)
+    {
         let name = case.file_name().into_string().unwrap();
         folder.write(&name, std::fs::read(case.path()).unwrap());
         assert_flat(&page_picture(&mut browser, &folder, &name), GREEN, &name);
@@ -75,18 +93,39 @@ fn pictures_of_every_kind_are_in_the_page() {
     clear.save(folder.path("clear.png")).unwrap();
     let deep = ImageBuffer::from_fn(9, 9, |x, y| Rgb([7000 * x as u16, 7000 * y as u16, 0]));
     deep.save(folder.path("deep.png")).unwrap();
-    ImageBuffer::from_fn(9, 9, |x, y| Rgb([x as f32, y as f32, 0.5])).save(folder.path("bright.exr")).unwrap();
+    ImageBuffer::from_fn(9, 9, |x, y| Rgb([x as f32, y as f32, 0.5]))
+        .save(folder.path("bright.exr"))
+        .unwrap();
     let around = "O = texture(iChannel0, vec3(P / iResolution.xy * 6. - 3., 1).xzy);";
     for (source, setting, body) in [
-        ("clear.png", "WrapMode \"Mirror\"", "O = texture(iChannel0, P / 40.); O.b = iChannelResolution[0].x / 62.;"),
-        ("clear.png", "MinFilter \"LinearMipMapLinear\"", "O = textureLod(iChannel0, P / 99., 2.);"),
+        (
+            "clear.png",
+            "WrapMode \"Mirror\"",
+            "O = texture(iChannel0, P / 40.); O.b = iChannelResolution[0].x / 62.;",
+        ),
+        (
+            "clear.png",
+            "MinFilter \"LinearMipMapLinear\"",
+            "O = textureLod(iChannel0, P / 99., 2.);",
+        ),
         ("deep.png", "MagFilter \"Nearest\"", SHOW),
-        ("bright.exr", "Flip \"false\"", "O = texture(iChannel0, P / iResolution.xy) / 8.;"),
+        (
+            "bright.exr",
+            "Flip \"false\"",
+            "O = texture(iChannel0, P / iResolution.xy) / 8.;",
+        ),
         ("stock:bayer", "MagFilter \"Nearest\"", SHOW),
         ("stock:forest-blurred", "Flip \"true\"", around),
-        ("stock:rgba-noise-3d", "WrapMode \"Repeat\"", "O = texture(iChannel0, vec3(P / 300., .3));"),
+        (
+            "stock:rgba-noise-3d",
+            "WrapMode \"Repeat\"",
+            "O = texture(iChannel0, vec3(P / 300., .3));",
+        ),
     ] {
-        folder.write("a.glsl", format!("#iChannel0 \"{source}\"\n#iChannel0::{setting}\n{}", glsl(body)));
+        folder.write(
+            "a.glsl",
+            format!("#iChannel0 \"{source}\"\n#iChannel0::{setting}\n{}", glsl(body)),
+        );
         assert_alike(
             &page_picture(&mut browser, &folder, "a.glsl"),
             &folder.render(&format!("a.glsl {MOMENT}")),
@@ -98,7 +137,9 @@ fn pictures_of_every_kind_are_in_the_page() {
 #[test]
 fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
-    RgbImage::from_fn(200, 120, |x, y| Rgb([x as u8, 2 * y as u8, 90])).save(folder.path("plain.jpg")).unwrap();
+    RgbImage::from_fn(200, 120, |x, y| Rgb([x as u8, 2 * y as u8, 90]))
+        .save(folder.path("plain.jpg"))
+        .unwrap();
     let plain = std::fs::read(folder.path("plain.jpg")).unwrap();
     let with_segment =
         |marker: u8, body: &[u8]| [&plain[..2], &[0xff, marker, 0, body.len() as u8 + 2], body, &plain[2..]].concat();
@@ -106,7 +147,10 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
     // Its one tag turns it by 180 degrees.
     folder.write(
         "turned.jpg",
-        with_segment(0xe1, b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x03\0\0\0\0\0\0\0"),
+        with_segment(
+            0xe1,
+            b"Exif\0\0II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x03\0\0\0\0\0\0\0",
+        ),
     );
     let mut page_of = |photo: &str| {
         folder.write("a.glsl", format!("#iChannel0 \"{photo}\"\n{}", glsl(SHOW)));
@@ -121,14 +165,24 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
 #[test]
 fn sound_and_video_are_at_the_moment_that_the_address_names() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
-    ffmpeg(&folder, "-f lavfi -i aevalsrc=0.1*sin(900*t*t*t)+0.01*random(0):d=2:s=44100 sweep.wav");
-    ffmpeg(&folder, "-f lavfi -i color=s=65x37:r=10:d=2,format=gbrp,geq=r=12*N:g=6*Y:b=3*X -c:v ffv1 ramp.mkv");
+    ffmpeg(
+        &folder,
+        "-f lavfi -i aevalsrc=0.1*sin(900*t*t*t)+0.01*random(0):d=2:s=44100 sweep.wav",
+    );
+    ffmpeg(
+        &folder,
+        "-f lavfi -i color=s=65x37:r=10:d=2,format=gbrp,geq=r=12*N:g=6*Y:b=3*X -c:v ffv1 ramp.mkv",
+    );
     for source in ["sweep.wav", "ramp.mkv"] {
         let body = format!("{SHOW} if (P.y < 9.) O = vec4(iChannelTime[0], iChannelResolution[0].xy / 600., 1);");
         folder.write("a.glsl", format!("#iChannel0 \"{source}\"\n{}", glsl(&body)));
         assert_plays(&mut browser, &folder, "a.glsl");
     }
-    assert_plays(&mut browser, &folder, "gallery:film-look --input ramp.mkv --set GRAIN=0");
+    assert_plays(
+        &mut browser,
+        &folder,
+        "gallery:film-look --input ramp.mkv --set GRAIN=0",
+    );
     let spectra = "#version 410 core
         uniform float fGlobalTime; uniform vec2 v2Resolution;
         uniform sampler1D texFFT, texFFTSmoothed, texFFTIntegrated;
@@ -136,7 +190,11 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
         void main() { float at = gl_FragCoord.x / v2Resolution.x;
             out_color.rg = 30 * vec2(texture(texFFT, at).r, texture(texFFTSmoothed, at).r);
             out_color.ba = vec2(texture(texFFTIntegrated, at).r, 1); }";
-    assert_plays(&mut browser, folder.write("b.glsl", spectra), "b.glsl --texture sweep.wav");
+    assert_plays(
+        &mut browser,
+        folder.write("b.glsl", spectra),
+        "b.glsl --texture sweep.wav",
+    );
 }
 
 #[test]
@@ -155,9 +213,13 @@ fn other_viewers_files_play() {
     let bonzomatic = "#version 410 core\nuniform float fGlobalTime; uniform vec2 v2Resolution;
         layout(location = 0) out vec4 out_color;
         void main() { out_color = vec4(gl_FragCoord.xy / v2Resolution, fGlobalTime / 5, 1); }";
-    for (name, text) in
-        [("a.frag", sandbox), ("b.fs", isf), ("c.glsl", transition), ("d.frag", desktop), ("e.glsl", bonzomatic)]
-    {
+    for (name, text) in [
+        ("a.frag", sandbox),
+        ("b.fs", isf),
+        ("c.glsl", transition),
+        ("d.frag", desktop),
+        ("e.glsl", bonzomatic),
+    ] {
         assert_plays(&mut browser, folder.write(name, text), name);
     }
     assert_plays(&mut browser, &folder, "a.frag --then gallery:halftone");
@@ -180,7 +242,11 @@ fn what_webgl2_has_no_function_for_is_supplied() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
     for check in checks {
         let body = format!("let one = iFrame - 4; let n = 0xf0f0u * u32(one); return vec4f(0, f32({check}), 0, 1);");
-        assert_flat(&page_picture(&mut browser, folder.write("a.wgsl", wgsl(&body)), "a.wgsl"), GREEN, check);
+        assert_flat(
+            &page_picture(&mut browser, folder.write("a.wgsl", wgsl(&body)), "a.wgsl"),
+            GREEN,
+            check,
+        );
     }
 }
 
@@ -190,7 +256,11 @@ fn an_array_is_filled_once_only_if_it_never_holds_anything_else() {
         changed[i] = 7; if (i > 1) late = int[](8, 9);
         O.g = float(fixed_[i] == 4 && changed[i] == 7 && late[i] == 0);";
     let (mut browser, folder) = (Browser::start(), Folder::new());
-    assert_flat(&page_picture(&mut browser, folder.write("a.glsl", glsl(body)), "a.glsl"), GREEN, "arrays");
+    assert_flat(
+        &page_picture(&mut browser, folder.write("a.glsl", glsl(body)), "a.glsl"),
+        GREEN,
+        "arrays",
+    );
     assert!(folder.read("page.html").contains("int table[2] = int[2](3, 4);"));
 }
 
@@ -201,16 +271,28 @@ fn a_name_a_comment_and_a_label_stay_text() {
     let pass = serde_json::json!({ "type": "image", "code": format!("// {markup}\n{}", glsl("O.g = 1.;")) });
     let input = serde_json::json!({ "NAME": "way", "TYPE": "long", "VALUES": [1], "LABELS": [markup], "DEFAULT": 1 });
     let (mut browser, folder) = (Browser::start(), Folder::new());
-    folder.write("a.json", serde_json::json!({ "info": info, "renderpass": [pass] }).to_string());
+    folder.write(
+        "a.json",
+        serde_json::json!({ "info": info, "renderpass": [pass] }).to_string(),
+    );
     let header = serde_json::json!({ "CREDIT": "by Grace", "INPUTS": [input] });
-    folder.write("<b>.fs", format!("/*{header}*/ void main() {{ gl_FragColor = vec4(0, way, 0, 1); }}"));
+    folder.write(
+        "<b>.fs",
+        format!("/*{header}*/ void main() {{ gl_FragColor = vec4(0, way, 0, 1); }}"),
+    );
 
     assert_flat(&page_picture(&mut browser, &folder, "a.json"), GREEN, "JSON");
     assert_eq!(browser.eval("document.title"), markup);
     let credit = browser.eval("document.querySelector('#credit').textContent");
     let credit = credit.as_str().unwrap();
-    assert!(credit.starts_with(&format!("\"{markup}\" by Ada\nhttps://www.shadertoy.com/view/abc\n")), "{credit}");
-    assert!(credit.ends_with(markup) && browser.eval("window.ran").is_null(), "{credit}");
+    assert!(
+        credit.starts_with(&format!("\"{markup}\" by Ada\nhttps://www.shadertoy.com/view/abc\n")),
+        "{credit}"
+    );
+    assert!(
+        credit.ends_with(markup) && browser.eval("window.ran").is_null(),
+        "{credit}"
+    );
 
     assert_flat(&page_picture(&mut browser, &folder, "<b>.fs"), GREEN, "ISF");
     let texts = "['title', '#credit', 'option'].map(name => document.querySelector(name).textContent)";
@@ -223,7 +305,10 @@ fn a_name_a_comment_and_a_label_stay_text() {
 #[test]
 fn a_whole_page_of_a_small_shader_is_under_20_kb_gzipped() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("O = vec4(1);")).run("bundle a.glsl -o page.html").succeeded();
+    folder
+        .write("a.glsl", glsl("O = vec4(1);"))
+        .run("bundle a.glsl -o page.html")
+        .succeeded();
     let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
     gzip.write_all(folder.read("page.html").as_bytes()).unwrap();
     let bytes = gzip.finish().unwrap().len();

@@ -15,7 +15,10 @@ fn what_webgl2_lacks_is_refused() {
             channel("return textureGather(0, iChannel0, iChannel0Sampler, P);"),
             "a.wgsl:2:42: error: WebGL2 has no `textureGather`",
         ),
-        (wgsl("var grid: array<array<f32, 2>, 2>; return vec4f(grid[iFrame][0]);"), "WebGL2 has no arrays of arrays"),
+        (
+            wgsl("var grid: array<array<f32, 2>, 2>; return vec4f(grid[iFrame][0]);"),
+            "WebGL2 has no arrays of arrays",
+        ),
         (
             channel(
                 "return textureSample(iChannel0, iChannel0Sampler, P) + textureSample(iChannel0, iChannel1Sampler, P);",
@@ -24,7 +27,10 @@ fn what_webgl2_lacks_is_refused() {
         ),
         (wgsl("return missing;"), "a.wgsl:1:42: error:"),
     ] {
-        folder.write("a.wgsl", text).run("bundle a.wgsl -o page.html").failed(1, refusal);
+        folder
+            .write("a.wgsl", text)
+            .run("bundle a.wgsl -o page.html")
+            .failed(1, refusal);
     }
     assert_eq!(folder.list(""), ["a.wgsl"]);
 }
@@ -37,7 +43,11 @@ fn a_parameter_that_must_be_constant_is_named() {
         "#define N 2 // [1, 4]\n#define A 1. // [0, 1]\n".to_owned() + &glsl("float list[N]; O.r = A;"),
     );
     let run = folder.run("bundle a.glsl -o page.html").succeeded();
-    assert!(run.stderr.contains("no slider for what has to be compiled in: N\n"), "{}", run.stderr);
+    assert!(
+        run.stderr.contains("no slider for what has to be compiled in: N\n"),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
@@ -46,11 +56,19 @@ fn each_form_says_what_it_cannot_hold() {
     folder
         .run("bundle gallery:feedback --standalone -o a.hlsl")
         .failed(1, "one pass, and this one also has the buffer `waves`");
-    folder.run("bundle gallery:feedback.wgsl -o a.wgsl").failed(1, "the pass `waves` needs a file of its own");
+    folder
+        .run("bundle gallery:feedback.wgsl -o a.wgsl")
+        .failed(1, "the pass `waves` needs a file of its own");
     folder.run("bundle gallery:fog -o a.wgsl").failed(1, "add --standalone");
-    folder.run("bundle gallery:fog -o a.metal").failed(2, "add --standalone");
-    folder.run("bundle gallery:fog --standalone -o a.html").failed(2, ".hlsl, .metal or .spv");
-    folder.run("bundle gallery:fog -o a.png").failed(2, ".html, .glsl, .wgsl or .json");
+    folder
+        .run("bundle gallery:fog -o a.metal")
+        .failed(2, "add --standalone");
+    folder
+        .run("bundle gallery:fog --standalone -o a.html")
+        .failed(2, ".hlsl, .metal or .spv");
+    folder
+        .run("bundle gallery:fog -o a.png")
+        .failed(2, ".html, .glsl, .wgsl or .json");
     assert!(folder.list("").is_empty());
 }
 
@@ -61,5 +79,7 @@ fn no_form_lands_on_an_input() {
         .write("part.html", "const float ONE = 1.;\n")
         .write("a.glsl", "#include \"part.html\"\n".to_owned() + &glsl(""));
     folder.run("bundle a.glsl -o part.html").failed(1, "part of the shader");
-    folder.run("bundle a.glsl --standalone -o a.glsl").failed(1, "part of the shader");
+    folder
+        .run("bundle a.glsl --standalone -o a.glsl")
+        .failed(1, "part of the shader");
 }

@@ -7,15 +7,22 @@ fn the_starter_keeps_what_it_uses_of_the_library_with_its_comments_and_its_licen
     let folder = Folder::new();
     for extension in ["glsl", "wgsl"] {
         folder.run(&format!("new a.{extension}")).succeeded();
-        folder.run(&format!("bundle a.{extension} -o flat.{extension}")).succeeded();
+        folder
+            .run(&format!("bundle a.{extension} -o flat.{extension}"))
+            .succeeded();
         let text = folder.read(&format!("flat.{extension}"));
         assert!(text.contains("// The point t scene units along the ray.\n"), "{text}");
         assert!(
-            ["#include", "hsTorus", "hsRotateX", "turned about the x axis"].iter().all(|gone| !text.contains(gone)),
+            ["#include", "hsTorus", "hsRotateX", "turned about the x axis"]
+                .iter()
+                .all(|gone| !text.contains(gone)),
             "{text}"
         );
         assert_eq!(text.matches("MIT or Apache-2.0").count(), 1);
-        assert_eq!(folder.render(&format!("flat.{extension}")), folder.render(&format!("a.{extension}")));
+        assert_eq!(
+            folder.render(&format!("flat.{extension}")),
+            folder.render(&format!("a.{extension}"))
+        );
     }
 }
 
@@ -26,7 +33,10 @@ fn a_function_goes_with_its_comment_unless_something_could_still_call_it() {
     let entry = glsl("\n#ifdef OTHER\nO.r = ifSwitchedOn();\n#endif\nO.g = ONE;");
     let unused = "// Nothing calls it.\nfloat caller() { return first(); } // Nor this.\n\n";
     let folder = Folder::new();
-    folder.write("a.glsl", format!("// By Ada.\nfloat first() {{ return 0.; }}\n\n{unused}{kept}{entry}"));
+    folder.write(
+        "a.glsl",
+        format!("// By Ada.\nfloat first() {{ return 0.; }}\n\n{unused}{kept}{entry}"),
+    );
     folder.run("bundle a.glsl -o flat.glsl").succeeded();
     assert_eq!(folder.read("flat.glsl"), format!("// By Ada.\n{kept}{entry}"));
     assert_flat(&folder.render("flat.glsl"), GREEN, "the bundle");
@@ -39,12 +49,21 @@ fn the_common_tab_has_what_any_pass_uses() {
     folder.write("common.glsl", common);
     let head = "#include \"common.glsl\"\nfloat scene() { return 1.; }\n";
     folder.write("buffer.glsl", head.to_owned() + &glsl("O.g = shade();"));
-    folder.write("a.glsl", format!("#iChannel0 \"buffer.glsl\"\n{head}{}", glsl("O = texture(iChannel0, P);")));
+    folder.write(
+        "a.glsl",
+        format!(
+            "#iChannel0 \"buffer.glsl\"\n{head}{}",
+            glsl("O = texture(iChannel0, P);")
+        ),
+    );
     folder.run("bundle a.glsl -o site.json").succeeded();
     let document: serde_json::Value = serde_json::from_str(&folder.read("site.json")).unwrap();
     let code = |tab: usize| document["renderpass"][tab]["code"].as_str().unwrap();
     assert_eq!(code(2), "float scene();\nfloat shade() { return scene(); }\n");
-    assert!(code(0).contains("float scene() {"), "what Common calls has to be defined in every tab");
+    assert!(
+        code(0).contains("float scene() {"),
+        "what Common calls has to be defined in every tab"
+    );
     assert_flat(&folder.render("site.json"), GREEN, "the bundle");
 }
 

@@ -12,14 +12,18 @@ pub const MOMENT: &str = "--size 64x36 --fps 2 --time 2.5 --mouse 20,10 --date 2
 /// The uniforms of that moment.
 pub fn uniform_block() -> Vec<u8> {
     let mut floats = [0.0_f32; 36];
-    floats[..12].copy_from_slice(&[64.0, 36.0, 1.0, 2.5, 20.0, 10.0, 20.0, -10.0, 2025.0, 5.0, 15.0, 45002.5]);
+    floats[..12].copy_from_slice(&[
+        64.0, 36.0, 1.0, 2.5, 20.0, 10.0, 20.0, -10.0, 2025.0, 5.0, 15.0, 45002.5,
+    ]);
     floats[12..19].copy_from_slice(&[0.5, 2.0, f32::from_bits(5), 44100.0, 1.0, 2.0, 1.0]);
     bytemuck::cast_slice(&floats).to_vec()
 }
 
 /// Some that keep their text and some that must be translated. Channel 0 is two texels high, with 200 above 9.
 pub fn shaders(folder: &Folder) -> [&'static str; 7] {
-    RgbImage::from_fn(1, 2, |_, y| Rgb([[200, 9][y as usize], 0, 0])).save(folder.path("two.png")).unwrap();
+    RgbImage::from_fn(1, 2, |_, y| Rgb([[200, 9][y as usize], 0, 0]))
+        .save(folder.path("two.png"))
+        .unwrap();
     let channel = "#iChannel0 \"two.png\"\n#iChannel0::MagFilter \"Nearest\"\n#iChannel0::MinFilter \"Nearest\"\n";
     let sum = "iTime * iTimeDelta * iFrameRate / 9. + iMouse.w / 99. + iDate.z / 60. + iChannelResolution[0].y / 9.";
     let in_glsl =
@@ -29,8 +33,14 @@ pub fn shaders(folder: &Folder) -> [&'static str; 7] {
     );
     folder.write("all.glsl", channel.to_owned() + &glsl(&in_glsl));
     folder.write("all.wgsl", channel.to_owned() + &wgsl(&in_wgsl));
-    folder.write("old.glsl", "float t = iGlobalTime;\n".to_owned() + &glsl("O = vec4(P / 64., (t + iBeat) / 9., 1);"));
-    folder.write("macro.wgsl", "#define SUM 1. + 1.\n".to_owned() + &wgsl("return vec4f(P / 64., SUM * -.5, 1);"));
+    folder.write(
+        "old.glsl",
+        "float t = iGlobalTime;\n".to_owned() + &glsl("O = vec4(P / 64., (t + iBeat) / 9., 1);"),
+    );
+    folder.write(
+        "macro.wgsl",
+        "#define SUM 1. + 1.\n".to_owned() + &wgsl("return vec4f(P / 64., SUM * -.5, 1);"),
+    );
     folder.write(
         "canvas.frag",
         "uniform vec2 u_resolution; void main() { gl_FragColor = vec4(gl_FragCoord.xy / u_resolution, 0, 1); }",
@@ -76,7 +86,11 @@ fn draw(source: &str) -> RgbImage {
     let texture = |[width, height]: [u32; 2], usage, texels: &[u8]| {
         let descriptor = wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -87,12 +101,27 @@ fn draw(source: &str) -> RgbImage {
         device.create_texture_with_data(queue, &descriptor, Default::default(), texels)
     };
     let buffer = |contents: &[u8], usage| {
-        device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+        device.create_buffer_init(&wgpu::util::BufferInitDescriptor {
+            label: None,
+            contents,
+            usage,
+        })
     };
     let black = vec![0; (4 * SIZE[0] * SIZE[1]) as usize];
-    let target = texture(SIZE, wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC, &black);
-    let channel = texture([1, 2], wgpu::TextureUsages::TEXTURE_BINDING, &[9, 0, 0, 255, 200, 0, 0, 255]);
-    let (channel, sampler) = (channel.create_view(&Default::default()), device.create_sampler(&Default::default()));
+    let target = texture(
+        SIZE,
+        wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+        &black,
+    );
+    let channel = texture(
+        [1, 2],
+        wgpu::TextureUsages::TEXTURE_BINDING,
+        &[9, 0, 0, 255, 200, 0, 0, 255],
+    );
+    let (channel, sampler) = (
+        channel.create_view(&Default::default()),
+        device.create_sampler(&Default::default()),
+    );
     let uniforms = buffer(&uniform_block(), wgpu::BufferUsages::UNIFORM);
     let pixels = buffer(&black, wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ);
     let resources = [
@@ -100,8 +129,10 @@ fn draw(source: &str) -> RgbImage {
         wgpu::BindingResource::TextureView(&channel),
         wgpu::BindingResource::Sampler(&sampler),
     ];
-    let entries: Vec<_> =
-        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> = (0..)
+        .zip(resources)
+        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
+        .collect();
     let entries = &entries[..if source.contains("// iChannel0, ") { 3 } else { 1 }];
     let group = device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: None,
@@ -109,8 +140,10 @@ fn draw(source: &str) -> RgbImage {
         entries,
     });
 
-    let (mut encoder, view) =
-        (device.create_command_encoder(&Default::default()), target.create_view(&Default::default()));
+    let (mut encoder, view) = (
+        device.create_command_encoder(&Default::default()),
+        target.create_view(&Default::default()),
+    );
     let attachment = wgpu::RenderPassColorAttachment {
         view: &view,
         depth_slice: None,
@@ -125,10 +158,16 @@ fn draw(source: &str) -> RgbImage {
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);
     drop(pass);
-    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(4 * SIZE[0]), ..Default::default() };
+    let layout = wgpu::TexelCopyBufferLayout {
+        bytes_per_row: Some(4 * SIZE[0]),
+        ..Default::default()
+    };
     encoder.copy_texture_to_buffer(
         target.as_image_copy(),
-        wgpu::TexelCopyBufferInfo { buffer: &pixels, layout },
+        wgpu::TexelCopyBufferInfo {
+            buffer: &pixels,
+            layout,
+        },
         target.size(),
     );
     #[expect(clippy::disallowed_methods, reason = "this device has no surface")]
@@ -146,8 +185,14 @@ fn draw(source: &str) -> RgbImage {
 fn wgsl_draws_what_render_draws() {
     let folder = Folder::new();
     for shader in shaders(&folder) {
-        folder.run(&format!("bundle {shader} --standalone -o whole.wgsl")).succeeded();
-        assert_alike(&draw(&folder.read("whole.wgsl")), &folder.render(&format!("{shader} {MOMENT}")), shader);
+        folder
+            .run(&format!("bundle {shader} --standalone -o whole.wgsl"))
+            .succeeded();
+        assert_alike(
+            &draw(&folder.read("whole.wgsl")),
+            &folder.render(&format!("{shader} {MOMENT}")),
+            shader,
+        );
     }
 }
 
@@ -157,7 +202,11 @@ fn its_own_language_keeps_the_comments_and_a_translation_the_credit() {
     for (from, to) in [("glsl", "wgsl"), ("wgsl", "glsl")] {
         folder.run(&format!("new a.{from}")).succeeded();
         let [own, other] = [from, to].map(|extension| {
-            folder.run(&format!("bundle a.{from} --standalone --set FOG=0.025 -o whole.{extension}")).succeeded();
+            folder
+                .run(&format!(
+                    "bundle a.{from} --standalone --set FOG=0.025 -o whole.{extension}"
+                ))
+                .succeeded();
             folder.read(&format!("whole.{extension}"))
         });
         assert!(
@@ -165,7 +214,12 @@ fn its_own_language_keeps_the_comments_and_a_translation_the_credit() {
             "{own}"
         );
         for text in [own, other] {
-            let parts = ["// A lit, shadowed, foggy scene.", "MIT or Apache-2.0", "//    12  float iTime", "0.025"];
+            let parts = [
+                "// A lit, shadowed, foggy scene.",
+                "MIT or Apache-2.0",
+                "//    12  float iTime",
+                "0.025",
+            ];
             assert!(parts.iter().all(|part| text.contains(part)), "{text}");
         }
     }
@@ -174,19 +228,37 @@ fn its_own_language_keeps_the_comments_and_a_translation_the_credit() {
 #[test]
 fn hlsl_metal_and_spirv_have_the_slots_that_are_documented() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#iChannel2 \"stock:bayer\"\n".to_owned() + &glsl("O = texture(iChannel2, P * iTime);"));
+    folder.write(
+        "a.glsl",
+        "#iChannel2 \"stock:bayer\"\n".to_owned() + &glsl("O = texture(iChannel2, P * iTime);"),
+    );
     for extension in ["hlsl", "metal", "spv"] {
-        folder.run(&format!("bundle a.glsl --standalone -o whole.{extension}")).succeeded();
+        folder
+            .run(&format!("bundle a.glsl --standalone -o whole.{extension}"))
+            .succeeded();
     }
     let (hlsl, metal) = (folder.read("whole.hlsl"), folder.read("whole.metal"));
-    assert!(["register(b0)", "register(t2)", "register(s2)"].iter().all(|slot| hlsl.contains(slot)), "{hlsl}");
-    assert!(["[[buffer(0)]]", "[[texture(2)]]", "[[sampler(2)]]"].iter().all(|slot| metal.contains(slot)), "{metal}");
+    assert!(
+        ["register(b0)", "register(t2)", "register(s2)"]
+            .iter()
+            .all(|slot| hlsl.contains(slot)),
+        "{hlsl}"
+    );
+    assert!(
+        ["[[buffer(0)]]", "[[texture(2)]]", "[[sampler(2)]]"]
+            .iter()
+            .all(|slot| metal.contains(slot)),
+        "{metal}"
+    );
     assert!(!hlsl.contains("Heap"), "{hlsl}");
 
     let words = std::fs::read(folder.path("whole.spv")).unwrap();
     let module = naga::front::spv::parse_u8_slice(&words, &Default::default()).unwrap();
-    let mut bindings: Vec<_> =
-        module.global_variables.iter().filter_map(|(_, one)| Some(one.binding?.binding)).collect();
+    let mut bindings: Vec<_> = module
+        .global_variables
+        .iter()
+        .filter_map(|(_, one)| Some(one.binding?.binding))
+        .collect();
     bindings.sort_unstable();
     let entries: Vec<_> = module.entry_points.iter().map(|entry| entry.name.as_str()).collect();
     assert_eq!((bindings, entries), (vec![0, 5, 6], vec!["fs_main", "vs_main"]));

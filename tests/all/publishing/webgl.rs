@@ -41,9 +41,18 @@ const DRAW: &str = "(code, block, [width, height]) => {
 fn standalone_glsl_draws_what_render_draws() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
     for shader in shaders(&folder) {
-        folder.run(&format!("bundle {shader} --standalone -o whole.glsl")).succeeded();
-        browser.eval(&format!("({DRAW})(...{})", json!([folder.read("whole.glsl"), uniform_block(), SIZE])));
-        assert_alike(&browser.picture(), &folder.render(&format!("{shader} {MOMENT}")), shader);
+        folder
+            .run(&format!("bundle {shader} --standalone -o whole.glsl"))
+            .succeeded();
+        browser.eval(&format!(
+            "({DRAW})(...{})",
+            json!([folder.read("whole.glsl"), uniform_block(), SIZE])
+        ));
+        assert_alike(
+            &browser.picture(),
+            &folder.render(&format!("{shader} {MOMENT}")),
+            shader,
+        );
     }
 }
 
@@ -75,15 +84,23 @@ fn each_tab_of_a_bundle_compiles_as_the_site_would_have_it() {
         "#include \"both.glsl\"\nvec2 mainSound(int samp, float time) { return vec2(tone(time)); }
         void mainImage(out vec4 O, vec2 P) {\n#if 1\nO = vec4(pulse(), P / iResolution.xy, 1);\n#endif\n}",
     );
-    for (shader, tabs) in [("gallery:music", 2), ("tune.glsl", 2), ("gallery:path-tracer", 2), ("gallery:showcase", 1)]
-    {
+    for (shader, tabs) in [
+        ("gallery:music", 2),
+        ("tune.glsl", 2),
+        ("gallery:path-tracer", 2),
+        ("gallery:showcase", 1),
+    ] {
         folder.run(&format!("bundle {shader} -o site.json")).succeeded();
         let document: Value = serde_json::from_str(&folder.read("site.json")).unwrap();
         let passes = document["renderpass"].as_array().unwrap();
         let (common, passes): (Vec<_>, Vec<_>) = passes.iter().partition(|pass| pass["type"] == "common");
         assert_eq!(passes.len(), tabs, "{shader}");
         for pass in passes {
-            let code: String = common.iter().chain([&pass]).map(|tab| tab["code"].as_str().unwrap()).collect();
+            let code: String = common
+                .iter()
+                .chain([&pass])
+                .map(|tab| tab["code"].as_str().unwrap())
+                .collect();
             browser.eval(&format!(
                 "({DRAW})(...{})",
                 json!([as_on_the_site(pass["type"].as_str().unwrap(), &code), null, SIZE])

@@ -18,8 +18,17 @@ fn a_screenshot_equals_render_at_the_time_in_its_name() {
     viewer.pause();
     for (path, picture) in [playing, viewer.capture("F12")] {
         let time = path.strip_prefix("shots/new/a-").unwrap().split('s').next().unwrap();
-        assert!(picture == folder.render(&format!("a.glsl --size 200x150 --time {time}")), "{path}");
-        assert!(image::open(folder.path(&path)).unwrap().into_rgba8().pixels().all(|pixel| pixel[3] == 255));
+        assert!(
+            picture == folder.render(&format!("a.glsl --size 200x150 --time {time}")),
+            "{path}"
+        );
+        assert!(
+            image::open(folder.path(&path))
+                .unwrap()
+                .into_rgba8()
+                .pixels()
+                .all(|pixel| pixel[3] == 255)
+        );
     }
 }
 
@@ -29,7 +38,10 @@ fn a_screenshot_never_overwrites() {
     folder.write("a.glsl", flat(GREEN)).write("a-2.000s.png", "mine");
     let viewer = Viewer::small(&folder, "--paused --time 2");
     viewer.wait_for_color(GREEN);
-    assert_eq!([viewer.capture("F12").0, viewer.capture("F12").0], ["a-2.000s-2.png", "a-2.000s-3.png"]);
+    assert_eq!(
+        [viewer.capture("F12").0, viewer.capture("F12").0],
+        ["a-2.000s-2.png", "a-2.000s-3.png"]
+    );
     assert_eq!(folder.read("a-2.000s.png"), "mine");
 }
 
@@ -42,7 +54,11 @@ fn quitting_finishes_the_screenshots() {
     viewer.press("--delay 0 F12 F12 ctrl+q");
     let run = viewer.wait_for_exit().succeeded();
     assert_eq!((run.stdout.lines().count(), folder.list("shots").len()), (2, 2));
-    assert!(run.stdout.lines().all(|path| folder.image(path).dimensions() == (1600, 900)));
+    assert!(
+        run.stdout
+            .lines()
+            .all(|path| folder.image(path).dimensions() == (1600, 900))
+    );
 }
 
 #[test]
@@ -62,33 +78,49 @@ fn a_screenshot_that_cannot_be_written_is_said_and_the_window_goes_on() {
 #[test]
 fn resizing_loses_no_capture() {
     let folder = Folder::new();
-    let tune =
-        |pitch: u32| format!("vec2 mainSound(float time) {{ return vec2(sin({pitch}. * time)); }}\n{}", moving());
+    let tune = |pitch: u32| {
+        format!(
+            "vec2 mainSound(float time) {{ return vec2(sin({pitch}. * time)); }}\n{}",
+            moving()
+        )
+    };
     folder.write("a.glsl", tune(1));
     let viewer = Viewer::small(&folder, "--shots shots --size 64x48");
     viewer.wait_for_pixels("the picture", |pixels| center(pixels) != BLACK);
     viewer.press("F9");
     for round in 0..12 {
         folder.write("a.glsl", tune(round));
-        let resizes: String =
-            (0..8).map(|step| format!("windowsize WINDOW {} 150 sleep 0.02 ", 200 + 9 * step)).collect();
+        let resizes: String = (0..8)
+            .map(|step| format!("windowsize WINDOW {} 150 sleep 0.02 ", 200 + 9 * step))
+            .collect();
         viewer.xdotool(&format!("{resizes} key ctrl+shift+s F12 {resizes}"));
     }
     viewer.press("ctrl+q");
     let run = viewer.wait_for_exit().succeeded();
-    assert_eq!((run.stdout.lines().count(), folder.list("shots").len()), (25, 25), "{}", run.stderr);
+    assert_eq!(
+        (run.stdout.lines().count(), folder.list("shots").len()),
+        (25, 25),
+        "{}",
+        run.stderr
+    );
 }
 
 #[test]
 fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("O.g = float(distance(P, iMouse.xy) < iResolution.y * .1); O.b = fract(iTime);"));
+    folder.write(
+        "a.glsl",
+        glsl("O.g = float(distance(P, iMouse.xy) < iResolution.y * .1); O.b = fract(iTime);"),
+    );
     let viewer = Viewer::small(&folder, "--mouse 60,30 --paused --time 2.2");
     viewer.wait_for_color([0, 0, 51]);
     let (_, large) = viewer.capture("ctrl+shift+s");
     assert_eq!(large.dimensions(), (960, 540));
     assert_eq!([large[(240, 420)].0, large[(300, 420)].0], [[0, 255, 51], [0, 0, 51]]);
-    assert!(large.pixels().any(|pixel| (1..255).contains(&pixel[1])), "it is not supersampled");
+    assert!(
+        large.pixels().any(|pixel| (1..255).contains(&pixel[1])),
+        "it is not supersampled"
+    );
     let (path, shot) = viewer.capture("ctrl+s");
     assert!(shot == folder.render(&format!("a.glsl --like {path} --size 240x135")));
 }
@@ -96,7 +128,10 @@ fn a_large_screenshot_has_the_same_framing_and_like_draws_a_screenshot_again() {
 #[test]
 fn a_large_screenshot_of_a_simulation_is_played_again_unless_its_code_has_changed() {
     let folder = Folder::new();
-    folder.write("a.glsl", "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"));
+    folder.write(
+        "a.glsl",
+        "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(GREEN);
     assert_eq!(viewer.capture("ctrl+shift+s").1[(959, 0)].0, GREEN);
@@ -144,13 +179,28 @@ fn a_recording_has_every_frame_the_mouse_and_the_sound_and_is_finished_on_quit()
             .stdout
     };
     let frames = decode("-f rawvideo -pix_fmt gray -vf scale=6:1:flags=area");
-    let bits = |frame: &[u8]| frame.iter().rev().fold(0, |bits, &bar| 2 * bits + usize::from(bar > 127));
+    let bits = |frame: &[u8]| {
+        frame
+            .iter()
+            .rev()
+            .fold(0, |bits, &bar| 2 * bits + usize::from(bar > 127))
+    };
     let frames: Vec<_> = frames.chunks(6).map(bits).collect();
-    assert!(frames.len() > 8 && frames.windows(2).all(|pair| (pair[0] + 1) % 32 == pair[1] % 32), "{frames:?}");
+    assert!(
+        frames.len() > 8 && frames.windows(2).all(|pair| (pair[0] + 1) % 32 == pair[1] % 32),
+        "{frames:?}"
+    );
     assert!(frames[0] < 32 && frames[frames.len() - 1] >= 32, "{frames:?}");
     let sound = decode("-f u8 -ac 1 -ar 44100");
-    let crossings = sound[..frames.len() * 2205].windows(2).filter(|pair| pair[0] < 160 && pair[1] >= 160).count();
-    assert!(crossings.abs_diff(frames.len() * 22) <= 2, "{crossings} cycles in {} frames", frames.len());
+    let crossings = sound[..frames.len() * 2205]
+        .windows(2)
+        .filter(|pair| pair[0] < 160 && pair[1] >= 160)
+        .count();
+    assert!(
+        crossings.abs_diff(frames.len() * 22) <= 2,
+        "{crossings} cycles in {} frames",
+        frames.len()
+    );
 }
 
 #[test]
@@ -174,5 +224,8 @@ fn a_recording_with_no_ffmpeg_says_so_and_a_gif_needs_none() {
     linger();
     let gif = std::fs::File::open(folder.path(&viewer.capture_path("ctrl+e"))).unwrap();
     let mut gif = gif::DecodeOptions::new().read_info(gif).unwrap();
-    assert_eq!(gif.read_next_frame().unwrap().map(|frame| [frame.width, frame.height]), Some([64, 48]));
+    assert_eq!(
+        gif.read_next_frame().unwrap().map(|frame| [frame.width, frame.height]),
+        Some([64, 48])
+    );
 }

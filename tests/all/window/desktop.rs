@@ -59,7 +59,10 @@ fn on_top_stays_above_the_editor_and_never_takes_its_focus() {
     viewer.wait_for_error("a.glsl");
     folder.write("a.glsl", flat(GREEN));
     viewer.wait_for_color(GREEN);
-    assert_eq!((viewer.display.focus(), viewer.display.windows()), (editor, vec![editor, viewer.window]));
+    assert_eq!(
+        (viewer.display.focus(), viewer.display.windows()),
+        (editor, vec![editor, viewer.window])
+    );
 
     viewer.xdotool("windowactivate WINDOW");
     viewer.wait_until("the focus", || viewer.display.focus() == viewer.window);
@@ -88,10 +91,14 @@ fn the_hint_goes_by_itself_and_help_comes_on_request() {
 #[test]
 fn a_dropped_file_opens_from_time_zero_and_is_watched() {
     let folder = Folder::new();
-    folder.write("a.glsl", flat(RED)).write("sub/my shader.glsl", showing(&["iTime"]));
+    folder
+        .write("a.glsl", flat(RED))
+        .write("sub/my shader.glsl", showing(&["iTime"]));
     let viewer = Viewer::small(&folder, "--time 50 --paused");
     viewer.wait_for_color(RED);
-    viewer.display.drop_file(viewer.window, &folder.path("sub/my shader.glsl"));
+    viewer
+        .display
+        .drop_file(viewer.window, &folder.path("sub/my shader.glsl"));
     viewer.wait_for_title("my shader.glsl");
     viewer.expect_numbers([0]);
     folder.write("sub/my shader.glsl", flat(BLUE));
@@ -100,8 +107,11 @@ fn a_dropped_file_opens_from_time_zero_and_is_watched() {
 
 #[test]
 fn every_way_of_closing_ends_with_success() {
-    let ways: [fn(&Viewer); 3] =
-        [|viewer| viewer.press("ctrl+q"), |viewer| viewer.display.close(viewer.window), |viewer| viewer.signal("INT")];
+    let ways: [fn(&Viewer); 3] = [
+        |viewer| viewer.press("ctrl+q"),
+        |viewer| viewer.display.close(viewer.window),
+        |viewer| viewer.signal("INT"),
+    ];
     for close in ways {
         let folder = Folder::new();
         folder.write("a.glsl", showing(&["iFrame"]));

@@ -26,7 +26,10 @@ pub struct Process(pub Child);
 
 impl Process {
     pub fn signal(&self, name: &str) {
-        Command::new("kill").args(["-s", name, &self.0.id().to_string()]).status().unwrap();
+        Command::new("kill")
+            .args(["-s", name, &self.0.id().to_string()])
+            .status()
+            .unwrap();
     }
 }
 
@@ -50,38 +53,76 @@ impl Display {
     pub fn start(home: &Path) -> Self {
         let mut server = Command::new("Xvfb");
         server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
-        server.arg(format!("{}x{}x24", SCREEN[0], SCREEN[1])).stdout(Stdio::piped()).stderr(Stdio::null());
+        server
+            .arg(format!("{}x{}x24", SCREEN[0], SCREEN[1]))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null());
         let mut server = Process(server.spawn().expect("the window's tests need Xvfb"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().expect("Xvfb did not start");
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .expect("Xvfb did not start");
         let name = format!(":{}", number.unwrap());
         let (connection, _) = RustConnection::connect(Some(&name)).unwrap();
 
         // Openbox misses a window that opens while it starts, and runs this command in HOME when it is ready.
         let mut manager = Command::new("openbox");
-        manager.args(["--sm-disable", "--startup", "touch ready"]).stdout(Stdio::null()).stderr(Stdio::null());
-        manager.env("DISPLAY", &name).env("HOME", home).env("XDG_CONFIG_HOME", home).env("XDG_CACHE_HOME", home);
+        manager
+            .args(["--sm-disable", "--startup", "touch ready"])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
+        manager
+            .env("DISPLAY", &name)
+            .env("HOME", home)
+            .env("XDG_CONFIG_HOME", home)
+            .env("XDG_CACHE_HOME", home);
         let manager = Process(manager.spawn().expect("the window's tests need openbox"));
         poll(|| home.join("ready").exists().then_some(())).expect("openbox did not start");
-        Self { name, root: connection.setup().roots[0].root, connection, server, _manager: manager }
+        Self {
+            name,
+            root: connection.setup().roots[0].root,
+            connection,
+            server,
+            _manager: manager,
+        }
     }
 
     #[track_caller]
     pub fn xdotool(&self, arguments: &str) {
-        Run::of(Command::new("xdotool").env("DISPLAY", &self.name).args(arguments.split_whitespace())).succeeded();
+        Run::of(
+            Command::new("xdotool")
+                .env("DISPLAY", &self.name)
+                .args(arguments.split_whitespace()),
+        )
+        .succeeded();
     }
 
     fn atom(&self, name: &str) -> u32 {
-        self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
+        self.connection
+            .intern_atom(false, name.as_bytes())
+            .unwrap()
+            .reply()
+            .unwrap()
+            .atom
     }
 
     /// Empty if the window lacks it or has closed.
     fn property(&self, window: Window, name: &str) -> Vec<u8> {
-        let request = self.connection.get_property(false, window, self.atom(name), AtomEnum::ANY, 0, 1024).unwrap();
+        let request = self
+            .connection
+            .get_property(false, window, self.atom(name), AtomEnum::ANY, 0, 1024)
+            .unwrap();
         request.reply().map(|reply| reply.value).unwrap_or_default()
     }
 
     fn numbers(&self, window: Window, name: &str) -> Vec<u32> {
-        self.property(window, name).as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect()
+        self.property(window, name)
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(u32::from_ne_bytes)
+            .collect()
     }
 
     /// From the bottom to the top.
@@ -99,15 +140,22 @@ impl Display {
 
     /// `state` is ABOVE, FULLSCREEN or HIDDEN.
     pub fn has_state(&self, window: Window, state: &str) -> bool {
-        self.numbers(window, "_NET_WM_STATE").contains(&self.atom(&format!("_NET_WM_STATE_{state}")))
+        self.numbers(window, "_NET_WM_STATE")
+            .contains(&self.atom(&format!("_NET_WM_STATE_{state}")))
     }
 
     /// None while the window is hidden, partly off the screen, or changing its size.
     pub fn pixels(&self, window: Window) -> Option<RgbImage> {
         let size = self.connection.get_geometry(window).ok()?.reply().ok()?;
-        let request = self.connection.get_image(ImageFormat::Z_PIXMAP, window, 0, 0, size.width, size.height, !0);
+        let request = self
+            .connection
+            .get_image(ImageFormat::Z_PIXMAP, window, 0, 0, size.width, size.height, !0);
         let bytes = request.ok()?.reply().ok()?.data;
-        let colors = bytes.as_chunks().0.iter().flat_map(|&[blue, green, red, _]| [red, green, blue]);
+        let colors = bytes
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|&[blue, green, red, _]| [red, green, blue]);
         RgbImage::from_raw(size.width.into(), size.height.into(), colors.collect())
     }
 
@@ -120,7 +168,9 @@ impl Display {
     fn create_window(&self) -> Window {
         let (window, settings) = (self.connection.generate_id().unwrap(), CreateWindowAux::new());
         let class = WindowClass::INPUT_OUTPUT;
-        self.connection.create_window(0, window, self.root, 0, 0, 40, 40, 0, class, 0, &settings).unwrap();
+        self.connection
+            .create_window(0, window, self.root, 0, 0, 40, 40, 0, class, 0, &settings)
+            .unwrap();
         window
     }
 
@@ -145,10 +195,14 @@ impl Display {
 
     /// The text that was copied last.
     pub fn clipboard(&self) -> String {
-        let (window, [selection, text]) =
-            (self.create_window(), ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name)));
+        let (window, [selection, text]) = (
+            self.create_window(),
+            ["CLIPBOARD", "UTF8_STRING"].map(|name| self.atom(name)),
+        );
         let copied = poll(|| {
-            self.connection.convert_selection(window, selection, text, selection, CURRENT_TIME).unwrap();
+            self.connection
+                .convert_selection(window, selection, text, selection, CURRENT_TIME)
+                .unwrap();
             Some(self.property(window, "CLIPBOARD")).filter(|bytes| !bytes.is_empty())
         });
         String::from_utf8(copied.expect("nothing was copied")).unwrap()
@@ -159,18 +213,26 @@ impl Display {
         let (x11, source, list) = (&self.connection, self.create_window(), self.atom("text/uri-list"));
         let send = |kind: &str, data: [u32; 5]| {
             let message = ClientMessageEvent::new(32, target, self.atom(kind), data);
-            x11.send_event(false, target, EventMask::NO_EVENT, message).unwrap().check().unwrap();
+            x11.send_event(false, target, EventMask::NO_EVENT, message)
+                .unwrap()
+                .check()
+                .unwrap();
         };
-        x11.set_selection_owner(source, self.atom("XdndSelection"), CURRENT_TIME).unwrap();
+        x11.set_selection_owner(source, self.atom("XdndSelection"), CURRENT_TIME)
+            .unwrap();
         send("XdndEnter", [source, 5 << 24, list, NONE, NONE]);
-        send("XdndPosition", [source, 0, 0, CURRENT_TIME, self.atom("XdndActionCopy")]);
+        send(
+            "XdndPosition",
+            [source, 0, 0, CURRENT_TIME, self.atom("XdndActionCopy")],
+        );
         let request = poll(|| match x11.poll_for_event().unwrap()? {
             Event::SelectionRequest(request) => Some(request),
             _ => None,
         });
         let request = request.expect("the window did not ask for the file's name");
         let uri = format!("file://{}\r\n", path.display()).replace(' ', "%20");
-        x11.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes()).unwrap();
+        x11.change_property8(PropMode::REPLACE, target, request.property, list, uri.as_bytes())
+            .unwrap();
         let answer = SelectionNotifyEvent {
             response_type: SELECTION_NOTIFY_EVENT,
             sequence: 0,

@@ -13,12 +13,24 @@ fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
     let display = Display::start(&logs.path(""));
     let mut editor = Editor::start_with(
         &folder,
-        folder.command().env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", "0.5"),
+        folder
+            .command()
+            .env("DISPLAY", &display.name)
+            .env("WINIT_X11_SCALE_FACTOR", "0.5"),
     );
-    let shows = |color| poll(|| display.pixels(*display.windows().first()?).filter(|pixels| center(pixels) == color));
+    let shows = |color| {
+        poll(|| {
+            display
+                .pixels(*display.windows().first()?)
+                .filter(|pixels| center(pixels) == color)
+        })
+    };
     let run = |editor: &mut Editor, command: &str| {
         let arguments = [&editor.place["textDocument"]["uri"], &editor.place["position"]];
-        editor.ask("workspace/executeCommand", json!({ "command": command, "arguments": arguments }));
+        editor.ask(
+            "workspace/executeCommand",
+            json!({ "command": command, "arguments": arguments }),
+        );
     };
 
     editor.edit("a.glsl", &flat(RED));

@@ -9,7 +9,10 @@ fn the_last_good_picture_runs_on_until_the_error_is_mended() {
     folder.write("a.glsl", showing(&["iTime * 20.", "1"]));
     let viewer = Viewer::small(&folder, "--time 1000");
     viewer.numbers::<2>();
-    folder.write("a.glsl", "void mainImage(out vec4 O, vec2 P) {\n    O = vec4(oops);\n}\n");
+    folder.write(
+        "a.glsl",
+        "void mainImage(out vec4 O, vec2 P) {\n    O = vec4(oops);\n}\n",
+    );
     viewer.wait_for_error("a.glsl:2:14");
     assert!(viewer.stderr().contains("O = vec4(oops);"));
     let [broken_at, _] = viewer.numbers();
@@ -41,8 +44,13 @@ fn an_endless_loop_is_an_error_with_its_line_and_the_next_save_recovers() {
     let folder = Folder::new();
     folder.write("a.glsl", flat(GREEN));
     let viewer = Viewer::small(&folder, "");
-    for (index, endless) in
-        ["for (float d = 0.; d < 9.; d + 1.) O += .1;", "while (true) O += .1;", &nested].iter().enumerate()
+    for (index, endless) in [
+        "for (float d = 0.; d < 9.; d + 1.) O += .1;",
+        "while (true) O += .1;",
+        &nested,
+    ]
+    .iter()
+    .enumerate()
     {
         let good = [0, 200, index as u8];
         folder.write("a.glsl", flat(good));
@@ -77,10 +85,19 @@ fn a_shader_that_needs_too_much_gpu_memory_is_an_error_and_the_next_save_recover
     for index in 0..4 {
         let (own, read) = (format!("b{index}.glsl"), format!("c{index}.glsl"));
         // A buffer that reads its last frame takes twice the memory.
-        folder.write(&read, format!("#iChannel0 \"self\"\n{}", glsl("O = texelFetch(iChannel0, ivec2(P), 0);")));
+        folder.write(
+            &read,
+            format!(
+                "#iChannel0 \"self\"\n{}",
+                glsl("O = texelFetch(iChannel0, ivec2(P), 0);")
+            ),
+        );
         folder.write(
             &own,
-            format!("#iChannel0 \"self\"\n#iChannel1 \"{read}\"\n{}", glsl("O = texelFetch(iChannel0, ivec2(P), 0);")),
+            format!(
+                "#iChannel0 \"self\"\n#iChannel1 \"{read}\"\n{}",
+                glsl("O = texelFetch(iChannel0, ivec2(P), 0);")
+            ),
         );
         greedy += &format!("#iChannel{index} \"{own}\"\n");
     }

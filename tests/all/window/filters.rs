@@ -9,14 +9,20 @@ use crate::support::{Folder, glsl};
 #[test]
 fn the_canvas_is_the_inputs_and_a_wipe_compares_with_it() {
     let folder = Folder::new();
-    let photo = |color| RgbImage::from_pixel(200, 120, Rgb(color)).save(folder.path("in.png")).unwrap();
+    let photo = |color| {
+        RgbImage::from_pixel(200, 120, Rgb(color))
+            .save(folder.path("in.png"))
+            .unwrap()
+    };
     photo(RED);
     folder.write("a.glsl", glsl("O = texelFetch(iChannel0, ivec2(P), 0).grba;"));
     let viewer = Viewer::open(&folder, "a.glsl --input in.png");
     viewer.wait_for_title("200x120");
     viewer.wait_for_color(GREEN);
     viewer.press("F4");
-    viewer.wait_for_pixels("a wipe", |pixels| [pixels[(60, 110)].0, pixels[(140, 110)].0] == [RED, GREEN]);
+    viewer.wait_for_pixels("a wipe", |pixels| {
+        [pixels[(60, 110)].0, pixels[(140, 110)].0] == [RED, GREEN]
+    });
     viewer.point_at(170, 100);
     viewer.wait_for_pixels("a moved wipe", |pixels| pixels[(140, 110)].0 == RED);
     photo(BLUE);

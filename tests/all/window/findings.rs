@@ -30,7 +30,10 @@ fn a_hidden_nan_leads_to_its_line_and_to_the_values_there() {
 #[test]
 fn the_dearest_function_is_listed_and_mapped_and_the_source_is_searched() {
     let folder = Folder::new();
-    let dear = format!("{}float dear(float x) {{ return pow(sin(x), cos(x)); }}\n", "\n".repeat(200));
+    let dear = format!(
+        "{}float dear(float x) {{ return pow(sin(x), cos(x)); }}\n",
+        "\n".repeat(200)
+    );
     folder.write(
         "a.glsl",
         glsl("O = vec4(0, 0, 1, P.x > 320. ? dear(P.x) : 1.);").replace("void", "float dear(float x);\nvoid") + &dear,
@@ -41,13 +44,18 @@ fn the_dearest_function_is_listed_and_mapped_and_the_source_is_searched() {
     viewer.find("203: float dear");
     viewer.click("Work");
     viewer.click("dear, line 203");
-    viewer.wait_for_pixels("its map", |pixels| pixels[(100, 140)].0 == [0, 0, 13] && pixels[(260, 140)][0] > 100);
+    viewer.wait_for_pixels("its map", |pixels| {
+        pixels[(100, 140)].0 == [0, 0, 13] && pixels[(260, 140)][0] > 100
+    });
 }
 
 #[test]
 fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screenshot() {
     let (folder, text) = (Folder::new(), |red, green| {
-        format!("#define RED {red}\n{}", glsl(&format!("\nO = vec4(RED, {green}, 1, 1);")))
+        format!(
+            "#define RED {red}\n{}",
+            glsl(&format!("\nO = vec4(RED, {green}, 1, 1);"))
+        )
     });
     folder.write("a.glsl", text("0.", ".4"));
     let viewer = open(&folder, "");
@@ -57,14 +65,19 @@ fn a_dragged_literal_and_a_plain_constant_are_written_and_carried_by_a_screensho
     viewer.drag("a.glsl:3:15", 40);
     viewer.wait_for_picture([51, 204, 255]);
     let (path, _) = viewer.capture("F12");
-    assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0, [51, 204, 255]);
+    assert_eq!(
+        folder.render(&format!("a.glsl --like {path}"))[(0, 0)].0,
+        [51, 204, 255]
+    );
     viewer.click("Write");
     viewer.wait_until("the new text", || folder.read("a.glsl") == text("0.2", "0.8"));
 }
 
 #[test]
 fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
-    let (folder, text) = (Folder::new(), |green: &str| glsl(&format!("O = vec4(0, abs({green}), 1, 1);")));
+    let (folder, text) = (Folder::new(), |green: &str| {
+        glsl(&format!("O = vec4(0, abs({green}), 1, 1);"))
+    });
     folder.write("a.glsl", text("0.0"));
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(BLUE);
@@ -73,14 +86,21 @@ fn a_number_that_has_been_edited_once_is_edited_again_with_no_compile() {
     viewer.signal_compilers("STOP");
     folder.write("a.glsl", text("-.40"));
     viewer.wait_for_color([0, 102, 255]);
-    assert!(!viewer.stderr().contains("error"), "the compiler was waited for: {}", viewer.stderr());
+    assert!(
+        !viewer.stderr().contains("error"),
+        "the compiler was waited for: {}",
+        viewer.stderr()
+    );
     viewer.signal_compilers("CONT");
 }
 
 #[test]
 fn a_colour_takes_hex() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("\nvec3 sky = vec3(0, 0, 1); // [color]\nO = vec4(sky, 1);"));
+    folder.write(
+        "a.glsl",
+        glsl("\nvec3 sky = vec3(0, 0, 1); // [color]\nO = vec4(sky, 1);"),
+    );
     let viewer = open(&folder, "--set sky=#0f0");
     viewer.wait_for_picture(GREEN);
     viewer.type_into("sky hex", "ff8801");

@@ -41,7 +41,10 @@ pub fn flat([red, green, blue]: [u8; 3]) -> String {
 
 /// A shader that shows GLSL expressions, as whole numbers of up to 23 bits and a sign, for [`Viewer::wait_for_numbers`].
 pub fn showing(expressions: &[&str]) -> String {
-    let values: Vec<_> = expressions.iter().map(|expression| format!("int({expression})")).collect();
+    let values: Vec<_> = expressions
+        .iter()
+        .map(|expression| format!("int({expression})"))
+        .collect();
     let (count, values) = (values.len(), values.join(", "));
     glsl(&format!(
         "int n = int[]({values})[int(P.x / iResolution.x * {count}.)] + 0x800000; \
@@ -68,10 +71,21 @@ impl<'a> Viewer<'a> {
         let logs = Folder::new();
         let display = Display::start(&logs.path(""));
         let mut command = folder.command();
-        command.args(arguments.split_whitespace()).env("DISPLAY", &display.name).env("WINIT_X11_SCALE_FACTOR", "1");
-        command.stdout(File::create(logs.path("stdout")).unwrap()).stderr(File::create(logs.path("stderr")).unwrap());
+        command
+            .args(arguments.split_whitespace())
+            .env("DISPLAY", &display.name)
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        command
+            .stdout(File::create(logs.path("stdout")).unwrap())
+            .stderr(File::create(logs.path("stderr")).unwrap());
         let process = Process(adjust(&mut command).spawn().unwrap());
-        let mut viewer = Self { process, display, window: 0, folder, logs };
+        let mut viewer = Self {
+            process,
+            display,
+            window: 0,
+            folder,
+            logs,
+        };
         viewer.window = viewer.wait("the window", || viewer.display.windows().first().copied());
         viewer.wait_until("the focus", || viewer.display.focus() == viewer.window);
         viewer.wait_for_title(" - halfshade");
@@ -85,14 +99,20 @@ impl<'a> Viewer<'a> {
 
     /// On a display with this scale factor.
     pub fn at_scale(folder: &'a Folder, arguments: &str, scale: f64) -> Self {
-        Self::open_with(folder, arguments, |command| command.env("WINIT_X11_SCALE_FACTOR", scale.to_string()))
+        Self::open_with(folder, arguments, |command| {
+            command.env("WINIT_X11_SCALE_FACTOR", scale.to_string())
+        })
     }
 
     #[track_caller]
     pub fn wait<T>(&self, what: &str, look: impl FnMut() -> Option<T>) -> T {
         let Some(found) = poll(look) else {
             let center = self.display.pixels(self.window).map(|pixels| center(&pixels));
-            panic!("waited in vain for {what}\ntitle: {}\ncentre: {center:?}\n{}", self.title(), self.last_of_stderr());
+            panic!(
+                "waited in vain for {what}\ntitle: {}\ncentre: {center:?}\n{}",
+                self.title(),
+                self.last_of_stderr()
+            );
         };
         found
     }
@@ -115,7 +135,9 @@ impl<'a> Viewer<'a> {
 
     #[track_caller]
     pub fn wait_for_title(&self, part: &str) -> String {
-        self.wait(&format!("{part:?} in the title"), || Some(self.title()).filter(|title| title.contains(part)))
+        self.wait(&format!("{part:?} in the title"), || {
+            Some(self.title()).filter(|title| title.contains(part))
+        })
     }
 
     /// In the terminal, the title and the strip.
@@ -145,7 +167,9 @@ impl<'a> Viewer<'a> {
             seen = self.display.pixels(self.window).and_then(|pixels| numbers(&pixels));
             seen.filter(|&numbers| holds(numbers))
         });
-        let Some(found) = found else { panic!("the numbers stayed at {seen:?}\n{}\n{}", self.title(), self.stderr()) };
+        let Some(found) = found else {
+            panic!("the numbers stayed at {seen:?}\n{}\n{}", self.title(), self.stderr())
+        };
         found
     }
 
@@ -171,12 +195,16 @@ impl<'a> Viewer<'a> {
     fn last_of_stderr(&self) -> String {
         let all = self.stderr();
         let (widgets, rest): (Vec<_>, Vec<_>) = all.lines().partition(|line| line.starts_with("TRACE"));
-        rest.into_iter().chain(widgets.last().copied()).collect::<Vec<_>>().join("\n")
+        rest.into_iter()
+            .chain(widgets.last().copied())
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     /// Runs xdotool's commands, in which `WINDOW` stands for this one.
     pub fn xdotool(&self, commands: &str) {
-        self.display.xdotool(&commands.replace("WINDOW", &self.window.to_string()));
+        self.display
+            .xdotool(&commands.replace("WINDOW", &self.window.to_string()));
     }
 
     /// Presses keys one after another, such as "ctrl+s F1".
@@ -197,7 +225,10 @@ impl<'a> Viewer<'a> {
     #[track_caller]
     pub fn pause(&self) -> f64 {
         self.press("ctrl+p");
-        self.wait_for_title("paused at ").split(' ').find_map(|word| word.parse().ok()).unwrap()
+        self.wait_for_title("paused at ")
+            .split(' ')
+            .find_map(|word| word.parse().ok())
+            .unwrap()
     }
 
     /// Presses `keys`, and returns the path that is printed.
@@ -205,7 +236,9 @@ impl<'a> Viewer<'a> {
     pub fn capture_path(&self, keys: &str) -> String {
         let before = self.logs.read("stdout").len();
         self.press(keys);
-        self.wait("a capture", || Some(self.logs.read("stdout")[before..].strip_suffix('\n')?.to_owned()))
+        self.wait("a capture", || {
+            Some(self.logs.read("stdout")[before..].strip_suffix('\n')?.to_owned())
+        })
     }
 
     /// The same, with the picture there.
@@ -233,9 +266,17 @@ impl<'a> Viewer<'a> {
     #[track_caller]
     pub fn wait_for_exit(mut self) -> Run {
         let Some(status) = poll(|| self.process.0.try_wait().unwrap()) else {
-            panic!("the process goes on, with the windows {:?}\n{}", self.display.windows(), self.stderr())
+            panic!(
+                "the process goes on, with the windows {:?}\n{}",
+                self.display.windows(),
+                self.stderr()
+            )
         };
-        Run { status: status.code(), stdout: self.logs.read("stdout"), stderr: self.stderr() }
+        Run {
+            status: status.code(),
+            stdout: self.logs.read("stdout"),
+            stderr: self.stderr(),
+        }
     }
 }
 
@@ -250,7 +291,11 @@ fn has_strip(pixels: &RgbImage) -> bool {
 /// None while the window is still black.
 fn numbers<const N: usize>(pixels: &RgbImage) -> Option<[i32; N]> {
     let colors: [_; N] = std::array::from_fn(|index| {
-        pixels[(pixels.width() * (2 * index as u32 + 1) / (2 * N as u32), pixels.height() * 2 / 5)].0
+        pixels[(
+            pixels.width() * (2 * index as u32 + 1) / (2 * N as u32),
+            pixels.height() * 2 / 5,
+        )]
+            .0
     });
     let decode = |[red, green, blue]: [u8; 3]| i32::from_be_bytes([0, red, green, blue]) - 0x80_0000;
     (!colors.contains(&BLACK)).then(|| colors.map(decode))

@@ -28,7 +28,10 @@ fn imouse_follows_only_a_drag_and_keeps_the_press() {
 fn a_long_press_is_new_for_exactly_one_frame() {
     let folder = Folder::new();
     let count = glsl("O = texelFetch(iChannel0, ivec2(P), 0) + vec4(iMouse.w > 0., iMouse.z > 0., 0, 0);");
-    let counts = showing(&["texelFetch(iChannel0, ivec2(0), 0).x", "texelFetch(iChannel0, ivec2(0), 0).y"]);
+    let counts = showing(&[
+        "texelFetch(iChannel0, ivec2(0), 0).x",
+        "texelFetch(iChannel0, ivec2(0), 0).y",
+    ]);
     folder.write("count.glsl", format!("#iChannel0 \"self\"\n{count}"));
     folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{counts}"));
     let viewer = Viewer::small(&folder, "");
@@ -41,7 +44,10 @@ fn a_long_press_is_new_for_exactly_one_frame() {
 #[test]
 fn at_scale_2_sizes_are_physical_and_the_mouse_reaches_the_corner() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iResolution.x", "iResolution.y", "iMouse.x", "iMouse.y"]));
+    folder.write(
+        "a.glsl",
+        showing(&["iResolution.x", "iResolution.y", "iMouse.x", "iMouse.y"]),
+    );
     let viewer = Viewer::at_scale(&folder, "a.glsl --size 301x201 --sharp", 2.0);
     viewer.wait_for_pixels("the exact size", |pixels| pixels.dimensions() == (301, 201));
     viewer.point_at(300, 0);
@@ -53,7 +59,10 @@ fn at_scale_2_sizes_are_physical_and_the_mouse_reaches_the_corner() {
 #[test]
 fn a_canvas_larger_than_the_screen_is_scaled_between_bars() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["iResolution.x", "iResolution.y", "iMouse.x", "iMouse.y"]));
+    folder.write(
+        "a.glsl",
+        showing(&["iResolution.x", "iResolution.y", "iMouse.x", "iMouse.y"]),
+    );
     let viewer = Viewer::open(&folder, "a.glsl --size 3840x2160 --sharp");
     viewer.expect_numbers([3840, 2160, 0, 0]);
     viewer.wait_for_pixels("a window that fits", |pixels| pixels.width() < SCREEN[0]);
@@ -69,15 +78,23 @@ fn a_canvas_larger_than_the_screen_is_scaled_between_bars() {
 
 /// Each is a key's code and a row: 0 for held, 1 for just pressed, 2 for toggled.
 fn showing_keys(keys: &[(u8, u8)]) -> String {
-    let values: Vec<_> =
-        keys.iter().map(|(key, row)| format!("texelFetch(iChannel0, ivec2({key}, {row}), 0).x")).collect();
-    format!("#iChannel0 \"keyboard\"\n{}", showing(&values.iter().map(String::as_str).collect::<Vec<_>>()))
+    let values: Vec<_> = keys
+        .iter()
+        .map(|(key, row)| format!("texelFetch(iChannel0, ivec2({key}, {row}), 0).x"))
+        .collect();
+    format!(
+        "#iChannel0 \"keyboard\"\n{}",
+        showing(&values.iter().map(String::as_str).collect::<Vec<_>>())
+    )
 }
 
 #[test]
 fn the_keyboard_channel_has_held_and_toggled_keys() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing_keys(&[(b'A', 0), (b'A', 1), (b'A', 2), (b' ', 2), (37, 2)]));
+    folder.write(
+        "a.glsl",
+        showing_keys(&[(b'A', 0), (b'A', 1), (b'A', 2), (b' ', 2), (37, 2)]),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.expect_numbers([0; 5]);
     viewer.xdotool("keydown a");
@@ -93,7 +110,10 @@ fn the_keyboard_channel_has_held_and_toggled_keys() {
 #[test]
 fn the_viewers_own_keys_never_reach_the_shader() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing_keys(&[b'S', b'P', b'R', b'T', 112, 123, 27, b'Z'].map(|key| (key, 2))));
+    folder.write(
+        "a.glsl",
+        showing_keys(&[b'S', b'P', b'R', b'T', 112, 123, 27, b'Z'].map(|key| (key, 2))),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.expect_numbers([0; 8]);
     viewer.press("ctrl+s ctrl+p ctrl+r ctrl+t F12 F1 Escape z");
@@ -104,8 +124,14 @@ fn the_viewers_own_keys_never_reach_the_shader() {
 fn no_key_steps_a_paused_simulation_and_a_plain_one_still_shows() {
     let folder = Folder::new();
     let count = "O = vec4(texelFetch(iChannel0, ivec2(P), 0).x + 1., texelFetch(iChannel1, ivec2(65, 2), 0).x, 0, 0);";
-    let counts = showing(&["texelFetch(iChannel0, ivec2(0), 0).x", "texelFetch(iChannel0, ivec2(0), 0).y"]);
-    folder.write("count.glsl", format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n{}", glsl(count)));
+    let counts = showing(&[
+        "texelFetch(iChannel0, ivec2(0), 0).x",
+        "texelFetch(iChannel0, ivec2(0), 0).y",
+    ]);
+    folder.write(
+        "count.glsl",
+        format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n{}", glsl(count)),
+    );
     folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{counts}"));
     let viewer = Viewer::small(&folder, "--paused");
     viewer.expect_numbers([1, 0]);

@@ -20,7 +20,11 @@ impl Server {
     fn start(name: &str) -> Self {
         let mut jackd = Command::new("jackd");
         jackd.args(["--name", name, "--no-realtime", "-d", "dummy", "--period", "1024"]);
-        let server = jackd.stdout(Stdio::null()).stderr(Stdio::null()).spawn().expect("these tests need jackd");
+        let server = jackd
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("these tests need jackd");
         let server = Self(Process(server));
         Run::of(Command::new("jack_wait").args(["--server", name, "--wait", "--timeout", "90"])).succeeded();
         server
@@ -39,9 +43,17 @@ struct Controller(Process);
 
 impl Controller {
     fn plug_in(viewer: &Viewer, name: &str) -> Self {
-        let count = || viewer.stderr().matches(&format!("listening to MIDI from {name}:out")).count();
+        let count = || {
+            viewer
+                .stderr()
+                .matches(&format!("listening to MIDI from {name}:out"))
+                .count()
+        };
         let (before, mut python) = (count(), Command::new("/usr/bin/python3"));
-        python.arg(repository("tests/all/window/controller.py")).arg(name).env(SERVER, server_name(viewer.folder));
+        python
+            .arg(repository("tests/all/window/controller.py"))
+            .arg(name)
+            .env(SERVER, server_name(viewer.folder));
         let controller = Self(Process(python.stdin(Stdio::piped()).spawn().unwrap()));
         viewer.wait_until("the controller to be heard", || count() > before);
         controller
@@ -51,7 +63,9 @@ impl Controller {
     #[track_caller]
     fn send_until(&self, viewer: &Viewer, messages: &[&str], has_arrived: impl Fn() -> bool) {
         viewer.wait_until(&format!("{messages:?} to arrive"), || {
-            messages.iter().for_each(|hex| writeln!(self.0.0.stdin.as_ref().unwrap(), "{hex}").unwrap());
+            messages
+                .iter()
+                .for_each(|hex| writeln!(self.0.0.stdin.as_ref().unwrap(), "{hex}").unwrap());
             has_arrived()
         });
     }
@@ -66,7 +80,9 @@ impl Controller {
 
 fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
     let viewer = Viewer::open_with(folder, &format!("a.glsl --fps 10 {options}"), |command| {
-        command.env(SERVER, server_name(folder)).env("RUST_LOG", "halfshade::widgets=trace")
+        command
+            .env(SERVER, server_name(folder))
+            .env("RUST_LOG", "halfshade::widgets=trace")
     });
     viewer.wait_for_notice("waiting for a MIDI");
     viewer
@@ -77,16 +93,23 @@ fn the_knobs_in_comments_work_also_after_the_controller_and_the_server_have_been
     let folder = Folder::new();
     let parameters = "#define GAIN 0. // [0, 254] cc 21\n#define FAR 1. // [1, 10000] cc 21 channel 2
         const vec3 TINT = vec3(0); // [color] cc 30\nconst bool FLASH = false; // [false, true] note 36\n";
-    folder.write("a.glsl", format!("{parameters}{}", showing(&["GAIN", "FAR", "TINT.b", "FLASH"])));
+    folder.write(
+        "a.glsl",
+        format!("{parameters}{}", showing(&["GAIN", "FAR", "TINT.b", "FLASH"])),
+    );
     let viewer = open(&folder, "--show --size 160x90 --midi-port Knobs");
     viewer.expect_numbers([0, 1, 0, 0]);
     let server = Server::start(&server_name(&folder));
     let controller = Controller::plug_in(&viewer, "knobs");
-    controller.send_until(&viewer, &["b0 15 0a", "b0 20 7f", "99 24 40"], || viewer.numbers() == [20, 1, 1, 1]);
+    controller.send_until(&viewer, &["b0 15 0a", "b0 20 7f", "99 24 40"], || {
+        viewer.numbers() == [20, 1, 1, 1]
+    });
     controller.unplug(&viewer);
 
     let controller = Controller::plug_in(&viewer, "knobs");
-    controller.send_until(&viewer, &["b1 15 7f", "89 24 00"], || viewer.numbers() == [254, 10000, 1, 0]);
+    controller.send_until(&viewer, &["b1 15 7f", "89 24 00"], || {
+        viewer.numbers() == [254, 10000, 1, 0]
+    });
     controller.unplug(&viewer);
 
     drop(server);
@@ -101,8 +124,12 @@ fn the_knobs_in_comments_work_also_after_the_controller_and_the_server_have_been
 #[test]
 fn a_clicked_slider_learns_a_knob_and_write_saves_it() {
     let folder = Folder::new();
-    let shader =
-        |line| format!("#define GAIN {line} of blue\n{}", crate::support::glsl("O = vec4(0, 1. - GAIN, GAIN, 1);"));
+    let shader = |line| {
+        format!(
+            "#define GAIN {line} of blue\n{}",
+            crate::support::glsl("O = vec4(0, 1. - GAIN, GAIN, 1);")
+        )
+    };
     folder.write("a.glsl", shader("0. // [0, 1] cc 3"));
     let _server = Server::start(&server_name(&folder));
     let viewer = open(&folder, "--studio --size 640x360 --midi-port knobs");
@@ -114,14 +141,22 @@ fn a_clicked_slider_learns_a_knob_and_write_saves_it() {
     controller.send_until(&viewer, &["b2 4a 7f"], || viewer.has("cc 74 ch 3"));
     viewer.wait_for_picture(BLUE);
     viewer.click("Write");
-    viewer.wait_until("the knob in the file", || folder.read("a.glsl") == shader("1.0 // [0, 1] cc 74 channel 3"));
+    viewer.wait_until("the knob in the file", || {
+        folder.read("a.glsl") == shader("1.0 // [0, 1] cc 74 channel 3")
+    });
     controller.unplug(&viewer);
 }
 
 #[test]
 fn a_devices_bytes_move_knobs_and_the_beat_each_time_that_it_is_there() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("#define GAIN 0 // [0, 127] cc 1\n{}", showing(&["GAIN", "iBeat > 4000."])));
+    folder.write(
+        "a.glsl",
+        format!(
+            "#define GAIN 0 // [0, 127] cc 1\n{}",
+            showing(&["GAIN", "iBeat > 4000."])
+        ),
+    );
     Run::of(Command::new("mkfifo").arg(folder.path("cable"))).succeeded();
     let viewer = open(&folder, "--show --size 160x90 --midi-port cable");
     viewer.expect_numbers([0, 0]);

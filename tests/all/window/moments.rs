@@ -11,7 +11,10 @@ fn gatherer() -> Folder {
         O += vec4(iMouse.z > 0. && distance(P, iMouse.xy) < iResolution.y / 8., texelFetch(iChannel1, ivec2(65, 0), 0).x / 64., X / 256., 0);";
     folder.write(
         "a.glsl",
-        format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n#define X 1. // [0, 2]\n{}", glsl(body)),
+        format!(
+            "#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n#define X 1. // [0, 2]\n{}",
+            glsl(body)
+        ),
     );
     folder
 }
@@ -48,7 +51,9 @@ fn a_moment_after_a_change_of_code_is_refused_until_a_restart() {
     folder.write("a.glsl", folder.read("a.glsl").replace("O +=", "O.r = 1.; O +="));
     viewer.wait_for_pixels("the new code", |pixels| pixels[(140, 164)][0] == 255);
     let (path, _) = viewer.capture("F12");
-    folder.run(&format!("render a.glsl --like {path} -o b.png")).failed(1, "its code changed on the way");
+    folder
+        .run(&format!("render a.glsl --like {path} -o b.png"))
+        .failed(1, "its code changed on the way");
     viewer.press("ctrl+r");
     linger();
     let (path, shot) = viewer.capture("F12");
@@ -58,9 +63,16 @@ fn a_moment_after_a_change_of_code_is_refused_until_a_restart() {
 #[test]
 fn a_thumbnail_and_a_dropped_png_bring_their_look_back() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("#define X 0. // [0, 1]\n{}", glsl("O = vec4(iTime / 5., X, 1, 1);")));
-    folder.run("render a.glsl --size 64x36 --time 1 --set X=1 -o a-one.png").succeeded();
-    folder.run("render a.glsl --size 64x36 --time 2 -o other.png").succeeded();
+    folder.write(
+        "a.glsl",
+        format!("#define X 0. // [0, 1]\n{}", glsl("O = vec4(iTime / 5., X, 1, 1);")),
+    );
+    folder
+        .run("render a.glsl --size 64x36 --time 1 --set X=1 -o a-one.png")
+        .succeeded();
+    folder
+        .run("render a.glsl --size 64x36 --time 2 -o other.png")
+        .succeeded();
     let viewer = open(&folder, "");
     viewer.click("a-one.png");
     viewer.wait_for_picture([51, 255, 255]);
@@ -77,7 +89,9 @@ fn the_camera_flies_and_is_part_of_a_screenshot() {
     let viewer = open(&folder, "");
     viewer.xdotool("keydown w sleep 0.5 keyup w");
     viewer.drag_from(100, 164, 60);
-    viewer.wait_for_pixels("a step ahead and a turn to the right", |pixels| pixels[(140, 164)].0[..2] == [255, 255]);
+    viewer.wait_for_pixels("a step ahead and a turn to the right", |pixels| {
+        pixels[(140, 164)].0[..2] == [255, 255]
+    });
     let (path, shot) = viewer.capture("F12");
     assert_eq!(folder.render(&format!("a.glsl --like {path}"))[(0, 0)], shot[(0, 0)]);
     viewer.press("Home");
@@ -93,7 +107,9 @@ fn only_a_buffer_that_asks_for_it_restarts() {
             glsl("O = vec4(texelFetch(iChannel0, ivec2(P), 0).r + 1., iFrame + 1, 0, 0);")
         )
     };
-    folder.write("kept.glsl", count("")).write("fresh.glsl", count("#iRestart"));
+    folder
+        .write("kept.glsl", count(""))
+        .write("fresh.glsl", count("#iRestart"));
     let image =
         glsl("O = vec4(texelFetch(iChannel0, ivec2(P), 0).r, texelFetch(iChannel1, ivec2(P), 0).rg, X) / 255.;");
     folder.write(

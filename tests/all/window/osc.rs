@@ -20,14 +20,24 @@ impl Client {
     }
 
     fn send(&self, message: &str) {
-        Run::of(Command::new("oscsend").args(["127.0.0.1", &self.0]).args(message.split(' '))).succeeded();
+        Run::of(
+            Command::new("oscsend")
+                .args(["127.0.0.1", &self.0])
+                .args(message.split(' ')),
+        )
+        .succeeded();
     }
 }
 
 #[test]
 fn parameters_move_and_each_shader_keeps_its_own() {
     let folder = Folder::new();
-    let shader = |mark| format!("{PARAMETERS}{}", showing(&[mark, "GAIN * 100.", "STEPS", "TINT.g * 100."]));
+    let shader = |mark| {
+        format!(
+            "{PARAMETERS}{}",
+            showing(&[mark, "GAIN * 100.", "STEPS", "TINT.g * 100."])
+        )
+    };
     folder.write("a.glsl", shader("1")).write("b.glsl", shader("2"));
     let viewer = Viewer::small(&folder, "b.glsl --show --fade 0 --osc 0");
     let client = Client::of(&viewer);
@@ -65,7 +75,9 @@ fn it_pauses_restarts_and_takes_a_screenshot() {
     let viewer = Viewer::small(&folder, "--show --osc 0 --time 50");
     let client = Client::of(&viewer);
     viewer.numbers::<1>();
-    ["/pause i 1", "/pause T", "/restart"].into_iter().for_each(|message| client.send(message));
+    ["/pause i 1", "/pause T", "/restart"]
+        .into_iter()
+        .for_each(|message| client.send(message));
     viewer.wait_for_title("paused at 0.000 s");
     client.send("/screenshot s ../elsewhere.png");
     viewer.wait_until("a screenshot", || folder.path("a-0.000s.png").exists());
@@ -76,7 +88,10 @@ fn it_pauses_restarts_and_takes_a_screenshot() {
 #[test]
 fn rubbish_and_names_of_files_change_nothing_and_are_told_once() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("{PARAMETERS}#define PLAIN 3\n{}", showing(&["GAIN * 100.", "PLAIN"])));
+    folder.write(
+        "a.glsl",
+        format!("{PARAMETERS}#define PLAIN 3\n{}", showing(&["GAIN * 100.", "PLAIN"])),
+    );
     let viewer = Viewer::small(&folder, "--show --osc 0");
     let (client, socket) = (Client::of(&viewer), UdpSocket::bind("127.0.0.1:0").unwrap());
     viewer.expect_numbers([50, 3]);
@@ -99,20 +114,28 @@ fn rubbish_and_names_of_files_change_nothing_and_are_told_once() {
     });
     assert_eq!(viewer.stderr().matches("ignoring").count(), 4, "{}", viewer.stderr());
     let mut second = folder.command();
-    second.args(["a.glsl", "--osc", &client.0]).env("DISPLAY", &viewer.display.name);
+    second
+        .args(["a.glsl", "--osc", &client.0])
+        .env("DISPLAY", &viewer.display.name);
     Run::of(&mut second).failed(1, "cannot listen for OSC on 127.0.0.1:");
 }
 
 #[test]
 fn the_beat_follows_the_clock_until_a_tempo_is_given_and_a_screenshot_keeps_it() {
     let folder = Folder::new();
-    folder.write("a.glsl", showing(&["round((iBeat - 2. * iTime) * 100.)", "iBeat * 100."]));
+    folder.write(
+        "a.glsl",
+        showing(&["round((iBeat - 2. * iTime) * 100.)", "iBeat * 100."]),
+    );
     let viewer = Viewer::small(&folder, "--show --osc 0");
     assert_eq!(viewer.wait_for_numbers(|[_, beat]| beat > 0)[0], 0);
     Client::of(&viewer).send("/tempo f 360");
     viewer.wait_for_numbers(|[lead, _]| lead > 100);
     let (path, shot) = viewer.capture("ctrl+s");
-    assert_eq!(folder.render(&format!("a.glsl --like {path} --size 240x135 --path fragment")), shot);
+    assert_eq!(
+        folder.render(&format!("a.glsl --like {path} --size 240x135 --path fragment")),
+        shot
+    );
 }
 
 #[test]

@@ -10,8 +10,16 @@ use crate::support::{Folder, wgsl};
 /// The text is in the clipboard while the process lives.
 fn copy(viewer: &Viewer, text: &str) -> Process {
     let mut xclip = Command::new("xclip");
-    xclip.args(["-quiet", "-selection", "clipboard"]).env("DISPLAY", &viewer.display.name);
-    let mut owner = Process(xclip.stdin(Stdio::piped()).stderr(Stdio::null()).spawn().expect("this test needs xclip"));
+    xclip
+        .args(["-quiet", "-selection", "clipboard"])
+        .env("DISPLAY", &viewer.display.name);
+    let mut owner = Process(
+        xclip
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .expect("this test needs xclip"),
+    );
     owner.0.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
     viewer.wait_until("the clipboard to fill", || viewer.display.clipboard() == text);
     owner
@@ -30,12 +38,18 @@ fn code_and_json_open_from_new_files_and_other_text_is_not_saved() {
         (json.to_string(), "pasted.json", RED),
     ] {
         let _owner = copy(&viewer, &text);
-        assert_eq!((viewer.capture_path("ctrl+v"), folder.read(name)), (name.to_owned(), text));
+        assert_eq!(
+            (viewer.capture_path("ctrl+v"), folder.read(name)),
+            (name.to_owned(), text)
+        );
         viewer.wait_for_color(color);
     }
     let _owner = copy(&viewer, "a password");
     viewer.press("ctrl+v");
     viewer.wait_for_notice("the clipboard holds no shader");
-    assert_eq!(folder.list(""), ["a.glsl", "pasted-2.glsl", "pasted.glsl", "pasted.json", "pasted.wgsl"]);
+    assert_eq!(
+        folder.list(""),
+        ["a.glsl", "pasted-2.glsl", "pasted.glsl", "pasted.json", "pasted.wgsl"]
+    );
     assert_eq!(folder.read("pasted.glsl"), "mine");
 }

@@ -14,7 +14,10 @@ fn pretending<'a>(folder: &'a Folder, words: &str, options: &str) -> Viewer<'a> 
 fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
     let folder = Folder::new();
     let held = "int held() { for (int key = 32; key < 256; key++) if (texelFetch(iChannel0, ivec2(key, 0), 0).x > .5) return key; return 0; }";
-    folder.write("a.glsl", format!("#iChannel0 \"keyboard\"\n{held}\n{}", showing(&["held()"])));
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"keyboard\"\n{held}\n{}", showing(&["held()"])),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.expect_numbers([0]);
     // The fake keyboard gets a layout of its own when it is first used.
@@ -22,7 +25,10 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
     // By X's numbers for the keys that are Q, E, X, M, 1, comma and apostrophe in America.
     let [q, e, x, m, one, comma, apostrophe] = [24, 26, 53, 58, 10, 59, 48];
     for (layout, keys) in [
-        ("us(dvorak)", vec![(q, 222), (e, 190), (x, b'Q'), (comma, b'W'), (apostrophe, 189)]),
+        (
+            "us(dvorak)",
+            vec![(q, 222), (e, 190), (x, b'Q'), (comma, b'W'), (apostrophe, 189)],
+        ),
         ("fr", vec![(q, b'A'), (m, 188), (comma, 186), (one, b'1')]),
         ("ru", vec![(q, b'Q'), (comma, 188)]),
     ] {
@@ -30,7 +36,11 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
         Run::of(set.args(["-display", &viewer.display.name, "-layout", layout])).succeeded();
         for (key, code) in keys {
             // Neither of the first two is Ctrl+Q or Ctrl+E on Dvorak.
-            let control = if layout.contains("dvorak") && [q, e].contains(&key) { "37" } else { "" };
+            let control = if layout.contains("dvorak") && [q, e].contains(&key) {
+                "37"
+            } else {
+                ""
+            };
             viewer.xdotool(&format!("keydown {control} {key}"));
             viewer.expect_numbers([code.into()]);
             viewer.xdotool(&format!("keyup {key} {control}"));
@@ -54,8 +64,14 @@ fn the_picture_goes_on_and_reloads_while_windows_holds_the_event_loop() {
 fn on_a_shared_device_a_simulation_gets_each_frame_once() {
     let folder = Folder::new();
     let count = "texelFetch(iChannel0, ivec2(0), 0).x";
-    folder.write("count.glsl", format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))));
-    folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{}", showing(&["iFrame", count])));
+    folder.write(
+        "count.glsl",
+        format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))),
+    );
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"count.glsl\"\n{}", showing(&["iFrame", count])),
+    );
     for words in ["one-device", "one-device,kills=7"] {
         let viewer = pretending(&folder, words, "");
         let [frame, count] = viewer.wait_for_numbers(|[frame, _]| frame > 30);
@@ -67,7 +83,10 @@ fn on_a_shared_device_a_simulation_gets_each_frame_once() {
 fn a_frame_that_fails_after_it_was_sent_to_the_screen_is_never_seen() {
     let folder = Folder::new();
     let endless = "float x = P.x; while (iFrame == 30 && x > -1.) x = abs(sin(x));";
-    folder.write("a.glsl", glsl(&format!("{endless} O = vec4(iFrame, 255, step(1e9, x), 255) / 255.;")));
+    folder.write(
+        "a.glsl",
+        glsl(&format!("{endless} O = vec4(iFrame, 255, step(1e9, x), 255) / 255.;")),
+    );
     let viewer = pretending(&folder, "one-device", "--show --shots shots");
     viewer.wait_for_notice("this loop did not end");
     viewer.wait_for_color([29, 255, 0]);

@@ -20,7 +20,14 @@ fn the_title_has_the_file_the_size_and_the_rate() {
     folder.write("sub/b.wgsl", wgsl("return vec4f(0, 1, step(iTime, -1.0), 1);"));
     let viewer = Viewer::open(&folder, "sub/b.wgsl --size 200x150 --fps 20 --sharp");
     viewer.wait_for_color(GREEN);
-    let rate = || viewer.title().strip_prefix("b.wgsl - 200x150 - ")?.strip_suffix(" fps - halfshade")?.parse().ok();
+    let rate = || {
+        viewer
+            .title()
+            .strip_prefix("b.wgsl - 200x150 - ")?
+            .strip_suffix(" fps - halfshade")?
+            .parse()
+            .ok()
+    };
     viewer.wait_until("a rate", || rate().is_some_and(|rate: f64| rate > 0.0 && rate < 25.0));
 }
 
@@ -78,7 +85,12 @@ fn a_buffer_keeps_its_state_over_a_resize_and_a_reload_but_not_a_restart() {
         format!("#iChannel0 \"self\"\n{}", glsl(&body))
     };
     let image = |mark| {
-        let values = ["texelFetch(iChannel0, ivec2(5), 0).x", "iResolution.x", "iFrame > 10", mark];
+        let values = [
+            "texelFetch(iChannel0, ivec2(5), 0).x",
+            "iResolution.x",
+            "iFrame > 10",
+            mark,
+        ];
         format!("#iChannel0 \"memory.glsl\"\n{}", showing(&values))
     };
     folder.write("memory.glsl", memory(7)).write("a.glsl", image("1"));

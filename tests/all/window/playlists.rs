@@ -10,12 +10,25 @@ fn open<'a>(folder: &'a Folder, arguments: &str) -> Viewer<'a> {
 #[test]
 fn keys_step_through_a_folder_and_pass_over_what_is_broken() {
     let folder = Folder::new();
-    folder.write("set/0.glsl", "broken").write("set/1.glsl", flat(RED)).write("set/2.glsl", [0xff, 0, 0, 1]);
-    folder.write("set/3.glsl", glsl("while (iTime >= 0.) O += 1.;")).write("set/4/image.glsl", flat(GREEN));
-    folder.write("set/4/pass.glsl", flat(BLACK)).write("set/5.glsl", flat(BLUE)).write("set/notes.txt", "");
+    folder
+        .write("set/0.glsl", "broken")
+        .write("set/1.glsl", flat(RED))
+        .write("set/2.glsl", [0xff, 0, 0, 1]);
+    folder
+        .write("set/3.glsl", glsl("while (iTime >= 0.) O += 1.;"))
+        .write("set/4/image.glsl", flat(GREEN));
+    folder
+        .write("set/4/pass.glsl", flat(BLACK))
+        .write("set/5.glsl", flat(BLUE))
+        .write("set/notes.txt", "");
     let viewer = open(&folder, "set --fade 0.2");
     viewer.wait_for_color(RED);
-    for (key, color, place) in [("Right", GREEN, 5), ("Right", BLUE, 6), ("Right", RED, 2), ("Left", BLUE, 6)] {
+    for (key, color, place) in [
+        ("Right", GREEN, 5),
+        ("Right", BLUE, 6),
+        ("Right", RED, 2),
+        ("Left", BLUE, 6),
+    ] {
         viewer.press(&format!("ctrl+{key}"));
         viewer.wait_for_pixels("the next shader", |pixels| {
             assert_ne!(center(pixels), BLACK);
@@ -23,7 +36,9 @@ fn keys_step_through_a_folder_and_pass_over_what_is_broken() {
         });
         viewer.wait_for_title(&format!("({place}/6)"));
     }
-    ["0", "2", "3"].into_iter().for_each(|name| viewer.wait_for_notice(&format!("skipping set/{name}.glsl")));
+    ["0", "2", "3"]
+        .into_iter()
+        .for_each(|name| viewer.wait_for_notice(&format!("skipping set/{name}.glsl")));
     folder.write("set/5.glsl", flat(GREEN));
     viewer.wait_for_color(GREEN);
 }
@@ -33,7 +48,9 @@ fn it_goes_round_by_itself() {
     let folder = Folder::new();
     folder.write("a.glsl", flat(RED)).write("b.glsl", flat(BLUE));
     let viewer = open(&folder, "a.glsl b.glsl --every 1 --fade 0");
-    [RED, BLUE, RED, BLUE].into_iter().for_each(|color| viewer.wait_for_color(color));
+    [RED, BLUE, RED, BLUE]
+        .into_iter()
+        .for_each(|color| viewer.wait_for_color(color));
 }
 
 #[test]
@@ -41,9 +58,15 @@ fn each_shader_starts_from_time_zero_with_empty_buffers_and_the_settings_that_fi
     let folder = Folder::new();
     let count = "texelFetch(iChannel0, ivec2(0), 0).x";
     let image = |first| showing(&[first, "iTime < 900.", &format!("{count} - float(iFrame)")]);
-    folder.write("count.glsl", format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))));
+    folder.write(
+        "count.glsl",
+        format!("#iChannel0 \"self\"\n{}", glsl(&format!("O = vec4({count} + 1.);"))),
+    );
     folder.write("a.glsl", format!("#iChannel0 \"count.glsl\"\n{}", image("1")));
-    folder.write("b.glsl", format!("#iChannel0 \"count.glsl\"\n#define A 2 // [0, 9]\n{}", image("A")));
+    folder.write(
+        "b.glsl",
+        format!("#iChannel0 \"count.glsl\"\n#define A 2 // [0, 9]\n{}", image("A")),
+    );
     let viewer = open(&folder, "a.glsl b.glsl --time 1000 --set A=7 --fade 0");
     viewer.expect_numbers([1, 0, 1]);
     viewer.press("ctrl+Right");
@@ -55,12 +78,17 @@ fn each_shader_starts_from_time_zero_with_empty_buffers_and_the_settings_that_fi
 #[test]
 fn a_crossfade_mixes_the_two_whatever_their_alpha() {
     let folder = Folder::new();
-    folder.write("a.glsl", glsl("O = vec4(1, 0, 0, 0);")).write("b.glsl", flat(BLUE));
+    folder
+        .write("a.glsl", glsl("O = vec4(1, 0, 0, 0);"))
+        .write("b.glsl", flat(BLUE));
     let viewer = open(&folder, "a.glsl b.glsl --fade 300");
     viewer.wait_for_color(RED);
     viewer.press("ctrl+Right");
     let [red, green, blue] = center(&viewer.wait_for_pixels("some blue", |pixels| center(pixels)[2] > 1));
-    assert!(green == 0 && red > blue && (255 - red).abs_diff(blue) <= 1, "{red} {green} {blue}");
+    assert!(
+        green == 0 && red > blue && (255 - red).abs_diff(blue) <= 1,
+        "{red} {green} {blue}"
+    );
 }
 
 #[test]
@@ -68,7 +96,9 @@ fn a_transition_shader_sees_both_upright_and_both_playing() {
     let folder = Folder::new();
     // Only the upper halves show their numbers.
     let upper = |number| showing(&[number, number]).replace("255.; }", "255. * step(45., P.y); }");
-    folder.write("a.glsl", upper("iFrame + 1")).write("b.glsl", upper("-iFrame - 1"));
+    folder
+        .write("a.glsl", upper("iFrame + 1"))
+        .write("b.glsl", upper("-iFrame - 1"));
     let split = "vec4 transition(vec2 uv) { return uv.x < .5 && uv.y > .5 ? getFromColor(uv) : getToColor(uv); }";
     folder.write("split.glsl", split);
     let viewer = open(&folder, "a.glsl b.glsl --fade 1000 --transition split.glsl");
@@ -82,7 +112,10 @@ fn a_transition_shader_sees_both_upright_and_both_playing() {
 fn what_cannot_be_played_is_said_at_once() {
     let folder = Folder::new();
     let mixed = glsl("O = texture(iChannel0, P) + texture(iChannel1, P);");
-    folder.write("a.glsl", flat(RED)).write("mixed.glsl", mixed).write("empty/notes.txt", "");
+    folder
+        .write("a.glsl", flat(RED))
+        .write("mixed.glsl", mixed)
+        .write("empty/notes.txt", "");
     folder.write("typo.glsl", "vec4 transition(vec2 uv) { return getFromColour(uv); }");
     for (arguments, status, cause) in [
         ("a.glsl gone.glsl", 1, "cannot read gone.glsl"),
@@ -93,7 +126,11 @@ fn what_cannot_be_played_is_said_at_once() {
         ("a.glsl a.glsl --transition typo.glsl", 1, "getFromColour"),
         ("a.glsl --every 0", 2, "give seconds, above 0"),
         ("a.glsl --osc localhost", 2, "give a port"),
-        ("a.glsl --sound-input nothing-is-named-so", 1, "no sound input is named like"),
+        (
+            "a.glsl --sound-input nothing-is-named-so",
+            1,
+            "no sound input is named like",
+        ),
         ("chekc a.glsl", 2, "did you mean `check`"),
     ] {
         folder.run(arguments).failed(status, cause);

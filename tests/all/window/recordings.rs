@@ -17,7 +17,10 @@ fn record<'a>(folder: &'a Folder, format: &str, before: &str) -> Viewer<'a> {
     std::fs::create_dir(folder.path("tmp")).unwrap();
     let arguments = format!("a.glsl --size 64x48 --fps 20 --mute --shots shots --record-as {format}");
     let viewer = Viewer::open_with(folder, &arguments, |command| {
-        command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp")).process_group(0)
+        command
+            .env("PATH", folder.path("."))
+            .env("TMPDIR", folder.path("tmp"))
+            .process_group(0)
     });
     viewer.wait_for_pixels("the picture", |pixels| pixels[(1, 1)].0 != BLACK);
     viewer.press("F9");
@@ -33,7 +36,11 @@ fn noisy(sound: &str) -> Folder {
 /// What a player gets from a file that may be cut off anywhere.
 fn salvage(folder: &Folder, name: &str, options: &str) -> Vec<u8> {
     let mut command = Command::new("ffmpeg");
-    command.args(["-v", "quiet", "-i"]).arg(folder.path(name)).args(options.split(' ')).arg("-");
+    command
+        .args(["-v", "quiet", "-i"])
+        .arg(folder.path(name))
+        .args(options.split(' '))
+        .arg("-");
     command.output().unwrap().stdout
 }
 
@@ -44,14 +51,21 @@ fn frames_in(folder: &Folder, name: &str) -> usize {
 /// The name of the one file in `shots`, once it plays for a second.
 fn wait_for_film(viewer: &Viewer) -> String {
     viewer.wait("a film that plays while it is recorded", || {
-        let name = std::fs::read_dir(viewer.folder.path("shots")).ok()?.next()?.ok()?.file_name();
+        let name = std::fs::read_dir(viewer.folder.path("shots"))
+            .ok()?
+            .next()?
+            .ok()?
+            .file_name();
         Some(format!("shots/{}", name.display())).filter(|name| frames_in(viewer.folder, name) >= 20)
     })
 }
 
 fn kill_ffmpeg(folder: &Folder) {
     // It may have ended by itself, with its input.
-    Command::new("kill").args(["-9", folder.read("ffmpeg.pid").trim()]).output().unwrap();
+    Command::new("kill")
+        .args(["-9", folder.read("ffmpeg.pid").trim()])
+        .output()
+        .unwrap();
 }
 
 #[test]
@@ -64,7 +78,10 @@ fn a_recording_plays_with_its_sound_after_everything_is_killed() {
         if format != "gif" {
             kill_ffmpeg(&folder);
             let sound = salvage(&folder, &name, "-f u8 -ac 1 -ar 44100");
-            assert!(sound.iter().filter(|&&value| value > 160).count() > 5000, "{name} has no tone");
+            assert!(
+                sound.iter().filter(|&&value| value > 160).count() > 5000,
+                "{name} has no tone"
+            );
         }
         viewer.signal("KILL");
         assert_eq!(viewer.wait_for_exit().status, None);
@@ -81,7 +98,10 @@ fn ctrl_c_in_the_terminal_finishes_a_recording() {
     viewer.signal_group("INT");
     viewer.wait_for_exit().succeeded();
     // Only a film that was finished has a count of its frames.
-    assert_eq!(probe(&folder, &name, "stream=nb_frames")[0], format!("nb_frames={}", frames_in(&folder, &name)));
+    assert_eq!(
+        probe(&folder, &name, "stream=nb_frames")[0],
+        format!("nb_frames={}", frames_in(&folder, &name))
+    );
 }
 
 #[test]
@@ -90,7 +110,9 @@ fn a_recording_is_kept_and_named_when_ffmpeg_dies() {
     let viewer = record(&folder, "mp4", "");
     let name = wait_for_film(&viewer);
     kill_ffmpeg(&folder);
-    viewer.wait_until("the file's name", || viewer.stderr().contains(&format!("kept as {name}")));
+    viewer.wait_until("the file's name", || {
+        viewer.stderr().contains(&format!("kept as {name}"))
+    });
     assert!(frames_in(&folder, &name) >= 20);
 }
 
@@ -108,7 +130,9 @@ fn a_recording_is_kept_and_named_when_the_disk_fills_up() {
 fn a_recording_whose_folder_is_removed_is_kept_in_the_temporary_folder() {
     let folder = noisy("");
     let viewer = record(&folder, "mp4", "");
-    let name = wait_for_film(&viewer).replace("shots/", "tmp/").replace(".mp4", "-kept.mp4");
+    let name = wait_for_film(&viewer)
+        .replace("shots/", "tmp/")
+        .replace(".mp4", "-kept.mp4");
     std::fs::remove_dir_all(folder.path("shots")).unwrap();
     viewer.press("F9");
     viewer.wait_until("the file's name", || viewer.stderr().contains(&name));
@@ -123,9 +147,20 @@ fn a_finished_recording_is_an_ordinary_file_and_a_silent_one_has_no_sound_track(
     assert_eq!(viewer.capture_path("F9"), name);
     assert_eq!(folder.list("shots").len(), 1);
     let facts = probe(&folder, &name, "stream=codec_type,color_space,r_frame_rate,start_time");
-    assert_eq!(facts, ["codec_type=video", "color_space=bt709", "r_frame_rate=20/1", "start_time=0.000000"]);
+    assert_eq!(
+        facts,
+        [
+            "codec_type=video",
+            "color_space=bt709",
+            "r_frame_rate=20/1",
+            "start_time=0.000000"
+        ]
+    );
     // Only a file with a whole index tells its number of frames.
-    assert_eq!(probe(&folder, &name, "stream=nb_frames"), [format!("nb_frames={}", frames_in(&folder, &name))]);
+    assert_eq!(
+        probe(&folder, &name, "stream=nb_frames"),
+        [format!("nb_frames={}", frames_in(&folder, &name))]
+    );
 }
 
 #[test]
@@ -134,7 +169,10 @@ fn sound_and_picture_are_in_step() {
         let folder = Folder::new();
         // Both are on for five frames, and then off for five.
         let sound = "vec2 mainSound(int samp, float time) { return vec2(samp / 11025 % 2) * sin(float(samp % 44)); }\n";
-        folder.write("a.glsl", sound.to_owned() + &glsl("O = vec4(.2 + float(int(iTime * 20. + .5) / 5 % 2));"));
+        folder.write(
+            "a.glsl",
+            sound.to_owned() + &glsl("O = vec4(.2 + float(int(iTime * 20. + .5) / 5 % 2));"),
+        );
         let viewer = record(&folder, format, "");
         let name = wait_for_film(&viewer);
         assert_eq!(viewer.capture_path("F9"), name);
@@ -144,6 +182,9 @@ fn sound_and_picture_are_in_step() {
         let flash = 1 + is_bright.windows(2).position(|pair| pair == [false, true]).unwrap();
         let quiet = flash * 2205 - 1500;
         let onset = quiet + sound[quiet..].iter().position(|&value| value > 190).unwrap();
-        assert!(onset.abs_diff(flash * 2205) < 200, "{name}: frame {flash}, sample {onset}");
+        assert!(
+            onset.abs_diff(flash * 2205) < 200,
+            "{name}: frame {flash}, sample {onset}"
+        );
     }
 }

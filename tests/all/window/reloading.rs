@@ -30,7 +30,13 @@ fn saving_in_place_by_rename_and_by_delete_works_again_and_again() {
 #[test]
 fn includes_are_watched_even_before_they_exist() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("// #include \"gone.glsl\"\n#include \"lib/deep/b.glsl\"\n{}", glsl("O = C;")));
+    folder.write(
+        "a.glsl",
+        format!(
+            "// #include \"gone.glsl\"\n#include \"lib/deep/b.glsl\"\n{}",
+            glsl("O = C;")
+        ),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_error("lib/deep/b.glsl");
     folder.write("lib/deep/b.glsl", "#define C vec4(1, 0, 0, 1)");
@@ -42,9 +48,16 @@ fn includes_are_watched_even_before_they_exist() {
 #[test]
 fn an_image_on_a_channel_reloads() {
     let folder = Folder::new();
-    let paint = |color| RgbImage::from_pixel(4, 4, Rgb(color)).save(folder.path("wall.png")).unwrap();
+    let paint = |color| {
+        RgbImage::from_pixel(4, 4, Rgb(color))
+            .save(folder.path("wall.png"))
+            .unwrap()
+    };
     paint(RED);
-    folder.write("a.glsl", format!("#iChannel0 \"wall.png\"\n{}", glsl("O = texture(iChannel0, vec2(.5));")));
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"wall.png\"\n{}", glsl("O = texture(iChannel0, vec2(.5));")),
+    );
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(RED);
     folder.write("wall.png", "no picture");
@@ -92,7 +105,14 @@ fn a_storm_of_saves_ends_with_the_last() {
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(RED);
     for round in 0..=200 {
-        folder.write("a.glsl", if round % 7 == 3 { "broken".into() } else { flat([0, round, 9]) });
+        folder.write(
+            "a.glsl",
+            if round % 7 == 3 {
+                "broken".into()
+            } else {
+                flat([0, round, 9])
+            },
+        );
         std::thread::sleep(std::time::Duration::from_millis((round % 6).into()));
     }
     viewer.wait_for_color([0, 200, 9]);
@@ -120,7 +140,9 @@ fn the_folder_can_be_deleted_and_made_again_even_if_it_is_the_working_folder() {
         let folder = Folder::new();
         folder.write("sub/a.glsl", flat(RED));
         let arguments = format!("{shader} --size 240x240");
-        let viewer = Viewer::open_with(&folder, &arguments, |command| command.current_dir(folder.path(working_folder)));
+        let viewer = Viewer::open_with(&folder, &arguments, |command| {
+            command.current_dir(folder.path(working_folder))
+        });
         viewer.wait_for_color(RED);
         fs::remove_dir_all(folder.path("sub")).unwrap();
         viewer.wait_for_error("no such file");
@@ -134,7 +156,9 @@ fn the_folder_can_be_deleted_and_made_again_even_if_it_is_the_working_folder() {
 #[test]
 fn a_symbolic_link_is_followed_also_when_it_changes() {
     let folder = Folder::new();
-    folder.write("one/real.glsl", flat(RED)).write("two/real.glsl", flat(BLUE));
+    folder
+        .write("one/real.glsl", flat(RED))
+        .write("two/real.glsl", flat(BLUE));
     symlink("one/real.glsl", folder.path("a.glsl")).unwrap();
     let viewer = Viewer::small(&folder, "");
     viewer.wait_for_color(RED);

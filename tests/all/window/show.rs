@@ -9,7 +9,13 @@ fn nothing_but_the_shader_reaches_the_picture() {
     let folder = Folder::new();
     folder.write("a.glsl", flat(GREEN));
     let viewer = Viewer::open(&folder, "a.glsl --show --size 320x180 --fps 10 --record-as gif");
-    let assert_bare = |what| assert_flat(&viewer.wait_for_pixels(what, |pixels| center(pixels) == GREEN), GREEN, what);
+    let assert_bare = |what| {
+        assert_flat(
+            &viewer.wait_for_pixels(what, |pixels| center(pixels) == GREEN),
+            GREEN,
+            what,
+        )
+    };
     assert_bare("at the start");
     viewer.point_at(100, 100);
     viewer.wait_until("the pointer to go", || !viewer.display.shows_pointer());
@@ -40,7 +46,13 @@ fn the_last_good_shader_plays_on_after_a_save_whose_loop_does_not_end() {
 #[test]
 fn the_studio_is_a_second_window_which_also_gets_the_errors() {
     let folder = Folder::new();
-    folder.write("a.glsl", format!("#define GAIN 0. // [0, 1]\n{}", glsl("O = vec4(0, 1. - GAIN, GAIN, 1);")));
+    folder.write(
+        "a.glsl",
+        format!(
+            "#define GAIN 0. // [0, 1]\n{}",
+            glsl("O = vec4(0, 1. - GAIN, GAIN, 1);")
+        ),
+    );
     let mut viewer = Viewer::open_with(&folder, "a.glsl --show --size 160x90 --fps 10", |command| {
         command.env("RUST_LOG", "halfshade::widgets=trace")
     });
@@ -48,16 +60,25 @@ fn the_studio_is_a_second_window_which_also_gets_the_errors() {
     viewer.wait_for_color(GREEN);
     viewer.xdotool("windowmove WINDOW 0 480");
     viewer.press("ctrl+i");
-    viewer.window = viewer.wait("a second window", || viewer.display.windows().into_iter().find(|&one| one != stage));
+    viewer.window = viewer.wait("a second window", || {
+        viewer.display.windows().into_iter().find(|&one| one != stage)
+    });
     viewer.resize(700, 400);
     viewer.wait_until("the studio to fit", || viewer.find("GAIN slider")[2] < 700);
     viewer.wait_for_picture(GREEN);
     viewer.drag("GAIN slider", 200);
-    let is_bare = || viewer.display.pixels(stage).is_some_and(|pixels| pixels.pixels().all(|pixel| pixel.0 == BLUE));
+    let is_bare = || {
+        viewer
+            .display
+            .pixels(stage)
+            .is_some_and(|pixels| pixels.pixels().all(|pixel| pixel.0 == BLUE))
+    };
     viewer.wait_until("the show to follow the slider", is_bare);
 
     folder.write("a.glsl", "broken");
-    viewer.wait_for_pixels("the error strip", |pixels| pixels.pixels().any(|pixel| pixel.0 == STRIP));
+    viewer.wait_for_pixels("the error strip", |pixels| {
+        pixels.pixels().any(|pixel| pixel.0 == STRIP)
+    });
     assert!(is_bare());
     viewer.display.close(viewer.window);
     viewer.wait_until("the show to be alone", || viewer.display.windows() == [stage]);
@@ -73,6 +94,8 @@ fn it_starts_in_fullscreen_on_a_monitor_that_exists() {
     let viewer = Viewer::small(&folder, "--show --sharp --fullscreen --monitor 1");
     viewer.expect_numbers(SCREEN.map(u32::cast_signed));
     let mut second = folder.command();
-    second.args(["a.glsl", "--monitor", "2"]).env("DISPLAY", &viewer.display.name);
+    second
+        .args(["a.glsl", "--monitor", "2"])
+        .env("DISPLAY", &viewer.display.name);
     crate::support::Run::of(&mut second).failed(1, "there is no monitor 2; 1 is screen (800x600)");
 }

@@ -40,12 +40,17 @@ fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
     let work = toil("(iResolution.x > 60. && iMouse.z > 0. ? 60000 : 0)");
     let disc = "step(distance(P, iMouse.xy), iResolution.y / 8.)";
     let folder = Folder::new();
-    folder.write("a.glsl", glsl(&format!("{work} O = vec4({disc}, idle, iResolution.x == 480., 1);")));
+    folder.write(
+        "a.glsl",
+        glsl(&format!("{work} O = vec4({disc}, idle, iResolution.x == 480., 1);")),
+    );
     let viewer = Viewer::open(&folder, "a.glsl --size 480x360 --fps 30");
     let has_disc = |pixels: &RgbImage| pixels[(360, 260)][0] == 255 && pixels[(360, 190)][0] == 0;
     viewer.point_at(360, 260);
     viewer.xdotool("mousedown 1");
-    viewer.wait_for_pixels("a reduced picture", |pixels| has_disc(pixels) && center(pixels) == BLACK);
+    viewer.wait_for_pixels("a reduced picture", |pixels| {
+        has_disc(pixels) && center(pixels) == BLACK
+    });
     viewer.wait_for_title("480x360 at ");
     viewer.xdotool("mouseup 1");
     let (_, capture) = viewer.capture("F12");
@@ -57,8 +62,13 @@ fn resolution_drops_while_playing_and_is_full_in_captures_and_when_paused() {
 
 /// Small as text, and minutes of work for the software driver once every call is inlined.
 fn slow_to_compile() -> String {
-    let calls: String = (1..14).map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1)).collect();
-    format!("float f0(float x) {{ return sin(x) + .1; }}\n{calls}{}", glsl("O = vec4(1, 0, f13(P.x) > 9., 1);"))
+    let calls: String = (1..14)
+        .map(|n| format!("float f{n}(float x) {{ return f{0}(f{0}(x)); }}\n", n - 1))
+        .collect();
+    format!(
+        "float f0(float x) {{ return sin(x) + .1; }}\n{calls}{}",
+        glsl("O = vec4(1, 0, f13(P.x) > 9., 1);")
+    )
 }
 
 /// With the driver at work on `slow_to_compile`, and a green picture from before.
@@ -77,16 +87,24 @@ fn a_slow_compile_holds_up_neither_the_studio_nor_a_screenshot_nor_the_next_save
     let viewer = stalled(&folder);
     assert_eq!(center(&viewer.capture("F12").1), GREEN);
     viewer.press("F2");
-    viewer.wait_for_pixels("the studio", |pixels| pixels[(636, 200)].0 != GREEN && center(pixels) == GREEN);
+    viewer.wait_for_pixels("the studio", |pixels| {
+        pixels[(636, 200)].0 != GREEN && center(pixels) == GREEN
+    });
     folder.write("a.glsl", flat(BLUE));
     assert!(
-        viewer.wait_for_pixels("another colour", |pixels| center(pixels) != GREEN).pixels().any(|one| one.0 == BLUE)
+        viewer
+            .wait_for_pixels("another colour", |pixels| center(pixels) != GREEN)
+            .pixels()
+            .any(|one| one.0 == BLUE)
     );
 }
 
 #[test]
 fn a_slow_compile_does_not_hold_up_quitting() {
-    for quit in [|viewer: &Viewer| viewer.press("ctrl+q"), |viewer: &Viewer| viewer.signal("TERM")] {
+    for quit in [
+        |viewer: &Viewer| viewer.press("ctrl+q"),
+        |viewer: &Viewer| viewer.signal("TERM"),
+    ] {
         let folder = Folder::new();
         let viewer = stalled(&folder);
         quit(&viewer);

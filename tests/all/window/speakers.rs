@@ -11,12 +11,24 @@ const RAMP: &str = "vec2 mainSound(int samp, float time) { return vec2(0.8 * fra
 const LEVEL: &str = "(2. * texelFetch(iChannel0, ivec2(511, 1), 0).x - 1.)";
 
 fn start_server(folder: &Folder) -> Process {
-    let socket = format!("module-native-protocol-unix socket={} auth-anonymous=1", folder.path("socket").display());
+    let socket = format!(
+        "module-native-protocol-unix socket={} auth-anonymous=1",
+        folder.path("socket").display()
+    );
     let sink = "module-null-sink sink_properties=device.description=Nowhere";
     let mut server = Command::new("pulseaudio");
-    server.args(["-n", "--daemonize=no", "--use-pid-file=no", "--exit-idle-time=-1", "--disable-shm"]);
+    server.args([
+        "-n",
+        "--daemonize=no",
+        "--use-pid-file=no",
+        "--exit-idle-time=-1",
+        "--disable-shm",
+    ]);
     server.args(["--load", sink, "--load", &socket]).stderr(Stdio::null());
-    server.env("HOME", folder.path("")).env("XDG_RUNTIME_DIR", folder.path("")).env("XDG_CONFIG_HOME", folder.path(""));
+    server
+        .env("HOME", folder.path(""))
+        .env("XDG_RUNTIME_DIR", folder.path(""))
+        .env("XDG_CONFIG_HOME", folder.path(""));
     let server = Process(server.spawn().expect("this test needs pulseaudio"));
     poll(|| folder.path("socket").exists().then_some(())).expect("pulseaudio did not start");
     server
@@ -30,7 +42,9 @@ fn what_is_played_is_heard_again_in_step_with_the_clock() {
     let picture = showing(&[&format!("100. * {LEVEL}"), "1000. * fract(iTime / 4.)", &lag]);
     folder.write("a.glsl", format!("#iChannel0 \"microphone\"\n{RAMP}\n{picture}"));
     let arguments = "a.glsl --size 96x48 --fps 30 --time 101 --allow microphone --sound-input nowhere";
-    let viewer = Viewer::open_with(&folder, arguments, |command| command.env("PULSE_SERVER", folder.path("socket")));
+    let viewer = Viewer::open_with(&folder, arguments, |command| {
+        command.env("PULSE_SERVER", folder.path("socket"))
+    });
 
     // A level that stood still could match the clock once, but not at both ends of the ramp.
     let is_in_step = || {

@@ -12,7 +12,10 @@ fn tinted(declaration: &str) -> String {
 fn a_slider_changes_the_picture_with_no_compile_and_its_clicks_stay_its_own() {
     let folder = Folder::new();
     let body = "O = vec4(iMouse.x + texelFetch(iChannel0, ivec2(53, 2), 0).x, X, 1, 1);";
-    folder.write("a.glsl", format!("#iChannel0 \"keyboard\"\n#define X 0. // [0, 1]\n{}", glsl(body)));
+    folder.write(
+        "a.glsl",
+        format!("#iChannel0 \"keyboard\"\n#define X 0. // [0, 1]\n{}", glsl(body)),
+    );
     let viewer = open(&folder, "");
     viewer.wait_for_picture(BLUE);
     viewer.signal_compilers("STOP");
@@ -30,7 +33,10 @@ fn a_slider_changes_the_picture_with_no_compile_and_its_clicks_stay_its_own() {
 #[test]
 fn a_value_that_must_be_constant_compiles() {
     let folder = Folder::new();
-    folder.write("a.glsl", tinted("#define N 1 // [1, 5]\n#if N == 5\n#define X 1.\n#else\n#define X 0.\n#endif"));
+    folder.write(
+        "a.glsl",
+        tinted("#define N 1 // [1, 5]\n#if N == 5\n#define X 1.\n#else\n#define X 0.\n#endif"),
+    );
     let viewer = open(&folder, "");
     viewer.drag("N slider", 300);
     viewer.wait_for_picture([0, 255, 255]);
@@ -54,7 +60,9 @@ fn a_value_lasts_until_its_default_is_edited_and_is_written_back() {
     viewer.wait_for_picture([0, 255, 255]);
     std::fs::hard_link(folder.path("a.glsl"), folder.path("link.glsl")).unwrap();
     viewer.click("Write");
-    viewer.wait_until("the new text", || folder.read("a.glsl") == tinted("#define X 1.0 // [0, 1]"));
+    viewer.wait_until("the new text", || {
+        folder.read("a.glsl") == tinted("#define X 1.0 // [0, 1]")
+    });
     assert_eq!(folder.read("link.glsl"), folder.read("a.glsl"));
     let (path, _) = viewer.capture("F12");
     folder.write("a.glsl", tinted("#define X 0. // [0, 1]"));
@@ -69,7 +77,10 @@ fn counter() -> Folder {
         "#iChannel0 \"self\"\n".to_owned() + &glsl("O = texelFetch(iChannel0, ivec2(P), 0) + 1. / 255.;"),
     );
     let body = "\nO = vec4(texelFetch(iChannel0, ivec2(P), 0).r, iTime * 10. / 255., X, 1);";
-    folder.write("a.glsl", "#iChannel0 \"b.glsl\"\n#define X 1. // [0, 1]\n".to_owned() + &glsl(body));
+    folder.write(
+        "a.glsl",
+        "#iChannel0 \"b.glsl\"\n#define X 1. // [0, 1]\n".to_owned() + &glsl(body),
+    );
     folder
 }
 
@@ -95,11 +106,17 @@ fn a_loop_range_goes_round_and_speed_scales_the_clock() {
     viewer.click("loop");
     viewer.type_into("Speed", "4");
     viewer.press("ctrl+p");
-    let tenths =
-        |pixels: &image::RgbImage| Some(pixels[(140, 164)][1]).inspect(|&tenths| assert!(tenths <= 50)).unwrap();
+    let tenths = |pixels: &image::RgbImage| {
+        Some(pixels[(140, 164)][1])
+            .inspect(|&tenths| assert!(tenths <= 50))
+            .unwrap()
+    };
     viewer.wait_for_pixels("the loop's end", |pixels| tenths(pixels) > 25);
     let again = viewer.wait_for_pixels("its start", |pixels| tenths(pixels) < 25)[(140, 164)];
-    assert!(again[0] < again[1].max(4), "at four times the speed, a frame is more than a tenth: {again:?}");
+    assert!(
+        again[0] < again[1].max(4),
+        "at four times the speed, a frame is more than a tenth: {again:?}"
+    );
 }
 
 #[test]
@@ -127,7 +144,10 @@ fn storage_is_a_table_and_neither_a_save_nor_measuring_advances_it_while_paused(
     let source = |blue: u8| {
         let lines = "struct Cell { int age; vec2 place; };\n#iStorage Cell cells[20]\n#iCompute grow 20";
         let grow = "void grow(int id) { cells[id] = Cell(cells[id].age + 1, vec2(id, 77)); }";
-        format!("{lines}\n{grow}\n{}", glsl(&format!("O = vec4(cells[0].age, iFrame, {blue}, 255) / 255.;")))
+        format!(
+            "{lines}\n{grow}\n{}",
+            glsl(&format!("O = vec4(cells[0].age, iFrame, {blue}, 255) / 255.;"))
+        )
     };
     folder.write("a.glsl", source(255));
     let viewer = open(&folder, "--paused");
@@ -152,7 +172,10 @@ fn a_click_probes_a_statement_until_it_is_gone() {
     viewer.click("Source");
     viewer.click("2: vec3 hidden");
     viewer.wait_for_picture(GREEN);
-    folder.write("a.glsl", glsl("\nfloat before = 0.;\n\nvec3 hidden = vec3(0, 1, 1);\nO = vec4(0, 0, 1, 1);"));
+    folder.write(
+        "a.glsl",
+        glsl("\nfloat before = 0.;\n\nvec3 hidden = vec3(0, 1, 1);\nO = vec4(0, 0, 1, 1);"),
+    );
     viewer.wait_for_picture([0, 255, 255]);
     viewer.point_at(140, 164);
     viewer.find("line 4: (0, 1, 1)");
@@ -166,12 +189,17 @@ fn a_click_probes_a_statement_until_it_is_gone() {
 fn the_inspector_reads_values_that_the_picture_clamps() {
     let folder = Folder::new();
     // All but the pinned pixel is a dim blue, and the exposure brings 40 down to 0.625.
-    folder.write("a.glsl", glsl("O = ivec2(P) == ivec2(200, 100) ? vec4(40, 0, 0, 1) : vec4(0, 0, 16, 1);"));
+    folder.write(
+        "a.glsl",
+        glsl("O = ivec2(P) == ivec2(200, 100) ? vec4(40, 0, 0, 1) : vec4(0, 0, 16, 1);"),
+    );
     let viewer = open(&folder, "--paused --pixel 200,100 --exposure -6");
     viewer.click("Pixel");
     let middle = viewer.middle_of("Magnifier");
     let beside = (middle.0 + 10, middle.1);
-    viewer.wait_for_pixels("the magnifier", |pixels| [pixels[middle].0, pixels[beside].0] == [[159, 0, 0], [0, 0, 64]]);
+    viewer.wait_for_pixels("the magnifier", |pixels| {
+        [pixels[middle].0, pixels[beside].0] == [[159, 0, 0], [0, 0, 64]]
+    });
     viewer.click("Magnifier");
     assert_eq!(viewer.display.clipboard(), "40, 0, 0, 1");
 }

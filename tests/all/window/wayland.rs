@@ -24,11 +24,19 @@ impl Sway {
     fn open(folder: &Folder, scale: u32) -> Self {
         let home = Folder::new();
         let rules = "xwayland disable\nfor_window [title=halfshade] floating enable";
-        home.write("config", format!("output * resolution 800x600 scale {scale}\nswaybg_command -\n{rules}\n"));
+        home.write(
+            "config",
+            format!("output * resolution 800x600 scale {scale}\nswaybg_command -\n{rules}\n"),
+        );
         let mut server = Command::new("sway");
         server.arg("--config").arg(home.path("config")).stderr(Stdio::null());
-        server.env("WLR_BACKENDS", "headless").env("WLR_RENDERER", "pixman").env("WLR_LIBINPUT_NO_DEVICES", "1");
-        server.env("XDG_RUNTIME_DIR", home.path("")).env("SWAYSOCK", home.path("control"));
+        server
+            .env("WLR_BACKENDS", "headless")
+            .env("WLR_RENDERER", "pixman")
+            .env("WLR_LIBINPUT_NO_DEVICES", "1");
+        server
+            .env("XDG_RUNTIME_DIR", home.path(""))
+            .env("SWAYSOCK", home.path("control"));
         // It refuses to run as root.
         if home.path("").metadata().unwrap().uid() == 0 {
             chown(home.path(""), Some(NOBODY), None).unwrap();
@@ -38,22 +46,39 @@ impl Sway {
         poll(|| home.path("control").exists().then_some(())).expect("sway did not start");
 
         let mut viewer = folder.command();
-        viewer.args("a.glsl --size 200x100 --fps 20 --sharp".split(' ')).env("WAYLAND_DISPLAY", home.path("wayland-1"));
+        viewer
+            .args("a.glsl --size 200x100 --fps 20 --sharp".split(' '))
+            .env("WAYLAND_DISPLAY", home.path("wayland-1"));
         viewer.stderr(File::create(home.path("stderr")).unwrap());
-        Self { _viewer: Process(viewer.spawn().unwrap()), _server: server, home }
+        Self {
+            _viewer: Process(viewer.spawn().unwrap()),
+            _server: server,
+            home,
+        }
     }
 
     fn tell(&self, words: &str) -> String {
         let mut command = Command::new("swaymsg");
-        Run::of(command.arg("--socket").arg(self.home.path("control")).args(words.split(' '))).succeeded().stdout
+        Run::of(
+            command
+                .arg("--socket")
+                .arg(self.home.path("control"))
+                .args(words.split(' ')),
+        )
+        .succeeded()
+        .stdout
     }
 
     /// The window's entry in sway's tree, once that satisfies `holds`.
     #[track_caller]
     fn wait_for_window(&self, holds: impl Fn(&Value) -> bool) -> Value {
         fn find(node: &Value) -> Option<&Value> {
-            let children = ["nodes", "floating_nodes"].into_iter().flat_map(|key| node[key].as_array().unwrap());
-            node.get("pid").map(|_| node).or_else(|| children.filter_map(find).next())
+            let children = ["nodes", "floating_nodes"]
+                .into_iter()
+                .flat_map(|key| node[key].as_array().unwrap());
+            node.get("pid")
+                .map(|_| node)
+                .or_else(|| children.filter_map(find).next())
         }
         let mut seen = None;
         let found = poll(|| {
@@ -73,8 +98,11 @@ impl Sway {
     fn wait_for_color(&self, color: [u8; 3]) {
         let shows_it = || {
             let mut grim = Command::new("grim");
-            Run::of(grim.arg(self.home.path("screen.png")).env("WAYLAND_DISPLAY", self.home.path("wayland-1")))
-                .succeeded();
+            Run::of(
+                grim.arg(self.home.path("screen.png"))
+                    .env("WAYLAND_DISPLAY", self.home.path("wayland-1")),
+            )
+            .succeeded();
             let screen = self.home.image("screen.png");
             let found = [(1, 1), (199, 1), (200, 1), (1, 100)].map(|at| screen[at].0 == color);
             (found == [true, true, false, false]).then_some(())

@@ -7,9 +7,15 @@ const LOG: &str = "TRACE halfshade::widgets: ";
 
 /// `a.glsl` with the studio, in a window of 640x360 unless `options` give a size.
 pub fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
-    let size = if options.contains("--size") { "" } else { "--size 640x360" };
+    let size = if options.contains("--size") {
+        ""
+    } else {
+        "--size 640x360"
+    };
     let arguments = format!("a.glsl {size} --fps 10 --studio {options}");
-    let viewer = Viewer::open_with(folder, &arguments, |command| command.env("RUST_LOG", "halfshade::widgets=trace"));
+    let viewer = Viewer::open_with(folder, &arguments, |command| {
+        command.env("RUST_LOG", "halfshade::widgets=trace")
+    });
     viewer.find("Tweak");
     viewer.wait_for_pixels("a picture", |pixels| pixels[(180, 164)].0 != BLACK);
     linger();
@@ -22,7 +28,9 @@ impl Viewer<'_> {
         let log = self.stderr();
         let widgets: Vec<(String, [i32; 4])> = serde_json::from_str(log.rsplit_once(LOG)?.1.lines().next()?).ok()?;
         let exact = widgets.iter().find(|(text, _)| text == label);
-        exact.or_else(|| widgets.iter().find(|(text, _)| text.starts_with(label))).map(|(_, area)| *area)
+        exact
+            .or_else(|| widgets.iter().find(|(text, _)| text.starts_with(label)))
+            .map(|(_, area)| *area)
     }
 
     pub fn has(&self, label: &str) -> bool {
@@ -42,7 +50,9 @@ impl Viewer<'_> {
 
     pub fn click_at(&self, x: i32, y: i32, button: u8) {
         self.point_at(x, y);
-        self.xdotool(&format!("sleep 0.2 mousedown {button} sleep 0.2 mouseup {button} sleep 0.2"));
+        self.xdotool(&format!(
+            "sleep 0.2 mousedown {button} sleep 0.2 mouseup {button} sleep 0.2"
+        ));
     }
 
     #[track_caller]
@@ -61,7 +71,10 @@ impl Viewer<'_> {
     pub fn drag_from(&self, x: i32, y: i32, by: i32) {
         self.point_at(x, y);
         self.xdotool("sleep 0.2 mousedown 1 sleep 0.2");
-        self.point_at((x + by).min(self.display.pixels(self.window).unwrap().width() as i32 - 2), y);
+        self.point_at(
+            (x + by).min(self.display.pixels(self.window).unwrap().width() as i32 - 2),
+            y,
+        );
         self.xdotool("sleep 0.3 mouseup 1 sleep 0.2");
     }
 
@@ -82,6 +95,8 @@ impl Viewer<'_> {
 
     #[track_caller]
     pub fn wait_for_picture(&self, color: [u8; 3]) {
-        self.wait_for_pixels(&format!("a picture of {color:?}"), |pixels| pixels[(140, 164)].0 == color);
+        self.wait_for_pixels(&format!("a picture of {color:?}"), |pixels| {
+            pixels[(140, 164)].0 == color
+        });
     }
 }

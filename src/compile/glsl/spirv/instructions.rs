@@ -10,41 +10,53 @@ pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
     for function in &mut module.functions {
         let result = function.def.as_ref().and_then(|definition| definition.result_type);
         let result = result.filter(|&ty| globals.get(ty).is_some_and(|ty| ty.class.opcode != Op::TypeVoid));
-        rewrite(function, |instruction, code| match (instruction.class.opcode, instruction.result_type) {
-            // naga works out OpSMod in floats. OpSRem is exact, and truncates as browsers do.
-            (Op::SMod, _) => code.push(as_op(Op::SRem, instruction)),
-            // naga negates only what is signed.
-            (Op::SNegate, Some(ty)) if is_unsigned(ty, globals) => {
-                let zero = globals.intern(Op::ConstantNull, Some(ty), &[]);
-                code.push(Instruction::new(
-                    Op::ISub,
-                    Some(ty),
-                    instruction.result_id,
-                    ids(&[zero, id_at(&instruction, 0)]),
-                ));
-            }
-            // naga would make `x != x` false for a NaN.
-            (Op::FUnordNotEqual, Some(ty)) => {
-                let equal = globals.emit(code, Op::FOrdEqual, ty, &[id_at(&instruction, 0), id_at(&instruction, 1)]);
-                code.push(Instruction::new(Op::LogicalNot, Some(ty), instruction.result_id, ids(&[equal])));
-            }
-            // What a function returns when it falls off its end.
-            (Op::Undef, _) => globals.instructions.push(as_op(Op::ConstantNull, instruction)),
-            (Op::Unreachable, _) => code.push(match result {
-                Some(ty) => {
+        rewrite(function, |instruction, code| {
+            match (instruction.class.opcode, instruction.result_type) {
+                // naga works out OpSMod in floats. OpSRem is exact, and truncates as browsers do.
+                (Op::SMod, _) => code.push(as_op(Op::SRem, instruction)),
+                // naga negates only what is signed.
+                (Op::SNegate, Some(ty)) if is_unsigned(ty, globals) => {
                     let zero = globals.intern(Op::ConstantNull, Some(ty), &[]);
-                    Instruction::new(Op::ReturnValue, None, None, ids(&[zero]))
+                    code.push(Instruction::new(
+                        Op::ISub,
+                        Some(ty),
+                        instruction.result_id,
+                        ids(&[zero, id_at(&instruction, 0)]),
+                    ));
                 }
-                None => Instruction::new(Op::Return, None, None, Vec::new()),
-            }),
-            // naga gives a loop no span. This idle expression carries the keyword's line to the top of its body.
-            (Op::LoopMerge, _) => {
-                let boolean = globals.boolean();
-                let truth = globals.intern(Op::ConstantTrue, Some(boolean), &[]);
-                globals.emit(code, Op::LogicalNot, boolean, &[truth]);
-                code.push(instruction);
+                // naga would make `x != x` false for a NaN.
+                (Op::FUnordNotEqual, Some(ty)) => {
+                    let equal = globals.emit(
+                        code,
+                        Op::FOrdEqual,
+                        ty,
+                        &[id_at(&instruction, 0), id_at(&instruction, 1)],
+                    );
+                    code.push(Instruction::new(
+                        Op::LogicalNot,
+                        Some(ty),
+                        instruction.result_id,
+                        ids(&[equal]),
+                    ));
+                }
+                // What a function returns when it falls off its end.
+                (Op::Undef, _) => globals.instructions.push(as_op(Op::ConstantNull, instruction)),
+                (Op::Unreachable, _) => code.push(match result {
+                    Some(ty) => {
+                        let zero = globals.intern(Op::ConstantNull, Some(ty), &[]);
+                        Instruction::new(Op::ReturnValue, None, None, ids(&[zero]))
+                    }
+                    None => Instruction::new(Op::Return, None, None, Vec::new()),
+                }),
+                // naga gives a loop no span. This idle expression carries the keyword's line to the top of its body.
+                (Op::LoopMerge, _) => {
+                    let boolean = globals.boolean();
+                    let truth = globals.intern(Op::ConstantTrue, Some(boolean), &[]);
+                    globals.emit(code, Op::LogicalNot, boolean, &[truth]);
+                    code.push(instruction);
+                }
+                _ => code.push(instruction),
             }
-            _ => code.push(instruction),
         });
     }
 }

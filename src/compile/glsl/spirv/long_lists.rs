@@ -33,7 +33,10 @@ pub(super) fn load(words: &[u32]) -> Result<Module, String> {
             }
             _ => {}
         }
-        let instruction = rest.split_off(..count).filter(|_| count > 0).ok_or("glslang's output is cut short")?;
+        let instruction = rest
+            .split_off(..count)
+            .filter(|_| count > 0)
+            .ok_or("glslang's output is cut short")?;
         kept.push((kept_count as u32) << 16 | instruction[0] & 0xffff);
         kept.extend(&instruction[1..kept_count]);
     }
@@ -50,8 +53,15 @@ pub(super) fn load(words: &[u32]) -> Result<Module, String> {
 /// Drops those that have moved into the buffer of tables, and refuses any other.
 pub(super) fn remove(module: &Module, globals: &mut Globals) -> Result<(), String> {
     let is_long = |instruction: &Instruction| instruction.operands.len() > LIST_ELEMENTS;
-    let removed: HashSet<_> =
-        globals.instructions.extract_if(.., |one| is_long(one)).filter_map(|one| one.result_id).collect();
+    let removed: HashSet<_> = globals
+        .instructions
+        .extract_if(.., |one| is_long(one))
+        .filter_map(|one| one.result_id)
+        .collect();
     let needs_one = |one: &Instruction| is_long(one) || used_ids(one).any(|id| removed.contains(&id));
-    if code(module).chain(&globals.instructions).any(needs_one) { Err(list_too_long()) } else { Ok(()) }
+    if code(module).chain(&globals.instructions).any(needs_one) {
+        Err(list_too_long())
+    } else {
+        Ok(())
+    }
 }

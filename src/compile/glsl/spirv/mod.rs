@@ -56,7 +56,11 @@ fn extract_lines(words: &[u32]) -> (Vec<u32>, Lines) {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
     let (mut kept, mut lines) = (header.to_vec(), Lines::new());
     let mut counted = HEADER_WORDS;
-    while let Some(instruction) = rest.first().copied().and_then(|first| rest.split_off(..(first >> 16) as usize)) {
+    while let Some(instruction) = rest
+        .first()
+        .copied()
+        .and_then(|first| rest.split_off(..(first >> 16) as usize))
+    {
         match Op::from_u32(instruction[0] & 0xffff) {
             Some(Op::Line) => lines.push((counted as u32 * 4, instruction[2])),
             Some(Op::NoLine | Op::String | Op::Source | Op::SourceExtension | Op::ModuleProcessed) => {}
@@ -87,17 +91,24 @@ impl Globals {
     }
 
     fn get(&self, id: Word) -> Option<&Instruction> {
-        self.instructions.iter().find(|instruction| instruction.result_id == Some(id))
+        self.instructions
+            .iter()
+            .find(|instruction| instruction.result_id == Some(id))
     }
 
     /// The id of a type or a constant, which is added if the module lacks it.
     fn intern(&mut self, op: Op, ty: Option<Word>, operands: &[Operand]) -> Word {
         let same = |one: &&Instruction| one.class.opcode == op && one.result_type == ty && one.operands == operands;
-        self.instructions.iter().find(same).and_then(|found| found.result_id).unwrap_or_else(|| {
-            let id = self.new_id();
-            self.instructions.push(Instruction::new(op, ty, Some(id), operands.to_vec()));
-            id
-        })
+        self.instructions
+            .iter()
+            .find(same)
+            .and_then(|found| found.result_id)
+            .unwrap_or_else(|| {
+                let id = self.new_id();
+                self.instructions
+                    .push(Instruction::new(op, ty, Some(id), operands.to_vec()));
+                id
+            })
     }
 
     fn boolean(&mut self) -> Word {
@@ -105,7 +116,11 @@ impl Globals {
     }
 
     fn unsigned(&mut self) -> Word {
-        self.intern(Op::TypeInt, None, &[Operand::LiteralBit32(32), Operand::LiteralBit32(0)])
+        self.intern(
+            Op::TypeInt,
+            None,
+            &[Operand::LiteralBit32(32), Operand::LiteralBit32(0)],
+        )
     }
 
     /// Appends an instruction whose operands are all ids to `code`, and returns its result.
@@ -122,7 +137,11 @@ fn ids(words: &[Word]) -> Vec<Operand> {
 
 /// The id in an operand, or 0, which is never an id.
 fn id_at(instruction: &Instruction, operand: usize) -> Word {
-    instruction.operands.get(operand).and_then(Operand::id_ref_any).unwrap_or(0)
+    instruction
+        .operands
+        .get(operand)
+        .and_then(Operand::id_ref_any)
+        .unwrap_or(0)
 }
 
 fn used_ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
@@ -140,5 +159,9 @@ fn rewrite(function: &mut rspirv::dr::Function, mut emit: impl FnMut(Instruction
 
 /// Every instruction of the module's functions.
 fn code(module: &Module) -> impl Iterator<Item = &Instruction> {
-    module.functions.iter().flat_map(|function| &function.blocks).flat_map(|block| &block.instructions)
+    module
+        .functions
+        .iter()
+        .flat_map(|function| &function.blocks)
+        .flat_map(|block| &block.instructions)
 }

@@ -27,8 +27,13 @@ pub(super) fn read_late(module: &mut Module, bound: Word) {
             };
             let mut waiting: BTreeMap<Word, Instruction> = BTreeMap::new();
             for instruction in std::mem::take(&mut block.instructions) {
-                block.instructions.extend(used_ids(&instruction).filter_map(|id| waiting.remove(&id)));
-                match instruction.result_id.filter(|id| instruction.class.opcode == Op::Load && can_wait(id)) {
+                block
+                    .instructions
+                    .extend(used_ids(&instruction).filter_map(|id| waiting.remove(&id)));
+                match instruction
+                    .result_id
+                    .filter(|id| instruction.class.opcode == Op::Load && can_wait(id))
+                {
                     Some(id) => drop(waiting.insert(id, instruction)),
                     None => block.instructions.push(instruction),
                 }

@@ -12,29 +12,41 @@ pub(super) fn make_defaults_plain(module: &mut Module, globals: &mut Globals) {
     if !code(module).any(|instruction| instruction.class.opcode == Op::Switch) {
         return;
     }
-    let values =
-        code(module).chain(&globals.instructions).chain(module.functions.iter().flat_map(|one| &one.parameters));
-    let types: HashMap<_, _> = values.filter_map(|value| value.result_id.zip(value.result_type)).collect();
+    let values = code(module)
+        .chain(&globals.instructions)
+        .chain(module.functions.iter().flat_map(|one| &one.parameters));
+    let types: HashMap<_, _> = values
+        .filter_map(|value| value.result_id.zip(value.result_type))
+        .collect();
     for function in &mut module.functions {
         // glslang numbers the labels of a switch in the order of the source.
         rewrite(function, |switch, code| {
             let is_switch = switch.class.opcode == Op::Switch;
-            let merge = code.iter().rposition(|one| is_switch && one.class.opcode == Op::SelectionMerge);
-            let (Some(merge), Some(&ty)) = (merge, types.get(&id_at(&switch, 0))) else { return code.push(switch) };
+            let merge = code
+                .iter()
+                .rposition(|one| is_switch && one.class.opcode == Op::SelectionMerge);
+            let (Some(merge), Some(&ty)) = (merge, types.get(&id_at(&switch, 0))) else {
+                return code.push(switch);
+            };
             let (selector, default, end) = (id_at(&switch, 0), id_at(&switch, 1), id_at(&code[merge], 0));
             let pairs = switch.operands[2..].chunks(2);
-            let mut cases: Vec<(u32, Word)> =
-                pairs.map(|pair| (pair[0].unwrap_literal_bit32(), pair[1].unwrap_id_ref())).collect();
+            let mut cases: Vec<(u32, Word)> = pairs
+                .map(|pair| (pair[0].unwrap_literal_bit32(), pair[1].unwrap_id_ref()))
+                .collect();
             if default == end || cases.iter().all(|&(_, label)| label < default) {
                 return code.push(switch);
             }
 
-            let spare = (0..).find(|value| cases.iter().all(|case| case.0 != *value)).unwrap_or_default();
+            let spare = (0..)
+                .find(|value| cases.iter().all(|case| case.0 != *value))
+                .unwrap_or_default();
             let mut choice = Vec::new();
             let mut chosen = globals.intern(Op::Constant, Some(ty), &[Operand::LiteralBit32(spare)]);
             for &(value, _) in &cases {
-                let (boolean, value) =
-                    (globals.boolean(), globals.intern(Op::Constant, Some(ty), &[Operand::LiteralBit32(value)]));
+                let (boolean, value) = (
+                    globals.boolean(),
+                    globals.intern(Op::Constant, Some(ty), &[Operand::LiteralBit32(value)]),
+                );
                 let matches = globals.emit(&mut choice, Op::IEqual, boolean, &[selector, value]);
                 chosen = globals.emit(&mut choice, Op::Select, ty, &[matches, value, chosen]);
             }
@@ -44,7 +56,9 @@ pub(super) fn make_defaults_plain(module: &mut Module, globals: &mut Globals) {
             cases.sort_by_key(|&(_, label)| label);
             let mut operands = ids(&[chosen, end]);
             operands.extend(
-                cases.into_iter().flat_map(|(value, label)| [Operand::LiteralBit32(value), Operand::IdRef(label)]),
+                cases
+                    .into_iter()
+                    .flat_map(|(value, label)| [Operand::LiteralBit32(value), Operand::IdRef(label)]),
             );
             code.push(Instruction::new(Op::Switch, None, None, operands));
         });

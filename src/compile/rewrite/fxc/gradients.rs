@@ -14,7 +14,10 @@ pub fn apply(module: &mut Module) {
     // By the new handles.
     let mut twin_of: Vec<Handle<Function>> = Vec::new();
     for (_, mut function, span) in std::mem::take(&mut module.functions).drain() {
-        let has_gradients = function.expressions.iter().any(|(_, expression)| without_gradient(expression).is_some());
+        let has_gradients = function
+            .expressions
+            .iter()
+            .any(|(_, expression)| without_gradient(expression).is_some());
         let mut calls_gradients = false;
         ir::for_each_statement(&function.body, &mut |statement, _| {
             if let Statement::Call { function: callee, .. } = statement {
@@ -36,7 +39,12 @@ pub fn apply(module: &mut Module) {
     }
     for entry in &mut module.entry_points {
         redirect_calls(&mut entry.function, &moved);
-        flatten(&mut entry.function.body, &mut entry.function.expressions, &twin_of, false);
+        flatten(
+            &mut entry.function.body,
+            &mut entry.function.expressions,
+            &twin_of,
+            false,
+        );
     }
 }
 
@@ -52,7 +60,9 @@ fn flatten(block: &mut Block, expressions: &mut Arena<Expression>, twin_of: &[Ha
             }
             Statement::Call { function, result, .. } if is_apart => {
                 *function = twin_of[function.index()];
-                result.iter().for_each(|&result| expressions[result] = Expression::CallResult(*function));
+                result
+                    .iter()
+                    .for_each(|&result| expressions[result] = Expression::CallResult(*function));
             }
             _ => {}
         }
@@ -61,18 +71,25 @@ fn flatten(block: &mut Block, expressions: &mut Arena<Expression>, twin_of: &[Ha
             _ => false,
         };
         let is_apart = is_apart || has_early_exit;
-        ir::children_mut(statement).into_iter().for_each(|child| flatten(child, expressions, twin_of, is_apart));
+        ir::children_mut(statement)
+            .into_iter()
+            .for_each(|child| flatten(child, expressions, twin_of, is_apart));
     }
 }
 
 fn without_gradient(expression: &Expression) -> Option<Expression> {
     let mut flat = expression.clone();
     match &mut flat {
-        Expression::ImageSample { level: level @ (SampleLevel::Auto | SampleLevel::Bias(_)), .. } => {
-            *level = SampleLevel::Zero
-        }
+        Expression::ImageSample {
+            level: level @ (SampleLevel::Auto | SampleLevel::Bias(_)),
+            ..
+        } => *level = SampleLevel::Zero,
         &mut Expression::Derivative { expr, .. } => {
-            flat = Expression::Binary { op: BinaryOperator::Subtract, left: expr, right: expr }
+            flat = Expression::Binary {
+                op: BinaryOperator::Subtract,
+                left: expr,
+                right: expr,
+            }
         }
         _ => return None,
     }

@@ -46,8 +46,13 @@ fn path(
         Expression::Access { base, index } => {
             let is_signed = type_of(index).scalar_kind() == Some(ScalarKind::Sint);
             let is_known = matches!(expressions[index], Expression::Literal(_) | Expression::Constant(_));
-            let picked =
-                parts(type_of(base), types).filter(|_| !is_known).map(|parts| Step::Picked { index, is_signed, parts });
+            let picked = parts(type_of(base), types)
+                .filter(|_| !is_known)
+                .map(|parts| Step::Picked {
+                    index,
+                    is_signed,
+                    parts,
+                });
             (base, picked.unwrap_or(Step::Element(index)))
         }
         _ => return (pointer, Vec::new()),
@@ -88,15 +93,36 @@ fn store(
     match step {
         Step::Fixed(index) => store_through(block, expressions, Expression::AccessIndex { base, index }),
         Step::Element(index) => store_through(block, expressions, Expression::Access { base, index }),
-        Step::Picked { index: left, is_signed, parts } => {
+        Step::Picked {
+            index: left,
+            is_signed,
+            parts,
+        } => {
             for index in 0..parts {
-                let literal = if is_signed { Literal::I32(index.cast_signed()) } else { Literal::U32(index) };
+                let literal = if is_signed {
+                    Literal::I32(index.cast_signed())
+                } else {
+                    Literal::U32(index)
+                };
                 let right = ir::Builder(expressions).literal(literal);
-                let condition =
-                    ir::Builder(expressions).emit(block, Expression::Binary { op: BinaryOperator::Equal, left, right });
+                let condition = ir::Builder(expressions).emit(
+                    block,
+                    Expression::Binary {
+                        op: BinaryOperator::Equal,
+                        left,
+                        right,
+                    },
+                );
                 let mut accept = Block::new();
                 store_through(&mut accept, expressions, Expression::AccessIndex { base, index });
-                block.push(Statement::If { condition, accept, reject: Block::new() }, Span::UNDEFINED);
+                block.push(
+                    Statement::If {
+                        condition,
+                        accept,
+                        reject: Block::new(),
+                    },
+                    Span::UNDEFINED,
+                );
             }
         }
     }

@@ -24,7 +24,10 @@ pub fn apply(module: &mut Module, info: &ModuleInfo) {
         ir::turn_into_calls(&mut function, calls);
         moved.push(module.functions.append(function, span));
     }
-    module.entry_points.iter_mut().for_each(|entry| redirect_calls(&mut entry.function, &moved));
+    module
+        .entry_points
+        .iter_mut()
+        .for_each(|entry| redirect_calls(&mut entry.function, &moved));
 }
 
 /// The function for a lookup of level 0, and the arguments to call it with.
@@ -53,17 +56,34 @@ fn as_function(
         let inner = info[value].ty.inner_with(types).clone();
         types.insert(Type { name: None, inner }, Span::UNDEFINED)
     };
-    let result = Some(FunctionResult { ty: type_of(at), binding: None });
-    let (mut function, mut arguments) = (Function { result, ..Function::default() }, Vec::new());
+    let result = Some(FunctionResult {
+        ty: type_of(at),
+        binding: None,
+    });
+    let (mut function, mut arguments) = (
+        Function {
+            result,
+            ..Function::default()
+        },
+        Vec::new(),
+    );
     for (index, operand) in (0..).zip([image, sampler, coordinate].into_iter().chain(array_index)) {
         arguments.push(*operand);
-        function.arguments.push(FunctionArgument { name: None, ty: type_of(*operand), binding: None });
-        *operand = function.expressions.append(Expression::FunctionArgument(index), Span::UNDEFINED);
+        function.arguments.push(FunctionArgument {
+            name: None,
+            ty: type_of(*operand),
+            binding: None,
+        });
+        *operand = function
+            .expressions
+            .append(Expression::FunctionArgument(index), Span::UNDEFINED);
     }
     *level = SampleLevel::Exact(ir::Builder(&mut function.expressions).literal(Literal::F32(0.0)));
     *offset = offset.map(|offset| copy_constant(offset, expressions, &mut function));
     let value = ir::Builder(&mut function.expressions).emit(&mut function.body, lookup);
-    function.body.push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
+    function
+        .body
+        .push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
     Some((function, arguments))
 }
 

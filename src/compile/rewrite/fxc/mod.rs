@@ -14,7 +14,11 @@ pub fn apply(module: &mut Module, validate: impl Fn(&Module) -> Result<ModuleInf
     let info = validate(module)?;
     for (handle, function) in module.functions.iter_mut() {
         indexing::apply(function, &info[handle], &module.types);
-        if function.name.as_ref().is_some_and(|name| name.starts_with("hs_texelFetch")) {
+        if function
+            .name
+            .as_ref()
+            .is_some_and(|name| name.starts_with("hs_texelFetch"))
+        {
             fetch_unchecked(function);
         }
         ir::for_each_statement_mut(&mut function.body, &mut |statement| {
@@ -45,7 +49,9 @@ fn drop_last_continue(body: &mut Block) {
 /// X3511: FXC may have to unroll a loop that asks for a texture's size. Our `texelFetch` asks only so as to give zero
 /// outside the texture, which DirectX does by itself.
 fn fetch_unchecked(function: &mut Function) {
-    let fetched = function.expressions.fetch_if(|expression| matches!(expression, Expression::ImageLoad { .. }));
+    let fetched = function
+        .expressions
+        .fetch_if(|expression| matches!(expression, Expression::ImageLoad { .. }));
     if let Some(Statement::Return { value }) = function.body.last_mut() {
         *value = fetched.or(*value);
     }

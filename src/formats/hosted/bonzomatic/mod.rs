@@ -30,48 +30,97 @@ const VALUES: [(&str, &str, &str); 9] = [
 const NUMBERED_TYPES: [&str; 2] = ["sampler1D", "uimage2D"];
 const SPECTRA: &str = "bonzomatic_spectra";
 const PREVIOUS_FRAME: &str = "texPreviousFrame";
-const STOCK: [(&str, &str); 4] =
-    [("texTex1", "rock-tiles"), ("texTex2", "organic-2"), ("texTex3", "wood"), ("texTex4", "lichen")];
+const STOCK: [(&str, &str); 4] = [
+    ("texTex1", "rock-tiles"),
+    ("texTex2", "organic-2"),
+    ("texTex3", "wood"),
+    ("texTex4", "lichen"),
+];
 
 pub fn is_its_file(text: &str, file: FileId) -> bool {
     let may_be = ["fGlobalTime", "v2Resolution"].iter().any(|name| text.contains(name));
-    let tokens = if may_be { tokenize(text, Language::Glsl, file) } else { Vec::new() };
-    tokens.windows(3).any(|run| run[0].is("uniform") && (run[2].is("fGlobalTime") || run[2].is("v2Resolution")))
+    let tokens = if may_be {
+        tokenize(text, Language::Glsl, file)
+    } else {
+        Vec::new()
+    };
+    tokens
+        .windows(3)
+        .any(|run| run[0].is("uniform") && (run[2].is("fGlobalTime") || run[2].is("v2Resolution")))
         && tokens.windows(2).any(|run| run[0].is("void") && run[1].is("main"))
 }
 
 pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
-    let mut pass = read(loading, &[include_str!("spectra.glsl"), include_str!("images.glsl")].concat(), file, options);
+    let mut pass = read(
+        loading,
+        &[include_str!("spectra.glsl"), include_str!("images.glsl")].concat(),
+        file,
+        options,
+    );
     let code = supply(&pass.code);
     let (needed, sources) = (entries::reached(&code, &["main"]), &loading.files.sources);
     pass.code = entries::without_functions(&code, |name| {
         name.starts_with("bonzomatic_") && !needed.contains(name) && !is_called_by_user(&code, name)
     });
     let is_users = |token: &&Token| sources[token.place.file].origin != Origin::Generated;
-    let start = pass.code.iter().find(is_users).map_or(Place::start_of(file), |token| token.place);
-    let images = Extent::Elements(Formula::Apply(Operation::Multiply, vec![Formula::Number(3.0), Formula::area()]));
+    let start = pass
+        .code
+        .iter()
+        .find(is_users)
+        .map_or(Place::start_of(file), |token| token.place);
+    let images = Extent::Elements(Formula::Apply(
+        Operation::Multiply,
+        vec![Formula::Number(3.0), Formula::area()],
+    ));
     let [front, back] = ["bonzomatic_front", "bonzomatic_back"]
         .map(|name| Storage::new(name, images.clone(), Some(sources.locate(start))));
     if pass.code.iter().any(|token| token.is("bonzomatic_index")) {
-        pass.storages =
-            vec![Storage { is_cleared: true, ..front.clone() }, Storage { follows: Some(front.name), ..back }];
+        pass.storages = vec![
+            Storage {
+                is_cleared: true,
+                ..front.clone()
+            },
+            Storage {
+                follows: Some(front.name),
+                ..back
+            },
+        ];
     }
 
     let mut passes = Vec::new();
-    let (inputs, first_own) = (samplers(loading, &pass, options, &mut passes), loading.parameters.found.len());
+    let (inputs, first_own) = (
+        samplers(loading, &pass, options, &mut passes),
+        loading.parameters.found.len(),
+    );
     settle(loading, &mut pass, &HashMap::new(), |name| inputs.get(name).cloned())?;
-    for channel in pass.channels.iter_mut().flatten().filter(|channel| !matches!(channel.input, Input::Given { .. })) {
-        let filter = if matches!(channel.input, Input::Spectra(_)) { Filter::Nearest } else { Filter::Linear };
+    for channel in pass
+        .channels
+        .iter_mut()
+        .flatten()
+        .filter(|channel| !matches!(channel.input, Input::Given { .. }))
+    {
+        let filter = if matches!(channel.input, Input::Spectra(_)) {
+            Filter::Nearest
+        } else {
+            Filter::Linear
+        };
         channel.sampling = Sampling::plain(filter, Wrap::Repeat);
     }
     // Any other uniform is a MIDI controller's.
-    for parameter in loading.parameters.found.iter_mut().skip(first_own).filter(|one| one.control == Control::default())
+    for parameter in loading
+        .parameters
+        .found
+        .iter_mut()
+        .skip(first_own)
+        .filter(|one| one.control == Control::default())
     {
         parameter.control = Control::between(&parameter.default, &[0.0], &[1.0], None).unwrap_or_default();
     }
     dialects::adapt_main(loading, &mut pass);
     // Its frames have no alpha.
-    pass.code = pass.code.edited(|edits| _ = edits.insert(pass.code.len().saturating_sub(1), "gl_FragColor.a = 1.0;"));
+    pass.code = pass
+        .code
+        .edited(|edits| _ = edits.insert(pass.code.len().saturating_sub(1), "gl_FragColor.a = 1.0;"));
     passes.extend(with_last_frame(loading, pass, TargetFormat::Byte));
     Ok(Stage::of(passes))
 }
@@ -90,27 +139,40 @@ fn is_called_by_user(code: &Code, name: &str) -> bool {
 fn supply(code: &Code) -> Code {
     let tree = code.tree();
     code.edited(|edits| {
-        let inputs = tree.globals.iter().filter(|global| global.has(code, "uniform") || global.has(code, "in"));
+        let inputs = tree
+            .globals
+            .iter()
+            .filter(|global| global.has(code, "uniform") || global.has(code, "in"));
         for global in inputs {
             let value_of = |name: usize| VALUES.iter().find(|(known, ..)| code[name].is(known));
-            let Some(values) =
-                global.variables.iter().map(|one| Some((one.name, value_of(one.name)?))).collect::<Option<Vec<_>>>()
+            let Some(values) = global
+                .variables
+                .iter()
+                .map(|one| Some((one.name, value_of(one.name)?)))
+                .collect::<Option<Vec<_>>>()
             else {
                 continue;
             };
             edits.remove(global.qualifiers.start..global.end + 1);
             // One that nothing reads would make a still picture look as if it moved.
             for (at, (name, ty, value)) in values.into_iter().filter(|(at, _)| code.uses_of(*at).next().is_some()) {
-                edits.insert_tokens(global.end, beside_the_users(&format!("{ty} {name} = {value};"), code[at].place));
+                edits.insert_tokens(
+                    global.end,
+                    beside_the_users(&format!("{ty} {name} = {value};"), code[at].place),
+                );
             }
         }
         let parameters = tree.functions.iter().flat_map(|function| &function.parameters);
         for parameter in parameters.filter(|parameter| NUMBERED_TYPES.contains(&code.text(parameter.ty.start))) {
-            edits.remove(parameter.qualifiers.clone()).replace(parameter.ty.start, "int");
+            edits
+                .remove(parameter.qualifiers.clone())
+                .replace(parameter.ty.start, "int");
         }
         for at in code.free_names().filter(|&at| code.text(at + 1) == "(") {
             let written_type = code.symbol_at(at + 2).and_then(|argument| argument.written_type);
-            let is_for_them = ["texture", "texel", "image"].iter().any(|start| code.text(at).starts_with(start));
+            let is_for_them = ["texture", "texel", "image"]
+                .iter()
+                .any(|start| code.text(at).starts_with(start));
             if is_for_them && written_type.is_some_and(|ty| NUMBERED_TYPES.contains(&code.text(tree[ty].tokens.start)))
             {
                 let call = beside_the_users(&format!("bonzomatic_{}", code.text(at)), code[at].place);
@@ -128,24 +190,47 @@ fn samplers(
     passes: &mut Vec<Pass>,
 ) -> HashMap<String, Input> {
     let code = &pass.code;
-    let sound = textures(loading, options).0.into_iter().next().unwrap_or(Input::Microphone);
-    let mut inputs =
-        HashMap::from([(SPECTRA.into(), Input::Spectra(Box::new(sound))), (PREVIOUS_FRAME.into(), pass.output())]);
-    let (mut given, mut pictures) =
-        (0..loading.input_count, options.textures.iter().filter(|path| media::kind_of(path) != Kind::Music));
-    let declared = code.tree().globals.iter().filter(|global| code.text(global.ty.start) == "sampler2D");
+    let sound = textures(loading, options)
+        .0
+        .into_iter()
+        .next()
+        .unwrap_or(Input::Microphone);
+    let mut inputs = HashMap::from([
+        (SPECTRA.into(), Input::Spectra(Box::new(sound))),
+        (PREVIOUS_FRAME.into(), pass.output()),
+    ]);
+    let (mut given, mut pictures) = (
+        0..loading.input_count,
+        options
+            .textures
+            .iter()
+            .filter(|path| media::kind_of(path) != Kind::Music),
+    );
+    let declared = code
+        .tree()
+        .globals
+        .iter()
+        .filter(|global| code.text(global.ty.start) == "sampler2D");
     for variable in declared.flat_map(|global| &global.variables) {
         let name = code.text(variable.name);
-        let Some(used) = code.uses_of(variable.name).next().filter(|_| !inputs.contains_key(name)) else { continue };
+        let Some(used) = code
+            .uses_of(variable.name)
+            .next()
+            .filter(|_| !inputs.contains_key(name))
+        else {
+            continue;
+        };
         let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
         let own = given
             .next()
             .map(Input::given)
             .or_else(|| pictures.next().map(|path| stand_ins::from_file(loading, path.clone())));
-        let input = own.or_else(|| stand_ins::find(loading, options, &[name, &stem])).unwrap_or_else(|| {
-            stand_ins::warn(loading, &stem, code[used].place);
-            stand_in(loading, name, passes)
-        });
+        let input = own
+            .or_else(|| stand_ins::find(loading, options, &[name, &stem]))
+            .unwrap_or_else(|| {
+                stand_ins::warn(loading, &stem, code[used].place);
+                stand_in(loading, name, passes)
+            });
         inputs.insert(name.to_owned(), input);
     }
     inputs
@@ -168,7 +253,11 @@ fn stand_in(loading: &mut Loading, name: &str, passes: &mut Vec<Pass>) -> Input 
     );
     let output = drawn.output();
     if passes.iter().all(|other| other.target != drawn.target) {
-        passes.push(Pass { size: Size::Fixed([256; 2]), format: Some(TargetFormat::Half), ..drawn });
+        passes.push(Pass {
+            size: Size::Fixed([256; 2]),
+            format: Some(TargetFormat::Half),
+            ..drawn
+        });
     }
     output
 }

@@ -25,27 +25,44 @@ const FLIP: &str = "fn mainImage(pixel: vec2f) -> vec4f {
 }";
 
 fn is_its_name(name: &str) -> bool {
-    UNIFORMS.lines().filter_map(|line| line.split(' ').nth(1)).any(|own| own == name && own.starts_with('i'))
+    UNIFORMS
+        .lines()
+        .filter_map(|line| line.split(' ').nth(1))
+        .any(|own| own == name && own.starts_with('i'))
         || name == "iPalette"
 }
 
 /// Whether the file reads a uniform that only Ghostty has, and does not declare it.
 pub fn reads_its_names(loading: &mut Loading, file: FileId, options: &LoadOptions) -> bool {
-    let words = loading.files.sources[file].text.split(|letter: char| !letter.is_alphanumeric());
+    let words = loading.files.sources[file]
+        .text
+        .split(|letter: char| !letter.is_alphanumeric());
     if !words
         .filter(|word| word.len() > 5 && word.starts_with('i') && word.as_bytes()[1].is_ascii_uppercase())
         .any(is_its_name)
     {
         return false;
     }
-    let setup = Setup { include_folders: &options.include_folders, ..Setup::default() };
-    let read = preprocess(&mut loading.files, &mut Parameters::default(), &[file], Language::Glsl, &setup);
+    let setup = Setup {
+        include_folders: &options.include_folders,
+        ..Setup::default()
+    };
+    let read = preprocess(
+        &mut loading.files,
+        &mut Parameters::default(),
+        &[file],
+        Language::Glsl,
+        &setup,
+    );
     read.directives.is_empty() && read.code.free_names().any(|at| is_its_name(read.code.text(at)))
 }
 
 pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, viewer: Viewer) -> Result<Stage> {
     let runs_down = viewer == Viewer::GhosttyMetal;
-    let prelude = format!("const bool ghostty_runsDown = {runs_down};\n{}\n{UNIFORMS}", cursor_code());
+    let prelude = format!(
+        "const bool ghostty_runsDown = {runs_down};\n{}\n{UNIFORMS}",
+        cursor_code()
+    );
     let mut image = read(loading, &prelude, file, options);
     if loading.errors.is_empty() {
         image.require_entry_point(Role::Image, &loading.files.sources)?;
@@ -62,7 +79,12 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, viewer: 
         passes.insert(0, before);
         passes.push(after);
     }
-    Ok(Stage { passes, slots: 1, stand_in: Some(terminal(loading)), ..Stage::default() })
+    Ok(Stage {
+        passes,
+        slots: 1,
+        stand_in: Some(terminal(loading)),
+        ..Stage::default()
+    })
 }
 
 /// What the terminal and the uniforms both follow.
@@ -89,23 +111,35 @@ fn cursor_code() -> String {
 fn cells() -> Vec<Vec<u32>> {
     let row = |line: &str| {
         let colored = format!("7{line}");
-        let runs = colored
-            .split('~')
-            .map(|run| (run.chars().next().and_then(|digit| digit.to_digit(16)).unwrap_or(7), &run[1..]));
-        runs.flat_map(|(color, text)| text.bytes().map(move |code| u32::from(code) + 256 * color)).collect()
+        let runs = colored.split('~').map(|run| {
+            (
+                run.chars().next().and_then(|digit| digit.to_digit(16)).unwrap_or(7),
+                &run[1..],
+            )
+        });
+        runs.flat_map(|(color, text)| text.bytes().map(move |code| u32::from(code) + 256 * color))
+            .collect()
     };
     SCREEN.lines().map(row).collect()
 }
 
 fn terminal(loading: &mut Loading) -> Pass {
-    let padded = cells().into_iter().flat_map(|row| row.into_iter().chain(std::iter::repeat(32)).take(COLUMNS));
+    let padded = cells()
+        .into_iter()
+        .flat_map(|row| row.into_iter().chain(std::iter::repeat(32)).take(COLUMNS));
     let cells: Vec<_> = padded.map(|cell| cell.to_string()).collect();
-    let table =
-        format!("const int COLUMNS = {COLUMNS};\nconst int CELLS[{}] = int[]({});", cells.len(), cells.join(", "));
+    let table = format!(
+        "const int COLUMNS = {COLUMNS};\nconst int CELLS[{}] = int[]({});",
+        cells.len(),
+        cells.join(", ")
+    );
     let text = [&cursor_code(), &table, include_str!("terminal.glsl")].join("\n");
     let file = loading.files.sources.add(Origin::Generated, text);
     let code = preprocess(&mut loading.files, &mut (), &[file], Language::Glsl, &Setup::default()).code;
     // With no written code, none of its numbers is offered as the user's.
     let written = crate::syntax::Code::new(Vec::new(), Language::Glsl);
-    Pass { written, ..Pass::new(format!("{}terminal", Pass::OWN), Role::Buffer, code, vec![file]) }
+    Pass {
+        written,
+        ..Pass::new(format!("{}terminal", Pass::OWN), Role::Buffer, code, vec![file])
+    }
 }

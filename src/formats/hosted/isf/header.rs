@@ -8,7 +8,9 @@ use crate::limits;
 use crate::project::parameters::{Control, Scalar, Value, Widget};
 use crate::syntax::source::{FileId, Place, Sources};
 
-const TYPES: [&str; 9] = ["float", "bool", "long", "point2D", "color", "event", "image", "audio", "audioFFT"];
+const TYPES: [&str; 9] = [
+    "float", "bool", "long", "point2D", "color", "event", "image", "audio", "audioFFT",
+];
 /// The samples or bands that a sound has where the header does not say.
 const SOUND_WIDTH: u32 = 512;
 
@@ -56,7 +58,9 @@ pub fn find(text: &str) -> Option<Range<usize>> {
     while rest.starts_with("//") {
         rest = rest[rest.find(['\n', '\r'])?..].trim_start();
     }
-    let inside = rest.strip_prefix("/*").filter(|inside| inside.trim_start().starts_with('{'))?;
+    let inside = rest
+        .strip_prefix("/*")
+        .filter(|inside| inside.trim_start().starts_with('{'))?;
     let start = text.len() - inside.len();
     Some(start..start + inside.find("*/").unwrap_or(inside.len()))
 }
@@ -64,7 +68,14 @@ pub fn find(text: &str) -> Option<Range<usize>> {
 impl Header {
     pub fn read(sources: &Sources, file: FileId) -> Result<Self> {
         let Range { start, end } = find(&sources[file].text).unwrap_or_default();
-        let root = Node::parse(sources, Place { file, start: start as u32, end: end as u32 })?;
+        let root = Node::parse(
+            sources,
+            Place {
+                file,
+                start: start as u32,
+                end: end as u32,
+            },
+        )?;
         let mut header = Self::default();
         for input in root.objects("INPUTS")? {
             let name = input.get("NAME").ok_or_else(|| input.error("this input has no NAME"))?;
@@ -93,8 +104,15 @@ impl Header {
             let target = pass.get("TARGET").filter(|name| !name.words().is_empty());
             let target = target.map(|name| identifier(name.words(), name)).transpose()?;
             // Version 1 says some of it in the list of buffers.
-            let buffer = kept.iter().find(|(name, _)| Some(name) == target.as_ref()).map(|(_, entry)| *entry);
-            let side = |key| pass.get(key).or_else(|| buffer?.get(key)).map(|formula| (formula.words(), formula.place));
+            let buffer = kept
+                .iter()
+                .find(|(name, _)| Some(name) == target.as_ref())
+                .map(|(_, entry)| *entry);
+            let side = |key| {
+                pass.get(key)
+                    .or_else(|| buffer?.get(key))
+                    .map(|formula| (formula.words(), formula.place))
+            };
             header.passes.push(PassEntry {
                 is_persistent: buffer.is_some() || pass.is_on("PERSISTENT")?,
                 is_float: pass.is_on("FLOAT")? || buffer.map_or(Ok(false), |buffer| buffer.is_on("FLOAT"))?,
@@ -110,11 +128,19 @@ impl Header {
 
     fn declare(&mut self, name: String, at: Node, label: String, kind: Kind) -> Result<()> {
         if self.inputs.len() == limits::PARAMETERS {
-            return Err(at.error(format!("this is one input more than the limit of {}", limits::PARAMETERS)));
+            return Err(at.error(format!(
+                "this is one input more than the limit of {}",
+                limits::PARAMETERS
+            )));
         } else if self.inputs.iter().any(|input| input.name == name) {
             return Err(at.error(format!("`{name}` is declared twice")));
         }
-        self.inputs.push(Declared { name: identifier(name, at)?, place: at.place, label, kind });
+        self.inputs.push(Declared {
+            name: identifier(name, at)?,
+            place: at.place,
+            label,
+            kind,
+        });
         Ok(())
     }
 }
@@ -122,7 +148,9 @@ impl Header {
 /// A name becomes code, so it must be nothing but a name.
 fn identifier(name: String, at: Node) -> Result<String> {
     let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
     if is_name {
         Ok(name)
     } else {
@@ -132,9 +160,17 @@ fn identifier(name: String, at: Node) -> Result<String> {
 
 /// What an object holds by name, or a list of names, or a list of objects that each have a `NAME`.
 fn named<'a>(root: Node<'a>, key: &str) -> Result<Vec<(String, Node<'a>)>> {
-    let Some(all) = root.get(key) else { return Ok(Vec::new()) };
-    let listed =
-        || Some(all.items()?.into_iter().map(|item| (item.get("NAME").unwrap_or(item).words(), item)).collect());
+    let Some(all) = root.get(key) else {
+        return Ok(Vec::new());
+    };
+    let listed = || {
+        Some(
+            all.items()?
+                .into_iter()
+                .map(|item| (item.get("NAME").unwrap_or(item).words(), item))
+                .collect(),
+        )
+    };
     let entries = all.fields().map(|fields| fields.into_iter().collect()).or_else(listed);
     entries.ok_or_else(|| all.error(format!("{key} must be an object or a list")))
 }
@@ -144,8 +180,15 @@ fn kind(input: Node) -> Result<Kind> {
     let (scalar, length) = match ty.words().as_str() {
         "image" => return Ok(Kind::Image),
         name @ ("audio" | "audioFFT") => {
-            let width = input.get("MAX").map(Node::number).transpose()?.map_or(SOUND_WIDTH, |most| most as u32);
-            return Ok(Kind::Sound { is_spectrum: name == "audioFFT", width: width.clamp(1, limits::IMAGE_SIDE) });
+            let width = input
+                .get("MAX")
+                .map(Node::number)
+                .transpose()?
+                .map_or(SOUND_WIDTH, |most| most as u32);
+            return Ok(Kind::Sound {
+                is_spectrum: name == "audioFFT",
+                width: width.clamp(1, limits::IMAGE_SIDE),
+            });
         }
         "float" => (Scalar::Float, 1),
         "point2D" => (Scalar::Float, 2),
@@ -154,13 +197,21 @@ fn kind(input: Node) -> Result<Kind> {
         "bool" | "event" => (Scalar::Bool, 1),
         other => return Err(ty.error(unknown("TYPE", other, TYPES))),
     };
-    let zero = Value { scalar, numbers: vec![0.0; length] };
+    let zero = Value {
+        scalar,
+        numbers: vec![0.0; length],
+    };
     let parts = |key| input.get(key).map(|value| value.items().unwrap_or(vec![value]));
-    let numbers =
-        |key| parts(key).map(|parts| parts.into_iter().map(Node::number).collect::<Result<Vec<_>>>()).transpose();
+    let numbers = |key| {
+        parts(key)
+            .map(|parts| parts.into_iter().map(Node::number).collect::<Result<Vec<_>>>())
+            .transpose()
+    };
     let (least, most) = (numbers("MIN")?, numbers("MAX")?);
-    let ranged =
-        least.as_ref().zip(most.as_ref()).and_then(|(least, most)| Control::between(&zero, least, most, None).ok());
+    let ranged = least
+        .as_ref()
+        .zip(most.as_ref())
+        .and_then(|(least, most)| Control::between(&zero, least, most, None).ok());
     let end = |end: &Option<Vec<f64>>| end.as_ref().and_then(|end| end.first().copied());
     let (bottom, top) = end(&least).zip(end(&most)).unwrap_or((0.0, 1.0));
 
@@ -176,8 +227,15 @@ fn kind(input: Node) -> Result<Kind> {
         ("color", Some([red, green, blue])) => default = Some(vec![*red, *green, *blue, 1.0]),
         _ => {}
     }
-    let unfit = || input.get("DEFAULT").unwrap_or(input).error(format!("this DEFAULT must be {}", zero.describe()));
-    let default = default.map_or(Some(zero.clone()), |numbers| zero.with(&numbers)).ok_or_else(unfit)?;
+    let unfit = || {
+        input
+            .get("DEFAULT")
+            .unwrap_or(input)
+            .error(format!("this DEFAULT must be {}", zero.describe()))
+    };
+    let default = default
+        .map_or(Some(zero.clone()), |numbers| zero.with(&numbers))
+        .ok_or_else(unfit)?;
     match ty.words().as_str() {
         "color" => control = Control::COLOR,
         "point2D" => control.widget = Some(Widget::Point),
@@ -185,14 +243,26 @@ fn kind(input: Node) -> Result<Kind> {
         "long" if input.get("VALUES").is_some() => {
             let labels = parts("LABELS").unwrap_or_default();
             let label = |index: usize, value: f64| labels.get(index).map_or(value.to_string(), |label| label.words());
-            let values = numbers("VALUES")?.unwrap_or_default().into_iter().map(f64::trunc).enumerate();
-            control.widget = Some(Widget::Menu(values.map(|(index, value)| (value, label(index, value))).collect()));
+            let values = numbers("VALUES")?
+                .unwrap_or_default()
+                .into_iter()
+                .map(f64::trunc)
+                .enumerate();
+            control.widget = Some(Widget::Menu(
+                values.map(|(index, value)| (value, label(index, value))).collect(),
+            ));
         }
         "float" | "long" if control.range.is_none() => {
             control = Control::guess("", &default, if scalar == Scalar::Float { "[0, 1]" } else { "" });
         }
         _ => {}
     }
-    let literals = parts("DEFAULT").filter(|parts| parts.len() == length).unwrap_or_default();
-    Ok(Kind::Value { default, control, literals: literals.into_iter().map(|literal| literal.place).collect() })
+    let literals = parts("DEFAULT")
+        .filter(|parts| parts.len() == length)
+        .unwrap_or_default();
+    Ok(Kind::Value {
+        default,
+        control,
+        literals: literals.into_iter().map(|literal| literal.place).collect(),
+    })
 }

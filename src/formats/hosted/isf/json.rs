@@ -18,12 +18,23 @@ impl<'a> Node<'a> {
     pub fn parse(sources: &'a Sources, place: Place) -> Result<Self> {
         let (whole, text) = (Self { sources, place }, sources.text(place));
         serde_json::from_str(text).map(|raw| whole.part(raw)).map_err(|fault| {
-            let before: usize = text.split_inclusive('\n').take(fault.line().saturating_sub(1)).map(str::len).sum();
+            let before: usize = text
+                .split_inclusive('\n')
+                .take(fault.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
             let near = (before + fault.column().saturating_sub(1)).min(text.len());
             let start = place.start + (0..=near).rfind(|&at| text.is_char_boundary(at)).unwrap_or(0) as u32;
             let cause = fault.to_string();
             let cause = cause.split(" at line ").next().unwrap_or_default();
-            sources.error(Place { start, end: start, ..place }, format!("the header is not JSON: {cause}"))
+            sources.error(
+                Place {
+                    start,
+                    end: start,
+                    ..place
+                },
+                format!("the header is not JSON: {cause}"),
+            )
         })
     }
 
@@ -34,7 +45,14 @@ impl<'a> Node<'a> {
     /// `raw` borrows from this one's text.
     fn part(self, raw: &RawValue) -> Self {
         let start = self.place.start + (raw.get().as_ptr().addr() - self.text().as_ptr().addr()) as u32;
-        Self { place: Place { start, end: start + raw.get().len() as u32, ..self.place }, ..self }
+        Self {
+            place: Place {
+                start,
+                end: start + raw.get().len() as u32,
+                ..self.place
+            },
+            ..self
+        }
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
@@ -59,8 +77,12 @@ impl<'a> Node<'a> {
 
     /// The objects in the list under `key`, which may be missing.
     pub fn objects(self, key: &str) -> Result<Vec<Self>> {
-        let Some(list) = self.get(key) else { return Ok(Vec::new()) };
-        let items = list.items().ok_or_else(|| list.error(format!("{key} must be a list, in square brackets")))?;
+        let Some(list) = self.get(key) else {
+            return Ok(Vec::new());
+        };
+        let items = list
+            .items()
+            .ok_or_else(|| list.error(format!("{key} must be a list, in square brackets")))?;
         match items.iter().find(|item| item.fields().is_none()) {
             Some(other) => Err(other.error(format!("each of {key} must be an object, in braces"))),
             None => Ok(items),
@@ -76,10 +98,17 @@ impl<'a> Node<'a> {
     pub fn number(self) -> Result<f64> {
         let words = self.words().trim().to_ascii_lowercase();
         let number = words.parse::<bool>().map(f64::from).or_else(|_| words.parse());
-        number.ok().filter(|number| number.is_finite()).ok_or_else(|| self.error("this must be a number"))
+        number
+            .ok()
+            .filter(|number| number.is_finite())
+            .ok_or_else(|| self.error("this must be a number"))
     }
 
     pub fn is_on(self, key: &str) -> Result<bool> {
-        Ok(self.get(key).map(Self::number).transpose()?.is_some_and(|number| number != 0.0))
+        Ok(self
+            .get(key)
+            .map(Self::number)
+            .transpose()?
+            .is_some_and(|number| number != 0.0))
     }
 }

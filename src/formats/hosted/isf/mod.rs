@@ -31,7 +31,10 @@ const SHOW_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f { return textureS
 pub fn is_isf(Source { origin, text }: &Source) -> bool {
     let has_its_extension = ["fs", "isf"].contains(&disk::extension(Path::new(&origin.label())).as_str());
     header::find(text).is_some_and(|json| {
-        has_its_extension || ["\"ISFVSN\"", "\"INPUTS\""].iter().any(|key| text[json.clone()].contains(key))
+        has_its_extension
+            || ["\"ISFVSN\"", "\"INPUTS\""]
+                .iter()
+                .any(|key| text[json.clone()].contains(key))
     })
 }
 
@@ -44,18 +47,37 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         .filter(|input| matches!(input.kind, Kind::Image))
         .map(|input| input.name.as_str())
         .collect();
-    images.sort_by_key(|name| FIRST_IMAGES.iter().position(|first| first == name).unwrap_or(FIRST_IMAGES.len()));
+    images.sort_by_key(|name| {
+        FIRST_IMAGES
+            .iter()
+            .position(|first| first == name)
+            .unwrap_or(FIRST_IMAGES.len())
+    });
     let is_transition =
         images.starts_with(&FIRST_IMAGES[..2]) && header.inputs.iter().any(|input| input.name == Transition::PARAMETER);
 
     let vertex = vertex_file(loading, file)?;
-    let mut effect =
-        Effect { loading, options, file, vertex, values: HashMap::new(), images: HashMap::new(), passes: Vec::new() };
+    let mut effect = Effect {
+        loading,
+        options,
+        file,
+        vertex,
+        values: HashMap::new(),
+        images: HashMap::new(),
+        passes: Vec::new(),
+    };
     for input in &header.inputs {
         let image = match &input.kind {
-            Kind::Value { default, control, literals } => {
+            Kind::Value {
+                default,
+                control,
+                literals,
+            } => {
                 let name = &generate(&input.name, Language::Glsl, input.place)[0];
-                let value = effect.loading.parameters.declare(name, default.clone(), control.clone(), literals.clone());
+                let value = effect
+                    .loading
+                    .parameters
+                    .declare(name, default.clone(), control.clone(), literals.clone());
                 effect.values.insert(input.name.clone(), value);
                 continue;
             }
@@ -64,10 +86,20 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
                 effect.add_sound(&input.name, input.place, sounds.first(), *is_spectrum, *width)
             }
             Kind::Imported(names) => {
-                let files = names.iter().map(|(name, place)| effect.import(name, *place)).collect::<Result<_>>()?;
+                let files = names
+                    .iter()
+                    .map(|(name, place)| effect.import(name, *place))
+                    .collect::<Result<_>>()?;
                 media_input(
-                    if names.len() == 6 { MediaKind::Cubemap } else { MediaKind::Texture },
-                    Media { color_space: ColorSpace::Raw, ..Media::of_files(files) },
+                    if names.len() == 6 {
+                        MediaKind::Cubemap
+                    } else {
+                        MediaKind::Texture
+                    },
+                    Media {
+                        color_space: ColorSpace::Raw,
+                        ..Media::of_files(files)
+                    },
                     None,
                 )
             }
@@ -77,13 +109,25 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     for index in 0..header.passes.len() {
         effect.add_pass(&header, index)?;
     }
-    Ok(Stage { passes: effect.passes, slots: images.len(), is_transition, textures, stand_in: None })
+    Ok(Stage {
+        passes: effect.passes,
+        slots: images.len(),
+        is_transition,
+        textures,
+        stand_in: None,
+    })
 }
 
 fn vertex_file(loading: &mut Loading, file: FileId) -> Result<Option<FileId>> {
-    let Origin::Disk(path) = loading.files.sources[file].origin.clone() else { return Ok(None) };
+    let Origin::Disk(path) = loading.files.sources[file].origin.clone() else {
+        return Ok(None);
+    };
     let beside = ["vs", "vert"].map(|extension| Origin::Disk(path.with_extension(extension)));
-    beside.into_iter().find(|origin| loading.files.exists(origin)).map(|origin| loading.files.open(origin)).transpose()
+    beside
+        .into_iter()
+        .find(|origin| loading.files.exists(origin))
+        .map(|origin| loading.files.open(origin))
+        .transpose()
 }
 
 struct Effect<'a> {
@@ -110,13 +154,20 @@ impl Effect<'_> {
             .cloned()
             .or(film.map(|film| Input::Audio(Media::of_files(film.files().to_vec()))))
             .unwrap_or(Input::Microphone);
-        let code = format!("const ROW = {}; {}", i32::from(!is_spectrum), include_str!("sound.wgsl"));
+        let code = format!(
+            "const ROW = {}; {}",
+            i32::from(!is_spectrum),
+            include_str!("sound.wgsl")
+        );
         let sources = &mut self.loading.files.sources;
         let mut pass = Pass {
             size: Size::Fixed([width, 2]),
             ..Pass::generated(&format!("sound {name}"), Role::Buffer, &code, &[], sources)
         };
-        pass.channels[0] = Some(Channel { location: Some(sources.locate(place)), ..Channel::clamped(source) });
+        pass.channels[0] = Some(Channel {
+            location: Some(sources.locate(place)),
+            ..Channel::clamped(source)
+        });
         self.passes.push(pass);
         self.passes[self.passes.len() - 1].output()
     }
@@ -125,7 +176,9 @@ impl Effect<'_> {
     fn import(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {
         let files = &mut self.loading.files;
         let located = |error: Error, sources: &crate::syntax::source::Sources| error.or_at(sources.locate(place));
-        let beside = files.beside(self.file, name).map_err(|error| located(error, &files.sources))?;
+        let beside = files
+            .beside(self.file, name)
+            .map_err(|error| located(error, &files.sources))?;
         let (Origin::Disk(path), Origin::Disk(shader)) = (beside, &files.sources[self.file].origin) else {
             return Err(files.sources.error(place, "a built-in scene cannot read media files"));
         };
@@ -140,9 +193,10 @@ impl Effect<'_> {
                 &files.sources,
             )),
             Some(Some(real)) if real.starts_with(folder) => Ok((path.clone(), files.depend_on(&path))),
-            _ => Err(files
-                .sources
-                .error(place, format!("\"{name}\" leaves the shader's folder; put the picture beside the shader"))),
+            _ => Err(files.sources.error(
+                place,
+                format!("\"{name}\" leaves the shader's folder; put the picture beside the shader"),
+            )),
         }
     }
 
@@ -153,17 +207,30 @@ impl Effect<'_> {
         }
         let mut pass = self.program(header, index)?;
         // Several passes may draw one buffer, and any of them may describe it.
-        let describing =
-            |name: &str| header.passes.iter().filter(|other| other.target.as_deref() == Some(name)).collect::<Vec<_>>();
+        let describing = |name: &str| {
+            header
+                .passes
+                .iter()
+                .filter(|other| other.target.as_deref() == Some(name))
+                .collect::<Vec<_>>()
+        };
         let target_of = |name: &str| format!("buffer {name}");
-        settle(self.loading, &mut pass, &self.values, |name| match describing(name)[..] {
-            [] => self.images.get(name).cloned(),
-            ref all if all.iter().any(|one| one.is_persistent) => Some(Input::Buffer(target_of(name))),
-            _ if header.passes[..index].iter().any(|earlier| earlier.target.as_deref() == Some(name)) => {
-                Some(Input::Buffer(target_of(name)))
-            }
-            _ => Some(Input::Blank),
-        })?;
+        settle(
+            self.loading,
+            &mut pass,
+            &self.values,
+            |name| match describing(name)[..] {
+                [] => self.images.get(name).cloned(),
+                ref all if all.iter().any(|one| one.is_persistent) => Some(Input::Buffer(target_of(name))),
+                _ if header.passes[..index]
+                    .iter()
+                    .any(|earlier| earlier.target.as_deref() == Some(name)) =>
+                {
+                    Some(Input::Buffer(target_of(name)))
+                }
+                _ => Some(Input::Blank),
+            },
+        )?;
         dialects::adapt_main(self.loading, &mut pass);
 
         let all = entry.target.as_deref().map_or(vec![entry], describing);
@@ -176,13 +243,22 @@ impl Effect<'_> {
         pass.format = (!all.iter().any(|one| one.is_float)).then_some(TargetFormat::Byte);
         if let Some(name) = &entry.target {
             pass.target = target_of(name);
-            pass.name = if all.len() == 1 { name.clone() } else { format!("{name} {index}") };
+            pass.name = if all.len() == 1 {
+                name.clone()
+            } else {
+                format!("{name} {index}")
+            };
         }
         let drawn = pass.output();
         self.passes.push(pass);
         if is_last {
-            let mut display =
-                Pass::generated("last pass", Role::Image, SHOW_BUFFER, &[], &mut self.loading.files.sources);
+            let mut display = Pass::generated(
+                "last pass",
+                Role::Image,
+                SHOW_BUFFER,
+                &[],
+                &mut self.loading.files.sources,
+            );
             display.channels[0] = Some(Channel::clamped(drawn));
             self.passes.push(display);
         }
@@ -195,7 +271,11 @@ impl Effect<'_> {
         let mut pass = read(self.loading, &prelude, self.file, self.options);
         let vertex = self.vertex.map(|file| read(self.loading, &prelude, file, self.options));
         let sources = &self.loading.files.sources;
-        for part in [&pass].into_iter().chain(&vertex).filter(|_| self.loading.errors.is_empty()) {
+        for part in [&pass]
+            .into_iter()
+            .chain(&vertex)
+            .filter(|_| self.loading.errors.is_empty())
+        {
             if !part.code.defines("main") {
                 let error = Diagnostic::error("there is no entry point; write a function `void main()`");
                 return Err(error.at(sources.start_of(part.file)).into());
@@ -212,16 +292,30 @@ impl Effect<'_> {
     }
 
     fn prelude(&self, header: &Header, index: usize) -> String {
-        let mut text =
-            [include_str!("prelude.glsl"), if self.vertex.is_some() { vertex::PRELUDE } else { "" }].concat();
-        let _ = writeln!(text, "// Which of the header's passes this is.\nconst int PASSINDEX = {index};");
+        let mut text = [
+            include_str!("prelude.glsl"),
+            if self.vertex.is_some() { vertex::PRELUDE } else { "" },
+        ]
+        .concat();
+        let _ = writeln!(
+            text,
+            "// Which of the header's passes this is.\nconst int PASSINDEX = {index};"
+        );
         let mut images: Vec<_> = header.passes.iter().filter_map(|pass| pass.target.as_ref()).collect();
         for input in &header.inputs {
-            let label: String =
-                input.label.chars().filter(|letter| letter.is_alphanumeric() || " .,()%-".contains(*letter)).collect();
+            let label: String = input
+                .label
+                .chars()
+                .filter(|letter| letter.is_alphanumeric() || " .,()%-".contains(*letter))
+                .collect();
             let _ = match &input.kind {
                 Kind::Value { default, .. } => {
-                    writeln!(text, "// {label}\n{} {};", default.type_name(Language::Glsl), input.name)
+                    writeln!(
+                        text,
+                        "// {label}\n{} {};",
+                        default.type_name(Language::Glsl),
+                        input.name
+                    )
                 }
                 Kind::Imported(faces) if faces.len() == 6 => writeln!(text, "uniform samplerCube {};", input.name),
                 _ => {
@@ -233,8 +327,14 @@ impl Effect<'_> {
         images.sort();
         images.dedup();
         for name in images {
-            let _ = writeln!(text, "uniform sampler2D {name};\nvec2 _{name}_imgSize = IMG_SIZE({name});");
-            let _ = writeln!(text, "vec4 _{name}_imgRect = vec4(0.0, 0.0, 1.0, 1.0);\nbool _{name}_flip = false;");
+            let _ = writeln!(
+                text,
+                "uniform sampler2D {name};\nvec2 _{name}_imgSize = IMG_SIZE({name});"
+            );
+            let _ = writeln!(
+                text,
+                "vec4 _{name}_imgRect = vec4(0.0, 0.0, 1.0, 1.0);\nbool _{name}_flip = false;"
+            );
         }
         text
     }
@@ -245,11 +345,18 @@ impl Effect<'_> {
         let mut value_of = |name: &str| {
             let parameter = &mut parameters.found[usize::from(self.values.get(name)?.first()?.parameter?)];
             parameter.shapes_code = true;
-            if let [number] = parameter.value.numbers[..] { Some(number) } else { None }
+            if let [number] = parameter.value.numbers[..] {
+                Some(number)
+            } else {
+                None
+            }
         };
         let mut side = |axis: usize, whole| match &entry.size[axis] {
-            Some((text, place)) => crate::formats::formula::parse(text, &mut value_of)
-                .map_err(|cause| files.sources.error(*place, format!("cannot work out this size: {cause}"))),
+            Some((text, place)) => crate::formats::formula::parse(text, &mut value_of).map_err(|cause| {
+                files
+                    .sources
+                    .error(*place, format!("cannot work out this size: {cause}"))
+            }),
             None => Ok(whole),
         };
         Ok(match [side(0, Formula::Width)?, side(1, Formula::Height)?] {

@@ -27,7 +27,10 @@ use crate::syntax::{Code, Language};
 const BUFFER_BYTES: u64 = 128 << 20;
 const MOST_BUFFERS: usize = 2;
 /// Old files use these without declaring them.
-const OLD_BUFFERS: [(&str, &str); 2] = [("atomic_storage", "array<atomic<i32>>"), ("float_storage", "array<vec4f>")];
+const OLD_BUFFERS: [(&str, &str); 2] = [
+    ("atomic_storage", "array<atomic<i32>>"),
+    ("float_storage", "array<vec4f>"),
+];
 /// The site's own textures that are Shadertoy's too.
 const STOCK: [(&str, &str); 9] = [
     ("noise0", "gray-noise-small"),
@@ -59,9 +62,16 @@ fn mainImage(at: vec2f) -> vec4f {
 }";
 
 pub fn is_toy(text: &str, file: FileId) -> bool {
-    let tokens = if text.contains("compute") { tokenize(text, Language::Wgsl, file) } else { Vec::new() };
-    let has =
-        |words: &[&str]| tokens.windows(words.len()).any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)));
+    let tokens = if text.contains("compute") {
+        tokenize(text, Language::Wgsl, file)
+    } else {
+        Vec::new()
+    };
+    let has = |words: &[&str]| {
+        tokens
+            .windows(words.len())
+            .any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)))
+    };
     (has(&["@", "compute"]) || has(&["stage", "(", "compute"]))
         && !(has(&["#", "iCompute"]) || has(&["#", "iStorage"]) || has(&["@", "fragment"]) || has(&["var", "screen"]))
         && (has(&["(", "screen"]) || !has(&["fn", "mainImage"]) && !has(&["@", "binding"]))
@@ -74,18 +84,32 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     let (mut whole, directives) = read(loading, file, options, &settings)?;
     declare_buffers(loading, &mut whole, &directives)?;
     whole.written = whole.code.clone();
-    let code = names::translate(&yield_to_user(&whole.code, &loading.files.sources), &loading.files.sources);
+    let code = names::translate(
+        &yield_to_user(&whole.code, &loading.files.sources),
+        &loading.files.sources,
+    );
     whole.code = parameters::declare_in_code(&mut loading.files, &mut loading.parameters, &code, &[])?;
 
-    let mentions =
-        |words: [&str; 3]| written.windows(3).any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)));
+    let mentions = |words: [&str; 3]| {
+        written
+            .windows(3)
+            .any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)))
+    };
     let mut passes = Vec::new();
     connect_channels(loading, &mut whole, &settings, options, &mut passes);
     let values = Values::declare(loading, &settings.uniforms, mentions(["mouse", ".", "zoom"]), start);
     if mentions(["mouse", ".", "delta"]) {
-        let mut last = Pass::generated("last mouse", Role::Buffer, FOLLOW_MOUSE, &[], &mut loading.files.sources);
-        let channel =
-            Channel { sampling: Sampling::plain(Filter::Nearest, Wrap::Clamp), ..Channel::clamped(last.output()) };
+        let mut last = Pass::generated(
+            "last mouse",
+            Role::Buffer,
+            FOLLOW_MOUSE,
+            &[],
+            &mut loading.files.sources,
+        );
+        let channel = Channel {
+            sampling: Sampling::plain(Filter::Nearest, Wrap::Clamp),
+            ..Channel::clamped(last.output())
+        };
         (last.size, last.channels[0], whole.channels[LAST_MOUSE]) =
             (Size::Fixed([1; 2]), Some(channel.clone()), Some(channel));
         passes.push(last);
@@ -94,15 +118,25 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
 
     let show = format!("@group(0) @binding({}) {SHOW_SCREEN}", Binding::of_storage(0));
     let display = Pass::generated("screen", Role::Image, &show, &[], &mut loading.files.sources);
-    passes.push(Pass { name: "screen".into(), storages: whole.storages[..1].to_vec(), ..display });
+    passes.push(Pass {
+        name: "screen".into(),
+        storages: whole.storages[..1].to_vec(),
+        ..display
+    });
     Ok(Stage::of(passes))
 }
 
 /// Leaves out those that are no names, and adds those that only the code has.
 fn complete_sliders(sliders: &mut Vec<Slider>, written: &[Token]) {
-    let read = written.windows(3).filter(|run| run[0].is("custom") && run[1].is(".") && run[2].is_word());
-    let inferred =
-        read.map(|run| Slider { name: run[2].text.to_string(), value: None, min_range: None, max_range: None });
+    let read = written
+        .windows(3)
+        .filter(|run| run[0].is("custom") && run[1].is(".") && run[2].is_word());
+    let inferred = read.map(|run| Slider {
+        name: run[2].text.to_string(),
+        value: None,
+        min_range: None,
+        max_range: None,
+    });
     for slider in std::mem::take(sliders).into_iter().chain(inferred) {
         let is_name = matches!(&tokenize(&slider.name, Language::Wgsl, written[0].place.file)[..], [word] if word.is_word() && word.is(&slider.name));
         if is_name && sliders.len() < limits::PARAMETERS && sliders.iter().all(|other| other.name != slider.name) {
@@ -118,25 +152,55 @@ fn read(
     options: &LoadOptions,
     settings: &Settings,
 ) -> Result<(Pass, Vec<Vec<Token>>)> {
-    let format = if settings.float32_enabled { TargetFormat::Float } else { TargetFormat::Half };
+    let format = if settings.float32_enabled {
+        TargetFormat::Float
+    } else {
+        TargetFormat::Half
+    };
     let pictures = [
-        ("screen", "texture_storage_2d<rgba16float, write>".to_owned(), TargetFormat::Half, 1),
-        ("pass_out", format!("texture_storage_2d_array<{}, write>", format.wgsl()), format, 4),
+        (
+            "screen",
+            "texture_storage_2d<rgba16float, write>".to_owned(),
+            TargetFormat::Half,
+            1,
+        ),
+        (
+            "pass_out",
+            format!("texture_storage_2d_array<{}, write>", format.wgsl()),
+            format,
+            4,
+        ),
         ("pass_in", "texture_2d_array<f32>".to_owned(), format, 4),
     ];
-    let fields: String = settings.uniforms.iter().map(|slider| format!("{}: f32, ", slider.name)).collect();
+    let fields: String = settings
+        .uniforms
+        .iter()
+        .map(|slider| format!("{}: f32, ", slider.name))
+        .collect();
     let mut prelude = format!("const toy_has_full_floats = {};\n", settings.float32_enabled);
-    prelude += &format!("struct Custom {{ {fields} toy_unused: f32 }}\n{}", include_str!("prelude.wgsl"));
-    prelude.extend(names::aliases().into_iter().map(|(name, ty)| format!("alias {name} = {ty};\n")));
+    prelude += &format!(
+        "struct Custom {{ {fields} toy_unused: f32 }}\n{}",
+        include_str!("prelude.wgsl")
+    );
+    prelude.extend(
+        names::aliases()
+            .into_iter()
+            .map(|(name, ty)| format!("alias {name} = {ty};\n")),
+    );
     let mut storages = Vec::new();
     for (slot, (name, ty, format, layers)) in pictures.into_iter().enumerate() {
         prelude += &format!("@group(0) @binding({}) var {name}: {ty};\n", Binding::of_storage(slot));
         let follows = (name == "pass_in").then(|| "pass_out".into());
-        storages.push(Storage { follows, ..Storage::new(name, Extent::Pictures { format, layers }, None) });
+        storages.push(Storage {
+            follows,
+            ..Storage::new(name, Extent::Pictures { format, layers }, None)
+        });
     }
 
-    let constants =
-        RefCell::new(vec![("SCREEN_WIDTH".to_owned(), Formula::Width), ("SCREEN_HEIGHT".to_owned(), Formula::Height)]);
+    let constants = RefCell::new(vec![
+        ("SCREEN_WIDTH".to_owned(), Formula::Width),
+        ("SCREEN_HEIGHT".to_owned(), Formula::Height),
+    ]);
     let calculate = |tokens: &[Token]| calculate(tokens, &mut constants.borrow_mut());
     let (Loading { files, parameters, .. }, length) = (&mut *loading, format!("STRING_MAX_LEN {STRING_LENGTH}"));
     let setup = Setup {
@@ -148,14 +212,23 @@ fn read(
     let read = preprocess(files, parameters, &[file], Language::Wgsl, &setup);
     Error::check(read.errors)?;
     let own = files.sources.add(Origin::Generated, prelude);
-    let tokens = [&names::modernise(&read.code)[..], &tokenize(&files.sources[own].text, Language::Wgsl, own)].concat();
+    let tokens = [
+        &names::modernise(&read.code)[..],
+        &tokenize(&files.sources[own].text, Language::Wgsl, own),
+    ]
+    .concat();
     let pass = Pass {
         includes: read.includes,
         survey: read.survey,
         is_adapted: true,
         storages,
         canvas_constants: constants.take(),
-        ..Pass::new("toy".into(), Role::Compute, Code::new(tokens, Language::Wgsl), vec![file])
+        ..Pass::new(
+            "toy".into(),
+            Role::Compute,
+            Code::new(tokens, Language::Wgsl),
+            vec![file],
+        )
     };
     Ok((pass, read.directives))
 }
@@ -165,12 +238,21 @@ fn calculate(tokens: &[Token], constants: &mut Vec<(String, Formula)>) -> Result
     let mut named = |name: &str| {
         let found = constants.iter().find(|(known, _)| known == name);
         found
-            .map(|(_, formula)| Term { formula: formula.clone(), is_whole: true })
+            .map(|(_, formula)| Term {
+                formula: formula.clone(),
+                is_whole: true,
+            })
             .ok_or(format!("`{name}` is no macro"))
     };
     Ok(match formula::parse_code(&text_of(tokens), &mut named)? {
-        Term { formula: Formula::Number(number), is_whole: true } => number.to_string(),
-        Term { formula: Formula::Number(number), is_whole: false } => format!("{number:?}"),
+        Term {
+            formula: Formula::Number(number),
+            is_whole: true,
+        } => number.to_string(),
+        Term {
+            formula: Formula::Number(number),
+            is_whole: false,
+        } => format!("{number:?}"),
         Term { formula, .. } => {
             constants.push((format!("toy_constant_{}", constants.len()), formula));
             constants[constants.len() - 1].0.clone()
@@ -180,7 +262,11 @@ fn calculate(tokens: &[Token], constants: &mut Vec<(String, Formula)>) -> Result
 
 fn declare_buffers(loading: &Loading, pass: &mut Pass, directives: &[Vec<Token>]) -> Result<()> {
     let sources = &loading.files.sources;
-    let mut lines: Vec<_> = directives.iter().filter(|line| line[0].is("storage")).cloned().collect();
+    let mut lines: Vec<_> = directives
+        .iter()
+        .filter(|line| line[0].is("storage"))
+        .cloned()
+        .collect();
     // The site's two buffers can also be declared as WGSL has it.
     let code = pass.code.clone();
     pass.code = code.edited(|edits| {
@@ -205,12 +291,17 @@ fn declare_buffers(loading: &Loading, pass: &mut Pass, directives: &[Vec<Token>]
             return Err(sources.error(line[0].place, "write #storage NAME TYPE"));
         };
         if index == MOST_BUFFERS {
-            return Err(
-                sources.error(name.place, format!("compute.toys has a limit of {MOST_BUFFERS} storage buffers"))
-            );
+            return Err(sources.error(
+                name.place,
+                format!("compute.toys has a limit of {MOST_BUFFERS} storage buffers"),
+            ));
         }
         tokens.extend(wgsl_buffer(pass.storages.len(), name, ty));
-        pass.storages.push(Storage::new(&name.text, Extent::UpTo(BUFFER_BYTES), Some(sources.locate(name.place))));
+        pass.storages.push(Storage::new(
+            &name.text,
+            Extent::UpTo(BUFFER_BYTES),
+            Some(sources.locate(name.place)),
+        ));
     }
     pass.code = Code::new(tokens, Language::Wgsl);
     Ok(())
@@ -225,23 +316,56 @@ fn connect_channels(
     passes: &mut Vec<Pass>,
 ) {
     let linear = Sampling::plain(Filter::Linear, Wrap::Clamp);
-    let filters =
-        [Sampling::plain(Filter::Nearest, Wrap::Clamp), linear, Sampling { mipmap: Some(Filter::Linear), ..linear }];
-    let channel = |input, sampling| Some(Channel { input, sampling, location: None });
+    let filters = [
+        Sampling::plain(Filter::Nearest, Wrap::Clamp),
+        linear,
+        Sampling {
+            mipmap: Some(Filter::Linear),
+            ..linear
+        },
+    ];
+    let channel = |input, sampling| {
+        Some(Channel {
+            input,
+            sampling,
+            location: None,
+        })
+    };
     for index in 0..names::SAMPLERS.len() {
-        let wrap = if index < filters.len() { Wrap::Clamp } else { Wrap::Repeat };
-        pass.channels[names::FIRST_SAMPLER + index] =
-            channel(Input::Blank, Sampling { wrap, ..filters[index % filters.len()] });
+        let wrap = if index < filters.len() {
+            Wrap::Clamp
+        } else {
+            Wrap::Repeat
+        };
+        pass.channels[names::FIRST_SAMPLER + index] = channel(
+            Input::Blank,
+            Sampling {
+                wrap,
+                ..filters[index % filters.len()]
+            },
+        );
     }
     pass.channels[names::KEYBOARD] = channel(Input::Keyboard { tells_releases: false }, filters[0]);
     for index in 0..names::FIRST_SAMPLER {
         let name = format!("iChannel{index}");
-        let Some(place) = pass.code.iter().find(|token| token.is(&name)).map(|token| token.place) else { continue };
-        let stem = settings.textures.get(index).map(|texture| site_media::stem(&texture.img));
-        let given = index.checked_sub(loading.input_count).map(|index| options.textures.get(index));
+        let Some(place) = pass.code.iter().find(|token| token.is(&name)).map(|token| token.place) else {
+            continue;
+        };
+        let stem = settings
+            .textures
+            .get(index)
+            .map(|texture| site_media::stem(&texture.img));
+        let given = index
+            .checked_sub(loading.input_count)
+            .map(|index| options.textures.get(index));
         let mut drawn = |code: &str, size: Size, input: Option<Input>| {
-            let mut drawn =
-                Pass::generated(&format!("channel{index}"), Role::Buffer, code, &[], &mut loading.files.sources);
+            let mut drawn = Pass::generated(
+                &format!("channel{index}"),
+                Role::Buffer,
+                code,
+                &[],
+                &mut loading.files.sources,
+            );
             (drawn.size, drawn.format, drawn.channels[0]) =
                 (size, Some(TargetFormat::Half), input.map(Channel::clamped));
             passes.push(drawn);
@@ -253,7 +377,12 @@ fn connect_channels(
             (Some(None), None) => drawn(BLACK, Size::Fixed([128; 2]), None),
             (Some(None), Some(stem)) => stand_ins::find(loading, options, &[stem]).unwrap_or_else(|| {
                 stand_ins::warn(loading, stem, place);
-                stand_ins::from_stock(STOCK.iter().find(|(own, _)| *own == stem).map_or("london", |(_, stock)| stock))
+                stand_ins::from_stock(
+                    STOCK
+                        .iter()
+                        .find(|(own, _)| *own == stem)
+                        .map_or("london", |(_, stock)| stock),
+                )
             }),
         };
         pass.channels[index] = channel(input, filters[2]);
@@ -270,7 +399,10 @@ impl Values {
     fn declare(loading: &mut Loading, sliders: &[Slider], has_zoom: bool, place: Place) -> Self {
         let ours = |text: &str| generate(text, Language::Wgsl, place);
         let mut declare = |name: &str, value: f64, [least, most]: [f64; 2]| {
-            let value = Value { scalar: Scalar::Float, numbers: vec![value] };
+            let value = Value {
+                scalar: Scalar::Float,
+                numbers: vec![value],
+            };
             let control = Control::between(&value, &[least], &[most], None).unwrap_or_default();
             loading.parameters.declare(&ours(name)[0], value, control, Vec::new())
         };
@@ -280,7 +412,11 @@ impl Values {
         });
         Self {
             sliders: sliders.collect(),
-            zoom: if has_zoom { declare("mouse_zoom", 1.0, [0.1, 10.0]) } else { ours("1.0") },
+            zoom: if has_zoom {
+                declare("mouse_zoom", 1.0, [0.1, 10.0])
+            } else {
+                ours("1.0")
+            },
         }
     }
 
@@ -299,7 +435,8 @@ impl Values {
         let globals: Vec<_> = bodies
             .flatten()
             .filter(|&at| {
-                code.symbol_at(at).is_some_and(|symbol| symbol.is_global && code[symbol.name].place.file != whole.file)
+                code.symbol_at(at)
+                    .is_some_and(|symbol| symbol.is_global && code[symbol.name].place.file != whole.file)
             })
             .collect();
         let from_top = |at: &str| format!("vec2i(vec2f(abs({at}).x, iResolution.y - 1.0 - abs({at}).y))");
@@ -310,19 +447,32 @@ impl Values {
             None => "vec2i()".into(),
         };
         let mouse = [
-            ours(&format!("mouse = Mouse({},", unless_untouched("vec2i(iResolution.xy) / 2", "iMouse.xy"))),
+            ours(&format!(
+                "mouse = Mouse({},",
+                unless_untouched("vec2i(iResolution.xy) / 2", "iMouse.xy")
+            )),
             self.zoom.clone(),
-            ours(&format!(", i32(iMouse.z > 0.0), {}, {delta});", unless_untouched("vec2i()", "iMouse.zw"))),
+            ours(&format!(
+                ", i32(iMouse.z > 0.0), {}, {delta});",
+                unless_untouched("vec2i()", "iMouse.zw")
+            )),
         ];
         let statements = [
             ("time", ours("time = Time(iTime, iTimeDelta, u32(iFrame));")),
             ("dispatch", ours("dispatch.id = u32(iRepeat);")),
             ("_keyboard", ours("toy_read_keys();")),
             ("mouse", mouse.concat()),
-            ("custom", [ours("custom = Custom("), self.sliders.clone(), ours("0.0);")].concat()),
+            (
+                "custom",
+                [ours("custom = Custom("), self.sliders.clone(), ours("0.0);")].concat(),
+            ),
         ];
         let is_read = |name: &str| globals.iter().any(|&at| code[at].is(name) && code.text(at - 1) != ".");
-        statements.into_iter().filter(|(name, _)| is_read(name)).flat_map(|(_, tokens)| tokens).collect()
+        statements
+            .into_iter()
+            .filter(|(name, _)| is_read(name))
+            .flat_map(|(_, tokens)| tokens)
+            .collect()
     }
 }
 
@@ -333,13 +483,26 @@ fn compute_passes(
     values: &Values,
 ) -> Result<Vec<Pass>> {
     let code = &whole.code;
-    let functions: Vec<_> =
-        code.tree().functions.iter().filter(|function| entries::is_marked(code, function)).collect();
+    let functions: Vec<_> = code
+        .tree()
+        .functions
+        .iter()
+        .filter(|function| entries::is_marked(code, function))
+        .collect();
     if let Some(extra) = functions.get(limits::COMPUTE_PASSES) {
-        let message = format!("this is one compute pass more than the limit of {}", limits::COMPUTE_PASSES);
+        let message = format!(
+            "this is one compute pass more than the limit of {}",
+            limits::COMPUTE_PASSES
+        );
         return Err(loading.files.sources.error(code[extra.name].place, message));
     } else if let Some(line) = directives.iter().find(|line| line[0].text.starts_with('i')) {
-        let known = ["storage", "workgroup_count", "dispatch_count", "dispatch_once", "calcdefine"];
+        let known = [
+            "storage",
+            "workgroup_count",
+            "dispatch_count",
+            "dispatch_once",
+            "calcdefine",
+        ];
         return Err(loading
             .files
             .sources
@@ -349,18 +512,29 @@ fn compute_passes(
     let (run, mut passes) = (entries::reached(code, &names), Vec::new());
     for function in &functions {
         let dispatch = dispatch(loading, whole, function, directives)?;
-        let mut pass =
-            entries::pass(whole, function, dispatch, values.statements(whole, function), &loading.files.sources)?;
+        let mut pass = entries::pass(
+            whole,
+            function,
+            dispatch,
+            values.statements(whole, function),
+            &loading.files.sources,
+        )?;
         if passes.len() + 1 < functions.len() {
             entries::trim(&mut pass);
         } else {
             // The last keeps the functions that nothing runs, so that their mistakes are told.
-            let idle = code.tree().functions.iter().map(|one| code.text(one.name)).filter(|name| !run.contains(name));
+            let idle = code
+                .tree()
+                .functions
+                .iter()
+                .map(|one| code.text(one.name))
+                .filter(|name| !run.contains(name));
             let kept = entries::reached(code, &idle.chain([code.text(function.name)]).collect::<Vec<_>>());
             pass.code = entries::without_functions(&pass.code, |name| run.contains(name) && !kept.contains(name));
         }
         // A scene that has one is compiled again for each size of the canvas.
-        pass.canvas_constants.retain(|(name, _)| pass.code.iter().any(|token| token.is(name)));
+        pass.canvas_constants
+            .retain(|(name, _)| pass.code.iter().any(|token| token.is(name)));
         passes.push(pass);
     }
     if passes.is_empty() {
@@ -373,13 +547,20 @@ fn compute_passes(
 fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives: &[Vec<Token>]) -> Result<Dispatch> {
     let (code, name) = (&whole.code, &whole.code[function.name]);
     let sides = entries::declared_group(code, function);
-    let sides =
-        sides.ok_or_else(|| loading.files.sources.error(name.place, "this entry point needs a @workgroup_size"))?;
+    let sides = sides.ok_or_else(|| {
+        loading
+            .files
+            .sources
+            .error(name.place, "this entry point needs a @workgroup_size")
+    })?;
     let group = entries::group(&mut Counter { loading, code }, sides)?;
     let sources = &loading.files.sources;
     let count = |word: &Token| {
-        let constant =
-            whole.canvas_constants.iter().find(|(name, _)| word.is(name)).map(|(_, formula)| formula.clone());
+        let constant = whole
+            .canvas_constants
+            .iter()
+            .find(|(name, _)| word.is(name))
+            .map(|(_, formula)| formula.clone());
         let number = formula::literal(&word.text).map(|(_, number)| Formula::Number(number.trunc()));
         number
             .or(constant)
@@ -387,13 +568,27 @@ fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives
     };
     // The site's own grid takes a side that is no plain number for 1.
     let covering = |axis: usize, side: Formula| {
-        let divisor =
-            list(sides).get(axis).and_then(|side| formula::literal(&side[0].text)).map_or(1.0, |(_, number)| number);
-        Formula::Apply(Operation::Ceil, vec![Formula::Apply(Operation::Divide, vec![side, Formula::Number(divisor)])])
+        let divisor = list(sides)
+            .get(axis)
+            .and_then(|side| formula::literal(&side[0].text))
+            .map_or(1.0, |(_, number)| number);
+        Formula::Apply(
+            Operation::Ceil,
+            vec![Formula::Apply(Operation::Divide, vec![side, Formula::Number(divisor)])],
+        )
     };
-    let (mut grid, mut repeats) =
-        ([covering(0, Formula::Width), covering(1, Formula::Height), Formula::Number(1.0)], 1);
-    for line in directives.iter().filter(|line| line.get(1).is_some_and(|entry| entry.text == name.text)) {
+    let (mut grid, mut repeats) = (
+        [
+            covering(0, Formula::Width),
+            covering(1, Formula::Height),
+            Formula::Number(1.0),
+        ],
+        1,
+    );
+    for line in directives
+        .iter()
+        .filter(|line| line.get(1).is_some_and(|entry| entry.text == name.text))
+    {
         match (line[0].text.as_str(), &line[2..]) {
             ("workgroup_count", [x, y, z]) => grid = [count(x)?, count(y)?, count(z)?],
             ("dispatch_count", [times]) => repeats = count(times)?.whole([1; 2]),
@@ -405,14 +600,25 @@ fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives
             }
         }
         if repeats > limits::REPEATS {
-            return Err(
-                sources.error(line[0].place, format!("{repeats} is past the limit of {} repeats", limits::REPEATS))
-            );
+            return Err(sources.error(
+                line[0].place,
+                format!("{repeats} is past the limit of {} repeats", limits::REPEATS),
+            ));
         }
     }
     let times_group = |axis: usize| {
-        Formula::Apply(Operation::Multiply, vec![grid[axis].clone(), Formula::Number(group[axis].into())])
+        Formula::Apply(
+            Operation::Multiply,
+            vec![grid[axis].clone(), Formula::Number(group[axis].into())],
+        )
     };
     let (invocations, location) = ([0, 1, 2].map(times_group), Some(sources.locate(name.place)));
-    Ok(Dispatch { invocations, group, repeats: repeats.max(1), is_once: repeats == 0, is_top_down: true, location })
+    Ok(Dispatch {
+        invocations,
+        group,
+        repeats: repeats.max(1),
+        is_once: repeats == 0,
+        is_top_down: true,
+        location,
+    })
 }

@@ -7,8 +7,14 @@ use crate::syntax::source::{Origin, Sources};
 use crate::syntax::tree::{Role, SymbolKind};
 use crate::syntax::{Code, Language, predeclared};
 
-pub const SAMPLERS: [&str; 6] =
-    ["nearest", "bilinear", "trilinear", "nearest_repeat", "bilinear_repeat", "trilinear_repeat"];
+pub const SAMPLERS: [&str; 6] = [
+    "nearest",
+    "bilinear",
+    "trilinear",
+    "nearest_repeat",
+    "bilinear_repeat",
+    "trilinear_repeat",
+];
 /// Each sampler has a channel of its own, after the two textures.
 pub const FIRST_SAMPLER: usize = 2;
 pub const KEYBOARD: usize = 8;
@@ -32,15 +38,22 @@ pub fn modernise(code: &Code) -> Code {
     let (mut depth, mut tokens, mut rest) = (0, Vec::<Token>::new(), &code[..]);
     while let Some((token, after)) = rest.split_first() {
         depth += i32::from(token.is("{")) - i32::from(token.is("}"));
-        let starts_with =
-            |words: &[&str]| rest.iter().map(|one| one.text.as_str()).take(words.len()).eq(words.iter().copied());
+        let starts_with = |words: &[&str]| {
+            rest.iter()
+                .map(|one| one.text.as_str())
+                .take(words.len())
+                .eq(words.iter().copied())
+        };
         let (text, skipped) = match token.text.as_str() {
             "stage" if starts_with(&["stage", "(", "compute", ")"]) => ("compute", 3),
             "type" if depth == 0 && token.starts_line => ("alias", 0),
             "let" if depth == 0 => ("const", 0),
             other => (other, 0),
         };
-        tokens.push(Token { text: text.into(), ..token.clone() });
+        tokens.push(Token {
+            text: text.into(),
+            ..token.clone()
+        });
         rest = &after[skipped..];
     }
     let code = Code::new(tokens, Language::Wgsl);
@@ -48,7 +61,10 @@ pub fn modernise(code: &Code) -> Code {
         // They must come first. naga has subgroups without being asked.
         for setting in &code.tree().settings {
             edits.remove(setting.clone());
-            if !code[setting.clone()].iter().any(|word| word.is("subgroups") || word.is("subgroup_uniformity")) {
+            if !code[setting.clone()]
+                .iter()
+                .any(|word| word.is("subgroups") || word.is("subgroup_uniformity"))
+            {
                 edits.copy(0, setting.clone());
             }
         }
@@ -61,13 +77,20 @@ pub fn translate(code: &Code, sources: &Sources) -> Code {
     let channels = [("channel0", 0), ("channel1", 1), ("toy_keyboard", KEYBOARD)];
     ours.extend(channels.map(|(name, channel)| (name.to_owned(), format!("iChannel{channel}"))));
     ours.extend(
-        (FIRST_SAMPLER..).zip(SAMPLERS).map(|(channel, name)| (name.to_owned(), format!("iChannel{channel}Sampler"))),
+        (FIRST_SAMPLER..)
+            .zip(SAMPLERS)
+            .map(|(channel, name)| (name.to_owned(), format!("iChannel{channel}Sampler"))),
     );
     code.edited(|edits| {
         for (at, mention) in code.global_names() {
-            let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else { continue };
+            let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else {
+                continue;
+            };
             let is_preludes = sources[code[symbol.name].place.file].origin == Origin::Generated;
-            match ours.get(name).filter(|_| is_preludes || symbol.kind == SymbolKind::Alias) {
+            match ours
+                .get(name)
+                .filter(|_| is_preludes || symbol.kind == SymbolKind::Alias)
+            {
                 Some(_) if mention.role == Role::Declaration => {
                     let end = (at..code.len()).find(|&end| code[end].is(";")).unwrap_or(at);
                     edits.remove(at - 1..end + 1);

@@ -40,7 +40,9 @@ struct Document {
 impl Settings {
     /// A shader that has no such file has none.
     pub fn beside(loading: &mut Loading, file: FileId) -> Result<Self> {
-        let Origin::Disk(shader) = &loading.files.sources[file].origin else { return Ok(Self::default()) };
+        let Origin::Disk(shader) = &loading.files.sources[file].origin else {
+            return Ok(Self::default());
+        };
         let path = shader.with_extension("json");
         if !loading.files.exists(&Origin::Disk(path.clone())) {
             return Ok(Self::default());

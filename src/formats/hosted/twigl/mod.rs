@@ -14,11 +14,29 @@ use crate::syntax::{Code, Language};
 
 /// Each with its long name, its short one, its type, its value and what it is.
 const UNIFORMS: [[&str; 5]; 6] = [
-    ["resolution", "r", "vec2", "iResolution.xy", "The canvas's size in pixels."],
-    ["mouse", "m", "vec2", "abs(hs_pointer) / iResolution.xy", "The pointer, from 0 to 1."],
+    [
+        "resolution",
+        "r",
+        "vec2",
+        "iResolution.xy",
+        "The canvas's size in pixels.",
+    ],
+    [
+        "mouse",
+        "m",
+        "vec2",
+        "abs(hs_pointer) / iResolution.xy",
+        "The pointer, from 0 to 1.",
+    ],
     ["time", "t", "float", "iTime", "Seconds since the start."],
     ["frame", "f", "float", "float(iFrame)", "The frame's number."],
-    ["sound", "s", "float", "0.0", "The loudness of twigl's sound, which is not played here."],
+    [
+        "sound",
+        "s",
+        "float",
+        "0.0",
+        "The loudness of twigl's sound, which is not played here.",
+    ],
     ["backbuffer", "b", "uniform sampler2D", "", "The last frame."],
 ];
 
@@ -40,8 +58,10 @@ impl Mode {
             return None;
         }
         let code = Code::new(tokenize(text, Language::Glsl, file), Language::Glsl);
-        let has =
-            |words: &[&str]| code.windows(words.len()).any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)));
+        let has = |words: &[&str]| {
+            code.windows(words.len())
+                .any(|run| run.iter().zip(words).all(|(one, word)| one.is(word)))
+        };
         let is_free = |name: &str| code.free_names().any(|at| code[at].is(name));
         if !has(&["main", "("]) {
             let is_body = has(&["FC"]) || has(&["gl_FragCoord"]) && has(&["r"]) && !has(&["return"]);
@@ -63,14 +83,22 @@ impl Mode {
 pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mode) -> Result<Stage> {
     let uniforms = UNIFORMS
         .map(|[long, short, ty, value, what]| (if mode == Mode::Classic { long } else { short }, ty, value, what));
-    let mut prelude: String = uniforms.iter().map(|(name, ty, _, what)| format!("// {what}\n{ty} {name};\n")).collect();
+    let mut prelude: String = uniforms
+        .iter()
+        .map(|(name, ty, _, what)| format!("// {what}\n{ty} {name};\n"))
+        .collect();
     if mode != Mode::Classic && !loading.files.sources[file].text.contains("gl_FragColor") {
         prelude += "// The pixel's colour.\nout vec4 o;\n";
     }
     if mode == Mode::Geekest {
         prelude += &[include_str!("helpers.glsl"), "void main() {"].concat();
     }
-    let mut pass = read_between(loading, [&prelude, if mode == Mode::Geekest { "}" } else { "" }], file, options);
+    let mut pass = read_between(
+        loading,
+        [&prelude, if mode == Mode::Geekest { "}" } else { "" }],
+        file,
+        options,
+    );
 
     let (code, sources) = (pass.code.clone(), &loading.files.sources);
     let is_ours = |name: usize| sources[code[name].place.file].origin == Origin::Generated;

@@ -37,7 +37,11 @@ pub fn scene() -> impl Fn(Vector) -> Rgb + Sync {
 fn vault(ray: Vector) -> Rgb {
     // The far crossing of the ray with the barrel's cylinder.
     let (a, b) = (ray[0] * ray[0] + ray[1] * ray[1], ray[1] * SPRING);
-    let distance = (b + (b * b - a * (SPRING * SPRING - HALF_WIDTH * HALF_WIDTH)).max(0.0).sqrt()) / a;
+    let distance = (b
+        + (b * b - a * (SPRING * SPRING - HALF_WIDTH * HALF_WIDTH))
+            .max(0.0)
+            .sqrt())
+        / a;
     let ([x, y, z], blur) = (scale(ray, distance), distance * PIXEL * 1.5);
     let (arc, bay) = (x.atan2(y - SPRING) * HALF_WIDTH, repeat(z, BAY).1);
     let coffer = repeat(arc, 2.2).1.abs().max(repeat(z, BAY / 6.0).1.abs());
@@ -61,17 +65,25 @@ fn wall(z: f32, y: f32, blur: f32) -> Rgb {
         .mix(rgb(255, 224, 160), stripe(lamp, 0.2, blur))
         .mix(rgb(150, 164, 190), stripe(x, 0.7, blur) * stripe(y - 6.0, 1.0, blur));
     let stone = MARBLE
-        .mix(PORPHYRY, stripe(from_pier, 0.6, blur) * stripe(repeat(y - 1.0, 5.5).1, 2.2, blur))
+        .mix(
+            PORPHYRY,
+            stripe(from_pier, 0.6, blur) * stripe(repeat(y - 1.0, 5.5).1, 2.2, blur),
+        )
         .mix(MARBLE * 1.3, stripe(from_pier - 1.35, 0.45, blur))
         .mix(GOLD * 0.8, stripe(arch, 4.3, blur))
         .mix(GOLD, stripe(y - 12.2, 0.8, blur))
-        .mix(GLOOM, 0.7 * stripe(y - 13.4, 0.3, blur).max(stripe(y - 11.1, 0.15, blur)));
+        .mix(
+            GLOOM,
+            0.7 * stripe(y - 13.4, 0.3, blur).max(stripe(y - 11.1, 0.15, blur)),
+        );
     (stone * (0.62 + 0.02 * y)).mix(chapel, stripe(arch, 3.8, blur))
 }
 
 fn end_wall(x: f32, y: f32, blur: f32) -> Rgb {
     let rose = length(x, y - 17.5);
-    wall(x, y, blur).mix(GOLD * 1.2, smooth(7.0, 1.0, rose)).mix(rgb(255, 238, 190), stripe(rose, 2.4, blur))
+    wall(x, y, blur)
+        .mix(GOLD * 1.2, smooth(7.0, 1.0, rose))
+        .mix(rgb(255, 238, 190), stripe(rose, 2.4, blur))
 }
 
 fn floor(x: f32, z: f32, blur: f32) -> Rgb {

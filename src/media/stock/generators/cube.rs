@@ -51,7 +51,11 @@ fn direction(face: usize, u: f32, v: f32) -> Vector {
 
 fn cube(side: usize, scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
     let texels = Texels::Rgba8(layers(side, 6, |face, u, v| scene(direction(face, u, v))));
-    Texture { shape: Shape::Cube, size: [side as u32, side as u32, 6], texels }
+    Texture {
+        shape: Shape::Cube,
+        size: [side as u32, side as u32, 6],
+        texels,
+    }
 }
 
 fn blurred(scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
@@ -88,8 +92,19 @@ mod tests {
 
     /// The texel that a GPU picks for a direction, by the OpenGL specification's table.
     fn lookup([x, y, z]: Vector, side: usize) -> usize {
-        let faces = [(x, -z, -y), (-x, z, -y), (y, x, z), (-y, x, -z), (z, x, -y), (-z, -x, -y)];
-        let (face, (major, s, t)) = faces.into_iter().enumerate().max_by(|a, b| a.1.0.total_cmp(&b.1.0)).unwrap();
+        let faces = [
+            (x, -z, -y),
+            (-x, z, -y),
+            (y, x, z),
+            (-y, x, -z),
+            (z, x, -y),
+            (-z, -x, -y),
+        ];
+        let (face, (major, s, t)) = faces
+            .into_iter()
+            .enumerate()
+            .max_by(|a, b| a.1.0.total_cmp(&b.1.0))
+            .unwrap();
         let texel = |t: f32| (((t / major + 1.0) / 2.0 * side as f32) as usize).min(side - 1);
         (face * side + texel(t)) * side + texel(s)
     }
@@ -98,20 +113,35 @@ mod tests {
     fn faces_are_oriented_as_in_opengl() {
         for index in 0..6 * 16 {
             let centre = |texel: usize| ((texel % 4) as f32 + 0.5) / 4.0;
-            assert_eq!(lookup(direction(index / 16, centre(index), centre(index / 4)), 4), index);
+            assert_eq!(
+                lookup(direction(index / 16, centre(index), centre(index / 4)), 4),
+                index
+            );
         }
     }
 
     #[test]
     fn faces_meet_without_seams() {
-        for generate in [forest, forest_blurred, gallery, gallery_blurred, basilica, basilica_blurred] {
+        for generate in [
+            forest,
+            forest_blurred,
+            gallery,
+            gallery_blurred,
+            basilica,
+            basilica_blurred,
+        ] {
             let texture = generate();
             let (green, side) = (channel(&texture, 1), texture.size[0] as usize);
             let half = 0.5 / side as f32;
             for (face, edge) in (0..24).map(|index| (index / 4, index % 4)) {
                 let at = |along: usize, depth: f32| {
                     let along = (along as f32 + 0.5) / side as f32;
-                    let (u, v) = [(along, depth), (along, 1.0 - depth), (depth, along), (1.0 - depth, along)][edge];
+                    let (u, v) = [
+                        (along, depth),
+                        (along, 1.0 - depth),
+                        (depth, along),
+                        (1.0 - depth, along),
+                    ][edge];
                     green[lookup(direction(face, u, v), side)]
                 };
                 let jump = |a, b| (0..side).map(|along| (at(along, a) - at(along, b)).abs()).sum::<f32>() / side as f32;
@@ -119,21 +149,34 @@ mod tests {
                 // Negative depths reach into the neighbouring face.
                 let nearby = [-7.0, -3.0, 1.0, 5.0].map(|depth| jump(depth * half, (depth + 2.0) * half));
                 let within = nearby.into_iter().fold(0.0, f32::max);
-                assert!(across < 2.0 * within + 2.0, "face {face}, edge {edge}: {across} against {within}");
+                assert!(
+                    across < 2.0 * within + 2.0,
+                    "face {face}, edge {edge}: {across} against {within}"
+                );
             }
         }
     }
 
     #[test]
     fn a_blurred_twin_keeps_each_face_about_as_bright() {
-        for (sharp, soft) in
-            [(forest(), forest_blurred()), (gallery(), gallery_blurred()), (basilica(), basilica_blurred())]
-        {
+        for (sharp, soft) in [
+            (forest(), forest_blurred()),
+            (gallery(), gallery_blurred()),
+            (basilica(), basilica_blurred()),
+        ] {
             let means = |texture: &Texture| -> Vec<f32> {
                 let green = channel(texture, 1);
-                green.chunks(green.len() / 6).map(|face| face.iter().sum::<f32>() / face.len() as f32).collect()
+                green
+                    .chunks(green.len() / 6)
+                    .map(|face| face.iter().sum::<f32>() / face.len() as f32)
+                    .collect()
             };
-            assert!(means(&sharp).iter().zip(means(&soft)).all(|(sharp, soft)| (sharp - soft).abs() < 12.0));
+            assert!(
+                means(&sharp)
+                    .iter()
+                    .zip(means(&soft))
+                    .all(|(sharp, soft)| (sharp - soft).abs() < 12.0)
+            );
         }
     }
 }

@@ -17,13 +17,19 @@ const TAKEN: i32 = 1 << 30;
 
 pub fn bayer() -> Texture {
     let rank = |x: u8, y: u8| (0..3).fold(0, |rank, bit| rank << 2 | ((x ^ y) >> bit & 1) << 1 | (y >> bit & 1));
-    square(8, Texels::Gray8((0..64).map(|index| rank(index % 8, index / 8) * 4).collect()))
+    square(
+        8,
+        Texels::Gray8((0..64).map(|index| rank(index % 8, index / 8) * 4).collect()),
+    )
 }
 
 pub fn blue_noise() -> Texture {
     let tiles: Vec<_> = (0..4).into_par_iter().map(blue_tile).collect();
     let texel = |index: usize| [0, 1, 2, 3].map(|channel| tiles[channel][index / SIDE % TILE * TILE + index % TILE]);
-    square(SIDE, Texels::Rgba8((0..SIDE * SIDE).map(texel).collect::<Vec<_>>().into_flattened()))
+    square(
+        SIDE,
+        Texels::Rgba8((0..SIDE * SIDE).map(texel).collect::<Vec<_>>().into_flattened()),
+    )
 }
 
 /// Ulichney's void-and-cluster ranking, started from an empty torus: each point goes into the largest void.
@@ -31,8 +37,9 @@ fn blue_tile(seed: u32) -> Vec<u8> {
     let falloff = |offset: usize| (-(offset.abs_diff(REACH).pow(2) as f32) / (2.0 * SIGMA * SIGMA)).exp();
     let kernel: [i32; 2 * REACH + 1] = std::array::from_fn(|offset| (falloff(offset) * 4096.0).round() as i32);
     // The faint noise breaks ties, which would otherwise lay the first points on a grid.
-    let mut energy: Vec<[i32; TILE]> =
-        (0..TILE as i32).map(|y| std::array::from_fn(|x| (hash(x as i32, y, 20 + seed) >> 16) as i32)).collect();
+    let mut energy: Vec<[i32; TILE]> = (0..TILE as i32)
+        .map(|y| std::array::from_fn(|x| (hash(x as i32, y, 20 + seed) >> 16) as i32))
+        .collect();
     let lowest = |row: &[i32; TILE]| row.iter().copied().fold(i32::MAX, i32::min);
     let find = |row: &[i32; TILE], wanted: i32| row.iter().position(|&value| value == wanted).unwrap_or(0);
     let mut row_minima: [i32; TILE] = std::array::from_fn(|y| lowest(&energy[y]));
@@ -70,7 +77,10 @@ mod tests {
     #[test]
     fn bayer_is_the_classic_matrix() {
         let mut ranks: Vec<u8> = bytes(&bayer()).iter().map(|level| level / 4).collect();
-        assert_eq!(ranks[..16], [0, 32, 8, 40, 2, 34, 10, 42, 48, 16, 56, 24, 50, 18, 58, 26]);
+        assert_eq!(
+            ranks[..16],
+            [0, 32, 8, 40, 2, 34, 10, 42, 48, 16, 56, 24, 50, 18, 58, 26]
+        );
         ranks.sort_unstable();
         assert!(ranks.into_iter().eq(0..64));
     }
@@ -99,7 +109,10 @@ mod tests {
             levels.iter().for_each(|&level| histogram[level as usize] += 1);
             assert_eq!(histogram, [SIDE * SIDE / 256; 256]);
             let spectrum = [4.0, 16.0, 60.0].map(|radius| power(&levels, radius));
-            assert!(spectrum[0] < 0.01 && spectrum[1] < 0.02 && spectrum[2] > 0.7, "{spectrum:?}");
+            assert!(
+                spectrum[0] < 0.01 && spectrum[1] < 0.02 && spectrum[2] > 0.7,
+                "{spectrum:?}"
+            );
             assert_ne!(levels, channel(&texture, (index + 1) % 4));
         }
     }

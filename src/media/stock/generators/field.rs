@@ -40,7 +40,9 @@ impl Field {
             strength *= gain;
         }
         let average = |term: fn(f32) -> f32| {
-            let rows = values.chunks(side).map(|row| row.iter().map(|&value| term(value)).sum::<f32>());
+            let rows = values
+                .chunks(side)
+                .map(|row| row.iter().map(|&value| term(value)).sum::<f32>());
             rows.sum::<f32>() / values.len() as f32
         };
         let mean = average(|value| value);
@@ -79,8 +81,9 @@ impl Field {
 
 fn add_octave(values: &mut [f32], side: usize, [across, down]: [usize; 2], strength: f32, seed: u32) {
     let directions: [(f32, f32); 32] = std::array::from_fn(|index| (index as f32 * TAU / 32.0).sin_cos());
-    let gradients: Vec<_> =
-        (0..across * down).map(|index| directions[hash(index as i32, 0, seed) as usize % 32]).collect();
+    let gradients: Vec<_> = (0..across * down)
+        .map(|index| directions[hash(index as i32, 0, seed) as usize % 32])
+        .collect();
     // Each octave has its own origin, or their zeros would line up in a visible grid.
     let locate = |texel: usize, cells: usize, axis: i32| {
         let (cell, t) = split(texel as f32 * cells as f32 / side as f32 + random(axis, 1, seed));
@@ -89,11 +92,16 @@ fn add_octave(values: &mut [f32], side: usize, [across, down]: [usize; 2], stren
     let columns: Vec<_> = (0..side).map(|x| locate(x, across, 0)).collect();
     values.par_chunks_mut(side).enumerate().for_each(|(y, row)| {
         let (cell, t, ease) = locate(y, down, 1);
-        let (above, below) =
-            (&gradients[cell * across..][..across], &gradients[(cell + 1) % down * across..][..across]);
+        let (above, below) = (
+            &gradients[cell * across..][..across],
+            &gradients[(cell + 1) % down * across..][..across],
+        );
         // Along one row, each lattice column contributes a straight line.
         let line = |(a, b): (&(f32, f32), &(f32, f32))| {
-            (a.0 + (b.0 - a.0) * ease, a.1 * t * (1.0 - ease) + b.1 * (t - 1.0) * ease)
+            (
+                a.0 + (b.0 - a.0) * ease,
+                a.1 * t * (1.0 - ease) + b.1 * (t - 1.0) * ease,
+            )
         };
         let mut lines: Vec<_> = above.iter().zip(below).map(line).collect();
         lines.push(lines[0]);
@@ -126,8 +134,17 @@ pub struct Cell {
 impl Cells {
     pub fn new(count: usize, seed: u32) -> Self {
         let wrapped = || (0..count + 2).map(|index| (index % count) as i32);
-        let site = |x, y| [0.1 + 0.8 * random(x, y, seed), 0.1 + 0.8 * random(x, y, !seed), random(x, !y, seed)];
-        Self { count, sites: wrapped().flat_map(|y| wrapped().map(move |x| site(x, y))).collect() }
+        let site = |x, y| {
+            [
+                0.1 + 0.8 * random(x, y, seed),
+                0.1 + 0.8 * random(x, y, !seed),
+                random(x, !y, seed),
+            ]
+        };
+        Self {
+            count,
+            sites: wrapped().flat_map(|y| wrapped().map(move |x| site(x, y))).collect(),
+        }
     }
 
     #[inline]
@@ -154,7 +171,12 @@ impl Cells {
         }
         let (offset, tone) = site(first as usize & 3, first as usize >> 2 & 3);
         let distance = length(offset[0], offset[1]);
-        Cell { offset, distance, margin: f32::from_bits(second).sqrt() - distance, tone }
+        Cell {
+            offset,
+            distance,
+            margin: f32::from_bits(second).sqrt() - distance,
+            tone,
+        }
     }
 }
 

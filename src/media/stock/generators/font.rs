@@ -32,15 +32,18 @@ type Distances = [[f32; CELL]; CELL];
 pub fn atlas() -> Texture {
     let font = FontRef::new(FONT).expect("the built-in font is valid");
     let mut bytes = vec![0; SIDE * SIDE * 4];
-    bytes.par_chunks_mut(SIDE * CELL * 4).enumerate().for_each(|(row, bytes)| {
-        let texels = bytes.as_chunks_mut().0;
-        for column in 0..16 {
-            let distances = distances(&edges(&font, (row * 16 + column) as u8));
-            for (x, y) in (0..CELL * CELL).map(|index| (index % CELL, index / CELL)) {
-                texels[y * SIDE + column * CELL + x] = encode(&distances, x, y);
+    bytes
+        .par_chunks_mut(SIDE * CELL * 4)
+        .enumerate()
+        .for_each(|(row, bytes)| {
+            let texels = bytes.as_chunks_mut().0;
+            for column in 0..16 {
+                let distances = distances(&edges(&font, (row * 16 + column) as u8));
+                for (x, y) in (0..CELL * CELL).map(|index| (index % CELL, index / CELL)) {
+                    texels[y * SIDE + column * CELL + x] = encode(&distances, x, y);
+                }
             }
-        }
-    });
+        });
     square(SIDE, Texels::Rgba8(bytes))
 }
 
@@ -57,20 +60,32 @@ fn edges(font: &FontRef, code: u8) -> Vec<[Point; 2]> {
     let mut outline = Outline::default();
     let id = character(code).and_then(|character| font.charmap().map(character));
     if let Some(glyph) = id.and_then(|id| font.outline_glyphs().get(id)) {
-        glyph.draw((Size::new(EM), LocationRef::default()), &mut outline).expect("the built-in font is valid");
+        glyph
+            .draw((Size::new(EM), LocationRef::default()), &mut outline)
+            .expect("the built-in font is valid");
     }
     let points = outline.edges.as_flattened_mut();
     let [(left, right), (bottom, top)] = [0, 1].map(|axis| {
-        points.iter().fold((f32::MAX, f32::MIN), |(low, high), point| (low.min(point[axis]), high.max(point[axis])))
+        points.iter().fold((f32::MAX, f32::MIN), |(low, high), point| {
+            (low.min(point[axis]), high.max(point[axis]))
+        })
     });
     // The symbols come from several fonts, so their own metrics do not agree.
     let (scale, origin) = if code < 32 {
         let scale = SYMBOL_SIZE / (right - left).max(top - bottom);
-        (scale, [(CELL as f32 - (left + right) * scale) / 2.0, (CELL as f32 + (top + bottom) * scale) / 2.0])
+        (
+            scale,
+            [
+                (CELL as f32 - (left + right) * scale) / 2.0,
+                (CELL as f32 + (top + bottom) * scale) / 2.0,
+            ],
+        )
     } else {
         (1.0, PEN)
     };
-    points.iter_mut().for_each(|[x, y]| (*x, *y) = (origin[0] + *x * scale, origin[1] - *y * scale));
+    points
+        .iter_mut()
+        .for_each(|[x, y]| (*x, *y) = (origin[0] + *x * scale, origin[1] - *y * scale));
     outline.edges
 }
 
@@ -89,7 +104,10 @@ fn distances(edges: &[[Point; 2]]) -> Distances {
             }
             if (from[1] <= y) != (to[1] <= y) {
                 let first_beyond = usize::from(byte(from[0] + dx * py / dy));
-                windings.iter_mut().skip(first_beyond).for_each(|winding| *winding += dy.signum() as i32);
+                windings
+                    .iter_mut()
+                    .skip(first_beyond)
+                    .for_each(|winding| *winding += dy.signum() as i32);
             }
         }
         std::array::from_fn(|x| squares[x].sqrt() * if windings[x] == 0 { 1.0 } else { -1.0 } - THICKENING)
@@ -193,13 +211,18 @@ mod tests {
         let [red, _, _, alpha] = texel(&atlas, b'|', 32, 32);
         assert!(red == 255 && alpha < 125);
         let (near, far) = (texel(&atlas, b'|', 40, 32), texel(&atlas, b'|', 56, 32));
-        assert!((far[3] - near[3]).abs_diff(64) <= 1, "a quarter of a cell is a quarter of the range");
+        assert!(
+            (far[3] - near[3]).abs_diff(64) <= 1,
+            "a quarter of a cell is a quarter of the range"
+        );
         assert_eq!(far[..3], [0, 255, 128]);
         assert_eq!(texel(&atlas, b'|', 8, 32)[..3], [0, 0, 128]);
         assert_eq!(texel(&atlas, b'-', 32, 56)[..3], [0, 128, 255]);
         assert_eq!(texel(&atlas, b' ', 32, 32), [0, 128, 128, 255]);
         assert!(
-            bytes(&atlas).chunks(4).all(|texel| (texel[0] > 127) == (texel[3] < 128) || texel[0].abs_diff(128) < 2)
+            bytes(&atlas)
+                .chunks(4)
+                .all(|texel| (texel[0] > 127) == (texel[3] < 128) || texel[0].abs_diff(128) < 2)
         );
     }
 }

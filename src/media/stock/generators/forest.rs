@@ -25,7 +25,9 @@ pub fn scene() -> impl Fn(Vector) -> Rgb + Sync {
     // Farthest first, so that nearer trunks paint over them.
     let trees: Vec<_> = (0..TREES)
         .map(|index| Tree {
-            bearing: (TAU * (index as f32 * 0.382 + 0.06 * random(index, 0, 322))).sin_cos().into(),
+            bearing: (TAU * (index as f32 * 0.382 + 0.06 * random(index, 0, 322)))
+                .sin_cos()
+                .into(),
             distance: 4.0 + 26.0 * (1.0 - index as f32 / TREES as f32),
             radius: 0.14 + 0.24 * random(index, 1, 322),
             lean: 0.12 * (random(index, 2, 322) - 0.5),
@@ -49,7 +51,10 @@ pub fn scene() -> impl Fn(Vector) -> Rgb + Sync {
         let visible = smooth(0.85, 0.6, ray[1] + 0.09 * leaf + 0.06 * mass);
         let flat = length(ray[0], ray[2]).max(1e-3);
         let level = [ray[0] / flat, ray[1] / flat, ray[2] / flat];
-        for tree in trees.iter().filter(|tree| level[0] * tree.bearing[0] + level[2] * tree.bearing[1] > 0.97) {
+        for tree in trees
+            .iter()
+            .filter(|tree| level[0] * tree.bearing[0] + level[2] * tree.bearing[1] > 0.97)
+        {
             if let Some((bark, cover)) = tree.trunk(level, leaf, &leaves) {
                 colour = colour.mix(bark, cover * visible);
             }
@@ -61,14 +66,27 @@ pub fn scene() -> impl Fn(Vector) -> Rgb + Sync {
 /// A flat field wrapped onto the sphere by blending its projections along the three axes.
 fn around(field: &Field, [x, y, z]: Vector) -> f32 {
     let weights = normalise([x.powi(4), y.powi(4), z.powi(4)]);
-    dot(weights, [field.at(y * 0.5, z * 0.5), field.at(z * 0.5 + 0.3, x * 0.5), field.at(x * 0.5, y * 0.5 + 0.6)])
+    dot(
+        weights,
+        [
+            field.at(y * 0.5, z * 0.5),
+            field.at(z * 0.5 + 0.3, x * 0.5),
+            field.at(x * 0.5, y * 0.5 + 0.6),
+        ],
+    )
 }
 
 fn ground(masses: &Field, leaves: &Field, x: f32, z: f32) -> Rgb {
     let (litter, patch) = (leaves.at(x * 0.2, z * 0.2), masses.at(x * 0.06, z * 0.06));
-    let soil = ramp(&[rgb(42, 32, 22), rgb(102, 82, 54), rgb(160, 132, 84)], 0.5 + 0.18 * litter);
+    let soil = ramp(
+        &[rgb(42, 32, 22), rgb(102, 82, 54), rgb(160, 132, 84)],
+        0.5 + 0.18 * litter,
+    );
     let sunlight = smooth(0.1, 1.1, masses.at(z * 0.12 + 0.4, x * 0.12));
-    soil.mix(rgb(74, 98, 38) * (1.0 + 0.22 * litter), smooth(-0.3, 0.7, patch + 0.4 * litter)) * (0.8 + 0.65 * sunlight)
+    soil.mix(
+        rgb(74, 98, 38) * (1.0 + 0.22 * litter),
+        smooth(-0.3, 0.7, patch + 0.4 * litter),
+    ) * (0.8 + 0.65 * sunlight)
 }
 
 impl Tree {
@@ -82,7 +100,10 @@ impl Tree {
             let light =
                 0.95 + 0.4 * (offset / radius.max(0.05)) + 0.16 * grain.at(offset * 0.4 + self.distance, height * 0.04);
             let bark = (rgb(72, 58, 44) * light).mix(HAZE, self.distance / 55.0);
-            (bark, cover * smooth(-0.1, 0.15, height + 0.06 * leaf) * smooth(14.0, 9.0, height + 2.0 * leaf))
+            (
+                bark,
+                cover * smooth(-0.1, 0.15, height + 0.06 * leaf) * smooth(14.0, 9.0, height + 2.0 * leaf),
+            )
         })
     }
 }

@@ -25,7 +25,10 @@ pub fn scene() -> impl Fn(Vector) -> Rgb + Sync {
         }
         let sky = || {
             let reach = 0.25 / (ray[1] + 0.3);
-            rgb(222, 232, 248).mix(rgb(255, 255, 255), 0.65 + 0.25 * noise.at(ray[0] * reach, ray[2] * reach))
+            rgb(222, 232, 248).mix(
+                rgb(255, 255, 255),
+                0.65 + 0.25 * noise.at(ray[0] * reach, ray[2] * reach),
+            )
         };
         let (along, height) = (if hit.axis == 0 { z } else { x }, y + EYE);
         if height > EAVES + blur || hit.axis == 1 {
@@ -52,8 +55,9 @@ fn facade(along: f32, height: f32, blur: f32) -> Rgb {
     if height < 6.5 {
         let opening = stripe(length(x, (height - 4.2).max(0.0)), 1.4, blur);
         let pier = STONE * (1.45 - 0.6 * smooth(0.0, 0.45, from_pier));
-        let inside =
-            rgb(70, 60, 50).mix(SHADOW, height / 4.0).mix(SHADOW, stripe(x, 0.6, blur) * stripe(height, 2.6, blur));
+        let inside = rgb(70, 60, 50)
+            .mix(SHADOW, height / 4.0)
+            .mix(SHADOW, stripe(x, 0.6, blur) * stripe(height, 2.6, blur));
         return pier.mix(inside, opening);
     }
     let (storey, y) = repeat(height - 8.6, 4.0);
@@ -61,7 +65,10 @@ fn facade(along: f32, height: f32, blur: f32) -> Rgb {
     let glass = SHADOW.mix(rgb(104, 118, 134), random(bay, storey, 302) * (0.5 + 0.3 * y));
     PLASTER
         .mix(STONE, stripe(from_pier, 0.28, blur).max(rectangle(y, 0.85, 1.25)))
-        .mix(glass, rectangle(y, 0.62, 1.05) * (1.0 - stripe(x, 0.04, blur)) * (1.0 - stripe(y - 0.3, 0.04, blur)))
+        .mix(
+            glass,
+            rectangle(y, 0.62, 1.05) * (1.0 - stripe(x, 0.04, blur)) * (1.0 - stripe(y - 0.3, 0.04, blur)),
+        )
         .mix(SHADOW, 0.6 * rectangle(y - 1.3, 1.0, 0.07).max(smooth(1.4, 2.0, y)))
         .mix(STONE * 1.3, stripe(y + 1.8, 0.2, blur))
         .mix(rgb(52, 40, 32), smooth(EAVES - 1.2, EAVES - 0.8, height))

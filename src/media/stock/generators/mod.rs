@@ -117,8 +117,16 @@ mod tests {
     }
 
     pub fn channel(texture: &Texture, index: usize) -> Vec<f32> {
-        let stride = if matches!(texture.texels, Texels::Gray8(_)) { 1 } else { 4 };
-        bytes(texture)[index..].iter().step_by(stride).map(|&byte| byte.into()).collect()
+        let stride = if matches!(texture.texels, Texels::Gray8(_)) {
+            1
+        } else {
+            4
+        };
+        bytes(texture)[index..]
+            .iter()
+            .step_by(stride)
+            .map(|&byte| byte.into())
+            .collect()
     }
 
     #[test]
@@ -130,7 +138,11 @@ mod tests {
             }
             assert_eq!(all().iter().filter(|other| other.site_id == stock.site_id).count(), 1);
         }
-        assert!(["", "f735bee", "00000000", "f735bee\u{e9}"].iter().all(|stem| by_stem(stem).is_none()));
+        assert!(
+            ["", "f735bee", "00000000", "f735bee\u{e9}"]
+                .iter()
+                .all(|stem| by_stem(stem).is_none())
+        );
     }
 
     #[test]
@@ -138,8 +150,15 @@ mod tests {
         for stock in all() {
             let (shape, size) = match (stock.kind, stock.name) {
                 (Kind::Video | Kind::Music, _) => {
-                    let mut cursor = moving_stand_in(Some(stock)).ok().unwrap().cursor(crate::media::Form::Plain);
-                    assert!(cursor(1.0, None).unwrap() != cursor(1.3, None).unwrap(), "{}", stock.name);
+                    let mut cursor = moving_stand_in(Some(stock))
+                        .ok()
+                        .unwrap()
+                        .cursor(crate::media::Form::Plain);
+                    assert!(
+                        cursor(1.0, None).unwrap() != cursor(1.3, None).unwrap(),
+                        "{}",
+                        stock.name
+                    );
                     continue;
                 }
                 (Kind::Volume, _) => (Shape::Volume, [32; 3]),
@@ -167,7 +186,11 @@ mod tests {
     fn stand_ins_do_not_depend_on_the_number_of_threads() {
         for stock in ["rock-tiles", "forest-blurred", "blue-noise"].map(|name| by_name(name).unwrap()) {
             let with = |threads| {
-                rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| stand_in(stock).ok())
+                rayon::ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .build()
+                    .unwrap()
+                    .install(|| stand_in(stock).ok())
             };
             assert!(with(1) == with(3), "{}", stock.name);
         }

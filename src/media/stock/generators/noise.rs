@@ -25,11 +25,19 @@ pub fn gray_small() -> Texture {
 }
 
 pub fn gray_volume() -> Texture {
-    Texture { shape: Shape::Volume, size: [VOLUME_SIDE; 3], texels: Texels::Gray8(white(VOLUME_SIDE.pow(3), 7)) }
+    Texture {
+        shape: Shape::Volume,
+        size: [VOLUME_SIDE; 3],
+        texels: Texels::Gray8(white(VOLUME_SIDE.pow(3), 7)),
+    }
 }
 
 pub fn rgba_volume() -> Texture {
-    Texture { shape: Shape::Volume, size: [VOLUME_SIDE; 3], texels: Texels::Rgba8(white(4 * VOLUME_SIDE.pow(3), 8)) }
+    Texture {
+        shape: Shape::Volume,
+        size: [VOLUME_SIDE; 3],
+        texels: Texels::Rgba8(white(4 * VOLUME_SIDE.pow(3), 8)),
+    }
 }
 
 fn white(count: u32, seed: u32) -> Vec<u8> {
@@ -41,7 +49,12 @@ fn rgba(side: i32, seed: u32) -> Texture {
     let texel = |index| {
         let (x, y) = (index % side, index / side);
         let (from_x, from_y) = (x - SLICE_OFFSET[0], y - SLICE_OFFSET[1]);
-        [value(x, y, seed), value(from_x, from_y, seed), value(x, y, seed + 1), value(from_x, from_y, seed + 1)]
+        [
+            value(x, y, seed),
+            value(from_x, from_y, seed),
+            value(x, y, seed + 1),
+            value(from_x, from_y, seed + 1),
+        ]
     };
     square(side as usize, Texels::Rgba8((0..side * side).flat_map(texel).collect()))
 }
@@ -62,7 +75,11 @@ mod tests {
             for (x, y) in (0..256 * 256).map(|index| (index % 256, index / 256)) {
                 // A slice ends on red, and the next one starts on green.
                 let (slice, next) = (fetch(x, y), fetch(x + step[0], y + step[1]));
-                assert_eq!((slice[0], slice[2]), (next[1], next[3]), "at {x}, {y} with vflip {vflip}");
+                assert_eq!(
+                    (slice[0], slice[2]),
+                    (next[1], next[3]),
+                    "at {x}, {y} with vflip {vflip}"
+                );
             }
         }
     }
@@ -72,7 +89,14 @@ mod tests {
         let correlation = |a: &[f32], b: &[f32]| {
             a.iter().zip(b).map(|(a, b)| (a - 127.5) * (b - 127.5)).sum::<f32>() / b.len() as f32 / 5461.25
         };
-        for texture in [rgba_medium(), rgba_small(), gray_medium(), gray_small(), gray_volume(), rgba_volume()] {
+        for texture in [
+            rgba_medium(),
+            rgba_small(),
+            gray_medium(),
+            gray_small(),
+            gray_volume(),
+            rgba_volume(),
+        ] {
             let red = channel(&texture, 0);
             let limit = 4.0 / (red.len() as f32).sqrt();
             for quarter in 0..4 {

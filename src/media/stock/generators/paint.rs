@@ -73,7 +73,9 @@ pub fn smooth(from: f32, to: f32, value: f32) -> f32 {
 
 /// How much of a pixel `blur` wide is covered by a stripe that reaches `half` to each side of zero.
 pub fn stripe(offset: f32, half: f32, blur: f32) -> f32 {
-    ((half - offset.abs()) / blur + 0.5).min(2.0 * half / blur).clamp(0.0, 1.0)
+    ((half - offset.abs()) / blur + 0.5)
+        .min(2.0 * half / blur)
+        .clamp(0.0, 1.0)
 }
 
 /// A gradient through evenly spaced colours, from 0 to 1.
@@ -106,5 +108,9 @@ pub fn gray_picture(side: usize, level: impl Fn(f32, f32) -> f32 + Sync) -> Text
 }
 
 pub fn square(side: usize, texels: Texels) -> Texture {
-    Texture { shape: Shape::Flat, size: [side as u32, side as u32, 1], texels }
+    Texture {
+        shape: Shape::Flat,
+        size: [side as u32, side as u32, 1],
+        texels,
+    }
 }

@@ -26,7 +26,12 @@ pub struct Hit {
 
 impl Hit {
     fn new(ray: Vector, distance: f32, axis: usize) -> Self {
-        Self { point: scale(ray, distance), distance, axis, spread: distance / ray[axis].abs().sqrt() }
+        Self {
+            point: scale(ray, distance),
+            distance,
+            axis,
+            spread: distance / ray[axis].abs().sqrt(),
+        }
     }
 }
 
@@ -36,7 +41,11 @@ pub fn leave(ray: Vector, low: Vector, high: Vector) -> Hit {
     let exit = |axis: usize| (if ray[axis] < 0.0 { low[axis] } else { high[axis] } / ray[axis]).abs();
     let (x, y, z) = (exit(0), exit(1), exit(2));
     let (distance, axis) = if x < y { (x, 0) } else { (y, 1) };
-    if distance < z { Hit::new(ray, distance, axis) } else { Hit::new(ray, z, 2) }
+    if distance < z {
+        Hit::new(ray, distance, axis)
+    } else {
+        Hit::new(ray, z, 2)
+    }
 }
 
 /// Enters a box from outside.

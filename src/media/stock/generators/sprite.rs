@@ -46,7 +46,11 @@ pub fn running_cat() -> Texture {
         at(0, 0).or_else(outline).unwrap_or_default()
     };
     let texels = Texels::Rgba8((0..WIDTH * HEIGHT).flat_map(texel).collect());
-    Texture { shape: Shape::Flat, size: [WIDTH as u32, HEIGHT as u32, 1], texels }
+    Texture {
+        shape: Shape::Flat,
+        size: [WIDTH as u32, HEIGHT as u32, 1],
+        texels,
+    }
 }
 
 fn cat(x: i32, y: i32, phase: f32) -> Option<Texel> {
@@ -62,11 +66,20 @@ fn cat(x: i32, y: i32, phase: f32) -> Option<Texel> {
             _ => FUR,
         });
     }
-    for (hip, lag, colour) in [(12.0, 0.0, FUR), (25.0, 3.0, FUR), (14.0, 1.1, DARK_FUR), (23.0, 4.1, DARK_FUR)] {
+    for (hip, lag, colour) in [
+        (12.0, 0.0, FUR),
+        (25.0, 3.0, FUR),
+        (14.0, 1.1, DARK_FUR),
+        (23.0, 4.1, DARK_FUR),
+    ] {
         let (sin, cos) = (0.8 * (phase + lag).cos()).sin_cos();
         let paw = [hip + 7.0 * sin, 18.5 + 7.0 * cos];
         if from_segment(point, [hip, 18.5], paw) < 1.2 {
-            return Some(if from_segment(point, paw, [paw[0] + 0.5, paw[1]]) < 1.4 { CREAM } else { colour });
+            return Some(if from_segment(point, paw, [paw[0] + 0.5, paw[1]]) < 1.4 {
+                CREAM
+            } else {
+                colour
+            });
         }
     }
     let (bend, tip) = ([6.5, 13.0 + phase.cos()], [4.5, 9.5 + 2.5 * phase.sin()]);
@@ -101,7 +114,11 @@ mod tests {
     fn six_different_frames_stand_clear_of_each_other() {
         let alpha = channel(&running_cat(), 3);
         let columns = |from: usize, count: usize| -> Vec<f32> {
-            alpha.chunks(256).flat_map(|row| &row[from..from + count]).copied().collect()
+            alpha
+                .chunks(256)
+                .flat_map(|row| &row[from..from + count])
+                .copied()
+                .collect()
         };
         for frame in 0..6 {
             let opaque = columns(frame * 40, 40).iter().filter(|&&alpha| alpha == 255.0).count();

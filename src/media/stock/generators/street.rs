@@ -24,7 +24,10 @@ pub fn scene() -> Texture {
     let noise = Field::new(256, [4, 4], 0.6, 330);
     picture(SIDE, |u, v| {
         let sample = |dx: f32, dy: f32| {
-            look(normalise([u + dx / SIDE as f32 - 0.56, 0.68 - v - dy / SIDE as f32, 0.95]), &noise)
+            look(
+                normalise([u + dx / SIDE as f32 - 0.56, 0.68 - v - dy / SIDE as f32, 0.95]),
+                &noise,
+            )
         };
         (sample(-0.25, -0.25) + sample(0.25, 0.25)) * 0.5
     })
@@ -49,7 +52,8 @@ fn look(ray: Vector, noise: &Field) -> Rgb {
 
 fn sky([x, y, z]: Vector, noise: &Field) -> Rgb {
     let cloud = noise.at(0.3 * x / (y + 0.2), 0.2 * z / (y + 0.2));
-    HAZE.mix(rgb(118, 160, 216), y * 2.0).mix(rgb(250, 248, 246) * (1.0 - 0.05 * cloud), smooth(-0.7, 0.9, cloud))
+    HAZE.mix(rgb(118, 160, 216), y * 2.0)
+        .mix(rgb(250, 248, 246) * (1.0 - 0.05 * cloud), smooth(-0.7, 0.9, cloud))
 }
 
 fn road(x: f32, z: f32, blur: f32) -> Rgb {
@@ -69,7 +73,12 @@ fn road(x: f32, z: f32, blur: f32) -> Rgb {
 
 /// A terrace of shops with flats above, or nothing over the roofs.
 fn house(along: f32, height: f32, shaded: bool, blur: f32) -> Option<Rgb> {
-    const WALLS: [Rgb; 4] = [rgb(158, 92, 68), rgb(214, 200, 172), rgb(172, 144, 104), rgb(128, 78, 62)];
+    const WALLS: [Rgb; 4] = [
+        rgb(158, 92, 68),
+        rgb(214, 200, 172),
+        rgb(172, 144, 104),
+        rgb(128, 78, 62),
+    ];
     const SHOPS: [Rgb; 4] = [rgb(28, 84, 62), rgb(36, 58, 116), rgb(122, 32, 38), rgb(206, 164, 60)];
     let (number, across) = repeat(along, HOUSE);
     let choice = hash(number, shaded.into(), 331) as usize;
@@ -88,9 +97,12 @@ fn house(along: f32, height: f32, shaded: bool, blur: f32) -> Option<Rgb> {
             .mix(WHITE, lettering.max(stripe(across.abs() - HOUSE / 2.0, 0.25, blur)))
     } else if height < roof - 0.5 {
         let panes = stripe(x.abs() - 0.27, 0.24, blur) * stripe(y.abs() - 0.43, 0.4, blur);
-        wall.mix(WHITE, (stripe(x, 0.64, blur) * stripe(y, 0.96, blur)).max(stripe(y + 1.45, 0.1, blur)))
-            .mix(GLASS.mix(HAZE, 0.4 * random(bay, storey, 333)), panes)
-            .mix(BLACK, 0.5 * smooth(roof - 1.0, roof - 0.5, height))
+        wall.mix(
+            WHITE,
+            (stripe(x, 0.64, blur) * stripe(y, 0.96, blur)).max(stripe(y + 1.45, 0.1, blur)),
+        )
+        .mix(GLASS.mix(HAZE, 0.4 * random(bay, storey, 333)), panes)
+        .mix(BLACK, 0.5 * smooth(roof - 1.0, roof - 0.5, height))
     } else if height < roof {
         WHITE
     } else {
@@ -109,8 +121,12 @@ fn clock_tower(x: f32, height: f32, blur: f32) -> Option<Rgb> {
         (stripe(x, 0.14, blur) * stripe(y - 0.8, 0.9, blur)).max(stripe(y, 0.14, blur) * stripe(x - 0.5, 0.6, blur));
     let slits =
         stripe(repeat(x, 1.4).1, 0.25, blur) * stripe(repeat(height, 5.0).1, 1.9, blur) * stripe(height, 24.5, blur);
-    let stone =
-        rgb(176, 146, 96).mix(BLACK, 0.55 * slits.max(stripe(y.abs() - 3.2, 0.25, blur)).max(stripe(dial, 2.4, blur)));
+    let stone = rgb(176, 146, 96).mix(
+        BLACK,
+        0.55 * slits
+            .max(stripe(y.abs() - 3.2, 0.25, blur))
+            .max(stripe(dial, 2.4, blur)),
+    );
     (x.abs() < if y > -3.5 { 3.3 } else { 2.8 }).then(|| stone.mix(WHITE, stripe(dial, 2.1, blur)).mix(BLACK, hands))
 }
 
@@ -123,7 +139,10 @@ fn bus(hit: &Hit) -> Option<Rgb> {
         let along = hit.point[2] - 16.0;
         let wheel = length(along.abs() - 3.0, height - 0.5);
         let side = (RED * 0.85)
-            .mix(glass, decks * stripe(repeat(along, 1.35).1, 0.58, blur) * stripe(along, 4.7, blur))
+            .mix(
+                glass,
+                decks * stripe(repeat(along, 1.35).1, 0.58, blur) * stripe(along, 4.7, blur),
+            )
             .mix(WHITE, stripe(height - 2.8, 0.24, blur) * stripe(along, 3.2, blur))
             .mix(BLACK, stripe(wheel, 0.56, blur))
             .mix(HAZE * 0.7, stripe(wheel, 0.24, blur));
@@ -135,7 +154,10 @@ fn bus(hit: &Hit) -> Option<Rgb> {
         .mix(glass, decks * stripe(x - 0.56, 0.53, blur))
         .mix(BLACK, stripe(height - 2.78, 0.22, blur) * stripe(x, 0.85, blur))
         .mix(rgb(250, 208, 70), sign)
-        .mix(BLACK, stripe(x, 0.5, blur) * stripe(height - 0.9, 0.2, blur) * stripe(repeat(height, 0.1).1, 0.03, blur))
+        .mix(
+            BLACK,
+            stripe(x, 0.5, blur) * stripe(height - 0.9, 0.2, blur) * stripe(repeat(height, 0.1).1, 0.03, blur),
+        )
         .mix(rgb(255, 250, 226), stripe(length(x - 0.88, height - 0.85), 0.13, blur))
         .mix(BLACK, stripe(height, 0.45, blur));
     let rounded_off = length((x - 1.0).max(0.0), (height - 4.15).max(0.0)) > 0.25 && hit.point[0] < BUS[0][0] + 1.0;
@@ -144,14 +166,17 @@ fn bus(hit: &Hit) -> Option<Rgb> {
 
 /// The row of lamp posts along the right kerb.
 fn lamps(ray: Vector, depth: f32) -> Option<Rgb> {
-    [11.0, 21.0, 31.0, 41.0].into_iter().take_while(|&z| z < depth).find_map(|z| {
-        let (x, height) = ((ray[0] / ray[2] * z - 4.0).abs(), ray[1] / ray[2] * z + EYE);
-        let (half_width, colour) = match height {
-            ..1.1 => (0.11, BLACK),
-            ..4.6 => (0.055, BLACK),
-            ..5.15 => (0.12 + 0.2 * (height - 4.6), rgb(250, 236, 190)),
-            _ => (0.3 - (height - 5.15), BLACK),
-        };
-        (x < half_width).then_some(colour)
-    })
+    [11.0, 21.0, 31.0, 41.0]
+        .into_iter()
+        .take_while(|&z| z < depth)
+        .find_map(|z| {
+            let (x, height) = ((ray[0] / ray[2] * z - 4.0).abs(), ray[1] / ray[2] * z + EYE);
+            let (half_width, colour) = match height {
+                ..1.1 => (0.11, BLACK),
+                ..4.6 => (0.055, BLACK),
+                ..5.15 => (0.12 + 0.2 * (height - 4.6), rgb(250, 236, 190)),
+                _ => (0.3 - (height - 5.15), BLACK),
+            };
+            (x < half_width).then_some(colour)
+        })
 }

@@ -21,7 +21,10 @@ impl Warp {
 /// Worn, creased hide in grey and brown.
 pub fn abstract_1() -> Texture {
     let (warp, creases) = (Warp::new(8, 0.006, 100), Cells::new(26, 101));
-    let (stain, grain) = (Field::new(512, [4, 4], 0.68, 102), Field::new(1024, [32, 32], 0.75, 103));
+    let (stain, grain) = (
+        Field::new(512, [4, 4], 0.68, 102),
+        Field::new(1024, [32, 32], 0.75, 103),
+    );
     picture(1024, |u, v| {
         let (x, y) = warp.apply(u, v);
         let (cell, stain) = (creases.at(x, y), stain.at(u, v));
@@ -39,9 +42,12 @@ pub fn abstract_2() -> Texture {
     picture(512, |u, v| {
         let (x, y) = warp.apply(u, v);
         let (vein, cloud) = (veins.at(x, y), cloud.at(x, y));
-        ramp(&[rgb(96, 92, 90), rgb(168, 162, 154), rgb(222, 218, 208)], 0.4 + 0.22 * vein.abs() + 0.13 * cloud)
-            .mix(rgb(46, 42, 44), smooth(0.2, 0.0, vein.abs()) * (0.6 - 0.2 * cloud))
-            .mix(rgb(132, 104, 76), 0.45 * smooth(0.1, 0.0, (vein.abs() - 1.1).abs()))
+        ramp(
+            &[rgb(96, 92, 90), rgb(168, 162, 154), rgb(222, 218, 208)],
+            0.4 + 0.22 * vein.abs() + 0.13 * cloud,
+        )
+        .mix(rgb(46, 42, 44), smooth(0.2, 0.0, vein.abs()) * (0.6 - 0.2 * cloud))
+        .mix(rgb(132, 104, 76), 0.45 * smooth(0.1, 0.0, (vein.abs() - 1.1).abs()))
     })
 }
 
@@ -52,7 +58,16 @@ pub fn abstract_3() -> Texture {
     picture(1024, |u, v| {
         let (fold, grain) = (folds.at(u, v), grain.texel(u, v));
         let tone = 0.5 + 0.2 * bands.at(0.1 * fold, 0.3) + 0.05 * fold + 0.04 * grain;
-        ramp(&[rgb(34, 36, 40), rgb(84, 90, 92), rgb(128, 120, 104), rgb(176, 164, 140), rgb(216, 212, 198)], tone)
+        ramp(
+            &[
+                rgb(34, 36, 40),
+                rgb(84, 90, 92),
+                rgb(128, 120, 104),
+                rgb(176, 164, 140),
+                rgb(216, 212, 198),
+            ],
+            tone,
+        )
     })
 }
 
@@ -65,8 +80,11 @@ pub fn organic_1() -> Texture {
         let height = |x| furrows.at(x, y).abs().sqrt();
         let ridge = height(x);
         let light = 1.0 + 0.6 * (height(x + 0.002) - ridge) + 0.13 * grain.relief(u, v);
-        ramp(&[rgb(28, 18, 12), rgb(112, 80, 52), rgb(182, 156, 120)], 0.08 + 0.55 * ridge + 0.09 * grain.texel(u, v))
-            .mix(rgb(104, 110, 66), 0.5 * ridge * smooth(0.4, 2.0, moss.at(u, v)))
+        ramp(
+            &[rgb(28, 18, 12), rgb(112, 80, 52), rgb(182, 156, 120)],
+            0.08 + 0.55 * ridge + 0.09 * grain.texel(u, v),
+        )
+        .mix(rgb(104, 110, 66), 0.5 * ridge * smooth(0.4, 2.0, moss.at(u, v)))
             * light
     })
 }
@@ -74,8 +92,17 @@ pub fn organic_1() -> Texture {
 /// Warm, mottled sandstone.
 pub fn organic_2() -> Texture {
     let warp = Warp::new(5, 0.016, 140);
-    let (mottle, grain) = (Field::new(1024, [6, 6], 0.75, 141), Field::new(1024, [64, 64], 0.8, 142));
-    let colours = [rgb(58, 32, 20), rgb(134, 84, 46), rgb(182, 134, 84), rgb(212, 178, 128), rgb(236, 220, 188)];
+    let (mottle, grain) = (
+        Field::new(1024, [6, 6], 0.75, 141),
+        Field::new(1024, [64, 64], 0.8, 142),
+    );
+    let colours = [
+        rgb(58, 32, 20),
+        rgb(134, 84, 46),
+        rgb(182, 134, 84),
+        rgb(212, 178, 128),
+        rgb(236, 220, 188),
+    ];
     picture(1024, |u, v| {
         let (x, y) = warp.apply(u, v);
         let pit = smooth(1.5, 2.6, grain.texel(u, v));
@@ -102,7 +129,13 @@ pub fn organic_3() -> Texture {
 pub fn organic_4() -> Texture {
     let (warp, crystals) = (Warp::new(24, 0.004, 160), Cells::new(56, 161));
     let grain = Field::new(1024, [6, 6], 0.9, 162);
-    let minerals = [rgb(36, 34, 32), rgb(96, 90, 78), rgb(150, 112, 88), rgb(142, 136, 116), rgb(208, 196, 174)];
+    let minerals = [
+        rgb(36, 34, 32),
+        rgb(96, 90, 78),
+        rgb(150, 112, 88),
+        rgb(142, 136, 116),
+        rgb(208, 196, 174),
+    ];
     picture(1024, |u, v| {
         let (x, y) = warp.apply(u, v);
         let crystal = crystals.at(x, y);
@@ -117,11 +150,16 @@ pub fn lichen() -> Texture {
     picture(1024, |u, v| {
         let (lobe, growth, height) = (lobes.at(u, v), growth.at(u, v), rock.texel(u, v));
         let (fringe, crust) = (0.5 * (0.4 - lobe.distance), 0.72 + 0.36 * smooth(0.0, 0.3, lobe.margin));
-        let green =
-            ramp(&[rgb(88, 98, 52), rgb(148, 148, 72), rgb(200, 180, 84)], 0.35 * growth + 0.3 * lobe.tone - 0.1);
-        ramp(&[rgb(34, 32, 28), rgb(86, 80, 68), rgb(140, 132, 116)], 0.5 + 0.15 * height)
-            .mix(green * crust, smooth(0.25, 0.5, growth + fringe))
-            .mix(rgb(184, 190, 170) * crust, smooth(1.05, 1.3, fringe - growth))
+        let green = ramp(
+            &[rgb(88, 98, 52), rgb(148, 148, 72), rgb(200, 180, 84)],
+            0.35 * growth + 0.3 * lobe.tone - 0.1,
+        );
+        ramp(
+            &[rgb(34, 32, 28), rgb(86, 80, 68), rgb(140, 132, 116)],
+            0.5 + 0.15 * height,
+        )
+        .mix(green * crust, smooth(0.25, 0.5, growth + fringe))
+        .mix(rgb(184, 190, 170) * crust, smooth(1.05, 1.3, fringe - growth))
             * (1.0 + 0.35 * rock.relief(u, v))
     })
 }
@@ -156,8 +194,10 @@ pub fn rock_tiles() -> Texture {
         let bevel = side * (0.5 - across).signum() + end * (0.5 - down).signum();
         let height = rock.texel(u + tone, v + warmth);
         let light = 0.78 + 0.4 * tone + 0.1 * height + 0.25 * rock.relief(u + tone, v + warmth) + 0.25 * bevel;
-        (rgb(132, 126, 116).mix(rgb(156, 128, 94), warmth) * light)
-            .mix(rgb(46, 40, 34) * (1.0 + 0.2 * height), smooth(0.6, 0.9, length(side, end) - 0.05 * height))
+        (rgb(132, 126, 116).mix(rgb(156, 128, 94), warmth) * light).mix(
+            rgb(46, 40, 34) * (1.0 + 0.2 * height),
+            smooth(0.6, 0.9, length(side, end) - 0.05 * height),
+        )
     })
 }
 
@@ -170,14 +210,22 @@ pub fn rusty_metal() -> Texture {
             (rgb(128, 122, 108) * (1.0 + 0.06 * streak)).mix(rgb(150, 104, 60), 0.75 + 0.35 * patch + 0.15 * streak);
         let tone = 0.68 - 0.17 * patch + 0.14 * scale.texel(u, v);
         let rust = ramp(&[rgb(48, 28, 22), rgb(108, 60, 34), rgb(166, 98, 46)], tone);
-        metal.mix(rust * (1.0 + 0.1 * scale.relief(u, v)), smooth(-0.4, 0.1, patch + 0.2 * scale.texel(u, v)))
+        metal.mix(
+            rust * (1.0 + 0.1 * scale.relief(u, v)),
+            smooth(-0.4, 0.1, patch + 0.2 * scale.texel(u, v)),
+        )
     })
 }
 
 pub fn stars() -> Texture {
     let (nebula, dust) = (Field::new(512, [3, 3], 0.65, 210), Field::new(512, [5, 5], 0.6, 211));
-    let populations = [(110, 0.55, 130.0), (40, 0.8, 300.0), (9, 1.5, 420.0)]
-        .map(|(count, radius, peak)| (Cells::new(count, 212 + count as u32), 512.0 / count as f32 / radius, peak));
+    let populations = [(110, 0.55, 130.0), (40, 0.8, 300.0), (9, 1.5, 420.0)].map(|(count, radius, peak)| {
+        (
+            Cells::new(count, 212 + count as u32),
+            512.0 / count as f32 / radius,
+            peak,
+        )
+    });
     picture(512, |u, v| {
         let glow = smooth(-1.5, 3.0, nebula.texel(u, v));
         let sky = rgb(6, 7, 12) + rgb(30, 42, 70).mix(rgb(62, 42, 52), 0.4 + 0.3 * dust.texel(u, v)) * glow;
@@ -210,14 +258,18 @@ mod tests {
 
     #[test]
     fn surfaces_tile_and_have_contrast() {
-        let abstracts = [abstract_1, abstract_2, abstract_3, organic_1, organic_2, organic_3, organic_4];
+        let abstracts = [
+            abstract_1, abstract_2, abstract_3, organic_1, organic_2, organic_3, organic_4,
+        ];
         let materials = [lichen, pebbles, rock_tiles, rusty_metal, stars, wood];
         for (index, generate) in abstracts.into_iter().chain(materials).enumerate() {
             let texture = generate();
             let (red, side) = (channel(&texture, 0), texture.size[0] as usize);
             for (along, across) in [(1, side), (side, 1)] {
                 let jump = |a: usize, b: usize| -> f32 {
-                    (0..side).map(|t| (red[t * along + a * across] - red[t * along + b * across]).abs()).sum()
+                    (0..side)
+                        .map(|t| (red[t * along + a * across] - red[t * along + b * across]).abs())
+                        .sum()
                 };
                 let roughest = (1..side).map(|line| jump(line - 1, line)).fold(0.0, f32::max);
                 assert!(jump(side - 1, 0) < 1.1 * roughest, "surface {index} has a seam");

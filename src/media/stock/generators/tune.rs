@@ -22,7 +22,10 @@ pub struct Tune {
 
 impl Tune {
     pub const fn new(beats_a_minute: u64, key: i32) -> Self {
-        Self { step: SAMPLE_RATE as u64 * 15 / beats_a_minute, key }
+        Self {
+            step: SAMPLE_RATE as u64 * 15 / beats_a_minute,
+            key,
+        }
     }
 
     fn hertz(&self, semitones: i32) -> f32 {
@@ -33,7 +36,10 @@ impl Tune {
     fn note(&self, index: u64, steps: u64) -> (f32, f32) {
         let length = self.step * steps;
         let age = index % length;
-        (age as f32 / SAMPLE_RATE as f32, (age.min(length - age) as f32 / 128.0).min(1.0))
+        (
+            age as f32 / SAMPLE_RATE as f32,
+            (age.min(length - age) as f32 / 128.0).min(1.0),
+        )
     }
 
     fn drums(&self, index: u64) -> f32 {
@@ -41,7 +47,11 @@ impl Tune {
         let (beat, gate) = self.note(index, 4);
         let kick = (TAU * (48.0 * beat + 3.0 * (1.0 - (-35.0 * beat).exp()))).sin() * (-9.0 * beat).exp();
         let is_backbeat = index / (4 * self.step) % 2 == 1;
-        let snare = if is_backbeat { noise(index) * (-18.0 * beat).exp() } else { 0.0 };
+        let snare = if is_backbeat {
+            noise(index) * (-18.0 * beat).exp()
+        } else {
+            0.0
+        };
         let hat = (noise(index) - noise(index + 1)) * (-55.0 * self.note(index, 2).0).exp();
         (0.3 * kick + 0.14 * snare) * gate + 0.04 * hat
     }
@@ -68,7 +78,11 @@ impl Track for Tune {
         let (age, gate) = self.note(index, STEPS_IN_BAR);
         let pad = 0.03 * gate * chord.iter().map(|&note| voice(self.hertz(note), age, 0.8)).sum::<f32>();
         let (age, gate) = self.note(index, 1);
-        let choice = hash((step % (2 * STEPS_IN_BAR)) as i32, (bar / 8) as i32, self.key.cast_unsigned()) as usize;
+        let choice = hash(
+            (step % (2 * STEPS_IN_BAR)) as i32,
+            (bar / 8) as i32,
+            self.key.cast_unsigned(),
+        ) as usize;
         let pitch = self.hertz(chord[choice % 3] + [12, 24][choice / 3 % 2]);
         let pluck = (-14.0 * age).exp();
         let lead = 0.09 * gate * pluck * voice(pitch, age, 3.0 * pluck);

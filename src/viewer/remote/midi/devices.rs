@@ -20,7 +20,11 @@ pub struct Devices {
 
 impl Devices {
     pub fn new(wanted: &str, sink: Sink) -> Self {
-        Self { named: wanted.into(), readers: BTreeMap::new(), sink }
+        Self {
+            named: wanted.into(),
+            readers: BTreeMap::new(),
+            sink,
+        }
     }
 
     fn read(path: PathBuf, sink: Sink) -> Arc<AtomicBool> {
@@ -42,15 +46,26 @@ impl Devices {
 impl Backend for Devices {
     fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
         self.readers.retain(|_, is_open| Arc::strong_count(is_open) > 1);
-        let paths = std::fs::read_dir("/dev/snd").into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut devices: BTreeMap<_, _> =
-            paths.filter_map(|path| name_of(&path).filter(|name| is_wanted(name)).map(|name| (path, name))).collect();
-        if self.named.metadata().is_ok_and(|about| about.file_type().is_char_device() || about.file_type().is_fifo()) {
+        let paths = std::fs::read_dir("/dev/snd")
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let mut devices: BTreeMap<_, _> = paths
+            .filter_map(|path| name_of(&path).filter(|name| is_wanted(name)).map(|name| (path, name)))
+            .collect();
+        if self
+            .named
+            .metadata()
+            .is_ok_and(|about| about.file_type().is_char_device() || about.file_type().is_fifo())
+        {
             devices.insert(self.named.clone(), self.named.display().to_string());
         }
         devices.retain(|path, _| {
-            let is_open =
-                self.readers.entry(path.clone()).or_insert_with(|| Self::read(path.clone(), self.sink.clone()));
+            let is_open = self
+                .readers
+                .entry(path.clone())
+                .or_insert_with(|| Self::read(path.clone(), self.sink.clone()));
             is_open.load(Ordering::Relaxed)
         });
         devices.into_values().collect()
@@ -92,9 +107,14 @@ mod tests {
     #[test]
     fn running_status_the_clock_and_system_exclusive_are_told_apart() {
         let (mut framer, mut messages) = (Framer::default(), Vec::new());
-        for byte in [5, 6, 0xb0, 1, 0xf8, 2, 3, 4, 0xf0, 7, 8, 9, 0xf7, 0xc0, 1, 2, 0x91, 60, 0] {
+        for byte in [
+            5, 6, 0xb0, 1, 0xf8, 2, 3, 4, 0xf0, 7, 8, 9, 0xf7, 0xc0, 1, 2, 0x91, 60, 0,
+        ] {
             framer.add(byte, |message| messages.push(message.to_vec()));
         }
-        assert_eq!(messages, [vec![0xf8], vec![0xb0, 1, 2], vec![0xb0, 3, 4], vec![0x91, 60, 0]]);
+        assert_eq!(
+            messages,
+            [vec![0xf8], vec![0xb0, 1, 2], vec![0xb0, 3, 4], vec![0x91, 60, 0]]
+        );
     }
 }

@@ -69,17 +69,25 @@ pub struct Jack {
 
 impl Jack {
     pub fn new(sink: Sink) -> Self {
-        Self { api: Api::load(), client: None, sink }
+        Self {
+            api: Api::load(),
+            client: None,
+            sink,
+        }
     }
 }
 
 impl Backend for Jack {
     fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
-        self.client.take_if(|client| client.input.has_ended.load(Ordering::Relaxed));
+        self.client
+            .take_if(|client| client.input.has_ended.load(Ordering::Relaxed));
         if self.client.is_none() {
             self.client = self.api.and_then(|api| Client::open(api, self.sink.clone()));
         }
-        self.client.as_ref().map(|client| client.connect(is_wanted)).unwrap_or_default()
+        self.client
+            .as_ref()
+            .map(|client| client.connect(is_wanted))
+            .unwrap_or_default()
     }
 }
 
@@ -116,7 +124,16 @@ impl Client {
                 return None;
             }
             let port = (api.jack_port_register)(handle, c"in".as_ptr(), MIDI.as_ptr(), IS_INPUT, 0);
-            let client = Self { handle, input: Input { api, port, sink, has_ended: false.into() }.into() };
+            let client = Self {
+                handle,
+                input: Input {
+                    api,
+                    port,
+                    sink,
+                    has_ended: false.into(),
+                }
+                .into(),
+            };
             let input = Arc::as_ptr(&client.input).cast_mut().cast();
             (api.jack_on_shutdown)(handle, on_shutdown, input);
             let is_ready = !port.is_null() && (api.jack_set_process_callback)(handle, process, input) == 0;
@@ -132,7 +149,10 @@ impl Client {
             if list.is_null() {
                 return connected;
             }
-            for source in (0..).map(|index| *list.add(index)).take_while(|source| !source.is_null()) {
+            for source in (0..)
+                .map(|index| *list.add(index))
+                .take_while(|source| !source.is_null())
+            {
                 let name = CStr::from_ptr(source).to_string_lossy();
                 if (api.jack_port_connected_to)(*port, source) != 0 {
                     connected.push(name.into_owned());
@@ -159,7 +179,11 @@ unsafe extern "C" fn process(frames: u32, input: *mut c_void) -> c_int {
         let Input { api, port, sink, .. } = &*input.cast();
         let buffer = (api.jack_port_get_buffer)(*port, frames);
         for index in 0..(api.jack_midi_get_event_count)(buffer) {
-            let mut event = MidiEvent { time: 0, size: 0, buffer: null() };
+            let mut event = MidiEvent {
+                time: 0,
+                size: 0,
+                buffer: null(),
+            };
             if (api.jack_midi_event_get)(&mut event, buffer, index) == 0 && !event.buffer.is_null() {
                 sink.send(std::slice::from_raw_parts(event.buffer, event.size));
             }
@@ -170,5 +194,7 @@ unsafe extern "C" fn process(frames: u32, input: *mut c_void) -> c_int {
 
 unsafe extern "C" fn on_shutdown(input: *mut c_void) {
     // SAFETY: `input` is the client's.
-    unsafe { &*input.cast::<Input>() }.has_ended.store(true, Ordering::Relaxed);
+    unsafe { &*input.cast::<Input>() }
+        .has_ended
+        .store(true, Ordering::Relaxed);
 }

@@ -24,7 +24,11 @@ pub enum Message {
 
 impl Message {
     pub fn read(bytes: &[u8]) -> Option<Self> {
-        let knob = |is_note, status: u8, number| Knob { is_note, number, channel: Some(status % 16 + 1) };
+        let knob = |is_note, status: u8, number| Knob {
+            is_note,
+            number,
+            channel: Some(status % 16 + 1),
+        };
         Some(match *bytes {
             // From 120 up they are commands, such as "all notes off".
             [status @ 0xb0..=0xbf, number @ 0..120, value @ 0..128] => {
@@ -55,16 +59,24 @@ pub struct Interpreter {
 
 impl Interpreter {
     pub fn new(inbox: Inbox) -> Self {
-        Self { inbox, ticks: Pulses::default(), next_tick: 0, song_position: 0, tempo: None }
+        Self {
+            inbox,
+            ticks: Pulses::default(),
+            next_tick: 0,
+            song_position: 0,
+            tempo: None,
+        }
     }
 
     pub fn take(&mut self, message: Message, at: Instant) {
         match message {
             Message::Turned(knob, share) => {
-                self.inbox.add(|messages| match messages.knobs.iter_mut().find(|(known, _)| *known == knob) {
-                    Some((_, last)) => *last = share,
-                    None => messages.knobs.push((knob, share)),
-                })
+                self.inbox.add(
+                    |messages| match messages.knobs.iter_mut().find(|(known, _)| *known == knob) {
+                        Some((_, last)) => *last = share,
+                        None => messages.knobs.push((knob, share)),
+                    },
+                )
             }
             Message::Tick => {
                 let beat = f64::from(self.next_tick) / f64::from(TICKS_A_BEAT);
@@ -97,7 +109,10 @@ mod tests {
         let (inbox, start) = (Inbox::new(|| ()), Instant::now());
         let mut interpreter = Interpreter::new(inbox.clone());
         let mut hear = |bytes: &[u8], milliseconds| {
-            interpreter.take(Message::read(bytes).unwrap(), start + Duration::from_millis(milliseconds));
+            interpreter.take(
+                Message::read(bytes).unwrap(),
+                start + Duration::from_millis(milliseconds),
+            );
         };
         (0..5).for_each(|tick| hear(&[0xf8], 25 * tick));
         hear(&[0xf2, 16, 0], 990);
@@ -105,6 +120,9 @@ mod tests {
         (0..96).for_each(|tick| hear(&[0xf8], 999 + 25 * tick + tick % 3));
         let tempo = inbox.lock().take().unwrap().tempo.unwrap();
         assert!((tempo.beats_a_minute - 100.0).abs() < 0.1, "{tempo:?}");
-        assert!((tempo.beat_at(start + Duration::from_secs(4)) - 9.0).abs() < 0.01, "{tempo:?}");
+        assert!(
+            (tempo.beat_at(start + Duration::from_secs(4)) - 9.0).abs() < 0.01,
+            "{tempo:?}"
+        );
     }
 }

@@ -38,7 +38,10 @@ trait Backend: Send {
 
 #[cfg(target_os = "linux")]
 fn backends(wanted: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
-    vec![Box::new(devices::Devices::new(wanted, sink.clone())), Box::new(jack::Jack::new(sink))]
+    vec![
+        Box::new(devices::Devices::new(wanted, sink.clone())),
+        Box::new(jack::Jack::new(sink)),
+    ]
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -50,14 +53,21 @@ fn backends(_: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
 pub fn listen(wanted: String, inbox: Inbox) {
     let (sender, messages) = mpsc::sync_channel(QUEUE);
     let mut interpreter = Interpreter::new(inbox.clone());
-    std::thread::spawn(move || messages.into_iter().for_each(|(at, message)| interpreter.take(message, at)));
+    std::thread::spawn(move || {
+        messages
+            .into_iter()
+            .for_each(|(at, message)| interpreter.take(message, at))
+    });
     // A Mac tells of new ports through the run loop of the thread that first asks, so that has to be the event thread.
     let mut backends = backends(&wanted, Sink(sender));
     std::thread::spawn(move || {
         let mut known = None;
         let is_wanted = |name: &str| name.to_lowercase().contains(&wanted.to_lowercase());
         loop {
-            let mut ports: Vec<_> = backends.iter_mut().flat_map(|backend| backend.scan(&is_wanted)).collect();
+            let mut ports: Vec<_> = backends
+                .iter_mut()
+                .flat_map(|backend| backend.scan(&is_wanted))
+                .collect();
             ports.sort();
             if known.as_ref() != Some(&ports) {
                 inbox.notify(match &ports[..] {

@@ -18,7 +18,11 @@ pub struct System {
 
 impl System {
     pub fn new(sink: Sink) -> Self {
-        Self { lister: MidiInput::new(CLIENT).ok(), connections: BTreeMap::new(), sink }
+        Self {
+            lister: MidiInput::new(CLIENT).ok(),
+            connections: BTreeMap::new(),
+            sink,
+        }
     }
 
     fn connect(&self, port: &MidiInputPort) -> Option<MidiInputConnection<()>> {
@@ -31,9 +35,13 @@ impl System {
 impl Backend for System {
     fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
         let Some(lister) = &self.lister else { return Vec::new() };
-        let named = lister.ports().into_iter().filter_map(|port| Some((lister.port_name(&port).ok()?, port)));
+        let named = lister
+            .ports()
+            .into_iter()
+            .filter_map(|port| Some((lister.port_name(&port).ok()?, port)));
         let ports: Vec<_> = named.filter(|(name, _)| is_wanted(name)).collect();
-        self.connections.retain(|id, _| ports.iter().any(|(_, port)| port.id() == *id));
+        self.connections
+            .retain(|id, _| ports.iter().any(|(_, port)| port.id() == *id));
         for (_, port) in &ports {
             if !self.connections.contains_key(&port.id())
                 && let Some(connection) = self.connect(port)
@@ -41,6 +49,10 @@ impl Backend for System {
                 self.connections.insert(port.id(), connection);
             }
         }
-        ports.into_iter().filter(|(_, port)| self.connections.contains_key(&port.id())).map(|(name, _)| name).collect()
+        ports
+            .into_iter()
+            .filter(|(_, port)| self.connections.contains_key(&port.id()))
+            .map(|(name, _)| name)
+            .collect()
     }
 }

@@ -58,11 +58,21 @@ fn color_of(tokens: &[Token], at: usize, language: Language) -> Color32 {
 
 impl Listing {
     pub fn of(project: &Project, file: FileId) -> Self {
-        let language =
-            project.passes.iter().find(|pass| pass.reads(file)).map_or(Language::Glsl, |pass| pass.language());
+        let language = project
+            .passes
+            .iter()
+            .find(|pass| pass.reads(file))
+            .map_or(Language::Glsl, |pass| pass.language());
         let tokens = tokenize(&project.sources[file].text, language, file);
-        let colors = (0..tokens.len()).map(|at| (tokens[at].place.range(), color_of(&tokens, at, language))).collect();
-        Self { file, lines: project.sources.lines(file), colors, numbers: project.numbers_in(file) }
+        let colors = (0..tokens.len())
+            .map(|at| (tokens[at].place.range(), color_of(&tokens, at, language)))
+            .collect();
+        Self {
+            file,
+            lines: project.sources.lines(file),
+            colors,
+            numbers: project.numbers_in(file),
+        }
     }
 
     /// Draws the line of this number. Returns whether it was clicked.
@@ -73,7 +83,9 @@ impl Listing {
         let galley = ui.painter().layout_job(job);
         let size = vec2(ui.available_width().max(GUTTER + galley.size().x), LINE_HEIGHT);
         let (area, response) = ui.allocate_exact_size(size, Sense::click());
-        let label = margins.value.map_or(label.clone(), |value| format!("{label} → {value}"));
+        let label = margins
+            .value
+            .map_or(label.clone(), |value| format!("{label} → {value}"));
         let (response, painter) = (named(response, Role::Button, &label), ui.painter().clone());
         if margins.is_probed || margins.is_marked || response.contains_pointer() {
             let fill = if margins.is_probed {
@@ -85,7 +97,11 @@ impl Listing {
             };
             painter.rect_filled(area, 2, fill);
         }
-        let mut ink = if margins.is_probed { ACCENT } else { FAINT.gamma_multiply(0.6) };
+        let mut ink = if margins.is_probed {
+            ACCENT
+        } else {
+            FAINT.gamma_multiply(0.6)
+        };
         if let Some([share, most]) = margins.heat {
             let gutter = area.with_max_x(area.left() + GUTTER - 5.0);
             painter.rect_filled(gutter, 0, theme::HEAT.gamma_multiply((share / most).sqrt() as f32));
@@ -93,7 +109,13 @@ impl Listing {
                 .on_hover_text(format!("{:.1}% of the work", 100.0 * share));
             ink = if share > 0.1 * most { TEXT } else { ink };
         }
-        painter.text(area.left_center() + vec2(GUTTER - 8.0, 0.0), Align2::RIGHT_CENTER, number, font.clone(), ink);
+        painter.text(
+            area.left_center() + vec2(GUTTER - 8.0, 0.0),
+            Align2::RIGHT_CENTER,
+            number,
+            font.clone(),
+            ink,
+        );
         let corner = area.left_center() + vec2(GUTTER, -galley.size().y / 2.0);
         let mut is_clicked = response.clicked();
         for (characters, number) in handles {
@@ -134,13 +156,19 @@ impl Listing {
                 continue;
             }
             let start = add(&text[done..range.start], COMMENT);
-            let Ok(index) = self.numbers.binary_search_by_key(&range.start, |number| number.place.start as usize)
+            let Ok(index) = self
+                .numbers
+                .binary_search_by_key(&range.start, |number| number.place.start as usize)
             else {
                 add(&text[range.clone()], *color);
                 done = range.end;
                 continue;
             };
-            let number @ Number { place, parameter, component } = &self.numbers[index];
+            let number @ Number {
+                place,
+                parameter,
+                component,
+            } = &self.numbers[index];
             let (value, component) = (tuning.value(parameter), component.unwrap_or(0));
             let after = if value.numbers[component] == parameter.default.numbers[component] {
                 add(&text[place.range()], theme::NUMBER)
@@ -157,10 +185,20 @@ impl Listing {
 
 /// After the code if there is room. Otherwise it covers the line's end, and gives way to the pointer.
 fn show_value(painter: &egui::Painter, line: &egui::Response, code_end: f32, value: &str, font: FontId) {
-    let (text, view) = (printable(&value.chars().take(MOST_BYTES).collect::<String>()), painter.clip_rect());
+    let (text, view) = (
+        printable(&value.chars().take(MOST_BYTES).collect::<String>()),
+        painter.clip_rect(),
+    );
     let galley = painter.layout_no_wrap(text.clone(), font, ACCENT);
-    let (after_code, in_view) = (code_end + 12.0, view.right() - galley.size().x.min(0.45 * view.width()) - 4.0);
-    let left = if line.contains_pointer() { after_code } else { after_code.min(in_view) };
+    let (after_code, in_view) = (
+        code_end + 12.0,
+        view.right() - galley.size().x.min(0.45 * view.width()) - 4.0,
+    );
+    let left = if line.contains_pointer() {
+        after_code
+    } else {
+        after_code.min(in_view)
+    };
     let area = Rect::from_min_size(pos2(left, line.rect.center().y - galley.size().y / 2.0), galley.size());
     painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 2, theme::WELL);
     painter.galley(area.min, galley, ACCENT);
@@ -170,23 +208,45 @@ fn show_value(painter: &egui::Painter, line: &egui::Response, code_end: f32, val
 }
 
 /// Lets a number be dragged sideways. Returns whether it was only clicked.
-fn drag(ui: &mut Ui, area: Rect, Number { parameter, component, .. }: &Number, tuning: &mut Tuning) -> bool {
+fn drag(
+    ui: &mut Ui,
+    area: Rect,
+    Number {
+        parameter, component, ..
+    }: &Number,
+    tuning: &mut Tuning,
+) -> bool {
     let id = egui::Id::unique((&parameter.name, component));
-    let response = named(ui.interact(area, id, Sense::click_and_drag()), Role::Slider, &parameter.name)
-        .on_hover_cursor(CursorIcon::ResizeHorizontal);
+    let response = named(
+        ui.interact(area, id, Sense::click_and_drag()),
+        Role::Slider,
+        &parameter.name,
+    )
+    .on_hover_cursor(CursorIcon::ResizeHorizontal);
     if response.hovered() || response.dragged() {
-        ui.painter().hline(area.shrink(2.0).x_range(), area.bottom() - 1.0, Stroke::new(1.0, ACCENT));
+        ui.painter().hline(
+            area.shrink(2.0).x_range(),
+            area.bottom() - 1.0,
+            Stroke::new(1.0, ACCENT),
+        );
     }
     let value = tuning.value(parameter).clone();
     if response.drag_started() {
         ui.data_mut(|data| data.insert_temp(id, value.numbers[component.unwrap_or(0)]));
     }
     let moved = ui.input(|input| Some(input.pointer.latest_pos()?.x - input.pointer.press_origin()?.x));
-    if let Some((start, moved)) = ui.data(|data| data.get_temp::<f64>(id)).zip(moved).filter(|_| response.dragged()) {
+    if let Some((start, moved)) = ui
+        .data(|data| data.get_temp::<f64>(id))
+        .zip(moved)
+        .filter(|_| response.dragged())
+    {
         let (mut numbers, new) = (value.numbers.clone(), dragged(start, f64::from(moved), value.scalar));
         let changed = component.map_or(0..numbers.len(), |index| index..index + 1);
         numbers[changed].fill(new);
-        value.with(&numbers).into_iter().for_each(|value| tuning.set(parameter, value));
+        value
+            .with(&numbers)
+            .into_iter()
+            .for_each(|value| tuning.set(parameter, value));
     }
     response.clicked()
 }
@@ -196,7 +256,13 @@ fn dragged(start: f64, points: f64, scalar: Scalar) -> f64 {
     if scalar != Scalar::Float {
         return start + (points / 8.0).round();
     }
-    let exponent = if start == 0.0 { -2.0 } else { (3.0 * start.abs()).log10().floor() - 2.0 };
+    let exponent = if start == 0.0 {
+        -2.0
+    } else {
+        (3.0 * start.abs()).log10().floor() - 2.0
+    };
     let steps = (start / 10f64.powf(exponent) + points).round();
-    format!("{steps}e{exponent}").parse().map_or(start, |number: f64| number + 0.0)
+    format!("{steps}e{exponent}")
+        .parse()
+        .map_or(start, |number: f64| number + 0.0)
 }

@@ -42,7 +42,11 @@ impl SourceView {
                 .truncate()
                 .selected_text(printable(shown))
                 .show_ui(ui, |ui| {
-                    for name in project.source_files().into_iter().map(|file| project.sources[file].origin.name()) {
+                    for name in project
+                        .source_files()
+                        .into_iter()
+                        .map(|file| project.sources[file].origin.name())
+                    {
                         if ui.selectable_label(name == shown, printable(&name)).clicked() {
                             (self.name, self.marked_line) = (Some(name), None);
                         }
@@ -54,7 +58,10 @@ impl SourceView {
     /// Returns the numbers of the lines that have the text, in any case. Enter goes to the next.
     fn search(&mut self, ui: &mut Ui, project: &Project, listing: &Listing) -> Vec<usize> {
         let find = |search: &str| {
-            let (wanted, lines) = (search.to_lowercase(), (1..).zip(&listing.lines).filter(|_| !search.is_empty()));
+            let (wanted, lines) = (
+                search.to_lowercase(),
+                (1..).zip(&listing.lines).filter(|_| !search.is_empty()),
+            );
             lines
                 .filter(|(_, line)| project.sources.text(**line).to_lowercase().contains(&wanted))
                 .map(|(number, _)| number)
@@ -62,9 +69,15 @@ impl SourceView {
         };
         let mut found = find(&self.search);
         widgets::from_the_right(ui, |ui| {
-            let count = if self.search.is_empty() { String::new() } else { format!("{} found", found.len()) };
+            let count = if self.search.is_empty() {
+                String::new()
+            } else {
+                format!("{} found", found.len())
+            };
             ui.add_sized([72.0, 20.0], egui::Label::new(faint(count)));
-            let field = TextEdit::singleline(&mut self.search).hint_text("Search").desired_width(ui.available_width());
+            let field = TextEdit::singleline(&mut self.search)
+                .hint_text("Search")
+                .desired_width(ui.available_width());
             let field = named(ui.add(field), Role::TextInput, "Search");
             let goes_on = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
             if field.changed() || goes_on {
@@ -83,7 +96,9 @@ impl Studio {
     pub(super) fn source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
         let project = &scene.project;
         let chosen = self.source.name.as_ref().and_then(|name| project.file_named(name));
-        let Some(file) = chosen.or_else(|| project.source_files().first().copied()) else { return };
+        let Some(file) = chosen.or_else(|| project.source_files().first().copied()) else {
+            return;
+        };
         let kept = self
             .source
             .listing
@@ -94,7 +109,10 @@ impl Studio {
         self.source.file_choice(ui, project, &name);
         let found = self.source.search(ui, project, &listing);
         // What comes and goes stands below the text, which must not move under the cursor.
-        let frame = egui::Frame::new().inner_margin(egui::Margin { top: 6, ..Default::default() });
+        let frame = egui::Frame::new().inner_margin(egui::Margin {
+            top: 6,
+            ..Default::default()
+        });
         Panel::bottom("below the source")
             .resizable(false)
             .frame(frame)
@@ -106,7 +124,11 @@ impl Studio {
         };
         ui.spacing_mut().item_spacing.y = 0.0;
         let mut scrolling = ScrollArea::both().id_salt(&name).auto_shrink(false);
-        if let Some(number) = self.source.marked_line.filter(|_| std::mem::take(&mut self.source.must_scroll)) {
+        if let Some(number) = self
+            .source
+            .marked_line
+            .filter(|_| std::mem::take(&mut self.source.must_scroll))
+        {
             scrolling =
                 scrolling.vertical_scroll_offset((number as f32 * LINE_HEIGHT - ui.available_height() / 2.0).max(0.0));
         }
@@ -122,15 +144,22 @@ impl Studio {
                         .iter()
                         .find(|(spot, _)| is_here(spot))
                         .map(|(_, share)| [*share, measured.lines[0].1]),
-                    value: measured.values.iter().find(|(spot, _)| is_here(spot)).map(|(_, value)| value),
+                    value: measured
+                        .values
+                        .iter()
+                        .find(|(spot, _)| is_here(spot))
+                        .map(|(_, value)| value),
                 };
                 clicked = clicked.or(listing.line(ui, project, number, margins, tuning).then_some(number));
             }
         });
         self.source.listing = Some((of, listing));
         if let Some(number) = clicked {
-            self.inspection.view =
-                if probed == clicked { View::Plain } else { View::Probe(Line { file: name, number }) };
+            self.inspection.view = if probed == clicked {
+                View::Plain
+            } else {
+                View::Probe(Line { file: name, number })
+            };
             (self.inspection.field, self.source.marked_line) = (None, None);
             // The line may be in another pass than the one that was shown.
             let has_file = |pass: usize| project.passes[pass].reads(file);
