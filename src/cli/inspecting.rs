@@ -4,7 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::pair;
 use crate::project::inspection::{Inspection, Line, View};
-use crate::render::Viewing;
+use crate::render::DisplaySettings;
 
 #[derive(Args)]
 #[command(next_help_heading = "Inspecting")]
@@ -81,13 +81,13 @@ impl Inspecting {
         })
     }
 
-    pub fn viewing(&self) -> Viewing {
-        Viewing {
+    pub fn viewing(&self) -> DisplaySettings {
+        DisplaySettings {
             exposure: self.exposure.unwrap_or(0.0),
             channel: self.channel.map(|channel| channel as u8),
             hit: self.hit.and_then(|hit| hit.0),
             pinned: self.pixel,
-            ..Viewing::default()
+            ..DisplaySettings::default()
         }
     }
 }

@@ -56,7 +56,7 @@ impl Profile {
         };
         let mut renderer = Renderer::new(scene, self.drawing.size.unwrap_or(DEFAULT_SIZE))?;
         renderer.play_to(&timeline, number)?;
-        let measured = renderer.executor.measurements()?;
+        let measured = renderer.measurements()?;
         if self.json {
             print_json(&measured)
         } else {

@@ -9,7 +9,7 @@ use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::performing::Performing;
 use crate::diagnostic::Result;
-use crate::export::{Moment, interrupt};
+use crate::export::{FrameSnapshot, interrupt};
 use crate::formats::gallery_name;
 use crate::media::audio::device::SoundInput;
 use crate::syntax::files;
@@ -102,7 +102,7 @@ impl View {
         {
             Project::load(&shader, &load)?.inspect(&inspection, false)?;
         }
-        let like = self.like.as_deref().map(Moment::read).transpose()?;
+        let like = self.like.as_deref().map(FrameSnapshot::read).transpose()?;
         let mut scene = self.compiling.options();
         if let Some(name) = performing.sound_input {
             SoundInput::named(&name)?;

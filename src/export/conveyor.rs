@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock, PoisonError, mpsc};
 
 use crate::diagnostic::Result;
-use crate::export::camera::{Camera, Play, Report};
+use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
 use crate::render::{Readback, ReadbackPool};
 
 /// Frames that the GPU has or is about to have, besides those that workers are reading.
@@ -12,7 +12,7 @@ const IN_FLIGHT: usize = 3;
 /// Each of `numbers` is an exported frame's, with that of the played frame which it shows. Gives each to one of
 /// `workers`, which have a thread each. A lone worker gets them in order.
 pub fn run(
-    camera: &mut Camera,
+    camera: &mut OfflineRenderer,
     play: Play,
     numbers: impl ExactSizeIterator<Item = (u32, u32)>,
     workers: Vec<impl FnMut(u32, Readback) -> Result<()> + Send>,

@@ -1,21 +1,21 @@
 //! Writes pictures, films and sound to files. Nothing here knows winit.
 
-pub(crate) mod camera;
 pub(crate) mod conveyor;
 pub(crate) mod exposure;
 pub(crate) mod film;
 pub(crate) mod image;
 pub(crate) mod in_place;
+pub(crate) mod input_log;
 pub(crate) mod inputs;
 pub(crate) mod interrupt;
 pub(crate) mod job_mark;
-mod moment;
+pub(crate) mod offline_renderer;
 pub(crate) mod output;
 mod part;
-pub(crate) mod past;
 mod pixels;
 pub(crate) mod raw;
 pub(crate) mod sequence;
+mod snapshot;
 pub(crate) mod still;
 pub(crate) mod wav;
 
@@ -23,9 +23,9 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use self::image::Encoding;
-pub(crate) use self::moment::Moment;
 use self::output::Output;
 pub(crate) use self::pixels::{Depth, difference};
+pub(crate) use self::snapshot::FrameSnapshot;
 use crate::diagnostic::Result;
 use crate::render::Picture;
 
@@ -33,7 +33,7 @@ use crate::render::Picture;
 pub(crate) const DEFAULT_QUALITY: u8 = 90;
 
 /// Opaque and in 8 bits, as the window and the site show it. With `moment`, `render --like` can draw it again.
-pub(crate) fn write_png(picture: &Picture, moment: Option<&Moment>, to: impl Write + Seek) -> io::Result<()> {
+pub(crate) fn write_png(picture: &Picture, moment: Option<&FrameSnapshot>, to: impl Write + Seek) -> io::Result<()> {
     Encoding::default().write(picture.size, moment, [picture], to)
 }
 

@@ -2,24 +2,24 @@
 
 use super::{Depth, pixels};
 use crate::diagnostic::Result;
-use crate::render::{Packing, Picture, Readback};
+use crate::render::{Picture, PixelLayout, Readback};
 
 pub struct RawFrames {
     /// What they are to be. None if the GPU has packed them, and otherwise it is RGBA.
-    unpacked: Option<Packing>,
+    unpacked: Option<PixelLayout>,
     last: Option<Picture>,
 }
 
 impl RawFrames {
-    pub fn rgba(depth: Depth, keeps_alpha: bool) -> Packing {
-        Packing {
+    pub fn rgba(depth: Depth, keeps_alpha: bool) -> PixelLayout {
+        PixelLayout {
             subsampling: None,
             is_deep: depth == Depth::Sixteen,
             keeps_alpha,
         }
     }
 
-    pub fn new(packing: Packing, is_packed: bool) -> Self {
+    pub fn new(packing: PixelLayout, is_packed: bool) -> Self {
         Self {
             unpacked: (!is_packed).then_some(packing),
             last: None,
@@ -27,7 +27,7 @@ impl RawFrames {
     }
 
     pub fn write(&mut self, frame: Readback, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
-        let Some(Packing {
+        let Some(PixelLayout {
             is_deep, keeps_alpha, ..
         }) = self.unpacked
         else {

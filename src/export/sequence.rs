@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::image::{Encoding, Finisher};
 use super::output::Output;
 use super::still::Still;
-use super::{Moment, conveyor};
+use super::{FrameSnapshot, conveyor};
 use crate::diagnostic::Result;
-use crate::export::camera::{Camera, Play, Report};
+use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
 use crate::media::Pattern;
 use crate::render::Readback;
 
@@ -17,7 +17,7 @@ const MEMORY_BYTES: u64 = 1 << 30;
 pub struct Sequence<'a> {
     pub pattern: &'a Pattern,
     /// That of the frame of each number.
-    pub moment: &'a (dyn Fn(u32) -> Moment + Sync),
+    pub moment: &'a (dyn Fn(u32) -> FrameSnapshot + Sync),
     pub size: [u32; 2],
     pub play: Play<'a>,
     pub encoding: Encoding,
@@ -53,7 +53,7 @@ impl Sequence<'_> {
 
     pub fn write(
         &self,
-        camera: &mut Camera,
+        camera: &mut OfflineRenderer,
         numbers: impl ExactSizeIterator<Item = u32>,
         report: Report,
     ) -> Result<()> {

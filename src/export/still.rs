@@ -2,11 +2,11 @@
 
 use std::sync::mpsc;
 
-use super::Moment;
+use super::FrameSnapshot;
 use super::image::Encoding;
 use super::output::Output;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::camera::{Camera, Play, Report};
+use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
 use crate::project::{Input, Project, Role};
 use crate::render::{Picture, Pixels, ReadbackPool, Region};
 
@@ -17,7 +17,7 @@ const QUICK_PIXELS: u64 = 1 << 27;
 
 pub struct Still<'a> {
     /// What the picture shows. Its size is the camera's.
-    pub moment: &'a Moment,
+    pub moment: &'a FrameSnapshot,
     /// The frames up to the moment's, for a scene that keeps state.
     pub play: Play<'a>,
     pub encoding: Encoding,
@@ -26,7 +26,7 @@ pub struct Still<'a> {
 }
 
 impl Still<'_> {
-    pub fn write(&self, camera: &mut Camera, output: &mut Output, report: Report) -> Result<()> {
+    pub fn write(&self, camera: &mut OfflineRenderer, output: &mut Output, report: Report) -> Result<()> {
         let (size @ [width, height], [tile_width, tile_height]) = (camera.size(), tile_size(camera, self.tile)?);
         let quick = self.encoding.quick || u64::from(width) * u64::from(height) > QUICK_PIXELS;
         let encoding = Encoding {
@@ -65,7 +65,7 @@ impl Still<'_> {
 }
 
 /// Tiles start at even pixels, so that derivatives come from the same pairs as in one large picture.
-fn tile_size(camera: &Camera, most: Option<u32>) -> Result<[u32; 2]> {
+fn tile_size(camera: &OfflineRenderer, most: Option<u32>) -> Result<[u32; 2]> {
     let (scene, size @ [width, height]) = (camera.scene(), camera.size());
     let Some(buffer) = canvas_buffer(scene.project()) else {
         let most = most

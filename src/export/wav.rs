@@ -5,7 +5,7 @@ use std::io::BufWriter;
 use std::ops::Range;
 use std::path::Path;
 
-use super::camera::Report;
+use super::offline_renderer::Report;
 use super::output::Output;
 use crate::Scene;
 use crate::diagnostic::{Error, Result};

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{Scene, SceneOptions};
 use crate::diagnostic::{Error, Result};
 use crate::media::Shape;
+use crate::plan::measurements::Measurements;
 use crate::plan::{Resource, TargetKey};
 use crate::project::Input;
-use crate::render::{Executor, Frame, Picture, Progress, ReadbackPool, Region, Timeline};
+use crate::render::{DisplaySettings, Executor, Frame, Picture, Progress, ReadbackPool, Region, Timeline};
 
 /// A scene with its canvas and the state in its buffers.
 pub struct Renderer {
@@ -68,7 +69,7 @@ impl Renderer {
 
     /// Draws frame `number` of `timeline`, after the frames before it if the scene keeps state.
     pub fn play_to(&mut self, timeline: &Timeline, number: u32) -> Result<()> {
-        (self.executor.first_needed_for(number)..=number).try_for_each(|number| self.draw(&timeline.frame(number)))
+        (self.executor.first_frame_to_draw(number)..=number).try_for_each(|number| self.draw(&timeline.frame(number)))
     }
 
     /// Waits until all frames are drawn.
@@ -83,8 +84,8 @@ impl Renderer {
             .into_picture()
     }
 
-    /// Like `draw`, but asks `go_on` between the parts of a slow frame.
-    pub(crate) fn draw_while(&mut self, frame: &Frame, go_on: &dyn Fn() -> bool) -> Result<Progress> {
+    /// Like `draw`, but asks `keep_going` between the parts of a slow frame.
+    pub(crate) fn draw_while(&mut self, frame: &Frame, keep_going: &dyn Fn() -> bool) -> Result<Progress> {
         let scene = &self.scene;
         if !scene.options.live_parameters && !scene.changed(&frame.parameters)?.is_empty() {
             let options = SceneOptions {
@@ -97,7 +98,22 @@ impl Renderer {
         if !Arc::ptr_eq(loaded, self.executor.loaded()) {
             self.executor.change(loaded, self.executor.size())?;
         }
-        self.executor.draw(frame, go_on)
+        self.executor.draw(frame, keep_going)
+    }
+
+    /// Returns the frame to draw next on the way to `goal`. For a scene without state, that is `goal` itself.
+    pub(crate) fn first_frame_to_draw(&self, goal: &Frame) -> u32 {
+        self.executor.first_frame_to_draw(goal.number)
+    }
+
+    /// Sets how an inspected scene is displayed in the following frames.
+    pub(crate) fn set_display_settings(&mut self, settings: DisplaySettings) {
+        self.executor.viewing = settings;
+    }
+
+    /// Returns what the instrumented passes measured in the last frame.
+    pub(crate) fn measurements(&mut self) -> Result<Measurements> {
+        self.executor.measurements()
     }
 
     /// The numbers behind a part of an inspected project's picture. The part must lie within the canvas.

@@ -7,7 +7,7 @@ use super::Scene;
 use crate::diagnostic::Result;
 use crate::media::Stream;
 use crate::media::audio::{Stereo, Track};
-use crate::render::{ParameterValues, Synthesiser};
+use crate::render::{ParameterValues, Synthesizer};
 
 impl Scene {
     /// Whether there is anything to hear.
@@ -54,31 +54,31 @@ pub struct Soundtrack {
     scene: Scene,
     parameters: ParameterValues,
     /// Made when a sound pass first needs it.
-    synthesiser: Option<Synthesiser>,
+    synthesizer: Option<Synthesizer>,
 }
 
 impl Soundtrack {
     /// Samples in a block.
-    pub const BLOCK: u64 = Synthesiser::BLOCK;
+    pub const BLOCK: u64 = Synthesizer::BLOCK;
 
     pub fn new(scene: Scene, parameters: ParameterValues) -> Self {
         Self {
             scene,
             parameters,
-            synthesiser: None,
+            synthesizer: None,
         }
     }
 
-    /// None if `go_on`, which is asked between the parts of a slow pass, says no.
-    pub fn block(&mut self, number: u64, go_on: &dyn Fn() -> bool) -> Result<Option<Vec<Stereo>>> {
+    /// None if `keep_going`, which is asked between the parts of a slow pass, says no.
+    pub fn block(&mut self, number: u64, keep_going: &dyn Fn() -> bool) -> Result<Option<Vec<Stereo>>> {
         let first = number.wrapping_mul(Self::BLOCK);
         let mut mix = vec![[0.0; 2]; Self::BLOCK as usize];
         for (step, _) in self.scene.plan().sound_steps() {
-            let synthesiser = match &mut self.synthesiser {
-                Some(synthesiser) => synthesiser,
-                none => none.insert(Synthesiser::new(self.scene.plan_for(&self.parameters)?)?),
+            let synthesizer = match &mut self.synthesizer {
+                Some(synthesizer) => synthesizer,
+                none => none.insert(Synthesizer::new(self.scene.plan_for(&self.parameters)?)?),
             };
-            let Some(samples) = synthesiser.block(step, first, &self.parameters, go_on)? else {
+            let Some(samples) = synthesizer.block(step, first, &self.parameters, keep_going)? else {
                 return Ok(None);
             };
             add(&mut mix, samples.into_iter().map(audible));

@@ -3,13 +3,13 @@
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Instant;
 
-use super::{Event, Mailbox};
+use super::{Event, EventSender};
 
 /// Its thread ends when it is dropped.
-pub struct Alarm(Sender<Option<Instant>>);
+pub struct WakeTimer(Sender<Option<Instant>>);
 
-impl Alarm {
-    pub fn start(mailbox: Mailbox) -> Self {
+impl WakeTimer {
+    pub fn start(mailbox: EventSender) -> Self {
         let (setter, settings) = mpsc::channel::<Option<Instant>>();
         std::thread::spawn(move || {
             let mut due: Option<Instant> = None;

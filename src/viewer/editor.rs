@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Event, Mailbox};
+use super::{Event, EventSender};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct EditorState {
@@ -17,7 +17,7 @@ pub struct EditorState {
 }
 
 /// The window ends with its input.
-pub(super) fn follow(mailbox: Mailbox) {
+pub(super) fn follow(mailbox: EventSender) {
     std::thread::spawn(move || {
         for state in std::io::stdin()
             .lines()

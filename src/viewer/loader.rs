@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::rehearsal::rehearse;
 use super::watcher::Watcher;
 use super::working_folder::WorkingFolder;
-use super::{Event, Mailbox, Options};
+use super::{Event, EventSender, Options};
 use crate::diagnostic::{Error, Result};
 use crate::formats::gallery_name;
 use crate::project::inspection::{Inspection, View};
@@ -26,7 +26,7 @@ const MOST_READY: usize = 24;
 
 /// What the studio asks of a build.
 #[derive(Clone, Default)]
-pub struct Order {
+pub struct BuildRequest {
     pub settings: Vec<Setting>,
     pub inspection: Option<Inspection>,
     pub live_parameters: bool,
@@ -44,7 +44,7 @@ pub struct Built {
 pub struct Loader {
     pub shader: PathBuf,
     /// That of the newest build.
-    pub order: Order,
+    pub order: BuildRequest,
     pub folder: WorkingFolder,
     load: LoadOptions,
     shared: Arc<Shared>,
@@ -52,14 +52,14 @@ pub struct Loader {
 
 struct Shared {
     scene: SceneOptions,
-    mailbox: Mailbox,
+    mailbox: EventSender,
     watcher: Mutex<Watcher>,
     newest: AtomicU64,
     running: AtomicUsize,
 }
 
 impl Loader {
-    pub fn new(options: &Options, mailbox: Mailbox) -> Self {
+    pub fn new(options: &Options, mailbox: EventSender) -> Self {
         let on_change = mailbox.clone();
         let watcher = Mutex::new(Watcher::start(move |seen| on_change.post(Event::FilesChanged(seen))));
         let shared = Shared {
@@ -71,7 +71,7 @@ impl Loader {
         };
         Self {
             shader: options.shader.clone(),
-            order: Order::default(),
+            order: BuildRequest::default(),
             folder: WorkingFolder::current(),
             load: options.load.clone(),
             shared: Arc::new(shared),
@@ -93,7 +93,7 @@ impl Loader {
     }
 
     /// Starts a build, which takes what it can from `previous` and ends in [`Event::Built`] unless a newer one starts.
-    pub fn build(&mut self, gpu: &Gpu, order: Order, previous: Option<&Scene>) {
+    pub fn build(&mut self, gpu: &Gpu, order: BuildRequest, previous: Option<&Scene>) {
         self.order = order.clone();
         let build = self.shared.newest.fetch_add(1, Ordering::SeqCst) + 1;
         let (shared, folder, shader) = (Arc::clone(&self.shared), self.folder.clone(), self.shader.clone());
@@ -133,7 +133,7 @@ impl Loader {
                 project = Project::load(&shader, &load);
             }
             shared.running.fetch_add(1, Ordering::SeqCst);
-            let order = Order {
+            let order = BuildRequest {
                 live_parameters: order.live_parameters || !ready.is_empty(),
                 ..order
             };
@@ -155,7 +155,7 @@ impl Loader {
         &self,
         shader: PathBuf,
         load: LoadOptions,
-        order: Order,
+        order: BuildRequest,
         playing: Option<Scene>,
     ) -> impl FnOnce(&Gpu) -> Result<Built> + Send + use<> {
         let (shared, folder) = (Arc::clone(&self.shared), self.folder.clone());
@@ -246,7 +246,7 @@ fn inspected(
 }
 
 impl Shared {
-    fn compile(&self, gpu: &Gpu, project: Project, order: Order, previous: Option<&Scene>) -> Result<Built> {
+    fn compile(&self, gpu: &Gpu, project: Project, order: BuildRequest, previous: Option<&Scene>) -> Result<Built> {
         let options = SceneOptions {
             live_parameters: order.live_parameters,
             ..self.scene.clone()

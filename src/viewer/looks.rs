@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::painter::Names;
-use crate::export::Moment;
+use crate::export::FrameSnapshot;
 
 const MOST_LOOKS: usize = 24;
 const THUMBNAIL: [u32; 2] = [192, 108];
@@ -30,7 +30,9 @@ pub fn find(folder: &Path, shader: &str) -> Vec<Look> {
         .collect();
     named.sort_by_cached_key(|entry| std::cmp::Reverse(entry.metadata().and_then(|about| about.modified()).ok()));
     let read = |path: PathBuf| {
-        Moment::read(&path).ok().filter(|moment| moment.shader == shader)?;
+        FrameSnapshot::read(&path)
+            .ok()
+            .filter(|moment| moment.shader == shader)?;
         let small = image::open(&path)
             .ok()?
             .thumbnail(THUMBNAIL[0], THUMBNAIL[1])

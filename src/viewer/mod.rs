@@ -39,16 +39,16 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
-use self::alarm::Alarm;
+use self::alarm::WakeTimer;
 use self::app::App;
 pub use self::editor::EditorState;
 pub use self::painter::{RecordingFormat, load_transition};
 pub use self::playlist::shaders_in;
 use crate::diagnostic::{Error, Result};
-use crate::export::{Moment, interrupt};
+use crate::export::{FrameSnapshot, interrupt};
 use crate::project::inspection::Inspection;
 use crate::project::parameters::Value;
-use crate::render::{Pretence, Viewing};
+use crate::render::{DisplaySettings, FaultInjection};
 use crate::{LoadOptions, Project, SceneOptions};
 
 #[derive(Clone, Default)]
@@ -71,11 +71,11 @@ pub struct Options {
     pub record_as: RecordingFormat,
     pub studio: bool,
     /// The moment to start at.
-    pub like: Option<Moment>,
+    pub like: Option<FrameSnapshot>,
     pub timings: bool,
     pub follows_editor: bool,
     pub inspection: Inspection,
-    pub viewing: Viewing,
+    pub viewing: DisplaySettings,
     /// Nothing stands on the picture, and the studio has a window of its own.
     pub show: bool,
     pub fullscreen: bool,
@@ -120,11 +120,11 @@ enum Event {
     /// Something is due, such as messages from OSC or MIDI that wait to be taken.
     Called,
     Sent {
-        painter: painter::PainterId,
+        painter: painter::RenderThreadId,
         sent: painter::Sent,
     },
     Painted {
-        painter: painter::PainterId,
+        painter: painter::RenderThreadId,
         outcome: Box<Result<Option<painter::Painted>>>,
     },
     Edited(EditorState),
@@ -141,9 +141,9 @@ enum Event {
 
 /// Lets another thread report to the event thread.
 #[derive(Clone)]
-struct Mailbox(EventLoopProxy<Event>);
+struct EventSender(EventLoopProxy<Event>);
 
-impl Mailbox {
+impl EventSender {
     /// Nobody is listening once the window has closed, which is fine.
     fn post(&self, event: Event) {
         let _ = self.0.send_event(event);
@@ -156,7 +156,7 @@ pub fn run(options: Options) -> Result<()> {
     let no_display =
         |_| Error::new("cannot open a window: there is no display; `halfshade render SHADER -o out.png` needs none");
     let event_loop = EventLoop::with_user_event().build().map_err(no_display)?;
-    let mailbox = Mailbox(event_loop.create_proxy());
+    let mailbox = EventSender(event_loop.create_proxy());
     if options.follows_editor {
         editor::follow(mailbox.clone());
     }
@@ -179,19 +179,19 @@ pub fn run(options: Options) -> Result<()> {
 
 struct Handler {
     options: Options,
-    mailbox: Mailbox,
+    mailbox: EventSender,
     app: Option<App>,
     outcome: Result<()>,
     /// While a window is dragged or resized, Windows runs a loop of its own, which passes events on but has neither
     /// `about_to_wait` nor timers. So there every event starts what is due, and this brings one in time.
-    alarm: Option<Alarm>,
+    alarm: Option<WakeTimer>,
     pretends_drag: bool,
 }
 
 impl Handler {
-    fn new(options: Options, mailbox: Mailbox) -> Result<Self> {
-        let pretends_drag = Pretence::from_environment()?.is_dragged;
-        let alarm = (cfg!(windows) || pretends_drag).then(|| Alarm::start(mailbox.clone()));
+    fn new(options: Options, mailbox: EventSender) -> Result<Self> {
+        let pretends_drag = FaultInjection::from_environment()?.is_dragged;
+        let alarm = (cfg!(windows) || pretends_drag).then(|| WakeTimer::start(mailbox.clone()));
         Ok(Self {
             options,
             mailbox,

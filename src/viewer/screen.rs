@@ -15,7 +15,7 @@ use super::Options;
 use super::mouse::Fit;
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
-use crate::render::Presenter;
+use crate::render::SurfaceBlit;
 
 const DEFAULT_SIZE: LogicalSize<u32> = LogicalSize::new(960, 540);
 /// The share of the monitor that a window takes when its canvas is larger than that.
@@ -30,7 +30,7 @@ pub struct Screen {
     pub gpu: Gpu,
     /// When the overlay or the surface wants another redraw.
     pub redraw_at: Option<Instant>,
-    presenter: Presenter,
+    presenter: SurfaceBlit,
     picture: Option<wgpu::Texture>,
     logged_widgets: String,
     /// A window can have only one, so a lost one goes before the next is made.
@@ -71,7 +71,7 @@ fn cannot_open(cause: impl std::fmt::Display) -> Error {
 /// The device for shaders to be drawn on. The software driver compiles inside its queue, which would stop the window
 /// too, and there a copy between two devices costs little.
 pub fn gpu_for_shaders(screen: &Gpu) -> Result<Gpu> {
-    if screen.is_software() && !screen.pretence.has_one_device {
+    if screen.is_software() && !screen.injected.has_one_device {
         screen.sibling()
     } else {
         Ok(screen.clone())
@@ -203,7 +203,7 @@ impl Screen {
         let largest = Some(gpu.device.limits().max_texture_dimension_2d as usize);
         let scale = Some(window.scale_factor() as f32);
         Ok(Self {
-            presenter: Presenter::new(&gpu.device, format),
+            presenter: SurfaceBlit::new(&gpu.device, format),
             egui: egui_winit::State::new(context, egui::ViewportId::ROOT, &window, scale, None, largest),
             egui_renderer: egui_wgpu::Renderer::new(&gpu.device, format, egui_wgpu::RendererOptions::default()),
             redraw_at: None,

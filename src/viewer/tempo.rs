@@ -37,9 +37,9 @@ impl Tempo {
 
 /// The last few pulses of a run, each with its beat.
 #[derive(Default)]
-pub struct Pulses(VecDeque<(Instant, f64)>);
+pub struct TapTempo(VecDeque<(Instant, f64)>);
 
-impl Pulses {
+impl TapTempo {
     fn last_beat_before(&self, at: Instant) -> Option<f64> {
         self.0
             .back()
@@ -86,7 +86,7 @@ mod tests {
 
     #[test]
     fn taps_start_a_bar_and_set_a_rate_that_a_lone_tap_keeps() {
-        let (start, mut taps, mut tempo) = (Instant::now(), Pulses::default(), None);
+        let (start, mut taps, mut tempo) = (Instant::now(), TapTempo::default(), None);
         let at = |milliseconds| start + Duration::from_millis(milliseconds);
         for milliseconds in [0, 410, 790, 1190, 1610, 2000] {
             tempo = Some(taps.tap(at(milliseconds), 7.3, tempo));

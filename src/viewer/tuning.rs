@@ -18,7 +18,7 @@ type Values = BTreeMap<String, (Value, Value)>;
 type Knobs = BTreeMap<String, (Option<Knob>, Knob)>;
 
 #[derive(Clone, Default)]
-pub struct Tuning {
+pub struct ParameterOverrides {
     /// The parameter, and the component of it, that the next knob to turn is for.
     pub learning: Option<(String, usize)>,
     knobs: Knobs,
@@ -33,7 +33,7 @@ pub struct Tuning {
     set_aside: BTreeMap<PathBuf, (Values, Knobs)>,
 }
 
-impl Tuning {
+impl ParameterOverrides {
     pub fn new(given: Vec<Setting>) -> Self {
         Self {
             given,

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::format::Format;
 use super::progress::Progress;
-use super::{Render, Workshop};
+use super::{Render, SceneCache};
 use crate::cli::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, printable};
 use crate::disk::extension;
@@ -39,7 +39,7 @@ impl Render {
         let mut originals = Inputs::default();
         originals.add(&files, "in the folder given as --input");
 
-        let (mut workshop, mut inputs) = (Workshop::default(), self.loading.inputs.clone());
+        let (mut cache, mut inputs) = (SceneCache::default(), self.loading.inputs.clone());
         let (mut told, mut failures) = (HashSet::new(), 0);
         for (done, (file, name)) in files.iter().zip(output_names(&files, &self.format)).enumerate() {
             inputs[slot] = file.clone();
@@ -53,7 +53,7 @@ impl Render {
                     other => other,
                 };
                 self.draw(
-                    &mut workshop,
+                    &mut cache,
                     self.prepare(&inputs, Some(&format))?,
                     &path,
                     &format,

@@ -5,21 +5,21 @@ use std::path::Path;
 
 use super::Render;
 use super::format::{Encoder, Format};
-use super::span::Span;
+use super::span::FrameRange;
 use crate::Project;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::export::camera::{Camera, Report};
 use crate::export::film::{BorrowedSound, Film, FilmFormat, FilmSettings, MOST_GIF_FPS};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
+use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
 use crate::export::raw::{RawFrames, unbuffered_stdout};
 use crate::export::sequence::{Remainder, Sequence};
 use crate::export::still::Still;
 use crate::export::wav::{self, Wav};
-use crate::export::{Moment, conveyor, difference};
+use crate::export::{FrameSnapshot, conveyor, difference};
 use crate::media::Pattern;
-use crate::render::{Packed, Picture, Readback, ReadbackPool};
+use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
 
 /// The share of pixels that may differ between a loop's ends. A period such as 6.2832 moves a few across an edge.
 const SEAM_TOLERANCE: f64 = 0.002;
@@ -27,9 +27,9 @@ const SEAM_TOLERANCE: f64 = 0.002;
 pub struct Job<'a> {
     pub options: &'a Render,
     pub output: &'a Path,
-    pub span: &'a Span,
+    pub span: &'a FrameRange,
     pub encoder: &'a Encoder,
-    pub camera: Camera,
+    pub camera: OfflineRenderer,
     /// For the frames of a numbered output.
     pub mark: Option<JobMark>,
     pub report: Report<'a>,
@@ -37,9 +37,9 @@ pub struct Job<'a> {
     pub notes: Vec<String>,
 }
 
-fn moment_of(project: &Project, span: &Span, number: u32) -> Moment {
+fn moment_of(project: &Project, span: &FrameRange, number: u32) -> FrameSnapshot {
     let frame = span.frame(span.step(number));
-    Moment {
+    FrameSnapshot {
         shader: project.name().to_owned(),
         size: span.size,
         parameters: project
@@ -129,7 +129,7 @@ impl Job<'_> {
         };
         let is_packed = settings
             .packing()
-            .map_or(Ok(false), |packing| self.camera.pack(Packed::Raw(packing)))?;
+            .map_or(Ok(false), |packing| self.camera.pack(PackedFormat::Raw(packing)))?;
         let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
         if plays_its_own {
             wav::check_length(self.output, seconds.clone())?;
@@ -170,7 +170,7 @@ impl Job<'_> {
             RawFrames::rgba(self.encoder.depth(), self.encoder.alpha()),
             unbuffered_stdout().map_err(fail)?,
         );
-        let mut frames = RawFrames::new(packing, self.camera.pack(Packed::Raw(packing))?);
+        let mut frames = RawFrames::new(packing, self.camera.pack(PackedFormat::Raw(packing))?);
         self.in_order(|frame| frames.write(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
     }
 

@@ -18,18 +18,18 @@ use clap::{Args, value_parser};
 use self::format::{Encoder, Format};
 use self::job::Job;
 use self::progress::Progress;
-use self::span::{Span, Start, Timing};
+use self::span::{FrameRange, Start, Timing};
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
-use crate::export::camera::{Camera, Report};
 use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
+use crate::export::input_log::InputLog;
 use crate::export::inputs::Inputs;
+use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
-use crate::export::past::Past;
-use crate::export::{Moment, interrupt};
+use crate::export::{FrameSnapshot, interrupt};
 use crate::project::inspection::Inspection;
 use crate::{Footage, Gpu, Project, Renderer, Scene, SceneOptions, limits, terminal};
 
@@ -85,7 +85,7 @@ struct Sampling {
 /// A shader as it is to be drawn on its inputs.
 struct Prepared {
     project: Project,
-    span: Span,
+    span: FrameRange,
     encoder: Encoder,
     /// All that the run reads.
     inputs: Inputs,
@@ -93,7 +93,7 @@ struct Prepared {
 
 /// What lasts from one file of a folder to the next.
 #[derive(Default)]
-struct Workshop {
+struct SceneCache {
     gpu: Option<Gpu>,
     /// The last one that was built for bytes, and for floats.
     scenes: [Option<Scene>; 2],
@@ -110,13 +110,13 @@ impl Render {
     }
 
     /// A value that the user sets holds all the way to the moment of `--like`.
-    fn like(&self) -> Result<Option<Moment>, Error> {
+    fn like(&self) -> Result<Option<FrameSnapshot>, Error> {
         let (mut like, settings) = (
-            self.timing.like.as_deref().map(Moment::read).transpose()?,
+            self.timing.like.as_deref().map(FrameSnapshot::read).transpose()?,
             &self.loading.settings,
         );
-        if let Some(Moment {
-            past: Past::Frames(frames),
+        if let Some(FrameSnapshot {
+            past: InputLog::Frames(frames),
             ..
         }) = like.as_mut().filter(|_| !settings.is_empty())
         {
@@ -149,7 +149,7 @@ impl Render {
         options.keeps_alpha = encoder.alpha();
         options
             .settings
-            .splice(0..0, start.like.iter().flat_map(Moment::settings));
+            .splice(0..0, start.like.iter().flat_map(FrameSnapshot::settings));
 
         let (mut project, mut inputs) = self.loading.load_quietly(&self.shader, &options)?;
         inputs.add(&self.timing.like, "given as --like");
@@ -207,44 +207,45 @@ impl Render {
         ])
         .map_err(Failure::Usage)?;
         let mut renderer = Renderer::new(
-            self.scene(&mut Workshop::default(), project, &mut span, true)?,
+            self.scene(&mut SceneCache::default(), project, &mut span, true)?,
             span.size,
         )?;
-        renderer.executor.viewing = self.inspecting.viewing();
+        renderer.set_display_settings(self.inspecting.viewing());
         let step = span.step(span.frames.start);
-        (renderer.executor.first_needed_for(step)..=step).try_for_each(|step| renderer.draw(&span.frame(step)))?;
+        (renderer.first_frame_to_draw(&span.frame(step))..=step)
+            .try_for_each(|step| renderer.draw(&span.frame(step)))?;
         Ok(renderer)
     }
 
-    /// Prints the warnings of the workshop's first.
+    /// Prints the warnings of the cache's first.
     fn scene(
         &self,
-        workshop: &mut Workshop,
+        cache: &mut SceneCache,
         project: Project,
-        span: &mut Span,
+        span: &mut FrameRange,
         float_image: bool,
     ) -> Result<Scene, Error> {
-        let is_first = workshop.gpu.is_none();
+        let is_first = cache.gpu.is_none();
         project
             .warnings()
             .iter()
             .filter(|_| is_first)
             .for_each(terminal::notice);
-        let gpu = match &workshop.gpu {
+        let gpu = match &cache.gpu {
             Some(gpu) => gpu,
-            None => workshop.gpu.insert(self.drawing.gpu()?),
+            None => cache.gpu.insert(self.drawing.gpu()?),
         };
         let (options, kept) = (
             SceneOptions {
                 float_image,
                 ..self.compiling.options()
             },
-            &mut workshop.scenes[usize::from(float_image)],
+            &mut cache.scenes[usize::from(float_image)],
         );
         let scene = kept.insert(Scene::rebuild(gpu, project, &options, kept.as_ref())?);
         scene.warnings().iter().filter(|_| is_first).for_each(terminal::notice);
         if scene.keeps_state() {
-            span.like.iter().try_for_each(Moment::check_past)?;
+            span.like.iter().try_for_each(FrameSnapshot::check_past)?;
             self.timing.play(span);
         }
         Ok(scene.clone())
@@ -270,7 +271,7 @@ impl Render {
         self.encoder
             .check(&format, prepared.span.size)
             .map_err(Failure::Usage)?;
-        let notes = self.draw(&mut Workshop::default(), prepared, output, &format, &|share| {
+        let notes = self.draw(&mut SceneCache::default(), prepared, output, &format, &|share| {
             progress.report(share)
         });
         progress.clear();
@@ -284,7 +285,7 @@ impl Render {
     /// Returns what to tell the user once the progress bar is gone.
     fn draw(
         &self,
-        workshop: &mut Workshop,
+        cache: &mut SceneCache,
         prepared: Prepared,
         output: &Path,
         format: &Format,
@@ -298,9 +299,9 @@ impl Render {
         } = prepared;
         self.check(format, &span).map_err(Failure::Usage)?;
         check_place(output, format, &span, &inputs)?;
-        let is_first = workshop.gpu.is_none();
-        let scene = self.scene(workshop, project, &mut span, encoder.needs_floats(format))?;
-        let mut camera = Camera::new(scene, span.size, self.exposure(format, &span, &encoder))?;
+        let is_first = cache.gpu.is_none();
+        let scene = self.scene(cache, project, &mut span, encoder.needs_floats(format))?;
+        let mut camera = OfflineRenderer::new(scene, span.size, self.exposure(format, &span, &encoder))?;
         camera.viewing = self.inspecting.viewing();
         let scene = camera.scene();
         let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, scene));
@@ -344,7 +345,7 @@ impl Render {
         Ok(job.notes)
     }
 
-    fn check(&self, format: &Format, span: &Span) -> Result<(), String> {
+    fn check(&self, format: &Format, span: &FrameRange) -> Result<(), String> {
         let is_still = matches!(format, Format::Still(_));
         let needs_length = matches!(format, Format::Film(_) | Format::Wav);
         let too_large = format!("a picture has at most {} pixels a side", limits::STILL_SIDE);
@@ -369,7 +370,7 @@ impl Render {
         ])
     }
 
-    fn exposure(&self, format: &Format, span: &Span, encoder: &Encoder) -> Exposure {
+    fn exposure(&self, format: &Format, span: &FrameRange, encoder: &Encoder) -> Exposure {
         let Sampling {
             samples,
             shutter,
@@ -390,7 +391,7 @@ impl Render {
 }
 
 /// Refuses an output that cannot be written or would land on an input, before the shader is compiled.
-fn check_place(output: &Path, format: &Format, span: &Span, inputs: &Inputs) -> Result<(), Error> {
+fn check_place(output: &Path, format: &Format, span: &FrameRange, inputs: &Inputs) -> Result<(), Error> {
     match format {
         Format::Raw => Ok(()),
         Format::Sequence(_, pattern) => {
@@ -415,11 +416,11 @@ fn first_mistake<const N: usize>(rules: [(bool, &str); N]) -> Result<(), String>
 }
 
 /// Why the picture may differ from the one that `--like` named.
-fn doubts_about(moment: &Moment, scene: &Scene) -> impl Iterator<Item = Diagnostic> {
+fn doubts_about(moment: &FrameSnapshot, scene: &Scene) -> impl Iterator<Item = Diagnostic> {
     let name = scene.project().name();
     let other =
         (moment.shader != name).then(|| format!("that picture is of \"{}\", and this is \"{name}\"", moment.shader));
-    let history = scene.plan().state_holder().filter(|_| moment.past == Past::Even).map(|pass| {
+    let history = scene.plan().state_holder().filter(|_| moment.past == InputLog::Even).map(|pass| {
         format!(
             "\"{}\" keeps state, and this PNG does not carry its past; it is played from frame 0 with the mouse at rest",
             pass.name

@@ -25,7 +25,6 @@ impl Render {
         }
         let origins = self
             .measure(if self.json { "--json" } else { "--view nan with no -o" })?
-            .executor
             .measurements()?
             .origins;
         if !self.json {

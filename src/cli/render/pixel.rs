@@ -18,7 +18,7 @@ impl Render {
                 corner: pixel,
                 size: [1; 2],
             })?,
-            renderer.executor.measurements()?.probe,
+            renderer.measurements()?.probe,
         );
         let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {
             unreachable!("the project was inspected, and its numbers are floats")

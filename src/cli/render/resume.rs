@@ -2,16 +2,16 @@
 
 use super::Render;
 use super::fingerprint::Fingerprint;
-use super::span::Span;
+use super::span::FrameRange;
 use crate::diagnostic::Result;
-use crate::export::camera::Camera;
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::job_mark::JobMark;
+use crate::export::offline_renderer::OfflineRenderer;
 use crate::media::Pattern;
 
 impl Render {
     /// The range of frames is no part of the job, so it can be split up or lengthened.
-    pub(super) fn job_mark(&self, camera: &Camera, span: &Span, encoding: &Encoding) -> Result<JobMark> {
+    pub(super) fn job_mark(&self, camera: &OfflineRenderer, span: &FrameRange, encoding: &Encoding) -> Result<JobMark> {
         let scene = camera.scene();
         let reads_date = scene.plan().any(|traits| traits.follows_date);
         let mut fingerprint = Fingerprint::of(scene.project())?;
@@ -35,7 +35,7 @@ impl Render {
 }
 
 /// Takes over the date of the run that began the job, so that `iDate` does not jump where that run ended.
-pub fn adopt_date(mark: &mut JobMark, span: &mut Span, pattern: &Pattern, format: ImageFormat) {
+pub fn adopt_date(mark: &mut JobMark, span: &mut FrameRange, pattern: &Pattern, format: ImageFormat) {
     if mark.date.is_none() {
         return;
     }

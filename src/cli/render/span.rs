@@ -9,7 +9,7 @@ use clap::Args;
 use super::format::Format;
 use crate::cli::Failure;
 use crate::cli::options::{self, Drawing};
-use crate::export::Moment;
+use crate::export::FrameSnapshot;
 use crate::export::film::FilmFormat;
 use crate::media::video::VideoFile;
 use crate::project::Filtered;
@@ -37,13 +37,13 @@ pub struct Timing {
 }
 
 /// A frame's number is the output's. The frame that the shader plays for it, its step, may have another.
-pub struct Span {
+pub struct FrameRange {
     pub frames: Range<u32>,
     pub size: [u32; 2],
     /// The output's rate.
     pub fps: f64,
     /// The moment that `--like` named, at `size`.
-    pub like: Option<Moment>,
+    pub like: Option<FrameSnapshot>,
     /// Whether the frame after the last should look like the first.
     pub is_loop: bool,
     /// Whether the options or the input say how long it is.
@@ -66,11 +66,11 @@ impl Timing {
         start: Start,
         filtered: &Filtered,
         format: Option<&Format>,
-    ) -> Result<Span, Failure> {
+    ) -> Result<FrameRange, Failure> {
         let Start { size, fps, like } = start;
         let film = filtered.cues.iter().find(|cue| !cue.is_still()).map(|cue| &cue.footage);
         let keeps_times = drawing.fps.is_none() && self.period.is_none() && filtered.transition.is_none();
-        let mut span = Span {
+        let mut span = FrameRange {
             frames: like
                 .as_ref()
                 .map_or(0..1, |moment| moment.frame.number..moment.frame.number + 1),
@@ -138,7 +138,7 @@ impl Timing {
     }
 
     /// Call it for a scene that keeps state.
-    pub fn play(&self, span: &mut Span) {
+    pub fn play(&self, span: &mut FrameRange) {
         span.play_fps = self.play_fps;
         if let Some(period) = self.period {
             span.lead = span.number_at(period);
@@ -151,10 +151,10 @@ impl Timing {
 pub struct Start {
     pub size: [u32; 2],
     pub fps: f64,
-    pub like: Option<Moment>,
+    pub like: Option<FrameSnapshot>,
 }
 
-impl Span {
+impl FrameRange {
     fn number_at(&self, seconds: f64) -> u32 {
         self.uneven.as_ref().map_or(self.timeline.number_at(seconds), |film| {
             film.number_at(seconds).min(u32::MAX.into()) as u32
@@ -183,7 +183,7 @@ impl Span {
 
     pub fn frame(&self, step: u32) -> Frame {
         match (&self.like, self.play_fps, &self.uneven) {
-            (Some(moment), ..) => moment.lead_up(step),
+            (Some(moment), ..) => moment.preroll(step),
             (_, Some(fps), _) => Timeline {
                 fps,
                 ..self.timeline.clone()

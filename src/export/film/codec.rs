@@ -4,7 +4,7 @@ use super::{Encoders, FilmSettings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::Depth;
 use crate::export::raw::RawFrames;
-use crate::render::Packing;
+use crate::render::PixelLayout;
 
 /// Left alone, ffmpeg converts as BT.601 and tags nothing, and players guess BT.709. The transfer curve is tagged as
 /// sRGB, which is what the window shows; Apple's players would lighten BT.709's.
@@ -48,7 +48,7 @@ impl Container {
     }
 
     /// The encoder's own planes, unless the user's options may want others, or Matroska has to carry them and cannot.
-    pub(super) fn packing(self, settings: &FilmSettings) -> Packing {
+    pub(super) fn packing(self, settings: &FilmSettings) -> PixelLayout {
         let subsampling = match self {
             Self::Mp4 | Self::WebM => [2, 2],
             Self::Mov if settings.alpha || settings.quality >= 95 => [1, 1],
@@ -58,14 +58,19 @@ impl Container {
             |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "s", "profile:v"].contains(&&**name);
         let is_exotic = settings.times.is_some() && (self == Self::Mov || settings.alpha);
         let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
-        Packing {
+        PixelLayout {
             subsampling,
             ..RawFrames::rgba(self.depth(), settings.alpha)
         }
     }
 
     /// The options that read raw frames from stdin and encode them.
-    pub(super) fn picture_options(self, settings: &FilmSettings, encoders: &Encoders, packing: Packing) -> Vec<String> {
+    pub(super) fn picture_options(
+        self,
+        settings: &FilmSettings,
+        encoders: &Encoders,
+        packing: PixelLayout,
+    ) -> Vec<String> {
         let (
             FilmSettings {
                 size: [width, height],
@@ -248,11 +253,11 @@ fn other_quality(codec: &str, loss: u32, settings: &FilmSettings) -> Option<Stri
 
 /// ffmpeg's name for it.
 fn pixel_format(
-    Packing {
+    PixelLayout {
         subsampling,
         is_deep,
         keeps_alpha,
-    }: Packing,
+    }: PixelLayout,
 ) -> String {
     let sharing = match subsampling {
         None => return if is_deep { "rgba64be" } else { "rgba" }.into(),

@@ -3,7 +3,7 @@
 //! The format is a tree of elements, each an id, a length and contents. The ids are those of RFC 9559.
 
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::render::Packing;
+use crate::render::PixelLayout;
 
 const EBML: u32 = 0x1A45_DFA3;
 const DOC_TYPE: u32 = 0x4282;
@@ -36,13 +36,13 @@ const PICTURE_TRACK: u8 = 1;
 const SOUND_TRACK: u8 = 2;
 
 /// Announces pictures in RGBA or in plain 4:2:0, and maybe stereo sound in floats.
-pub fn header([width, height]: [u32; 2], fps: f64, packing: Packing, has_sound: bool) -> Vec<u8> {
+pub fn header([width, height]: [u32; 2], fps: f64, packing: PixelLayout, has_sound: bool) -> Vec<u8> {
     let code = match packing {
-        Packing {
+        PixelLayout {
             subsampling: Some(_), ..
         } => b"I420",
-        Packing { is_deep: true, .. } => b"@RBA",
-        Packing { is_deep: false, .. } => b"RGBA",
+        PixelLayout { is_deep: true, .. } => b"@RBA",
+        PixelLayout { is_deep: false, .. } => b"RGBA",
     };
     let video = [
         number(PIXEL_WIDTH, width.into()),

@@ -22,7 +22,7 @@ use self::video::Video;
 use super::output::Output;
 use crate::diagnostic::{Error, Result};
 use crate::media::audio::SAMPLE_RATE;
-use crate::render::{Packing, Readback};
+use crate::render::{PixelLayout, Readback};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FilmFormat {
@@ -48,7 +48,7 @@ pub struct FilmSettings {
 
 impl FilmSettings {
     /// The bytes that its encoder would best be given, unless it wants whole pictures.
-    pub fn packing(&self) -> Option<Packing> {
+    pub fn packing(&self) -> Option<PixelLayout> {
         if let FilmFormat::Video(container) = self.format {
             Some(container.packing(self))
         } else {

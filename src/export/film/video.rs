@@ -7,7 +7,7 @@ use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::export::raw::RawFrames;
 use crate::export::wav::Wav;
-use crate::render::{Packing, Readback};
+use crate::render::{PixelLayout, Readback};
 
 pub struct Video {
     /// First, so that it is ended before its file is removed.
@@ -17,7 +17,7 @@ pub struct Video {
     container: Container,
     encoders: Encoders,
     settings: FilmSettings,
-    packing: Packing,
+    packing: PixelLayout,
     frames: RawFrames,
     /// How many pictures it has been given.
     count: usize,

@@ -58,7 +58,7 @@ impl Scanner {
         Ok(Self { header, steps, codes })
     }
 
-    /// `blocks` are those of [`Packed::JpegBlocks`](crate::render::Packed::JpegBlocks). `room` is for its own use.
+    /// `blocks` are those of [`PackedFormat::JpegBlocks`](crate::render::PackedFormat::JpegBlocks). `room` is for its own use.
     pub fn write(&self, blocks: &[[i16; 64]], room: &mut Vec<u8>, mut to: impl Write) -> io::Result<()> {
         room.clear();
         let (mut bits, mut means) = (

@@ -11,8 +11,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use super::job_mark::JobMark;
-use super::{DEFAULT_QUALITY, Depth, Moment};
-use crate::render::{Packed, Picture};
+use super::{DEFAULT_QUALITY, Depth, FrameSnapshot};
+use crate::render::{PackedFormat, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ImageFormat {
@@ -62,7 +62,7 @@ impl Encoding {
     pub fn write(
         &self,
         size: [u32; 2],
-        moment: Option<&Moment>,
+        moment: Option<&FrameSnapshot>,
         bands: impl IntoIterator<Item: Borrow<Picture>>,
         to: impl Write + Seek,
     ) -> io::Result<()> {
@@ -94,18 +94,18 @@ impl Finisher {
     }
 
     /// What it starts from.
-    pub fn packed(&self) -> Packed {
+    pub fn packed(&self) -> PackedFormat {
         match self {
-            Self::Png(encoding) => Packed::PngRows {
+            Self::Png(encoding) => PackedFormat::PngRows {
                 is_deep: encoding.depth == Depth::Sixteen,
                 keeps_alpha: encoding.alpha,
             },
-            Self::Jpeg(scanner) => Packed::JpegBlocks { steps: scanner.steps },
+            Self::Jpeg(scanner) => PackedFormat::JpegBlocks { steps: scanner.steps },
         }
     }
 
     /// `room` is for its own use, and is best kept from frame to frame.
-    pub fn write(&self, moment: &Moment, packed: &[u8], room: &mut Vec<u8>, to: impl Write) -> io::Result<()> {
+    pub fn write(&self, moment: &FrameSnapshot, packed: &[u8], room: &mut Vec<u8>, to: impl Write) -> io::Result<()> {
         match self {
             Self::Png(encoding) => png::write_filtered(encoding, moment, packed, room, to),
             Self::Jpeg(scanner) => scanner.write(bytemuck::cast_slice(packed).as_chunks().0, room, to),

@@ -7,7 +7,7 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use super::Encoding;
-use crate::export::{Depth, Moment, job_mark, moment, pixels};
+use crate::export::{Depth, FrameSnapshot, job_mark, pixels, snapshot};
 use crate::render::Picture;
 
 const METRES_PER_INCH: f64 = 0.0254;
@@ -16,7 +16,7 @@ const CHUNK_BYTES: usize = 1 << 18;
 pub fn write(
     encoding: &Encoding,
     [width, height]: [u32; 2],
-    moment: Option<&Moment>,
+    moment: Option<&FrameSnapshot>,
     bands: impl Iterator<Item: Borrow<Picture>>,
     to: impl Write,
 ) -> io::Result<()> {
@@ -46,10 +46,10 @@ pub fn write(
     fault.take().map_or(Ok(()), Err)
 }
 
-/// `rows` are those of [`Packed::PngRows`](crate::render::Packed::PngRows). `room` is for its own use.
+/// `rows` are those of [`PackedFormat::PngRows`](crate::render::PackedFormat::PngRows). `room` is for its own use.
 pub fn write_filtered(
     encoding: &Encoding,
-    moment: &Moment,
+    moment: &FrameSnapshot,
     rows: &[u8],
     room: &mut Vec<u8>,
     to: impl Write,
@@ -70,7 +70,11 @@ pub fn write_filtered(
     Ok(writer.finish()?)
 }
 
-fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment: Option<&Moment>) -> io::Result<()> {
+fn describe(
+    encoder: &mut png::Encoder<impl Write>,
+    encoding: &Encoding,
+    moment: Option<&FrameSnapshot>,
+) -> io::Result<()> {
     encoder.set_color(if encoding.alpha {
         png::ColorType::Rgba
     } else {
@@ -99,10 +103,10 @@ fn describe(encoder: &mut png::Encoder<impl Write>, encoding: &Encoding, moment:
     if let Some(mark) = encoding.job_mark {
         encoder.add_text_chunk(job_mark::KEY.into(), mark.to_string())?;
     }
-    for (keyword, text) in moment.into_iter().flat_map(Moment::chunks) {
+    for (keyword, text) in moment.into_iter().flat_map(FrameSnapshot::chunks) {
         // More programs read the plain kind, which is Latin-1.
         let add = match text.is_ascii() {
-            true if keyword == moment::PAST => png::Encoder::add_ztxt_chunk,
+            true if keyword == snapshot::PAST => png::Encoder::add_ztxt_chunk,
             true => png::Encoder::add_text_chunk,
             false => png::Encoder::add_itxt_chunk,
         };

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use super::App;
 use crate::diagnostic::Result;
-use crate::export::Moment;
+use crate::export::FrameSnapshot;
 use crate::viewer::faults::Stage;
-use crate::viewer::loader::{Built, Order};
+use crate::viewer::loader::{BuildRequest, Built};
 
 /// A wait shorter than this is not worth a word.
 const NOTICEABLE: Duration = Duration::from_millis(700);
@@ -25,7 +25,7 @@ pub struct Scenes {
     /// The last frame that was asked for is the first of its scene.
     pub is_first_frame: bool,
     /// Where to go once the next scene is built.
-    pub look: Option<Moment>,
+    pub look: Option<FrameSnapshot>,
 }
 
 impl App {
@@ -36,8 +36,8 @@ impl App {
     }
 
     /// The scene to build. A hidden studio asks for the plain one, so it costs nothing.
-    pub(super) fn order(&self) -> Order {
-        Order {
+    pub(super) fn order(&self) -> BuildRequest {
+        BuildRequest {
             settings: self.player.tuning.settings(),
             inspection: self.studio.inspection(),
             live_parameters: self.studio.is_shown || self.remote.is_some(),

@@ -4,14 +4,14 @@ use std::time::{Duration, Instant};
 
 use super::App;
 use crate::diagnostic::Result;
-use crate::viewer::painter::{Mix, Mixer, Painted, Painter, PainterId};
+use crate::viewer::painter::{Mix, Mixer, Painted, RenderThread, RenderThreadId};
 use crate::viewer::player::Player;
-use crate::viewer::{Mailbox, Options};
+use crate::viewer::{EventSender, Options};
 use crate::{Frame, Gpu};
 
 pub struct Leaving {
     pub player: Player,
-    pub painter: Painter,
+    pub painter: RenderThread,
 }
 
 pub struct Fade {
@@ -25,7 +25,7 @@ pub struct Fade {
     due: Instant,
 }
 
-pub fn start_mixer(screen: &Gpu, options: &Options, mailbox: &Mailbox) -> Option<Mixer> {
+pub fn start_mixer(screen: &Gpu, options: &Options, mailbox: &EventSender) -> Option<Mixer> {
     options
         .transition
         .clone()
@@ -51,7 +51,7 @@ impl App {
         self.fade = self.screen.picture().cloned().map(fade);
     }
 
-    pub(super) fn on_other_painted(&mut self, painter: PainterId, outcome: Result<Option<Painted>>) {
+    pub(super) fn on_other_painted(&mut self, painter: RenderThreadId, outcome: Result<Option<Painted>>) {
         let Some(fade) = &mut self.fade else { return };
         let Some(leaving) = fade.leaving.as_mut().filter(|leaving| leaving.painter.id == painter) else {
             return;

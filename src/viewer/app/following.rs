@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::App;
-use crate::render::Viewing;
+use crate::render::DisplaySettings;
 use crate::viewer::painter::Query;
 
 /// Thumbnails cost a draw and a copy each, and neither they nor lists of figures need move at the picture's rate.
@@ -41,7 +41,7 @@ impl App {
 
     /// Returns when the parameters will have come to rest.
     fn follow_parameters(&mut self, now: Instant) -> Option<Instant> {
-        self.player.set_viewing(Viewing {
+        self.player.set_viewing(DisplaySettings {
             wipe: self.wipe.unwrap_or(0.0),
             ..self.studio.viewing
         });

@@ -7,7 +7,7 @@ use super::title::UNASKED_TOO_LONG;
 use crate::diagnostic::Result;
 use crate::viewer::faults::Stage;
 use crate::viewer::painter::{Kind, Painted, Sent};
-use crate::viewer::player::Need;
+use crate::viewer::player::FrameReason;
 use crate::viewer::timings::Timings;
 
 /// How often to ask whether the window is minimised, where no event says so.
@@ -37,7 +37,9 @@ impl App {
         }
         let mut wake = None;
         if self.player.in_flight().is_some() {
-            if self.player.in_flight() == Some(Kind::Again) && matches!(need, Some(Need::NewFrame | Need::Replay)) {
+            if self.player.in_flight() == Some(Kind::Again)
+                && matches!(need, Some(FrameReason::NewFrame | FrameReason::Replay))
+            {
                 self.painter.abandon();
             }
             let is_capturing = !self.captures.wanted.is_empty() || !self.captures.due.is_empty();

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::App;
-use crate::export::Moment;
+use crate::export::FrameSnapshot;
 use crate::viewer::{Event, looks};
 use crate::{Scene, terminal};
 
 impl App {
     pub(super) fn show_look(&mut self, path: &Path) {
         let keeps_state = self.player.scene.as_ref().is_some_and(Scene::keeps_state);
-        match Moment::read(path).and_then(|moment| {
+        match FrameSnapshot::read(path).and_then(|moment| {
             if keeps_state {
                 moment.check_past().map(|()| moment)
             } else {
@@ -32,7 +32,7 @@ impl App {
     }
 
     /// `scene` has been built with the moment's values.
-    pub(super) fn arrive_at(&mut self, moment: Moment, scene: &Scene) {
+    pub(super) fn arrive_at(&mut self, moment: FrameSnapshot, scene: &Scene) {
         if scene.keeps_state() {
             if let Err(refusal) = moment.check_past() {
                 return self.refuse(&refusal);

@@ -27,15 +27,15 @@ use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
 use super::loader::Loader;
 use super::overlay::Overlay;
-use super::painter::{Mixer, Painter, Shown};
+use super::painter::{Mixer, RenderThread, Shown};
 use super::player::Player;
-use super::playlist::{Ahead, Playlist};
+use super::playlist::{Playlist, Prefetcher};
 use super::remote::Remote;
 use super::screen::{Screen, gpu_for_shaders};
 use super::studio::Studio;
-use super::tempo::Pulses;
+use super::tempo::TapTempo;
 use super::timings::Timings;
-use super::{Event, Mailbox, Options};
+use super::{Event, EventSender, Options};
 use crate::diagnostic::{Error, Result, printable};
 use crate::playback::Playback;
 use crate::{Gpu, terminal};
@@ -44,7 +44,7 @@ pub struct App {
     /// The window is gone, and only screenshots that were asked for are still drawn.
     is_quitting: bool,
     options: Options,
-    mailbox: Mailbox,
+    mailbox: EventSender,
     faults: Faults,
     recovery: Recovery,
     /// Where shaders are drawn, which may not be the screen's device.
@@ -54,20 +54,20 @@ pub struct App {
     shown: Option<Shown>,
     captures: Captures,
     player: Player,
-    painter: Painter,
+    painter: RenderThread,
     playback: Playback,
     overlay: Overlay,
     studio: Studio,
     reading: Reading,
     timings: Option<Timings>,
     playlist: Option<Playlist>,
-    ahead: Ahead,
+    ahead: Prefetcher,
     /// The shader's time from which `--every` counts.
     turn_began: f64,
     fade: Option<Fade>,
     mixer: Option<Mixer>,
     remote: Option<Remote>,
-    taps: Pulses,
+    taps: TapTempo,
     /// The studio's own window, in a show.
     desk: Option<Screen>,
     screen: Screen,
@@ -93,7 +93,7 @@ pub struct App {
 }
 
 impl App {
-    pub fn open(event_loop: &ActiveEventLoop, options: Options, mailbox: Mailbox) -> Result<Self> {
+    pub fn open(event_loop: &ActiveEventLoop, options: Options, mailbox: EventSender) -> Result<Self> {
         let remote = Remote::start(&options, &mailbox)?;
         let screen = Screen::open(event_loop, &options)?;
         let most = screen.gpu.device.limits().max_texture_dimension_2d;
@@ -118,14 +118,14 @@ impl App {
         let mut app = Self {
             is_quitting: false,
             player: Player::new(&options),
-            painter: Painter::start(&screen.gpu, options.fps, mailbox.clone()),
+            painter: RenderThread::start(&screen.gpu, options.fps, mailbox.clone()),
             playlist: Playlist::of(&options.playlist),
-            ahead: Ahead::new(mailbox.clone()),
+            ahead: Prefetcher::new(mailbox.clone()),
             turn_began: options.like.as_ref().map_or(options.time, |moment| moment.frame.time),
             fade: None,
             mixer: fading::start_mixer(&screen.gpu, &options, &mailbox),
             remote,
-            taps: Pulses::default(),
+            taps: TapTempo::default(),
             desk: None,
             loader: Loader::new(&options, mailbox.clone()),
             studio: Studio::new(&options),

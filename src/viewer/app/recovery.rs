@@ -6,7 +6,7 @@ use super::{App, fading};
 use crate::Gpu;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::viewer::faults::Stage;
-use crate::viewer::painter::Painter;
+use crate::viewer::painter::RenderThread;
 use crate::viewer::screen::gpu_for_shaders;
 
 /// A driver that is restarting offers no adapter for a while.
@@ -27,7 +27,7 @@ impl App {
 
     /// Starts a painter on another device. The old one is not waited for.
     pub(super) fn draw_on(&mut self, gpu: Gpu) {
-        self.painter = Painter::start(&self.screen.gpu, self.options.fps, self.mailbox.clone());
+        self.painter = RenderThread::start(&self.screen.gpu, self.options.fps, self.mailbox.clone());
         (self.gpu, self.reading) = (gpu, Default::default());
     }
     /// Opens the GPU anew and builds the shader on it. Returns when to try again, if that failed.
@@ -85,7 +85,7 @@ mod tests {
     use winit::platform::x11::EventLoopBuilderExtX11;
 
     use super::*;
-    use crate::viewer::{Event, Handler, Mailbox, Options};
+    use crate::viewer::{Event, EventSender, Handler, Options};
 
     const SHADER: &str = "fn mainImage(P: vec2f) -> vec4f { return vec4f(0, 1, step(iTime, -1.0), 1); }";
     const HAS_OWN_DISPLAY: &str = "HALFSHADE_TEST_HAS_OWN_DISPLAY";
@@ -171,7 +171,7 @@ mod tests {
             .with_any_thread(true)
             .build()
             .unwrap();
-        let handler = Handler::new(options, Mailbox(event_loop.create_proxy())).unwrap();
+        let handler = Handler::new(options, EventSender(event_loop.create_proxy())).unwrap();
         let mut driver = Driver(event_loop, handler);
 
         driver.until_frames_are_shown().screen.lose_surface();

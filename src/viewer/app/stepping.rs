@@ -7,8 +7,8 @@ use super::App;
 use super::fading::Leaving;
 use crate::diagnostic::Error;
 use crate::viewer::Options;
-use crate::viewer::loader::{Built, Order};
-use crate::viewer::painter::Painter;
+use crate::viewer::loader::{BuildRequest, Built};
+use crate::viewer::painter::RenderThread;
 use crate::viewer::player::Player;
 use crate::viewer::playlist::{Candidate, Direction, Prepared};
 use crate::{LoadOptions, Scene};
@@ -121,7 +121,7 @@ impl App {
         }
         let candidate = |index: usize| {
             let shader = playlist.entries[index].clone();
-            let order = Order {
+            let order = BuildRequest {
                 settings: self.player.tuning.settings_of(&shader, &self.options.load.settings),
                 inspection: self.studio.is_shown.then(Default::default),
                 compares: false,
@@ -164,7 +164,7 @@ impl App {
         player
             .tuning
             .switch_shader(&self.loader.shader, &shader, &options.load.settings);
-        let painter = Painter::start(&self.screen.gpu, options.fps, self.mailbox.clone());
+        let painter = RenderThread::start(&self.screen.gpu, options.fps, self.mailbox.clone());
         let leaving = Leaving {
             player: std::mem::replace(&mut self.player, player),
             painter: std::mem::replace(&mut self.painter, painter),

@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
-use super::pulse::Pulse;
+use super::pulse::Heartbeat;
 use super::recorder::Recorder;
-use super::resolution::Governor;
+use super::resolution::ResolutionScaler;
 use super::{Kind, Painted, Query, Readings, Request};
 use crate::diagnostic::{Error, Result};
-use crate::render::{Handover, Progress, Viewing};
+use crate::render::{DisplaySettings, GuardedBlit, Progress};
 use crate::{Frame, Gpu, Picture, Pixels, Renderer, Scene};
 
 /// The longest that the window's own drawing waits behind a slow shader's.
@@ -17,15 +17,15 @@ const SLICE: Duration = Duration::from_millis(40);
 /// How long to wait for a frame that could be drawn smaller.
 const PATIENCE: Duration = Duration::from_millis(700);
 
-pub struct Easel {
-    pub pulse: Arc<Pulse>,
+pub struct FrameRenderer {
+    pub pulse: Arc<Heartbeat>,
     screen: Gpu,
     shown: Option<Shown>,
     /// A scene that the renderer has yet to take.
     scene: Option<Scene>,
     renderer: Option<Renderer>,
-    governor: Governor,
-    handover: Option<Handover>,
+    governor: ResolutionScaler,
+    handover: Option<GuardedBlit>,
 }
 
 /// A copy of the last good frame. The canvas itself may hold half of the next.
@@ -36,13 +36,13 @@ pub struct Shown {
     pub picture: wgpu::Texture,
     pub scene: Scene,
     pub frame: Frame,
-    pub viewing: Viewing,
+    pub viewing: DisplaySettings,
     pub scale: f64,
 }
 
-impl Easel {
-    pub fn new(screen: &Gpu, pulse: Arc<Pulse>, fps: f64) -> Self {
-        let governor = Governor::new(fps);
+impl FrameRenderer {
+    pub fn new(screen: &Gpu, pulse: Arc<Heartbeat>, fps: f64) -> Self {
+        let governor = ResolutionScaler::new(fps);
         Self {
             screen: screen.clone(),
             pulse,
@@ -60,14 +60,14 @@ impl Easel {
             return false;
         };
         let size = self.size_for(request, renderer.scene());
-        let only_plays_on = request.kind == Kind::Next && request.is_played && request.lead_up.is_empty();
+        let only_plays_on = request.kind == Kind::Next && request.is_played && request.preroll.is_empty();
         only_plays_on
             && request.scene.is_none()
             && self.scene.is_none()
             && size == renderer.size()
             && shown.picture.size() == renderer.executor.canvas().size()
             && renderer.scene().gpu().device == self.screen.device
-            && renderer.executor.can_send_off()
+            && renderer.executor.can_pipeline()
     }
 
     fn size_for(&self, request: &Request, scene: &Scene) -> [u32; 2] {
@@ -92,7 +92,7 @@ impl Easel {
         };
         let (may_reduce, drawn) = (may_reduce(&request, scene), self.size_for(&request, scene));
         let Request {
-            lead_up,
+            preroll,
             frame,
             mut viewing,
             size,
@@ -119,9 +119,9 @@ impl Easel {
         renderer.executor.saves_storage = true;
         renderer.executor.viewing = viewing;
         if kind == Kind::Again {
-            renderer.executor.take_back_frame();
+            renderer.executor.roll_back();
         }
-        for earlier in &lead_up {
+        for earlier in &preroll {
             self.pulse.beat();
             renderer.draw(earlier)?;
         }
@@ -133,12 +133,12 @@ impl Easel {
         let deadline = (may_reduce && self.governor.can_drop()).then(|| Instant::now() + PATIENCE);
         let is_late = || deadline.is_some_and(|deadline| Instant::now() > deadline);
         // What a lead-up has done to the buffers cannot be taken back.
-        let may_abandon = lead_up.is_empty();
-        let go_on = || {
+        let may_abandon = preroll.is_empty();
+        let keep_going = || {
             self.pulse.beat();
             !(may_abandon && abandon.load(Ordering::Relaxed) || is_late() || self.pulse.is_dismissed())
         };
-        if renderer.draw_while(&frame, &go_on)? == Progress::Abandoned {
+        if renderer.draw_while(&frame, &keep_going)? == Progress::Cancelled {
             if is_late() {
                 self.governor.drop_far();
             }
@@ -148,7 +148,7 @@ impl Easel {
         if let Some(Shown { picture, .. }) = steady {
             let handover = self
                 .handover
-                .get_or_insert_with(|| Handover::new(&self.screen, picture.format()));
+                .get_or_insert_with(|| GuardedBlit::new(&self.screen, picture.format()));
             renderer.executor.hand_over(handover, picture)?;
         } else {
             renderer.finish()?;

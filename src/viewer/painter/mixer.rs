@@ -9,7 +9,7 @@ use super::surviving;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::project::Transition;
 use crate::viewer::rehearsal::rehearse;
-use crate::viewer::{Event, Mailbox};
+use crate::viewer::{Event, EventSender};
 use crate::{Filtering, Frame, Gpu, LoadOptions, Project, Renderer, Scene, SceneOptions, Setting};
 
 pub struct Mix {
@@ -64,7 +64,7 @@ pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<P
 
 impl Mixer {
     /// `gpu` is the screen's, which has the pictures.
-    pub fn start(gpu: &Gpu, transition: Project, options: &SceneOptions, mailbox: Mailbox) -> Self {
+    pub fn start(gpu: &Gpu, transition: Project, options: &SceneOptions, mailbox: EventSender) -> Self {
         let options = SceneOptions {
             live_parameters: true,
             dump_folder: None,

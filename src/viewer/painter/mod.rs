@@ -16,27 +16,27 @@ use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use self::easel::Easel;
+use self::easel::FrameRenderer;
 pub use self::easel::Shown;
 pub use self::mixer::{Mix, Mixer, load_transition};
 pub use self::names::Names;
-use self::pulse::Pulse;
+use self::pulse::Heartbeat;
 pub use self::readings::{Query, Readings};
 pub use self::recorder::{Recorder, Recording, RecordingFormat};
 pub use self::screenshot::{Screenshot, ScreenshotSize};
 use self::serving::Server;
-use super::{Event, Mailbox};
+use super::{Event, EventSender};
 use crate::diagnostic::{Error, Result};
-use crate::render::Viewing;
+use crate::render::DisplaySettings;
 use crate::{Frame, Gpu, Scene};
 
 pub struct Request {
     /// The scene to change to first.
     pub scene: Option<Scene>,
     /// Frames to draw first, which are not shown.
-    pub lead_up: Vec<Frame>,
+    pub preroll: Vec<Frame>,
     pub frame: Frame,
-    pub viewing: Viewing,
+    pub viewing: DisplaySettings,
     pub size: [u32; 2],
     /// Draws at full size, however long it takes.
     pub sharp: bool,
@@ -92,28 +92,28 @@ enum Command {
 
 /// Tells a painter's answers from those of one that is fading out, or was given up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PainterId(u64);
+pub struct RenderThreadId(u64);
 
 /// Dropping it does not wait for its thread, which ends once the driver lets it.
-pub struct Painter {
-    pub id: PainterId,
+pub struct RenderThread {
+    pub id: RenderThreadId,
     commands: Sender<Command>,
     abandon: Arc<AtomicBool>,
-    pulse: Arc<Pulse>,
+    pulse: Arc<Heartbeat>,
 }
 
-impl Painter {
+impl RenderThread {
     /// It draws on its scenes' device, and hands over pictures that are on `screen`.
-    pub fn start(screen: &Gpu, fps: f64, mailbox: Mailbox) -> Self {
+    pub fn start(screen: &Gpu, fps: f64, mailbox: EventSender) -> Self {
         Self::start_with(screen, fps, move |event| mailbox.post(event))
     }
 
     fn start_with(screen: &Gpu, fps: f64, post: impl Fn(Event) + Send + 'static) -> Self {
         static STARTED: AtomicU64 = AtomicU64::new(0);
-        let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Pulse>::default());
+        let ((commands, queue), pulse) = (mpsc::channel(), Arc::<Heartbeat>::default());
         let (easel, id) = (
-            Easel::new(screen, Arc::clone(&pulse), fps),
-            PainterId(STARTED.fetch_add(1, Ordering::Relaxed)),
+            FrameRenderer::new(screen, Arc::clone(&pulse), fps),
+            RenderThreadId(STARTED.fetch_add(1, Ordering::Relaxed)),
         );
         let server = Server::new(easel, id, post, screen, commands.clone());
         std::thread::spawn(move || server.serve(&queue));
@@ -158,7 +158,7 @@ impl Painter {
     }
 }
 
-impl Drop for Painter {
+impl Drop for RenderThread {
     fn drop(&mut self) {
         self.pulse.dismiss();
         let _ = self.commands.send(Command::Stop);

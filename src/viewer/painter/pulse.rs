@@ -5,13 +5,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 #[derive(Default)]
-pub struct Pulse {
+pub struct Heartbeat {
     /// None while the painter is not waiting for the GPU.
     last_beat: Mutex<Option<Instant>>,
     is_dismissed: AtomicBool,
 }
 
-impl Pulse {
+impl Heartbeat {
     fn lock(&self) -> MutexGuard<'_, Option<Instant>> {
         self.last_beat.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -8,14 +8,14 @@ const RATE_TO_HOLD: f64 = 30.0;
 /// One slow frame can be a driver's compile or another program's doing.
 const FRAMES_TO_DECIDE: u32 = 3;
 
-pub struct Governor {
+pub struct ResolutionScaler {
     level: usize,
     budget: Duration,
     /// The level that recent frames have called for, and how many in a row have.
     leaning: (usize, u32),
 }
 
-impl Governor {
+impl ResolutionScaler {
     pub fn new(fps: f64) -> Self {
         Self {
             level: 0,
@@ -57,14 +57,14 @@ impl Governor {
 mod tests {
     use super::*;
 
-    fn settle(governor: &mut Governor, full_cost: Duration) -> u32 {
+    fn settle(governor: &mut ResolutionScaler, full_cost: Duration) -> u32 {
         (0..20).for_each(|_| governor.learn(full_cost.mul_f64(SCALES[governor.level].powi(2))));
         governor.reduce([1000, 1000])[0]
     }
 
     #[test]
     fn it_drops_until_the_rate_holds_and_rises_again() {
-        let mut governor = Governor::new(60.0);
+        let mut governor = ResolutionScaler::new(60.0);
         assert_eq!(settle(&mut governor, Duration::from_millis(25)), 1000);
         assert_eq!(settle(&mut governor, Duration::from_millis(120)), 500);
         assert_eq!(settle(&mut governor, Duration::from_millis(10)), 1000);
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn one_slow_frame_changes_nothing() {
-        let mut governor = Governor::new(60.0);
+        let mut governor = ResolutionScaler::new(60.0);
         [5, 5, 5, 900]
             .into_iter()
             .for_each(|cost| governor.learn(Duration::from_millis(cost)));

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use super::easel::Shown;
 use super::names::Names;
 use crate::diagnostic::Result;
-use crate::export::camera::Camera;
 use crate::export::exposure::Exposure;
 use crate::export::image::Encoding;
+use crate::export::offline_renderer::OfflineRenderer;
 use crate::export::still::Still;
-use crate::export::{Moment, write_png};
+use crate::export::{FrameSnapshot, write_png};
 use crate::render::ReadbackPool;
 
 const LARGE_SCALE: u32 = 4;
@@ -23,7 +23,7 @@ pub enum ScreenshotSize {
 
 pub struct Screenshot {
     pub size: ScreenshotSize,
-    pub moment: Moment,
+    pub moment: FrameSnapshot,
 }
 
 type Work = Box<dyn FnOnce() -> Result<PathBuf> + Send>;
@@ -50,7 +50,7 @@ impl Screenshot {
     }
 }
 
-fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Path) -> Result<Work> {
+fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: FrameSnapshot, folder: &Path) -> Result<Work> {
     moment.check_past()?;
     let size = moment.size.map(|side| side * LARGE_SCALE);
     // Samples would make its buffers larger yet.
@@ -65,11 +65,11 @@ fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: Moment, folder: &Pat
     let (scene, viewing) = (scene.clone(), *viewing);
     let names = Names::new(folder, &moment.shader, moment.frame.time, "-large", "png");
     Ok(Box::new(move || {
-        let (mut camera, mut output) = (Camera::new(scene, size, exposure)?, names.create()?);
+        let (mut camera, mut output) = (OfflineRenderer::new(scene, size, exposure)?, names.create()?);
         camera.viewing = viewing;
         let still = Still {
             moment: &moment,
-            play: &|number| moment.lead_up(number),
+            play: &|number| moment.preroll(number),
             encoding: Encoding::default(),
             tile: None,
         };

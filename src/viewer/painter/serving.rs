@@ -5,8 +5,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, Weak};
 use std::time::{Duration, Instant};
 
-use super::easel::Easel;
-use super::{Command, Painted, PainterId, Recorder, Request, Sent, surviving};
+use super::easel::FrameRenderer;
+use super::{Command, Painted, Recorder, RenderThreadId, Request, Sent, surviving};
 use crate::Gpu;
 use crate::diagnostic::Result;
 use crate::viewer::Event;
@@ -14,8 +14,8 @@ use crate::viewer::Event;
 /// How long before a frame's end the next is asked for. That keeps the GPU busy, and any more would only age its input.
 const LEAD: Duration = Duration::from_micros(500);
 pub struct Server<P> {
-    easel: Easel,
-    painter: PainterId,
+    easel: FrameRenderer,
+    painter: RenderThreadId,
     post: P,
     /// A frame that was sent off, with no verdict yet.
     flight: Option<Painted>,
@@ -46,7 +46,13 @@ fn start_lookout(device: wgpu::Device, commands: Sender<Command>) -> Sender<(u64
 
 impl<P: Fn(Event)> Server<P> {
     /// `commands` leads into the queue that it serves.
-    pub fn new(easel: Easel, painter: PainterId, post: P, screen: &Gpu, commands: Sender<Command>) -> Self {
+    pub fn new(
+        easel: FrameRenderer,
+        painter: RenderThreadId,
+        post: P,
+        screen: &Gpu,
+        commands: Sender<Command>,
+    ) -> Self {
         let lookout = start_lookout(screen.device.clone(), commands);
         Self {
             easel,
@@ -155,9 +161,9 @@ impl<P: Fn(Event)> Server<P> {
 #[cfg(test)]
 mod tests {
 
-    use super::super::{Kind, Painter};
+    use super::super::{Kind, RenderThread};
     use super::*;
-    use crate::render::{ReadbackPool, Viewing};
+    use crate::render::{DisplaySettings, ReadbackPool};
     use crate::{Frame, Pixels, Project, Scene, SceneOptions};
 
     /// Its red counts the frames, and the one at 1 s never ends.
@@ -169,7 +175,7 @@ mod tests {
 
     struct Rig {
         gpu: Gpu,
-        painter: Painter,
+        painter: RenderThread,
         events: Receiver<Event>,
         picture: Option<wgpu::Texture>,
     }
@@ -180,7 +186,7 @@ mod tests {
             let (gpu, (post, events)) = (Gpu::new(None).unwrap(), mpsc::channel());
             let project = Project::from_source("a.glsl", SHADER).unwrap();
             let mut scene = Some(Scene::build(&gpu, project, &SceneOptions::default()).unwrap());
-            let painter = Painter::start_with(&gpu, 60.0, move |event| drop(post.send(event)));
+            let painter = RenderThread::start_with(&gpu, 60.0, move |event| drop(post.send(event)));
             let mut rig = Self {
                 gpu,
                 painter,
@@ -202,12 +208,12 @@ mod tests {
                     time,
                     ..Frame::default()
                 },
-                Viewing::default(),
+                DisplaySettings::default(),
             );
-            let (lead_up, size, kind) = (Vec::new(), [8, 8], Kind::Next);
+            let (preroll, size, kind) = (Vec::new(), [8, 8], Kind::Next);
             let request = Request {
                 scene,
-                lead_up,
+                preroll,
                 frame,
                 viewing,
                 size,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::export::past::Past;
+use crate::export::input_log::InputLog;
 use crate::plan::Resource;
 use crate::{Frame, ParameterValues, Scene, limits};
 
@@ -68,7 +68,7 @@ impl History {
     }
 
     /// What led up to `shown`, as a screenshot carries it.
-    pub fn past(&self, scene: &Scene, shown: &Frame) -> Past {
+    pub fn past(&self, scene: &Scene, shown: &Frame) -> InputLog {
         let is_live = |input: &crate::project::Input| {
             matches!(
                 input,
@@ -80,12 +80,12 @@ impl History {
             .get(..=shown.number as usize)
             .filter(|frames| frames[shown.number as usize].time == shown.time);
         let frames = match (self.flaw, frames) {
-            _ if !scene.keeps_state() => return Past::Even,
+            _ if !scene.keeps_state() => return InputLog::Even,
             _ if scene.project.channels().any(|channel| is_live(&channel.input)) => {
-                return Past::Lost("it reads a microphone or a camera".into());
+                return InputLog::Lost("it reads a microphone or a camera".into());
             }
             (None, Some(frames)) => frames,
-            (flaw, _) => return Past::Lost(flaw.unwrap_or("its first frames were not remembered").into()),
+            (flaw, _) => return InputLog::Lost(flaw.unwrap_or("its first frames were not remembered").into()),
         };
         let varies = |name: &String| {
             frames
@@ -115,7 +115,7 @@ impl History {
                 ..without_unread_keys(frame.clone(), scene)
             }
         };
-        Past::Frames(frames.iter().map(stored).collect())
+        InputLog::Frames(frames.iter().map(stored).collect())
     }
 }
 

@@ -10,19 +10,19 @@ use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use self::history::{History, without_unread_keys};
-pub use self::need::Need;
-use self::pilot::Pilot;
-use self::seeking::{Goal, REPLAY_SLICE};
+pub use self::need::FrameReason;
+use self::pilot::FlyCamera;
+use self::seeking::{REPLAY_SLICE, SeekTarget};
 use super::Options;
 use super::clock::{Clock, RateMeter};
 use super::mouse::Mouse;
 use super::painter::{Kind, Shown};
 use super::tempo::Tempo;
-use super::tuning::Tuning;
-use crate::export::Moment;
-use crate::export::past::Past;
+use super::tuning::ParameterOverrides;
+use crate::export::FrameSnapshot;
+use crate::export::input_log::InputLog;
 use crate::project::parameters::Value;
-use crate::render::Viewing;
+use crate::render::DisplaySettings;
 use crate::{Frame, Keyboard, ParameterValues, Scene};
 
 /// The frames that it keeps have the values of all parameters that are off their defaults. Those that it hands out have
@@ -32,7 +32,7 @@ pub struct Player {
     pub clock: Clock,
     pub meter: RateMeter,
     pub mouse: Mouse,
-    pub pilot: Pilot,
+    pub pilot: FlyCamera,
     /// With none, the beat follows the clock.
     pub tempo: Option<Tempo>,
     keyboard: Keyboard,
@@ -41,7 +41,7 @@ pub struct Player {
     /// The shown picture's share of the canvas's width.
     pub scale: f64,
     /// The one owner of the parameters' values.
-    pub tuning: Tuning,
+    pub tuning: ParameterOverrides,
     /// What follows from it for the frames of `scene`.
     pub parameters: ParameterValues,
     /// Those and the scene's own, where they are off their defaults.
@@ -53,7 +53,7 @@ pub struct Player {
     summoned: Option<Frame>,
     /// The user's input as it was when the last frame was made.
     input: Option<Frame>,
-    viewing: Viewing,
+    viewing: DisplaySettings,
     /// Whether to play once there is a scene. The clock does not run during the first build.
     plays_at_start: bool,
     date: Option<jiff::civil::DateTime>,
@@ -65,7 +65,7 @@ pub struct Player {
     /// The canvas's size in the last request.
     size: [u32; 2],
     frame_cost: Duration,
-    wishes: Wishes,
+    wishes: PendingWork,
 
     /// At most two, the older first.
     in_flight: VecDeque<Flight>,
@@ -86,16 +86,16 @@ struct Flight {
     /// When another may follow it in turn.
     follow_at: Option<Instant>,
     /// What it grants if it ends well.
-    wishes: Wishes,
+    wishes: PendingWork,
 }
 
 /// What calls for a frame, other than time and input.
 #[derive(Clone, Copy, Default)]
-struct Wishes {
+struct PendingWork {
     next_frame: bool,
     same_frame: bool,
     empty_buffers: bool,
-    goal: Option<Goal>,
+    goal: Option<SeekTarget>,
     /// The code is no longer that of the last frame.
     new_code: bool,
 }
@@ -110,15 +110,15 @@ impl Player {
             keyboard: Keyboard::default(),
             loop_range: None,
             scale: 1.0,
-            tuning: Tuning::new(
+            tuning: ParameterOverrides::new(
                 options
                     .like
                     .iter()
-                    .flat_map(Moment::settings)
+                    .flat_map(FrameSnapshot::settings)
                     .chain(options.load.settings.clone())
                     .collect(),
             ),
-            pilot: Pilot::default(),
+            pilot: FlyCamera::default(),
             tempo: None,
             values: ParameterValues::default(),
             shows_past_values: false,
@@ -135,7 +135,7 @@ impl Player {
             drawn: None,
             size: [0; 2],
             frame_cost: REPLAY_SLICE,
-            wishes: Wishes::default(),
+            wishes: PendingWork::default(),
             in_flight: VecDeque::new(),
             scene_is_new: false,
             is_halted: false,
@@ -197,10 +197,10 @@ impl Player {
         Shown {
             scene, frame, picture, ..
         }: &Shown,
-    ) -> Moment {
+    ) -> FrameSnapshot {
         let past = self.history.past(scene, frame);
         let changed_on_the_way =
-            |name: &String| matches!(&past, Past::Frames(frames) if frames[0].parameters.0.contains_key(name));
+            |name: &String| matches!(&past, InputLog::Frames(frames) if frames[0].parameters.0.contains_key(name));
         let parameters = scene.project.parameters.iter().filter_map(|one| {
             let value = frame
                 .parameters
@@ -211,7 +211,7 @@ impl Player {
             (one.is_declared() || value != one.default || changed_on_the_way(&one.name))
                 .then(|| (one.name.clone(), value.to_string()))
         });
-        Moment {
+        FrameSnapshot {
             shader: scene.project().name().to_owned(),
             frame: without_unread_keys(frame.clone(), scene),
             size: [picture.width(), picture.height()],
@@ -225,7 +225,7 @@ impl Player {
         self.is_halted = false;
     }
 
-    pub fn set_viewing(&mut self, viewing: Viewing) {
+    pub fn set_viewing(&mut self, viewing: DisplaySettings) {
         if self.viewing != viewing {
             self.viewing = viewing;
             self.draw_again();
@@ -274,9 +274,9 @@ impl Player {
         self.clock.jump_to(0.0, Instant::now());
         self.history = History::default();
         (self.wishes, self.is_halted) = (
-            Wishes {
+            PendingWork {
                 empty_buffers: true,
-                ..Wishes::default()
+                ..PendingWork::default()
             },
             false,
         );

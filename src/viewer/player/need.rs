@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::history::reads_keyboard;
-use super::pilot::Pilot;
-use super::{Player, Wishes};
+use super::pilot::FlyCamera;
+use super::{PendingWork, Player};
 use crate::viewer::keys::MODIFIERS;
 use crate::{Frame, Scene};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Need {
+pub enum FrameReason {
     NewFrame,
     /// The last frame again: sharp, at another size, or with other code or values. Nothing advances.
     SameFrame,
@@ -19,9 +19,9 @@ pub enum Need {
 }
 
 impl Player {
-    pub fn need(&self, size: [u32; 2]) -> Option<Need> {
+    pub fn need(&self, size: [u32; 2]) -> Option<FrameReason> {
         let scene = self.scene.as_ref().filter(|_| !self.is_halted || size != self.size)?;
-        let Wishes {
+        let PendingWork {
             next_frame,
             same_frame,
             empty_buffers,
@@ -30,7 +30,7 @@ impl Player {
         } = self.wishes;
         let last = self.last_frame();
         if goal.is_some() {
-            Some(Need::Replay)
+            Some(FrameReason::Replay)
         } else if next_frame
             || empty_buffers
             || self.is_running()
@@ -38,10 +38,10 @@ impl Player {
                 .and(self.input.as_ref())
                 .is_none_or(|input| self.input_differs(scene, input))
         {
-            Some(Need::NewFrame)
+            Some(FrameReason::NewFrame)
         } else {
             let has_presses = last.is_some_and(|last| !self.presses_while_paused(last).is_empty());
-            (same_frame || has_presses || size != self.size || self.scale < 1.0).then_some(Need::SameFrame)
+            (same_frame || has_presses || size != self.size || self.scale < 1.0).then_some(FrameReason::SameFrame)
         }
     }
 
@@ -59,7 +59,7 @@ impl Player {
             && !self.clock.is_stepping()
             && !self.scene_is_new
             && size == self.size
-            && self.need(size) == Some(Need::NewFrame);
+            && self.need(size) == Some(FrameReason::NewFrame);
         let only = self
             .in_flight
             .front()
@@ -82,7 +82,7 @@ impl Player {
             }
         }
         let follows_pointer = !self.clock.is_paused() && scene.plan().any(|traits| traits.follows_pointer);
-        (self.flies() && (Pilot::is_flying(&self.keyboard) || last.viewpoint != self.pilot.viewpoint))
+        (self.flies() && (FlyCamera::is_flying(&self.keyboard) || last.viewpoint != self.pilot.viewpoint))
             || (mouse != self.mouse.uniform() && scene.plan().any(|traits| traits.follows_mouse))
             || (last.pointer != self.mouse.pointer && follows_pointer)
             || (keyboard != self.keyboard && reads_keyboard(scene) && !(self.clock.is_paused() && scene.keeps_state()))

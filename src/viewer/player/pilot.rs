@@ -21,7 +21,7 @@ const TURN: f32 = 2.0;
 /// Seconds. A slow frame does not throw the camera far.
 const LONGEST_STEP: f32 = 0.25;
 
-pub struct Pilot {
+pub struct FlyCamera {
     pub viewpoint: Viewpoint,
     /// In the scene's units a second.
     pub speed: f32,
@@ -29,7 +29,7 @@ pub struct Pilot {
     moved_at: Option<Instant>,
 }
 
-impl Default for Pilot {
+impl Default for FlyCamera {
     fn default() -> Self {
         Self {
             viewpoint: Viewpoint::default(),
@@ -39,7 +39,7 @@ impl Default for Pilot {
     }
 }
 
-impl Pilot {
+impl FlyCamera {
     /// `drag` is to the right and upwards, in heights of the picture.
     pub fn turn(&mut self, [right, up]: [f32; 2]) {
         self.viewpoint.yaw -= TURN * right;
@@ -73,7 +73,7 @@ mod tests {
 
     #[test]
     fn it_flies_where_it_looks() {
-        let (mut pilot, mut keyboard, start) = (Pilot::default(), Keyboard::default(), Instant::now());
+        let (mut pilot, mut keyboard, start) = (FlyCamera::default(), Keyboard::default(), Instant::now());
         pilot.turn([FRAC_PI_2 / TURN, 0.0]);
         pilot.fly(&keyboard, start);
         keyboard.set(b'W', true);

@@ -4,11 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::history::History;
 use super::seeking::REPLAY_SLICE;
-use super::{Flight, Need, Player, Wishes};
+use super::{Flight, FrameReason, PendingWork, Player};
 use crate::plan::StepKind;
 use crate::render::date_uniform;
 use crate::viewer::painter::{Kind, Painted, Request};
-use crate::viewer::tuning::Tuning;
+use crate::viewer::tuning::ParameterOverrides;
 use crate::{Frame, Viewpoint};
 
 impl Player {
@@ -25,7 +25,7 @@ impl Player {
         let last = self.last_frame().cloned().filter(|_| !wishes.empty_buffers);
         let (mut frames, kind) = match (wishes.goal, last.clone()) {
             (Some(goal), _) => self.towards(goal, last.as_ref()),
-            (None, Some(last)) if need == Need::SameFrame => (vec![self.with_presses(last)], Kind::Again),
+            (None, Some(last)) if need == FrameReason::SameFrame => (vec![self.with_presses(last)], Kind::Again),
             (None, last) => (vec![self.next_frame(last.as_ref(), for_capture)], Kind::Next),
         };
         if let (Kind::Next | Kind::Again, [frame]) = (kind, &mut frames[..]) {
@@ -46,14 +46,14 @@ impl Player {
         }
         let is_played = self.is_running() && matches!(kind, Kind::Next | Kind::Replay { is_last: true });
         let scene = self.scene.as_ref()?;
-        let mut lead_up: Vec<_> = frames
+        let mut preroll: Vec<_> = frames
             .iter()
             .map(|frame| Frame {
-                parameters: Tuning::to_live(&frame.parameters, scene),
+                parameters: ParameterOverrides::to_live(&frame.parameters, scene),
                 ..frame.clone()
             })
             .collect();
-        let frame = lead_up.pop()?;
+        let frame = preroll.pop()?;
         let follows = !self.in_flight.is_empty();
         self.size = size;
         self.in_flight.push_back(Flight {
@@ -72,7 +72,7 @@ impl Player {
         self.scene_is_new = false;
         Some(Request {
             scene,
-            lead_up,
+            preroll,
             frame,
             viewing: self.viewing,
             size,
@@ -212,7 +212,7 @@ impl Player {
         }
         // The frame did not happen, so what called for it still does, unless a restart has come since.
         if !self.wishes.empty_buffers {
-            self.wishes = Wishes {
+            self.wishes = PendingWork {
                 next_frame: self.wishes.next_frame || kind == Kind::Next,
                 same_frame: self.wishes.same_frame || kind == Kind::Again,
                 empty_buffers: owed.empty_buffers,

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::Player;
 use super::history::History;
-use crate::export::Moment;
+use crate::export::FrameSnapshot;
 use crate::viewer::painter::Kind;
 use crate::{Frame, ParameterValues, Scene};
 
@@ -14,7 +14,7 @@ pub const REPLAY_SLICE: Duration = Duration::from_millis(60);
 const MOST_LEAD_UP: u32 = 500;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Goal {
+pub struct SeekTarget {
     pub time: f64,
     /// Several remembered frames may have one time.
     number: Option<u32>,
@@ -27,7 +27,7 @@ impl Player {
 
     fn head_for(&mut self, time: f64, number: Option<u32>) {
         self.clock.jump_to(time, Instant::now());
-        (self.wishes.goal, self.is_halted) = (Some(Goal { time, number }), false);
+        (self.wishes.goal, self.is_halted) = (Some(SeekTarget { time, number }), false);
     }
 
     /// Goes to the frame nearest to `time`. A scene that keeps state is played there: on from where it is, or from 0.
@@ -73,7 +73,7 @@ impl Player {
     }
 
     /// Pauses at a screenshot's moment. The scene has its values already.
-    pub fn go_to(&mut self, moment: &Moment) {
+    pub fn go_to(&mut self, moment: &FrameSnapshot) {
         self.pause();
         let with_values = |frame: Frame| {
             let values = self
@@ -91,13 +91,13 @@ impl Player {
         };
         if self.keeps_state() {
             let numbers = 0..=moment.frame.number.min(crate::limits::REMEMBERED_FRAMES - 1);
-            self.history = History::of(numbers.map(|number| with_values(moment.lead_up(number))).collect());
+            self.history = History::of(numbers.map(|number| with_values(moment.preroll(number))).collect());
         } else {
             self.summoned = Some(with_values(moment.frame.clone()));
         }
         (self.drawn_size, self.wishes) = (
             None,
-            super::Wishes {
+            super::PendingWork {
                 empty_buffers: true,
                 ..Default::default()
             },
@@ -114,7 +114,7 @@ impl Player {
     }
 
     /// The next part of the way to `goal` from `last`: one frame or more.
-    pub(super) fn towards(&mut self, goal: Goal, last: Option<&Frame>) -> (Vec<Frame>, Kind) {
+    pub(super) fn towards(&mut self, goal: SeekTarget, last: Option<&Frame>) -> (Vec<Frame>, Kind) {
         let fps = self.clock.fps;
         let end = match goal.number {
             Some(number) => number,
@@ -127,11 +127,11 @@ impl Player {
             Some(last) if last.number < end => last.number + 1,
             _ => 0,
         };
-        let lead_up = (end - first)
+        let preroll = (end - first)
             .min(REPLAY_SLICE.div_duration_f64(self.frame_cost) as u32)
             .min(MOST_LEAD_UP);
         let mut restarted = last.filter(|_| first > 0).map_or(0, |last| last.restarted);
-        let frames: Vec<_> = (first..=first + lead_up)
+        let frames: Vec<_> = (first..=first + preroll)
             .map(|number| {
                 let remembered = self
                     .summoned
@@ -149,10 +149,10 @@ impl Player {
                 remembered.unwrap_or(even)
             })
             .collect();
-        let is_last = first + lead_up == end;
+        let is_last = first + preroll == end;
         self.clock.jump_to(
             if is_last {
-                goal.time.max(frames[lead_up as usize].time)
+                goal.time.max(frames[preroll as usize].time)
             } else {
                 goal.time
             },

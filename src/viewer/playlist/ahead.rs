@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::Search;
 use crate::diagnostic::Result;
 use crate::viewer::loader::Built;
-use crate::viewer::{Event, Mailbox};
+use crate::viewer::{Event, EventSender};
 use crate::{Gpu, Scene};
 
 /// A compile cannot be stopped. With this many still running, a new one waits.
@@ -30,17 +30,17 @@ pub enum Prepared {
     Nothing,
 }
 
-pub struct Ahead {
+pub struct Prefetcher {
     /// What is being prepared, or has been.
     pub search: Option<Search>,
     pub prepared: Option<Prepared>,
     /// Each thread that runs has a clone.
     newest: Arc<AtomicU64>,
-    mailbox: Mailbox,
+    mailbox: EventSender,
 }
 
-impl Ahead {
-    pub fn new(mailbox: Mailbox) -> Self {
+impl Prefetcher {
+    pub fn new(mailbox: EventSender) -> Self {
         Self {
             search: None,
             prepared: None,

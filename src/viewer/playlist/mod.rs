@@ -6,7 +6,7 @@ mod entries;
 use std::path::PathBuf;
 use std::time::Instant;
 
-pub use self::ahead::{Ahead, Candidate, Prepared};
+pub use self::ahead::{Candidate, Prefetcher, Prepared};
 pub use self::entries::shaders_in;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

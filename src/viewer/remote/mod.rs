@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::tempo::Tempo;
-use super::{Event, Mailbox, Options};
+use super::{Event, EventSender, Options};
 use crate::diagnostic::Result;
 use crate::project::parameters::Knob;
 
@@ -85,7 +85,7 @@ pub struct Remote {
 
 impl Remote {
     /// None if the user has asked for neither.
-    pub fn start(options: &Options, mailbox: &Mailbox) -> Result<Option<Self>> {
+    pub fn start(options: &Options, mailbox: &EventSender) -> Result<Option<Self>> {
         let mailbox = Mutex::new(mailbox.clone());
         let inbox = Inbox::new(move || {
             mailbox

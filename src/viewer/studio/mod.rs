@@ -28,7 +28,7 @@ use crate::diagnostic::{Error, Result};
 use crate::plan::measurements::Measurements;
 use crate::project::inspection::{Inspection, Line, View};
 use crate::project::parameters::Parameter;
-use crate::render::Viewing;
+use crate::render::DisplaySettings;
 use crate::{Pixels, Project, Scene};
 
 pub const WIDTH: f32 = 312.0;
@@ -60,7 +60,7 @@ const TABS: [(Tab, &str); 7] = [
 
 pub struct Studio {
     pub is_shown: bool,
-    pub viewing: Viewing,
+    pub viewing: DisplaySettings,
     /// The canvas's pixel that the cursor is on, or was on last.
     pub hovered: Option<[u32; 2]>,
     /// A screenshot for the window to go back to.
@@ -163,7 +163,7 @@ impl Studio {
 
     pub fn forget_shader(&mut self) {
         self.inspection = Inspection::default();
-        self.viewing = Viewing::default();
+        self.viewing = DisplaySettings::default();
         self.source = SourceView::default();
         self.trouble = None;
         self.thumbnails.clear();

@@ -11,13 +11,13 @@ use crate::diagnostic::printable;
 use crate::formats::parameters::undeclared::split_place_name;
 use crate::project::parameters::{Control, Parameter, Scalar, Value, Widget};
 use crate::viewer::theme::{ACCENT, TEXT};
-use crate::viewer::tuning::Tuning;
+use crate::viewer::tuning::ParameterOverrides;
 
 const NONE_YET: &str = "Drag any number in the Source tab, or put a range after one to get a slider here:\n\n\
     #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
 
 impl Studio {
-    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning, canvas: [u32; 2]) {
+    pub(super) fn parameters(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides, canvas: [u32; 2]) {
         let project = &scene.project;
         if self.constants.0.as_ptr() != Arc::as_ptr(project) {
             self.constants = (Arc::downgrade(project), project.plain_constants());
@@ -75,7 +75,7 @@ impl Studio {
         });
     }
 
-    fn knob_label(&self, parameter: &Parameter, tuning: &Tuning) -> Option<RichText> {
+    fn knob_label(&self, parameter: &Parameter, tuning: &ParameterOverrides) -> Option<RichText> {
         if tuning
             .learning
             .as_ref()
@@ -113,7 +113,7 @@ impl Studio {
         }
     }
 
-    pub(super) fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
+    pub(super) fn actions(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides) {
         let project = scene.project();
         let is_tuned = tuning.differs_from_source(project);
         ui.columns_const(|[copy, reset, write]| {

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::project::parameters::Knob;
 use crate::viewer::remote::Inbox;
-use crate::viewer::tempo::{Pulses, Tempo};
+use crate::viewer::tempo::{TapTempo, Tempo};
 
 const TICKS_A_BEAT: u32 = 24;
 /// Two beats' worth evens out jitter, and still follows a change of tempo.
@@ -50,7 +50,7 @@ impl Message {
 
 pub struct Interpreter {
     inbox: Inbox,
-    ticks: Pulses,
+    ticks: TapTempo,
     next_tick: u32,
     /// Many clocks tick on while their song stands still. It goes on from this tick.
     song_position: u32,
@@ -61,7 +61,7 @@ impl Interpreter {
     pub fn new(inbox: Inbox) -> Self {
         Self {
             inbox,
-            ticks: Pulses::default(),
+            ticks: TapTempo::default(),
             next_tick: 0,
             song_position: 0,
             tempo: None,
@@ -94,7 +94,7 @@ impl Interpreter {
     fn jump_to(&mut self, tick: u32) {
         self.next_tick = tick;
         self.song_position = tick;
-        self.ticks = Pulses::default();
+        self.ticks = TapTempo::default();
     }
 }
 

@@ -15,7 +15,7 @@ use crate::syntax::types::Type;
 use crate::syntax::{Language, predeclared};
 use crate::viewer::studio::widgets::named;
 use crate::viewer::theme::{self, ACCENT, COMMENT, FAINT, TEXT};
-use crate::viewer::tuning::Tuning;
+use crate::viewer::tuning::ParameterOverrides;
 
 pub const LINE_HEIGHT: f32 = 16.0;
 const GUTTER: f32 = 36.0;
@@ -76,7 +76,14 @@ impl Listing {
     }
 
     /// Draws the line of this number. Returns whether it was clicked.
-    pub fn line(&self, ui: &mut Ui, project: &Project, number: usize, margins: Margins, tuning: &mut Tuning) -> bool {
+    pub fn line(
+        &self,
+        ui: &mut Ui,
+        project: &Project,
+        number: usize,
+        margins: Margins,
+        tuning: &mut ParameterOverrides,
+    ) -> bool {
         let font = FontId::monospace(11.0);
         let (job, handles) = self.lay_out(&project.sources[self.file].text, self.lines[number - 1], &font, tuning);
         let label = format!("{number}: {}", job.text.trim());
@@ -142,7 +149,7 @@ impl Listing {
         text: &str,
         line: Place,
         font: &FontId,
-        tuning: &Tuning,
+        tuning: &ParameterOverrides,
     ) -> (LayoutJob, Vec<(Range<usize>, &Number)>) {
         let (mut job, mut handles, mut done) = (LayoutJob::default(), Vec::new(), line.start as usize);
         let end = text.floor_char_boundary((line.end as usize).min(done + MOST_BYTES));
@@ -214,7 +221,7 @@ fn drag(
     Number {
         parameter, component, ..
     }: &Number,
-    tuning: &mut Tuning,
+    tuning: &mut ParameterOverrides,
 ) -> bool {
     let id = egui::Id::unique((&parameter.name, component));
     let response = named(

@@ -11,7 +11,7 @@ use super::Studio;
 use super::widgets::{self, faint, named};
 use crate::diagnostic::printable;
 use crate::project::inspection::{Line, View};
-use crate::viewer::tuning::Tuning;
+use crate::viewer::tuning::ParameterOverrides;
 use crate::{Project, Scene};
 
 #[derive(Default)]
@@ -93,7 +93,7 @@ impl SourceView {
 }
 
 impl Studio {
-    pub(super) fn source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
+    pub(super) fn source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides) {
         let project = &scene.project;
         let chosen = self.source.name.as_ref().and_then(|name| project.file_named(name));
         let Some(file) = chosen.or_else(|| project.source_files().first().copied()) else {
@@ -170,7 +170,7 @@ impl Studio {
         }
     }
 
-    fn below_source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut Tuning) {
+    fn below_source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides) {
         match (&self.trouble, &self.inspection.view) {
             (_, View::Probe(line)) => {
                 let text = format!("line {}: {}", line.number, self.probed_value().unwrap_or_default());

@@ -1,0 +1,7 @@
+//! Chooses an adapter, opens its device, and turns what goes wrong there into errors. Start with `gpu`.
+
+pub mod adapters;
+pub mod fault_injection;
+pub mod gpu;
+pub mod kernel;
+pub mod zeros;
