@@ -44,6 +44,8 @@ mod export;
 mod formats;
 #[cfg(feature = "app")]
 mod inspect;
+#[cfg(feature = "app")]
+mod interrupt;
 mod limits;
 #[cfg(feature = "app")]
 mod lsp;

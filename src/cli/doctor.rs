@@ -5,7 +5,7 @@ use wgpu::Features;
 
 use super::{Failure, Outcome};
 use crate::diagnostic::{Result, printable};
-use crate::export::film::{Container, Encoders};
+use crate::export::video::{Codecs, Container};
 use crate::formats::default_media_folder;
 use crate::media::audio::device::SoundInput;
 use crate::media::ffmpeg::ask;
@@ -157,8 +157,8 @@ fn ffmpeg() {
             .trim_start_matches("ffmpeg "),
     );
     for (container, name) in FILMS {
-        match Encoders::among(container, &encoders) {
-            Ok(Encoders { video, sound }) => say(name, format!("yes, with {video} and {sound}")),
+        match Codecs::among(container, &encoders) {
+            Ok(Codecs { video, sound }) => say(name, format!("yes, with {video} and {sound}")),
             Err(lack) => say(name, format!("no; {}", lack.diagnostics()[0].message)),
         }
     }

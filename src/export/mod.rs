@@ -1,22 +1,18 @@
 //! Writes pictures, films and sound to files. Nothing here knows winit.
 
-pub(crate) mod conveyor;
+pub(crate) mod encode_pipeline;
 pub(crate) mod exposure;
-pub(crate) mod film;
 pub(crate) mod image;
 pub(crate) mod in_place;
 pub(crate) mod input_log;
 pub(crate) mod inputs;
-pub(crate) mod interrupt;
-pub(crate) mod job_mark;
 pub(crate) mod offline_renderer;
 pub(crate) mod output;
-mod part;
+mod part_file;
 mod pixels;
 pub(crate) mod raw;
-pub(crate) mod sequence;
 mod snapshot;
-pub(crate) mod still;
+pub(crate) mod video;
 pub(crate) mod wav;
 
 use std::io::{self, Seek, Write};
@@ -24,7 +20,7 @@ use std::path::Path;
 
 use self::image::Encoding;
 use self::output::Output;
-pub(crate) use self::pixels::{Depth, difference};
+pub(crate) use self::pixels::{BitDepth, difference};
 pub(crate) use self::snapshot::FrameSnapshot;
 use crate::diagnostic::Result;
 use crate::render::Picture;

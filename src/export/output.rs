@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, PersistError};
 
-use super::part::{self, Claim};
+use super::part_file::{self, Claim};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::disk::folder_of;
 
@@ -39,11 +39,11 @@ impl Output {
 
     /// A second file for the same name. What has become of that name meanwhile is left for `replace` to find.
     pub fn another(&self) -> Result<Self> {
-        Self::begin(self.path.clone()).map_err(|cause| self.fault(cause))
+        Self::begin(self.path.clone()).map_err(|cause| self.write_error(cause))
     }
 
     fn begin(path: PathBuf) -> io::Result<Self> {
-        let (temporary, claim) = part::create(folder_of(&path))?;
+        let (temporary, claim) = part_file::create(folder_of(&path))?;
         if let Some(existing) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
             inherit(temporary.as_file(), &existing);
         }
@@ -66,10 +66,13 @@ impl Output {
 
     /// A handle for a writer that outlives a call of `write`.
     pub fn open(&self) -> Result<File> {
-        self.temporary.as_file().try_clone().map_err(|cause| self.fault(cause))
+        self.temporary
+            .as_file()
+            .try_clone()
+            .map_err(|cause| self.write_error(cause))
     }
 
-    pub fn fault(&self, cause: impl std::fmt::Display) -> Error {
+    pub fn write_error(&self, cause: impl std::fmt::Display) -> Error {
         Error::file("write", &self.path, cause)
     }
 
@@ -77,7 +80,7 @@ impl Output {
         let mut writer = BufWriter::with_capacity(1 << 18, self.temporary.as_file());
         fill(&mut writer)
             .and_then(|()| writer.flush())
-            .map_err(|cause| self.fault(cause))
+            .map_err(|cause| self.write_error(cause))
     }
 
     /// Gives the file its name, in place of any file that has it. Failing that, the error says where it is kept.

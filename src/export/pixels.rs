@@ -6,7 +6,7 @@ use crate::render::{Picture, Pixels};
 
 /// Bits in one value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Depth {
+pub enum BitDepth {
     #[default]
     #[value(name = "8")]
     Eight,
@@ -29,11 +29,11 @@ pub fn floats(picture: &Picture) -> Cow<'_, [f32]> {
 }
 
 /// RGBA. Sixteen bits have their high byte first.
-pub fn rgba(picture: &Picture, depth: Depth) -> Cow<'_, [u8]> {
+pub fn rgba(picture: &Picture, depth: BitDepth) -> Cow<'_, [u8]> {
     let word = |value: &f32| ((value * 65535.0 + 0.5) as u16).to_be_bytes();
     match depth {
-        Depth::Eight => bytes(picture),
-        Depth::Sixteen => floats(picture)
+        BitDepth::Eight => bytes(picture),
+        BitDepth::Sixteen => floats(picture)
             .iter()
             .map(word)
             .collect::<Vec<_>>()
@@ -43,7 +43,7 @@ pub fn rgba(picture: &Picture, depth: Depth) -> Cow<'_, [u8]> {
 }
 
 /// Like `rgba`, but opaque unless `alpha` is asked for. The picture loses its own alpha too.
-pub fn raw_rgba(picture: &mut Picture, depth: Depth, alpha: bool) -> Cow<'_, [u8]> {
+pub fn raw_rgba(picture: &mut Picture, depth: BitDepth, alpha: bool) -> Cow<'_, [u8]> {
     match &mut picture.pixels {
         _ if alpha => {}
         Pixels::Bytes(bytes) => bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255),
@@ -57,15 +57,15 @@ pub fn raw_rgba(picture: &mut Picture, depth: Depth, alpha: bool) -> Cow<'_, [u8
 }
 
 /// Copies the colours of `rgba` into `rgb`.
-pub fn drop_alpha(rgba: &[u8], depth: Depth, rgb: &mut [u8]) {
+pub fn drop_alpha(rgba: &[u8], depth: BitDepth, rgb: &mut [u8]) {
     fn copy<const FROM: usize, const TO: usize>(rgba: &[u8], rgb: &mut [u8]) {
         for (to, from) in rgb.as_chunks_mut::<TO>().0.iter_mut().zip(rgba.as_chunks::<FROM>().0) {
             to.copy_from_slice(&from[..TO]);
         }
     }
     match depth {
-        Depth::Eight => copy::<4, 3>(rgba, rgb),
-        Depth::Sixteen => copy::<8, 6>(rgba, rgb),
+        BitDepth::Eight => copy::<4, 3>(rgba, rgb),
+        BitDepth::Sixteen => copy::<8, 6>(rgba, rgb),
     }
 }
 

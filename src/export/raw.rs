@@ -1,20 +1,20 @@
 //! Frames as plain bytes, for a pipe.
 
-use super::{Depth, pixels};
+use super::{BitDepth, pixels};
 use crate::diagnostic::Result;
 use crate::render::{Picture, PixelLayout, Readback};
 
-pub struct RawFrames {
+pub struct RawFrameConverter {
     /// What they are to be. None if the GPU has packed them, and otherwise it is RGBA.
     unpacked: Option<PixelLayout>,
     last: Option<Picture>,
 }
 
-impl RawFrames {
-    pub fn rgba(depth: Depth, keeps_alpha: bool) -> PixelLayout {
+impl RawFrameConverter {
+    pub fn rgba(depth: BitDepth, keeps_alpha: bool) -> PixelLayout {
         PixelLayout {
             subsampling: None,
-            is_deep: depth == Depth::Sixteen,
+            is_deep: depth == BitDepth::Sixteen,
             keeps_alpha,
         }
     }
@@ -34,7 +34,7 @@ impl RawFrames {
             return frame.with_bytes(write)?;
         };
         let picture = frame.into_picture_over(self.last.take())?;
-        let depth = if is_deep { Depth::Sixteen } else { Depth::Eight };
+        let depth = if is_deep { BitDepth::Sixteen } else { BitDepth::Eight };
         write(&pixels::raw_rgba(self.last.insert(picture), depth, keeps_alpha))
     }
 }

@@ -30,7 +30,7 @@ impl Wav {
             sample_format: hound::SampleFormat::Int,
         };
         let writer =
-            hound::WavWriter::new(BufWriter::new(output.open()?), spec).map_err(|cause| output.fault(cause))?;
+            hound::WavWriter::new(BufWriter::new(output.open()?), spec).map_err(|cause| output.write_error(cause))?;
         Ok(Self { writer, output })
     }
 
@@ -42,11 +42,11 @@ impl Wav {
             .map(|value| (value.clamp(-1.0, 1.0) * 32767.0).round() as i16);
         values
             .try_for_each(|value| self.writer.write_sample(value))
-            .map_err(|cause| self.output.fault(cause))
+            .map_err(|cause| self.output.write_error(cause))
     }
 
     pub fn finish(self) -> Result<Output> {
-        self.writer.finalize().map_err(|cause| self.output.fault(cause))?;
+        self.writer.finalize().map_err(|cause| self.output.write_error(cause))?;
         Ok(self.output)
     }
 }

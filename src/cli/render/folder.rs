@@ -49,7 +49,7 @@ impl Render {
             let outcome = originals.protect_from(&path).map_err(Failure::Error).and_then(|()| {
                 // A `%d` in a photo's name is no pattern.
                 let format = match Format::of(&path).map_err(Failure::Usage)? {
-                    Format::Sequence(image, _) => Format::Still(image),
+                    Format::Sequence(image, _) => Format::Image(image),
                     other => other,
                 };
                 self.draw(

@@ -7,15 +7,15 @@ use std::sync::Arc;
 use clap::{Args, value_parser};
 
 use crate::disk::extension;
-use crate::export::film::{Container, FilmFormat, FilmSettings};
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::{DEFAULT_QUALITY, Depth};
+use crate::export::video::{Container, VideoFormat, VideoSettings};
+use crate::export::{BitDepth, DEFAULT_QUALITY};
 use crate::media::{Footage, Pattern, Sample};
 
 pub enum Format {
-    Still(ImageFormat),
+    Image(ImageFormat),
     Sequence(ImageFormat, Pattern),
-    Film(FilmFormat),
+    Video(VideoFormat),
     Wav,
     /// Bare frames on stdout.
     Raw,
@@ -24,13 +24,13 @@ pub enum Format {
 impl Format {
     pub fn of(output: &Path) -> Result<Self, String> {
         let image =
-            |format| Pattern::parse(output).map_or(Self::Still(format), |pattern| Self::Sequence(format, pattern));
-        let video = |container| Self::Film(FilmFormat::Video(container));
+            |format| Pattern::parse(output).map_or(Self::Image(format), |pattern| Self::Sequence(format, pattern));
+        let video = |container| Self::Video(VideoFormat::Ffmpeg(container));
         Ok(match extension(output).as_str() {
             "png" => image(ImageFormat::Png),
             "jpg" | "jpeg" => image(ImageFormat::Jpeg),
             "exr" => image(ImageFormat::Exr),
-            "gif" => Self::Film(FilmFormat::Gif),
+            "gif" => Self::Video(VideoFormat::Gif),
             "mp4" => video(Container::Mp4),
             "webm" => video(Container::WebM),
             "mov" => video(Container::Mov),
@@ -51,12 +51,12 @@ impl Format {
 
     fn holds_alpha(&self) -> bool {
         self.image() != Some(ImageFormat::Jpeg)
-            && !matches!(self, Self::Wav | Self::Film(FilmFormat::Video(Container::Mp4)))
+            && !matches!(self, Self::Wav | Self::Video(VideoFormat::Ffmpeg(Container::Mp4)))
     }
 
     pub fn image(&self) -> Option<ImageFormat> {
         match self {
-            Self::Still(format) | Self::Sequence(format, _) => Some(*format),
+            Self::Image(format) | Self::Sequence(format, _) => Some(*format),
             _ => None,
         }
     }
@@ -70,7 +70,7 @@ pub struct Encoder {
     alpha: Option<bool>,
     /// Bits in each value of a PNG or of raw frames [default: 8, or 16 for a PNG of a deeper input]
     #[arg(long, value_name = "BITS", value_enum)]
-    depth: Option<Depth>,
+    depth: Option<BitDepth>,
     /// From 1 to 100, for JPEG, GIF and video [default: 90]
     #[arg(long, value_name = "Q", value_parser = value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
@@ -95,7 +95,7 @@ impl Encoder {
             depth: self
                 .depth
                 .filter(|_| is_png || matches!(format, Some(Format::Raw)))
-                .or(is_deep.then_some(Depth::Sixteen)),
+                .or(is_deep.then_some(BitDepth::Sixteen)),
             exif: inputs.first().and_then(Footage::exif),
             ..self.clone()
         }
@@ -107,8 +107,8 @@ impl Encoder {
     /// An option that would do nothing is a mistake, and a long render is a bad time to learn of it.
     pub fn check(&self, format: &Format, [width, height]: [u32; 2]) -> Result<(), String> {
         let [png, jpeg] = [ImageFormat::Png, ImageFormat::Jpeg].map(|one| format.image() == Some(one));
-        let is_video = matches!(format, Format::Film(FilmFormat::Video(_)));
-        let is_lossy = jpeg || matches!(format, Format::Film(_));
+        let is_video = matches!(format, Format::Video(VideoFormat::Ffmpeg(_)));
+        let is_lossy = jpeg || matches!(format, Format::Video(_));
         let has_depth = png || matches!(format, Format::Raw);
         super::first_mistake([
             (
@@ -137,15 +137,15 @@ impl Encoder {
         self.options.iter().map(|(_, value)| value)
     }
 
-    pub fn depth(&self) -> Depth {
+    pub fn depth(&self) -> BitDepth {
         self.depth.unwrap_or_default()
     }
 
     pub fn needs_floats(&self, format: &Format) -> bool {
         match format {
-            Format::Still(image) | Format::Sequence(image, _) => self.for_image(*image).needs_floats(),
-            Format::Film(FilmFormat::Video(container)) => container.depth() == Depth::Sixteen,
-            _ => self.depth() == Depth::Sixteen,
+            Format::Image(image) | Format::Sequence(image, _) => self.for_image(*image).needs_floats(),
+            Format::Video(VideoFormat::Ffmpeg(container)) => container.depth() == BitDepth::Sixteen,
+            _ => self.depth() == BitDepth::Sixteen,
         }
     }
 
@@ -162,9 +162,9 @@ impl Encoder {
         }
     }
 
-    pub fn for_film(&self, format: FilmFormat, size: [u32; 2], fps: f64) -> FilmSettings {
+    pub fn for_film(&self, format: VideoFormat, size: [u32; 2], fps: f64) -> VideoSettings {
         let quality = self.quality.unwrap_or(DEFAULT_QUALITY);
-        FilmSettings {
+        VideoSettings {
             format,
             size,
             fps,

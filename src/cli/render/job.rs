@@ -1,23 +1,23 @@
-//! Takes a camera's pictures to each kind of output.
+//! Takes a renderer's pictures to each kind of output.
 
 use std::io::Write;
 use std::path::Path;
 
 use super::Render;
 use super::format::{Encoder, Format};
-use super::span::FrameRange;
+use super::frame_range::FrameRange;
 use crate::Project;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::export::film::{BorrowedSound, Film, FilmFormat, FilmSettings, MOST_GIF_FPS};
+use crate::export::image::JobMark;
+use crate::export::image::TiledImage;
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::job_mark::JobMark;
+use crate::export::image::{ImageSequence, RemainingFrames};
 use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
-use crate::export::raw::{RawFrames, unbuffered_stdout};
-use crate::export::sequence::{Remainder, Sequence};
-use crate::export::still::Still;
+use crate::export::raw::{RawFrameConverter, unbuffered_stdout};
+use crate::export::video::{Film, MOST_GIF_FPS, SourceAudio, VideoFormat, VideoSettings};
 use crate::export::wav::{self, Wav};
-use crate::export::{FrameSnapshot, conveyor, difference};
+use crate::export::{FrameSnapshot, difference, encode_pipeline};
 use crate::media::Pattern;
 use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
 
@@ -29,7 +29,7 @@ pub struct Job<'a> {
     pub output: &'a Path,
     pub span: &'a FrameRange,
     pub encoder: &'a Encoder,
-    pub camera: OfflineRenderer,
+    pub renderer: OfflineRenderer,
     /// For the frames of a numbered output.
     pub mark: Option<JobMark>,
     pub report: Report<'a>,
@@ -56,14 +56,14 @@ impl Job<'_> {
     pub fn run(&mut self, format: &Format) -> Result<()> {
         let size = self.span.size;
         let compares_ends =
-            self.span.is_loop && !matches!(format, Format::Wav) && self.camera.scene().largest_canvas(size) == size;
+            self.span.is_loop && !matches!(format, Format::Wav) && self.renderer.scene().largest_canvas(size) == size;
         let first = compares_ends
             .then(|| self.picture(self.span.frames.start))
             .transpose()?;
         match format {
-            Format::Still(format) => self.still(*format),
+            Format::Image(format) => self.still(*format),
             Format::Sequence(format, pattern) => self.sequence(*format, pattern),
-            Format::Film(format) => self.film(*format),
+            Format::Video(format) => self.film(*format),
             Format::Wav => self.wav(),
             Format::Raw => self.raw(),
         }?;
@@ -73,14 +73,14 @@ impl Job<'_> {
     fn still(&mut self, format: ImageFormat) -> Result<()> {
         let mut output = Output::create(self.output)?;
         let (encoding, tile) = (self.encoder.for_image(format), self.options.sampling.tile);
-        let moment = moment_of(self.camera.scene().project(), self.span, self.span.frames.start);
-        let still = Still {
+        let moment = moment_of(self.renderer.scene().project(), self.span, self.span.frames.start);
+        let still = TiledImage {
             moment: &moment,
             play: &|number| self.span.frame(number),
             encoding,
             tile,
         };
-        still.write(&mut self.camera, &mut output, self.report)?;
+        still.write(&mut self.renderer, &mut output, self.report)?;
         output.replace()
     }
 
@@ -90,9 +90,9 @@ impl Job<'_> {
             ..self.encoder.for_image(format)
         };
         let tile = self.options.sampling.tile;
-        let (scene, span) = (self.camera.scene().clone(), self.span);
+        let (scene, span) = (self.renderer.scene().clone(), self.span);
         let moment = &|number| moment_of(scene.project(), span, number);
-        let sequence = Sequence {
+        let sequence = ImageSequence {
             pattern,
             moment,
             size: span.size,
@@ -102,9 +102,9 @@ impl Job<'_> {
         };
         let frames = self.span.frames.clone();
         if !self.options.resume {
-            return sequence.write(&mut self.camera, frames, self.report);
+            return sequence.write(&mut self.renderer, frames, self.report);
         }
-        let Remainder { numbers, foreign } = sequence.remainder(frames.clone());
+        let RemainingFrames { numbers, foreign } = sequence.remainder(frames.clone());
         self.notes.push(format!(
             "{} of {} frames were already finished",
             frames.len() - numbers.len(),
@@ -115,32 +115,32 @@ impl Job<'_> {
                 "{foreign} came from another shader or other options, and were drawn again"
             ));
         }
-        sequence.write(&mut self.camera, numbers.into_iter(), self.report)
+        sequence.write(&mut self.renderer, numbers.into_iter(), self.report)
     }
 
-    fn film(&mut self, format: FilmFormat) -> Result<()> {
+    fn film(&mut self, format: VideoFormat) -> Result<()> {
         let (fps, seconds) = (self.span.fps, self.span.seconds());
-        let sound = BorrowedSound::of(&self.camera.scene().project().filtered, seconds.clone());
-        let plays_its_own = format != FilmFormat::Gif && sound.is_none() && self.camera.scene().has_sound();
-        let settings = FilmSettings {
+        let sound = SourceAudio::of(&self.renderer.scene().project().filtered, seconds.clone());
+        let plays_its_own = format != VideoFormat::Gif && sound.is_none() && self.renderer.scene().has_sound();
+        let settings = VideoSettings {
             times: self.span.times(),
             sound,
             ..self.encoder.for_film(format, self.span.size, fps)
         };
         let is_packed = settings
             .packing()
-            .map_or(Ok(false), |packing| self.camera.pack(PackedFormat::Raw(packing)))?;
+            .map_or(Ok(false), |packing| self.renderer.pack(PackedFormat::Raw(packing)))?;
         let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
         if plays_its_own {
             wav::check_length(self.output, seconds.clone())?;
             wav::stream(
-                self.camera.scene(),
+                self.renderer.scene(),
                 seconds,
                 |samples| film.push_sound(samples),
                 &|_| (),
             )?;
         }
-        if format == FilmFormat::Gif && fps > MOST_GIF_FPS {
+        if format == VideoFormat::Gif && fps > MOST_GIF_FPS {
             self.notes.push(format!(
                 "a GIF plays at most {MOST_GIF_FPS} frames a second, so some were left out; --fps {MOST_GIF_FPS} is smoother"
             ));
@@ -150,7 +150,7 @@ impl Job<'_> {
     }
 
     fn wav(&self) -> Result<()> {
-        if !self.camera.scene().has_sound() {
+        if !self.renderer.scene().has_sound() {
             return Err(Error::file(
                 "write",
                 self.output,
@@ -160,25 +160,25 @@ impl Job<'_> {
         let seconds = self.span.seconds();
         wav::check_length(self.output, seconds.clone())?;
         let mut wav = Wav::start(Output::create(self.output)?)?;
-        wav::stream(self.camera.scene(), seconds, |samples| wav.push(samples), self.report)?;
+        wav::stream(self.renderer.scene(), seconds, |samples| wav.push(samples), self.report)?;
         wav.finish()?.replace()
     }
 
     fn raw(&mut self) -> Result<()> {
         let fail = |cause| Error::file("write to", Path::new("stdout"), cause);
         let (packing, mut stdout) = (
-            RawFrames::rgba(self.encoder.depth(), self.encoder.alpha()),
+            RawFrameConverter::rgba(self.encoder.depth(), self.encoder.alpha()),
             unbuffered_stdout().map_err(fail)?,
         );
-        let mut frames = RawFrames::new(packing, self.camera.pack(PackedFormat::Raw(packing))?);
+        let mut frames = RawFrameConverter::new(packing, self.renderer.pack(PackedFormat::Raw(packing))?);
         self.in_order(|frame| frames.write(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
     }
 
     fn in_order(&mut self, mut take: impl FnMut(Readback) -> Result<()> + Send) -> Result<()> {
         let (span, worker) = (self.span, |_, frame| take(frame));
         let numbers = span.frames.clone().map(|number| (number, span.step(number)));
-        conveyor::run(
-            &mut self.camera,
+        encode_pipeline::run(
+            &mut self.renderer,
             &|step| span.frame(step),
             numbers,
             vec![worker],
@@ -187,8 +187,8 @@ impl Job<'_> {
     }
 
     fn picture(&mut self, number: u32) -> Result<Picture> {
-        let (span, whole) = (self.span, self.camera.whole());
-        self.camera
+        let (span, whole) = (self.span, self.renderer.whole());
+        self.renderer
             .shoot(
                 &|number| span.frame(number),
                 span.step(number),

@@ -3,12 +3,12 @@
 mod fingerprint;
 mod folder;
 mod format;
+mod frame_range;
 mod job;
 mod origins;
 mod pixel;
 mod progress;
 mod resume;
-mod span;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -16,20 +16,21 @@ use std::sync::Arc;
 use clap::{Args, value_parser};
 
 use self::format::{Encoder, Format};
+use self::frame_range::{FrameRange, Start, Timing};
 use self::job::Job;
 use self::progress::Progress;
-use self::span::{FrameRange, Start, Timing};
 use super::inspecting::Inspecting;
 use super::options::{Compiling, Drawing, Loading};
 use super::{Failure, Outcome};
 use crate::diagnostic::{Diagnostic, Error, printable};
+use crate::export::FrameSnapshot;
 use crate::export::exposure::Exposure;
 use crate::export::image::ImageFormat;
 use crate::export::input_log::InputLog;
 use crate::export::inputs::Inputs;
 use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
-use crate::export::{FrameSnapshot, interrupt};
+use crate::interrupt;
 use crate::project::inspection::Inspection;
 use crate::{Footage, Gpu, Project, Renderer, Scene, SceneOptions, limits, terminal};
 
@@ -301,11 +302,11 @@ impl Render {
         check_place(output, format, &span, &inputs)?;
         let is_first = cache.gpu.is_none();
         let scene = self.scene(cache, project, &mut span, encoder.needs_floats(format))?;
-        let mut camera = OfflineRenderer::new(scene, span.size, self.exposure(format, &span, &encoder))?;
-        camera.viewing = self.inspecting.viewing();
-        let scene = camera.scene();
+        let mut renderer = OfflineRenderer::new(scene, span.size, self.exposure(format, &span, &encoder))?;
+        renderer.viewing = self.inspecting.viewing();
+        let scene = renderer.scene();
         let doubts = span.like.iter().flat_map(|moment| doubts_about(moment, scene));
-        camera
+        renderer
             .exposure()
             .warnings(scene, span.size)
             .into_iter()
@@ -315,7 +316,7 @@ impl Render {
 
         let mut mark = None;
         if let Format::Sequence(image, pattern) = format {
-            let mark = mark.insert(self.job_mark(&camera, &span, &encoder.for_image(*image))?);
+            let mark = mark.insert(self.job_mark(&renderer, &span, &encoder.for_image(*image))?);
             if self.resume {
                 resume::adopt_date(mark, &mut span, pattern, *image);
             }
@@ -325,8 +326,8 @@ impl Render {
             scene.plan().path(),
             printable(&scene.gpu().name())
         )];
-        if camera.scale() > 1 {
-            let [width, height] = span.size.map(|side| side * camera.scale());
+        if renderer.scale() > 1 {
+            let [width, height] = span.size.map(|side| side * renderer.scale());
             notes.push(format!(
                 "every pass was drawn for a canvas of {width}x{height}, which was filtered down"
             ));
@@ -336,7 +337,7 @@ impl Render {
             output,
             span: &span,
             encoder: &encoder,
-            camera,
+            renderer,
             mark,
             report,
             notes,
@@ -346,8 +347,8 @@ impl Render {
     }
 
     fn check(&self, format: &Format, span: &FrameRange) -> Result<(), String> {
-        let is_still = matches!(format, Format::Still(_));
-        let needs_length = matches!(format, Format::Film(_) | Format::Wav);
+        let is_still = matches!(format, Format::Image(_));
+        let needs_length = matches!(format, Format::Video(_) | Format::Wav);
         let too_large = format!("a picture has at most {} pixels a side", limits::STILL_SIDE);
         first_mistake([
             (

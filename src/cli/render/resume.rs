@@ -2,17 +2,22 @@
 
 use super::Render;
 use super::fingerprint::Fingerprint;
-use super::span::FrameRange;
+use super::frame_range::FrameRange;
 use crate::diagnostic::Result;
+use crate::export::image::JobMark;
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::job_mark::JobMark;
 use crate::export::offline_renderer::OfflineRenderer;
 use crate::media::Pattern;
 
 impl Render {
     /// The range of frames is no part of the job, so it can be split up or lengthened.
-    pub(super) fn job_mark(&self, camera: &OfflineRenderer, span: &FrameRange, encoding: &Encoding) -> Result<JobMark> {
-        let scene = camera.scene();
+    pub(super) fn job_mark(
+        &self,
+        renderer: &OfflineRenderer,
+        span: &FrameRange,
+        encoding: &Encoding,
+    ) -> Result<JobMark> {
+        let scene = renderer.scene();
         let reads_date = scene.plan().any(|traits| traits.follows_date);
         let mut fingerprint = Fingerprint::of(scene.project())?;
         fingerprint.add((
@@ -24,7 +29,12 @@ impl Render {
             span.uneven.is_some(),
         ));
         fingerprint.add(self.drawing.date.filter(|_| reads_date));
-        fingerprint.add((camera.exposure(), camera.scale(), camera.viewing, scene.plan().path()));
+        fingerprint.add((
+            renderer.exposure(),
+            renderer.scale(),
+            renderer.viewing,
+            scene.plan().path(),
+        ));
         fingerprint.add((encoding, self.compiling.options().allowed));
         let reads_clock = reads_date && self.drawing.date.is_none() && span.like.is_none();
         Ok(JobMark {

@@ -13,8 +13,8 @@ use exr::meta::{BlockDescription, MetaData};
 use exr::prelude::{Compression, Error};
 use rayon::prelude::*;
 
-use super::Encoding;
-use crate::export::{job_mark, pixels};
+use super::{Encoding, job_mark};
+use crate::export::pixels;
 use crate::render::Picture;
 
 /// In the order of their names, as the format wants them, each with its place in a pixel.

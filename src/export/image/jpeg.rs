@@ -9,8 +9,8 @@ use std::path::Path;
 use image::codecs::jpeg::{JpegEncoder, PixelDensity};
 use image::{GenericImageView, ImageError, Rgb};
 
-use super::Encoding;
-use crate::export::{job_mark, pixels};
+use super::{Encoding, job_mark};
+use crate::export::pixels;
 use crate::render::Picture;
 
 /// The encoder works down the picture in blocks, so it never looks back further than this.

@@ -1,17 +1,22 @@
 //! The formats of single pictures. Each takes a picture in bands, so that it need never be in memory whole.
 
 mod exr;
+mod job_mark;
 mod jpeg;
-mod jpeg_scan;
+mod jpeg_entropy;
 mod png;
+mod sequence;
+mod tiled;
 
 use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::job_mark::JobMark;
-use super::{DEFAULT_QUALITY, Depth, FrameSnapshot};
+pub use self::job_mark::JobMark;
+pub use self::sequence::{ImageSequence, RemainingFrames};
+pub use self::tiled::TiledImage;
+use super::{BitDepth, DEFAULT_QUALITY, FrameSnapshot};
 use crate::render::{PackedFormat, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +30,7 @@ pub enum ImageFormat {
 #[derive(Clone, Debug)]
 pub struct Encoding {
     pub format: ImageFormat,
-    pub depth: Depth,
+    pub depth: BitDepth,
     pub alpha: bool,
     pub quality: u8,
     pub dpi: Option<u16>,
@@ -41,7 +46,7 @@ impl Default for Encoding {
     fn default() -> Self {
         Self {
             format: ImageFormat::Png,
-            depth: Depth::Eight,
+            depth: BitDepth::Eight,
             alpha: false,
             quality: DEFAULT_QUALITY,
             dpi: None,
@@ -55,7 +60,7 @@ impl Default for Encoding {
 impl Encoding {
     /// Whether it holds more than the window's bytes do.
     pub fn needs_floats(&self) -> bool {
-        self.format == ImageFormat::Exr || self.depth == Depth::Sixteen
+        self.format == ImageFormat::Exr || self.depth == BitDepth::Sixteen
     }
 
     /// `bands` have the picture's full width, and come from its top down.
@@ -76,17 +81,17 @@ impl Encoding {
 
 /// The last stage of an encoding whose first ones the GPU has done.
 #[derive(Clone)]
-pub enum Finisher {
+pub enum PackedImageEncoder {
     Png(Encoding),
-    Jpeg(Box<jpeg_scan::Scanner>),
+    Jpeg(Box<jpeg_entropy::EntropyCoder>),
 }
 
-impl Finisher {
+impl PackedImageEncoder {
     /// None for a format that has none.
     pub fn of(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
         match encoding.format {
             ImageFormat::Png => Some(Self::Png(encoding.clone())),
-            ImageFormat::Jpeg => jpeg_scan::Scanner::new(encoding, size)
+            ImageFormat::Jpeg => jpeg_entropy::EntropyCoder::new(encoding, size)
                 .ok()
                 .map(|scanner| Self::Jpeg(scanner.into())),
             ImageFormat::Exr => None,
@@ -97,7 +102,7 @@ impl Finisher {
     pub fn packed(&self) -> PackedFormat {
         match self {
             Self::Png(encoding) => PackedFormat::PngRows {
-                is_deep: encoding.depth == Depth::Sixteen,
+                is_deep: encoding.depth == BitDepth::Sixteen,
                 keeps_alpha: encoding.alpha,
             },
             Self::Jpeg(scanner) => PackedFormat::JpegBlocks { steps: scanner.steps },

@@ -6,8 +6,8 @@ use std::fs::File;
 use std::io::{self, BufReader, Write};
 use std::path::Path;
 
-use super::Encoding;
-use crate::export::{Depth, FrameSnapshot, job_mark, pixels, snapshot};
+use super::{Encoding, job_mark};
+use crate::export::{BitDepth, FrameSnapshot, pixels, snapshot};
 use crate::render::Picture;
 
 const METRES_PER_INCH: f64 = 0.0254;
@@ -28,7 +28,7 @@ pub fn write(
         writer.write_chunk(png::chunk::eXIf, exif)?;
     }
     let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
-    let row_values = width as usize * if encoding.depth == Depth::Eight { 1 } else { 2 };
+    let row_values = width as usize * if encoding.depth == BitDepth::Eight { 1 } else { 2 };
     let mut rgb = vec![0; row_values * 3];
     for band in bands {
         for row in pixels::rgba(band.borrow(), encoding.depth).chunks(row_values * 4) {
@@ -80,7 +80,7 @@ fn describe(
     } else {
         png::ColorType::Rgb
     });
-    encoder.set_depth(if encoding.depth == Depth::Eight {
+    encoder.set_depth(if encoding.depth == BitDepth::Eight {
         png::BitDepth::Eight
     } else {
         png::BitDepth::Sixteen

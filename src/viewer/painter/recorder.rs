@@ -8,7 +8,7 @@ use super::names::Names;
 use super::surviving;
 use crate::diagnostic::Result;
 use crate::export::DEFAULT_QUALITY;
-use crate::export::film::{Container, FilmFormat, FilmSettings, LiveFilm};
+use crate::export::video::{Container, VideoFormat, VideoRecording, VideoSettings};
 use crate::media::audio::{SAMPLE_RATE, Stereo};
 use crate::prepare::Soundtrack;
 use crate::render::{Readback, ReadbackPool};
@@ -54,15 +54,15 @@ impl Recorder {
     /// Also returns the work for another thread.
     pub fn start(recording: Recording, folder: &Path) -> (Self, impl FnOnce() -> Result<PathBuf> + Send + use<>) {
         let (format, extension) = match recording.format {
-            RecordingFormat::Mp4 => (FilmFormat::Video(Container::Mp4), "mp4"),
-            RecordingFormat::Webm => (FilmFormat::Video(Container::WebM), "webm"),
-            RecordingFormat::Mov => (FilmFormat::Video(Container::Mov), "mov"),
-            RecordingFormat::Gif => (FilmFormat::Gif, "gif"),
+            RecordingFormat::Mp4 => (VideoFormat::Ffmpeg(Container::Mp4), "mp4"),
+            RecordingFormat::Webm => (VideoFormat::Ffmpeg(Container::WebM), "webm"),
+            RecordingFormat::Mov => (VideoFormat::Ffmpeg(Container::Mov), "mov"),
+            RecordingFormat::Gif => (VideoFormat::Gif, "gif"),
         };
         let Recording { size, fps, .. } = recording;
         // The machine is busy drawing, and the user is waiting for each frame.
         let quick = (recording.format == RecordingFormat::Mp4).then(|| ("preset".into(), "veryfast".into()));
-        let settings = FilmSettings {
+        let settings = VideoSettings {
             format,
             size,
             fps,
@@ -102,14 +102,14 @@ impl Recorder {
     }
 }
 
-fn write(names: &Names, settings: FilmSettings, takes: Receiver<Take>) -> Result<PathBuf> {
-    let mut film = LiveFilm::start(names.all(), settings.clone())?;
+fn write(names: &Names, settings: VideoSettings, takes: Receiver<Take>) -> Result<PathBuf> {
+    let mut film = VideoRecording::start(names.all(), settings.clone())?;
     // Whatever ends the filming, a lost GPU too, the frames so far are kept.
     let filming = surviving(|| film_all(&mut film, &settings, takes));
     film.finish(filming)
 }
 
-fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>) -> Result<()> {
+fn film_all(film: &mut VideoRecording, settings: &VideoSettings, takes: Receiver<Take>) -> Result<()> {
     let mut listener = Listener::default();
     for (
         frame,
@@ -122,9 +122,9 @@ fn film_all(film: &mut LiveFilm, settings: &FilmSettings, takes: Receiver<Take>)
     ) in (0..).zip(takes)
     {
         let picture = readback.into_picture()?;
-        let is_heard = settings.format != FilmFormat::Gif && scene.has_sound();
+        let is_heard = settings.format != VideoFormat::Gif && scene.has_sound();
         let sound = is_heard
-            .then(|| listener.hear(scene, parameters, seconds, settings.samples_of(frame).len()))
+            .then(|| listener.hear(scene, parameters, seconds, settings.audio_samples_of(frame).len()))
             .transpose()?;
         film.push(picture, sound.as_deref())?;
     }

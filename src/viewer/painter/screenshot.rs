@@ -6,9 +6,8 @@ use super::easel::Shown;
 use super::names::Names;
 use crate::diagnostic::Result;
 use crate::export::exposure::Exposure;
-use crate::export::image::Encoding;
+use crate::export::image::{Encoding, TiledImage};
 use crate::export::offline_renderer::OfflineRenderer;
-use crate::export::still::Still;
 use crate::export::{FrameSnapshot, write_png};
 use crate::render::ReadbackPool;
 
@@ -67,7 +66,7 @@ fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: FrameSnapshot, folde
     Ok(Box::new(move || {
         let (mut camera, mut output) = (OfflineRenderer::new(scene, size, exposure)?, names.create()?);
         camera.viewing = viewing;
-        let still = Still {
+        let still = TiledImage {
             moment: &moment,
             play: &|number| moment.preroll(number),
             encoding: Encoding::default(),

@@ -49,7 +49,7 @@ fn resume_draws_only_what_is_missing_or_cut_short() {
 }
 
 #[test]
-fn the_job_template_splits_a_film_and_joins_it() {
+fn the_job_template_splits_a_video_and_joins_it() {
     let folder = counter();
     let mut command = Command::new("openjd");
     command

@@ -20,7 +20,7 @@ fn render_with_mishap(folder: &Folder, output: &str, mishap: &str) -> Run {
     Run::of(command.env("PATH", folder.path(".")).env("TMPDIR", folder.path("tmp")))
 }
 
-fn with_sound() -> Folder {
+fn with_audio() -> Folder {
     let folder = shader("O = vec4(1);");
     folder.write(
         "a.glsl",
@@ -30,8 +30,8 @@ fn with_sound() -> Folder {
 }
 
 #[test]
-fn a_film_whose_name_is_blocked_is_kept_beside_it() {
-    let folder = with_sound();
+fn a_video_whose_name_is_blocked_is_kept_beside_it() {
+    let folder = with_audio();
     folder.write("out/a-kept.mp4", "mine");
     render_with_mishap(&folder, "out/a.mp4", "mkdir out/a.mp4").failed(1, "kept as out/a-kept-2.mp4");
     assert_eq!(folder.list("out"), ["a-kept-2.mp4", "a-kept.mp4", "a.mp4"]);
@@ -42,7 +42,7 @@ fn a_film_whose_name_is_blocked_is_kept_beside_it() {
 }
 
 #[test]
-fn a_film_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
+fn a_video_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
     let folder = shader("O = vec4(1);");
     render_with_mishap(&folder, "out/a.mp4", "rm -r out").failed(1, "tmp/a-kept.mp4");
     assert_eq!(
@@ -52,8 +52,8 @@ fn a_film_whose_folder_is_gone_is_kept_in_the_temporary_folder() {
 }
 
 #[test]
-fn a_film_whose_sound_cannot_be_added_is_kept_silent() {
-    let folder = with_sound();
+fn a_video_whose_audio_cannot_be_added_is_kept_silent() {
+    let folder = with_audio();
     let run = folder.run("render a.glsl --size 16x16 --frames 0..3 --encoder c:a=nonsense -o out/a.mp4");
     run.failed(1, "the silent film is kept as out/a-kept.mp4");
     assert_eq!(folder.list("out"), ["a-kept.mp4"]);

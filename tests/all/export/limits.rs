@@ -4,7 +4,7 @@ use super::{counter, largest_side, shader};
 use crate::support::assert_flat;
 
 #[test]
-fn a_still_is_as_wide_or_high_as_its_limit_and_no_more() {
+fn an_image_is_as_wide_or_high_as_its_limit_and_no_more() {
     let folder = shader("O = vec4(0, 1, 0, 1);");
     for (name, most) in [("a.png", 1 << 20), ("a.jpg", 65_535)] {
         for [width, height] in [[most, 1], [1, most]] {
@@ -21,7 +21,7 @@ fn a_still_is_as_wide_or_high_as_its_limit_and_no_more() {
 }
 
 #[test]
-fn a_film_is_bound_by_the_gpu() {
+fn a_video_is_bound_by_the_gpu() {
     let folder = shader("O = vec4(1);");
     let most = largest_side(&folder);
     folder
@@ -49,7 +49,7 @@ fn samples_go_up_to_their_limit() {
 }
 
 #[test]
-fn sound_that_is_too_long_is_refused_before_any_is_made() {
+fn audio_that_is_too_long_is_refused_before_any_is_made() {
     let folder = shader("O = vec4(1);");
     // Making even one sample would fail with another cause.
     let sound = "vec2 mainSound(int samp, float time) { while (samp >= 0) time += 1.; return vec2(time); }";

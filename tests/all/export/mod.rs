@@ -1,19 +1,19 @@
 //! `halfshade render`, judged by decoding what it wrote.
 
-mod farm;
+mod audio;
 #[cfg(unix)]
-mod faults;
-mod films;
+mod errors;
+mod farm;
+mod images;
 mod inputs;
 #[cfg(unix)]
 mod keeping;
 mod limits;
 mod packing;
-mod pictures;
 mod resuming;
 mod sampling;
-mod sound;
 mod tiles;
+mod videos;
 
 use std::process::Command;
 

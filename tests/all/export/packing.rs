@@ -44,7 +44,7 @@ fn mean_difference(one: &[u8], other: &[u8]) -> f64 {
 }
 
 #[test]
-fn a_numbered_png_has_the_pixels_of_a_still() {
+fn a_numbered_png_has_the_pixels_of_an_image() {
     let folder = folder();
     for options in ["", " --alpha", " --depth 16", " --depth 16 --alpha"] {
         folder
@@ -66,7 +66,7 @@ fn a_numbered_png_has_the_pixels_of_a_still() {
 }
 
 #[test]
-fn a_numbered_jpeg_is_as_near_to_the_picture_as_a_still() {
+fn a_numbered_jpeg_is_as_near_to_the_picture_as_an_image() {
     let folder = folder();
     let exact = folder.render("busy.glsl --size 37x21");
     for quality in [5, 90, 100] {
@@ -89,7 +89,7 @@ fn a_numbered_jpeg_is_as_near_to_the_picture_as_a_still() {
 
 /// The pictures are gentle, since ffmpeg puts a shared colour between its pixels, and the GPU where H.264 has it.
 #[test]
-fn raw_frames_and_films_are_those_that_the_cpu_makes() {
+fn raw_frames_and_videos_are_those_that_the_cpu_makes() {
     let folder = folder();
     for (name, options) in [
         ("a.mp4", "288x192"),
@@ -121,7 +121,7 @@ fn raw_frames_and_films_are_those_that_the_cpu_makes() {
 }
 
 #[test]
-fn a_film_that_comes_in_as_planes_has_the_same_colours_in_either_matrix() {
+fn a_video_that_comes_in_as_planes_has_the_same_colours_in_either_matrix() {
     let folder = folder();
     folder
         .run("render a.glsl --size 270x186 --frames 0..12 -o hd.mp4")

@@ -6,7 +6,7 @@ const DETAIL: &str = "float ripple = sin(dot(P, P) * .01 + iTime);
     O = vec4(P / iResolution.xy, fwidth(ripple) + gl_FragCoord.x / 500., .5 + .5 * ripple);";
 
 #[test]
-fn a_tiled_still_equals_an_untiled_one() {
+fn a_tiled_image_equals_an_untiled_one() {
     let folder = shader(DETAIL);
     for (options, name) in [
         ("--alpha", "a.png"),

@@ -1,18 +1,18 @@
 //! Picks the best encoders that the user's ffmpeg has. Builds differ: those under the LGPL, and Fedora's, lack libx264.
 
-use super::{Container, FilmSettings};
+use super::{Container, VideoSettings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::ffmpeg;
 
 #[derive(Clone, Debug)]
-pub struct Encoders {
+pub struct Codecs {
     pub video: String,
     pub sound: &'static str,
 }
 
-impl Encoders {
+impl Codecs {
     /// Asks ffmpeg. One that gives no list is left to fail with its own cause.
-    pub(super) fn for_film(container: Container, settings: &FilmSettings) -> Result<Self> {
+    pub(super) fn for_film(container: Container, settings: &VideoSettings) -> Result<Self> {
         let chosen = settings
             .encoder
             .iter()

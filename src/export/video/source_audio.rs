@@ -4,14 +4,14 @@ use std::ffi::OsString;
 use std::ops::Range;
 
 use super::ffmpeg::file_argument;
-use super::{Container, Encoders, FilmSettings};
+use super::{Codecs, Container, VideoSettings};
 use crate::media::Cue;
 use crate::media::ffmpeg::CONTAINERS;
 use crate::media::video::VideoFile;
 use crate::project::{Filtered, Transition};
 
 #[derive(Clone, Debug)]
-pub struct BorrowedSound {
+pub struct SourceAudio {
     /// Each film that has sound, and whether it is the one that comes in.
     films: Vec<(Cue, bool)>,
     transition: Option<Transition>,
@@ -19,7 +19,7 @@ pub struct BorrowedSound {
     seconds: Range<f64>,
 }
 
-impl BorrowedSound {
+impl SourceAudio {
     /// That of the first film with any, or of both in a transition.
     pub fn of(filtered: &Filtered, seconds: Range<f64>) -> Option<Self> {
         let (transition, cues) = (filtered.transition, filtered.cues.iter().cloned());
@@ -35,7 +35,7 @@ impl BorrowedSound {
     }
 
     /// ffmpeg's options from the second input on, where the first is the silent film.
-    pub(super) fn options(&self, container: Container, settings: &FilmSettings, encoders: &Encoders) -> Vec<OsString> {
+    pub(super) fn options(&self, container: Container, settings: &VideoSettings, encoders: &Codecs) -> Vec<OsString> {
         let is_copied = self.is_whole()
             && self
                 .film(0)

@@ -10,7 +10,7 @@ use super::format::Format;
 use crate::cli::Failure;
 use crate::cli::options::{self, Drawing};
 use crate::export::FrameSnapshot;
-use crate::export::film::FilmFormat;
+use crate::export::video::VideoFormat;
 use crate::media::video::VideoFile;
 use crate::project::Filtered;
 use crate::render::date_uniform;
@@ -83,7 +83,7 @@ impl Timing {
                 ..drawing.timeline()
             },
             uneven: film.and_then(|film| film.film().cloned()).filter(|film| {
-                film.uneven.is_some() && keeps_times && !matches!(format, Some(Format::Film(FilmFormat::Gif)))
+                film.uneven.is_some() && keeps_times && !matches!(format, Some(Format::Video(VideoFormat::Gif)))
             }),
             play_fps: None,
             lead: 0,
@@ -117,7 +117,7 @@ impl Timing {
         let end = length
             .filter(|_| count.is_none())
             .map(|length| span.number_at(length).max(1));
-        let is_one_picture = matches!(format, None | Some(Format::Still(_)));
+        let is_one_picture = matches!(format, None | Some(Format::Image(_)));
         span.frames = match (&self.frames, end) {
             (Some(frames), end) => frames.start..frames.end.min(end.unwrap_or(u32::MAX)),
             (None, Some(end)) if !is_one_picture => first..end,

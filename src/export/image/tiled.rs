@@ -2,11 +2,11 @@
 
 use std::sync::mpsc;
 
-use super::FrameSnapshot;
-use super::image::Encoding;
-use super::output::Output;
+use super::Encoding;
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::FrameSnapshot;
 use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
+use crate::export::output::Output;
 use crate::project::{Input, Project, Role};
 use crate::render::{Picture, Pixels, ReadbackPool, Region};
 
@@ -15,8 +15,8 @@ const BAND_PIXELS: u32 = 1 << 22;
 /// Above this, thorough compression would take minutes.
 const QUICK_PIXELS: u64 = 1 << 27;
 
-pub struct Still<'a> {
-    /// What the picture shows. Its size is the camera's.
+pub struct TiledImage<'a> {
+    /// What the picture shows. Its size is the renderer's.
     pub moment: &'a FrameSnapshot,
     /// The frames up to the moment's, for a scene that keeps state.
     pub play: Play<'a>,
@@ -25,9 +25,9 @@ pub struct Still<'a> {
     pub tile: Option<u32>,
 }
 
-impl Still<'_> {
-    pub fn write(&self, camera: &mut OfflineRenderer, output: &mut Output, report: Report) -> Result<()> {
-        let (size @ [width, height], [tile_width, tile_height]) = (camera.size(), tile_size(camera, self.tile)?);
+impl TiledImage<'_> {
+    pub fn write(&self, renderer: &mut OfflineRenderer, output: &mut Output, report: Report) -> Result<()> {
+        let (size @ [width, height], [tile_width, tile_height]) = (renderer.size(), tile_size(renderer, self.tile)?);
         let quick = self.encoding.quick || u64::from(width) * u64::from(height) > QUICK_PIXELS;
         let encoding = Encoding {
             quick,
@@ -41,7 +41,7 @@ impl Still<'_> {
                 size: [tile_width.min(width - x), tile_height.min(height - y)],
             };
             let report = |share| report((done + share) / total);
-            let tile = camera.shoot(self.play, self.moment.frame.number, region, &pool, &report)?;
+            let tile = renderer.shoot(self.play, self.moment.frame.number, region, &pool, &report)?;
             done += 1.0;
             tile.into_picture()
         };
@@ -65,8 +65,8 @@ impl Still<'_> {
 }
 
 /// Tiles start at even pixels, so that derivatives come from the same pairs as in one large picture.
-fn tile_size(camera: &OfflineRenderer, most: Option<u32>) -> Result<[u32; 2]> {
-    let (scene, size @ [width, height]) = (camera.scene(), camera.size());
+fn tile_size(renderer: &OfflineRenderer, most: Option<u32>) -> Result<[u32; 2]> {
+    let (scene, size @ [width, height]) = (renderer.scene(), renderer.size());
     let Some(buffer) = canvas_buffer(scene.project()) else {
         let most = most
             .unwrap_or(u32::MAX)

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use super::{decode, probe, shader, video_pixels};
 use crate::support::{Folder, glsl};
 
-fn with_sound(picture: &str, sound: &str) -> Folder {
+fn with_audio(picture: &str, sound: &str) -> Folder {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -29,7 +29,7 @@ fn left_channel(folder: &Folder, name: &str) -> Vec<f32> {
 
 #[test]
 fn a_440_hz_tone_peaks_at_440_hz() {
-    let folder = with_sound("O = vec4(1);", "vec2(.5 * sin(6.2831853 * 440. * time), 0)");
+    let folder = with_audio("O = vec4(1);", "vec2(.5 * sin(6.2831853 * 440. * time), 0)");
     folder.run("render a.glsl --duration 0.5 -o a.wav").succeeded();
     assert_eq!(
         probe(&folder, "a.wav", "stream=sample_rate,channels"),
@@ -54,7 +54,7 @@ fn a_440_hz_tone_peaks_at_440_hz() {
 
 #[test]
 fn a_long_wav_starts_at_its_time_and_misses_no_sample() {
-    let folder = with_sound("O = vec4(1);", "vec2(samp % 30011) / 32767.");
+    let folder = with_audio("O = vec4(1);", "vec2(samp % 30011) / 32767.");
     folder.run("render a.glsl --time 1 --duration 7 -o a.wav").succeeded();
     let samples = hound::WavReader::open(folder.path("a.wav"))
         .unwrap()
@@ -68,8 +68,8 @@ fn a_long_wav_starts_at_its_time_and_misses_no_sample() {
 }
 
 #[test]
-fn sound_and_picture_start_together() {
-    let folder = with_sound(
+fn audio_and_picture_start_together() {
+    let folder = with_audio(
         "O = vec4(iTime > 1.49);",
         "vec2(time >= 1.5 ? .8 * sin(6283.2 * time) : 0.)",
     );
@@ -103,8 +103,8 @@ fn sound_and_picture_start_together() {
 }
 
 #[test]
-fn encoder_options_reach_the_sound() {
-    let folder = with_sound("O = vec4(1);", "vec2(0)");
+fn encoder_options_reach_the_audio() {
+    let folder = with_audio("O = vec4(1);", "vec2(0)");
     folder
         .run("render a.glsl --size 16x16 --frames 0..3 --encoder ar=48000 -o a.mp4")
         .succeeded();

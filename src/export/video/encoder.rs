@@ -2,10 +2,10 @@
 //! need not be known, and neither stream can hold up the other.
 
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Container, Encoders, FilmSettings, matroska};
+use super::{Codecs, Container, VideoSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
-use crate::export::raw::RawFrames;
+use crate::export::raw::RawFrameConverter;
 use crate::export::wav::Wav;
 use crate::render::{PixelLayout, Readback};
 
@@ -15,25 +15,25 @@ pub struct Video {
     output: Output,
     sound: Option<Wav>,
     container: Container,
-    encoders: Encoders,
-    settings: FilmSettings,
+    encoders: Codecs,
+    settings: VideoSettings,
     packing: PixelLayout,
-    frames: RawFrames,
+    frames: RawFrameConverter,
     /// How many pictures it has been given.
     count: usize,
 }
 
 impl Video {
-    pub fn start(output: Output, container: Container, settings: FilmSettings, is_packed: bool) -> Result<Self> {
+    pub fn start(output: Output, container: Container, settings: VideoSettings, is_packed: bool) -> Result<Self> {
         container.check(&settings)?;
-        let encoders = Encoders::for_film(container, &settings)?;
+        let encoders = Codecs::for_film(container, &settings)?;
         let packing = if is_packed {
             container.packing(&settings)
         } else {
-            RawFrames::rgba(container.depth(), settings.alpha)
+            RawFrameConverter::rgba(container.depth(), settings.alpha)
         };
         let ffmpeg = Ffmpeg::start(container.picture_options(&settings, &encoders, packing), &output)?;
-        let frames = RawFrames::new(packing, is_packed);
+        let frames = RawFrameConverter::new(packing, is_packed);
         Ok(Self {
             ffmpeg,
             output,
@@ -48,7 +48,7 @@ impl Video {
     }
 
     pub fn push(&mut self, frame: Readback) -> Result<()> {
-        let FilmSettings { size, fps, times, .. } = &self.settings;
+        let VideoSettings { size, fps, times, .. } = &self.settings;
         self.frames.write(frame, |bytes| {
             if let Some(times) = times {
                 let header = if self.count == 0 {

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 use tempfile::{NamedTempFile, TempPath};
 
-use super::interrupt::{self, Undo};
+use crate::interrupt::{self, CleanupGuard};
 
 const PREFIX: &str = ".halfshade-";
 const RANDOM_CHARACTERS: usize = 6;
@@ -19,13 +19,13 @@ const RANDOM_CHARACTERS: usize = 6;
 /// Tells other runs that a part is in use, and has it removed on Ctrl+C.
 pub struct Claim {
     _lock: NamedTempFile,
-    _removal: Undo,
+    _removal: CleanupGuard,
 }
 
 /// An empty part in `folder`, which is removed when it is dropped.
 pub fn create(folder: &Path) -> io::Result<(NamedTempFile, Claim)> {
     sweep_once(folder);
-    let ((part, lock), removal) = interrupt::undoable(|| {
+    let ((part, lock), removal) = interrupt::create_with_cleanup(|| {
         let lock = create_lock(folder)?;
         let path = lock.path().with_extension("part");
         let file = File::options().read(true).write(true).create_new(true).open(&path)?;

@@ -9,8 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::export::interrupt::{self, Undo};
 use crate::export::output::Output;
+use crate::interrupt::{self, CleanupGuard};
 use crate::terminal;
 
 const KEPT_LINES: usize = 6;
@@ -23,7 +23,7 @@ pub struct Ffmpeg {
     messages: Option<JoinHandle<VecDeque<String>>>,
     /// The file as the user knows it, and as ffmpeg does.
     names: (PathBuf, String),
-    _on_interrupt: Undo,
+    _on_interrupt: CleanupGuard,
 }
 
 /// A path in the form that ffmpeg reads as neither an option nor a protocol.
@@ -66,7 +66,8 @@ impl Ffmpeg {
             let child = Arc::new(Mutex::new(command.spawn()?));
             Ok((Arc::clone(&child), move || on_interrupt(&child)))
         };
-        let (child, _on_interrupt) = interrupt::undoable(spawn).map_err(|cause| not_started(name, &cause))?;
+        let (child, _on_interrupt) =
+            interrupt::create_with_cleanup(spawn).map_err(|cause| not_started(name, &cause))?;
         let input = lock(&child).stdin.take().inspect(crate::media::ffmpeg::widen);
         let messages = lock(&child)
             .stderr

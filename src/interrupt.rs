@@ -16,16 +16,16 @@ fn actions() -> MutexGuard<'static, Actions> {
 }
 
 /// Keeps an action ready for an interruption, until it is dropped.
-pub struct Undo(u64);
+pub struct CleanupGuard(u64);
 
-impl Drop for Undo {
+impl Drop for CleanupGuard {
     fn drop(&mut self) {
         actions().remove(&self.0);
     }
 }
 
 /// Runs `make`, which returns a thing and the action that does away with it. No interruption can come between the two.
-pub fn undoable<T, F>(make: impl FnOnce() -> io::Result<(T, F)>) -> io::Result<(T, Undo)>
+pub fn create_with_cleanup<T, F>(make: impl FnOnce() -> io::Result<(T, F)>) -> io::Result<(T, CleanupGuard)>
 where
     F: FnOnce() + Send + 'static,
 {
@@ -33,7 +33,7 @@ where
     let (made, undo) = make()?;
     let key = actions.last_key_value().map_or(0, |(last, _)| last + 1);
     actions.insert(key, Box::new(undo));
-    Ok((made, Undo(key)))
+    Ok((made, CleanupGuard(key)))
 }
 
 /// From now on, a limit on the size of files fails a write as a full disk does, where it would kill the process.

@@ -1,9 +1,9 @@
 //! What ffmpeg is told for each kind of video.
 
-use super::{Encoders, FilmSettings};
+use super::{Codecs, VideoSettings};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::Depth;
-use crate::export::raw::RawFrames;
+use crate::export::BitDepth;
+use crate::export::raw::RawFrameConverter;
 use crate::render::PixelLayout;
 
 /// Left alone, ffmpeg converts as BT.601 and tags nothing, and players guess BT.709. The transfer curve is tagged as
@@ -24,15 +24,15 @@ pub enum Container {
 
 impl Container {
     /// Of the pictures that the encoder can make use of.
-    pub fn depth(self) -> Depth {
+    pub fn depth(self) -> BitDepth {
         if self == Self::Mov {
-            Depth::Sixteen
+            BitDepth::Sixteen
         } else {
-            Depth::Eight
+            BitDepth::Eight
         }
     }
 
-    pub(super) fn check(self, settings: &FilmSettings) -> Result<()> {
+    pub(super) fn check(self, settings: &VideoSettings) -> Result<()> {
         let [width, height] = settings.size;
         let may_reshape = |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "c:v", "s"].contains(&&**name);
         if self == Self::Mp4 && (width | height) % 2 == 1 && !settings.encoder.iter().any(may_reshape) {
@@ -48,7 +48,7 @@ impl Container {
     }
 
     /// The encoder's own planes, unless the user's options may want others, or Matroska has to carry them and cannot.
-    pub(super) fn packing(self, settings: &FilmSettings) -> PixelLayout {
+    pub(super) fn packing(self, settings: &VideoSettings) -> PixelLayout {
         let subsampling = match self {
             Self::Mp4 | Self::WebM => [2, 2],
             Self::Mov if settings.alpha || settings.quality >= 95 => [1, 1],
@@ -60,19 +60,19 @@ impl Container {
         let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
         PixelLayout {
             subsampling,
-            ..RawFrames::rgba(self.depth(), settings.alpha)
+            ..RawFrameConverter::rgba(self.depth(), settings.alpha)
         }
     }
 
     /// The options that read raw frames from stdin and encode them.
     pub(super) fn picture_options(
         self,
-        settings: &FilmSettings,
-        encoders: &Encoders,
+        settings: &VideoSettings,
+        encoders: &Codecs,
         packing: PixelLayout,
     ) -> Vec<String> {
         let (
-            FilmSettings {
+            VideoSettings {
                 size: [width, height],
                 fps,
                 ..
@@ -93,12 +93,12 @@ impl Container {
 
     /// Whether a second run moves the index to the front. If that fails in the run that encodes, the whole film is
     /// lost; but the user's own options could ask for a file that a second run would spoil.
-    pub(super) fn indexes_later(self, settings: &FilmSettings) -> bool {
+    pub(super) fn indexes_later(self, settings: &VideoSettings) -> bool {
         self == Self::Mp4 && settings.encoder.is_empty()
     }
 
     /// The options that read Matroska from stdin, and write it in pieces of half a second as it comes.
-    pub(super) fn live_options(self, settings: &FilmSettings, encoders: &Encoders) -> Vec<String> {
+    pub(super) fn live_options(self, settings: &VideoSettings, encoders: &Codecs) -> Vec<String> {
         // The header tells all, so there is nothing to probe. `-r` keeps the rate exact.
         let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", settings.fps);
         // An index that waits for the first piece can tell the encoders' delays, which keeps the sound in step.
@@ -125,7 +125,7 @@ impl Container {
     }
 
     /// The options that join a finished video and its sound.
-    pub(super) fn sound_options(self, settings: &FilmSettings, encoders: &Encoders) -> Vec<String> {
+    pub(super) fn sound_options(self, settings: &VideoSettings, encoders: &Codecs) -> Vec<String> {
         let mut options = words(&format!("-c:v copy {} {}", sound_codec(encoders), self.muxer()));
         options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
         options
@@ -133,8 +133,8 @@ impl Container {
 
     fn encoding_options(
         self,
-        settings: &FilmSettings,
-        encoders: &Encoders,
+        settings: &VideoSettings,
+        encoders: &Codecs,
         input: &str,
         is_rgba: bool,
         output: &str,
@@ -159,7 +159,7 @@ impl Container {
     }
 
     /// Whether players take sound of this codec in it, and the user has asked for no other.
-    pub(super) fn takes_sound(self, codec: &str, settings: &FilmSettings) -> bool {
+    pub(super) fn takes_sound(self, codec: &str, settings: &VideoSettings) -> bool {
         let is_common = ["aac", "mp3", "ac3", "eac3", "alac"].contains(&codec);
         let fits = match self {
             Self::Mp4 => is_common || codec == "opus",
@@ -174,7 +174,7 @@ impl Container {
         fits && chosen(settings, is_for_sound).next().is_none()
     }
 
-    fn video_codec(self, settings: &FilmSettings, encoder: &str) -> String {
+    fn video_codec(self, settings: &VideoSettings, encoder: &str) -> String {
         let loss = 100 - u32::from(settings.quality.min(100));
         if let Some(options) = other_quality(encoder, loss, settings).filter(|_| self != Self::Mov) {
             return format!("-c:v {encoder} {options}");
@@ -219,7 +219,7 @@ impl Container {
     }
 }
 
-fn sound_codec(encoders: &Encoders) -> String {
+fn sound_codec(encoders: &Codecs) -> String {
     let options = match encoders.sound {
         "aac" => " -b:a 256k",
         "libopus" | "libvorbis" => " -b:a 192k",
@@ -231,7 +231,7 @@ fn sound_codec(encoders: &Encoders) -> String {
 }
 
 /// These encoders take none of the usual one's options, and left alone give a few megabits a second.
-fn other_quality(codec: &str, loss: u32, settings: &FilmSettings) -> Option<String> {
+fn other_quality(codec: &str, loss: u32, settings: &VideoSettings) -> Option<String> {
     let pixels_a_second = f64::from(settings.size[0]) * f64::from(settings.size[1]) * settings.fps;
     let bits_a_pixel = 0.5 * (-f64::from(loss) / 25.0).exp2();
     let bits_a_second = (pixels_a_second * bits_a_pixel).clamp(1e6, 2e8) as u64;
@@ -277,7 +277,7 @@ fn words(options: &str) -> Vec<String> {
 }
 
 /// The user's options whose names are `wanted`.
-fn chosen(settings: &FilmSettings, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
+fn chosen(settings: &VideoSettings, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
     let options = settings.encoder.iter().filter(move |(name, _)| wanted(name));
     options.flat_map(|(name, value)| [format!("-{name}"), value.clone()])
 }

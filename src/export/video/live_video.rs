@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Container, Encoders, FilmSettings, matroska};
+use super::{Codecs, Container, VideoSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::export::pixels;
@@ -13,16 +13,16 @@ use crate::render::Picture;
 pub struct LiveVideo {
     ffmpeg: Ffmpeg,
     container: Container,
-    settings: FilmSettings,
+    settings: VideoSettings,
     frames: u64,
     /// There is always a sound track, since a reload may bring sound. One that never had any is dropped at the end.
     has_sound: bool,
 }
 
 impl LiveVideo {
-    pub fn start(path: &Path, container: Container, settings: FilmSettings) -> Result<Self> {
+    pub fn start(path: &Path, container: Container, settings: VideoSettings) -> Result<Self> {
         container.check(&settings)?;
-        let encoders = Encoders::for_film(container, &settings)?;
+        let encoders = Codecs::for_film(container, &settings)?;
         let ffmpeg = Ffmpeg::start_lasting(container.live_options(&settings, &encoders), path)?;
         Ok(Self {
             ffmpeg,
@@ -33,13 +33,13 @@ impl LiveVideo {
         })
     }
 
-    /// `sound` has as many samples as [`FilmSettings::samples_of`] gives for this frame.
+    /// `sound` has as many samples as [`VideoSettings::audio_samples_of`] gives for this frame.
     pub fn push(&mut self, picture: &Picture, sound: Option<&[Stereo]>) -> Result<()> {
         if self.frames == 0 {
             self.ffmpeg.write(&matroska::header(
                 self.settings.size,
                 self.settings.fps,
-                crate::export::raw::RawFrames::rgba(crate::export::Depth::Eight, true),
+                crate::export::raw::RawFrameConverter::rgba(crate::export::BitDepth::Eight, true),
                 true,
             ))?;
         }
@@ -50,7 +50,7 @@ impl LiveVideo {
         ))?;
         self.ffmpeg.write(&rgba)?;
 
-        let samples = self.settings.samples_of(self.frames);
+        let samples = self.settings.audio_samples_of(self.frames);
         if !samples.is_empty() {
             let silence = vec![[0.0; 2]; samples.len()];
             let seconds = samples.start as f64 / f64::from(SAMPLE_RATE);

@@ -19,7 +19,7 @@ const SIXTEEN_ZEROS: usize = 0xf0;
 type Codes = [(u32, u32); 256];
 
 #[derive(Clone)]
-pub struct Scanner {
+pub struct EntropyCoder {
     header: Vec<u8>,
     /// For luma and for colour, in zigzag order.
     pub steps: [[u8; 64]; 2],
@@ -27,7 +27,7 @@ pub struct Scanner {
     codes: [[Codes; 2]; 2],
 }
 
-impl Scanner {
+impl EntropyCoder {
     pub fn new(encoding: &Encoding, [width, height]: [u32; 2]) -> io::Result<Self> {
         let (mut header, pixel) = (
             Vec::new(),

@@ -1,4 +1,4 @@
-//! What goes wrong. Each fault ends with its cause, keeps the old output, and leaves nothing else.
+//! What goes wrong. Each error ends with its cause, keeps the old output, and leaves nothing else.
 
 use std::process::{Command, Stdio};
 use std::time::Duration;
@@ -59,7 +59,7 @@ fn an_odd_size_or_a_wrong_encoder_option() {
 }
 
 #[test]
-fn a_shader_that_fails_in_mid_film() {
+fn a_shader_that_fails_in_mid_video() {
     for name in ["a.mp4", "a.gif"] {
         let folder = with_old(name);
         folder.write(

@@ -1,44 +1,44 @@
 //! Moving pictures in one file: GIF by ourselves, and video through ffmpeg.
 
-mod borrowed_sound;
-mod codec;
-mod encoders;
+mod arguments;
+mod codecs;
+mod encoder;
 mod ffmpeg;
 mod gif;
-mod live;
 mod live_video;
 mod matroska;
-mod video;
+mod recording;
+mod source_audio;
 
 use std::ops::Range;
 
-pub use self::borrowed_sound::BorrowedSound;
-pub use self::codec::Container;
-pub use self::encoders::Encoders;
+pub use self::arguments::Container;
+pub use self::codecs::Codecs;
+use self::encoder::Video;
 use self::gif::Gif;
 pub use self::gif::MOST_FPS as MOST_GIF_FPS;
-pub use self::live::LiveFilm;
-use self::video::Video;
+pub use self::recording::VideoRecording;
+pub use self::source_audio::SourceAudio;
 use super::output::Output;
 use crate::diagnostic::{Error, Result};
 use crate::media::audio::SAMPLE_RATE;
 use crate::render::{PixelLayout, Readback};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FilmFormat {
+pub enum VideoFormat {
     Gif,
-    Video(Container),
+    Ffmpeg(Container),
 }
 
 #[derive(Clone, Debug)]
-pub struct FilmSettings {
-    pub format: FilmFormat,
+pub struct VideoSettings {
+    pub format: VideoFormat,
     pub size: [u32; 2],
     pub fps: f64,
     /// When each frame begins, if they are uneven.
     pub times: Option<Vec<f64>>,
     /// It takes the place of any that is pushed.
-    pub sound: Option<BorrowedSound>,
+    pub sound: Option<SourceAudio>,
     pub alpha: bool,
     /// From 1 to 100.
     pub quality: u8,
@@ -46,17 +46,17 @@ pub struct FilmSettings {
     pub encoder: Vec<(String, String)>,
 }
 
-impl FilmSettings {
+impl VideoSettings {
     /// The bytes that its encoder would best be given, unless it wants whole pictures.
     pub fn packing(&self) -> Option<PixelLayout> {
-        if let FilmFormat::Video(container) = self.format {
+        if let VideoFormat::Ffmpeg(container) = self.format {
             Some(container.packing(self))
         } else {
             None
         }
     }
     /// The samples of the sound track that play during a frame.
-    pub fn samples_of(&self, frame: u64) -> Range<usize> {
+    pub fn audio_samples_of(&self, frame: u64) -> Range<usize> {
         let start_of = |frame: u64| (frame as f64 / self.fps * f64::from(SAMPLE_RATE)).round() as usize;
         start_of(frame)..start_of(frame + 1)
     }
@@ -76,10 +76,10 @@ enum Sink {
 
 impl Film {
     /// With `is_packed`, its frames will come as the settings' packing has them.
-    pub fn start(output: Output, settings: FilmSettings, is_packed: bool) -> Result<Self> {
+    pub fn start(output: Output, settings: VideoSettings, is_packed: bool) -> Result<Self> {
         let sink = match settings.format {
-            FilmFormat::Gif => Sink::Gif(Gif::start(output.open()?, output.path(), settings)?.into(), output),
-            FilmFormat::Video(container) => Sink::Video(Video::start(output, container, settings, is_packed)?.into()),
+            VideoFormat::Gif => Sink::Gif(Gif::start(output.open()?, output.path(), settings)?.into(), output),
+            VideoFormat::Ffmpeg(container) => Sink::Video(Video::start(output, container, settings, is_packed)?.into()),
         };
         Ok(Self { is_empty: true, sink })
     }

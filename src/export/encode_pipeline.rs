@@ -12,7 +12,7 @@ const IN_FLIGHT: usize = 3;
 /// Each of `numbers` is an exported frame's, with that of the played frame which it shows. Gives each to one of
 /// `workers`, which have a thread each. A lone worker gets them in order.
 pub fn run(
-    camera: &mut OfflineRenderer,
+    renderer: &mut OfflineRenderer,
     play: Play,
     numbers: impl ExactSizeIterator<Item = (u32, u32)>,
     workers: Vec<impl FnMut(u32, Readback) -> Result<()> + Send>,
@@ -21,7 +21,7 @@ pub fn run(
     // Drawing waits for a free buffer, so it cannot run ahead of the workers.
     // A worker keeps a packed frame's buffer while it works, and a picture's only to copy it.
     let pool = ReadbackPool::new(
-        if camera.packs() {
+        if renderer.packs() {
             workers.len()
         } else {
             workers.len().min(3)
@@ -49,12 +49,12 @@ pub fn run(
                 .enumerate()
                 .try_for_each(|(done, (number, step))| {
                     let report = |share| report((done as f64 + share) / total);
-                    camera
+                    renderer
                         .roll(play, step, &pool, &report)
                         .map(|shot| drop(queue.send((number, shot))))
                 });
         // A worker is waiting for the last frame, also after a fault.
-        let stopped = camera.stop();
+        let stopped = renderer.stop();
         rolled.and(stopped)
     })?;
     fault.into_inner().map_or(Ok(()), Err)

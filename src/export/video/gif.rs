@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use color_quant::NeuQuant;
 use rayon::prelude::*;
 
-use super::FilmSettings;
+use super::VideoSettings;
 use crate::diagnostic::{Error, Result};
 use crate::export::pixels;
 use crate::render::Picture;
@@ -33,7 +33,7 @@ pub struct Gif {
     length: u64,
     /// For messages.
     path: PathBuf,
-    settings: FilmSettings,
+    settings: VideoSettings,
     pushed: u64,
     /// Pictures that wait to be reduced together, one a core, each with the tick that it starts at.
     waiting: Vec<(u64, Picture)>,
@@ -42,7 +42,7 @@ pub struct Gif {
 }
 
 impl Gif {
-    pub fn start(file: File, path: &Path, settings: FilmSettings) -> Result<Self> {
+    pub fn start(file: File, path: &Path, settings: VideoSettings) -> Result<Self> {
         let [Ok(width), Ok(height)] = settings.size.map(u16::try_from) else {
             return Err(Error::file("write", path, "a GIF has at most 65535 pixels a side"));
         };
@@ -108,10 +108,10 @@ impl Gif {
         };
         frame.delay = (end - start)
             .try_into()
-            .map_err(|_| self.fault("a GIF's frame lasts 655 s at most"))?;
+            .map_err(|_| self.write_error("a GIF's frame lasts 655 s at most"))?;
         self.encoder
             .write_lzw_pre_encoded_frame(&frame)
-            .map_err(|cause| self.fault(cause))?;
+            .map_err(|cause| self.write_error(cause))?;
         let bytes = std::mem::take(self.encoder.get_mut());
         if let Err(cause) = self.append(&bytes) {
             // No later frame may follow the gap, and the part of this one is cut off again.
@@ -121,7 +121,7 @@ impl Gif {
             if self.length > 0 {
                 let _ = self.append(&[]);
             }
-            return Err(self.fault(cause));
+            return Err(self.write_error(cause));
         }
         Ok(())
     }
@@ -135,13 +135,13 @@ impl Gif {
         Ok(())
     }
 
-    fn fault(&self, cause: impl std::fmt::Display) -> Error {
+    fn write_error(&self, cause: impl std::fmt::Display) -> Error {
         Error::file("write", &self.path, cause)
     }
 }
 
 /// A picture that has few enough colours keeps them exactly.
-fn reduce(picture: &Picture, settings: &FilmSettings) -> gif::Frame<'static> {
+fn reduce(picture: &Picture, settings: &VideoSettings) -> gif::Frame<'static> {
     let [width, height] = picture.size.map(|side| side as u16);
     let mut rgba = pixels::bytes(picture).into_owned();
     for pixel in rgba.as_chunks_mut().0 {

@@ -9,15 +9,15 @@ use same_file::Handle;
 
 use super::gif::Gif;
 use super::live_video::LiveVideo;
-use super::{FilmFormat, FilmSettings};
+use super::{VideoFormat, VideoSettings};
 use crate::diagnostic::{Error, Result};
 use crate::disk::folder_of;
 use crate::export::output::{copy_to_temporary_folder, unwritable, with_outcome};
-use crate::export::part;
+use crate::export::part_file;
 use crate::media::audio::Stereo;
 use crate::render::Picture;
 
-pub struct LiveFilm {
+pub struct VideoRecording {
     path: PathBuf,
     /// Still leads to the film if its name or its folder is removed.
     file: Handle,
@@ -30,15 +30,15 @@ enum Sink {
     Video(Box<LiveVideo>),
 }
 
-impl LiveFilm {
+impl VideoRecording {
     /// Takes the first free one of `names`.
-    pub fn start(names: impl IntoIterator<Item = PathBuf>, settings: FilmSettings) -> Result<Self> {
+    pub fn start(names: impl IntoIterator<Item = PathBuf>, settings: VideoSettings) -> Result<Self> {
         let (path, file) = create_first_free(names)?;
         let start = || {
             let fail = |cause| Error::file("write", &path, cause);
             let sink = match settings.format {
-                FilmFormat::Gif => Sink::Gif(Gif::start(file.try_clone().map_err(fail)?, &path, settings)?.into()),
-                FilmFormat::Video(container) => Sink::Video(LiveVideo::start(&path, container, settings)?.into()),
+                VideoFormat::Gif => Sink::Gif(Gif::start(file.try_clone().map_err(fail)?, &path, settings)?.into()),
+                VideoFormat::Ffmpeg(container) => Sink::Video(LiveVideo::start(&path, container, settings)?.into()),
             };
             Ok(Self {
                 path: path.clone(),
@@ -105,7 +105,7 @@ impl LiveFilm {
 fn create_first_free(names: impl IntoIterator<Item = PathBuf>) -> Result<(PathBuf, File)> {
     for name in names {
         fs::create_dir_all(folder_of(&name)).map_err(|cause| unwritable(&name, &cause))?;
-        part::sweep_once(folder_of(&name));
+        part_file::sweep_once(folder_of(&name));
         match File::create_new(&name) {
             Ok(file) => return Ok((name, file)),
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
