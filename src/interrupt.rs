@@ -1,70 +1,81 @@
-//! Ends an export at once on Ctrl+C, wherever it is waiting, and leaves nothing half made.
+//! Cleans up after Ctrl+C.
+//!
+//! Code that creates a temporary file or a child process registers a cleanup action for it here. On Ctrl+C, the signal
+//! handler's thread runs those actions and ends the process. Other threads never have to poll a flag, so the process
+//! ends promptly wherever they are blocked.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// What shells report for a command that Ctrl+C ended.
-const STATUS: i32 = 130;
+/// The exit status that shells report for a command that Ctrl+C ended.
+const INTERRUPTED_STATUS: i32 = 130;
 
-type Actions = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
+/// The registered cleanup actions. A newer action has a higher key.
+type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
-static ACTIONS: Mutex<Actions> = Mutex::new(BTreeMap::new());
+static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
 
-fn actions() -> MutexGuard<'static, Actions> {
-    ACTIONS.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_cleanups() -> MutexGuard<'static, Cleanups> {
+    CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps an action ready for an interruption, until it is dropped.
-pub struct CleanupGuard(u64);
+/// Keeps a cleanup action registered. Dropping the guard unregisters the action without running it.
+pub struct CleanupGuard {
+    key: u64,
+}
 
 impl Drop for CleanupGuard {
     fn drop(&mut self) {
-        actions().remove(&self.0);
+        lock_cleanups().remove(&self.key);
     }
 }
 
-/// Runs `make`, which returns a thing and the action that does away with it. No interruption can come between the two.
-pub fn create_with_cleanup<T, F>(make: impl FnOnce() -> io::Result<(T, F)>) -> io::Result<(T, CleanupGuard)>
+/// Creates a resource and registers its cleanup in one step, so that Ctrl+C cannot come between the two.
+///
+/// `create` returns the resource and the action that removes it. It runs under this module's lock, so it must not
+/// call into this module or drop a [`CleanupGuard`].
+pub fn create_with_cleanup<T, F>(create: impl FnOnce() -> io::Result<(T, F)>) -> io::Result<(T, CleanupGuard)>
 where
     F: FnOnce() + Send + 'static,
 {
-    let mut actions = actions();
-    let (made, undo) = make()?;
-    let key = actions.last_key_value().map_or(0, |(last, _)| last + 1);
-    actions.insert(key, Box::new(undo));
-    Ok((made, CleanupGuard(key)))
+    let mut cleanups = lock_cleanups();
+    let (resource, cleanup) = create()?;
+    let key = cleanups.last_key_value().map_or(0, |(newest, _)| newest + 1);
+    cleanups.insert(key, Box::new(cleanup));
+    Ok((resource, CleanupGuard { key }))
 }
 
-/// From now on, a limit on the size of files fails a write as a full disk does, where it would kill the process.
+/// Makes a write past the file size limit (`ulimit -f`) return an error, as a write to a full disk does. By default,
+/// such a write kills the process.
 pub fn survive_file_size_limit() {
     #[cfg(unix)]
-    // SAFETY: ignoring a signal runs no code of ours.
+    // SAFETY: `SIG_IGN` installs no handler, so none of our code runs in signal context.
     unsafe {
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
     }
 }
 
-/// From now on, a signal to end calls [`exit_now`].
-pub fn exit_on_signal(farewell: impl Fn() + Send + 'static) {
+/// Installs a handler that calls [`exit_now`] on Ctrl+C, SIGTERM or SIGHUP.
+pub fn exit_on_signal(before_exit: impl Fn() + Send + 'static) {
     survive_file_size_limit();
-    let _ = ctrlc::set_handler(move || exit_now(&farewell));
+    let _ = ctrlc::set_handler(move || exit_now(&before_exit));
 }
 
-/// Undoes what is unfinished, newest first, calls `farewell` and ends the process.
-pub fn exit_now(farewell: impl Fn()) {
-    // The lock is never given back, so nothing new is begun.
-    let mut actions = actions();
-    std::mem::take(&mut *actions)
-        .into_values()
-        .rev()
-        .for_each(|undo| undo());
-    farewell();
-    exit_with(STATUS)
+/// Runs every registered cleanup action, newest first, then calls `before_exit` and ends the process.
+pub fn exit_now(before_exit: impl Fn()) {
+    // The lock is held until the process ends, so no other thread can create a new resource.
+    let mut cleanups = lock_cleanups();
+    while let Some((_, cleanup)) = cleanups.pop_last() {
+        cleanup();
+    }
+    before_exit();
+    exit_with(INTERRUPTED_STATUS)
 }
 
-/// Ends the process, whatever its other threads are doing.
+/// Ends the process immediately, whatever its other threads are doing.
 pub fn exit_with(status: i32) -> ! {
-    // SAFETY: it has no preconditions. `exit` would run the driver's destructors under threads that still draw.
+    // SAFETY: `_exit` has no preconditions. Unlike `exit`, it does not run the GPU driver's destructors while other
+    // threads are still rendering.
     unsafe { libc::_exit(status) }
 }

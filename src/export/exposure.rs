@@ -1,42 +1,50 @@
-//! The samples that make up one exported picture: where in the pixel each lies, and when.
+//! Chooses the samples that are averaged into one exported image: their positions in the pixel, for anti-aliasing, and
+//! their times in the frame, for motion blur.
+//!
+//! A scene with no buffers is anti-aliased by rendering it once per sample with a sub-pixel offset. Offsets do not work
+//! for a scene with buffers, whose passes read each other's pixels. Such a scene is supersampled instead: every pass is
+//! rendered larger, and the result is filtered down.
 
 use crate::Scene;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::StepKind;
 
-/// How many moments an open shutter takes when nobody says.
-const SHUTTER_SAMPLES: u32 = 16;
-/// Offsets are whole multiples of one over this. Adding a tile's corner to them then rounds nothing away.
+/// The number of samples for motion blur when `--samples` is not given.
+const DEFAULT_SHUTTER_SAMPLES: u32 = 16;
+/// Sub-pixel offsets are rounded to multiples of 1/256. They then stay exact when a tile's corner is added to them.
 const OFFSET_STEPS: f64 = 256.0;
-/// One loop filters a pixel down, and Mesa's software driver cuts a loop off after 65535 rounds.
-const MOST_SCALE: u32 = 128;
+/// The largest supersampling factor. One shader loop averages a pixel's samples, and Mesa's software driver stops a
+/// loop after 65535 iterations.
+const MAX_SCALE: u32 = 128;
 
+/// The anti-aliasing, motion blur and accumulation settings of an export.
 #[derive(Clone, Copy, Debug)]
 pub struct Exposure {
-    /// Samples a pixel.
+    /// The number of samples per pixel.
     pub samples: u32,
-    /// The share of a frame's duration that the samples are spread over.
+    /// The share of a frame's duration for which the shutter is open. Zero turns motion blur off.
     pub shutter: f64,
-    /// How many frames are played for each one that is exported.
+    /// The number of simulation frames per output frame.
     pub steps_per_frame: f64,
-    /// How many frames to run from frame 0 with the clock stopped.
+    /// The number of frames to run for each image, counting from frame 0 with `iTime` frozen. Path tracers use this.
     pub accumulate: Option<u32>,
-    /// Whether the picture will be shown, so that a value outside 0 to 1 counts as the nearer of those.
+    /// Whether each sample is clamped to the range 0 to 1 before it is averaged, as a display would clamp it.
     pub clamps: bool,
-    /// Whether the picture keeps its alpha, so that a transparent sample must not tint it.
+    /// Whether each sample's colour is weighted by its alpha, so that a transparent sample does not tint the result.
     pub weighs_alpha: bool,
 }
 
+/// The position and time at which the scene is rendered for one sample.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Sample {
-    /// From the pixel's centre.
+    /// The offset from the pixel's centre, in pixels.
     pub offset: [f32; 2],
-    /// After the frame's start, as a share of its duration.
+    /// The time since the frame's start, as a share of the frame's duration.
     pub delay: f64,
 }
 
 impl Default for Exposure {
-    /// What the window shows.
+    /// Returns one sample per pixel with no motion blur, which is what the window shows.
     fn default() -> Self {
         Self {
             samples: 1,
@@ -49,50 +57,46 @@ impl Default for Exposure {
     }
 }
 
-/// Whether the GPU can hold every target for a canvas of `size`.
-fn fits(scene: &Scene, size: [u32; 2]) -> bool {
-    let most = scene.gpu().device.limits().max_texture_dimension_2d;
-    scene.largest_canvas(size) == size
-        && scene
-            .plan()
-            .targets
-            .iter()
-            .flat_map(|target| target.extent(size))
-            .all(|side| side <= most)
-}
-
 impl Exposure {
-    /// Refuses what the scene's state rules out.
+    /// Fails if motion blur is requested for a scene whose frames cannot be rendered more than once.
     pub(super) fn check(&self, scene: &Scene) -> Result<()> {
-        // What is drawn on the picture itself cannot be taken back.
-        let on_picture = scene
-            .plan()
+        if !self.has_motion_blur() {
+            return Ok(());
+        }
+        let plan = scene.plan();
+        // An image pass that discards keeps old pixels on the canvas, and the canvas cannot be rolled back.
+        let discarding_pass = plan
             .steps
             .iter()
             .find(|step| step.kind == StepKind::Image && step.traits.discards);
-        let gathering = scene.plan().state_holder().filter(|_| self.accumulate.is_some());
-        let Some(pass) = on_picture.or(gathering).filter(|_| self.shutter > 0.0) else {
+        let accumulating_pass = match self.accumulate {
+            Some(_) => plan.state_holder(),
+            None => None,
+        };
+        let Some(pass) = discarding_pass.or(accumulating_pass) else {
             return Ok(());
         };
         let message = format!(
             "cannot blur the motion of this shader: \"{}\" keeps its last frame, so each frame can be drawn only once",
             pass.name
         );
-        Err(Diagnostic::error(message)
-            .hint("render at a higher --fps, and blend the frames")
-            .into())
+        let error = Diagnostic::error(message).hint("render at a higher --fps, and blend the frames");
+        Err(error.into())
     }
 
-    /// How many times wider and higher than `size` every pass is drawn. That is how a scene with buffers is sampled.
+    /// Returns the supersampling factor: how many times wider and higher than `size` every pass is rendered.
+    ///
+    /// The factor is 1 for a scene with no buffers, and it is reduced until the passes fit the GPU.
     pub(super) fn scale(&self, scene: &Scene, size: [u32; 2]) -> u32 {
-        let most = self.wanted_scale(scene).min(MOST_SCALE);
-        (2..=most)
+        let largest = self.ideal_scale(scene).min(MAX_SCALE);
+        (2..=largest)
             .rev()
-            .find(|scale| fits(scene, size.map(|side| side * scale)))
+            .find(|scale| fits_on_gpu(scene, size.map(|side| side * scale)))
             .unwrap_or(1)
     }
 
-    fn wanted_scale(&self, scene: &Scene) -> u32 {
+    /// Returns the supersampling factor that gives a pixel all its samples, ignoring the GPU's limits.
+    fn ideal_scale(&self, scene: &Scene) -> u32 {
         if scene.plan().has_buffers() {
             f64::from(self.samples).sqrt().ceil() as u32
         } else {
@@ -100,19 +104,25 @@ impl Exposure {
         }
     }
 
-    /// What the user should know about how the scene is sampled at `size`.
+    fn has_motion_blur(&self) -> bool {
+        self.shutter > 0.0
+    }
+
+    /// Returns warnings about the side effects of supersampling `scene` for an image of `size`.
     pub fn warnings(&self, scene: &Scene, size: [u32; 2]) -> Vec<Diagnostic> {
         let scale = self.scale(scene, size);
         let [width, height] = size.map(|side| side * scale);
         let mut warnings = Vec::new();
-        if scale < self.wanted_scale(scene) {
+        if scale < self.ideal_scale(scene) {
             warnings.push(Diagnostic::warning(format!(
                 "a pixel gets {} of its {} samples: this shader's buffers cannot be drawn larger than {width}x{height}",
                 scale * scale,
                 self.samples
             )));
         }
-        if let Some(pass) = scene.plan().state_holder().filter(|_| scale > 1) {
+        if scale > 1
+            && let Some(pass) = scene.plan().state_holder()
+        {
             let message = format!(
                 "\"{}\" keeps state, and with --samples it runs on a finer grid, of {width}x{height}",
                 pass.name
@@ -122,57 +132,83 @@ impl Exposure {
         warnings
     }
 
-    /// The drawings that make up a picture of `scene`. With buffers they differ in time alone.
+    /// Returns the samples to render for each image of `scene`.
+    ///
+    /// A scene with buffers is supersampled, so its samples differ only in time. They are sorted by time, because the
+    /// scene's state can only advance.
     pub(super) fn pattern_for(&self, scene: &Scene) -> Vec<Sample> {
         if !scene.plan().has_buffers() {
-            return self.pattern();
+            return self.hammersley_pattern();
         }
-        let moments = if self.shutter > 0.0 {
-            *self
-        } else {
-            Self { samples: 1, ..*self }
-        };
-        let mut pattern: Vec<_> = moments
-            .pattern()
-            .into_iter()
-            .map(|sample| Sample {
+        if !self.has_motion_blur() {
+            return vec![Sample {
                 offset: [0.0; 2],
-                ..sample
-            })
-            .collect();
-        pattern.sort_by(|one, other| one.delay.total_cmp(&other.delay));
+                delay: 0.0,
+            }];
+        }
+        let mut pattern = self.hammersley_pattern();
+        for sample in &mut pattern {
+            sample.offset = [0.0; 2];
+        }
+        pattern.sort_by(|a, b| a.delay.total_cmp(&b.delay));
         pattern
     }
 
-    /// A Hammersley set, moved so that each axis has one sample in the middle of each of its equal parts.
-    fn pattern(&self) -> Vec<Sample> {
-        let count = if self.samples <= 1 && self.shutter > 0.0 {
-            SHUTTER_SAMPLES
+    /// Returns a Hammersley set over x, y and time. Each axis is split into as many equal strata as there are samples,
+    /// and one sample lies at the centre of each stratum.
+    fn hammersley_pattern(&self) -> Vec<Sample> {
+        let is_antialiased = self.samples > 1;
+        let count = if is_antialiased {
+            self.samples
+        } else if self.has_motion_blur() {
+            DEFAULT_SHUTTER_SAMPLES
         } else {
-            self.samples.max(1)
+            1
         };
-        let share = |part: u32| (f64::from(part) + 0.5) / f64::from(count);
-        let offset = |part| (((share(part) - 0.5) * OFFSET_STEPS).round() / OFFSET_STEPS) as f32;
-        let parts = (0..count).zip(scattered(count, 2)).zip(scattered(count, 3));
-        parts
-            .map(|((x, y), moment)| Sample {
-                offset: if self.samples > 1 {
-                    [offset(x), offset(y)]
-                } else {
-                    [0.0; 2]
-                },
-                delay: share(moment) * self.shutter,
-            })
-            .collect()
+        let centre_of = |stratum: u32| (f64::from(stratum) + 0.5) / f64::from(count);
+        let offset_of = |stratum: u32| {
+            let offset = centre_of(stratum) - 0.5;
+            ((offset * OFFSET_STEPS).round() / OFFSET_STEPS) as f32
+        };
+        let y_strata = radical_inverse_order(count, 2);
+        let time_strata = radical_inverse_order(count, 3);
+
+        let mut pattern = Vec::new();
+        for index in 0..count {
+            let offset = if is_antialiased {
+                [offset_of(index), offset_of(y_strata[index as usize])]
+            } else {
+                [0.0; 2]
+            };
+            let delay = centre_of(time_strata[index as usize]) * self.shutter;
+            pattern.push(Sample { offset, delay });
+        }
+        pattern
     }
 }
 
-/// The numbers below `count`, in the order of their digits in `base` read backwards.
-fn scattered(count: u32, base: u32) -> Vec<u32> {
-    let digits = |number| std::iter::successors(Some(number), move |rest| (*rest >= base).then(|| rest / base));
+/// Returns whether the GPU can hold every render target of `scene` for a canvas of `size`.
+fn fits_on_gpu(scene: &Scene, size: [u32; 2]) -> bool {
+    let max_side = scene.gpu().device.limits().max_texture_dimension_2d;
+    let mut target_sides = scene.plan().targets.iter().flat_map(|target| target.extent(size));
+    scene.largest_canvas(size) == size && target_sides.all(|side| side <= max_side)
+}
+
+/// Returns the numbers below `count`, sorted by their digits in `base` read backwards. For 4 and base 2, the order is
+/// 0, 2, 1, 3.
+fn radical_inverse_order(count: u32, base: u32) -> Vec<u32> {
     let mut numbers: Vec<u32> = (0..count).collect();
-    numbers.sort_by_cached_key(|&number| digits(number).map(|rest| rest % base).collect::<Vec<_>>());
+    numbers.sort_by_cached_key(|&number| digits_lowest_first(number, base));
     numbers
+}
+
+fn digits_lowest_first(mut number: u32, base: u32) -> Vec<u32> {
+    let mut digits = vec![number % base];
+    while number >= base {
+        number /= base;
+        digits.push(number % base);
+    }
+    digits
 }
 
 #[cfg(test)]
@@ -182,18 +218,16 @@ mod tests {
     #[test]
     fn samples_are_centred_on_the_pixel_and_the_open_shutter() {
         for samples in [1, 2, 3, 4, 7, 16, 100] {
-            let pattern = Exposure {
+            let exposure = Exposure {
                 samples,
                 shutter: 0.5,
                 ..Exposure::default()
-            }
-            .pattern();
+            };
+            let pattern = exposure.hammersley_pattern();
             let mean = |value: fn(&Sample) -> f64| pattern.iter().map(value).sum::<f64>() / pattern.len() as f64;
-            assert_eq!(
-                [mean(|one| one.offset[0].into()), mean(|one| one.offset[1].into())],
-                [0.0; 2]
-            );
-            assert!((mean(|one| one.delay) - 0.25).abs() < 1e-9);
+            assert_eq!(mean(|sample| sample.offset[0].into()), 0.0);
+            assert_eq!(mean(|sample| sample.offset[1].into()), 0.0);
+            assert!((mean(|sample| sample.delay) - 0.25).abs() < 1e-9);
         }
     }
 }

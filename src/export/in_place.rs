@@ -1,4 +1,4 @@
-//! Changes the user's own files where they are, so that each keeps its hard links, its owner and its attributes.
+//! Overwrites the user's own files in place. Unlike a rename, this keeps each file's hard links, owner and attributes.
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
@@ -8,32 +8,37 @@ use tempfile::NamedTempFile;
 
 use super::output::with_outcome;
 use crate::diagnostic::{Error, Result};
+use crate::disk::folder_of;
 
-/// Gives each file its new contents: all of them or, if any fails, none.
+/// Replaces the contents of each path with the bytes beside it. If any write fails, every file is restored.
 pub fn overwrite_all(files: &[(PathBuf, Vec<u8>)]) -> Result<()> {
     let mut originals = Vec::new();
     for (path, _) in files {
-        originals.push(Original::open(path).map_err(|cause| Error::file("write", path, cause))?);
+        let original = Original::open(path).map_err(|cause| Error::file("write", path, cause))?;
+        originals.push(original);
     }
     for (index, (path, contents)) in files.iter().enumerate() {
         if let Err(cause) = overwrite(&originals[index].file, contents) {
-            let touched = originals.into_iter().take(index + 1);
-            return Err(touched.fold(Error::file("write", path, cause), |error, original| {
-                original.restore(error)
-            }));
+            let mut error = Error::file("write", path, cause);
+            for changed in originals.drain(..=index) {
+                error = changed.restore(error);
+            }
+            return Err(error);
         }
     }
     Ok(())
 }
 
+/// A file that is about to be overwritten, with all that is needed to restore it.
 struct Original {
     file: File,
     contents: Vec<u8>,
-    /// A visible copy, which outlasts a crash or a power cut in mid-write, and is otherwise removed.
+    /// A visible copy of the old contents. It is normally removed, but remains after a crash or a power cut.
     backup: NamedTempFile,
 }
 
 impl Original {
+    /// Opens the file for writing and backs it up.
     fn open(path: &Path) -> io::Result<Self> {
         if path.metadata()?.permissions().readonly() {
             return Err(io::Error::other("it is read-only"));
@@ -45,28 +50,28 @@ impl Original {
         let prefix = format!("{}.", path.file_name().unwrap_or_default().display());
         let mut builder = tempfile::Builder::new();
         builder.prefix(&prefix).suffix(".backup");
-        // A file may be writable in a folder that is not.
+        // A writable file may be in a read-only folder. Its backup then goes to the system's temporary folder.
         let backup = builder
-            .tempfile_in(crate::disk::folder_of(path))
+            .tempfile_in(folder_of(path))
             .or_else(|_| NamedTempFile::with_suffix(".backup"))?;
         overwrite(backup.as_file(), &contents)?;
         Ok(Self { file, contents, backup })
     }
 
-    /// Puts the old contents back. If that fails too, it adds to `error` where they are.
+    /// Writes the old contents back and returns `error`. If that write fails too, the backup is kept, and its path is
+    /// added to the error.
     fn restore(mut self, error: Error) -> Error {
         if overwrite(&self.file, &self.contents).is_ok() {
             return error;
         }
         self.backup.disable_cleanup(true);
-        with_outcome(
-            &error,
-            &format!("the text as it was is kept as {}", self.backup.path().display()),
-        )
+        let outcome = format!("the text as it was is kept as {}", self.backup.path().display());
+        with_outcome(&error, &outcome)
     }
 }
 
-/// The file is never emptied first, so its old blocks remain to take the old contents back on a full disk.
+/// Replaces the contents of `file`. The file is truncated only after the write, so that on a full disk it still owns
+/// enough blocks to take its old contents back.
 fn overwrite(mut file: &File, contents: &[u8]) -> io::Result<()> {
     file.rewind()?;
     file.write_all(contents)?;

@@ -1,4 +1,8 @@
-//! Writes pictures, films and sound to files. Nothing here knows winit.
+//! Writes images, video and audio to files, for the `render` command and for the window's captures.
+//!
+//! [`offline_renderer`] renders frames with exact timing. [`image`], [`video`] and [`wav`] encode them, and
+//! [`encode_pipeline`] overlaps the encoding with the rendering. [`output`] keeps a file hidden until it is complete.
+//! Nothing here depends on the window or on the command line.
 
 pub(crate) mod encode_pipeline;
 pub(crate) mod exposure;
@@ -20,17 +24,23 @@ use std::path::Path;
 
 use self::image::Encoding;
 use self::output::Output;
-pub(crate) use self::pixels::{BitDepth, difference};
+pub(crate) use self::pixels::{BitDepth, differing_share};
 pub(crate) use self::snapshot::FrameSnapshot;
 use crate::diagnostic::Result;
 use crate::render::Picture;
 
-/// From 1 to 100. At this, fine detail and dark ramps survive.
+/// The default quality of lossy formats, from 1 to 100. It is high enough to keep fine detail and dark gradients.
 pub(crate) const DEFAULT_QUALITY: u8 = 90;
 
-/// Opaque and in 8 bits, as the window and the site show it. With `moment`, `render --like` can draw it again.
-pub(crate) fn write_png(picture: &Picture, moment: Option<&FrameSnapshot>, to: impl Write + Seek) -> io::Result<()> {
-    Encoding::default().write(picture.size, moment, [picture], to)
+/// Writes `picture` as an opaque 8-bit PNG, which is how the window shows it.
+///
+/// If a `snapshot` is given, it is embedded in the PNG, so that `render --like` can render the same frame again.
+pub(crate) fn write_png(
+    picture: &Picture,
+    snapshot: Option<&FrameSnapshot>,
+    writer: impl Write + Seek,
+) -> io::Result<()> {
+    Encoding::default().write(picture.size, snapshot, [picture], writer)
 }
 
 impl Picture {

@@ -1,118 +1,138 @@
-//! Files that appear under their names only when they are finished, and are not lost once they are.
+//! Writes files so that they appear under their names only when they are complete, and are not lost once they are.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::{NamedTempFile, PersistError};
 
-use super::part_file::{self, Claim};
-use crate::diagnostic::{Diagnostic, Error, Result};
+use super::part_file::{self, PartFile, PartLock};
+use crate::diagnostic::{Error, Result};
 use crate::disk::folder_of;
 
-/// Leaves room for the rest of a spare name within the 255 bytes that file systems allow.
-const MOST_STEM_CHARACTERS: usize = 50;
+/// The most characters of a file's stem that a fallback name keeps. File systems allow 255 bytes in a name.
+const MAX_STEM_CHARACTERS: usize = 50;
+const WRITE_BUFFER_BYTES: usize = 1 << 18;
 
-/// A file in the making, under a hidden name beside its own. Dropping it removes it.
+/// A file that is being written.
+///
+/// The data goes into a hidden part file in the destination's folder, and [`Output::replace`] or
+/// [`Output::keep_as_new`] renames that file. If the `Output` is dropped first, or Ctrl+C ends the process, the part
+/// file is removed.
 pub struct Output {
     path: PathBuf,
-    temporary: NamedTempFile,
-    _claim: Claim,
+    part: NamedTempFile,
+    _lock: PartLock,
 }
 
 impl Output {
-    /// Makes the folders on the way. Call it before the work, so that an unwritable place costs no time.
+    /// Starts an output for `path`, creating its folders. Call this before any slow work, so that a path that cannot
+    /// be written is reported at once.
     pub fn create(path: &Path) -> Result<Self> {
-        let fail = |cause: &str| Err(Error::file("write", path, cause));
-        fs::create_dir_all(folder_of(path)).map_err(|cause| unwritable(path, &cause))?;
-        // Through a symbolic link, it is the file that is replaced and not the link.
-        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        match fs::metadata(&real) {
-            Ok(existing) if !existing.is_file() => fail("it is a folder or a device; name a file"),
-            Ok(existing) if existing.permissions().readonly() => fail("it is read-only; choose another name"),
+        create_folders(folder_of(path)).map_err(|cause| unwritable_error(path, &cause))?;
+        // If the path is a symbolic link, the file behind the link is replaced, and the link stays.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let refuse = |cause: &str| Err(Error::file("write", path, cause));
+        match fs::metadata(&target) {
+            Ok(existing) if !existing.is_file() => refuse("it is a folder or a device; name a file"),
+            Ok(existing) if existing.permissions().readonly() => refuse("it is read-only; choose another name"),
             Err(cause) if cause.kind() == ErrorKind::InvalidFilename => {
-                fail("the name is too long, or not allowed here; choose another name")
+                refuse("the name is too long, or not allowed here; choose another name")
             }
-            _ => Self::begin(real).map_err(|cause| unwritable(path, &cause)),
+            _ => Self::create_unchecked(target).map_err(|cause| unwritable_error(path, &cause)),
         }
     }
 
-    /// A second file for the same name. What has become of that name meanwhile is left for `replace` to find.
-    pub fn another(&self) -> Result<Self> {
-        Self::begin(self.path.clone()).map_err(|cause| self.write_error(cause))
+    /// Starts a second output for the same destination, such as the next stage of a video that is written in stages.
+    ///
+    /// The destination is not checked again. If it has become unwritable, [`Output::replace`] reports that and keeps
+    /// the finished file.
+    pub fn create_sibling(&self) -> Result<Self> {
+        Self::create_unchecked(self.path.clone()).map_err(|cause| self.write_error(cause))
     }
 
-    fn begin(path: PathBuf) -> io::Result<Self> {
-        let (temporary, claim) = part_file::create(folder_of(&path))?;
-        if let Some(existing) = fs::metadata(&path).ok().filter(fs::Metadata::is_file) {
-            inherit(temporary.as_file(), &existing);
+    fn create_unchecked(path: PathBuf) -> io::Result<Self> {
+        let PartFile { file, lock } = part_file::create(folder_of(&path))?;
+        if let Ok(existing) = fs::metadata(&path)
+            && existing.is_file()
+        {
+            copy_owner_and_permissions(&existing, file.as_file());
         }
         Ok(Self {
             path,
-            temporary,
-            _claim: claim,
+            part: file,
+            _lock: lock,
         })
     }
 
-    /// The name that it is meant to get.
+    /// Returns the path that the file will have when it is complete.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
-    /// Where it is until then, for another program to write or read.
-    pub fn temporary_path(&self) -> &Path {
-        self.temporary.path()
+    /// Returns the path of the hidden part file, for another program to write or read.
+    pub fn part_path(&self) -> &Path {
+        self.part.path()
     }
 
-    /// A handle for a writer that outlives a call of `write`.
+    /// Returns a new handle to the part file, for a writer that outlives one call of [`Output::write`].
     pub fn open(&self) -> Result<File> {
-        self.temporary
-            .as_file()
-            .try_clone()
-            .map_err(|cause| self.write_error(cause))
+        self.part.as_file().try_clone().map_err(|cause| self.write_error(cause))
     }
 
-    pub fn write_error(&self, cause: impl std::fmt::Display) -> Error {
+    /// Returns the error "cannot write PATH: CAUSE" for this output.
+    pub fn write_error(&self, cause: impl Display) -> Error {
         Error::file("write", &self.path, cause)
     }
 
-    pub fn write(&mut self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
-        let mut writer = BufWriter::with_capacity(1 << 18, self.temporary.as_file());
-        fill(&mut writer)
-            .and_then(|()| writer.flush())
-            .map_err(|cause| self.write_error(cause))
+    /// Calls `write_contents` with a buffered writer for the part file, and then flushes the writer.
+    pub fn write(&mut self, write_contents: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
+        let mut writer = BufWriter::with_capacity(WRITE_BUFFER_BYTES, self.part.as_file());
+        write_contents(&mut writer).map_err(|cause| self.write_error(cause))?;
+        writer.flush().map_err(|cause| self.write_error(cause))
     }
 
-    /// Gives the file its name, in place of any file that has it. Failing that, the error says where it is kept.
+    /// Renames the finished file to its destination, replacing any file there. If the rename fails, the file is kept
+    /// under a fallback name, which the error gives.
     pub fn replace(self) -> Result<()> {
-        match self.temporary.persist(&self.path) {
+        match self.part.persist(&self.path) {
             Ok(_) => Ok(()),
-            Err(fault) => Err(rescue(fault, &self.path)),
+            Err(failure) => Err(keep_after_failed_rename(failure, &self.path)),
         }
     }
 
-    /// Gives the file the first free one of `names`, which are in its folder and do not run out. Failing that, the
-    /// error says where it is kept.
+    /// Renames the finished file to the first of `names` that does not exist, and returns that name. If the rename
+    /// fails, the file is kept under a fallback name, which the error gives.
+    ///
+    /// `names` must be an endless series of paths in the destination's folder.
     pub fn keep_as_new(self, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf> {
-        rename_to_free(self.temporary, names).map_err(|fault| rescue(fault, &self.path))
+        rename_to_first_free(self.part, names).map_err(|failure| keep_after_failed_rename(failure, &self.path))
     }
 
-    /// Keeps the file under a spare name, and adds to `error` where `what` is.
-    pub fn keep_aside(self, error: &Error, what: &str) -> Error {
-        with_outcome(error, &format!("{what} {}", keep_aside(self.temporary, &self.path)))
+    /// Keeps the file under a fallback name after a later stage failed with `error`. Returns that error with
+    /// "DESCRIPTION is kept as PATH" added.
+    pub fn keep_after_error(self, error: &Error, description: &str) -> Error {
+        let whereabouts = keep_under_fallback_name(self.part, &self.path);
+        with_outcome(error, &format!("{description} {whereabouts}"))
     }
 }
 
-pub fn unwritable(path: &Path, cause: &io::Error) -> Error {
-    Error::file(
-        "write",
-        path,
-        format!("{}; choose a folder that you can write to", cause.kind()),
-    )
+/// Creates `folder` and its missing parents.
+pub fn create_folders(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)
 }
 
-/// As far as it can be done: only root gives a file away, and some file systems have no owners or permissions.
-fn inherit(file: &File, replaced: &fs::Metadata) {
+/// Returns the error for a `path` whose folder cannot be created or written to.
+pub fn unwritable_error(path: &Path, cause: &io::Error) -> Error {
+    let cause = format!("{}; choose a folder that you can write to", cause.kind());
+    Error::file("write", path, cause)
+}
+
+/// Gives `file` the owner and permissions of the file that it will replace.
+///
+/// Failures are ignored: only root can give a file away, and some file systems have no owners or permissions.
+fn copy_owner_and_permissions(replaced: &fs::Metadata, file: &File) {
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -122,12 +142,16 @@ fn inherit(file: &File, replaced: &fs::Metadata) {
     let _ = file.set_permissions(replaced.permissions());
 }
 
-fn rename_to_free(mut file: NamedTempFile, names: impl IntoIterator<Item = PathBuf>) -> Result<PathBuf, PersistError> {
+/// Renames `file` to the first of `names` that does not exist, and returns that name.
+fn rename_to_first_free(
+    mut file: NamedTempFile,
+    names: impl IntoIterator<Item = PathBuf>,
+) -> Result<PathBuf, PersistError> {
     for name in names {
         match file.persist_noclobber(&name) {
             Ok(_) => return Ok(name),
-            Err(fault) if fault.error.kind() == ErrorKind::AlreadyExists => file = fault.file,
-            Err(fault) => return Err(fault),
+            Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => file = failure.file,
+            Err(failure) => return Err(failure),
         }
     }
     Err(PersistError {
@@ -136,87 +160,84 @@ fn rename_to_free(mut file: NamedTempFile, names: impl IntoIterator<Item = PathB
     })
 }
 
-fn rescue(fault: PersistError, path: &Path) -> Error {
-    let outcome = format!("the finished file {}", keep_aside(fault.file, path));
-    // Windows replaces no file that a player or an editor holds open.
-    let may_be_held = cfg!(windows) && fault.error.kind() == ErrorKind::PermissionDenied;
-    let cause = if may_be_held {
-        "another program has it open".into()
+/// Keeps a finished file that could not be renamed to `path`. Returns an error that says why, and where the file is.
+fn keep_after_failed_rename(failure: PersistError, path: &Path) -> Error {
+    // Windows refuses to replace a file that a player or an editor has open.
+    let cause = if cfg!(windows) && failure.error.kind() == ErrorKind::PermissionDenied {
+        "another program has it open".to_owned()
     } else {
-        fault.error.to_string()
+        failure.error.to_string()
     };
-    with_outcome(&Error::file("write", path, cause), &outcome)
+    let error = Error::file("write", path, cause);
+    let whereabouts = keep_under_fallback_name(failure.file, path);
+    with_outcome(&error, &format!("the finished file {whereabouts}"))
 }
 
-/// Keeps a file that was meant for `path` beside that, or else in the system's temporary folder, and tells where.
-fn keep_aside(file: NamedTempFile, path: &Path) -> String {
-    let mut file = match rename_to_free(file, spare_names(path.parent().unwrap_or(Path::new("")), path)) {
-        Ok(spare) => return format!("is kept as {}", spare.display()),
-        Err(fault) => fault.file,
+/// Keeps a file that was meant for `path` beside that path, or failing that in the system's temporary folder.
+///
+/// Returns the end of a sentence about the file, such as "is kept as a-kept.png".
+fn keep_under_fallback_name(file: NamedTempFile, path: &Path) -> String {
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let mut file = match rename_to_first_free(file, fallback_names(folder, path)) {
+        Ok(fallback) => return format!("is kept as {}", fallback.display()),
+        Err(failure) => failure.file,
     };
     match copy_to_temporary_folder(file.as_file(), path) {
         Ok(copy) => format!("is kept as {}", copy.display()),
         Err(_) if file.path().exists() => {
             file.disable_cleanup(true);
-            format!(
-                "is {}; copy it before the next export removes it",
-                file.path().display()
-            )
+            let part_path = file.path().display();
+            format!("is {part_path}; copy it before the next export removes it")
         }
         Err(cause) => format!("could not be kept in the temporary folder either: {cause}"),
     }
 }
 
-/// Adds what became of the work to the first line of `error`, which is all that a hurried reader sees.
-pub fn with_outcome(error: &Error, outcome: &str) -> Error {
-    let mut diagnostics: Vec<Diagnostic> = error.diagnostics().to_vec();
+/// Returns `error` with `outcome`, which says what became of the user's work, appended to its first line. That line is
+/// all that a hurried reader sees.
+pub(super) fn with_outcome(error: &Error, outcome: &str) -> Error {
+    let mut diagnostics = error.diagnostics().to_vec();
     if let Some(first) = diagnostics.first_mut() {
         first.message = format!("{}; {outcome}", first.message);
     }
     diagnostics.into_iter().collect()
 }
 
-/// `a-kept.png`, `a-kept-2.png` and so on, for `a.png`.
-fn spare_names(folder: &Path, path: &Path) -> impl Iterator<Item = PathBuf> {
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-    let stem: String = stem
-        .trim_start_matches('.')
-        .chars()
-        .take(MOST_STEM_CHARACTERS)
-        .collect();
+/// Returns an endless series of names in `folder`. For `a.png`, they are `a-kept.png`, `a-kept-2.png` and so on.
+fn fallback_names(folder: &Path, path: &Path) -> impl Iterator<Item = PathBuf> {
+    let full_stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let visible_stem = full_stem.trim_start_matches('.');
+    let stem: String = visible_stem.chars().take(MAX_STEM_CHARACTERS).collect();
     let extension = path.extension().unwrap_or_default().to_string_lossy();
-    (1..).map(move |copy| {
-        let number = if copy == 1 { String::new() } else { format!("-{copy}") };
-        folder.join(format!("{stem}-kept{number}.{extension}"))
+    (1..).map(move |number| match number {
+        1 => folder.join(format!("{stem}-kept.{extension}")),
+        _ => folder.join(format!("{stem}-kept-{number}.{extension}")),
     })
 }
 
-/// Reads through the open handle, which still works when the file's folder has been moved or removed.
-pub fn copy_to_temporary_folder(mut file: &File, path: &Path) -> io::Result<PathBuf> {
+/// Copies `file` to the system's temporary folder, under a fallback name for `path`, and returns the copy's path.
+///
+/// The data is read through the open handle, which works even after the file's folder has been moved or removed.
+pub(super) fn copy_to_temporary_folder(mut file: &File, path: &Path) -> io::Result<PathBuf> {
     let folder = std::env::temp_dir();
     let mut copy = NamedTempFile::new_in(&folder)?;
     file.rewind()?;
     io::copy(&mut file, copy.as_file_mut())?;
-    rename_to_free(copy, spare_names(&folder, path)).map_err(|fault| fault.error)
+    rename_to_first_free(copy, fallback_names(&folder, path)).map_err(|failure| failure.error)
 }
 
-fn already_exists(path: &Path) -> Error {
-    Error::file(
-        "write",
-        path,
-        "it already exists, and is left as it is; choose another name",
-    )
-}
-
-/// Writes new text files: all of them or, if any exists or fails, none.
+/// Creates a text file at each path, with the text beside it. If any of them exists or cannot be written, none is
+/// created.
 pub fn create_all(files: &[(PathBuf, String)]) -> Result<()> {
-    if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
-        return Err(already_exists(taken));
+    for (path, _) in files {
+        if path.symlink_metadata().is_ok() {
+            return Err(already_exists_error(path));
+        }
     }
-    for (done, (path, text)) in files.iter().enumerate() {
+    for (index, (path, text)) in files.iter().enumerate() {
         if let Err(error) = create_new(path, text) {
-            for (written, _) in &files[..done] {
-                let _ = fs::remove_file(written);
+            for (created, _) in &files[..index] {
+                let _ = fs::remove_file(created);
             }
             return Err(error);
         }
@@ -227,9 +248,14 @@ pub fn create_all(files: &[(PathBuf, String)]) -> Result<()> {
 fn create_new(path: &Path, text: &str) -> Result<()> {
     let mut output = Output::create(path)?;
     output.write(|file| file.write_all(text.as_bytes()))?;
-    match output.temporary.persist_noclobber(path) {
+    match output.part.persist_noclobber(path) {
         Ok(_) => Ok(()),
-        Err(fault) if fault.error.kind() == ErrorKind::AlreadyExists => Err(already_exists(path)),
-        Err(fault) => Err(Error::file("write", path, fault.error)),
+        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => Err(already_exists_error(path)),
+        Err(failure) => Err(Error::file("write", path, failure.error)),
     }
+}
+
+fn already_exists_error(path: &Path) -> Error {
+    let cause = "it already exists, and is left as it is; choose another name";
+    Error::file("write", path, cause)
 }

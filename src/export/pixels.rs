@@ -1,10 +1,10 @@
-//! Turns a picture's values into those that files hold.
+//! Converts a [`Picture`]'s pixels to the number formats that files store.
 
 use std::borrow::Cow;
 
 use crate::render::{Picture, Pixels};
 
-/// Bits in one value.
+/// The number of bits per colour channel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum BitDepth {
     #[default]
@@ -14,53 +14,65 @@ pub enum BitDepth {
     Sixteen,
 }
 
-pub fn bytes(picture: &Picture) -> Cow<'_, [u8]> {
+impl BitDepth {
+    pub fn bytes_per_channel(self) -> usize {
+        match self {
+            Self::Eight => 1,
+            Self::Sixteen => 2,
+        }
+    }
+}
+
+/// Returns the picture as 8-bit RGBA. Floats are clamped to the range 0 to 1.
+pub fn to_rgba8(picture: &Picture) -> Cow<'_, [u8]> {
     match &picture.pixels {
-        Pixels::Bytes(bytes) => bytes.into(),
+        Pixels::Bytes(bytes) => Cow::Borrowed(bytes),
         Pixels::Floats(floats) => floats.iter().map(|value| (value * 255.0 + 0.5) as u8).collect(),
     }
 }
 
-pub fn floats(picture: &Picture) -> Cow<'_, [f32]> {
+/// Returns the picture as RGBA floats.
+pub fn to_rgba32f(picture: &Picture) -> Cow<'_, [f32]> {
     match &picture.pixels {
         Pixels::Bytes(bytes) => bytes.iter().map(|&value| f32::from(value) / 255.0).collect(),
-        Pixels::Floats(floats) => floats.into(),
+        Pixels::Floats(floats) => Cow::Borrowed(floats),
     }
 }
 
-/// RGBA. Sixteen bits have their high byte first.
-pub fn rgba(picture: &Picture, depth: BitDepth) -> Cow<'_, [u8]> {
-    let word = |value: &f32| ((value * 65535.0 + 0.5) as u16).to_be_bytes();
+/// Returns the picture as the bytes of RGBA at `depth`. 16-bit values are big-endian.
+pub fn to_rgba_bytes(picture: &Picture, depth: BitDepth) -> Cow<'_, [u8]> {
     match depth {
-        BitDepth::Eight => bytes(picture),
-        BitDepth::Sixteen => floats(picture)
-            .iter()
-            .map(word)
-            .collect::<Vec<_>>()
-            .into_flattened()
-            .into(),
+        BitDepth::Eight => to_rgba8(picture),
+        BitDepth::Sixteen => {
+            let to_big_endian = |value: &f32| ((value * 65535.0 + 0.5) as u16).to_be_bytes();
+            let values: Vec<[u8; 2]> = to_rgba32f(picture).iter().map(to_big_endian).collect();
+            Cow::Owned(values.into_flattened())
+        }
     }
 }
 
-/// Like `rgba`, but opaque unless `alpha` is asked for. The picture loses its own alpha too.
-pub fn raw_rgba(picture: &mut Picture, depth: BitDepth, alpha: bool) -> Cow<'_, [u8]> {
+/// Sets the alpha of every pixel to fully opaque.
+pub fn make_opaque(picture: &mut Picture) {
+    fn set_alpha<T: Copy>(rgba: &mut [T], alpha: T) {
+        let (pixels, _) = rgba.as_chunks_mut::<4>();
+        for pixel in pixels {
+            pixel[3] = alpha;
+        }
+    }
     match &mut picture.pixels {
-        _ if alpha => {}
-        Pixels::Bytes(bytes) => bytes.as_chunks_mut::<4>().0.iter_mut().for_each(|pixel| pixel[3] = 255),
-        Pixels::Floats(floats) => floats
-            .as_chunks_mut::<4>()
-            .0
-            .iter_mut()
-            .for_each(|pixel| pixel[3] = 1.0),
+        Pixels::Bytes(bytes) => set_alpha(bytes, u8::MAX),
+        Pixels::Floats(floats) => set_alpha(floats, 1.0),
     }
-    rgba(picture, depth)
 }
 
-/// Copies the colours of `rgba` into `rgb`.
-pub fn drop_alpha(rgba: &[u8], depth: BitDepth, rgb: &mut [u8]) {
-    fn copy<const FROM: usize, const TO: usize>(rgba: &[u8], rgb: &mut [u8]) {
-        for (to, from) in rgb.as_chunks_mut::<TO>().0.iter_mut().zip(rgba.as_chunks::<FROM>().0) {
-            to.copy_from_slice(&from[..TO]);
+/// Copies the colour channels of `rgba` into `rgb`. Both have channels of `depth`.
+pub fn copy_without_alpha(rgba: &[u8], depth: BitDepth, rgb: &mut [u8]) {
+    // The sizes of a pixel are constants, so that the compiler can unroll the copy.
+    fn copy<const RGBA_BYTES: usize, const RGB_BYTES: usize>(rgba: &[u8], rgb: &mut [u8]) {
+        let (sources, _) = rgba.as_chunks::<RGBA_BYTES>();
+        let (destinations, _) = rgb.as_chunks_mut::<RGB_BYTES>();
+        for (source, destination) in sources.iter().zip(destinations) {
+            destination.copy_from_slice(&source[..RGB_BYTES]);
         }
     }
     match depth {
@@ -69,13 +81,16 @@ pub fn drop_alpha(rgba: &[u8], depth: BitDepth, rgb: &mut [u8]) {
     }
 }
 
-/// The share of pixels whose colours differ by more than rounding does.
-pub fn difference(first: &Picture, second: &Picture) -> f64 {
-    const ROUNDING: u8 = 3;
-    let (first, second) = (bytes(first), bytes(second));
-    let pairs = first.chunks(4).zip(second.chunks(4));
-    let differing = pairs
-        .clone()
-        .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > ROUNDING));
-    differing.count() as f64 / pairs.len() as f64
+/// Returns the share of pixels, from 0 to 1, whose colours differ by more than rounding can explain.
+pub fn differing_share(first: &Picture, second: &Picture) -> f64 {
+    /// The largest difference in an 8-bit channel that counts as rounding.
+    const TOLERANCE: u8 = 3;
+    let first = to_rgba8(first);
+    let second = to_rgba8(second);
+    let pixel_pairs = first.chunks(4).zip(second.chunks(4));
+    let pixel_count = pixel_pairs.len();
+    let differing_count = pixel_pairs
+        .filter(|(a, b)| (0..3).any(|channel| a[channel].abs_diff(b[channel]) > TOLERANCE))
+        .count();
+    differing_count as f64 / pixel_count as f64
 }

@@ -1,50 +1,72 @@
-//! Frames as plain bytes, for a pipe.
+//! Turns frames into raw bytes with no header, for a pipe to ffmpeg or to stdout.
+
+use std::fs::File;
+use std::io;
 
 use super::{BitDepth, pixels};
 use crate::diagnostic::Result;
+use crate::media::ffmpeg;
 use crate::render::{Picture, PixelLayout, Readback};
 
+/// Returns the layout of interleaved RGBA at `depth`. Unless `keeps_alpha` is set, every pixel is opaque.
+pub fn rgba_layout(depth: BitDepth, keeps_alpha: bool) -> PixelLayout {
+    PixelLayout {
+        subsampling: None,
+        is_deep: depth == BitDepth::Sixteen,
+        keeps_alpha,
+    }
+}
+
+/// Gives the bytes of each frame in one pixel layout, converting on the CPU unless the GPU already has.
 pub struct RawFrameConverter {
-    /// What they are to be. None if the GPU has packed them, and otherwise it is RGBA.
-    unpacked: Option<PixelLayout>,
-    last: Option<Picture>,
+    layout: PixelLayout,
+    is_packed_on_gpu: bool,
+    /// The previous frame, whose memory is reused for the next one.
+    previous: Option<Picture>,
 }
 
 impl RawFrameConverter {
-    pub fn rgba(depth: BitDepth, keeps_alpha: bool) -> PixelLayout {
-        PixelLayout {
-            subsampling: None,
-            is_deep: depth == BitDepth::Sixteen,
-            keeps_alpha,
-        }
-    }
-
-    pub fn new(packing: PixelLayout, is_packed: bool) -> Self {
+    /// Creates a converter to `layout`. The CPU can only convert to RGBA, so a YUV layout needs `is_packed_on_gpu`.
+    pub fn new(layout: PixelLayout, is_packed_on_gpu: bool) -> Self {
         Self {
-            unpacked: (!is_packed).then_some(packing),
-            last: None,
+            layout,
+            is_packed_on_gpu,
+            previous: None,
         }
     }
 
-    pub fn write(&mut self, frame: Readback, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
-        let Some(PixelLayout {
-            is_deep, keeps_alpha, ..
-        }) = self.unpacked
-        else {
-            return frame.with_bytes(write)?;
+    /// Waits for `readback`, and calls `write` with the frame's bytes.
+    pub fn convert_readback(&mut self, readback: Readback, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
+        if self.is_packed_on_gpu {
+            return readback.with_bytes(write)?;
+        }
+        let picture = readback.into_picture_over(self.previous.take())?;
+        self.convert_picture(picture, write)
+    }
+
+    /// Converts `picture` to RGBA on the CPU, and calls `write` with its bytes.
+    pub fn convert_picture(&mut self, mut picture: Picture, write: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
+        if !self.layout.keeps_alpha {
+            pixels::make_opaque(&mut picture);
+        }
+        let depth = if self.layout.is_deep {
+            BitDepth::Sixteen
+        } else {
+            BitDepth::Eight
         };
-        let picture = frame.into_picture_over(self.last.take())?;
-        let depth = if is_deep { BitDepth::Sixteen } else { BitDepth::Eight };
-        write(&pixels::raw_rgba(self.last.insert(picture), depth, keeps_alpha))
+        write(&pixels::to_rgba_bytes(&picture, depth))?;
+        self.previous = Some(picture);
+        Ok(())
     }
 }
 
-/// The standard library's own searches all that it is given for line ends, and copies it.
-pub fn unbuffered_stdout() -> std::io::Result<std::fs::File> {
+/// Returns stdout as an unbuffered file. The standard library's `Stdout` is line-buffered, so it would search every
+/// frame for line ends and copy it.
+pub fn unbuffered_stdout() -> io::Result<File> {
     #[cfg(unix)]
-    let stdout = std::os::fd::AsFd::as_fd(&std::io::stdout()).try_clone_to_owned()?;
+    let stdout = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
     #[cfg(windows)]
-    let stdout = std::os::windows::io::AsHandle::as_handle(&std::io::stdout()).try_clone_to_owned()?;
-    crate::media::ffmpeg::widen(&stdout);
+    let stdout = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
+    ffmpeg::widen(&stdout);
     Ok(stdout.into())
 }

@@ -27,7 +27,7 @@ impl Render {
             return Err(Failure::Usage("with a folder as --input, -o names a folder too".into()));
         }
         let files = footage_in(folder)?;
-        fs::create_dir_all(output).map_err(|cause| crate::export::output::unwritable(output, &cause))?;
+        fs::create_dir_all(output).map_err(|cause| crate::export::output::unwritable_error(output, &cause))?;
         if same_file::is_same_file(folder, output).unwrap_or(false) {
             return Err(Error::file(
                 "write into",

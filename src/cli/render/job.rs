@@ -8,16 +8,16 @@ use super::format::{Encoder, Format};
 use super::frame_range::FrameRange;
 use crate::Project;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::export::image::ImageSequence;
 use crate::export::image::JobMark;
 use crate::export::image::TiledImage;
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::image::{ImageSequence, RemainingFrames};
 use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
-use crate::export::raw::{RawFrameConverter, unbuffered_stdout};
-use crate::export::video::{Film, MOST_GIF_FPS, SourceAudio, VideoFormat, VideoSettings};
-use crate::export::wav::{self, Wav};
-use crate::export::{FrameSnapshot, difference, encode_pipeline};
+use crate::export::raw::{RawFrameConverter, rgba_layout, unbuffered_stdout};
+use crate::export::video::{Film, MAX_GIF_FPS, SourceAudio, VideoFormat, VideoSettings};
+use crate::export::wav::{self, WavWriter};
+use crate::export::{FrameSnapshot, differing_share, encode_pipeline};
 use crate::media::Pattern;
 use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
 
@@ -75,10 +75,10 @@ impl Job<'_> {
         let (encoding, tile) = (self.encoder.for_image(format), self.options.sampling.tile);
         let moment = moment_of(self.renderer.scene().project(), self.span, self.span.frames.start);
         let still = TiledImage {
-            moment: &moment,
+            snapshot: &moment,
             play: &|number| self.span.frame(number),
             encoding,
-            tile,
+            max_tile_side: tile,
         };
         still.write(&mut self.renderer, &mut output, self.report)?;
         output.replace()
@@ -94,17 +94,19 @@ impl Job<'_> {
         let moment = &|number| moment_of(scene.project(), span, number);
         let sequence = ImageSequence {
             pattern,
-            moment,
+            snapshot_of: moment,
             size: span.size,
             play: &|number| self.span.frame(number),
             encoding,
-            tile,
+            max_tile_side: tile,
         };
         let frames = self.span.frames.clone();
         if !self.options.resume {
             return sequence.write(&mut self.renderer, frames, self.report);
         }
-        let RemainingFrames { numbers, foreign } = sequence.remainder(frames.clone());
+        let remaining = sequence.remaining_frames(frames.clone());
+        let numbers = remaining.numbers;
+        let foreign = remaining.from_other_jobs;
         self.notes.push(format!(
             "{} of {} frames were already finished",
             frames.len() - numbers.len(),
@@ -132,17 +134,17 @@ impl Job<'_> {
             .map_or(Ok(false), |packing| self.renderer.pack(PackedFormat::Raw(packing)))?;
         let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
         if plays_its_own {
-            wav::check_length(self.output, seconds.clone())?;
-            wav::stream(
+            wav::check_length(self.output, &seconds)?;
+            wav::render_audio(
                 self.renderer.scene(),
-                seconds,
+                &seconds,
                 |samples| film.push_sound(samples),
                 &|_| (),
             )?;
         }
-        if format == VideoFormat::Gif && fps > MOST_GIF_FPS {
+        if format == VideoFormat::Gif && fps > MAX_GIF_FPS {
             self.notes.push(format!(
-                "a GIF plays at most {MOST_GIF_FPS} frames a second, so some were left out; --fps {MOST_GIF_FPS} is smoother"
+                "a GIF plays at most {MAX_GIF_FPS} frames a second, so some were left out; --fps {MAX_GIF_FPS} is smoother"
             ));
         }
         self.in_order(|frame| film.push(frame))?;
@@ -158,25 +160,33 @@ impl Job<'_> {
             ));
         }
         let seconds = self.span.seconds();
-        wav::check_length(self.output, seconds.clone())?;
-        let mut wav = Wav::start(Output::create(self.output)?)?;
-        wav::stream(self.renderer.scene(), seconds, |samples| wav.push(samples), self.report)?;
+        wav::check_length(self.output, &seconds)?;
+        let mut wav = WavWriter::start(Output::create(self.output)?)?;
+        wav::render_audio(
+            self.renderer.scene(),
+            &seconds,
+            |samples| wav.push(samples),
+            self.report,
+        )?;
         wav.finish()?.replace()
     }
 
     fn raw(&mut self) -> Result<()> {
         let fail = |cause| Error::file("write to", Path::new("stdout"), cause);
         let (packing, mut stdout) = (
-            RawFrameConverter::rgba(self.encoder.depth(), self.encoder.alpha()),
+            rgba_layout(self.encoder.depth(), self.encoder.alpha()),
             unbuffered_stdout().map_err(fail)?,
         );
         let mut frames = RawFrameConverter::new(packing, self.renderer.pack(PackedFormat::Raw(packing))?);
-        self.in_order(|frame| frames.write(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
+        self.in_order(|frame| frames.convert_readback(frame, |bytes| stdout.write_all(bytes).map_err(fail)))
     }
 
     fn in_order(&mut self, mut take: impl FnMut(Readback) -> Result<()> + Send) -> Result<()> {
-        let (span, worker) = (self.span, |_, frame| take(frame));
-        let numbers = span.frames.clone().map(|number| (number, span.step(number)));
+        let (span, worker) = (self.span, |frame: encode_pipeline::RenderedFrame| take(frame.readback));
+        let numbers = span.frames.clone().map(|number| encode_pipeline::FrameNumbers {
+            output: number,
+            simulation: span.step(number),
+        });
         encode_pipeline::run(
             &mut self.renderer,
             &|step| span.frame(step),
@@ -200,7 +210,7 @@ impl Job<'_> {
     }
 
     fn compare_ends(&mut self, first: &Picture) -> Result<()> {
-        let share = difference(first, &self.picture(self.span.frames.end)?);
+        let share = differing_share(first, &self.picture(self.span.frames.end)?);
         if share > SEAM_TOLERANCE {
             let message = format!(
                 "the ends of the loop do not meet: {:.1}% of the pixels differ",

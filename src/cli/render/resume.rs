@@ -52,7 +52,7 @@ pub fn adopt_date(mark: &mut JobMark, span: &mut FrameRange, pattern: &Pattern, 
     let marks = pattern
         .taken(0..u32::MAX)
         .into_iter()
-        .filter_map(|number| format.job_mark(&pattern.path(number)));
+        .filter_map(|number| format.read_job_mark(&pattern.path(number)));
     if let Some(date) = marks
         .filter(|old| old.fingerprint == mark.fingerprint)
         .find_map(|old| old.date)

@@ -1,4 +1,4 @@
-//! OpenEXR, with the shader's own 32-bit floats.
+//! Writes OpenEXR files that hold the shader's 32-bit floats unchanged.
 
 use std::borrow::Borrow;
 use std::fs::File;
@@ -17,119 +17,137 @@ use super::{Encoding, job_mark};
 use crate::export::pixels;
 use crate::render::Picture;
 
-/// In the order of their names, as the format wants them, each with its place in a pixel.
-const CHANNELS: [(&str, usize); 4] = [("A", 3), ("B", 2), ("G", 1), ("R", 0)];
+const DEFLATE_LEVEL: i32 = 4;
 
-const LEVEL: i32 = 4;
+struct Channel {
+    name: &'static str,
+    /// The channel's index within an RGBA pixel.
+    index: usize,
+}
 
+/// The channels in alphabetical order, which is the order that the format requires.
+static CHANNELS: [Channel; 4] = [
+    Channel { name: "A", index: 3 },
+    Channel { name: "B", index: 2 },
+    Channel { name: "G", index: 1 },
+    Channel { name: "R", index: 0 },
+];
+
+/// Encodes an image of `size` from `bands`, which have its full width and are ordered from top to bottom.
 pub fn write(
     encoding: &Encoding,
     size: [u32; 2],
     bands: impl Iterator<Item: Borrow<Picture>>,
-    to: impl Write + Seek,
+    writer: impl Write + Seek,
 ) -> io::Result<()> {
-    let [width, height] = size.map(|side| side as usize);
-    let channels = &CHANNELS[usize::from(!encoding.alpha)..];
-    let descriptions = channels
-        .iter()
-        .map(|&(name, _)| ChannelDescription::named(name, SampleType::F32));
-    let mut attributes = LayerAttributes::default();
-    if let Some(mark) = encoding.job_mark {
-        attributes.other.insert(
-            job_mark::KEY.into(),
-            AttributeValue::Text(mark.to_string().as_str().into()),
-        );
-    }
-    // This compression takes one row at a time, so a band may end anywhere.
-    let header = Header::new("image".into(), (width, height), descriptions.collect())
-        .with_encoding(Compression::ZIP1, BlockDescription::ScanLines, LineOrder::Increasing)
-        .with_attributes(attributes);
-    let chunk = |y: usize, row: &[f32]| {
-        let mut planes = Vec::with_capacity(channels.len() * width);
-        for &(_, place) in channels {
-            planes.extend(row.as_chunks::<4>().0.iter().map(|pixel| pixel[place].to_le_bytes()));
-        }
-        let compressed_pixels_le = zipped(planes.into_flattened(), encoding.quick);
-        let block = CompressedScanLineBlock {
-            y_coordinate: y as i32,
-            compressed_pixels_le,
-        };
-        Chunk {
-            layer_index: 0,
-            compressed_block: CompressedBlock::ScanLine(block),
-        }
-    };
-    let written = exr::block::write(to, [header].into_iter().collect(), true, |_, writer| {
-        let mut top = 0;
+    let channels = if encoding.alpha { &CHANNELS[..] } else { &CHANNELS[1..] };
+    let headers = [header(encoding, size, channels)].into_iter().collect();
+    let values_per_row = size[0] as usize * 4;
+
+    let result = exr::block::write(writer, headers, true, |_, chunk_writer| {
+        let mut rows_written = 0;
         for band in bands {
-            let values = pixels::floats(band.borrow());
-            let rows = values.par_chunks(width * 4).enumerate();
-            let chunks: Vec<_> = rows.map(|(y, row)| chunk(top + y, row)).collect();
+            let values = pixels::to_rgba32f(band.borrow());
+            let chunks: Vec<Chunk> = values
+                .par_chunks(values_per_row)
+                .enumerate()
+                .map(|(row_in_band, row)| encode_row(row, rows_written + row_in_band, channels, encoding.quick))
+                .collect();
             for chunk in chunks {
-                writer.write_chunk(top, chunk)?;
-                top += 1;
+                chunk_writer.write_chunk(rows_written, chunk)?;
+                rows_written += 1;
             }
         }
         Ok(())
     });
-    written.map_err(|fault| match fault {
-        Error::Io(fault) => fault,
+    result.map_err(|error| match error {
+        Error::Io(error) => error,
         other => io::Error::other(other),
     })
 }
 
-/// The format's ZIP: the even bytes and then the odd ones, each less the one before, deflated. The crate's own is
-/// several times slower. What does not shrink is stored as it is.
-fn zipped(bytes: Vec<u8>, is_quick: bool) -> Vec<u8> {
-    let pairs = bytes.as_chunks::<2>().0.iter();
-    let sorted: Vec<u8> = [128]
-        .into_iter()
-        .chain(pairs.clone().map(|pair| pair[0]))
-        .chain(pairs.map(|pair| pair[1]))
+fn header(encoding: &Encoding, [width, height]: [u32; 2], channels: &[Channel]) -> Header {
+    let descriptions = channels
+        .iter()
+        .map(|channel| ChannelDescription::named(channel.name, SampleType::F32))
         .collect();
-    let differences: Vec<u8> = sorted
-        .windows(2)
-        .map(|two| two[1].wrapping_sub(two[0]).wrapping_add(128))
-        .collect();
-    let mut room = vec![0; bytes.len() - 1];
-    // The low bits of floats are noise, in which a search finds little but runs.
-    let strategy = if is_quick {
-        zlib_rs::Strategy::Rle
-    } else {
-        zlib_rs::Strategy::Default
+    let mut attributes = LayerAttributes::default();
+    if let Some(mark) = encoding.job_mark {
+        let text = Text::from(mark.to_string().as_str());
+        attributes
+            .other
+            .insert(job_mark::KEY.into(), AttributeValue::Text(text));
+    }
+    // ZIP1 compresses each row separately, so a band can have any height.
+    Header::new("image".into(), (width as usize, height as usize), descriptions)
+        .with_encoding(Compression::ZIP1, BlockDescription::ScanLines, LineOrder::Increasing)
+        .with_attributes(attributes)
+}
+
+/// Returns the compressed chunk for row `y`, in which the values of each channel are stored together.
+fn encode_row(rgba: &[f32], y: usize, channels: &[Channel], quick: bool) -> Chunk {
+    let (pixels, _) = rgba.as_chunks::<4>();
+    let mut planar = Vec::with_capacity(channels.len() * pixels.len());
+    for channel in channels {
+        planar.extend(pixels.iter().map(|pixel| pixel[channel.index].to_le_bytes()));
+    }
+    let block = CompressedScanLineBlock {
+        y_coordinate: y as i32,
+        compressed_pixels_le: zip_compress(planar.into_flattened(), quick),
     };
-    match zlib_rs::compress_slice(
-        &mut room,
-        &differences,
-        zlib_rs::DeflateConfig {
-            strategy,
-            ..zlib_rs::DeflateConfig::new(LEVEL)
-        },
-    ) {
-        (deflated, zlib_rs::ReturnCode::Ok) => deflated.to_vec(),
+    Chunk {
+        layer_index: 0,
+        compressed_block: CompressedBlock::ScanLine(block),
+    }
+}
+
+/// Applies OpenEXR's ZIP compression, several times faster than the exr crate does. Data that does not get smaller is
+/// returned unchanged, as the format requires.
+fn zip_compress(bytes: Vec<u8>, quick: bool) -> Vec<u8> {
+    /// The bias of each stored difference. The first byte is also predicted from this value, which leaves it unchanged.
+    const BIAS: u8 = 128;
+
+    // The even bytes come first, and then the odd bytes.
+    let (pairs, _) = bytes.as_chunks::<2>();
+    let mut reordered = Vec::with_capacity(1 + bytes.len());
+    reordered.push(BIAS);
+    reordered.extend(pairs.iter().map(|[even, _]| even));
+    reordered.extend(pairs.iter().map(|[_, odd]| odd));
+
+    // Each byte is stored as its difference from the byte before.
+    let differences: Vec<u8> = reordered
+        .windows(2)
+        .map(|window| window[1].wrapping_sub(window[0]).wrapping_add(BIAS))
+        .collect();
+
+    let mut config = zlib_rs::DeflateConfig::new(DEFLATE_LEVEL);
+    if quick {
+        // The low bits of floats are noise, in which a full search finds little more than runs.
+        config.strategy = zlib_rs::Strategy::Rle;
+    }
+    // The buffer is one byte shorter than the input, so deflate fails unless it saves space.
+    let mut buffer = vec![0; bytes.len() - 1];
+    match zlib_rs::compress_slice(&mut buffer, &differences, config) {
+        (compressed, zlib_rs::ReturnCode::Ok) => compressed.to_vec(),
         _ => bytes,
     }
 }
 
-pub fn job_mark(path: &Path) -> Option<String> {
-    let meta = MetaData::read_from_file(path, false).ok()?;
-    match meta
-        .headers
-        .first()?
-        .own_attributes
-        .other
-        .get(&Text::from(job_mark::KEY))?
-    {
+/// Returns the text of the job mark in the EXR file at `path`, if there is one.
+pub fn read_job_mark(path: &Path) -> Option<String> {
+    let metadata = MetaData::read_from_file(path, false).ok()?;
+    let attributes = &metadata.headers.first()?.own_attributes.other;
+    match attributes.get(&Text::from(job_mark::KEY))? {
         AttributeValue::Text(text) => Some(text.to_string()),
         _ => None,
     }
 }
 
-pub fn has_all_blocks(path: &Path) -> bool {
-    let read = || {
-        exr::block::read(BufReader::new(File::open(path)?), true)?
-            .all_chunks(true)?
-            .try_for_each(|chunk| chunk.map(drop))
-    };
-    read().is_ok()
+/// Reads every block of the EXR file at `path` without decompressing it. This fails if the file is truncated.
+pub fn read_all_blocks(path: &Path) -> Result<(), Error> {
+    let file = BufReader::new(File::open(path)?);
+    for chunk in exr::block::read(file, true)?.all_chunks(true)? {
+        chunk?;
+    }
+    Ok(())
 }

@@ -1,17 +1,20 @@
-//! What a numbered picture carries to tell which job drew it, so that `--resume` keeps no frame of another.
+//! The mark that each frame of an image sequence carries to identify the job that rendered it. `--resume` keeps only
+//! the frames that have the current job's mark.
 
 use std::fmt;
 
 use jiff::civil::DateTime;
 
-/// The name of the PNG chunk and the EXR attribute, and the start of the JPEG comment.
+/// The name under which the mark is stored: a PNG text chunk's keyword, an EXR attribute's name, or the start of a JPEG
+/// comment.
 pub const KEY: &str = "halfshade:job";
 
+/// Identifies a job. As text, it is the fingerprint in 32 hex digits, followed by a space and the date if there is one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct JobMark {
-    /// Of all that decides the pixels.
+    /// A hash of everything that affects the job's pixels.
     pub fingerprint: u128,
-    /// `iDate` at frame 0, if the shader reads it and it came from the clock. A resumed job goes on with it.
+    /// `iDate` at frame 0, if the shader reads it and it came from the system clock. A resumed job continues from it.
     pub date: Option<DateTime>,
 }
 
@@ -19,7 +22,10 @@ impl JobMark {
     pub fn parse(text: &str) -> Option<Self> {
         let mut words = text.split(' ');
         let fingerprint = u128::from_str_radix(words.next()?, 16).ok()?;
-        let date = words.next().map(str::parse).transpose().ok()?;
+        let date = match words.next() {
+            Some(word) => Some(word.parse().ok()?),
+            None => None,
+        };
         Some(Self { fingerprint, date })
     }
 }
@@ -27,6 +33,9 @@ impl JobMark {
 impl fmt::Display for JobMark {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{:032x}", self.fingerprint)?;
-        self.date.map_or(Ok(()), |date| write!(out, " {date}"))
+        if let Some(date) = self.date {
+            write!(out, " {date}")?;
+        }
+        Ok(())
     }
 }

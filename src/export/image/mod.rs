@@ -1,4 +1,9 @@
-//! The formats of single pictures. Each takes a picture in bands, so that it need never be in memory whole.
+//! Encodes single images and image sequences as PNG, JPEG or OpenEXR.
+//!
+//! Start at [`Encoding`], which selects a format. Every encoder takes its image as a series of horizontal bands, so an
+//! image never has to be in memory whole. [`TiledImage`] renders one image of any size that way, and [`ImageSequence`]
+//! renders one file per frame. For sequences, the GPU can do the first stages of the encoding, and
+//! [`PackedImageEncoder`] does the rest.
 
 mod exr;
 mod job_mark;
@@ -12,9 +17,11 @@ use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 pub use self::job_mark::JobMark;
-pub use self::sequence::{ImageSequence, RemainingFrames};
+use self::jpeg_entropy::EntropyCoder;
+pub use self::sequence::ImageSequence;
 pub use self::tiled::TiledImage;
 use super::{BitDepth, DEFAULT_QUALITY, FrameSnapshot};
 use crate::render::{PackedFormat, Picture};
@@ -26,23 +33,66 @@ pub enum ImageFormat {
     Exr,
 }
 
-/// A format and its settings. It ignores those that it has no use for.
+impl ImageFormat {
+    /// Returns the job mark in the image at `path`, if the image exists and has one.
+    pub fn read_job_mark(self, path: &Path) -> Option<JobMark> {
+        // Opening a pipe could block for ever.
+        if !path.is_file() {
+            return None;
+        }
+        let text = match self {
+            Self::Png => png::read_job_mark(path)?,
+            Self::Jpeg => jpeg::read_job_mark(path)?,
+            Self::Exr => exr::read_job_mark(path)?,
+        };
+        JobMark::parse(&text)
+    }
+
+    /// Returns whether `path` is an image of `size` that was written to its end. A power cut can truncate a file even
+    /// after it was renamed.
+    pub fn is_complete(self, path: &Path, size: [u32; 2]) -> bool {
+        let has_size = path.is_file() && image::image_dimensions(path).is_ok_and(|found| found == size.into());
+        if !has_size {
+            return false;
+        }
+        match self {
+            Self::Png => file_ends_with(path, png::END_OF_FILE).unwrap_or(false),
+            Self::Jpeg => file_ends_with(path, &jpeg::END_OF_IMAGE).unwrap_or(false),
+            Self::Exr => exr::read_all_blocks(path).is_ok(),
+        }
+    }
+}
+
+fn file_ends_with(path: &Path, expected: &[u8]) -> io::Result<bool> {
+    let mut file = File::open(path)?;
+    file.seek(SeekFrom::End(-(expected.len() as i64)))?;
+    let mut ending = Vec::new();
+    file.read_to_end(&mut ending)?;
+    Ok(ending == expected)
+}
+
+/// An image format and its settings. Each format ignores the settings that do not apply to it.
 #[derive(Clone, Debug)]
 pub struct Encoding {
     pub format: ImageFormat,
+    /// The bit depth of a PNG.
     pub depth: BitDepth,
+    /// Whether a PNG or EXR has an alpha channel.
     pub alpha: bool,
+    /// The quality of a JPEG, from 1 to 100.
     pub quality: u8,
+    /// The print resolution of a PNG or JPEG, in dots per inch.
     pub dpi: Option<u16>,
-    /// Trades size for speed, where the encoder would set the pace.
+    /// Whether to compress faster at the cost of a larger file.
     pub quick: bool,
-    /// For a frame of a numbered output.
+    /// The mark to embed, if the image is a frame of a sequence.
     pub job_mark: Option<JobMark>,
-    pub exif: Option<std::sync::Arc<[u8]>>,
+    /// The Exif data to embed in a PNG or JPEG.
+    pub exif: Option<Arc<[u8]>>,
 }
 
 impl Default for Encoding {
-    /// An opaque PNG in 8 bits.
+    /// Returns the encoding of an opaque 8-bit PNG.
     fn default() -> Self {
         Self {
             format: ImageFormat::Png,
@@ -58,94 +108,77 @@ impl Default for Encoding {
 }
 
 impl Encoding {
-    /// Whether it holds more than the window's bytes do.
+    /// Returns whether the file stores more than 8 bits per channel, so that the scene must be rendered to floats.
     pub fn needs_floats(&self) -> bool {
         self.format == ImageFormat::Exr || self.depth == BitDepth::Sixteen
     }
 
-    /// `bands` have the picture's full width, and come from its top down.
+    /// Encodes an image of `size` from `bands`, which have the image's full width and are ordered from top to bottom.
+    ///
+    /// Only PNG stores the `snapshot`.
     pub fn write(
         &self,
         size: [u32; 2],
-        moment: Option<&FrameSnapshot>,
+        snapshot: Option<&FrameSnapshot>,
         bands: impl IntoIterator<Item: Borrow<Picture>>,
-        to: impl Write + Seek,
+        writer: impl Write + Seek,
     ) -> io::Result<()> {
+        let bands = bands.into_iter();
         match self.format {
-            ImageFormat::Png => png::write(self, size, moment, bands.into_iter(), to),
-            ImageFormat::Jpeg => jpeg::write(self, size, bands.into_iter(), to),
-            ImageFormat::Exr => exr::write(self, size, bands.into_iter(), to),
+            ImageFormat::Png => png::write(self, size, snapshot, bands, writer),
+            ImageFormat::Jpeg => jpeg::write(self, size, bands, writer),
+            ImageFormat::Exr => exr::write(self, size, bands, writer),
         }
     }
 }
 
-/// The last stage of an encoding whose first ones the GPU has done.
-#[derive(Clone)]
-pub enum PackedImageEncoder {
+/// Finishes encoding an image whose first stages ran on the GPU: PNG's row filter, or JPEG's DCT and quantisation.
+enum PackedImageEncoder {
     Png(Encoding),
-    Jpeg(Box<jpeg_entropy::EntropyCoder>),
+    Jpeg(Box<EntropyCoder>),
 }
 
 impl PackedImageEncoder {
-    /// None for a format that has none.
-    pub fn of(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
+    /// Returns an encoder for images of `size`, or `None` if the GPU cannot do any part of the encoding.
+    fn new(encoding: &Encoding, size: [u32; 2]) -> Option<Self> {
         match encoding.format {
             ImageFormat::Png => Some(Self::Png(encoding.clone())),
-            ImageFormat::Jpeg => jpeg_entropy::EntropyCoder::new(encoding, size)
-                .ok()
-                .map(|scanner| Self::Jpeg(scanner.into())),
+            ImageFormat::Jpeg => {
+                let coder = EntropyCoder::new(encoding, size).ok()?;
+                Some(Self::Jpeg(Box::new(coder)))
+            }
             ImageFormat::Exr => None,
         }
     }
 
-    /// What it starts from.
-    pub fn packed(&self) -> PackedFormat {
+    /// Returns the format in which the GPU has to deliver frames to this encoder.
+    fn input_format(&self) -> PackedFormat {
         match self {
             Self::Png(encoding) => PackedFormat::PngRows {
                 is_deep: encoding.depth == BitDepth::Sixteen,
                 keeps_alpha: encoding.alpha,
             },
-            Self::Jpeg(scanner) => PackedFormat::JpegBlocks { steps: scanner.steps },
+            Self::Jpeg(coder) => PackedFormat::JpegBlocks {
+                steps: coder.quantisation_tables(),
+            },
         }
     }
 
-    /// `room` is for its own use, and is best kept from frame to frame.
-    pub fn write(&self, moment: &FrameSnapshot, packed: &[u8], room: &mut Vec<u8>, to: impl Write) -> io::Result<()> {
+    /// Writes the image file for one `packed` frame. Pass the same `scratch` for every frame to save allocations.
+    fn write(
+        &self,
+        snapshot: &FrameSnapshot,
+        packed: &[u8],
+        scratch: &mut Vec<u8>,
+        writer: impl Write,
+    ) -> io::Result<()> {
         match self {
-            Self::Png(encoding) => png::write_filtered(encoding, moment, packed, room, to),
-            Self::Jpeg(scanner) => scanner.write(bytemuck::cast_slice(packed).as_chunks().0, room, to),
-        }
-    }
-}
-
-impl ImageFormat {
-    /// The mark in the picture at `path`, if it has one.
-    pub fn job_mark(self, path: &Path) -> Option<JobMark> {
-        // Opening a pipe could wait for ever.
-        if !path.is_file() {
-            return None;
-        }
-        let text = match self {
-            Self::Png => png::job_mark(path),
-            Self::Jpeg => jpeg::job_mark(path),
-            Self::Exr => exr::job_mark(path),
-        };
-        JobMark::parse(&text?)
-    }
-
-    /// Whether `path` is a picture of `size` that was written to its end. A power cut can leave one that was not.
-    pub fn is_finished(self, path: &Path, size: [u32; 2]) -> bool {
-        let ends_with = |mark: &[u8]| {
-            let (mut file, mut end) = (File::open(path)?, Vec::new());
-            file.seek(SeekFrom::End(-(mark.len() as i64)))?;
-            file.read_to_end(&mut end).map(|_| end == mark)
-        };
-        path.is_file()
-            && image::image_dimensions(path).is_ok_and(|found| found == size.into())
-            && match self {
-                Self::Png => ends_with(b"IEND\xae\x42\x60\x82").unwrap_or(false),
-                Self::Jpeg => ends_with(b"\xff\xd9").unwrap_or(false),
-                Self::Exr => exr::has_all_blocks(path),
+            Self::Png(encoding) => png::write_filtered_rows(encoding, snapshot, packed, scratch, writer),
+            Self::Jpeg(coder) => {
+                let coefficients: &[i16] = bytemuck::cast_slice(packed);
+                let (blocks, _) = coefficients.as_chunks();
+                coder.write(blocks, scratch, writer)
             }
+        }
     }
 }

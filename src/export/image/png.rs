@@ -1,4 +1,4 @@
-//! PNG, tagged as sRGB, with its moment in text chunks.
+//! Writes PNG files that are tagged as sRGB and carry a [`FrameSnapshot`] in their text chunks.
 
 use std::borrow::Borrow;
 use std::cell::Cell;
@@ -10,80 +10,88 @@ use super::{Encoding, job_mark};
 use crate::export::{BitDepth, FrameSnapshot, pixels, snapshot};
 use crate::render::Picture;
 
+/// The last bytes of every complete PNG: the type and checksum of its empty `IEND` chunk.
+pub const END_OF_FILE: &[u8] = b"IEND\xae\x42\x60\x82";
 const METRES_PER_INCH: f64 = 0.0254;
+/// The size of the `IDAT` chunks that hold the compressed pixels.
 const CHUNK_BYTES: usize = 1 << 18;
 
+/// Encodes an image of `size` from `bands`, which have its full width and are ordered from top to bottom.
 pub fn write(
     encoding: &Encoding,
-    [width, height]: [u32; 2],
-    moment: Option<&FrameSnapshot>,
+    size: [u32; 2],
+    snapshot: Option<&FrameSnapshot>,
     bands: impl Iterator<Item: Borrow<Picture>>,
-    to: impl Write,
+    writer: impl Write,
 ) -> io::Result<()> {
-    let fault = Cell::new(None);
-    let mut encoder = png::Encoder::new(Latch { to, fault: &fault }, width, height);
-    describe(&mut encoder, encoding, moment)?;
-    let mut writer = encoder.write_header()?;
-    if let Some(exif) = &encoding.exif {
-        writer.write_chunk(png::chunk::eXIf, exif)?;
-    }
-    let mut stream = writer.stream_writer_with_size(CHUNK_BYTES)?;
-    let row_values = width as usize * if encoding.depth == BitDepth::Eight { 1 } else { 2 };
-    let mut rgb = vec![0; row_values * 3];
+    let deferred_error = Cell::new(None);
+    let check_for_write_error = || match deferred_error.take() {
+        Some(error) => Err(error),
+        None => Ok(()),
+    };
+    let writer = ErrorDeferringWriter {
+        inner: writer,
+        error: &deferred_error,
+    };
+    let mut png_writer = write_header(encoding, size, snapshot, writer)?;
+    let mut stream = png_writer.stream_writer_with_size(CHUNK_BYTES)?;
+
+    let row_bytes_per_channel = size[0] as usize * encoding.depth.bytes_per_channel();
+    let mut rgb_row = vec![0; row_bytes_per_channel * 3];
     for band in bands {
-        for row in pixels::rgba(band.borrow(), encoding.depth).chunks(row_values * 4) {
+        let rgba = pixels::to_rgba_bytes(band.borrow(), encoding.depth);
+        for rgba_row in rgba.chunks(row_bytes_per_channel * 4) {
             if encoding.alpha {
-                stream.write_all(row)?;
+                stream.write_all(rgba_row)?;
             } else {
-                pixels::drop_alpha(row, encoding.depth, &mut rgb);
-                stream.write_all(&rgb)?;
+                pixels::copy_without_alpha(rgba_row, encoding.depth, &mut rgb_row);
+                stream.write_all(&rgb_row)?;
             }
         }
-        fault.take().map_or(Ok(()), Err)?;
+        check_for_write_error()?;
     }
     stream.finish()?;
-    writer.finish()?;
-    fault.take().map_or(Ok(()), Err)
+    png_writer.finish()?;
+    check_for_write_error()
 }
 
-/// `rows` are those of [`PackedFormat::PngRows`](crate::render::PackedFormat::PngRows). `room` is for its own use.
-pub fn write_filtered(
+/// Encodes an image from `rows` that the GPU has already filtered, as
+/// [`PackedFormat::PngRows`](crate::render::PackedFormat::PngRows) describes. The rows are compressed into `scratch`.
+pub fn write_filtered_rows(
     encoding: &Encoding,
-    moment: &FrameSnapshot,
+    snapshot: &FrameSnapshot,
     rows: &[u8],
-    room: &mut Vec<u8>,
-    to: impl Write,
+    scratch: &mut Vec<u8>,
+    writer: impl Write,
 ) -> io::Result<()> {
-    let mut encoder = png::Encoder::new(to, moment.size[0], moment.size[1]);
-    describe(&mut encoder, encoding, Some(moment))?;
-    let mut writer = encoder.write_header()?;
-    if let Some(exif) = &encoding.exif {
-        writer.write_chunk(png::chunk::eXIf, exif)?;
+    let mut png_writer = write_header(encoding, snapshot.size, Some(snapshot), writer)?;
+    scratch.clear();
+    let mut compressor = fdeflate::Compressor::new(scratch)?;
+    compressor.write_data(rows)?;
+    let compressed = compressor.finish()?;
+    for chunk in compressed.chunks(CHUNK_BYTES) {
+        png_writer.write_chunk(png::chunk::IDAT, chunk)?;
     }
-    room.clear();
-    let mut deflater = fdeflate::Compressor::new(room)?;
-    deflater.write_data(rows)?;
-    deflater
-        .finish()?
-        .chunks(CHUNK_BYTES)
-        .try_for_each(|part| writer.write_chunk(png::chunk::IDAT, part))?;
-    Ok(writer.finish()?)
+    png_writer.finish()?;
+    Ok(())
 }
 
-fn describe(
-    encoder: &mut png::Encoder<impl Write>,
+/// Writes every chunk that comes before the pixels, and returns the writer for the pixels.
+fn write_header<W: Write>(
     encoding: &Encoding,
-    moment: Option<&FrameSnapshot>,
-) -> io::Result<()> {
+    [width, height]: [u32; 2],
+    snapshot: Option<&FrameSnapshot>,
+    writer: W,
+) -> io::Result<png::Writer<W>> {
+    let mut encoder = png::Encoder::new(writer, width, height);
     encoder.set_color(if encoding.alpha {
         png::ColorType::Rgba
     } else {
         png::ColorType::Rgb
     });
-    encoder.set_depth(if encoding.depth == BitDepth::Eight {
-        png::BitDepth::Eight
-    } else {
-        png::BitDepth::Sixteen
+    encoder.set_depth(match encoding.depth {
+        BitDepth::Eight => png::BitDepth::Eight,
+        BitDepth::Sixteen => png::BitDepth::Sixteen,
     });
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
     encoder.set_compression(if encoding.quick {
@@ -91,57 +99,81 @@ fn describe(
     } else {
         png::Compression::Balanced
     });
-    encoder.set_pixel_dims(encoding.dpi.map(|dpi| {
-        let per_metre = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
-        png::PixelDimensions {
-            xppu: per_metre,
-            yppu: per_metre,
+    if let Some(dpi) = encoding.dpi {
+        let pixels_per_metre = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
+        encoder.set_pixel_dims(Some(png::PixelDimensions {
+            xppu: pixels_per_metre,
+            yppu: pixels_per_metre,
             unit: png::Unit::Meter,
-        }
-    }));
+        }));
+    }
+
     encoder.add_text_chunk("Software".into(), "halfshade".into())?;
     if let Some(mark) = encoding.job_mark {
         encoder.add_text_chunk(job_mark::KEY.into(), mark.to_string())?;
     }
-    for (keyword, text) in moment.into_iter().flat_map(FrameSnapshot::chunks) {
-        // More programs read the plain kind, which is Latin-1.
-        let add = match text.is_ascii() {
-            true if keyword == snapshot::PAST => png::Encoder::add_ztxt_chunk,
-            true => png::Encoder::add_text_chunk,
-            false => png::Encoder::add_itxt_chunk,
-        };
-        add(encoder, keyword.into(), text.replace('\0', ""))?;
+    if let Some(snapshot) = snapshot {
+        add_snapshot_chunks(&mut encoder, snapshot)?;
+    }
+
+    let mut png_writer = encoder.write_header()?;
+    if let Some(exif) = &encoding.exif {
+        png_writer.write_chunk(png::chunk::eXIf, exif)?;
+    }
+    Ok(png_writer)
+}
+
+fn add_snapshot_chunks(encoder: &mut png::Encoder<impl Write>, snapshot: &FrameSnapshot) -> io::Result<()> {
+    for (keyword, text) in snapshot.chunks() {
+        let text = text.replace('\0', "");
+        // More programs read the Latin-1 chunks, `tEXt` and `zTXt`, so the UTF-8 `iTXt` is used only when needed.
+        if !text.is_ascii() {
+            encoder.add_itxt_chunk(keyword.into(), text)?;
+        } else if keyword == snapshot::PAST {
+            encoder.add_ztxt_chunk(keyword.into(), text)?;
+        } else {
+            encoder.add_text_chunk(keyword.into(), text)?;
+        }
     }
     Ok(())
 }
 
-pub fn job_mark(path: &Path) -> Option<String> {
-    let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?))
-        .read_info()
-        .ok()?;
-    let chunk = reader
-        .info()
-        .uncompressed_latin1_text
-        .iter()
-        .find(|chunk| chunk.keyword == job_mark::KEY)?;
+/// Returns the text of the job mark in the PNG at `path`, if there is one.
+pub fn read_job_mark(path: &Path) -> Option<String> {
+    let file = BufReader::new(File::open(path).ok()?);
+    let reader = png::Decoder::new(file).read_info().ok()?;
+    let chunks = &reader.info().uncompressed_latin1_text;
+    let chunk = chunks.iter().find(|chunk| chunk.keyword == job_mark::KEY)?;
     Some(chunk.text.clone())
 }
 
-/// Keeps a failed write from the streaming encoder, which would lose one in its last chunk or panic on it.
-struct Latch<'a, W> {
-    to: W,
-    fault: &'a Cell<Option<io::Error>>,
+/// A writer that always reports success, and stores the first real error for its owner to check.
+///
+/// The png crate's streaming encoder must not see a write error: it loses one in its last chunk, or panics on it.
+struct ErrorDeferringWriter<'a, W> {
+    inner: W,
+    error: &'a Cell<Option<io::Error>>,
 }
 
-impl<W: Write> Write for Latch<'_, W> {
+impl<W> ErrorDeferringWriter<'_, W> {
+    /// Runs `operation` on the inner writer and stores its error, unless an error is already stored.
+    fn attempt(&mut self, operation: impl FnOnce(&mut W) -> io::Result<()>) {
+        let error = match self.error.take() {
+            Some(earlier) => Some(earlier),
+            None => operation(&mut self.inner).err(),
+        };
+        self.error.set(error);
+    }
+}
+
+impl<W: Write> Write for ErrorDeferringWriter<'_, W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.fault
-            .set(self.fault.take().or_else(|| self.to.write_all(bytes).err()));
+        self.attempt(|inner| inner.write_all(bytes));
         Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.fault.set(self.fault.take().or_else(|| self.to.flush().err()));
+        self.attempt(W::flush);
         Ok(())
     }
 }

@@ -1,112 +1,171 @@
-//! Numbered files, one a frame, encoded on all cores.
+//! Renders an image sequence, which is one numbered file per frame, and encodes it on all cores.
 
 use std::ops::Range;
 
-use super::TiledImage;
-use super::{Encoding, PackedImageEncoder};
+use super::{Encoding, PackedImageEncoder, TiledImage};
 use crate::diagnostic::Result;
+use crate::export::FrameSnapshot;
+use crate::export::encode_pipeline::{self, FrameNumbers, RenderedFrame};
 use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
 use crate::export::output::Output;
-use crate::export::{FrameSnapshot, encode_pipeline};
 use crate::media::Pattern;
-use crate::render::Readback;
+use crate::render::Picture;
 
-/// The most memory that frames on their way to the disk may take.
-const MEMORY_BYTES: u64 = 1 << 30;
+/// The most memory that the frames which are being encoded may take together.
+const MEMORY_BUDGET_BYTES: u64 = 1 << 30;
+/// A frame is in memory three times: in the mapped readback buffer, copied out of it, and as the encoder's input.
+const COPIES_PER_FRAME: u64 = 3;
 
+/// An image sequence to render.
 pub struct ImageSequence<'a> {
+    /// The file names, such as `frames/%04d.png`.
     pub pattern: &'a Pattern,
-    /// That of the frame of each number.
-    pub moment: &'a (dyn Fn(u32) -> FrameSnapshot + Sync),
+    /// Returns the snapshot that output frame N shows and stores as its metadata.
+    pub snapshot_of: &'a (dyn Fn(u32) -> FrameSnapshot + Sync),
     pub size: [u32; 2],
+    /// Returns the inputs of each simulation frame.
     pub play: Play<'a>,
     pub encoding: Encoding,
-    /// As for a [`TiledImage`].
-    pub tile: Option<u32>,
+    /// The most pixels along a tile's side. With `None`, a frame is tiled only if it is too large to render whole.
+    pub max_tile_side: Option<u32>,
 }
 
-/// What an earlier run has left to do.
+/// The part of a sequence that earlier runs have not finished.
 #[derive(Default)]
 pub struct RemainingFrames {
-    /// The frames to draw, in order.
+    /// The numbers of the frames to render, in order.
     pub numbers: Vec<u32>,
-    /// How many of them have a whole picture that is not of this job.
-    pub foreign: usize,
+    /// How many of those frames already have a complete file that another job wrote.
+    pub from_other_jobs: usize,
 }
 
 impl ImageSequence<'_> {
-    /// Those of `frames` that have no finished file with this job's mark.
-    pub fn remainder(&self, frames: Range<u32>) -> RemainingFrames {
-        let (format, job_mark) = (self.encoding.format, self.encoding.job_mark);
-        let mut remainder = RemainingFrames::default();
+    /// Returns those of `frames` that do not have a complete file with this job's mark.
+    pub fn remaining_frames(&self, frames: Range<u32>) -> RemainingFrames {
+        let format = self.encoding.format;
+        let mut remaining = RemainingFrames::default();
         for number in frames {
             let path = self.pattern.path(number);
-            if !format.is_finished(&path, self.size) {
-                remainder.numbers.push(number);
-            } else if format.job_mark(&path) != job_mark {
-                remainder.numbers.push(number);
-                remainder.foreign += 1;
+            if !format.is_complete(&path, self.size) {
+                remaining.numbers.push(number);
+            } else if format.read_job_mark(&path) != self.encoding.job_mark {
+                remaining.numbers.push(number);
+                remaining.from_other_jobs += 1;
             }
         }
-        remainder
+        remaining
     }
 
+    /// Renders and writes the output frames that have these `numbers`.
     pub fn write(
         &self,
         renderer: &mut OfflineRenderer,
         numbers: impl ExactSizeIterator<Item = u32>,
         report: Report,
     ) -> Result<()> {
-        let (size, encoding) = (
-            renderer.size(),
-            Encoding {
-                quick: true,
-                ..self.encoding.clone()
-            },
-        );
-        let moment = self.moment;
-        // A frame is held three times: mapped, copied out, and as the encoder's input.
-        let pixel_bytes = if encoding.needs_floats() { 3 * 16 } else { 3 * 4 };
-        let fitting = MEMORY_BYTES / pixel_bytes / u64::from(size[0]) / u64::from(size[1]);
-        if self.tile.is_some() || fitting == 0 || renderer.scene().largest_canvas(size) != size {
-            let total = numbers.len() as f64;
-            return numbers.enumerate().try_for_each(|(done, number)| {
-                let mut output = Output::create(&self.pattern.path(number))?;
-                let still = TiledImage {
-                    moment: &moment(number),
-                    play: self.play,
-                    encoding: encoding.clone(),
-                    tile: self.tile,
-                };
-                still.write(renderer, &mut output, &|share| report((done as f64 + share) / total))?;
-                output.replace()
-            });
-        }
-        let finisher = PackedImageEncoder::of(&encoding, size);
-        let is_packed = finisher
-            .as_ref()
-            .map_or(Ok(false), |finisher| renderer.pack(finisher.packed()))?;
-        let (mut last, mut room, encoding, finisher) =
-            (None, Vec::new(), &encoding, finisher.as_ref().filter(|_| is_packed));
-        let save = move |number, readback: Readback| {
-            let (mut output, moment) = (Output::create(&self.pattern.path(number))?, moment(number));
-            if let Some(finisher) = finisher {
-                readback
-                    .with_bytes(|packed| output.write(|file| finisher.write(&moment, packed, &mut room, file)))??;
-            } else {
-                let picture = readback.into_picture_over(last.take())?;
-                output.write(|file| encoding.write(size, Some(&moment), [&*last.insert(picture)], file))?;
-            }
-            output.replace()
+        // With the default compression, encoding would be slower than rendering.
+        let encoding = Encoding {
+            quick: true,
+            ..self.encoding.clone()
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let numbers = numbers.map(|number| (number, moment(number).frame.number));
-        encode_pipeline::run(
-            renderer,
-            self.play,
-            numbers,
-            vec![save; cores.min(fitting as usize)],
-            report,
-        )
+        let fits_on_gpu = renderer.scene().largest_canvas(self.size) == self.size;
+        if self.max_tile_side.is_some() || self.frames_within_memory_budget() == 0 || !fits_on_gpu {
+            self.write_tiled(renderer, &encoding, numbers, report)
+        } else {
+            self.write_in_parallel(renderer, &encoding, numbers, report)
+        }
+    }
+
+    /// Returns how many whole frames can be encoded at once within [`MEMORY_BUDGET_BYTES`].
+    fn frames_within_memory_budget(&self) -> usize {
+        let [width, height] = self.size.map(u64::from);
+        let bytes_per_pixel = if self.encoding.needs_floats() { 16 } else { 4 };
+        let bytes_per_frame = width * height * bytes_per_pixel * COPIES_PER_FRAME;
+        (MEMORY_BUDGET_BYTES / bytes_per_frame) as usize
+    }
+
+    /// Writes one frame after another, each in tiles.
+    fn write_tiled(
+        &self,
+        renderer: &mut OfflineRenderer,
+        encoding: &Encoding,
+        numbers: impl ExactSizeIterator<Item = u32>,
+        report: Report,
+    ) -> Result<()> {
+        let frame_count = numbers.len() as f64;
+        for (frames_done, number) in numbers.enumerate() {
+            let mut output = Output::create(&self.pattern.path(number))?;
+            let image = TiledImage {
+                snapshot: &(self.snapshot_of)(number),
+                play: self.play,
+                encoding: encoding.clone(),
+                max_tile_side: self.max_tile_side,
+            };
+            let report_frame = |share| report((frames_done as f64 + share) / frame_count);
+            image.write(renderer, &mut output, &report_frame)?;
+            output.replace()?;
+        }
+        Ok(())
+    }
+
+    /// Renders whole frames, and encodes them on one thread per core.
+    fn write_in_parallel(
+        &self,
+        renderer: &mut OfflineRenderer,
+        encoding: &Encoding,
+        numbers: impl ExactSizeIterator<Item = u32>,
+        report: Report,
+    ) -> Result<()> {
+        let packed_encoder = match PackedImageEncoder::new(encoding, self.size) {
+            Some(encoder) if renderer.pack(encoder.input_format())? => Some(encoder),
+            _ => None,
+        };
+        let core_count = std::thread::available_parallelism().map_or(1, usize::from);
+        let mut workers = Vec::new();
+        for _ in 0..core_count.min(self.frames_within_memory_budget()) {
+            let mut writer = FrameWriter {
+                sequence: self,
+                encoding,
+                packed_encoder: packed_encoder.as_ref(),
+                previous_picture: None,
+                scratch: Vec::new(),
+            };
+            workers.push(move |frame| writer.write(frame));
+        }
+        let frames = numbers.map(|number| FrameNumbers {
+            output: number,
+            simulation: (self.snapshot_of)(number).frame.number,
+        });
+        encode_pipeline::run(renderer, self.play, frames, workers, report)
+    }
+}
+
+/// Encodes and writes frames on one worker thread, reusing its memory from frame to frame.
+struct FrameWriter<'a> {
+    sequence: &'a ImageSequence<'a>,
+    encoding: &'a Encoding,
+    /// The encoder to use if the GPU delivers frames partly encoded.
+    packed_encoder: Option<&'a PackedImageEncoder>,
+    previous_picture: Option<Picture>,
+    scratch: Vec<u8>,
+}
+
+impl FrameWriter<'_> {
+    fn write(&mut self, frame: RenderedFrame) -> Result<()> {
+        let mut output = Output::create(&self.sequence.pattern.path(frame.output_number))?;
+        let snapshot = (self.sequence.snapshot_of)(frame.output_number);
+        if let Some(encoder) = self.packed_encoder {
+            let write_packed =
+                |packed: &[u8]| output.write(|file| encoder.write(&snapshot, packed, &mut self.scratch, file));
+            frame.readback.with_bytes(write_packed)??;
+        } else {
+            let picture = frame.readback.into_picture_over(self.previous_picture.take())?;
+            output.write(|file| {
+                self.encoding
+                    .write(self.sequence.size, Some(&snapshot), [&picture], file)
+            })?;
+            self.previous_picture = Some(picture);
+        }
+        output.replace()
     }
 }

@@ -3,7 +3,7 @@
 use super::{Codecs, VideoSettings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::BitDepth;
-use crate::export::raw::RawFrameConverter;
+use crate::export::raw::rgba_layout;
 use crate::render::PixelLayout;
 
 /// Left alone, ffmpeg converts as BT.601 and tags nothing, and players guess BT.709. The transfer curve is tagged as
@@ -60,7 +60,7 @@ impl Container {
         let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
         PixelLayout {
             subsampling,
-            ..RawFrameConverter::rgba(self.depth(), settings.alpha)
+            ..rgba_layout(self.depth(), settings.alpha)
         }
     }
 

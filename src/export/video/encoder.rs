@@ -5,15 +5,15 @@ use super::ffmpeg::{Ffmpeg, file_argument};
 use super::{Codecs, Container, VideoSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
-use crate::export::raw::RawFrameConverter;
-use crate::export::wav::Wav;
+use crate::export::raw::{RawFrameConverter, rgba_layout};
+use crate::export::wav::WavWriter;
 use crate::render::{PixelLayout, Readback};
 
 pub struct Video {
     /// First, so that it is ended before its file is removed.
     ffmpeg: Ffmpeg,
     output: Output,
-    sound: Option<Wav>,
+    sound: Option<WavWriter>,
     container: Container,
     encoders: Codecs,
     settings: VideoSettings,
@@ -30,7 +30,7 @@ impl Video {
         let packing = if is_packed {
             container.packing(&settings)
         } else {
-            RawFrameConverter::rgba(container.depth(), settings.alpha)
+            rgba_layout(container.depth(), settings.alpha)
         };
         let ffmpeg = Ffmpeg::start(container.picture_options(&settings, &encoders, packing), &output)?;
         let frames = RawFrameConverter::new(packing, is_packed);
@@ -49,15 +49,15 @@ impl Video {
 
     pub fn push(&mut self, frame: Readback) -> Result<()> {
         let VideoSettings { size, fps, times, .. } = &self.settings;
-        self.frames.write(frame, |bytes| {
+        self.frames.convert_readback(frame, |bytes| {
             if let Some(times) = times {
                 let header = if self.count == 0 {
-                    matroska::header(*size, *fps, self.packing, false)
+                    matroska::stream_header(*size, *fps, self.packing, false)
                 } else {
                     Vec::new()
                 };
                 self.ffmpeg
-                    .write(&[header, matroska::before_picture(times[self.count], bytes.len())].concat())?;
+                    .write(&[header, matroska::frame_header(times[self.count], bytes.len())].concat())?;
             }
             self.count += 1;
             self.ffmpeg.write(bytes)
@@ -67,7 +67,9 @@ impl Video {
     pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
         match &mut self.sound {
             Some(sound) => sound.push(samples),
-            none => none.insert(Wav::start(self.output.another()?)?).push(samples),
+            none => none
+                .insert(WavWriter::start(self.output.create_sibling()?)?)
+                .push(samples),
         }
     }
 
@@ -78,19 +80,19 @@ impl Video {
                 &[&self.output],
                 sound.options(self.container, &self.settings, &self.encoders),
             );
-            return joined.map_err(|error| self.output.keep_aside(&error, "the silent film"));
+            return joined.map_err(|error| self.output.keep_after_error(&error, "the silent film"));
         }
         match self.sound.take() {
             Some(sound) => self
                 .with_sound(sound)
-                .map_err(|error| self.output.keep_aside(&error, "the silent film")),
+                .map_err(|error| self.output.keep_after_error(&error, "the silent film")),
             // Where its index cannot be moved, the film still plays.
             None if self.container.indexes_later(&self.settings) => Ok(self.repacked().unwrap_or(self.output)),
             None => Ok(self.output),
         }
     }
 
-    fn with_sound(&self, sound: Wav) -> Result<Output> {
+    fn with_sound(&self, sound: WavWriter) -> Result<Output> {
         let sound = sound.finish()?;
         self.join(
             &[&self.output, &sound],
@@ -103,10 +105,10 @@ impl Video {
     }
 
     fn join(&self, inputs: &[&Output], options: Vec<impl Into<std::ffi::OsString>>) -> Result<Output> {
-        let joined = self.output.another()?;
+        let joined = self.output.create_sibling()?;
         let inputs = inputs
             .iter()
-            .flat_map(|input| ["-i".into(), file_argument(input.temporary_path())]);
+            .flat_map(|input| ["-i".into(), file_argument(input.part_path())]);
         Ffmpeg::start(inputs.chain(options.into_iter().map(Into::into)), &joined)?.finish()?;
         Ok(joined)
     }

@@ -37,7 +37,7 @@ impl Ffmpeg {
         let options = ["-xerror".into()]
             .into_iter()
             .chain(options.into_iter().map(Into::into));
-        Self::spawn(options, output.temporary_path(), output.path(), kill)
+        Self::spawn(options, output.part_path(), output.path(), kill)
     }
 
     /// For a file that is kept in any case. If this process ends first, ffmpeg finishes the file with what it has got.

@@ -36,15 +36,15 @@ impl LiveVideo {
     /// `sound` has as many samples as [`VideoSettings::audio_samples_of`] gives for this frame.
     pub fn push(&mut self, picture: &Picture, sound: Option<&[Stereo]>) -> Result<()> {
         if self.frames == 0 {
-            self.ffmpeg.write(&matroska::header(
+            self.ffmpeg.write(&matroska::stream_header(
                 self.settings.size,
                 self.settings.fps,
-                crate::export::raw::RawFrameConverter::rgba(crate::export::BitDepth::Eight, true),
+                crate::export::raw::rgba_layout(crate::export::BitDepth::Eight, true),
                 true,
             ))?;
         }
-        let rgba = pixels::bytes(picture);
-        self.ffmpeg.write(&matroska::before_picture(
+        let rgba = pixels::to_rgba8(picture);
+        self.ffmpeg.write(&matroska::frame_header(
             self.frames as f64 / self.settings.fps,
             rgba.len(),
         ))?;
@@ -55,7 +55,7 @@ impl LiveVideo {
             let silence = vec![[0.0; 2]; samples.len()];
             let seconds = samples.start as f64 / f64::from(SAMPLE_RATE);
             self.ffmpeg
-                .write(&matroska::sound(seconds, sound.unwrap_or(&silence)))?;
+                .write(&matroska::audio_cluster(seconds, sound.unwrap_or(&silence)))?;
         }
         self.has_sound |= sound.is_some();
         self.frames += 1;

@@ -1,6 +1,8 @@
-//! Just enough Matroska to send raw pictures and their sound down one pipe, where neither can hold up the other.
+//! Writes just enough Matroska to send ffmpeg raw frames with timestamps, and audio between them, down one pipe. With
+//! a pipe for each, ffmpeg could wait on one while halfshade waits on the other.
 //!
-//! The format is a tree of elements, each an id, a length and contents. The ids are those of RFC 9559.
+//! A Matroska stream is a tree of elements, each of which is an id, a length and the contents. The ids and their names
+//! are those of RFC 9559.
 
 use crate::media::audio::{SAMPLE_RATE, Stereo};
 use crate::render::PixelLayout;
@@ -31,89 +33,115 @@ const SIMPLE_BLOCK: u32 = 0xA3;
 /// The length of an element that lasts until the stream ends.
 const UNKNOWN_LENGTH: u64 = (1 << 56) - 1;
 const NANOSECONDS_PER_TICK: u64 = 1000;
-/// The tracks' numbers, which are also the format's codes for their types.
-const PICTURE_TRACK: u8 = 1;
-const SOUND_TRACK: u8 = 2;
+/// The number of the video track, which is also Matroska's code for that type of track.
+const VIDEO_TRACK: u8 = 1;
+/// The number of the audio track, which is also Matroska's code for that type of track.
+const AUDIO_TRACK: u8 = 2;
 
-/// Announces pictures in RGBA or in plain 4:2:0, and maybe stereo sound in floats.
-pub fn header([width, height]: [u32; 2], fps: f64, packing: PixelLayout, has_sound: bool) -> Vec<u8> {
-    let code = match packing {
-        PixelLayout {
-            subsampling: Some(_), ..
-        } => b"I420",
-        PixelLayout { is_deep: true, .. } => b"@RBA",
-        PixelLayout { is_deep: false, .. } => b"RGBA",
-    };
-    let video = [
-        number(PIXEL_WIDTH, width.into()),
-        number(PIXEL_HEIGHT, height.into()),
-        element(UNCOMPRESSED_FOUR_CC, code),
-    ];
-    let audio = [
-        element(SAMPLING_FREQUENCY, &f64::from(SAMPLE_RATE).to_be_bytes()),
-        number(CHANNELS, 2),
-        number(BIT_DEPTH, 32),
-    ];
-    let picture = [
-        element(VIDEO, &video.concat()),
-        number(DEFAULT_DURATION, (1e9 / fps).round() as u64),
-    ];
-    let tracks = [
-        track(PICTURE_TRACK, "V_UNCOMPRESSED", picture.concat()),
-        track(SOUND_TRACK, "A_PCM/FLOAT/IEEE", element(AUDIO, &audio.concat())),
-    ];
-    [
+/// Returns the start of a stream with a video track and, if `has_audio` is set, a track of stereo floats.
+///
+/// `layout` must be RGBA, or 8-bit YUV 4:2:0 with no alpha.
+pub fn stream_header(size: [u32; 2], fps: f64, layout: PixelLayout, has_audio: bool) -> Vec<u8> {
+    let mut tracks = video_track(size, fps, layout);
+    if has_audio {
+        tracks.extend(audio_track());
+    }
+    let elements = [
         element(EBML, &element(DOC_TYPE, b"matroska")),
-        head(SEGMENT, UNKNOWN_LENGTH),
-        element(INFO, &number(TIMESTAMP_SCALE, NANOSECONDS_PER_TICK)),
-        element(TRACKS, &tracks[..1 + usize::from(has_sound)].concat()),
-    ]
-    .concat()
+        element_header(SEGMENT, UNKNOWN_LENGTH),
+        element(INFO, &integer_element(TIMESTAMP_SCALE, NANOSECONDS_PER_TICK)),
+        element(TRACKS, &tracks),
+    ];
+    elements.concat()
 }
 
-/// What goes before a picture of this many bytes, which is too large to copy for nothing.
-pub fn before_picture(seconds: f64, bytes: usize) -> Vec<u8> {
-    cluster_head(PICTURE_TRACK, seconds, bytes)
+/// Returns the bytes that go before a video frame of `frame_bytes` that starts at `seconds`. The caller writes the
+/// frame itself, which saves copying it.
+pub fn frame_header(seconds: f64, frame_bytes: usize) -> Vec<u8> {
+    cluster_header(VIDEO_TRACK, seconds, frame_bytes)
 }
 
-pub fn sound(seconds: f64, samples: &[Stereo]) -> Vec<u8> {
-    let mut cluster = cluster_head(SOUND_TRACK, seconds, size_of_val(samples));
-    cluster.extend(samples.as_flattened().iter().flat_map(|value| value.to_le_bytes()));
+/// Returns a complete cluster that holds audio `samples` starting at `seconds`.
+pub fn audio_cluster(seconds: f64, samples: &[Stereo]) -> Vec<u8> {
+    let mut cluster = cluster_header(AUDIO_TRACK, seconds, size_of_val(samples));
+    for value in samples.as_flattened() {
+        cluster.extend(value.to_le_bytes());
+    }
     cluster
 }
 
-/// A cluster of one block, up to that block's data.
-fn cluster_head(track: u8, seconds: f64, bytes: usize) -> Vec<u8> {
-    // The track as a one-byte length-coded number, no offset from the cluster's time, and the flag of a key frame.
-    let block = [0x80 | track, 0, 0, 0x80];
+fn video_track([width, height]: [u32; 2], fps: f64, layout: PixelLayout) -> Vec<u8> {
+    let four_cc = if layout.subsampling.is_some() {
+        b"I420"
+    } else if layout.is_deep {
+        // This is ffmpeg's code for big-endian RGBA of 64 bits a pixel.
+        b"@RBA"
+    } else {
+        b"RGBA"
+    };
+    let video = [
+        integer_element(PIXEL_WIDTH, width.into()),
+        integer_element(PIXEL_HEIGHT, height.into()),
+        element(UNCOMPRESSED_FOUR_CC, four_cc),
+    ];
+    let frame_nanoseconds = (1e9 / fps).round() as u64;
+    let details = [
+        element(VIDEO, &video.concat()),
+        integer_element(DEFAULT_DURATION, frame_nanoseconds),
+    ];
+    track_entry(VIDEO_TRACK, "V_UNCOMPRESSED", details.concat())
+}
+
+fn audio_track() -> Vec<u8> {
+    let audio = [
+        element(SAMPLING_FREQUENCY, &f64::from(SAMPLE_RATE).to_be_bytes()),
+        integer_element(CHANNELS, 2),
+        integer_element(BIT_DEPTH, 32),
+    ];
+    track_entry(AUDIO_TRACK, "A_PCM/FLOAT/IEEE", element(AUDIO, &audio.concat()))
+}
+
+fn track_entry(track: u8, codec_id: &str, details: Vec<u8>) -> Vec<u8> {
+    let children = [
+        integer_element(TRACK_NUMBER, track.into()),
+        integer_element(TRACK_TYPE, track.into()),
+        element(CODEC_ID, codec_id.as_bytes()),
+        details,
+    ];
+    element(TRACK_ENTRY, &children.concat())
+}
+
+/// Returns the start of a cluster that holds a single block, up to where the block's `data_bytes` begin.
+fn cluster_header(track: u8, seconds: f64, data_bytes: usize) -> Vec<u8> {
+    const ONE_BYTE_NUMBER: u8 = 0x80;
+    const KEY_FRAME: u8 = 0x80;
+    // The two zeros are the block's time relative to the cluster's.
+    let block_header = [ONE_BYTE_NUMBER | track, 0, 0, KEY_FRAME];
     let ticks = (seconds * 1e9 / NANOSECONDS_PER_TICK as f64).round() as u64;
-    let start = [
-        number(TIMESTAMP, ticks),
-        head(SIMPLE_BLOCK, (block.len() + bytes) as u64),
-        block.into(),
-    ]
-    .concat();
-    [head(CLUSTER, (start.len() + bytes) as u64), start].concat()
+
+    let mut before_data = integer_element(TIMESTAMP, ticks);
+    before_data.extend(element_header(SIMPLE_BLOCK, (block_header.len() + data_bytes) as u64));
+    before_data.extend(block_header);
+
+    let mut cluster = element_header(CLUSTER, (before_data.len() + data_bytes) as u64);
+    cluster.extend(before_data);
+    cluster
 }
 
-fn track(track: u8, codec: &str, details: Vec<u8>) -> Vec<u8> {
-    let identity = [number(TRACK_NUMBER, track.into()), number(TRACK_TYPE, track.into())].concat();
-    element(
-        TRACK_ENTRY,
-        &[identity, element(CODEC_ID, codec.as_bytes()), details].concat(),
-    )
-}
-
-fn number(id: u32, value: u64) -> Vec<u8> {
+fn integer_element(id: u32, value: u64) -> Vec<u8> {
     element(id, &value.to_be_bytes())
 }
 
 fn element(id: u32, contents: &[u8]) -> Vec<u8> {
-    [&head(id, contents.len() as u64), contents].concat()
+    let mut element = element_header(id, contents.len() as u64);
+    element.extend_from_slice(contents);
+    element
 }
 
-/// Every length takes the longest form: a byte of 1, and seven for the number.
-fn head(id: u32, length: u64) -> Vec<u8> {
-    let id = id.to_be_bytes().into_iter().skip_while(|&byte| byte == 0);
-    id.chain((1 << 56 | length).to_be_bytes()).collect()
+/// Returns an element's id and length. The length is always in its longest form: a byte of 1, and seven bytes for the
+/// number.
+fn element_header(id: u32, length: u64) -> Vec<u8> {
+    let mut header: Vec<u8> = id.to_be_bytes().into_iter().skip_while(|&byte| byte == 0).collect();
+    header.extend(((1 << 56) | length).to_be_bytes());
+    header
 }

@@ -15,8 +15,8 @@ use std::ops::Range;
 pub use self::arguments::Container;
 pub use self::codecs::Codecs;
 use self::encoder::Video;
-use self::gif::Gif;
-pub use self::gif::MOST_FPS as MOST_GIF_FPS;
+use self::gif::GifEncoder;
+pub use self::gif::MAX_GIF_FPS;
 pub use self::recording::VideoRecording;
 pub use self::source_audio::SourceAudio;
 use super::output::Output;
@@ -70,7 +70,7 @@ pub struct Film {
 }
 
 enum Sink {
-    Gif(Box<Gif>, Output),
+    Gif(Box<GifEncoder>, Output),
     Video(Box<Video>),
 }
 
@@ -78,7 +78,10 @@ impl Film {
     /// With `is_packed`, its frames will come as the settings' packing has them.
     pub fn start(output: Output, settings: VideoSettings, is_packed: bool) -> Result<Self> {
         let sink = match settings.format {
-            VideoFormat::Gif => Sink::Gif(Gif::start(output.open()?, output.path(), settings)?.into(), output),
+            VideoFormat::Gif => Sink::Gif(
+                GifEncoder::start(output.open()?, output.path(), settings)?.into(),
+                output,
+            ),
             VideoFormat::Ffmpeg(container) => Sink::Video(Video::start(output, container, settings, is_packed)?.into()),
         };
         Ok(Self { is_empty: true, sink })

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use same_file::Handle;
 
-use super::gif::Gif;
+use super::gif::GifEncoder;
 use super::live_video::LiveVideo;
 use super::{VideoFormat, VideoSettings};
 use crate::diagnostic::{Error, Result};
 use crate::disk::folder_of;
-use crate::export::output::{copy_to_temporary_folder, unwritable, with_outcome};
+use crate::export::output::{copy_to_temporary_folder, unwritable_error, with_outcome};
 use crate::export::part_file;
 use crate::media::audio::Stereo;
 use crate::render::Picture;
@@ -26,7 +26,7 @@ pub struct VideoRecording {
 }
 
 enum Sink {
-    Gif(Box<Gif>),
+    Gif(Box<GifEncoder>),
     Video(Box<LiveVideo>),
 }
 
@@ -37,7 +37,9 @@ impl VideoRecording {
         let start = || {
             let fail = |cause| Error::file("write", &path, cause);
             let sink = match settings.format {
-                VideoFormat::Gif => Sink::Gif(Gif::start(file.try_clone().map_err(fail)?, &path, settings)?.into()),
+                VideoFormat::Gif => {
+                    Sink::Gif(GifEncoder::start(file.try_clone().map_err(fail)?, &path, settings)?.into())
+                }
                 VideoFormat::Ffmpeg(container) => Sink::Video(LiveVideo::start(&path, container, settings)?.into()),
             };
             Ok(Self {
@@ -104,12 +106,12 @@ impl VideoRecording {
 
 fn create_first_free(names: impl IntoIterator<Item = PathBuf>) -> Result<(PathBuf, File)> {
     for name in names {
-        fs::create_dir_all(folder_of(&name)).map_err(|cause| unwritable(&name, &cause))?;
-        part_file::sweep_once(folder_of(&name));
+        fs::create_dir_all(folder_of(&name)).map_err(|cause| unwritable_error(&name, &cause))?;
+        part_file::remove_abandoned_files(folder_of(&name));
         match File::create_new(&name) {
             Ok(file) => return Ok((name, file)),
             Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
-            Err(cause) => return Err(unwritable(&name, &cause)),
+            Err(cause) => return Err(unwritable_error(&name, &cause)),
         }
     }
     Err(Error::new("there is no free name for the film"))

@@ -67,10 +67,10 @@ fn draw_large(Shown { scene, viewing, .. }: &Shown, moment: FrameSnapshot, folde
         let (mut camera, mut output) = (OfflineRenderer::new(scene, size, exposure)?, names.create()?);
         camera.viewing = viewing;
         let still = TiledImage {
-            moment: &moment,
+            snapshot: &moment,
             play: &|number| moment.preroll(number),
             encoding: Encoding::default(),
-            tile: None,
+            max_tile_side: None,
         };
         still.write(&mut camera, &mut output, &|_| ())?;
         output.keep_as_new(names.all())
