@@ -1,22 +1,27 @@
-//! Sound and video as a page holds them: in files that every browser plays.
+//! Encodes a shader's audio and video channels for a web page, in formats that every browser plays.
 
-use std::io::{Cursor, Write};
-use std::process::{ChildStdin, Stdio};
+use std::fmt::Display;
+use std::fs;
+use std::io::Cursor;
+use std::path::PathBuf;
 
 use serde::Serialize;
+use tempfile::TempDir;
 
 use super::base64;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::media::audio::{SAMPLE_RATE, Track};
+use crate::media::ffmpeg::{FileWriter, OnInterrupt};
 use crate::media::stock::Clip;
 use crate::media::video::Timing;
-use crate::media::{Form, Sample, Stream, ffmpeg};
+use crate::media::{Cue, Form, Sample, Stream};
 use crate::project::Channel;
 use crate::{disk, limits, plan};
 
-/// Any browser decodes them, so they go into the page as they are.
-const COMMON_SOUND_FILES: [&str; 3] = ["mp3", "wav", "flac"];
+/// The extensions of audio files that every browser decodes. Such files go into the page unchanged.
+const BROWSER_AUDIO_EXTENSIONS: [&str; 3] = ["mp3", "wav", "flac"];
 
+/// An audio or video channel as the page's player receives it. `file` is the encoded file in Base64.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub enum Recording {
@@ -38,136 +43,139 @@ pub enum Recording {
 }
 
 impl Recording {
-    /// None if it is neither seen nor heard.
+    /// Encodes `stream`. Returns `None` if no pass reads the stream (`is_seen`) and it is not played aloud either.
     pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, is_seen: bool) -> Result<Option<Self>> {
-        let &plan::Stream {
-            flip,
-            premultiplies,
-            mipmapped,
-            shows_spectra,
-            ..
-        } = planned;
         let is_heard = matches!(stream, Stream::Music(_));
+        if !is_seen && !is_heard {
+            return Ok(None);
+        }
         let timing = match stream {
-            _ if !is_seen && !is_heard => return Ok(None),
             Stream::Music(track) | Stream::Simulated(track) => {
-                let file = base64(&sound_file(channel, &**track)?);
                 return Ok(Some(Self::Sound {
-                    file,
+                    file: base64(&encode_audio(channel, &**track)?),
                     is_heard,
-                    shows_spectra,
-                    mipmapped,
+                    shows_spectra: planned.shows_spectra,
+                    mipmapped: planned.mipmapped,
                 }));
             }
             Stream::Video(file) => file.timing,
             Stream::Clip(_) => Clip::TIMING,
-            Stream::Footage(cue) => {
-                let own = cue.footage.timing().expect("a photo is listed as a still");
-                // In a transition, a film waits for its turn.
-                cue.period.map_or(own, |period| Timing {
-                    frames: ((period * own.rate).round() as u64).max(1),
-                    ..own
-                })
-            }
+            Stream::Footage(cue) => timing_of_cue(cue),
             Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),
         };
-        let (file, Timing { rate, frames }) = (base64(&video_file(stream, timing)?), timing);
         Ok(Some(Self::Video {
-            file,
+            file: base64(&encode_video(stream, timing)?),
             size: stream.size(),
-            rate,
-            frames,
-            flip,
-            premultiplies,
-            mipmapped,
+            rate: timing.rate,
+            frames: timing.frames,
+            flip: planned.flip,
+            premultiplies: planned.premultiplies,
+            mipmapped: planned.mipmapped,
         }))
     }
 }
 
-fn sound_file(channel: &Channel, track: &dyn Track) -> Result<Vec<u8>> {
-    let path = channel
-        .input
-        .media()
-        .and_then(|media| media.files.first())
-        .map(|(path, _)| path);
-    if let Some(path) = path.filter(|path| COMMON_SOUND_FILES.contains(&disk::extension(path).as_str())) {
-        return disk::read(path, limits::DATA_BYTES);
+/// Returns the rate and length of the video to encode for an `--input`. In a transition, the video covers the whole
+/// period, including the time during which the input holds its first or last frame.
+fn timing_of_cue(cue: &Cue) -> Timing {
+    let mut timing = cue.footage.timing().expect("a photo is listed as a still");
+    if let Some(period) = cue.period {
+        timing.frames = ((period * timing.rate).round() as u64).max(1);
     }
-    let wav = wav(track).map_err(|cause| Error::new(format!("cannot write this sound: {cause}")))?;
-    let options = "-f wav -i pipe:0 -c:a libmp3lame -q:a 2 -f mp3";
-    // Sound needs no ffmpeg anywhere else, so without one the page is only larger.
-    Ok(encode(options, |input| input.write_all(&wav).or(Ok(()))).unwrap_or(wav))
+    timing
 }
 
-fn wav(track: &dyn Track) -> hound::Result<Vec<u8>> {
-    let format = hound::WavSpec {
+/// Returns the channel's own audio file if browsers decode it, and otherwise `track` as MP3 or WAV.
+fn encode_audio(channel: &Channel, track: &dyn Track) -> Result<Vec<u8>> {
+    if let Some(media) = channel.input.media()
+        && let Some((path, _)) = media.files.first()
+        && BROWSER_AUDIO_EXTENSIONS.contains(&disk::extension(path).as_str())
+    {
+        return disk::read(path, limits::DATA_BYTES);
+    }
+    let wav = encode_wav(track).map_err(|cause| Error::new(format!("cannot write this sound: {cause}")))?;
+    // Audio works without ffmpeg everywhere else, so without it the page holds the larger WAV.
+    Ok(encode_mp3(&wav).unwrap_or(wav))
+}
+
+fn encode_wav(track: &dyn Track) -> hound::Result<Vec<u8>> {
+    let spec = hound::WavSpec {
         channels: 2,
         sample_rate: SAMPLE_RATE,
         bits_per_sample: 16,
         sample_format: hound::SampleFormat::Int,
     };
     let mut file = Cursor::new(Vec::new());
-    let mut writer = hound::WavWriter::new(&mut file, format)?;
-    for sample in (0..track.length()).flat_map(|index| track.sample(index)) {
-        writer.write_sample((sample * f32::from(i16::MAX)).round() as i16)?;
+    let mut writer = hound::WavWriter::new(&mut file, spec)?;
+    for value in (0..track.length()).flat_map(|index| track.sample(index)) {
+        writer.write_sample((value * f32::from(i16::MAX)).round() as i16)?;
     }
     writer.finalize()?;
     Ok(file.into_inner())
 }
 
-/// The frames that the renderer would see, as VP9, which takes any size and keeps alpha.
-fn video_file(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8>> {
-    let ([width, height], mut cursor) = (stream.size(), stream.cursor(Form::Plain));
-    let first = cursor(0.0, None)?;
-    let pixels = if first.is_opaque() { "yuv420p" } else { "yuva420p" };
-    let options = format!(
-        "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i pipe:0 \
-         -vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_inp -pix_fmt {pixels} \
-         -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
-         -c:v libvpx-vp9 -crf 24 -b:v 0 -g 60 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
-    );
-    encode(&options, |input| {
-        let mut rgba = Vec::new();
-        for number in 0..frames {
-            let texture = cursor(number as f64 / rate, None)?;
-            rgba.clear();
-            texture
-                .texels
-                .format()
-                .widen(texture.texels.bytes(), Sample::U8, &mut rgba);
-            // ffmpeg has ended, and its log says why.
-            if input.write_all(&rgba).is_err() {
-                break;
-            }
-        }
-        Ok(())
-    })
+fn encode_mp3(wav: &[u8]) -> Result<Vec<u8>> {
+    let mut file = TemporaryMediaFile::start("-f wav -i pipe:0 -c:a libmp3lame -q:a 2 -f mp3")?;
+    file.write(wav)?;
+    file.finish()
 }
 
-/// What ffmpeg makes, with these options, of what `feed` writes.
-fn encode(options: &str, feed: impl FnOnce(&mut ChildStdin) -> Result<()>) -> Result<Vec<u8>> {
-    let failure = |cause: String| Error::of(ErrorKind::Media, format!("cannot encode this for the page: {cause}"));
-    let io_failure = |cause: std::io::Error| failure(cause.to_string());
-    // A file and not a pipe, since ffmpeg goes back to write the index that seeking needs.
-    let folder = tempfile::tempdir().map_err(io_failure)?;
-    let (output, log) = (folder.path().join("encoded"), folder.path().join("log"));
-    let mut command = ffmpeg::command();
-    command
-        .args(options.split_whitespace())
-        .args(["-fflags", "+bitexact"])
-        .arg(&output);
-    command
-        .stdin(Stdio::piped())
-        .stdout(Stdio::null())
-        .stderr(std::fs::File::create(&log).map_err(io_failure)?);
-    let mut process = command.spawn().map_err(|_| failure(ffmpeg::MISSING.into()))?;
-    let fed = process.stdin.take().map_or(Ok(()), |mut input| feed(&mut input));
-    let status = process.wait().map_err(io_failure)?;
-    fed?;
-    if !status.success() {
-        return Err(failure(ffmpeg::first_complaint(
-            &std::fs::read_to_string(log).unwrap_or_default(),
-        )));
+/// Encodes the frames that the renderer would see. The codec is VP9, which accepts any size and keeps alpha.
+fn encode_video(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8>> {
+    let [width, height] = stream.size();
+    let mut frame_at = stream.cursor(Form::Plain);
+    let first_frame = frame_at(0.0, None)?;
+    let pixel_format = if first_frame.is_opaque() { "yuv420p" } else { "yuva420p" };
+    let mut file = TemporaryMediaFile::start(&format!(
+        "-f rawvideo -pix_fmt rgba -s {width}x{height} -r {rate} -i pipe:0 \
+         -vf scale=out_color_matrix=bt709:flags=accurate_rnd+full_chroma_inp -pix_fmt {pixel_format} \
+         -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
+         -c:v libvpx-vp9 -crf 24 -b:v 0 -g 60 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
+    ))?;
+    let mut rgba = Vec::new();
+    for number in 0..frames {
+        let frame = frame_at(number as f64 / rate, None)?;
+        rgba.clear();
+        frame.texels.format().widen(frame.texels.bytes(), Sample::U8, &mut rgba);
+        file.write(&rgba)?;
     }
-    std::fs::read(output).map_err(io_failure)
+    file.finish()
+}
+
+/// A file that ffmpeg encodes in the system's temporary folder. A pipe would not do, because ffmpeg seeks back to write
+/// the index that browsers need for seeking.
+struct TemporaryMediaFile {
+    /// This field comes first, so that ffmpeg is killed before its folder is removed.
+    ffmpeg: FileWriter,
+    path: PathBuf,
+    _folder: TempDir,
+}
+
+impl TemporaryMediaFile {
+    /// Starts ffmpeg with the space-separated `options`, which must read from stdin and name the output's format.
+    fn start(options: &str) -> Result<Self> {
+        let folder = tempfile::tempdir().map_err(encoding_error)?;
+        let path = folder.path().join("encoded");
+        let arguments = options.split_whitespace().chain(["-fflags", "+bitexact"]);
+        let ffmpeg = FileWriter::start(arguments, &path, OnInterrupt::Kill).map_err(encoding_error)?;
+        Ok(Self {
+            ffmpeg,
+            path,
+            _folder: folder,
+        })
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.ffmpeg.write(bytes).map_err(encoding_error)
+    }
+
+    /// Waits for ffmpeg, and returns the file's contents.
+    fn finish(mut self) -> Result<Vec<u8>> {
+        self.ffmpeg.finish().map_err(encoding_error)?;
+        fs::read(&self.path).map_err(encoding_error)
+    }
+}
+
+fn encoding_error(cause: impl Display) -> Error {
+    Error::of(ErrorKind::Media, format!("cannot encode this for the page: {cause}"))
 }

@@ -1,0 +1,169 @@
+//! Reads what ffmpeg decodes from its stdout.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Read};
+use std::process::{ChildStdout, Command, Stdio};
+use std::sync::mpsc::Receiver;
+use std::thread;
+
+use super::process::{Log, Process, describe_spawn_error, first_complaint};
+use super::{NO_ANSWER, PATIENCE};
+use crate::media::bitmap::Bitmap;
+use crate::media::{PixelFormat, Sample, Shape, Texels, Texture, YuvMatrix};
+
+/// Runs a `command` that has no output yet, discards what it decodes, and returns its detailed log.
+pub fn log(command: &mut Command) -> Result<String, String> {
+    let piped = Piped::start(command.args(["-f", "null", "-", "-loglevel", "level+info"]))?;
+    let log = piped.ending.log.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)?;
+    match piped.ending.process.wait() {
+        Ok(status) if status.success() => Ok(log.start),
+        _ => Err(first_complaint(&log.start)),
+    }
+}
+
+/// An ffmpeg whose output the caller reads on its own thread.
+pub struct Piped {
+    pub output: ChildStdout,
+    pub ending: Ending,
+}
+
+/// Reports whether a [`Piped`] ffmpeg succeeded. Dropping this kills ffmpeg.
+pub struct Ending {
+    process: Process,
+    log: Receiver<Log>,
+}
+
+impl Piped {
+    pub fn start(command: &mut Command) -> Result<Self, String> {
+        let spawned = Process::spawn(command.stdout(Stdio::piped())).map_err(|cause| describe_spawn_error(&cause))?;
+        let output = spawned.stdout.expect("stdout was piped");
+        let ending = Ending {
+            process: spawned.process,
+            log: spawned.log,
+        };
+        Ok(Self { output, ending })
+    }
+}
+
+impl Ending {
+    /// Waits for ffmpeg to exit. Call this only after its output has been read to the end or dropped.
+    pub fn wait(self) -> Result<(), String> {
+        match self.process.wait() {
+            Ok(status) if status.success() => Ok(()),
+            _ => Err(wait_for_first_error(&self.log)),
+        }
+    }
+}
+
+fn wait_for_first_error(log: &Receiver<Log>) -> String {
+    first_complaint(&log.recv().unwrap_or_default().start)
+}
+
+impl Process {
+    /// Starts `command`, and a thread that parses its output with `read` and passes each item to `deliver`.
+    ///
+    /// The thread ends when `deliver` returns false. Otherwise, the last thing that it delivers is an error that says
+    /// why there are no more items.
+    pub fn start<T>(
+        command: &mut Command,
+        read: impl Fn(&mut BufReader<ChildStdout>) -> io::Result<T> + Send + 'static,
+        mut deliver: impl FnMut(Result<T, String>) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
+        let Piped { output, ending } = Piped::start(command)?;
+        let Ending { process, log } = ending;
+        let deliver_all = move || {
+            let mut output = BufReader::new(output);
+            let cause = loop {
+                let item = match read(&mut output) {
+                    Ok(item) => item,
+                    Err(error) if error.kind() == ErrorKind::UnexpectedEof => break wait_for_first_error(&log),
+                    Err(error) => break error.to_string(),
+                };
+                if !deliver(Ok(item)) {
+                    return;
+                }
+            };
+            deliver(Err(cause));
+        };
+        thread::Builder::new()
+            .name("ffmpeg output".into())
+            .spawn(deliver_all)
+            .map_err(|cause| describe_spawn_error(&cause))?;
+        Ok(process)
+    }
+
+    /// Starts a `command` that has its input and filters, and delivers its frames as [`Process::start`] does. They are
+    /// RGBA with 8 or 16 bits per channel.
+    pub fn pictures(
+        command: &mut Command,
+        sample: Sample,
+        deliver: impl FnMut(Result<Texture, String>) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
+        let pixel_format = if sample == Sample::U8 { "rgba" } else { "rgba64be" };
+        // A PAM image is raw pixels after a header that gives their size.
+        command.args(["-pix_fmt", pixel_format, "-c:v", "pam", "-f", "image2pipe", "pipe:1"]);
+        Self::start(command, move |output| read_pam(output, sample), deliver)
+    }
+
+    /// Starts a `command` that decodes YUV 4:2:0 video of the given size, and delivers its frames as
+    /// [`Process::start`] does. They are not converted to RGB.
+    pub fn planes(
+        command: &mut Command,
+        [width, height]: [u32; 2],
+        matrix: YuvMatrix,
+        deliver: impl FnMut(Result<Texture, String>) -> bool + Send + 'static,
+    ) -> Result<Self, String> {
+        let frame_bytes = width as usize * height as usize * 3 / 2;
+        let read_frame = move |output: &mut BufReader<ChildStdout>| {
+            let mut planes = vec![0; frame_bytes.next_multiple_of(4)];
+            output.read_exact(&mut planes[..frame_bytes])?;
+            Ok(Texture {
+                shape: Shape::Flat,
+                size: [width, height, 1],
+                texels: Texels::Yuv420 { planes, matrix },
+            })
+        };
+        command.args(["-pix_fmt", "yuv420p", "-f", "rawvideo"]);
+        // Without `-avioflags`, ffmpeg would write a frame in pieces of 32 KiB.
+        command.args(["-avioflags", "direct", "pipe:1"]);
+        Self::start(command, read_frame, deliver)
+    }
+}
+
+/// Reads one line. At the end of the output, it fails with `UnexpectedEof`.
+pub fn line(output: &mut impl BufRead) -> io::Result<String> {
+    let mut line = String::new();
+    if output.read_line(&mut line)? == 0 {
+        return Err(ErrorKind::UnexpectedEof.into());
+    }
+    Ok(line)
+}
+
+/// Reads one RGBA image in the PAM format, whose channels are of type `sample`.
+fn read_pam(output: &mut impl BufRead, sample: Sample) -> io::Result<Texture> {
+    let mut width = 0;
+    let mut height = 0;
+    loop {
+        let header_line = line(output)?;
+        let words: Vec<&str> = header_line.split_whitespace().collect();
+        match words[..] {
+            ["WIDTH", value] => width = value.parse().map_err(io::Error::other)?,
+            ["HEIGHT", value] => height = value.parse().map_err(io::Error::other)?,
+            ["ENDHDR"] => break,
+            _ => {}
+        }
+    }
+    let Bitmap { format, mut bytes, .. } =
+        Bitmap::new([width, height], PixelFormat::rgba(sample)).map_err(io::Error::other)?;
+    output.read_exact(&mut bytes)?;
+    if sample == Sample::U16 {
+        let (values, _) = bytes.as_chunks_mut();
+        for value in values {
+            *value = u16::from_be_bytes(*value).to_ne_bytes();
+        }
+    }
+    Ok(Texture {
+        shape: Shape::Flat,
+        size: [width, height, 1],
+        texels: Texels::Packed { format, bytes },
+    })
+}
