@@ -144,22 +144,19 @@ fn examine(gpu: &Gpu) -> Result<()> {
     renderer.draw(&Frame::default()).and_then(|()| renderer.finish())
 }
 
+/// Prints ffmpeg's version, and the encoders that each video format would use.
 fn ffmpeg() {
-    let Some((version, encoders)) = ask("-version").zip(ask("-encoders")) else {
-        return say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
+    let (Some(banner), Some(encoder_list)) = (ask("-version"), ask("-encoders")) else {
+        say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
+        return;
     };
-    say(
-        "ffmpeg",
-        version
-            .split(" Copyright")
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("ffmpeg "),
-    );
+    // The banner starts with "ffmpeg version 5.1.9 Copyright".
+    let name_and_version = banner.split(" Copyright").next().unwrap_or_default();
+    say("ffmpeg", name_and_version.trim_start_matches("ffmpeg "));
     for (container, name) in FILMS {
-        match Codecs::among(container, &encoders) {
-            Ok(Codecs { video, sound }) => say(name, format!("yes, with {video} and {sound}")),
-            Err(lack) => say(name, format!("no; {}", lack.diagnostics()[0].message)),
+        match Codecs::from_list(container, &encoder_list) {
+            Ok(Codecs { video, audio }) => say(name, format!("yes, with {video} and {audio}")),
+            Err(error) => say(name, format!("no; {}", error.diagnostics()[0].message)),
         }
     }
 }

@@ -8,7 +8,7 @@ use clap::{Args, value_parser};
 
 use crate::disk::extension;
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::video::{Container, VideoFormat, VideoSettings};
+use crate::export::video::{Container, FfmpegOption, VideoFormat, VideoSettings};
 use crate::export::{BitDepth, DEFAULT_QUALITY};
 use crate::media::{Footage, Pattern, Sample};
 
@@ -79,7 +79,7 @@ pub struct Encoder {
     dpi: Option<u16>,
     /// An option for ffmpeg with no dash, such as preset=slow or c:v=libx265; repeat it for more
     #[arg(long = "encoder", value_name = "NAME=VALUE", value_parser = ffmpeg_option)]
-    options: Vec<(String, String)>,
+    options: Vec<FfmpegOption>,
     #[arg(skip)]
     exif: Option<Arc<[u8]>>,
 }
@@ -134,7 +134,7 @@ impl Encoder {
 
     /// The values for ffmpeg, of which any may name a file that it reads.
     pub fn values(&self) -> impl Iterator<Item = &String> {
-        self.options.iter().map(|(_, value)| value)
+        self.options.iter().map(|option| &option.value)
     }
 
     pub fn depth(&self) -> BitDepth {
@@ -144,7 +144,7 @@ impl Encoder {
     pub fn needs_floats(&self, format: &Format) -> bool {
         match format {
             Format::Image(image) | Format::Sequence(image, _) => self.for_image(*image).needs_floats(),
-            Format::Video(VideoFormat::Ffmpeg(container)) => container.depth() == BitDepth::Sixteen,
+            Format::Video(VideoFormat::Ffmpeg(container)) => container.bit_depth() == BitDepth::Sixteen,
             _ => self.depth() == BitDepth::Sixteen,
         }
     }
@@ -168,19 +168,21 @@ impl Encoder {
             format,
             size,
             fps,
-            times: None,
-            sound: None,
+            frame_times: None,
             alpha: self.alpha(),
             quality,
-            encoder: self.options.clone(),
+            ffmpeg_options: self.options.clone(),
         }
     }
 }
 
-fn ffmpeg_option(text: &str) -> Result<(String, String), &'static str> {
+fn ffmpeg_option(text: &str) -> Result<FfmpegOption, &'static str> {
     let pair = text
         .split_once('=')
         .filter(|(name, _)| name.starts_with(|first: char| first.is_ascii_alphabetic()));
-    pair.map(|(name, value)| (name.into(), value.into()))
-        .ok_or("give a name with no dash and a value, such as preset=slow")
+    pair.map(|(name, value)| FfmpegOption {
+        name: name.into(),
+        value: value.into(),
+    })
+    .ok_or("give a name with no dash and a value, such as preset=slow")
 }

@@ -15,8 +15,8 @@ use crate::export::image::{Encoding, ImageFormat};
 use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
 use crate::export::raw::{RawFrameConverter, rgba_layout, unbuffered_stdout};
-use crate::export::video::{Film, MAX_GIF_FPS, SourceAudio, VideoFormat, VideoSettings};
-use crate::export::wav::{self, WavWriter};
+use crate::export::video::{self, ExportAudio, MAX_GIF_FPS, SourceAudio, VideoEncoder, VideoFormat, VideoSettings};
+use crate::export::wav;
 use crate::export::{FrameSnapshot, differing_share, encode_pipeline};
 use crate::media::Pattern;
 use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
@@ -63,8 +63,8 @@ impl Job<'_> {
         match format {
             Format::Image(format) => self.still(*format),
             Format::Sequence(format, pattern) => self.sequence(*format, pattern),
-            Format::Video(format) => self.film(*format),
-            Format::Wav => self.wav(),
+            Format::Video(format) => self.write_video(*format),
+            Format::Wav => self.write_wav(),
             Format::Raw => self.raw(),
         }?;
         first.map_or(Ok(()), |first| self.compare_ends(&first))
@@ -120,55 +120,62 @@ impl Job<'_> {
         sequence.write(&mut self.renderer, numbers.into_iter(), self.report)
     }
 
-    fn film(&mut self, format: VideoFormat) -> Result<()> {
-        let (fps, seconds) = (self.span.fps, self.span.seconds());
-        let sound = SourceAudio::of(&self.renderer.scene().project().filtered, seconds.clone());
-        let plays_its_own = format != VideoFormat::Gif && sound.is_none() && self.renderer.scene().has_sound();
-        let settings = VideoSettings {
-            times: self.span.times(),
-            sound,
-            ..self.encoder.for_film(format, self.span.size, fps)
-        };
-        let is_packed = settings
-            .packing()
-            .map_or(Ok(false), |packing| self.renderer.pack(PackedFormat::Raw(packing)))?;
-        let mut film = Film::start(Output::create(self.output)?, settings, is_packed)?;
-        if plays_its_own {
-            wav::check_length(self.output, &seconds)?;
-            wav::render_audio(
-                self.renderer.scene(),
-                &seconds,
-                |samples| film.push_sound(samples),
-                &|_| (),
-            )?;
-        }
-        if format == VideoFormat::Gif && fps > MAX_GIF_FPS {
+    fn write_video(&mut self, format: VideoFormat) -> Result<()> {
+        if format == VideoFormat::Gif && self.span.fps > MAX_GIF_FPS {
             self.notes.push(format!(
-                "a GIF plays at most {MAX_GIF_FPS} frames a second, so some were left out; --fps {MAX_GIF_FPS} is smoother"
+                "a GIF plays at most {MAX_GIF_FPS} frames a second, so some were left out; --fps {MAX_GIF_FPS} is \
+                 smoother"
             ));
         }
-        self.in_order(|frame| film.push(frame))?;
-        film.finish()?.replace()
+        let settings = VideoSettings {
+            frame_times: self.span.times(),
+            ..self.encoder.for_film(format, self.span.size, self.span.fps)
+        };
+        let gpu_layout = match settings.gpu_layout() {
+            Some(layout) if self.renderer.pack(PackedFormat::Raw(layout))? => Some(layout),
+            _ => None,
+        };
+
+        // The encoder is declared after the output, so that on an error ffmpeg is killed before its file is removed.
+        let output = Output::create(self.output)?;
+        let mut encoder = VideoEncoder::for_export(&output, settings, gpu_layout)?;
+        let audio = match format {
+            VideoFormat::Gif => None,
+            VideoFormat::Ffmpeg(_) => self.audio_for_video(&output)?,
+        };
+        self.in_order(|readback| encoder.push_readback(readback))?;
+        video::finish_export(encoder, output, audio)
     }
 
-    fn wav(&self) -> Result<()> {
-        if !self.renderer.scene().has_sound() {
-            return Err(Error::file(
-                "write",
-                self.output,
-                "the shader has no sound; give it a `mainSound`",
-            ));
-        }
+    /// Returns the audio of the filtered inputs if they have any, and otherwise the shader's own, which is rendered
+    /// into a temporary file beside `video`.
+    fn audio_for_video(&self, video: &Output) -> Result<Option<ExportAudio>> {
+        let scene = self.renderer.scene();
         let seconds = self.span.seconds();
-        wav::check_length(self.output, &seconds)?;
-        let mut wav = WavWriter::start(Output::create(self.output)?)?;
-        wav::render_audio(
-            self.renderer.scene(),
-            &seconds,
-            |samples| wav.push(samples),
-            self.report,
-        )?;
-        wav.finish()?.replace()
+        if let Some(source) = SourceAudio::new(&scene.project().filtered, seconds.clone()) {
+            return Ok(Some(ExportAudio::Source(source)));
+        }
+        let samples = wav::sample_range(&seconds);
+        if !scene.has_sound() || samples.is_empty() {
+            return Ok(None);
+        }
+        wav::check_length(self.output, &samples)?;
+        let wav = video.create_sibling()?;
+        wav::render(scene, samples, &wav, &|_| ())?;
+        Ok(Some(ExportAudio::Rendered(wav)))
+    }
+
+    fn write_wav(&self) -> Result<()> {
+        let scene = self.renderer.scene();
+        if !scene.has_sound() {
+            let cause = "the shader has no sound; give it a `mainSound`";
+            return Err(Error::file("write", self.output, cause));
+        }
+        let samples = wav::sample_range(&self.span.seconds());
+        wav::check_length(self.output, &samples)?;
+        let output = Output::create(self.output)?;
+        wav::render(scene, samples, &output, self.report)?;
+        output.replace()
     }
 
     fn raw(&mut self) -> Result<()> {

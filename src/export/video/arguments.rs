@@ -1,291 +1,278 @@
-//! What ffmpeg is told for each kind of video.
+//! Builds ffmpeg's arguments for encoding and remuxing each container.
 
-use super::{Codecs, VideoSettings};
+use super::settings::PRORES_4444_QUALITY;
+use super::{Codecs, Container, FfmpegOption, VideoSettings};
 use crate::diagnostic::{Diagnostic, Result};
-use crate::export::BitDepth;
-use crate::export::raw::rgba_layout;
 use crate::render::PixelLayout;
 
-/// Left alone, ffmpeg converts as BT.601 and tags nothing, and players guess BT.709. The transfer curve is tagged as
-/// sRGB, which is what the window shows; Apple's players would lighten BT.709's.
-const CONVERSION: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd";
-const COLOR_FILTER: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
-const COLOR_TAGS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+/// The filter that converts RGB to YUV with BT.709, which players assume. By default, ffmpeg would use BT.601.
+const RGB_TO_YUV_FILTER: &str = "scale=out_color_matrix=bt709:out_range=tv:flags=bicubic+accurate_rnd";
+/// The filter that tags frames as BT.709 with the sRGB transfer curve. The window shows sRGB, and Apple's players would
+/// lighten a video that is tagged with BT.709's own curve.
+const COLOR_TAG_FILTER: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
+/// The options that give the encoded stream the same tags as [`COLOR_TAG_FILTER`] gives its frames.
+const COLOR_TAG_OPTIONS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Container {
-    /// H.264 and AAC.
-    Mp4,
-    /// VP9 and Opus.
-    WebM,
-    /// ProRes and PCM.
-    Mov,
+/// Builds the arguments for each run of ffmpeg on one video. They never include the output's path.
+pub struct FfmpegArguments {
+    container: Container,
+    settings: VideoSettings,
+    codecs: Codecs,
 }
 
-impl Container {
-    /// Of the pictures that the encoder can make use of.
-    pub fn depth(self) -> BitDepth {
-        if self == Self::Mov {
-            BitDepth::Sixteen
+impl FfmpegArguments {
+    /// Picks the encoders for a video. Fails if ffmpeg lacks them, or if they cannot encode a video of this size.
+    pub fn new(container: Container, settings: VideoSettings) -> Result<Self> {
+        check_size(container, &settings)?;
+        let codecs = Codecs::detect(container, &settings)?;
+        Ok(Self {
+            container,
+            settings,
+            codecs,
+        })
+    }
+
+    /// Returns the arguments that encode an export with no audio from frames in `layout` on stdin. The frames are raw
+    /// at a constant frame rate, and wrapped in Matroska at a variable one.
+    pub fn encode_export(&self, layout: PixelLayout) -> Vec<String> {
+        let input = if self.settings.frame_times.is_some() {
+            "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".to_owned()
         } else {
-            BitDepth::Eight
-        }
-    }
-
-    pub(super) fn check(self, settings: &VideoSettings) -> Result<()> {
-        let [width, height] = settings.size;
-        let may_reshape = |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "c:v", "s"].contains(&&**name);
-        if self == Self::Mp4 && (width | height) % 2 == 1 && !settings.encoder.iter().any(may_reshape) {
-            let message = format!("H.264 needs an even width and height, and {width}x{height} has an odd one");
-            let hint = format!(
-                "use --size {}x{}, or write .webm or .mov",
-                width + width % 2,
-                height + height % 2
-            );
-            return Err(Diagnostic::error(message).hint(hint).into());
-        }
-        Ok(())
-    }
-
-    /// The encoder's own planes, unless the user's options may want others, or Matroska has to carry them and cannot.
-    pub(super) fn packing(self, settings: &VideoSettings) -> PixelLayout {
-        let subsampling = match self {
-            Self::Mp4 | Self::WebM => [2, 2],
-            Self::Mov if settings.alpha || settings.quality >= 95 => [1, 1],
-            Self::Mov => [2, 1],
+            let pixel_format = pixel_format_name(layout);
+            let [width, height] = self.settings.size;
+            let fps = self.settings.fps;
+            format!("-f rawvideo -pix_fmt {pixel_format} -video_size {width}x{height} -framerate {fps} -i pipe:0")
         };
-        let is_open =
-            |(name, _): &(String, String)| is_filter(name) || ["pix_fmt", "s", "profile:v"].contains(&&**name);
-        let is_exotic = settings.times.is_some() && (self == Self::Mov || settings.alpha);
-        let subsampling = Some(subsampling).filter(|_| !is_exotic && !settings.encoder.iter().any(is_open));
-        PixelLayout {
-            subsampling,
-            ..rgba_layout(self.depth(), settings.alpha)
-        }
-    }
-
-    /// The options that read raw frames from stdin and encode them.
-    pub(super) fn picture_options(
-        self,
-        settings: &VideoSettings,
-        encoders: &Codecs,
-        packing: PixelLayout,
-    ) -> Vec<String> {
-        let (
-            VideoSettings {
-                size: [width, height],
-                fps,
-                ..
-            },
-            pixels,
-        ) = (settings, pixel_format(packing));
-        let input = match settings.times {
-            Some(_) => "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".into(),
-            None => format!("-f rawvideo -pix_fmt {pixels} -video_size {width}x{height} -framerate {fps} -i pipe:0"),
-        };
-        let muxer = if self.indexes_later(settings) {
+        let muxer = if self.moves_index_in_remux() {
             "-f mp4 -movflags +write_colr"
         } else {
-            self.muxer()
+            self.muxer_options()
         };
-        self.encoding_options(settings, encoders, &input, packing.subsampling.is_none(), muxer)
+        self.encode(&input, layout, muxer)
     }
 
-    /// Whether a second run moves the index to the front. If that fails in the run that encodes, the whole film is
-    /// lost; but the user's own options could ask for a file that a second run would spoil.
-    pub(super) fn indexes_later(self, settings: &VideoSettings) -> bool {
-        self == Self::Mp4 && settings.encoder.is_empty()
-    }
-
-    /// The options that read Matroska from stdin, and write it in pieces of half a second as it comes.
-    pub(super) fn live_options(self, settings: &VideoSettings, encoders: &Codecs) -> Vec<String> {
-        // The header tells all, so there is nothing to probe. `-r` keeps the rate exact.
-        let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", settings.fps);
-        // An index that waits for the first piece can tell the encoders' delays, which keeps the sound in step.
-        let pieces = "-movflags +empty_moov+delay_moov+default_base_moof+write_colr -frag_duration 500000";
-        let muxer = match self {
-            Self::Mp4 => format!("-f mp4 {pieces}"),
-            Self::WebM => "-f webm -cluster_time_limit 500".into(),
-            Self::Mov => format!("-f mov {pieces}"),
+    /// Returns the arguments that encode a recording from Matroska on stdin, which has frames in `layout` and audio.
+    /// The file is written in fragments of half a second, so it can be played wherever it is cut off.
+    pub fn encode_recording(&self, layout: PixelLayout) -> Vec<String> {
+        // The Matroska header describes both streams, so ffmpeg need not wait to probe them. `-r` keeps the rate exact.
+        let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", self.settings.fps);
+        // With `delay_moov`, the header is written late enough to hold the encoders' delays, which keeps audio in sync.
+        let fragmented = "-movflags +empty_moov+delay_moov+default_base_moof+write_colr -frag_duration 500000";
+        let muxer = match self.container {
+            Container::Mp4 => format!("-f mp4 {fragmented}"),
+            Container::WebM => "-f webm -cluster_time_limit 500".to_owned(),
+            Container::Mov => format!("-f mov {fragmented}"),
         };
-        let output = format!("{} {muxer} -flush_packets 1", sound_codec(encoders));
-        self.encoding_options(settings, encoders, &input, true, &output)
+        let output = format!("{} {muxer} -flush_packets 1", self.audio_codec_options());
+        self.encode(&input, layout, &output)
     }
 
-    /// The options that copy a film's streams into an ordinary file.
-    pub(super) fn repack_options(self, keeps_sound: bool) -> Vec<String> {
-        let sound = match self {
-            _ if keeps_sound => "",
-            // Opus has put the pictures back by its own delay.
-            Self::WebM => " -an -avoid_negative_ts make_zero",
-            Self::Mp4 | Self::Mov => " -an",
-        };
-        // Without `-copyts`, the film would begin with the sound encoder's run-up and no picture.
-        words(&format!("-copyts -c copy {}{sound}", self.muxer()))
+    /// Returns whether an export's index is moved to the front of the file by a separate remux.
+    ///
+    /// The run that encodes can move the index too, but if that fails, the whole video is lost. That risk is taken only
+    /// when the user has given extra options, because a remux could undo what they ask for.
+    pub fn moves_index_in_remux(&self) -> bool {
+        self.container == Container::Mp4 && self.settings.ffmpeg_options.is_empty()
     }
 
-    /// The options that join a finished video and its sound.
-    pub(super) fn sound_options(self, settings: &VideoSettings, encoders: &Codecs) -> Vec<String> {
-        let mut options = words(&format!("-c:v copy {} {}", sound_codec(encoders), self.muxer()));
-        options.extend(chosen(settings, |name| is_for_sound(name) || name == "movflags"));
-        options
-    }
-
-    fn encoding_options(
-        self,
-        settings: &VideoSettings,
-        encoders: &Codecs,
-        input: &str,
-        is_rgba: bool,
-        output: &str,
-    ) -> Vec<String> {
-        let own_filters = settings
-            .encoder
-            .iter()
-            .filter(|(name, _)| is_filter(name))
-            .map(|(_, filter)| &**filter);
-        let filters = own_filters
-            .chain(is_rgba.then_some(CONVERSION))
-            .chain([COLOR_FILTER])
-            .collect::<Vec<_>>()
-            .join(",");
-        let mut options = words(&format!(
-            "{input} {} {COLOR_TAGS} {output}",
-            self.video_codec(settings, &encoders.video)
-        ));
-        options.extend(["-vf".into(), filters]);
-        options.extend(chosen(settings, |name| !is_filter(name) && !is_for_sound(name)));
-        options
-    }
-
-    /// Whether players take sound of this codec in it, and the user has asked for no other.
-    pub(super) fn takes_sound(self, codec: &str, settings: &VideoSettings) -> bool {
-        let is_common = ["aac", "mp3", "ac3", "eac3", "alac"].contains(&codec);
-        let fits = match self {
-            Self::Mp4 => is_common || codec == "opus",
-            Self::WebM => ["opus", "vorbis"].contains(&codec),
-            Self::Mov => {
-                is_common
-                    || ["pcm_s16", "pcm_s24", "pcm_s32", "pcm_f32"]
-                        .iter()
-                        .any(|start| codec.starts_with(start))
+    /// Returns the output arguments that copy a video's streams into an ordinary, seekable file.
+    pub fn remux(&self, keeps_audio: bool) -> Vec<String> {
+        // Without `-copyts`, the file would start with the audio encoder's priming samples and no picture.
+        let mut arguments = split_words(&format!("-copyts -c copy {}", self.muxer_options()));
+        if !keeps_audio {
+            arguments.push("-an".into());
+            if self.container == Container::WebM {
+                // The Opus encoder's delay has shifted the video's timestamps, so they are moved back to zero.
+                arguments.extend(split_words("-avoid_negative_ts make_zero"));
             }
-        };
-        fits && chosen(settings, is_for_sound).next().is_none()
-    }
-
-    fn video_codec(self, settings: &VideoSettings, encoder: &str) -> String {
-        let loss = 100 - u32::from(settings.quality.min(100));
-        if let Some(options) = other_quality(encoder, loss, settings).filter(|_| self != Self::Mov) {
-            return format!("-c:v {encoder} {options}");
         }
-        match self {
-            // This mode of adaptive quantisation spends more bits on dark areas, where bands show first. At its usual
-            // strength it would take them from fine detail.
-            Self::Mp4 => {
-                format!(
-                    "-c:v libx264 -pix_fmt yuv420p -crf {} -aq-mode 3 -aq-strength 0.3",
-                    10 + loss * 2 / 5
-                )
+        arguments
+    }
+
+    /// Returns the output arguments that copy a finished video stream and encode an audio stream beside it.
+    pub fn add_audio(&self) -> Vec<String> {
+        let own_options = format!("-c:v copy {} {}", self.audio_codec_options(), self.muxer_options());
+        let mut arguments = split_words(&own_options);
+        arguments.extend(self.extra_options(|option| option.is_for_audio() || option.name == "movflags"));
+        arguments
+    }
+
+    /// Returns whether audio in `codec` can be copied without encoding it again. Players must accept that codec in this
+    /// container, and the user must have given no audio options.
+    pub fn can_copy_audio(&self, codec: &str) -> bool {
+        const PCM_PREFIXES: [&str; 4] = ["pcm_s16", "pcm_s24", "pcm_s32", "pcm_f32"];
+        let suits_mp4_and_mov = matches!(codec, "aac" | "mp3" | "ac3" | "eac3" | "alac");
+        let suits_container = match self.container {
+            Container::Mp4 => suits_mp4_and_mov || codec == "opus",
+            Container::WebM => matches!(codec, "opus" | "vorbis"),
+            Container::Mov => suits_mp4_and_mov || PCM_PREFIXES.iter().any(|prefix| codec.starts_with(prefix)),
+        };
+        suits_container && !self.settings.ffmpeg_options.iter().any(FfmpegOption::is_for_audio)
+    }
+
+    /// Returns the arguments that encode frames in `layout`, given the options of the `input` and of the `output`.
+    fn encode(&self, input: &str, layout: PixelLayout, output: &str) -> Vec<String> {
+        let codec = self.video_codec_options();
+        let mut arguments = split_words(&format!("{input} {codec} {COLOR_TAG_OPTIONS} {output}"));
+
+        // ffmpeg uses only the last `-vf`, so the user's filters and ours are joined into one chain.
+        let mut filters = Vec::new();
+        for option in &self.settings.ffmpeg_options {
+            if option.is_video_filter() {
+                filters.push(option.value.as_str());
             }
-            Self::WebM => {
-                let pixels = if settings.alpha { "yuva420p" } else { "yuv420p" };
-                format!(
-                    "-c:v libvpx-vp9 -pix_fmt {pixels} -crf {} -b:v 0 -row-mt 1 -cpu-used 3",
-                    8 + loss * 5 / 9
-                )
+        }
+        if layout.subsampling.is_none() {
+            filters.push(RGB_TO_YUV_FILTER);
+        }
+        filters.push(COLOR_TAG_FILTER);
+        arguments.push("-vf".into());
+        arguments.push(filters.join(","));
+
+        // The user's options come last, so that they override ours.
+        arguments.extend(self.extra_options(|option| !option.is_video_filter() && !option.is_for_audio()));
+        arguments
+    }
+
+    /// Returns the user's extra options for which `is_wanted` is true, as arguments.
+    fn extra_options(&self, is_wanted: impl Fn(&FfmpegOption) -> bool) -> Vec<String> {
+        let mut arguments = Vec::new();
+        for option in &self.settings.ffmpeg_options {
+            if is_wanted(option) {
+                arguments.push(format!("-{}", option.name));
+                arguments.push(option.value.clone());
             }
-            Self::Mov => {
-                let (profile, pixels) = match settings.quality {
-                    _ if settings.alpha => ("4444", "yuva444p10le"),
-                    95.. => ("4444", "yuv444p10le"),
-                    75.. => ("hq", "yuv422p10le"),
-                    50.. => ("standard", "yuv422p10le"),
-                    25.. => ("lt", "yuv422p10le"),
-                    _ => ("proxy", "yuv422p10le"),
+        }
+        arguments
+    }
+
+    /// Returns the options that select the video encoder, its pixel format and its quality.
+    fn video_codec_options(&self) -> String {
+        if self.container != Container::Mov
+            && let Some(options) = self.alternative_encoder_options()
+        {
+            return format!("-c:v {} {options}", self.codecs.video);
+        }
+        match self.container {
+            Container::Mp4 => {
+                let crf = 10 + self.quality_loss() * 2 / 5;
+                // Adaptive quantisation mode 3 spends more bits on dark areas, where banding shows first. At its
+                // default strength, it would take those bits from fine detail.
+                format!("-c:v libx264 -pix_fmt yuv420p -crf {crf} -aq-mode 3 -aq-strength 0.3")
+            }
+            Container::WebM => {
+                let pixel_format = if self.settings.alpha { "yuva420p" } else { "yuv420p" };
+                let crf = self.webm_crf();
+                format!("-c:v libvpx-vp9 -pix_fmt {pixel_format} -crf {crf} -b:v 0 -row-mt 1 -cpu-used 3")
+            }
+            Container::Mov => {
+                let profile = match self.settings.quality {
+                    _ if self.settings.alpha => "-pix_fmt yuva444p10le -profile:v 4444",
+                    PRORES_4444_QUALITY.. => "-pix_fmt yuv444p10le -profile:v 4444",
+                    75.. => "-pix_fmt yuv422p10le -profile:v hq",
+                    50.. => "-pix_fmt yuv422p10le -profile:v standard",
+                    25.. => "-pix_fmt yuv422p10le -profile:v lt",
+                    _ => "-pix_fmt yuv422p10le -profile:v proxy",
                 };
-                format!("-c:v prores_ks -pix_fmt {pixels} -profile:v {profile} -vendor apl0")
+                format!("-c:v prores_ks {profile} -vendor apl0")
             }
         }
     }
 
-    fn muxer(self) -> &'static str {
-        match self {
-            // With the index first, a browser can play the file while it loads.
-            Self::Mp4 => "-f mp4 -movflags +faststart+write_colr",
-            Self::WebM => "-f webm",
-            Self::Mov => "-f mov -movflags +write_colr",
+    /// Returns the pixel format and quality options for a hardware or fallback encoder, or `None` for any other.
+    ///
+    /// These encoders do not take the default encoder's quality options. With none at all, they would use only a few
+    /// megabits a second.
+    fn alternative_encoder_options(&self) -> Option<String> {
+        let encoder = self.codecs.video.as_str();
+        let is_h264_or_hevc = encoder.starts_with('h');
+        let quantiser = 14 + self.quality_loss() / 3;
+        let bit_rate = self.bit_rate();
+        // A hardware encoder's name ends in its API, as `h264_nvenc` does.
+        let options = match encoder.rsplit('_').next()? {
+            "nvenc" => format!("-pix_fmt yuv420p -rc vbr -cq {quantiser} -b:v 0"),
+            "qsv" => format!("-pix_fmt nv12 -global_quality {quantiser}"),
+            "amf" => format!("-pix_fmt yuv420p -rc cqp -qp_i {quantiser} -qp_p {quantiser}"),
+            // VideoToolbox has a quality setting only on Apple silicon.
+            "videotoolbox" if is_h264_or_hevc && cfg!(target_arch = "aarch64") => {
+                format!("-pix_fmt yuv420p -q:v {}", 85 - self.quality_loss() * 3 / 4)
+            }
+            "videotoolbox" | "mf" if is_h264_or_hevc => format!("-pix_fmt nv12 -b:v {bit_rate}"),
+            "libopenh264" => format!("-pix_fmt yuv420p -b:v {bit_rate} -qmax {}", quantiser + 6),
+            "libsvtav1" => format!("-pix_fmt yuv420p -crf {}", self.webm_crf()),
+            _ => return None,
+        };
+        Some(options)
+    }
+
+    /// Returns how far the quality setting is below its maximum of 100.
+    fn quality_loss(&self) -> u32 {
+        100 - u32::from(self.settings.quality.min(100))
+    }
+
+    /// Returns the constant rate factor for VP9 and AV1, which runs from 8 at the best quality to 63 at the worst.
+    fn webm_crf(&self) -> u32 {
+        8 + self.quality_loss() * 5 / 9
+    }
+
+    /// Returns the bits per second for an encoder that has no quality setting. The best quality gets half a bit per
+    /// pixel, and every 25 steps below it halve that.
+    fn bit_rate(&self) -> u64 {
+        let [width, height] = self.settings.size.map(f64::from);
+        let pixels_per_second = width * height * self.settings.fps;
+        let bits_per_pixel = 0.5 * (-f64::from(self.quality_loss()) / 25.0).exp2();
+        (pixels_per_second * bits_per_pixel).clamp(1e6, 2e8) as u64
+    }
+
+    fn audio_codec_options(&self) -> String {
+        let options = match self.codecs.audio {
+            "aac" => " -b:a 256k",
+            "libopus" | "libvorbis" => " -b:a 192k",
+            // ffmpeg's own Opus encoder is marked as experimental, and needs `-strict -2`.
+            "opus" => " -b:a 256k -strict -2",
+            _ => "",
+        };
+        format!("-c:a {}{options}", self.codecs.audio)
+    }
+
+    /// Returns the options that write an ordinary file of this container, with no fragments.
+    fn muxer_options(&self) -> &'static str {
+        match self.container {
+            // `faststart` puts the index first, so that a browser can play the file while it loads.
+            Container::Mp4 => "-f mp4 -movflags +faststart+write_colr",
+            Container::WebM => "-f webm",
+            Container::Mov => "-f mov -movflags +write_colr",
         }
     }
 }
 
-fn sound_codec(encoders: &Codecs) -> String {
-    let options = match encoders.sound {
-        "aac" => " -b:a 256k",
-        "libopus" | "libvorbis" => " -b:a 192k",
-        // ffmpeg calls its own encoder experimental.
-        "opus" => " -b:a 256k -strict -2",
-        _ => "",
+/// Fails for an MP4 with an odd width or height, unless the user's options may change its size or its codec.
+fn check_size(container: Container, settings: &VideoSettings) -> Result<()> {
+    let [width, height] = settings.size;
+    let has_odd_side = width % 2 == 1 || height % 2 == 1;
+    if container == Container::Mp4 && has_odd_side && !settings.has_filter_or_option(&["pix_fmt", "c:v", "s"]) {
+        let message = format!("H.264 needs an even width and height, and {width}x{height} has an odd one");
+        let [even_width, even_height] = settings.size.map(|side| side.next_multiple_of(2));
+        let hint = format!("use --size {even_width}x{even_height}, or write .webm or .mov");
+        return Err(Diagnostic::error(message).hint(hint).into());
+    }
+    Ok(())
+}
+
+/// Returns ffmpeg's name for `layout`, such as `yuv420p`.
+fn pixel_format_name(layout: PixelLayout) -> String {
+    let chroma = match layout.subsampling {
+        None if layout.is_deep => return "rgba64be".to_owned(),
+        None => return "rgba".to_owned(),
+        Some([1, 1]) => "444",
+        Some([2, 1]) => "422",
+        Some(_) => "420",
     };
-    format!("-c:a {}{options}", encoders.sound)
+    let channels = if layout.keeps_alpha { "yuva" } else { "yuv" };
+    let depth = if layout.is_deep { "10le" } else { "" };
+    format!("{channels}{chroma}p{depth}")
 }
 
-/// These encoders take none of the usual one's options, and left alone give a few megabits a second.
-fn other_quality(codec: &str, loss: u32, settings: &VideoSettings) -> Option<String> {
-    let pixels_a_second = f64::from(settings.size[0]) * f64::from(settings.size[1]) * settings.fps;
-    let bits_a_pixel = 0.5 * (-f64::from(loss) / 25.0).exp2();
-    let bits_a_second = (pixels_a_second * bits_a_pixel).clamp(1e6, 2e8) as u64;
-    let quantiser = 14 + loss / 3;
-    Some(match codec.rsplit('_').next()? {
-        "nvenc" => format!("-pix_fmt yuv420p -rc vbr -cq {quantiser} -b:v 0"),
-        "qsv" => format!("-pix_fmt nv12 -global_quality {quantiser}"),
-        "amf" => format!("-pix_fmt yuv420p -rc cqp -qp_i {quantiser} -qp_p {quantiser}"),
-        // Only Apple's own chips take a quality.
-        "videotoolbox" if codec.starts_with('h') && cfg!(target_arch = "aarch64") => {
-            format!("-pix_fmt yuv420p -q:v {}", 85 - loss * 3 / 4)
-        }
-        "videotoolbox" | "mf" if codec.starts_with('h') => format!("-pix_fmt nv12 -b:v {bits_a_second}"),
-        "libopenh264" => format!("-pix_fmt yuv420p -b:v {bits_a_second} -qmax {}", quantiser + 6),
-        "libsvtav1" => format!("-pix_fmt yuv420p -crf {}", 8 + loss * 5 / 9),
-        _ => return None,
-    })
-}
-
-/// ffmpeg's name for it.
-fn pixel_format(
-    PixelLayout {
-        subsampling,
-        is_deep,
-        keeps_alpha,
-    }: PixelLayout,
-) -> String {
-    let sharing = match subsampling {
-        None => return if is_deep { "rgba64be" } else { "rgba" }.into(),
-        Some([1, 1]) => 444,
-        Some([2, 1]) => 422,
-        Some(_) => 420,
-    };
-    format!(
-        "yuv{}{sharing}p{}",
-        if keeps_alpha { "a" } else { "" },
-        if is_deep { "10le" } else { "" }
-    )
-}
-
-fn words(options: &str) -> Vec<String> {
+fn split_words(options: &str) -> Vec<String> {
     options.split(' ').map(str::to_owned).collect()
-}
-
-/// The user's options whose names are `wanted`.
-fn chosen(settings: &VideoSettings, wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = String> {
-    let options = settings.encoder.iter().filter(move |(name, _)| wanted(name));
-    options.flat_map(|(name, value)| [format!("-{name}"), value.clone()])
-}
-
-fn is_filter(name: &str) -> bool {
-    ["vf", "filter:v"].contains(&name)
-}
-
-fn is_for_sound(name: &str) -> bool {
-    name.ends_with(":a") || ["acodec", "ac", "af", "ar"].contains(&name)
 }

@@ -1,115 +1,224 @@
-//! Video through ffmpeg. Pictures go down a pipe. Sound waits in a file and joins them at the end, so the length
-//! need not be known, and neither stream can hold up the other.
+//! The video encoder that exports and recordings share.
 
-use super::ffmpeg::{Ffmpeg, file_argument};
-use super::{Codecs, Container, VideoSettings, matroska};
+use std::fs::File;
+use std::path::Path;
+
+use super::arguments::FfmpegArguments;
+use super::destination::Destination;
+use super::gif::GifEncoder;
+use super::{Container, VideoFormat, VideoSettings, matroska};
 use crate::diagnostic::Result;
+use crate::export::BitDepth;
 use crate::export::output::Output;
 use crate::export::raw::{RawFrameConverter, rgba_layout};
-use crate::export::wav::WavWriter;
-use crate::render::{PixelLayout, Readback};
+use crate::media::audio::{SAMPLE_RATE, Stereo};
+use crate::media::ffmpeg::FileWriter;
+use crate::render::{Picture, PixelLayout, Readback};
 
-pub struct Video {
-    /// First, so that it is ended before its file is removed.
-    ffmpeg: Ffmpeg,
-    output: Output,
-    sound: Option<WavWriter>,
-    container: Container,
-    encoders: Codecs,
-    settings: VideoSettings,
-    packing: PixelLayout,
-    frames: RawFrameConverter,
-    /// How many pictures it has been given.
-    count: usize,
+/// Encodes frames into one file. It does not name, keep or remove the file: its owner does.
+///
+/// Pushing a frame blocks while the encoder is behind, so no frame is lost. Dropping an unfinished encoder kills its
+/// ffmpeg, so drop it before its file is removed.
+pub struct VideoEncoder {
+    backend: Backend,
+    frame_count: usize,
 }
 
-impl Video {
-    pub fn start(output: Output, container: Container, settings: VideoSettings, is_packed: bool) -> Result<Self> {
-        container.check(&settings)?;
-        let encoders = Codecs::for_film(container, &settings)?;
-        let packing = if is_packed {
-            container.packing(&settings)
-        } else {
-            rgba_layout(container.depth(), settings.alpha)
-        };
-        let ffmpeg = Ffmpeg::start(container.picture_options(&settings, &encoders, packing), &output)?;
-        let frames = RawFrameConverter::new(packing, is_packed);
-        Ok(Self {
-            ffmpeg,
-            output,
-            sound: None,
-            container,
-            encoders,
-            settings,
-            packing,
-            frames,
-            count: 0,
-        })
+enum Backend {
+    Gif(Box<GifEncoder>),
+    Ffmpeg(Box<FfmpegBackend>),
+}
+
+impl VideoEncoder {
+    /// Starts encoding an export into the part file of `output`. End it with [`finish_export`](super::finish_export).
+    ///
+    /// `gpu_layout` is the layout of the frames if the GPU packs them. See [`VideoSettings::gpu_layout`].
+    pub fn for_export(output: &Output, settings: VideoSettings, gpu_layout: Option<PixelLayout>) -> Result<Self> {
+        Self::start(Destination::for_output(output), output.open()?, settings, gpu_layout)
     }
 
-    pub fn push(&mut self, frame: Readback) -> Result<()> {
-        let VideoSettings { size, fps, times, .. } = &self.settings;
-        self.frames.convert_readback(frame, |bytes| {
-            if let Some(times) = times {
-                let header = if self.count == 0 {
-                    matroska::stream_header(*size, *fps, self.packing, false)
-                } else {
-                    Vec::new()
-                };
-                self.ffmpeg
-                    .write(&[header, matroska::frame_header(times[self.count], bytes.len())].concat())?;
+    /// Starts encoding a recording into `file`, which is at `path`. The file stays playable while it grows.
+    pub(super) fn for_recording(file: File, path: &Path, settings: VideoSettings) -> Result<Self> {
+        let destination = Destination::Recording { path: path.to_owned() };
+        Self::start(destination, file, settings, None)
+    }
+
+    fn start(
+        destination: Destination,
+        file: File,
+        settings: VideoSettings,
+        gpu_layout: Option<PixelLayout>,
+    ) -> Result<Self> {
+        let backend = match settings.format {
+            VideoFormat::Gif => {
+                let gif = GifEncoder::start(file, destination.final_path(), settings)?;
+                Backend::Gif(Box::new(gif))
             }
-            self.count += 1;
-            self.ffmpeg.write(bytes)
+            VideoFormat::Ffmpeg(container) => {
+                let ffmpeg = FfmpegBackend::start(destination, container, settings, gpu_layout)?;
+                Backend::Ffmpeg(Box::new(ffmpeg))
+            }
+        };
+        Ok(Self {
+            backend,
+            frame_count: 0,
         })
     }
 
-    pub fn push_sound(&mut self, samples: &[[f32; 2]]) -> Result<()> {
-        match &mut self.sound {
-            Some(sound) => sound.push(samples),
-            none => none
-                .insert(WavWriter::start(self.output.create_sibling()?)?)
-                .push(samples),
+    /// Returns the number of frames that have been pushed.
+    pub(super) fn frame_count(&self) -> usize {
+        self.frame_count
+    }
+
+    /// Waits for `readback`, and encodes it as the next frame.
+    pub fn push_readback(&mut self, readback: Readback) -> Result<()> {
+        let number = self.frame_count;
+        self.frame_count += 1;
+        match &mut self.backend {
+            Backend::Gif(gif) => gif.push(readback.into_picture()?),
+            Backend::Ffmpeg(ffmpeg) => {
+                let send = |bytes: &[u8]| ffmpeg.pipe.send_frame(number, bytes, None);
+                ffmpeg.converter.convert_readback(readback, send)
+            }
         }
     }
 
-    pub fn finish(mut self) -> Result<Output> {
-        self.ffmpeg.finish()?;
-        if let Some(sound) = &self.settings.sound {
-            let joined = self.join(
-                &[&self.output],
-                sound.options(self.container, &self.settings, &self.encoders),
-            );
-            return joined.map_err(|error| self.output.keep_after_error(&error, "the silent film"));
-        }
-        match self.sound.take() {
-            Some(sound) => self
-                .with_sound(sound)
-                .map_err(|error| self.output.keep_after_error(&error, "the silent film")),
-            // Where its index cannot be moved, the film still plays.
-            None if self.container.indexes_later(&self.settings) => Ok(self.repacked().unwrap_or(self.output)),
-            None => Ok(self.output),
+    /// Encodes `picture` as the next frame. In a recording, `audio` plays during that frame, and `None` is silence.
+    pub(super) fn push_picture(&mut self, picture: Picture, audio: Option<&[Stereo]>) -> Result<()> {
+        let number = self.frame_count;
+        self.frame_count += 1;
+        match &mut self.backend {
+            Backend::Gif(gif) => gif.push(picture),
+            Backend::Ffmpeg(ffmpeg) => {
+                let send = |bytes: &[u8]| ffmpeg.pipe.send_frame(number, bytes, audio);
+                ffmpeg.converter.convert_picture(picture, send)
+            }
         }
     }
 
-    fn with_sound(&self, sound: WavWriter) -> Result<Output> {
-        let sound = sound.finish()?;
-        self.join(
-            &[&self.output, &sound],
-            self.container.sound_options(&self.settings, &self.encoders),
-        )
+    /// Waits until every frame is in the file. Returns the arguments for remuxing the file, or `None` for a GIF.
+    pub(super) fn finish(self) -> Result<Option<FfmpegArguments>> {
+        match self.backend {
+            Backend::Gif(mut gif) => {
+                gif.finish()?;
+                Ok(None)
+            }
+            Backend::Ffmpeg(mut ffmpeg) => {
+                ffmpeg.pipe.finish()?;
+                Ok(Some(ffmpeg.arguments))
+            }
+        }
+    }
+}
+
+struct FfmpegBackend {
+    converter: RawFrameConverter,
+    pipe: FramePipe,
+    arguments: FfmpegArguments,
+}
+
+impl FfmpegBackend {
+    fn start(
+        destination: Destination,
+        container: Container,
+        settings: VideoSettings,
+        gpu_layout: Option<PixelLayout>,
+    ) -> Result<Self> {
+        let arguments = FfmpegArguments::new(container, settings.clone())?;
+        let is_recording = matches!(destination, Destination::Recording { .. });
+        let layout = match gpu_layout {
+            Some(layout) => layout,
+            // The window's 8-bit pixels are sent unchanged, and ffmpeg drops their alpha.
+            None if is_recording => rgba_layout(BitDepth::Eight, true),
+            None => rgba_layout(container.bit_depth(), settings.alpha),
+        };
+        let framing = if is_recording {
+            Framing::MatroskaWithAudio
+        } else if settings.frame_times.is_some() {
+            Framing::Matroska
+        } else {
+            Framing::Raw
+        };
+        let ffmpeg = destination.start_ffmpeg(if is_recording {
+            arguments.encode_recording(layout)
+        } else {
+            arguments.encode_export(layout)
+        })?;
+        Ok(Self {
+            converter: RawFrameConverter::new(layout, gpu_layout.is_some()),
+            pipe: FramePipe {
+                ffmpeg,
+                destination,
+                framing,
+                layout,
+                settings,
+            },
+            arguments,
+        })
+    }
+}
+
+/// How frames are wrapped on their way to ffmpeg.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Framing {
+    /// Frames follow each other with nothing between them. An export at a constant frame rate uses this.
+    Raw,
+    /// Each frame has a timestamp. An export at a variable frame rate uses this.
+    Matroska,
+    /// Each frame has a timestamp and is followed by its audio. A recording uses this even for a silent shader, because
+    /// a reload can add audio at any time.
+    MatroskaWithAudio,
+}
+
+/// Sends frames to ffmpeg's stdin.
+struct FramePipe {
+    ffmpeg: FileWriter,
+    destination: Destination,
+    framing: Framing,
+    layout: PixelLayout,
+    settings: VideoSettings,
+}
+
+impl FramePipe {
+    /// Sends the `pixels` of frame `number`, and its `audio` if the framing has an audio track.
+    fn send_frame(&mut self, number: usize, pixels: &[u8], audio: Option<&[Stereo]>) -> Result<()> {
+        if self.framing == Framing::Raw {
+            return self.write(pixels);
+        }
+        let has_audio_track = self.framing == Framing::MatroskaWithAudio;
+        if number == 0 {
+            let header = matroska::stream_header(self.settings.size, self.settings.fps, self.layout, has_audio_track);
+            self.write(&header)?;
+        }
+        self.write(&matroska::frame_header(self.settings.frame_time(number), pixels.len()))?;
+        self.write(pixels)?;
+        if has_audio_track {
+            self.send_audio(number, audio)?;
+        }
+        Ok(())
     }
 
-    fn repacked(&self) -> Result<Output> {
-        self.join(&[&self.output], self.container.repack_options(false))
+    /// Sends the audio of frame `number`, or as much silence if there is none.
+    fn send_audio(&mut self, number: usize, audio: Option<&[Stereo]>) -> Result<()> {
+        let sample_range = self.settings.audio_samples_of(number);
+        if sample_range.is_empty() {
+            return Ok(());
+        }
+        let seconds = sample_range.start as f64 / f64::from(SAMPLE_RATE);
+        let cluster = match audio {
+            Some(samples) => matroska::audio_cluster(seconds, samples),
+            None => matroska::audio_cluster(seconds, &vec![[0.0; 2]; sample_range.len()]),
+        };
+        self.write(&cluster)
     }
 
-    fn join(&self, inputs: &[&Output], options: Vec<impl Into<std::ffi::OsString>>) -> Result<Output> {
-        let joined = self.output.create_sibling()?;
-        let inputs = inputs
-            .iter()
-            .flat_map(|input| ["-i".into(), file_argument(input.part_path())]);
-        Ffmpeg::start(inputs.chain(options.into_iter().map(Into::into)), &joined)?.finish()?;
-        Ok(joined)
+    fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        self.ffmpeg
+            .write(bytes)
+            .map_err(|error| self.destination.describe(error))
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        self.ffmpeg.finish().map_err(|error| self.destination.describe(error))
     }
 }

@@ -1,123 +1,154 @@
-//! The sound of the films that a shader works on, on its way into the one that it makes.
+//! Carries the audio of the videos that a shader filters over into the exported video.
+//!
+//! The audio is copied unchanged if the whole input is exported and its codec suits the output. Otherwise ffmpeg's
+//! filters trim it to the exported range, or crossfade the two inputs of a transition.
 
 use std::ffi::OsString;
 use std::ops::Range;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::ffmpeg::file_argument;
-use super::{Codecs, Container, VideoSettings};
-use crate::media::Cue;
-use crate::media::ffmpeg::CONTAINERS;
+use super::arguments::FfmpegArguments;
+use crate::media::ffmpeg::{self, CONTAINERS};
 use crate::media::video::VideoFile;
 use crate::project::{Filtered, Transition};
 
-#[derive(Clone, Debug)]
+/// The audio of a filter's input, or of a transition's inputs.
 pub struct SourceAudio {
-    /// Each film that has sound, and whether it is the one that comes in.
-    films: Vec<(Cue, bool)>,
+    /// The inputs whose audio is used. There is at least one, and only a transition has two.
+    sources: Vec<Source>,
     transition: Option<Transition>,
-    /// What is wanted of it.
+    /// The part of the shader's time that is exported.
     seconds: Range<f64>,
 }
 
+/// An input video that has audio.
+struct Source {
+    path: PathBuf,
+    video: Arc<VideoFile>,
+    /// The video's length in seconds.
+    duration: Option<f64>,
+    /// Whether this is the second input, which a transition fades in.
+    fades_in: bool,
+}
+
 impl SourceAudio {
-    /// That of the first film with any, or of both in a transition.
-    pub fn of(filtered: &Filtered, seconds: Range<f64>) -> Option<Self> {
-        let (transition, cues) = (filtered.transition, filtered.cues.iter().cloned());
-        let sounding = cues
-            .zip([false, true])
-            .filter(|(cue, _)| cue.footage.film().is_some_and(|film| !film.format.sounds.is_empty()));
-        let films: Vec<_> = sounding.take(if transition.is_some() { 2 } else { 1 }).collect();
-        (!films.is_empty()).then_some(Self {
-            films,
-            transition,
+    /// Returns the audio for an export of `seconds`, or `None` if no input has any. A filter uses the first input that
+    /// has audio, and a transition uses both.
+    pub fn new(filtered: &Filtered, seconds: Range<f64>) -> Option<Self> {
+        let mut sources = Vec::new();
+        for (index, cue) in filtered.cues.iter().take(2).enumerate() {
+            if let Some(video) = cue.footage.film()
+                && !video.format.sounds.is_empty()
+            {
+                sources.push(Source {
+                    path: cue.footage.path().to_owned(),
+                    video: Arc::clone(video),
+                    duration: cue.footage.duration(),
+                    fades_in: index == 1,
+                });
+            }
+        }
+        if sources.is_empty() {
+            return None;
+        }
+        if filtered.transition.is_none() {
+            sources.truncate(1);
+        }
+        Some(Self {
+            sources,
+            transition: filtered.transition,
             seconds,
         })
     }
 
-    /// ffmpeg's options from the second input on, where the first is the silent film.
-    pub(super) fn options(&self, container: Container, settings: &VideoSettings, encoders: &Codecs) -> Vec<OsString> {
-        let is_copied = self.is_whole()
-            && self
-                .film(0)
-                .format
-                .sounds
-                .iter()
-                .all(|codec| container.takes_sound(codec, settings));
-        let mut options: Vec<OsString> = Vec::new();
-        for (index, (cue, _)) in self.films.iter().enumerate() {
-            let own = match cue.footage.duration() {
-                _ if is_copied => format!(" -itsoffset {:.6}", -lead_of(self.film(index))),
-                Some(duration) if self.transition.is_none() && self.seconds.end > duration + 0.001 => {
-                    " -stream_loop -1".into()
-                }
-                _ => String::new(),
-            };
-            options.extend(
-                format!("-protocol_whitelist file -format_whitelist {CONTAINERS}{own} -i")
-                    .split(' ')
-                    .map(Into::into),
-            );
-            options.push(file_argument(cue.footage.path()));
+    /// Returns the arguments that add this audio to a silent video, which must already be ffmpeg's first input.
+    pub(super) fn ffmpeg_arguments(&self, arguments: &FfmpegArguments) -> Vec<OsString> {
+        let first = &self.sources[0];
+        let audio_codecs = &first.video.format.sounds;
+        let is_copied = self.covers_whole_input() && audio_codecs.iter().all(|codec| arguments.can_copy_audio(codec));
+
+        let mut command_line = Vec::new();
+        for source in &self.sources {
+            command_line.extend(self.input_arguments(source, is_copied));
         }
-        let tracks = match self.transition {
-            _ if is_copied => "-map 1:a".into(),
-            None => format!("-map 1:a -af {},{}", from_first_frame(self.film(0)), self.cut()),
-            Some(transition) => format!("-filter_complex {}", self.faded_across(transition)),
+        let audio_mapping = match self.transition {
+            Some(transition) => format!("-filter_complex {}", self.crossfade_graph(transition)),
+            None if is_copied => "-map 1:a".to_owned(),
+            None => format!("-map 1:a -af {},{}", first.alignment_filters(), self.trim_filters()),
         };
-        options.extend(format!("-map 0:v {tracks}").split(' ').map(Into::into));
-        options.extend(container.sound_options(settings, encoders).into_iter().map(Into::into));
-        options.extend(["-c:a", "copy"].into_iter().filter(|_| is_copied).map(Into::into));
-        options
-    }
-
-    fn film(&self, index: usize) -> &VideoFile {
-        self.films[index].0.footage.film().expect("only films are listed")
-    }
-
-    fn is_whole(&self) -> bool {
-        let timing = self.film(0).timing;
-        let is_to_the_end = (self.seconds.end * timing.rate - timing.frames as f64).abs() < 1.0 - 1e-3;
-        self.transition.is_none() && self.seconds.start == 0.0 && is_to_the_end
-    }
-
-    fn cut(&self) -> String {
-        format!(
-            "apad,atrim=start={:.6}:end={:.6},asetpts=PTS-STARTPTS",
-            self.seconds.start, self.seconds.end
-        )
-    }
-
-    fn faded_across(&self, Transition { start, overlap, .. }: Transition) -> String {
-        let (mut graph, mut parts) = (String::new(), String::new());
-        for (index, (_, comes_in)) in self.films.iter().enumerate() {
-            let fade = match comes_in {
-                true => format!("afade=t=in:d={overlap:.6},adelay={:.3}:all=1", 1000.0 * start),
-                false => format!("afade=t=out:st={start:.6}:d={overlap:.6}"),
-            };
-            graph += &format!(
-                "[{}:a:0]{},{fade}[part{index}];",
-                index + 1,
-                from_first_frame(self.film(index))
-            );
-            parts += &format!("[part{index}]");
+        command_line.extend(format!("-map 0:v {audio_mapping}").split(' ').map(OsString::from));
+        command_line.extend(arguments.add_audio().into_iter().map(OsString::from));
+        if is_copied {
+            command_line.extend(["-c:a", "copy"].map(OsString::from));
         }
-        format!(
-            "{graph}{parts}amix=inputs={}:normalize=0,asetpts=N/SR/TB,{}",
-            self.films.len(),
-            self.cut()
-        )
+        command_line
+    }
+
+    /// Returns the arguments that add `source` as an input.
+    fn input_arguments(&self, source: &Source, is_copied: bool) -> Vec<OsString> {
+        /// An export that is longer than its input by no more than this many seconds differs only by rounding.
+        const TOLERANCE: f64 = 0.001;
+        let outlasts_source = source
+            .duration
+            .is_some_and(|duration| self.seconds.end > duration + TOLERANCE);
+        let offset = format!("{:.6}", -source.seconds_before_first_frame());
+        let options: &[&str] = if is_copied {
+            // Copied audio cannot be filtered, so it is aligned with the first frame by shifting its timestamps.
+            &["-itsoffset", &offset]
+        } else if outlasts_source && self.transition.is_none() {
+            &["-stream_loop", "-1"]
+        } else {
+            &[]
+        };
+        ffmpeg::input_arguments(&source.path, CONTAINERS, options)
+    }
+
+    /// Returns whether the export is of one input from its start to within a frame of its end.
+    fn covers_whole_input(&self) -> bool {
+        let timing = self.sources[0].video.timing;
+        let frames_from_end = (self.seconds.end * timing.rate - timing.frames as f64).abs();
+        self.transition.is_none() && self.seconds.start == 0.0 && frames_from_end < 1.0 - 1e-3
+    }
+
+    /// Returns the filters that cut the audio to the exported range, padding it with silence if it is too short.
+    fn trim_filters(&self) -> String {
+        let Range { start, end } = self.seconds;
+        format!("apad,atrim=start={start:.6}:end={end:.6},asetpts=PTS-STARTPTS")
+    }
+
+    /// Returns the filter graph that fades the first input out and the second in, mixes them and trims the result.
+    fn crossfade_graph(&self, transition: Transition) -> String {
+        let Transition { start, overlap, .. } = transition;
+        let mut graph = String::new();
+        let mut mixer_inputs = String::new();
+        for (index, source) in self.sources.iter().enumerate() {
+            let fade = if source.fades_in {
+                let delay_milliseconds = 1000.0 * start;
+                format!("afade=t=in:d={overlap:.6},adelay={delay_milliseconds:.3}:all=1")
+            } else {
+                format!("afade=t=out:st={start:.6}:d={overlap:.6}")
+            };
+            // ffmpeg's input 0 is the silent video.
+            let input = index + 1;
+            graph += &format!("[{input}:a:0]{},{fade}[part{index}];", source.alignment_filters());
+            mixer_inputs += &format!("[part{index}]");
+        }
+        let count = self.sources.len();
+        let trim = self.trim_filters();
+        format!("{graph}{mixer_inputs}amix=inputs={count}:normalize=0,asetpts=N/SR/TB,{trim}")
     }
 }
 
-/// The seconds of a file that come before its first frame.
-fn lead_of(film: &VideoFile) -> f64 {
-    film.start - film.format.file_start
-}
+impl Source {
+    /// Returns the time from the start of the file to its first video frame, which is time 0 for the shader.
+    fn seconds_before_first_frame(&self) -> f64 {
+        self.video.start - self.video.format.file_start
+    }
 
-/// Filters that make a film's sound begin with its first frame, and fill its gaps.
-fn from_first_frame(film: &VideoFile) -> String {
-    format!(
-        "aresample=async=1:first_pts=0,atrim=start={:.6},asetpts=PTS-STARTPTS",
-        lead_of(film).max(0.0)
-    )
+    /// Returns the filters that fill gaps in the audio and make it start with the first video frame.
+    fn alignment_filters(&self) -> String {
+        let start = self.seconds_before_first_frame().max(0.0);
+        format!("aresample=async=1:first_pts=0,atrim=start={start:.6},asetpts=PTS-STARTPTS")
+    }
 }

@@ -7,8 +7,7 @@ use std::sync::mpsc::{self, Receiver, SyncSender};
 use super::names::Names;
 use super::surviving;
 use crate::diagnostic::Result;
-use crate::export::DEFAULT_QUALITY;
-use crate::export::video::{Container, VideoFormat, VideoRecording, VideoSettings};
+use crate::export::video::{Container, VideoFormat, VideoRecording};
 use crate::media::audio::{SAMPLE_RATE, Stereo};
 use crate::prepare::Soundtrack;
 use crate::render::{Readback, ReadbackPool};
@@ -60,18 +59,6 @@ impl Recorder {
             RecordingFormat::Gif => (VideoFormat::Gif, "gif"),
         };
         let Recording { size, fps, .. } = recording;
-        // The machine is busy drawing, and the user is waiting for each frame.
-        let quick = (recording.format == RecordingFormat::Mp4).then(|| ("preset".into(), "veryfast".into()));
-        let settings = VideoSettings {
-            format,
-            size,
-            fps,
-            times: None,
-            sound: None,
-            alpha: false,
-            quality: DEFAULT_QUALITY,
-            encoder: quick.into_iter().collect(),
-        };
         let names = Names::new(folder, &recording.shader, recording.time, "", extension);
         let (takes, queue) = mpsc::sync_channel(QUEUE);
         (
@@ -80,7 +67,7 @@ impl Recorder {
                 pool: ReadbackPool::new(QUEUE + 2),
                 size,
             },
-            move || write(&names, settings, queue),
+            move || write(VideoRecording::start(names.all(), format, size, fps)?, queue),
         )
     }
 
@@ -102,30 +89,26 @@ impl Recorder {
     }
 }
 
-fn write(names: &Names, settings: VideoSettings, takes: Receiver<Take>) -> Result<PathBuf> {
-    let mut film = VideoRecording::start(names.all(), settings.clone())?;
+fn write(mut film: VideoRecording, takes: Receiver<Take>) -> Result<PathBuf> {
     // Whatever ends the filming, a lost GPU too, the frames so far are kept.
-    let filming = surviving(|| film_all(&mut film, &settings, takes));
+    let filming = surviving(|| film_all(&mut film, takes));
     film.finish(filming)
 }
 
-fn film_all(film: &mut VideoRecording, settings: &VideoSettings, takes: Receiver<Take>) -> Result<()> {
+fn film_all(film: &mut VideoRecording, takes: Receiver<Take>) -> Result<()> {
     let mut listener = Listener::default();
-    for (
-        frame,
-        Take {
-            readback,
-            scene,
-            parameters,
-            seconds,
-        },
-    ) in (0..).zip(takes)
+    for Take {
+        readback,
+        scene,
+        parameters,
+        seconds,
+    } in takes
     {
         let picture = readback.into_picture()?;
-        let is_heard = settings.format != VideoFormat::Gif && scene.has_sound();
-        let sound = is_heard
-            .then(|| listener.hear(scene, parameters, seconds, settings.audio_samples_of(frame).len()))
-            .transpose()?;
+        let sound = match film.next_frame_audio_length() {
+            Some(length) if scene.has_sound() => Some(listener.hear(scene, parameters, seconds, length)?),
+            _ => None,
+        };
         film.push(picture, sound.as_deref())?;
     }
     Ok(())
