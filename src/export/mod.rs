@@ -1,30 +1,31 @@
 //! Writes images, video and audio to files, for the `render` command and for the window's captures.
 //!
-//! [`offline_renderer`] renders frames with exact timing. [`image`], [`video`] and [`wav`] encode them, and
-//! [`encode_pipeline`] overlaps the encoding with the rendering. [`output`] keeps a file hidden until it is complete.
-//! Nothing here depends on the window or on the command line.
+//! Start at [`job`], which plans an export and drives the other modules. [`offline_renderer`] renders frames with exact
+//! timing. [`image`], [`video`] and [`wav`] encode them, and [`encode_pipeline`] overlaps the encoding with the
+//! rendering. [`output`] keeps a file hidden until it is complete. Nothing here depends on the window or on `cli`.
 
-pub(crate) mod encode_pipeline;
+mod encode_pipeline;
 pub(crate) mod exposure;
 pub(crate) mod image;
 pub(crate) mod in_place;
 pub(crate) mod input_log;
 pub(crate) mod inputs;
+pub(crate) mod job;
 pub(crate) mod offline_renderer;
 pub(crate) mod output;
 mod part_file;
 mod pixels;
-pub(crate) mod raw;
+mod raw;
 mod snapshot;
 pub(crate) mod video;
-pub(crate) mod wav;
+mod wav;
 
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use self::image::Encoding;
 use self::output::Output;
-pub(crate) use self::pixels::{BitDepth, differing_share};
+pub(crate) use self::pixels::BitDepth;
 pub(crate) use self::snapshot::FrameSnapshot;
 use crate::diagnostic::Result;
 use crate::render::Picture;

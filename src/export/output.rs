@@ -119,12 +119,12 @@ impl Output {
 }
 
 /// Creates `folder` and its missing parents.
-pub fn create_folders(folder: &Path) -> io::Result<()> {
+pub(super) fn create_folders(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)
 }
 
 /// Returns the error for a `path` whose folder cannot be created or written to.
-pub fn unwritable_error(path: &Path, cause: &io::Error) -> Error {
+pub(super) fn unwritable_error(path: &Path, cause: &io::Error) -> Error {
     let cause = format!("{}; choose a folder that you can write to", cause.kind());
     Error::file("write", path, cause)
 }

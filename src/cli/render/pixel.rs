@@ -1,4 +1,6 @@
-//! `halfshade render --pixel`
+//! Prints the value of one pixel, or of a probed line at that pixel, for `--pixel`.
+
+use std::slice;
 
 use serde_json::{Value, json};
 
@@ -12,84 +14,96 @@ use crate::{Pixels, terminal};
 
 impl Render {
     pub(super) fn print_pixel(&self, pixel: [u32; 2]) -> Outcome {
-        let mut renderer = self.measure("--pixel")?;
-        let (picture, trace) = (
-            renderer.numbers(Region {
-                corner: pixel,
-                size: [1; 2],
-            })?,
-            renderer.measurements()?.probe,
-        );
-        let (Pixels::Floats(value), Some(inspected)) = (picture.pixels, &renderer.scene().project.inspected) else {
-            unreachable!("the project was inspected, and its numbers are floats")
+        let mut renderer = self.render_for_measurement("--pixel")?;
+        let region = Region {
+            corner: pixel,
+            size: [1, 1],
+        };
+        let Pixels::Floats(rgba) = renderer.numbers(region)?.pixels else {
+            unreachable!("a measurement is rendered to floats");
+        };
+        let trace = renderer.measurements()?.probe;
+        let Some(inspected) = &renderer.scene().project.inspected else {
+            unreachable!("a measurement always inspects its project");
         };
 
         let mut report = json!({ "pixel": pixel, "pass": inspected.shown });
         match (&inspected.inspection.view, trace) {
-            (View::Cost | View::Work(_), _) => report["value"] = (value[0] as u32).into(),
-            (
-                View::Probe(line),
-                Some(Trace {
-                    layout,
-                    hits,
-                    picked,
-                    runs,
-                    drawn,
-                }),
-            ) => {
-                let typed = |rows: &[[f32; 4]]| shaped(&layout, &mut rows.iter());
+            (View::Cost | View::Work(_), _) => report["value"] = (rgba[0] as u32).into(),
+            (View::Probe(line), Some(trace)) => {
                 report["probe"] = line.to_string().into();
-                report["value"] = match value[..] {
-                    [NEVER, ..] => Value::Null,
-                    // A cubemap has no pinned pixel, and only the picture tells.
-                    _ if hits == 0 => shaped(layout.fields()[drawn].1, &mut value.as_chunks().0.iter()),
-                    _ => typed(&picked),
-                };
-                report["hits"] = hits.into();
-                report["values"] = runs.iter().map(|run| typed(run)).collect();
+                report["value"] = probed_value(&trace, &rgba);
+                report["hits"] = trace.hits.into();
+                let values = trace
+                    .runs
+                    .iter()
+                    .map(|rows| typed_value(&trace.layout, &mut rows.iter()));
+                report["values"] = values.collect();
             }
-            _ => report["value"] = numbers(&value),
+            _ => report["value"] = json_numbers(&rgba),
         }
+
         if self.json {
             terminal::json(&report);
+        } else if let Some(values) = report["values"].as_array() {
+            for value in values {
+                terminal::result(plain_text(value));
+            }
         } else {
-            let values = report["values"]
-                .as_array()
-                .map_or(std::slice::from_ref(&report["value"]), Vec::as_slice);
-            values.iter().for_each(|value| {
-                terminal::result(
-                    value
-                        .to_string()
-                        .replace(['[', ']', '{', '}', '"'], "")
-                        .replace(',', " "),
-                )
-            });
+            terminal::result(plain_text(&report["value"]));
         }
         Ok(())
     }
 }
 
-/// With the digits of a 32-bit float and no more. JSON has no NaN or infinity, so those are strings.
-fn number(value: f32) -> Value {
-    let text = value.to_string();
-    text.parse::<f64>()
-        .ok()
-        .filter(|number| number.is_finite())
-        .map_or(Value::String(text), Value::from)
+/// Returns the value of the run of the probed line that `--hit` selects, or null if that run never happened. `rgba` is
+/// the pixel that the probe rendered.
+fn probed_value(trace: &Trace, rgba: &[f32]) -> Value {
+    if rgba[0] == NEVER {
+        return Value::Null;
+    }
+    if trace.hits == 0 {
+        // A cubemap pass records no trace, so all that is known is the one field that the pixel shows.
+        let (_, field_layout) = trace.layout.fields()[trace.drawn];
+        let (rows, _) = rgba.as_chunks();
+        return typed_value(field_layout, &mut rows.iter());
+    }
+    typed_value(&trace.layout, &mut trace.picked.iter())
 }
 
-fn shaped(layout: &Layout, rows: &mut std::slice::Iter<[f32; 4]>) -> Value {
+/// Rebuilds a shader value as JSON. The GPU stores it as `rows` of four floats, one row per scalar or vector, and
+/// `layout` describes how those rows nest in matrices, arrays and structs.
+fn typed_value(layout: &Layout, rows: &mut slice::Iter<[f32; 4]>) -> Value {
     match layout {
-        Layout::Row { width: 1, .. } => rows.next().map(|row| number(row[0])).into(),
-        Layout::Row { width, .. } => rows.next().map(|row| numbers(&row[..*width])).into(),
-        Layout::List(items) => items.iter().map(|item| shaped(item, rows)).collect(),
+        Layout::Row { width, .. } => match rows.next() {
+            Some(row) if *width == 1 => json_number(row[0]),
+            Some(row) => json_numbers(&row[..*width]),
+            None => Value::Null,
+        },
+        Layout::List(items) => items.iter().map(|item| typed_value(item, rows)).collect(),
         Layout::Record(fields) => fields
             .iter()
-            .map(|(name, field)| (name.clone(), shaped(field, rows)))
+            .map(|(name, field)| (name.clone(), typed_value(field, rows)))
             .collect(),
     }
 }
 
-fn numbers(values: &[f32]) -> Value {
-    values.iter().copied().map(number).collect()
+/// Converts `value` to JSON with only the digits that a 32-bit float has. JSON has no NaN or infinity, so those become
+/// strings.
+fn json_number(value: f32) -> Value {
+    let text = value.to_string();
+    match text.parse::<f64>() {
+        Ok(number) if number.is_finite() => number.into(),
+        _ => Value::String(text),
+    }
+}
+
+fn json_numbers(values: &[f32]) -> Value {
+    values.iter().copied().map(json_number).collect()
+}
+
+/// Formats `value` without JSON's punctuation, with spaces between its numbers.
+fn plain_text(value: &Value) -> String {
+    let json = value.to_string();
+    json.replace(['[', ']', '{', '}', '"'], "").replace(',', " ")
 }

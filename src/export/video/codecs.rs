@@ -60,7 +60,7 @@ fn audio_candidates(container: Container) -> &'static [&'static str] {
     }
 }
 
-/// Returns the first of `candidates` that is in `encoder_list`, where each line has an encoder's flags and then its name.
+/// Returns the first of `candidates` that is in `encoder_list`. Each line has an encoder's flags and then its name.
 fn first_available(candidates: &[&'static str], encoder_list: &str) -> Result<&'static str> {
     for &candidate in candidates {
         let mut names = encoder_list.lines().filter_map(|line| line.split_whitespace().nth(1));

@@ -1,0 +1,77 @@
+//! Keeps the GPU and the compiled scenes from one job to the next, so that filtering a folder compiles its shader once
+//! and not once per file.
+
+use super::{Observer, Request};
+use crate::diagnostic::{Diagnostic, Result};
+use crate::{Gpu, Project, Scene, SceneOptions};
+
+pub struct SceneCache<'a> {
+    request: &'a Request<'a>,
+    observer: &'a dyn Observer,
+    /// The GPU, which is opened when the first scene is built.
+    gpu: Option<Gpu>,
+    /// The last scene that was built with an 8-bit image.
+    byte_scene: Option<Scene>,
+    /// The last scene that was built with a float image. A folder can hold files that need either kind.
+    float_scene: Option<Scene>,
+}
+
+impl<'a> SceneCache<'a> {
+    pub fn new(request: &'a Request, observer: &'a dyn Observer) -> Self {
+        Self {
+            request,
+            observer,
+            gpu: None,
+            byte_scene: None,
+            float_scene: None,
+        }
+    }
+
+    /// Returns whether no job has got as far as opening the GPU.
+    pub fn is_unused(&self) -> bool {
+        self.gpu.is_none()
+    }
+
+    /// Compiles `project`, reusing what it can of the previous scene. With `float_image`, the image is not clamped or
+    /// rounded to 8 bits.
+    ///
+    /// The observer is given the warnings of the first project only, because later ones would repeat them.
+    pub fn build(&mut self, project: Project, float_image: bool) -> Result<Scene> {
+        let is_first = self.is_unused();
+        if is_first {
+            self.report_warnings(&project.warnings());
+        }
+        let gpu = self.open_gpu()?;
+        let options = SceneOptions {
+            float_image,
+            ..self.request.scene_options.clone()
+        };
+        let cached = if float_image {
+            &mut self.float_scene
+        } else {
+            &mut self.byte_scene
+        };
+        let scene = Scene::rebuild(&gpu, project, &options, cached.as_ref())?;
+        *cached = Some(scene.clone());
+        if is_first {
+            self.report_warnings(scene.warnings());
+        }
+        Ok(scene)
+    }
+
+    fn open_gpu(&mut self) -> Result<Gpu> {
+        if let Some(gpu) = &self.gpu {
+            return Ok(gpu.clone());
+        }
+        let gpu = Gpu::new(self.request.adapter.as_deref())?;
+        self.observer.gpu_opened(&gpu);
+        self.gpu = Some(gpu.clone());
+        Ok(gpu)
+    }
+
+    fn report_warnings(&self, warnings: &[Diagnostic]) {
+        for warning in warnings {
+            self.observer.warning(warning);
+        }
+    }
+}
