@@ -3,10 +3,15 @@
 //! Code that creates a temporary file or a child process registers a cleanup action for it here. On Ctrl+C, the signal
 //! handler's thread runs those actions and ends the process. Other threads never have to poll a flag, so the process
 //! ends promptly wherever they are blocked.
+//!
+//! Every command that writes files has to call [`exit_on_signal`] first. The window installs a handler of its own.
 
 use std::collections::BTreeMap;
 use std::io;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use crate::diagnostic::Error;
+use crate::terminal;
 
 /// The exit status that shells report for a command that Ctrl+C ended.
 const INTERRUPTED_STATUS: i32 = 130;
@@ -23,6 +28,13 @@ fn lock_cleanups() -> MutexGuard<'static, Cleanups> {
 /// Keeps a cleanup action registered. Dropping the guard unregisters the action without running it.
 pub struct CleanupGuard {
     key: u64,
+}
+
+impl CleanupGuard {
+    /// Leaves the action registered for the rest of the process.
+    pub fn keep_registered(self) {
+        std::mem::forget(self);
+    }
 }
 
 impl Drop for CleanupGuard {
@@ -46,6 +58,15 @@ where
     Ok((resource, CleanupGuard { key }))
 }
 
+/// Runs `work` either completely before the cleanup actions or not at all. Ctrl+C waits for it, and if the cleanup has
+/// already begun, this function blocks until the process ends.
+///
+/// `work` runs under this module's lock, so it must not call into this module or drop a [`CleanupGuard`].
+pub fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
+    let _cleanups = lock_cleanups();
+    work()
+}
+
 /// Makes a write past the file size limit (`ulimit -f`) return an error, as a write to a full disk does. By default,
 /// such a write kills the process.
 pub fn survive_file_size_limit() {
@@ -56,10 +77,17 @@ pub fn survive_file_size_limit() {
     }
 }
 
-/// Installs a handler that calls [`exit_now`] on Ctrl+C, SIGTERM or SIGHUP.
-pub fn exit_on_signal(before_exit: impl Fn() + Send + 'static) {
+/// Installs a handler for Ctrl+C, SIGTERM and SIGHUP that cleans up, tells the user so, and ends the process.
+///
+/// The handler calls `before_message` just before it prints, so that a command can clear its progress bar.
+pub fn exit_on_signal(before_message: impl Fn() + Send + 'static) {
     survive_file_size_limit();
-    let _ = ctrlc::set_handler(move || exit_now(&before_exit));
+    let _ = ctrlc::set_handler(move || {
+        exit_now(|| {
+            before_message();
+            terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
+        });
+    });
 }
 
 /// Runs every registered cleanup action, newest first, then calls `before_exit` and ends the process.

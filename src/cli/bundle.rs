@@ -12,7 +12,7 @@ use crate::disk::extension;
 use crate::export::output::Output;
 use crate::formats::bundle;
 use crate::publish::{self, Format};
-use crate::{Project, terminal};
+use crate::{Project, interrupt, terminal};
 
 #[derive(Args)]
 pub struct Bundle {
@@ -28,6 +28,7 @@ pub struct Bundle {
     loading: Loading,
 }
 
+/// The kind of file that a shader is bundled into.
 #[derive(Clone, Copy)]
 enum Form {
     Page,
@@ -40,19 +41,27 @@ enum Form {
 impl Bundle {
     pub(super) fn run(self) -> Outcome {
         let form = self.form().map_err(Failure::Usage)?;
-        let (project, inputs) = self.loading.load_quietly(&self.shader, &self.loading.options()?)?;
+        let options = self.loading.options()?;
+        let (project, inputs) = self.loading.load_quietly(&self.shader, &options)?;
+
+        interrupt::exit_on_signal(|| ());
         let mut output = Output::create(&self.output)?;
         inputs.protect_from(&self.output)?;
-        let (bytes, warnings) = form.write(&project)?;
+        let (bytes, warnings) = form.build(&project)?;
         output.write(|file| file.write_all(&bytes))?;
         output.replace()?;
-        warnings.into_iter().for_each(terminal::notice);
+
+        for warning in warnings {
+            terminal::notice(warning);
+        }
         terminal::written(&self.output);
         Ok(())
     }
 
+    /// Returns the form that the output's extension and `--standalone` select, or a usage error.
     fn form(&self) -> Result<Form, String> {
-        let (name, extension) = (self.output.display(), extension(&self.output));
+        let name = self.output.display();
+        let extension = extension(&self.output);
         match (self.standalone, extension.as_str(), Format::of_extension(&extension)) {
             (true, _, Some(format)) => Ok(Form::Standalone(format)),
             (true, _, None) => Err(format!(
@@ -69,8 +78,8 @@ impl Bundle {
 }
 
 impl Form {
-    /// The file's contents, and what its user should know.
-    fn write(self, project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    /// Returns the contents of the bundled file, and warnings about what it could not hold.
+    fn build(self, project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
         let checked = || project.check().map(|()| project);
         match self {
             Self::Page => publish::page(project),

@@ -8,7 +8,7 @@ use super::options::Loading;
 use super::{Failure, Outcome};
 use crate::export::output::create_all;
 use crate::formats::shadertoy;
-use crate::{Project, terminal};
+use crate::{Project, interrupt, terminal};
 
 #[derive(Args)]
 pub struct Import {
@@ -38,6 +38,7 @@ impl Import {
             .into_iter()
             .map(|(name, text)| (self.output.join(name), text))
             .collect();
+        interrupt::exit_on_signal(|| ());
         create_all(&files)?;
         files.iter().for_each(|(path, _)| terminal::written(path));
         Ok(())

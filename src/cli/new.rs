@@ -9,7 +9,7 @@ use crate::diagnostic::Error;
 use crate::export::output::create_all;
 use crate::syntax::source::Origin;
 use crate::syntax::{Language, builtin};
-use crate::{LoadOptions, Project, terminal};
+use crate::{LoadOptions, Project, interrupt, terminal};
 
 #[derive(Args)]
 pub struct New {
@@ -46,6 +46,7 @@ impl New {
                 )]
             }
         };
+        interrupt::exit_on_signal(|| ());
         create_all(&files)?;
         files.iter().for_each(|(path, _)| terminal::written(path));
         Ok(())

@@ -10,6 +10,7 @@ use tempfile::{NamedTempFile, PersistError};
 use super::part_file::{self, PartFile, PartLock};
 use crate::diagnostic::{Error, Result};
 use crate::disk::folder_of;
+use crate::interrupt;
 
 /// The most characters of a file's stem that a fallback name keeps. File systems allow 255 bytes in a name.
 const MAX_STEM_CHARACTERS: usize = 50;
@@ -113,13 +114,28 @@ impl Output {
     /// Keeps the file under a fallback name after a later stage failed with `error`. Returns that error with
     /// "DESCRIPTION is kept as PATH" added.
     pub fn keep_after_error(self, error: &Error, description: &str) -> Error {
-        let whereabouts = keep_under_fallback_name(self.part, &self.path);
+        let whereabouts = interrupt::uninterrupted(|| keep_under_fallback_name(self.part, &self.path));
         with_outcome(error, &format!("{description} {whereabouts}"))
     }
 }
 
-/// Creates `folder` and its missing parents.
+/// Creates `folder` and its missing parents. If Ctrl+C ends the process, those that are still empty are removed again.
 pub(super) fn create_folders(folder: &Path) -> io::Result<()> {
+    let missing: Vec<&Path> = folder.ancestors().take_while(|ancestor| !ancestor.exists()).collect();
+    for &missing_folder in missing.iter().rev() {
+        let create = || {
+            fs::create_dir(missing_folder)?;
+            let path = missing_folder.to_owned();
+            let remove_if_empty = move || {
+                let _ = fs::remove_dir(path);
+            };
+            Ok(((), remove_if_empty))
+        };
+        if let Ok(((), cleanup)) = interrupt::create_with_cleanup(create) {
+            cleanup.keep_registered();
+        }
+    }
+    // A failure above may only mean that another process was quicker. This call fails if the folder is really missing.
     fs::create_dir_all(folder)
 }
 
@@ -169,7 +185,8 @@ fn keep_after_failed_rename(failure: PersistError, path: &Path) -> Error {
         failure.error.to_string()
     };
     let error = Error::file("write", path, cause);
-    let whereabouts = keep_under_fallback_name(failure.file, path);
+    // The rename also fails if Ctrl+C has just removed the part file. No copy of it must be started then.
+    let whereabouts = interrupt::uninterrupted(|| keep_under_fallback_name(failure.file, path));
     with_outcome(&error, &format!("the finished file {whereabouts}"))
 }
 
@@ -226,33 +243,44 @@ pub(super) fn copy_to_temporary_folder(mut file: &File, path: &Path) -> io::Resu
     rename_to_first_free(copy, fallback_names(&folder, path)).map_err(|failure| failure.error)
 }
 
-/// Creates a text file at each path, with the text beside it. If any of them exists or cannot be written, none is
-/// created.
+/// Creates a text file at each path, with the text beside it. If any of them exists or cannot be written, or Ctrl+C
+/// comes first, none is created.
 pub fn create_all(files: &[(PathBuf, String)]) -> Result<()> {
     for (path, _) in files {
         if path.symlink_metadata().is_ok() {
             return Err(already_exists_error(path));
         }
     }
-    for (index, (path, text)) in files.iter().enumerate() {
-        if let Err(error) = create_new(path, text) {
-            for (created, _) in &files[..index] {
-                let _ = fs::remove_file(created);
-            }
-            return Err(error);
-        }
+    // The locks are kept apart from the part files, because they must not be dropped inside `uninterrupted`.
+    let mut locks = Vec::new();
+    let mut parts = Vec::new();
+    for (path, text) in files {
+        let mut output = Output::create(path)?;
+        output.write(|file| file.write_all(text.as_bytes()))?;
+        parts.push((output.part, path.clone()));
+        locks.push(output._lock);
     }
-    Ok(())
+    interrupt::uninterrupted(|| rename_all_or_none(parts))
 }
 
-fn create_new(path: &Path, text: &str) -> Result<()> {
-    let mut output = Output::create(path)?;
-    output.write(|file| file.write_all(text.as_bytes()))?;
-    match output.part.persist_noclobber(path) {
-        Ok(_) => Ok(()),
-        Err(failure) if failure.error.kind() == ErrorKind::AlreadyExists => Err(already_exists_error(path)),
-        Err(failure) => Err(Error::file("write", path, failure.error)),
+/// Renames each file to the path beside it, without replacing anything. If one rename fails, the files that were
+/// already renamed are removed.
+fn rename_all_or_none(files: Vec<(NamedTempFile, PathBuf)>) -> Result<()> {
+    let mut renamed = Vec::new();
+    for (file, path) in files {
+        let Err(failure) = file.persist_noclobber(&path) else {
+            renamed.push(path);
+            continue;
+        };
+        for created in renamed {
+            let _ = fs::remove_file(created);
+        }
+        return Err(match failure.error.kind() {
+            ErrorKind::AlreadyExists => already_exists_error(&path),
+            _ => Error::file("write", &path, failure.error),
+        });
     }
+    Ok(())
 }
 
 fn already_exists_error(path: &Path) -> Error {

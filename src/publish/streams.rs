@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use super::base64;
 use crate::diagnostic::{Error, ErrorKind, Result};
+use crate::interrupt::{self, CleanupGuard};
 use crate::media::audio::{SAMPLE_RATE, Track};
 use crate::media::ffmpeg::{FileWriter, OnInterrupt};
 use crate::media::stock::Clip;
@@ -144,17 +145,28 @@ fn encode_video(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<
 
 /// A file that ffmpeg encodes in the system's temporary folder. A pipe would not do, because ffmpeg seeks back to write
 /// the index that browsers need for seeking.
+///
+/// The file is removed when this is dropped, or when Ctrl+C ends the process.
 struct TemporaryMediaFile {
     /// This field comes first, so that ffmpeg is killed before its folder is removed.
     ffmpeg: FileWriter,
     path: PathBuf,
     _folder: TempDir,
+    _cleanup: CleanupGuard,
 }
 
 impl TemporaryMediaFile {
     /// Starts ffmpeg with the space-separated `options`, which must read from stdin and name the output's format.
     fn start(options: &str) -> Result<Self> {
-        let folder = tempfile::tempdir().map_err(encoding_error)?;
+        let create_folder = || {
+            let folder = tempfile::tempdir()?;
+            let path = folder.path().to_owned();
+            let remove_folder = move || {
+                let _ = fs::remove_dir_all(path);
+            };
+            Ok((folder, remove_folder))
+        };
+        let (folder, cleanup) = interrupt::create_with_cleanup(create_folder).map_err(encoding_error)?;
         let path = folder.path().join("encoded");
         let arguments = options.split_whitespace().chain(["-fflags", "+bitexact"]);
         let ffmpeg = FileWriter::start(arguments, &path, OnInterrupt::Kill).map_err(encoding_error)?;
@@ -162,6 +174,7 @@ impl TemporaryMediaFile {
             ffmpeg,
             path,
             _folder: folder,
+            _cleanup: cleanup,
         })
     }
 

@@ -15,7 +15,7 @@ use std::path::Path;
 pub use self::arguments::Render;
 use self::console::Console;
 use super::{Failure, Outcome};
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::Result;
 use crate::export::job::{self, JobError, JobPlan, Request};
 use crate::{Renderer, interrupt, terminal};
 
@@ -45,10 +45,7 @@ impl Render {
     fn export(&self, output: &Path) -> Outcome {
         let console = Console::new();
         let console_on_signal = console.clone();
-        interrupt::exit_on_signal(move || {
-            console_on_signal.clear_progress();
-            terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
-        });
+        interrupt::exit_on_signal(move || console_on_signal.clear_progress());
         let request = self.request();
         match request.input_folder_index() {
             Some(folder_index) => self.export_folder(&request, folder_index, output, &console),

@@ -8,6 +8,8 @@ mod images;
 mod inputs;
 #[cfg(unix)]
 mod keeping;
+#[cfg(unix)]
+mod leftovers;
 mod limits;
 mod packing;
 mod resuming;
