@@ -1,4 +1,6 @@
-//! Finds the parameters that can be live. Only a compiler knows where the code needs a constant, so it is asked.
+//! Finds the parameters that can be live, which means read from the uniforms instead of compiled in as constants.
+//!
+//! Only a compiler knows where the code needs a constant, such as for an array's length, so this tries to compile.
 
 use super::SceneOptions;
 use super::passes::bind;
@@ -6,38 +8,70 @@ use crate::compile::{self, live};
 use crate::diagnostic::Result;
 use crate::project::{Pass, Project};
 
-/// Runs `build` with as many parameters live as the code allows, and also returns for each whether it is. None if
-/// none can be.
+/// Calls `build` with as many live parameters as the code allows.
+///
+/// `build` gets one flag for each of the project's parameters, which is true for a live one. Returns its result and the
+/// flags that it succeeded with, or `None` if no parameter can be live.
 pub fn build_with_most<T>(
     project: &Project,
     options: &SceneOptions,
     build: impl Fn(&[bool]) -> Result<T>,
 ) -> Option<(T, Vec<bool>)> {
-    let attempt = |live: Vec<bool>| Some((live.contains(&true).then(|| build(&live))?.ok()?, live));
-    let is_candidate = |(index, parameter)| options.live_parameters && live::is_candidate(index, parameter);
-    let candidates: Vec<_> = project.parameters.iter().enumerate().map(is_candidate).collect();
-    if !candidates.contains(&true) {
+    if !options.live_parameters {
         return None;
     }
+    let mut is_live = Vec::new();
+    for (index, parameter) in project.parameters.iter().enumerate() {
+        is_live.push(live::is_candidate(index, parameter));
+    }
+    if !is_live.contains(&true) {
+        return None;
+    }
+
+    // Usually all candidates can be live, and one build is enough.
+    if let Ok(built) = build(&is_live) {
+        return Some((built, is_live));
+    }
+
+    // If the shader also fails with no live parameter, the error is the user's, and further tries would be wasted.
     let settings = options.for_compiler(None);
-    let compiles = |pass: &Pass, live: &[bool]| {
-        let compile = || compile::compile(&bind(pass, project, live), &project.sources, &settings);
-        compile::contained(pass, &project.sources, compile).is_ok()
-    };
-    let compiles_alone = |index: usize| {
-        let alone: Vec<_> = (0..candidates.len()).map(|other| other == index).collect();
-        let uses = |pass: &&Pass| pass.code.iter().any(|token| token.parameter == Some(index as u16));
-        project.passes.iter().filter(uses).all(|pass| compiles(pass, &alone))
-    };
-    attempt(candidates.clone()).or_else(|| {
-        // A fault of the user's own is no reason to try each parameter.
-        project.passes.iter().all(|pass| compiles(pass, &[])).then_some(())?;
-        attempt(
-            (0..candidates.len())
-                .map(|index| candidates[index] && compiles_alone(index))
-                .collect(),
-        )
-    })
+    if !project
+        .passes
+        .iter()
+        .all(|pass| compiles(project, pass, &[], &settings))
+    {
+        return None;
+    }
+
+    for (index, is_live) in is_live.iter_mut().enumerate() {
+        *is_live = *is_live && compiles_with_only(project, index, &settings);
+    }
+    if !is_live.contains(&true) {
+        return None;
+    }
+    let built = build(&is_live).ok()?;
+    Some((built, is_live))
+}
+
+/// Whether all passes that use the parameter at index `parameter` compile when it is the only live one.
+fn compiles_with_only(project: &Project, parameter: usize, settings: &compile::Options) -> bool {
+    let mut is_live = vec![false; project.parameters.len()];
+    is_live[parameter] = true;
+    let uses_parameter = |pass: &&Pass| pass.code.iter().any(|token| token.parameter == Some(parameter as u16));
+    project
+        .passes
+        .iter()
+        .filter(uses_parameter)
+        .all(|pass| compiles(project, pass, &is_live, settings))
+}
+
+/// Whether `pass` compiles when the parameters that `is_live` marks are read from the uniforms.
+fn compiles(project: &Project, pass: &Pass, is_live: &[bool], settings: &compile::Options) -> bool {
+    let result = compile::contained(pass, &project.sources, || {
+        let bound = bind(pass, project, is_live);
+        compile::compile(&bound, &project.sources, settings)
+    });
+    result.is_ok()
 }
 
 #[cfg(test)]
@@ -76,8 +110,9 @@ mod tests {
             }";
         let gpu = Gpu::new(None).unwrap();
         for (name, text) in [("a.glsl", glsl), ("a.wgsl", wgsl)] {
-            let (scene, mut frame) = (scene(&gpu, Project::from_source(name, text).unwrap()), Frame::default());
-            // WGSL's first is hidden by a function's parameter, which does it no harm.
+            let scene = scene(&gpu, Project::from_source(name, text).unwrap());
+            let mut frame = Frame::default();
+            // In the WGSL, a function's parameter shadows `A`, which does not stop `A` from being live.
             assert_eq!(
                 [0, 1, 2, 3].map(|index| scene.is_live(index)),
                 [name == "a.wgsl", false, false, true],

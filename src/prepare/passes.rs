@@ -1,8 +1,9 @@
-//! Takes passes through the compiler and the driver, side by side, reusing those that have not changed.
+//! Compiles a project's passes and creates their pipelines, in parallel. Passes that have not changed are reused.
 
 use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread::{self, ScopedJoinHandle};
 use std::time::Instant;
 
 use super::scene::BuildTimes;
@@ -13,69 +14,95 @@ use crate::project::{Pass, Project};
 use crate::render::{Gpu, Pipeline};
 use crate::syntax::Code;
 
-/// Passes that are compiled at once. Each takes a large stack and a process. The site's shaders have seven at most.
-const MOST_COMPILES: usize = 7;
+/// How many passes one build compiles at a time. Each compile takes a large stack and a child process. A Shadertoy
+/// shader has at most seven passes.
+const MAX_PARALLEL_COMPILES: usize = 7;
+/// How many characters of a pass's name go into the names of its dumped files.
+const MAX_DUMP_NAME_CHARS: usize = 40;
 
+/// A pass that has been compiled, and its pipeline.
 #[derive(Clone)]
 pub struct BuiltPass {
-    /// Equal for two passes that compile to the same program.
+    /// A hash that is equal for two passes that compile to the same program.
     fingerprint: u64,
-    /// What the places in `interface` are those of.
+    /// The tokens that the source locations in `interface` refer to.
     code: Code,
     pub interface: Arc<Interface>,
     pub pipeline: Arc<Pipeline>,
-    /// Zero for one that was reused.
+    /// How long the build took. The times are zero if the pass was reused.
     pub times: BuildTimes,
 }
 
+impl BuiltPass {
+    /// Reuses this pass for `code`, which is the same program but may be on other lines after an edit.
+    fn reused_for(&self, code: &Code) -> Self {
+        Self {
+            fingerprint: self.fingerprint,
+            code: code.clone(),
+            interface: Arc::new(self.interface.moved(&self.code, code)),
+            pipeline: Arc::clone(&self.pipeline),
+            times: BuildTimes::default(),
+        }
+    }
+}
+
+/// Builds the passes of one project.
 pub struct Builder<'a> {
     pub gpu: &'a Gpu,
     pub project: &'a Project,
     pub options: &'a SceneOptions,
     pub settings: compile::Options,
+    /// The passes of the previous build, which are reused where the program is the same.
     pub known: &'a [BuiltPass],
 }
 
 impl Builder<'_> {
-    /// With the parameters for which `live` is true read from the uniforms.
+    /// Builds every pass, or returns the errors of all that fail. The parameters that `live` marks are read from the
+    /// uniforms.
     ///
-    /// It has threads of its own and not a pool, in which a newer build would queue behind an older one.
+    /// Each call starts its own threads. In a shared pool, a newer build would have to queue behind an older one.
     pub fn build_all(&self, live: &[bool]) -> Result<Vec<BuiltPass>> {
-        let passes: Vec<_> = self.project.passes.iter().enumerate().collect();
-        let build_some = |some: &[(usize, &Pass)]| {
-            some.iter()
-                .map(|&(index, pass)| self.build(index, pass, live))
-                .collect::<Vec<_>>()
-        };
-        std::thread::scope(|scope| {
-            let shares = passes.chunks(passes.len().div_ceil(MOST_COMPILES).max(1));
-            let threads: Vec<_> = shares.map(|some| scope.spawn(move || build_some(some))).collect();
+        let indices: Vec<usize> = (0..self.project.passes.len()).collect();
+        let passes_per_thread = indices.len().div_ceil(MAX_PARALLEL_COMPILES).max(1);
+        thread::scope(|scope| {
+            let mut threads = Vec::new();
+            for chunk in indices.chunks(passes_per_thread) {
+                let build_chunk = move || chunk.iter().map(|&index| self.build(index, live)).collect::<Vec<_>>();
+                let thread = thread::Builder::new()
+                    .name("pass builder".into())
+                    .spawn_scoped(scope, build_chunk)
+                    .expect("failed to spawn thread");
+                threads.push(thread);
+            }
             gather(threads.into_iter().flat_map(joined))
         })
     }
 
-    fn build(&self, index: usize, pass: &Pass, live: &[bool]) -> Result<BuiltPass> {
-        let (sources, pass) = (&self.project.sources, &*bind(pass, self.project, live));
-        let fingerprint = compile::fingerprint(pass, &self.settings);
-        if let Some(same) = self.known.iter().find(|old| old.fingerprint == fingerprint) {
+    /// Builds the project's pass at `index`, unless the previous build has the same program.
+    fn build(&self, index: usize, live: &[bool]) -> Result<BuiltPass> {
+        let sources = &self.project.sources;
+        let pass = bind(&self.project.passes[index], self.project, live);
+        let fingerprint = compile::fingerprint(&pass, &self.settings);
+        if let Some(unchanged) = self.known.iter().find(|known| known.fingerprint == fingerprint) {
             log::debug!("{:?} has not changed", pass.name);
-            let interface = Arc::new(same.interface.moved(&same.code, &pass.code));
-            return Ok(BuiltPass {
-                times: BuildTimes::default(),
-                code: pass.code.clone(),
-                interface,
-                ..same.clone()
-            });
+            return Ok(unchanged.reused_for(&pass.code));
         }
-        compile::contained(pass, sources, || {
+
+        compile::contained(&pass, sources, || {
             let start = Instant::now();
-            let compiled = compile::compile(pass, sources, &self.settings)?;
-            let compile = start.elapsed();
-            if let Some(folder) = self.options.dump_folder.as_ref().filter(|_| live.is_empty()) {
+            let compiled = compile::compile(&pass, sources, &self.settings)?;
+            let compile_time = start.elapsed();
+
+            // The variant with live parameters would overwrite the files of the one with constants.
+            if live.is_empty()
+                && let Some(folder) = &self.options.dump_folder
+            {
                 dump(folder, index, self.project, &compiled, &Backend::ALL)?;
             }
+
             let Compiled { program, interface, .. } = compiled;
-            let pipeline = cache::with_cache(self.gpu, self.options.cache_folder.as_deref(), fingerprint, |cache| {
+            let cache_folder = self.options.cache_folder.as_deref();
+            let pipeline = cache::with_cache(self.gpu, cache_folder, fingerprint, |cache| {
                 Pipeline::new(
                     self.gpu,
                     &pass.name,
@@ -86,8 +113,8 @@ impl Builder<'_> {
                 )
             })?;
             let times = BuildTimes {
-                compile,
-                pipeline: start.elapsed() - compile,
+                compile: compile_time,
+                pipeline: start.elapsed() - compile_time,
             };
             log::info!("built {:?} for the {:?} stage: {times:?}", pass.name, interface.stage);
             Ok(BuiltPass {
@@ -101,7 +128,7 @@ impl Builder<'_> {
     }
 }
 
-/// `pass` with the parameters for which `live` is true read from the uniforms.
+/// Returns `pass` rewritten so that it reads the parameters that `live` marks from the uniforms.
 pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pass> {
     if live.contains(&true) {
         Cow::Owned(compile::live::bind(pass, &project.parameters, live))
@@ -110,45 +137,44 @@ pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pas
     }
 }
 
-/// Writes what the front end was given, and what each graphics API gets. The names cannot be those of a user's files
-/// by chance.
+/// Writes the generated source of the pass at `index` into `folder`, and its translation for each of `backends`.
+///
+/// The files are named like `0-Image.generated.glsl`, so that they cannot replace one of the user's by accident.
 pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled, backends: &[Backend]) -> Result<()> {
     let pass = &project.passes[index];
     let name: String = pass
         .name
         .chars()
-        .take(40)
+        .take(MAX_DUMP_NAME_CHARS)
         .map(|letter| if letter.is_alphanumeric() { letter } else { '-' })
         .collect();
     let write = |extension: &str, bytes: &[u8]| {
         let path = folder.join(format!("{index}-{name}.generated.{extension}"));
-        let written = std::fs::create_dir_all(folder).and_then(|()| {
-            let mut file = tempfile::NamedTempFile::new_in(folder)?;
-            std::io::Write::write_all(&mut file, bytes)?;
-            file.persist(&path).map(drop).map_err(|failure| failure.error)
-        });
-        written.map_err(|cause| Error::file("write", &path, cause))
+        cache::write_atomically(folder, &path, bytes).map_err(|cause| Error::file("write", &path, cause))
     };
     write(pass.language().extension(), compiled.text.as_bytes())?;
     let translations = compiled.translate(backends, &project.sources)?;
-    backends
-        .iter()
-        .zip(translations)
-        .try_for_each(|(backend, bytes)| write(backend.extension(), &bytes))
+    for (backend, translation) in backends.iter().zip(translations) {
+        write(backend.extension(), &translation)?;
+    }
+    Ok(())
 }
 
-pub fn joined<T>(thread: std::thread::ScopedJoinHandle<T>) -> T {
+/// Waits for `thread` and returns its result. If the thread panicked, the panic continues on the calling thread.
+pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
-/// All of the values, or the diagnostics of all that failed.
-pub fn gather<T>(outcomes: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
-    let (mut values, mut faults) = (Vec::new(), Vec::new());
-    for outcome in outcomes {
-        match outcome {
+/// Collects the values of `results`. If any has failed, returns one error with the diagnostics of all failures.
+pub fn gather<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+    let mut values = Vec::new();
+    let mut diagnostics = Vec::new();
+    for result in results {
+        match result {
             Ok(value) => values.push(value),
-            Err(error) => faults.extend_from_slice(error.diagnostics()),
+            Err(error) => diagnostics.extend_from_slice(error.diagnostics()),
         }
     }
-    Error::check(faults).map(|()| values)
+    Error::check(diagnostics)?;
+    Ok(values)
 }

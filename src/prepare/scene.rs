@@ -11,36 +11,38 @@ use crate::plan::Plan;
 use crate::project::Project;
 use crate::render::{Gpu, LoadedPlan, ParameterValues};
 
-/// A project with its pipelines built and its media on the GPU. It holds no state, so clones are cheap and can be
-/// drawn by several renderers.
+/// A project with its pipelines built and its media on the GPU. A scene holds no state, so clones are cheap and several
+/// renderers can draw it.
 #[derive(Clone)]
 pub struct Scene {
     pub(crate) project: Arc<Project>,
-    /// What it is compiled for, if its code has the canvas's size as a constant.
+    /// The canvas size that the passes were compiled for. It matters only to code that needs the size as a constant.
     pub(super) canvas: [u32; 2],
-    /// With every parameter compiled in.
+    /// The plan in which every parameter is compiled in as a constant.
     pub(crate) exact: Arc<LoadedPlan>,
-    /// With as many parameters as the code allows read from the uniforms, if it was asked for and any can be.
+    /// The plan that reads as many parameters from the uniforms as the code allows. `None` if
+    /// [`SceneOptions::live_parameters`] is off, or if no parameter can be live.
     pub(crate) live: Option<Arc<LoadedPlan>>,
-    /// Those of both plans, for the next build to take.
+    /// The passes of both plans, which the next build reuses where they have not changed.
     pub(super) passes: Vec<BuiltPass>,
+    /// The channels that the plans' images and streams were loaded for, in the order of their ids.
     pub(super) media: Arc<Media>,
     pub(super) options: Arc<SceneOptions>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(crate) build_times: BuildTimes,
 }
 
-/// Summed over the passes.
+/// How long the stages of a build took. A scene's times are summed over its passes.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BuildTimes {
-    /// In our compiler.
+    /// The time spent compiling the source to a naga module.
     pub compile: Duration,
-    /// In wgpu and the driver.
+    /// The time that wgpu and the driver spent creating the pipeline.
     pub pipeline: Duration,
 }
 
 impl Scene {
-    /// What it was built from.
+    /// Returns the project that the scene was built from.
     pub fn project(&self) -> &Project {
         &self.project
     }
@@ -50,11 +52,12 @@ impl Scene {
         self.plan().state_holder().is_some()
     }
 
-    /// What the user should know besides the project's warnings.
+    /// Returns the warnings from building the scene. The warnings from loading are in [`Project::warnings`].
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
     }
 
+    /// Returns the plan in which every parameter is a constant.
     pub(crate) fn plan(&self) -> &Plan {
         &self.exact.plan
     }
@@ -63,48 +66,55 @@ impl Scene {
         &self.exact.gpu
     }
 
-    /// Whether the parameter of this number can change with no compile.
+    /// Whether the parameter at index `parameter` can change without a recompile.
     pub(crate) fn is_live(&self, parameter: usize) -> bool {
-        self.live
-            .as_ref()
-            .is_some_and(|live| live.plan.parameters[parameter].is_live)
+        match &self.live {
+            Some(live) => live.plan.parameters[parameter].is_live,
+            None => false,
+        }
     }
 
-    /// `size` if the GPU can hold a canvas that large, and otherwise the largest of that shape that it can.
+    /// Returns `size` if it is within the GPU's limits, and otherwise the largest size of that aspect ratio that is.
     pub(crate) fn largest_canvas(&self, size: [u32; 2]) -> [u32; 2] {
-        self.plan()
-            .largest_canvas(size, self.gpu().device.limits().max_texture_dimension_2d)
+        let max_side = self.gpu().device.limits().max_texture_dimension_2d;
+        self.plan().largest_canvas(size, max_side)
     }
 
-    /// The numbers of the parameters to which `values` give another value than they were loaded with.
+    /// Returns the indices of the parameters whose entry in `values` differs from the value that they were loaded with.
+    /// Fails if `values` names a parameter that the project does not have.
     pub(super) fn changed(&self, values: &ParameterValues) -> Result<Vec<usize>> {
-        let (parameters, mut changed) = (&self.project.parameters, Vec::new());
+        let parameters = &self.project.parameters;
+        let mut changed = Vec::new();
         for (name, value) in values.0.iter() {
-            let names = parameters.iter().map(|parameter| parameter.name.as_str());
-            let index = names.clone().position(|known| known == name);
-            let index = index.ok_or_else(|| Error::of(ErrorKind::Parameter, unknown("parameter", name, names)))?;
-            let (loaded, width) = (&parameters[index].value, parameters[index].value.numbers.len());
-            if loaded.floats()[..width] != value[..width] {
+            let Some(index) = parameters.iter().position(|parameter| parameter.name == *name) else {
+                let known_names = parameters.iter().map(|parameter| parameter.name.as_str());
+                return Err(Error::of(ErrorKind::Parameter, unknown("parameter", name, known_names)));
+            };
+            let loaded_value = &parameters[index].value;
+            let components = loaded_value.numbers.len();
+            if loaded_value.floats()[..components] != value[..components] {
                 changed.push(index);
             }
         }
         Ok(changed)
     }
 
-    /// The plan that draws these values. A driver works some things out differently when it does not know a number,
-    /// such as `pow(-1., 2.)`, so the exact one is taken wherever it will do.
+    /// Returns the plan that can draw with these parameter values. Fails if one of them changes a parameter that has to
+    /// be a constant.
+    ///
+    /// The exact plan is preferred, because a driver computes some expressions, such as `pow(-1., 2.)`, differently
+    /// when it cannot fold them.
     pub(crate) fn plan_for(&self, values: &ParameterValues) -> Result<&Arc<LoadedPlan>> {
         let changed = self.changed(values)?;
-        if let Some(&fixed) = changed.iter().find(|&&parameter| !self.is_live(parameter)) {
-            let name = &self.project.parameters[fixed].name;
+        if let Some(&constant) = changed.iter().find(|&&parameter| !self.is_live(parameter)) {
+            let name = &self.project.parameters[constant].name;
             let message =
                 format!("the code needs `{name}` to be a constant; to change it, load the shader with a setting");
             return Err(Error::of(ErrorKind::Parameter, message));
         }
-        Ok(self
-            .live
-            .as_ref()
-            .filter(|_| !changed.is_empty())
-            .unwrap_or(&self.exact))
+        match &self.live {
+            Some(live) if !changed.is_empty() => Ok(live),
+            _ => Ok(&self.exact),
+        }
     }
 }

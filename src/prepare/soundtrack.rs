@@ -1,4 +1,4 @@
-//! All that a scene lets one hear: its sound passes, and the music on its channels.
+//! Mixes a scene's audio: the output of its sound passes, and the music on its channels.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,55 +10,53 @@ use crate::media::audio::{Stereo, Track};
 use crate::render::{ParameterValues, Synthesizer};
 
 impl Scene {
-    /// Whether there is anything to hear.
+    /// Whether the scene has any audio to play.
     pub(crate) fn has_sound(&self) -> bool {
-        self.plan().sound_steps().next().is_some() || !self.music().is_empty()
+        let has_sound_pass = self.plan().sound_steps().next().is_some();
+        has_sound_pass || !self.music_tracks().is_empty()
     }
 
-    /// Left and right at 44100 Hz, from -1 to 1. Each call makes whole blocks of 2^18 samples, so ask for long ranges.
+    /// Renders a range of the scene's audio, as stereo samples from -1 to 1 at 44,100 Hz.
+    ///
+    /// Each call renders whole blocks of [`Soundtrack::BLOCK`] samples and keeps none, so ask for long ranges.
     pub(crate) fn sound(&self, parameters: &ParameterValues, samples: Range<u64>) -> Result<Vec<Stereo>> {
-        let (mut soundtrack, mut sound) = (Soundtrack::new(self.clone(), parameters.clone()), Vec::new());
-        for number in samples.start / Soundtrack::BLOCK..samples.end.div_ceil(Soundtrack::BLOCK) {
-            let first = number * Soundtrack::BLOCK;
-            let wanted =
-                samples.start.saturating_sub(first) as usize..Soundtrack::BLOCK.min(samples.end - first) as usize;
-            sound.extend(
-                soundtrack
-                    .block(number, &|| true)?
-                    .into_iter()
-                    .flatten()
-                    .take(wanted.end)
-                    .skip(wanted.start),
-            );
+        let mut soundtrack = Soundtrack::new(self.clone(), parameters.clone());
+        let mut output = Vec::new();
+        let first_block = samples.start / Soundtrack::BLOCK;
+        let end_block = samples.end.div_ceil(Soundtrack::BLOCK);
+        for number in first_block..end_block {
+            let block = soundtrack.block(number, &|| true)?.unwrap_or_default();
+            let block_start = number * Soundtrack::BLOCK;
+            let from = samples.start.saturating_sub(block_start) as usize;
+            let to = (samples.end - block_start).min(Soundtrack::BLOCK) as usize;
+            output.extend(block.into_iter().take(to).skip(from));
         }
-        Ok(sound)
+        Ok(output)
     }
 
-    /// Each piece once, in the order of the channels, so that the sum rounds the same way in every run.
-    fn music(&self) -> Vec<&Arc<dyn Track>> {
-        self.exact
-            .streams
-            .iter()
-            .filter_map(|stream| {
-                if let Stream::Music(track) = stream {
-                    Some(track)
-                } else {
-                    None
-                }
-            })
-            .collect()
+    /// Returns the music on the scene's channels. The order is that of the channels, so that the mix rounds the same
+    /// way in every run.
+    fn music_tracks(&self) -> Vec<&Arc<dyn Track>> {
+        let mut tracks = Vec::new();
+        for stream in &self.exact.streams {
+            if let Stream::Music(track) = stream {
+                tracks.push(track);
+            }
+        }
+        tracks
     }
 }
 
+/// Renders a scene's audio one block at a time, with fixed parameter values.
 pub struct Soundtrack {
     scene: Scene,
     parameters: ParameterValues,
-    /// Made when a sound pass first needs it.
+    /// Runs the sound passes on the GPU. It is created for the first block of a scene that has such a pass.
     synthesizer: Option<Synthesizer>,
 }
 
 impl Soundtrack {
-    /// Samples in a block.
+    /// The number of stereo samples in a block, which lasts about six seconds.
     pub const BLOCK: u64 = Synthesizer::BLOCK;
 
     pub fn new(scene: Scene, parameters: ParameterValues) -> Self {
@@ -69,38 +67,44 @@ impl Soundtrack {
         }
     }
 
-    /// None if `keep_going`, which is asked between the parts of a slow pass, says no.
+    /// Renders the block that starts at sample `number * BLOCK`.
+    ///
+    /// `keep_going` is called between the tiles of a slow sound pass. If it returns false, the block is abandoned and
+    /// the result is `None`.
     pub fn block(&mut self, number: u64, keep_going: &dyn Fn() -> bool) -> Result<Option<Vec<Stereo>>> {
-        let first = number.wrapping_mul(Self::BLOCK);
+        let first_sample = number.wrapping_mul(Self::BLOCK);
         let mut mix = vec![[0.0; 2]; Self::BLOCK as usize];
         for (step, _) in self.scene.plan().sound_steps() {
             let synthesizer = match &mut self.synthesizer {
                 Some(synthesizer) => synthesizer,
-                none => none.insert(Synthesizer::new(self.scene.plan_for(&self.parameters)?)?),
+                None => {
+                    let plan = self.scene.plan_for(&self.parameters)?;
+                    self.synthesizer.insert(Synthesizer::new(plan)?)
+                }
             };
-            let Some(samples) = synthesizer.block(step, first, &self.parameters, keep_going)? else {
+            let Some(samples) = synthesizer.block(step, first_sample, &self.parameters, keep_going)? else {
                 return Ok(None);
             };
-            add(&mut mix, samples.into_iter().map(audible));
+            add_to_mix(&mut mix, samples.into_iter().map(clamp_sample));
         }
-        for track in self.scene.music() {
-            add(
-                &mut mix,
-                (0..Self::BLOCK).map(|index| track.looped((first + index).cast_signed())),
-            );
+        for track in self.scene.music_tracks() {
+            let samples = (0..Self::BLOCK).map(|offset| track.looped((first_sample + offset).cast_signed()));
+            add_to_mix(&mut mix, samples);
         }
-        Ok(Some(mix.into_iter().map(audible).collect()))
+        Ok(Some(mix.into_iter().map(clamp_sample).collect()))
     }
 }
 
-fn add(mix: &mut [Stereo], samples: impl Iterator<Item = Stereo>) {
-    mix.iter_mut()
-        .zip(samples)
-        .for_each(|(sum, [left, right])| *sum = [sum[0] + left, sum[1] + right]);
+fn add_to_mix(mix: &mut [Stereo], samples: impl Iterator<Item = Stereo>) {
+    for (sum, [left, right]) in mix.iter_mut().zip(samples) {
+        sum[0] += left;
+        sum[1] += right;
+    }
 }
 
-fn audible(sample: Stereo) -> Stereo {
-    sample.map(|side| if side.is_nan() { 0.0 } else { side.clamp(-1.0, 1.0) })
+/// Clamps both channels to the range from -1 to 1, and replaces NaN with silence.
+fn clamp_sample(sample: Stereo) -> Stereo {
+    sample.map(|value| if value.is_nan() { 0.0 } else { value.clamp(-1.0, 1.0) })
 }
 
 #[cfg(test)]

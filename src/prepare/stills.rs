@@ -1,4 +1,4 @@
-//! Decodes the pictures on a project's channels, and puts them on the GPU.
+//! Decodes the images on a project's channels, and uploads them to the GPU.
 
 use std::sync::Arc;
 
@@ -9,56 +9,65 @@ use crate::plan::Resource;
 use crate::project::{Channel, Input, Still};
 use crate::render::{Gpu, GpuTexture};
 
-/// Takes it from `previous` if that has the same.
+/// Returns the GPU texture for a channel's image. If the `previous` scene has the same image, its texture is reused.
 pub fn upload(gpu: &Gpu, channel: &Channel, previous: Option<&Scene>) -> Result<Arc<GpuTexture>> {
-    if let Some((scene, Resource::Still(id))) = previous.and_then(|scene| Some((scene, scene.media.find(channel)?))) {
+    if let Some(scene) = previous
+        && let Some(Resource::Still(id)) = scene.media.find(channel)
+    {
         return Ok(Arc::clone(&scene.exact.stills[id.0]));
     }
-    let upload = |texture: Texture| {
-        require_filtering(gpu, channel, texture.texels.format().sample == Sample::F32)?;
-        GpuTexture::upload(gpu, &texture, channel.sampling.mipmap.is_some())
-    };
-    texture_of(channel)
-        .and_then(upload)
-        .map(Arc::new)
-        .map_err(|error| error.or_at(channel.location.clone()))
+    match decode_and_upload(gpu, channel) {
+        Ok(texture) => Ok(Arc::new(texture)),
+        Err(error) => Err(error.or_at(channel.location.clone())),
+    }
 }
 
+fn decode_and_upload(gpu: &Gpu, channel: &Channel) -> Result<GpuTexture> {
+    let texture = texture_of(channel)?;
+    let is_float = texture.texels.format().sample == Sample::F32;
+    require_filtering(gpu, channel, is_float)?;
+    let mipmapped = channel.sampling.mipmap.is_some();
+    GpuTexture::upload(gpu, &texture, mipmapped)
+}
+
+/// Returns the texels of a channel's image, ready to upload. The channel must hold an image, or a filter's input photo.
 pub fn texture_of(channel: &Channel) -> Result<Texture> {
     match &channel.input {
-        Input::Still(still) => load(still),
-        Input::Footage(cue) => cue.footage.take_texture().map(|mut texture| {
+        Input::Still(image) => load(image),
+        Input::Footage(cue) => {
+            let mut texture = cue.footage.take_texture()?;
             texture.flip();
-            texture
-        }),
+            Ok(texture)
+        }
         _ => unreachable!("only stills are listed as stills"),
     }
 }
 
-pub fn load(still: &Still) -> Result<Texture> {
-    let stock = still.media.stock();
-    let paths: Vec<_> = still.media.files.iter().map(|(path, _)| path.as_path()).collect();
-    let mut texture = match stock.filter(|_| paths.is_empty()) {
-        Some(stock) => media::stock::stand_in(stock)?,
-        None => media::decode(
-            &paths,
-            still.shape,
-            still.media.color_space,
-            stock.is_some_and(|stock| stock.gray),
-        )?,
+/// Decodes an image, and applies its colour space, vertical flip and premultiplication. One of Shadertoy's stock
+/// textures whose file is missing gets a generated stand-in.
+pub fn load(image: &Still) -> Result<Texture> {
+    let stock = image.media.stock();
+    let paths: Vec<_> = image.media.files.iter().map(|(path, _)| path.as_path()).collect();
+    let mut texture = match stock {
+        Some(stock) if paths.is_empty() => media::stock::stand_in(stock)?,
+        _ => {
+            let is_gray = stock.is_some_and(|stock| stock.gray);
+            media::decode(&paths, image.shape, image.media.color_space, is_gray)?
+        }
     };
-    if still.media.color_space == media::ColorSpace::Linear {
+    if image.media.color_space == media::ColorSpace::Linear {
         texture.decode_srgb();
     }
-    if still.flip {
+    if image.flip {
         texture.flip();
     }
-    if still.media.premultiplies {
+    if image.media.premultiplies {
         texture.premultiply();
     }
     Ok(texture)
 }
 
+/// Fails if the channel asks to filter a texture of 32-bit floats, and the GPU cannot.
 pub fn require_filtering(gpu: &Gpu, channel: &Channel, is_float: bool) -> Result<()> {
     if is_float && channel.sampling.filters() && !gpu.has(wgpu::Features::FLOAT32_FILTERABLE) {
         let message = "this GPU cannot filter 32-bit float textures; give the channel the Nearest filters";

@@ -1,4 +1,4 @@
-//! Opens the sound and video on a project's channels. The microphone and the camera open only with the user's leave.
+//! Opens the audio and video on a project's channels. The microphone and the camera open only if the user allows them.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use crate::media::video::{Camera, VideoFile};
 use crate::media::{Stream, audio, stock};
 use crate::project::{Channel, Input};
 
-/// A device that shows a shader the user's surroundings.
+/// A capture device, which a shader may read only with the user's permission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Sensor {
@@ -19,84 +19,115 @@ pub enum Sensor {
     Camera,
 }
 
-/// Takes from `previous` the streams that are the same.
+impl Sensor {
+    /// Returns the device that `channel` reads, if it reads one.
+    pub(super) fn read_by(channel: &Channel) -> Option<Self> {
+        match channel.input.source() {
+            Input::Microphone => Some(Self::Microphone),
+            Input::Webcam { .. } => Some(Self::Camera),
+            _ => None,
+        }
+    }
+
+    /// Returns the name that messages and the command line use for the device.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Microphone => "microphone",
+            Self::Camera => "camera",
+        }
+    }
+}
+
+/// Opens one stream for each channel in `media.streams`. A source that an earlier channel or the `previous` scene has
+/// already opened is shared, and not opened again.
 pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Option<&Scene>) -> Result<Vec<Stream>> {
-    let mut streams: Vec<Stream> = Vec::new();
+    let mut streams = Vec::new();
     for channel in &media.streams {
-        let earlier = previous
-            .iter()
-            .flat_map(|scene| scene.media.streams.iter().zip(&scene.exact.streams));
-        let mut known = media.streams.iter().zip(&streams).chain(earlier);
-        let same = known
-            .find(|(other, _)| is_same_source(&other.input, &channel.input))
-            .map(|(_, stream)| stream.clone());
-        streams.extend(if same.is_some() { same } else { open(channel, options)? });
+        let mut stream = find_open(channel, &media.streams, &streams);
+        if stream.is_none()
+            && let Some(scene) = previous
+        {
+            stream = find_open(channel, &scene.media.streams, &scene.exact.streams);
+        }
+        if stream.is_none() {
+            stream = open(channel, options)?;
+        }
+        streams.extend(stream);
     }
     Ok(streams)
 }
 
-/// One for each device that a stand-in takes the place of.
-pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
-    let withheld = [Sensor::Microphone, Sensor::Camera]
-        .into_iter()
-        .filter(|sensor| !options.allowed.contains(sensor));
-    let warn = |sensor| {
-        let channel = media.streams.iter().find(|channel| match channel.input.source() {
-            Input::Microphone => sensor == Sensor::Microphone,
-            Input::Webcam { .. } => sensor == Sensor::Camera,
-            _ => false,
-        })?;
-        let (name, allow) = (
-            if sensor == Sensor::Microphone {
-                "microphone"
-            } else {
-                "camera"
-            },
-            options::ALLOW,
-        );
-        let message = format!("using a generated stand-in for the {name}; to open the real one, add {allow} {name}");
-        Some(Diagnostic::warning(message).at(channel.location.clone()))
-    };
-    withheld.filter_map(warn).collect()
+/// Finds a stream with the same source as `wanted`. Each of `streams` was opened for the channel at the same index.
+fn find_open(wanted: &Channel, channels: &[Channel], streams: &[Stream]) -> Option<Stream> {
+    for (channel, stream) in channels.iter().zip(streams) {
+        if is_same_source(&channel.input, &wanted.input) {
+            return Some(stream.clone());
+        }
+    }
+    None
 }
 
-/// Opens a channel's sound or video file, if it has one, and no device.
+/// Whether two inputs can share a stream. A video's vertical flip does not count, since it is applied at upload.
+fn is_same_source(first: &Input, second: &Input) -> bool {
+    match (first, second) {
+        (Input::Video { media: first, .. }, Input::Video { media: second, .. }) => first == second,
+        (Input::Webcam { .. }, Input::Webcam { .. }) => true,
+        _ => first == second,
+    }
+}
+
+/// Returns a warning for each device that the shader reads without permission, and therefore gets a stand-in for.
+pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
+    let mut warnings = Vec::new();
+    for sensor in [Sensor::Microphone, Sensor::Camera] {
+        if options.allowed.contains(&sensor) {
+            continue;
+        }
+        let reads_sensor = |channel: &&Channel| Sensor::read_by(channel) == Some(sensor);
+        if let Some(channel) = media.streams.iter().find(reads_sensor) {
+            let name = sensor.name();
+            let allow = options::ALLOW;
+            let message =
+                format!("using a generated stand-in for the {name}; to open the real one, add {allow} {name}");
+            warnings.push(Diagnostic::warning(message).at(channel.location.clone()));
+        }
+    }
+    warnings
+}
+
+/// Checks that a channel's audio or video file can be opened, if it has one. This never opens a device.
 pub fn check(channel: &Channel) -> Result<()> {
     if channel.input.media().is_some() {
-        open(channel, &SceneOptions::default()).map(drop)
-    } else {
-        Ok(())
+        open(channel, &SceneOptions::default())?;
     }
+    Ok(())
 }
 
-fn is_same_source(one: &Input, other: &Input) -> bool {
-    match (one, other) {
-        (Input::Video { media: one, .. }, Input::Video { media: other, .. }) => one == other,
-        (Input::Webcam { .. }, Input::Webcam { .. }) => true,
-        _ => one == other,
-    }
+/// Opens the stream that `channel` reads. Returns `None` if the channel's input is not audio or video.
+pub fn open(channel: &Channel, options: &SceneOptions) -> Result<Option<Stream>> {
+    open_input(channel.input.source(), options).map_err(|error| error.or_at(channel.location.clone()))
 }
 
-/// None for a channel that does not change with time.
-pub fn open(
-    channel: &Channel,
-    SceneOptions {
-        allowed, sound_input, ..
-    }: &SceneOptions,
-) -> Result<Option<Stream>> {
-    let stream = match channel.input.source() {
+fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
+    let stream = match input {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
-            stock::moving_stand_in(media.stock())
+            stock::moving_stand_in(media.stock())?
         }
-        Input::Audio(media) => audio::open(&media.files[0].0),
-        Input::Video { media, .. } => VideoFile::open(&media.files[0].0).map(|file| Stream::Video(Arc::new(file))),
-        Input::Microphone if allowed.contains(&Sensor::Microphone) => audio::open_microphone(sound_input.as_deref()),
-        Input::Webcam { .. } if allowed.contains(&Sensor::Camera) => {
-            Camera::open().map(|camera| Stream::Camera(Arc::new(camera)))
+        Input::Audio(media) => {
+            let (path, _) = &media.files[0];
+            audio::open(path)?
         }
-        Input::Microphone => stock::microphone_stand_in(),
-        Input::Webcam { .. } => stock::camera_stand_in(),
-        Input::Footage(cue) => Ok(Stream::Footage(Arc::new(cue.clone()))),
+        Input::Video { media, .. } => {
+            let (path, _) = &media.files[0];
+            Stream::Video(Arc::new(VideoFile::open(path)?))
+        }
+        Input::Microphone if options.allowed.contains(&Sensor::Microphone) => {
+            audio::open_microphone(options.sound_input.as_deref())?
+        }
+        Input::Microphone => stock::microphone_stand_in()?,
+        Input::Webcam { .. } if options.allowed.contains(&Sensor::Camera) => Stream::Camera(Arc::new(Camera::open()?)),
+        Input::Webcam { .. } => stock::camera_stand_in()?,
+        Input::Footage(cue) => Stream::Footage(Arc::new(cue.clone())),
         Input::Buffer(_)
         | Input::Cube(_)
         | Input::Keyboard { .. }
@@ -105,5 +136,5 @@ pub fn open(
         | Input::Spectra(_)
         | Input::Blank => return Ok(None),
     };
-    stream.map(Some).map_err(|error| error.or_at(channel.location.clone()))
+    Ok(Some(stream))
 }

@@ -1,71 +1,81 @@
-//! Takes a project through `compile` and `media` for the web player, with no GPU.
+//! Compiles a project and decodes its media for the web player. No GPU is needed.
 
 use super::passes::{bind, gather};
-use super::{SceneOptions, live, stills, streams};
+use super::{SceneOptions, Sensor, live, stills, streams};
+use crate::compile;
 use crate::compile::planning::{self, Media};
 use crate::compile::portable::{self, WebProgram};
-use crate::compile::{self, Interface};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::{Stream, Texture};
 use crate::plan::{Plan, StillId, StreamId};
-use crate::project::{Channel, Input, Project};
+use crate::project::{Channel, Project};
 
+/// A project that has been compiled for the web player. Its media are decoded on request.
 pub struct WebScene {
-    /// As many of its parameters are live as the code allows.
+    /// The plan, in which as many parameters are read from the uniforms as the code allows.
     pub plan: Plan,
-    /// One for each step.
+    /// The GLSL ES program for each step of the plan.
     pub programs: Vec<WebProgram>,
     media: Media,
 }
 
 impl WebScene {
+    /// Compiles every pass of `project` to GLSL ES, and plans its frame.
     pub fn build(project: &Project) -> Result<Self> {
         let options = SceneOptions {
             live_parameters: true,
             ..SceneOptions::default()
         };
-        let (settings, sources) = (options.for_compiler(None), &project.sources);
-        let compile_all = |live: &[bool]| {
-            gather(project.passes.iter().map(|pass| {
-                let pass = &*bind(pass, project, live);
-                compile::contained(pass, sources, || portable::for_player(pass, sources, &settings))
-            }))
+        let settings = options.for_compiler(None);
+        let sources = &project.sources;
+        let compile_all = |is_live: &[bool]| {
+            let results = project.passes.iter().map(|pass| {
+                let pass = bind(pass, project, is_live);
+                compile::contained(&pass, sources, || portable::for_player(&pass, sources, &settings))
+            });
+            gather(results)
         };
-        let (compiled, live) = match live::build_with_most(project, &options, compile_all) {
+        let (compiled, is_live) = match live::build_with_most(project, &options, compile_all) {
             Some(with_live_parameters) => with_live_parameters,
             None => (compile_all(&[])?, Vec::new()),
         };
-        let (programs, interfaces): (Vec<_>, Vec<Interface>) = compiled.into_iter().unzip();
+
         let media = Media::of(project);
-        let plan = planning::plan(project, &media, &interfaces.iter().collect::<Vec<_>>(), &live, 0)?;
+        let interfaces: Vec<_> = compiled.iter().map(|(_, interface)| interface).collect();
+        let plan = planning::plan(project, &media, &interfaces, &is_live, 0)?;
+        let programs = compiled.into_iter().map(|(program, _)| program).collect();
         Ok(Self { plan, programs, media })
     }
 
+    /// Returns the number of images that the plan reads.
     pub fn still_count(&self) -> usize {
         self.media.stills.len()
     }
 
-    /// The first channel that reads it, and its texels as a GPU takes them.
+    /// Decodes an image. Returns the first channel that reads it, and its texels, ready to upload.
     pub fn still(&self, id: StillId) -> Result<(&Channel, Texture)> {
         let channel = &self.media.stills[id.0];
         let texture = stills::texture_of(channel).map_err(|error| error.or_at(channel.location.clone()))?;
         Ok((channel, texture))
     }
 
-    /// A device is never opened: it has its stand-in.
+    /// Opens an audio or video stream, and returns it with the first channel that reads it. The microphone and the
+    /// camera are never opened, and always get their stand-ins.
     pub fn stream(&self, id: StreamId) -> Result<(&Channel, Stream)> {
         let channel = &self.media.streams[id.0];
-        let stream = streams::open(channel, &Default::default())?.expect("only streams are listed as streams");
+        let stream = streams::open(channel, &SceneOptions::default())?.expect("only streams are listed as streams");
         Ok((channel, stream))
     }
 
+    /// Returns a warning for each channel that reads the microphone or the camera.
     pub fn warnings(&self) -> Vec<Diagnostic> {
-        let is_device = |channel: &&Channel| matches!(channel.input.source(), Input::Microphone | Input::Webcam { .. });
-        let devices = self.media.streams.iter().filter(is_device);
-        let warning =
-            Diagnostic::warning("a page asks for no microphone or camera, so this one plays a generated stand-in");
-        devices
-            .map(|channel| warning.clone().at(channel.location.clone()))
-            .collect()
+        let mut warnings = Vec::new();
+        for channel in &self.media.streams {
+            if Sensor::read_by(channel).is_some() {
+                let message = "a page asks for no microphone or camera, so this one plays a generated stand-in";
+                warnings.push(Diagnostic::warning(message).at(channel.location.clone()));
+            }
+        }
+        warnings
     }
 }

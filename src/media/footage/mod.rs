@@ -1,4 +1,4 @@
-//! What a filter works on: a photo, a film, or numbered pictures.
+//! The input of a filter: a photo, a video, or a sequence of numbered images.
 
 mod cue;
 
@@ -9,16 +9,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 pub use self::cue::Cue;
 use super::stock::Kind;
 use super::video::{Reader, Timing, VideoFile};
-use super::{Cursor, Pattern, Sample, Texture, still};
+use super::{Cursor, Form, Pattern, Sample, Texture, still};
 use crate::diagnostic::{Error, ErrorKind, Result, options};
-use crate::disk::Stamp;
+use crate::disk::{self, Stamp};
 
-/// A photo, a film or numbered pictures for a shader to work on. Clones share it.
+/// A photo, a video or a sequence of numbered images for a shader to work on. Clones share the opened source.
 #[derive(Clone)]
 pub struct Footage(Arc<Opened>);
 
+/// What is known about footage once its first frame has been decoded.
 struct Opened {
+    /// The path that the user gave, which is a pattern for an image sequence.
     path: PathBuf,
+    /// Every file of the footage, with its stamp at the time of opening.
     files: Vec<(PathBuf, Stamp)>,
     size: [u32; 2],
     sample: Sample,
@@ -27,120 +30,165 @@ struct Opened {
     source: Source,
 }
 
+/// Where the frames come from.
 enum Source {
-    /// Its pixels wait here for their first user, and are not kept beside the GPU's copy.
+    /// A photo's decoded pixels. The first upload takes them, so that no copy stays in memory beside the GPU's.
     Photo(Mutex<Option<Texture>>),
-    Film(Arc<VideoFile>),
-    Numbered(Timing),
+    Video(Arc<VideoFile>),
+    /// An image sequence, whose frames are the footage's files in their order.
+    Sequence(Timing),
 }
 
 impl Footage {
-    /// `path` may be a pattern such as `frames/%04d.png`, whose pictures then play at `fps`.
+    /// Opens a photo or a video. `path` may also be a pattern such as `frames/%04d.png`, whose images then play at
+    /// `fps` frames a second.
     pub fn open(path: impl AsRef<Path>, fps: f64) -> Result<Self> {
-        let path = path.as_ref();
-        let opened = match (Pattern::parse(path).filter(|_| !path.exists()), super::kind_of(path)) {
-            (Some(pattern), _) => Opened::numbered(path, &pattern, fps),
-            _ if path.is_dir() => Err(Error::file(
-                "read",
-                path,
-                "it is a folder; name a picture or a film in it",
-            )),
-            (None, Kind::Music) => Err(Error::file(
-                "use",
-                path,
-                format!("it is sound, and no picture; give it as {}", options::TEXTURE),
-            )),
-            (None, Kind::Video) if path.exists() => Opened::film(path),
-            (None, _) => Opened::photo(path),
-        };
-        opened
-            .map(|opened| Self(Arc::new(opened)))
-            .map_err(|error| error.or_kind(ErrorKind::Media))
+        let opened = Opened::open(path.as_ref(), fps).map_err(|error| error.or_kind(ErrorKind::Media))?;
+        Ok(Self(Arc::new(opened)))
     }
 
-    /// Its width and height, once it is upright and its pixels are square.
+    /// Returns the width and height, after the frames are rotated upright and scaled to square pixels.
     pub fn size(&self) -> [u32; 2] {
         self.0.size
     }
 
-    /// How many seconds it lasts. None for a photo.
+    /// Returns the duration in seconds, or `None` for a photo.
     pub fn duration(&self) -> Option<f64> {
-        self.timing().map(|timing| timing.frames as f64 / timing.rate)
+        let timing = self.timing()?;
+        Some(timing.frames as f64 / timing.rate)
     }
 
-    /// With the mean rate, if its frames come at uneven times.
+    /// Returns the frame count and the frame rate, or `None` for a photo. A video with a variable frame rate gives its
+    /// mean rate.
     pub(crate) fn timing(&self) -> Option<Timing> {
         match &self.0.source {
             Source::Photo(_) => None,
-            Source::Film(film) => Some(film.timing),
-            Source::Numbered(timing) => Some(*timing),
+            Source::Video(video) => Some(video.timing),
+            Source::Sequence(timing) => Some(*timing),
         }
     }
 
+    /// Returns the video file, or `None` for a photo or an image sequence.
     pub(crate) fn film(&self) -> Option<&Arc<VideoFile>> {
-        if let Source::Film(film) = &self.0.source {
-            Some(film)
-        } else {
-            None
+        match &self.0.source {
+            Source::Video(video) => Some(video),
+            Source::Photo(_) | Source::Sequence(_) => None,
         }
     }
 
+    /// Returns the path or the pattern that the footage was opened with.
     pub(crate) fn path(&self) -> &Path {
         &self.0.path
     }
 
+    /// Returns every file of the footage, with its stamp at the time of opening.
     pub(crate) fn files(&self) -> &[(PathBuf, Stamp)] {
         &self.0.files
     }
 
+    /// Returns the type that holds one colour component without loss.
     pub(crate) fn sample(&self) -> Sample {
         self.0.sample
     }
 
-    /// Whether any of it may be transparent.
+    /// Whether any pixel may be transparent.
     pub(crate) fn has_alpha(&self) -> bool {
         self.0.has_alpha
     }
 
+    /// Returns a photo's EXIF block, if it has one.
     pub(crate) fn exif(&self) -> Option<Arc<[u8]>> {
         self.0.exif.clone()
     }
 
-    /// A photo's pixels.
+    /// Returns a photo's pixels. The first call takes those that `open` decoded, and later calls decode the file again.
     pub(crate) fn take_texture(&self) -> Result<Texture> {
-        let waiting = match &self.0.source {
-            Source::Photo(waiting) => waiting.lock().unwrap_or_else(PoisonError::into_inner).take(),
-            _ => None,
-        };
-        waiting.map_or_else(|| still::photo(&self.0.path).map(|photo| photo.texture), Ok)
+        if let Source::Photo(decoded) = &self.0.source
+            && let Some(texture) = decoded.lock().unwrap_or_else(PoisonError::into_inner).take()
+        {
+            return Ok(texture);
+        }
+        Ok(still::photo(&self.0.path)?.texture)
     }
 
-    fn cursor(&self, form: super::Form) -> Cursor {
-        if let Some(film) = self.film() {
-            let mut reader = Reader::new(Arc::clone(film), form);
-            return Box::new(move |time, hurry| reader.frame(time, hurry));
+    /// Returns a function that decodes the frame at a given number of seconds since the first frame, looping.
+    fn cursor(&self, form: Form) -> Cursor {
+        if let Some(video) = self.film() {
+            let mut reader = Reader::new(Arc::clone(video), form);
+            return Box::new(move |time, timeout| reader.frame(time, timeout));
         }
-        let (footage, mut shown) = (self.clone(), None);
-        Box::new(move |time, _| {
-            let index = footage
-                .timing()
-                .map_or(0, |timing| timing.number_at(time) % timing.frames) as usize;
-            if let Some((_, texture)) = shown.as_ref().filter(|(shown, _)| *shown == index) {
-                return Ok(Arc::clone(texture));
-            }
-            let (path, [width, height]) = (&footage.files()[index].0, footage.size());
-            let texture = still::photo(path)?.texture;
-            if texture.size != [width, height, 1] {
-                let [own_width, own_height, _] = texture.size;
-                let cause = format!("it is {own_width}x{own_height}, and the first picture is {width}x{height}");
-                return Err(Error::file("use", path, cause));
-            }
-            Ok(Arc::clone(&shown.insert((index, Arc::new(texture))).1))
-        })
+        let mut reader = SequenceReader {
+            footage: self.clone(),
+            last: None,
+        };
+        Box::new(move |time, _| reader.frame(time))
+    }
+}
+
+/// Decodes the frames of an image sequence on demand. A photo counts as a sequence of one.
+struct SequenceReader {
+    footage: Footage,
+    /// The frame that was decoded last, which is returned again for as long as it shows.
+    last: Option<DecodedFrame>,
+}
+
+struct DecodedFrame {
+    index: usize,
+    texture: Arc<Texture>,
+}
+
+impl SequenceReader {
+    /// Returns the frame that shows at `time`. Fails if its size differs from that of the first frame.
+    fn frame(&mut self, time: f64) -> Result<Arc<Texture>> {
+        let index = match self.footage.timing() {
+            Some(timing) => (timing.number_at(time) % timing.frames) as usize,
+            None => 0,
+        };
+        if let Some(last) = &self.last
+            && last.index == index
+        {
+            return Ok(Arc::clone(&last.texture));
+        }
+
+        let (path, _) = &self.footage.files()[index];
+        let texture = Arc::new(still::photo(path)?.texture);
+        let [width, height] = self.footage.size();
+        if texture.size != [width, height, 1] {
+            let [frame_width, frame_height, _] = texture.size;
+            let cause = format!("it is {frame_width}x{frame_height}, and the first picture is {width}x{height}");
+            return Err(Error::file("use", path, cause));
+        }
+        self.last = Some(DecodedFrame {
+            index,
+            texture: Arc::clone(&texture),
+        });
+        Ok(texture)
     }
 }
 
 impl Opened {
+    /// Opens `path` as the kind of footage that its name suggests.
+    fn open(path: &Path, fps: f64) -> Result<Self> {
+        // A file whose name only looks like a pattern is opened as that file.
+        if !path.exists()
+            && let Some(pattern) = Pattern::parse(path)
+        {
+            return Self::sequence(path, &pattern, fps);
+        }
+        if path.is_dir() {
+            let cause = "it is a folder; name a picture or a film in it";
+            return Err(Error::file("read", path, cause));
+        }
+        match super::kind_of(path) {
+            Kind::Music => {
+                let cause = format!("it is sound, and no picture; give it as {}", options::TEXTURE);
+                Err(Error::file("use", path, cause))
+            }
+            Kind::Video if path.exists() => Self::video(path),
+            _ => Self::photo(path),
+        }
+    }
+
     fn photo(path: &Path) -> Result<Self> {
         let files = vec![(path.to_owned(), Stamp::of(path))];
         let still::Photo { texture, exif } = still::photo(path)?;
@@ -155,60 +203,61 @@ impl Opened {
         })
     }
 
-    fn film(path: &Path) -> Result<Self> {
+    fn video(path: &Path) -> Result<Self> {
         let files = vec![(path.to_owned(), Stamp::of(path))];
-        let film = Arc::new(VideoFile::open_exactly(path)?);
-        // Every GIF is decoded with an alpha.
-        let has_alpha = match crate::disk::extension(path).as_str() {
-            "gif" => !Reader::new(Arc::clone(&film), super::Form::Plain)
-                .frame(0.0, None)?
-                .is_opaque(),
-            _ => film.format.has_alpha,
+        let video = Arc::new(VideoFile::open_exactly(path)?);
+        let has_alpha = if disk::extension(path) == "gif" {
+            // ffmpeg decodes every GIF with an alpha channel, so only the pixels show whether it is used.
+            let first_frame = Reader::new(Arc::clone(&video), Form::Plain).frame(0.0, None)?;
+            !first_frame.is_opaque()
+        } else {
+            video.format.has_alpha
         };
-        let (size, sample) = (film.size, film.format.sample);
         Ok(Self {
             path: path.to_owned(),
             files,
-            size,
-            sample,
+            size: video.size,
+            sample: video.format.sample,
             has_alpha,
             exif: None,
-            source: Source::Film(film),
+            source: Source::Video(video),
         })
     }
 
-    fn numbered(path: &Path, pattern: &Pattern, rate: f64) -> Result<Self> {
-        let numbers = if crate::disk::folder_of(path).read_dir().is_ok() {
-            pattern.taken(0..u32::MAX)
-        } else {
-            Vec::new()
+    /// Opens the images that match `pattern`, in the order of their numbers. Only the first one is decoded.
+    fn sequence(path: &Path, pattern: &Pattern, fps: f64) -> Result<Self> {
+        let mut files = Vec::new();
+        if disk::folder_of(path).read_dir().is_ok() {
+            for number in pattern.taken(0..u32::MAX) {
+                let file = pattern.path(number);
+                if file.is_file() {
+                    let stamp = Stamp::of(&file);
+                    files.push((file, stamp));
+                }
+            }
+        }
+        let Some((first_file, _)) = files.first() else {
+            return Err(Error::file("read", path, "no file has a name of that pattern"));
         };
-        let paths = numbers
-            .into_iter()
-            .map(|number| pattern.path(number))
-            .filter(|path| path.is_file());
-        let files: Vec<_> = paths.map(|path| (path.clone(), Stamp::of(&path))).collect();
-        let (first, _) = files
-            .first()
-            .ok_or_else(|| Error::file("read", path, "no file has a name of that pattern"))?;
-        let texture = still::photo(first)?.texture;
+        let first_frame = still::photo(first_file)?.texture;
+        let timing = Timing {
+            rate: fps,
+            frames: files.len() as u64,
+        };
         Ok(Self {
             path: path.to_owned(),
-            size: [texture.size[0], texture.size[1]],
-            sample: texture.texels.format().sample,
-            has_alpha: texture.texels.format().has_alpha(),
-            exif: None,
-            source: Source::Numbered(Timing {
-                rate,
-                frames: files.len() as u64,
-            }),
             files,
+            size: [first_frame.size[0], first_frame.size[1]],
+            sample: first_frame.texels.format().sample,
+            has_alpha: first_frame.texels.format().has_alpha(),
+            exif: None,
+            source: Source::Sequence(timing),
         })
     }
 }
 
 impl fmt::Debug for Footage {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.debug_tuple("Footage").field(&self.0.path).finish()
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Footage").field(&self.0.path).finish()
     }
 }
