@@ -1,34 +1,37 @@
-//! How an inspected picture is looked at. It changes with no compile.
+//! Settings for viewing an inspected scene. They are uniforms, so changing them needs no recompile.
 
 use crate::plan::uniforms::Uniforms;
 
+/// How the studio's debug views display their values.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DisplaySettings {
-    /// In stops.
+    /// The exposure in stops. The displayed values are multiplied by two to this power.
     pub exposure: f32,
-    /// Shows red, green, blue or alpha alone.
+    /// The colour channel to show alone, from 0 for red to 3 for alpha. `None` shows the colour.
     pub channel: Option<u8>,
-    /// Which run of a probed line is drawn, from 0. None is the last.
+    /// Which execution of the probed line is shown, counted from 0, for a line in a loop. `None` shows the last one.
     pub hit: Option<u32>,
-    /// The pixel for which every run of that line is kept.
+    /// The pixel for which the values of every execution of the probed line are recorded.
     pub pinned: Option<[u32; 2]>,
-    /// The share of the width that shows a filter's input, while that is compared.
+    /// The fraction of the width that shows a filter's input, while the input is compared with the result.
     pub wipe: f32,
 }
 
 impl DisplaySettings {
-    /// Uniforms that hold it, and zero otherwise.
+    /// Returns uniforms that hold these settings and the constant `two`. All other fields are zero.
     pub(super) fn uniforms(self) -> Uniforms {
-        let [x, y] = self.pinned.map_or([-1; 2], |pixel| pixel.map(u32::cast_signed));
+        // The shaders take -1 to mean `None`.
+        let [pinned_x, pinned_y] = match self.pinned {
+            Some(pixel) => pixel.map(u32::cast_signed),
+            None => [-1, -1],
+        };
+        let hit = self.hit.map_or(-1, u32::cast_signed);
+        let channel = self.channel.map_or(-1.0, f32::from);
+        let gain = self.exposure.exp2();
         Uniforms {
             two: 2,
-            probe: [x, y, self.hit.map_or(-1, u32::cast_signed), 0],
-            display: [
-                self.exposure.exp2(),
-                self.channel.map_or(-1.0, f32::from),
-                self.wipe,
-                0.0,
-            ],
+            probe: [pinned_x, pinned_y, hit, 0],
+            display: [gain, channel, self.wipe, 0.0],
             ..bytemuck::Zeroable::zeroed()
         }
     }

@@ -1,19 +1,19 @@
-//! A picture in main memory.
+//! An image that has been read back from the GPU.
 
-/// RGBA, with the top row first. Alpha is the shader's own, which the window ignores.
+/// An RGBA image in main memory, with its top row first. Its alpha is what the shader wrote, which the window ignores.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Picture {
-    /// Width and height.
+    /// The width and the height in pixels.
     pub size: [u32; 2],
-    /// Four values a pixel.
+    /// The pixels, row by row, with four components each.
     pub pixels: Pixels,
 }
 
-/// The values of a [`Picture`].
+/// The components of a [`Picture`]'s pixels.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Pixels {
-    /// As the window shows them.
+    /// Components of 8 bits, as the window shows them.
     Bytes(Vec<u8>),
-    /// As the shader gave them, unclamped.
+    /// Components as the shader wrote them, without clamping.
     Floats(Vec<f32>),
 }

@@ -1,130 +1,179 @@
-//! Averages drawings of a canvas in linear light, on the GPU, and filters an enlarged canvas down.
+//! Averages several renderings of a canvas on the GPU, in linear light, and downsamples a supersampled canvas.
 
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::TargetFormat;
 use crate::render::resources::texture::TextureLayout;
 use crate::render::{Gpu, GpuTexture};
-/// As in accumulator.wgsl.
+
+/// The width and height of a workgroup in accumulator.wgsl.
 const WORKGROUP_SIDE: u32 = 8;
 
+// The binding numbers in accumulator.wgsl.
+const CANVAS_BINDING: u32 = 0;
+const PREVIOUS_SUM_BINDING: u32 = 1;
+const SUM_BINDING: u32 = 2;
+const MEAN_BINDING: u32 = 3;
+
+/// How samples are combined into their mean.
 #[derive(Clone, Copy)]
 pub struct Averaging {
-    /// A value outside 0 to 1 counts as the nearer of those.
+    /// Whether each sample is clamped to the range from 0 to 1 first.
     pub clamps: bool,
-    /// A transparent sample does not tint the mean.
+    /// Whether colours are weighted by their alpha, so that a transparent sample does not tint the mean.
     pub weighs_alpha: bool,
 }
 
+/// Sums a fixed number of renderings of one canvas, and then writes their mean.
+///
+/// The running sum ping-pongs between two textures, because not every GPU can blend 32-bit floats.
 pub struct Accumulator {
-    /// It has the canvas's format.
+    /// The texture that receives the mean. It has the canvas's format.
     pub mean: wgpu::Texture,
-    start: Step,
-    /// The sum moves between two textures, since not every GPU can blend 32-bit floats. The index is where it was.
-    add: [Step; 2],
-    resolve: [Step; 2],
-    /// Drawings in one mean.
+    /// The number of renderings in one mean.
     pub count: u64,
+    /// Writes the canvas into sum texture 0.
+    start: Kernel,
+    /// `add[i]` adds the canvas to sum texture `i`, and writes the result into the other sum texture.
+    add: [Kernel; 2],
+    /// `resolve[i]` divides sum texture `i` by the count, and writes the result into `mean`.
+    resolve: [Kernel; 2],
 }
 
-struct Step(wgpu::ComputePipeline, wgpu::BindGroup);
-
 impl Accumulator {
-    /// For means of `count` drawings of `canvas`, in which a square of `scale` pixels a side becomes one.
+    /// Creates an accumulator for `count` renderings of `canvas`. Each square of `scale` by `scale` canvas pixels
+    /// becomes one pixel of the mean.
     pub fn new(gpu: &Gpu, canvas: &wgpu::Texture, count: u64, scale: u32, averaging: Averaging) -> Result<Self> {
-        let size = [canvas.width() / scale, canvas.height() / scale, 1];
-        let texture = |format| {
-            GpuTexture::new(
-                gpu,
-                "samples",
-                TextureLayout {
-                    shape: Shape::Flat,
-                    size,
-                    format,
-                    mipmapped: false,
-                    storage: true,
-                },
-            )
+        let create_texture = |format| {
+            let layout = TextureLayout {
+                shape: Shape::Flat,
+                size: [canvas.width() / scale, canvas.height() / scale, 1],
+                format,
+                mipmapped: false,
+                storage: true,
+            };
+            GpuTexture::new(gpu, "samples", layout)
         };
         let sums = [
-            texture(wgpu::TextureFormat::Rgba32Float)?.view,
-            texture(wgpu::TextureFormat::Rgba32Float)?.view,
+            create_texture(wgpu::TextureFormat::Rgba32Float)?.view,
+            create_texture(wgpu::TextureFormat::Rgba32Float)?.view,
         ];
-        let mean = texture(canvas.format())?;
-        let is_bytes = canvas.format() == wgpu::TextureFormat::Rgba8Unorm;
-        let format = if is_bytes {
-            TargetFormat::Byte
-        } else {
-            TargetFormat::Float
+        let mean = create_texture(canvas.format())?;
+
+        let mean_format = match canvas.format() {
+            wgpu::TextureFormat::Rgba8Unorm => TargetFormat::Byte,
+            _ => TargetFormat::Float,
         };
-        let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", format.wgsl());
+        let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", mean_format.wgsl());
         let constants = [
             ("count", count as f64),
             ("scale", scale.into()),
             ("clamps", averaging.clamps.into()),
             ("weighs_alpha", averaging.weighs_alpha.into()),
         ];
+
         gpu.catching(|| {
-            let (device, source) = (&gpu.device, wgpu::ShaderSource::Wgsl(source.into()));
+            let device = &gpu.device;
             let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
                 label: Some("accumulator"),
-                source,
+                source: wgpu::ShaderSource::Wgsl(source.into()),
             });
-            let [start, add, resolve] = ["start", "add", "resolve"].map(|entry| {
+            let create_pipeline = |entry_point| {
                 device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: Some(entry),
+                    label: Some(entry_point),
                     layout: None,
                     module: &module,
-                    entry_point: Some(entry),
+                    entry_point: Some(entry_point),
                     compilation_options: wgpu::PipelineCompilationOptions {
                         constants: &constants,
                         ..Default::default()
                     },
                     cache: None,
                 })
-            });
-            let canvas = canvas.create_view(&Default::default());
+            };
+            let start_pipeline = create_pipeline("start");
+            let add_pipeline = create_pipeline("add");
+            let resolve_pipeline = create_pipeline("resolve");
+
+            let canvas_view = canvas.create_view(&Default::default());
+            let start_entries = [
+                texture_entry(CANVAS_BINDING, &canvas_view),
+                texture_entry(SUM_BINDING, &sums[0]),
+            ];
+            let add_from = |source: usize| {
+                let entries = [
+                    texture_entry(CANVAS_BINDING, &canvas_view),
+                    texture_entry(PREVIOUS_SUM_BINDING, &sums[source]),
+                    texture_entry(SUM_BINDING, &sums[1 - source]),
+                ];
+                Kernel::new(device, &add_pipeline, &entries)
+            };
+            let resolve_from = |source: usize| {
+                let entries = [
+                    texture_entry(PREVIOUS_SUM_BINDING, &sums[source]),
+                    texture_entry(MEAN_BINDING, &mean.view),
+                ];
+                Kernel::new(device, &resolve_pipeline, &entries)
+            };
             Self {
-                start: Step::new(device, &start, &[(0, &canvas), (2, &sums[0])]),
-                add: [0, 1]
-                    .map(|from| Step::new(device, &add, &[(0, &canvas), (1, &sums[from]), (2, &sums[1 - from])])),
-                resolve: [0, 1].map(|from| Step::new(device, &resolve, &[(1, &sums[from]), (3, &mean.view)])),
+                start: Kernel::new(device, &start_pipeline, &start_entries),
+                add: [add_from(0), add_from(1)],
+                resolve: [resolve_from(0), resolve_from(1)],
                 mean: mean.texture,
                 count,
             }
         })
     }
 
-    /// Takes in the canvas as drawing number `index`. Number 0 begins a mean, and the last completes it.
+    /// Records the commands that add the canvas to the sum as rendering number `index`. Index 0 starts a new sum, and
+    /// index `count - 1` also writes the mean.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder, index: u64) {
-        let side = (index % 2) as usize;
-        let take = if index == 0 { &self.start } else { &self.add[1 - side] };
-        let complete = (index + 1 == self.count).then_some(&self.resolve[side]);
-        let [x, y] = [self.mean.width(), self.mean.height()].map(|side| side.div_ceil(WORKGROUP_SIDE));
+        let written_sum = (index % 2) as usize;
+        let previous_sum = 1 - written_sum;
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        for Step(pipeline, group) in std::iter::once(take).chain(complete) {
-            pass.set_pipeline(pipeline);
-            pass.set_bind_group(0, group, &[]);
-            pass.dispatch_workgroups(x, y, 1);
+        if index == 0 {
+            self.dispatch(&mut pass, &self.start);
+        } else {
+            self.dispatch(&mut pass, &self.add[previous_sum]);
+        }
+        if index + 1 == self.count {
+            self.dispatch(&mut pass, &self.resolve[written_sum]);
+        }
+    }
+
+    /// Runs `kernel` once for each pixel of the mean.
+    fn dispatch(&self, pass: &mut wgpu::ComputePass, kernel: &Kernel) {
+        let columns = self.mean.width().div_ceil(WORKGROUP_SIDE);
+        let rows = self.mean.height().div_ceil(WORKGROUP_SIDE);
+        pass.set_pipeline(&kernel.pipeline);
+        pass.set_bind_group(0, &kernel.bind_group, &[]);
+        pass.dispatch_workgroups(columns, rows, 1);
+    }
+}
+
+/// A compute pipeline with its textures bound.
+struct Kernel {
+    pipeline: wgpu::ComputePipeline,
+    bind_group: wgpu::BindGroup,
+}
+
+impl Kernel {
+    fn new(device: &wgpu::Device, pipeline: &wgpu::ComputePipeline, entries: &[wgpu::BindGroupEntry]) -> Self {
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries,
+        });
+        Self {
+            pipeline: pipeline.clone(),
+            bind_group,
         }
     }
 }
 
-impl Step {
-    fn new(device: &wgpu::Device, pipeline: &wgpu::ComputePipeline, views: &[(u32, &wgpu::TextureView)]) -> Self {
-        let entry = |&(binding, view)| wgpu::BindGroupEntry {
-            binding,
-            resource: wgpu::BindingResource::TextureView(view),
-        };
-        let (layout, entries) = (
-            pipeline.get_bind_group_layout(0),
-            views.iter().map(entry).collect::<Vec<_>>(),
-        );
-        let descriptor = wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &layout,
-            entries: &entries,
-        };
-        Self(pipeline.clone(), device.create_bind_group(&descriptor))
+fn texture_entry(binding: u32, view: &wgpu::TextureView) -> wgpu::BindGroupEntry<'_> {
+    wgpu::BindGroupEntry {
+        binding,
+        resource: wgpu::BindingResource::TextureView(view),
     }
 }

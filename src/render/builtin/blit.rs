@@ -1,81 +1,77 @@
-//! Draws one texture into another: the levels of a mipmap, and the picture into the window.
+//! Draws one texture into another, to generate mipmaps and to show the canvas in the window.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use crate::render::resources::pipeline::{color_pass, render_pipeline};
+use crate::render::resources::texture::level_view;
 
+// The binding numbers in blit.wgsl.
+const SOURCE_2D_BINDING: u32 = 0;
+const SAMPLER_BINDING: u32 = 1;
+const SOURCE_3D_BINDING: u32 = 2;
+
+/// Creates the pipelines and bind groups for the shaders in blit.wgsl.
 struct Blitter {
     device: wgpu::Device,
     module: wgpu::ShaderModule,
-    linear: wgpu::Sampler,
+    linear_sampler: wgpu::Sampler,
 }
 
 impl Blitter {
     fn new(device: &wgpu::Device) -> Self {
-        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
-        let linear = device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter,
-            min_filter,
+        let linear_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
         Self {
             device: device.clone(),
             module: device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")),
-            linear,
+            linear_sampler,
         }
     }
 
-    fn pipeline(&self, entry: &str, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-        render_pipeline(
-            &self.device,
-            entry,
-            None,
-            (&self.module, "cover"),
-            (&self.module, entry),
-            format,
-            None,
-        )
+    /// Creates a pipeline that runs the fragment shader `entry_point` over a whole target of `target_format`.
+    fn create_pipeline(&self, entry_point: &str, target_format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
+        let vertex = (&self.module, "fullscreen_triangle");
+        let fragment = (&self.module, entry_point);
+        render_pipeline(&self.device, entry_point, None, vertex, fragment, target_format, None)
     }
 
-    fn bind(&self, pipeline: &wgpu::RenderPipeline, source: &wgpu::TextureView) -> wgpu::BindGroup {
-        let binding = if source.texture().dimension() == wgpu::TextureDimension::D3 {
-            2
-        } else {
-            0
+    /// Creates the bind group with which `pipeline` samples `source`.
+    fn create_bind_group(&self, pipeline: &wgpu::RenderPipeline, source: &wgpu::TextureView) -> wgpu::BindGroup {
+        let source_binding = match source.texture().dimension() {
+            wgpu::TextureDimension::D3 => SOURCE_3D_BINDING,
+            _ => SOURCE_2D_BINDING,
         };
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("blit"),
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[
                 wgpu::BindGroupEntry {
-                    binding,
+                    binding: source_binding,
                     resource: wgpu::BindingResource::TextureView(source),
                 },
                 wgpu::BindGroupEntry {
-                    binding: 1,
-                    resource: wgpu::BindingResource::Sampler(&self.linear),
+                    binding: SAMPLER_BINDING,
+                    resource: wgpu::BindingResource::Sampler(&self.linear_sampler),
                 },
             ],
         })
     }
 }
 
+/// Prepares mipmap generation for the textures of one device, and caches the pipelines for it.
 pub struct Mipmapper {
     blitter: Blitter,
-    pipelines: Mutex<HashMap<(wgpu::TextureFormat, bool), wgpu::RenderPipeline>>,
+    pipelines: Mutex<HashMap<MipPipelineKey, wgpu::RenderPipeline>>,
 }
 
-/// The draws that fill a texture's levels from its first, made once so that a frame creates nothing.
-#[derive(Clone, Default)]
-pub struct MipChain(Vec<MipStep>);
-
-#[derive(Clone)]
-struct MipStep {
-    pipeline: wgpu::RenderPipeline,
-    source: wgpu::BindGroup,
-    target: wgpu::TextureView,
-    slice: Option<u32>,
+#[derive(PartialEq, Eq, Hash)]
+struct MipPipelineKey {
+    format: wgpu::TextureFormat,
+    is_3d: bool,
 }
 
 impl Mipmapper {
@@ -86,104 +82,142 @@ impl Mipmapper {
         }
     }
 
-    /// Copies between flat textures of one size and of any formats.
+    /// Records a copy between two 2D textures of the same size, whose formats may differ.
     pub fn convert(&self, encoder: &mut wgpu::CommandEncoder, from: &wgpu::TextureView, to: &wgpu::TextureView) {
-        let pipeline = self.blitter.pipeline("halve", to.texture().format());
-        let source = self.blitter.bind(&pipeline, from);
-        MipChain(vec![MipStep {
+        let pipeline = self.blitter.create_pipeline("resample_2d", to.texture().format());
+        let source = self.blitter.create_bind_group(&pipeline, from);
+        let blit = Blit {
             pipeline,
             source,
             target: to.clone(),
-            slice: None,
-        }])
-        .record(encoder);
+            depth_slice: None,
+        };
+        blit.record(encoder);
     }
 
+    /// Prepares the draws that generate all mip levels of `texture` from level 0. There is one draw for each level of
+    /// each cube face or 3D slice, and none for a texture without mipmaps.
     pub fn chain(&self, texture: &wgpu::Texture) -> MipChain {
-        let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
-        let mut steps = Vec::new();
+        let is_3d = texture.dimension() == wgpu::TextureDimension::D3;
+        let mut blits = Vec::new();
         for level in 1..texture.mip_level_count() {
-            let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-            let create = || {
-                self.blitter
-                    .pipeline(if is_volume { "halve_volume" } else { "halve" }, texture.format())
-            };
-            let pipeline = pipelines.entry((texture.format(), is_volume)).or_insert_with(create);
-            for layer in 0..texture
-                .size()
-                .mip_level_size(level, texture.dimension())
-                .depth_or_array_layers
-            {
-                let view = |level| {
-                    crate::render::resources::texture::level_view(texture, level, if is_volume { 0 } else { layer })
-                };
-                let source = self.blitter.bind(pipeline, &view(level - 1));
-                steps.push(MipStep {
+            let pipeline = self.mip_pipeline(texture.format(), is_3d);
+            let level_size = texture.size().mip_level_size(level, texture.dimension());
+            for layer in 0..level_size.depth_or_array_layers {
+                // A view of a 3D texture has all slices of its level, and the render pass selects one of them.
+                let array_layer = if is_3d { 0 } else { layer };
+                let source_view = level_view(texture, level - 1, array_layer);
+                blits.push(Blit {
                     pipeline: pipeline.clone(),
-                    source,
-                    target: view(level),
-                    slice: is_volume.then_some(layer),
+                    source: self.blitter.create_bind_group(&pipeline, &source_view),
+                    target: level_view(texture, level, array_layer),
+                    depth_slice: is_3d.then_some(layer),
                 });
             }
         }
-        MipChain(steps)
+        MipChain { blits }
     }
+
+    /// Returns the pipeline that draws one mip level from the level above it, and creates it on first use.
+    fn mip_pipeline(&self, format: wgpu::TextureFormat, is_3d: bool) -> wgpu::RenderPipeline {
+        let entry_point = if is_3d { "downsample_3d" } else { "resample_2d" };
+        let mut pipelines = self.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
+        pipelines
+            .entry(MipPipelineKey { format, is_3d })
+            .or_insert_with(|| self.blitter.create_pipeline(entry_point, format))
+            .clone()
+    }
+}
+
+/// The draws that generate a texture's mip levels. They are prepared once, so that a frame creates no GPU objects.
+#[derive(Clone, Default)]
+pub struct MipChain {
+    blits: Vec<Blit>,
 }
 
 impl MipChain {
+    /// Records the draws that regenerate every mip level from the current contents of level 0.
     pub fn record(&self, encoder: &mut wgpu::CommandEncoder) {
-        for step in &self.0 {
-            let mut pass = color_pass(
-                encoder,
-                &step.target,
-                step.slice,
-                wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT),
-            );
-            pass.set_pipeline(&step.pipeline);
-            pass.set_bind_group(0, &step.source, &[]);
-            pass.draw(0..3, step.slice.map_or(0..1, |slice| slice..slice + 1));
+        for blit in &self.blits {
+            blit.record(encoder);
         }
     }
 }
 
-/// Shows a finished picture on a surface.
+/// One prepared draw that fills a target from a source.
+#[derive(Clone)]
+struct Blit {
+    pipeline: wgpu::RenderPipeline,
+    source: wgpu::BindGroup,
+    target: wgpu::TextureView,
+    /// The slice to draw into, if the target is a 3D texture.
+    depth_slice: Option<u32>,
+}
+
+impl Blit {
+    fn record(&self, encoder: &mut wgpu::CommandEncoder) {
+        let clear = wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT);
+        let mut pass = color_pass(encoder, &self.target, self.depth_slice, clear);
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.source, &[]);
+        // The instance index tells the shader which slice it is drawing.
+        let instance = self.depth_slice.unwrap_or(0);
+        pass.draw(0..3, instance..instance + 1);
+    }
+}
+
+/// Draws a finished frame onto a window's surface: upright, opaque, and scaled to a rectangle.
 pub struct SurfaceBlit {
     blitter: Blitter,
     pipeline: wgpu::RenderPipeline,
-    picture: Option<(wgpu::Texture, wgpu::BindGroup)>,
+    /// The frame to draw. `None` until the first one is set.
+    source: Option<BoundTexture>,
+}
+
+struct BoundTexture {
+    texture: wgpu::Texture,
+    bind_group: wgpu::BindGroup,
 }
 
 impl SurfaceBlit {
+    /// Creates the pipeline for a surface of `format`.
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let blitter = Blitter::new(device);
+        let pipeline = blitter.create_pipeline("present", format);
         Self {
-            pipeline: blitter.pipeline("show", format),
             blitter,
-            picture: None,
+            pipeline,
+            source: None,
         }
     }
 
+    /// Sets the texture that `draw` shows. It has its bottom row first, like every canvas.
     pub fn set_picture(&mut self, texture: wgpu::Texture) {
-        if self.picture.as_ref().is_none_or(|(current, _)| *current != texture) {
-            let group = self
-                .blitter
-                .bind(&self.pipeline, &texture.create_view(&Default::default()));
-            self.picture = Some((texture, group));
+        if let Some(source) = &self.source
+            && source.texture == texture
+        {
+            return;
         }
+        let view = texture.create_view(&Default::default());
+        let bind_group = self.blitter.create_bind_group(&self.pipeline, &view);
+        self.source = Some(BoundTexture { texture, bind_group });
     }
 
-    /// Clears `target` and draws the picture into the rectangle x, y, width, height. The caller may draw on top.
+    /// Clears `target` to black, and draws the frame into `viewport`, which is x, y, width and height in pixels.
+    /// Returns the open render pass, so that the caller can draw an overlay.
     pub fn draw(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
-        area: [f32; 4],
+        viewport: [f32; 4],
     ) -> wgpu::RenderPass<'static> {
-        let mut pass = color_pass(encoder, target, None, wgpu::LoadOp::Clear(wgpu::Color::BLACK)).forget_lifetime();
-        if let Some((_, group)) = &self.picture {
-            pass.set_viewport(area[0], area[1], area[2], area[3], 0.0, 1.0);
+        let clear = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
+        let mut pass = color_pass(encoder, target, None, clear).forget_lifetime();
+        if let Some(source) = &self.source {
+            let [x, y, width, height] = viewport;
+            pass.set_viewport(x, y, width, height, 0.0, 1.0);
             pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, group, &[]);
+            pass.set_bind_group(0, &source.bind_group, &[]);
             pass.draw(0..3, 0..1);
         }
         pass

@@ -1,35 +1,55 @@
-struct Corner {
+// Draws one texture into another: for mipmaps, for format conversion, and for the window.
+
+struct VertexOutput {
     @builtin(position) position: vec4f,
-    @location(0) at: vec2f,
+    // The texture coordinate, which is (0, 0) at the start of the target's first row.
+    @location(0) uv: vec2f,
+    // The slice that is being drawn, if the target is a 3D texture.
     @location(1) @interpolate(flat) slice: u32,
 }
 
-@group(0) @binding(0) var image: texture_2d<f32>;
-@group(0) @binding(1) var linear: sampler;
-@group(0) @binding(2) var volume: texture_3d<f32>;
+@group(0) @binding(0) var source_2d: texture_2d<f32>;
+@group(0) @binding(1) var linear_sampler: sampler;
+@group(0) @binding(2) var source_3d: texture_3d<f32>;
 
-@vertex fn cover(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slice: u32) -> Corner {
-    let at = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
-    return Corner(vec4f(at.x * 2.0 - 1.0, 1.0 - at.y * 2.0, 0.0, 1.0), at, slice);
+// Covers the target with one triangle. The instance index is the slice.
+@vertex
+fn fullscreen_triangle(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slice: u32) -> VertexOutput {
+    let uv = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
+    let position = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
+    return VertexOutput(position, uv, slice);
 }
 
-@fragment fn halve(corner: Corner) -> @location(0) vec4f {
-    return textureSampleLevel(image, linear, corner.at, 0.0);
+// Takes one bilinear sample. That averages 2x2 texels for a target of half the size, and copies for one of equal size.
+@fragment
+fn resample_2d(input: VertexOutput) -> @location(0) vec4f {
+    return textureSampleLevel(source_2d, linear_sampler, input.uv, 0.0);
 }
 
-@fragment fn halve_volume(corner: Corner) -> @location(0) vec4f {
-    let depth = f32(max(textureDimensions(volume).z / 2u, 1u));
-    return textureSampleLevel(volume, linear, vec3f(corner.at, (f32(corner.slice) + 0.5) / depth), 0.0);
+// Draws one slice of a 3D texture's next mip level. One linear sample averages 2x2x2 texels.
+@fragment
+fn downsample_3d(input: VertexOutput) -> @location(0) vec4f {
+    let target_depth = f32(max(textureDimensions(source_3d).z / 2u, 1u));
+    let w = (f32(input.slice) + 0.5) / target_depth;
+    return textureSampleLevel(source_3d, linear_sampler, vec3f(input.uv, w), 0.0);
 }
 
-// Flips the picture upright and makes it opaque. A picture larger than the window is averaged, so it does not sparkle.
-@fragment fn show(corner: Corner) -> @location(0) vec4f {
-    let pixel = fwidth(corner.at);
-    let taps = clamp(i32(ceil(pixel.x * f32(textureDimensions(image).x) - 0.01)), 1, 4);
+// Draws the canvas upright and opaque. A canvas that is larger than the window is averaged over up to 4x4 taps for each
+// pixel, so that it does not alias.
+@fragment
+fn present(input: VertexOutput) -> @location(0) vec4f {
+    let pixel_size = fwidth(input.uv);
+    let texels_per_pixel = pixel_size.x * f32(textureDimensions(source_2d).x);
+    // The margin keeps a canvas of the window's own size at one tap in spite of rounding errors.
+    let taps_per_side = clamp(i32(ceil(texels_per_pixel - 0.01)), 1, 4);
+    let tap_count = taps_per_side * taps_per_side;
+
     var sum = vec3f();
-    for (var tap = 0; tap < taps * taps; tap++) {
-        let at = corner.at + pixel * ((vec2f(vec2i(tap % taps, tap / taps)) + 0.5) / f32(taps) - 0.5);
-        sum += textureSampleLevel(image, linear, vec2f(at.x, 1.0 - at.y), 0.0).rgb;
+    for (var tap = 0; tap < tap_count; tap++) {
+        let cell = vec2f(vec2i(tap % taps_per_side, tap / taps_per_side));
+        let offset = (cell + 0.5) / f32(taps_per_side) - 0.5;
+        let uv = input.uv + pixel_size * offset;
+        sum += textureSampleLevel(source_2d, linear_sampler, vec2f(uv.x, 1.0 - uv.y), 0.0).rgb;
     }
-    return vec4f(sum / f32(taps * taps), 1.0);
+    return vec4f(sum / f32(tap_count), 1.0);
 }

@@ -1,4 +1,5 @@
-//! Copies between our textures, which have their bottom row first, and a calling program's, which have their top row first.
+//! Copies a texture with a vertical flip. The renderer's textures have their bottom row first, as in OpenGL, and those
+//! of a program that embeds it have their top row first.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
@@ -10,72 +11,86 @@ use crate::render::Gpu;
 use crate::render::resources::pipeline::color_pass;
 use crate::render::resources::texture::level_view;
 
+/// Caches the flip pipelines of one device.
 #[derive(Default)]
 pub struct Flipper {
-    /// By whether they read an sRGB format, and the format that they write.
-    pipelines: Mutex<HashMap<(bool, TextureFormat), wgpu::RenderPipeline>>,
+    pipelines: Mutex<HashMap<PipelineKey, wgpu::RenderPipeline>>,
 }
 
-/// Refuses a calling program's texture that wgpu would refuse.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct PipelineKey {
+    is_source_srgb: bool,
+    target_format: TextureFormat,
+}
+
+/// Checks that a texture from the embedding program can be flipped and has `usage`. This gives a clearer message than
+/// wgpu's validation would.
 pub fn check(texture: &wgpu::Texture, usage: TextureUsages) -> Result<()> {
-    let is_flat = texture.dimension() == wgpu::TextureDimension::D2 && texture.sample_count() == 1;
-    let has_colors = matches!(
+    let is_2d = texture.dimension() == wgpu::TextureDimension::D2;
+    let is_multisampled = texture.sample_count() != 1;
+    let has_color_format = matches!(
         texture.format().sample_type(None, None),
         Some(wgpu::TextureSampleType::Float { .. })
     );
-    if is_flat && has_colors && texture.usage().contains(usage) {
+    if is_2d && !is_multisampled && has_color_format && texture.usage().contains(usage) {
         return Ok(());
     }
     let message = format!("the texture must be flat, with one sample, a colour format and the usage {usage:?}");
     Err(Error::of(ErrorKind::Gpu, message))
 }
 
-/// From level 0 to level 0.
+/// Records a flipped copy of mip level 0 of `from` into mip level 0 of `to`. The image is stretched if the sizes
+/// differ, and the stored values are not converted to or from sRGB.
 pub fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
+    let key = PipelineKey {
+        is_source_srgb: from.format().is_srgb(),
+        target_format: to.format(),
+    };
     let mut pipelines = gpu.flipper.pipelines.lock().unwrap_or_else(PoisonError::into_inner);
-    let (reads_srgb, format) = (from.format().is_srgb(), to.format());
     let pipeline = pipelines
-        .entry((reads_srgb, format))
-        .or_insert_with(|| pipeline(&gpu.device, reads_srgb, format));
-    let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        .entry(key)
+        .or_insert_with(|| create_pipeline(&gpu.device, key));
+
+    let source = level_view(from, 0, 0);
+    let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
         label: Some("flip"),
         layout: &pipeline.get_bind_group_layout(0),
         entries: &[wgpu::BindGroupEntry {
             binding: 0,
-            resource: wgpu::BindingResource::TextureView(&level_view(from, 0, 0)),
+            resource: wgpu::BindingResource::TextureView(&source),
         }],
     });
     let target = level_view(to, 0, 0);
     let mut pass = color_pass(encoder, &target, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
     pass.set_pipeline(pipeline);
-    pass.set_bind_group(0, &group, &[]);
+    pass.set_bind_group(0, &bind_group, &[]);
     pass.draw(0..3, 0..1);
 }
 
-fn pipeline(device: &wgpu::Device, reads_srgb: bool, format: TextureFormat) -> wgpu::RenderPipeline {
-    let module = &device.create_shader_module(wgpu::include_wgsl!("flip.wgsl"));
-    let constants = &[
-        ("reads_srgb", reads_srgb.into()),
-        ("writes_srgb", format.is_srgb().into()),
+fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipeline {
+    let module = device.create_shader_module(wgpu::include_wgsl!("flip.wgsl"));
+    let constants = [
+        ("is_source_srgb", key.is_source_srgb.into()),
+        ("is_target_srgb", key.target_format.is_srgb().into()),
     ];
     let compilation_options = wgpu::PipelineCompilationOptions {
-        constants,
+        constants: &constants,
         ..Default::default()
     };
     device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
         label: Some("flip"),
         layout: None,
         vertex: wgpu::VertexState {
-            module,
+            module: &module,
             entry_point: None,
             compilation_options: compilation_options.clone(),
             buffers: &[],
         },
         fragment: Some(wgpu::FragmentState {
-            module,
+            module: &module,
             entry_point: None,
             compilation_options,
-            targets: &[Some(format.into())],
+            targets: &[Some(key.target_format.into())],
         }),
         primitive: Default::default(),
         depth_stencil: None,

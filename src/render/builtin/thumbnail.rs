@@ -1,4 +1,4 @@
-//! Draws small pictures of a scene's targets and channels.
+//! Draws thumbnails of a scene's render targets and channels, for the studio.
 
 use wgpu::{BindingResource, BindingType, ShaderStages};
 
@@ -9,88 +9,47 @@ use crate::render::resources::pipeline::{color_pass, render_pipeline};
 use crate::render::resources::texture::{TextureLayout, view_dimension};
 use crate::render::{Gpu, GpuTexture};
 
-const SIZE: [u32; 3] = [192, 108, 1];
-const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const THUMBNAIL_SIZE: [u32; 3] = [192, 108, 1];
+const THUMBNAIL_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+/// The binding number of the sampler in thumbnail.wgsl.
 const SAMPLER_BINDING: u32 = 3;
 
+/// Draws a thumbnail of a 2D texture, a cubemap or a 3D texture.
 pub struct Thumbnailer {
-    /// In the order of [`Shape`], which is also that of their bindings.
-    pipelines: [wgpu::RenderPipeline; 3],
-    nearest: wgpu::Sampler,
+    pipeline_2d: wgpu::RenderPipeline,
+    pipeline_cube: wgpu::RenderPipeline,
+    pipeline_3d: wgpu::RenderPipeline,
+    nearest_sampler: wgpu::Sampler,
+    /// The one texture that every thumbnail is drawn into.
     output: GpuTexture,
 }
 
 impl Thumbnailer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let device = &gpu.device;
-        let source = wgpu::ShaderSource::Wgsl([include_str!("thumbnail.wgsl"), PANORAMA].concat().into());
+        let source = [include_str!("thumbnail.wgsl"), PANORAMA].concat();
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("thumbnail"),
-            source,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
         });
-        let pipelines = [
-            (Shape::Flat, "of_flat"),
-            (Shape::Cube, "of_cube"),
-            (Shape::Volume, "of_volume"),
-        ]
-        .map(|(shape, entry)| {
-            // Spelt out, because a derived layout would ask for a texture that can be filtered.
-            let sample_type = wgpu::TextureSampleType::Float { filterable: false };
-            let texture = BindingType::Texture {
-                sample_type,
-                view_dimension: view_dimension(shape),
-                multisampled: false,
-            };
-            let entries = [
-                (shape as u32, texture),
-                (
-                    SAMPLER_BINDING,
-                    BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
-                ),
-            ]
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: ShaderStages::FRAGMENT,
-                ty,
-                count: None,
-            });
-            let group = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-                label: Some("thumbnail"),
-                entries: &entries,
-            });
-            let descriptor = wgpu::PipelineLayoutDescriptor {
-                bind_group_layouts: &[Some(&group)],
-                ..Default::default()
-            };
-            render_pipeline(
-                device,
-                "thumbnail",
-                Some(&device.create_pipeline_layout(&descriptor)),
-                (&module, "cover"),
-                (&module, entry),
-                FORMAT,
-                None,
-            )
-        });
-        let output = GpuTexture::new(
-            gpu,
-            "thumbnail",
-            TextureLayout {
-                shape: Shape::Flat,
-                size: SIZE,
-                format: FORMAT,
-                mipmapped: false,
-                storage: false,
-            },
-        )?;
+        let output_layout = TextureLayout {
+            shape: Shape::Flat,
+            size: THUMBNAIL_SIZE,
+            format: THUMBNAIL_FORMAT,
+            mipmapped: false,
+            storage: false,
+        };
         Ok(Self {
-            pipelines,
-            nearest: device.create_sampler(&Default::default()),
-            output,
+            pipeline_2d: create_pipeline(device, &module, Shape::Flat, "thumbnail_2d"),
+            pipeline_cube: create_pipeline(device, &module, Shape::Cube, "thumbnail_cube"),
+            pipeline_3d: create_pipeline(device, &module, Shape::Volume, "thumbnail_3d"),
+            nearest_sampler: device.create_sampler(&Default::default()),
+            output: GpuTexture::new(gpu, "thumbnail", output_layout)?,
         })
     }
 
-    /// Returns the texture that it draws into, which is always the same.
+    /// Records the draw of a thumbnail of `source`, and returns the texture that will hold it. Every call draws into
+    /// the same texture, so record a copy of it before the next call.
     pub fn record(
         &self,
         gpu: &Gpu,
@@ -98,27 +57,87 @@ impl Thumbnailer {
         source: &wgpu::TextureView,
         shape: Shape,
     ) -> &wgpu::Texture {
-        let pipeline = &self.pipelines[shape as usize];
-        let entries = [
-            (shape as u32, BindingResource::TextureView(source)),
-            (SAMPLER_BINDING, BindingResource::Sampler(&self.nearest)),
-        ]
-        .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let layout = pipeline.get_bind_group_layout(0);
-        let group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let pipeline = match shape {
+            Shape::Flat => &self.pipeline_2d,
+            Shape::Cube => &self.pipeline_cube,
+            Shape::Volume => &self.pipeline_3d,
+        };
+        let bind_group = gpu.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: Some("thumbnail"),
-            layout: &layout,
-            entries: &entries,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[
+                wgpu::BindGroupEntry {
+                    binding: source_binding(shape),
+                    resource: BindingResource::TextureView(source),
+                },
+                wgpu::BindGroupEntry {
+                    binding: SAMPLER_BINDING,
+                    resource: BindingResource::Sampler(&self.nearest_sampler),
+                },
+            ],
         });
-        let mut pass = color_pass(
-            encoder,
-            &self.output.view,
-            None,
-            wgpu::LoadOp::Clear(wgpu::Color::BLACK),
-        );
+        let clear = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
+        let mut pass = color_pass(encoder, &self.output.view, None, clear);
         pass.set_pipeline(pipeline);
-        pass.set_bind_group(0, &group, &[]);
+        pass.set_bind_group(0, &bind_group, &[]);
         pass.draw(0..3, 0..1);
         &self.output.texture
     }
+}
+
+/// Returns the binding number that thumbnail.wgsl has for a source texture of this shape.
+fn source_binding(shape: Shape) -> u32 {
+    match shape {
+        Shape::Flat => 0,
+        Shape::Cube => 1,
+        Shape::Volume => 2,
+    }
+}
+
+/// Creates the pipeline for sources of one shape.
+///
+/// The bind group layout is explicit. A derived one would require a filterable texture, and on some GPUs the 32-bit
+/// float buffers are not filterable.
+fn create_pipeline(
+    device: &wgpu::Device,
+    module: &wgpu::ShaderModule,
+    shape: Shape,
+    entry_point: &str,
+) -> wgpu::RenderPipeline {
+    let bind_group_layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
+        label: Some("thumbnail"),
+        entries: &[
+            wgpu::BindGroupLayoutEntry {
+                binding: source_binding(shape),
+                visibility: ShaderStages::FRAGMENT,
+                ty: BindingType::Texture {
+                    sample_type: wgpu::TextureSampleType::Float { filterable: false },
+                    view_dimension: view_dimension(shape),
+                    multisampled: false,
+                },
+                count: None,
+            },
+            wgpu::BindGroupLayoutEntry {
+                binding: SAMPLER_BINDING,
+                visibility: ShaderStages::FRAGMENT,
+                ty: BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering),
+                count: None,
+            },
+        ],
+    });
+    let layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+        bind_group_layouts: &[Some(&bind_group_layout)],
+        ..Default::default()
+    });
+    let vertex = (module, "fullscreen_triangle");
+    let fragment = (module, entry_point);
+    render_pipeline(
+        device,
+        "thumbnail",
+        Some(&layout),
+        vertex,
+        fragment,
+        THUMBNAIL_FORMAT,
+        None,
+    )
 }

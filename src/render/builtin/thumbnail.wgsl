@@ -1,38 +1,47 @@
-// A small picture of a texture, with its bottom row first like any target's.
+// Draws a thumbnail of a texture. Like every render target, the thumbnail has its bottom row first.
+// thumbnail.rs appends the function `panorama` to this file.
 
-@group(0) @binding(0) var flat: texture_2d<f32>;
-@group(0) @binding(1) var cube: texture_cube<f32>;
-@group(0) @binding(2) var volume: texture_3d<f32>;
-@group(0) @binding(3) var nearest: sampler;
+@group(0) @binding(0) var source_2d: texture_2d<f32>;
+@group(0) @binding(1) var source_cube: texture_cube<f32>;
+@group(0) @binding(2) var source_3d: texture_3d<f32>;
+@group(0) @binding(3) var nearest_sampler: sampler;
 
-struct Corner {
+struct VertexOutput {
     @builtin(position) position: vec4f,
-    @location(0) at: vec2f,
+    @location(0) uv: vec2f,
 }
 
+// Covers the target with one triangle.
 @vertex
-fn cover(@builtin(vertex_index) vertex: u32) -> Corner {
-    let at = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
-    return Corner(vec4f(at.x * 2.0 - 1.0, 1.0 - at.y * 2.0, 0.0, 1.0), at);
+fn fullscreen_triangle(@builtin(vertex_index) vertex: u32) -> VertexOutput {
+    let uv = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
+    let position = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
+    return VertexOutput(position, uv);
 }
 
+// Averages a grid of 4x4 taps for each pixel, because the source may not be filterable.
 @fragment
-fn of_flat(corner: Corner) -> @location(0) vec4f {
-    let pixel = fwidth(corner.at);
+fn thumbnail_2d(input: VertexOutput) -> @location(0) vec4f {
+    let pixel_size = fwidth(input.uv);
     var sum = vec3f();
     for (var tap = 0; tap < 16; tap++) {
-        let at = corner.at + pixel * ((vec2f(vec2i(tap % 4, tap / 4)) - 1.5) / 4.0);
-        sum += saturate(textureSampleLevel(flat, nearest, at, 0.0).rgb);
+        let cell = vec2f(vec2i(tap % 4, tap / 4));
+        let uv = input.uv + pixel_size * ((cell - 1.5) / 4.0);
+        sum += saturate(textureSampleLevel(source_2d, nearest_sampler, uv, 0.0).rgb);
     }
     return vec4f(sum / 16.0, 1.0);
 }
 
+// Shows a cubemap as an equirectangular panorama.
 @fragment
-fn of_cube(corner: Corner) -> @location(0) vec4f {
-    return vec4f(textureSampleLevel(cube, nearest, panorama(corner.at), 0.0).rgb, 1.0);
+fn thumbnail_cube(input: VertexOutput) -> @location(0) vec4f {
+    let direction = panorama(input.uv);
+    return vec4f(textureSampleLevel(source_cube, nearest_sampler, direction, 0.0).rgb, 1.0);
 }
 
+// Shows the middle slice of a 3D texture.
 @fragment
-fn of_volume(corner: Corner) -> @location(0) vec4f {
-    return vec4f(textureSampleLevel(volume, nearest, vec3f(corner.at, 0.5), 0.0).rgb, 1.0);
+fn thumbnail_3d(input: VertexOutput) -> @location(0) vec4f {
+    let uvw = vec3f(input.uv, 0.5);
+    return vec4f(textureSampleLevel(source_3d, nearest_sampler, uvw, 0.0).rgb, 1.0);
 }

@@ -1,18 +1,20 @@
-//! Compute shaders of our own that have one entry point and one group of bindings.
+//! Helpers for the renderer's own compute shaders, which have one entry point and one bind group.
 
 use crate::render::Gpu;
 
 impl Gpu {
-    /// `constants` are the values of its `override`s.
+    /// Creates a compute pipeline from a shader with one entry point. `constants` sets its `override` declarations.
     pub(in crate::render) fn kernel(
         &self,
         source: wgpu::ShaderModuleDescriptor,
         constants: &[(&str, f64)],
     ) -> wgpu::ComputePipeline {
+        let label = source.label;
+        let module = self.device.create_shader_module(source);
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: source.label,
+            label,
             layout: None,
-            module: &self.device.create_shader_module(source),
+            module: &module,
             entry_point: None,
             compilation_options: wgpu::PipelineCompilationOptions {
                 constants,
@@ -22,27 +24,28 @@ impl Gpu {
         })
     }
 
-    /// `resources` are bound in their order.
+    /// Records a compute pass that dispatches `kernel` with this many `workgroups` in x and y. `resources` go to the
+    /// bindings 0, 1 and so on of group 0.
     pub(in crate::render) fn run_kernel<'a>(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         kernel: &wgpu::ComputePipeline,
         resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
-        [x, y]: [u32; 2],
+        workgroups: [u32; 2],
     ) {
-        let entries: Vec<_> = (0..)
-            .zip(resources)
-            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
-            .collect();
-        let layout = &kernel.get_bind_group_layout(0);
-        let group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+        let mut entries = Vec::new();
+        for (binding, resource) in (0..).zip(resources) {
+            entries.push(wgpu::BindGroupEntry { binding, resource });
+        }
+        let bind_group = self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
-            layout,
+            layout: &kernel.get_bind_group_layout(0),
             entries: &entries,
         });
+        let [x, y] = workgroups;
         let mut pass = encoder.begin_compute_pass(&Default::default());
         pass.set_pipeline(kernel);
-        pass.set_bind_group(0, &group, &[]);
+        pass.set_bind_group(0, &bind_group, &[]);
         pass.dispatch_workgroups(x, y, 1);
     }
 }

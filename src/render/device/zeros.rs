@@ -1,7 +1,7 @@
-//! Fills buffers with zeros, and never takes new memory to hold them.
+//! Clears buffers without relying on new GPU memory being zero.
 //!
-//! DirectX 12 has no command for that, so wgpu copies from a buffer that it has never written. Wine's leaves rubbish in
-//! it. There we copy from one of our own.
+//! DirectX 12 has no command to clear a buffer, so wgpu copies from a buffer that it has never written. Under Wine,
+//! that buffer holds garbage. On DirectX 12 the copy therefore comes from a buffer that has been filled with zeros.
 
 use std::ops::Range;
 
@@ -9,23 +9,31 @@ use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use crate::render::Gpu;
 
-const BYTES: u64 = 1 << 20;
+/// The size of the buffer of zeros. A larger range is cleared with several copies.
+const ZERO_BUFFER_BYTES: u64 = 1 << 20;
 
 impl Gpu {
-    pub(in crate::render) fn clear(&self, encoder: &mut wgpu::CommandEncoder, buffer: &wgpu::Buffer, part: Range<u64>) {
+    /// Records commands that set a `range` of bytes in `buffer` to zero.
+    pub(in crate::render) fn clear(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        buffer: &wgpu::Buffer,
+        range: Range<u64>,
+    ) {
         if !self.is_dx12() {
-            return encoder.clear_buffer(buffer, part.start, Some(part.end - part.start));
+            encoder.clear_buffer(buffer, range.start, Some(range.end - range.start));
+            return;
         }
         let zeros = self.zeros.get_or_init(|| {
-            let (contents, usage) = (&vec![0; BYTES as usize], wgpu::BufferUsages::COPY_SRC);
             self.device.create_buffer_init(&BufferInitDescriptor {
                 label: Some("zeros"),
-                contents,
-                usage,
+                contents: &vec![0; ZERO_BUFFER_BYTES as usize],
+                usage: wgpu::BufferUsages::COPY_SRC,
             })
         });
-        for start in part.clone().step_by(BYTES as usize) {
-            encoder.copy_buffer_to_buffer(zeros, 0, buffer, start, BYTES.min(part.end - start));
+        for offset in range.clone().step_by(ZERO_BUFFER_BYTES as usize) {
+            let length = ZERO_BUFFER_BYTES.min(range.end - offset);
+            encoder.copy_buffer_to_buffer(zeros, 0, buffer, offset, length);
         }
     }
 }

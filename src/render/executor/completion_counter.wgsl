@@ -1,20 +1,32 @@
-@group(0) @binding(0) var<storage, read_write> count: atomic<u32>;
+// Increments a counter at the end of a pass, to prove that the pass was not killed.
 
-// The twin of `SPACING` in receipts.rs.
-const SPACING = 16u;
+@group(0) @binding(0) var<storage, read_write> counter: atomic<u32>;
 
-@compute @workgroup_size(1) fn sign_once() {
-    atomicAdd(&count, 1u);
+// This must equal `TILE_SIDE` in completion_counter.rs.
+const TILE_SIDE = 16u;
+
+// Ends a compute pass.
+@compute @workgroup_size(1)
+fn count_dispatch() {
+    atomicAdd(&counter, 1u);
 }
 
-// One point in each square of the target, whose width and height come as the instance's two halves.
-@vertex fn scatter(@builtin(vertex_index) point: u32, @builtin(instance_index) packed: u32) -> @builtin(position) vec4f {
-    let size = vec2u(packed >> 16u, packed & 0xffffu);
-    let in_a_row = (size.x + SPACING - 1u) / SPACING;
-    let pixel = vec2f(vec2u(point % in_a_row, point / in_a_row) * SPACING) + 0.5;
-    return vec4f(pixel / vec2f(size) * 2.0 - 1.0, 0.0, 1.0);
+// Places one point in each tile of the target. The instance index holds the target's width in its high 16 bits, and
+// its height in the low 16 bits.
+@vertex
+fn point_in_tile(
+    @builtin(vertex_index) tile: u32,
+    @builtin(instance_index) packed_size: u32,
+) -> @builtin(position) vec4f {
+    let size = vec2u(packed_size >> 16u, packed_size & 0xffffu);
+    let tiles_per_row = (size.x + TILE_SIDE - 1u) / TILE_SIDE;
+    let tile_corner = vec2u(tile % tiles_per_row, tile / tiles_per_row) * TILE_SIDE;
+    let pixel_center = vec2f(tile_corner) + 0.5;
+    return vec4f(pixel_center / vec2f(size) * 2.0 - 1.0, 0.0, 1.0);
 }
 
-@fragment fn sign_square() {
-    atomicAdd(&count, 1u);
+// Ends one tile of a render pass.
+@fragment
+fn count_tile() {
+    atomicAdd(&counter, 1u);
 }

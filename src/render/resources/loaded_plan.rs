@@ -1,4 +1,4 @@
-//! A plan with all that it needs on the GPU.
+//! A plan together with the pipelines and media that it needs to run.
 
 use std::sync::Arc;
 
@@ -8,42 +8,41 @@ use crate::plan::Plan;
 use crate::plan::uniforms::Report;
 use crate::render::{Gpu, GpuTexture, Pipeline};
 
-/// It holds no state, so several executors can run it.
+/// A plan with its pipelines, its images and its open streams. Drawing changes nothing in it, so several executors can
+/// share one.
 pub struct LoadedPlan {
     pub gpu: Gpu,
     pub plan: Plan,
-    /// One for each step.
+    /// The pipeline of each of the plan's steps.
     pub pipelines: Vec<Arc<Pipeline>>,
-    /// By their ids.
+    /// The images on the channels, indexed by `StillId`.
     pub stills: Vec<Arc<GpuTexture>>,
+    /// The audio and video on the channels, indexed by `StreamId`.
     pub streams: Vec<Stream>,
 }
 
 impl LoadedPlan {
-    /// Whether frames are converted by compute shaders on their way in and out. A CPU does that sooner with plain code,
-    /// so the software driver does it only where compute shaders were asked for.
+    /// Whether compute shaders convert the pixel formats of incoming video and of exported frames.
+    ///
+    /// On a software driver, ordinary CPU code is faster, so there they do it only if the plan uses compute anyway.
     pub fn converts_on_gpu(&self) -> bool {
         !self.gpu.is_software() || self.plan.path() != "fragment"
     }
+
+    /// Turns the loop guard's report into an error that points at the loop that did not end.
     pub(in crate::render) fn explain(&self, report: Report) -> Error {
-        let place = self
-            .plan
-            .steps
-            .get(report.pass)
-            .and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
-        let error = if report.cut_by_driver {
+        let step = self.plan.steps.get(report.pass);
+        let location = step.and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
+        let diagnostic = if report.cut_by_driver {
             Diagnostic::error("this loop did not end: the software driver cut it off after 65535 rounds in one pixel")
                 .hint("check that its condition can become false; if it is only long, it needs a real GPU")
         } else {
             let budget = self.plan.loop_budget;
-            Diagnostic::error(format!(
-                "this loop did not end within the budget of {budget} rounds a pixel"
-            ))
-            .hint(format!(
-                "check that its condition can become false; if it is only long, raise {}",
-                options::LOOP_BUDGET
-            ))
+            let option = options::LOOP_BUDGET;
+            let message = format!("this loop did not end within the budget of {budget} rounds a pixel");
+            let hint = format!("check that its condition can become false; if it is only long, raise {option}");
+            Diagnostic::error(message).hint(hint)
         };
-        Error::from(error.at(place)).or_kind(ErrorKind::EndlessLoop)
+        Error::from(diagnostic.at(location)).or_kind(ErrorKind::EndlessLoop)
     }
 }

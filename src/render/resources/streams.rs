@@ -1,128 +1,165 @@
-//! Keeps the textures of sound and video channels at the frame's time.
+//! Keeps the textures of audio and video channels up to date with the frame's time.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::media::{Cursor, Form, Stream, Texels, Texture};
 use crate::plan::{self, Resource, StreamId};
 use crate::render::transfer::unpacker::Unpacker;
 use crate::render::{Gpu, GpuTexture, LoadedPlan};
 
+/// The textures of all audio and video streams of a plan.
 #[derive(Default)]
 pub struct StreamTextures {
-    /// The time of the textures.
+    /// The shader time that the textures were last updated for.
     pub time: f64,
-    /// How long to wait for a video's frame before showing an older one. With None, every frame is exact.
+    /// How long an update waits for a video frame before it keeps an older one. With `None`, it always waits for the
+    /// exact frame.
     pub hurry: Option<Duration>,
-    /// By their ids. None is one that no step reads, and that is not decoded.
-    feeds: Vec<Option<StreamTexture>>,
+    /// One entry for each [`StreamId`]. It is `None` for a stream that no step reads, which is never decoded.
+    streams: Vec<Option<StreamTexture>>,
 }
 
+/// One stream's decoder and texture.
 struct StreamTexture {
     stream: Stream,
     is_flipped: bool,
     form: Form,
-    unpacker: Option<Unpacker>,
+    /// Decodes the stream's frame for a given time.
     cursor: Cursor,
-    shown: Option<(Arc<Texture>, GpuTexture)>,
+    /// Converts YUV frames on the GPU. It is created for the first such frame.
+    unpacker: Option<Unpacker>,
+    /// The frame that is on the GPU. `None` before the first update.
+    current: Option<UploadedFrame>,
+}
+
+struct UploadedFrame {
+    /// The decoded frame. The cursor returns the same `Arc` for as long as the frame has not changed.
+    source: Arc<Texture>,
+    texture: GpuTexture,
 }
 
 impl StreamTextures {
-    /// A stream that outlives a reload keeps its place.
-    pub fn fit(&mut self, loaded @ LoadedPlan { plan, streams, .. }: &LoadedPlan) {
-        let mut old = std::mem::take(&mut self.feeds);
-        for (index, (stream, planned)) in streams.iter().zip(&plan.streams).enumerate() {
-            let form = match planned.shows_spectra {
-                true => Form::Spectra,
-                false if loaded.converts_on_gpu() => Form::Planes,
-                false => Form::Plain,
+    /// Switches to the streams of another plan. A stream that the old plan read in the same way keeps its decoder and
+    /// its texture, so that a reload does not interrupt a video.
+    pub fn fit(&mut self, loaded: &LoadedPlan) {
+        let mut reusable: Vec<StreamTexture> = self.streams.drain(..).flatten().collect();
+        for (index, (stream, settings)) in loaded.streams.iter().zip(&loaded.plan.streams).enumerate() {
+            let is_read = loaded
+                .plan
+                .reads(|resource| resource == Resource::Stream(StreamId(index)));
+            if !is_read {
+                self.streams.push(None);
+                continue;
+            }
+            let form = if settings.shows_spectra {
+                Form::Spectra
+            } else if loaded.converts_on_gpu() {
+                Form::Planes
+            } else {
+                Form::Plain
             };
-            let is_flipped = planned.flip;
-            let is_same = |feed: &mut StreamTexture| {
-                feed.stream.is_same(stream) && (feed.is_flipped, feed.form) == (is_flipped, form)
+            let is_match =
+                |old: &StreamTexture| old.stream.is_same(stream) && old.is_flipped == settings.flip && old.form == form;
+            let texture = match reusable.iter().position(is_match) {
+                Some(position) => reusable.remove(position),
+                None => StreamTexture::new(stream, settings.flip, form),
             };
-            let new = || StreamTexture {
-                stream: stream.clone(),
-                is_flipped,
-                form,
-                unpacker: None,
-                cursor: stream.cursor(form),
-                shown: None,
-            };
-            let is_read = plan.reads(|read| read == Resource::Stream(StreamId(index)));
-            self.feeds.push(is_read.then(|| {
-                old.iter_mut()
-                    .find_map(|feed| feed.take_if(is_same))
-                    .unwrap_or_else(new)
-            }));
+            self.streams.push(Some(texture));
         }
     }
 
+    /// Decodes each stream's frame for `time`, and uploads those that have changed.
     pub fn update(&mut self, loaded: &LoadedPlan, time: f64, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
         self.time = time;
-        for (feed, planned) in self.feeds.iter_mut().zip(&loaded.plan.streams) {
-            if let Some(feed) = feed {
-                (feed.cursor)(time, self.hurry)
-                    .and_then(|source| feed.show(&loaded.gpu, planned, source, encoder))
-                    .map_err(|error| error.or_at(planned.location.clone()))?;
-            }
+        for (stream, settings) in self.streams.iter_mut().zip(&loaded.plan.streams) {
+            let Some(stream) = stream else {
+                continue;
+            };
+            let locate = |error: Error| error.or_at(settings.location.clone());
+            let frame = (stream.cursor)(time, self.hurry).map_err(locate)?;
+            stream.upload(&loaded.gpu, settings, frame, encoder).map_err(locate)?;
         }
         Ok(())
     }
 
+    /// Returns a stream's texture, or `None` if the stream is not read or has not been updated yet.
     pub fn texture(&self, id: StreamId) -> Option<&GpuTexture> {
-        self.feeds
-            .get(id.0)?
-            .as_ref()?
-            .shown
-            .as_ref()
-            .map(|(_, texture)| texture)
+        let stream = self.streams.get(id.0)?.as_ref()?;
+        let current = stream.current.as_ref()?;
+        Some(&current.texture)
     }
 }
 
 impl StreamTexture {
-    fn show(
+    fn new(stream: &Stream, is_flipped: bool, form: Form) -> Self {
+        Self {
+            stream: stream.clone(),
+            is_flipped,
+            form,
+            cursor: stream.cursor(form),
+            unpacker: None,
+            current: None,
+        }
+    }
+
+    /// Puts `frame` on the GPU, unless it is already there. The texture of the last frame is reused if it fits.
+    fn upload(
         &mut self,
         gpu: &Gpu,
-        planned: &plan::Stream,
-        source: Arc<Texture>,
+        settings: &plan::Stream,
+        frame: Arc<Texture>,
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<()> {
-        // A picture of one pixel has no levels to make.
-        let lacks_levels =
-            |texture: &GpuTexture| planned.mipmapped && texture.texture.mip_level_count() == 1 && source.size != [1; 3];
-        self.shown
-            .take_if(|(shown, texture)| shown.size != source.size || lacks_levels(texture));
-        if self
-            .shown
-            .as_ref()
-            .is_some_and(|(shown, _)| Arc::ptr_eq(shown, &source))
+        let mut old_texture = None;
+        if let Some(current) = self.current.take()
+            && current.can_hold(&frame, settings.mipmapped)
         {
-            return Ok(());
+            if Arc::ptr_eq(&current.source, &frame) {
+                self.current = Some(current);
+                return Ok(());
+            }
+            old_texture = Some(current.texture);
         }
-        let oriented = || {
-            let mut texture = Arc::clone(&source);
-            if planned.flip {
-                Arc::make_mut(&mut texture).flip();
-            }
-            if planned.premultiplies {
-                Arc::make_mut(&mut texture).premultiply();
-            }
+
+        let texture = if let Texels::Yuv420 { planes, matrix } = &frame.texels {
+            let (mut unpacker, texture) = match self.unpacker.take().zip(old_texture) {
+                Some(existing) => existing,
+                None => Unpacker::new(gpu, frame.size, *matrix, settings.flip, settings.mipmapped)?,
+            };
+            unpacker.fill(gpu, encoder, planes, &texture);
+            self.unpacker = Some(unpacker);
             texture
+        } else if let Some(texture) = old_texture {
+            texture.fill(gpu, &flip_and_premultiply(&frame, settings))?;
+            texture
+        } else {
+            GpuTexture::upload(gpu, &flip_and_premultiply(&frame, settings), settings.mipmapped)?
         };
-        let texture = match (&source.texels, self.shown.take()) {
-            (Texels::Yuv420 { planes, matrix }, shown) => {
-                let kept = self.unpacker.take().zip(shown.map(|(_, texture)| texture));
-                let new = || Unpacker::new(gpu, source.size, *matrix, planned.flip, planned.mipmapped);
-                let (unpacker, texture) = kept.map_or_else(new, Ok)?;
-                self.unpacker.insert(unpacker).fill(gpu, encoder, planes, &texture);
-                texture
-            }
-            (_, Some((_, texture))) => texture.fill(gpu, &oriented()).map(|()| texture)?,
-            (_, None) => GpuTexture::upload(gpu, &oriented(), planned.mipmapped)?,
-        };
-        self.shown = Some((source, texture));
+        self.current = Some(UploadedFrame { source: frame, texture });
         Ok(())
     }
+}
+
+impl UploadedFrame {
+    /// Whether this frame's texture has the size of `frame`, and has mip levels if they are needed.
+    fn can_hold(&self, frame: &Texture, mipmapped: bool) -> bool {
+        // A texture of one pixel has only one level even when it is mipmapped.
+        let needs_mip_levels = mipmapped && frame.size != [1, 1, 1];
+        let has_mip_levels = self.texture.texture.mip_level_count() > 1;
+        self.source.size == frame.size && (has_mip_levels || !needs_mip_levels)
+    }
+}
+
+/// Applies the channel's vertical flip and premultiplication to `frame`. The texels are copied only if either is set.
+fn flip_and_premultiply(frame: &Arc<Texture>, settings: &plan::Stream) -> Arc<Texture> {
+    let mut frame = Arc::clone(frame);
+    if settings.flip {
+        Arc::make_mut(&mut frame).flip();
+    }
+    if settings.premultiplies {
+        Arc::make_mut(&mut frame).premultiply();
+    }
+    frame
 }

@@ -1,53 +1,81 @@
-//! A texture on the GPU, with the view that a channel reads it through.
+//! Creates textures on the GPU, and uploads texels to them.
 
 use std::borrow::Cow;
 
 use wgpu::{Features, TextureFormat, TextureUsages};
 
-use crate::diagnostic::{Error, Result};
+use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::media::{PixelFormat, Sample, Shape, Texels, Texture};
 use crate::render::Gpu;
 use crate::render::builtin::blit::MipChain;
 
-/// Texels go to the GPU in strips of about this many bytes, so that no second copy of a large picture is made.
+/// An image is converted and uploaded in strips of about this many bytes, so that a large one is never in memory twice.
 const STRIP_BYTES: usize = 4 << 20;
-/// How much may be on its way before the upload waits for it. A frame of 4K video never has to.
-const BYTES_IN_FLIGHT: usize = 72 << 20;
+/// An upload waits for the GPU whenever it has queued more than this many bytes, which bounds its staging memory. A
+/// frame of 4K video stays below the limit.
+const MAX_QUEUED_BYTES: usize = 72 << 20;
 
-/// Clones share it.
+/// A texture, its view for sampling, and the draws that generate its mipmaps. Clones share the texture.
 #[derive(Clone)]
 pub struct GpuTexture {
     pub texture: wgpu::Texture,
+    /// A view of all mip levels and layers, as a channel samples them.
     pub view: wgpu::TextureView,
     pub(in crate::render) mipmaps: MipChain,
 }
 
+/// The properties that a [`GpuTexture`] is created with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureLayout {
     pub shape: Shape,
+    /// The width, the height, and the number of cube faces or 3D slices.
     pub size: [u32; 3],
     pub format: TextureFormat,
+    /// Whether the texture has a full chain of mip levels.
     pub mipmapped: bool,
-    /// Whether a compute shader writes it.
+    /// Whether a compute shader can write the texture.
     pub storage: bool,
 }
 
 impl TextureLayout {
+    /// Fails if a side is zero, or longer than the GPU allows.
     fn check_size(&self, gpu: &Gpu) -> Result<()> {
-        let [width, height, _] = self.size;
-        let most = match self.shape {
+        let max_side = match self.shape {
             Shape::Volume => gpu.device.limits().max_texture_dimension_3d,
             Shape::Flat | Shape::Cube => gpu.device.limits().max_texture_dimension_2d,
         };
-        if self.size.iter().any(|side| !(1..=most).contains(side)) {
+        if self.size.iter().any(|&side| side == 0 || side > max_side) {
+            let [width, height, _] = self.size;
             return Err(Error::new(format!(
-                "a size of {width}x{height} is outside this GPU's limit of 1 to {most} pixels a side"
+                "a size of {width}x{height} is outside this GPU's limit of 1 to {max_side} pixels a side"
             )));
         }
         Ok(())
     }
+
+    fn usage(&self) -> TextureUsages {
+        let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        // A 3D texture is drawn into only to generate its mipmaps.
+        if self.shape != Shape::Volume || self.mipmapped {
+            usage |= TextureUsages::RENDER_ATTACHMENT;
+        }
+        if self.storage {
+            usage |= TextureUsages::STORAGE_BINDING;
+        }
+        usage
+    }
+
+    /// Returns the error for when the GPU cannot allocate a texture of this layout.
+    fn out_of_memory_error(&self) -> Error {
+        let [width, height, depth] = self.size.map(u64::from);
+        let bytes = width * height * depth * u64::from(texel_bytes(self.format));
+        let mebibytes = bytes >> 20;
+        let message = format!("the GPU is out of memory: {width}x{height} needs {mebibytes} MiB; scale it down");
+        Error::of(ErrorKind::OutOfMemory, message)
+    }
 }
 
+/// Returns the dimension of the view through which a shader samples a texture of this shape.
 pub fn view_dimension(shape: Shape) -> wgpu::TextureViewDimension {
     match shape {
         Shape::Flat => wgpu::TextureViewDimension::D2,
@@ -56,11 +84,15 @@ pub fn view_dimension(shape: Shape) -> wgpu::TextureViewDimension {
     }
 }
 
-/// One level of one face, or of a whole volume.
+/// Creates a view of one mip level of one array layer, such as a cube face. For a 3D texture, `layer` must be 0, and
+/// the view has all slices of the level.
 pub fn level_view(texture: &wgpu::Texture, level: u32, layer: u32) -> wgpu::TextureView {
-    let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
+    let dimension = match texture.dimension() {
+        wgpu::TextureDimension::D3 => wgpu::TextureViewDimension::D3,
+        _ => wgpu::TextureViewDimension::D2,
+    };
     texture.create_view(&wgpu::TextureViewDescriptor {
-        dimension: Some(view_dimension(if is_volume { Shape::Volume } else { Shape::Flat })),
+        dimension: Some(dimension),
         base_mip_level: level,
         mip_level_count: Some(1),
         base_array_layer: layer,
@@ -70,125 +102,120 @@ pub fn level_view(texture: &wgpu::Texture, level: u32, layer: u32) -> wgpu::Text
 }
 
 impl GpuTexture {
-    /// It holds zeros.
+    /// Creates a texture that is filled with zeros.
     pub(in crate::render) fn new(gpu: &Gpu, label: &str, layout: TextureLayout) -> Result<Self> {
-        let [width, height, depth_or_array_layers] = layout.size;
         layout.check_size(gpu)?;
-        let dimension = match layout.shape {
-            Shape::Volume => wgpu::TextureDimension::D3,
-            Shape::Flat | Shape::Cube => wgpu::TextureDimension::D2,
-        };
+        let [width, height, depth_or_array_layers] = layout.size;
         let size = wgpu::Extent3d {
             width,
             height,
             depth_or_array_layers,
         };
-        let mut usage = TextureUsages::TEXTURE_BINDING | TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
-        usage.set(
-            TextureUsages::RENDER_ATTACHMENT,
-            layout.shape != Shape::Volume || layout.mipmapped,
-        );
-        usage.set(TextureUsages::STORAGE_BINDING, layout.storage);
+        let dimension = match layout.shape {
+            Shape::Volume => wgpu::TextureDimension::D3,
+            Shape::Flat | Shape::Cube => wgpu::TextureDimension::D2,
+        };
+        let mip_level_count = if layout.mipmapped { size.max_mips(dimension) } else { 1 };
         gpu.catching(|| {
             let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
                 label: Some(label),
                 size,
-                mip_level_count: if layout.mipmapped { size.max_mips(dimension) } else { 1 },
+                mip_level_count,
                 sample_count: 1,
                 dimension,
                 format: layout.format,
-                usage,
+                usage: layout.usage(),
                 view_formats: &[],
             });
-            let dimension = Some(view_dimension(layout.shape));
             let view = texture.create_view(&wgpu::TextureViewDescriptor {
-                dimension,
+                dimension: Some(view_dimension(layout.shape)),
                 ..Default::default()
             });
-            Self {
-                mipmaps: gpu.mipmapper.chain(&texture),
-                texture,
-                view,
-            }
+            let mipmaps = gpu.mipmapper.chain(&texture);
+            Self { texture, view, mipmaps }
         })
     }
 
+    /// Creates a texture with the contents of `source`, in the best format that the GPU has for them.
     pub fn upload(gpu: &Gpu, source: &Texture, mipmapped: bool) -> Result<Self> {
-        let format = format_for(gpu, &source.texels);
         let layout = TextureLayout {
             shape: source.shape,
             size: source.size,
-            format,
+            format: choose_format(gpu, &source.texels),
             mipmapped,
             storage: false,
         };
         layout.check_size(gpu)?;
-        // With its size allowed, only memory can be lacking.
-        let uploaded = Self::new(gpu, "channel", layout).map_err(|_| {
-            let [width, height, depth] = source.size.map(u64::from);
-            let mebibytes = (width * height * depth * u64::from(format.block_copy_size(None).unwrap_or(16))) >> 20;
-            Error::of(
-                crate::diagnostic::ErrorKind::OutOfMemory,
-                format!("the GPU is out of memory: {width}x{height} needs {mebibytes} MiB; scale it down"),
-            )
-        })?;
-        gpu.catching(|| uploaded.fill(gpu, source))??;
-        Ok(uploaded)
+        // The size is within the limits, so creating the texture can fail only for lack of memory.
+        let texture = Self::new(gpu, "channel", layout).map_err(|_| layout.out_of_memory_error())?;
+        gpu.catching(|| texture.fill(gpu, source))??;
+        Ok(texture)
     }
 
-    /// Replaces all texels with those of a source of the same size, ahead of whatever is submitted next.
+    /// Replaces all texels with those of `source`, which has the same size, and regenerates the mipmaps. The upload
+    /// goes through the queue, so it runs before any commands that have been recorded but not yet submitted.
     pub fn fill(&self, gpu: &Gpu, source: &Texture) -> Result<()> {
-        let ([width, height, _], format) = (source.size, self.texture.format());
-        let row_bytes = width as usize * source.texels.format().bytes();
-        let gpu_row_bytes = width * format.block_copy_size(None).unwrap_or(16);
-        let strip_rows = STRIP_BYTES.div_ceil(gpu_row_bytes as usize);
-        let mut bytes_in_flight = 0;
-        for (z, layer) in (0..).zip(source.texels.bytes().chunks_exact(row_bytes * height as usize)) {
-            for (y, strip) in (0..).step_by(strip_rows).zip(layer.chunks(row_bytes * strip_rows)) {
-                let bytes = convert(strip, source.texels.format(), format);
-                gpu.queue.write_texture(
-                    wgpu::TexelCopyTextureInfo {
-                        origin: wgpu::Origin3d { x: 0, y, z },
-                        ..self.texture.as_image_copy()
+        let [width, height, _] = source.size;
+        let source_format = source.texels.format();
+        let source_row_bytes = width as usize * source_format.bytes();
+        let source_layer_bytes = source_row_bytes * height as usize;
+        let gpu_format = self.texture.format();
+        let gpu_row_bytes = width * texel_bytes(gpu_format);
+        let rows_per_strip = STRIP_BYTES.div_ceil(gpu_row_bytes as usize);
+
+        let mut queued_bytes = 0;
+        for (layer_index, layer) in source.texels.bytes().chunks_exact(source_layer_bytes).enumerate() {
+            for (strip_index, strip) in layer.chunks(source_row_bytes * rows_per_strip).enumerate() {
+                let converted = convert(strip, source_format, gpu_format);
+                let destination = wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d {
+                        x: 0,
+                        y: (strip_index * rows_per_strip) as u32,
+                        z: layer_index as u32,
                     },
-                    &bytes,
-                    wgpu::TexelCopyBufferLayout {
-                        offset: 0,
-                        bytes_per_row: Some(gpu_row_bytes),
-                        rows_per_image: None,
-                    },
-                    wgpu::Extent3d {
-                        width,
-                        height: (strip.len() / row_bytes) as u32,
-                        depth_or_array_layers: 1,
-                    },
-                );
-                bytes_in_flight += bytes.len();
-                if bytes_in_flight > BYTES_IN_FLIGHT {
+                    ..self.texture.as_image_copy()
+                };
+                let data_layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(gpu_row_bytes),
+                    rows_per_image: None,
+                };
+                let strip_size = wgpu::Extent3d {
+                    width,
+                    height: (strip.len() / source_row_bytes) as u32,
+                    depth_or_array_layers: 1,
+                };
+                gpu.queue
+                    .write_texture(destination, &converted, data_layout, strip_size);
+
+                queued_bytes += converted.len();
+                if queued_bytes > MAX_QUEUED_BYTES {
                     gpu.wait(gpu.submit([]))?;
-                    bytes_in_flight = 0;
+                    queued_bytes = 0;
                 }
             }
         }
-        self.make_levels(gpu);
+        self.generate_mipmaps(gpu);
         Ok(())
     }
 
-    /// Like `fill`, for a small texture and bytes in its own format.
+    /// Replaces all texels of a small texture with `bytes`, which are already in its format, and regenerates the
+    /// mipmaps. The upload runs before any commands that have been recorded but not yet submitted.
     pub fn write(&self, gpu: &Gpu, bytes: &[u8]) {
         let size = self.texture.size();
-        let bytes_per_row = Some((bytes.len() / (size.height * size.depth_or_array_layers) as usize) as u32);
-        let layout = wgpu::TexelCopyBufferLayout {
+        let row_count = (size.height * size.depth_or_array_layers) as usize;
+        let data_layout = wgpu::TexelCopyBufferLayout {
             offset: 0,
-            bytes_per_row,
+            bytes_per_row: Some((bytes.len() / row_count) as u32),
             rows_per_image: Some(size.height),
         };
         gpu.queue
-            .write_texture(self.texture.as_image_copy(), bytes, layout, size);
-        self.make_levels(gpu);
+            .write_texture(self.texture.as_image_copy(), bytes, data_layout, size);
+        self.generate_mipmaps(gpu);
     }
 
-    fn make_levels(&self, gpu: &Gpu) {
+    /// Submits the draws that regenerate the mip levels, if the texture has any.
+    fn generate_mipmaps(&self, gpu: &Gpu) {
         if self.texture.mip_level_count() > 1 {
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             self.mipmaps.record(&mut encoder);
@@ -197,44 +224,51 @@ impl GpuTexture {
     }
 }
 
-fn format_for(gpu: &Gpu, texels: &Texels) -> TextureFormat {
+/// Returns the size of one texel of a colour format.
+fn texel_bytes(format: TextureFormat) -> u32 {
+    format.block_copy_size(None).unwrap_or(16)
+}
+
+/// Returns the texture format for `texels`. 16-bit integers become floats on a GPU that cannot filter them, and lose
+/// precision as half floats only if it cannot filter 32-bit floats either.
+fn choose_format(gpu: &Gpu, texels: &Texels) -> TextureFormat {
     match texels.format().sample {
         Sample::U8 if matches!(texels, Texels::Gray8(_)) => TextureFormat::R8Unorm,
         Sample::U8 => TextureFormat::Rgba8Unorm,
-        Sample::U16 if has_16_bit_integers(gpu) => TextureFormat::Rgba16Unorm,
+        Sample::U16 if supports_rgba16_unorm(gpu) => TextureFormat::Rgba16Unorm,
         Sample::U16 if !gpu.has(Features::FLOAT32_FILTERABLE) => TextureFormat::Rgba16Float,
         Sample::U16 | Sample::F32 => TextureFormat::Rgba32Float,
     }
 }
 
-/// Whether they can be filtered, and drawn into for mipmaps.
-fn has_16_bit_integers(gpu: &Gpu) -> bool {
+/// Whether the GPU can filter `Rgba16Unorm` textures, and draw into them to generate mipmaps.
+fn supports_rgba16_unorm(gpu: &Gpu) -> bool {
     let support = gpu.adapter.get_texture_format_features(TextureFormat::Rgba16Unorm);
     gpu.has(Features::TEXTURE_FORMAT_16BIT_NORM | Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES)
         && support.allowed_usages.contains(TextureUsages::RENDER_ATTACHMENT)
         && support.flags.contains(wgpu::TextureFormatFeatureFlags::FILTERABLE)
 }
 
-/// Takes a format that `format_for` gave.
+/// Converts `pixels` to the format `to`, which [`choose_format`] has returned for them. Pixels that are already in that
+/// format are not copied.
 fn convert(pixels: &[u8], from: PixelFormat, to: TextureFormat) -> Cow<'_, [u8]> {
     let sample = match to {
-        TextureFormat::R8Unorm => return pixels.into(),
+        TextureFormat::R8Unorm => return Cow::Borrowed(pixels),
         TextureFormat::Rgba8Unorm => Sample::U8,
         TextureFormat::Rgba16Unorm => Sample::U16,
         _ => Sample::F32,
     };
     if from == PixelFormat::rgba(sample) {
-        return pixels.into();
+        return Cow::Borrowed(pixels);
     }
     let mut rgba = Vec::new();
     from.widen(pixels, sample, &mut rgba);
     if to == TextureFormat::Rgba16Float {
-        let floats = rgba.as_chunks().0.iter().copied().map(f32::from_ne_bytes);
-        return floats
-            .flat_map(|float| half::f16::from_f32(float).to_ne_bytes())
-            .collect();
+        let (floats, _) = rgba.as_chunks();
+        let to_half = |float: &[u8; 4]| half::f16::from_f32(f32::from_ne_bytes(*float)).to_ne_bytes();
+        return Cow::Owned(floats.iter().flat_map(to_half).collect());
     }
-    rgba.into()
+    Cow::Owned(rgba)
 }
 
 #[cfg(test)]
@@ -243,13 +277,11 @@ mod tests {
 
     #[test]
     fn sixteen_bits_become_half_floats_for_a_gpu_with_nothing_better() {
-        let (gray, format) = (
-            32768_u16.to_ne_bytes(),
-            PixelFormat {
-                channels: 1,
-                sample: Sample::U16,
-            },
-        );
+        let gray = 32768_u16.to_ne_bytes();
+        let format = PixelFormat {
+            channels: 1,
+            sample: Sample::U16,
+        };
         let halves: [half::f16; 4] = bytemuck::pod_read_unaligned(&convert(&gray, format, TextureFormat::Rgba16Float));
         assert_eq!(halves.map(f32::from), [0.5, 0.5, 0.5, 1.0]);
     }

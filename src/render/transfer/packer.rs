@@ -1,128 +1,186 @@
-//! Turns a picture into the very bytes that an encoder reads, on the GPU.
+//! Converts a frame on the GPU into the bytes that an encoder takes, so that the CPU has no pixels left to convert.
 
 use super::download::buffer;
 use crate::diagnostic::Result;
 use crate::plan::Dispatch;
 use crate::render::{Gpu, Readback, ReadbackPool};
 
-const GROUP_WORDS: u64 = 256;
+/// The workgroup size of raw.wgsl and png.wgsl, in which each invocation writes one 32-bit word.
+const WORDS_PER_WORKGROUP: u64 = 256;
+/// The width and height of a JPEG block in pixels. jpeg.wgsl runs one workgroup for each block.
+const JPEG_BLOCK_SIDE: u32 = 8;
+/// The size of one block's output: 64 coefficients for each of Y, Cb and Cr.
+const JPEG_BLOCK_BYTES: u64 = 3 * 64 * size_of::<i16>() as u64;
 
+/// The pixel format of a raw video frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PixelLayout {
-    /// With one it is planes of YUV, in which this many pixels across and down share their colour. Otherwise it is RGBA.
+    /// The horizontal and vertical chroma subsampling of planar YUV, such as `[2, 2]` for 4:2:0. `None` means
+    /// interleaved RGBA.
     pub subsampling: Option<[u32; 2]>,
-    /// RGBA then has 16 bits, and YUV 10.
+    /// Whether a component takes two bytes: 16 bits for RGBA, and 10 bits for YUV. Otherwise it has 8 bits.
     pub is_deep: bool,
-    /// Otherwise RGBA is opaque, and YUV has no such plane.
+    /// Whether alpha is kept. Otherwise RGBA is opaque, and YUV has no alpha plane.
     pub keeps_alpha: bool,
 }
 
-/// What a picture becomes.
+/// The formats that a frame can be packed into. All have the top row first.
 #[derive(Clone, Copy)]
 pub enum PackedFormat {
+    /// Raw video, as ffmpeg reads it.
     Raw(PixelLayout),
-    /// RGB or RGBA behind the Paeth filter, each row after the byte that says so.
+    /// A PNG's scanlines before compression. Each is a filter-type byte, followed by Paeth-filtered RGB or RGBA.
     PngRows {
+        /// Whether a component has 16 bits instead of 8.
         is_deep: bool,
         keeps_alpha: bool,
     },
-    /// For each square of 8 pixels, the cosine transforms of Y, Cb and Cr as `i16`, in zigzag order. They are divided by
-    /// `steps`, of which the first are for Y.
+    /// A JPEG's blocks before entropy coding. Each block of 8x8 pixels gives the quantised DCT coefficients of Y, Cb
+    /// and Cr, as `i16` in zigzag order.
     JpegBlocks {
+        /// The quantisation tables for luma and for chroma, in zigzag order.
         steps: [[u8; 64]; 2],
     },
 }
 
-#[derive(Clone)]
-pub struct Packer {
-    pipeline: wgpu::ComputePipeline,
-    groups: [u32; 2],
-    words: wgpu::Buffer,
-    bytes: u64,
-}
-
 impl PixelLayout {
-    fn bytes(self, size: [u32; 2]) -> u64 {
-        let area = |[across, down]: [u32; 2]| u64::from(size[0].div_ceil(across)) * u64::from(size[1].div_ceil(down));
-        let values = match self.subsampling {
-            Some(subsampling) => (1 + u64::from(self.keeps_alpha)) * area([1, 1]) + 2 * area(subsampling),
-            None => 4 * area([1, 1]),
+    /// Returns the size in bytes of one frame of `size` pixels.
+    fn frame_bytes(self, size: [u32; 2]) -> u64 {
+        let [width, height] = size;
+        let pixels = u64::from(width) * u64::from(height);
+        let components = match self.subsampling {
+            Some([horizontal, vertical]) => {
+                let full_size_planes = if self.keeps_alpha { 2 } else { 1 };
+                let chroma_samples = u64::from(width.div_ceil(horizontal)) * u64::from(height.div_ceil(vertical));
+                full_size_planes * pixels + 2 * chroma_samples
+            }
+            None => 4 * pixels,
         };
-        values * (1 + u64::from(self.is_deep))
+        components * component_bytes(self.is_deep)
     }
 }
 
+fn component_bytes(is_deep: bool) -> u64 {
+    if is_deep { 2 } else { 1 }
+}
+
 impl PackedFormat {
-    fn bytes(self, size @ [width, height]: [u32; 2]) -> u64 {
+    /// Whether a packed frame of `size` pixels fits into one storage buffer binding on this GPU.
+    pub fn fits(self, gpu: &Gpu, size: [u32; 2]) -> bool {
+        self.frame_bytes(size).next_multiple_of(4) <= gpu.device.limits().max_storage_buffer_binding_size
+    }
+
+    /// Returns the size in bytes of one packed frame of `size` pixels.
+    fn frame_bytes(self, size: [u32; 2]) -> u64 {
+        let [width, height] = size;
         match self {
-            Self::Raw(packing) => packing.bytes(size),
+            Self::Raw(layout) => layout.frame_bytes(size),
             Self::PngRows { is_deep, keeps_alpha } => {
-                u64::from(height) * (1 + u64::from(width) * (3 + u64::from(keeps_alpha)) * (1 + u64::from(is_deep)))
+                let channels = if keeps_alpha { 4 } else { 3 };
+                let scanline_bytes = 1 + u64::from(width) * channels * component_bytes(is_deep);
+                u64::from(height) * scanline_bytes
             }
             Self::JpegBlocks { .. } => {
-                u64::from(width.div_ceil(8)) * u64::from(height.div_ceil(8)) * size_of::<[[i16; 64]; 3]>() as u64
+                let [columns, rows] = jpeg_block_grid(size);
+                u64::from(columns) * u64::from(rows) * JPEG_BLOCK_BYTES
             }
         }
     }
 
-    /// Whether the GPU can bind a frame of that size.
-    pub fn fits(self, gpu: &Gpu, size: [u32; 2]) -> bool {
-        self.bytes(size).next_multiple_of(4) <= gpu.device.limits().max_storage_buffer_binding_size
+    /// Returns the numbers of workgroups in x and y that pack a frame of `size` pixels.
+    fn workgroups(self, size: [u32; 2]) -> [u32; 2] {
+        match self {
+            Self::Raw(_) | Self::PngRows { .. } => {
+                let words = self.frame_bytes(size).div_ceil(4);
+                let count = words.div_ceil(WORDS_PER_WORKGROUP) as u32;
+                // A large frame needs more workgroups than one dimension of a dispatch allows.
+                [count.min(Dispatch::ROW), count.div_ceil(Dispatch::ROW)]
+            }
+            Self::JpegBlocks { .. } => jpeg_block_grid(size),
+        }
+    }
+
+    /// Returns the WGSL of the compute shader: the common part, the format's constants, and the format's own code.
+    fn shader_source(self) -> String {
+        let mut source = include_str!("packing/picture.wgsl").to_owned();
+        match self {
+            Self::Raw(layout) => {
+                let [horizontal, vertical] = layout.subsampling.unwrap_or([1, 1]);
+                source += &format!("const IS_YUV = {};\n", layout.subsampling.is_some());
+                source += &format!("const SUBSAMPLING = vec2u({horizontal}, {vertical});\n");
+                source += &format!("const IS_DEEP = {};\n", layout.is_deep);
+                source += &format!("const KEEPS_ALPHA = {};\n", layout.keeps_alpha);
+                source += include_str!("packing/raw.wgsl");
+            }
+            Self::PngRows { is_deep, keeps_alpha } => {
+                source += &format!("const IS_DEEP = {is_deep};\n");
+                source += &format!("const KEEPS_ALPHA = {keeps_alpha};\n");
+                source += include_str!("packing/png.wgsl");
+            }
+            Self::JpegBlocks { steps: [luma, chroma] } => {
+                source += &zigzag_table(&luma, &chroma);
+                source += include_str!("packing/jpeg.wgsl");
+            }
+        }
+        source
     }
 }
 
+/// Returns the numbers of columns and rows of JPEG blocks that cover `size` pixels.
+fn jpeg_block_grid(size: [u32; 2]) -> [u32; 2] {
+    size.map(|side| side.div_ceil(JPEG_BLOCK_SIDE))
+}
+
+/// Returns the WGSL constant `ZIGZAG`. It has one entry for each coefficient in zigzag order: the horizontal frequency,
+/// the vertical frequency, and the quantisation steps for luma and for chroma.
+fn zigzag_table(luma_steps: &[u8; 64], chroma_steps: &[u8; 64]) -> String {
+    let mut frequencies: Vec<[u32; 2]> = (0..64).map(|index| [index % 8, index / 8]).collect();
+    // The zigzag visits one anti-diagonal after another, in alternating directions.
+    frequencies.sort_by_key(|&[x, y]| {
+        let diagonal = x + y;
+        let position_on_diagonal = if diagonal % 2 == 0 { x } else { y };
+        (diagonal, position_on_diagonal)
+    });
+    let mut entries = Vec::new();
+    for (index, [x, y]) in frequencies.into_iter().enumerate() {
+        entries.push(format!(
+            "vec4u({x}, {y}, {}, {})",
+            luma_steps[index], chroma_steps[index]
+        ));
+    }
+    format!("const ZIGZAG = array({});\n", entries.join(", "))
+}
+
+/// A compute pipeline that packs frames of one size into one format. Clones share the pipeline and its output buffer.
+#[derive(Clone)]
+pub struct Packer {
+    pipeline: wgpu::ComputePipeline,
+    workgroups: [u32; 2],
+    /// The buffer that the shader writes. Its size is `frame_bytes`, rounded up to whole 32-bit words.
+    output: wgpu::Buffer,
+    frame_bytes: u64,
+}
+
 impl Packer {
-    pub fn new(gpu: &Gpu, packed: PackedFormat, size: [u32; 2]) -> Result<Self> {
-        let bytes = packed.bytes(size);
-        let count = bytes.div_ceil(4).div_ceil(GROUP_WORDS) as u32;
-        let for_each_word = [count.min(Dispatch::ROW), count.div_ceil(Dispatch::ROW)];
-        let flags = |is_deep, keeps_alpha| format!("const is_deep = {is_deep}; const keeps_alpha = {keeps_alpha};");
-        let (settings, code, groups) = match packed {
-            PackedFormat::Raw(PixelLayout {
-                subsampling,
-                is_deep,
-                keeps_alpha,
-            }) => {
-                let (is_yuv, [across, down]) = (subsampling.is_some(), subsampling.unwrap_or([1, 1]));
-                let sharing = format!("const is_yuv = {is_yuv}; const across = {across}u; const down = {down}u;");
-                (
-                    sharing + &flags(is_deep, keeps_alpha),
-                    include_str!("packing/raw.wgsl"),
-                    for_each_word,
-                )
-            }
-            PackedFormat::PngRows { is_deep, keeps_alpha } => (
-                flags(is_deep, keeps_alpha),
-                include_str!("packing/png.wgsl"),
-                for_each_word,
-            ),
-            PackedFormat::JpegBlocks { steps } => (
-                zigzag_table(steps),
-                include_str!("packing/jpeg.wgsl"),
-                size.map(|side| side.div_ceil(8)),
-            ),
+    /// Creates a packer for frames of `size` pixels. Check [`PackedFormat::fits`] first.
+    pub fn new(gpu: &Gpu, format: PackedFormat, size: [u32; 2]) -> Result<Self> {
+        let frame_bytes = format.frame_bytes(size);
+        let output_bytes = frame_bytes.next_multiple_of(4) as usize;
+        let output_usage = wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC;
+        let shader = wgpu::ShaderModuleDescriptor {
+            label: Some("packer"),
+            source: wgpu::ShaderSource::Wgsl(format.shader_source().into()),
         };
-        let source = wgpu::ShaderSource::Wgsl([include_str!("packing/picture.wgsl"), &settings, code].concat().into());
         gpu.catching(|| Self {
-            pipeline: gpu.kernel(
-                wgpu::ShaderModuleDescriptor {
-                    label: Some("packer"),
-                    source,
-                },
-                &[],
-            ),
-            groups,
-            words: buffer(
-                gpu,
-                "packed frame",
-                bytes.next_multiple_of(4) as usize,
-                wgpu::BufferUsages::STORAGE | wgpu::BufferUsages::COPY_SRC,
-            ),
-            bytes,
+            pipeline: gpu.kernel(shader, &[]),
+            workgroups: format.workgroups(size),
+            output: buffer(gpu, "packed frame", output_bytes, output_usage),
+            frame_bytes,
         })
     }
 
-    /// Like [`ReadbackPool::copy`].
+    /// Records the packing of `texture`, and a copy of the packed bytes into a staging buffer of `pool`. The result can
+    /// be read with [`Readback::with_bytes`] once the encoder's submission has completed.
     pub fn copy(
         &self,
         gpu: &Gpu,
@@ -133,24 +191,11 @@ impl Packer {
         let view = texture.create_view(&Default::default());
         let resources = [
             wgpu::BindingResource::TextureView(&view),
-            self.words.as_entire_binding(),
+            self.output.as_entire_binding(),
         ];
-        gpu.run_kernel(encoder, &self.pipeline, resources, self.groups);
-        pool.copy_bytes(gpu, encoder, &self.words, self.bytes)
+        gpu.run_kernel(encoder, &self.pipeline, resources, self.workgroups);
+        pool.copy_bytes(gpu, encoder, &self.output, self.frame_bytes)
     }
-}
-
-/// For each place in a block's zigzag: its frequencies across and down, and its two steps.
-fn zigzag_table([luma, color]: [[u8; 64]; 2]) -> String {
-    let mut frequencies: Vec<(i32, i32)> = (0..64).map(|index| (index % 8, index / 8)).collect();
-    frequencies.sort_by_key(|&(x, y)| (x + y, if (x + y) % 2 == 0 { x } else { y }));
-    let rows = (0..64).map(|at| {
-        format!(
-            "vec4u({}, {}, {}, {})",
-            frequencies[at].0, frequencies[at].1, luma[at], color[at]
-        )
-    });
-    format!("const ZIGZAG = array({});", rows.collect::<Vec<_>>().join(", "))
 }
 
 #[cfg(test)]
@@ -159,9 +204,10 @@ mod tests {
     use crate::media::{Shape, Texels, Texture};
     use crate::render::GpuTexture;
 
-    /// Of a picture of 3 by 3 pixels, whose top row is red and the rest half-transparent white.
-    fn packed(packing: PixelLayout) -> Vec<u8> {
-        let (gpu, pool) = (Gpu::new(None).unwrap(), ReadbackPool::new(1));
+    /// Packs an image of 3 by 3 pixels, whose top row is red and whose other rows are half-transparent white.
+    fn packed(layout: PixelLayout) -> Vec<u8> {
+        let gpu = Gpu::new(None).unwrap();
+        let pool = ReadbackPool::new(1);
         let texels = Texels::Rgba8([[255, 255, 255, 128].repeat(6), [255, 0, 0, 255].repeat(3)].concat());
         let picture = GpuTexture::upload(
             &gpu,
@@ -174,7 +220,7 @@ mod tests {
         )
         .unwrap();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let readback = Packer::new(&gpu, PackedFormat::Raw(packing), [3, 3])
+        let readback = Packer::new(&gpu, PackedFormat::Raw(layout), [3, 3])
             .unwrap()
             .copy(&gpu, &mut encoder, &picture.texture, &pool)
             .unwrap();

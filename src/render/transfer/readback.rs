@@ -1,226 +1,292 @@
-//! Copies pictures off the GPU through a fixed number of buffers, which bounds an export's memory.
+//! Copies textures and buffers from the GPU to the CPU, through a pool of staging buffers.
+//!
+//! 1. [`ReadbackPool::copy`] records a copy into a staging buffer, and asks wgpu to map that buffer after the submit.
+//! 2. The caller submits the encoder, and some thread waits for the submission, which completes the mapping.
+//! 3. Any thread reads the [`Readback`], which returns the staging buffer to the pool.
 
+use std::fmt::Display;
 use std::sync::mpsc::{self, Receiver, Sender};
 
 use crate::diagnostic::{Error, Result};
 use crate::render::{Gpu, Picture, Pixels};
 
-/// A part of a picture, from its bottom left.
+/// A rectangle of pixels in a texture.
 #[derive(Clone, Copy, Debug)]
 pub struct Region {
+    /// The rectangle's bottom left pixel, counted from the bottom left of the image.
     pub corner: [u32; 2],
     pub size: [u32; 2],
 }
 
+/// A set of staging buffers that are reused from one readback to the next.
 pub struct ReadbackPool {
-    /// A place for each buffer, which is empty until the first use.
-    free: Receiver<Option<Spare>>,
-    home: Sender<Option<Spare>>,
+    /// The slots that no readback is using. A slot is `None` if it has no buffer to reuse.
+    free_slots: Receiver<Option<StagingBuffer>>,
+    /// Returns a slot to `free_slots`. Each readback has a clone.
+    slot_return: Sender<Option<StagingBuffer>>,
 }
 
-/// A recording can outlive a device, so a buffer comes with the one that made it.
-type Spare = (wgpu::Device, wgpu::Buffer);
-
-/// A picture in a buffer of the pool. Any thread can take it out, which frees the buffer.
-pub struct Readback {
+/// A buffer that the CPU can map for reading.
+#[derive(Clone)]
+struct StagingBuffer {
     buffer: wgpu::Buffer,
-    contents: Contents,
+    /// The device that created the buffer. A recording's pool can outlive a device, and must not reuse its buffers.
     device: wgpu::Device,
-    home: Sender<Option<Spare>>,
-    mapped: Receiver<Result<(), wgpu::BufferAsyncError>>,
-    /// With one, it is good only once this is told.
-    verdict: Option<Receiver<()>>,
+}
+
+/// A copy that is on its way from the GPU. Any thread can read it. Reading or dropping it frees its slot in the pool.
+pub struct Readback {
+    staging: StagingBuffer,
+    contents: Contents,
+    slot_return: Sender<Option<StagingBuffer>>,
+    /// Receives the result of mapping the staging buffer.
+    map_result: Receiver<Result<(), wgpu::BufferAsyncError>>,
+    /// Set by [`Self::hold`]. It receives a message if the frame succeeds, and is disconnected if the frame fails.
+    frame_success: Option<Receiver<()>>,
+    /// Whether the staging buffer has been read and unmapped, so that another copy can use it.
     is_reusable: bool,
 }
 
+/// What a staging buffer holds.
 #[derive(Clone, Copy)]
 enum Contents {
-    /// With the bottom row first, and each row filled up.
-    Texels {
-        size: [u32; 2],
-        texel_bytes: u32,
-    },
-    Bytes(u64),
+    /// The rows of a texture, bottom row first, each padded as [`padded_row_bytes`] says.
+    Texels { size: [u32; 2], texel_bytes: u32 },
+    /// A copy of a buffer, of which the first `length` bytes count.
+    Bytes { length: u64 },
 }
 
-fn stride(width: u32, texel_bytes: u32) -> u32 {
+/// Returns the distance in bytes between the rows of a texture in a staging buffer, which wgpu wants aligned.
+fn padded_row_bytes(width: u32, texel_bytes: u32) -> u32 {
     (width * texel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }
 
 impl ReadbackPool {
+    /// Creates a pool of at most `buffers` staging buffers, which are allocated on first use. While all are in use, a
+    /// further copy waits for one. That bounds an export's memory when its encoder is slower than the GPU.
     pub fn new(buffers: usize) -> Self {
-        let (home, free) = mpsc::channel();
-        (0..buffers).for_each(|_| drop(home.send(None)));
-        Self { free, home }
+        let (slot_return, free_slots) = mpsc::channel();
+        for _ in 0..buffers {
+            let _ = slot_return.send(None);
+        }
+        Self {
+            free_slots,
+            slot_return,
+        }
     }
 
-    /// Adds a copy of `texture` to `encoder`, first waiting for a free buffer. The result is good once that has run.
+    /// Records a copy of all of `texture`. The result can be read once the encoder's submission has completed.
     pub fn copy(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::Texture) -> Result<Readback> {
-        self.copy_part(
-            gpu,
-            encoder,
-            texture,
-            Region {
-                corner: [0; 2],
-                size: [texture.width(), texture.height()],
-            },
-        )
+        let whole = Region {
+            corner: [0, 0],
+            size: [texture.width(), texture.height()],
+        };
+        self.copy_part(gpu, encoder, texture, whole)
     }
 
+    /// Records a copy of a `region` of `texture`. The result can be read once the encoder's submission has completed.
     pub fn copy_part(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
         texture: &wgpu::Texture,
-        Region { corner: [x, y], size }: Region,
+        region: Region,
     ) -> Result<Readback> {
+        let [x, y] = region.corner;
+        let [width, height] = region.size;
         let texel_bytes = texture.format().block_copy_size(None).unwrap_or(4);
-        let stride = stride(size[0], texel_bytes);
-        let buffer = self.take(gpu, u64::from(stride) * u64::from(size[1]))?;
-        let layout = wgpu::TexelCopyBufferLayout {
-            offset: 0,
-            bytes_per_row: Some(stride),
-            rows_per_image: None,
-        };
-        let extent = wgpu::Extent3d {
-            width: size[0],
-            height: size[1],
-            depth_or_array_layers: 1,
-        };
+        let bytes_per_row = padded_row_bytes(width, texel_bytes);
+        let staging = self.acquire(gpu, u64::from(bytes_per_row) * u64::from(height))?;
         encoder.copy_texture_to_buffer(
             wgpu::TexelCopyTextureInfo {
                 origin: wgpu::Origin3d { x, y, z: 0 },
                 ..texture.as_image_copy()
             },
             wgpu::TexelCopyBufferInfo {
-                buffer: &buffer,
-                layout,
+                buffer: &staging.buffer,
+                layout: wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(bytes_per_row),
+                    rows_per_image: None,
+                },
             },
-            extent,
+            wgpu::Extent3d {
+                width,
+                height,
+                depth_or_array_layers: 1,
+            },
         );
-        Ok(self.map(gpu, encoder, buffer, Contents::Texels { size, texel_bytes }))
+        let contents = Contents::Texels {
+            size: region.size,
+            texel_bytes,
+        };
+        Ok(self.map_on_submit(encoder, staging, contents))
     }
 
-    /// The same for a buffer, of which the first `bytes` count.
+    /// Records a copy of the buffer `source`, of which the reader will get the first `length` bytes. The result can be
+    /// read once the encoder's submission has completed.
     pub fn copy_bytes(
         &self,
         gpu: &Gpu,
         encoder: &mut wgpu::CommandEncoder,
-        from: &wgpu::Buffer,
-        bytes: u64,
+        source: &wgpu::Buffer,
+        length: u64,
     ) -> Result<Readback> {
-        let buffer = self.take(gpu, from.size())?;
-        encoder.copy_buffer_to_buffer(from, 0, &buffer, 0, None);
-        Ok(self.map(gpu, encoder, buffer, Contents::Bytes(bytes)))
+        let staging = self.acquire(gpu, source.size())?;
+        encoder.copy_buffer_to_buffer(source, 0, &staging.buffer, 0, None);
+        Ok(self.map_on_submit(encoder, staging, Contents::Bytes { length }))
     }
 
-    fn take(&self, gpu: &Gpu, bytes: u64) -> Result<wgpu::Buffer> {
-        let fits = |(device, buffer): &Spare| *device == gpu.device && buffer.size() == bytes;
-        match self.free.recv().ok().flatten().filter(fits) {
-            Some((_, buffer)) => Ok(buffer),
-            None => gpu
-                .catching(|| super::download::buffer(gpu, "readback", bytes as usize, wgpu::BufferUsages::MAP_READ))
-                .inspect_err(|_| drop(self.home.send(None))),
+    /// Takes a free slot, and returns a staging buffer of `size` bytes. The slot's own buffer is reused if it fits.
+    fn acquire(&self, gpu: &Gpu, size: u64) -> Result<StagingBuffer> {
+        let slot = self.free_slots.recv().ok();
+        if let Some(staging) = slot.flatten()
+            && staging.device == gpu.device
+            && staging.buffer.size() == size
+        {
+            return Ok(staging);
+        }
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size,
+            usage: wgpu::BufferUsages::MAP_READ | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        };
+        match gpu.catching(|| gpu.device.create_buffer(&descriptor)) {
+            Ok(buffer) => Ok(StagingBuffer {
+                buffer,
+                device: gpu.device.clone(),
+            }),
+            Err(error) => {
+                // There will be no readback to return the slot.
+                let _ = self.slot_return.send(None);
+                Err(error)
+            }
         }
     }
 
-    fn map(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, buffer: wgpu::Buffer, contents: Contents) -> Readback {
-        let (done, mapped) = mpsc::channel();
-        encoder.map_buffer_on_submit(&buffer, wgpu::MapMode::Read, .., move |outcome| {
-            drop(done.send(outcome))
+    /// Asks wgpu to map `staging` once the commands in `encoder` have run, and returns the handle for reading it.
+    fn map_on_submit(
+        &self,
+        encoder: &mut wgpu::CommandEncoder,
+        staging: StagingBuffer,
+        contents: Contents,
+    ) -> Readback {
+        let (map_sender, map_result) = mpsc::channel();
+        encoder.map_buffer_on_submit(&staging.buffer, wgpu::MapMode::Read, .., move |result| {
+            let _ = map_sender.send(result);
         });
-        let (device, home) = (gpu.device.clone(), self.home.clone());
         Readback {
-            buffer,
+            staging,
             contents,
-            device,
-            home,
-            mapped,
-            verdict: None,
+            slot_return: self.slot_return.clone(),
+            map_result,
+            frame_success: None,
             is_reusable: false,
         }
     }
 }
 
 impl Readback {
-    /// Makes its reader wait until the sender is told that the frame had no fault.
+    /// Makes the reader wait until the frame is known to be good. Send on the returned channel once the loop guard has
+    /// reported no error. Dropping the sender instead makes the read fail.
     pub(in crate::render) fn hold(&mut self) -> Sender<()> {
-        let (sender, verdict) = mpsc::channel();
-        self.verdict = Some(verdict);
+        let (sender, receiver) = mpsc::channel();
+        self.frame_success = Some(receiver);
         sender
     }
 
-    /// Lends out the bytes where the GPU has put them.
+    /// Waits until the staging buffer is mapped, and calls `read` with the mapped bytes, without copying them.
     pub fn with_bytes<T>(mut self, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        let fail = |cause: &dyn std::fmt::Display| Error::new(format!("cannot read the picture from the GPU: {cause}"));
-        self.verdict
-            .iter()
-            .try_for_each(Receiver::recv)
-            .map_err(|_| fail(&"its frame has failed"))?;
-        self.mapped
-            .recv()
-            .map_err(|cause| fail(&cause))?
-            .map_err(|cause| fail(&cause))?;
-        let mapped = self.buffer.get_mapped_range(..).map_err(|cause| fail(&cause))?;
-        let outcome = match self.contents {
-            Contents::Bytes(length) => read(&mapped[..length as usize]),
+        if let Some(frame_success) = &self.frame_success
+            && frame_success.recv().is_err()
+        {
+            return Err(read_error("its frame has failed"));
+        }
+        let map_result = self.map_result.recv().map_err(read_error)?;
+        map_result.map_err(read_error)?;
+
+        let mapped = self.staging.buffer.get_mapped_range(..).map_err(read_error)?;
+        let value = match self.contents {
+            Contents::Bytes { length } => read(&mapped[..length as usize]),
             Contents::Texels { .. } => read(&mapped),
         };
         drop(mapped);
-        self.buffer.unmap();
+        self.staging.buffer.unmap();
         self.is_reusable = true;
-        Ok(outcome)
+        Ok(value)
     }
 
+    /// Waits for a copy of a texture, and returns its pixels with the top row first.
     pub fn into_picture(self) -> Result<Picture> {
         self.into_picture_over(None)
     }
 
-    /// In the memory of `old`. Fresh memory for each frame of a film costs more than the copy.
+    /// Works like [`Self::into_picture`], but reuses the allocation of `old`. For the frames of a video, fresh memory
+    /// would cost more than the copy.
     pub fn into_picture_over(self, old: Option<Picture>) -> Result<Picture> {
         let Contents::Texels { size, texel_bytes } = self.contents else {
             return Err(Error::new("this frame is packed"));
         };
-        let (mut bytes, mut floats) = match old.map(|old| old.pixels) {
-            Some(Pixels::Bytes(bytes)) => (bytes, Vec::new()),
-            Some(Pixels::Floats(floats)) => (Vec::new(), floats),
-            None => Default::default(),
-        };
-        let values = 4 * size[0] as usize * size[1] as usize;
+        let [width, height] = size;
+        let row_bytes = (width * texel_bytes) as usize;
+        let row_stride = padded_row_bytes(width, texel_bytes) as usize;
+        let value_count = 4 * width as usize * height as usize;
+
+        let old_pixels = old.map(|picture| picture.pixels);
+        let mut pixels = empty_pixels(old_pixels, texel_bytes, value_count);
         self.with_bytes(|mapped| {
-            let rows = mapped.chunks(stride(size[0], texel_bytes) as usize).rev();
-            let rows = rows.map(|row| &row[..(size[0] * texel_bytes) as usize]);
-            if texel_bytes == 4 {
-                bytes.clear();
-                bytes.reserve_exact(values);
-                rows.for_each(|row| bytes.extend_from_slice(row));
-                return Picture {
-                    size,
-                    pixels: Pixels::Bytes(bytes),
-                };
+            for padded_row in mapped.chunks(row_stride).rev() {
+                append_row(&mut pixels, &padded_row[..row_bytes], texel_bytes);
             }
-            floats.clear();
-            floats.reserve_exact(values);
-            match texel_bytes {
-                8 => floats.extend(
-                    rows.flat_map(bytemuck::cast_slice::<_, half::f16>)
-                        .map(|half| half.to_f32()),
-                ),
-                _ => rows.for_each(|row| floats.extend_from_slice(bytemuck::cast_slice(row))),
-            }
-            Picture {
-                size,
-                pixels: Pixels::Floats(floats),
-            }
-        })
+        })?;
+        Ok(Picture { size, pixels })
     }
 }
 
-/// One that is dropped unread may still be mapped, so the pool gets its place back and not its buffer.
+/// The size of an `Rgba8Unorm` texel, which is read back as bytes.
+const RGBA8_BYTES: u32 = 4;
+/// The size of an `Rgba16Float` texel, which is widened to 32-bit floats. Any other texel is `Rgba32Float`.
+const RGBA16_FLOAT_BYTES: u32 = 8;
+
+/// Returns empty storage with room for `value_count` components. It reuses `old` if that has the right type.
+fn empty_pixels(old: Option<Pixels>, texel_bytes: u32, value_count: usize) -> Pixels {
+    fn cleared<T>(mut values: Vec<T>, capacity: usize) -> Vec<T> {
+        values.clear();
+        values.reserve_exact(capacity);
+        values
+    }
+
+    let is_bytes = texel_bytes == RGBA8_BYTES;
+    match old {
+        Some(Pixels::Bytes(bytes)) if is_bytes => Pixels::Bytes(cleared(bytes, value_count)),
+        Some(Pixels::Floats(floats)) if !is_bytes => Pixels::Floats(cleared(floats, value_count)),
+        _ if is_bytes => Pixels::Bytes(Vec::with_capacity(value_count)),
+        _ => Pixels::Floats(Vec::with_capacity(value_count)),
+    }
+}
+
+/// Appends one row of texels, without its padding, to `pixels`.
+fn append_row(pixels: &mut Pixels, row: &[u8], texel_bytes: u32) {
+    match pixels {
+        Pixels::Bytes(bytes) => bytes.extend_from_slice(row),
+        Pixels::Floats(floats) if texel_bytes == RGBA16_FLOAT_BYTES => {
+            let halves: &[half::f16] = bytemuck::cast_slice(row);
+            floats.extend(halves.iter().map(|half| half.to_f32()));
+        }
+        Pixels::Floats(floats) => floats.extend_from_slice(bytemuck::cast_slice(row)),
+    }
+}
+
+fn read_error(cause: impl Display) -> Error {
+    Error::new(format!("cannot read the picture from the GPU: {cause}"))
+}
+
+/// Dropping a readback returns its slot to the pool. A buffer that was not read may be mapped, or become mapped later,
+/// so in that case the slot goes back empty.
 impl Drop for Readback {
     fn drop(&mut self) {
-        let _ = self
-            .home
-            .send(self.is_reusable.then(|| (self.device.clone(), self.buffer.clone())));
+        let slot = self.is_reusable.then(|| self.staging.clone());
+        let _ = self.slot_return.send(slot);
     }
 }
