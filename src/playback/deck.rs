@@ -1,8 +1,10 @@
-//! Turns blocks of sound and a clock into the samples to play. It has no device, and is told the time.
+//! Turns rendered blocks of audio and the window's clock into the samples that the device plays.
 //!
-//! The device's pace rules from sample to sample. Only when that has drifted from the clock, or the clock has jumped,
-//! does the deck fade out, move, and fade in again.
+//! The playback position normally advances at the device's own pace. Only when it has drifted from the clock, or the
+//! clock has jumped, does the queue fade out, seek, and fade in again. The queue owns no device and takes the current
+//! time as an argument, so tests can drive it.
 
+use std::ops::RangeInclusive;
 use std::time::Instant;
 
 use crate::media::audio::{SAMPLE_RATE, Stereo};
@@ -10,123 +12,176 @@ use crate::prepare::Soundtrack;
 
 const RATE: f64 = SAMPLE_RATE as f64;
 const BLOCK: u64 = Soundtrack::BLOCK;
-/// How many seconds playing may be behind the clock, and ahead of it. A device takes its samples early.
-const DRIFT: [f64; 2] = [0.08, 0.2];
-/// A fade takes 6 ms.
+/// How many seconds playback may fall behind the clock before it seeks.
+const MAX_LAG: f64 = 0.08;
+/// How many seconds playback may run ahead of the clock before it seeks. This is the larger limit, because a device
+/// asks for its samples early.
+const MAX_LEAD: f64 = 0.2;
+/// The change of gain from one sample to the next during a fade, which makes a fade last 6 ms.
 const FADE_STEP: f32 = 1.0 / 256.0;
-/// Outside these speeds there is silence.
-const SPEEDS: std::ops::RangeInclusive<f64> = 0.1..=8.0;
+/// The clock speeds at which audio plays. At other speeds there is silence.
+const AUDIBLE_SPEEDS: RangeInclusive<f64> = 0.1..=8.0;
 
+/// The few blocks of audio around the playback position, and the state of playing them.
 #[derive(Default)]
-pub struct Deck {
+pub struct AudioQueue {
     pub is_muted: bool,
-    /// None while it does not run at a speed that can be heard.
+    /// The last report of the window's clock. `None` while the clock is paused or runs at an inaudible speed.
     clock: Option<Clock>,
     blocks: Vec<Block>,
-    /// The next sample to play, and how far each one moves it.
+    /// The index of the next sample to play. It has a fraction at speeds other than 1.
     position: f64,
-    step: f64,
+    /// How far `position` advances for each output sample. It outlasts `clock`, so that a fade-out keeps its pitch.
+    speed: f64,
+    /// The volume of the fade, from 0 to 1.
     gain: f32,
 }
 
+/// A reading of the window's clock, from which later times are extrapolated.
 struct Clock {
+    /// The shader time in seconds at the instant `read_at`.
     time: f64,
-    at: Instant,
+    read_at: Instant,
     speed: f64,
 }
 
+/// The [`BLOCK`] samples that start at sample `number * BLOCK`.
 struct Block {
     number: u64,
     samples: Vec<Stereo>,
-    is_outdated: bool,
+    /// Whether the block belongs to a scene that has been replaced.
+    is_stale: bool,
 }
 
-impl Deck {
-    pub fn follow(&mut self, time: f64, speed: f64, now: Instant) {
-        self.clock = (SPEEDS.contains(&speed) && time.is_finite()).then_some(Clock { time, at: now, speed });
+impl AudioQueue {
+    /// Records that the shader time is `time` at the instant `now`, and advances at `speed` from then on.
+    pub fn set_clock(&mut self, time: f64, speed: f64, now: Instant) {
+        self.clock = if AUDIBLE_SPEEDS.contains(&speed) && time.is_finite() {
+            Some(Clock {
+                time,
+                read_at: now,
+                speed,
+            })
+        } else {
+            None
+        };
     }
 
-    pub fn is_running(&self) -> bool {
+    /// Whether the clock runs at an audible speed and the queue is not muted.
+    pub fn is_playing(&self) -> bool {
         self.clock.is_some() && !self.is_muted
     }
 
-    /// The sample that the clock is at.
-    fn due(&self, now: Instant) -> Option<f64> {
-        let clock = self.clock.as_ref().filter(|_| !self.is_muted)?;
-        Some((clock.time + clock.speed * now.saturating_duration_since(clock.at).as_secs_f64()) * RATE)
+    /// Returns the sample index that the clock has reached at `now`, or `None` if nothing should be playing.
+    fn clock_position(&self, now: Instant) -> Option<f64> {
+        if self.is_muted {
+            return None;
+        }
+        let clock = self.clock.as_ref()?;
+        let elapsed = now.saturating_duration_since(clock.read_at).as_secs_f64();
+        Some((clock.time + clock.speed * elapsed) * RATE)
     }
 
-    /// The block that is due, the next, and the first, which lets a restart sound at once.
+    /// Returns the numbers of the blocks to have ready, the most urgent first: the current one, the next one, and block
+    /// 0, so that a restart is heard at once.
     pub fn wanted_blocks(&self, now: Instant) -> [u64; 3] {
-        let current = self.due(now).unwrap_or(self.position) as u64 / BLOCK;
+        let position = self.clock_position(now).unwrap_or(self.position);
+        let current = position as u64 / BLOCK;
         [current, current + 1, 0]
     }
 
+    /// Returns the number of the most urgent block that is missing or stale.
     pub fn missing_block(&self, now: Instant) -> Option<u64> {
-        let has = |number| {
+        let is_ready = |number| {
             self.blocks
                 .iter()
-                .any(|block| block.number == number && !block.is_outdated)
+                .any(|block| block.number == number && !block.is_stale)
         };
-        self.wanted_blocks(now).into_iter().find(|&number| !has(number))
+        self.wanted_blocks(now).into_iter().find(|&number| !is_ready(number))
     }
 
-    /// Also drops the blocks that are neither wanted nor playing.
+    /// Adds or replaces a block, and drops the blocks that are neither wanted nor playing.
     pub fn insert(&mut self, number: u64, samples: Vec<Stereo>, now: Instant) {
-        let (wanted, playing) = (self.wanted_blocks(now), self.position as u64 / BLOCK);
-        self.blocks
-            .retain(|block| block.number != number && (wanted.contains(&block.number) || block.number == playing));
+        let wanted = self.wanted_blocks(now);
+        let playing = self.position as u64 / BLOCK;
+        self.blocks.retain(|block| {
+            let is_needed = wanted.contains(&block.number) || block.number == playing;
+            is_needed && block.number != number
+        });
         self.blocks.push(Block {
             number,
             samples,
-            is_outdated: false,
+            is_stale: false,
         });
     }
 
-    /// The blocks play on until each is replaced.
-    pub fn outdate(&mut self) {
-        self.blocks.iter_mut().for_each(|block| block.is_outdated = true);
+    /// Marks every block as needing to be rendered again. Each keeps playing until it is replaced.
+    pub fn mark_stale(&mut self) {
+        for block in &mut self.blocks {
+            block.is_stale = true;
+        }
     }
 
+    /// Drops every block, which silences the output at once.
     pub fn clear(&mut self) {
         self.blocks.clear();
     }
 
+    /// Fills `output` with the next samples. The audio device's thread calls this.
     pub fn play(&mut self, output: &mut [Stereo], now: Instant) {
-        self.step = self.clock.as_ref().map_or(self.step, |clock| clock.speed);
-        let mut due = self.due(now);
+        if let Some(clock) = &self.clock {
+            self.speed = clock.speed;
+        }
+        let mut clock_position = self.clock_position(now);
         for sample in output {
-            if self.gain == 0.0 {
-                self.position = due.unwrap_or(self.position);
+            *sample = self.next_sample(clock_position);
+            if let Some(position) = &mut clock_position {
+                *position += self.speed;
             }
-            let lead = due.map(|due| (self.position - due) / (RATE * self.step));
-            let is_in_step = lead.is_some_and(|lead| (-DRIFT[0]..=DRIFT[1]).contains(&lead));
-            let value = self.between_samples();
-            let change = if is_in_step { FADE_STEP } else { -FADE_STEP };
-            self.gain = if value.is_some() {
-                (self.gain + change).clamp(0.0, 1.0)
-            } else {
-                0.0
-            };
-            *sample = value.unwrap_or_default().map(|side| side * self.gain);
-            self.position += self.step;
-            due = due.map(|due| due + self.step);
         }
     }
 
-    /// At normal speed it keeps to whole samples, since blending two would dull the sound.
-    fn between_samples(&self) -> Option<Stereo> {
-        let index = (self.position >= 0.0).then_some(self.position as u64)?;
-        let share = if self.step == 1.0 {
-            0.0
-        } else {
-            self.position.fract() as f32
+    /// Returns one output sample, and advances the position and the fade. `clock_position` is where playback should be.
+    fn next_sample(&mut self, clock_position: Option<f64>) -> Stereo {
+        let mut is_in_sync = false;
+        if let Some(clock_position) = clock_position {
+            // A seek makes no click while the gain is zero.
+            if self.gain == 0.0 {
+                self.position = clock_position;
+            }
+            let lead_seconds = (self.position - clock_position) / (RATE * self.speed);
+            is_in_sync = (-MAX_LAG..=MAX_LEAD).contains(&lead_seconds);
+        }
+
+        let sample = self.interpolated_sample();
+        self.position += self.speed;
+        let Some([left, right]) = sample else {
+            self.gain = 0.0;
+            return [0.0; 2];
         };
-        let here = self.sample(index)?;
-        let next = self.sample(index.saturating_add(1)).unwrap_or(here);
-        Some([0, 1].map(|side| here[side] + share * (next[side] - here[side])))
+        let gain_change = if is_in_sync { FADE_STEP } else { -FADE_STEP };
+        self.gain = (self.gain + gain_change).clamp(0.0, 1.0);
+        [left * self.gain, right * self.gain]
     }
 
+    /// Returns the audio at `position`, interpolated linearly, or `None` if its block has not been rendered.
+    fn interpolated_sample(&self) -> Option<Stereo> {
+        if self.position < 0.0 {
+            return None;
+        }
+        let index = self.position as u64;
+        let current = self.sample(index)?;
+        // Interpolation dulls high frequencies, so at normal speed the position's fraction is ignored.
+        if self.speed == 1.0 {
+            return Some(current);
+        }
+        let next = self.sample(index.saturating_add(1)).unwrap_or(current);
+        let fraction = self.position.fract() as f32;
+        let interpolate = |channel: usize| current[channel] + fraction * (next[channel] - current[channel]);
+        Some([interpolate(0), interpolate(1)])
+    }
+
+    /// Returns the sample at `index`, or `None` if its block has not been rendered.
     fn sample(&self, index: u64) -> Option<Stereo> {
         let block = self.blocks.iter().find(|block| block.number == index / BLOCK)?;
         block.samples.get((index % BLOCK) as usize).copied()
@@ -139,29 +194,41 @@ mod tests {
 
     use super::*;
 
-    /// A deck whose left side is the sample's index and whose right side shows the gain, with a pretended time.
-    struct Rig(Deck, Instant);
+    /// A queue with a simulated clock. Each sample holds its own index on the left, and 1 on the right, so that the
+    /// output shows the position and the gain.
+    struct Rig {
+        queue: AudioQueue,
+        now: Instant,
+    }
 
     impl Rig {
+        fn new() -> Self {
+            Self {
+                queue: AudioQueue::default(),
+                now: Instant::now(),
+            }
+        }
+
         fn playing(time: f64, speed: f64) -> Self {
-            let mut rig = Self(Deck::default(), Instant::now());
-            rig.follow(time, speed);
+            let mut rig = Self::new();
+            rig.set_clock(time, speed);
             rig
         }
 
-        fn follow(&mut self, time: f64, speed: f64) {
-            self.0.follow(time, speed, self.1);
-            while let Some(number) = self.0.missing_block(self.1) {
+        /// Sets the clock, and renders every block that the queue then wants.
+        fn set_clock(&mut self, time: f64, speed: f64) {
+            self.queue.set_clock(time, speed, self.now);
+            while let Some(number) = self.queue.missing_block(self.now) {
                 let samples = (number * BLOCK..(number + 1) * BLOCK).map(|index| [index as f32, 1.0]);
-                self.0.insert(number, samples.collect(), self.1);
+                self.queue.insert(number, samples.collect(), self.now);
             }
         }
 
         /// Plays a hundredth of a second, during which the clock moves by `milliseconds`.
         fn play(&mut self, milliseconds: u64) -> [Stereo; 441] {
             let mut output = [[f32::NAN; 2]; 441];
-            self.0.play(&mut output, self.1);
-            self.1 += Duration::from_millis(milliseconds);
+            self.queue.play(&mut output, self.now);
+            self.now += Duration::from_millis(milliseconds);
             output
         }
     }
@@ -186,10 +253,10 @@ mod tests {
     fn a_jump_and_a_pause_fade_and_do_not_click() {
         let mut rig = Rig::playing(100.0, 1.0);
         let mut played = rig.play(10).to_vec();
-        rig.follow(0.0, 1.0);
+        rig.set_clock(0.0, 1.0);
         played.extend([rig.play(10), rig.play(10)].concat());
         assert_eq!(played.last(), Some(&[881.0, 1.0]));
-        rig.follow(0.02, 0.0);
+        rig.set_clock(0.02, 0.0);
         played.extend(rig.play(10));
         assert_eq!(played.last(), Some(&[0.0; 2]));
         assert!(
@@ -218,16 +285,16 @@ mod tests {
     fn speed_changes_the_pace_and_muting_silences() {
         let mut rig = Rig::playing(0.0, 0.5);
         assert_eq!(rig.play(10)[439], [219.5, 1.0]);
-        rig.0.is_muted = true;
+        rig.queue.is_muted = true;
         assert_eq!(rig.play(10)[440], [0.0; 2]);
     }
 
     #[test]
     fn a_late_block_joins_in_where_the_clock_is() {
-        let mut rig = Rig(Deck::default(), Instant::now());
-        rig.0.follow(0.0, 1.0, rig.1);
+        let mut rig = Rig::new();
+        rig.queue.set_clock(0.0, 1.0, rig.now);
         assert_eq!(rig.play(1000), [[0.0; 2]; 441]);
-        rig.follow(1.0, 1.0);
+        rig.set_clock(1.0, 1.0);
         assert_eq!(rig.play(10)[440], [44_540.0, 1.0]);
     }
 
@@ -235,9 +302,9 @@ mod tests {
     fn memory_is_bounded() {
         let mut rig = Rig::playing(0.0, 1.0);
         for jump in 0..12 {
-            rig.follow(f64::from(jump) * 7.0, 1.0);
+            rig.set_clock(f64::from(jump) * 7.0, 1.0);
             rig.play(10);
-            assert!(rig.0.blocks.len() <= 4);
+            assert!(rig.queue.blocks.len() <= 4);
         }
     }
 }

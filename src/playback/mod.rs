@@ -1,7 +1,7 @@
-//! Plays a scene's sound in step with the window's clock.
+//! Plays a scene's audio in sync with the window's clock.
 //!
-//! Three threads meet in a [`Deck`]: the window sets its clock, a worker fills it with blocks of sound ahead of that
-//! clock, and the device's thread reads them out. The device is open only while there is something to hear.
+//! Three threads share an [`AudioQueue`]. The window's thread sets its clock, the "audio" thread renders blocks ahead
+//! of that clock, and the device's thread reads them out. The device is open only while there is something to hear.
 
 mod deck;
 mod worker;
@@ -10,78 +10,93 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use self::deck::Deck;
+use self::deck::AudioQueue;
 use self::worker::Shared;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::media::audio::device::Device;
 use crate::{ParameterValues, Scene, terminal};
 
+/// The window's handle to audio playback. No method waits for the GPU or the audio device.
 pub struct Playback {
     shared: Arc<Shared>,
+    /// The "audio" thread. It is `None` only while the playback is being dropped.
     worker: Option<JoinHandle<()>>,
 }
 
 impl Playback {
-    /// `on_fault` is called from another thread when a sound pass fails. That scene is silent from then on.
-    pub fn new(on_fault: impl Fn(Error) + Send + 'static) -> Self {
+    /// Starts the audio thread. That thread calls `on_error` when a sound pass fails, and the scene is silent from then
+    /// on.
+    pub fn new(on_error: impl Fn(Error) + Send + 'static) -> Self {
         let mut has_warned = false;
         let open_speaker = move |shared: Arc<Shared>| {
-            let speaker = Device::speaker(move |samples| shared.lock().deck.play(samples, Instant::now()));
-            if speaker.is_none() && !std::mem::replace(&mut has_warned, true) {
+            let speaker = Device::speaker(move |output| shared.lock().queue.play(output, Instant::now()));
+            if speaker.is_none() && !has_warned {
+                has_warned = true;
                 terminal::notice(Diagnostic::warning(
                     "there is no audio device, so the picture runs without its sound",
                 ));
             }
             speaker
         };
-        Self::with_speaker(open_speaker, on_fault)
+        Self::with_speaker(open_speaker, on_error)
     }
 
+    /// Starts the audio thread with a function that opens the output device, so that tests can replace the device.
     fn with_speaker<Speaker>(
         open_speaker: impl FnMut(Arc<Shared>) -> Option<Speaker> + Send + 'static,
-        on_fault: impl Fn(Error) + Send + 'static,
+        on_error: impl Fn(Error) + Send + 'static,
     ) -> Self {
         let shared = Arc::new(Shared::default());
-        let for_worker = Arc::clone(&shared);
+        let worker_shared = Arc::clone(&shared);
+        let worker = thread::Builder::new()
+            .name("audio".into())
+            .spawn(move || worker::run(&worker_shared, open_speaker, on_error))
+            .expect("failed to spawn thread");
         Self {
             shared,
-            worker: Some(thread::spawn(move || worker::run(&for_worker, open_speaker, on_fault))),
+            worker: Some(worker),
         }
     }
 
-    /// The old sound plays on until the new one is ready, so that a reload leaves no gap.
+    /// Switches to another scene or other parameter values. The old audio plays until the new audio is ready, so that a
+    /// reload leaves no gap.
     pub fn set_scene(&self, scene: &Scene, parameters: &ParameterValues) {
-        self.shared.change(|state| {
-            state.set_scene(scene.has_sound().then(|| scene.clone()));
+        let audible_scene = scene.has_sound().then(|| scene.clone());
+        self.shared.update(|state| {
+            state.set_scene(audible_scene);
             state.parameters = parameters.clone();
         });
     }
 
-    /// Tells where the clock is at this instant. Between calls it is taken to run on at `speed`, if it is playing.
+    /// Reports the window's clock, which is at `time` seconds now. If it is `playing`, it is assumed to advance at
+    /// `speed` until the next call.
     pub fn follow(&self, time: f64, playing: bool, speed: f64) {
-        self.shared.change(|state| {
-            state
-                .deck
-                .follow(time, if playing { speed } else { 0.0 }, Instant::now())
-        });
+        let speed = if playing { speed } else { 0.0 };
+        self.shared
+            .update(|state| state.queue.set_clock(time, speed, Instant::now()));
     }
 
+    /// Mutes or unmutes the audio. Muting fades out, and then closes the device.
     pub fn set_muted(&self, muted: bool) {
-        self.shared.change(|state| state.deck.is_muted = muted);
+        self.shared.update(|state| state.queue.is_muted = muted);
     }
 }
 
-/// A thread that still used the GPU or the device as the program ended could crash it.
+/// Dropping waits for the audio thread, because a thread that uses the GPU or the device during exit can crash the
+/// process.
 impl Drop for Playback {
     fn drop(&mut self) {
-        self.shared.close();
-        self.worker.take().map(JoinHandle::join);
+        self.shared.shut_down();
+        if let Some(worker) = self.worker.take() {
+            let _ = worker.join();
+        }
     }
 }
 
-/// The name of the device that sound would play on, if one opens.
+/// Returns the name of the default output device, or `None` if it cannot be opened.
 pub fn describe_device() -> Option<String> {
-    Device::speaker(|samples| samples.fill([0.0; 2])).map(|device| device.speaker_name().unwrap_or("unnamed".into()))
+    let device = Device::speaker(|output| output.fill([0.0; 2]))?;
+    Some(device.speaker_name().unwrap_or("unnamed".into()))
 }
 
 #[cfg(test)]
@@ -92,9 +107,9 @@ mod tests {
     use super::*;
     use crate::{Gpu, Project, SceneOptions};
 
-    const LONG: Duration = Duration::from_secs(120);
+    const TIMEOUT: Duration = Duration::from_secs(120);
 
-    /// Reports true when it opens, and false when it closes.
+    /// A fake output device. Its channel gets true when it opens, and false when it closes.
     struct Speaker(Sender<bool>);
 
     impl Drop for Speaker {
@@ -104,13 +119,14 @@ mod tests {
     }
 
     fn playback() -> (Playback, Receiver<bool>, Receiver<Error>) {
-        let ((opens, opened), (fails, failed)) = (mpsc::channel(), mpsc::channel());
-        let open = move |_| opens.send(true).ok().map(|()| Speaker(opens.clone()));
-        (
-            Playback::with_speaker(open, move |fault| drop(fails.send(fault))),
-            opened,
-            failed,
-        )
+        let (device_sender, device_events) = mpsc::channel();
+        let (error_sender, errors) = mpsc::channel();
+        let open_speaker = move |_| {
+            device_sender.send(true).ok()?;
+            Some(Speaker(device_sender.clone()))
+        };
+        let playback = Playback::with_speaker(open_speaker, move |error| drop(error_sender.send(error)));
+        (playback, device_events, errors)
     }
 
     fn scene(sound: &str) -> Scene {
@@ -125,7 +141,7 @@ mod tests {
         (0..12_000).any(|_| {
             thread::sleep(Duration::from_millis(10));
             let mut samples = [[0.0; 2]; 441];
-            playback.shared.lock().deck.play(&mut samples, Instant::now());
+            playback.shared.lock().queue.play(&mut samples, Instant::now());
             samples[440] == expected
         })
     }
@@ -147,7 +163,7 @@ mod tests {
         assert_eq!(opened.try_iter().collect::<Vec<_>>(), [true]);
 
         playback.follow(21.0, false, 1.0);
-        assert_eq!(opened.recv_timeout(LONG), Ok(false));
+        assert_eq!(opened.recv_timeout(TIMEOUT), Ok(false));
         playback.set_muted(true);
         playback.follow(21.0, true, 1.0);
         playback.set_scene(&scene(""), &Default::default());
@@ -164,10 +180,10 @@ mod tests {
             &Default::default(),
         );
         playback.follow(0.0, true, 1.0);
-        let fault = failed.recv_timeout(LONG).unwrap().to_string();
+        let error = failed.recv_timeout(TIMEOUT).unwrap().to_string();
         assert!(
-            fault.starts_with("tune.glsl:2:") && fault.contains("did not end"),
-            "{fault}"
+            error.starts_with("tune.glsl:2:") && error.contains("did not end"),
+            "{error}"
         );
         drop(playback);
         assert_eq!(failed.iter().count(), 0);

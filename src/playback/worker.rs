@@ -1,47 +1,52 @@
-//! The thread that renders sound ahead, and opens and closes the device.
+//! The "audio" thread, which renders blocks ahead of the clock, and opens and closes the output device.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Deck;
+use super::AudioQueue;
 use crate::diagnostic::{Error, Result};
 use crate::prepare::Soundtrack;
 use crate::{ParameterValues, Scene};
 
-/// How often to see whether the clock has moved into the next block, which lasts six seconds.
-const POLL: Duration = Duration::from_millis(250);
-/// Time for a fade to leave the device's buffers before it closes.
-const LINGER: Duration = Duration::from_millis(150);
+/// How often the thread checks whether the clock has moved into the next block. A block lasts six seconds.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// How long the device stays open after the audio has stopped, so that the fade-out can leave its buffers.
+const CLOSE_DELAY: Duration = Duration::from_millis(150);
 
+/// What the window's thread, the audio thread and the device's thread share.
 #[derive(Default)]
 pub struct Shared {
     state: Mutex<State>,
+    /// Wakes the audio thread.
     changed: Condvar,
 }
 
 #[derive(Default)]
 pub struct State {
-    pub deck: Deck,
-    /// None if it has no sound.
+    pub queue: AudioQueue,
+    /// The scene to play. `None` if the current scene has no audio, or if its sound pass has failed.
     scene: Option<Scene>,
     pub parameters: ParameterValues,
-    /// Counts the scenes, so that work for an older one is dropped.
+    /// Goes up with every change of scene, so that the audio thread can discard its work for an older one.
     generation: u64,
-    is_closed: bool,
+    is_shut_down: bool,
 }
 
 impl State {
+    /// Replaces the scene. If audio is playing and will go on, the old blocks play until new ones are rendered.
     pub fn set_scene(&mut self, scene: Option<Scene>) {
-        if scene.is_some() && self.deck.is_running() {
-            self.deck.outdate()
+        if scene.is_some() && self.queue.is_playing() {
+            self.queue.mark_stale();
         } else {
-            self.deck.clear()
+            self.queue.clear();
         }
-        (self.scene, self.generation) = (scene, self.generation + 1);
+        self.scene = scene;
+        self.generation += 1;
     }
 
+    /// Whether there is something to hear, so that the device should be open.
     fn is_audible(&self) -> bool {
-        self.scene.is_some() && self.deck.is_running() && !self.is_closed
+        self.scene.is_some() && self.queue.is_playing() && !self.is_shut_down
     }
 }
 
@@ -50,93 +55,127 @@ impl Shared {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Wakes the worker unless there was and is nothing for it to do.
-    pub fn change(&self, change: impl FnOnce(&mut State)) {
+    /// Applies `change` to the state, and wakes the audio thread if that gives it work.
+    pub fn update(&self, change: impl FnOnce(&mut State)) {
         let mut state = self.lock();
-        let (was_audible, generation) = (state.is_audible(), state.generation);
+        let was_audible = state.is_audible();
+        let old_generation = state.generation;
         change(&mut state);
-        let lacks_block = state.is_audible() && state.deck.missing_block(Instant::now()).is_some();
-        if lacks_block || was_audible != state.is_audible() || generation != state.generation {
+        let needs_block = state.is_audible() && state.queue.missing_block(Instant::now()).is_some();
+        if needs_block || state.is_audible() != was_audible || state.generation != old_generation {
             self.changed.notify_one();
         }
     }
 
-    pub fn close(&self) {
-        self.lock().is_closed = true;
+    /// Tells the audio thread to end.
+    pub fn shut_down(&self) {
+        self.lock().is_shut_down = true;
         self.changed.notify_one();
     }
 
-    fn wait(&self, state: MutexGuard<State>, longest: Duration) {
-        drop(self.changed.wait_timeout(state, longest));
+    /// Releases the lock, and sleeps until the audio thread is woken.
+    fn wait(&self, state: MutexGuard<State>) {
+        drop(self.changed.wait(state));
     }
 
-    fn sleep(&self, state: MutexGuard<State>) {
-        drop(self.changed.wait(state));
+    /// Releases the lock, and sleeps until the audio thread is woken or `timeout` has passed.
+    fn wait_timeout(&self, state: MutexGuard<State>, timeout: Duration) {
+        drop(self.changed.wait_timeout(state, timeout));
     }
 }
 
+/// The state of the output device.
+enum Output<Speaker> {
+    Closed,
+    /// The device plays until its handle is dropped.
+    Open {
+        _speaker: Speaker,
+    },
+    /// The device did not open. It is tried again after the audio has stopped and started.
+    Unavailable,
+}
+
+/// Runs the audio thread until [`Shared::shut_down`] is called.
+///
+/// Each round of the loop does one thing and then looks at the state again. The device's thread takes the lock for
+/// every buffer, so the lock is released before anything slow: opening or closing the device, and rendering.
 pub fn run<Speaker>(
     shared: &Arc<Shared>,
     mut open_speaker: impl FnMut(Arc<Shared>) -> Option<Speaker>,
-    on_fault: impl Fn(Error),
+    on_error: impl Fn(Error),
 ) {
-    // A device that does not open is tried again after the next pause.
-    let (mut speaker, mut has_tried) = (None, false);
-    let (mut soundtrack, mut generation) = (None, 0);
+    let mut output = Output::Closed;
+    let mut soundtrack = None;
+    let mut generation = 0;
     loop {
-        // The device's thread takes this lock too, so it is never held while a device opens or closes.
         let state = shared.lock();
-        if state.is_closed {
+        if state.is_shut_down {
             drop(state);
             return;
-        } else if generation != state.generation {
+        }
+        if state.generation != generation {
             generation = state.generation;
             drop(state);
             soundtrack = None;
-        } else if !state.is_audible() && has_tried {
-            shared.wait(state, LINGER);
-            if !shared.lock().is_audible() {
-                (speaker, has_tried) = (None, false);
+            continue;
+        }
+
+        match output {
+            Output::Closed if state.is_audible() => {
+                drop(state);
+                output = match open_speaker(Arc::clone(shared)) {
+                    Some(speaker) => Output::Open { _speaker: speaker },
+                    None => Output::Unavailable,
+                };
             }
-        } else if state.is_audible() && !has_tried {
-            drop(state);
-            (speaker, has_tried) = (open_speaker(Arc::clone(shared)), true);
-        } else if speaker.is_none() {
-            shared.sleep(state);
-        } else if let Some((block, scene)) = state.deck.missing_block(Instant::now()).zip(state.scene.clone()) {
-            let parameters = state.parameters.clone();
-            drop(state);
-            if let Err(fault) = render(
-                shared,
-                generation,
-                soundtrack.get_or_insert_with(|| Soundtrack::new(scene, parameters)),
-                block,
-            ) {
-                on_fault(fault);
+            Output::Open { .. } | Output::Unavailable if !state.is_audible() => {
+                shared.wait_timeout(state, CLOSE_DELAY);
+                let has_resumed = shared.lock().is_audible();
+                if !has_resumed {
+                    output = Output::Closed;
+                }
             }
-        } else {
-            shared.wait(state, POLL);
+            Output::Closed | Output::Unavailable => shared.wait(state),
+            Output::Open { .. } => {
+                if let Some(block) = state.queue.missing_block(Instant::now())
+                    && let Some(scene) = state.scene.clone()
+                {
+                    let parameters = state.parameters.clone();
+                    drop(state);
+                    let soundtrack = soundtrack.get_or_insert_with(|| Soundtrack::new(scene, parameters));
+                    if let Err(error) = render_block(shared, generation, soundtrack, block) {
+                        on_error(error);
+                    }
+                } else {
+                    shared.wait_timeout(state, POLL_INTERVAL);
+                }
+            }
         }
     }
 }
 
-/// Gives up on a block that is no longer wanted, and keeps quiet about the faults of a scene that has been replaced.
-fn render(shared: &Shared, generation: u64, soundtrack: &mut Soundtrack, block: u64) -> Result<()> {
-    let is_wanted = || {
+/// Renders block number `block` into the queue. The block is abandoned as soon as it is no longer wanted.
+///
+/// An error silences the scene. If the scene has been replaced in the meantime, its block or its error is discarded.
+fn render_block(shared: &Shared, generation: u64, soundtrack: &mut Soundtrack, block: u64) -> Result<()> {
+    let is_still_wanted = || {
         let state = shared.lock();
         state.generation == generation
             && state.is_audible()
-            && state.deck.wanted_blocks(Instant::now()).contains(&block)
+            && state.queue.wanted_blocks(Instant::now()).contains(&block)
     };
-    let rendered = soundtrack.block(block, &is_wanted);
+    let rendered = soundtrack.block(block, &is_still_wanted);
+
     let mut state = shared.lock();
+    if state.generation != generation {
+        return Ok(());
+    }
     match rendered {
-        _ if state.generation != generation => {}
-        Ok(Some(samples)) => state.deck.insert(block, samples, Instant::now()),
+        Ok(Some(samples)) => state.queue.insert(block, samples, Instant::now()),
         Ok(None) => {}
-        Err(fault) => {
+        Err(error) => {
             state.set_scene(None);
-            return Err(fault);
+            return Err(error);
         }
     }
     Ok(())
