@@ -1,4 +1,4 @@
-//! Saves the clipboard's text as a new file of the right kind.
+//! Saves a shader from the clipboard as a new file, with the extension that its text calls for.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -7,61 +7,92 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::export::output::Output;
 use crate::{disk, limits};
 
-/// Whatever else a clipboard holds may be private, and is not written to the disk.
-fn extension_for(text: &str) -> Option<&'static str> {
-    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
-    let code = text.lines().map(|line| line.split("//").next().unwrap_or_default());
-    let heads = code
-        .flat_map(|line| line.split_inclusive('('))
-        .filter_map(|part| part.strip_suffix('('));
-    // The two words before each bracket, as in `void mainImage(`.
-    let functions: Vec<_> = heads
-        .filter_map(|head| {
-            let mut words = head
-                .trim_end()
-                .rsplit(|letter| !is_in_word(letter))
-                .filter(|word| !word.is_empty());
-            words.next().zip(words.next())
-        })
-        .collect();
-    let is_glsl = |&(name, before): &(&str, &str)| {
-        name.starts_with("main") && ["void", "vec2"].contains(&before) || (before, name) == ("vec4", "transition")
-    };
-    if text
-        .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
-        .starts_with(['{', '['])
-    {
-        text.contains("\"renderpass\"").then_some("json")
-    } else if functions.iter().any(is_glsl) || text.contains("#define mainImage") {
-        Some("glsl")
-    } else {
-        (functions.iter().any(|(_, before)| *before == "fn") && text.contains("vec")).then_some("wgsl")
-    }
-}
-
-/// As `pasted.glsl` in `folder`, with a number if that name is taken.
+/// Saves `text` in `folder` under a name such as `pasted.glsl`, or `pasted-2.glsl` if that is taken, and returns the
+/// path. Text that is not a shader is refused, because it may be private and must not reach the disk.
 pub fn save(text: &str, folder: &Path) -> Result<PathBuf> {
     let Some(extension) = extension_for(text) else {
         let hint = "copy a shader's code, with its mainImage or main, or Shadertoy's JSON; halfshade never downloads";
         return Err(Diagnostic::error("the clipboard holds no shader").hint(hint).into());
     };
-    let number = |copy| if copy == 1 { String::new() } else { format!("-{copy}") };
-    let names = (1..).map(|copy| folder.join(format!("pasted{}.{extension}", number(copy))));
-    let name = names
-        .clone()
-        .find(|name| name.symlink_metadata().is_err())
-        .unwrap_or_default();
-    let limit = if extension == "json" {
+    let max_bytes = if extension == "json" {
         limits::DATA_BYTES
     } else {
         limits::SOURCE_BYTES
     };
-    if text.len() as u64 > limit {
-        return Err(disk::too_large("the clipboard".as_ref(), limit));
+    if text.len() as u64 > max_bytes {
+        return Err(disk::too_large("the clipboard".as_ref(), max_bytes));
     }
-    let mut output = Output::create(&name)?;
+
+    let candidates = (1..).map(|number| match number {
+        1 => folder.join(format!("pasted.{extension}")),
+        _ => folder.join(format!("pasted-{number}.{extension}")),
+    });
+    let first_free = candidates
+        .clone()
+        .find(|path| path.symlink_metadata().is_err())
+        .unwrap_or_default();
+    let mut output = Output::create(&first_free)?;
     output.write(|file| file.write_all(text.as_bytes()))?;
-    output.keep_as_new(names)
+    // Another program may have taken the name in the meantime, so the final one is chosen only now.
+    output.keep_as_new(candidates)
+}
+
+/// Returns the file extension for `text`, or `None` if it does not look like GLSL, WGSL or Shadertoy's JSON.
+fn extension_for(text: &str) -> Option<&'static str> {
+    let content = text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']);
+    if content.starts_with(['{', '[']) {
+        let is_shadertoy_json = text.contains("\"renderpass\"");
+        return is_shadertoy_json.then_some("json");
+    }
+
+    let functions = function_heads(text);
+    if functions.iter().any(FunctionHead::is_glsl_entry_point) || text.contains("#define mainImage") {
+        return Some("glsl");
+    }
+    let has_wgsl_function = functions.iter().any(|function| function.previous_word == "fn");
+    if has_wgsl_function && text.contains("vec") {
+        return Some("wgsl");
+    }
+    None
+}
+
+/// The last two words before an opening parenthesis, as in `void mainImage(` or `fn mainImage(`.
+struct FunctionHead<'a> {
+    /// The return type in a GLSL definition, or `fn` in a WGSL one.
+    previous_word: &'a str,
+    name: &'a str,
+}
+
+impl FunctionHead<'_> {
+    /// Whether this starts a function such as `main`, `mainImage` or `mainSound`, or a gl-transition's `transition`.
+    fn is_glsl_entry_point(&self) -> bool {
+        match self.previous_word {
+            "void" | "vec2" => self.name.starts_with("main"),
+            "vec4" => self.name == "transition",
+            _ => false,
+        }
+    }
+}
+
+/// Finds everything in `text` that may be the start of a function definition, outside line comments.
+fn function_heads(text: &str) -> Vec<FunctionHead<'_>> {
+    let is_separator = |letter: char| !letter.is_alphanumeric() && letter != '_';
+    let mut heads = Vec::new();
+    for line in text.lines() {
+        let code = line.split("//").next().unwrap_or_default();
+        for piece in code.split_inclusive('(') {
+            let Some(before_parenthesis) = piece.strip_suffix('(') else {
+                continue;
+            };
+            let mut words_backwards = before_parenthesis.rsplit(is_separator).filter(|word| !word.is_empty());
+            if let Some(name) = words_backwards.next()
+                && let Some(previous_word) = words_backwards.next()
+            {
+                heads.push(FunctionHead { previous_word, name });
+            }
+        }
+    }
+    heads
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
-//! Reports when a file that the last load read or sought has changed, however it was saved.
+//! Reports when a file that the last load read, or looked for, has changed.
+//!
+//! File system events make the report quick. The files are also polled, because some file systems send no events.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
@@ -10,115 +13,154 @@ use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use crate::disk::Stamp;
 use crate::syntax::files::Dependencies;
 
-/// A save is several events within microseconds. This much quiet ends it.
-const QUIET: Duration = Duration::from_micros(500);
-/// A storm of saves must still show something.
-const LONGEST_BATCH: Duration = Duration::from_millis(100);
-/// Network drives and WSL send no events, so the files are also looked at this often.
-const POLL: Duration = Duration::from_millis(400);
+/// One save causes several events within microseconds. They are reported together once none has come for this long.
+const DEBOUNCE: Duration = Duration::from_micros(500);
+/// A change is reported at most this long after its first event, even if events keep coming.
+const MAX_DEBOUNCE: Duration = Duration::from_millis(100);
+/// How often the files are polled. Network drives and WSL send no events.
+const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
+/// A message to the "file watcher" thread.
 enum Message {
+    /// Replaces the set of watched files.
     Watch(Dependencies),
-    Touched(Vec<PathBuf>),
+    /// The system has reported an event for these paths, which may be any entries of a watched folder.
+    FileEvent(Vec<PathBuf>),
 }
 
+/// A handle to a thread that watches a set of files. Clones control the same thread.
 #[derive(Clone)]
-pub struct Watcher(Sender<Message>);
+pub struct Watcher {
+    sender: Sender<Message>,
+}
 
 impl Watcher {
-    /// `on_change` is told when the change was first seen.
+    /// Starts a watcher with no files. Its thread calls `on_change` with the instant at which a change was first seen.
     pub fn start(on_change: impl Fn(Instant) + Send + 'static) -> Self {
         let (sender, messages) = mpsc::channel();
-        let events = sender.clone();
-        let forward = move |event: notify::Result<notify::Event>| {
-            let _ = events.send(Message::Touched(event.map(|event| event.paths).unwrap_or_default()));
-        };
-        // Without the mask our own reads would count as changes. Without a watcher at all, polling remains.
-        let notify =
-            RecommendedWatcher::new(forward, notify::Config::default().with_event_kinds(EventKindMask::CORE)).ok();
-        let state = State {
-            notify,
+        let state = WatcherThread {
+            system_watcher: create_system_watcher(sender.clone()),
             files: Dependencies::new(),
             folders: BTreeSet::new(),
         };
-        std::thread::spawn(move || state.run(&messages, on_change));
-        Self(sender)
+        thread::Builder::new()
+            .name("file watcher".into())
+            .spawn(move || state.run(&messages, on_change))
+            .expect("failed to spawn thread");
+        Self { sender }
     }
 
-    /// Replaces the set of files. One that has changed since its stamp was taken is reported at once.
+    /// Replaces the set of watched files. A file that has changed since its stamp was taken is reported at once.
     pub fn watch(&self, files: Dependencies) {
-        let _ = self.0.send(Message::Watch(files));
+        let _ = self.sender.send(Message::Watch(files));
     }
 }
 
-struct State {
-    notify: Option<RecommendedWatcher>,
+/// Creates the operating system's watcher, which forwards its events to `sender`. Returns `None` if the system refuses,
+/// in which case polling still finds every change.
+fn create_system_watcher(sender: Sender<Message>) -> Option<RecommendedWatcher> {
+    let forward_event = move |event: notify::Result<notify::Event>| {
+        if let Ok(event) = event {
+            let _ = sender.send(Message::FileEvent(event.paths));
+        }
+    };
+    // The mask leaves out access events. Otherwise loading a file would count as changing it.
+    let config = notify::Config::default().with_event_kinds(EventKindMask::CORE);
+    RecommendedWatcher::new(forward_event, config).ok()
+}
+
+/// The state of the "file watcher" thread.
+struct WatcherThread {
+    system_watcher: Option<RecommendedWatcher>,
+    /// The watched files, each with its stamp at the last check.
     files: Dependencies,
+    /// The folders that `system_watcher` watches.
     folders: BTreeSet<PathBuf>,
 }
 
-impl State {
+impl WatcherThread {
     fn run(mut self, messages: &Receiver<Message>, on_change: impl Fn(Instant)) {
-        let mut due = Instant::now() + POLL;
-        let mut batch_start = None;
+        let mut next_check = Instant::now() + POLL_INTERVAL;
+        // The time of the first event that has not been reported yet.
+        let mut first_event: Option<Instant> = None;
         loop {
-            match messages.recv_timeout(due.saturating_duration_since(Instant::now())) {
+            let timeout = next_check.saturating_duration_since(Instant::now());
+            match messages.recv_timeout(timeout) {
                 Ok(Message::Watch(files)) => {
-                    self.watch(files);
-                    due = if batch_start.is_some() { due } else { Instant::now() };
+                    self.set_files(files);
+                    if first_event.is_none() {
+                        next_check = Instant::now();
+                    }
                 }
-                Ok(Message::Touched(paths)) if paths.iter().any(|path| self.concerns(path)) => {
-                    let now = Instant::now();
-                    due = (now + QUIET).min(*batch_start.get_or_insert(now) + LONGEST_BATCH);
+                Ok(Message::FileEvent(paths)) => {
+                    if paths.iter().any(|path| self.is_affected_by(path)) {
+                        let now = Instant::now();
+                        let deadline = *first_event.get_or_insert(now) + MAX_DEBOUNCE;
+                        next_check = deadline.min(now + DEBOUNCE);
+                    }
                 }
-                Ok(Message::Touched(_)) | Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
             }
-            if Instant::now() >= due {
-                // An event counts even if no stamp differs: two saves can fall within one tick of a file's clock.
-                let differs = self.restamp();
-                batch_start
-                    .take()
-                    .or(differs.then(Instant::now))
-                    .into_iter()
-                    .for_each(&on_change);
-                due = Instant::now() + POLL;
+
+            if Instant::now() >= next_check {
+                let has_new_stamp = self.refresh_stamps();
+                // An event counts even if no stamp differs, because two saves can get the same modification time.
+                if let Some(seen_at) = first_event.take() {
+                    on_change(seen_at);
+                } else if has_new_stamp {
+                    on_change(Instant::now());
+                }
+                next_check = Instant::now() + POLL_INTERVAL;
             }
         }
     }
 
-    /// Both a link and what it leads to.
-    fn paths(&self) -> impl Iterator<Item = &Path> {
-        self.files
-            .iter()
-            .flat_map(|(path, stamp)| [Some(path.as_path()), stamp.real_path()])
-            .flatten()
+    /// Returns the path of each watched file, and also the path that it has once symbolic links are resolved.
+    fn watched_paths(&self) -> impl Iterator<Item = &Path> {
+        let given_paths = self.files.keys().map(PathBuf::as_path);
+        let real_paths = self.files.values().filter_map(Stamp::real_path);
+        given_paths.chain(real_paths)
     }
 
-    fn concerns(&self, touched: &Path) -> bool {
-        self.paths().any(|path| path.starts_with(touched))
+    /// Whether `event_path` is a watched file, or a folder on the way to one.
+    fn is_affected_by(&self, event_path: &Path) -> bool {
+        self.watched_paths().any(|path| path.starts_with(event_path))
     }
 
-    /// Folders are watched and not files, because many editors save by replacing the file.
-    fn watch(&mut self, files: Dependencies) {
+    /// Replaces the watched files. The system watches their folders and not the files themselves, because many editors
+    /// save by replacing the file.
+    fn set_files(&mut self, files: Dependencies) {
         self.files = files;
-        let nearest_folder = |path: &Path| Some(path.ancestors().skip(1).find(|folder| folder.is_dir())?.to_owned());
-        let folders: BTreeSet<_> = self.paths().filter_map(nearest_folder).collect();
-        if let Some(notify) = &mut self.notify {
-            self.folders
-                .difference(&folders)
-                .for_each(|folder| drop(notify.unwatch(folder)));
-            // All are watched anew: one of the same name may have been deleted and made again.
-            folders
-                .iter()
-                .for_each(|folder| drop(notify.watch(folder, RecursiveMode::NonRecursive)));
+        let folders: BTreeSet<PathBuf> = self.watched_paths().filter_map(nearest_existing_folder).collect();
+        if let Some(system_watcher) = &mut self.system_watcher {
+            for unused in self.folders.difference(&folders) {
+                let _ = system_watcher.unwatch(unused);
+            }
+            // A folder that was already watched is watched again, since it may have been deleted and recreated.
+            for folder in &folders {
+                let _ = system_watcher.watch(folder, RecursiveMode::NonRecursive);
+            }
         }
         self.folders = folders;
     }
 
-    /// Returns whether any file has changed.
-    fn restamp(&mut self) -> bool {
-        let renew = |(path, stamp): (&PathBuf, &mut Stamp)| std::mem::replace(stamp, Stamp::of(path)) != *stamp;
-        self.files.iter_mut().map(renew).filter(|&changed| changed).count() > 0
+    /// Takes a new stamp of every file, and returns whether any of them has changed.
+    fn refresh_stamps(&mut self) -> bool {
+        let mut has_changed = false;
+        for (path, stamp) in &mut self.files {
+            let current = Stamp::of(path);
+            if current != *stamp {
+                *stamp = current;
+                has_changed = true;
+            }
+        }
+        has_changed
     }
+}
+
+/// Returns the folder that contains `file`, or its nearest ancestor if that folder does not exist yet.
+fn nearest_existing_folder(file: &Path) -> Option<PathBuf> {
+    let folder = file.ancestors().skip(1).find(|ancestor| ancestor.is_dir())?;
+    Some(folder.to_owned())
 }

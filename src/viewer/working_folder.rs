@@ -1,22 +1,35 @@
-//! The folder that the window was started in, which relative paths are meant from.
+//! Keeps relative paths working when the working directory is deleted or moved, and then created again.
 
 use std::path::{Path, PathBuf};
 
+/// The path that the process's working directory had when the window started.
 #[derive(Clone)]
-pub struct WorkingFolder(PathBuf);
+pub struct WorkingFolder {
+    original: PathBuf,
+}
 
 impl WorkingFolder {
+    /// Records the current working directory.
     pub fn current() -> Self {
-        Self(std::env::current_dir().unwrap_or_default())
-    }
-
-    /// `path` as the user wrote it, while that leads to the right place. A folder that was deleted or moved away, and
-    /// then made again, is another than the one that the process is in.
-    pub fn reach(&self, path: &Path) -> PathBuf {
-        if Self::current().0 == self.0 {
-            path.to_owned()
-        } else {
-            self.0.join(path)
+        Self {
+            original: current_dir(),
         }
     }
+
+    /// Returns a path to the file that the user meant by `path`.
+    ///
+    /// Normally that is `path` itself, so that messages show it as it was typed. But a process stays in its directory
+    /// when that is deleted or moved, so from then on `path` is resolved against the directory's original path.
+    pub fn reach(&self, path: &Path) -> PathBuf {
+        if current_dir() == self.original {
+            path.to_owned()
+        } else {
+            self.original.join(path)
+        }
+    }
+}
+
+/// Returns the working directory, or an empty path if it has been deleted.
+fn current_dir() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
 }

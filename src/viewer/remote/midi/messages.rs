@@ -1,4 +1,4 @@
-//! What MIDI's messages mean here: knobs, pads and the clock.
+//! Parses MIDI messages, and turns them into knob positions and a tempo.
 
 use std::time::Instant;
 
@@ -6,54 +6,93 @@ use crate::project::parameters::Knob;
 use crate::viewer::remote::Inbox;
 use crate::viewer::tempo::{TapTempo, Tempo};
 
-const TICKS_A_BEAT: u32 = 24;
-/// Two beats' worth evens out jitter, and still follows a change of tempo.
-const TICKS_KEPT: usize = 48;
+/// A MIDI clock sends this many ticks for each quarter note.
+const TICKS_PER_BEAT: u32 = 24;
+/// The tempo is fitted to this many clock ticks. Two beats are enough to even out jitter, and few enough to follow a
+/// change of tempo.
+const TEMPO_WINDOW_TICKS: usize = 48;
 
+// The status bytes of channel messages, whose low four bits are the channel.
+const NOTE_OFF: u8 = 0x80;
+const NOTE_ON: u8 = 0x90;
+const CONTROL_CHANGE: u8 = 0xb0;
+
+// The status bytes of system messages.
+const SONG_POSITION: u8 = 0xf2;
+const CLOCK: u8 = 0xf8;
+const START: u8 = 0xfa;
+const CONTINUE: u8 = 0xfb;
+const STOP: u8 = 0xfc;
+
+/// The largest value of a data byte.
+const MAX_DATA: u8 = 127;
+/// Controller numbers from this one up are channel mode commands, such as "all notes off", and not knobs.
+const FIRST_CHANNEL_MODE: u8 = 120;
+
+/// The MIDI messages that the viewer responds to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message {
-    /// With its share of the way, from 0 to 1.
-    Turned(Knob, f64),
-    Tick,
-    Stop,
-    Continue,
+    /// A controller or a note has a new value from 0 to 1. A note is 1 while it is held.
+    Control { knob: Knob, value: f64 },
+    /// One tick of the MIDI clock.
+    Clock,
+    /// The song starts from its beginning.
     Start,
-    /// The number of the next tick.
-    Position(u32),
+    /// The song resumes from where it stopped, or from the last song position.
+    Continue,
+    /// The song stops.
+    Stop,
+    /// The song moves, so that the next clock tick has this number.
+    SongPosition { tick: u32 },
 }
 
 impl Message {
-    pub fn read(bytes: &[u8]) -> Option<Self> {
-        let knob = |is_note, status: u8, number| Knob {
-            is_note,
-            number,
-            channel: Some(status % 16 + 1),
-        };
-        Some(match *bytes {
-            // From 120 up they are commands, such as "all notes off".
-            [status @ 0xb0..=0xbf, number @ 0..120, value @ 0..128] => {
-                Self::Turned(knob(false, status, number), f64::from(value) / 127.0)
+    /// Parses one complete MIDI message. Returns `None` if it is malformed, or of a kind that the viewer ignores.
+    pub fn parse(bytes: &[u8]) -> Option<Self> {
+        match *bytes {
+            [CLOCK] => Some(Self::Clock),
+            [START] => Some(Self::Start),
+            [CONTINUE] => Some(Self::Continue),
+            [STOP] => Some(Self::Stop),
+            [SONG_POSITION, low, high] => {
+                let sixteenth_notes = (u32::from(high) << 7) | u32::from(low);
+                let tick = sixteenth_notes * TICKS_PER_BEAT / 4;
+                Some(Self::SongPosition { tick })
             }
-            [status @ 0x80..=0x9f, number @ 0..128, velocity] => {
-                Self::Turned(knob(true, status, number), (status >= 0x90 && velocity > 0).into())
-            }
-            // It counts sixteenth notes.
-            [0xf2, low, high] => Self::Position((u32::from(high) << 7 | u32::from(low)) * TICKS_A_BEAT / 4),
-            [0xf8] => Self::Tick,
-            [0xfa] => Self::Start,
-            [0xfb] => Self::Continue,
-            [0xfc] => Self::Stop,
+            [status, number, data] => Self::parse_channel_message(status, number, data),
+            _ => None,
+        }
+    }
+
+    /// Parses a note or a control change. `data` is the note's velocity, or the controller's value.
+    fn parse_channel_message(status: u8, number: u8, data: u8) -> Option<Self> {
+        let kind = status & 0xf0;
+        let value = match kind {
+            CONTROL_CHANGE if number < FIRST_CHANNEL_MODE && data <= MAX_DATA => f64::from(data) / f64::from(MAX_DATA),
+            NOTE_ON if number <= MAX_DATA && data > 0 => 1.0,
+            // A Note On with a velocity of 0 is a Note Off.
+            NOTE_ON | NOTE_OFF if number <= MAX_DATA => 0.0,
             _ => return None,
-        })
+        };
+        let knob = Knob {
+            is_note: kind != CONTROL_CHANGE,
+            number,
+            channel: Some((status & 0x0f) + 1),
+        };
+        Some(Self::Control { knob, value })
     }
 }
 
+/// Tracks the MIDI clock, and puts knob positions and the tempo into the window's inbox.
 pub struct Interpreter {
     inbox: Inbox,
-    ticks: TapTempo,
+    /// Fits a tempo to the recent clock ticks.
+    tempo_estimator: TapTempo,
+    /// The number of the next clock tick, counted from the start of the song.
     next_tick: u32,
-    /// Many clocks tick on while their song stands still. It goes on from this tick.
-    song_position: u32,
+    /// The tick that Continue resumes from. It differs from `next_tick`, because many clocks keep ticking while their
+    /// song is stopped.
+    resume_tick: u32,
     tempo: Option<Tempo>,
 }
 
@@ -61,40 +100,51 @@ impl Interpreter {
     pub fn new(inbox: Inbox) -> Self {
         Self {
             inbox,
-            ticks: TapTempo::default(),
+            tempo_estimator: TapTempo::default(),
             next_tick: 0,
-            song_position: 0,
+            resume_tick: 0,
             tempo: None,
         }
     }
 
-    pub fn take(&mut self, message: Message, at: Instant) {
+    /// Applies a message that arrived at `received_at`.
+    pub fn handle(&mut self, message: Message, received_at: Instant) {
         match message {
-            Message::Turned(knob, share) => {
-                self.inbox.add(
-                    |messages| match messages.knobs.iter_mut().find(|(known, _)| *known == knob) {
-                        Some((_, last)) => *last = share,
-                        None => messages.knobs.push((knob, share)),
-                    },
-                )
-            }
-            Message::Tick => {
-                let beat = f64::from(self.next_tick) / f64::from(TICKS_A_BEAT);
-                self.tempo = Some(self.ticks.add(at, beat, TICKS_KEPT, self.tempo));
-                self.next_tick = self.next_tick.wrapping_add(1);
-                self.inbox.add(|messages| messages.tempo = self.tempo);
-            }
-            Message::Stop => self.song_position = self.next_tick,
-            Message::Continue => self.jump_to(self.song_position),
+            Message::Control { knob, value } => self.set_knob(knob, value),
+            Message::Clock => self.count_tick(received_at),
             Message::Start => self.jump_to(0),
-            Message::Position(tick) => self.jump_to(tick),
+            Message::Continue => self.jump_to(self.resume_tick),
+            Message::Stop => self.resume_tick = self.next_tick,
+            Message::SongPosition { tick } => self.jump_to(tick),
         }
     }
 
+    /// Puts a knob's value into the inbox, replacing any earlier value that the window has not taken yet.
+    fn set_knob(&self, knob: Knob, value: f64) {
+        self.inbox.add(|messages| {
+            let waiting = messages.knobs.iter_mut().find(|(other, _)| *other == knob);
+            match waiting {
+                Some((_, waiting_value)) => *waiting_value = value,
+                None => messages.knobs.push((knob, value)),
+            }
+        });
+    }
+
+    fn count_tick(&mut self, received_at: Instant) {
+        let beat = f64::from(self.next_tick) / f64::from(TICKS_PER_BEAT);
+        let tempo = self
+            .tempo_estimator
+            .add(received_at, beat, TEMPO_WINDOW_TICKS, self.tempo);
+        self.tempo = Some(tempo);
+        self.next_tick = self.next_tick.wrapping_add(1);
+        self.inbox.add(|messages| messages.tempo = Some(tempo));
+    }
+
+    /// Moves the song to `tick`. The earlier ticks are forgotten, because a fit across the jump would be wrong.
     fn jump_to(&mut self, tick: u32) {
         self.next_tick = tick;
-        self.song_position = tick;
-        self.ticks = TapTempo::default();
+        self.resume_tick = tick;
+        self.tempo_estimator = TapTempo::default();
     }
 }
 
@@ -106,18 +156,22 @@ mod tests {
 
     #[test]
     fn a_clock_with_jitter_gives_its_tempo_and_the_songs_beat() {
-        let (inbox, start) = (Inbox::new(|| ()), Instant::now());
+        let inbox = Inbox::new(|| ());
+        let start = Instant::now();
         let mut interpreter = Interpreter::new(inbox.clone());
-        let mut hear = |bytes: &[u8], milliseconds| {
-            interpreter.take(
-                Message::read(bytes).unwrap(),
-                start + Duration::from_millis(milliseconds),
-            );
+        let mut receive = |bytes: &[u8], milliseconds| {
+            let message = Message::parse(bytes).unwrap();
+            interpreter.handle(message, start + Duration::from_millis(milliseconds));
         };
-        (0..5).for_each(|tick| hear(&[0xf8], 25 * tick));
-        hear(&[0xf2, 16, 0], 990);
-        hear(&[0xfb], 990);
-        (0..96).for_each(|tick| hear(&[0xf8], 999 + 25 * tick + tick % 3));
+        for tick in 0..5 {
+            receive(&[0xf8], 25 * tick);
+        }
+        // The song continues from its 16th sixteenth note, which is beat 4.
+        receive(&[0xf2, 16, 0], 990);
+        receive(&[0xfb], 990);
+        for tick in 0..96 {
+            receive(&[0xf8], 999 + 25 * tick + tick % 3);
+        }
         let tempo = inbox.lock().take().unwrap().tempo.unwrap();
         assert!((tempo.beats_a_minute - 100.0).abs() < 0.1, "{tempo:?}");
         assert!(

@@ -1,4 +1,7 @@
-//! Listens to MIDI ports, and looks twice a second for those that have been plugged in.
+//! Listens to MIDI ports, including those that are plugged in later.
+//!
+//! The "midi scan" thread looks for ports twice a second. Each connected port calls a [`Sink`] on a thread of its own,
+//! or of the system's. The "midi" thread takes the messages from there, and updates the window's inbox.
 
 #[cfg(target_os = "linux")]
 mod devices;
@@ -8,76 +11,107 @@ mod messages;
 #[cfg(not(target_os = "linux"))]
 mod system;
 
-use std::sync::mpsc::{self, SyncSender};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use self::messages::{Interpreter, Message};
 use super::Inbox;
 
-const SCAN_PERIOD: Duration = Duration::from_millis(500);
-const QUEUE: usize = 4096;
+const SCAN_INTERVAL: Duration = Duration::from_millis(500);
+/// How many messages can wait for the "midi" thread. Further ones are dropped.
+const MAX_QUEUED_MESSAGES: usize = 4096;
 
-/// Where a port's thread leaves its messages. It never waits, since that may be a real-time thread.
+/// A message with the time of its arrival, which the tempo is computed from.
+struct TimedMessage {
+    message: Message,
+    received_at: Instant,
+}
+
+/// The queue into which the ports put their messages.
 #[derive(Clone)]
-struct Sink(SyncSender<(Instant, Message)>);
+struct Sink(SyncSender<TimedMessage>);
 
 impl Sink {
-    /// Takes one whole message.
+    /// Parses and queues one complete MIDI message. This never blocks, because it may run on a real-time thread.
     fn send(&self, bytes: &[u8]) {
-        if let Some(message) = Message::read(bytes) {
-            let _ = self.0.try_send((Instant::now(), message));
+        if let Some(message) = Message::parse(bytes) {
+            let received_at = Instant::now();
+            let _ = self.0.try_send(TimedMessage { message, received_at });
         }
     }
 }
 
-/// One way to reach ports.
+/// A system API through which MIDI ports can be reached.
 trait Backend: Send {
-    /// Connects to those that are wanted and new, and returns the names of all that are connected.
+    /// Connects to each new port whose name `is_wanted` accepts, and returns the names of all connected ports.
     fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String>;
 }
 
 #[cfg(target_os = "linux")]
-fn backends(wanted: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
+fn create_backends(name_filter: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
     vec![
-        Box::new(devices::Devices::new(wanted, sink.clone())),
+        Box::new(devices::RawDevices::new(name_filter, sink.clone())),
         Box::new(jack::Jack::new(sink)),
     ]
 }
 
 #[cfg(not(target_os = "linux"))]
-fn backends(_: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
-    vec![Box::new(system::System::new(sink))]
+fn create_backends(_name_filter: &str, sink: Sink) -> Vec<Box<dyn Backend>> {
+    vec![Box::new(system::SystemPorts::new(sink))]
 }
 
-/// `wanted` is a part of the ports' names.
-pub fn listen(wanted: String, inbox: Inbox) {
-    let (sender, messages) = mpsc::sync_channel(QUEUE);
-    let mut interpreter = Interpreter::new(inbox.clone());
-    std::thread::spawn(move || {
-        messages
-            .into_iter()
-            .for_each(|(at, message)| interpreter.take(message, at))
-    });
-    // A Mac tells of new ports through the run loop of the thread that first asks, so that has to be the event thread.
-    let mut backends = backends(&wanted, Sink(sender));
-    std::thread::spawn(move || {
-        let mut known = None;
-        let is_wanted = |name: &str| name.to_lowercase().contains(&wanted.to_lowercase());
-        loop {
-            let mut ports: Vec<_> = backends
-                .iter_mut()
-                .flat_map(|backend| backend.scan(&is_wanted))
-                .collect();
-            ports.sort();
-            if known.as_ref() != Some(&ports) {
-                inbox.notify(match &ports[..] {
-                    [] if wanted.is_empty() => "waiting for a MIDI controller".into(),
-                    [] => format!("waiting for a MIDI port named like \"{wanted}\""),
-                    _ => format!("listening to MIDI from {}", ports.join(", ")),
-                });
-            }
-            known = Some(ports);
-            std::thread::sleep(SCAN_PERIOD);
+/// Starts listening to every port whose name contains `name_filter`, ignoring case. The threads run until the process
+/// ends.
+///
+/// Call this on the event thread. macOS reports new ports through the run loop of the thread that first uses CoreMIDI.
+pub fn listen(name_filter: String, inbox: Inbox) {
+    let (sender, messages) = mpsc::sync_channel(MAX_QUEUED_MESSAGES);
+    let backends = create_backends(&name_filter, Sink(sender));
+    let interpreter = Interpreter::new(inbox.clone());
+    thread::Builder::new()
+        .name("midi".into())
+        .spawn(move || interpret_messages(messages, interpreter))
+        .expect("failed to spawn thread");
+    thread::Builder::new()
+        .name("midi scan".into())
+        .spawn(move || scan_for_ports(backends, &name_filter, &inbox))
+        .expect("failed to spawn thread");
+}
+
+/// Runs the "midi" thread.
+fn interpret_messages(messages: Receiver<TimedMessage>, mut interpreter: Interpreter) {
+    for timed in messages {
+        interpreter.handle(timed.message, timed.received_at);
+    }
+}
+
+/// Runs the "midi scan" thread, which tells the user whenever the set of connected ports changes.
+fn scan_for_ports(mut backends: Vec<Box<dyn Backend>>, name_filter: &str, inbox: &Inbox) {
+    let lowercase_filter = name_filter.to_lowercase();
+    let is_wanted = |name: &str| name.to_lowercase().contains(&lowercase_filter);
+    let mut reported_ports = None;
+    loop {
+        let mut ports = Vec::new();
+        for backend in &mut backends {
+            ports.extend(backend.scan(&is_wanted));
         }
-    });
+        ports.sort();
+        if reported_ports.as_ref() != Some(&ports) {
+            inbox.notify(describe_ports(&ports, name_filter));
+            reported_ports = Some(ports);
+        }
+        thread::sleep(SCAN_INTERVAL);
+    }
+}
+
+/// Returns the notice that tells the user which ports are connected.
+fn describe_ports(ports: &[String], name_filter: &str) -> String {
+    if !ports.is_empty() {
+        format!("listening to MIDI from {}", ports.join(", "))
+    } else if name_filter.is_empty() {
+        "waiting for a MIDI controller".into()
+    } else {
+        format!("waiting for a MIDI port named like \"{name_filter}\"")
+    }
 }

@@ -1,4 +1,4 @@
-//! The MIDI ports of macOS and Windows.
+//! Reads the MIDI ports of macOS and Windows, through midir.
 
 use std::collections::BTreeMap;
 
@@ -6,53 +6,62 @@ use midir::{Ignore, MidiInput, MidiInputConnection, MidiInputPort};
 
 use super::{Backend, Sink};
 
-const CLIENT: &str = "halfshade";
+/// The name under which the system lists this program as a MIDI client.
+const CLIENT_NAME: &str = "halfshade";
 
-pub struct System {
-    /// It lists the ports. On a Mac, the list follows what is plugged in only while a client lives.
+/// The back end for CoreMIDI on macOS and WinMM on Windows.
+pub struct SystemPorts {
+    /// The client that lists the ports. It is kept, because macOS updates the list only while a client exists.
     lister: Option<MidiInput>,
-    /// By the port's id.
+    /// The open connections, by the id of their port.
     connections: BTreeMap<String, MidiInputConnection<()>>,
     sink: Sink,
 }
 
-impl System {
+impl SystemPorts {
     pub fn new(sink: Sink) -> Self {
         Self {
-            lister: MidiInput::new(CLIENT).ok(),
+            lister: MidiInput::new(CLIENT_NAME).ok(),
             connections: BTreeMap::new(),
             sink,
         }
     }
+}
 
-    fn connect(&self, port: &MidiInputPort) -> Option<MidiInputConnection<()>> {
-        let (mut input, sink) = (MidiInput::new(CLIENT).ok()?, self.sink.clone());
-        input.ignore(Ignore::SysexAndActiveSense);
-        input.connect(port, "in", move |_, bytes, ()| sink.send(bytes), ()).ok()
+impl Backend for SystemPorts {
+    fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
+        let Some(lister) = &self.lister else {
+            return Vec::new();
+        };
+        let mut wanted_ports = Vec::new();
+        for port in lister.ports() {
+            if let Ok(name) = lister.port_name(&port)
+                && is_wanted(&name)
+            {
+                wanted_ports.push((name, port));
+            }
+        }
+        self.connections
+            .retain(|id, _| wanted_ports.iter().any(|(_, port)| port.id() == *id));
+        let mut connected = Vec::new();
+        for (name, port) in wanted_ports {
+            if !self.connections.contains_key(&port.id()) {
+                let Some(connection) = connect(&port, self.sink.clone()) else {
+                    continue;
+                };
+                self.connections.insert(port.id(), connection);
+            }
+            connected.push(name);
+        }
+        connected
     }
 }
 
-impl Backend for System {
-    fn scan(&mut self, is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
-        let Some(lister) = &self.lister else { return Vec::new() };
-        let named = lister
-            .ports()
-            .into_iter()
-            .filter_map(|port| Some((lister.port_name(&port).ok()?, port)));
-        let ports: Vec<_> = named.filter(|(name, _)| is_wanted(name)).collect();
-        self.connections
-            .retain(|id, _| ports.iter().any(|(_, port)| port.id() == *id));
-        for (_, port) in &ports {
-            if !self.connections.contains_key(&port.id())
-                && let Some(connection) = self.connect(port)
-            {
-                self.connections.insert(port.id(), connection);
-            }
-        }
-        ports
-            .into_iter()
-            .filter(|(_, port)| self.connections.contains_key(&port.id()))
-            .map(|(name, _)| name)
-            .collect()
-    }
+/// Opens `port`, and passes its messages to `sink`. Returns `None` if it cannot be opened, for example because another
+/// program has it.
+fn connect(port: &MidiInputPort, sink: Sink) -> Option<MidiInputConnection<()>> {
+    let mut input = MidiInput::new(CLIENT_NAME).ok()?;
+    input.ignore(Ignore::SysexAndActiveSense);
+    let on_message = move |_timestamp: u64, bytes: &[u8], _: &mut ()| sink.send(bytes);
+    input.connect(port, "in", on_message, ()).ok()
 }
