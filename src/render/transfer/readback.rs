@@ -24,6 +24,8 @@ pub struct ReadbackPool {
     free_slots: Receiver<Option<StagingBuffer>>,
     /// Returns a slot to `free_slots`. Each readback has a clone.
     slot_return: Sender<Option<StagingBuffer>>,
+    /// Whether a copy waits when no slot is free. Otherwise the pool grows by one slot.
+    is_bounded: bool,
 }
 
 /// A buffer that the CPU can map for reading.
@@ -72,6 +74,15 @@ impl ReadbackPool {
         Self {
             free_slots,
             slot_return,
+            is_bounded: true,
+        }
+    }
+
+    /// Creates a pool that never waits. It grows to the largest number of readbacks that are in flight at once.
+    pub(super) fn unbounded() -> Self {
+        Self {
+            is_bounded: false,
+            ..Self::new(0)
         }
     }
 
@@ -139,7 +150,11 @@ impl ReadbackPool {
 
     /// Takes a free slot, and returns a staging buffer of `size` bytes. The slot's own buffer is reused if it fits.
     fn acquire(&self, gpu: &Gpu, size: u64) -> Result<StagingBuffer> {
-        let slot = self.free_slots.recv().ok();
+        let slot = if self.is_bounded {
+            self.free_slots.recv().ok()
+        } else {
+            self.free_slots.try_recv().ok()
+        };
         if let Some(staging) = slot.flatten()
             && staging.device == gpu.device
             && staging.buffer.size() == size
@@ -288,5 +303,33 @@ impl Drop for Readback {
     fn drop(&mut self) {
         let slot = self.is_reusable.then(|| self.staging.clone());
         let _ = self.slot_return.send(slot);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::render::transfer::download::buffer;
+
+    #[test]
+    fn a_staging_buffer_is_reused_only_after_it_has_been_read() {
+        let gpu = Gpu::new(None).unwrap();
+        let source = buffer(&gpu, "test", 4, wgpu::BufferUsages::COPY_SRC);
+        for pool in [ReadbackPool::new(1), ReadbackPool::unbounded()] {
+            let copy = || {
+                let mut encoder = gpu.device.create_command_encoder(&Default::default());
+                let readback = pool.copy_bytes(&gpu, &mut encoder, &source, 4).unwrap();
+                gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+                readback
+            };
+            let first = copy();
+            let first_buffer = first.staging.buffer.clone();
+            first.with_bytes(|_| ()).unwrap();
+
+            let unread = copy();
+            assert_eq!(unread.staging.buffer, first_buffer);
+            drop(unread);
+            assert_ne!(copy().staging.buffer, first_buffer);
+        }
     }
 }
