@@ -4,6 +4,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -26,12 +27,29 @@ enum Message {
     Watch(Dependencies),
     /// The system has reported an event for these paths, which may be any entries of a watched folder.
     FileEvent(Vec<PathBuf>),
+    /// The last [`Watcher`] has been dropped. The channel cannot show that by disconnecting, because the thread's own
+    /// system watcher holds a sender.
+    Stop,
 }
 
 /// A handle to a thread that watches a set of files. Clones control the same thread.
+///
+/// Dropping the last clone ends the thread, and removes its watches from the system. The drop does not wait for that,
+/// so a change that the thread has already seen may still be reported.
 #[derive(Clone)]
 pub struct Watcher {
+    control: Arc<ThreadControl>,
+}
+
+/// The sender that all clones of a [`Watcher`] share. It stops the thread when it is dropped.
+struct ThreadControl {
     sender: Sender<Message>,
+}
+
+impl Drop for ThreadControl {
+    fn drop(&mut self) {
+        let _ = self.sender.send(Message::Stop);
+    }
 }
 
 impl Watcher {
@@ -47,12 +65,14 @@ impl Watcher {
             .name("file watcher".into())
             .spawn(move || state.run(&messages, on_change))
             .expect("failed to spawn thread");
-        Self { sender }
+        Self {
+            control: Arc::new(ThreadControl { sender }),
+        }
     }
 
     /// Replaces the set of watched files. A file that has changed since its stamp was taken is reported at once.
     pub fn watch(&self, files: Dependencies) {
-        let _ = self.sender.send(Message::Watch(files));
+        let _ = self.control.sender.send(Message::Watch(files));
     }
 }
 
@@ -79,6 +99,7 @@ struct WatcherThread {
 }
 
 impl WatcherThread {
+    /// Reports changes until the last [`Watcher`] is dropped.
     fn run(mut self, messages: &Receiver<Message>, on_change: impl Fn(Instant)) {
         let mut next_check = Instant::now() + POLL_INTERVAL;
         // The time of the first event that has not been reported yet.
@@ -100,7 +121,7 @@ impl WatcherThread {
                     }
                 }
                 Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return,
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return,
             }
 
             if Instant::now() >= next_check {
@@ -163,4 +184,59 @@ impl WatcherThread {
 fn nearest_existing_folder(file: &Path) -> Option<PathBuf> {
     let folder = file.ancestors().skip(1).find(|ancestor| ancestor.is_dir())?;
     Some(folder.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const TIMEOUT: Duration = Duration::from_secs(60);
+
+    /// Whether this process has an inotify watch on `folder`.
+    #[cfg(target_os = "linux")]
+    fn has_inotify_watch(folder: &Path) -> bool {
+        let inode = std::os::unix::fs::MetadataExt::ino(&folder.metadata().unwrap());
+        let inode_field = format!(" ino:{inode:x} ");
+        fs::read_dir("/proc/self/fdinfo").unwrap().flatten().any(|descriptor| {
+            let info = fs::read_to_string(descriptor.path()).unwrap_or_default();
+            info.lines()
+                .any(|line| line.starts_with("inotify") && line.contains(&inode_field))
+        })
+    }
+
+    #[test]
+    fn the_thread_and_its_watches_end_with_the_last_handle() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("a.glsl");
+        let (change_sender, changes) = mpsc::channel();
+        let first = Watcher::start(move |seen_at| change_sender.send(seen_at).unwrap());
+        let second = first.clone();
+
+        drop(first);
+        second.watch(Dependencies::from([(file.clone(), Stamp::of(&file))]));
+        fs::write(&file, "new").unwrap();
+        changes.recv_timeout(TIMEOUT).expect("one handle is left");
+        #[cfg(target_os = "linux")]
+        assert!(has_inotify_watch(folder.path()));
+
+        // The thread owns the callback, so the channel disconnects when the thread ends.
+        drop(second);
+        let ending = loop {
+            if let Err(ending) = changes.recv_timeout(TIMEOUT) {
+                break ending;
+            }
+        };
+        assert_eq!(ending, RecvTimeoutError::Disconnected);
+
+        #[cfg(target_os = "linux")]
+        {
+            let deadline = Instant::now() + TIMEOUT;
+            while has_inotify_watch(folder.path()) {
+                assert!(Instant::now() < deadline, "the folder is still watched");
+                thread::sleep(Duration::from_millis(10));
+            }
+        }
+    }
 }
