@@ -3,6 +3,8 @@
 //! The "midi scan" thread looks for ports twice a second. Each connected port calls a [`Sink`] on a thread of its own,
 //! or of the system's. The "midi" thread takes the messages from there, and updates the window's inbox.
 
+#[cfg(any(test, not(target_os = "linux")))]
+mod connections;
 #[cfg(target_os = "linux")]
 mod devices;
 #[cfg(target_os = "linux")]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use midir::{Ignore, MidiInput, MidiInputConnection, MidiInputPort};
 
+use super::connections::{self, PortKey};
 use super::{Backend, Sink};
 
 /// The name under which the system lists this program as a MIDI client.
@@ -13,8 +14,7 @@ const CLIENT_NAME: &str = "halfshade";
 pub struct SystemPorts {
     /// The client that lists the ports. It is kept, because macOS updates the list only while a client exists.
     lister: Option<MidiInput>,
-    /// The open connections, by the id of their port.
-    connections: BTreeMap<String, MidiInputConnection<()>>,
+    connections: BTreeMap<PortKey, MidiInputConnection<()>>,
     sink: Sink,
 }
 
@@ -33,27 +33,18 @@ impl Backend for SystemPorts {
         let Some(lister) = &self.lister else {
             return Vec::new();
         };
-        let mut wanted_ports = Vec::new();
+        let mut wanted_ports = BTreeMap::new();
         for port in lister.ports() {
             if let Ok(name) = lister.port_name(&port)
                 && is_wanted(&name)
             {
-                wanted_ports.push((name, port));
+                wanted_ports.insert(PortKey { id: port.id(), name }, port);
             }
         }
-        self.connections
-            .retain(|id, _| wanted_ports.iter().any(|(_, port)| port.id() == *id));
-        let mut connected = Vec::new();
-        for (name, port) in wanted_ports {
-            if !self.connections.contains_key(&port.id()) {
-                let Some(connection) = connect(&port, self.sink.clone()) else {
-                    continue;
-                };
-                self.connections.insert(port.id(), connection);
-            }
-            connected.push(name);
-        }
-        connected
+        connections::update(&mut self.connections, &wanted_ports, |port| {
+            connect(port, self.sink.clone())
+        });
+        self.connections.keys().map(|key| key.name.clone()).collect()
     }
 }
 
