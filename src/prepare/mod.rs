@@ -175,6 +175,7 @@ impl Scene {
         };
         Ok(Self {
             canvas,
+            plays_input_audio: previous.is_some_and(|scene| scene.plays_input_audio),
             exact: load(&exact, &[])?,
             live: live.as_ref().map(|(passes, live)| load(passes, live)).transpose()?,
             build_times: BuildTimes {

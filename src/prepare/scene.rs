@@ -30,6 +30,8 @@ pub struct Scene {
     pub(super) options: Arc<SceneOptions>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(crate) build_times: BuildTimes,
+    /// Whether the scene's audio includes that of a filter's input videos. See [`Scene::with_input_audio`].
+    pub(super) plays_input_audio: bool,
 }
 
 /// How long the stages of a build took. A scene's times are summed over its passes.

@@ -257,7 +257,7 @@ impl Shared {
             } else {
                 project
             };
-            Scene::rebuild(gpu, project, &options, previous)
+            Scene::rebuild(gpu, project, &options, previous).map(Scene::with_input_audio)
         };
         let built = inspected(project, order.inspection, previous, rebuild)?;
         if order.rehearses {

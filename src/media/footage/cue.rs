@@ -1,6 +1,7 @@
 //! Places a filter's input on the shader's timeline.
 
 use super::Footage;
+use crate::media::audio::{SAMPLE_RATE, Stereo};
 use crate::media::{Cursor, Form};
 
 /// To hold a video's last frame, its time is clamped to this many seconds before its end. That is shorter than any
@@ -51,6 +52,48 @@ impl Cue {
         let mut frame_at = self.footage.cursor(form);
         Box::new(move |time, timeout| frame_at(cue.footage_time(time), timeout))
     }
+
+    /// Whether the footage is a video with an audio track.
+    pub fn has_audio(&self) -> bool {
+        self.footage.0.audio.is_some()
+    }
+
+    /// Returns `count` samples of the footage's audio, from sample `first_sample` of the shader's timeline on. The call
+    /// blocks while they are decoded.
+    ///
+    /// The audio restarts whenever the video does, whatever the length of its own track. There is silence while the
+    /// video holds its first or last frame, and throughout if the footage has no audio.
+    pub fn audio(&self, first_sample: u64, count: usize) -> Vec<Stereo> {
+        let mut output = vec![[0.0; 2]; count];
+        let (Some(track), Some(duration)) = (&self.footage.0.audio, self.footage.duration()) else {
+            return output;
+        };
+
+        // These are in samples. They keep their fractions, or the audio would drift a little with every loop.
+        let rate = f64::from(SAMPLE_RATE);
+        let length = duration * rate;
+        let period = self.period.unwrap_or(duration) * rate;
+        // Where the current repetition of the video starts, relative to `output[0]`.
+        let mut repetition_start = self.start * rate - first_sample as f64 % period;
+
+        while repetition_start < count as f64 {
+            let start = whole_sample(repetition_start);
+            let end = whole_sample(repetition_start + length);
+            let from = start.max(0);
+            let to = end.min(count as i64);
+            if from < to {
+                track.read((from - start) as u64, &mut output[from as usize..to as usize]);
+            }
+            repetition_start += period;
+        }
+        output
+    }
+}
+
+/// Rounds a position down to a whole sample. A position that is whole but for a rounding error counts as whole, so that
+/// two neighbouring blocks of audio agree on it.
+fn whole_sample(position: f64) -> i64 {
+    (position + 1e-3).floor() as i64
 }
 
 /// Two cues are equal if they play the same versions of the same files at the same times.

@@ -1,11 +1,13 @@
 //! The input of a filter: a photo, a video, or a sequence of numbered images.
 
+mod audio;
 mod cue;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use self::audio::VideoAudio;
 pub use self::cue::Cue;
 use super::stock::Kind;
 use super::video::{Reader, Timing, VideoFile};
@@ -28,6 +30,8 @@ struct Opened {
     has_alpha: bool,
     exif: Option<Arc<[u8]>>,
     source: Source,
+    /// The audio track, if the footage is a video that has one.
+    audio: Option<VideoAudio>,
 }
 
 /// Where the frames come from.
@@ -200,6 +204,7 @@ impl Opened {
             has_alpha: !texture.is_opaque(),
             exif: exif.map(Arc::from),
             source: Source::Photo(Mutex::new(Some(texture))),
+            audio: None,
         })
     }
 
@@ -213,6 +218,8 @@ impl Opened {
         } else {
             video.format.has_alpha
         };
+        let has_audio_track = !video.format.sounds.is_empty();
+        let audio = has_audio_track.then(|| VideoAudio::new(path, video.start));
         Ok(Self {
             path: path.to_owned(),
             files,
@@ -221,6 +228,7 @@ impl Opened {
             has_alpha,
             exif: None,
             source: Source::Video(video),
+            audio,
         })
     }
 
@@ -252,6 +260,7 @@ impl Opened {
             has_alpha: first_frame.texels.format().has_alpha(),
             exif: None,
             source: Source::Sequence(timing),
+            audio: None,
         })
     }
 }

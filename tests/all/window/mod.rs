@@ -9,6 +9,7 @@ mod filters;
 mod findings;
 mod harness;
 mod input;
+mod input_audio;
 mod midi;
 mod moments;
 mod osc;

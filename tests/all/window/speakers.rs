@@ -8,9 +8,10 @@ use crate::support::Folder;
 
 /// Its level tells the time, and starts again after four seconds.
 const RAMP: &str = "vec2 mainSound(int samp, float time) { return vec2(0.8 * fract(time / 4.) + 0.1); }";
-const LEVEL: &str = "(2. * texelFetch(iChannel0, ivec2(511, 1), 0).x - 1.)";
+/// The newest sample of a microphone on channel 0, from -1 to 1.
+pub const LEVEL: &str = "(2. * texelFetch(iChannel0, ivec2(511, 1), 0).x - 1.)";
 
-fn start_server(folder: &Folder) -> Process {
+pub fn start_server(folder: &Folder) -> Process {
     let socket = format!(
         "module-native-protocol-unix socket={} auth-anonymous=1",
         folder.path("socket").display()
