@@ -9,6 +9,7 @@ mod clock;
 mod editor;
 mod faults;
 mod fonts;
+mod keep_awake;
 mod keys;
 mod loader;
 mod looks;

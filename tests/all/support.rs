@@ -56,13 +56,15 @@ impl Folder {
         image::open(self.path(name)).unwrap().into_rgb8()
     }
 
-    /// The binary, with no display and none of the user's own media.
+    /// The binary, with no display, no D-Bus session and none of the user's own media.
     pub fn command(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_halfshade"));
         command
             .current_dir(self.0.path())
             .env("XDG_DATA_HOME", self.path("data"));
         command.env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        let missing_bus = format!("unix:path={}", self.path("no-bus").display());
+        command.env("DBUS_SESSION_BUS_ADDRESS", missing_bus);
         command
     }
 

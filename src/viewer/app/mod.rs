@@ -25,6 +25,7 @@ use self::fading::Fade;
 use self::following::Reading;
 use self::recovery::Recovery;
 use super::faults::{Faults, Stage};
+use super::keep_awake::KeepAwake;
 use super::loader::Loader;
 use super::overlay::Overlay;
 use super::painter::{Mixer, RenderThread, Shown};
@@ -71,6 +72,7 @@ pub struct App {
     /// The studio's own window, in a show.
     desk: Option<Screen>,
     screen: Screen,
+    _keep_awake: Option<KeepAwake>,
     window_size: [u32; 2],
     /// Its size before and after it grew for the studio.
     grown: Option<[[u32; 2]; 2]>,
@@ -117,6 +119,7 @@ impl App {
         overlay.greet();
         let mut app = Self {
             is_quitting: false,
+            _keep_awake: options.show.then(|| KeepAwake::start(&screen.window)),
             player: Player::new(&options),
             painter: RenderThread::start(&screen.gpu, options.fps, mailbox.clone()),
             playlist: Playlist::of(&options.playlist),

@@ -10,6 +10,7 @@ mod findings;
 mod harness;
 mod input;
 mod input_audio;
+mod keep_awake;
 mod midi;
 mod moments;
 mod osc;

@@ -13,7 +13,7 @@ use crate::support::{Folder, Run};
 
 const NOBODY: u32 = 65_534;
 
-struct Sway {
+pub struct Sway {
     _viewer: Process,
     _server: Process,
     home: Folder,
@@ -22,6 +22,11 @@ struct Sway {
 impl Sway {
     /// Opens `a.glsl` at 200x100, as a floating window at the top left.
     fn open(folder: &Folder, scale: u32) -> Self {
+        Self::open_with(folder, scale, "")
+    }
+
+    /// Opens `a.glsl` as [`Self::open`] does, with further command-line `options`.
+    pub fn open_with(folder: &Folder, scale: u32, options: &str) -> Self {
         let home = Folder::new();
         let rules = "xwayland disable\nfor_window [title=halfshade] floating enable";
         home.write(
@@ -48,6 +53,7 @@ impl Sway {
         let mut viewer = folder.command();
         viewer
             .args("a.glsl --size 200x100 --fps 20 --sharp".split(' '))
+            .args(options.split_whitespace())
             .env("WAYLAND_DISPLAY", home.path("wayland-1"));
         viewer.stderr(File::create(home.path("stderr")).unwrap());
         Self {
@@ -71,7 +77,7 @@ impl Sway {
 
     /// The window's entry in sway's tree, once that satisfies `holds`.
     #[track_caller]
-    fn wait_for_window(&self, holds: impl Fn(&Value) -> bool) -> Value {
+    pub fn wait_for_window(&self, holds: impl Fn(&Value) -> bool) -> Value {
         fn find(node: &Value) -> Option<&Value> {
             let children = ["nodes", "floating_nodes"]
                 .into_iter()
