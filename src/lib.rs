@@ -40,6 +40,8 @@ mod diagnose;
 mod diagnostic;
 mod disk;
 #[cfg(feature = "app")]
+mod editor_link;
+#[cfg(feature = "app")]
 mod export;
 mod formats;
 #[cfg(feature = "app")]
@@ -61,6 +63,7 @@ mod render;
 mod syntax;
 #[cfg(feature = "app")]
 mod terminal;
+mod threads;
 #[cfg(feature = "app")]
 mod viewer;
 

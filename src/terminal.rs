@@ -25,9 +25,9 @@ pub fn notice(text: impl Display) {
     let _ = stderr().write_all(printable_lines(text).as_bytes());
 }
 
-/// Says which faster adapters had to give way to it.
-pub fn note_passed_over(gpu: &crate::Gpu) {
-    for cause in &gpu.passed_over {
+/// Says which faster adapters could not draw, so that `gpu` is used instead.
+pub fn note_rejected_adapters(gpu: &crate::Gpu) {
+    for cause in gpu.rejected_adapters.iter() {
         notice(format!("note: {cause}; using {} instead", gpu.name()));
     }
 }

@@ -9,7 +9,7 @@ use crate::export::video::{Codecs, Container};
 use crate::formats::default_media_folder;
 use crate::media::audio::device::SoundInput;
 use crate::media::ffmpeg::ask;
-use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal};
+use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal, viewer};
 
 /// Each feature, and what is lost without it.
 const FEATURES: [(Features, &str, &str); 4] = [
@@ -34,11 +34,13 @@ const FEATURES: [(Features, &str, &str); 4] = [
         "only the driver's own cache is used",
     ),
 ];
-const FILMS: [(Container, &str); 3] = [
+const VIDEO_FORMATS: [(Container, &str); 3] = [
     (Container::Mp4, "MP4"),
     (Container::WebM, "WebM"),
     (Container::Mov, "MOV"),
 ];
+const NO_AUDIO: &str =
+    "no device; the window is silent, and exports still have sound (on Linux, install PipeWire or PulseAudio)";
 const GET_FFMPEG: &str = if cfg!(target_os = "macos") {
     "brew install ffmpeg"
 } else if cfg!(windows) {
@@ -58,50 +60,52 @@ impl Doctor {
     /// Fails only if nothing can be drawn.
     pub(super) fn run(self) -> Outcome {
         say("halfshade", env!("CARGO_PKG_VERSION"));
-        for adapter in Gpu::adapters(&Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle())) {
-            let wgpu::AdapterInfo {
-                name,
-                device_type,
-                backend,
-                driver,
-                driver_info,
-                ..
-            } = adapter.get_info();
-            say(
-                "adapter",
-                format!("{name} ({device_type:?}, {backend:?}, {driver} {driver_info})"),
-            );
+        list_adapters();
+        let drawing = Gpu::new(self.adapter.as_deref()).and_then(|gpu| examine_gpu(&gpu));
+        match &drawing {
+            Ok(()) => say("drawing", "works"),
+            Err(error) => say("drawing", &error.diagnostics()[0].message),
         }
-        let drawing = Gpu::new(self.adapter.as_deref()).and_then(|gpu| examine(&gpu));
-        drawing.iter().for_each(|()| say("drawing", "works"));
-        drawing
-            .as_ref()
-            .err()
-            .into_iter()
-            .for_each(|error| say("drawing", &error.diagnostics()[0].message));
         if cfg!(target_os = "linux") {
-            let display = ["WAYLAND_DISPLAY", "DISPLAY"]
-                .into_iter()
-                .find_map(|name| Some((name, std::env::var(name).ok()?)));
-            say(
-                "display",
-                display.map_or("none; all commands work but the window".into(), |(name, value)| {
-                    format!("{name}={value}")
-                }),
-            );
+            say("display", describe_display());
         }
-        let no_audio =
-            "no device; the window is silent, and exports still have sound (on Linux, install PipeWire or PulseAudio)";
-        say("audio", playback::describe_device().unwrap_or(no_audio.into()));
-        SoundInput::all()
-            .into_iter()
-            .for_each(|input| say("sound input", input.name));
-        ffmpeg();
-        default_media_folder()
-            .into_iter()
-            .for_each(|folder| say("media folder", folder.display()));
+        if drawing.is_ok() {
+            match viewer::describe_presentation(self.adapter.as_deref()) {
+                Ok(presentation) => say("window", presentation),
+                Err(error) => say("window", format!("no; {}", error.diagnostics()[0].message)),
+            }
+        }
+        say("audio", playback::describe_device().unwrap_or(NO_AUDIO.into()));
+        for input in SoundInput::all() {
+            say("sound input", input.name);
+        }
+        examine_ffmpeg();
+        if let Some(folder) = default_media_folder() {
+            say("media folder", folder.display());
+        }
         drawing.map_err(|_| Failure::Reported)
     }
+}
+
+fn list_adapters() {
+    let instance = Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+    for adapter in Gpu::adapters(&instance) {
+        let info = adapter.get_info();
+        let kind = format!("{:?}, {:?}", info.device_type, info.backend);
+        say(
+            "adapter",
+            format!("{} ({kind}, {} {})", info.name, info.driver, info.driver_info),
+        );
+    }
+}
+
+fn describe_display() -> String {
+    for variable in ["WAYLAND_DISPLAY", "DISPLAY"] {
+        if let Ok(value) = std::env::var(variable) {
+            return format!("{variable}={value}");
+        }
+    }
+    "none; all commands work but the window".into()
 }
 
 fn say(subject: &str, finding: impl ToString) {
@@ -112,40 +116,37 @@ fn say(subject: &str, finding: impl ToString) {
     ));
 }
 
-fn examine(gpu: &Gpu) -> Result<()> {
-    let advice = if gpu.is_software() {
-        "; it is software, and slow, so install your GPU's own driver"
-    } else {
-        ""
-    };
-    gpu.passed_over.iter().for_each(|cause| say("passed over", cause));
-    say("in use", format!("{}{advice}", gpu.name()));
-    for (feature, name, without) in FEATURES {
-        say(
-            name,
-            if gpu.has(feature) {
-                "yes".into()
-            } else {
-                format!("no; {without}")
-            },
-        );
+fn examine_gpu(gpu: &Gpu) -> Result<()> {
+    for cause in gpu.rejected_adapters.iter() {
+        say("passed over", cause);
     }
-    say(
-        "largest canvas",
-        format!("{} pixels a side", gpu.device.limits().max_texture_dimension_2d),
-    );
+    let mut in_use = gpu.name();
+    if gpu.is_software() {
+        in_use += "; it is software, and slow, so install your GPU's own driver";
+    }
+    say("in use", in_use);
+    for (feature, name, without) in FEATURES {
+        if gpu.has(feature) {
+            say(name, "yes");
+        } else {
+            say(name, format!("no; {without}"));
+        }
+    }
+    let largest_side = gpu.caps.limits.max_texture_dimension_2d;
+    say("largest canvas", format!("{largest_side} pixels a side"));
+
     let project = Project::from_source(
         "doctor.glsl",
         "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }",
     )?;
     let scene = Scene::build(gpu, project, &SceneOptions::default())?;
-    say("exports take", format!("the {} path", scene.plan().path()));
+    say("shaders take", format!("the {} path", scene.plan().path()));
     let mut renderer = Renderer::new(scene, [8, 8])?;
     renderer.draw(&Frame::default()).and_then(|()| renderer.finish())
 }
 
 /// Prints ffmpeg's version, and the encoders that each video format would use.
-fn ffmpeg() {
+fn examine_ffmpeg() {
     let (Some(banner), Some(encoder_list)) = (ask("-version"), ask("-encoders")) else {
         say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
         return;
@@ -153,7 +154,7 @@ fn ffmpeg() {
     // The banner starts with "ffmpeg version 5.1.9 Copyright".
     let name_and_version = banner.split(" Copyright").next().unwrap_or_default();
     say("ffmpeg", name_and_version.trim_start_matches("ffmpeg "));
-    for (container, name) in FILMS {
+    for (container, name) in VIDEO_FORMATS {
         match Codecs::from_list(container, &encoder_list) {
             Ok(Codecs { video, audio }) => say(name, format!("yes, with {video} and {audio}")),
             Err(error) => say(name, format!("no; {}", error.diagnostics()[0].message)),

@@ -126,7 +126,7 @@ pub struct Compiling {
     path: DrawPath,
     /// How many rounds of its loops one pixel may run before the frame fails
     #[arg(long, value_name = "ROUNDS", default_value_t = SceneOptions::DEFAULT_LOOP_BUDGET)]
-    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(SceneOptions::MOST_LOOP_BUDGET)))]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=i64::from(SceneOptions::MAX_LOOP_BUDGET)))]
     loop_budget: u32,
     /// Lets the shader open this device; without it, the shader gets a stand-in
     #[arg(long, value_enum, value_name = "DEVICE", value_delimiter = ',')]
@@ -159,7 +159,7 @@ pub struct Drawing {
     /// The moment to draw, or where the clock starts, in seconds
     #[arg(long, value_name = "T", value_parser = seconds, allow_negative_numbers = true)]
     pub time: Option<f64>,
-    /// Frames a second; in the window, the most [default: the input's, or 60]
+    /// Frames a second; in the window, the most [default: the input's, or 60; the window follows the screen]
     #[arg(long, value_name = "N", value_parser = rate)]
     pub fps: Option<f64>,
     /// Holds the mouse button there, in pixels from the bottom left
@@ -188,7 +188,7 @@ impl Drawing {
     }
 
     pub fn gpu(&self) -> Result<Gpu> {
-        Gpu::new(self.adapter.as_deref()).inspect(crate::terminal::note_passed_over)
+        Gpu::new(self.adapter.as_deref()).inspect(crate::terminal::note_rejected_adapters)
     }
 }
 

@@ -14,7 +14,7 @@ use crate::formats::gallery_name;
 use crate::interrupt;
 use crate::media::audio::device::SoundInput;
 use crate::syntax::files;
-use crate::{DrawPath, Footage, LoadOptions, Project, SceneOptions, Sensor, Setting, disk, limits, terminal, viewer};
+use crate::{Footage, LoadOptions, Project, Sensor, Setting, disk, limits, terminal, viewer};
 
 #[derive(Args)]
 pub struct View {
@@ -110,14 +110,10 @@ impl View {
             scene.allowed.push(Sensor::Microphone);
             scene.sound_input = Some(name);
         }
-        let path = if scene.path == DrawPath::Auto {
-            DrawPath::Fragment
-        } else {
-            scene.path
-        };
+        let has_video_input = load.filtering.inputs.iter().any(|footage| footage.timing().is_some());
+        let is_rate_given = self.drawing.fps.is_some() || has_video_input;
         let outcome = viewer::run(viewer::Options {
-            shader,
-            playlist,
+            shaders: playlist,
             transition,
             show: performing.show,
             fullscreen: performing.fullscreen,
@@ -126,9 +122,9 @@ impl View {
             fade: performing.fade,
             osc: performing.osc,
             midi: performing.midi_port.or(performing.midi.then(String::new)),
-            fps: load.filtering.fps,
+            fps: is_rate_given.then_some(load.filtering.fps),
             load,
-            scene: SceneOptions { path, ..scene },
+            scene,
             adapter: self.drawing.adapter,
             size: self
                 .drawing
@@ -149,7 +145,7 @@ impl View {
             timings: self.timings,
             follows_editor: self.follow_editor,
             inspection,
-            viewing: self.inspecting.viewing(),
+            display: self.inspecting.viewing(),
         });
         interrupt::exit_with(i32::from(outcome.inspect_err(|error| terminal::notice(error)).is_err()))
     }

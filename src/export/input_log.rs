@@ -1,4 +1,4 @@
-//! The frames that led up to a moment of a shader with state, and their form as text.
+//! The frames that led up to a picture of a shader with state, and how they are stored as text.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -11,18 +11,19 @@ use crate::render::{Frame, Keyboard, ParameterValues, Viewpoint};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum InputLog {
-    /// They came at an even pace, with the moment's own input, or nobody kept them.
+    /// The frames came at an even rate with the picture's own input, or nobody kept them.
     #[default]
     Even,
-    /// From frame 0 to the moment's own. They set only those parameters that changed on the way.
+    /// The frames from one with empty buffers up to the picture's own, so at least one. They set only the parameters
+    /// that changed on the way.
     Frames(Arc<[Frame]>),
-    /// No play can get there, for this reason.
+    /// No replay can reach the picture, for this reason.
     Lost(String),
 }
 
 /// A frame as it is stored. Each is a line of JSON, with only the fields that differ from the line before.
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct StoredFrame {
     time: f64,
     delta: f32,
     rate: f32,
@@ -37,55 +38,49 @@ struct Stored {
     beat_lead: f32,
 }
 
-/// For each of the keyboard's rows, the codes that are on.
+/// How many fields a [`StoredFrame`] has.
+const FIELD_COUNT: usize = 11;
+
+/// For each row of the keyboard texture, the codes of the keys that are on.
 pub type Keys = [Vec<u8>; 4];
 
 pub fn keys_of(keyboard: &Keyboard) -> Keys {
-    keyboard
-        .0
-        .each_ref()
-        .map(|row| (0..=u8::MAX).filter(|&key| row[usize::from(key)] != 0).collect())
+    let codes_in = |row: &[u8; 256]| (0..=u8::MAX).filter(|&code| row[usize::from(code)] != 0).collect();
+    keyboard.0.each_ref().map(codes_in)
 }
 
 pub fn keyboard_of(keys: &Keys) -> Keyboard {
-    Keyboard(Arc::new(keys.each_ref().map(|on| {
-        std::array::from_fn(|key| if on.contains(&(key as u8)) { 255 } else { 0 })
-    })))
+    let mut rows = [[0; 256]; 4];
+    for (row, codes) in rows.iter_mut().zip(keys) {
+        for &code in codes {
+            row[usize::from(code)] = 255;
+        }
+    }
+    Keyboard(Arc::new(rows))
 }
 
-/// It is ASCII, as a compressed text chunk needs.
+/// Returns the stored form of `frames`. It is ASCII, as a compressed text chunk needs.
 pub fn write(frames: &[Frame]) -> String {
-    let (mut text, mut last) = (String::new(), Map::new());
+    let mut text = String::new();
+    let mut last_fields = Map::new();
     for frame in frames {
-        let Frame {
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
-            viewpoint,
-            restarted,
-            beat_lead,
-            ..
-        } = *frame;
-        let (keys, set) = (keys_of(&frame.keyboard), BTreeMap::clone(&frame.parameters.0));
-        // By way of text, so that a 32-bit float keeps its few digits.
-        let line = serde_json::to_string(&Stored {
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
-            keys,
-            set,
-            viewpoint,
-            restarted,
-            beat_lead,
-        });
-        let mut fields: Map<_, _> = line.and_then(|line| serde_json::from_str(&line)).unwrap_or_default();
-        fields.retain(|name, value| last.insert(name.clone(), value.clone()).as_ref() != Some(value));
+        let stored = StoredFrame {
+            time: frame.time,
+            delta: frame.delta,
+            rate: frame.rate,
+            date: frame.date,
+            mouse: frame.mouse,
+            pointer: frame.pointer,
+            keys: keys_of(&frame.keyboard),
+            set: BTreeMap::clone(&frame.parameters.0),
+            viewpoint: frame.viewpoint,
+            restarted: frame.restarted,
+            beat_lead: frame.beat_lead,
+        };
+        // Going through text lets a 32-bit float keep its few digits.
+        let parsed = serde_json::to_string(&stored).and_then(|line| serde_json::from_str(&line));
+        let mut fields: Map<_, _> = parsed.unwrap_or_default();
+        fields.retain(|name, value| last_fields.insert(name.clone(), value.clone()).as_ref() != Some(value));
         for unit in Value::Object(fields).to_string().encode_utf16() {
             match u8::try_from(unit).ok().filter(u8::is_ascii) {
                 Some(byte) => text.push(byte.into()),
@@ -97,49 +92,50 @@ pub fn write(frames: &[Frame]) -> String {
     text
 }
 
-pub fn read(text: &str) -> Option<Vec<Frame>> {
-    let (mut frames, mut fields, mut frame) = (Vec::new(), Map::new(), Frame::default());
-    for (number, line) in (0..limits::REMEMBERED_FRAMES).zip(text.lines()) {
+/// Parses the frames up to frame `last_number`. Returns None if the text is damaged.
+pub fn read(text: &str, last_number: u32) -> Option<Vec<Frame>> {
+    let count = u32::try_from(text.lines().count()).ok()?;
+    if count == 0 || count > limits::REMEMBERED_FRAMES {
+        return None;
+    }
+    let first_number = last_number.checked_sub(count - 1)?;
+
+    let mut frames: Vec<Frame> = Vec::new();
+    let mut fields = Map::new();
+    for (number, line) in (first_number..=last_number).zip(text.lines()) {
         let changes: Map<_, _> = serde_json::from_str(line).ok()?;
-        let [has_keys, has_values] = ["keys", "set"].map(|name| changes.contains_key(name));
+        let has_new_keys = changes.contains_key("keys");
+        let has_new_values = changes.contains_key("set");
         fields.extend(changes);
-        let Stored {
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
-            keys,
-            set,
-            viewpoint,
-            restarted,
-            beat_lead,
-        } = Stored::deserialize(&fields).ok()?;
-        if set.len() > limits::PARAMETERS || fields.len() > 11 || keys.iter().any(|row| row.len() > 256) {
+        let stored = StoredFrame::deserialize(&fields).ok()?;
+        let has_too_many_keys = stored.keys.iter().any(|row| row.len() > 256);
+        if stored.set.len() > limits::PARAMETERS || fields.len() > FIELD_COUNT || has_too_many_keys {
             return None;
         }
-        let keyboard = if has_keys { keyboard_of(&keys) } else { frame.keyboard };
-        let parameters = if has_values {
-            ParameterValues(Arc::new(set))
-        } else {
-            frame.parameters
+        // Frames share their keyboard and their values until those change.
+        let keyboard = match frames.last() {
+            Some(last) if !has_new_keys => last.keyboard.clone(),
+            _ => keyboard_of(&stored.keys),
         };
-        frame = Frame {
+        let parameters = match frames.last() {
+            Some(last) if !has_new_values => last.parameters.clone(),
+            _ => ParameterValues(Arc::new(stored.set)),
+        };
+        frames.push(Frame {
             number,
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
+            time: stored.time,
+            delta: stored.delta,
+            rate: stored.rate,
+            date: stored.date,
+            mouse: stored.mouse,
+            pointer: stored.pointer,
             keyboard,
             parameters,
-            viewpoint,
-            restarted,
-            beat_lead,
-        };
-        frames.push(frame.clone());
+            viewpoint: stored.viewpoint,
+            restarted: stored.restarted,
+            beat_lead: stored.beat_lead,
+        });
     }
-    Some(frames)
+    let starts_with_empty_buffers = first_number == 0 || frames[0].restarted == first_number;
+    starts_with_empty_buffers.then_some(frames)
 }

@@ -1,19 +1,19 @@
-//! Takes the pictures of an export: a region of any frame of a play, with all the samples of its exposure.
+//! Renders the pictures of an export: a region of any frame, with all the samples of its exposure.
 
 use std::ops::Range;
 
 use super::exposure::{Exposure, Sample};
 use crate::diagnostic::Result;
 use crate::render::{
-    Accumulator, Averaging, DisplaySettings, Executor, GpuPicture, PackedFormat, Packer, Readback, ReadbackPool,
-    Region, Viewport,
+    Accumulator, Averaging, DisplaySettings, DrawOptions, GpuPicture, PackedFormat, Packer, Readback, ReadbackPool,
+    Region, Rollback, Viewport,
 };
 use crate::{Frame, Renderer, Scene};
 
-/// The frame of each number.
+/// Returns the time and the input of the frame with a given number.
 pub type Play<'a> = &'a (dyn Fn(u32) -> Frame + Sync);
 
-/// Is told how much of some work is done, from 0 to 1.
+/// Is called with the fraction of some work that is done, from 0 to 1.
 pub type Report<'a> = &'a dyn Fn(f64);
 
 pub struct OfflineRenderer {
@@ -21,91 +21,86 @@ pub struct OfflineRenderer {
     scene: Scene,
     size: [u32; 2],
     exposure: Exposure,
-    pattern: Vec<Sample>,
+    samples: Vec<Sample>,
     /// How many times wider and higher than the picture the passes are drawn.
     scale: u32,
-    /// Made for the size of the last region.
-    rig: Option<Rig>,
+    /// The renderer for the size of the last region.
+    region_renderer: Option<RegionRenderer>,
     packer: Option<Packer>,
 }
 
-struct Rig {
+struct RegionRenderer {
     renderer: Renderer,
-    /// None where the last drawing is the picture.
+    /// Averages the samples. It is None where a single draw is the picture.
     accumulator: Option<Accumulator>,
 }
 
+/// One frame that has to be drawn for a picture.
 #[derive(Clone)]
-struct Drawing {
+struct Draw {
+    /// The number of the frame in the simulation.
     step: u32,
-    /// With its delay as a share of that step.
+    /// The sample, with its delay as a fraction of that step.
     sample: Sample,
-    /// Whether it is part of the picture, and does not only lead up to it.
-    counts: bool,
-    /// Whether the buffers are to forget it.
-    is_taken_back: bool,
+    /// Whether the frame is part of the picture. Otherwise it is preroll, which only advances the state.
+    is_visible: bool,
+    /// Whether the frame is rolled back afterwards, so that it leaves no state behind.
+    is_rolled_back: bool,
 }
 
-/// Those of the picture of frame `preroll.end`. A scene with state goes on playing while the shutter is open, and each
-/// sample is a look aside from that play.
-fn drawings(
+/// Lists the draws for the picture of frame `preroll.end`. A scene with state goes on playing while the shutter is open,
+/// and each sample is drawn from the state at its moment and then rolled back.
+fn draws_for(
     exposure: Exposure,
-    pattern: &[Sample],
+    samples: &[Sample],
     keeps_state: bool,
     preroll: Range<u32>,
-) -> impl Iterator<Item = Drawing> + Clone {
-    let is_taken_back = keeps_state && (exposure.shutter > 0.0 || exposure.steps_per_frame < 1.0);
-    let (preroll, shown) = match exposure.accumulate {
-        Some(count) if keeps_state => (0..count - 1, count - 1..count),
-        Some(count) => (0..0, 0..count),
-        None => (preroll.clone(), preroll.end..preroll.end + 1),
+) -> impl Iterator<Item = Draw> + Clone {
+    let is_rolled_back = keeps_state && (exposure.shutter > 0.0 || exposure.steps_per_frame < 1.0);
+    let (first_step, visible_steps) = match exposure.accumulate {
+        Some(count) if keeps_state => (0, count - 1..count),
+        Some(count) => (0, 0..count),
+        None => (preroll.start, preroll.end..preroll.end + 1),
     };
-    let samples = shown.flat_map(move |step| pattern.iter().map(move |sample| (step, *sample)));
-    let timed = samples.scan(preroll.start, move |next, (step, sample)| {
-        let delay = sample.delay * exposure.steps_per_frame;
-        let whole_steps = if keeps_state { delay as u32 } else { 0 };
-        let (step, sample) = (
-            step + whole_steps,
-            Sample {
-                delay: delay - f64::from(whole_steps),
-                ..sample
-            },
-        );
-        let before = if keeps_state {
-            std::mem::replace(next, step)..step
-        } else {
-            0..0
-        };
-        let leading = move |step| Drawing {
+    let visible = visible_steps.flat_map(move |step| samples.iter().map(move |&sample| (step, sample)));
+    let with_preroll = visible.scan(first_step, move |next_step, (mut step, mut sample)| {
+        sample.delay *= exposure.steps_per_frame;
+        let mut preroll = 0..0;
+        if keeps_state {
+            step += sample.delay as u32;
+            sample.delay = sample.delay.fract();
+            preroll = *next_step..step;
+            *next_step = step;
+        }
+        let preroll_draw = move |step| Draw {
             step,
             sample: Sample { delay: 0.0, ..sample },
-            counts: false,
-            is_taken_back: false,
+            is_visible: false,
+            is_rolled_back: false,
         };
-        Some(before.map(leading).chain([Drawing {
+        let visible_draw = Draw {
             step,
             sample,
-            counts: true,
-            is_taken_back,
-        }]))
+            is_visible: true,
+            is_rolled_back,
+        };
+        Some(preroll.map(preroll_draw).chain([visible_draw]))
     });
-    timed.flatten()
+    with_preroll.flatten()
 }
 
 impl OfflineRenderer {
-    /// For pictures of `size`, which may be more than the GPU can hold at once.
+    /// Creates a renderer for pictures of `size`, which may be more than the GPU can hold at once.
     pub fn new(scene: Scene, size: [u32; 2], exposure: Exposure) -> Result<Self> {
         exposure.check(&scene)?;
-        let pattern = exposure.pattern_for(&scene);
-        let scale = exposure.scale(&scene, size);
         Ok(Self {
             viewing: DisplaySettings::default(),
+            samples: exposure.pattern_for(&scene),
+            scale: exposure.scale(&scene, size),
             scene,
             size,
             exposure,
-            pattern,
-            scale,
-            rig: None,
+            region_renderer: None,
             packer: None,
         })
     }
@@ -122,10 +117,12 @@ impl OfflineRenderer {
         self.exposure
     }
 
+    /// Returns how many times wider and higher than the picture the passes are drawn.
     pub fn scale(&self) -> u32 {
         self.scale
     }
 
+    /// Returns the region that covers the whole picture.
     pub fn whole(&self) -> Region {
         Region {
             corner: [0; 2],
@@ -133,19 +130,23 @@ impl OfflineRenderer {
         }
     }
 
-    /// Makes `roll` give such bytes and no pictures, if the GPU is the quicker way to them. Returns whether it does.
-    pub fn pack(&mut self, packing: PackedFormat) -> Result<bool> {
+    /// Makes [`Self::roll`] return bytes in `format` instead of pictures, if the GPU is the faster way to convert them.
+    /// Returns whether it will.
+    pub fn pack(&mut self, format: PackedFormat) -> Result<bool> {
         let gpu = self.scene.gpu();
-        let is_quicker = self.scene.exact.converts_on_gpu() && packing.fits(gpu, self.size);
-        self.packer = is_quicker.then(|| Packer::new(gpu, packing, self.size)).transpose()?;
-        Ok(is_quicker)
+        self.packer = None;
+        if self.scene.exact.converts_on_gpu() && format.fits(gpu, self.size) {
+            self.packer = Some(Packer::new(gpu, format, self.size)?);
+        }
+        Ok(self.packs())
     }
 
+    /// Returns whether frames are converted to their output format on the GPU.
     pub fn packs(&self) -> bool {
         self.packer.is_some()
     }
 
-    /// Draws `region` of frame `number`, after the frames before it if the scene keeps state.
+    /// Renders `region` of frame `number`, after the frames before it if the scene keeps state, and waits for it.
     pub fn shoot(
         &mut self,
         play: Play,
@@ -154,126 +155,115 @@ impl OfflineRenderer {
         pool: &ReadbackPool,
         report: Report,
     ) -> Result<Readback> {
-        let (executor, picture) = self.expose(play, number, region, report)?;
-        executor.read(&picture, pool)
+        let (renderer, picture) = self.draw_samples(play, number, region, report)?;
+        renderer.read(&picture, pool)
     }
 
-    /// Like `shoot`, for a whole frame of a film. It is ready only after the next, or after `stop`.
+    /// Renders a whole frame of a video without waiting for it. The readback is ready only after the next call, or
+    /// after [`Self::stop`].
     pub fn roll(&mut self, play: Play, number: u32, pool: &ReadbackPool, report: Report) -> Result<Readback> {
-        let (gpu, packer) = (self.scene.gpu().clone(), self.packer.clone());
-        let (executor, picture) = self.expose(play, number, self.whole(), report)?;
+        let gpu = self.scene.gpu().clone();
+        let packer = self.packer.clone();
+        let (renderer, picture) = self.draw_samples(play, number, self.whole(), report)?;
         let readback = match packer {
-            Some(packer) => packer.copy(&gpu, executor.encoder(), &picture, pool),
-            None => pool.copy(&gpu, executor.encoder(), &picture),
+            Some(packer) => packer.copy(&gpu, renderer.encoder(), &picture, pool)?,
+            None => pool.copy(&gpu, renderer.encoder(), &picture)?,
         };
-        executor.submit(readback?)
+        renderer.submit_readback(readback)
     }
 
     /// Waits for the last frame.
     pub fn stop(&mut self) -> Result<()> {
-        self.rig.as_mut().map_or(Ok(()), |rig| rig.renderer.finish())
+        match &mut self.region_renderer {
+            Some(region_renderer) => region_renderer.renderer.finish(),
+            None => Ok(()),
+        }
     }
 
-    /// Gives the texture that will hold the picture.
-    fn expose(
+    /// Draws all samples of a picture. Returns the renderer, and the texture that will hold the picture.
+    fn draw_samples(
         &mut self,
         play: Play,
         number: u32,
         region: Region,
         report: Report,
-    ) -> Result<(&mut Executor, GpuPicture)> {
-        let rig = self.rig_for(region.size)?;
-        let Rig { renderer, accumulator } = self.rig.insert(rig);
-        let view = |sample: &Sample| Viewport {
-            whole: self.size.map(|side| side * self.scale),
-            offset: [0, 1].map(|axis| (region.corner[axis] * self.scale) as f32 + sample.offset[axis]),
+    ) -> Result<(&mut Renderer, GpuPicture)> {
+        let region_renderer = self.take_region_renderer(region.size)?;
+        let RegionRenderer { renderer, accumulator } = self.region_renderer.insert(region_renderer);
+        let scale = self.scale;
+        let viewport_of = |sample: &Sample| Viewport {
+            picture_size: self.size.map(|side| side * scale),
+            offset: [0, 1].map(|axis| (region.corner[axis] * scale) as f32 + sample.offset[axis]),
         };
-        renderer.executor.set_view(view(&self.pattern[0]));
-        let (exposure, keeps_state) = (self.exposure, self.scene.keeps_state());
-        let drawings = drawings(
-            exposure,
-            &self.pattern,
-            keeps_state,
-            renderer.executor.first_frame_to_draw(number)..number,
-        );
-        let (total, mut place) = (drawings.clone().count(), 0);
-        for (
-            index,
-            Drawing {
-                step,
-                sample,
-                counts,
-                is_taken_back,
-            },
-        ) in drawings.enumerate()
-        {
-            let frame = play(if exposure.accumulate.is_some() { number } else { step });
-            let delay = sample.delay * f64::from(frame.delta);
-            let [year, month, day, seconds] = frame.date;
-            let date = [year, month, day, seconds + delay as f32];
-            let mouse = frame.mouse.map(|at| at * self.scale as f32);
-            let pointer = frame.pointer.map(|at| at * self.scale as f32);
-            renderer.executor.set_view(view(&sample));
-            if is_taken_back {
-                renderer.finish()?;
+        renderer.set_viewport(viewport_of(&self.samples[0]));
+        let goal = Frame { number, ..play(number) };
+        let preroll = renderer.first_frame_to_draw(&goal)..number;
+        let draws = draws_for(self.exposure, &self.samples, self.scene.keeps_state(), preroll);
+
+        let draw_count = draws.clone().count();
+        let mut sample_index = 0;
+        for (index, draw) in draws.enumerate() {
+            // An accumulated picture is drawn with the clock stopped.
+            let is_clock_stopped = self.exposure.accumulate.is_some();
+            let mut frame = play(if is_clock_stopped { number } else { draw.step });
+            let delay = draw.sample.delay * f64::from(frame.delta);
+            frame.number = draw.step;
+            frame.time += delay;
+            frame.date[3] += delay as f32;
+            frame.mouse = frame.mouse.map(|position| position * scale as f32);
+            frame.pointer = frame.pointer.map(|position| position * scale as f32);
+
+            renderer.set_viewport(viewport_of(&draw.sample));
+            let rollback = if draw.is_rolled_back {
+                Rollback::Expected
+            } else {
+                Rollback::Never
+            };
+            renderer.draw_with(&frame, DrawOptions::uncancellable(rollback))?;
+            if draw.is_visible
+                && let Some(accumulator) = accumulator
+            {
+                accumulator.record(renderer.encoder(), sample_index);
+                sample_index += 1;
             }
-            renderer.draw(&Frame {
-                number: step,
-                time: frame.time + delay,
-                date,
-                mouse,
-                pointer,
-                ..frame
-            })?;
-            if let Some(accumulator) = accumulator.as_mut().filter(|_| counts) {
-                accumulator.record(renderer.executor.encoder(), place);
-                place += 1;
+            if draw.is_rolled_back {
+                renderer.roll_back()?;
             }
-            if is_taken_back {
-                renderer.finish()?;
-                renderer.executor.roll_back();
-            }
-            report((index + 1) as f64 / total as f64);
+            report((index + 1) as f64 / draw_count as f64);
         }
-        let picture = accumulator
-            .as_ref()
-            .map_or(renderer.executor.canvas(), |accumulator| &accumulator.mean)
-            .clone();
-        Ok((&mut renderer.executor, picture))
+        let picture = match accumulator {
+            Some(accumulator) => accumulator.mean.clone(),
+            None => renderer.canvas(),
+        };
+        Ok((renderer, picture))
     }
 
-    fn rig_for(&mut self, region: [u32; 2]) -> Result<Rig> {
-        let size = region.map(|side| side * self.scale);
-        let mut renderer = match self.rig.take() {
-            Some(rig) if rig.renderer.size() == size => return Ok(rig),
-            Some(rig) => rig.renderer,
+    /// Returns the renderer of the last region, resized for a region of `region_size` if necessary.
+    fn take_region_renderer(&mut self, region_size: [u32; 2]) -> Result<RegionRenderer> {
+        let size = region_size.map(|side| side * self.scale);
+        let mut renderer = match self.region_renderer.take() {
+            Some(last) if last.renderer.size() == size => return Ok(last),
+            Some(last) => last.renderer,
             None => Renderer::new(self.scene.clone(), size)?,
         };
         renderer.change(self.scene.clone(), size)?;
-        renderer.executor.viewing = self.viewing;
-        let averaging = Averaging {
-            clamps: self.exposure.clamps,
-            weighs_alpha: self.exposure.weighs_alpha,
+        renderer.set_display_settings(self.viewing);
+
+        // A scene that keeps state accumulates its frames by itself.
+        let frames = match self.exposure.accumulate {
+            Some(count) if !self.scene.keeps_state() => count,
+            _ => 1,
         };
-        // A scene that keeps state gathers its frames by itself.
-        let frames = self
-            .exposure
-            .accumulate
-            .filter(|_| !self.scene.keeps_state())
-            .unwrap_or(1);
-        let count = u64::from(frames) * self.pattern.len() as u64;
-        let accumulator = (count > 1 || self.scale > 1).then(|| {
-            Accumulator::new(
-                self.scene.gpu(),
-                renderer.executor.canvas(),
-                count,
-                self.scale,
-                averaging,
-            )
-        });
-        Ok(Rig {
-            accumulator: accumulator.transpose()?,
-            renderer,
-        })
+        let count = u64::from(frames) * self.samples.len() as u64;
+        let mut accumulator = None;
+        if count > 1 || self.scale > 1 {
+            let averaging = Averaging {
+                clamps: self.exposure.clamps,
+                weighs_alpha: self.exposure.weighs_alpha,
+            };
+            let gpu = self.scene.gpu();
+            accumulator = Some(Accumulator::new(gpu, &renderer.canvas(), count, self.scale, averaging)?);
+        }
+        Ok(RegionRenderer { renderer, accumulator })
     }
 }

@@ -1,4 +1,4 @@
-//! What it takes to draw a picture again, and its form as the text chunks of a PNG.
+//! What it takes to draw a picture again, and how that is stored in the text chunks of a PNG.
 
 use std::fmt::Display;
 use std::fs::File;
@@ -9,77 +9,92 @@ use std::str::FromStr;
 use super::input_log::{self, InputLog};
 use crate::Setting;
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::render::Frame;
+use crate::render::{Frame, Keyboard, Viewpoint};
 
+// The keywords of the chunks that every version writes.
 const SHADER: &str = "Title";
 const TIME: &str = "halfshade:time";
 const NUMBER: &str = "halfshade:frame";
-const PACE: &str = "halfshade:delta,rate";
+const DELTA_AND_RATE: &str = "halfshade:delta,rate";
 const DATE: &str = "halfshade:date";
 const MOUSE: &str = "halfshade:mouse";
 const POINTER: &str = "halfshade:pointer";
 const SIZE: &str = "halfshade:size";
 const PARAMETER: &str = "halfshade:set";
-/// These are left out where they have nothing to tell, and the first release wrote none of them.
+
+// The keywords that version 2 added. Each chunk is left out where it has nothing to say.
 const KEYS: &str = "halfshade:keys";
 const VIEWPOINT: &str = "halfshade:viewpoint";
 const BEAT_LEAD: &str = "halfshade:beat-lead";
 const LOST: &str = "halfshade:lost";
-/// The one chunk that is compressed.
+/// The keyword of the input log, which is the only compressed chunk.
 pub(super) const PAST: &str = "halfshade:past";
-/// More than the longest past takes.
-const PAST_BYTES: usize = 256 << 20;
 
+// The keywords that version 3 added.
+const PATH: &str = "halfshade:path";
+const RESTARTED: &str = "halfshade:restarted";
+
+/// The limit on the decompressed input log, which is more than the longest one takes.
+const MAX_INPUT_LOG_BYTES: usize = 256 << 20;
+
+/// One frame of a shader, with everything that `--like` needs to draw it again.
 #[derive(Clone, Debug, PartialEq)]
 pub struct FrameSnapshot {
-    /// The shader's name, and never its path: pictures get published.
+    /// The shader's name. It is never a path, because pictures get published.
     pub shader: String,
     pub frame: Frame,
-    /// The canvas that the mouse refers to.
+    /// The size of the canvas that the mouse's position refers to.
     pub size: [u32; 2],
-    /// Names and values.
+    /// The parameters' names and values.
     pub parameters: Vec<(String, String)>,
-    pub past: InputLog,
+    /// The frames that led up to this one.
+    pub input_log: InputLog,
+    /// Whether the frame was drawn on the compute path, whose rounding can differ. Older pictures do not say.
+    pub uses_compute: Option<bool>,
 }
 
 impl FrameSnapshot {
-    /// The same on a canvas of another size, with the mouse in the same place of the picture.
+    /// Returns the snapshot for a canvas of another size, with the mouse in the same place of the picture.
     pub fn resized(mut self, size: [u32; 2]) -> Self {
         self.frame = self.frame.resized(self.size, size);
-        if let InputLog::Frames(frames) = &mut self.past {
-            *frames = frames
-                .iter()
-                .map(|frame| frame.clone().resized(self.size, size))
-                .collect();
+        if let InputLog::Frames(frames) = &mut self.input_log {
+            let resize = |frame: &Frame| frame.clone().resized(self.size, size);
+            *frames = frames.iter().map(resize).collect();
         }
         Self { size, ..self }
     }
 
-    /// Those that a shader no longer has are dropped.
+    /// Returns the parameters' values as settings. One that no longer fits the shader is ignored.
     pub fn settings(&self) -> Vec<Setting> {
-        self.parameters
-            .iter()
-            .map(|(name, value)| Setting::if_it_fits(name, value))
-            .collect()
+        let to_setting = |(name, value): &(String, String)| Setting::if_it_fits(name, value);
+        self.parameters.iter().map(to_setting).collect()
     }
 
-    /// Fails if a shader with state cannot be played to it.
-    pub fn check_past(&self) -> Result<()> {
-        let InputLog::Lost(cause) = &self.past else {
+    /// Fails if a shader with state cannot be replayed up to this frame.
+    pub fn check_replay(&self) -> Result<()> {
+        let InputLog::Lost(reason) = &self.input_log else {
             return Ok(());
         };
-        let error = Diagnostic::error(format!(
-            "cannot play to that moment again: the shader keeps state, and {cause}"
-        ));
-        Err(error
-            .hint("a screenshot that is taken after a restart, or after scrubbing back, can be played again")
-            .into())
+        let message = format!("cannot play to that moment again: the shader keeps state, and {reason}");
+        let hint = "a screenshot that is taken after a restart, or after scrubbing back, can be played again";
+        Err(Diagnostic::error(message).hint(hint).into())
     }
 
-    /// Frame `number` of the play that arrives at this moment.
+    /// Returns the number of the frame that a replay starts with. That is 0, unless `#iRestart` has cleared all state since.
+    pub fn first_frame_number(&self) -> u32 {
+        match &self.input_log {
+            InputLog::Frames(frames) => frames[0].number,
+            _ => 0,
+        }
+    }
+
+    /// Returns frame `number` of the replay that arrives at this snapshot.
     pub fn preroll(&self, number: u32) -> Frame {
-        if let InputLog::Frames(frames) = &self.past {
-            return frames.get(number as usize).unwrap_or(&self.frame).clone();
+        if let InputLog::Frames(frames) = &self.input_log {
+            let index = number.saturating_sub(self.first_frame_number());
+            let mut frame = frames.get(index as usize).unwrap_or(&self.frame).clone();
+            frame.number = frame.number.min(number);
+            return frame;
         }
         let mut frame = self.frame.clone();
         if number < frame.number {
@@ -87,92 +102,74 @@ impl FrameSnapshot {
             frame.date[3] -= (self.frame.time - frame.time) as f32;
             frame.number = number;
             // A button that is held was pressed in the first frame.
-            let is_press = number == 0 && frame.mouse[2] > 0.0;
-            frame.mouse[3] = if is_press {
-                frame.mouse[3].abs()
-            } else {
-                -frame.mouse[3].abs()
-            };
+            let is_new_press = number == 0 && frame.mouse[2] > 0.0;
+            frame.mouse[3] = frame.mouse[3].abs().copysign(if is_new_press { 1.0 } else { -1.0 });
         }
         frame
     }
 
-    /// Keywords and texts.
+    /// Returns the keyword and the text of each chunk.
     pub(super) fn chunks(&self) -> Vec<(&'static str, String)> {
-        let Frame {
-            number,
-            time,
-            delta,
-            rate,
-            date,
-            mouse,
-            pointer,
-            ..
-        } = self.frame;
+        let frame = &self.frame;
         let mut chunks = vec![
             (SHADER, self.shader.clone()),
-            (TIME, time.to_string()),
-            (NUMBER, number.to_string()),
-            (PACE, joined([delta, rate])),
-            (DATE, joined(date)),
-            (MOUSE, joined(mouse)),
-            (POINTER, joined(pointer)),
-            (SIZE, joined(self.size)),
+            (TIME, frame.time.to_string()),
+            (NUMBER, frame.number.to_string()),
+            (DELTA_AND_RATE, join_numbers([frame.delta, frame.rate])),
+            (DATE, join_numbers(frame.date)),
+            (MOUSE, join_numbers(frame.mouse)),
+            (POINTER, join_numbers(frame.pointer)),
+            (SIZE, join_numbers(self.size)),
         ];
-        chunks.extend(
-            self.parameters
-                .iter()
-                .map(|(name, value)| (PARAMETER, format!("{name}={value}"))),
-        );
-        let Frame {
-            keyboard,
-            viewpoint,
-            beat_lead,
-            ..
-        } = &self.frame;
-        chunks.extend((*beat_lead != 0.0).then(|| (BEAT_LEAD, beat_lead.to_string())));
-        chunks.extend(
-            (*keyboard != Default::default())
-                .then(|| (KEYS, serde_json::json!(input_log::keys_of(keyboard)).to_string())),
-        );
-        chunks
-            .extend((*viewpoint != Default::default()).then(|| (VIEWPOINT, serde_json::json!(viewpoint).to_string())));
-        match &self.past {
+        for (name, value) in &self.parameters {
+            chunks.push((PARAMETER, format!("{name}={value}")));
+        }
+        if frame.beat_lead != 0.0 {
+            chunks.push((BEAT_LEAD, frame.beat_lead.to_string()));
+        }
+        if frame.keyboard != Keyboard::default() {
+            chunks.push((KEYS, serde_json::json!(input_log::keys_of(&frame.keyboard)).to_string()));
+        }
+        if frame.viewpoint != Viewpoint::default() {
+            chunks.push((VIEWPOINT, serde_json::json!(frame.viewpoint).to_string()));
+        }
+        if frame.restarted != 0 {
+            chunks.push((RESTARTED, frame.restarted.to_string()));
+        }
+        if let Some(uses_compute) = self.uses_compute {
+            chunks.push((PATH, if uses_compute { "compute" } else { "fragment" }.to_owned()));
+        }
+        match &self.input_log {
             InputLog::Even => {}
             InputLog::Frames(frames) => chunks.push((PAST, input_log::write(frames))),
-            InputLog::Lost(cause) => chunks.push((LOST, cause.clone())),
+            InputLog::Lost(reason) => chunks.push((LOST, reason.clone())),
         }
         chunks
     }
 
-    /// The moment that a PNG of ours shows.
+    /// Reads the snapshot in a PNG that halfshade wrote.
     pub fn read(path: &Path) -> Result<Self> {
         let fail = |cause: &dyn Display| Error::file("read", path, cause);
         let file = File::open(path).map_err(|cause| fail(&cause))?;
         let reader = png::Decoder::new(BufReader::new(file)).read_info();
         let reader = reader.map_err(|cause| fail(&format!("it is not a PNG, or is damaged ({cause})")))?;
-        let plain = reader
-            .info()
-            .uncompressed_latin1_text
-            .iter()
-            .map(|one| (one.keyword.as_str(), one.text.clone()));
-        let unicode = reader.info().utf8_text.iter().filter(|one| !one.compressed);
-        let unicode = unicode.filter_map(|one| Some((one.keyword.as_str(), one.get_text().ok()?)));
-        let past = reader
-            .info()
-            .compressed_latin1_text
-            .iter()
-            .find(|one| one.keyword == PAST)
-            .cloned()
-            .map(|mut past| {
-                (
-                    PAST,
-                    past.decompress_text_with_limit(PAST_BYTES)
-                        .and_then(|()| past.get_text())
-                        .unwrap_or_default(),
-                )
-            });
-        let chunks: Vec<_> = plain.chain(unicode).chain(past).collect();
+        let info = reader.info();
+
+        let mut chunks = Vec::new();
+        for chunk in &info.uncompressed_latin1_text {
+            chunks.push((chunk.keyword.as_str(), chunk.text.clone()));
+        }
+        for chunk in info.utf8_text.iter().filter(|chunk| !chunk.compressed) {
+            if let Ok(text) = chunk.get_text() {
+                chunks.push((chunk.keyword.as_str(), text));
+            }
+        }
+        if let Some(chunk) = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == PAST) {
+            let mut chunk = chunk.clone();
+            let decompressed = chunk.decompress_text_with_limit(MAX_INPUT_LOG_BYTES);
+            chunks.push((PAST, decompressed.and_then(|()| chunk.get_text()).unwrap_or_default()));
+        }
+
         if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
             return Err(fail(
                 &"it does not tell its moment; only a PNG as halfshade wrote it does",
@@ -181,74 +178,74 @@ impl FrameSnapshot {
         Self::parse(&chunks).ok_or_else(|| fail(&"the moment in its text chunks is damaged"))
     }
 
+    /// Returns None if a chunk is missing or damaged.
     fn parse(chunks: &[(&str, String)]) -> Option<Self> {
-        let texts = |wanted| {
-            chunks
-                .iter()
-                .filter(move |(keyword, _)| *keyword == wanted)
-                .map(|(_, text)| text.as_str())
+        let texts_of = |wanted| {
+            let matching = chunks.iter().filter(move |(keyword, _)| *keyword == wanted);
+            matching.map(|(_, text)| text.as_str())
         };
-        let text = |wanted| texts(wanted).next();
-        let ([time], [number]) = (numbers(text(TIME)?)?, numbers::<i32, 1>(text(NUMBER)?)?);
-        let [delta, rate] = numbers(text(PACE)?)?;
-        let (date, mouse) = (numbers(text(DATE)?)?, numbers(text(MOUSE)?)?);
-        let pointer = numbers(text(POINTER)?)?;
-        let keyboard = input_log::keyboard_of(
-            &text(KEYS)
-                .map(serde_json::from_str)
-                .transpose()
-                .ok()?
-                .unwrap_or_default(),
-        );
-        let viewpoint = text(VIEWPOINT)
-            .map(serde_json::from_str)
-            .transpose()
-            .ok()?
-            .unwrap_or_default();
-        let [beat_lead] = numbers(text(BEAT_LEAD).unwrap_or("0"))?;
-        let frame = Frame {
+        let text_of = |wanted| texts_of(wanted).next();
+
+        let [time] = parse_numbers(text_of(TIME)?)?;
+        let [number] = parse_numbers::<i32, 1>(text_of(NUMBER)?)?;
+        let [delta, rate] = parse_numbers(text_of(DELTA_AND_RATE)?)?;
+        let [beat_lead] = parse_numbers(text_of(BEAT_LEAD).unwrap_or("0"))?;
+        let [restarted] = parse_numbers(text_of(RESTARTED).unwrap_or("0"))?;
+        let mut frame = Frame {
             number: number.try_into().ok()?,
-            beat_lead,
             time,
             delta,
             rate,
-            date,
-            mouse,
-            pointer,
-            keyboard,
-            viewpoint,
+            date: parse_numbers(text_of(DATE)?)?,
+            mouse: parse_numbers(text_of(MOUSE)?)?,
+            pointer: parse_numbers(text_of(POINTER)?)?,
+            restarted,
+            beat_lead,
             ..Frame::default()
         };
-        let past = match (text(PAST), text(LOST)) {
-            (Some(text), _) => InputLog::Frames(
-                input_log::read(text)
-                    .filter(|frames| frames.len() == frame.number as usize + 1)?
-                    .into(),
-            ),
-            (None, Some(cause)) => InputLog::Lost(cause.to_owned()),
+        if let Some(text) = text_of(KEYS) {
+            frame.keyboard = input_log::keyboard_of(&serde_json::from_str(text).ok()?);
+        }
+        if let Some(text) = text_of(VIEWPOINT) {
+            frame.viewpoint = serde_json::from_str(text).ok()?;
+        }
+
+        let input_log = match (text_of(PAST), text_of(LOST)) {
+            (Some(text), _) => InputLog::Frames(input_log::read(text, frame.number)?.into()),
+            (None, Some(reason)) => InputLog::Lost(reason.to_owned()),
             (None, None) => InputLog::Even,
         };
-        let parameter = |text: &str| {
-            text.split_once('=')
-                .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        let uses_compute = match text_of(PATH) {
+            Some("compute") => Some(true),
+            Some("fragment") => Some(false),
+            Some(_) => return None,
+            None => None,
         };
+        let mut parameters = Vec::new();
+        for text in texts_of(PARAMETER) {
+            let (name, value) = text.split_once('=')?;
+            parameters.push((name.to_owned(), value.to_owned()));
+        }
         Some(Self {
-            shader: text(SHADER)?.to_owned(),
+            shader: text_of(SHADER)?.to_owned(),
             frame,
-            past,
-            size: numbers(text(SIZE)?).filter(|size| !size.contains(&0))?,
-            parameters: texts(PARAMETER).map(parameter).collect::<Option<_>>()?,
+            size: parse_numbers(text_of(SIZE)?).filter(|size| !size.contains(&0))?,
+            parameters,
+            input_log,
+            uses_compute,
         })
     }
 }
 
-fn joined<const N: usize>(numbers: [impl Display; N]) -> String {
+fn join_numbers<const N: usize>(numbers: [impl Display; N]) -> String {
     numbers.map(|number| number.to_string()).join(",")
 }
 
-fn numbers<T: FromStr + Copy + Into<f64>, const N: usize>(text: &str) -> Option<[T; N]> {
-    let number = |text: &str| text.parse().ok().filter(|&number: &T| number.into().is_finite());
-    text.split(',').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+/// Parses exactly `N` finite numbers with commas between them.
+fn parse_numbers<T: FromStr + Copy + Into<f64>, const N: usize>(text: &str) -> Option<[T; N]> {
+    let parse = |text: &str| text.parse().ok().filter(|&number: &T| number.into().is_finite());
+    let numbers: Vec<T> = text.split(',').map(parse).collect::<Option<_>>()?;
+    numbers.try_into().ok()
 }
 
 #[cfg(test)]
@@ -256,7 +253,7 @@ mod tests {
     use super::*;
     use crate::{Picture, Pixels, Timeline};
 
-    fn moment() -> FrameSnapshot {
+    fn snapshot() -> FrameSnapshot {
         let mut frame = Timeline {
             mouse: Some([1.5, 2.0]),
             ..Timeline::default()
@@ -278,19 +275,38 @@ mod tests {
             frame,
             size: [1, 1],
             parameters,
-            past: InputLog::Frames(frames.into()),
+            input_log: InputLog::Frames(frames.into()),
+            uses_compute: Some(true),
         }
     }
 
     #[test]
-    fn a_moment_survives_a_png() {
-        let (moment, file) = (moment(), tempfile::NamedTempFile::new().unwrap());
+    fn a_snapshot_survives_a_png() {
+        let (snapshot, file) = (snapshot(), tempfile::NamedTempFile::new().unwrap());
         let picture = Picture {
             size: [1, 1],
             pixels: Pixels::Bytes(vec![0; 4]),
         };
-        crate::export::write_png(&picture, Some(&moment), file.as_file()).unwrap();
-        assert_eq!(FrameSnapshot::read(file.path()), Ok(moment));
+        crate::export::write_png(&picture, Some(&snapshot), file.as_file()).unwrap();
+        assert_eq!(FrameSnapshot::read(file.path()), Ok(snapshot));
+    }
+
+    #[test]
+    fn an_input_log_may_start_at_a_restart_and_nowhere_else() {
+        let frame = |number| Frame {
+            number,
+            restarted: 500,
+            ..Frame::default()
+        };
+        let starting_at = |first| FrameSnapshot {
+            frame: frame(502),
+            input_log: InputLog::Frames((first..=502).map(frame).collect()),
+            ..snapshot()
+        };
+        let parsed = FrameSnapshot::parse(&starting_at(500).chunks()).unwrap();
+        assert_eq!(parsed, starting_at(500));
+        assert_eq!(parsed.preroll(501), frame(501));
+        assert_eq!(FrameSnapshot::parse(&starting_at(501).chunks()), None);
     }
 
     #[test]
@@ -303,8 +319,9 @@ mod tests {
             (PARAMETER, "GAIN"),
             (PAST, "{}"),
             (KEYS, "["),
+            (PATH, "vertex"),
         ] {
-            let chunks = [vec![(keyword, text.to_owned())], moment().chunks()].concat();
+            let chunks = [vec![(keyword, text.to_owned())], snapshot().chunks()].concat();
             assert_eq!(FrameSnapshot::parse(&chunks), None, "{keyword}");
         }
     }

@@ -12,6 +12,7 @@ use super::positions::{Lines, range_of};
 use super::transport;
 use super::workspace::{Document, uri_among};
 use crate::formats::Loaded;
+use crate::threads;
 use crate::{Diagnostic, Location, Project, Severity};
 
 const ERROR: u8 = 1;
@@ -33,7 +34,7 @@ pub struct Checker(Sender<Job>);
 impl Checker {
     pub fn start() -> Self {
         let (jobs, queue) = mpsc::channel::<Job>();
-        std::thread::spawn(move || {
+        threads::spawn("checker", move || {
             let mut publisher = Publisher::default();
             while let Ok(mut job) = queue.recv() {
                 // Of a burst of keystrokes, only the last counts.

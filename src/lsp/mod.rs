@@ -22,6 +22,7 @@ use self::requests::{COMMANDS, Refusal};
 use self::workspace::Workspace;
 use crate::LoadOptions;
 use crate::diagnostic::{Error, Result};
+use crate::threads;
 
 struct Server {
     workspace: Workspace,
@@ -102,7 +103,7 @@ impl Server {
             .include_folders
             .extend(includes.map(|folder| root.join(folder)));
         // Reading the library takes longer than a completion may.
-        std::thread::spawn(features::warm_up);
+        threads::spawn("warm-up", features::warm_up);
         json!({
             "serverInfo": { "name": "halfshade", "version": env!("CARGO_PKG_VERSION") },
             "capabilities": {

@@ -10,12 +10,13 @@ use serde_json::json;
 
 use super::transport;
 use crate::LoadOptions;
-use crate::viewer::EditorState;
+use crate::editor_link::{EditorMessage, EditorText};
+use crate::threads;
 
 /// Dropping it closes the window.
 pub struct Preview {
     pub shader: PathBuf,
-    states: Sender<EditorState>,
+    states: Sender<EditorMessage>,
     watcher: std::thread::JoinHandle<()>,
 }
 
@@ -37,8 +38,10 @@ impl Preview {
             .zip(window.stderr.take())
             .ok_or(io::ErrorKind::BrokenPipe)?;
         let (states, queue) = mpsc::channel();
-        std::thread::spawn(move || queue.iter().try_for_each(|state| writeln!(input, "{}", json!(state))));
-        let watcher = std::thread::spawn(move || {
+        threads::spawn("preview writer", move || {
+            queue.iter().try_for_each(|state| writeln!(input, "{}", json!(state)))
+        });
+        let watcher = threads::spawn("preview watcher", move || {
             let last = io::BufRead::lines(io::BufReader::new(messages))
                 .map_while(Result::ok)
                 .last()
@@ -62,12 +65,11 @@ impl Preview {
     }
 
     pub fn show(&self, options: &LoadOptions, probe: Option<(PathBuf, usize)>) {
-        let (unsaved, include_folders) = (options.unsaved.clone(), options.include_folders.clone());
-        let _ = self.states.send(EditorState {
+        let text = EditorText {
             shader: self.shader.clone(),
-            unsaved,
-            include_folders,
-            probe,
-        });
+            unsaved: options.unsaved.clone(),
+            include_folders: options.include_folders.clone(),
+        };
+        let _ = self.states.send(EditorMessage { text, probe });
     }
 }

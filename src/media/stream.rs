@@ -104,7 +104,7 @@ impl Stream {
             Self::Microphone(microphone) => Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyse)))),
             Self::Video(file) => {
                 let mut reader = Reader::new(file, form);
-                Box::new(move |time, hurry| reader.frame(time, hurry))
+                Box::new(move |time, max_wait| reader.frame(time, max_wait))
             }
             #[cfg(feature = "stock")]
             Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),

@@ -185,23 +185,33 @@ impl Plan {
         shrunk(sides.partition_point(|&side| self.bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
     }
 
-    /// A step whose last frame shows in the next: it is read before it is drawn, discards pixels, or writes storage
-    /// that is kept.
+    /// Returns the first step that keeps state, if any does.
     pub fn state_holder(&self) -> Option<&Step> {
+        self.state_holders().into_iter().next()
+    }
+
+    /// Returns whether restarting the passes with `#iRestart` makes all earlier frames irrelevant.
+    pub fn restart_clears_all_state(&self) -> bool {
+        let is_cleared = |step: &&Step| step.restarts && step.storages_written().next().is_none();
+        self.state_holders().iter().all(is_cleared)
+    }
+
+    /// Lists the steps whose last frame shows in the next one: those that are read before they are drawn, that discard
+    /// pixels, or that write storage which is kept.
+    fn state_holders(&self) -> Vec<&Step> {
         let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
-        steps.iter().enumerate().find_map(|(position, &step)| {
-            let drawn_later = |read| {
-                steps[position..]
-                    .iter()
-                    .copied()
-                    .find(|later| read == Resource::Target(later.target))
-            };
-            let is_kept = |id: StorageId| !self[id].is_cleared || self.followers(id).next().is_some();
-            let leaves_marks = step.traits.discards || step.storages_written().any(is_kept);
-            step.resources_read()
-                .find_map(drawn_later)
-                .or(leaves_marks.then_some(step))
-        })
+        let is_kept = |id: StorageId| !self[id].is_cleared || self.followers(id).next().is_some();
+        let mut holders = Vec::new();
+        for (position, &step) in steps.iter().enumerate() {
+            for read in step.resources_read() {
+                let mut not_yet_drawn = steps[position..].iter().copied();
+                holders.extend(not_yet_drawn.find(|later| read == Resource::Target(later.target)));
+            }
+            if step.traits.discards || step.storages_written().any(is_kept) {
+                holders.push(step);
+            }
+        }
+        holders
     }
 
     /// Those that are copies of `id`.

@@ -68,6 +68,11 @@ impl Playback {
         });
     }
 
+    /// Goes silent, and lets go of the scene and so of its device.
+    pub fn clear_scene(&self) {
+        self.shared.update(|state| state.set_scene(None));
+    }
+
     /// Reports the window's clock, which is at `time` seconds now. If it is `playing`, it is assumed to advance at
     /// `speed` until the next call.
     pub fn follow(&self, time: f64, playing: bool, speed: f64) {

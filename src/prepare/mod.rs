@@ -1,10 +1,12 @@
-//! Takes a project through `compile` and `media` to a scene that `render` can draw, reusing what has not changed.
+//! Takes a project through `compile` and `media` to a [`Scene`] that `render` can draw, reusing what has not changed.
+//!
+//! Start with `Scene::assemble` here, and then read `renderer`, the only way to draw a scene.
 
 mod cache;
 mod hot_reload;
 mod live;
 mod passes;
-mod probe;
+pub(crate) mod path_probe;
 mod renderer;
 mod scene;
 mod soundtrack;
@@ -66,20 +68,22 @@ pub struct SceneOptions {
 
 impl SceneOptions {
     pub(crate) const DEFAULT_LOOP_BUDGET: u32 = 1_000_000;
-    pub(crate) const MOST_LOOP_BUDGET: u32 = 1 << 30;
+    pub(crate) const MAX_LOOP_BUDGET: u32 = 1 << 30;
 
-    /// What code that has the canvas's size as a constant is first compiled for.
+    /// The canvas size that code is first compiled for if it has that size as a constant.
     const FIRST_CANVAS: [u32; 2] = [800, 450];
 
+    /// Returns the compiler's options for `gpu`, or with None for a check that needs no GPU.
     fn for_compiler(&self, gpu: Option<&Gpu>) -> compile::Options {
+        let prefers_compute = |gpu| path_probe::prefers_compute(gpu, self.cache_folder.as_deref());
         compile::Options {
             canvas: Self::FIRST_CANVAS,
-            loop_budget: self.loop_budget.clamp(1, Self::MOST_LOOP_BUDGET),
+            loop_budget: self.loop_budget.clamp(1, Self::MAX_LOOP_BUDGET),
             driver_cuts_loops: gpu.is_some_and(Gpu::is_software),
-            for_dx12: gpu.is_some_and(Gpu::is_dx12),
+            for_dx12: gpu.is_some_and(|gpu| gpu.caps.is_dx12),
             path: match self.path {
                 DrawPath::Compute => compile::Path::Compute,
-                DrawPath::Auto if gpu.is_some_and(probe::prefers_compute) => compile::Path::ComputeWherePossible,
+                DrawPath::Auto if gpu.is_some_and(prefers_compute) => compile::Path::ComputeWherePossible,
                 DrawPath::Auto | DrawPath::Fragment => compile::Path::Fragment,
             },
             has_quads: gpu.is_none_or(|gpu| gpu.has(wgpu::Features::SUBGROUP)),
@@ -109,7 +113,7 @@ impl Scene {
         Self::rebuild(gpu, project, options, None)
     }
 
-    /// Like `build`, but takes from `previous` the passes and media that are the same.
+    /// Like [`Self::build`], but reuses the passes and media of `previous` that have not changed.
     pub(crate) fn rebuild(
         gpu: &Gpu,
         project: Project,
@@ -120,7 +124,7 @@ impl Scene {
         Self::assemble(gpu, project, options, previous, canvas)
     }
 
-    /// Itself, unless its code has the size of another canvas as a constant.
+    /// Returns the scene for a canvas of `size`. It is compiled again only if its code has that size as a constant.
     pub(super) fn for_canvas(self, size: [u32; 2]) -> Result<Self> {
         if size == self.canvas || self.project.passes.iter().all(|pass| pass.canvas_constants.is_empty()) {
             return Ok(self);
@@ -135,7 +139,9 @@ impl Scene {
         previous: Option<&Self>,
         canvas: [u32; 2],
     ) -> Result<Self> {
-        let known = previous.map_or(&[][..], |scene| &scene.passes);
+        // Audio and video streams belong to no device, so they can also be shared with a scene on another one.
+        let on_same_device = previous.filter(|scene| scene.gpu().is_same_device(gpu));
+        let known = on_same_device.map_or(&[][..], |scene| &scene.passes);
         let settings = compile::Options {
             canvas,
             ..options.for_compiler(Some(gpu))
@@ -148,8 +154,10 @@ impl Scene {
             known,
         };
         let (exact, live) = std::thread::scope(|scope| {
-            let live = scope.spawn(|| live::build_with_most(&project, options, |live| builder.build_all(live)));
-            (builder.build_all(&[]), joined(live))
+            let build_live = || live::build_with_most(&project, options, |live| builder.build_all(live));
+            let live_thread = scope.spawn(build_live);
+            let exact = builder.build_all(&[]);
+            (exact, joined(live_thread))
         });
         let exact = exact?;
 
@@ -160,7 +168,7 @@ impl Scene {
         let stills = media
             .stills
             .iter()
-            .map(|channel| stills::upload(gpu, channel, previous))
+            .map(|channel| stills::upload(gpu, channel, on_same_device))
             .collect::<Result<Vec<_>>>()?;
         let streams = streams::open_all(&media, options, previous)?;
         let load = |passes: &[BuiltPass], live: &[bool]| -> Result<_> {
@@ -195,18 +203,16 @@ impl Scene {
 }
 
 impl Loaded {
-    /// Its errors, or else those of its compile, and then its warnings.
+    /// Returns the errors of loading the project or, if there are none, the errors of `check` and then the warnings.
     pub(crate) fn diagnostics(&self, check: impl FnOnce(&Project) -> Result<()>) -> Vec<Diagnostic> {
-        let errors = Error::check(self.errors.clone())
-            .and_then(|()| check(&self.project))
-            .err();
-        let warnings = self.project.warnings.iter().filter(|_| self.errors.is_empty());
-        errors
-            .iter()
-            .flat_map(Error::diagnostics)
-            .chain(warnings)
-            .cloned()
-            .collect()
+        let mut diagnostics = Vec::new();
+        if let Err(error) = Error::check(self.errors.clone()).and_then(|()| check(&self.project)) {
+            diagnostics.extend_from_slice(error.diagnostics());
+        }
+        if self.errors.is_empty() {
+            diagnostics.extend_from_slice(&self.project.warnings);
+        }
+        diagnostics
     }
 }
 
@@ -222,7 +228,7 @@ impl Project {
         self.check_plan(&gather(self.passes.iter().map(compile))?)
     }
 
-    /// What is wrong only with the passes together.
+    /// Finds the errors that only show when the passes are put together.
     fn check_plan(&self, interfaces: &[compile::Interface]) -> Result<()> {
         planning::plan(self, &Media::of(self), &interfaces.iter().collect::<Vec<_>>(), &[], 1).map(drop)
     }
@@ -231,7 +237,7 @@ impl Project {
         self.check_for(&SceneOptions::default(), &[])
     }
 
-    /// Also translates each pass for `backends`.
+    /// Like [`Self::check`], but also translates each pass for `backends`.
     pub(crate) fn check_for(&self, options: &SceneOptions, backends: &[Backend]) -> Result<()> {
         let settings = options.for_compiler(None);
         let for_dx12 = compile::Options {

@@ -64,6 +64,11 @@ impl Scene {
         &self.exact.plan
     }
 
+    /// Returns whether any pass that draws pixels runs as a compute shader.
+    pub(crate) fn uses_compute_path(&self) -> bool {
+        self.plan().path() != "fragment"
+    }
+
     pub(crate) fn gpu(&self) -> &Gpu {
         &self.exact.gpu
     }

@@ -126,6 +126,22 @@ impl Keyboard {
         self.0[Self::TOGGLED][usize::from(key_code)] != Self::OFF
     }
 
+    pub(crate) fn is_held(&self, key_code: u8) -> bool {
+        self.0[Self::HELD][usize::from(key_code)] != Self::OFF
+    }
+
+    /// Returns a key's texel in each row.
+    pub(crate) fn state_of(&self, key_code: u8) -> [u8; 4] {
+        self.0.each_ref().map(|row| row[usize::from(key_code)])
+    }
+
+    /// Makes the same keys toggled as on `other`.
+    pub(crate) fn copy_toggles_from(&mut self, other: &Self) {
+        if self.0[Self::TOGGLED] != other.0[Self::TOGGLED] {
+            Arc::make_mut(&mut self.0)[Self::TOGGLED] = other.0[Self::TOGGLED];
+        }
+    }
+
     /// Records that a key went down or up. A key repeat changes nothing.
     pub fn set(&mut self, key_code: u8, down: bool) {
         let key = usize::from(key_code);

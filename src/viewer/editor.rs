@@ -1,31 +1,25 @@
-//! Lets the window follow an editor: the language server writes a line of JSON for each change.
+//! Turns the language server's messages on standard input into commands.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use super::command::{Command, WindowCommand};
+use super::event::{Event, EventSender};
+use crate::editor_link::EditorMessage;
+use crate::project::inspection::Line;
+use crate::threads;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Event, EventSender};
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct EditorState {
-    pub shader: PathBuf,
-    pub unsaved: BTreeMap<PathBuf, String>,
-    pub include_folders: Vec<PathBuf>,
-    /// A file and a line in it, to probe from now on.
-    pub probe: Option<(PathBuf, usize)>,
-}
-
-/// The window ends with its input.
-pub(super) fn follow(mailbox: EventSender) {
-    std::thread::spawn(move || {
-        for state in std::io::stdin()
-            .lines()
-            .map_while(Result::ok)
-            .flat_map(|line| serde_json::from_str(&line))
-        {
-            mailbox.post(Event::Edited(state));
+/// Reads standard input on a thread of its own. The window quits when the input ends.
+pub fn follow(events: EventSender) {
+    threads::spawn("editor link", move || {
+        let send = |command| events.send(Event::Command(command));
+        for line in std::io::stdin().lines().map_while(Result::ok) {
+            let Ok(EditorMessage { text, probe }) = serde_json::from_str(&line) else {
+                continue;
+            };
+            send(Command::FollowEditor(text));
+            if let Some((file, number)) = probe {
+                let file = file.display().to_string();
+                send(WindowCommand::Probe(Line { file, number }).into());
+            }
         }
-        mailbox.post(Event::Interrupted);
+        send(Command::Quit);
     });
 }

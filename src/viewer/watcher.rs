@@ -6,13 +6,13 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
-use std::thread;
 use std::time::{Duration, Instant};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use crate::disk::Stamp;
 use crate::syntax::files::Dependencies;
+use crate::threads;
 
 /// One save causes several events within microseconds. They are reported together once none has come for this long.
 const DEBOUNCE: Duration = Duration::from_micros(500);
@@ -61,10 +61,7 @@ impl Watcher {
             files: Dependencies::new(),
             folders: BTreeSet::new(),
         };
-        thread::Builder::new()
-            .name("file watcher".into())
-            .spawn(move || state.run(&messages, on_change))
-            .expect("failed to spawn thread");
+        threads::spawn("file watcher", move || state.run(&messages, on_change));
         Self {
             control: Arc::new(ThreadControl { sender }),
         }
@@ -235,7 +232,7 @@ mod tests {
             let deadline = Instant::now() + TIMEOUT;
             while has_inotify_watch(folder.path()) {
                 assert!(Instant::now() < deadline, "the folder is still watched");
-                thread::sleep(Duration::from_millis(10));
+                std::thread::sleep(Duration::from_millis(10));
             }
         }
     }

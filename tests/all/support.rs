@@ -9,6 +9,9 @@ use image::RgbImage;
 
 pub const GREEN: [u8; 3] = [0, 255, 0];
 
+/// The environment variable that lists the faults to inject.
+pub const FAULTS_VARIABLE: &str = "HALFSHADE_PRETEND";
+
 /// A test that finds no adapter fails; it does not skip.
 pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::new(None).expect("the tests need a GPU adapter"));
 
@@ -84,7 +87,7 @@ impl Folder {
     pub fn run_pretending(&self, words: &str, arguments: &str) -> Run {
         Run::of(
             self.command()
-                .env("HALFSHADE_PRETEND", words)
+                .env(FAULTS_VARIABLE, words)
                 .args(arguments.split_whitespace()),
         )
     }

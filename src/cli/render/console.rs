@@ -41,7 +41,7 @@ impl Console {
 
 impl Observer for Console {
     fn gpu_opened(&self, gpu: &Gpu) {
-        terminal::note_passed_over(gpu);
+        terminal::note_rejected_adapters(gpu);
     }
 
     fn warning(&self, warning: &Diagnostic) {

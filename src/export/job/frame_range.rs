@@ -16,7 +16,7 @@ use crate::export::video::VideoFormat;
 use crate::media::video::VideoFile;
 use crate::project::Filtered;
 use crate::render::date_uniform;
-use crate::{Footage, Frame, Project, Scene, Timeline};
+use crate::{Footage, Frame, Scene, Timeline};
 
 /// The highest frame number that `iFrame`, a signed 32-bit integer, can hold.
 const MAX_FRAME_NUMBER: u32 = i32::MAX.cast_unsigned();
@@ -149,7 +149,7 @@ impl FrameRange {
     /// This fails if the `--like` snapshot says that the frames which led up to it cannot be replayed.
     pub(super) fn adapt_to_stateful_scene(&mut self, timing: &TimingOptions) -> Result<()> {
         if let Some(snapshot) = &self.like {
-            snapshot.check_past()?;
+            snapshot.check_replay()?;
         }
         self.simulation_fps = timing.simulation_fps;
         if let Some(period) = timing.loop_period {
@@ -174,7 +174,7 @@ impl FrameRange {
             let message = format!("that picture is of \"{}\", and this is \"{name}\"", snapshot.shader);
             warnings.push(Diagnostic::warning(message));
         }
-        if snapshot.past == InputLog::Even
+        if snapshot.input_log == InputLog::Even
             && let Some(pass) = scene.plan().state_holder()
         {
             warnings.push(Diagnostic::warning(format!(
@@ -245,15 +245,16 @@ impl FrameRange {
     }
 
     /// Returns the metadata to embed in output frame `number` of `project`.
-    pub(super) fn snapshot(&self, project: &Project, number: u32) -> FrameSnapshot {
+    pub(super) fn snapshot(&self, scene: &Scene, number: u32) -> FrameSnapshot {
+        let project = scene.project();
         let frame = self.simulation_frame(self.simulation_number(number));
         let mut parameters = Vec::new();
         for parameter in &project.parameters {
             let value = project.value_at(parameter, frame.time);
             parameters.push((parameter.name.clone(), value.to_string()));
         }
-        let past = match &self.like {
-            Some(snapshot) => snapshot.past.clone(),
+        let input_log = match &self.like {
+            Some(snapshot) => snapshot.input_log.clone(),
             None => InputLog::default(),
         };
         FrameSnapshot {
@@ -261,7 +262,8 @@ impl FrameRange {
             frame,
             size: self.size,
             parameters,
-            past,
+            input_log,
+            uses_compute: Some(scene.uses_compute_path()),
         }
     }
 

@@ -78,7 +78,7 @@ pub fn export_file(request: &Request, output: &Path, observer: &dyn Observer) ->
 /// Returns the renderer, from which the caller reads values or measurements.
 pub fn render_for_measurement(request: &Request, plan: JobPlan, observer: &dyn Observer) -> JobResult<Renderer> {
     let mut range = plan.range;
-    let scene = SceneCache::new(request, observer).build(plan.project, true)?;
+    let scene = SceneCache::new(request, observer).build(plan.project, true, range.like.as_ref())?;
     if scene.keeps_state() {
         range.adapt_to_stateful_scene(&request.timing)?;
     }
@@ -117,7 +117,8 @@ impl<'a> JobRunner<'a> {
 
         let is_first_job = self.scenes.is_unused();
         let mut range = plan.range;
-        let scene = self.scenes.build(plan.project, plan.encoding.needs_floats(format))?;
+        let needs_floats = plan.encoding.needs_floats(format);
+        let scene = self.scenes.build(plan.project, needs_floats, range.like.as_ref())?;
         if scene.keeps_state() {
             range.adapt_to_stateful_scene(&request.timing)?;
         }

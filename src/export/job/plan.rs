@@ -140,7 +140,7 @@ impl JobPlan {
 fn merge_parameters(snapshot: &mut FrameSnapshot, options: &mut LoadOptions) {
     let user_settings = std::mem::take(&mut options.settings);
     if !user_settings.is_empty()
-        && let InputLog::Frames(frames) = &mut snapshot.past
+        && let InputLog::Frames(frames) = &mut snapshot.input_log
     {
         for frame in Arc::make_mut(frames) {
             let logged_values = Arc::make_mut(&mut frame.parameters.0);

@@ -3,6 +3,7 @@
 
 use super::{Observer, Request};
 use crate::diagnostic::{Diagnostic, Result};
+use crate::export::FrameSnapshot;
 use crate::{Gpu, Project, Scene, SceneOptions};
 
 pub struct SceneCache<'a> {
@@ -33,15 +34,18 @@ impl<'a> SceneCache<'a> {
     }
 
     /// Compiles `project`, reusing what it can of the previous scene. With `float_image`, the image is not clamped or
-    /// rounded to 8 bits.
+    /// rounded to 8 bits. Under `--path auto`, a `like` snapshot decides the path, so that its pixels come out the same.
     ///
     /// The observer is given the warnings of the first project only, because later ones would repeat them.
-    pub fn build(&mut self, project: Project, float_image: bool) -> Result<Scene> {
+    pub fn build(&mut self, project: Project, float_image: bool, like: Option<&FrameSnapshot>) -> Result<Scene> {
         let is_first = self.is_unused();
         if is_first {
             self.report_warnings(&project.warnings());
         }
-        let gpu = self.open_gpu()?;
+        let mut gpu = self.open_gpu()?;
+        if let Some(uses_compute) = like.and_then(|snapshot| snapshot.uses_compute) {
+            gpu = gpu.with_compute_preference(uses_compute);
+        }
         let options = SceneOptions {
             float_image,
             ..self.request.scene_options.clone()

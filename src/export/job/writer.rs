@@ -81,7 +81,7 @@ impl JobWriter<'_> {
         let range = self.range;
         let mut output = Output::create(self.output)?;
         let image = TiledImage {
-            snapshot: &range.snapshot(self.renderer.scene().project(), range.frames.start),
+            snapshot: &range.snapshot(self.renderer.scene(), range.frames.start),
             play: &|number| range.simulation_frame(number),
             encoding: self.encoding.for_image(format),
             max_tile_side: self.request.sampling.max_tile_side,
@@ -97,7 +97,7 @@ impl JobWriter<'_> {
         encoding.job_mark = self.job_mark;
         let sequence = ImageSequence {
             pattern,
-            snapshot_of: &|number| range.snapshot(scene.project(), number),
+            snapshot_of: &|number| range.snapshot(&scene, number),
             size: range.size,
             play: &|number| range.simulation_frame(number),
             encoding,

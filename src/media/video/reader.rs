@@ -45,22 +45,22 @@ impl Reader {
         }
     }
 
-    /// The frame at `time`. If that takes longer than `hurry`, the newest one that there is.
-    pub fn frame(&mut self, time: f64, hurry: Option<Duration>) -> Result<Arc<Texture>> {
-        let found = self.find(self.file.number_at(time), hurry.filter(|_| !self.kept.is_empty()));
+    /// The frame at `time`. If that takes longer than `max_wait`, the newest one that there is.
+    pub fn frame(&mut self, time: f64, max_wait: Option<Duration>) -> Result<Arc<Texture>> {
+        let found = self.find(self.file.number_at(time), max_wait.filter(|_| !self.kept.is_empty()));
         found.map_err(|cause| {
             (self.run, self.next_loop) = (None, None);
             self.file.error(cause)
         })
     }
 
-    fn find(&mut self, number: u64, hurry: Option<Duration>) -> Result<Arc<Texture>, String> {
+    fn find(&mut self, number: u64, max_wait: Option<Duration>) -> Result<Arc<Texture>, String> {
         let timing = self.file.timing;
         if let Some(frame) = self.kept(number % timing.frames) {
             return Ok(frame);
         }
         let mut run = match self.run.take() {
-            Some(run) if self.leads_to(&run, number, hurry.is_some()) => run,
+            Some(run) if self.leads_to(&run, number, max_wait.is_some()) => run,
             _ => Run {
                 frames: self.start_at(number % timing.frames)?,
                 first: number,
@@ -68,12 +68,12 @@ impl Reader {
             },
         };
         let is_kept_whole = timing.frames <= self.frames_in(KEPT_BYTES) as u64;
-        let deadline = hurry.map(|hurry| Instant::now() + hurry);
+        let deadline = max_wait.map(|max_wait| Instant::now() + max_wait);
         while run.next <= number {
             let patience = deadline.map_or(PATIENCE, |deadline| deadline.saturating_duration_since(Instant::now()));
             match run.frames.next(patience)? {
                 Some(frame) => self.keep(run.next % timing.frames, frame),
-                None if hurry.is_some() => break,
+                None if max_wait.is_some() => break,
                 None => return Err(NO_ANSWER.into()),
             }
             run.next += 1;
@@ -95,9 +95,9 @@ impl Reader {
             .ok_or(NO_ANSWER.into())
     }
 
-    fn leads_to(&self, run: &Run, number: u64, hurries: bool) -> bool {
+    fn leads_to(&self, run: &Run, number: u64, may_show_older: bool) -> bool {
         // The clock runs on during a seek. Seeking again before it has brought a frame might never bring one.
-        let is_seeking = hurries && run.next == run.first;
+        let is_seeking = may_show_older && run.next == run.first;
         let is_near = |skip: u64| skip as f64 <= LONGEST_SKIP * self.file.timing.rate;
         number
             .checked_sub(run.next)
@@ -156,8 +156,8 @@ mod tests {
         Reader::new(Arc::new(VideoFile::open(&path).unwrap()), Form::Plain)
     }
 
-    fn index(reader: &mut Reader, number: u32, hurry: Option<Duration>) -> u32 {
-        let frame = reader.frame(f64::from(number) / 100.0, hurry).unwrap();
+    fn index(reader: &mut Reader, number: u32, max_wait: Option<Duration>) -> u32 {
+        let frame = reader.frame(f64::from(number) / 100.0, max_wait).unwrap();
         u32::from(frame.texels.bytes()[0]) + 256 * u32::from(frame.texels.bytes()[1])
     }
 
@@ -172,7 +172,7 @@ mod tests {
     }
 
     #[test]
-    fn in_a_hurry_an_older_frame_shows_until_the_seek_is_done() {
+    fn with_a_limited_wait_an_older_frame_shows_until_the_seek_is_done() {
         let folder = tempfile::tempdir().unwrap();
         let mut reader = reader(&folder);
         assert_eq!(index(&mut reader, 3, Some(Duration::ZERO)), 3);

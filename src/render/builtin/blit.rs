@@ -170,13 +170,6 @@ impl Blit {
 pub struct SurfaceBlit {
     blitter: Blitter,
     pipeline: wgpu::RenderPipeline,
-    /// The frame to draw. `None` until the first one is set.
-    source: Option<BoundTexture>,
-}
-
-struct BoundTexture {
-    texture: wgpu::Texture,
-    bind_group: wgpu::BindGroup,
 }
 
 impl SurfaceBlit {
@@ -184,40 +177,28 @@ impl SurfaceBlit {
     pub fn new(device: &wgpu::Device, format: wgpu::TextureFormat) -> Self {
         let blitter = Blitter::new(device);
         let pipeline = blitter.create_pipeline("present", format);
-        Self {
-            blitter,
-            pipeline,
-            source: None,
-        }
+        Self { blitter, pipeline }
     }
 
-    /// Sets the texture that `draw` shows. It has its bottom row first, like every canvas.
-    pub fn set_picture(&mut self, texture: wgpu::Texture) {
-        if let Some(source) = &self.source
-            && source.texture == texture
-        {
-            return;
-        }
-        let view = texture.create_view(&Default::default());
-        let bind_group = self.blitter.create_bind_group(&self.pipeline, &view);
-        self.source = Some(BoundTexture { texture, bind_group });
-    }
-
-    /// Clears `target` to black, and draws the frame into `viewport`, which is x, y, width and height in pixels.
+    /// Clears `target` to black, and draws `picture` into `viewport`, which is x, y, width and height in pixels. The
+    /// picture has its bottom row first, like every canvas.
     /// Returns the open render pass, so that the caller can draw an overlay.
     pub fn draw(
         &self,
         encoder: &mut wgpu::CommandEncoder,
         target: &wgpu::TextureView,
+        picture: Option<&wgpu::Texture>,
         viewport: [f32; 4],
     ) -> wgpu::RenderPass<'static> {
         let clear = wgpu::LoadOp::Clear(wgpu::Color::BLACK);
         let mut pass = color_pass(encoder, target, None, clear).forget_lifetime();
-        if let Some(source) = &self.source {
+        if let Some(picture) = picture {
+            let view = picture.create_view(&Default::default());
+            let bind_group = self.blitter.create_bind_group(&self.pipeline, &view);
             let [x, y, width, height] = viewport;
             pass.set_viewport(x, y, width, height, 0.0, 1.0);
             pass.set_pipeline(&self.pipeline);
-            pass.set_bind_group(0, &source.bind_group, &[]);
+            pass.set_bind_group(0, &bind_group, &[]);
             pass.draw(0..3, 0..1);
         }
         pass

@@ -1,14 +1,24 @@
 //! Opens an adapter's device, and turns what goes wrong on it into errors.
 
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, OnceLock, Weak};
 
-use wgpu::{DeviceType, Features};
+use wgpu::Features;
 
-use super::fault_injection::FaultInjection;
+use super::capabilities::DeviceCaps;
+use super::fault_injection::requested_faults;
+use super::queue::QueueState;
 use crate::diagnostic::{Error, ErrorKind, Result, options};
 use crate::render::builtin::blit::Mipmapper;
 use crate::render::builtin::flip::Flipper;
+
+thread_local! {
+    /// The first uncaptured error that this thread has caused. wgpu calls the error handler on the thread that made the
+    /// failing call, so threads that share a device never see each other's errors.
+    static UNCAPTURED_ERROR: RefCell<Option<Error>> = const { RefCell::new(None) };
+}
 
 /// An open GPU. Clones share it.
 #[derive(Clone)]
@@ -16,57 +26,30 @@ pub struct Gpu {
     pub(crate) adapter: wgpu::Adapter,
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
+    pub(crate) caps: Arc<DeviceCaps>,
     pub(crate) mipmapper: Arc<Mipmapper>,
     pub(in crate::render) flipper: Arc<Flipper>,
-    /// Whether compute shaders are much the faster way to draw here, once that has been measured.
-    pub(crate) prefers_compute: Arc<std::sync::OnceLock<bool>>,
-    /// Every frame asks for it.
-    backend: wgpu::Backend,
-    pub(in crate::render) zeros: Arc<std::sync::OnceLock<wgpu::Buffer>>,
-    pub(crate) injected: FaultInjection,
-    /// Each faster adapter that could not draw, and why.
-    pub(crate) passed_over: Vec<String>,
-    /// Every submission passes it, and [`Self::at_rest`] closes it.
-    gate: Arc<RwLock<()>>,
-    faults: Arc<Faults>,
+    pub(in crate::render) zeros: Arc<OnceLock<wgpu::Buffer>>,
+    /// Whether [`crate::DrawPath::Auto`] takes the compute path. It is empty until that has been measured or decided.
+    pub(crate) prefers_compute: Arc<OnceLock<bool>>,
+    /// One sentence for each faster adapter that could not draw, with the reason.
+    pub(crate) rejected_adapters: Arc<[String]>,
+    pub(super) queue_state: Arc<QueueState>,
+    is_lost: Arc<AtomicBool>,
 }
 
-#[derive(Default)]
-struct Faults {
-    first: Mutex<Option<Error>>,
-    lost: AtomicBool,
+/// Tells whether anything still holds a [`Gpu`], without holding it.
+pub struct WeakGpu(Weak<DeviceCaps>);
+
+impl WeakGpu {
+    pub fn is_released(&self) -> bool {
+        self.0.strong_count() == 0
+    }
 }
 
 impl Gpu {
-    /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
-    pub fn new(name: Option<&str>) -> Result<Self> {
-        Self::open(
-            &Self::instance(wgpu::InstanceDescriptor::new_without_display_handle()),
-            name,
-            None,
-        )
-    }
-
-    /// Draws on a device of your own, whose handlers of errors stay yours. Ask it for those of [`Self::FEATURES`] that
-    /// the adapter has.
-    pub fn from_device(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
-        Self {
-            adapter: adapter.clone(),
-            device: device.clone(),
-            queue: queue.clone(),
-            mipmapper: Arc::new(Mipmapper::new(device)),
-            flipper: Arc::default(),
-            prefers_compute: Arc::default(),
-            backend: adapter.get_info().backend,
-            zeros: Arc::default(),
-            injected: FaultInjection::default(),
-            passed_over: Vec::new(),
-            gate: Arc::default(),
-            faults: Arc::default(),
-        }
-    }
-
-    /// What it makes use of where a device has it. Without `FLOAT32_FILTERABLE`, a buffer cannot be read with a filter.
+    /// The features that halfshade uses where a device has them. Without `FLOAT32_FILTERABLE`, a buffer cannot be read
+    /// with a linear filter.
     pub const FEATURES: Features = Features::FLOAT32_FILTERABLE
         .union(Features::SUBGROUP)
         .union(Features::SHADER_F16)
@@ -75,105 +58,130 @@ impl Gpu {
         .union(Features::TEXTURE_FORMAT_16BIT_NORM)
         .union(Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES);
 
-    /// The device that it draws on.
+    /// Opens the fastest adapter that can draw, or the first whose name contains `name`.
+    pub fn new(name: Option<&str>) -> Result<Self> {
+        let instance = Self::instance(wgpu::InstanceDescriptor::new_without_display_handle());
+        Self::open_best(Self::adapters(&instance), name)
+    }
+
+    /// Draws on a device of your own, whose error handlers stay yours. Request those of [`Self::FEATURES`] that the
+    /// adapter has when you create it.
+    pub fn from_device(adapter: &wgpu::Adapter, device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            adapter: adapter.clone(),
+            device: device.clone(),
+            queue: queue.clone(),
+            caps: Arc::new(DeviceCaps::of(adapter, device)),
+            mipmapper: Arc::new(Mipmapper::new(device)),
+            flipper: Arc::default(),
+            zeros: Arc::default(),
+            prefers_compute: Arc::default(),
+            rejected_adapters: Arc::default(),
+            queue_state: Arc::default(),
+            is_lost: Arc::default(),
+        }
+    }
+
+    /// Returns the device that halfshade draws on.
     pub fn device(&self) -> &wgpu::Device {
         &self.device
     }
 
-    /// That device's queue.
+    /// Returns the device's queue.
     pub fn queue(&self) -> &wgpu::Queue {
         &self.queue
     }
 
-    /// The adapter's name.
+    /// Returns the adapter's name.
     pub fn name(&self) -> String {
-        self.adapter.get_info().name
+        self.caps.adapter.name.clone()
     }
 
-    /// Whether it draws on the CPU.
+    /// Returns whether the driver runs on the CPU.
     pub fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == DeviceType::Cpu
+        self.caps.is_software
     }
 
-    /// Whether the system may kill a long submission, and wgpu would report it as done.
-    pub(crate) fn may_kill_work(&self) -> bool {
-        self.backend == wgpu::Backend::Metal || self.injected.kill_period.is_some()
-    }
-
-    pub(crate) fn is_dx12(&self) -> bool {
-        self.backend == wgpu::Backend::Dx12 || self.injected.has_fxc
+    pub(crate) fn has(&self, features: Features) -> bool {
+        self.caps.features.contains(features)
     }
 
     pub(crate) fn instance(descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
-        wgpu::Instance::new(
-            wgpu::InstanceDescriptor {
-                flags: wgpu::InstanceFlags::empty(),
-                ..descriptor
-            }
-            .with_env(),
-        )
+        let descriptor = wgpu::InstanceDescriptor {
+            flags: wgpu::InstanceFlags::empty(),
+            ..descriptor
+        };
+        wgpu::Instance::new(descriptor.with_env())
     }
 
-    /// Another device on the same adapter, with a queue of its own.
-    pub(crate) fn sibling(&self) -> Result<Self> {
-        Self::on(self.adapter.clone())
-    }
-
-    pub(in crate::render) fn on(adapter: wgpu::Adapter) -> Result<Self> {
+    /// Opens a device on `adapter`.
+    pub(super) fn open(adapter: wgpu::Adapter) -> Result<Self> {
         log::info!("opening {:?}", adapter.get_info());
-        let injected = FaultInjection::from_environment()?;
+        let faults = requested_faults()?;
+        let required_limits = if faults.has_default_limits {
+            wgpu::Limits::default()
+        } else {
+            adapter.limits()
+        };
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             label: Some("halfshade"),
-            required_features: (adapter.features() & Self::FEATURES) - injected.masked,
-            required_limits: if injected.has_default_limits {
-                wgpu::Limits::default()
-            } else {
-                adapter.limits()
-            },
+            required_features: (adapter.features() & Self::FEATURES) - faults.missing_features,
+            required_limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).map_err(|cause| {
-            Error::of(
-                ErrorKind::Gpu,
-                format!("cannot open {}: {cause}", adapter.get_info().name),
-            )
+            let name = adapter.get_info().name;
+            Error::of(ErrorKind::Gpu, format!("cannot open {name}: {cause}"))
         })?;
 
-        let gpu = Self {
-            injected,
-            ..Self::from_device(&adapter, &device, &queue)
-        };
-        let (on_error, on_loss) = (Arc::clone(&gpu.faults), Arc::clone(&gpu.faults));
-        device.on_uncaptured_error(Arc::new(move |fault| {
-            on_error
-                .first
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .get_or_insert(describe(&fault));
+        let gpu = Self::from_device(&adapter, &device, &queue);
+        device.on_uncaptured_error(Arc::new(|error| {
+            // The slot is gone only while the thread exits, when nobody is left to read it.
+            let _ = UNCAPTURED_ERROR.try_with(|first| {
+                first.borrow_mut().get_or_insert_with(|| describe(&error));
+            });
         }));
-        device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
+        let is_lost = Arc::clone(&gpu.is_lost);
+        device.set_device_lost_callback(move |_, _| is_lost.store(true, Ordering::Relaxed));
         Ok(gpu)
     }
 
-    pub(crate) fn has(&self, features: Features) -> bool {
-        self.device.features().contains(features)
+    /// Opens another device on the same adapter, with a queue of its own.
+    pub(crate) fn open_sibling(&self) -> Result<Self> {
+        Self::open(self.adapter.clone())
+    }
+
+    /// Returns a handle to the same device on which the choice between the compute and the fragment path is made.
+    pub(crate) fn with_compute_preference(&self, prefers_compute: bool) -> Self {
+        Self {
+            prefers_compute: Arc::new(OnceLock::from(prefers_compute)),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn is_same_device(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.caps, &other.caps)
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakGpu {
+        WeakGpu(Arc::downgrade(&self.caps))
     }
 
     pub(crate) fn is_lost(&self) -> bool {
-        self.faults.lost.load(Ordering::Relaxed)
+        self.is_lost.load(Ordering::Relaxed)
     }
 
-    /// Fails if anything has gone wrong on the device since the last call.
+    /// Fails if the device is lost, or if this thread has caused an error since it last called this.
     pub(crate) fn check(&self) -> Result<()> {
-        let first = self.faults.first.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let uncaptured = UNCAPTURED_ERROR.take();
         if self.is_lost() {
             return Err(Error::of(ErrorKind::DeviceLost, "the GPU was reset or removed"));
         }
-        first.map_or(Ok(()), Err)
+        uncaptured.map_or(Ok(()), Err)
     }
 
-    /// Runs `create` and returns the errors that it causes. Scopes belong to a thread, so others are not affected.
+    /// Runs `create` inside error scopes, and returns the first error that it causes.
     pub(crate) fn catching<T>(&self, create: impl FnOnce() -> T) -> Result<T> {
         let filters = [
             wgpu::ErrorFilter::Validation,
@@ -182,57 +190,50 @@ impl Gpu {
         ];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let created = create();
-        let faults: Vec<_> = scopes
-            .into_iter()
-            .rev()
-            .filter_map(|scope| pollster::block_on(scope.pop()))
-            .collect();
-        faults.first().map_or(Ok(created), |fault| Err(describe(fault)))
-    }
-
-    /// The one way to hand work to the queue.
-    #[expect(clippy::disallowed_methods)]
-    pub(crate) fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
-        let _open = self.gate.read().unwrap_or_else(PoisonError::into_inner);
-        self.queue.submit(commands)
-    }
-
-    /// Runs `work` while no thread submits. A surface needs that to change its size: otherwise wgpu refuses, and also
-    /// forgets to tell other threads that their buffers are mapped.
-    pub(crate) fn at_rest<T>(&self, work: impl FnOnce() -> T) -> T {
-        let _closed = self.gate.write().unwrap_or_else(PoisonError::into_inner);
-        work()
-    }
-
-    /// Blocks until `submission` has run and its buffers are mapped. It takes no timeout, since wgpu panics if a wait
-    /// times out just as another thread sees the submission end.
-    pub(crate) fn wait(&self, submission: wgpu::SubmissionIndex) -> Result<()> {
-        let waited = self.device.poll(wgpu::PollType::Wait {
-            submission_index: Some(submission),
-            timeout: None,
-        });
-        self.check()?;
-        waited
-            .map(drop)
-            .map_err(|cause| Error::of(ErrorKind::DeviceLost, format!("the GPU stopped answering: {cause}")))
+        let mut first_error = None;
+        for scope in scopes.into_iter().rev() {
+            let error = pollster::block_on(scope.pop());
+            first_error = first_error.or(error);
+        }
+        match first_error {
+            Some(error) => Err(describe(&error)),
+            None => Ok(created),
+        }
     }
 }
 
-fn describe(fault: &wgpu::Error) -> Error {
-    match fault {
-        wgpu::Error::OutOfMemory { .. } => Error::of(
-            ErrorKind::OutOfMemory,
-            format!(
-                "the GPU is out of memory; use a smaller {} or fewer buffers",
-                options::SIZE
-            ),
-        ),
-        other => Error::of(
-            ErrorKind::Gpu,
-            format!(
-                "the GPU refused: {}",
-                other.to_string().split_whitespace().collect::<Vec<_>>().join(" ")
-            ),
-        ),
+/// Runs GPU work and turns a panic into an error. wgpu panics if the device is lost while it is being polled, and a
+/// thread that works for the window must still send its answer.
+pub fn catch_gpu_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(Error::new("the GPU stopped answering")))
+}
+
+fn describe(error: &wgpu::Error) -> Error {
+    if let wgpu::Error::OutOfMemory { .. } = error {
+        let size = options::SIZE;
+        let message = format!("the GPU is out of memory; use a smaller {size} or fewer buffers");
+        return Error::of(ErrorKind::OutOfMemory, message);
+    }
+    let text = error.to_string();
+    let words: Vec<_> = text.split_whitespace().collect();
+    Error::of(ErrorKind::Gpu, format!("the GPU refused: {}", words.join(" ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_reaches_only_the_thread_that_caused_it() {
+        let gpu = Gpu::new(None).unwrap();
+        let _invalid = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 4,
+            usage: wgpu::BufferUsages::empty(),
+            mapped_at_creation: false,
+        });
+        let other_thread = std::thread::scope(|scope| scope.spawn(|| gpu.wait(gpu.submit([]))).join().unwrap());
+        assert_eq!(other_thread, Ok(()));
+        assert!(gpu.check().unwrap_err().to_string().contains("the GPU refused"));
     }
 }

@@ -1,7 +1,9 @@
 //! Chooses an adapter, opens its device, and turns what goes wrong there into errors. Start with `gpu`.
 
 pub mod adapters;
+pub mod capabilities;
 pub mod fault_injection;
 pub mod gpu;
-pub mod kernel;
-pub mod zeros;
+mod kernel;
+pub mod queue;
+mod zeros;

@@ -20,7 +20,7 @@ impl Gpu {
         buffer: &wgpu::Buffer,
         range: Range<u64>,
     ) {
-        if !self.is_dx12() {
+        if !self.caps.is_dx12 {
             encoder.clear_buffer(buffer, range.start, Some(range.end - range.start));
             return;
         }

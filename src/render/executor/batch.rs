@@ -1,4 +1,4 @@
-//! Gathers draws, runs them, and brings back the guard's verdict with the fence.
+//! Gathers draws into a submission, and reads the loop guard's status back when it is complete.
 
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -6,59 +6,72 @@ use std::time::{Duration, Instant};
 use wgpu::BufferUsages;
 
 use super::completion_counter::{CompletionCounter, PendingCount};
-use super::gpu_timer::GpuTimer;
+use super::gpu_timer::{GpuTimer, PassTimestamps, PendingTimes};
 use crate::diagnostic::Result;
 use crate::plan::Plan;
 use crate::plan::uniforms::{Report, Uniforms};
 use crate::render::Gpu;
+use crate::render::device::queue::Submission;
 use crate::render::transfer::download::{Download, Request, buffer};
 
-/// Draws in one submission. Each has its own copy of the uniforms.
+/// How many draws a batch can hold. Each has its own copy of the uniforms.
 pub const MAX_DRAWS: usize = 256;
-/// Draws that go ahead together, so that the GPU works while the rest are gathered. Each further lot is as large as all
-/// before it.
-const HEAD_START: usize = 16;
-/// No API asks for a coarser alignment of a uniform buffer's offsets.
-const SLOT_BYTES: usize = size_of::<Uniforms>().next_multiple_of(256);
+/// Once this many draws are recorded they are submitted early, so that the GPU works while the rest are recorded. That
+/// is repeated each time the count has doubled.
+const FIRST_EARLY_SUBMISSION: usize = 16;
+/// The distance between two draws' uniforms. No graphics API needs a coarser alignment than 256 bytes.
+const UNIFORMS_STRIDE: usize = size_of::<Uniforms>().next_multiple_of(256);
 
 pub struct Batch {
     gpu: Gpu,
     pub uniforms: wgpu::Buffer,
-    pub report: Download,
+    /// One word that is zero until the loop guard stops a shader.
+    pub guard_status: Download,
+    /// What instrumented passes measure.
     pub trace: Download,
-    pub timer: Option<GpuTimer>,
-    /// Only where the system may kill work.
-    pub receipts: Option<CompletionCounter>,
-    slots: Vec<u8>,
-    /// It stays open from one dispatch to the next, since beginning one takes longer than a cheap frame.
-    pass: Option<(wgpu::ComputePass<'static>, bool)>,
+    timer: Option<GpuTimer>,
+    /// Exists only where the system may kill work.
+    completion_counter: Option<CompletionCounter>,
+    /// The uniforms of the recorded draws.
+    uniform_bytes: Vec<u8>,
+    /// A compute pass stays open from one dispatch to the next, since beginning one takes longer than a cheap frame.
+    open_pass: Option<wgpu::ComputePass<'static>>,
     encoder: Option<wgpu::CommandEncoder>,
-    /// When the first draws went to the GPU, and how many bytes of `slots` have.
-    sent: Option<(Instant, usize)>,
-    /// What was sent off, and has not been waited for.
-    flight: Option<InFlight>,
-    /// When the last wait ended.
-    landed: Instant,
+    early_submissions: Option<EarlySubmissions>,
+    in_flight: Option<InFlight>,
+    /// When the last batch was seen to be complete.
+    last_completion: Instant,
 }
 
+/// The part of the current batch that has already been submitted.
+#[derive(Clone, Copy)]
+struct EarlySubmissions {
+    started_at: Instant,
+    uploaded_bytes: usize,
+}
+
+/// A batch that was submitted and has not been waited for.
 struct InFlight {
-    start: Instant,
-    index: wgpu::SubmissionIndex,
-    report: Request,
-    claim: Option<PendingCount>,
-    /// Is told once it has run with no fault.
+    started_at: Instant,
+    submission: Submission,
+    guard_status: Request,
+    pass_count: Option<PendingCount>,
+    times: Option<PendingTimes>,
+    /// Gets a message once the batch has completed without a failure.
     on_success: Option<Sender<()>>,
 }
 
+/// How a batch ended.
 #[derive(Clone, Copy, Default)]
-pub struct Outcome {
+pub struct Completion {
     pub took: Duration,
-    pub fault: Option<Fault>,
+    pub failure: Option<BatchFailure>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Fault {
-    Reported(Report),
+pub enum BatchFailure {
+    /// The loop guard stopped a shader.
+    EndlessLoop(Report),
     /// The system stopped some of the work.
     Killed,
 }
@@ -66,34 +79,60 @@ pub enum Fault {
 impl Batch {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
-            uniforms: buffer(gpu, "uniforms", MAX_DRAWS * SLOT_BYTES, BufferUsages::UNIFORM),
-            report: Download::new(gpu, "loop guard's report", size_of::<u32>(), BufferUsages::STORAGE),
+            gpu: gpu.clone(),
+            uniforms: buffer(gpu, "uniforms", MAX_DRAWS * UNIFORMS_STRIDE, BufferUsages::UNIFORM),
+            guard_status: Download::new(gpu, "loop guard status", size_of::<u32>(), BufferUsages::STORAGE),
             trace: Download::new(gpu, "traces", size_of::<u32>(), BufferUsages::STORAGE),
             timer: None,
-            receipts: gpu.may_kill_work().then(|| CompletionCounter::new(gpu)),
-            slots: Vec::new(),
-            pass: None,
+            completion_counter: gpu.caps.may_kill_work.then(|| CompletionCounter::new(gpu)),
+            uniform_bytes: Vec::new(),
+            open_pass: None,
             encoder: None,
-            sent: None,
-            flight: None,
-            landed: Instant::now(),
-            gpu: gpu.clone(),
+            early_submissions: None,
+            in_flight: None,
+            last_completion: Instant::now(),
         }
     }
 
-    /// Makes room for the traces of a plan.
-    pub fn fit(&mut self, plan: &Plan) {
-        let bytes = plan.trace_of(plan.steps.len()).end;
-        if bytes as u64 > self.trace.buffer.size() {
-            self.trace = Download::new(&self.gpu, "traces", bytes, BufferUsages::STORAGE);
+    /// Makes room for the traces of `plan` and, if `is_timed`, for the times of its steps and of one pass after them.
+    pub fn fit(&mut self, plan: &Plan, is_timed: bool) {
+        let trace_bytes = plan.trace_of(plan.steps.len()).end;
+        if trace_bytes as u64 > self.trace.buffer.size() {
+            self.trace = Download::new(&self.gpu, "traces", trace_bytes, BufferUsages::STORAGE);
+        }
+        self.timer = None;
+        if is_timed {
+            self.timer = GpuTimer::new(&self.gpu, plan.steps.len() + 1);
         }
     }
 
+    /// Returns the encoder, after ending the compute pass that is open on it.
     pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.trace_and_encoder().1
+        self.open_pass = None;
+        let device = &self.gpu.device;
+        self.encoder
+            .get_or_insert_with(|| device.create_command_encoder(&Default::default()))
     }
 
-    /// Where receipts are kept, the pass ends with its own.
+    /// Records a copy of the trace buffer, which `self.trace` can read once the batch is complete.
+    pub fn request_trace(&mut self) {
+        self.encoder();
+        if let Some(encoder) = &mut self.encoder {
+            self.trace.request(encoder);
+        }
+    }
+
+    /// Returns the queries for a pass whose time counts towards `slot`, or None if passes are not timed.
+    pub fn time_pass(&mut self, slot: usize) -> Option<PassTimestamps> {
+        self.timer.as_mut()?.time_pass(slot)
+    }
+
+    /// Returns the GPU time of each slot since the last call, or None if passes are not timed.
+    pub fn take_times(&mut self) -> Option<Vec<Duration>> {
+        Some(self.timer.as_mut()?.take_times())
+    }
+
+    /// Records a render pass of a shader into `target`.
     pub fn render_pass(
         &mut self,
         descriptor: &wgpu::RenderPassDescriptor,
@@ -101,151 +140,162 @@ impl Batch {
         draw: impl FnOnce(&mut wgpu::RenderPass),
     ) {
         let mut pass = self.encoder().begin_render_pass(descriptor).forget_lifetime();
-        if !self.receipts.as_mut().is_some_and(CompletionCounter::pretends_to_kill) {
+        let Some(counter) = &mut self.completion_counter else {
+            return draw(&mut pass);
+        };
+        if !counter.pretends_to_kill() {
             draw(&mut pass);
-            self.receipts
-                .iter_mut()
-                .for_each(|receipts| receipts.sign_render(&mut pass, target));
+            counter.sign_render(&mut pass, target);
         }
     }
 
-    /// A dispatch that is timed gets a pass to itself.
+    /// Records a dispatch of a shader. A timed dispatch gets a compute pass to itself.
     pub fn compute_pass(
         &mut self,
         timestamp_writes: Option<wgpu::ComputePassTimestampWrites>,
         dispatch: impl FnOnce(&mut wgpu::ComputePass),
     ) {
         let is_timed = timestamp_writes.is_some();
-        let open = self
-            .pass
-            .take()
-            .filter(|(_, was_timed)| !was_timed && !is_timed)
-            .unwrap_or_else(|| {
+        let mut pass = match self.open_pass.take() {
+            Some(pass) if !is_timed => pass,
+            open_pass => {
+                drop(open_pass);
                 let descriptor = wgpu::ComputePassDescriptor {
                     label: None,
                     timestamp_writes,
                 };
-                (
-                    self.encoder().begin_compute_pass(&descriptor).forget_lifetime(),
-                    is_timed,
-                )
-            });
-        let (pass, _) = self.pass.insert(open);
-        dispatch(pass);
-        // A injected kills a dispatch at its very end, when it has done the most that must be undone.
-        if let Some(receipts) = &mut self.receipts
-            && !receipts.pretends_to_kill()
+                self.encoder().begin_compute_pass(&descriptor).forget_lifetime()
+            }
+        };
+        dispatch(&mut pass);
+        // An injected kill comes at the end of the dispatch, when there is the most to undo.
+        if let Some(counter) = &mut self.completion_counter
+            && !counter.pretends_to_kill()
         {
-            receipts.sign_compute(pass);
+            counter.sign_compute(&mut pass);
+        }
+        if !is_timed {
+            self.open_pass = Some(pass);
         }
     }
 
-    pub fn trace_and_encoder(&mut self) -> (&mut Download, &mut wgpu::CommandEncoder) {
-        self.pass = None;
-        (
-            &mut self.trace,
-            self.encoder
-                .get_or_insert_with(|| self.gpu.device.create_command_encoder(&Default::default())),
-        )
+    pub fn draw_count(&self) -> usize {
+        self.uniform_bytes.len() / UNIFORMS_STRIDE
     }
 
-    pub fn draws(&self) -> usize {
-        self.slots.len() / SLOT_BYTES
-    }
-
-    /// Returns the offset for a draw to bind.
+    /// Adds the uniforms of the next draw, and returns their offset in the uniform buffer.
     pub fn add_uniforms(&mut self, uniforms: &Uniforms) -> u32 {
-        let offset = self.slots.len();
-        let goes_ahead = self.draws() >= HEAD_START && self.draws().is_power_of_two();
-        if let Some(encoder) = self.encoder.take_if(|_| goes_ahead) {
-            self.pass = None;
-            self.send(encoder);
+        let draws = self.draw_count();
+        if draws >= FIRST_EARLY_SUBMISSION
+            && draws.is_power_of_two()
+            && let Some(encoder) = self.take_encoder()
+        {
+            self.submit_encoder(encoder);
         }
-        self.slots.extend_from_slice(bytemuck::bytes_of(uniforms));
-        self.slots.resize(offset + SLOT_BYTES, 0);
+        let offset = self.uniform_bytes.len();
+        self.uniform_bytes.extend_from_slice(bytemuck::bytes_of(uniforms));
+        self.uniform_bytes.resize(offset + UNIFORMS_STRIDE, 0);
         offset as u32
     }
 
-    fn send(&mut self, encoder: wgpu::CommandEncoder) -> (Instant, wgpu::SubmissionIndex) {
-        let (start, from) = self.sent.unwrap_or((Instant::now(), 0));
-        self.gpu
-            .queue
-            .write_buffer(&self.uniforms, from as u64, &self.slots[from..]);
-        self.sent = Some((start, self.slots.len()));
-        (start, self.gpu.submit([encoder.finish()]))
-    }
-
-    /// Runs what was gathered and waits for it.
-    pub fn run(&mut self) -> Result<Outcome> {
-        let (before, own) = (self.submit(None)?, self.land()?);
-        Ok(Outcome {
-            took: before.took + own.took,
-            fault: before.fault.or(own.fault),
+    /// Submits what is recorded, and waits for it and for the batch before it.
+    pub fn run(&mut self) -> Result<Completion> {
+        let previous = self.submit(None)?;
+        let own = self.wait()?;
+        Ok(Completion {
+            took: previous.took + own.took,
+            failure: previous.failure.or(own.failure),
         })
     }
 
-    /// Of what was sent off, and has not been waited for.
-    pub fn in_flight(&self) -> Option<wgpu::SubmissionIndex> {
-        self.flight.as_ref().map(|flight| flight.index.clone())
-    }
-
-    /// Lets what was gathered run, and waits only for what was sent off before it. So the GPU never stands idle.
-    pub fn submit(&mut self, on_success: Option<Sender<()>>) -> Result<Outcome> {
-        self.pass = None;
-        let next = self.encoder.take().map(|mut encoder| {
-            let report = self.report.request_apart(&mut encoder);
-            let claim = self.receipts.as_mut().map(|receipts| receipts.request(&mut encoder));
-            let (start, index) = self.send(encoder);
-            self.slots.clear();
-            self.sent = None;
-            InFlight {
-                start,
-                index,
-                report,
-                claim,
+    /// Submits what is recorded, and then waits for the batch before it, so that the GPU is never idle. Returns how
+    /// that earlier batch ended.
+    pub fn submit(&mut self, on_success: Option<Sender<()>>) -> Result<Completion> {
+        let mut submitted = None;
+        if let Some(mut encoder) = self.take_encoder() {
+            let guard_status = self.guard_status.request_apart(&mut encoder);
+            let times = self.timer.as_mut().and_then(|timer| timer.end_batch(&mut encoder));
+            let counter = self.completion_counter.as_mut();
+            let pass_count = counter.map(|counter| counter.request(&mut encoder));
+            let (started_at, submission) = self.submit_encoder(encoder);
+            self.uniform_bytes.clear();
+            self.early_submissions = None;
+            submitted = Some(InFlight {
+                started_at,
+                submission,
+                guard_status,
+                pass_count,
+                times,
                 on_success,
-            }
-        });
-        let outcome = self.land()?;
-        // It has started with the fault still reported, and so has ended at once.
-        self.flight = next.filter(|_| outcome.fault.is_none());
-        Ok(outcome)
+            });
+        }
+        let previous = self.wait()?;
+        // A batch behind a failed one finds the guard's status still set, so its loops end at once and it is discarded.
+        if previous.failure.is_none() {
+            self.in_flight = submitted;
+        }
+        Ok(previous)
     }
 
-    fn land(&mut self) -> Result<Outcome> {
-        let Some(InFlight {
-            start,
-            index,
-            report,
-            claim,
-            on_success,
-        }) = self.flight.take()
-        else {
-            return Ok(Outcome::default());
-        };
-        self.gpu.wait(index)?;
-        let start = start.max(std::mem::replace(&mut self.landed, Instant::now()));
-        let report = Report::decode(self.report.read_apart(report, bytemuck::pod_read_unaligned)?);
-        let is_complete = match self.receipts.as_mut().zip(claim) {
-            Some((receipts, claim)) => receipts.are_complete(claim)?,
-            None => true,
-        };
-        self.timer.iter_mut().try_for_each(GpuTimer::collect)?;
-        let fault = if is_complete {
-            report.map(Fault::Reported)
-        } else {
-            Some(Fault::Killed)
-        };
-        match (fault, on_success) {
-            (Some(_), _) => self
-                .gpu
-                .queue
-                .write_buffer(&self.report.buffer, 0, &[0; size_of::<u32>()]),
-            (None, on_success) => on_success.into_iter().for_each(|reader| _ = reader.send(())),
+    /// Returns how long to sleep before asking again while a submitted batch is running, and otherwise None.
+    pub fn poll(&self) -> Option<Duration> {
+        let submission = &self.in_flight.as_ref()?.submission;
+        if self.gpu.is_complete(submission) {
+            return None;
         }
-        Ok(Outcome {
-            took: self.landed - start,
-            fault,
+        Some(submission.poll_interval())
+    }
+
+    fn take_encoder(&mut self) -> Option<wgpu::CommandEncoder> {
+        self.open_pass = None;
+        self.encoder.take()
+    }
+
+    /// Uploads the new uniforms and submits `encoder`. Also returns when the batch's first part was submitted.
+    fn submit_encoder(&mut self, encoder: wgpu::CommandEncoder) -> (Instant, Submission) {
+        let early = self.early_submissions.get_or_insert_with(|| EarlySubmissions {
+            started_at: Instant::now(),
+            uploaded_bytes: 0,
+        });
+        let new_bytes = &self.uniform_bytes[early.uploaded_bytes..];
+        let offset = early.uploaded_bytes as u64;
+        self.gpu.queue.write_buffer(&self.uniforms, offset, new_bytes);
+        early.uploaded_bytes = self.uniform_bytes.len();
+        (early.started_at, self.gpu.submit([encoder.finish()]))
+    }
+
+    /// Waits for the batch in flight, if there is one.
+    fn wait(&mut self) -> Result<Completion> {
+        let Some(batch) = self.in_flight.take() else {
+            return Ok(Completion::default());
+        };
+        self.gpu.wait(batch.submission)?;
+        // A batch cannot start before the one ahead of it in the queue has ended.
+        let started_at = batch.started_at.max(self.last_completion);
+        self.last_completion = Instant::now();
+
+        let status = self
+            .guard_status
+            .read_apart(batch.guard_status, bytemuck::pod_read_unaligned)?;
+        let mut failure = Report::decode(status).map(BatchFailure::EndlessLoop);
+        if let (Some(counter), Some(count)) = (&mut self.completion_counter, batch.pass_count)
+            && !counter.are_complete(count)?
+        {
+            failure = Some(BatchFailure::Killed);
+        }
+        if let (Some(timer), Some(times)) = (&mut self.timer, batch.times) {
+            timer.collect(times)?;
+        }
+
+        if failure.is_some() {
+            let status_buffer = &self.guard_status.buffer;
+            self.gpu.queue.write_buffer(status_buffer, 0, &[0; size_of::<u32>()]);
+        } else if let Some(reader) = batch.on_success {
+            let _ = reader.send(());
+        }
+        Ok(Completion {
+            took: self.last_completion - started_at,
+            failure,
         })
     }
 }

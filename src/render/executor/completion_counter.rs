@@ -10,8 +10,8 @@ use std::collections::HashMap;
 use wgpu::BufferUsages;
 
 use crate::diagnostic::Result;
-use crate::render::Gpu;
 use crate::render::transfer::download::{Download, Request};
+use crate::render::{Gpu, injected_faults};
 
 const LABEL: &str = "completion counter";
 /// A render pass increments the counter once for each square of this many pixels a side. No GPU has smaller tiles.
@@ -97,7 +97,7 @@ impl CompletionCounter {
     /// leave out the pass's increment, so that the counter falls short as it would after a real kill.
     pub fn pretends_to_kill(&mut self) -> bool {
         self.pass_count = self.pass_count.wrapping_add(1);
-        let Some(period) = self.gpu.injected.kill_period else {
+        let Some(period) = injected_faults().kill_period else {
             return false;
         };
         let is_killed = self.pass_count.is_multiple_of(period);

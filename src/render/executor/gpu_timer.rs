@@ -1,72 +1,133 @@
-//! Times each pass on the GPU itself, with timestamp queries.
+//! Times passes on the GPU itself, with timestamp queries.
 
 use std::time::Duration;
 
 use super::batch::MAX_DRAWS;
 use crate::diagnostic::Result;
 use crate::render::Gpu;
-use crate::render::transfer::download::Download;
+use crate::render::transfer::download::{Download, Request};
 
-const QUERIES: usize = 2 * MAX_DRAWS;
+/// A batch can time all of its draws and one copy after them.
+const MAX_TIMED_PASSES: usize = MAX_DRAWS + 1;
 
+/// Adds up the times of passes in numbered slots.
 pub struct GpuTimer {
     gpu: Gpu,
     queries: wgpu::QuerySet,
     ticks: Download,
-    nanoseconds_a_tick: f64,
-    /// The pass of each draw that has not been collected.
-    draws: Vec<usize>,
-    times: Vec<Duration>,
+    nanoseconds_per_tick: f64,
+    /// The slot of each pass that has been timed in the current batch.
+    pass_slots: Vec<usize>,
+    totals: Vec<Duration>,
+}
+
+/// The two queries that one pass writes.
+pub struct PassTimestamps {
+    query_set: wgpu::QuerySet,
+    first_query: u32,
+}
+
+/// The timestamps of a batch that has been submitted.
+pub struct PendingTimes {
+    pass_slots: Vec<usize>,
+    /// The readback of the timestamps, if the batch resolves them itself.
+    request: Option<Request>,
 }
 
 impl GpuTimer {
-    /// None if the GPU has no timestamps.
-    pub fn new(gpu: &Gpu, passes: usize) -> Option<Self> {
-        let descriptor = wgpu::QuerySetDescriptor {
+    /// Returns None if the GPU has no timestamp queries.
+    pub fn new(gpu: &Gpu, slots: usize) -> Option<Self> {
+        if !gpu.has(wgpu::Features::TIMESTAMP_QUERY) {
+            return None;
+        }
+        let query_count = 2 * MAX_TIMED_PASSES;
+        let queries = gpu.device.create_query_set(&wgpu::QuerySetDescriptor {
             label: Some("timestamps"),
             ty: wgpu::QueryType::Timestamp,
-            count: QUERIES as u32,
-        };
-        gpu.has(wgpu::Features::TIMESTAMP_QUERY).then(|| Self {
+            count: query_count as u32,
+        });
+        let bytes = query_count * size_of::<u64>();
+        Some(Self {
             gpu: gpu.clone(),
-            queries: gpu.device.create_query_set(&descriptor),
-            ticks: Download::new(
-                gpu,
-                "timestamps",
-                QUERIES * size_of::<u64>(),
-                wgpu::BufferUsages::QUERY_RESOLVE,
-            ),
-            nanoseconds_a_tick: gpu.queue.get_timestamp_period().into(),
-            draws: Vec::new(),
-            times: vec![Duration::ZERO; passes],
+            queries,
+            ticks: Download::new(gpu, "timestamps", bytes, wgpu::BufferUsages::QUERY_RESOLVE),
+            nanoseconds_per_tick: gpu.queue.get_timestamp_period().into(),
+            pass_slots: Vec::new(),
+            totals: vec![Duration::ZERO; slots],
         })
     }
 
-    /// The set that a draw of `pass` writes to, and the first of its two queries.
-    pub fn time(&mut self, pass: usize) -> (wgpu::QuerySet, u32) {
-        self.draws.push(pass);
-        (self.queries.clone(), 2 * (self.draws.len() as u32 - 1))
+    /// Returns the queries for a pass whose time counts towards `slot`, or None if the batch has used all queries.
+    pub fn time_pass(&mut self, slot: usize) -> Option<PassTimestamps> {
+        if self.pass_slots.len() == MAX_TIMED_PASSES {
+            return None;
+        }
+        let first_query = 2 * self.pass_slots.len() as u32;
+        self.pass_slots.push(slot);
+        Some(PassTimestamps {
+            query_set: self.queries.clone(),
+            first_query,
+        })
     }
 
-    /// Call it once the draws have run. On macOS, timestamps that are resolved in their own submission are mostly zero.
-    pub fn collect(&mut self) -> Result<()> {
-        if self.draws.is_empty() {
-            return Ok(());
+    /// Ends a batch, whose last commands are in `encoder`. Returns None if it has no timed pass.
+    pub fn end_batch(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<PendingTimes> {
+        if self.pass_slots.is_empty() {
+            return None;
         }
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.resolve_query_set(&self.queries, 0..2 * self.draws.len() as u32, &self.ticks.buffer, 0);
-        self.ticks.request(&mut encoder);
-        self.gpu.wait(self.gpu.submit([encoder.finish()]))?;
-        let ticks: Vec<[u64; 2]> = self.ticks.read(bytemuck::pod_collect_to_vec)?;
-        for (pass, [start, end]) in self.draws.drain(..).zip(ticks) {
-            self.times[pass] +=
-                Duration::from_nanos((end.saturating_sub(start) as f64 * self.nanoseconds_a_tick) as u64);
+        let pass_slots = std::mem::take(&mut self.pass_slots);
+        // On Metal, timestamps that are resolved in their own submission are mostly zero. No batch overlaps another
+        // there, so `collect` can resolve them afterwards.
+        let resolves_now = !self.gpu.caps.may_kill_work;
+        let request = resolves_now.then(|| self.resolve(encoder, pass_slots.len()));
+        Some(PendingTimes { pass_slots, request })
+    }
+
+    /// Adds the times of a batch that is complete to the totals.
+    pub fn collect(&mut self, pending: PendingTimes) -> Result<()> {
+        let request = match pending.request {
+            Some(request) => request,
+            None => {
+                let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+                let request = self.resolve(&mut encoder, pending.pass_slots.len());
+                self.gpu.wait(self.gpu.submit([encoder.finish()]))?;
+                request
+            }
+        };
+        let ticks: Vec<[u64; 2]> = self.ticks.read_apart(request, bytemuck::pod_collect_to_vec)?;
+        for (slot, [start, end]) in pending.pass_slots.into_iter().zip(ticks) {
+            let nanoseconds = end.saturating_sub(start) as f64 * self.nanoseconds_per_tick;
+            self.totals[slot] += Duration::from_nanos(nanoseconds as u64);
         }
         Ok(())
     }
 
+    /// Returns the total of each slot, and sets it back to zero.
     pub fn take_times(&mut self) -> Vec<Duration> {
-        self.times.iter_mut().map(std::mem::take).collect()
+        self.totals.iter_mut().map(std::mem::take).collect()
+    }
+
+    fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder, passes: usize) -> Request {
+        encoder.resolve_query_set(&self.queries, 0..2 * passes as u32, &self.ticks.buffer, 0);
+        self.ticks.request_apart(encoder)
+    }
+}
+
+impl PassTimestamps {
+    pub fn for_render_pass(&self) -> wgpu::RenderPassTimestampWrites<'_> {
+        wgpu::RenderPassTimestampWrites {
+            query_set: &self.query_set,
+            beginning_of_pass_write_index: Some(self.first_query),
+            end_of_pass_write_index: Some(self.first_query + 1),
+        }
+    }
+
+    pub fn for_compute_pass(&self) -> wgpu::ComputePassTimestampWrites<'_> {
+        wgpu::ComputePassTimestampWrites {
+            query_set: &self.query_set,
+            beginning_of_pass_write_index: Some(self.first_query),
+            end_of_pass_write_index: Some(self.first_query + 1),
+        }
     }
 }
 
@@ -75,27 +136,32 @@ mod tests {
     use super::*;
 
     #[test]
-    fn timestamps_are_resolved_after_their_own_submission_has_ended() {
+    fn timestamps_can_be_resolved_in_their_own_submission_or_after_it() {
         let gpu = Gpu::new(None).unwrap();
-        let mut timer = GpuTimer::new(&gpu, 1).expect("the tests need a GPU with timestamps");
-        let (set, first) = timer.time(0);
-        let timestamp_writes = Some(wgpu::ComputePassTimestampWrites {
-            query_set: &set,
-            beginning_of_pass_write_index: Some(first),
-            end_of_pass_write_index: Some(first + 1),
-        });
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-            label: None,
-            timestamp_writes,
-        });
-        gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+        for resolves_later in [false, true] {
+            let mut timer = GpuTimer::new(&gpu, 1).expect("the tests need a GPU with timestamps");
+            let timestamps = timer.time_pass(0).unwrap();
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
+                label: None,
+                timestamp_writes: Some(timestamps.for_compute_pass()),
+            });
+            let pending = if resolves_later {
+                PendingTimes {
+                    pass_slots: vec![0],
+                    request: None,
+                }
+            } else {
+                timer.end_batch(&mut encoder).unwrap()
+            };
+            gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+            timer.collect(pending).unwrap();
 
-        timer.collect().unwrap();
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        timer.ticks.request(&mut encoder);
-        gpu.wait(gpu.submit([encoder.finish()])).unwrap();
-        let ticks: Vec<u64> = timer.ticks.read(bytemuck::pod_collect_to_vec).unwrap();
-        assert!(0 < ticks[0] && ticks[0] <= ticks[1], "{:?}", &ticks[..2]);
+            let mut encoder = gpu.device.create_command_encoder(&Default::default());
+            timer.ticks.request(&mut encoder);
+            gpu.wait(gpu.submit([encoder.finish()])).unwrap();
+            let ticks: Vec<u64> = timer.ticks.read(bytemuck::pod_collect_to_vec).unwrap();
+            assert!(0 < ticks[0] && ticks[0] <= ticks[1], "{:?}", &ticks[..2]);
+        }
     }
 }

@@ -1,33 +1,44 @@
-//! Draws the frames of a plan, offscreen. The window and every export use this one executor.
+//! Draws the frames of a plan offscreen. The window and every export use this one executor, through `Renderer`.
+//!
+//! The `sequencer` lowers each frame to `commands`, the `pass_runner` records those into a `batch`, and `pacing` decides
+//! how much work goes into one submission. A frame is a transaction: if it is cancelled or fails, the buffers and the
+//! storage are as they were before it.
 
 pub mod batch;
-pub mod completion_counter;
+pub mod commands;
+mod completion_counter;
 pub mod gpu_timer;
 pub mod pacing;
-pub mod pass_runner;
+mod pass_runner;
 pub mod readings;
+pub mod sequencer;
 pub mod synthesizer;
+pub mod uniforms;
 
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use self::batch::{Batch, MAX_DRAWS};
-use self::gpu_timer::GpuTimer;
-use self::pacing::{FramePace, TilePace};
-use self::pass_runner::{Draw, PassRunner};
+use self::batch::MAX_DRAWS;
+use self::commands::Command;
+use self::pacing::FramePace;
+use self::pass_runner::{Draw, KillRecovery, PassRunner, TiledDraw};
+use self::sequencer::{Rollback, Sequencer, Undo};
+use self::uniforms::{FrameInputs, Viewport};
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::limits;
-use crate::media::Shape;
-use crate::plan::uniforms::Uniforms;
-use crate::plan::{Plan, Step, StepKind, StorageId, TargetKey};
+use crate::plan::TargetKey;
 use crate::render::builtin::flip;
 use crate::render::builtin::thumbnail::Thumbnailer;
-use crate::render::resources::storage::Backup;
 use crate::render::{DisplaySettings, Frame, GuardedBlit, LoadedPlan, Readback, ReadbackPool};
 
-/// How long one submission should take when nobody is watching. Watchdogs bite after two seconds.
-const SLICE: Duration = Duration::from_millis(200);
+/// How long one submission should take when nobody is watching. A driver's watchdog resets the GPU after two seconds.
+const DEFAULT_SLICE: Duration = Duration::from_millis(200);
+/// The GPU time that a rollback may spend on replaying frames. Storage is copied about once in this much GPU time.
+const MAX_REPLAY_TIME: Duration = Duration::from_secs(1);
+const MAX_REPLAY_FRAMES: usize = 3600;
+/// Replaying a video channel decodes it again, which the GPU time of a frame does not include.
+const MAX_REPLAY_FRAMES_WITH_STREAMS: usize = 120;
 
 /// Whether a frame was drawn to its end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,52 +47,60 @@ pub enum Progress {
     Cancelled,
 }
 
-/// Where the image's target lies in a picture that may be larger than it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Viewport {
-    /// The whole picture's size, which is what `iResolution` tells.
-    pub whole: [u32; 2],
-    /// Added to each pixel's position.
-    pub offset: [f32; 2],
+/// How one frame is drawn.
+#[derive(Clone, Copy)]
+pub struct DrawOptions<'a> {
+    pub rollback: Rollback,
+    /// Is asked between the submissions of a slow frame. The frame is cancelled if it returns false.
+    pub keep_going: &'a dyn Fn() -> bool,
+}
+
+impl DrawOptions<'static> {
+    /// Returns the options for a frame that cannot be cancelled.
+    pub fn uncancellable(rollback: Rollback) -> Self {
+        Self {
+            rollback,
+            keep_going: &|| true,
+        }
+    }
 }
 
 /// A plan with its canvas and the state in its buffers.
 pub struct Executor {
-    pub viewing: DisplaySettings,
-    /// Whether storage is copied before each frame, without which a frame that writes it cannot be taken back.
-    pub saves_storage: bool,
-    pub(in crate::render) runner: PassRunner,
-    pub(in crate::render) thumbnailer: Option<Thumbnailer>,
+    pub display: DisplaySettings,
+    runner: PassRunner,
+    sequencer: Sequencer,
+    thumbnailer: Option<Thumbnailer>,
     size: [u32; 2],
-    view: Option<Viewport>,
-    frame_pace: FramePace,
-    /// Frames that are recorded and have not run yet.
-    queued: u32,
-    /// Frames that were sent off, and have not been waited for.
-    flying: u32,
-    /// The frame that the buffers' contents lead up to.
-    next_number: u32,
-    /// What the queued frames have taken so far, where they did not fit into one submission.
-    spent: Duration,
-    /// The frame that `iFrame` counts from. None makes it the next one.
-    origin: Option<u32>,
+    viewport: Option<Viewport>,
+    pace: FramePace,
+    /// How many frames are recorded in the batch and not yet submitted.
+    recorded_frames: u32,
+    /// How many frames are submitted and have not been waited for.
+    frames_in_flight: u32,
+    /// The time that the recorded frames have taken so far, if they did not fit into one submission.
+    time_spent: Duration,
+    /// Whether the system has killed a pass of this plan. From then on, each pass that writes storage copies it first.
+    has_been_killed: bool,
+    /// Whether passes are timed even if the plan does not ask for that.
+    is_always_timed: bool,
 }
 
 impl Executor {
     pub fn new(loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<Self> {
         let mut executor = Self {
-            viewing: DisplaySettings::default(),
-            runner: PassRunner::new(Arc::clone(loaded), SLICE)?,
+            display: DisplaySettings::default(),
+            runner: PassRunner::new(Arc::clone(loaded), DEFAULT_SLICE)?,
+            sequencer: Sequencer::default(),
             thumbnailer: None,
             size,
-            view: None,
-            frame_pace: FramePace::default(),
-            queued: 0,
-            flying: 0,
-            next_number: 0,
-            saves_storage: false,
-            spent: Duration::ZERO,
-            origin: Some(0),
+            viewport: None,
+            pace: FramePace::default(),
+            recorded_frames: 0,
+            frames_in_flight: 0,
+            time_spent: Duration::ZERO,
+            has_been_killed: false,
+            is_always_timed: false,
         };
         executor.change(loaded, size)?;
         Ok(executor)
@@ -95,51 +114,158 @@ impl Executor {
         self.size
     }
 
-    /// Takes another plan or size. RenderTargets that keep their keys keep their contents. On failure nothing changes.
+    /// Returns the texture that holds the picture, with its bottom row first.
+    pub fn canvas(&self) -> &wgpu::Texture {
+        let canvas = self.runner.targets.find(&TargetKey::Canvas);
+        &canvas.expect("every plan draws the canvas").front().texture.texture
+    }
+
+    /// Takes another plan or size. Targets that keep their keys keep their contents. On failure nothing changes.
     pub fn change(&mut self, loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<()> {
         self.finish()?;
-        let (plan, runner) = (&loaded.plan, &mut self.runner);
-        crate::render::resources::targets::check_memory(&loaded.gpu, plan, size)?;
-        let stores = runner.stores.fitted(loaded, size)?;
-        runner
-            .targets
-            .fit(loaded, size, |target| plan[target].key != TargetKey::Sound)?;
-        runner.stores = stores;
-        self.origin = if plan.starts_again_when_resized() {
-            self.origin.filter(|_| size == self.size)
-        } else {
-            Some(0)
-        };
-        runner.bindings.fit(loaded);
-        runner.submission.fit(plan);
-        runner.paces = vec![TilePace::default(); plan.steps.len()];
-        runner.submission.timer = plan
-            .is_timed
-            .then(|| GpuTimer::new(&loaded.gpu, plan.steps.len()))
-            .flatten();
-        runner.loaded = Arc::clone(loaded);
-        self.frame_pace = FramePace::default();
+        let kept_storages = self.runner.change(loaded, size)?;
+        let plan = &loaded.plan;
+        self.runner.batch.fit(plan, plan.is_timed || self.is_always_timed);
+        self.sequencer.change_plan(plan, &kept_storages, size != self.size);
+        self.pace = FramePace::default();
+        self.has_been_killed = false;
         self.size = size;
         Ok(())
     }
 
-    /// Puts a texture of the calling program's on every channel of that number that can take one.
-    pub fn host(&mut self, channel: usize, texture: Option<&wgpu::Texture>) -> Result<()> {
+    /// Puts a texture of the calling program on every channel of that number that can take one.
+    pub fn set_external_channel(&mut self, channel: usize, texture: Option<&wgpu::Texture>) -> Result<()> {
         if channel >= limits::CHANNELS {
-            return Err(Error::of(
-                ErrorKind::Shader,
-                format!("there is no iChannel{channel}; channels are iChannel0 to iChannel9"),
-            ));
-        } else if let Some(texture) = texture {
+            let message = format!("there is no iChannel{channel}; channels are iChannel0 to iChannel9");
+            return Err(Error::of(ErrorKind::Shader, message));
+        }
+        if let Some(texture) = texture {
             flip::check(texture, wgpu::TextureUsages::TEXTURE_BINDING)?;
         }
-        self.runner.bindings.host(&self.runner.loaded.gpu, channel, texture)
+        let gpu = &self.runner.loaded.gpu;
+        self.runner.bindings.set_external_channel(gpu, channel, texture)
     }
 
-    /// Copies the canvas into a texture of the calling program's, and waits until all is drawn.
+    /// Sets which part of a larger picture the canvas shows. State that was drawn through another viewport is useless,
+    /// so [`Self::first_frame_to_draw`] then starts from frame 0.
+    pub fn set_viewport(&mut self, viewport: Viewport) {
+        if self.viewport != Some(viewport) {
+            self.viewport = Some(viewport);
+            self.sequencer.forget_state();
+        }
+    }
+
+    /// Limits how long one submission should take. Short ones let other users of the GPU, such as the window, in between.
+    pub fn limit_slice(&mut self, slice: Duration) {
+        self.runner.slice = self.runner.slice.min(slice);
+    }
+
+    /// Limits how long a frame waits for a video's decoder before it shows an older frame of the video.
+    pub fn limit_video_wait(&mut self, max_wait: Option<Duration>) {
+        self.runner.bindings.limit_video_wait(max_wait);
+    }
+
+    /// Times the passes of every plan from now on. Call it before the first frame.
+    pub fn time_all_passes(&mut self) {
+        self.is_always_timed = true;
+        self.runner.batch.fit(&self.runner.loaded.plan, true);
+    }
+
+    /// Returns the time that a recent frame took, from its submission to its completion.
+    pub fn frame_cost(&self) -> Option<Duration> {
+        self.pace.cost
+    }
+
+    /// Returns the number of the frame to draw next on the way to `goal`.
+    pub fn first_frame_to_draw(&self, goal: &Frame) -> u32 {
+        self.sequencer.first_frame_to_draw(goal)
+    }
+
+    /// Draws one frame. A fast frame is only recorded, so an error in it is reported by a later call.
+    pub fn draw(&mut self, frame: &Frame, options: DrawOptions) -> Result<Progress> {
+        if let Some(owed) = self.sequencer.owed_before(frame.number) {
+            if self.run_frame(&owed, options)? == Progress::Cancelled {
+                return Ok(Progress::Cancelled);
+            }
+            self.finish()?;
+        }
+        let inputs = FrameInputs {
+            frame: frame.clone(),
+            display: self.display,
+            viewport: self.viewport,
+        };
+        self.run_frame(&Arc::new(inputs), options)
+    }
+
+    /// Makes the buffers and the storage what they were before the last frame, so that it can be drawn again. If it is
+    /// not drawn again, the frame after it draws it first. This does nothing if the last frame is already rolled back.
+    pub fn roll_back(&mut self) -> Result<()> {
+        self.finish()?;
+        match self.sequencer.roll_back() {
+            Some((undo, rolled_back)) => self.run_undo(undo, Some(rolled_back)),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns an encoder whose commands run after the frames drawn so far.
+    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
+        self.runner.batch.encoder()
+    }
+
+    /// Submits what is recorded, and waits until all frames are complete.
+    pub fn finish(&mut self) -> Result<()> {
+        let completed = self.runner.run_batch();
+        let took = self.abort_on_error(completed, 0)?;
+        let frames = std::mem::take(&mut self.recorded_frames) + std::mem::take(&mut self.frames_in_flight);
+        self.record_cost(frames, took);
+        Ok(())
+    }
+
+    /// Submits what is recorded, and waits only for what was submitted before it.
+    pub fn submit(&mut self) -> Result<()> {
+        self.submit_and_notify(None)
+    }
+
+    /// Like [`Self::submit`], for a batch that ends with the copy that `readback` waits for. The readback is ready after
+    /// the next call of this or of [`Self::finish`], and never if a frame fails.
+    pub fn submit_readback(&mut self, mut readback: Readback) -> Result<Readback> {
+        if self.can_pipeline() {
+            self.submit_and_notify(Some(readback.hold()))?;
+        } else {
+            self.finish()?;
+        }
+        Ok(readback)
+    }
+
+    /// Returns how long to sleep before asking again while submitted work is still running, and None once it is complete.
+    pub fn poll(&self) -> Option<Duration> {
+        self.runner.batch.poll()
+    }
+
+    /// Returns whether the next frame may be submitted before the last one is complete. That gains nothing for slow
+    /// frames, and a pass that the system may kill has to be checked before the next one runs.
+    pub fn can_pipeline(&self) -> bool {
+        self.pace.frames_per_slice >= 2 && !self.loaded().gpu.caps.may_kill_work
+    }
+
+    /// Reads `texture` once all frames are complete. Copying the pixels out is left to the readback's owner.
+    pub fn read(&mut self, texture: &wgpu::Texture, pool: &ReadbackPool) -> Result<Readback> {
+        let readback = pool.copy(&self.runner.loaded.gpu, self.runner.batch.encoder(), texture)?;
+        self.finish()?;
+        Ok(readback)
+    }
+
+    /// Records a copy of the canvas into `destination`. If the loop guard has stopped a frame by the time that the copy
+    /// runs, `fallback` is copied instead.
+    pub fn copy_unless_failed(&mut self, blit: &GuardedBlit, destination: &wgpu::Texture, fallback: &wgpu::Texture) {
+        let canvas = self.canvas().clone();
+        let timer_slot = self.loaded().plan.steps.len();
+        blit.record(&mut self.runner.batch, timer_slot, &canvas, fallback, destination);
+    }
+
+    /// Waits for all frames, and then copies the canvas into a texture of the calling program.
     pub fn copy_to(&mut self, texture: &wgpu::Texture) -> Result<()> {
         flip::check(texture, wgpu::TextureUsages::RENDER_ATTACHMENT)?;
-        // A frame that fails must not reach it.
         self.finish()?;
         let gpu = &self.runner.loaded.gpu;
         gpu.catching(|| {
@@ -149,342 +275,176 @@ impl Executor {
         })
     }
 
-    /// The frame to draw next, on the way to frame `number`.
-    pub fn first_frame_to_draw(&self, number: u32) -> u32 {
-        let resume = if self.next_number <= number {
-            self.next_number
-        } else {
-            0
-        };
-        if self.runner.loaded.plan.state_holder().is_some() {
-            resume
-        } else {
-            number
-        }
+    fn submit_and_notify(&mut self, on_success: Option<Sender<()>>) -> Result<()> {
+        let previous = self.runner.submit_batch(on_success);
+        let took = self.abort_on_error(previous, 0)?;
+        let completed_frames = self.frames_in_flight;
+        self.frames_in_flight = std::mem::take(&mut self.recorded_frames);
+        self.record_cost(completed_frames, took);
+        Ok(())
     }
 
-    /// What was drawn through another view leads up to no frame of this one.
-    pub fn set_view(&mut self, view: Viewport) {
-        if self.view != Some(view) {
-            self.view = Some(view);
-            self.next_number = 0;
-        }
-    }
-
-    /// Takes commands that run after the frames drawn so far.
-    pub fn encoder(&mut self) -> &mut wgpu::CommandEncoder {
-        self.runner.submission.encoder()
-    }
-
-    /// Waits until all frames are drawn.
-    pub fn finish(&mut self) -> Result<()> {
-        let frames = std::mem::take(&mut self.queued) + std::mem::take(&mut self.flying);
-        let took = std::mem::take(&mut self.spent) + self.runner.run().inspect_err(|_| self.undo_failed_frame())?;
+    fn record_cost(&mut self, frames: u32, took: Duration) {
         if frames > 0 {
-            self.frame_pace.learn(frames, took, self.runner.slice);
+            let took = took + std::mem::take(&mut self.time_spent);
+            self.pace.record(frames, took, self.runner.slice);
         }
-        Ok(())
     }
 
-    /// Reads `texture` once all frames are drawn, and leaves the copying out to another thread.
-    pub fn read(&mut self, texture: &wgpu::Texture, pool: &ReadbackPool) -> Result<Readback> {
-        let readback = pool.copy(&self.runner.loaded.gpu, self.runner.submission.encoder(), texture)?;
-        self.finish().map(|()| readback)
-    }
-
-    /// Sends the frames off with the copy that `readback` waits for, and waits only for those before them. The readback
-    /// is ready after the next call of this or of `finish`, and never if a frame fails.
-    pub fn submit(&mut self, mut readback: Readback) -> Result<Readback> {
-        if self.can_pipeline() {
-            self.submit_pending(Some(readback.hold()))?
+    /// Lowers one frame and runs its commands, as a transaction.
+    fn run_frame(&mut self, inputs: &Arc<FrameInputs>, options: DrawOptions) -> Result<Progress> {
+        let loaded = Arc::clone(self.loaded());
+        // Nothing is known about the cost of a new plan, or of a dispatch that runs only once.
+        let is_slow = self.pace.frames_per_slice == 0 || self.sequencer.runs_setup(&loaded.plan, &inputs.frame);
+        let may_be_killed = loaded.gpu.caps.may_kill_work;
+        let is_tiled = is_slow || may_be_killed;
+        // The calling program may have changed its textures since, so frames that read them cannot be replayed.
+        let has_external_channels = self.runner.bindings.has_external_channels();
+        let kill_recovery = if is_slow || self.has_been_killed || has_external_channels {
+            KillRecovery::CopyStorage
         } else {
-            self.finish()?
-        }
-        Ok(readback)
-    }
+            KillRecovery::RollBackFrame
+        };
+        let rollback = match options.rollback {
+            Rollback::Possible if is_slow => Rollback::Expected,
+            Rollback::Never if may_be_killed && kill_recovery == KillRecovery::RollBackFrame => Rollback::Possible,
+            requested => requested,
+        };
+        let keep_going = || !is_slow || (options.keep_going)();
 
-    /// Sends the frames off with a copy into `picture`, which a failed frame leaves as it is, and waits only for those
-    /// before them.
-    pub fn hand_over(&mut self, handover: &GuardedBlit, picture: &wgpu::Texture) -> Result<()> {
-        let canvas = self.canvas().clone();
-        handover.record(&mut self.runner.submission, &canvas, picture);
-        if self.can_pipeline() {
-            self.submit_pending(None)
+        self.upload_inputs(&loaded, &inputs.frame, is_tiled)?;
+        let commands = self
+            .sequencer
+            .lower_frame(&loaded.plan, inputs, rollback, self.max_replay());
+        let ran = if is_tiled {
+            self.run_in_tiles(&commands, inputs, kill_recovery, &keep_going)
         } else {
-            self.finish()
-        }
-    }
-
-    /// Of a slow frame, one at a time is enough. One that may be killed must be seen to its end, to be drawn again.
-    pub fn can_pipeline(&self) -> bool {
-        let Batch { timer, receipts, .. } = &self.runner.submission;
-        self.frame_pace.frames >= 2 && timer.is_none() && receipts.is_none()
-    }
-
-    /// Of the frames that were sent off, for another thread to wait for.
-    pub fn in_flight(&self) -> Option<wgpu::SubmissionIndex> {
-        self.runner.submission.in_flight()
-    }
-
-    fn submit_pending(&mut self, on_success: Option<Sender<()>>) -> Result<()> {
-        let landed = std::mem::replace(&mut self.flying, std::mem::take(&mut self.queued));
-        let outcome = self.runner.submission.submit(on_success);
-        let took = outcome
-            .and_then(|outcome| self.runner.judge(outcome))
-            .inspect_err(|_| self.undo_failed_frame())?;
-        if landed > 0 {
-            self.frame_pace
-                .learn(landed, std::mem::take(&mut self.spent) + took, self.runner.slice);
-        }
-        Ok(())
-    }
-
-    /// The picture, with its bottom row first.
-    pub fn canvas(&self) -> &wgpu::Texture {
-        let canvas = self
-            .runner
-            .targets
-            .find(&TargetKey::Canvas)
-            .expect("every plan draws the canvas");
-        &canvas.drawn_last().texture.texture
-    }
-
-    /// Makes the buffers what they were before the last frame, if that was run by itself, so that it can be drawn again.
-    pub fn roll_back(&mut self) {
-        self.next_number = self.next_number.saturating_sub(1);
-        self.rewind();
-    }
-
-    /// Shorter submissions let another user of the GPU, such as the window, in between them.
-    pub fn limit_slice(&mut self, slice: Duration) {
-        self.runner.slice = self.runner.slice.min(slice);
-    }
-
-    /// The GPU's time for a recent frame.
-    pub fn frame_cost(&self) -> Option<Duration> {
-        self.frame_pace.cost
-    }
-
-    /// Draws one frame, which may still be waiting to run on return. It asks `keep_going` between the parts of a slow one.
-    /// An abandoned frame leaves the buffers as they were.
-    pub fn draw(&mut self, frame: &Frame, keep_going: &dyn Fn() -> bool) -> Result<Progress> {
-        let loaded = Arc::clone(&self.runner.loaded);
-        self.start(&loaded, frame)?;
-        // Nothing is known of what a pass costs that runs only once.
-        let sets_up =
-            |step: &Step| step.dispatch.as_ref().is_some_and(|one| one.is_once) && self.parts(step, frame) > 0;
-        let is_cut_up =
-            self.frame_pace.frames == 0 || loaded.gpu.may_kill_work() || loaded.plan.steps.iter().any(sets_up);
-        let mut time_in_tiles = is_cut_up.then_some(Duration::ZERO);
-        for (index, _) in loaded.plan.picture_steps() {
-            let drawn = self.draw_step(&loaded, index, frame, time_in_tiles.as_mut(), keep_going);
-            if drawn.inspect_err(|_| self.undo_failed_frame())? == Progress::Cancelled {
-                self.rewind();
+            self.record_whole(&commands, inputs)
+                .map(|()| TiledDraw::Done(Duration::ZERO))
+        };
+        match self.abort_on_error(ran, 1)? {
+            TiledDraw::Done(took) if is_tiled => self.pace.record(1, took, self.runner.slice),
+            TiledDraw::Done(_) => self.recorded_frames += 1,
+            TiledDraw::Cancelled => {
+                self.abort_last_frame()?;
                 return Ok(Progress::Cancelled);
             }
+            TiledDraw::Killed => {
+                self.has_been_killed = true;
+                self.abort_last_frame()?;
+                return self.run_frame(inputs, options);
+            }
         }
-        self.next_number = frame.number.saturating_add(1);
-        match time_in_tiles {
-            Some(took) => self.frame_pace.learn(1, took, self.runner.slice),
-            None => self.queued += 1,
-        }
-        if self.runner.bindings.has_hosted() {
+        if has_external_channels {
             self.finish()?;
         }
         Ok(Progress::Done)
     }
 
-    /// With `time_in_tiles`, it runs the step a slice at a time, and adds what that takes.
-    fn draw_step(
-        &mut self,
-        LoadedPlan { gpu, plan, .. }: &LoadedPlan,
-        index: usize,
-        frame: &Frame,
-        mut time_in_tiles: Option<&mut Duration>,
-        keep_going: &dyn Fn() -> bool,
-    ) -> Result<Progress> {
-        let step = &plan.steps[index];
-        // Asking for the encoder ends a run of dispatches, so it is asked for only where it is needed.
-        if step.gauge.is_some() {
-            let ((trace, encoder), own) = (self.runner.submission.trace_and_encoder(), plan.trace_of(index));
-            gpu.clear(encoder, &trace.buffer, own.start as u64..own.end as u64);
-        }
-        if step.traits.is_measurement {
-            self.runner.stores.save(
-                gpu,
-                Backup::Measuring,
-                step.storages_written(),
-                self.runner.submission.encoder(),
-            )?;
-        }
-        for part in 0..self.parts(step, frame) {
-            let (face, uniforms) = (
-                if step.dispatch.is_some() { 0 } else { part },
-                self.uniforms(step, part, frame),
-            );
-            let draw = Draw {
-                step: index,
-                face,
-                uniforms,
-                parameters: &frame.parameters,
-            };
-            if self.runner.submission.draws() == MAX_DRAWS {
-                self.spent += self.runner.run()?;
-            }
-            match &mut time_in_tiles {
-                None => self.runner.record(&draw, None),
-                Some(total) => match self.runner.draw_in_tiles(&draw, keep_going)? {
-                    Some(took) => **total += took,
-                    None => return Ok(Progress::Cancelled),
-                },
-            }
-            self.runner.stores.follow(plan, step, &mut self.runner.submission);
-        }
-        let PassRunner {
-            targets,
-            stores,
-            submission,
-            ..
-        } = &mut self.runner;
-        if step.traits.is_measurement {
-            stores.restore(Backup::Measuring, step.storages_written(), submission.encoder());
-            stores.follow(plan, step, submission);
-        }
-        targets.swap(step.target);
-        if plan[step.target].mipmapped {
-            targets[step.target]
-                .drawn_last()
-                .texture
-                .mipmaps
-                .record(submission.encoder());
-        }
-        Ok(Progress::Done)
-    }
-
-    /// How often a step runs in `frame`: once for each face, or for each repeat.
-    fn parts(&self, step: &Step, frame: &Frame) -> u32 {
-        let Some(dispatch) = &step.dispatch else {
-            return self.runner.targets[step.target].layout.size[2];
-        };
-        let has_new_storage = || {
-            step.storages_written()
-                .any(|id| self.runner.stores.is_new_in(frame.number, id))
-        };
-        if !dispatch.is_once || self.number(step, frame) == 0 || has_new_storage() {
-            dispatch.repeats
-        } else {
-            0
-        }
-    }
-
-    /// `iFrame`
-    fn number(&self, step: &Step, frame: &Frame) -> u32 {
-        let since_restart = frame.number.checked_sub(frame.restarted).filter(|_| step.restarts);
-        since_restart.unwrap_or(frame.number.saturating_sub(self.origin.unwrap_or(0)))
-    }
-
-    fn start(&mut self, loaded: &LoadedPlan, frame: &Frame) -> Result<()> {
-        let draws: u32 = loaded
-            .plan
-            .picture_steps()
-            .map(|(_, step)| self.parts(step, frame))
-            .sum();
-        let is_full = self.runner.submission.draws() + draws as usize > MAX_DRAWS;
-        // An upload would overtake the frames that are queued.
-        let uploads = self.runner.bindings.is_stale(loaded, frame);
-        if self.queued > 0 && (is_full || uploads || self.queued >= self.frame_pace.frames) {
+    /// Uploads the keyboard and the streams for `frame`, after running the recorded frames if it cannot join them.
+    fn upload_inputs(&mut self, loaded: &LoadedPlan, frame: &Frame, is_tiled: bool) -> Result<()> {
+        // An upload goes to the queue at once, and so would overtake the frames that are only recorded.
+        let needs_upload = self.runner.bindings.needs_upload(loaded, frame);
+        let is_batch_full = self.recorded_frames >= self.pace.frames_per_slice
+            || self.runner.batch.draw_count() + loaded.plan.steps.len() > MAX_DRAWS;
+        if is_tiled || (self.recorded_frames > 0 && (needs_upload || is_batch_full)) {
             self.finish()?;
         }
-        let PassRunner {
-            targets,
-            stores,
-            bindings,
-            submission,
-            ..
-        } = &mut self.runner;
-        if uploads {
-            bindings.update(loaded, frame, submission.encoder())?;
-        }
-        if self.queued == 0 {
-            targets.mark();
-            let saved = kept_storage(&loaded.plan).filter(|_| self.saves_storage);
-            stores.save(&loaded.gpu, Backup::TakingBack, saved, submission.encoder())?;
-        }
-        self.origin = Some(self.origin.unwrap_or(frame.number).min(frame.number));
-        stores.start_frame(&loaded.gpu, frame.number, self.origin == Some(frame.number), submission);
-        if frame.number == 0 {
-            targets.clear(submission.encoder(), |_| true);
-        } else if frame.number == frame.restarted {
-            targets.clear(submission.encoder(), |id| {
-                loaded.plan.steps.iter().any(|step| step.restarts && step.target == id)
-            });
+        if needs_upload {
+            let encoder = self.runner.batch.encoder();
+            self.runner.bindings.upload(loaded, frame, encoder)?;
         }
         Ok(())
     }
 
-    fn uniforms(&self, step: &Step, part: u32, frame: &Frame) -> Uniforms {
-        let layout = self.runner.targets[step.target].layout;
-        let size = if step.dispatch.is_some() {
-            self.size
-        } else {
-            [layout.size[0], layout.size[1]]
-        };
-        let Viewport { whole, offset } = self.view.filter(|_| step.kind == StepKind::Image).unwrap_or(Viewport {
-            whole: size,
-            offset: [0.0; 2],
-        });
-        let mut uniforms = Uniforms {
-            resolution: [whole[0] as f32, whole[1] as f32, 1.0],
-            time: frame.time as f32,
-            mouse: frame.mouse,
-            date: frame.date,
-            time_delta: frame.delta,
-            rate: frame.rate,
-            number: self.number(step, frame).cast_signed(),
-            view: frame.viewpoint.matrix(),
-            view_change: [frame.viewpoint.has_moved.into(), 0, 0],
-            beat_lead: frame.beat_lead,
-            part,
-            offset,
-            pointer: frame.pointer,
-            ..self.viewing.uniforms()
-        };
-        // The pinned pixel is the canvas's, in which a target of another size is shown as large as fits.
-        if layout.shape == Shape::Cube {
-            uniforms.probe[0] = -1;
-        } else if size != self.size && uniforms.probe[0] >= 0 {
-            let [canvas, target] = [self.size, size].map(|size| size.map(f64::from));
-            let scale = (canvas[0] / target[0]).min(canvas[1] / target[1]);
-            for (axis, at) in uniforms.probe[..2].iter_mut().enumerate() {
-                *at = ((f64::from(*at) + 0.5 - canvas[axis] / 2.0) / scale + target[axis] / 2.0).floor() as i32;
+    /// Records a frame's commands without waiting for them.
+    fn record_whole(&mut self, commands: &[Command], inputs: &FrameInputs) -> Result<()> {
+        for &command in commands {
+            let Command::Draw(call) = command else {
+                self.runner.record_transfer(command)?;
+                continue;
+            };
+            if self.runner.batch.draw_count() == MAX_DRAWS {
+                self.time_spent += self.runner.run_batch()?;
+            }
+            let draw = Draw::new(&self.loaded().plan, call, inputs, self.size);
+            self.runner.record_draw(&draw, None);
+        }
+        Ok(())
+    }
+
+    /// Runs a frame's commands, with each draw cut into submissions of one time slice.
+    fn run_in_tiles(
+        &mut self,
+        commands: &[Command],
+        inputs: &FrameInputs,
+        kill_recovery: KillRecovery,
+        keep_going: &dyn Fn() -> bool,
+    ) -> Result<TiledDraw> {
+        let mut total = Duration::ZERO;
+        for &command in commands {
+            let Command::Draw(call) = command else {
+                self.runner.record_transfer(command)?;
+                continue;
+            };
+            let draw = Draw::new(&self.loaded().plan, call, inputs, self.size);
+            match self.runner.draw_in_tiles(&draw, kill_recovery, keep_going)? {
+                TiledDraw::Done(took) => total += took,
+                interrupted => return Ok(interrupted),
             }
         }
-        uniforms
+        Ok(TiledDraw::Done(total))
     }
 
-    /// A frame has only written the sides that were not current, so undoing its swaps undoes its drawing.
-    fn rewind(&mut self) {
-        let PassRunner {
-            loaded,
-            targets,
-            stores,
-            submission,
-            ..
-        } = &mut self.runner;
-        targets.rewind();
-        if !loaded.plan.storages.is_empty() {
-            stores.restore(Backup::TakingBack, kept_storage(&loaded.plan), submission.encoder());
+    /// Returns how many frames a rollback may have to replay.
+    fn max_replay(&self) -> usize {
+        let max_frames = if self.loaded().streams.is_empty() {
+            MAX_REPLAY_FRAMES
+        } else {
+            MAX_REPLAY_FRAMES_WITH_STREAMS
+        };
+        let cost = self.pace.cost.unwrap_or(MAX_REPLAY_TIME);
+        max_frames.min(MAX_REPLAY_TIME.div_duration_f64(cost) as usize)
+    }
+
+    /// Passes `result` on, after undoing the frame that caused it if it is an error. `frames_in_progress` is 1 while a
+    /// frame is being recorded. An error in a batch of several frames cannot be traced to one, so their state is lost.
+    fn abort_on_error<T>(&mut self, result: Result<T>, frames_in_progress: u32) -> Result<T> {
+        if result.is_ok() {
+            return result;
+        }
+        let suspects = frames_in_progress + self.recorded_frames + self.frames_in_flight;
+        self.recorded_frames = 0;
+        self.frames_in_flight = 0;
+        self.time_spent = Duration::ZERO;
+        if suspects > 1 || (suspects == 1 && self.abort_last_frame().is_err()) {
+            self.sequencer.forget_state();
+        }
+        result
+    }
+
+    fn abort_last_frame(&mut self) -> Result<()> {
+        match self.sequencer.abort() {
+            Some((undo, owed_frame)) => self.run_undo(undo, owed_frame),
+            None => {
+                self.sequencer.forget_state();
+                self.runner.record_transfer(Command::RewindTargets)
+            }
         }
     }
 
-    fn undo_failed_frame(&mut self) {
-        self.rewind();
-        (self.next_number, self.flying) = (0, 0);
+    fn run_undo(&mut self, undo: Undo, owed_frame: Option<Arc<FrameInputs>>) -> Result<()> {
+        for command in undo.commands {
+            self.runner.record_transfer(command)?;
+        }
+        if !undo.replay.is_empty() {
+            log::debug!("replaying {} frames to roll one back", undo.replay.len());
+            for inputs in &undo.replay {
+                self.run_frame(inputs, DrawOptions::uncancellable(Rollback::Possible))?;
+            }
+            self.finish()?;
+        }
+        self.sequencer.finish_undo(owed_frame);
+        Ok(())
     }
-}
-
-fn kept_storage(plan: &Plan) -> impl Iterator<Item = StorageId> {
-    (0..plan.storages.len())
-        .map(StorageId)
-        .filter(|&id| !plan[id].is_cleared)
 }

@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use crate::plan::uniforms::TILE_SIDE;
 
-/// What a pass of unknown cost starts with.
+/// How many tiles a pass of unknown cost starts with.
 const FIRST_TILES: u32 = 4;
-/// The most workgroups along one axis of a dispatch.
-const MOST_TILES: u32 = 65_535;
+/// The most workgroups along one axis of a dispatch, which limits the tiles in one run.
+const MAX_TILES: u32 = 65_535;
 
-/// A run of a target's tiles, in their scattered order.
+/// A run of a target's tiles, in the scattered order that they are drawn in.
 #[derive(Clone, Copy, Debug)]
 pub struct Tiles {
     pub first: u32,
@@ -21,80 +21,78 @@ pub fn tile_count(size: [u32; 2]) -> u32 {
     size[0].div_ceil(TILE_SIDE) * size[1].div_ceil(TILE_SIDE)
 }
 
-/// The `tiles` uniform.
+/// Returns the `tiles` uniform for a run of tiles of a target, or with None for the whole target.
 pub fn tile_uniform(size: [u32; 2], tiles: Option<Tiles>) -> [u32; 4] {
     let Some(Tiles { first, .. }) = tiles else {
         return [0, 1, 1, 1];
     };
     let total = tile_count(size);
-    // A step near the golden ratio spreads any run evenly. It must visit every tile, and not overflow on the GPU.
-    let near = ((f64::from(total) * 0.618) as u32).min(u32::MAX / total);
-    let step = (1..=near)
-        .rev()
-        .find(|&step| greatest_common_divisor(step, total) == 1)
-        .unwrap_or(1);
-    [first, step, total, size[0].div_ceil(TILE_SIDE)]
+    // A stride near the golden ratio spreads any run evenly. It must visit every tile, and not overflow on the GPU.
+    let ideal_stride = ((f64::from(total) * 0.618) as u32).min(u32::MAX / total);
+    let visits_all = |stride: &u32| greatest_common_divisor(*stride, total) == 1;
+    let stride = (1..=ideal_stride).rev().find(visits_all).unwrap_or(1);
+    [first, stride, total, size[0].div_ceil(TILE_SIDE)]
 }
 
 fn greatest_common_divisor(a: u32, b: u32) -> u32 {
     if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
-/// How many tiles of one pass fit into a slice of time.
+/// Estimates how many tiles of one pass fit into a time slice.
 #[derive(Clone, Copy, Debug)]
 pub struct TilePace {
-    pub tiles: u32,
-    quickest: Duration,
+    pub tiles_per_slice: u32,
+    fastest_run: Duration,
 }
 
 impl Default for TilePace {
     fn default() -> Self {
         Self {
-            tiles: FIRST_TILES,
-            quickest: Duration::MAX,
+            tiles_per_slice: FIRST_TILES,
+            fastest_run: Duration::MAX,
         }
     }
 }
 
 impl TilePace {
-    /// For a run that the system has killed.
+    /// Lowers the estimate after the system has killed a run of `tiles`.
     pub fn back_off(&mut self, tiles: u32) {
-        self.tiles = (tiles / 4).max(1);
+        self.tiles_per_slice = (tiles / 4).max(1);
     }
-    pub fn learn(&mut self, tiles: u32, took: Duration, slice: Duration) {
+
+    /// Updates the estimate with the time that a run of `tiles` took.
+    pub fn record(&mut self, tiles: u32, took: Duration, slice: Duration) {
         // A few tiles leave a GPU mostly idle, so if even they overrun the slice, more of them cost little more.
-        self.quickest = self.quickest.min(took);
-        let aim = slice.max(self.quickest.mul_f64(1.5));
-        let fitting = (f64::from(tiles) * aim.div_duration_f64(took)).ceil() as u32;
-        // The short last run of a target says little about how many would fit.
-        if tiles >= self.tiles || took > aim {
-            self.tiles = fitting.clamp(1, (tiles * 4).min(MOST_TILES));
+        self.fastest_run = self.fastest_run.min(took);
+        let target_time = slice.max(self.fastest_run.mul_f64(1.5));
+        let fitting = (f64::from(tiles) * target_time.div_duration_f64(took)).ceil() as u32;
+        // The short last run of a target says little about how many tiles would fit.
+        if tiles >= self.tiles_per_slice || took > target_time {
+            self.tiles_per_slice = fitting.clamp(1, (tiles * 4).min(MAX_TILES));
         }
     }
 }
 
-/// How many whole frames fit into a slice of time.
+/// Estimates how many whole frames fit into a time slice.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FramePace {
-    /// What the last frames took, each. None until one has been drawn.
+    /// The time that each of the last frames took. It is None until a frame has been drawn.
     pub cost: Option<Duration>,
-    /// 0 if a frame has to be cut into tiles.
-    pub frames: u32,
+    /// This is 0 if a frame has to be cut into tiles.
+    pub frames_per_slice: u32,
 }
 
 impl FramePace {
-    pub fn learn(&mut self, frames: u32, took: Duration, slice: Duration) {
+    /// Updates the estimate with the time that a batch of `frames` took.
+    pub fn record(&mut self, frames: u32, took: Duration, slice: Duration) {
         let cost = took / frames;
-        // The first frame often only sets a simulation up, so the second is cut up as well.
-        let most = if self.cost.is_none() {
-            0
-        } else {
-            self.frames.max(frames * 2)
+        // The first frame often only sets a simulation up, so the second is cut into tiles as well.
+        let limit = match self.cost {
+            Some(_) => self.frames_per_slice.max(frames * 2),
+            None => 0,
         };
-        *self = Self {
-            cost: Some(cost),
-            frames: (slice.div_duration_f64(cost) as u32).min(most),
-        };
+        self.frames_per_slice = (slice.div_duration_f64(cost) as u32).min(limit);
+        self.cost = Some(cost);
     }
 }
 
@@ -118,8 +116,10 @@ mod tests {
 
     fn settle(cost: impl Fn(u32) -> Duration) -> u32 {
         let mut pace = TilePace::default();
-        (0..40).for_each(|_| pace.learn(pace.tiles, cost(pace.tiles), SLICE));
-        pace.tiles
+        for _ in 0..40 {
+            pace.record(pace.tiles_per_slice, cost(pace.tiles_per_slice), SLICE);
+        }
+        pace.tiles_per_slice
     }
 
     #[test]

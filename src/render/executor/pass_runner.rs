@@ -1,166 +1,266 @@
-//! Draws single steps, whole or in tiles. Pictures and sound both go through it.
+//! Records commands on the GPU, and draws single passes whole or in tiles. Pictures and audio both go through it.
 
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use super::batch::{Batch, Fault, Outcome};
+use super::batch::{Batch, BatchFailure, Completion};
+use super::commands::{Backup, Command, DrawCall};
 use super::pacing::{TilePace, Tiles, tile_count, tile_uniform};
+use super::uniforms::FrameInputs;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::uniforms::Uniforms;
-use crate::render::resources::bindings::Bindings;
-use crate::render::resources::pipeline::Part;
-use crate::render::resources::storage::{Backup, StorageBuffers};
-use crate::render::resources::targets::RenderTargets;
+use crate::plan::{Plan, StorageId, TargetKey};
+use crate::render::resources::bindings::{Bindings, StepResources};
+use crate::render::resources::pipeline::{Coverage, PassBindings};
+use crate::render::resources::storage::StorageBuffers;
+use crate::render::resources::targets::{RenderTargets, check_memory};
 use crate::render::{LoadedPlan, ParameterValues};
 
-/// macOS kills a submission after a few hundred milliseconds.
+/// The time slice on macOS, which kills a submission after a few hundred milliseconds.
 const SLICE_UNDER_KILLS: Duration = Duration::from_millis(50);
-const SHORTEST_SLICE: Duration = Duration::from_millis(5);
-/// How often in a row a draw may be killed with nothing gained.
-const MOST_KILLS: u32 = 12;
+const MIN_SLICE: Duration = Duration::from_millis(5);
+/// How many times in a row a run of tiles may be killed before the frame fails.
+const MAX_KILLS: u32 = 12;
 
 pub struct PassRunner {
     pub loaded: Arc<LoadedPlan>,
     pub targets: RenderTargets,
-    pub stores: StorageBuffers,
+    pub storage: StorageBuffers,
     pub bindings: Bindings,
-    pub submission: Batch,
-    /// For each step.
-    pub paces: Vec<TilePace>,
+    pub batch: Batch,
     /// How long one submission should take.
     pub slice: Duration,
+    /// For each step, how many of its tiles fit into a slice.
+    tile_paces: Vec<TilePace>,
 }
 
-/// One face of one step.
-#[derive(Clone, Copy)]
+/// A draw call with the values that it needs.
 pub struct Draw<'a> {
     pub step: usize,
+    /// The face of the target that is drawn into. It is 0 except in a cubemap.
     pub face: u32,
-    /// But for those that follow from the step.
+    /// The uniforms, except for those that depend on the tiles, the channels and the parameters.
     pub uniforms: Uniforms,
     pub parameters: &'a ParameterValues,
 }
 
+/// How to undo the writes to storage of a pass that the system has killed half-way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KillRecovery {
+    /// Copy the storage before each run of tiles, and restore it after a kill.
+    CopyStorage,
+    /// Copy nothing, and answer a kill with [`TiledDraw::Killed`].
+    RollBackFrame,
+}
+
+/// How a draw in tiles ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TiledDraw {
+    /// All tiles were drawn, in this much time.
+    Done(Duration),
+    Cancelled,
+    /// The system killed a pass that writes storage, so the whole frame has to be rolled back.
+    Killed,
+}
+
+impl<'a> Draw<'a> {
+    pub fn new(plan: &Plan, call: DrawCall, inputs: &'a FrameInputs, canvas: [u32; 2]) -> Self {
+        let is_dispatch = plan.steps[call.step].dispatch.is_some();
+        Self {
+            step: call.step,
+            face: if is_dispatch { 0 } else { call.part },
+            uniforms: inputs.uniforms(plan, call, canvas),
+            parameters: &inputs.frame.parameters,
+        }
+    }
+}
+
 impl PassRunner {
-    /// It has no targets yet.
+    /// Returns a runner that has no targets and no storage yet.
     pub fn new(loaded: Arc<LoadedPlan>, slice: Duration) -> Result<Self> {
+        let gpu = &loaded.gpu;
+        let slice = if gpu.caps.may_kill_work {
+            slice.min(SLICE_UNDER_KILLS)
+        } else {
+            slice
+        };
         Ok(Self {
             targets: RenderTargets::default(),
-            stores: StorageBuffers::default(),
-            bindings: Bindings::new(&loaded.gpu)?,
-            submission: Batch::new(&loaded.gpu),
-            paces: vec![TilePace::default(); loaded.plan.steps.len()],
-            slice: if loaded.gpu.may_kill_work() {
-                slice.min(SLICE_UNDER_KILLS)
-            } else {
-                slice
-            },
+            storage: StorageBuffers::default(),
+            bindings: Bindings::new(gpu)?,
+            batch: Batch::new(gpu),
+            slice,
+            tile_paces: vec![TilePace::default(); loaded.plan.steps.len()],
             loaded,
         })
     }
 
-    /// Runs it, a slice of time at once, and again in smaller parts where the system kills one. Returns the time taken,
-    /// or None if `keep_going` said no.
-    pub fn draw_in_tiles(&mut self, draw: &Draw, keep_going: &dyn Fn() -> bool) -> Result<Option<Duration>> {
-        let loaded = Arc::clone(&self.loaded);
-        let step = &loaded.plan.steps[draw.step];
-        let saves_storage = loaded.gpu.may_kill_work() && step.storages_written().next().is_some();
-        let [width, height, _] = self.targets[step.target].layout.size;
-        let all = match &step.dispatch {
-            Some(dispatch) => dispatch.tile_count(self.stores.canvas()),
-            None => tile_count([width, height]),
-        };
-        let (mut first, mut total, mut kills) = (0, Duration::ZERO, 0);
-        while first < all {
-            if !keep_going() {
-                return Ok(None);
-            }
-            let count = self.paces[draw.step].tiles.min(all - first);
-            // A target's tiles can simply be drawn again. What a killed pass has done to storage must be undone first.
-            if saves_storage && kills == 0 {
-                self.stores.save(
-                    &loaded.gpu,
-                    Backup::Redoing,
-                    step.storages_written(),
-                    self.submission.encoder(),
-                )?;
-            } else if saves_storage {
-                self.stores
-                    .restore(Backup::Redoing, step.storages_written(), self.submission.encoder());
-            }
-            self.record(draw, (count < all).then_some(Tiles { first, count }));
-            let outcome = self.submission.run()?;
-            if outcome.fault == Some(Fault::Killed) && kills < MOST_KILLS {
-                log::info!("the system killed a run of {count} tiles, which is drawn again in smaller parts");
-                self.paces[draw.step].back_off(count);
-                self.slice = (self.slice / 2).max(SHORTEST_SLICE);
-                kills += 1;
-                continue;
-            }
-            let took = self.judge(outcome)?;
-            kills = 0;
-            self.paces[draw.step].learn(count, took, self.slice);
-            first += count;
-            total += took;
-        }
-        Ok(Some(total))
+    /// Fits the resources to another plan or canvas size. On failure nothing changes. Returns, for each storage of the
+    /// new plan, the storage of the old plan whose memory it took over.
+    pub fn change(&mut self, loaded: &Arc<LoadedPlan>, size: [u32; 2]) -> Result<Vec<Option<StorageId>>> {
+        let plan = &loaded.plan;
+        check_memory(&loaded.gpu, plan, size)?;
+        let (storage, kept_storages) = self.storage.fitted(loaded, size)?;
+        self.targets.fit(loaded, size, |id| plan[id].key != TargetKey::Sound)?;
+        self.storage = storage;
+        self.bindings.fit(loaded);
+        self.tile_paces = vec![TilePace::default(); plan.steps.len()];
+        self.loaded = Arc::clone(loaded);
+        Ok(kept_storages)
     }
 
-    pub fn record(&mut self, draw: &Draw, tiles: Option<Tiles>) {
-        let Self {
-            loaded,
-            targets,
-            stores,
-            bindings,
-            submission,
-            ..
-        } = self;
+    /// Records any command but a draw.
+    pub fn record_transfer(&mut self, command: Command) -> Result<()> {
+        let LoadedPlan { gpu, plan, .. } = &*self.loaded;
+        // Asking the batch for its encoder ends a run of dispatches, so each arm asks only if it has to.
+        let batch = &mut self.batch;
+        match command {
+            Command::Draw(_) => unreachable!("a draw needs the inputs of its frame"),
+            Command::SwapTarget(id) => {
+                self.targets.swap(id);
+                if plan[id].mipmapped {
+                    self.targets[id].front().texture.mipmaps.record(batch.encoder());
+                }
+            }
+            Command::ClearTarget(id) => self.targets.clear(id, batch.encoder()),
+            Command::MarkTargets => self.targets.mark(),
+            Command::RewindTargets => self.targets.rewind(),
+            Command::SaveTarget(id) => self.targets.save(gpu, id, batch.encoder())?,
+            Command::RestoreTarget(id) => self.targets.restore(id, batch.encoder()),
+            Command::ClearStorage(id) => self.storage[id].clear(gpu, batch.encoder()),
+            Command::CopyStorage { from, to } => self.storage[from].copy_to(&self.storage[to], batch.encoder()),
+            Command::SaveStorage(id, backup) => self.storage.save(gpu, id, backup, batch.encoder())?,
+            Command::RestoreStorage(id, backup) => self.storage.restore(id, backup, batch.encoder()),
+            Command::ClearTrace { step } => {
+                let bytes = plan.trace_of(step);
+                let trace = batch.trace.buffer.clone();
+                gpu.clear(batch.encoder(), &trace, bytes.start as u64..bytes.end as u64);
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a draw of some tiles of a step, or with None of all of it.
+    pub fn record_draw(&mut self, draw: &Draw, tiles: Option<Tiles>) {
+        let loaded = &*self.loaded;
         let step = &loaded.plan.steps[draw.step];
-        let [width, height, _] = targets[step.target].layout.size;
-        let mut uniforms = Uniforms {
-            size: [width, height],
-            tiles: tile_uniform([width, height], tiles.filter(|_| step.dispatch.is_none())),
-            pass_number: draw.step as u32,
-            channels: bindings.channel_uniforms(loaded, targets, step),
-            ..draw.uniforms
-        };
-        let mut part = tiles.map_or(Part::Whole, Part::Tiles);
-        if let Some(dispatch) = &step.dispatch {
-            let canvas = stores.canvas();
-            let run = tiles.map_or(0..u32::MAX, |Tiles { first, count }| first..first + count);
-            let (groups, padded) = (dispatch.groups_in(run, canvas), |[x, y, z]: [u32; 3]| [x, y, z, 0]);
+        let target = &self.targets[step.target];
+        let [width, height, _] = target.layout.size;
+
+        let mut uniforms = draw.uniforms;
+        uniforms.pass_number = draw.step as u32;
+        uniforms.channels = self.bindings.channel_uniforms(loaded, &self.targets, step);
+        for (slot, parameter) in uniforms.parameters.iter_mut().zip(&loaded.plan.parameters) {
+            let given = draw.parameters.0.get(&parameter.name);
+            *slot = given.copied().unwrap_or(parameter.value);
+        }
+        let coverage = if let Some(dispatch) = &step.dispatch {
+            let canvas = self.storage.canvas();
+            let tile_range = tiles.map_or(0..u32::MAX, |tiles| tiles.first..tiles.first + tiles.count);
+            let groups = dispatch.groups_in(tile_range, canvas);
+            let padded = |[x, y, z]: [u32; 3]| [x, y, z, 0];
             uniforms.size = dispatch.as_picture(canvas);
             uniforms.tiles = [groups.start, groups.end, 0, 0];
             uniforms.grid = padded(dispatch.grid(canvas));
             uniforms.invocations = padded(dispatch.invocations(canvas));
-            part = Part::Groups(groups.end - groups.start);
-        }
-        for (slot, parameter) in uniforms.parameters.iter_mut().zip(&loaded.plan.parameters) {
-            *slot = draw
-                .parameters
-                .0
-                .get(&parameter.name)
-                .copied()
-                .unwrap_or(parameter.value);
-        }
-        let uniforms_at = submission.add_uniforms(&uniforms);
-        let output = &targets[step.target].drawn_next().faces[draw.face as usize];
-        let group = bindings.group(loaded, (targets, stores), draw.step, output, submission);
-        let timestamps = submission.timer.as_mut().map(|timer| timer.time(draw.step));
-        loaded.pipelines[draw.step].record(submission, output, (&group, uniforms_at), step.traits, part, timestamps);
+            Coverage::Workgroups(groups.end - groups.start)
+        } else {
+            uniforms.size = [width, height];
+            uniforms.tiles = tile_uniform([width, height], tiles);
+            tiles.map_or(Coverage::Whole, Coverage::Tiles)
+        };
+
+        let uniforms_offset = self.batch.add_uniforms(&uniforms);
+        let output = &target.back().faces[draw.face as usize];
+        let resources = StepResources {
+            targets: &self.targets,
+            storage: &self.storage,
+            batch: &self.batch,
+            output,
+        };
+        let bindings = PassBindings {
+            group: self.bindings.bind_group(loaded, draw.step, &resources),
+            uniforms_offset,
+            output,
+            timestamps: self.batch.time_pass(draw.step),
+        };
+        loaded.pipelines[draw.step].record(&mut self.batch, &bindings, step.traits, coverage);
     }
 
-    /// Runs what was recorded, and waits for it.
-    pub fn run(&mut self) -> Result<Duration> {
-        let outcome = self.submission.run()?;
-        self.judge(outcome)
+    /// Draws a step in submissions of one time slice, and waits for each. A run of tiles that the system kills is drawn
+    /// again in smaller runs.
+    pub fn draw_in_tiles(
+        &mut self,
+        draw: &Draw,
+        kill_recovery: KillRecovery,
+        keep_going: &dyn Fn() -> bool,
+    ) -> Result<TiledDraw> {
+        let loaded = Arc::clone(&self.loaded);
+        let step = &loaded.plan.steps[draw.step];
+        let [width, height, _] = self.targets[step.target].layout.size;
+        let total_tiles = match &step.dispatch {
+            Some(dispatch) => dispatch.tile_count(self.storage.canvas()),
+            None => tile_count([width, height]),
+        };
+        let writes_storage = step.storages_written().next().is_some();
+        let copies_storage = loaded.gpu.caps.may_kill_work && kill_recovery == KillRecovery::CopyStorage;
+
+        let mut first = 0;
+        let mut kills = 0;
+        let mut total_time = Duration::ZERO;
+        while first < total_tiles {
+            if !keep_going() {
+                return Ok(TiledDraw::Cancelled);
+            }
+            if copies_storage {
+                for id in step.storages_written() {
+                    self.record_transfer(match kills {
+                        0 => Command::SaveStorage(id, Backup::Retry),
+                        _ => Command::RestoreStorage(id, Backup::Retry),
+                    })?;
+                }
+            }
+            let count = self.tile_paces[draw.step].tiles_per_slice.min(total_tiles - first);
+            let tiles = (count < total_tiles).then_some(Tiles { first, count });
+            self.record_draw(draw, tiles);
+            let completion = self.batch.run()?;
+            if completion.failure == Some(BatchFailure::Killed) && kills < MAX_KILLS {
+                log::info!("the system killed a run of {count} tiles, which is drawn again in smaller parts");
+                self.tile_paces[draw.step].back_off(count);
+                self.slice = (self.slice / 2).max(MIN_SLICE);
+                if writes_storage && !copies_storage {
+                    return Ok(TiledDraw::Killed);
+                }
+                kills += 1;
+                continue;
+            }
+            let took = self.check(completion)?;
+            self.tile_paces[draw.step].record(count, took, self.slice);
+            kills = 0;
+            first += count;
+            total_time += took;
+        }
+        Ok(TiledDraw::Done(total_time))
     }
 
-    pub fn judge(&self, Outcome { took, fault }: Outcome) -> Result<Duration> {
-        match fault {
-            None => Ok(took),
-            Some(Fault::Reported(report)) => Err(self.loaded.explain(report)),
-            Some(Fault::Killed) => Err(Error::of(
+    /// Submits the batch and waits for it. Returns the time that it took.
+    pub fn run_batch(&mut self) -> Result<Duration> {
+        let completion = self.batch.run()?;
+        self.check(completion)
+    }
+
+    /// Submits the batch and waits for the one before it. Returns the time that the earlier one took.
+    pub fn submit_batch(&mut self, on_success: Option<Sender<()>>) -> Result<Duration> {
+        let completion = self.batch.submit(on_success)?;
+        self.check(completion)
+    }
+
+    fn check(&self, completion: Completion) -> Result<Duration> {
+        match completion.failure {
+            None => Ok(completion.took),
+            Some(BatchFailure::EndlessLoop(report)) => Err(self.loaded.explain(report)),
+            Some(BatchFailure::Killed) => Err(Error::of(
                 ErrorKind::Gpu,
                 "the system keeps stopping the GPU; this shader does too much for a pixel",
             )),

@@ -1,4 +1,4 @@
-//! Connects a pass's channels to textures and samplers.
+//! Connects a pass's channels to textures and samplers, and caches its bind groups.
 
 use std::collections::HashMap;
 
@@ -18,117 +18,118 @@ use crate::render::executor::batch::Batch;
 use crate::render::{Frame, Gpu, GpuTexture, Keyboard, LoadedPlan};
 
 pub struct Bindings {
+    /// What a channel with nothing on it reads.
     black: GpuTexture,
-    /// With three rows and with four.
-    keyboards: [GpuTexture; 2],
-    /// What those hold.
-    keys: Keyboard,
-    pub feeds: StreamTextures,
-    /// By the channel.
-    hosted: [Option<ExternalChannel>; limits::CHANNELS],
+    /// Shadertoy's keyboard texture, which has three rows.
+    keyboard: GpuTexture,
+    /// The keyboard texture with a fourth row, for keys that were just released.
+    keyboard_with_releases: GpuTexture,
+    /// The state that both keyboard textures hold.
+    uploaded_keys: Keyboard,
+    streams: StreamTextures,
+    /// The textures of the calling program, by channel number.
+    external_channels: [Option<ExternalChannel>; limits::CHANNELS],
     samplers: HashMap<Sampling, wgpu::Sampler>,
-    /// By the step, and the textures that it draws and reads. A buffer alternates between two, so these repeat.
-    groups: HashMap<(usize, Vec<wgpu::TextureView>), wgpu::BindGroup>,
+    /// A buffer alternates between two sides, so the same few bind groups are used again and again.
+    bind_groups: HashMap<BindGroupKey, wgpu::BindGroup>,
 }
 
-/// A texture of the calling program's, and our copy of it, which is the right way up and has mipmaps.
+#[derive(PartialEq, Eq, Hash)]
+struct BindGroupKey {
+    step: usize,
+    /// For each of the step's bindings, the texture that it reads, or else the step's output.
+    views: Vec<wgpu::TextureView>,
+}
+
+/// A texture of the calling program.
 struct ExternalChannel {
     source: wgpu::Texture,
+    /// The copy that shaders read, which has its bottom row first and has mipmaps.
     copy: GpuTexture,
+}
+
+/// The resources that a step is bound to, besides its channels.
+pub struct StepResources<'a> {
+    pub targets: &'a RenderTargets,
+    pub storage: &'a StorageBuffers,
+    pub batch: &'a Batch,
+    pub output: &'a wgpu::TextureView,
 }
 
 impl Bindings {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let flat = |size, texels| {
-            GpuTexture::upload(
-                gpu,
-                &Texture {
-                    shape: Shape::Flat,
-                    size,
-                    texels,
-                },
-                false,
-            )
+        let upload = |width, height, texels| {
+            let texture = Texture {
+                shape: Shape::Flat,
+                size: [width, height, 1],
+                texels,
+            };
+            GpuTexture::upload(gpu, &texture, false)
         };
-        let keyboard = |rows: u32| flat([256, rows, 1], Texels::Gray8(vec![0; 256 * rows as usize]));
+        let keyboard = |rows: u32| upload(256, rows, Texels::Gray8(vec![0; 256 * rows as usize]));
         Ok(Self {
-            black: flat([1, 1, 1], Texels::Rgba8(vec![0, 0, 0, 255]))?,
-            keyboards: [keyboard(3)?, keyboard(4)?],
-            keys: Keyboard::default(),
-            feeds: StreamTextures::default(),
-            hosted: Default::default(),
+            black: upload(1, 1, Texels::Rgba8(vec![0, 0, 0, 255]))?,
+            keyboard: keyboard(3)?,
+            keyboard_with_releases: keyboard(4)?,
+            uploaded_keys: Keyboard::default(),
+            streams: StreamTextures::default(),
+            external_channels: Default::default(),
             samplers: HashMap::new(),
-            groups: HashMap::new(),
+            bind_groups: HashMap::new(),
         })
     }
 
-    /// Call it when the plan or the targets change.
+    /// Prepares for another plan, or for new targets.
     pub fn fit(&mut self, loaded: &LoadedPlan) {
-        self.groups.clear();
-        self.feeds.fit(loaded);
+        self.bind_groups.clear();
+        self.streams.fit(loaded);
     }
 
-    pub fn host(&mut self, gpu: &Gpu, channel: usize, source: Option<&wgpu::Texture>) -> Result<()> {
-        let new = |source: &wgpu::Texture| -> Result<ExternalChannel> {
-            let is_exact =
-                source.format() == wgpu::TextureFormat::Rgba32Float && gpu.has(wgpu::Features::FLOAT32_FILTERABLE);
-            let format = if is_exact {
-                source.format()
-            } else {
-                wgpu::TextureFormat::Rgba16Float
-            };
-            let size = [source.width(), source.height(), 1];
-            let layout = TextureLayout {
-                shape: Shape::Flat,
-                size,
-                format,
-                mipmapped: true,
-                storage: false,
-            };
-            Ok(ExternalChannel {
-                source: source.clone(),
-                copy: GpuTexture::new(gpu, "caller's channel", layout)?,
-            })
-        };
-        let is_alike =
-            |old: &wgpu::Texture, new: &wgpu::Texture| (old.size(), old.format()) == (new.size(), new.format());
-        match (&mut self.hosted[channel], source) {
-            (Some(old), Some(source)) if is_alike(&old.source, source) => old.source = source.clone(),
-            (slot, _) => {
-                *slot = source.map(new).transpose()?;
-                self.groups.clear();
-            }
+    /// Puts a texture of the calling program on a channel, or with None takes it off.
+    pub fn set_external_channel(&mut self, gpu: &Gpu, channel: usize, source: Option<&wgpu::Texture>) -> Result<()> {
+        let slot = &mut self.external_channels[channel];
+        if let (Some(old), Some(source)) = (slot.as_mut(), source)
+            && old.source.size() == source.size()
+            && old.source.format() == source.format()
+        {
+            old.source = source.clone();
+            return Ok(());
         }
+        *slot = source.map(|source| ExternalChannel::new(gpu, source)).transpose()?;
+        self.bind_groups.clear();
         Ok(())
     }
 
-    /// Whether the calling program may change what a frame reads, once that frame is recorded.
-    pub fn has_hosted(&self) -> bool {
-        self.hosted.iter().any(Option::is_some)
+    pub fn has_external_channels(&self) -> bool {
+        self.external_channels.iter().any(Option::is_some)
     }
 
-    /// Whether `frame` needs anything uploaded.
-    pub fn is_stale(&self, loaded: &LoadedPlan, frame: &Frame) -> bool {
-        self.keys != frame.keyboard || !loaded.streams.is_empty() || self.has_hosted()
+    /// Returns whether [`Self::upload`] has to be called before `frame` is drawn.
+    pub fn needs_upload(&self, loaded: &LoadedPlan, frame: &Frame) -> bool {
+        self.uploaded_keys != frame.keyboard || !loaded.streams.is_empty() || self.has_external_channels()
     }
 
-    pub fn update(&mut self, loaded: &LoadedPlan, frame: &Frame, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
-        for texture in &self.keyboards {
-            texture.write(
-                &loaded.gpu,
-                frame.keyboard.0[..texture.texture.height() as usize].as_flattened(),
-            );
+    /// Limits how long an upload waits for a video's frame before it keeps an older one. With None, there is no limit.
+    pub fn limit_video_wait(&mut self, max_wait: Option<std::time::Duration>) {
+        self.streams.max_wait = max_wait;
+    }
+
+    /// Updates the textures of the keyboard, the audio and video channels, and the calling program.
+    pub fn upload(&mut self, loaded: &LoadedPlan, frame: &Frame, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        for keyboard in [&self.keyboard, &self.keyboard_with_releases] {
+            let rows = &frame.keyboard.0[..keyboard.texture.height() as usize];
+            keyboard.write(&loaded.gpu, rows.as_flattened());
         }
-        self.keys = frame.keyboard.clone();
-        self.feeds.update(loaded, frame.time, encoder)?;
-        for ExternalChannel { source, copy } in self.hosted.iter().flatten() {
+        self.uploaded_keys = frame.keyboard.clone();
+        self.streams.update(loaded, frame.time, encoder)?;
+        for ExternalChannel { source, copy } in self.external_channels.iter().flatten() {
             flip::record(&loaded.gpu, encoder, source, &copy.texture);
             copy.mipmaps.record(encoder);
         }
         loaded.gpu.check()
     }
 
-    /// None where it is black.
+    /// Returns the texture of a resource, or None if the resource is black.
     pub fn texture<'a>(
         &'a self,
         loaded: &'a LoadedPlan,
@@ -136,23 +137,22 @@ impl Bindings {
         resource: Resource,
     ) -> Option<&'a GpuTexture> {
         match resource {
-            Resource::Target(id) => Some(&targets[id].drawn_last().texture),
+            Resource::Target(id) => Some(&targets[id].front().texture),
             Resource::Still(id) => Some(&loaded.stills[id.0]),
-            Resource::Stream(id) => self.feeds.texture(id),
-            Resource::Keyboard { tells_releases } => Some(&self.keyboards[usize::from(tells_releases)]),
+            Resource::Stream(id) => self.streams.texture(id),
+            Resource::Keyboard { tells_releases: false } => Some(&self.keyboard),
+            Resource::Keyboard { tells_releases: true } => Some(&self.keyboard_with_releases),
             Resource::Nothing => None,
         }
     }
 
-    fn hosted_on(&self, step: &Step, channel: usize) -> Option<&GpuTexture> {
-        self.hosted
-            .get(channel)?
-            .as_ref()
-            .filter(|_| step.channels[channel].is_replaceable)
-            .map(|hosted| &hosted.copy)
+    /// Returns the texture of the calling program that replaces a channel of `step`, if one does.
+    fn external_texture(&self, step: &Step, channel: usize) -> Option<&GpuTexture> {
+        let external = self.external_channels.get(channel)?.as_ref()?;
+        step.channels[channel].is_replaceable.then_some(&external.copy)
     }
 
-    /// `iChannelResolution` and `iChannelTime` of a step.
+    /// Returns `iChannelResolution` and `iChannelTime` for each channel of a step.
     pub fn channel_uniforms(
         &self,
         loaded: &LoadedPlan,
@@ -160,124 +160,144 @@ impl Bindings {
         step: &Step,
     ) -> [[f32; 4]; limits::CHANNELS] {
         std::array::from_fn(|index| {
-            let (channel, hosted) = (step.channels[index], self.hosted_on(step, index));
-            if let (Resource::Stream(id), None) = (channel.resource, hosted) {
+            let channel = step.channels[index];
+            let external = self.external_texture(step, index);
+            if let (Resource::Stream(id), None) = (channel.resource, external) {
                 let stream = &loaded.streams[id.0];
-                let time = if step.kind == StepKind::Sound {
-                    0.0
-                } else {
-                    stream.position(self.feeds.time)
-                };
                 let [width, height] = stream.size();
+                let time = match step.kind {
+                    StepKind::Sound => 0.0,
+                    _ => stream.position(self.streams.time),
+                };
                 return [width as f32, height as f32, 1.0, time as f32];
             }
-            let texture = hosted
-                .or_else(|| self.texture(loaded, targets, channel.resource))
-                .filter(|_| channel.tells_size);
-            texture.map_or([0.0; 4], |GpuTexture { texture, .. }| {
-                let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
-                let depth = if is_volume { texture.depth_or_array_layers() } else { 1 };
-                [texture.width() as f32, texture.height() as f32, depth as f32, 0.0]
-            })
+            match external.or_else(|| self.texture(loaded, targets, channel.resource)) {
+                Some(GpuTexture { texture, .. }) if channel.tells_size => {
+                    let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
+                    let depth = if is_volume { texture.depth_or_array_layers() } else { 1 };
+                    [texture.width() as f32, texture.height() as f32, depth as f32, 0.0]
+                }
+                _ => [0.0; 4],
+            }
         })
     }
 
-    pub fn group(
+    /// Returns the bind group for the step with this index, with the present front side of each target.
+    pub fn bind_group(&mut self, loaded: &LoadedPlan, index: usize, resources: &StepResources) -> wgpu::BindGroup {
+        let step = &loaded.plan.steps[index];
+        let view_of = |binding: &Binding| {
+            let Binding::Texture { channel, .. } = *binding else {
+                return resources.output.clone();
+            };
+            let own_texture = || self.texture(loaded, resources.targets, step.channels[channel].resource);
+            let texture = self.external_texture(step, channel).or_else(own_texture);
+            texture.unwrap_or(&self.black).view.clone()
+        };
+        let key = BindGroupKey {
+            step: index,
+            views: step.bindings.iter().map(view_of).collect(),
+        };
+        if let Some(group) = self.bind_groups.get(&key) {
+            return group.clone();
+        }
+        let group = self.create_bind_group(loaded, &key, resources);
+        self.bind_groups.insert(key, group.clone());
+        group
+    }
+
+    fn create_bind_group(
         &mut self,
         loaded: &LoadedPlan,
-        (targets, stores): (&RenderTargets, &StorageBuffers),
-        index: usize,
-        output: &wgpu::TextureView,
-        submission: &Batch,
+        key: &BindGroupKey,
+        resources: &StepResources,
     ) -> wgpu::BindGroup {
-        let (device, step, pipeline) = (&loaded.gpu.device, &loaded.plan.steps[index], &loaded.pipelines[index]);
-        let view = |binding: &Binding| match *binding {
-            Binding::Texture { channel, .. } => {
-                let own = || self.texture(loaded, targets, step.channels[channel].resource);
-                self.hosted_on(step, channel)
-                    .or_else(own)
-                    .unwrap_or(&self.black)
-                    .view
-                    .clone()
-            }
-            _ => output.clone(),
+        let device = &loaded.gpu.device;
+        let step = &loaded.plan.steps[key.step];
+        let pipeline = &loaded.pipelines[key.step];
+        for channel in &step.channels {
+            let sampler = self.samplers.entry(channel.sampling);
+            sampler.or_insert_with(|| create_sampler(device, channel.sampling));
+        }
+        let buffer_range = |buffer, offset: usize, size: usize| {
+            BindingResource::Buffer(wgpu::BufferBinding {
+                buffer,
+                offset: offset as u64,
+                size: wgpu::BufferSize::new(size as u64),
+            })
         };
-        let views: Vec<_> = step.bindings.iter().map(view).collect();
-        let group = self.groups.entry((index, views)).or_insert_with_key(|(_, views)| {
-            for channel in &step.channels {
-                self.samplers
-                    .entry(channel.sampling)
-                    .or_insert_with(|| sampler(device, channel.sampling));
-            }
-            let size = wgpu::BufferSize::new(size_of::<Uniforms>() as u64);
-            let entries = step.bindings.iter().zip(views).filter_map(|(&binding, view)| {
-                let resource = match binding {
-                    Binding::Uniforms => BindingResource::Buffer(wgpu::BufferBinding {
-                        buffer: &submission.uniforms,
-                        offset: 0,
-                        size,
-                    }),
-                    Binding::Report => submission.report.buffer.as_entire_binding(),
-                    Binding::Trace => {
-                        let (buffer, own) = (&submission.trace.buffer, loaded.plan.trace_of(index));
-                        let size = wgpu::BufferSize::new(own.len() as u64);
-                        BindingResource::Buffer(wgpu::BufferBinding {
-                            buffer,
-                            offset: own.start as u64,
-                            size,
-                        })
-                    }
-                    Binding::Storage { slot, .. } => {
-                        stores[step.storages.iter().find(|used| used.slot == slot)?.id].binding()
-                    }
-                    Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
-                    Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),
-                    Binding::Sampler { channel, .. } => {
-                        BindingResource::Sampler(&self.samplers[&step.channels[channel].sampling])
-                    }
-                };
-                Some(wgpu::BindGroupEntry {
-                    binding: binding.number(),
-                    resource,
-                })
-            });
-            let entries: Vec<_> = entries.collect();
-            device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(&step.name),
-                layout: &pipeline.layout,
-                entries: &entries,
+        let entries = step.bindings.iter().zip(&key.views).filter_map(|(&binding, view)| {
+            let resource = match binding {
+                Binding::Uniforms => buffer_range(&resources.batch.uniforms, 0, size_of::<Uniforms>()),
+                Binding::Report => resources.batch.guard_status.buffer.as_entire_binding(),
+                Binding::Trace => {
+                    let bytes = loaded.plan.trace_of(key.step);
+                    buffer_range(&resources.batch.trace.buffer, bytes.start, bytes.len())
+                }
+                Binding::Storage { slot, .. } => {
+                    let used = step.storages.iter().find(|used| used.slot == slot)?;
+                    resources.storage[used.id].binding()
+                }
+                Binding::Tables => pipeline.tables.as_ref()?.as_entire_binding(),
+                Binding::Output(_) | Binding::Texture { .. } => BindingResource::TextureView(view),
+                Binding::Sampler { channel, .. } => {
+                    BindingResource::Sampler(&self.samplers[&step.channels[channel].sampling])
+                }
+            };
+            Some(wgpu::BindGroupEntry {
+                binding: binding.number(),
+                resource,
             })
         });
-        group.clone()
+        device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: Some(&step.name),
+            layout: &pipeline.layout,
+            entries: &entries.collect::<Vec<_>>(),
+        })
     }
 }
 
-fn sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
-    let filter = |filter| {
-        if filter == Filter::Linear {
-            wgpu::FilterMode::Linear
-        } else {
-            wgpu::FilterMode::Nearest
-        }
+impl ExternalChannel {
+    fn new(gpu: &Gpu, source: &wgpu::Texture) -> Result<Self> {
+        let format = match source.format() {
+            wgpu::TextureFormat::Rgba32Float if gpu.has(wgpu::Features::FLOAT32_FILTERABLE) => source.format(),
+            _ => wgpu::TextureFormat::Rgba16Float,
+        };
+        let layout = TextureLayout {
+            shape: Shape::Flat,
+            size: [source.width(), source.height(), 1],
+            format,
+            mipmapped: true,
+            storage: false,
+        };
+        Ok(Self {
+            source: source.clone(),
+            copy: GpuTexture::new(gpu, "external channel", layout)?,
+        })
+    }
+}
+
+fn create_sampler(device: &wgpu::Device, sampling: Sampling) -> wgpu::Sampler {
+    let filter_mode = |filter| match filter {
+        Filter::Linear => wgpu::FilterMode::Linear,
+        Filter::Nearest => wgpu::FilterMode::Nearest,
     };
-    let wrap = match sampling.wrap {
+    let address_mode = match sampling.wrap {
         Wrap::Repeat => wgpu::AddressMode::Repeat,
         Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
         Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
     };
-    let blends_levels = sampling.mipmap == Some(Filter::Linear);
+    let mipmap_filter = match sampling.mipmap {
+        Some(Filter::Linear) => wgpu::MipmapFilterMode::Linear,
+        _ => wgpu::MipmapFilterMode::Nearest,
+    };
     device.create_sampler(&wgpu::SamplerDescriptor {
-        address_mode_u: wrap,
-        address_mode_v: wrap,
-        address_mode_w: wrap,
-        mag_filter: filter(sampling.magnify),
-        min_filter: filter(sampling.minify),
-        mipmap_filter: if blends_levels {
-            wgpu::MipmapFilterMode::Linear
-        } else {
-            wgpu::MipmapFilterMode::Nearest
-        },
-        // A quarter keeps to level 0, and still lets the GPU tell shrinking from enlarging.
+        address_mode_u: address_mode,
+        address_mode_v: address_mode,
+        address_mode_w: address_mode,
+        mag_filter: filter_mode(sampling.magnify),
+        min_filter: filter_mode(sampling.minify),
+        mipmap_filter,
+        // A limit of 0.25 keeps to level 0, and still lets the GPU tell minification from magnification.
         lod_max_clamp: if sampling.mipmap.is_some() { 32.0 } else { 0.25 },
         ..Default::default()
     })

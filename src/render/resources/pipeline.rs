@@ -1,4 +1,4 @@
-//! A compiled pass as the driver's pipeline.
+//! Turns a compiled pass into the driver's pipeline, and records draws with it.
 
 use std::borrow::Cow;
 
@@ -11,14 +11,15 @@ use crate::plan::uniforms::{self, TILE_SIDE, WORKGROUP_SIDE};
 use crate::plan::{self, Access, Binding, Dispatch, Program, TargetFormat};
 use crate::render::Gpu;
 use crate::render::executor::batch::Batch;
+use crate::render::executor::gpu_timer::PassTimestamps;
 use crate::render::executor::pacing::Tiles;
 
 pub struct Pipeline {
     label: String,
-    pub(in crate::render) layout: wgpu::BindGroupLayout,
-    pub(in crate::render) tables: Option<wgpu::Buffer>,
+    pub(super) layout: wgpu::BindGroupLayout,
+    /// The long constant arrays of the shader, which are read from a buffer.
+    pub(super) tables: Option<wgpu::Buffer>,
     stage: Stage,
-    /// Clearing spares a tile-based GPU from loading the old pixels, and only costs time on a card.
     prefers_clearing: bool,
 }
 
@@ -29,11 +30,19 @@ enum Stage {
 
 /// What one draw or dispatch covers.
 #[derive(Clone, Copy)]
-pub(in crate::render) enum Part {
+pub(in crate::render) enum Coverage {
     Whole,
     Tiles(Tiles),
     /// This many workgroups of a dispatch that has its own grid.
-    Groups(u32),
+    Workgroups(u32),
+}
+
+/// What one draw or dispatch is bound to.
+pub(in crate::render) struct PassBindings<'a> {
+    pub group: wgpu::BindGroup,
+    pub uniforms_offset: u32,
+    pub output: &'a wgpu::TextureView,
+    pub timestamps: Option<PassTimestamps>,
 }
 
 pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
@@ -45,42 +54,40 @@ pub fn texture_format(format: TargetFormat) -> wgpu::TextureFormat {
 }
 
 impl Pipeline {
+    /// Has the driver compile `program`, for a target of this format.
     pub fn new(
         gpu: &Gpu,
         name: &str,
-        Program { module, tables }: Program,
+        program: Program,
         bindings: &[Binding],
         format: TargetFormat,
         cache: Option<&wgpu::PipelineCache>,
     ) -> Result<Self> {
-        let (device, label) = (&gpu.device, Some(name));
-        let is_compute = module
-            .entry_points
-            .iter()
-            .any(|entry| entry.stage == naga::ShaderStage::Compute);
+        let device = &gpu.device;
+        let label = Some(name);
+        let mut stages = program.module.entry_points.iter().map(|entry| entry.stage);
+        let is_compute = stages.any(|stage| stage == naga::ShaderStage::Compute);
         gpu.catching(|| {
-            let descriptor = BufferInitDescriptor {
+            let tables_descriptor = BufferInitDescriptor {
                 label,
-                contents: bytemuck::cast_slice(&tables),
+                contents: bytemuck::cast_slice(&program.tables),
                 usage: wgpu::BufferUsages::STORAGE,
             };
-            let tables = (!tables.is_empty()).then(|| device.create_buffer_init(&descriptor));
-            let entries = bindings
-                .iter()
-                .map(|&binding| layout_entry(gpu, binding, is_compute))
-                .collect::<Vec<_>>();
+            let tables = (!program.tables.is_empty()).then(|| device.create_buffer_init(&tables_descriptor));
+            let entries = bindings.iter().map(|&binding| layout_entry(gpu, binding, is_compute));
             let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
                 label,
-                entries: &entries,
+                entries: &entries.collect::<Vec<_>>(),
             });
             let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
                 label,
                 bind_group_layouts: &[Some(&layout)],
                 ..Default::default()
             });
+
             let source = wgpu::ShaderModuleDescriptor {
                 label,
-                source: wgpu::ShaderSource::Naga(Cow::Owned(module)),
+                source: wgpu::ShaderSource::Naga(Cow::Owned(program.module)),
             };
             let checks = wgpu::ShaderRuntimeChecks {
                 force_loop_bounding: false,
@@ -89,6 +96,7 @@ impl Pipeline {
             // SAFETY: only loop bounding is off, and no loop is endless: a `Program` comes only from `compile`, whose
             // guard bounds every loop that it cannot prove short. The bounds checks stay.
             let module = unsafe { device.create_shader_module_trusted(source, checks) };
+
             let stage = if is_compute {
                 Stage::Compute(device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                     label,
@@ -99,113 +107,98 @@ impl Pipeline {
                     cache,
                 }))
             } else {
-                let source = wgpu::ShaderSource::Wgsl(
-                    [
-                        &Binding::Uniforms.declaration(),
-                        uniforms::WGSL,
-                        include_str!("tiles.wgsl"),
-                    ]
-                    .concat()
-                    .into(),
-                );
-                let tiles = device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source });
-                let format = texture_format(format);
                 Stage::Fragment(render_pipeline(
                     device,
                     name,
                     Some(&pipeline_layout),
-                    (&tiles, "cover"),
+                    (&tile_vertex_shader(device), "cover"),
                     (&module, "main"),
-                    format,
+                    texture_format(format),
                     cache,
                 ))
             };
-            let prefers_clearing = gpu.adapter.get_info().device_type == wgpu::DeviceType::IntegratedGpu;
             Self {
                 label: name.to_owned(),
                 layout,
                 tables,
                 stage,
-                prefers_clearing,
+                prefers_clearing: gpu.caps.prefers_clearing,
             }
         })
     }
 
-    /// Draws a part of `target`. Pixels that are left out or discarded keep their values.
+    /// Records a draw or a dispatch. Pixels that are not covered or are discarded keep their values.
     pub(in crate::render) fn record(
         &self,
-        submission: &mut Batch,
-        target: &wgpu::TextureView,
-        (group, uniforms_at): (&wgpu::BindGroup, u32),
+        batch: &mut Batch,
+        bindings: &PassBindings,
         traits: plan::Traits,
-        part: Part,
-        timestamps: Option<(wgpu::QuerySet, u32)>,
+        coverage: Coverage,
     ) {
-        let timestamps = timestamps
-            .as_ref()
-            .map(|(set, first)| (set, Some(*first), Some(first + 1)));
+        let target = bindings.output.texture();
+        let timestamps = bindings.timestamps.as_ref();
         match &self.stage {
             Stage::Fragment(pipeline) => {
-                let covers_all = matches!(part, Part::Whole) && self.prefers_clearing && !traits.discards;
-                let load = if covers_all {
+                let overwrites_all = matches!(coverage, Coverage::Whole) && !traits.discards;
+                let load = if overwrites_all && self.prefers_clearing {
                     wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT)
                 } else {
                     wgpu::LoadOp::Load
                 };
-                let timestamp_writes =
-                    timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-                        wgpu::RenderPassTimestampWrites {
-                            query_set,
-                            beginning_of_pass_write_index,
-                            end_of_pass_write_index,
-                        }
-                    });
-                let color_attachments = &[attachment(target, None, load)];
                 let descriptor = wgpu::RenderPassDescriptor {
                     label: Some(&self.label),
-                    color_attachments,
-                    timestamp_writes,
+                    color_attachments: &[attachment(bindings.output, None, load)],
+                    timestamp_writes: timestamps.map(PassTimestamps::for_render_pass),
                     ..Default::default()
                 };
-                submission.render_pass(&descriptor, target.texture(), |pass| {
+                batch.render_pass(&descriptor, target, |pass| {
                     pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, group, &[uniforms_at]);
-                    match part {
-                        Part::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
-                        Part::Whole | Part::Groups(_) => pass.draw(0..3, 0..1),
+                    pass.set_bind_group(0, &bindings.group, &[bindings.uniforms_offset]);
+                    match coverage {
+                        Coverage::Tiles(tiles) => pass.draw(0..6, 0..tiles.count),
+                        Coverage::Whole | Coverage::Workgroups(_) => pass.draw(0..3, 0..1),
                     }
                 });
             }
             Stage::Compute(pipeline) => {
-                let timestamp_writes =
-                    timestamps.map(|(query_set, beginning_of_pass_write_index, end_of_pass_write_index)| {
-                        wgpu::ComputePassTimestampWrites {
-                            query_set,
-                            beginning_of_pass_write_index,
-                            end_of_pass_write_index,
-                        }
-                    });
-                let groups = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);
-                let [x, y, z] = match part {
-                    Part::Whole => [groups(target.texture().width()), groups(target.texture().height()), 1],
-                    Part::Tiles(tiles) => [groups(TILE_SIDE), groups(TILE_SIDE), tiles.count],
-                    Part::Groups(count) => {
-                        let rows = count.div_ceil(Dispatch::ROW);
-                        [
-                            count.min(Dispatch::ROW),
-                            rows.min(Dispatch::ROW),
-                            rows.div_ceil(Dispatch::ROW),
-                        ]
-                    }
-                };
-                submission.compute_pass(timestamp_writes, |pass| {
+                let [x, y, z] = coverage.workgroups(target);
+                batch.compute_pass(timestamps.map(PassTimestamps::for_compute_pass), |pass| {
                     pass.set_pipeline(pipeline);
-                    pass.set_bind_group(0, group, &[uniforms_at]);
+                    pass.set_bind_group(0, &bindings.group, &[bindings.uniforms_offset]);
                     pass.dispatch_workgroups(x, y, z);
                 });
             }
         }
     }
+}
+
+impl Coverage {
+    /// Returns how many workgroups a dispatch needs along each axis.
+    fn workgroups(self, target: &wgpu::Texture) -> [u32; 3] {
+        let groups_for = |pixels: u32| pixels.div_ceil(WORKGROUP_SIDE);
+        match self {
+            Self::Whole => [groups_for(target.width()), groups_for(target.height()), 1],
+            Self::Tiles(tiles) => [groups_for(TILE_SIDE), groups_for(TILE_SIDE), tiles.count],
+            Self::Workgroups(count) => {
+                let rows = count.div_ceil(Dispatch::ROW);
+                let layers = rows.div_ceil(Dispatch::ROW);
+                [count.min(Dispatch::ROW), rows.min(Dispatch::ROW), layers]
+            }
+        }
+    }
+}
+
+/// Returns the vertex shader that covers a whole target or a run of its tiles.
+fn tile_vertex_shader(device: &wgpu::Device) -> wgpu::ShaderModule {
+    let source = [
+        &Binding::Uniforms.declaration(),
+        uniforms::WGSL,
+        include_str!("tiles.wgsl"),
+    ];
+    device.create_shader_module(wgpu::ShaderModuleDescriptor {
+        label: Some("tiles"),
+        source: wgpu::ShaderSource::Wgsl(source.concat().into()),
+    })
 }
 
 fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGroupLayoutEntry {
@@ -271,6 +264,7 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
     }
 }
 
+/// Creates a pipeline with one colour target and no vertex buffers. Each stage is a module and its entry point.
 pub(in crate::render) fn render_pipeline(
     device: &wgpu::Device,
     label: &str,
@@ -303,6 +297,7 @@ pub(in crate::render) fn render_pipeline(
     })
 }
 
+/// Begins a render pass with `view` as its only attachment. `depth_slice` chooses the slice of a 3D texture.
 pub(in crate::render) fn color_pass<'a>(
     encoder: &'a mut wgpu::CommandEncoder,
     view: &wgpu::TextureView,

@@ -1,211 +1,173 @@
-//! The memory behind a plan's storage, which keeps its contents over a reload.
+//! The GPU memory behind a plan's storage, which keeps its contents over a reload.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use wgpu::BufferUsages;
 
-use super::pipeline::{color_pass, texture_format};
+use super::pipeline::texture_format;
+use super::targets::clear_view;
 use super::texture::{TextureLayout, level_view};
 use crate::diagnostic::Result;
 use crate::media::Shape;
-use crate::plan::{Extent, Plan, Step, Storage, StorageId};
-use crate::render::executor::batch::Batch;
+use crate::plan::{Extent, Storage, StorageId};
+use crate::render::executor::commands::Backup;
 use crate::render::transfer::download::buffer;
 use crate::render::{Gpu, GpuTexture, LoadedPlan};
 
 #[derive(Default)]
 pub struct StorageBuffers {
-    /// By their ids.
-    all: Vec<StorageBuffer>,
+    /// The buffers, indexed by [`StorageId`].
+    buffers: Vec<StorageBuffer>,
     canvas: [u32; 2],
 }
 
-#[derive(Clone)]
 struct StorageBuffer {
-    planned: Storage,
-    memory: Memory,
-    /// By their purpose.
-    copies: [Option<Memory>; 3],
-    /// The number of the first frame that it was there for.
-    first_frame: Option<u32>,
+    declaration: Storage,
+    memory: StorageMemory,
+    /// The copies that have been made so far. Their memory is reused by the next copy.
+    backups: HashMap<Backup, StorageMemory>,
 }
 
 #[derive(Clone)]
-pub enum Memory {
+pub enum StorageMemory {
     Buffer(wgpu::Buffer),
-    Pictures(wgpu::TextureView),
-}
-
-/// Why storage is copied and put back.
-#[derive(Clone, Copy)]
-pub enum Backup {
-    /// A frame may have to be drawn again.
-    TakingBack,
-    /// A pass that is measured runs twice, and only one run may count.
-    Measuring,
-    /// The system may kill a pass half-way.
-    Redoing,
+    /// A texture or an array of textures, of the canvas's size.
+    Texture(wgpu::TextureView),
 }
 
 impl StorageBuffers {
-    /// Storage for another plan or canvas, with as much of these contents as still fits.
-    pub fn fitted(&self, LoadedPlan { gpu, plan, .. }: &LoadedPlan, canvas: [u32; 2]) -> Result<Self> {
-        let limits = gpu.device.limits();
-        plan.check_sizes(
-            canvas,
-            limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
-        )?;
+    /// Returns the storage for another plan or canvas size, with as much of the present contents as still fits. Also
+    /// returns, for each new storage, the present one whose memory it takes over.
+    pub fn fitted(&self, loaded: &LoadedPlan, canvas: [u32; 2]) -> Result<(Self, Vec<Option<StorageId>>)> {
+        let LoadedPlan { gpu, plan, .. } = loaded;
+        let limits = &gpu.caps.limits;
+        let max_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
+        plan.check_sizes(canvas, max_bytes)?;
+        let is_resized = canvas != self.canvas;
+        let keeps_contents = !(is_resized && plan.starts_again_when_resized());
+
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let fit = |planned: &Storage| {
-            let is_alike =
-                |old: &&StorageBuffer| old.planned.is_namesake(planned) && old.planned.element == planned.element;
-            let old = self.all.iter().find(is_alike);
-            let old = old.filter(|_| canvas == self.canvas || !plan.starts_again_when_resized());
-            let has_same_size = |old: &&StorageBuffer| {
-                let bytes = old.planned.bytes(self.canvas);
-                bytes == planned.bytes(canvas) && bytes == old.planned.bytes(canvas)
-            };
-            if let Some(same) = old.filter(has_same_size) {
-                return Ok(StorageBuffer {
-                    planned: planned.clone(),
-                    ..same.clone()
+        let mut buffers = Vec::new();
+        let mut kept = Vec::new();
+        for declaration in &plan.storages {
+            let old_id = if keeps_contents { self.find(declaration) } else { None };
+            let old = old_id.map(|id| &self.buffers[id.0]);
+            if let Some(old) = old
+                && old.declaration.bytes(self.canvas) == declaration.bytes(canvas)
+                && old.declaration.bytes(self.canvas) == old.declaration.bytes(canvas)
+            {
+                buffers.push(StorageBuffer {
+                    declaration: declaration.clone(),
+                    memory: old.memory.clone(),
+                    backups: old.backups.clone(),
                 });
+                kept.push(old_id);
+                continue;
             }
-            let memory = Memory::new(gpu, planned, canvas).map_err(|error| error.or_at(planned.location.clone()))?;
+            let created = StorageMemory::new(gpu, declaration, canvas);
+            let memory = created.map_err(|error| error.or_at(declaration.location.clone()))?;
             memory.clear(gpu, &mut encoder);
             // In a buffer with an element for each pixel, another width would put every element elsewhere.
-            if let Some(old) = old.filter(|_| canvas == self.canvas) {
+            if !is_resized && let Some(old) = old {
                 old.memory.copy_to(&memory, &mut encoder);
             }
-            Ok(StorageBuffer {
-                planned: planned.clone(),
+            buffers.push(StorageBuffer {
+                declaration: declaration.clone(),
                 memory,
-                copies: Default::default(),
-                first_frame: None,
-            })
-        };
-        let all = plan.storages.iter().map(fit).collect::<Result<_>>()?;
+                backups: HashMap::new(),
+            });
+            kept.push(None);
+        }
         gpu.submit([encoder.finish()]);
-        Ok(Self { all, canvas })
+        Ok((Self { buffers, canvas }, kept))
     }
 
+    /// Finds the storage with the same name and element type as `wanted`.
+    fn find(&self, wanted: &Storage) -> Option<StorageId> {
+        let mut declarations = self.buffers.iter().map(|buffer| &buffer.declaration);
+        let index = declarations.position(|own| own.is_namesake(wanted) && own.element == wanted.element);
+        index.map(StorageId)
+    }
+
+    /// Returns the canvas size that the storage was allocated for.
     pub fn canvas(&self) -> [u32; 2] {
         self.canvas
     }
 
-    /// Empties what frame `number` starts with zeros in, which is everything if it `is_first`.
-    pub fn start_frame(&mut self, gpu: &Gpu, number: u32, is_first: bool, submission: &mut Batch) {
-        for store in &mut self.all {
-            if is_first || store.planned.is_cleared {
-                store.memory.clear(gpu, submission.encoder());
-            }
-            if is_first || store.first_frame.is_none() {
-                store.first_frame = Some(number);
-            }
-        }
-    }
-
-    pub fn is_new_in(&self, number: u32, id: StorageId) -> bool {
-        self.all[id.0].first_frame == Some(number)
-    }
-
-    /// Brings the copies of what `step` writes up to date.
-    pub fn follow(&self, plan: &Plan, step: &Step, submission: &mut Batch) {
-        for written in step.storages_written() {
-            plan.followers(written)
-                .for_each(|follower| self[written].copy_to(&self[follower], submission.encoder()));
-        }
-    }
-
-    pub fn save(
-        &mut self,
-        gpu: &Gpu,
-        purpose: Backup,
-        ids: impl Iterator<Item = StorageId>,
-        encoder: &mut wgpu::CommandEncoder,
-    ) -> Result<()> {
-        for id in ids {
-            let StorageBuffer {
-                planned,
-                memory,
-                copies,
-                ..
-            } = &mut self.all[id.0];
-            let copy = match &mut copies[purpose as usize] {
-                Some(copy) => copy,
-                none => none.insert(Memory::new(gpu, planned, self.canvas)?),
-            };
-            memory.copy_to(copy, encoder);
-        }
+    pub fn save(&mut self, gpu: &Gpu, id: StorageId, backup: Backup, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let buffer = &mut self.buffers[id.0];
+        let copy = match buffer.backups.entry(backup) {
+            Entry::Occupied(copy) => copy.into_mut(),
+            Entry::Vacant(empty) => empty.insert(StorageMemory::new(gpu, &buffer.declaration, self.canvas)?),
+        };
+        buffer.memory.copy_to(copy, encoder);
         Ok(())
     }
 
-    /// What was never saved stays as it is.
-    pub fn restore(&self, purpose: Backup, ids: impl Iterator<Item = StorageId>, encoder: &mut wgpu::CommandEncoder) {
-        for StorageBuffer { memory, copies, .. } in ids.map(|id| &self.all[id.0]) {
-            copies[purpose as usize]
-                .iter()
-                .for_each(|copy| copy.copy_to(memory, encoder));
+    /// Copies a backup into its storage. A storage that was never saved stays as it is.
+    pub fn restore(&self, id: StorageId, backup: Backup, encoder: &mut wgpu::CommandEncoder) {
+        let buffer = &self.buffers[id.0];
+        if let Some(copy) = buffer.backups.get(&backup) {
+            copy.copy_to(&buffer.memory, encoder);
         }
     }
 }
 
 impl std::ops::Index<StorageId> for StorageBuffers {
-    type Output = Memory;
+    type Output = StorageMemory;
 
-    fn index(&self, id: StorageId) -> &Memory {
-        &self.all[id.0].memory
+    fn index(&self, id: StorageId) -> &StorageMemory {
+        &self.buffers[id.0].memory
     }
 }
 
-impl Memory {
-    fn new(gpu: &Gpu, planned: &Storage, canvas @ [width, height]: [u32; 2]) -> Result<Self> {
-        let Extent::Pictures { format, layers } = planned.extent else {
-            let bytes = planned.bytes(canvas).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT) as usize;
+impl StorageMemory {
+    fn new(gpu: &Gpu, declaration: &Storage, canvas: [u32; 2]) -> Result<Self> {
+        let name = &declaration.name;
+        let Extent::Pictures { format, layers } = declaration.extent else {
+            let bytes = declaration.bytes(canvas).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
             let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
-            return gpu.catching(|| Self::Buffer(buffer(gpu, &planned.name, bytes, usage)));
+            return gpu.catching(|| Self::Buffer(buffer(gpu, name, bytes as usize, usage)));
         };
-        let (size, format) = ([width, height, layers], texture_format(format));
         let layout = TextureLayout {
             shape: Shape::Flat,
-            size,
-            format,
+            size: [canvas[0], canvas[1], layers],
+            format: texture_format(format),
             mipmapped: false,
             storage: true,
         };
-        Ok(Self::Pictures(
-            GpuTexture::new(gpu, &planned.name, layout)?
-                .texture
-                .create_view(&Default::default()),
-        ))
+        let texture = GpuTexture::new(gpu, name, layout)?.texture;
+        Ok(Self::Texture(texture.create_view(&Default::default())))
     }
 
     pub fn binding(&self) -> wgpu::BindingResource<'_> {
         match self {
             Self::Buffer(buffer) => buffer.as_entire_binding(),
-            Self::Pictures(view) => wgpu::BindingResource::TextureView(view),
+            Self::Texture(view) => wgpu::BindingResource::TextureView(view),
         }
     }
 
-    fn clear(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
+    pub fn clear(&self, gpu: &Gpu, encoder: &mut wgpu::CommandEncoder) {
         match self {
             Self::Buffer(buffer) => gpu.clear(encoder, buffer, 0..buffer.size()),
-            Self::Pictures(view) => {
+            Self::Texture(view) => {
                 for layer in 0..view.texture().depth_or_array_layers() {
-                    let layer = level_view(view.texture(), 0, layer);
-                    color_pass(encoder, &layer, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+                    clear_view(encoder, &level_view(view.texture(), 0, layer));
                 }
             }
         }
     }
 
-    /// As far as both reach. Pictures of another format are left alone.
-    fn copy_to(&self, other: &Self, encoder: &mut wgpu::CommandEncoder) {
+    /// Copies as much as both have room for. Nothing is copied between textures of different formats.
+    pub fn copy_to(&self, other: &Self, encoder: &mut wgpu::CommandEncoder) {
         match (self, other) {
             (Self::Buffer(from), Self::Buffer(to)) => {
                 encoder.copy_buffer_to_buffer(from, 0, to, 0, from.size().min(to.size()));
             }
-            (Self::Pictures(from), Self::Pictures(to)) if from.texture().format() == to.texture().format() => {
-                let (from, to) = (from.texture(), to.texture());
-                encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), to.size());
+            (Self::Texture(from), Self::Texture(to)) if from.texture().format() == to.texture().format() => {
+                let to = to.texture();
+                encoder.copy_texture_to_texture(from.texture().as_image_copy(), to.as_image_copy(), to.size());
             }
             _ => {}
         }

@@ -16,7 +16,7 @@ pub struct StreamTextures {
     pub time: f64,
     /// How long an update waits for a video frame before it keeps an older one. With `None`, it always waits for the
     /// exact frame.
-    pub hurry: Option<Duration>,
+    pub max_wait: Option<Duration>,
     /// One entry for each [`StreamId`]. It is `None` for a stream that no step reads, which is never decoded.
     streams: Vec<Option<StreamTexture>>,
 }
@@ -78,7 +78,7 @@ impl StreamTextures {
                 continue;
             };
             let locate = |error: Error| error.or_at(settings.location.clone());
-            let frame = (stream.cursor)(time, self.hurry).map_err(locate)?;
+            let frame = (stream.cursor)(time, self.max_wait).map_err(locate)?;
             stream.upload(&loaded.gpu, settings, frame, encoder).map_err(locate)?;
         }
         Ok(())

@@ -9,85 +9,81 @@ use crate::render::{Gpu, GpuTexture, LoadedPlan};
 
 #[derive(Default)]
 pub struct RenderTargets {
-    /// By their ids. None is one that is not drawn here.
-    all: Vec<Option<RenderTarget>>,
-    /// The target of the user's image pass, which is another than the canvas while it is inspected.
-    picture: Option<TargetKey>,
+    /// The targets, indexed by [`TargetId`]. One that this executor never uses is None.
+    targets: Vec<Option<RenderTarget>>,
+    /// The target of the user's image pass. While the shader is inspected, that is not the canvas.
+    image_key: Option<TargetKey>,
 }
 
+/// A ring of textures, called sides. A pass reads the front side and draws into the one after it.
 #[derive(Clone)]
 pub struct RenderTarget {
     key: TargetKey,
     pub layout: TextureLayout,
     sides: Vec<Side>,
-    /// Which side was drawn last.
-    current: usize,
-    /// Which side that was at the mark.
-    marked: usize,
+    front: usize,
+    /// The value of `front` when [`RenderTargets::mark`] was last called.
+    marked_front: usize,
+    /// The copy of the front side in the checkpoint.
+    backup: Option<GpuTexture>,
 }
 
 #[derive(Clone)]
 pub struct Side {
     pub texture: GpuTexture,
-    /// What a pass draws into: one face, or a cubemap's six.
+    /// The views that passes draw into: one for a flat texture, and six for a cubemap.
     pub faces: Vec<wgpu::TextureView>,
 }
 
 impl RenderTarget {
-    pub fn drawn_last(&self) -> &Side {
-        &self.sides[self.current]
+    /// Returns the side that was drawn last.
+    pub fn front(&self) -> &Side {
+        &self.sides[self.front]
     }
 
-    pub fn drawn_next(&self) -> &Side {
-        &self.sides[(self.current + 1) % self.sides.len()]
-    }
-
-    pub fn swap(&mut self) {
-        self.current = (self.current + 1) % self.sides.len();
+    /// Returns the side that is drawn next.
+    pub fn back(&self) -> &Side {
+        &self.sides[(self.front + 1) % self.sides.len()]
     }
 }
 
 impl RenderTargets {
-    /// Makes those targets that are wanted fit a canvas of `size`. On failure they stay as they were.
-    pub fn fit(&mut self, loaded: &LoadedPlan, size: [u32; 2], is_wanted: impl Fn(TargetId) -> bool) -> Result<()> {
+    /// Allocates the targets for which `is_used` is true, for a canvas of `size`. On failure nothing changes.
+    pub fn fit(&mut self, loaded: &LoadedPlan, size: [u32; 2], is_used: impl Fn(TargetId) -> bool) -> Result<()> {
         let LoadedPlan { gpu, plan, .. } = loaded;
         check_memory(gpu, plan, size)?;
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        let ids = (0..plan.targets.len()).map(TargetId);
-        let fitted = ids.map(|id| {
-            is_wanted(id)
-                .then(|| self.fitted(loaded, id, size, &mut encoder))
-                .transpose()
-        });
-        let all = fitted.collect::<Result<Vec<_>>>()?;
+        let mut targets = Vec::new();
+        for id in (0..plan.targets.len()).map(TargetId) {
+            let target = is_used(id).then(|| self.fitted(loaded, id, size, &mut encoder));
+            targets.push(target.transpose()?);
+        }
 
-        let image = plan
-            .steps
-            .iter()
-            .find(|step| step.kind == StepKind::Image && !step.traits.is_measurement);
-        let picture = image.map(|step| plan[step.target].key.clone());
-        // Pixels that the image discards keep their colours, also when the studio opens or closes.
-        if let Some(image) = image.filter(|image| image.traits.discards && picture != self.picture)
+        let mut steps = plan.steps.iter();
+        let image_step = steps.find(|step| step.kind == StepKind::Image && !step.traits.is_measurement);
+        let image_key = image_step.map(|step| plan[step.target].key.clone());
+        // Pixels that the image pass discards keep their colours, also when the studio opens or closes.
+        if let Some(step) = image_step
+            && step.traits.discards
+            && image_key != self.image_key
             && gpu.has(wgpu::Features::FLOAT32_FILTERABLE)
-            && let Some((from, to)) = self
-                .picture
-                .as_ref()
-                .and_then(|key| self.find(key))
-                .zip(all[image.target.0].as_ref())
+            && let Some(old) = self.image_key.as_ref().and_then(|key| self.find(key))
+            && let Some(new) = &targets[step.target.0]
         {
-            gpu.mipmapper
-                .convert(&mut encoder, &from.drawn_last().faces[0], &to.drawn_last().faces[0]);
+            let mipmapper = &gpu.mipmapper;
+            mipmapper.convert(&mut encoder, &old.front().faces[0], &new.front().faces[0]);
         }
         gpu.submit([encoder.finish()]);
-        *self = Self { all, picture };
+        *self = Self { targets, image_key };
         Ok(())
     }
 
     pub fn find(&self, key: &TargetKey) -> Option<&RenderTarget> {
-        self.all.iter().flatten().find(|target| target.key == *key)
+        self.targets.iter().flatten().find(|target| target.key == *key)
     }
 
-    /// The one of the same key if that still fits, and otherwise a new one with as much of its contents as can be kept.
+    /// Returns the present target of the same key if it still fits, and otherwise a new one with as much of the old
+    /// contents as can be kept.
     fn fitted(
         &self,
         loaded: &LoadedPlan,
@@ -95,7 +91,8 @@ impl RenderTargets {
         canvas: [u32; 2],
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<RenderTarget> {
-        let (planned, side_count) = (&loaded.plan[id], loaded.plan.sides(id));
+        let planned = &loaded.plan[id];
+        let side_count = loaded.plan.sides(id);
         let layout = TextureLayout {
             shape: planned.shape,
             size: planned.extent(canvas),
@@ -103,67 +100,94 @@ impl RenderTargets {
             mipmapped: planned.mipmapped,
             storage: planned.is_storage,
         };
-        let is_alike = |old: &&RenderTarget| (old.layout.format, old.layout.shape) == (layout.format, layout.shape);
-        let old = self.find(&planned.key).filter(is_alike);
-        let with_same_sides = old.filter(|old| old.sides.len() == side_count);
-        if let Some(same) = with_same_sides.filter(|old| old.layout == layout) {
-            return Ok(same.clone());
+        let is_compatible =
+            |old: &&RenderTarget| old.layout.format == layout.format && old.layout.shape == layout.shape;
+        let old = self.find(&planned.key).filter(is_compatible);
+        let old_with_same_sides = old.filter(|old| old.sides.len() == side_count);
+        if let Some(old) = old_with_same_sides
+            && old.layout == layout
+        {
+            return Ok(old.clone());
         }
-        let new_side = |index: usize| {
+
+        let mut sides = Vec::new();
+        for index in 0..side_count {
             let texture = GpuTexture::new(&loaded.gpu, &format!("{:?}, side {index}", planned.key), layout)?;
             if let Some(old) = old {
-                let side = with_same_sides.map_or(old.drawn_last(), |old| &old.sides[index]);
-                copy_overlap(encoder, &side.texture.texture, &texture.texture);
-                texture.mipmaps.record(encoder);
+                let old_side = old_with_same_sides.map_or(old.front(), |old| &old.sides[index]);
+                copy_overlap(encoder, &old_side.texture, &texture);
             }
-            Ok(Side {
-                faces: (0..layout.size[2])
-                    .map(|face| level_view(&texture.texture, 0, face))
-                    .collect(),
+            let faces = (0..layout.size[2]).map(|face| level_view(&texture.texture, 0, face));
+            sides.push(Side {
+                faces: faces.collect(),
                 texture,
-            })
-        };
-        let sides = (0..side_count).map(new_side).collect::<Result<_>>()?;
-        let (current, marked) = with_same_sides.map_or((0, 0), |old| (old.current, old.marked));
+            });
+        }
+        let front = old_with_same_sides.map_or(0, |old| old.front);
         Ok(RenderTarget {
             key: planned.key.clone(),
             layout,
             sides,
-            current,
-            marked,
+            front,
+            marked_front: front,
+            backup: None,
         })
     }
 
-    pub fn clear(&mut self, encoder: &mut wgpu::CommandEncoder, is_wanted: impl Fn(TargetId) -> bool) {
-        let wanted = self
-            .all
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| is_wanted(TargetId(*index)));
-        for side in wanted.flat_map(|(_, target)| target).flat_map(|target| &target.sides) {
+    /// Clears every side of a target.
+    pub fn clear(&self, id: TargetId, encoder: &mut wgpu::CommandEncoder) {
+        let Some(target) = &self.targets[id.0] else { return };
+        for side in &target.sides {
             for face in &side.faces {
-                color_pass(encoder, face, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+                clear_view(encoder, face);
             }
             side.texture.mipmaps.record(encoder);
         }
     }
 
-    /// Notes which side of each target is current, so that `rewind` can undo the swaps of a frame.
+    /// Makes the side that was just drawn the front.
+    pub fn swap(&mut self, id: TargetId) {
+        if let Some(target) = &mut self.targets[id.0] {
+            target.front = (target.front + 1) % target.sides.len();
+        }
+    }
+
+    /// Remembers the front side of each target, so that [`Self::rewind`] can undo the swaps of a frame.
     pub fn mark(&mut self) {
-        for target in self.all.iter_mut().flatten() {
-            target.marked = target.current;
+        for target in self.targets.iter_mut().flatten() {
+            target.marked_front = target.front;
         }
     }
 
     pub fn rewind(&mut self) {
-        for target in self.all.iter_mut().flatten() {
-            target.current = target.marked;
+        for target in self.targets.iter_mut().flatten() {
+            target.front = target.marked_front;
         }
     }
 
-    pub fn swap(&mut self, id: TargetId) {
-        if let Some(target) = &mut self.all[id.0] {
-            target.swap();
+    /// Copies a target's front side into its backup.
+    pub fn save(&mut self, gpu: &Gpu, id: TargetId, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        let Some(target) = &mut self.targets[id.0] else {
+            return Ok(());
+        };
+        let layout = TextureLayout {
+            mipmapped: false,
+            ..target.layout
+        };
+        let backup = match &mut target.backup {
+            Some(backup) => backup,
+            empty => empty.insert(GpuTexture::new(gpu, "checkpoint", layout)?),
+        };
+        copy_overlap(encoder, &target.sides[target.front].texture, backup);
+        Ok(())
+    }
+
+    /// Copies a target's backup into its front side.
+    pub fn restore(&self, id: TargetId, encoder: &mut wgpu::CommandEncoder) {
+        if let Some(target) = &self.targets[id.0]
+            && let Some(backup) = &target.backup
+        {
+            copy_overlap(encoder, backup, &target.front().texture);
         }
     }
 }
@@ -172,30 +196,39 @@ impl std::ops::Index<TargetId> for RenderTargets {
     type Output = RenderTarget;
 
     fn index(&self, id: TargetId) -> &RenderTarget {
-        self.all[id.0]
-            .as_ref()
-            .expect("a step uses only the targets that were fitted for it")
+        let target = self.targets[id.0].as_ref();
+        target.expect("a step uses only the targets that were allocated for it")
     }
 }
 
-pub fn check_memory(gpu: &Gpu, plan: &Plan, size @ [width, height]: [u32; 2]) -> Result<()> {
-    // A side that is too long has its own message.
-    if width.max(height) > gpu.device.limits().max_texture_dimension_2d || plan.bytes(size) <= limits::TARGET_BYTES {
+/// Refuses a canvas size at which the plan would need more GPU memory than the limit.
+pub fn check_memory(gpu: &Gpu, plan: &Plan, size: [u32; 2]) -> Result<()> {
+    let [width, height] = size;
+    // A side that is too long gets its own message when the texture is created.
+    let is_too_long = width.max(height) > gpu.caps.limits.max_texture_dimension_2d;
+    if is_too_long || plan.bytes(size) <= limits::TARGET_BYTES {
         return Ok(());
     }
-    let (needed, limit) = (plan.bytes(size) >> 20, limits::TARGET_BYTES >> 20);
+    let needed = plan.bytes(size) >> 20;
+    let limit = limits::TARGET_BYTES >> 20;
     let message = format!(
         "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
     );
     Err(Error::of(ErrorKind::OutOfMemory, message))
 }
 
-/// Unscaled and anchored at the bottom left, as on the site.
-fn copy_overlap(encoder: &mut wgpu::CommandEncoder, from: &wgpu::Texture, to: &wgpu::Texture) {
+pub(super) fn clear_view(encoder: &mut wgpu::CommandEncoder, view: &wgpu::TextureView) {
+    color_pass(encoder, view, None, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
+}
+
+/// Copies the pixels that both textures have, unscaled and anchored at the bottom left as Shadertoy does on a resize.
+/// Then generates the destination's mipmaps.
+fn copy_overlap(encoder: &mut wgpu::CommandEncoder, from: &GpuTexture, to: &GpuTexture) {
     let overlap = wgpu::Extent3d {
-        width: from.width().min(to.width()),
-        height: from.height().min(to.height()),
-        ..to.size()
+        width: from.texture.width().min(to.texture.width()),
+        height: from.texture.height().min(to.texture.height()),
+        ..to.texture.size()
     };
-    encoder.copy_texture_to_texture(from.as_image_copy(), to.as_image_copy(), overlap);
+    encoder.copy_texture_to_texture(from.texture.as_image_copy(), to.texture.as_image_copy(), overlap);
+    to.mipmaps.record(encoder);
 }

@@ -3,6 +3,7 @@
 use wgpu::BufferUsages;
 
 use crate::diagnostic::{Error, Result};
+use crate::render::injected_faults;
 use crate::render::{Gpu, Readback, ReadbackPool};
 
 /// A GPU buffer, and the staging buffers that bring its contents to the CPU.
@@ -34,7 +35,7 @@ pub fn buffer(gpu: &Gpu, label: &str, bytes: usize, usage: BufferUsages) -> wgpu
         usage: usage | BufferUsages::COPY_DST,
         mapped_at_creation: false,
     });
-    if gpu.injected.has_dirty_memory && usage.contains(BufferUsages::STORAGE) {
+    if injected_faults().has_dirty_memory && usage.contains(BufferUsages::STORAGE) {
         gpu.queue.write_buffer(&buffer, 0, &vec![0xa5; bytes]);
     }
     buffer

@@ -1,13 +1,34 @@
-//! Several shaders in turn: which they are, and which comes next.
+//! Several shaders in turn: which they are, which comes next, and how the picture changes from one to another.
+//!
+//! [`Playlist`] is the list and its position. `prefetcher` builds the next shader ahead of time, and `transition` holds
+//! the outgoing shader while it blends into the next. Without a list from the user, the gallery is the playlist.
 
-mod ahead;
+mod blender;
 mod entries;
+mod prefetcher;
+mod transition;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-pub use self::ahead::{Candidate, Prefetcher, Prepared};
+pub use self::blender::{Blender, load_transition};
 pub use self::entries::shaders_in;
+pub use self::prefetcher::{Candidate, Prefetched, Prefetcher};
+pub use self::transition::Transition;
+use super::jobs::JobId;
+use crate::Scene;
+use crate::diagnostic::{Error, Result};
+use crate::formats::gallery_name;
+
+pub enum PlaylistEvent {
+    Prefetched(JobId, Box<Prefetched>),
+    /// The prefetcher has passed over a shader that does not work.
+    Skipped {
+        path: PathBuf,
+        error: Error,
+    },
+    TransitionBuilt(JobId, Box<Result<Scene>>),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -15,72 +36,141 @@ pub enum Direction {
     Backwards,
 }
 
-/// Where to start looking for the next shader that works, and which way.
+/// Where to start looking for the next shader that works, and in which direction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Search {
     start: usize,
     direction: Direction,
 }
 
-/// It has at least two entries, and goes round.
+pub struct Entry {
+    pub path: PathBuf,
+    /// What a scene of the gallery shows. It is empty for a file.
+    pub description: String,
+}
+
+/// A list of shaders that goes round.
 pub struct Playlist {
-    pub entries: Vec<PathBuf>,
-    pub current: usize,
-    pub search: Search,
-    /// When the next one was asked for, if it was. It comes in as soon as it is ready.
-    pub wanted_since: Option<Instant>,
+    entries: Vec<Entry>,
+    current: usize,
+    search: Search,
+    /// When the user or the clock asked for the next shader, if that has not come yet.
+    step_requested_at: Option<Instant>,
+    /// Whether this is the gallery. Its shaders open at once, broken or not, and never by the clock.
+    is_gallery: bool,
 }
 
 impl Playlist {
-    pub fn of(entries: &[PathBuf]) -> Option<Self> {
+    /// Returns the playlist of the files that the user has given, at its first.
+    pub fn of_files(paths: &[PathBuf]) -> Self {
+        Self::new(paths.iter().map(|path| Entry::of_file(path)).collect(), false)
+    }
+
+    /// Returns the gallery, at `shader`. If that is the user's own file, it is one of the entries, so that a stray key
+    /// does not lose it.
+    pub fn gallery(shader: &Path) -> Self {
+        let mut entries = Vec::new();
+        if gallery_name(shader).is_none() {
+            entries.push(Entry::of_file(shader));
+        }
+        entries.extend(crate::gallery().into_iter().map(|scene| Entry {
+            path: format!("gallery:{}", scene.name).into(),
+            description: scene.description,
+        }));
+        let is_shader = |entry: &Entry| entry.path == shader || entry.path == shader.with_extension("");
+        let current = entries.iter().position(is_shader).unwrap_or(0);
+        let mut gallery = Self::new(entries, true);
+        gallery.arrive(current);
+        gallery
+    }
+
+    fn new(entries: Vec<Entry>, is_gallery: bool) -> Self {
         let search = Search {
-            start: 1,
+            start: 1 % entries.len(),
             direction: Direction::Forwards,
         };
-        (entries.len() > 1).then(|| Self {
-            entries: entries.to_vec(),
+        Self {
+            entries,
             current: 0,
             search,
-            wanted_since: None,
-        })
+            step_requested_at: None,
+            is_gallery,
+        }
     }
 
-    fn beside(&self, index: usize, direction: Direction) -> usize {
-        let count = self.entries.len();
-        (index + if direction == Direction::Forwards { 1 } else { count - 1 }) % count
+    pub fn is_gallery(&self) -> bool {
+        self.is_gallery
     }
 
-    /// Steps that come faster than shaders compile add up.
+    /// Returns whether the user has given several shaders.
+    pub fn has_several_files(&self) -> bool {
+        !self.is_gallery && self.entries.len() > 1
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn current(&self) -> usize {
+        self.current
+    }
+
+    pub fn search(&self) -> Search {
+        self.search
+    }
+
+    pub fn step_requested_at(&self) -> Option<Instant> {
+        self.step_requested_at
+    }
+
+    /// Asks for the next or the previous shader. Steps that come faster than shaders compile add up.
     pub fn step(&mut self, direction: Direction, now: Instant) {
-        let from = if self.wanted_since.is_some() {
-            self.search.start
-        } else {
-            self.current
+        let from = match self.step_requested_at {
+            Some(_) => self.search.start,
+            None => self.current,
         };
         self.search = Search {
-            start: self.beside(from, direction),
+            start: self.neighbour(from, direction),
             direction,
         };
-        self.wanted_since = Some(now);
+        self.step_requested_at = Some(now);
         if self.search.start == self.current {
             self.arrive(self.current);
         }
     }
 
+    /// Makes an entry the current one, which ends the step that was asked for.
     pub fn arrive(&mut self, index: usize) {
         self.current = index;
         self.search = Search {
-            start: self.beside(index, Direction::Forwards),
+            start: self.neighbour(index, Direction::Forwards),
             direction: Direction::Forwards,
         };
-        self.wanted_since = None;
+        self.step_requested_at = None;
     }
 
-    /// All other entries, in the order in which to try them.
+    /// Returns the indices of all other entries, in the order in which to try them.
     pub fn candidates(&self) -> impl Iterator<Item = usize> {
         let Search { start, direction } = self.search;
-        let round = std::iter::successors(Some(start), move |&index| Some(self.beside(index, direction)));
+        let round = std::iter::successors(Some(start), move |&index| Some(self.neighbour(index, direction)));
         round.take(self.entries.len()).filter(|&index| index != self.current)
+    }
+
+    fn neighbour(&self, index: usize, direction: Direction) -> usize {
+        let count = self.entries.len();
+        match direction {
+            Direction::Forwards => (index + 1) % count,
+            Direction::Backwards => (index + count - 1) % count,
+        }
+    }
+}
+
+impl Entry {
+    fn of_file(path: &Path) -> Self {
+        Self {
+            path: path.to_owned(),
+            description: String::new(),
+        }
     }
 }
 
@@ -89,16 +179,17 @@ mod tests {
     use super::Direction::*;
     use super::*;
 
+    /// Returns the candidates after these steps, and whether a step is still wanted.
     fn after(steps: &[Direction]) -> (Vec<usize>, bool) {
-        let mut playlist = Playlist::of(&["a", "b", "c", "d"].map(PathBuf::from)).unwrap();
-        steps
-            .iter()
-            .for_each(|&direction| playlist.step(direction, Instant::now()));
-        (playlist.candidates().collect(), playlist.wanted_since.is_some())
+        let mut playlist = Playlist::of_files(&["a", "b", "c", "d"].map(PathBuf::from));
+        for &direction in steps {
+            playlist.step(direction, Instant::now());
+        }
+        (playlist.candidates().collect(), playlist.step_requested_at.is_some())
     }
 
     #[test]
-    fn steps_add_up_and_the_search_goes_on_the_way_of_the_last() {
+    fn steps_add_up_and_the_search_goes_on_in_the_direction_of_the_last() {
         assert_eq!(after(&[]), (vec![1, 2, 3], false));
         assert_eq!(after(&[Forwards, Forwards]), (vec![2, 3, 1], true));
         assert_eq!(after(&[Backwards]), (vec![3, 2, 1], true));

@@ -1,43 +1,47 @@
-//! OSC and MIDI. Their threads fold what arrives into one small set of [`Messages`], which the window takes when it has
-//! time, so that no flood queues up.
+//! Turns OSC and MIDI into commands. Their threads fold what arrives into one bounded set of [`Messages`], which the
+//! window takes when it has time, so that a flood cannot queue up.
 
 mod midi;
 mod osc;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use super::Options;
+use super::capture::ScreenshotSize;
+use super::command::{Command, ShaderCommand};
+use super::event::{Event, EventSender};
+use super::playlist::Direction;
 use super::tempo::Tempo;
-use super::{Event, EventSender, Options};
+use super::timers::{Timer, Timers};
 use crate::diagnostic::Result;
 use crate::project::parameters::Knob;
 
-/// The window takes messages no more often than this.
-const PERIOD: Duration = Duration::from_millis(8);
-/// Names that are refused are told once each, and only so many.
-const MOST_REFUSALS: usize = 32;
+/// The window takes messages at most this often.
+const TAKE_INTERVAL: Duration = Duration::from_millis(8);
 
+/// A message that does something once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Trigger {
     Next,
     Previous,
-    /// With None, it toggles.
+    /// Pauses or plays. With None, it toggles.
     Pause(Option<bool>),
     Restart,
     Screenshot,
     Tap(Instant),
 }
 
-/// Of each value and each knob, only the last counts.
+/// The messages that have arrived since the window last took them. Of each value and each knob, only the last is kept.
 #[derive(Debug, Default, PartialEq)]
 pub struct Messages {
-    /// By name, as `--set` takes them.
+    /// The values of parameters by name, written as `--set` takes them.
     pub values: BTreeMap<String, String>,
-    /// Each with its share of the way, from 0 to 1.
+    /// The knobs that have moved, each with its position from 0 to 1.
     pub knobs: Vec<(Knob, f64)>,
     pub triggers: Vec<Trigger>,
-    /// That of a MIDI clock.
+    /// The tempo of a MIDI clock.
     pub tempo: Option<Tempo>,
     pub beats_a_minute: Option<f64>,
     pub notices: Vec<String>,
@@ -46,7 +50,7 @@ pub struct Messages {
 #[derive(Clone)]
 struct Inbox {
     waiting: Arc<Mutex<Option<Messages>>>,
-    /// Called for the first message since the last were taken.
+    /// Wakes the event thread. It is called for the first message after the last ones were taken.
     wake: Arc<dyn Fn() + Send + Sync>,
 }
 
@@ -80,45 +84,67 @@ impl Inbox {
 pub struct Remote {
     inbox: Inbox,
     next_take: Instant,
-    refused: BTreeSet<String>,
 }
 
 impl Remote {
-    /// None if the user has asked for neither.
-    pub fn start(options: &Options, mailbox: &EventSender) -> Result<Option<Self>> {
-        let mailbox = Mutex::new(mailbox.clone());
-        let inbox = Inbox::new(move || {
-            mailbox
-                .lock()
-                .unwrap_or_else(PoisonError::into_inner)
-                .post(Event::Called)
-        });
+    /// Starts to listen. Returns None if the user has asked for neither OSC nor MIDI.
+    pub fn start(options: &Options, events: &EventSender) -> Result<Option<Self>> {
+        if !options.has_remote() {
+            return Ok(None);
+        }
+        let events = events.clone();
+        let inbox = Inbox::new(move || events.send(Event::Wake));
         if let Some(address) = options.osc {
             osc::listen(address, inbox.clone())?;
         }
         if let Some(ports) = &options.midi {
             midi::listen(ports.clone(), inbox.clone());
         }
-        let is_wanted = options.osc.is_some() || options.midi.is_some();
-        Ok(is_wanted.then(|| Self {
-            inbox,
-            next_take: Instant::now(),
-            refused: BTreeSet::new(),
-        }))
+        let next_take = Instant::now();
+        Ok(Some(Self { inbox, next_take }))
     }
 
-    pub fn take(&mut self, now: Instant) -> Option<Messages> {
-        let messages = self.inbox.lock().take_if(|_| now >= self.next_take)?;
-        self.next_take = now + PERIOD;
-        Some(messages)
+    /// Returns the commands for the messages that are waiting. If it is too soon for that, it sets a timer instead.
+    pub fn take_commands(&mut self, timers: &mut Timers, now: Instant) -> Vec<Command> {
+        let mut waiting = self.inbox.lock();
+        if waiting.is_some() && now < self.next_take {
+            timers.set(Timer::Remote, self.next_take);
+            return Vec::new();
+        }
+        let Some(messages) = waiting.take() else {
+            return Vec::new();
+        };
+        self.next_take = now + TAKE_INTERVAL;
+        messages.into_commands()
     }
+}
 
-    /// When those that wait can be taken.
-    pub fn due(&self) -> Option<Instant> {
-        self.inbox.lock().is_some().then_some(self.next_take)
+impl Messages {
+    fn into_commands(self) -> Vec<Command> {
+        let mut commands: Vec<_> = self.notices.into_iter().map(Command::Announce).collect();
+        for (name, text) in self.values {
+            commands.push(ShaderCommand::SetParameterText { name, text }.into());
+        }
+        for (knob, position) in self.knobs {
+            commands.push(ShaderCommand::TurnKnob(knob, position).into());
+        }
+        commands.extend(self.tempo.map(Command::SetTempo));
+        commands.extend(self.beats_a_minute.map(Command::SetBeatsPerMinute));
+        commands.extend(self.triggers.into_iter().map(Command::from));
+        commands
     }
+}
 
-    pub fn is_first_refusal(&mut self, name: &str) -> bool {
-        self.refused.len() < MOST_REFUSALS && self.refused.insert(name.to_owned())
+impl From<Trigger> for Command {
+    fn from(trigger: Trigger) -> Self {
+        match trigger {
+            Trigger::Next => Self::Step(Direction::Forwards),
+            Trigger::Previous => Self::Step(Direction::Backwards),
+            Trigger::Pause(Some(is_paused)) => ShaderCommand::SetPaused(is_paused).into(),
+            Trigger::Pause(None) => ShaderCommand::TogglePause.into(),
+            Trigger::Restart => ShaderCommand::Restart.into(),
+            Trigger::Screenshot => Self::Screenshot(ScreenshotSize::AsShown),
+            Trigger::Tap(at) => Self::Tap(at),
+        }
     }
 }

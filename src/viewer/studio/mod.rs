@@ -1,348 +1,247 @@
-//! The tools beside the picture. The panels only change the state here; the window then brings the scene, the frames
-//! and the readings into line with it.
+//! The studio: a timeline under the picture, and a panel of tools beside it.
+//!
+//! Each tab is a tool. A tool says what it needs of builds and frames, and shows a panel that reads the shader and
+//! sends [`Command`]s. Nothing in this folder changes a shader itself.
+//!
+//! Start with `tool`, which has the trait and what a panel is given, and then read `work`, which is a short tool. The
+//! others are `parameters`, `source`, `passes`, `pixel`, `nan` and `timing`. `shader_state` owns them all, and this
+//! file lays the panels out.
 
-mod choices;
-mod findings;
-mod inspector;
+mod caption;
+mod lists;
+mod nan;
+mod parameter_actions;
 mod parameters;
 mod passes;
+mod pixel;
+mod probe;
+mod shader_state;
 mod source;
+mod tab;
 mod timeline;
 mod timing;
+mod tool;
 mod widgets;
+mod work;
 
-use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::Weak;
+use std::time::Instant;
 
-use egui::{Panel, Rect, ScrollArea, Ui};
+use egui::{Panel, Rect, Ui};
 
-use self::source::SourceView;
+pub use self::caption::caption;
+use self::shader_state::ShaderState;
+use self::tab::Tab;
 use self::timeline::Timeline;
-use self::timing::Timing;
-use super::looks::Look;
-use super::painter::{Painted, Query, Readings};
-use super::player::Player;
+use self::tool::{PanelContext, Selection};
+use super::active_shader::{ActiveShader, StudioNeeds};
+use super::command::{Command, ShaderCommand};
+use super::open_shader::OpenShader;
 use super::{Options, theme};
-use crate::diagnostic::{Error, Result};
-use crate::plan::measurements::Measurements;
 use crate::project::inspection::{Inspection, Line, View};
-use crate::project::parameters::Parameter;
-use crate::render::DisplaySettings;
-use crate::{Pixels, Project, Scene};
 
-pub const WIDTH: f32 = 312.0;
-/// The source needs more room than the other panels.
-const SOURCE_WIDTH: f32 = 640.0;
-/// The width that is left for the picture, if the window can have it.
-pub const LEAST_PICTURE: f32 = 320.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Tab {
-    Parameters,
-    Passes,
-    Pixel,
-    Source,
-    Origins,
-    Work,
-    Timing,
-}
-
-const TABS: [(Tab, &str); 7] = [
-    (Tab::Parameters, "Tweak"),
-    (Tab::Source, "Source"),
-    (Tab::Passes, "Passes"),
-    (Tab::Pixel, "Pixel"),
-    (Tab::Origins, "NaN"),
-    (Tab::Work, "Work"),
-    (Tab::Timing, "GPU"),
-];
+/// The width of the tools' panel, in points.
+pub const PANEL_WIDTH: f32 = 312.0;
+/// The width in points that is left for the picture, if the window can be that wide.
+pub const MIN_PICTURE_WIDTH: f32 = 320.0;
+/// The width that the Source tab's panel may grow to, since code needs more room than the other tools.
+const MAX_SOURCE_WIDTH: f32 = 640.0;
+/// The fraction of the window that the Source tab may grow to, and that the panel takes when it is below the picture.
+const LARGE_PANEL_FRACTION: f32 = 0.55;
 
 pub struct Studio {
     pub is_shown: bool,
-    pub viewing: DisplaySettings,
-    /// The canvas's pixel that the cursor is on, or was on last.
+    /// The pixel of the canvas that the pointer is on, or was on last.
     pub hovered: Option<[u32; 2]>,
-    /// A screenshot for the window to go back to.
-    pub chosen_look: Option<PathBuf>,
-    /// Why the inspection that was asked for is not shown.
-    trouble: Option<Error>,
-    /// For the window to say.
-    pub notice: Option<Result<String>>,
     has_midi: bool,
     tab: Tab,
-    inspection: Inspection,
-    readings: Readings,
-    thumbnails: HashMap<String, egui::TextureHandle>,
-    looks: Vec<(PathBuf, egui::TextureHandle)>,
-    /// What the lists show. They keep their order while the pointer is on them.
-    listed: Measurements,
-    lists_lines: bool,
-    /// The element that the tables of storage buffers start at.
-    first_row: u64,
-    is_pointed_at: bool,
-    /// Those with no range, and the project that they are of.
-    constants: (Weak<Project>, Vec<Parameter>),
-    source: SourceView,
+    /// Whether the pointer was on the tools' panel in the last frame.
+    is_pointer_on_panel: bool,
     timeline: Timeline,
-    timing: Timing,
+    shader_state: ShaderState,
 }
 
 impl Studio {
     pub fn new(options: &Options) -> Self {
         let mut studio = Self {
             is_shown: options.studio,
-            viewing: options.viewing,
             hovered: None,
-            trouble: None,
-            notice: None,
-            tab: match options.inspection.view {
-                View::Nan => Tab::Origins,
-                View::Work(_) => Tab::Work,
-                _ => Tab::Parameters,
-            },
             has_midi: options.midi.is_some(),
-            chosen_look: None,
-            looks: Vec::new(),
-            listed: Measurements::default(),
-            lists_lines: false,
-            first_row: 0,
-            is_pointed_at: false,
-            constants: Default::default(),
-            inspection: options.inspection.clone(),
-            readings: Readings::default(),
-            thumbnails: HashMap::new(),
-            source: SourceView::default(),
+            tab: Tab::for_view(&options.inspection.view),
+            is_pointer_on_panel: false,
             timeline: Timeline::default(),
-            timing: Timing::default(),
+            shader_state: ShaderState::default(),
         };
         if let View::Probe(line) = &options.inspection.view {
-            studio.probe(line.clone());
-            studio.inspection = options.inspection.clone();
+            studio.show_probed_line(line);
         }
         studio
     }
 
-    pub fn probe(&mut self, line: Line) {
-        self.source.show(&line.file, line.number);
-        self.inspection = Inspection {
+    /// Returns what the open tool needs of the shader's builds and frames. A hidden studio needs nothing.
+    pub fn needs(&self, shader: &OpenShader) -> StudioNeeds {
+        if !self.is_shown {
+            return StudioNeeds::default();
+        }
+        let mut state = &self.shader_state;
+        let new_state;
+        if !state.is_about(shader.id()) {
+            new_state = ShaderState::default();
+            state = &new_state;
+        }
+        StudioNeeds {
+            is_shown: true,
+            ..state.tools.get(self.tab).needs(shader, self.hovered)
+        }
+    }
+
+    /// Shows the studio on the Pixel tab, and returns the command that probes `line`.
+    pub fn probe(&mut self, shader: &OpenShader, line: Line) -> Command {
+        self.shader_state.switch_to(shader.id());
+        self.show_probed_line(&line);
+        let inspection = Inspection {
             view: View::Probe(line),
             ..Inspection::default()
         };
-        (self.is_shown, self.tab) = (true, Tab::Pixel);
+        ShaderCommand::Inspect(inspection).into()
     }
 
-    /// The scene's probe may have followed its line, or with `trouble` have ended.
-    pub fn take_scene(&mut self, scene: &Scene, trouble: Option<Error>) {
-        let built = scene
-            .project
-            .inspected
-            .as_ref()
-            .map(|inspected| inspected.inspection.clone())
-            .unwrap_or_default();
-        if built != self.readings.inspection {
-            (self.readings, self.listed) = Default::default();
+    fn show_probed_line(&mut self, line: &Line) {
+        self.is_shown = true;
+        self.tab = Tab::Pixel;
+        self.shader_state.tools.source.scroll_to(&line.file, line.number);
+    }
+
+    /// Returns the command that pins the pixel under the pointer, or unpins it if it is the pinned one. The studio goes
+    /// to a tab that shows the pixel's values.
+    pub fn toggle_pin(&mut self, shader: &OpenShader) -> Command {
+        if self.tab != Tab::Source {
+            self.tab = Tab::Pixel;
         }
-        self.inspection = Inspection {
-            profiles: false,
-            watches: false,
-            ..built
-        };
-        self.trouble = trouble;
-    }
-
-    pub fn take_looks(&mut self, context: &egui::Context, looks: Vec<Look>) {
-        let load = |look: Look| {
-            (
-                look.path,
-                context.load_texture("look", look.thumbnail, egui::TextureOptions::LINEAR),
-            )
-        };
-        self.looks = looks.into_iter().map(load).collect();
-    }
-
-    pub fn forget_shader(&mut self) {
-        self.inspection = Inspection::default();
-        self.viewing = DisplaySettings::default();
-        self.source = SourceView::default();
-        self.trouble = None;
-        self.thumbnails.clear();
-    }
-
-    /// What the picture shows, if that is not the shader's own.
-    pub fn caption(&self, scene: &Scene) -> Option<String> {
-        let inspected = scene.project.inspected.as_ref().filter(|_| self.is_inspecting())?;
-        Some(match &inspected.inspection.view {
-            View::Plain => inspected.shown.clone(),
-            View::Nan => format!("{}: faulty pixels", inspected.shown),
-            View::Cost => format!("{}: loop rounds a pixel", inspected.shown),
-            View::Work(None) => format!("{}: operations a pixel", inspected.shown),
-            View::Work(Some(function)) => format!("{function}: operations a pixel"),
-            View::Probe(line) => format!("probe of {}:{}", widgets::file_name(&line.file), line.number),
-        })
-    }
-
-    fn is_inspecting(&self) -> bool {
-        self.inspection != Inspection::default() || self.viewing.exposure != 0.0 || self.viewing.channel.is_some()
-    }
-
-    /// None while the shader's own picture will do.
-    pub fn inspection(&self) -> Option<Inspection> {
-        let is_open = |tab| self.is_shown && self.tab == tab;
-        let profiles = is_open(Tab::Work) || is_open(Tab::Source) && self.source.shows_heat;
-        let watches = is_open(Tab::Source) && self.viewing.pinned.is_some();
-        (self.is_shown || self.is_inspecting()).then(|| Inspection {
-            profiles,
-            watches,
-            ..self.inspection.clone()
-        })
-    }
-
-    /// What the open panel needs of each frame.
-    pub fn query(&self) -> Option<Query> {
-        let pixel = self.viewing.pinned.or(self.hovered);
-        match self.tab {
-            _ if !self.is_shown => None,
-            Tab::Pixel | Tab::Source => Some(Query {
-                pixel,
-                wants_measurements: true,
-                ..Query::default()
-            }),
-            Tab::Origins | Tab::Work => Some(Query {
-                wants_measurements: true,
-                ..Query::default()
-            }),
-            Tab::Passes => Some(Query {
-                wants_thumbnails: true,
-                first_row: self.first_row,
-                ..Query::default()
-            }),
-            Tab::Parameters | Tab::Timing => None,
-        }
-    }
-
-    /// Pins the pixel under the cursor or, if that is the pinned one, lets it go.
-    pub fn pin(&mut self) {
-        self.viewing.pinned = self.hovered.filter(|_| self.hovered != self.viewing.pinned);
-        self.tab = if self.tab == Tab::Source {
-            Tab::Source
+        let mut display = shader.display();
+        if display.pinned == self.hovered {
+            display.pinned = None;
         } else {
-            Tab::Pixel
-        };
+            display.pinned = self.hovered;
+        }
+        ShaderCommand::SetDisplay(display).into()
     }
 
-    pub fn take_readings(&mut self, context: &egui::Context, mut readings: Readings, scene: Option<&Scene>) {
-        // Those of an older scene would stand under the name of this one's probe.
-        if scene
-            .and_then(|scene| scene.project.inspected.as_ref())
-            .is_none_or(|inspected| inspected.inspection != readings.inspection)
-        {
-            return;
-        }
-        for (name, picture) in readings.thumbnails.drain(..) {
-            let Pixels::Bytes(bytes) = &picture.pixels else {
-                continue;
-            };
-            let image = egui::ColorImage::from_rgba_premultiplied(picture.size.map(|side| side as usize), bytes);
-            let texture = context.load_texture(&name, image, egui::TextureOptions::LINEAR);
-            self.thumbnails.insert(name, texture);
-        }
-        let old = std::mem::replace(&mut self.listed, readings.measured.clone());
-        if self.is_pointed_at {
-            let Measurements {
-                origins,
-                functions,
-                lines,
-                ..
-            } = &mut self.listed;
-            let last = |found: Option<usize>| found.unwrap_or(usize::MAX);
-            origins.sort_by_cached_key(|one| last(old.origins.iter().position(|was| was.spot == one.spot)));
-            functions.sort_by_cached_key(|one| last(old.functions.iter().position(|was| was.spot == one.spot)));
-            lines.sort_by_cached_key(|one| {
-                last(
-                    old.lines
-                        .iter()
-                        .take(findings::MOST_LISTED)
-                        .position(|was| was.0 == one.0),
-                )
-            });
-        }
-        self.readings = readings;
-    }
-
-    pub fn take_note_of(&mut self, painted: &Painted) {
-        if self.is_shown {
-            self.timing.add(painted);
-        }
-    }
-
-    /// Returns the room that is left for the picture.
-    pub fn show(&mut self, ui: &mut Ui, player: &mut Player) -> Rect {
+    /// Shows the studio unless it is hidden, and adds what the user asks for to `commands`. Returns the area that is
+    /// left for the picture.
+    pub fn show(
+        &mut self,
+        ui: &mut Ui,
+        active: &ActiveShader,
+        canvas: [u32; 2],
+        now: Instant,
+        commands: &mut Vec<Command>,
+    ) -> Rect {
         if !self.is_shown {
             return ui.max_rect();
         }
+        let shader = &active.shader;
+        let readings = active.studio_data.readings();
+        self.shader_state.switch_to(shader.id());
+        self.shader_state.lists.update(readings, self.is_pointer_on_panel);
+
+        let earlier_commands = commands.len();
         Panel::bottom("timeline")
             .resizable(false)
             .frame(theme::panel(6))
-            .show(ui, |ui| self.timeline.show(ui, player));
-        let room = ui.available_size();
-        let width = if self.tab == Tab::Source {
-            SOURCE_WIDTH.min(room.x * 0.55).min(room.x - LEAST_PICTURE).max(WIDTH)
-        } else {
-            WIDTH
-        };
-        // A window manager may keep a window narrow.
-        let is_below = room.x < WIDTH + LEAST_PICTURE / 2.0 && room.y > room.x;
-        let panel = if is_below {
-            Panel::bottom("tools below").exact_size(room.y * 0.55)
-        } else {
-            Panel::right("tools").exact_size(width)
-        };
-        let shown = panel.resizable(false).frame(theme::panel(10)).show(ui, |ui| {
-            self.tabs(ui, if is_below { 0.0 } else { width - WIDTH });
-            match player.scene.clone() {
-                Some(scene) => self.show_tab(ui, &scene, player),
-                None => widgets::note(ui, "There is no shader to show yet."),
-            }
-        });
-        self.is_pointed_at = shown.response.contains_pointer();
+            .show(ui, |ui| self.timeline.show(ui, shader, now, commands));
+        self.show_tools_panel(ui, active, canvas, commands);
+        if commands.len() > earlier_commands {
+            // Commands run after this frame, so only the next one can show what they did.
+            ui.ctx().request_repaint();
+        }
         ui.available_rect_before_wrap()
     }
 
-    /// With `indent`, they stay under the cursor when the panel widens.
-    fn tabs(&mut self, ui: &mut Ui, indent: f32) {
-        let before = self.tab;
+    fn show_tools_panel(&mut self, ui: &mut Ui, active: &ActiveShader, canvas: [u32; 2], commands: &mut Vec<Command>) {
+        let available = ui.available_size();
+        let width = self.panel_width(available.x);
+        // A window manager may keep a window too narrow for a panel beside the picture.
+        let is_below = available.x < PANEL_WIDTH + MIN_PICTURE_WIDTH / 2.0 && available.y > available.x;
+        let panel = if is_below {
+            Panel::bottom("tools below").exact_size(available.y * LARGE_PANEL_FRACTION)
+        } else {
+            Panel::right("tools").exact_size(width)
+        };
+        // The indent keeps the tabs under the pointer when the panel widens.
+        let tab_indent = if is_below { 0.0 } else { width - PANEL_WIDTH };
+
+        let shader = &active.shader;
+        let mut selection = Selection::of(shader);
+        let shown = panel.resizable(false).frame(theme::panel(10)).show(ui, |ui| {
+            self.show_tab_bar(ui, tab_indent, &mut selection);
+            // The Source tab shows the error itself, below the code.
+            if self.tab != Tab::Source
+                && let Some(error) = shader.inspection_error()
+            {
+                widgets::error(ui, error);
+            }
+            self.show_open_tool(ui, active, canvas, &mut selection, commands);
+        });
+        self.is_pointer_on_panel = shown.response.contains_pointer();
+        selection.send_changes(shader, commands);
+    }
+
+    fn panel_width(&self, available_width: f32) -> f32 {
+        if self.tab != Tab::Source {
+            return PANEL_WIDTH;
+        }
+        let wanted = MAX_SOURCE_WIDTH.min(available_width * LARGE_PANEL_FRACTION);
+        wanted.min(available_width - MIN_PICTURE_WIDTH).max(PANEL_WIDTH)
+    }
+
+    fn show_tab_bar(&mut self, ui: &mut Ui, indent: f32, selection: &mut Selection) {
+        let previous_tab = self.tab;
         ui.horizontal(|ui| {
             ui.add_space(indent);
-            widgets::segments(ui, &mut self.tab, &TABS);
+            widgets::segments(ui, &mut self.tab, &Tab::SEGMENTS);
         });
         ui.add_space(4.0);
-        if self.tab == Tab::Origins && before != Tab::Origins {
-            self.inspection.view = View::Nan;
+        if self.tab == Tab::Nan && previous_tab != Tab::Nan {
+            selection.inspection.view = View::Nan;
         }
-        self.source.shows_heat |= self.tab == Tab::Work;
-        if let Some(trouble) = self.trouble.as_ref().filter(|_| self.tab != Tab::Source) {
-            widgets::fault(ui, trouble);
+        // A click in the Work tab leads to the source, which should then show each line's work too.
+        if self.tab == Tab::Work {
+            self.shader_state.tools.source.shows_heat = true;
         }
     }
 
-    fn show_tab(&mut self, ui: &mut Ui, scene: &Scene, player: &mut Player) {
-        let scrolling = ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false);
-        match self.tab {
-            Tab::Parameters => {
-                let canvas = player.canvas();
-                self.parameters(ui, scene, &mut player.tuning, canvas)
-            }
-            Tab::Passes => drop(scrolling.show(ui, |ui| self.passes(ui, scene))),
-            Tab::Pixel => self.inspector(ui, scene),
-            Tab::Source => self.source(ui, scene, &mut player.tuning),
-            Tab::Origins => {
-                if self.origins(ui, scene) {
-                    player.return_to(self.readings.time);
-                }
-            }
-            Tab::Work => self.work(ui, scene),
-            Tab::Timing => drop(scrolling.show(ui, |ui| self.timing.show(ui, scene))),
+    fn show_open_tool(
+        &mut self,
+        ui: &mut Ui,
+        active: &ActiveShader,
+        canvas: [u32; 2],
+        selection: &mut Selection,
+        commands: &mut Vec<Command>,
+    ) {
+        let Some(scene) = active.shader.scene() else {
+            widgets::note(ui, "There is no shader to show yet.");
+            return;
+        };
+        let ShaderState { lists, tools, .. } = &mut self.shader_state;
+        let mut context = PanelContext {
+            shader: &active.shader,
+            scene,
+            data: &active.studio_data,
+            lists: &*lists,
+            canvas,
+            has_midi: self.has_midi,
+            inspection: &mut selection.inspection,
+            display: &mut selection.display,
+            commands,
+            line_to_mark: None,
+            tab_to_open: None,
+        };
+        tools.get_mut(self.tab).show(ui, &mut context);
+        if let Some(spot) = context.line_to_mark {
+            tools.source.scroll_to(spot.source(), spot.line);
+        }
+        if let Some(tab) = context.tab_to_open {
+            self.tab = tab;
         }
     }
 }

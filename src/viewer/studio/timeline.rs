@@ -1,172 +1,192 @@
-//! The bar under the picture: play, step, scrub, speed and a range to loop.
+//! The bar under the picture, which plays, steps and scrubs, and sets the speed and a range to loop.
 
-use egui::{Align, Button, DragValue, Layout, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
+use std::ops::RangeInclusive;
+use std::time::Instant;
+
+use egui::{Align, Button, DragValue, Layout, Painter, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
 
 use super::widgets::{faint, named};
-use crate::viewer::player::Player;
+use crate::viewer::command::{Command, ShaderCommand};
+use crate::viewer::open_shader::{LoopRange, OpenShader};
 use crate::viewer::theme::{ACCENT, CHOSEN, FAINT, LINE, TEXT};
 
-const SHORTEST_TRACK: f64 = 10.0;
-/// Of a loop that has just been switched on.
-const FIRST_LOOP: f64 = 5.0;
-/// A narrower bar leaves out the frame's number.
-const WIDE: f32 = 800.0;
+/// The fewest seconds that the track spans.
+const MIN_TRACK_LENGTH: f64 = 10.0;
+/// The length in seconds of a loop that has just been switched on.
+const DEFAULT_LOOP_LENGTH: f64 = 5.0;
+/// The latest time that can be typed, in seconds.
+const MAX_TIME: f64 = 1e9;
+/// The width in points that the bar needs in order to show the frame's number.
+const MIN_WIDTH_FOR_FRAME_NUMBER: f32 = 800.0;
 
 pub struct Timeline {
-    /// The seconds that the track spans. It grows with the clock, but never under the user's hand.
+    /// The seconds that the track spans. The track grows with the time, but never while it is dragged.
     length: f64,
 }
 
 impl Default for Timeline {
     fn default() -> Self {
-        Self { length: SHORTEST_TRACK }
+        Self {
+            length: MIN_TRACK_LENGTH,
+        }
     }
 }
 
 impl Timeline {
-    pub fn show(&mut self, ui: &mut Ui, player: &mut Player) {
-        let is_wide = ui.available_width() >= WIDE;
+    pub fn show(&mut self, ui: &mut Ui, shader: &OpenShader, now: Instant, commands: &mut Vec<Command>) {
+        let time = shader.time(now);
+        let is_paused = shader.transport().is_paused();
+        let shows_frame_number = ui.available_width() >= MIN_WIDTH_FOR_FRAME_NUMBER;
         ui.horizontal(|ui| {
             ui.spacing_mut().item_spacing.x = 4.0;
-            transport(ui, player);
-            let mut time = player.time();
-            let field = DragValue::new(&mut time)
-                .speed(0.02)
-                .range(0.0..=1e9)
-                .fixed_decimals(2)
-                .suffix(" s");
-            if named(
-                ui.add_sized([70.0, 20.0], field.update_while_editing(false)),
-                Role::SpinButton,
-                "Time",
-            )
-            .changed()
-            {
-                player.seek(time);
-            }
-            if is_wide {
-                ui.label(faint(format!("frame {:<5}", player.frame_number())));
+            transport_buttons(ui, is_paused, commands);
+            time_field(ui, time, commands);
+            if shows_frame_number {
+                ui.label(faint(format!("frame {:<5}", shader.frame_number())));
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                speed(ui, player);
-                loop_range(ui, player);
-                self.track(ui, player);
+                speed_field(ui, shader.transport().speed(), commands);
+                loop_controls(ui, shader, time, commands);
+                self.track(ui, shader, time, commands);
             });
         });
-        if !player.is_paused() {
-            // A shader that ignores the time draws no frames, and the clock must still be seen to move.
+        if !is_paused {
+            // A shader that ignores the time draws no frames, and the time must still be seen to move.
             ui.ctx().request_repaint_after_secs(0.1);
         }
     }
 
-    fn track(&mut self, ui: &mut Ui, player: &mut Player) {
-        let (area, response) =
-            ui.allocate_exact_size(vec2(ui.available_width().max(20.0), 20.0), Sense::click_and_drag());
-        let (area, response) = (area.shrink2(vec2(8.0, 0.0)), named(response, Role::Slider, "Track"));
+    fn track(&mut self, ui: &mut Ui, shader: &OpenShader, mut time: f64, commands: &mut Vec<Command>) {
+        let size = vec2(ui.available_width().max(20.0), 20.0);
+        let (area, response) = ui.allocate_exact_size(size, Sense::click_and_drag());
+        let area = area.shrink2(vec2(8.0, 0.0));
+        let response = named(response, Role::Slider, "Track");
         if let Some(pointer) = response.interact_pointer_pos() {
-            let time = f64::from(((pointer.x - area.left()) / area.width()).clamp(0.0, 1.0)) * self.length;
-            if (time - player.time()).abs() * player.clock.fps > 0.5 {
-                player.seek(time);
+            let fraction = ((pointer.x - area.left()) / area.width()).clamp(0.0, 1.0);
+            let pointed_time = f64::from(fraction) * self.length;
+            let frames_away = (pointed_time - time).abs() * shader.transport().fps;
+            if frames_away > 0.5 {
+                commands.push(ShaderCommand::Seek(pointed_time).into());
+                time = pointed_time;
             }
         } else {
-            let needed = player.time().max(player.loop_range.map_or(0.0, |[_, end]| end));
-            self.length = self
-                .length
-                .max(SHORTEST_TRACK * (needed / SHORTEST_TRACK).log2().ceil().exp2());
-            self.length = if needed < 1.0 / player.clock.fps && !player.is_paused() {
-                SHORTEST_TRACK
-            } else {
-                self.length
-            };
+            self.fit_length(shader, time);
         }
-        let (painter, middle) = (ui.painter(), area.center().y);
-        let x = |time: f64| area.left() + area.width() * (time / self.length).min(1.0) as f32;
-        if let Some([start, end]) = player.loop_range {
-            painter.rect_filled(Rect::from_x_y_ranges(x(start)..=x(end), area.y_range()), 3, CHOSEN);
+
+        let painter = ui.painter();
+        self.paint_rail(painter, area, shader.transport().loop_range);
+        let playhead = pos2(self.x_of(time, area), area.center().y);
+        let radius = if response.hovered() { 6.0 } else { 5.0 };
+        painter.hline(area.left()..=playhead.x, playhead.y, Stroke::new(3.0, ACCENT));
+        painter.circle_filled(playhead, radius, TEXT);
+    }
+
+    /// Doubles the track's length until it holds the time and the loop. Playing from the start makes it short again.
+    fn fit_length(&mut self, shader: &OpenShader, time: f64) {
+        let transport = shader.transport();
+        let loop_end = transport.loop_range.map_or(0.0, |range| range.end);
+        let needed = time.max(loop_end);
+        if needed < 1.0 / transport.fps && !transport.is_paused() {
+            self.length = MIN_TRACK_LENGTH;
+        } else {
+            let doublings = (needed / MIN_TRACK_LENGTH).log2().ceil();
+            self.length = self.length.max(MIN_TRACK_LENGTH * doublings.exp2());
         }
+    }
+
+    /// Paints the loop's range, the rail, and a tick at each tenth of the track.
+    fn paint_rail(&self, painter: &Painter, area: Rect, loop_range: Option<LoopRange>) {
+        if let Some(range) = loop_range {
+            let x_range = self.x_of(range.start, area)..=self.x_of(range.end, area);
+            painter.rect_filled(Rect::from_x_y_ranges(x_range, area.y_range()), 3, CHOSEN);
+        }
+        let middle = area.center().y;
         painter.hline(area.x_range(), middle, Stroke::new(3.0, LINE));
-        for tick in (0..=10).map(|tenth| x(self.length * f64::from(tenth) / 10.0)) {
-            painter.vline(
-                tick,
-                middle + 5.0..=middle + 8.0,
-                Stroke::new(1.0, FAINT.gamma_multiply(0.5)),
-            );
+        let tick_stroke = Stroke::new(1.0, FAINT.gamma_multiply(0.5));
+        for tenth in 0..=10 {
+            let x = self.x_of(self.length * f64::from(tenth) / 10.0, area);
+            painter.vline(x, middle + 5.0..=middle + 8.0, tick_stroke);
         }
-        painter.hline(area.left()..=x(player.time()), middle, Stroke::new(3.0, ACCENT));
-        painter.circle_filled(
-            pos2(x(player.time()), middle),
-            if response.hovered() { 6.0 } else { 5.0 },
-            TEXT,
-        );
+    }
+
+    /// Returns where a time lies on a track that fills `area`.
+    fn x_of(&self, time: f64, area: Rect) -> f32 {
+        area.left() + area.width() * (time / self.length).min(1.0) as f32
     }
 }
 
-fn transport(ui: &mut Ui, player: &mut Player) {
-    let mut press = |icon, help| {
-        named(ui.add_sized([26.0, 20.0], Button::new(icon)), Role::Button, help)
-            .on_hover_text(help)
-            .clicked()
+fn transport_buttons(ui: &mut Ui, is_paused: bool, commands: &mut Vec<Command>) {
+    let mut button = |icon: &str, name: &str, command: ShaderCommand| {
+        let response = ui.add_sized([26.0, 20.0], Button::new(icon));
+        if named(response, Role::Button, name).on_hover_text(name).clicked() {
+            commands.push(command.into());
+        }
     };
-    if press("⏮", "Restart") {
-        player.restart();
-    }
-    if press("-1", "One frame back") {
-        player.step(-1);
-    }
-    let (icon, help) = if player.is_paused() {
-        ("⏵", "Play")
+    button("⏮", "Restart", ShaderCommand::Restart);
+    button("-1", "One frame back", ShaderCommand::StepFrames(-1));
+    if is_paused {
+        button("⏵", "Play", ShaderCommand::SetPaused(false));
     } else {
-        ("⏸", "Pause")
-    };
-    if press(icon, help) {
-        player.toggle_pause();
+        button("⏸", "Pause", ShaderCommand::SetPaused(true));
     }
-    if press("+1", "One frame on") {
-        player.step(1);
+    button("+1", "One frame on", ShaderCommand::StepFrames(1));
+}
+
+fn time_field(ui: &mut Ui, mut time: f64, commands: &mut Vec<Command>) {
+    let field = DragValue::new(&mut time)
+        .speed(0.02)
+        .range(0.0..=MAX_TIME)
+        .fixed_decimals(2)
+        .suffix(" s")
+        .update_while_editing(false);
+    let response = named(ui.add_sized([70.0, 20.0], field), Role::SpinButton, "Time");
+    if response.changed() {
+        commands.push(ShaderCommand::Seek(time).into());
     }
 }
 
-fn speed(ui: &mut Ui, player: &mut Player) {
-    let mut speed = player.clock.speed();
+fn speed_field(ui: &mut Ui, mut speed: f64, commands: &mut Vec<Command>) {
     let field = DragValue::new(&mut speed)
         .speed(0.01)
         .range(0.01..=100.0)
         .max_decimals(2)
-        .suffix("×");
-    if named(
-        ui.add_sized([52.0, 20.0], field.update_while_editing(false)),
-        Role::SpinButton,
-        "Speed",
-    )
-    .on_hover_text("Speed")
-    .changed()
-    {
-        player.clock.set_speed(speed, std::time::Instant::now());
+        .suffix("×")
+        .update_while_editing(false);
+    let response = named(ui.add_sized([52.0, 20.0], field), Role::SpinButton, "Speed");
+    if response.on_hover_text("Speed").changed() {
+        commands.push(ShaderCommand::SetSpeed(speed).into());
     }
 }
 
-/// Its parts go from right to left.
-fn loop_range(ui: &mut Ui, player: &mut Player) {
-    let frame = player.clock.fps.recip();
-    if let Some([start, end]) = &mut player.loop_range {
-        let mut field = |time: &mut f64, range, help| {
-            let field = DragValue::new(time)
-                .speed(0.02)
-                .range(range)
-                .max_decimals(4)
-                .update_while_editing(false);
-            ui.add(field).on_hover_text(help);
+/// Shows the loop's end, its start and its button, in a layout that goes from right to left.
+fn loop_controls(ui: &mut Ui, shader: &OpenShader, time: f64, commands: &mut Vec<Command>) {
+    let transport = shader.transport();
+    let frame_period = transport.fps.recip();
+    let mut loop_range = transport.loop_range;
+    if let Some(range) = &mut loop_range {
+        let earliest_end = range.start + frame_period;
+        loop_field(ui, &mut range.end, earliest_end..=MAX_TIME, "Where the loop ends");
+        let latest_start = range.end - frame_period;
+        loop_field(ui, &mut range.start, 0.0..=latest_start, "Where the loop starts");
+    }
+    if ui.add(Button::new("loop").selected(loop_range.is_some())).clicked() {
+        let start = time.floor();
+        let end = start + DEFAULT_LOOP_LENGTH.max(2.0 * frame_period);
+        loop_range = match loop_range {
+            Some(_) => None,
+            None => Some(LoopRange { start, end }),
         };
-        field(end, *start + frame..=1e9, "Where the loop ends");
-        field(start, 0.0..=*end - frame, "Where the loop starts");
     }
-    if ui
-        .add(Button::new("loop").selected(player.loop_range.is_some()))
-        .clicked()
-    {
-        let start = player.time().floor();
-        player.loop_range = player
-            .loop_range
-            .xor(Some([start, start + FIRST_LOOP.max(2.0 * frame)]));
+    if loop_range != transport.loop_range {
+        commands.push(ShaderCommand::SetLoop(loop_range).into());
     }
+}
+
+fn loop_field(ui: &mut Ui, time: &mut f64, allowed: RangeInclusive<f64>, tooltip: &str) {
+    let field = DragValue::new(time)
+        .speed(0.02)
+        .range(allowed)
+        .max_decimals(4)
+        .update_while_editing(false);
+    ui.add(field).on_hover_text(tooltip);
 }

@@ -1,102 +1,126 @@
-//! What frames cost: a plot of the last ones, and the GPU's time for each pass.
+//! The GPU tab, which plots the times of the last frames and gives each pass's own time.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use egui::{Align2, FontId, Rect, Sense, Shape, Stroke, Ui, pos2, vec2};
+use egui::{Align2, FontId, ScrollArea, Sense, Shape, Stroke, Ui, pos2, vec2};
 
+use super::tool::{PanelContext, Tool};
 use super::widgets::{self, faint, row};
 use crate::Scene;
-use crate::viewer::painter::Painted;
+use crate::viewer::active_shader::StudioData;
+use crate::viewer::render_thread::FrameStats;
 use crate::viewer::theme::{ACCENT, FAINT, LINE, WELL};
 
-const FRAMES: usize = 120;
-/// The share of the newest frame in a pass's time. Raw times flicker too fast to read.
+/// The weight of the newest frame in a pass's smoothed time. Raw times flicker too fast to read.
 const SMOOTHING: f32 = 0.1;
+const PLOT_HEIGHT: f32 = 84.0;
+/// The fewest milliseconds that the plot's height stands for.
+const MIN_PLOT_RANGE: f32 = 0.25;
 
-/// All in milliseconds.
 #[derive(Default)]
-pub struct Timing {
-    frames: VecDeque<f32>,
-    passes: Vec<f32>,
+pub struct TimingTool;
+
+struct TimedPass<'a> {
+    name: &'a str,
+    milliseconds: f32,
 }
 
-impl Timing {
-    pub fn add(&mut self, painted: &Painted) {
-        let milliseconds = |time: &Duration| time.as_secs_f32() * 1000.0;
-        self.frames.extend(painted.cost.iter().map(milliseconds));
-        self.frames.drain(..self.frames.len().saturating_sub(FRAMES));
-        let times: Vec<_> = painted.pass_times.iter().flatten().map(milliseconds).collect();
-        if times.len() != self.passes.len() {
-            self.passes.clone_from(&times);
-        }
-        for (smooth, time) in self.passes.iter_mut().zip(times) {
-            // A jump is a change of code or of size, and no noise.
-            *smooth = if (0.5..2.0).contains(&(time / *smooth)) {
-                egui::lerp(*smooth..=time, SMOOTHING)
-            } else {
-                time
-            };
-        }
-    }
-
-    pub fn show(&self, ui: &mut Ui, scene: &Scene) {
-        row(ui, faint("frame"), |ui| {
-            ui.label(
-                self.frames
-                    .back()
-                    .map(|last| format!("{last:.2} ms"))
-                    .unwrap_or_default(),
-            )
+impl Tool for TimingTool {
+    fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
+        let scene = context.scene;
+        let frames = context.data.recent_frames();
+        let scroll_area = ScrollArea::vertical().id_salt("timing").auto_shrink(false);
+        scroll_area.show(ui, |ui| {
+            show_frame_times(ui, frames);
+            show_pass_times(ui, scene, frames);
+            if !scene.gpu().has(wgpu::Features::TIMESTAMP_QUERY) {
+                widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
+            }
+            let path = format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name());
+            widgets::note(ui, &path);
         });
-        self.plot(ui);
-        let subjects = scene.project.inspected.iter().flat_map(|inspected| &inspected.subjects);
-        let timed: Vec<_> = subjects
-            .filter_map(|subject| Some((&subject.name, *self.passes.get(subject.pass?)?)))
-            .collect();
-        let total: f32 = timed.iter().map(|(_, time)| time).sum();
-        for (name, time) in timed {
-            row(ui, faint(name), |ui| ui.label(format!("{time:.3} ms")));
-            let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
-            ui.painter().rect_filled(bar, 1, LINE);
-            ui.painter().rect_filled(
-                bar.with_max_x(bar.left() + bar.width() * time / total.max(1e-9)),
-                1,
-                ACCENT,
-            );
-        }
-        if !scene.gpu().has(wgpu::Features::TIMESTAMP_QUERY) {
-            widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
-        }
-        widgets::note(
-            ui,
-            &format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name()),
-        );
     }
+}
 
-    fn plot(&self, ui: &mut Ui) {
-        let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), 84.0), Sense::hover());
-        let top = self.frames.iter().copied().fold(0.25, f32::max).log2().ceil().exp2();
-        let inner: Rect = area.shrink(4.0);
-        let point = |(age, time): (usize, &f32)| {
-            pos2(
-                inner.right() - inner.width() * age as f32 / (FRAMES - 1) as f32,
-                inner.bottom() - inner.height() * time / top,
-            )
-        };
-        let painter = ui.painter();
-        painter.rect_filled(area, 4, WELL);
-        painter.hline(inner.x_range(), inner.center().y, Stroke::new(1.0, LINE));
-        painter.add(Shape::line(
-            self.frames.iter().rev().enumerate().map(point).collect(),
-            Stroke::new(1.5, ACCENT),
-        ));
-        painter.text(
-            inner.left_top(),
-            Align2::LEFT_TOP,
-            format!("{top} ms"),
-            FontId::monospace(10.0),
-            FAINT,
-        );
+fn show_frame_times(ui: &mut Ui, frames: &VecDeque<FrameStats>) {
+    let costs = frames.iter().filter_map(|frame| frame.cost);
+    let times: Vec<f32> = costs.map(milliseconds).collect();
+    let newest = times.last().map(|time| format!("{time:.2} ms")).unwrap_or_default();
+    row(ui, faint("frame"), |ui| ui.label(newest));
+    plot(ui, &times);
+}
+
+/// Plots times in milliseconds, with the last one at the right edge.
+fn plot(ui: &mut Ui, times: &[f32]) {
+    let (area, _) = ui.allocate_exact_size(vec2(ui.available_width(), PLOT_HEIGHT), Sense::hover());
+    let inner = area.shrink(4.0);
+    let longest = times.iter().copied().fold(MIN_PLOT_RANGE, f32::max);
+    let top = longest.log2().ceil().exp2();
+    let mut points = Vec::new();
+    for (age, time) in times.iter().rev().enumerate() {
+        let x = inner.right() - inner.width() * age as f32 / (StudioData::RECENT_FRAMES - 1) as f32;
+        let y = inner.bottom() - inner.height() * time / top;
+        points.push(pos2(x, y));
     }
+    let painter = ui.painter();
+    painter.rect_filled(area, 4, WELL);
+    painter.hline(inner.x_range(), inner.center().y, Stroke::new(1.0, LINE));
+    painter.add(Shape::line(points, Stroke::new(1.5, ACCENT)));
+    let font = FontId::monospace(10.0);
+    painter.text(inner.left_top(), Align2::LEFT_TOP, format!("{top} ms"), font, FAINT);
+}
+
+fn show_pass_times(ui: &mut Ui, scene: &Scene, frames: &VecDeque<FrameStats>) {
+    let Some(inspected) = &scene.project.inspected else {
+        return;
+    };
+    let times = smoothed_pass_times(frames);
+    let mut passes = Vec::new();
+    for subject in &inspected.subjects {
+        if let Some(&time) = subject.pass.and_then(|pass| times.get(pass)) {
+            passes.push(TimedPass {
+                name: &subject.name,
+                milliseconds: time,
+            });
+        }
+    }
+    let total: f32 = passes.iter().map(|pass| pass.milliseconds).sum();
+    for pass in passes {
+        let time = format!("{:.3} ms", pass.milliseconds);
+        row(ui, faint(pass.name), |ui| ui.label(time));
+        let (bar, _) = ui.allocate_exact_size(vec2(ui.available_width(), 3.0), Sense::hover());
+        let filled = bar.with_max_x(bar.left() + bar.width() * pass.milliseconds / total.max(1e-9));
+        ui.painter().rect_filled(bar, 1, LINE);
+        ui.painter().rect_filled(filled, 1, ACCENT);
+    }
+}
+
+/// Returns a moving average of each pass's time over `frames`, in milliseconds.
+fn smoothed_pass_times(frames: &VecDeque<FrameStats>) -> Vec<f32> {
+    let mut averages: Vec<f32> = Vec::new();
+    for frame in frames {
+        let steps: &[Duration] = match &frame.pass_times {
+            Some(pass_times) => &pass_times.steps,
+            None => &[],
+        };
+        if steps.len() != averages.len() {
+            averages = steps.iter().copied().map(milliseconds).collect();
+        }
+        for (average, &step) in averages.iter_mut().zip(steps) {
+            let time = milliseconds(step);
+            // A jump by a factor of two is a change of code or of size, which should show at once.
+            let is_noise = (0.5..2.0).contains(&(time / *average));
+            if is_noise {
+                *average = egui::lerp(*average..=time, SMOOTHING);
+            } else {
+                *average = time;
+            }
+        }
+    }
+    averages
+}
+
+fn milliseconds(time: Duration) -> f32 {
+    time.as_secs_f32() * 1000.0
 }

@@ -1,123 +1,150 @@
-//! The pieces that several panels are made of.
+//! The small widgets and pieces of text that several panels are made of.
 
-use egui::{Align, Align2, Button, FontId, Layout, Response, RichText, Role, Ui, vec2};
+use egui::{Align, Align2, Button, FontId, Label, Layout, Panel, Response, RichText, Role, Sense, Ui, vec2};
 
 use crate::diagnostic::{Error, printable};
 use crate::viewer::theme::{ACCENT, CHOSEN, CONTROL, ERROR, FAINT, HEAT, TEXT, WELL};
 
-/// A row of buttons across the panel, of which one is chosen.
-pub fn segments<T: PartialEq + Clone>(ui: &mut Ui, chosen: &mut T, choices: &[(T, &str)]) {
+const SEGMENT_GAP: f32 = 2.0;
+const LIST_ENTRY_HEIGHT: f32 = 34.0;
+
+/// One button of a row that [`segments`] shows.
+pub struct Segment<T> {
+    value: T,
+    label: &'static str,
+}
+
+impl<T> Segment<T> {
+    pub const fn new(value: T, label: &'static str) -> Self {
+        Self { value, label }
+    }
+
+    /// Returns the button's width relative to the others in its row.
+    fn weight(&self) -> f32 {
+        self.label.len() as f32 + 1.0
+    }
+}
+
+/// Shows a row of buttons across the panel. A click on one makes its value the selected one.
+pub fn segments<T: PartialEq + Clone>(ui: &mut Ui, selected: &mut T, choices: &[Segment<T>]) {
     ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
+        ui.spacing_mut().item_spacing.x = SEGMENT_GAP;
         ui.spacing_mut().button_padding.x = 0.0;
-        let weight = |label: &str| label.len() as f32 + 1.0;
-        let unit = (ui.available_width() + 2.0) / choices.iter().map(|(_, label)| weight(label)).sum::<f32>();
-        for (choice, label) in choices {
-            let size = vec2(unit * weight(label) - 2.0, ui.spacing().interact_size.y);
-            if ui
-                .add_sized(size, Button::new(*label).selected(choice == chosen))
-                .clicked()
-            {
-                *chosen = choice.clone();
+        let total_weight: f32 = choices.iter().map(Segment::weight).sum();
+        let unit = (ui.available_width() + SEGMENT_GAP) / total_weight;
+        for choice in choices {
+            let size = vec2(unit * choice.weight() - SEGMENT_GAP, ui.spacing().interact_size.y);
+            let button = Button::new(choice.label).selected(choice.value == *selected);
+            if ui.add_sized(size, button).clicked() {
+                *selected = choice.value.clone();
             }
         }
     });
 }
 
-/// A line with `label` on the left, and with what `right` adds going leftwards from the right.
-pub fn row<T>(ui: &mut Ui, label: impl Into<RichText>, right: impl FnOnce(&mut Ui) -> T) -> (Response, T) {
-    from_the_right(ui, |ui| {
-        let added = right(ui);
-        let label = egui::Label::new(label.into()).truncate().sense(egui::Sense::click());
-        (
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(label))
-                .inner,
-            added,
-        )
+/// Shows a line with `label` on the left, and with what `add_right` adds going leftwards from the right edge. Returns
+/// the label's response.
+pub fn row<T>(ui: &mut Ui, label: RichText, add_right: impl FnOnce(&mut Ui) -> T) -> Response {
+    right_to_left(ui, |ui| {
+        add_right(ui);
+        let label = Label::new(label).truncate().sense(Sense::click());
+        let layout = Layout::left_to_right(Align::Center);
+        ui.with_layout(layout, |ui| ui.add(label)).inner
     })
 }
 
-/// A line that is filled leftwards from the right.
-pub fn from_the_right<T>(ui: &mut Ui, fill: impl FnOnce(&mut Ui) -> T) -> T {
+/// Shows a line that is filled leftwards from the right edge.
+pub fn right_to_left<T>(ui: &mut Ui, add_contents: impl FnOnce(&mut Ui) -> T) -> T {
     let size = vec2(ui.available_width(), ui.spacing().interact_size.y);
-    ui.allocate_ui_with_layout(size, Layout::right_to_left(Align::Center), fill)
-        .inner
+    let layout = Layout::right_to_left(Align::Center);
+    ui.allocate_ui_with_layout(size, layout, add_contents).inner
 }
 
-/// Gives a label to a widget that shows none, for those who cannot go by its place.
-pub fn named(response: Response, role: Role, label: &str) -> Response {
-    response.widget_info(|| egui::WidgetInfo::labeled(role, true, label));
+/// Shows a strip at the bottom of a tool's panel. Call it before the contents that fill the rest.
+pub fn footer(ui: &mut Ui, id: &'static str, add_contents: impl FnOnce(&mut Ui)) {
+    let margin = egui::Margin {
+        top: 6,
+        ..Default::default()
+    };
+    let frame = egui::Frame::new().inner_margin(margin);
+    Panel::bottom(id).resizable(false).frame(frame).show(ui, add_contents);
+}
+
+/// Gives an accessibility name to a widget that shows no label.
+pub fn named(response: Response, role: Role, name: &str) -> Response {
+    response.widget_info(|| egui::WidgetInfo::labeled(role, true, name));
     response
 }
 
-/// An entry of a list across the panel: a title, a figure, and a line of detail, over a bar that shows `share`.
-pub fn entry(ui: &mut Ui, [title, figure, detail]: [&str; 3], share: f32, is_chosen: bool) -> Response {
-    let (area, response) = ui.allocate_exact_size(vec2(ui.available_width(), 34.0), egui::Sense::click());
-    let (painter, inner) = (ui.painter_at(area), area.shrink2(vec2(6.0, 3.0)));
-    painter.rect_filled(
-        area,
-        3,
-        if is_chosen {
+/// A clickable entry of a list across the panel.
+pub struct ListEntry<'a> {
+    pub title: &'a str,
+    /// The text to the right of the title.
+    pub figure: &'a str,
+    /// The text below the title.
+    pub detail: &'a str,
+    /// The length of the bar along the bottom edge, as a fraction of the entry's width.
+    pub bar_fraction: f32,
+    pub is_selected: bool,
+}
+
+impl ListEntry<'_> {
+    pub fn show(&self, ui: &mut Ui) -> Response {
+        let size = vec2(ui.available_width(), LIST_ENTRY_HEIGHT);
+        let (area, response) = ui.allocate_exact_size(size, Sense::click());
+        let painter = ui.painter_at(area);
+        let fill = if self.is_selected {
             CHOSEN
         } else if response.hovered() {
             CONTROL
         } else {
             WELL
-        },
-    );
-    painter.rect_filled(
-        area.with_min_y(area.bottom() - 2.0)
-            .with_max_x(area.left() + share * area.width()),
-        0,
-        HEAT,
-    );
-    let figure = painter.text(
-        inner.right_top(),
-        Align2::RIGHT_TOP,
-        figure,
-        FontId::monospace(12.0),
-        ACCENT,
-    );
-    painter.with_clip_rect(area.with_max_x(figure.left() - 6.0)).text(
-        inner.left_top(),
-        Align2::LEFT_TOP,
-        printable(title),
-        FontId::monospace(12.0),
-        TEXT,
-    );
-    painter.with_clip_rect(inner.expand2(vec2(0.0, 3.0))).text(
-        inner.left_bottom(),
-        Align2::LEFT_BOTTOM,
-        printable(detail),
-        FontId::monospace(11.0),
-        FAINT,
-    );
-    named(response, Role::Button, &format!("{title}, {detail}"))
+        };
+        painter.rect_filled(area, 3, fill);
+        let bar_end = area.left() + self.bar_fraction * area.width();
+        painter.rect_filled(area.with_min_y(area.bottom() - 2.0).with_max_x(bar_end), 0, HEAT);
+
+        let inner = area.shrink2(vec2(6.0, 3.0));
+        let font = FontId::monospace(12.0);
+        let figure_area = painter.text(inner.right_top(), Align2::RIGHT_TOP, self.figure, font.clone(), ACCENT);
+
+        let title_painter = painter.with_clip_rect(area.with_max_x(figure_area.left() - 6.0));
+        title_painter.text(inner.left_top(), Align2::LEFT_TOP, printable(self.title), font, TEXT);
+
+        let detail = printable(self.detail);
+        let detail_font = FontId::monospace(11.0);
+        let detail_painter = painter.with_clip_rect(inner.expand2(vec2(0.0, 3.0)));
+        detail_painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, detail, detail_font, FAINT);
+        named(response, Role::Button, &format!("{}, {}", self.title, self.detail))
+    }
 }
 
-/// The end of a path.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches('>')
-}
-
+/// Returns text in the colour of labels and other secondary text.
 pub fn faint(text: impl AsRef<str>) -> RichText {
     RichText::new(printable(text.as_ref())).color(FAINT)
 }
 
+/// Shows a paragraph of help in small print.
 pub fn note(ui: &mut Ui, text: &str) {
-    ui.add(egui::Label::new(RichText::new(text).color(FAINT).small()).wrap());
+    ui.add(Label::new(RichText::new(text).color(FAINT).small()).wrap());
 }
 
-pub fn fault(ui: &mut Ui, error: &Error) {
+/// Shows an error's messages and hints in small print.
+pub fn error(ui: &mut Ui, error: &Error) {
     for diagnostic in error.diagnostics() {
-        for line in [&diagnostic.message].into_iter().chain(&diagnostic.hints) {
-            ui.add(egui::Label::new(RichText::new(printable(line)).color(ERROR).small()).wrap());
+        for line in std::iter::once(&diagnostic.message).chain(&diagnostic.hints) {
+            ui.add(Label::new(RichText::new(printable(line)).color(ERROR).small()).wrap());
         }
     }
 }
 
-/// The shortest text that gives the float back.
-pub fn number(value: f32) -> String {
+/// Returns the last component of a source's name.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_end_matches('>')
+}
+
+/// Returns the shortest text that parses back to the same float.
+pub fn exact_number(value: f32) -> String {
     let is_plain = value == 0.0 || (1e-4..1e7).contains(&value.abs());
     if is_plain || !value.is_finite() {
         value.to_string()

@@ -3,6 +3,7 @@
 mod bonzomatic;
 mod faults;
 mod own;
+mod redrawn_frames;
 mod toys;
 mod twigl;
 

@@ -51,7 +51,13 @@ pub struct Display {
 
 impl Display {
     pub fn start(home: &Path) -> Self {
+        Self::start_with(home, &[])
+    }
+
+    /// Starts the server with further arguments.
+    pub fn start_with(home: &Path, arguments: &[&str]) -> Self {
         let mut server = Command::new("Xvfb");
+        server.args(arguments);
         server.args(["-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0"]);
         server
             .arg(format!("{}x{}x24", SCREEN[0], SCREEN[1]))

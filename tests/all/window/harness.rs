@@ -7,12 +7,16 @@ use std::time::{Duration, Instant};
 use image::RgbImage;
 
 use super::display::{Display, Process};
-use crate::support::{Folder, Run, glsl};
+use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
 pub use crate::support::GREEN;
 pub const RED: [u8; 3] = [255, 0, 0];
 pub const BLUE: [u8; 3] = [0, 0, 255];
 pub const BLACK: [u8; 3] = [0; 3];
+
+/// On a software driver, each shader would get a device of its own. With this fault, it shares the window's device and
+/// pipelines its frames, as it does on every real GPU.
+pub const AS_A_REAL_GPU: &str = "one-device";
 
 const DEADLINE: Duration = Duration::from_secs(90);
 pub const STRIP: [u8; 3] = [46, 16, 20];
@@ -68,13 +72,24 @@ impl<'a> Viewer<'a> {
     }
 
     pub fn open_with(folder: &'a Folder, arguments: &str, adjust: impl FnOnce(&mut Command) -> &mut Command) -> Self {
+        Self::open_on_server(folder, &[], arguments, adjust)
+    }
+
+    /// Opens the window on an X server that is started with `server_arguments`.
+    pub fn open_on_server(
+        folder: &'a Folder,
+        server_arguments: &[&str],
+        arguments: &str,
+        adjust: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Self {
         let logs = Folder::new();
-        let display = Display::start(&logs.path(""));
+        let display = Display::start_with(&logs.path(""), server_arguments);
         let mut command = folder.command();
         command
             .args(arguments.split_whitespace())
             .env("DISPLAY", &display.name)
-            .env("WINIT_X11_SCALE_FACTOR", "1");
+            .env("WINIT_X11_SCALE_FACTOR", "1")
+            .env(FAULTS_VARIABLE, AS_A_REAL_GPU);
         command
             .stdout(File::create(logs.path("stdout")).unwrap())
             .stderr(File::create(logs.path("stderr")).unwrap());
@@ -90,6 +105,11 @@ impl<'a> Viewer<'a> {
         viewer.wait_until("the focus", || viewer.display.focus() == viewer.window);
         viewer.wait_for_title(" - halfshade");
         viewer
+    }
+
+    /// Opens the window with exactly these injected faults. Add [`AS_A_REAL_GPU`] to them if the test needs it.
+    pub fn with_faults(folder: &'a Folder, faults: &str, arguments: &str) -> Self {
+        Self::open_with(folder, arguments, |command| command.env(FAULTS_VARIABLE, faults))
     }
 
     /// Opens `a.glsl` in a window of 240x135 that the canvas follows. The overlay shrinks with it.

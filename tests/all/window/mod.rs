@@ -18,6 +18,7 @@ mod pasting;
 mod platforms;
 mod playing;
 mod playlists;
+mod presentation;
 mod recordings;
 mod reloading;
 mod show;

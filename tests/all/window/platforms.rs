@@ -7,7 +7,7 @@ use crate::support::{Folder, Run, glsl};
 
 fn pretending<'a>(folder: &'a Folder, words: &str, options: &str) -> Viewer<'a> {
     let arguments = format!("a.glsl --size 64x48 --fps 20 --sharp {options}");
-    Viewer::open_with(folder, &arguments, |command| command.env("HALFSHADE_PRETEND", words))
+    Viewer::with_faults(folder, words, &arguments)
 }
 
 #[test]
@@ -54,14 +54,14 @@ fn keys_have_the_codes_that_a_browser_gives_on_any_layout() {
 fn the_picture_goes_on_and_reloads_while_windows_holds_the_event_loop() {
     let folder = Folder::new();
     folder.write("a.glsl", showing(&["iFrame"]));
-    let viewer = pretending(&folder, "dragged", "");
+    let viewer = pretending(&folder, "dragged,one-device", "");
     viewer.wait_for_numbers(|[frame]| frame > 20);
     folder.write("a.glsl", flat(BLUE));
     viewer.wait_for_color(BLUE);
 }
 
 #[test]
-fn on_a_shared_device_a_simulation_gets_each_frame_once() {
+fn a_simulation_gets_each_frame_once_on_a_shared_device_and_on_its_own() {
     let folder = Folder::new();
     let count = "texelFetch(iChannel0, ivec2(0), 0).x";
     folder.write(
@@ -72,7 +72,7 @@ fn on_a_shared_device_a_simulation_gets_each_frame_once() {
         "a.glsl",
         format!("#iChannel0 \"count.glsl\"\n{}", showing(&["iFrame", count])),
     );
-    for words in ["one-device", "one-device,kills=7"] {
+    for words in ["", "one-device", "one-device,kills=7"] {
         let viewer = pretending(&folder, words, "");
         let [frame, count] = viewer.wait_for_numbers(|[frame, _]| frame > 30);
         assert_eq!(count, frame + 1, "{words}");

@@ -1,9 +1,11 @@
 //! Shaders that are too slow for the frame rate.
 
+use std::process::Command;
+
 use image::RgbImage;
 
 use super::harness::*;
-use crate::support::{Folder, glsl};
+use crate::support::{Folder, Run, glsl};
 
 /// GLSL that spends time and leaves `idle` at 0, in a way that no compiler can foresee.
 fn toil(rounds: &str) -> String {
@@ -74,7 +76,7 @@ fn slow_to_compile() -> String {
 /// With the driver at work on `slow_to_compile`, and a green picture from before.
 fn stalled(folder: &Folder) -> Viewer<'_> {
     folder.write("a.glsl", flat(GREEN));
-    let viewer = Viewer::open(folder, "a.glsl --size 640x360 --adapter llvmpipe");
+    let viewer = Viewer::with_faults(folder, "", "a.glsl --size 640x360 --adapter llvmpipe");
     viewer.wait_for_color(GREEN);
     folder.write("a.glsl", slow_to_compile());
     viewer.wait_for_title(" - waiting for the driver");
@@ -110,4 +112,24 @@ fn a_slow_compile_does_not_hold_up_quitting() {
         quit(&viewer);
         viewer.wait_for_exit().succeeded();
     }
+}
+
+#[test]
+fn a_stalled_video_decoder_does_not_stop_the_picture() {
+    let folder = Folder::new();
+    let mut ffmpeg = Command::new("ffmpeg");
+    ffmpeg.args(["-v", "error", "-f", "lavfi", "-i", "testsrc=s=64x48:r=20:d=20"]);
+    Run::of(ffmpeg.arg(folder.path("clip.mp4"))).succeeded();
+    // The decoder delivers a few frames, and then nothing more for as long as its output is open.
+    let stall = r#"ffmpeg "$@" | head -c 100000; while kill -0 $PPID; do sleep 1; done"#;
+    folder.stand_in_for_ffmpeg(
+        &format!(r#"case "$*" in *image2pipe*|*rawvideo*) {stall};; *) exec ffmpeg "$@";; esac"#),
+        "cat",
+    );
+    let picture = showing(&["iFrame + int(texture(iChannel0, vec2(0)).r > 2.)"]);
+    folder.write("a.glsl", format!("#iChannel0 \"clip.mp4\"\n{picture}"));
+    let viewer = Viewer::open_with(&folder, "a.glsl --size 64x48 --fps 20", |command| {
+        command.env("PATH", folder.path("."))
+    });
+    viewer.wait_for_numbers(|[frame]| frame > 40);
 }

@@ -252,3 +252,16 @@ fn a_parameter_at_rest_draws_what_render_draws() {
     viewer.click("Reset");
     viewer.wait_for_picture(rendered(""));
 }
+
+#[test]
+fn escape_closes_the_colour_picker() {
+    let folder = Folder::new();
+    let declaration = "#define TINT vec3(0, 1, 0) // [color]";
+    folder.write("a.glsl", format!("{declaration}\n{}", glsl("O = vec4(TINT, 1);")));
+    let viewer = open(&folder, "");
+    viewer.click("Color");
+    viewer.find("R ");
+    viewer.press("Escape");
+    viewer.wait_until("the picker to close", || !viewer.has("R "));
+    assert!(viewer.has("Write"));
+}

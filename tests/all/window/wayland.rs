@@ -8,8 +8,8 @@ use std::process::{Command, Stdio};
 use serde_json::Value;
 
 use super::display::Process;
-use super::harness::{BLUE, GREEN, flat, poll, showing};
-use crate::support::{Folder, Run};
+use super::harness::{AS_A_REAL_GPU, BLUE, GREEN, flat, poll, showing};
+use crate::support::{FAULTS_VARIABLE, Folder, Run};
 
 const NOBODY: u32 = 65_534;
 
@@ -27,6 +27,10 @@ impl Sway {
 
     /// Opens `a.glsl` as [`Self::open`] does, with further command-line `options`.
     pub fn open_with(folder: &Folder, scale: u32, options: &str) -> Self {
+        Self::with_faults(folder, AS_A_REAL_GPU, scale, options)
+    }
+
+    fn with_faults(folder: &Folder, faults: &str, scale: u32, options: &str) -> Self {
         let home = Folder::new();
         let rules = "xwayland disable\nfor_window [title=halfshade] floating enable";
         home.write(
@@ -54,6 +58,7 @@ impl Sway {
         viewer
             .args("a.glsl --size 200x100 --fps 20 --sharp".split(' '))
             .args(options.split_whitespace())
+            .env(FAULTS_VARIABLE, faults)
             .env("WAYLAND_DISPLAY", home.path("wayland-1"));
         viewer.stderr(File::create(home.path("stderr")).unwrap());
         Self {
@@ -119,10 +124,10 @@ impl Sway {
 
 #[test]
 fn the_window_has_its_name_and_its_size_at_any_scale_and_reloads() {
-    for scale in [1, 2] {
+    for (scale, faults) in [(1, "one-device"), (2, "one-device"), (2, "one-device,cannot-present")] {
         let folder = Folder::new();
         folder.write("a.glsl", flat(GREEN));
-        let sway = Sway::open(&folder, scale);
+        let sway = Sway::with_faults(&folder, faults, scale, "");
         let window = sway.wait_for_window(|window| window["window_rect"]["width"] == 200 / scale);
         assert_eq!(window["app_id"], "halfshade");
         sway.tell("border none, move position 0 0");

@@ -1,275 +1,175 @@
-//! One text as the source view shows it: coloured, with its numbers to drag.
+//! One file of a project, with the colour of each token and the numbers that can be dragged.
 
 use std::ops::Range;
+use std::sync::{Arc, Weak};
 
-use egui::text::{CCursor, LayoutJob, TextFormat};
-use egui::{Align2, Color32, CursorIcon, FontId, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
+use egui::text::{LayoutJob, TextFormat};
+use egui::{Color32, FontId};
 
 use crate::Project;
 use crate::diagnostic::printable;
 use crate::formats::parameters::undeclared::Number;
-use crate::project::parameters::Scalar;
 use crate::syntax::lexer::{Kind, Token, tokenize};
 use crate::syntax::source::{FileId, Place};
 use crate::syntax::types::Type;
 use crate::syntax::{Language, predeclared};
-use crate::viewer::studio::widgets::named;
-use crate::viewer::theme::{self, ACCENT, COMMENT, FAINT, TEXT};
-use crate::viewer::tuning::ParameterOverrides;
+use crate::viewer::open_shader::ParameterOverrides;
+use crate::viewer::theme::{self, ACCENT, COMMENT, TEXT};
 
-pub const LINE_HEIGHT: f32 = 16.0;
-const GUTTER: f32 = 36.0;
-/// Laying out a minified shader's one line would take longer than a frame.
-const MOST_BYTES: usize = 400;
-const KEYWORDS: &str = "if else for while do loop continuing switch case default break continue return discard struct const \
-    uniform in out inout fn let var override alias true false";
+pub const FONT: FontId = FontId::monospace(11.0);
+/// How much of a line is shown. Laying out a minified shader's one line would take longer than a frame.
+const MAX_LINE_BYTES: usize = 400;
+const KEYWORDS: &str = "if else for while do loop continuing switch case default break continue return discard struct \
+    const uniform in out inout fn let var override alias true false";
 
 pub struct Listing {
+    /// The project that the listing was made from.
+    project: Weak<Project>,
     pub file: FileId,
-    pub lines: Vec<Place>,
-    /// In order. What lies between them is space and comments.
-    colors: Vec<(Range<usize>, Color32)>,
+    pub file_name: String,
+    lines: Vec<Place>,
+    /// The file's tokens, in order. What lies between them is space and comments.
+    tokens: Vec<ColoredToken>,
+    /// The numbers that can be dragged, in order.
     numbers: Vec<Number>,
 }
 
-/// What stands at a line besides its text.
-pub struct Margins<'a> {
-    pub is_probed: bool,
-    /// It was searched for, or chosen in a list.
-    pub is_marked: bool,
-    /// Its share of a frame's work, and that of the dearest line.
-    pub heat: Option<[f64; 2]>,
-    pub value: Option<&'a String>,
+struct ColoredToken {
+    bytes: Range<usize>,
+    color: Color32,
 }
 
-fn color_of(tokens: &[Token], at: usize, language: Language) -> Color32 {
-    let (token, starts_directive) = (&tokens[at], |token: &Token| token.starts_line && token.is("#"));
-    match token.kind {
-        _ if tokens[at.saturating_sub(1)..=at].iter().any(starts_directive) => theme::DIRECTIVE,
-        Kind::Number | Kind::Quoted => theme::NUMBER,
-        Kind::OpenComment => COMMENT,
-        Kind::Word if KEYWORDS.split_whitespace().any(|word| token.is(word)) => theme::KEYWORD,
-        Kind::Word if Type::named(&token.text, language).is_some() => theme::TYPE,
-        Kind::Word if tokens.get(at + 1).is_some_and(|next| next.is("(")) => theme::FUNCTION,
-        Kind::Word if predeclared::variable(&token.text, language).is_some() => theme::DIRECTIVE,
-        _ => TEXT,
-    }
+/// One line's coloured text, ready for egui to lay out.
+#[derive(Default)]
+pub struct StyledLine<'a> {
+    pub job: LayoutJob,
+    pub numbers: Vec<NumberSpan<'a>>,
+}
+
+/// A number that can be dragged, and where it is in a [`StyledLine`].
+pub struct NumberSpan<'a> {
+    pub number: &'a Number,
+    pub characters: Range<usize>,
 }
 
 impl Listing {
-    pub fn of(project: &Project, file: FileId) -> Self {
-        let language = project
-            .passes
-            .iter()
-            .find(|pass| pass.reads(file))
-            .map_or(Language::Glsl, |pass| pass.language());
+    pub fn new(project: &Arc<Project>, file: FileId) -> Self {
+        let first_reader = project.passes.iter().find(|pass| pass.reads(file));
+        let language = first_reader.map_or(Language::Glsl, |pass| pass.language());
         let tokens = tokenize(&project.sources[file].text, language, file);
-        let colors = (0..tokens.len())
-            .map(|at| (tokens[at].place.range(), color_of(&tokens, at, language)))
-            .collect();
+        let mut colored_tokens = Vec::new();
+        for (index, token) in tokens.iter().enumerate() {
+            colored_tokens.push(ColoredToken {
+                bytes: token.place.range(),
+                color: token_color(&tokens, index, language),
+            });
+        }
         Self {
+            project: Arc::downgrade(project),
             file,
+            file_name: project.sources[file].origin.name(),
             lines: project.sources.lines(file),
-            colors,
+            tokens: colored_tokens,
             numbers: project.numbers_in(file),
         }
     }
 
-    /// Draws the line of this number. Returns whether it was clicked.
-    pub fn line(
-        &self,
-        ui: &mut Ui,
-        project: &Project,
-        number: usize,
-        margins: Margins,
-        tuning: &mut ParameterOverrides,
-    ) -> bool {
-        let font = FontId::monospace(11.0);
-        let (job, handles) = self.lay_out(&project.sources[self.file].text, self.lines[number - 1], &font, tuning);
-        let label = format!("{number}: {}", job.text.trim());
-        let galley = ui.painter().layout_job(job);
-        let size = vec2(ui.available_width().max(GUTTER + galley.size().x), LINE_HEIGHT);
-        let (area, response) = ui.allocate_exact_size(size, Sense::click());
-        let label = margins
-            .value
-            .map_or(label.clone(), |value| format!("{label} → {value}"));
-        let (response, painter) = (named(response, Role::Button, &label), ui.painter().clone());
-        if margins.is_probed || margins.is_marked || response.contains_pointer() {
-            let fill = if margins.is_probed {
-                theme::CHOSEN
-            } else if margins.is_marked {
-                theme::LINE
-            } else {
-                theme::CONTROL
-            };
-            painter.rect_filled(area, 2, fill);
-        }
-        let mut ink = if margins.is_probed {
-            ACCENT
-        } else {
-            FAINT.gamma_multiply(0.6)
-        };
-        if let Some([share, most]) = margins.heat {
-            let gutter = area.with_max_x(area.left() + GUTTER - 5.0);
-            painter.rect_filled(gutter, 0, theme::HEAT.gamma_multiply((share / most).sqrt() as f32));
-            ui.interact(gutter, response.id.with("heat"), Sense::hover())
-                .on_hover_text(format!("{:.1}% of the work", 100.0 * share));
-            ink = if share > 0.1 * most { TEXT } else { ink };
-        }
-        painter.text(
-            area.left_center() + vec2(GUTTER - 8.0, 0.0),
-            Align2::RIGHT_CENTER,
-            number,
-            font.clone(),
-            ink,
-        );
-        let corner = area.left_center() + vec2(GUTTER, -galley.size().y / 2.0);
-        let mut is_clicked = response.clicked();
-        for (characters, number) in handles {
-            let [left, right] =
-                [characters.start, characters.end].map(|at| corner.x + galley.pos_from_cursor(CCursor::new(at)).left());
-            is_clicked |= drag(
-                ui,
-                Rect::from_min_max(pos2(left - 2.0, area.top()), pos2(right + 2.0, area.bottom())),
-                number,
-                tuning,
-            );
-        }
-        let code_end = corner.x + galley.size().x;
-        painter.galley(corner, galley, TEXT);
-        if let Some(value) = margins.value {
-            show_value(&painter, &response, code_end, value, font);
-        }
-        is_clicked
+    /// Returns whether the listing was made from this file of this very project.
+    pub fn is_of(&self, project: &Arc<Project>, file: FileId) -> bool {
+        self.project.as_ptr() == Arc::as_ptr(project) && self.file == file
     }
 
-    /// The text with its numbers as they are tuned, and the characters that each number takes.
-    fn lay_out(
-        &self,
-        text: &str,
-        line: Place,
-        font: &FontId,
-        tuning: &ParameterOverrides,
-    ) -> (LayoutJob, Vec<(Range<usize>, &Number)>) {
-        let (mut job, mut handles, mut done) = (LayoutJob::default(), Vec::new(), line.start as usize);
-        let end = text.floor_char_boundary((line.end as usize).min(done + MOST_BYTES));
-        let mut add = |part: &str, color| {
-            job.append(&printable(part), 0.0, TextFormat::simple(font.clone(), color));
-            job.text.chars().count()
-        };
-        let first = self.colors.partition_point(|(range, _)| range.start < done);
-        for (range, color) in self.colors[first..].iter().take_while(|(range, _)| range.end <= end) {
-            if range.start < done {
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Returns the numbers of the lines that contain `text`, in upper or lower case. Empty text matches no line.
+    pub fn search(&self, project: &Project, text: &str) -> Vec<usize> {
+        if text.is_empty() {
+            return Vec::new();
+        }
+        let wanted = text.to_lowercase();
+        let mut matches = Vec::new();
+        for (index, &line) in self.lines.iter().enumerate() {
+            if project.sources.text(line).to_lowercase().contains(&wanted) {
+                matches.push(index + 1);
+            }
+        }
+        matches
+    }
+
+    /// Returns the coloured text of a line, which counts from 1. A number that was changed shows its current value.
+    pub fn style_line(&self, project: &Project, line_number: usize, overrides: &ParameterOverrides) -> StyledLine<'_> {
+        let text: &str = &project.sources[self.file].text;
+        let line = self.lines[line_number - 1].range();
+        let end = text.floor_char_boundary(line.end.min(line.start + MAX_LINE_BYTES));
+        let first_token = self.tokens.partition_point(|token| token.bytes.start < line.start);
+
+        let mut styled = StyledLine::default();
+        let mut position = line.start;
+        for token in &self.tokens[first_token..] {
+            if token.bytes.end > end {
+                break;
+            }
+            // A number with a sign is two tokens, and the first has added both.
+            if token.bytes.start < position {
                 continue;
             }
-            let start = add(&text[done..range.start], COMMENT);
-            let Ok(index) = self
-                .numbers
-                .binary_search_by_key(&range.start, |number| number.place.start as usize)
-            else {
-                add(&text[range.clone()], *color);
-                done = range.end;
-                continue;
-            };
-            let number @ Number {
-                place,
-                parameter,
-                component,
-            } = &self.numbers[index];
-            let (value, component) = (tuning.value(parameter), component.unwrap_or(0));
-            let after = if value.numbers[component] == parameter.default.numbers[component] {
-                add(&text[place.range()], theme::NUMBER)
+            styled.append(&text[position..token.bytes.start], COMMENT);
+            if let Some(number) = self.number_at(token.bytes.start) {
+                styled.append_number(number, &text[number.place.range()], overrides);
+                position = number.place.end as usize;
             } else {
-                add(&value.literals()[component], ACCENT)
-            };
-            handles.push((start..after, number));
-            done = place.end as usize;
+                styled.append(&text[token.bytes.clone()], token.color);
+                position = token.bytes.end;
+            }
         }
-        add(&text[done.min(end)..end], COMMENT);
-        (job, handles)
+        styled.append(&text[position.min(end)..end], COMMENT);
+        styled
+    }
+
+    /// Returns the draggable number that starts at this byte of the file.
+    fn number_at(&self, byte: usize) -> Option<&Number> {
+        let start_of = |number: &Number| number.place.start as usize;
+        let index = self.numbers.binary_search_by_key(&byte, start_of).ok()?;
+        Some(&self.numbers[index])
     }
 }
 
-/// After the code if there is room. Otherwise it covers the line's end, and gives way to the pointer.
-fn show_value(painter: &egui::Painter, line: &egui::Response, code_end: f32, value: &str, font: FontId) {
-    let (text, view) = (
-        printable(&value.chars().take(MOST_BYTES).collect::<String>()),
-        painter.clip_rect(),
-    );
-    let galley = painter.layout_no_wrap(text.clone(), font, ACCENT);
-    let (after_code, in_view) = (
-        code_end + 12.0,
-        view.right() - galley.size().x.min(0.45 * view.width()) - 4.0,
-    );
-    let left = if line.contains_pointer() {
-        after_code
-    } else {
-        after_code.min(in_view)
-    };
-    let area = Rect::from_min_size(pos2(left, line.rect.center().y - galley.size().y / 2.0), galley.size());
-    painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 2, theme::WELL);
-    painter.galley(area.min, galley, ACCENT);
-    if area.right() > view.right() {
-        line.clone().on_hover_text_at_pointer(text);
+impl<'a> StyledLine<'a> {
+    fn append(&mut self, text: &str, color: Color32) {
+        self.job.append(&printable(text), 0.0, TextFormat::simple(FONT, color));
+    }
+
+    /// Appends a number as the source spells it or, if it has been changed, as its current value.
+    fn append_number(&mut self, number: &'a Number, source_text: &str, overrides: &ParameterOverrides) {
+        let value = overrides.value(&number.parameter);
+        let component = number.component.unwrap_or(0);
+        let start = self.job.text.chars().count();
+        if value.numbers[component] == number.parameter.default.numbers[component] {
+            self.append(source_text, theme::NUMBER);
+        } else {
+            self.append(&value.literals()[component], ACCENT);
+        }
+        let characters = start..self.job.text.chars().count();
+        self.numbers.push(NumberSpan { number, characters });
     }
 }
 
-/// Lets a number be dragged sideways. Returns whether it was only clicked.
-fn drag(
-    ui: &mut Ui,
-    area: Rect,
-    Number {
-        parameter, component, ..
-    }: &Number,
-    tuning: &mut ParameterOverrides,
-) -> bool {
-    let id = egui::Id::unique((&parameter.name, component));
-    let response = named(
-        ui.interact(area, id, Sense::click_and_drag()),
-        Role::Slider,
-        &parameter.name,
-    )
-    .on_hover_cursor(CursorIcon::ResizeHorizontal);
-    if response.hovered() || response.dragged() {
-        ui.painter().hline(
-            area.shrink(2.0).x_range(),
-            area.bottom() - 1.0,
-            Stroke::new(1.0, ACCENT),
-        );
+/// Returns the colour of the token at `index`, which can depend on its neighbours.
+fn token_color(tokens: &[Token], index: usize, language: Language) -> Color32 {
+    let token = &tokens[index];
+    let with_previous = &tokens[index.saturating_sub(1)..=index];
+    if with_previous.iter().any(|token| token.starts_line && token.is("#")) {
+        return theme::DIRECTIVE;
     }
-    let value = tuning.value(parameter).clone();
-    if response.drag_started() {
-        ui.data_mut(|data| data.insert_temp(id, value.numbers[component.unwrap_or(0)]));
+    match token.kind {
+        Kind::Number | Kind::Quoted => theme::NUMBER,
+        Kind::OpenComment => COMMENT,
+        Kind::Word if KEYWORDS.split_whitespace().any(|word| token.is(word)) => theme::KEYWORD,
+        Kind::Word if Type::named(&token.text, language).is_some() => theme::TYPE,
+        Kind::Word if tokens.get(index + 1).is_some_and(|next| next.is("(")) => theme::FUNCTION,
+        Kind::Word if predeclared::variable(&token.text, language).is_some() => theme::DIRECTIVE,
+        _ => TEXT,
     }
-    let moved = ui.input(|input| Some(input.pointer.latest_pos()?.x - input.pointer.press_origin()?.x));
-    if let Some((start, moved)) = ui
-        .data(|data| data.get_temp::<f64>(id))
-        .zip(moved)
-        .filter(|_| response.dragged())
-    {
-        let (mut numbers, new) = (value.numbers.clone(), dragged(start, f64::from(moved), value.scalar));
-        let changed = component.map_or(0..numbers.len(), |index| index..index + 1);
-        numbers[changed].fill(new);
-        value
-            .with(&numbers)
-            .into_iter()
-            .for_each(|value| tuning.set(parameter, value));
-    }
-    response.clicked()
-}
-
-/// A point of the way moves a float's third digit, and eight move a whole number by one.
-fn dragged(start: f64, points: f64, scalar: Scalar) -> f64 {
-    if scalar != Scalar::Float {
-        return start + (points / 8.0).round();
-    }
-    let exponent = if start == 0.0 {
-        -2.0
-    } else {
-        (3.0 * start.abs()).log10().floor() - 2.0
-    };
-    let steps = (start / 10f64.powf(exponent) + points).round();
-    format!("{steps}e{exponent}")
-        .parse()
-        .map_or(start, |number: f64| number + 0.0)
 }

@@ -1,188 +1,249 @@
-//! The shader's text: to read and to search, to pick a line to probe from, and to drag numbers in.
+//! The Source tab, in which the user reads and searches the shader's text, probes a line, and drags numbers.
+//!
+//! This file has the panel. `listing` colours a file's text, `line` draws one line of it, and `number_drag` changes a
+//! number in it.
 
+mod line;
 mod listing;
+mod number_drag;
 
-use std::sync::{Arc, Weak};
+use egui::{Button, ComboBox, Key, Label, Role, ScrollArea, TextEdit, Ui};
 
-use egui::{Button, ComboBox, Key, Panel, Role, ScrollArea, TextEdit, Ui};
-
-use self::listing::{LINE_HEIGHT, Listing, Margins};
-use super::Studio;
+use self::line::{Heat, LINE_HEIGHT, SourceLine};
+use self::listing::Listing;
+use super::tool::{PanelContext, Tool};
 use super::widgets::{self, faint, named};
+use super::{parameter_actions, probe};
+use crate::Project;
 use crate::diagnostic::printable;
-use crate::project::inspection::{Line, View};
-use crate::viewer::tuning::ParameterOverrides;
-use crate::{Project, Scene};
+use crate::plan::gauge::Spot;
+use crate::plan::measurements::Measurements;
+use crate::project::inspection::{Inspection, Line, View};
+use crate::syntax::source::FileId;
+use crate::viewer::active_shader::StudioNeeds;
+use crate::viewer::open_shader::OpenShader;
+use crate::viewer::render_thread::Query;
+
+const HELP: &str =
+    "Click a line to draw its value, or drag a number. Right-click a pixel for every line's value there.";
 
 #[derive(Default)]
-pub struct SourceView {
-    /// The name of the text that is shown.
-    name: Option<String>,
-    /// With the project that it is of.
-    listing: Option<(Weak<Project>, Listing)>,
-    search: String,
-    marked_line: Option<usize>,
-    must_scroll: bool,
+pub struct SourceTool {
+    /// Whether the gutter shows each line's share of the work.
     pub shows_heat: bool,
+    /// The name of the file that was chosen. With None, the entry file is shown.
+    file_name: Option<String>,
+    /// The listing that was shown last. Making one reads the whole file, so it is kept.
+    listing: Option<Listing>,
+    search_text: String,
+    /// The number of the line that a search, a list or a probe has led to.
+    marked_line: Option<usize>,
+    /// Whether the view has yet to scroll to the marked line.
+    needs_scroll: bool,
 }
 
-impl SourceView {
-    pub fn show(&mut self, name: &str, line: usize) {
-        (self.name, self.marked_line, self.must_scroll) = (Some(name.to_owned()), Some(line), true);
+impl Tool for SourceTool {
+    fn needs(&self, shader: &OpenShader, hovered: Option<[u32; 2]>) -> StudioNeeds {
+        let pinned = shader.display().pinned;
+        let query = Query {
+            pixel: pinned.or(hovered),
+            wants_measurements: true,
+            ..Query::default()
+        };
+        StudioNeeds {
+            profiles: self.shows_heat,
+            watches: pinned.is_some(),
+            query: Some(query),
+            ..StudioNeeds::default()
+        }
     }
 
-    fn file_choice(&mut self, ui: &mut Ui, project: &Project, shown: &str) {
-        widgets::from_the_right(ui, |ui| {
-            self.shows_heat ^= ui
-                .add(Button::new("heat").selected(self.shows_heat))
-                .on_hover_text("Each line's share of the work")
-                .clicked();
+    fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
+        let scene = context.scene;
+        let project = &scene.project;
+        let chosen_file = self.file_name.as_ref().and_then(|name| project.file_named(name));
+        let Some(file) = chosen_file.or_else(|| project.source_files().first().copied()) else {
+            return;
+        };
+        let listing = match self.listing.take() {
+            Some(listing) if listing.is_of(project, file) => listing,
+            _ => Listing::new(project, file),
+        };
+        self.show_file_bar(ui, project, &listing.file_name);
+        let matches = self.show_search_bar(ui, project, &listing);
+        // What comes and goes stands below the code, which must not move under the pointer.
+        widgets::footer(ui, "below the source", |ui| show_footer(ui, context));
+        if let Some(number) = self.show_lines(ui, context, &listing, &matches) {
+            toggle_probe(context.inspection, project, &listing, number);
+            self.marked_line = None;
+        }
+        self.listing = Some(listing);
+    }
+}
+
+impl SourceTool {
+    /// Marks a line of a file, and scrolls to it when the tab is next shown.
+    pub fn scroll_to(&mut self, file_name: &str, line_number: usize) {
+        self.file_name = Some(file_name.to_owned());
+        self.marked_line = Some(line_number);
+        self.needs_scroll = true;
+    }
+
+    /// Shows the menu of files and the heat button.
+    fn show_file_bar(&mut self, ui: &mut Ui, project: &Project, shown_name: &str) {
+        widgets::right_to_left(ui, |ui| {
+            let heat_button = ui.add(Button::new("heat").selected(self.shows_heat));
+            if heat_button.on_hover_text("Each line's share of the work").clicked() {
+                self.shows_heat = !self.shows_heat;
+            }
             ComboBox::from_id_salt("file")
                 .width(ui.available_width())
                 .truncate()
-                .selected_text(printable(shown))
+                .selected_text(printable(shown_name))
                 .show_ui(ui, |ui| {
-                    for name in project
-                        .source_files()
-                        .into_iter()
-                        .map(|file| project.sources[file].origin.name())
-                    {
-                        if ui.selectable_label(name == shown, printable(&name)).clicked() {
-                            (self.name, self.marked_line) = (Some(name), None);
+                    for file in project.source_files() {
+                        let name = project.sources[file].origin.name();
+                        if ui.selectable_label(name == shown_name, printable(&name)).clicked() {
+                            self.file_name = Some(name);
+                            self.marked_line = None;
                         }
                     }
                 });
         });
     }
 
-    /// Returns the numbers of the lines that have the text, in any case. Enter goes to the next.
-    fn search(&mut self, ui: &mut Ui, project: &Project, listing: &Listing) -> Vec<usize> {
-        let find = |search: &str| {
-            let (wanted, lines) = (
-                search.to_lowercase(),
-                (1..).zip(&listing.lines).filter(|_| !search.is_empty()),
-            );
-            lines
-                .filter(|(_, line)| project.sources.text(**line).to_lowercase().contains(&wanted))
-                .map(|(number, _)| number)
-                .collect::<Vec<usize>>()
-        };
-        let mut found = find(&self.search);
-        widgets::from_the_right(ui, |ui| {
-            let count = if self.search.is_empty() {
+    /// Shows the search field, in which Enter goes to the next match. Returns the numbers of the lines that match.
+    fn show_search_bar(&mut self, ui: &mut Ui, project: &Project, listing: &Listing) -> Vec<usize> {
+        let mut matches = listing.search(project, &self.search_text);
+        widgets::right_to_left(ui, |ui| {
+            let count = if self.search_text.is_empty() {
                 String::new()
             } else {
-                format!("{} found", found.len())
+                format!("{} found", matches.len())
             };
-            ui.add_sized([72.0, 20.0], egui::Label::new(faint(count)));
-            let field = TextEdit::singleline(&mut self.search)
+            ui.add_sized([72.0, 20.0], Label::new(faint(count)));
+            let field = TextEdit::singleline(&mut self.search_text)
                 .hint_text("Search")
                 .desired_width(ui.available_width());
-            let field = named(ui.add(field), Role::TextInput, "Search");
-            let goes_on = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-            if field.changed() || goes_on {
-                found = find(&self.search);
-                let from = self.marked_line.unwrap_or(0) + usize::from(goes_on);
-                self.marked_line = found.iter().find(|&&line| line >= from).or(found.first()).copied();
-                self.must_scroll = true;
-                field.request_focus();
+            let response = named(ui.add(field), Role::TextInput, "Search");
+            let wants_next = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+            if response.changed() || wants_next {
+                matches = listing.search(project, &self.search_text);
+                let first_candidate = self.marked_line.unwrap_or(0) + usize::from(wants_next);
+                let next_match = matches.iter().find(|&&number| number >= first_candidate);
+                self.marked_line = next_match.or(matches.first()).copied();
+                self.needs_scroll = true;
+                response.request_focus();
             }
         });
-        found
+        matches
+    }
+
+    /// Shows the lines that are in view. Returns the number of the one that was clicked.
+    fn show_lines(
+        &mut self,
+        ui: &mut Ui,
+        context: &mut PanelContext<'_>,
+        listing: &Listing,
+        matches: &[usize],
+    ) -> Option<usize> {
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut scroll_area = ScrollArea::both().id_salt(&listing.file_name).auto_shrink(false);
+        if self.needs_scroll
+            && let Some(number) = self.marked_line
+        {
+            let centered_offset = number as f32 * LINE_HEIGHT - ui.available_height() / 2.0;
+            scroll_area = scroll_area.vertical_scroll_offset(centered_offset.max(0.0));
+            self.needs_scroll = false;
+        }
+
+        let probed = probed_line(context.inspection, context.scene.project(), listing.file);
+        let measured = &context.readings().measured;
+        let mut clicked_line = None;
+        scroll_area.show_rows(ui, LINE_HEIGHT, listing.line_count(), |ui, visible_rows| {
+            for row in visible_rows {
+                let number = row + 1;
+                let line = SourceLine {
+                    listing,
+                    number,
+                    is_probed: probed == Some(number),
+                    is_marked: self.marked_line == Some(number) || matches.binary_search(&number).is_ok(),
+                    heat: heat_of(measured, &listing.file_name, number),
+                    value: value_of(measured, &listing.file_name, number),
+                };
+                if line.show(ui, context) {
+                    clicked_line = Some(number);
+                }
+            }
+        });
+        clicked_line
     }
 }
 
-impl Studio {
-    pub(super) fn source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides) {
-        let project = &scene.project;
-        let chosen = self.source.name.as_ref().and_then(|name| project.file_named(name));
-        let Some(file) = chosen.or_else(|| project.source_files().first().copied()) else {
-            return;
-        };
-        let kept = self
-            .source
-            .listing
-            .take()
-            .filter(|(of, listing)| of.as_ptr() == Arc::as_ptr(project) && listing.file == file);
-        let (of, listing) = kept.unwrap_or_else(|| (Arc::downgrade(project), Listing::of(project, file)));
-        let name = project.sources[file].origin.name();
-        self.source.file_choice(ui, project, &name);
-        let found = self.source.search(ui, project, &listing);
-        // What comes and goes stands below the text, which must not move under the cursor.
-        let frame = egui::Frame::new().inner_margin(egui::Margin {
-            top: 6,
-            ..Default::default()
-        });
-        Panel::bottom("below the source")
-            .resizable(false)
-            .frame(frame)
-            .show(ui, |ui| self.below_source(ui, scene, tuning));
-
-        let probed = match &self.inspection.view {
-            View::Probe(line) if project.file_named(&line.file) == Some(file) => Some(line.number),
-            _ => None,
-        };
-        ui.spacing_mut().item_spacing.y = 0.0;
-        let mut scrolling = ScrollArea::both().id_salt(&name).auto_shrink(false);
-        if let Some(number) = self
-            .source
-            .marked_line
-            .filter(|_| std::mem::take(&mut self.source.must_scroll))
-        {
-            scrolling =
-                scrolling.vertical_scroll_offset((number as f32 * LINE_HEIGHT - ui.available_height() / 2.0).max(0.0));
-        }
-        let (measured, mut clicked) = (&self.readings.measured, None);
-        scrolling.show_rows(ui, LINE_HEIGHT, listing.lines.len(), |ui, rows| {
-            for number in rows.start + 1..=rows.end {
-                let is_here = |spot: &crate::plan::gauge::Spot| spot.line == number && spot.source() == name;
-                let margins = Margins {
-                    is_probed: probed == Some(number),
-                    is_marked: self.source.marked_line == Some(number) || found.binary_search(&number).is_ok(),
-                    heat: measured
-                        .lines
-                        .iter()
-                        .find(|(spot, _)| is_here(spot))
-                        .map(|(_, share)| [*share, measured.lines[0].1]),
-                    value: measured
-                        .values
-                        .iter()
-                        .find(|(spot, _)| is_here(spot))
-                        .map(|(_, value)| value),
-                };
-                clicked = clicked.or(listing.line(ui, project, number, margins, tuning).then_some(number));
-            }
-        });
-        self.source.listing = Some((of, listing));
-        if let Some(number) = clicked {
-            self.inspection.view = if probed == clicked {
-                View::Plain
-            } else {
-                View::Probe(Line { file: name, number })
-            };
-            (self.inspection.field, self.source.marked_line) = (None, None);
-            // The line may be in another pass than the one that was shown.
-            let has_file = |pass: usize| project.passes[pass].reads(file);
-            let mut subjects = project.inspected.iter().flat_map(|inspected| &inspected.subjects);
-            self.inspection
-                .subject
-                .take_if(|name| !subjects.any(|one| one.name == *name && one.pass.is_some_and(has_file)));
-        }
+/// Shows the probe's value and controls, or else why there is no probe, and then the parameters' buttons.
+fn show_footer(ui: &mut Ui, context: &mut PanelContext<'_>) {
+    if let View::Probe(line) = &context.inspection.view {
+        let value = probe::describe_value(context).unwrap_or_default();
+        let text = format!("line {}: {value}", line.number);
+        ui.add(Label::new(printable(&text)).truncate());
+        probe::show_controls(ui, context);
+    } else if let Some(error) = context.shader.inspection_error() {
+        widgets::error(ui, error);
+    } else {
+        widgets::note(ui, HELP);
     }
+    parameter_actions::show(ui, context);
+}
 
-    fn below_source(&mut self, ui: &mut Ui, scene: &Scene, tuning: &mut ParameterOverrides) {
-        match (&self.trouble, &self.inspection.view) {
-            (_, View::Probe(line)) => {
-                let text = format!("line {}: {}", line.number, self.probed_value().unwrap_or_default());
-                ui.add(egui::Label::new(printable(&text)).truncate());
-                self.probe_choices(ui);
-            }
-            (Some(trouble), _) => widgets::fault(ui, trouble),
-            _ => widgets::note(
-                ui,
-                "Click a line to draw its value, or drag a number. Right-click a pixel for every line's value there.",
-            ),
-        }
-        self.actions(ui, scene, tuning);
+/// Returns the number of the probed line, if it is in `file`.
+fn probed_line(inspection: &Inspection, project: &Project, file: FileId) -> Option<usize> {
+    match &inspection.view {
+        View::Probe(line) if project.file_named(&line.file) == Some(file) => Some(line.number),
+        _ => None,
     }
+}
+
+/// Probes a line of the listing, or ends the probe if it is on that line already.
+fn toggle_probe(inspection: &mut Inspection, project: &Project, listing: &Listing, number: usize) {
+    if probed_line(inspection, project, listing.file) == Some(number) {
+        inspection.view = View::Plain;
+    } else {
+        let file = listing.file_name.clone();
+        inspection.view = View::Probe(Line { file, number });
+    }
+    inspection.field = None;
+    // The line may be in another pass than the one that was shown.
+    if let Some(subject_name) = &inspection.subject
+        && !subject_reads_file(project, subject_name, listing.file)
+    {
+        inspection.subject = None;
+    }
+}
+
+/// Returns whether the subject of this name is a pass that has `file` in its code.
+fn subject_reads_file(project: &Project, subject_name: &str, file: FileId) -> bool {
+    let Some(inspected) = &project.inspected else {
+        return false;
+    };
+    let namesakes = inspected.subjects.iter().filter(|subject| subject.name == subject_name);
+    let mut passes = namesakes.filter_map(|subject| subject.pass);
+    passes.any(|pass| project.passes[pass].reads(file))
+}
+
+/// Returns a line's share of the work, if that was measured.
+fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<Heat> {
+    let &(_, max_share) = measured.lines.first()?;
+    let &(_, share) = measured.lines.iter().find(|(spot, _)| is_at(spot, file_name, number))?;
+    Some(Heat { share, max_share })
+}
+
+/// Returns a line's value at the pinned pixel, if that was kept.
+fn value_of<'a>(measured: &'a Measurements, file_name: &str, number: usize) -> Option<&'a str> {
+    let mut values = measured.values.iter();
+    let (_, value) = values.find(|(spot, _)| is_at(spot, file_name, number))?;
+    Some(value.as_str())
+}
+
+fn is_at(spot: &Spot, file_name: &str, number: usize) -> bool {
+    spot.line == number && spot.source() == file_name
 }

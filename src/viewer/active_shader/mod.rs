@@ -1,0 +1,295 @@
+//! An open shader together with the threads that work for it: its builder and its render thread.
+//!
+//! [`OpenShader`] makes all decisions. This module carries its requests to the threads, brings their answers back, and
+//! keeps what the answers contain: images, readings and timings.
+
+mod stall;
+mod studio_data;
+
+use std::time::{Duration, Instant};
+
+use self::stall::StallDetector;
+pub use self::studio_data::{StudioData, StudioNeeds};
+use super::builder::{BuildOutcome, Builder, BuiltScene};
+use super::event::{EventSender, ShaderEventSender};
+use super::jobs::JobId;
+use super::open_shader::{BuildConditions, FrameConditions, FrameOutcome, OpenShader, Stage};
+use super::render_thread::{DrawnFrame, FrameEvent, Image, RenderThread};
+use super::timers::{Timer, Timers};
+use crate::Gpu;
+use crate::diagnostic::Result;
+use crate::render::injected_faults;
+
+/// A wait that is shorter than this is not worth mentioning.
+const NOTICEABLE_WAIT: Duration = Duration::from_millis(700);
+/// How often to look at a build or a frame that is running, since one that drags on sends no event.
+const SLOW_WORK_INTERVAL: Duration = Duration::from_millis(175);
+/// How long a newer save waits for the software driver to compile an older one. Leaving its device empties the buffers.
+const MAX_STALL: Duration = Duration::from_secs(2);
+
+/// Returns the device for a shader to draw on. The software driver compiles inside its queue, which would stop the
+/// window too, so there each shader gets a device of its own. A copy between two such devices costs little.
+pub fn open_shader_gpu(window_gpu: &Gpu) -> Result<Gpu> {
+    if window_gpu.is_software() && !injected_faults().shares_device {
+        window_gpu.open_sibling()
+    } else {
+        Ok(window_gpu.clone())
+    }
+}
+
+pub struct ActiveShader {
+    pub shader: OpenShader,
+    pub studio_data: StudioData,
+    events: ShaderEventSender,
+    builder: Builder,
+    /// This is None while there is no GPU.
+    drawing: Option<Drawing>,
+    times_passes: bool,
+    /// The newest image, whose frame may still be on the GPU.
+    image: Option<Image>,
+    /// The newest frame that is complete and has an image.
+    drawn: Option<DrawnFrame>,
+    /// Whether the files have changed since the scene that the render thread has was read from them.
+    is_outdated: bool,
+}
+
+struct Drawing {
+    window_gpu: Gpu,
+    shader_gpu: Gpu,
+    thread: RenderThread,
+    stall: StallDetector,
+}
+
+/// What the window has been waiting for, for long enough to say so.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SlowWork {
+    pub what: &'static str,
+    pub seconds: u64,
+}
+
+/// What a frame event means for the rest of the window.
+pub enum FrameNews {
+    Nothing,
+    /// A frame is complete. It has the flag if it belongs in the recording.
+    Done {
+        drawn: Box<DrawnFrame>,
+        is_recorded: bool,
+    },
+    Cancelled,
+    /// A frame of the newest scene has failed.
+    Failed,
+}
+
+impl ActiveShader {
+    /// Wraps a shader that has no GPU yet. With `times_passes`, each frame reports its GPU time.
+    pub fn new(shader: OpenShader, times_passes: bool, events: &EventSender) -> Self {
+        let events = events.for_shader(shader.id());
+        Self {
+            builder: Builder::new(events.clone()),
+            studio_data: StudioData::new(events.clone()),
+            shader,
+            events,
+            drawing: None,
+            times_passes,
+            image: None,
+            drawn: None,
+            is_outdated: false,
+        }
+    }
+
+    /// Starts a render thread that draws on `shader_gpu`. An error in opening that device is shown as the shader's.
+    pub fn attach_gpu(&mut self, window_gpu: &Gpu, shader_gpu: Result<Gpu>) {
+        let shader_gpu = shader_gpu.unwrap_or_else(|error| {
+            self.shader.raise_error(Stage::Draw, error);
+            window_gpu.clone()
+        });
+        self.drawing = Some(Drawing {
+            thread: RenderThread::start(window_gpu, self.times_passes, self.events.clone()),
+            window_gpu: window_gpu.clone(),
+            shader_gpu,
+            stall: StallDetector::default(),
+        });
+    }
+
+    /// Lets go of everything that is on the GPU. The threads end by themselves.
+    pub fn release_gpu(&mut self) {
+        self.leave_shader_gpu();
+        self.image = None;
+        self.drawn = None;
+    }
+
+    fn leave_shader_gpu(&mut self) {
+        self.builder.cancel();
+        self.shader.drop_scene();
+        self.studio_data.forget_query();
+        self.drawing = None;
+    }
+
+    pub fn has_lost_gpu(&self) -> bool {
+        self.drawing
+            .as_ref()
+            .is_some_and(|drawing| drawing.shader_gpu.is_lost())
+    }
+
+    pub fn image(&self) -> Option<&Image> {
+        self.image.as_ref()
+    }
+
+    pub fn drawn(&self) -> Option<&DrawnFrame> {
+        self.drawn.as_ref()
+    }
+
+    /// Builds the shader again, because its text has changed.
+    pub fn reload(&mut self) {
+        self.is_outdated = true;
+        self.shader.reload();
+    }
+
+    /// Starts with a scene that was built ahead of time. The first build then compiles only what has been edited since,
+    /// and has the files watched.
+    pub fn use_prefetched(&mut self, built: BuiltScene, canvas: [u32; 2], now: Instant) {
+        self.shader.finish_build(BuildOutcome::Built(built), canvas, now);
+    }
+
+    /// Starts a build if the shader needs one. `previous` is another shader, whose microphone and camera can be shared.
+    pub fn update_build(
+        &mut self,
+        conditions: BuildConditions,
+        previous: Option<&OpenShader>,
+        timers: &mut Timers,
+        now: Instant,
+    ) {
+        self.leave_stalled_device(now);
+        let Some(drawing) = &self.drawing else { return };
+        if let Some(mut request) = self.shader.next_build(conditions, timers, now) {
+            request.other_scene = previous.and_then(OpenShader::scene).cloned();
+            self.builder.start(&drawing.shader_gpu, request);
+        }
+        if self.shader.building_since().is_some() {
+            timers.set(Timer::SlowWork, now + SLOW_WORK_INTERVAL);
+        }
+    }
+
+    pub fn is_newest_build(&self, build: JobId) -> bool {
+        self.builder.is_newest(build)
+    }
+
+    /// Notes that the newest text does not build. With nothing newer to draw, the driver may as well finish its compile.
+    pub fn build_has_failed(&mut self) {
+        self.is_outdated &= self.shader.has_undrawn_scene();
+    }
+
+    /// Starts a frame if one is due. Returns whether it did.
+    pub fn update_frames(&mut self, conditions: FrameConditions, timers: &mut Timers, now: Instant) -> bool {
+        let Some(drawing) = &mut self.drawing else { return false };
+        let job = self.shader.next_frame_job(conditions, timers, now);
+        let has_started = job.is_some();
+        if let Some(job) = job {
+            if job.scene.is_some() && self.shader.building_since().is_none() {
+                self.is_outdated = false;
+            }
+            drawing.thread.draw(job);
+        }
+        // Only the software driver compiles in a draw.
+        let may_stall = self.shader.frames_in_flight() > 0 && drawing.shader_gpu.is_software();
+        drawing
+            .stall
+            .observe(may_stall.then(|| drawing.thread.heartbeat()), now);
+        if may_stall {
+            timers.set(Timer::SlowWork, now + SLOW_WORK_INTERVAL);
+        }
+        has_started
+    }
+
+    /// Asks the render thread for what the studio needs of the last frame.
+    pub fn update_readings(&mut self, needs: &StudioNeeds, timers: &mut Timers, now: Instant) {
+        if let Some(drawing) = &self.drawing
+            && self.shader.scene().is_some()
+            && let Some(query) = self.studio_data.next_query(needs, timers, now)
+        {
+            drawing.thread.read(query);
+        }
+    }
+
+    pub fn on_frame_event(&mut self, job: JobId, event: FrameEvent, now: Instant) -> FrameNews {
+        let outcome = match event {
+            FrameEvent::Submitted { image, overlap_after } => {
+                if self.shader.frame_was_submitted(job, overlap_after, now) && image.is_some() {
+                    self.image = image;
+                }
+                return FrameNews::Nothing;
+            }
+            FrameEvent::Done(drawn) => return self.on_frame_done(job, drawn, now),
+            // The window recovers from a lost device, so that is no error of the shader's.
+            FrameEvent::Failed(error) if !self.has_lost_gpu() => FrameOutcome::Failed(error),
+            FrameEvent::Failed(_) | FrameEvent::Cancelled => FrameOutcome::Cancelled,
+        };
+        let is_failure = matches!(outcome, FrameOutcome::Failed(_));
+        match self.shader.finish_frame(job, outcome, now) {
+            Some(_) if is_failure && self.shader.has_failed() => FrameNews::Failed,
+            Some(_) => FrameNews::Cancelled,
+            None => FrameNews::Nothing,
+        }
+    }
+
+    fn on_frame_done(&mut self, job: JobId, drawn: Box<DrawnFrame>, now: Instant) -> FrameNews {
+        let Some(is_recorded) = self
+            .shader
+            .finish_frame(job, FrameOutcome::Done(drawn.stats.clone()), now)
+        else {
+            return FrameNews::Nothing;
+        };
+        self.studio_data.frame_was_drawn(&drawn);
+        if drawn.image.is_some() {
+            self.image.clone_from(&drawn.image);
+            self.drawn = Some(DrawnFrame::clone(&drawn));
+        }
+        FrameNews::Done { drawn, is_recorded }
+    }
+
+    /// Returns since when the render thread has been held up inside the driver.
+    fn stalled_since(&self) -> Option<Instant> {
+        self.drawing.as_ref()?.stall.since()
+    }
+
+    /// Returns whether the render thread has been held up for a noticeable time.
+    pub fn is_stalled(&self, now: Instant) -> bool {
+        self.stalled_since().is_some_and(|since| now - since > NOTICEABLE_WAIT)
+    }
+
+    pub fn slow_work(&self, now: Instant) -> Option<SlowWork> {
+        let (what, since) = if self.is_stalled(now) {
+            ("waiting for the driver to compile", self.stalled_since()?)
+        } else {
+            ("compiling", self.shader.building_since()?)
+        };
+        let seconds = (now - since).as_secs();
+        (now - since > NOTICEABLE_WAIT).then_some(SlowWork { what, seconds })
+    }
+
+    /// Moves to a new device if a newer save is waiting behind the driver. Its compile cannot be stopped, and all work on
+    /// its device queues behind it.
+    fn leave_stalled_device(&mut self, now: Instant) {
+        let Some(stalled_since) = self.stalled_since() else {
+            return;
+        };
+        // In a show, a stall that starts during a build is that build's own warm-up draw.
+        let started_during_build = self.shader.building_since().is_none_or(|since| since < stalled_since);
+        let is_warm_up = self.shader.warms_up_builds() && started_during_build;
+        if !self.is_outdated || is_warm_up || now - stalled_since <= MAX_STALL {
+            return;
+        }
+        self.is_outdated = false;
+        let Some(window_gpu) = self.drawing.as_ref().map(|drawing| drawing.window_gpu.clone()) else {
+            return;
+        };
+        match window_gpu.open_sibling() {
+            Ok(shader_gpu) => {
+                self.leave_shader_gpu();
+                self.attach_gpu(&window_gpu, Ok(shader_gpu));
+                self.shader.reload();
+            }
+            Err(error) => self.shader.raise_error(Stage::Draw, error),
+        }
+    }
+}

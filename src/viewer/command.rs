@@ -1,0 +1,141 @@
+//! Everything that the user can ask for. Keys, the mouse, OSC, MIDI, the studio, the editor and dropped files all produce
+//! these commands, and nothing else changes the window's state on the user's behalf.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use super::capture::ScreenshotSize;
+use super::open_shader::LoopRange;
+use super::playlist::Direction;
+use super::tempo::Tempo;
+use crate::editor_link::EditorText;
+use crate::project::inspection::{Inspection, Line};
+use crate::project::parameters::{Knob, Parameter, Value};
+use crate::render::DisplaySettings;
+
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// A command for the shader that is open.
+    Shader(ShaderCommand),
+    /// A command for the windows on the screen.
+    Window(WindowCommand),
+    /// Opens a shader, or goes to the frame that a screenshot shows.
+    OpenFile(PathBuf),
+    /// Saves a shader's text as a new file, and opens that.
+    OpenText(String),
+    /// Shows an editor's unsaved text.
+    FollowEditor(EditorText),
+    /// Goes to the next or the previous shader of the playlist or the gallery.
+    Step(Direction),
+    Screenshot(ScreenshotSize),
+    ToggleRecording,
+    ToggleMute,
+    /// Taps the tempo at this instant.
+    Tap(Instant),
+    SetTempo(Tempo),
+    /// Changes the rate of the beat, and keeps its count.
+    SetBeatsPerMinute(f64),
+    /// Shows a message over the picture for a few seconds.
+    Notify(String),
+    /// Like `Notify`, but also prints the message in the terminal.
+    Announce(String),
+    Quit,
+}
+
+#[derive(Clone, Debug)]
+pub enum ShaderCommand {
+    Input(Input),
+    TogglePause,
+    SetPaused(bool),
+    /// Pauses, and goes back to the time of a frame that was just shown if that needs no replay.
+    PauseAt(f64),
+    /// Goes to time 0 with empty buffers.
+    Restart,
+    /// Goes to a time, in seconds.
+    Seek(f64),
+    /// Pauses, and goes this many frames forwards or backwards.
+    StepFrames(i32),
+    SetSpeed(f64),
+    SetLoop(Option<LoopRange>),
+    SetParameter(Box<Parameter>, Value),
+    /// Sets a declared parameter to a value that is written as `--set` takes it.
+    SetParameterText {
+        name: String,
+        text: String,
+    },
+    /// Moves a MIDI knob to a position from 0 to 1.
+    TurnKnob(Knob, f64),
+    /// Binds the next knob that turns to a component of a parameter, or with None cancels that.
+    LearnKnob(Option<KnobTarget>),
+    ResetParameters,
+    /// Writes the parameters' values into the shader's source.
+    WriteParameters,
+    /// Chooses the pass and the debug view that the picture shows.
+    Inspect(Inspection),
+    SetDisplay(DisplaySettings),
+    /// Turns the wipe between a filter's input and its result on or off.
+    ToggleWipe,
+}
+
+/// What the user does with the keyboard and the mouse. Positions are pixels of the canvas, from its bottom left.
+#[derive(Clone, Copy, Debug)]
+pub enum Input {
+    /// A key with this JavaScript `keyCode` went down or up.
+    Key {
+        code: u8,
+        is_down: bool,
+    },
+    /// The window lost the focus, so no key is held any more.
+    ReleaseAllKeys,
+    PointerMoved {
+        pixel: [f32; 2],
+        /// Whether the pointer is over the picture, and not over the studio.
+        is_over_picture: bool,
+        /// The movement to the right and upwards, in heights of the picture.
+        movement: [f32; 2],
+    },
+    ButtonPressed {
+        pixel: [f32; 2],
+    },
+    ButtonReleased,
+    Scrolled {
+        notches: f32,
+    },
+}
+
+/// One component of a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KnobTarget {
+    pub parameter: String,
+    pub component: usize,
+}
+
+#[derive(Clone, Debug)]
+pub enum WindowCommand {
+    ToggleStudio,
+    /// Shows the studio with a probe of this line.
+    Probe(Line),
+    ToggleHelp,
+    ToggleFullscreen,
+    ToggleOnTop,
+    /// Opens the shader in the clipboard.
+    Paste,
+}
+
+impl From<ShaderCommand> for Command {
+    fn from(command: ShaderCommand) -> Self {
+        Self::Shader(command)
+    }
+}
+
+impl From<Input> for Command {
+    fn from(input: Input) -> Self {
+        Self::Shader(ShaderCommand::Input(input))
+    }
+}
+
+impl From<WindowCommand> for Command {
+    fn from(command: WindowCommand) -> Self {
+        Self::Window(command)
+    }
+}

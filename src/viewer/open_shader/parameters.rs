@@ -1,0 +1,287 @@
+//! The values that the user has given to a shader's parameters. Each lasts until an edit changes its parameter's default.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use crate::diagnostic::Result;
+use crate::export::in_place;
+use crate::formats::parameters::undeclared::split_place_name;
+use crate::formats::parameters::write_back;
+use crate::project::inspection::Line;
+use crate::project::parameters::{Knob, Lapse, Parameter, Value, Widget};
+use crate::viewer::builder::NumberEdit;
+use crate::viewer::command::KnobTarget;
+use crate::{ParameterValues, Project, Scene, Setting};
+
+#[derive(Clone)]
+struct Override {
+    /// The default that the value replaces. The override no longer counts once the source has another default.
+    default: Value,
+    value: Value,
+}
+
+#[derive(Clone)]
+struct LearnedKnob {
+    /// The knob that the source named at the time. The learned knob no longer counts once the source names another.
+    replaces: Option<Knob>,
+    knob: Knob,
+}
+
+/// The one owner of a shader's parameter values. All maps are keyed by the parameter's name.
+#[derive(Clone, Default)]
+pub struct ParameterOverrides {
+    /// What the next MIDI knob that turns will be bound to.
+    pub knob_to_learn: Option<KnobTarget>,
+    learned_knobs: BTreeMap<String, LearnedKnob>,
+    /// Settings from the command line or a screenshot. They wait here until a project shows which parameters they set.
+    unresolved: Vec<Setting>,
+    overrides: BTreeMap<String, Override>,
+    /// The defaults that edits to the text have changed since the scene was built.
+    edited_defaults: BTreeMap<String, Value>,
+    /// The last number that was set although it is no parameter yet. Only a build can make it one.
+    undeclared: Option<String>,
+}
+
+impl ParameterOverrides {
+    pub fn new(settings: Vec<Setting>) -> Self {
+        Self {
+            unresolved: settings,
+            ..Self::default()
+        }
+    }
+
+    /// Returns what is kept when the shader is closed and opened again: the values and the knobs.
+    pub fn reopened(&self) -> Self {
+        Self {
+            learned_knobs: self.learned_knobs.clone(),
+            unresolved: self.unresolved.clone(),
+            overrides: self.overrides.clone(),
+            ..Self::default()
+        }
+    }
+
+    /// Returns the value that a parameter has now.
+    pub fn value<'a>(&'a self, parameter: &'a Parameter) -> &'a Value {
+        if let Some(edited) = self.edited_defaults.get(&parameter.name) {
+            return edited;
+        }
+        match self.overrides.get(&parameter.name) {
+            Some(entry) if entry.default == parameter.default => &entry.value,
+            _ => &parameter.default,
+        }
+    }
+
+    pub fn set(&mut self, parameter: &Parameter, value: Value) {
+        let name = &parameter.name;
+        self.edited_defaults.remove(name);
+        if value == parameter.default {
+            self.overrides.remove(name);
+            return;
+        }
+        let default = parameter.default.clone();
+        self.overrides.insert(name.clone(), Override { default, value });
+        if !parameter.is_declared() {
+            self.undeclared = Some(name.clone());
+        }
+    }
+
+    /// Goes back to the values and the knobs in the source.
+    pub fn reset(&mut self) {
+        self.overrides.clear();
+        self.learned_knobs.clear();
+    }
+
+    /// Forgets all values. The next project that is built brings those of `settings`.
+    pub fn replace(&mut self, settings: Vec<Setting>) {
+        self.unresolved = settings;
+        self.overrides.clear();
+    }
+
+    /// Returns the settings with which a build compiles the current values in.
+    pub fn settings(&self) -> Vec<Setting> {
+        let mut settings = self.unresolved.clone();
+        for (name, entry) in &self.overrides {
+            settings.push(Setting {
+                lapse: Lapse::UnlessDefaultIs(entry.default.clone()),
+                ..Setting::new(name, entry.value.to_string())
+            });
+        }
+        settings
+    }
+
+    /// Shows numbers that were edited in the text until their scene is built. Returns whether that changes anything.
+    pub fn set_edits(&mut self, edits: Vec<NumberEdit>) -> bool {
+        let edited = edits.into_iter().map(|edit| (edit.parameter, edit.value)).collect();
+        let has_changed = edited != self.edited_defaults;
+        self.edited_defaults = edited;
+        has_changed
+    }
+
+    pub fn shows_edit_of(&self, parameter: &Parameter) -> bool {
+        self.edited_defaults.contains_key(&parameter.name)
+    }
+
+    /// Renames the overrides of plain numbers, which are named by their line, after an edit has moved them.
+    pub fn follow_moved_lines(&mut self, old: &Project, new: &Project) {
+        let moved_name = |name: &str| {
+            let (file, number, column) = split_place_name(name)?;
+            let file = file.into();
+            Some(format!("{}:{column}", old.follow(&Line { file, number }, new)?))
+        };
+        for (mut name, entry) in std::mem::take(&mut self.overrides) {
+            if let Some(new_name) = moved_name(&name)
+                && new_name != name
+            {
+                self.undeclared = Some(new_name.clone());
+                name = new_name;
+            }
+            self.overrides.insert(name, entry);
+        }
+    }
+
+    /// Brings the overrides up to date with a project that has just been built.
+    pub fn adopt(&mut self, project: &Project) {
+        let resolves_settings = !self.unresolved.is_empty();
+        self.unresolved.clear();
+        self.edited_defaults.clear();
+        let undeclared = self.undeclared.take();
+        for parameter in &project.parameters {
+            let value = if resolves_settings {
+                &parameter.value
+            } else {
+                self.value(parameter)
+            };
+            self.set(parameter, value.clone());
+        }
+        self.undeclared = undeclared.filter(|name| project.undeclared(name).is_some());
+    }
+
+    /// Returns the MIDI knob that controls a parameter.
+    pub fn knob(&self, parameter: &Parameter) -> Option<Knob> {
+        match self.learned_knobs.get(&parameter.name) {
+            Some(learned) if learned.replaces == parameter.control.knob => Some(learned.knob),
+            _ => parameter.control.knob,
+        }
+    }
+
+    /// Sets the parameters that a knob controls, after it has moved to a `position` from 0 to 1.
+    pub fn turn_knob(&mut self, project: &Project, turned: Knob, position: f64) {
+        if let Some(target) = self.knob_to_learn.take() {
+            self.learn_knob(project, target, turned);
+        }
+        for parameter in &project.parameters {
+            let mut value = self.value(parameter).clone();
+            let Some(component) = self.knob(parameter).and_then(|first| first.component_for(turned)) else {
+                continue;
+            };
+            let Some(number) = value.numbers.get_mut(component) else {
+                continue;
+            };
+            *number = parameter.control.number_at(position, component, value.scalar);
+            if let Some(value) = value.with(&value.numbers) {
+                self.set(parameter, value);
+            }
+        }
+    }
+
+    fn learn_knob(&mut self, project: &Project, target: KnobTarget, turned: Knob) {
+        let Some(parameter) = project.parameters.iter().find(|known| known.name == target.parameter) else {
+            return;
+        };
+        // The components of a vector are on consecutive controller numbers, and its knob is that of the first.
+        let knob = Knob {
+            number: turned.number.saturating_sub(target.component as u8),
+            ..turned
+        };
+        self.learned_knobs.retain(|_, learned| learned.knob != knob);
+        let replaces = parameter.control.knob;
+        self.learned_knobs
+            .insert(target.parameter, LearnedKnob { replaces, knob });
+    }
+
+    /// Lists the event parameters that have been triggered and not yet reset.
+    pub fn triggered_events<'a>(&self, project: &'a Project) -> Vec<&'a Parameter> {
+        let is_event = |parameter: &&Parameter| parameter.control.widget == Some(Widget::Event);
+        let events = project.parameters.iter().filter(is_event);
+        events.filter(|event| *self.value(event) != event.default).collect()
+    }
+
+    /// Returns the values that frames of `scene` show now, for the parameters that are not at their defaults.
+    pub fn shown_values(&self, scene: &Scene) -> ParameterValues {
+        let mut values = BTreeMap::new();
+        for (index, parameter) in scene.project.parameters.iter().enumerate() {
+            let value = if scene.is_live(index) {
+                self.value(parameter)
+            } else {
+                &parameter.value
+            };
+            if *value != parameter.default {
+                values.insert(parameter.name.clone(), value.floats());
+            }
+        }
+        ParameterValues(Arc::new(values))
+    }
+
+    /// Returns whether a value has changed that only a new build can show.
+    pub fn needs_build(&self, scene: &Scene) -> bool {
+        let parameters = &scene.project.parameters;
+        let is_missing = |name: &String| parameters.iter().all(|parameter| parameter.name != *name);
+        let mut constants = parameters
+            .iter()
+            .enumerate()
+            .filter(|(index, _)| !scene.is_live(*index));
+        self.undeclared.as_ref().is_some_and(is_missing)
+            || constants.any(|(_, parameter)| *self.value(parameter) != parameter.value)
+    }
+
+    /// Returns the `--set` options that give the current values.
+    pub fn as_options(&self, project: &Project) -> String {
+        let mut options = Vec::new();
+        for parameter in &project.parameters {
+            let value = self.value(parameter);
+            if parameter.is_declared() || *value != parameter.default {
+                options.push(format!("--set {}={value}", parameter.name));
+            }
+        }
+        options.join(" ")
+    }
+
+    /// Returns whether [`Self::write_into_source`] would change anything.
+    pub fn differs_from_source(&self, project: &Project) -> bool {
+        self.overridden(project).any(|parameter| {
+            parameter.value != parameter.default || !write_back::knob_edits(&parameter, &project.sources).is_empty()
+        })
+    }
+
+    /// Writes the values and the learned knobs into the shader's files. Returns the names of the files that changed.
+    pub fn write_into_source(&self, project: &Project) -> Result<Vec<String>> {
+        let parameters: Vec<_> = self.overridden(project).collect();
+        let changed = write_back::changed_files(&parameters, &project.sources)?;
+        in_place::overwrite_all(&changed)?;
+        Ok(changed.iter().map(|(path, _)| path.display().to_string()).collect())
+    }
+
+    /// Returns the project's parameters with their current values and knobs.
+    fn overridden(&self, project: &Project) -> impl Iterator<Item = Parameter> {
+        project.parameters.iter().map(|parameter| {
+            let mut overridden = parameter.clone();
+            overridden.value = self.value(parameter).clone();
+            overridden.control.knob = self.knob(parameter);
+            overridden
+        })
+    }
+}
+
+/// Converts values that differ from the defaults, which stay meaningful from one build to the next, into the values that
+/// a frame of `scene` has to set: those that differ from what is compiled in.
+pub fn live_values(shown: &ParameterValues, scene: &Scene) -> ParameterValues {
+    let mut values = BTreeMap::new();
+    for (index, parameter) in scene.project.parameters.iter().enumerate() {
+        let value = shown.0.get(&parameter.name).copied();
+        let value = value.unwrap_or(parameter.default.floats());
+        if scene.is_live(index) && value != parameter.value.floats() {
+            values.insert(parameter.name.clone(), value);
+        }
+    }
+    ParameterValues(Arc::new(values))
+}

@@ -1,0 +1,409 @@
+//! The frame scheduler. It decides whether a frame is needed and when it starts, and keeps the only list of the frames
+//! that are in flight. A picture that cannot change is drawn once.
+//!
+//! `jobs` makes the job for a frame, and `seeking` makes the frames on the way to another time.
+
+mod jobs;
+mod seeking;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use self::seeking::SeekTarget;
+use super::input::reads_keyboard;
+use super::input_log::InputRecorder;
+use super::pacing::{FrameRates, Pacer};
+use super::transport::RateMeter;
+use super::{OpenShader, Stage};
+use crate::diagnostic::Error;
+use crate::viewer::jobs::JobId;
+use crate::viewer::render_thread::{CancelToken, FrameJob, FrameStats};
+use crate::viewer::tempo::Tempo;
+use crate::viewer::timers::{Timer, Timers};
+use crate::{Frame, Scene};
+
+/// How long before a frame's expected end the next one starts. That keeps the GPU busy, and starting any earlier would
+/// only make the input older.
+const OVERLAP: Duration = Duration::from_micros(500);
+
+/// What the rest of the window tells the scheduler.
+#[derive(Clone, Copy)]
+pub struct FrameConditions {
+    pub canvas: [u32; 2],
+    pub screen_rate: Option<f64>,
+    pub is_visible: bool,
+    /// Whether the last image is still waiting for the screen or for the video encoder. That is how vsync sets the pace.
+    pub is_output_busy: bool,
+    /// Whether a screenshot is waiting for a frame at full resolution, and at a time that `render` can draw too.
+    pub wants_screenshot: bool,
+    /// With None, the beat follows the shader's time.
+    pub tempo: Option<Tempo>,
+}
+
+/// How a frame job ended.
+pub enum FrameOutcome {
+    Done(FrameStats),
+    Cancelled,
+    Failed(Error),
+}
+
+/// Why a frame is needed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum FrameReason {
+    /// The time or the input has moved on.
+    Advance,
+    /// The last frame has to be drawn again: sharp, at another size, or with other code or values.
+    Redo,
+    /// The shader is on its way to another time.
+    Seek,
+}
+
+/// What calls for a frame, other than the time and the input.
+#[derive(Clone, Copy, Default)]
+struct PendingWork {
+    advance: bool,
+    redo: bool,
+    /// The next frame starts with empty buffers.
+    restart: bool,
+    seek: Option<SeekTarget>,
+    /// The code is no longer that of the last frame.
+    has_new_code: bool,
+}
+
+/// A job that has been handed out and has not ended.
+struct InFlight {
+    job: JobId,
+    /// The job's frames, of which the last is shown.
+    frames: Vec<Frame>,
+    canvas: [u32; 2],
+    reason: FrameReason,
+    /// The work that the job does. It is pending again if the job does not end well.
+    work: PendingWork,
+    is_recorded: bool,
+    is_first_of_scene: bool,
+    /// Whether a restart has come since the job started, so that its frames lead nowhere.
+    is_superseded: bool,
+    /// When the next job may start although this one has not ended.
+    overlap_at: Option<Instant>,
+    /// This is None for a job that must not be cancelled.
+    cancel: Option<CancelToken>,
+}
+
+/// The last frame that was drawn to its end, which the buffers lead up to.
+struct LastFrame {
+    frame: Frame,
+    stats: FrameStats,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Health {
+    #[default]
+    Working,
+    /// A frame failed on a canvas of this size. It would fail again, so nothing is drawn until something changes.
+    Failed { canvas: [u32; 2] },
+}
+
+/// The frames that it keeps have the values of all parameters that are not at their defaults. The frames in its jobs have
+/// only the values that their scene was not compiled with.
+#[derive(Default)]
+pub(super) struct FrameScheduler {
+    pending: PendingWork,
+    /// At most two jobs, the older first.
+    in_flight: VecDeque<InFlight>,
+    last: Option<LastFrame>,
+    /// The canvas that the buffers were last drawn on.
+    last_canvas: Option<[u32; 2]>,
+    health: Health,
+    pacer: Pacer,
+    meter: RateMeter,
+    /// Whether the render thread has yet to be given the scene.
+    has_new_scene: bool,
+    /// Whether the last frame was replayed with the values that it had at its time, which a redo of it keeps.
+    shows_past_values: bool,
+    /// The frame of a screenshot of a shader without state, which the next seek draws as it is.
+    snapshot_frame: Option<Frame>,
+}
+
+impl FrameScheduler {
+    /// Asks for the last frame to be drawn again.
+    pub fn request_redo(&mut self) {
+        self.pending.redo = true;
+        self.health = Health::Working;
+    }
+
+    pub fn scene_has_changed(&mut self) {
+        self.cancel_newest_job();
+        self.has_new_scene = true;
+        self.request_redo();
+    }
+
+    pub fn code_has_changed(&mut self) {
+        self.pending.has_new_code = true;
+    }
+
+    /// `has_event` says that an event parameter was triggered, which needs a new frame to see it.
+    pub fn values_have_changed(&mut self, has_event: bool) {
+        self.shows_past_values = false;
+        self.pending.advance |= has_event;
+        self.request_redo();
+    }
+
+    /// Forgets all that was drawn or is being drawn, because its render thread is gone.
+    pub fn forget_frames(&mut self) {
+        self.in_flight.clear();
+        self.last = None;
+    }
+
+    /// Returns the time that a seek is going to.
+    pub fn seek_time(&self) -> Option<f64> {
+        self.pending.seek.map(|target| target.time)
+    }
+
+    /// Cancels the newest job, if it is slow enough to be drawn in parts.
+    fn cancel_newest_job(&self) {
+        if let Some(cancel) = self.in_flight.back().and_then(|job| job.cancel.as_ref()) {
+            cancel.cancel();
+        }
+    }
+
+    /// Returns the frame that the next one follows, which may still be in flight.
+    fn newest_frame(&self) -> Option<&Frame> {
+        match self.in_flight.back() {
+            Some(job) => job.frames.last(),
+            None => self.last.as_ref().map(|last| &last.frame),
+        }
+    }
+
+    fn newest_canvas(&self) -> Option<[u32; 2]> {
+        self.in_flight.back().map(|job| job.canvas).or(self.last_canvas)
+    }
+}
+
+impl OpenShader {
+    /// Returns the job to start now, if any. Otherwise it sets a timer if a frame will be due without another event.
+    pub fn next_frame_job(
+        &mut self,
+        conditions: FrameConditions,
+        timers: &mut Timers,
+        now: Instant,
+    ) -> Option<FrameJob> {
+        let scene = self.scene.clone()?;
+        if !conditions.is_visible {
+            self.scheduler.meter.suspend();
+        }
+        let reason = self.frame_reason(&scene, conditions.canvas)?;
+        let may_start = conditions.is_visible && !conditions.is_output_busy;
+
+        let mut overlap_at = None;
+        if let Some(newest) = self.scheduler.in_flight.back() {
+            if newest.reason == FrameReason::Redo && reason != FrameReason::Redo {
+                self.scheduler.cancel_newest_job();
+            }
+            // A second frame may join the first only for playing on, with nothing else changed.
+            let only_plays_on = reason == FrameReason::Advance
+                && self.is_animating()
+                && !self.transport.is_recording()
+                && !self.scheduler.has_new_scene
+                && !self.scheduler.pending.restart
+                && !conditions.wants_screenshot
+                && conditions.canvas == newest.canvas;
+            if !only_plays_on || !may_start || self.scheduler.in_flight.len() > 1 {
+                return None;
+            }
+            overlap_at = Some(newest.overlap_at?);
+        } else if conditions.wants_screenshot {
+            return Some(self.make_job(&scene, reason, conditions, now));
+        } else if !may_start {
+            return None;
+        }
+
+        let mut start_at = overlap_at;
+        // The user is waiting to see a new scene, so its first frame does not wait for its turn.
+        if !self.scheduler.has_new_scene {
+            start_at = start_at.max(self.scheduler.pacer.wait_until(now));
+        }
+        if let Some(start_at) = start_at.filter(|&at| at > now) {
+            timers.set(Timer::Frame, start_at);
+            return None;
+        }
+        Some(self.make_job(&scene, reason, conditions, now))
+    }
+
+    /// Returns why a frame is needed, or None if the picture is up to date.
+    fn frame_reason(&self, scene: &Scene, canvas: [u32; 2]) -> Option<FrameReason> {
+        let scheduler = &self.scheduler;
+        if scheduler.health == (Health::Failed { canvas }) {
+            return None;
+        }
+        if scheduler.pending.seek.is_some() {
+            return Some(FrameReason::Seek);
+        }
+        let Some(newest_frame) = scheduler.newest_frame() else {
+            return Some(FrameReason::Advance);
+        };
+        let is_playing = self.transport.is_playing();
+        if scheduler.pending.advance
+            || scheduler.pending.restart
+            || self.is_animating()
+            || self.input.calls_for_frame(scene, is_playing)
+        {
+            return Some(FrameReason::Advance);
+        }
+        let has_presses = self.redraws_for_keys(scene) && !self.input.presses_since(newest_frame).is_empty();
+        let is_outdated = scheduler.pending.redo || has_presses || scheduler.newest_canvas() != Some(canvas);
+        (is_outdated || self.scale() < 1.0).then_some(FrameReason::Redo)
+    }
+
+    /// Returns whether a key draws the last frame again instead of a new one. No key steps a paused simulation.
+    fn redraws_for_keys(&self, scene: &Scene) -> bool {
+        !self.transport.is_playing() && scene.keeps_state() && reads_keyboard(scene)
+    }
+
+    fn frame_rate(&self, conditions: FrameConditions) -> f64 {
+        let rates = FrameRates {
+            requested: self.options.fps,
+            screen: conditions.screen_rate,
+        };
+        rates.frame_rate(self.keeps_state() || self.transport.is_recording())
+    }
+
+    /// Notes that a job is in the GPU's queue. `overlap_after` is its expected cost, if the next job may overlap it.
+    /// Returns false for a job that has been forgotten.
+    pub fn frame_was_submitted(&mut self, job: JobId, overlap_after: Option<Duration>, now: Instant) -> bool {
+        let Some(in_flight) = self.scheduler.in_flight.iter_mut().find(|known| known.job == job) else {
+            return false;
+        };
+        // Only a frame of plain playing is overlapped, since any other may still have to be followed by a redo.
+        if in_flight.reason == FrameReason::Advance {
+            in_flight.overlap_at = overlap_after.map(|cost| now + cost.saturating_sub(OVERLAP));
+        }
+        true
+    }
+
+    /// Notes how the oldest job has ended. Returns whether its frame belongs in the recording, or None for a job that
+    /// has been forgotten.
+    pub fn finish_frame(&mut self, job: JobId, outcome: FrameOutcome, now: Instant) -> Option<bool> {
+        let job = self.scheduler.in_flight.pop_front_if(|oldest| oldest.job == job)?;
+        let is_recorded = job.is_recorded && matches!(outcome, FrameOutcome::Done(_));
+        match outcome {
+            FrameOutcome::Done(stats) => self.accept_frames(job, stats, now),
+            FrameOutcome::Cancelled => self.scheduler.requeue(&job),
+            FrameOutcome::Failed(error) => {
+                self.scheduler.requeue(&job);
+                // The preroll is no part of the transaction, so a replay has to start again from empty buffers.
+                if job.frames.len() > 1 {
+                    self.scheduler.last = None;
+                }
+                // The error of a scene that has been replaced is of no interest.
+                if !self.scheduler.has_new_scene {
+                    self.scheduler.health = Health::Failed { canvas: job.canvas };
+                    self.errors.raise(Stage::Draw, error);
+                }
+            }
+        }
+        Some(is_recorded)
+    }
+
+    fn accept_frames(&mut self, mut job: InFlight, stats: FrameStats, now: Instant) {
+        if !job.is_superseded {
+            self.remember_frames(&job);
+        }
+        let Some(frame) = job.frames.pop() else { return };
+        if job.is_recorded {
+            self.transport.frame_was_recorded(frame.time);
+        }
+        self.scheduler.last = Some(LastFrame { frame, stats });
+        self.scheduler.health = Health::Working;
+        self.errors.clear(Stage::Draw, &self.source.path);
+        if self.is_animating() {
+            self.scheduler.meter.count_frame(now);
+        } else {
+            self.scheduler.meter.suspend();
+        }
+    }
+
+    /// Adds the frames of a job that has ended well to the input log.
+    fn remember_frames(&mut self, job: &InFlight) {
+        if let Some(old_canvas) = self.scheduler.last_canvas.replace(job.canvas)
+            && old_canvas != job.canvas
+        {
+            self.input_recorder.resize(old_canvas, job.canvas);
+        }
+        if job.work.has_new_code {
+            self.input_recorder.invalidate("its code changed on the way");
+        }
+        match &self.scene {
+            Some(scene) if scene.keeps_state() => {
+                for frame in &job.frames {
+                    self.input_recorder.record(frame, clears_state(scene, frame));
+                }
+            }
+            _ => self.input_recorder = InputRecorder::default(),
+        }
+    }
+
+    /// Cancels the newest frame job, if it is slow and no screenshot waits for it.
+    pub fn cancel_frame(&self) {
+        self.scheduler.cancel_newest_job();
+    }
+
+    /// Returns whether frames follow one another by themselves.
+    pub fn is_animating(&self) -> bool {
+        let changes = |scene: &Scene| scene.plan().is_animated() || self.transport.is_recording();
+        self.transport.is_playing() && !self.has_failed() && self.scene.as_ref().is_some_and(changes)
+    }
+
+    /// Returns whether the last frame failed, so that the picture stands still.
+    pub fn has_failed(&self) -> bool {
+        self.scheduler.health != Health::Working
+    }
+
+    pub fn frames_in_flight(&self) -> usize {
+        self.scheduler.in_flight.len()
+    }
+
+    /// Returns whether a job in flight is the first of its scene, in which the software driver compiles it.
+    pub fn is_drawing_first_frame(&self) -> bool {
+        self.scheduler.in_flight.iter().any(|job| job.is_first_of_scene)
+    }
+
+    /// Returns whether the render thread has yet to be given the newest scene.
+    pub fn has_undrawn_scene(&self) -> bool {
+        self.scheduler.has_new_scene
+    }
+
+    /// Returns the width of the last picture as a fraction of the canvas's.
+    pub fn scale(&self) -> f64 {
+        self.scheduler.last.as_ref().map_or(1.0, |last| last.stats.scale)
+    }
+
+    /// Returns the number of the last frame that was drawn.
+    pub fn frame_number(&self) -> u32 {
+        self.scheduler.last.as_ref().map_or(0, |last| last.frame.number)
+    }
+
+    /// Returns the measured frames a second, once there is a measurement.
+    pub fn measured_rate(&self) -> Option<f64> {
+        self.scheduler.meter.rate
+    }
+}
+
+impl FrameScheduler {
+    /// Makes the work of a job that did not happen pending again, unless a restart has replaced it.
+    fn requeue(&mut self, job: &InFlight) {
+        if job.is_superseded {
+            return;
+        }
+        let pending = &mut self.pending;
+        pending.advance |= job.reason == FrameReason::Advance;
+        pending.redo |= job.reason == FrameReason::Redo;
+        pending.restart = job.work.restart;
+        pending.seek = pending.seek.or(job.work.seek);
+        pending.has_new_code |= job.work.has_new_code;
+    }
+}
+
+/// Returns whether `frame` starts with no state left from the frames before it.
+fn clears_state(scene: &Scene, frame: &Frame) -> bool {
+    frame.number == 0 || (frame.number == frame.restarted && scene.plan().restart_clears_all_state())
+}

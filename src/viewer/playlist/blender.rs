@@ -1,0 +1,125 @@
+//! Runs the transition shader on the images of two shaders. A crossfade is a transition shader like any other.
+
+use std::path::{Path, PathBuf};
+
+use super::PlaylistEvent;
+use crate::diagnostic::{Diagnostic, Result};
+use crate::project::Transition;
+use crate::render::{DisplaySettings, Rollback, catch_gpu_panic};
+use crate::viewer::event::{EventSender, SessionEvent};
+use crate::viewer::jobs::{JobId, NewestJob};
+use crate::viewer::open_shader::ShaderId;
+use crate::viewer::render_thread::{CancelToken, FrameJob, Image, Quality, RenderThread, Start};
+use crate::{Filtering, Frame, Gpu, LoadOptions, Project, Renderer, Scene, SceneOptions, Setting};
+
+/// Loads a transition shader, or with None the built-in crossfade. Of `options`, only the folders to search count.
+pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<Project> {
+    let crossfade = PathBuf::from("crossfade.glsl");
+    let mut load = LoadOptions {
+        media_folders: options.media_folders.clone(),
+        include_folders: options.include_folders.clone(),
+        settings: vec![Setting::if_it_fits(Transition::PARAMETER, "0")],
+        filtering: Filtering {
+            mixes_canvases: true,
+            ..Filtering::default()
+        },
+        ..LoadOptions::default()
+    };
+    if shader.is_none() {
+        load.unsaved
+            .insert(crossfade.clone(), include_str!("crossfade.glsl").into());
+    }
+    let shader = shader.unwrap_or(&crossfade);
+    let project = Project::load(shader, &load)?;
+    let mut names = project.parameters.iter().map(|parameter| &parameter.name);
+    if !names.any(|name| name == Transition::PARAMETER) {
+        let error = Diagnostic::error(format!("{} is no transition: it has no `progress`", shader.display()));
+        let hint = "add a parameter that goes from 0 to 1, as `uniform float progress;`";
+        return Err(error.hint(hint).into());
+    }
+    Ok(project)
+}
+
+enum SceneState {
+    Building,
+    /// The scene is built, and the render thread gets it with the first job.
+    Built(Box<Result<Scene>>),
+    InUse,
+}
+
+/// The transition's scene and its render thread, on the window's device.
+pub struct Blender {
+    thread: RenderThread,
+    scene: SceneState,
+    build: NewestJob,
+}
+
+impl Blender {
+    /// Starts to build `transition`, which ends with [`PlaylistEvent::TransitionBuilt`].
+    pub fn start(window_gpu: &Gpu, transition: Project, options: &SceneOptions, events: &EventSender) -> Self {
+        let options = SceneOptions {
+            live_parameters: true,
+            dump_folder: None,
+            ..options.clone()
+        };
+        // A transition is cheap on either path, and must not wait for the path probe.
+        let gpu = window_gpu.with_compute_preference(window_gpu.prefers_compute.get() == Some(&true));
+        let build = NewestJob::new("build");
+        let build_events = events.clone();
+        build.start(move |job| {
+            let scene = catch_gpu_panic(|| {
+                let scene = Scene::build(&gpu, transition, &options)?;
+                Renderer::warm_up(&scene)?;
+                Ok(scene)
+            });
+            let event = PlaylistEvent::TransitionBuilt(job.id, Box::new(scene));
+            build_events.send_to_session(SessionEvent::Playlist(event));
+        });
+        Self {
+            thread: RenderThread::start(window_gpu, false, events.for_shader(ShaderId::unique())),
+            scene: SceneState::Building,
+            build,
+        }
+    }
+
+    pub fn on_built(&mut self, job: JobId, scene: Box<Result<Scene>>) {
+        if self.build.is_newest(job) {
+            self.scene = SceneState::Built(scene);
+        }
+    }
+
+    pub fn is_building(&self) -> bool {
+        matches!(self.scene, SceneState::Building)
+    }
+
+    /// Starts to blend the outgoing and the incoming image, and returns the job's id. Call it only once the build has
+    /// ended. It fails if the build did.
+    pub fn blend(&mut self, inputs: [Image; 2], progress: f32, mut frame: Frame, canvas: [u32; 2]) -> Result<JobId> {
+        let mut scene = None;
+        if let SceneState::Built(built) = &self.scene {
+            scene = Some(Result::clone(built)?);
+            self.scene = SceneState::InUse;
+        }
+        frame.set_parameter(Transition::PARAMETER, &[progress]);
+        let id = JobId::unique();
+        self.thread.draw(FrameJob {
+            id,
+            scene,
+            start: if frame.number == 0 {
+                Start::Restart
+            } else {
+                Start::Continue
+            },
+            preroll: Vec::new(),
+            frame,
+            display: DisplaySettings::default(),
+            canvas,
+            quality: Quality::Full,
+            rollback: Rollback::Never,
+            wants_image: true,
+            transition_inputs: Some(inputs),
+            cancel: CancelToken::default(),
+        });
+        Ok(id)
+    }
+}

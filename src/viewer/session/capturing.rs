@@ -1,0 +1,75 @@
+//! Decides which frames become screenshots, and starts and stops recordings.
+
+use std::time::Instant;
+
+use super::Session;
+use crate::viewer::active_shader::ActiveShader;
+use crate::viewer::capture::RecordingSettings;
+use crate::viewer::open_shader::Feedback;
+use crate::viewer::playlist::Transition;
+
+/// Returns the shader that screenshots and recordings show: the current one, or the outgoing one while the current has
+/// no picture yet.
+fn captured<'a>(current: &'a ActiveShader, transition: &'a Transition) -> &'a ActiveShader {
+    match transition.outgoing() {
+        Some(outgoing) if current.drawn().is_none() => outgoing,
+        _ => current,
+    }
+}
+
+impl Session {
+    pub(super) fn captured_shader(&self) -> &ActiveShader {
+        captured(&self.current, &self.transition)
+    }
+
+    /// Saves the screenshots that were waiting for the frame that has just ended.
+    pub(super) fn save_screenshots_of_frame(&mut self, now: Instant) {
+        let active = captured(&self.current, &self.transition);
+        let folder = || self.folder.reach(&self.options.shots);
+        if let Err(refusal) = self.captures.frame_has_ended(active, folder) {
+            self.give_feedback(Feedback::Refusal(refusal), now);
+        }
+    }
+
+    /// Saves all pending screenshots from the picture as it stands.
+    pub(super) fn save_screenshots_now(&mut self, now: Instant) {
+        self.captures.frame_has_started();
+        self.save_screenshots_of_frame(now);
+    }
+
+    /// Saves the pending screenshots now if the picture is up to date, or if the frame in flight may take minutes
+    /// because the driver is compiling.
+    pub(super) fn save_screenshots_unless_frame_comes(&mut self, now: Instant) {
+        let active = self.captured_shader();
+        let may_take_long = active.shader.is_drawing_first_frame() || self.is_quitting;
+        if active.shader.frames_in_flight() == 0 || (may_take_long && active.is_stalled(now)) {
+            self.save_screenshots_now(now);
+        }
+    }
+
+    pub(super) fn toggle_recording(&mut self, now: Instant) {
+        if self.is_recording() {
+            let notice = match self.captures.stop_recording() {
+                true => "finishing the recording...",
+                false => "no frame was played to record",
+            };
+            return self.notify(notice, now);
+        }
+        let Some(scene) = self.current.shader.scene() else {
+            return self.notify("there is no picture to record yet", now);
+        };
+        let shader_name = scene.project().name().to_owned();
+        // Video needs even sides.
+        let size = self.canvas().map(|side| (side & !1).max(2));
+        let shader = &mut self.current.shader;
+        shader.set_recording(true, now);
+        self.captures.start_recording(RecordingSettings {
+            format: self.options.record_as,
+            folder: self.folder.reach(&self.options.shots),
+            shader: shader_name,
+            time: shader.time(now),
+            size,
+            fps: shader.transport().fps,
+        });
+    }
+}

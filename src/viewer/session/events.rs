@@ -1,0 +1,141 @@
+//! Takes in what the other threads report.
+
+use std::time::Instant;
+
+use super::Session;
+use crate::diagnostic::Error;
+use crate::viewer::active_shader::FrameNews;
+use crate::viewer::builder::BuildOutcome;
+use crate::viewer::event::{SessionEvent, ShaderEvent};
+use crate::viewer::jobs::JobId;
+use crate::viewer::open_shader::{ShaderId, Stage};
+use crate::viewer::playlist::{PlaylistEvent, Transition};
+use crate::viewer::render_thread::FrameEvent;
+
+impl Session {
+    pub fn on_event(&mut self, event: SessionEvent, now: Instant) {
+        match event {
+            // These come many times a second. A new image is redrawn because it is new, and needs no flag.
+            SessionEvent::Shader(shader, ShaderEvent::Frame(job, event)) => {
+                return self.on_frame_event(shader, job, event, now);
+            }
+            SessionEvent::Capture(event) => {
+                let Some(outcome) = self.captures.on_event(event) else {
+                    return;
+                };
+                self.current.studio_data.capture_was_saved();
+                match outcome {
+                    Ok(path) => self.notify_saved(&path, now),
+                    Err(error) => self.notify_of(&error, now),
+                }
+            }
+            SessionEvent::Shader(shader, event) if shader == self.current.shader.id() => {
+                self.on_current_shader_event(event, now);
+            }
+            SessionEvent::Shader(..) => {}
+            SessionEvent::Playlist(PlaylistEvent::Prefetched(job, prefetched)) => {
+                self.prefetcher.on_prefetched(job, *prefetched);
+            }
+            SessionEvent::Playlist(PlaylistEvent::Skipped { path, error }) => {
+                self.announce_error(&error, &format!("skipping {}", path.display()), now);
+            }
+            SessionEvent::Playlist(PlaylistEvent::TransitionBuilt(job, scene)) => {
+                if let Some(blender) = self.gpu.as_mut().and_then(|gpu| gpu.blender.as_mut()) {
+                    blender.on_built(job, scene);
+                }
+            }
+            // The next update finds the result on the device.
+            SessionEvent::PathMeasured => {}
+            SessionEvent::AudioFailed(_) if self.has_lost_gpu() => {}
+            SessionEvent::AudioFailed(error) => self.current.shader.raise_error(Stage::Audio, error),
+        }
+        self.needs_redraw = true;
+    }
+
+    fn on_current_shader_event(&mut self, event: ShaderEvent, now: Instant) {
+        let current = &mut self.current;
+        match event {
+            ShaderEvent::FilesChanged(seen_at) => {
+                current.reload();
+                if let Some(timings) = &mut self.timings {
+                    timings.start_reload(seen_at);
+                }
+            }
+            ShaderEvent::NumbersEdited(build, edits) if current.is_newest_build(build) => {
+                current.shader.show_edits(edits, now);
+            }
+            ShaderEvent::Built(build, outcome) if current.is_newest_build(build) => self.on_built(*outcome, now),
+            ShaderEvent::Read(readings) => current.studio_data.on_read(readings, current.shader.scene()),
+            ShaderEvent::LooksFound(search, looks) => current.studio_data.on_looks_found(search, looks),
+            ShaderEvent::NumbersEdited(..) | ShaderEvent::Built(..) | ShaderEvent::Frame(..) => {}
+        }
+    }
+
+    fn on_built(&mut self, outcome: BuildOutcome, now: Instant) {
+        // The shader is built again once the GPU has been reopened.
+        if self.has_lost_gpu() {
+            return;
+        }
+        match (&outcome, &mut self.timings) {
+            (BuildOutcome::Built(built), Some(timings)) => timings.end_build(&built.scene, now),
+            (BuildOutcome::Built(_), None) => {}
+            (BuildOutcome::Failed { .. }, _) => self.current.build_has_failed(),
+        }
+        let canvas = self.canvas();
+        if let Some(feedback) = self.current.shader.finish_build(outcome, canvas, now) {
+            self.give_feedback(feedback, now);
+        }
+        match self.current.shader.scene() {
+            Some(scene) => self.current.studio_data.scene_has_changed(scene),
+            None => self.skip_failed_entry(now),
+        }
+    }
+
+    fn on_frame_event(&mut self, shader: ShaderId, job: JobId, event: FrameEvent, now: Instant) {
+        let is_current = shader == self.current.shader.id();
+        let had_error = self.current.shader.error().is_some();
+        let news = match self.transition.outgoing_mut() {
+            _ if is_current => self.current.on_frame_event(job, event, now),
+            Some(outgoing) if outgoing.shader.id() == shader => outgoing.on_frame_event(job, event, now),
+            _ => {
+                // Any other job is a blend, or belongs to a shader that is gone.
+                if let Err(error) = self.transition.on_frame_event(job, event) {
+                    self.cut_transition(&error, now);
+                }
+                return;
+            }
+        };
+
+        let is_captured = self.captured_shader().shader.id() == shader;
+        match news {
+            FrameNews::Nothing => return,
+            FrameNews::Done { drawn, is_recorded } => {
+                if let Some(timings) = &mut self.timings
+                    && is_current
+                {
+                    timings.count_frame(&drawn);
+                }
+                if is_recorded && is_captured {
+                    self.captures.record(*drawn);
+                }
+            }
+            FrameNews::Failed if is_current => self.skip_failed_entry(now),
+            FrameNews::Failed | FrameNews::Cancelled => {}
+        }
+        if is_captured {
+            self.save_screenshots_of_frame(now);
+        }
+        // While frames follow one another, each new image brings a redraw. Another would cost a refresh of the screen.
+        let shader = &self.current.shader;
+        let is_playing_on = shader.is_animating() && shader.replay_progress().is_none();
+        self.needs_redraw |= is_current && (!is_playing_on || shader.error().is_some() != had_error);
+    }
+
+    /// Ends a transition whose shader has failed.
+    pub(super) fn cut_transition(&mut self, error: &Error, now: Instant) {
+        self.transition = Transition::None;
+        if !self.has_lost_gpu() {
+            self.announce_error(error, "the transition failed, so this is a cut", now);
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Tests of the session with a fake clock and no display. Builds and frames are real, and take no time on that clock.
+
+mod captures;
+mod gpu_loss;
+mod pacing;
+mod playlists;
+mod reloading;
+mod rig;
+mod transport;

@@ -1,0 +1,162 @@
+//! The Tweak tab, which has widgets for a shader's parameters and constants, and shows its saved looks.
+//!
+//! This file lists the parameters. `editor` chooses the widgets for one of them, out of those in `numbers`, `color` and
+//! `choices`, and `looks` shows the screenshots.
+
+mod choices;
+mod color;
+mod editor;
+mod looks;
+mod numbers;
+
+use std::sync::{Arc, Weak};
+
+use egui::{RichText, ScrollArea, Ui, UiBuilder};
+
+use self::editor::ParameterEditor;
+use self::looks::Looks;
+use super::tool::{PanelContext, Tool};
+use super::{parameter_actions, widgets};
+use crate::Project;
+use crate::formats::parameters::undeclared::split_place_name;
+use crate::project::parameters::Parameter;
+use crate::viewer::command::{KnobTarget, ShaderCommand};
+use crate::viewer::theme::ACCENT;
+
+const NO_PARAMETERS_HELP: &str = "Drag any number in the Source tab, or put a range after one to get a slider here:\n\n\
+    #define FOG 0.3 // [0, 2]\n\nA vec3 takes // [color].";
+
+#[derive(Default)]
+pub struct ParametersTool {
+    /// The constants that have no range. Finding them reads all of the source, so they are kept.
+    constants: Vec<Parameter>,
+    /// The project that `constants` were found in.
+    constants_project: Weak<Project>,
+    looks: Looks,
+}
+
+/// Parameters that are listed together.
+struct Group<'a> {
+    heading: Option<&'static str>,
+    parameters: Vec<&'a Parameter>,
+}
+
+impl Tool for ParametersTool {
+    fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
+        let scene = context.scene;
+        let overrides = context.shader.parameters();
+        self.update_constants(&scene.project);
+        let mut knob_to_learn = overrides.knob_to_learn.clone();
+        if ui.input(|input| input.pointer.any_pressed()) {
+            knob_to_learn = None;
+        }
+
+        widgets::footer(ui, "actions", |ui| parameter_actions::show(ui, context));
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let groups = self.groups(&scene.project);
+            if groups.is_empty() {
+                widgets::note(ui, NO_PARAMETERS_HELP);
+            }
+            for group in groups {
+                if let Some(text) = group.heading {
+                    heading(ui, text);
+                }
+                for parameter in group.parameters {
+                    show_parameter(ui, context, parameter, &mut knob_to_learn);
+                    ui.add_space(2.0);
+                }
+            }
+            self.looks.show(ui, context);
+        });
+
+        if knob_to_learn != overrides.knob_to_learn {
+            context.send(ShaderCommand::LearnKnob(knob_to_learn));
+        }
+    }
+}
+
+impl ParametersTool {
+    fn update_constants(&mut self, project: &Arc<Project>) {
+        if self.constants_project.as_ptr() != Arc::as_ptr(project) {
+            self.constants = project.plain_constants();
+            self.constants_project = Arc::downgrade(project);
+        }
+    }
+
+    /// Returns the groups that have any parameters, in the order that they are listed.
+    fn groups<'a>(&'a self, project: &'a Project) -> Vec<Group<'a>> {
+        let declared = project.parameters.iter().filter(|parameter| parameter.is_declared());
+        let is_literal = |parameter: &&Parameter| split_place_name(&parameter.name).is_some();
+        let mut groups = vec![
+            Group {
+                heading: None,
+                parameters: declared.collect(),
+            },
+            Group {
+                heading: Some("Numbers in the code"),
+                parameters: project.parameters.iter().filter(is_literal).collect(),
+            },
+            Group {
+                heading: Some("Constants, with guessed ranges"),
+                parameters: self.constants.iter().collect(),
+            },
+        ];
+        groups.retain(|group| !group.parameters.is_empty());
+        groups
+    }
+}
+
+/// Shows one parameter's widgets. With MIDI, a click on its name or on a slider makes it the `knob_to_learn`.
+fn show_parameter(
+    ui: &mut Ui,
+    context: &mut PanelContext<'_>,
+    parameter: &Parameter,
+    knob_to_learn: &mut Option<KnobTarget>,
+) {
+    let scene = context.scene;
+    let mut built_parameters = scene.project.parameters.iter();
+    let index = built_parameters.position(|built| built.name == parameter.name);
+    let editor = ParameterEditor {
+        parameter,
+        is_live: index.is_none_or(|index| scene.is_live(index)),
+        canvas: context.canvas,
+        knob_label: knob_label(context, parameter, knob_to_learn.as_ref()),
+    };
+    let mut value = context.shader.parameters().value(parameter).clone();
+    // With an id of its own, a drag or a popup goes on while other parameters come and go above this one.
+    let scope = UiBuilder::new().scope_id(egui::Id::unique(("parameter", &parameter.name)));
+    let clicked_component = ui.scope_builder(scope, |ui| editor.show(ui, &mut value)).inner;
+
+    let can_learn_knob = context.has_midi && parameter.is_declared();
+    if can_learn_knob && let Some(component) = clicked_component {
+        *knob_to_learn = Some(KnobTarget {
+            parameter: parameter.name.clone(),
+            component,
+        });
+    }
+    // A typed number may not fit the parameter's type.
+    if let Some(valid_value) = value.with(&value.numbers) {
+        context.set_parameter(parameter, valid_value);
+    }
+}
+
+/// Returns the text that names a parameter's MIDI knob, or that asks for one to be turned.
+fn knob_label(
+    context: &PanelContext<'_>,
+    parameter: &Parameter,
+    knob_to_learn: Option<&KnobTarget>,
+) -> Option<RichText> {
+    if knob_to_learn.is_some_and(|target| target.parameter == parameter.name) {
+        return Some(RichText::new("turn a knob").color(ACCENT));
+    }
+    if !context.has_midi {
+        return None;
+    }
+    let knob = context.shader.parameters().knob(parameter)?;
+    Some(widgets::faint(knob.to_string().replace("channel", "ch")))
+}
+
+fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(4.0);
+    widgets::note(ui, text);
+}

@@ -1,0 +1,101 @@
+//! A probe's value and its controls, which both the Pixel tab and the Source tab show.
+
+use egui::{ComboBox, DragValue, Ui, vec2};
+
+use super::tool::PanelContext;
+use super::widgets::{self, Segment, exact_number};
+use crate::diagnostic::printable;
+use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::measurements::{Trace, short_number};
+use crate::project::inspection::View;
+use crate::viewer::render_thread::Readings;
+
+/// Returns the value of the pixel that was read, unless none was or it is off the canvas.
+pub fn pixel_value(readings: &Readings) -> Option<[f32; 4]> {
+    let center = readings.patch.len() / 2;
+    readings.patch.get(center).copied().flatten()
+}
+
+/// Returns the probe's values at the pinned pixel, or None until the probe that the user chose has been drawn.
+pub fn current_trace<'a>(context: &PanelContext<'a>) -> Option<&'a Trace> {
+    let readings = context.readings();
+    if readings.inspection.view != context.inspection.view {
+        return None;
+    }
+    readings.measured.probe.as_ref()
+}
+
+/// Returns the layout of the part of the probed value that the picture shows.
+pub fn drawn_layout(trace: &Trace) -> &Layout {
+    let (_, layout) = trace.layout.fields()[trace.drawn];
+    layout
+}
+
+/// Returns the probed line's value at the pixel that was read, as one line of text.
+pub fn describe_value(context: &PanelContext<'_>) -> Option<String> {
+    let trace = current_trace(context)?;
+    let value = pixel_value(context.readings())?;
+    let text = if value[0] == NEVER {
+        "did not run".to_owned()
+    } else if trace.hits == 0 {
+        // Only a pinned pixel has a trace. Of any other, the picture has just the part that is drawn.
+        drawn_layout(trace).spell(&[value], exact_number)
+    } else if trace.layout.rows() == 1 {
+        trace.layout.spell(&trace.picked, exact_number)
+    } else {
+        trace.layout.spell(&trace.picked, short_number)
+    };
+    Some(text)
+}
+
+/// Shows the controls that choose which part and which run of the probed line is drawn, and the button that ends it.
+pub fn show_controls(ui: &mut Ui, context: &mut PanelContext<'_>) {
+    if let Some(trace) = &context.readings().measured.probe {
+        field_menu(ui, trace, &mut context.inspection.field);
+    }
+    ui.horizontal_top(|ui| {
+        hit_selector(ui, &mut context.display.hit);
+        let end_button = widgets::right_to_left(ui, |ui| ui.button("End").on_hover_text("Show the picture again"));
+        if end_button.clicked() {
+            context.inspection.view = View::Plain;
+            context.inspection.field = None;
+        }
+    });
+}
+
+/// Shows a menu of the parts of a probed struct, matrix or array. A value of one part needs none.
+fn field_menu(ui: &mut Ui, trace: &Trace, selected: &mut Option<String>) {
+    let fields = trace.layout.fields();
+    if fields.len() <= 1 {
+        return;
+    }
+    let (drawn_name, _) = &fields[trace.drawn];
+    ComboBox::from_id_salt("field")
+        .width(ui.available_width())
+        .truncate()
+        .selected_text(printable(&format!("draw {drawn_name}")))
+        .show_ui(ui, |ui| {
+            for (name, _) in &fields {
+                ui.selectable_value(selected, Some(name.clone()), printable(name));
+            }
+        });
+}
+
+/// Shows the choice of a run of the probed line. `hit` counts from 0 and the user from 1, and None is the last run.
+fn hit_selector(ui: &mut Ui, hit: &mut Option<u32>) {
+    let nth = hit.unwrap_or(1).max(1);
+    let choices = [
+        Segment::new(Some(0), "first"),
+        Segment::new(None, "last"),
+        Segment::new(Some(nth), "nth"),
+    ];
+    let size = vec2(144.0, ui.spacing().interact_size.y);
+    ui.allocate_ui(size, |ui| widgets::segments(ui, hit, &choices));
+    if let Some(index) = hit {
+        let mut number = *index + 1;
+        let field = DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1);
+        if ui.add(field).changed() {
+            *index = number - 1;
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! What the window says about its own state, in its title and over the picture.
+
+use std::time::Instant;
+
+use crate::diagnostic::printable;
+use crate::viewer::session::Session;
+use crate::viewer::studio;
+
+/// Returns the line that stands over the picture. It is empty while there is nothing to say.
+pub fn status_line(session: &Session, now: Instant) -> String {
+    let current = session.current();
+    let shader = &current.shader;
+    if let Some(slow) = current.slow_work(now) {
+        return format!("{}, {} s so far; a new save takes over", slow.what, slow.seconds);
+    }
+    if session.image().is_none() && shader.error().is_none() {
+        let activity = if shader.scene().is_none() {
+            "compiling..."
+        } else {
+            "drawing..."
+        };
+        return activity.into();
+    }
+    let mut parts = Vec::new();
+    parts.extend(studio::caption(shader));
+    if let Some(progress) = shader.replay_progress() {
+        parts.push(format!("replaying {:.0}%", progress * 100.0));
+    }
+    if shader.scale() < 1.0 {
+        parts.push(format!(
+            "{:.0}% resolution, to hold the frame rate",
+            shader.scale() * 100.0
+        ));
+    }
+    printable(&parts.join(" · "))
+}
+
+/// Returns the window's title, such as "fog.glsl - 960x540 - 60 fps - halfshade".
+pub fn title(session: &Session, is_visible: bool, now: Instant) -> String {
+    let current = session.current();
+    let shader = &current.shader;
+    let path = shader.path();
+    let mut name = printable(&path.file_name().unwrap_or(path.as_os_str()).to_string_lossy());
+    let playlist = session.playlist();
+    if playlist.has_several_files() {
+        name += &format!(" ({}/{})", playlist.current() + 1, playlist.entries().len());
+    }
+
+    let [width, height] = session.canvas();
+    let mut size = format!("{width}x{height}");
+    if shader.scale() < 1.0 {
+        size += &format!(" at {:.0}%", shader.scale() * 100.0);
+    }
+
+    let rate = match shader.measured_rate() {
+        _ if shader.transport().is_paused() => format!("paused at {:.3} s", shader.time(now)),
+        _ if !is_visible || !shader.is_animating() => "0 fps".into(),
+        Some(rate) if rate < 10.0 => format!("{rate:.1} fps"),
+        Some(rate) => format!("{rate:.0} fps"),
+        None => "… fps".into(),
+    };
+
+    let mut parts = vec![name.as_str(), &size, &rate];
+    parts.extend(current.slow_work(now).map(|slow| slow.what));
+    if session.is_recording() {
+        parts.push("recording");
+    }
+    if shader.error().is_some() {
+        parts.push("error");
+    }
+    parts.push("halfshade");
+    parts.join(" - ")
+}

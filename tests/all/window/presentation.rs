@@ -1,0 +1,120 @@
+//! How frames reach the screen, and on which path they are drawn.
+
+use super::display::Display;
+use super::harness::*;
+use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
+
+const SOFTWARE_NOTE: &str = "presenting them in software";
+
+/// Red at the top left, and green elsewhere.
+fn cornered() -> Folder {
+    let folder = Folder::new();
+    let body = "bool corner = P.x < 20. && P.y > iResolution.y - 20.; O = vec4(corner, !corner, 0, 1);";
+    folder.write("a.glsl", glsl(body));
+    folder
+}
+
+/// Runs a command that ends by itself, on a display of its own.
+fn run_on_display(folder: &Folder, faults: &str, arguments: &str) -> Run {
+    let home = Folder::new();
+    let display = Display::start(&home.path(""));
+    let mut command = folder.command();
+    command.env("DISPLAY", &display.name).env(FAULTS_VARIABLE, faults);
+    Run::of(command.args(arguments.split_whitespace()))
+}
+
+#[test]
+fn a_gpu_without_a_working_swapchain_presents_in_software() {
+    for faults in ["one-device,cannot-present", "one-device,swapchain-fails"] {
+        let folder = cornered();
+        // The rows of this width need padding when they are read back.
+        let viewer = Viewer::with_faults(&folder, faults, "a.glsl --size 321x180 --show");
+        viewer.wait_for_notice(SOFTWARE_NOTE);
+        viewer.wait_for_pixels("the picture", |pixels| {
+            pixels[(19, 19)].0 == RED && pixels[(20, 20)].0 == GREEN && pixels[(320, 179)].0 == GREEN
+        });
+        viewer.resize(642, 360);
+        viewer.wait_for_pixels("a larger picture", |pixels| {
+            pixels.width() == 642 && pixels[(37, 37)].0 == RED && pixels[(641, 359)].0 == GREEN
+        });
+        folder.write("a.glsl", flat(BLUE));
+        viewer.wait_for_color(BLUE);
+        assert_eq!(center(&viewer.capture("F12").1), BLUE);
+    }
+}
+
+#[test]
+fn a_window_that_nothing_can_present_to_ends_with_an_error() {
+    for swapchain in ["cannot-present", "swapchain-fails"] {
+        let faults = format!("{swapchain},software-presentation-fails");
+        run_on_display(&cornered(), &faults, "a.glsl").failed(1, "the window system takes no pixels");
+    }
+}
+
+#[test]
+fn the_window_works_on_a_server_without_glx() {
+    let folder = cornered();
+    let viewer = Viewer::open_on_server(&folder, &["-extension", "GLX"], "a.glsl --size 320x180", |command| {
+        command
+    });
+    viewer.wait_for_color(GREEN);
+}
+
+#[test]
+fn the_swapchain_waits_for_the_screen_and_never_tears() {
+    let folder = cornered();
+    let viewer = Viewer::open_with(&folder, "a.glsl --size 320x180", |command| {
+        command.env("RUST_LOG", "halfshade::viewer::window=debug")
+    });
+    viewer.wait_for_color(GREEN);
+    assert!(viewer.stderr().contains("swapchain with Fifo\n"), "{}", viewer.stderr());
+    assert!(!viewer.stderr().contains(SOFTWARE_NOTE));
+}
+
+#[test]
+fn doctor_says_which_adapter_draws_and_how_frames_reach_the_screen() {
+    let folder = Folder::new();
+    let adapter = crate::support::GPU.name();
+    for (faults, method) in [
+        ("", "presents through its own swapchain"),
+        ("cannot-present", "its frames are read back and presented in software"),
+        ("swapchain-fails", "its frames are read back and presented in software"),
+    ] {
+        let report = run_on_display(&folder, faults, "doctor").succeeded().stdout;
+        assert!(report.contains(&format!("{adapter} draws, and {method}")), "{report}");
+    }
+    let report = folder.run("doctor").succeeded().stdout;
+    assert!(report.contains("no; there is no display"), "{report}");
+}
+
+fn recorded_path(folder: &Folder, png: &str) -> String {
+    let file = std::io::BufReader::new(std::fs::File::open(folder.path(png)).unwrap());
+    let reader = png::Decoder::new(file).read_info().unwrap();
+    let mut chunks = reader.info().uncompressed_latin1_text.iter();
+    chunks
+        .find(|chunk| chunk.keyword == "halfshade:path")
+        .unwrap()
+        .text
+        .clone()
+}
+
+#[test]
+fn the_window_moves_to_a_faster_compute_path_and_like_follows_its_screenshot() {
+    let folder = cornered();
+    let viewer = Viewer::with_faults(&folder, "one-device,prefers-compute", "a.glsl --size 64x48");
+    viewer.wait_for_color(GREEN);
+    let screenshot = viewer.wait("the compute path", || {
+        Some(viewer.capture_path("F12")).filter(|png| recorded_path(&folder, png) == "compute")
+    });
+
+    folder.render("a.glsl");
+    assert_eq!(recorded_path(&folder, "rendered.png"), "fragment");
+    folder.render(&format!("a.glsl --like {screenshot}"));
+    assert_eq!(recorded_path(&folder, "rendered.png"), "compute");
+    folder.render(&format!("a.glsl --like {screenshot} --path fragment"));
+    assert_eq!(recorded_path(&folder, "rendered.png"), "fragment");
+
+    let like_fragment = "render a.glsl --like rendered.png -o again.png";
+    folder.run_pretending("prefers-compute", like_fragment).succeeded();
+    assert_eq!(recorded_path(&folder, "again.png"), "fragment");
+}
