@@ -8,8 +8,6 @@ milliseconds, and the rate has no cap.
 """
 
 import argparse
-import mmap
-import os
 import random
 import signal
 import socket
@@ -19,6 +17,8 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+from virtual_screen import Screen, start_screen
 
 SHADER = """
 const float LEVEL = 1.; // [0, 255]
@@ -31,13 +31,13 @@ void mainImage(out vec4 O, vec2 P) {
 SIZE = "160x90"
 
 
-def look(screen: mmap.mmap) -> tuple[int, int]:
-    """The level and the frame's number, from the last pixel of an XWD file."""
-    blue, green, red, _ = screen[-4:]
+def look(screen: Screen) -> tuple[int, int]:
+    """The level and the frame's number, from the last pixel of the screen."""
+    red, green, blue = screen.pixel(screen.width - 1, screen.height - 1)
     return red, blue << 8 | green
 
 
-def measure(binary: str, folder: Path, screen: mmap.mmap, rounds: int) -> str:
+def measure(binary: str, folder: Path, screen: Screen, rounds: int) -> str:
     with socket.socket(type=socket.SOCK_DGRAM) as free:
         free.bind(("127.0.0.1", 0))
         address = free.getsockname()
@@ -67,32 +67,10 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=300)
     parser.add_argument("binaries", nargs="+", metavar="HALFSHADE")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, start_screen(SIZE) as screen:
         Path(folder, "a.glsl").write_text(SHADER)
-        command = [
-            "Xvfb",
-            "-displayfd",
-            "1",
-            "-nolisten",
-            "tcp",
-            "-noreset",
-            "-fbdir",
-            folder,
-            "-screen",
-            "0",
-            f"{SIZE}x24",
-        ]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-            try:
-                assert server.stdout
-                os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-                os.environ.pop("WAYLAND_DISPLAY", None)
-                with Path(folder, "Xvfb_screen0").open("rb") as file:
-                    screen = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ)
-                for binary in options.binaries:
-                    print(f"{binary}: {measure(binary, Path(folder), screen, options.rounds)}", flush=True)
-            finally:
-                server.terminate()
+        for binary in options.binaries:
+            print(f"{binary}: {measure(binary, Path(folder), screen, options.rounds)}", flush=True)
 
 
 if __name__ == "__main__":

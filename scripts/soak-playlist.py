@@ -8,17 +8,16 @@ A shader that is black by itself counts too, so choose others.
 """
 
 import argparse
-import mmap
 import os
 import re
-import struct
 import subprocess
 import sys
-import tempfile
 import threading
 import time
 from contextlib import ExitStack
 from pathlib import Path
+
+from virtual_screen import Screen, start_screen
 
 SIZE = "160x90"
 FPS = 10
@@ -39,22 +38,15 @@ class Title:
                 self.name, self.place, self.since = found[1], int(found[2]), time.monotonic()
 
 
-def is_black(screen: mmap.mmap) -> bool:
-    """The screen is an XWD file of four bytes a pixel, of which the last is unused."""
-    header, colors = (struct.unpack_from(">I", screen, offset)[0] for offset in (0, 76))
-    pixels = screen[header + 12 * colors :]
-    return all(not pixels[channel::4].strip(b"\0") for channel in range(3))
-
-
 def usage(process: int) -> str:
     status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
     files = len(os.listdir(f"/proc/{process}/fd"))
     return f"{int(status['VmRSS'].split()[0]) / 1024:.0f} MiB, {int(status['Threads'])} threads, {files} files"
 
 
-def watch(viewer: subprocess.Popen[str], screen: mmap.mmap, title: Title, minutes: float) -> int:
+def watch(viewer: subprocess.Popen[str], screen: Screen, title: Title, minutes: float) -> int:
     """Returns how many looks found the screen black, from its first picture on."""
-    while is_black(screen) and viewer.poll() is None:
+    while screen.is_black() and viewer.poll() is None:
         time.sleep(0.1)
     start, place, changes, looks, black = time.monotonic(), 0, -1, 0, 0
     while (now := time.monotonic()) < start + 60 * minutes:
@@ -64,7 +56,7 @@ def watch(viewer: subprocess.Popen[str], screen: mmap.mmap, title: Title, minute
             place, changes = title.place, changes + 1
             print(f"{(now - start) / 60:5.1f} min, entry {place}: {usage(viewer.pid)}", flush=True)
         looks += 1
-        if is_black(screen):
+        if screen.is_black():
             black += 1
             print(f"black {now - title.since:.2f} s into {title.name}", flush=True)
         time.sleep(1 / LOOKS_A_SECOND)
@@ -86,19 +78,13 @@ def main() -> None:
             stack.callback(process.terminate)
             return process
 
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        screen = ["-fbdir", folder, "-screen", "0", f"{SIZE}x24"]
-        server = start("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", *screen)
-        assert server.stdout
-        os.environ["DISPLAY"] = f":{server.stdout.readline().strip()}"
-        os.environ.pop("WAYLAND_DISPLAY", None)
+        screen = stack.enter_context(start_screen(SIZE))
         show = ["--show", "--mute", "--size", SIZE, "--fps", str(FPS), "--every", options.every]
         viewer = start(options.bin, *show, *options.arguments)
         search = ["xdotool", "search", "--sync", "--name", " - halfshade"]
         window = subprocess.run(search, check=True, stdout=subprocess.PIPE, text=True, timeout=120).stdout.strip()
         title = Title(start("xprop", "-spy", "-id", window, "_NET_WM_NAME"))
-        file = stack.enter_context(Path(folder, "Xvfb_screen0").open("rb"))
-        black = watch(viewer, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ), title, options.minutes)
+        black = watch(viewer, screen, title, options.minutes)
     sys.exit(black > 0)
 
 
