@@ -81,7 +81,7 @@ impl Inspecting {
         })
     }
 
-    pub fn viewing(&self) -> DisplaySettings {
+    pub fn display_settings(&self) -> DisplaySettings {
         DisplaySettings {
             exposure: self.exposure.unwrap_or(0.0),
             channel: self.channel.map(|channel| channel as u8),

@@ -145,7 +145,7 @@ impl View {
             timings: self.timings,
             follows_editor: self.follow_editor,
             inspection,
-            display: self.inspecting.viewing(),
+            display: self.inspecting.display_settings(),
         });
         interrupt::exit_with(i32::from(outcome.inspect_err(|error| terminal::notice(error)).is_err()))
     }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::thread;
 
-use super::offline_renderer::{OfflineRenderer, Play, Report};
+use super::offline_renderer::{FrameSource, OfflineRenderer, Report};
 use crate::diagnostic::{Error, Result};
 use crate::render::{Readback, ReadbackPool};
 
@@ -37,13 +37,13 @@ pub struct RenderedFrame {
 /// Each worker runs on a thread of its own. If there is only one worker, it receives the frames in order.
 pub fn run(
     renderer: &mut OfflineRenderer,
-    play: Play,
+    play: FrameSource,
     frames: impl ExactSizeIterator<Item = FrameNumbers>,
     workers: Vec<impl FnMut(RenderedFrame) -> Result<()> + Send>,
     report: Report,
 ) -> Result<()> {
     // A worker encodes a GPU-packed frame straight from its buffer, and so holds the buffer for the whole time.
-    let buffers_for_workers = if renderer.packs() {
+    let buffers_for_workers = if renderer.converts_on_gpu() {
         workers.len()
     } else {
         workers.len().min(MAX_BUFFERS_FOR_COPYING)
@@ -61,7 +61,7 @@ pub fn run(
         }
         let rendered = render_all(renderer, play, frames, &pool, sender, &queue.first_error, report);
         // A worker may be waiting for the last submitted frame, so that frame must complete even after an error.
-        let flushed = renderer.stop();
+        let flushed = renderer.finish();
         rendered.and(flushed)
     })?;
 
@@ -74,7 +74,7 @@ pub fn run(
 /// Renders each frame and sends it to the workers, until one of them has set `worker_error`.
 fn render_all(
     renderer: &mut OfflineRenderer,
-    play: Play,
+    play: FrameSource,
     frames: impl ExactSizeIterator<Item = FrameNumbers>,
     pool: &ReadbackPool,
     sender: Sender<RenderedFrame>,
@@ -87,7 +87,7 @@ fn render_all(
             break;
         }
         let report_frame = |share| report((frames_done as f64 + share) / frame_count);
-        let readback = renderer.roll(play, numbers.simulation, pool, &report_frame)?;
+        let readback = renderer.submit_frame(play, numbers.simulation, pool, &report_frame)?;
         // Sending cannot fail, because the receiver outlives this function.
         let _ = sender.send(RenderedFrame {
             output_number: numbers.output,

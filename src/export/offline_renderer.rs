@@ -11,13 +11,13 @@ use crate::render::{
 use crate::{Frame, Renderer, Scene};
 
 /// Returns the time and the input of the frame with a given number.
-pub type Play<'a> = &'a (dyn Fn(u32) -> Frame + Sync);
+pub type FrameSource<'a> = &'a (dyn Fn(u32) -> Frame + Sync);
 
 /// Is called with the fraction of some work that is done, from 0 to 1.
 pub type Report<'a> = &'a dyn Fn(f64);
 
 pub struct OfflineRenderer {
-    pub viewing: DisplaySettings,
+    pub display: DisplaySettings,
     scene: Scene,
     size: [u32; 2],
     exposure: Exposure,
@@ -94,7 +94,7 @@ impl OfflineRenderer {
     pub fn new(scene: Scene, size: [u32; 2], exposure: Exposure) -> Result<Self> {
         exposure.check(&scene)?;
         Ok(Self {
-            viewing: DisplaySettings::default(),
+            display: DisplaySettings::default(),
             samples: exposure.pattern_for(&scene),
             scale: exposure.scale(&scene, size),
             scene,
@@ -130,26 +130,26 @@ impl OfflineRenderer {
         }
     }
 
-    /// Makes [`Self::roll`] return bytes in `format` instead of pictures, if the GPU is the faster way to convert them.
-    /// Returns whether it will.
-    pub fn pack(&mut self, format: PackedFormat) -> Result<bool> {
+    /// Makes [`Self::submit_frame`] return bytes in `format` instead of pictures, if the GPU is the faster way to
+    /// convert them. Returns whether it will.
+    pub fn convert_on_gpu(&mut self, format: PackedFormat) -> Result<bool> {
         let gpu = self.scene.gpu();
         self.packer = None;
         if self.scene.exact.converts_on_gpu() && format.fits(gpu, self.size) {
             self.packer = Some(Packer::new(gpu, format, self.size)?);
         }
-        Ok(self.packs())
+        Ok(self.converts_on_gpu())
     }
 
     /// Returns whether frames are converted to their output format on the GPU.
-    pub fn packs(&self) -> bool {
+    pub fn converts_on_gpu(&self) -> bool {
         self.packer.is_some()
     }
 
     /// Renders `region` of frame `number`, after the frames before it if the scene keeps state, and waits for it.
-    pub fn shoot(
+    pub fn render_region(
         &mut self,
-        play: Play,
+        play: FrameSource,
         number: u32,
         region: Region,
         pool: &ReadbackPool,
@@ -160,8 +160,14 @@ impl OfflineRenderer {
     }
 
     /// Renders a whole frame of a video without waiting for it. The readback is ready only after the next call, or
-    /// after [`Self::stop`].
-    pub fn roll(&mut self, play: Play, number: u32, pool: &ReadbackPool, report: Report) -> Result<Readback> {
+    /// after [`Self::finish`].
+    pub fn submit_frame(
+        &mut self,
+        play: FrameSource,
+        number: u32,
+        pool: &ReadbackPool,
+        report: Report,
+    ) -> Result<Readback> {
         let gpu = self.scene.gpu().clone();
         let packer = self.packer.clone();
         let (renderer, picture) = self.draw_samples(play, number, self.whole(), report)?;
@@ -173,7 +179,7 @@ impl OfflineRenderer {
     }
 
     /// Waits for the last frame.
-    pub fn stop(&mut self) -> Result<()> {
+    pub fn finish(&mut self) -> Result<()> {
         match &mut self.region_renderer {
             Some(region_renderer) => region_renderer.renderer.finish(),
             None => Ok(()),
@@ -183,7 +189,7 @@ impl OfflineRenderer {
     /// Draws all samples of a picture. Returns the renderer, and the texture that will hold the picture.
     fn draw_samples(
         &mut self,
-        play: Play,
+        play: FrameSource,
         number: u32,
         region: Region,
         report: Report,
@@ -247,7 +253,7 @@ impl OfflineRenderer {
             None => Renderer::new(self.scene.clone(), size)?,
         };
         renderer.change(self.scene.clone(), size)?;
-        renderer.set_display_settings(self.viewing);
+        renderer.set_display_settings(self.display);
 
         // A scene that keeps state accumulates its frames by itself.
         let frames = match self.exposure.accumulate {

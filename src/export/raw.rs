@@ -12,7 +12,7 @@ use crate::render::{Picture, PixelLayout, Readback};
 pub fn rgba_layout(depth: BitDepth, keeps_alpha: bool) -> PixelLayout {
     PixelLayout {
         subsampling: None,
-        is_deep: depth == BitDepth::Sixteen,
+        has_high_bit_depth: depth == BitDepth::Sixteen,
         keeps_alpha,
     }
 }
@@ -40,7 +40,7 @@ impl RawFrameConverter {
         if self.is_packed_on_gpu {
             return readback.with_bytes(write)?;
         }
-        let picture = readback.into_picture_over(self.previous.take())?;
+        let picture = readback.into_picture_reusing(self.previous.take())?;
         self.convert_picture(picture, write)
     }
 
@@ -49,7 +49,7 @@ impl RawFrameConverter {
         if !self.layout.keeps_alpha {
             pixels::make_opaque(&mut picture);
         }
-        let depth = if self.layout.is_deep {
+        let depth = if self.layout.has_high_bit_depth {
             BitDepth::Sixteen
         } else {
             BitDepth::Eight

@@ -47,7 +47,7 @@ pub fn render(scene: &Scene, samples: Range<u64>, output: &Output, report: Repor
     for block_start in samples.clone().step_by(BLOCK_SAMPLES as usize) {
         report((block_start - samples.start) as f64 / (samples.end - samples.start) as f64);
         let block_end = samples.end.min(block_start + BLOCK_SAMPLES);
-        let block = scene.sound(&Default::default(), block_start..block_end)?;
+        let block = scene.render_audio(&Default::default(), block_start..block_end)?;
         for value in block.as_flattened() {
             let quantised = (value.clamp(-1.0, 1.0) * f32::from(i16::MAX)).round() as i16;
             writer.write_sample(quantised).map_err(write_error)?;

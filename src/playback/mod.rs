@@ -3,14 +3,14 @@
 //! Three threads share an [`AudioQueue`]. The window's thread sets its clock, the "audio" thread renders blocks ahead
 //! of that clock, and the device's thread reads them out. The device is open only while there is something to hear.
 
-mod deck;
+mod queue;
 mod worker;
 
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use self::deck::AudioQueue;
+use self::queue::AudioQueue;
 use self::worker::Shared;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::media::audio::device::Device;
@@ -61,7 +61,7 @@ impl Playback {
     /// Switches to another scene or other parameter values. The old audio plays until the new audio is ready, so that a
     /// reload leaves no gap.
     pub fn set_scene(&self, scene: &Scene, parameters: &ParameterValues) {
-        let audible_scene = scene.has_sound().then(|| scene.clone());
+        let audible_scene = scene.has_audio().then(|| scene.clone());
         self.shared.update(|state| {
             state.set_scene(audible_scene);
             state.parameters = parameters.clone();
@@ -75,7 +75,7 @@ impl Playback {
 
     /// Reports the window's clock, which is at `time` seconds now. If it is `playing`, it is assumed to advance at
     /// `speed` until the next call.
-    pub fn follow(&self, time: f64, playing: bool, speed: f64) {
+    pub fn set_clock(&self, time: f64, playing: bool, speed: f64) {
         let speed = if playing { speed } else { 0.0 };
         self.shared
             .update(|state| state.queue.set_clock(time, speed, Instant::now()));
@@ -158,7 +158,7 @@ mod tests {
             &scene("vec2 mainSound(float time) { return vec2(.25, -.5); }"),
             &Default::default(),
         );
-        playback.follow(20.0, true, 1.0);
+        playback.set_clock(20.0, true, 1.0);
         assert!(comes_to_play(&playback, [0.25, -0.5]));
         playback.set_scene(
             &scene("vec2 mainSound(float time) { return vec2(.5); }"),
@@ -167,10 +167,10 @@ mod tests {
         assert!(comes_to_play(&playback, [0.5; 2]));
         assert_eq!(opened.try_iter().collect::<Vec<_>>(), [true]);
 
-        playback.follow(21.0, false, 1.0);
+        playback.set_clock(21.0, false, 1.0);
         assert_eq!(opened.recv_timeout(TIMEOUT), Ok(false));
         playback.set_muted(true);
-        playback.follow(21.0, true, 1.0);
+        playback.set_clock(21.0, true, 1.0);
         playback.set_scene(&scene(""), &Default::default());
         playback.set_muted(false);
         drop(playback);
@@ -184,7 +184,7 @@ mod tests {
             &scene("vec2 mainSound(float t) { while (t >= 0.) t += 1.; return vec2(t); }"),
             &Default::default(),
         );
-        playback.follow(0.0, true, 1.0);
+        playback.set_clock(0.0, true, 1.0);
         let error = failed.recv_timeout(TIMEOUT).unwrap().to_string();
         assert!(
             error.starts_with("tune.glsl:2:") && error.contains("did not end"),

@@ -12,7 +12,7 @@ use crate::project::{Pass, Project};
 ///
 /// `build` gets one flag for each of the project's parameters, which is true for a live one. Returns its result and the
 /// flags that it succeeded with, or `None` if no parameter can be live.
-pub fn build_with_most<T>(
+pub fn build_with_live_parameters<T>(
     project: &Project,
     options: &SceneOptions,
     build: impl Fn(&[bool]) -> Result<T>,

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use self::hot_reload::HotReload;
-use self::passes::{Builder, BuiltPass, gather, joined};
+use self::passes::{Builder, BuiltPass, collect_all_errors, join_or_resume_panic};
 pub use self::renderer::Renderer;
 use self::scene::BuildTimes;
 pub use self::scene::Scene;
@@ -154,10 +154,10 @@ impl Scene {
             known,
         };
         let (exact, live) = std::thread::scope(|scope| {
-            let build_live = || live::build_with_most(&project, options, |live| builder.build_all(live));
+            let build_live = || live::build_with_live_parameters(&project, options, |live| builder.build_all(live));
             let live_thread = scope.spawn(build_live);
             let exact = builder.build_all(&[]);
-            (exact, joined(live_thread))
+            (exact, join_or_resume_panic(live_thread))
         });
         let exact = exact?;
 
@@ -225,7 +225,7 @@ impl Project {
                 Ok(compile::compile(pass, &self.sources, &settings)?.interface)
             })
         };
-        self.check_plan(&gather(self.passes.iter().map(compile))?)
+        self.check_plan(&collect_all_errors(self.passes.iter().map(compile))?)
     }
 
     /// Finds the errors that only show when the passes are put together.
@@ -266,13 +266,13 @@ impl Project {
                 Ok(interface)
             })
         });
-        let passes = gather(passes).and_then(|interfaces| self.check_plan(&interfaces));
+        let passes = collect_all_errors(passes).and_then(|interfaces| self.check_plan(&interfaces));
         let media = self.channels().map(|channel| match &channel.input {
             Input::Still(still) if !still.media.files.is_empty() => stills::load(still)
                 .map(drop)
                 .map_err(|error| error.or_at(channel.location.clone())),
             _ => streams::check(channel),
         });
-        gather([passes].into_iter().chain(media)).map(drop)
+        collect_all_errors([passes].into_iter().chain(media)).map(drop)
     }
 }

@@ -74,7 +74,7 @@ impl Builder<'_> {
                     .expect("failed to spawn thread");
                 threads.push(thread);
             }
-            gather(threads.into_iter().flat_map(joined))
+            collect_all_errors(threads.into_iter().flat_map(join_or_resume_panic))
         })
     }
 
@@ -161,12 +161,12 @@ pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled,
 }
 
 /// Waits for `thread` and returns its result. If the thread panicked, the panic continues on the calling thread.
-pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
+pub fn join_or_resume_panic<T>(thread: ScopedJoinHandle<T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 /// Collects the values of `results`. If any has failed, returns one error with the diagnostics of all failures.
-pub fn gather<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+pub fn collect_all_errors<T>(results: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
     let mut values = Vec::new();
     let mut diagnostics = Vec::new();
     for result in results {

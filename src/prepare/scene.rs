@@ -89,7 +89,7 @@ impl Scene {
 
     /// Returns the indices of the parameters whose entry in `values` differs from the value that they were loaded with.
     /// Fails if `values` names a parameter that the project does not have.
-    pub(super) fn changed(&self, values: &ParameterValues) -> Result<Vec<usize>> {
+    pub(super) fn changed_parameters(&self, values: &ParameterValues) -> Result<Vec<usize>> {
         let parameters = &self.project.parameters;
         let mut changed = Vec::new();
         for (name, value) in values.0.iter() {
@@ -112,7 +112,7 @@ impl Scene {
     /// The exact plan is preferred, because a driver computes some expressions, such as `pow(-1., 2.)`, differently
     /// when it cannot fold them.
     pub(crate) fn plan_for(&self, values: &ParameterValues) -> Result<&Arc<LoadedPlan>> {
-        let changed = self.changed(values)?;
+        let changed = self.changed_parameters(values)?;
         if let Some(&constant) = changed.iter().find(|&&parameter| !self.is_live(parameter)) {
             let name = &self.project.parameters[constant].name;
             let message =

@@ -21,7 +21,7 @@ impl Scene {
     }
 
     /// Whether the scene has any audio to play.
-    pub(crate) fn has_sound(&self) -> bool {
+    pub(crate) fn has_audio(&self) -> bool {
         let has_sound_pass = self.plan().sound_steps().next().is_some();
         has_sound_pass || !self.music_tracks().is_empty() || !self.audible_inputs().is_empty()
     }
@@ -29,7 +29,7 @@ impl Scene {
     /// Renders a range of the scene's audio, as stereo samples from -1 to 1 at 44,100 Hz.
     ///
     /// Each call renders whole blocks of [`Soundtrack::BLOCK`] samples and keeps none, so ask for long ranges.
-    pub(crate) fn sound(&self, parameters: &ParameterValues, samples: Range<u64>) -> Result<Vec<Stereo>> {
+    pub(crate) fn render_audio(&self, parameters: &ParameterValues, samples: Range<u64>) -> Result<Vec<Stereo>> {
         let mut soundtrack = Soundtrack::new(self.clone(), parameters.clone());
         let mut output = Vec::new();
         let first_block = samples.start / Soundtrack::BLOCK;
@@ -216,7 +216,9 @@ mod tests {
             .collect();
         for path in [DrawPath::Fragment, DrawPath::Compute] {
             assert_eq!(
-                scene(code, path).sound(&Default::default(), samples.clone()).unwrap(),
+                scene(code, path)
+                    .render_audio(&Default::default(), samples.clone())
+                    .unwrap(),
                 expected
             );
         }
@@ -226,16 +228,16 @@ mod tests {
     fn music_is_mixed_in_once_and_the_microphone_never() {
         let music = "#iChannel0 \"stock:music-1\"\n";
         let alone = scene(music, DrawPath::Auto)
-            .sound(&Default::default(), 0..2000)
+            .render_audio(&Default::default(), 0..2000)
             .unwrap();
         let more = "#iChannel1 \"stock:music-1\"\n#iChannel2 \"microphone\"
             vec2 mainSound(int samp, float time) { return vec2(.25, intBitsToFloat(0x7fc00000 + samp)); }";
         let mixed = scene(&format!("{music}{more}"), DrawPath::Auto)
-            .sound(&Default::default(), 0..2000)
+            .render_audio(&Default::default(), 0..2000)
             .unwrap();
         assert!(alone.iter().any(|sample| sample[0] > 0.1));
         assert!(alone.into_iter().map(|[left, right]| [left + 0.25, right]).eq(mixed));
-        assert!(!scene("#iChannel0 \"microphone\"", DrawPath::Auto).has_sound());
+        assert!(!scene("#iChannel0 \"microphone\"", DrawPath::Auto).has_audio());
     }
 
     /// Writes a video of `frames` frames at 24 fps. With a `level`, which is an expression in the time `t`, it has a
@@ -270,7 +272,7 @@ mod tests {
     #[track_caller]
     fn assert_level(scene: &Scene, time: f64, expected: f32) {
         let index = (time * 44_100.0).round() as u64;
-        let [left, right] = scene.sound(&Default::default(), index..index + 1).unwrap()[0];
+        let [left, right] = scene.render_audio(&Default::default(), index..index + 1).unwrap()[0];
         assert!(
             (left - expected).abs() < 1e-4 && left == right,
             "at {time} s the levels are {left} and {right}, and not {expected}"
@@ -284,11 +286,11 @@ mod tests {
         let clip = write_clip(folder.path().join("clip.mov"), 25, Some("t/2"));
         let duration = 25.0 / 24.0;
         let for_export = filter_scene(folder.path().join("a.glsl"), FILTER, &[&clip]);
-        assert!(!for_export.has_sound());
+        assert!(!for_export.has_audio());
         assert_level(&for_export, 0.5, 0.0);
 
         let scene = for_export.with_input_audio();
-        assert!(scene.has_sound());
+        assert!(scene.has_audio());
         for loops in [0.0, 1.0, 5.0, 10_001.0] {
             assert_level(&scene, loops * duration + 0.5, 0.25);
             assert_level(&scene, loops * duration + 1.0, 0.5);
@@ -335,7 +337,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let silent = write_clip(folder.path().join("silent.mov"), 24, None);
         let scene = filter_scene(folder.path().join("a.glsl"), FILTER, &[&silent]).with_input_audio();
-        assert!(!scene.has_sound());
+        assert!(!scene.has_audio());
 
         let unknown = write_clip(folder.path().join("unknown.mkv"), 24, Some("0.5"));
         let mut bytes = fs::read(&unknown).unwrap();
@@ -343,7 +345,7 @@ mod tests {
         bytes[codec_id..codec_id + 5].copy_from_slice(b"A_XYZ");
         fs::write(&unknown, bytes).unwrap();
         let scene = filter_scene(folder.path().join("a.glsl"), FILTER, &[&unknown]).with_input_audio();
-        assert!(scene.has_sound());
+        assert!(scene.has_audio());
         assert_level(&scene, 0.5, 0.0);
     }
 }

@@ -1,6 +1,6 @@
 //! Compiles a project and decodes its media for the web player. No GPU is needed.
 
-use super::passes::{bind, gather};
+use super::passes::{bind, collect_all_errors};
 use super::{SceneOptions, Sensor, live, stills, streams};
 use crate::compile;
 use crate::compile::planning::{self, Media};
@@ -33,9 +33,9 @@ impl WebScene {
                 let pass = bind(pass, project, is_live);
                 compile::contained(&pass, sources, || portable::for_player(&pass, sources, &settings))
             });
-            gather(results)
+            collect_all_errors(results)
         };
-        let (compiled, is_live) = match live::build_with_most(project, &options, compile_all) {
+        let (compiled, is_live) = match live::build_with_live_parameters(project, &options, compile_all) {
             Some(with_live_parameters) => with_live_parameters,
             None => (compile_all(&[])?, Vec::new()),
         };

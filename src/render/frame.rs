@@ -42,7 +42,7 @@ impl Frame {
     pub const NO_POINTER: [f32; 2] = [-0.0; 2];
 
     /// The default tempo. This must equal the factor of `iTime` in the shaders' definition of `iBeat`.
-    pub(crate) const BEATS_A_SECOND: f64 = 2.0;
+    pub(crate) const BEATS_PER_SECOND: f64 = 2.0;
 
     /// Sets the parameter `name` for this frame. `value` has one number for each component, or a single number for all
     /// of them. A bool is 0 or 1.

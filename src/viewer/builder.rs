@@ -284,11 +284,11 @@ impl BuildRequest {
         load.settings = self.settings.values.clone();
         for paths in [&mut load.textures, &mut load.include_folders, &mut load.media_folders] {
             for path in paths {
-                *path = source.folder.reach(path);
+                *path = source.folder.resolve(path);
             }
         }
         if gallery_name(&source.path).is_none() {
-            source.path = source.folder.reach(&source.path);
+            source.path = source.folder.resolve(&source.path);
         }
         source
     }

@@ -21,23 +21,23 @@ pub struct Tempo {
     /// The instant at which the count is `reference_beat`.
     reference_time: Instant,
     reference_beat: f64,
-    pub beats_a_minute: f64,
+    pub beats_per_minute: f64,
 }
 
 impl Tempo {
     /// Creates a tempo whose count is `beat` at the instant `at`.
-    pub fn new(at: Instant, beat: f64, beats_a_minute: f64) -> Self {
+    pub fn new(at: Instant, beat: f64, beats_per_minute: f64) -> Self {
         Self {
             reference_time: at,
             reference_beat: beat,
-            beats_a_minute,
+            beats_per_minute,
         }
     }
 
     /// Returns the beat count at `now`, which may also be before the tempo was set.
     pub fn beat_at(self, now: Instant) -> f64 {
         let seconds = seconds_between(self.reference_time, now);
-        self.reference_beat + seconds * self.beats_a_minute / 60.0
+        self.reference_beat + seconds * self.beats_per_minute / 60.0
     }
 }
 
@@ -87,12 +87,12 @@ impl TapTempo {
         }
 
         let fitted = self.fit(at);
-        if BPM_RANGE.contains(&fitted.beats_a_minute) {
+        if BPM_RANGE.contains(&fitted.beats_per_minute) {
             return fitted;
         }
         let beats_per_minute = match previous {
-            Some(previous) => previous.beats_a_minute,
-            None => 60.0 * Frame::BEATS_A_SECOND,
+            Some(previous) => previous.beats_per_minute,
+            None => 60.0 * Frame::BEATS_PER_SECOND,
         };
         Tempo::new(at, beat, beats_per_minute)
     }
@@ -137,11 +137,11 @@ mod tests {
             tempo = Some(taps.tap(at(milliseconds), 7.3, tempo));
         }
         let tapped = tempo.unwrap();
-        assert!((tapped.beats_a_minute - 150.0).abs() < 0.5, "{tapped:?}");
+        assert!((tapped.beats_per_minute - 150.0).abs() < 0.5, "{tapped:?}");
         assert!((tapped.beat_at(at(4000)) - 18.0).abs() < 0.02, "{tapped:?}");
         assert_eq!(
             taps.tap(at(9000), 30.5, tempo),
-            Tempo::new(at(9000), 32.0, tapped.beats_a_minute)
+            Tempo::new(at(9000), 32.0, tapped.beats_per_minute)
         );
     }
 }

@@ -6,7 +6,7 @@ use egui::{Color32, CornerRadius, FontId, Stroke, TextStyle, vec2};
 /// The background of panels and pop-ups.
 pub const PANEL: Color32 = Color32::from_rgb(22, 24, 29);
 /// The background of plots, thumbnails and text fields.
-pub const WELL: Color32 = Color32::from_rgb(13, 14, 18);
+pub const INSET: Color32 = Color32::from_rgb(13, 14, 18);
 /// The background of a button at rest, and the colour of separators.
 pub const CONTROL: Color32 = Color32::from_rgb(38, 41, 50);
 /// The colour of outlines and slider rails, and the background of a hovered button.
@@ -14,11 +14,11 @@ pub const LINE: Color32 = Color32::from_rgb(54, 58, 70);
 /// The colour of ordinary text.
 pub const TEXT: Color32 = Color32::from_rgb(232, 232, 236);
 /// The colour of secondary text.
-pub const FAINT: Color32 = Color32::from_rgb(158, 162, 174);
+pub const SECONDARY_TEXT: Color32 = Color32::from_rgb(158, 162, 174);
 /// The colour of highlights, and of the text and the outline of a selection.
 pub const ACCENT: Color32 = Color32::from_rgb(255, 184, 92);
 /// The background of a selection.
-pub const CHOSEN: Color32 = Color32::from_rgb(92, 68, 36);
+pub const SELECTION: Color32 = Color32::from_rgb(92, 68, 36);
 /// The colour that marks expensive code.
 pub const HEAT: Color32 = Color32::from_rgb(225, 85, 60);
 /// The colour of error messages.
@@ -64,8 +64,8 @@ fn set_spacing(spacing: &mut egui::Spacing) {
 fn set_visuals(visuals: &mut egui::Visuals) {
     visuals.window_fill = PANEL;
     visuals.window_stroke = Stroke::new(1.0, LINE);
-    visuals.extreme_bg_color = WELL;
-    visuals.selection.bg_fill = CHOSEN;
+    visuals.extreme_bg_color = INSET;
+    visuals.selection.bg_fill = SELECTION;
     visuals.selection.stroke = Stroke::new(1.0, ACCENT);
     visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.5 };
 

@@ -20,7 +20,7 @@ impl WorkingFolder {
     ///
     /// Normally that is `path` itself, so that messages show it as it was typed. But a process stays in its directory
     /// when that is deleted or moved, so from then on `path` is resolved against the directory's original path.
-    pub fn reach(&self, path: &Path) -> PathBuf {
+    pub fn resolve(&self, path: &Path) -> PathBuf {
         if current_dir() == self.original {
             path.to_owned()
         } else {

@@ -137,7 +137,7 @@ impl Render {
                 ffmpeg_options: self.encoding.ffmpeg_options.clone(),
             },
             inspection: self.inspecting.inspection(),
-            display: self.inspecting.viewing(),
+            display: self.inspecting.display_settings(),
             scene_options: self.compiling.options(),
             adapter: self.drawing.adapter.clone(),
             resume: self.resume,

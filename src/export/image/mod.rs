@@ -155,7 +155,7 @@ impl PackedImageEncoder {
     fn input_format(&self) -> PackedFormat {
         match self {
             Self::Png(encoding) => PackedFormat::PngRows {
-                is_deep: encoding.depth == BitDepth::Sixteen,
+                has_high_bit_depth: encoding.depth == BitDepth::Sixteen,
                 keeps_alpha: encoding.alpha,
             },
             Self::Jpeg(coder) => PackedFormat::JpegBlocks {

@@ -6,7 +6,7 @@ use super::{Encoding, PackedImageEncoder, TiledImage};
 use crate::diagnostic::Result;
 use crate::export::FrameSnapshot;
 use crate::export::encode_pipeline::{self, FrameNumbers, RenderedFrame};
-use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
+use crate::export::offline_renderer::{FrameSource, OfflineRenderer, Report};
 use crate::export::output::Output;
 use crate::media::Pattern;
 use crate::render::Picture;
@@ -24,7 +24,7 @@ pub struct ImageSequence<'a> {
     pub snapshot_of: &'a (dyn Fn(u32) -> FrameSnapshot + Sync),
     pub size: [u32; 2],
     /// Returns the inputs of each simulation frame.
-    pub play: Play<'a>,
+    pub play: FrameSource<'a>,
     pub encoding: Encoding,
     /// The most pixels along a tile's side. With `None`, a frame is tiled only if it is too large to render whole.
     pub max_tile_side: Option<u32>,
@@ -117,7 +117,7 @@ impl ImageSequence<'_> {
         report: Report,
     ) -> Result<()> {
         let packed_encoder = match PackedImageEncoder::new(encoding, self.size) {
-            Some(encoder) if renderer.pack(encoder.input_format())? => Some(encoder),
+            Some(encoder) if renderer.convert_on_gpu(encoder.input_format())? => Some(encoder),
             _ => None,
         };
         let core_count = std::thread::available_parallelism().map_or(1, usize::from);
@@ -159,7 +159,7 @@ impl FrameWriter<'_> {
                 |packed: &[u8]| output.write(|file| encoder.write(&snapshot, packed, &mut self.scratch, file));
             frame.readback.with_bytes(write_packed)??;
         } else {
-            let picture = frame.readback.into_picture_over(self.previous_picture.take())?;
+            let picture = frame.readback.into_picture_reusing(self.previous_picture.take())?;
             output.write(|file| {
                 self.encoding
                     .write(self.sequence.size, Some(&snapshot), [&picture], file)

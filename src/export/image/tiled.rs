@@ -9,7 +9,7 @@ use std::thread;
 use super::Encoding;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
-use crate::export::offline_renderer::{OfflineRenderer, Play, Report};
+use crate::export::offline_renderer::{FrameSource, OfflineRenderer, Report};
 use crate::export::output::Output;
 use crate::project::{Input, Project, Role};
 use crate::render::{Picture, Pixels, ReadbackPool, Region};
@@ -24,7 +24,7 @@ pub struct TiledImage<'a> {
     /// The frame to render. A PNG also stores it as metadata.
     pub snapshot: &'a FrameSnapshot,
     /// Returns the inputs of each frame up to the snapshot's. A scene that keeps state runs all of those frames.
-    pub play: Play<'a>,
+    pub play: FrameSource<'a>,
     pub encoding: Encoding,
     /// The most pixels along a tile's side. With `None`, tiles are as large as the GPU and memory allow.
     pub max_tile_side: Option<u32>,
@@ -72,7 +72,8 @@ impl TiledImage<'_> {
                     size: [tile_width.min(width - x), tile_height.min(height - y)],
                 };
                 let report_tile = |share| report((tiles_done + share) / tile_count);
-                let readback = renderer.shoot(self.play, self.snapshot.frame.number, region, &pool, &report_tile)?;
+                let readback =
+                    renderer.render_region(self.play, self.snapshot.frame.number, region, &pool, &report_tile)?;
                 tiles.push(readback.into_picture()?);
                 tiles_done += 1.0;
             }

@@ -313,7 +313,7 @@ fn variable_rate_input(
         || timing.loop_period.is_some()
         || filtered.transition.is_some()
         || matches!(format, Some(OutputFormat::Video(VideoFormat::Gif)));
-    let video = first_moving_input(filtered)?.film()?;
+    let video = first_moving_input(filtered)?.video_file()?;
     if needs_constant_rate || video.uneven.is_none() {
         return None;
     }

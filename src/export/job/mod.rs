@@ -125,7 +125,7 @@ impl<'a> JobRunner<'a> {
 
         let exposure = request.sampling.exposure(format, &range, plan.encoding.alpha);
         let mut renderer = OfflineRenderer::new(scene, range.size, exposure)?;
-        renderer.viewing = request.display;
+        renderer.display = request.display;
         if is_first_job {
             let mut warnings = exposure.warnings(renderer.scene(), range.size);
             warnings.extend(range.like_warnings(renderer.scene()));

@@ -37,7 +37,7 @@ pub fn job_mark(
     fingerprint.add((
         renderer.exposure(),
         renderer.scale(),
-        renderer.viewing,
+        renderer.display,
         scene.plan().path(),
     ));
     fingerprint.add((encoding, &request.scene_options.allowed));

@@ -130,7 +130,7 @@ impl JobWriter<'_> {
         }
         let settings = self.encoding.for_video(format, self.range);
         let gpu_layout = match settings.gpu_layout() {
-            Some(layout) if self.renderer.pack(PackedFormat::Raw(layout))? => Some(layout),
+            Some(layout) if self.renderer.convert_on_gpu(PackedFormat::Raw(layout))? => Some(layout),
             _ => None,
         };
 
@@ -154,7 +154,7 @@ impl JobWriter<'_> {
             return Ok(Some(ExportAudio::Source(source)));
         }
         let samples = wav::sample_range(&seconds);
-        if !scene.has_sound() || samples.is_empty() {
+        if !scene.has_audio() || samples.is_empty() {
             return Ok(None);
         }
         wav::check_length(self.output, &samples)?;
@@ -165,7 +165,7 @@ impl JobWriter<'_> {
 
     fn write_wav(&self) -> Result<()> {
         let scene = self.renderer.scene();
-        if !scene.has_sound() {
+        if !scene.has_audio() {
             let cause = "the shader has no sound; give it a `mainSound`";
             return Err(Error::file("write", self.output, cause));
         }
@@ -180,7 +180,7 @@ impl JobWriter<'_> {
         let stdout_error = |cause| Error::file("write to", Path::new("stdout"), cause);
         let mut stdout = unbuffered_stdout().map_err(stdout_error)?;
         let layout = rgba_layout(self.encoding.depth, self.encoding.alpha);
-        let is_packed_on_gpu = self.renderer.pack(PackedFormat::Raw(layout))?;
+        let is_packed_on_gpu = self.renderer.convert_on_gpu(PackedFormat::Raw(layout))?;
         let mut converter = RawFrameConverter::new(layout, is_packed_on_gpu);
         self.render_in_order(|readback| {
             converter.convert_readback(readback, |bytes| stdout.write_all(bytes).map_err(stdout_error))
@@ -206,7 +206,9 @@ impl JobWriter<'_> {
         let simulation_number = range.simulation_number(number);
         let region = self.renderer.whole();
         let pool = ReadbackPool::new(1);
-        let readback = self.renderer.shoot(&play, simulation_number, region, &pool, &|_| ())?;
+        let readback = self
+            .renderer
+            .render_region(&play, simulation_number, region, &pool, &|_| ())?;
         readback.into_picture()
     }
 

@@ -262,14 +262,14 @@ fn check_size(container: Container, settings: &VideoSettings) -> Result<()> {
 /// Returns ffmpeg's name for `layout`, such as `yuv420p`.
 fn pixel_format_name(layout: PixelLayout) -> String {
     let chroma = match layout.subsampling {
-        None if layout.is_deep => return "rgba64be".to_owned(),
+        None if layout.has_high_bit_depth => return "rgba64be".to_owned(),
         None => return "rgba".to_owned(),
         Some([1, 1]) => "444",
         Some([2, 1]) => "422",
         Some(_) => "420",
     };
     let channels = if layout.keeps_alpha { "yuva" } else { "yuv" };
-    let depth = if layout.is_deep { "10le" } else { "" };
+    let depth = if layout.has_high_bit_depth { "10le" } else { "" };
     format!("{channels}{chroma}p{depth}")
 }
 

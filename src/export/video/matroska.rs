@@ -73,7 +73,7 @@ pub fn audio_cluster(seconds: f64, samples: &[Stereo]) -> Vec<u8> {
 fn video_track([width, height]: [u32; 2], fps: f64, layout: PixelLayout) -> Vec<u8> {
     let four_cc = if layout.subsampling.is_some() {
         b"I420"
-    } else if layout.is_deep {
+    } else if layout.has_high_bit_depth {
         // This is ffmpeg's code for big-endian RGBA of 64 bits a pixel.
         b"@RBA"
     } else {

@@ -38,7 +38,7 @@ impl SourceAudio {
     pub fn new(filtered: &Filtered, seconds: Range<f64>) -> Option<Self> {
         let mut sources = Vec::new();
         for (index, cue) in filtered.cues.iter().take(2).enumerate() {
-            if let Some(video) = cue.footage.film()
+            if let Some(video) = cue.footage.video_file()
                 && !video.format.sounds.is_empty()
             {
                 sources.push(Source {

@@ -73,7 +73,7 @@ impl Footage {
     }
 
     /// Returns the video file, or `None` for a photo or an image sequence.
-    pub(crate) fn film(&self) -> Option<&Arc<VideoFile>> {
+    pub(crate) fn video_file(&self) -> Option<&Arc<VideoFile>> {
         match &self.0.source {
             Source::Video(video) => Some(video),
             Source::Photo(_) | Source::Sequence(_) => None,
@@ -117,7 +117,7 @@ impl Footage {
 
     /// Returns a function that decodes the frame at a given number of seconds since the first frame, looping.
     fn cursor(&self, form: Form) -> Cursor {
-        if let Some(video) = self.film() {
+        if let Some(video) = self.video_file() {
             let mut reader = Reader::new(Arc::clone(video), form);
             return Box::new(move |time, timeout| reader.frame(time, timeout));
         }

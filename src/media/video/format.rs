@@ -91,7 +91,11 @@ impl Format {
         Some(Self {
             planes,
             size,
-            sample: if is_deep(pixels) { Sample::U16 } else { Sample::U8 },
+            sample: if has_high_bit_depth(pixels) {
+                Sample::U16
+            } else {
+                Sample::U8
+            },
             has_alpha: decoder.is_some()
                 || ["yuva", "gbrap", "ya", "rgba", "bgra", "argb", "abgr"]
                     .iter()
@@ -162,7 +166,7 @@ fn fraction_after(text: &str, label: &str) -> Option<f64> {
 }
 
 /// ffmpeg's names end in a byte order when a channel has more than 8 bits, or a packed pixel has 16.
-fn is_deep(pixels: &str) -> bool {
+fn has_high_bit_depth(pixels: &str) -> bool {
     let is_packed =
         ["444", "555", "565"].iter().any(|bits| pixels.get(3..6) == Some(bits)) && !pixels.starts_with("yuv");
     (pixels.ends_with("le") || pixels.ends_with("be")) && !is_packed

@@ -22,7 +22,7 @@ impl Renderer {
     /// Draws one frame as a transaction. The first frame that sets a parameter may have to compile the scene again.
     pub(crate) fn draw_with(&mut self, frame: &Frame, options: DrawOptions) -> Result<Progress> {
         let scene = &self.scene;
-        if !scene.options.live_parameters && !scene.changed(&frame.parameters)?.is_empty() {
+        if !scene.options.live_parameters && !scene.changed_parameters(&frame.parameters)?.is_empty() {
             let options = SceneOptions {
                 live_parameters: true,
                 ..SceneOptions::clone(&scene.options)

@@ -143,9 +143,9 @@ impl Batch {
         let Some(counter) = &mut self.completion_counter else {
             return draw(&mut pass);
         };
-        if !counter.pretends_to_kill() {
+        if !counter.injects_kill() {
             draw(&mut pass);
-            counter.sign_render(&mut pass, target);
+            counter.count_render_pass(&mut pass, target);
         }
     }
 
@@ -170,9 +170,9 @@ impl Batch {
         dispatch(&mut pass);
         // An injected kill comes at the end of the dispatch, when there is the most to undo.
         if let Some(counter) = &mut self.completion_counter
-            && !counter.pretends_to_kill()
+            && !counter.injects_kill()
         {
-            counter.sign_compute(&mut pass);
+            counter.count_compute_pass(&mut pass);
         }
         if !is_timed {
             self.open_pass = Some(pass);
@@ -213,7 +213,7 @@ impl Batch {
     pub fn submit(&mut self, on_success: Option<Sender<()>>) -> Result<Completion> {
         let mut submitted = None;
         if let Some(mut encoder) = self.take_encoder() {
-            let guard_status = self.guard_status.request_apart(&mut encoder);
+            let guard_status = self.guard_status.request_detached(&mut encoder);
             let times = self.timer.as_mut().and_then(|timer| timer.end_batch(&mut encoder));
             let counter = self.completion_counter.as_mut();
             let pass_count = counter.map(|counter| counter.request(&mut encoder));
@@ -276,10 +276,10 @@ impl Batch {
 
         let status = self
             .guard_status
-            .read_apart(batch.guard_status, bytemuck::pod_read_unaligned)?;
+            .read_detached(batch.guard_status, bytemuck::pod_read_unaligned)?;
         let mut failure = Report::decode(status).map(BatchFailure::EndlessLoop);
         if let (Some(counter), Some(count)) = (&mut self.completion_counter, batch.pass_count)
-            && !counter.are_complete(count)?
+            && !counter.is_complete(count)?
         {
             failure = Some(BatchFailure::Killed);
         }

@@ -95,7 +95,7 @@ impl CompletionCounter {
 
     /// Whether fault injection kills the next pass. Call this once for each pass. If it returns true, the caller must
     /// leave out the pass's increment, so that the counter falls short as it would after a real kill.
-    pub fn pretends_to_kill(&mut self) -> bool {
+    pub fn injects_kill(&mut self) -> bool {
         self.pass_count = self.pass_count.wrapping_add(1);
         let Some(period) = injected_faults().kill_period else {
             return false;
@@ -108,7 +108,7 @@ impl CompletionCounter {
     }
 
     /// Records a dispatch that increments the counter once. Call this after the pass's own dispatch.
-    pub fn sign_compute(&mut self, pass: &mut wgpu::ComputePass) {
+    pub fn count_compute_pass(&mut self, pass: &mut wgpu::ComputePass) {
         pass.set_pipeline(&self.compute_pipeline);
         pass.set_bind_group(0, &self.bind_group, &[]);
         pass.dispatch_workgroups(1, 1, 1);
@@ -117,7 +117,7 @@ impl CompletionCounter {
 
     /// Records a draw that increments the counter once for each tile of `target`, and changes no pixel. Call this after
     /// the pass's own draw.
-    pub fn sign_render(&mut self, pass: &mut wgpu::RenderPass, target: &wgpu::Texture) {
+    pub fn count_render_pass(&mut self, pass: &mut wgpu::RenderPass, target: &wgpu::Texture) {
         let format = target.format();
         let pipeline = self
             .render_pipelines
@@ -135,17 +135,19 @@ impl CompletionCounter {
     /// Records a final increment and a readback of the counter. These must be the last commands of the submission.
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) -> PendingCount {
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        self.sign_compute(&mut pass);
+        self.count_compute_pass(&mut pass);
         drop(pass);
         PendingCount {
-            request: self.counter.request_apart(encoder),
+            request: self.counter.request_detached(encoder),
             expected: self.expected,
         }
     }
 
     /// Whether every pass in the submission of `pending` ran to its end. Call this once that submission has completed.
-    pub fn are_complete(&mut self, pending: PendingCount) -> Result<bool> {
-        let actual: u32 = self.counter.read_apart(pending.request, bytemuck::pod_read_unaligned)?;
+    pub fn is_complete(&mut self, pending: PendingCount) -> Result<bool> {
+        let actual: u32 = self
+            .counter
+            .read_detached(pending.request, bytemuck::pod_read_unaligned)?;
         if actual == pending.expected {
             return Ok(true);
         }

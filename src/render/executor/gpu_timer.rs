@@ -94,7 +94,7 @@ impl GpuTimer {
                 request
             }
         };
-        let ticks: Vec<[u64; 2]> = self.ticks.read_apart(request, bytemuck::pod_collect_to_vec)?;
+        let ticks: Vec<[u64; 2]> = self.ticks.read_detached(request, bytemuck::pod_collect_to_vec)?;
         for (slot, [start, end]) in pending.pass_slots.into_iter().zip(ticks) {
             let nanoseconds = end.saturating_sub(start) as f64 * self.nanoseconds_per_tick;
             self.totals[slot] += Duration::from_nanos(nanoseconds as u64);
@@ -109,7 +109,7 @@ impl GpuTimer {
 
     fn resolve(&mut self, encoder: &mut wgpu::CommandEncoder, passes: usize) -> Request {
         encoder.resolve_query_set(&self.queries, 0..2 * passes as u32, &self.ticks.buffer, 0);
-        self.ticks.request_apart(encoder)
+        self.ticks.request_detached(encoder)
     }
 }
 

@@ -230,7 +230,7 @@ impl Executor {
     /// the next call of this or of [`Self::finish`], and never if a frame fails.
     pub fn submit_readback(&mut self, mut readback: Readback) -> Result<Readback> {
         if self.can_pipeline() {
-            self.submit_and_notify(Some(readback.hold()))?;
+            self.submit_and_notify(Some(readback.wait_for_guard()))?;
         } else {
             self.finish()?;
         }

@@ -259,7 +259,7 @@ impl PassRunner {
     fn check(&self, completion: Completion) -> Result<Duration> {
         match completion.failure {
             None => Ok(completion.took),
-            Some(BatchFailure::EndlessLoop(report)) => Err(self.loaded.explain(report)),
+            Some(BatchFailure::EndlessLoop(report)) => Err(self.loaded.loop_error(report)),
             Some(BatchFailure::Killed) => Err(Error::of(
                 ErrorKind::Gpu,
                 "the system keeps stopping the GPU; this shader does too much for a pixel",

@@ -30,7 +30,7 @@ impl LoadedPlan {
     }
 
     /// Turns the loop guard's report into an error that points at the loop that did not end.
-    pub(in crate::render) fn explain(&self, report: Report) -> Error {
+    pub(in crate::render) fn loop_error(&self, report: Report) -> Error {
         let step = self.plan.steps.get(report.pass);
         let location = step.and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
         let diagnostic = if report.cut_by_driver {

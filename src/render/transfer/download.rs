@@ -56,11 +56,11 @@ impl Download {
 
     /// Records a copy of the buffer for [`Self::read`]. It replaces an earlier request that has not been read.
     pub fn request(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        self.pending = Some(self.request_apart(encoder));
+        self.pending = Some(self.request_detached(encoder));
     }
 
-    /// Records a copy of the buffer, and returns it for [`Self::read_apart`]. Several of these can be in flight.
-    pub fn request_apart(&mut self, encoder: &mut wgpu::CommandEncoder) -> Request {
+    /// Records a copy of the buffer, and returns it for [`Self::read_detached`]. Several of these can be in flight.
+    pub fn request_detached(&mut self, encoder: &mut wgpu::CommandEncoder) -> Request {
         let readback = self
             .pool
             .copy_bytes(&self.gpu, encoder, &self.buffer, self.buffer.size());
@@ -71,11 +71,11 @@ impl Download {
     /// has completed.
     pub fn read<T>(&mut self, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
         let request = self.pending.take().ok_or_else(no_answer)?;
-        self.read_apart(request, decode)
+        self.read_detached(request, decode)
     }
 
     /// Calls `decode` with the bytes that `request` copied. Call this once the request's submission has completed.
-    pub fn read_apart<T>(&mut self, request: Request, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    pub fn read_detached<T>(&mut self, request: Request, decode: impl FnOnce(&[u8]) -> T) -> Result<T> {
         // A readback's own error speaks of a picture, which this is not.
         request.readback?.with_bytes(decode).map_err(|_| no_answer())
     }
@@ -111,14 +111,17 @@ mod tests {
             let [first, second, third] = [0, 1, 2].map(|offset| {
                 gpu.queue.write_buffer(&download.buffer, 0, &[first_byte + offset; 4]);
                 let mut encoder = gpu.device.create_command_encoder(&Default::default());
-                let request = download.request_apart(&mut encoder);
+                let request = download.request_detached(&mut encoder);
                 gpu.submit([encoder.finish()]);
                 request
             });
             drop(second);
             gpu.wait(gpu.submit([])).unwrap();
-            assert_eq!(download.read_apart(third, <[u8]>::to_vec), Ok(vec![first_byte + 2; 4]));
-            assert_eq!(download.read_apart(first, <[u8]>::to_vec), Ok(vec![first_byte; 4]));
+            assert_eq!(
+                download.read_detached(third, <[u8]>::to_vec),
+                Ok(vec![first_byte + 2; 4])
+            );
+            assert_eq!(download.read_detached(first, <[u8]>::to_vec), Ok(vec![first_byte; 4]));
         }
     }
 }

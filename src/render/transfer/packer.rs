@@ -19,7 +19,7 @@ pub struct PixelLayout {
     /// interleaved RGBA.
     pub subsampling: Option<[u32; 2]>,
     /// Whether a component takes two bytes: 16 bits for RGBA, and 10 bits for YUV. Otherwise it has 8 bits.
-    pub is_deep: bool,
+    pub has_high_bit_depth: bool,
     /// Whether alpha is kept. Otherwise RGBA is opaque, and YUV has no alpha plane.
     pub keeps_alpha: bool,
 }
@@ -32,7 +32,7 @@ pub enum PackedFormat {
     /// A PNG's scanlines before compression. Each is a filter-type byte, followed by Paeth-filtered RGB or RGBA.
     PngRows {
         /// Whether a component has 16 bits instead of 8.
-        is_deep: bool,
+        has_high_bit_depth: bool,
         keeps_alpha: bool,
     },
     /// A JPEG's blocks before entropy coding. Each block of 8x8 pixels gives the quantised DCT coefficients of Y, Cb
@@ -56,12 +56,12 @@ impl PixelLayout {
             }
             None => 4 * pixels,
         };
-        components * component_bytes(self.is_deep)
+        components * component_bytes(self.has_high_bit_depth)
     }
 }
 
-fn component_bytes(is_deep: bool) -> u64 {
-    if is_deep { 2 } else { 1 }
+fn component_bytes(has_high_bit_depth: bool) -> u64 {
+    if has_high_bit_depth { 2 } else { 1 }
 }
 
 impl PackedFormat {
@@ -75,9 +75,12 @@ impl PackedFormat {
         let [width, height] = size;
         match self {
             Self::Raw(layout) => layout.frame_bytes(size),
-            Self::PngRows { is_deep, keeps_alpha } => {
+            Self::PngRows {
+                has_high_bit_depth,
+                keeps_alpha,
+            } => {
                 let channels = if keeps_alpha { 4 } else { 3 };
-                let scanline_bytes = 1 + u64::from(width) * channels * component_bytes(is_deep);
+                let scanline_bytes = 1 + u64::from(width) * channels * component_bytes(has_high_bit_depth);
                 u64::from(height) * scanline_bytes
             }
             Self::JpegBlocks { .. } => {
@@ -108,12 +111,15 @@ impl PackedFormat {
                 let [horizontal, vertical] = layout.subsampling.unwrap_or([1, 1]);
                 source += &format!("const IS_YUV = {};\n", layout.subsampling.is_some());
                 source += &format!("const SUBSAMPLING = vec2u({horizontal}, {vertical});\n");
-                source += &format!("const IS_DEEP = {};\n", layout.is_deep);
+                source += &format!("const IS_DEEP = {};\n", layout.has_high_bit_depth);
                 source += &format!("const KEEPS_ALPHA = {};\n", layout.keeps_alpha);
                 source += include_str!("packing/raw.wgsl");
             }
-            Self::PngRows { is_deep, keeps_alpha } => {
-                source += &format!("const IS_DEEP = {is_deep};\n");
+            Self::PngRows {
+                has_high_bit_depth,
+                keeps_alpha,
+            } => {
+                source += &format!("const IS_DEEP = {has_high_bit_depth};\n");
                 source += &format!("const KEEPS_ALPHA = {keeps_alpha};\n");
                 source += include_str!("packing/png.wgsl");
             }
@@ -232,13 +238,13 @@ mod tests {
     fn rgba_is_upright_and_opaque_unless_it_keeps_alpha() {
         let plain = PixelLayout {
             subsampling: None,
-            is_deep: false,
+            has_high_bit_depth: false,
             keeps_alpha: false,
         };
         assert_eq!(packed(plain), [[255, 0, 0, 255].repeat(3), [255; 4].repeat(6)].concat());
         assert_eq!(
             packed(PixelLayout {
-                is_deep: true,
+                has_high_bit_depth: true,
                 keeps_alpha: true,
                 ..plain
             })[64..],
@@ -260,7 +266,7 @@ mod tests {
         let luma = [[62.6; 3], [235.0; 3], [235.0; 3]].concat();
         let got = packed(PixelLayout {
             subsampling: Some([2, 2]),
-            is_deep: false,
+            has_high_bit_depth: false,
             keeps_alpha: false,
         });
         assert_near(
@@ -269,7 +275,7 @@ mod tests {
         );
         let got = packed(PixelLayout {
             subsampling: Some([1, 1]),
-            is_deep: true,
+            has_high_bit_depth: true,
             keeps_alpha: true,
         });
         let planes = [[250.2, 940.0], [409.3, 512.0], [960.0, 512.0], [1023.0, 513.5]];

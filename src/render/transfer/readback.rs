@@ -43,7 +43,8 @@ pub struct Readback {
     slot_return: Sender<Option<StagingBuffer>>,
     /// Receives the result of mapping the staging buffer.
     map_result: Receiver<Result<(), wgpu::BufferAsyncError>>,
-    /// Set by [`Self::hold`]. It receives a message if the frame succeeds, and is disconnected if the frame fails.
+    /// Set by [`Self::wait_for_guard`]. It receives a message if the frame succeeds, and is disconnected if
+    /// the frame fails.
     frame_success: Option<Receiver<()>>,
     /// Whether the staging buffer has been read and unmapped, so that another copy can use it.
     is_reusable: bool,
@@ -205,7 +206,7 @@ impl ReadbackPool {
 impl Readback {
     /// Makes the reader wait until the frame is known to be good. Send on the returned channel once the loop guard has
     /// reported no error. Dropping the sender instead makes the read fail.
-    pub(in crate::render) fn hold(&mut self) -> Sender<()> {
+    pub(in crate::render) fn wait_for_guard(&mut self) -> Sender<()> {
         let (sender, receiver) = mpsc::channel();
         self.frame_success = Some(receiver);
         sender
@@ -234,12 +235,12 @@ impl Readback {
 
     /// Waits for a copy of a texture, and returns its pixels with the top row first.
     pub fn into_picture(self) -> Result<Picture> {
-        self.into_picture_over(None)
+        self.into_picture_reusing(None)
     }
 
     /// Works like [`Self::into_picture`], but reuses the allocation of `old`. For the frames of a video, fresh memory
     /// would cost more than the copy.
-    pub fn into_picture_over(self, old: Option<Picture>) -> Result<Picture> {
+    pub fn into_picture_reusing(self, old: Option<Picture>) -> Result<Picture> {
         let Contents::Texels { size, texel_bytes } = self.contents else {
             return Err(Error::new("this frame is packed"));
         };

@@ -66,7 +66,7 @@ pub fn record(
             drop(image);
             on_frame_taken();
             let samples = match video.next_frame_audio_length() {
-                Some(count) if scene.has_sound() => Some(audio.samples_during(&scene, &frame, count)?),
+                Some(count) if scene.has_audio() => Some(audio.samples_during(&scene, &frame, count)?),
                 _ => None,
             };
             video.push(picture, samples.as_deref())?;
@@ -116,7 +116,7 @@ impl AudioCache {
                 let start = index - index % Soundtrack::BLOCK;
                 let range = start..start + Soundtrack::BLOCK;
                 AudioBlock {
-                    samples: scene.sound(parameters, range.clone())?,
+                    samples: scene.render_audio(parameters, range.clone())?,
                     scene: scene.clone(),
                     parameters: parameters.clone(),
                     range,

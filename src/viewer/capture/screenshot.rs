@@ -59,7 +59,7 @@ impl Screenshot {
             ..Exposure::default()
         };
         let mut renderer = OfflineRenderer::new(self.scene, size, exposure)?;
-        renderer.viewing = self.display;
+        renderer.display = self.display;
 
         let names = CaptureNames::new(folder, &snapshot.shader, snapshot.frame.time, "-large", "png");
         let mut output = names.create()?;

@@ -43,7 +43,7 @@ pub struct Messages {
     pub triggers: Vec<Trigger>,
     /// The tempo of a MIDI clock.
     pub tempo: Option<Tempo>,
-    pub beats_a_minute: Option<f64>,
+    pub beats_per_minute: Option<f64>,
     pub notices: Vec<String>,
 }
 
@@ -129,7 +129,7 @@ impl Messages {
             commands.push(ShaderCommand::TurnKnob(knob, position).into());
         }
         commands.extend(self.tempo.map(Command::SetTempo));
-        commands.extend(self.beats_a_minute.map(Command::SetBeatsPerMinute));
+        commands.extend(self.beats_per_minute.map(Command::SetBeatsPerMinute));
         commands.extend(self.triggers.into_iter().map(Command::from));
         commands
     }

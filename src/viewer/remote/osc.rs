@@ -196,7 +196,7 @@ impl Listener {
             return Err(BadMessage);
         }
         self.inbox
-            .add(|messages| messages.beats_a_minute = Some(beats_per_minute));
+            .add(|messages| messages.beats_per_minute = Some(beats_per_minute));
         Ok(())
     }
 

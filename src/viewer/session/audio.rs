@@ -49,7 +49,7 @@ impl Audio {
         }
         let transport = shader.transport();
         self.playback
-            .follow(shader.time(now), transport.is_playing(), transport.speed());
+            .set_clock(shader.time(now), transport.is_playing(), transport.speed());
     }
 
     /// Makes the playback let go of its scene, whose device is lost.

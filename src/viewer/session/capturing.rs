@@ -25,7 +25,7 @@ impl Session {
     /// Saves the screenshots that were waiting for the frame that has just ended.
     pub(super) fn save_screenshots_of_frame(&mut self, now: Instant) {
         let active = captured(&self.current, &self.transition);
-        let folder = || self.folder.reach(&self.options.shots);
+        let folder = || self.folder.resolve(&self.options.shots);
         if let Err(refusal) = self.captures.frame_has_ended(active, folder) {
             self.give_feedback(Feedback::Refusal(refusal), now);
         }
@@ -65,7 +65,7 @@ impl Session {
         shader.set_recording(true, now);
         self.captures.start_recording(RecordingSettings {
             format: self.options.record_as,
-            folder: self.folder.reach(&self.options.shots),
+            folder: self.folder.resolve(&self.options.shots),
             shader: shader_name,
             time: shader.time(now),
             size,

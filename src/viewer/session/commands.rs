@@ -47,7 +47,7 @@ impl Session {
             }
             Command::OpenFile(path) => self.open_file(path, now),
             Command::OpenText(text) => {
-                let path = pasting::save(&text, &self.folder.reach(Path::new("")))?;
+                let path = pasting::save(&text, &self.folder.resolve(Path::new("")))?;
                 terminal::written(&path);
                 self.notify_saved(&path, now);
                 self.open_file(path, now);
@@ -69,7 +69,7 @@ impl Session {
             Command::Tap(at) => {
                 let tempo = self.taps.tap(at, self.beat_at(at), self.tempo);
                 self.tempo = Some(tempo);
-                self.notify(&format!("{:.1} beats a minute", tempo.beats_a_minute), now);
+                self.notify(&format!("{:.1} beats a minute", tempo.beats_per_minute), now);
             }
             Command::SetTempo(tempo) => self.tempo = Some(tempo),
             Command::SetBeatsPerMinute(rate) => self.tempo = Some(Tempo::new(now, self.beat_at(now), rate)),
@@ -106,7 +106,7 @@ impl Session {
     fn beat_at(&self, at: Instant) -> f64 {
         match self.tempo {
             Some(tempo) => tempo.beat_at(at),
-            None => Frame::BEATS_A_SECOND * self.current.shader.time(at),
+            None => Frame::BEATS_PER_SECOND * self.current.shader.time(at),
         }
     }
 }

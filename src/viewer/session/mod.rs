@@ -230,7 +230,7 @@ impl Session {
         if self.window.studio.is_shown
             && let Some(scene) = self.current.shader.scene()
         {
-            let folder = || self.folder.reach(&self.options.shots);
+            let folder = || self.folder.resolve(&self.options.shots);
             self.current.studio_data.update_looks(folder, scene.project().name());
         }
     }

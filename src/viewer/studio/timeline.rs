@@ -8,7 +8,7 @@ use egui::{Align, Button, DragValue, Layout, Painter, Rect, Role, Sense, Stroke,
 use super::widgets::{faint, named};
 use crate::viewer::command::{Command, ShaderCommand};
 use crate::viewer::open_shader::{LoopRange, OpenShader};
-use crate::viewer::theme::{ACCENT, CHOSEN, FAINT, LINE, TEXT};
+use crate::viewer::theme::{ACCENT, LINE, SECONDARY_TEXT, SELECTION, TEXT};
 
 /// The fewest seconds that the track spans.
 const MIN_TRACK_LENGTH: f64 = 10.0;
@@ -98,11 +98,11 @@ impl Timeline {
     fn paint_rail(&self, painter: &Painter, area: Rect, loop_range: Option<LoopRange>) {
         if let Some(range) = loop_range {
             let x_range = self.x_of(range.start, area)..=self.x_of(range.end, area);
-            painter.rect_filled(Rect::from_x_y_ranges(x_range, area.y_range()), 3, CHOSEN);
+            painter.rect_filled(Rect::from_x_y_ranges(x_range, area.y_range()), 3, SELECTION);
         }
         let middle = area.center().y;
         painter.hline(area.x_range(), middle, Stroke::new(3.0, LINE));
-        let tick_stroke = Stroke::new(1.0, FAINT.gamma_multiply(0.5));
+        let tick_stroke = Stroke::new(1.0, SECONDARY_TEXT.gamma_multiply(0.5));
         for tenth in 0..=10 {
             let x = self.x_of(self.length * f64::from(tenth) / 10.0, area);
             painter.vline(x, middle + 5.0..=middle + 8.0, tick_stroke);

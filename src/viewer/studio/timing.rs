@@ -10,7 +10,7 @@ use super::widgets::{self, faint, row};
 use crate::Scene;
 use crate::viewer::active_shader::StudioData;
 use crate::viewer::render_thread::FrameStats;
-use crate::viewer::theme::{ACCENT, FAINT, LINE, WELL};
+use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT};
 
 /// The weight of the newest frame in a pass's smoothed time. Raw times flicker too fast to read.
 const SMOOTHING: f32 = 0.1;
@@ -64,11 +64,17 @@ fn plot(ui: &mut Ui, times: &[f32]) {
         points.push(pos2(x, y));
     }
     let painter = ui.painter();
-    painter.rect_filled(area, 4, WELL);
+    painter.rect_filled(area, 4, INSET);
     painter.hline(inner.x_range(), inner.center().y, Stroke::new(1.0, LINE));
     painter.add(Shape::line(points, Stroke::new(1.5, ACCENT)));
     let font = FontId::monospace(10.0);
-    painter.text(inner.left_top(), Align2::LEFT_TOP, format!("{top} ms"), font, FAINT);
+    painter.text(
+        inner.left_top(),
+        Align2::LEFT_TOP,
+        format!("{top} ms"),
+        font,
+        SECONDARY_TEXT,
+    );
 }
 
 fn show_pass_times(ui: &mut Ui, scene: &Scene, frames: &VecDeque<FrameStats>) {

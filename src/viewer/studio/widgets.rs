@@ -3,7 +3,7 @@
 use egui::{Align, Align2, Button, FontId, Label, Layout, Panel, Response, RichText, Role, Sense, Ui, vec2};
 
 use crate::diagnostic::{Error, printable};
-use crate::viewer::theme::{ACCENT, CHOSEN, CONTROL, ERROR, FAINT, HEAT, TEXT, WELL};
+use crate::viewer::theme::{ACCENT, CONTROL, ERROR, HEAT, INSET, SECONDARY_TEXT, SELECTION, TEXT};
 
 const SEGMENT_GAP: f32 = 2.0;
 const LIST_ENTRY_HEIGHT: f32 = 34.0;
@@ -94,11 +94,11 @@ impl ListEntry<'_> {
         let (area, response) = ui.allocate_exact_size(size, Sense::click());
         let painter = ui.painter_at(area);
         let fill = if self.is_selected {
-            CHOSEN
+            SELECTION
         } else if response.hovered() {
             CONTROL
         } else {
-            WELL
+            INSET
         };
         painter.rect_filled(area, 3, fill);
         let bar_end = area.left() + self.bar_fraction * area.width();
@@ -114,19 +114,25 @@ impl ListEntry<'_> {
         let detail = printable(self.detail);
         let detail_font = FontId::monospace(11.0);
         let detail_painter = painter.with_clip_rect(inner.expand2(vec2(0.0, 3.0)));
-        detail_painter.text(inner.left_bottom(), Align2::LEFT_BOTTOM, detail, detail_font, FAINT);
+        detail_painter.text(
+            inner.left_bottom(),
+            Align2::LEFT_BOTTOM,
+            detail,
+            detail_font,
+            SECONDARY_TEXT,
+        );
         named(response, Role::Button, &format!("{}, {}", self.title, self.detail))
     }
 }
 
 /// Returns text in the colour of labels and other secondary text.
 pub fn faint(text: impl AsRef<str>) -> RichText {
-    RichText::new(printable(text.as_ref())).color(FAINT)
+    RichText::new(printable(text.as_ref())).color(SECONDARY_TEXT)
 }
 
 /// Shows a paragraph of help in small print.
 pub fn note(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(RichText::new(text).color(FAINT).small()).wrap());
+    ui.add(Label::new(RichText::new(text).color(SECONDARY_TEXT).small()).wrap());
 }
 
 /// Shows an error's messages and hints in small print.

@@ -8,7 +8,7 @@ use egui::{Align2, Color32, FontId, Rect, RichText, Stroke, vec2};
 use super::keys::SHORTCUTS;
 use crate::diagnostic::{Diagnostic, Error, printable};
 use crate::viewer::session::Notice;
-use crate::viewer::theme::{ACCENT, ERROR, FAINT, TEXT, WELL};
+use crate::viewer::theme::{ACCENT, ERROR, INSET, SECONDARY_TEXT, TEXT};
 
 const ERROR_BACKGROUND: Color32 = Color32::from_rgb(46, 16, 20);
 const RECORDING_DOT: Color32 = Color32::from_rgb(240, 50, 50);
@@ -45,7 +45,7 @@ impl Overlay<'_> {
                     context.request_repaint_after(notice.until.saturating_duration_since(now));
                 }
                 if !self.status.is_empty() {
-                    ui.label(RichText::new(self.status).color(FAINT));
+                    ui.label(RichText::new(self.status).color(SECONDARY_TEXT));
                 }
             });
         }
@@ -66,7 +66,7 @@ fn card(context: &egui::Context, viewport: Rect, id: &str, corner: Align2, fill:
     area.constrain_to(viewport).show(context, |ui| {
         ui.set_max_width((viewport.width() - 4.0 * MARGIN).max(0.0));
         egui::Frame::new()
-            .fill(WELL)
+            .fill(INSET)
             .corner_radius(6)
             .inner_margin(vec2(MARGIN, 6.0))
             .show(ui, fill);
@@ -77,7 +77,7 @@ fn help(ui: &mut egui::Ui) {
     egui::Grid::new("keys").spacing(vec2(18.0, 2.0)).show(ui, |ui| {
         for shortcut in &SHORTCUTS {
             ui.label(RichText::new(shortcut.keys()).monospace().color(TEXT));
-            ui.label(RichText::new(shortcut.description).color(FAINT));
+            ui.label(RichText::new(shortcut.description).color(SECONDARY_TEXT));
             ui.end_row();
         }
     });
@@ -122,7 +122,7 @@ fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
             job.append(
                 &format!("\n{} | {}", location.line, before.trim_start()),
                 0.0,
-                format(FAINT),
+                format(SECONDARY_TEXT),
             );
             job.append(
                 &culprit,
@@ -132,17 +132,17 @@ fn error_text(diagnostics: &[Diagnostic]) -> LayoutJob {
                     ..format(TEXT)
                 },
             );
-            job.append(&after, 0.0, format(FAINT));
+            job.append(&after, 0.0, format(SECONDARY_TEXT));
         }
         for note in &diagnostic.notes {
             job.append(
                 &format!("\nnote: {} at {}", printable(&note.label), note.location),
                 0.0,
-                format(FAINT),
+                format(SECONDARY_TEXT),
             );
         }
         for hint in &diagnostic.hints {
-            job.append(&format!("\nhint: {}", printable(hint)), 0.0, format(FAINT));
+            job.append(&format!("\nhint: {}", printable(hint)), 0.0, format(SECONDARY_TEXT));
         }
     }
     job

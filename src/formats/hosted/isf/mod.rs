@@ -149,7 +149,7 @@ impl Effect<'_> {
             .filtering
             .inputs
             .first()
-            .filter(|footage| footage.film().is_some_and(|film| !film.format.sounds.is_empty()));
+            .filter(|footage| footage.video_file().is_some_and(|film| !film.format.sounds.is_empty()));
         let source = given
             .cloned()
             .or(film.map(|film| Input::Audio(Media::of_files(film.files().to_vec()))))

@@ -21,9 +21,9 @@ pub struct Tune {
 }
 
 impl Tune {
-    pub const fn new(beats_a_minute: u64, key: i32) -> Self {
+    pub const fn new(beats_per_minute: u64, key: i32) -> Self {
         Self {
-            step: SAMPLE_RATE as u64 * 15 / beats_a_minute,
+            step: SAMPLE_RATE as u64 * 15 / beats_per_minute,
             key,
         }
     }

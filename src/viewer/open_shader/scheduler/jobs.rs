@@ -179,7 +179,7 @@ impl OpenShader {
         };
         let beat_lead = match tempo {
             Some(tempo) if self.transport.is_playing() => {
-                (tempo.beat_at(now) - Frame::BEATS_A_SECOND * time.time) as f32
+                (tempo.beat_at(now) - Frame::BEATS_PER_SECOND * time.time) as f32
             }
             // The music goes on during a pause, but the picture does not.
             Some(_) => self.scheduler.newest_frame().map_or(0.0, |frame| frame.beat_lead),

@@ -173,7 +173,7 @@ mod tests {
             receive(&[0xf8], 999 + 25 * tick + tick % 3);
         }
         let tempo = inbox.lock().take().unwrap().tempo.unwrap();
-        assert!((tempo.beats_a_minute - 100.0).abs() < 0.1, "{tempo:?}");
+        assert!((tempo.beats_per_minute - 100.0).abs() < 0.1, "{tempo:?}");
         assert!(
             (tempo.beat_at(start + Duration::from_secs(4)) - 9.0).abs() < 0.01,
             "{tempo:?}"

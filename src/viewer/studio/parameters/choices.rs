@@ -6,7 +6,7 @@ use egui::{ComboBox, Rangef, Rect, Role, Sense, Stroke, Ui, pos2, vec2};
 use crate::diagnostic::printable;
 use crate::project::parameters::Parameter;
 use crate::viewer::studio::widgets::named;
-use crate::viewer::theme::{ACCENT, CONTROL, WELL};
+use crate::viewer::theme::{ACCENT, CONTROL, INSET};
 
 const PAD_HEIGHT: f32 = 84.0;
 
@@ -64,7 +64,7 @@ pub fn pad(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter, canvas: [u32
 
     let marker = area.clamp(to_value.inverse() * pos2(numbers[0] as f32, numbers[1] as f32));
     let painter = ui.painter_at(area);
-    painter.rect_filled(area, 3, WELL);
+    painter.rect_filled(area, 3, INSET);
     painter.hline(area.x_range(), marker.y, Stroke::new(1.0, CONTROL));
     painter.vline(marker.x, area.y_range(), Stroke::new(1.0, CONTROL));
     painter.circle_filled(marker, 4.5, ACCENT);

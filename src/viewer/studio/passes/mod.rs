@@ -15,7 +15,7 @@ use crate::project::inspection::{Inspected, Inspection, Subject, View};
 use crate::viewer::active_shader::StudioNeeds;
 use crate::viewer::open_shader::OpenShader;
 use crate::viewer::render_thread::Query;
-use crate::viewer::theme::{ACCENT, FAINT, LINE, TEXT, WELL};
+use crate::viewer::theme::{ACCENT, INSET, LINE, SECONDARY_TEXT, TEXT};
 
 const VIEWS: [Segment<View>; 4] = [
     Segment::new(View::Plain, "colour"),
@@ -102,7 +102,7 @@ impl PassesTool {
     fn show_card(&self, ui: &mut Ui, subject: &Subject, is_selected: bool) -> bool {
         let width = ui.available_width();
         let (area, response) = ui.allocate_exact_size(vec2(width, width * 9.0 / 16.0), Sense::click());
-        ui.painter().rect_filled(area, 0, WELL);
+        ui.painter().rect_filled(area, 0, INSET);
         if let Some(texture) = self.thumbnails.get(&subject.name) {
             let whole_texture = Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0));
             ui.painter().image(texture.id(), area, whole_texture, Color32::WHITE);
@@ -110,12 +110,12 @@ impl PassesTool {
         let border = if is_selected {
             Stroke::new(2.0, ACCENT)
         } else if response.hovered() {
-            Stroke::new(1.0, FAINT)
+            Stroke::new(1.0, SECONDARY_TEXT)
         } else {
             Stroke::new(1.0, LINE)
         };
         ui.painter().rect_stroke(area, 0, border, StrokeKind::Inside);
-        let name_color = if is_selected { TEXT } else { FAINT };
+        let name_color = if is_selected { TEXT } else { SECONDARY_TEXT };
         let name = RichText::new(printable(&subject.name)).small().color(name_color);
         ui.add(Label::new(name).truncate());
         named(response, Role::Button, &format!("pass {}", subject.name)).clicked()

@@ -7,7 +7,7 @@ use crate::render::DisplaySettings;
 use crate::viewer::render_thread::Readings;
 use crate::viewer::studio::probe::pixel_value;
 use crate::viewer::studio::widgets::{exact_number, named};
-use crate::viewer::theme::WELL;
+use crate::viewer::theme::INSET;
 
 /// The side of one enlarged pixel, in points.
 const CELL_SIDE: f32 = 10.0;
@@ -24,7 +24,7 @@ pub fn show(ui: &mut Ui, readings: &Readings, drawn_view: &View, display: Displa
     }
 
     let painter = ui.painter();
-    painter.rect_filled(area, 0, WELL);
+    painter.rect_filled(area, 0, INSET);
     let gain = gain(readings, drawn_view, display);
     for (index, value) in (0..).zip(&readings.patch) {
         if let Some(value) = value {

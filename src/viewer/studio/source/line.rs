@@ -8,7 +8,7 @@ use super::number_drag;
 use crate::diagnostic::printable;
 use crate::viewer::studio::tool::PanelContext;
 use crate::viewer::studio::widgets::named;
-use crate::viewer::theme::{ACCENT, CHOSEN, CONTROL, FAINT, HEAT, LINE, TEXT, WELL};
+use crate::viewer::theme::{ACCENT, CONTROL, HEAT, INSET, LINE, SECONDARY_TEXT, SELECTION, TEXT};
 
 pub const LINE_HEIGHT: f32 = 16.0;
 const GUTTER_WIDTH: f32 = 36.0;
@@ -80,7 +80,7 @@ impl SourceLine<'_> {
 
     fn background(&self, response: &Response) -> Option<Color32> {
         if self.is_probed {
-            Some(CHOSEN)
+            Some(SELECTION)
         } else if self.is_marked {
             Some(LINE)
         } else if response.contains_pointer() {
@@ -96,7 +96,7 @@ impl SourceLine<'_> {
         let mut color = if self.is_probed {
             ACCENT
         } else {
-            FAINT.gamma_multiply(0.6)
+            SECONDARY_TEXT.gamma_multiply(0.6)
         };
         if let Some(Heat { share, max_share }) = self.heat {
             let gutter = area.with_max_x(area.left() + GUTTER_WIDTH - 5.0);
@@ -128,7 +128,7 @@ fn show_value(painter: &Painter, line_response: &Response, code_end: f32, value:
     }
     let top = line_response.rect.center().y - galley.size().y / 2.0;
     let area = Rect::from_min_size(pos2(left, top), galley.size());
-    painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 2, WELL);
+    painter.rect_filled(area.expand2(vec2(4.0, 0.0)), 2, INSET);
     painter.galley(area.min, galley, ACCENT);
     if area.right() > view.right() {
         line_response.clone().on_hover_text_at_pointer(text);
