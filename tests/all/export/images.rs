@@ -171,6 +171,48 @@ fn like_reads_every_chunk_of_the_first_release() {
     assert_flat(&folder.image("new.png"), [255, 255, 51], "the old moment");
 }
 
+/// These chunks are those of a real screenshot in version 2 of the format, after a flight with W and three frames of Space.
+#[test]
+fn like_replays_the_keys_and_the_camera_of_a_version_2_screenshot() {
+    let folder = Folder::new();
+    let header =
+        "#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n#include <halfshade/fly>\nconst float GAIN = 1.; // [0, 9]";
+    let body = "HsCamera camera = hsFly(hsLookAt(vec3(0), vec3(1, 0, 0), vec3(0, 1, 0), 1.));
+        vec4 last = texelFetch(iChannel0, ivec2(P), 0);
+        float space = texelFetch(iChannel1, ivec2(32, 0), 0).x;
+        O = vec4(last.r + GAIN / 255., last.g + 10. * space / 255., camera.eye.x / 4., 1);";
+    folder.write("v2.glsl", format!("{header}\n{}", crate::support::glsl(body)));
+    let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("old.png")).unwrap(), 1, 1);
+    for (keyword, text) in [
+        ("Title", "v2"),
+        ("halfshade:time", "3.5"),
+        ("halfshade:frame", "8"),
+        ("halfshade:delta,rate", "0.256102,1.9859201"),
+        ("halfshade:date", "2027,0,2,49756.67"),
+        ("halfshade:mouse", "0,0,0,0"),
+        ("halfshade:pointer", "32,30"),
+        ("halfshade:size", "64,48"),
+        ("halfshade:set", "GAIN=3"),
+        ("halfshade:keys", "[[32],[],[32,87],[]]"),
+        (
+            "halfshade:viewpoint",
+            r#"{"has_moved":false,"pitch":0.0,"position":[0.0,0.0,-0.9002798199653625],"yaw":0.0}"#,
+        ),
+    ] {
+        encoder.add_text_chunk(keyword.into(), text.into()).unwrap();
+    }
+    let input_log = include_str!("input_log_version_2.jsonl");
+    encoder
+        .add_ztxt_chunk("halfshade:past".into(), input_log.into())
+        .unwrap();
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+    assert_flat(
+        &folder.render("v2.glsl --like old.png"),
+        [27, 30, 57],
+        "the screenshot's pixels",
+    );
+}
+
 #[test]
 fn like_takes_a_numbered_frame() {
     let folder = shader("O = vec4(iFrame, iMouse.x, 0, 1) / 255.;");

@@ -124,6 +124,11 @@ fn only_a_buffer_that_asks_for_it_restarts() {
     linger();
     viewer.click("One frame on");
     viewer.wait_for_picture([22, 2, 2]);
+    let screenshot = viewer.capture_path("F12");
+    assert_eq!(
+        folder.render(&format!("a.glsl --like {screenshot}"))[(0, 0)].0,
+        [22, 2, 2]
+    );
     folder.write("a.glsl", folder.read("a.glsl").replace("O =", "O +="));
     viewer.wait_for_picture([22, 1, 1]);
 }

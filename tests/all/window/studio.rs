@@ -260,8 +260,8 @@ fn escape_closes_the_colour_picker() {
     folder.write("a.glsl", format!("{declaration}\n{}", glsl("O = vec4(TINT, 1);")));
     let viewer = open(&folder, "");
     viewer.click("Color");
-    viewer.find("R ");
+    viewer.find("U8");
     viewer.press("Escape");
-    viewer.wait_until("the picker to close", || !viewer.has("R "));
+    viewer.wait_until("the picker to close", || !viewer.has("U8"));
     assert!(viewer.has("Write"));
 }

@@ -232,6 +232,13 @@ impl Rig {
     }
 }
 
+impl Drop for Rig {
+    /// Finishes a recording before its folder is removed.
+    fn drop(&mut self) {
+        let _ = self.session.captures.finish();
+    }
+}
+
 impl FakeAdapter {
     /// Destroys the device, as a reset of the driver does.
     pub fn lose_device(&self) {
