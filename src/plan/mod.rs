@@ -200,7 +200,7 @@ impl Plan {
     /// pixels, or that write storage which is kept.
     fn state_holders(&self) -> Vec<&Step> {
         let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
-        let is_kept = |id: StorageId| !self[id].is_cleared || self.followers(id).next().is_some();
+        let is_kept = |id: StorageId| !self[id].is_cleared || self.mirrors_of(id).next().is_some();
         let mut holders = Vec::new();
         for (position, &step) in steps.iter().enumerate() {
             for read in step.resources_read() {
@@ -215,7 +215,7 @@ impl Plan {
     }
 
     /// Those that are copies of `id`.
-    pub fn followers(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
+    pub fn mirrors_of(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
         let follows =
             move |other: &Storage| other.shader == self[id].shader && other.follows.as_ref() == Some(&self[id].name);
         (0..self.storages.len())

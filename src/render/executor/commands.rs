@@ -3,7 +3,7 @@
 use crate::plan::{StorageId, TargetId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
+pub enum RenderCommand {
     /// Runs one part of a step.
     Draw(DrawCall),
     /// Makes the side of a target that was just drawn the one that steps read, and generates its mipmaps.
@@ -12,7 +12,7 @@ pub enum Command {
     ClearTarget(TargetId),
     /// Remembers which side of each target is being read.
     MarkTargets,
-    /// Undoes the swaps since the last [`Command::MarkTargets`]. A frame draws only into sides that are not being read,
+    /// Undoes the swaps since the last [`RenderCommand::MarkTargets`]. A frame draws only into sides that are not being read,
     /// so this undoes one frame's drawing without a copy.
     RewindTargets,
     /// Copies the side of a target that is being read into the checkpoint.

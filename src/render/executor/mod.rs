@@ -20,7 +20,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use self::batch::MAX_DRAWS;
-use self::commands::Command;
+use self::commands::RenderCommand;
 use self::pacing::FramePace;
 use self::pass_runner::{Draw, KillRecovery, PassRunner, TiledDraw};
 use self::sequencer::{Rollback, Sequencer, Undo};
@@ -358,9 +358,9 @@ impl Executor {
     }
 
     /// Records a frame's commands without waiting for them.
-    fn record_whole(&mut self, commands: &[Command], inputs: &FrameInputs) -> Result<()> {
+    fn record_whole(&mut self, commands: &[RenderCommand], inputs: &FrameInputs) -> Result<()> {
         for &command in commands {
-            let Command::Draw(call) = command else {
+            let RenderCommand::Draw(call) = command else {
                 self.runner.record_transfer(command)?;
                 continue;
             };
@@ -376,14 +376,14 @@ impl Executor {
     /// Runs a frame's commands, with each draw cut into submissions of one time slice.
     fn run_in_tiles(
         &mut self,
-        commands: &[Command],
+        commands: &[RenderCommand],
         inputs: &FrameInputs,
         kill_recovery: KillRecovery,
         keep_going: &dyn Fn() -> bool,
     ) -> Result<TiledDraw> {
         let mut total = Duration::ZERO;
         for &command in commands {
-            let Command::Draw(call) = command else {
+            let RenderCommand::Draw(call) = command else {
                 self.runner.record_transfer(command)?;
                 continue;
             };
@@ -428,7 +428,7 @@ impl Executor {
             Some((undo, owed_frame)) => self.run_undo(undo, owed_frame),
             None => {
                 self.sequencer.forget_state();
-                self.runner.record_transfer(Command::RewindTargets)
+                self.runner.record_transfer(RenderCommand::RewindTargets)
             }
         }
     }

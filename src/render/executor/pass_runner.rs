@@ -5,7 +5,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use super::batch::{Batch, BatchFailure, Completion};
-use super::commands::{Backup, Command, DrawCall};
+use super::commands::{Backup, DrawCall, RenderCommand};
 use super::pacing::{TilePace, Tiles, tile_count, tile_uniform};
 use super::uniforms::FrameInputs;
 use crate::diagnostic::{Error, ErrorKind, Result};
@@ -111,28 +111,28 @@ impl PassRunner {
     }
 
     /// Records any command but a draw.
-    pub fn record_transfer(&mut self, command: Command) -> Result<()> {
+    pub fn record_transfer(&mut self, command: RenderCommand) -> Result<()> {
         let LoadedPlan { gpu, plan, .. } = &*self.loaded;
         // Asking the batch for its encoder ends a run of dispatches, so each arm asks only if it has to.
         let batch = &mut self.batch;
         match command {
-            Command::Draw(_) => unreachable!("a draw needs the inputs of its frame"),
-            Command::SwapTarget(id) => {
+            RenderCommand::Draw(_) => unreachable!("a draw needs the inputs of its frame"),
+            RenderCommand::SwapTarget(id) => {
                 self.targets.swap(id);
                 if plan[id].mipmapped {
                     self.targets[id].front().texture.mipmaps.record(batch.encoder());
                 }
             }
-            Command::ClearTarget(id) => self.targets.clear(id, batch.encoder()),
-            Command::MarkTargets => self.targets.mark(),
-            Command::RewindTargets => self.targets.rewind(),
-            Command::SaveTarget(id) => self.targets.save(gpu, id, batch.encoder())?,
-            Command::RestoreTarget(id) => self.targets.restore(id, batch.encoder()),
-            Command::ClearStorage(id) => self.storage[id].clear(gpu, batch.encoder()),
-            Command::CopyStorage { from, to } => self.storage[from].copy_to(&self.storage[to], batch.encoder()),
-            Command::SaveStorage(id, backup) => self.storage.save(gpu, id, backup, batch.encoder())?,
-            Command::RestoreStorage(id, backup) => self.storage.restore(id, backup, batch.encoder()),
-            Command::ClearTrace { step } => {
+            RenderCommand::ClearTarget(id) => self.targets.clear(id, batch.encoder()),
+            RenderCommand::MarkTargets => self.targets.mark(),
+            RenderCommand::RewindTargets => self.targets.rewind(),
+            RenderCommand::SaveTarget(id) => self.targets.save(gpu, id, batch.encoder())?,
+            RenderCommand::RestoreTarget(id) => self.targets.restore(id, batch.encoder()),
+            RenderCommand::ClearStorage(id) => self.storage[id].clear(gpu, batch.encoder()),
+            RenderCommand::CopyStorage { from, to } => self.storage[from].copy_to(&self.storage[to], batch.encoder()),
+            RenderCommand::SaveStorage(id, backup) => self.storage.save(gpu, id, backup, batch.encoder())?,
+            RenderCommand::RestoreStorage(id, backup) => self.storage.restore(id, backup, batch.encoder()),
+            RenderCommand::ClearTrace { step } => {
                 let bytes = plan.trace_of(step);
                 let trace = batch.trace.buffer.clone();
                 gpu.clear(batch.encoder(), &trace, bytes.start as u64..bytes.end as u64);
@@ -216,8 +216,8 @@ impl PassRunner {
             if copies_storage {
                 for id in step.storages_written() {
                     self.record_transfer(match kills {
-                        0 => Command::SaveStorage(id, Backup::Retry),
-                        _ => Command::RestoreStorage(id, Backup::Retry),
+                        0 => RenderCommand::SaveStorage(id, Backup::Retry),
+                        _ => RenderCommand::RestoreStorage(id, Backup::Retry),
                     })?;
                 }
             }

@@ -104,7 +104,7 @@ impl StudioData {
         }
     }
 
-    pub fn scene_has_changed(&mut self, scene: &Scene) {
+    pub fn on_scene_changed(&mut self, scene: &Scene) {
         if !is_of_scene(&self.readings, scene) {
             self.readings = Arc::default();
         }

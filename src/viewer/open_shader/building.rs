@@ -209,7 +209,7 @@ impl OpenShader {
     /// Shows numbers that were edited in the text, until the scene of that text is built.
     pub fn show_edits(&mut self, edits: Vec<NumberEdit>, now: Instant) {
         if self.parameters.set_edits(edits) {
-            self.scheduler.code_has_changed();
+            self.scheduler.on_code_changed();
             self.update_shown_values(now);
         }
     }
@@ -269,7 +269,7 @@ impl OpenShader {
         self.transport.scene_is_ready(now);
         self.shown_values = self.parameters.shown_values(&built.scene);
         self.scene = Some(built.scene);
-        self.scheduler.scene_has_changed();
+        self.scheduler.on_scene_changed();
     }
 
     /// Notes how a new scene differs from the project before it, as far as that matters to state.
@@ -281,7 +281,7 @@ impl OpenShader {
             None => false,
         };
         if !is_same_code {
-            self.scheduler.code_has_changed();
+            self.scheduler.on_code_changed();
         }
         let live_values = self.live_values();
         for (index, parameter) in scene.project.parameters.iter().enumerate() {
@@ -323,6 +323,6 @@ impl OpenShader {
         self.shown_values = values;
         self.builds.parameters_rest_at = Some(now + PARAMETER_REST);
         let has_event = !self.parameters.triggered_events(scene.project()).is_empty();
-        self.scheduler.values_have_changed(has_event);
+        self.scheduler.on_values_changed(has_event);
     }
 }

@@ -86,7 +86,7 @@ impl Session {
             self.give_feedback(feedback, now);
         }
         match self.current.shader.scene() {
-            Some(scene) => self.current.studio_data.scene_has_changed(scene),
+            Some(scene) => self.current.studio_data.on_scene_changed(scene),
             None => self.skip_failed_entry(now),
         }
     }
@@ -127,8 +127,8 @@ impl Session {
         }
         // While frames follow one another, each new image brings a redraw. Another would cost a refresh of the screen.
         let shader = &self.current.shader;
-        let is_playing_on = shader.is_animating() && shader.replay_progress().is_none();
-        self.needs_redraw |= is_current && (!is_playing_on || shader.error().is_some() != had_error);
+        let is_steady_playback = shader.is_animating() && shader.replay_progress().is_none();
+        self.needs_redraw |= is_current && (!is_steady_playback || shader.error().is_some() != had_error);
     }
 
     /// Ends a transition whose shader has failed.

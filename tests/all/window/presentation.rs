@@ -47,7 +47,7 @@ fn a_gpu_without_a_working_swapchain_presents_in_software() {
 fn a_window_that_nothing_can_present_to_ends_with_an_error() {
     for swapchain in ["cannot-present", "swapchain-fails"] {
         let faults = format!("{swapchain},software-presentation-fails");
-        run_on_display(&cornered(), &faults, "a.glsl").failed(1, "the window system takes no pixels");
+        run_on_display(&cornered(), &faults, "a.glsl").failed(1, "software presentation failed");
     }
 }
 

@@ -1,16 +1,16 @@
 //! Lowers frames to commands, and makes each frame a transaction that can be rolled back. Nothing here uses the GPU.
 //!
-//! Render targets are double-buffered, so swapping their sides back undoes a frame. Storage is written in place, and
-//! can be too large to copy for every frame. So the sequencer copies it into a checkpoint now and then, and keeps the
-//! inputs of the frames since. A rollback restores the checkpoint and replays all of those frames but the last. A frame
-//! that is expected to be rolled back gets a checkpoint of its own, and then nothing needs replaying.
+//! Render targets are double-buffered, so swapping front and back again undoes a frame. Storage is written in place,
+//! and can be too large to copy for every frame. So the sequencer copies it, with the targets, into a checkpoint
+//! now and then, and keeps the inputs of the frames since. A rollback restores the checkpoint and replays all of those
+//! frames but the last. A frame that is expected to be rolled back gets a checkpoint of its own, and needs no replay.
 
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 
-use super::commands::{Backup, Command, DrawCall};
+use super::commands::{Backup, DrawCall, RenderCommand};
 use super::uniforms::FrameInputs;
 use crate::media::Shape;
 use crate::plan::{Plan, Step, StorageId, TargetId};
@@ -30,7 +30,7 @@ pub enum Rollback {
 /// The way back to the state before the last frame.
 #[derive(Debug)]
 pub struct Undo {
-    pub commands: Vec<Command>,
+    pub commands: Vec<RenderCommand>,
     /// The frames to draw again after the commands.
     pub replay: Vec<Arc<FrameInputs>>,
 }
@@ -41,16 +41,16 @@ pub struct Sequencer {
     /// The last frame that was lowered, for as long as it can be undone.
     last_frame: Option<LastFrame>,
     checkpoint: Option<Checkpoint>,
-    /// A frame that was rolled back and has not been drawn again. The frame after it needs it drawn first.
+    /// A frame that was rolled back and has not been drawn again. If the caller skips that, it is drawn before the next.
     owed_frame: Option<Arc<FrameInputs>>,
 }
 
 /// Which parts of a plan carry state from one frame to the next.
 #[derive(Default)]
 struct PlanState {
-    exists: bool,
+    has_state: bool,
     /// Whether the passes with `#iRestart` hold all of the state.
-    ends_at_restart: bool,
+    restart_clears_all_state: bool,
     targets: Vec<TargetId>,
     /// The storage that a frame can change and the next frame still sees.
     storages: Vec<StorageId>,
@@ -59,11 +59,11 @@ struct PlanState {
 /// How far the buffers have been played.
 #[derive(Clone, Debug)]
 struct Position {
-    /// The number of the frame that the buffers' contents lead up to.
+    /// The number of the next frame to draw.
     next_frame: u32,
     /// The number of the frame that `iFrame` counts from. With None, it counts from the next frame.
     origin: Option<u32>,
-    /// For each storage, the number of the first frame in which it existed. A dispatch that runs once runs then.
+    /// For each storage, the number of the first frame in which it existed. Run-once dispatches run in it.
     storage_first_frames: Vec<Option<u32>>,
 }
 
@@ -124,12 +124,12 @@ impl Sequencer {
 
     /// Returns the number of the frame to draw next on the way to `goal`.
     pub fn first_frame_to_draw(&self, goal: &Frame) -> u32 {
-        if !self.state.exists {
+        if !self.state.has_state {
             return goal.number;
         }
         let next_frame = self.position.next_frame;
         let resume_at = if next_frame <= goal.number { next_frame } else { 0 };
-        if self.state.ends_at_restart {
+        if self.state.restart_clears_all_state {
             return resume_at.max(goal.restarted.min(goal.number));
         }
         resume_at
@@ -138,7 +138,7 @@ impl Sequencer {
     /// Returns the frame that has to be drawn before frame `number`, because it was rolled back and never redrawn.
     pub fn owed_before(&self, number: u32) -> Option<Arc<FrameInputs>> {
         let owed = self.owed_frame.as_ref()?;
-        let is_needed = self.state.exists && owed.frame.number.checked_add(1) == Some(number);
+        let is_needed = self.state.has_state && owed.frame.number.checked_add(1) == Some(number);
         is_needed.then(|| Arc::clone(owed))
     }
 
@@ -156,8 +156,8 @@ impl Sequencer {
         inputs: &Arc<FrameInputs>,
         rollback: Rollback,
         max_replay: usize,
-    ) -> Vec<Command> {
-        let mut commands = vec![Command::MarkTargets];
+    ) -> Vec<RenderCommand> {
+        let mut commands = vec![RenderCommand::MarkTargets];
         self.update_checkpoint(rollback, max_replay, &mut commands);
         if let Some(checkpoint) = &mut self.checkpoint {
             checkpoint.frames.push(Arc::clone(inputs));
@@ -177,7 +177,9 @@ impl Sequencer {
         commands
     }
 
-    /// Undoes the last frame so that it can be drawn again. If it is not, it is drawn before the frame after it.
+    /// Undoes the last frame so that it can be drawn again. Run the commands, draw the replay, and then pass the
+    /// returned frame to [`Self::finish_undo`].
+    ///
     /// Returns None, and changes nothing, if there is no frame that can be undone.
     pub fn roll_back(&mut self) -> Option<(Undo, Arc<FrameInputs>)> {
         let (undo, last_frame) = self.undo_last_frame()?;
@@ -203,16 +205,17 @@ impl Sequencer {
         }
         let last_frame = self.last_frame.take()?;
         let mut undo = Undo {
-            commands: vec![Command::RewindTargets],
+            commands: vec![RenderCommand::RewindTargets],
             replay: Vec::new(),
         };
         self.position = last_frame.position_before.clone();
         if let Some(checkpoint) = &mut self.checkpoint {
             for &id in &self.state.storages {
-                undo.commands.push(Command::RestoreStorage(id, Backup::Checkpoint));
+                undo.commands
+                    .push(RenderCommand::RestoreStorage(id, Backup::Checkpoint));
             }
             for &id in &self.state.targets {
-                undo.commands.push(Command::RestoreTarget(id));
+                undo.commands.push(RenderCommand::RestoreTarget(id));
             }
             checkpoint.frames.pop();
             undo.replay = std::mem::take(&mut checkpoint.frames);
@@ -222,7 +225,7 @@ impl Sequencer {
     }
 
     /// Takes a new checkpoint if the present one is too old for the next frame.
-    fn update_checkpoint(&mut self, rollback: Rollback, max_replay: usize, commands: &mut Vec<Command>) {
+    fn update_checkpoint(&mut self, rollback: Rollback, max_replay: usize, commands: &mut Vec<RenderCommand>) {
         if rollback == Rollback::Never || self.state.storages.is_empty() {
             self.checkpoint = None;
             return;
@@ -234,10 +237,10 @@ impl Sequencer {
             return;
         }
         for &id in &self.state.storages {
-            commands.push(Command::SaveStorage(id, Backup::Checkpoint));
+            commands.push(RenderCommand::SaveStorage(id, Backup::Checkpoint));
         }
         for &id in &self.state.targets {
-            commands.push(Command::SaveTarget(id));
+            commands.push(RenderCommand::SaveTarget(id));
         }
         self.checkpoint = Some(Checkpoint {
             position: self.position.clone(),
@@ -245,14 +248,14 @@ impl Sequencer {
         });
     }
 
-    /// Clears the storage and the targets that `frame` starts with zeros in.
-    fn lower_clears(&mut self, plan: &Plan, frame: &Frame, commands: &mut Vec<Command>) {
+    /// Clears the storage and the targets that must be zero when `frame` starts.
+    fn lower_clears(&mut self, plan: &Plan, frame: &Frame, commands: &mut Vec<RenderCommand>) {
         let origin = self.position.origin_for(frame.number);
         self.position.origin = Some(origin);
         let is_first = origin == frame.number;
         for (index, first_frame) in self.position.storage_first_frames.iter_mut().enumerate() {
             if is_first || plan.storages[index].is_cleared {
-                commands.push(Command::ClearStorage(StorageId(index)));
+                commands.push(RenderCommand::ClearStorage(StorageId(index)));
             }
             if is_first || first_frame.is_none() {
                 *first_frame = Some(frame.number);
@@ -264,12 +267,12 @@ impl Sequencer {
         for id in (0..plan.targets.len()).map(TargetId) {
             let restarts = plan.steps.iter().any(|step| step.restarts && step.target == id);
             if frame.number == 0 || restarts {
-                commands.push(Command::ClearTarget(id));
+                commands.push(RenderCommand::ClearTarget(id));
             }
         }
     }
 
-    fn lower_step(&self, plan: &Plan, index: usize, frame: &Frame, commands: &mut Vec<Command>) {
+    fn lower_step(&self, plan: &Plan, index: usize, frame: &Frame, commands: &mut Vec<RenderCommand>) {
         let step = &plan.steps[index];
         let frame_number = self.position.frame_number_in(step, frame);
         let parts = match &step.dispatch {
@@ -279,34 +282,35 @@ impl Sequencer {
             None => 1,
         };
 
+        // An instrumented step writes its measurements into a trace buffer.
         if step.gauge.is_some() {
-            commands.push(Command::ClearTrace { step: index });
+            commands.push(RenderCommand::ClearTrace { step: index });
         }
         if step.traits.is_measurement {
             let written = step.storages_written();
-            commands.extend(written.map(|id| Command::SaveStorage(id, Backup::Measurement)));
+            commands.extend(written.map(|id| RenderCommand::SaveStorage(id, Backup::Measurement)));
         }
         for part in 0..parts {
-            commands.push(Command::Draw(DrawCall {
+            commands.push(RenderCommand::Draw(DrawCall {
                 step: index,
                 part,
                 frame_number,
             }));
-            update_followers(plan, step, commands);
+            update_mirrors(plan, step, commands);
         }
         if step.traits.is_measurement {
             let written = step.storages_written();
-            commands.extend(written.map(|id| Command::RestoreStorage(id, Backup::Measurement)));
-            update_followers(plan, step, commands);
+            commands.extend(written.map(|id| RenderCommand::RestoreStorage(id, Backup::Measurement)));
+            update_mirrors(plan, step, commands);
         }
-        commands.push(Command::SwapTarget(step.target));
+        commands.push(RenderCommand::SwapTarget(step.target));
     }
 }
 
 /// Copies each storage that `step` writes into the storages that mirror it.
-fn update_followers(plan: &Plan, step: &Step, commands: &mut Vec<Command>) {
+fn update_mirrors(plan: &Plan, step: &Step, commands: &mut Vec<RenderCommand>) {
     for from in step.storages_written() {
-        commands.extend(plan.followers(from).map(|to| Command::CopyStorage { from, to }));
+        commands.extend(plan.mirrors_of(from).map(|to| RenderCommand::CopyStorage { from, to }));
     }
 }
 
@@ -316,7 +320,7 @@ impl PlanState {
         let mut targets = Vec::new();
         for (_, step) in plan.picture_steps() {
             for written in step.storages_written() {
-                for id in std::iter::once(written).chain(plan.followers(written)) {
+                for id in std::iter::once(written).chain(plan.mirrors_of(written)) {
                     if !plan[id].is_cleared && !storages.contains(&id) {
                         storages.push(id);
                     }
@@ -328,8 +332,8 @@ impl PlanState {
             }
         }
         Self {
-            exists: plan.state_holder().is_some(),
-            ends_at_restart: plan.restart_clears_all_state(),
+            has_state: plan.state_holder().is_some(),
+            restart_clears_all_state: plan.restart_clears_all_state(),
             targets,
             storages,
         }

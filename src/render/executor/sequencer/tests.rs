@@ -94,7 +94,7 @@ struct Model {
     marked_front: usize,
     saved_counter: HashMap<Backup, u32>,
     saved_feedback: u32,
-    log: Vec<Command>,
+    log: Vec<RenderCommand>,
 }
 
 impl Model {
@@ -116,29 +116,29 @@ impl Model {
         }
     }
 
-    fn run(&mut self, commands: &[Command]) {
+    fn run(&mut self, commands: &[RenderCommand]) {
         for &command in commands {
             self.log.push(command);
             match command {
-                Command::Draw(call) if call.step == DISPATCH_STEP => self.counter += 1,
-                Command::Draw(call) if call.step == FEEDBACK_STEP => {
+                RenderCommand::Draw(call) if call.step == DISPATCH_STEP => self.counter += 1,
+                RenderCommand::Draw(call) if call.step == FEEDBACK_STEP => {
                     self.sides[1 - self.front] = self.sides[self.front] + 1;
                 }
-                Command::SwapTarget(FEEDBACK) => self.front = 1 - self.front,
-                Command::ClearTarget(FEEDBACK) => self.sides = [0; 2],
-                Command::MarkTargets => self.marked_front = self.front,
-                Command::RewindTargets => self.front = self.marked_front,
-                Command::SaveTarget(FEEDBACK) => self.saved_feedback = self.sides[self.front],
-                Command::RestoreTarget(FEEDBACK) => self.sides[self.front] = self.saved_feedback,
-                Command::ClearStorage(COUNTER) => self.counter = 0,
-                Command::SaveStorage(COUNTER, backup) => drop(self.saved_counter.insert(backup, self.counter)),
-                Command::RestoreStorage(COUNTER, backup) => self.counter = self.saved_counter[&backup],
+                RenderCommand::SwapTarget(FEEDBACK) => self.front = 1 - self.front,
+                RenderCommand::ClearTarget(FEEDBACK) => self.sides = [0; 2],
+                RenderCommand::MarkTargets => self.marked_front = self.front,
+                RenderCommand::RewindTargets => self.front = self.marked_front,
+                RenderCommand::SaveTarget(FEEDBACK) => self.saved_feedback = self.sides[self.front],
+                RenderCommand::RestoreTarget(FEEDBACK) => self.sides[self.front] = self.saved_feedback,
+                RenderCommand::ClearStorage(COUNTER) => self.counter = 0,
+                RenderCommand::SaveStorage(COUNTER, backup) => drop(self.saved_counter.insert(backup, self.counter)),
+                RenderCommand::RestoreStorage(COUNTER, backup) => self.counter = self.saved_counter[&backup],
                 _ => {}
             }
         }
     }
 
-    fn lower(&mut self, frame: Frame, rollback: Rollback) -> Vec<Command> {
+    fn lower(&mut self, frame: Frame, rollback: Rollback) -> Vec<RenderCommand> {
         let inputs = Arc::new(FrameInputs {
             frame,
             ..FrameInputs::default()
@@ -164,7 +164,9 @@ impl Model {
     /// Runs the first `command_count` commands of a frame, and then aborts it.
     fn cancel_after(&mut self, number: u32, command_count: usize) {
         let commands = self.lower(frame(number), Rollback::Expected);
-        let first_draw = commands.iter().position(|command| matches!(command, Command::Draw(_)));
+        let first_draw = commands
+            .iter()
+            .position(|command| matches!(command, RenderCommand::Draw(_)));
         let end = commands.len().min(first_draw.unwrap() + command_count);
         self.run(&commands[..end]);
         let (undo, owed) = self.sequencer.abort().unwrap();
@@ -194,8 +196,8 @@ impl Model {
     }
 
     fn storage_copies(&self) -> Vec<StorageId> {
-        let saved = |command: &Command| match command {
-            Command::SaveStorage(id, _) => Some(*id),
+        let saved = |command: &RenderCommand| match command {
+            RenderCommand::SaveStorage(id, _) => Some(*id),
             _ => None,
         };
         self.log.iter().filter_map(saved).collect()
@@ -209,8 +211,8 @@ fn frame(number: u32) -> Frame {
     }
 }
 
-fn draw(step: usize, frame_number: u32) -> Command {
-    Command::Draw(DrawCall {
+fn draw(step: usize, frame_number: u32) -> RenderCommand {
+    RenderCommand::Draw(DrawCall {
         step,
         part: 0,
         frame_number,
@@ -222,14 +224,14 @@ fn a_frame_clears_its_scratch_storage_and_then_draws_and_swaps_each_step_in_orde
     let mut model = Model::new(simulation());
     model.draw(0, Rollback::Never);
     let expected = [
-        Command::MarkTargets,
-        Command::ClearStorage(SCRATCH),
+        RenderCommand::MarkTargets,
+        RenderCommand::ClearStorage(SCRATCH),
         draw(0, 1),
-        Command::SwapTarget(UNUSED),
+        RenderCommand::SwapTarget(UNUSED),
         draw(1, 1),
-        Command::SwapTarget(FEEDBACK),
+        RenderCommand::SwapTarget(FEEDBACK),
         draw(2, 1),
-        Command::SwapTarget(CANVAS),
+        RenderCommand::SwapTarget(CANVAS),
     ];
     assert_eq!(model.lower(frame(1), Rollback::Never), expected);
 }
@@ -301,7 +303,7 @@ fn a_plan_without_storage_rolls_back_without_any_copy() {
     model.play(0..5, Rollback::Expected);
     model.log.clear();
     model.roll_back();
-    assert_eq!(model.log, [Command::RewindTargets]);
+    assert_eq!(model.log, [RenderCommand::RewindTargets]);
     assert_eq!(model.counts()[1], 4);
 }
 

@@ -34,7 +34,7 @@ pub struct FrameConditions {
     pub is_visible: bool,
     /// Whether the last image is still waiting for the screen or for the video encoder. That is how vsync sets the pace.
     pub is_output_busy: bool,
-    /// Whether a screenshot is waiting for a frame at full resolution, and at a time that `render` can draw too.
+    /// Whether a screenshot is waiting for a frame at full resolution, at a time that `halfshade render` can reproduce.
     pub wants_screenshot: bool,
     /// With None, the beat follows the shader's time.
     pub tempo: Option<Tempo>,
@@ -58,7 +58,7 @@ enum FrameReason {
     Seek,
 }
 
-/// What calls for a frame, other than the time and the input.
+/// Explicit requests for a frame. Playback and input need none.
 #[derive(Clone, Copy, Default)]
 struct PendingWork {
     advance: bool,
@@ -81,15 +81,15 @@ struct InFlight {
     work: PendingWork,
     is_recorded: bool,
     is_first_of_scene: bool,
-    /// Whether a restart has come since the job started, so that its frames lead nowhere.
+    /// Whether a restart has come since the job started, so that its frames do not belong in the input log.
     is_superseded: bool,
     /// When the next job may start although this one has not ended.
     overlap_at: Option<Instant>,
-    /// This is None for a job that must not be cancelled.
+    /// This is None if a screenshot waits for the job. A token has an effect only on a frame that is drawn in parts.
     cancel: Option<CancelToken>,
 }
 
-/// The last frame that was drawn to its end, which the buffers lead up to.
+/// The last frame that was drawn to its end, whose results the buffers hold.
 struct LastFrame {
     frame: Frame,
     stats: FrameStats,
@@ -103,8 +103,8 @@ enum Health {
     Failed { canvas: [u32; 2] },
 }
 
-/// The frames that it keeps have the values of all parameters that are not at their defaults. The frames in its jobs have
-/// only the values that their scene was not compiled with.
+/// The scheduling state of one shader. The frames that are stored here list every parameter that is not at its default.
+/// Those that are sent to the render thread leave out the values that are compiled in.
 #[derive(Default)]
 pub(super) struct FrameScheduler {
     pending: PendingWork,
@@ -131,18 +131,20 @@ impl FrameScheduler {
         self.health = Health::Working;
     }
 
-    pub fn scene_has_changed(&mut self) {
+    /// Notes that a build has ended. Its scene may differ from the last only in its values or its variant.
+    pub fn on_scene_changed(&mut self) {
         self.cancel_newest_job();
         self.has_new_scene = true;
         self.request_redo();
     }
 
-    pub fn code_has_changed(&mut self) {
+    /// Notes that the shader's text has changed, so that its state can no longer be reproduced by a replay.
+    pub fn on_code_changed(&mut self) {
         self.pending.has_new_code = true;
     }
 
     /// `has_event` says that an event parameter was triggered, which needs a new frame to see it.
-    pub fn values_have_changed(&mut self, has_event: bool) {
+    pub fn on_values_changed(&mut self, has_event: bool) {
         self.shows_past_values = false;
         self.pending.advance |= has_event;
         self.request_redo();
@@ -159,7 +161,7 @@ impl FrameScheduler {
         self.pending.seek.map(|target| target.time)
     }
 
-    /// Cancels the newest job, if it is slow enough to be drawn in parts.
+    /// Cancels the newest job, if it has a cancel token.
     fn cancel_newest_job(&self) {
         if let Some(cancel) = self.in_flight.back().and_then(|job| job.cancel.as_ref()) {
             cancel.cancel();
@@ -199,15 +201,15 @@ impl OpenShader {
             if newest.reason == FrameReason::Redo && reason != FrameReason::Redo {
                 self.scheduler.cancel_newest_job();
             }
-            // A second frame may join the first only for playing on, with nothing else changed.
-            let only_plays_on = reason == FrameReason::Advance
+            // A second frame may join the first only during normal playback, with nothing else changed.
+            let is_steady_playback = reason == FrameReason::Advance
                 && self.is_animating()
                 && !self.transport.is_recording()
                 && !self.scheduler.has_new_scene
                 && !self.scheduler.pending.restart
                 && !conditions.wants_screenshot
                 && conditions.canvas == newest.canvas;
-            if !only_plays_on || !may_start || self.scheduler.in_flight.len() > 1 {
+            if !is_steady_playback || !may_start || self.scheduler.in_flight.len() > 1 {
                 return None;
             }
             overlap_at = Some(newest.overlap_at?);
@@ -254,7 +256,7 @@ impl OpenShader {
         (is_outdated || self.scale() < 1.0).then_some(FrameReason::Redo)
     }
 
-    /// Returns whether a key draws the last frame again instead of a new one. No key steps a paused simulation.
+    /// Returns whether a key draws the last frame again instead of a new one. Keys never advance a paused simulation.
     fn redraws_for_keys(&self, scene: &Scene) -> bool {
         !self.transport.is_playing() && scene.keeps_state() && reads_keyboard(scene)
     }
@@ -290,7 +292,7 @@ impl OpenShader {
             FrameOutcome::Cancelled => self.scheduler.requeue(&job),
             FrameOutcome::Failed(error) => {
                 self.scheduler.requeue(&job);
-                // The preroll is no part of the transaction, so a replay has to start again from empty buffers.
+                // Only a job's last frame can be rolled back, so a replay has to start again from empty buffers.
                 if job.frames.len() > 1 {
                     self.scheduler.last = None;
                 }
@@ -342,7 +344,7 @@ impl OpenShader {
         }
     }
 
-    /// Cancels the newest frame job, if it is slow and no screenshot waits for it.
+    /// Cancels the newest job, if it has a cancel token.
     pub fn cancel_frame(&self) {
         self.scheduler.cancel_newest_job();
     }
@@ -397,7 +399,7 @@ impl FrameScheduler {
         let pending = &mut self.pending;
         pending.advance |= job.reason == FrameReason::Advance;
         pending.redo |= job.reason == FrameReason::Redo;
-        pending.restart = job.work.restart;
+        pending.restart |= job.work.restart;
         pending.seek = pending.seek.or(job.work.seek);
         pending.has_new_code |= job.work.has_new_code;
     }
