@@ -53,6 +53,12 @@ impl<'a> Edits<'a> {
         self
     }
 
+    /// Like `remove`, but also drops what earlier edits have inserted between those tokens.
+    pub fn discard(&mut self, range: Range<usize>) -> &mut Self {
+        self.inserted.retain(|&at, _| at <= range.start || at >= range.end);
+        self.remove(range)
+    }
+
     pub fn replace(&mut self, at: usize, code: &str) -> &mut Self {
         self.remove(at..at + 1).insert(at, code)
     }

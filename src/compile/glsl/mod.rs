@@ -8,6 +8,7 @@ mod names;
 mod prelude;
 mod sizes;
 mod spirv;
+mod unused_library;
 pub mod worker;
 mod zeroing;
 
@@ -52,6 +53,7 @@ pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Pars
     prelude::wrap_storage(&code, &mut edits, pass);
     constants::relax(&code, &mut edits);
     zeroing::zero_variables(&code, &mut edits);
+    unused_library::discard_unused_functions(&code, &mut edits, pass.role, sources);
     let mut tokens = edits.apply().unwrap_or(renamed);
     tokens.extend(prelude::entry_point(&code, pass.role));
 
