@@ -25,7 +25,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-from virtual_screen import BLACK, Screen, start_screen
+from virtual_screen import BLACK, Color, Screen, start_screen
 
 SHOWCASE = Path(__file__).parent.parent / "shaders" / "gallery" / "showcase.glsl"
 LAUNCHES = 5
@@ -43,7 +43,7 @@ MARKED_SCENE = """#define mainImage sceneImage
 void mainImage(out vec4 color, vec2 pixel) {{
     sceneImage(color, pixel);
     vec4 marker{version} = vec4({version}, 0, 255, 255) / 255.;
-    if (distance(pixel, iResolution.xy / 2.) < {radius}) color = marker{version};
+    if (distance(pixel, iResolution.xy / vec2(2, 4)) < {radius}) color = marker{version};
 }}
 """
 
@@ -116,8 +116,9 @@ class Benchmark:
     size: str
     screen: Screen
 
-    def center(self) -> tuple[int, int, int]:
-        return self.screen.pixel(self.screen.width // 2, self.screen.height // 2)
+    def sample(self) -> Color:
+        """Returns a pixel that neither the overlay nor the pointer covers."""
+        return self.screen.pixel(self.screen.width // 2, self.screen.height * 3 // 4)
 
     @contextmanager
     def window(self, *arguments: str) -> Iterator[subprocess.Popen[str]]:
@@ -127,7 +128,7 @@ class Benchmark:
                 yield viewer
             finally:
                 viewer.send_signal(signal.SIGINT)
-        wait_until(lambda: self.center() == BLACK, "the window to close")
+        wait_until(lambda: self.sample() == BLACK, "the window to close")
 
     def launch(self) -> None:
         launches, driver_starts = [], []
@@ -136,7 +137,7 @@ class Benchmark:
                 driver_starts.append(new_process.submit(time_driver_start).result())
             start = time.perf_counter()
             with self.window("gallery:showcase"):
-                launches.append(wait_until(lambda: self.center() != BLACK, "the first picture") - start)
+                launches.append(wait_until(lambda: self.sample() != BLACK, "the first picture") - start)
                 # The window gets the time to find and store the GPU's faster path, as it would in any real use.
                 time.sleep(1)
         print(f"driver's own start: {statistics.median(driver_starts):.3f} s, the median of {LAUNCHES}")
@@ -145,7 +146,7 @@ class Benchmark:
 
     def frame_rate(self) -> None:
         with self.window("gallery:showcase"):
-            wait_until(lambda: self.center() != BLACK, "the first picture")
+            wait_until(lambda: self.sample() != BLACK, "the first picture")
             time.sleep(2)
             changes = []
             last_row = b""
@@ -176,11 +177,11 @@ class Benchmark:
                 text = MARKED_SCENE.format(scene=scene, version=version, radius=random.uniform(20, 30))
                 start = time.perf_counter()
                 shader.write_text(text)
-                return wait_until(lambda: self.center() == (version, 0, 255), "the saved version") - start
+                return wait_until(lambda: self.sample() == (version, 0, 255), "the saved version") - start
 
             shader.write_text(scene)
             with self.window(str(shader), "--timings") as viewer:
-                wait_until(lambda: self.center() != BLACK, "the first picture")
+                wait_until(lambda: self.sample() != BLACK, "the first picture")
                 for version in range(1, SAVES + 1):
                     time.sleep(random.uniform(0.4, 0.6))
                     delays.append(1000 * save_and_wait(version))

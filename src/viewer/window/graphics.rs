@@ -9,7 +9,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop, OwnedDisplayHandle};
 use winit::window::{Window, WindowId};
 
 use super::placement;
-use super::presenter::{Output, PresentMethod};
+use super::presenter::{Output, PresentMethod, can_query_surface};
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
 use crate::render::speed_rank;
@@ -28,7 +28,9 @@ impl Graphics {
         // Of two adapters of the same type, one that can present saves a copy of every frame.
         let has_tie = adapters.len() > 1 && speed_rank(&adapters[0]) == speed_rank(&adapters[1]);
         if has_tie && let Ok(surface) = instance.create_surface(Arc::clone(window)) {
-            adapters.sort_by_cached_key(|adapter| (speed_rank(adapter), !adapter.is_surface_supported(&surface)));
+            let can_present =
+                |adapter: &wgpu::Adapter| can_query_surface(adapter, window) && adapter.is_surface_supported(&surface);
+            adapters.sort_by_cached_key(|adapter| (speed_rank(adapter), !can_present(adapter)));
         }
         let gpu = Gpu::open_best(adapters, adapter_name)?;
         gpu.wait_by_polling();

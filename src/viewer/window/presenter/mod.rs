@@ -5,6 +5,7 @@
 //! and `software` reads that back and hands the pixels to the window system.
 
 mod compositor;
+mod driver_support;
 mod software;
 mod swapchain;
 
@@ -15,7 +16,8 @@ use std::time::{Duration, Instant};
 use winit::window::Window;
 
 use self::compositor::Compositor;
-use self::software::SoftwareOutput;
+pub use self::driver_support::can_query_surface;
+use self::software::ReadbackOutput;
 use self::swapchain::Swapchain;
 use crate::diagnostic::{Error, Result};
 use crate::render::catch_gpu_panic;
@@ -69,7 +71,7 @@ pub enum PresentOutcome {
 /// A window's connection to the screen. It is created on the event thread, as macOS requires.
 pub enum Output {
     Swapchain(Swapchain),
-    Software(SoftwareOutput),
+    Software(ReadbackOutput),
 }
 
 impl Output {
@@ -88,7 +90,7 @@ impl Output {
                 Err(error) => swapchain_error = Some(error),
             }
         }
-        Ok((Self::Software(SoftwareOutput::new(gpu, window)?), swapchain_error))
+        Ok((Self::Software(ReadbackOutput::new(gpu, window)?), swapchain_error))
     }
 
     pub fn method(&self) -> PresentMethod {
@@ -109,7 +111,7 @@ impl Output {
     fn format(&self) -> wgpu::TextureFormat {
         match self {
             Self::Swapchain(swapchain) => swapchain.view_format(),
-            Self::Software(_) => SoftwareOutput::FORMAT,
+            Self::Software(_) => ReadbackOutput::FORMAT,
         }
     }
 }

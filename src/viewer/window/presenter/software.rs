@@ -7,11 +7,12 @@ use std::sync::Arc;
 use winit::raw_window_handle::{DisplayHandle, HandleError, HasDisplayHandle, RawDisplayHandle, XlibDisplayHandle};
 use winit::window::Window;
 
+use super::driver_support::is_on_x11;
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
 use crate::render::{ReadbackPool, injected_faults};
 
-pub struct SoftwareOutput {
+pub struct ReadbackOutput {
     gpu: Gpu,
     surface: softbuffer::Surface<PresenterDisplay, Arc<Window>>,
     /// The texture that frames are drawn into. It is None until the output is configured.
@@ -19,8 +20,8 @@ pub struct SoftwareOutput {
     readbacks: ReadbackPool,
 }
 
-/// A window's display, to which softbuffer opens a connection of its own on X11. On the event thread's connection, waiting
-/// for the server could take input events off the socket without waking that thread.
+/// Makes softbuffer open its own X11 connection. Sharing winit's could consume input events without waking the event
+/// thread.
 struct PresenterDisplay(Arc<Window>);
 
 impl HasDisplayHandle for PresenterDisplay {
@@ -30,23 +31,23 @@ impl HasDisplayHandle for PresenterDisplay {
             return Ok(handle);
         };
         let unconnected = XlibDisplayHandle::new(None, shared.screen);
-        // SAFETY: This handle has no pointer that could dangle. It stands for the default display, as winit's does.
+        // SAFETY: This handle has no pointer that could dangle. It selects the default display, which winit opened too.
         Ok(unsafe { DisplayHandle::borrow_raw(unconnected.into()) })
     }
 }
 
-impl SoftwareOutput {
+impl ReadbackOutput {
     /// The bytes of this format are in the order of the window system's pixels.
     pub const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Bgra8Unorm;
 
     pub fn new(gpu: &Gpu, window: &Arc<Window>) -> Result<Self> {
         if injected_faults().software_presentation_fails {
-            return Err(Error::new("the window system takes no pixels"));
+            return Err(Error::new("software presentation failed (an injected fault)"));
         }
-        let context = softbuffer::Context::new(PresenterDisplay(Arc::clone(window))).map_err(describe)?;
+        let context = softbuffer::Context::new(PresenterDisplay(Arc::clone(window))).map_err(to_error)?;
         Ok(Self {
             gpu: gpu.clone(),
-            surface: softbuffer::Surface::new(&context, Arc::clone(window)).map_err(describe)?,
+            surface: softbuffer::Surface::new(&context, Arc::clone(window)).map_err(to_error)?,
             target: None,
             readbacks: ReadbackPool::new(1),
         })
@@ -63,7 +64,7 @@ impl SoftwareOutput {
         if self.target.as_ref().is_some_and(|target| target.size() == extent) {
             return Ok(());
         }
-        self.surface.resize(width, height).map_err(describe)?;
+        self.surface.resize(width, height).map_err(to_error)?;
         let descriptor = wgpu::TextureDescriptor {
             label: Some("window"),
             size: extent,
@@ -99,7 +100,7 @@ impl SoftwareOutput {
         on_queued();
         self.gpu.wait(submission)?;
 
-        let mut buffer = self.surface.buffer_mut().map_err(describe)?;
+        let mut buffer = self.surface.buffer_mut().map_err(to_error)?;
         let width = buffer.width().get() as usize;
         let height = buffer.height().get() as usize;
         readback.with_bytes(|bytes| {
@@ -111,21 +112,20 @@ impl SoftwareOutput {
                 }
             }
         })?;
-        buffer.present().map_err(describe)?;
+        buffer.present().map_err(to_error)?;
         self.flush()
     }
 
-    /// On X11, softbuffer leaves its request in the connection's buffer until the pixels are next borrowed. The last frame
-    /// before a pause would never arrive.
+    /// On X11, softbuffer sends its request only when the buffer is next borrowed, so this borrows it. Without that, the
+    /// last frame before a pause would never appear.
     fn flush(&mut self) -> Result<()> {
-        let display = self.surface.window().display_handle();
-        if display.is_ok_and(|display| matches!(display.as_raw(), RawDisplayHandle::Xlib(_))) {
-            self.surface.buffer_mut().map_err(describe)?;
+        if is_on_x11(self.surface.window()) {
+            self.surface.buffer_mut().map_err(to_error)?;
         }
         Ok(())
     }
 }
 
-fn describe(cause: softbuffer::SoftBufferError) -> Error {
+fn to_error(cause: softbuffer::SoftBufferError) -> Error {
     Error::new(cause.to_string())
 }

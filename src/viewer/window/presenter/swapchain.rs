@@ -6,7 +6,7 @@ use std::time::Duration;
 use wgpu::CurrentSurfaceTexture;
 use winit::window::Window;
 
-use super::PresentOutcome;
+use super::{PresentOutcome, can_query_surface};
 use crate::Gpu;
 use crate::diagnostic::{Error, Result};
 use crate::render::injected_faults;
@@ -28,12 +28,15 @@ pub struct Swapchain {
 impl Swapchain {
     /// Fails if the GPU says that it cannot present to the window.
     pub fn new(instance: &wgpu::Instance, gpu: &Gpu, window: &Arc<Window>) -> Result<Self> {
+        let cannot_present = || Error::new(format!("{} cannot present to this display", gpu.name()));
+        if injected_faults().cannot_present || !can_query_surface(&gpu.adapter, window) {
+            return Err(cannot_present());
+        }
         let surface = instance.create_surface(Arc::clone(window));
         let surface = surface.map_err(|cause| Error::new(cause.to_string()))?;
-        let configuration = surface.get_default_config(&gpu.adapter, 1, 1);
-        let (Some(mut configuration), false) = (configuration, injected_faults().cannot_present) else {
-            return Err(Error::new(format!("{} cannot present to this display", gpu.name())));
-        };
+        let mut configuration = surface
+            .get_default_config(&gpu.adapter, 1, 1)
+            .ok_or_else(cannot_present)?;
         // A shader's numbers go to the screen as they are. An sRGB format would encode them again and wash them out.
         let formats = surface.get_capabilities(&gpu.adapter).formats;
         let plain_formats = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
