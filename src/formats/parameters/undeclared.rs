@@ -4,6 +4,8 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use smol_str::SmolStr;
+
 use crate::project::Project;
 use crate::project::parameters::{Control, Form, Parameter, Scalar, Site, Value};
 use crate::syntax::lexer::{Kind, Token, tokenize};
@@ -287,6 +289,10 @@ impl Project {
             .filter(|&file| self.sources[file].text != newer.sources[file].text)
         {
             let language = newer.passes.iter().find(|pass| pass.reads(file))?.language();
+            // Finding the numbers is slow, and most edits change a name.
+            if names_in(self, file, language) != names_in(newer, file, language) {
+                return None;
+            }
             let [(old, old_rest), (new, new_rest)] = [self, newer].map(|project| {
                 let numbers = project.numbers_in(file);
                 let mut rest = Vec::new();
@@ -311,6 +317,13 @@ impl Project {
         }
         Some(edited)
     }
+}
+
+/// Returns the identifiers and keywords of a file in order, without the boolean literals.
+fn names_in(project: &Project, file: FileId, language: Language) -> Vec<SmolStr> {
+    let mut tokens = tokenize(&project.sources[file].text, language, file);
+    tokens.retain(|token| token.is_word() && !token.is("true") && !token.is("false"));
+    tokens.into_iter().map(|token| token.text).collect()
 }
 
 /// The positions of the literals that may as well be floats, as those in `vec3(1, 0, 0)` may.

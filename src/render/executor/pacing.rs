@@ -7,6 +7,8 @@ use crate::plan::uniforms::TILE_SIDE;
 
 /// How many tiles a pass of unknown cost starts with.
 const FIRST_TILES: u32 = 4;
+/// A run has at most this many times the tiles of the one before, whose cost may not have been typical.
+const MAX_GROWTH: u32 = 8;
 /// The most workgroups along one axis of a dispatch, which limits the tiles in one run.
 const MAX_TILES: u32 = 65_535;
 
@@ -68,7 +70,7 @@ impl TilePace {
         let fitting = (f64::from(tiles) * target_time.div_duration_f64(took)).ceil() as u32;
         // The short last run of a target says little about how many tiles would fit.
         if tiles >= self.tiles_per_slice || took > target_time {
-            self.tiles_per_slice = fitting.clamp(1, (tiles * 4).min(MAX_TILES));
+            self.tiles_per_slice = fitting.clamp(1, (tiles * MAX_GROWTH).min(MAX_TILES));
         }
     }
 }

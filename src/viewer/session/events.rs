@@ -19,6 +19,15 @@ impl Session {
             SessionEvent::Shader(shader, ShaderEvent::Frame(job, event)) => {
                 return self.on_frame_event(shader, job, event, now);
             }
+            // The scene's first frame brings a redraw. One of the old image now would only delay that.
+            SessionEvent::Shader(shader, ShaderEvent::Built(build, outcome)) if shader == self.current.shader.id() => {
+                if self.current.is_newest_build(build) {
+                    let had_message = self.has_build_message(now);
+                    self.on_built(*outcome, now);
+                    self.needs_redraw |= had_message || self.has_build_message(now) || self.window.studio.is_shown;
+                }
+                return;
+            }
             SessionEvent::Capture(event) => {
                 let Some(outcome) = self.captures.on_event(event) else {
                     return;
@@ -64,11 +73,16 @@ impl Session {
             ShaderEvent::NumbersEdited(build, edits) if current.is_newest_build(build) => {
                 current.shader.show_edits(edits, now);
             }
-            ShaderEvent::Built(build, outcome) if current.is_newest_build(build) => self.on_built(*outcome, now),
             ShaderEvent::Read(readings) => current.studio_data.on_read(readings, current.shader.scene()),
             ShaderEvent::LooksFound(search, looks) => current.studio_data.on_looks_found(search, looks),
             ShaderEvent::NumbersEdited(..) | ShaderEvent::Built(..) | ShaderEvent::Frame(..) => {}
         }
+    }
+
+    /// Returns whether the overlay says anything that the end of a build changes.
+    fn has_build_message(&self, now: Instant) -> bool {
+        let current = &self.current;
+        current.shader.error().is_some() || current.slow_work(now).is_some() || current.image().is_none()
     }
 
     fn on_built(&mut self, outcome: BuildOutcome, now: Instant) {
