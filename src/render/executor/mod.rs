@@ -20,7 +20,7 @@ use std::sync::mpsc::Sender;
 use std::time::Duration;
 
 use self::batch::MAX_DRAWS;
-use self::commands::RenderCommand;
+use self::commands::{Backup, RenderCommand};
 use self::pacing::FramePace;
 use self::pass_runner::{Draw, KillRecovery, PassRunner, TiledDraw};
 use self::sequencer::{Rollback, Sequencer, Undo};
@@ -383,9 +383,16 @@ impl Executor {
     ) -> Result<TiledDraw> {
         let mut total = Duration::ZERO;
         for &command in commands {
-            let RenderCommand::Draw(call) = command else {
-                self.runner.record_transfer(command)?;
-                continue;
+            let call = match command {
+                RenderCommand::Draw(call) => call,
+                RenderCommand::SaveStorage(_, Backup::Checkpoint) => {
+                    self.runner.run_backup(command)?;
+                    continue;
+                }
+                _ => {
+                    self.runner.record_transfer(command)?;
+                    continue;
+                }
             };
             let draw = Draw::new(&self.loaded().plan, call, inputs, self.size);
             match self.runner.draw_in_tiles(&draw, kill_recovery, keep_going)? {

@@ -130,7 +130,10 @@ impl PassRunner {
             RenderCommand::RestoreTarget(id) => self.targets.restore(id, batch.encoder()),
             RenderCommand::ClearStorage(id) => self.storage[id].clear(gpu, batch.encoder()),
             RenderCommand::CopyStorage { from, to } => self.storage[from].copy_to(&self.storage[to], batch.encoder()),
-            RenderCommand::SaveStorage(id, backup) => self.storage.save(gpu, id, backup, batch.encoder())?,
+            RenderCommand::SaveStorage(id, backup) => {
+                log::debug!("copying storage for a {backup:?} backup");
+                self.storage.save(gpu, id, backup, batch.encoder())?;
+            }
             RenderCommand::RestoreStorage(id, backup) => self.storage.restore(id, backup, batch.encoder()),
             RenderCommand::ClearTrace { step } => {
                 let bytes = plan.trace_of(step);
@@ -215,7 +218,7 @@ impl PassRunner {
             }
             if copies_storage {
                 for id in step.storages_written() {
-                    self.record_transfer(match kills {
+                    self.run_backup(match kills {
                         0 => RenderCommand::SaveStorage(id, Backup::Retry),
                         _ => RenderCommand::RestoreStorage(id, Backup::Retry),
                     })?;
@@ -242,6 +245,13 @@ impl PassRunner {
             total_time += took;
         }
         Ok(TiledDraw::Done(total_time))
+    }
+
+    /// Runs a copy of storage by itself, so that its time does not count as the shader's. Only slow frames get such
+    /// copies, and a large one would otherwise keep every frame slow.
+    pub fn run_backup(&mut self, command: RenderCommand) -> Result<()> {
+        self.record_transfer(command)?;
+        self.run_batch().map(drop)
     }
 
     /// Submits the batch and waits for it. Returns the time that it took.

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use super::harness::*;
-use crate::support::{Folder, Run, glsl};
+use crate::support::{FAULTS_VARIABLE, Folder, Run, glsl};
 
 fn pretending<'a>(folder: &'a Folder, words: &str, options: &str) -> Viewer<'a> {
     let arguments = format!("a.glsl --size 64x48 --fps 20 --sharp {options}");
@@ -107,4 +107,28 @@ fn the_window_and_its_studio_work_on_the_poorest_gpu() {
     let [frame] = viewer.wait_for_numbers(|[frame]| (6..100_000).contains(&frame));
     viewer.wait_for_numbers(|[later]| later > frame + 5);
     assert!(!viewer.stderr().contains("error"), "{}", viewer.stderr());
+}
+
+#[test]
+fn an_unsized_storage_array_is_not_copied_in_every_frame() {
+    let folder = Folder::new();
+    let shader = "#storage counts array<atomic<u32>>
+        #workgroup_count add 1 1 1
+        @compute @workgroup_size(1) fn add() { atomicAdd(&counts[0], 1u); }
+        @compute @workgroup_size(16, 16) fn main_image(@builtin(global_invocation_id) id: vec3u) {
+            let has_played = atomicLoad(&counts[0]) > 120u;
+            textureStore(screen, id.xy, vec4f(0.0, f32(has_played), 0.0, 1.0));
+        }";
+    folder.write("a.wgsl", shader);
+    // The second acts as Metal, on which no pass happens to be killed.
+    for faults in ["one-device", "one-device,kills=1000000"] {
+        let viewer = Viewer::open_with(&folder, "a.wgsl --size 32x32 --show", |command| {
+            command
+                .env(FAULTS_VARIABLE, faults)
+                .env("RUST_LOG", "halfshade::render::executor=debug")
+        });
+        viewer.wait_for_color(GREEN);
+        let copies = viewer.stderr().matches("copying storage").count();
+        assert!((1..60).contains(&copies), "{copies} copies in 120 frames with {faults}");
+    }
 }
