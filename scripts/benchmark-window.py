@@ -42,7 +42,8 @@ class Window:
 
     def reload(self) -> float:
         self.saves += 1
-        self.shader.write_text(f"const float save = {self.saves}.;\n{self.text}")
+        # A new name makes it a change of code. A changed number alone would be shown without a compile.
+        self.shader.write_text(f"const float save{self.saves} = 1.;\n{self.text}")
         return self.figure("reload")
 
     def resize(self) -> None:

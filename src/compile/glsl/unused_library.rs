@@ -1,5 +1,6 @@
 //! Leaves out the library's functions that a shader never calls. They are often a large part of the text, and glslang's
-//! time grows with the text. The user's own functions all stay, so that their errors are reported.
+//! time grows with the text. Every function with any of the user's text stays, also if that text comes from a macro,
+//! so that its errors are reported.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -27,8 +28,11 @@ fn unused_functions(code: &Code, role: Role, sources: &Sources) -> Vec<Range<usi
     let mut end_of_last = 0;
     for function in &tree.functions {
         let name = &code[function.name];
-        let is_in_library = sources.is_library(name.expanded_at.unwrap_or(name.place).file);
-        if is_in_library && !name.is(role.entry_point()) {
+        let mut tokens = function.tokens.clone().map(|at| &code[at]);
+        let is_all_library_text = tokens.all(|token| {
+            sources.is_library(token.place.file) && token.expanded_at.is_none_or(|place| sources.is_library(place.file))
+        });
+        if is_all_library_text && !name.is(role.entry_point()) {
             unreached.entry(&name.text).or_default().push(function.tokens.clone());
             to_visit.push(end_of_last..function.tokens.start);
             end_of_last = function.tokens.end;

@@ -197,7 +197,8 @@ impl Session {
             shader.execute(ShaderCommand::SetPaused(is_paused), conditions.canvas, now);
             let was_idle = shader.frames_in_flight() == 0;
             if active.update_frames(conditions, timers, now) {
-                if conditions.wants_screenshot {
+                // A screenshot shows the end of a seek, and not a frame on the way.
+                if conditions.wants_screenshot && (self.is_quitting || !active.shader.is_seeking()) {
                     self.captures.frame_has_started();
                 }
                 if let Some(timings) = &mut self.timings

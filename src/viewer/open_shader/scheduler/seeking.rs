@@ -69,7 +69,7 @@ impl OpenShader {
         self.set_paused(true, now);
         let current = match self.scheduler.pending.seek {
             Some(target) => target.number,
-            None => Some(self.frame_number()),
+            None => Some(self.scheduler.newest_frame().map_or(0, |frame| frame.number)),
         };
         let remembered = current.and_then(|number| self.input_recorder.get(number.saturating_add_signed(frames)));
         match remembered {
@@ -110,6 +110,11 @@ impl OpenShader {
             number: Some(snapshot.frame.number),
         };
         self.start_seek(target, now);
+    }
+
+    /// Returns whether a seek has frames left that no job has been made for.
+    pub fn is_seeking(&self) -> bool {
+        self.scheduler.pending.seek.is_some()
     }
 
     /// Returns how far a replay has come, from 0 to 1, or None if there is none.

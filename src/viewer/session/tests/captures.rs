@@ -90,3 +90,13 @@ fn a_screenshot_leads_back_to_its_frame() {
     assert_eq!(rig.red(), count);
     assert!(rig.shader().transport().is_paused());
 }
+
+#[test]
+fn a_screenshot_during_a_replay_shows_where_it_ends() {
+    let mut rig = Rig::open(COUNTER, Options::default());
+    rig.execute(ShaderCommand::SetPaused(true));
+    rig.session.execute(ShaderCommand::Seek(20.0).into(), rig.now);
+    rig.execute(Command::Screenshot(ScreenshotSize::AsShown));
+    let snapshot = FrameSnapshot::read(&wait_for_file(&mut rig)).unwrap();
+    assert_eq!(snapshot.frame.number, 1200);
+}

@@ -52,6 +52,18 @@ fn stepping_moves_a_simulation_by_single_frames() {
 }
 
 #[test]
+fn a_step_counts_from_a_frame_that_is_still_being_drawn() {
+    let mut rig = Rig::open(COUNTER, paused());
+    rig.execute_and_show(ShaderCommand::StepFrames(5));
+    rig.execute_and_show(ShaderCommand::Seek(0.0));
+    rig.session.execute(ShaderCommand::StepFrames(1).into(), rig.now);
+    rig.update();
+    assert_eq!(rig.shader().frames_in_flight(), 1);
+    rig.execute_and_show(ShaderCommand::StepFrames(1));
+    assert_eq!(rig.shader().frame_number(), 2);
+}
+
+#[test]
 fn a_restart_empties_the_buffers_and_goes_to_time_zero() {
     let mut rig = Rig::open(COUNTER, Options::default());
     rig.play(1.0);
