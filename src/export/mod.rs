@@ -11,6 +11,7 @@ pub(crate) mod in_place;
 pub(crate) mod input_log;
 pub(crate) mod inputs;
 pub(crate) mod job;
+mod metadata;
 pub(crate) mod offline_renderer;
 pub(crate) mod output;
 mod part_file;
@@ -24,6 +25,7 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 
 use self::image::Encoding;
+pub(crate) use self::metadata::{MetadataPolicy, SOFTWARE_MARK};
 use self::output::Output;
 pub(crate) use self::pixels::BitDepth;
 pub(crate) use self::snapshot::FrameSnapshot;

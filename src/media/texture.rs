@@ -1,5 +1,6 @@
 //! Decoded pixels, ready to upload.
 
+use super::bitmap::Bitmap;
 use super::{PixelFormat, Sample};
 
 /// What becomes of the colours of a picture that has a profile.
@@ -91,6 +92,20 @@ impl Texels {
     }
 }
 
+impl From<Bitmap> for Texture {
+    fn from(bitmap: Bitmap) -> Self {
+        let [width, height] = bitmap.size;
+        Self {
+            shape: Shape::Flat,
+            size: [width, height, 1],
+            texels: Texels::Packed {
+                format: bitmap.format,
+                bytes: bitmap.bytes,
+            },
+        }
+    }
+}
+
 impl Texture {
     pub fn is_opaque(&self) -> bool {
         let format = self.texels.format();
@@ -101,6 +116,27 @@ impl Texture {
                 .bytes()
                 .chunks_exact(format.bytes())
                 .all(|pixel| alpha(pixel) >= 1.0)
+    }
+
+    /// Whether any pixel is fully transparent.
+    pub fn has_transparent_pixel(&self) -> bool {
+        let format = self.texels.format();
+        let mut pixels = self.texels.bytes().chunks_exact(format.bytes());
+        format.has_alpha() && pixels.any(|pixel| is_transparent(pixel, format.sample))
+    }
+
+    /// Makes every fully transparent pixel transparent black. Image editors erase by setting alpha to 0, and leave the
+    /// colour in the file.
+    pub fn blacken_transparent_pixels(&mut self) {
+        let format = self.texels.format();
+        if !format.has_alpha() {
+            return;
+        }
+        for pixel in self.texels.bytes_mut().chunks_exact_mut(format.bytes()) {
+            if is_transparent(pixel, format.sample) {
+                pixel.fill(0);
+            }
+        }
     }
 
     /// Turns sRGB into linear light, in 16 bits. Floats are linear already.
@@ -160,5 +196,14 @@ impl Texture {
         if self.shape == Shape::Cube {
             bytes[2 * face..4 * face].rotate_left(face);
         }
+    }
+}
+
+/// Whether the alpha of `pixel`, which is its last sample, is 0.
+fn is_transparent(pixel: &[u8], sample: Sample) -> bool {
+    let alpha = &pixel[pixel.len() - sample.bytes()..];
+    match sample {
+        Sample::U8 => alpha[0] == 0,
+        Sample::U16 | Sample::F32 => sample.read(alpha) <= 0.0,
     }
 }

@@ -35,7 +35,7 @@ pub fn texture_of(channel: &Channel) -> Result<Texture> {
     match &channel.input {
         Input::Still(image) => load(image),
         Input::Footage(cue) => {
-            let mut texture = cue.footage.take_texture()?;
+            let mut texture = cue.still_texture()?;
             texture.flip();
             Ok(texture)
         }

@@ -9,10 +9,10 @@ use clap::{Args, value_parser};
 use crate::cli::inspecting::Inspecting;
 use crate::cli::options::{self, Compiling, Drawing, Loading};
 use crate::diagnostic::Result;
-use crate::export::BitDepth;
 use crate::export::inputs::Inputs;
 use crate::export::job::{EncodingOptions, OUTPUT_EXTENSIONS, ProjectLoader, Request, SamplingOptions, TimingOptions};
 use crate::export::video::FfmpegOption;
+use crate::export::{BitDepth, MetadataPolicy};
 use crate::{LoadOptions, Project, limits};
 
 #[derive(Args)]
@@ -25,6 +25,9 @@ pub struct Render {
     /// With a folder as --input, the extension that its pictures or its films get; may be repeated [default: their own]
     #[arg(long, value_name = "EXTENSION", value_parser = extension_parser())]
     pub(super) format: Vec<String>,
+    /// With a folder as --input, also replaces files that halfshade did not write
+    #[arg(long)]
+    overwrite: bool,
     /// Prints the numbers of --pixel, or the lines that --view nan finds, as one JSON object
     #[arg(long)]
     pub(super) json: bool,
@@ -96,9 +99,12 @@ struct EncodingArguments {
     /// From 1 to 100, for JPEG, GIF and video [default: 90]
     #[arg(long, value_name = "Q", value_parser = value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
-    /// The dots an inch that a PNG or JPEG is printed at
+    /// The dots an inch that a PNG or JPEG is printed at [default: the input's]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     dpi: Option<u16>,
+    /// What the output keeps of the input's metadata
+    #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
+    metadata: MetadataPolicy,
     /// An option for ffmpeg with no dash, such as preset=slow or c:v=libx265; repeat it for more
     #[arg(long = "encoder", value_name = "NAME=VALUE", value_parser = parse_ffmpeg_option)]
     ffmpeg_options: Vec<FfmpegOption>,
@@ -134,6 +140,7 @@ impl Render {
                 depth: self.encoding.depth,
                 quality: self.encoding.quality,
                 dpi: self.encoding.dpi,
+                metadata: self.encoding.metadata,
                 ffmpeg_options: self.encoding.ffmpeg_options.clone(),
             },
             inspection: self.inspecting.inspection(),
@@ -141,6 +148,7 @@ impl Render {
             scene_options: self.compiling.options(),
             adapter: self.drawing.adapter.clone(),
             resume: self.resume,
+            overwrite: self.overwrite,
         }
     }
 }

@@ -14,7 +14,8 @@ use exr::prelude::{Compression, Error};
 use rayon::prelude::*;
 
 use super::{Encoding, job_mark};
-use crate::export::pixels;
+use crate::export::{SOFTWARE_MARK, pixels};
+use crate::media::{EXIF_DATE_FORMAT, ImageMetadata};
 use crate::render::Picture;
 
 const DEFLATE_LEVEL: i32 = 4;
@@ -71,7 +72,7 @@ fn header(encoding: &Encoding, [width, height]: [u32; 2], channels: &[Channel]) 
         .iter()
         .map(|channel| ChannelDescription::named(channel.name, SampleType::F32))
         .collect();
-    let mut attributes = LayerAttributes::default();
+    let mut attributes = descriptive_attributes(&encoding.metadata);
     if let Some(mark) = encoding.job_mark {
         let text = Text::from(mark.to_string().as_str());
         attributes
@@ -82,6 +83,26 @@ fn header(encoding: &Encoding, [width, height]: [u32; 2], channels: &[Channel]) 
     Header::new("image".into(), (width as usize, height as usize), descriptions)
         .with_encoding(Compression::ZIP1, BlockDescription::ScanLines, LineOrder::Increasing)
         .with_attributes(attributes)
+}
+
+/// Returns halfshade's mark, and the standard attributes for the copyright, the date and the print resolution.
+fn descriptive_attributes(metadata: &ImageMetadata) -> LayerAttributes {
+    let utf8 = |text: &str| Text::from_slice_unchecked(text.as_bytes());
+    let mut attributes = LayerAttributes {
+        software_name: Some(utf8(SOFTWARE_MARK)),
+        owner: metadata.copyright().as_deref().map(utf8),
+        ..LayerAttributes::default()
+    };
+    if let Some(date) = metadata.date() {
+        attributes.capture_date = Some(utf8(&date.local.strftime(EXIF_DATE_FORMAT).to_string()));
+        // OpenEXR counts the seconds from local time to UTC, which is the other way round.
+        attributes.utc_offset = date.offset.map(|offset| -offset.seconds() as f32);
+    }
+    if let Some(density) = metadata.density {
+        let [horizontal, _] = density.dots_per_inch();
+        attributes.horizontal_density = Some(horizontal as f32);
+    }
+    attributes
 }
 
 /// Returns the compressed chunk for row `y`, in which the values of each channel are stored together.
@@ -135,12 +156,21 @@ fn zip_compress(bytes: Vec<u8>, quick: bool) -> Vec<u8> {
 
 /// Returns the text of the job mark in the EXR file at `path`, if there is one.
 pub fn read_job_mark(path: &Path) -> Option<String> {
-    let metadata = MetaData::read_from_file(path, false).ok()?;
-    let attributes = &metadata.headers.first()?.own_attributes.other;
-    match attributes.get(&Text::from(job_mark::KEY))? {
+    match read_attributes(path)?.other.get(&Text::from(job_mark::KEY))? {
         AttributeValue::Text(text) => Some(text.to_string()),
         _ => None,
     }
+}
+
+pub fn has_software_mark(path: &Path) -> bool {
+    let software = read_attributes(path).and_then(|attributes| attributes.software_name);
+    software.is_some_and(|name| name.bytes() == SOFTWARE_MARK.as_bytes())
+}
+
+fn read_attributes(path: &Path) -> Option<LayerAttributes> {
+    let metadata = MetaData::read_from_file(path, false).ok()?;
+    let header = metadata.headers.into_iter().next()?;
+    Some(header.own_attributes)
 }
 
 /// Reads every block of the EXR file at `path` without decompressing it. This fails if the file is truncated.

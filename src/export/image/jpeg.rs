@@ -1,4 +1,4 @@
-//! Writes JPEG files with no chroma subsampling.
+//! Writes JPEG files that are tagged as sRGB and have no chroma subsampling.
 
 use std::borrow::Borrow;
 use std::cell::RefCell;
@@ -6,17 +6,24 @@ use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
-use image::codecs::jpeg::{JpegEncoder, PixelDensity};
+use image::codecs::jpeg::{JpegEncoder, PixelDensity, PixelDensityUnit};
 use image::{GenericImageView, ImageError, Rgb};
+use moxcms::ColorProfile;
 
 use super::{Encoding, job_mark};
-use crate::export::pixels;
+use crate::export::{SOFTWARE_MARK, pixels};
+use crate::media::{EXIF_PREFIX, jpeg_header_segments};
 use crate::render::Picture;
 
 /// The marker that ends every complete JPEG.
 pub const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
-const COMMENT_MARKER: [u8; 2] = [0xff, 0xfe];
-const EXIF_MARKER: [u8; 2] = [0xff, 0xe1];
+const COMMENT_MARKER: u8 = 0xfe;
+const EXIF_MARKER: u8 = 0xe1;
+const PROFILE_MARKER: u8 = 0xe2;
+/// What comes in front of an ICC profile that is part 1 of 1.
+const PROFILE_PREFIX: &[u8] = b"ICC_PROFILE\0\x01\x01";
+/// halfshade's comments are within this many bytes of a file's start. Only the EXIF segment before them can be long.
+const MAX_METADATA_BYTES: u64 = 1 << 17;
 /// The size of the start marker and the JFIF segment, which must come before any other segment.
 const HEADER_BYTES: usize = 20;
 /// The size of a segment's length field. The length that the field holds includes the field itself.
@@ -34,11 +41,14 @@ pub fn write(
     let writer = SegmentInserter {
         inner: writer,
         header_bytes_left: HEADER_BYTES,
-        segments: metadata_segments(encoding),
+        segments: metadata_segments(encoding)?,
     };
     let mut encoder = JpegEncoder::new_with_quality(writer, encoding.quality);
-    if let Some(dpi) = encoding.dpi {
-        encoder.set_pixel_density(PixelDensity::dpi(dpi));
+    if let Some(density) = encoding.metadata.density {
+        encoder.set_pixel_density(PixelDensity {
+            density: density.dots_per_inch().map(|dots| dots.round() as u16).into(),
+            unit: PixelDensityUnit::Inches,
+        });
     }
     let image = StreamedImage {
         size,
@@ -54,43 +64,64 @@ pub fn write(
     })
 }
 
-/// Returns the text of the job mark in the JPEG at `path`, if there is one. The mark is always the first segment after
-/// the header.
+/// Returns the text of the job mark in the JPEG at `path`, if there is one.
 pub fn read_job_mark(path: &Path) -> Option<String> {
-    let mut file = File::open(path).ok()?;
-    let mut start = [0; HEADER_BYTES + COMMENT_MARKER.len() + LENGTH_FIELD_BYTES];
-    file.read_exact(&mut start).ok()?;
-    let length_field = start[HEADER_BYTES..].strip_prefix(&COMMENT_MARKER)?;
-    let segment_length = u16::from_be_bytes(length_field.try_into().ok()?);
-    let comment_length = u64::from(segment_length).checked_sub(LENGTH_FIELD_BYTES as u64)?;
-
-    let mut comment = String::new();
-    file.take(comment_length).read_to_string(&mut comment).ok()?;
-    let mark = comment.strip_prefix(job_mark::KEY)?;
+    let comments = read_comments(path).ok()?;
+    let mark = comments.iter().find_map(|text| text.strip_prefix(job_mark::KEY))?;
     Some(mark.trim_start().to_owned())
 }
 
-/// Returns the segments that hold the job mark and the Exif data.
-fn metadata_segments(encoding: &Encoding) -> Vec<u8> {
-    let mut segments = Vec::new();
-    if let Some(mark) = encoding.job_mark {
-        let comment = format!("{} {mark}", job_mark::KEY);
-        append_segment(&mut segments, COMMENT_MARKER, comment.as_bytes());
-    }
-    if let Some(exif) = &encoding.exif {
-        let contents = [b"Exif\0\0", &exif[..]].concat();
-        append_segment(&mut segments, EXIF_MARKER, &contents);
-    }
-    segments
+pub fn has_software_mark(path: &Path) -> bool {
+    read_comments(path).is_ok_and(|comments| comments.iter().any(|text| text == SOFTWARE_MARK))
 }
 
-/// Appends one segment to `segments`. Contents that are too long for a segment's 16-bit length are left out.
-fn append_segment(segments: &mut Vec<u8>, marker: [u8; 2], contents: &[u8]) {
-    if let Ok(length) = u16::try_from(LENGTH_FIELD_BYTES + contents.len()) {
-        segments.extend_from_slice(&marker);
-        segments.extend_from_slice(&length.to_be_bytes());
-        segments.extend_from_slice(contents);
+/// Returns the comments at the start of the JPEG at `path`.
+fn read_comments(path: &Path) -> io::Result<Vec<String>> {
+    let mut start = Vec::new();
+    File::open(path)?.take(MAX_METADATA_BYTES).read_to_end(&mut start)?;
+    let comments = jpeg_header_segments(&start)
+        .filter(|segment| segment.marker == COMMENT_MARKER)
+        .map(|segment| String::from_utf8_lossy(segment.contents).into_owned());
+    Ok(comments.collect())
+}
+
+/// Returns the segments that hold the EXIF block, the colour profile and halfshade's marks.
+fn metadata_segments(encoding: &Encoding) -> io::Result<Vec<u8>> {
+    let mut segments = Vec::new();
+    if let Some(block) = encoding.metadata.exif_block() {
+        append_segment(&mut segments, EXIF_MARKER, &[EXIF_PREFIX, &block].concat())?;
     }
+    let profile = [PROFILE_PREFIX, &srgb_profile()?].concat();
+    append_segment(&mut segments, PROFILE_MARKER, &profile)?;
+    append_segment(&mut segments, COMMENT_MARKER, SOFTWARE_MARK.as_bytes())?;
+    if let Some(mark) = encoding.job_mark {
+        let comment = format!("{} {mark}", job_mark::KEY);
+        append_segment(&mut segments, COMMENT_MARKER, comment.as_bytes())?;
+    }
+    Ok(segments)
+}
+
+/// Returns an ICC profile for sRGB.
+fn srgb_profile() -> io::Result<Vec<u8>> {
+    /// Where a profile's header has the date of its creation: year, month, day, hour, minute and second.
+    const DATE_FIELD: std::ops::Range<usize> = 24..36;
+    const FIXED_DATE: [u16; 6] = [2000, 1, 1, 0, 0, 0];
+
+    let mut profile = ColorProfile::new_srgb();
+    // moxcms fills this tag with values for video, which an RGB profile must not have.
+    profile.cicp = None;
+    let mut bytes = profile.encode().map_err(io::Error::other)?;
+    // moxcms writes the current time, with which no two exports would be the same.
+    bytes[DATE_FIELD].copy_from_slice(FIXED_DATE.map(u16::to_be_bytes).as_flattened());
+    Ok(bytes)
+}
+
+fn append_segment(segments: &mut Vec<u8>, marker: u8, contents: &[u8]) -> io::Result<()> {
+    let length = u16::try_from(LENGTH_FIELD_BYTES + contents.len()).map_err(io::Error::other)?;
+    segments.extend_from_slice(&[0xff, marker]);
+    segments.extend_from_slice(&length.to_be_bytes());
+    segments.extend_from_slice(contents);
+    Ok(())
 }
 
 /// A writer that inserts `segments` after the JPEG header. The image crate's encoder has no way to write a comment.

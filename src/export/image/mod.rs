@@ -17,13 +17,13 @@ use std::borrow::Borrow;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
-use std::sync::Arc;
 
 pub use self::job_mark::JobMark;
 use self::jpeg_entropy::EntropyCoder;
 pub use self::sequence::ImageSequence;
 pub use self::tiled::TiledImage;
 use super::{BitDepth, DEFAULT_QUALITY, FrameSnapshot};
+use crate::media::ImageMetadata;
 use crate::render::{PackedFormat, Picture};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,15 @@ impl ImageFormat {
             Self::Exr => exr::read_job_mark(path)?,
         };
         JobMark::parse(&text)
+    }
+
+    /// Returns whether the regular file at `path` is an image that says that halfshade wrote it.
+    pub fn has_software_mark(self, path: &Path) -> bool {
+        match self {
+            Self::Png => png::has_software_mark(path),
+            Self::Jpeg => jpeg::has_software_mark(path),
+            Self::Exr => exr::has_software_mark(path),
+        }
     }
 
     /// Returns whether `path` is an image of `size` that was written to its end. A power cut can truncate a file even
@@ -81,14 +90,12 @@ pub struct Encoding {
     pub alpha: bool,
     /// The quality of a JPEG, from 1 to 100.
     pub quality: u8,
-    /// The print resolution of a PNG or JPEG, in dots per inch.
-    pub dpi: Option<u16>,
     /// Whether to compress faster at the cost of a larger file.
     pub quick: bool,
     /// The mark to embed, if the image is a frame of a sequence.
     pub job_mark: Option<JobMark>,
-    /// The Exif data to embed in a PNG or JPEG.
-    pub exif: Option<Arc<[u8]>>,
+    /// The metadata to embed, as far as the format has a place for it.
+    pub metadata: ImageMetadata,
 }
 
 impl Default for Encoding {
@@ -99,10 +106,9 @@ impl Default for Encoding {
             depth: BitDepth::Eight,
             alpha: false,
             quality: DEFAULT_QUALITY,
-            dpi: None,
             quick: false,
             job_mark: None,
-            exif: None,
+            metadata: ImageMetadata::default(),
         }
     }
 }

@@ -7,12 +7,12 @@ use std::io::{self, BufReader, Write};
 use std::path::Path;
 
 use super::{Encoding, job_mark};
-use crate::export::{BitDepth, FrameSnapshot, pixels, snapshot};
+use crate::export::{BitDepth, FrameSnapshot, SOFTWARE_MARK, pixels, snapshot};
 use crate::render::Picture;
 
 /// The last bytes of every complete PNG: the type and checksum of its empty `IEND` chunk.
 pub const END_OF_FILE: &[u8] = b"IEND\xae\x42\x60\x82";
-const METRES_PER_INCH: f64 = 0.0254;
+const SOFTWARE_KEYWORD: &str = "Software";
 /// The size of the `IDAT` chunks that hold the compressed pixels.
 const CHUNK_BYTES: usize = 1 << 18;
 
@@ -99,51 +99,63 @@ fn write_header<W: Write>(
     } else {
         png::Compression::Balanced
     });
-    if let Some(dpi) = encoding.dpi {
-        let pixels_per_metre = (f64::from(dpi) / METRES_PER_INCH).round() as u32;
+    if let Some(density) = encoding.metadata.density {
+        let [xppu, yppu] = density.dots_per_metre();
         encoder.set_pixel_dims(Some(png::PixelDimensions {
-            xppu: pixels_per_metre,
-            yppu: pixels_per_metre,
+            xppu,
+            yppu,
             unit: png::Unit::Meter,
         }));
     }
 
-    encoder.add_text_chunk("Software".into(), "halfshade".into())?;
+    encoder.add_text_chunk(SOFTWARE_KEYWORD.into(), SOFTWARE_MARK.into())?;
     if let Some(mark) = encoding.job_mark {
         encoder.add_text_chunk(job_mark::KEY.into(), mark.to_string())?;
     }
     if let Some(snapshot) = snapshot {
-        add_snapshot_chunks(&mut encoder, snapshot)?;
+        for (keyword, text) in snapshot.chunks() {
+            add_text_chunk(&mut encoder, keyword, &text)?;
+        }
+    }
+    for entry in encoding.metadata.png_texts() {
+        add_text_chunk(&mut encoder, &entry.keyword, &entry.text)?;
     }
 
     let mut png_writer = encoder.write_header()?;
-    if let Some(exif) = &encoding.exif {
-        png_writer.write_chunk(png::chunk::eXIf, exif)?;
+    if let Some(block) = encoding.metadata.exif_block() {
+        png_writer.write_chunk(png::chunk::eXIf, &block)?;
     }
     Ok(png_writer)
 }
 
-fn add_snapshot_chunks(encoder: &mut png::Encoder<impl Write>, snapshot: &FrameSnapshot) -> io::Result<()> {
-    for (keyword, text) in snapshot.chunks() {
-        let text = text.replace('\0', "");
-        // More programs read the Latin-1 chunks, `tEXt` and `zTXt`, so the UTF-8 `iTXt` is used only when needed.
-        if !text.is_ascii() {
-            encoder.add_itxt_chunk(keyword.into(), text)?;
-        } else if keyword == snapshot::PAST {
-            encoder.add_ztxt_chunk(keyword.into(), text)?;
-        } else {
-            encoder.add_text_chunk(keyword.into(), text)?;
-        }
+fn add_text_chunk(encoder: &mut png::Encoder<impl Write>, keyword: &str, text: &str) -> io::Result<()> {
+    let text = text.replace('\0', "");
+    // More programs read the Latin-1 chunks, `tEXt` and `zTXt`, so the UTF-8 `iTXt` is used only when needed.
+    if !text.is_ascii() {
+        encoder.add_itxt_chunk(keyword.into(), text)?;
+    } else if keyword == snapshot::PAST {
+        encoder.add_ztxt_chunk(keyword.into(), text)?;
+    } else {
+        encoder.add_text_chunk(keyword.into(), text)?;
     }
     Ok(())
 }
 
 /// Returns the text of the job mark in the PNG at `path`, if there is one.
 pub fn read_job_mark(path: &Path) -> Option<String> {
+    read_text_chunk(path, job_mark::KEY)
+}
+
+pub fn has_software_mark(path: &Path) -> bool {
+    read_text_chunk(path, SOFTWARE_KEYWORD).is_some_and(|text| text == SOFTWARE_MARK)
+}
+
+/// Returns the uncompressed text that the PNG at `path` has under `keyword`, in front of its pixels.
+fn read_text_chunk(path: &Path, keyword: &str) -> Option<String> {
     let file = BufReader::new(File::open(path).ok()?);
     let reader = png::Decoder::new(file).read_info().ok()?;
     let chunks = &reader.info().uncompressed_latin1_text;
-    let chunk = chunks.iter().find(|chunk| chunk.keyword == job_mark::KEY)?;
+    let chunk = chunks.iter().find(|chunk| chunk.keyword == keyword)?;
     Some(chunk.text.clone())
 }
 

@@ -1,14 +1,12 @@
 //! The user's encoding options, and the settings that follow from them and from the inputs.
 
-use std::sync::Arc;
-
 use super::format::OutputFormat;
 use super::frame_range::FrameRange;
 use super::{JobResult, usage_error};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::video::{FfmpegOption, VideoFormat, VideoSettings};
-use crate::export::{BitDepth, DEFAULT_QUALITY};
-use crate::media::{Footage, Sample};
+use crate::export::{BitDepth, DEFAULT_QUALITY, MetadataPolicy};
+use crate::media::{Density, Footage, ImageMetadata, Sample};
 
 /// The encoding options as the user gave them. `None` leaves the choice to halfshade.
 pub struct EncodingOptions {
@@ -18,6 +16,7 @@ pub struct EncodingOptions {
     pub quality: Option<u8>,
     /// The print resolution, in dots per inch.
     pub dpi: Option<u16>,
+    pub metadata: MetadataPolicy,
     pub ffmpeg_options: Vec<FfmpegOption>,
 }
 
@@ -54,7 +53,7 @@ impl EncodingOptions {
     /// Returns the settings for `format`, which is `None` if no file is written.
     ///
     /// What the user left open follows the `inputs`, so that a filtered image keeps its alpha, its bit depth and its
-    /// Exif data. Options that `format` cannot use are ignored, because a folder can hold mixed formats.
+    /// metadata. Options that `format` cannot use are ignored, because a folder can hold mixed formats.
     pub(super) fn resolve(&self, inputs: &[Footage], format: Option<&OutputFormat>) -> EncodingSettings {
         let inputs_have_alpha = inputs.iter().take(2).any(Footage::has_alpha);
         let alpha = format.is_none_or(OutputFormat::supports_alpha) && self.alpha.unwrap_or(inputs_have_alpha);
@@ -67,13 +66,20 @@ impl EncodingOptions {
             _ => BitDepth::Eight,
         };
 
+        let mut image_metadata = match inputs.first() {
+            Some(input) => self.metadata.select(input.metadata()),
+            None => ImageMetadata::default(),
+        };
+        if let Some(dpi) = self.dpi {
+            image_metadata.density = Density::per_inch([dpi.into(); 2]);
+        }
+
         EncodingSettings {
             alpha,
             depth,
             quality: self.quality.unwrap_or(DEFAULT_QUALITY),
-            dpi: self.dpi,
             ffmpeg_options: self.ffmpeg_options.clone(),
-            exif: inputs.first().and_then(Footage::exif),
+            image_metadata,
         }
     }
 }
@@ -83,9 +89,9 @@ pub struct EncodingSettings {
     pub alpha: bool,
     pub depth: BitDepth,
     quality: u8,
-    dpi: Option<u16>,
     ffmpeg_options: Vec<FfmpegOption>,
-    exif: Option<Arc<[u8]>>,
+    /// What an image keeps of the first input's metadata, with the resolution that the user asked for.
+    image_metadata: ImageMetadata,
 }
 
 impl EncodingSettings {
@@ -107,8 +113,7 @@ impl EncodingSettings {
             depth: self.depth,
             alpha: self.alpha,
             quality: self.quality,
-            dpi: self.dpi,
-            exif: self.exif.clone(),
+            metadata: self.image_metadata.clone(),
             ..Encoding::default()
         }
     }

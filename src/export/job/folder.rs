@@ -1,10 +1,11 @@
 //! Applies a shader to every image and video in a folder, with one job per file.
 
 use std::collections::HashSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::format::OutputFormat;
+use super::listing::FolderListing;
+use super::mark::has_mark;
 use super::{JobError, JobPlan, JobResult, JobRunner, Observer, Request, usage_error};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, printable};
 use crate::disk::extension;
@@ -28,7 +29,8 @@ pub struct OutputExtensions {
 ///
 /// `extensions` are the formats that the user wants for images and for videos. After each file, `file_done` receives
 /// the output's path, with either notes for the user or the reason why the file failed. The other files are still
-/// processed after such a failure, unless the shader itself is the cause.
+/// processed after such a failure, unless the shader itself is the cause. It is also a failure if the output's name is
+/// taken by a file that halfshade did not write, unless the request allows overwriting.
 pub fn export_folder(
     request: &Request,
     folder_index: usize,
@@ -44,16 +46,20 @@ pub fn export_folder(
         return usage_error("with a folder as --input, -o names a folder too");
     }
     let input_folder = &request.inputs[folder_index];
-    let files = list_images_and_videos(input_folder)?;
+    let listing = FolderListing::read(input_folder)?;
+    let files = &listing.files;
     create_output_folder(output_folder, input_folder)?;
+    if let Some(warning) = listing.skipped_warning(input_folder) {
+        observer.warning(&warning);
+    }
 
     let mut originals = Inputs::default();
-    originals.add(&files, "in the folder given as --input");
+    originals.add(files, "in the folder given as --input");
     let mut runner = JobRunner::new(request, observer);
     let mut input_paths = request.inputs.clone();
     let mut failure_count = 0;
 
-    for (files_done, name) in output_names(&files, extensions).into_iter().enumerate() {
+    for (files_done, name) in output_names(files, extensions).into_iter().enumerate() {
         let file = &files[files_done];
         input_paths[folder_index] = file.clone();
         let output = output_folder.join(name);
@@ -93,8 +99,22 @@ fn export_one_file(
         OutputFormat::Sequence { format, .. } => OutputFormat::Image(format),
         other => other,
     };
+    if !runner.request.overwrite {
+        protect_foreign_file(output, &format)?;
+    }
     let plan = JobPlan::for_export(runner.request, input_paths, &format)?;
     runner.run(plan, output, &format, report)
+}
+
+/// Fails if there is something at `output` other than a file that halfshade wrote.
+fn protect_foreign_file(output: &Path, format: &OutputFormat) -> Result<()> {
+    let is_taken = output.symlink_metadata().is_ok();
+    if !is_taken || has_mark(output, format) {
+        return Ok(());
+    }
+    let message = format!("left {} alone: halfshade did not write it", output.display());
+    let hint = "choose another folder, or add --overwrite to replace it";
+    Err(Diagnostic::error(message).hint(hint).into())
 }
 
 /// Returns whether `output` is an existing file, or has a name that asks for one file or for stdout.
@@ -131,24 +151,6 @@ fn mention_file(error: Error, file: &Path) -> Error {
     let mut diagnostics = vec![Diagnostic::error(format!("cannot work on {name}"))];
     diagnostics.extend_from_slice(error.diagnostics());
     diagnostics.into_iter().collect()
-}
-
-/// Returns the images and videos in `folder`, sorted by name. Hidden files and subfolders are skipped.
-fn list_images_and_videos(folder: &Path) -> Result<Vec<PathBuf>> {
-    let entries = fs::read_dir(folder).map_err(|cause| Error::file("read", folder, cause))?;
-    let mut files = Vec::new();
-    for entry in entries.flatten() {
-        let path = entry.path();
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        if !is_hidden && media::is_footage(&path) && !path.is_dir() {
-            files.push(path);
-        }
-    }
-    if files.is_empty() {
-        return Err(Error::file("read", folder, "there is no picture or film in it"));
-    }
-    files.sort();
-    Ok(files)
 }
 
 /// Returns a distinct output name for each of `files`.

@@ -15,6 +15,8 @@ mod fingerprint;
 mod folder;
 mod format;
 mod frame_range;
+mod listing;
+mod mark;
 mod plan;
 mod request;
 mod resume;

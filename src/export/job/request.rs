@@ -37,6 +37,8 @@ pub struct Request<'a> {
     pub adapter: Option<String>,
     /// Whether to skip the frames of an image sequence that the same job has already written.
     pub resume: bool,
+    /// Whether a folder job may replace files that halfshade did not write.
+    pub overwrite: bool,
 }
 
 impl Request<'_> {

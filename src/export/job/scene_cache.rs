@@ -1,6 +1,8 @@
 //! Keeps the GPU and the compiled scenes from one job to the next, so that filtering a folder compiles its shader once
 //! and not once per file.
 
+use std::collections::HashSet;
+
 use super::{Observer, Request};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
@@ -15,6 +17,8 @@ pub struct SceneCache<'a> {
     byte_scene: Option<Scene>,
     /// The last scene that was built with a float image. A folder can hold files that need either kind.
     float_scene: Option<Scene>,
+    /// The text of each warning that the observer has been given.
+    reported_warnings: HashSet<String>,
 }
 
 impl<'a> SceneCache<'a> {
@@ -25,6 +29,7 @@ impl<'a> SceneCache<'a> {
             gpu: None,
             byte_scene: None,
             float_scene: None,
+            reported_warnings: HashSet::new(),
         }
     }
 
@@ -36,12 +41,9 @@ impl<'a> SceneCache<'a> {
     /// Compiles `project`, reusing what it can of the previous scene. With `float_image`, the image is not clamped or
     /// rounded to 8 bits. Under `--path auto`, a `like` snapshot decides the path, so that its pixels come out the same.
     ///
-    /// The observer is given the warnings of the first project only, because later ones would repeat them.
+    /// The observer is given each warning only once, because most are the same for every file of a folder.
     pub fn build(&mut self, project: Project, float_image: bool, like: Option<&FrameSnapshot>) -> Result<Scene> {
-        let is_first = self.is_unused();
-        if is_first {
-            self.report_warnings(&project.warnings());
-        }
+        self.report_warnings(&project.warnings());
         let mut gpu = self.open_gpu()?;
         if let Some(uses_compute) = like.and_then(|snapshot| snapshot.uses_compute) {
             gpu = gpu.with_compute_preference(uses_compute);
@@ -57,9 +59,7 @@ impl<'a> SceneCache<'a> {
         };
         let scene = Scene::rebuild(&gpu, project, &options, cached.as_ref())?;
         *cached = Some(scene.clone());
-        if is_first {
-            self.report_warnings(scene.warnings());
-        }
+        self.report_warnings(scene.warnings());
         Ok(scene)
     }
 
@@ -73,9 +73,11 @@ impl<'a> SceneCache<'a> {
         Ok(gpu)
     }
 
-    fn report_warnings(&self, warnings: &[Diagnostic]) {
+    fn report_warnings(&mut self, warnings: &[Diagnostic]) {
         for warning in warnings {
-            self.observer.warning(warning);
+            if self.reported_warnings.insert(warning.to_string()) {
+                self.observer.warning(warning);
+            }
         }
     }
 }

@@ -123,6 +123,7 @@ pub(super) fn load(
             footage,
             start,
             period: timed.map(|transition| transition.period),
+            blackens_transparent_pixels: !options.keeps_alpha,
         });
     }
     loading.filtered.transition = transition;
@@ -151,6 +152,7 @@ pub(super) fn load(
             ));
         }
     }
+    pictures::warn_of_unread_pages(loading, &passes);
     let is_delicate =
         |footage: &Footage| footage.sample() > Sample::U8 || footage.size().iter().any(|&side| side > EXACT_SIDE);
     passes

@@ -1,10 +1,11 @@
 //! Supplies the pictures that a shader works on: the user's, fitted to the canvas, or test pictures.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{Filtering, Fit, Stage};
+use crate::diagnostic::Diagnostic;
 use crate::formats::Loading;
-use crate::media::{Shape, stock};
+use crate::media::{self, Shape, stock};
 use crate::project::{Channel, Input, Media, Pass, Project, Role, Still};
 
 const TEST_PICTURE: &str = "test picture";
@@ -64,6 +65,27 @@ pub fn connect(
         loading.filtered.original = made.remove(&(0, false)).or_else(|| made.remove(&(0, true)));
     }
     passes.append(&mut stage.passes);
+}
+
+/// Adds a warning for each TIFF with several pages that `passes` read, since only its first page is used.
+pub fn warn_of_unread_pages(loading: &mut Loading, passes: &[Pass]) {
+    let mut seen = HashSet::new();
+    for channel in passes.iter().flat_map(|pass| pass.channels.iter().flatten()) {
+        let files = match &channel.input {
+            Input::Still(still) => &still.media.files[..],
+            // The first image of a sequence stands for all, which may be thousands.
+            Input::Footage(cue) => &cue.footage.files()[..1],
+            _ => continue,
+        };
+        for (path, _) in files.iter().filter(|(path, _)| seen.insert(path)) {
+            let page_count = 1 + media::further_page_count(path);
+            if page_count > 1 {
+                let message = format!("{} has {page_count} pages, and only the first is used", path.display());
+                let warning = Diagnostic::warning(message).hint("save each page as a file of its own");
+                loading.files.warnings.push(warning.at(channel.location.clone()));
+            }
+        }
+    }
 }
 
 /// `position` is the pass's among all.

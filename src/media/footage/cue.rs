@@ -1,8 +1,11 @@
 //! Places a filter's input on the shader's timeline.
 
+use std::sync::Arc;
+
 use super::Footage;
+use crate::diagnostic::Result;
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::media::{Cursor, Form};
+use crate::media::{Cursor, Form, Texture};
 
 /// To hold a video's last frame, its time is clamped to this many seconds before its end. That is shorter than any
 /// frame, and longer than the rounding error of a frame's time.
@@ -17,6 +20,8 @@ pub struct Cue {
     /// The seconds after which a transition repeats. Within each period the footage plays once: it holds its first
     /// frame before `start`, and its last frame after its end. With `None`, the footage loops from time 0.
     pub period: Option<f64>,
+    /// Whether fully transparent pixels are read as black. An output with no alpha would show the colours that they hide.
+    pub blackens_transparent_pixels: bool,
 }
 
 impl Cue {
@@ -46,10 +51,22 @@ impl Cue {
         }
     }
 
+    /// Returns the pixels of footage that is a single image.
+    pub fn still_texture(&self) -> Result<Texture> {
+        let mut texture = self.footage.take_texture()?;
+        if self.blackens_transparent_pixels {
+            texture.blacken_transparent_pixels();
+        }
+        Ok(texture)
+    }
+
     /// Returns a function that decodes the frame that shows at a given shader time.
     pub fn cursor(&self, form: Form) -> Cursor {
         let cue = self.clone();
         let mut frame_at = self.footage.cursor(form);
+        if self.blackens_transparent_pixels {
+            frame_at = blackening_transparent_pixels(frame_at);
+        }
         Box::new(move |time, timeout| frame_at(cue.footage_time(time), timeout))
     }
 
@@ -90,15 +107,44 @@ impl Cue {
     }
 }
 
+/// Wraps `frame_at`, so that the fully transparent pixels of each frame are black.
+fn blackening_transparent_pixels(mut frame_at: Cursor) -> Cursor {
+    struct LastFrame {
+        decoded: Arc<Texture>,
+        blackened: Arc<Texture>,
+    }
+    let mut last: Option<LastFrame> = None;
+    Box::new(move |time, timeout| {
+        let decoded = frame_at(time, timeout)?;
+        if let Some(last) = &last
+            && Arc::ptr_eq(&last.decoded, &decoded)
+        {
+            return Ok(Arc::clone(&last.blackened));
+        }
+        let mut blackened = Arc::clone(&decoded);
+        if decoded.has_transparent_pixel() {
+            Arc::make_mut(&mut blackened).blacken_transparent_pixels();
+        }
+        last = Some(LastFrame {
+            decoded,
+            blackened: Arc::clone(&blackened),
+        });
+        Ok(blackened)
+    })
+}
+
 /// Rounds a position down to a whole sample. A position that is whole but for a rounding error counts as whole, so that
 /// two neighbouring blocks of audio agree on it.
 fn whole_sample(position: f64) -> i64 {
     (position + 1e-3).floor() as i64
 }
 
-/// Two cues are equal if they play the same versions of the same files at the same times.
+/// Two cues are equal if they play the same versions of the same files at the same times, and give the same pixels.
 impl PartialEq for Cue {
     fn eq(&self, other: &Self) -> bool {
-        self.footage.files() == other.footage.files() && self.start == other.start && self.period == other.period
+        self.footage.files() == other.footage.files()
+            && self.start == other.start
+            && self.period == other.period
+            && self.blackens_transparent_pixels == other.blackens_transparent_pixels
     }
 }

@@ -11,7 +11,7 @@ use self::audio::VideoAudio;
 pub use self::cue::Cue;
 use super::stock::Kind;
 use super::video::{Reader, Timing, VideoFile};
-use super::{Cursor, Form, Pattern, Sample, Texture, still};
+use super::{Cursor, Form, ImageMetadata, Pattern, Sample, Texture, still};
 use crate::diagnostic::{Error, ErrorKind, Result, options};
 use crate::disk::{self, Stamp};
 
@@ -28,7 +28,7 @@ struct Opened {
     size: [u32; 2],
     sample: Sample,
     has_alpha: bool,
-    exif: Option<Arc<[u8]>>,
+    metadata: ImageMetadata,
     source: Source,
     /// The audio track, if the footage is a video that has one.
     audio: Option<VideoAudio>,
@@ -100,13 +100,13 @@ impl Footage {
         self.0.has_alpha
     }
 
-    /// Returns a photo's EXIF block, if it has one.
-    pub(crate) fn exif(&self) -> Option<Arc<[u8]>> {
-        self.0.exif.clone()
+    /// Returns the metadata of a photo, or of the first image of a sequence. That of a video is empty.
+    pub(crate) fn metadata(&self) -> &ImageMetadata {
+        &self.0.metadata
     }
 
     /// Returns a photo's pixels. The first call takes those that `open` decoded, and later calls decode the file again.
-    pub(crate) fn take_texture(&self) -> Result<Texture> {
+    fn take_texture(&self) -> Result<Texture> {
         if let Source::Photo(decoded) = &self.0.source
             && let Some(texture) = decoded.lock().unwrap_or_else(PoisonError::into_inner).take()
         {
@@ -195,14 +195,14 @@ impl Opened {
 
     fn photo(path: &Path) -> Result<Self> {
         let files = vec![(path.to_owned(), Stamp::of(path))];
-        let still::Photo { texture, exif } = still::photo(path)?;
+        let still::Photo { texture, metadata } = still::photo(path)?;
         Ok(Self {
             path: path.to_owned(),
             files,
             size: [texture.size[0], texture.size[1]],
             sample: texture.texels.format().sample,
             has_alpha: !texture.is_opaque(),
-            exif: exif.map(Arc::from),
+            metadata,
             source: Source::Photo(Mutex::new(Some(texture))),
             audio: None,
         })
@@ -226,7 +226,7 @@ impl Opened {
             size: video.size,
             sample: video.format.sample,
             has_alpha,
-            exif: None,
+            metadata: ImageMetadata::default(),
             source: Source::Video(video),
             audio,
         })
@@ -247,7 +247,10 @@ impl Opened {
         let Some((first_file, _)) = files.first() else {
             return Err(Error::file("read", path, "no file has a name of that pattern"));
         };
-        let first_frame = still::photo(first_file)?.texture;
+        let still::Photo {
+            texture: first_frame,
+            metadata,
+        } = still::photo(first_file)?;
         let timing = Timing {
             rate: fps,
             frames: files.len() as u64,
@@ -258,7 +261,7 @@ impl Opened {
             size: [first_frame.size[0], first_frame.size[1]],
             sample: first_frame.texels.format().sample,
             has_alpha: first_frame.texels.format().has_alpha(),
-            exif: None,
+            metadata,
             source: Source::Sequence(timing),
             audio: None,
         })

@@ -1,4 +1,4 @@
-//! Converts a picture's colours to sRGB, by its ICC profile.
+//! Converts a picture's colours to sRGB, by its colour profile.
 
 use std::sync::Arc;
 
@@ -62,16 +62,20 @@ fn options() -> TransformOptions {
     }
 }
 
-/// Inks become opaque RGBA, with or without a profile. As in a browser, a profile that is damaged or that is for
-/// other channels than the picture's counts as none.
-pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&[u8]>) {
-    let profile = profile.and_then(|bytes| ColorProfile::new_from_slice(bytes).ok());
+/// Parses an ICC profile. As in a browser, one that is damaged counts as none.
+pub fn parse_profile(bytes: &[u8]) -> Option<ColorProfile> {
+    ColorProfile::new_from_slice(bytes).ok()
+}
+
+/// Inks become opaque RGBA, with or without a profile. As in a browser, a profile that is for other channels than the
+/// picture's counts as none.
+pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) {
     let profile = profile.filter(|profile| !is_srgb(profile));
     match (bitmap.format.sample, is_cmyk, profile) {
         (Sample::U8, true, profile) => convert_inks::<u8>(bitmap, profile),
         (Sample::U16, true, profile) => convert_inks::<u16>(bitmap, profile),
-        (Sample::U8, false, Some(profile)) => convert_light::<u8>(bitmap, &profile),
-        (Sample::U16, false, Some(profile)) => convert_light::<u16>(bitmap, &profile),
+        (Sample::U8, false, Some(profile)) => convert_light::<u8>(bitmap, profile),
+        (Sample::U16, false, Some(profile)) => convert_light::<u16>(bitmap, profile),
         // Floats are linear light with no upper bound, which a profile's curves would cut off.
         (Sample::F32, ..) | (_, false, None) => {}
     }
@@ -143,10 +147,10 @@ fn convert_gray<T: Level>(bitmap: &mut Bitmap, profile: &ColorProfile) {
     });
 }
 
-fn convert_inks<T: Level>(bitmap: &mut Bitmap, profile: Option<ColorProfile>) {
+fn convert_inks<T: Level>(bitmap: &mut Bitmap, profile: Option<&ColorProfile>) {
     let profile = profile.filter(|profile| profile.color_space == DataColorSpace::Cmyk);
     // moxcms calls any four channels Rgba.
-    let transform = profile.and_then(|profile| T::transform(&profile, Layout::Rgba, Layout::Rgb).ok());
+    let transform = profile.and_then(|profile| T::transform(profile, Layout::Rgba, Layout::Rgb).ok());
     let press = transform.map(|transform| (black_point_table(&transform), transform));
     change_rows(bitmap, |row: &mut [T]| {
         let mut rgb = vec![T::default(); row.len() / 4 * 3];

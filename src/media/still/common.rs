@@ -5,21 +5,21 @@ use std::io::Cursor;
 use image::metadata::Orientation;
 use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::{Fault, Stored};
+use super::{Fault, Stored, color};
 use crate::limits;
 use crate::media::bitmap::{Bitmap, reserve};
 use crate::media::{PixelFormat, Sample};
 
 pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
-    let color = decoder.color_type();
-    let sample = match color.bytes_per_pixel() / color.channel_count() {
+    let color_type = decoder.color_type();
+    let sample = match color_type.bytes_per_pixel() / color_type.channel_count() {
         1 => Sample::U8,
         2 => Sample::U16,
         _ => Sample::F32,
     };
     let pixels = PixelFormat {
-        channels: color.channel_count().into(),
+        channels: color_type.channel_count().into(),
         sample,
     };
     let mut bitmap = Bitmap::new(decoder.dimensions().into(), pixels)?;
@@ -42,7 +42,7 @@ pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
     Ok(Stored {
         bitmap,
         is_cmyk: false,
-        profile,
+        profile: profile.as_deref().and_then(color::parse_profile),
         orientation,
         exif,
     })

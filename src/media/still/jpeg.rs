@@ -1,13 +1,15 @@
 //! Reads JPEG. The `image` crate has the same decoder, but hides its inks and paints what is missing gray.
 
 use image::metadata::Orientation;
+use moxcms::ColorProfile;
 use zune_jpeg::JpegDecoder;
 use zune_jpeg::errors::DecodeErrors;
 use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Fault, Stored};
+use super::exif::Exif;
+use super::{Density, Fault, Stored, color};
 use crate::media::bitmap::Bitmap;
 use crate::media::{PixelFormat, Sample};
 
@@ -64,13 +66,59 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     }
     let orientation = decoder.exif().and_then(|exif| Orientation::from_exif_chunk(exif));
     let orientation = orientation.unwrap_or(Orientation::NoTransforms);
+    let mut profile = decoder.icc_profile().as_deref().and_then(color::parse_profile);
+    if profile.is_none()
+        && decoder
+            .exif()
+            .is_some_and(|block| Exif::from_block(block).is_adobe_rgb())
+    {
+        profile = Some(ColorProfile::new_adobe_rgb());
+    }
     Ok(Stored {
         bitmap,
         is_cmyk,
-        profile: decoder.icc_profile(),
+        profile,
         orientation,
         exif: decoder.exif().cloned(),
     })
+}
+
+/// One of the segments in front of a JPEG's pixels.
+pub struct Segment<'a> {
+    /// The byte after 0xff that says what kind of segment it is.
+    pub marker: u8,
+    pub contents: &'a [u8],
+}
+
+/// Returns the segments in front of the pixels, as far as `file` holds them whole. A file that is no JPEG has none.
+pub fn header_segments(file: &[u8]) -> impl Iterator<Item = Segment<'_>> {
+    const START_OF_SCAN: u8 = 0xda;
+    let mut rest = file.strip_prefix(b"\xff\xd8").unwrap_or_default();
+    std::iter::from_fn(move || {
+        let [0xff, marker, high, low, ..] = *rest else {
+            return None;
+        };
+        // The length includes its own two bytes, but not the marker's.
+        let end = 2 + usize::from(u16::from_be_bytes([high, low]));
+        let contents = rest.get(4..end)?;
+        rest = &rest[end..];
+        (marker != START_OF_SCAN).then_some(Segment { marker, contents })
+    })
+}
+
+/// Returns the print resolution in a JPEG's JFIF segment, if that states one in a physical unit.
+pub fn density(file: &[u8]) -> Option<Density> {
+    const JFIF_MARKER: u8 = 0xe0;
+    let segment = header_segments(file).find(|segment| segment.marker == JFIF_MARKER)?;
+    let [_major, _minor, unit, x_high, x_low, y_high, y_low, ..] = *segment.contents.strip_prefix(b"JFIF\0")? else {
+        return None;
+    };
+    let dots = [[x_high, x_low], [y_high, y_low]].map(|bytes| f64::from(u16::from_be_bytes(bytes)));
+    match unit {
+        1 => Density::per_inch(dots),
+        2 => Density::per_centimetre(dots),
+        _ => None,
+    }
 }
 
 impl From<DecodeErrors> for Fault {

@@ -5,13 +5,20 @@ mod common;
 mod exif;
 mod foreign;
 mod jpeg;
+mod metadata;
+mod png;
 mod tiff;
 
 use std::path::Path;
 
 use image::ImageFormat;
 use image::metadata::Orientation;
+use moxcms::ColorProfile;
 
+pub use self::exif::BLOCK_PREFIX as EXIF_PREFIX;
+pub use self::jpeg::header_segments as jpeg_header_segments;
+pub use self::metadata::{Density, EXIF_DATE_FORMAT, ImageMetadata};
+pub use self::tiff::further_page_count;
 use super::bitmap::{Bitmap, reserve};
 use super::{CUT_SHORT, ColorSpace, PixelFormat, Sample, Shape, Texels, Texture, WEB_PAGE, volume};
 use crate::diagnostic::{Error, Result};
@@ -24,16 +31,21 @@ struct Stored {
     bitmap: Bitmap,
     /// The four channels are amounts of cyan, magenta, yellow and black ink.
     is_cmyk: bool,
-    /// An ICC profile.
-    profile: Option<Vec<u8>>,
+    /// The colour space of the pixels. With `None`, it is sRGB.
+    profile: Option<ColorProfile>,
     orientation: Orientation,
     exif: Option<Vec<u8>>,
 }
 
+/// An upright image with the metadata of its file.
+struct Decoded {
+    bitmap: Bitmap,
+    metadata: ImageMetadata,
+}
+
 pub struct Photo {
     pub texture: Texture,
-    /// As it is true of a picture that is made from this one.
-    pub exif: Option<Vec<u8>>,
+    pub metadata: ImageMetadata,
 }
 
 enum Fault {
@@ -66,7 +78,7 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
     }
     let faces = paths
         .iter()
-        .map(|path| picture(path, color_space).map(|(bitmap, _)| bitmap))
+        .map(|path| picture(path, color_space).map(|decoded| decoded.bitmap))
         .collect::<Result<Vec<_>>>()?;
     let [width, height] = faces[0].size;
     for (face, path) in faces.iter().zip(paths) {
@@ -85,28 +97,16 @@ pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool
     })
 }
 
+/// Decodes a photo to sRGB.
 pub fn photo(path: &Path) -> Result<Photo> {
-    let (
-        Bitmap {
-            size: [width, height],
-            format,
-            bytes,
-        },
-        exif,
-    ) = picture(path, ColorSpace::Srgb)?;
-    let texture = Texture {
-        shape: Shape::Flat,
-        size: [width, height, 1],
-        texels: Texels::Packed { format, bytes },
-    };
+    let Decoded { bitmap, metadata } = picture(path, ColorSpace::Srgb)?;
     Ok(Photo {
-        texture,
-        exif: exif.and_then(exif::for_derived_picture),
+        texture: bitmap.into(),
+        metadata,
     })
 }
 
-/// With its EXIF.
-fn picture(path: &Path, color_space: ColorSpace) -> Result<(Bitmap, Option<Vec<u8>>)> {
+fn picture(path: &Path, color_space: ColorSpace) -> Result<Decoded> {
     let bytes = read(path, limits::DATA_BYTES)?;
     let decode = move || {
         let stored = match read_stored(&bytes, &extension(path)) {
@@ -114,17 +114,21 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<(Bitmap, Option<Vec<u
             Err(Fault::Unsupported(cause)) => foreign::read(path).map_err(|theirs| format!("{cause}, and {theirs}"))?,
             Err(fault) => return Err(fault.cause()),
         };
+        let is_transposed = matches!(
+            stored.orientation,
+            Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH
+        );
+        let metadata = ImageMetadata::read(&bytes, stored.exif.as_deref(), is_transposed);
         drop(bytes);
-        let Stored {
-            mut bitmap,
-            is_cmyk,
-            profile,
-            orientation,
-            exif,
-        } = stored;
-        let profile = profile.filter(|_| color_space == ColorSpace::Srgb);
-        color::convert(&mut bitmap, is_cmyk, profile.as_deref());
-        Ok((bitmap.upright(orientation)?, exif))
+
+        let mut bitmap = stored.bitmap;
+        let profile = match color_space {
+            ColorSpace::Srgb => stored.profile.as_ref(),
+            ColorSpace::Raw | ColorSpace::Linear => None,
+        };
+        color::convert(&mut bitmap, stored.is_cmyk, profile);
+        let bitmap = bitmap.upright(stored.orientation)?;
+        Ok(Decoded { bitmap, metadata })
     };
     // The decoders are not ours, and some headers that make no sense get past their checks.
     let decoded = std::panic::catch_unwind(decode).unwrap_or_else(|_| Err("it is damaged".into()));
@@ -135,6 +139,7 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<(Bitmap, Option<Vec<u
 fn read_stored(bytes: &[u8], extension: &str) -> Result<Stored, Fault> {
     match image::guess_format(bytes) {
         Ok(ImageFormat::Jpeg) => jpeg::read(bytes),
+        Ok(ImageFormat::Png) => png::read(bytes),
         Ok(ImageFormat::Tiff) => tiff::read(bytes),
         Ok(format) => common::read(bytes, format),
         Err(_) if bytes.is_empty() => Err(Fault::Refused("it is empty".into())),

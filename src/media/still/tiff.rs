@@ -1,6 +1,9 @@
 //! Reads the kinds of TIFF that the `image` crate refuses or converts, and the profile, which it loses in a small file.
+//! Also counts a file's pages.
 
-use std::io::Cursor;
+use std::fs::File;
+use std::io::{BufReader, Cursor};
+use std::path::Path;
 
 use image::ImageFormat;
 use image::metadata::Orientation;
@@ -8,13 +11,14 @@ use tiff::decoder::Decoder;
 use tiff::tags::{CompressionMethod, PlanarConfiguration, SampleFormat, Tag};
 use tiff::{ColorType, TiffError};
 
-use super::{Fault, Stored, common};
+use super::{Fault, Stored, color, common};
 use crate::media::bitmap::Bitmap;
 use crate::media::{PixelFormat, Sample};
 
 pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
     let mut decoder = Decoder::new(Cursor::new(bytes))?;
     let profile = decoder.get_tag_u8_vec(Tag::IccProfile).ok();
+    let profile = profile.as_deref().and_then(color::parse_profile);
     let mut tag = |tag| decoder.find_tag_unsigned::<u16>(tag).ok().flatten();
     let is_float = tag(Tag::SampleFormat) == Some(SampleFormat::IEEEFP.to_u16());
     let is_jpeg = tag(Tag::Compression) == Some(CompressionMethod::ModernJPEG.to_u16());
@@ -62,6 +66,28 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
         orientation: orientation.unwrap_or(Orientation::NoTransforms),
         exif: None,
     })
+}
+
+/// Returns how many pages follow the first in the file at `path`, which is 0 for anything but a TIFF. Thumbnails and
+/// masks are not pages.
+pub fn further_page_count(path: &Path) -> usize {
+    /// The bits of `NewSubfileType` that mark a copy at a lower resolution, and a transparency mask.
+    const NOT_A_PAGE: u32 = 0b101;
+    // Opening a pipe could block for ever.
+    if !path.is_file() {
+        return 0;
+    }
+    let Ok(Ok(mut decoder)) = File::open(path).map(|file| Decoder::new(BufReader::new(file))) else {
+        return 0;
+    };
+    let mut count = 0;
+    while decoder.more_images() && decoder.next_image().is_ok() {
+        let subfile_type = decoder.find_tag_unsigned::<u32>(Tag::NewSubfileType);
+        if subfile_type.ok().flatten().unwrap_or(0) & NOT_A_PAGE == 0 {
+            count += 1;
+        }
+    }
+    count
 }
 
 /// With JPEG's matrix.

@@ -1,10 +1,13 @@
 //! Shaders on photos and films.
 
 mod films;
+mod folders;
 mod ghostty;
 mod isf;
+mod metadata;
 mod photos;
 mod state;
+mod transparency;
 
 use image::{Rgb, RgbImage};
 

@@ -125,7 +125,7 @@ fn a_photo_is_turned_upright_and_keeps_its_exif() {
     encoder.encode_image(&folder.image("red.png")).unwrap();
     for name in ["out.jpg", "out.png"] {
         folder
-            .run(&format!("render same.glsl --input in.jpg -o {name}"))
+            .run(&format!("render same.glsl --input in.jpg --metadata all -o {name}"))
             .succeeded();
         let mut decoder = image::ImageReader::open(folder.path(name))
             .unwrap()

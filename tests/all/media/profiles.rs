@@ -226,3 +226,51 @@ fn inks_are_converted_by_their_profile_and_are_ideal_without_it() {
         );
     }
 }
+
+/// Writes a PNG of one pixel with these extra chunks.
+fn save_png_with_chunks(folder: &Folder, pixel: &[u8], chunks: &[(&[u8; 4], Vec<u8>)]) {
+    let mut encoder = png::Encoder::new(File::create(folder.path("a.png")).unwrap(), 1, 1);
+    encoder.set_color(match pixel.len() {
+        1 => png::ColorType::Grayscale,
+        _ => png::ColorType::Rgb,
+    });
+    let mut writer = encoder.write_header().unwrap();
+    for (name, contents) in chunks {
+        writer.write_chunk(png::chunk::ChunkType(**name), contents).unwrap();
+    }
+    writer.write_image_data(pixel).unwrap();
+}
+
+#[test]
+fn a_pngs_colour_chunks_are_read_in_their_rank_unless_the_channel_is_raw() {
+    let folder = Folder::new();
+    let numbers = |values: &[u32]| values.iter().flat_map(|value| value.to_be_bytes()).collect::<Vec<u8>>();
+    let linear = || (b"gAMA", numbers(&[100_000]));
+    let p3_primaries = numbers(&[31270, 32900, 68000, 32000, 26500, 69000, 15000, 6000]);
+    let srgb_primaries = numbers(&[31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000]);
+    let from_linear = [229.1, 168.1, 122.4, 255.0];
+    for (chunks, expected) in [
+        (vec![linear()], from_linear),
+        (vec![linear(), (b"cHRM", numbers(&[0; 8]))], from_linear),
+        (vec![(b"cHRM", p3_primaries)], FROM_DISPLAY_P3),
+        (vec![linear(), (b"cICP", vec![12, 13, 0, 1])], FROM_DISPLAY_P3),
+        (vec![linear(), (b"cICP", vec![2, 2, 0, 1])], from_linear),
+        (vec![linear(), (b"sRGB", vec![0])], RAW),
+        (vec![(b"gAMA", numbers(&[45455])), (b"cHRM", srgb_primaries)], RAW),
+        (vec![(b"gAMA", numbers(&[0]))], RAW),
+    ] {
+        save_png_with_chunks(&folder, &STORED, &chunks);
+        let what = format!("{chunks:?}");
+        let tolerance = if expected == RAW { 0.01 } else { 1.0 };
+        assert_near(first_texel(&folder, "a.png", ""), expected, tolerance, &what);
+        assert_near(first_texel(&folder, "a.png", AS_RAW), RAW, 0.01, &what);
+    }
+
+    save_png_with_chunks(&folder, &[100], &[linear()]);
+    folder.write("same.glsl", glsl(SHOW));
+    assert_flat(
+        &folder.render("same.glsl --input a.png --size 1x1"),
+        [168; 3],
+        "a gray input",
+    );
+}

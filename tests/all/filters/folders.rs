@@ -1,0 +1,102 @@
+//! What a folder job replaces, and what it reports.
+
+use std::fs::{self, File};
+
+use image::{DynamicImage, Rgb, RgbImage};
+use tiff::encoder::{TiffEncoder, colortype};
+use tiff::tags::Tag;
+
+use super::{BLUE, RED, folder};
+use crate::support::{Folder, assert_flat, glsl};
+
+fn save(folder: &Folder, name: &str, color: [u8; 3]) {
+    let image = DynamicImage::from(RgbImage::from_pixel(16, 16, Rgb(color)));
+    folder.write(name, "");
+    if name.ends_with(".exr") {
+        image.into_rgb32f().save(folder.path(name)).unwrap();
+    } else {
+        image.save(folder.path(name)).unwrap();
+    }
+}
+
+/// Writes a red TIFF page for each of `subfile_types`, and 1 there marks a thumbnail.
+fn save_tiff(folder: &Folder, name: &str, subfile_types: &[u32]) {
+    let mut encoder = TiffEncoder::new(File::create(folder.path(name)).unwrap()).unwrap();
+    for &subfile_type in subfile_types {
+        let mut page = encoder.new_image::<colortype::RGB8>(1, 1).unwrap();
+        page.encoder().write_tag(Tag::NewSubfileType, subfile_type).unwrap();
+        page.write_data(&RED).unwrap();
+    }
+}
+
+#[test]
+fn only_files_that_halfshade_wrote_are_replaced_unless_overwrite_is_given() {
+    let folder = folder();
+    let names = ["x.jpg", "x.png", "x.exr"];
+    for name in names {
+        save(&folder, &format!("P/small/{name}"), RED);
+        save(&folder, &format!("P/{name}"), BLUE);
+    }
+    save(&folder, "P/small/y.png", RED);
+    let contents = || names.map(|name| fs::read(folder.path("P").join(name)).unwrap());
+    let originals = contents();
+
+    let run = folder.run("render same.glsl --input P/small -o P");
+    let run = run.failed(1, "3 of 4 files").failed(1, "--overwrite");
+    for name in names {
+        assert!(run.stderr.contains(&format!("{name} alone")), "{}", run.stderr);
+    }
+    assert!(contents() == originals);
+    assert_flat(&folder.image("P/y.png"), RED, "the other files are done");
+
+    folder
+        .run("render same.glsl --input P/small -o P --overwrite --metadata none")
+        .succeeded();
+    folder.write("dark.glsl", glsl("O = 0. * texture(iChannel0, P);"));
+    folder.run("render dark.glsl --input P/small -o P").succeeded();
+    for name in names {
+        assert_flat(&folder.image(&format!("P/{name}")), [0; 3], name);
+    }
+}
+
+#[test]
+fn what_is_skipped_is_counted_and_named() {
+    let folder = folder();
+    folder
+        .write("in/raw.dng", "")
+        .write("in/notes.txt", "")
+        .write("in/.thumb.png", "");
+    save(&folder, "in/old/b.png", RED);
+    let skipped = "2 files of other kinds (notes.txt, raw.dng), 1 subfolder (old), 1 hidden file (.thumb.png)";
+    folder.run("render same.glsl --input in -o out").failed(1, skipped);
+
+    save(&folder, "in/a.png", RED);
+    let run = folder.run("render same.glsl --input in -o out").succeeded();
+    assert!(
+        run.stderr.contains(&format!("skipped in in: {skipped}")),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(folder.list("out"), ["a.png"]);
+
+    let run = folder.run("render same.glsl --input in/old -o out").succeeded();
+    assert!(!run.stderr.contains("skipped"), "{}", run.stderr);
+}
+
+#[test]
+fn further_pages_of_a_tiff_are_reported() {
+    let folder = folder();
+    save(&folder, "in/a.png", RED);
+    save_tiff(&folder, "in/pages.tif", &[0, 0, 1, 0]);
+    save_tiff(&folder, "in/thumbnail.tif", &[0, 1]);
+    for command in [
+        "render same.glsl --input in -o out",
+        "render same.glsl --input in/pages.tif -o a.png",
+        "check same.glsl --texture in/pages.tif",
+    ] {
+        let run = folder.run(command).succeeded();
+        let warning = "pages.tif has 3 pages, and only the first is used";
+        assert_eq!(run.stderr.matches(warning).count(), 1, "{command}: {}", run.stderr);
+        assert!(!run.stderr.contains("thumbnail.tif"), "{}", run.stderr);
+    }
+}
