@@ -54,5 +54,16 @@ pub const TARGET_BYTES: u64 = 8 << 30;
 pub const STILL_SIDE: u32 = 1 << 20;
 /// Frames of a shader with state whose input the window keeps: an hour, at 60 a second.
 pub const REMEMBERED_FRAMES: u32 = 216_000;
+/// Pixels that a PNG may ask `--like` to draw. `--size` may ask for more.
+pub const LIKE_PIXELS: u64 = 1 << 30;
+/// Frames that a PNG may ask `--like` to play through, for a shader with state.
+pub const LIKE_FRAMES: u32 = 1_000_000;
+/// Parameters and literals that a PNG may set.
+pub const LIKE_SETTINGS: usize = 4096;
+/// Bytes in a PNG's input log once it is decompressed, and in one frame of it.
+pub const INPUT_LOG_BYTES: usize = 256 << 20;
+pub const INPUT_LOG_FRAME_BYTES: usize = 256 << 10;
+/// Vectors, such as mouse positions and parameter values, in a PNG's input log. That is 20 for each frame of an hour.
+pub const INPUT_LOG_VECTORS: usize = 4_320_000;
 /// Samples in one pixel.
 pub const SAMPLES: i64 = 1 << 16;

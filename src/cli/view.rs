@@ -104,6 +104,10 @@ impl View {
             Project::load(&shader, &load)?.inspect(&inspection, false)?;
         }
         let like = self.like.as_deref().map(FrameSnapshot::read).transpose()?;
+        let size = match (self.drawing.size, &like) {
+            (None, Some(snapshot)) => Some(snapshot.default_size()?),
+            (size, _) => size.or(input_size),
+        };
         let mut scene = self.compiling.options();
         if let Some(name) = performing.sound_input {
             SoundInput::named(&name)?;
@@ -126,11 +130,7 @@ impl View {
             load,
             scene,
             adapter: self.drawing.adapter,
-            size: self
-                .drawing
-                .size
-                .or(like.as_ref().map(|moment| moment.size))
-                .or(input_size),
+            size,
             like,
             time: self.drawing.time.unwrap_or(0.0),
             mouse: self.drawing.mouse,

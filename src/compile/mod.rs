@@ -8,6 +8,7 @@ mod glue;
 mod instrument;
 mod interface;
 mod ir;
+mod key_usage;
 mod linker;
 pub(crate) mod live;
 mod lookups;
@@ -35,7 +36,7 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::gauge::Gauge;
 use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};
 use crate::project::inspection::Instrument;
-use crate::project::{Pass, Role};
+use crate::project::{Input, Pass, Role};
 use crate::syntax::Language;
 use crate::syntax::lexer::Token;
 use crate::syntax::source::{Place, Sources};
@@ -175,6 +176,7 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
                     channel.input.shape(),
                     channel.sampling.needs_derivatives(),
                     channel.sampling.filters(),
+                    matches!(channel.input, Input::Keyboard { .. }),
                 )
             })
             .hash(&mut hasher);

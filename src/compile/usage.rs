@@ -6,10 +6,10 @@ use naga::{Expression, Function, Handle, Statement};
 use super::front::{Parsed, SourceMap};
 use super::interface::{Change, VARIABLES, Variable};
 use super::ir::for_each_statement;
-use super::storage;
+use super::{key_usage, storage};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::plan::{Binding, Traits};
+use crate::plan::{Binding, KeySet, Traits};
 use crate::project::{Pass, Role};
 use crate::syntax::source::Sources;
 
@@ -20,6 +20,7 @@ pub struct Usage {
     pub discards: bool,
     /// It has a barrier or a subgroup operation, at which invocations wait for one another.
     pub waits: bool,
+    pub keys: KeySet,
 }
 
 impl Usage {
@@ -40,6 +41,7 @@ impl Usage {
             storages,
             discards,
             waits: false,
+            keys: key_usage::readable_keys(pass, module, info, functions),
         };
         for (handle, global) in module
             .global_variables
@@ -122,6 +124,7 @@ impl Usage {
             follows_mouse: follows(Change::Mouse),
             follows_pointer: follows(Change::Pointer),
             follows_viewpoint: follows(Change::Viewpoint),
+            keys: self.keys,
         }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::snapshot::DAMAGED;
 use crate::limits;
 use crate::render::{Frame, Keyboard, ParameterValues, Viewpoint};
 
@@ -22,7 +23,7 @@ pub enum InputLog {
 }
 
 /// A frame as it is stored. Each is a line of JSON, with only the fields that differ from the line before.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 struct StoredFrame {
     time: f64,
     delta: f32,
@@ -34,12 +35,51 @@ struct StoredFrame {
     set: BTreeMap<String, [f32; 4]>,
     viewpoint: Viewpoint,
     restarted: u32,
-    #[serde(default)]
     beat_lead: f32,
 }
 
-/// How many fields a [`StoredFrame`] has.
-const FIELD_COUNT: usize = 11;
+/// One line of the stored form, in which the fields of [`StoredFrame`] that have not changed are missing.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Changes {
+    time: Option<f64>,
+    delta: Option<f32>,
+    rate: Option<f32>,
+    date: Option<[f32; 4]>,
+    mouse: Option<[f32; 4]>,
+    pointer: Option<[f32; 2]>,
+    keys: Option<Keys>,
+    set: Option<BTreeMap<String, [f32; 4]>>,
+    viewpoint: Option<Viewpoint>,
+    restarted: Option<u32>,
+    beat_lead: Option<f32>,
+}
+
+impl Changes {
+    /// Returns the frame that follows `last`. It shares the keyboard and the values of `last` unless those change.
+    fn apply_to(self, last: &Frame, number: u32) -> Frame {
+        Frame {
+            number,
+            time: self.time.unwrap_or(last.time),
+            delta: self.delta.unwrap_or(last.delta),
+            rate: self.rate.unwrap_or(last.rate),
+            date: self.date.unwrap_or(last.date),
+            mouse: self.mouse.unwrap_or(last.mouse),
+            pointer: self.pointer.unwrap_or(last.pointer),
+            keyboard: match &self.keys {
+                Some(keys) => keyboard_of(keys),
+                None => last.keyboard.clone(),
+            },
+            parameters: match self.set {
+                Some(values) => ParameterValues(Arc::new(values)),
+                None => last.parameters.clone(),
+            },
+            viewpoint: self.viewpoint.unwrap_or(last.viewpoint),
+            restarted: self.restarted.unwrap_or(last.restarted),
+            beat_lead: self.beat_lead.unwrap_or(last.beat_lead),
+        }
+    }
+}
 
 /// For each row of the keyboard texture, the codes of the keys that are on.
 pub type Keys = [Vec<u8>; 4];
@@ -59,8 +99,9 @@ pub fn keyboard_of(keys: &Keys) -> Keyboard {
     Keyboard(Arc::new(rows))
 }
 
-/// Returns the stored form of `frames`. It is ASCII, as a compressed text chunk needs.
-pub fn write(frames: &[Frame]) -> String {
+/// Returns the stored form of `frames`. It is ASCII, as a compressed text chunk needs. Fails, with the reason, if
+/// [`read`] would refuse it.
+pub fn write(frames: &[Frame]) -> Result<String, String> {
     let mut text = String::new();
     let mut last_fields = Map::new();
     for frame in frames {
@@ -89,52 +130,51 @@ pub fn write(frames: &[Frame]) -> String {
         }
         text.push('\n');
     }
-    text
+    check_size(&text)?;
+    Ok(text)
 }
 
-/// Parses the frames up to frame `last_number`. Returns None if the text is damaged.
-pub fn read(text: &str, last_number: u32) -> Option<Vec<Frame>> {
-    let count = u32::try_from(text.lines().count()).ok()?;
-    if count == 0 || count > limits::REMEMBERED_FRAMES {
-        return None;
+/// Fails if the stored form is past a limit. This is much quicker than parsing it.
+fn check_size(text: &str) -> Result<(), String> {
+    let past_limit = |limit: usize, unit: &str| Err(format!("its input log is past the limit of {limit} {unit}"));
+    if text.len() > limits::INPUT_LOG_BYTES {
+        return past_limit(limits::INPUT_LOG_BYTES >> 20, "MiB");
     }
-    let first_number = last_number.checked_sub(count - 1)?;
+    if text.lines().count() > limits::REMEMBERED_FRAMES as usize {
+        return past_limit(limits::REMEMBERED_FRAMES as usize, "frames");
+    }
+    if text.lines().any(|line| line.len() > limits::INPUT_LOG_FRAME_BYTES) {
+        return past_limit(limits::INPUT_LOG_FRAME_BYTES >> 10, "KiB a frame");
+    }
+    // The memory that a log takes is mostly that of its vectors, and each of those opens a bracket.
+    if text.bytes().filter(|&byte| byte == b'[').count() > limits::INPUT_LOG_VECTORS {
+        return past_limit(limits::INPUT_LOG_VECTORS, "vectors");
+    }
+    Ok(())
+}
 
-    let mut frames: Vec<Frame> = Vec::new();
-    let mut fields = Map::new();
+/// Parses the frames up to frame `last_number`. Returns the cause if the text is damaged or past a limit.
+pub fn read(text: &str, last_number: u32) -> Result<Vec<Frame>, String> {
+    check_size(text)?;
+    Ok(parse(text, last_number).ok_or(DAMAGED)?)
+}
+
+fn parse(text: &str, last_number: u32) -> Option<Vec<Frame>> {
+    let count = u32::try_from(text.lines().count()).ok()?;
+    let first_number = last_number.checked_sub(count.checked_sub(1)?)?;
+
+    let mut frames = Vec::new();
+    let mut last = Frame::default();
     for (number, line) in (first_number..=last_number).zip(text.lines()) {
-        let changes: Map<_, _> = serde_json::from_str(line).ok()?;
-        let has_new_keys = changes.contains_key("keys");
-        let has_new_values = changes.contains_key("set");
-        fields.extend(changes);
-        let stored = StoredFrame::deserialize(&fields).ok()?;
-        let has_too_many_keys = stored.keys.iter().any(|row| row.len() > 256);
-        if stored.set.len() > limits::PARAMETERS || fields.len() > FIELD_COUNT || has_too_many_keys {
+        let changes: Changes = serde_json::from_str(line).ok()?;
+        if frames.is_empty() && changes.time.is_none() {
             return None;
         }
-        // Frames share their keyboard and their values until those change.
-        let keyboard = match frames.last() {
-            Some(last) if !has_new_keys => last.keyboard.clone(),
-            _ => keyboard_of(&stored.keys),
-        };
-        let parameters = match frames.last() {
-            Some(last) if !has_new_values => last.parameters.clone(),
-            _ => ParameterValues(Arc::new(stored.set)),
-        };
-        frames.push(Frame {
-            number,
-            time: stored.time,
-            delta: stored.delta,
-            rate: stored.rate,
-            date: stored.date,
-            mouse: stored.mouse,
-            pointer: stored.pointer,
-            keyboard,
-            parameters,
-            viewpoint: stored.viewpoint,
-            restarted: stored.restarted,
-            beat_lead: stored.beat_lead,
-        });
+        last = changes.apply_to(&last, number);
+        if last.parameters.0.len() > limits::PARAMETERS {
+            return None;
+        }
+        frames.push(last.clone());
     }
     let starts_with_empty_buffers = first_number == 0 || frames[0].restarted == first_number;
     starts_with_empty_buffers.then_some(frames)

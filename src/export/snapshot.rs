@@ -5,11 +5,13 @@ use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::input_log::{self, InputLog};
-use crate::Setting;
 use crate::diagnostic::{Diagnostic, Error, Result};
+use crate::plan::KeySet;
 use crate::render::{Frame, Keyboard, Viewpoint};
+use crate::{Setting, limits};
 
 // The keywords of the chunks that every version writes.
 const SHADER: &str = "Title";
@@ -34,8 +36,7 @@ pub(super) const PAST: &str = "halfshade:past";
 const PATH: &str = "halfshade:path";
 const RESTARTED: &str = "halfshade:restarted";
 
-/// The limit on the decompressed input log, which is more than the longest one takes.
-const MAX_INPUT_LOG_BYTES: usize = 256 << 20;
+pub(super) const DAMAGED: &str = "the moment in its text chunks is damaged";
 
 /// One frame of a shader, with everything that `--like` needs to draw it again.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,14 +71,56 @@ impl FrameSnapshot {
         self.parameters.iter().map(to_setting).collect()
     }
 
+    /// Removes all other keys from every frame. Pictures get published, and must not tell what was typed.
+    pub fn keep_only_keys(&mut self, keys: KeySet) {
+        self.frame.keyboard = self.frame.keyboard.with_only(keys);
+        let InputLog::Frames(frames) = &mut self.input_log else {
+            return;
+        };
+        // Consecutive frames share one keyboard until a key changes, and go on sharing it.
+        let mut original = Keyboard::default();
+        let mut filtered = Keyboard::default();
+        for frame in Arc::make_mut(frames) {
+            if frame.keyboard != original {
+                original = frame.keyboard.clone();
+                filtered = original.with_only(keys);
+            }
+            frame.keyboard = filtered.clone();
+        }
+    }
+
+    /// Returns the size to draw at when the user gives none, or an error if it is past the limit.
+    pub fn default_size(&self) -> Result<[u32; 2]> {
+        let [width, height] = self.size;
+        if u64::from(width) * u64::from(height) <= limits::LIKE_PIXELS {
+            return Ok(self.size);
+        }
+        let message = format!(
+            "that PNG asks for {width}x{height} pixels, past the limit of {} for --like",
+            limits::LIKE_PIXELS
+        );
+        Err(Diagnostic::error(message)
+            .hint("give the size that you want with --size")
+            .into())
+    }
+
     /// Fails if a shader with state cannot be replayed up to this frame.
     pub fn check_replay(&self) -> Result<()> {
-        let InputLog::Lost(reason) = &self.input_log else {
-            return Ok(());
-        };
-        let message = format!("cannot play to that moment again: the shader keeps state, and {reason}");
-        let hint = "a screenshot that is taken after a restart, or after scrubbing back, can be played again";
-        Err(Diagnostic::error(message).hint(hint).into())
+        if let InputLog::Lost(reason) = &self.input_log {
+            let message = format!("cannot play to that moment again: the shader keeps state, and {reason}");
+            let hint = "a screenshot that is taken after a restart, or after scrubbing back, can be played again";
+            return Err(Diagnostic::error(message).hint(hint).into());
+        }
+        let frame_count = self.frame.number - self.first_frame_number();
+        if frame_count > limits::LIKE_FRAMES {
+            let message = format!(
+                "the shader keeps state, and that PNG asks to play {frame_count} frames, past the limit of {} for --like",
+                limits::LIKE_FRAMES
+            );
+            let hint = format!("to play that far, give --time {} in place of --like", self.frame.time);
+            return Err(Diagnostic::error(message).hint(hint).into());
+        }
+        Ok(())
     }
 
     /// Returns the number of the frame that a replay starts with. That is 0, unless `#iRestart` has cleared all state since.
@@ -141,7 +184,10 @@ impl FrameSnapshot {
         }
         match &self.input_log {
             InputLog::Even => {}
-            InputLog::Frames(frames) => chunks.push((PAST, input_log::write(frames))),
+            InputLog::Frames(frames) => match input_log::write(frames) {
+                Ok(text) => chunks.push((PAST, text)),
+                Err(reason) => chunks.push((LOST, reason)),
+            },
             InputLog::Lost(reason) => chunks.push((LOST, reason.clone())),
         }
         chunks
@@ -150,36 +196,51 @@ impl FrameSnapshot {
     /// Reads the snapshot in a PNG that halfshade wrote.
     pub fn read(path: &Path) -> Result<Self> {
         let fail = |cause: &dyn Display| Error::file("read", path, cause);
-        let file = File::open(path).map_err(|cause| fail(&cause))?;
-        let reader = png::Decoder::new(BufReader::new(file)).read_info();
-        let reader = reader.map_err(|cause| fail(&format!("it is not a PNG, or is damaged ({cause})")))?;
-        let info = reader.info();
-
-        let mut chunks = Vec::new();
-        for chunk in &info.uncompressed_latin1_text {
-            chunks.push((chunk.keyword.as_str(), chunk.text.clone()));
-        }
-        for chunk in info.utf8_text.iter().filter(|chunk| !chunk.compressed) {
-            if let Ok(text) = chunk.get_text() {
-                chunks.push((chunk.keyword.as_str(), text));
-            }
-        }
-        if let Some(chunk) = info.compressed_latin1_text.iter().find(|chunk| chunk.keyword == PAST) {
-            let mut chunk = chunk.clone();
-            let decompressed = chunk.decompress_text_with_limit(MAX_INPUT_LOG_BYTES);
-            chunks.push((PAST, decompressed.and_then(|()| chunk.get_text()).unwrap_or_default()));
-        }
-
+        let reader = open_png(path)?;
+        let mut chunks = plain_chunks(reader.info());
         if !chunks.iter().any(|(keyword, _)| *keyword == TIME) {
             return Err(fail(
                 &"it does not tell its moment; only a PNG as halfshade wrote it does",
             ));
         }
-        Self::parse(&chunks).ok_or_else(|| fail(&"the moment in its text chunks is damaged"))
+        let compressed_chunks = &reader.info().compressed_latin1_text;
+        if let Some(chunk) = compressed_chunks.iter().find(|chunk| chunk.keyword == PAST) {
+            let mut chunk = chunk.clone();
+            let decompressed = chunk.decompress_text_with_limit(limits::INPUT_LOG_BYTES);
+            let Ok(text) = decompressed.and_then(|()| chunk.get_text()) else {
+                let limit = limits::INPUT_LOG_BYTES >> 20;
+                return Err(fail(&format!(
+                    "its input log is damaged, or past the limit of {limit} MiB"
+                )));
+            };
+            chunks.push((PAST, text));
+        }
+        Self::parse(&chunks).map_err(|cause| fail(&cause))
     }
 
-    /// Returns None if a chunk is missing or damaged.
-    fn parse(chunks: &[(&str, String)]) -> Option<Self> {
+    /// Returns the name of the shader that a PNG is a snapshot of. It is quick, because the input log is not read.
+    pub fn read_shader_name(path: &Path) -> Option<String> {
+        let reader = open_png(path).ok()?;
+        Some(Self::parse_frame(&plain_chunks(reader.info()))?.shader)
+    }
+
+    /// Returns the cause if a chunk is missing, damaged or past a limit.
+    fn parse(chunks: &[(&str, String)]) -> Result<Self, String> {
+        let mut snapshot = Self::parse_frame(chunks).ok_or(DAMAGED)?;
+        if snapshot.parameters.len() > limits::LIKE_SETTINGS {
+            return Err(format!(
+                "it sets more values than the limit of {}",
+                limits::LIKE_SETTINGS
+            ));
+        }
+        if let Some((_, text)) = chunks.iter().find(|(keyword, _)| *keyword == PAST) {
+            snapshot.input_log = InputLog::Frames(input_log::read(text, snapshot.frame.number)?.into());
+        }
+        Ok(snapshot)
+    }
+
+    /// Parses everything but the input log. Returns None if a chunk is missing or damaged.
+    fn parse_frame(chunks: &[(&str, String)]) -> Option<Self> {
         let texts_of = |wanted| {
             let matching = chunks.iter().filter(move |(keyword, _)| *keyword == wanted);
             matching.map(|(_, text)| text.as_str())
@@ -210,10 +271,9 @@ impl FrameSnapshot {
             frame.viewpoint = serde_json::from_str(text).ok()?;
         }
 
-        let input_log = match (text_of(PAST), text_of(LOST)) {
-            (Some(text), _) => InputLog::Frames(input_log::read(text, frame.number)?.into()),
-            (None, Some(reason)) => InputLog::Lost(reason.to_owned()),
-            (None, None) => InputLog::Even,
+        let input_log = match text_of(LOST) {
+            Some(reason) => InputLog::Lost(reason.to_owned()),
+            None => InputLog::Even,
         };
         let uses_compute = match text_of(PATH) {
             Some("compute") => Some(true),
@@ -235,6 +295,27 @@ impl FrameSnapshot {
             uses_compute,
         })
     }
+}
+
+/// Reads a PNG up to its pixels.
+fn open_png(path: &Path) -> Result<png::Reader<BufReader<File>>> {
+    let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
+    let reader = png::Decoder::new(BufReader::new(file)).read_info();
+    reader.map_err(|cause| Error::file("read", path, format!("it is not a PNG, or is damaged ({cause})")))
+}
+
+/// Returns the keyword and the text of each text chunk that is not compressed.
+fn plain_chunks<'a>(info: &'a png::Info) -> Vec<(&'a str, String)> {
+    let mut chunks = Vec::new();
+    for chunk in &info.uncompressed_latin1_text {
+        chunks.push((chunk.keyword.as_str(), chunk.text.clone()));
+    }
+    for chunk in info.utf8_text.iter().filter(|chunk| !chunk.compressed) {
+        if let Ok(text) = chunk.get_text() {
+            chunks.push((chunk.keyword.as_str(), text));
+        }
+    }
+    chunks
 }
 
 fn join_numbers<const N: usize>(numbers: [impl Display; N]) -> String {
@@ -306,7 +387,7 @@ mod tests {
         let parsed = FrameSnapshot::parse(&starting_at(500).chunks()).unwrap();
         assert_eq!(parsed, starting_at(500));
         assert_eq!(parsed.preroll(501), frame(501));
-        assert_eq!(FrameSnapshot::parse(&starting_at(501).chunks()), None);
+        assert!(FrameSnapshot::parse(&starting_at(501).chunks()).is_err());
     }
 
     #[test]
@@ -322,7 +403,7 @@ mod tests {
             (PATH, "vertex"),
         ] {
             let chunks = [vec![(keyword, text.to_owned())], snapshot().chunks()].concat();
-            assert_eq!(FrameSnapshot::parse(&chunks), None, "{keyword}");
+            assert!(FrameSnapshot::parse(&chunks).is_err(), "{keyword}");
         }
     }
 }

@@ -5,6 +5,7 @@
 
 mod formula;
 pub mod gauge;
+mod keys;
 pub mod measurements;
 mod sampling;
 mod step;
@@ -17,6 +18,7 @@ pub mod uniforms;
 use std::ops::{Index, Range};
 
 pub use self::formula::{Formula, Operation};
+pub use self::keys::KeySet;
 pub use self::sampling::{Filter, Sampling, Wrap};
 pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, StorageUse, Traits};
 pub use self::storage::{Access, Dispatch, Element, Extent, Field, Storage, StorageId};
@@ -240,6 +242,12 @@ impl Plan {
     /// Whether any step of the picture has this trait.
     pub fn any(&self, has: impl Fn(&Traits) -> bool) -> bool {
         self.picture_steps().any(|(_, step)| has(&step.traits))
+    }
+
+    /// Returns the keys that any step can read.
+    pub fn readable_keys(&self) -> KeySet {
+        let keys_of_steps = self.steps.iter().map(|step| step.traits.keys);
+        keys_of_steps.fold(KeySet::default(), KeySet::union)
     }
 
     /// Whether the guard can fail a frame.

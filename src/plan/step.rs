@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::gauge::Gauge;
-use super::{Access, Dispatch, Resource, Sampling, StorageId, TargetFormat, TargetId};
+use super::{Access, Dispatch, KeySet, Resource, Sampling, StorageId, TargetFormat, TargetId};
 use crate::diagnostic::Location;
 use crate::limits;
 use crate::media::Shape;
@@ -100,6 +100,8 @@ pub struct Traits {
     pub follows_mouse: bool,
     pub follows_pointer: bool,
     pub follows_viewpoint: bool,
+    /// The keys that the program can read from a keyboard channel.
+    pub keys: KeySet,
 }
 
 /// A step's code, which is no longer needed once the driver has it.

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use jiff::SignedDuration;
 use jiff::civil::DateTime;
 
+use crate::plan::KeySet;
+
 /// Everything that can change from one frame to the next: time, input and parameter values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Frame {
@@ -133,6 +135,17 @@ impl Keyboard {
     /// Returns a key's texel in each row.
     pub(crate) fn state_of(&self, key_code: u8) -> [u8; 4] {
         self.0.each_ref().map(|row| row[usize::from(key_code)])
+    }
+
+    /// Returns this keyboard with all keys but `keys` turned off in every row.
+    pub(crate) fn with_only(&self, keys: KeySet) -> Self {
+        let mut rows = *self.0;
+        for key_code in (0..=u8::MAX).filter(|&key_code| !keys.contains(key_code)) {
+            for row in &mut rows {
+                row[usize::from(key_code)] = Self::OFF;
+            }
+        }
+        Self(Arc::new(rows))
     }
 
     /// Makes the same keys toggled as on `other`.

@@ -7,5 +7,5 @@ pub mod fast_math;
 pub mod fxc;
 pub mod guard;
 pub mod rehearsal;
-mod trip_count;
-mod values;
+pub mod trip_count;
+pub mod values;

@@ -20,6 +20,30 @@ impl Counter<'_> {
     /// The most rounds of `statement`, a loop that follows `before` in its block, if that is at most `limit`.
     /// `runs_once` says that no other loop of the function is around it.
     pub fn trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
+        Some(self.prove(before, statement, runs_once, limit)?.trips)
+    }
+
+    /// Returns the expression that advances a counting loop's counter, and every value that it can have, including
+    /// the one that ends the loop. The arguments are those of [`Self::trips`].
+    pub fn step_values(
+        &self,
+        before: &[Statement],
+        statement: &Statement,
+        runs_once: bool,
+        limit: u64,
+    ) -> Option<(Handle<Expression>, Vec<Literal>)> {
+        let Proof { step, starts, trips } = self.prove(before, statement, runs_once, limit)?;
+        let mut values = Vec::new();
+        for mut value in starts {
+            for _ in 0..trips + u64::from(step.precedes_exit) {
+                value = advance(step.op, value, step.amount)?;
+                values.push(value);
+            }
+        }
+        Some((step.sum, values))
+    }
+
+    fn prove(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<Proof> {
         let Statement::Loop { body, continuing, .. } = statement else {
             return None;
         };
@@ -38,10 +62,12 @@ impl Counter<'_> {
                     .stepping(&round, at, counted)
                     .filter(|(counter, _)| self.writes(statement, *counter) == 1)?;
                 let bounds = self.possible(bound)?;
-                let trips_from = |start| step.trips(start, op, &bounds, limit);
-                self.starts(before, counter, runs_once)?
-                    .into_iter()
-                    .try_fold(0, |most, start| Some(most.max(trips_from(start)?)))
+                let starts = self.starts(before, counter, runs_once)?;
+                let mut trips = 0;
+                for &start in &starts {
+                    trips = trips.max(step.trips(start, op, &bounds, limit)?);
+                }
+                Some(Proof { step, starts, trips })
             })
         };
         (0..round.len()).find_map(|at| self.needs(&round, at).into_iter().find_map(|need| trips_by(at, need)))
@@ -138,7 +164,9 @@ impl Counter<'_> {
             Step {
                 op,
                 amount,
+                sum,
                 comes_first: counted == sum || read_at > stored_at,
+                precedes_exit: stored_at < test,
             },
         ))
     }
@@ -202,6 +230,18 @@ struct Step {
     amount: Literal,
     /// The test sees the new value.
     comes_first: bool,
+    /// Whether the step also runs in the round that leaves the loop, as in `i++ < 9`.
+    precedes_exit: bool,
+    /// The expression for the counter's new value.
+    sum: Handle<Expression>,
+}
+
+/// What is known of a loop that has been proved to end.
+struct Proof {
+    step: Step,
+    /// The values that the counter can start with.
+    starts: Vec<Literal>,
+    trips: u64,
 }
 
 impl Step {

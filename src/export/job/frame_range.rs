@@ -257,14 +257,16 @@ impl FrameRange {
             Some(snapshot) => snapshot.input_log.clone(),
             None => InputLog::default(),
         };
-        FrameSnapshot {
+        let mut snapshot = FrameSnapshot {
             shader: project.name().to_owned(),
             frame,
             size: self.size,
             parameters,
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
-        }
+        };
+        snapshot.keep_only_keys(scene.plan().readable_keys());
+        snapshot
     }
 
     /// Returns the start of each frame in seconds from the first, or `None` if the frame rate is constant.

@@ -57,11 +57,11 @@ impl JobPlan {
 
         let footage = &options.filtering.inputs;
         let encoding = request.encoding.resolve(footage, format);
-        let size = request
-            .size
-            .or(like.as_ref().map(|snapshot| snapshot.size))
-            .or(footage.first().map(Footage::size))
-            .unwrap_or(request.default_size);
+        let size = match (request.size, &like) {
+            (Some(size), _) => size,
+            (None, Some(snapshot)) => snapshot.default_size()?,
+            (None, None) => footage.first().map_or(request.default_size, Footage::size),
+        };
 
         options.keeps_alpha = encoding.alpha;
         if let Some(duration) = timing.duration {

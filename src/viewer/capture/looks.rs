@@ -30,7 +30,7 @@ pub fn find_looks(folder: &Path, shader: &str) -> Vec<Look> {
 }
 
 fn read_look(path: PathBuf, shader: &str) -> Option<Look> {
-    if FrameSnapshot::read(&path).ok()?.shader != shader {
+    if FrameSnapshot::read_shader_name(&path)? != shader {
         return None;
     }
     let picture = image::open(&path).ok()?;

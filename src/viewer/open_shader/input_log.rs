@@ -1,12 +1,11 @@
 //! Remembers the frames of a shader with state, so that they can be played again.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use super::input::reads_keyboard;
 use crate::export::input_log::InputLog;
 use crate::project::Input;
-use crate::{Frame, Keyboard, ParameterValues, Scene, limits};
+use crate::{Frame, ParameterValues, Scene, limits};
 
 /// Consecutive frames, of which the first starts with empty buffers. Each has the values of all parameters that were not
 /// at their defaults.
@@ -127,21 +126,11 @@ impl InputRecorder {
             Frame {
                 parameters: ParameterValues(Arc::new(values)),
                 date: if reads_date { frame.date } else { shown.date },
-                ..without_unread_keys(frame.clone(), scene)
+                ..frame.clone()
             }
         };
         InputLog::Frames(frames.iter().map(to_stored).collect())
     }
-}
-
-/// Removes the keys from a frame of a shader that reads no keyboard. Screenshots get published, and must not tell what
-/// was typed.
-pub fn without_unread_keys(mut frame: Frame, scene: &Scene) -> Frame {
-    static NO_KEYS: LazyLock<Keyboard> = LazyLock::new(Keyboard::default);
-    if !reads_keyboard(scene) {
-        frame.keyboard = NO_KEYS.clone();
-    }
-    frame
 }
 
 #[cfg(test)]

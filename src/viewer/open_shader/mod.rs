@@ -30,7 +30,7 @@ pub use self::commands::Feedback;
 use self::errors::Errors;
 pub use self::errors::Stage;
 use self::input::InputState;
-use self::input_log::{InputRecorder, without_unread_keys};
+use self::input_log::InputRecorder;
 pub use self::pacing::{DEFAULT_FPS, FrameRates, Pacer};
 pub use self::parameters::ParameterOverrides;
 use self::scheduler::FrameScheduler;
@@ -202,14 +202,16 @@ impl OpenShader {
                 parameters.push((parameter.name.clone(), value.to_string()));
             }
         }
-        FrameSnapshot {
+        let mut snapshot = FrameSnapshot {
             shader: project.name().to_owned(),
-            frame: without_unread_keys(frame.clone(), scene),
+            frame: frame.clone(),
             size,
             parameters,
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
-        }
+        };
+        snapshot.keep_only_keys(scene.plan().readable_keys());
+        snapshot
     }
 
     fn keeps_state(&self) -> bool {

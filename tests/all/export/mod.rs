@@ -10,6 +10,7 @@ mod inputs;
 mod keeping;
 #[cfg(unix)]
 mod leftovers;
+mod like;
 mod limits;
 mod packing;
 mod resuming;

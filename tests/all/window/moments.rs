@@ -132,3 +132,25 @@ fn only_a_buffer_that_asks_for_it_restarts() {
     folder.write("a.glsl", folder.read("a.glsl").replace("O =", "O +="));
     viewer.wait_for_picture([22, 1, 1]);
 }
+
+#[test]
+fn a_screenshot_does_not_tell_what_was_typed() {
+    let folder = gatherer();
+    let viewer = open(&folder, "");
+    viewer.xdotool("key --delay 50 x y z keydown a sleep 0.3 keyup a");
+    viewer.pause();
+    let (path, shot) = viewer.capture("F12");
+    assert!(shot[(0, 0)][1] > 0);
+
+    let file = std::io::BufReader::new(std::fs::File::open(folder.path(&path)).unwrap());
+    let reader = png::Decoder::new(file).read_info().unwrap();
+    let input_log = reader.info().compressed_latin1_text[0].get_text().unwrap();
+    let mut codes = std::collections::BTreeSet::new();
+    for line in input_log.lines() {
+        let frame: serde_json::Value = serde_json::from_str(line).unwrap();
+        if let Some(rows) = frame.get("keys") {
+            codes.extend(serde_json::from_value::<Vec<Vec<u8>>>(rows.clone()).unwrap().concat());
+        }
+    }
+    assert_eq!(Vec::from_iter(codes), *b"A");
+}

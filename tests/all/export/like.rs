@@ -1,0 +1,143 @@
+//! What a PNG records of the keyboard, and the limits on what it may ask `--like` to do.
+
+use std::fs::File;
+use std::io::BufReader;
+
+use crate::support::{Folder, glsl};
+
+/// Writes `like.png` with a snapshot whose chunks are replaced or extended by `changes`.
+fn write_snapshot(folder: &Folder, changes: &[(&str, &str)]) {
+    let defaults = [
+        ("time", "1"),
+        ("frame", "0"),
+        ("delta,rate", "0.1,10"),
+        ("date", "2025,0,1,0"),
+        ("mouse", "0,0,0,0"),
+        ("pointer", "0,0"),
+        ("size", "4,4"),
+    ];
+    let mut encoder = png::Encoder::new(File::create(folder.path("like.png")).unwrap(), 1, 1);
+    encoder.add_text_chunk("Title".into(), "a".into()).unwrap();
+    for &(name, text) in changes.iter().chain(&defaults) {
+        let keyword = format!("halfshade:{name}");
+        match name {
+            "past" => encoder.add_ztxt_chunk(keyword, text.into()).unwrap(),
+            _ => encoder.add_text_chunk(keyword, text.into()).unwrap(),
+        }
+    }
+    encoder.write_header().unwrap().write_image_data(&[0]).unwrap();
+}
+
+/// Draws `source` with every key held, and returns the keys that the new picture records as held.
+fn recorded_keys(file_name: &str, source: &str) -> Vec<u8> {
+    let folder = Folder::new();
+    let all_keys: Vec<u8> = (0..=255).collect();
+    write_snapshot(&folder, &[("keys", &format!("[{all_keys:?},[],[],[]]"))]);
+    folder.write(
+        file_name,
+        format!("#iChannel0 \"self\"\n#iChannel1 \"keyboard\"\n{source}"),
+    );
+    let with_all_keys = folder.render(&format!("{file_name} --like like.png"));
+
+    let decoder = png::Decoder::new(BufReader::new(File::open(folder.path("rendered.png")).unwrap()));
+    let reader = decoder.read_info().unwrap();
+    let mut chunks = reader.info().uncompressed_latin1_text.iter();
+    let keys = chunks.find(|chunk| chunk.keyword == "halfshade:keys");
+    let [held, ..]: [Vec<u8>; 4] =
+        keys.map_or_else(Default::default, |chunk| serde_json::from_str(&chunk.text).unwrap());
+
+    std::fs::rename(folder.path("rendered.png"), folder.path("like.png")).unwrap();
+    assert!(
+        folder.render(&format!("{file_name} --like like.png")) == with_all_keys,
+        "{source}"
+    );
+    held
+}
+
+#[test]
+fn a_picture_records_only_the_keys_that_the_shader_can_read() {
+    let helper = "float key(int code) { return texelFetch(iChannel1, ivec2(code, 0), 0).x; }";
+    let sampling = "float key(sampler2D keys, float code) { return texture(keys, vec2((code + .5) / 256., .1)).x; }";
+    let cases: [(&str, &str, &[u8]); 7] = [
+        ("", "O = texture(iChannel0, P);", &[]),
+        (
+            "",
+            "O = texelFetch(iChannel1, ivec2(32, 0), 0) * texture(iChannel0, P);",
+            &[32],
+        ),
+        (
+            sampling,
+            "O = vec4(key(iChannel1, 65.), key(iChannel1, P.x > 2. ? 66. : 67.), 0, 1);",
+            &[0, 65, 66, 67],
+        ),
+        (
+            "const vec2 A = vec2(65.5, .5) / vec2(256, 3);",
+            "O = texture(iChannel1, A);",
+            &[65],
+        ),
+        (
+            helper,
+            "int codes[2] = int[](37, 39); O = vec4(key(codes[int(P.x) % 2]));",
+            &[0, 37, 39],
+        ),
+        (
+            helper,
+            "for (int i = 49; i < 52; i++) O[i - 49] = key(i);",
+            &[0, 49, 50, 51, 52],
+        ),
+        (
+            helper,
+            "int code = 70; while (code++ < 72) O += key(code) / 4.;",
+            &[0, 70, 71, 72, 73],
+        ),
+    ];
+    for (functions, body, keys) in cases {
+        assert_eq!(
+            recorded_keys("a.glsl", &format!("{functions}\n{}", glsl(body))),
+            keys,
+            "{body}"
+        );
+    }
+    let wgsl = "fn key(code: u32) -> f32 { return textureLoad(iChannel1, vec2u(code, 0), 0).x; }
+        fn mainImage(P: vec2f) -> vec4f { return vec4f(key(13), key(27), 0, 1); }";
+    assert_eq!(recorded_keys("a.wgsl", wgsl), [13, 27]);
+}
+
+#[test]
+fn a_picture_records_every_key_if_the_shader_may_read_any() {
+    for body in [
+        "O = texelFetch(iChannel1, ivec2(P.x, 0), 0);",
+        "int code = 1; for (int i = 0; i < iFrame + 3; i++) code *= 2; O = texelFetch(iChannel1, ivec2(code, 0), 0);",
+        "vec2 at = vec2(.5, .1); at.x = P.x / 16.; O = texture(iChannel1, at);",
+    ] {
+        assert_eq!(recorded_keys("a.glsl", &glsl(body)).len(), 256, "{body}");
+    }
+}
+
+#[test]
+fn what_a_png_may_ask_for_has_limits() {
+    let folder = Folder::new();
+    let counter = glsl("O = texelFetch(iChannel0, ivec2(P), 0) + .1;");
+    folder.write("a.glsl", format!("#iChannel0 \"self\"\n{counter}"));
+    let long_name = format!("{{\"time\":0,\"set\":{{\"{}\":[0,0,0,0]}}}}\n", "n".repeat(300_000));
+    let many_vectors = format!("{}\n", "[".repeat(5000)).repeat(1000);
+    let many_frames = "{}\n".repeat(216_001);
+    let many_values = vec![("set", "A=1"); 4097];
+    let cases: [(&[(&str, &str)], &str); 6] = [
+        (&[("size", "1000000,1000000")], "1000000x1000000 pixels, past the limit"),
+        (
+            &[("frame", "2147483647")],
+            "2147483647 frames, past the limit of 1000000",
+        ),
+        (&[("past", &long_name)], "limit of 256 KiB a frame"),
+        (&[("past", &many_vectors)], "limit of 4320000 vectors"),
+        (&[("past", &many_frames)], "limit of 216000 frames"),
+        (&many_values, "limit of 4096"),
+    ];
+    for (changes, cause) in cases {
+        write_snapshot(&folder, changes);
+        folder.run("render a.glsl --like like.png -o out.png").failed(1, cause);
+    }
+    write_snapshot(&folder, &[("size", "1000000,1000000")]);
+    assert_eq!(folder.render("a.glsl --like like.png --size 8x8").width(), 8);
+}
