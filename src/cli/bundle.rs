@@ -3,15 +3,15 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{Args, ValueEnum};
 
 use super::options::Loading;
 use super::{Failure, Outcome};
-use crate::diagnostic::{Diagnostic, Result};
+use crate::diagnostic::{Result, printable};
 use crate::disk::extension;
 use crate::export::output::Output;
-use crate::formats::bundle;
-use crate::publish::{self, Format};
+use crate::formats::{bundle, credit};
+use crate::publish::{self, Bundled, Format};
 use crate::{Project, interrupt, terminal};
 
 #[derive(Args)]
@@ -24,8 +24,16 @@ pub struct Bundle {
     /// Writes a whole shader for another engine, as .glsl, .wgsl, .hlsl, .metal or .spv
     #[arg(long)]
     standalone: bool,
+    /// Lets a page embed media that the shader names outside its own folder and the --media folders
+    #[arg(long, value_enum, value_name = "WHAT")]
+    allow: Option<Permission>,
     #[command(flatten)]
     loading: Loading,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Permission {
+    OutsideFiles,
 }
 
 /// The kind of file that a shader is bundled into.
@@ -43,17 +51,23 @@ impl Bundle {
         let form = self.form().map_err(Failure::Usage)?;
         let options = self.loading.options()?;
         let (project, inputs) = self.loading.load_quietly(&self.shader, &options)?;
+        if matches!(form, Form::Page) && self.allow != Some(Permission::OutsideFiles) {
+            publish::refuse_outside_files(&project, &self.shader, &options)?;
+        }
 
         interrupt::exit_on_signal(|| ());
         let mut output = Output::create(&self.output)?;
         inputs.protect_from(&self.output)?;
-        let (bytes, warnings) = form.build(&project)?;
-        output.write(|file| file.write_all(&bytes))?;
+        let bundled = form.build(&project)?;
+        let mut files = bundle::contributing_files(&project)?;
+        files.extend(bundled.media_files);
+        output.write(|file| file.write_all(&bundled.bytes))?;
         output.replace()?;
 
-        for warning in warnings {
+        for warning in bundled.warnings {
             terminal::notice(warning);
         }
+        print_contents(&project, &files);
         terminal::written(&self.output);
         Ok(())
     }
@@ -77,22 +91,39 @@ impl Bundle {
     }
 }
 
+/// Tells the user what others will see of them: the credit, and the files that the bundle was made from.
+fn print_contents(project: &Project, files: &[PathBuf]) {
+    let credit = credit::of(project);
+    terminal::notice("credit:");
+    for line in credit.text_or_title().lines() {
+        terminal::notice(format!("  {line}"));
+    }
+    if !files.is_empty() {
+        terminal::notice("embedded files:");
+    }
+    for file in files {
+        terminal::notice(format!("  {}", printable(&file.to_string_lossy())));
+    }
+}
+
 impl Form {
-    /// Returns the contents of the bundled file, and warnings about what it could not hold.
-    fn build(self, project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+    fn build(self, project: &Project) -> Result<Bundled> {
         let checked = || project.check().map(|()| project);
-        match self {
-            Self::Page => publish::page(project),
-            Self::Standalone(format) => publish::standalone(project, format),
-            Self::Glsl => bundle::glsl(checked()?),
-            Self::Wgsl => Ok((bundle::wgsl(checked()?)?, Vec::new())),
+        let (bytes, warnings) = match self {
+            Self::Page => return publish::page(project),
+            Self::Standalone(format) => publish::standalone(project, format)?,
+            Self::Glsl => bundle::glsl(checked()?)?,
+            Self::Wgsl => (bundle::wgsl(checked()?)?, Vec::new()),
             Self::Json => {
                 let (json, warnings) = bundle::json(checked()?)?;
-                Ok((
-                    terminal::printable_json(&String::from_utf8_lossy(&json)).into_bytes(),
-                    warnings,
-                ))
+                let json = terminal::printable_json(&String::from_utf8_lossy(&json));
+                (json.into_bytes(), warnings)
             }
-        }
+        };
+        Ok(Bundled {
+            bytes,
+            warnings,
+            media_files: Vec::new(),
+        })
     }
 }

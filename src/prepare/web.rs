@@ -59,12 +59,15 @@ impl WebScene {
         Ok((channel, texture))
     }
 
-    /// Opens an audio or video stream, and returns it with the first channel that reads it. The microphone and the
-    /// camera are never opened, and always get their stand-ins.
-    pub fn stream(&self, id: StreamId) -> Result<(&Channel, Stream)> {
-        let channel = &self.media.streams[id.0];
-        let stream = streams::open(channel, &SceneOptions::default())?.expect("only streams are listed as streams");
-        Ok((channel, stream))
+    /// Returns the first channel that has an audio or video stream on it.
+    pub fn stream_channel(&self, id: StreamId) -> &Channel {
+        &self.media.streams[id.0]
+    }
+
+    /// Opens an audio or video stream. The microphone and the camera are never opened, and always get their stand-ins.
+    pub fn stream(&self, id: StreamId) -> Result<Stream> {
+        let stream = streams::open(self.stream_channel(id), &SceneOptions::default())?;
+        Ok(stream.expect("only streams are listed as streams"))
     }
 
     /// Returns a warning for each channel that reads the microphone or the camera.

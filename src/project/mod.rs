@@ -39,6 +39,13 @@ pub(crate) struct Credit {
     pub text: String,
 }
 
+impl Credit {
+    /// Returns what is shown as the credit, which is the title if the shader says nothing more.
+    pub fn text_or_title(&self) -> &str {
+        if self.text.is_empty() { &self.title } else { &self.text }
+    }
+}
+
 impl Project {
     /// The shader's name, with no folder and no extension.
     pub fn name(&self) -> &str {

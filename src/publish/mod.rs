@@ -1,18 +1,31 @@
 //! Takes a shader out of halfshade: as a web page that plays it, or as code for another engine.
 
+mod media;
+mod outside_files;
 mod page;
 mod pictures;
 mod script;
 mod streams;
 
+use std::path::PathBuf;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 
+pub use self::outside_files::refuse_outside_files;
 pub use self::page::page;
 pub use crate::compile::portable::standalone::Format;
 use crate::compile::{self, portable};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::{bundle, credit};
 use crate::project::{Pass, Project, Role};
+
+/// A bundled file, and what its user should know about it.
+pub struct Bundled {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
+    /// The media files whose contents it holds.
+    pub media_files: Vec<PathBuf>,
+}
 
 /// The picture of a one-pass shader as a whole shader, and what its user should know.
 pub fn standalone(project: &Project, format: Format) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
@@ -52,12 +65,7 @@ fn too_many_passes(project: &Project, first: &Pass) -> Error {
 
 /// The author's credit, and the library's licence if any of that is used.
 fn notices(project: &Project) -> String {
-    let credit = credit::of(project);
-    let text = if credit.text.is_empty() {
-        credit.title
-    } else {
-        credit.text
-    };
+    let text = credit::of(project).text_or_title().to_owned();
     let uses_library = project
         .source_files()
         .into_iter()

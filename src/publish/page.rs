@@ -1,5 +1,7 @@
 //! One HTML file with the player, the plan and the media in it.
 
+use super::Bundled;
+use super::media::EmbeddedMedia;
 use super::script::Script;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::credit;
@@ -25,10 +27,14 @@ const MODULES: [&str; 12] = [
     include_str!("../../player/src/main.js"),
 ];
 
-/// The page, and what its user should know.
-pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+/// Returns a page that plays `project`.
+pub fn page(project: &Project) -> Result<Bundled> {
     let scene = WebScene::build(project)?;
-    let script = serde_json::to_string(&Script::of(project, &scene)?).map_err(|cause| Error::new(cause.to_string()))?;
+    let mut media = EmbeddedMedia::of(&scene)?;
+    let media_files = std::mem::take(&mut media.files);
+    let media_warnings = std::mem::take(&mut media.warnings);
+    let script =
+        serde_json::to_string(&Script::of(project, &scene, media)).map_err(|cause| Error::new(cause.to_string()))?;
     if script.len() > limits::PAGE_BYTES {
         let (size, limit) = (script.len() >> 20, limits::PAGE_BYTES >> 20);
         let refusal = Diagnostic::error(format!(
@@ -39,11 +45,7 @@ pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let credit = credit::of(project);
     let fill = |name: &str| match name {
         "title" => as_text(&credit.title),
-        "credit" => as_text(if credit.text.is_empty() {
-            &credit.title
-        } else {
-            &credit.text
-        }),
+        "credit" => as_text(credit.text_or_title()),
         "style" => STYLE.to_owned(),
         // In JSON it can only stand in a string, and without it no text can end the element or open a comment.
         "script" => script.replace('<', "\\u003c"),
@@ -59,8 +61,13 @@ pub fn page(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
         .warnings()
         .into_iter()
         .chain(scene.warnings())
+        .chain(media_warnings)
         .chain(fixed_parameters(project, &scene));
-    Ok((html.into_bytes(), warnings.collect()))
+    Ok(Bundled {
+        bytes: html.into_bytes(),
+        warnings: warnings.collect(),
+        media_files,
+    })
 }
 
 /// The modules as one, without their comments and their indentation.

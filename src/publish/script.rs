@@ -5,15 +5,13 @@ use std::mem::offset_of;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::media::EmbeddedMedia;
 use super::pictures::Picture;
 use super::streams::Recording;
 use crate::compile::portable::WebProgram;
-use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::uniforms::Uniforms;
-use crate::plan::{
-    self, Filter, Formula, Plan, Resource, Size, StepKind, StillId, StreamId, TargetFormat, TargetId, Wrap,
-};
+use crate::plan::{self, Filter, Formula, Plan, Resource, Size, StepKind, TargetFormat, TargetId, Wrap};
 use crate::prepare::web::WebScene;
 use crate::project::Project;
 use crate::project::parameters::{self, Control, Scalar, Widget};
@@ -23,7 +21,7 @@ use crate::project::parameters::{self, Control, Scalar, Widget};
 pub struct Script<'a> {
     targets: Vec<Target>,
     steps: Vec<Step<'a>>,
-    /// By their ids. One that is neither read nor heard is left out.
+    /// By their ids. One that is never read is left out.
     stills: Vec<Option<Picture>>,
     streams: Vec<Option<Recording>>,
     parameters: Vec<Parameter<'a>>,
@@ -89,35 +87,14 @@ struct Parameter<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn of(project: &'a Project, scene: &'a WebScene) -> Result<Self> {
+    pub fn of(project: &'a Project, scene: &'a WebScene, media: EmbeddedMedia) -> Self {
         let plan = &scene.plan;
-        // A channel's size and time can be read without its texture.
-        let is_wanted = |resource| {
-            plan.steps.iter().zip(&scene.programs).any(|(step, program)| {
-                let asks_size = program.text.contains("iChannelResolution") || program.text.contains("iChannelTime");
-                step.resources_read().any(|read| read == resource)
-                    || asks_size && step.channels.iter().any(|channel| channel.resource == resource)
-            })
-        };
-        let still = |id| {
-            let encode = || {
-                scene
-                    .still(id)
-                    .and_then(|(channel, texture)| Picture::of(channel, &texture))
-            };
-            is_wanted(Resource::Still(id)).then(encode).transpose()
-        };
-        let stream = |id: StreamId| {
-            let (channel, stream) = scene.stream(id)?;
-            let recording = Recording::of(channel, &stream, &plan.streams[id.0], is_wanted(Resource::Stream(id)));
-            recording.map_err(|error| error.or_at(channel.location.clone()))
-        };
         let live = project
             .parameters
             .iter()
             .enumerate()
             .filter(|(slot, _)| plan.parameters[*slot].is_live);
-        Ok(Self {
+        Self {
             targets: (0..plan.targets.len())
                 .map(|id| Target::of(plan, TargetId(id)))
                 .collect(),
@@ -127,19 +104,13 @@ impl<'a> Script<'a> {
                 .zip(&scene.programs)
                 .map(|(step, program)| Step::of(step, program))
                 .collect(),
-            stills: (0..scene.still_count())
-                .map(StillId)
-                .map(still)
-                .collect::<Result<_>>()?,
-            streams: (0..plan.streams.len())
-                .map(StreamId)
-                .map(stream)
-                .collect::<Result<_>>()?,
+            stills: media.stills,
+            streams: media.streams,
             parameters: live.map(|(slot, parameter)| Parameter::of(slot, parameter)).collect(),
             layout: layout(),
             holds_state: plan.state_holder().is_some(),
             is_animated: plan.is_animated(),
-        })
+        }
     }
 }
 

@@ -17,10 +17,10 @@ use crate::media::stock::Clip;
 use crate::media::video::Timing;
 use crate::media::{Cue, Form, Sample, Stream};
 use crate::project::Channel;
-use crate::{disk, limits, plan};
+use crate::{disk, plan};
 
-/// The extensions of audio files that every browser decodes. Such files go into the page unchanged.
-const BROWSER_AUDIO_EXTENSIONS: [&str; 3] = ["mp3", "wav", "flac"];
+/// The extensions of lossless audio files, which stay lossless in a page.
+const LOSSLESS_EXTENSIONS: [&str; 2] = ["wav", "flac"];
 
 /// An audio or video channel as the page's player receives it. `file` is the encoded file in Base64.
 #[derive(Serialize)]
@@ -44,35 +44,31 @@ pub enum Recording {
 }
 
 impl Recording {
-    /// Encodes `stream`. Returns `None` if no pass reads the stream (`is_seen`) and it is not played aloud either.
-    pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, is_seen: bool) -> Result<Option<Self>> {
-        let is_heard = matches!(stream, Stream::Music(_));
-        if !is_seen && !is_heard {
-            return Ok(None);
-        }
+    /// Encodes `stream`. Without `has_contents`, it is silent or black, and keeps only its size and length.
+    pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, has_contents: bool) -> Result<Self> {
         let timing = match stream {
             Stream::Music(track) | Stream::Simulated(track) => {
-                return Ok(Some(Self::Sound {
-                    file: base64(&encode_audio(channel, &**track)?),
-                    is_heard,
+                return Ok(Self::Sound {
+                    file: base64(&encode_audio(channel, &**track, has_contents)?),
+                    is_heard: has_contents && matches!(stream, Stream::Music(_)),
                     shows_spectra: planned.shows_spectra,
                     mipmapped: planned.mipmapped,
-                }));
+                });
             }
             Stream::Video(file) => file.timing,
             Stream::Clip(_) => Clip::TIMING,
             Stream::Footage(cue) => timing_of_cue(cue),
             Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),
         };
-        Ok(Some(Self::Video {
-            file: base64(&encode_video(stream, timing)?),
+        Ok(Self::Video {
+            file: base64(&encode_video(stream, timing, has_contents)?),
             size: stream.size(),
             rate: timing.rate,
             frames: timing.frames,
             flip: planned.flip,
             premultiplies: planned.premultiplies,
             mipmapped: planned.mipmapped,
-        }))
+        })
     }
 }
 
@@ -86,20 +82,22 @@ fn timing_of_cue(cue: &Cue) -> Timing {
     timing
 }
 
-/// Returns the channel's own audio file if browsers decode it, and otherwise `track` as MP3 or WAV.
-fn encode_audio(channel: &Channel, track: &dyn Track) -> Result<Vec<u8>> {
-    if let Some(media) = channel.input.media()
-        && let Some((path, _)) = media.files.first()
-        && BROWSER_AUDIO_EXTENSIONS.contains(&disk::extension(path).as_str())
-    {
-        return disk::read(path, limits::DATA_BYTES);
-    }
-    let wav = encode_wav(track).map_err(|cause| Error::new(format!("cannot write this sound: {cause}")))?;
+/// Encodes `track` as FLAC or MP3. It starts from the decoded samples, so the file's tags and cover are left behind.
+fn encode_audio(channel: &Channel, track: &dyn Track, has_contents: bool) -> Result<Vec<u8>> {
+    let gain = if has_contents { f32::from(i16::MAX) } else { 0.0 };
+    let wav = encode_wav(track, gain).map_err(|cause| Error::new(format!("cannot write this sound: {cause}")))?;
+    let file = channel.input.media().and_then(|media| media.files.first());
+    let is_lossless = file.is_some_and(|(path, _)| LOSSLESS_EXTENSIONS.contains(&disk::extension(path).as_str()));
+    let codec = if is_lossless || !has_contents {
+        "-c:a flac -f flac"
+    } else {
+        "-c:a libmp3lame -q:a 2 -f mp3"
+    };
     // Audio works without ffmpeg everywhere else, so without it the page holds the larger WAV.
-    Ok(encode_mp3(&wav).unwrap_or(wav))
+    Ok(compress(&wav, codec).unwrap_or(wav))
 }
 
-fn encode_wav(track: &dyn Track) -> hound::Result<Vec<u8>> {
+fn encode_wav(track: &dyn Track, gain: f32) -> hound::Result<Vec<u8>> {
     let spec = hound::WavSpec {
         channels: 2,
         sample_rate: SAMPLE_RATE,
@@ -109,20 +107,20 @@ fn encode_wav(track: &dyn Track) -> hound::Result<Vec<u8>> {
     let mut file = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut file, spec)?;
     for value in (0..track.length()).flat_map(|index| track.sample(index)) {
-        writer.write_sample((value * f32::from(i16::MAX)).round() as i16)?;
+        writer.write_sample((value * gain).round() as i16)?;
     }
     writer.finalize()?;
     Ok(file.into_inner())
 }
 
-fn encode_mp3(wav: &[u8]) -> Result<Vec<u8>> {
-    let mut file = TemporaryMediaFile::start("-f wav -i pipe:0 -c:a libmp3lame -q:a 2 -f mp3")?;
+fn compress(wav: &[u8], codec: &str) -> Result<Vec<u8>> {
+    let mut file = TemporaryMediaFile::start(&format!("-f wav -i pipe:0 {codec}"))?;
     file.write(wav)?;
     file.finish()
 }
 
 /// Encodes the frames that the renderer would see. The codec is VP9, which accepts any size and keeps alpha.
-fn encode_video(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<u8>> {
+fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: bool) -> Result<Vec<u8>> {
     let [width, height] = stream.size();
     let mut frame_at = stream.cursor(Form::Plain);
     let first_frame = frame_at(0.0, None)?;
@@ -133,11 +131,13 @@ fn encode_video(stream: &Stream, Timing { rate, frames }: Timing) -> Result<Vec<
          -colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv \
          -c:v libvpx-vp9 -crf 24 -b:v 0 -g 60 -deadline realtime -cpu-used 6 -row-mt 1 -f webm"
     ))?;
-    let mut rgba = Vec::new();
+    let mut rgba = vec![0; width as usize * height as usize * 4];
     for number in 0..frames {
-        let frame = frame_at(number as f64 / rate, None)?;
-        rgba.clear();
-        frame.texels.format().widen(frame.texels.bytes(), Sample::U8, &mut rgba);
+        if has_contents {
+            let frame = frame_at(number as f64 / rate, None)?;
+            rgba.clear();
+            frame.texels.format().widen(frame.texels.bytes(), Sample::U8, &mut rgba);
+        }
         file.write(&rgba)?;
     }
     file.finish()

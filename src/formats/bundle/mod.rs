@@ -1,8 +1,12 @@
 //! Packs a project's source into one file: includes are inlined, and what nothing uses is left out.
 
+mod includes;
+mod paths;
 mod site;
 mod text;
 mod unused;
+
+use std::path::PathBuf;
 
 pub use self::site::{glsl, json};
 use self::text::{Reader, Text};
@@ -42,6 +46,22 @@ pub fn plain_text(project: &Project, pass: &Pass) -> Option<String> {
     let unused = unused::in_one_file(project, &[pass]);
     let text = Text::new(project, pass, &unused, Reader::Other).of_roots().ok()?;
     Some(encoding::decode(&text).0)
+}
+
+/// Returns the source files on disk that anything in a bundle of `project` comes from.
+pub fn contributing_files(project: &Project) -> Result<Vec<PathBuf>> {
+    let mut paths = Vec::new();
+    for pass in project.passes.iter().rev() {
+        let unused = unused::in_one_file(project, &[pass]);
+        for file in Text::new(project, pass, &unused, Reader::Halfshade).written_files()? {
+            if let Origin::Disk(path) = &project.sources[file].origin
+                && !paths.contains(path)
+            {
+                paths.push(path.clone());
+            }
+        }
+    }
+    Ok(paths)
 }
 
 /// Whether it is a pass of halfshade's own, such as the one that shows an entry which reads itself.

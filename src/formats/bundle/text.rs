@@ -1,5 +1,6 @@
 //! A pass's text with its includes in place. Comments keep their bytes, whatever their encoding.
 
+use super::{includes, paths};
 use crate::diagnostic::Result;
 use crate::formats::credit::LIBRARY_LICENCE;
 use crate::formats::dialects::vscode;
@@ -18,7 +19,8 @@ pub enum Reader {
     Other,
 }
 
-type Edit = (Place, Vec<u8>);
+/// A part of a file, and the bytes that replace it.
+pub type Edit = (Place, Vec<u8>);
 
 pub struct Text<'a> {
     project: &'a Project,
@@ -28,6 +30,8 @@ pub struct Text<'a> {
     /// A file that is in another tab.
     leave_out: Option<FileId>,
     has_licence: bool,
+    /// The user's files whose text has been written, each after those that it includes.
+    written: Vec<FileId>,
 }
 
 impl<'a> Text<'a> {
@@ -39,6 +43,7 @@ impl<'a> Text<'a> {
             reader,
             leave_out: None,
             has_licence: false,
+            written: Vec::new(),
         }
     }
 
@@ -54,6 +59,15 @@ impl<'a> Text<'a> {
             .map(|&file| self.of_file(file))
             .collect::<Result<Vec<_>>>()?;
         Ok(texts.concat())
+    }
+
+    /// Returns the user's files that the text is made of, the pass's own first.
+    pub fn written_files(mut self) -> Result<Vec<FileId>> {
+        for &file in &self.pass.roots {
+            self.of_file(file)?;
+        }
+        self.written.reverse();
+        Ok(self.written)
     }
 
     pub fn of_file(&mut self, file: FileId) -> Result<Vec<u8>> {
@@ -83,7 +97,8 @@ impl<'a> Text<'a> {
         let own = self.edited(file, edits);
         if is_library {
             text.extend(self.library_section(&String::from_utf8_lossy(&own), file).bytes());
-        } else {
+        } else if pass.roots.contains(&file) || !includes::contributes_nothing(&project.sources, pass, file, &own) {
+            self.written.push(file);
             text.extend([own.trim_ascii_end(), b"\n"].concat());
         }
         Ok(text)
@@ -113,8 +128,10 @@ impl<'a> Text<'a> {
         let mut edits: Vec<Edit> = self.unused.iter().map(|&place| (place, Vec::new())).collect();
         let values = edits_to_constants(&project.parameters, pass.language())?;
         edits.extend(values.into_iter().map(|(place, new)| (place, new.into())));
+        edits.extend(includes::discarded_arguments(&project.sources, pass, file));
+        let tokens = tokenize(text, pass.language(), file);
+        edits.extend(paths::relative_paths(&tokens, &project.sources[pass.file].origin));
         if self.reader == Reader::Other {
-            let tokens = tokenize(text, pass.language(), file);
             edits.extend(
                 lines(&tokens)
                     .filter(|line| is_ours(line))

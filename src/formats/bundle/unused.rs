@@ -1,14 +1,17 @@
-//! Finds the text that a bundle can do without: functions that nothing calls, and the library's other declarations.
+//! Finds the text that a bundle can do without: functions that nothing calls, and in included files also the other
+//! declarations that nothing names and the `#if` branches that are not taken.
 //!
-//! It goes by names in the text, and not by the tree's scopes. So what a macro or an arm that is switched off names is
-//! kept, and the bundle still runs when its reader flips a `#define`.
+//! It goes by names in the text, and not by the tree's scopes. So what a macro or a branch that is switched off in
+//! the shader's own file names is kept, and the bundle still runs when its reader flips that `#define`.
 
 use std::collections::{HashMap, HashSet};
 
 use smol_str::SmolStr;
 
+use super::includes::{dead_branches, is_user_include};
 use super::text::{directive, lines};
 use crate::project::{Pass, Project, Role};
+use crate::syntax::Language;
 use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::source::{FileId, Place, Sources};
 
@@ -31,11 +34,12 @@ struct Items {
 
 /// For passes that are one text with several entry points. Each place has its comment and its line end.
 pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<Place> {
-    let mut items = Items::of(&project.sources, passes[passes.len() - 1]);
+    let last_pass = passes[passes.len() - 1];
+    let mut items = Items::of(&project.sources, last_pass);
     items
         .roots
         .extend(passes.iter().map(|pass| pass.role.entry_point().into()));
-    with_comments(&project.sources, &items.unused(&HashSet::new()))
+    places_to_remove(&project.sources, last_pass, &items.unused(&HashSet::new()))
 }
 
 /// For each pass. What is in the `shared` files goes only if no pass uses it.
@@ -53,9 +57,8 @@ pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<Place>> {
         let count = kept.len();
         kept.extend(unused.iter().flatten().filter(is_disputed));
         if kept.len() == count {
-            return unused
-                .iter()
-                .map(|unused| with_comments(&project.sources, unused))
+            return (project.passes.iter().zip(&unused))
+                .map(|(pass, unused)| places_to_remove(&project.sources, pass, unused))
                 .collect();
         }
     }
@@ -68,19 +71,28 @@ impl Items {
             .iter()
             .copied()
             .chain(pass.includes.iter().filter_map(|include| include.file));
-        let texts: HashMap<_, _> = files
+        let mut texts: HashMap<_, _> = files
             .map(|file| (file, tokenize(&sources[file].text, pass.language(), file)))
             .collect();
-        let mut items = declarations(sources, pass);
+        for branch in dead_branches(sources, pass) {
+            if let Some(text) = texts.get_mut(&branch.file) {
+                let [start, end] =
+                    [branch.start, branch.end].map(|at| text.partition_point(|token| token.place.start < at));
+                text.drain(start..end);
+            }
+        }
+        let mut items = declarations(pass);
         items.retain(|item| {
             texts
                 .get(&item.place.file)
                 .is_some_and(|text| stands_alone(item.place, text))
         });
-        // A name that is pasted together is in no text.
-        if !texts.values().flatten().any(|token| token.is("##")) {
-            let modules = texts.iter().filter(|(file, _)| sources.is_library(**file));
-            items.extend(modules.flat_map(|(_, text)| macros(text)));
+        // A name that is pasted together is in no text, and another `#define` could make it any of the library's.
+        let has_pasting = texts.values().flatten().any(|token| token.is("##"));
+        for (&file, text) in &texts {
+            if is_user_include(sources, pass, file) || (sources.is_library(file) && !has_pasting) {
+                items.extend(macros(text));
+            }
         }
         items.sort_by_key(|item| item.place.start);
 
@@ -95,6 +107,7 @@ impl Items {
         };
         let mut roots = vec![pass.role.entry_point().into()];
         roots.extend((pass.role != Role::Sound).then_some(VR_ENTRY.into()));
+        roots.extend(pass.survey.pasted.iter().cloned());
         for word in texts
             .values()
             .flatten()
@@ -133,8 +146,8 @@ impl Items {
     }
 }
 
-/// Every function, and the library's structs and variables. Those that a macro starts or ends are left out.
-fn declarations(sources: &Sources, pass: &Pass) -> Vec<Item> {
+/// Every function, and the structs and variables of included files. Those that a macro starts or ends are left out.
+fn declarations(pass: &Pass) -> Vec<Item> {
     let (code, tree) = (&pass.written, pass.written.tree());
     if !tree.errors.is_empty() {
         return Vec::new();
@@ -158,12 +171,19 @@ fn declarations(sources: &Sources, pass: &Pass) -> Vec<Item> {
         .iter()
         .filter_map(|one| item(one.name, one.tokens.start, one.tokens.end - 1));
     let variables = tree.globals.iter().filter_map(|global| match &global.variables[..] {
-        [only] => item(only.name, global.qualifiers.start, global.end),
+        // A declaration with a brace also declares a struct or a block, whose other names may be in use.
+        [only] if !(global.qualifiers.start..only.name).any(|at| code[at].is("{")) => {
+            item(only.name, global.qualifiers.start, global.end)
+        }
         _ => None,
     });
     let structs = tree.structs.iter().filter_map(|structure| {
         let name = structure.name?;
         let close = (name..code.len()).find(|&at| code[at].is("}"))?;
+        // In GLSL, variables can be declared in the same statement, as in `struct Ray { ... } ray;`.
+        if pass.language() == Language::Glsl && code.text(close + 1) != ";" {
+            return None;
+        }
         item(
             name,
             name.checked_sub(1)?,
@@ -174,7 +194,7 @@ fn declarations(sources: &Sources, pass: &Pass) -> Vec<Item> {
         .chain(
             variables
                 .chain(structs)
-                .filter(|item| sources.is_library(item.place.file)),
+                .filter(|item| !pass.roots.contains(&item.place.file)),
         )
         .collect()
 }
@@ -217,11 +237,15 @@ fn stands_alone(place: Place, text: &[Token]) -> bool {
     depth == 0
 }
 
-fn with_comments(sources: &Sources, places: &HashSet<Place>) -> Vec<Place> {
+/// Returns the `unused` items with their comments, and the dead branches of included files.
+fn places_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<Place>) -> Vec<Place> {
+    let mut places = dead_branches(sources, pass);
+    places.extend(
+        unused
+            .iter()
+            .map(|&place| with_comment(&sources[place.file].text, place)),
+    );
     places
-        .iter()
-        .map(|&place| with_comment(&sources[place.file].text, place))
-        .collect()
 }
 
 /// If it has its lines to itself: those, the comment above, and a blank line.

@@ -76,6 +76,7 @@ impl Preprocessor<'_> {
         self.output.includes.push(Include {
             line,
             file: first_time.then_some(file),
+            is_in_macro_arguments: false,
         });
         if first_time {
             self.seen.push(file);

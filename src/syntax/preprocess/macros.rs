@@ -224,6 +224,7 @@ impl Preprocessor<'_> {
 
     fn arguments(&mut self, name: &Token, parameters: &[SmolStr], input: &mut Input) -> Result<Vec<Vec<Item>>> {
         let (mut arguments, mut current, mut depth) = (Vec::new(), Vec::new(), 0);
+        let earlier_includes = self.output.includes.len();
         loop {
             let Some(item) = self.next(input)? else {
                 return Err(self.error(
@@ -240,6 +241,9 @@ impl Preprocessor<'_> {
                     current.push(item);
                 }
             }
+        }
+        for include in &mut self.output.includes[earlier_includes..] {
+            include.is_in_macro_arguments = true;
         }
         if !(parameters.is_empty() && arguments.is_empty() && current.is_empty()) {
             arguments.push(current);
@@ -312,6 +316,7 @@ impl Preprocessor<'_> {
         let joined = format!("{}{}", left.text, right.text);
         self.fix_parameters([left, right]);
         self.spend(joined.len(), left.place)?;
+        self.output.survey.pasted.insert(joined.as_str().into());
         match tokenize(&joined, self.language, left.place.file).as_slice() {
             [one] => Ok(fresh(Token {
                 text: one.text.clone(),

@@ -91,13 +91,15 @@ pub struct Preprocessed {
     pub errors: Vec<Diagnostic>,
 }
 
-/// What an editor needs to know besides the code.
+/// What an editor and a bundle need to know besides the code.
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
     /// The name in each live `#define`.
     pub macros: Vec<Token>,
     /// The text between the directives of each arm that is not taken.
     pub dead: Vec<Place>,
+    /// The tokens that `##` has made.
+    pub pasted: HashSet<SmolStr>,
 }
 
 /// A live `#include` line.
@@ -106,6 +108,8 @@ pub struct Include {
     pub line: Place,
     /// None where the file had been included already.
     pub file: Option<FileId>,
+    /// Whether the line stands among the arguments of a macro, which may discard them.
+    pub is_in_macro_arguments: bool,
 }
 
 /// What a viewer puts around a shader's own text.

@@ -6,6 +6,7 @@ mod browser;
 mod controls;
 #[cfg(target_os = "linux")]
 mod pages;
+mod privacy;
 mod refusals;
 mod source;
 mod standalone;
