@@ -48,7 +48,7 @@ pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions:
     let mut keys = KeySet::default();
     for &function in functions {
         for (_, expression) in module.functions[function].expressions.iter() {
-            let lookup_keys = tracer.keys_of_lookup(function, expression, &keyboard_bindings);
+            let lookup_keys = tracer.keys_of_expression(function, expression, &keyboard_bindings);
             keys = keys.union(lookup_keys.unwrap_or(KeySet::ALL));
         }
     }
@@ -74,12 +74,22 @@ struct Store {
     value: Option<Site>,
 }
 
+/// A read of a texture.
+struct Lookup {
+    coordinate: Site,
+    sampler: Option<Site>,
+    /// Whether it gathers four texels, or has an offset.
+    reads_neighbours: bool,
+}
+
 struct Tracer<'a> {
     module: &'a Module,
     info: &'a ModuleInfo,
     stores: HashMap<Variable, Vec<Store>>,
-    /// What each call passes for a function's argument.
+    /// What each call passes for a function's argument. The calls of a function have the same order in all of its lists.
     arguments: HashMap<(Handle<Function>, u32), Vec<Site>>,
+    /// For each function that the keyboard texture is being followed through, the index of the call that passes it.
+    chosen_calls: HashMap<Handle<Function>, usize>,
     returns: HashMap<Handle<Function>, Vec<Site>>,
     /// The values that the step of a counting loop, such as `i + 1`, takes inside that loop.
     loop_steps: HashMap<Site, Vec<Literal>>,
@@ -94,6 +104,7 @@ impl<'a> Tracer<'a> {
             info,
             stores: HashMap::new(),
             arguments: HashMap::new(),
+            chosen_calls: HashMap::new(),
             returns: HashMap::new(),
             loop_steps: HashMap::new(),
             steps_left: 0,
@@ -166,37 +177,63 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns the keys that `expression` reads, which is none unless it is a lookup in the keyboard texture. Returns
-    /// `None` if they are unknown.
-    fn keys_of_lookup(
+    /// `None` if they are unknown. `keyboard` has the bindings of that texture and its sampler.
+    fn keys_of_expression(
         &mut self,
         function: Handle<Function>,
         expression: &Expression,
         keyboard: &[u32],
     ) -> Option<KeySet> {
-        let mut keys = KeySet::default();
-        let (Expression::ImageLoad { image, coordinate, .. } | Expression::ImageSample { image, coordinate, .. }) =
-            *expression
-        else {
-            return Some(keys);
+        let (image, coordinate, sampler) = match *expression {
+            Expression::ImageLoad { image, coordinate, .. } => (image, coordinate, None),
+            Expression::ImageSample {
+                image,
+                coordinate,
+                sampler,
+                ..
+            } => (image, coordinate, Some((function, sampler))),
+            _ => return Some(KeySet::default()),
         };
-        let is_keyboard = |binding: &u32| keyboard.contains(binding);
-        if !self.bindings((function, image))?.iter().any(is_keyboard) {
-            return Some(keys);
-        }
-        // The keyboard's own sampler reads one texel. Any other way of sampling also reads its neighbours.
-        if let Expression::ImageSample {
+        let lookup = Lookup {
+            coordinate: (function, coordinate),
             sampler,
-            gather,
-            offset,
-            ..
-        } = *expression
-            && (gather.is_some() || offset.is_some() || !self.bindings((function, sampler))?.iter().all(is_keyboard))
-        {
-            return None;
-        }
-
+            reads_neighbours: matches!(expression, Expression::ImageSample { gather, offset, .. } if gather.is_some() || offset.is_some()),
+        };
         self.steps_left = MAX_STEPS;
-        for x in self.trace((function, coordinate), &[Some(0)])? {
+        self.chosen_calls.clear();
+        self.keys_of_lookup((function, image), &lookup, keyboard)
+    }
+
+    /// Follows the texture `image` back through each chain of calls, since one function may look up several textures.
+    fn keys_of_lookup(&mut self, (function, image): Site, lookup: &Lookup, keyboard: &[u32]) -> Option<KeySet> {
+        self.steps_left = self.steps_left.checked_sub(1)?;
+        let Expression::FunctionArgument(index) = self.module.functions[function].expressions[image] else {
+            if !keyboard.contains(&self.binding((function, image))?) {
+                return Some(KeySet::default());
+            }
+            // The keyboard's own sampler reads one texel, but another channel's may blend several.
+            let has_other_sampler = match lookup.sampler {
+                Some(sampler) => !keyboard.contains(&self.binding(sampler)?),
+                None => false,
+            };
+            if has_other_sampler || lookup.reads_neighbours {
+                return None;
+            }
+            return self.keys_at(lookup.coordinate);
+        };
+        let mut keys = KeySet::default();
+        for (call, passed_image) in self.arguments.get(&(function, index))?.clone().into_iter().enumerate() {
+            self.chosen_calls.insert(function, call);
+            keys = keys.union(self.keys_of_lookup(passed_image, lookup, keyboard)?);
+        }
+        self.chosen_calls.remove(&function);
+        Some(keys)
+    }
+
+    /// Returns the keys whose columns `coordinate` can lead to.
+    fn keys_at(&mut self, coordinate: Site) -> Option<KeySet> {
+        let mut keys = KeySet::default();
+        for x in self.trace(coordinate, &[Some(0)])? {
             let columns = match x {
                 Literal::I32(column) => [column as f32; 2],
                 Literal::U32(column) => [column as f32; 2],
@@ -211,21 +248,33 @@ impl<'a> Tracer<'a> {
         Some(keys)
     }
 
-    /// Returns the binding numbers that a texture or a sampler can have.
-    fn bindings(&self, (function, resource): Site) -> Option<Vec<u32>> {
+    /// Returns the binding number of a texture or a sampler, or `None` if that depends on the call.
+    fn binding(&self, (function, resource): Site) -> Option<u32> {
         match self.module.functions[function].expressions[resource] {
-            Expression::GlobalVariable(global) => Some(vec![self.module.global_variables[global].binding?.binding]),
-            Expression::FunctionArgument(index) => {
-                let mut bindings = Vec::new();
-                for &site in self.arguments.get(&(function, index))? {
-                    bindings.extend(self.bindings(site)?);
-                }
-                bindings.sort_unstable();
-                bindings.dedup();
-                Some(bindings)
-            }
+            Expression::GlobalVariable(global) => Some(self.module.global_variables[global].binding?.binding),
+            Expression::FunctionArgument(index) => match self.passed_values(function, index)?[..] {
+                [only] => self.binding(only),
+                _ => None,
+            },
             _ => None,
         }
+    }
+
+    /// Returns what the chosen call of `function` passes for an argument or, if none is chosen, what any call does.
+    fn passed_values(&self, function: Handle<Function>, index: u32) -> Option<Vec<Site>> {
+        let all = self.arguments.get(&(function, index))?;
+        match self.chosen_calls.get(&function) {
+            Some(&call) => Some(vec![all[call]]),
+            None => Some(all.clone()),
+        }
+    }
+
+    /// Runs `trace` with no call chosen, for a value that may come from any call of a function.
+    fn across_all_calls<T>(&mut self, trace: impl FnOnce(&mut Self) -> T) -> T {
+        let chosen_calls = std::mem::take(&mut self.chosen_calls);
+        let values = trace(self);
+        self.chosen_calls = chosen_calls;
+        values
     }
 
     /// Returns every value that the scalar at `path` of an expression can have. A pointer stands for what it points to.
@@ -264,7 +313,10 @@ impl<'a> Tracer<'a> {
             Expression::Select { accept, reject, .. } => {
                 self.trace_all(&[(function, accept), (function, reject)], path)
             }
-            Expression::CallResult(callee) => self.trace_all(&self.returns.get(&callee)?.clone(), path),
+            Expression::CallResult(callee) => {
+                let returned = self.returns.get(&callee)?.clone();
+                self.across_all_calls(|tracer| tracer.trace_all(&returned, path))
+            }
             Expression::As {
                 expr,
                 kind,
@@ -291,10 +343,11 @@ impl<'a> Tracer<'a> {
                     Some(init) => constant(module, &module.global_expressions[init], path),
                     None => zero(module, global.ty, path),
                 };
-                union([initial, self.trace_stores(Variable::Global(handle), path)])
+                let stored = self.across_all_calls(|tracer| tracer.trace_stores(Variable::Global(handle), path));
+                union([initial, stored])
             }
             Expression::FunctionArgument(index) => {
-                let passed = self.trace_all(&self.arguments.get(&(function, index))?.clone(), path);
+                let passed = self.trace_all(&self.passed_values(function, index)?, path);
                 union([passed, self.trace_stores(Variable::Argument(function, index), path)])
             }
             ref other => constant(module, other, path),

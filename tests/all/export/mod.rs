@@ -4,6 +4,7 @@ mod audio;
 #[cfg(unix)]
 mod errors;
 mod farm;
+mod gifs;
 mod images;
 mod inputs;
 #[cfg(unix)]

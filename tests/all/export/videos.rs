@@ -151,7 +151,7 @@ fn a_gif_lasts_as_long_as_asked_at_any_rate_repeats_and_needs_no_ffmpeg() {
 
 #[test]
 fn a_colourful_gif_is_close_and_keeps_its_holes() {
-    let folder = shader("O = vec4(P / 200. + .3, .5, P.x > 1.);");
+    let folder = shader("O = vec4(P / 200. + .3, .5, P.x != 1.5);");
     folder
         .run("render a.glsl --size 48x48 --frames 0..1 -o a.gif")
         .succeeded();
@@ -161,7 +161,7 @@ fn a_colourful_gif_is_close_and_keeps_its_holes() {
         .run("render a.glsl --size 48x48 --frames 0..1 --alpha -o a.gif")
         .succeeded();
     let pixels = &gif(&folder).0[0].1;
-    assert_eq!([pixels[3], pixels[7]], [0, 255]);
+    assert_eq!([pixels[3], pixels[7]], [255, 0]);
 }
 
 #[test]

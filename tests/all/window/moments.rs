@@ -140,7 +140,7 @@ fn a_screenshot_does_not_tell_what_was_typed() {
     viewer.xdotool("key --delay 50 x y z keydown a sleep 0.3 keyup a");
     viewer.pause();
     let (path, shot) = viewer.capture("F12");
-    assert!(shot[(0, 0)][1] > 0);
+    assert!(shot[(0, 0)][1] > 0, "the shader saw the key");
 
     let file = std::io::BufReader::new(std::fs::File::open(folder.path(&path)).unwrap());
     let reader = png::Decoder::new(file).read_info().unwrap();

@@ -1,18 +1,22 @@
-//! Encodes a looping GIF with a palette per frame.
+//! Encodes a looping GIF. `quantise` reduces each image to a palette, and `frame` compresses what has changed.
 //!
 //! The file is a valid GIF after every frame, even after one that did not fit on the disk, so a recording survives a
 //! crash. A GIF stores times in ticks of 1/100 s. Each frame's start is rounded to a tick, rather than its duration,
 //! so that the total length stays exact at any frame rate.
 
-use std::collections::{HashSet, VecDeque};
+mod frame;
+mod palette;
+mod quantise;
+
+use std::collections::VecDeque;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
-use color_quant::NeuQuant;
 use rayon::prelude::*;
 
+use self::quantise::{FittedPalette, IndexedImage, Quantiser};
 use super::VideoSettings;
 use crate::diagnostic::{Error, Result};
 use crate::export::pixels;
@@ -23,9 +27,10 @@ const TICKS_PER_SECOND: f64 = 100.0;
 const MIN_FRAME_TICKS: u64 = 2;
 /// The highest frame rate that a GIF can play at.
 pub const MAX_GIF_FPS: f64 = TICKS_PER_SECOND / MIN_FRAME_TICKS as f64;
-/// An ordered dither matrix. It hides banding in gradients and, unlike error diffusion, does not flicker.
-const DITHER: [[i8; 4]; 4] = [[-4, 0, -3, 1], [2, -2, 3, -1], [-2, 2, -3, 1], [4, 0, 3, -1]];
-const PALETTE_SIZE: usize = 256;
+/// The label of a comment extension.
+const COMMENT_LABEL: u8 = 0xfe;
+/// The comment by which a folder job recognises a GIF that halfshade wrote.
+const MARK: &[u8] = b"halfshade";
 /// The byte that ends a GIF file.
 const TRAILER: u8 = b';';
 
@@ -42,6 +47,9 @@ pub struct GifEncoder {
     pushed_count: u64,
     /// Pictures that are collected until there is one per core, and are then quantised in parallel.
     unquantised: Vec<TimedPicture>,
+    fitted_palette: Option<FittedPalette>,
+    /// The last image that was quantised, which the next frame is drawn over.
+    last_image: Option<IndexedImage>,
     /// Quantised frames that are not written yet, because their durations may still change.
     unwritten: VecDeque<TimedFrame>,
 }
@@ -65,6 +73,8 @@ impl GifEncoder {
         let write_error = |cause| Error::file("write", path, cause);
         let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(write_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(write_error)?;
+        let comment = encoder.write_raw_extension(gif::AnyExtension(COMMENT_LABEL), &[MARK]);
+        comment.map_err(|cause| Error::file("write", path, cause))?;
         Ok(Self {
             encoder,
             file,
@@ -73,6 +83,8 @@ impl GifEncoder {
             settings,
             pushed_count: 0,
             unquantised: Vec::new(),
+            fitted_palette: None,
+            last_image: None,
             unwritten: VecDeque::new(),
         })
     }
@@ -120,12 +132,41 @@ impl GifEncoder {
         (exact_ticks / tick_multiple as f64).round() as u64 * tick_multiple
     }
 
+    /// Turns the collected pictures into frames. Only the choice of colours has to go in order.
     fn quantise_pending(&mut self) {
-        let frames = self.unquantised.par_drain(..).map(|pending| TimedFrame {
-            start_tick: pending.start_tick,
-            frame: quantise(&pending.picture, &self.settings),
+        let quantiser = Quantiser {
+            quality: self.settings.quality,
+            has_alpha: self.settings.alpha,
+        };
+        let pictures = std::mem::take(&mut self.unquantised);
+        let mut jobs = Vec::new();
+        for pending in &pictures {
+            let rgba = pixels::to_rgba8(&pending.picture);
+            let colors = quantiser.choose_colors(rgba.as_chunks().0, &mut self.fitted_palette);
+            jobs.push((rgba, colors));
+        }
+
+        let width = self.settings.size[0] as usize;
+        let mut images: Vec<IndexedImage> = jobs
+            .into_par_iter()
+            .map(|(rgba, colors)| quantiser.dither(rgba.as_chunks().0, width, colors))
+            .collect();
+
+        let frames = pictures.par_iter().enumerate().map(|(index, pending)| {
+            let frame = match index {
+                _ if quantiser.has_alpha => frame::replacing(&images[index]),
+                0 => frame::updating(&images[0], self.last_image.as_ref()),
+                _ => frame::updating(&images[index], Some(&images[index - 1])),
+            };
+            TimedFrame {
+                start_tick: pending.start_tick,
+                frame,
+            }
         });
         self.unwritten.par_extend(frames);
+        if let Some(image) = images.pop() {
+            self.last_image = Some(image);
+        }
     }
 
     /// Writes the oldest unwritten frame, which is shown until `end_tick`.
@@ -171,92 +212,4 @@ impl GifEncoder {
     fn write_error(&self, cause: impl Display) -> Error {
         Error::file("write", &self.path, cause)
     }
-}
-
-/// Converts `picture` to a compressed frame with a palette. A picture whose colours all fit keeps them exactly.
-fn quantise(picture: &Picture, settings: &VideoSettings) -> gif::Frame<'static> {
-    let [width, height] = picture.size.map(|side| side as u16);
-    let mut rgba = pixels::to_rgba8(picture).into_owned();
-    let (pixels, _) = rgba.as_chunks_mut::<4>();
-    // In a GIF, a pixel is either fully transparent or fully opaque.
-    for pixel in pixels.iter_mut() {
-        if settings.alpha && pixel[3] < 128 {
-            *pixel = [0; 4];
-        } else {
-            pixel[3] = u8::MAX;
-        }
-    }
-
-    let mut frame = if fits_in_palette(pixels) {
-        gif::Frame::from_rgba(width, height, &mut rgba)
-    } else {
-        quantise_with_dither(pixels, width, height, settings.quality)
-    };
-    frame.dispose = if settings.alpha {
-        gif::DisposalMethod::Background
-    } else {
-        gif::DisposalMethod::Keep
-    };
-    frame.make_lzw_pre_encoded();
-    frame
-}
-
-fn fits_in_palette(pixels: &[[u8; 4]]) -> bool {
-    let mut colors = HashSet::new();
-    for pixel in pixels {
-        colors.insert(pixel);
-        if colors.len() > PALETTE_SIZE {
-            return false;
-        }
-    }
-    true
-}
-
-/// Chooses a palette for `pixels`, and maps each dithered pixel to its nearest entry. If any pixel is transparent, the
-/// last entry is reserved for transparency.
-fn quantise_with_dither(pixels: &[[u8; 4]], width: u16, height: u16, quality: u8) -> gif::Frame<'static> {
-    const TRANSPARENT_INDEX: u8 = (PALETTE_SIZE - 1) as u8;
-    let opaque_pixels: Vec<[u8; 4]> = pixels.iter().filter(|pixel| pixel[3] > 0).copied().collect();
-    let has_transparency = opaque_pixels.len() < pixels.len();
-    let color_count = if has_transparency {
-        PALETTE_SIZE - 1
-    } else {
-        PALETTE_SIZE
-    };
-    let quantiser = train_quantiser(&opaque_pixels, color_count, quality);
-
-    let mut indices = Vec::with_capacity(pixels.len());
-    for (y, row) in pixels.chunks(width.into()).enumerate() {
-        for (x, &[red, green, blue, alpha]) in row.iter().enumerate() {
-            if alpha == 0 {
-                indices.push(TRANSPARENT_INDEX);
-                continue;
-            }
-            let dither = |value: u8| value.saturating_add_signed(DITHER[y % 4][x % 4]);
-            let color = [dither(red), dither(green), dither(blue), u8::MAX];
-            indices.push(quantiser.index_of(&color) as u8);
-        }
-    }
-
-    let mut palette = quantiser.color_map_rgb();
-    palette.resize(PALETTE_SIZE * 3, 0);
-    gif::Frame {
-        width,
-        height,
-        buffer: indices.into(),
-        palette: Some(palette),
-        transparent: has_transparency.then_some(TRANSPARENT_INDEX),
-        ..Default::default()
-    }
-}
-
-/// Trains a NeuQuant palette of `color_count` colours on `pixels`. A higher `quality` samples more of the pixels.
-fn train_quantiser(pixels: &[[u8; 4]], color_count: usize, quality: u8) -> NeuQuant {
-    /// With fewer samples than this, the palette stays near the greys that it starts as. A small image is repeated.
-    const MIN_SAMPLES: usize = 50_000;
-    let training_pixels = pixels.repeat(MIN_SAMPLES.div_ceil(pixels.len()));
-    // NeuQuant samples every Nth pixel, where N is from 1 to 30.
-    let stride_for_quality = 30 - usize::from(quality) / 4;
-    let stride = stride_for_quality.min(training_pixels.len() / MIN_SAMPLES);
-    NeuQuant::new(stride as i32, color_count, training_pixels.as_flattened())
 }
