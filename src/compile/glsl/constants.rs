@@ -8,7 +8,7 @@ use crate::syntax::tree::{ExpressionKind, Mention, Role, SymbolKind, Variable};
 use crate::syntax::types::Type;
 
 /// What glslang does not fold, and what we replace with functions of our own.
-const NOT_FOLDED: [&str; 26] = [
+const NOT_FOLDED: [&str; 37] = [
     "inverse",
     "transpose",
     "determinant",
@@ -29,6 +29,17 @@ const NOT_FOLDED: [&str; 26] = [
     "unpackSnorm2x16",
     "unpackUnorm2x16",
     "unpackHalf2x16",
+    "packSnorm4x8",
+    "packUnorm4x8",
+    "unpackSnorm4x8",
+    "unpackUnorm4x8",
+    "bitCount",
+    "bitfieldReverse",
+    "bitfieldExtract",
+    "bitfieldInsert",
+    "findLSB",
+    "findMSB",
+    "ldexp",
     "iResolution",
     "iTime",
     "hs_parameters",

@@ -1,12 +1,14 @@
 //! glslang reads a later GLSL than the browser's, with more keywords and built-in functions. So every name that
 //! GLSL ES 3.00 does not own gets a prefix, and can clash with none of them.
 
+use std::collections::HashSet;
+
 use super::{legacy, prelude};
 use crate::compile::front::USER_PREFIX;
 use crate::compile::interface::VARIABLES;
 use crate::project::Pass;
 use crate::syntax::lexer::Token;
-use crate::syntax::tree::{Mention, Role, SymbolKind};
+use crate::syntax::tree::{Declaration, Function, Mention, Role, SymbolId, SymbolKind};
 use crate::syntax::types::{Type, swizzle};
 use crate::syntax::{Code, Language, Version, predeclared};
 
@@ -46,14 +48,38 @@ pub fn calls_in_global_initialiser(code: &Code) -> bool {
     })
 }
 
+/// Whether `function` has the parameter types of a built-in function, but other qualifiers or another result. glslang
+/// refuses that, although a shader that is older than the built-in function may define it in any way.
+fn conflicts_with_built_in(code: &Code, function: &Function) -> bool {
+    let name = code.text(function.name);
+    let Some(built_in) = predeclared::function(name, Language::Glsl) else {
+        return false;
+    };
+    let own = code.signature(function);
+    let Some(twin) = built_in.signatures().iter().find(|other| other.types().eq(own.types())) else {
+        return false;
+    };
+    let is_qualified = |parameter: &Declaration| ["const", "out", "inout"].iter().any(|word| parameter.has(code, word));
+    // The built-in `modf` has an `out` parameter itself.
+    twin.result != own.result || name == "modf" || function.parameters.iter().any(is_qualified)
+}
+
 /// The tokens with their new texts, each where it was.
 pub fn rename(code: &Code, pass: &Pass) -> Vec<Token> {
+    let functions = code.tree().functions.iter();
+    let conflicting: HashSet<SymbolId> = functions
+        .filter(|function| conflicts_with_built_in(code, function))
+        .map(|function| function.symbol)
+        .collect();
+    let is_replaced =
+        |name| prelude::replaces(name) || pass.version == Some(Version::Desktop) && prelude::replaces_in_desktop(name);
     let mut tokens = code.to_vec();
     for (at, mention) in code.mentions() {
-        let (name, is_free) = (code.text(at), mention.symbol().is_none());
-        if is_free && mention.role == Role::Call && prelude::replaces(name) {
+        let name = code.text(at);
+        let is_conflicting = mention.symbol().is_some_and(|symbol| conflicting.contains(&symbol));
+        if mention.symbol().is_none() && mention.role == Role::Call && is_replaced(name) {
             tokens[at].text = format!("hs_{name}").into();
-        } else if !code[at].generated && !keeps_name(code, at, mention, pass) {
+        } else if !code[at].generated && (is_conflicting || !keeps_name(code, at, mention, pass)) {
             tokens[at].text = smol_str::format_smolstr!("{USER_PREFIX}{name}");
         }
     }

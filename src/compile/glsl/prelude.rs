@@ -10,12 +10,14 @@ use crate::project::{Pass, Role};
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::{Token, generate};
 use crate::syntax::tree::Declaration;
-use crate::syntax::{Code, Language};
+use crate::syntax::{Code, Language, Version};
 
 /// The nearest to the browser's GLSL that glslang turns into SPIR-V.
 const ES: &str = "#version 310 es\n#extension GL_EXT_shader_non_constant_global_initializers : enable\n";
 /// It allows overloads of built-in functions, but also conversions that a browser would refuse.
-const DESKTOP: &str = "#version 450\n";
+const ES_WITH_OVERLOADS: &str = "#version 450\n";
+/// For files that were written for desktop OpenGL. Like its drivers, this version allows a spare `;` between functions.
+const DESKTOP: &str = "#version 460\n";
 /// It tells glslang the stage. The real size is the glue's.
 pub const COMPUTE: &str = "layout(local_size_x = 1) in;\n";
 const HEADER: &str = "precision highp float; precision highp int;
@@ -34,8 +36,48 @@ const REPLACEMENTS: [(&str, &str); 4] = [
     ("st_assert", include_str!("functions/assert.glsl")),
 ];
 
+/// Desktop GLSL's functions that we supply in the same way. They are written with the specification's generic types.
+const DESKTOP_REPLACEMENTS: [(&[&str], &str); 7] = [
+    // naga gives these the type of their argument, where GLSL's result is always signed.
+    (&["bitCount"], include_str!("functions/bit_count.glsl")),
+    (&["findLSB"], include_str!("functions/find_lsb.glsl")),
+    (&["findMSB"], include_str!("functions/find_msb.glsl")),
+    // naga does not read the instructions that have two results.
+    (&["uaddCarry"], include_str!("functions/add_carry.glsl")),
+    (&["usubBorrow"], include_str!("functions/sub_borrow.glsl")),
+    (
+        &["umulExtended", "imulExtended"],
+        include_str!("functions/mul_extended.glsl"),
+    ),
+    (&["frexp"], include_str!("functions/frexp.glsl")),
+];
+/// What `genFType`, `genIType` and `genUType` stand for, at each width.
+const GENERIC_TYPES: [[&str; 3]; 4] = [
+    ["float", "int", "uint"],
+    ["vec2", "ivec2", "uvec2"],
+    ["vec3", "ivec3", "uvec3"],
+    ["vec4", "ivec4", "uvec4"],
+];
+
 pub fn replaces(function: &str) -> bool {
     REPLACEMENTS.iter().any(|(name, _)| *name == function)
+}
+
+/// Like [`replaces`], for the functions that only desktop GLSL has.
+pub fn replaces_in_desktop(function: &str) -> bool {
+    DESKTOP_REPLACEMENTS.iter().any(|(names, _)| names.contains(&function))
+}
+
+/// Returns the definitions in `generic` once for scalars and once for each width of vector.
+fn for_each_width(generic: &str) -> String {
+    let mut text = String::new();
+    for [float, int, uint] in GENERIC_TYPES {
+        text += &generic
+            .replace("genFType", float)
+            .replace("genIType", int)
+            .replace("genUType", uint);
+    }
+    text
 }
 
 /// Declares what `tokens` mention.
@@ -45,7 +87,12 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
         .filter(|token| token.is_word())
         .map(|token| &*token.text)
         .collect();
-    let mut text = [if is_desktop { DESKTOP } else { ES }, HEADER].concat();
+    let version = match pass.version {
+        Some(Version::Desktop) => DESKTOP,
+        _ if is_desktop => ES_WITH_OVERLOADS,
+        _ => ES,
+    };
+    let mut text = [version, HEADER].concat();
     if pass.role == Role::Compute {
         text += COMPUTE;
     }
@@ -77,6 +124,11 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
             .filter(|(name, _)| mentioned.contains(&*format!("hs_{name}")))
             .map(|(_, code)| *code),
     );
+    for (names, generic) in DESKTOP_REPLACEMENTS {
+        if names.iter().any(|name| mentioned.contains(&*format!("hs_{name}"))) {
+            text += &for_each_width(generic);
+        }
+    }
 
     if ["hs_probe", "hs_watch", crate::compile::probe::HIT]
         .iter()

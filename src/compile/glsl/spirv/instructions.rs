@@ -3,14 +3,15 @@
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
 
-use super::{Globals, id_at, ids, rewrite};
+use super::{Globals, id_at, ids, rewrite, used_ids};
 
 pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
     let as_op = |op: Op, old: Instruction| Instruction::new(op, old.result_type, old.result_id, old.operands);
     for function in &mut module.functions {
         let result = function.def.as_ref().and_then(|definition| definition.result_type);
         let result = result.filter(|&ty| globals.get(ty).is_some_and(|ty| ty.class.opcode != Op::TypeVoid));
-        rewrite(function, |instruction, code| {
+        rewrite(function, |mut instruction, code| {
+            hide_zero_divisor(&mut instruction, globals, code);
             match (instruction.class.opcode, instruction.result_type) {
                 // naga works out OpSMod in floats. OpSRem is exact, and truncates as browsers do.
                 (Op::SMod, _) => code.push(as_op(Op::SRem, instruction)),
@@ -59,6 +60,29 @@ pub(super) fn mend(module: &mut Module, globals: &mut Globals) {
             }
         });
     }
+}
+
+/// naga refuses an integer division by a constant zero. GLSL only leaves its result undefined, and it may stand in a
+/// branch that never runs. So the divisor becomes a sum, which naga does not evaluate.
+fn hide_zero_divisor(instruction: &mut Instruction, globals: &mut Globals, code: &mut Vec<Instruction>) {
+    let (Op::SDiv | Op::UDiv | Op::SMod | Op::UMod, Some(ty)) = (instruction.class.opcode, instruction.result_type)
+    else {
+        return;
+    };
+    let divisor = id_at(instruction, 1);
+    if has_zero(divisor, globals) {
+        let zero = globals.intern(Op::ConstantNull, Some(ty), &[]);
+        instruction.operands[1] = Operand::IdRef(globals.emit(code, Op::IAdd, ty, &[divisor, zero]));
+    }
+}
+
+/// Whether `id` is a constant with a component that is zero.
+fn has_zero(id: Word, globals: &Globals) -> bool {
+    globals.get(id).is_some_and(|constant| match constant.class.opcode {
+        Op::Constant => constant.operands == [Operand::LiteralBit32(0)],
+        Op::ConstantComposite => used_ids(constant).any(|component| has_zero(component, globals)),
+        _ => false,
+    })
 }
 
 fn is_unsigned(ty: Word, globals: &Globals) -> bool {

@@ -1,0 +1,5 @@
+genUType hs_uaddCarry(genUType x, genUType y, out genUType carry) {
+    genUType sum = x + y;
+    carry = (x & y | (x | y) & ~sum) >> 31;
+    return sum;
+}
