@@ -68,7 +68,8 @@ impl Check {
                 .as_ref()
                 .filter(|_| shader == Path::new("-"))
                 .map_or(shader, |(name, _)| name);
-            let loaded = load_in_its_entry(shader, &loading);
+            let mut loaded = load_in_its_entry(shader, &loading);
+            loaded.allow_library_file();
             self.loading.inputs(&loaded.dependencies).protect_from_stdout()?;
             Ok(loaded.diagnostics(|project| project.check_for(&compiling, backends)))
         };

@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use super::site_media;
 use crate::diagnostic::{Result, unknown};
 use crate::limits;
 use crate::media::stock::Kind as MediaKind;
-use crate::media::{self, ColorSpace, Shape};
+use crate::media::{ColorSpace, Shape};
 use crate::project::{Filter, Sampling, Wrap};
 use crate::syntax::lexer::{Kind, Token};
 use crate::syntax::source::{Place, Sources};
@@ -250,7 +251,7 @@ impl ChannelDirective {
             Some(Shape::Cube) => MediaKind::Cubemap,
             Some(Shape::Volume) => MediaKind::Volume,
             None if self.source.text.contains("{}") => MediaKind::Cubemap,
-            _ => media::kind_of(Path::new(&self.source.text)),
+            _ => site_media::kind_of(Path::new(&self.source.text)),
         }
     }
 

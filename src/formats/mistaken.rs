@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::{Diagnostic, Error, options};
 use crate::syntax::Language;
 use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::source::{FileId, Place, Sources};
@@ -13,8 +13,33 @@ const ENTRY_POINTS: [&str; 2] = ["mainImage", "main"];
 pub fn explain(error: Error, sources: &Sources, file: FileId) -> Error {
     let language = Language::of(Path::new(&sources[file].origin.label()));
     let tokens = tokenize(&sources[file].text, language, file);
-    let cause = swallowed_code(&sources[file].text, &tokens, file).or_else(|| other_language(&tokens, language));
+    let text = &sources[file].text;
+    let cause = mpv_hook(text, file)
+        .or_else(|| swallowed_code(text, &tokens, file))
+        .or_else(|| other_language(&tokens, language));
     cause.map_or(error, |(place, cause)| cause.at(sources.locate(place)).into())
+}
+
+/// mpv's user shaders have `//!HOOK` lines, and a function `hook` for an entry point.
+fn mpv_hook(text: &str, file: FileId) -> Option<(Place, Diagnostic)> {
+    const DIRECTIVE: &str = "//!HOOK";
+    let starts_line = |start: &usize| *start == 0 || text[..*start].ends_with(['\n', '\r']);
+    let start = text
+        .match_indices(DIRECTIVE)
+        .map(|(start, _)| start)
+        .find(starts_line)?;
+    let place = Place {
+        file,
+        start: start as u32,
+        end: (start + DIRECTIVE.len()) as u32,
+    };
+    let error = Diagnostic::error("this is a user shader for mpv, whose hooks halfshade does not run")
+        .hint("to port one pass, turn `hook` into `mainImage`, with `fragCoord / iResolution.xy` for `HOOKED_pos`")
+        .hint(format!(
+            "write `texture(iChannel0, uv)` for `HOOKED_tex(uv)`, and name the image or video with {}",
+            options::INPUT
+        ));
+    Some((place, error))
 }
 
 fn other_language(tokens: &[Token], language: Language) -> Option<(Place, Diagnostic)> {

@@ -7,9 +7,12 @@ mod dialects;
 mod directives;
 pub(crate) mod entry;
 mod filtering;
+mod foreign_settings;
 mod formula;
 pub(crate) mod gallery;
 mod hosted;
+#[cfg(feature = "app")]
+mod library_file;
 mod mistaken;
 pub(crate) mod parameters;
 mod plain;
@@ -24,6 +27,8 @@ pub use self::filtering::{Filtering, Fit};
 pub(crate) use self::gallery::gallery_name;
 pub use self::hosted::Viewer;
 use self::parameters::Parameters;
+#[cfg(feature = "app")]
+pub(crate) use self::site_media::is_stock_name;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
 use crate::project::parameters::Parameter;
 use crate::project::{Credit, Filtered, Pass, Project, Setting};
@@ -59,7 +64,8 @@ pub struct LoadOptions {
     pub pick: Option<String>,
     /// Values for its parameters. Of two for one name, the later counts.
     pub settings: Vec<Setting>,
-    /// Media files for `iChannel0` or `u_tex0` and the channels after it, where the shader names none.
+    /// Media files for `iChannel0` or `u_tex0` and the channels after it, where the shader names none. In the place
+    /// of a file, `stock:NAME` is one of Shadertoy's media.
     pub textures: Vec<PathBuf>,
     /// The picture is to keep its alpha. Otherwise a shader for glslViewer or GLSL Sandbox is blended over black.
     pub keeps_alpha: bool,
@@ -86,6 +92,8 @@ struct Loading {
     files: Files,
     parameters: Parameters,
     errors: Vec<Diagnostic>,
+    /// Folders that hold the user's copies of the site's media.
+    media_folders: Vec<PathBuf>,
     /// How many pictures the shader that is being read will be given.
     input_count: usize,
     credit: Option<Credit>,
@@ -98,6 +106,7 @@ impl Loading {
         Self {
             files,
             parameters: Parameters::new(&options.settings, undeclared),
+            media_folders: options.media_folders.clone(),
             ..Self::default()
         }
     }
@@ -187,7 +196,12 @@ fn read_stage(loading: &mut Loading, shader: &Path, options: &LoadOptions) -> Re
 }
 
 fn read_text(loading: &mut Loading, entry: FileId, options: &LoadOptions) -> Result<Stage> {
-    hosted::load(loading, entry, options).unwrap_or_else(|| Ok(Stage::of(plain::load(loading, entry, options))))
+    if let Some(stage) = hosted::load(loading, entry, options) {
+        return stage;
+    }
+    let passes = plain::load(loading, entry, options);
+    foreign_settings::warn(&mut loading.files, entry, &passes);
+    Ok(Stage::of(passes))
 }
 
 impl Project {
@@ -235,6 +249,11 @@ pub(crate) fn check_name(shader: &Path) -> Result<()> {
         (
             "halfshade never downloads",
             "paste the shader's code into a .glsl file, or export it as JSON".into(),
+        )
+    } else if foreign_settings::is_shader_studio_file(shader) {
+        (
+            "it holds Shader Studio's settings, which halfshade does not read",
+            format!("open the shader beside it; {}", foreign_settings::SHADER_STUDIO_HINT),
         )
     } else if shader.extension().is_none() && !shader.exists() && gallery::scene(&name).is_ok() {
         ("there is no such file", format!("the built-in scene is gallery:{name}"))

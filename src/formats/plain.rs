@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Loading;
-use crate::diagnostic::{Error, Result, unknown};
+use crate::diagnostic::{Error, Result};
 use crate::disk::{self, Stamp};
 use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
 use crate::formats::dialects::{self, Alpha, Dialect, Reader, VsCode};
@@ -246,9 +246,13 @@ impl Graph<'_> {
             return Err(Error::file("use", extra, cause));
         }
         let sources = self.options.textures.iter().map(|path| {
-            let absolute = std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?;
+            let source = if site_media::is_stock_name(path) {
+                path.clone()
+            } else {
+                std::path::absolute(path).map_err(|cause| Error::file("read", path, cause))?
+            };
             Ok(Quoted {
-                text: absolute.to_string_lossy().into_owned(),
+                text: source.to_string_lossy().into_owned(),
                 place: Place::start_of(self.entry),
             })
         });
@@ -423,8 +427,8 @@ impl Graph<'_> {
         visited.map_err(|error| error.or_at(self.loading.files.sources.locate(name.place)))
     }
 
-    fn origin(&self, name: &Quoted) -> Result<Origin> {
-        self.loading.files.beside(name.place.file, name.path())
+    fn origin(&mut self, name: &Quoted) -> Result<Origin> {
+        self.loading.files.find(name.place.file, name.path())
     }
 
     fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
@@ -450,7 +454,9 @@ impl Graph<'_> {
             "microphone" => return Ok(Input::Microphone),
             "webcam" => return Ok(Input::Webcam { flip }),
             "self" => self.visit(reader)?,
-            _ if text.starts_with("stock:") || text.contains("://") => return self.site_input(text, directive),
+            _ if text.starts_with(site_media::STOCK_PREFIX) || text.contains("://") => {
+                return self.site_input(text, directive);
+            }
             _ if Language::is_shader(Path::new(text)) => self.visit_named(source)?.1,
             _ => return self.file_input(directive),
         };
@@ -458,13 +464,8 @@ impl Graph<'_> {
     }
 
     fn site_input(&mut self, text: &str, directive: &ChannelDirective) -> Result<Input> {
-        let url = match text.strip_prefix("stock:") {
-            Some(name) => {
-                let names = stock::all().iter().map(|stock| stock.name);
-                stock::by_name(name)
-                    .ok_or_else(|| Error::new(unknown("stock media", name, names)))?
-                    .stem
-            }
+        let url = match site_media::named_stock(text)? {
+            Some(stock) => stock.stem,
             None => text,
         };
         let kind = match stock::by_stem(site_media::stem(url)) {

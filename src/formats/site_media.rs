@@ -2,16 +2,60 @@
 
 use std::path::{Path, PathBuf};
 
-use super::default_media_folder;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};
-use crate::media::stock;
-use crate::media::{ColorSpace, Shape};
+use super::{Loading, default_media_folder};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options, unknown};
+use crate::media::{self, ColorSpace, Shape, stock};
 use crate::project::Media;
 use crate::project::Project;
 use crate::syntax::files::Files;
 
 /// What the site appends to a cubemap's stem for each face.
 const FACES: [&str; 6] = ["", "_1", "_2", "_3", "_4", "_5"];
+
+/// Stands before the name of one of the site's media, where a file's name could.
+pub const STOCK_PREFIX: &str = "stock:";
+
+/// Whether `path` has the form `stock:NAME`, and so is no file.
+pub fn is_stock_name(path: &Path) -> bool {
+    path.to_string_lossy().starts_with(STOCK_PREFIX)
+}
+
+/// Returns the item that `stock:NAME` names, or None for a text of another form.
+pub fn named_stock(text: &str) -> Result<Option<&'static stock::Stock>> {
+    let Some(name) = text.strip_prefix(STOCK_PREFIX) else {
+        return Ok(None);
+    };
+    match stock::by_name(name) {
+        Some(stock) => Ok(Some(stock)),
+        None => {
+            let names = stock::all().iter().map(|stock| stock.name);
+            Err(Error::new(unknown("stock media", name, names)))
+        }
+    }
+}
+
+/// Returns what a file or a `stock:NAME` holds, going by its name.
+pub fn kind_of(path: &Path) -> stock::Kind {
+    match named_stock(&path.to_string_lossy()) {
+        Ok(Some(stock)) => stock.kind,
+        _ => media::kind_of(path),
+    }
+}
+
+/// Returns the media of one of the textures in the options, for a viewer that takes only flat textures and audio.
+pub(super) fn flat_texture(loading: &mut Loading, path: &Path) -> Result<Media> {
+    let Some(stock) = named_stock(&path.to_string_lossy())? else {
+        return Ok(Media::of_files(vec![(path.to_owned(), loading.files.depend_on(path))]));
+    };
+    if matches!(stock.kind, stock::Kind::Cubemap | stock::Kind::Volume) {
+        return Err(Error::file(
+            "use",
+            path,
+            "this kind of shader takes no cubemap or volume",
+        ));
+    }
+    find(&mut loading.files, &loading.media_folders, stock.stem, Shape::Flat)
+}
 
 /// The last part of a URL or path, without its extension.
 pub fn stem(url: &str) -> &str {

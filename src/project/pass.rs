@@ -10,6 +10,7 @@ use crate::syntax::lexer::generate;
 use crate::syntax::preprocess::{Include, Survey};
 use crate::syntax::source::Place;
 use crate::syntax::source::{FileId, Sources};
+use crate::syntax::types::Dimension;
 use crate::syntax::{Code, Language, Version};
 
 #[derive(Clone, Debug)]
@@ -62,6 +63,9 @@ pub enum Role {
 impl Pass {
     /// Stands before the names of our own passes' targets, which no file or tab can then have.
     pub const OWN: &str = "halfshade:";
+    /// The [`Diagnostic::code`] of a pass that lacks its entry point.
+    pub const NO_ENTRY_POINT: &str = "no-entry-point";
+
     /// Its target has its name.
     pub fn new(name: String, role: Role, code: Code, roots: Vec<FileId>) -> Self {
         Self {
@@ -154,6 +158,16 @@ impl Pass {
             })
     }
 
+    /// The kind of texture that the code sees on `channel`. None if it may not name that channel.
+    pub fn channel_dimension(&self, channel: usize) -> Option<Dimension> {
+        let (_, shape) = self.channel_shapes().find(|(index, _)| *index == channel)?;
+        Some(match shape {
+            Shape::Flat => Dimension::Flat,
+            Shape::Cube => Dimension::Cube,
+            Shape::Volume => Dimension::Volume,
+        })
+    }
+
     pub fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
         if self.code.defines(role.entry_point()) {
             return Ok(());
@@ -163,10 +177,11 @@ impl Pass {
         } else {
             "there is no entry point"
         };
-        let error = Diagnostic::error(format!(
+        let mut error = Diagnostic::error(format!(
             "{cause}; write a function `{}`",
             role.signature(self.language())
         ));
+        error.code = Some(Self::NO_ENTRY_POINT);
         Err(error.at(sources.start_of(self.file)).into())
     }
 }

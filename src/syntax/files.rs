@@ -8,7 +8,7 @@ use super::encoding::{self, Undecoded};
 use super::file_system::{Disk, FileSystem};
 use super::source::{FileId, Origin, Place, Sources};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::disk::Stamp;
+use crate::disk::{self, Stamp};
 use crate::limits;
 
 const MOST_WARNINGS: usize = 20;
@@ -98,7 +98,31 @@ impl Files {
         Ok(file)
     }
 
-    /// What `name` means when `file` mentions it.
+    /// Returns the first of [`Self::candidates`] that exists or, if none does, the first of all.
+    pub fn find(&mut self, file: FileId, name: &str) -> Result<Origin> {
+        let candidates = self.candidates(file, name)?;
+        let found = candidates.iter().find(|candidate| self.exists(candidate));
+        Ok(found.unwrap_or(&candidates[0]).clone())
+    }
+
+    /// Returns the places that `name` may mean when `file` mentions it, in the order in which the VS Code extension
+    /// tries them: the path as it stands, then below the file's folder, and then below the workspace's root. A leading
+    /// slash counts only in the first.
+    pub fn candidates(&self, file: FileId, name: &str) -> Result<Vec<Origin>> {
+        let mut candidates = vec![self.beside(file, name)?];
+        if let Origin::Disk(path) = &self.sources[file].origin {
+            let relative = name.replace('\\', "/");
+            let relative = relative.trim_start_matches("./").trim_start_matches('/');
+            candidates.push(self.beside(file, relative)?);
+            if let Some(root) = workspace_root(path) {
+                candidates.push(Origin::Disk(root.join(relative)));
+            }
+            candidates.dedup();
+        }
+        Ok(candidates)
+    }
+
+    /// What `name` means relative to `file`.
     pub fn beside(&self, file: FileId, name: &str) -> Result<Origin> {
         // Files written on Windows use backslashes.
         let name = name.replace('\\', "/");
@@ -117,6 +141,16 @@ impl Files {
             ))),
         }
     }
+}
+
+/// The working folder stands for the editor's workspace, if the file at `path` lies in it. The result is absolute only
+/// if `path` is.
+fn workspace_root(path: &Path) -> Option<PathBuf> {
+    let working = std::env::current_dir().ok()?;
+    if !disk::identity(path).starts_with(disk::identity(&working)) {
+        return None;
+    }
+    Some(if path.is_absolute() { working } else { PathBuf::new() })
 }
 
 /// UTF-8, or what a byte order mark says. Other encodings differ only in comments, which may be garbled.

@@ -10,7 +10,7 @@ use super::jobs::{Job, JobId, NewestJob};
 use super::watcher::Watcher;
 use super::working_folder::WorkingFolder;
 use crate::diagnostic::{Error, Result};
-use crate::formats::{gallery_name, shadertoy};
+use crate::formats::{gallery_name, is_stock_name, shadertoy};
 use crate::project::inspection::{Inspection, View};
 use crate::project::parameters::Value;
 use crate::render::catch_gpu_panic;
@@ -283,7 +283,7 @@ impl BuildRequest {
         let load = &mut source.load;
         load.settings = self.settings.values.clone();
         for paths in [&mut load.textures, &mut load.include_folders, &mut load.media_folders] {
-            for path in paths {
+            for path in paths.iter_mut().filter(|path| !is_stock_name(path)) {
                 *path = source.folder.resolve(path);
             }
         }

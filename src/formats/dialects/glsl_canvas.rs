@@ -62,10 +62,11 @@ pub fn attachment(files: &Files, word: &str, place: Place) -> Option<ChannelDire
 /// How a file is sampled when nothing says otherwise. In WebGL 1, only a picture whose sides are powers of two can
 /// have mipmaps or repeat.
 pub fn sampling(files: &Files, source: &Quoted, wrap: Wrap) -> Sampling {
-    let size = match files.beside(source.place.file, &source.text) {
-        Ok(Origin::Disk(path)) if path.is_file() => picture_size(&path),
+    let candidates = files.candidates(source.place.file, &source.text).unwrap_or_default();
+    let size = candidates.iter().find_map(|candidate| match candidate {
+        Origin::Disk(path) if path.is_file() => picture_size(path),
         _ => None,
-    };
+    });
     match size {
         Some((width, height)) if width.is_power_of_two() && height.is_power_of_two() => Sampling {
             mipmap: Some(Filter::Linear),

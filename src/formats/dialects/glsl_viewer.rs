@@ -223,7 +223,7 @@ fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>>
     let Some(source) = video.map(|video| &video.source) else {
         return Ok(None);
     };
-    match adapter.files.beside(source.place.file, source.path()) {
+    match adapter.files.find(source.place.file, source.path()) {
         // A missing file is reported with its channel.
         Ok(Origin::Disk(path)) if adapter.files.depend_on(&path).real_path().is_some() => {
             let file =

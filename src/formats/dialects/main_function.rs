@@ -3,7 +3,6 @@
 
 use super::uniforms::ACROSS_THE_CANVAS;
 use super::{Adapter, Alpha, Host, discard, sandbox};
-use crate::diagnostic::Result;
 use crate::project::Pass;
 use crate::syntax::Code;
 use crate::syntax::Version;
@@ -19,20 +18,6 @@ const OVER_BLACK: &str =
 struct Output {
     name: Token,
     has_alpha: bool,
-}
-
-pub(super) fn refuse_blocks(adapter: &Adapter) -> Result<()> {
-    let code = &adapter.pass.code;
-    let block = code
-        .tree()
-        .structs
-        .iter()
-        .filter(|structure| structure.is_block)
-        .find_map(|block| block.name);
-    let message = "halfshade has no program to fill this block; declare its members one by one";
-    block.map_or(Ok(()), |name| {
-        Err(adapter.files.sources.error(code[name].place, message))
-    })
 }
 
 /// Ends the code with a `mainImage` that calls `main`.

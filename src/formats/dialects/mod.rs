@@ -1,5 +1,6 @@
 //! The forms that other viewers read. Each is recognised from a pass's live tokens, and ends as a `mainImage`.
 
+mod blocks;
 mod declared;
 mod discard;
 mod glsl_canvas;
@@ -51,7 +52,7 @@ pub(super) fn adapt(
 ) -> Result<Alpha> {
     let mut adapter = Adapter::new(loading, pass, directives, dialect);
     if dialect.has_main {
-        main_function::refuse_blocks(&adapter)?;
+        blocks::fill(&mut adapter)?;
         webgl1::free_later_names(&mut adapter);
     }
     vscode::adapt(&mut adapter)?;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::declared::{Declared, Input as Sampler};
-use super::{Adapter, Host, glsl_canvas, glsl_viewer, number_after, sandbox};
+use super::{Adapter, Host, blocks, glsl_canvas, glsl_viewer, number_after, sandbox};
 use crate::diagnostic::Result;
 use crate::formats::directives::ChannelDirective;
 use crate::limits;
@@ -33,8 +33,11 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
         .iter()
         .try_for_each(|sampler| refuse_what_is_not_read(adapter, declared, sampler))?;
     let has_main = adapter.dialect.has_main;
+    let is_for_kodelife = blocks::is_for_kodelife(&adapter.pass.written);
+    let is_last_frame =
+        |name: &str| name == sandbox::LAST_FRAME || is_for_kodelife && name == blocks::KODELIFE_LAST_FRAME;
     let is_drawn = |sampler: &&Sampler| {
-        glsl_viewer::is_buffer(&sampler.name.text) || has_main && sampler.name.is(sandbox::LAST_FRAME)
+        glsl_viewer::is_buffer(&sampler.name.text) || has_main && is_last_frame(&sampler.name.text)
     };
     let (mut drawn, from_files): (Vec<_>, Vec<_>) = samplers.into_iter().partition(is_drawn);
 
@@ -54,7 +57,7 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
             let name = &sampler.name.text;
             let message = if index < limits::CHANNELS {
                 format!(
-                    "`{name}` needs a file; give each sampler one with {}, a cubemap as sky_{{}}.png",
+                    "`{name}` needs a file; give each sampler one with {}, a cubemap as sky_{{}}.png or stock:forest",
                     crate::diagnostic::options::TEXTURE
                 )
             } else {

@@ -14,14 +14,15 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
+pub(super) use self::isf::json_header;
 use super::filtering::Stage;
 use super::plain::{SHOW_BUFFER, media_input};
-use super::{LoadOptions, Loading, parameters};
+use super::{LoadOptions, Loading, parameters, site_media};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::media::{self, stock::Kind};
+use crate::media::stock::Kind;
 use crate::plan::TargetFormat;
-use crate::project::{Channel, Input, Media, Pass, Role};
+use crate::project::{Channel, Input, Pass, Role};
 use crate::syntax::lexer::{Token, generate};
 use crate::syntax::preprocess::{Setup, preprocess};
 use crate::syntax::source::{FileId, Origin, Place, Sources};
@@ -54,10 +55,10 @@ pub(super) fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -
         toys::is_toy(&source.text, file).then(|| toys::load(loading, file, options))
     } else if bonzomatic::is_its_file(&source.text, file) {
         Some(bonzomatic::load(loading, file, options))
-    } else if let Some(mode) = twigl::Mode::of(&source.text, file, options.dialect == Some(Viewer::Twigl)) {
-        Some(twigl::load(loading, file, options, mode))
     } else if isf::is_isf(source) {
         Some(isf::load(loading, file, options))
+    } else if let Some(mode) = twigl::Mode::of(&source.text, file, options.dialect == Some(Viewer::Twigl)) {
+        Some(twigl::load(loading, file, options, mode))
     } else if transition::is_transition(&source.text, file) {
         Some(transition::load(loading, file, options))
     } else {
@@ -235,15 +236,13 @@ fn beside_the_users(text: &str, place: Place) -> Vec<Token> {
 
 /// The options' textures: the sounds, and the pictures.
 fn textures(loading: &mut Loading, options: &LoadOptions) -> (Vec<Input>, Vec<Input>) {
-    let inputs = options.textures.iter().map(|path| {
-        let kind = Some(media::kind_of(path))
-            .filter(|kind| *kind != Kind::Volume)
-            .unwrap_or(Kind::Texture);
-        media_input(
-            kind,
-            Media::of_files(vec![(path.clone(), loading.files.depend_on(path))]),
-            None,
-        )
+    let inputs = options.textures.iter().filter_map(|path| {
+        let kind = match site_media::kind_of(path) {
+            Kind::Volume => Kind::Texture,
+            other => other,
+        };
+        let media = site_media::flat_texture(loading, path);
+        Some(media_input(kind, loading.keep(media)?, None))
     });
     inputs.partition(|input| matches!(input, Input::Audio(_)))
 }

@@ -19,9 +19,10 @@ pub fn find(loading: &mut Loading, options: &LoadOptions, stems: &[&str]) -> Opt
     Some(from_file(loading, path))
 }
 
+/// A file, or a `stock:NAME`. If that names nothing usable, the error is noted and the texture has no media.
 pub fn from_file(loading: &mut Loading, path: PathBuf) -> Input {
-    let stamp = loading.files.depend_on(&path);
-    still(Media::of_files(vec![(path, stamp)]))
+    let media = site_media::flat_texture(loading, &path);
+    still(loading.keep(media).unwrap_or_else(|| Media::of_files(Vec::new())))
 }
 
 /// One of the stand-ins for Shadertoy's media.

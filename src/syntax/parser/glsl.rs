@@ -117,7 +117,8 @@ impl Parser<'_> {
 
     fn is_at_declaration(&self) -> bool {
         let has_two_names = self.is_name(self.at) && self.is_name(self.after_lengths(self.at + 1));
-        has_two_names || is_qualifier(self.text()) || self.text() == "struct"
+        let has_two_qualifiers = is_later_qualifier(self.text()) && is_qualifier(self.text_at(self.at + 1));
+        has_two_names || has_two_qualifiers || is_qualifier(self.text()) || self.text() == "struct"
     }
 
     pub(super) fn after_lengths(&self, start: usize) -> usize {

@@ -97,10 +97,18 @@ impl Preprocessor<'_> {
             ),
             None => name.to_owned(),
         };
-        let beside = self.files.beside(from, name)?;
-        let in_search_folders = self.search.iter().map(|folder| Origin::Disk(folder.join(name)));
-        let mut candidates = (!angled).then(|| beside.clone()).into_iter().chain(in_search_folders);
-        match candidates.find(|candidate| self.files.exists(candidate)) {
+        let mut elsewhere = self.files.candidates(from, name)?;
+        let beside = elsewhere.remove(0);
+        let mut candidates: Vec<_> = self
+            .search
+            .iter()
+            .map(|folder| Origin::Disk(folder.join(name)))
+            .collect();
+        if !angled {
+            candidates.insert(0, beside.clone());
+            candidates.extend(elsewhere);
+        }
+        match candidates.into_iter().find(|candidate| self.files.exists(candidate)) {
             Some(found) => Ok(found),
             None if self.toys.is_some() => Err(Error::new(format!(
                 "cannot find {name}; save a copy of github.com/compute-toys/include, and name its folder with {}",

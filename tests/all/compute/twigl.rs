@@ -47,3 +47,14 @@ fn the_helpers_turn_colour_and_make_smooth_noise() {
             && distance(hsv(1. / 3., .5, 2.), vec3(1, 2, 1)) < 1e-4 && fsnoise(p.xy) < 1. && fsnoiseDigits(p.xy) >= 0.);";
     assert_green(&with_file("a.glsl", source), "a.glsl");
 }
+
+#[test]
+fn a_geekest_shader_may_have_its_own_main() {
+    for source in [
+        "void main(){o=vec4(hsv(1./3.,1.,1.),1)+0.*FC.x/r.x;}",
+        "#define HUE (PI / PI2 / 1.5)\nvec3 leaf() { return hsv(HUE, 1., 1.); }\nvoid main() { o.rgb = leaf(); }",
+        "mat2 rotate2D(float a) { return mat2(a); }\nvoid main() { gl_FragColor = vec4(0, rotate2D(1.)[0].x, 0, FC.x); }",
+    ] {
+        assert_green(&with_file("a.glsl", source), "a.glsl");
+    }
+}

@@ -1,7 +1,10 @@
 //! Files that were written for other viewers.
 
+mod desktop;
 mod glsl_canvas;
 mod glsl_viewer;
+mod kodelife;
+mod missing_setup;
 mod sandbox;
 mod site;
 mod vscode;

@@ -1,7 +1,7 @@
 //! The Shader Toy extension for VS Code.
 
-use super::{MOMENT, assert_green, image_if};
-use crate::support::{Folder, GREEN, assert_flat, glsl};
+use super::{MOMENT, assert_green, image_if, with_pictures};
+use crate::support::{Folder, GREEN, Run, assert_flat, glsl};
 
 const SEES_THE_MACRO: &str = "\n#ifdef SHADER_TOY\n#define SEES true\n#else\n#define SEES false\n#endif";
 
@@ -92,4 +92,29 @@ fn discard_clears_only_where_the_file_cannot_be_the_sites() {
         folder.write("a.glsl", format!("#iChannel0 \"{source}\"\n{}", glsl(body)));
         assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), color, source);
     }
+}
+
+#[test]
+fn a_path_may_start_at_the_workspaces_root() {
+    let folder = with_pictures();
+    folder
+        .write("parts/one.glsl", "const float ONE = 1.;")
+        .write("parts/two.glsl", "#error the file beside the shader comes first")
+        .write("scenes/parts/two.glsl", "const float TWO = 2.;")
+        .write("parts/buffer.glsl", glsl("O = vec4(3);"));
+    let paths = "#include \"/parts/one.glsl\"\n#include \"/parts/two.glsl\"
+        #iChannel0 \"file://green.png\"\n#iChannel1 \"file:///parts/buffer.glsl\"";
+    let condition = "texture(iChannel0, P).g == ONE && texture(iChannel1, P).r == ONE + TWO";
+    folder.write("scenes/a.glsl", paths.to_owned() + &image_if(condition));
+    for shader in ["scenes/a.glsl".into(), folder.path("scenes/a.glsl")] {
+        assert_flat(&folder.render(shader.to_str().unwrap()), GREEN, "from the root");
+    }
+
+    // A working folder that does not hold the shader is not its workspace.
+    folder.write("elsewhere/a.glsl", "#include \"one.glsl\"");
+    let mut command = folder.command();
+    command
+        .current_dir(folder.path("parts"))
+        .args(["check", "../elsewhere/a.glsl"]);
+    Run::of(&mut command).failed(1, "cannot read ../elsewhere/one.glsl");
 }

@@ -141,3 +141,15 @@ fn faults_of_the_header_have_their_line() {
             .failed(1, "leaves the");
     }
 }
+
+#[test]
+fn a_list_or_an_object_may_end_in_a_comma() {
+    let header = r#""DESCRIPTION": "a \" and a ,] stay \\", "INPUTS": [
+        {"NAME": "tint", "LABEL": "é,}", "TYPE": "color", "DEFAULT": [0, 1, 0, 1,],},
+    ],"#;
+    let folder = folder();
+    folder.write("a.fs", isf(header, "gl_FragColor = tint;"));
+    assert_flat(&folder.render("a.fs"), GREEN, "trailing commas");
+    folder.write("a.fs", isf(r#""INPUTS": [{"NAME": "a", "TYPE": "x,]",},]"#, ""));
+    folder.run("check a.fs").failed(1, "`x,]`");
+}

@@ -6,8 +6,8 @@ use super::{beside_the_users, read, settle, stand_ins, textures, with_last_frame
 use crate::diagnostic::Result;
 use crate::formats::compute::entries;
 use crate::formats::filtering::Stage;
-use crate::formats::{LoadOptions, Loading, dialects};
-use crate::media::{self, stock::Kind};
+use crate::formats::{LoadOptions, Loading, dialects, site_media};
+use crate::media::stock::Kind;
 use crate::plan::{Extent, Formula, Operation, Storage, TargetFormat};
 use crate::project::parameters::Control;
 use crate::project::{Filter, Input, Pass, Role, Sampling, Size, Wrap};
@@ -204,7 +204,7 @@ fn samplers(
         options
             .textures
             .iter()
-            .filter(|path| media::kind_of(path) != Kind::Music),
+            .filter(|path| site_media::kind_of(path) != Kind::Music),
     );
     let declared = code
         .tree()

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::json::Node;
+use super::json::{Node, without_trailing_commas};
 use crate::diagnostic::{Result, unknown};
 use crate::limits;
 use crate::project::parameters::{Control, Scalar, Value, Widget};
@@ -68,8 +68,10 @@ pub fn find(text: &str) -> Option<Range<usize>> {
 impl Header {
     pub fn read(sources: &Sources, file: FileId) -> Result<Self> {
         let Range { start, end } = find(&sources[file].text).unwrap_or_default();
+        let json = without_trailing_commas(&sources[file].text[start..end]);
         let root = Node::parse(
             sources,
+            &json,
             Place {
                 file,
                 start: start as u32,

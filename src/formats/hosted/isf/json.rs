@@ -10,13 +10,41 @@ use crate::syntax::source::{Place, Sources};
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     sources: &'a Sources,
+    /// The text at `place`, as [`without_trailing_commas`] left it.
+    text: &'a str,
     pub place: Place,
 }
 
+/// Returns `json` with a space in the place of each comma that follows the last item of a list or an object.
+pub fn without_trailing_commas(json: &str) -> String {
+    let mut cleaned = json.to_owned();
+    let mut is_in_string = false;
+    let mut is_escaped = false;
+    // The last character outside strings that is not white space.
+    let mut previous = ',';
+    // The offset of `previous`, if that is a comma after an item.
+    let mut comma = None;
+    for (offset, character) in json.char_indices() {
+        if is_in_string {
+            is_in_string = is_escaped || character != '"';
+            is_escaped = !is_escaped && character == '\\';
+        } else if !character.is_whitespace() {
+            if let (']' | '}', Some(comma)) = (character, comma) {
+                cleaned.replace_range(comma..=comma, " ");
+            }
+            let follows_item = !matches!(previous, '[' | '{' | ',' | ':');
+            comma = (character == ',' && follows_item).then_some(offset);
+            is_in_string = character == '"';
+            previous = character;
+        }
+    }
+    cleaned
+}
+
 impl<'a> Node<'a> {
-    /// The value that fills `place`.
-    pub fn parse(sources: &'a Sources, place: Place) -> Result<Self> {
-        let (whole, text) = (Self { sources, place }, sources.text(place));
+    /// Parses `text`, which stands at `place`.
+    pub fn parse(sources: &'a Sources, text: &'a str, place: Place) -> Result<Self> {
+        let whole = Self { sources, text, place };
         serde_json::from_str(text).map(|raw| whole.part(raw)).map_err(|fault| {
             let before: usize = text
                 .split_inclusive('\n')
@@ -38,14 +66,11 @@ impl<'a> Node<'a> {
         })
     }
 
-    fn text(self) -> &'a str {
-        self.sources.text(self.place)
-    }
-
     /// `raw` borrows from this one's text.
-    fn part(self, raw: &RawValue) -> Self {
-        let start = self.place.start + (raw.get().as_ptr().addr() - self.text().as_ptr().addr()) as u32;
+    fn part(self, raw: &'a RawValue) -> Self {
+        let start = self.place.start + (raw.get().as_ptr().addr() - self.text.as_ptr().addr()) as u32;
         Self {
+            text: raw.get(),
             place: Place {
                 start,
                 end: start + raw.get().len() as u32,
@@ -61,17 +86,17 @@ impl<'a> Node<'a> {
 
     /// None if it is no object. Of a key that is repeated, the last counts.
     pub fn fields(self) -> Option<BTreeMap<String, Self>> {
-        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.text()).ok()?;
+        let fields: BTreeMap<String, &RawValue> = serde_json::from_str(self.text).ok()?;
         Some(fields.into_iter().map(|(key, raw)| (key, self.part(raw))).collect())
     }
 
     pub fn get(self, key: &str) -> Option<Self> {
-        self.fields()?.remove(key).filter(|value| value.text() != "null")
+        self.fields()?.remove(key).filter(|value| value.text != "null")
     }
 
     /// None if it is no list.
     pub fn items(self) -> Option<Vec<Self>> {
-        let items: Vec<&RawValue> = serde_json::from_str(self.text()).ok()?;
+        let items: Vec<&RawValue> = serde_json::from_str(self.text).ok()?;
         Some(items.into_iter().map(|raw| self.part(raw)).collect())
     }
 
@@ -91,7 +116,7 @@ impl<'a> Node<'a> {
 
     /// A string's contents, or any other value as it is written.
     pub fn words(self) -> String {
-        serde_json::from_str(self.text()).unwrap_or_else(|_| self.text().to_owned())
+        serde_json::from_str(self.text).unwrap_or_else(|_| self.text.to_owned())
     }
 
     /// Authors write numbers and bools for one another, and either in quotes.

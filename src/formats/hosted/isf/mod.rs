@@ -8,6 +8,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::path::{Component, Path};
 
+pub use self::header::find as json_header;
 use self::header::{Header, Kind, PassEntry};
 use super::{read, settle, textures};
 use crate::diagnostic::{Diagnostic, Error, Result};

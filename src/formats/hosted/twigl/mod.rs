@@ -1,6 +1,6 @@
 //! twigl's four modes, each of which leaves more of a shader unwritten.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::{read_between, settle, with_last_frame, yield_to_user};
 use crate::diagnostic::Result;
@@ -8,7 +8,7 @@ use crate::formats::compute::entries;
 use crate::formats::filtering::Stage;
 use crate::formats::{LoadOptions, Loading, dialects};
 use crate::plan::TargetFormat;
-use crate::syntax::lexer::{generate, tokenize};
+use crate::syntax::lexer::{Token, generate, tokenize};
 use crate::syntax::source::{FileId, Origin, Place};
 use crate::syntax::{Code, Language};
 
@@ -40,21 +40,37 @@ const UNIFORMS: [[&str; 5]; 6] = [
     ["backbuffer", "b", "uniform sampler2D", "", "The last frame."],
 ];
 
+/// The names that only the geekest mode declares.
+const HELPERS: [&str; 11] = [
+    "FC",
+    "PI",
+    "PI2",
+    "hsv",
+    "rotate2D",
+    "rotate3D",
+    "fsnoise",
+    "fsnoiseDigits",
+    "snoise2D",
+    "snoise3D",
+    "snoise4D",
+];
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
     Classic,
     /// With short names, which it may leave undeclared.
     Geek,
-    /// Only the body of `main`.
+    /// Only the body of `main`, with [`HELPERS`].
     Geekest,
+    /// A geekest shader that defines `main` itself, and so may define other functions.
+    GeekestWithMain,
 }
 
 impl Mode {
     /// None if the file does not show that it is for twigl, unless that `is_known`.
     pub fn of(text: &str, file: FileId, is_known: bool) -> Option<Self> {
-        if text.contains("mainImage")
-            || !(is_known || ["FC", "gl_Frag", "outColor"].iter().any(|name| text.contains(name)))
-        {
+        let mut signs = HELPERS.iter().chain(&["gl_Frag", "outColor"]);
+        if text.contains("mainImage") || !(is_known || signs.any(|name| text.contains(name))) {
             return None;
         }
         let code = Code::new(tokenize(text, Language::Glsl, file), Language::Glsl);
@@ -68,6 +84,12 @@ impl Mode {
             return (is_known || is_body && (has(&["o"]) || has(&["gl_FragColor"]))).then_some(Self::Geekest);
         }
         let has_no_header = !has(&["#", "version"]) && !has(&["#", "include"]);
+        let is_undeclared = |name: &&str| !has(&["define", name]) && is_free(name);
+        let has_short_names = ["FC", "o", "r", "t"].iter().any(is_undeclared);
+        let declares_nothing = has_no_header && !has(&["uniform"]);
+        if (is_known || declares_nothing && has_short_names) && HELPERS.iter().any(is_undeclared) {
+            return Some(Self::GeekestWithMain);
+        }
         let declares_short = has(&["uniform", "vec2", "r"]);
         let is_geeker = !has(&["uniform"]) && !has(&["#"]) && has(&["/", "r"]) && is_free("r");
         // The Sandbox has the same long names, and neither of these.
@@ -90,21 +112,23 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mo
     if mode != Mode::Classic && !loading.files.sources[file].text.contains("gl_FragColor") {
         prelude += "// The pixel's colour.\nout vec4 o;\n";
     }
-    if mode == Mode::Geekest {
-        prelude += &[include_str!("helpers.glsl"), "void main() {"].concat();
+    let has_helpers = matches!(mode, Mode::Geekest | Mode::GeekestWithMain);
+    if has_helpers {
+        prelude += include_str!("helpers.glsl");
     }
-    let mut pass = read_between(
-        loading,
-        [&prelude, if mode == Mode::Geekest { "}" } else { "" }],
-        file,
-        options,
-    );
+    let mut epilogue = "";
+    if mode == Mode::Geekest {
+        prelude += "void main() {";
+        epilogue = "}";
+    }
+    let mut pass = read_between(loading, [&prelude, epilogue], file, options);
 
     let (code, sources) = (pass.code.clone(), &loading.files.sources);
-    let is_ours = |name: usize| sources[code[name].place.file].origin == Origin::Generated;
+    let is_ours = |name: &Token| sources[name.place.file].origin == Origin::Generated;
     let code = code.edited(|edits| {
         for uniform in code.tree().globals.iter().filter(|global| global.has(&code, "uniform")) {
-            let is_supplied = |name: usize| !is_ours(name) && uniforms.iter().any(|(known, ..)| code[name].is(known));
+            let is_supplied =
+                |name: usize| !is_ours(&code[name]) && uniforms.iter().any(|(known, ..)| code[name].is(known));
             if uniform.variables.iter().all(|variable| is_supplied(variable.name)) {
                 edits.remove(uniform.qualifiers.start..uniform.end + 1);
             }
@@ -112,7 +136,13 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mo
     });
     let code = yield_to_user(&code, sources);
     let needed = entries::reached(&code, &["main"]);
-    pass.code = entries::without_functions(&code, |name| mode == Mode::Geekest && !needed.contains(name));
+    let functions = code.tree().functions.iter();
+    let ours: HashSet<&str> = functions
+        .filter(|function| is_ours(&code[function.name]))
+        .map(|function| code.text(function.name))
+        .collect();
+    let is_unused_helper = |name: &str| ours.contains(name) && !needed.contains(name);
+    pass.code = entries::without_functions(&code, is_unused_helper);
 
     let value = |(name, _, value, _): (&str, _, &str, _)| {
         (name.to_owned(), generate(value, Language::Glsl, Place::start_of(file)))

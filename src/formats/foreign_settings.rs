@@ -1,0 +1,85 @@
+//! Warns of settings that another viewer would read and halfshade does not. Without them a shader lacks its textures
+//! and buffers, and is black for no visible reason.
+
+use std::path::{Path, PathBuf};
+
+use super::hosted::json_header;
+use crate::diagnostic::{Diagnostic, options};
+use crate::project::Pass;
+use crate::syntax::files::Files;
+use crate::syntax::source::{FileId, Origin, Place};
+
+/// Shader Studio keeps the passes and channels of `name.glsl` in a file with this in the place of `glsl`.
+const SHADER_STUDIO_EXTENSION: &str = "sha.json";
+/// The keys of VEDA's header. It is JSON5, so they may have no quotes.
+const VEDA_KEYS: [&str; 14] = [
+    "IMPORTED",
+    "PASSES",
+    "pixelRatio",
+    "frameskip",
+    "vertexCount",
+    "vertexMode",
+    "audio",
+    "midi",
+    "osc",
+    "camera",
+    "keyboard",
+    "gamepad",
+    "glslify",
+    "server",
+];
+
+/// How to write what a Shader Studio file holds.
+pub const SHADER_STUDIO_HINT: &str = "declare each channel in the shader, as in #iChannel0 \"buffer.glsl\" or \"image.png\", and #include the common file";
+
+pub fn is_shader_studio_file(path: &Path) -> bool {
+    path.to_string_lossy().ends_with(&format!(".{SHADER_STUDIO_EXTENSION}"))
+}
+
+/// `passes` are those that the file `entry` has led to.
+pub fn warn(files: &mut Files, entry: FileId, passes: &[Pass]) {
+    warn_of_veda_header(files, entry);
+    // A shader that declares a channel or includes a file has been ported already.
+    let is_ported = |pass: &Pass| !pass.includes.is_empty() || pass.channels.iter().any(Option::is_some);
+    if let Some(settings) = shader_studio_file(files, entry)
+        && !passes.iter().any(is_ported)
+    {
+        let message = format!(
+            "halfshade does not read Shader Studio's {}, so its passes and channels are missing",
+            settings.display()
+        );
+        let warning = Diagnostic::warning(message).hint(SHADER_STUDIO_HINT);
+        files.warnings.insert(0, warning.at(files.sources.start_of(entry)));
+    }
+}
+
+fn shader_studio_file(files: &Files, entry: FileId) -> Option<PathBuf> {
+    let Origin::Disk(shader) = &files.sources[entry].origin else {
+        return None;
+    };
+    let settings = shader.with_extension(SHADER_STUDIO_EXTENSION);
+    settings.is_file().then_some(settings)
+}
+
+fn warn_of_veda_header(files: &mut Files, file: FileId) {
+    let text = &files.sources[file].text;
+    let Some(header) = json_header(text) else { return };
+    let mut words = text[header.clone()].split(|letter: char| !letter.is_alphanumeric());
+    if !words.any(|word| VEDA_KEYS.contains(&word)) {
+        return;
+    }
+    let place = Place {
+        file,
+        start: header.start as u32,
+        end: header.start as u32 + 1,
+    };
+    let warning = Diagnostic::warning(
+        "halfshade does not read VEDA's header, so its IMPORTED files, PASSES and other settings have no effect",
+    )
+    .hint(format!(
+        "name each file after its sampler, as in `uniform sampler2D wall; // wall.png`, or with {}",
+        options::TEXTURE
+    ))
+    .hint("put each pass in a file of its own, read it with #iChannel0 \"pass.frag\", and remove the header");
+    files.warnings.insert(0, warning.at(files.sources.locate(place)));
+}
