@@ -32,6 +32,7 @@ use self::linker::{Finished, Linker, Obstacle};
 pub(crate) use self::probed::Probed;
 use self::usage::Usage;
 use crate::diagnose;
+pub(crate) use crate::diagnose::undefined_behaviour;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::plan::gauge::Gauge;
 use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};

@@ -1,16 +1,20 @@
 //! Explains why a compiler has refused a pass: every independent mistake, with its types and its cure.
 //!
 //! It speaks only after a refusal, so it can never reject valid code. What it does not know is left in the compiler's words.
+//! For a pass that does compile, `undefined` finds warnings.
 
 mod calls;
+mod channels;
 mod grammar;
 mod names;
 mod report;
+mod undefined;
 mod values;
 
 use std::collections::HashSet;
 use std::ops::Range;
 
+pub use self::undefined::undefined_behaviour;
 use crate::diagnostic::Diagnostic;
 use crate::project::Pass;
 use crate::syntax::source::{Place, Sources};
@@ -36,9 +40,16 @@ pub struct Finding {
     pub fix: Option<(String, Vec<(Place, String)>)>,
     /// It may be right in a later GLSL, so it counts only where the compiler agrees.
     pub is_doubtful: bool,
+    /// Further tokens with the same mistake, which are not reported.
+    pub repeats: Vec<usize>,
 }
 
 impl Finding {
+    /// The first token of the mistake, and those of its repeats.
+    fn positions(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.tokens.start).chain(self.repeats.iter().copied())
+    }
+
     fn new(code: &'static str, tokens: Range<usize>, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -142,7 +153,7 @@ fn explain_statements(
         .take(MOST_ERRORS)
         .map(|finding| report::of_finding(finding, pass, sources))
         .collect();
-    let mut faulty: Vec<_> = found.iter().map(|finding| finding.tokens.start).collect();
+    let mut faulty: Vec<_> = found.iter().flat_map(Finding::positions).collect();
 
     // naga places some faults far from their cause, and a fault of grammar may show anywhere after it.
     let is_explained =
@@ -161,7 +172,8 @@ fn explain_statements(
             .as_ref()
             .and_then(|refusal| report::token_of(refusal, code, sources));
         let is_new = |at: usize| {
-            tree.function_around(at).is_some() && !faulty.iter().any(|old| statement_around(code, at).contains(old))
+            let statement = statement_around(code, at);
+            tree.function_around(at).is_some() && !faulty.iter().any(|old| statement.contains(old))
         };
         if !refused.is_some_and(is_new) {
             break;
@@ -254,7 +266,7 @@ impl Checker<'_> {
     }
 
     fn check_expressions(&mut self) {
-        let named: HashSet<_> = self.findings.iter().map(|finding| finding.tokens.start).collect();
+        let named: HashSet<_> = self.findings.iter().flat_map(Finding::positions).collect();
         let inferred: std::collections::HashMap<_, _> = self
             .tree
             .symbols
@@ -278,7 +290,9 @@ impl Checker<'_> {
             };
             let finding = match expression.kind {
                 _ if is_spoilt || self.findings.len() > MOST_ERRORS => None,
-                ExpressionKind::Call { callee, ref arguments } => self.check_call(callee, arguments),
+                ExpressionKind::Call { callee, ref arguments } => self
+                    .check_call(callee, arguments)
+                    .or_else(|| self.check_channel_shape(callee, arguments)),
                 ExpressionKind::Member { base, name } => self.check_field(self.tree[base].ty, name),
                 ExpressionKind::Binary { operator, left, right } => self.check_operator(operator, left, right),
                 ExpressionKind::Conditional {

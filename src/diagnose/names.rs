@@ -1,6 +1,6 @@
 //! Names that mean nothing where they stand.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::grammar::swallowed_by_comment;
 use super::{Checker, Finding, MOST_ERRORS};
@@ -8,6 +8,9 @@ use crate::syntax::source::Place;
 use crate::syntax::tree::{Meaning, Role, Symbol, SymbolKind};
 use crate::syntax::types::{Base, SWIZZLE_SETS, Type, swizzle};
 use crate::syntax::{Language, Version, library, predeclared};
+
+/// How many further uses of one missing name are noted. It bounds the work of taking their statements out.
+const MOST_REPEATS: usize = 1000;
 
 /// Each with its name in GLSL, in WGSL and in HLSL. An empty one is the same as GLSL's, or lacking.
 const TWINS: [[&str; 3]; 26] = [
@@ -79,7 +82,9 @@ fn slip_for<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> O
 
 impl Checker<'_> {
     pub(super) fn check_names(&mut self) {
-        let (code, mut told) = (self.code, HashSet::new());
+        let code = self.code;
+        // For each missing name, the index of its first finding.
+        let mut first_findings = HashMap::new();
         for (at, mention) in code
             .mentions()
             .filter(|(at, mention)| mention.role != Role::Field && !code[*at].generated)
@@ -97,10 +102,28 @@ impl Checker<'_> {
                 }
                 Meaning::Symbol(_) => false,
             };
-            if is_missing && told.len() < MOST_ERRORS && told.insert(name) {
+            if !is_missing {
+                continue;
+            }
+            let first = first_findings.get(name).copied();
+            // One declaration fixes every use of a name, but a typo has to be fixed at each.
+            let needs_finding = first.is_none_or(|first| self.is_fixed_in_place(&self.findings[first]));
+            if needs_finding && self.findings.len() < MOST_ERRORS {
+                first_findings.entry(name).or_insert(self.findings.len());
                 self.findings.push(self.undeclared(at, mention.role, channel));
+            } else if let Some(first) = first
+                && self.findings[first].repeats.len() < MOST_REPEATS
+            {
+                self.findings[first].repeats.push(at);
             }
         }
+    }
+
+    /// Whether the fix of `finding` replaces the token that it is about.
+    fn is_fixed_in_place(&self, finding: &Finding) -> bool {
+        let place = self.code[finding.tokens.start].place;
+        let mut edits = finding.fix.iter().flat_map(|(_, edits)| edits);
+        edits.any(|(edited, _)| *edited == place)
     }
 
     fn undeclared(&self, at: usize, role: Role, channel: Option<usize>) -> Finding {

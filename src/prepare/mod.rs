@@ -204,11 +204,12 @@ impl Scene {
 
 impl Loaded {
     /// Returns the errors of loading the project or, if there are none, the errors of `check` and then the warnings.
+    /// Undefined behaviour is looked for only if there is no error at all.
     pub(crate) fn diagnostics(&self, check: impl FnOnce(&Project) -> Result<()>) -> Vec<Diagnostic> {
-        let mut diagnostics = Vec::new();
-        if let Err(error) = Error::check(self.errors.clone()).and_then(|()| check(&self.project)) {
-            diagnostics.extend_from_slice(error.diagnostics());
-        }
+        let mut diagnostics = match Error::check(self.errors.clone()).and_then(|()| check(&self.project)) {
+            Ok(()) => compile::undefined_behaviour(&self.project),
+            Err(error) => error.diagnostics().to_vec(),
+        };
         if self.errors.is_empty() {
             diagnostics.extend_from_slice(&self.project.warnings);
         }

@@ -1,5 +1,7 @@
 //! Compile errors are part of the product, so their whole text is pinned, in messages.txt.
 
+mod warnings;
+
 use halfshade::{Error, Project};
 use serde_json::{Value, json};
 
@@ -130,4 +132,73 @@ fn check_reads_standard_input_in_either_language() {
     check(glsl("O = vec4(1);")).succeeded();
     check(wgsl("return vec4f(1);")).succeeded();
     check(wgsl("return vec4f(fog);")).failed(1, "stdin.wgsl:1:48: error: there is no variable `fog`");
+}
+
+#[test]
+fn a_typo_is_reported_with_its_fix_at_each_use() {
+    let folder = Folder::new();
+    let report = |body: &str| -> Vec<Value> {
+        let run = folder.write("a.glsl", glsl(body)).run("check a.glsl --json");
+        let report: Value = serde_json::from_str(&run.stdout).unwrap();
+        let errors = report["diagnostics"].as_array().unwrap().iter();
+        errors
+            .map(|error| json!([error["line"], error["fix"]["edits"][0]["text"]]))
+            .collect()
+    };
+    assert_eq!(
+        report("float a = lenth(P);\nfloat b = lenth(P.yx);\nO = vec4(a, b, smoothstp(0., 1., a), 1);"),
+        [json!([1, "length"]), json!([2, "length"]), json!([3, "smoothstep"])]
+    );
+    // One definition fixes all of these.
+    assert_eq!(
+        report("float a = terrain(P);\nfloat b = terrain(P.yx);\nO = vec4(terrain(P));"),
+        [json!([1, null])]
+    );
+}
+
+#[test]
+fn a_library_that_nothing_includes_gets_only_its_own_errors() {
+    let folder = Folder::new();
+    for (file, text) in [
+        (
+            "good.glsl",
+            "float map(vec3 p);\nfloat fog(vec3 p) { return map(p) * iTime; }",
+        ),
+        ("good.wgsl", "enable f16;\nfn fog() -> f32 { return iTime; }"),
+    ] {
+        assert_eq!(
+            folder
+                .write(file, text)
+                .run(&format!("check {file}"))
+                .succeeded()
+                .stderr,
+            ""
+        );
+    }
+    for (file, text, error) in [
+        (
+            "a.glsl",
+            "float fog(vec2 p) {\nreturn lenth(p); }",
+            "a.glsl:2:8: error: there is no function `lenth`",
+        ),
+        (
+            "a.wgsl",
+            "fn fog() -> f32 {\nreturn mist; }",
+            "a.wgsl:2:8: error: there is no variable `mist`",
+        ),
+        (
+            "a.glsl",
+            "void mainimage(out vec4 O, vec2 P) {}",
+            "there is no entry point",
+        ),
+        (
+            "a.glsl",
+            "#if 0\nvoid mainImage(out vec4 O, vec2 P) {}\n#endif",
+            "there is no entry point",
+        ),
+        ("a.glsl", "", "the file is empty"),
+    ] {
+        let run = folder.write(file, text).run(&format!("check {file}")).failed(1, error);
+        assert_eq!(run.stderr.matches("error:").count(), 1, "{}", run.stderr);
+    }
 }
