@@ -1,50 +1,105 @@
 // Starts `halfshade lsp`, which does all the work.
 
-import { commands, type ExtensionContext, type TextEditor, workspace } from "vscode";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+
+import { commands, type ExtensionContext, type FileSystemWatcher, type TextEditor, window, workspace } from "vscode";
 import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/node";
 
-let client: LanguageClient | undefined;
+const OPEN_SETTING = "Open Setting";
 
-async function start(): Promise<void> {
-  await deactivate();
+let client: LanguageClient | undefined;
+/** The last restart. Each waits for the one before it, so that only one server runs. */
+let restarting: Promise<void> = Promise.resolve();
+
+/** Returns why the program cannot be run, or undefined if it can. */
+async function problemWith(program: string): Promise<string | undefined> {
+  try {
+    // The language client starts the server in this folder, so a relative path starts there too.
+    const cwd = workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file")?.uri.fsPath;
+    await promisify(execFile)(program, ["--version"], { cwd });
+    return undefined;
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    const cause = code === "ENOENT" ? "it was not found" : message.trim();
+    return `Cannot run "${program}": ${cause}. Put halfshade on your PATH, or set halfshade.path to its full path.`;
+  }
+}
+
+async function reportProblem(message: string): Promise<void> {
+  if ((await window.showErrorMessage(message, OPEN_SETTING)) === OPEN_SETTING) {
+    await commands.executeCommand("workbench.action.openSettings", "halfshade.path");
+  }
+}
+
+async function start(watcher: FileSystemWatcher): Promise<void> {
   const settings = workspace.getConfiguration("halfshade");
+  const program = settings.get<string>("path", "") || "halfshade";
+  const problem = await problemWith(program);
+  if (problem !== undefined) {
+    void reportProblem(problem);
+    return;
+  }
   client = new LanguageClient(
     "halfshade",
-    { command: settings.get("path", "halfshade"), args: ["lsp"] },
+    { command: program, args: ["lsp"] },
     {
       documentSelector: ["glsl", "wgsl"].flatMap((language) => [
         { language, scheme: "file" },
         { language, scheme: "untitled" },
       ]),
       initializationOptions: { includeFolders: settings.get<string[]>("includeFolders", []) },
+      synchronize: { fileEvents: watcher },
     },
   );
-  // The client shows why it could not start, and a new setting tries again.
-  await client.start().catch(() => undefined);
+  await client.start();
 }
 
-function atCursor(command: string): (editor: TextEditor) => void {
-  return ({ document, selection: { active } }) => {
-    const position = { line: active.line, character: active.character };
-    const uri = client?.code2ProtocolConverter.asUri(document.uri);
-    void client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: [uri, position] });
-  };
+function restart(watcher: FileSystemWatcher): Promise<void> {
+  restarting = restarting
+    .then(deactivate)
+    .then(() => start(watcher))
+    // The client has shown why it failed, and a new setting or a command tries again.
+    .catch(() => undefined);
+  return restarting;
+}
+
+async function runAtCursor(command: string, editor: TextEditor, watcher: FileSystemWatcher): Promise<void> {
+  // halfshade may have been installed since the last try. If not, this reports it again.
+  if (!client?.isRunning()) {
+    await restart(watcher);
+  }
+  if (client?.isRunning()) {
+    const uri = client.code2ProtocolConverter.asUri(editor.document.uri);
+    const { line, character } = editor.selection.active;
+    await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [uri, { line, character }] });
+  }
 }
 
 export async function activate(context: ExtensionContext): Promise<void> {
+  // An include or a texture can have any name, and a deleted folder is reported without its files.
+  const watcher = workspace.createFileSystemWatcher("**/*");
+  const register = (name: string, serverCommand: string) =>
+    commands.registerTextEditorCommand(name, (editor) => {
+      runAtCursor(serverCommand, editor, watcher).catch((error: unknown) => window.showErrorMessage(String(error)));
+    });
   context.subscriptions.push(
-    commands.registerTextEditorCommand("halfshade.showShader", atCursor("halfshade.preview")),
-    commands.registerTextEditorCommand("halfshade.probeLine", atCursor("halfshade.probe")),
-    workspace.onDidChangeConfiguration((change) => change.affectsConfiguration("halfshade") && start()),
-    workspace.createFileSystemWatcher("**/*.{glsl,wgsl,frag,fs,fsh}").onDidChange((uri) => {
-      void client?.sendNotification("workspace/didChangeWatchedFiles", { changes: [{ uri: uri.toString(), type: 2 }] });
+    watcher,
+    register("halfshade.showShader", "halfshade.preview"),
+    register("halfshade.probeLine", "halfshade.probe"),
+    workspace.onDidChangeConfiguration(async (change) => {
+      if (change.affectsConfiguration("halfshade")) {
+        await restart(watcher);
+      }
     }),
   );
-  await start();
+  await restart(watcher);
 }
 
 export async function deactivate(): Promise<void> {
-  if (client?.isRunning()) {
-    await client.stop();
+  const stopping = client;
+  client = undefined;
+  if (stopping?.isRunning()) {
+    await stopping.stop();
   }
 }
