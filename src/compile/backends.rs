@@ -26,10 +26,12 @@ impl Backend {
     pub fn translate(self, module: &naga::Module, info: &ModuleInfo) -> Result<Vec<u8>, String> {
         let outcome = match self {
             Self::Vulkan => {
-                let options = spv::Options {
+                let mut options = spv::Options {
                     lang_version: (1, 3),
                     ..Default::default()
                 };
+                // A debug build of naga would write names, which must not count in a project's digest.
+                options.flags.remove(spv::WriterFlags::DEBUG);
                 let words = spv::write_vec(module, info, &options, None).map_err(|cause| cause.to_string());
                 words.map(|words| bytemuck::cast_slice(&words).to_vec())
             }

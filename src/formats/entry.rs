@@ -7,9 +7,24 @@ use crate::syntax::Language;
 use crate::syntax::source::{FileId, Origin};
 use crate::{disk, limits};
 
-/// How much of a workspace is looked at.
-const MOST_ENTRIES: usize = 20_000;
-const MOST_DEPTH: usize = 8;
+/// How much of a folder a search looks at.
+#[derive(Clone, Copy)]
+pub struct Reach {
+    entries: usize,
+    depth: usize,
+}
+
+impl Reach {
+    /// Ends quickly in any folder.
+    pub const NEARBY: Self = Self {
+        entries: 20_000,
+        depth: 8,
+    };
+    pub const EVERYTHING: Self = Self {
+        entries: usize::MAX,
+        depth: usize::MAX,
+    };
+}
 
 impl Loaded {
     /// The text that was read from the file at `path`.
@@ -30,18 +45,10 @@ pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf 
         .unsaved
         .keys()
         .cloned()
-        .chain(folders.iter().flat_map(|folder| shaders_under(folder)))
+        .chain(folders.iter().flat_map(|folder| files_under(folder, Reach::NEARBY)))
         .collect();
     shaders.retain(|path| Language::is_shader(path));
-    let text = |path: &PathBuf| {
-        let saved = || {
-            disk::read(path, limits::SOURCE_BYTES)
-                .map(|bytes| crate::syntax::encoding::decode(&bytes).0)
-                .unwrap_or_default()
-        };
-        options.unsaved.get(path).cloned().unwrap_or_else(saved)
-    };
-    let texts: Vec<_> = shaders.iter().map(text).collect();
+    let texts: Vec<_> = shaders.iter().map(|path| text_of(path, options)).collect();
     let (mut chain, mut entry) = (vec![disk::identity(file)], file.to_owned());
     loop {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
@@ -57,16 +64,28 @@ pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf 
     }
 }
 
-/// The nearest first. An imported shader's `image` comes before its buffers, which may read one another.
-fn shaders_under(root: &Path) -> Vec<PathBuf> {
+/// The unsaved text of a file, or else the saved one. It is empty if the file cannot be read.
+pub fn text_of(path: &Path, options: &LoadOptions) -> String {
+    if let Some(unsaved) = options.unsaved.get(path) {
+        return unsaved.clone();
+    }
+    let bytes = disk::read(path, limits::SOURCE_BYTES).unwrap_or_default();
+    crate::syntax::encoding::decode(&bytes).0
+}
+
+/// The files under `root`, the nearest first. An imported shader's `image` comes before its buffers, which may read one another.
+pub fn files_under(root: &Path, reach: Reach) -> Vec<PathBuf> {
     let (mut found, mut folders, mut seen) = (Vec::new(), vec![root.to_owned()], 0);
-    for _ in 0..MOST_DEPTH {
+    for _ in 0..reach.depth {
+        if folders.is_empty() {
+            break;
+        }
         let entries = std::mem::take(&mut folders)
             .into_iter()
             .flat_map(std::fs::read_dir)
             .flatten()
             .flatten();
-        let mut entries: Vec<_> = entries.take(MOST_ENTRIES.saturating_sub(seen)).collect();
+        let mut entries: Vec<_> = entries.take(reach.entries.saturating_sub(seen)).collect();
         entries.sort_by_cached_key(|entry| {
             (
                 entry.path().file_stem().is_none_or(|stem| stem != "image"),

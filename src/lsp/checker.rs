@@ -1,185 +1,178 @@
-//! Compiles on a thread of its own and publishes the diagnostics, so that a slow compile holds up no request.
+//! Loads and compiles on a thread of its own and publishes the diagnostics, so that a slow compile holds up no request.
+//!
+//! The document that has just changed is checked and published first. The other open ones follow until the next change
+//! arrives, and cost little unless one of their own files has changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 
 use lsp_server::Notification;
 use serde_json::{Value, json};
 
-use super::positions::{Lines, range_of};
-use super::transport;
-use super::workspace::{Document, uri_among};
-use crate::formats::Loaded;
+use super::diagnostics::{self, Finding};
+use super::shader::Shader;
+use super::workspace::Workspace;
+use super::{library_copy, transport};
 use crate::threads;
-use crate::{Diagnostic, Location, Project, Severity};
 
-const ERROR: u8 = 1;
-const WARNING: u8 = 2;
-const HINT: u8 = 4;
-/// The tag by which an editor dims code.
-const UNNECESSARY: u8 = 1;
-
-pub struct Job {
-    /// Each open file, with the shader that it is part of.
-    pub shaders: Vec<(Arc<Loaded>, PathBuf)>,
-    pub documents: BTreeMap<PathBuf, Document>,
-    /// Those that are published even if nothing about them is new.
-    pub changed: BTreeSet<PathBuf>,
+struct Job {
+    workspace: Workspace,
+    /// A document whose diagnostics are published even if they are the same as before.
+    changed: Option<PathBuf>,
 }
 
 pub struct Checker(Sender<Job>);
 
 impl Checker {
     pub fn start() -> Self {
-        let (jobs, queue) = mpsc::channel::<Job>();
-        threads::spawn("checker", move || {
-            let mut publisher = Publisher::default();
-            while let Ok(mut job) = queue.recv() {
-                // Of a burst of keystrokes, only the last counts.
-                for mut newer in queue.try_iter() {
-                    newer.changed.append(&mut job.changed);
-                    job = newer;
-                }
-                publisher.publish(&job);
-            }
-        });
+        let (jobs, queue) = mpsc::channel();
+        threads::spawn("checker", move || Publisher::default().run(&queue));
         Self(jobs)
     }
 
-    pub fn check(&self, job: Job) {
-        let _ = self.0.send(job);
+    pub fn check(&self, workspace: Workspace, changed: Option<PathBuf>) {
+        let _ = self.0.send(Job { workspace, changed });
     }
+}
+
+/// What checking one open document has found.
+struct Report {
+    shader: Arc<Shader>,
+    findings: Vec<Finding>,
 }
 
 #[derive(Default)]
 struct Publisher {
-    /// By the URI.
+    /// The documents that have changed and are not yet published, with the latest last.
+    changed: Vec<PathBuf>,
+    /// By the open document.
+    reports: BTreeMap<PathBuf, Report>,
+    /// What the editor shows, by the URI.
     published: HashMap<String, Vec<Value>>,
-    /// By a hash of a shader's texts and of what loading it said.
-    compiled: HashMap<u64, Vec<Diagnostic>>,
 }
 
 impl Publisher {
-    fn publish(&mut self, job: &Job) {
-        let mut lists: BTreeMap<String, Vec<Value>> = job
-            .documents
-            .values()
-            .map(|document| (document.uri.clone(), Vec::new()))
-            .collect();
-        let mut compiled = HashMap::new();
-        for (loaded, path) in &job.shaders {
-            let key = fingerprint(loaded);
-            let known = self.compiled.remove(&key);
-            let diagnostics = compiled
-                .entry(key)
-                .or_insert_with(|| known.unwrap_or_else(|| loaded.diagnostics(Project::check_code)));
-            let own = &job.documents[path].uri;
-            let found = diagnostics
-                .iter()
-                .map(|diagnostic| convert(diagnostic, own, &job.documents));
-            for (uri, diagnostic) in found.chain(dead_code(loaded, path).into_iter().map(|dead| (own.clone(), dead))) {
-                let list = lists.entry(uri).or_default();
-                if !list.contains(&diagnostic) {
-                    list.push(diagnostic);
-                }
+    fn run(&mut self, queue: &Receiver<Job>) {
+        let mut interruption = None;
+        while let Some(first) = interruption.or_else(|| queue.recv().ok()) {
+            // Of a burst of keystrokes, only the last text counts.
+            let mut workspace = self.accept(first);
+            for newer in queue.try_iter() {
+                workspace = self.accept(newer);
+            }
+            interruption = self.check_all(&workspace, queue);
+        }
+    }
+
+    fn accept(&mut self, job: Job) -> Workspace {
+        if let Some(path) = job.changed {
+            self.changed.retain(|other| *other != path);
+            self.changed.push(path);
+        }
+        job.workspace
+    }
+
+    /// Checks every open document and publishes what is new. Returns the job that interrupted it, if one did.
+    fn check_all(&mut self, workspace: &Workspace, queue: &Receiver<Job>) -> Option<Job> {
+        self.reports.retain(|path, _| workspace.document(path).is_some());
+        while let Some(path) = self.changed.pop() {
+            self.check(workspace, &path);
+            self.publish_changed(workspace, &path);
+            if let Ok(newer) = queue.try_recv() {
+                return Some(newer);
             }
         }
-        self.compiled = compiled;
-        for uri in self.published.keys() {
-            lists.entry(uri.clone()).or_default();
-        }
-        for (uri, diagnostics) in lists {
-            let open = job.documents.iter().find(|(_, document)| document.uri == uri);
-            let has_changed = open.is_some_and(|(path, _)| job.changed.contains(path));
-            let is_closed_now = open.is_none() && diagnostics.is_empty();
-            if has_changed || is_closed_now || self.published.get(&uri) != Some(&diagnostics) {
-                let mut params = json!({ "uri": uri, "diagnostics": diagnostics });
-                if let Some((_, document)) = open.filter(|(_, document)| document.version.is_i64()) {
-                    params["version"] = document.version.clone();
-                }
-                transport::send(Notification::new("textDocument/publishDiagnostics".into(), params));
+        for path in workspace.paths() {
+            if let Ok(newer) = queue.try_recv() {
+                return Some(newer);
             }
-            if is_closed_now {
-                self.published.remove(&uri)
-            } else {
-                self.published.insert(uri, diagnostics)
-            };
+            self.check(workspace, path);
+        }
+        self.publish_differences(workspace);
+        workspace.drop_unused_shaders();
+        None
+    }
+
+    /// Brings the report of one document up to date.
+    fn check(&mut self, workspace: &Workspace, path: &Path) {
+        let Some(document) = workspace.document(path) else {
+            return;
+        };
+        if library_copy::contains(path) {
+            return;
+        }
+        let previous = self.reports.remove(path);
+        let check = || {
+            let shader = workspace.shader_of(path);
+            match previous {
+                Some(report) if Arc::ptr_eq(&report.shader, &shader) => report,
+                _ => Report {
+                    findings: diagnostics::findings(workspace, &shader, path, &document.uri),
+                    shader,
+                },
+            }
+        };
+        // A panic has been printed, and must not end the diagnostics of all other documents.
+        if let Ok(report) = catch_unwind(AssertUnwindSafe(check)) {
+            self.reports.insert(path.to_owned(), report);
+        }
+    }
+
+    /// Publishes a changed document's diagnostics, without those of shaders that are still to be checked again.
+    fn publish_changed(&mut self, workspace: &Workspace, path: &Path) {
+        let Some(document) = workspace.document(path) else {
+            return;
+        };
+        let is_relevant = |report: &&Report| {
+            report.findings.iter().any(|finding| finding.uri == document.uri) && report.shader.is_current(workspace)
+        };
+        let mut lists = by_uri(self.reports.values().filter(is_relevant));
+        let diagnostics = lists.remove(document.uri.as_str()).unwrap_or_default();
+        send(&document.uri, Some(&document.version), &diagnostics);
+        self.published.insert(document.uri.clone(), diagnostics);
+    }
+
+    /// Publishes each list of diagnostics that differs from what the editor shows.
+    fn publish_differences(&mut self, workspace: &Workspace) {
+        let open = workspace.paths().filter_map(|path| workspace.document(path));
+        let versions: HashMap<_, _> = open.map(|one| (one.uri.as_str(), &one.version)).collect();
+        let mut lists = by_uri(self.reports.values());
+        let previous = std::mem::take(&mut self.published);
+        let shown = previous.keys().map(String::as_str);
+        let uris: BTreeSet<_> = shown.chain(lists.keys().copied()).collect();
+        for uri in uris {
+            let diagnostics = lists.remove(uri).unwrap_or_default();
+            let version = versions.get(uri).copied();
+            let is_gone = version.is_none() && diagnostics.is_empty();
+            if is_gone || previous.get(uri) != Some(&diagnostics) {
+                send(uri, version, &diagnostics);
+            }
+            if !is_gone {
+                self.published.insert(uri.to_owned(), diagnostics);
+            }
         }
     }
 }
 
-fn fingerprint(loaded: &Loaded) -> u64 {
-    use std::hash::{DefaultHasher, Hash, Hasher};
-    let mut hasher = DefaultHasher::new();
-    loaded
-        .project
-        .sources
-        .iter()
-        .for_each(|(_, source)| (&source.origin, &source.text).hash(&mut hasher));
-    (&loaded.dependencies, format!("{:?}", loaded.errors)).hash(&mut hasher);
-    hasher.finish()
-}
-
-/// Returns the URI that it belongs to. One with no place in a file of the user's stands at the top of `own`.
-fn convert(diagnostic: &Diagnostic, own: &str, documents: &BTreeMap<PathBuf, Document>) -> (String, Value) {
-    let place = |at: &Location| {
-        let is_file = at.pass.is_none() && Path::new(&at.file).is_absolute();
-        Some((
-            is_file.then(|| uri_among(documents, Path::new(&at.file)))??,
-            range_of(at),
-        ))
-    };
-    let (mut lines, at) = (vec![diagnostic.message.clone()], diagnostic.location.as_ref());
-    let (uri, range) = at.and_then(place).unwrap_or_else(|| {
-        lines.extend(at.map(|at| format!("at {at}")));
-        (own.to_owned(), range_of(&Location::default()))
-    });
-    let mut related = Vec::new();
-    for note in &diagnostic.notes {
-        match place(&note.location) {
-            Some((uri, range)) => related
-                .push(json!({ "location": { "uri": uri, "range": range }, "message": format!("{} here", note.label) })),
-            None => lines.push(format!("note: {} at {}", note.label, note.location)),
+/// The diagnostics of several reports, without repeats.
+fn by_uri<'a>(reports: impl Iterator<Item = &'a Report>) -> HashMap<&'a str, Vec<Value>> {
+    let mut lists: HashMap<&str, Vec<Value>> = HashMap::new();
+    for finding in reports.flat_map(|report| &report.findings) {
+        let list = lists.entry(&finding.uri).or_default();
+        if !list.contains(&finding.diagnostic) {
+            list.push(finding.diagnostic.clone());
         }
     }
-    lines.extend(diagnostic.hints.iter().map(|hint| format!("hint: {hint}")));
-    let severity = if diagnostic.severity == Severity::Error {
-        ERROR
-    } else {
-        WARNING
-    };
-    let mut converted = json!({ "range": range, "severity": severity, "source": "halfshade", "message": lines.join("\n"), "relatedInformation": related });
-    if let Some(code) = diagnostic.code {
-        converted["code"] = code.into();
-    }
-    (uri, converted)
+    lists
 }
 
-fn dead_code(loaded: &Loaded, path: &Path) -> Vec<Value> {
-    let Some(file) = loaded.file_at(path) else {
-        return Vec::new();
-    };
-    let (text, passes) = (
-        &loaded.project.sources[file].text,
-        loaded.project.passes.iter().filter(|pass| pass.reads(file)),
-    );
-    let lines = Lines::of(text);
-    // A branch that any pass takes is live.
-    let dead = passes
-        .clone()
-        .take(1)
-        .flat_map(|pass| &pass.survey.dead)
-        .filter(|place| place.file == file);
-    let dead = dead.filter(|place| passes.clone().all(|pass| pass.survey.dead.contains(place)));
-    let describe = |place: &crate::syntax::source::Place| {
-        let inside = &text[place.range()];
-        let first_line = inside.find('\n')? + 1;
-        let range = place.start as usize + first_line..place.start as usize + inside.trim_end().len();
-        (range.start < range.end).then(|| {
-            json!({ "range": lines.range(range), "severity": HINT, "tags": [UNNECESSARY], "source": "halfshade", "message": "this branch is not compiled" })
-        })
-    };
-    dead.filter_map(describe).collect()
+fn send(uri: &str, version: Option<&Value>, diagnostics: &[Value]) {
+    let mut params = json!({ "uri": uri, "diagnostics": diagnostics });
+    if let Some(version) = version.filter(|version| version.is_i64()) {
+        params["version"] = version.clone();
+    }
+    transport::send(Notification::new("textDocument/publishDiagnostics".into(), params));
 }

@@ -64,11 +64,11 @@ impl Preview {
         !self.watcher.is_finished()
     }
 
-    pub fn show(&self, options: &LoadOptions, probe: Option<(PathBuf, usize)>) {
+    pub fn show(&self, options: LoadOptions, probe: Option<(PathBuf, usize)>) {
         let text = EditorText {
             shader: self.shader.clone(),
-            unsaved: options.unsaved.clone(),
-            include_folders: options.include_folders.clone(),
+            unsaved: options.unsaved,
+            include_folders: options.include_folders,
         };
         let _ = self.states.send(EditorMessage { text, probe });
     }

@@ -1,47 +1,73 @@
-//! Answers each request with one of `features`.
+//! Answers the quick requests, each with one of `features`. They load a shader, but compile nothing.
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use lsp_server::ErrorCode;
 use serde_json::{Value, json};
 
 use super::features::{Item, ItemKind, Snapshot};
-use super::positions::{Lines, path_of, range_of};
-use super::preview::Preview;
-use super::workspace::uri_among;
-use super::{Server, with_extension};
-use crate::Project;
-use crate::syntax::source::Place;
+use super::library_copy;
+use super::positions::{Lines, range_of};
+use super::responses::Refusal;
+use super::workspace::Workspace;
 
+pub const PREVIEW_COMMAND: &str = "halfshade.preview";
+pub const PROBE_COMMAND: &str = "halfshade.probe";
 /// Each with its title. They take a URI and a position.
 pub const COMMANDS: [(&str, &str); 2] = [
-    ("halfshade.preview", "halfshade: show this shader"),
-    ("halfshade.probe", "halfshade: probe this line"),
+    (PREVIEW_COMMAND, "halfshade: show this shader"),
+    (PROBE_COMMAND, "halfshade: probe this line"),
 ];
-/// Those that are about a document, without the `textDocument/`.
-const METHODS: [&str; 11] = [
-    "completion",
-    "hover",
-    "signatureHelp",
-    "definition",
-    "references",
-    "prepareRename",
-    "rename",
-    "documentSymbol",
-    "codeAction",
-    "documentColor",
-    "colorPresentation",
-];
+/// Why nothing can be renamed in a copy of the library.
+pub const IN_LIBRARY: &str = "this file is a read-only copy of the library";
 
-pub struct Refusal(pub ErrorCode, pub String);
+/// Computes the result of a quick request.
+pub type Handler = fn(&Query) -> Result<Value, Refusal>;
 
-fn lacks(what: &str) -> Refusal {
-    Refusal(ErrorCode::InvalidParams, format!("the request has no {what}"))
+/// The handler of a quick request. None for any other method.
+pub fn handler(method: &str) -> Option<Handler> {
+    Some(match method.strip_prefix("textDocument/")? {
+        "completion" => completions,
+        "hover" => hover,
+        "signatureHelp" => signature_help,
+        "definition" => definition,
+        "prepareRename" => prepare_rename,
+        "documentSymbol" => document_symbols,
+        "documentColor" => document_colors,
+        "colorPresentation" => color_presentation,
+        _ => return None,
+    })
 }
 
-fn failed(cause: impl ToString) -> Refusal {
-    Refusal(ErrorCode::RequestFailed, cause.to_string())
+/// A quick request about one document.
+pub struct Query<'a> {
+    workspace: &'a Workspace,
+    path: &'a Path,
+    params: &'a Value,
+    snapshot: Snapshot<'a>,
+    lines: Lines<'a>,
+}
+
+impl Query<'_> {
+    /// The result is null for a file that is not code.
+    pub fn answer(handler: Handler, workspace: &Workspace, path: &Path, params: &Value) -> Result<Value, Refusal> {
+        let shader = workspace.shader_of(path);
+        let Some(snapshot) = Snapshot::of(&shader.loaded, path) else {
+            return Ok(Value::Null);
+        };
+        let lines = Lines::of(snapshot.text);
+        handler(&Query {
+            workspace,
+            path,
+            params,
+            snapshot,
+            lines,
+        })
+    }
+
+    fn offset(&self) -> Result<usize, Refusal> {
+        let offset = self.lines.offset(&self.params["position"]);
+        offset.ok_or_else(|| Refusal::lacks("position"))
+    }
 }
 
 impl ItemKind {
@@ -60,150 +86,13 @@ impl ItemKind {
     }
 }
 
-impl Server {
-    pub(super) fn serve(&mut self, method: &str, params: &Value) -> Result<Value, Refusal> {
-        if method == "workspace/executeCommand" {
-            return self.execute(&params["command"], &params["arguments"]);
-        }
-        let known = method
-            .strip_prefix("textDocument/")
-            .filter(|name| METHODS.contains(name));
-        let method =
-            known.ok_or_else(|| Refusal(ErrorCode::MethodNotFound, format!("halfshade does not answer {method}")))?;
-        let path = self.path(&params["textDocument"]["uri"])?;
-        let loaded = self.workspace.load(&path);
-        let Some(snapshot) = Snapshot::of(&loaded, &path) else {
-            return Ok(Value::Null);
-        };
-        let (sources, lines) = (&loaded.project.sources, Lines::of(snapshot.text));
-        let offset = || lines.offset(&params["position"]).ok_or_else(|| lacks("position"));
-        let locate = |place: Place| {
-            let source = &sources[place.file];
-            Some(
-                json!({ "uri": self.workspace.uri(&source.origin, &source.text)?, "range": range_of(&sources.locate(place)) }),
-            )
-        };
-        Ok(match method {
-            "completion" => {
-                let (replaced, items) = snapshot.completions(offset()?);
-                let (typed, range) = (&snapshot.text[replaced.clone()], lines.range(replaced));
-                let fitting = items.into_iter().filter(|item| has_letters_in_order(&item.label, typed));
-                fitting.map(|item| completion(item, &range, &lines)).collect()
-            }
-            "hover" => json!(snapshot.hover(offset()?).map(|(range, code, summary)| {
-                let value = format!("```{}\n{code}\n```\n{summary}", snapshot.language().extension());
-                json!({ "contents": { "kind": "markdown", "value": value }, "range": lines.range(range) })
-            })),
-            "signatureHelp" => json!(snapshot.call_around(offset()?).map(|call| {
-                let describe = |(label, parameters): &(String, Vec<String>)| {
-                    let parameters: Vec<_> = parameters.iter().map(|label| json!({ "label": label })).collect();
-                    json!({ "label": label, "documentation": call.summary, "parameters": parameters })
-                };
-                json!({ "signatures": call.signatures.iter().map(describe).collect::<Vec<_>>(), "activeSignature": call.fitting, "activeParameter": call.argument })
-            })),
-            "definition" => json!(snapshot.definition(offset()?).and_then(locate)),
-            "references" => {
-                let declared = snapshot.definition(offset()?).filter(|_| params["context"]["includeDeclaration"] == false);
-                snapshot.references(offset()?).into_iter().filter(|place| Some(*place) != declared).filter_map(locate).collect()
-            }
-            "prepareRename" => lines.range(snapshot.renamable(offset()?).map_err(failed)?),
-            "rename" => {
-                let name = params["newName"].as_str().ok_or_else(|| lacks("new name"))?;
-                let places = snapshot.rename(offset()?, name).map_err(failed)?;
-                edit(places.into_iter().filter_map(locate).map(|at| (at["uri"].as_str().unwrap_or_default().to_owned(), at["range"].clone(), name)))
-            }
-            "documentSymbol" => {
-                let symbols = snapshot.symbols().into_iter().map(|(item, name, whole)| {
-                    json!({ "name": item.label, "detail": item.detail, "kind": item.kind.numbers()[1], "range": lines.range(whole), "selectionRange": lines.range(name) })
-                });
-                symbols.collect()
-            }
-            "documentColor" => {
-                let colors = snapshot.colors().into_iter();
-                colors.map(|(range, [red, green, blue, alpha])| json!({ "range": lines.range(range), "color": { "red": red, "green": green, "blue": blue, "alpha": alpha } })).collect()
-            }
-            "colorPresentation" => {
-                let range = lines.offsets(&params["range"]).ok_or_else(|| lacks("range"))?;
-                let text = snapshot.spell_color(range, ["red", "green", "blue", "alpha"].map(|name| params["color"][name].as_f64().unwrap_or(1.0)));
-                json!([{ "label": text, "textEdit": { "range": params["range"], "newText": text } }])
-            }
-            _ => self.actions(&loaded, &path, params)?,
-        })
-    }
-
-    fn path(&self, uri: &Value) -> Result<PathBuf, Refusal> {
-        Ok(with_extension(
-            path_of(uri).ok_or_else(|| lacks("document"))?,
-            &Value::Null,
-            &self.workspace,
-        ))
-    }
-
-    /// The fixes for the lines of a range, and the commands.
-    fn actions(&self, loaded: &crate::formats::Loaded, path: &Path, params: &Value) -> Result<Value, Refusal> {
-        let line = |end: &str| {
-            params["range"][end]["line"]
-                .as_u64()
-                .map(|line| line as usize + 1)
-                .ok_or_else(|| lacks("range"))
-        };
-        let (lines, uri) = (line("start")?..=line("end")?, |file: &str| {
-            uri_among(&self.workspace.documents, Path::new(file))
-        });
-        let own = uri_among(&self.workspace.documents, path);
-        let wants = |kind: &str| {
-            params["context"]["only"]
-                .as_array()
-                .is_none_or(|kinds| kinds.iter().any(|one| one == kind))
-        };
-        let diagnostics = if wants("quickfix") {
-            loaded.diagnostics(Project::check_code)
-        } else {
-            Vec::new()
-        };
-        let here = diagnostics.iter().filter(|one| {
-            one.location
-                .as_ref()
-                .is_some_and(|at| lines.contains(&at.line) && uri(&at.file) == own)
-        });
-        let fixes = here.filter_map(|diagnostic| diagnostic.fix.as_ref()).map(|fix| {
-            let edits = fix
-                .edits
-                .iter()
-                .filter_map(|(at, text)| Some((uri(&at.file)?, range_of(at), text.as_str())));
-            json!({ "title": fix.title, "kind": "quickfix", "isPreferred": true, "edit": edit(edits) })
-        });
-        let commands = COMMANDS.iter().filter(|_| wants("source")).map(|(command, title)| {
-            let arguments = [&params["textDocument"]["uri"], &params["range"]["start"]];
-            json!({ "title": title, "kind": "source", "command": { "title": title, "command": command, "arguments": arguments } })
-        });
-        Ok(fixes.chain(commands).collect())
-    }
-
-    fn execute(&mut self, command: &Value, arguments: &Value) -> Result<Value, Refusal> {
-        let index = COMMANDS
-            .iter()
-            .position(|(name, _)| command == name)
-            .ok_or_else(|| lacks("command of halfshade's"))?;
-        let path = self.path(&arguments[0])?;
-        let line = || arguments[1]["line"].as_u64().ok_or_else(|| lacks("position"));
-        let probe = if index == 1 {
-            Some((path.clone(), line()? as usize + 1))
-        } else {
-            None
-        };
-        let shader = self.workspace.entry_of(&path);
-        let mut preview = match self.preview.take().filter(Preview::is_open) {
-            Some(open) => open,
-            None => {
-                Preview::open(shader.clone()).map_err(|cause| failed(format!("cannot open the window: {cause}")))?
-            }
-        };
-        preview.shader = shader;
-        preview.show(&self.workspace.options, probe);
-        self.preview = Some(preview);
-        Ok(Value::Null)
-    }
+fn completions(query: &Query) -> Result<Value, Refusal> {
+    let (replaced, mut items) = query.snapshot.completions(query.offset()?);
+    let typed = &query.snapshot.text[replaced.clone()];
+    items.retain(|item| has_letters_in_order(&item.label, typed));
+    let range = query.lines.range(replaced);
+    let convert = |item| completion(item, &range, &query.lines);
+    Ok(items.into_iter().map(convert).collect())
 }
 
 /// No editor's matching is looser than this, and most of an answer's time goes into its length.
@@ -229,14 +118,73 @@ fn completion(item: Item, range: &Value, lines: &Lines) -> Value {
     answer
 }
 
-/// Each change is a URI, a range and a text.
-fn edit<'a>(changes: impl Iterator<Item = (String, Value, &'a str)>) -> Value {
-    let mut by_uri: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-    for (uri, range, text) in changes {
-        by_uri
-            .entry(uri)
-            .or_default()
-            .push(json!({ "range": range, "newText": text }));
+fn hover(query: &Query) -> Result<Value, Refusal> {
+    let Some((range, code, summary)) = query.snapshot.hover(query.offset()?) else {
+        return Ok(Value::Null);
+    };
+    let value = format!("```{}\n{code}\n```\n{summary}", query.snapshot.language().extension());
+    Ok(json!({ "contents": { "kind": "markdown", "value": value }, "range": query.lines.range(range) }))
+}
+
+fn signature_help(query: &Query) -> Result<Value, Refusal> {
+    let Some(call) = query.snapshot.call_around(query.offset()?) else {
+        return Ok(Value::Null);
+    };
+    let mut signatures = Vec::new();
+    for (label, parameters) in &call.signatures {
+        let parameters: Vec<_> = parameters.iter().map(|label| json!({ "label": label })).collect();
+        signatures.push(json!({ "label": label, "documentation": call.summary, "parameters": parameters }));
     }
-    json!({ "changes": by_uri })
+    Ok(json!({ "signatures": signatures, "activeSignature": call.fitting, "activeParameter": call.argument }))
+}
+
+fn definition(query: &Query) -> Result<Value, Refusal> {
+    let Some(place) = query.snapshot.definition(query.offset()?) else {
+        return Ok(Value::Null);
+    };
+    let sources = query.snapshot.sources();
+    let source = &sources[place.file];
+    Ok(match query.workspace.uri(&source.origin, &source.text) {
+        Some(uri) => json!({ "uri": uri, "range": range_of(&sources.locate(place)) }),
+        None => Value::Null,
+    })
+}
+
+fn prepare_rename(query: &Query) -> Result<Value, Refusal> {
+    if library_copy::contains(query.path) {
+        return Err(Refusal::failed(IN_LIBRARY.into()));
+    }
+    let word = query.snapshot.renamable(query.offset()?).map_err(Refusal::failed)?;
+    Ok(query.lines.range(word))
+}
+
+fn document_symbols(query: &Query) -> Result<Value, Refusal> {
+    let symbols = query.snapshot.symbols().into_iter().map(|(item, name, whole)| {
+        json!({
+            "name": item.label,
+            "detail": item.detail,
+            "kind": item.kind.numbers()[1],
+            "range": query.lines.range(whole),
+            "selectionRange": query.lines.range(name),
+        })
+    });
+    Ok(symbols.collect())
+}
+
+fn document_colors(query: &Query) -> Result<Value, Refusal> {
+    let mut colors = Vec::new();
+    for (range, [red, green, blue, alpha]) in query.snapshot.colors() {
+        let color = json!({ "red": red, "green": green, "blue": blue, "alpha": alpha });
+        colors.push(json!({ "range": query.lines.range(range), "color": color }));
+    }
+    Ok(colors.into())
+}
+
+fn color_presentation(query: &Query) -> Result<Value, Refusal> {
+    let params = query.params;
+    let range = query.lines.offsets(&params["range"]);
+    let range = range.ok_or_else(|| Refusal::lacks("range"))?;
+    let color = ["red", "green", "blue", "alpha"].map(|name| params["color"][name].as_f64().unwrap_or(1.0));
+    let text = query.snapshot.spell_color(range, color);
+    Ok(json!([{ "label": text, "textEdit": { "range": params["range"], "newText": text } }]))
 }

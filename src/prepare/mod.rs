@@ -3,6 +3,8 @@
 //! Start with `Scene::assemble` here, and then read `renderer`, the only way to draw a scene.
 
 mod cache;
+#[cfg(feature = "app")]
+mod digest;
 mod hot_reload;
 mod live;
 mod passes;

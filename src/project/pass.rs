@@ -34,6 +34,10 @@ pub struct Pass {
     /// The code as it was before an importer changed it, and what else an editor needs.
     pub written: Code,
     pub survey: Survey,
+    /// The vertex shader that `code` was joined with, as it was written.
+    pub vertex_shader: Option<Box<Pass>>,
+    /// Where a header outside the code, such as ISF's JSON, spells a name that the author is free to choose.
+    pub header_names: Vec<Place>,
     pub includes: Vec<Include>,
     pub channels: [Option<Channel>; limits::TEXTURES],
     /// It was written for another viewer, and its text would not run on the site.
@@ -80,6 +84,8 @@ impl Pass {
             roots,
             written: code.clone(),
             survey: Survey::default(),
+            vertex_shader: None,
+            header_names: Vec::new(),
             code,
             includes: Vec::new(),
             channels: Default::default(),

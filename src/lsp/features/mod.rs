@@ -1,22 +1,27 @@
-//! What an editor can ask of one file of a shader. Offsets are in bytes.
+//! What an editor can ask of one file of a shader, and of a name across the workspace. Offsets are in bytes.
 
 mod colors;
 mod completion;
 mod describing;
 mod navigation;
+mod rename;
+mod uses;
+pub mod vertex;
 
 use std::ops::Range;
 use std::path::Path;
 
-use crate::formats::Loaded;
+pub use self::uses::{Failure, FileUses, Search, SearchScope};
+use crate::disk;
+use crate::formats::{LoadOptions, Loaded};
 use crate::project::{Pass, Project};
 use crate::syntax::lexer::Token;
-use crate::syntax::source::{FileId, Place};
+use crate::syntax::source::{FileId, Place, Sources};
 use crate::syntax::{Code, Language, library};
 
 pub struct Snapshot<'a> {
     project: &'a Project,
-    /// The last that reads the file.
+    /// The last pass that reads the file, or that pass's vertex shader.
     pass: &'a Pass,
     code: &'a Code,
     file: FileId,
@@ -71,6 +76,27 @@ pub fn warm_up() {
     }
 }
 
+/// Loads a shader as an editor sees it, where a file of functions with no entry point is no error.
+pub fn load(entry: &Path, options: &LoadOptions) -> Loaded {
+    let mut loaded = Loaded::of(entry, options);
+    loaded.allow_library_file();
+    loaded
+}
+
+/// Whether a file's name marks it as a shader of any stage.
+pub fn is_source_file(path: &Path) -> bool {
+    Language::is_shader(path) || disk::extension(path) == "isf" || vertex::has_vertex_name(path)
+}
+
+/// The passes that read `file`. Where a pass's vertex shader reads it, that stands in for the pass.
+fn passes_reading(project: &Project, file: FileId) -> impl Iterator<Item = &Pass> {
+    let passes = project.passes.iter().filter(move |pass| pass.reads(file));
+    passes.map(move |pass| match pass.vertex_shader.as_deref() {
+        Some(vertex) if vertex.reads(file) => vertex,
+        _ => pass,
+    })
+}
+
 fn is_in_word(letter: char) -> bool {
     letter.is_alphanumeric() || letter == '_'
 }
@@ -79,7 +105,7 @@ impl<'a> Snapshot<'a> {
     /// None for a file that is not code, or could not be read.
     pub fn of(loaded: &'a Loaded, path: &Path) -> Option<Self> {
         let (project, file) = (&loaded.project, loaded.file_at(path)?);
-        let pass = project.passes.iter().rfind(|pass| pass.reads(file))?;
+        let pass = passes_reading(project, file).last()?;
         Some(Self {
             project,
             pass,
@@ -91,6 +117,25 @@ impl<'a> Snapshot<'a> {
 
     pub fn language(&self) -> Language {
         self.code.language()
+    }
+
+    pub fn sources(&self) -> &'a Sources {
+        &self.project.sources
+    }
+
+    /// The lines of each `#if` branch in the file that no pass takes.
+    pub fn dead_branches(&self) -> Vec<Range<usize>> {
+        let mut ranges = Vec::new();
+        for branch in self.pass.survey.dead.iter().filter(|branch| branch.file == self.file) {
+            let is_dead = passes_reading(self.project, self.file).all(|pass| pass.survey.dead.contains(branch));
+            let inside = &self.text[branch.range()];
+            let first_line = inside.find('\n').map_or(inside.len(), |end| end + 1);
+            let end = inside.trim_end().len();
+            if is_dead && first_line < end {
+                ranges.push(branch.start as usize + first_line..branch.start as usize + end);
+            }
+        }
+        ranges
     }
 
     fn place(&self, range: Range<usize>) -> Place {

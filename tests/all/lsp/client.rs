@@ -28,6 +28,12 @@ impl<'a> Editor<'a> {
     }
 
     pub fn start_with(folder: &'a Folder, command: &mut Command) -> Self {
+        let mut editor = Self::start_uninitialized(folder, command);
+        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
+        editor
+    }
+
+    pub fn start_uninitialized(folder: &'a Folder, command: &mut Command) -> Self {
         command.arg("lsp").env("XDG_CACHE_HOME", folder.path(".cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
@@ -40,15 +46,13 @@ impl<'a> Editor<'a> {
                     .ok()?;
             }
         });
-        let mut editor = Self {
+        Self {
             folder,
             server,
             messages,
             version: 0,
             place: json!({}),
-        };
-        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
-        editor
+        }
     }
 
     pub fn uri(&self, name: &str) -> String {
@@ -97,9 +101,25 @@ impl<'a> Editor<'a> {
         published["params"]["diagnostics"].as_array().unwrap().clone()
     }
 
+    pub fn notify(&mut self, method: &str, params: Value) {
+        self.send_bytes(&json!({ "jsonrpc": "2.0", "method": method, "params": params }).to_string());
+    }
+
+    /// Sends a request, and does not wait for its response.
+    pub fn request(&mut self, id: u64, method: &str, params: Value) {
+        self.send_bytes(&json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params }).to_string());
+    }
+
+    /// Waits for the next diagnostics of a file, and returns their messages.
+    pub fn next_diagnostics(&self, name: &str) -> Vec<String> {
+        let published = self.wait_for(|message| message["params"]["uri"] == self.uri(name));
+        let diagnostics = published["params"]["diagnostics"].as_array().unwrap().iter();
+        diagnostics.map(|one| one["message"].as_str().unwrap().into()).collect()
+    }
+
     /// The whole response.
     pub fn ask(&mut self, method: &str, params: Value) -> Value {
-        self.send_bytes(&json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string());
+        self.request(1, method, params);
         self.wait_for(|message| message["id"] == 1)
     }
 

@@ -1,6 +1,9 @@
 //! The language server, through its protocol.
 
 pub mod client;
+mod rename;
+mod scheduling;
+mod workspace;
 
 use serde_json::{Value, json};
 
@@ -136,10 +139,21 @@ fn a_library_function_brings_its_include_and_leads_into_the_library() {
         .to_file_path()
         .unwrap();
     let (text, line) = (
-        std::fs::read_to_string(path).unwrap(),
+        std::fs::read_to_string(&path).unwrap(),
         found["range"]["start"]["line"].as_u64().unwrap(),
     );
     assert!(text.lines().nth(line as usize).unwrap().contains("hsSphere("));
+    assert!(std::fs::metadata(&path).unwrap().permissions().readonly());
+    let in_copy = json!({ "textDocument": found, "position": found["range"]["start"], "newName": "ball" });
+    for method in ["textDocument/prepareRename", "textDocument/rename"] {
+        let refusal = &editor.ask(method, in_copy.clone())["error"];
+        assert_eq!(refusal["message"], "this file is a read-only copy of the library");
+    }
+    // A copy that has been changed all the same is written again.
+    std::fs::remove_file(&path).unwrap();
+    std::fs::write(&path, "changed").unwrap();
+    editor.at_cursor("definition", json!({}));
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     assert_eq!(
         editor.at_cursor("rename", json!({ "newName": "ball" }))["message"],
         "`hsSphere` is the library's"
@@ -234,6 +248,24 @@ fn dead_branches_are_dimmed_and_colours_have_pickers() {
         editor.at_cursor("colorPresentation", picked)[0]["textEdit"]["newText"],
         "0.0, 0.25, 1.0"
     );
+}
+
+#[test]
+fn requests_are_refused_before_initialize_and_after_shutdown() {
+    let folder = Folder::new();
+    let mut editor = Editor::start_uninitialized(&folder, &mut folder.command());
+    for method in ["textDocument/hover", "textDocument/rename", "shutdown"] {
+        assert_eq!(editor.ask(method, json!({}))["error"]["code"], -32002, "{method}");
+    }
+    assert!(editor.ask("initialize", json!({}))["result"]["capabilities"].is_object());
+    assert_eq!(editor.ask("initialize", json!({}))["error"]["code"], -32600);
+
+    editor.edit("a.glsl", &glsl("float d$ = 1.; O.r = d;"));
+    editor.request(2, "textDocument/references", editor.place.clone());
+    editor.request(3, "shutdown", Value::Null);
+    let first = editor.wait_for(|message| message["id"].is_u64());
+    assert_eq!(first["result"].as_array().map(Vec::len), Some(2), "{first}");
+    assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32600);
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub struct Header {
     pub inputs: Vec<Declared>,
     /// At least one.
     pub passes: Vec<PassEntry>,
+    /// Where it spells the names of its inputs and buffers.
+    pub names: Vec<Place>,
 }
 
 pub struct Declared {
@@ -125,6 +127,7 @@ impl Header {
         if header.passes.is_empty() {
             header.passes.push(PassEntry::default());
         }
+        header.names = super::names::spellings(root, sources);
         Ok(header)
     }
 
@@ -161,7 +164,7 @@ fn identifier(name: String, at: Node) -> Result<String> {
 }
 
 /// What an object holds by name, or a list of names, or a list of objects that each have a `NAME`.
-fn named<'a>(root: Node<'a>, key: &str) -> Result<Vec<(String, Node<'a>)>> {
+pub fn named<'a>(root: Node<'a>, key: &str) -> Result<Vec<(String, Node<'a>)>> {
     let Some(all) = root.get(key) else {
         return Ok(Vec::new());
     };
@@ -174,7 +177,9 @@ fn named<'a>(root: Node<'a>, key: &str) -> Result<Vec<(String, Node<'a>)>> {
         )
     };
     let entries = all.fields().map(|fields| fields.into_iter().collect()).or_else(listed);
-    entries.ok_or_else(|| all.error(format!("{key} must be an object or a list")))
+    let mut entries: Vec<_> = entries.ok_or_else(|| all.error(format!("{key} must be an object or a list")))?;
+    entries.sort_by_key(|(_, entry)| entry.place.start);
+    Ok(entries)
 }
 
 fn kind(input: Node) -> Result<Kind> {

@@ -2,9 +2,10 @@
 
 mod header;
 mod json;
+mod names;
 mod vertex;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 use std::path::{Component, Path};
 
@@ -57,12 +58,18 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     let is_transition =
         images.starts_with(&FIRST_IMAGES[..2]) && header.inputs.iter().any(|input| input.name == Transition::PARAMETER);
 
+    // Hosts tell filters and transitions by these names.
+    let is_fixed = |name: &str| FIRST_IMAGES.contains(&name) || is_transition && name == Transition::PARAMETER;
+    let mut free_names = header.names.clone();
+    free_names.retain(|&place| !is_fixed(loading.files.sources.text(place)));
+
     let vertex = vertex_file(loading, file)?;
     let mut effect = Effect {
         loading,
         options,
         file,
         vertex,
+        free_names,
         values: HashMap::new(),
         images: HashMap::new(),
         passes: Vec::new(),
@@ -136,6 +143,8 @@ struct Effect<'a> {
     options: &'a LoadOptions,
     file: FileId,
     vertex: Option<FileId>,
+    /// Where the header spells the names that the author is free to choose.
+    free_names: Vec<Place>,
     /// Of the inputs that are parameters, and of those that are pictures.
     values: HashMap<String, Vec<Token>>,
     images: HashMap<String, Input>,
@@ -285,9 +294,12 @@ impl Effect<'_> {
         let vertex_code = vertex.as_ref().map(|vertex| &vertex.code);
         vertex::check(&pass.code, vertex_code, sources)?;
         pass.code = vertex::join(&pass.code, vertex_code, sources);
-        if let Some(vertex) = vertex {
+        pass.header_names.clone_from(&self.free_names);
+        if let Some(mut vertex) = vertex {
             pass.roots.insert(0, vertex.file);
-            pass.includes.extend(vertex.includes);
+            pass.includes.extend_from_slice(&vertex.includes);
+            vertex.header_names.clone_from(&self.free_names);
+            pass.vertex_shader = Some(Box::new(vertex));
         }
         Ok(pass)
     }
@@ -325,8 +337,9 @@ impl Effect<'_> {
                 }
             };
         }
-        images.sort();
-        images.dedup();
+        // They keep the header's order, so that their channels do not depend on their names.
+        let mut declared = HashSet::new();
+        images.retain(|&name| declared.insert(name));
         for name in images {
             let _ = writeln!(
                 text,
