@@ -2,45 +2,13 @@
 """Times the language server as one types in each shader, or with --errors lists those in which it finds an error."""
 
 import argparse
-import json
 import statistics
-import subprocess
 import time
 from pathlib import Path
-from typing import Any
+
+from lsp_client import Server
 
 KEYSTROKES = 60
-ERROR = 1
-
-
-class Server:
-    def __init__(self, binary: str) -> None:
-        process = subprocess.Popen([binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        assert process.stdin and process.stdout
-        self.input, self.output = process.stdin, process.stdout
-        self.request("initialize", {"capabilities": {}})
-
-    def send(self, message: dict[str, Any]) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.input.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-        self.input.flush()
-
-    def receive(self) -> Any:
-        length = int(self.output.readline().split(b":")[1])
-        self.output.readline()
-        return json.loads(self.output.read(length))
-
-    def request(self, method: str, params: Any) -> Any:
-        self.send({"id": 1, "method": method, "params": params})
-        return next(message for message in iter(self.receive, None) if "id" in message)["result"]
-
-    def errors(self, method: str, uri: str, version: int, text: str) -> list[str]:
-        """Opens or changes a document, and waits for its diagnostics."""
-        document = {"uri": uri, "version": version, "text": text}
-        self.send({"method": method, "params": {"textDocument": document, "contentChanges": [{"text": text}]}})
-        notices = (message["params"] for message in iter(self.receive, None))
-        published = next(one for one in notices if (one["uri"], one.get("version")) == (uri, version))
-        return [one["message"] for one in published["diagnostics"] if one["severity"] == ERROR]
 
 
 def time_typing(server: Server, uri: str, text: str) -> str:
@@ -80,8 +48,7 @@ def main() -> None:
         elif not given.errors:
             print(f"| {path.name} | {len(text.splitlines())} | {time_typing(server, uri, text)} |")
         server.send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": uri}}})
-    server.request("shutdown", None)
-    server.send({"method": "exit"})
+    server.stop()
 
 
 if __name__ == "__main__":
