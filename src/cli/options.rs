@@ -65,7 +65,7 @@ impl Loading {
             .map(|path| Footage::open(path, fps.unwrap_or(DEFAULT_FPS)))
             .collect::<Result<Vec<_>>>()?;
         let fps = fps
-            .or_else(|| inputs.iter().find_map(|footage| Some(footage.timing()?.rate)))
+            .or_else(|| inputs.iter().find_map(Footage::constant_rate))
             .unwrap_or(DEFAULT_FPS);
         Ok(LoadOptions {
             dialect: self.dialect,

@@ -1,68 +1,121 @@
-//! Lists the packets of one stream of a file through ffmpeg, which decodes nothing for it.
+//! Lists the streams and packets that an ffmpeg command puts out, through its `framecrc` format.
 
 use std::process::Command;
 use std::sync::mpsc;
 
 use super::ffmpeg::{self, NO_ANSWER, PATIENCE, Process};
 
-const KEY: u32 = 1;
-/// The flag of a packet that is only there for others to be decoded from.
-const DISCARDED: u32 = 4;
+const KEY_FLAG: u32 = 1;
+const CORRUPT_FLAG: u32 = 2;
+const DISCARD_FLAG: u32 = 4;
 
+/// One output stream. A property that does not apply to its kind of media has the default value.
 #[derive(Default)]
-pub struct Packets {
-    /// The unit of time, in seconds.
-    pub tick: f64,
-    /// In the file's order, without those that are never played.
-    pub list: Vec<Packet>,
+pub struct ListedStream {
+    /// ffmpeg's name for the codec, such as `h264`.
+    pub codec: String,
+    /// The unit of the packets' times.
+    pub time_base: Fraction,
+    pub size: [u32; 2],
+    /// A pixel's width over its height, which is 0 if it is unknown.
+    pub pixel_aspect: Fraction,
+    /// The packets in the file's order.
+    pub packets: Vec<Packet>,
 }
 
-/// Times are in ticks.
+#[derive(Clone, Copy, Default)]
+pub struct Fraction {
+    pub numerator: u32,
+    pub denominator: u32,
+}
+
+/// One packet. Its times are in the stream's time base.
 pub struct Packet {
     pub decoded_at: Option<i64>,
     pub shown_at: Option<i64>,
     pub duration: i64,
+    pub bytes: u64,
     pub is_key: bool,
+    /// Whether the container shows that some of the packet's data may be missing.
+    pub is_corrupt: bool,
+    /// Whether the packet is never played, and is only there for others to be decoded from.
+    pub is_discarded: bool,
 }
 
-impl Packets {
-    /// Takes a command that has its input and maps one stream. The list is never empty.
-    pub fn list(command: &mut Command) -> Result<Self, String> {
-        let (sender, lines) = mpsc::sync_channel(256);
-        command.args(["-c", "copy", "-f", "framecrc", "pipe:1"]);
-        let _process = Process::start(command, ffmpeg::line, move |line| sender.send(line).is_ok())?;
-        let mut packets = Self::default();
-        loop {
-            match lines.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)? {
-                Ok(line) => drop(packets.read(&line)),
-                Err(cause) if packets.list.is_empty() || !packets.tick.is_normal() => return Err(cause),
-                Err(_) => return Ok(packets),
-            }
+/// Runs a `command` that has its input, its streams and their codecs. Returns at least one stream.
+pub fn list_streams(command: &mut Command) -> Result<Vec<ListedStream>, String> {
+    let (sender, lines) = mpsc::sync_channel(256);
+    command.args(["-f", "framecrc", "pipe:1"]);
+    let _process = Process::start(command, ffmpeg::line, move |line| sender.send(line).is_ok())?;
+    let mut streams = Vec::new();
+    loop {
+        match lines.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)? {
+            Ok(line) if line.starts_with('#') => read_header(&line, &mut streams),
+            Ok(line) => read_packet(&line, &mut streams),
+            Err(cause) if streams.is_empty() => return Err(cause),
+            Err(_) => return Ok(streams),
+        };
+    }
+}
+
+/// Reads a line such as `#codec_id 0: h264`. Returns `None` for one that holds nothing of use.
+fn read_header(line: &str, streams: &mut Vec<ListedStream>) -> Option<()> {
+    let (label, value) = line.split_once(':')?;
+    let (name, index) = label.split_once(' ')?;
+    let value = value.trim();
+    // The time base is the first property of each stream.
+    if name == "#tb" {
+        streams.push(ListedStream::default());
+    }
+    let stream = streams.get_mut(index.parse::<usize>().ok()?)?;
+    match name {
+        "#tb" => stream.time_base = Fraction::parse(value)?,
+        "#codec_id" => stream.codec = value.to_owned(),
+        "#sar" => stream.pixel_aspect = Fraction::parse(value)?,
+        "#dimensions" => {
+            let (width, height) = value.split_once('x')?;
+            stream.size = [width.parse().ok()?, height.parse().ok()?];
         }
+        _ => return None,
+    }
+    Some(())
+}
+
+/// Reads a line of the form `stream, dts, pts, duration, size, checksum, F=0x4`. Returns `None` for any other.
+fn read_packet(line: &str, streams: &mut [ListedStream]) -> Option<()> {
+    let fields: Vec<&str> = line.split(',').map(str::trim).collect();
+    let [index, dts, pts, duration, bytes, rest @ ..] = fields.as_slice() else {
+        return None;
+    };
+    let timestamp = |field: &str| field.parse().ok().filter(|&ticks| ticks != i64::MIN);
+    let flags = match rest.iter().find_map(|field| field.strip_prefix("F=0x")) {
+        Some(hex) => u32::from_str_radix(hex, 16).ok()?,
+        // The flags are left out for a plain key frame.
+        None => KEY_FLAG,
+    };
+    let packet = Packet {
+        decoded_at: timestamp(dts),
+        shown_at: timestamp(pts),
+        duration: duration.parse().ok()?,
+        bytes: bytes.parse().ok()?,
+        is_key: flags & KEY_FLAG != 0,
+        is_corrupt: flags & CORRUPT_FLAG != 0,
+        is_discarded: flags & DISCARD_FLAG != 0,
+    };
+    streams.get_mut(index.parse::<usize>().ok()?)?.packets.push(packet);
+    Some(())
+}
+
+impl Fraction {
+    fn parse(text: &str) -> Option<Self> {
+        let (numerator, denominator) = text.split_once('/')?;
+        Some(Self {
+            numerator: numerator.parse().ok()?,
+            denominator: denominator.parse().ok()?,
+        })
     }
 
-    /// Takes "#tb 0: 1/30000" or "stream, dts, pts, duration, size, checksum, F=0x4", and skips other lines.
-    fn read(&mut self, line: &str) -> Option<()> {
-        if let Some(fraction) = line.strip_prefix("#tb 0:") {
-            let (above, below) = fraction.trim().split_once('/')?;
-            self.tick = above.parse::<f64>().ok()? / below.parse::<f64>().ok()?;
-        }
-        let fields: Vec<_> = line.split(',').map(str::trim).collect();
-        let number = |field: usize| fields.get(field)?.parse().ok().filter(|&number| number != i64::MIN);
-        let flags = fields
-            .iter()
-            .find_map(|field| u32::from_str_radix(field.strip_prefix("F=0x")?, 16).ok());
-        // The flags are left out for a plain key frame.
-        let flags = flags.unwrap_or(KEY);
-        if flags & DISCARDED == 0 {
-            let is_key = flags & KEY != 0;
-            self.list.push(Packet {
-                decoded_at: number(1),
-                shown_at: number(2),
-                duration: number(3)?,
-                is_key,
-            });
-        }
-        Some(())
+    pub fn value(self) -> f64 {
+        f64::from(self.numerator) / f64::from(self.denominator)
     }
 }

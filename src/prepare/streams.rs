@@ -119,7 +119,7 @@ fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
         }
         Input::Video { media, .. } => {
             let (path, _) = &media.files[0];
-            Stream::Video(Arc::new(VideoFile::open(path)?))
+            Stream::Video(Arc::new(VideoFile::open_in(path, media.color_space)?))
         }
         Input::Microphone if options.allowed.contains(&Sensor::Microphone) => {
             audio::open_microphone(options.sound_input.as_deref())?

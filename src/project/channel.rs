@@ -63,7 +63,7 @@ pub struct Media {
     pub files: Vec<(PathBuf, Stamp)>,
     /// The stem of the site's file that this stands for.
     pub stock_stem: Option<&'static str>,
-    /// It matters only to a picture.
+    /// What becomes of the colours of an image or a video.
     pub color_space: ColorSpace,
     /// Its colours are multiplied by its alpha before they are filtered.
     pub premultiplies: bool,

@@ -75,11 +75,14 @@ impl Recording {
 /// Returns the rate and length of the video to encode for an `--input`. In a transition, the video covers the whole
 /// period, including the time during which the input holds its first or last frame.
 fn timing_of_cue(cue: &Cue) -> Timing {
-    let mut timing = cue.footage.timing().expect("a photo is listed as a still");
-    if let Some(period) = cue.period {
-        timing.frames = ((period * timing.rate).round() as u64).max(1);
+    let (Some(rate), Some(duration)) = (cue.footage.constant_rate(), cue.footage.duration()) else {
+        unreachable!("a photo is listed as a still");
+    };
+    let seconds = cue.period.unwrap_or(duration);
+    Timing {
+        rate,
+        frames: ((seconds * rate).round() as u64).max(1),
     }
-    timing
 }
 
 /// Encodes `track` as FLAC or MP3. It starts from the decoded samples, so the file's tags and cover are left behind.

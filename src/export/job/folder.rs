@@ -12,6 +12,7 @@ use crate::disk::extension;
 use crate::export::inputs::Inputs;
 use crate::export::offline_renderer::Report;
 use crate::export::output::{create_folders, unwritable_error};
+use crate::export::video::{Container, VideoFormat};
 use crate::media::{self, stock::Kind};
 
 /// The extensions that a folder job can write. The first of each list is the default for its kind of input.
@@ -58,6 +59,7 @@ pub fn export_folder(
     let mut runner = JobRunner::new(request, observer);
     let mut input_paths = request.inputs.clone();
     let mut failure_count = 0;
+    let wants_prores = extensions.iter().any(|wanted| wanted == "mov");
 
     for (files_done, name) in output_names(files, extensions).into_iter().enumerate() {
         let file = &files[files_done];
@@ -65,7 +67,7 @@ pub fn export_folder(
         let output = output_folder.join(name);
         let report = |share| observer.progress((files_done as f64 + share) / files.len() as f64);
 
-        let result = match export_one_file(&mut runner, &input_paths, &output, &originals, &report) {
+        let result = match export_one_file(&mut runner, &input_paths, &output, &originals, wants_prores, &report) {
             Ok(notes) => Ok(notes),
             Err(JobError::Failed(error)) if is_caused_by_shader(&error) => return Err(error.into()),
             Err(JobError::Failed(error)) => Err(mention_file(error, file)),
@@ -86,15 +88,17 @@ pub fn export_folder(
 }
 
 /// Runs the job for one file of the folder. `originals` are all the folder's files, none of which may be overwritten.
+/// Unless `wants_prores` is set, a MOV is written in a codec like that of its input.
 fn export_one_file(
     runner: &mut JobRunner,
     input_paths: &[PathBuf],
     output: &Path,
     originals: &Inputs,
+    wants_prores: bool,
     report: Report,
 ) -> JobResult<Vec<String>> {
     originals.protect_from(output)?;
-    let format = match OutputFormat::from_path(output)? {
+    let mut format = match OutputFormat::from_path(output)? {
         // The name comes from the input, so a `%d` in it does not stand for a frame number.
         OutputFormat::Sequence { format, .. } => OutputFormat::Image(format),
         other => other,
@@ -103,7 +107,23 @@ fn export_one_file(
         protect_foreign_file(output, &format)?;
     }
     let plan = JobPlan::for_export(runner.request, input_paths, &format)?;
+    if matches!(format, OutputFormat::Video(VideoFormat::Ffmpeg(Container::Mov)))
+        && !wants_prores
+        && suits_compact_mov(&plan)
+    {
+        format = OutputFormat::Video(VideoFormat::Ffmpeg(Container::CompactMov));
+    }
     runner.run(plan, output, &format, report)
+}
+
+/// Returns whether the input videos of `plan` are compressed as a phone's are, and H.264 can hold the result. In
+/// ProRes it would be many times their size.
+fn suits_compact_mov(plan: &JobPlan) -> bool {
+    const COMPACT_CODECS: [&str; 5] = ["hevc", "h264", "av1", "vp9", "mpeg4"];
+    let cues = &plan.project.filtered.cues;
+    let mut videos = cues.iter().filter_map(|cue| cue.footage.video_file());
+    let has_even_sides = plan.range.size.iter().all(|side| side.is_multiple_of(2));
+    videos.all(|video| COMPACT_CODECS.contains(&video.format.codec.as_str())) && has_even_sides && !plan.encoding.alpha
 }
 
 /// Fails if there is something at `output` other than a file that halfshade wrote.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use super::format::OutputFormat;
 use crate::export::SOFTWARE_MARK;
-use crate::export::video::VideoFormat;
+use crate::export::video::{self, VideoFormat};
 
 /// A GIF's mark is in front of its first frame, and so within this many bytes: a header, a palette and a few extensions.
 const GIF_HEADER_BYTES: u64 = 1024;
@@ -21,7 +21,8 @@ pub fn has_mark(path: &Path, format: &OutputFormat) -> bool {
     match format {
         OutputFormat::Image(format) | OutputFormat::Sequence { format, .. } => format.has_software_mark(path),
         OutputFormat::Video(VideoFormat::Gif) => gif_has_mark(path),
-        OutputFormat::Video(VideoFormat::Ffmpeg(_)) | OutputFormat::Wav | OutputFormat::Raw => false,
+        OutputFormat::Video(VideoFormat::Ffmpeg(_)) => video::has_mark(path),
+        OutputFormat::Wav | OutputFormat::Raw => false,
     }
 }
 

@@ -14,7 +14,7 @@ use crate::export::offline_renderer::{OfflineRenderer, Report};
 use crate::export::output::Output;
 use crate::export::pixels::differing_share;
 use crate::export::raw::{RawFrameConverter, rgba_layout, unbuffered_stdout};
-use crate::export::video::{self, ExportAudio, MAX_GIF_FPS, SourceAudio, VideoEncoder, VideoFormat};
+use crate::export::video::{self, ExportAudio, MAX_GIF_FPS, SourceAudio, VideoEncoder, VideoFormat, VideoMetadata};
 use crate::export::wav;
 use crate::media::Pattern;
 use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
@@ -137,21 +137,28 @@ impl JobWriter<'_> {
         // The encoder is declared after the output, so that on an error ffmpeg is killed before its file is removed.
         let output = Output::create(self.output)?;
         let mut encoder = VideoEncoder::for_export(&output, settings, gpu_layout)?;
-        let audio = match format {
-            VideoFormat::Gif => None,
-            VideoFormat::Ffmpeg(_) => self.audio_for_video(&output)?,
-        };
+        let mut audio = None;
+        let mut metadata = VideoMetadata::default();
+        if format != VideoFormat::Gif {
+            let filtered = &self.renderer.scene().project().filtered;
+            let policy = self.request.encoding.metadata;
+            metadata = VideoMetadata::of_inputs(filtered, &self.range.audio_seconds(), policy)?;
+            audio = self.audio_for_video(&encoder, &output)?;
+            for warning in SourceAudio::warnings(filtered).iter().chain(&metadata.warnings) {
+                self.notes.push(warning.to_string());
+            }
+        }
         self.render_in_order(|readback| encoder.push_readback(readback))?;
-        video::finish_export(encoder, output, audio)
+        video::finish_export(encoder, output, audio, &metadata)
     }
 
-    /// Returns the audio of the filtered inputs if they have any, and otherwise the shader's own, which is rendered
-    /// into a temporary file beside `video`.
-    fn audio_for_video(&self, video: &Output) -> Result<Option<ExportAudio>> {
+    /// Returns the audio of the filtered inputs if they have any, and otherwise the shader's own. Either may be
+    /// written into a temporary file beside `video`.
+    fn audio_for_video(&self, encoder: &VideoEncoder, video: &Output) -> Result<Option<ExportAudio>> {
         let scene = self.renderer.scene();
         let seconds = self.range.audio_seconds();
         if let Some(source) = SourceAudio::new(&scene.project().filtered, seconds.clone()) {
-            return Ok(Some(ExportAudio::Source(source)));
+            return encoder.prepare_audio(&source, video);
         }
         let samples = wav::sample_range(&seconds);
         if !scene.has_audio() || samples.is_empty() {

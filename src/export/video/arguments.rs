@@ -1,7 +1,10 @@
 //! Builds ffmpeg's arguments for encoding and remuxing each container.
 
+use std::ffi::OsString;
+
+use super::metadata::mark_options;
 use super::settings::PRORES_4444_QUALITY;
-use super::{Codecs, Container, FfmpegOption, VideoSettings};
+use super::{Codecs, Container, FfmpegOption, VideoMetadata, VideoSettings};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::render::PixelLayout;
 
@@ -12,6 +15,9 @@ const RGB_TO_YUV_FILTER: &str = "scale=out_color_matrix=bt709:out_range=tv:flags
 const COLOR_TAG_FILTER: &str = "setparams=colorspace=bt709:color_primaries=bt709:color_trc=iec61966-2-1:range=tv";
 /// The options that give the encoded stream the same tags as [`COLOR_TAG_FILTER`] gives its frames.
 const COLOR_TAG_OPTIONS: &str = "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 -color_range tv";
+/// The filter that converts audio to the nearest speaker layout that AAC, Opus and Vorbis all have. Opus refuses any
+/// other, such as the `5.1(side)` of AC-3, and few players understand one in AAC.
+pub(super) const STANDARD_LAYOUT_FILTER: &str = "aformat=channel_layouts=mono|stereo|3.0|5.0|5.1|7.1";
 
 /// Builds the arguments for each run of ffmpeg on one video. They never include the output's path.
 pub struct FfmpegArguments {
@@ -34,7 +40,7 @@ impl FfmpegArguments {
 
     /// Returns the arguments that encode an export with no audio from frames in `layout` on stdin. The frames are raw
     /// at a constant frame rate, and wrapped in Matroska at a variable one.
-    pub fn encode_export(&self, layout: PixelLayout) -> Vec<String> {
+    pub fn encode_export(&self, layout: PixelLayout) -> Vec<OsString> {
         let input = if self.settings.frame_times.is_some() {
             "-f matroska -i pipe:0 -fps_mode passthrough -enc_time_base 1/90000".to_owned()
         } else {
@@ -53,7 +59,7 @@ impl FfmpegArguments {
 
     /// Returns the arguments that encode a recording from Matroska on stdin, which has frames in `layout` and audio.
     /// The file is written in fragments of half a second, so it can be played wherever it is cut off.
-    pub fn encode_recording(&self, layout: PixelLayout) -> Vec<String> {
+    pub fn encode_recording(&self, layout: PixelLayout) -> Vec<OsString> {
         // The Matroska header describes both streams, so ffmpeg need not wait to probe them. `-r` keeps the rate exact.
         let input = format!("-f matroska -probesize 32 -r {} -i pipe:0", self.settings.fps);
         // With `delay_moov`, the header is written late enough to hold the encoders' delays, which keeps audio in sync.
@@ -61,7 +67,7 @@ impl FfmpegArguments {
         let muxer = match self.container {
             Container::Mp4 => format!("-f mp4 {fragmented}"),
             Container::WebM => "-f webm -cluster_time_limit 500".to_owned(),
-            Container::Mov => format!("-f mov {fragmented}"),
+            Container::Mov | Container::CompactMov => format!("-f mov {fragmented}"),
         };
         let output = format!("{} {muxer} -flush_packets 1", self.audio_codec_options());
         self.encode(&input, layout, &output)
@@ -76,7 +82,7 @@ impl FfmpegArguments {
     }
 
     /// Returns the output arguments that copy a video's streams into an ordinary, seekable file.
-    pub fn remux(&self, keeps_audio: bool) -> Vec<String> {
+    pub fn remux(&self, keeps_audio: bool) -> Vec<OsString> {
         // Without `-copyts`, the file would start with the audio encoder's priming samples and no picture.
         let mut arguments = split_words(&format!("-copyts -c copy {}", self.muxer_options()));
         if !keeps_audio {
@@ -89,11 +95,44 @@ impl FfmpegArguments {
         arguments
     }
 
-    /// Returns the output arguments that copy a finished video stream and encode an audio stream beside it.
-    pub fn add_audio(&self) -> Vec<String> {
-        let own_options = format!("-c:v copy {} {}", self.audio_codec_options(), self.muxer_options());
-        let mut arguments = split_words(&own_options);
-        arguments.extend(self.extra_options(|option| option.is_for_audio() || option.name == "movflags"));
+    /// Returns the output arguments that copy a finished video stream and its audio into a file with `metadata`. If
+    /// `encodes_audio` is set, the audio is encoded instead.
+    pub fn assemble(&self, encodes_audio: bool, metadata: &VideoMetadata) -> Vec<OsString> {
+        // Without `-copyts`, the audio encoder's priming samples would delay the audio.
+        let mut arguments = split_words(&format!("-copyts -c:v copy {}", self.muxer_options()));
+        if metadata.has_custom_tags() && self.container != Container::WebM {
+            arguments.extend(split_words("-movflags +use_metadata_tags"));
+        }
+        if encodes_audio {
+            arguments.extend(split_words(&self.audio_codec_options()));
+            arguments.extend(self.extra_options(FfmpegOption::is_for_audio));
+        } else {
+            arguments.extend(split_words("-c:a copy"));
+        }
+        arguments.extend(self.extra_options(|option| option.name == "movflags" || option.is_metadata()));
+        arguments
+    }
+
+    /// Returns the output arguments that pass audio through `filters`, and encode it alone into this container.
+    /// `filter_option` is the option of ffmpeg that takes the filters.
+    pub fn encode_audio(&self, filter_option: &str, filters: &str) -> Vec<OsString> {
+        // ffmpeg uses only the last chain of filters, so ours and the user's are joined.
+        let mut chain = vec![filters];
+        if self.container != Container::Mov {
+            chain.push(STANDARD_LAYOUT_FILTER);
+        }
+        for option in &self.settings.ffmpeg_options {
+            if option.is_audio_filter() {
+                chain.push(&option.value);
+            }
+        }
+        let mut arguments = vec![filter_option.into(), chain.join(",").into()];
+        let codec = self.audio_codec_options();
+        let muxer = self.muxer();
+        arguments.extend(split_words(&format!(
+            "{codec} -map_metadata -1 -map_chapters -1 -f {muxer}"
+        )));
+        arguments.extend(self.extra_options(|option| option.is_for_audio() && !option.is_audio_filter()));
         arguments
     }
 
@@ -105,15 +144,18 @@ impl FfmpegArguments {
         let suits_container = match self.container {
             Container::Mp4 => suits_mp4_and_mov || codec == "opus",
             Container::WebM => matches!(codec, "opus" | "vorbis"),
-            Container::Mov => suits_mp4_and_mov || PCM_PREFIXES.iter().any(|prefix| codec.starts_with(prefix)),
+            Container::Mov | Container::CompactMov => {
+                suits_mp4_and_mov || PCM_PREFIXES.iter().any(|prefix| codec.starts_with(prefix))
+            }
         };
         suits_container && !self.settings.ffmpeg_options.iter().any(FfmpegOption::is_for_audio)
     }
 
     /// Returns the arguments that encode frames in `layout`, given the options of the `input` and of the `output`.
-    fn encode(&self, input: &str, layout: PixelLayout, output: &str) -> Vec<String> {
+    fn encode(&self, input: &str, layout: PixelLayout, output: &str) -> Vec<OsString> {
         let codec = self.video_codec_options();
-        let mut arguments = split_words(&format!("{input} {codec} {COLOR_TAG_OPTIONS} {output}"));
+        let mark = mark_options();
+        let mut arguments = split_words(&format!("{input} {codec} {COLOR_TAG_OPTIONS} {mark} {output}"));
 
         // ffmpeg uses only the last `-vf`, so the user's filters and ours are joined into one chain.
         let mut filters = Vec::new();
@@ -127,7 +169,7 @@ impl FfmpegArguments {
         }
         filters.push(COLOR_TAG_FILTER);
         arguments.push("-vf".into());
-        arguments.push(filters.join(","));
+        arguments.push(filters.join(",").into());
 
         // The user's options come last, so that they override ours.
         arguments.extend(self.extra_options(|option| !option.is_video_filter() && !option.is_for_audio()));
@@ -135,12 +177,12 @@ impl FfmpegArguments {
     }
 
     /// Returns the user's extra options for which `is_wanted` is true, as arguments.
-    fn extra_options(&self, is_wanted: impl Fn(&FfmpegOption) -> bool) -> Vec<String> {
+    fn extra_options(&self, is_wanted: impl Fn(&FfmpegOption) -> bool) -> Vec<OsString> {
         let mut arguments = Vec::new();
         for option in &self.settings.ffmpeg_options {
             if is_wanted(option) {
-                arguments.push(format!("-{}", option.name));
-                arguments.push(option.value.clone());
+                arguments.push(format!("-{}", option.name).into());
+                arguments.push(option.value.clone().into());
             }
         }
         arguments
@@ -154,7 +196,7 @@ impl FfmpegArguments {
             return format!("-c:v {} {options}", self.codecs.video);
         }
         match self.container {
-            Container::Mp4 => {
+            Container::Mp4 | Container::CompactMov => {
                 let crf = 10 + self.quality_loss() * 2 / 5;
                 // Adaptive quantisation mode 3 spends more bits on dark areas, where banding shows first. At its
                 // default strength, it would take those bits from fine detail.
@@ -235,6 +277,15 @@ impl FfmpegArguments {
         format!("-c:a {}{options}", self.codecs.audio)
     }
 
+    /// Returns ffmpeg's name for the container.
+    pub fn muxer(&self) -> &'static str {
+        match self.container {
+            Container::Mp4 => "mp4",
+            Container::WebM => "webm",
+            Container::Mov | Container::CompactMov => "mov",
+        }
+    }
+
     /// Returns the options that write an ordinary file of this container, with no fragments.
     fn muxer_options(&self) -> &'static str {
         match self.container {
@@ -242,6 +293,7 @@ impl FfmpegArguments {
             Container::Mp4 => "-f mp4 -movflags +faststart+write_colr",
             Container::WebM => "-f webm",
             Container::Mov => "-f mov -movflags +write_colr",
+            Container::CompactMov => "-f mov -movflags +faststart+write_colr",
         }
     }
 }
@@ -273,6 +325,6 @@ fn pixel_format_name(layout: PixelLayout) -> String {
     format!("{channels}{chroma}p{depth}")
 }
 
-fn split_words(options: &str) -> Vec<String> {
-    options.split(' ').map(str::to_owned).collect()
+pub(super) fn split_words(options: &str) -> Vec<OsString> {
+    options.split(' ').map(OsString::from).collect()
 }

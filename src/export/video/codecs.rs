@@ -44,7 +44,7 @@ impl Codecs {
 /// Returns the video encoders that suit `container`, best first.
 fn video_candidates(container: Container, has_alpha: bool) -> &'static [&'static str] {
     match container {
-        Container::Mp4 => &["libx264", "libopenh264", "h264_videotoolbox", "h264_mf"],
+        Container::Mp4 | Container::CompactMov => &["libx264", "libopenh264", "h264_videotoolbox", "h264_mf"],
         Container::WebM if has_alpha => &["libvpx-vp9"],
         Container::WebM => &["libvpx-vp9", "libsvtav1"],
         Container::Mov => &["prores_ks"],
@@ -54,7 +54,7 @@ fn video_candidates(container: Container, has_alpha: bool) -> &'static [&'static
 /// Returns the audio encoders that suit `container`, best first.
 fn audio_candidates(container: Container) -> &'static [&'static str] {
     match container {
-        Container::Mp4 => &["aac"],
+        Container::Mp4 | Container::CompactMov => &["aac"],
         Container::WebM => &["libopus", "libvorbis", "opus"],
         Container::Mov => &["pcm_s16le"],
     }

@@ -41,7 +41,7 @@ impl Destination {
     }
 
     /// Starts an ffmpeg with `arguments` that writes to this destination.
-    pub fn start_ffmpeg(&self, arguments: impl IntoIterator<Item: Into<OsString>>) -> Result<FileWriter> {
+    pub fn start_ffmpeg(&self, arguments: Vec<OsString>) -> Result<FileWriter> {
         // The user is shown ffmpeg's log as it is, so its lines are not prefixed with their level.
         let mut all_arguments: Vec<OsString> = vec!["-loglevel".into(), "error".into()];
         let on_interrupt = match self {
@@ -57,7 +57,7 @@ impl Destination {
                 }
             }
         };
-        all_arguments.extend(arguments.into_iter().map(Into::into));
+        all_arguments.extend(arguments);
         FileWriter::start(all_arguments, self.written_path(), on_interrupt).map_err(|error| self.describe(error))
     }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::arguments::FfmpegArguments;
 use super::destination::Destination;
 use super::gif::GifEncoder;
-use super::{Container, VideoFormat, VideoSettings, matroska};
+use super::{Container, ExportAudio, SourceAudio, VideoFormat, VideoSettings, matroska};
 use crate::diagnostic::Result;
 use crate::export::BitDepth;
 use crate::export::output::Output;
@@ -68,6 +68,15 @@ impl VideoEncoder {
     /// Returns the number of frames that have been pushed.
     pub(super) fn frame_count(&self) -> usize {
         self.frame_count
+    }
+
+    /// Makes the `audio` of a filter's inputs ready for [`finish_export`](super::finish_export), in files beside
+    /// `output`. Returns `None` for a GIF, which has no audio.
+    pub fn prepare_audio(&self, audio: &SourceAudio, output: &Output) -> Result<Option<ExportAudio>> {
+        match &self.backend {
+            Backend::Gif(_) => Ok(None),
+            Backend::Ffmpeg(ffmpeg) => audio.prepare(output, &ffmpeg.arguments).map(Some),
+        }
     }
 
     /// Waits for `readback`, and encodes it as the next frame.

@@ -2,8 +2,10 @@
 //!
 //! Start at [`VideoEncoder`], which both exports and the window's recordings use. They differ in how their file is
 //! handled. An export goes into a hidden [`Output`](super::output::Output), and [`finish_export`] adds its audio
-//! afterwards. A [`VideoRecording`] cannot be rendered again, so it is written under its final name, in fragments that
-//! stay playable after a crash. `arguments.rs` holds everything that ffmpeg is told about each format.
+//! and its metadata afterwards.
+//!
+//! A [`VideoRecording`] cannot be rendered again, so it is written under its final name, in fragments that stay
+//! playable after a crash. `arguments.rs` holds everything that ffmpeg is told about each format.
 
 mod arguments;
 mod codecs;
@@ -11,6 +13,7 @@ mod destination;
 mod encoder;
 mod gif;
 mod matroska;
+mod metadata;
 mod recording;
 mod remux;
 mod settings;
@@ -19,6 +22,7 @@ mod source_audio;
 pub use self::codecs::Codecs;
 pub use self::encoder::VideoEncoder;
 pub use self::gif::MAX_GIF_FPS;
+pub use self::metadata::{VideoMetadata, has_mark};
 pub use self::recording::VideoRecording;
 pub use self::remux::{ExportAudio, finish_export};
 pub use self::settings::{Container, FfmpegOption, VideoFormat, VideoSettings};

@@ -1,60 +1,94 @@
 //! The second run of ffmpeg, which copies an encoded video into its final form.
 //!
-//! For an export, that run adds the audio or moves the index to the front. For a recording, it joins the fragments.
-//! It writes a new file, so the encoded video survives if the run fails.
+//! For an export, that run adds the audio and the metadata, or moves the index to the front. For a recording, it joins
+//! the fragments. It writes a new file, so the encoded video survives if the run fails.
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
-use super::arguments::FfmpegArguments;
+use super::arguments::{FfmpegArguments, split_words};
 use super::destination::Destination;
-use super::{SourceAudio, VideoEncoder};
+use super::source_audio::{input_for_copying, map_tracks};
+use super::{VideoEncoder, VideoMetadata};
 use crate::diagnostic::Result;
 use crate::export::output::Output;
 use crate::media::ffmpeg;
+use crate::media::video::VideoFile;
 
 /// The audio to add to an exported video.
 pub enum ExportAudio {
     /// The shader's own audio, in a finished WAV file.
     Rendered(Output),
-    /// The audio of the videos that the shader filters.
-    Source(SourceAudio),
+    /// The audio of the filter's inputs, which is already encoded for the output.
+    Encoded(Output),
+    /// The input whose audio tracks are copied unchanged.
+    Copied(Arc<VideoFile>),
 }
 
-/// Finishes the export that `encoder` has been writing into `output`, adds `audio`, and gives the file its name.
+/// Finishes the export that `encoder` has been writing into `output`, adds `audio` and `metadata`, and gives the file
+/// its name.
 ///
-/// If the audio cannot be added, the silent video is kept under a fallback name, which the error gives.
-pub fn finish_export(encoder: VideoEncoder, output: Output, audio: Option<ExportAudio>) -> Result<()> {
+/// If they cannot be added, the silent video is kept under a fallback name, which the error gives.
+pub fn finish_export(
+    encoder: VideoEncoder,
+    output: Output,
+    audio: Option<ExportAudio>,
+    metadata: &VideoMetadata,
+) -> Result<()> {
     let Some(arguments) = encoder.finish()? else {
         return output.replace();
     };
-    let finished = match &audio {
-        Some(audio) => match add_audio(&output, audio, &arguments) {
-            Ok(with_audio) => with_audio,
+    let finished = if audio.is_some() || !metadata.is_empty() {
+        match assemble(&output, audio.as_ref(), metadata, &arguments) {
+            Ok(assembled) => assembled,
             Err(error) => return Err(output.keep_after_error(&error, "the silent film")),
-        },
+        }
+    } else if arguments.moves_index_in_remux() {
         // If the index cannot be moved, the video still plays, so it is used as it is.
-        None if arguments.moves_index_in_remux() => move_index(&output, &arguments).unwrap_or(output),
-        None => output,
+        move_index(&output, &arguments).unwrap_or(output)
+    } else {
+        output
     };
     finished.replace()
 }
 
-fn add_audio(video: &Output, audio: &ExportAudio, arguments: &FfmpegArguments) -> Result<Output> {
+/// Writes a new file that has the frames of `video`, with `audio` and `metadata`.
+fn assemble(
+    video: &Output,
+    audio: Option<&ExportAudio>,
+    metadata: &VideoMetadata,
+    arguments: &FfmpegArguments,
+) -> Result<Output> {
+    // ffmpeg's inputs are the video, the metadata and the audio, in that order.
     let mut command_line = own_file_as_input(video.part_path());
+    command_line.extend(split_words("-f ffmetadata -i pipe:0"));
+    let mut mapping = split_words("-map 0:v");
     match audio {
-        ExportAudio::Rendered(wav) => {
-            command_line.extend(own_file_as_input(wav.part_path()));
-            command_line.extend(arguments.add_audio().into_iter().map(OsString::from));
+        Some(ExportAudio::Rendered(file) | ExportAudio::Encoded(file)) => {
+            command_line.extend(own_file_as_input(file.part_path()));
+            mapping.extend(split_words("-map 2:a"));
         }
-        ExportAudio::Source(source) => command_line.extend(source.ffmpeg_arguments(arguments)),
+        Some(ExportAudio::Copied(input)) => {
+            command_line.extend(input_for_copying(input));
+            mapping.extend(map_tracks(2, &input.audio.decodable));
+        }
+        None => {}
     }
-    run_ffmpeg(command_line, video.create_sibling()?)
+    command_line.extend(mapping);
+    command_line.extend(metadata.output_arguments(1));
+    let encodes_audio = matches!(audio, Some(ExportAudio::Rendered(_)));
+    command_line.extend(arguments.assemble(encodes_audio, metadata));
+    run_ffmpeg_with_input(
+        command_line,
+        metadata.to_ffmetadata().as_bytes(),
+        video.create_sibling()?,
+    )
 }
 
 fn move_index(video: &Output, arguments: &FfmpegArguments) -> Result<Output> {
     let mut command_line = own_file_as_input(video.part_path());
-    command_line.extend(arguments.remux(false).into_iter().map(OsString::from));
+    command_line.extend(arguments.remux(false));
     run_ffmpeg(command_line, video.create_sibling()?)
 }
 
@@ -62,19 +96,25 @@ fn move_index(video: &Output, arguments: &FfmpegArguments) -> Result<Output> {
 /// The audio track is dropped unless `keeps_audio` is set.
 pub(super) fn defragment_recording(path: &Path, arguments: &FfmpegArguments, keeps_audio: bool) -> Result<()> {
     let mut command_line = own_file_as_input(path);
-    command_line.extend(arguments.remux(keeps_audio).into_iter().map(OsString::from));
+    command_line.extend(arguments.remux(keeps_audio));
     run_ffmpeg(command_line, Output::create(path)?)?.replace()
 }
 
 /// Returns the arguments that add a file which halfshade wrote itself as an input.
-fn own_file_as_input(path: &Path) -> Vec<OsString> {
+pub(super) fn own_file_as_input(path: &Path) -> Vec<OsString> {
     vec!["-i".into(), ffmpeg::file_url(path)]
 }
 
 /// Runs ffmpeg to its end, writing into `output`, and returns that output for the caller to rename.
-fn run_ffmpeg(command_line: Vec<OsString>, output: Output) -> Result<Output> {
+pub(super) fn run_ffmpeg(command_line: Vec<OsString>, output: Output) -> Result<Output> {
+    run_ffmpeg_with_input(command_line, &[], output)
+}
+
+/// Does what [`run_ffmpeg`] does, with `stdin` as ffmpeg's standard input.
+fn run_ffmpeg_with_input(command_line: Vec<OsString>, stdin: &[u8], output: Output) -> Result<Output> {
     let destination = Destination::for_output(&output);
     let mut ffmpeg = destination.start_ffmpeg(command_line)?;
+    ffmpeg.write(stdin).map_err(|error| destination.describe(error))?;
     ffmpeg.finish().map_err(|error| destination.describe(error))?;
     Ok(output)
 }

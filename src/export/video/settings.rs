@@ -25,13 +25,15 @@ pub enum Container {
     WebM,
     /// MOV holds ProRes and PCM.
     Mov,
+    /// A MOV that holds H.264 and AAC, like that of a phone. A folder job writes it for such an input.
+    CompactMov,
 }
 
 impl Container {
     /// Returns the bit depth at which frames should be rendered for this container's codec.
     pub fn bit_depth(self) -> BitDepth {
         match self {
-            Self::Mp4 | Self::WebM => BitDepth::Eight,
+            Self::Mp4 | Self::WebM | Self::CompactMov => BitDepth::Eight,
             Self::Mov => BitDepth::Sixteen,
         }
     }
@@ -48,6 +50,14 @@ pub struct FfmpegOption {
 impl FfmpegOption {
     pub(super) fn is_video_filter(&self) -> bool {
         matches!(self.name.as_str(), "vf" | "filter:v")
+    }
+
+    pub(super) fn is_audio_filter(&self) -> bool {
+        matches!(self.name.as_str(), "af" | "filter:a")
+    }
+
+    pub(super) fn is_metadata(&self) -> bool {
+        self.name.starts_with("metadata")
     }
 
     pub(super) fn is_for_audio(&self) -> bool {
@@ -86,7 +96,7 @@ impl VideoSettings {
         let matroska_needs_rgba = self.frame_times.is_some() && (container == Container::Mov || self.alpha);
         if !options_may_need_rgba && !matroska_needs_rgba {
             layout.subsampling = Some(match container {
-                Container::Mp4 | Container::WebM => [2, 2],
+                Container::Mp4 | Container::WebM | Container::CompactMov => [2, 2],
                 Container::Mov if self.alpha || self.quality >= PRORES_4444_QUALITY => [1, 1],
                 Container::Mov => [2, 1],
             });

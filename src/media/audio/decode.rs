@@ -10,8 +10,8 @@ use super::decoder::{Decoder, Fault, Sound};
 use super::recording::Recording;
 use crate::diagnostic::{Error, Result};
 use crate::disk::extension;
-use crate::media::ffmpeg::{self, CONTAINERS, Piped};
-use crate::media::packets::Packets;
+use crate::media::ffmpeg::{self, AudioTracks, CONTAINERS, Piped};
+use crate::media::packets::list_streams;
 use crate::media::{CUT_SHORT, open_plain_file, truncation};
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
@@ -55,7 +55,7 @@ fn choose_and_decode(path: &Path) -> Result<Sound, String> {
         opened => opened.ok(),
     };
     let is_mp4 = start.get(4..8) == Some(b"ftyp");
-    let outcome = match through_ffmpeg(path, is_mp4) {
+    let outcome = match first_decodable_track(path, is_mp4) {
         Err(cause) if cause == ffmpeg::MISSING => spare.map_or(Err(Fault::Unsupported), Decoder::run),
         outcome => return outcome,
     };
@@ -65,11 +65,23 @@ fn choose_and_decode(path: &Path) -> Result<Sound, String> {
     })
 }
 
+/// Decodes the first audio track with ffmpeg or, if it has no decoder for that one, the first that it can decode.
+fn first_decodable_track(path: &Path, is_mp4: bool) -> Result<Sound, String> {
+    let cause = match through_ffmpeg(path, "0:a:0", is_mp4) {
+        Ok(sound) => return Ok(sound),
+        Err(cause) => cause,
+    };
+    match AudioTracks::find(path).decodable.first() {
+        Some(track) if track.index > 0 => through_ffmpeg(path, &track.specifier(), is_mp4),
+        _ => Err(cause),
+    }
+}
+
 /// ffmpeg hands over a WAV, so that speakers are mixed by the same rules as for any other file.
-fn through_ffmpeg(path: &Path, is_mp4: bool) -> Result<Sound, String> {
+fn through_ffmpeg(path: &Path, track: &str, is_mp4: bool) -> Result<Sound, String> {
     let input = |options: &[&str]| {
         let mut command = ffmpeg::reading(path, CONTAINERS, options);
-        command.args(["-map", "0:a:0"]);
+        command.args(["-map", track]);
         command
     };
     // Its guess for three channels would silence the centre.
@@ -90,10 +102,11 @@ fn through_ffmpeg(path: &Path, is_mp4: bool) -> Result<Sound, String> {
     };
     // ffmpeg leaves the padding at the end of an MP4 in, which would be a gap in the loop. The packets' times do not.
     if is_mp4
-        && let Ok(Packets { tick, list }) = Packets::list(&mut input(&[]))
-        && let Some(end) = list.last().and_then(|last| last.shown_at?.checked_add(last.duration))
+        && let Ok(streams) = list_streams(input(&[]).args(["-c", "copy"]))
+        && let Some(last) = streams[0].packets.iter().rfind(|packet| !packet.is_discarded)
+        && let Some(end) = last.shown_at.and_then(|start| start.checked_add(last.duration))
     {
-        let length = (end as f64 * tick * f64::from(sound.rate)).round() as usize;
+        let length = (end as f64 * streams[0].time_base.value() * f64::from(sound.rate)).round() as usize;
         if sound.samples.len().saturating_sub(length) < MOST_PADDING {
             sound.samples.truncate(length);
         }

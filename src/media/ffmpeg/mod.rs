@@ -2,9 +2,14 @@
 //!
 //! [`command`] and [`reading`] build a command line, and `process.rs` starts it and collects its log. On top of that,
 //! `reader.rs` reads what ffmpeg decodes from its stdout, and `writer.rs` feeds its stdin while it encodes a file.
+//!
+//! Facts about a file come only from output formats that are meant for programs, as in `tags.rs` and `tracks.rs`. The
+//! log quotes a file's name and tags, which can imitate any line of it, so it serves only for error messages.
 
 mod process;
 mod reader;
+mod tags;
+mod tracks;
 #[cfg(feature = "app")]
 mod writer;
 
@@ -13,8 +18,10 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-pub use self::process::{Process, first_complaint};
-pub use self::reader::{Piped, line, log};
+pub use self::process::Process;
+pub use self::reader::{Piped, line, log_of, output_of};
+pub use self::tags::{Chapter, FileTags, Tags};
+pub use self::tracks::{AudioTrack, AudioTracks};
 #[cfg(feature = "app")]
 pub use self::writer::{FileWriter, OnInterrupt, WriteError};
 
@@ -27,12 +34,15 @@ pub const MISSING: &str = "ffmpeg is needed and was not found; install it (apt i
     winget install ffmpeg) and put it on the PATH";
 /// The error when a file lacks the stream that a command maps.
 pub const NO_STREAM: &str = "it has no picture in it";
+/// The error when a file is in none of the formats that a command allows.
+pub const UNKNOWN_CONTAINER: &str = "it is not in a known container; playlists are not followed";
 /// The error when ffmpeg ends too soon and logs no reason.
 const ENDED_EARLY: &str = "ffmpeg ended early";
 /// The input formats that ffmpeg may use for video and audio. ffmpeg detects a format from a file's contents, and some
-/// formats are playlists that make it open other files or URLs. None of these is.
+/// formats are playlists that make it open other files or URLs. None of these is. `image2` is left out too,
+/// because it reads a name such as `a%d.gif` as a pattern.
 pub const CONTAINERS: &str = "mov,matroska,ogg,avi,gif,apng,mpeg,mpegts,mpegvideo,flv,asf,mxf,dv,nut,ivf,yuv4mpegpipe,\
-    image2,png_pipe,jpeg_pipe,webp_pipe,mp3,aac,wav,w64,flac,aiff,caf,au,ac3,eac3,dts,amr,ape,wv";
+    png_pipe,jpeg_pipe,webp_pipe,mp3,aac,wav,w64,flac,aiff,caf,au,ac3,eac3,dts,amr,ape,wv";
 
 /// Returns an ffmpeg command with no input or output yet, which logs only errors.
 pub fn command() -> Command {
@@ -77,11 +87,8 @@ pub fn file_url(path: &Path) -> OsString {
 
 /// Returns what ffmpeg prints for an option such as `-version`, or `None` if ffmpeg does not run.
 pub fn ask(option: &str) -> Option<String> {
-    let output = command().arg(option).output().ok()?;
-    if !output.status.success() {
-        return None;
-    }
-    Some(String::from_utf8_lossy(&output.stdout).into_owned())
+    let output = output_of(command().arg(option)).ok()?;
+    Some(String::from_utf8_lossy(&output).into_owned())
 }
 
 /// Enlarges a pipe's buffer, so that passing one frame does not take hundreds of switches between two processes.

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::{ENDED_EARLY, MISSING, NO_STREAM, widen};
+use super::{ENDED_EARLY, MISSING, NO_STREAM, UNKNOWN_CONTAINER, widen};
 
 /// How much of a log's start is kept. A damaged file can make ffmpeg log any number of errors.
 const LOG_START_BYTES: usize = 1 << 20;
@@ -91,7 +91,7 @@ pub(super) fn describe_spawn_error(cause: &io::Error) -> String {
 /// What ffmpeg wrote to stderr, with the middle of a very long log left out.
 #[derive(Default)]
 pub struct Log {
-    /// The start of the log, where a decoder describes its input and reports the first error.
+    /// The start of the log, where a decoder reports its first error.
     pub start: String,
     /// The end of the log, where an encoder says why it stopped.
     pub last_lines: VecDeque<String>,
@@ -117,7 +117,7 @@ impl Log {
 
 /// Returns a message for the first error in `log`, which is a line such as
 /// `[mov @ 0x55d0c8] [error] moov atom not found`.
-pub fn first_complaint(log: &str) -> String {
+pub(super) fn first_complaint(log: &str) -> String {
     let first_error = log
         .lines()
         .find_map(|line| line.split_once("[error] ").or(line.split_once("[fatal] ")));
@@ -125,7 +125,7 @@ pub fn first_complaint(log: &str) -> String {
         return ENDED_EARLY.into();
     };
     if message.contains("not on whitelist") {
-        "it is not in a known container; playlists are not followed".into()
+        UNKNOWN_CONTAINER.into()
     } else if message.contains("matches no streams") {
         NO_STREAM.into()
     } else {

@@ -10,14 +10,20 @@ use super::{NO_ANSWER, PATIENCE};
 use crate::media::bitmap::Bitmap;
 use crate::media::{PixelFormat, Sample, Shape, Texels, Texture, YuvMatrix};
 
-/// Runs a `command` that has no output yet, discards what it decodes, and returns its detailed log.
-pub fn log(command: &mut Command) -> Result<String, String> {
-    let piped = Piped::start(command.args(["-f", "null", "-", "-loglevel", "level+info"]))?;
+/// Runs `command` to its end, and returns all that it wrote to stdout.
+pub fn output_of(command: &mut Command) -> Result<Vec<u8>, String> {
+    let Piped { mut output, ending } = Piped::start(command)?;
+    let mut bytes = Vec::new();
+    output.read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
+    ending.wait()?;
+    Ok(bytes)
+}
+
+/// Runs `command` to its end and returns its log, even if it fails. ffmpeg lists capture devices nowhere else.
+pub fn log_of(command: &mut Command) -> Result<String, String> {
+    let piped = Piped::start(command)?;
     let log = piped.ending.log.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)?;
-    match piped.ending.process.wait() {
-        Ok(status) if status.success() => Ok(log.start),
-        _ => Err(first_complaint(&log.start)),
-    }
+    Ok(log.start)
 }
 
 /// An ffmpeg whose output the caller reads on its own thread.

@@ -6,12 +6,12 @@
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::media::ffmpeg::{self, Process};
+use crate::media::ffmpeg::{self, AudioTrack, Process};
+use crate::media::video::VideoFile;
 
 /// The number of stereo samples in a chunk, which takes 2 MiB.
 const CHUNK_SAMPLES: usize = 1 << 18;
@@ -23,11 +23,10 @@ const MAX_DECODERS: usize = 2;
 /// before its output is right.
 const SEEK_MARGIN: f64 = 1.0;
 
-/// The first audio track of a video file, as stereo at [`SAMPLE_RATE`]. Sample 0 plays with the video's first frame.
+/// An audio track of a video file, as stereo at [`SAMPLE_RATE`]. Sample 0 plays with the video's first frame.
 pub struct VideoAudio {
-    path: PathBuf,
-    /// The timestamp of the video's first frame, in seconds.
-    first_frame_time: f64,
+    video: Arc<VideoFile>,
+    track: AudioTrack,
     cache: Mutex<Cache>,
 }
 
@@ -46,11 +45,11 @@ struct Chunk {
 }
 
 impl VideoAudio {
-    /// Prepares to read the audio of the video at `path`. Nothing is decoded yet.
-    pub fn new(path: &Path, first_frame_time: f64) -> Self {
+    /// Prepares to read one `track` of `video`. Nothing is decoded yet.
+    pub fn new(video: Arc<VideoFile>, track: AudioTrack) -> Self {
         Self {
-            path: path.to_owned(),
-            first_frame_time,
+            video,
+            track,
             cache: Mutex::default(),
         }
     }
@@ -77,7 +76,10 @@ impl VideoAudio {
             Some(cached) => cached,
             None => {
                 let samples = self.decode(&mut cache.decoders, number).unwrap_or_else(|cause| {
-                    log::warn!("cannot decode the audio of {}: {cause}", self.path.display());
+                    log::warn!(
+                        "cannot decode the audio of {}: {cause}",
+                        self.video.source.path().display()
+                    );
                     vec![[0.0; 2]; CHUNK_SAMPLES]
                 });
                 Arc::new(Chunk { number, samples })
@@ -91,7 +93,7 @@ impl VideoAudio {
     fn decode(&self, decoders: &mut VecDeque<Decoder>, number: u64) -> Result<Vec<Stereo>, String> {
         let mut decoder = match take_first(decoders, |decoder| decoder.next_chunk == number) {
             Some(running) => running,
-            None => Decoder::start(&self.path, self.first_frame_time, number)?,
+            None => Decoder::start(&self.video, &self.track, number)?,
         };
         let samples = decoder.receive_chunk()?;
         push_bounded(decoders, decoder, MAX_DECODERS);
@@ -122,15 +124,15 @@ struct Decoder {
 }
 
 impl Decoder {
-    /// Starts decoding at chunk number `first_chunk`. `first_frame_time` is the file's timestamp for sample 0.
-    fn start(path: &Path, first_frame_time: f64, first_chunk: u64) -> Result<Self, String> {
+    /// Starts decoding a `track` of `video` at chunk number `first_chunk`.
+    fn start(video: &VideoFile, track: &AudioTrack, first_chunk: u64) -> Result<Self, String> {
         let offset = first_chunk as f64 * CHUNK_SAMPLES as f64 / f64::from(SAMPLE_RATE);
-        let start_time = first_frame_time + offset;
+        let start_time = video.start + offset;
 
         // The file's own timestamps are kept, so it makes no difference where exactly the seek lands.
-        let mut input_options = vec!["-copyts"];
+        let mut input_options = Vec::new();
         let seek_time = format!("{:.6}", start_time - SEEK_MARGIN);
-        if first_chunk > 0 {
+        if first_chunk > 0 && video.source.has_stored_timestamps() {
             input_options.extend(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", &seek_time]);
         }
         let filters = [
@@ -144,8 +146,10 @@ impl Decoder {
             // Continue with silence after the track's end, so that every chunk is complete.
             "apad",
         ];
-        let mut command = ffmpeg::reading(path, ffmpeg::CONTAINERS, &input_options);
-        command.args(["-map", "0:a:0", "-af", &filters.join(","), "-f", "f32le", "pipe:1"]);
+        let mut command = ffmpeg::command();
+        command.args(video.source.input_arguments(&input_options));
+        command.args(["-map", &track.specifier(), "-af", &filters.join(",")]);
+        command.args(["-f", "f32le", "pipe:1"]);
 
         let (sender, chunks) = mpsc::sync_channel(0);
         let process = Process::start(&mut command, read_chunk, move |chunk| sender.send(chunk).is_ok())?;
@@ -178,13 +182,22 @@ fn read_chunk(output: &mut impl Read) -> io::Result<Vec<Stereo>> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use std::path::Path;
 
-    /// Writes a minute of mono at `rate` Hz, whose level is a hundredth of the time in seconds.
-    fn write_ramp(path: &Path, rate: u32) {
-        let ramp = format!("aevalsrc=t/100:s={rate}:d=60");
-        let options = ["-f", "lavfi", "-i", &ramp, "-c:a", "pcm_f32le"];
-        assert!(ffmpeg::command().args(options).arg(path).status().unwrap().success());
+    use super::*;
+    use crate::media::ffmpeg::AudioTracks;
+
+    /// Writes a video whose only frame is at `first_frame_time`, and opens its audio. That is a minute of mono at
+    /// `rate` Hz, whose level is a hundredth of the time in seconds.
+    fn ramp(path: &Path, rate: u32, first_frame_time: f64) -> VideoAudio {
+        let options = format!(
+            "-f lavfi -i aevalsrc=t/100:s={rate}:d=60 -itsoffset {first_frame_time} -f lavfi -i color=s=2x2:r=10:d=0.1 \
+             -fps_mode passthrough -c:v ffv1 -c:a pcm_f32le"
+        );
+        let status = ffmpeg::command().args(options.split(' ')).arg(path).status().unwrap();
+        assert!(status.success());
+        let video = Arc::new(VideoFile::open_exactly(path).unwrap());
+        VideoAudio::new(video, AudioTracks::find(path).decodable.remove(0))
     }
 
     /// Returns the time in the file that a sample of the ramp came from.
@@ -201,8 +214,7 @@ mod tests {
         // Matroska rounds its timestamps to milliseconds, so a seek for each chunk would show.
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ramp.mkv");
-        write_ramp(&path, 44_100);
-        let audio = VideoAudio::new(&path, 0.0);
+        let audio = ramp(&path, 44_100, 0.0);
         assert!(audio.cache.lock().unwrap().decoders.is_empty());
 
         for chunk in 1..=10 {
@@ -218,8 +230,7 @@ mod tests {
     fn a_seek_counts_from_the_first_frame_and_finds_silence_after_the_end() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("ramp.mkv");
-        write_ramp(&path, 48_000);
-        let audio = VideoAudio::new(&path, 2.5);
+        let audio = ramp(&path, 48_000, 2.5);
         for second in [50, 1, 30, 14] {
             let error = ramp_time(&audio, second * 44_100) - (2.5 + second as f64);
             assert!(error.abs() < 0.003, "second {second} is off by {error} s");

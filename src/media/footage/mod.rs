@@ -72,6 +72,14 @@ impl Footage {
         }
     }
 
+    /// Returns the frame rate for an output that needs a constant one, or `None` for a photo.
+    pub(crate) fn constant_rate(&self) -> Option<f64> {
+        match self.video_file() {
+            Some(video) => Some(video.constant_rate()),
+            None => Some(self.timing()?.rate),
+        }
+    }
+
     /// Returns the video file, or `None` for a photo or an image sequence.
     pub(crate) fn video_file(&self) -> Option<&Arc<VideoFile>> {
         match &self.0.source {
@@ -218,8 +226,8 @@ impl Opened {
         } else {
             video.format.has_alpha
         };
-        let has_audio_track = !video.format.sounds.is_empty();
-        let audio = has_audio_track.then(|| VideoAudio::new(path, video.start));
+        let first_track = video.audio.decodable.first();
+        let audio = first_track.map(|track| VideoAudio::new(Arc::clone(&video), track.clone()));
         Ok(Self {
             path: path.to_owned(),
             files,

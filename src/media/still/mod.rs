@@ -4,6 +4,7 @@ mod color;
 mod common;
 mod exif;
 mod foreign;
+mod heif;
 mod jpeg;
 mod metadata;
 mod png;
@@ -111,7 +112,7 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<Decoded> {
     let decode = move || {
         let stored = match read_stored(&bytes, &extension(path)) {
             Ok(stored) => stored,
-            Err(Fault::Unsupported(cause)) => foreign::read(path).map_err(|theirs| format!("{cause}, and {theirs}"))?,
+            Err(Fault::Unsupported(cause)) => foreign::read(path, &bytes, &cause)?,
             Err(fault) => return Err(fault.cause()),
         };
         let is_transposed = matches!(

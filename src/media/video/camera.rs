@@ -86,12 +86,7 @@ fn first_device() -> (&'static str, String) {
             "-i",
             "none",
         ];
-        let listed = ffmpeg::command()
-            .args(list)
-            .output()
-            .map(|output| output.stderr)
-            .unwrap_or_default();
-        let listed = String::from_utf8_lossy(&listed);
+        let listed = ffmpeg::log_of(ffmpeg::command().args(list)).unwrap_or_default();
         (
             "dshow",
             format!("video={}", first_dshow_camera(&listed).unwrap_or_default()),

@@ -1,16 +1,17 @@
 //! A video file: its size and timing, and its frames from any point on.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
 
-use super::Timing;
 use super::format::Format;
+use super::timing::standard_rate;
+use super::{Source, Timing};
 use crate::diagnostic::{Error, Result};
-use crate::media::ffmpeg::{self, CONTAINERS, NO_ANSWER, NO_STREAM, Process};
-use crate::media::packets::{Packet, Packets};
-use crate::media::{CUT_SHORT, Form, PixelFormat, Texture, open_plain_file, truncation};
+use crate::media::ffmpeg::{AudioTracks, NO_ANSWER, NO_STREAM, Process};
+use crate::media::packets::Packet;
+use crate::media::{CUT_SHORT, ColorSpace, Form, PixelFormat, Texels, Texture, open_plain_file, truncation};
 
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
@@ -19,16 +20,21 @@ const SEEK_MARGIN: f64 = 0.5;
 const ROUNDING: f64 = 1e-6;
 
 pub struct VideoFile {
-    path: PathBuf,
+    pub source: Source,
     pub size: [u32; 2],
     pub timing: Timing,
     pub format: Format,
+    /// The audio tracks of a filter's input. A video on a channel is silent, so none are looked for.
+    pub audio: AudioTracks,
     /// The first frame's timestamp, in seconds.
     pub start: f64,
     /// Each frame's time from the first, if they are uneven and every one is wanted. `timing` then has their mean rate.
     pub uneven: Option<Vec<f64>>,
     /// The timestamps at which decoding can begin, in seconds. Only for a container that cannot find them itself.
     key_frames: Option<Vec<f64>>,
+    /// Whether a decoding error from the start of the file on means that frames are damaged. It does not in a recording
+    /// that begins between two key frames, or in a broadcast whose parts were joined.
+    errors_mean_damage: bool,
 }
 
 /// The frames that one run of ffmpeg decodes, a bounded number ahead.
@@ -40,30 +46,54 @@ pub struct Frames {
 impl VideoFile {
     /// Lists the file's frames, since headers often lack or misstate the length, and decodes the first.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_as(path, false)
+        Self::open_in(path, ColorSpace::Srgb)
     }
 
-    /// With each frame at its own time, and with square pixels.
+    /// Opens the video so that its frames are in `color_space`.
+    pub fn open_in(path: &Path, color_space: ColorSpace) -> Result<Self> {
+        Self::open_as(path, color_space, false)
+    }
+
+    /// Opens a filter's input: in sRGB, with each frame at its own time, and with square pixels.
     pub fn open_exactly(path: &Path) -> Result<Self> {
-        Self::open_as(path, true)
+        Self::open_as(path, ColorSpace::Srgb, true)
     }
 
-    fn open_as(path: &Path, is_exact: bool) -> Result<Self> {
+    fn open_as(path: &Path, color_space: ColorSpace, is_exact: bool) -> Result<Self> {
         let file = open_plain_file(path)?;
         if truncation::is_cut_short(&file) {
             return Err(Error::file("decode", path, CUT_SHORT));
         }
-        Self::examine(path, is_exact).map_err(|cause| Error::file("decode", path, cause))
+        Self::examine(path, color_space, is_exact).map_err(|cause| Error::file("decode", path, cause))
     }
 
-    fn examine(path: &Path, is_exact: bool) -> Result<Self, String> {
-        let Packets { tick, list } = Packets::list(&mut input(path, &[]))?;
-        let mut format = Format::probe(&mut input(path, &[]))?;
-        if is_exact && (format.pixel_shape - 1.0).abs() > 0.005 {
-            format.size[0] = 2 * (f64::from(format.size[0]) * format.pixel_shape / 2.0).round().max(1.0) as u32;
+    fn examine(path: &Path, color_space: ColorSpace, is_exact: bool) -> Result<Self, String> {
+        let (source, stream) = Source::open(path)?;
+        let (format, audio) = thread::scope(|scope| {
+            let format = scope.spawn(|| Format::probe(&source, &stream, color_space));
+            let audio = if is_exact {
+                source.audio_tracks()
+            } else {
+                AudioTracks::default()
+            };
+            (format.join().expect("probing does not panic"), audio)
+        });
+        let mut format = format?;
+        format.sounds.clone_from(&audio.decodable);
+        if is_exact && (format.pixel_aspect - 1.0).abs() > 0.005 {
+            format.size[0] = 2 * (f64::from(format.size[0]) * format.pixel_aspect / 2.0).round().max(1.0) as u32;
         }
+        let tick = stream.time_base.value();
         let seconds = |ticks: i64| ticks as f64 * tick;
-        let frames = shown_frames(&list, format.first_time.map(|time| (time / tick).round() as i64));
+
+        let mut list = stream.packets;
+        let first_key = list.iter().position(|packet| packet.is_key).unwrap_or(0);
+        let has_splices = source.is_mpeg_stream() && list.iter().any(|packet| packet.is_corrupt);
+        let errors_mean_damage = first_key == 0 && !has_splices && source.has_stored_timestamps();
+        list.drain(..first_key);
+        list.retain(|packet| !packet.is_discarded);
+
+        let frames = shown_frames(&list, format.first_timestamp);
         let (first, last) = frames.first().zip(frames.last()).ok_or(NO_STREAM)?;
         let times: Vec<_> = frames
             .iter()
@@ -89,12 +119,14 @@ impl VideoFile {
             };
         }
         Ok(Self {
-            path: path.to_owned(),
             size: format.size,
             timing,
             uneven: is_uneven.then_some(times),
             start: seconds(first.time),
-            key_frames: format.lacks_index.then(|| key_frames.collect()),
+            key_frames: source.is_mpeg_stream().then(|| key_frames.collect()),
+            errors_mean_damage,
+            source,
+            audio,
             format,
         })
     }
@@ -120,6 +152,14 @@ impl VideoFile {
         (number - within) as f64 / self.timing.rate + times[within as usize]
     }
 
+    /// Returns the rate at which to sample this video for an output that needs a constant one.
+    pub fn constant_rate(&self) -> f64 {
+        match &self.uneven {
+            Some(times) => standard_rate(times),
+            None => self.timing.rate,
+        }
+    }
+
     pub fn frame_bytes(&self) -> u64 {
         let [width, height] = self.size.map(u64::from);
         width * height * PixelFormat::rgba(self.format.sample).bytes() as u64
@@ -134,6 +174,12 @@ impl VideoFile {
         if let Some(seek) = &seek {
             options.extend(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", seek]);
         }
+        // Left to itself, ffmpeg would hide a frame that it cannot decode by repeating the one before it. A seek in an
+        // MPEG stream lands before the key frame, so errors are normal there.
+        let starts_at_key_frame = seek.is_none() || !self.source.is_mpeg_stream();
+        if self.errors_mean_damage && starts_at_key_frame {
+            options.push("-xerror");
+        }
         if let Some(decoder) = self.format.decoder {
             options.extend(["-c:v", decoder]);
         }
@@ -143,7 +189,7 @@ impl VideoFile {
         let pick = match self.uneven {
             None => format!("{pad},{shift},fps={rate}:start_time={time:.6},setpts=N"),
             Some(_) => format!(
-                "{shift},select=gte(t\\,{}),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,{pad}",
+                "{shift},select=gte(t\\,{})*not(eq(t\\,prev_t)),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,{pad}",
                 time - ROUNDING
             ),
         };
@@ -153,10 +199,19 @@ impl VideoFile {
         } else {
             self.format.filters_to_rgb()
         };
-        let mut command = input(&self.path, &options);
+        let mut command = self.source.video_command(&options);
         command.args(["-vf", &format!("{pick},{conversion}"), "-r", &rate.to_string()]);
         let (sender, queue) = mpsc::sync_channel(ahead);
-        let deliver = move |frame| sender.send(frame).is_ok();
+        let tone_mapper = self.format.tone_mapper.clone();
+        let deliver = move |mut frame: Result<Texture, String>| {
+            if let Some(tone_mapper) = &tone_mapper
+                && let Ok(texture) = &mut frame
+                && let Texels::Packed { bytes, .. } = &mut texture.texels
+            {
+                tone_mapper.apply(bytes);
+            }
+            sender.send(frame).is_ok()
+        };
         let process = match planes {
             Some(matrix) => Process::planes(&mut command, self.size, matrix, deliver),
             None => Process::pictures(&mut command, self.format.sample, deliver),
@@ -169,6 +224,9 @@ impl VideoFile {
 
     /// Where to seek so that the frame at `timestamp` can be decoded. None for the file's start.
     fn seek_for(&self, timestamp: f64) -> Option<f64> {
+        if !self.source.has_stored_timestamps() {
+            return None;
+        }
         let mut seek = timestamp - SEEK_MARGIN;
         if let Some(key_frames) = &self.key_frames {
             seek = key_frames.iter().rfind(|&&key_frame| key_frame <= seek)? - SEEK_MARGIN;
@@ -177,7 +235,7 @@ impl VideoFile {
     }
 
     pub fn error(&self, cause: String) -> Error {
-        Error::file("decode", &self.path, cause)
+        Error::file("decode", self.source.path(), cause)
     }
 }
 
@@ -190,17 +248,6 @@ impl Frames {
             Err(RecvTimeoutError::Disconnected) => Err(NO_ANSWER.into()),
         }
     }
-}
-
-/// A command that reads the first video stream of this file.
-fn input(path: &Path, options: &[&str]) -> Command {
-    let mut command = ffmpeg::reading(
-        path,
-        CONTAINERS,
-        &[&["-copyts", "-reinit_filter", "0"], options].concat(),
-    );
-    command.args(["-map", "0:V:0"]);
-    command
 }
 
 /// When a frame shows and for how long, in ticks.
@@ -226,6 +273,8 @@ fn shown_frames(packets: &[Packet], first: Option<i64>) -> Vec<Span> {
     };
     let mut spans: Vec<_> = packets.iter().filter_map(span).collect();
     spans.sort_unstable();
+    // Of several frames with one timestamp, only the first is shown.
+    spans.dedup_by_key(|span| span.time);
     let (Some(first), Some(&last)) = (first, spans.last()) else {
         return spans;
     };

@@ -5,6 +5,10 @@ const UNEVEN_RATE: f64 = 60.0;
 const RATES: [f64; 2] = [0.001, 240.0];
 /// GIF's unit of time, which is the coarsest that rounds a frame's time.
 const COARSEST_TICK: f64 = 0.01;
+/// The constant rates that players and editors expect, lowest first.
+const STANDARD_RATES: [f64; 6] = [24.0, 25.0, 30.0, 50.0, 60.0, 120.0];
+/// The seconds by which a frame may miss a grid and still count as on it. Matroska rounds times to milliseconds.
+const GRID_TOLERANCE: f64 = 0.001;
 
 /// A loop of frames that all last equally long.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,6 +65,26 @@ impl Timing {
         let loops = self.number_at(time) / self.frames;
         (time - (loops * self.frames) as f64 / self.rate).max(0.0)
     }
+}
+
+/// Returns the standard rate that suits two or more frames at uneven `times`, which are sorted and start at 0.
+///
+/// It is the lowest rate that shows every frame at its own time, or else the one nearest to their usual pace.
+pub fn standard_rate(times: &[f64]) -> f64 {
+    for rate in STANDARD_RATES {
+        let is_on_grid = |time: &f64| (time - (time * rate).round() / rate).abs() <= GRID_TOLERANCE;
+        if times.iter().all(is_on_grid) {
+            return rate;
+        }
+    }
+    let mut intervals: Vec<f64> = times.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    intervals.sort_by(f64::total_cmp);
+    let median_interval = intervals[intervals.len() / 2];
+    let mismatch = |rate: f64| (rate * median_interval).ln().abs();
+    STANDARD_RATES
+        .into_iter()
+        .min_by(|&first, &second| mismatch(first).total_cmp(&mismatch(second)))
+        .expect("the list is not empty")
 }
 
 #[cfg(test)]

@@ -7,10 +7,11 @@ use crate::export::{decode, probe};
 use crate::support::{Folder, Run, assert_flat, repository};
 
 /// Twenty frames in which the grey tells the number, with a tone.
-const COUNT: &str = "-f lavfi -i color=s=32x16:r=10:d=2,format=gray,geq=lum=N*10+20 -f lavfi -i sine=d=2";
-const UNEVEN: &str = "-vf settb=1/1000,setpts=N*100+mod(N*N*37\\,89) -fps_mode passthrough -enc_time_base 1/1000";
+pub(super) const COUNT: &str = "-f lavfi -i color=s=32x16:r=10:d=2,format=gray,geq=lum=N*10+20 -f lavfi -i sine=d=2";
+pub(super) const UNEVEN: &str =
+    "-vf settb=1/1000,setpts=N*100+mod(N*N*37\\,89) -fps_mode passthrough -enc_time_base 1/1000";
 
-fn ffmpeg(folder: &Folder, arguments: &str) {
+pub(super) fn ffmpeg(folder: &Folder, arguments: &str) {
     Run::of(
         Command::new("ffmpeg")
             .current_dir(folder.path(""))
@@ -20,7 +21,7 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
     .succeeded();
 }
 
-fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
+pub(super) fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
     let grays = decode(
         folder,
         name,
@@ -39,7 +40,7 @@ fn times(folder: &Folder, name: &str) -> Vec<i64> {
 }
 
 /// The loudness of each tenth of a second, in percent of the tone's.
-fn loudness(folder: &Folder, name: &str) -> Vec<u32> {
+pub(super) fn loudness(folder: &Folder, name: &str) -> Vec<u32> {
     let bytes = decode(folder, name, "", "-vn -ac 1 -ar 8000 -f f32le");
     let samples: Vec<_> = bytes
         .as_chunks()
@@ -83,6 +84,86 @@ fn every_frame_keeps_its_time_and_the_sound_is_copied() {
     folder
         .run("render same.glsl --input in.mp4 -o in.mp4")
         .failed(1, "given as --input");
+}
+
+#[test]
+fn uneven_frames_get_a_standard_rate_where_the_output_needs_a_constant_one() {
+    let folder = folder();
+    // The first clip's frames all lie on a grid of 60 a second. The second wavers around 30 a second.
+    for (milliseconds, rate) in [("if(lt(N\\,9)\\,N*100/3\\,N*50-150)", 60), ("N*100/3+mod(N*N\\,7)", 30)] {
+        let timing = format!("-vf settb=1/1000,setpts={milliseconds} -fps_mode passthrough -enc_time_base 1/1000");
+        ffmpeg(&folder, &format!("{COUNT} {timing} -an -pix_fmt yuv420p in.mp4"));
+        folder
+            .run("render fade.glsl --input in.mp4 --input in.mp4 --duration 0.2 -o out.mp4")
+            .succeeded();
+        assert_eq!(
+            probe(&folder, "out.mp4", "stream=r_frame_rate"),
+            [format!("r_frame_rate={rate}/1")]
+        );
+    }
+}
+
+#[test]
+fn of_frames_with_one_timestamp_the_first_is_kept() {
+    let folder = folder();
+    let timing =
+        "-vf settb=1/1000,setpts=N*100+mod(N\\,3)*20-eq(N\\,4)*120 -fps_mode passthrough -enc_time_base 1/1000";
+    ffmpeg(&folder, &format!("{COUNT} {timing} -an -c:v ffv1 in.mkv"));
+    folder.run("render same.glsl --input in.mkv -o out.mp4").succeeded();
+    assert_eq!(numbers(&folder, "out.mp4"), (0..4).chain(5..20).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_frame_that_cannot_be_decoded_is_an_error() {
+    let folder = folder();
+    let source = "-f lavfi -i testsrc2=s=64x48:r=10:d=4 -pix_fmt yuv420p -g 10 -bf 0";
+    for (name, codec) in [("in.mp4", "libx264"), ("in.mkv", "libx264"), ("in.ts", "mpeg2video")] {
+        // This overwrites a share of the bytes of five packets, and leaves the container whole.
+        let damage = "-bsf:v noise=amount=between(n\\,12\\,16)*5";
+        ffmpeg(&folder, &format!("{source} -c:v {codec} {damage} {name}"));
+        folder
+            .run(&format!("render same.glsl --input {name} -o out.mp4"))
+            .failed(1, &format!("cannot decode {name}"));
+        assert!(!folder.path("out.mp4").exists());
+        folder
+            .run(&format!("render same.glsl --input {name} --time 3.5 -o after.png"))
+            .succeeded();
+    }
+}
+
+#[test]
+fn a_recording_that_starts_between_key_frames_is_not_damaged() {
+    let folder = folder();
+    ffmpeg(
+        &folder,
+        &format!("{COUNT} -an -pix_fmt yuv420p -g 5 -sc_threshold 0 -bf 0 whole.mkv"),
+    );
+    ffmpeg(&folder, "-i whole.mkv -ss 0.2 -c copy -copyinkf late.ts");
+    folder.run("render same.glsl --input late.ts -o out.mp4").succeeded();
+    assert_eq!(numbers(&folder, "out.mp4"), (5..20).collect::<Vec<_>>());
+}
+
+#[test]
+fn in_a_folder_a_compact_mov_stays_compact() {
+    let folder = folder();
+    std::fs::create_dir(folder.path("in")).unwrap();
+    let source = "-f lavfi -i testsrc2=s=128x72:r=30:d=1 -f lavfi -i sine=d=1";
+    ffmpeg(
+        &folder,
+        &format!("{source} -c:v libx265 in/phone.MOV -c:v prores_ks in/master.mov"),
+    );
+    let codecs = |name| probe(&folder, name, "stream=codec_name");
+    let size = |name| folder.path(name).metadata().unwrap().len();
+
+    folder.run("render same.glsl --input in -o out").succeeded();
+    assert_eq!(codecs("out/phone.MOV"), ["codec_name=h264", "codec_name=aac"]);
+    assert!(size("out/phone.MOV") < 4 * size("in/phone.MOV"));
+    assert_eq!(codecs("out/master.mov")[0], "codec_name=prores");
+
+    folder
+        .run("render same.glsl --input in -o out --format mov")
+        .succeeded();
+    assert_eq!(codecs("out/phone.MOV")[0], "codec_name=prores");
 }
 
 #[test]

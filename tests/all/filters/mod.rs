@@ -8,6 +8,8 @@ mod metadata;
 mod photos;
 mod state;
 mod transparency;
+mod video_audio;
+mod video_metadata;
 
 use image::{Rgb, RgbImage};
 

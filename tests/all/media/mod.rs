@@ -2,7 +2,9 @@
 
 mod audio;
 mod devices;
+mod hdr;
 mod limits;
+mod names;
 mod pictures;
 mod profiles;
 mod video;
