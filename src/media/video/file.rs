@@ -79,7 +79,6 @@ impl VideoFile {
             (format.join().expect("probing does not panic"), audio)
         });
         let mut format = format?;
-        format.sounds.clone_from(&audio.decodable);
         if is_exact && (format.pixel_aspect - 1.0).abs() > 0.005 {
             format.size[0] = 2 * (f64::from(format.size[0]) * format.pixel_aspect / 2.0).round().max(1.0) as u32;
         }

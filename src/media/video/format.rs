@@ -5,7 +5,7 @@ use std::thread;
 
 use super::color_tags::{BT_601_MATRICES, BT_709_MATRIX, ColorTags, UNSPECIFIED};
 use super::{Source, ToneMapper};
-use crate::media::ffmpeg::{AudioTrack, FileTags};
+use crate::media::ffmpeg::FileTags;
 use crate::media::packets::{Fraction, ListedStream, list_streams};
 use crate::media::{ColorSpace, Sample, YuvMatrix, bitmap};
 
@@ -32,8 +32,6 @@ pub struct Format {
     pub codec: String,
     /// The timestamp of the first frame that can be decoded, in the stream's time base.
     pub first_timestamp: Option<i64>,
-    /// The audio tracks that can be decoded.
-    pub sounds: Vec<AudioTrack>,
     /// The decoder to ask for, where ffmpeg's own choice will not do.
     pub decoder: Option<&'static str>,
     /// The conversion that follows [`Format::filters_to_rgb`], if the video is HDR or has a wide gamut.
@@ -88,7 +86,6 @@ impl Format {
             pixel_aspect: frame.pixel_aspect,
             codec: stream.codec.clone(),
             first_timestamp: frame.timestamp,
-            sounds: Vec::new(),
             decoder,
             tone_mapper: tone_mapper.map(Arc::new),
             matrix,

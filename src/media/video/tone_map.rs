@@ -35,8 +35,11 @@ const KNEE: f32 = 0.8;
 
 const CODES: usize = 1 << 16;
 const MAX_CODE: f32 = u16::MAX as f32;
-/// The number of pixels that one thread converts at a time.
-const PIXELS_PER_TASK: usize = 1 << 14;
+/// The number of pixels that are converted at a time. Their floats fit in a core's first cache.
+const BLOCK_PIXELS: usize = 1024;
+
+/// An RGBA pixel with 16 bits per channel, in the machine's byte order.
+type Pixel = [[u8; 2]; 4];
 
 /// The sRGB code for each 16-bit amount of linear light.
 static SRGB_CODES: LazyLock<Box<[u16; CODES]>> =
@@ -82,45 +85,64 @@ impl ToneMapper {
 
     /// Converts `rgba` in place. It has 16 bits per channel, in the machine's byte order.
     pub fn apply(&self, rgba: &mut [u8]) {
-        let srgb_codes = &**SRGB_CODES;
-        let (channels, _) = rgba.as_chunks_mut::<2>();
-        let (pixels, _) = channels.as_chunks_mut::<4>();
-        pixels.par_chunks_mut(PIXELS_PER_TASK).for_each(|task| {
-            for pixel in task {
-                let stored = [pixel[0], pixel[1], pixel[2]].map(u16::from_ne_bytes);
-                for (channel, light) in pixel.iter_mut().zip(self.srgb_light(stored)) {
-                    // The cast clips light above 1.
-                    let index = (light * MAX_CODE + 0.5) as u16;
-                    *channel = srgb_codes[usize::from(index)].to_ne_bytes();
-                }
-            }
-        });
+        let (channels, _) = rgba.as_chunks_mut();
+        let (pixels, _) = channels.as_chunks_mut();
+        pixels
+            .par_chunks_mut(BLOCK_PIXELS)
+            .for_each(|block| self.convert_block(block));
     }
 
-    /// Returns the linear sRGB light for the `stored` codes of a pixel.
-    fn srgb_light(&self, stored: [u16; 3]) -> [f32; 3] {
-        let [red, green, blue] = stored.map(|code| self.light_of_code[usize::from(code)]);
+    /// Converts up to [`BLOCK_PIXELS`] pixels. The table lookups have loops of their own, so that the compiler can
+    /// vectorise the arithmetic between them.
+    fn convert_block(&self, pixels: &mut [Pixel]) {
+        let mut planes = [[0.0; BLOCK_PIXELS]; 3];
+        for (index, pixel) in pixels.iter().enumerate() {
+            for (plane, &code) in planes.iter_mut().zip(pixel) {
+                plane[index] = self.light_of_code[usize::from(u16::from_ne_bytes(code))];
+            }
+        }
+
+        let [reds, greens, blues] = &mut planes;
+        for ((red, green), blue) in reds.iter_mut().zip(greens).zip(blues) {
+            [*red, *green, *blue] = self.srgb_light([*red, *green, *blue]);
+        }
+
+        let srgb_codes = &**SRGB_CODES;
+        for (index, pixel) in pixels.iter_mut().enumerate() {
+            for (plane, code) in planes.iter().zip(pixel) {
+                *code = srgb_codes[usize::from(nearest_code(plane[index]))].to_ne_bytes();
+            }
+        }
+    }
+
+    /// Returns the linear sRGB light, from 0 to 1, for the light in a pixel's own primaries.
+    #[inline(always)]
+    fn srgb_light(&self, [red, green, blue]: [f32; 3]) -> [f32; 3] {
         let light = self
             .to_srgb_primaries
             .map(|row| (row[0] * red + row[1] * green + row[2] * blue).max(0.0));
-        let brightest = light[0].max(light[1]).max(light[2]);
-        match self.peak {
-            Some(peak) if brightest > KNEE => {
-                // One factor for all three channels keeps the hue.
-                let factor = compress_highlight(brightest, peak) / brightest;
-                light.map(|channel| channel * factor)
-            }
-            _ => light,
-        }
+        let Some(peak) = self.peak else {
+            return light.map(|channel| channel.min(1.0));
+        };
+        // One factor for all three channels keeps the hue. It is 1 up to the knee.
+        let brightest = light[0].max(light[1]).max(light[2]).max(KNEE);
+        let factor = compress_highlight(brightest, peak) / brightest;
+        light.map(|channel| (channel * factor).min(1.0))
     }
+}
+
+/// Rounds `value`, from 0 to 1, to 16 bits. Adding 2^23 leaves the rounded number in the float's lowest bits, which is
+/// several times faster than a cast that has to check its range.
+fn nearest_code(value: f32) -> u16 {
+    (value * MAX_CODE + 8_388_608.0).to_bits() as u16
 }
 
 /// Maps `light` from `KNEE..peak` to `KNEE..1` with Reinhard's extended curve, whose slope at the knee is 1.
 fn compress_highlight(light: f32, peak: f32) -> f32 {
     let headroom = 1.0 - KNEE;
-    let excess = (light.min(peak) - KNEE) / headroom;
-    let peak_excess = (peak - KNEE) / headroom;
-    KNEE + headroom * excess * (1.0 + excess / (peak_excess * peak_excess)) / (1.0 + excess)
+    let excess = light.min(peak) - KNEE;
+    let lift = headroom / (peak - KNEE).powi(2);
+    KNEE + headroom * excess * (1.0 + lift * excess) / (headroom + excess)
 }
 
 /// Returns `function` of each 16-bit code, which it receives as a number from 0 to 1.

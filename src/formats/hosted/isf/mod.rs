@@ -154,12 +154,11 @@ struct Effect<'a> {
 impl Effect<'_> {
     /// It is the sound that is given, or else that of the film that is worked on, or else the microphone's.
     fn add_sound(&mut self, name: &str, place: Place, given: Option<&Input>, is_spectrum: bool, width: u32) -> Input {
-        let film = self
-            .options
-            .filtering
-            .inputs
-            .first()
-            .filter(|footage| footage.video_file().is_some_and(|film| !film.format.sounds.is_empty()));
+        let film = self.options.filtering.inputs.first().filter(|footage| {
+            footage
+                .video_file()
+                .is_some_and(|film| !film.audio.decodable.is_empty())
+        });
         let source = given
             .cloned()
             .or(film.map(|film| Input::Audio(Media::of_files(film.files().to_vec()))))
