@@ -3,7 +3,10 @@
 //! naga's arenas cannot insert, but a statement may use an expression from anywhere in the arena. So a rewrite appends
 //! what it needs and calls a function of the glue, and no arena has to be rebuilt.
 
-use naga::{Arena, Block, Expression, Function, Handle, ImageQuery, Literal, Module, SampleLevel, Span, Statement};
+use naga::{
+    Arena, AtomicFunction, Block, Expression, Function, GatherMode, Handle, ImageQuery, Literal, Module, SampleLevel,
+    Span, Statement,
+};
 
 pub fn children(statement: &Statement) -> Vec<&Block> {
     match statement {
@@ -27,9 +30,14 @@ pub fn children_mut(statement: &mut Statement) -> Vec<&mut Block> {
 
 /// The expressions that `expression` is worked out from.
 pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
+    let mut copy = expression.clone();
+    operands_mut(&mut copy).into_iter().map(|operand| *operand).collect()
+}
+
+pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Handle<Expression>> {
     use Expression as E;
-    let optional = match *expression {
-        E::Compose { ref components, .. } => return components.clone(),
+    let optional = match expression {
+        E::Compose { components, .. } => return components.iter_mut().collect(),
         E::AccessIndex { base: one, .. }
         | E::Splat { value: one, .. }
         | E::Swizzle { vector: one, .. }
@@ -51,7 +59,7 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
         } => return vec![condition, accept, reject],
         E::Math {
             arg, arg1, arg2, arg3, ..
-        } => vec![Some(arg), arg1, arg2, arg3],
+        } => vec![Some(arg), arg1.as_mut(), arg2.as_mut(), arg3.as_mut()],
         E::ImageLoad {
             image,
             coordinate,
@@ -59,18 +67,25 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
             sample,
             level,
         } => {
-            vec![Some(image), Some(coordinate), array_index, sample, level]
+            vec![
+                Some(image),
+                Some(coordinate),
+                array_index.as_mut(),
+                sample.as_mut(),
+                level.as_mut(),
+            ]
         }
         E::ImageQuery {
             image,
             query: ImageQuery::Size { level },
-        } => vec![Some(image), level],
+        } => vec![Some(image), level.as_mut()],
         E::ImageQuery { image, .. } => return vec![image],
         E::ImageSample {
             image,
             sampler,
             coordinate,
             array_index,
+            offset,
             level,
             depth_ref,
             ..
@@ -84,8 +99,9 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
                 Some(image),
                 Some(sampler),
                 Some(coordinate),
-                array_index,
-                depth_ref,
+                array_index.as_mut(),
+                offset.as_mut(),
+                depth_ref.as_mut(),
                 first,
                 second,
             ]
@@ -94,6 +110,84 @@ pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
         _ => Vec::new(),
     };
     optional.into_iter().flatten().collect()
+}
+
+/// Returns the expressions that `statement` itself uses or defines, apart from those in an `Emit`.
+fn expressions_mut(statement: &mut Statement) -> Vec<&mut Handle<Expression>> {
+    use Statement as S;
+    let optional = match statement {
+        S::If { condition: one, .. } | S::Switch { selector: one, .. } => return vec![one],
+        S::Loop { break_if: one, .. } | S::Return { value: one } => vec![one.as_mut()],
+        S::Store { pointer, value } => return vec![pointer, value],
+        S::WorkGroupUniformLoad { pointer, result } => return vec![pointer, result],
+        S::SubgroupCollectiveOperation { argument, result, .. } => return vec![argument, result],
+        S::SubgroupBallot { result, predicate } => vec![Some(result), predicate.as_mut()],
+        S::Call { arguments, result, .. } => return arguments.iter_mut().chain(result).collect(),
+        S::ImageStore {
+            image,
+            coordinate,
+            array_index,
+            value,
+        }
+        | S::ImageAtomic {
+            image,
+            coordinate,
+            array_index,
+            value,
+            ..
+        } => {
+            vec![Some(image), Some(coordinate), array_index.as_mut(), Some(value)]
+        }
+        S::Atomic {
+            pointer,
+            fun,
+            value,
+            result,
+        } => {
+            let compare = match fun {
+                AtomicFunction::Exchange { compare } => compare.as_mut(),
+                _ => None,
+            };
+            vec![Some(pointer), compare, Some(value), result.as_mut()]
+        }
+        S::SubgroupGather { mode, argument, result } => {
+            let lane = match mode {
+                GatherMode::BroadcastFirst | GatherMode::QuadSwap(_) => None,
+                GatherMode::Broadcast(lane)
+                | GatherMode::Shuffle(lane)
+                | GatherMode::ShuffleDown(lane)
+                | GatherMode::ShuffleUp(lane)
+                | GatherMode::ShuffleXor(lane)
+                | GatherMode::QuadBroadcast(lane) => Some(lane),
+            };
+            vec![lane, Some(argument), Some(result)]
+        }
+        // Jumps and barriers have none. Validation admits no ray query and no cooperative matrix.
+        _ => Vec::new(),
+    };
+    optional.into_iter().flatten().collect()
+}
+
+/// Updates a function's statements, variables and names after its expressions have moved to another arena.
+///
+/// `moved` has each expression's new handle, by its old index. Expressions that are emitted together must stay adjacent.
+pub fn renumber_expressions(function: &mut Function, moved: &[Handle<Expression>]) {
+    for_each_statement_mut(&mut function.body, &mut |statement| {
+        if let Statement::Emit(range) = statement
+            && let Some((first, last)) = range.first_and_last()
+        {
+            *range = naga::Range::new_from_bounds(moved[first.index()], moved[last.index()]);
+        }
+        for handle in expressions_mut(statement) {
+            *handle = moved[handle.index()];
+        }
+    });
+    for (_, local) in function.local_variables.iter_mut() {
+        local.init = local.init.map(|init| moved[init.index()]);
+    }
+    for (handle, name) in std::mem::take(&mut function.named_expressions) {
+        function.named_expressions.insert(moved[handle.index()], name);
+    }
 }
 
 /// Visits every statement, outer ones first.

@@ -297,7 +297,7 @@ impl Checker<'_> {
 fn is_misfit_product(operator: &str, left: Type, right: Type) -> bool {
     let meeting = |ty: Type, is_left: bool| match ty.base {
         _ if ty.arrays > 0 => None,
-        Base::Matrix { columns, rows } => Some(if is_left { columns } else { rows }),
+        Base::Matrix { columns, rows, .. } => Some(if is_left { columns } else { rows }),
         Base::Vector { width: width @ 2.., .. } => Some(width),
         _ => None,
     };

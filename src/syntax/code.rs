@@ -131,8 +131,21 @@ impl Code {
         let built_in = predeclared::function(name, self.language())
             .into_iter()
             .flat_map(|function| function.signatures());
-        all.extend(built_in.map(|signature| (signature.clone(), None)));
+        all.extend(built_in.clone().map(|signature| (signature.clone(), None)));
+        if self.enables_f16() {
+            all.extend(
+                built_in
+                    .filter_map(Signature::for_halves)
+                    .map(|signature| (signature, None)),
+            );
+        }
         all
+    }
+
+    /// Returns whether the code has WGSL's `enable f16`.
+    pub fn enables_f16(&self) -> bool {
+        let mut settings = self.tree().settings.iter().cloned().flatten();
+        settings.any(|at| self[at].is("f16"))
     }
 
     /// `vec3 x`, or `x: vec3f`

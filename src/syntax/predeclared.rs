@@ -43,6 +43,20 @@ impl Signature {
     pub fn types(&self) -> impl Iterator<Item = Type> {
         self.parameters.iter().map(|(ty, _)| *ty)
     }
+
+    /// Returns the form that has `f16` in the place of `f32`, if a parameter has that type.
+    pub fn for_halves(&self) -> Option<Self> {
+        let narrow = |ty: Type| ty.replace_scalar(Scalar::Float, Scalar::Half);
+        let parameters: Vec<_> = self
+            .parameters
+            .iter()
+            .map(|(ty, name)| (narrow(*ty), name.clone()))
+            .collect();
+        (parameters != self.parameters).then_some(Self {
+            result: narrow(self.result),
+            parameters,
+        })
+    }
 }
 
 pub struct Variable {
@@ -150,6 +164,21 @@ impl Function {
 
     /// None if no signature takes these arguments. It is unknown if several do, and they disagree.
     pub fn result(&self, arguments: &[Type]) -> Option<Type> {
+        // The table lists the forms for `f32`, and WGSL has the same ones for `f16` and for abstract floats.
+        let is_abstract = |argument: &Type| *argument != argument.concrete();
+        let float = if arguments.iter().any(|argument| argument.scalar() == Some(Scalar::Half)) {
+            Scalar::Half
+        } else if !arguments.is_empty() && arguments.iter().all(is_abstract) {
+            Scalar::AbstractFloat
+        } else {
+            return self.listed_result(arguments);
+        };
+        let widen = |argument: &Type| argument.replace_scalar(Scalar::Half, Scalar::Float);
+        let result = self.listed_result(&arguments.iter().map(widen).collect::<Vec<_>>())?;
+        Some(result.replace_scalar(Scalar::Float, float))
+    }
+
+    fn listed_result(&self, arguments: &[Type]) -> Option<Type> {
         let takes = |signature: &&Signature, convert: fn(Type) -> Type| {
             signature.parameters.len() == arguments.len()
                 && signature
@@ -223,7 +252,7 @@ impl Choice {
         } else if let Some(family) = name.strip_suffix('V') {
             return self.type_of(family).filter(|_| width > 1);
         }
-        let matrix = |columns, rows| (width > 1).then(|| Base::Matrix { columns, rows }.into());
+        let matrix = |columns, rows| (width > 1).then(|| Type::matrix(Scalar::Float, columns, rows));
         match name {
             "F" => Some(Type::vector(Scalar::Float, width)),
             "I" => Some(Type::vector(Scalar::Int, width)),

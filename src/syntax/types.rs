@@ -8,6 +8,8 @@ pub enum Scalar {
     Int,
     Uint,
     Bool,
+    /// WGSL's `f16`.
+    Half,
     /// WGSL's `1.0`, which has no size yet.
     AbstractFloat,
     /// WGSL's `1`, which can become any number.
@@ -27,6 +29,8 @@ pub enum Base {
     Matrix {
         columns: u8,
         rows: u8,
+        /// `Float` or `Half`; or `AbstractFloat` for WGSL's bare `mat2x2`.
+        scalar: Scalar,
     },
     /// By its index in the tree.
     Struct(usize),
@@ -63,7 +67,7 @@ struct Spelling {
     suffix: &'static str,
 }
 
-const SPELLINGS: [Spelling; 4] = [
+const SPELLINGS: [Spelling; 5] = [
     Spelling {
         scalar: Scalar::Float,
         glsl: "float",
@@ -92,6 +96,13 @@ const SPELLINGS: [Spelling; 4] = [
         prefix: "b",
         suffix: "<bool>",
     },
+    Spelling {
+        scalar: Scalar::Half,
+        glsl: "float16_t",
+        wgsl: "f16",
+        prefix: "f16",
+        suffix: "h",
+    },
 ];
 /// Each with its names in GLSL and in WGSL.
 const TEXTURES: [(Dimension, &str, &str); 3] = [
@@ -114,7 +125,7 @@ impl Scalar {
     pub fn fits(self, other: Self) -> bool {
         self == other
             || self == Self::AbstractInt && other != Self::Bool
-            || self == Self::AbstractFloat && other == Self::Float
+            || self == Self::AbstractFloat && matches!(other, Self::Float | Self::Half)
     }
 }
 
@@ -139,17 +150,22 @@ impl Type {
         Base::Vector { scalar, width }.into()
     }
 
+    pub fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Self {
+        Base::Matrix { columns, rows, scalar }.into()
+    }
+
     /// The predeclared type of this name. WGSL's bare `vec3` has abstract components.
     pub fn named(name: &str, language: Language) -> Option<Self> {
         let is_glsl = language == Language::Glsl;
         let side = |digit: u8| (b'2'..=b'4').contains(&digit).then(|| digit - b'0');
+        let spellings = SPELLINGS.iter().filter(|one| !is_glsl || one.scalar != Scalar::Half);
         if let Some((prefix, rest)) = name.split_once("vec") {
             let (width, suffix) = (side(*rest.as_bytes().first()?)?, &rest[1..]);
             let is_spelt =
                 |one: &&Spelling| if is_glsl { (one.prefix, "") } else { ("", one.suffix) } == (prefix, suffix);
             let is_bare = !is_glsl && prefix.is_empty() && suffix.is_empty();
-            let scalar = SPELLINGS
-                .iter()
+            let scalar = spellings
+                .clone()
                 .find(is_spelt)
                 .map(|one| one.scalar)
                 .or(is_bare.then_some(Scalar::AbstractInt))?;
@@ -159,17 +175,23 @@ impl Type {
             (&[b'm', b'a', b't', size], Language::Glsl) => Base::Matrix {
                 columns: side(size)?,
                 rows: side(size)?,
+                scalar: Scalar::Float,
             },
-            (&[b'm', b'a', b't', columns, b'x', rows], _)
-            | (&[b'm', b'a', b't', columns, b'x', rows, b'f'], Language::Wgsl) => Base::Matrix {
+            (&[b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..], _) => Base::Matrix {
                 columns: side(columns)?,
                 rows: side(rows)?,
+                scalar: match (suffix, language) {
+                    (b"", Language::Glsl) | (b"f", Language::Wgsl) => Scalar::Float,
+                    (b"h", Language::Wgsl) => Scalar::Half,
+                    (b"", Language::Wgsl) => Scalar::AbstractFloat,
+                    _ => return None,
+                },
             },
             (b"void", Language::Glsl) => Base::Void,
             (b"sampler", Language::Wgsl) => Base::Sampler,
             _ => {
                 let is_named = |glsl: &str, wgsl: &str| name == if is_glsl { glsl } else { wgsl };
-                let scalar = SPELLINGS.iter().find(|one| is_named(one.glsl, one.wgsl));
+                let scalar = spellings.clone().find(|one| is_named(one.glsl, one.wgsl));
                 let texture = || {
                     TEXTURES
                         .iter()
@@ -204,7 +226,7 @@ impl Type {
         match self.base {
             _ if self.arrays > 0 => None,
             Base::Vector { width, .. } => Some(width),
-            Base::Matrix { columns, rows } => Some(columns * rows),
+            Base::Matrix { columns, rows, .. } => Some(columns * rows),
             _ => None,
         }
     }
@@ -219,16 +241,33 @@ impl Type {
                 base: Base::Vector { scalar, width },
                 ..self
             },
+            Base::Matrix { columns, rows, .. } if matches!(scalar, Scalar::Float | Scalar::Half) => Self {
+                base: Base::Matrix { columns, rows, scalar },
+                ..self
+            },
             _ => self,
         }
     }
 
-    pub fn concrete(self) -> Self {
-        if let Base::Vector { scalar, .. } = self.base {
-            self.with_scalar(scalar.concrete())
+    /// Returns the type of its numbers, if it is a scalar, a vector, a matrix or an array of those.
+    pub fn scalar(self) -> Option<Scalar> {
+        match self.base {
+            Base::Vector { scalar, .. } | Base::Matrix { scalar, .. } => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// Returns the same type with numbers of the type `to`, if they are of the type `from`.
+    pub fn replace_scalar(self, from: Scalar, to: Scalar) -> Self {
+        if self.scalar() == Some(from) {
+            self.with_scalar(to)
         } else {
             self
         }
+    }
+
+    pub fn concrete(self) -> Self {
+        self.scalar().map_or(self, |scalar| self.with_scalar(scalar.concrete()))
     }
 
     pub fn in_arrays(self, depth: usize) -> Self {
@@ -247,7 +286,7 @@ impl Type {
                 is_pointer: false,
             },
             Base::Vector { scalar, width: 2.. } => Self::vector(scalar, 1),
-            Base::Matrix { rows, .. } => Self::vector(Scalar::Float, rows),
+            Base::Matrix { rows, scalar, .. } => Self::vector(scalar, rows),
             _ => Self::UNKNOWN,
         }
     }
@@ -264,6 +303,9 @@ impl Type {
                     width: wanted,
                 },
             ) => width == wanted && scalar.fits(other),
+            (Base::Matrix { scalar, .. }, Base::Matrix { scalar: other, .. }) if scalar.fits(other) => {
+                self.with_scalar(other).base == wanted.base
+            }
             (Base::Texture(Dimension::Any), Base::Texture(_)) => true,
             (base, other) => base == other,
         }
@@ -277,8 +319,11 @@ impl Type {
             Base::Void => "void".into(),
             Base::Sampler => "sampler".into(),
             Base::Struct(index) => struct_name(index).into(),
-            Base::Matrix { columns, rows } if is_glsl && columns == rows => format!("mat{columns}"),
-            Base::Matrix { columns, rows } => format!("mat{columns}x{rows}{}", if is_glsl { "" } else { "f" }),
+            Base::Matrix { columns, rows, .. } if is_glsl && columns == rows => format!("mat{columns}"),
+            Base::Matrix { columns, rows, .. } if is_glsl => format!("mat{columns}x{rows}"),
+            Base::Matrix { columns, rows, scalar } => {
+                format!("mat{columns}x{rows}{}", SPELLINGS[scalar.concrete() as usize].suffix)
+            }
             Base::Texture(dimension) => {
                 let (_, glsl, wgsl) = *TEXTURES.get(dimension as usize).unwrap_or(&TEXTURES[0]);
                 if is_glsl { glsl.into() } else { format!("{wgsl}<f32>") }

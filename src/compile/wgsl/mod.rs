@@ -1,6 +1,9 @@
 //! The WGSL front end: the user's tokens, then the declarations that they may use, through naga's parser.
 
+mod clamps;
 mod constants;
+mod halves;
+mod pointers;
 mod returns;
 mod swizzles;
 
@@ -9,10 +12,20 @@ use crate::compile::interface::VARIABLES;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Binding;
 use crate::project::{Pass, Role};
+use crate::syntax::Code;
+use crate::syntax::edits::Edits;
 use crate::syntax::source::Sources;
+
+/// The language extensions that naga lacks, and that this front end rewrites.
+const REWRITTEN_EXTENSIONS: [&str; 2] = ["swizzle_assignment", "unrestricted_pointer_parameters"];
 
 pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     let code = constants::relax(&pass.code);
+    let code = code.edited(|edits| {
+        drop_rewritten_extensions(&code, edits);
+        halves::rewrite_bitcasts(&code, edits);
+        clamps::rewrite(&code, edits);
+    });
     let pass = &Pass {
         code: code.edited(|edits| swizzles::spell_out(&code, edits)),
         ..pass.clone()
@@ -75,6 +88,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     })?;
     module.entry_points.clear();
     returns::fill_unreachable(&mut module);
+    pointers::specialise(&mut module).map_err(|error| map.error(error.span, &error.message, sources))?;
     let named = |name: &str| {
         module
             .functions
@@ -136,9 +150,31 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
     })
 }
 
+/// Removes the extensions that naga would refuse from each `requires` directive.
+fn drop_rewritten_extensions(code: &Code, edits: &mut Edits) {
+    let is_rewritten = |at: usize| REWRITTEN_EXTENSIONS.contains(&code.text(at));
+    for setting in &code.tree().settings {
+        if !code[setting.start].is("requires") || !setting.clone().any(is_rewritten) {
+            continue;
+        }
+        edits.remove(setting.clone());
+        for name in setting.start + 1..setting.end {
+            if code[name].is_word() && !is_rewritten(name) {
+                edits
+                    .insert(name, "requires")
+                    .copy(name, name..name + 1)
+                    .insert(name, ";");
+            }
+        }
+    }
+}
+
 fn declarations(pass: &Pass) -> String {
     let mut text = "\nvar<private> hs_color: vec4f;\n".to_owned();
     text.extend(VARIABLES.iter().map(|variable| variable.wgsl_declaration(pass)));
     text.extend(super::channel_bindings(pass, |_| true).map(Binding::declaration));
+    if pass.code.enables_f16() {
+        text += halves::FUNCTIONS;
+    }
     text
 }

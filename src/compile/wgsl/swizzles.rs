@@ -10,13 +10,6 @@ use crate::syntax::{Code, is_assignment};
 /// `v.xy += w;` becomes a block that assigns to a copy of `v.xy`, and then stores that one component at a time.
 pub fn spell_out(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
-    for setting in tree
-        .settings
-        .iter()
-        .filter(|setting| code.spelling((*setting).clone()) == "requiresswizzle_assignment;")
-    {
-        edits.remove(setting.clone());
-    }
     for statement in &tree.statements {
         let StatementKind::Expression(whole) = statement.kind else {
             continue;

@@ -196,15 +196,9 @@ impl<'a> Typing<'a> {
                 .reduce(widest)
                 .unwrap_or_default()
                 .in_arrays(1),
-            None if is_bare
-                && built
-                    .as_vector()
-                    .is_some_and(|(scalar, _)| scalar == Scalar::AbstractInt) =>
-            {
-                let scalars = arguments
-                    .iter()
-                    .filter_map(|argument| argument.as_vector())
-                    .map(|(scalar, _)| scalar);
+            // WGSL's bare `vec3` and `mat3x3` take their component type from their arguments.
+            None if is_bare && built != built.concrete() => {
+                let scalars = arguments.iter().filter_map(|argument| argument.scalar());
                 built.with_scalar(scalars.fold(Scalar::AbstractInt, wider))
             }
             // A channel's size has two components or three, by what is put on it.
@@ -294,7 +288,8 @@ fn literal(text: &str, language: Language) -> Scalar {
         _ if matches!(text, "true" | "false") => Scalar::Bool,
         Some('u' | 'U') => Scalar::Uint,
         Some('i') => Scalar::Int,
-        Some('f' | 'F' | 'h') if is_fraction || !is_hexadecimal => Scalar::Float,
+        Some('h') => Scalar::Half,
+        Some('f' | 'F') if is_fraction || !is_hexadecimal => Scalar::Float,
         _ if is_fraction => Scalar::AbstractFloat,
         _ => Scalar::AbstractInt,
     };
@@ -330,22 +325,24 @@ fn is_comparison(operator: &str) -> bool {
 
 fn binary(operator: &str, left: Type, right: Type) -> Type {
     let matrix = |ty: Type| {
-        if let Base::Matrix { columns, rows } = ty.base {
+        if let Base::Matrix { columns, rows, .. } = ty.base {
             Some((columns, rows))
         } else {
             None
         }
     };
     let is_scalar = |ty: Type| ty.components() == Some(1);
+    let scalars = left.scalar().into_iter().chain(right.scalar());
+    let scalar = scalars.fold(Scalar::AbstractFloat, wider);
     match (operator, matrix(left), matrix(right)) {
         (",", ..) => right,
         ("<<" | ">>", ..) => left,
         _ if is_assignment(operator) => left,
         ("&&" | "||" | "^^", ..) => Type::vector(Scalar::Bool, 1),
         _ if is_comparison(operator) => widest(left, right).with_scalar(Scalar::Bool),
-        ("*", Some((_, rows)), Some((columns, _))) => Base::Matrix { columns, rows }.into(),
-        ("*", Some((_, rows)), None) if right.is_known() && !is_scalar(right) => Type::vector(Scalar::Float, rows),
-        ("*", None, Some((columns, _))) if left.is_known() && !is_scalar(left) => Type::vector(Scalar::Float, columns),
+        ("*", Some((_, rows)), Some((columns, _))) => Type::matrix(scalar, columns, rows),
+        ("*", Some((_, rows)), None) if right.is_known() && !is_scalar(right) => Type::vector(scalar, rows),
+        ("*", None, Some((columns, _))) if left.is_known() && !is_scalar(left) => Type::vector(scalar, columns),
         (_, None, Some(_)) if left.is_known() => right,
         _ => widest(left, right),
     }

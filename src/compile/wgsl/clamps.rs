@@ -1,0 +1,33 @@
+//! `clamp` with its bounds in the wrong order, as in `clamp(0.0, 1.0, x)`.
+//!
+//! WGSL allows the result `min(max(value, low), high)`. naga emits SPIR-V's `FClamp`, which is undefined there, and an
+//! optimiser folds it to `low` if the value is a constant below that.
+
+use crate::syntax::Code;
+use crate::syntax::edits::Edits;
+use crate::syntax::tree::{ExpressionKind, Role};
+
+/// Writes each `clamp` of a literal value with `min` and `max`.
+pub fn rewrite(code: &Code, edits: &mut Edits) {
+    let tree = code.tree();
+    let is_declared = |name: &str| tree.symbols.iter().any(|symbol| code[symbol.name].is(name));
+    let mut calls = Vec::new();
+    for call in &tree.expressions {
+        let name = call.tokens.start;
+        if let ExpressionKind::Call { arguments, .. } = &call.kind
+            && let [value, low, _] = arguments[..]
+            && code[name].is("clamp")
+            && code
+                .mentions_in(tree[value].tokens.clone())
+                .all(|(_, mention)| mention.role != Role::Value)
+        {
+            calls.push((name, tree[low].tokens.end));
+        }
+    }
+    if calls.is_empty() || ["clamp", "min", "max"].into_iter().any(is_declared) {
+        return;
+    }
+    for (name, after_low) in calls {
+        edits.replace(name, "min(max").insert(after_low, ")");
+    }
+}
