@@ -1,6 +1,7 @@
 //! One preprocessor for both languages: conditionals, macros and includes. Every token keeps its place.
 
 mod condition;
+mod foreign;
 mod include;
 mod macros;
 mod shape;
@@ -411,6 +412,11 @@ impl Preprocessor<'_> {
         if self.toy_directive(name, rest)? {
             return Ok(());
         }
+        if self.is_live()
+            && let Some(error) = foreign::refusal(name, rest)
+        {
+            return Err(error.at(self.files.sources.locate(name.place)).into());
+        }
         match name.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
                 let live = self.is_live() && self.test(name, rest)?;
@@ -435,18 +441,11 @@ impl Preprocessor<'_> {
             "error" => return Err(self.error(name, &self.files.sources[whole.file].text[whole.range()])),
             // `#line` is ignored so that messages always name the line as the editor shows it.
             "line" | "extension" => {}
-            "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
-                return Err(self.error(
-                    name,
-                    "halfshade does not run glslify; use #include, or open glslify's output",
-                ));
-            }
             "pragma" if rest.first().is_some_and(|word| word.is("include")) => {
                 self.pragma_include(whole, name, &rest[1..])?
             }
             "pragma" => {}
             "version" => self.set_version(name, rest)?,
-            "iVertex" => return Err(self.error(name, "halfshade draws the whole canvas, and takes no vertex shader")),
             "iStorage" | "iCompute" | "iSize" => self.pass_on_expanded(name, rest)?,
             _ if is_declaration(name) => self.output.directives.push(line),
             other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
