@@ -56,7 +56,7 @@ fn draws_for(
     keeps_state: bool,
     preroll: Range<u32>,
 ) -> impl Iterator<Item = Draw> + Clone {
-    let is_rolled_back = keeps_state && (exposure.shutter > 0.0 || exposure.steps_per_frame < 1.0);
+    let is_rolled_back = keeps_state && (samples.len() > 1 || exposure.steps_per_frame < 1.0);
     let (first_step, visible_steps) = match exposure.accumulate {
         Some(count) if keeps_state => (0, count - 1..count),
         Some(count) => (0, 0..count),
@@ -74,7 +74,7 @@ fn draws_for(
         }
         let preroll_draw = move |step| Draw {
             step,
-            sample: Sample { delay: 0.0, ..sample },
+            sample: Sample::CENTRE,
             is_visible: false,
             is_rolled_back: false,
         };
@@ -95,7 +95,7 @@ impl OfflineRenderer {
         exposure.check(&scene)?;
         Ok(Self {
             display: DisplaySettings::default(),
-            samples: exposure.pattern_for(&scene),
+            samples: exposure.pattern_for(&scene, size),
             scale: exposure.scale(&scene, size),
             scene,
             size,
@@ -199,7 +199,8 @@ impl OfflineRenderer {
         let scale = self.scale;
         let viewport_of = |sample: &Sample| Viewport {
             picture_size: self.size.map(|side| side * scale),
-            offset: [0, 1].map(|axis| (region.corner[axis] * scale) as f32 + sample.offset[axis]),
+            corner: region.corner.map(|position| position * scale),
+            sample_offset: sample.offset,
         };
         renderer.set_viewport(viewport_of(&self.samples[0]));
         let goal = Frame { number, ..play(number) };

@@ -146,11 +146,11 @@ impl Executor {
         self.runner.bindings.set_external_channel(gpu, channel, texture)
     }
 
-    /// Sets which part of a larger picture the canvas shows. State that was drawn through another viewport is useless,
+    /// Sets which part of a larger picture the canvas shows. State that was drawn for another part is useless,
     /// so [`Self::first_frame_to_draw`] then starts from frame 0.
     pub fn set_viewport(&mut self, viewport: Viewport) {
-        if self.viewport != Some(viewport) {
-            self.viewport = Some(viewport);
+        let previous = self.viewport.replace(viewport);
+        if !previous.is_some_and(|previous| previous.has_same_region(viewport)) {
             self.sequencer.forget_state();
         }
     }

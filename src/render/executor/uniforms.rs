@@ -11,8 +11,17 @@ use crate::render::{DisplaySettings, Frame};
 pub struct Viewport {
     /// The size of the whole picture, which is what `iResolution` reports.
     pub picture_size: [u32; 2],
-    /// An offset that is added to each pixel's position.
-    pub offset: [f32; 2],
+    /// The position of the canvas's first pixel in the picture.
+    pub corner: [u32; 2],
+    /// A fraction of a pixel that is added to each pixel's position in the image pass.
+    pub sample_offset: [f32; 2],
+}
+
+impl Viewport {
+    /// Returns whether both cover the same pixels of the same picture.
+    pub fn has_same_region(self, other: Self) -> bool {
+        self.picture_size == other.picture_size && self.corner == other.corner
+    }
 }
 
 /// Everything that it takes to draw a frame again.
@@ -39,7 +48,8 @@ impl FrameInputs {
             Some(viewport) if step.kind == StepKind::Image => viewport,
             _ => Viewport {
                 picture_size: size,
-                offset: [0.0; 2],
+                corner: [0; 2],
+                sample_offset: [0.0; 2],
             },
         };
         let mut display = self.display;
@@ -60,7 +70,7 @@ impl FrameInputs {
             view_change: [frame.viewpoint.has_moved.into(), 0, 0],
             beat_lead: frame.beat_lead,
             part: call.part,
-            offset: viewport.offset,
+            offset: [0, 1].map(|axis| viewport.corner[axis] as f32 + viewport.sample_offset[axis]),
             pointer: frame.pointer,
             ..display.uniforms()
         }

@@ -1,10 +1,9 @@
 //! Chooses the samples that are averaged into one exported image: their positions in the pixel, for anti-aliasing, and
 //! their times in the frame, for motion blur.
-//!
-//! A scene with no buffers is anti-aliased by rendering it once per sample with a sub-pixel offset. Offsets do not work
-//! for a scene with buffers, whose passes read each other's pixels. Such a scene is supersampled instead: every pass is
-//! rendered larger, and the result is filtered down.
 
+mod antialiasing;
+
+use self::antialiasing::Antialiasing;
 use crate::Scene;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::StepKind;
@@ -41,6 +40,14 @@ pub(super) struct Sample {
     pub offset: [f32; 2],
     /// The time since the frame's start, as a share of the frame's duration.
     pub delay: f64,
+}
+
+impl Sample {
+    /// The centre of the pixel, at the start of the frame.
+    pub const CENTRE: Self = Self {
+        offset: [0.0; 2],
+        delay: 0.0,
+    };
 }
 
 impl Default for Exposure {
@@ -86,9 +93,9 @@ impl Exposure {
 
     /// Returns the supersampling factor: how many times wider and higher than `size` every pass is rendered.
     ///
-    /// The factor is 1 for a scene with no buffers, and it is reduced until the passes fit the GPU.
+    /// The factor is 1 for a scene that is not supersampled, and it is reduced until the passes fit the GPU.
     pub(super) fn scale(&self, scene: &Scene, size: [u32; 2]) -> u32 {
-        let largest = self.ideal_scale(scene).min(MAX_SCALE);
+        let largest = self.ideal_scale(scene, size).min(MAX_SCALE);
         (2..=largest)
             .rev()
             .find(|scale| fits_on_gpu(scene, size.map(|side| side * scale)))
@@ -96,11 +103,10 @@ impl Exposure {
     }
 
     /// Returns the supersampling factor that gives a pixel all its samples, ignoring the GPU's limits.
-    fn ideal_scale(&self, scene: &Scene) -> u32 {
-        if scene.plan().has_buffers() {
-            f64::from(self.samples).sqrt().ceil() as u32
-        } else {
-            1
+    fn ideal_scale(&self, scene: &Scene, size: [u32; 2]) -> u32 {
+        match Antialiasing::of(scene.plan(), size) {
+            Antialiasing::Supersampling => f64::from(self.samples).sqrt().ceil() as u32,
+            Antialiasing::Offsets | Antialiasing::Unavailable { .. } => 1,
         }
     }
 
@@ -108,12 +114,21 @@ impl Exposure {
         self.shutter > 0.0
     }
 
-    /// Returns warnings about the side effects of supersampling `scene` for an image of `size`.
+    /// Returns warnings about the side effects of anti-aliasing `scene` for an image of `size`.
     pub fn warnings(&self, scene: &Scene, size: [u32; 2]) -> Vec<Diagnostic> {
         let scale = self.scale(scene, size);
         let [width, height] = size.map(|side| side * scale);
         let mut warnings = Vec::new();
-        if scale < self.ideal_scale(scene) {
+        if self.samples > 1
+            && let Antialiasing::Unavailable { scattering_pass } = Antialiasing::of(scene.plan(), size)
+        {
+            warnings.push(Diagnostic::warning(format!(
+                "edges are not smoothed: \"{}\" writes pixels from a grid of a fixed size, so a larger canvas would \
+                 change the picture",
+                scattering_pass.name
+            )));
+        }
+        if scale < self.ideal_scale(scene, size) {
             warnings.push(Diagnostic::warning(format!(
                 "a pixel gets {} of its {} samples: this shader's buffers cannot be drawn larger than {width}x{height}",
                 scale * scale,
@@ -134,23 +149,20 @@ impl Exposure {
 
     /// Returns the samples to render for each image of `scene`.
     ///
-    /// A scene with buffers is supersampled, so its samples differ only in time. They are sorted by time, because the
-    /// scene's state can only advance.
-    pub(super) fn pattern_for(&self, scene: &Scene) -> Vec<Sample> {
-        if !scene.plan().has_buffers() {
-            return self.hammersley_pattern();
-        }
-        if !self.has_motion_blur() {
-            return vec![Sample {
-                offset: [0.0; 2],
-                delay: 0.0,
-            }];
-        }
+    /// The samples of a scene with buffers are sorted by time, because its state can only advance.
+    pub(super) fn pattern_for(&self, scene: &Scene, size: [u32; 2]) -> Vec<Sample> {
         let mut pattern = self.hammersley_pattern();
-        for sample in &mut pattern {
-            sample.offset = [0.0; 2];
+        if !matches!(Antialiasing::of(scene.plan(), size), Antialiasing::Offsets) {
+            if !self.has_motion_blur() {
+                return vec![Sample::CENTRE];
+            }
+            for sample in &mut pattern {
+                sample.offset = [0.0; 2];
+            }
         }
-        pattern.sort_by(|a, b| a.delay.total_cmp(&b.delay));
+        if scene.plan().has_buffers() {
+            pattern.sort_by(|a, b| a.delay.total_cmp(&b.delay));
+        }
         pattern
     }
 
