@@ -23,7 +23,8 @@ export type Format = "gray" | "byte" | "half" | "float";
 export type Formula = number | "Width" | "Height" | [Operation, ...Formula[]];
 export type Operation =
   | "Add" | "Subtract" | "Multiply" | "Divide" | "Remainder" | "Power" | "Min" | "Max"
-  | "Floor" | "Truncate" | "Ceil" | "Round" | "Abs" | "Sqrt" | "Scale";
+  | "Floor" | "Truncate" | "Ceil" | "Round" | "Abs" | "Sqrt" | "Scale" | "Log2" | "RoundEven"
+  | "ToF32" | "ToI32" | "ToU32" | "MultiplyI32" | "And" | "Or" | "Xor" | "Less" | "Equal" | "Select";
 
 /** What a texture is made with. */
 export interface Kind {

@@ -2,7 +2,7 @@
 /** @import { Formula, Operation, Target } from "./script.js" */
 import { Texture } from "./textures.js";
 
-/** @type {Record<Operation, (first: number, second: number) => number>} */
+/** @type {Record<Operation, (first: number, second: number, third: number) => number>} */
 const OPERATIONS = {
   Add: (first, second) => first + second,
   Subtract: (first, second) => first - second,
@@ -10,14 +10,26 @@ const OPERATIONS = {
   Divide: (first, second) => first / (second || 1),
   Remainder: (first, second) => first % second,
   Power: Math.pow,
-  Min: Math.min,
-  Max: Math.max,
+  Min: (first, second) => Math.min(first, second),
+  Max: (first, second) => Math.max(first, second),
   Floor: Math.floor,
   Truncate: Math.trunc,
   Ceil: Math.ceil,
   Round: Math.round,
   Abs: Math.abs,
   Sqrt: Math.sqrt,
+  Log2: Math.log2,
+  RoundEven: (value) => (Math.abs(value % 1) === 0.5 ? 2 * Math.round(value / 2) : Math.round(value)),
+  ToF32: Math.fround,
+  ToI32: (value) => value | 0,
+  ToU32: (value) => value >>> 0,
+  MultiplyI32: Math.imul,
+  And: (first, second) => first & second,
+  Or: (first, second) => first | second,
+  Xor: (first, second) => first ^ second,
+  Less: (first, second) => Number(first < second),
+  Equal: (first, second) => Number(first === second),
+  Select: (condition, accept, reject) => (condition ? accept : reject),
   Scale: (side, scale) => Math.fround(side * scale),
 };
 
@@ -30,8 +42,8 @@ function evaluate(formula, canvas) {
   if (typeof formula === "number") return formula;
   if (typeof formula === "string") return canvas[formula === "Width" ? 0 : 1];
   const [operation, ...operands] = formula;
-  const [first = 0, second = 0] = operands.map((operand) => evaluate(operand, canvas));
-  return OPERATIONS[operation](first, second);
+  const [first = 0, second = 0, third = 0] = operands.map((operand) => evaluate(operand, canvas));
+  return OPERATIONS[operation](first, second, third);
 }
 
 export class Sides {

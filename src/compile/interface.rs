@@ -63,7 +63,7 @@ const UINT: [&str; 2] = ["uint", "u32"];
 const UVEC3: [&str; 2] = ["uvec3", "vec3u"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 31] = [
+pub const VARIABLES: [Variable; 32] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -77,6 +77,7 @@ pub const VARIABLES: [Variable; 31] = [
     variable("iChannelResolution", VEC3, "frame.channels[#].xyz", Change::Nothing),
     variable("iRepeat", INT, "i32(frame.part)", Change::Invocation),
     variable("hs_global_invocation_id", UVEC3, "global_id", Change::Invocation),
+    variable("hs_invocation_number", UINT, "invocation_number", Change::Invocation),
     variable("hs_local_invocation_id", UVEC3, "local_id", Change::Invocation),
     variable("hs_local_invocation_index", UINT, "lane", Change::Invocation),
     variable("hs_workgroup_id", UVEC3, "group_id", Change::Invocation),

@@ -1,44 +1,60 @@
-//! Reads a size or a count, such as `max(floor($WIDTH / $shrink), 1)` or `(COUNT + 63u) / 64u`.
+//! Parses the arithmetic that other viewers define: ISF's sizes, such as `max(floor($WIDTH / $shrink), 1)`, and
+//! `#calcdefine` of compute.toys. In both, `^` is a power.
 
 use crate::diagnostic::unknown;
 use crate::plan::{Formula, Operation};
 
-/// It bounds the depth too.
-const MOST_CHARACTERS: usize = 1000;
-/// Loosest first. None is a shift to the left.
-const LEVELS: [&[(&str, Option<Operation>)]; 4] = [
-    &[("<<", None)],
-    &[("+", Some(Operation::Add)), ("-", Some(Operation::Subtract))],
+/// The longest text. It also bounds the depth of recursion.
+const MAX_CHARACTERS: usize = 1000;
+/// The binary operators, from the lowest precedence to the highest.
+const LEVELS: [&[(&str, Operator)]; 4] = [
+    &[("<<", Operator::ShiftLeft), (">>", Operator::ShiftRight)],
     &[
-        ("*", Some(Operation::Multiply)),
-        ("/", Some(Operation::Divide)),
-        ("%", Some(Operation::Remainder)),
+        ("+", Operator::Plain(Operation::Add)),
+        ("-", Operator::Plain(Operation::Subtract)),
     ],
-    &[("^", Some(Operation::Power)), ("**", Some(Operation::Power))],
+    &[
+        ("*", Operator::Plain(Operation::Multiply)),
+        ("/", Operator::Plain(Operation::Divide)),
+        ("%", Operator::Plain(Operation::Remainder)),
+    ],
+    &[
+        ("^", Operator::Plain(Operation::Power)),
+        ("**", Operator::Plain(Operation::Power)),
+    ],
 ];
-/// With the number of their arguments.
-const FUNCTIONS: [(&str, Operation, usize); 8] = [
+/// Each function's name, operation and number of arguments.
+const FUNCTIONS: [(&str, Operation, usize); 9] = [
     ("floor", Operation::Floor, 1),
     ("ceil", Operation::Ceil, 1),
     ("round", Operation::Round, 1),
     ("abs", Operation::Abs, 1),
     ("sqrt", Operation::Sqrt, 1),
+    ("log2", Operation::Log2, 1),
     ("min", Operation::Min, 2),
     ("max", Operation::Max, 2),
     ("pow", Operation::Power, 2),
 ];
 
-#[derive(Clone)]
-pub struct Term {
-    pub formula: Formula,
-    /// It is an integer, and is divided as one.
-    pub is_whole: bool,
+#[derive(Clone, Copy)]
+enum Operator {
+    Plain(Operation),
+    ShiftLeft,
+    ShiftRight,
 }
 
-/// Gives what a name means, or why it means nothing.
-pub type Names<'a> = &'a mut dyn FnMut(&str) -> Result<Term, String>;
+/// The type of every number in an expression.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Arithmetic {
+    Float,
+    /// Every result is truncated.
+    Integer,
+}
 
-/// As ISF has it, where all is floats. `input` gives the value of a `$name`.
+/// Returns the value of a name, or why it has none.
+pub type Names<'a> = &'a mut dyn FnMut(&str) -> Result<Formula, String>;
+
+/// Parses one of ISF's sizes. `input` gives the value of a `$name`.
 pub fn parse(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) -> Result<Formula, String> {
     let mut names = |name: &str| {
         let formula = match name {
@@ -46,95 +62,47 @@ pub fn parse(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) -> Result<F
             "$HEIGHT" => Some(Formula::Height),
             _ => name.strip_prefix('$').and_then(&mut *input).map(Formula::Number),
         };
-        formula
-            .map(|formula| Term {
-                formula,
-                is_whole: false,
-            })
-            .ok_or(format!("`{name}` is no input that is one number"))
+        formula.ok_or(format!("`{name}` is no input that is one number"))
     };
-    Parser {
-        rest: text,
-        names: &mut names,
-        has_integers: false,
-    }
-    .whole_text()
-    .map(|term| term.formula)
+    parse_with(text, Arithmetic::Float, &mut names)
 }
 
-/// As code has it.
-pub fn parse_code(text: &str, names: Names) -> Result<Term, String> {
-    Parser {
+pub fn parse_with(text: &str, arithmetic: Arithmetic, names: Names) -> Result<Formula, String> {
+    if text.len() > MAX_CHARACTERS {
+        return Err(format!("it is longer than the limit of {MAX_CHARACTERS} characters"));
+    }
+    let mut parser = Parser {
         rest: text,
         names,
-        has_integers: true,
+        arithmetic,
+    };
+    let formula = parser.operations(0)?;
+    if !parser.rest.trim().is_empty() {
+        return Err(parser.expected("an operator"));
     }
-    .whole_text()
+    formula.check_size()?;
+    Ok(formula)
 }
 
-/// Whether it is an integer, and its value. It may have a suffix.
-pub fn literal(word: &str) -> Option<(bool, f64)> {
+/// Parses a decimal or hexadecimal number, which may have one of WGSL's suffixes.
+pub fn literal(word: &str) -> Option<f64> {
     if let Some(digits) = word.strip_prefix("0x") {
-        return u32::from_str_radix(digits.trim_end_matches(['u', 'U', 'i']), 16)
-            .ok()
-            .map(|number| (true, number.into()));
+        let number = u32::from_str_radix(digits.trim_end_matches(['u', 'U', 'i']), 16);
+        return number.ok().map(f64::from);
     }
-    let digits =
-        Some(word.trim_end_matches(['u', 'U', 'i', 'f'])).filter(|_| !word.starts_with(char::is_alphabetic))?;
-    Some((!word.contains(['.', 'e', 'f']), digits.parse().ok()?))
-}
-
-/// What does not depend on the canvas is worked out at once, so that a formula does not grow with each use.
-fn apply(operation: Operation, operands: Vec<Formula>) -> Formula {
-    let formula = Formula::Apply(operation, operands);
-    if formula.depends_on_canvas() {
-        formula
-    } else {
-        Formula::Number(formula.value([0; 2]))
+    if word.starts_with(char::is_alphabetic) {
+        return None;
     }
-}
-
-impl Term {
-    fn of(operation: Operation, operands: Vec<Self>) -> Self {
-        let is_whole = operands.iter().all(|operand| operand.is_whole) && operation != Operation::Sqrt;
-        let formula = apply(operation, operands.into_iter().map(|operand| operand.formula).collect());
-        if is_whole {
-            Self::whole(formula)
-        } else {
-            Self { formula, is_whole }
-        }
-    }
-
-    pub fn whole(formula: Formula) -> Self {
-        Self {
-            formula: apply(Operation::Truncate, vec![formula]),
-            is_whole: true,
-        }
-    }
+    word.trim_end_matches(['u', 'U', 'i', 'f']).parse().ok()
 }
 
 struct Parser<'a> {
     rest: &'a str,
     names: Names<'a>,
-    has_integers: bool,
+    arithmetic: Arithmetic,
 }
 
 impl<'a> Parser<'a> {
-    fn whole_text(mut self) -> Result<Term, String> {
-        if self.rest.len() > MOST_CHARACTERS {
-            return Err(format!("it is longer than the limit of {MOST_CHARACTERS} characters"));
-        }
-        let term = self.operations(0)?;
-        if !self.rest.trim().is_empty() {
-            return Err(self.expected("an operator"));
-        }
-        if parts(&term.formula) > MOST_CHARACTERS {
-            Err("it has too many parts".into())
-        } else {
-            Ok(term)
-        }
-    }
-
     fn eat(&mut self, mark: &str) -> bool {
         self.rest
             .trim_start()
@@ -167,34 +135,38 @@ impl<'a> Parser<'a> {
         &text[..length]
     }
 
-    fn number(&self, value: f64) -> Term {
-        Term {
-            formula: Formula::Number(value),
-            is_whole: self.has_integers,
+    fn apply(&self, operation: Operation, operands: impl IntoIterator<Item = Formula>) -> Formula {
+        let result = Formula::apply(operation, operands);
+        match self.arithmetic {
+            Arithmetic::Float => result,
+            Arithmetic::Integer => Formula::apply(Operation::Truncate, [result]),
         }
     }
 
-    fn operations(&mut self, level: usize) -> Result<Term, String> {
+    fn operations(&mut self, level: usize) -> Result<Formula, String> {
         let Some(operators) = LEVELS.get(level) else {
             return self.operand();
         };
-        let mut term = self.operations(level + 1)?;
-        while let Some(&(_, operation)) = operators.iter().find(|(mark, _)| self.eat(mark)) {
+        let power_of_two = |exponent| Formula::apply(Operation::Power, [Formula::Number(2.0), exponent]);
+        let mut left = self.operations(level + 1)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(mark, _)| self.eat(mark)) {
             let right = self.operations(level + 1)?;
-            term = match operation {
-                Some(operation) => Term::of(operation, vec![term, right]),
-                None => Term::of(
-                    Operation::Multiply,
-                    vec![term, Term::of(Operation::Power, vec![self.number(2.0), right])],
-                ),
+            left = match operator {
+                Operator::Plain(operation) => self.apply(operation, [left, right]),
+                Operator::ShiftLeft => self.apply(Operation::Multiply, [left, power_of_two(right)]),
+                Operator::ShiftRight => {
+                    let quotient = Formula::apply(Operation::Divide, [left, power_of_two(right)]);
+                    Formula::apply(Operation::Floor, [quotient])
+                }
             };
         }
-        Ok(term)
+        Ok(left)
     }
 
-    fn operand(&mut self) -> Result<Term, String> {
+    fn operand(&mut self) -> Result<Formula, String> {
         if self.eat("-") {
-            return Ok(Term::of(Operation::Subtract, vec![self.number(0.0), self.operand()?]));
+            let operand = self.operand()?;
+            return Ok(self.apply(Operation::Subtract, [Formula::Number(0.0), operand]));
         } else if self.eat("(") {
             let inner = self.operations(0)?;
             return self.expect(")").map(|()| inner);
@@ -202,20 +174,14 @@ impl<'a> Parser<'a> {
         let word = self.word();
         if word.is_empty() {
             return Err(self.expected("a number"));
-        } else if let Some((is_whole, number)) = literal(word) {
-            return Ok(Term {
-                formula: Formula::Number(number),
-                is_whole: is_whole && self.has_integers,
-            });
+        } else if let Some(number) = literal(word) {
+            return Ok(Formula::Number(number));
         } else if !self.rest.trim_start().starts_with('(') {
             return (self.names)(word);
         } else if ["int", "uint", "i32", "u32"].contains(&word) {
-            return Ok(Term::whole(self.operand()?.formula));
+            return Ok(Formula::apply(Operation::Truncate, [self.operand()?]));
         } else if ["float", "f32"].contains(&word) {
-            return Ok(Term {
-                is_whole: false,
-                ..self.operand()?
-            });
+            return self.operand();
         }
         let function = FUNCTIONS.into_iter().find(|(name, ..)| *name == word);
         let (_, operation, count) =
@@ -225,40 +191,14 @@ impl<'a> Parser<'a> {
             self.expect(if index == 0 { "(" } else { "," })?;
             arguments.push(self.operations(0)?);
         }
-        self.expect(")").map(|()| Term::of(operation, arguments))
-    }
-}
-
-fn parts(formula: &Formula) -> usize {
-    if let Formula::Apply(_, operands) = formula {
-        1 + operands.iter().map(parts).sum::<usize>()
-    } else {
-        1
+        self.expect(")")?;
+        Ok(self.apply(operation, arguments))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn code_divides_integers_as_integers() {
-        let width = &mut |_: &str| Ok(Term::whole(Formula::Width));
-        for (text, value) in [
-            ("7/2", 3.0),
-            ("7/2.", 3.5),
-            ("1u << 4", 16.0),
-            ("2*3**2", 18.0),
-            ("W/3*3", 99.0),
-            ("u32(2.9)", 2.0),
-        ] {
-            assert_eq!(
-                parse_code(text, width).map(|term| term.formula.value([100, 1])),
-                Ok(value),
-                "{text}"
-            );
-        }
-    }
 
     #[test]
     fn a_formula_gives_whole_pixels_or_says_what_is_wrong() {

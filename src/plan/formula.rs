@@ -1,5 +1,8 @@
 //! A size or a count, as arithmetic on the canvas's sides.
 
+/// The most nodes in a formula. It also bounds the depth of recursion.
+const MAX_NODES: usize = 1000;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
     Number(f64),
@@ -8,6 +11,7 @@ pub enum Formula {
     Apply(Operation, Vec<Formula>),
 }
 
+/// An operation on `f64` values. The web page's player has the same ones, by name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operation {
     Add,
@@ -24,9 +28,52 @@ pub enum Operation {
     Round,
     Abs,
     Sqrt,
+    Log2,
+    RoundEven,
+    /// Rounds to the nearest `f32`.
+    ToF32,
+    /// Truncates, and wraps to the range of `i32`.
+    ToI32,
+    /// Truncates, and wraps to the range of `u32`.
+    ToU32,
+    /// The low 32 bits of a product of integers, which may be too large for an `f64` to hold exactly.
+    MultiplyI32,
+    And,
+    Or,
+    Xor,
+    /// 1 if the comparison holds, and otherwise 0.
+    Less,
+    Equal,
+    /// The second operand if the first is not 0, and otherwise the third.
+    Select,
 }
 
 impl Formula {
+    /// Applies an operation. If no operand depends on the canvas, the result is a number.
+    pub fn apply(operation: Operation, operands: impl IntoIterator<Item = Self>) -> Self {
+        let formula = Self::Apply(operation, operands.into_iter().collect());
+        if formula.depends_on_canvas() {
+            formula
+        } else {
+            Self::Number(formula.value([0; 2]))
+        }
+    }
+
+    /// Fails, with a clause that says why, if the formula is too large to keep.
+    pub fn check_size(&self) -> Result<(), String> {
+        if self.node_count() > MAX_NODES {
+            return Err("it has too many parts".into());
+        }
+        Ok(())
+    }
+
+    fn node_count(&self) -> usize {
+        match self {
+            Self::Apply(_, operands) => 1 + operands.iter().map(Self::node_count).sum::<usize>(),
+            _ => 1,
+        }
+    }
+
     /// Whole pixels, and at least one.
     pub fn pixels(&self, canvas: [u32; 2]) -> u32 {
         (self.value(canvas) as u32).max(1)
@@ -56,7 +103,8 @@ impl Formula {
             Self::Height => return canvas[1].into(),
             Self::Apply(operation, operands) => (operation, operands),
         };
-        let [first, second] = [0, 1].map(|index| operands.get(index).map_or(0.0, |operand| operand.value(canvas)));
+        let operand = |index: usize| operands.get(index).map_or(0.0, |operand| operand.value(canvas));
+        let [first, second, third] = [0, 1, 2].map(operand);
         match operation {
             Operation::Add => first + second,
             Operation::Subtract => first - second,
@@ -74,6 +122,19 @@ impl Formula {
             Operation::Round => first.round(),
             Operation::Abs => first.abs(),
             Operation::Sqrt => first.sqrt(),
+            Operation::Log2 => first.log2(),
+            Operation::RoundEven => first.round_ties_even(),
+            Operation::ToF32 => (first as f32).into(),
+            Operation::ToI32 => (first as i64 as i32).into(),
+            Operation::ToU32 => (first as i64 as u32).into(),
+            Operation::MultiplyI32 => ((first as i64).wrapping_mul(second as i64) as i32).into(),
+            Operation::And => (first as i64 & second as i64) as f64,
+            Operation::Or => (first as i64 | second as i64) as f64,
+            Operation::Xor => (first as i64 ^ second as i64) as f64,
+            Operation::Less => (first < second).into(),
+            Operation::Equal => (first == second).into(),
+            Operation::Select if first == 0.0 => third,
+            Operation::Select => second,
         }
     }
 }

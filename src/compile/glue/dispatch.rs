@@ -57,6 +57,10 @@ impl Glue<'_> {
                 let local_id = vec3u(lane % {x}u, lane / {x}u % {y}u, lane / ({x}u * {y}u));
                 let global_id = group_id * vec3u({x}u, {y}u, {z}u) + local_id;
                 {trim}
+                // An invocation outside the grid gets a number past the last, so that it never repeats another's.
+                let counts = frame.invocations.xyz;
+                var invocation_number = (global_id.z * counts.y + global_id.y) * counts.x + global_id.x;
+                if any(global_id >= counts) {{ invocation_number = max(invocation_number, counts.x * counts.y * counts.z); }}
                 // The twin of `Dispatch::as_picture`.
                 let canvas = vec2u(frame.resolution.xy);
                 var at = global_id.xy;

@@ -123,7 +123,10 @@ fn argument(code: &Code, parameter: &Declaration, count: usize) -> Option<String
                 .collect::<Option<Vec<_>>>()?;
             Some(format!("{}({})", code.type_name(ty), fields.join(", ")))
         }
-        (_, Some((Scalar::Int | Scalar::Uint, width @ 1..=3))) if count == 1 => Some(format!(
+        (_, Some((Scalar::Int | Scalar::Uint, 1))) if count == 1 => {
+            Some(format!("{}(hs_invocation_number)", code.type_name(ty)))
+        }
+        (_, Some((Scalar::Int | Scalar::Uint, width @ 2..=3))) if count == 1 => Some(format!(
             "{}(hs_global_invocation_id.{})",
             code.type_name(ty),
             &"xyz"[..width.into()]

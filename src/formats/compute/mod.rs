@@ -2,6 +2,8 @@
 
 pub mod counts;
 pub mod entries;
+mod evaluate;
+mod number;
 
 use self::counts::{Counter, list};
 use super::Loading;
@@ -15,27 +17,38 @@ use crate::syntax::{Code, Language};
 const OPTIONS: [&str; 3] = ["group", "repeat", "once"];
 /// For a grid of one, two and three dimensions.
 const GROUPS: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
+/// The largest multiple of the canvas's size that `#iSize` takes.
+const MAX_SCALE: f64 = 16.0;
 
 /// `#iSize 0.5`, `#iSize 256x256` or `#iSize WIDTH, HEIGHT`
 pub fn size(loading: &mut Loading, code: &Code, line: &[Token]) -> Result<Size> {
-    let (mut counter, text) = (Counter { loading, code }, counts::text_of(&line[1..]).replace(' ', ""));
-    let side = |digits: &str| digits.parse().ok().filter(|&side: &u32| side > 0);
-    let fixed = text
-        .split_once('x')
-        .and_then(|(width, height)| Some(Size::Fixed([side(width)?, side(height)?])));
-    let scaled = text
-        .parse()
-        .ok()
-        .filter(|share: &f32| *share > 0.0 && *share <= 16.0)
-        .map(Size::Scaled);
-    match (fixed.or(scaled), &list(&line[1..])[..]) {
-        (Some(size), _) => Ok(size),
-        (None, [width, height]) => Ok(Size::Formulas([counter.count(width)?, counter.count(height)?])),
-        _ => Err(counter.loading.files.sources.error(
-            line[0].place,
-            "write #iSize 0.5 for a share of the canvas, up to 16, or #iSize 256x256 for pixels",
-        )),
+    let arguments = &line[1..];
+    if let Some(pixels) = size_in_pixels(arguments) {
+        return Ok(Size::Fixed(pixels));
     }
+    let mut counter = Counter { loading, code };
+    match list(arguments)[..] {
+        [width, height] => return Ok(Size::Formulas([counter.count(width)?, counter.count(height)?])),
+        [scale] => {
+            if let Ok(Formula::Number(scale)) = counter.number(scale)
+                && scale > 0.0
+                && scale <= MAX_SCALE
+            {
+                return Ok(Size::Scaled(scale as f32));
+            }
+        }
+        _ => {}
+    }
+    let usage = format!("write #iSize 0.5 for a share of the canvas, up to {MAX_SCALE}, or #iSize 256x256 for pixels");
+    Err(loading.files.sources.error(line[0].place, usage))
+}
+
+/// Parses `256x256`.
+fn size_in_pixels(tokens: &[Token]) -> Option<[u32; 2]> {
+    let text: String = tokens.iter().map(|token| token.text.as_str()).collect();
+    let (width, height) = text.split_once('x')?;
+    let side = |digits: &str| digits.parse().ok().filter(|&side: &u32| side > 0);
+    Some([side(width)?, side(height)?])
 }
 
 /// `#iStorage TYPE NAME[COUNT] cleared`

@@ -1,13 +1,16 @@
 //! Storage, compute passes and sized buffers, and the viewers whose files are made of them.
 
 mod bonzomatic;
+mod counts;
 mod faults;
 mod own;
 mod redrawn_frames;
+mod sampling;
 mod toys;
 mod twigl;
+mod wgsl;
 
-use crate::support::{Folder, GREEN, assert_flat};
+use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 /// Frame 5.
 const MOMENT: &str = "--size 40x24 --fps 2 --time 2.5";
@@ -16,6 +19,17 @@ fn with_file(name: &str, source: &str) -> Folder {
     let folder = Folder::new();
     folder.write(name, source);
     folder
+}
+
+/// Returns a GLSL shader that is green where `condition` holds.
+fn glsl_holds(declarations: &str, condition: &str) -> String {
+    format!("{declarations}\n{}", glsl(&format!("O = vec4(0, {condition}, 0, 1);")))
+}
+
+/// Returns a WGSL shader that is green where `condition` holds.
+fn wgsl_holds(declarations: &str, condition: &str) -> String {
+    let image = crate::support::wgsl(&format!("return vec4f(0, f32({condition}), 0, 1);"));
+    format!("{declarations}\n{image}")
 }
 
 /// By both paths, and it translates for every back end.

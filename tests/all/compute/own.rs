@@ -2,19 +2,8 @@
 
 use halfshade::{Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
 
-use super::{MOMENT, assert_green, with_file};
-use crate::support::{GPU, GREEN, assert_flat, glsl, repository, wgsl};
-
-fn glsl_holds(declarations: &str, condition: &str) -> String {
-    format!("{declarations}\n{}", glsl(&format!("O = vec4(0, {condition}, 0, 1);")))
-}
-
-fn wgsl_holds(declarations: &str, condition: &str) -> String {
-    format!(
-        "{declarations}\n{}",
-        wgsl(&format!("return vec4f(0, f32({condition}), 0, 1);"))
-    )
-}
+use super::{MOMENT, assert_green, glsl_holds, wgsl_holds, with_file};
+use crate::support::{GPU, GREEN, assert_flat, glsl, repository};
 
 #[test]
 fn storage_is_kept_or_cleared_and_exactly_the_invocations_asked_for_run() {
@@ -199,7 +188,13 @@ fn measuring_a_pass_leaves_its_storage_as_one_run_would() {
 
 #[test]
 fn a_buffer_has_the_size_that_it_asks_for() {
-    for (size, expected) in [("0.5", "20, 12"), ("7x9", "7, 9"), ("N / 2, iResolution.y / 4", "3, 6")] {
+    for (size, expected) in [
+        ("0.5", "20, 12"),
+        ("1. / 4.", "10, 6"),
+        ("010, int(iResolution.x) >> 2 ^ 1", "8, 11"),
+        ("7x9", "7, 9"),
+        ("N / 2, iResolution.y / 4", "3, 6"),
+    ] {
         let folder = with_file(
             "b.glsl",
             &format!("#define N 7\n#iSize {size}\n{}", glsl("O = vec4(iResolution, 1);")),
@@ -216,10 +211,30 @@ fn a_buffer_has_the_size_that_it_asks_for() {
 }
 
 #[test]
-fn the_manuals_first_particle_system_draws_and_fits_in_forty_lines() {
+fn an_integer_id_numbers_every_invocation_of_a_grid() {
+    let source = glsl_holds(
+        "#iStorage int cells[]\n#iCompute fill\nvoid fill(int id) { cells[id] = id + 1; }",
+        "cells[int(P.y) * 40 + int(P.x)] == int(P.y) * 40 + int(P.x) + 1",
+    );
+    assert_green(&with_file("a.glsl", &source), "a.glsl");
+    // With a barrier, the invocations outside the grid run too.
+    let source = wgsl_holds(
+        "#iStorage atomic<u32> runs[30] cleared\n#iCompute count 5, 3, 2
+        fn count(id: u32) { workgroupBarrier(); if id < 30u { atomicAdd(&runs[id], 1u); } }",
+        "atomicLoad(&runs[u32(P.x) % 30u]) == 1u",
+    );
+    assert_green(&with_file("a.wgsl", &source), "a.wgsl");
+}
+
+#[test]
+fn the_manuals_particle_system_fits_in_forty_lines_and_has_no_bright_cross() {
     let manual = std::fs::read_to_string(repository("docs/compute.md")).unwrap();
     let source = manual.split("```glsl").nth(1).unwrap().split("```").next().unwrap();
     assert!(source.lines().count() <= 40);
-    let picture = with_file("a.glsl", source).render("a.glsl --size 160x90 --time 0.2");
+    let picture = with_file("a.glsl", source).render("a.glsl --size 320x180 --time 0.2");
     assert!(picture.pixels().any(|pixel| pixel.0[0] > 100) && picture.pixels().any(|pixel| pixel.0 == [0; 3]));
+    let column = |x: u32| (0..180).map(|y| f64::from(picture[(x, y)][2])).sum::<f64>();
+    let row = |y: u32| (0..320).map(|x| f64::from(picture[(x, y)][2])).sum::<f64>();
+    assert!(column(160) < 0.6 * (column(158) + column(162)));
+    assert!(row(89) < 0.6 * (row(87) + row(91)));
 }

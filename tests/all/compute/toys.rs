@@ -48,6 +48,14 @@ fn directives_and_the_prelude_are_the_sites() {
             "#calcdefine N 2^3\n#calcdefine N N+7/2\n#calcdefine THIRD SCREEN_WIDTH/3\nvar<private> a: array<int, THIRD>;",
             "N == 11 && THIRD == 13 && SCREEN_HEIGHT == 24",
         ),
+        (
+            "#calcdefine TILES ceil(SCREEN_WIDTH/16)\n#calcdefine HALF 7/2*1.0\n#calcdefine QUARTER 64>>2",
+            "TILES == 3.0 && TILES / 2 == 1.5 && HALF == 3.5 && QUARTER == 16",
+        ),
+        (
+            "const SIDE = 1u ^ 3u;\n#workgroup_count f 1 1 1\n#storage lanes atomic<u32>\n@compute @workgroup_size(SIDE, 8 >> 1) fn f() { atomicAdd(&lanes, 1u); }",
+            "atomicLoad(&lanes) == 6 * 8",
+        ),
         (&grid("7, 5, 2"), "all(grid == vec3u(6, 5, 1))"),
         (
             &format!("const SIDE = 4;\n{}", grid("SIDE, 8")),
@@ -94,6 +102,15 @@ fn directives_and_the_prelude_are_the_sites() {
     ] {
         assert_green(&with_file("a.wgsl", &holds(before, condition)), "a.wgsl");
     }
+}
+
+#[test]
+fn a_load_outside_a_texture_reads_its_last_texel_as_in_chrome() {
+    let condition = "textureLoad(pass_in, vec2u(99, 24), 7u, 2).x == 5 && passLoad(3, int2(-1, 23), 0).x == 5
+        && textureLoad(pass_in, int2(textureLoad(pass_in, vec2(-1), 3, 0).yz), 3, 0).x == 5
+        && textureLoad(channel0, int2(-1, 9999), 99).a == 1";
+    let store = single("put", "passStore(3, int2(39, 23), float4(5, 40, 24, 0));");
+    assert_green(&with_file("a.wgsl", &holds(&store, condition)), "a.wgsl");
 }
 
 #[test]

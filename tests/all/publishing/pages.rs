@@ -314,3 +314,19 @@ fn a_whole_page_of_a_small_shader_is_under_20_kb_gzipped() {
     let bytes = gzip.finish().unwrap().len();
     assert!(bytes < 20_000, "{bytes}");
 }
+
+#[test]
+fn a_page_evaluates_a_buffers_size_as_render_does() {
+    let width = "(int(iResolution.x) * 0x7fffffff >> 4 & 63 ^ 5) | 2";
+    let height = "uint(iResolution.y) == 72u && iResolution.x > 9. ? roundEven(log2(iResolution.x) + 1.5) : 3.";
+    let folder = Folder::new();
+    folder.write("b.glsl", format!("#iSize {width}, {height}\n{}", glsl("O = vec4(1);")));
+    let image = glsl("O = vec4(0, textureSize(iChannel0, 0) == ivec2(63, 8), 0, 1);");
+    folder.write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{image}"));
+    assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "render");
+    assert_flat(
+        &page_picture(&mut Browser::start(), &folder, "a.glsl"),
+        GREEN,
+        "the page",
+    );
+}

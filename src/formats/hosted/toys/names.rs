@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::syntax::lexer::Token;
 use crate::syntax::source::{Origin, Sources};
-use crate::syntax::tree::{Role, SymbolKind};
+use crate::syntax::tree::{ExpressionKind, Role, SymbolKind};
 use crate::syntax::{Code, Language, predeclared};
 
 pub const SAMPLERS: [&str; 6] = [
@@ -66,6 +66,35 @@ pub fn modernise(code: &Code) -> Code {
                 .any(|word| word.is("subgroups") || word.is("subgroup_uniformity"))
             {
                 edits.copy(0, setting.clone());
+            }
+        }
+    })
+}
+
+/// Sends each `textureLoad` of the shader's through the prelude, which keeps it inside the texture as Chrome does.
+pub fn clamp_loads(code: &Code, sources: &Sources) -> Code {
+    let tree = code.tree();
+    code.edited(|edits| {
+        // Outer calls come first, because an outer and an inner one may insert at the same position.
+        for call in tree.expressions.iter().rev() {
+            let ExpressionKind::Call { arguments, .. } = &call.kind else {
+                continue;
+            };
+            let name = call.tokens.start;
+            let is_preludes = sources[code[name].place.file].origin == Origin::Generated;
+            if !code[name].is("textureLoad") || code.symbol_at(name).is_some() || is_preludes {
+                continue;
+            }
+            let function = match arguments.len() {
+                3 => "toy_load",
+                4 => "toy_load_layer",
+                _ => continue,
+            };
+            edits.replace(name, function);
+            // The built-in function takes signed and unsigned integers.
+            for (&argument, cast) in arguments[1..].iter().zip(["vec2i(", "i32(", "i32("]) {
+                let tokens = &tree[argument].tokens;
+                edits.insert(tokens.start, cast).insert(tokens.end, ")");
             }
         }
     })

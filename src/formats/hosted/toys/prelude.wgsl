@@ -32,11 +32,19 @@ fn toy_read_keys() {
 fn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }
 // It does nothing.
 fn assert(index: i32, holds: bool) {}
+// textureLoad as Chrome has it: an index that is out of range, negative ones too, reads the last texel, layer or level.
+fn toy_load(image: texture_2d<f32>, pixel: vec2i, level: i32) -> vec4f {
+    let valid_level = min(u32(level), textureNumLevels(image) - 1u);
+    return textureLoad(image, min(vec2u(pixel), textureDimensions(image, valid_level) - 1u), valid_level);
+}
+fn toy_load_layer(image: texture_2d_array<f32>, pixel: vec2i, layer: i32, level: i32) -> vec4f {
+    return textureLoad(image, min(vec2u(pixel), textureDimensions(image) - 1u), min(u32(layer), 3u), 0);
+}
 // Writes one of four layers, for later dispatches to read.
 fn passStore(layer: i32, pixel: vec2i, value: vec4f) { textureStore(pass_out, pixel, layer, value); }
 // Reads what an earlier dispatch has stored.
 fn passLoad(layer: i32, pixel: vec2i, level: i32) -> vec4f {
-    return textureLoad(pass_in, clamp(pixel, vec2i(), vec2i(textureDimensions(pass_in)) - 1), clamp(layer, 0, 3), 0);
+    return toy_load_layer(pass_in, pixel, layer, level);
 }
 // The same, filtered, at a place that repeats from 0 to 1.
 fn passSampleLevelBilinearRepeat(layer: i32, uv: vec2f, level: f32) -> vec4f {

@@ -1,0 +1,353 @@
+//! Evaluates a directive's expression on the syntax tree. It may use the shader's global constants and `iResolution`.
+
+use std::collections::HashMap;
+
+use super::number::{Number, common_type};
+use crate::limits;
+use crate::plan::Formula;
+use crate::syntax::lexer::{Token, generate};
+use crate::syntax::preprocess::Marker;
+use crate::syntax::tree::{ExpressionId, ExpressionKind, Symbol, SymbolKind};
+use crate::syntax::types::{Base, Scalar, Type, swizzle};
+use crate::syntax::{Code, Language};
+
+/// The longest chain of constants that are defined by one another. It also ends a cycle.
+const MAX_CONSTANT_DEPTH: usize = 64;
+/// The most nodes that one evaluation visits. A constant counts again each time it is used.
+const MAX_NODES: usize = 20_000;
+
+#[derive(Clone)]
+enum Value {
+    Scalar(Number),
+    Vector(Vec<Number>),
+    Array(Vec<Value>),
+    Struct(HashMap<String, Value>),
+}
+
+/// Evaluates `tokens`, which are not empty, in the global scope of `shader`. The error is a clause that gives the cause.
+///
+/// `parameters` is told of each parameter that the result depends on.
+pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn Marker) -> Result<Number, String> {
+    let language = shader.language();
+    let head = match language {
+        Language::Glsl => "const int hs_count =",
+        Language::Wgsl => "const hs_count =",
+    };
+    let head = generate(head, language, tokens[0].place);
+    let end = generate(";", language, tokens[0].place);
+    let declaration = Code::new([&head, tokens, &end].concat(), language);
+    let tree = declaration.tree();
+    let root = tree.symbols.first().and_then(|symbol| symbol.value);
+    let is_complete = |root: &ExpressionId| tree.errors.is_empty() && tree[*root].tokens.len() == tokens.len();
+    let root = root.filter(is_complete).ok_or("it is not a valid expression")?;
+
+    let symbols = shader.tree().symbols.iter();
+    let globals = symbols.filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field);
+    let mut evaluator = Evaluator {
+        shader,
+        globals: globals.map(|symbol| (shader.text(symbol.name), symbol)).collect(),
+        parameters,
+        depth: 0,
+        constant_depth: 0,
+        nodes: 0,
+    };
+    evaluator.value(&declaration, root)?.into_scalar()
+}
+
+struct Evaluator<'a> {
+    shader: &'a Code,
+    globals: HashMap<&'a str, &'a Symbol>,
+    parameters: &'a mut dyn Marker,
+    depth: usize,
+    constant_depth: usize,
+    nodes: usize,
+}
+
+impl Evaluator<'_> {
+    /// Evaluates an expression of `code`, which is either the directive or the shader.
+    fn value(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
+        self.nodes += 1;
+        if self.nodes > MAX_NODES || self.depth == limits::NESTING {
+            return Err("it has too many parts".into());
+        }
+        self.depth += 1;
+        let value = self.node(code, id);
+        self.depth -= 1;
+        value
+    }
+
+    fn node(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
+        let expression = &code.tree()[id];
+        let first = &code[expression.tokens.start.min(code.len() - 1)];
+        if let Some(parameter) = first.parameter {
+            self.parameters.note_dependence(parameter);
+        }
+        match expression.kind {
+            ExpressionKind::Literal => self.literal(first, expression.ty),
+            ExpressionKind::Name => self.constant(&first.text),
+            ExpressionKind::Parenthesised(inner) => self.value(code, inner),
+            ExpressionKind::Member { base, name } => self.value(code, base)?.member(code.text(name)),
+            ExpressionKind::Index { base, index } => self.value(code, base)?.element(self.value(code, index)?),
+            ExpressionKind::Unary { operator, operand } => {
+                let operand = self.value(code, operand)?;
+                componentwise(&[operand], |numbers| numbers[0].clone().unary(code.text(operator)))
+            }
+            ExpressionKind::Binary { operator, left, right } => self.binary(code, code.text(operator), left, right),
+            ExpressionKind::Conditional {
+                condition,
+                accept,
+                reject,
+            } if code.language() == Language::Glsl => self.conditional(code, condition, accept, reject),
+            ExpressionKind::Call { callee, ref arguments } => self.call(code, callee, arguments),
+            _ => Err(format!(
+                "`{}` is not a constant expression",
+                code.written(expression.tokens.clone())
+            )),
+        }
+    }
+
+    fn literal(&self, token: &Token, ty: Type) -> Result<Value, String> {
+        let scalar = ty.as_vector().map_or(Scalar::AbstractFloat, |(scalar, _)| scalar);
+        Number::literal(&token.text, self.folded_as(scalar), self.shader.language()).map(Value::Scalar)
+    }
+
+    /// Returns the type in which the compiler folds constants of the type `scalar`.
+    fn folded_as(&self, scalar: Scalar) -> Scalar {
+        match (scalar, self.shader.language()) {
+            (Scalar::Float, Language::Glsl) => Scalar::AbstractFloat,
+            _ => scalar,
+        }
+    }
+
+    fn constant(&mut self, name: &str) -> Result<Value, String> {
+        if name == "iResolution" {
+            let components = [Formula::Width, Formula::Height, Formula::Number(1.0)];
+            let components = components.map(|formula| Number::new(formula, Scalar::Float));
+            return Ok(Value::Vector(components.into()));
+        }
+        let Some(&&Symbol {
+            kind: SymbolKind::Constant,
+            value: Some(initialiser),
+            written_type,
+            ty,
+            ..
+        }) = self.globals.get(name)
+        else {
+            return Err(format!("`{name}` is no macro and no global constant"));
+        };
+        if self.constant_depth == MAX_CONSTANT_DEPTH {
+            return Err(format!("it goes through more than {MAX_CONSTANT_DEPTH} constants"));
+        }
+        self.constant_depth += 1;
+        let value = self.value(self.shader, initialiser)?;
+        self.constant_depth -= 1;
+        match written_type {
+            Some(_) => Ok(self.convert(value, ty)),
+            None => Ok(value),
+        }
+    }
+
+    /// Converts each number of a scalar, a vector or an array to the component type of `ty`.
+    fn convert(&self, value: Value, ty: Type) -> Value {
+        match ty.base {
+            Base::Vector { scalar, .. } => value.convert(self.folded_as(scalar)),
+            _ => value,
+        }
+    }
+
+    fn binary(
+        &mut self,
+        code: &Code,
+        operator: &str,
+        left: ExpressionId,
+        right: ExpressionId,
+    ) -> Result<Value, String> {
+        let left = self.value(code, left)?;
+        let deciding_value = match operator {
+            "&&" => Some(0.0),
+            "||" => Some(1.0),
+            _ => None,
+        };
+        if deciding_value.is_some() && left.known_bool() == deciding_value {
+            return Ok(left);
+        }
+        let operands = [left, self.value(code, right)?];
+        let result = componentwise(&operands, |pair| pair[0].clone().binary(operator, pair[1].clone()))?;
+        // GLSL compares whole vectors, and WGSL their components.
+        match (operator, code.language()) {
+            ("==", Language::Glsl) => result.reduce("&&"),
+            ("!=", Language::Glsl) => result.reduce("||"),
+            _ => Ok(result),
+        }
+    }
+
+    fn conditional(
+        &mut self,
+        code: &Code,
+        condition: ExpressionId,
+        accept: ExpressionId,
+        reject: ExpressionId,
+    ) -> Result<Value, String> {
+        let condition = self.value(code, condition)?;
+        if let Some(known) = condition.known_bool() {
+            return self.value(code, if known == 0.0 { reject } else { accept });
+        }
+        let operands = [condition, self.value(code, accept)?, self.value(code, reject)?];
+        componentwise(&operands, |parts| {
+            Number::select(parts[0].clone(), parts[1].clone(), parts[2].clone())
+        })
+    }
+
+    fn call(&mut self, code: &Code, callee: ExpressionId, arguments: &[ExpressionId]) -> Result<Value, String> {
+        let mut values = Vec::new();
+        for &argument in arguments {
+            values.push(self.value(code, argument)?);
+        }
+        let callee = &code.tree()[callee];
+        let name = code.text(callee.tokens.start);
+        let ty = match self.globals.get(name) {
+            Some(symbol) if matches!(symbol.kind, SymbolKind::Function(_)) => {
+                return Err(format!("a count cannot call the shader's function `{name}`"));
+            }
+            Some(symbol) if callee.ty.arrays == 0 => symbol.ty,
+            _ => callee.ty,
+        };
+        if ty.arrays > 0 || name == "array" {
+            return Ok(self.convert(Value::Array(values), ty));
+        }
+        match ty.base {
+            Base::Vector { scalar, width } if name != "bitcast" => construct(self.folded_as(scalar), width, values),
+            Base::Struct(index) => Ok(self.construct_struct(index, values)),
+            _ => componentwise(&values, |numbers| Number::call(name, numbers, code.language())),
+        }
+    }
+
+    fn construct_struct(&self, index: usize, arguments: Vec<Value>) -> Value {
+        let tree = self.shader.tree();
+        let declared = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
+        let mut fields = HashMap::new();
+        for (field, argument) in declared.zip(arguments) {
+            let name = self.shader.text(field.name).to_owned();
+            fields.insert(name, self.convert(argument, tree[field.symbol].ty));
+        }
+        Value::Struct(fields)
+    }
+}
+
+/// Calls the constructor of a scalar or a vector. WGSL's bare `vec2` has the `scalar` `AbstractInt`.
+fn construct(scalar: Scalar, width: u8, arguments: Vec<Value>) -> Result<Value, String> {
+    let width = usize::from(width);
+    let mut numbers = Vec::new();
+    for argument in &arguments {
+        numbers.extend_from_slice(argument.components()?);
+    }
+    if numbers.is_empty() {
+        numbers.push(Number::constant(0.0, scalar));
+    }
+    if numbers.len() == 1 {
+        numbers.resize(width, numbers[0].clone());
+    }
+    if numbers.len() < width {
+        return Err("a vector in it has too few components".into());
+    }
+    numbers.truncate(width);
+    let scalar = match scalar {
+        Scalar::AbstractInt => common_type(&numbers),
+        written => written,
+    };
+    Ok(Value::of(numbers).convert(scalar))
+}
+
+/// Applies `operation` to each component of `operands`. A scalar among vectors is used for every component.
+fn componentwise(operands: &[Value], operation: impl Fn(&[Number]) -> Result<Number, String>) -> Result<Value, String> {
+    let operands: Vec<_> = operands.iter().map(Value::components).collect::<Result<_, _>>()?;
+    let width = operands.iter().map(|operand| operand.len()).max().unwrap_or(1);
+    if operands.iter().any(|operand| ![1, width].contains(&operand.len())) {
+        return Err("its vectors differ in size".into());
+    }
+    let mut results = Vec::new();
+    for index in 0..width {
+        let component = |operand: &&[Number]| operand[index % operand.len()].clone();
+        results.push(operation(&operands.iter().map(component).collect::<Vec<_>>())?);
+    }
+    Ok(Value::of(results))
+}
+
+impl Value {
+    /// Makes a scalar of one number, and a vector of more.
+    fn of(mut numbers: Vec<Number>) -> Self {
+        if numbers.len() == 1 {
+            Self::Scalar(numbers.remove(0))
+        } else {
+            Self::Vector(numbers)
+        }
+    }
+
+    fn components(&self) -> Result<&[Number], String> {
+        match self {
+            Self::Scalar(number) => Ok(std::slice::from_ref(number)),
+            Self::Vector(numbers) => Ok(numbers),
+            Self::Array(_) | Self::Struct(_) => Err("an array or a struct stands where a number is needed".into()),
+        }
+    }
+
+    fn into_scalar(self) -> Result<Number, String> {
+        match self {
+            Self::Scalar(number) if number.scalar != Scalar::Bool => Ok(number),
+            _ => Err("it is not a single number".into()),
+        }
+    }
+
+    /// Returns 0 or 1 for a `bool` that does not depend on the canvas.
+    fn known_bool(&self) -> Option<f64> {
+        match self {
+            Self::Scalar(number) if number.scalar == Scalar::Bool => number.known(),
+            _ => None,
+        }
+    }
+
+    fn convert(self, scalar: Scalar) -> Self {
+        match self {
+            Self::Scalar(number) => Self::Scalar(number.convert(scalar)),
+            Self::Vector(numbers) => Self::Vector(numbers.into_iter().map(|one| one.convert(scalar)).collect()),
+            Self::Array(elements) => Self::Array(elements.into_iter().map(|one| one.convert(scalar)).collect()),
+            Self::Struct(_) => self,
+        }
+    }
+
+    /// Joins the components with a binary operator.
+    fn reduce(self, operator: &str) -> Result<Self, String> {
+        let components = self.components()?;
+        let mut result = components[0].clone();
+        for next in &components[1..] {
+            result = result.binary(operator, next.clone())?;
+        }
+        Ok(Self::Scalar(result))
+    }
+
+    fn member(self, name: &str) -> Result<Self, String> {
+        let length = |length: usize| Self::Scalar(Number::constant(length as f64, Scalar::Int));
+        let member = match self {
+            Self::Struct(mut fields) => fields.remove(name),
+            Self::Array(elements) if name == "length" => Some(length(elements.len())),
+            Self::Vector(numbers) if name == "length" => Some(length(numbers.len())),
+            Self::Vector(numbers) => swizzle(name)
+                .and_then(|picks| picks.iter().map(|&pick| numbers.get(pick).cloned()).collect())
+                .map(Self::of),
+            Self::Scalar(_) | Self::Array(_) => None,
+        };
+        member.ok_or_else(|| format!("there is no field `{name}`"))
+    }
+
+    fn element(self, index: Self) -> Result<Self, String> {
+        let index = index.into_scalar()?.known();
+        let index = index.ok_or("an index cannot depend on the canvas's size")?;
+        let element = match self {
+            _ if index < 0.0 => None,
+            Self::Array(elements) => elements.into_iter().nth(index as usize),
+            Self::Vector(numbers) => numbers.into_iter().nth(index as usize).map(Self::Scalar),
+            Self::Scalar(_) | Self::Struct(_) => None,
+        };
+        element.ok_or_else(|| format!("there is no element {index}"))
+    }
+}
