@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::disk;
 use crate::formats::{LoadOptions, Loaded};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, tokenize};
+use crate::syntax::lexer::tokenize;
 
 /// The conventional extensions of the vertex, geometry and tessellation stages.
 const EXTENSIONS: [&str; 8] = ["vert", "vs", "vsh", "geom", "gs", "gsh", "tesc", "tese"];
@@ -15,6 +15,7 @@ const EXTENSIONS: [&str; 8] = ["vert", "vs", "vsh", "geom", "gs", "gsh", "tesc",
 const EFFECT_EXTENSIONS: [&str; 4] = ["fs", "isf", "frag", "glsl"];
 /// Names that GLSL has only before the fragment stage.
 const VERTEX_NAMES: [&str; 4] = ["gl_Position", "gl_PointSize", "gl_VertexID", "gl_VertexIndex"];
+const FRAGMENT_NAMES: [&str; 4] = ["mainImage", "gl_FragCoord", "gl_FragColor", "gl_FragData"];
 
 /// Whether the file's name marks it as a stage before the fragment shader, as `a.vert` and `a.vert.glsl` do.
 pub fn has_vertex_name(path: &Path) -> bool {
@@ -44,16 +45,13 @@ pub fn is_vertex_shader(entry: &Path, loaded: &Loaded) -> bool {
         return false;
     };
     let text = &loaded.project.sources[file].text;
-    let has_pass_with = |is_wanted: &dyn Fn(&Token) -> bool| {
+    let has_pass_with = |names: &[&str]| {
         let mut passes = loaded.project.passes.iter().filter(|pass| pass.file == file);
-        passes.any(|pass| pass.written.iter().any(is_wanted))
+        passes.any(|pass| pass.written.iter().any(|token| names.contains(&token.text.as_str())))
     };
     match Language::of(entry) {
         // Only live code counts, since one file may hold both stages under `#ifdef`.
-        Language::Glsl => {
-            has_pass_with(&|token| VERTEX_NAMES.contains(&token.text.as_str()))
-                && !has_pass_with(&|token| token.is("mainImage"))
-        }
+        Language::Glsl => has_pass_with(&VERTEX_NAMES) && !has_pass_with(&FRAGMENT_NAMES),
         Language::Wgsl if text.contains("vertex") => {
             let tokens = tokenize(text, Language::Wgsl, file);
             let has = |first: &str, second: &str| tokens.windows(2).any(|two| two[0].is(first) && two[1].is(second));

@@ -270,6 +270,15 @@ fn isf_inputs_and_buffers_are_renamed_in_the_header_too() {
     Case::new("first")
         .file("a.fs", isf(header, code))
         .renames("zeroth", &["a.fs"]);
+
+    let header = r#""IMPORTED": { "§": { "PATH": "red.png" }, "paper": { "PATH": "green.png" } }"#;
+    let code = "void main() { gl_FragColor = IMG_THIS_PIXEL(§) - .5 * IMG_THIS_PIXEL(paper); }";
+    let case = Case::new("ink").file("a.fs", isf(header, code));
+    for (name, color) in [("red.png", [255, 0, 0]), ("green.png", [0, 255, 0])] {
+        let image = image::RgbImage::from_pixel(1, 1, image::Rgb(color));
+        image.save(case.folder.path(name)).unwrap();
+    }
+    case.renames("stamp", &["a.fs"]);
 }
 
 #[test]
@@ -329,6 +338,19 @@ fn names_that_a_viewer_fixes_are_refused() {
     Case::new("inputImage")
         .file("a.fs", isf(header, "void main() { gl_FragColor = IMG_THIS_PIXEL(§); }"))
         .refuses("photo", &fixed("inputImage"));
+}
+
+#[test]
+fn a_built_in_name_is_refused_before_a_new_one_is_asked_for() {
+    let case = Case::new("sin")
+        .file("c.glsl", "float wave(float x) { return §(x); }")
+        .file("a.glsl", shader("#include \"c.glsl\"", "wave(1.)"));
+    let mut editor = Editor::start(&case.folder);
+    let response = editor.ask("textDocument/prepareRename", at(&case.uses(&editor)[0], ""));
+    assert_eq!(
+        response["error"]["message"],
+        "only a name that the shader declares can be renamed"
+    );
 }
 
 #[test]

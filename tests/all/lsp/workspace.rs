@@ -52,6 +52,16 @@ fn a_newly_typed_include_is_read_from_its_open_text() {
 }
 
 #[test]
+fn a_library_that_no_shader_includes_has_only_its_own_errors() {
+    let folder = Folder::new();
+    let mut editor = Editor::start(&folder);
+    assert_eq!(editor.edit("fog.glsl", "float fog() { return 1.; }"), [] as [Value; 0]);
+    let errors = editor.edit("fog.glsl", "float fog() { return lost; }");
+    assert_eq!(errors.len(), 1);
+    assert_eq!(errors[0]["code"], "undeclared");
+}
+
+#[test]
 fn a_vertex_shader_gets_no_false_errors() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
@@ -69,6 +79,12 @@ fn a_vertex_shader_gets_no_false_errors() {
         assert_eq!(editor.edit(name, text), [] as [Value; 0], "{name}");
     }
     assert_eq!(editor.edit("e.glsl", &glsl("O = gl_Position;")).len(), 1);
+    assert_eq!(
+        editor
+            .edit("f.frag", "void main() { gl_FragColor = gl_Position; }")
+            .len(),
+        1
+    );
 }
 
 #[test]

@@ -20,6 +20,7 @@ use crate::disk;
 use crate::formats::{LoadOptions, Loaded};
 use crate::project::Project;
 use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::tree::Meaning;
 
 /// Where a search looks.
 pub struct SearchScope<'a> {
@@ -331,7 +332,9 @@ impl Snapshot<'_> {
         let closure = Closure::start(Path::new(""), self, offset);
         closure.require_not_fixed()?;
         // Another shader may declare a name that an include uses.
-        if self.file == self.pass.file || closure.sites.is_empty() {
+        let mention = self.token_at(offset).and_then(|at| self.code.tree().mentions[at]);
+        let is_built_in = mention.is_some_and(|mention| mention.meaning == Meaning::Predeclared);
+        if self.file == self.pass.file || is_built_in || closure.sites.is_empty() {
             closure.require_declared()?;
         }
         Ok(self.word_at(offset))
