@@ -3,6 +3,7 @@
 use clap::{Args, ValueEnum};
 
 use super::options::pair;
+use crate::plan::gauge::Hit;
 use crate::project::inspection::{Inspection, Line, View};
 use crate::render::DisplaySettings;
 
@@ -21,7 +22,8 @@ pub struct Inspecting {
     /// Draws the value that this line assigns, returns, tests or passes
     #[arg(long, value_name = "FILE:LINE", value_parser = line)]
     probe: Option<Line>,
-    /// Which run of the probed line to draw: first, last or a number from 1 [default: last]
+    /// Which run of the probed line to draw: surface, first, last or a number from 1 [default: surface in a ray
+    /// march, and otherwise last]
     #[arg(long, value_name = "WHICH", value_parser = hit, requires = "probe")]
     hit: Option<Hit>,
     /// Which part of a probed struct, matrix or array to draw, such as normal or [2] [default: the first]
@@ -56,10 +58,6 @@ enum ColorChannel {
     A,
 }
 
-/// From 0. None is the last.
-#[derive(Clone, Copy)]
-struct Hit(Option<u32>);
-
 impl Inspecting {
     /// None if nothing but the picture was asked for.
     pub fn inspection(&self) -> Option<Inspection> {
@@ -74,6 +72,7 @@ impl Inspecting {
             subject: self.pass.clone(),
             view,
             field: self.field.clone(),
+            requires_march: self.hit == Some(Hit::Surface),
             ..Inspection::default()
         };
         Some(inspection).filter(|inspection| {
@@ -85,7 +84,7 @@ impl Inspecting {
         DisplaySettings {
             exposure: self.exposure.unwrap_or(0.0),
             channel: self.channel.map(|channel| channel as u8),
-            hit: self.hit.and_then(|hit| hit.0),
+            hit: self.hit.unwrap_or_default(),
             pinned: self.pixel,
             ..DisplaySettings::default()
         }
@@ -104,15 +103,15 @@ fn line(text: &str) -> Result<Line, &'static str> {
 
 fn hit(text: &str) -> Result<Hit, &'static str> {
     match text {
-        "first" => Ok(Hit(Some(0))),
-        "last" => Ok(Hit(None)),
+        "surface" => Ok(Hit::Surface),
+        "first" => Ok(Hit::Nth(0)),
+        "last" => Ok(Hit::Last),
         number => {
             let nth = number
                 .parse::<i32>()
                 .ok()
                 .and_then(|number| u32::try_from(number).ok()?.checked_sub(1));
-            nth.map(|nth| Hit(Some(nth)))
-                .ok_or("give first, last or a number from 1")
+            nth.map(Hit::Nth).ok_or("give surface, first, last or a number from 1")
         }
     }
 }

@@ -66,34 +66,36 @@ impl Profile {
     }
 }
 
-fn print_json(Measurements { functions, lines, .. }: &Measurements) {
-    let entry =
-        |spot: &Spot, share: f64| json!({ "file": spot.file, "pass": spot.tab, "line": spot.line, "share": share });
-    let functions = functions.iter().map(|function| {
-        let mut entry = entry(&function.spot, function.share);
+fn print_json(measured: &Measurements) {
+    let entry = |spot: &Spot, share: f64, total: f64| json!({ "file": spot.file, "pass": spot.tab, "line": spot.line, "share": share, "total": total });
+    let mut functions = Vec::new();
+    for function in &measured.functions {
+        let mut entry = entry(&function.spot, function.share, function.total);
         entry["name"] = function.name.as_str().into();
-        entry
-    });
-    let lines = lines.iter().map(|(spot, share)| entry(spot, *share));
-    terminal::json(&json!({ "functions": functions.collect::<Vec<_>>(), "lines": lines.collect::<Vec<_>>() }));
+        functions.push(entry);
+    }
+    let mut lines = Vec::new();
+    for line in &measured.lines {
+        lines.push(entry(&line.spot, line.share, line.total));
+    }
+    terminal::json(&json!({ "functions": functions, "lines": lines }));
 }
 
-fn print_table(Measurements { functions, lines, .. }: &Measurements, project: &Project) {
-    let print = |share: f64, spot: &Spot, what: &str| {
-        terminal::result(printable(&format!("{:5.1}%  {spot}  {what}", 100.0 * share)))
-    };
-    terminal::result("Functions, each without those that it calls");
-    functions
-        .iter()
-        .take(MOST_LISTED)
-        .for_each(|function| print(function.share, &function.spot, &function.name));
-    terminal::result("");
-    terminal::result("Lines");
-    for (spot, share) in lines.iter().take(MOST_LISTED) {
-        print(
-            *share,
-            spot,
-            &project.text_at(spot).chars().take(80).collect::<String>(),
-        );
+fn print_table(measured: &Measurements, project: &Project) {
+    terminal::result(" total     own  Your lines, ranked by their work with all that they call");
+    let users_lines = measured.lines.iter().filter(|line| !line.spot.is_library);
+    for line in users_lines.take(MOST_LISTED) {
+        let code: String = project.text_at(&line.spot).chars().take(80).collect();
+        print_row(line.total, line.share, &line.spot, &code);
     }
+    terminal::result("");
+    terminal::result(" total     own  Functions, ranked by their own work");
+    for function in measured.functions.iter().take(MOST_LISTED) {
+        print_row(function.total, function.share, &function.spot, &function.name);
+    }
+}
+
+fn print_row(total: f64, own: f64, spot: &Spot, label: &str) {
+    let row = format!("{:5.1}%  {:5.1}%  {spot}  {label}", 100.0 * total, 100.0 * own);
+    terminal::result(printable(&row));
 }

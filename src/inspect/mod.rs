@@ -34,6 +34,7 @@ impl Project {
                 let probe = Instrument::Probe {
                     line,
                     field: inspection.field.clone(),
+                    requires_march: inspection.requires_march,
                 };
                 (subjects.iter().find(|subject| subject.pass == Some(pass)), Some(probe))
             }

@@ -7,29 +7,45 @@ pub const NEVER: f32 = -3.0e38;
 /// Rows of four floats in a probe's trace.
 const PROBE_ROWS: usize = 1 << 15;
 const MOST_RUNS: usize = 4096;
+pub const ORIGIN_WORDS: usize = 9;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Gauge {
-    /// Five words a site: at how many pixels it was the first fault, one such pixel, and the operands there.
+    /// [`ORIGIN_WORDS`] words a site: at how many pixels it was the first error, and then one such pixel, its
+    /// invocation in a compute pass, and the three operands there.
     Origins(Vec<Operation>),
-    /// For how many pixels a sample stands, and then the low and the high word of each counter.
-    Work {
-        functions: Vec<(String, Spot)>,
-        counters: Vec<Vec<Charge>>,
+    /// For how many pixels a sample stands, and then a low and a high word for each stretch and for each call site.
+    Work(WorkCounters),
+    /// A row with the count of runs and the number of the one that is drawn, the rows of that run, and those of each.
+    Probe {
+        layout: Layout,
+        drawn: usize,
+        /// Whether the line runs inside a ray march.
+        has_march: bool,
     },
-    /// A row with the count of runs, the rows of the run that is drawn, and those of each run.
-    Probe { layout: Layout, drawn: usize },
     /// A row that tells whether the pinned pixel was drawn, and then the rows of each.
     Values(Vec<Watched>),
 }
 
-/// A line of the user's.
+/// Which run of a line is shown, where it runs several times in a pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Hit {
+    /// The last run inside the pixel's first ray march, or the last of all for a line that no march runs.
+    #[default]
+    Surface,
+    Last,
+    /// The run with this index, from 0.
+    Nth(u32),
+}
+
+/// A line of the shader, or of the library.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Spot {
     pub file: String,
     /// For Shadertoy JSON.
     pub tab: Option<String>,
     pub line: usize,
+    pub is_library: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -37,8 +53,34 @@ pub struct Operation {
     pub spot: Spot,
     /// With `_` for each operand, as in `pow(_, _)`.
     pub form: &'static str,
-    /// It only reads what was made elsewhere.
-    pub is_lookup: bool,
+    /// Whether the operation only reads or writes what was made elsewhere.
+    pub only_carries: bool,
+}
+
+/// What the counters of a profiled step stand for.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct WorkCounters {
+    /// Callees come before their callers.
+    pub functions: Vec<ProfiledFunction>,
+    /// The charges of each stretch of straight code. Its counter has its runs.
+    pub stretches: Vec<Vec<Charge>>,
+    /// The calls that a function makes come before the calls of it. Each counter has the work inside the call.
+    pub calls: Vec<CallSite>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ProfiledFunction {
+    pub name: String,
+    pub spot: Spot,
+}
+
+/// The calls of one function on one line. Functions are given by their indices.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CallSite {
+    /// None for code of ours.
+    pub caller: Option<usize>,
+    pub callee: usize,
+    pub spot: Option<Spot>,
 }
 
 /// What one run of some straight code costs on one line.
@@ -72,8 +114,8 @@ pub enum Layout {
 impl Gauge {
     pub fn words(&self) -> usize {
         match self {
-            Self::Origins(operations) => 5 * operations.len() + 1,
-            Self::Work { counters, .. } => 1 + 2 * counters.len(),
+            Self::Origins(operations) => ORIGIN_WORDS * operations.len() + 1,
+            Self::Work(counters) => 1 + 2 * (counters.stretches.len() + counters.calls.len()),
             Self::Probe { layout, .. } => 4 * (1 + layout.rows() * (1 + layout.most_runs())),
             Self::Values(watched) => 4 * (2 + watched.iter().map(|one| one.layout.rows()).sum::<usize>()),
         }

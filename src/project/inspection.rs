@@ -12,6 +12,8 @@ pub struct Inspection {
     pub view: View,
     /// The part of a probed struct, matrix or array that is drawn. None is the first.
     pub field: Option<String>,
+    /// Whether it is an error if no ray march runs the probed line.
+    pub requires_march: bool,
     /// Whether to count each line's work, whatever the view.
     pub profiles: bool,
     /// Whether to keep each line's value at the pinned pixel.
@@ -57,6 +59,7 @@ pub enum Instrument {
     Probe {
         line: Place,
         field: Option<String>,
+        requires_march: bool,
     },
     /// It draws nothing, and only leaves a trace.
     Values,

@@ -351,3 +351,104 @@ fn a_screenshot_of_the_first_release_still_gives_its_moment() {
     );
     assert_flat(&folder.render("a.glsl --like old.png"), [153, 51, 255], "frame 2");
 }
+
+#[test]
+fn a_probe_of_the_librarys_march_shows_the_run_at_the_surface() {
+    let folder = Folder::new();
+    let march = "hsMarch(hsCameraRay(hsOrbit(vec3(0.), 4., vec2(0.)), 8. + .1 * P, iResolution.xy), 20.)";
+    let color = "vec4(hsOcclusion(hit.position, hsNormal(hit.position), .4))";
+    let scene = "vec2 hsScene(vec3 p) {\nfloat ball = hsSphere(p, 1.);\nreturn vec2(ball, 1.); }";
+    let main = glsl(&format!("HsHit hit = {march};\nO = {color};"));
+    folder.write("a.glsl", format!("#include <halfshade/basics>\n{scene}\n{main}"));
+    let scene = "fn hsScene(p: vec3f) -> vec2f {\nlet ball = hsSphere(p, 1.);\nreturn vec2f(ball, 1.); } \
+        fn hsPixel(P: vec2f) -> vec3f { return vec3f(); }";
+    let main = wgsl(&format!("let hit = {march};\nreturn {color};"));
+    folder.write("a.wgsl", format!("#include <halfshade/basics>\n{scene}\n{main}"));
+
+    for (file, path) in ["a.glsl", "a.wgsl"].into_iter().zip(PATHS) {
+        let probe = |more: &str| pixel(&folder, &format!("{file} --probe {file}:3 {path} {more}"));
+        let (surface, last) = (probe(""), probe("--hit last"));
+        assert!(surface["value"].as_f64().unwrap().abs() < 0.01, "{surface}");
+        assert_eq!(probe("--hit surface"), surface);
+        assert!(last["value"].as_f64().unwrap() > 0.1, "{last}");
+        assert_eq!(last["hit"], last["hits"]);
+        let listed = folder.run(&format!("render {file} --probe {file}:3 --size 16x16 --pixel 3,2"));
+        let last_listed: f64 = listed.succeeded().stdout.lines().last().unwrap().parse().unwrap();
+        assert!(last_listed.abs() < 0.01, "{last_listed}");
+        // The shading is in no march.
+        assert_eq!(pixel(&folder, &format!("{file} --probe {file}:6"))["hit"], 1);
+        folder
+            .run(&format!("render {file} --probe {file}:6 --hit surface -o a.png"))
+            .failed(1, "has no run at a surface");
+    }
+}
+
+/// Line 2 has the distance to a wall at z = 8. Each march starts at z = 0 and takes four steps of half the gap.
+const WALL: &str = "float map(vec3 p) {
+    float gap = 8. - p.z; return gap; }
+    struct Hit { int id; float d; };
+    Hit hitAt(vec3 p) { return Hit(1, map(p)); }
+    vec2 withId(vec3 p, float time) { return vec2(map(p), time); }
+    void gapAt(vec3 p, out float d) { d = map(p); }
+    float shade(vec3 p) { return map(p + 50.); }
+    float trace(vec3 o, vec3 d) { float t; for (int i; i < 4; i++) t += .5 * map(o + t * d); return t; }
+    #define MAP(p) map(p)
+    const vec3 D = vec3(0, 0, 1);\n";
+
+#[test]
+fn the_surface_is_the_last_step_of_the_first_march_however_that_is_written() {
+    let folder = Folder::new();
+    for march in [
+        "for (int i; i < 4; i++) p += .5 * D * map(p);",
+        "int i; while (i++ < 4) { float d = hitAt(p + t * D).d; t = t + d / 2.; }",
+        "int i; do { vec2 r = withId(t * D, t); t += .5 * r.x; } while (++i < 4);",
+        "for (int i; i < 4; i++) { float d; gapAt(p, d); p.z += .5 * d; }",
+        "for (int i; i < 4; i++, t += .5 * MAP(p)) p = t * D; t = MAP(p - 9.);",
+        // It shades inside its loop.
+        "for (int i; ; i++) { float d = map(p); if (i == 3) { t = shade(p); break; } p += .5 * d * D; }",
+        // A shadow ray follows.
+        "t = trace(p, D); for (int i; i < 9; i++) t += map(t * D - 20.);",
+        // Reflected rays follow.
+        "vec3 d = D; for (int i; i < 3; i++) { p += d * trace(p, d); d = reflect(d, normalize(p)); }",
+        // Steps of a fixed size come before it.
+        "for (int i; i < 5; i++) if (map(float(i) * D) < 0.) break; t = trace(p, D);",
+    ] {
+        let body = format!("float t; vec3 p; {march} O.r = t + shade(p);");
+        folder.write("a.glsl", WALL.to_owned() + &glsl(&body));
+        assert_eq!(pixel(&folder, "a.glsl --probe a.glsl:2")["value"], 1.0, "{march}");
+    }
+
+    // A line of the loop itself is shown for the first ray too.
+    folder.write(
+        "a.glsl",
+        WALL.to_owned() + &glsl("O.r = trace(vec3(0), D) + trace(D, D);"),
+    );
+    assert_eq!(pixel(&folder, "a.glsl --probe a.glsl:8")["hit"], 4);
+
+    let body = "var p = vec3f(); var i = 0;
+        loop { p.z += .5 * map(p); continuing { i++; break if i == 4; } } return vec4f(map(p - 9.));";
+    folder.write(
+        "a.wgsl",
+        format!("fn map(p: vec3f) -> f32 {{\nreturn 8. - p.z; }}\n{}", wgsl(body)),
+    );
+    assert_eq!(pixel(&folder, "a.wgsl --probe a.wgsl:2")["value"], 1.0);
+}
+
+#[test]
+fn a_loop_that_folds_or_samples_a_point_is_no_march() {
+    let folder = Folder::new();
+    for (function, body) in [
+        ("vec3 f(vec3 p) {\nreturn abs(p); }", "p = f(p); p.x -= 1.;"),
+        ("void f(inout vec3 p) {\np = abs(p); }", "f(p); p.x -= 1.;"),
+        ("float f(vec3 p) {\nreturn sin(p.x); }", "O.r += f(p); p *= 2.;"),
+        ("float f(vec2 p) {\nreturn sin(p.x); }", "P.x += f(P);"),
+    ] {
+        let main = glsl(&format!(
+            "vec3 p = P.xyy; for (int i; i < 4; i++) {{ {body} }} O.gba = p;"
+        ));
+        folder.write("a.glsl", format!("{function}\n{main}"));
+        folder
+            .run("render a.glsl --probe a.glsl:2 --hit surface --pixel 0,0")
+            .failed(1, "has no run at a surface");
+    }
+}

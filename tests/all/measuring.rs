@@ -136,7 +136,7 @@ fn a_function_with_no_loop_can_be_dearer_than_a_cheap_loop() {
             [
                 &functions[0]["file"],
                 &functions[0]["line"],
-                &profile["lines"][0]["line"]
+                &profile["lines"][1]["line"]
             ],
             [&json!(file), &json!(2), &json!(3)]
         );
@@ -204,4 +204,194 @@ fn with_no_output_the_lines_that_make_a_nan_are_listed() {
             .contains("no NaN")
     );
     folder.run("render a.glsl --view work").failed(2, "needs -o");
+}
+
+#[test]
+fn every_way_to_make_a_nan_or_an_infinity_gives_its_line() {
+    let folder = Folder::new();
+    // `one` is 1, and `big` is 3e38, but no compiler knows that.
+    let in_glsl = [
+        (
+            "inverse(mat2(one, one, one, one))[0].x",
+            "the inverse of a singular matrix",
+        ),
+        ("inverse(mat4(one - 1.))[0].x", "the inverse of a singular matrix"),
+        ("(mat2(big) * mat2(big))[0].x", "a product with a matrix"),
+        ("determinant(mat3(big))", "an overflow in determinant"),
+        ("outerProduct(vec2(big), vec2(big))[0].x", "3e38 * 3e38"),
+        ("reflect(vec2(big), vec2(2. * one)).x", "an overflow in reflect"),
+        ("degrees(big)", "degrees(3e38)"),
+        (
+            "unpackHalf2x16(0x7e00u * uint(one)).x",
+            "an unpacked half float that is not finite",
+        ),
+        ("uintBitsToFloat(0x7fc00000u * uint(one))", "a float made from bits"),
+        ("1. / 0.", "a constant that is infinite"),
+        ("sin(one + 1. / 0.)", "sin(inf)"),
+    ];
+    for (expression, operation) in in_glsl {
+        let body = format!("float one = step(0., P.x), big = 3e38 * one;\nfloat y = {expression};\nO.r = y;");
+        folder.write("a.glsl", glsl(&body));
+        assert_eq!(origins(&folder, "a.glsl"), json!([[2, 256, operation]]), "{expression}");
+    }
+    let in_wgsl = [
+        ("(m + m)[0].x", "a sum of matrices"),
+        ("(m * 2.)[0].x", "a product with a matrix"),
+        ("determinant(m)", "an overflow in determinant"),
+        ("ldexp(big, i32(one))", "an overflow in ldexp"),
+        ("bitcast<f32>(0x7f800000u * u32(one))", "a float made from bits"),
+    ];
+    for (expression, operation) in in_wgsl {
+        let head = "let one = step(0., P.x); let big = 3e38 * one; let m = mat2x2f(big, 0, 0, big);";
+        folder.write(
+            "a.wgsl",
+            wgsl(&format!("{head}\nlet y = {expression};\nreturn vec4f(y);")),
+        );
+        assert_eq!(origins(&folder, "a.wgsl"), json!([[2, 256, operation]]), "{expression}");
+    }
+}
+
+#[test]
+fn half_floats_are_checked_and_probed() {
+    let folder = Folder::new();
+    let body = "let h = f16(300. * step(0., P.x));\nlet y = h * h;\nreturn vec4f(f32(y));";
+    folder.write("a.wgsl", format!("enable f16; {}", wgsl(body)));
+    assert_eq!(origins(&folder, "a.wgsl"), json!([[2, 256, "300 * 300"]]));
+    assert_eq!(
+        report(&folder, "render a.wgsl --probe a.wgsl:1 --pixel 0,0")["value"],
+        300.0
+    );
+}
+
+#[test]
+fn a_nan_that_an_earlier_frame_left_in_storage_is_named_where_it_is_read_and_where_it_was_made() {
+    let folder = Folder::new();
+    folder.write(
+        "a.glsl",
+        "#iStorage float s[4]\n#iCompute f 4 once\nvoid f(int i) { s[i] = sqrt(float(i) - 9.); }\n".to_owned()
+            + &glsl("O = vec4(clamp(s[1], 0., 1.));"),
+    );
+    folder.write(
+        "a.wgsl",
+        "struct S { n: u32, at: vec2f }\n#iStorage S s[4]\n#iCompute f 4 once
+        fn f(i: u32) { s[i].at.y = log(f32(i)); }\n"
+            .to_owned()
+            + &wgsl("let first = s[0]; return vec4f(f32(first.n));"),
+    );
+    let read = "a read of storage that holds one already";
+    assert_eq!(origins(&folder, "a.glsl --time 0.1"), json!([[4, 256, read]]));
+    assert_eq!(origins(&folder, "a.wgsl --time 0.1"), json!([[5, 256, read]]));
+    assert_eq!(origins(&folder, "a.wgsl"), json!([[4, 1, "log(0)"]]));
+
+    let earlier = &report(&folder, "render a.glsl --view nan --time 0.1")["earlier"];
+    assert_eq!([&earlier["frame"], &earlier["origins"][0]["line"]], [0, 3]);
+    let listed = folder.run("render a.wgsl --view nan --time 0.1 --size 1x1").succeeded();
+    let maker = "a.wgsl:4: log(0) in invocation 0,0,0; invocations in all: 1; in frame 0";
+    assert_eq!(
+        listed.stdout,
+        format!("{maker}\na.wgsl:5: {read} at 0,0; pixels in all: 1\n")
+    );
+}
+
+#[test]
+fn an_invocation_beyond_the_canvas_is_checked() {
+    let folder = Folder::new();
+    let head = "#iStorage float s[5000]\n#iCompute f 5000\nvoid f(int i) { s[i] = 1. / float(i - 4321); }\n";
+    folder.write("a.glsl", head.to_owned() + &glsl("O = vec4(s[0]);"));
+    let listed = folder.run("render a.glsl --view nan --size 4x4").succeeded().stdout;
+    assert_eq!(
+        listed,
+        "a.glsl:3: 1 / 0 in invocation 4321,0,0; invocations in all: 1\n"
+    );
+}
+
+/// Returns the `figure`, "share" or "total", of the function of this name.
+#[track_caller]
+fn of_function(profile: &Value, name: &str, figure: &str) -> f64 {
+    let mut functions = profile["functions"].as_array().unwrap().iter();
+    let function = functions.find(|function| function["name"] == name);
+    function.unwrap_or_else(|| panic!("no {name} in {profile}"))[figure]
+        .as_f64()
+        .unwrap()
+}
+
+#[test]
+fn the_users_lines_are_ranked_by_the_work_of_their_own_calls() {
+    let folder = Folder::new();
+    let include = "#include <halfshade/noise>\n".to_owned();
+    folder.write(
+        "a.glsl",
+        include.clone()
+            + &glsl("\nfloat a = hsFractal3(vec3(P, 0), 1);\nfloat b = hsFractal3(vec3(P, 1), 12);\nO.r = a + b;"),
+    );
+    folder.write(
+        "a.wgsl",
+        include
+            + &wgsl(
+                "\nlet a = hsFractal3(vec3f(P, 0), 1);\nlet b = hsFractal3(vec3f(P, 1), 12);\nreturn vec4f(a + b);",
+            ),
+    );
+    for file in ["a.glsl", "a.wgsl"] {
+        let profile = report(&folder, &format!("profile {file}"));
+        let lines = profile["lines"].as_array().unwrap();
+        let places: Value = lines[..3].iter().map(|one| json!([one["file"], one["line"]])).collect();
+        assert_eq!(places, json!([[file, 4], [file, 3], [file, 5]]));
+        let total = |rank: usize| lines[rank]["total"].as_f64().unwrap();
+        assert!((10.0..12.1).contains(&(total(0) / total(1))), "{profile}");
+        assert!((total(0) + total(1) + total(2) - 1.0).abs() < 1e-6, "{profile}");
+        assert!((of_function(&profile, "mainImage", "total") - 1.0).abs() < 1e-6);
+        assert!(of_function(&profile, "mainImage", "share") < 0.01);
+
+        let table = folder.run(&format!("profile {file} --size 16x16")).succeeded().stdout;
+        assert!(table.lines().nth(1).unwrap().contains(&format!("{file}:4")), "{table}");
+    }
+}
+
+#[test]
+fn a_line_that_holds_both_a_call_and_its_callee_counts_the_work_once() {
+    let folder = Folder::new();
+    let text = "float g(float x) { return sin(x); } float f(float x) { return g(x) + g(2. * x); }\n".to_owned();
+    folder.write("a.glsl", text + &glsl("O.r = f(P.x);\nO.g = sin(P.x) + sin(2. * P.y);"));
+    let profile = report(&folder, "profile a.glsl");
+    for line in profile["lines"].as_array().unwrap() {
+        assert!((line["total"].as_f64().unwrap() - 0.5).abs() < 1e-6, "{profile}");
+    }
+}
+
+#[test]
+fn counting_the_rounds_of_a_loop_is_not_charged_to_each_round() {
+    let folder = Folder::new();
+    let waves = "x = sin(x * 1.7) + pow(abs(x) + 1., .3) * cos(x);\n".repeat(60);
+    folder.write(
+        "a.glsl",
+        format!(
+            "float heavy(float x) {{ {waves} return x; }}
+            float light(float x) {{ for (int i = 0; i < 20 + iFrame; i++) x += .5; return x; }}\n{}",
+            glsl("O = vec4(heavy(P.x) + light(P.y));")
+        ),
+    );
+    folder.write(
+        "a.wgsl",
+        format!(
+            "fn heavy(p: f32) -> f32 {{ var x = p; {waves} return x; }}
+            fn light(p: f32) -> f32 {{ var x = p; var i = 0; while i < 20 + iFrame {{ x += .5; i++; }} return x; }}\n{}",
+            wgsl("return vec4f(heavy(P.x) + light(P.y));")
+        ),
+    );
+    for file in ["a.glsl", "a.wgsl"] {
+        let share = of_function(&report(&folder, &format!("profile {file}")), "heavy", "share");
+        assert!((0.92..0.97).contains(&share), "{file}: {share}");
+    }
+}
+
+#[test]
+fn a_compute_pass_is_profiled_by_its_invocations_whatever_the_canvas() {
+    let folder = Folder::new();
+    let head =
+        "#iStorage float s[1024]\n#iCompute fill 1024\nvoid fill(int i) {\ns[i] = atan(uintBitsToFloat(uint(i))); }\n";
+    folder.write("a.glsl", head.to_owned() + &glsl("O.r = atan(P.x); O.g = s[1];"));
+    // There are four invocations for each pixel.
+    let profile = report(&folder, "profile a.glsl");
+    assert!((of_function(&profile, "fill", "total") - 0.8).abs() < 0.02, "{profile}");
+    assert_eq!(profile["lines"][0]["line"], 4);
 }

@@ -93,12 +93,21 @@ impl Render {
 
     /// Renders the one frame that the options select, so that its numbers can be read. Usage errors name `option` as
     /// the option that asked for this.
-    fn render_for_measurement(&self, option: &str) -> Result<Renderer, Failure> {
+    fn render_for_measurement(
+        &self,
+        option: &str,
+        on_earlier_frame: impl FnMut(&mut Renderer, u32) -> Result<()>,
+    ) -> Result<Renderer, Failure> {
         let request = self.request();
         let plan = JobPlan::for_measurement(&request)?;
         self.check_measurement(&request, &plan, option)
             .map_err(Failure::Usage)?;
-        Ok(job::render_for_measurement(&request, plan, &Console::new())?)
+        Ok(job::render_for_measurement(
+            &request,
+            plan,
+            &Console::new(),
+            on_earlier_frame,
+        )?)
     }
 
     fn check_measurement(&self, request: &Request, plan: &JobPlan, option: &str) -> Result<(), String> {

@@ -9,6 +9,12 @@ use crate::plan::measurements::Origin;
 use crate::project::inspection::View;
 use crate::terminal;
 
+/// The lines that made a NaN or an infinity in a frame before the one that was asked for.
+struct EarlierFrame {
+    number: u32,
+    origins: Vec<Origin>,
+}
+
 impl Render {
     pub(super) fn print_nan_origins(&self) -> Outcome {
         let inspection = self.inspecting.inspection();
@@ -22,35 +28,66 @@ impl Render {
         }
 
         let option = if self.json { "--json" } else { "--view nan with no -o" };
-        let origins = self.render_for_measurement(option)?.measurements()?.origins;
-        if self.json {
-            let origins: Vec<Value> = origins.iter().map(origin_as_json).collect();
-            terminal::json(&json!({ "origins": origins }));
-        } else if origins.is_empty() {
-            terminal::notice("no NaN and no infinity arose in this frame");
-        } else {
-            for origin in &origins {
-                terminal::result(printable(&origin_as_text(origin)));
+        let mut earlier = None;
+        let mut renderer = self.render_for_measurement(option, |renderer, number| {
+            let origins = renderer.measurements()?.origins;
+            if origins.iter().any(|origin| !origin.only_carries) {
+                earlier = Some(EarlierFrame { number, origins });
             }
+            Ok(())
+        })?;
+        let origins = renderer.measurements()?.origins;
+        // An earlier frame matters only if this one does nothing but read what that has left.
+        if !origins.iter().any(|origin| origin.only_carries) {
+            earlier = None;
+        }
+
+        if self.json {
+            let as_json = |origins: &[Origin]| origins.iter().map(origin_as_json).collect::<Value>();
+            let mut report = json!({ "origins": as_json(&origins) });
+            if let Some(frame) = earlier {
+                report["earlier"] = json!({ "frame": frame.number, "origins": as_json(&frame.origins) });
+            }
+            terminal::json(&report);
+            return Ok(());
+        }
+        if origins.is_empty() {
+            terminal::notice("no NaN and no infinity arose in this frame");
+        }
+        if let Some(frame) = earlier {
+            for origin in &frame.origins {
+                let text = format!("{}; in frame {}", origin_as_text(origin), frame.number);
+                terminal::result(printable(&text));
+            }
+        }
+        for origin in &origins {
+            terminal::result(printable(&origin_as_text(origin)));
         }
         Ok(())
     }
 }
 
 fn origin_as_text(origin: &Origin) -> String {
-    let [x, y] = origin.pixel;
+    let example = match (origin.invocation, origin.pixel) {
+        (Some([x, y, z]), _) => format!("in invocation {x},{y},{z}; invocations"),
+        (None, [x, y]) => format!("at {x},{y}; pixels"),
+    };
     format!(
-        "{}: {} at {x},{y}; pixels in all: {}",
+        "{}: {} {example} in all: {}",
         origin.spot, origin.operation, origin.pixels
     )
 }
 
 fn origin_as_json(origin: &Origin) -> Value {
-    json!({
+    let mut entry = json!({
         "file": origin.spot.file,
         "pass": origin.spot.tab,
         "line": origin.spot.line,
         "pixels": origin.pixels,
         "example": { "pass": origin.pass, "pixel": origin.pixel, "operation": origin.operation },
-    })
+    });
+    if let Some(invocation) = origin.invocation {
+        entry["example"]["invocation"] = json!(invocation);
+    }
+    entry
 }

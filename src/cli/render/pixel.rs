@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Render;
 use crate::cli::Outcome;
-use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::gauge::{Hit, Layout, NEVER};
 use crate::plan::measurements::Trace;
 use crate::project::inspection::View;
 use crate::render::Region;
@@ -14,7 +14,7 @@ use crate::{Pixels, terminal};
 
 impl Render {
     pub(super) fn print_pixel(&self, pixel: [u32; 2]) -> Outcome {
-        let mut renderer = self.render_for_measurement("--pixel")?;
+        let mut renderer = self.render_for_measurement("--pixel", |_, _| Ok(()))?;
         let region = Region {
             corner: pixel,
             size: [1, 1],
@@ -28,12 +28,13 @@ impl Render {
         };
 
         let mut report = json!({ "pixel": pixel, "pass": inspected.shown });
-        match (&inspected.inspection.view, trace) {
+        match (&inspected.inspection.view, &trace) {
             (View::Cost | View::Work(_), _) => report["value"] = (rgba[0] as u32).into(),
             (View::Probe(line), Some(trace)) => {
                 report["probe"] = line.to_string().into();
-                report["value"] = probed_value(&trace, &rgba);
+                report["value"] = probed_value(trace, &rgba);
                 report["hits"] = trace.hits.into();
+                report["hit"] = trace.picked_index.map(|index| index + 1).into();
                 let values = trace
                     .runs
                     .iter()
@@ -45,14 +46,35 @@ impl Render {
 
         if self.json {
             terminal::json(&report);
-        } else if let Some(values) = report["values"].as_array() {
-            for value in values {
-                terminal::result(plain_text(value));
-            }
+        } else if let Some(trace) = &trace {
+            print_runs(trace, self.inspecting.display_settings().hit);
         } else {
             terminal::result(plain_text(&report["value"]));
         }
         Ok(())
+    }
+}
+
+/// Prints the value of each run of the probed line. A march is listed as far as the surface, unless `hit` is another run.
+fn print_runs(trace: &Trace, hit: Hit) {
+    let print = |rows: &[[f32; 4]]| terminal::result(plain_text(&typed_value(&trace.layout, &mut rows.iter())));
+    let surface = if hit == Hit::Surface && trace.has_march {
+        trace.picked_index
+    } else {
+        None
+    };
+    for rows in trace.runs.iter().take(surface.unwrap_or(usize::MAX)) {
+        print(rows);
+    }
+    if let Some(index) = surface {
+        print(&trace.picked);
+        if index + 1 < trace.hits {
+            terminal::notice(format!(
+                "the march ends with run {} of {}; --hit last lists them all",
+                index + 1,
+                trace.hits
+            ));
+        }
     }
 }
 

@@ -2,11 +2,14 @@
 //! WGSL that those calls reach.
 
 mod costs;
+mod loop_counters;
+mod marches;
 mod origins;
 mod probe;
 mod rounds;
 mod rows;
 mod steady;
+mod surface;
 mod values;
 mod work;
 
@@ -77,7 +80,11 @@ impl<'a> Workshop<'a> {
             Some(Instrument::Rounds) => rounds::fit(&mut self),
             Some(Instrument::Origins) => origins::fit(&mut self),
             Some(Instrument::Work { function }) => work::fit(&mut self, function.as_deref()),
-            Some(Instrument::Probe { line, field }) => probe::fit(&mut self, *line, field.as_deref())?,
+            Some(Instrument::Probe {
+                line,
+                field,
+                requires_march,
+            }) => probe::fit(&mut self, *line, field.as_deref(), *requires_march)?,
             Some(Instrument::Values) => values::fit(&mut self, as_compute),
         };
         Ok(Fitted {
@@ -146,6 +153,7 @@ impl<'a> Workshop<'a> {
             tab: (name != file).then_some(name),
             file,
             line,
+            is_library: self.sources.is_library(place.file),
         }
     }
 }
@@ -183,6 +191,20 @@ pub(super) fn plain_name(name: &Option<String>) -> &str {
         .next()
         .unwrap_or_default();
     name.strip_prefix(USER_PREFIX).unwrap_or(name)
+}
+
+/// Returns whether halfshade supplies the function, as it does some of GLSL's built-in ones.
+fn is_supplied(function: &Function) -> bool {
+    let name = function.name.as_deref().unwrap_or_default();
+    name.starts_with("hs_") && !name.starts_with(USER_PREFIX)
+}
+
+/// Returns the expression that points to the whole variable, of which `pointer` may point to a part.
+fn root_of(function: &Function, mut pointer: Handle<Expression>) -> Handle<Expression> {
+    while let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[pointer] {
+        pointer = base;
+    }
+    pointer
 }
 
 /// Of a number or a vector.

@@ -3,7 +3,7 @@
 use naga::{Expression, Statement};
 
 use super::rows::{self, Row};
-use super::{Workshop, plain_name};
+use super::{Workshop, plain_name, surface};
 use crate::compile::probe::{HIT, VALUE};
 use crate::compile::probed::Probed;
 use crate::diagnostic::{Result, unknown};
@@ -14,7 +14,12 @@ use crate::syntax::source::Place;
 const MOST_ROWS: usize = 256;
 
 /// The picture is the row named `field`, or the first.
-pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Result<(Option<Gauge>, String)> {
+pub(super) fn fit(
+    shop: &mut Workshop,
+    line: Place,
+    field: Option<&str>,
+    requires_march: bool,
+) -> Result<(Option<Gauge>, String)> {
     let names = Probed::on(&shop.pass.code, line)
         .map(|probed| probed.names(&shop.pass.code))
         .unwrap_or_default();
@@ -22,6 +27,12 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
         .module
         .functions
         .fetch_if(|function| plain_name(&function.name) == HIT);
+    let has_march = surface::mark_calls_leading_to(shop, hit);
+    if requires_march && !has_march {
+        let message = "this line has no run at a surface: it is in no loop that moves a point by a function's result, \
+            and no such loop calls it; probe its first, last or nth run";
+        return Err(shop.sources.error(line, message));
+    }
     let mut layout = None;
     for &handle in shop.functions {
         shop.rewrite(handle, |shop, at, statement, span| {
@@ -41,7 +52,7 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
                 let value = at.evaluate(Expression::Load { pointer });
                 values.extend(rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS).map(|part| (name.clone(), part)));
             }
-            for (index, Row { value, ty, color }) in rows.into_iter().enumerate() {
+            for (index, Row { value, ty, color, .. }) in rows.into_iter().enumerate() {
                 let (name, row) = (format!("probe_{}", ty.replace(['<', '>'], "_")), at.number(index));
                 shop.call(at, &name, &[row, value], || {
                     format!("(row: u32, value: {ty}) {{ probe_row(row, {color}); }}")
@@ -66,13 +77,22 @@ pub(super) fn fit(shop: &mut Workshop, line: Place, field: Option<&str>) -> Resu
             .ok_or_else(|| shop.sources.error(line, message()))
     };
     let drawn = field.filter(|_| is_reached && fields.len() > 1).map_or(Ok(0), find)?;
-    let settings = [("ROWS", layout.rows()), ("DRAWN", drawn), ("RUNS", layout.most_runs())];
+    let settings = [
+        ("ROWS", layout.rows()),
+        ("DRAWN", drawn),
+        ("RUNS", layout.most_runs()),
+        ("HAS_MARCH", usize::from(has_march)),
+    ];
     let text = include_str!("probe.wgsl").to_owned();
     shop.glue += &settings
         .iter()
         .fold(text, |text, (name, number)| text.replace(name, &format!("{number}u")));
     Ok((
-        Some(Gauge::Probe { layout, drawn }),
+        Some(Gauge::Probe {
+            layout,
+            drawn,
+            has_march,
+        }),
         "probe_start(pixel); hs_main(); hs_color = probe_result();".into(),
     ))
 }

@@ -11,6 +11,9 @@ pub struct Row {
     pub ty: String,
     /// WGSL that makes a colour of such a value named `value`.
     pub color: String,
+    /// The number of components.
+    pub width: usize,
+    pub is_float: bool,
 }
 
 /// Adds to `rows` until there are `most`, and leaves the rest out. None if it adds none.
@@ -61,8 +64,19 @@ pub(super) fn cut(
             };
             let parts = ["vec3f(#), 1.0", "#, 0.0, 1.0", "#, 1.0", "#"][width - 1];
             let color = format!("vec4f({})", parts.replace('#', &format!("{}(value)", floats(width))));
+            let value = if scalar == naga::Scalar::F16 {
+                at.evaluate(Expression::As {
+                    expr: value,
+                    kind: ScalarKind::Float,
+                    convert: Some(4),
+                })
+            } else {
+                value
+            };
             rows.push(Row {
                 value,
+                width,
+                is_float: scalar.kind == ScalarKind::Float,
                 ty: if width == 1 {
                     name.into()
                 } else {

@@ -4,10 +4,20 @@ use std::collections::HashMap;
 
 use naga::{Expression, Function, GlobalVariable, Handle, LocalVariable, Module, Statement};
 
+use super::root_of;
 use crate::compile::ir::{for_each_statement, operands};
 
-/// The globals by which pixels differ.
-const VARYING: [&str; 2] = ["hs_FragCoord", "hs_direction"];
+/// The globals by which pixels, or the invocations of a compute pass, differ.
+const VARYING: [&str; 8] = [
+    "hs_FragCoord",
+    "hs_direction",
+    "hs_global_invocation_id",
+    "hs_local_invocation_id",
+    "hs_local_invocation_index",
+    "hs_workgroup_id",
+    "hs_subgroup_invocation_id",
+    "hs_subgroup_id",
+];
 
 /// Anything that has a value.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -32,14 +42,11 @@ impl Steady {
         let (mut made_from, mut stores) = (vec![(Node::Pixel, Node::Pixel)], Vec::new());
         for &handle in functions {
             let (function, value) = (&module.functions[handle], |one| Node::Expression(handle, one));
-            let variable = |mut pointer| loop {
-                match function.expressions[pointer] {
-                    Expression::Access { base, .. } | Expression::AccessIndex { base, .. } => pointer = base,
-                    Expression::LocalVariable(local) => break Node::Local(handle, local),
-                    Expression::GlobalVariable(global) => break Node::Global(global),
-                    Expression::FunctionArgument(index) => break Node::Parameter(handle, index),
-                    _ => break Node::Pixel,
-                }
+            let variable = |pointer| match function.expressions[root_of(function, pointer)] {
+                Expression::LocalVariable(local) => Node::Local(handle, local),
+                Expression::GlobalVariable(global) => Node::Global(global),
+                Expression::FunctionArgument(index) => Node::Parameter(handle, index),
+                _ => Node::Pixel,
             };
             for (one, expression) in function.expressions.iter() {
                 let is_varying = |global: Handle<_>| {

@@ -1,20 +1,27 @@
 //! Keeps, for the pinned pixel, the last value that each line of the user's stored, named, tested or returned.
+//!
+//! A line of a distance function keeps its value at the surface instead, unless the user has chosen the last run.
 
 use naga::{Expression, Function, Handle, Span, Statement, TypeInner};
 
 use super::rows::{self, Row};
-use super::{Cursor, Workshop, plain_name};
+use super::{Cursor, Workshop, plain_name, surface};
 use crate::plan::gauge::{Gauge, NEVER, Watched};
 use crate::syntax::Language;
 
 /// Of one value, and of all.
 const MOST_ROWS: [usize; 2] = [8, 4096];
 
+/// A value replaces the one that is kept unless that has a higher rank. A line that has not run has rank 0.
+const RUN_RANK: &str = "fn run_rank() -> u32 { return 1u + u32(is_in_march && frame.probe.z != -1); }\n";
+
 /// Each with its first row.
 #[derive(Default)]
 struct Watcher(Vec<(Watched, usize)>);
 
 pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, String) {
+    surface::mark_distance_calls(shop);
+    shop.glue += RUN_RANK;
     let mut watcher = Watcher::default();
     for &handle in shop.functions {
         shop.rewrite(handle, |shop, at, statement, span| {
@@ -67,8 +74,8 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
     let mut report = String::new();
     shop.glue += "struct Trace { is_drawn: u32, rows: array<vec4f> }\n";
     for row in 0..watcher.rows() {
-        shop.glue += &format!("var<private> watched_{row}: vec4f; var<private> ran_{row}: bool;\n");
-        report += &format!("trace.rows[{row}] = select(vec4f({NEVER:e}), watched_{row}, ran_{row});");
+        shop.glue += &format!("var<private> watched_{row}: vec4f; var<private> rank_{row}: u32;\n");
+        report += &format!("trace.rows[{row}] = select(vec4f({NEVER:e}), watched_{row}, rank_{row} > 0u);");
     }
     // Only the pinned pixel's quad has to run. A compute shader's lanes may not leave before their neighbours.
     let others = if as_compute {
@@ -178,9 +185,14 @@ impl Watcher {
                 first
             }
         };
-        for (row, Row { value, ty, color }) in (first..).zip(rows) {
-            let define =
-                || format!("(value: {ty}) {{ if !discarded {{ watched_{row} = {color}; ran_{row} = true; }} }}");
+        for (row, Row { value, ty, color, .. }) in (first..).zip(rows) {
+            let define = || {
+                format!(
+                    "(value: {ty}) {{
+                        if !discarded && run_rank() >= rank_{row} {{ watched_{row} = {color}; rank_{row} = run_rank(); }}
+                    }}"
+                )
+            };
             shop.call(
                 at,
                 &format!("watch_{row}_{}", ty.replace(['<', '>'], "_")),

@@ -77,8 +77,14 @@ pub fn export_file(request: &Request, output: &Path, observer: &dyn Observer) ->
 }
 
 /// Renders the first frame of a plan from [`JobPlan::for_measurement`], with one sample per pixel and unclamped floats.
-/// Returns the renderer, from which the caller reads values or measurements.
-pub fn render_for_measurement(request: &Request, plan: JobPlan, observer: &dyn Observer) -> JobResult<Renderer> {
+/// Returns the renderer, from which the caller reads values or measurements. For a shader with state,
+/// `on_earlier_frame` is called after each frame that leads up to that one, with its number.
+pub fn render_for_measurement(
+    request: &Request,
+    plan: JobPlan,
+    observer: &dyn Observer,
+    mut on_earlier_frame: impl FnMut(&mut Renderer, u32) -> Result<(), Error>,
+) -> JobResult<Renderer> {
     let mut range = plan.range;
     let scene = SceneCache::new(request, observer).build(plan.project, true, range.like.as_ref())?;
     if scene.keeps_state() {
@@ -91,6 +97,9 @@ pub fn render_for_measurement(request: &Request, plan: JobPlan, observer: &dyn O
     let first = renderer.first_frame_to_draw(&range.simulation_frame(last));
     for number in first..=last {
         renderer.draw(&range.simulation_frame(number))?;
+        if number < last {
+            on_earlier_frame(&mut renderer, number)?;
+        }
     }
     Ok(renderer)
 }

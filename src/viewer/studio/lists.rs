@@ -5,18 +5,11 @@ use std::sync::Arc;
 
 use super::widgets::file_name;
 use crate::plan::gauge::Spot;
-use crate::plan::measurements::{FunctionShare, Origin};
+use crate::plan::measurements::{FunctionShare, LineShare, Origin};
 use crate::viewer::render_thread::Readings;
 
 /// How many entries of a list are shown.
 pub const MAX_ENTRIES: usize = 40;
-
-/// One line's part in a frame's work.
-pub struct LineShare {
-    pub spot: Spot,
-    /// The line's fraction of all work, from 0 to 1.
-    pub share: f64,
-}
 
 #[derive(Default)]
 pub struct StableLists {
@@ -25,6 +18,7 @@ pub struct StableLists {
     /// The lines where a NaN or an infinity starts.
     pub origins: Vec<Origin>,
     pub functions: Vec<FunctionShare>,
+    /// The user's own lines.
     pub lines: Vec<LineShare>,
 }
 
@@ -45,12 +39,12 @@ impl StableLists {
 
     fn of(readings: &Arc<Readings>) -> Self {
         let measured = &readings.measured;
-        let lines = measured.lines.iter().cloned();
+        let lines = measured.lines.iter().filter(|line| !line.spot.is_library);
         Self {
             readings: Arc::clone(readings),
             origins: measured.origins.clone(),
             functions: measured.functions.clone(),
-            lines: lines.map(|(spot, share)| LineShare { spot, share }).collect(),
+            lines: lines.cloned().collect(),
         }
     }
 }

@@ -5,10 +5,12 @@ use egui::{ComboBox, DragValue, Ui, vec2};
 use super::tool::PanelContext;
 use super::widgets::{self, Segment, exact_number};
 use crate::diagnostic::printable;
-use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::gauge::{Hit, Layout, NEVER};
 use crate::plan::measurements::{Trace, short_number};
 use crate::project::inspection::View;
 use crate::viewer::render_thread::Readings;
+
+const SEGMENT_WIDTH: f32 = 48.0;
 
 /// Returns the value of the pixel that was read, unless none was or it is off the canvas.
 pub fn pixel_value(readings: &Readings) -> Option<[f32; 4]> {
@@ -50,11 +52,13 @@ pub fn describe_value(context: &PanelContext<'_>) -> Option<String> {
 
 /// Shows the controls that choose which part and which run of the probed line is drawn, and the button that ends it.
 pub fn show_controls(ui: &mut Ui, context: &mut PanelContext<'_>) {
+    let mut has_march = false;
     if let Some(trace) = &context.readings().measured.probe {
+        has_march = trace.has_march;
         field_menu(ui, trace, &mut context.inspection.field);
     }
     ui.horizontal_top(|ui| {
-        hit_selector(ui, &mut context.display.hit);
+        hit_selector(ui, &mut context.display.hit, has_march);
         let end_button = widgets::right_to_left(ui, |ui| ui.button("End").on_hover_text("Show the picture again"));
         if end_button.clicked() {
             context.inspection.view = View::Plain;
@@ -81,17 +85,26 @@ fn field_menu(ui: &mut Ui, trace: &Trace, selected: &mut Option<String>) {
         });
 }
 
-/// Shows the choice of a run of the probed line. `hit` counts from 0 and the user from 1, and None is the last run.
-fn hit_selector(ui: &mut Ui, hit: &mut Option<u32>) {
-    let nth = hit.unwrap_or(1).max(1);
-    let choices = [
-        Segment::new(Some(0), "first"),
-        Segment::new(None, "last"),
-        Segment::new(Some(nth), "nth"),
-    ];
-    let size = vec2(144.0, ui.spacing().interact_size.y);
+/// Shows the choice of a run of the probed line. Only a line that a ray march runs has a run at the surface.
+fn hit_selector(ui: &mut Ui, hit: &mut Hit, has_march: bool) {
+    let nth = match *hit {
+        Hit::Nth(index) => index.max(1),
+        Hit::Surface | Hit::Last => 1,
+    };
+    let mut choices = vec![Segment::new(Hit::Nth(0), "first")];
+    if has_march {
+        choices.push(Segment::new(Hit::Surface, "surface"));
+        choices.push(Segment::new(Hit::Last, "last"));
+    } else if *hit == Hit::Last {
+        choices.push(Segment::new(Hit::Last, "last"));
+    } else {
+        // Outside a march the default is the last run, and the next probe inside one should still get the surface.
+        choices.push(Segment::new(Hit::Surface, "last"));
+    }
+    choices.push(Segment::new(Hit::Nth(nth), "nth"));
+    let size = vec2(SEGMENT_WIDTH * choices.len() as f32, ui.spacing().interact_size.y);
     ui.allocate_ui(size, |ui| widgets::segments(ui, hit, &choices));
-    if let Some(index) = hit {
+    if let Hit::Nth(index) = hit {
         let mut number = *index + 1;
         let field = DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1);
         if ui.add(field).changed() {

@@ -53,7 +53,7 @@ impl Tool for WorkTool {
         let status = match self.grouping {
             _ if context.lists.functions.is_empty() => "Counting...",
             Grouping::Functions => "Own work, without callees. A click maps it.",
-            Grouping::Lines => "A click goes to the line.",
+            Grouping::Lines => "Work with callees. A click goes to the line.",
         };
         widgets::note(ui, status);
         let scroll_area = ScrollArea::vertical().auto_shrink(false);
@@ -69,10 +69,15 @@ fn list_functions(ui: &mut Ui, context: &mut PanelContext<'_>) {
     for function in lists.functions.iter().take(MAX_ENTRIES) {
         let heat_map = View::Work(Some(function.name.clone()));
         let is_mapped = context.inspection.view == heat_map;
+        let detail = format!(
+            "{}, total {}",
+            describe_line(&function.spot),
+            percentage(function.total)
+        );
         let entry = ListEntry {
             title: &function.name,
             figure: &percentage(function.share),
-            detail: &describe_line(&function.spot),
+            detail: &detail,
             bar_fraction: function.share as f32,
             is_selected: is_mapped,
         };
@@ -91,9 +96,9 @@ fn list_lines(ui: &mut Ui, context: &mut PanelContext<'_>) {
         let code: String = whole_line.chars().take(MAX_CODE_CHARACTERS).collect();
         let entry = ListEntry {
             title: &code,
-            figure: &percentage(line.share),
+            figure: &percentage(line.total),
             detail: &describe_line(&line.spot),
-            bar_fraction: line.share as f32,
+            bar_fraction: line.total as f32,
             is_selected: false,
         };
         if entry.show(ui).clicked() {

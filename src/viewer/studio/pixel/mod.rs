@@ -10,7 +10,7 @@ use super::caption::caption;
 use super::probe;
 use super::tool::{PanelContext, Tool};
 use super::widgets::{self, exact_number, faint, row};
-use crate::plan::gauge::{Layout, NEVER};
+use crate::plan::gauge::{Hit, Layout, NEVER};
 use crate::plan::measurements::Trace;
 use crate::project::inspection::View;
 use crate::viewer::active_shader::StudioNeeds;
@@ -111,10 +111,6 @@ fn show_runs(ui: &mut Ui, context: &mut PanelContext<'_>) {
         return;
     }
     widgets::note(ui, &runs_heading(trace));
-    let drawn_run = match context.display.hit {
-        Some(hit) => hit as usize,
-        None => trace.hits.saturating_sub(1),
-    };
     ui.spacing_mut().item_spacing.y = 0.0;
     let row_height = ui.spacing().interact_size.y;
     let scroll_area = ScrollArea::both().auto_shrink(false);
@@ -122,9 +118,9 @@ fn show_runs(ui: &mut Ui, context: &mut PanelContext<'_>) {
         for run in visible_runs {
             let value = trace.layout.spell(&trace.runs[run], exact_number);
             let text = RichText::new(format!("{:>3}  {value}", run + 1)).small();
-            let button = Button::selectable(run == drawn_run, text).wrap_mode(TextWrapMode::Extend);
+            let button = Button::selectable(Some(run) == trace.picked_index, text).wrap_mode(TextWrapMode::Extend);
             if ui.add(button).clicked() {
-                context.display.hit = Some(run as u32);
+                context.display.hit = Hit::Nth(run as u32);
             }
         }
     });

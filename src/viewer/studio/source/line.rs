@@ -20,10 +20,12 @@ const MAX_VALUE_FRACTION: f32 = 0.45;
 /// How much of a frame's work a line does.
 #[derive(Clone, Copy)]
 pub struct Heat {
-    /// The line's fraction of all work, from 0 to 1.
-    pub share: f64,
-    /// The share of the most expensive line.
-    pub max_share: f64,
+    /// The line's own fraction of all work, from 0 to 1.
+    pub own: f64,
+    /// The line's fraction together with all that it calls.
+    pub total: f64,
+    /// The total of the most expensive line.
+    pub max_total: f64,
 }
 
 pub struct SourceLine<'a> {
@@ -98,14 +100,15 @@ impl SourceLine<'_> {
         } else {
             SECONDARY_TEXT.gamma_multiply(0.6)
         };
-        if let Some(Heat { share, max_share }) = self.heat {
+        if let Some(Heat { own, total, max_total }) = self.heat {
             let gutter = area.with_max_x(area.left() + GUTTER_WIDTH - 5.0);
-            let opacity = (share / max_share).sqrt() as f32;
+            let opacity = (total / max_total).sqrt() as f32;
             painter.rect_filled(gutter, 0, HEAT.gamma_multiply(opacity));
             let response = ui.interact(gutter, line_response.id.with("heat"), Sense::hover());
-            response.on_hover_text(format!("{:.1}% of the work", 100.0 * share));
+            let figures = format!("{:.1}% of the work, {:.1}% without callees", 100.0 * total, 100.0 * own);
+            response.on_hover_text(figures);
             // A faint number would be lost on a strong colour.
-            if share > 0.1 * max_share {
+            if total > 0.1 * max_total {
                 color = TEXT;
             }
         }

@@ -212,6 +212,7 @@ fn toggle_probe(inspection: &mut Inspection, project: &Project, listing: &Listin
         inspection.view = View::Probe(Line { file, number });
     }
     inspection.field = None;
+    inspection.requires_march = false;
     // The line may be in another pass than the one that was shown.
     if let Some(subject_name) = &inspection.subject
         && !subject_reads_file(project, subject_name, listing.file)
@@ -232,9 +233,17 @@ fn subject_reads_file(project: &Project, subject_name: &str, file: FileId) -> bo
 
 /// Returns a line's share of the work, if that was measured.
 fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<Heat> {
-    let &(_, max_share) = measured.lines.first()?;
-    let &(_, share) = measured.lines.iter().find(|(spot, _)| is_at(spot, file_name, number))?;
-    Some(Heat { share, max_share })
+    let line = measured
+        .lines
+        .iter()
+        .find(|line| is_at(&line.spot, file_name, number))?;
+    // The first line is the user's most expensive one.
+    let max_total = measured.lines.first()?.total.max(line.total);
+    Some(Heat {
+        own: line.share,
+        total: line.total,
+        max_total,
+    })
 }
 
 /// Returns a line's value at the pinned pixel, if that was kept.

@@ -1,20 +1,24 @@
 //! What the traces of one frame say, over all of its steps.
 
+mod work;
+
 use std::collections::BTreeMap;
 
-use super::Plan;
-use super::gauge::{Charge, Gauge, Layout, NEVER, Operation, Spot};
+use self::work::FrameWork;
+pub use self::work::{FunctionShare, LineShare};
+use super::gauge::{Gauge, Layout, NEVER, ORIGIN_WORDS, Operation, Spot};
+use super::{Plan, Step};
 
 #[derive(Clone, Debug, Default)]
 pub struct Measurements {
     /// One a line, most pixels first.
     pub origins: Vec<Origin>,
-    /// Dearest first.
+    /// Ranked by their own work.
     pub functions: Vec<FunctionShare>,
-    /// Dearest first.
-    pub lines: Vec<(Spot, f64)>,
+    /// The user's lines, ranked by their work with all that they call, and then the library's.
+    pub lines: Vec<LineShare>,
     pub probe: Option<Trace>,
-    /// What each line left at the pinned pixel, the last time that it ran.
+    /// What each line left at the pinned pixel, in the run at the surface or else in its last.
     pub values: BTreeMap<Spot, String>,
 }
 
@@ -27,14 +31,10 @@ pub struct Origin {
     pub pass: String,
     pub pixel: [u32; 2],
     pub operation: String,
-}
-
-#[derive(Clone, Debug)]
-pub struct FunctionShare {
-    pub name: String,
-    pub spot: Spot,
-    /// Of its own work, without its callees', from 0 to 1.
-    pub share: f64,
+    /// The invocation behind that pixel, in a compute pass.
+    pub invocation: Option<[u32; 3]>,
+    /// Whether the line only reads or writes what was made elsewhere, such as in an earlier frame.
+    pub only_carries: bool,
 }
 
 /// The values of a probed line at the pinned pixel.
@@ -47,6 +47,10 @@ pub struct Trace {
     pub hits: usize,
     /// The run that the picture shows.
     pub picked: Vec<[f32; 4]>,
+    /// The index of that run. None if there was no such run.
+    pub picked_index: Option<usize>,
+    /// Whether the line runs inside a ray march.
+    pub has_march: bool,
     /// The first ones.
     pub runs: Vec<Vec<[f32; 4]>>,
 }
@@ -64,7 +68,9 @@ pub fn short_number(value: f32) -> String {
 
 impl Measurements {
     pub fn decode(plan: &Plan, bytes: &[u8]) -> Self {
-        let (mut all, mut origins, mut work) = (Self::default(), Vec::new(), Vec::new());
+        let mut all = Self::default();
+        let mut origins = Vec::new();
+        let mut work = FrameWork::default();
         for (index, step) in plan.steps.iter().enumerate() {
             let Some(gauge) = &step.gauge else { continue };
             let own = &bytes[plan.trace_of(index)];
@@ -76,18 +82,14 @@ impl Measurements {
                         .iter()
                         .zip(words.as_chunks().0)
                         .filter(|(_, words)| words[0] > 0);
-                    origins.extend(sites.map(|(one, words)| (one.is_lookup, Origin::decode(one, &step.name, *words))));
+                    origins.extend(sites.map(|(one, words)| Origin::decode(one, step, *words)));
                 }
-                Gauge::Work { functions, counters } => {
-                    for (charges, &[low, high]) in counters.iter().zip(words[1..].as_chunks().0) {
-                        let runs = f64::from(words[0]) * (u64::from(high) << 32 | u64::from(low)) as f64;
-                        let done = |Charge { function, spot, cost }| {
-                            (functions[function].clone(), spot, runs * f64::from(cost))
-                        };
-                        work.extend(charges.iter().cloned().map(done));
-                    }
-                }
-                Gauge::Probe { layout, drawn } => {
+                Gauge::Work(counters) => work.add(counters, &words),
+                Gauge::Probe {
+                    layout,
+                    drawn,
+                    has_march,
+                } => {
                     let (hits, mut runs) = (words[0] as usize, rows[1..].chunks(layout.rows()).map(<[_]>::to_vec));
                     let picked = runs.next().unwrap_or_default();
                     let runs = runs.take(hits.min(layout.most_runs())).collect();
@@ -96,6 +98,8 @@ impl Measurements {
                         drawn: *drawn,
                         hits,
                         picked,
+                        picked_index: (words[1] as usize).checked_sub(1),
+                        has_march: *has_march,
                         runs,
                     });
                 }
@@ -115,15 +119,18 @@ impl Measurements {
             }
         }
         all.gather_origins(origins);
-        all.share_out(work);
+        all.functions = work.functions();
+        all.lines = work.lines();
         all
     }
 
-    /// Each comes with whether it is a lookup, which is named only if nothing in this frame made what it read.
-    fn gather_origins(&mut self, mut origins: Vec<(bool, Origin)>) {
-        let has_maker = origins.iter().any(|(is_lookup, _)| !is_lookup);
-        origins.sort_by_key(|(_, origin)| std::cmp::Reverse(origin.pixels));
-        for (_, origin) in origins.into_iter().filter(|(is_lookup, _)| !(*is_lookup && has_maker)) {
+    /// Keeps one origin a line. A line that only carries is named only if nothing in this frame made what it carries.
+    fn gather_origins(&mut self, mut origins: Vec<Origin>) {
+        if origins.iter().any(|origin| !origin.only_carries) {
+            origins.retain(|origin| !origin.only_carries);
+        }
+        origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixels));
+        for origin in origins {
             match self.origins.iter_mut().find(|known| known.spot == origin.spot) {
                 Some(known) => known.pixels += origin.pixels,
                 None => self.origins.push(origin),
@@ -131,33 +138,19 @@ impl Measurements {
         }
         self.origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixels));
     }
-
-    /// Takes amounts of work, each with its function and its line.
-    fn share_out(&mut self, work: Vec<((String, Spot), Spot, f64)>) {
-        let total: f64 = work.iter().map(|(.., amount)| amount).sum();
-        let (mut functions, mut lines) = (BTreeMap::new(), BTreeMap::new());
-        for (function, line, amount) in work.into_iter().filter(|(.., amount)| *amount > 0.0) {
-            *functions.entry(function).or_insert(0.0) += amount / total;
-            *lines.entry(line).or_insert(0.0) += amount / total;
-        }
-        self.functions = functions
-            .into_iter()
-            .map(|((name, spot), share)| FunctionShare { name, spot, share })
-            .collect();
-        self.functions.sort_by(|one, other| other.share.total_cmp(&one.share));
-        self.lines = lines.into_iter().collect();
-        self.lines.sort_by(|one, other| other.1.total_cmp(&one.1));
-    }
 }
 
 impl Origin {
-    fn decode(operation: &Operation, pass: &str, [pixels, pixel, operands @ ..]: [u32; 5]) -> Self {
+    fn decode(operation: &Operation, step: &Step, words: [u32; ORIGIN_WORDS]) -> Self {
+        let [pixels, pixel_x, pixel_y, id_x, id_y, id_z, operands @ ..] = words;
         let spelt = operands.map(|bits| short_number(f32::from_bits(bits)));
         Self {
             spot: operation.spot.clone(),
             pixels,
-            pass: pass.to_owned(),
-            pixel: [pixel & 0xffff, pixel >> 16],
+            pass: step.name.clone(),
+            pixel: [pixel_x, pixel_y],
+            invocation: step.dispatch.is_some().then_some([id_x, id_y, id_z]),
+            only_carries: operation.only_carries,
             operation: spelt.iter().fold(operation.form.to_owned(), |text, operand| {
                 text.replacen('_', operand, 1)
             }),
