@@ -17,6 +17,17 @@ struct Found {
     modified: Option<SystemTime>,
 }
 
+/// Why a file is not written over.
+pub const CHANGED_SINCE_READ: &str = "it has changed since it was read; try again once it has reloaded";
+
+/// New contents for a file, with the contents that they were made from.
+#[derive(Debug, PartialEq)]
+pub struct FileChange {
+    pub path: PathBuf,
+    pub old_contents: Vec<u8>,
+    pub new_contents: Vec<u8>,
+}
+
 impl Stamp {
     pub fn of(path: &Path) -> Self {
         let found = fs::canonicalize(path).ok().zip(fs::metadata(path).ok());

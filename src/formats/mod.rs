@@ -156,14 +156,15 @@ impl Loading {
 
 impl Loaded {
     pub fn of(shader: &Path, options: &LoadOptions) -> Self {
-        let read = |undeclared| {
+        let read = |options: &LoadOptions, undeclared| {
             let mut loading = Loading::new(options, undeclared);
             let passes = filtering::load(&mut loading, shader, options, read_stage);
             loading.finish(shader, passes)
         };
         // Only a first reading tells which settings are for numbers that are not declared as parameters.
-        let first = read(Vec::new());
-        let mut names: BTreeSet<_> = options.settings.iter().map(|setting| &setting.name).collect();
+        let first = read(options, Vec::new());
+        let settings = first.project.follow_settings(&options.settings);
+        let mut names: BTreeSet<_> = settings.iter().map(|setting| &setting.name).collect();
         names.retain(|name| {
             first
                 .project
@@ -176,7 +177,14 @@ impl Loaded {
             .take(crate::limits::PARAMETERS / 2)
             .filter_map(|name| first.project.undeclared(name))
             .collect();
-        if undeclared.is_empty() { first } else { read(undeclared) }
+        if undeclared.is_empty() && settings == options.settings {
+            return first;
+        }
+        let followed = LoadOptions {
+            settings,
+            ..options.clone()
+        };
+        read(&followed, undeclared)
     }
 
     pub fn into_result(self) -> Result<Project> {

@@ -262,6 +262,7 @@ impl FrameRange {
             frame,
             size: self.size,
             parameters,
+            anchors: project.anchors(),
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
         };

@@ -7,14 +7,14 @@ use super::encoding::EncodingSettings;
 use super::format::OutputFormat;
 use super::frame_range::FrameRange;
 use super::{JobResult, Request, usage_error};
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
 use crate::export::image::ImageFormat;
 use crate::export::input_log::InputLog;
 use crate::export::inputs::Inputs;
 use crate::export::output::Output;
 use crate::project::inspection::Inspection;
-use crate::{Footage, LoadOptions, Project, limits};
+use crate::{Footage, Project, Setting, limits};
 
 /// A loaded shader, with the frames to render and their encoding.
 pub struct JobPlan {
@@ -49,11 +49,12 @@ impl JobPlan {
     /// Opens the inputs, loads the shader and selects the frames. `format` is `None` if no file is written.
     fn load(request: &Request, input_paths: &[PathBuf], format: Option<&OutputFormat>) -> JobResult<Self> {
         let timing = &request.timing;
-        let mut like = timing.like.as_deref().map(FrameSnapshot::read).transpose()?;
+        let like = timing.like.as_deref().map(FrameSnapshot::read).transpose()?;
         let mut options = request.loader.open_inputs(input_paths, timing.fps)?;
-        if let Some(snapshot) = &mut like {
-            merge_parameters(snapshot, &mut options);
-        }
+        let user_settings = std::mem::take(&mut options.settings);
+        options.settings = like.as_ref().map(FrameSnapshot::settings).unwrap_or_default();
+        // Of two settings for the same name, the later one counts.
+        options.settings.extend_from_slice(&user_settings);
 
         let footage = &options.filtering.inputs;
         let encoding = request.encoding.resolve(footage, format);
@@ -71,7 +72,7 @@ impl JobPlan {
         if request.sampling.samples == 1 {
             options.filtering.canvas = Some(size);
         }
-        let (project, mut inputs) = request.loader.load_project(request.shader, &options)?;
+        let (mut project, mut inputs) = request.loader.load_project(request.shader, &options)?;
 
         inputs.add(&timing.like, "given as --like");
         // The value of an ffmpeg option may be the name of a file that ffmpeg reads.
@@ -81,7 +82,13 @@ impl JobPlan {
 
         let fps = options.filtering.fps;
         let range = match like {
-            Some(snapshot) => FrameRange::from_snapshot(snapshot, timing, size, fps),
+            Some(snapshot) => {
+                let warning = snapshot.unanchored_literals_warning(&project);
+                project.warnings.extend(warning.map(Diagnostic::warning));
+                let mut snapshot = snapshot.follow_literals(&project)?;
+                remove_logged_values(&mut snapshot, &user_settings);
+                FrameRange::from_snapshot(snapshot, timing, size, fps)
+            }
             None => FrameRange::from_options(timing, size, fps, &project.filtered, format)?,
         };
         Ok(Self {
@@ -133,23 +140,17 @@ impl JobPlan {
     }
 }
 
-/// Adds the parameter values of a `--like` snapshot to `options`, where the values that the user set take precedence.
-///
-/// A value that the user set also holds in every frame that leads up to the snapshot, so it is removed from the
-/// snapshot's input log.
-fn merge_parameters(snapshot: &mut FrameSnapshot, options: &mut LoadOptions) {
-    let user_settings = std::mem::take(&mut options.settings);
+/// Removes the values that the user has set from the input log of a `--like` snapshot, so that the user's values also
+/// hold in every frame that leads up to it.
+fn remove_logged_values(snapshot: &mut FrameSnapshot, user_settings: &[Setting]) {
     if !user_settings.is_empty()
         && let InputLog::Frames(frames) = &mut snapshot.input_log
     {
         for frame in Arc::make_mut(frames) {
             let logged_values = Arc::make_mut(&mut frame.parameters.0);
-            for setting in &user_settings {
+            for setting in user_settings {
                 logged_values.remove(&setting.name);
             }
         }
     }
-    // Of two settings for the same name, the later one counts.
-    options.settings = snapshot.settings();
-    options.settings.extend(user_settings);
 }

@@ -1,5 +1,6 @@
 //! Gathers the parameters that a shader declares, gives them their settings, and writes values back.
 
+mod anchors;
 mod declare;
 pub mod undeclared;
 pub mod write_back;
@@ -96,6 +97,7 @@ impl Parameters {
             control,
             shapes_code: false,
             sites: vec![site],
+            anchor: None,
         });
         Some(self.found.len() - 1)
     }

@@ -38,6 +38,7 @@ fn plain(name: String, default: Value, control: Control, literals: Vec<Place>, f
         control,
         shapes_code: false,
         sites: vec![Site { literals, form }],
+        anchor: None,
     }
 }
 
@@ -63,6 +64,7 @@ impl Project {
         let found = self.numbers_in(self.file_named(file)?).into_iter().find(is_it)?;
         Some(Parameter {
             name: name.to_owned(),
+            anchor: Some(self.anchor_at(found.place)),
             ..found.parameter
         })
     }

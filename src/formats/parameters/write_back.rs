@@ -1,9 +1,7 @@
 //! Puts the values of parameters into the source's text.
 
-use std::path::PathBuf;
-
 use crate::diagnostic::{Error, Result};
-use crate::disk;
+use crate::disk::{self, FileChange};
 use crate::limits;
 use crate::project::parameters::{Form, Knob, Parameter, Site};
 use crate::syntax::source::{Origin, Place, Source, Sources};
@@ -15,7 +13,7 @@ pub type Edit = (Place, String);
 /// The new contents of each file that declares a parameter which is off its default. Only those literals differ,
 /// and the knobs that were learnt.
 /// It fails if such a file is no longer as it was read.
-pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<(PathBuf, Vec<u8>)>> {
+pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<FileChange>> {
     let mut edits = Vec::new();
     for parameter in parameters {
         for site in &parameter.sites {
@@ -42,18 +40,19 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
                 ));
             }
         };
-        let mut bytes = disk::read(path, limits::SOURCE_BYTES)?;
-        if files::decode(&bytes, path)? != *text {
-            return Err(Error::file(
-                "write",
-                path,
-                "it has changed since it was read; try again once it has reloaded",
-            ));
+        let old_contents = disk::read(path, limits::SOURCE_BYTES)?;
+        if files::decode(&old_contents, path)? != *text {
+            return Err(Error::file("write", path, disk::CHANGED_SINCE_READ));
         }
+        let mut new_contents = old_contents.clone();
         for (place, new) in edits.iter().filter(|(place, _)| place.file == file) {
-            splice(&mut bytes, text, *place, new);
+            splice(&mut new_contents, text, *place, new);
         }
-        changed.push((path.clone(), bytes));
+        changed.push(FileChange {
+            path: path.clone(),
+            old_contents,
+            new_contents,
+        });
     }
     Ok(changed)
 }
@@ -259,7 +258,11 @@ mod tests {
             let project = load(file.path());
             assert_eq!(
                 changed_files(&project.parameters, &project.sources),
-                Ok(vec![(file.path().into(), encode(AFTER))])
+                Ok(vec![FileChange {
+                    path: file.path().into(),
+                    old_contents: encode(BEFORE),
+                    new_contents: encode(AFTER)
+                }])
             );
         }
     }

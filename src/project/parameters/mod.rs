@@ -3,10 +3,12 @@
 //! A parameter's value stays where it was written, as tokens that carry the parameter's number. Left alone they are
 //! the constant that the site would see. The compiler can put a read of a uniform in their place.
 
+mod anchor;
 mod knob;
 mod range;
 mod value;
 
+pub use self::anchor::{Anchor, Whereabouts};
 pub use self::knob::Knob;
 pub use self::range::{Control, Widget};
 pub use self::value::{Scalar, Value};
@@ -18,6 +20,8 @@ pub struct Setting {
     pub(crate) name: String,
     pub(crate) value: String,
     pub(crate) lapse: Lapse,
+    /// For a stored setting of a literal, what finds that literal. It counts for more than the place in the name.
+    pub(crate) anchor: Option<Anchor>,
 }
 
 /// When a setting is dropped in silence, where it would otherwise be an error.
@@ -37,6 +41,7 @@ impl Setting {
             name: name.into(),
             value: value.into(),
             lapse: Lapse::Never,
+            anchor: None,
         }
     }
 }
@@ -107,6 +112,8 @@ pub struct Parameter {
     pub shapes_code: bool,
     /// Where it is declared; several passes may each do that.
     pub sites: Vec<Site>,
+    /// For a literal that a setting has named, what finds it again after an edit.
+    pub anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

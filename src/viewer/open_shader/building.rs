@@ -94,6 +94,9 @@ impl OpenShader {
         if self.keeps_state() {
             snapshot.check_replay()?;
         }
+        if let Some(scene) = &self.scene {
+            snapshot.clone().follow_literals(scene.project())?;
+        }
         self.parameters.replace(snapshot.settings());
         self.builds.snapshot_uses_compute = snapshot.uses_compute;
         self.builds.pending_snapshot = Some(snapshot);
@@ -261,10 +264,12 @@ impl OpenShader {
         }
         self.builds.last_good = Some((self.builds.requested.clone(), built.text));
 
-        if let Some(old) = self.scene.clone() {
+        let old_scene = self.scene.clone();
+        if let Some(old) = &old_scene {
             self.note_changes(old.project(), &built.scene);
-            self.parameters.follow_moved_lines(old.project(), project);
         }
+        self.parameters
+            .follow_literals(old_scene.as_ref().map(Scene::project), project);
         self.parameters.adopt(project);
         self.transport.scene_is_ready(now);
         self.shown_values = self.parameters.shown_values(&built.scene);
@@ -296,6 +301,16 @@ impl OpenShader {
 
     /// Pauses at a screenshot's frame, now that the scene has its values.
     fn arrive_at(&mut self, snapshot: FrameSnapshot, canvas: [u32; 2], now: Instant) -> Option<Feedback> {
+        let project = self.scene.as_ref()?.project();
+        let notice = if snapshot.shader == project.name() {
+            snapshot.unanchored_literals_warning(project)
+        } else {
+            Some(format!("that picture is of \"{}\"", snapshot.shader))
+        };
+        let snapshot = match snapshot.follow_literals(project) {
+            Ok(followed) => followed,
+            Err(refusal) => return Some(Feedback::Refusal(refusal)),
+        };
         let mut canvas = canvas;
         if self.keeps_state() {
             if let Err(refusal) = snapshot.check_replay() {
@@ -307,10 +322,8 @@ impl OpenShader {
                 canvas = self.fixed_canvas().unwrap_or(canvas);
             }
         }
-        let is_other_shader = snapshot.shader != self.scene.as_ref()?.project().name();
-        let notice = format!("that picture is of \"{}\"", snapshot.shader);
         self.seek_to_snapshot(&snapshot.resized(canvas), now);
-        is_other_shader.then_some(Feedback::Notice(notice))
+        notice.map(Feedback::Notice)
     }
 
     /// Makes the next frames show the parameters' current values.

@@ -207,6 +207,7 @@ impl OpenShader {
             frame: frame.clone(),
             size,
             parameters,
+            anchors: project.anchors(),
             input_log,
             uses_compute: Some(scene.uses_compute_path()),
         };

@@ -7,8 +7,7 @@ use crate::diagnostic::Result;
 use crate::export::in_place;
 use crate::formats::parameters::undeclared::split_place_name;
 use crate::formats::parameters::write_back;
-use crate::project::inspection::Line;
-use crate::project::parameters::{Knob, Lapse, Parameter, Value, Widget};
+use crate::project::parameters::{Anchor, Knob, Lapse, Parameter, Value, Whereabouts, Widget};
 use crate::viewer::builder::NumberEdit;
 use crate::viewer::command::KnobTarget;
 use crate::{ParameterValues, Project, Scene, Setting};
@@ -18,6 +17,8 @@ struct Override {
     /// The default that the value replaces. The override no longer counts once the source has another default.
     default: Value,
     value: Value,
+    /// For a literal that a build has made a parameter, what finds it again after an edit.
+    anchor: Option<Anchor>,
 }
 
 #[derive(Clone)]
@@ -78,8 +79,12 @@ impl ParameterOverrides {
             self.overrides.remove(name);
             return;
         }
-        let default = parameter.default.clone();
-        self.overrides.insert(name.clone(), Override { default, value });
+        let entry = Override {
+            default: parameter.default.clone(),
+            value,
+            anchor: parameter.anchor.clone(),
+        };
+        self.overrides.insert(name.clone(), entry);
         if !parameter.is_declared() {
             self.undeclared = Some(name.clone());
         }
@@ -103,6 +108,7 @@ impl ParameterOverrides {
         for (name, entry) in &self.overrides {
             settings.push(Setting {
                 lapse: Lapse::UnlessDefaultIs(entry.default.clone()),
+                anchor: entry.anchor.clone(),
                 ..Setting::new(name, entry.value.to_string())
             });
         }
@@ -121,21 +127,23 @@ impl ParameterOverrides {
         self.edited_defaults.contains_key(&parameter.name)
     }
 
-    /// Renames the overrides of plain numbers, which are named by their line, after an edit has moved them.
-    pub fn follow_moved_lines(&mut self, old: &Project, new: &Project) {
-        let moved_name = |name: &str| {
-            let (file, number, column) = split_place_name(name)?;
-            let file = file.into();
-            Some(format!("{}:{column}", old.follow(&Line { file, number }, new)?))
-        };
-        for (mut name, entry) in std::mem::take(&mut self.overrides) {
-            if let Some(new_name) = moved_name(&name)
-                && new_name != name
-            {
-                self.undeclared = Some(new_name.clone());
-                name = new_name;
+    /// Renames the overrides of literals, which are named by their places, for a project that has just been built. The
+    /// override of a literal that is not found there is dropped. `old` is the project that was shown until now.
+    pub fn follow_literals(&mut self, old: Option<&Project>, new: &Project) {
+        for (name, mut entry) in std::mem::take(&mut self.overrides) {
+            if entry.anchor.is_none() && split_place_name(&name).is_some() {
+                entry.anchor = old.and_then(|old| old.undeclared(&name)?.anchor);
             }
-            self.overrides.insert(name, entry);
+            let Some(anchor) = &entry.anchor else {
+                self.overrides.insert(name, entry);
+                continue;
+            };
+            if let Whereabouts::Named(new_name) = new.find_literal(&name, anchor) {
+                if new_name != name {
+                    self.undeclared = Some(new_name.clone());
+                }
+                self.overrides.insert(new_name, entry);
+            }
         }
     }
 
@@ -258,7 +266,7 @@ impl ParameterOverrides {
         let parameters: Vec<_> = self.overridden(project).collect();
         let changed = write_back::changed_files(&parameters, &project.sources)?;
         in_place::overwrite_all(&changed)?;
-        Ok(changed.iter().map(|(path, _)| path.display().to_string()).collect())
+        Ok(changed.iter().map(|change| change.path.display().to_string()).collect())
     }
 
     /// Returns the project's parameters with their current values and knobs.

@@ -1,9 +1,9 @@
-//! What a PNG records of the keyboard, and the limits on what it may ask `--like` to do.
+//! What a PNG records of the keyboard and of literals, and the limits on what it may ask `--like` to do.
 
 use std::fs::File;
 use std::io::BufReader;
 
-use crate::support::{Folder, glsl};
+use crate::support::{Folder, glsl, wgsl};
 
 /// Writes `like.png` with a snapshot whose chunks are replaced or extended by `changes`.
 fn write_snapshot(folder: &Folder, changes: &[(&str, &str)]) {
@@ -140,4 +140,66 @@ fn what_a_png_may_ask_for_has_limits() {
     }
     write_snapshot(&folder, &[("size", "1000000,1000000")]);
     assert_eq!(folder.render("a.glsl --like like.png --size 8x8").width(), 8);
+}
+
+/// Sets the literal after the `@` in `before` to 0.9 and takes a picture, and then draws `after` like that picture.
+fn draw_after_edit(file: &str, before: &str, after: &str) -> crate::support::Run {
+    let folder = Folder::new();
+    let head = before.split_once('@').unwrap().0;
+    let line = head.split('\n').count();
+    let column = head.rsplit('\n').next().unwrap().len() + 1;
+    folder.write(file, before.replace('@', ""));
+    folder.render(&format!("{file} --set {file}:{line}:{column}=0.9"));
+    folder.write(file, after);
+    folder.run(&format!("render {file} --like rendered.png --pixel 0,0"))
+}
+
+#[test]
+fn a_stored_literal_is_found_again_after_an_edit() {
+    let before = glsl("\nfloat r = 0.1;\nfloat g = @0.2;\nO = vec4(r, g, 0, 1);");
+    for edited in [
+        "// a new line\n".to_owned() + &before.replace('@', ""),
+        glsl("\nfloat g = 0.2;\nfloat r = 0.1;\nO = vec4(r, g, 0, 1);"),
+        // It has been written, and the file has been formatted.
+        glsl("float r=.1;  float g=-.5;  O=vec4(r,g,0,1);"),
+        glsl("float k = 1.;\nfloat r = 0.1;\nfloat g = 0.2 * k;\nO = vec4(r, g, 0, 1);"),
+        glsl("\nfloat r = 0.1;\nfloat g = 0.2; // [0, 1]\nO = vec4(r, g, 0, 1);"),
+        "float f() { float g = 0.2; return g; }".to_owned() + &glsl("O = vec4(0.1, f(), 0, 1);"),
+    ] {
+        let run = draw_after_edit("a.glsl", &before, &edited).succeeded();
+        assert_eq!(run.stdout, "0.1 0.9 0.0 1.0\n", "{edited}");
+    }
+
+    // Equal numbers stand side by side, and the indentation moves one into the other's column.
+    let run = draw_after_edit(
+        "a.wgsl",
+        &wgsl("return vec4f(.5, @.5, .5, 1);"),
+        &wgsl("    return vec4f(.5, .5, .5, 1);"),
+    );
+    assert_eq!(run.succeeded().stdout, "0.5 0.9 0.5 1.0\n");
+    let twins = glsl("\nO.r = .25;\nO = O.yxzw;\nO.r = @.25;\nO.a = 1.;");
+    let run = draw_after_edit(
+        "a.glsl",
+        &twins,
+        &twins.replace('@', "").replacen('\n', "\n\nO.b = 1.;\n", 1),
+    );
+    assert_eq!(run.succeeded().stdout, "0.9 0.25 1.0 1.0\n");
+}
+
+#[test]
+fn a_stored_literal_that_is_gone_or_ambiguous_is_refused() {
+    let before = glsl("\nO.r += 0.1;\nO.r += @0.2;\n");
+    for edited in ["\nO.r += 0.1;\nO.g += 0.3;\n", "\nO.r += 0.2;\nO.r += 0.3;\n"] {
+        draw_after_edit("a.glsl", &before, &glsl(edited)).failed(1, "the number that was at a.glsl:3:8");
+    }
+}
+
+#[test]
+fn an_older_picture_sets_a_literal_by_its_place_and_says_so() {
+    let folder = Folder::new();
+    folder.write("a.glsl", glsl("\nO.r = 0.1;"));
+    write_snapshot(&folder, &[("set", "a.glsl:2:7=0.9")]);
+    let run = folder.run("render a.glsl --like like.png --pixel 0,0").succeeded();
+    assert!(run.stdout.starts_with("0.9 "), "{run:?}");
+    assert!(run.stderr.contains("whichever number is at a.glsl:2:7"), "{run:?}");
 }

@@ -118,3 +118,39 @@ fn a_narrow_window_grows_for_the_studio_and_shrinks_again() {
     viewer.press("F2");
     viewer.wait_for_pixels("its own size", |pixels| pixels.dimensions() == (300, 480));
 }
+
+#[test]
+fn a_changed_literal_keeps_its_value_through_an_edit_and_a_look_and_is_the_one_that_is_written() {
+    let folder = Folder::new();
+    let text = |indent: &str, green: &str| glsl(&format!("\n{indent}O = vec4(0.4, {green}, 1, 1);"));
+    folder.write("a.glsl", text("", "0.4"));
+    let viewer = open(&folder, "--set a.glsl:2:15=0.8");
+    viewer.wait_for_picture([102, 204, 255]);
+    let (look, _) = viewer.capture("F12");
+
+    // The red literal is now where the green one was.
+    folder.write("a.glsl", text("     ", "0.4"));
+    viewer.find("a.glsl:2:20");
+    viewer.wait_for_picture([102, 204, 255]);
+    viewer.click("Reset");
+    viewer.wait_for_picture([102, 102, 255]);
+    viewer.click(look.rsplit('/').next().unwrap());
+    viewer.wait_for_picture([102, 204, 255]);
+    viewer.click("Write");
+    viewer.wait_until("the new text", || folder.read("a.glsl") == text("     ", "0.8"));
+}
+
+#[test]
+fn a_pinned_pixel_shows_the_distance_functions_values_at_the_surface() {
+    let folder = Folder::new();
+    let map = "float map(vec3 p) {\nfloat gap = 8. - p.z;\nreturn gap; }\n".to_owned();
+    let march = "vec3 p; for (int i; i < 4; i++) p.z += .5 * map(p); O.b = map(p - 9.);";
+    folder.write("a.glsl", map + &glsl(march));
+    let viewer = open(&folder, "--pixel 5,5 --probe a.glsl:3");
+    viewer.click("Source");
+    viewer.find("2: float gap = 8. - p.z; → gap = 1");
+    viewer.click("last");
+    viewer.find("2: float gap = 8. - p.z; → gap = 9.5");
+    viewer.click("surface");
+    viewer.find("2: float gap = 8. - p.z; → gap = 1");
+}

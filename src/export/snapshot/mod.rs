@@ -1,5 +1,8 @@
 //! What it takes to draw a picture again, and how that is stored in the text chunks of a PNG.
 
+mod literals;
+
+use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::fs::File;
 use std::io::BufReader;
@@ -10,6 +13,7 @@ use std::sync::Arc;
 use super::input_log::{self, InputLog};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::plan::KeySet;
+use crate::project::parameters::Anchor;
 use crate::render::{Frame, Keyboard, Viewpoint};
 use crate::{Setting, limits};
 
@@ -35,6 +39,7 @@ pub(super) const PAST: &str = "halfshade:past";
 // The keywords that version 3 added.
 const PATH: &str = "halfshade:path";
 const RESTARTED: &str = "halfshade:restarted";
+const ANCHORS: &str = "halfshade:anchors";
 
 pub(super) const DAMAGED: &str = "the moment in its text chunks is damaged";
 
@@ -48,6 +53,8 @@ pub struct FrameSnapshot {
     pub size: [u32; 2],
     /// The parameters' names and values.
     pub parameters: Vec<(String, String)>,
+    /// What finds each literal among the parameters again after an edit, by its name. Older pictures have none.
+    pub anchors: BTreeMap<String, Anchor>,
     /// The frames that led up to this one.
     pub input_log: InputLog,
     /// Whether the frame was drawn on the compute path, whose rounding can differ. Older pictures do not say.
@@ -67,7 +74,10 @@ impl FrameSnapshot {
 
     /// Returns the parameters' values as settings. One that no longer fits the shader is ignored.
     pub fn settings(&self) -> Vec<Setting> {
-        let to_setting = |(name, value): &(String, String)| Setting::if_it_fits(name, value);
+        let to_setting = |(name, value): &(String, String)| Setting {
+            anchor: self.anchors.get(name).cloned(),
+            ..Setting::if_it_fits(name, value)
+        };
         self.parameters.iter().map(to_setting).collect()
     }
 
@@ -167,6 +177,9 @@ impl FrameSnapshot {
         for (name, value) in &self.parameters {
             chunks.push((PARAMETER, format!("{name}={value}")));
         }
+        if !self.anchors.is_empty() {
+            chunks.push((ANCHORS, serde_json::json!(self.anchors).to_string()));
+        }
         if frame.beat_lead != 0.0 {
             chunks.push((BEAT_LEAD, frame.beat_lead.to_string()));
         }
@@ -227,7 +240,7 @@ impl FrameSnapshot {
     /// Returns the cause if a chunk is missing, damaged or past a limit.
     fn parse(chunks: &[(&str, String)]) -> Result<Self, String> {
         let mut snapshot = Self::parse_frame(chunks).ok_or(DAMAGED)?;
-        if snapshot.parameters.len() > limits::LIKE_SETTINGS {
+        if snapshot.parameters.len().max(snapshot.anchors.len()) > limits::LIKE_SETTINGS {
             return Err(format!(
                 "it sets more values than the limit of {}",
                 limits::LIKE_SETTINGS
@@ -291,6 +304,7 @@ impl FrameSnapshot {
             frame,
             size: parse_numbers(text_of(SIZE)?).filter(|size| !size.contains(&0))?,
             parameters,
+            anchors: serde_json::from_str(text_of(ANCHORS).unwrap_or("{}")).ok()?,
             input_log,
             uses_compute,
         })
@@ -356,6 +370,7 @@ mod tests {
             frame,
             size: [1, 1],
             parameters,
+            anchors: BTreeMap::from([("影.glsl:1:2".into(), Anchor(vec![1, u64::MAX]))]),
             input_log: InputLog::Frames(frames.into()),
             uses_compute: Some(true),
         }
@@ -400,6 +415,7 @@ mod tests {
             (PARAMETER, "GAIN"),
             (PAST, "{}"),
             (KEYS, "["),
+            (ANCHORS, "[1]"),
             (PATH, "vertex"),
         ] {
             let chunks = [vec![(keyword, text.to_owned())], snapshot().chunks()].concat();
