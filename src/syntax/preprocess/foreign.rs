@@ -1,10 +1,21 @@
 //! Directives of other tools that halfshade does not run, each with the way to do without it.
 
-use crate::diagnostic::Diagnostic;
+use super::Preprocessor;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::lexer::Token;
 
+impl Preprocessor<'_> {
+    /// Fails for a live directive of another tool.
+    pub(super) fn refuse_foreign_directive(&self, name: &Token, rest: &[Token]) -> Result<()> {
+        match refusal(name, rest) {
+            Some(error) if self.is_live() => Err(error.at(self.files.sources.locate(name.place)).into()),
+            _ => Ok(()),
+        }
+    }
+}
+
 /// Returns the error for the directive `name` with the arguments `rest`, if it is such a directive.
-pub fn refusal(name: &Token, rest: &[Token]) -> Option<Diagnostic> {
+fn refusal(name: &Token, rest: &[Token]) -> Option<Diagnostic> {
     let error = match name.text.as_str() {
         "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
             Diagnostic::error("halfshade does not run glslify; use #include, or open glslify's output")

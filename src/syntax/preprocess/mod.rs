@@ -412,11 +412,7 @@ impl Preprocessor<'_> {
         if self.toy_directive(name, rest)? {
             return Ok(());
         }
-        if self.is_live()
-            && let Some(error) = foreign::refusal(name, rest)
-        {
-            return Err(error.at(self.files.sources.locate(name.place)).into());
-        }
+        self.refuse_foreign_directive(name, rest)?;
         match name.text.as_str() {
             "if" | "ifdef" | "ifndef" => {
                 let live = self.is_live() && self.test(name, rest)?;
