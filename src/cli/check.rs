@@ -2,12 +2,14 @@
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::{Args, ValueEnum};
 use rayon::prelude::*;
 use serde_json::json;
 
 use super::options::{Compiling, Loading};
+use super::timeout::Timeout;
 use super::{Failure, Outcome};
 use crate::compile::Backend;
 use crate::diagnostic::{Result, printable};
@@ -34,6 +36,8 @@ pub struct Check {
     #[arg(long, value_enum)]
     target: Option<Target>,
     #[command(flatten)]
+    timeout: Timeout,
+    #[command(flatten)]
     loading: Loading,
     #[command(flatten)]
     compiling: Compiling,
@@ -47,59 +51,100 @@ enum Target {
     All,
 }
 
+/// What the checks of all shaders share.
+struct Checker {
+    arguments: Check,
+    load_options: LoadOptions,
+    /// The name under which the text of standard input is loaded.
+    piped_name: Option<PathBuf>,
+}
+
 impl Check {
     pub(super) fn run(self) -> Outcome {
-        let backends: &[Backend] = match self.target {
+        let checker = Arc::new(Checker::new(self)?);
+        let arguments = &checker.arguments;
+        // A shader of a later batch is an input too.
+        let mut named = Inputs::default();
+        named.add(&arguments.shaders, "to be checked");
+        named.protect_from_stdout()?;
+
+        // These threads block while they wait for a check, so they cannot be those of the global pool, which a check
+        // needs to decode an image.
+        let pool = rayon::ThreadPoolBuilder::new()
+            .build()
+            .map_err(|cause| Error::new(format!("cannot start threads: {cause}")))?;
+        let mut all_ok = true;
+        for batch in arguments.shaders.chunks(BATCH) {
+            let check = |shader: &PathBuf| checker.check_within_time_limit(shader);
+            let results: Result<Vec<_>> = pool.install(|| batch.par_iter().map(check).collect());
+            for (shader, diagnostics) in batch.iter().zip(results?) {
+                let ok = diagnostics
+                    .iter()
+                    .all(|diagnostic| diagnostic.severity != Severity::Error);
+                all_ok &= ok;
+                arguments.print_result(shader, ok, &diagnostics);
+            }
+        }
+        if all_ok { Ok(()) } else { Err(Failure::Reported) }
+    }
+
+    fn print_result(&self, shader: &Path, ok: bool, diagnostics: &[Diagnostic]) {
+        if self.json {
+            return terminal::json(&report(shader, ok, diagnostics));
+        }
+        for diagnostic in diagnostics {
+            terminal::notice(diagnostic);
+        }
+        let verdict = if ok { "ok" } else { "failed" };
+        terminal::result(format!("{}: {verdict}", printable(&shader.to_string_lossy())));
+    }
+
+    fn backends(&self) -> &'static [Backend] {
+        match self.target {
             None => &[],
             Some(Target::Vulkan) => &[Backend::Vulkan],
             Some(Target::Metal) => &[Backend::Metal],
             Some(Target::Dx12) => &[Backend::Dx12],
             Some(Target::All) => &[Backend::Vulkan, Backend::Metal, Backend::Dx12],
-        };
-        let (mut loading, compiling) = (self.loading.options()?, self.compiling.options());
-        let piped = self
-            .shaders
-            .contains(&"-".into())
-            .then(read_standard_input)
-            .transpose()?;
-        loading.unsaved.extend(piped.clone());
-        let check = |shader: &PathBuf| -> Result<Vec<Diagnostic>> {
-            let shader = piped
-                .as_ref()
-                .filter(|_| shader == Path::new("-"))
-                .map_or(shader, |(name, _)| name);
-            let mut loaded = load_in_its_entry(shader, &loading);
-            loaded.allow_library_file();
-            self.loading.inputs(&loaded.dependencies).protect_from_stdout()?;
-            Ok(loaded.diagnostics(|project| project.check_for(&compiling, backends)))
-        };
-        // A shader of a later batch is an input too.
-        let mut named = Inputs::default();
-        named.add(&self.shaders, "to be checked");
-        named.protect_from_stdout()?;
-        let mut all_ok = true;
-        for batch in self.shaders.chunks(BATCH) {
-            for (shader, diagnostics) in batch
-                .iter()
-                .zip(batch.par_iter().map(check).collect::<Result<Vec<_>>>()?)
-            {
-                let ok = diagnostics
-                    .iter()
-                    .all(|diagnostic| diagnostic.severity != Severity::Error);
-                all_ok &= ok;
-                if self.json {
-                    terminal::json(&report(shader, ok, &diagnostics));
-                } else {
-                    diagnostics.iter().for_each(terminal::notice);
-                    terminal::result(format!(
-                        "{}: {}",
-                        printable(&shader.to_string_lossy()),
-                        if ok { "ok" } else { "failed" }
-                    ));
-                }
-            }
         }
-        if all_ok { Ok(()) } else { Err(Failure::Reported) }
+    }
+}
+
+impl Checker {
+    fn new(arguments: Check) -> Result<Self> {
+        let mut load_options = arguments.loading.options()?;
+        let mut piped_name = None;
+        if arguments.shaders.contains(&"-".into()) {
+            let (name, text) = read_standard_input()?;
+            piped_name = Some(name.clone());
+            load_options.unsaved.insert(name, text);
+        }
+        Ok(Self {
+            arguments,
+            load_options,
+            piped_name,
+        })
+    }
+
+    fn check_within_time_limit(self: &Arc<Self>, shader: &Path) -> Result<Vec<Diagnostic>> {
+        let timeout = self.arguments.timeout;
+        let checker = Arc::clone(self);
+        let path = shader.to_owned();
+        let result = timeout.run("check", move || checker.check(&path));
+        result.unwrap_or_else(|| Ok(vec![timeout.error(shader)]))
+    }
+
+    fn check(&self, shader: &Path) -> Result<Vec<Diagnostic>> {
+        let shader = match &self.piped_name {
+            Some(name) if shader == "-" => name,
+            _ => shader,
+        };
+        let mut loaded = load_in_its_entry(shader, &self.load_options);
+        loaded.allow_library_file();
+        let inputs = self.arguments.loading.inputs(&loaded.dependencies);
+        inputs.protect_from_stdout()?;
+        let compiling = self.arguments.compiling.options();
+        Ok(loaded.diagnostics(|project| project.check_for(&compiling, self.arguments.backends())))
     }
 }
 

@@ -14,6 +14,7 @@ mod options;
 mod performing;
 mod profile;
 mod render;
+mod timeout;
 mod view;
 mod welcome;
 

@@ -29,5 +29,6 @@ mod saved_forms;
 mod shadertoy;
 mod source_limits;
 mod support;
+mod timeouts;
 #[cfg(target_os = "linux")]
 mod window;
