@@ -545,6 +545,9 @@ pub fn media_input(kind: Kind, media: Media, flip: Option<bool>) -> Input {
     match kind {
         Kind::Music => Input::Audio(media),
         Kind::Video => Input::Video { media, flip },
+        Kind::Texture if media.files.iter().any(|(path, _)| crate::media::is_animation(path)) => {
+            Input::Video { media, flip }
+        }
         _ => Input::Still(Still {
             shape: shape_of(kind),
             media,

@@ -22,7 +22,8 @@ pub use self::bitmap::{PixelFormat, Sample};
 pub use self::footage::{Cue, Footage};
 pub use self::pattern::Pattern;
 pub use self::still::{
-    Density, EXIF_DATE_FORMAT, EXIF_PREFIX, ImageMetadata, decode, further_page_count, jpeg_header_segments,
+    Animation, Density, EXIF_DATE_FORMAT, EXIF_PREFIX, ImageMetadata, decode, further_page_count, is_animation,
+    jpeg_header_segments,
 };
 use self::stock::Kind;
 pub use self::stream::{Cursor, Form, Stream};

@@ -7,6 +7,7 @@ use super::Texture;
 #[cfg(feature = "sound")]
 use super::audio::Microphone;
 use super::audio::{self, Analyser, SAMPLE_RATE, Track};
+use super::still::{Animation, AnimationReader};
 #[cfg(feature = "stock")]
 use super::stock::Clip;
 use super::video::{Camera, Reader, VideoFile};
@@ -21,6 +22,7 @@ pub enum Stream {
     #[cfg(feature = "sound")]
     Microphone(Arc<Microphone>),
     Video(Arc<VideoFile>),
+    Animation(Arc<Animation>),
     Footage(Arc<super::Cue>),
     #[cfg(feature = "stock")]
     Clip(Arc<Clip>),
@@ -53,6 +55,7 @@ impl Stream {
             #[cfg(feature = "sound")]
             Self::Microphone(microphone) => Arc::as_ptr(microphone).cast(),
             Self::Video(file) => Arc::as_ptr(file).cast(),
+            Self::Animation(animation) => Arc::as_ptr(animation).cast(),
             Self::Footage(cue) => Arc::as_ptr(cue).cast(),
             #[cfg(feature = "stock")]
             Self::Clip(clip) => Arc::as_ptr(clip).cast(),
@@ -67,6 +70,7 @@ impl Stream {
             #[cfg(feature = "sound")]
             Self::Microphone(_) => audio::TEXTURE_SIZE,
             Self::Video(file) => file.size,
+            Self::Animation(animation) => animation.size(),
             Self::Footage(cue) => cue.footage.size(),
             #[cfg(feature = "stock")]
             Self::Clip(clip) => clip.size,
@@ -79,7 +83,8 @@ impl Stream {
         match self {
             Self::Music(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
             Self::Simulated(_) => 10.0 + time,
-            Self::Video(file) => file.timing.position(time),
+            Self::Video(file) => file.times.timing.position(time),
+            Self::Animation(animation) => animation.times.timing.position(time),
             Self::Footage(cue) => cue.position(time),
             #[cfg(feature = "stock")]
             Self::Clip(_) => Clip::TIMING.position(time),
@@ -108,6 +113,7 @@ impl Stream {
             }
             #[cfg(feature = "stock")]
             Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),
+            Self::Animation(animation) => AnimationReader::cursor(animation),
             Self::Footage(cue) => cue.cursor(form),
             Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
         }

@@ -6,7 +6,7 @@ use super::{Scene, SceneOptions};
 use crate::compile::planning;
 use crate::diagnostic::{Diagnostic, Result, options};
 use crate::media::video::{Camera, VideoFile};
-use crate::media::{Stream, audio, stock};
+use crate::media::{self, Animation, Stream, audio, stock};
 use crate::project::{Channel, Input};
 
 /// A capture device, which a shader may read only with the user's permission.
@@ -119,7 +119,11 @@ fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
         }
         Input::Video { media, .. } => {
             let (path, _) = &media.files[0];
-            Stream::Video(Arc::new(VideoFile::open_in(path, media.color_space)?))
+            if media::is_animation(path) {
+                Stream::Animation(Arc::new(Animation::open(path, media.color_space)?))
+            } else {
+                Stream::Video(Arc::new(VideoFile::open_in(path, media.color_space)?))
+            }
         }
         Input::Microphone if options.allowed.contains(&Sensor::Microphone) => {
             audio::open_microphone(options.sound_input.as_deref())?

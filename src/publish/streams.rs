@@ -55,7 +55,8 @@ impl Recording {
                     mipmapped: planned.mipmapped,
                 });
             }
-            Stream::Video(file) => file.timing,
+            Stream::Video(file) => file.times.timing,
+            Stream::Animation(animation) => animation.times.constant_timing(),
             Stream::Clip(_) => Clip::TIMING,
             Stream::Footage(cue) => timing_of_cue(cue),
             Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),

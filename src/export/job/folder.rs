@@ -208,11 +208,13 @@ fn output_names(files: &[PathBuf], wanted_extensions: &[String]) -> Vec<PathBuf>
 /// Returns the extension for the output of `file`, or `None` if the file keeps its own.
 ///
 /// The last of `wanted_extensions` that suits the kind of file is used. With none, the file keeps its format if
-/// halfshade can write it.
+/// halfshade can write it. An animated image becomes a GIF, which also has alpha and any size, and needs no ffmpeg.
 fn new_extension<'a>(file: &Path, wanted_extensions: &'a [String]) -> Option<&'a str> {
-    let writable = match media::kind_of(file) {
-        Kind::Video => OUTPUT_EXTENSIONS.video,
-        _ => OUTPUT_EXTENSIONS.image,
+    let is_animation = media::is_animation(file);
+    let writable = if is_animation || media::kind_of(file) == Kind::Video {
+        OUTPUT_EXTENSIONS.video
+    } else {
+        OUTPUT_EXTENSIONS.image
     };
     let own = extension(file);
     let wanted = wanted_extensions
@@ -222,6 +224,7 @@ fn new_extension<'a>(file: &Path, wanted_extensions: &'a [String]) -> Option<&'a
         Some(wanted) if *wanted == own => None,
         Some(wanted) => Some(wanted),
         None if writable.contains(&own.as_str()) => None,
+        None if is_animation => Some("gif"),
         None => Some(writable[0]),
     }
 }

@@ -13,7 +13,7 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::export::FrameSnapshot;
 use crate::export::input_log::InputLog;
 use crate::export::video::VideoFormat;
-use crate::media::video::VideoFile;
+use crate::media::video::FrameTimes;
 use crate::project::Filtered;
 use crate::render::date_uniform;
 use crate::{Footage, Frame, Scene, Timeline};
@@ -38,7 +38,7 @@ pub struct FrameRange {
     /// The shader's clock. For a loop, its rate is adjusted so that the period is a whole number of frames.
     pub(super) timeline: Timeline,
     /// An input with a variable frame rate, whose frame times the output keeps.
-    pub(super) variable_rate_input: Option<Arc<VideoFile>>,
+    pub(super) variable_rate_input: Option<Arc<FrameTimes>>,
     /// The rate of the simulation frames, if it differs from the clock's.
     simulation_fps: Option<f64>,
     /// The number of output frames that are simulated and discarded before output frame 0.
@@ -306,19 +306,19 @@ fn input_duration(filtered: &Filtered) -> Option<f64> {
     }
 }
 
-/// Returns the input video if its frame rate is variable and the output can keep its frame times.
+/// Returns the frame times of the input, if its frame rate is variable and the output can keep them.
 fn variable_rate_input(
     timing: &TimingOptions,
     filtered: &Filtered,
     format: Option<&OutputFormat>,
-) -> Option<Arc<VideoFile>> {
+) -> Option<Arc<FrameTimes>> {
     let needs_constant_rate = timing.fps.is_some()
         || timing.loop_period.is_some()
         || filtered.transition.is_some()
         || matches!(format, Some(OutputFormat::Video(VideoFormat::Gif)));
-    let video = first_moving_input(filtered)?.video_file()?;
-    if needs_constant_rate || video.uneven.is_none() {
+    let times = first_moving_input(filtered)?.frame_times()?;
+    if needs_constant_rate || !times.is_uneven() {
         return None;
     }
-    Some(Arc::clone(video))
+    Some(Arc::clone(times))
 }

@@ -106,7 +106,7 @@ impl SourceAudio {
 
     /// Returns whether the export is of one input from its start to within a frame of its end.
     fn covers_whole_input(&self) -> bool {
-        let timing = self.sources[0].video.timing;
+        let timing = self.sources[0].video.times.timing;
         let frames_from_end = (self.seconds.end * timing.rate - timing.frames as f64).abs();
         self.transition.is_none() && self.seconds.start == 0.0 && frames_from_end < 1.0 - 1e-3
     }
@@ -186,7 +186,7 @@ impl SourceAudio {
 impl AudioSource {
     /// Returns the video's length in seconds.
     fn duration(&self) -> f64 {
-        self.video.timing.frames as f64 / self.video.timing.rate
+        self.video.times.timing.frames as f64 / self.video.times.timing.rate
     }
 
     /// Returns the arguments that read `tracks` of the video, as ffmpeg's only input.

@@ -6,6 +6,7 @@ use crate::diagnostic::Result;
 use crate::limits;
 use crate::media::stock::Kind;
 use crate::media::video::{Timing, VideoFile};
+use crate::media::{self, Animation, ColorSpace};
 use crate::project::Size;
 use crate::syntax::lexer::Token;
 use crate::syntax::source::Origin;
@@ -217,21 +218,24 @@ pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &s
 }
 
 fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>> {
-    let video = adapter.directives.channels[channel]
-        .as_ref()
-        .filter(|directive| directive.kind() == Kind::Video);
-    let Some(source) = video.map(|video| &video.source) else {
+    let Some(directive) = &adapter.directives.channels[channel] else {
         return Ok(None);
     };
-    match adapter.files.find(source.place.file, source.path()) {
+    let kind = directive.kind();
+    let source = &directive.source;
+    let Ok(Origin::Disk(path)) = adapter.files.find(source.place.file, source.path()) else {
+        return Ok(None);
+    };
+    let timing = if kind == Kind::Texture && media::is_animation(&path) {
+        Animation::open(&path, ColorSpace::Raw).map(|animation| animation.times.constant_timing())
+    } else if kind == Kind::Video && adapter.files.depend_on(&path).real_path().is_some() {
+        VideoFile::open(&path).map(|file| file.times.timing)
+    } else {
         // A missing file is reported with its channel.
-        Ok(Origin::Disk(path)) if adapter.files.depend_on(&path).real_path().is_some() => {
-            let file =
-                VideoFile::open(&path).map_err(|error| error.or_at(adapter.files.sources.locate(source.place)))?;
-            Ok(Some(file.timing))
-        }
-        _ => Ok(None),
-    }
+        return Ok(None);
+    };
+    let timing = timing.map_err(|error| error.or_at(adapter.files.sources.locate(source.place)))?;
+    Ok(Some(timing))
 }
 
 fn first_word_of_comment(rest: &str) -> Option<&str> {

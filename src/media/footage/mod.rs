@@ -1,4 +1,4 @@
-//! The input of a filter: a photo, a video, or a sequence of numbered images.
+//! The input of a filter: a photo, a video, an animated image, or a sequence of numbered images.
 
 mod audio;
 mod cue;
@@ -9,9 +9,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use self::audio::VideoAudio;
 pub use self::cue::Cue;
+use super::still::{Animation, AnimationReader};
 use super::stock::Kind;
-use super::video::{Reader, Timing, VideoFile};
-use super::{Cursor, Form, ImageMetadata, Pattern, Sample, Texture, still};
+use super::video::{FrameTimes, Reader, Timing, VideoFile};
+use super::{ColorSpace, Cursor, Form, ImageMetadata, Pattern, Sample, Texture, still};
 use crate::diagnostic::{Error, ErrorKind, Result, options};
 use crate::disk::{self, Stamp};
 
@@ -39,6 +40,7 @@ enum Source {
     /// A photo's decoded pixels. The first upload takes them, so that no copy stays in memory beside the GPU's.
     Photo(Mutex<Option<Texture>>),
     Video(Arc<VideoFile>),
+    Animation(Arc<Animation>),
     /// An image sequence, whose frames are the footage's files in their order.
     Sequence(Timing),
 }
@@ -67,24 +69,34 @@ impl Footage {
     pub(crate) fn timing(&self) -> Option<Timing> {
         match &self.0.source {
             Source::Photo(_) => None,
-            Source::Video(video) => Some(video.timing),
+            Source::Video(video) => Some(video.times.timing),
+            Source::Animation(animation) => Some(animation.times.timing),
             Source::Sequence(timing) => Some(*timing),
         }
     }
 
     /// Returns the frame rate for an output that needs a constant one, or `None` for a photo.
     pub(crate) fn constant_rate(&self) -> Option<f64> {
-        match self.video_file() {
-            Some(video) => Some(video.constant_rate()),
+        match self.frame_times() {
+            Some(times) => Some(times.constant_timing().rate),
             None => Some(self.timing()?.rate),
         }
     }
 
-    /// Returns the video file, or `None` for a photo or an image sequence.
+    /// Returns when each frame of a video or an animated image shows, or `None` for a photo or an image sequence.
+    pub(crate) fn frame_times(&self) -> Option<&Arc<FrameTimes>> {
+        match &self.0.source {
+            Source::Video(video) => Some(&video.times),
+            Source::Animation(animation) => Some(&animation.times),
+            Source::Photo(_) | Source::Sequence(_) => None,
+        }
+    }
+
+    /// Returns the video file, or `None` for footage that ffmpeg does not decode as a video.
     pub(crate) fn video_file(&self) -> Option<&Arc<VideoFile>> {
         match &self.0.source {
             Source::Video(video) => Some(video),
-            Source::Photo(_) | Source::Sequence(_) => None,
+            Source::Photo(_) | Source::Animation(_) | Source::Sequence(_) => None,
         }
     }
 
@@ -108,7 +120,7 @@ impl Footage {
         self.0.has_alpha
     }
 
-    /// Returns the metadata of a photo, or of the first image of a sequence. That of a video is empty.
+    /// Returns the metadata of a photo or an animated image, or of the first image of a sequence. That of a video is empty.
     pub(crate) fn metadata(&self) -> &ImageMetadata {
         &self.0.metadata
     }
@@ -128,6 +140,9 @@ impl Footage {
         if let Some(video) = self.video_file() {
             let mut reader = Reader::new(Arc::clone(video), form);
             return Box::new(move |time, timeout| reader.frame(time, timeout));
+        }
+        if let Source::Animation(animation) = &self.0.source {
+            return AnimationReader::cursor(Arc::clone(animation));
         }
         let mut reader = SequenceReader {
             footage: self.clone(),
@@ -197,6 +212,7 @@ impl Opened {
                 Err(Error::file("use", path, cause))
             }
             Kind::Video if path.exists() => Self::video(path),
+            _ if still::is_animation(path) => Self::animation(path),
             _ => Self::photo(path),
         }
     }
@@ -212,6 +228,21 @@ impl Opened {
             has_alpha: !texture.is_opaque(),
             metadata,
             source: Source::Photo(Mutex::new(Some(texture))),
+            audio: None,
+        })
+    }
+
+    fn animation(path: &Path) -> Result<Self> {
+        let files = vec![(path.to_owned(), Stamp::of(path))];
+        let animation = Animation::open(path, ColorSpace::Srgb)?;
+        Ok(Self {
+            path: path.to_owned(),
+            files,
+            size: animation.size(),
+            sample: animation.first_frame.texels.format().sample,
+            has_alpha: !animation.first_frame.is_opaque(),
+            metadata: animation.metadata.clone(),
+            source: Source::Animation(Arc::new(animation)),
             audio: None,
         })
     }

@@ -8,8 +8,9 @@ use moxcms::{
 };
 use rayon::prelude::*;
 
-use crate::media::Sample;
-use crate::media::bitmap::Bitmap;
+use crate::media::bitmap::{Bitmap, reserve};
+use crate::media::video::ToneMapper;
+use crate::media::{PixelFormat, Sample};
 
 /// The luminance of middle gray. No press has a lighter black.
 const LIGHTEST_BLACK: f64 = 0.184;
@@ -69,7 +70,13 @@ pub fn parse_profile(bytes: &[u8]) -> Option<ColorProfile> {
 
 /// Inks become opaque RGBA, with or without a profile. As in a browser, a profile that is for other channels than the
 /// picture's counts as none.
-pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) {
+pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) -> Result<(), String> {
+    if !is_cmyk
+        && bitmap.format.sample != Sample::F32
+        && let Some(tone_mapper) = profile.and_then(hdr_tone_mapper)
+    {
+        return tone_map(bitmap, &tone_mapper);
+    }
     let profile = profile.filter(|profile| !is_srgb(profile));
     match (bitmap.format.sample, is_cmyk, profile) {
         (Sample::U8, true, profile) => convert_inks::<u8>(bitmap, profile),
@@ -79,6 +86,31 @@ pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile
         // Floats are linear light with no upper bound, which a profile's curves would cut off.
         (Sample::F32, ..) | (_, false, None) => {}
     }
+    Ok(())
+}
+
+/// Returns the conversion that HDR video gets, if `profile` is PQ or HLG. The profile's own curves would take the
+/// brightest possible light for white, and leave the picture nearly black.
+fn hdr_tone_mapper(profile: &ColorProfile) -> Option<ToneMapper> {
+    let code_points = profile.cicp?;
+    match code_points.transfer_characteristics {
+        transfer @ (TransferCharacteristics::Smpte2084 | TransferCharacteristics::Hlg) => {
+            ToneMapper::for_code_points(code_points.color_primaries as u8, transfer as u8)
+        }
+        _ => None,
+    }
+}
+
+fn tone_map(bitmap: &mut Bitmap, tone_mapper: &ToneMapper) -> Result<(), String> {
+    let format = PixelFormat::rgba(Sample::U16);
+    let mut rgba = reserve(bitmap.bytes.len() / bitmap.format.bytes() * format.bytes())?;
+    for row in bitmap.bytes.chunks_exact(bitmap.row_bytes()) {
+        bitmap.format.widen(row, format.sample, &mut rgba);
+    }
+    tone_mapper.apply(&mut rgba);
+    bitmap.format = format;
+    bitmap.bytes = rgba;
+    Ok(())
 }
 
 /// There are many sRGB profiles, which differ by rounding. A file with one of them keeps its exact numbers.

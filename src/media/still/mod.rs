@@ -1,5 +1,6 @@
-//! Decodes pictures and cubemaps.
+//! Decodes pictures, cubemaps and animated images.
 
+mod animation;
 mod color;
 mod common;
 mod exif;
@@ -10,12 +11,14 @@ mod metadata;
 mod png;
 mod tiff;
 
+use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use image::ImageFormat;
 use image::metadata::Orientation;
 use moxcms::ColorProfile;
 
+pub use self::animation::{Animation, AnimationReader, is_animation};
 pub use self::exif::BLOCK_PREFIX as EXIF_PREFIX;
 pub use self::jpeg::header_segments as jpeg_header_segments;
 pub use self::metadata::{Density, EXIF_DATE_FORMAT, ImageMetadata};
@@ -36,6 +39,28 @@ struct Stored {
     profile: Option<ColorProfile>,
     orientation: Orientation,
     exif: Option<Vec<u8>>,
+}
+
+impl Stored {
+    /// Reads the metadata of the `file` that these pixels come from.
+    fn metadata(&self, file: &[u8]) -> ImageMetadata {
+        let is_transposed = matches!(
+            self.orientation,
+            Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH
+        );
+        ImageMetadata::read(file, self.exif.as_deref(), is_transposed)
+    }
+
+    /// Returns the pixels upright, and converted as `color_space` asks.
+    fn into_bitmap(self, color_space: ColorSpace) -> Result<Bitmap, String> {
+        let profile = match color_space {
+            ColorSpace::Srgb => self.profile.as_ref(),
+            ColorSpace::Raw | ColorSpace::Linear => None,
+        };
+        let mut bitmap = self.bitmap;
+        color::convert(&mut bitmap, self.is_cmyk, profile)?;
+        bitmap.upright(self.orientation)
+    }
 }
 
 /// An upright image with the metadata of its file.
@@ -115,25 +140,18 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<Decoded> {
             Err(Fault::Unsupported(cause)) => foreign::read(path, &bytes, &cause)?,
             Err(fault) => return Err(fault.cause()),
         };
-        let is_transposed = matches!(
-            stored.orientation,
-            Orientation::Rotate90 | Orientation::Rotate270 | Orientation::Rotate90FlipH | Orientation::Rotate270FlipH
-        );
-        let metadata = ImageMetadata::read(&bytes, stored.exif.as_deref(), is_transposed);
+        let metadata = stored.metadata(&bytes);
         drop(bytes);
-
-        let mut bitmap = stored.bitmap;
-        let profile = match color_space {
-            ColorSpace::Srgb => stored.profile.as_ref(),
-            ColorSpace::Raw | ColorSpace::Linear => None,
-        };
-        color::convert(&mut bitmap, stored.is_cmyk, profile);
-        let bitmap = bitmap.upright(stored.orientation)?;
+        let bitmap = stored.into_bitmap(color_space)?;
         Ok(Decoded { bitmap, metadata })
     };
-    // The decoders are not ours, and some headers that make no sense get past their checks.
-    let decoded = std::panic::catch_unwind(decode).unwrap_or_else(|_| Err("it is damaged".into()));
-    decoded.map_err(|cause| Error::file("decode", path, cause))
+    catching_panics(decode).map_err(|cause| Error::file("decode", path, cause))
+}
+
+/// Runs `decode`, and turns a panic into an error. The decoders are not ours, and some headers that make no sense get
+/// past their checks. A decoder that has panicked must not be used again.
+fn catching_panics<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("it is damaged".into()))
 }
 
 /// Goes by the contents, since files are often misnamed. Only TGA has no signature.

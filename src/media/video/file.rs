@@ -1,13 +1,14 @@
 //! A video file: its size and timing, and its frames from any point on.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
 use super::format::Format;
-use super::timing::standard_rate;
-use super::{Source, Timing};
+use super::frame_times::ROUNDING;
+use super::{FrameTimes, Source};
 use crate::diagnostic::{Error, Result};
 use crate::media::ffmpeg::{AudioTracks, NO_ANSWER, NO_STREAM, Process};
 use crate::media::packets::Packet;
@@ -16,20 +17,15 @@ use crate::media::{CUT_SHORT, ColorSpace, Form, PixelFormat, Texels, Texture, op
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
 
-/// A time that is this little before a frame's start belongs to that frame.
-const ROUNDING: f64 = 1e-6;
-
 pub struct VideoFile {
     pub source: Source,
     pub size: [u32; 2],
-    pub timing: Timing,
+    pub times: Arc<FrameTimes>,
     pub format: Format,
     /// The audio tracks of a filter's input. A video on a channel is silent, so none are looked for.
     pub audio: AudioTracks,
     /// The first frame's timestamp, in seconds.
     pub start: f64,
-    /// Each frame's time from the first, if they are uneven and every one is wanted. `timing` then has their mean rate.
-    pub uneven: Option<Vec<f64>>,
     /// The timestamps at which decoding can begin, in seconds. Only for a container that cannot find them itself.
     key_frames: Option<Vec<f64>>,
     /// Whether a decoding error from the start of the file on means that frames are damaged. It does not in a recording
@@ -103,24 +99,14 @@ impl VideoFile {
             .filter(|packet| packet.is_key)
             .filter_map(|packet| packet.decoded_at)
             .map(seconds);
-        let mut timing = Timing::fit(&times, seconds(last.duration), tick);
-        let is_uneven = is_exact && !timing.is_exact(&times, tick) && last.time > first.time;
-        if is_uneven {
-            let (count, span) = (times.len() as f64, seconds(last.time.saturating_sub(first.time)));
-            let last_duration = if last.duration > 0 {
-                seconds(last.duration)
-            } else {
-                span / (count - 1.0)
-            };
-            timing = Timing {
-                rate: count / (span + last_duration),
-                frames: times.len() as u64,
-            };
-        }
+        let times = if is_exact {
+            FrameTimes::exact(times, seconds(last.duration), tick)
+        } else {
+            FrameTimes::on_grid(&times, seconds(last.duration), tick)
+        };
         Ok(Self {
             size: format.size,
-            timing,
-            uneven: is_uneven.then_some(times),
+            times: Arc::new(times),
             start: seconds(first.time),
             key_frames: source.is_mpeg_stream().then(|| key_frames.collect()),
             errors_mean_damage,
@@ -130,35 +116,6 @@ impl VideoFile {
         })
     }
 
-    /// The number of the frame that shows at `time`, counted on through the loops.
-    pub fn number_at(&self, time: f64) -> u64 {
-        let Some(times) = &self.uneven else {
-            return self.timing.number_at(time);
-        };
-        let (duration, time) = (times.len() as f64 / self.timing.rate, time.max(0.0) + ROUNDING);
-        let within = times
-            .partition_point(|&start| start <= time % duration)
-            .saturating_sub(1);
-        ((time / duration) as u64).min(u32::MAX.into()) * self.timing.frames + within as u64
-    }
-
-    /// When the frame of that number begins.
-    pub fn time_of(&self, number: u64) -> f64 {
-        let Some(times) = &self.uneven else {
-            return number as f64 / self.timing.rate;
-        };
-        let within = number % self.timing.frames;
-        (number - within) as f64 / self.timing.rate + times[within as usize]
-    }
-
-    /// Returns the rate at which to sample this video for an output that needs a constant one.
-    pub fn constant_rate(&self) -> f64 {
-        match &self.uneven {
-            Some(times) => standard_rate(times),
-            None => self.timing.rate,
-        }
-    }
-
     pub fn frame_bytes(&self) -> u64 {
         let [width, height] = self.size.map(u64::from);
         width * height * PixelFormat::rgba(self.format.sample).bytes() as u64
@@ -166,8 +123,8 @@ impl VideoFile {
 
     /// The frames from `index` on. The last one repeats without end.
     pub fn frames_from(&self, index: u64, form: Form, ahead: usize) -> Result<Frames, String> {
-        let (start, rate) = (self.start, self.timing.rate);
-        let time = self.time_of(index);
+        let (start, rate) = (self.start, self.times.timing.rate);
+        let time = self.times.time_of(index);
         let seek = self.seek_for(start + time).map(|seek| format!("{seek:.6}"));
         let mut options = Vec::new();
         if let Some(seek) = &seek {
@@ -185,12 +142,13 @@ impl VideoFile {
         // `fps` picks frames by the file's own timestamps, so where the seek landed makes no difference.
         // From ffmpeg 7 on, `setpts` forgets the rate, and a `tpad` right behind it would repeat one timestamp for ever.
         let (shift, pad) = (format!("setpts=PTS-round({start}/TB)"), "tpad=stop=-1:stop_mode=clone");
-        let pick = match self.uneven {
-            None => format!("{pad},{shift},fps={rate}:start_time={time:.6},setpts=N"),
-            Some(_) => format!(
+        let pick = if self.times.is_uneven() {
+            format!(
                 "{shift},select=gte(t\\,{})*not(eq(t\\,prev_t)),settb=1/{rate},setpts=N,fps={rate}:eof_action=pass,{pad}",
                 time - ROUNDING
-            ),
+            )
+        } else {
+            format!("{pad},{shift},fps={rate}:start_time={time:.6},setpts=N")
         };
         let (planes, [width, height]) = (self.format.plain_planes().filter(|_| form == Form::Planes), self.size);
         let conversion = if planes.is_some() {

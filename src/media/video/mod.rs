@@ -4,6 +4,7 @@ mod camera;
 mod color_tags;
 mod file;
 mod format;
+mod frame_times;
 mod reader;
 mod source;
 mod timing;
@@ -11,6 +12,7 @@ mod tone_map;
 
 pub use self::camera::Camera;
 pub use self::file::VideoFile;
+pub use self::frame_times::FrameTimes;
 pub use self::reader::Reader;
 pub use self::source::Source;
 pub use self::timing::Timing;

@@ -47,7 +47,10 @@ impl Reader {
 
     /// The frame at `time`. If that takes longer than `max_wait`, the newest one that there is.
     pub fn frame(&mut self, time: f64, max_wait: Option<Duration>) -> Result<Arc<Texture>> {
-        let found = self.find(self.file.number_at(time), max_wait.filter(|_| !self.kept.is_empty()));
+        let found = self.find(
+            self.file.times.number_at(time),
+            max_wait.filter(|_| !self.kept.is_empty()),
+        );
         found.map_err(|cause| {
             (self.run, self.next_loop) = (None, None);
             self.file.error(cause)
@@ -55,7 +58,7 @@ impl Reader {
     }
 
     fn find(&mut self, number: u64, max_wait: Option<Duration>) -> Result<Arc<Texture>, String> {
-        let timing = self.file.timing;
+        let timing = self.file.times.timing;
         if let Some(frame) = self.kept(number % timing.frames) {
             return Ok(frame);
         }
@@ -98,7 +101,7 @@ impl Reader {
     fn leads_to(&self, run: &Run, number: u64, may_show_older: bool) -> bool {
         // The clock runs on during a seek. Seeking again before it has brought a frame might never bring one.
         let is_seeking = may_show_older && run.next == run.first;
-        let is_near = |skip: u64| skip as f64 <= LONGEST_SKIP * self.file.timing.rate;
+        let is_near = |skip: u64| skip as f64 <= LONGEST_SKIP * self.file.times.timing.rate;
         number
             .checked_sub(run.next)
             .is_some_and(|skip| is_seeking || is_near(skip))

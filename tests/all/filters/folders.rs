@@ -60,6 +60,23 @@ fn only_files_that_halfshade_wrote_are_replaced_unless_overwrite_is_given() {
 }
 
 #[test]
+fn a_gif_is_replaced_only_if_halfshade_wrote_it() {
+    let folder = folder();
+    for name in ["in/a.gif", "out/a.gif"] {
+        let mut file = Vec::new();
+        let mut encoder = gif::Encoder::new(&mut file, 1, 1, &[]).unwrap();
+        let frame = gif::Frame::from_palette_pixels(1, 1, [0], RED, None);
+        encoder.write_frame(&frame).unwrap();
+        drop(encoder);
+        folder.write(name, file);
+    }
+    let command = "render same.glsl --input in -o out";
+    folder.run(command).failed(1, "a.gif alone");
+    folder.run(&format!("{command} --overwrite")).succeeded();
+    folder.run(command).succeeded();
+}
+
+#[test]
 fn what_is_skipped_is_counted_and_named() {
     let folder = folder();
     folder

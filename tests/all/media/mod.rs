@@ -1,5 +1,6 @@
 //! Pictures, sound and video on channels.
 
+mod animations;
 mod audio;
 mod devices;
 mod hdr;

@@ -274,3 +274,15 @@ fn a_pngs_colour_chunks_are_read_in_their_rank_unless_the_channel_is_raw() {
         "a gray input",
     );
 }
+
+#[test]
+fn an_hdr_png_is_tone_mapped_as_video_is() {
+    let folder = Folder::new();
+    // PQ's 122 is 73 nits, and HLG's 191 is reference white.
+    for (transfer, stored, expected) in [(16, 122, 162.0), (18, 191, 244.0)] {
+        save_png_with_chunks(&folder, &[stored; 3], &[(b"cICP", vec![9, transfer, 0, 1])]);
+        let expected = [expected, expected, expected, 255.0];
+        assert_near(first_texel(&folder, "a.png", ""), expected, 8.0, "tone-mapped");
+        assert_eq!(first_texel(&folder, "a.png", AS_RAW)[0].round(), f32::from(stored));
+    }
+}

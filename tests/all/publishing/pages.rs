@@ -163,6 +163,19 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
 }
 
 #[test]
+fn an_animated_image_plays() {
+    let mut browser = Browser::start();
+    let folder = Folder::new();
+    let frames = "-f lavfi -i color=s=64x36:r=2:d=3,format=gbrp,geq=r=40*N:g=6*Y:b=3*X";
+    ffmpeg(&folder, &format!("{frames} -f apng ramp.png"));
+    folder.write("a.glsl", glsl(SHOW));
+    for option in ["--texture", "--input"] {
+        let picture = page_picture(&mut browser, &folder, &format!("a.glsl {option} ramp.png"));
+        assert!(picture[(64, 36)][0].abs_diff(200) < 8, "{option}");
+    }
+}
+
+#[test]
 fn sound_and_video_are_at_the_moment_that_the_address_names() {
     let (mut browser, folder) = (Browser::start(), Folder::new());
     ffmpeg(
