@@ -3,6 +3,7 @@
 //! It is always a fragment shader, with no loop guard and with its tables in the code, so it needs no storage buffer.
 
 mod hosts;
+mod loops;
 mod stand_ins;
 pub mod standalone;
 mod tables;

@@ -4,7 +4,7 @@ use naga::back::glsl;
 use naga::{Expression, ImageQuery, Span, TypeInner};
 
 use super::hosts::FRAGMENT_ENTRY;
-use super::{StandIns, Unlinked, Whole};
+use super::{StandIns, Unlinked, Whole, loops};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::plan::Binding;
@@ -46,7 +46,9 @@ pub fn translate(code: Unlinked, host: &str) -> Result<WebProgram> {
         return Err(refusal.into());
     }
     let stand_ins = StandIns::for_webgl(&code);
-    write(&code.link(host, stand_ins)?).map_err(|cause| match cause {
+    let mut whole = code.link(host, stand_ins)?;
+    loops::split(&mut whole);
+    write(&whole).map_err(|cause| match cause {
         glsl::Error::ImageMultipleSamplers => Error::new("WebGL2 cannot read one channel through two samplers"),
         other => Error::new(format!("this shader cannot be translated for WebGL2: {other}")),
     })
@@ -113,6 +115,7 @@ fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
     };
     let mut text = String::new();
     let written = glsl::Writer::new(&mut text, module, info, &options, &pipeline, Default::default())?.write()?;
+    text = loops::assemble(&text);
 
     let channel_of = |global: naga::Handle<naga::GlobalVariable>| {
         let number = module.global_variables[global].binding?.binding & !1;

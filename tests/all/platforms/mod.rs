@@ -1,5 +1,6 @@
 //! Other people's GPUs, compilers and builds of ffmpeg, as far as they can be acted here.
 
+mod angle;
 mod directx;
 #[cfg(unix)]
 mod ffmpegs;
