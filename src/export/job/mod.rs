@@ -123,6 +123,8 @@ impl<'a> JobRunner<'a> {
     /// Checks `plan`, compiles its shader and writes `output`. Returns notes for the user on how it was rendered.
     fn run(&mut self, plan: JobPlan, output: &Path, format: &OutputFormat, report: Report) -> JobResult<Vec<String>> {
         let request = self.request;
+        // A warning can explain a usage error, as when a TIFF with several pages is given for a video.
+        self.scenes.report_warnings(&plan.project.warnings());
         plan.check_options(request, format)?;
         plan.check_destination(output, format)?;
 

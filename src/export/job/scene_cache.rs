@@ -73,7 +73,8 @@ impl<'a> SceneCache<'a> {
         Ok(gpu)
     }
 
-    fn report_warnings(&mut self, warnings: &[Diagnostic]) {
+    /// Gives the observer those of `warnings` that it has not had yet.
+    pub fn report_warnings(&mut self, warnings: &[Diagnostic]) {
         for warning in warnings {
             if self.reported_warnings.insert(warning.to_string()) {
                 self.observer.warning(warning);

@@ -116,4 +116,6 @@ fn further_pages_of_a_tiff_are_reported() {
         assert_eq!(run.stderr.matches(warning).count(), 1, "{command}: {}", run.stderr);
         assert!(!run.stderr.contains("thumbnail.tif"), "{}", run.stderr);
     }
+    let run = folder.run("render same.glsl --input in/pages.tif -o a.mp4");
+    run.failed(2, "say how long it is").failed(2, "3 pages");
 }

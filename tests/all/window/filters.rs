@@ -1,6 +1,6 @@
 //! Filters in the window.
 
-use image::{Rgb, RgbImage};
+use image::{Rgb, RgbImage, Rgba, RgbaImage};
 
 use super::harness::{BLUE, GREEN, RED, Viewer, linger};
 use super::widgets;
@@ -27,6 +27,15 @@ fn the_canvas_is_the_inputs_and_a_wipe_compares_with_it() {
     viewer.wait_for_pixels("a moved wipe", |pixels| pixels[(140, 110)].0 == RED);
     photo(BLUE);
     viewer.wait_for_pixels("the new photo", |pixels| pixels[(190, 110)].0 == BLUE);
+}
+
+#[test]
+fn a_transparent_pixel_of_the_input_is_black() {
+    let folder = Folder::new();
+    let erased = RgbaImage::from_pixel(200, 120, Rgba([255, 0, 0, 0]));
+    erased.save(folder.path("in.png")).unwrap();
+    folder.write("a.glsl", glsl("O = texture(iChannel0, P) + vec4(0, 1, 0, 1);"));
+    Viewer::open(&folder, "a.glsl --input in.png").wait_for_color(GREEN);
 }
 
 #[test]
