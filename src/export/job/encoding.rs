@@ -4,9 +4,12 @@ use super::format::OutputFormat;
 use super::frame_range::FrameRange;
 use super::{JobResult, usage_error};
 use crate::export::image::{Encoding, ImageFormat};
-use crate::export::video::{FfmpegOption, VideoFormat, VideoSettings};
+use crate::export::video::{Container, FfmpegOption, VideoFormat, VideoSettings};
 use crate::export::{BitDepth, DEFAULT_QUALITY, MetadataPolicy};
 use crate::media::{Density, Footage, ImageMetadata, Sample};
+
+/// The default quality of a [`Container::CompactMov`], which is meant to stay near the size of its input.
+const COMPACT_MOV_QUALITY: u8 = 70;
 
 /// The encoding options as the user gave them. `None` leaves the choice to halfshade.
 pub struct EncodingOptions {
@@ -77,7 +80,7 @@ impl EncodingOptions {
         EncodingSettings {
             alpha,
             depth,
-            quality: self.quality.unwrap_or(DEFAULT_QUALITY),
+            quality: self.quality,
             ffmpeg_options: self.ffmpeg_options.clone(),
             image_metadata,
         }
@@ -88,7 +91,8 @@ impl EncodingOptions {
 pub struct EncodingSettings {
     pub alpha: bool,
     pub depth: BitDepth,
-    quality: u8,
+    /// The quality that the user asked for. The default depends on the format.
+    quality: Option<u8>,
     ffmpeg_options: Vec<FfmpegOption>,
     /// What an image keeps of the first input's metadata, with the resolution that the user asked for.
     image_metadata: ImageMetadata,
@@ -112,20 +116,24 @@ impl EncodingSettings {
             format,
             depth: self.depth,
             alpha: self.alpha,
-            quality: self.quality,
+            quality: self.quality.unwrap_or(DEFAULT_QUALITY),
             metadata: self.image_metadata.clone(),
             ..Encoding::default()
         }
     }
 
     pub fn for_video(&self, format: VideoFormat, range: &FrameRange) -> VideoSettings {
+        let default_quality = match format {
+            VideoFormat::Ffmpeg(Container::CompactMov) => COMPACT_MOV_QUALITY,
+            _ => DEFAULT_QUALITY,
+        };
         VideoSettings {
             format,
             size: range.size,
             fps: range.fps,
             frame_times: range.variable_frame_times(),
             alpha: self.alpha,
-            quality: self.quality,
+            quality: self.quality.unwrap_or(default_quality),
             ffmpeg_options: self.ffmpeg_options.clone(),
         }
     }

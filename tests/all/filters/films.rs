@@ -157,7 +157,7 @@ fn in_a_folder_a_compact_mov_stays_compact() {
 
     folder.run("render same.glsl --input in -o out").succeeded();
     assert_eq!(codecs("out/phone.MOV"), ["codec_name=h264", "codec_name=aac"]);
-    assert!(size("out/phone.MOV") < 4 * size("in/phone.MOV"));
+    assert!(size("out/phone.MOV") < 2 * size("in/phone.MOV"));
     assert_eq!(codecs("out/master.mov")[0], "codec_name=prores");
 
     folder

@@ -162,6 +162,21 @@ fn by_default_only_the_date_and_the_copyright_are_kept() {
 }
 
 #[test]
+fn a_video_of_a_photo_has_its_date_and_its_copyright() {
+    let folder = folder();
+    save(&folder, "in.jpg", &phone_fields());
+    convert(&folder, "in.jpg", "out.mp4", "--frames 0..2");
+    assert_eq!(
+        crate::export::probe(&folder, "out.mp4", "format_tags=creation_time,copyright"),
+        [
+            "TAG:creation_time=2024-05-06T05:08:09.000000Z".to_owned(),
+            format!("TAG:copyright={COPYRIGHT}")
+        ]
+    );
+    assert!(!holds(&folder, "out.mp4", "PRIVATE"));
+}
+
+#[test]
 fn metadata_none_keeps_only_halfshades_mark() {
     let folder = folder();
     let mut fields = phone_fields();
