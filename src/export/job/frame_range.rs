@@ -65,8 +65,11 @@ impl FrameRange {
         filtered: &Filtered,
         format: Option<&OutputFormat>,
     ) -> JobResult<Self> {
+        let variable_rate_input = variable_rate_input(timing, filtered, format);
+        // An output that keeps uneven frame times needs no standard rate. It has the mean rate of its input.
+        let fps = variable_rate_input.as_ref().map_or(fps, |input| input.timing.rate);
         let mut range = Self::first_frame(timing, size, fps);
-        range.variable_rate_input = variable_rate_input(timing, filtered, format);
+        range.variable_rate_input = variable_rate_input;
 
         // For a transition, `--duration` is the length of the transition, and the inputs decide that of the output.
         let duration = match filtered.transition {

@@ -104,6 +104,17 @@ fn uneven_frames_get_a_standard_rate_where_the_output_needs_a_constant_one() {
 }
 
 #[test]
+fn a_video_that_keeps_uneven_times_has_their_mean_rate() {
+    let folder = folder();
+    ffmpeg(&folder, &format!("{COUNT} {UNEVEN} -an -pix_fmt yuv420p in.mp4"));
+    folder.write(
+        "rate.glsl",
+        crate::support::glsl("O = vec4(iFrameRate / 255.) * texture(iChannel0, P).a;"),
+    );
+    assert_flat(&super::filter(&folder, "rate.glsl --input in.mp4"), [10; 3], "the rate");
+}
+
+#[test]
 fn of_frames_with_one_timestamp_the_first_is_kept() {
     let folder = folder();
     let timing =
