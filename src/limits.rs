@@ -46,8 +46,10 @@ pub const VARIABLE_BYTES: u32 = 1 << 20;
 /// words in 16 bits.
 pub const LIST_ELEMENTS: usize = 65_532;
 /// Operations in a pass once every call is inlined, as drivers do. Functions that call one another twice double it.
-/// The largest of 5,000 public shaders has 1,100,000, and at a few times that Mesa's software driver crashes.
-pub const INLINED_SIZE: u64 = 1_500_000;
+/// The largest of 33,000 public shaders has 160,000.
+pub const INLINED_SIZE: u64 = 20_000_000;
+/// The limit in the place of [`INLINED_SIZE`] when Mesa's software driver draws. It runs out of 9 GiB at 2,400,000.
+pub const SOFTWARE_INLINED_SIZE: u64 = 1_500_000;
 /// Bytes of GPU memory in the targets of one shader.
 pub const TARGET_BYTES: u64 = 8 << 30;
 /// Pixels along one side of a picture that is drawn in tiles.

@@ -5,6 +5,7 @@ mod constants;
 mod front;
 mod glsl;
 mod glue;
+mod inlined_size;
 mod instrument;
 mod interface;
 mod ir;
@@ -52,7 +53,8 @@ pub(crate) const THREAD_NAME: &str = "halfshade-compile";
 pub(crate) struct Options {
     /// How many rounds of its loops one pixel may run.
     pub loop_budget: u32,
-    /// Whether the driver may end a loop by itself, as Mesa's software driver does.
+    /// Whether the driver may end a loop by itself, as Mesa's software driver does. That one also has a lower limit on
+    /// the size of code.
     pub driver_cuts_loops: bool,
     /// Whether the code becomes HLSL, and so may meet FXC.
     pub for_dx12: bool,
@@ -312,6 +314,9 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     }
     let functions = ir::reachable(&parsed.module, parsed.main);
     let usage = Usage::of(pass, &parsed, &info, &functions, sources)?;
+    if options.driver_cuts_loops {
+        inlined_size::check(&parsed, &functions, inlined_size::SOFTWARE_DRIVER, sources)?;
+    }
     let front::Parsed {
         module,
         main,

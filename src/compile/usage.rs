@@ -6,7 +6,7 @@ use naga::{Expression, Function, Handle, Statement};
 use super::front::{Parsed, SourceMap};
 use super::interface::{Change, VARIABLES, Variable};
 use super::ir::for_each_statement;
-use super::{key_usage, storage};
+use super::{inlined_size, key_usage, storage};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::plan::{Binding, KeySet, Traits};
@@ -34,6 +34,7 @@ impl Usage {
     ) -> Result<Self> {
         let Parsed { module, main, .. } = parsed;
         check_sizes(parsed, functions, sources)?;
+        inlined_size::check(parsed, functions, inlined_size::ANY_DRIVER, sources)?;
         let (storages, discards) = (storage::used(module, &info[*main], pass), info[*main].may_kill);
         let mut usage = Self {
             variables: Vec::new(),
@@ -201,7 +202,6 @@ fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function
     if let Some((handle, global)) = variables.find(|(_, global)| is_too_large(global.ty)) {
         return refuse_variable(&global.name, module.global_variables.get_span(handle));
     }
-    let mut inlined = vec![0u64; module.functions.len()];
     for &handle in functions {
         let function = &module.functions[handle];
         if let Some((handle, local)) = function
@@ -211,21 +211,6 @@ fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function
         {
             return refuse_variable(&local.name, function.local_variables.get_span(handle));
         }
-        let (mut size, mut past_limit) = (function.expressions.len() as u64 + 1, None);
-        for_each_statement(&function.body, &mut |statement, span| {
-            if let Statement::Call { function: callee, .. } = statement {
-                size += inlined[callee.index()];
-                past_limit = past_limit.or((size > limits::INLINED_SIZE).then_some(span));
-            }
-        });
-        if let Some(span) = past_limit {
-            let message = format!(
-                "with every call inlined, the code passes the size limit of {} operations",
-                limits::INLINED_SIZE
-            );
-            return Err(map.error(span, &message, sources).into());
-        }
-        inlined[handle.index()] = size;
     }
     Ok(())
 }

@@ -19,9 +19,7 @@ fn assert_refused(folder: &Folder, file: &str, limit: &str) {
 #[test]
 fn text_past_a_limit_is_refused() {
     let doubling: String = (1..60).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
-    let calls: String = (1..60)
-        .map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1))
-        .collect();
+    let calls = doubling_calls(59);
     let structs: String = (1..60)
         .map(|n| format!("struct S{n} {{ S{} a, b; }};", n - 1))
         .collect();
@@ -73,15 +71,11 @@ fn text_past_a_limit_is_refused() {
             wgsl(&format!("if true {{}} {}", "else if true {}".repeat(2000))),
             "limit of 1000 branches",
         ),
+        ("a.glsl", format!("{calls}{}", glsl("O += f59(P.x);")), "size limit of"),
         (
             "a.glsl",
-            format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f59(P.x);")),
-            "size limit of",
-        ),
-        (
-            "a.glsl",
-            format!("float f0(float x) {{ return x; }}\n{calls}{}", glsl("O += f18(P.x);")),
-            "1500000 operations",
+            format!("{calls}{}", glsl("O += f22(P.x);")),
+            "20000000 operations",
         ),
         (
             "a.glsl",
@@ -249,4 +243,33 @@ fn many_passes_draw_in_little_memory() {
     ]);
     Run::of(command.current_dir(folder.path(""))).succeeded();
     assert_flat(&folder.image("a.png"), GREEN, "13 passes");
+}
+
+/// Functions `f0` to `fN` for N = `depth`, each of which calls the one before it twice.
+fn doubling_calls(depth: usize) -> String {
+    let calls = (1..=depth).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1));
+    "float f0(float x) { return x; }\n".to_owned() + &calls.collect::<String>()
+}
+
+#[test]
+fn constants_that_a_function_does_not_use_do_not_count_as_its_operations() {
+    let numbers: Vec<_> = (0..5000).map(|n| format!("sum += {n}.5 * x;")).collect();
+    let unused = format!(
+        "float others(float x) {{ float sum = 0.; {} return sum; }}\n",
+        numbers.concat()
+    );
+    let main = glsl("O = vec4(f9(P.x), others(0.) + 1., 0, 1);");
+    let folder = Folder::new();
+    folder.write("a.glsl", unused + &doubling_calls(9) + &main);
+    assert_flat(&folder.render("a.glsl"), GREEN, "1,000 calls beside 5,000 constants");
+}
+
+#[test]
+fn the_software_drivers_size_limit_applies_only_to_drawing_on_it() {
+    let folder = Folder::new();
+    folder.write("a.glsl", doubling_calls(18) + &glsl("O = vec4(f18(P.x));"));
+    folder.run("check a.glsl --target all").succeeded();
+    folder
+        .run("render a.glsl --adapter llvmpipe -o a.png")
+        .failed(1, "the software driver's size limit of 1500000 operations");
 }
