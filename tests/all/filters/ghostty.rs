@@ -43,3 +43,24 @@ fn a_file_with_none_of_its_names_is_told_of_the_dialect() {
         .failed(1, "error");
     assert!(!run.stderr.contains("Ghostty"), "{}", run.stderr);
 }
+
+#[test]
+fn the_cursor_changes_its_shape_and_is_drawn_in_it() {
+    let folder = folder();
+    // Red shows a change of width, and green one of height. Blue shows that the terminal agrees with the uniforms.
+    let body = "vec4 c = iCurrentCursor; bvec2 changed = greaterThan(abs(c.zw - iPreviousCursor.zw), vec2(.5));
+        bool is_filled = texelFetch(iChannel0, ivec2(c.xy + vec2(.5, -.5)), 0).rgb == iCursorColor;
+        bool is_wide = texelFetch(iChannel0, ivec2(c.xy + vec2(5.5, -.5)), 0).rgb == iCursorColor;
+        bool agrees = is_filled && is_wide == (iCurrentCursorStyle != CURSORSTYLE_BAR);
+        O = vec4(changed, agrees && any(changed) == (iCurrentCursorStyle != iPreviousCursorStyle), 1);";
+    folder.write("a.glsl", glsl(body));
+    folder
+        .run("render a.glsl --size 400x240 --fps 1.5 --frames 0..16 -o frames/%02d.png")
+        .succeeded();
+    let frames = folder.list("frames");
+    let colors = frames
+        .iter()
+        .map(|name| folder.image(&format!("frames/{name}"))[(0, 0)].0);
+    let colors: std::collections::BTreeSet<_> = colors.collect();
+    assert_eq!(colors, [[0, 0, 255], [0, 255, 255], [255, 0, 255]].into());
+}

@@ -1,4 +1,11 @@
-// The cursor types the last line, a character a step, and then jumps about. It depends on the time alone.
+#define CURSORSTYLE_BLOCK 0
+#define CURSORSTYLE_BLOCK_HOLLOW 1
+#define CURSORSTYLE_BAR 2
+#define CURSORSTYLE_UNDERLINE 3
+#define CURSORSTYLE_LOCK 4
+
+// The cursor types the last line, a character a step, and then jumps about and changes its style.
+// It depends on the time alone.
 const float ghostty_keyTime = 0.11;
 const float ghostty_jumpTime = 0.7;
 const int ghostty_jumps = 6;
@@ -34,4 +41,19 @@ ivec2 ghostty_cell(int number) {
 vec2 ghostty_corner(ivec2 cell) {
     vec2 size = ghostty_cellSize();
     return vec2(float(cell.x + 1) * size.x, iResolution.y - size.x - float(cell.y + 1) * size.y);
+}
+
+// As in an editor that changes its mode, the cursor is a bar for two jumps and an underline for one.
+int ghostty_style(int number) {
+    int jump = number - ghostty_typed;
+    if (jump == 1 || jump == 2) return CURSORSTYLE_BAR;
+    return jump == 4 ? CURSORSTYLE_UNDERLINE : CURSORSTYLE_BLOCK;
+}
+
+// The size of the cursor, which starts at its cell's bottom left corner.
+vec2 ghostty_cursorSize(int number) {
+    vec2 cell = ghostty_cellSize();
+    float thickness = min(max(floor(cell.x / 6.0), 1.0), cell.x / 4.0);
+    int style = ghostty_style(number);
+    return vec2(style == CURSORSTYLE_BAR ? thickness : cell.x, style == CURSORSTYLE_UNDERLINE ? thickness : cell.y);
 }

@@ -11,6 +11,9 @@ void mainImage(out vec4 color, in vec2 pixel) {
 
     int code = content & 255;
     float ink = code == 35 ? 1.0 : clamp(0.5 - hsGlyph(fract(within) * vec2(0.5, 1.0), code) * size.y, 0.0, 1.0);
-    bool hasCursor = cell == ghostty_cell(ghostty_step());
+    bool isInShape = all(lessThanEqual(fract(within) * size, ghostty_cursorSize(ghostty_step())));
+    bool hasCursor = cell == ghostty_cell(ghostty_step()) && isInShape;
+    // Only a block shows the character through it.
+    if (hasCursor && ghostty_style(ghostty_step()) != CURSORSTYLE_BLOCK) ink = 0.0;
     color = vec4(hasCursor ? mix(vec3(1.0), background, ink) : mix(background, iPalette[content >> 8], ink), 1.0);
 }

@@ -1,12 +1,7 @@
-#define CURSORSTYLE_BLOCK 0
-#define CURSORSTYLE_BLOCK_HOLLOW 1
-#define CURSORSTYLE_BAR 2
-#define CURSORSTYLE_UNDERLINE 3
-#define CURSORSTYLE_LOCK 4
-
 vec4 ghostty_cursor(int number) {
-    vec2 corner = ghostty_corner(ghostty_cell((number + ghostty_steps) % ghostty_steps));
-    vec2 size = ghostty_cellSize();
+    number = (number + ghostty_steps) % ghostty_steps;
+    vec2 corner = ghostty_corner(ghostty_cell(number));
+    vec2 size = ghostty_cursorSize(number);
     return vec4(corner.x, ghostty_runsDown ? iResolution.y - corner.y : corner.y + size.y, size);
 }
 
@@ -17,8 +12,8 @@ vec4 iPreviousCursor = ghostty_cursor(ghostty_step() - 1);
 float iTimeCursorChange = ghostty_stepTime();
 vec4 iCurrentCursorColor = vec4(1.0);
 vec4 iPreviousCursorColor = vec4(1.0);
-int iCurrentCursorStyle = CURSORSTYLE_BLOCK;
-int iPreviousCursorStyle = CURSORSTYLE_BLOCK;
+int iCurrentCursorStyle = ghostty_style(ghostty_step());
+int iPreviousCursorStyle = ghostty_style(ghostty_step() - 1);
 int iCursorVisible = 1;
 int iFocus = 1;
 float iTimeFocus = 0.0;
