@@ -3,6 +3,9 @@
 //! A read is reported if no write can run before it: none stands earlier in the code, in the same expression, or in a
 //! loop around it. For a global, no write may stand anywhere. A write to one component counts for the whole variable.
 //! A write that needs the old value, such as `x += 1.` or `x = max(x, y)`, does not count.
+//!
+//! Where a read may do no harm, it is treated as a write, which ends the search. That goes for a plain copy, and for the
+//! ways in which golfed code clears a variable: `x *= 0.`, `x -= x` and `x += y - x`.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -106,17 +109,18 @@ fn mentions_of(variables: &HashSet<SymbolId>, code: &Code, constants: &Constants
     let tree = code.tree();
     let mut usages: HashMap<ExpressionId, Usage> = HashMap::new();
     let mut mentions: HashMap<SymbolId, Mentions> = HashMap::new();
+    let initial_values: HashSet<ExpressionId> = tree.symbols.iter().filter_map(|symbol| symbol.value).collect();
     let expressions: Vec<ExpressionId> = tree.expression_ids().collect();
     // Backwards, an expression comes before its operands, and hands its usage down to them.
     for &id in expressions.iter().rev() {
         let expression = &tree[id];
         let usage = usages.remove(&id).unwrap_or(Usage {
-            is_write: false,
+            is_write: initial_values.contains(&id) && is_name(id, code),
             assigned_to: None,
             full_end: expression.tokens.end,
         });
         let at = expression.tokens.start;
-        if matches!(expression.kind, ExpressionKind::Name)
+        if is_name(id, code)
             && let Some(symbol) = tree.mentions[at].and_then(|mention| mention.symbol())
             && variables.contains(&symbol)
         {
@@ -125,6 +129,10 @@ fn mentions_of(variables: &HashSet<SymbolId>, code: &Code, constants: &Constants
         usages.extend(operand_usages(&expression.kind, usage, code, constants));
     }
     mentions
+}
+
+fn is_name(expression: ExpressionId, code: &Code) -> bool {
+    matches!(code.tree()[expression].kind, ExpressionKind::Name)
 }
 
 /// Returns the usage of each operand of an expression of this `kind`, which itself has the usage `outer`.
@@ -180,17 +188,17 @@ fn operand_usages(
                     .get(operand)
                     .is_some_and(|value| value.iter().all(|&one| one == 0.0))
             };
-            let is_same = || code.spelling(tree[left].tokens.clone()) == code.spelling(tree[right].tokens.clone());
+            let left_start = tree[left].tokens.start;
+            let right_names_left = || tree[right].tokens.clone().any(|at| code[at].is(code.text(left_start)));
             match code.text(operator) {
+                "=" if is_name(right, code) => vec![(left, write), (right, write)],
                 "=" => {
-                    let assigned_to = Some(tree[left].tokens.start);
+                    let assigned_to = Some(left_start);
                     vec![(left, write), (right, Usage { assigned_to, ..read })]
                 }
-                // Golfed code clears a variable with `x *= 0.` or `x -= x`.
                 "*=" | "*" if is_zero(left) || is_zero(right) => vec![(left, write), (right, write)],
-                "-=" | "-" if tree[left].tokens.len() == 1 && tree[right].tokens.len() == 1 && is_same() => {
-                    vec![(left, write), (right, write)]
-                }
+                "+=" | "-=" if right_names_left() => vec![(left, write), (right, read)],
+                "-" if is_name(right, code) && right_names_left() => vec![(left, write), (right, read)],
                 "&&" | "||" => vec![(left, read), (right, conditional_read)],
                 _ => vec![(left, read), (right, read)],
             }

@@ -160,6 +160,8 @@ fn an_unset_variable_is_found_unless_something_may_have_set_it() {
             "",
         ),
         ("float a; for (float t = 0.; t < 4.; t += a) a = 1.; O = vec4(0);", ""),
+        ("O += P.x - O;", ""),
+        ("vec4 a = O, b; b = O; a = b = P.xyxy; O = a + b;", ""),
         ("O *= 0.; vec2 a; a -= a; O += a.x;", ""),
     ];
     assert_warnings("glsl", &cases.map(|(body, warning)| (shader(body), warning)));
