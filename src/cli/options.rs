@@ -32,7 +32,7 @@ pub struct Loading {
     /// Gives a parameter a value, as FOG=0.3, SUN=1,0.5,0 or SUN=#ff8800
     #[arg(long = "set", value_name = "NAME=VALUE", value_parser = setting)]
     pub settings: Vec<Setting>,
-    /// A media file for iChannel0 or u_tex0; given again, for the next channel
+    /// A media file or stock:NAME for iChannel0 or u_tex0; given again, for the next channel
     #[arg(long = "texture", value_name = "FILE")]
     textures: Vec<PathBuf>,
     /// The picture, film or numbered pictures to work on, or for `render` a folder of them; twice for a transition

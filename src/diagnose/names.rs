@@ -49,6 +49,9 @@ fn recipe(name: &str, language: Language) -> Option<&'static str> {
         ("fmod", Language::Glsl) => "`fmod` is HLSL; here it is `mod`, which differs for negative numbers",
         ("fmod", Language::Wgsl) => "`fmod` is HLSL; here it is `x % y`",
         ("saturate", Language::Glsl) => "`saturate` is HLSL; here it is `clamp(x, 0.0, 1.0)`",
+        ("double" | "dvec2" | "dvec3" | "dvec4" | "packDouble2x32" | "unpackDouble2x32", Language::Glsl) => {
+            "halfshade has no 64-bit floats; use `float` and its vectors"
+        }
         ("mul", _) => "`mul` is HLSL; here it is `a * b`",
         ("texture" | "texture2D" | "tex2D", Language::Wgsl) => {
             "here it is `textureSample(iChannel0, iChannel0Sampler, uv)`"

@@ -98,6 +98,8 @@ fn keeps_name(code: &Code, at: usize, mention: Mention, pass: &Pass) -> bool {
         // glslang then says that a type cannot be a name.
         Some(_) => is_type,
         None if mention.role == Role::Field => name == "length" && code.text(at + 1) == "(",
+        // naga cannot read these two. With the prefix they are unknown, which gets a message with a place.
+        None if matches!(name, "packDouble2x32" | "unpackDouble2x32") => false,
         // It may be one of the desktop's further functions.
         None if mention.role == Role::Call => {
             is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(Version::Desktop)

@@ -166,3 +166,18 @@ fn a_webgl_1_file_may_define_a_later_built_in_function_in_any_way() {
         && modf(1., 4.) == 4. && inverts() && trunc(vec3(1.5)).x == 1.";
     assert_green(&(functions.to_owned() + &main_if(condition)), "");
 }
+
+#[test]
+fn doubles_are_refused_where_they_stand() {
+    for statement in [
+        "double d = 1;",
+        "ok = unpackDouble2x32(packDouble2x32(uvec2(zero))).x == 0u;",
+    ] {
+        let folder = Folder::new();
+        folder.write("a.frag", checking(statement));
+        folder
+            .run("check a.frag")
+            .failed(1, "a.frag:5:")
+            .failed(1, "no 64-bit floats");
+    }
+}
