@@ -7,7 +7,7 @@ export default [
     rules: {
       "@typescript-eslint/restrict-template-expressions": ["error", { allowNumber: true }],
       "max-len": ["error", 120],
-      // halfshade joins the modules by dropping whole lines, so an import or a comment has its lines to itself.
+      // halfshade joins the modules by dropping whole lines, so an import has its line to itself.
       "no-restricted-syntax": ["error", "ImportDefaultSpecifier", "ImportNamespaceSpecifier"],
       "object-curly-newline": ["error", { ImportDeclaration: "never" }],
     },

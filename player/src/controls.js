@@ -1,19 +1,13 @@
-// The buttons, the parameters and the credit. They show while the pointer moves.
+// The buttons, the parameters and the credit.
 /** @import { Player } from "./player.js" */
 /** @import { Script } from "./script.js" */
-import { isForControl } from "./input.js";
-import { widgetRows } from "./sliders.js";
+import { find } from "./elements.js";
+import { routeKeys } from "./keyboard.js";
+import { autoHideControls } from "./visibility.js";
+import { createWidgets } from "./widgets.js";
 
-const IDLE_MILLISECONDS = 3000;
-/** In a narrower page the parameters start folded. */
-const ROOMY_PIXELS = 640;
-
-/** @param {string} selector */
-export function find(selector) {
-  const element = document.querySelector(selector);
-  if (!(element instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
-  return element;
-}
+/** In a smaller page the parameters start folded. */
+const ROOMY_PAGE = "(min-width: 640px) and (min-height: 400px)";
 
 /**
  * @param {Player} player
@@ -21,71 +15,105 @@ export function find(selector) {
  * @param {HTMLCanvasElement} canvas
  */
 export function addControls(player, script, canvas) {
-  const { body } = document;
-  const [pause, sound, parameters] = ["#pause", "#sound", "#parameters"].map(find);
-
-  let timer = 0;
-  const doze = () => {
-    if (document.querySelector(".panel:hover")) wake();
-    // Whoever finds it paused needs the button that plays it.
-    else if (!player.isPaused || player.options.size) body.classList.remove("awake");
-  };
-  const wake = () => {
-    body.classList.add("awake");
-    clearTimeout(timer);
-    timer = setTimeout(doze, IDLE_MILLISECONDS);
-  };
-  addEventListener("pointermove", wake);
-  addEventListener("pointerdown", wake);
-
+  const showControls = autoHideControls();
   const togglePause = () => {
     player.pause(!player.isPaused);
-    wake();
+    showControls();
   };
-  const toggleFullscreen = () => {
-    if (document.fullscreenElement) void document.exitFullscreen();
-    else if (document.fullscreenEnabled) void document.documentElement.requestFullscreen();
-  };
-  /** @param {boolean} isOn */
-  const turnSound = (isOn) => {
-    canvas.onclick = null;
-    player.sound.turn(isOn);
-    player.pause(player.isPaused);
-  };
-  pause.onclick = togglePause;
+  find("#pause").onclick = togglePause;
   find("#restart").onclick = () => {
     player.restart();
   };
-  Object.assign(find("#fullscreen"), { onclick: toggleFullscreen, hidden: !document.fullscreenEnabled });
-  sound.hidden = !player.sound.exists;
-  sound.onclick = () => {
-    turnSound(!player.sound.isOn);
-  };
-  canvas.onclick = () => {
-    turnSound(true);
-  };
-  // A shader that reads the keyboard has all of it.
-  addEventListener("keydown", (event) => {
-    if (player.readsKeys || isForControl(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key === " ") togglePause();
-    if (event.key === "f") toggleFullscreen();
-  });
-  // Otherwise a finger scrolls the page that this one lies in.
-  if (script.steps.some((step) => step.followsMouse || step.followsPointer)) canvas.style.touchAction = "none";
+  find("#fullscreen").onclick = toggleFullscreen;
+  find("#fullscreen").hidden = !document.fullscreenEnabled;
+  addSoundButton(player, canvas);
+  addParameters(player, script);
+  const closeCredit = addCredit();
 
-  player.addEventListener("change", () => {
-    pause.setAttribute("aria-pressed", String(player.isPaused));
-    sound.setAttribute("aria-pressed", String(player.sound.isOn));
+  const shortcuts = new Map([[" ", togglePause], ["f", toggleFullscreen], ["escape", closeCredit]]);
+  routeKeys(player.input, script.keys, (key) => {
+    const shortcut = player.options.controls ? shortcuts.get(key) : undefined;
+    shortcut?.();
+    return shortcut !== undefined;
+  });
+
+  player.addEventListener("status", () => {
+    find("#pause").setAttribute("aria-pressed", String(player.isPaused));
+    find("#pause").title = player.isPaused ? "Play" : "Pause";
+    find("#sound").setAttribute("aria-pressed", String(player.sound.isOn));
   });
   player.addEventListener("open", () => {
-    const { size } = player.options;
+    const { size, controls } = player.options;
+    const { body } = document;
     body.classList.toggle("sized", size !== null);
-    if (size) body.style.cssText = `--width: ${size[0]}; --height: ${size[1]}`;
-    if (size) body.classList.remove("awake");
-    else wake();
-    const pixels = size ?? [innerWidth, innerHeight].map((side) => Math.round(side * devicePixelRatio));
-    const rows = script.parameters.flatMap((parameter, index) => widgetRows(player, parameter, index, pixels));
-    parameters.replaceChildren(find("summary"), ...rows);
-    Object.assign(parameters, { hidden: rows.length === 0, open: innerWidth >= ROOMY_PIXELS });
+    body.classList.toggle("bare", !controls);
+    body.classList.remove("awake");
+    body.style.cssText = size ? `--width: ${size[0]}; --height: ${size[1]}` : "";
   });
+}
+
+function toggleFullscreen() {
+  if (document.fullscreenElement) void document.exitFullscreen();
+  else if (document.fullscreenEnabled) void document.documentElement.requestFullscreen();
+}
+
+/**
+ * @param {Player} player
+ * @param {HTMLCanvasElement} canvas The first click on it also turns the sound on.
+ */
+function addSoundButton(player, canvas) {
+  const button = find("#sound");
+  button.hidden = !player.sound.exists;
+  button.onclick = () => {
+    canvas.onclick = null;
+    player.turnSound(!player.sound.isOn);
+  };
+  canvas.onclick = () => {
+    if (!player.options.controls) return;
+    canvas.onclick = null;
+    player.turnSound(true);
+  };
+}
+
+/**
+ * @param {Player} player
+ * @param {Script} script
+ */
+function addParameters(player, { parameters }) {
+  const panel = find("#parameters");
+  const widgets = parameters.flatMap((parameter, index) => createWidgets(player, parameter, index));
+  find("#widgets").prepend(...widgets.map((widget) => widget.row));
+  panel.hidden = widgets.length === 0;
+  panel.toggleAttribute("open", matchMedia(ROOMY_PAGE).matches);
+  find("#reset").onclick = () => {
+    parameters.forEach((parameter, index) => {
+      player.edit(index, parameter.value);
+    });
+  };
+  const refresh = () => {
+    for (const widget of widgets) widget.refresh();
+  };
+  player.addEventListener("values", refresh);
+  // The range of a point is the canvas.
+  addEventListener("resize", refresh);
+}
+
+/** Makes the credit's one line open its whole text above the buttons. Returns a function that closes it. */
+function addCredit() {
+  const button = find("#credit");
+  const fullText = find("#about");
+  /** @param {boolean} isOpen */
+  const setOpen = (isOpen) => {
+    fullText.hidden = !isOpen;
+    button.setAttribute("aria-expanded", String(isOpen));
+  };
+  fullText.textContent = button.textContent;
+  button.onclick = () => {
+    setOpen(button.getAttribute("aria-expanded") !== "true");
+  };
+  const close = () => {
+    setOpen(false);
+  };
+  find("canvas").addEventListener("pointerdown", close);
+  return close;
 }

@@ -1,106 +1,158 @@
 // The mouse, touch and the keyboard, as shadertoy.com gives them to a shader.
+//
+// Events wait in a queue until a frame takes them. A frame takes at most one change of the button and of each key, so
+// the shader sees every click and key press, however short.
+/** @import { Script } from "./script.js" */
 
 const KEY_COUNT = 256;
-/** The rows of the keyboard's texture. */
+/** The offsets of the keyboard texture's rows. */
 const [HELD, PRESSED, TOGGLED, RELEASED] = [0, 1, 2, 3].map((row) => row * KEY_COUNT);
-const SCROLLING_KEYS = [" ", "ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight", "PageUp", "PageDown"];
+/** A slow shader must not go on replaying input long after it has ended. */
+const MAX_QUEUE_LENGTH = 32;
+
+/**
+ * @typedef {object} QueuedEvent
+ * @property {"hover" | "drag" | "button" | number} source A number is a key's code.
+ * @property {() => void} apply
+ */
 
 export class Input {
   keys = new Uint8Array(4 * KEY_COUNT);
-  /** Where the pointer is, held or not. A negative zero says that it has been nowhere yet. */
+  /** Where the pointer is, whether or not it is pressed. A negative zero says that it has been nowhere yet. */
   pointer = [-0, -0];
-  #position = [0, 0];
-  #pressedAt = [0, 0];
+  #dragPosition = [0, 0];
+  #pressPosition = [0, 0];
   #isHeld = false;
-  /** Pressed since the last frame. */
-  #isFresh = false;
+  #isNewPress = false;
+  /** Whether the last frame saw a press or a release, which lasts one frame and so calls for another. */
+  #hasTransients = false;
+  /** @type {QueuedEvent[]} */
+  #queue = [];
+  #onEvent;
 
   /**
    * @param {HTMLCanvasElement} canvas
-   * @param {boolean} readsKeys
-   * @param {() => void} changed
+   * @param {Script} script
+   * @param {() => number[]} canvasSize Returns the size in pixels that positions refer to.
+   * @param {() => void} onEvent
    */
-  constructor(canvas, readsKeys, changed) {
+  constructor(canvas, script, canvasSize, onEvent) {
+    this.#onEvent = onEvent;
+    const followsPointer = script.steps.some((step) => step.followsPointer);
+    this.readsMouse = followsPointer || script.steps.some((step) => step.followsMouse);
+    if (!this.readsMouse) return;
+
     /** @param {PointerEvent} event */
-    const place = (event) => {
+    const positionOf = (event) => {
       const box = canvas.getBoundingClientRect();
-      const x = Math.floor(((event.clientX - box.left) / box.width) * canvas.width);
-      return [x, Math.floor(canvas.height - ((event.clientY - box.top) / box.height) * canvas.height)];
+      const [width, height] = canvasSize();
+      const x = ((event.clientX - box.left) / box.width) * width;
+      const y = height - ((event.clientY - box.top) / box.height) * height;
+      return [Math.floor(x), Math.floor(y)];
     };
+    /** @type {number | null} */
+    let pressedPointer = null;
     canvas.addEventListener("pointerdown", (event) => {
       if (!event.isPrimary || event.button !== 0) return;
+      pressedPointer = event.pointerId;
       canvas.setPointerCapture(event.pointerId);
-      this.hold(place(event));
-      changed();
+      const position = positionOf(event);
+      this.#enqueue("button", () => {
+        this.hold(position);
+      });
     });
     canvas.addEventListener("pointermove", (event) => {
-      if (!event.isPrimary) return;
-      this.pointer = place(event);
-      if (canvas.hasPointerCapture(event.pointerId)) this.#position = this.pointer;
-      changed();
+      const isDrag = event.pointerId === pressedPointer;
+      if (!isDrag && !(event.isPrimary && followsPointer)) return;
+      const position = positionOf(event);
+      this.#enqueue(isDrag ? "drag" : "hover", () => {
+        this.pointer = position;
+        if (isDrag) this.#dragPosition = position;
+      });
     });
-    canvas.addEventListener("lostpointercapture", () => {
-      this.#isHeld = false;
-      changed();
-    });
-    if (!readsKeys) return;
-
-    /** @param {KeyboardEvent} event */
-    const onKey = (event) => {
-      const isDown = event.type === "keydown";
-      if (isDown && isForControl(event)) return;
-      if (SCROLLING_KEYS.includes(event.key) && !isForControl(event)) event.preventDefault();
-      // eslint-disable-next-line @typescript-eslint/no-deprecated -- shaders are written for these numbers
-      this.#setKey(event.keyCode % KEY_COUNT, isDown);
-      changed();
+    /** @param {PointerEvent} event */
+    const release = (event) => {
+      if (event.pointerId !== pressedPointer) return;
+      pressedPointer = null;
+      this.#enqueue("button", () => {
+        this.#isHeld = false;
+      });
     };
-    addEventListener("keydown", onKey);
-    addEventListener("keyup", onKey);
-    // A key that is let go elsewhere sends nothing here.
-    addEventListener("blur", () => {
-      for (let code = 0; code < KEY_COUNT; code++) this.#setKey(code, false);
-    });
+    addEventListener("pointerup", release);
+    addEventListener("pointercancel", release);
+    // Otherwise a finger scrolls the page instead of dragging.
+    canvas.style.touchAction = "none";
   }
 
-  /** `iMouse` */
+  /** The value of `iMouse`. */
   get mouse() {
-    const [x, y] = this.#pressedAt;
-    return [...this.#position, this.#isHeld ? x : 0 - x, this.#isFresh ? y : 0 - y];
+    const [x, y] = this.#pressPosition;
+    return [...this.#dragPosition, this.#isHeld ? x : 0 - x, this.#isNewPress ? y : 0 - y];
+  }
+
+  get needsFrame() {
+    return this.#queue.length > 0 || this.#hasTransients;
   }
 
   /**
-   * Holds the button down at a place, or with null forgets that it ever was.
-   * @param {number[] | null} place
+   * Holds the button down at a position, or with null forgets that it ever was pressed.
+   * @param {number[] | null} position
    */
-  hold(place) {
-    this.pointer = place ?? [-0, -0];
-    this.#position = this.#pressedAt = place ?? [0, 0];
-    this.#isHeld = this.#isFresh = place !== null;
-  }
-
-  /** A press shows in one frame only. */
-  endFrame() {
-    this.#isFresh = false;
-    this.keys.fill(0, PRESSED, PRESSED + KEY_COUNT).fill(0, RELEASED);
+  hold(position) {
+    this.pointer = position ?? [-0, -0];
+    this.#dragPosition = position ?? [0, 0];
+    this.#pressPosition = this.#dragPosition;
+    this.#isHeld = position !== null;
+    this.#isNewPress = this.#isHeld;
   }
 
   /**
    * @param {number} code
    * @param {boolean} isDown
    */
-  #setKey(code, isDown) {
+  setKey(code, isDown) {
     const { keys } = this;
-    if (!isDown) {
-      keys[RELEASED + code] |= keys[HELD + code];
-      keys[HELD + code] = keys[PRESSED + code] = 0;
-    } else if (!keys[HELD + code]) {
-      keys[HELD + code] = keys[PRESSED + code] = 255;
-      keys[TOGGLED + code] ^= 255;
-    }
+    this.#enqueue(code, () => {
+      keys[HELD + code] = isDown ? 255 : 0;
+      keys[(isDown ? PRESSED : RELEASED) + code] = 255;
+      if (isDown) keys[TOGGLED + code] ^= 255;
+    });
   }
-}
 
-/** @param {KeyboardEvent} event */
-export function isForControl({ target }) {
-  return target instanceof Element && target.closest(".panel") !== null;
+  /** Applies the events for the next frame. Returns whether the visitor did more than hover. */
+  beginFrame() {
+    const changed = new Set();
+    let count = 0;
+    for (const { source, apply } of this.#queue) {
+      // A release also waits for a frame that sees the end of the drag with the button still held.
+      const isUnseen = changed.has(source) || (source === "button" && changed.has("drag"));
+      if (isUnseen && this.#queue.length - count <= MAX_QUEUE_LENGTH) break;
+      changed.add(source);
+      apply();
+      count++;
+    }
+    this.#queue.splice(0, count);
+    changed.delete("hover");
+    const hasActed = changed.size > 0;
+    changed.delete("drag");
+    this.#hasTransients = changed.size > 0;
+    return hasActed;
+  }
+
+  /** Clears the presses and releases, which show in one frame only. */
+  endFrame() {
+    this.#isNewPress = false;
+    this.keys.fill(0, PRESSED, PRESSED + KEY_COUNT).fill(0, RELEASED);
+  }
+
+  /**
+   * @param {QueuedEvent["source"]} source
+   * @param {() => void} apply
+   */
+  #enqueue(source, apply) {
+    const isMove = source === "hover" || source === "drag";
+    if (isMove && this.#queue.at(-1)?.source === source) this.#queue.pop();
+    this.#queue.push({ source, apply });
+    this.#onEvent();
+  }
 }

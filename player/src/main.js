@@ -1,12 +1,28 @@
 // Starts the page.
 /** @import { Script } from "./script.js" */
-import { addControls, find } from "./controls.js";
+import { addControls } from "./controls.js";
+import { find } from "./elements.js";
+import { followAddress } from "./history.js";
 import { loadMedia } from "./media.js";
 import { Player } from "./player.js";
 
-/** @param {unknown} fault */
-function showFault(fault) {
-  Object.assign(find("#fault"), { hidden: false, textContent: fault instanceof Error ? fault.message : String(fault) });
+/**
+ * The errors that are shown in place of the picture, by their source.
+ * @type {Record<"address" | "player", unknown>}
+ */
+const shownErrors = { address: null, player: null };
+
+/**
+ * @param {keyof shownErrors} source
+ * @param {unknown} error Null clears the source's error.
+ */
+function showError(source, error) {
+  shownErrors[source] = error;
+  const shown = shownErrors.address ?? shownErrors.player;
+  const element = find("#fault");
+  element.hidden = shown === null;
+  element.textContent = shown instanceof Error ? shown.message : "";
+  for (const panel of ["#parameters", "footer"]) find(panel).inert = shown !== null;
 }
 
 async function start() {
@@ -19,15 +35,16 @@ async function start() {
   if (!gl) throw new Error("This picture needs WebGL2, which this browser lacks or has turned off.");
 
   const player = new Player(canvas, gl, script, await loadMedia(script));
-  player.addEventListener("error", (event) => {
-    if (event instanceof ErrorEvent) showFault(event.error);
+  player.addEventListener("status", () => {
+    showError("player", player.error);
   });
   addControls(player, script, canvas);
-  addEventListener("hashchange", () => {
-    player.open(location.hash);
+  followAddress(player, script, (error) => {
+    showError("address", error);
   });
-  player.open(location.hash);
   await player.build();
 }
 
-start().catch(showFault);
+start().catch((/** @type {unknown} */ error) => {
+  showError("player", error);
+});

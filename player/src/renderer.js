@@ -3,7 +3,7 @@
 /** @import { Channel, Frame, Script, Step, Uniform } from "./script.js" */
 import { Film } from "./media.js";
 import { Sides } from "./targets.js";
-import { createSampler, Texture } from "./textures.js";
+import { createSampler, filters, Texture } from "./textures.js";
 
 /** @typedef {{ step: Step, program: WebGLProgram, samplers: (WebGLSampler | null)[] }} Pass */
 
@@ -57,8 +57,11 @@ export class Renderer {
   #stills;
   #streams;
   #keyboards;
-  #framebuffer;
+  #drawFramebuffer;
+  #readFramebuffer;
   #uniforms;
+  /** The size of the last frame. */
+  #size = [1, 1];
   /** @type {Texture | null} */
   #soundBlock = null;
 
@@ -88,25 +91,29 @@ export class Renderer {
     this.#passes = passes;
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
     gl.disable(gl.DITHER);
-    this.#framebuffer = gl.createFramebuffer();
-    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.#framebuffer);
-    gl.bindFramebuffer(gl.READ_FRAMEBUFFER, gl.createFramebuffer());
+    this.#drawFramebuffer = gl.createFramebuffer();
+    this.#readFramebuffer = gl.createFramebuffer();
+    this.#bindFramebuffers(this.#drawFramebuffer);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, gl.createBuffer());
     this.#uniforms = new ArrayBuffer(script.layout.bytes);
 
-    this.#targets = script.targets.map((target) => new Sides(gl, target));
-    this.#stills = media.stills.map((still) => {
+    const channels = script.steps.flatMap((step) => step.channels);
+    const filteredChannels = channels.filter((channel) => filters(channel.sampling));
+    /** @type {(kind: Channel["kind"], id: number) => boolean} */
+    const isFiltered = (kind, id) => filteredChannels.some((channel) => channel.kind === kind && channel.id === id);
+    this.#targets = script.targets.map((target) => new Sides(gl, target, script.holdsState));
+    this.#stills = media.stills.map((still, id) => {
       if (!still) return null;
-      const texture = new Texture(gl, still, still.size);
+      const texture = new Texture(gl, still, still.size, isFiltered("still", id));
       texture.fill(still.layers);
       return texture;
     });
-    this.#streams = media.streams.map((stream) => {
+    this.#streams = media.streams.map((stream, id) => {
       if (!stream) return null;
       const { format, recording, size } = stream;
-      return new Texture(gl, { shape: "flat", format, mipmapped: recording.mipmapped }, size);
+      return new Texture(gl, { shape: "flat", format, mipmapped: recording.mipmapped }, size, isFiltered("stream", id));
     });
-    const keyboards = script.steps.flatMap((step) => step.channels).filter(({ kind }) => kind === "keyboard");
+    const keyboards = channels.filter(({ kind }) => kind === "keyboard");
     /** @param {number} rows */
     const keyboard = (rows) => new Texture(gl, { shape: "flat", format: "gray", mipmapped: false }, [256, rows]);
     this.#keyboards = new Map([...new Set(keyboards.map(({ id }) => id))].map((rows) => [rows, keyboard(rows)]));
@@ -117,10 +124,11 @@ export class Renderer {
    * @param {boolean} isAgain Whether it takes the place of the frame before.
    */
   draw(frame, isAgain) {
-    const gl = this.#gl;
+    this.#size = frame.size;
+    this.#bindFramebuffers(this.#drawFramebuffer);
     const passes = this.#passes.filter(({ step }) => step.kind !== "sound");
     for (const target of this.#targets) {
-      target.fit([gl.canvas.width, gl.canvas.height]);
+      target.fit(frame.size);
       if (isAgain) target.rewind();
       target.mark();
       if (frame.number === 0) target.clear();
@@ -147,9 +155,12 @@ export class Renderer {
   show() {
     const gl = this.#gl;
     const image = this.#script.steps.findLast(({ kind }) => kind === "image");
-    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, null);
+    const [width, height] = this.#size;
+    // Setting the size clears the canvas, even if it is the same.
+    if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
+    this.#bindFramebuffers(null);
     if (image) this.#targets[image.target].drawnLast.copyOut();
-    gl.bindFramebuffer(gl.DRAW_FRAMEBUFFER, this.#framebuffer);
+    this.#bindFramebuffers(this.#drawFramebuffer);
   }
 
   /** Waits for the GPU, and leaves the page free meanwhile. */
@@ -206,9 +217,18 @@ export class Renderer {
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 
+  /**
+   * Binds the one for reading too, because Chromium loses that binding between frames.
+   * @param {WebGLFramebuffer | null} drawFramebuffer Null is the canvas.
+   */
+  #bindFramebuffers(drawFramebuffer) {
+    this.#gl.bindFramebuffer(this.#gl.DRAW_FRAMEBUFFER, drawFramebuffer);
+    this.#gl.bindFramebuffer(this.#gl.READ_FRAMEBUFFER, this.#readFramebuffer);
+  }
+
   /** @param {Channel} channel */
-  #texture({ kind, id }) {
-    if (kind === "target") return this.#targets[id].drawnLast;
+  #texture({ kind, id, sampling }) {
+    if (kind === "target") return filters(sampling) ? this.#targets[id].filterable : this.#targets[id].drawnLast;
     if (kind === "still") return this.#stills[id];
     if (kind === "stream") return this.#streams[id];
     return this.#keyboards.get(id) ?? null;

@@ -6,6 +6,10 @@ export interface Script {
   stills: (Picture | null)[];
   streams: (SoundRecording | VideoRecording | null)[];
   parameters: Parameter[];
+  /** The names of the parameters that are compiled in. */
+  fixedParameters: string[];
+  /** The codes of the keys that the shader can read. */
+  keys: number[];
   /** Where each uniform is in the block, and how large that is, in bytes. */
   layout: Record<Uniform | "bytes", number>;
   /** Whether a frame depends on those before it. */
@@ -56,7 +60,7 @@ export interface Channel {
   /** A keyboard's is its number of rows. */
   id: number;
   tellsSize: boolean;
-  /** Null if the code does not read its texture. */
+  /** Null if the code does not read its texture. It has no linear filter if the code only fetches texels. */
   sampling: Sampling | null;
 }
 
@@ -99,6 +103,9 @@ export interface Parameter {
   name: string;
   slot: number;
   value: number[];
+  scalar: "float" | "int" | "uint" | "bool";
+  /** What a value must be, in words for an error message. */
+  takes: string;
   widget: "sliders" | "color" | "switch" | "menu" | "event";
   /** For each component. Null is the canvas, in pixels. */
   range: [number, number][] | null;
@@ -113,6 +120,8 @@ export interface Frame {
   restarted: number;
   time: number;
   delta: number;
+  /** The size of the picture, in pixels. */
+  size: number[];
   date: number[];
   mouse: number[];
   pointer: number[];

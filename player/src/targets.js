@@ -1,6 +1,6 @@
 // The textures that steps draw into, which keep their contents over a resize.
 /** @import { Formula, Operation, Target } from "./script.js" */
-import { Texture } from "./textures.js";
+import { canFilterFloats, Texture } from "./textures.js";
 
 /** @type {Record<Operation, (first: number, second: number, third: number) => number>} */
 const OPERATIONS = {
@@ -54,14 +54,31 @@ export class Sides {
   /** Which was drawn last, and which that was at the mark. */
   #current = 0;
   #marked = 0;
+  /**
+   * Holds what a smaller size has cut off, until the target grows again.
+   * @type {Texture | null}
+   */
+  #offscreenPart = null;
+  /** Whether the textures hold 32-bit floats that this GPU cannot filter. */
+  #isUnfilterable;
+  /**
+   * A copy of such a texture in 16 bits, for the channels that filter. The state itself keeps all 32.
+   * @type {Texture | null}
+   */
+  #filterableCopy = null;
+  #isCopyOutdated = true;
+  #holdsState;
 
   /**
    * @param {WebGL2RenderingContext} gl
    * @param {Target} target
+   * @param {boolean} holdsState
    */
-  constructor(gl, target) {
+  constructor(gl, target, holdsState) {
     this.#gl = gl;
     this.#target = target;
+    this.#holdsState = holdsState;
+    this.#isUnfilterable = target.format === "float" && target.shape === "flat" && !canFilterFloats(gl);
   }
 
   get drawnLast() {
@@ -72,30 +89,49 @@ export class Sides {
     return this.#textures[(this.#current + 1) % this.#textures.length];
   }
 
+  /** The last result in a texture that can be filtered. This may change the framebuffers' attachments. */
+  get filterable() {
+    if (!this.#isUnfilterable) return this.drawnLast;
+    this.#filterableCopy ??= new Texture(this.#gl, this.#target, this.drawnLast.size, true);
+    if (this.#isCopyOutdated) this.#filterableCopy.copyFrom(this.drawnLast);
+    this.#isCopyOutdated = false;
+    return this.#filterableCopy;
+  }
+
   /** @param {number[]} canvas */
   fit(canvas) {
-    const gl = this.#gl;
     const size = this.#target.size.map((side) => Math.max(Math.trunc(evaluate(side, canvas)) || 0, 1));
-    if (this.#textures.length && size.every((side, axis) => side === this.drawnLast.size[axis])) return;
-    this.#textures = Array.from({ length: this.#target.sides }, (_, side) => {
-      const [texture, old] = [new Texture(gl, this.#target, size), this.#textures.at(side)];
-      if (old) {
-        texture.attach(gl.DRAW_FRAMEBUFFER);
-        old.copyOut();
-        texture.makeLevels();
-        gl.deleteTexture(old.handle);
-      }
-      return texture;
-    });
+    const oldTextures = this.#textures;
+    if (oldTextures.length && size.every((side, axis) => side === this.drawnLast.size[axis])) return;
+    const newTextures = Array.from({ length: this.#target.sides }, () => this.#createTexture(size));
+
+    if (oldTextures.length && this.#holdsState) {
+      const whole = this.#mergeWithOffscreenPart();
+      newTextures.forEach((texture, side) => {
+        texture.copyFrom(whole);
+        texture.copyFrom(oldTextures[side]);
+      });
+      const isCutOff = size.some((side, axis) => side < whole.size[axis]);
+      if (isCutOff) this.#offscreenPart = whole;
+      else whole.delete();
+    }
+    for (const texture of oldTextures) texture.delete();
+    this.#textures = newTextures;
+    this.#filterableCopy?.delete();
+    this.#filterableCopy = null;
+    this.#isCopyOutdated = true;
   }
 
   swap() {
     this.#current = (this.#current + 1) % this.#textures.length;
     this.drawnLast.makeLevels();
+    this.#isCopyOutdated = true;
   }
 
   clear() {
     for (const texture of this.#textures) texture.clear();
+    this.#dropOffscreenPart();
+    this.#isCopyOutdated = true;
   }
 
   mark() {
@@ -105,5 +141,28 @@ export class Sides {
   /** A frame has only written the sides that were not current, so undoing its swaps undoes its drawing. */
   rewind() {
     this.#current = this.#marked;
+    this.#isCopyOutdated = true;
+  }
+
+  /** @param {number[]} size */
+  #createTexture(size) {
+    const mipmapped = this.#target.mipmapped && !this.#isUnfilterable;
+    return new Texture(this.#gl, { ...this.#target, mipmapped }, size);
+  }
+
+  /** Returns a new texture with the last result, and around it the part that was cut off before. */
+  #mergeWithOffscreenPart() {
+    const offscreenPart = this.#offscreenPart;
+    const size = this.drawnLast.size.map((side, axis) => Math.max(side, offscreenPart?.size[axis] ?? 0));
+    const whole = this.#createTexture(size);
+    if (offscreenPart) whole.copyFrom(offscreenPart);
+    whole.copyFrom(this.drawnLast);
+    this.#dropOffscreenPart();
+    return whole;
+  }
+
+  #dropOffscreenPart() {
+    this.#offscreenPart?.delete();
+    this.#offscreenPart = null;
   }
 }

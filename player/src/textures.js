@@ -12,14 +12,14 @@ export class Texture {
    * @param {WebGL2RenderingContext} gl
    * @param {Kind} kind
    * @param {number[]} size
+   * @param {boolean} isFiltered Floats that are filtered get 16 bits on a GPU that cannot filter 32.
    */
-  constructor(gl, { shape, format, mipmapped }, size) {
+  constructor(gl, { shape, format, mipmapped }, size, isFiltered = false) {
     const [width, height] = size;
     const depth = shape === "volume" ? size[2] : 1;
     const most = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
     if (Math.max(width, height) > most) throw new Error(`This GPU has no textures of more than ${most} pixels a side.`);
-    // Many phones cannot filter 32-bit floats.
-    const float = gl.getExtension("OES_texture_float_linear") ? gl.RGBA32F : gl.RGBA16F;
+    const float = (isFiltered || mipmapped) && !canFilterFloats(gl) ? gl.RGBA16F : gl.RGBA32F;
     const [stored, channels, type] = {
       gray: [gl.R8, gl.RED, gl.UNSIGNED_BYTE],
       byte: [gl.RGBA8, gl.RGBA, gl.UNSIGNED_BYTE],
@@ -85,12 +85,42 @@ export class Texture {
     this.makeLevels();
   }
 
+  /**
+   * Copies what fits of a flat texture into this one, unscaled and from the bottom left.
+   * @param {Texture} source
+   */
+  copyFrom(source) {
+    this.attach(this.#gl.DRAW_FRAMEBUFFER);
+    source.copyOut();
+    this.makeLevels();
+  }
+
+  delete() {
+    this.#gl.deleteTexture(this.handle);
+  }
+
   /** Copies what fits to the framebuffer that is bound for drawing, unscaled and from the bottom left. */
   copyOut() {
     const [gl, [width, height]] = [this.#gl, this.size];
     this.attach(gl.READ_FRAMEBUFFER);
     gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
+}
+
+/**
+ * Returns whether the GPU can filter 32-bit floats. Many phones cannot.
+ * @param {WebGL2RenderingContext} gl
+ */
+export function canFilterFloats(gl) {
+  return gl.getExtension("OES_texture_float_linear") !== null;
+}
+
+/**
+ * Returns whether a channel blends texels, or reads mipmaps, which are made by blending.
+ * @param {Sampling | null} sampling
+ */
+export function filters(sampling) {
+  return sampling !== null && (sampling.magnify !== "NEAREST" || sampling.minify !== "NEAREST");
 }
 
 /**

@@ -4,6 +4,7 @@ mod media;
 mod outside_files;
 mod page;
 mod pictures;
+mod player;
 mod script;
 mod streams;
 

@@ -5,7 +5,8 @@ use std::fs::canonicalize;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::{Diagnostic, Result};
-use crate::{LoadOptions, Project};
+use crate::formats::LoadOptions;
+use crate::project::Project;
 
 /// Fails, with an error for each file, if `project` names media outside the folder of `shader`, those of the `--then`
 /// shaders and the media folders. Links are followed. Files that were named on the command line are allowed.

@@ -1,8 +1,8 @@
 //! One HTML file with the player, the plan and the media in it.
 
-use super::Bundled;
 use super::media::EmbeddedMedia;
 use super::script::Script;
+use super::{Bundled, player};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::credit;
 use crate::limits;
@@ -11,21 +11,6 @@ use crate::project::{Project, Transition};
 
 const TEMPLATE: &str = include_str!("../../player/page.html");
 const STYLE: &str = include_str!("../../player/page.css");
-/// Each comes after those that it imports.
-const MODULES: [&str; 12] = [
-    include_str!("../../player/src/options.js"),
-    include_str!("../../player/src/input.js"),
-    include_str!("../../player/src/spectrum.js"),
-    include_str!("../../player/src/media.js"),
-    include_str!("../../player/src/textures.js"),
-    include_str!("../../player/src/targets.js"),
-    include_str!("../../player/src/renderer.js"),
-    include_str!("../../player/src/sound.js"),
-    include_str!("../../player/src/player.js"),
-    include_str!("../../player/src/sliders.js"),
-    include_str!("../../player/src/controls.js"),
-    include_str!("../../player/src/main.js"),
-];
 
 /// Returns a page that plays `project`.
 pub fn page(project: &Project) -> Result<Bundled> {
@@ -49,7 +34,7 @@ pub fn page(project: &Project) -> Result<Bundled> {
         "style" => STYLE.to_owned(),
         // In JSON it can only stand in a string, and without it no text can end the element or open a comment.
         "script" => script.replace('<', "\\u003c"),
-        "player" => player(),
+        "player" => player::minified(),
         other => unreachable!("the template has a gap for {other}"),
     };
     // One pass over the template, so that a gap's name in the user's text is not filled too.
@@ -68,23 +53,6 @@ pub fn page(project: &Project) -> Result<Bundled> {
         warnings: warnings.collect(),
         media_files,
     })
-}
-
-/// The modules as one, without their comments and their indentation.
-fn player() -> String {
-    let is_code = |line: &&str| {
-        !line.is_empty()
-            && !["import ", "//", "/**", "* ", "*/"]
-                .iter()
-                .any(|start| line.starts_with(start))
-    };
-    MODULES
-        .iter()
-        .flat_map(|module| module.lines())
-        .map(str::trim)
-        .filter(is_code)
-        .flat_map(|line| [line, "\n"])
-        .collect()
 }
 
 fn as_text(text: &str) -> String {

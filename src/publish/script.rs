@@ -25,6 +25,10 @@ pub struct Script<'a> {
     stills: Vec<Option<Picture>>,
     streams: Vec<Option<Recording>>,
     parameters: Vec<Parameter<'a>>,
+    /// The names of the parameters that are compiled in.
+    fixed_parameters: Vec<&'a str>,
+    /// The codes of the keys that the shader can read.
+    keys: Vec<u8>,
     /// Where each uniform is in the block, in bytes.
     layout: Value,
     holds_state: bool,
@@ -79,6 +83,9 @@ struct Parameter<'a> {
     /// Its place among the uniforms' parameters.
     slot: usize,
     value: &'a [f64],
+    scalar: &'static str,
+    /// What a value must be, in words for an error message.
+    takes: String,
     widget: &'static str,
     /// None is the canvas, for a point.
     range: Option<Vec<[f64; 2]>>,
@@ -89,6 +96,8 @@ struct Parameter<'a> {
 impl<'a> Script<'a> {
     pub fn of(project: &'a Project, scene: &'a WebScene, media: EmbeddedMedia) -> Self {
         let plan = &scene.plan;
+        let readable_keys = plan.readable_keys();
+        let fixed = plan.parameters.iter().filter(|parameter| !parameter.is_live);
         let live = project
             .parameters
             .iter()
@@ -107,6 +116,8 @@ impl<'a> Script<'a> {
             stills: media.stills,
             streams: media.streams,
             parameters: live.map(|(slot, parameter)| Parameter::of(slot, parameter)).collect(),
+            fixed_parameters: fixed.map(|parameter| parameter.name.as_str()).collect(),
+            keys: (0..=u8::MAX).filter(|&code| readable_keys.contains(code)).collect(),
             layout: layout(),
             holds_state: plan.state_holder().is_some(),
             is_animated: plan.is_animated(),
@@ -181,7 +192,15 @@ impl<'a> Step<'a> {
                 Resource::Nothing => ("nothing", 0),
             };
             let texture = program.textures.iter().find(|texture| texture.channel == number);
-            let sampling = texture.map(|texture| Sampling::of(step.channels[texture.sampled_as].sampling));
+            let sampling = texture.map(|texture| match texture.sampled_as {
+                Some(sampled_as) => Sampling::of(step.channels[sampled_as].sampling),
+                // A filter that is never used would still need a GPU that can filter this format.
+                None => Sampling::of(plan::Sampling {
+                    magnify: Filter::Nearest,
+                    minify: Filter::Nearest,
+                    ..channel.sampling
+                }),
+            });
             Channel {
                 kind,
                 id,
@@ -239,10 +258,12 @@ impl<'a> Parameter<'a> {
             name, value, control, ..
         }: &'a parameters::Parameter,
     ) -> Self {
+        let first_range = control.range.as_ref().and_then(|range| range.first());
+        let is_zero_or_one = value.scalar != Scalar::Float && first_range == Some(&[0.0, 1.0]);
         let (widget, menu) = match &control.widget {
             Some(Widget::Menu(entries)) => ("menu", &entries[..]),
             Some(Widget::Event) => ("event", &[][..]),
-            _ if value.scalar == Scalar::Bool => ("switch", &[][..]),
+            _ if value.scalar == Scalar::Bool || is_zero_or_one => ("switch", &[][..]),
             _ if control.is_color && value.numbers.len() >= 3 => ("color", &[][..]),
             _ => ("sliders", &[][..]),
         };
@@ -251,14 +272,21 @@ impl<'a> Parameter<'a> {
                 .range
                 .filter(|_| control.widget != Some(Widget::Point))
         };
-        let step = control.step.or((value.scalar != Scalar::Float).then_some(1.0));
+        let scalar = match value.scalar {
+            Scalar::Float => "float",
+            Scalar::Int => "int",
+            Scalar::Uint => "uint",
+            Scalar::Bool => "bool",
+        };
         Self {
             name,
             slot,
             value: &value.numbers,
+            scalar,
+            takes: value.describe(),
             widget,
             range: control.range.clone().or_else(guessed),
-            step,
+            step: control.step,
             menu,
         }
     }

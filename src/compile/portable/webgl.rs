@@ -33,8 +33,8 @@ pub struct WebProgram {
 
 pub struct WebTexture {
     pub channel: usize,
-    /// The channel whose sampler reads it, which in WGSL may be another.
-    pub sampled_as: usize,
+    /// The channel whose sampler reads it, which in WGSL may be another. It is `None` if the code only fetches texels.
+    pub sampled_as: Option<usize>,
 }
 
 pub fn translate(code: Unlinked, host: &str) -> Result<WebProgram> {
@@ -129,7 +129,7 @@ fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
         text = text.replace(name, &format!("iChannel{channel}"));
         textures.push(WebTexture {
             channel,
-            sampled_as: mapping.sampler.and_then(channel_of).unwrap_or(channel),
+            sampled_as: mapping.sampler.map(|sampler| channel_of(sampler).unwrap_or(channel)),
         });
     }
     textures.sort_by_key(|texture| texture.channel);

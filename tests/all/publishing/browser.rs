@@ -1,212 +1,228 @@
-//! Chromium, driven through its debugging protocol on a pipe.
+//! A browser's tab, with a mouse, a finger and a keyboard.
 
-use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::prelude::{BASE64_STANDARD, Engine as _};
 use image::RgbImage;
 use serde_json::{Value, json};
 
-/// Only a test that fails waits this long.
-const PATIENCE: Duration = Duration::from_secs(180);
-const FLAGS: &str = "--headless --remote-debugging-pipe --window-size=800,600 --mute-audio --hide-scrollbars \
-    --use-gl=angle --use-angle=gl-egl --enable-gpu --ignore-gpu-blocklist --disable-gpu-watchdog \
-    --no-first-run --disable-quic --disable-background-networking --disable-component-update --disable-sync";
+pub use super::webdriver::Engine;
+use super::webdriver::{Session, TIMEOUT};
+
+// WebDriver's characters for the keys that type none.
+pub const TAB: char = '\u{e004}';
+pub const ENTER: char = '\u{e006}';
+pub const ESCAPE: char = '\u{e00c}';
+pub const END: char = '\u{e010}';
+pub const LEFT: char = '\u{e012}';
+pub const RIGHT: char = '\u{e014}';
+pub const DOWN: char = '\u{e015}';
+
+pub type Point = [f64; 2];
+
+/// One step of the mouse or of a finger.
+#[derive(Clone, Copy)]
+pub enum Step {
+    Move(Point),
+    Press,
+    Release,
+}
+
+/// An element's place in the viewport, in CSS pixels.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
+pub struct Rectangle {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Rectangle {
+    /// Returns the point at half its height, and `share` of the way from its left side to its right.
+    pub fn along(self, share: f64) -> Point {
+        [self.x + share * self.width, self.y + self.height / 2.0]
+    }
+}
 
 pub struct Browser {
-    process: Child,
-    messages: Receiver<Value>,
-    session: Option<Value>,
-    sent: u64,
-    /// What pages have asked for, other than themselves and what they hold.
-    requests: Vec<String>,
-    /// What they have thrown, and what the browser has refused them.
-    errors: Vec<String>,
-    _profile: tempfile::TempDir,
+    session: Session,
+    tab: Value,
 }
 
 impl Browser {
-    /// A test that finds no Chromium fails; it does not skip.
-    pub fn start() -> Self {
-        let profile = tempfile::tempdir().unwrap();
-        // It reads from descriptor 3 and writes to 4. As root it starts only without its sandbox.
-        let script = r#"[ "$(id -u)" = 0 ] && set -- --no-sandbox "$@"; exec chromium "$@" 3<&0 4>&1 >/dev/null"#;
-        let mut command = Command::new("sh");
-        command
-            .args(["-c", script, "sh"])
-            .args(FLAGS.split_whitespace())
-            .env_remove("DISPLAY");
-        command.arg(format!("--user-data-dir={}", profile.path().display()));
-        let mut process = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .unwrap();
-        let (output, (sender, messages)) = (BufReader::new(process.stdout.take().unwrap()), mpsc::channel());
-        std::thread::spawn(move || {
-            let mut texts = output.split(0).map_while(Result::ok);
-            texts.try_for_each(|text| sender.send(serde_json::from_slice(&text).unwrap()))
-        });
-        let (requests, errors) = (Vec::new(), Vec::new());
-        let mut browser = Self {
-            process,
-            messages,
-            session: None,
-            sent: 0,
-            requests,
-            errors,
-            _profile: profile,
-        };
-        let tab = browser.call("Target.createTarget", json!({ "url": "about:blank" }))["targetId"].take();
-        let attached = browser.call("Target.attachToTarget", json!({ "targetId": tab, "flatten": true }));
-        browser.session = Some(attached["sessionId"].clone());
-        for domain in ["Network", "Runtime", "Log", "Page"] {
-            browser.call(&format!("{domain}.enable"), json!({}));
-        }
+    pub fn start(engine: Engine) -> Self {
+        Self::with_session(Session::start(engine, false))
+    }
+
+    pub fn start_with_reduced_motion(engine: Engine) -> Self {
+        Self::with_session(Session::start(engine, true))
+    }
+
+    fn with_session(mut session: Session) -> Self {
+        let tab = session.call("browsingContext.create", json!({ "type": "tab" }))["context"].take();
+        let events = ["log.entryAdded", "network.beforeRequestSent"];
+        session.call("session.subscribe", json!({ "events": events, "contexts": [tab] }));
+        let mut browser = Self { session, tab };
+        browser.resize([800, 600]);
         browser
     }
 
-    pub fn call(&mut self, method: &str, parameters: Value) -> Value {
-        self.sent += 1;
-        let mut message = json!({ "id": self.sent, "method": method, "params": parameters });
-        if let Some(session) = &self.session {
-            message["sessionId"] = session.clone();
-        }
-        self.process
-            .stdin
-            .as_ref()
-            .unwrap()
-            .write_all(format!("{message}\0").as_bytes())
-            .expect("chromium is needed");
-        loop {
-            let mut answer = self
-                .messages
-                .recv_timeout(PATIENCE)
-                .expect("chromium is needed, and does not answer");
-            if answer["id"] == self.sent {
-                assert!(answer["error"].is_null(), "{method}: {answer}");
-                return answer["result"].take();
-            }
-            self.note(answer["method"].as_str().unwrap_or_default(), &answer["params"]);
-        }
-    }
-
-    fn note(&mut self, event: &str, details: &Value) {
-        let url = details["request"]["url"].as_str().unwrap_or_default();
-        match event {
-            "Network.requestWillBeSent" if details["type"] != "Document" && !url.starts_with("data:") => {
-                self.requests.push(url.into())
-            }
-            "Runtime.exceptionThrown" => self.errors.push(details.to_string()),
-            "Log.entryAdded" if details["entry"]["level"] == "error" || details.to_string().contains("INVALID_") => {
-                self.errors.push(details["entry"]["text"].to_string())
-            }
-            _ => {}
-        }
-    }
-
-    /// The value of an expression in the page, which may be a promise.
     #[track_caller]
-    pub fn eval(&mut self, expression: &str) -> Value {
-        let parameters = json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let mut outcome = self.call("Runtime.evaluate", parameters);
-        assert!(outcome["exceptionDetails"].is_null(), "{outcome}");
-        outcome["result"]["value"].take()
+    fn call_on_tab(&mut self, method: &str, mut parameters: Value) -> Value {
+        parameters["context"] = self.tab.clone();
+        self.session.call(method, parameters)
     }
 
+    /// Returns what pages have thrown, and what they have requested other than themselves and what they hold.
+    fn misbehaviour(&self) -> Vec<&Value> {
+        let is_wrong = |details: &&Value| match details["request"]["url"].as_str() {
+            Some(url) => details["navigation"].is_null() && !url.starts_with("data:"),
+            None => details["level"] == "error",
+        };
+        let details = self.session.events.iter().map(|event| &event["params"]);
+        details.filter(is_wrong).collect()
+    }
+
+    pub fn resize(&mut self, [width, height]: [u32; 2]) {
+        let viewport = json!({ "viewport": { "width": width, "height": height } });
+        self.call_on_tab("browsingContext.setViewport", viewport);
+    }
+
+    /// Returns the value of an expression in the page, which may be a promise.
+    #[track_caller]
+    pub fn eval(&mut self, script: &str) -> Value {
+        self.try_eval(script).unwrap()
+    }
+
+    fn try_eval(&mut self, script: &str) -> Result<Value, String> {
+        let expression = format!("Promise.resolve({script}).then(value => JSON.stringify(value ?? null))");
+        let parameters = json!({ "expression": expression, "awaitPromise": true, "target": { "context": self.tab } });
+        let outcome = self.session.try_call("script.evaluate", parameters)?;
+        match outcome["result"]["value"].as_str() {
+            Some(json) => Ok(serde_json::from_str(json).unwrap()),
+            None => Err(outcome.to_string()),
+        }
+    }
+
+    /// Waits until an expression is true. It may fail meanwhile, as it does while the tab changes its page.
     #[track_caller]
     pub fn wait_for(&mut self, condition: &str) {
-        let (start, fault) = (Instant::now(), "document.querySelector('#fault')?.textContent || null");
-        while self.eval(&format!("Boolean({condition})")) != true {
-            assert_eq!(self.eval(fault), Value::Null);
-            assert!(
-                self.errors.is_empty() && start.elapsed() < PATIENCE,
-                "never {condition}: {:?}",
-                self.errors
-            );
+        let start = Instant::now();
+        loop {
+            let outcome = self.try_eval(&format!("Boolean({condition})"));
+            if outcome == Ok(Value::Bool(true)) {
+                return;
+            }
+            if start.elapsed() > TIMEOUT || !self.misbehaviour().is_empty() {
+                let shown = self.eval("document.querySelector('#fault')?.textContent");
+                panic!("never {condition}: {outcome:?} {shown} {:?}", self.misbehaviour());
+            }
             std::thread::sleep(Duration::from_millis(20));
         }
     }
 
-    /// Runs in each page before the page's own script.
+    /// Makes `script` run in each page before the page's own script.
     pub fn inject(&mut self, script: &str) {
-        self.call("Page.addScriptToEvaluateOnNewDocument", json!({ "source": script }));
+        let function = json!({ "functionDeclaration": format!("() => {{ {script} }}") });
+        self.session.call("script.addPreloadScript", function);
     }
 
     pub fn open(&mut self, page: &Path, hash: &str) {
-        let url = format!("file://{}#{hash}", page.display());
-        self.call("Page.navigate", json!({ "url": "about:blank" }));
-        self.call("Page.navigate", json!({ "url": url }));
-        self.wait_for("location.protocol == 'file:' && document.readyState == 'complete'");
+        self.navigate("about:blank");
+        self.navigate(&format!("file://{}#{hash}", page.display()));
     }
 
-    /// The number of the frame, once the page rests on one.
+    pub fn navigate(&mut self, url: &str) {
+        self.call_on_tab("browsingContext.navigate", json!({ "url": url, "wait": "complete" }));
+    }
+
+    /// Goes back in the history if `steps` is negative, and forward otherwise.
+    pub fn traverse_history(&mut self, steps: i32) {
+        self.call_on_tab("browsingContext.traverseHistory", json!({ "delta": steps }));
+    }
+
+    /// Returns the number of the frame, once the page rests on one.
     #[track_caller]
     pub fn paused_frame(&mut self) -> u32 {
-        self.wait_for("document.querySelector('canvas').dataset.frame");
-        self.eval("document.querySelector('canvas').dataset.frame")
-            .as_str()
-            .unwrap()
-            .parse()
-            .unwrap()
+        let frame = "document.querySelector('canvas').dataset.frame";
+        let error = "document.querySelector('#fault').textContent";
+        self.wait_for(&format!("{frame} || {error}"));
+        assert_eq!(self.eval(error), "");
+        serde_json::from_value(self.eval(&format!("Number({frame})"))).unwrap()
     }
 
-    /// Left, top, width and height.
-    pub fn place_of(&mut self, selector: &str) -> [f64; 4] {
-        let find = format!("document.querySelector({selector:?}).getBoundingClientRect()");
-        serde_json::from_value(self.eval(&format!("(box => [box.x, box.y, box.width, box.height])({find})"))).unwrap()
+    pub fn place_of(&mut self, selector: &str) -> Rectangle {
+        let place = self.eval(&format!("document.querySelector({selector:?}).getBoundingClientRect()"));
+        serde_json::from_value(place).unwrap()
     }
 
-    /// What is on the screen where the canvas is. It also checks that the page has behaved so far.
+    /// Returns what is on the screen where the canvas is. It also checks that the page has behaved so far.
     #[track_caller]
     pub fn picture(&mut self) -> RgbImage {
-        let [x, y, width, height] = self.place_of("canvas");
-        let clip = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
-        let shot = self.call("Page.captureScreenshot", json!({ "clip": clip }));
-        assert!(
-            self.requests.is_empty() && self.errors.is_empty(),
-            "{:?} {:?}",
-            self.requests,
-            self.errors
+        let Rectangle { x, y, width, height } = self.place_of("canvas");
+        let clip = json!({ "type": "box", "x": x, "y": y, "width": width, "height": height });
+        let shot = self.call_on_tab("browsingContext.captureScreenshot", json!({ "clip": clip }));
+        let error = self.eval("document.querySelector('canvas').getContext('webgl2').getError()");
+        assert_eq!(error, 0, "a WebGL call has failed");
+        assert!(self.misbehaviour().is_empty(), "{:?}", self.misbehaviour());
+        let png = BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap();
+        image::load_from_memory(&png).unwrap().into_rgb8()
+    }
+
+    fn perform(&mut self, source: Value) {
+        self.call_on_tab("input.performActions", json!({ "actions": [source] }));
+    }
+
+    fn move_pointer(&mut self, kind: &str, steps: &[Step]) {
+        let action = |step: &Step| match *step {
+            Step::Move([x, y]) => json!({ "type": "pointerMove", "x": x.round() as i64, "y": y.round() as i64 }),
+            Step::Press => json!({ "type": "pointerDown", "button": 0 }),
+            Step::Release => json!({ "type": "pointerUp", "button": 0 }),
+        };
+        let actions: Vec<_> = steps.iter().map(action).collect();
+        self.perform(
+            json!({ "type": "pointer", "id": kind, "parameters": { "pointerType": kind }, "actions": actions }),
         );
-        image::load_from_memory(&BASE64_STANDARD.decode(shot["data"].as_str().unwrap()).unwrap())
-            .unwrap()
-            .into_rgb8()
     }
 
-    /// `action` is "Moved", "Dragged", "Pressed" or "Released".
-    pub fn mouse(&mut self, action: &str, [x, y]: [f64; 2]) {
-        let button = if action == "Moved" { "none" } else { "left" };
-        let (kind, buttons) = (
-            action.replace("Dragged", "Moved"),
-            u8::from(matches!(action, "Dragged" | "Pressed")),
-        );
-        let event = json!({
-            "type": format!("mouse{kind}"), "x": x, "y": y, "button": button, "buttons": buttons, "clickCount": 1
-        });
-        self.call("Input.dispatchMouseEvent", event);
+    pub fn mouse(&mut self, steps: &[Step]) {
+        self.move_pointer("mouse", steps);
     }
 
-    pub fn drag(&mut self, from: [f64; 2], to: [f64; 2]) {
-        for (action, at) in [("Moved", from), ("Pressed", from), ("Dragged", to), ("Released", to)] {
-            self.mouse(action, at);
-        }
+    pub fn touch(&mut self, steps: &[Step]) {
+        self.move_pointer("touch", steps);
     }
 
+    pub fn drag(&mut self, from: Point, to: Point) {
+        self.mouse(&[Step::Move(from), Step::Press, Step::Move(to), Step::Release]);
+    }
+
+    /// Moves the mouse to an element, which brings up the controls, and clicks its middle.
     pub fn click(&mut self, selector: &str) {
-        let [x, y, width, height] = self.place_of(selector);
-        self.drag([x + width / 2.0, y + height / 2.0], [x + width / 2.0, y + height / 2.0]);
+        let [x, y] = self.place_of(selector).along(0.5);
+        self.mouse(&[Step::Move([x + 2.0, y]), Step::Move([x, y]), Step::Press, Step::Release]);
     }
-}
 
-impl Drop for Browser {
-    fn drop(&mut self) {
-        // It ends, with its helpers, when its pipe closes.
-        drop(self.process.stdin.take());
-        let _ = self.process.wait();
+    pub fn tap(&mut self, selector: &str) {
+        let middle = self.place_of(selector).along(0.5);
+        self.touch(&[Step::Move(middle), Step::Press, Step::Release]);
+    }
+
+    pub fn scroll_wheel(&mut self, [x, y]: [u32; 2], pixels: i32) {
+        let scroll = json!({ "type": "scroll", "x": x, "y": y, "deltaX": 0, "deltaY": pixels });
+        self.perform(json!({ "type": "wheel", "id": "wheel", "actions": [scroll] }));
+    }
+
+    /// `action` is "keyDown" or "keyUp".
+    pub fn key(&mut self, action: &str, key: char) {
+        self.perform(json!({ "type": "key", "id": "keys", "actions": [{ "type": action, "value": key }] }));
+    }
+
+    /// Presses and releases each key.
+    pub fn press(&mut self, keys: &[char]) {
+        let stroke = |&key: &char| ["keyDown", "keyUp"].map(|action| json!({ "type": action, "value": key }));
+        let actions: Vec<_> = keys.iter().flat_map(stroke).collect();
+        self.perform(json!({ "type": "key", "id": "keys", "actions": actions }));
     }
 }

@@ -3,13 +3,15 @@
 #[cfg(target_os = "linux")]
 mod browser;
 #[cfg(target_os = "linux")]
-mod controls;
-#[cfg(target_os = "linux")]
 mod pages;
 mod privacy;
 mod refusals;
 mod source;
 mod standalone;
+#[cfg(target_os = "linux")]
+mod visitors;
+#[cfg(target_os = "linux")]
+mod webdriver;
 #[cfg(target_os = "linux")]
 mod webgl;
 

@@ -6,7 +6,7 @@ use std::process::Command;
 use image::{ImageBuffer, Rgb, RgbImage, Rgba, RgbaImage};
 
 use super::assert_alike;
-use super::browser::Browser;
+use super::browser::{Browser, Engine};
 use crate::support::{Folder, GREEN, Run, assert_flat, glsl, repository, wgsl};
 
 const MOMENT: &str = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00";
@@ -42,7 +42,7 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
 }
 
 fn assert_gallery_plays(extension: &str) {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     for name in halfshade::gallery().into_iter().map(|scene| scene.name) {
         let shader = format!("gallery:{name}.{extension}");
         if ["particles", "slime"].contains(&&*name) {
@@ -75,7 +75,7 @@ fn the_gallery_plays_in_wgsl() {
 
 #[test]
 fn every_case_is_green() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     for case in std::fs::read_dir(repository("tests/cases"))
         .unwrap()
         .map(Result::unwrap)
@@ -88,7 +88,7 @@ fn every_case_is_green() {
 
 #[test]
 fn pictures_of_every_kind_are_in_the_page() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     let clear = RgbaImage::from_fn(31, 17, |x, y| Rgba([8 * x as u8, 15 * y as u8, 200, x as u8 % 2]));
     clear.save(folder.path("clear.png")).unwrap();
     let deep = ImageBuffer::from_fn(9, 9, |x, y| Rgb([7000 * x as u16, 7000 * y as u16, 0]));
@@ -136,7 +136,7 @@ fn pictures_of_every_kind_are_in_the_page() {
 
 #[test]
 fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     RgbImage::from_fn(200, 120, |x, y| Rgb([x as u8, 2 * y as u8, 90]))
         .save(folder.path("plain.jpg"))
         .unwrap();
@@ -164,7 +164,7 @@ fn a_photo_stays_a_jpeg_and_loses_what_its_camera_noted() {
 
 #[test]
 fn an_animated_image_plays() {
-    let mut browser = Browser::start();
+    let mut browser = Browser::start(Engine::Chromium);
     let folder = Folder::new();
     let frames = "-f lavfi -i color=s=64x36:r=2:d=3,format=gbrp,geq=r=40*N:g=6*Y:b=3*X";
     ffmpeg(&folder, &format!("{frames} -f apng ramp.png"));
@@ -177,7 +177,7 @@ fn an_animated_image_plays() {
 
 #[test]
 fn sound_and_video_are_at_the_moment_that_the_address_names() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     ffmpeg(
         &folder,
         "-f lavfi -i aevalsrc=0.1*sin(900*t*t*t)+0.01*random(0):d=2:s=44100 sweep.wav",
@@ -212,7 +212,7 @@ fn sound_and_video_are_at_the_moment_that_the_address_names() {
 
 #[test]
 fn other_viewers_files_play() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     let sandbox = "precision mediump float; uniform float time; uniform vec2 resolution; uniform sampler2D backbuffer;
         void main() { vec2 p = gl_FragCoord.xy / resolution;
             gl_FragColor = vec4(p * time / 3., texture2D(backbuffer, p).b + .1, 1); }";
@@ -252,7 +252,7 @@ fn what_webgl2_has_no_function_for_is_supplied() {
         "pack4x8unorm(vec4f(f32(one), 0, 0.2, 9)) == 0xff3300ffu && pack4x8snorm(vec4f(-f32(one), 1, 0, 0)) == 0x7f81u",
         "all(abs(unpack4x8unorm(n) - vec4f(240, 240, 0, 0) / 255.0) < vec4f(1e-6))",
     ];
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     for check in checks {
         let body = format!("let one = iFrame - 4; let n = 0xf0f0u * u32(one); return vec4f(0, f32({check}), 0, 1);");
         assert_flat(
@@ -268,7 +268,7 @@ fn an_array_is_filled_once_only_if_it_never_holds_anything_else() {
     let body = "int i = iFrame - 4; int fixed_[2] = int[](3, 4), changed[2] = int[](5, 6), late[2];
         changed[i] = 7; if (i > 1) late = int[](8, 9);
         O.g = float(fixed_[i] == 4 && changed[i] == 7 && late[i] == 0);";
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     assert_flat(
         &page_picture(&mut browser, folder.write("a.glsl", glsl(body)), "a.glsl"),
         GREEN,
@@ -283,7 +283,7 @@ fn a_name_a_comment_and_a_label_stay_text() {
     let info = serde_json::json!({ "id": "abc", "name": markup, "username": "Ada" });
     let pass = serde_json::json!({ "type": "image", "code": format!("// {markup}\n{}", glsl("O.g = 1.;")) });
     let input = serde_json::json!({ "NAME": "way", "TYPE": "long", "VALUES": [1], "LABELS": [markup], "DEFAULT": 1 });
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     folder.write(
         "a.json",
         serde_json::json!({ "info": info, "renderpass": [pass] }).to_string(),
@@ -338,7 +338,7 @@ fn a_page_evaluates_a_buffers_size_as_render_does() {
     folder.write("a.glsl", format!("#iChannel0 \"b.glsl\"\n{image}"));
     assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "render");
     assert_flat(
-        &page_picture(&mut Browser::start(), &folder, "a.glsl"),
+        &page_picture(&mut Browser::start(Engine::Chromium), &folder, "a.glsl"),
         GREEN,
         "the page",
     );

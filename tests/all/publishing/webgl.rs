@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::assert_alike;
-use super::browser::Browser;
+use super::browser::{Browser, Engine};
 use super::standalone::{MOMENT, SIZE, shaders, uniform_block};
 use crate::support::Folder;
 
@@ -39,7 +39,7 @@ const DRAW: &str = "(code, block, [width, height]) => {
 
 #[test]
 fn standalone_glsl_draws_what_render_draws() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     for shader in shaders(&folder) {
         folder
             .run(&format!("bundle {shader} --standalone -o whole.glsl"))
@@ -74,7 +74,7 @@ fn as_on_the_site(kind: &str, code: &str) -> String {
 
 #[test]
 fn each_tab_of_a_bundle_compiles_as_the_site_would_have_it() {
-    let (mut browser, folder) = (Browser::start(), Folder::new());
+    let (mut browser, folder) = (Browser::start(Engine::Chromium), Folder::new());
     folder.write(
         "both.glsl",
         "float pulse() { return sin(iTime); }\nfloat tone(float time) { return sin(999. * time); }\n",

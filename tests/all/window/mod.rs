@@ -2,7 +2,7 @@
 
 mod captures;
 mod desktop;
-mod display;
+pub mod display;
 mod editor;
 mod errors;
 mod filters;

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use self::quantise::{FittedPalette, IndexedImage, Quantiser};
 use super::VideoSettings;
 use crate::diagnostic::{Error, Result};
-use crate::export::pixels;
+use crate::export::{SOFTWARE_MARK, pixels};
 use crate::render::Picture;
 
 const TICKS_PER_SECOND: f64 = 100.0;
@@ -29,8 +29,6 @@ const MIN_FRAME_TICKS: u64 = 2;
 pub const MAX_GIF_FPS: f64 = TICKS_PER_SECOND / MIN_FRAME_TICKS as f64;
 /// The label of a comment extension.
 const COMMENT_LABEL: u8 = 0xfe;
-/// The comment by which a folder job recognises a GIF that halfshade wrote.
-const MARK: &[u8] = b"halfshade";
 /// The byte that ends a GIF file.
 const TRAILER: u8 = b';';
 
@@ -73,7 +71,7 @@ impl GifEncoder {
         let write_error = |cause| Error::file("write", path, cause);
         let mut encoder = gif::Encoder::new(Vec::new(), width, height, &[]).map_err(write_error)?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(write_error)?;
-        let comment = encoder.write_raw_extension(gif::AnyExtension(COMMENT_LABEL), &[MARK]);
+        let comment = encoder.write_raw_extension(gif::AnyExtension(COMMENT_LABEL), &[SOFTWARE_MARK.as_bytes()]);
         comment.map_err(|cause| Error::file("write", path, cause))?;
         Ok(Self {
             encoder,

@@ -1,0 +1,72 @@
+// Decides who gets each key: the focused control, the shader, or the page's shortcuts.
+/** @import { Input } from "./input.js" */
+
+const NAVIGATION_KEY = /^(Arrow|Page|Home$|End$)/;
+
+/**
+ * @param {Input} input
+ * @param {number[]} shaderKeys The codes of the keys that the shader reads. They take precedence over shortcuts.
+ * @param {(key: string) => boolean} runShortcut Returns whether the key is a shortcut.
+ */
+export function routeKeys(input, shaderKeys, runShortcut) {
+  /** A control that was clicked keeps the focus, but the visitor does not expect it to take the keys. */
+  let isFocusFromPointer = false;
+  /** @type {Set<number>} */
+  const heldKeys = new Set();
+
+  addEventListener("pointerdown", () => {
+    isFocusFromPointer = true;
+  });
+  /** @param {KeyboardEvent} event */
+  const onKeyDown = (event) => {
+    if (event.key === "Tab") isFocusFromPointer = false;
+    const code = codeOf(event);
+    const isShaderKey = shaderKeys.includes(code);
+    const control = event.target instanceof HTMLElement && event.target.closest(".panel") ? event.target : null;
+    if (control) {
+      const adjustsSlider = control.matches("[type=range]") && NAVIGATION_KEY.test(event.key) && !isShaderKey;
+      if (isFocusFromPointer ? adjustsSlider : isUsedBy(control, event.key)) return;
+      if (isFocusFromPointer) control.blur();
+    }
+
+    const isBrowserShortcut = event.ctrlKey || event.metaKey || event.altKey;
+    if (isShaderKey) {
+      if (!heldKeys.has(code)) input.setKey(code, true);
+      heldKeys.add(code);
+      const wouldScroll = event.key === " " || NAVIGATION_KEY.test(event.key);
+      if (wouldScroll && !isBrowserShortcut) event.preventDefault();
+    } else if (!isBrowserShortcut && !event.repeat && runShortcut(event.key.toLowerCase())) {
+      event.preventDefault();
+    }
+  };
+  addEventListener("keydown", onKeyDown, { capture: true });
+
+  /** @param {number} code */
+  const release = (code) => {
+    if (heldKeys.delete(code)) input.setKey(code, false);
+  };
+  addEventListener("keyup", (event) => {
+    release(codeOf(event));
+  });
+  // A key that is released in another window sends nothing here.
+  addEventListener("blur", () => {
+    heldKeys.forEach(release);
+  });
+}
+
+/** @param {KeyboardEvent} event */
+function codeOf(event) {
+  // eslint-disable-next-line @typescript-eslint/no-deprecated -- shaders are written for these numbers
+  return event.keyCode;
+}
+
+/**
+ * Returns whether a key operates a control.
+ * @param {HTMLElement} control
+ * @param {string} key
+ */
+function isUsedBy(control, key) {
+  if (control.matches("select")) return key !== "Escape";
+  if (control.matches("[type=range], p")) return NAVIGATION_KEY.test(key);
+  return key === " " || key === "Enter";
+}
