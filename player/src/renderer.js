@@ -218,11 +218,12 @@ export class Renderer {
   }
 
   /**
-   * Binds the one for reading too, because Chromium loses that binding between frames.
+   * Chromium loses the binding for reading between frames, and skips a call that seems to change nothing. So this sets
+   * that binding to another framebuffer first.
    * @param {WebGLFramebuffer | null} drawFramebuffer Null is the canvas.
    */
   #bindFramebuffers(drawFramebuffer) {
-    this.#gl.bindFramebuffer(this.#gl.DRAW_FRAMEBUFFER, drawFramebuffer);
+    this.#gl.bindFramebuffer(this.#gl.FRAMEBUFFER, drawFramebuffer);
     this.#gl.bindFramebuffer(this.#gl.READ_FRAMEBUFFER, this.#readFramebuffer);
   }
 

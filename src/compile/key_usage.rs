@@ -55,9 +55,12 @@ pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions:
     keys
 }
 
-/// The indices that lead from a value to one of its scalars, outermost first. `None` stands for any index. Indices that
-/// are left over at a scalar are ignored, which is how a scalar applies to every component of a vector.
-type Path = Vec<Option<u32>>;
+/// The index of a component, an element or a field. `None` stands for any index.
+type Index = Option<u32>;
+
+/// The indices that lead from a value to one of its scalars, outermost first. Indices that are left over at a scalar are
+/// ignored, which is how a scalar applies to every component of a vector.
+type Path = Vec<Index>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
@@ -278,7 +281,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns every value that the scalar at `path` of an expression can have. A pointer stands for what it points to.
-    fn trace(&mut self, site: Site, path: &[Option<u32>]) -> Option<Vec<Literal>> {
+    fn trace(&mut self, site: Site, path: &[Index]) -> Option<Vec<Literal>> {
         if let Some(values) = self.loop_steps.get(&site) {
             return Some(values.clone());
         }
@@ -292,7 +295,7 @@ impl<'a> Tracer<'a> {
         values
     }
 
-    fn trace_operands(&mut self, (function, expression): Site, path: &[Option<u32>]) -> Option<Vec<Literal>> {
+    fn trace_operands(&mut self, (function, expression): Site, path: &[Index]) -> Option<Vec<Literal>> {
         let module = self.module;
         let within = |index: Option<u32>| [&[index], path].concat();
         match module.functions[function].expressions[expression] {
@@ -354,11 +357,11 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn trace_all(&mut self, sites: &[Site], path: &[Option<u32>]) -> Option<Vec<Literal>> {
+    fn trace_all(&mut self, sites: &[Site], path: &[Index]) -> Option<Vec<Literal>> {
         union(sites.iter().map(|&site| self.trace(site, path)))
     }
 
-    fn trace_stores(&mut self, variable: Variable, path: &[Option<u32>]) -> Option<Vec<Literal>> {
+    fn trace_stores(&mut self, variable: Variable, path: &[Index]) -> Option<Vec<Literal>> {
         let mut stores = self.stores.get(&variable).cloned().unwrap_or_default();
         let may_be_equal = |(a, b): (&Option<u32>, &Option<u32>)| a.is_none() || b.is_none() || a == b;
         stores.retain(|store| store.path.iter().zip(path).all(may_be_equal));
@@ -369,13 +372,7 @@ impl<'a> Tracer<'a> {
         )
     }
 
-    fn trace_binary(
-        &mut self,
-        op: BinaryOperator,
-        left: Site,
-        right: Site,
-        path: &[Option<u32>],
-    ) -> Option<Vec<Literal>> {
+    fn trace_binary(&mut self, op: BinaryOperator, left: Site, right: Site, path: &[Index]) -> Option<Vec<Literal>> {
         for (function, operand) in [left, right] {
             let operand_type = self.info[function][operand].ty.inner_with(&self.module.types);
             if matches!(operand_type, TypeInner::Matrix { .. }) {
@@ -395,8 +392,8 @@ impl<'a> Tracer<'a> {
 fn select_components<'a, 'p>(
     ty: &TypeInner,
     components: &'a [Handle<Expression>],
-    path: &'p [Option<u32>],
-) -> Option<(&'a [Handle<Expression>], &'p [Option<u32>])> {
+    path: &'p [Index],
+) -> Option<(&'a [Handle<Expression>], &'p [Index])> {
     let (&index, rest) = path.split_first()?;
     // A vector can be made of shorter ones, as in `vec3(xy, z)`.
     if matches!(*ty, TypeInner::Vector { size, .. } if components.len() != size as usize) {
@@ -409,7 +406,7 @@ fn select_components<'a, 'p>(
 }
 
 /// Returns the values at `path` of a constant expression, whose operands are among the module's global expressions.
-fn constant(module: &Module, expression: &Expression, path: &[Option<u32>]) -> Option<Vec<Literal>> {
+fn constant(module: &Module, expression: &Expression, path: &[Index]) -> Option<Vec<Literal>> {
     let of = |handle: Handle<Expression>, path| constant(module, &module.global_expressions[handle], path);
     match *expression {
         Expression::Literal(literal) => Some(vec![literal]),
@@ -425,7 +422,7 @@ fn constant(module: &Module, expression: &Expression, path: &[Option<u32>]) -> O
 }
 
 /// Returns the value at `path` of a variable that has no initial value.
-fn zero(module: &Module, ty: Handle<naga::Type>, path: &[Option<u32>]) -> Option<Vec<Literal>> {
+fn zero(module: &Module, ty: Handle<naga::Type>, path: &[Index]) -> Option<Vec<Literal>> {
     match module.types[ty].inner {
         TypeInner::Array { base, .. } => zero(module, base, path.get(1..)?),
         TypeInner::Struct { ref members, .. } => zero(module, members.get((*path.first()?)? as usize)?.ty, &path[1..]),

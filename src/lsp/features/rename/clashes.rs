@@ -57,7 +57,7 @@ pub fn with_macros(unit: &Unit, names: Names, is_renamed: impl Fn(Place) -> bool
 
 /// Finds a name that means something else after the rename. The place is in the texts before it.
 pub fn in_bindings(before: &Unit, after: &Unit, names: Names) -> Option<Clash> {
-    let in_live_code = first_difference(before.code(), after.code(), names);
+    let in_live_code = first_difference(before.written_code(), after.written_code(), names);
     let in_any_branch = || first_difference(&before.with_dead_branches(), &after.with_dead_branches(), names);
     in_live_code.or_else(in_any_branch).map(Clash::Meaning)
 }

@@ -109,7 +109,7 @@ impl Check<'_> {
     fn check_new_name(&self, index: usize, reader: &Reader) -> Result<(), Failure> {
         let new = self.names.new;
         for unit in Unit::all(&reader.loaded.project) {
-            let language = unit.code().language();
+            let language = unit.written_code().language();
             let tokens = tokenize(new, language, unit.pass.file);
             let is_word = matches!(&tokens[..], [only] if only.is_word() && only.is(new));
             if !is_word || predeclared::has(new, Role::Type, language) {

@@ -149,19 +149,19 @@ impl<'a> Linker<'a> {
 
     /// The symbols of that name which the live code declares.
     fn symbols(&self) -> Vec<&'a Symbol> {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let is_spelt = |symbol: &&Symbol| self.unit.sources.text(code[symbol.name].place) == self.name;
         let named = code.tree().symbols.iter().filter(|one| code[one.name].is(self.name));
         named.filter(is_spelt).collect()
     }
 
     fn live_places(&self) -> HashSet<Place> {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         self.positions_in(code).into_iter().map(|at| code[at].place).collect()
     }
 
     fn link_live_code(&mut self) {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let mut declarations = HashMap::new();
         for at in self.positions_in(code) {
             let Some(mention) = code.tree().mentions[at] else {
@@ -184,7 +184,7 @@ impl<'a> Linker<'a> {
 
     /// A symbol cannot be renamed if `##` puts its name together somewhere.
     fn note_pasted_uses(&mut self) {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let sources = self.unit.sources;
         for (at, token) in code.iter().enumerate().filter(|(_, token)| token.is(self.name)) {
             // A pasted token has the place of its first part.
@@ -282,7 +282,7 @@ impl<'a> Linker<'a> {
     /// Links the declarations that are matched by name with those of other units.
     fn link_declarations(&mut self) {
         let pass = self.unit.pass;
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let has_vertex_shader = self.project.passes.iter().any(|one| one.vertex_shader.is_some());
         for symbol in self.symbols() {
             let place = code[symbol.name].place;
@@ -307,7 +307,7 @@ impl<'a> Linker<'a> {
 
     /// Passes that share a storage must agree on the fields of its elements.
     fn link_storage_field(&mut self, field: &Symbol) {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let Some(owner) = struct_of(code, field) else { return };
         for storage in &self.unit.pass.storages {
             let mut globals = code.tree().symbols.iter().filter(|symbol| symbol.is_global);
@@ -333,7 +333,7 @@ impl<'a> Linker<'a> {
 
     /// Links an ISF input's or buffer's spellings in the header with the declaration that the prelude has for it.
     fn link_header(&mut self) {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         let mut places = self.header_places();
         let Some(&first) = places.first() else { return };
         self.links.declarations.push(first);
@@ -373,7 +373,7 @@ impl<'a> Linker<'a> {
 
     /// Joins the occurrences that are known only by name to all that they could mean, and hands the groups over.
     fn finish(mut self) {
-        let code = self.unit.code();
+        let code = self.unit.written_code();
         for symbol in self.symbols() {
             let key = match Scope::of(code, symbol) {
                 Scope::Global => UnitKey::AnyGlobal,

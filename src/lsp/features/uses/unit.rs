@@ -51,13 +51,13 @@ impl<'a> Unit<'a> {
     }
 
     /// The live code, as the user wrote it.
-    pub fn code(&self) -> &'a Code {
+    pub fn written_code(&self) -> &'a Code {
         &self.pass.written
     }
 
     fn raw_tokens(&self, index: usize) -> &[Token] {
         let file = self.files[index];
-        self.raw[index].get_or_init(|| tokenize(&self.sources[file].text, self.code().language(), file))
+        self.raw[index].get_or_init(|| tokenize(&self.sources[file].text, self.written_code().language(), file))
     }
 
     /// Every occurrence of `name` in the unit's files.
@@ -71,7 +71,7 @@ impl<'a> Unit<'a> {
     /// The live code with the user's dead `#if` branches put back in. It need not compile, but its tree shows what the
     /// names in those branches would mean.
     pub fn with_dead_branches(&self) -> Code {
-        let code = self.code();
+        let code = self.written_code();
         code.edited(|edits| {
             for &branch in &self.pass.survey.dead {
                 let Some(index) = self.files.iter().position(|&file| file == branch.file) else {
@@ -92,7 +92,7 @@ impl<'a> Unit<'a> {
     /// The position in the live code at which the tokens of a dead branch belong, next to the nearest token of its
     /// file.
     fn position_of(&self, branch: Place) -> usize {
-        let code = self.code();
+        let code = self.written_code();
         let offset_of = |at: usize| {
             let place = code[at].expanded_at.unwrap_or(code[at].place);
             (place.file == branch.file && !code[at].generated).then_some(place.start)
