@@ -10,12 +10,15 @@ const WRITE_INTERVAL_MILLISECONDS = 350;
  * Opens the present address and each later one, and writes the visitor's changes into it.
  * @param {Player} player
  * @param {Script} script
- * @param {(error: unknown) => void} showError It is passed null when the address is right.
+ * @param {(error: unknown) => void} showError It is passed null when the address is valid.
  */
 export function followAddress(player, script, showError) {
-  /** @type {string[] | null} */
+  /**
+   * The options of the address that is open, as `name=value`.
+   * @type {string[] | null}
+   */
   let optionTexts = null;
-  /** Each drag or other edit makes one history entry. */
+  /** A click or a drag makes one history entry, and so do all key presses on one control. */
   let startsEntry = true;
   let timer = 0;
 
@@ -34,7 +37,8 @@ export function followAddress(player, script, showError) {
       else history.replaceState(null, "", url);
       startsEntry = false;
     } catch {
-      // The browser's rate limit was reached, or this frame may not change its address. The next edit tries again.
+      // A frame may not be allowed to change its address. Any other page has only reached the browser's rate limit.
+      if (window === top) timer = setTimeout(write, WRITE_INTERVAL_MILLISECONDS);
     }
   };
   const writeIfPending = () => {

@@ -1,7 +1,7 @@
 // The mouse, touch and the keyboard, as shadertoy.com gives them to a shader.
 //
 // Events wait in a queue until a frame takes them. A frame takes at most one change of the button and of each key, so
-// the shader sees every click and key press, however short.
+// the shader sees even the shortest click or key press, unless it falls far behind.
 /** @import { Script } from "./script.js" */
 
 const KEY_COUNT = 256;
@@ -87,6 +87,7 @@ export class Input {
   /** The value of `iMouse`. */
   get mouse() {
     const [x, y] = this.#pressPosition;
+    // Subtracting from 0 avoids a negative zero.
     return [...this.#dragPosition, this.#isHeld ? x : 0 - x, this.#isNewPress ? y : 0 - y];
   }
 

@@ -47,6 +47,8 @@ export function routeKeys(input, shaderKeys, runShortcut) {
   };
   addEventListener("keyup", (event) => {
     release(codeOf(event));
+    // macOS sends no keyup for the keys that are released while Command is held.
+    if (event.key === "Meta") heldKeys.forEach(release);
   });
   // A key that is released in another window sends nothing here.
   addEventListener("blur", () => {
@@ -67,6 +69,6 @@ function codeOf(event) {
  */
 function isUsedBy(control, key) {
   if (control.matches("select")) return key !== "Escape";
-  if (control.matches("[type=range], p")) return NAVIGATION_KEY.test(key);
+  if (control.matches("[type=range], #about")) return NAVIGATION_KEY.test(key);
   return key === " " || key === "Enter";
 }

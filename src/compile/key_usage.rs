@@ -1,4 +1,5 @@
-//! Finds the keys that a pass can read. A screenshot records only those, so that it does not tell what was typed.
+//! Finds the keys that a pass can read. A screenshot records keys so that its frame can be drawn again, and only these,
+//! so that it does not tell what was typed.
 //!
 //! The x coordinate of each lookup in the keyboard texture is traced back through arithmetic, variables, arrays, calls
 //! and counting loops. The answer may have too many keys, but never too few: a coordinate that cannot be traced, such
@@ -20,6 +21,7 @@ use crate::plan::{Binding, KeySet};
 use crate::project::{Input, Pass};
 
 const KEY_COUNT: u16 = 256;
+const BYTES_PER_SCALAR: u8 = 4;
 /// More possible values than this count as unknown.
 const MAX_VALUES: usize = 1024;
 /// How many expressions the trace of one coordinate may visit, and how deep it may go. The depth ends a cycle.
@@ -28,7 +30,7 @@ const MAX_DEPTH: u32 = 64;
 /// How far a GPU's rounding may move a sampling coordinate, in texels.
 const ROUNDING_MARGIN: f32 = 1.0 / 128.0;
 
-/// Returns the keys that `functions` can read. They are those that the entry point reaches, callees first.
+/// Returns the keys that `functions` can read. `functions` lists those that the entry point reaches, callees first.
 pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> KeySet {
     let mut keyboard_bindings = Vec::new();
     for (number, channel) in pass.channels.iter().enumerate() {
@@ -323,7 +325,7 @@ impl<'a> Tracer<'a> {
             Expression::As {
                 expr,
                 kind,
-                convert: Some(4),
+                convert: Some(BYTES_PER_SCALAR),
             } => {
                 let values = self.trace((function, expr), path)?;
                 union(values.into_iter().map(|value| convert(value, kind)))

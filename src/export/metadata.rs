@@ -11,9 +11,9 @@ pub enum MetadataPolicy {
     /// The date, the copyright and the dpi
     #[default]
     Safe,
-    /// Also the position, the camera, serial numbers, names and descriptions
+    /// Also the GPS position, the camera, serial numbers, names and descriptions
     All,
-    /// Nothing
+    /// Only halfshade's own marks
     None,
 }
 

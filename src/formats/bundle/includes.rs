@@ -8,7 +8,7 @@ use crate::project::Pass;
 use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::source::{FileId, Place, Sources};
 
-/// The site sets this macro to another value on phones, so the branches that test it are not dead there.
+/// The site sets this macro to another value on phones, so a file that tests it keeps all of its branches.
 const SITE_PERFORMANCE_MACRO: &str = "HW_PERFORMANCE";
 
 /// Returns whether `file` is one of the user's own that `pass` includes, rather than a root or a library module.
@@ -21,7 +21,7 @@ pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<Place> {
     let mut branches = Vec::new();
     for &place in &pass.survey.dead {
         let text = &sources[place.file].text;
-        if !is_user_include(sources, pass, place.file) || text.contains(SITE_PERFORMANCE_MACRO) {
+        if !is_user_include(sources, pass, place.file) || names(sources, pass, place.file, SITE_PERFORMANCE_MACRO) {
             continue;
         }
         // The line that opens the branch keeps its line end.
@@ -33,11 +33,12 @@ pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<Place> {
     branches
 }
 
-/// Returns whether `text`, which is what remains of the included `file`, has only comments and an include guard.
+/// Returns whether `text`, which is what remains of the included `file`, has only comments, conditions and
+/// macros that no other file names, such as an include guard.
 pub fn contributes_nothing(sources: &Sources, pass: &Pass, file: FileId, text: &[u8]) -> bool {
     let is_named_elsewhere = |name: &Token| {
         let mut others = sources.iter().filter(|(other, _)| *other != file);
-        pass.survey.pasted.contains(&name.text) || others.any(|(_, source)| source.text.contains(name.text.as_str()))
+        pass.survey.pasted.contains(&name.text) || others.any(|(other, _)| names(sources, pass, other, &name.text))
     };
     let tokens = tokenize(&String::from_utf8_lossy(text), pass.language(), file);
     lines(&tokens).all(|line| match (directive(line), line) {
@@ -88,4 +89,10 @@ pub fn discarded_arguments(sources: &Sources, pass: &Pass, file: FileId) -> Vec<
         start = kept.end;
     }
     edits
+}
+
+/// Returns whether `file` has the token `name`, outside its comments.
+fn names(sources: &Sources, pass: &Pass, file: FileId, name: &str) -> bool {
+    let text = &sources[file].text;
+    text.contains(name) && tokenize(text, pass.language(), file).iter().any(|token| token.is(name))
 }

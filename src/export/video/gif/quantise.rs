@@ -23,7 +23,7 @@ const SAMPLE_COUNT: usize = 30_000;
 const EXACT_COLORS: [Color; 2] = [[0; 3], [255; 3]];
 /// The order of the dither's thresholds.
 const BAYER_MATRIX: [[u8; 2]; 2] = [[0, 2], [3, 1]];
-/// The base-2 logarithm of the number of colours whose mixtures are cached.
+/// The base-2 logarithm of the number of colours whose pairs of palette entries are cached.
 const CACHE_BITS: u32 = 17;
 
 /// An image as indices into its colours. The index after the last colour is transparent.
@@ -60,13 +60,12 @@ impl Quantiser {
         if let Some(colors) = self.distinct_colors(pixels) {
             return colors;
         }
-        // An odd stride does not keep to the same columns of the usual widths.
-        let stride = (pixels.len() / SAMPLE_COUNT) | 1;
-        let mut samples: Vec<Color> = pixels
-            .iter()
-            .step_by(stride)
-            .filter_map(|&pixel| self.color_of(pixel))
-            .collect();
+        let blocks = pixels.chunks(pixels.len().div_ceil(SAMPLE_COUNT));
+        // Taking the same place in each block would keep to a few columns at some widths.
+        let scattered = blocks
+            .enumerate()
+            .map(|(index, block)| block[(index + index / 7) % block.len()]);
+        let mut samples: Vec<Color> = scattered.filter_map(|pixel| self.color_of(pixel)).collect();
         if let Some(old) = fitted
             && old.palette.mean_squared_error(&samples) <= old.error * self.tolerated_error_growth()
         {
@@ -139,7 +138,8 @@ impl Quantiser {
         (MIN_COLORS * (MAX_COLORS as f64 / MIN_COLORS).powf(self.share_of(ALL_COLORS_QUALITY))).round() as usize
     }
 
-    /// Returns the factor by which a palette's error may grow before the palette is replaced.
+    /// Returns the factor by which a palette's error may grow before the palette is replaced. It falls from 1.5
+    /// at the default quality to 1.1 at the highest.
     fn tolerated_error_growth(self) -> f64 {
         1.1 + 0.04 * f64::from(100 - self.quality.max(FULL_DITHER_QUALITY))
     }
