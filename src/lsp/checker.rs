@@ -1,13 +1,14 @@
 //! Loads and compiles on a thread of its own and publishes the diagnostics, so that a slow compile holds up no request.
 //!
-//! The document that has just changed is checked and published first. The other open ones follow until the next change
-//! arrives, and cost little unless one of their own files has changed.
+//! The document that has just changed is checked and published first. The other open ones follow in a pause in the
+//! typing, and cost little unless one of their own files has changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Duration;
 
 use lsp_server::Notification;
 use serde_json::{Value, json};
@@ -17,6 +18,9 @@ use super::shader::Shader;
 use super::workspace::Workspace;
 use super::{library_copy, transport};
 use crate::threads;
+
+/// How long the other documents wait after a change. A compile cannot be interrupted, so it would delay the next keystroke.
+const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
 struct Job {
     workspace: Workspace,
@@ -84,6 +88,9 @@ impl Publisher {
             if let Ok(newer) = queue.try_recv() {
                 return Some(newer);
             }
+        }
+        if let Ok(newer) = queue.recv_timeout(TYPING_PAUSE) {
+            return Some(newer);
         }
         for path in workspace.paths() {
             if let Ok(newer) = queue.try_recv() {

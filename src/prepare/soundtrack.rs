@@ -345,7 +345,6 @@ mod tests {
         bytes[codec_id..codec_id + 5].copy_from_slice(b"A_XYZ");
         fs::write(&unknown, bytes).unwrap();
         let scene = filter_scene(folder.path().join("a.glsl"), FILTER, &[&unknown]).with_input_audio();
-        assert!(scene.has_audio());
-        assert_level(&scene, 0.5, 0.0);
+        assert!(!scene.has_audio());
     }
 }

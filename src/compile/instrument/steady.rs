@@ -8,10 +8,11 @@ use super::root_of;
 use crate::compile::ir::{for_each_statement, operands};
 
 /// The globals by which pixels, or the invocations of a compute pass, differ.
-const VARYING: [&str; 8] = [
+const VARYING: [&str; 9] = [
     "hs_FragCoord",
     "hs_direction",
     "hs_global_invocation_id",
+    "hs_invocation_number",
     "hs_local_invocation_id",
     "hs_local_invocation_index",
     "hs_workgroup_id",

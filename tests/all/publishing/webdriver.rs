@@ -13,6 +13,7 @@ use crate::window::display::Display;
 /// Only a test that fails waits this long.
 pub const TIMEOUT: Duration = Duration::from_secs(120);
 
+const START_ATTEMPTS: u32 = 5;
 const CHROMIUM_FLAGS: &str = "--headless --no-sandbox --mute-audio --hide-scrollbars --use-gl=angle --use-angle=gl-egl \
     --enable-gpu --ignore-gpu-blocklist --disable-gpu-watchdog --disable-quic --disable-component-update";
 const FIREFOX_PREFERENCES: &str = r#"
@@ -68,11 +69,9 @@ impl Session {
             Some(display) => command.env("DISPLAY", &display.name),
             None => command.env_remove("DISPLAY"),
         };
-        let mut process = command.spawn().expect("the browser is needed");
-        let port = match engine {
-            Engine::Chromium => announced_port(process.stdout.take().unwrap(), "started successfully on port "),
-            Engine::Firefox => announced_port(process.stderr.take().unwrap(), "listening on ws://127.0.0.1:"),
-        };
+        // chromedriver takes a free port for IPv6, and exits if another test has the same number for IPv4.
+        let started = (0..START_ATTEMPTS).find_map(|_| spawn(&mut command, engine));
+        let (process, port) = started.expect("the browser did not start");
 
         let stream = TcpStream::connect(("127.0.0.1", port)).unwrap();
         stream.set_read_timeout(Some(TIMEOUT)).unwrap();
@@ -129,10 +128,24 @@ impl Drop for Session {
     }
 }
 
+/// Runs `command`, and returns its process and the port that it listens on. Returns `None` if it exits at once.
+fn spawn(command: &mut Command, engine: Engine) -> Option<(Child, u16)> {
+    let mut process = command.spawn().expect("the browser is needed");
+    let port = match engine {
+        Engine::Chromium => announced_port(process.stdout.take().unwrap(), "started successfully on port "),
+        Engine::Firefox => announced_port(process.stderr.take().unwrap(), "listening on ws://127.0.0.1:"),
+    };
+    let Some(port) = port else {
+        let _ = process.wait();
+        return None;
+    };
+    Some((process, port))
+}
+
 /// Reads a program's output up to the port number that follows `prefix`, and discards the rest in the background.
-fn announced_port(output: impl Read + Send + 'static, prefix: &str) -> u16 {
+fn announced_port(output: impl Read + Send + 'static, prefix: &str) -> Option<u16> {
     let mut lines = BufReader::new(output).lines().map_while(Result::ok);
     let port = lines.find_map(|line| line.split_once(prefix)?.1.trim_end_matches('.').parse().ok());
     std::thread::spawn(move || lines.count());
-    port.expect("the browser did not start")
+    port
 }

@@ -123,7 +123,7 @@ fn a_stalled_video_decoder_does_not_stop_the_picture() {
     // The decoder delivers a few frames, and then nothing more for as long as its output is open.
     let stall = r#"ffmpeg "$@" | head -c 100000; while kill -0 $PPID; do sleep 1; done"#;
     folder.stand_in_for_ffmpeg(
-        &format!(r#"case "$*" in *image2pipe*|*rawvideo*) {stall};; *) exec ffmpeg "$@";; esac"#),
+        &format!(r#"case "$*" in *image2pipe*|*"-f rawvideo"*) {stall};; *) exec ffmpeg "$@";; esac"#),
         "cat",
     );
     let picture = showing(&["iFrame + int(texture(iChannel0, vec2(0)).r > 2.)"]);

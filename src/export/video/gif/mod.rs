@@ -16,7 +16,7 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use self::quantise::{FittedPalette, IndexedImage, Quantiser};
+use self::quantise::{FittedPalette, IndexedImage, MixtureCache, Quantiser};
 use super::VideoSettings;
 use crate::diagnostic::{Error, Result};
 use crate::export::{SOFTWARE_MARK, pixels};
@@ -46,6 +46,8 @@ pub struct GifEncoder {
     /// Pictures that are collected until there is one per core, and are then quantised in parallel.
     unquantised: Vec<TimedPicture>,
     fitted_palette: Option<FittedPalette>,
+    /// One cache for each of the pictures that are quantised at the same time.
+    caches: Vec<MixtureCache>,
     /// The last image that was quantised, which the next frame is drawn over.
     last_image: Option<IndexedImage>,
     /// Quantised frames that are not written yet, because their durations may still change.
@@ -82,6 +84,7 @@ impl GifEncoder {
             pushed_count: 0,
             unquantised: Vec::new(),
             fitted_palette: None,
+            caches: Vec::new(),
             last_image: None,
             unwritten: VecDeque::new(),
         })
@@ -144,10 +147,12 @@ impl GifEncoder {
             jobs.push((rgba, colors));
         }
 
+        self.caches.resize_with(jobs.len(), MixtureCache::default);
         let width = self.settings.size[0] as usize;
         let mut images: Vec<IndexedImage> = jobs
             .into_par_iter()
-            .map(|(rgba, colors)| quantiser.dither(rgba.as_chunks().0, width, colors))
+            .zip(&mut self.caches)
+            .map(|((rgba, colors), cache)| quantiser.dither(rgba.as_chunks().0, width, colors, cache))
             .collect();
 
         let frames = pictures.par_iter().enumerate().map(|(index, pending)| {

@@ -53,6 +53,15 @@ pub struct FittedPalette {
     error: f64,
 }
 
+/// Remembers which palette entries stand for recent pixels.
+#[derive(Default)]
+pub struct MixtureCache {
+    /// The palette that the entries are of.
+    colors: Vec<Color>,
+    /// Pixels with their mixtures, by a hash of the pixel.
+    slots: Vec<(Pixel, Mixture)>,
+}
+
 impl Quantiser {
     /// Returns the colours for the next image. If the image's own colours all fit, it keeps them exactly. Otherwise
     /// `fitted` is used, after being replaced if it no longer suits.
@@ -81,7 +90,9 @@ impl Quantiser {
     }
 
     /// Maps each pixel to one of `colors`. A pixel that has one of them exactly is never dithered.
-    pub fn dither(self, pixels: &[Pixel], width: usize, colors: Vec<Color>) -> IndexedImage {
+    ///
+    /// `cache` saves work if it was last used with the same colours.
+    pub fn dither(self, pixels: &[Pixel], width: usize, colors: Vec<Color>, cache: &mut MixtureCache) -> IndexedImage {
         const HASH_FACTOR: u32 = 0x9e37_79b1;
         let transparent_index = colors.len().min(MAX_COLORS) as u8;
         let mut palette = Palette::new(colors.clone());
@@ -89,14 +100,18 @@ impl Quantiser {
             Some(color) => palette.mixture(color),
             None => Mixture::pure(transparent_index),
         };
-        let mut cache = vec![(Pixel::default(), mixture_of(Pixel::default())); 1 << CACHE_BITS];
+        if cache.colors != colors {
+            cache.colors.clone_from(&colors);
+            cache.slots = vec![(Pixel::default(), mixture_of(Pixel::default())); 1 << CACHE_BITS];
+        }
+        let slots = &mut cache.slots[..1 << CACHE_BITS];
 
         let thresholds = self.thresholds();
         let mut indices = vec![0; pixels.len()];
         for (y, (row, row_indices)) in pixels.chunks(width).zip(indices.chunks_mut(width)).enumerate() {
             for (x, (&pixel, index)) in row.iter().zip(row_indices).enumerate() {
                 let hash = u32::from_le_bytes(pixel).wrapping_mul(HASH_FACTOR) >> (32 - CACHE_BITS);
-                let (cached_pixel, mixture) = &mut cache[hash as usize];
+                let (cached_pixel, mixture) = &mut slots[hash as usize];
                 if *cached_pixel != pixel {
                     *cached_pixel = pixel;
                     *mixture = mixture_of(pixel);
