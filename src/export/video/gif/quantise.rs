@@ -70,10 +70,10 @@ impl Quantiser {
             return colors;
         }
         let blocks = pixels.chunks(pixels.len().div_ceil(SAMPLE_COUNT));
-        // Taking the same place in each block would keep to a few columns at some widths.
+        // Any regular choice of a place in each block would keep to a few columns at some widths.
         let scattered = blocks
             .enumerate()
-            .map(|(index, block)| block[(index + index / 7) % block.len()]);
+            .map(|(index, block)| block[(hash(index as u32) >> 16) as usize % block.len()]);
         let mut samples: Vec<Color> = scattered.filter_map(|pixel| self.color_of(pixel)).collect();
         if let Some(old) = fitted
             && old.palette.mean_squared_error(&samples) <= old.error * self.tolerated_error_growth()
@@ -93,7 +93,6 @@ impl Quantiser {
     ///
     /// `cache` saves work if it was last used with the same colours.
     pub fn dither(self, pixels: &[Pixel], width: usize, colors: Vec<Color>, cache: &mut MixtureCache) -> IndexedImage {
-        const HASH_FACTOR: u32 = 0x9e37_79b1;
         let transparent_index = colors.len().min(MAX_COLORS) as u8;
         let mut palette = Palette::new(colors.clone());
         let mut mixture_of = |pixel: Pixel| match self.color_of(pixel) {
@@ -110,8 +109,8 @@ impl Quantiser {
         let mut indices = vec![0; pixels.len()];
         for (y, (row, row_indices)) in pixels.chunks(width).zip(indices.chunks_mut(width)).enumerate() {
             for (x, (&pixel, index)) in row.iter().zip(row_indices).enumerate() {
-                let hash = u32::from_le_bytes(pixel).wrapping_mul(HASH_FACTOR) >> (32 - CACHE_BITS);
-                let (cached_pixel, mixture) = &mut slots[hash as usize];
+                let slot = hash(u32::from_le_bytes(pixel)) >> (32 - CACHE_BITS);
+                let (cached_pixel, mixture) = &mut slots[slot as usize];
                 if *cached_pixel != pixel {
                     *cached_pixel = pixel;
                     *mixture = mixture_of(pixel);
@@ -166,4 +165,9 @@ impl Quantiser {
         let threshold = |rank: u8| (128.0 + strength * (f64::from(rank) * 64.0 - 96.0)) as u8;
         BAYER_MATRIX.map(|row| row.map(threshold))
     }
+}
+
+/// A multiplicative hash, whose high bits are the well-mixed ones.
+fn hash(value: u32) -> u32 {
+    value.wrapping_mul(0x9e37_79b1)
 }
