@@ -105,8 +105,9 @@ impl View {
         }
         let like = self.like.as_deref().map(FrameSnapshot::read).transpose()?;
         let size = match (self.drawing.size, &like) {
+            (Some(size), _) => Some(size),
             (None, Some(snapshot)) => Some(snapshot.default_size()?),
-            (size, _) => size.or(input_size),
+            (None, None) => input_size,
         };
         let mut scene = self.compiling.options();
         if let Some(name) = performing.sound_input {

@@ -47,10 +47,9 @@ impl Reader {
 
     /// The frame at `time`. If that takes longer than `max_wait`, the newest one that there is.
     pub fn frame(&mut self, time: f64, max_wait: Option<Duration>) -> Result<Arc<Texture>> {
-        let found = self.find(
-            self.file.times.number_at(time),
-            max_wait.filter(|_| !self.kept.is_empty()),
-        );
+        // With no frame to show instead, the first one has to be waited for.
+        let max_wait = if self.kept.is_empty() { None } else { max_wait };
+        let found = self.find(self.file.times.number_at(time), max_wait);
         found.map_err(|cause| {
             (self.run, self.next_loop) = (None, None);
             self.file.error(cause)

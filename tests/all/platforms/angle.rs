@@ -171,7 +171,7 @@ fn glsl_shader(cases: &[Case]) -> String {
     format!("{functions}void mainImage(out vec4 O, vec2 P) {{ Ray a, b; a = P.x < 0. ? a : b; {calls} }}")
 }
 
-/// The same as [`glsl_shader`], in WGSL.
+/// Returns a WGSL shader whose red, in column N, is the result of case N.
 fn wgsl_shader(cases: &[Case]) -> String {
     let mut functions = WGSL_HELPERS.to_owned();
     let mut calls = String::new();
