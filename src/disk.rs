@@ -8,7 +8,7 @@ use crate::diagnostic::{Error, Result};
 
 /// What a file looked like at one moment. A missing file has a stamp too.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Stamp(Option<Found>);
+pub struct FileStamp(Option<Found>);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 struct Found {
@@ -28,8 +28,8 @@ pub struct FileChange {
     pub new_contents: Vec<u8>,
 }
 
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
+impl FileStamp {
+    pub fn for_path(path: &Path) -> Self {
         let found = fs::canonicalize(path).ok().zip(fs::metadata(path).ok());
         Self(found.map(|(real_path, metadata)| Found {
             real_path,
@@ -41,7 +41,7 @@ impl Stamp {
     /// For a file that is only in memory.
     pub fn unsaved(path: &Path) -> Self {
         Self(Some(Found {
-            real_path: identity(path),
+            real_path: canonical_path(path),
             length: 0,
             modified: None,
         }))
@@ -54,13 +54,13 @@ impl Stamp {
 }
 
 /// The same for all ways to one file, also if it does not exist yet.
-pub fn identity(path: &Path) -> PathBuf {
+pub fn canonical_path(path: &Path) -> PathBuf {
     fs::canonicalize(path)
         .or_else(|_| std::path::absolute(path))
         .unwrap_or_else(|_| path.to_owned())
 }
 
-pub fn folder_of(path: &Path) -> &Path {
+pub fn parent_folder(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
@@ -86,13 +86,13 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     } else if !metadata.is_file() {
         Err(fail(&"it is not a plain file"))
     } else if metadata.len() > limit {
-        Err(too_large(path, limit))
+        Err(too_large_error(path, limit))
     } else {
         fs::read(path).map_err(|cause| fail(&cause))
     }
 }
 
-pub fn too_large(path: &Path, limit: u64) -> Error {
+pub fn too_large_error(path: &Path, limit: u64) -> Error {
     Error::file(
         "read",
         path,

@@ -85,7 +85,7 @@ pub fn exit_on_signal(before_message: impl Fn() + Send + 'static) {
     let _ = ctrlc::set_handler(move || {
         exit_now(|| {
             before_message();
-            terminal::notice(Error::new("interrupted; what was unfinished has been removed"));
+            terminal::print_notice(Error::new("interrupted; what was unfinished has been removed"));
         });
     });
 }

@@ -18,19 +18,19 @@ pub const NESTING: usize = 200;
 /// Operators between two commas or semicolons.
 pub const OPERATORS: usize = 10_000;
 /// Links in one chain of `else if`.
-pub const BRANCHES: usize = 1000;
+pub const ELSE_IF_BRANCHES: usize = 1000;
 /// Further ranges are plain comments, and further uniforms plain variables.
 pub const PARAMETERS: usize = 256;
 pub const PASSES: usize = 32;
 pub const COMPUTE_PASSES: usize = 64;
 /// Storage buffers that one file declares. With three of ours, every GPU can bind this many.
-pub const STORAGES: usize = 5;
+pub const STORAGE_BUFFERS: usize = 5;
 pub const STORAGE_BYTES: u64 = 1 << 30;
 /// Invocations in one dispatch, and in one of its workgroups.
 pub const INVOCATIONS: u64 = 1 << 31;
-pub const GROUP_SIZE: u32 = 1024;
+pub const WORKGROUP_SIZE: u32 = 1024;
 /// Runs of one compute pass in a frame.
-pub const REPEATS: u32 = 4096;
+pub const COMPUTE_REPEATS: u32 = 4096;
 pub const CHANNELS: usize = 10;
 /// Those channels, or the images that a pass of ISF reads. Every GPU can bind this many.
 pub const TEXTURES: usize = 16;
@@ -53,9 +53,9 @@ pub const SOFTWARE_INLINED_SIZE: u64 = 1_500_000;
 /// Bytes of GPU memory in the targets of one shader.
 pub const TARGET_BYTES: u64 = 8 << 30;
 /// Pixels along one side of a picture that is drawn in tiles.
-pub const STILL_SIDE: u32 = 1 << 20;
+pub const TILED_IMAGE_SIDE: u32 = 1 << 20;
 /// Frames of a shader with state whose input the window keeps: an hour, at 60 a second.
-pub const REMEMBERED_FRAMES: u32 = 216_000;
+pub const INPUT_LOG_FRAMES: u32 = 216_000;
 /// Pixels that a PNG may ask `--like` to draw. `--size` may ask for more.
 pub const LIKE_PIXELS: u64 = 1 << 30;
 /// Frames that a PNG may ask `--like` to play through, for a shader with state.

@@ -52,7 +52,7 @@ impl Bundle {
         let options = self.loading.options()?;
         let (project, inputs) = self.loading.load_quietly(&self.shader, &options)?;
         if matches!(form, Form::Page) && self.allow != Some(Permission::OutsideFiles) {
-            publish::refuse_outside_files(&project, &self.shader, &options)?;
+            publish::reject_outside_files(&project, &self.shader, &options)?;
         }
 
         interrupt::exit_on_signal(|| ());
@@ -65,10 +65,10 @@ impl Bundle {
         output.replace()?;
 
         for warning in bundled.warnings {
-            terminal::notice(warning);
+            terminal::print_notice(warning);
         }
         print_contents(&project, &files);
-        terminal::written(&self.output);
+        terminal::print_written_path(&self.output);
         Ok(())
     }
 
@@ -76,7 +76,7 @@ impl Bundle {
     fn form(&self) -> Result<Form, String> {
         let name = self.output.display();
         let extension = extension(&self.output);
-        match (self.standalone, extension.as_str(), Format::of_extension(&extension)) {
+        match (self.standalone, extension.as_str(), Format::from_extension(&extension)) {
             (true, _, Some(format)) => Ok(Form::Standalone(format)),
             (true, _, None) => Err(format!(
                 "with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"
@@ -93,16 +93,16 @@ impl Bundle {
 
 /// Tells the user what others will see of them: the credit, and the files that the bundle was made from.
 fn print_contents(project: &Project, files: &[PathBuf]) {
-    let credit = credit::of(project);
-    terminal::notice("credit:");
+    let credit = credit::collect(project);
+    terminal::print_notice("credit:");
     for line in credit.text_or_title().lines() {
-        terminal::notice(format!("  {line}"));
+        terminal::print_notice(format!("  {line}"));
     }
     if !files.is_empty() {
-        terminal::notice("embedded files:");
+        terminal::print_notice("embedded files:");
     }
     for file in files {
-        terminal::notice(format!("  {}", printable(&file.to_string_lossy())));
+        terminal::print_notice(format!("  {}", printable(&file.to_string_lossy())));
     }
 }
 
@@ -110,8 +110,8 @@ impl Form {
     fn build(self, project: &Project) -> Result<Bundled> {
         let checked = || project.check().map(|()| project);
         let (bytes, warnings) = match self {
-            Self::Page => return publish::page(project),
-            Self::Standalone(format) => publish::standalone(project, format)?,
+            Self::Page => return publish::build_page(project),
+            Self::Standalone(format) => publish::build_standalone(project, format)?,
             Self::Glsl => bundle::glsl(checked()?)?,
             Self::Wgsl => (bundle::wgsl(checked()?)?, Vec::new()),
             Self::Json => {

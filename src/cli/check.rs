@@ -14,7 +14,7 @@ use super::{Failure, Outcome};
 use crate::compile::Backend;
 use crate::diagnostic::{Result, printable};
 use crate::export::inputs::Inputs;
-use crate::formats::{Loaded, entry};
+use crate::formats::{LoadResult, entry};
 use crate::project::Pass;
 use crate::syntax::lexer::tokenize;
 use crate::syntax::source::Sources;
@@ -90,13 +90,13 @@ impl Check {
 
     fn print_result(&self, shader: &Path, ok: bool, diagnostics: &[Diagnostic]) {
         if self.json {
-            return terminal::json(&report(shader, ok, diagnostics));
+            return terminal::print_json(&report(shader, ok, diagnostics));
         }
         for diagnostic in diagnostics {
-            terminal::notice(diagnostic);
+            terminal::print_notice(diagnostic);
         }
         let verdict = if ok { "ok" } else { "failed" };
-        terminal::result(format!("{}: {verdict}", printable(&shader.to_string_lossy())));
+        terminal::print_result(format!("{}: {verdict}", printable(&shader.to_string_lossy())));
     }
 
     fn backends(&self) -> &'static [Backend] {
@@ -156,7 +156,7 @@ fn read_standard_input() -> Result<(PathBuf, String)> {
         .read_to_end(&mut bytes)
         .map_err(|cause| Error::file("read", name, cause))?;
     let text = files::decode(&bytes, name)?;
-    let tokens = tokenize(&text, Language::Wgsl, Sources::default().generated());
+    let tokens = tokenize(&text, Language::Wgsl, Sources::default().generated_file());
     let is_wgsl = tokens
         .windows(3)
         .any(|three| three[0].is("fn") && three[1].is_word() && three[2].is("("));
@@ -171,9 +171,9 @@ fn read_standard_input() -> Result<(PathBuf, String)> {
 }
 
 /// A file that draws no picture by itself is checked as part of a shader near it that uses it.
-fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> Loaded {
-    let alone = Loaded::of(shader, options);
-    let is_part = |pass: &Pass| !pass.written.defines("mainImage") && !pass.written.defines("main");
+fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> LoadResult {
+    let alone = LoadResult::load(shader, options);
+    let is_part = |pass: &Pass| !pass.original_code.defines("mainImage") && !pass.original_code.defines("main");
     if alone.errors.is_empty() || !alone.project.passes.last().is_some_and(is_part) {
         return alone;
     }
@@ -188,7 +188,7 @@ fn load_in_its_entry(shader: &Path, options: &LoadOptions) -> Loaded {
         own.join("..")
     };
     let entry = entry::find(shader, &[own.to_owned(), outer], options);
-    let whole = (entry != shader).then(|| Loaded::of(entry.strip_prefix(".").unwrap_or(&entry), options));
+    let whole = (entry != shader).then(|| LoadResult::load(entry.strip_prefix(".").unwrap_or(&entry), options));
     whole
         .filter(|whole| !whole.project.passes.last().is_some_and(is_part))
         .unwrap_or(alone)

@@ -7,8 +7,8 @@ use super::{Failure, Outcome};
 use crate::diagnostic::{Result, printable};
 use crate::export::video::{Codecs, Container};
 use crate::formats::default_media_folder;
-use crate::media::audio::device::SoundInput;
-use crate::media::ffmpeg::ask;
+use crate::media::audio::device::AudioInput;
+use crate::media::ffmpeg::query_info;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal, viewer};
 
 /// Each feature, and what is lost without it.
@@ -76,7 +76,7 @@ impl Doctor {
             }
         }
         say("audio", playback::describe_device().unwrap_or(NO_AUDIO.into()));
-        for input in SoundInput::all() {
+        for input in AudioInput::all() {
             say("sound input", input.name);
         }
         examine_ffmpeg();
@@ -109,7 +109,7 @@ fn describe_display() -> String {
 }
 
 fn say(subject: &str, finding: impl ToString) {
-    terminal::result(format!(
+    terminal::print_result(format!(
         "{:18}{}",
         format!("{subject}:"),
         printable(&finding.to_string())
@@ -140,14 +140,14 @@ fn examine_gpu(gpu: &Gpu) -> Result<()> {
         "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }",
     )?;
     let scene = Scene::build(gpu, project, &SceneOptions::default())?;
-    say("shaders take", format!("the {} path", scene.plan().path()));
+    say("shaders take", format!("the {} path", scene.plan().draw_path_name()));
     let mut renderer = Renderer::new(scene, [8, 8])?;
     renderer.draw(&Frame::default()).and_then(|()| renderer.finish())
 }
 
 /// Prints ffmpeg's version, and the encoders that each video format would use.
 fn examine_ffmpeg() {
-    let (Some(banner), Some(encoder_list)) = (ask("-version"), ask("-encoders")) else {
+    let (Some(banner), Some(encoder_list)) = (query_info("-version"), query_info("-encoders")) else {
         say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
         return;
     };

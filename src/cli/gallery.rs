@@ -7,7 +7,7 @@ pub(super) fn run() -> Outcome {
     let scenes = crate::gallery();
     let width = scenes.iter().map(|scene| scene.name.len()).max().unwrap_or(0);
     for scene in scenes {
-        terminal::result(format!("gallery:{:width$}  {}", scene.name, scene.description));
+        terminal::print_result(format!("gallery:{:width$}  {}", scene.name, scene.description));
     }
     Ok(())
 }

@@ -23,7 +23,7 @@ pub struct Import {
 
 impl Import {
     pub(super) fn run(self) -> Outcome {
-        if !shadertoy::is_document(&self.json) {
+        if !shadertoy::is_json_or_zip(&self.json) {
             return Err(Failure::Usage(format!(
                 "import takes a .json or .zip file, not {}",
                 self.json.display()
@@ -40,7 +40,7 @@ impl Import {
             .collect();
         interrupt::exit_on_signal(|| ());
         create_all(&files)?;
-        files.iter().for_each(|(path, _)| terminal::written(path));
+        files.iter().for_each(|(path, _)| terminal::print_written_path(path));
         Ok(())
     }
 }

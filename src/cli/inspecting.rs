@@ -3,7 +3,7 @@
 use clap::{Args, ValueEnum};
 
 use super::options::pair;
-use crate::plan::gauge::Hit;
+use crate::plan::trace::HitSelection;
 use crate::project::inspection::{Inspection, Line, View};
 use crate::render::DisplaySettings;
 
@@ -25,7 +25,7 @@ pub struct Inspecting {
     /// Which run of the probed line to draw: surface, first, last or a number from 1 [default: surface in a ray
     /// march, and otherwise last]
     #[arg(long, value_name = "WHICH", value_parser = hit, requires = "probe")]
-    hit: Option<Hit>,
+    hit: Option<HitSelection>,
     /// Which part of a probed struct, matrix or array to draw, such as normal or [2] [default: the first]
     #[arg(long, value_name = "NAME", requires = "probe")]
     field: Option<String>,
@@ -72,7 +72,7 @@ impl Inspecting {
             subject: self.pass.clone(),
             view,
             field: self.field.clone(),
-            requires_march: self.hit == Some(Hit::Surface),
+            requires_march: self.hit == Some(HitSelection::Surface),
             ..Inspection::default()
         };
         Some(inspection).filter(|inspection| {
@@ -101,17 +101,18 @@ fn line(text: &str) -> Result<Line, &'static str> {
     line.ok_or("give a file and a line, such as fog.glsl:12")
 }
 
-fn hit(text: &str) -> Result<Hit, &'static str> {
+fn hit(text: &str) -> Result<HitSelection, &'static str> {
     match text {
-        "surface" => Ok(Hit::Surface),
-        "first" => Ok(Hit::Nth(0)),
-        "last" => Ok(Hit::Last),
+        "surface" => Ok(HitSelection::Surface),
+        "first" => Ok(HitSelection::Nth(0)),
+        "last" => Ok(HitSelection::Last),
         number => {
             let nth = number
                 .parse::<i32>()
                 .ok()
                 .and_then(|number| u32::try_from(number).ok()?.checked_sub(1));
-            nth.map(Hit::Nth).ok_or("give surface, first, last or a number from 1")
+            nth.map(HitSelection::Nth)
+                .ok_or("give surface, first, last or a number from 1")
         }
     }
 }

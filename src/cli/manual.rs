@@ -42,7 +42,7 @@ impl Man {
         std::fs::create_dir_all(folder)
             .and_then(|()| clap_mangen::generate_to(Arguments::command(), folder))
             .map_err(|cause| Error::file("write into", folder, cause))?;
-        terminal::written(folder);
+        terminal::print_written_path(folder);
         Ok(())
     }
 }

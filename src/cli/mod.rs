@@ -24,7 +24,7 @@ use std::process::ExitCode;
 use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::diagnostic::{Error, is_unprintable, nearest, printable};
+use crate::diagnostic::{Error, closest_match, is_unprintable, printable};
 use crate::{compile, terminal};
 
 /// Opens a GLSL, WGSL or Shadertoy shader, shows it live, reloads it on save and captures it.
@@ -90,7 +90,7 @@ type Outcome = Result<(), Failure>;
 /// A misspelt command is taken for a SHADER, and what follows it for a playlist or for wrong options.
 fn misspelt_command() -> Option<clap::Error> {
     let (mut program, typed) = (Arguments::command(), std::env::args_os().nth(1)?.into_string().ok()?);
-    let meant = nearest(&typed, program.get_subcommands().map(clap::Command::get_name))?.to_owned();
+    let meant = closest_match(&typed, program.get_subcommands().map(clap::Command::get_name))?.to_owned();
     let is_slip =
         meant != typed && !typed.starts_with('-') && !Path::new(&typed).exists() && !typed.contains(['.', ':']);
     is_slip.then(|| {
@@ -115,7 +115,7 @@ fn missing_command(fault: &clap::Error) -> Option<clap::Error> {
 /// clap quotes arguments as they are, and a shell's wildcard can make one of a stranger's file name.
 fn exit_with(fault: &clap::Error) -> ! {
     if fault.use_stderr() && std::env::args_os().any(|word| word.to_string_lossy().contains(is_unprintable)) {
-        terminal::notice(fault.render().to_string().trim_end());
+        terminal::print_notice(fault.render().to_string().trim_end());
         std::process::exit(fault.exit_code());
     }
     fault.exit()
@@ -138,11 +138,11 @@ fn start_logging() {
 
 /// Runs the command that the process's arguments name.
 pub fn run() -> ExitCode {
-    crate::diagnostic::options::name_flags();
+    crate::diagnostic::options::use_flag_names();
     start_logging();
     std::panic::set_hook(Box::new(|panic| {
         if std::thread::current().name() != Some(compile::THREAD_NAME) {
-            terminal::notice(Error::new(format!(
+            terminal::print_notice(Error::new(format!(
                 "halfshade has a bug; please report it: {}",
                 panic.to_string().replace('\n', " ")
             )));
@@ -181,6 +181,6 @@ pub fn run() -> ExitCode {
         Err(Failure::Reported) => (None, 1),
         Err(Failure::Usage(message)) => (Some(Error::new(message)), 2),
     };
-    error.into_iter().for_each(terminal::notice);
+    error.into_iter().for_each(terminal::print_notice);
     ExitCode::from(status)
 }

@@ -25,13 +25,13 @@ pub struct New {
 
 impl New {
     pub(super) fn run(self) -> Outcome {
-        if !Language::is_shader(&self.file) {
+        if !Language::is_shader_path(&self.file) {
             return Err(Failure::Usage(format!(
                 "end the name {} in .glsl or .wgsl, to pick the language",
                 self.file.display()
             )));
         }
-        let language = Language::of(&self.file);
+        let language = Language::from_path(&self.file);
         let files = match &self.from {
             Some(name) => self.copy_of(name.trim_start_matches("gallery:"), language)?,
             None => {
@@ -48,7 +48,7 @@ impl New {
         };
         interrupt::exit_on_signal(|| ());
         create_all(&files)?;
-        files.iter().for_each(|(path, _)| terminal::written(path));
+        files.iter().for_each(|(path, _)| terminal::print_written_path(path));
         Ok(())
     }
 

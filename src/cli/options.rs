@@ -88,7 +88,7 @@ impl Loading {
     /// Also prints the project's warnings, and refuses a stdout that leads into an input.
     pub fn load(&self, shader: &Path) -> Result<(Project, Inputs)> {
         let (project, inputs) = self.load_quietly(shader, &self.options()?)?;
-        project.warnings().into_iter().for_each(terminal::notice);
+        project.warnings().into_iter().for_each(terminal::print_notice);
         Ok((project, inputs))
     }
 

@@ -8,8 +8,8 @@ use serde_json::json;
 use super::Outcome;
 use super::options::{Compiling, Drawing, Loading};
 use crate::diagnostic::printable;
-use crate::plan::gauge::Spot;
 use crate::plan::measurements::Measurements;
+use crate::plan::trace::LineLocation;
 use crate::project::inspection::Inspection;
 use crate::{Project, Renderer, Scene, terminal};
 
@@ -48,7 +48,7 @@ impl Profile {
             true,
         )?;
         let scene = Scene::build(&self.drawing.gpu()?, counting, &self.compiling.options())?;
-        scene.warnings().iter().for_each(terminal::notice);
+        scene.warnings().iter().for_each(terminal::print_notice);
         let timeline = self.drawing.timeline();
         let number = match self.drawing.time {
             None if scene.keeps_state() => DEFAULT_FRAME_WITH_STATE,
@@ -67,35 +67,35 @@ impl Profile {
 }
 
 fn print_json(measured: &Measurements) {
-    let entry = |spot: &Spot, share: f64, total: f64| json!({ "file": spot.file, "pass": spot.tab, "line": spot.line, "share": share, "total": total });
+    let entry = |spot: &LineLocation, share: f64, total: f64| json!({ "file": spot.file, "pass": spot.tab, "line": spot.line, "share": share, "total": total });
     let mut functions = Vec::new();
     for function in &measured.functions {
-        let mut entry = entry(&function.spot, function.share, function.total);
+        let mut entry = entry(&function.location, function.share, function.total);
         entry["name"] = function.name.as_str().into();
         functions.push(entry);
     }
     let mut lines = Vec::new();
     for line in &measured.lines {
-        lines.push(entry(&line.spot, line.share, line.total));
+        lines.push(entry(&line.location, line.share, line.total));
     }
-    terminal::json(&json!({ "functions": functions, "lines": lines }));
+    terminal::print_json(&json!({ "functions": functions, "lines": lines }));
 }
 
 fn print_table(measured: &Measurements, project: &Project) {
-    terminal::result(" total     own  Your lines, ranked by their work with all that they call");
-    let users_lines = measured.lines.iter().filter(|line| !line.spot.is_library);
+    terminal::print_result(" total     own  Your lines, ranked by their work with all that they call");
+    let users_lines = measured.lines.iter().filter(|line| !line.location.is_library);
     for line in users_lines.take(MOST_LISTED) {
-        let code: String = project.text_at(&line.spot).chars().take(80).collect();
-        print_row(line.total, line.share, &line.spot, &code);
+        let code: String = project.line_text(&line.location).chars().take(80).collect();
+        print_row(line.total, line.share, &line.location, &code);
     }
-    terminal::result("");
-    terminal::result(" total     own  Functions, ranked by their own work");
+    terminal::print_result("");
+    terminal::print_result(" total     own  Functions, ranked by their own work");
     for function in measured.functions.iter().take(MOST_LISTED) {
-        print_row(function.total, function.share, &function.spot, &function.name);
+        print_row(function.total, function.share, &function.location, &function.name);
     }
 }
 
-fn print_row(total: f64, own: f64, spot: &Spot, label: &str) {
+fn print_row(total: f64, own: f64, spot: &LineLocation, label: &str) {
     let row = format!("{:5.1}%  {:5.1}%  {spot}  {label}", 100.0 * total, 100.0 * own);
-    terminal::result(printable(&row));
+    terminal::print_result(printable(&row));
 }

@@ -12,7 +12,7 @@ use crate::diagnostic::Result;
 use crate::export::FrameSnapshot;
 use crate::formats::gallery_name;
 use crate::interrupt;
-use crate::media::audio::device::SoundInput;
+use crate::media::audio::device::AudioInput;
 use crate::syntax::files;
 use crate::{Footage, LoadOptions, Project, Sensor, Setting, disk, limits, terminal, viewer};
 
@@ -111,7 +111,7 @@ impl View {
         };
         let mut scene = self.compiling.options();
         if let Some(name) = performing.sound_input {
-            SoundInput::named(&name)?;
+            AudioInput::find_by_name(&name)?;
             scene.allowed.push(Sensor::Microphone);
             scene.sound_input = Some(name);
         }
@@ -148,17 +148,19 @@ impl View {
             inspection,
             display: self.inspecting.display_settings(),
         });
-        interrupt::exit_with(i32::from(outcome.inspect_err(|error| terminal::notice(error)).is_err()))
+        interrupt::exit_with(i32::from(
+            outcome.inspect_err(|error| terminal::print_notice(error)).is_err(),
+        ))
     }
 }
 
 /// A file with a fault in it opens the window, to be mended there or skipped. A wrong name is better said at once.
 fn check_name(shader: &Path, is_alone: bool) -> Result<()> {
-    crate::formats::check_name(shader)?;
+    crate::formats::check_shader_name(shader)?;
     match gallery_name(shader) {
         Some(name) => crate::formats::gallery::scene(name).map(drop),
         None if !is_alone && shader.is_file() => Ok(()),
-        None if crate::formats::shadertoy::is_document(shader) => disk::read(shader, limits::DATA_BYTES).map(drop),
+        None if crate::formats::shadertoy::is_json_or_zip(shader) => disk::read(shader, limits::DATA_BYTES).map(drop),
         None => files::decode(&disk::read(shader, limits::SOURCE_BYTES)?, shader).map(drop),
     }
 }
@@ -179,7 +181,7 @@ fn share_settings(playlist: &[PathBuf], load: &mut LoadOptions) -> Result<()> {
     }
     load.settings = settings
         .iter()
-        .map(|setting| Setting::if_it_fits(&setting.name, &setting.value))
+        .map(|setting| Setting::optional(&setting.name, &setting.value))
         .collect();
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use crate::syntax::Code;
-use crate::syntax::tree::{Role, SymbolId, SymbolKind};
+use crate::syntax::tree::{NameRole, SymbolId, SymbolKind};
 
 /// Each constant, with the tokens of its value.
 fn constants(code: &Code) -> impl Iterator<Item = (SymbolId, Range<usize>)> {
@@ -13,7 +13,7 @@ fn constants(code: &Code) -> impl Iterator<Item = (SymbolId, Range<usize>)> {
         .declarations()
         .flat_map(|declaration| &declaration.variables);
     let constants = variables.filter(|variable| code.tree()[variable.symbol].kind == SymbolKind::Constant);
-    constants.filter_map(|variable| Some((variable.symbol, variable.value.clone()?)))
+    constants.filter_map(|variable| Some((variable.symbol, variable.initializer.clone()?)))
 }
 
 /// The constants whose values depend on a predeclared name that the compiler cannot fold.
@@ -21,8 +21,8 @@ pub fn run_time_constants(code: &Code, is_not_folded: impl Fn(&str) -> bool) -> 
     let (mut dependents, mut next) = (HashMap::<SymbolId, Vec<SymbolId>>::new(), Vec::new());
     for (constant, value) in constants(code) {
         for (at, mention) in code
-            .mentions_in(value)
-            .filter(|(_, mention)| mention.role != Role::Field)
+            .identifiers_in(value)
+            .filter(|(_, mention)| mention.role != NameRole::Field)
         {
             match mention.symbol() {
                 Some(used) => dependents.entry(used).or_default().push(constant),
@@ -42,11 +42,11 @@ pub fn run_time_constants(code: &Code, is_not_folded: impl Fn(&str) -> bool) -> 
 /// For each token, whether an array's length or a label depends on it.
 pub fn needed_at_compile_time(code: &Code) -> Vec<bool> {
     let mut values: HashMap<_, _> = constants(code).collect();
-    let (mut is_needed, mut next) = (vec![false; code.len()], code.tree().constant_places());
+    let (mut is_needed, mut next) = (vec![false; code.len()], code.tree().constant_expression_ranges());
     while let Some(range) = next.pop() {
         is_needed[range.clone()].fill(true);
         next.extend(
-            code.mentions_in(range)
+            code.identifiers_in(range)
                 .filter_map(|(_, mention)| values.remove(&mention.symbol()?)),
         );
     }

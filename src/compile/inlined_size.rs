@@ -2,7 +2,7 @@
 
 use naga::{Function, Handle, Statement};
 
-use super::front::Parsed;
+use super::frontend::ParsedPass;
 use super::ir::for_each_statement;
 use crate::diagnostic::Result;
 use crate::limits;
@@ -26,7 +26,7 @@ pub const SOFTWARE_DRIVER: Limit = Limit {
 };
 
 /// `functions` are those that the entry point reaches, callees first. The error stands at the call that passes `limit`.
-pub fn check(parsed: &Parsed, functions: &[Handle<Function>], limit: Limit, sources: &Sources) -> Result<()> {
+pub fn check(parsed: &ParsedPass, functions: &[Handle<Function>], limit: Limit, sources: &Sources) -> Result<()> {
     let module = &parsed.module;
     let mut inlined = vec![0u64; module.functions.len()];
     for &handle in functions {

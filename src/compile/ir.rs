@@ -8,7 +8,7 @@ use naga::{
     Span, Statement,
 };
 
-pub fn children(statement: &Statement) -> Vec<&Block> {
+pub fn child_blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
         Statement::Block(block) => vec![block],
         Statement::If { accept, reject, .. } => vec![accept, reject],
@@ -18,7 +18,7 @@ pub fn children(statement: &Statement) -> Vec<&Block> {
     }
 }
 
-pub fn children_mut(statement: &mut Statement) -> Vec<&mut Block> {
+pub fn child_blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     match statement {
         Statement::Block(block) => vec![block],
         Statement::If { accept, reject, .. } => vec![accept, reject],
@@ -194,7 +194,7 @@ pub fn renumber_expressions(function: &mut Function, moved: &[Handle<Expression>
 pub fn for_each_statement<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement, Span)) {
     for (statement, span) in block.span_iter() {
         visit(statement, *span);
-        children(statement)
+        child_blocks(statement)
             .into_iter()
             .for_each(|child| for_each_statement(child, visit));
     }
@@ -203,18 +203,18 @@ pub fn for_each_statement<'a>(block: &'a Block, visit: &mut impl FnMut(&'a State
 pub fn for_each_statement_mut(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        children_mut(statement)
+        child_blocks_mut(statement)
             .into_iter()
             .for_each(|child| for_each_statement_mut(child, visit));
     }
 }
 
 /// Replaces each statement, inner ones first, by whatever `emit` pushes for it.
-pub fn rewrite(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Block)) {
+pub fn rewrite_statements(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Block)) {
     for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        children_mut(&mut statement)
+        child_blocks_mut(&mut statement)
             .into_iter()
-            .for_each(|child| rewrite(child, emit));
+            .for_each(|child| rewrite_statements(child, emit));
         emit(statement, span, block);
     }
 }
@@ -236,7 +236,7 @@ pub fn turn_into_calls(function: &mut Function, calls: Vec<Call>) {
             },
         );
     }
-    rewrite(&mut function.body, &mut |statement, span, block| match statement {
+    rewrite_statements(&mut function.body, &mut |statement, span, block| match statement {
         Statement::Emit(range) if range.clone().any(|at| statements.contains_key(&at)) => {
             for at in range {
                 let one = statements
@@ -250,7 +250,7 @@ pub fn turn_into_calls(function: &mut Function, calls: Vec<Call>) {
 }
 
 /// `main` and the functions that it can reach, callees first.
-pub fn reachable(module: &Module, main: Handle<Function>) -> Vec<Handle<Function>> {
+pub fn reachable_functions(module: &Module, main: Handle<Function>) -> Vec<Handle<Function>> {
     let mut reached = vec![false; module.functions.len()];
     reached[main.index()] = true;
     for (handle, function) in module.functions.iter().rev() {

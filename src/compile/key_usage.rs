@@ -13,10 +13,10 @@ use naga::{
     ScalarKind, Statement, TypeInner,
 };
 
-use super::interface::is_shared;
-use super::ir::{children, for_each_statement};
-use super::rewrite::trip_count::Counter;
-use super::rewrite::values::{Site, Values, arithmetic};
+use super::builtins::is_shared_with_glue;
+use super::ir::{child_blocks, for_each_statement};
+use super::rewrite::possible_values::{ExpressionRef, PossibleValues, fold_arithmetic};
+use super::rewrite::trip_count::TripCounter;
 use crate::plan::{Binding, KeySet};
 use crate::project::{Input, Pass};
 
@@ -39,7 +39,7 @@ pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions:
             .is_some_and(|channel| matches!(channel.input, Input::Keyboard { .. }))
         {
             // The sampler's binding follows the texture's.
-            keyboard_bindings.extend([Binding::of_channel(number), Binding::of_channel(number) + 1]);
+            keyboard_bindings.extend([Binding::channel_number(number), Binding::channel_number(number) + 1]);
         }
     }
     if keyboard_bindings.is_empty() {
@@ -76,13 +76,13 @@ enum Variable {
 struct Store {
     path: Path,
     /// This is `None` where a callee writes through a pointer.
-    value: Option<Site>,
+    value: Option<ExpressionRef>,
 }
 
 /// A read of a texture.
 struct Lookup {
-    coordinate: Site,
-    sampler: Option<Site>,
+    coordinate: ExpressionRef,
+    sampler: Option<ExpressionRef>,
     /// Whether it gathers four texels, or has an offset.
     reads_neighbours: bool,
 }
@@ -92,12 +92,12 @@ struct Tracer<'a> {
     info: &'a ModuleInfo,
     stores: HashMap<Variable, Vec<Store>>,
     /// What each call passes for a function's argument. The calls of a function have the same order in all of its lists.
-    arguments: HashMap<(Handle<Function>, u32), Vec<Site>>,
+    arguments: HashMap<(Handle<Function>, u32), Vec<ExpressionRef>>,
     /// For each function that the keyboard texture is being followed through, the index of the call that passes it.
     chosen_calls: HashMap<Handle<Function>, usize>,
-    returns: HashMap<Handle<Function>, Vec<Site>>,
+    returns: HashMap<Handle<Function>, Vec<ExpressionRef>>,
     /// The values that the step of a counting loop, such as `i + 1`, takes inside that loop.
-    loop_steps: HashMap<Site, Vec<Literal>>,
+    loop_steps: HashMap<ExpressionRef, Vec<Literal>>,
     steps_left: u32,
     depth: u32,
 }
@@ -115,11 +115,11 @@ impl<'a> Tracer<'a> {
             steps_left: 0,
             depth: 0,
         };
-        let values = Values::of(module, functions);
+        let values = PossibleValues::analyze(module, functions);
         for &handle in functions {
             let function = &module.functions[handle];
             for_each_statement(&function.body, &mut |statement, _| tracer.record(handle, statement));
-            let counter = Counter {
+            let counter = TripCounter {
                 values: &values,
                 handle,
                 function,
@@ -152,7 +152,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn record_store(&mut self, (function, mut pointer): Site, value: Option<Site>) {
+    fn record_store(&mut self, (function, mut pointer): ExpressionRef, value: Option<ExpressionRef>) {
         let mut path = Path::new();
         let variable = loop {
             let (base, index) = match self.module.functions[function].expressions[pointer] {
@@ -169,13 +169,13 @@ impl<'a> Tracer<'a> {
         self.stores.entry(variable).or_default().push(Store { path, value });
     }
 
-    fn record_loops(&mut self, counter: &Counter, block: &Block, runs_once: bool) {
+    fn record_loops(&mut self, counter: &TripCounter, block: &Block, runs_once: bool) {
         for (index, statement) in block.iter().enumerate() {
             if let Some((step, values)) = counter.step_values(&block[..index], statement, runs_once, KEY_COUNT.into()) {
                 self.loop_steps.insert((counter.handle, step), values);
             }
             let is_loop = matches!(statement, Statement::Loop { .. });
-            for child in children(statement) {
+            for child in child_blocks(statement) {
                 self.record_loops(counter, child, runs_once && !is_loop);
             }
         }
@@ -210,7 +210,12 @@ impl<'a> Tracer<'a> {
     }
 
     /// Follows the texture `image` back through each chain of calls, since one function may look up several textures.
-    fn keys_of_lookup(&mut self, (function, image): Site, lookup: &Lookup, keyboard: &[u32]) -> Option<KeySet> {
+    fn keys_of_lookup(
+        &mut self,
+        (function, image): ExpressionRef,
+        lookup: &Lookup,
+        keyboard: &[u32],
+    ) -> Option<KeySet> {
         self.steps_left = self.steps_left.checked_sub(1)?;
         let Expression::FunctionArgument(index) = self.module.functions[function].expressions[image] else {
             if !keyboard.contains(&self.binding((function, image))?) {
@@ -236,7 +241,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns the keys whose columns `coordinate` can lead to.
-    fn keys_at(&mut self, coordinate: Site) -> Option<KeySet> {
+    fn keys_at(&mut self, coordinate: ExpressionRef) -> Option<KeySet> {
         let mut keys = KeySet::default();
         for x in self.trace(coordinate, &[Some(0)])? {
             let columns = match x {
@@ -254,7 +259,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns the binding number of a texture or a sampler, or `None` if that depends on the call.
-    fn binding(&self, (function, resource): Site) -> Option<u32> {
+    fn binding(&self, (function, resource): ExpressionRef) -> Option<u32> {
         match self.module.functions[function].expressions[resource] {
             Expression::GlobalVariable(global) => Some(self.module.global_variables[global].binding?.binding),
             Expression::FunctionArgument(index) => match self.passed_values(function, index)?[..] {
@@ -266,7 +271,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns what the chosen call of `function` passes for an argument or, if none is chosen, what any call does.
-    fn passed_values(&self, function: Handle<Function>, index: u32) -> Option<Vec<Site>> {
+    fn passed_values(&self, function: Handle<Function>, index: u32) -> Option<Vec<ExpressionRef>> {
         let all = self.arguments.get(&(function, index))?;
         match self.chosen_calls.get(&function) {
             Some(&call) => Some(vec![all[call]]),
@@ -283,7 +288,7 @@ impl<'a> Tracer<'a> {
     }
 
     /// Returns every value that the scalar at `path` of an expression can have. A pointer stands for what it points to.
-    fn trace(&mut self, site: Site, path: &[Index]) -> Option<Vec<Literal>> {
+    fn trace(&mut self, site: ExpressionRef, path: &[Index]) -> Option<Vec<Literal>> {
         if let Some(values) = self.loop_steps.get(&site) {
             return Some(values.clone());
         }
@@ -297,7 +302,7 @@ impl<'a> Tracer<'a> {
         values
     }
 
-    fn trace_operands(&mut self, (function, expression): Site, path: &[Index]) -> Option<Vec<Literal>> {
+    fn trace_operands(&mut self, (function, expression): ExpressionRef, path: &[Index]) -> Option<Vec<Literal>> {
         let module = self.module;
         let within = |index: Option<u32>| [&[index], path].concat();
         match module.functions[function].expressions[expression] {
@@ -341,7 +346,7 @@ impl<'a> Tracer<'a> {
             }
             Expression::GlobalVariable(handle) => {
                 let global = &module.global_variables[handle];
-                if global.space != AddressSpace::Private || is_shared(global) {
+                if global.space != AddressSpace::Private || is_shared_with_glue(global) {
                     return None;
                 }
                 let initial = match global.init {
@@ -359,7 +364,7 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    fn trace_all(&mut self, sites: &[Site], path: &[Index]) -> Option<Vec<Literal>> {
+    fn trace_all(&mut self, sites: &[ExpressionRef], path: &[Index]) -> Option<Vec<Literal>> {
         union(sites.iter().map(|&site| self.trace(site, path)))
     }
 
@@ -374,7 +379,13 @@ impl<'a> Tracer<'a> {
         )
     }
 
-    fn trace_binary(&mut self, op: BinaryOperator, left: Site, right: Site, path: &[Index]) -> Option<Vec<Literal>> {
+    fn trace_binary(
+        &mut self,
+        op: BinaryOperator,
+        left: ExpressionRef,
+        right: ExpressionRef,
+        path: &[Index],
+    ) -> Option<Vec<Literal>> {
         for (function, operand) in [left, right] {
             let operand_type = self.info[function][operand].ty.inner_with(&self.module.types);
             if matches!(operand_type, TypeInner::Matrix { .. }) {
@@ -386,7 +397,7 @@ impl<'a> Tracer<'a> {
         let pairs = lefts
             .iter()
             .flat_map(|&left| rights.iter().map(move |&right| (left, right)));
-        union(pairs.map(|(left, right)| Some(vec![arithmetic(op, left, right)?])))
+        union(pairs.map(|(left, right)| Some(vec![fold_arithmetic(op, left, right)?])))
     }
 }
 

@@ -1,23 +1,23 @@
 //! Turns each pass into one validated naga module, or into diagnostics, and lays the passes out as a plan.
 
+mod array_reads;
 mod backends;
+mod builtins;
 mod constants;
-mod front;
+mod frontend;
 mod glsl;
 mod glue;
 mod inlined_size;
 mod instrument;
-mod interface;
 mod ir;
 mod key_usage;
 mod linker;
 pub(crate) mod live;
-mod lookups;
 pub(crate) mod planning;
 #[cfg(feature = "app")]
 pub(crate) mod portable;
-mod probe;
-mod probed;
+mod probe_edits;
+mod probe_target;
 mod rewrite;
 mod storage;
 mod uniformity;
@@ -29,20 +29,20 @@ use std::sync::Arc;
 
 pub(crate) use self::backends::Backend;
 pub use self::glsl::worker::isolate_compiler;
-use self::linker::{Finished, Linker, Obstacle};
-pub(crate) use self::probed::Probed;
+use self::linker::{AnalyzedPass, Finished, Obstacle};
+pub(crate) use self::probe_target::ProbeTarget;
 use self::usage::Usage;
 use crate::diagnose;
-pub(crate) use crate::diagnose::undefined_behaviour;
+pub(crate) use crate::diagnose::undefined_behavior_warnings;
 use crate::diagnostic::{Error, ErrorKind, Result};
-use crate::plan::gauge::Gauge;
-use crate::plan::{Binding, Program, Stage, TargetFormat, Traits};
+use crate::plan::trace::TraceLayout;
+use crate::plan::{Binding, Program, ProgramTraits, Stage, TargetFormat};
 use crate::project::inspection::Instrument;
 use crate::project::{Input, Pass, Role};
 use crate::syntax::Language;
 use crate::syntax::lexer::Token;
-use crate::syntax::source::{Place, Sources};
-use crate::syntax::tree::Meaning;
+use crate::syntax::source::{SourceSpan, Sources};
+use crate::syntax::tree::NameResolution;
 
 /// glslang, naga and drivers recurse as deep as an expression is long, which `limits::OPERATORS` bounds.
 pub(crate) const STACK_BYTES: usize = 64 << 20;
@@ -55,12 +55,12 @@ pub(crate) struct Options {
     pub loop_budget: u32,
     /// Whether the driver may end a loop by itself, as Mesa's software driver does. That one also has a lower limit on
     /// the size of code.
-    pub driver_cuts_loops: bool,
+    pub driver_limits_loops: bool,
     /// Whether the code becomes HLSL, and so may meet FXC.
     pub for_dx12: bool,
-    pub path: Path,
+    pub stage_preference: StagePreference,
     /// Whether compute shaders have quad operations.
-    pub has_quads: bool,
+    pub has_quad_operations: bool,
     /// Whether the image is drawn in floats and not in bytes.
     pub float_image: bool,
     /// For code that has the canvas's size as a constant.
@@ -69,14 +69,14 @@ pub(crate) struct Options {
 
 /// The kind of shader that a pass becomes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Path {
+pub(crate) enum StagePreference {
     Fragment,
     ComputeWherePossible,
     Compute,
 }
 
 impl Options {
-    fn format_of(&self, pass: &Pass) -> TargetFormat {
+    fn target_format(&self, pass: &Pass) -> TargetFormat {
         match pass.role {
             _ if pass.instrument.is_some() => TargetFormat::Float,
             Role::Image if !self.float_image => TargetFormat::Byte,
@@ -89,40 +89,41 @@ impl Options {
     fn for_tests() -> Self {
         Self {
             loop_budget: 1_000_000,
-            driver_cuts_loops: false,
+            driver_limits_loops: false,
             for_dx12: false,
-            path: Path::Fragment,
-            has_quads: true,
+            stage_preference: StagePreference::Fragment,
+            has_quad_operations: true,
             float_image: false,
             canvas: [1, 1],
         }
     }
 }
 
-pub(crate) struct Compiled {
+pub(crate) struct CompiledPass {
     pub program: Program,
-    pub interface: Interface,
+    pub interface: PassInterface,
     /// What glslang or naga was given.
     pub text: String,
 }
 
 /// What a plan needs to know of a program.
 #[derive(Clone)]
-pub(crate) struct Interface {
+pub(crate) struct PassInterface {
     pub stage: Stage,
     pub format: TargetFormat,
     pub bindings: Vec<Binding>,
     pub storages: Vec<storage::Used>,
-    pub traits: Traits,
+    pub traits: ProgramTraits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
-    pub guarded_loops: Vec<Option<Place>>,
-    pub gauge: Option<Arc<Gauge>>,
+    pub guarded_loops: Vec<Option<SourceSpan>>,
+    pub gauge: Option<Arc<TraceLayout>>,
 }
 
-impl Interface {
+impl PassInterface {
     /// That of a pass with the same fingerprint, whose tokens may stand elsewhere.
-    pub fn moved(&self, from: &[Token], to: &[Token]) -> Self {
-        let moved = |place: &Option<Place>| Some(to[from.iter().position(|token| Some(token.place) == *place)?].place);
+    pub fn relocated(&self, from: &[Token], to: &[Token]) -> Self {
+        let moved =
+            |place: &Option<SourceSpan>| Some(to[from.iter().position(|token| Some(token.span) == *place)?].span);
         Self {
             guarded_loops: self.guarded_loops.iter().map(moved).collect(),
             ..self.clone()
@@ -130,11 +131,11 @@ impl Interface {
     }
 }
 
-impl Compiled {
+impl CompiledPass {
     /// Does without a GPU what wgpu would: validates the module, and translates it for each of `backends`.
     pub fn translate(&self, backends: &[Backend], sources: &Sources) -> Result<Vec<Vec<u8>>> {
         let module = &self.program.module;
-        let info = front::validate(module, &front::SourceMap(Vec::new()), sources)?;
+        let info = frontend::validate(module, &frontend::SourceMap(Vec::new()), sources)?;
         backends
             .iter()
             .map(|backend| backend.translate(module, &info).map_err(Error::new))
@@ -159,15 +160,15 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
         pass.storages.len(),
         pass.dispatch
             .as_ref()
-            .map(|dispatch| (dispatch.group, dispatch.is_top_down)),
+            .map(|dispatch| (dispatch.workgroup_size, dispatch.is_top_down)),
     )
         .hash(&mut hasher);
-    for token in pass.code_for(options.canvas).iter() {
+    for token in pass.code_for_canvas(options.canvas).iter() {
         // What is measured is told by its line.
         (
             &token.text,
             token.generated,
-            pass.is_measured().then_some((token.place, token.starts_line)),
+            pass.is_instrumented().then_some((token.span, token.starts_line)),
         )
             .hash(&mut hasher);
     }
@@ -178,7 +179,7 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
                 (
                     channel.input.shape(),
                     channel.sampling.needs_derivatives(),
-                    channel.sampling.filters(),
+                    channel.sampling.is_filtered(),
                     matches!(channel.input, Input::Keyboard { .. }),
                 )
             })
@@ -188,7 +189,11 @@ pub(crate) fn fingerprint(pass: &Pass, options: &Options) -> u64 {
 }
 
 /// Runs `work` on a large stack, and turns a panic in it into an error at the start of the pass.
-pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
+pub(crate) fn run_on_compiler_thread<T: Send>(
+    pass: &Pass,
+    sources: &Sources,
+    work: impl FnOnce() -> Result<T> + Send,
+) -> Result<T> {
     let outcome = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new()
             .name(THREAD_NAME.into())
@@ -212,10 +217,14 @@ pub(crate) fn contained<T: Send>(pass: &Pass, sources: &Sources, work: impl FnOn
                 )))
             })
     });
-    outcome.map_err(|error| error.or_at(sources.start_of(pass.file)).or_kind(ErrorKind::Shader))
+    outcome.map_err(|error| {
+        error
+            .with_default_location(sources.file_location(pass.file))
+            .with_default_kind(ErrorKind::Shader)
+    })
 }
 
-fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
+fn parse(pass: &Pass, sources: &Sources) -> Result<frontend::ParsedPass> {
     match pass.language() {
         Language::Glsl => glsl::parse(pass, sources),
         Language::Wgsl => wgsl::parse(pass, sources),
@@ -226,35 +235,35 @@ fn parse(pass: &Pass, sources: &Sources) -> Result<front::Parsed> {
 fn log_gaps(pass: &Pass, sources: &Sources) {
     let code = &pass.code;
     for (at, _) in code
-        .mentions()
-        .filter(|(at, mention)| mention.meaning == Meaning::Unknown && !code[*at].generated)
+        .identifiers()
+        .filter(|(at, mention)| mention.resolves_to == NameResolution::Unknown && !code[*at].generated)
     {
         log::debug!(
             "{}: the name `{}` is not resolved",
-            sources.locate(code[at].place),
+            sources.locate(code[at].span),
             code.text(at)
         );
     }
-    for finding in diagnose::findings(pass, sources, glsl::converts_ints(code, pass)) {
+    for finding in diagnose::find_errors(pass, sources, glsl::converts_ints(code, pass)) {
         let place = code
             .get(finding.tokens.start)
-            .map(|token| sources.locate(token.place))
+            .map(|token| sources.locate(token.span))
             .unwrap_or_default();
         log::debug!("{place}: {}", finding.message);
     }
 }
 
-fn parse_and_validate(pass: &Pass, sources: &Sources) -> Result<(front::Parsed, naga::valid::ModuleInfo)> {
+fn parse_and_validate(pass: &Pass, sources: &Sources) -> Result<(frontend::ParsedPass, naga::valid::ModuleInfo)> {
     let parsed = match &pass.instrument {
-        Some(Instrument::Probe { line, .. }) => probe::parse(pass, *line, sources)?,
+        Some(Instrument::Probe { line, .. }) => probe_edits::parse(pass, *line, sources)?,
         _ => parse(pass, sources)?,
     };
-    let info = front::validate(&parsed.module, &parsed.map, sources)?;
+    let info = frontend::validate(&parsed.module, &parsed.map, sources)?;
     Ok((parsed, info))
 }
 
 /// A refusal with no place is of a limit or a crash, which more work would only meet again.
-fn explained(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
+fn explain_error(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
     let Some(first) = refusal.diagnostics().first().filter(|first| first.location.is_some()) else {
         return refusal;
     };
@@ -269,9 +278,10 @@ fn explained(refusal: Error, pass: &Pass, sources: &Sources) -> Error {
             .first()
             .cloned()
     };
-    let mut errors: Vec<_> = diagnose::explain(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile)
-        .into_iter()
-        .collect();
+    let mut errors: Vec<_> =
+        diagnose::explain_compile_error(pass, sources, glsl::converts_ints(&pass.code, pass), first, compile)
+            .into_iter()
+            .collect();
     if let Some(first) = errors.first_mut().filter(|_| would_run_in_ghostty(&plain, sources)) {
         let option = crate::diagnostic::options::GHOSTTY;
         first.hints.push(format!(
@@ -290,7 +300,7 @@ fn would_run_in_ghostty(pass: &Pass, sources: &Sources) -> bool {
         && pass.code.free_names().any(|at| pass.code[at].is("iChannel0"))
         && parse_and_validate(
             &Pass {
-                version: Some(crate::syntax::Version::Desktop),
+                version: Some(crate::syntax::GlslProfile::Desktop),
                 ..pass.clone()
             },
             sources,
@@ -299,32 +309,32 @@ fn would_run_in_ghostty(pass: &Pass, sources: &Sources) -> bool {
 }
 
 /// Call it within [`contained`].
-pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<Compiled> {
+pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Result<CompiledPass> {
     let pass = &Pass {
-        code: pass.code_for(options.canvas),
+        code: pass.code_for_canvas(options.canvas),
         ..pass.clone()
     };
     if log::log_enabled!(log::Level::Debug) {
         log_gaps(pass, sources);
     }
     let (mut parsed, mut info) =
-        parse_and_validate(pass, sources).map_err(|refusal| explained(refusal, pass, sources))?;
-    if lookups::simplify(&mut parsed, &info, options.driver_cuts_loops) {
-        info = front::validate(&parsed.module, &parsed.map, sources)?;
+        parse_and_validate(pass, sources).map_err(|refusal| explain_error(refusal, pass, sources))?;
+    if array_reads::simplify(&mut parsed, &info, options.driver_limits_loops) {
+        info = frontend::validate(&parsed.module, &parsed.map, sources)?;
     }
-    let functions = ir::reachable(&parsed.module, parsed.main);
-    let usage = Usage::of(pass, &parsed, &info, &functions, sources)?;
-    if options.driver_cuts_loops {
+    let functions = ir::reachable_functions(&parsed.module, parsed.main);
+    let usage = Usage::analyze(pass, &parsed, &info, &functions, sources)?;
+    if options.driver_limits_loops {
         inlined_size::check(&parsed, &functions, inlined_size::SOFTWARE_DRIVER, sources)?;
     }
-    let front::Parsed {
+    let frontend::ParsedPass {
         module,
         main,
         map,
         tables,
         text,
     } = parsed;
-    let linker = Linker {
+    let linker = AnalyzedPass {
         pass,
         options,
         main,
@@ -339,10 +349,10 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     if pass.role == Role::Compute {
         let linked = linker.link_as_dispatch(module.clone())?;
         as_compute = Some(linked.map_err(|Obstacle { span, cause }| map.error(span, cause, sources))?);
-    } else if options.path != Path::Fragment {
+    } else if options.stage_preference != StagePreference::Fragment {
         match linker.link_as_compute(module.clone())? {
             Ok(finished) => as_compute = Some(finished),
-            Err(Obstacle { span, cause }) if options.path == Path::Compute => {
+            Err(Obstacle { span, cause }) if options.stage_preference == StagePreference::Compute => {
                 let message = format!("this pass cannot take the compute path: {cause}");
                 return Err(map.error(span, &message, sources).into());
             }
@@ -364,14 +374,14 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     if options.for_dx12 {
         // Only the newer compiler, which wgpu takes if it finds dxcompiler.dll, gives DirectX subgroups.
-        let validate = if options.has_quads {
-            front::validate
+        let validate = if options.has_quad_operations {
+            frontend::validate
         } else {
-            front::validate_for_fxc
+            frontend::validate_for_fxc
         };
         rewrite::fxc::apply(&mut module, |module| validate(module, &map, sources))?;
     }
-    usage::check_lists(&module, &map, sources)?;
+    usage::check_list_lengths(&module, &map, sources)?;
 
     bindings.extend((!tables.is_empty()).then_some(Binding::Tables));
     bindings.extend(channel_bindings(pass, |channel| {
@@ -381,16 +391,16 @@ pub(crate) fn compile(pass: &Pass, sources: &Sources, options: &Options) -> Resu
         slot: used.slot,
         access: used.access,
     }));
-    let interface = Interface {
+    let interface = PassInterface {
         storages: linker.usage.storages.clone(),
         stage,
-        format: options.format_of(pass),
+        format: options.target_format(pass),
         bindings,
         traits: linker.usage.traits(pass),
         guarded_loops: guarded_loops.into_iter().map(|span| map.place(span)).collect(),
         gauge: gauge.map(Arc::new),
     };
-    Ok(Compiled {
+    Ok(CompiledPass {
         program: Program { module, tables },
         interface,
         text,
@@ -405,7 +415,7 @@ fn channel_bindings(pass: &Pass, is_wanted: impl Fn(usize) -> bool) -> impl Iter
             let is_filtered = pass.channels[channel]
                 .as_ref()
                 .map_or(planning::EMPTY_SAMPLING, |one| one.sampling)
-                .filters();
+                .is_filtered();
             [
                 Binding::Texture {
                     channel,

@@ -1,32 +1,38 @@
 //! Lays compiled passes out as a plan: names become ids, and each target gets its size and its format.
 
-use super::Interface;
+use super::PassInterface;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::Shape;
-use crate::plan::{self, Filter, Plan, Resource, Sampling, Size, Stage, Step, StepKind, StillId, StreamId, Target};
+use crate::plan::{
+    self, Filter, Plan, Resource, Sampling, Size, Stage, StaticImageId, Step, StepKind, StreamId, Target,
+};
 use crate::plan::{Storage, StorageId, StorageUse, TargetFormat, TargetId, TargetKey, Wrap};
-use crate::project::{Channel, Input, Pass, Project, Role, Still};
+use crate::project::{Channel, ImageInput, Input, Pass, Project, Role};
 
 /// What a channel with nothing on it has, for when the calling program puts a texture there.
-pub const EMPTY_SAMPLING: Sampling = Sampling::plain(Filter::Linear, Wrap::Repeat);
+pub const EMPTY_SAMPLING: Sampling = Sampling::without_mipmaps(Filter::Linear, Wrap::Repeat);
 
 /// What a plan of the project needs to be supplied with, in the order of the plan's ids.
 #[derive(Clone, Default)]
-pub struct Media {
+pub struct PlanMedia {
     /// For each still, the first channel that reads it so. One with mipmaps is another than one without.
-    pub stills: Vec<Channel>,
+    pub images: Vec<Channel>,
     pub streams: Vec<Channel>,
 }
 
-impl Media {
-    pub fn of(project: &Project) -> Self {
+impl PlanMedia {
+    pub fn from_project(project: &Project) -> Self {
         let mut media = Self::default();
         for channel in project.channels() {
             match &channel.input {
-                Input::Buffer(_) | Input::Cube(_) | Input::Keyboard { .. } | Input::Given { .. } | Input::Blank => {}
+                Input::Buffer(_)
+                | Input::Cube(_)
+                | Input::Keyboard { .. }
+                | Input::FilterInput { .. }
+                | Input::Blank => {}
                 _ if media.find(channel).is_some() => {}
-                Input::Still(_) => media.stills.push(channel.clone()),
-                Input::Footage(cue) if cue.is_still() => media.stills.push(channel.clone()),
+                Input::Image(_) => media.images.push(channel.clone()),
+                Input::Footage(cue) if cue.is_single_image() => media.images.push(channel.clone()),
                 _ => media.streams.push(channel.clone()),
             }
         }
@@ -36,21 +42,21 @@ impl Media {
     pub fn find(&self, wanted: &Channel) -> Option<Resource> {
         let has_mipmaps = |channel: &Channel| channel.sampling.mipmap.is_some();
         let still = self
-            .stills
+            .images
             .iter()
             .position(|one| one.input == wanted.input && has_mipmaps(one) == has_mipmaps(wanted));
         let stream = self.streams.iter().position(|one| one.input == wanted.input);
         still
-            .map(|index| Resource::Still(StillId(index)))
+            .map(|index| Resource::StaticImage(StaticImageId(index)))
             .or(stream.map(|index| Resource::Stream(StreamId(index))))
     }
 }
 
 /// `interfaces` has one for each pass, and `live` one for each parameter or none at all.
-pub fn plan(
+pub fn build_plan(
     project: &Project,
-    media: &Media,
-    interfaces: &[&Interface],
+    media: &PlanMedia,
+    interfaces: &[&PassInterface],
     live: &[bool],
     loop_budget: u32,
 ) -> Result<Plan> {
@@ -88,7 +94,7 @@ pub fn plan(
             bindings: interface.bindings.clone(),
             traits: interface.traits,
             guarded_loops: interface.guarded_loops.iter().map(locate).collect(),
-            gauge: interface.gauge.clone(),
+            trace_layout: interface.gauge.clone(),
             restarts: pass.restarts,
         });
     }
@@ -109,7 +115,7 @@ pub fn plan(
         let is_live = live.get(index) == Some(&true);
         plan.parameters.push(plan::Parameter {
             name: parameter.name.clone(),
-            value: parameter.value.floats(),
+            value: parameter.value.to_floats(),
             is_live,
         });
     }
@@ -118,7 +124,7 @@ pub fn plan(
 }
 
 /// Passes share the storage of one name, so they must agree on what it is.
-fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<Vec<StorageUse>> {
+fn add_storages(plan: &mut Plan, pass: &Pass, interface: &PassInterface) -> Result<Vec<StorageUse>> {
     let add = |used: &super::storage::Used| {
         let storage = Storage {
             element: used.element.clone(),
@@ -127,7 +133,7 @@ fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<V
         let index = plan
             .storages
             .iter()
-            .position(|other| other.is_namesake(&storage))
+            .position(|other| other.has_same_identity(&storage))
             .unwrap_or_else(|| {
                 plan.storages.push(storage.clone());
                 plan.storages.len() - 1
@@ -162,7 +168,7 @@ fn add_storages(plan: &mut Plan, pass: &Pass, interface: &Interface) -> Result<V
 }
 
 fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format: TargetFormat) -> TargetId {
-    plan.target(&key).unwrap_or_else(|| {
+    plan.find_target(&key).unwrap_or_else(|| {
         let size = if shape == Shape::Cube { Target::CUBE_SIZE } else { size };
         plan.targets.push(Target {
             key,
@@ -176,10 +182,10 @@ fn add_target(plan: &mut Plan, key: TargetKey, shape: Shape, size: Size, format:
     })
 }
 
-fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
+fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &PassInterface) -> TargetId {
     let (key, size) = match pass.role {
         Role::Sound => (TargetKey::Sound, Size::Fixed([Target::SOUND_SIDE; 2])),
-        Role::Compute if !pass.is_measured() => (TargetKey::Unused, Size::Fixed([1; 2])),
+        Role::Compute if !pass.is_instrumented() => (TargetKey::Unused, Size::Fixed([1; 2])),
         _ if pass.draws_canvas() => (TargetKey::Canvas, pass.size.clone()),
         _ => (TargetKey::Named(pass.target.clone()), pass.size.clone()),
     };
@@ -193,12 +199,12 @@ fn add_drawn(plan: &mut Plan, pass: &Pass, interface: &Interface) -> TargetId {
     target
 }
 
-fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel>) -> plan::Channel {
+fn connect(plan: &mut Plan, media: &PlanMedia, pass: &Pass, channel: Option<&Channel>) -> plan::Channel {
     let Some(channel @ Channel { input, sampling, .. }) = channel else {
         return plan::Channel {
-            resource: Resource::Nothing,
+            resource: Resource::Blank,
             sampling: EMPTY_SAMPLING,
-            tells_size: true,
+            reports_size: true,
             is_replaceable: true,
         };
     };
@@ -221,7 +227,7 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
             Resource::Target(target)
         }
         Input::Blank => {
-            let key = TargetKey::Named(format!("{}blank", Pass::OWN));
+            let key = TargetKey::Named(format!("{}blank", Pass::INTERNAL_PREFIX));
             Resource::Target(add_target(
                 plan,
                 key,
@@ -230,17 +236,21 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
                 TargetFormat::Byte,
             ))
         }
-        Input::Keyboard { tells_releases } => Resource::Keyboard { tells_releases },
-        _ => media.find(channel).unwrap_or(Resource::Nothing),
+        Input::Keyboard {
+            has_release_row: tells_releases,
+        } => Resource::Keyboard {
+            has_release_row: tells_releases,
+        },
+        _ => media.find(channel).unwrap_or(Resource::Blank),
     };
     let tells_size = match input {
-        Input::Still(still) => still.shape != Shape::Cube,
+        Input::Image(still) => still.shape != Shape::Cube,
         Input::Keyboard { .. } => pass.role != Role::Cube,
         _ => true,
     };
     let is_replaceable = matches!(
         input,
-        Input::Still(Still { shape: Shape::Flat, .. })
+        Input::Image(ImageInput { shape: Shape::Flat, .. })
             | Input::Video { .. }
             | Input::Webcam { .. }
             | Input::Footage(_)
@@ -249,7 +259,7 @@ fn connect(plan: &mut Plan, media: &Media, pass: &Pass, channel: Option<&Channel
     plan::Channel {
         resource,
         sampling: *sampling,
-        tells_size,
+        reports_size: tells_size,
         is_replaceable,
     }
 }
@@ -267,9 +277,9 @@ mod tests {
             .iter()
             .map(|pass| compile(pass, &project.sources, &Options::for_tests()).unwrap())
             .collect();
-        plan(
+        build_plan(
             &project,
-            &Media::of(&project),
+            &PlanMedia::from_project(&project),
             &compiled.iter().map(|one| &one.interface).collect::<Vec<_>>(),
             &[],
             9,
@@ -286,7 +296,7 @@ mod tests {
         let steps: Vec<_> = plan
             .steps
             .iter()
-            .map(|step| (step.kind, plan[step.target].format, plan.sides(step.target)))
+            .map(|step| (step.kind, plan[step.target].format, plan.texture_count(step.target)))
             .collect();
         let expected = [
             (StepKind::Sound, TargetFormat::Float, 1),
@@ -304,8 +314,10 @@ mod tests {
             [0, 4, 5]
         );
         assert!(
-            plan.is_animated() && plan.any(|traits| traits.follows_mouse) && !plan.any(|traits| traits.follows_time)
+            plan.is_animated()
+                && plan.any_step_has(|traits| traits.reads_mouse)
+                && !plan.any_step_has(|traits| traits.reads_time)
         );
-        assert!(!plan.reads(|resource| matches!(resource, Resource::Keyboard { .. })));
+        assert!(!plan.reads_resource(|resource| matches!(resource, Resource::Keyboard { .. })));
     }
 }

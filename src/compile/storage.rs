@@ -3,7 +3,7 @@
 use naga::valid::{FunctionInfo, GlobalUse};
 use naga::{ArraySize, Handle, ImageClass, Module, StorageFormat, Type, TypeInner};
 
-use super::instrument::plain_name;
+use super::instrument::source_name;
 use crate::plan::{Access, Binding, Element, Field, TargetFormat};
 use crate::project::Pass;
 use crate::syntax::Language;
@@ -21,7 +21,11 @@ pub struct Used {
 
 /// Which of the pass's storages a variable is.
 pub fn slot_of(global: &naga::GlobalVariable, pass: &Pass) -> Option<usize> {
-    (0..pass.storages.len()).find(|&slot| global.binding.is_some_and(|at| at.binding == Binding::of_storage(slot)))
+    (0..pass.storages.len()).find(|&slot| {
+        global
+            .binding
+            .is_some_and(|at| at.binding == Binding::storage_number(slot))
+    })
 }
 
 /// Those that the function `main` reaches.
@@ -77,7 +81,7 @@ fn element(module: &Module, ty: Handle<Type>) -> Element {
     let stride = if is_open && base == ty { u32::MAX } else { stride };
     Element {
         stride,
-        whole: (!is_open).then_some(bytes),
+        fixed_size: (!is_open).then_some(bytes),
         fields,
     }
 }
@@ -112,7 +116,7 @@ fn add_fields(module: &Module, ty: &TypeInner, path: &str, offset: u32, fields: 
         }
         TypeInner::Struct { ref members, .. } => {
             for member in members {
-                let path = format!("{path}.{}", plain_name(&member.name));
+                let path = format!("{path}.{}", source_name(&member.name));
                 if fields.len() < MOST_FIELDS {
                     add_fields(
                         module,

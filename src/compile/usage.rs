@@ -3,18 +3,18 @@
 use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Expression, Function, Handle, Statement};
 
-use super::front::{Parsed, SourceMap};
-use super::interface::{Change, VARIABLES, Variable};
+use super::builtins::{BUILTIN_VARIABLES, BuiltinVariable, Change};
+use super::frontend::{ParsedPass, SourceMap};
 use super::ir::for_each_statement;
 use super::{inlined_size, key_usage, storage};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::plan::{Binding, KeySet, Traits};
+use crate::plan::{Binding, KeySet, ProgramTraits};
 use crate::project::{Pass, Role};
 use crate::syntax::source::Sources;
 
 pub struct Usage {
-    pub variables: Vec<&'static Variable>,
+    pub variables: Vec<&'static BuiltinVariable>,
     pub channels: Vec<usize>,
     pub storages: Vec<storage::Used>,
     pub discards: bool,
@@ -25,14 +25,14 @@ pub struct Usage {
 
 impl Usage {
     /// `functions` are those that the entry point reaches, callees first.
-    pub fn of(
+    pub fn analyze(
         pass: &Pass,
-        parsed: &Parsed,
+        parsed: &ParsedPass,
         info: &ModuleInfo,
         functions: &[Handle<Function>],
         sources: &Sources,
     ) -> Result<Self> {
-        let Parsed { module, main, .. } = parsed;
+        let ParsedPass { module, main, .. } = parsed;
         check_sizes(parsed, functions, sources)?;
         inlined_size::check(parsed, functions, inlined_size::ANY_DRIVER, sources)?;
         let (storages, discards) = (storage::used(module, &info[*main], pass), info[*main].may_kill);
@@ -49,7 +49,7 @@ impl Usage {
             .iter()
             .filter(|(handle, _)| !info[*main][*handle].is_empty())
         {
-            if let Some(variable) = VARIABLES
+            if let Some(variable) = BUILTIN_VARIABLES
                 .iter()
                 .find(|variable| global.name.as_deref() == Some(variable.name))
             {
@@ -61,7 +61,7 @@ impl Usage {
             let binding = global.binding.map(|bound| bound.binding & !1);
             usage
                 .channels
-                .extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::of_channel(channel))));
+                .extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::channel_number(channel))));
         }
         usage.channels.sort_unstable();
         usage.channels.dedup();
@@ -90,7 +90,7 @@ impl Usage {
 
     /// Refuses what is not there for a pass of its kind.
     fn check_names(&self, pass: &Pass, sources: &Sources) -> Result<()> {
-        let is_foreign = |one: &&&Variable| one.changes_with == Change::Invocation && pass.role != Role::Compute;
+        let is_foreign = |one: &&&BuiltinVariable| one.changes_with == Change::Invocation && pass.role != Role::Compute;
         if let Some(variable) = self.variables.iter().find(is_foreign) {
             let is_it = |text: &str| text == variable.name || super::glsl::current_name(text) == variable.name;
             let name = pass
@@ -98,7 +98,7 @@ impl Usage {
                 .iter()
                 .rfind(|token| is_it(&token.text))
                 .unwrap_or(&pass.code[0]);
-            return Err(sources.error(name.place, format!("only a compute pass has `{}`", name.text)));
+            return Err(sources.error(name.span, format!("only a compute pass has `{}`", name.text)));
         }
         match self
             .storages
@@ -110,30 +110,30 @@ impl Usage {
                 "sound is made ahead of the picture, and cannot use `{}`",
                 storage.name
             ))
-            .or_at(storage.location.clone())),
+            .with_default_location(storage.location.clone())),
             None => Ok(()),
         }
     }
 
-    pub fn traits(&self, pass: &Pass) -> Traits {
+    pub fn traits(&self, pass: &Pass) -> ProgramTraits {
         let follows = |change| self.variables.iter().any(|variable| variable.changes_with == change);
-        Traits {
+        ProgramTraits {
             discards: self.discards,
-            is_measurement: pass.is_measured(),
-            follows_time: follows(Change::Time),
-            follows_date: self.variables.iter().any(|variable| variable.name == "iDate"),
-            follows_mouse: follows(Change::Mouse),
-            follows_pointer: follows(Change::Pointer),
-            follows_viewpoint: follows(Change::Viewpoint),
+            is_measurement: pass.is_instrumented(),
+            reads_time: follows(Change::Time),
+            reads_date: self.variables.iter().any(|variable| variable.name == "iDate"),
+            reads_mouse: follows(Change::Mouse),
+            reads_pointer: follows(Change::Pointer),
+            reads_viewpoint: follows(Change::Viewpoint),
             keys: self.keys,
         }
     }
 }
 
 fn assignment_error(
-    parsed: &Parsed,
+    parsed: &ParsedPass,
     global: Handle<naga::GlobalVariable>,
-    variable: &Variable,
+    variable: &BuiltinVariable,
     sources: &Sources,
 ) -> Error {
     let mut found = None;
@@ -172,7 +172,7 @@ pub fn list_too_long() -> String {
 }
 
 /// Call it once tables have moved into their buffer, and what is unused is gone.
-pub fn check_lists(module: &naga::Module, map: &SourceMap, sources: &Sources) -> Result<()> {
+pub fn check_list_lengths(module: &naga::Module, map: &SourceMap, sources: &Sources) -> Result<()> {
     let arenas = module.functions.iter().map(|(_, function)| &function.expressions);
     for arena in arenas.chain([&module.global_expressions]) {
         let is_too_long = |one: &Expression| matches!(one, Expression::Compose { components, .. } if components.len() > limits::LIST_ELEMENTS);
@@ -183,7 +183,11 @@ pub fn check_lists(module: &naga::Module, map: &SourceMap, sources: &Sources) ->
     Ok(())
 }
 
-fn check_sizes(Parsed { module, map, .. }: &Parsed, functions: &[Handle<Function>], sources: &Sources) -> Result<()> {
+fn check_sizes(
+    ParsedPass { module, map, .. }: &ParsedPass,
+    functions: &[Handle<Function>],
+    sources: &Sources,
+) -> Result<()> {
     let is_too_large = |ty: Handle<naga::Type>| {
         module.types[ty]
             .inner

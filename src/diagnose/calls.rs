@@ -3,7 +3,7 @@
 use super::{Checker, Finding};
 use crate::syntax::predeclared::Signature;
 use crate::syntax::tree::{ExpressionId, SymbolKind};
-use crate::syntax::types::{Base, Type};
+use crate::syntax::types::{BaseType, Type};
 
 /// How many signatures a message lists.
 const MOST_LISTED: usize = 4;
@@ -18,7 +18,7 @@ impl Checker<'_> {
         let name = self.code.text(at);
         match (self.code.symbol_at(at).map(|symbol| symbol.kind), built.base) {
             _ if self.code[at].generated => None,
-            (Some(SymbolKind::Function(_)), _) | (None, Base::Unknown) if self.tree[callee].tokens.len() == 1 => {
+            (Some(SymbolKind::Function(_)), _) | (None, BaseType::Unknown) if self.tree[callee].tokens.len() == 1 => {
                 let signatures = self.code.signatures(name).into_iter();
                 self.check_signatures(
                     at,
@@ -29,8 +29,8 @@ impl Checker<'_> {
                 )
             }
             // The last is a built-in function that the code has overloads of.
-            _ if built.arrays > 0 || arguments.is_empty() || !self.code.signatures(name).is_empty() => None,
-            (_, Base::Struct(index)) => {
+            _ if built.array_depth > 0 || arguments.is_empty() || !self.code.signatures(name).is_empty() => None,
+            (_, BaseType::Struct(index)) => {
                 let fields = self.tree.structs[index]
                     .fields
                     .iter()
@@ -75,7 +75,7 @@ impl Checker<'_> {
             let widths = signature
                 .types()
                 .zip(&given)
-                .filter(|(wanted, given)| wanted.components() != given.components())
+                .filter(|(wanted, given)| wanted.component_count() != given.component_count())
                 .count();
             let is_whole = |ty: Type| {
                 ty.as_vector()
@@ -113,7 +113,7 @@ impl Checker<'_> {
             let missing = nearest.parameters.get(given.len()).filter(|_| wrong.is_none());
             finding
                 .hints
-                .extend(missing.map(|(ty, name)| format!("`{}` is missing", self.code.spell_variable(name, *ty))));
+                .extend(missing.map(|(ty, name)| format!("`{}` is missing", self.code.format_variable(name, *ty))));
         } else {
             let index = wrong?;
             let (wanted, parameter) = &nearest.parameters[index];
@@ -128,24 +128,24 @@ impl Checker<'_> {
             finding.fix.take_if(|_| !is_alone);
         }
         // Desktop GLSL has further overloads.
-        finding.is_doubtful = declared.is_none() && self.converts;
+        finding.needs_confirmation = declared.is_none() && self.converts;
         finding
             .notes
-            .extend(declared.map(|declared| (format!("`{name}` is declared"), self.code[declared].place)));
+            .extend(declared.map(|declared| (format!("`{name}` is declared"), self.code[declared].span)));
         let listed = signatures
             .iter()
             .take(MOST_LISTED)
-            .map(|(signature, _)| format!("there is `{}`", self.code.spell_signature(name, signature)));
+            .map(|(signature, _)| format!("there is `{}`", self.code.format_signature(name, signature)));
         finding.hints.extend(listed);
         Some(finding)
     }
 
     fn check_constructor(&self, callee: ExpressionId, arguments: &[ExpressionId]) -> Option<Finding> {
         let (built, tokens) = (self.tree[callee].ty, self.tree[callee].tokens.clone());
-        let (needed, name) = (built.components()?, self.code.spelling(tokens.clone()));
+        let (needed, name) = (built.component_count()?, self.code.joined_text(tokens.clone()));
         let sizes = arguments
             .iter()
-            .map(|&argument| self.tree[argument].ty.components().map(usize::from))
+            .map(|&argument| self.tree[argument].ty.component_count().map(usize::from))
             .collect::<Option<Vec<_>>>()?;
         let (needed, total, first) = (
             usize::from(needed),
@@ -158,7 +158,7 @@ impl Checker<'_> {
         } else {
             total == needed
         };
-        let is_matrix = |ty: Type| matches!(ty.base, Base::Matrix { .. });
+        let is_matrix = |ty: Type| matches!(ty.base, BaseType::Matrix { .. });
         if is_enough || total == 1 || sizes.len() == 1 && is_matrix(built) && is_matrix(first) {
             return self.check_components(built, arguments);
         }
@@ -186,7 +186,7 @@ impl Checker<'_> {
         let inside = self.tree[arguments[0]].tokens.start..self.tree[arguments[arguments.len() - 1]].tokens.end;
         Some(match (needed, total) {
             (4, 3) if !is_matrix(built) && inside.len() < 12 => {
-                let whole = format!("{}, 1.0", self.code.written(inside.clone()));
+                let whole = format!("{}, 1.0", self.code.spaced_text(inside.clone()));
                 self.replacing(
                     finding.hint(format!("add the fourth, as in `{name}({whole})`")),
                     inside,
@@ -202,7 +202,7 @@ impl Checker<'_> {
         let (scalar, width) = built
             .as_vector()
             .filter(|_| !self.is_glsl() && built == built.concrete())?;
-        let is_conversion = arguments.len() == 1 && self.tree[arguments[0]].ty.components() == Some(width);
+        let is_conversion = arguments.len() == 1 && self.tree[arguments[0]].ty.component_count() == Some(width);
         let mut parts = arguments.iter().filter(|_| !is_conversion);
         parts.find_map(|&part| {
             self.check_value(

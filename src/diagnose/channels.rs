@@ -4,7 +4,7 @@ use super::{Checker, Finding};
 use crate::diagnostic::options;
 use crate::syntax::predeclared::Signature;
 use crate::syntax::tree::ExpressionId;
-use crate::syntax::types::{Base, Dimension, Type};
+use crate::syntax::types::{BaseType, Dimension, Type};
 
 /// An argument of a call that names a channel.
 struct ChannelArgument {
@@ -56,13 +56,13 @@ impl Checker<'_> {
 
     /// `wanted` are the types that the call could take for the argument, whose name is the token `at`.
     fn wrong_shape(&self, argument: &ChannelArgument, at: usize, wanted: &[Type]) -> Option<Finding> {
-        if wanted.iter().any(|&ty| texture(argument.dimension).fits(ty)) {
+        if wanted.iter().any(|&ty| texture(argument.dimension).converts_to(ty)) {
             return None;
         }
         let (dimension, example) = [
             (Dimension::Cube, "stock:forest"),
-            (Dimension::Volume, "stock:rgba-noise-3d"),
-            (Dimension::Flat, "stock:london"),
+            (Dimension::D3, "stock:rgba-noise-3d"),
+            (Dimension::D2, "stock:london"),
         ]
         .into_iter()
         .find(|(dimension, _)| wanted.contains(&texture(*dimension)))?;
@@ -83,7 +83,7 @@ impl Checker<'_> {
         if dimension == Dimension::Cube {
             finding = finding.hint("a cubemap of your own is \"sky_{}.png\", where {} is px, nx, py, ny, pz and nz");
         }
-        if dimension == Dimension::Cube && wanted.contains(&texture(Dimension::Volume)) {
+        if dimension == Dimension::Cube && wanted.contains(&texture(Dimension::D3)) {
             finding = finding.hint("if a volume is meant, there is \"stock:rgba-noise-3d\"");
         }
         Some(finding)
@@ -91,13 +91,13 @@ impl Checker<'_> {
 }
 
 fn texture(dimension: Dimension) -> Type {
-    Base::Texture(dimension).into()
+    BaseType::Texture(dimension).into()
 }
 
 fn describe(dimension: Dimension) -> &'static str {
     match dimension {
         Dimension::Cube => "a cubemap",
-        Dimension::Volume => "a volume",
-        Dimension::Flat | Dimension::Any => "a 2D texture",
+        Dimension::D3 => "a volume",
+        Dimension::D2 | Dimension::Any => "a 2D texture",
     }
 }

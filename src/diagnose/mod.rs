@@ -14,10 +14,10 @@ mod values;
 use std::collections::HashSet;
 use std::ops::Range;
 
-pub use self::undefined::undefined_behaviour;
+pub use self::undefined::undefined_behavior_warnings;
 use crate::diagnostic::Diagnostic;
 use crate::project::Pass;
-use crate::syntax::source::{Place, Sources};
+use crate::syntax::source::{SourceSpan, Sources};
 use crate::syntax::tree::{ExpressionId, ExpressionKind, StatementKind, SymbolKind, Tree};
 use crate::syntax::types::{Scalar, Type};
 use crate::syntax::{Code, Language};
@@ -33,13 +33,13 @@ pub struct Finding {
     pub code: &'static str,
     pub tokens: Range<usize>,
     /// Where to show it, if not on those tokens.
-    pub place: Option<Place>,
+    pub span: Option<SourceSpan>,
     pub message: String,
     pub hints: Vec<String>,
-    pub notes: Vec<(String, Place)>,
-    pub fix: Option<(String, Vec<(Place, String)>)>,
+    pub notes: Vec<(String, SourceSpan)>,
+    pub fix: Option<(String, Vec<(SourceSpan, String)>)>,
     /// It may be right in a later GLSL, so it counts only where the compiler agrees.
-    pub is_doubtful: bool,
+    pub needs_confirmation: bool,
     /// Further tokens with the same mistake, which are not reported.
     pub repeats: Vec<usize>,
 }
@@ -80,7 +80,7 @@ struct Checker<'a> {
 }
 
 /// All that looks wrong in a pass, in the order of its code.
-pub fn findings(pass: &Pass, sources: &Sources, converts: bool) -> Vec<Finding> {
+pub fn find_errors(pass: &Pass, sources: &Sources, converts: bool) -> Vec<Finding> {
     let (code, tree) = (&pass.code, pass.code.tree());
     let mut checker = Checker {
         code,
@@ -97,12 +97,12 @@ pub fn findings(pass: &Pass, sources: &Sources, converts: bool) -> Vec<Finding> 
     checker.check_uses_of_values();
     checker.check_grammar();
     let mut findings = checker.findings;
-    findings.sort_by_key(|finding| finding.tokens.start);
-    findings
+    find_errors.sort_by_key(|finding| finding.tokens.start);
+    find_errors
 }
 
 /// Takes the compiler's refusal, and returns what to tell the user. `compile` tries other code in the pass's place.
-pub fn explain(
+pub fn explain_compile_error(
     pass: &Pass,
     sources: &Sources,
     converts: bool,
@@ -113,7 +113,7 @@ pub fn explain(
     let (mut told, mut pass) = (Vec::new(), pass.clone());
     while let Some(finding) = grammar::macro_with_semicolon(&pass.code, sources).filter(|_| told.len() < MOST_ERRORS) {
         told.push(report::of_finding(&finding, &pass, sources));
-        let kept = pass.code.iter().filter(|token| Some(token.place) != finding.place);
+        let kept = pass.code.iter().filter(|token| Some(token.span) != finding.span);
         pass.code = Code::new(kept.cloned().collect(), pass.language());
     }
     let refusal = if told.is_empty() {
@@ -144,10 +144,10 @@ fn explain_statements(
 ) -> Vec<Diagnostic> {
     let (code, tree) = (&pass.code, pass.code.tree());
     let mut refused = report::token_of(refusal, code, sources);
-    let mut found = findings(pass, sources, converts);
+    let mut found = find_errors(pass, sources, converts);
     let agrees =
         |finding: &Finding| refused.is_some_and(|at| statement_around(code, at).contains(&finding.tokens.start));
-    found.retain(|finding| !finding.is_doubtful || agrees(finding));
+    found.retain(|finding| !finding.needs_confirmation || agrees(finding));
     let mut told: Vec<_> = found
         .iter()
         .take(MOST_ERRORS)
@@ -173,7 +173,7 @@ fn explain_statements(
             .and_then(|refusal| report::token_of(refusal, code, sources));
         let is_new = |at: usize| {
             let statement = statement_around(code, at);
-            tree.function_around(at).is_some() && !faulty.iter().any(|old| statement.contains(old))
+            tree.enclosing_function(at).is_some() && !faulty.iter().any(|old| statement.contains(old))
         };
         if !refused.is_some_and(is_new) {
             break;
@@ -199,13 +199,13 @@ fn without_statements(code: &Code, faulty: &[usize]) -> Option<Code> {
         let value = || {
             let symbol = tree.symbols.iter().find(|symbol| {
                 symbol
-                    .value
+                    .initializer
                     .is_some_and(|value| (symbol.name..tree[value].tokens.end).contains(at))
             })?;
             let is_optional =
-                symbol.kind == SymbolKind::Variable && code.language() == Language::Glsl && symbol.ty.arrays == 0;
+                symbol.kind == SymbolKind::Variable && code.language() == Language::Glsl && symbol.ty.array_depth == 0;
             symbol
-                .value
+                .initializer
                 .filter(|_| is_optional && symbol.name < *at)
                 .map(|value| tree[value].tokens.start - 1..tree[value].tokens.end)
         };
@@ -238,23 +238,23 @@ impl Checker<'_> {
         let widens = |scalar| {
             self.converts
                 && matches!(given.as_vector(), Some((Scalar::Int | Scalar::Uint, _)))
-                && given.with_scalar(scalar).fits(wanted)
+                && given.with_scalar(scalar).converts_to(wanted)
         };
-        given.fits(wanted) || widens(Scalar::Float) || widens(Scalar::Uint)
+        given.converts_to(wanted) || widens(Scalar::Float) || widens(Scalar::Uint)
     }
 
     /// Where these tokens stand in the text, if they do so as they are.
-    fn place_of(&self, tokens: Range<usize>) -> Option<Place> {
+    fn place_of(&self, tokens: Range<usize>) -> Option<SourceSpan> {
         let (first, last) = (self.code.get(tokens.start)?, self.code.get(tokens.end.checked_sub(1)?)?);
         let is_plain = self.code[tokens]
             .iter()
             .all(|token| !token.generated && token.expanded_at == first.expanded_at);
-        let place = Place {
-            end: last.place.end,
-            ..first.place
+        let place = SourceSpan {
+            end: last.span.end,
+            ..first.span
         };
         let is_one_line = || place.start <= place.end && !self.sources.text(place).contains(['\n', '\r']);
-        (is_plain && first.place.file == last.place.file && is_one_line()).then_some(place)
+        (is_plain && first.span.file == last.span.file && is_one_line()).then_some(place)
     }
 
     /// Gives the finding the edit that puts `text` in the place of `tokens`.
@@ -271,8 +271,8 @@ impl Checker<'_> {
             .tree
             .symbols
             .iter()
-            .filter(|symbol| symbol.written_type.is_none())
-            .filter_map(|symbol| Some((symbol.value?, symbol.name)))
+            .filter(|symbol| symbol.declared_type.is_none())
+            .filter_map(|symbol| Some((symbol.initializer?, symbol.name)))
             .collect();
         for id in self.tree.expression_ids() {
             let expression = &self.tree[id];

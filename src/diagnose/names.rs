@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::grammar::swallowed_by_comment;
 use super::{Checker, Finding, MOST_ERRORS};
-use crate::syntax::source::Place;
-use crate::syntax::tree::{Meaning, Role, Symbol, SymbolKind};
-use crate::syntax::types::{Base, SWIZZLE_SETS, Type, swizzle};
-use crate::syntax::{Language, Version, library, predeclared};
+use crate::syntax::source::SourceSpan;
+use crate::syntax::tree::{NameResolution, NameRole, Symbol, SymbolKind};
+use crate::syntax::types::{BaseType, SWIZZLE_SETS, Type, parse_swizzle};
+use crate::syntax::{GlslProfile, Language, library, predeclared};
 
 /// How many further uses of one missing name are noted. It bounds the work of taking their statements out.
 const MOST_REPEATS: usize = 1000;
@@ -89,21 +89,21 @@ impl Checker<'_> {
         // For each missing name, the index of its first finding.
         let mut first_findings = HashMap::new();
         for (at, mention) in code
-            .mentions()
-            .filter(|(at, mention)| mention.role != Role::Field && !code[*at].generated)
+            .identifiers()
+            .filter(|(at, mention)| mention.role != NameRole::Field && !code[*at].generated)
         {
             let name = code.text(at);
             let channel = name
                 .strip_prefix("iChannel")
                 .and_then(|rest| rest.trim_end_matches("Sampler").parse::<usize>().ok());
-            let is_missing = match mention.meaning {
-                Meaning::Unknown => {
+            let is_missing = match mention.resolves_to {
+                NameResolution::Unknown => {
                     name != self.pass.role.entry_point() && !matches!(name, "iCh0" | "iCh1" | "iCh2" | "iCh3")
                 }
-                Meaning::Predeclared => {
+                NameResolution::Predeclared => {
                     channel.is_some_and(|channel| self.pass.channel_shapes().all(|(known, _)| known != channel))
                 }
-                Meaning::Symbol(_) => false,
+                NameResolution::Symbol(_) => false,
             };
             if !is_missing {
                 continue;
@@ -124,22 +124,23 @@ impl Checker<'_> {
 
     /// Whether the fix of `finding` replaces the token that it is about.
     fn is_fixed_in_place(&self, finding: &Finding) -> bool {
-        let place = self.code[finding.tokens.start].place;
+        let place = self.code[finding.tokens.start].span;
         let mut edits = finding.fix.iter().flat_map(|(_, edits)| edits);
         edits.any(|(edited, _)| *edited == place)
     }
 
-    fn undeclared(&self, at: usize, role: Role, channel: Option<usize>) -> Finding {
+    fn undeclared(&self, at: usize, role: NameRole, channel: Option<usize>) -> Finding {
         let (code, language) = (self.code, self.code.language());
         let (name, token) = (code.text(at), at..at + 1);
         let what = match role {
-            Role::Call => "function",
-            Role::Type => "type",
+            NameRole::Call => "function",
+            NameRole::Type => "type",
             _ => "variable",
         };
         let mut finding = Finding::new("undeclared", token.clone(), format!("there is no {what} `{name}`"));
         let is_foreign = name.starts_with("gl_") || name.contains("sampler") || name.starts_with("texture_");
-        finding.is_doubtful = is_foreign || role != Role::Value && self.pass.version == Some(Version::Desktop);
+        finding.needs_confirmation =
+            is_foreign || role != NameRole::Value && self.pass.version == Some(GlslProfile::Desktop);
 
         let is_callable = |symbol: &Symbol| {
             matches!(
@@ -151,10 +152,10 @@ impl Checker<'_> {
             .tree
             .symbols
             .iter()
-            .filter(|one| one.kind != SymbolKind::Field && is_callable(one) == (role != Role::Value));
+            .filter(|one| one.kind != SymbolKind::Field && is_callable(one) == (role != NameRole::Value));
         let own = self
             .tree
-            .function_around(at)
+            .enclosing_function(at)
             .map_or(0..0, |function| function.tokens.clone());
         let namesake = symbols
             .clone()
@@ -179,7 +180,7 @@ impl Checker<'_> {
                 tokens: token,
                 ..comment
             }
-        } else if self.sources.is_library(code[at].place.file) {
+        } else if self.sources.is_library(code[at].span.file) {
             // The library's comments say what it expects of the user.
             let texts = self
                 .sources
@@ -203,7 +204,7 @@ impl Checker<'_> {
         } else if let Some(entry) = name
             .to_lowercase()
             .starts_with("hs")
-            .then(|| library::entries(language).iter().find(|one| one.name == name))
+            .then(|| library::items(language).iter().find(|one| one.name == name))
             .flatten()
         {
             let line = format!("#include <halfshade/{}>", entry.module);
@@ -214,25 +215,29 @@ impl Checker<'_> {
             finding.hint(format!("it is in the library; add `{line}`"))
         } else if name.starts_with("u_")
             && self.is_glsl()
-            && !self.tree.globals.iter().any(|global| global.has(code, "uniform"))
-            && role == Role::Value
+            && !self
+                .tree
+                .globals
+                .iter()
+                .any(|global| global.has_qualifier(code, "uniform"))
+            && role == NameRole::Value
         {
             finding.hint(format!(
                 "a file for glslViewer declares its uniforms, as in `uniform float u_time;`; add one for {name}"
             ))
         } else {
             let visible = symbols
-                .filter(|symbol| symbol.visible.contains(&at))
+                .filter(|symbol| symbol.scope.contains(&at))
                 .map(|symbol| code.text(symbol.name));
             let table = predeclared::table(language);
             let supplied: Vec<&str> = match role {
-                Role::Value => table
+                NameRole::Value => table
                     .variables
                     .keys()
                     .copied()
-                    .chain(self.pass.survey.macros.iter().map(|one| one.text.as_str()))
+                    .chain(self.pass.survey.macro_definitions.iter().map(|one| one.text.as_str()))
                     .collect(),
-                Role::Call => table
+                NameRole::Call => table
                     .functions
                     .keys()
                     .copied()
@@ -252,9 +257,9 @@ impl Checker<'_> {
     }
 
     fn out_of_view(&self, mut finding: Finding, symbol: &Symbol) -> Finding {
-        let (name, place) = (self.code.text(symbol.name), self.code[symbol.name].place);
+        let (name, place) = (self.code.text(symbol.name), self.code[symbol.name].span);
         finding.notes.push((format!("`{name}` is declared"), place));
-        if symbol.visible.end <= finding.tokens.start {
+        if symbol.scope.end <= finding.tokens.start {
             finding.message = format!("`{name}` is declared in a block that has ended");
             return finding.hint("declare it before that block");
         }
@@ -266,23 +271,23 @@ impl Checker<'_> {
         match symbol.kind {
             SymbolKind::Function(index) => {
                 let function = &self.tree.functions[index];
-                let head = self.code.written(
+                let head = self.code.spaced_text(
                     function.tokens.start..function.body.as_ref().map_or(function.tokens.end, |body| body.start) - 1,
                 );
                 let caller = self
                     .tree
-                    .function_around(finding.tokens.start)
+                    .enclosing_function(finding.tokens.start)
                     .and_then(|caller| self.place_of(caller.tokens.start..caller.tokens.start + 1));
                 let is_plain = self
                     .code
                     .signature(function)
                     .types()
                     .chain([symbol.ty])
-                    .all(|ty| !matches!(ty.base, Base::Struct(_)));
+                    .all(|ty| !matches!(ty.base, BaseType::Struct(_)));
                 finding.fix = caller.filter(|_| is_plain).map(|at| {
                     (
                         "Declare it first".into(),
-                        vec![(Place { end: at.start, ..at }, format!("{head};\n"))],
+                        vec![(SourceSpan { end: at.start, ..at }, format!("{head};\n"))],
                     )
                 });
                 finding.hint(format!("move it above its first use, or declare it there: `{head};`"))
@@ -292,19 +297,19 @@ impl Checker<'_> {
     }
 
     /// Before the file's first code, which leaves the library's settings above it.
-    fn place_for_include(&self, at: usize) -> Place {
-        let file = self.code[at].expanded_at.unwrap_or(self.code[at].place).file;
+    fn place_for_include(&self, at: usize) -> SourceSpan {
+        let file = self.code[at].expanded_at.unwrap_or(self.code[at].span).file;
         let places = self
             .code
             .iter()
             .filter(|token| !token.generated && token.parameter.is_none())
-            .map(|token| token.expanded_at.unwrap_or(token.place));
+            .map(|token| token.expanded_at.unwrap_or(token.span));
         let first = places
             .filter(|place| place.file == file)
             .min_by_key(|place| place.start)
-            .unwrap_or(Place::start_of(file));
-        let line = self.sources.line_around(first);
-        Place {
+            .unwrap_or(SourceSpan::start_of(file));
+        let line = self.sources.line_containing(first);
+        SourceSpan {
             end: line.start,
             ..line
         }
@@ -312,7 +317,7 @@ impl Checker<'_> {
 
     pub(super) fn check_field(&self, base: Type, at: usize) -> Option<Finding> {
         let (name, token) = (self.code.text(at), at..at + 1);
-        if self.tree.mentions[at]?.meaning != Meaning::Unknown || !base.is_known() {
+        if self.tree.identifiers[at]?.resolves_to != NameResolution::Unknown || !base.is_known() {
             return None;
         }
         let finding = Finding::new(
@@ -323,7 +328,7 @@ impl Checker<'_> {
         let fields: Vec<&str> = match (base.base, base.as_vector()) {
             (_, Some((_, width))) => {
                 let [positions, colors, _] = SWIZZLE_SETS.map(|set| &set[..width.into()]);
-                let is_mixed = swizzle(name).is_none()
+                let is_mixed = parse_swizzle(name).is_none()
                     && name.len() <= 4
                     && name.chars().all(|letter| "xyzwrgba".contains(letter));
                 return Some(finding.hint(match width {
@@ -334,8 +339,8 @@ impl Checker<'_> {
                     _ => format!("its {width} components are `{positions}`, or `{colors}`"),
                 }));
             }
-            _ if base.arrays > 0 => return Some(finding.hint("take an element first, as in `[0]`")),
-            (Base::Struct(index), _) => self.tree.structs[index]
+            _ if base.array_depth > 0 => return Some(finding.hint("take an element first, as in `[0]`")),
+            (BaseType::Struct(index), _) => self.tree.structs[index]
                 .fields
                 .iter()
                 .flat_map(|one| &one.variables)

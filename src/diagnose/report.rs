@@ -6,7 +6,7 @@ use crate::diagnostic::{Diagnostic, ErrorKind, Fix};
 use crate::project::Pass;
 use crate::syntax::Code;
 use crate::syntax::lexer::Token;
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 /// The token that a compiler's diagnostic stands on.
 pub fn token_of(diagnostic: &Diagnostic, code: &Code, sources: &Sources) -> Option<usize> {
@@ -15,7 +15,8 @@ pub fn token_of(diagnostic: &Diagnostic, code: &Code, sources: &Sources) -> Opti
         .as_ref()
         .filter(|location| !location.text.is_empty())?;
     let is_named = |file| {
-        sources.locate(Place::start_of(file)).pass == location.pass && sources[file].origin.label() == location.file
+        sources.locate(SourceSpan::start_of(file)).pass == location.pass
+            && sources[file].origin.label() == location.file
     };
     let (file, _) = sources.iter().find(|(file, _)| is_named(*file))?;
     let line = *sources.lines(file).get(location.line - 1)?;
@@ -26,7 +27,7 @@ pub fn token_of(diagnostic: &Diagnostic, code: &Code, sources: &Sources) -> Opti
             .take(location.column - 1)
             .map(char::len_utf8)
             .sum::<usize>() as u32;
-    let stands_there = |token: &Token| token.place.file == file && token.place.start == start;
+    let stands_there = |token: &Token| token.span.file == file && token.span.start == start;
     // A macro's token is there for each use, of which the diagnostic names one.
     let used = diagnostic.notes.first().map(|note| &note.location);
     code.iter().position(|token| {
@@ -39,13 +40,11 @@ pub fn of_finding(finding: &Finding, pass: &Pass, sources: &Sources) -> Diagnost
     let tokens = &code[finding.tokens.start.min(code.len() - 1)..finding.tokens.end.clamp(1, code.len())];
     let first = tokens.first().unwrap_or(&code[code.len() - 1]);
     let is_neighbour = |last: &&Token| {
-        last.place.file == first.place.file
-            && last.expanded_at == first.expanded_at
-            && last.place.end >= first.place.end
+        last.span.file == first.span.file && last.expanded_at == first.expanded_at && last.span.end >= first.span.end
     };
-    let place = finding.place.unwrap_or(Place {
-        end: tokens.last().filter(is_neighbour).unwrap_or(first).place.end,
-        ..first.place
+    let place = finding.span.unwrap_or(SourceSpan {
+        end: tokens.last().filter(is_neighbour).unwrap_or(first).span.end,
+        ..first.span
     });
     let mut diagnostic = Diagnostic::error(&finding.message).at(sources.locate(place));
     diagnostic.kind = ErrorKind::Shader;
@@ -53,7 +52,7 @@ pub fn of_finding(finding: &Finding, pass: &Pass, sources: &Sources) -> Diagnost
     diagnostic.hints = finding.hints.clone();
     if let Some(used) = first
         .expanded_at
-        .filter(|&used| sources.line_around(used) != sources.line_around(place))
+        .filter(|&used| sources.line_containing(used) != sources.line_containing(place))
     {
         diagnostic = diagnostic.note("in the macro used", sources.locate(used));
     }
@@ -99,16 +98,16 @@ pub fn of_refusal(mut refusal: Diagnostic, at: Option<usize>, pass: &Pass, sourc
         refusal.code = Some("undefined-function");
         refusal = refusal.hint(format!(
             "write a function `{}`",
-            code.spell_signature(code.text(at), &code.signature(prototype))
+            code.format_signature(code.text(at), &code.signature(prototype))
         ));
     }
-    in_users_file(refusal, code[at].place, at, pass, sources)
+    in_users_file(refusal, code[at].span, at, pass, sources)
 }
 
 /// A fault that shows in the library is the user's: in a macro of theirs in that statement, or else in how it is used.
 fn in_users_file(
     mut diagnostic: Diagnostic,
-    mut place: Place,
+    mut place: SourceSpan,
     at: usize,
     pass: &Pass,
     sources: &Sources,
@@ -117,7 +116,7 @@ fn in_users_file(
         let statement = &pass.code[super::statement_around(&pass.code, at.min(pass.code.len() - 1))];
         let own = statement
             .iter()
-            .map(|token| token.place)
+            .map(|token| token.span)
             .find(|place| !sources.is_library(place.file));
         if let Some(own) = own.or_else(|| includes_of(place.file, pass).find(|line| !sources.is_library(line.file))) {
             diagnostic.notes.retain(|note| note.label != "in the macro used");
@@ -133,7 +132,7 @@ fn in_users_file(
 }
 
 /// The `#include` lines that lead to a file, the nearest first.
-fn includes_of(file: FileId, pass: &Pass) -> impl Iterator<Item = Place> {
+fn includes_of(file: FileId, pass: &Pass) -> impl Iterator<Item = SourceSpan> {
     let include_of = |file: FileId| {
         pass.includes
             .iter()

@@ -3,7 +3,7 @@
 use super::{Checker, Finding};
 use crate::syntax::is_assignment;
 use crate::syntax::tree::{ExpressionId, ExpressionKind, StatementKind, SymbolKind};
-use crate::syntax::types::{Base, Scalar, Type};
+use crate::syntax::types::{BaseType, Scalar, Type};
 
 /// Tokens in an expression that a hint quotes whole.
 const MOST_QUOTED: usize = 16;
@@ -11,7 +11,7 @@ const MOST_QUOTED: usize = 16;
 impl Checker<'_> {
     fn quote(&self, expression: ExpressionId) -> Option<String> {
         let tokens = self.tree[expression].tokens.clone();
-        (tokens.len() <= MOST_QUOTED).then(|| self.code.written(tokens))
+        (tokens.len() <= MOST_QUOTED).then(|| self.code.spaced_text(tokens))
     }
 
     /// Adds how to make `value` of the type that is wanted, if there is a plain way.
@@ -25,7 +25,7 @@ impl Checker<'_> {
             return finding;
         };
         let (whole, quoted) = (
-            self.code.written(tokens.clone()),
+            self.code.spaced_text(tokens.clone()),
             self.quote(value).unwrap_or("…".into()),
         );
         let is_digits = tokens.len() <= 2
@@ -41,7 +41,7 @@ impl Checker<'_> {
             finding.hint(format!(
                 "it has {width} components; take {wanted_width} of them, as with `.{part}`"
             ))
-        } else if width == wanted_width || width == 1 && (self.is_glsl() || scalar.fits(wanted_scalar)) {
+        } else if width == wanted_width || width == 1 && (self.is_glsl() || scalar.converts_to(wanted_scalar)) {
             let cause = if width == wanted_width {
                 "a number never changes its type by itself"
             } else {
@@ -180,7 +180,7 @@ impl Checker<'_> {
         let mut finding = Finding::new("read-only", at..at + 1, format!("`{name}` cannot be changed"));
         finding
             .notes
-            .push((format!("`{name}` is declared"), self.code[symbol.name].place));
+            .push((format!("`{name}` is declared"), self.code[symbol.name].span));
         match (keyword, symbol.kind) {
             (Some(keyword), _) => Some(self.replacing(
                 finding.hint("declare it with `var`, and not with `let`"),
@@ -228,11 +228,11 @@ impl Checker<'_> {
     }
 
     fn check_condition(&self, mut condition: ExpressionId) -> Option<Finding> {
-        while let ExpressionKind::Parenthesised(inner) = self.tree[condition].kind {
+        while let ExpressionKind::Parenthesized(inner) = self.tree[condition].kind {
             condition = inner;
         }
         let (given, tokens) = (self.tree[condition].ty, self.tree[condition].tokens.clone());
-        let is_bool = given.fits(Type::vector(Scalar::Bool, 1));
+        let is_bool = given.converts_to(Type::vector(Scalar::Bool, 1));
         match self.tree[condition].kind {
             ExpressionKind::Binary { operator, .. } if self.code[operator].is("=") && !(is_bool && self.is_glsl()) => {
                 let finding = Finding::new(
@@ -261,9 +261,9 @@ impl Checker<'_> {
     /// The values of declarations, conditions and returns.
     pub(super) fn check_uses_of_values(&mut self) {
         let (code, tree) = (self.code, self.tree);
-        for symbol in tree.symbols.iter().filter(|symbol| symbol.written_type.is_some()) {
+        for symbol in tree.symbols.iter().filter(|symbol| symbol.declared_type.is_some()) {
             let finding = symbol
-                .value
+                .initializer
                 .and_then(|value| self.check_value(value, symbol.ty, &format!("`{}`", code.text(symbol.name))));
             self.findings.extend(finding);
         }
@@ -279,13 +279,13 @@ impl Checker<'_> {
         }
         for statement in &tree.statements {
             let (StatementKind::Return(Some(value)), Some(function)) =
-                (&statement.kind, tree.function_around(statement.tokens.start))
+                (&statement.kind, tree.enclosing_function(statement.tokens.start))
             else {
                 continue;
             };
             let (name, result) = (code.text(function.name), tree[function.symbol].ty);
             let mut finding = self.check_value(*value, result, &format!("the result of `{name}`"));
-            if let Some(finding) = finding.as_mut().filter(|_| result.base == Base::Void) {
+            if let Some(finding) = finding.as_mut().filter(|_| result.base == BaseType::Void) {
                 finding.message = format!("`{name}` returns nothing, but this is {}", self.a(tree[*value].ty));
             }
             self.findings.extend(finding);
@@ -296,9 +296,9 @@ impl Checker<'_> {
 /// Whether a matrix and a vector, or two matrices, are multiplied although their sizes do not meet.
 fn is_misfit_product(operator: &str, left: Type, right: Type) -> bool {
     let meeting = |ty: Type, is_left: bool| match ty.base {
-        _ if ty.arrays > 0 => None,
-        Base::Matrix { columns, rows, .. } => Some(if is_left { columns } else { rows }),
-        Base::Vector { width: width @ 2.., .. } => Some(width),
+        _ if ty.array_depth > 0 => None,
+        BaseType::Matrix { columns, rows, .. } => Some(if is_left { columns } else { rows }),
+        BaseType::Vector { width: width @ 2.., .. } => Some(width),
         _ => None,
     };
     operator == "*"

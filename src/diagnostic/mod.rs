@@ -162,15 +162,15 @@ impl Error {
         } else {
             ErrorKind::File
         };
-        Self::of(kind, format!("cannot {verb} {}: {cause}", path.display()))
+        Self::with_kind(kind, format!("cannot {verb} {}: {cause}", path.display()))
     }
 
-    pub(crate) fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self::new(message).or_kind(kind)
+    pub(crate) fn with_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self::new(message).with_default_kind(kind)
     }
 
     /// Fails if there are any.
-    pub(crate) fn check(errors: Vec<Diagnostic>) -> Result<()> {
+    pub(crate) fn fail_if_any(errors: Vec<Diagnostic>) -> Result<()> {
         if errors.is_empty() {
             Ok(())
         } else {
@@ -179,7 +179,7 @@ impl Error {
     }
 
     /// Gives a kind to the diagnostics that have none.
-    pub(crate) fn or_kind(mut self, kind: ErrorKind) -> Self {
+    pub(crate) fn with_default_kind(mut self, kind: ErrorKind) -> Self {
         for diagnostic in self
             .0
             .iter_mut()
@@ -196,7 +196,7 @@ impl Error {
     }
 
     /// Gives a place to the diagnostics that have none.
-    pub(crate) fn or_at(mut self, location: impl Into<Option<Location>>) -> Self {
+    pub(crate) fn with_default_location(mut self, location: impl Into<Option<Location>>) -> Self {
         let location = location.into();
         for diagnostic in self.0.iter_mut().filter(|diagnostic| diagnostic.location.is_none()) {
             diagnostic.location = location.clone();
@@ -321,7 +321,7 @@ pub(crate) fn is_unprintable(character: char) -> bool {
 }
 
 /// The candidate that `typed` is most likely a slip for.
-pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest_match<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
     let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
@@ -332,9 +332,9 @@ pub(crate) fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a 
 }
 
 /// "unknown wrap mode `Clmap`; did you mean `Clamp`?", or the whole list where nothing is near.
-pub(crate) fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn unknown_name_message<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
-    match nearest(typed, known.iter().copied()) {
+    match closest_match(typed, known.iter().copied()) {
         Some(name) => format!("unknown {what} `{typed}`; did you mean `{name}`?"),
         None => format!("unknown {what} `{typed}`; the choices are: {}", known.join(", ")),
     }

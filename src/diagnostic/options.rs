@@ -47,7 +47,7 @@ pub const TEXTURE: OptionName = OptionName {
     field: "`LoadOptions::textures`",
 };
 
-pub fn name_flags() {
+pub fn use_flag_names() {
     NAMES_FLAGS.store(true, Ordering::Relaxed);
 }
 

@@ -140,8 +140,8 @@ fn check_size(text: &str) -> Result<(), String> {
     if text.len() > limits::INPUT_LOG_BYTES {
         return past_limit(limits::INPUT_LOG_BYTES >> 20, "MiB");
     }
-    if text.lines().count() > limits::REMEMBERED_FRAMES as usize {
-        return past_limit(limits::REMEMBERED_FRAMES as usize, "frames");
+    if text.lines().count() > limits::INPUT_LOG_FRAMES as usize {
+        return past_limit(limits::INPUT_LOG_FRAMES as usize, "frames");
     }
     if text.lines().any(|line| line.len() > limits::INPUT_LOG_FRAME_BYTES) {
         return past_limit(limits::INPUT_LOG_FRAME_BYTES >> 10, "KiB a frame");

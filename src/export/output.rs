@@ -9,7 +9,7 @@ use tempfile::{NamedTempFile, PersistError};
 
 use super::part_file::{self, PartFile, PartLock};
 use crate::diagnostic::{Error, Result};
-use crate::disk::folder_of;
+use crate::disk::parent_folder;
 use crate::interrupt;
 
 /// The most characters of a file's stem that a fallback name keeps. File systems allow 255 bytes in a name.
@@ -31,7 +31,7 @@ impl Output {
     /// Starts an output for `path`, creating its folders. Call this before any slow work, so that a path that cannot
     /// be written is reported at once.
     pub fn create(path: &Path) -> Result<Self> {
-        create_folders(folder_of(path)).map_err(|cause| unwritable_error(path, &cause))?;
+        create_folders(parent_folder(path)).map_err(|cause| unwritable_error(path, &cause))?;
         // If the path is a symbolic link, the file behind the link is replaced, and the link stays.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let refuse = |cause: &str| Err(Error::file("write", path, cause));
@@ -54,7 +54,7 @@ impl Output {
     }
 
     fn create_unchecked(path: PathBuf) -> io::Result<Self> {
-        let PartFile { file, lock } = part_file::create(folder_of(&path))?;
+        let PartFile { file, lock } = part_file::create(parent_folder(&path))?;
         if let Ok(existing) = fs::metadata(&path)
             && existing.is_file()
         {

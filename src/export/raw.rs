@@ -67,6 +67,6 @@ pub fn unbuffered_stdout() -> io::Result<File> {
     let stdout = std::os::fd::AsFd::as_fd(&io::stdout()).try_clone_to_owned()?;
     #[cfg(windows)]
     let stdout = std::os::windows::io::AsHandle::as_handle(&io::stdout()).try_clone_to_owned()?;
-    ffmpeg::widen(&stdout);
+    ffmpeg::enlarge_pipe(&stdout);
     Ok(stdout.into())
 }

@@ -7,7 +7,7 @@ use crate::syntax::source::Origin;
 pub const LIBRARY_LICENCE: &str = "The hs names are from halfshade's library, which is under MIT or Apache-2.0.";
 
 /// That of Shadertoy's JSON, and then the first comment of each text that the user's passes start from.
-pub fn of(project: &Project) -> Credit {
+pub fn collect(project: &Project) -> Credit {
     let mut parts: Vec<_> = project
         .credit
         .iter()

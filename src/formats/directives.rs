@@ -3,17 +3,17 @@
 use std::path::Path;
 
 use super::site_media;
-use crate::diagnostic::{Result, unknown};
+use crate::diagnostic::{Result, unknown_name_message};
 use crate::limits;
-use crate::media::stock::Kind as MediaKind;
+use crate::media::stock::MediaKind;
 use crate::media::{ColorSpace, Shape};
 use crate::project::{Filter, Sampling, Wrap};
-use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::source::{Place, Sources};
+use crate::syntax::lexer::{Token, TokenKind};
+use crate::syntax::source::{SourceSpan, Sources};
 
 use Filter::{Linear, Nearest};
 
-pub const WRAPS: [(&str, Wrap); 3] = [
+pub const WRAP_MODES: [(&str, Wrap); 3] = [
     ("Repeat", Wrap::Repeat),
     ("Clamp", Wrap::Clamp),
     ("Mirror", Wrap::Mirror),
@@ -27,7 +27,7 @@ pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("NearestMipMapLinear", (Nearest, Some(Linear))),
     ("NearestMipMapNearest", (Nearest, Some(Nearest))),
 ];
-pub const TYPES: [(&str, Shape); 3] = [
+pub const TEXTURE_TYPES: [(&str, Shape); 3] = [
     ("Texture2D", Shape::Flat),
     ("CubeMap", Shape::Cube),
     ("Volume", Shape::Volume),
@@ -48,7 +48,7 @@ const SETTINGS: [&str; 7] = [
 #[derive(Clone, Debug)]
 pub struct Quoted {
     pub text: String,
-    pub place: Place,
+    pub place: SourceSpan,
 }
 
 impl Quoted {
@@ -103,7 +103,7 @@ pub struct Directives {
     pub storages: Vec<Vec<Token>>,
     pub computes: Vec<Vec<Token>>,
     pub size: Option<Vec<Token>>,
-    pub keyboard: Option<Place>,
+    pub keyboard: Option<SourceSpan>,
     pub restarts: bool,
 }
 
@@ -122,12 +122,12 @@ impl Directives {
                 "iStorage" => directives.storages.push(line.clone()),
                 "iCompute" => directives.computes.push(line.clone()),
                 "iSize" if directives.size.is_some() => {
-                    return Err(sources.error(line[0].place, "#iSize is given twice"));
+                    return Err(sources.error(line[0].span, "#iSize is given twice"));
                 }
                 "iSize" => directives.size = Some(line.clone()),
-                "iKeyboard" => directives.keyboard = Some(line[0].place),
+                "iKeyboard" => directives.keyboard = Some(line[0].span),
                 "iRestart" if line.len() > 1 => {
-                    return Err(sources.error(line[1].place, "#iRestart stands alone on its line"));
+                    return Err(sources.error(line[1].span, "#iRestart stands alone on its line"));
                 }
                 "iRestart" => directives.restarts = true,
                 // The camera flies for any shader that reads it, and the entry point has been decided already.
@@ -161,13 +161,13 @@ impl Directives {
         let Some((name, rest)) = line.split_first() else {
             return Ok(());
         };
-        let fail = |message: String| sources.error(name.place, message);
+        let fail = |message: String| sources.error(name.span, message);
         let quoted = |token: &Token| match token.kind {
-            Kind::Quoted => Ok(Quoted {
+            TokenKind::Quoted => Ok(Quoted {
                 text: token.text[1..token.text.len() - 1].to_owned(),
-                place: token.place,
+                place: token.span,
             }),
-            _ => Err(sources.error(token.place, format!("#{} needs its value in double quotes", name.text))),
+            _ => Err(sources.error(token.span, format!("#{} needs its value in double quotes", name.text))),
         };
         if name.is("iPass") {
             self.passes.push(match rest {
@@ -199,14 +199,14 @@ impl Directives {
             }
             // The extension's first form, `buf://path`, has no quotes, so its path looks like a comment.
             ([scheme, colon], slot) if colon.is(":") && scheme.is_word() => {
-                let rest = sources[colon.place.file].text[colon.place.end as usize..]
+                let rest = sources[colon.span.file].text[colon.span.end as usize..]
                     .lines()
                     .next()
                     .unwrap_or_default();
                 let text = rest.trim().trim_start_matches("//").to_owned();
                 *slot = Some(ChannelDirective::new(Quoted {
                     text,
-                    place: scheme.place,
+                    place: scheme.span,
                 }));
                 Ok(())
             }
@@ -228,7 +228,7 @@ impl Directives {
 impl ChannelDirective {
     pub fn new(source: Quoted) -> Self {
         Self {
-            sampling: Sampling::plain(
+            sampling: Sampling::without_mipmaps(
                 Linear,
                 if source.input_number().is_some() {
                     Wrap::Clamp
@@ -251,7 +251,7 @@ impl ChannelDirective {
             Some(Shape::Cube) => MediaKind::Cubemap,
             Some(Shape::Volume) => MediaKind::Volume,
             None if self.source.text.contains("{}") => MediaKind::Cubemap,
-            _ => site_media::kind_of(Path::new(&self.source.text)),
+            _ => site_media::media_kind(Path::new(&self.source.text)),
         }
     }
 
@@ -265,21 +265,21 @@ impl ChannelDirective {
             let names = table.iter().map(|(name, _)| *name);
             found
                 .map(|row| row.1)
-                .ok_or_else(|| sources.error(value.place, unknown(&setting.text, &value.text, names)))
+                .ok_or_else(|| sources.error(value.place, unknown_name_message(&setting.text, &value.text, names)))
         }
         let sampling = &mut self.sampling;
         match setting.text.as_str() {
             "Type" | "Flip" | "ColorSpace" if self.source.input_number().is_some() => {
-                return Err(sources.error(setting.place, "an input is always flat, upright and in sRGB"));
+                return Err(sources.error(setting.span, "an input is always flat, upright and in sRGB"));
             }
             "Alpha" => self.premultiplies = choose(setting, value, &ALPHAS, sources)?,
-            "WrapMode" => sampling.wrap = choose(setting, value, &WRAPS, sources)?,
+            "WrapMode" => sampling.wrap = choose(setting, value, &WRAP_MODES, sources)?,
             "MagFilter" => sampling.magnify = choose(setting, value, &MAG_FILTERS, sources)?,
             "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,
-            "Type" => self.shape = Some(choose(setting, value, &TYPES, sources)?),
+            "Type" => self.shape = Some(choose(setting, value, &TEXTURE_TYPES, sources)?),
             "Flip" => self.flip = Some(choose(setting, value, &[("true", true), ("false", false)], sources)?),
             "ColorSpace" => self.color_space = choose(setting, value, &COLOR_SPACES, sources)?,
-            other => return Err(sources.error(setting.place, unknown("channel setting", other, SETTINGS))),
+            other => return Err(sources.error(setting.span, unknown_name_message("channel setting", other, SETTINGS))),
         }
         Ok(())
     }

@@ -2,19 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{LoadOptions, Loaded};
+use super::{LoadOptions, LoadResult};
 use crate::syntax::Language;
 use crate::syntax::source::{FileId, Origin};
 use crate::{disk, limits};
 
 /// How much of a folder a search looks at.
 #[derive(Clone, Copy)]
-pub struct Reach {
+pub struct SearchLimit {
     entries: usize,
     depth: usize,
 }
 
-impl Reach {
+impl SearchLimit {
     /// Ends quickly in any folder.
     pub const NEARBY: Self = Self {
         entries: 20_000,
@@ -26,11 +26,11 @@ impl Reach {
     };
 }
 
-impl Loaded {
+impl LoadResult {
     /// The text that was read from the file at `path`.
     pub fn file_at(&self, path: &Path) -> Option<FileId> {
-        let wanted = disk::identity(path);
-        let is_it = |origin: &Origin| matches!(origin, Origin::Disk(path) if disk::identity(path) == wanted);
+        let wanted = disk::canonical_path(path);
+        let is_it = |origin: &Origin| matches!(origin, Origin::Disk(path) if disk::canonical_path(path) == wanted);
         self.project
             .sources
             .iter()
@@ -45,27 +45,31 @@ pub fn find(file: &Path, folders: &[PathBuf], options: &LoadOptions) -> PathBuf 
         .unsaved
         .keys()
         .cloned()
-        .chain(folders.iter().flat_map(|folder| files_under(folder, Reach::NEARBY)))
+        .chain(
+            folders
+                .iter()
+                .flat_map(|folder| files_under(folder, SearchLimit::NEARBY)),
+        )
         .collect();
-    shaders.retain(|path| Language::is_shader(path));
-    let texts: Vec<_> = shaders.iter().map(|path| text_of(path, options)).collect();
-    let (mut chain, mut entry) = (vec![disk::identity(file)], file.to_owned());
+    shaders.retain(|path| Language::is_shader_path(path));
+    let texts: Vec<_> = shaders.iter().map(|path| read_text(path, options)).collect();
+    let (mut chain, mut entry) = (vec![disk::canonical_path(file)], file.to_owned());
     loop {
         let name = entry.file_name().unwrap_or_default().to_string_lossy();
         let mut naming = shaders
             .iter()
             .zip(&texts)
-            .filter(|(path, text)| text.contains(&*name) && !chain.contains(&disk::identity(path)));
-        let Some((user, _)) = naming.find(|(path, _)| Loaded::of(path, options).file_at(&entry).is_some()) else {
+            .filter(|(path, text)| text.contains(&*name) && !chain.contains(&disk::canonical_path(path)));
+        let Some((user, _)) = naming.find(|(path, _)| LoadResult::load(path, options).file_at(&entry).is_some()) else {
             return entry;
         };
-        chain.push(disk::identity(user));
+        chain.push(disk::canonical_path(user));
         entry = user.clone();
     }
 }
 
 /// The unsaved text of a file, or else the saved one. It is empty if the file cannot be read.
-pub fn text_of(path: &Path, options: &LoadOptions) -> String {
+pub fn read_text(path: &Path, options: &LoadOptions) -> String {
     if let Some(unsaved) = options.unsaved.get(path) {
         return unsaved.clone();
     }
@@ -74,7 +78,7 @@ pub fn text_of(path: &Path, options: &LoadOptions) -> String {
 }
 
 /// The files under `root`, the nearest first. An imported shader's `image` comes before its buffers, which may read one another.
-pub fn files_under(root: &Path, reach: Reach) -> Vec<PathBuf> {
+pub fn files_under(root: &Path, reach: SearchLimit) -> Vec<PathBuf> {
     let (mut found, mut folders, mut seen) = (Vec::new(), vec![root.to_owned()], 0);
     for _ in 0..reach.depth {
         if folders.is_empty() {

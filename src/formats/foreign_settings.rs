@@ -7,7 +7,7 @@ use super::hosted::json_header;
 use crate::diagnostic::{Diagnostic, options};
 use crate::project::Pass;
 use crate::syntax::files::Files;
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 
 /// Shader Studio keeps the passes and channels of `name.glsl` in a file with this in the place of `glsl`.
 const SHADER_STUDIO_EXTENSION: &str = "sha.json";
@@ -37,7 +37,7 @@ pub fn is_shader_studio_file(path: &Path) -> bool {
 }
 
 /// `passes` are those that the file `entry` has led to.
-pub fn warn(files: &mut Files, entry: FileId, passes: &[Pass]) {
+pub fn warn_about_ignored_settings(files: &mut Files, entry: FileId, passes: &[Pass]) {
     warn_of_veda_header(files, entry);
     // A shader that declares a channel or includes a file has been ported already.
     let is_ported = |pass: &Pass| !pass.includes.is_empty() || pass.channels.iter().any(Option::is_some);
@@ -49,7 +49,7 @@ pub fn warn(files: &mut Files, entry: FileId, passes: &[Pass]) {
             settings.display()
         );
         let warning = Diagnostic::warning(message).hint(SHADER_STUDIO_HINT);
-        files.warnings.insert(0, warning.at(files.sources.start_of(entry)));
+        files.warnings.insert(0, warning.at(files.sources.file_location(entry)));
     }
 }
 
@@ -68,7 +68,7 @@ fn warn_of_veda_header(files: &mut Files, file: FileId) {
     if !words.any(|word| VEDA_KEYS.contains(&word)) {
         return;
     }
-    let place = Place {
+    let place = SourceSpan {
         file,
         start: header.start as u32,
         end: header.start as u32 + 1,

@@ -1,7 +1,7 @@
 //! Parses the arithmetic that other viewers define: ISF's sizes, such as `max(floor($WIDTH / $shrink), 1)`, and
 //! `#calcdefine` of compute.toys. In both, `^` is a power.
 
-use crate::diagnostic::unknown;
+use crate::diagnostic::unknown_name_message;
 use crate::plan::{Formula, Operation};
 
 /// The longest text. It also bounds the depth of recursion.
@@ -55,7 +55,7 @@ pub enum Arithmetic {
 pub type Names<'a> = &'a mut dyn FnMut(&str) -> Result<Formula, String>;
 
 /// Parses one of ISF's sizes. `input` gives the value of a `$name`.
-pub fn parse(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) -> Result<Formula, String> {
+pub fn parse_isf_size(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) -> Result<Formula, String> {
     let mut names = |name: &str| {
         let formula = match name {
             "$WIDTH" => Some(Formula::Width),
@@ -85,7 +85,7 @@ pub fn parse_with(text: &str, arithmetic: Arithmetic, names: Names) -> Result<Fo
 }
 
 /// Parses a decimal or hexadecimal number, which may have one of WGSL's suffixes.
-pub fn literal(word: &str) -> Option<f64> {
+pub fn parse_literal(word: &str) -> Option<f64> {
     if let Some(digits) = word.strip_prefix("0x") {
         let number = u32::from_str_radix(digits.trim_end_matches(['u', 'U', 'i']), 16);
         return number.ok().map(f64::from);
@@ -174,7 +174,7 @@ impl<'a> Parser<'a> {
         let word = self.word();
         if word.is_empty() {
             return Err(self.expected("a number"));
-        } else if let Some(number) = literal(word) {
+        } else if let Some(number) = parse_literal(word) {
             return Ok(Formula::Number(number));
         } else if !self.rest.trim_start().starts_with('(') {
             return (self.names)(word);
@@ -185,7 +185,7 @@ impl<'a> Parser<'a> {
         }
         let function = FUNCTIONS.into_iter().find(|(name, ..)| *name == word);
         let (_, operation, count) =
-            function.ok_or_else(|| unknown("function", word, FUNCTIONS.map(|(name, ..)| name)))?;
+            function.ok_or_else(|| unknown_name_message("function", word, FUNCTIONS.map(|(name, ..)| name)))?;
         let mut arguments = Vec::new();
         for index in 0..count {
             self.expect(if index == 0 { "(" } else { "," })?;
@@ -202,8 +202,10 @@ mod tests {
 
     #[test]
     fn a_formula_gives_whole_pixels_or_says_what_is_wrong() {
-        let pixels =
-            |text| parse(text, &mut |name| (name == "n").then_some(3.0)).map(|formula| formula.pixels([100, 50]));
+        let pixels = |text| {
+            parse_isf_size(text, &mut |name| (name == "n").then_some(3.0))
+                .map(|formula| formula.evaluate_size([100, 50]))
+        };
         for (text, side) in [
             ("$WIDTH/$n", 33),
             ("2 + $HEIGHT * 2^2 - -1", 203),

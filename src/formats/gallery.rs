@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::diagnostic::{Error, Result, unknown};
+use crate::diagnostic::{Error, Result, unknown_name_message};
 use crate::syntax::Language;
 use crate::syntax::builtin::read;
 
@@ -56,7 +56,7 @@ pub fn scene_in(name: &str, default: Language) -> Result<GalleryScene> {
     let listed = scenes.iter().find(|scene| scene.name == name);
     let twin = listed.and_then(|scene| find_twin(&scene.name, language));
     twin.ok_or_else(|| {
-        Error::new(unknown(
+        Error::new(unknown_name_message(
             "gallery scene",
             name,
             scenes.iter().map(|scene| scene.name.as_str()),

@@ -13,7 +13,7 @@ pub(crate) mod gallery;
 mod hosted;
 #[cfg(feature = "app")]
 mod library_file;
-mod mistaken;
+mod misidentified;
 pub(crate) mod parameters;
 mod plain;
 pub(crate) mod shadertoy;
@@ -22,22 +22,22 @@ mod site_media;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use self::filtering::Stage;
+use self::filtering::ChainStage;
 pub use self::filtering::{Filtering, Fit};
 pub(crate) use self::gallery::gallery_name;
 pub use self::hosted::Viewer;
-use self::parameters::Parameters;
+use self::parameters::ParameterCollector;
 #[cfg(feature = "app")]
 pub(crate) use self::site_media::is_stock_name;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result};
 use crate::project::parameters::Parameter;
-use crate::project::{Credit, Filtered, Pass, Project, Setting};
-use crate::syntax::file_system::Unsaved;
+use crate::project::{Credit, FilterState, Pass, Project, Setting};
+use crate::syntax::file_system::UnsavedTexts;
 use crate::syntax::files::{Dependencies, Files};
 use crate::syntax::source::{FileId, Origin};
 
 /// The uniforms that the site supplies or once did. A shader may declare them again, and they are no parameters.
-const SITE_UNIFORMS: [&str; 13] = [
+const SHADERTOY_UNIFORMS: [&str; 13] = [
     "iResolution",
     "iTime",
     "iTimeDelta",
@@ -78,7 +78,7 @@ pub struct LoadOptions {
 }
 
 /// What could be read of a shader, and what was wrong with it.
-pub(crate) struct Loaded {
+pub(crate) struct LoadResult {
     /// With errors, it may lack passes or channels, and its code may not compile.
     pub project: Project,
     pub errors: Vec<Diagnostic>,
@@ -88,44 +88,44 @@ pub(crate) struct Loaded {
 
 /// What an importer gathers on its way through a shader's files.
 #[derive(Default)]
-struct Loading {
+struct LoadContext {
     files: Files,
-    parameters: Parameters,
+    parameters: ParameterCollector,
     errors: Vec<Diagnostic>,
     /// Folders that hold the user's copies of the site's media.
     media_folders: Vec<PathBuf>,
     /// How many pictures the shader that is being read will be given.
     input_count: usize,
     credit: Option<Credit>,
-    filtered: Filtered,
+    filter_state: FilterState,
 }
 
-impl Loading {
+impl LoadContext {
     fn new(options: &LoadOptions, undeclared: Vec<Parameter>) -> Self {
-        let files = Files::on(Box::new(Unsaved::new(&options.unsaved)));
+        let files = Files::with_file_system(Box::new(UnsavedTexts::new(&options.unsaved)));
         Self {
             files,
-            parameters: Parameters::new(&options.settings, undeclared),
+            parameters: ParameterCollector::new(&options.settings, undeclared),
             media_folders: options.media_folders.clone(),
             ..Self::default()
         }
     }
 
     /// Notes a fault, so that the rest can still be read.
-    fn keep<T>(&mut self, outcome: Result<T>) -> Option<T> {
+    fn record_error<T>(&mut self, outcome: Result<T>) -> Option<T> {
         let note = |error: Error| {
             self.errors
-                .extend_from_slice(error.or_kind(ErrorKind::Shader).diagnostics())
+                .extend_from_slice(error.with_default_kind(ErrorKind::Shader).diagnostics())
         };
         outcome.map_err(note).ok()
     }
 
-    fn finish(mut self, shader: &Path, passes: Result<Vec<Pass>>) -> Loaded {
-        let passes = self.keep(passes).unwrap_or_default();
+    fn finish(mut self, shader: &Path, passes: Result<Vec<Pass>>) -> LoadResult {
+        let passes = self.record_error(passes).unwrap_or_default();
         // A setting may be for a parameter in the part that could not be read.
         if self.errors.is_empty() {
             let settings = self.parameters.check_settings();
-            self.keep(settings);
+            self.record_error(settings);
         }
         let Files {
             sources,
@@ -134,19 +134,19 @@ impl Loading {
             ..
         } = self.files;
         let parameters = self.parameters.found;
-        let (name, credit, filtered) = (short_name(shader), self.credit, self.filtered);
+        let (name, credit, filtered) = (short_name(shader), self.credit, self.filter_state);
         let mut project = Project {
             name,
             credit,
             passes,
             sources,
             parameters,
-            filtered,
+            filter_state: filtered,
             inspected: None,
             warnings,
         };
-        project.warnings.extend(site_media::warnings(&project));
-        Loaded {
+        project.warnings.extend(site_media::placeholder_warnings(&project));
+        LoadResult {
             project,
             errors: self.errors,
             dependencies,
@@ -154,16 +154,16 @@ impl Loading {
     }
 }
 
-impl Loaded {
-    pub fn of(shader: &Path, options: &LoadOptions) -> Self {
+impl LoadResult {
+    pub fn load(shader: &Path, options: &LoadOptions) -> Self {
         let read = |options: &LoadOptions, undeclared| {
-            let mut loading = Loading::new(options, undeclared);
+            let mut loading = LoadContext::new(options, undeclared);
             let passes = filtering::load(&mut loading, shader, options, read_stage);
             loading.finish(shader, passes)
         };
         // Only a first reading tells which settings are for numbers that are not declared as parameters.
         let first = read(options, Vec::new());
-        let settings = first.project.follow_settings(&options.settings);
+        let settings = first.project.resolve_anchored_settings(&options.settings);
         let mut names: BTreeSet<_> = settings.iter().map(|setting| &setting.name).collect();
         names.retain(|name| {
             first
@@ -175,7 +175,7 @@ impl Loaded {
         let undeclared: Vec<_> = names
             .iter()
             .take(crate::limits::PARAMETERS / 2)
-            .filter_map(|name| first.project.undeclared(name))
+            .filter_map(|name| first.project.undeclared_parameter(name))
             .collect();
         if undeclared.is_empty() && settings == options.settings {
             return first;
@@ -188,40 +188,42 @@ impl Loaded {
     }
 
     pub fn into_result(self) -> Result<Project> {
-        Error::check(self.errors).map(|()| self.project)
+        Error::fail_if_any(self.errors).map(|()| self.project)
     }
 }
 
-fn read_stage(loading: &mut Loading, shader: &Path, options: &LoadOptions) -> Result<Stage> {
-    check_name(shader)?;
+fn read_stage(loading: &mut LoadContext, shader: &Path, options: &LoadOptions) -> Result<ChainStage> {
+    check_shader_name(shader)?;
     let origin = match gallery_name(shader) {
         Some(name) => Origin::BuiltIn(gallery::scene(name)?.entry),
-        None if shadertoy::is_document(shader) => return shadertoy::load(loading, shader, options).map(Stage::of),
+        None if shadertoy::is_json_or_zip(shader) => {
+            return shadertoy::load(loading, shader, options).map(ChainStage::from_passes);
+        }
         None => Origin::Disk(shader.to_owned()),
     };
     let entry = loading.files.open(origin)?;
     read_text(loading, entry, options)
 }
 
-fn read_text(loading: &mut Loading, entry: FileId, options: &LoadOptions) -> Result<Stage> {
+fn read_text(loading: &mut LoadContext, entry: FileId, options: &LoadOptions) -> Result<ChainStage> {
     if let Some(stage) = hosted::load(loading, entry, options) {
         return stage;
     }
     let passes = plain::load(loading, entry, options);
-    foreign_settings::warn(&mut loading.files, entry, &passes);
-    Ok(Stage::of(passes))
+    foreign_settings::warn_about_ignored_settings(&mut loading.files, entry, &passes);
+    Ok(ChainStage::from_passes(passes))
 }
 
 impl Project {
     /// Reads a GLSL or WGSL file, Shadertoy JSON or its ZIP, or a built-in scene named as `gallery:NAME`.
     pub fn load(shader: impl AsRef<Path>, options: &LoadOptions) -> Result<Self> {
-        Loaded::of(shader.as_ref(), options).into_result()
+        LoadResult::load(shader.as_ref(), options).into_result()
     }
 
     /// Takes a shader's text. The extension of `file_name` gives the language. It can include the built-in library,
     /// and no file.
     pub fn from_source(file_name: &str, text: &str) -> Result<Self> {
-        let mut loading = Loading::default();
+        let mut loading = LoadContext::default();
         let entry = loading
             .files
             .sources
@@ -235,7 +237,7 @@ impl Project {
 
     /// Also returns the files whose change could alter the outcome, be it a project or an error.
     pub(crate) fn load_watched(shader: &Path, options: &LoadOptions) -> (Result<Self>, Dependencies) {
-        let mut loaded = Loaded::of(shader, options);
+        let mut loaded = LoadResult::load(shader, options);
         let dependencies = std::mem::take(&mut loaded.dependencies);
         (loaded.into_result(), dependencies)
     }
@@ -251,7 +253,7 @@ pub(crate) fn default_media_folder() -> Option<PathBuf> {
 }
 
 /// Refuses a name that is no file and was plainly meant as something else.
-pub(crate) fn check_name(shader: &Path) -> Result<()> {
+pub(crate) fn check_shader_name(shader: &Path) -> Result<()> {
     let name = shader.to_string_lossy();
     let (cause, hint) = if name.starts_with("http://") || name.starts_with("https://") {
         (
@@ -268,7 +270,10 @@ pub(crate) fn check_name(shader: &Path) -> Result<()> {
     } else {
         return Ok(());
     };
-    Err(Error::from(Diagnostic::error(format!("cannot read {name}: {cause}")).hint(hint)).or_kind(ErrorKind::File))
+    Err(
+        Error::from(Diagnostic::error(format!("cannot read {name}: {cause}")).hint(hint))
+            .with_default_kind(ErrorKind::File),
+    )
 }
 
 /// A name for captures. An imported shader's entry is always `image`, so its folder says more.

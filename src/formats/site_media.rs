@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Loading, default_media_folder};
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options, unknown};
+use super::{LoadContext, default_media_folder};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options, unknown_name_message};
 use crate::media::{self, ColorSpace, Shape, stock};
 use crate::project::Media;
 use crate::project::Project;
@@ -21,7 +21,7 @@ pub fn is_stock_name(path: &Path) -> bool {
 }
 
 /// Returns the item that `stock:NAME` names, or None for a text of another form.
-pub fn named_stock(text: &str) -> Result<Option<&'static stock::Stock>> {
+pub fn parse_stock_name(text: &str) -> Result<Option<&'static stock::StockFile>> {
     let Some(name) = text.strip_prefix(STOCK_PREFIX) else {
         return Ok(None);
     };
@@ -29,36 +29,39 @@ pub fn named_stock(text: &str) -> Result<Option<&'static stock::Stock>> {
         Some(stock) => Ok(Some(stock)),
         None => {
             let names = stock::all().iter().map(|stock| stock.name);
-            Err(Error::new(unknown("stock media", name, names)))
+            Err(Error::new(unknown_name_message("stock media", name, names)))
         }
     }
 }
 
 /// Returns what a file or a `stock:NAME` holds, going by its name.
-pub fn kind_of(path: &Path) -> stock::Kind {
-    match named_stock(&path.to_string_lossy()) {
+pub fn media_kind(path: &Path) -> stock::MediaKind {
+    match parse_stock_name(&path.to_string_lossy()) {
         Ok(Some(stock)) => stock.kind,
-        _ => media::kind_of(path),
+        _ => media::kind_from_extension(path),
     }
 }
 
 /// Returns the media of one of the textures in the options, for a viewer that takes only flat textures and audio.
-pub(super) fn flat_texture(loading: &mut Loading, path: &Path) -> Result<Media> {
-    let Some(stock) = named_stock(&path.to_string_lossy())? else {
-        return Ok(Media::of_files(vec![(path.to_owned(), loading.files.depend_on(path))]));
+pub(super) fn flat_texture(loading: &mut LoadContext, path: &Path) -> Result<Media> {
+    let Some(stock) = parse_stock_name(&path.to_string_lossy())? else {
+        return Ok(Media::from_files(vec![(
+            path.to_owned(),
+            loading.files.depend_on(path),
+        )]));
     };
-    if matches!(stock.kind, stock::Kind::Cubemap | stock::Kind::Volume) {
+    if matches!(stock.kind, stock::MediaKind::Cubemap | stock::MediaKind::Volume) {
         return Err(Error::file(
             "use",
             path,
             "this kind of shader takes no cubemap or volume",
         ));
     }
-    find(&mut loading.files, &loading.media_folders, stock.stem, Shape::Flat)
+    find_local_copy(&mut loading.files, &loading.media_folders, stock.stem, Shape::Flat)
 }
 
 /// The last part of a URL or path, without its extension.
-pub fn stem(url: &str) -> &str {
+pub fn url_stem(url: &str) -> &str {
     let name = url
         .split(['?', '#'])
         .next()
@@ -66,24 +69,24 @@ pub fn stem(url: &str) -> &str {
         .rsplit(['/', '\\'])
         .next()
         .unwrap_or(url);
-    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
+    name.rsplit_once('.').map_or(name, |(stem, _)| url_stem)
 }
 
 /// Whether a URL names one of shadertoy.com's own files.
-pub fn is_from_site(url: &str) -> bool {
+pub fn is_shadertoy_url(url: &str) -> bool {
     let host = url.split('/').nth(2).unwrap_or_default();
-    host == "shadertoy.com" || host.ends_with(".shadertoy.com") || stock::by_stem(stem(url)).is_some()
+    host == "shadertoy.com" || host.ends_with(".shadertoy.com") || stock::by_stem(url_stem(url)).is_some()
 }
 
 /// A file in one of `folders` with the URL's stem or, failing that, the stock item of that stem.
-pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
-    let stem = stem(url);
-    let stock = stock::by_stem(stem);
+pub fn find_local_copy(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
+    let stem = url_stem(url);
+    let stock = stock::by_stem(url_stem);
     let stock_stem = stock.map(|stock| stock.stem);
     let faces = if shape == Shape::Cube { &FACES[..] } else { &FACES[..1] };
     for folder in folders {
         files.depend_on(folder);
-        let mut names = [stem].into_iter().chain(stock.map(|stock| stock.name));
+        let mut names = [url_stem].into_iter().chain(stock.map(|stock| stock.name));
         let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else {
             continue;
         };
@@ -96,7 +99,7 @@ pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> 
         return Ok(Media::from_site(found.collect::<Result<_>>()?, stock_stem));
     }
     if stock.is_none() {
-        return Err(Error::of(
+        return Err(Error::with_kind(
             ErrorKind::File,
             format!(
                 "halfshade never downloads: save \"{url}\" as {stem} with any extension in a folder, and name it with {}",
@@ -108,7 +111,7 @@ pub fn find(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> 
 }
 
 /// One for each stock file that a stand-in takes the place of.
-pub fn warnings(project: &Project) -> Vec<Diagnostic> {
+pub fn placeholder_warnings(project: &Project) -> Vec<Diagnostic> {
     // The importer of another viewer's file has told of its own stand-ins.
     let media = project.channels().filter_map(|channel| channel.input.media());
     let media = media.filter(|media| media.color_space != ColorSpace::Linear);
@@ -118,7 +121,7 @@ pub fn warnings(project: &Project) -> Vec<Diagnostic> {
         .collect();
     missing.sort_by_key(|stock| stock.name);
     missing.dedup_by_key(|stock| stock.name);
-    let warn = |stock: &stock::Stock| {
+    let warn = |stock: &stock::StockFile| {
         let home = default_media_folder()
             .map(|folder| format!(", or in {}", folder.display()))
             .unwrap_or_default();
@@ -136,6 +139,6 @@ pub fn warnings(project: &Project) -> Vec<Diagnostic> {
 pub fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     paths
-        .filter(|path| path.file_stem().is_some_and(|found| found == stem))
+        .filter(|path| path.file_stem().is_some_and(|found| found == url_stem))
         .min()
 }

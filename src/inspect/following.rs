@@ -10,9 +10,9 @@ const LEAST_LIKENESS: f64 = 0.5;
 
 impl Project {
     /// Where `line` of this project is in `newer`. None if it is gone.
-    pub(crate) fn follow(&self, line: &Line, newer: &Self) -> Option<Line> {
+    pub(crate) fn track_line(&self, line: &Line, newer: &Self) -> Option<Line> {
         let [old, new] = [self, newer].map(|project| {
-            let lines = project.sources.lines(project.file_named(&line.file)?);
+            let lines = project.sources.lines(project.find_source_file(&line.file)?);
             Some(
                 lines
                     .into_iter()
@@ -76,7 +76,7 @@ mod tests {
             ("float a = 1.;\nO.r = a;", None),
         ] {
             assert_eq!(
-                old.follow(&line, &project(body)).map(|line| line.number),
+                old.track_line(&line, &project(body)).map(|line| line.number),
                 expected,
                 "{body}"
             );

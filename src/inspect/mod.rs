@@ -4,16 +4,16 @@
 
 mod following;
 
-use crate::compile::Probed;
-use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use crate::compile::ProbeTarget;
+use crate::diagnostic::{Diagnostic, Error, Result, unknown_name_message};
 use crate::limits;
 use crate::media::Shape;
-use crate::plan::PANORAMA;
-use crate::plan::gauge::Spot;
+use crate::plan::PANORAMA_WGSL;
+use crate::plan::trace::LineLocation;
 use crate::project::inspection::{Inspected, Inspection, Instrument, Line, Subject, View};
 use crate::project::{Channel, Input, Pass, Project, Role, Size};
 use crate::syntax::Code;
-use crate::syntax::source::{Origin, Place};
+use crate::syntax::source::{Origin, SourceSpan};
 
 impl Project {
     /// With `raw`, the picture is the numbers themselves, with no colour scale and no legend.
@@ -40,7 +40,7 @@ impl Project {
             }
             View::Cost => (
                 named.or(last_users.filter(|last| self.is_compute(last))),
-                Some(Instrument::Rounds),
+                Some(Instrument::LoopIterations),
             ),
             View::Work(function) => {
                 let subject = function
@@ -82,7 +82,7 @@ impl Project {
             let subject = subjects.iter().find(|subject| subject.pass == Some(index));
             // Just before the original, a copy reads what that reads.
             let mut measure = |instrument: Instrument| {
-                let target = format!("{}measurement {}", Pass::OWN, project.passes.len());
+                let target = format!("{}measurement {}", Pass::INTERNAL_PREFIX, project.passes.len());
                 let copy = Pass {
                     target,
                     instrument: Some(instrument),
@@ -95,7 +95,7 @@ impl Project {
             let own = instrument.clone().filter(|_| pass == Some(index));
             if subject.is_some() && (self.is_users(original) || own.is_some()) {
                 if inspection.view == View::Nan && (is_whole || pass == Some(index)) {
-                    origins.push((measure(Instrument::Origins), original));
+                    origins.push((measure(Instrument::NanOrigins), original));
                 }
                 if inspection.profiles && !matches!(own, Some(Instrument::Work { .. })) {
                     measure(Instrument::Work { function: None });
@@ -155,16 +155,16 @@ impl Project {
         project.inspected = Some(Inspected {
             inspection: inspection.clone(),
             subjects,
-            image: image_name,
-            shown,
-            numbers,
+            image_subject: image_name,
+            shown_subject: shown,
+            values_target: numbers,
         });
         Ok(project)
     }
 
     /// With the picture that it works on to the left of the wipe. One that works on none stays as it is.
-    pub(crate) fn beside_its_input(mut self) -> Self {
-        let Some((original, image)) = self.filtered.original.clone().zip(self.passes.last_mut()) else {
+    pub(crate) fn with_comparison_wipe(mut self) -> Self {
+        let Some((original, image)) = self.filter_state.original.clone().zip(self.passes.last_mut()) else {
             return self;
         };
         image.instrument = Some(Instrument::Unclamped);
@@ -191,9 +191,9 @@ impl Project {
                 .passes
                 .iter()
                 .any(|other| other.role == Role::Compute && other.file == pass.file);
-            Some((subject, if is_split { &pass.code } else { &pass.written }))
+            Some((subject, if is_split { &pass.code } else { &pass.original_code }))
         });
-        let mentions = |code: &Code| code.mentions().filter(|(at, _)| code[*at].is(function)).count();
+        let mentions = |code: &Code| code.identifiers().filter(|(at, _)| code[*at].is(function)).count();
         let found = codes
             .clone()
             .filter(|(_, code)| code.defines(function))
@@ -201,20 +201,20 @@ impl Project {
         let names = codes.flat_map(|(_, code)| code.tree().functions.iter().map(|one| code.text(one.name)));
         found
             .map(|(subject, _)| subject)
-            .ok_or_else(|| Error::new(unknown("function", function, names)))
+            .ok_or_else(|| Error::new(unknown_name_message("function", function, names)))
     }
 
     /// The code on a line.
-    pub(crate) fn text_at(&self, spot: &Spot) -> &str {
+    pub(crate) fn line_text(&self, spot: &LineLocation) -> &str {
         let line = self
-            .file_named(spot.source())
+            .find_source_file(spot.source_name())
             .and_then(|file| self.sources.lines(file).get(spot.line.wrapping_sub(1)).copied());
         line.map_or("", |line| self.sources.text(line).trim())
     }
 
     /// Adds a pass that lays `input` out on the canvas.
     fn unwrapped(&mut self, input: Input) -> Input {
-        let code = [include_str!("unwrap.wgsl"), PANORAMA, unwrap_entry(input.shape())].concat();
+        let code = [include_str!("unwrap.wgsl"), PANORAMA_WGSL, unwrap_entry(input.shape())].concat();
         self.add_pass(&format!("unwrap {}", self.passes.len()), &code, &[input])
     }
 
@@ -262,8 +262,8 @@ impl Project {
     }
 
     /// The last pass that assigns a value on `line`, and the line's place.
-    fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, Place)> {
-        let Some(file) = self.file_named(&line.file) else {
+    fn find_line(&self, line: &Line, only: Option<&Subject>) -> Result<(usize, SourceSpan)> {
+        let Some(file) = self.find_source_file(&line.file) else {
             let names: Vec<_> = self
                 .source_files()
                 .into_iter()
@@ -275,10 +275,10 @@ impl Project {
         let passes = self.passes.iter().enumerate().rev().filter(|(index, pass)| {
             pass.role != Role::Sound && only.is_none_or(|subject| subject.pass == Some(*index))
         });
-        let find = |place: Place| {
+        let find = |place: SourceSpan| {
             passes
                 .clone()
-                .find_map(|(index, pass)| Probed::on(&pass.code, place).map(|_| (index, place)))
+                .find_map(|(index, pass)| ProbeTarget::find(&pass.code, place).map(|_| (index, place)))
         };
         let lines = self.sources.lines(file);
         let wanted = lines.get(line.number.wrapping_sub(1)).copied();

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 
 use super::features::{self, vertex};
 use super::workspace::{Document, Workspace};
-use crate::disk::{self, Stamp};
-use crate::formats::Loaded;
+use crate::disk::{self, FileStamp};
+use crate::formats::LoadResult;
 use crate::{Diagnostic, LoadOptions, Project};
 
 pub struct Shader {
     pub entry: PathBuf,
-    pub loaded: Loaded,
+    pub loaded: LoadResult,
     /// The revision of the workspace that it was loaded from.
     pub revision: u64,
     inputs: Vec<Input>,
@@ -32,7 +32,7 @@ struct Input {
 enum InputState {
     /// It was open, with the text of this revision.
     Open(u64),
-    Saved(Stamp),
+    Saved(FileStamp),
 }
 
 impl Shader {
@@ -56,7 +56,9 @@ impl Shader {
         let loaded = features::load(entry, options);
         let mut inputs = Vec::new();
         for (path, stamp) in &loaded.dependencies {
-            let identity = stamp.real_path().map_or_else(|| disk::identity(path), Path::to_owned);
+            let identity = stamp
+                .real_path()
+                .map_or_else(|| disk::canonical_path(path), Path::to_owned);
             let state = match workspace.document_of(&identity) {
                 Some(document) => InputState::Open(document.revision),
                 None => InputState::Saved(stamp.clone()),
@@ -95,7 +97,7 @@ impl Shader {
             .iter()
             .all(|input| match (&input.state, workspace.document_of(&input.identity)) {
                 (InputState::Open(revision), Some(document)) => document.revision == *revision,
-                (InputState::Saved(stamp), None) => Stamp::of(&input.path) == *stamp,
+                (InputState::Saved(stamp), None) => FileStamp::for_path(&input.path) == *stamp,
                 _ => false,
             })
     }

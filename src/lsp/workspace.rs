@@ -112,7 +112,7 @@ impl Workspace {
             uri: identifier["uri"].as_str().unwrap_or_default().to_owned(),
             version: identifier["version"].clone(),
             text,
-            identity: disk::identity(path),
+            identity: disk::canonical_path(path),
             revision: self.revision,
         };
         if self.documents.insert(path.to_owned(), Arc::new(document)).is_none() {
@@ -134,7 +134,7 @@ impl Workspace {
         }
         // A file's canonical path is only known once it exists.
         if let Some(document) = self.documents.get_mut(path) {
-            Arc::make_mut(document).identity = disk::identity(path);
+            Arc::make_mut(document).identity = disk::canonical_path(path);
         }
     }
 
@@ -159,7 +159,7 @@ impl Workspace {
     }
 
     fn find_entry(&self, path: &Path) -> PathBuf {
-        if shadertoy::is_document(path) {
+        if shadertoy::is_json_or_zip(path) {
             return path.to_owned();
         }
         let options = self.options();
@@ -173,7 +173,7 @@ impl Workspace {
     pub fn shader_of(&self, path: &Path) -> Arc<Shader> {
         let identity = match self.document(path) {
             Some(document) => document.identity.clone(),
-            None => disk::identity(path),
+            None => disk::canonical_path(path),
         };
         // A remembered entry may have stopped reading the file, so there is a second try.
         for _ in 0..2 {
@@ -227,7 +227,7 @@ impl Workspace {
 
     /// The URI of a file, as the editor spells it if it has it open.
     pub fn uri_of_file(&self, path: &Path) -> Option<String> {
-        let identity = disk::identity(path);
+        let identity = disk::canonical_path(path);
         match self.document_of(&identity) {
             Some(document) => Some(document.uri.clone()),
             None => uri_of(&identity),

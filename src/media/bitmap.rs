@@ -6,7 +6,7 @@ use crate::limits;
 
 /// What one channel of one pixel is stored as, in the machine's byte order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Sample {
+pub enum SampleType {
     U8,
     U16,
     F32,
@@ -16,7 +16,7 @@ pub enum Sample {
 pub struct PixelFormat {
     /// 1 is gray, 2 is gray and alpha, 3 is RGB and 4 is RGBA.
     pub channels: usize,
-    pub sample: Sample,
+    pub sample_type: SampleType,
 }
 
 /// Rows of pixels, the top one first.
@@ -27,8 +27,8 @@ pub struct Bitmap {
     pub bytes: Vec<u8>,
 }
 
-impl Sample {
-    pub fn bytes(self) -> usize {
+impl SampleType {
+    pub fn bytes_per_sample(self) -> usize {
         match self {
             Self::U8 => 1,
             Self::U16 => 2,
@@ -54,12 +54,15 @@ impl Sample {
 }
 
 impl PixelFormat {
-    pub const fn rgba(sample: Sample) -> Self {
-        Self { channels: 4, sample }
+    pub const fn rgba(sample: SampleType) -> Self {
+        Self {
+            channels: 4,
+            sample_type: sample,
+        }
     }
 
-    pub fn bytes(self) -> usize {
-        self.channels * self.sample.bytes()
+    pub fn bytes_per_pixel(self) -> usize {
+        self.channels * self.sample_type.bytes_per_sample()
     }
 
     pub fn has_alpha(self) -> bool {
@@ -67,18 +70,22 @@ impl PixelFormat {
     }
 
     /// Appends `pixels`, which are in this format, to `rgba` as four samples each.
-    pub fn widen(self, pixels: &[u8], sample: Sample, rgba: &mut Vec<u8>) {
-        if sample != self.sample {
+    pub fn append_as_rgba(self, pixels: &[u8], sample: SampleType, rgba: &mut Vec<u8>) {
+        if sample != self.sample_type {
             let mut converted = Vec::new();
-            for bytes in pixels.chunks_exact(self.sample.bytes()) {
-                sample.write(self.sample.read(bytes), &mut converted);
+            for bytes in pixels.chunks_exact(self.sample_type.bytes_per_sample()) {
+                sample.write(self.sample_type.read(bytes), &mut converted);
             }
-            return Self { sample, ..self }.widen(&converted, sample, rgba);
+            return Self {
+                sample_type: sample,
+                ..self
+            }
+            .append_as_rgba(&converted, sample, rgba);
         }
         match sample {
-            Sample::U8 => add_channels(pixels, self.channels, [u8::MAX], rgba),
-            Sample::U16 => add_channels(pixels, self.channels, u16::MAX.to_ne_bytes(), rgba),
-            Sample::F32 => add_channels(pixels, self.channels, 1_f32.to_ne_bytes(), rgba),
+            SampleType::U8 => add_channels(pixels, self.channels, [u8::MAX], rgba),
+            SampleType::U16 => add_channels(pixels, self.channels, u16::MAX.to_ne_bytes(), rgba),
+            SampleType::F32 => add_channels(pixels, self.channels, 1_f32.to_ne_bytes(), rgba),
         }
     }
 }
@@ -105,14 +112,14 @@ impl Bitmap {
     /// It holds zeros. Fails for a size that is past the limit or past the memory that is left.
     pub fn new(size: [u32; 2], format: PixelFormat) -> Result<Self, String> {
         check_size(size)?;
-        let length = size[0] as usize * size[1] as usize * format.bytes();
+        let length = size[0] as usize * size[1] as usize * format.bytes_per_pixel();
         let mut bytes = reserve(length)?;
         bytes.resize(length, 0);
         Ok(Self { size, format, bytes })
     }
 
     pub fn row_bytes(&self) -> usize {
-        self.size[0] as usize * self.format.bytes()
+        self.size[0] as usize * self.format.bytes_per_pixel()
     }
 
     /// Cameras store a photo on its side and say so in a tag.
@@ -130,7 +137,7 @@ impl Bitmap {
         };
         let [width, height] = self.size;
         let mut turned = Self::new(if transposes { [height, width] } else { self.size }, self.format)?;
-        let (pixel_bytes, row_bytes) = (self.format.bytes(), turned.row_bytes());
+        let (pixel_bytes, row_bytes) = (self.format.bytes_per_pixel(), turned.row_bytes());
         for (y, row) in turned.bytes.chunks_exact_mut(row_bytes).enumerate() {
             for (x, pixel) in row.chunks_exact_mut(pixel_bytes).enumerate() {
                 let (x, y) = if transposes { (y, x) } else { (x, y) };
@@ -175,7 +182,7 @@ mod tests {
         for orientation in (1..=8).map(|tag| Orientation::from_exif(tag).unwrap()) {
             let format = PixelFormat {
                 channels: 3,
-                sample: Sample::U8,
+                sample_type: SampleType::U8,
             };
             let turned = Bitmap {
                 size: [3, 2],
@@ -196,16 +203,16 @@ mod tests {
         let mut rgba = Vec::new();
         let gray = PixelFormat {
             channels: 1,
-            sample: Sample::U16,
+            sample_type: SampleType::U16,
         };
-        gray.widen(&13107_u16.to_ne_bytes(), Sample::F32, &mut rgba);
+        gray.append_as_rgba(&13107_u16.to_ne_bytes(), SampleType::F32, &mut rgba);
         assert_eq!(bytemuck::pod_read_unaligned::<[f32; 4]>(&rgba), [0.2, 0.2, 0.2, 1.0]);
         rgba.clear();
         PixelFormat {
             channels: 2,
-            sample: Sample::U8,
+            sample_type: SampleType::U8,
         }
-        .widen(&[1, 2], Sample::U16, &mut rgba);
+        .append_as_rgba(&[1, 2], SampleType::U16, &mut rgba);
         assert_eq!(bytemuck::pod_read_unaligned::<[u16; 4]>(&rgba), [257, 257, 257, 514]);
     }
 }

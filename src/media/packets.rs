@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::sync::mpsc;
 
-use super::ffmpeg::{self, NO_ANSWER, PATIENCE, Process};
+use super::ffmpeg::{self, NO_ANSWER, OUTPUT_TIMEOUT, Process};
 
 const KEY_FLAG: u32 = 1;
 const CORRUPT_FLAG: u32 = 2;
@@ -49,7 +49,7 @@ pub fn list_streams(command: &mut Command) -> Result<Vec<ListedStream>, String> 
     let _process = Process::start(command, ffmpeg::line, move |line| sender.send(line).is_ok())?;
     let mut streams = Vec::new();
     loop {
-        match lines.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)? {
+        match lines.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| NO_ANSWER)? {
             Ok(line) if line.starts_with('#') => read_header(&line, &mut streams),
             Ok(line) => read_packet(&line, &mut streams),
             Err(cause) if streams.is_empty() => return Err(cause),

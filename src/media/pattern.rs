@@ -4,17 +4,17 @@ use std::fs;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::disk::folder_of;
+use crate::disk::parent_folder;
 
 #[derive(Clone, Debug)]
-pub struct Pattern {
+pub struct FramePattern {
     folder: PathBuf,
     before: String,
     digits: usize,
     after: String,
 }
 
-impl Pattern {
+impl FramePattern {
     /// None if the file's name has no `%d` or `%0Nd`. The last of those counts, and any other `%` is itself.
     pub fn parse(path: &Path) -> Option<Self> {
         let (folder, name) = (path.parent()?, path.file_name()?.to_str()?);
@@ -44,8 +44,8 @@ impl Pattern {
     }
 
     /// In order, those of `frames` whose names may be taken. One listing finds them, however long the range is.
-    pub fn taken(&self, frames: Range<u32>) -> Vec<u32> {
-        let Ok(entries) = fs::read_dir(folder_of(&self.path(0))) else {
+    pub fn existing_frames(&self, frames: Range<u32>) -> Vec<u32> {
+        let Ok(entries) = fs::read_dir(parent_folder(&self.path(0))) else {
             // A folder can be writable and yet not listable.
             return frames.filter(|&number| self.path(number).exists()).collect();
         };
@@ -72,7 +72,7 @@ mod tests {
 
     #[test]
     fn only_a_bare_or_zero_padded_d_is_a_place() {
-        let seventh = |name: &str| Pattern::parse(Path::new(name)).map(|pattern| pattern.path(7));
+        let seventh = |name: &str| FramePattern::parse(Path::new(name)).map(|pattern| pattern.path(7));
         for (name, expected) in [
             ("%d.png", "7.png"),
             ("a/%04d.png", "a/0007.png"),

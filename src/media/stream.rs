@@ -7,38 +7,38 @@ use super::Texture;
 #[cfg(feature = "sound")]
 use super::audio::Microphone;
 use super::audio::{self, Analyser, SAMPLE_RATE, Track};
-use super::still::{Animation, AnimationReader};
+use super::image_file::{Animation, AnimationReader};
 #[cfg(feature = "stock")]
-use super::stock::Clip;
+use super::stock::GeneratedVideo;
 use super::video::{Camera, Reader, VideoFile};
 use crate::diagnostic::Result;
 
 /// An open source. It has no position of its own, so scenes and renderers share it.
 #[derive(Clone)]
 pub enum Stream {
-    Music(Arc<dyn Track>),
+    Audio(Arc<dyn Track>),
     /// What stands in for the microphone: it is seen and not heard.
-    Simulated(Arc<dyn Track>),
+    MicrophonePlaceholder(Arc<dyn Track>),
     #[cfg(feature = "sound")]
     Microphone(Arc<Microphone>),
     Video(Arc<VideoFile>),
     Animation(Arc<Animation>),
     Footage(Arc<super::Cue>),
     #[cfg(feature = "stock")]
-    Clip(Arc<Clip>),
+    GeneratedVideo(Arc<GeneratedVideo>),
     Camera(Arc<Camera>),
 }
 
 /// Gives the texture at a time, and the same `Arc` for as long as that has not changed. With a duration, a video that
 /// needs longer gives an older frame.
-pub type Cursor = Box<dyn FnMut(f64, Option<Duration>) -> Result<Arc<Texture>> + Send>;
+pub type TextureReader = Box<dyn FnMut(f64, Option<Duration>) -> Result<Arc<Texture>> + Send>;
 
 /// What a cursor gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    Plain,
+pub enum StreamFormat {
+    Standard,
     /// The commonest video stays as its decoder has it.
-    Planes,
+    YuvPlanes,
     /// A sound as Bonzomatic shows it.
     Spectra,
 }
@@ -51,14 +51,14 @@ impl Stream {
 
     fn address(&self) -> *const () {
         match self {
-            Self::Music(track) | Self::Simulated(track) => Arc::as_ptr(track).cast(),
+            Self::Audio(track) | Self::MicrophonePlaceholder(track) => Arc::as_ptr(track).cast(),
             #[cfg(feature = "sound")]
             Self::Microphone(microphone) => Arc::as_ptr(microphone).cast(),
             Self::Video(file) => Arc::as_ptr(file).cast(),
             Self::Animation(animation) => Arc::as_ptr(animation).cast(),
             Self::Footage(cue) => Arc::as_ptr(cue).cast(),
             #[cfg(feature = "stock")]
-            Self::Clip(clip) => Arc::as_ptr(clip).cast(),
+            Self::GeneratedVideo(clip) => Arc::as_ptr(clip).cast(),
             Self::Camera(camera) => Arc::as_ptr(camera).cast(),
         }
     }
@@ -66,14 +66,14 @@ impl Stream {
     /// `iChannelResolution`.
     pub fn size(&self) -> [u32; 2] {
         match self {
-            Self::Music(_) | Self::Simulated(_) => audio::TEXTURE_SIZE,
+            Self::Audio(_) | Self::MicrophonePlaceholder(_) => audio::TEXTURE_SIZE,
             #[cfg(feature = "sound")]
             Self::Microphone(_) => audio::TEXTURE_SIZE,
             Self::Video(file) => file.size,
             Self::Animation(animation) => animation.size(),
             Self::Footage(cue) => cue.footage.size(),
             #[cfg(feature = "stock")]
-            Self::Clip(clip) => clip.size,
+            Self::GeneratedVideo(clip) => clip.size,
             Self::Camera(camera) => camera.size,
         }
     }
@@ -81,28 +81,30 @@ impl Stream {
     /// `iChannelTime`, as the site gives it.
     pub fn position(&self, time: f64) -> f64 {
         match self {
-            Self::Music(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
-            Self::Simulated(_) => 10.0 + time,
+            Self::Audio(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
+            Self::MicrophonePlaceholder(_) => 10.0 + time,
             Self::Video(file) => file.times.timing.position(time),
             Self::Animation(animation) => animation.times.timing.position(time),
             Self::Footage(cue) => cue.position(time),
             #[cfg(feature = "stock")]
-            Self::Clip(_) => Clip::TIMING.position(time),
+            Self::GeneratedVideo(_) => GeneratedVideo::TIMING.position(time),
             #[cfg(feature = "sound")]
             Self::Microphone(_) => 0.0,
             Self::Camera(_) => 0.0,
         }
     }
 
-    pub fn cursor(&self, form: Form) -> Cursor {
+    pub fn texture_reader(&self, form: StreamFormat) -> TextureReader {
         let (mut analyser, mut spectra) = (None, None);
         let mut analyse = move |end: i64, signal: &dyn Fn(i64) -> f32| match form {
-            Form::Spectra => spectra.get_or_insert_with(audio::Spectra::new).texture(end, signal),
-            Form::Plain | Form::Planes => analyser.get_or_insert_with(Analyser::new).texture(end, signal),
+            StreamFormat::Spectra => spectra.get_or_insert_with(audio::Spectra::new).texture(end, signal),
+            StreamFormat::Standard | StreamFormat::YuvPlanes => {
+                analyser.get_or_insert_with(Analyser::new).texture(end, signal)
+            }
         };
         match self.clone() {
-            Self::Music(track) | Self::Simulated(track) => {
-                let mono = move |index| track.looped(index).iter().sum::<f32>() / 2.0;
+            Self::Audio(track) | Self::MicrophonePlaceholder(track) => {
+                let mono = move |index| track.looped_sample(index).iter().sum::<f32>() / 2.0;
                 by_number(audio::sample_at, move |end| analyse(end, &mono))
             }
             #[cfg(feature = "sound")]
@@ -112,7 +114,10 @@ impl Stream {
                 Box::new(move |time, max_wait| reader.frame(time, max_wait))
             }
             #[cfg(feature = "stock")]
-            Self::Clip(clip) => by_number(|time| Clip::TIMING.number_at(time), move |number| clip.frame(number)),
+            Self::GeneratedVideo(clip) => by_number(
+                |time| GeneratedVideo::TIMING.number_at(time),
+                move |number| clip.frame(number),
+            ),
             Self::Animation(animation) => AnimationReader::cursor(animation),
             Self::Footage(cue) => cue.cursor(form),
             Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
@@ -124,7 +129,7 @@ impl Stream {
 fn by_number<N: Copy + PartialEq + Send + 'static>(
     number_at: fn(f64) -> N,
     mut make: impl FnMut(N) -> Texture + Send + 'static,
-) -> Cursor {
+) -> TextureReader {
     let mut last: Option<(N, Arc<Texture>)> = None;
     Box::new(move |time, _| {
         let number = number_at(time);

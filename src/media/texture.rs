@@ -1,7 +1,7 @@
 //! Decoded pixels, ready to upload.
 
 use super::bitmap::Bitmap;
-use super::{PixelFormat, Sample};
+use super::{PixelFormat, SampleType};
 
 /// What becomes of the colours of a picture that has a profile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,8 +45,8 @@ pub enum Texels {
 /// The shares of two colours in luma.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct YuvMatrix {
-    pub red_share: f64,
-    pub blue_share: f64,
+    pub red_weight: f64,
+    pub blue_weight: f64,
 }
 
 /// A picture, a cubemap or a volume. Rows are in file order: the top row comes first.
@@ -63,10 +63,10 @@ impl Texels {
         match self {
             Self::Gray8(_) | Self::Yuv420 { .. } => PixelFormat {
                 channels: 1,
-                sample: Sample::U8,
+                sample_type: SampleType::U8,
             },
-            Self::Rgba8(_) => PixelFormat::rgba(Sample::U8),
-            Self::Rgba32F(_) => PixelFormat::rgba(Sample::F32),
+            Self::Rgba8(_) => PixelFormat::rgba(SampleType::U8),
+            Self::Rgba32F(_) => PixelFormat::rgba(SampleType::F32),
             Self::Packed { format, .. } => *format,
         }
     }
@@ -109,20 +109,24 @@ impl From<Bitmap> for Texture {
 impl Texture {
     pub fn is_opaque(&self) -> bool {
         let format = self.texels.format();
-        let alpha = |pixel: &[u8]| format.sample.read(&pixel[format.bytes() - format.sample.bytes()..]);
+        let alpha = |pixel: &[u8]| {
+            format
+                .sample_type
+                .read(&pixel[format.bytes_per_pixel() - format.sample_type.bytes_per_sample()..])
+        };
         !format.has_alpha()
             || self
                 .texels
                 .bytes()
-                .chunks_exact(format.bytes())
+                .chunks_exact(format.bytes_per_pixel())
                 .all(|pixel| alpha(pixel) >= 1.0)
     }
 
     /// Whether any pixel is fully transparent.
     pub fn has_transparent_pixel(&self) -> bool {
         let format = self.texels.format();
-        let mut pixels = self.texels.bytes().chunks_exact(format.bytes());
-        format.has_alpha() && pixels.any(|pixel| is_transparent(pixel, format.sample))
+        let mut pixels = self.texels.bytes().chunks_exact(format.bytes_per_pixel());
+        format.has_alpha() && pixels.any(|pixel| is_transparent(pixel, format.sample_type))
     }
 
     /// Makes every fully transparent pixel transparent black. Image editors erase by setting alpha to 0, and leave the
@@ -132,8 +136,8 @@ impl Texture {
         if !format.has_alpha() {
             return;
         }
-        for pixel in self.texels.bytes_mut().chunks_exact_mut(format.bytes()) {
-            if is_transparent(pixel, format.sample) {
+        for pixel in self.texels.bytes_mut().chunks_exact_mut(format.bytes_per_pixel()) {
+            if is_transparent(pixel, format.sample_type) {
                 pixel.fill(0);
             }
         }
@@ -142,7 +146,7 @@ impl Texture {
     /// Turns sRGB into linear light, in 16 bits. Floats are linear already.
     pub fn decode_srgb(&mut self) {
         let (format, mut bytes) = (self.texels.format(), Vec::new());
-        if format.sample == Sample::F32 {
+        if format.sample_type == SampleType::F32 {
             return;
         }
         let linear = |code: u16| match f32::from(code) / 65535.0 {
@@ -152,14 +156,14 @@ impl Texture {
         let table: Vec<_> = (0..=u16::MAX)
             .map(|code| (linear(code) * 65535.0).round() as u16)
             .collect();
-        format.widen(self.texels.bytes(), Sample::U16, &mut bytes);
+        format.append_as_rgba(self.texels.bytes(), SampleType::U16, &mut bytes);
         for pixel in bytes.as_chunks_mut().0.chunks_exact_mut(4) {
             pixel[..3]
                 .iter_mut()
                 .for_each(|code| *code = table[usize::from(u16::from_ne_bytes(*code))].to_ne_bytes());
         }
         self.texels = Texels::Packed {
-            format: PixelFormat::rgba(Sample::U16),
+            format: PixelFormat::rgba(SampleType::U16),
             bytes,
         };
     }
@@ -167,16 +171,16 @@ impl Texture {
     /// Multiplies each colour by its alpha.
     pub fn premultiply(&mut self) {
         let (format, mut product) = (self.texels.format(), Vec::new());
-        let sample = format.sample;
+        let sample = format.sample_type;
         for pixel in self
             .texels
             .bytes_mut()
-            .chunks_exact_mut(format.bytes())
+            .chunks_exact_mut(format.bytes_per_pixel())
             .take_while(|_| format.has_alpha())
         {
-            let (color, alpha) = pixel.split_at_mut(format.bytes() - sample.bytes());
+            let (color, alpha) = pixel.split_at_mut(format.bytes_per_pixel() - sample.bytes_per_sample());
             product.clear();
-            for value in color.chunks_exact(sample.bytes()) {
+            for value in color.chunks_exact(sample.bytes_per_sample()) {
                 sample.write(sample.read(value) * sample.read(alpha), &mut product);
             }
             color.copy_from_slice(&product);
@@ -200,10 +204,10 @@ impl Texture {
 }
 
 /// Whether the alpha of `pixel`, which is its last sample, is 0.
-fn is_transparent(pixel: &[u8], sample: Sample) -> bool {
-    let alpha = &pixel[pixel.len() - sample.bytes()..];
+fn is_transparent(pixel: &[u8], sample: SampleType) -> bool {
+    let alpha = &pixel[pixel.len() - sample.bytes_per_sample()..];
     match sample {
-        Sample::U8 => alpha[0] == 0,
-        Sample::U16 | Sample::F32 => sample.read(alpha) <= 0.0,
+        SampleType::U8 => alpha[0] == 0,
+        SampleType::U16 | SampleType::F32 => sample.read(alpha) <= 0.0,
     }
 }

@@ -55,7 +55,7 @@ impl Formula {
         if formula.depends_on_canvas() {
             formula
         } else {
-            Self::Number(formula.value([0; 2]))
+            Self::Number(formula.evaluate([0; 2]))
         }
     }
 
@@ -75,16 +75,16 @@ impl Formula {
     }
 
     /// Whole pixels, and at least one.
-    pub fn pixels(&self, canvas: [u32; 2]) -> u32 {
-        (self.value(canvas) as u32).max(1)
+    pub fn evaluate_size(&self, canvas: [u32; 2]) -> u32 {
+        (self.evaluate(canvas) as u32).max(1)
     }
 
-    pub fn whole(&self, canvas: [u32; 2]) -> u32 {
-        self.value(canvas) as u32
+    pub fn evaluate_count(&self, canvas: [u32; 2]) -> u32 {
+        self.evaluate(canvas) as u32
     }
 
     /// The number of the canvas's pixels.
-    pub fn area() -> Self {
+    pub fn canvas_area() -> Self {
         Self::Apply(Operation::Multiply, vec![Self::Width, Self::Height])
     }
 
@@ -96,14 +96,14 @@ impl Formula {
         }
     }
 
-    pub fn value(&self, canvas: [u32; 2]) -> f64 {
+    pub fn evaluate(&self, canvas: [u32; 2]) -> f64 {
         let (operation, operands) = match self {
             Self::Number(number) => return *number,
             Self::Width => return canvas[0].into(),
             Self::Height => return canvas[1].into(),
             Self::Apply(operation, operands) => (operation, operands),
         };
-        let operand = |index: usize| operands.get(index).map_or(0.0, |operand| operand.value(canvas));
+        let operand = |index: usize| operands.get(index).map_or(0.0, |operand| operand.evaluate(canvas));
         let [first, second, third] = [0, 1, 2].map(operand);
         match operation {
             Operation::Add => first + second,

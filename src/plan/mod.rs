@@ -4,7 +4,6 @@
 //! worked out here, with no GPU.
 
 mod formula;
-pub mod gauge;
 mod keys;
 pub mod measurements;
 mod sampling;
@@ -13,6 +12,7 @@ mod storage;
 mod target;
 #[cfg(test)]
 mod tests;
+pub mod trace;
 pub mod uniforms;
 
 use std::ops::{Index, Range};
@@ -20,7 +20,7 @@ use std::ops::{Index, Range};
 pub use self::formula::{Formula, Operation};
 pub use self::keys::KeySet;
 pub use self::sampling::{Filter, Sampling, Wrap};
-pub use self::step::{Binding, Channel, Program, Stage, Step, StepKind, StorageUse, Traits};
+pub use self::step::{Binding, Channel, Program, ProgramTraits, Stage, Step, StepKind, StorageUse};
 pub use self::storage::{Access, Dispatch, Element, Extent, Field, Storage, StorageId};
 pub use self::target::{Size, Target, TargetFormat, TargetKey};
 use crate::diagnostic::{Error, ErrorKind, Location, Result};
@@ -28,14 +28,14 @@ use crate::limits;
 use crate::media::Shape;
 
 /// WGSL that maps a flat picture's places to a cubemap's directions.
-pub const PANORAMA: &str = include_str!("panorama.wgsl");
+pub const PANORAMA_WGSL: &str = include_str!("panorama.wgsl");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TargetId(pub usize);
 
 /// A picture that never changes. Whoever runs the plan supplies them, in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StillId(pub usize);
+pub struct StaticImageId(pub usize);
 
 /// Sound or video, supplied in the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,14 +45,14 @@ pub struct StreamId(pub usize);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Resource {
     Target(TargetId),
-    Still(StillId),
+    StaticImage(StaticImageId),
     Stream(StreamId),
     /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
     Keyboard {
-        tells_releases: bool,
+        has_release_row: bool,
     },
     /// Black.
-    Nothing,
+    Blank,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -91,7 +91,7 @@ pub struct Plan {
 
 impl Plan {
     /// Every step but those of sound, with its index.
-    pub fn picture_steps(&self) -> impl Iterator<Item = (usize, &Step)> + Clone {
+    pub fn frame_steps(&self) -> impl Iterator<Item = (usize, &Step)> + Clone {
         self.steps
             .iter()
             .enumerate()
@@ -105,13 +105,13 @@ impl Plan {
             .filter(|(_, step)| step.kind == StepKind::Sound)
     }
 
-    pub fn target(&self, key: &TargetKey) -> Option<TargetId> {
+    pub fn find_target(&self, key: &TargetKey) -> Option<TargetId> {
         self.targets.iter().position(|target| target.key == *key).map(TargetId)
     }
 
     /// How many textures a target takes turns with: one more than the steps that draw it, so that its last frame
     /// outlasts the next, or only one if nothing looks at that frame.
-    pub fn sides(&self, target: TargetId) -> usize {
+    pub fn texture_count(&self, target: TargetId) -> usize {
         let writers: Vec<_> = (0..self.steps.len())
             .filter(|&index| self.steps[index].target == target)
             .collect();
@@ -125,21 +125,24 @@ impl Plan {
     }
 
     /// Where a step's trace lies among those of all steps, in bytes. Past the last step it is empty.
-    pub fn trace_of(&self, step: usize) -> Range<usize> {
+    pub fn trace_range(&self, step: usize) -> Range<usize> {
         // No API asks for a coarser alignment of a storage buffer's offsets.
         let bytes = |step: &Step| {
-            step.gauge
+            step.trace_layout
                 .as_ref()
-                .map_or(0, |gauge| (4 * gauge.words()).next_multiple_of(256))
+                .map_or(0, |gauge| (4 * trace.word_count()).next_multiple_of(256))
         };
         let start = self.steps[..step].iter().map(bytes).sum();
         start..start + self.steps.get(step).map_or(0, bytes)
     }
 
     /// The GPU memory that the targets and the storage take.
-    pub fn bytes(&self, canvas: [u32; 2]) -> u64 {
-        let bytes =
-            |(index, target): (usize, &Target)| target.bytes(canvas).saturating_mul(self.sides(TargetId(index)) as u64);
+    pub fn memory_bytes(&self, canvas: [u32; 2]) -> u64 {
+        let bytes = |(index, target): (usize, &Target)| {
+            target
+                .bytes(canvas)
+                .saturating_mul(self.texture_count(TargetId(index)) as u64)
+        };
         let stored = self.storages.iter().map(|storage| storage.bytes(canvas));
         self.targets
             .iter()
@@ -151,12 +154,13 @@ impl Plan {
 
     /// Refuses a storage buffer of more than `most_bytes`, and a dispatch past the limit.
     pub fn check_sizes(&self, canvas: [u32; 2], most_bytes: u64) -> Result<()> {
-        let refuse =
-            |message: String, at: &Option<Location>| Err(Error::of(ErrorKind::Shader, message).or_at(at.clone()));
+        let refuse = |message: String, at: &Option<Location>| {
+            Err(Error::with_kind(ErrorKind::Shader, message).with_default_location(at.clone()))
+        };
         for storage in self
             .storages
             .iter()
-            .filter(|storage| !matches!(storage.extent, Extent::Pictures { .. }))
+            .filter(|storage| !matches!(storage.extent, Extent::Textures { .. }))
         {
             let (bytes, most) = (storage.bytes(canvas), most_bytes.min(limits::STORAGE_BYTES));
             if bytes > most {
@@ -171,7 +175,9 @@ impl Plan {
             }
         }
         for dispatch in self.steps.iter().filter_map(|step| step.dispatch.as_ref()) {
-            if u64::from(dispatch.group_count(canvas)) * u64::from(dispatch.group_size()) > limits::INVOCATIONS {
+            if u64::from(dispatch.group_count(canvas)) * u64::from(dispatch.invocations_per_group())
+                > limits::INVOCATIONS
+            {
                 let message = format!("this dispatch is past the limit of {} invocations", limits::INVOCATIONS);
                 return refuse(message, &dispatch.location);
             }
@@ -184,11 +190,11 @@ impl Plan {
         let longest = u64::from(canvas[0].max(canvas[1]).max(1));
         let shrunk = |to: u32| canvas.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
         let sides: Vec<u32> = (1..=longest_side.min(longest as u32)).collect();
-        shrunk(sides.partition_point(|&side| self.bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
+        shrunk(sides.partition_point(|&side| self.memory_bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
     }
 
     /// Returns the first step that keeps state, if any does.
-    pub fn state_holder(&self) -> Option<&Step> {
+    pub fn first_stateful_step(&self) -> Option<&Step> {
         self.state_holders().into_iter().next()
     }
 
@@ -201,7 +207,7 @@ impl Plan {
     /// Lists the steps whose last frame shows in the next one: those that are read before they are drawn, that discard
     /// pixels, or that write storage which is kept.
     fn state_holders(&self) -> Vec<&Step> {
-        let steps: Vec<_> = self.picture_steps().map(|(_, step)| step).collect();
+        let steps: Vec<_> = self.frame_steps().map(|(_, step)| step).collect();
         let is_kept = |id: StorageId| !self[id].is_cleared || self.mirrors_of(id).next().is_some();
         let mut holders = Vec::new();
         for (position, &step) in steps.iter().enumerate() {
@@ -218,30 +224,31 @@ impl Plan {
 
     /// Those that are copies of `id`.
     pub fn mirrors_of(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
-        let follows =
-            move |other: &Storage| other.shader == self[id].shader && other.follows.as_ref() == Some(&self[id].name);
+        let follows = move |other: &Storage| {
+            other.shader == self[id].shader && other.mirror_source.as_ref() == Some(&self[id].name)
+        };
         (0..self.storages.len())
             .map(StorageId)
             .filter(move |&other| follows(&self[other]))
     }
 
     /// Whether a canvas of another size empties all storage, and counts frames from 0 again.
-    pub fn starts_again_when_resized(&self) -> bool {
+    pub fn restarts_on_resize(&self) -> bool {
         self.storages
             .iter()
-            .any(|storage| matches!(storage.extent, Extent::Pictures { .. }))
+            .any(|storage| matches!(storage.extent, Extent::Textures { .. }))
     }
 
     /// Whether the picture reads such a resource.
-    pub fn reads(&self, wanted: impl Fn(Resource) -> bool) -> bool {
-        self.picture_steps()
+    pub fn reads_resource(&self, wanted: impl Fn(Resource) -> bool) -> bool {
+        self.frame_steps()
             .flat_map(|(_, step)| step.resources_read())
             .any(wanted)
     }
 
     /// Whether any step of the picture has this trait.
-    pub fn any(&self, has: impl Fn(&Traits) -> bool) -> bool {
-        self.picture_steps().any(|(_, step)| has(&step.traits))
+    pub fn any_step_has(&self, has: impl Fn(&ProgramTraits) -> bool) -> bool {
+        self.frame_steps().any(|(_, step)| has(&step.traits))
     }
 
     /// Returns the keys that any step can read.
@@ -252,24 +259,26 @@ impl Plan {
 
     /// Whether the guard can fail a frame.
     pub fn is_guarded(&self) -> bool {
-        self.picture_steps().any(|(_, step)| !step.guarded_loops.is_empty())
+        self.frame_steps().any(|(_, step)| !step.guarded_loops.is_empty())
     }
 
     /// Whether the picture can change while nobody touches anything.
     pub fn is_animated(&self) -> bool {
         let is_stream = |resource| matches!(resource, Resource::Stream(_));
-        self.state_holder().is_some() || self.any(|traits| traits.follows_time) || self.reads(is_stream)
+        self.first_stateful_step().is_some()
+            || self.any_step_has(|traits| traits.reads_time)
+            || self.reads_resource(is_stream)
     }
 
     /// Whether a picture comes by way of stored pixels, which a sample between their centres would misread.
     pub fn has_buffers(&self) -> bool {
         let is_flat_buffer = |step: &Step| step.kind == StepKind::Buffer && self[step.target].shape == Shape::Flat;
-        self.state_holder().is_some() || self.steps.iter().any(is_flat_buffer) || !self.storages.is_empty()
+        self.first_stateful_step().is_some() || self.steps.iter().any(is_flat_buffer) || !self.storages.is_empty()
     }
 
     /// How the picture is drawn: "fragment", "compute" or "mixed".
-    pub fn path(&self) -> &'static str {
-        let draws = self.picture_steps().filter(|(_, step)| step.dispatch.is_none());
+    pub fn draw_path_name(&self) -> &'static str {
+        let draws = self.frame_steps().filter(|(_, step)| step.dispatch.is_none());
         match draws.clone().filter(|(_, step)| step.stage == Stage::Compute).count() {
             0 => "fragment",
             all if all == draws.count() => "compute",

@@ -23,7 +23,7 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    pub const fn plain(filter: Filter, wrap: Wrap) -> Self {
+    pub const fn without_mipmaps(filter: Filter, wrap: Wrap) -> Self {
         Self {
             magnify: filter,
             minify: filter,
@@ -38,7 +38,7 @@ impl Sampling {
     }
 
     /// Whether it blends texels or levels.
-    pub fn filters(self) -> bool {
+    pub fn is_filtered(self) -> bool {
         [Some(self.magnify), Some(self.minify), self.mipmap].contains(&Some(Filter::Linear))
     }
 }

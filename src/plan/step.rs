@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::gauge::Gauge;
+use super::trace::TraceLayout;
 use super::{Access, Dispatch, KeySet, Resource, Sampling, StorageId, TargetFormat, TargetId};
 use crate::diagnostic::Location;
 use crate::limits;
@@ -22,11 +22,11 @@ pub struct Step {
     pub channels: Vec<Channel>,
     /// The layout and the bind group both come from this list.
     pub bindings: Vec<Binding>,
-    pub traits: Traits,
+    pub traits: ProgramTraits,
     /// Where each guarded loop is, in the order that the guard's reports count them.
     pub guarded_loops: Vec<Option<Location>>,
     /// What it leaves in its trace.
-    pub gauge: Option<Arc<Gauge>>,
+    pub trace_layout: Option<Arc<TraceLayout>>,
     /// When a frame says so, its target is emptied and its frames count from 0 again.
     pub restarts: bool,
 }
@@ -58,7 +58,7 @@ pub struct Channel {
     pub resource: Resource,
     pub sampling: Sampling,
     /// Whether `iChannelResolution` tells its size. The site leaves some at zero, and shaders depend on that.
-    pub tells_size: bool,
+    pub reports_size: bool,
     /// Whether a texture of the calling program's can take its place.
     pub is_replaceable: bool,
 }
@@ -67,7 +67,7 @@ pub struct Channel {
 pub enum Binding {
     Uniforms,
     /// Where the loop guard tells of a fault.
-    Report,
+    GuardStatus,
     /// What a compute shader writes.
     Output(TargetFormat),
     /// What a measuring step has found.
@@ -91,15 +91,15 @@ pub enum Binding {
 
 /// What a program does, as far as others need to know.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Traits {
+pub struct ProgramTraits {
     pub discards: bool,
     /// It draws what the code did, and not its colour.
     pub is_measurement: bool,
-    pub follows_time: bool,
-    pub follows_date: bool,
-    pub follows_mouse: bool,
-    pub follows_pointer: bool,
-    pub follows_viewpoint: bool,
+    pub reads_time: bool,
+    pub reads_date: bool,
+    pub reads_mouse: bool,
+    pub reads_pointer: bool,
+    pub reads_viewpoint: bool,
     /// The keys that the program can read from a keyboard channel.
     pub keys: KeySet,
 }
@@ -112,38 +112,38 @@ pub struct Program {
 }
 
 impl Binding {
-    pub const TABLES: u32 = Self::of_channel(limits::TEXTURES);
+    pub const TABLES_NUMBER: u32 = Self::channel_number(limits::TEXTURES);
 
     /// The number of a channel's texture. Its sampler has the next one.
-    pub const fn of_channel(channel: usize) -> u32 {
+    pub const fn channel_number(channel: usize) -> u32 {
         4 + 2 * channel as u32
     }
 
-    pub const fn of_storage(slot: usize) -> u32 {
-        Self::TABLES + 1 + slot as u32
+    pub const fn storage_number(slot: usize) -> u32 {
+        Self::TABLES_NUMBER + 1 + slot as u32
     }
 
     pub fn number(self) -> u32 {
         match self {
             Self::Uniforms => 0,
-            Self::Report => 1,
+            Self::GuardStatus => 1,
             Self::Output(_) => 2,
             Self::Trace => 3,
-            Self::Tables => Self::TABLES,
-            Self::Storage { slot, .. } => Self::of_storage(slot),
-            Self::Texture { channel, .. } => Self::of_channel(channel),
-            Self::Sampler { channel, .. } => Self::of_channel(channel) + 1,
+            Self::Tables => Self::TABLES_NUMBER,
+            Self::Storage { slot, .. } => Self::storage_number(slot),
+            Self::Texture { channel, .. } => Self::channel_number(channel),
+            Self::Sampler { channel, .. } => Self::channel_number(channel) + 1,
         }
     }
 
     /// How a program declares it in WGSL.
-    pub fn declaration(self) -> String {
+    pub fn wgsl_declaration(self) -> String {
         let variable = match self {
             // Its type is the shader's own, and so is its declaration.
             Self::Storage { .. } => return String::new(),
             Self::Uniforms => "var<uniform> frame: Frame".into(),
-            Self::Report => "var<storage, read_write> verdict: atomic<u32>".into(),
-            Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl()),
+            Self::GuardStatus => "var<storage, read_write> verdict: atomic<u32>".into(),
+            Self::Output(format) => format!("var output: texture_storage_2d<{}, write>", format.wgsl_name()),
             Self::Trace => "var<storage, read_write> trace: Trace".into(),
             Self::Tables => "var<storage> tables: array<u32>".into(),
             Self::Sampler { channel, .. } => format!("var iChannel{channel}Sampler: sampler"),

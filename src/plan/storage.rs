@@ -19,7 +19,7 @@ pub struct Storage {
     /// Every frame starts with zeros in it.
     pub is_cleared: bool,
     /// The name of another, which is copied into it after each step that writes that one.
-    pub follows: Option<String>,
+    pub mirror_source: Option<String>,
     /// Only a compiler knows it.
     pub element: Element,
     pub location: Option<Location>,
@@ -29,9 +29,9 @@ pub struct Storage {
 pub enum Extent {
     Elements(Formula),
     /// An array with no length fills this many bytes. Any other type takes what it needs.
-    UpTo(u64),
+    MaxBytes(u64),
     /// Textures of the canvas's size.
-    Pictures {
+    Textures {
         format: TargetFormat,
         layers: u32,
     },
@@ -42,7 +42,7 @@ pub enum Extent {
 pub struct Element {
     pub stride: u32,
     /// The bytes of the buffer's whole type, unless that ends in an array with no length.
-    pub whole: Option<u32>,
+    pub fixed_size: Option<u32>,
     /// The first of its numbers and vectors.
     pub fields: Vec<Field>,
 }
@@ -68,11 +68,11 @@ pub enum Access {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Dispatch {
     pub invocations: [Formula; 3],
-    pub group: [u32; 3],
+    pub workgroup_size: [u32; 3],
     /// How often it runs in a frame.
     pub repeats: u32,
     /// It runs only in the first frame, and when storage that it writes is new.
-    pub is_once: bool,
+    pub runs_once: bool,
     /// Its first row is the picture's top one.
     pub is_top_down: bool,
     pub location: Option<Location>,
@@ -86,21 +86,21 @@ impl Storage {
             shader: 0,
             extent,
             is_cleared: false,
-            follows: None,
+            mirror_source: None,
             element,
             location,
         }
     }
 
-    pub fn is_namesake(&self, other: &Self) -> bool {
+    pub fn has_same_identity(&self, other: &Self) -> bool {
         (&self.name, self.shader) == (&other.name, other.shader)
     }
 
     pub fn bytes(&self, canvas @ [width, height]: [u32; 2]) -> u64 {
         match self.extent {
-            Extent::Elements(ref count) => u64::from(count.pixels(canvas)) * u64::from(self.element.stride),
-            Extent::UpTo(most) => self.element.whole.map_or(most, u64::from),
-            Extent::Pictures { format, layers } => [width, height, layers]
+            Extent::Elements(ref count) => u64::from(count.evaluate_size(canvas)) * u64::from(self.element.stride),
+            Extent::MaxBytes(most) => self.element.fixed_size.map_or(most, u64::from),
+            Extent::Textures { format, layers } => [width, height, layers]
                 .into_iter()
                 .map(u64::from)
                 .fold(format.texel_bytes(), u64::saturating_mul),
@@ -127,20 +127,20 @@ impl Field {
 
 impl Dispatch {
     /// Workgroups are numbered through, and sent in rows of this many.
-    pub const ROW: u32 = 32_768;
+    pub const GROUPS_PER_ROW: u32 = 32_768;
 
     pub fn invocations(&self, canvas: [u32; 2]) -> [u32; 3] {
-        self.invocations.each_ref().map(|count| count.whole(canvas))
+        self.invocations.each_ref().map(|count| count.evaluate_count(canvas))
     }
 
     /// Workgroups along each axis.
     pub fn grid(&self, canvas: [u32; 2]) -> [u32; 3] {
         let invocations = self.invocations(canvas);
-        [0, 1, 2].map(|axis| invocations[axis].div_ceil(self.group[axis]))
+        [0, 1, 2].map(|axis| invocations[axis].div_ceil(self.workgroup_size[axis]))
     }
 
-    pub fn group_size(&self) -> u32 {
-        self.group.into_iter().fold(1, u32::saturating_mul)
+    pub fn invocations_per_group(&self) -> u32 {
+        self.workgroup_size.into_iter().fold(1, u32::saturating_mul)
     }
 
     pub fn group_count(&self, canvas: [u32; 2]) -> u32 {
@@ -149,7 +149,7 @@ impl Dispatch {
 
     /// A slow dispatch is cut into tiles of about as many invocations as a picture's have pixels.
     fn groups_a_tile(&self) -> u32 {
-        (TILE_SIDE * TILE_SIDE).div_ceil(self.group_size())
+        (TILE_SIDE * TILE_SIDE).div_ceil(self.invocations_per_group())
     }
 
     pub fn tile_count(&self, canvas: [u32; 2]) -> u32 {
@@ -157,13 +157,13 @@ impl Dispatch {
     }
 
     /// The numbers of the workgroups in a run of tiles.
-    pub fn groups_in(&self, tiles: Range<u32>, canvas: [u32; 2]) -> Range<u32> {
+    pub fn groups_in_tiles(&self, tiles: Range<u32>, canvas: [u32; 2]) -> Range<u32> {
         let group = |tile: u32| tile.saturating_mul(self.groups_a_tile()).min(self.group_count(canvas));
         group(tiles.start)..group(tiles.end)
     }
 
     /// The rectangle that its invocations fill when they are looked at as pixels. A line of them is wrapped.
-    pub fn as_picture(&self, canvas: [u32; 2]) -> [u32; 2] {
+    pub fn image_size(&self, canvas: [u32; 2]) -> [u32; 2] {
         match self.invocations(canvas) {
             [count, 1, _] => [count.min(canvas[0]), count.div_ceil(canvas[0])],
             [width, height, _] => [

@@ -51,7 +51,7 @@ impl Target {
             Size::Canvas => canvas,
             Size::Scaled(scale) => canvas.map(|side| ((side as f32 * scale) as u32).max(1)),
             Size::Fixed(size) => size,
-            Size::Formulas(ref sides) => sides.each_ref().map(|side| side.pixels(canvas)),
+            Size::Formulas(ref sides) => sides.each_ref().map(|side| side.evaluate_size(canvas)),
         };
         [width, height, if self.shape == Shape::Cube { 6 } else { 1 }]
     }
@@ -80,7 +80,7 @@ impl TargetFormat {
         }
     }
 
-    pub fn wgsl(self) -> &'static str {
+    pub fn wgsl_name(self) -> &'static str {
         match self {
             Self::Byte => "rgba8unorm",
             Self::Half => "rgba16float",

@@ -18,11 +18,11 @@ fn target(name: &str, size: Size) -> Target {
 
 /// Target 0 is the canvas.
 fn step(draws: usize, reads: &[usize]) -> Step {
-    let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+    let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
     let channel = |&read| Channel {
         resource: Resource::Target(TargetId(read)),
         sampling,
-        tells_size: true,
+        reports_size: true,
         is_replaceable: false,
     };
     Step {
@@ -38,9 +38,9 @@ fn step(draws: usize, reads: &[usize]) -> Step {
                 is_filtered: false,
             })
             .collect(),
-        traits: Traits::default(),
+        traits: ProgramTraits::default(),
         guarded_loops: Vec::new(),
-        gauge: None,
+        trace_layout: None,
         dispatch: None,
         storages: Vec::new(),
         restarts: false,
@@ -62,7 +62,7 @@ fn plan(steps: Vec<Step>) -> Plan {
 
 #[test]
 fn state_is_what_is_read_before_it_is_drawn() {
-    let holder = |steps| plan(steps).state_holder().map(|step| step.name.clone());
+    let holder = |steps| plan(steps).first_stateful_step().map(|step| step.name.clone());
     assert_eq!(holder(vec![step(1, &[]), step(2, &[1]), step(0, &[1, 2])]), None);
     assert_eq!(holder(vec![step(1, &[1]), step(0, &[1])]), Some("1".into()));
     assert_eq!(
@@ -75,9 +75,9 @@ fn state_is_what_is_read_before_it_is_drawn() {
     };
     assert_eq!(holder(vec![unread, step(0, &[1])]), None);
     let discarding = Step {
-        traits: Traits {
+        traits: ProgramTraits {
             discards: true,
-            ..Traits::default()
+            ..ProgramTraits::default()
         },
         ..step(0, &[])
     };
@@ -87,10 +87,10 @@ fn state_is_what_is_read_before_it_is_drawn() {
 #[test]
 fn a_buffer_has_a_side_more_than_its_writers_only_if_its_last_frame_is_read() {
     let once = plan(vec![step(1, &[]), step(2, &[2]), step(0, &[1, 2])]);
-    assert_eq!([0, 1, 2].map(|target| once.sides(TargetId(target))), [1, 1, 2]);
+    assert_eq!([0, 1, 2].map(|target| once.texture_count(TargetId(target))), [1, 1, 2]);
     let plan = plan(vec![step(1, &[]), step(1, &[1]), step(0, &[1, 2])]);
-    assert_eq!([0, 1, 2].map(|target| plan.sides(TargetId(target))), [1, 3, 1]);
-    assert_eq!(plan.bytes([10, 10]), 16 * (100 + 3 * 25 + 8));
+    assert_eq!([0, 1, 2].map(|target| plan.texture_count(TargetId(target))), [1, 3, 1]);
+    assert_eq!(plan.memory_bytes([10, 10]), 16 * (100 + 3 * 25 + 8));
 }
 
 #[test]
@@ -109,7 +109,9 @@ fn the_largest_canvas_keeps_its_shape_within_both_limits() {
     assert_eq!(plan.largest_canvas([400, 200], 1000), [400, 200]);
     assert_eq!(plan.largest_canvas([4000, 2000], 1000), [1000, 500]);
     let [side, _] = plan.largest_canvas([60_000; 2], 60_000);
-    assert!(plan.bytes([side; 2]) <= limits::TARGET_BYTES && plan.bytes([side + 1; 2]) > limits::TARGET_BYTES);
+    assert!(
+        plan.memory_bytes([side; 2]) <= limits::TARGET_BYTES && plan.memory_bytes([side + 1; 2]) > limits::TARGET_BYTES
+    );
 }
 
 #[test]
@@ -129,7 +131,7 @@ fn no_two_bindings_share_a_number() {
     });
     let others = [
         Binding::Uniforms,
-        Binding::Report,
+        Binding::GuardStatus,
         Binding::Output(TargetFormat::Byte),
         Binding::Trace,
         Binding::Tables,
@@ -169,7 +171,7 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
         invocations,
         parameters
     ];
-    let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.declaration() + uniforms::WGSL)).unwrap();
+    let module = naga::front::wgsl::parse_str(&(Binding::Uniforms.wgsl_declaration() + uniforms::WGSL)).unwrap();
     let (_, frame) = module
         .types
         .iter()

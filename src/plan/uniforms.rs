@@ -5,7 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use crate::limits;
 
 /// How many parameters the uniforms have room for. Further ones are compiled in.
-pub const LIVE_PARAMETERS: usize = 64;
+pub const MAX_LIVE_PARAMETERS: usize = 64;
 /// The side of the square of pixels that one compute workgroup draws.
 /// With a smaller one, a cheap shader waits for its workgroups to be started.
 pub const WORKGROUP_SIDE: u32 = 16;
@@ -55,12 +55,12 @@ pub struct Uniforms {
     /// A dispatch's workgroups and invocations along each axis.
     pub grid: [u32; 4],
     pub invocations: [u32; 4],
-    pub parameters: [[f32; 4]; LIVE_PARAMETERS],
+    pub parameters: [[f32; 4]; MAX_LIVE_PARAMETERS],
 }
 
 /// What the guard leaves in the report buffer, which is zero while all is well.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Report {
+pub struct GuardReport {
     pub pass: usize,
     /// An index into the pass's guarded loops.
     pub guarded_loop: usize,
@@ -68,7 +68,7 @@ pub struct Report {
     pub cut_by_driver: bool,
 }
 
-impl Report {
+impl GuardReport {
     /// The twin of `report` in guard.wgsl.
     pub fn decode(word: u32) -> Option<Self> {
         let (pass, guarded_loop) = ((word >> 24) as usize, (word >> 2 & 0x3f_ffff) as usize);

@@ -32,7 +32,7 @@ impl Playback {
             let speaker = Device::speaker(move |output| shared.lock().queue.play(output, Instant::now()));
             if speaker.is_none() && !has_warned {
                 has_warned = true;
-                terminal::notice(Diagnostic::warning(
+                terminal::print_notice(Diagnostic::warning(
                     "there is no audio device, so the picture runs without its sound",
                 ));
             }

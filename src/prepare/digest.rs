@@ -3,7 +3,7 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::SceneOptions;
-use crate::compile::planning::{self, Media};
+use crate::compile::planning::{self, PlanMedia};
 use crate::compile::{self, Backend};
 use crate::diagnostic::{Error, Result};
 use crate::plan::{Plan, TargetKey};
@@ -20,7 +20,7 @@ impl Project {
             if is_cancelled() {
                 return Err(Error::new("the compile was cancelled"));
             }
-            let interface = compile::contained(pass, &self.sources, || {
+            let interface = compile::run_on_compiler_thread(pass, &self.sources, || {
                 let compiled = compile::compile(pass, &self.sources, &settings)?;
                 // SPIR-V has names only in debug instructions, which are not written.
                 let spirv = compiled.translate(&[Backend::Vulkan], &self.sources)?;
@@ -30,13 +30,13 @@ impl Project {
             })?;
             interfaces.push(interface);
         }
-        let media = Media::of(self);
-        let mut plan = planning::plan(self, &media, &interfaces.iter().collect::<Vec<_>>(), &[], 1)?;
+        let media = PlanMedia::from_project(self);
+        let mut plan = planning::build_plan(self, &media, &interfaces.iter().collect::<Vec<_>>(), &[], 1)?;
         remove_names(&mut plan);
-        let channels = media.stills.iter().chain(&media.streams);
+        let channels = media.images.iter().chain(&media.streams);
         let inputs: Vec<_> = channels.map(|channel| &channel.input).collect();
         // These hold floats, and so do not implement `Hash`.
-        format!("{plan:?} {inputs:?} {:?}", self.filtered.transition).hash(&mut hasher);
+        format!("{plan:?} {inputs:?} {:?}", self.filter_state.transition).hash(&mut hasher);
         Ok(hasher.finish())
     }
 }

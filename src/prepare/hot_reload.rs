@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Scene, SceneOptions};
 use crate::diagnostic::Result;
-use crate::disk::Stamp;
+use crate::disk::FileStamp;
 use crate::formats::LoadOptions;
 use crate::project::Project;
 use crate::render::Gpu;
@@ -49,7 +49,7 @@ impl HotReload {
     /// Whether the shader has been loaded, and none of its files has changed since.
     fn is_up_to_date(&self) -> bool {
         match &self.dependencies {
-            Some(files) => files.iter().all(|(path, stamp)| Stamp::of(path) == *stamp),
+            Some(files) => files.iter().all(|(path, stamp)| FileStamp::for_path(path) == *stamp),
             None => false,
         }
     }

@@ -22,7 +22,7 @@ pub fn build_with_live_parameters<T>(
     }
     let mut is_live = Vec::new();
     for (index, parameter) in project.parameters.iter().enumerate() {
-        is_live.push(live::is_candidate(index, parameter));
+        is_live.push(live::can_be_live(index, parameter));
     }
     if !is_live.contains(&true) {
         return None;
@@ -67,7 +67,7 @@ fn compiles_with_only(project: &Project, parameter: usize, settings: &compile::O
 
 /// Whether `pass` compiles when the parameters that `is_live` marks are read from the uniforms.
 fn compiles(project: &Project, pass: &Pass, is_live: &[bool], settings: &compile::Options) -> bool {
-    let result = compile::contained(pass, &project.sources, || {
+    let result = compile::run_on_compiler_thread(pass, &project.sources, || {
         let bound = bind(pass, project, is_live);
         compile::compile(&bound, &project.sources, settings)
     });

@@ -27,10 +27,10 @@ use self::scene::BuildTimes;
 pub use self::scene::Scene;
 pub(crate) use self::soundtrack::Soundtrack;
 pub use self::streams::Sensor;
-use crate::compile::planning::{self, Media};
+use crate::compile::planning::{self, PlanMedia};
 use crate::compile::{self, Backend};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::formats::Loaded;
+use crate::formats::LoadResult;
 use crate::project::{Input, Project};
 use crate::render::{Gpu, LoadedPlan};
 
@@ -81,14 +81,14 @@ impl SceneOptions {
         compile::Options {
             canvas: Self::FIRST_CANVAS,
             loop_budget: self.loop_budget.clamp(1, Self::MAX_LOOP_BUDGET),
-            driver_cuts_loops: gpu.is_some_and(Gpu::is_software),
+            driver_limits_loops: gpu.is_some_and(Gpu::is_software),
             for_dx12: gpu.is_some_and(|gpu| gpu.caps.is_dx12),
-            path: match self.path {
-                DrawPath::Compute => compile::Path::Compute,
-                DrawPath::Auto if gpu.is_some_and(prefers_compute) => compile::Path::ComputeWherePossible,
-                DrawPath::Auto | DrawPath::Fragment => compile::Path::Fragment,
+            stage_preference: match self.path {
+                DrawPath::Compute => compile::StagePreference::Compute,
+                DrawPath::Auto if gpu.is_some_and(prefers_compute) => compile::StagePreference::ComputeWherePossible,
+                DrawPath::Auto | DrawPath::Fragment => compile::StagePreference::Fragment,
             },
-            has_quads: gpu.is_none_or(|gpu| gpu.has(wgpu::Features::SUBGROUP)),
+            has_quad_operations: gpu.is_none_or(|gpu| gpu.has(wgpu::Features::SUBGROUP)),
             float_image: self.float_image,
         }
     }
@@ -163,12 +163,12 @@ impl Scene {
         });
         let exact = exact?;
 
-        let media = Media::of(&project);
+        let media = PlanMedia::from_project(&project);
         for channel in project.channels() {
             stills::require_filtering(gpu, channel, matches!(channel.input, Input::Buffer(_)))?;
         }
         let stills = media
-            .stills
+            .images
             .iter()
             .map(|channel| stills::upload(gpu, channel, on_same_device))
             .collect::<Result<Vec<_>>>()?;
@@ -177,7 +177,7 @@ impl Scene {
             let interfaces: Vec<_> = passes.iter().map(|pass| &*pass.interface).collect();
             Ok(Arc::new(LoadedPlan {
                 gpu: gpu.clone(),
-                plan: planning::plan(&project, &media, &interfaces, live, builder.settings.loop_budget)?,
+                plan: planning::build_plan(&project, &media, &interfaces, live, builder.settings.loop_budget)?,
                 pipelines: passes.iter().map(|pass| Arc::clone(&pass.pipeline)).collect(),
                 stills: stills.clone(),
                 streams: streams.clone(),
@@ -204,12 +204,12 @@ impl Scene {
     }
 }
 
-impl Loaded {
+impl LoadResult {
     /// Returns the errors of loading the project or, if there are none, the errors of `check` and then the warnings.
     /// Undefined behaviour is looked for only if there is no error at all.
     pub(crate) fn diagnostics(&self, check: impl FnOnce(&Project) -> Result<()>) -> Vec<Diagnostic> {
-        let mut diagnostics = match Error::check(self.errors.clone()).and_then(|()| check(&self.project)) {
-            Ok(()) => compile::undefined_behaviour(&self.project),
+        let mut diagnostics = match Error::fail_if_any(self.errors.clone()).and_then(|()| check(&self.project)) {
+            Ok(()) => compile::undefined_behavior_warnings(&self.project),
             Err(error) => error.diagnostics().to_vec(),
         };
         if self.errors.is_empty() {
@@ -224,7 +224,7 @@ impl Project {
     pub(crate) fn check_code(&self) -> Result<()> {
         let settings = SceneOptions::default().for_compiler(None);
         let compile = |pass| {
-            compile::contained(pass, &self.sources, || {
+            compile::run_on_compiler_thread(pass, &self.sources, || {
                 Ok(compile::compile(pass, &self.sources, &settings)?.interface)
             })
         };
@@ -232,8 +232,15 @@ impl Project {
     }
 
     /// Finds the errors that only show when the passes are put together.
-    fn check_plan(&self, interfaces: &[compile::Interface]) -> Result<()> {
-        planning::plan(self, &Media::of(self), &interfaces.iter().collect::<Vec<_>>(), &[], 1).map(drop)
+    fn check_plan(&self, interfaces: &[compile::PassInterface]) -> Result<()> {
+        planning::build_plan(
+            self,
+            &PlanMedia::from_project(self),
+            &interfaces.iter().collect::<Vec<_>>(),
+            &[],
+            1,
+        )
+        .map(drop)
     }
     /// Compiles every pass and opens every media file, with no GPU.
     pub fn check(&self) -> Result<()> {
@@ -245,7 +252,7 @@ impl Project {
         let settings = options.for_compiler(None);
         let for_dx12 = compile::Options {
             for_dx12: true,
-            has_quads: false,
+            has_quad_operations: false,
             ..settings.clone()
         };
         let others: Vec<_> = backends
@@ -254,7 +261,7 @@ impl Project {
             .filter(|&backend| backend != Backend::Dx12)
             .collect();
         let passes = self.passes.iter().enumerate().map(|(index, pass)| {
-            compile::contained(pass, &self.sources, || {
+            compile::run_on_compiler_thread(pass, &self.sources, || {
                 let check = |settings, backends: &[Backend], dumped: &[Backend]| {
                     let compiled = compile::compile(pass, &self.sources, settings)?;
                     if let Some(folder) = &options.dump_folder {
@@ -271,9 +278,9 @@ impl Project {
         });
         let passes = collect_all_errors(passes).and_then(|interfaces| self.check_plan(&interfaces));
         let media = self.channels().map(|channel| match &channel.input {
-            Input::Still(still) if !still.media.files.is_empty() => stills::load(still)
+            Input::Image(still) if !still.media.files.is_empty() => stills::load(still)
                 .map(drop)
-                .map_err(|error| error.or_at(channel.location.clone())),
+                .map_err(|error| error.with_default_location(channel.location.clone())),
             _ => streams::check(channel),
         });
         collect_all_errors([passes].into_iter().chain(media)).map(drop)

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use super::scene::BuildTimes;
 use super::{SceneOptions, cache};
-use crate::compile::{self, Backend, Compiled, Interface};
+use crate::compile::{self, Backend, CompiledPass, PassInterface};
 use crate::diagnostic::{Error, Result};
 use crate::project::{Pass, Project};
 use crate::render::{Gpu, Pipeline};
@@ -27,7 +27,7 @@ pub struct BuiltPass {
     fingerprint: u64,
     /// The tokens that the source locations in `interface` refer to.
     code: Code,
-    pub interface: Arc<Interface>,
+    pub interface: Arc<PassInterface>,
     pub pipeline: Arc<Pipeline>,
     /// How long the build took. The times are zero if the pass was reused.
     pub times: BuildTimes,
@@ -39,7 +39,7 @@ impl BuiltPass {
         Self {
             fingerprint: self.fingerprint,
             code: code.clone(),
-            interface: Arc::new(self.interface.moved(&self.code, code)),
+            interface: Arc::new(self.interface.relocated(&self.code, code)),
             pipeline: Arc::clone(&self.pipeline),
             times: BuildTimes::default(),
         }
@@ -88,7 +88,7 @@ impl Builder<'_> {
             return Ok(unchanged.reused_for(&pass.code));
         }
 
-        compile::contained(&pass, sources, || {
+        compile::run_on_compiler_thread(&pass, sources, || {
             let start = Instant::now();
             let compiled = compile::compile(&pass, sources, &self.settings)?;
             let compile_time = start.elapsed();
@@ -100,7 +100,7 @@ impl Builder<'_> {
                 dump(folder, index, self.project, &compiled, &Backend::ALL)?;
             }
 
-            let Compiled { program, interface, .. } = compiled;
+            let CompiledPass { program, interface, .. } = compiled;
             let cache_folder = self.options.cache_folder.as_deref();
             let pipeline = cache::with_cache(self.gpu, cache_folder, fingerprint, |cache| {
                 Pipeline::new(
@@ -131,7 +131,7 @@ impl Builder<'_> {
 /// Returns `pass` rewritten so that it reads the parameters that `live` marks from the uniforms.
 pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pass> {
     if live.contains(&true) {
-        Cow::Owned(compile::live::bind(pass, &project.parameters, live))
+        Cow::Owned(compile::live::bind_to_uniform(pass, &project.parameters, live))
     } else {
         Cow::Borrowed(pass)
     }
@@ -140,7 +140,13 @@ pub fn bind<'a>(pass: &'a Pass, project: &Project, live: &[bool]) -> Cow<'a, Pas
 /// Writes the generated source of the pass at `index` into `folder`, and its translation for each of `backends`.
 ///
 /// The files are named like `0-Image.generated.glsl`, so that they cannot replace one of the user's by accident.
-pub fn dump(folder: &Path, index: usize, project: &Project, compiled: &Compiled, backends: &[Backend]) -> Result<()> {
+pub fn dump(
+    folder: &Path,
+    index: usize,
+    project: &Project,
+    compiled: &CompiledPass,
+    backends: &[Backend],
+) -> Result<()> {
     let pass = &project.passes[index];
     let name: String = pass
         .name
@@ -175,6 +181,6 @@ pub fn collect_all_errors<T>(results: impl Iterator<Item = Result<T>>) -> Result
             Err(error) => diagnostics.extend_from_slice(error.diagnostics()),
         }
     }
-    Error::check(diagnostics)?;
+    Error::fail_if_any(diagnostics)?;
     Ok(values)
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use super::SceneOptions;
 use super::passes::BuiltPass;
-use crate::compile::planning::Media;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, unknown};
+use crate::compile::planning::PlanMedia;
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, unknown_name_message};
 use crate::plan::Plan;
 use crate::project::Project;
 use crate::render::{Gpu, LoadedPlan, ParameterValues};
@@ -26,7 +26,7 @@ pub struct Scene {
     /// The passes of both plans, which the next build reuses where they have not changed.
     pub(super) passes: Vec<BuiltPass>,
     /// The channels that the plans' images and streams were loaded for, in the order of their ids.
-    pub(super) media: Arc<Media>,
+    pub(super) media: Arc<PlanMedia>,
     pub(super) options: Arc<SceneOptions>,
     pub(super) warnings: Vec<Diagnostic>,
     pub(crate) build_times: BuildTimes,
@@ -51,7 +51,7 @@ impl Scene {
 
     /// Whether a frame depends on the frames before it.
     pub fn keeps_state(&self) -> bool {
-        self.plan().state_holder().is_some()
+        self.plan().first_stateful_step().is_some()
     }
 
     /// Returns the warnings from building the scene. The warnings from loading are in [`Project::warnings`].
@@ -66,7 +66,7 @@ impl Scene {
 
     /// Returns whether any pass that draws pixels runs as a compute shader.
     pub(crate) fn uses_compute_path(&self) -> bool {
-        self.plan().path() != "fragment"
+        self.plan().draw_path_name() != "fragment"
     }
 
     pub(crate) fn gpu(&self) -> &Gpu {
@@ -95,11 +95,14 @@ impl Scene {
         for (name, value) in values.0.iter() {
             let Some(index) = parameters.iter().position(|parameter| parameter.name == *name) else {
                 let known_names = parameters.iter().map(|parameter| parameter.name.as_str());
-                return Err(Error::of(ErrorKind::Parameter, unknown("parameter", name, known_names)));
+                return Err(Error::with_kind(
+                    ErrorKind::Parameter,
+                    unknown_name_message("parameter", name, known_names),
+                ));
             };
             let loaded_value = &parameters[index].value;
             let components = loaded_value.numbers.len();
-            if loaded_value.floats()[..components] != value[..components] {
+            if loaded_value.to_floats()[..components] != value[..components] {
                 changed.push(index);
             }
         }
@@ -117,7 +120,7 @@ impl Scene {
             let name = &self.project.parameters[constant].name;
             let message =
                 format!("the code needs `{name}` to be a constant; to change it, load the shader with a setting");
-            return Err(Error::of(ErrorKind::Parameter, message));
+            return Err(Error::with_kind(ErrorKind::Parameter, message));
         }
         match &self.live {
             Some(live) if !changed.is_empty() => Ok(live),

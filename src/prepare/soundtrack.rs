@@ -52,7 +52,7 @@ impl Scene {
         for (channel, stream) in self.media.streams.iter().zip(&self.exact.streams) {
             // An ISF effect analyses its input's audio through a channel, which must not play it a second time.
             let is_input_audio = inputs.iter().any(|input| input.is_audio_of(channel));
-            if !is_input_audio && let Stream::Music(track) = stream {
+            if !is_input_audio && let Stream::Audio(track) = stream {
                 tracks.push(track);
             }
         }
@@ -65,7 +65,7 @@ impl Scene {
         if !self.plays_input_audio {
             return Vec::new();
         }
-        let filtered = &self.project.filtered;
+        let filtered = &self.project.filter_state;
         let mut inputs = Vec::new();
         for (index, cue) in filtered.cues.iter().take(2).enumerate() {
             let fade = match filtered.transition {
@@ -163,7 +163,7 @@ impl Soundtrack {
             add_to_mix(&mut mix, samples.into_iter().map(clamp_sample));
         }
         for track in self.scene.music_tracks() {
-            let samples = (0..Self::BLOCK).map(|offset| track.looped((first_sample + offset).cast_signed()));
+            let samples = (0..Self::BLOCK).map(|offset| track.looped_sample((first_sample + offset).cast_signed()));
             add_to_mix(&mut mix, samples);
         }
         for input in self.scene.audible_inputs() {

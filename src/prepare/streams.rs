@@ -40,7 +40,7 @@ impl Sensor {
 
 /// Opens one stream for each channel in `media.streams`. A source that an earlier channel or the `previous` scene has
 /// already opened is shared, and not opened again.
-pub fn open_all(media: &planning::Media, options: &SceneOptions, previous: Option<&Scene>) -> Result<Vec<Stream>> {
+pub fn open_all(media: &planning::PlanMedia, options: &SceneOptions, previous: Option<&Scene>) -> Result<Vec<Stream>> {
     let mut streams = Vec::new();
     for channel in &media.streams {
         let mut stream = find_open(channel, &media.streams, &streams);
@@ -77,7 +77,7 @@ fn is_same_source(first: &Input, second: &Input) -> bool {
 }
 
 /// Returns a warning for each device that the shader reads without permission, and therefore gets a stand-in for.
-pub fn warnings(media: &planning::Media, options: &SceneOptions) -> Vec<Diagnostic> {
+pub fn warnings(media: &planning::PlanMedia, options: &SceneOptions) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
     for sensor in [Sensor::Microphone, Sensor::Camera] {
         if options.allowed.contains(&sensor) {
@@ -105,13 +105,13 @@ pub fn check(channel: &Channel) -> Result<()> {
 
 /// Opens the stream that `channel` reads. Returns `None` if the channel's input is not audio or video.
 pub fn open(channel: &Channel, options: &SceneOptions) -> Result<Option<Stream>> {
-    open_input(channel.input.source(), options).map_err(|error| error.or_at(channel.location.clone()))
+    open_input(channel.input.source(), options).map_err(|error| error.with_default_location(channel.location.clone()))
 }
 
 fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
     let stream = match input {
         Input::Audio(media) | Input::Video { media, .. } if media.files.is_empty() => {
-            stock::moving_stand_in(media.stock())?
+            stock::placeholder_stream(media.stock())?
         }
         Input::Audio(media) => {
             let (path, _) = &media.files[0];
@@ -122,21 +122,21 @@ fn open_input(input: &Input, options: &SceneOptions) -> Result<Option<Stream>> {
             if media::is_animation(path) {
                 Stream::Animation(Arc::new(Animation::open(path, media.color_space)?))
             } else {
-                Stream::Video(Arc::new(VideoFile::open_in(path, media.color_space)?))
+                Stream::Video(Arc::new(VideoFile::open_in_color_space(path, media.color_space)?))
             }
         }
         Input::Microphone if options.allowed.contains(&Sensor::Microphone) => {
             audio::open_microphone(options.sound_input.as_deref())?
         }
-        Input::Microphone => stock::microphone_stand_in()?,
+        Input::Microphone => stock::microphone_placeholder()?,
         Input::Webcam { .. } if options.allowed.contains(&Sensor::Camera) => Stream::Camera(Arc::new(Camera::open()?)),
-        Input::Webcam { .. } => stock::camera_stand_in()?,
+        Input::Webcam { .. } => stock::camera_placeholder()?,
         Input::Footage(cue) => Stream::Footage(Arc::new(cue.clone())),
         Input::Buffer(_)
         | Input::Cube(_)
         | Input::Keyboard { .. }
-        | Input::Still(_)
-        | Input::Given { .. }
+        | Input::Image(_)
+        | Input::FilterInput { .. }
         | Input::Spectra(_)
         | Input::Blank => return Ok(None),
     };

@@ -3,11 +3,11 @@
 use super::passes::{bind, collect_all_errors};
 use super::{SceneOptions, Sensor, live, stills, streams};
 use crate::compile;
-use crate::compile::planning::{self, Media};
+use crate::compile::planning::{self, PlanMedia};
 use crate::compile::portable::{self, WebProgram};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::{Stream, Texture};
-use crate::plan::{Plan, StillId, StreamId};
+use crate::plan::{Plan, StaticImageId, StreamId};
 use crate::project::{Channel, Project};
 
 /// A project that has been compiled for the web player. Its media are decoded on request.
@@ -16,7 +16,7 @@ pub struct WebScene {
     pub plan: Plan,
     /// The GLSL ES program for each step of the plan.
     pub programs: Vec<WebProgram>,
-    media: Media,
+    media: PlanMedia,
 }
 
 impl WebScene {
@@ -31,7 +31,9 @@ impl WebScene {
         let compile_all = |is_live: &[bool]| {
             let results = project.passes.iter().map(|pass| {
                 let pass = bind(pass, project, is_live);
-                compile::contained(&pass, sources, || portable::for_player(&pass, sources, &settings))
+                compile::run_on_compiler_thread(&pass, sources, || {
+                    portable::compile_for_player(&pass, sources, &settings)
+                })
             });
             collect_all_errors(results)
         };
@@ -40,22 +42,23 @@ impl WebScene {
             None => (compile_all(&[])?, Vec::new()),
         };
 
-        let media = Media::of(project);
+        let media = PlanMedia::from_project(project);
         let interfaces: Vec<_> = compiled.iter().map(|(_, interface)| interface).collect();
-        let plan = planning::plan(project, &media, &interfaces, &is_live, 0)?;
+        let plan = planning::build_plan(project, &media, &interfaces, &is_live, 0)?;
         let programs = compiled.into_iter().map(|(program, _)| program).collect();
         Ok(Self { plan, programs, media })
     }
 
     /// Returns the number of images that the plan reads.
     pub fn still_count(&self) -> usize {
-        self.media.stills.len()
+        self.media.images.len()
     }
 
     /// Decodes an image. Returns the first channel that reads it, and its texels, ready to upload.
-    pub fn still(&self, id: StillId) -> Result<(&Channel, Texture)> {
-        let channel = &self.media.stills[id.0];
-        let texture = stills::texture_of(channel).map_err(|error| error.or_at(channel.location.clone()))?;
+    pub fn still(&self, id: StaticImageId) -> Result<(&Channel, Texture)> {
+        let channel = &self.media.images[id.0];
+        let texture =
+            stills::texture_of(channel).map_err(|error| error.with_default_location(channel.location.clone()))?;
         Ok((channel, texture))
     }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::{Filter, Sampling, Wrap};
 use crate::diagnostic::Location;
-use crate::disk::Stamp;
-use crate::media::stock::Stock;
+use crate::disk::FileStamp;
+use crate::media::stock::StockFile;
 use crate::media::{ColorSpace, Cue, Shape};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,17 +23,17 @@ pub enum Input {
     Cube(String),
     /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
     Keyboard {
-        tells_releases: bool,
+        has_release_row: bool,
     },
     /// The picture of this number that the shader works on. Loading puts what is given in its place.
-    Given {
+    FilterInput {
         number: usize,
         premultiplies: bool,
     },
     Footage(Cue),
     /// One pixel of transparent black.
     Blank,
-    Still(Still),
+    Image(ImageInput),
     Audio(Media),
     Video {
         media: Media,
@@ -49,7 +49,7 @@ pub enum Input {
 
 /// A texture, a cubemap or a volume that never changes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Still {
+pub struct ImageInput {
     pub shape: Shape,
     pub media: Media,
     /// Puts the file's top row at v = 1.
@@ -60,7 +60,7 @@ pub struct Still {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Media {
     /// One file, or a cubemap's six. The stamps make an edited file a different input.
-    pub files: Vec<(PathBuf, Stamp)>,
+    pub files: Vec<(PathBuf, FileStamp)>,
     /// The stem of the site's file that this stands for.
     pub stock_stem: Option<&'static str>,
     /// What becomes of the colours of an image or a video.
@@ -71,7 +71,7 @@ pub struct Media {
 
 impl Media {
     /// The site gives a shader the stored numbers of its media, whatever their profiles say.
-    pub fn from_site(files: Vec<(PathBuf, Stamp)>, stock_stem: Option<&'static str>) -> Self {
+    pub fn from_site(files: Vec<(PathBuf, FileStamp)>, stock_stem: Option<&'static str>) -> Self {
         Self {
             files,
             stock_stem,
@@ -80,7 +80,7 @@ impl Media {
         }
     }
 
-    pub fn of_files(files: Vec<(PathBuf, Stamp)>) -> Self {
+    pub fn from_files(files: Vec<(PathBuf, FileStamp)>) -> Self {
         Self {
             files,
             stock_stem: None,
@@ -89,7 +89,7 @@ impl Media {
         }
     }
 
-    pub fn stock(&self) -> Option<&'static Stock> {
+    pub fn stock(&self) -> Option<&'static StockFile> {
         self.stock_stem.and_then(crate::media::stock::by_stem)
     }
 }
@@ -99,15 +99,15 @@ impl Channel {
     pub fn clamped(input: Input) -> Self {
         Self {
             input,
-            sampling: Sampling::plain(Filter::Linear, Wrap::Clamp),
+            sampling: Sampling::without_mipmaps(Filter::Linear, Wrap::Clamp),
             location: None,
         }
     }
 }
 
 impl Input {
-    pub fn given(number: usize) -> Self {
-        Self::Given {
+    pub fn filter_input(number: usize) -> Self {
+        Self::FilterInput {
             number,
             premultiplies: false,
         }
@@ -120,14 +120,14 @@ impl Input {
     pub fn shape(&self) -> Shape {
         match self {
             Self::Cube(_) => Shape::Cube,
-            Self::Still(still) => still.shape,
+            Self::Image(still) => still.shape,
             _ => Shape::Flat,
         }
     }
 
     pub fn media(&self) -> Option<&Media> {
         match self {
-            Self::Still(Still { media, .. }) | Self::Audio(media) | Self::Video { media, .. } => Some(media),
+            Self::Image(ImageInput { media, .. }) | Self::Audio(media) | Self::Video { media, .. } => Some(media),
             Self::Spectra(sound) => sound.media(),
             _ => None,
         }
@@ -146,9 +146,9 @@ impl Sampling {
     /// The site ignores the settings for some inputs.
     pub fn as_applied_to(self, input: &Input) -> Self {
         match input {
-            Input::Keyboard { .. } => Self::plain(Filter::Nearest, Wrap::Clamp),
-            Input::Audio(_) => Self::plain(Filter::Linear, Wrap::Clamp),
-            Input::Microphone => Self::plain(Filter::Linear, Wrap::Repeat),
+            Input::Keyboard { .. } => Self::without_mipmaps(Filter::Nearest, Wrap::Clamp),
+            Input::Audio(_) => Self::without_mipmaps(Filter::Linear, Wrap::Clamp),
+            Input::Microphone => Self::without_mipmaps(Filter::Linear, Wrap::Repeat),
             _ if input.shape() == Shape::Cube => Self {
                 wrap: Wrap::Clamp,
                 ..self

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Input;
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inspection {
@@ -50,14 +50,14 @@ impl fmt::Display for Line {
 pub enum Instrument {
     /// Its colour, into a float texture that a later pass reads.
     Unclamped,
-    Rounds,
+    LoopIterations,
     /// Whether a NaN arose, and whether an infinity did.
-    Origins,
+    NanOrigins,
     Work {
         function: Option<String>,
     },
     Probe {
-        line: Place,
+        line: SourceSpan,
         field: Option<String>,
         requires_march: bool,
     },
@@ -80,9 +80,9 @@ pub struct Inspected {
     /// Their passes count in the inspected project.
     pub subjects: Vec<Subject>,
     /// The name of the one that is the shader's picture.
-    pub image: String,
+    pub image_subject: String,
     /// The name of the one that is shown.
-    pub shown: String,
+    pub shown_subject: String,
     /// The target that has the numbers behind the picture, pixel for pixel.
-    pub numbers: String,
+    pub values_target: String,
 }

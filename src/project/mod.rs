@@ -1,13 +1,13 @@
 //! The model that every kind of file ends as: passes, channels and parameters. It reads nothing.
 
 mod channel;
-mod filtered;
+mod filter_state;
 pub(crate) mod inspection;
 pub(crate) mod parameters;
 mod pass;
 
-pub(crate) use self::channel::{Channel, Input, Media, Still};
-pub(crate) use self::filtered::{Filtered, Transition};
+pub(crate) use self::channel::{Channel, ImageInput, Input, Media};
+pub(crate) use self::filter_state::{FilterState, Transition};
 use self::inspection::Inspected;
 use self::parameters::Parameter;
 pub use self::parameters::{ParameterInfo, Setting};
@@ -26,7 +26,7 @@ pub struct Project {
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<Parameter>,
-    pub(crate) filtered: Filtered,
+    pub(crate) filter_state: FilterState,
     /// Set if this project shows the insides of another.
     pub(crate) inspected: Option<Inspected>,
     pub(crate) warnings: Vec<Diagnostic>,
@@ -63,13 +63,13 @@ impl Project {
     }
 
     /// The value that a parameter has at `time` if no frame sets it.
-    pub(crate) fn value_at(&self, parameter: &Parameter, time: f64) -> parameters::Value {
+    pub(crate) fn parameter_value_at(&self, parameter: &Parameter, time: f64) -> parameters::Value {
         let transition = self
-            .filtered
+            .filter_state
             .transition
             .filter(|_| parameter.name == Transition::PARAMETER);
         transition
-            .and_then(|transition| parameter.value.with(&[transition.progress(time)]))
+            .and_then(|transition| parameter.value.with_numbers(&[transition.progress(time)]))
             .unwrap_or(parameter.value.clone())
     }
 
@@ -91,11 +91,11 @@ impl Project {
     }
 
     /// The text that has this name or, failing that, the shortest path that ends in it.
-    pub(crate) fn file_named(&self, name: &str) -> Option<FileId> {
+    pub(crate) fn find_source_file(&self, name: &str) -> Option<FileId> {
         let named = self
             .source_files()
             .into_iter()
-            .filter(|&file| self.sources[file].origin.is_named(name));
+            .filter(|&file| self.sources[file].origin.matches_name(name));
         named.min_by_key(|&file| self.sources[file].origin.name().len())
     }
 

@@ -6,12 +6,12 @@ use crate::diagnostic::{Diagnostic, Result};
 use crate::limits;
 use crate::media::Shape;
 use crate::plan::{Dispatch, Formula, Storage, TargetFormat};
-use crate::syntax::lexer::generate;
-use crate::syntax::preprocess::{Include, Survey};
-use crate::syntax::source::Place;
+use crate::syntax::lexer::tokenize_generated;
+use crate::syntax::preprocess::{Include, PreprocessingRecord};
+use crate::syntax::source::SourceSpan;
 use crate::syntax::source::{FileId, Sources};
 use crate::syntax::types::Dimension;
-use crate::syntax::{Code, Language, Version};
+use crate::syntax::{Code, GlslProfile, Language};
 
 #[derive(Clone, Debug)]
 pub struct Pass {
@@ -26,18 +26,18 @@ pub struct Pass {
     /// It works on a picture so deep or so large that a GPU's rounding of a lookup would show.
     pub samples_exactly: bool,
     /// None is the site's GLSL.
-    pub version: Option<Version>,
+    pub version: Option<GlslProfile>,
     pub file: FileId,
     /// The texts that were read one after the other, ending in `file`.
     pub roots: Vec<FileId>,
     pub code: Code,
     /// The code as it was before an importer changed it, and what else an editor needs.
-    pub written: Code,
-    pub survey: Survey,
+    pub original_code: Code,
+    pub survey: PreprocessingRecord,
     /// The vertex shader that `code` was joined with, as it was written.
     pub vertex_shader: Option<Box<Pass>>,
     /// Where a header outside the code, such as ISF's JSON, spells a name that the author is free to choose.
-    pub header_names: Vec<Place>,
+    pub header_names: Vec<SourceSpan>,
     pub includes: Vec<Include>,
     pub channels: [Option<Channel>; limits::TEXTURES],
     /// It was written for another viewer, and its text would not run on the site.
@@ -66,7 +66,7 @@ pub enum Role {
 
 impl Pass {
     /// Stands before the names of our own passes' targets, which no file or tab can then have.
-    pub const OWN: &str = "halfshade:";
+    pub const INTERNAL_PREFIX: &str = "halfshade:";
     /// The [`Diagnostic::code`] of a pass that lacks its entry point.
     pub const NO_ENTRY_POINT: &str = "no-entry-point";
 
@@ -82,8 +82,8 @@ impl Pass {
             version: None,
             file: roots[roots.len() - 1],
             roots,
-            written: code.clone(),
-            survey: Survey::default(),
+            original_code: code.clone(),
+            survey: PreprocessingRecord::default(),
             vertex_shader: None,
             header_names: Vec::new(),
             code,
@@ -101,11 +101,14 @@ impl Pass {
 
     /// A pass of our own in WGSL, which reads `inputs` unfiltered.
     pub fn generated(name: &str, role: Role, wgsl: &str, inputs: &[Input], sources: &mut Sources) -> Self {
-        let file = sources.generated();
-        let code = Code::new(generate(wgsl, Language::Wgsl, Place::start_of(file)), Language::Wgsl);
-        let mut pass = Self::new(format!("{}{name}", Self::OWN), role, code, vec![file]);
+        let file = sources.generated_file();
+        let code = Code::new(
+            tokenize_generated(wgsl, Language::Wgsl, SourceSpan::start_of(file)),
+            Language::Wgsl,
+        );
+        let mut pass = Self::new(format!("{}{name}", Self::INTERNAL_PREFIX), role, code, vec![file]);
         for (slot, input) in pass.channels.iter_mut().zip(inputs) {
-            let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+            let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
             *slot = Some(Channel {
                 input: input.clone(),
                 sampling,
@@ -116,11 +119,11 @@ impl Pass {
     }
 
     /// With a number for each of `canvas_constants`.
-    pub fn code_for(&self, canvas: [u32; 2]) -> Code {
+    pub fn code_for_canvas(&self, canvas: [u32; 2]) -> Code {
         self.code.edited(|edits| {
             for (name, formula) in &self.canvas_constants {
                 for at in (0..self.code.len()).filter(|&at| self.code[at].is(name)) {
-                    edits.replace(at, &formula.value(canvas).to_string());
+                    edits.replace(at, &formula.evaluate(canvas).to_string());
                 }
             }
         })
@@ -135,12 +138,12 @@ impl Pass {
         }
     }
 
-    pub fn reads(&self, file: FileId) -> bool {
+    pub fn reads_file(&self, file: FileId) -> bool {
         self.roots.contains(&file) || self.includes.iter().any(|include| include.file == Some(file))
     }
 
     /// Whether it draws what it did, and not its colour.
-    pub fn is_measured(&self) -> bool {
+    pub fn is_instrumented(&self) -> bool {
         !matches!(self.instrument, None | Some(Instrument::Unclamped))
     }
 
@@ -168,9 +171,9 @@ impl Pass {
     pub fn channel_dimension(&self, channel: usize) -> Option<Dimension> {
         let (_, shape) = self.channel_shapes().find(|(index, _)| *index == channel)?;
         Some(match shape {
-            Shape::Flat => Dimension::Flat,
+            Shape::Flat => Dimension::D2,
             Shape::Cube => Dimension::Cube,
-            Shape::Volume => Dimension::Volume,
+            Shape::Volume => Dimension::D3,
         })
     }
 
@@ -188,7 +191,7 @@ impl Pass {
             role.signature(self.language())
         ));
         error.code = Some(Self::NO_ENTRY_POINT);
-        Err(error.at(sources.start_of(self.file)).into())
+        Err(error.at(sources.file_location(self.file)).into())
     }
 }
 
@@ -220,7 +223,7 @@ impl Role {
     }
 
     /// Passes are drawn in the order of this number.
-    pub fn stage(self) -> u8 {
+    pub fn draw_order(self) -> u8 {
         match self {
             Self::Sound => 0,
             Self::Buffer | Self::Compute => 1,

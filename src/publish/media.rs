@@ -6,7 +6,7 @@ use super::pictures::Picture;
 use super::streams::Recording;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::media::Texels;
-use crate::plan::{Resource, StillId, StreamId};
+use crate::plan::{Resource, StaticImageId, StreamId};
 use crate::prepare::web::WebScene;
 use crate::project::{Channel, Input};
 
@@ -32,7 +32,7 @@ pub struct EmbeddedMedia {
 impl EmbeddedMedia {
     pub fn of(scene: &WebScene) -> Result<Self> {
         let mut media = Self::default();
-        for id in (0..scene.still_count()).map(StillId) {
+        for id in (0..scene.still_count()).map(StaticImageId) {
             let picture = media.encode_still(scene, id)?;
             media.stills.push(picture);
         }
@@ -43,8 +43,8 @@ impl EmbeddedMedia {
         Ok(media)
     }
 
-    fn encode_still(&mut self, scene: &WebScene, id: StillId) -> Result<Option<Picture>> {
-        let need = need_for(scene, Resource::Still(id));
+    fn encode_still(&mut self, scene: &WebScene, id: StaticImageId) -> Result<Option<Picture>> {
+        let need = need_for(scene, Resource::StaticImage(id));
         if need == Need::Nothing {
             return Ok(None);
         }
@@ -75,7 +75,7 @@ impl EmbeddedMedia {
         let recording = Recording::of(channel, &stream, &scene.plan.streams[id.0], need == Need::Contents);
         recording
             .map(Some)
-            .map_err(|error| error.or_at(channel.location.clone()))
+            .map_err(|error| error.with_default_location(channel.location.clone()))
     }
 
     fn add_files(&mut self, channel: &Channel) {

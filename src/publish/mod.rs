@@ -12,8 +12,8 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-pub use self::outside_files::refuse_outside_files;
-pub use self::page::page;
+pub use self::outside_files::reject_outside_files;
+pub use self::page::build_page;
 pub use crate::compile::portable::standalone::Format;
 use crate::compile::{self, portable};
 use crate::diagnostic::{Diagnostic, Error, Result};
@@ -29,7 +29,7 @@ pub struct Bundled {
 }
 
 /// The picture of a one-pass shader as a whole shader, and what its user should know.
-pub fn standalone(project: &Project, format: Format) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
+pub fn build_standalone(project: &Project, format: Format) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let project = &bundle::with_stock_inputs(project);
     let (sounds, pictures): (Vec<_>, Vec<_>) = project.passes.iter().partition(|pass| pass.role == Role::Sound);
     let [pass] = pictures[..] else {
@@ -39,14 +39,14 @@ pub fn standalone(project: &Project, format: Format) -> Result<(Vec<u8>, Vec<Dia
     let write = || portable::standalone::write(pass, &project.sources, format, text.as_deref(), &credit);
     let warning = |_| Diagnostic::warning("a standalone shader is only the picture, so mainSound is left out");
     Ok((
-        compile::contained(pass, &project.sources, write)?,
+        compile::run_on_compiler_thread(pass, &project.sources, write)?,
         sounds.into_iter().map(warning).collect(),
     ))
 }
 
 fn too_many_passes(project: &Project, first: &Pass) -> Error {
     let refusal = match &first.dispatch {
-        _ if first.name.starts_with(Pass::OWN) => {
+        _ if first.name.starts_with(Pass::INTERNAL_PREFIX) => {
             Diagnostic::error("a standalone shader is one pass, and this one needs another to make its input")
         }
         Some(dispatch) => Diagnostic::error(format!(
@@ -58,7 +58,7 @@ fn too_many_passes(project: &Project, first: &Pass) -> Error {
             "a standalone shader is one pass, and this one also has the buffer `{}`",
             first.name
         ))
-        .at(project.sources.start_of(first.file))
+        .at(project.sources.file_location(first.file))
         .hint("a .html page can hold all passes"),
     };
     refusal.into()
@@ -66,7 +66,7 @@ fn too_many_passes(project: &Project, first: &Pass) -> Error {
 
 /// The author's credit, and the library's licence if any of that is used.
 fn notices(project: &Project) -> String {
-    let text = credit::of(project).text_or_title().to_owned();
+    let text = credit::collect(project).text_or_title().to_owned();
     let uses_library = project
         .source_files()
         .into_iter()

@@ -10,7 +10,7 @@ use crate::project::Project;
 
 /// Fails, with an error for each file, if `project` names media outside the folder of `shader`, those of the `--then`
 /// shaders and the media folders. Links are followed. Files that were named on the command line are allowed.
-pub fn refuse_outside_files(project: &Project, shader: &Path, options: &LoadOptions) -> Result<()> {
+pub fn reject_outside_files(project: &Project, shader: &Path, options: &LoadOptions) -> Result<()> {
     let mut allowed: Vec<PathBuf> = options.media_folders.iter().chain(&options.textures).cloned().collect();
     let inputs = options.filtering.inputs.iter().flat_map(|input| input.files());
     allowed.extend(inputs.map(|(path, _)| path.clone()));

@@ -13,7 +13,7 @@ const TEMPLATE: &str = include_str!("../../player/page.html");
 const STYLE: &str = include_str!("../../player/page.css");
 
 /// Returns a page that plays `project`.
-pub fn page(project: &Project) -> Result<Bundled> {
+pub fn build_page(project: &Project) -> Result<Bundled> {
     let scene = WebScene::build(project)?;
     let mut media = EmbeddedMedia::of(&scene)?;
     let media_files = std::mem::take(&mut media.files);
@@ -27,7 +27,7 @@ pub fn page(project: &Project) -> Result<Bundled> {
         ));
         return Err(refusal.hint("use smaller pictures, or shorter sound and video").into());
     }
-    let credit = credit::of(project);
+    let credit = credit::collect(project);
     let fill = |name: &str| match name {
         "title" => as_text(&credit.title),
         "credit" => as_text(credit.text_or_title()),
@@ -63,7 +63,7 @@ fn as_text(text: &str) -> String {
 }
 
 fn fixed_parameters(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
-    let follows_clock = |name: &str| project.filtered.transition.is_some() && name == Transition::PARAMETER;
+    let follows_clock = |name: &str| project.filter_state.transition.is_some() && name == Transition::PARAMETER;
     let fixed = scene
         .plan
         .parameters

@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::base64;
 use super::script::shape_name;
 use crate::diagnostic::{Error, Result};
-use crate::media::{Sample, Shape, Texels, Texture};
+use crate::media::{SampleType, Shape, Texels, Texture};
 use crate::project::{Channel, Input};
 use crate::{disk, limits};
 
@@ -43,7 +43,7 @@ impl Picture {
         };
         let faces = if texture.shape == Shape::Cube { 6 } else { 1 };
         let layers = texels.chunks(texels.len() / faces);
-        if texture.shape == Shape::Volume || texture.texels.format().sample != Sample::U8 {
+        if texture.shape == Shape::Volume || texture.texels.format().sample_type != SampleType::U8 {
             return Ok(Self {
                 layers: layers.map(base64).collect(),
                 ..plain
@@ -70,14 +70,14 @@ fn texels(texture: &Texture) -> (&'static str, Vec<u8>) {
     let (format, bytes) = (texture.texels.format(), texture.texels.bytes());
     let widened = |sample| {
         let mut rgba = Vec::new();
-        format.widen(bytes, sample, &mut rgba);
+        format.append_as_rgba(bytes, sample, &mut rgba);
         rgba
     };
-    match format.sample {
+    match format.sample_type {
         _ if matches!(texture.texels, Texels::Gray8(_)) => ("gray", bytes.to_vec()),
-        Sample::U8 => ("byte", widened(Sample::U8)),
-        Sample::U16 => {
-            let floats = widened(Sample::F32);
+        SampleType::U8 => ("byte", widened(SampleType::U8)),
+        SampleType::U16 => {
+            let floats = widened(SampleType::F32);
             let halves = floats
                 .as_chunks()
                 .0
@@ -85,7 +85,7 @@ fn texels(texture: &Texture) -> (&'static str, Vec<u8>) {
                 .map(|&float| half::f16::from_f32(f32::from_ne_bytes(float)));
             ("half", halves.flat_map(half::f16::to_le_bytes).collect())
         }
-        Sample::F32 => ("float", widened(Sample::F32)),
+        SampleType::F32 => ("float", widened(SampleType::F32)),
     }
 }
 
@@ -107,7 +107,7 @@ fn png(layer: &[u8], texture: &Texture) -> Result<Vec<u8>> {
 /// and no turn. Also returns whether they are upside down.
 fn jpegs<'a>(input: &Input, layers: impl Iterator<Item = &'a [u8]>) -> Option<(Vec<String>, bool)> {
     let (files, flip) = match input {
-        Input::Still(still) => (&still.media.files[..], still.flip),
+        Input::Image(still) => (&still.media.files[..], still.flip),
         Input::Footage(cue) => (cue.footage.files(), true),
         _ => return None,
     };

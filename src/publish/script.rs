@@ -119,7 +119,7 @@ impl<'a> Script<'a> {
             fixed_parameters: fixed.map(|parameter| parameter.name.as_str()).collect(),
             keys: (0..=u8::MAX).filter(|&code| readable_keys.contains(code)).collect(),
             layout: layout(),
-            holds_state: plan.state_holder().is_some(),
+            holds_state: plan.first_stateful_step().is_some(),
             is_animated: plan.is_animated(),
         }
     }
@@ -163,7 +163,7 @@ impl Target {
             size,
             format,
             mipmapped: target.mipmapped,
-            sides: plan.sides(id),
+            sides: plan.texture_count(id),
         }
     }
 }
@@ -186,10 +186,12 @@ impl<'a> Step<'a> {
         let channel = |(number, channel): (usize, &plan::Channel)| {
             let (kind, id) = match channel.resource {
                 Resource::Target(id) => ("target", id.0),
-                Resource::Still(id) => ("still", id.0),
+                Resource::StaticImage(id) => ("still", id.0),
                 Resource::Stream(id) => ("stream", id.0),
-                Resource::Keyboard { tells_releases } => ("keyboard", 3 + usize::from(tells_releases)),
-                Resource::Nothing => ("nothing", 0),
+                Resource::Keyboard {
+                    has_release_row: tells_releases,
+                } => ("keyboard", 3 + usize::from(tells_releases)),
+                Resource::Blank => ("nothing", 0),
             };
             let texture = program.textures.iter().find(|texture| texture.channel == number);
             let sampling = texture.map(|texture| match texture.sampled_as {
@@ -204,7 +206,7 @@ impl<'a> Step<'a> {
             Channel {
                 kind,
                 id,
-                tells_size: channel.tells_size,
+                tells_size: channel.reports_size,
                 sampling,
             }
         };
@@ -225,8 +227,8 @@ impl<'a> Step<'a> {
             code: &program.text,
             channels,
             restarts: step.restarts,
-            follows_mouse: step.traits.follows_mouse,
-            follows_pointer: step.traits.follows_pointer,
+            follows_mouse: step.traits.reads_mouse,
+            follows_pointer: step.traits.reads_pointer,
         }
     }
 }
@@ -283,7 +285,7 @@ impl<'a> Parameter<'a> {
             slot,
             value: &value.numbers,
             scalar,
-            takes: value.describe(),
+            takes: value.describe_type(),
             widget,
             range: control.range.clone().or_else(guessed),
             step: control.step,

@@ -13,9 +13,9 @@ use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::interrupt::{self, CleanupGuard};
 use crate::media::audio::{SAMPLE_RATE, Track};
 use crate::media::ffmpeg::{FileWriter, OnInterrupt};
-use crate::media::stock::Clip;
+use crate::media::stock::GeneratedVideo;
 use crate::media::video::Timing;
-use crate::media::{Cue, Form, Sample, Stream};
+use crate::media::{Cue, SampleType, Stream, StreamFormat};
 use crate::project::Channel;
 use crate::{disk, plan};
 
@@ -47,17 +47,17 @@ impl Recording {
     /// Encodes `stream`. Without `has_contents`, it is silent or black, and keeps only its size and length.
     pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, has_contents: bool) -> Result<Self> {
         let timing = match stream {
-            Stream::Music(track) | Stream::Simulated(track) => {
+            Stream::Audio(track) | Stream::MicrophonePlaceholder(track) => {
                 return Ok(Self::Sound {
                     file: base64(&encode_audio(channel, &**track, has_contents)?),
-                    is_heard: has_contents && matches!(stream, Stream::Music(_)),
+                    is_heard: has_contents && matches!(stream, Stream::Audio(_)),
                     shows_spectra: planned.shows_spectra,
                     mipmapped: planned.mipmapped,
                 });
             }
             Stream::Video(file) => file.times.timing,
             Stream::Animation(animation) => animation.times.constant_timing(),
-            Stream::Clip(_) => Clip::TIMING,
+            Stream::GeneratedVideo(_) => GeneratedVideo::TIMING,
             Stream::Footage(cue) => timing_of_cue(cue),
             Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),
         };
@@ -126,7 +126,7 @@ fn compress(wav: &[u8], codec: &str) -> Result<Vec<u8>> {
 /// Encodes the frames that the renderer would see. The codec is VP9, which accepts any size and keeps alpha.
 fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: bool) -> Result<Vec<u8>> {
     let [width, height] = stream.size();
-    let mut frame_at = stream.cursor(Form::Plain);
+    let mut frame_at = stream.texture_reader(StreamFormat::Standard);
     let first_frame = frame_at(0.0, None)?;
     let pixel_format = if first_frame.is_opaque() { "yuv420p" } else { "yuva420p" };
     let mut file = TemporaryMediaFile::start(&format!(
@@ -140,7 +140,10 @@ fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: 
         if has_contents {
             let frame = frame_at(number as f64 / rate, None)?;
             rgba.clear();
-            frame.texels.format().widen(frame.texels.bytes(), Sample::U8, &mut rgba);
+            frame
+                .texels
+                .format()
+                .append_as_rgba(frame.texels.bytes(), SampleType::U8, &mut rgba);
         }
         file.write(&rgba)?;
     }
@@ -194,5 +197,5 @@ impl TemporaryMediaFile {
 }
 
 fn encoding_error(cause: impl Display) -> Error {
-    Error::of(ErrorKind::Media, format!("cannot encode this for the page: {cause}"))
+    Error::with_kind(ErrorKind::Media, format!("cannot encode this for the page: {cause}"))
 }

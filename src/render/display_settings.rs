@@ -1,6 +1,6 @@
 //! Settings for viewing an inspected scene. They are uniforms, so changing them needs no recompile.
 
-use crate::plan::gauge::Hit;
+use crate::plan::trace::HitSelection;
 use crate::plan::uniforms::Uniforms;
 
 /// How the studio's debug views display their values.
@@ -11,7 +11,7 @@ pub struct DisplaySettings {
     /// The colour channel to show alone, from 0 for red to 3 for alpha. `None` shows the colour.
     pub channel: Option<u8>,
     /// Which execution of the probed line is shown, for a line in a loop.
-    pub hit: Hit,
+    pub hit: HitSelection,
     /// The pixel for which the values of every execution of the probed line are recorded.
     pub pinned: Option<[u32; 2]>,
     /// The fraction of the width that shows a filter's input, while the input is compared with the result.
@@ -27,9 +27,9 @@ impl DisplaySettings {
             None => [-1, -1],
         };
         let hit = match self.hit {
-            Hit::Surface => -2,
-            Hit::Last => -1,
-            Hit::Nth(index) => index.cast_signed(),
+            HitSelection::Surface => -2,
+            HitSelection::Last => -1,
+            HitSelection::Nth(index) => index.cast_signed(),
         };
         let channel = self.channel.map_or(-1.0, f32::from);
         let gain = self.exposure.exp2();

@@ -6,17 +6,17 @@ use include_dir::{Dir, include_dir};
 
 use super::Language;
 use super::source::Origin;
-use crate::diagnostic::{Error, Result, unknown};
+use crate::diagnostic::{Error, Result, unknown_name_message};
 
 static SHADERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
 /// A folder that stands in for the built-in one, so that contributors see their edits without a build.
-pub fn working_copy() -> Option<PathBuf> {
+pub fn override_folder() -> Option<PathBuf> {
     std::env::var_os("HALFSHADE_SHADERS").map(PathBuf::from)
 }
 
 pub fn read(path: &str) -> Option<String> {
-    match working_copy() {
+    match override_folder() {
         Some(folder) => std::fs::read_to_string(folder.join(path)).ok(),
         None => SHADERS.get_file(path)?.contents_utf8().map(str::to_owned),
     }
@@ -29,7 +29,11 @@ pub fn library_module(name: &str, language: Language) -> Result<Origin> {
     if read(&path).is_some() {
         return Ok(Origin::BuiltIn(path));
     }
-    Err(Error::new(unknown("library module", name, library_modules())))
+    Err(Error::new(unknown_name_message(
+        "library module",
+        name,
+        library_modules(),
+    )))
 }
 
 pub fn library_modules() -> Vec<&'static str> {

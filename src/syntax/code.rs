@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 use super::edits::Edits;
 use super::lexer::Token;
 use super::predeclared::{self, Signature};
-use super::tree::{Declaration, Function, Meaning, Mention, Role, Symbol, SymbolKind, Tree};
-use super::types::{Base, Type};
+use super::tree::{Declaration, Function, Identifier, NameResolution, NameRole, Symbol, SymbolKind, Tree};
+use super::types::{BaseType, Type};
 use super::{Language, parser, resolve};
 
 /// Of the code's own functions of one name. It bounds the work.
@@ -72,18 +72,18 @@ impl Code {
     }
 
     /// The tokens' texts with nothing between them, such as `vec3<f32>`.
-    pub fn spelling(&self, range: Range<usize>) -> String {
+    pub fn joined_text(&self, range: Range<usize>) -> String {
         range.map(|at| self.text(at)).collect()
     }
 
     pub fn type_name(&self, ty: Type) -> String {
-        ty.spell(self.language(), |index| {
+        ty.to_source(self.language(), |index| {
             self.tree().structs[index].name.map_or("struct", |name| self.text(name))
         })
     }
 
     /// The tokens as a person would write them, whatever macros they came from.
-    pub fn written(&self, range: Range<usize>) -> String {
+    pub fn spaced_text(&self, range: Range<usize>) -> String {
         let spaced = |at: usize| {
             if self[at].after_space && at > range.start {
                 format!(" {}", self[at].text)
@@ -103,7 +103,7 @@ impl Code {
         let parameter = |declaration: &Declaration| match declaration.variables.first() {
             Some(variable) => (self.tree()[variable.symbol].ty, self[variable.name].text.clone()),
             None => (
-                Type::named(&self.spelling(declaration.ty.clone()), self.language()).unwrap_or_default(),
+                Type::from_name(&self.joined_text(declaration.ty.clone()), self.language()).unwrap_or_default(),
                 "_".into(),
             ),
         };
@@ -135,7 +135,7 @@ impl Code {
         if self.enables_f16() {
             all.extend(
                 built_in
-                    .filter_map(Signature::for_halves)
+                    .filter_map(Signature::to_f16)
                     .map(|signature| (signature, None)),
             );
         }
@@ -144,28 +144,28 @@ impl Code {
 
     /// Returns whether the code has WGSL's `enable f16`.
     pub fn enables_f16(&self) -> bool {
-        let mut settings = self.tree().settings.iter().cloned().flatten();
+        let mut settings = self.tree().global_directives.iter().cloned().flatten();
         settings.any(|at| self[at].is("f16"))
     }
 
     /// `vec3 x`, or `x: vec3f`
-    pub fn spell_variable(&self, name: &str, ty: Type) -> String {
+    pub fn format_variable(&self, name: &str, ty: Type) -> String {
         match self.language() {
             Language::Glsl => format!("{} {name}", self.type_name(ty)),
             Language::Wgsl => format!("{name}: {}", self.type_name(ty)),
         }
     }
 
-    pub fn spell_signature(&self, name: &str, signature: &Signature) -> String {
+    pub fn format_signature(&self, name: &str, signature: &Signature) -> String {
         let parameters: Vec<_> = signature
             .parameters
             .iter()
-            .map(|(ty, name)| self.spell_variable(name, *ty))
+            .map(|(ty, name)| self.format_variable(name, *ty))
             .collect();
         let (parameters, result) = (parameters.join(", "), self.type_name(signature.result));
         match self.language() {
             Language::Glsl => format!("{result} {name}({parameters})"),
-            Language::Wgsl if signature.result.base == Base::Void => format!("fn {name}({parameters})"),
+            Language::Wgsl if signature.result.base == BaseType::Void => format!("fn {name}({parameters})"),
             Language::Wgsl => format!("fn {name}({parameters}) -> {result}"),
         }
     }
@@ -183,42 +183,49 @@ impl Code {
     }
 
     /// Every name within `range`, with its position.
-    pub fn mentions_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Mention)> {
-        let mentions = &self.tree().mentions;
+    pub fn identifiers_in(&self, range: Range<usize>) -> impl Iterator<Item = (usize, Identifier)> {
+        let mentions = &self.tree().identifiers;
         range.filter_map(|at| Some((at, (*mentions.get(at)?)?)))
     }
 
-    pub fn mentions(&self) -> impl Iterator<Item = (usize, Mention)> {
-        self.mentions_in(0..self.len())
+    pub fn identifiers(&self) -> impl Iterator<Item = (usize, Identifier)> {
+        self.identifiers_in(0..self.len())
     }
 
     /// What the name at `at` declares or refers to, if the code declares that.
     pub fn symbol_at(&self, at: usize) -> Option<&Symbol> {
-        let id = (*self.tree().mentions.get(at)?)?.symbol()?;
+        let id = (*self.tree().identifiers.get(at)?)?.symbol()?;
         Some(&self.tree()[id])
     }
 
     /// The positions of the names, other than fields, that mean nothing which the code declares.
     pub fn free_names(&self) -> impl Iterator<Item = usize> {
-        let is_free = |mention: &Mention| mention.role != Role::Field && !matches!(mention.meaning, Meaning::Symbol(_));
-        self.mentions()
+        let is_free = |mention: &Identifier| {
+            mention.role != NameRole::Field && !matches!(mention.resolves_to, NameResolution::Symbol(_))
+        };
+        self.identifiers()
             .filter(move |(_, mention)| is_free(mention))
             .map(|(at, _)| at)
     }
 
     /// The same, with those that declare or mean something global.
-    pub fn global_names(&self) -> impl Iterator<Item = (usize, Mention)> {
+    pub fn global_names(&self) -> impl Iterator<Item = (usize, Identifier)> {
         let is_global = |symbol: &Symbol| symbol.is_global && symbol.kind != SymbolKind::Field;
-        self.mentions()
-            .filter(move |(at, mention)| mention.role != Role::Field && self.symbol_at(*at).is_none_or(is_global))
+        self.identifiers()
+            .filter(move |(at, mention)| mention.role != NameRole::Field && self.symbol_at(*at).is_none_or(is_global))
     }
 
     /// Where the name that is declared at `declared` is used.
     pub fn uses_of(&self, declared: usize) -> impl Iterator<Item = usize> {
         let tree = self.tree();
-        let symbol = tree.mentions.get(declared).copied().flatten().and_then(Mention::symbol);
-        let within = symbol.map_or(0..0, |symbol| tree[symbol].visible.clone());
-        self.mentions_in(within)
+        let symbol = tree
+            .identifiers
+            .get(declared)
+            .copied()
+            .flatten()
+            .and_then(Identifier::symbol);
+        let within = symbol.map_or(0..0, |symbol| tree[symbol].scope.clone());
+        self.identifiers_in(within)
             .filter(move |(at, mention)| *at != declared && mention.symbol() == symbol)
             .map(|(at, _)| at)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::Language;
-use super::lexer::{Token, generate};
+use super::lexer::{Token, tokenize_generated};
 
 pub struct Edits<'a> {
     tokens: &'a [Token],
@@ -29,13 +29,13 @@ impl<'a> Edits<'a> {
             self.inserted
                 .entry(at)
                 .or_default()
-                .extend(generate(code, self.language, near.place));
+                .extend(tokenize_generated(code, self.language, near.span));
         }
         self
     }
 
     /// Like `insert`, with a copy of the user's own tokens.
-    pub fn copy(&mut self, at: usize, from: Range<usize>) -> &mut Self {
+    pub fn insert_copy(&mut self, at: usize, from: Range<usize>) -> &mut Self {
         self.inserted
             .entry(at)
             .or_default()
@@ -54,7 +54,7 @@ impl<'a> Edits<'a> {
     }
 
     /// Like `remove`, but also drops what earlier edits have inserted between those tokens.
-    pub fn discard(&mut self, range: Range<usize>) -> &mut Self {
+    pub fn remove_with_insertions(&mut self, range: Range<usize>) -> &mut Self {
         self.inserted.retain(|&at, _| at <= range.start || at >= range.end);
         self.remove(range)
     }

@@ -4,20 +4,20 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use crate::diagnostic::Result;
-use crate::disk::{self, Stamp};
+use crate::disk::{self, FileStamp};
 
 pub trait FileSystem {
-    fn stamp(&self, path: &Path) -> Stamp;
+    fn stamp(&self, path: &Path) -> FileStamp;
 
     /// Fails for a file of more than `limit` bytes.
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>>;
 }
 
-pub struct Disk;
+pub struct DiskFileSystem;
 
-impl FileSystem for Disk {
-    fn stamp(&self, path: &Path) -> Stamp {
-        Stamp::of(path)
+impl FileSystem for DiskFileSystem {
+    fn stamp(&self, path: &Path) -> FileStamp {
+        FileStamp::for_path(path)
     }
 
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
@@ -26,31 +26,35 @@ impl FileSystem for Disk {
 }
 
 /// An editor's texts, which hide the files of the same names on the disk.
-pub struct Unsaved(BTreeMap<PathBuf, String>);
+pub struct UnsavedTexts(BTreeMap<PathBuf, String>);
 
-impl Unsaved {
+impl UnsavedTexts {
     pub fn new(texts: &BTreeMap<PathBuf, String>) -> Self {
         Self(
             texts
                 .iter()
-                .map(|(path, text)| (disk::identity(path), text.clone()))
+                .map(|(path, text)| (disk::canonical_path(path), text.clone()))
                 .collect(),
         )
     }
 }
 
-impl FileSystem for Unsaved {
-    fn stamp(&self, path: &Path) -> Stamp {
-        let saved = Disk.stamp(path);
-        let is_only_in_memory = saved.real_path().is_none() && self.0.contains_key(&disk::identity(path));
-        if is_only_in_memory { Stamp::unsaved(path) } else { saved }
+impl FileSystem for UnsavedTexts {
+    fn stamp(&self, path: &Path) -> FileStamp {
+        let saved = DiskFileSystem.stamp(path);
+        let is_only_in_memory = saved.real_path().is_none() && self.0.contains_key(&disk::canonical_path(path));
+        if is_only_in_memory {
+            FileStamp::unsaved(path)
+        } else {
+            saved
+        }
     }
 
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
-        match self.0.get(&disk::identity(path)) {
-            Some(text) if text.len() as u64 > limit => Err(disk::too_large(path, limit)),
+        match self.0.get(&disk::canonical_path(path)) {
+            Some(text) if text.len() as u64 > limit => Err(disk::too_large_error(path, limit)),
             Some(text) => Ok(text.clone().into_bytes()),
-            None => Disk.read(path, limit),
+            None => DiskFileSystem.read(path, limit),
         }
     }
 }

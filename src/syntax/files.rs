@@ -5,34 +5,34 @@ use std::path::{Path, PathBuf};
 
 use super::builtin;
 use super::encoding::{self, Undecoded};
-use super::file_system::{Disk, FileSystem};
-use super::source::{FileId, Origin, Place, Sources};
+use super::file_system::{DiskFileSystem, FileSystem};
+use super::source::{FileId, Origin, SourceSpan, Sources};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::disk::{self, Stamp};
+use crate::disk::{self, FileStamp};
 use crate::limits;
 
 const MOST_WARNINGS: usize = 20;
 
 /// The absolute paths that a load depended on, as they were just before it looked at them.
-pub type Dependencies = BTreeMap<PathBuf, Stamp>;
+pub type Dependencies = BTreeMap<PathBuf, FileStamp>;
 
 pub struct Files {
     system: Box<dyn FileSystem>,
     pub sources: Sources,
     pub dependencies: Dependencies,
     pub warnings: Vec<Diagnostic>,
-    warned_of: HashSet<Place>,
+    warned_of: HashSet<SourceSpan>,
     opened: HashMap<Origin, FileId>,
 }
 
 impl Default for Files {
     fn default() -> Self {
-        Self::on(Box::new(Disk))
+        Self::with_file_system(Box::new(DiskFileSystem))
     }
 }
 
 impl Files {
-    pub fn on(system: Box<dyn FileSystem>) -> Self {
+    pub fn with_file_system(system: Box<dyn FileSystem>) -> Self {
         Self {
             system,
             sources: Sources::default(),
@@ -43,14 +43,14 @@ impl Files {
         }
     }
     /// A file that several passes include is warned of once.
-    pub fn warn(&mut self, warning: Diagnostic, place: Place) {
+    pub fn warn(&mut self, warning: Diagnostic, place: SourceSpan) {
         if self.warnings.len() < MOST_WARNINGS && self.warned_of.insert(place) {
             self.warnings.push(warning.at(self.sources.locate(place)));
         }
     }
 
     /// Notes that the outcome depends on `path`, whether or not it exists.
-    pub fn depend_on(&mut self, path: &Path) -> Stamp {
+    pub fn depend_on(&mut self, path: &Path) -> FileStamp {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         self.dependencies
             .entry(absolute)
@@ -66,7 +66,7 @@ impl Files {
         }
     }
 
-    pub fn bytes(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
+    pub fn read_bytes(&mut self, path: &Path, limit: u64) -> Result<Vec<u8>> {
         self.depend_on(path);
         self.system.read(path, limit)
     }
@@ -83,7 +83,7 @@ impl Files {
         let (text, undecoded) = match &origin {
             Origin::Disk(path) => decode_text(&self.system.read(path, limits::SOURCE_BYTES)?, path)?,
             Origin::BuiltIn(path) => {
-                if let Some(working_copy) = builtin::working_copy() {
+                if let Some(working_copy) = builtin::override_folder() {
                     self.depend_on(&working_copy.join(path));
                 }
                 let text = builtin::read(path).ok_or_else(|| Error::new(format!("there is no {}", origin.label())))?;
@@ -109,11 +109,11 @@ impl Files {
     /// tries them: the path as it stands, then below the file's folder, and then below the workspace's root. A leading
     /// slash counts only in the first.
     pub fn candidates(&self, file: FileId, name: &str) -> Result<Vec<Origin>> {
-        let mut candidates = vec![self.beside(file, name)?];
+        let mut candidates = vec![self.resolve_relative(file, name)?];
         if let Origin::Disk(path) = &self.sources[file].origin {
             let relative = name.replace('\\', "/");
             let relative = relative.trim_start_matches("./").trim_start_matches('/');
-            candidates.push(self.beside(file, relative)?);
+            candidates.push(self.resolve_relative(file, relative)?);
             if let Some(root) = workspace_root(path) {
                 candidates.push(Origin::Disk(root.join(relative)));
             }
@@ -123,7 +123,7 @@ impl Files {
     }
 
     /// What `name` means relative to `file`.
-    pub fn beside(&self, file: FileId, name: &str) -> Result<Origin> {
+    pub fn resolve_relative(&self, file: FileId, name: &str) -> Result<Origin> {
         // Files written on Windows use backslashes.
         let name = name.replace('\\', "/");
         let name = name.trim_start_matches("./");
@@ -147,7 +147,7 @@ impl Files {
 /// if `path` is.
 fn workspace_root(path: &Path) -> Option<PathBuf> {
     let working = std::env::current_dir().ok()?;
-    if !disk::identity(path).starts_with(disk::identity(&working)) {
+    if !disk::canonical_path(path).starts_with(disk::canonical_path(&working)) {
         return None;
     }
     Some(if path.is_absolute() { working } else { PathBuf::new() })

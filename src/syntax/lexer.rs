@@ -3,7 +3,7 @@
 use smol_str::SmolStr;
 
 use super::Language;
-use super::source::{FileId, Place};
+use super::source::{FileId, SourceSpan};
 
 /// Longest first, so that the first match is the right one.
 const OPERATORS: [&str; 23] = [
@@ -13,26 +13,26 @@ const OPERATORS: [&str; 23] = [
 const PUNCTUATION: &str = "+-*/%<>=!&|^~?:;,.()[]{}#";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum TokenKind {
     Word,
     Number,
     Punctuation,
     /// `"text"` or, in a directive, `'text'`, quotes included. Only directives take these.
     Quoted,
     /// A character that the language has no use for.
-    Stray,
+    InvalidCharacter,
     /// A `/*` with no end.
-    OpenComment,
+    UnterminatedComment,
 }
 
 #[derive(Clone, Debug)]
 pub struct Token {
     pub text: SmolStr,
-    pub kind: Kind,
+    pub kind: TokenKind,
     /// Where the text was written: for a macro's body, in its definition.
-    pub place: Place,
+    pub span: SourceSpan,
     /// Where the outermost macro that gave this token was used.
-    pub expanded_at: Option<Place>,
+    pub expanded_at: Option<SourceSpan>,
     pub after_space: bool,
     pub starts_line: bool,
     /// Written by halfshade and not by the user, so its name is taken as it is.
@@ -48,15 +48,15 @@ impl Token {
     }
 
     pub fn is_word(&self) -> bool {
-        self.kind == Kind::Word
+        self.kind == TokenKind::Word
     }
 }
 
 /// Tokens of halfshade's own making. Errors in them are shown at `place`.
-pub fn generate(text: &str, language: Language, place: Place) -> Vec<Token> {
+pub fn tokenize_generated(text: &str, language: Language, place: SourceSpan) -> Vec<Token> {
     let mut tokens = tokenize(text, language, place.file);
     for token in &mut tokens {
-        (token.place, token.generated) = (place, true);
+        (token.span, token.generated) = (place, true);
     }
     tokens
 }
@@ -86,13 +86,13 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
             while cursor.next_if(|c| !matches!(c, '\n' | '\r')).is_some() {}
             None
         } else if first == '/' && cursor.eat("/*") {
-            (!cursor.skip_block_comment()).then_some(Kind::OpenComment)
+            (!cursor.skip_block_comment()).then_some(TokenKind::UnterminatedComment)
         } else {
             cursor.in_directive |= starts_line && first == '#';
             Some(cursor.token(first, &mut spelling))
         };
         if let Some(kind) = kind {
-            let place = Place {
+            let place = SourceSpan {
                 file,
                 start: start as u32,
                 end: cursor.at as u32,
@@ -101,7 +101,7 @@ pub fn tokenize(text: &str, language: Language, file: FileId) -> Vec<Token> {
             tokens.push(Token {
                 text,
                 kind,
-                place,
+                span: place,
                 expanded_at: None,
                 after_space,
                 starts_line,
@@ -189,32 +189,32 @@ impl Cursor<'_> {
         true
     }
 
-    fn token(&mut self, first: char, spelling: &mut String) -> Kind {
+    fn token(&mut self, first: char, spelling: &mut String) -> TokenKind {
         let wgsl = self.language == Language::Wgsl;
         let in_word = |c: char| c == '_' || c.is_ascii_alphanumeric() || (wgsl && c.is_alphanumeric());
         let mut ahead = *self;
         ahead.next();
         if first.is_ascii_digit() || (first == '.' && ahead.peek().is_some_and(|c| c.is_ascii_digit())) {
             self.number(spelling);
-            Kind::Number
+            TokenKind::Number
         } else if in_word(first) {
             spelling.extend(std::iter::from_fn(|| self.next_if(in_word)));
-            Kind::Word
+            TokenKind::Word
         } else if (first == '"' || first == '\'' && self.in_directive) && self.quoted(first, spelling) {
-            Kind::Quoted
+            TokenKind::Quoted
         } else if let Some(operator) = OPERATORS
             .iter()
             .find(|op| op.starts_with(first) && (wgsl || **op != "->") && self.eat(op))
         {
             spelling.push_str(operator);
-            Kind::Punctuation
+            TokenKind::Punctuation
         } else {
             *self = ahead;
             spelling.push(first);
             if PUNCTUATION.contains(first) || (wgsl && first == '@') {
-                Kind::Punctuation
+                TokenKind::Punctuation
             } else {
-                Kind::Stray
+                TokenKind::InvalidCharacter
             }
         }
     }

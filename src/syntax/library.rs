@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use super::files::Files;
-use super::preprocess::{Setup, preprocess};
+use super::preprocess::{PreprocessOptions, preprocess};
 use super::tree::SymbolKind;
 use super::{Language, builtin};
 
-pub struct Entry {
+pub struct LibraryItem {
     pub name: String,
     pub module: &'static str,
     /// A function's signature, or a constant's or a struct's declaration.
@@ -17,13 +17,13 @@ pub struct Entry {
     pub is_function: bool,
 }
 
-pub fn entries(language: Language) -> &'static [Entry] {
-    static GLSL: LazyLock<Vec<Entry>> = LazyLock::new(|| read(Language::Glsl));
-    static WGSL: LazyLock<Vec<Entry>> = LazyLock::new(|| read(Language::Wgsl));
+pub fn items(language: Language) -> &'static [LibraryItem] {
+    static GLSL: LazyLock<Vec<LibraryItem>> = LazyLock::new(|| read(Language::Glsl));
+    static WGSL: LazyLock<Vec<LibraryItem>> = LazyLock::new(|| read(Language::Wgsl));
     if language == Language::Glsl { &GLSL } else { &WGSL }
 }
 
-fn read(language: Language) -> Vec<Entry> {
+fn read(language: Language) -> Vec<LibraryItem> {
     let mut files = Files::default();
     let open = |module| {
         Some((
@@ -37,7 +37,7 @@ fn read(language: Language) -> Vec<Entry> {
         .map(|(_, module)| format!("#include <halfshade/{module}>\n"))
         .collect();
     let root = files.sources.add(super::source::Origin::Generated, everything);
-    let code = preprocess(&mut files, &mut (), &[root], language, &Setup::default()).code;
+    let code = preprocess(&mut files, &mut (), &[root], language, &PreprocessOptions::default()).code;
     let entries = code
         .tree()
         .symbols
@@ -48,19 +48,19 @@ fn read(language: Language) -> Vec<Entry> {
             let declaration = match symbol.kind {
                 SymbolKind::Function(index) => {
                     let function = Some(&code.tree().functions[index]).filter(|function| function.body.is_some())?;
-                    code.spell_signature(&name.text, &code.signature(function))
+                    code.format_signature(&name.text, &code.signature(function))
                 }
                 SymbolKind::Struct(_) => format!("struct {}", name.text),
-                SymbolKind::Constant => code.spell_variable(&name.text, symbol.ty),
+                SymbolKind::Constant => code.format_variable(&name.text, symbol.ty),
                 _ => return None,
             };
-            Some(Entry {
+            Some(LibraryItem {
                 name: name.text.to_string(),
-                module: modules.iter().find(|(file, _)| *file == name.place.file)?.1,
+                module: modules.iter().find(|(file, _)| *file == name.span.file)?.1,
                 declaration,
-                summary: files.sources.comment_above(name.place),
+                summary: files.sources.comment_above(name.span),
                 is_function: matches!(symbol.kind, SymbolKind::Function(_)),
             })
         });
-    entries.collect()
+    items.collect()
 }

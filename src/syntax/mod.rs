@@ -34,14 +34,14 @@ pub enum Language {
 
 /// The family of GLSL that a `#version` line asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Version {
+pub enum GlslProfile {
     Es,
     Desktop,
 }
 
 impl Language {
     /// Anything that is not `.wgsl` is GLSL, which goes by many extensions.
-    pub fn of(path: &Path) -> Self {
+    pub fn from_path(path: &Path) -> Self {
         if extension(path) == "wgsl" {
             Self::Wgsl
         } else {
@@ -49,7 +49,7 @@ impl Language {
         }
     }
 
-    pub fn is_shader(path: &Path) -> bool {
+    pub fn is_shader_path(path: &Path) -> bool {
         ["glsl", "wgsl", "frag", "fs", "fsh", "txt"].contains(&extension(path).as_str())
     }
 

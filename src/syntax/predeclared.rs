@@ -6,8 +6,8 @@ use std::sync::{LazyLock, OnceLock};
 use smol_str::SmolStr;
 
 use super::Language;
-use super::tree::Role;
-use super::types::{Base, Dimension, Scalar, Type};
+use super::tree::NameRole;
+use super::types::{BaseType, Dimension, Scalar, Type};
 
 /// WGSL's words that stand in templates, and its `_`.
 const WGSL_WORDS: [&str; 12] = [
@@ -45,7 +45,7 @@ impl Signature {
     }
 
     /// Returns the form that has `f16` in the place of `f32`, if a parameter has that type.
-    pub fn for_halves(&self) -> Option<Self> {
+    pub fn to_f16(&self) -> Option<Self> {
         let narrow = |ty: Type| ty.replace_scalar(Scalar::Float, Scalar::Half);
         let parameters: Vec<_> = self
             .parameters
@@ -84,12 +84,12 @@ pub fn variable(name: &str, language: Language) -> Option<&'static Variable> {
     table(language).variables.get(name)
 }
 
-pub fn has(name: &str, role: Role, language: Language) -> bool {
+pub fn contains(name: &str, role: NameRole, language: Language) -> bool {
     let is_wgsl_word = language == Language::Wgsl && (takes_template(name) || WGSL_WORDS.contains(&name));
-    Type::named(name, language).is_some()
+    Type::from_name(name, language).is_some()
         || is_wgsl_word
-        || role == Role::Call && function(name, language).is_some()
-        || role == Role::Value && variable(name, language).is_some()
+        || role == NameRole::Call && function(name, language).is_some()
+        || role == NameRole::Value && variable(name, language).is_some()
 }
 
 /// In WGSL.
@@ -185,7 +185,7 @@ impl Function {
                     .parameters
                     .iter()
                     .zip(arguments)
-                    .all(|((wanted, _), given)| convert(*given).fits(*wanted))
+                    .all(|((wanted, _), given)| convert(*given).converts_to(*wanted))
         };
         let mut fitting = self
             .signatures()
@@ -248,7 +248,7 @@ impl Choice {
     fn type_of(self, name: &str) -> Option<Type> {
         let Self { scalar, width, rows } = self;
         if let Some(element) = name.strip_suffix("[]") {
-            return Some(self.type_of(element)?.in_arrays(1));
+            return Some(self.type_of(element)?.wrap_in_arrays(1));
         } else if let Some(family) = name.strip_suffix('V') {
             return self.type_of(family).filter(|_| width > 1);
         }
@@ -266,9 +266,9 @@ impl Choice {
             "MT" => matrix(rows, width),
             "Q" => matrix(width, width),
             "R" => Some(Type::vector(Scalar::Float, rows)),
-            "channel" => Some(Base::Texture(Dimension::Any).into()),
+            "channel" => Some(BaseType::Texture(Dimension::Any).into()),
             "?" => Some(Type::UNKNOWN),
-            _ => Type::named(name, Language::Glsl).or_else(|| Type::named(name, Language::Wgsl)),
+            _ => Type::from_name(name, Language::Glsl).or_else(|| Type::from_name(name, Language::Wgsl)),
         }
     }
 }

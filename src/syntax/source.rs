@@ -11,13 +11,13 @@ pub struct FileId(u32);
 
 /// A run of bytes in a source.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct SourceSpan {
     pub file: FileId,
     pub start: u32,
     pub end: u32,
 }
 
-impl Place {
+impl SourceSpan {
     pub fn start_of(file: FileId) -> Self {
         Self { file, start: 0, end: 0 }
     }
@@ -69,7 +69,7 @@ impl Origin {
     }
 
     /// Whether `name` is its name, the end of its path, or another way to its file.
-    pub fn is_named(&self, name: &str) -> bool {
+    pub fn matches_name(&self, name: &str) -> bool {
         let is_the_file = |path: &Path| {
             path.canonicalize()
                 .is_ok_and(|real| Path::new(name).canonicalize().ok() == Some(real))
@@ -110,13 +110,13 @@ impl Sources {
     }
 
     /// The text at `place` in UTF-8, but with a comment in another encoding as its file has it.
-    pub fn bytes(&self, place: Place) -> Vec<u8> {
+    pub fn original_bytes(&self, place: SourceSpan) -> Vec<u8> {
         self.undecoded[place.file.0 as usize].restore(&self[place.file].text, place.range())
     }
 
     /// The first place where a file is not UTF-8.
-    pub fn first_undecoded(&self, file: FileId) -> Option<Place> {
-        self.undecoded[file.0 as usize].first().map(|range| Place {
+    pub fn first_invalid_utf8(&self, file: FileId) -> Option<SourceSpan> {
+        self.undecoded[file.0 as usize].first().map(|range| SourceSpan {
             file,
             start: range.start,
             end: range.end,
@@ -124,7 +124,7 @@ impl Sources {
     }
 
     /// The stand-in for the text of halfshade's own passes.
-    pub fn generated(&mut self) -> FileId {
+    pub fn generated_file(&mut self) -> FileId {
         let known = self
             .iter()
             .find(|(_, source)| source.origin == Origin::Generated)
@@ -133,13 +133,13 @@ impl Sources {
     }
 
     /// Each line of a text, without its end.
-    pub fn lines(&self, file: FileId) -> Vec<Place> {
+    pub fn lines(&self, file: FileId) -> Vec<SourceSpan> {
         let (text, mut start, mut lines) = (&self[file].text, 0, Vec::new());
         while start < text.len() {
             let end = text[start..]
                 .find(['\n', '\r'])
                 .map_or(text.len(), |length| start + length);
-            lines.push(Place {
+            lines.push(SourceSpan {
                 file,
                 start: start as u32,
                 end: end as u32,
@@ -153,7 +153,7 @@ impl Sources {
         (0..).map(FileId).zip(&self.texts)
     }
 
-    pub fn locate(&self, place: Place) -> Location {
+    pub fn locate(&self, place: SourceSpan) -> Location {
         let Source { origin, text } = &self[place.file];
         let (before, rest) = text.split_at(place.start as usize);
         let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
@@ -173,24 +173,24 @@ impl Sources {
     }
 
     /// The line that `place` starts on, without its end.
-    pub fn line_around(&self, place: Place) -> Place {
+    pub fn line_containing(&self, place: SourceSpan) -> SourceSpan {
         let (before, rest) = self[place.file].text.split_at(place.start as usize);
         let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
         let end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
-        Place {
+        SourceSpan {
             file: place.file,
             start: start as u32,
             end: end as u32,
         }
     }
 
-    pub fn text(&self, place: Place) -> &str {
+    pub fn text(&self, place: SourceSpan) -> &str {
         &self[place.file].text[place.range()]
     }
 
     /// The `//` lines just above the one that `place` is on, as one text.
-    pub fn comment_above(&self, place: Place) -> String {
-        let before = &self[place.file].text[..self.line_around(place).start as usize];
+    pub fn comment_above(&self, place: SourceSpan) -> String {
+        let before = &self[place.file].text[..self.line_containing(place).start as usize];
         let mut lines: Vec<_> = before
             .lines()
             .rev()
@@ -206,14 +206,14 @@ impl Sources {
     }
 
     /// The place for a fault of a whole file, which shows no line's text.
-    pub fn start_of(&self, file: FileId) -> Location {
+    pub fn file_location(&self, file: FileId) -> Location {
         Location {
             text: String::new(),
-            ..self.locate(Place::start_of(file))
+            ..self.locate(SourceSpan::start_of(file))
         }
     }
 
-    pub fn error(&self, place: Place, message: impl Into<String>) -> Error {
+    pub fn error(&self, place: SourceSpan, message: impl Into<String>) -> Error {
         Diagnostic::error(message).at(self.locate(place)).into()
     }
 }

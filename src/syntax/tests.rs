@@ -1,6 +1,6 @@
 use super::lexer::tokenize;
 use super::source::{Origin, Sources};
-use super::tree::{ExpressionKind, Meaning};
+use super::tree::{ExpressionKind, NameResolution};
 use super::{Code, Language};
 
 use Language::{Glsl, Wgsl};
@@ -21,13 +21,15 @@ fn code(text: &str, language: Language) -> (Code, Vec<usize>) {
 
 #[track_caller]
 fn assert_understood(code: &Code) {
-    assert_eq!(code.tree().errors, [], "{}", code.spelling(0..code.len()));
-    let unknown = code.mentions().find(|(_, mention)| mention.meaning == Meaning::Unknown);
+    assert_eq!(code.tree().errors, [], "{}", code.joined_text(0..code.len()));
+    let unknown = code
+        .identifiers()
+        .find(|(_, mention)| mention.resolves_to == NameResolution::Unknown);
     assert_eq!(
         unknown.map(|(at, _)| code.text(at)),
         None,
         "{}",
-        code.spelling(0..code.len())
+        code.joined_text(0..code.len())
     );
 }
 
@@ -110,7 +112,7 @@ fn the_marked_expression_has_this_type() {
             .iter()
             .rfind(|expression| expression.tokens.start == marked[0])
             .unwrap();
-        assert_eq!(whole.ty.spell(language, |_| "struct"), expected, "{text}");
+        assert_eq!(whole.ty.to_source(language, |_| "struct"), expected, "{text}");
     }
 }
 

@@ -17,9 +17,9 @@ pub struct Tree {
     pub expressions: Vec<Expression>,
     pub symbols: Vec<Symbol>,
     /// For each token, if it is a name.
-    pub mentions: Vec<Option<Mention>>,
+    pub identifiers: Vec<Option<Identifier>>,
     /// GLSL's `precision`, and WGSL's `enable`, `requires` and `diagnostic`, each with its semicolon.
-    pub settings: Vec<Range<usize>>,
+    pub global_directives: Vec<Range<usize>>,
     /// WGSL's, each from its `@`.
     pub attributes: Vec<Range<usize>>,
     /// What branches and loops test.
@@ -83,7 +83,7 @@ pub struct Variable {
     /// GLSL's array brackets after the name; empty if there are none.
     pub brackets: Range<usize>,
     /// What follows the `=`.
-    pub value: Option<Range<usize>>,
+    pub initializer: Option<Range<usize>>,
     pub symbol: SymbolId,
 }
 
@@ -100,7 +100,7 @@ pub enum StatementKind {
     Return(Option<ExpressionId>),
     Discard,
     For {
-        initialiser: Range<usize>,
+        initializer: Range<usize>,
         condition: Range<usize>,
         body: Range<usize>,
     },
@@ -164,9 +164,9 @@ pub enum ExpressionKind {
         accept: ExpressionId,
         reject: ExpressionId,
     },
-    Parenthesised(ExpressionId),
+    Parenthesized(ExpressionId),
     /// Desktop GLSL's `{1, 2}`.
-    List,
+    InitializerList,
 }
 
 /// Something that the code declares.
@@ -176,13 +176,13 @@ pub struct Symbol {
     pub kind: SymbolKind,
     pub is_global: bool,
     /// The tokens in which its name means it, unless another hides it.
-    pub visible: Range<usize>,
+    pub scope: Range<usize>,
     /// For a function, what it returns.
     pub ty: Type,
-    pub written_type: Option<ExpressionId>,
+    pub declared_type: Option<ExpressionId>,
     /// Those in GLSL's brackets after its name.
-    pub lengths: Vec<Option<ExpressionId>>,
-    pub value: Option<ExpressionId>,
+    pub array_lengths: Vec<Option<ExpressionId>>,
+    pub initializer: Option<ExpressionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -200,13 +200,13 @@ pub enum SymbolKind {
 
 /// A name in the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Mention {
-    pub role: Role,
-    pub meaning: Meaning,
+pub struct Identifier {
+    pub role: NameRole,
+    pub resolves_to: NameResolution,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub enum NameRole {
     Declaration,
     Value,
     /// Of a function, or of a type as its constructor.
@@ -217,7 +217,7 @@ pub enum Role {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum NameResolution {
     Unknown,
     Symbol(SymbolId),
     /// A function, type or variable that needs no declaration, or a swizzle.
@@ -228,7 +228,7 @@ impl ExpressionKind {
     pub fn operands(&self) -> Vec<ExpressionId> {
         match *self {
             Self::Call { callee, ref arguments } => [&[callee], &arguments[..]].concat(),
-            Self::Member { base: one, .. } | Self::Unary { operand: one, .. } | Self::Parenthesised(one) => vec![one],
+            Self::Member { base: one, .. } | Self::Unary { operand: one, .. } | Self::Parenthesized(one) => vec![one],
             Self::Index {
                 base: left,
                 index: right,
@@ -244,9 +244,9 @@ impl ExpressionKind {
     }
 }
 
-impl Mention {
+impl Identifier {
     pub fn symbol(self) -> Option<SymbolId> {
-        if let Meaning::Symbol(symbol) = self.meaning {
+        if let NameResolution::Symbol(symbol) = self.resolves_to {
             Some(symbol)
         } else {
             None
@@ -256,12 +256,12 @@ impl Mention {
 
 impl Declaration {
     /// The position of a qualifier such as `const`.
-    pub fn qualifier(&self, tokens: &[Token], word: &str) -> Option<usize> {
+    pub fn find_qualifier(&self, tokens: &[Token], word: &str) -> Option<usize> {
         self.qualifiers.clone().find(|&at| tokens[at].is(word))
     }
 
-    pub fn has(&self, tokens: &[Token], word: &str) -> bool {
-        self.qualifier(tokens, word).is_some()
+    pub fn has_qualifier(&self, tokens: &[Token], word: &str) -> bool {
+        self.find_qualifier(tokens, word).is_some()
     }
 }
 
@@ -278,7 +278,7 @@ impl Tree {
     }
 
     /// The function whose body has this token.
-    pub fn function_around(&self, at: usize) -> Option<&Function> {
+    pub fn enclosing_function(&self, at: usize) -> Option<&Function> {
         let before = &self.functions[..self.functions.partition_point(|function| function.name < at)];
         before
             .iter()
@@ -293,11 +293,11 @@ impl Tree {
     }
 
     /// The tokens of what has to be worked out at compile time: lengths, labels and assertions.
-    pub fn constant_places(&self) -> Vec<Range<usize>> {
+    pub fn constant_expression_ranges(&self) -> Vec<Range<usize>> {
         let mut parts: Vec<ExpressionId> = self
             .symbols
             .iter()
-            .flat_map(|symbol| &symbol.lengths)
+            .flat_map(|symbol| &symbol.array_lengths)
             .flatten()
             .copied()
             .collect();

@@ -17,7 +17,7 @@ pub enum Scalar {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Base {
+pub enum BaseType {
     #[default]
     Unknown,
     Void,
@@ -41,8 +41,8 @@ pub enum Base {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Dimension {
-    Flat,
-    Volume,
+    D2,
+    D3,
     Cube,
     /// That of a channel, which depends on what is put there.
     Any,
@@ -51,9 +51,9 @@ pub enum Dimension {
 /// An array's length is left out, since it takes a compiler to work that out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Type {
-    pub base: Base,
+    pub base: BaseType,
     /// How many arrays deep `base` lies.
-    pub arrays: u8,
+    pub array_depth: u8,
     pub is_pointer: bool,
 }
 
@@ -106,8 +106,8 @@ const SPELLINGS: [Spelling; 5] = [
 ];
 /// Each with its names in GLSL and in WGSL.
 const TEXTURES: [(Dimension, &str, &str); 3] = [
-    (Dimension::Flat, "sampler2D", "texture_2d"),
-    (Dimension::Volume, "sampler3D", "texture_3d"),
+    (Dimension::D2, "sampler2D", "texture_2d"),
+    (Dimension::D3, "sampler3D", "texture_3d"),
     (Dimension::Cube, "samplerCube", "texture_cube"),
 ];
 
@@ -122,18 +122,18 @@ impl Scalar {
     }
 
     /// Whether it becomes `other` with no cast.
-    pub fn fits(self, other: Self) -> bool {
+    pub fn converts_to(self, other: Self) -> bool {
         self == other
             || self == Self::AbstractInt && other != Self::Bool
             || self == Self::AbstractFloat && matches!(other, Self::Float | Self::Half)
     }
 }
 
-impl From<Base> for Type {
-    fn from(base: Base) -> Self {
+impl From<BaseType> for Type {
+    fn from(base: BaseType) -> Self {
         Self {
             base,
-            arrays: 0,
+            array_depth: 0,
             is_pointer: false,
         }
     }
@@ -141,21 +141,21 @@ impl From<Base> for Type {
 
 impl Type {
     pub const UNKNOWN: Self = Self {
-        base: Base::Unknown,
-        arrays: 0,
+        base: BaseType::Unknown,
+        array_depth: 0,
         is_pointer: false,
     };
 
     pub fn vector(scalar: Scalar, width: u8) -> Self {
-        Base::Vector { scalar, width }.into()
+        BaseType::Vector { scalar, width }.into()
     }
 
     pub fn matrix(scalar: Scalar, columns: u8, rows: u8) -> Self {
-        Base::Matrix { columns, rows, scalar }.into()
+        BaseType::Matrix { columns, rows, scalar }.into()
     }
 
     /// The predeclared type of this name. WGSL's bare `vec3` has abstract components.
-    pub fn named(name: &str, language: Language) -> Option<Self> {
+    pub fn from_name(name: &str, language: Language) -> Option<Self> {
         let is_glsl = language == Language::Glsl;
         let side = |digit: u8| (b'2'..=b'4').contains(&digit).then(|| digit - b'0');
         let spellings = SPELLINGS.iter().filter(|one| !is_glsl || one.scalar != Scalar::Half);
@@ -172,12 +172,12 @@ impl Type {
             return Some(Self::vector(scalar, width));
         }
         let base = match (name.as_bytes(), language) {
-            (&[b'm', b'a', b't', size], Language::Glsl) => Base::Matrix {
+            (&[b'm', b'a', b't', size], Language::Glsl) => BaseType::Matrix {
                 columns: side(size)?,
                 rows: side(size)?,
                 scalar: Scalar::Float,
             },
-            (&[b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..], _) => Base::Matrix {
+            (&[b'm', b'a', b't', columns, b'x', rows, ref suffix @ ..], _) => BaseType::Matrix {
                 columns: side(columns)?,
                 rows: side(rows)?,
                 scalar: match (suffix, language) {
@@ -187,8 +187,8 @@ impl Type {
                     _ => return None,
                 },
             },
-            (b"void", Language::Glsl) => Base::Void,
-            (b"sampler", Language::Wgsl) => Base::Sampler,
+            (b"void", Language::Glsl) => BaseType::Void,
+            (b"sampler", Language::Wgsl) => BaseType::Sampler,
             _ => {
                 let is_named = |glsl: &str, wgsl: &str| name == if is_glsl { glsl } else { wgsl };
                 let scalar = spellings.clone().find(|one| is_named(one.glsl, one.wgsl));
@@ -196,10 +196,10 @@ impl Type {
                     TEXTURES
                         .iter()
                         .find(|(_, glsl, wgsl)| is_named(glsl, wgsl))
-                        .map(|(one, ..)| Base::Texture(*one))
+                        .map(|(one, ..)| BaseType::Texture(*one))
                 };
                 scalar
-                    .map(|one| Base::Vector {
+                    .map(|one| BaseType::Vector {
                         scalar: one.scalar,
                         width: 1,
                     })
@@ -213,8 +213,8 @@ impl Type {
     pub fn as_vector(self) -> Option<(Scalar, u8)> {
         match self {
             Self {
-                base: Base::Vector { scalar, width },
-                arrays: 0,
+                base: BaseType::Vector { scalar, width },
+                array_depth: 0,
                 ..
             } => Some((scalar, width)),
             _ => None,
@@ -222,27 +222,27 @@ impl Type {
     }
 
     /// How many numbers it has, if it is a scalar, a vector or a matrix.
-    pub fn components(self) -> Option<u8> {
+    pub fn component_count(self) -> Option<u8> {
         match self.base {
-            _ if self.arrays > 0 => None,
-            Base::Vector { width, .. } => Some(width),
-            Base::Matrix { columns, rows, .. } => Some(columns * rows),
+            _ if self.array_depth > 0 => None,
+            BaseType::Vector { width, .. } => Some(width),
+            BaseType::Matrix { columns, rows, .. } => Some(columns * rows),
             _ => None,
         }
     }
 
     pub fn is_known(self) -> bool {
-        self.base != Base::Unknown
+        self.base != BaseType::Unknown
     }
 
     pub fn with_scalar(self, scalar: Scalar) -> Self {
         match self.base {
-            Base::Vector { width, .. } => Self {
-                base: Base::Vector { scalar, width },
+            BaseType::Vector { width, .. } => Self {
+                base: BaseType::Vector { scalar, width },
                 ..self
             },
-            Base::Matrix { columns, rows, .. } if matches!(scalar, Scalar::Float | Scalar::Half) => Self {
-                base: Base::Matrix { columns, rows, scalar },
+            BaseType::Matrix { columns, rows, .. } if matches!(scalar, Scalar::Float | Scalar::Half) => Self {
+                base: BaseType::Matrix { columns, rows, scalar },
                 ..self
             },
             _ => self,
@@ -252,7 +252,7 @@ impl Type {
     /// Returns the type of its numbers, if it is a scalar, a vector, a matrix or an array of those.
     pub fn scalar(self) -> Option<Scalar> {
         match self.base {
-            Base::Vector { scalar, .. } | Base::Matrix { scalar, .. } => Some(scalar),
+            BaseType::Vector { scalar, .. } | BaseType::Matrix { scalar, .. } => Some(scalar),
             _ => None,
         }
     }
@@ -270,65 +270,65 @@ impl Type {
         self.scalar().map_or(self, |scalar| self.with_scalar(scalar.concrete()))
     }
 
-    pub fn in_arrays(self, depth: usize) -> Self {
+    pub fn wrap_in_arrays(self, depth: usize) -> Self {
         Self {
-            arrays: self.arrays.saturating_add(depth.try_into().unwrap_or(u8::MAX)),
+            array_depth: self.array_depth.saturating_add(depth.try_into().unwrap_or(u8::MAX)),
             ..self
         }
     }
 
     /// What an index gives.
-    pub fn element(self) -> Self {
+    pub fn element_type(self) -> Self {
         match self.base {
-            base if self.arrays > 0 => Self {
+            base if self.array_depth > 0 => Self {
                 base,
-                arrays: self.arrays - 1,
+                array_depth: self.array_depth - 1,
                 is_pointer: false,
             },
-            Base::Vector { scalar, width: 2.. } => Self::vector(scalar, 1),
-            Base::Matrix { rows, scalar, .. } => Self::vector(scalar, rows),
+            BaseType::Vector { scalar, width: 2.. } => Self::vector(scalar, 1),
+            BaseType::Matrix { rows, scalar, .. } => Self::vector(scalar, rows),
             _ => Self::UNKNOWN,
         }
     }
 
     /// Whether it can stand where `wanted` is asked for. What is unknown can stand anywhere.
-    pub fn fits(self, wanted: Self) -> bool {
+    pub fn converts_to(self, wanted: Self) -> bool {
         match (self.base, wanted.base) {
-            (Base::Unknown, _) | (_, Base::Unknown) => true,
-            _ if self.arrays != wanted.arrays => false,
+            (BaseType::Unknown, _) | (_, BaseType::Unknown) => true,
+            _ if self.array_depth != wanted.array_depth => false,
             (
-                Base::Vector { scalar, width },
-                Base::Vector {
+                BaseType::Vector { scalar, width },
+                BaseType::Vector {
                     scalar: other,
                     width: wanted,
                 },
-            ) => width == wanted && scalar.fits(other),
-            (Base::Matrix { scalar, .. }, Base::Matrix { scalar: other, .. }) if scalar.fits(other) => {
+            ) => width == wanted && scalar.converts_to(other),
+            (BaseType::Matrix { scalar, .. }, BaseType::Matrix { scalar: other, .. }) if scalar.converts_to(other) => {
                 self.with_scalar(other).base == wanted.base
             }
-            (Base::Texture(Dimension::Any), Base::Texture(_)) => true,
+            (BaseType::Texture(Dimension::Any), BaseType::Texture(_)) => true,
             (base, other) => base == other,
         }
     }
 
     /// As the language writes it. `struct_name` names a struct by its index.
-    pub fn spell<'a>(self, language: Language, struct_name: impl Fn(usize) -> &'a str) -> String {
+    pub fn to_source<'a>(self, language: Language, struct_name: impl Fn(usize) -> &'a str) -> String {
         let is_glsl = language == Language::Glsl;
         let base = match self.base {
-            Base::Unknown => "?".into(),
-            Base::Void => "void".into(),
-            Base::Sampler => "sampler".into(),
-            Base::Struct(index) => struct_name(index).into(),
-            Base::Matrix { columns, rows, .. } if is_glsl && columns == rows => format!("mat{columns}"),
-            Base::Matrix { columns, rows, .. } if is_glsl => format!("mat{columns}x{rows}"),
-            Base::Matrix { columns, rows, scalar } => {
+            BaseType::Unknown => "?".into(),
+            BaseType::Void => "void".into(),
+            BaseType::Sampler => "sampler".into(),
+            BaseType::Struct(index) => struct_name(index).into(),
+            BaseType::Matrix { columns, rows, .. } if is_glsl && columns == rows => format!("mat{columns}"),
+            BaseType::Matrix { columns, rows, .. } if is_glsl => format!("mat{columns}x{rows}"),
+            BaseType::Matrix { columns, rows, scalar } => {
                 format!("mat{columns}x{rows}{}", SPELLINGS[scalar.concrete() as usize].suffix)
             }
-            Base::Texture(dimension) => {
+            BaseType::Texture(dimension) => {
                 let (_, glsl, wgsl) = *TEXTURES.get(dimension as usize).unwrap_or(&TEXTURES[0]);
                 if is_glsl { glsl.into() } else { format!("{wgsl}<f32>") }
             }
-            Base::Vector { scalar, width } => {
+            BaseType::Vector { scalar, width } => {
                 let Spelling {
                     glsl,
                     wgsl,
@@ -344,7 +344,7 @@ impl Type {
                 }
             }
         };
-        let whole = (0..self.arrays).fold(base, |inner, _| {
+        let whole = (0..self.array_depth).fold(base, |inner, _| {
             if is_glsl {
                 inner + "[]"
             } else {
@@ -363,7 +363,7 @@ impl Type {
 pub const SWIZZLE_SETS: [&str; 3] = ["xyzw", "rgba", "stpq"];
 
 /// The components that `name` picks, if it is a swizzle.
-pub fn swizzle(name: &str) -> Option<Vec<usize>> {
+pub fn parse_swizzle(name: &str) -> Option<Vec<usize>> {
     let picks = |set: &str| name.chars().map(|letter| set.find(letter)).collect();
     SWIZZLE_SETS
         .into_iter()

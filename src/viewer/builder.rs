@@ -158,8 +158,8 @@ fn watch_and_build(
 ) -> Option<Result<BuiltScene>> {
     let ShaderSource { path, mut load, .. } = request.resolved_source();
     let (loaded, mut files) = Project::load_watched(&path, &load);
-    let unsaved: Vec<_> = load.unsaved.keys().map(|path| disk::identity(path)).collect();
-    files.retain(|path, _| unsaved.is_empty() || !unsaved.contains(&disk::identity(path)));
+    let unsaved: Vec<_> = load.unsaved.keys().map(|path| disk::canonical_path(path)).collect();
+    files.retain(|path, _| unsaved.is_empty() || !unsaved.contains(&disk::canonical_path(path)));
     {
         // The check is made under the lock, so that an older build's files never replace a newer build's.
         let watcher = watcher.lock().unwrap_or_else(PoisonError::into_inner);
@@ -194,7 +194,7 @@ fn watch_and_build(
         return Some(request.compile(gpu, LoadedText::new(project, &path), false));
     }
     load.settings
-        .extend(live_numbers.iter().map(|name| Setting::opening(name)));
+        .extend(live_numbers.iter().map(|name| Setting::expose(name)));
     let project = Project::load(&path, &load);
     Some(project.and_then(|project| request.compile(gpu, LoadedText::new(project, &path), true)))
 }
@@ -249,7 +249,7 @@ impl LoadedText {
             }
         }
         // The sources of Shadertoy JSON are its tabs, which cannot be loaded again without the document.
-        if shadertoy::is_document(path)
+        if shadertoy::is_json_or_zip(path)
             && let Ok(document) = std::fs::read_to_string(path)
         {
             texts.insert(path.to_owned(), document);
@@ -302,7 +302,7 @@ impl BuildRequest {
         };
         let build = |mut project: Project| {
             if variant.has_wipe {
-                project = project.beside_its_input();
+                project = project.with_comparison_wipe();
             }
             let reused = self.previous.as_ref().or(self.other_scene.as_ref());
             Scene::rebuild(&gpu, project, &options, reused).map(Scene::with_input_audio)
@@ -352,9 +352,9 @@ impl BuildRequest {
             && let Some(old) = self.previous.as_ref().map(Scene::project)
             && let Some(inspected) = &old.inspected
             && inspected.inspection.view == inspection.view
-            && old.file_named(&line.file).is_some()
+            && old.find_source_file(&line.file).is_some()
         {
-            let Some(moved) = old.follow(line, project) else {
+            let Some(moved) = old.track_line(line, project) else {
                 return Err(Error::new(format!("the probed statement at {line} is gone")));
             };
             followed.view = View::Probe(moved);

@@ -10,7 +10,7 @@ use super::playlist::Direction;
 use super::tempo::Tempo;
 use crate::editor_link::EditorText;
 use crate::project::inspection::{Inspection, Line};
-use crate::project::parameters::{Knob, Parameter, Value};
+use crate::project::parameters::{MidiBinding, Parameter, Value};
 use crate::render::DisplaySettings;
 
 #[derive(Clone, Debug)]
@@ -64,7 +64,7 @@ pub enum ShaderCommand {
         text: String,
     },
     /// Moves a MIDI knob to a position from 0 to 1.
-    TurnKnob(Knob, f64),
+    TurnKnob(MidiBinding, f64),
     /// Binds the next knob that turns to a component of a parameter, or with None cancels that.
     LearnKnob(Option<KnobTarget>),
     ResetParameters,

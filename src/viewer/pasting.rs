@@ -20,7 +20,7 @@ pub fn save(text: &str, folder: &Path) -> Result<PathBuf> {
         limits::SOURCE_BYTES
     };
     if text.len() as u64 > max_bytes {
-        return Err(disk::too_large("the clipboard".as_ref(), max_bytes));
+        return Err(disk::too_large_error("the clipboard".as_ref(), max_bytes));
     }
 
     let candidates = (1..).map(|number| match number {

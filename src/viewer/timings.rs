@@ -52,14 +52,14 @@ impl Timings {
         let Some(saved_at) = self.saved_at.take() else { return };
         let own = milliseconds((now - saved_at).saturating_sub(self.pipeline_time));
         let pipeline = milliseconds(self.pipeline_time);
-        terminal::notice(format!(
+        terminal::print_notice(format!(
             "reload: {own} from the save, and {pipeline} in wgpu and the driver"
         ));
     }
 
     pub fn count_frame(&mut self, drawn: &DrawnFrame) {
         // Times on different paths do not belong in one median.
-        let path = drawn.scene.plan().path();
+        let path = drawn.scene.plan().draw_path_name();
         if path != self.path {
             self.path = path;
             self.pass_times.clear();
@@ -82,7 +82,7 @@ impl Timings {
             let total = milliseconds(now - launched_at);
             let driver = milliseconds(self.driver_start);
             let pipeline = milliseconds(self.pipeline_time);
-            terminal::notice(format!(
+            terminal::print_notice(format!(
                 "launch: {total} to the first picture, with {driver} to open the GPU and {pipeline} to compile in the driver"
             ));
         }
@@ -93,16 +93,16 @@ impl Timings {
             return;
         };
         let redraws = self.redraws.len();
-        terminal::notice(format!("showing: {redraw} on the CPU, the median of {redraws}"));
+        terminal::print_notice(format!("showing: {redraw} on the CPU, the median of {redraws}"));
         if let (Some(passes), Some(copy)) = (median(&mut self.pass_times), median(&mut self.copy_times)) {
             let frames = self.pass_times.len();
             let path = self.path;
-            terminal::notice(format!(
+            terminal::print_notice(format!(
                 "frame: {passes} on the GPU by the {path} path, and {copy} to copy it, the medians of {frames}"
             ));
         }
         let overlapped = self.overlapped_frames;
-        terminal::notice(format!(
+        terminal::print_notice(format!(
             "overlap: {overlapped} frames were started before the last had ended"
         ));
     }

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use crate::disk::Stamp;
+use crate::disk::FileStamp;
 use crate::syntax::files::Dependencies;
 use crate::threads;
 
@@ -137,7 +137,7 @@ impl WatcherThread {
     /// Returns the path of each watched file, and also the path that it has once symbolic links are resolved.
     fn watched_paths(&self) -> impl Iterator<Item = &Path> {
         let given_paths = self.files.keys().map(PathBuf::as_path);
-        let real_paths = self.files.values().filter_map(Stamp::real_path);
+        let real_paths = self.files.values().filter_map(FileStamp::real_path);
         given_paths.chain(real_paths)
     }
 
@@ -167,7 +167,7 @@ impl WatcherThread {
     fn refresh_stamps(&mut self) -> bool {
         let mut has_changed = false;
         for (path, stamp) in &mut self.files {
-            let current = Stamp::of(path);
+            let current = FileStamp::for_path(path);
             if current != *stamp {
                 *stamp = current;
                 has_changed = true;
@@ -212,7 +212,7 @@ mod tests {
         let second = first.clone();
 
         drop(first);
-        second.watch(Dependencies::from([(file.clone(), Stamp::of(&file))]));
+        second.watch(Dependencies::from([(file.clone(), FileStamp::for_path(&file))]));
         fs::write(&file, "new").unwrap();
         changes.recv_timeout(TIMEOUT).expect("one handle is left");
         #[cfg(target_os = "linux")]

@@ -105,7 +105,7 @@ impl Bench {
 
     fn print_figures(&self, figures: &Figures) {
         if self.json {
-            return terminal::json(&serde_json::json!(figures));
+            return terminal::print_json(&serde_json::json!(figures));
         }
         let Figures {
             file,
@@ -116,7 +116,7 @@ impl Bench {
             compile_ms,
             pipeline_ms,
         } = figures;
-        terminal::result(printable(&format!(
+        terminal::print_result(printable(&format!(
             "{file}: {frame_ms:.3} ms a frame at {width}x{height}, by the {path} path on {adapter}; \
              compile {compile_ms:.1} ms, pipeline {pipeline_ms:.1} ms"
         )));
@@ -124,9 +124,9 @@ impl Bench {
 
     fn print_failure(&self, shader: &Path, message: &str) {
         if self.json {
-            terminal::json(&serde_json::json!({ "file": shader.to_string_lossy(), "error": message }));
+            terminal::print_json(&serde_json::json!({ "file": shader.to_string_lossy(), "error": message }));
         }
-        terminal::notice(message);
+        terminal::print_notice(message);
     }
 
     /// Measures the shaders from index `first` on, and reports each to the parent process.
@@ -150,9 +150,9 @@ impl Bench {
         let (project, _) = self.loading.load(shader)?;
         let load_time = start.elapsed();
         let scene = Scene::build(gpu, project, &self.compiling.options())?;
-        scene.warnings().iter().for_each(terminal::notice);
+        scene.warnings().iter().for_each(terminal::print_notice);
         let (compile_time, pipeline_time) = (scene.build_times.compile, scene.build_times.pipeline);
-        let path = scene.plan().path().to_owned();
+        let path = scene.plan().draw_path_name().to_owned();
         let mut renderer = Renderer::new(scene, self.drawing.headless_size())?;
 
         let timeline = self.drawing.timeline();

@@ -69,7 +69,7 @@ impl Worker {
                 match serde_json::from_slice(&line) {
                     Ok(report) => drop(sender.send(report)),
                     // A driver or a Vulkan layer has printed it.
-                    Err(_) => terminal::notice(String::from_utf8_lossy(&line)),
+                    Err(_) => terminal::print_notice(String::from_utf8_lossy(&line)),
                 }
             }
         });

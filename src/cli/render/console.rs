@@ -45,7 +45,7 @@ impl Observer for Console {
     }
 
     fn warning(&self, warning: &Diagnostic) {
-        self.suspend_progress(|| terminal::notice(warning));
+        self.suspend_progress(|| terminal::print_notice(warning));
     }
 
     fn progress(&self, share: f64) {

@@ -61,11 +61,11 @@ impl Render {
         let result = job::export_file(request, output, console);
         console.clear_progress();
         for note in result? {
-            terminal::notice(note);
+            terminal::print_notice(note);
         }
         let stdout_holds_data = output == "-" || self.inspecting.pixel.is_some() || self.json;
         if !stdout_holds_data {
-            terminal::written(output);
+            terminal::print_written_path(output);
         }
         Ok(())
     }
@@ -78,12 +78,12 @@ impl Render {
                 Ok(notes) => {
                     for note in notes {
                         if printed_notes.insert(note.clone()) {
-                            terminal::notice(note);
+                            terminal::print_notice(note);
                         }
                     }
-                    terminal::written(path);
+                    terminal::print_written_path(path);
                 }
-                Err(error) => terminal::notice(error),
+                Err(error) => terminal::print_notice(error),
             });
         };
         let result = job::export_folder(request, folder_index, output, &self.format, console, print_result);

@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use super::Render;
 use crate::cli::Outcome;
-use crate::plan::gauge::{Hit, Layout, NEVER};
-use crate::plan::measurements::Trace;
+use crate::plan::measurements::ProbeTrace;
+use crate::plan::trace::{HitSelection, NOT_REACHED, ValueLayout};
 use crate::project::inspection::View;
 use crate::render::Region;
 use crate::{Pixels, terminal};
@@ -27,13 +27,13 @@ impl Render {
             unreachable!("a measurement always inspects its project");
         };
 
-        let mut report = json!({ "pixel": pixel, "pass": inspected.shown });
+        let mut report = json!({ "pixel": pixel, "pass": inspected.shown_subject });
         match (&inspected.inspection.view, &trace) {
             (View::Cost | View::Work(_), _) => report["value"] = (rgba[0] as u32).into(),
             (View::Probe(line), Some(trace)) => {
                 report["probe"] = line.to_string().into();
                 report["value"] = probed_value(trace, &rgba);
-                report["hits"] = trace.hits.into();
+                report["hits"] = trace.hit_count.into();
                 report["hit"] = trace.picked_index.map(|index| index + 1).into();
                 let values = trace
                     .runs
@@ -45,20 +45,20 @@ impl Render {
         }
 
         if self.json {
-            terminal::json(&report);
+            terminal::print_json(&report);
         } else if let Some(trace) = &trace {
             print_runs(trace, self.inspecting.display_settings().hit);
         } else {
-            terminal::result(plain_text(&report["value"]));
+            terminal::print_result(plain_text(&report["value"]));
         }
         Ok(())
     }
 }
 
 /// Prints the value of each run of the probed line. A march is listed as far as the surface, unless `hit` is another run.
-fn print_runs(trace: &Trace, hit: Hit) {
-    let print = |rows: &[[f32; 4]]| terminal::result(plain_text(&typed_value(&trace.layout, &mut rows.iter())));
-    let surface = if hit == Hit::Surface && trace.has_march {
+fn print_runs(trace: &ProbeTrace, hit: HitSelection) {
+    let print = |rows: &[[f32; 4]]| terminal::print_result(plain_text(&typed_value(&trace.layout, &mut rows.iter())));
+    let surface = if hit == HitSelection::Surface && trace.has_march {
         trace.picked_index
     } else {
         None
@@ -68,11 +68,11 @@ fn print_runs(trace: &Trace, hit: Hit) {
     }
     if let Some(index) = surface {
         print(&trace.picked);
-        if index + 1 < trace.hits {
-            terminal::notice(format!(
+        if index + 1 < trace.hit_count {
+            terminal::print_notice(format!(
                 "the march ends with run {} of {}; --hit last lists them all",
                 index + 1,
-                trace.hits
+                trace.hit_count
             ));
         }
     }
@@ -80,13 +80,13 @@ fn print_runs(trace: &Trace, hit: Hit) {
 
 /// Returns the value of the run of the probed line that `--hit` selects, or null if that run never happened. `rgba` is
 /// the pixel that the probe rendered.
-fn probed_value(trace: &Trace, rgba: &[f32]) -> Value {
-    if rgba[0] == NEVER {
+fn probed_value(trace: &ProbeTrace, rgba: &[f32]) -> Value {
+    if rgba[0] == NOT_REACHED {
         return Value::Null;
     }
-    if trace.hits == 0 {
+    if trace.hit_count == 0 {
         // A cubemap pass records no trace, so all that is known is the one field that the pixel shows.
-        let (_, field_layout) = trace.layout.fields()[trace.drawn];
+        let (_, field_layout) = trace.layout.fields()[trace.drawn_row];
         let (rows, _) = rgba.as_chunks();
         return typed_value(field_layout, &mut rows.iter());
     }
@@ -95,15 +95,15 @@ fn probed_value(trace: &Trace, rgba: &[f32]) -> Value {
 
 /// Rebuilds a shader value as JSON. The GPU stores it as `rows` of four floats, one row per scalar or vector, and
 /// `layout` describes how those rows nest in matrices, arrays and structs.
-fn typed_value(layout: &Layout, rows: &mut slice::Iter<[f32; 4]>) -> Value {
+fn typed_value(layout: &ValueLayout, rows: &mut slice::Iter<[f32; 4]>) -> Value {
     match layout {
-        Layout::Row { width, .. } => match rows.next() {
+        ValueLayout::Row { width, .. } => match rows.next() {
             Some(row) if *width == 1 => json_number(row[0]),
             Some(row) => json_numbers(&row[..*width]),
             None => Value::Null,
         },
-        Layout::List(items) => items.iter().map(|item| typed_value(item, rows)).collect(),
-        Layout::Record(fields) => fields
+        ValueLayout::List(items) => items.iter().map(|item| typed_value(item, rows)).collect(),
+        ValueLayout::Record(fields) => fields
             .iter()
             .map(|(name, field)| (name.clone(), typed_value(field, rows)))
             .collect(),

@@ -3,8 +3,8 @@
 use crate::compile::constants::{needed_at_compile_time, run_time_constants};
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
-use crate::syntax::lexer::Kind;
-use crate::syntax::tree::{ExpressionKind, Mention, Role, SymbolKind, Variable};
+use crate::syntax::lexer::TokenKind;
+use crate::syntax::tree::{ExpressionKind, Identifier, NameRole, SymbolKind, Variable};
 use crate::syntax::types::Type;
 
 /// What glslang does not fold, and what we replace with functions of our own.
@@ -52,10 +52,10 @@ const NOT_FOLDED: [&str; 37] = [
 /// would reorder it. So its numbers are hidden from both, and it is worked out as written when the shader runs.
 pub fn defer_hashes(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
-    let is_constant = |(at, mention): (usize, Mention)| match mention.symbol() {
+    let is_constant = |(at, mention): (usize, Identifier)| match mention.symbol() {
         Some(symbol) => tree[symbol].kind == SymbolKind::Constant && tree[symbol].is_global,
-        None if mention.role == Role::Call => {
-            matches!(code.text(at), "sin" | "cos" | "dot") || Type::named(code.text(at), code.language()).is_some()
+        None if mention.role == NameRole::Call => {
+            matches!(code.text(at), "sin" | "cos" | "dot") || Type::from_name(code.text(at), code.language()).is_some()
         }
         None => false,
     };
@@ -67,14 +67,14 @@ pub fn defer_hashes(code: &Code, edits: &mut Edits) {
         .map(|call| call.tokens.clone())
         .filter(|call| code[call.start].is("fract"));
     let hashes: Vec<_> = fracts
-        .filter(|call| code.mentions_in(call.start + 1..call.end).all(is_constant))
+        .filter(|call| code.identifiers_in(call.start + 1..call.end).all(is_constant))
         .collect();
     if hashes.is_empty() {
         return;
     }
     let is_needed = needed_at_compile_time(code);
     for at in hashes.into_iter().flatten().filter(|&at| !is_needed[at]) {
-        if code[at].kind == Kind::Number && code[at].text.contains('.') {
+        if code[at].kind == TokenKind::Number && code[at].text.contains('.') {
             edits
                 .insert(at, "intBitsToFloat(floatBitsToInt(")
                 .insert(at + 1, ") ^ hs_nought)");
@@ -87,7 +87,7 @@ pub fn keep_largest_floats(code: &Code, edits: &mut Edits) {
     for (at, token) in code
         .iter()
         .enumerate()
-        .filter(|(_, token)| token.kind == Kind::Number && token.text.len() > 3)
+        .filter(|(_, token)| token.kind == TokenKind::Number && token.text.len() > 3)
     {
         let value = token
             .text
@@ -105,7 +105,7 @@ pub fn relax(code: &Code, edits: &mut Edits) {
     let relaxed = run_time_constants(code, |name| NOT_FOLDED.contains(&name));
     for declaration in code.tree().declarations() {
         let is_relaxed = |variable: &Variable| relaxed.contains(&variable.symbol);
-        let Some(keyword) = declaration.qualifier(code, "const") else {
+        let Some(keyword) = declaration.find_qualifier(code, "const") else {
             continue;
         };
         if declaration.variables.first().is_some_and(is_relaxed) {
@@ -120,7 +120,7 @@ pub fn relax(code: &Code, edits: &mut Edits) {
             let comma = pair[1].name - 1;
             edits
                 .replace(comma, if is_relaxed(&pair[1]) { ";" } else { "; const" })
-                .copy(comma, declaration.ty.clone());
+                .insert_copy(comma, declaration.ty.clone());
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Accepts what older tutorials write, and drops what means nothing here. A valid shader's meaning never changes.
 
-use crate::compile::interface::VARIABLES;
+use crate::compile::builtins::BUILTIN_VARIABLES;
 use crate::project::Pass;
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
@@ -65,7 +65,7 @@ pub fn modernise(code: &Code, edits: &mut Edits) {
 
 /// Everything is highp, as on a desktop GPU. Left in, a prototype and its definition would have to agree.
 pub fn drop_precision(code: &Code, edits: &mut Edits) {
-    for setting in &code.tree().settings {
+    for setting in &code.tree().global_directives {
         edits.remove(setting.clone());
     }
     for at in (0..code.len()).filter(|&at| matches!(code.text(at), "highp" | "mediump" | "lowp")) {
@@ -77,13 +77,16 @@ pub fn drop_precision(code: &Code, edits: &mut Edits) {
 pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
     let is_ours = |name: &Token| {
         let current = current_name(&name.text);
-        VARIABLES.iter().any(|variable| variable.name == current)
+        BUILTIN_VARIABLES.iter().any(|variable| variable.name == current)
             || pass
                 .channel_shapes()
                 .any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
     };
     let is_input = |one: &&Declaration| {
-        !one.variables.is_empty() && ["uniform", "in", "out"].iter().any(|word| one.has(tokens, word))
+        !one.variables.is_empty()
+            && ["uniform", "in", "out"]
+                .iter()
+                .any(|word| one.has_qualifier(tokens, word))
     };
     for declaration in tokens.tree().globals.iter().filter(is_input) {
         let start = declaration.qualifiers.start;
@@ -99,10 +102,13 @@ pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
                     edits.replace(at, "iChannel0");
                 }
             } else {
-                let end = variable.value.as_ref().map_or(variable.brackets.end, |value| value.end);
+                let end = variable
+                    .initializer
+                    .as_ref()
+                    .map_or(variable.brackets.end, |value| value.end);
                 edits
-                    .copy(start, declaration.ty.clone())
-                    .copy(start, variable.name..end)
+                    .insert_copy(start, declaration.ty.clone())
+                    .insert_copy(start, variable.name..end)
                     .insert(start, ";");
             }
         }

@@ -1,6 +1,6 @@
 //! Turns glslang's log into a diagnostic, in the words that the user wrote.
 
-use crate::compile::front::{USER_PREFIX, error_at};
+use crate::compile::frontend::{USER_PREFIX, error_at};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::project::Pass;
 use crate::syntax::lexer::Token;

@@ -13,31 +13,31 @@ pub mod worker;
 mod zeroing;
 
 pub use self::legacy::current_name;
-use super::front::{Parsed, SourceMap};
+use super::frontend::{ParsedPass, SourceMap};
 use crate::diagnostic::{Error, Result};
 use crate::project::Pass;
 use crate::syntax::edits::Edits;
 use crate::syntax::source::Sources;
-use crate::syntax::{Code, Language, Version};
+use crate::syntax::{Code, GlslProfile, Language};
 
 /// Whether it has to be compiled as desktop GLSL, in which an int becomes a float by itself.
 pub fn converts_ints(code: &Code, pass: &Pass) -> bool {
     let needs_desktop = || names::overloads_built_in(code) || names::calls_in_global_initialiser(code);
-    code.language() == Language::Glsl && (pass.version == Some(Version::Desktop) || needs_desktop())
+    code.language() == Language::Glsl && (pass.version == Some(GlslProfile::Desktop) || needs_desktop())
 }
 
 /// Where long arrays of constants go.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Tables {
+pub enum TablePlacement {
     InBuffer,
     InCode,
 }
 
-pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
-    parse_with(pass, sources, Tables::InBuffer)
+pub fn parse(pass: &Pass, sources: &Sources) -> Result<ParsedPass> {
+    parse_with_tables(pass, sources, TablePlacement::InBuffer)
 }
 
-pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Parsed> {
+pub fn parse_with_tables(pass: &Pass, sources: &Sources, tables: TablePlacement) -> Result<ParsedPass> {
     let code = pass.code.edited(|edits| legacy::drop_precision(&pass.code, edits));
     sizes::check(&code, sources)?;
     let code = code.edited(|edits| legacy::settle_uniforms(&code, edits, pass));
@@ -65,7 +65,7 @@ pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Pars
 
     let words = worker::compile(&text)?.map_err(|log| messages::explain(&log, token_on, &tokens, pass, sources))?;
     let spirv::Cleaned { words, lines, tables } = spirv::clean(&words, tables).map_err(Error::new)?;
-    let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].place);
+    let place_on = |line: u32| token_on(line as usize).map(|index| tokens[index].span);
     let map = SourceMap(
         lines
             .into_iter()
@@ -83,7 +83,7 @@ pub fn parse_with(pass: &Pass, sources: &Sources, tables: Tables) -> Result<Pars
     let main = module
         .functions
         .fetch_if(|function| function.name.as_deref() == Some("main"));
-    Ok(Parsed {
+    Ok(ParsedPass {
         main: main.ok_or_else(|| Error::new("naga lost the entry point"))?,
         module,
         map,

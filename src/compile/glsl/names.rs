@@ -4,13 +4,13 @@
 use std::collections::HashSet;
 
 use super::{legacy, prelude};
-use crate::compile::front::USER_PREFIX;
-use crate::compile::interface::VARIABLES;
+use crate::compile::builtins::BUILTIN_VARIABLES;
+use crate::compile::frontend::USER_PREFIX;
 use crate::project::Pass;
 use crate::syntax::lexer::Token;
-use crate::syntax::tree::{Declaration, Function, Mention, Role, SymbolId, SymbolKind};
-use crate::syntax::types::{Type, swizzle};
-use crate::syntax::{Code, Language, Version, predeclared};
+use crate::syntax::tree::{Declaration, Function, Identifier, NameRole, SymbolId, SymbolKind};
+use crate::syntax::types::{Type, parse_swizzle};
+use crate::syntax::{Code, GlslProfile, Language, predeclared};
 
 /// To the browser.
 fn is_built_in_function(name: &str) -> bool {
@@ -38,10 +38,10 @@ pub fn calls_in_global_initialiser(code: &Code) -> bool {
         .globals
         .iter()
         .flat_map(|global| &global.variables)
-        .filter_map(|one| one.value.clone());
+        .filter_map(|one| one.initializer.clone());
     let mut calls = values
-        .flat_map(|value| code.mentions_in(value))
-        .filter(|(_, mention)| mention.role == Role::Call);
+        .flat_map(|value| code.identifiers_in(value))
+        .filter(|(_, mention)| mention.role == NameRole::Call);
     calls.any(|(at, _)| match code.symbol_at(at) {
         Some(symbol) => matches!(symbol.kind, SymbolKind::Function(_)),
         None => prelude::replaces(code.text(at)),
@@ -59,7 +59,11 @@ fn conflicts_with_built_in(code: &Code, function: &Function) -> bool {
     let Some(twin) = built_in.signatures().iter().find(|other| other.types().eq(own.types())) else {
         return false;
     };
-    let is_qualified = |parameter: &Declaration| ["const", "out", "inout"].iter().any(|word| parameter.has(code, word));
+    let is_qualified = |parameter: &Declaration| {
+        ["const", "out", "inout"]
+            .iter()
+            .any(|word| parameter.has_qualifier(code, word))
+    };
     // The built-in `modf` has an `out` parameter itself.
     twin.result != own.result || name == "modf" || function.parameters.iter().any(is_qualified)
 }
@@ -71,13 +75,14 @@ pub fn rename(code: &Code, pass: &Pass) -> Vec<Token> {
         .filter(|function| conflicts_with_built_in(code, function))
         .map(|function| function.symbol)
         .collect();
-    let is_replaced =
-        |name| prelude::replaces(name) || pass.version == Some(Version::Desktop) && prelude::replaces_in_desktop(name);
+    let is_replaced = |name| {
+        prelude::replaces(name) || pass.version == Some(GlslProfile::Desktop) && prelude::replaces_in_desktop(name)
+    };
     let mut tokens = code.to_vec();
-    for (at, mention) in code.mentions() {
+    for (at, mention) in code.identifiers() {
         let name = code.text(at);
         let is_conflicting = mention.symbol().is_some_and(|symbol| conflicting.contains(&symbol));
-        if mention.symbol().is_none() && mention.role == Role::Call && is_replaced(name) {
+        if mention.symbol().is_none() && mention.role == NameRole::Call && is_replaced(name) {
             tokens[at].text = format!("hs_{name}").into();
         } else if !code[at].generated && (is_conflicting || !keeps_name(code, at, mention, pass)) {
             tokens[at].text = smol_str::format_smolstr!("{USER_PREFIX}{name}");
@@ -86,30 +91,32 @@ pub fn rename(code: &Code, pass: &Pass) -> Vec<Token> {
     tokens
 }
 
-fn keeps_name(code: &Code, at: usize, mention: Mention, pass: &Pass) -> bool {
+fn keeps_name(code: &Code, at: usize, mention: Identifier, pass: &Pass) -> bool {
     let name = code.text(at);
     // A struct's field may look like a swizzle, so such names are left alone everywhere. No keyword looks like one.
-    if swizzle(name).is_some() || name.starts_with("gl_") || name == pass.role.entry_point() {
+    if parse_swizzle(name).is_some() || name.starts_with("gl_") || name == pass.role.entry_point() {
         return true;
     }
-    let is_type = Type::named(name, Language::Glsl).is_some();
+    let is_type = Type::from_name(name, Language::Glsl).is_some();
     match code.symbol_at(at).map(|symbol| symbol.kind) {
         Some(SymbolKind::Function(_)) => is_built_in_function(name),
         // glslang then says that a type cannot be a name.
         Some(_) => is_type,
-        None if mention.role == Role::Field => name == "length" && code.text(at + 1) == "(",
+        None if mention.role == NameRole::Field => name == "length" && code.text(at + 1) == "(",
         // naga cannot read these two. With the prefix they are unknown, which gets a message with a place.
         None if matches!(name, "packDouble2x32" | "unpackDouble2x32") => false,
         // It may be one of the desktop's further functions.
-        None if mention.role == Role::Call => {
-            is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(Version::Desktop)
+        None if mention.role == NameRole::Call => {
+            is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(GlslProfile::Desktop)
         }
         None => {
             let is_channel = || {
                 pass.channel_shapes()
                     .any(|(index, _)| name.strip_prefix("iChannel") == Some(&index.to_string()))
             };
-            is_type || name.starts_with('i') && (VARIABLES.iter().any(|variable| variable.name == name) || is_channel())
+            is_type
+                || name.starts_with('i')
+                    && (BUILTIN_VARIABLES.iter().any(|variable| variable.name == name) || is_channel())
         }
     }
 }

@@ -3,14 +3,14 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
-use crate::compile::interface::VARIABLES;
+use crate::compile::builtins::BUILTIN_VARIABLES;
 use crate::media::Shape;
 use crate::plan::Binding;
 use crate::project::{Pass, Role};
 use crate::syntax::edits::Edits;
-use crate::syntax::lexer::{Token, generate};
+use crate::syntax::lexer::{Token, tokenize_generated};
 use crate::syntax::tree::Declaration;
-use crate::syntax::{Code, Language, Version};
+use crate::syntax::{Code, GlslProfile, Language};
 
 /// The nearest to the browser's GLSL that glslang turns into SPIR-V.
 const ES: &str = "#version 310 es\n#extension GL_EXT_shader_non_constant_global_initializers : enable\n";
@@ -88,7 +88,7 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
         .map(|token| &*token.text)
         .collect();
     let version = match pass.version {
-        Some(Version::Desktop) => DESKTOP,
+        Some(GlslProfile::Desktop) => DESKTOP,
         _ if is_desktop => ES_WITH_OVERLOADS,
         _ => ES,
     };
@@ -96,9 +96,12 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
     if pass.role == Role::Compute {
         text += COMPUTE;
     }
-    for variable in VARIABLES.iter().filter(|variable| mentioned.contains(variable.name)) {
+    for variable in BUILTIN_VARIABLES
+        .iter()
+        .filter(|variable| mentioned.contains(variable.name))
+    {
         let brackets = variable
-            .length(pass)
+            .array_length(pass)
             .map(|length| format!("[{length}]"))
             .unwrap_or_default();
         let _ = writeln!(text, "{} {}{brackets};", variable.glsl, variable.name);
@@ -115,7 +118,7 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
         let _ = writeln!(
             text,
             "layout(binding = {}) uniform {ty} iChannel{index};",
-            Binding::of_channel(index)
+            Binding::channel_number(index)
         );
     }
     text.extend(
@@ -130,11 +133,11 @@ pub fn text(tokens: &[Token], pass: &Pass, is_desktop: bool) -> String {
         }
     }
 
-    if ["hs_probe", "hs_watch", crate::compile::probe::HIT]
+    if ["hs_probe", "hs_watch", crate::compile::probe_edits::HIT_FUNCTION]
         .iter()
         .any(|name| mentioned.contains(name))
     {
-        text += &crate::compile::probe::glsl_functions();
+        text += &crate::compile::probe_edits::glsl_functions();
     }
     text
 }
@@ -164,7 +167,7 @@ pub fn entry_point(tokens: &Code, role: Role) -> Vec<Token> {
     };
     let main = format!("void main() {{ {result} {name}({arguments}); {finish} }}");
 
-    generate(&main, Language::Glsl, tokens[definition.name].place)
+    tokenize_generated(&main, Language::Glsl, tokens[definition.name].span)
 }
 
 /// Each storage buffer stands in the code as a plain array.
@@ -174,7 +177,7 @@ pub fn wrap_storage(code: &Code, edits: &mut Edits, pass: &Pass) {
         if let Some(global) = code.tree().globals.iter().find(declares_it) {
             let head = format!(
                 "layout(std430, binding = {}) buffer hs_storage{slot} {{",
-                Binding::of_storage(slot)
+                Binding::storage_number(slot)
             );
             edits.insert(global.qualifiers.start, &head).insert(global.end, "; }");
         }

@@ -6,25 +6,25 @@ use crate::limits;
 use crate::syntax::Code;
 use crate::syntax::source::Sources;
 use crate::syntax::tree::{ExpressionKind, Variable};
-use crate::syntax::types::Base;
+use crate::syntax::types::BaseType;
 
 pub fn check(code: &Code, sources: &Sources) -> Result<()> {
     let tree = code.tree();
     // A struct can hold only those that stand before it.
     let at_least = |variable: &Variable, structs: &[u64]| {
         let symbol = &tree[variable.symbol];
-        let element = if let Base::Struct(index) = symbol.ty.base {
+        let element = if let BaseType::Struct(index) = symbol.ty.base {
             structs.get(index).copied()
         } else {
             None
         };
-        let of_type = match symbol.written_type.map(|written| &tree[written].kind) {
+        let of_type = match symbol.declared_type.map(|written| &tree[written].kind) {
             Some(ExpressionKind::Type { lengths, .. }) => &lengths[..],
             _ => &[],
         };
         let lengths = of_type
             .iter()
-            .chain(&symbol.lengths)
+            .chain(&symbol.array_lengths)
             .flatten()
             .map(|&length| &tree[length].tokens);
         let numbers = lengths
@@ -33,7 +33,7 @@ pub fn check(code: &Code, sources: &Sources) -> Result<()> {
         let bytes = numbers.fold(element.unwrap_or(size_of::<f32>() as u64), u64::saturating_mul);
         if bytes > limits::VARIABLE_BYTES.into() {
             let name = &code[variable.name];
-            return Err(sources.error(name.place, crate::compile::usage::too_large(&name.text)));
+            return Err(sources.error(name.span, crate::compile::usage::too_large(&name.text)));
         }
         Ok(bytes)
     };

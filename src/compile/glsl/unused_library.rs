@@ -13,7 +13,7 @@ use crate::syntax::source::Sources;
 /// Call this after all other edits, because it also discards what they have inserted into those functions.
 pub fn discard_unused_functions(code: &Code, edits: &mut Edits, role: Role, sources: &Sources) {
     for tokens in unused_functions(code, role, sources) {
-        edits.discard(tokens);
+        edits.remove_with_insertions(tokens);
     }
 }
 
@@ -30,7 +30,7 @@ fn unused_functions(code: &Code, role: Role, sources: &Sources) -> Vec<Range<usi
         let name = &code[function.name];
         let mut tokens = function.tokens.clone().map(|at| &code[at]);
         let is_all_library_text = tokens.all(|token| {
-            sources.is_library(token.place.file) && token.expanded_at.is_none_or(|place| sources.is_library(place.file))
+            sources.is_library(token.span.file) && token.expanded_at.is_none_or(|place| sources.is_library(place.file))
         });
         if is_all_library_text && !name.is(role.entry_point()) {
             unreached.entry(&name.text).or_default().push(function.tokens.clone());

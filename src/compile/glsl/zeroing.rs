@@ -11,36 +11,36 @@ pub fn zero_variables(code: &Code, edits: &mut Edits) {
     let twin = |variable: &Variable| format!("hs_zero{}", variable.name);
     let plain_zero = |variable: &Variable| {
         let ty = tree[variable.symbol].ty;
-        ty.components()
-            .map(|_| format!("{}(0)", ty.spell(code.language(), |_| "")))
+        ty.component_count()
+            .map(|_| format!("{}(0)", ty.to_source(code.language(), |_| "")))
     };
     for function in &tree.functions {
         let Some(body) = &function.body else { continue };
         for parameter in function
             .parameters
             .iter()
-            .filter(|parameter| parameter.has(code, "out"))
+            .filter(|parameter| parameter.has_qualifier(code, "out"))
         {
             let Some(variable) = parameter.variables.first() else {
                 continue;
             };
             let zero = plain_zero(variable).unwrap_or_else(|| {
                 let at = function.tokens.start;
-                edits.copy(at, parameter.ty.clone()).insert(at, &twin(variable));
-                edits.copy(at, variable.brackets.clone()).insert(at, ";");
+                edits.insert_copy(at, parameter.ty.clone()).insert(at, &twin(variable));
+                edits.insert_copy(at, variable.brackets.clone()).insert(at, ";");
                 twin(variable)
             });
             edits
-                .copy(body.start, variable.name..variable.name + 1)
+                .insert_copy(body.start, variable.name..variable.name + 1)
                 .insert(body.start, &format!("= {zero};"));
         }
         for local in function.locals.iter().filter(|local| local.is_in_loop) {
-            for variable in local.variables.iter().filter(|variable| variable.value.is_none()) {
+            for variable in local.variables.iter().filter(|variable| variable.initializer.is_none()) {
                 let zero = plain_zero(variable).unwrap_or_else(|| {
                     let at = variable.name;
                     edits
                         .insert(at, &twin(variable))
-                        .copy(at, variable.brackets.clone())
+                        .insert_copy(at, variable.brackets.clone())
                         .insert(at, ",");
                     twin(variable)
                 });

@@ -16,7 +16,11 @@ const SUBGROUP_VALUES: [&str; 4] = [
 
 impl Glue<'_> {
     pub(super) fn dispatch_entry(&self, dispatch: &Dispatch) -> String {
-        let ([x, y, z], size, row) = (dispatch.group, dispatch.group_size(), Dispatch::ROW);
+        let ([x, y, z], size, row) = (
+            dispatch.workgroup_size,
+            dispatch.invocations_per_group(),
+            Dispatch::GROUPS_PER_ROW,
+        );
         let wanted = self
             .variables
             .iter()
@@ -34,11 +38,15 @@ impl Glue<'_> {
         } else {
             ""
         };
-        let store = match self.pass.is_measured() {
+        let store = match self.pass.is_instrumented() {
             true => "if all(at < canvas) && global_id.z == 0u { textureStore(output, at, hs_color); }",
             false => "",
         };
-        let (declarations, fill, run) = (self.own_budgets(), self.fill_variables(), &self.instrument.run);
+        let (declarations, fill, run) = (
+            self.own_budgets(),
+            self.fill_variables(),
+            &self.instrument.entry_statements,
+        );
         let (start, check) = match self.budget {
             Some(budget) => (
                 format!("{} is_judged = true; fuel = {budget};", self.gate()),

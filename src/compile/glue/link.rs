@@ -6,23 +6,23 @@ use naga::{Arena, Expression, Function, GlobalVariable, Handle, Module, Span, St
 
 use crate::compile::ir::for_each_statement_mut;
 
-pub struct Linked {
+pub struct LinkedModule {
     pub module: Module,
     /// The new handles of the user's functions, by their old indices.
     pub user_functions: Vec<Handle<Function>>,
     glue_functions: HashMap<String, Handle<Function>>,
 }
 
-impl Linked {
+impl LinkedModule {
     /// A function of the glue, which the user's functions may call.
-    pub fn helper(&self, name: &str) -> Handle<Function> {
+    pub fn glue_function(&self, name: &str) -> Handle<Function> {
         self.glue_functions[name]
     }
 }
 
 /// The glue has no constants and no initialisers, and only its entry point calls its stub of `hs_main`.
 /// The last `stubs` of the user's functions stand for the glue's of the same names.
-pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs: usize) -> Linked {
+pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs: usize) -> LinkedModule {
     let mut types: Vec<Handle<Type>> = Vec::new();
     for (_, ty) in glue.types.iter() {
         let mut ty = ty.clone();
@@ -36,7 +36,7 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
         types.push(module.types.insert(ty, Span::UNDEFINED));
     }
     let import_global = |(_, global, _): (_, GlobalVariable, _)| {
-        let is_shared = crate::compile::interface::is_shared(&global);
+        let is_shared = crate::compile::builtins::is_shared_with_glue(&global);
         let shared = module
             .global_variables
             .fetch_if(|own| is_shared && own.space == global.space && own.name == global.name);
@@ -77,7 +77,7 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
         redirect_calls(&mut entry.function, &helpers);
     }
     module.entry_points = glue.entry_points;
-    Linked {
+    LinkedModule {
         module,
         user_functions,
         glue_functions,

@@ -7,10 +7,10 @@ mod link;
 
 use std::fmt::Write;
 
-pub use self::link::{Linked, link, redirect_calls};
-use super::instrument::Fitted;
-use super::interface::Variable;
-use super::rewrite::rehearsal::Rehearsal;
+pub use self::link::{LinkedModule, link, redirect_calls};
+use super::builtins::BuiltinVariable;
+use super::instrument::Instrumentation;
+use super::rewrite::derivative_prepass::DerivativePrepass;
 use crate::plan::uniforms::WORKGROUP_SIDE;
 use crate::plan::{Binding, TargetFormat};
 use crate::project::Pass;
@@ -20,9 +20,9 @@ const SPARE_ROUNDS: u32 = 16_384;
 
 pub struct Glue<'a> {
     pub pass: &'a Pass,
-    pub instrument: &'a Fitted,
+    pub instrument: &'a Instrumentation,
     /// The variables that the user's code reads.
-    pub variables: &'a [&'static Variable],
+    pub variables: &'a [&'static BuiltinVariable],
     /// The loop budget, if any loop spends from it.
     pub budget: Option<u32>,
     pub driver_cuts_loops: bool,
@@ -31,7 +31,7 @@ pub struct Glue<'a> {
     pub compute: Option<TargetFormat>,
     /// Whether a pixel's colour depends on its neighbours' values.
     pub has_derivatives: bool,
-    pub rehearsal: Option<&'a Rehearsal>,
+    pub rehearsal: Option<&'a DerivativePrepass>,
     /// Whether the user's code has a barrier or a subgroup operation.
     pub waits: bool,
     pub guarded_loops: usize,
@@ -39,11 +39,11 @@ pub struct Glue<'a> {
 
 impl Glue<'_> {
     pub fn bindings(&self) -> Vec<Binding> {
-        let report = self.budget.map(|_| Binding::Report);
-        let trace = self.instrument.gauge.as_ref().map(|_| Binding::Trace);
+        let report = self.budget.map(|_| Binding::GuardStatus);
+        let trace = self.instrument.trace_layout.as_ref().map(|_| Binding::Trace);
         let output = self
             .compute
-            .filter(|_| self.pass.dispatch.is_none() || self.pass.is_measured());
+            .filter(|_| self.pass.dispatch.is_none() || self.pass.is_instrumented());
         [Some(Binding::Uniforms), report, output.map(Binding::Output), trace]
             .into_iter()
             .flatten()
@@ -53,10 +53,10 @@ impl Glue<'_> {
     pub fn text(&self) -> String {
         let has_quads = self.has_derivatives && self.compute.is_some();
         let declare = |binding: Binding| {
-            if binding == Binding::Report {
+            if binding == Binding::GuardStatus {
                 self.verdict()
             } else {
-                binding.declaration()
+                binding.wgsl_declaration()
             }
         };
         let mut text: String = self.bindings().into_iter().map(declare).collect();
@@ -81,11 +81,11 @@ impl Glue<'_> {
         }
         if has_quads {
             text += include_str!("quad.wgsl");
-            text += &self.rehearsal.map_or_else(quad_differences, Rehearsal::glue);
+            text += &self.rehearsal.map_or_else(quad_differences, DerivativePrepass::glue);
             text += &quad_sums();
         }
         if self.pass.samples_exactly {
-            text += super::rewrite::exact::GLUE;
+            text += super::rewrite::exact_sampling::GLUE;
         }
         text += &self.instrument.glue;
         // A discarded pixel may run on, for its neighbours' derivatives or to be measured. Its loops end at once.
@@ -111,7 +111,11 @@ impl Glue<'_> {
         } else {
             "hs_color"
         };
-        let is_kept = if self.pass.is_measured() { "true" } else { "!discarded" };
+        let is_kept = if self.pass.is_instrumented() {
+            "true"
+        } else {
+            "!discarded"
+        };
         // A quad operation is safe only if the whole workgroup comes to it, so then no pixel leaves early.
         let start = if has_quads {
             "quad_side = 1.0 - 2.0 * vec2f(at & vec2u(1u));"
@@ -138,7 +142,7 @@ impl Glue<'_> {
 
     /// The guard's report, with the functions that read and write it.
     fn verdict(&self) -> String {
-        let declaration = Binding::Report.declaration();
+        let declaration = Binding::GuardStatus.wgsl_declaration();
         // In HLSL an atomic load is a write, and all pixels would queue for the one word.
         let (declaration, read, write) = match self.for_dx12 {
             true => (declaration.replace("atomic<u32>", "u32"), "verdict", "verdict = word"),
@@ -152,8 +156,8 @@ impl Glue<'_> {
     fn fill_variables(&self) -> String {
         let mut code = String::new();
         for variable in self.variables {
-            let Variable { name, value, .. } = variable;
-            match variable.length(self.pass) {
+            let BuiltinVariable { name, value, .. } = variable;
+            match variable.array_length(self.pass) {
                 Some(length) => {
                     code.extend((0..length).map(|n| format!("{name}[#] = {value};").replace('#', &n.to_string())))
                 }
@@ -165,7 +169,7 @@ impl Glue<'_> {
 
     /// The statements that work out `hs_color` for `pixel`.
     fn shade(&self) -> String {
-        let (code, run) = (self.fill_variables(), &self.instrument.run);
+        let (code, run) = (self.fill_variables(), &self.instrument.entry_statements);
         // FXC takes no derivative of anything that depends on writable memory (X3662), so there no pixel gives up early.
         let is_blind = self.for_dx12 && self.has_derivatives && self.compute.is_none();
         let is_sound = if is_blind { "true" } else { "read_verdict() == 0u" };

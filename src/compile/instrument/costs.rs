@@ -3,7 +3,7 @@
 
 use naga::{BinaryOperator as Op, Expression, Function, Handle, MathFunction as Math, ScalarKind, TypeInner};
 
-use super::{Workshop, scalar_and_width};
+use super::{Instrumenter, scalar_and_width};
 
 pub const BRANCH: f32 = 2.0;
 /// A product and a sum often become one instruction.
@@ -14,7 +14,7 @@ const LOOKUP: f32 = 32.0;
 
 /// `is_steady` tells whether an operand is the same for every pixel.
 pub(super) fn of(
-    shop: &Workshop,
+    shop: &Instrumenter,
     function: Handle<Function>,
     expression: (Handle<Expression>, &Expression),
     is_steady: impl Fn(Handle<Expression>) -> bool,

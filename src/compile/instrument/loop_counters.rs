@@ -5,7 +5,7 @@
 
 use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, LocalVariable, Statement};
 
-use crate::compile::ir::{children, for_each_statement};
+use crate::compile::ir::{child_blocks, for_each_statement};
 
 /// Returns the expressions that step the counters of `loop_statement`, and those that compare them with their bounds.
 /// `body` is the whole body of `function`, and `is_steady` tells whether a value is the same for all pixels and rounds.
@@ -16,7 +16,7 @@ pub(super) fn counting_in(
     is_steady: &dyn Fn(Handle<Expression>) -> bool,
 ) -> Vec<Handle<Expression>> {
     let mut round = Vec::new();
-    for block in children(loop_statement) {
+    for block in child_blocks(loop_statement) {
         add_unconditional(block, &mut round);
     }
     let mut counting = Vec::new();

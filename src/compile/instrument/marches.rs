@@ -12,7 +12,7 @@ use naga::{
 };
 
 use super::{is_supplied, root_of, scalar_and_width};
-use crate::compile::ir::{children, for_each_statement, operands};
+use crate::compile::ir::{child_blocks, for_each_statement, operands};
 
 #[derive(Debug)]
 pub struct March {
@@ -77,7 +77,7 @@ pub fn find(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) 
 /// Adds the loops of `block` to `loops`, in the order that [`March::loop_index`] counts them.
 pub fn collect_loops<'a>(block: &'a Block, loops: &mut Vec<&'a Statement>) {
     for statement in block {
-        for child in children(statement) {
+        for child in child_blocks(statement) {
             collect_loops(child, loops);
         }
         if matches!(statement, Statement::Loop { .. }) {
@@ -137,7 +137,7 @@ impl<'a> DataFlow<'a> {
             calls: Vec::new(),
             variables: Vec::new(),
         };
-        for block in children(loop_statement) {
+        for block in child_blocks(loop_statement) {
             for_each_statement(block, &mut |statement, _| flow.add_statement(statement));
         }
         flow

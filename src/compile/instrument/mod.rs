@@ -18,27 +18,27 @@ use std::collections::HashMap;
 use naga::valid::ModuleInfo;
 use naga::{Block, Expression, Function, Handle, Literal, Module, Span, Statement, TypeInner};
 
-use super::front::{SourceMap, USER_PREFIX};
+use super::frontend::{SourceMap, USER_PREFIX};
 use super::ir::Builder;
 use crate::diagnostic::Result;
-use crate::plan::gauge::{Gauge, Spot};
+use crate::plan::trace::{LineLocation, TraceLayout};
 use crate::project::Pass;
 use crate::project::inspection::Instrument;
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 /// What the glue needs for an instrument.
-pub struct Fitted {
-    pub gauge: Option<Gauge>,
+pub struct Instrumentation {
+    pub trace_layout: Option<TraceLayout>,
     /// Declarations, with the type `Trace` if there is a gauge.
     pub glue: String,
     /// Statements that run `hs_main` for `pixel`, and leave `hs_color`.
-    pub run: String,
+    pub entry_statements: String,
     /// How many of the module's last functions only stand for the glue's of the same names.
-    pub stubs: usize,
+    pub stub_count: usize,
 }
 
 /// A module that is being instrumented.
-pub struct Workshop<'a> {
+pub struct Instrumenter<'a> {
     pass: &'a Pass,
     module: &'a mut Module,
     info: &'a ModuleInfo,
@@ -46,14 +46,14 @@ pub struct Workshop<'a> {
     functions: &'a [Handle<Function>],
     map: &'a SourceMap,
     sources: &'a Sources,
-    lines: HashMap<FileId, Vec<Place>>,
+    lines: HashMap<FileId, Vec<SourceSpan>>,
     glue: String,
     stubs: HashMap<String, Handle<Function>>,
 }
 
-impl<'a> Workshop<'a> {
-    pub fn new(linker: &super::Linker<'a>, info: &'a ModuleInfo, module: &'a mut Module) -> Self {
-        let super::Linker {
+impl<'a> Instrumenter<'a> {
+    pub fn new(linker: &super::AnalyzedPass<'a>, info: &'a ModuleInfo, module: &'a mut Module) -> Self {
+        let super::AnalyzedPass {
             pass,
             functions,
             map,
@@ -74,11 +74,11 @@ impl<'a> Workshop<'a> {
         }
     }
 
-    pub fn fit(mut self, as_compute: bool) -> Result<Fitted> {
+    pub fn instrument(mut self, as_compute: bool) -> Result<Instrumentation> {
         let (gauge, run) = match &self.pass.instrument {
             None | Some(Instrument::Unclamped) => (None, "hs_main();".into()),
-            Some(Instrument::Rounds) => rounds::fit(&mut self),
-            Some(Instrument::Origins) => origins::fit(&mut self),
+            Some(Instrument::LoopIterations) => rounds::fit(&mut self),
+            Some(Instrument::NanOrigins) => origins::fit(&mut self),
             Some(Instrument::Work { function }) => work::fit(&mut self, function.as_deref()),
             Some(Instrument::Probe {
                 line,
@@ -87,11 +87,11 @@ impl<'a> Workshop<'a> {
             }) => probe::fit(&mut self, *line, field.as_deref(), *requires_march)?,
             Some(Instrument::Values) => values::fit(&mut self, as_compute),
         };
-        Ok(Fitted {
-            gauge,
+        Ok(Instrumentation {
+            trace_layout: gauge,
             glue: self.glue,
-            run,
-            stubs: self.stubs.len(),
+            entry_statements: run,
+            stub_count: self.stubs.len(),
         })
     }
 
@@ -114,7 +114,7 @@ impl<'a> Workshop<'a> {
     fn rewrite(&mut self, handle: Handle<Function>, mut emit: impl FnMut(&mut Self, &mut Cursor, Statement, Span)) {
         let mut function = std::mem::take(&mut self.module.functions[handle]);
         let mut body = std::mem::take(&mut function.body);
-        super::ir::rewrite(&mut body, &mut |statement, span, block| {
+        super::ir::rewrite_statements(&mut body, &mut |statement, span, block| {
             emit(
                 self,
                 &mut Cursor {
@@ -137,11 +137,11 @@ impl<'a> Workshop<'a> {
     }
 
     /// None for code of ours.
-    fn spot(&mut self, span: Span) -> Option<Spot> {
+    fn spot(&mut self, span: Span) -> Option<LineLocation> {
         self.map.place(span).map(|place| self.spot_at(place))
     }
 
-    fn spot_at(&mut self, place: Place) -> Spot {
+    fn spot_at(&mut self, place: SourceSpan) -> LineLocation {
         let lines = self
             .lines
             .entry(place.file)
@@ -149,7 +149,7 @@ impl<'a> Workshop<'a> {
         let origin = &self.sources[place.file].origin;
         let (file, name) = (origin.label(), origin.name());
         let line = lines.partition_point(|line| line.start <= place.start);
-        Spot {
+        LineLocation {
             tab: (name != file).then_some(name),
             file,
             line,
@@ -183,7 +183,7 @@ impl Cursor<'_> {
 }
 
 /// A name as the user wrote it. glslang adds a function's parameters to its name.
-pub(super) fn plain_name(name: &Option<String>) -> &str {
+pub(super) fn source_name(name: &Option<String>) -> &str {
     let name = name
         .as_deref()
         .unwrap_or_default()

@@ -3,30 +3,30 @@
 use naga::{Expression, Statement};
 
 use super::rows::{self, Row};
-use super::{Workshop, plain_name, surface};
-use crate::compile::probe::{HIT, VALUE};
-use crate::compile::probed::Probed;
-use crate::diagnostic::{Result, unknown};
-use crate::plan::gauge::{Gauge, Layout};
-use crate::syntax::source::Place;
+use super::{Instrumenter, source_name, surface};
+use crate::compile::probe_edits::{HIT_FUNCTION, VALUE_PREFIX};
+use crate::compile::probe_target::ProbeTarget;
+use crate::diagnostic::{Result, unknown_name_message};
+use crate::plan::trace::{TraceLayout, ValueLayout};
+use crate::syntax::source::SourceSpan;
 
 /// A longer array is cut short.
 const MOST_ROWS: usize = 256;
 
 /// The picture is the row named `field`, or the first.
 pub(super) fn fit(
-    shop: &mut Workshop,
-    line: Place,
+    shop: &mut Instrumenter,
+    line: SourceSpan,
     field: Option<&str>,
     requires_march: bool,
-) -> Result<(Option<Gauge>, String)> {
-    let names = Probed::on(&shop.pass.code, line)
-        .map(|probed| probed.names(&shop.pass.code))
+) -> Result<(Option<TraceLayout>, String)> {
+    let names = ProbeTarget::find(&shop.pass.code, line)
+        .map(|probed| probed.value_names(&shop.pass.code))
         .unwrap_or_default();
     let hit = shop
         .module
         .functions
-        .fetch_if(|function| plain_name(&function.name) == HIT);
+        .fetch_if(|function| source_name(&function.name) == HIT_FUNCTION);
     let has_march = surface::mark_calls_leading_to(shop, hit);
     if requires_march && !has_march {
         let message = "this line has no run at a surface: it is in no loop that moves a point by a function's result, \
@@ -42,7 +42,7 @@ pub(super) fn fit(
             let (mut rows, mut values) = (Vec::new(), Vec::new());
             for (index, name) in names.iter().enumerate() {
                 let locals = &at.function.local_variables;
-                let Some(local) = locals.fetch_if(|local| local.name == Some(format!("{VALUE}{index}"))) else {
+                let Some(local) = locals.fetch_if(|local| local.name == Some(format!("{VALUE_PREFIX}{index}"))) else {
                     continue;
                 };
                 let (ty, pointer) = (
@@ -60,17 +60,17 @@ pub(super) fn fit(
             }
             shop.call(at, "probe_hit", &[], || "() { hits += u32(!discarded); }".into());
             layout = if values.len() > 1 {
-                Some(Layout::Record(values))
+                Some(ValueLayout::Record(values))
             } else {
                 values.pop().map(|(_, only)| only)
             };
         });
     }
     let is_reached = layout.is_some();
-    let layout = layout.unwrap_or(Layout::NUMBER);
+    let layout = layout.unwrap_or(ValueLayout::SCALAR);
     let fields = layout.fields();
     let find = |wanted| {
-        let message = || unknown("field", wanted, fields.iter().map(|(name, _)| name.as_str()));
+        let message = || unknown_name_message("field", wanted, fields.iter().map(|(name, _)| name.as_str()));
         fields
             .iter()
             .position(|(name, _)| name == wanted)
@@ -78,9 +78,9 @@ pub(super) fn fit(
     };
     let drawn = field.filter(|_| is_reached && fields.len() > 1).map_or(Ok(0), find)?;
     let settings = [
-        ("ROWS", layout.rows()),
+        ("ROWS", layout.row_count()),
         ("DRAWN", drawn),
-        ("RUNS", layout.most_runs()),
+        ("RUNS", layout.max_runs()),
         ("HAS_MARCH", usize::from(has_march)),
     ];
     let text = include_str!("probe.wgsl").to_owned();
@@ -88,9 +88,9 @@ pub(super) fn fit(
         .iter()
         .fold(text, |text, (name, number)| text.replace(name, &format!("{number}u")));
     Ok((
-        Some(Gauge::Probe {
+        Some(TraceLayout::Probe {
             layout,
-            drawn,
+            drawn_row: drawn,
             has_march,
         }),
         "probe_start(pixel); hs_main(); hs_color = probe_result();".into(),

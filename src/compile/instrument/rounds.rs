@@ -2,11 +2,11 @@
 
 use naga::{Block, Statement};
 
-use super::{Cursor, Workshop};
-use crate::plan::gauge::Gauge;
+use super::{Cursor, Instrumenter};
+use crate::plan::trace::TraceLayout;
 
 /// A round counts once the loop's own condition has let it start.
-pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
+pub(super) fn fit(shop: &mut Instrumenter) -> (Option<TraceLayout>, String) {
     shop.glue += "var<private> rounds: u32;";
     for &handle in shop.functions {
         shop.rewrite(handle, |shop, at, mut statement, span| {

@@ -2,8 +2,8 @@
 
 use naga::{ArraySize, Expression, Handle, ScalarKind, TypeInner};
 
-use super::{Cursor, Workshop, floats, plain_name, scalar_and_width};
-use crate::plan::gauge::Layout;
+use super::{Cursor, Instrumenter, floats, scalar_and_width, source_name};
+use crate::plan::trace::ValueLayout;
 
 pub struct Row {
     pub value: Handle<Expression>,
@@ -18,13 +18,13 @@ pub struct Row {
 
 /// Adds to `rows` until there are `most`, and leaves the rest out. None if it adds none.
 pub(super) fn cut(
-    shop: &Workshop,
+    shop: &Instrumenter,
     at: &mut Cursor,
     value: Handle<Expression>,
     ty: &TypeInner,
     rows: &mut Vec<Row>,
     most: usize,
-) -> Option<Layout> {
+) -> Option<ValueLayout> {
     if rows.len() >= most {
         return None;
     }
@@ -38,7 +38,7 @@ pub(super) fn cut(
             columns,
             rows: size,
             scalar,
-        } => Layout::List(
+        } => ValueLayout::List(
             (0..columns as u32)
                 .map_while(|index| part(index, &TypeInner::Vector { size, scalar }))
                 .collect(),
@@ -47,12 +47,12 @@ pub(super) fn cut(
             base,
             size: ArraySize::Constant(length),
             ..
-        } => Layout::List((0..length.get()).map_while(|index| part(index, inner(base))).collect()),
+        } => ValueLayout::List((0..length.get()).map_while(|index| part(index, inner(base))).collect()),
         TypeInner::Struct { ref members, .. } => {
             let named = |(index, member): (u32, &naga::StructMember)| {
-                Some((plain_name(&member.name).to_owned(), part(index, inner(member.ty))?))
+                Some((source_name(&member.name).to_owned(), part(index, inner(member.ty))?))
             };
-            Layout::Record((0..).zip(members).filter_map(named).collect())
+            ValueLayout::Record((0..).zip(members).filter_map(named).collect())
         }
         _ => {
             let (scalar, width) = scalar_and_width(ty).filter(|(scalar, _)| scalar.width <= 4)?;
@@ -84,11 +84,11 @@ pub(super) fn cut(
                 },
                 color,
             });
-            Layout::Row {
+            ValueLayout::Row {
                 width,
                 is_bool: scalar.kind == ScalarKind::Bool,
             }
         }
     };
-    Some(layout).filter(|layout| layout.rows() > 0)
+    Some(layout).filter(|layout| layout.row_count() > 0)
 }

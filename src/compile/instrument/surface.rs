@@ -8,8 +8,8 @@ use std::collections::HashSet;
 use naga::{Function, Handle, Span, Statement};
 
 use super::marches::{self, Call, March};
-use super::{Cursor, Workshop};
-use crate::compile::ir::{self, children, children_mut, for_each_statement};
+use super::{Cursor, Instrumenter};
+use crate::compile::ir::{self, child_blocks, child_blocks_mut, for_each_statement};
 
 /// `first_march` is the number of the pixel's first march, from 1. It is 0 before that march.
 const VARIABLES: &str = "var<private> first_march: u32; var<private> is_in_march: bool;\n";
@@ -22,7 +22,7 @@ const ENTER: &str = "(march: u32) {
 const LEAVE: &str = "(march: u32) { if first_march == march { is_in_march = false; } }";
 
 /// Makes `is_in_march` true while the first march is in its distance function.
-pub(super) fn mark_distance_calls(shop: &mut Workshop) {
+pub(super) fn mark_distance_calls(shop: &mut Instrumenter) {
     shop.glue += VARIABLES;
     for (index, march) in marches::find(shop.module, shop.info, shop.functions).iter().enumerate() {
         mark(shop, march, index + 1, &march.distance_calls);
@@ -30,7 +30,7 @@ pub(super) fn mark_distance_calls(shop: &mut Workshop) {
 }
 
 /// Makes `is_in_march` true whenever `target` is called by the first march that leads to it. Returns whether any does.
-pub(super) fn mark_calls_leading_to(shop: &mut Workshop, target: Option<Handle<Function>>) -> bool {
+pub(super) fn mark_calls_leading_to(shop: &mut Instrumenter, target: Option<Handle<Function>>) -> bool {
     shop.glue += VARIABLES;
     let leading = functions_leading_to(shop, target);
     let marches = marches::find(shop.module, shop.info, shop.functions);
@@ -57,7 +57,7 @@ pub(super) fn mark_calls_leading_to(shop: &mut Workshop, target: Option<Handle<F
 }
 
 /// Returns `target` and the functions that call it, directly or not.
-fn functions_leading_to(shop: &Workshop, target: Option<Handle<Function>>) -> HashSet<Handle<Function>> {
+fn functions_leading_to(shop: &Instrumenter, target: Option<Handle<Function>>) -> HashSet<Handle<Function>> {
     let mut leading = HashSet::from_iter(target);
     for &handle in shop.functions {
         for_each_statement(&shop.module.functions[handle].body, &mut |statement, _| {
@@ -69,23 +69,23 @@ fn functions_leading_to(shop: &Workshop, target: Option<Handle<Function>>) -> Ha
     leading
 }
 
-fn calls_in(shop: &Workshop, march: &March) -> Vec<Call> {
+fn calls_in(shop: &Instrumenter, march: &March) -> Vec<Call> {
     let mut loops = Vec::new();
     marches::collect_loops(&shop.module.functions[march.function].body, &mut loops);
     let mut calls = Vec::new();
-    for block in children(loops[march.loop_index]) {
+    for block in child_blocks(loops[march.loop_index]) {
         for_each_statement(block, &mut |statement, _| calls.extend(Call::of(statement)));
     }
     calls
 }
 
 /// Puts the glue's functions before the march's loop, and around each of `calls` in it.
-fn mark(shop: &mut Workshop, march: &March, number: usize, calls: &[Call]) {
-    let notify = |shop: &mut Workshop, at: &mut Cursor, name: &str, definition: &str| {
+fn mark(shop: &mut Instrumenter, march: &March, number: usize, calls: &[Call]) {
+    let notify = |shop: &mut Instrumenter, at: &mut Cursor, name: &str, definition: &str| {
         let argument = at.number(number);
         shop.call(at, name, &[argument], || definition.to_owned());
     };
-    let bracket = |shop: &mut Workshop, at: &mut Cursor, statement: Statement, span: Span| {
+    let bracket = |shop: &mut Instrumenter, at: &mut Cursor, statement: Statement, span: Span| {
         if Call::of(&statement).is_some_and(|call| calls.contains(&call)) {
             notify(shop, at, "march_enter", ENTER);
             at.block.push(statement, span);
@@ -99,8 +99,8 @@ fn mark(shop: &mut Workshop, march: &March, number: usize, calls: &[Call]) {
         if matches!(statement, Statement::Loop { .. }) {
             if loop_index == march.loop_index {
                 notify(shop, at, "march_start", START);
-                for child in children_mut(&mut statement) {
-                    ir::rewrite(child, &mut |inner, span, block| {
+                for child in child_blocks_mut(&mut statement) {
+                    ir::rewrite_statements(child, &mut |inner, span, block| {
                         let function = &mut *at.function;
                         bracket(shop, &mut Cursor { function, block }, inner, span);
                     });

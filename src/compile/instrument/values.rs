@@ -5,8 +5,8 @@
 use naga::{Expression, Function, Handle, Span, Statement, TypeInner};
 
 use super::rows::{self, Row};
-use super::{Cursor, Workshop, plain_name, surface};
-use crate::plan::gauge::{Gauge, NEVER, Watched};
+use super::{Cursor, Instrumenter, source_name, surface};
+use crate::plan::trace::{NOT_REACHED, TraceLayout, WatchedValue};
 use crate::syntax::Language;
 
 /// Of one value, and of all.
@@ -17,15 +17,15 @@ const RUN_RANK: &str = "fn run_rank() -> u32 { return 1u + u32(is_in_march && fr
 
 /// Each with its first row.
 #[derive(Default)]
-struct Watcher(Vec<(Watched, usize)>);
+struct Watcher(Vec<(WatchedValue, usize)>);
 
-pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, String) {
+pub(super) fn fit(shop: &mut Instrumenter, as_compute: bool) -> (Option<TraceLayout>, String) {
     surface::mark_distance_calls(shop);
     shop.glue += RUN_RANK;
     let mut watcher = Watcher::default();
     for &handle in shop.functions {
         shop.rewrite(handle, |shop, at, statement, span| {
-            let mut watch = |shop: &mut Workshop, at: &mut Cursor, name: &str, value, span| {
+            let mut watch = |shop: &mut Instrumenter, at: &mut Cursor, name: &str, value, span| {
                 watcher.watch(shop, at, (name, span), value, &shop.type_of(handle, value));
             };
             let (mut made, mut stored) = (Vec::new(), None);
@@ -75,7 +75,7 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
     shop.glue += "struct Trace { is_drawn: u32, rows: array<vec4f> }\n";
     for row in 0..watcher.rows() {
         shop.glue += &format!("var<private> watched_{row}: vec4f; var<private> rank_{row}: u32;\n");
-        report += &format!("trace.rows[{row}] = select(vec4f({NEVER:e}), watched_{row}, rank_{row} > 0u);");
+        report += &format!("trace.rows[{row}] = select(vec4f({NOT_REACHED:e}), watched_{row}, rank_{row} > 0u);");
     }
     // Only the pinned pixel's quad has to run. A compute shader's lanes may not leave before their neighbours.
     let others = if as_compute {
@@ -85,7 +85,7 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
     };
     let run = format!("{others} hs_main(); if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {report} }}");
     (
-        Some(Gauge::Values(
+        Some(TraceLayout::Values(
             watcher.0.into_iter().map(|(watched, _)| watched).collect(),
         )),
         run,
@@ -93,7 +93,7 @@ pub(super) fn fit(shop: &mut Workshop, as_compute: bool) -> (Option<Gauge>, Stri
 }
 
 /// GLSL's `out` parameters are set to zero at the place of their function's first word.
-fn is_zeroing(shop: &Workshop, pointer: &Expression, span: Span) -> bool {
+fn is_zeroing(shop: &Instrumenter, pointer: &Expression, span: Span) -> bool {
     let is_at_operator = shop
         .map
         .place(span)
@@ -103,7 +103,7 @@ fn is_zeroing(shop: &Workshop, pointer: &Expression, span: Span) -> bool {
 
 /// What a store writes, if that is the user's: its name, its pointer and its type. A component stands for its vector.
 fn target(
-    shop: &Workshop,
+    shop: &Instrumenter,
     handle: Handle<Function>,
     function: &Function,
     mut pointer: Handle<Expression>,
@@ -129,7 +129,7 @@ fn target(
             Expression::FunctionArgument(index) => break &function.arguments[index as usize].name,
             Expression::Access { base, .. } => (base, "[…]".into()),
             Expression::AccessIndex { base, index } => match pointee(base)? {
-                TypeInner::Struct { members, .. } => (base, format!(".{}", plain_name(&members[index as usize].name))),
+                TypeInner::Struct { members, .. } => (base, format!(".{}", source_name(&members[index as usize].name))),
                 _ => (base, format!("[{index}]")),
             },
             _ => return None,
@@ -141,7 +141,7 @@ fn target(
         .as_ref()
         .is_some_and(|name| !["param", "indexable"].contains(&name.as_str()));
     let name =
-        Some(plain_name(root)).filter(|name| is_users && !name.starts_with("hs_") && !name.starts_with("phi_"))?;
+        Some(source_name(root)).filter(|name| is_users && !name.starts_with("hs_") && !name.starts_with("phi_"))?;
     Some((format!("{name}{path}"), pointer, pointee(pointer)?))
 }
 
@@ -149,12 +149,12 @@ impl Watcher {
     fn rows(&self) -> usize {
         self.0
             .last()
-            .map_or(0, |(watched, first)| first + watched.layout.rows())
+            .map_or(0, |(watched, first)| first + watched.layout.row_count())
     }
 
     fn watch(
         &mut self,
-        shop: &mut Workshop,
+        shop: &mut Instrumenter,
         at: &mut Cursor,
         (name, span): (&str, Span),
         value: Handle<Expression>,
@@ -171,8 +171,8 @@ impl Watcher {
         let Some(layout) = rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS[0]) else {
             return;
         };
-        let watched = Watched {
-            spot,
+        let watched = WatchedValue {
+            location: spot,
             name: name.to_owned(),
             layout,
         };

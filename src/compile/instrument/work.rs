@@ -9,15 +9,15 @@ use std::fmt::Write;
 use naga::{Block, Expression, Function, Handle, Span, Statement};
 
 use super::steady::Steady;
-use super::{Cursor, Workshop, costs, loop_counters, plain_name};
-use crate::compile::ir::{children, children_mut, for_each_statement};
-use crate::plan::gauge::{CallSite, Charge, Gauge, ProfiledFunction, Spot, WorkCounters};
+use super::{Cursor, Instrumenter, costs, loop_counters, source_name};
+use crate::compile::ir::{child_blocks, child_blocks_mut, for_each_statement};
+use crate::plan::trace::{CallSite, LineCost, LineLocation, ProfiledFunction, TraceLayout, WorkCounters};
 
 /// The share of its cost that a steady value keeps.
 const STEADY_SHARE: f32 = 0.05;
 
 struct Profiler<'a, 'b> {
-    shop: &'a mut Workshop<'b>,
+    shop: &'a mut Instrumenter<'b>,
     steady: Steady,
     counters: WorkCounters,
     /// The index in `counters` of each function of the shader's.
@@ -36,7 +36,7 @@ struct Definition {
 }
 
 /// The picture is the work of the functions named `shown`, or of all.
-pub(super) fn fit(shop: &mut Workshop, shown: Option<&str>) -> (Option<Gauge>, String) {
+pub(super) fn fit(shop: &mut Instrumenter, shown: Option<&str>) -> (Option<TraceLayout>, String) {
     shop.glue += include_str!("work.wgsl");
     let handles = shop.functions;
     let mut profiler = Profiler {
@@ -54,15 +54,15 @@ pub(super) fn fit(shop: &mut Workshop, shown: Option<&str>) -> (Option<Gauge>, S
     let Profiler { shop, counters, .. } = profiler;
     let mut sum = String::new();
     let mut report = String::new();
-    for (index, charges) in counters.stretches.iter().enumerate() {
-        let is_shown = |charge: &&Charge| shown.is_none_or(|name| name == counters.functions[charge.function].name);
+    for (index, charges) in counters.blocks.iter().enumerate() {
+        let is_shown = |charge: &&LineCost| shown.is_none_or(|name| name == counters.functions[charge.function].name);
         let cost: f32 = charges.iter().filter(is_shown).map(|charge| charge.cost).sum();
         let _ = writeln!(shop.glue, "var<private> runs_{index}: u32;");
         let _ = write!(sum, "work += {cost:?} * f32(runs_{index});");
         let _ = write!(report, "add_count({index}u, runs_{index});");
     }
     for index in 0..counters.calls.len() {
-        let counter = counters.stretches.len() + index;
+        let counter = counters.blocks.len() + index;
         let _ = writeln!(shop.glue, "var<private> outer_{index}: f32;");
         let _ = writeln!(shop.glue, "var<private> spent_in_{index}: f32;");
         let _ = write!(report, "add_work({counter}u, spent_in_{index});");
@@ -77,7 +77,7 @@ pub(super) fn fit(shop: &mut Workshop, shown: Option<&str>) -> (Option<Gauge>, S
         "hs_main(); var work = 0.0; {sum} hs_color = vec4f(vec3f(work), 1.0);
         if is_sample({position}, {extent}) {{ atomicStore(&trace.words[0], stride({extent})); {report} }}"
     );
-    (Some(Gauge::Work(counters)), run)
+    (Some(TraceLayout::Work(counters)), run)
 }
 
 impl Profiler<'_, '_> {
@@ -107,27 +107,27 @@ impl Profiler<'_, '_> {
     /// Returns None for a function of ours.
     fn definition_of(&mut self, function: &Function) -> Option<Definition> {
         let code = &self.shop.pass.code;
-        let name = plain_name(&function.name);
+        let name = source_name(&function.name);
         let handles = function.expressions.iter().rev().map(|(one, _)| one);
         let mut places = handles.filter_map(|one| self.shop.map.place(function.expressions.get_span(one)));
         let inside = places.next();
         let overload = code
             .definitions(name)
-            .find(|one| code[one.tokens.clone()].iter().any(|token| Some(token.place) == inside));
+            .find(|one| code[one.tokens.clone()].iter().any(|token| Some(token.span) == inside));
         let definition = overload.or_else(|| code.definitions(name).next())?;
         let token = &code[definition.name];
         // An importer may have given it another name.
         let name = if token.generated {
-            self.shop.sources.text(token.place)
+            self.shop.sources.text(token.span)
         } else {
             name
         };
         let tokens = &code[definition.tokens.clone()];
         Some(Definition {
-            is_wrapper: tokens.iter().all(|one| one.generated || one.place == token.place),
+            is_wrapper: tokens.iter().all(|one| one.generated || one.span == token.span),
             function: ProfiledFunction {
                 name: name.to_owned(),
-                spot: self.shop.spot_at(token.expanded_at.unwrap_or(token.place)),
+                location: self.shop.spot_at(token.expanded_at.unwrap_or(token.span)),
             },
         })
     }
@@ -155,11 +155,11 @@ impl Profiler<'_, '_> {
         if !matches!(statement, Statement::Loop { .. }) {
             self.add_costs(handle, function, statement, false, &mut costs);
         } else {
-            let mut pending: Vec<&Statement> = children(statement).into_iter().flatten().collect();
+            let mut pending: Vec<&Statement> = child_blocks(statement).into_iter().flatten().collect();
             while let Some(inner) = pending.pop() {
                 if !matches!(inner, Statement::Loop { .. }) {
                     self.add_costs(handle, function, inner, true, &mut costs);
-                    pending.extend(children(inner).into_iter().flatten());
+                    pending.extend(child_blocks(inner).into_iter().flatten());
                 }
             }
         }
@@ -204,17 +204,17 @@ impl Profiler<'_, '_> {
         for stretch in statements.split_inclusive_mut(|(statement, _)| may_leave(statement, false)) {
             let charges = self.charges(handle, function, stretch);
             if !charges.is_empty() {
-                let index = self.counters.stretches.len();
+                let index = self.counters.blocks.len();
                 let cost: f32 = charges.iter().map(|charge| charge.cost).sum();
                 let define = || {
                     format!("() {{ runs_{index} += u32(!discarded); call_work += select({cost:?}, 0.0, discarded); }}")
                 };
                 let at = &mut Cursor { function, block };
                 self.shop.call(at, &format!("count_{index}"), &[], define);
-                self.counters.stretches.push(charges);
+                self.counters.blocks.push(charges);
             }
             for (statement, span) in stretch {
-                for child in children_mut(statement) {
+                for child in child_blocks_mut(statement) {
                     self.count(handle, function, child);
                 }
                 block.push(std::mem::replace(statement, Statement::Break), *span);
@@ -223,21 +223,26 @@ impl Profiler<'_, '_> {
     }
 
     /// Returns what one run of a stretch costs on each of its lines.
-    fn charges(&mut self, handle: Handle<Function>, function: &Function, stretch: &[(Statement, Span)]) -> Vec<Charge> {
+    fn charges(
+        &mut self,
+        handle: Handle<Function>,
+        function: &Function,
+        stretch: &[(Statement, Span)],
+    ) -> Vec<LineCost> {
         let owner = self.indices[&handle];
-        let mut lines: BTreeMap<Spot, f32> = BTreeMap::new();
+        let mut lines: BTreeMap<LineLocation, f32> = BTreeMap::new();
         for (statement, span) in stretch {
             for (span, cost) in self.costs(handle, function, statement, *span) {
                 if cost > 0.0 {
                     let spot = self.shop.spot(span);
-                    let spot = spot.unwrap_or_else(|| self.counters.functions[owner].spot.clone());
+                    let spot = spot.unwrap_or_else(|| self.counters.functions[owner].location.clone());
                     *lines.entry(spot).or_default() += cost;
                 }
             }
         }
-        let as_charge = |(spot, cost)| Charge {
+        let as_charge = |(spot, cost)| LineCost {
             function: owner,
-            spot,
+            location: spot,
             cost,
         };
         lines.into_iter().map(as_charge).collect()
@@ -261,7 +266,7 @@ impl Profiler<'_, '_> {
             let site = CallSite {
                 caller: indices.get(&handle).copied(),
                 callee,
-                spot: if has_lines { shop.spot(span) } else { None },
+                location: if has_lines { shop.spot(span) } else { None },
             };
             let index = match calls[first_call..].iter().position(|known| *known == site) {
                 Some(offset) => first_call + offset,
@@ -287,7 +292,7 @@ fn may_leave(statement: &Statement, is_in_loop: bool) -> bool {
         Statement::Break | Statement::Continue => !is_in_loop,
         _ => {
             let is_in_loop = is_in_loop || matches!(statement, Statement::Loop { .. });
-            children(statement)
+            child_blocks(statement)
                 .into_iter()
                 .flatten()
                 .any(|inner| may_leave(inner, is_in_loop))

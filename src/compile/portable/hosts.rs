@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::compile::interface::Variable;
+use crate::compile::builtins::BuiltinVariable;
 use crate::plan::{Binding, uniforms};
 use crate::project::Pass;
 
@@ -17,20 +17,20 @@ fn vs_main(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
 ";
 
 /// The player has the renderer's own uniforms, and draws the bottom row first as that does.
-pub fn player(pass: &Pass, variables: &[&Variable]) -> String {
+pub fn player(pass: &Pass, variables: &[&BuiltinVariable]) -> String {
     let values: Vec<_> = variables.iter().map(|&variable| (variable, variable.value)).collect();
-    let uniforms = Binding::Uniforms.declaration() + uniforms::WGSL;
+    let uniforms = Binding::Uniforms.wgsl_declaration() + uniforms::WGSL;
     uniforms + &linked_entry(pass, &values, "position.xy", "hs_color")
 }
 
 /// An entry point that runs the stub which `link` replaces. The rest is as for [`fragment_entry`].
-pub fn linked_entry(pass: &Pass, values: &[(&Variable, &str)], pixel: &str, color: &str) -> String {
+pub fn linked_entry(pass: &Pass, values: &[(&BuiltinVariable, &str)], pixel: &str, color: &str) -> String {
     let stub = "var<private> hs_color: vec4f;\nfn hs_main() {}\n";
     stub.to_owned() + &fragment_entry(pass, values, pixel, &format!("hs_main();\n    return {color};"))
 }
 
 /// Declares each variable, and an entry point that works out `pixel`, gives them their values and ends in `rest`.
-pub fn fragment_entry(pass: &Pass, values: &[(&Variable, &str)], pixel: &str, rest: &str) -> String {
+pub fn fragment_entry(pass: &Pass, values: &[(&BuiltinVariable, &str)], pixel: &str, rest: &str) -> String {
     let mut text: String = values
         .iter()
         .map(|(variable, _)| variable.wgsl_declaration(pass))
@@ -42,7 +42,7 @@ pub fn fragment_entry(pass: &Pass, values: &[(&Variable, &str)], pixel: &str, re
     let _ = writeln!(text, "    let pixel = {pixel};");
     for (variable, value) in values {
         let name = variable.name;
-        match variable.length(pass) {
+        match variable.array_length(pass) {
             Some(length) => {
                 let element = |index: usize| format!("    {name}[#] = {value};\n").replace('#', &index.to_string());
                 text.extend((0..length).map(element));

@@ -15,10 +15,10 @@ use naga::{Function, Handle, Module};
 
 use self::stand_ins::StandIns;
 pub use self::webgl::WebProgram;
-use super::front::{self, Parsed, SourceMap, USER_PREFIX};
-use super::glsl::{self, Tables};
+use super::frontend::{self, ParsedPass, SourceMap, USER_PREFIX};
+use super::glsl::{self, TablePlacement};
 use super::usage::{self, Usage};
-use super::{Interface, Options, channel_bindings, explained, glue, ir, wgsl};
+use super::{Options, PassInterface, channel_bindings, explain_error, glue, ir, wgsl};
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::plan::{Binding, Stage};
 use crate::project::Pass;
@@ -28,7 +28,7 @@ use crate::syntax::source::Sources;
 /// A pass's own code, before it has an entry point.
 struct Unlinked<'a> {
     sources: &'a Sources,
-    parsed: Parsed,
+    parsed: ParsedPass,
     info: ModuleInfo,
     /// Those that the entry point reaches.
     functions: Vec<Handle<Function>>,
@@ -42,13 +42,13 @@ struct Whole {
 }
 
 /// The pass as the web player runs it. Call it within [`super::contained`].
-pub fn for_player(pass: &Pass, sources: &Sources, options: &Options) -> Result<(WebProgram, Interface)> {
+pub fn compile_for_player(pass: &Pass, sources: &Sources, options: &Options) -> Result<(WebProgram, PassInterface)> {
     let unlinked = Unlinked::parse(pass, sources, "WebGL2")?;
     let Unlinked { usage, .. } = &unlinked;
     let channels = channel_bindings(pass, |channel| usage.channels.contains(&channel));
-    let interface = Interface {
+    let interface = PassInterface {
         stage: Stage::Fragment,
-        format: options.format_of(pass),
+        format: options.target_format(pass),
         bindings: [Binding::Uniforms].into_iter().chain(channels).collect(),
         storages: Vec::new(),
         traits: usage.traits(pass),
@@ -64,23 +64,23 @@ impl<'a> Unlinked<'a> {
     fn parse(pass: &Pass, sources: &'a Sources, host: &str) -> Result<Self> {
         if let Some(dispatch) = &pass.dispatch {
             let refusal = Error::new(format!("`{}` is a compute pass, and {host} has none", pass.name));
-            return Err(refusal.or_at(dispatch.location.clone()));
+            return Err(refusal.with_default_location(dispatch.location.clone()));
         }
         let parse = || {
             let parsed = match pass.language() {
-                Language::Glsl => glsl::parse_with(pass, sources, Tables::InCode)?,
+                Language::Glsl => glsl::parse_with_tables(pass, sources, TablePlacement::InCode)?,
                 Language::Wgsl => wgsl::parse(pass, sources)?,
             };
-            front::validate(&parsed.module, &parsed.map, sources).map(|info| (parsed, info))
+            frontend::validate(&parsed.module, &parsed.map, sources).map(|info| (parsed, info))
         };
-        let (parsed, info) = parse().map_err(|refusal| explained(refusal, pass, sources))?;
-        let functions = ir::reachable(&parsed.module, parsed.main);
-        let usage = Usage::of(pass, &parsed, &info, &functions, sources)?;
+        let (parsed, info) = parse().map_err(|refusal| explain_error(refusal, pass, sources))?;
+        let functions = ir::reachable_functions(&parsed.module, parsed.main);
+        let usage = Usage::analyze(pass, &parsed, &info, &functions, sources)?;
         if let Some(storage) = usage.storages.first().map(|used| &pass.storages[used.slot]) {
             let refusal = Diagnostic::error(format!("`{}` is a storage buffer, and {host} has none", storage.name));
             return Err(refusal.at(storage.location.clone()).into());
         }
-        usage::check_lists(&parsed.module, &parsed.map, sources)?;
+        usage::check_list_lengths(&parsed.module, &parsed.map, sources)?;
         Ok(Self {
             sources,
             parsed,
@@ -101,7 +101,7 @@ impl<'a> Unlinked<'a> {
         naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
         restore_names(&mut module);
 
-        let info = front::validate(&module, &SourceMap(Vec::new()), self.sources)?;
+        let info = frontend::validate(&module, &SourceMap(Vec::new()), self.sources)?;
         let settled = naga::back::pipeline_constants::process_overrides(&module, &info, None, &Default::default());
         let (module, info) = settled.map_err(|cause| Error::new(cause.to_string()))?;
         Ok(Whole {

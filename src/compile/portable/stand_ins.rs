@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use naga::{BinaryOperator, DerivativeAxis, Expression, Function, Handle, MathFunction, ScalarKind, TypeInner};
 
 use super::Unlinked;
-use crate::compile::glue::Linked;
+use crate::compile::glue::LinkedModule;
 use crate::compile::ir;
 
 /// Expressions that become calls of small functions.
@@ -129,12 +129,16 @@ impl StandIns {
             .collect()
     }
 
-    pub fn apply(self, linked: &mut Linked) {
+    pub fn apply(self, linked: &mut LinkedModule) {
         for calls in self.calls.chunk_by(|one, next| one.owner == next.owner) {
             let owner = linked.user_functions[calls[0].owner.index()];
-            let calls = calls
-                .iter()
-                .map(|call| (call.replaced, linked.helper(&call.callee), call.arguments.clone()));
+            let calls = calls.iter().map(|call| {
+                (
+                    call.replaced,
+                    linked.glue_function(&call.callee),
+                    call.arguments.clone(),
+                )
+            });
             let calls = calls.collect();
             ir::turn_into_calls(&mut linked.module.functions[owner], calls);
         }

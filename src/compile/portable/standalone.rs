@@ -7,8 +7,8 @@ use std::fmt::Write;
 
 use super::hosts::{self, FRAGMENT_ENTRY, VERTEX_ENTRY, VERTEX_SHADER};
 use super::{StandIns, Unlinked, webgl, writers};
+use crate::compile::builtins::{BUILTIN_VARIABLES, BuiltinVariable};
 use crate::compile::glsl::worker;
-use crate::compile::interface::{VARIABLES, Variable};
 use crate::diagnostic::{Error, Result};
 use crate::media::Shape;
 use crate::plan::Binding;
@@ -16,7 +16,7 @@ use crate::project::Pass;
 use crate::syntax::Language;
 use crate::syntax::source::Sources;
 use crate::syntax::tree::ExpressionKind;
-use crate::syntax::types::Base;
+use crate::syntax::types::BaseType;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -103,7 +103,7 @@ const PIXEL_FROM_THE_TOP: &str = "vec2f(position.x, uniforms.iResolution.y - pos
 const DERIVATIVES_ANYWHERE: &str = "diagnostic(off, derivative_uniformity);\n\n";
 
 impl Format {
-    pub fn of_extension(extension: &str) -> Option<Self> {
+    pub fn from_extension(extension: &str) -> Option<Self> {
         match extension {
             "glsl" => Some(Self::Glsl),
             "wgsl" => Some(Self::Wgsl),
@@ -188,12 +188,15 @@ pub fn write(pass: &Pass, sources: &Sources, format: Format, written: Option<&st
 }
 
 /// In WGSL, with `#` for an array's index.
-fn value_of(variable: &Variable, pass: &Pass) -> Result<String> {
+fn value_of(variable: &BuiltinVariable, pass: &Pass) -> Result<String> {
     let name = variable.name;
     if let Some((_, value)) = DERIVED.iter().find(|(derived, _)| *derived == name) {
         return Ok((*value).into());
     }
-    match (BLOCK.iter().any(|field| field.name == name), variable.length(pass)) {
+    match (
+        BLOCK.iter().any(|field| field.name == name),
+        variable.array_length(pass),
+    ) {
         (true, None) => Ok(format!("uniforms.{name}")),
         (true, Some(CHANNELS_IN_BLOCK)) => Ok(format!("uniforms.{name}[#]")),
         (true, Some(_)) => Err(Error::new(format!(
@@ -298,16 +301,16 @@ fn chooses_between_aggregates(pass: &Pass) -> bool {
         .expressions
         .iter()
         .filter(|one| matches!(one.kind, ExpressionKind::Conditional { .. }));
-    choices.any(|choice| choice.ty.arrays > 0 || matches!(choice.ty.base, Base::Struct(_)))
+    choices.any(|choice| choice.ty.array_depth > 0 || matches!(choice.ty.base, BaseType::Struct(_)))
 }
 
 /// None if the text needs one of halfshade's liberties, such as a macro.
 fn own_wgsl(pass: &Pass, text: &str) -> Option<String> {
     let mut whole = format!("{text}\n{}", wgsl_block());
     for (channel, shape) in named_channels(pass, text) {
-        let (ours, theirs) = (Binding::of_channel(channel), writers::binding_of(channel));
+        let (ours, theirs) = (Binding::channel_number(channel), writers::binding_of(channel));
         let renumbered = |binding: Binding, step: u32| {
-            binding.declaration().replace(
+            binding.wgsl_declaration().replace(
                 &format!("binding({})", ours + step),
                 &format!("binding({})", theirs + step),
             )
@@ -328,7 +331,7 @@ fn own_wgsl(pass: &Pass, text: &str) -> Option<String> {
             1,
         );
     }
-    let named = VARIABLES.iter().filter(|variable| text.contains(variable.name));
+    let named = BUILTIN_VARIABLES.iter().filter(|variable| text.contains(variable.name));
     let values: Vec<_> = named
         .filter_map(|variable| Some((variable, value_of(variable, pass).ok()?)))
         .collect();

@@ -27,7 +27,7 @@ pub fn make_global(module: &mut Module) {
             stores.extend(constant_store(statement, &function.expressions).filter(is_array));
         });
         stores.retain(|&(pointer, _)| is_written_once(function, pointer) && is_read_only_after(function, pointer));
-        ir::rewrite(&mut function.body, &mut |statement, span, block| {
+        ir::rewrite_statements(&mut function.body, &mut |statement, span, block| {
             if !constant_store(&statement, &function.expressions).is_some_and(|store| stores.contains(&store)) {
                 block.push(statement, span);
             }
@@ -111,7 +111,7 @@ fn emitted_after_store(
         match statement {
             Statement::Store { pointer, .. } => is_after |= *pointer == variable,
             Statement::Emit(range) if is_after => found.extend(range.clone()),
-            other => ir::children(other)
+            other => ir::child_blocks(other)
                 .into_iter()
                 .for_each(|child| emitted_after_store(child, variable, is_after, found)),
         }

@@ -119,7 +119,7 @@ fn write(Whole { module, info }: &Whole) -> Result<WebProgram, glsl::Error> {
 
     let channel_of = |global: naga::Handle<naga::GlobalVariable>| {
         let number = module.global_variables[global].binding?.binding & !1;
-        (0..limits::TEXTURES).find(|&channel| Binding::of_channel(channel) == number)
+        (0..limits::TEXTURES).find(|&channel| Binding::channel_number(channel) == number)
     };
     let mut textures = Vec::new();
     for (name, mapping) in &written.texture_mapping {

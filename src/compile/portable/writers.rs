@@ -26,8 +26,8 @@ pub fn renumber(module: &mut Module) {
         .global_variables
         .iter_mut()
         .filter_map(|(_, global)| global.binding.as_mut());
-    for bound in bindings.filter(|bound| bound.binding >= Binding::of_channel(0)) {
-        bound.binding -= Binding::of_channel(0) - binding_of(0);
+    for bound in bindings.filter(|bound| bound.binding >= Binding::channel_number(0)) {
+        bound.binding -= Binding::channel_number(0) - binding_of(0);
     }
 }
 

@@ -5,9 +5,9 @@ use naga::{
     DerivativeAxis, Expression, Function, Handle, ImageDimension, Literal, Module, SampleLevel, Span, TypeInner,
 };
 
-use crate::compile::glue::Linked;
+use crate::compile::glue::LinkedModule;
 use crate::compile::ir::{self, Builder};
-use crate::compile::uniformity::Sites;
+use crate::compile::uniformity::ExpressionSet;
 use crate::plan::Binding;
 use crate::project::Pass;
 
@@ -21,7 +21,7 @@ enum Replacement {
 /// The replacements in one function, in the order of its expressions.
 type Replacements = Vec<(Handle<Expression>, Replacement)>;
 
-pub struct Plan {
+pub struct ComputeRewrite {
     functions: Vec<(Handle<Function>, Replacements)>,
     /// Where the pass first needs its neighbours' values.
     pub first_quad_use: Option<Span>,
@@ -29,8 +29,8 @@ pub struct Plan {
     pub first_offset_lookup: Option<Span>,
 }
 
-impl Plan {
-    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Self {
+impl ComputeRewrite {
+    pub fn analyze(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Self {
         let mut plan = Self {
             functions: Vec::new(),
             first_quad_use: None,
@@ -58,7 +58,7 @@ impl Plan {
     }
 
     /// Those that need their neighbours' values.
-    pub fn sites(&self) -> Sites {
+    pub fn derivative_sites(&self) -> ExpressionSet {
         let all = self
             .functions
             .iter()
@@ -69,14 +69,14 @@ impl Plan {
     }
 
     /// Keeps only what leaves a fragment shader's picture as it is.
-    pub fn levels_only(mut self) -> Self {
+    pub fn level_zero_only(mut self) -> Self {
         for (_, replacements) in &mut self.functions {
             replacements.retain(|(_, how)| matches!(how, Replacement::LevelZero));
         }
         self
     }
 
-    pub fn apply(self, linked: &mut Linked) {
+    pub fn apply(self, linked: &mut LinkedModule) {
         for (handle, replacements) in self.functions {
             let handle = linked.user_functions[handle.index()];
             let mut function = std::mem::take(&mut linked.module.functions[handle]);
@@ -88,7 +88,7 @@ impl Plan {
                         let given = arguments
                             .iter()
                             .map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
-                        calls.push((at, linked.helper(&name), given.collect()));
+                        calls.push((at, linked.glue_function(&name), given.collect()));
                     }
                     (Replacement::LevelZero, Expression::ImageSample { level, .. }) => *level = SampleLevel::Zero,
                     (Replacement::LevelZero, _) => {}
@@ -108,7 +108,7 @@ pub fn needs_derivatives(module: &Module, sampler: &Expression, pass: &Pass) -> 
     };
     pass.dispatch.is_none()
         && pass.channels.iter().enumerate().any(|(index, channel)| {
-            binding.is_none_or(|binding| binding == Binding::of_channel(index) + 1)
+            binding.is_none_or(|binding| binding == Binding::channel_number(index) + 1)
                 && channel
                     .as_ref()
                     .is_some_and(|channel| channel.sampling.needs_derivatives())

@@ -2,17 +2,17 @@
 
 use naga::{Expression, Span, Statement};
 
-use crate::compile::glue::Linked;
+use crate::compile::glue::LinkedModule;
 use crate::compile::ir::{self, Builder};
 
 /// `discard` becomes a note to the glue. The pixel then returns, unless its neighbours need it for their derivatives.
-pub fn replace(linked: &mut Linked, stays_as_helper: bool) {
-    let discard = linked.helper("discard_pixel");
+pub fn replace(linked: &mut LinkedModule, stays_as_helper: bool) {
+    let discard = linked.glue_function("discard_pixel");
     for &handle in &linked.user_functions {
         let function = &mut linked.module.functions[handle];
         let result = function.result.as_ref().map(|result| result.ty);
         let mut has_discard = false;
-        ir::rewrite(&mut function.body, &mut |statement, span, block| {
+        ir::rewrite_statements(&mut function.body, &mut |statement, span, block| {
             if !matches!(statement, Statement::Kill) {
                 return block.push(statement, span);
             }

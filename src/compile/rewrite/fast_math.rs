@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use naga::valid::ModuleInfo;
 use naga::{Expression, Function, Handle, MathFunction, Module, RelationalFunction, Scalar, Statement};
 
-use crate::compile::glue::Linked;
+use crate::compile::glue::LinkedModule;
 use crate::compile::ir;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,12 +30,12 @@ struct Use {
     argument: Handle<Expression>,
 }
 
-pub struct Plan {
+pub struct FastMathRewrite {
     functions: Vec<(Handle<Function>, Vec<Use>)>,
 }
 
-impl Plan {
-    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> Self {
+impl FastMathRewrite {
+    pub fn analyze(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> Self {
         let uses_in = |handle: Handle<Function>| {
             let function = &module.functions[handle];
             let mut emitted = Vec::new();
@@ -93,11 +93,11 @@ impl Plan {
         helpers.into_iter().map(Helper::text).collect()
     }
 
-    pub fn apply(self, linked: &mut Linked) {
+    pub fn apply(self, linked: &mut LinkedModule) {
         for (handle, uses) in self.functions {
             let calls = uses
                 .iter()
-                .map(|one| (one.at, linked.helper(&one.helper.name()), vec![one.argument]))
+                .map(|one| (one.at, linked.glue_function(&one.helper.name()), vec![one.argument]))
                 .collect();
             ir::turn_into_calls(
                 &mut linked.module.functions[linked.user_functions[handle.index()]],

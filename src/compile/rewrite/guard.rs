@@ -2,11 +2,11 @@
 
 use naga::{Block, Function, Handle, Literal, Module, Span, Statement};
 
-use super::trip_count::Counter;
-use super::values::Values;
+use super::possible_values::PossibleValues;
+use super::trip_count::TripCounter;
 use crate::compile::Options;
-use crate::compile::glue::Linked;
-use crate::compile::ir::{self, Builder, children, for_each_statement};
+use crate::compile::glue::LinkedModule;
+use crate::compile::ir::{self, Builder, child_blocks, for_each_statement};
 
 /// A pass that provably stays within the budget gets no guard, or within this on a driver that cuts loops at twice that.
 const SHORT_PASS: u64 = 32_768;
@@ -18,25 +18,25 @@ const SHORT_LOOP: u64 = 1024;
 const SHORT_LOOP_WITH_EXIT: u64 = 16;
 
 /// Which loops to guard: for each function, what a round of each loop costs, inner loops first. None is untouched.
-pub struct Plan {
+pub struct GuardRewrite {
     costs: Vec<(Handle<Function>, Vec<Option<u64>>)>,
 }
 
-impl Plan {
+impl GuardRewrite {
     /// None if no loop needs a guard. `functions` has callees first and the entry last.
-    pub fn of(module: &Module, functions: &[Handle<Function>], options: &Options) -> Option<Self> {
+    pub fn analyze(module: &Module, functions: &[Handle<Function>], options: &Options) -> Option<Self> {
         let budget = options.loop_budget;
-        let values = Values::of(module, functions);
+        let values = PossibleValues::analyze(module, functions);
         let plan = |short: u64, short_with_exit: u64| {
             let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
             for &handle in functions {
-                let counter = Counter {
+                let counter = TripCounter {
                     values: &values,
                     handle,
                     function: &module.functions[handle],
                 };
                 let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
-                let adds_branches = options.driver_cuts_loops;
+                let adds_branches = options.driver_limits_loops;
                 let mut survey = Survey {
                     counter,
                     calls: &calls,
@@ -50,7 +50,7 @@ impl Plan {
             }
             (functions.last().map_or(0, |entry| calls[entry.index()]), Self { costs })
         };
-        let most = if options.driver_cuts_loops {
+        let most = if options.driver_limits_loops {
             SHORT_PASS
         } else {
             LONGEST_PROOF
@@ -66,27 +66,27 @@ impl Plan {
         Some(if rounds > budget.into() { plan(0, 0).1 } else { guarded })
     }
 
-    pub fn count(&self) -> usize {
+    pub fn guarded_loop_count(&self) -> usize {
         self.costs.iter().flat_map(|(_, costs)| costs).flatten().count()
     }
 
     /// Returns the span of each guarded loop, in the order that reports count them. With `own_budgets`, a loop ends
     /// only when it has spent the budget by itself.
-    pub fn apply(self, linked: &mut Linked, own_budgets: bool) -> Vec<Span> {
-        let [fuel, leave, check] = ["guard_fuel", "guard_leave", "guard_check"].map(|name| linked.helper(name));
+    pub fn apply(self, linked: &mut LinkedModule, own_budgets: bool) -> Vec<Span> {
+        let [fuel, leave, check] = ["guard_fuel", "guard_leave", "guard_check"].map(|name| linked.glue_function(name));
         let meter = |index: usize| {
             let suffix = if own_budgets {
                 format!("_{index}")
             } else {
                 String::new()
             };
-            ["guard_is_empty", "guard_spend"].map(|name| linked.helper(&format!("{name}{suffix}")))
+            ["guard_is_empty", "guard_spend"].map(|name| linked.glue_function(&format!("{name}{suffix}")))
         };
-        let meters: Vec<_> = (0..self.count()).map(meter).collect();
+        let meters: Vec<_> = (0..self.guarded_loop_count()).map(meter).collect();
         for &handle in &linked.user_functions {
             // A pixel that is discarded never gets back to the entry point, which checks the others.
             let function = &mut linked.module.functions[handle];
-            ir::rewrite(&mut function.body, &mut |statement, span, block| {
+            ir::rewrite_statements(&mut function.body, &mut |statement, span, block| {
                 if matches!(statement, Statement::Kill) {
                     Builder(&mut function.expressions).call(block, check, &[]);
                 }
@@ -101,7 +101,7 @@ impl Plan {
         {
             let function = &mut linked.module.functions[linked.user_functions[handle.index()]];
             let (mut new, mut costs) = (Builder(&mut function.expressions), costs.into_iter());
-            ir::rewrite(&mut function.body, &mut |mut statement, span, block| {
+            ir::rewrite_statements(&mut function.body, &mut |mut statement, span, block| {
                 let Statement::Loop { body, continuing, .. } = &mut statement else {
                     return block.push(statement, span);
                 };
@@ -146,7 +146,7 @@ fn first_span(body: &Block) -> Span {
 }
 
 struct Survey<'a> {
-    counter: Counter<'a>,
+    counter: TripCounter<'a>,
     /// The unguarded rounds in a call of each function.
     calls: &'a [u64],
     /// The most rounds of an untouched loop, without an early exit and with one.
@@ -162,7 +162,7 @@ impl Survey<'_> {
         let (mut total, adds_branches) = (0u64, self.adds_branches);
         for (index, statement) in block.iter().enumerate() {
             let is_loop = matches!(statement, Statement::Loop { .. });
-            let inner = children(statement)
+            let inner = child_blocks(statement)
                 .into_iter()
                 .map(|child| self.block(child, runs_once && !is_loop));
             total = total.saturating_add(match statement {
@@ -171,7 +171,7 @@ impl Survey<'_> {
                 Statement::Loop { body, .. } => {
                     let round = inner.fold(1, u64::saturating_add);
                     let limit = self.limits[usize::from(exits(body) > 1)];
-                    let trips = self.counter.trips(&block[..index], statement, runs_once, limit / round);
+                    let trips = self.counter.max_trips(&block[..index], statement, runs_once, limit / round);
                     self.costs.push(trips.is_none().then_some(round));
                     // The test that ends a loop counts as a round, as it does for Mesa, and so does what stands before it.
                     let is_tested_first = body.iter().take_while(|one| !matches!(one, Statement::If { .. })).all(|one| matches!(one, Statement::Emit(_) | Statement::Store { .. }))
@@ -190,7 +190,7 @@ pub fn exits(block: &Block) -> usize {
     let count = |statement: &Statement| match statement {
         Statement::Break | Statement::Return { .. } | Statement::Kill => 1,
         Statement::Loop { .. } | Statement::Switch { .. } => 0,
-        other => children(other).into_iter().map(exits).sum(),
+        other => child_blocks(other).into_iter().map(exits).sum(),
     };
     block.iter().map(count).sum()
 }
@@ -207,11 +207,11 @@ mod tests {
             .functions
             .fetch_if(|function| function.name.as_deref() == Some("main"))
             .unwrap();
-        let plan = Plan::of(
+        let plan = GuardRewrite::analyze(
             &module,
-            &ir::reachable(&module, main),
+            &ir::reachable_functions(&module, main),
             &Options {
-                driver_cuts_loops,
+                driver_limits_loops: driver_cuts_loops,
                 ..Options::for_tests()
             },
         )?;

@@ -2,24 +2,24 @@
 
 use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, Statement};
 
-use super::values::{Values, arithmetic};
-use crate::compile::ir::{children, for_each_statement};
+use super::possible_values::{PossibleValues, fold_arithmetic};
+use crate::compile::ir::{child_blocks, for_each_statement};
 
 /// Of one test that are looked at.
 const MOST_CONDITIONS: usize = 16;
 
 type Local = Handle<LocalVariable>;
 
-pub struct Counter<'a> {
-    pub values: &'a Values<'a>,
+pub struct TripCounter<'a> {
+    pub values: &'a PossibleValues<'a>,
     pub handle: Handle<Function>,
     pub function: &'a Function,
 }
 
-impl Counter<'_> {
+impl TripCounter<'_> {
     /// The most rounds of `statement`, a loop that follows `before` in its block, if that is at most `limit`.
     /// `runs_once` says that no other loop of the function is around it.
-    pub fn trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
+    pub fn max_trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
         Some(self.prove(before, statement, runs_once, limit)?.trips)
     }
 
@@ -216,7 +216,7 @@ impl Counter<'_> {
             other => self.stored(other, local).is_some(),
         };
         let mut count = usize::from(is_write(statement));
-        for block in children(statement) {
+        for block in child_blocks(statement) {
             for_each_statement(block, &mut |inner, _| count += usize::from(is_write(inner)));
         }
         count
@@ -284,7 +284,7 @@ fn may_continue(statement: &Statement) -> bool {
     match statement {
         Statement::Continue => true,
         Statement::Loop { .. } => false,
-        other => children(other).into_iter().flatten().any(may_continue),
+        other => child_blocks(other).into_iter().flatten().any(may_continue),
     }
 }
 
@@ -335,7 +335,7 @@ fn compare(op: Op, left: Literal, right: Literal) -> Option<bool> {
 }
 
 fn advance(op: Op, value: Literal, amount: Literal) -> Option<Literal> {
-    match (value, arithmetic(op, value, amount)?) {
+    match (value, fold_arithmetic(op, value, amount)?) {
         // A step that is nearly lost to rounding here may be lost altogether on a GPU.
         (Literal::F32(old), Literal::F32(new)) if (new - old).abs() <= old.abs() * 1e-5 => None,
         (_, next) => Some(next),

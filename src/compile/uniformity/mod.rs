@@ -33,11 +33,11 @@ pub fn prove(module: &Module, is_users: impl Fn(Handle<Function>) -> bool) -> Re
 }
 
 /// Expressions, each with its function.
-pub type Sites = HashSet<(Handle<Function>, Handle<Expression>)>;
+pub type ExpressionSet = HashSet<(Handle<Function>, Handle<Expression>)>;
 
 /// Whether `main` comes to the same `sites` with the same operands, and runs the same loops, whatever their results are.
 /// It is the same proof, with those results as all that varies.
-pub fn ignores_results_of(sites: &Sites, module: &Module, main: Handle<Function>) -> bool {
+pub fn ignores_results_of(sites: &ExpressionSet, module: &Module, main: Handle<Function>) -> bool {
     let mut program = Program {
         module,
         summaries: Vec::new(),
@@ -64,7 +64,7 @@ struct Program<'a> {
     /// By function. Callees come first in a module.
     summaries: Vec<Summary>,
     varying_globals: HashSet<Handle<GlobalVariable>>,
-    sites: Option<&'a Sites>,
+    sites: Option<&'a ExpressionSet>,
 }
 
 impl Program<'_> {

@@ -5,7 +5,7 @@
 
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
-use crate::syntax::tree::{ExpressionKind, Role};
+use crate::syntax::tree::{ExpressionKind, NameRole};
 
 /// Writes each `clamp` of a literal value with `min` and `max`.
 pub fn rewrite(code: &Code, edits: &mut Edits) {
@@ -18,8 +18,8 @@ pub fn rewrite(code: &Code, edits: &mut Edits) {
             && let [value, low, _] = arguments[..]
             && code[name].is("clamp")
             && code
-                .mentions_in(tree[value].tokens.clone())
-                .all(|(_, mention)| mention.role != Role::Value)
+                .identifiers_in(tree[value].tokens.clone())
+                .all(|(_, mention)| mention.role != NameRole::Value)
         {
             calls.push((name, tree[low].tokens.end));
         }

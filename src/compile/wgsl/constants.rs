@@ -6,10 +6,10 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::compile::constants::run_time_constants;
-use crate::compile::front::USER_PREFIX;
+use crate::compile::frontend::USER_PREFIX;
 use crate::limits;
 use crate::syntax::edits::Edits;
-use crate::syntax::lexer::{Token, generate};
+use crate::syntax::lexer::{Token, tokenize_generated};
 use crate::syntax::tree::{Declaration, ExpressionId, ExpressionKind, SymbolId, Variable};
 use crate::syntax::types::Scalar;
 use crate::syntax::{Code, Language};
@@ -58,7 +58,7 @@ fn give_sizes(code: &Code, edits: &mut Edits) {
         );
         if takes_floats && code.symbol_at(name).is_none() && arguments.iter().all(is_abstract) {
             for argument in arguments.iter().map(|&argument| &tree[argument]) {
-                let ty = argument.ty.with_scalar(Scalar::Float).spell(Language::Wgsl, |_| "");
+                let ty = argument.ty.with_scalar(Scalar::Float).to_source(Language::Wgsl, |_| "");
                 edits
                     .insert(argument.tokens.start, &format!("{ty}("))
                     .insert(argument.tokens.end, ")");
@@ -98,11 +98,11 @@ pub fn relax(code: &Code) -> Code {
         edits.remove(global.qualifiers.start..global.end + 1);
         is_dropped[global.qualifiers.start..global.end].fill(true);
         moved_names.extend(
-            code.mentions_in(global.ty.start..global.end)
+            code.identifiers_in(global.ty.start..global.end)
                 .map(|(at, _)| code.text(at)),
         );
     }
-    for (at, mention) in code.mentions().filter(|(at, _)| !is_dropped[*at]) {
+    for (at, mention) in code.identifiers().filter(|(at, _)| !is_dropped[*at]) {
         let Some(symbol) = mention.symbol() else { continue };
         if inliner.globals.contains_key(&symbol) {
             let Some(expression) = inliner.expression(symbol, 0) else {
@@ -130,12 +130,12 @@ impl Inliner<'_> {
     /// `const NAME: TYPE = VALUE;` as `TYPE(VALUE)`. None if that grows past the limits.
     fn expression(&mut self, symbol: SymbolId, depth: usize) -> Option<Vec<Token>> {
         let (code, (declaration, variable)) = (self.code, self.globals[&symbol]);
-        let value = variable.value.clone()?;
+        let value = variable.initializer.clone()?;
         self.spent += value.len();
         if depth == MOST_DEPTH || self.spent > limits::CODE_TOKENS {
             return None;
         }
-        let bracket = |text| generate(text, Language::Wgsl, code[variable.name].place);
+        let bracket = |text| tokenize_generated(text, Language::Wgsl, code[variable.name].span);
         let is_cast = code.tree()[symbol].ty.as_vector().is_some();
         let mut tokens = if is_cast {
             code[declaration.ty.clone()].to_vec()
@@ -144,7 +144,7 @@ impl Inliner<'_> {
         };
         tokens.extend(bracket("("));
         for at in value {
-            match code.tree().mentions[at]
+            match code.tree().identifiers[at]
                 .and_then(|mention| mention.symbol())
                 .filter(|inner| self.globals.contains_key(inner))
             {

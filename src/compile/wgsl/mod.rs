@@ -7,8 +7,8 @@ mod pointers;
 mod returns;
 mod swizzles;
 
-use crate::compile::front::{Parsed, SourceMap, USER_PREFIX, error_at};
-use crate::compile::interface::VARIABLES;
+use crate::compile::builtins::BUILTIN_VARIABLES;
+use crate::compile::frontend::{ParsedPass, SourceMap, USER_PREFIX, error_at};
 use crate::diagnostic::{Diagnostic, Result};
 use crate::plan::Binding;
 use crate::project::{Pass, Role};
@@ -19,7 +19,7 @@ use crate::syntax::source::Sources;
 /// The language extensions that naga lacks, and that this front end rewrites.
 const REWRITTEN_EXTENSIONS: [&str; 2] = ["swizzle_assignment", "unrestricted_pointer_parameters"];
 
-pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
+pub fn parse(pass: &Pass, sources: &Sources) -> Result<ParsedPass> {
     let code = constants::relax(&pass.code);
     let code = code.edited(|edits| {
         drop_rewritten_extensions(&code, edits);
@@ -37,7 +37,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
         .any(|(at, mention)| pass.code[at].is("iBeat") && mention.symbol().is_some());
     for token in pass.code.iter() {
         text.push(' ');
-        offsets.push((text.len() as u32, Some(token.place)));
+        offsets.push((text.len() as u32, Some(token.span)));
         // `iBeat` is none of the site's names, so a shader may have it for itself.
         if (token.text.starts_with("hs_") || has_own_beat && token.is("iBeat")) && !token.generated {
             text += USER_PREFIX;
@@ -62,7 +62,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
             "the entry point must be declared as `{}`",
             pass.role.signature(pass.language())
         );
-        Diagnostic::error(message).at(name.map(|name| sources.locate(name.place)))
+        Diagnostic::error(message).at(name.map(|name| sources.locate(name.span)))
     };
     let mut module = naga::front::wgsl::parse_str(&text).map_err(|fault| {
         let starts: Vec<_> = fault
@@ -141,7 +141,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
             .error(module.global_variables.get_span(handle), message, sources)
             .into());
     }
-    Ok(Parsed {
+    Ok(ParsedPass {
         module,
         main,
         map,
@@ -153,7 +153,7 @@ pub fn parse(pass: &Pass, sources: &Sources) -> Result<Parsed> {
 /// Removes the extensions that naga would refuse from each `requires` directive.
 fn drop_rewritten_extensions(code: &Code, edits: &mut Edits) {
     let is_rewritten = |at: usize| REWRITTEN_EXTENSIONS.contains(&code.text(at));
-    for setting in &code.tree().settings {
+    for setting in &code.tree().global_directives {
         if !code[setting.start].is("requires") || !setting.clone().any(is_rewritten) {
             continue;
         }
@@ -162,7 +162,7 @@ fn drop_rewritten_extensions(code: &Code, edits: &mut Edits) {
             if code[name].is_word() && !is_rewritten(name) {
                 edits
                     .insert(name, "requires")
-                    .copy(name, name..name + 1)
+                    .insert_copy(name, name..name + 1)
                     .insert(name, ";");
             }
         }
@@ -171,8 +171,8 @@ fn drop_rewritten_extensions(code: &Code, edits: &mut Edits) {
 
 fn declarations(pass: &Pass) -> String {
     let mut text = "\nvar<private> hs_color: vec4f;\n".to_owned();
-    text.extend(VARIABLES.iter().map(|variable| variable.wgsl_declaration(pass)));
-    text.extend(super::channel_bindings(pass, |_| true).map(Binding::declaration));
+    text.extend(BUILTIN_VARIABLES.iter().map(|variable| variable.wgsl_declaration(pass)));
+    text.extend(super::channel_bindings(pass, |_| true).map(Binding::wgsl_declaration));
     if pass.code.enables_f16() {
         text += halves::FUNCTIONS;
     }

@@ -2,7 +2,7 @@
 
 use naga::{Block, Expression, Module, Span, Statement};
 
-use crate::compile::ir::children_mut;
+use crate::compile::ir::child_blocks_mut;
 
 /// Gives a value to each `return` that comes after a loop which nothing breaks out of.
 pub fn fill_unreachable(module: &mut Module) {
@@ -28,7 +28,7 @@ fn fill(block: &mut Block, is_reached: bool, filled: &Statement) -> Exits {
         by_break: false,
     };
     for statement in block.iter_mut() {
-        let inner: Vec<_> = children_mut(statement)
+        let inner: Vec<_> = child_blocks_mut(statement)
             .into_iter()
             .map(|child| fill(child, exits.at_end, filled))
             .collect();

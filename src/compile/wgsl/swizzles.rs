@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use crate::syntax::edits::Edits;
 use crate::syntax::tree::{ExpressionId, ExpressionKind, StatementKind};
-use crate::syntax::types::swizzle;
+use crate::syntax::types::parse_swizzle;
 use crate::syntax::{Code, is_assignment};
 
 /// `v.xy += w;` becomes a block that assigns to a copy of `v.xy`, and then stores that one component at a time.
@@ -48,7 +48,7 @@ fn swizzled(code: &Code, mut target: ExpressionId) -> Option<(ExpressionId, Vec<
     while let ExpressionKind::Member { base, name } = tree[target].kind
         && tree[base].ty.as_vector().is_some()
     {
-        let own = swizzle(code.text(name))?;
+        let own = parse_swizzle(code.text(name))?;
         is_wide |= own.len() > 1;
         picks = Some(match picks {
             Some(outer) => outer

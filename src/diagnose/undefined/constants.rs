@@ -37,9 +37,9 @@ impl Constants {
                 if symbol.kind != SymbolKind::Constant {
                     return None;
                 }
-                Some(self.get(symbol.value?)?.to_vec())
+                Some(self.get(symbol.initializer?)?.to_vec())
             }
-            ExpressionKind::Parenthesised(inner) => Some(self.get(inner)?.to_vec()),
+            ExpressionKind::Parenthesized(inner) => Some(self.get(inner)?.to_vec()),
             ExpressionKind::Unary { operator, operand } => {
                 let sign = match code.text(operator) {
                     "+" => 1.0,
@@ -60,7 +60,7 @@ impl Constants {
                 Some(operands.map(|(a, b)| operation(a, b)).collect())
             }
             ExpressionKind::Call { callee, ref arguments } => {
-                let (_, width) = Type::named(built_in_name(code, callee)?, code.language())?.as_vector()?;
+                let (_, width) = Type::from_name(built_in_name(code, callee)?, code.language())?.as_vector()?;
                 let mut components = Vec::new();
                 for &argument in arguments {
                     components.extend(self.get(argument)?);

@@ -15,11 +15,11 @@ use super::{MOST_ERRORS, report};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::project::{Pass, Project};
 use crate::syntax::source::{Origin, Sources};
-use crate::syntax::tree::{ExpressionId, ExpressionKind, Meaning, Role, SymbolKind};
+use crate::syntax::tree::{ExpressionId, ExpressionKind, NameResolution, NameRole, SymbolKind};
 use crate::syntax::{Code, Language};
 
 /// Returns the warnings for the user's own code in each pass of `project`.
-pub fn undefined_behaviour(project: &Project) -> Vec<Diagnostic> {
+pub fn undefined_behavior_warnings(project: &Project) -> Vec<Diagnostic> {
     let mut warnings: Vec<Diagnostic> = Vec::new();
     for warning in project
         .passes
@@ -36,7 +36,7 @@ pub fn undefined_behaviour(project: &Project) -> Vec<Diagnostic> {
 
 /// Returns the first warnings of `pass`, in the order of its code.
 fn check_pass(pass: &Pass, sources: &Sources) -> Vec<Diagnostic> {
-    let code = &pass.written;
+    let code = &pass.original_code;
     if !code.tree().errors.is_empty() {
         return Vec::new();
     }
@@ -50,7 +50,7 @@ fn check_pass(pass: &Pass, sources: &Sources) -> Vec<Diagnostic> {
     }
     findings.retain(|finding| {
         let token = &code[finding.tokens.start];
-        let file = token.place.file;
+        let file = token.span.file;
         let is_ours = token.generated || sources.is_library(file) || sources[file].origin == Origin::Generated;
         !is_ours && !maybe_dead[finding.tokens.start]
     });
@@ -64,7 +64,7 @@ fn check_pass(pass: &Pass, sources: &Sources) -> Vec<Diagnostic> {
     let mut places = Vec::new();
     let mut warnings = Vec::new();
     for finding in &findings {
-        let place = code[finding.tokens.start].place;
+        let place = code[finding.tokens.start].span;
         if warnings.len() < MOST_ERRORS && !places.contains(&place) {
             places.push(place);
             warnings.push(Diagnostic {
@@ -105,7 +105,7 @@ fn maybe_dead_tokens(code: &Code) -> Vec<bool> {
         let has_jump = guarded
             .clone()
             .any(|at| matches!(code.text(at), "return" | "break" | "continue" | "discard"));
-        if has_jump && let Some(function) = tree.function_around(at) {
+        if has_jump && let Some(function) = tree.enclosing_function(at) {
             guarded.end = function.tokens.end;
         }
         maybe_dead[guarded].fill(true);
@@ -134,7 +134,7 @@ impl Switches {
             };
             let passes_on = match expression.kind {
                 ExpressionKind::Binary { operator, .. } => is_logical(code.text(operator)),
-                ExpressionKind::Parenthesised(_) | ExpressionKind::Unary { .. } => true,
+                ExpressionKind::Parenthesized(_) | ExpressionKind::Unary { .. } => true,
                 _ => false,
             };
             if is_constant {
@@ -154,16 +154,17 @@ impl Switches {
 
 /// Whether the name at `at` is that of a constant, or of a built-in function or type.
 fn is_constant_name(code: &Code, at: usize) -> bool {
-    code.mentions_in(at..at + 1).all(|(_, mention)| match mention.meaning {
-        Meaning::Symbol(symbol) => code.tree()[symbol].kind == SymbolKind::Constant,
-        Meaning::Predeclared => mention.role != Role::Value,
-        Meaning::Unknown => false,
-    })
+    code.identifiers_in(at..at + 1)
+        .all(|(_, mention)| match mention.resolves_to {
+            NameResolution::Symbol(symbol) => code.tree()[symbol].kind == SymbolKind::Constant,
+            NameResolution::Predeclared => mention.role != NameRole::Value,
+            NameResolution::Unknown => false,
+        })
 }
 
 /// Returns the name of the built-in function or type that `callee` stands for. None if it is anything else.
 fn built_in_name(code: &Code, callee: ExpressionId) -> Option<&str> {
     let at = code.tree()[callee].tokens.start;
-    let mention = code.tree().mentions[at]?;
-    (mention.meaning == Meaning::Predeclared).then(|| code.text(at))
+    let mention = code.tree().identifiers[at]?;
+    (mention.resolves_to == NameResolution::Predeclared).then(|| code.text(at))
 }

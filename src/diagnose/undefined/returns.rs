@@ -8,8 +8,8 @@ use std::collections::HashSet;
 
 use crate::diagnose::Finding;
 use crate::syntax::Code;
-use crate::syntax::tree::{ExpressionKind, Role, Statement, StatementKind};
-use crate::syntax::types::Base;
+use crate::syntax::tree::{ExpressionKind, NameRole, Statement, StatementKind};
+use crate::syntax::types::BaseType;
 
 /// How control passes through a statement.
 struct Flow {
@@ -30,7 +30,7 @@ pub fn find(code: &Code, maybe_dead: &[bool]) -> Vec<Finding> {
     for function in &tree.functions {
         let Some(body) = function.body.clone() else { continue };
         let name = code.text(function.name);
-        if tree[function.symbol].ty.base == Base::Void
+        if tree[function.symbol].ty.base == BaseType::Void
             || ignored.contains(name)
             || maybe_dead[body.clone()].contains(&true)
         {
@@ -41,7 +41,7 @@ pub fn find(code: &Code, maybe_dead: &[bool]) -> Vec<Finding> {
         if through_sequence(&flows[first..end]).is_some_and(|conditions| conditions <= 1) {
             let message = format!("`{name}` can reach its end without a `return`, and its result is then undefined");
             let mut finding = Finding::new("missing-return", function.name..function.name + 1, message);
-            finding.notes.push(("the function ends".into(), code[body.end].place));
+            finding.notes.push(("the function ends".into(), code[body.end].span));
             findings.push(finding.hint("return a value after the last `if` too"));
         }
     }
@@ -107,8 +107,8 @@ fn names_with_ignored_results(code: &Code) -> HashSet<&str> {
         }
     }
     let mut names: HashSet<&str> = statement_calls.iter().map(|&at| code.text(at)).collect();
-    for (at, mention) in code.mentions() {
-        if mention.role == Role::Call && !statement_calls.contains(&at) {
+    for (at, mention) in code.identifiers() {
+        if mention.role == NameRole::Call && !statement_calls.contains(&at) {
             names.remove(code.text(at));
         }
     }

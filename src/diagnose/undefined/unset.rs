@@ -60,7 +60,7 @@ pub fn find(code: &Code, constants: &Constants) -> Vec<Finding> {
 }
 
 fn is_in_entry_point(at: usize, code: &Code) -> bool {
-    let function = code.tree().function_around(at);
+    let function = code.tree().enclosing_function(at);
     function.is_some_and(|function| matches!(code.text(function.name), "mainImage" | "main"))
 }
 
@@ -70,7 +70,7 @@ fn finding(read: usize, declared: usize, code: &Code) -> Finding {
     let mut finding = Finding::new("unset-variable", read..read + 1, message);
     finding
         .notes
-        .push((format!("`{name}` is declared"), code[declared].place));
+        .push((format!("`{name}` is declared"), code[declared].span));
     finding.hint("give it a value first; halfshade and browsers start it at zero, but other viewers need not")
 }
 
@@ -83,11 +83,12 @@ fn variables_without_value(code: &Code) -> HashSet<SymbolId> {
         qualifiers.all(|at| matches!(code.text(at), "highp" | "mediump" | "lowp"))
     };
     let parameters = tree.functions.iter().flat_map(|function| &function.parameters);
-    let out_parameters = parameters.filter(|parameter| parameter.has(code, "out") && !parameter.has(code, "in"));
+    let out_parameters =
+        parameters.filter(|parameter| parameter.has_qualifier(code, "out") && !parameter.has_qualifier(code, "in"));
     let declarations = tree.declarations().filter(is_plain).chain(out_parameters);
     declarations
         .flat_map(|declaration| &declaration.variables)
-        .filter(|variable| variable.value.is_none() && tree[variable.symbol].ty.components().is_some())
+        .filter(|variable| variable.initializer.is_none() && tree[variable.symbol].ty.component_count().is_some())
         .map(|variable| variable.symbol)
         .collect()
 }
@@ -109,7 +110,7 @@ fn mentions_of(variables: &HashSet<SymbolId>, code: &Code, constants: &Constants
     let tree = code.tree();
     let mut usages: HashMap<ExpressionId, Usage> = HashMap::new();
     let mut mentions: HashMap<SymbolId, Mentions> = HashMap::new();
-    let initial_values: HashSet<ExpressionId> = tree.symbols.iter().filter_map(|symbol| symbol.value).collect();
+    let initial_values: HashSet<ExpressionId> = tree.symbols.iter().filter_map(|symbol| symbol.initializer).collect();
     let expressions: Vec<ExpressionId> = tree.expression_ids().collect();
     // Backwards, an expression comes before its operands, and hands its usage down to them.
     for &id in expressions.iter().rev() {
@@ -121,7 +122,7 @@ fn mentions_of(variables: &HashSet<SymbolId>, code: &Code, constants: &Constants
         });
         let at = expression.tokens.start;
         if is_name(id, code)
-            && let Some(symbol) = tree.mentions[at].and_then(|mention| mention.symbol())
+            && let Some(symbol) = tree.identifiers[at].and_then(|mention| mention.symbol())
             && variables.contains(&symbol)
         {
             mentions.entry(symbol).or_default().push((at, usage));
@@ -156,7 +157,7 @@ fn operand_usages(
         ..read
     };
     match *kind {
-        ExpressionKind::Parenthesised(inner) => vec![(inner, outer)],
+        ExpressionKind::Parenthesized(inner) => vec![(inner, outer)],
         // `.length()` does not read its vector.
         ExpressionKind::Member { base, name } if code.text(name) == "length" => vec![(base, write)],
         ExpressionKind::Member { base, .. } => vec![(base, outer)],

@@ -42,8 +42,10 @@ impl<'a> Antialiasing<'a> {
 /// Returns whether the image gets data only through storage buffers, and each frame can be rolled back.
 fn allows_offsets(plan: &Plan) -> bool {
     let draws_buffer = |step: &Step| step.kind == StepKind::Buffer && step.dispatch.is_none();
-    let is_texture = |storage: &Storage| matches!(storage.extent, Extent::Pictures { .. });
-    !plan.steps.iter().any(draws_buffer) && !plan.storages.iter().any(is_texture) && !plan.any(|traits| traits.discards)
+    let is_texture = |storage: &Storage| matches!(storage.extent, Extent::Textures { .. });
+    !plan.steps.iter().any(draws_buffer)
+        && !plan.storages.iter().any(is_texture)
+        && !plan.any_step_has(|traits| traits.discards)
 }
 
 fn has_fixed_grid(dispatch: &Dispatch) -> bool {
@@ -57,9 +59,9 @@ fn scatters(plan: &Plan, step: &Step, size: [u32; 2]) -> bool {
     };
     let holds_pixels = |storage: &Storage| match &storage.extent {
         Extent::Elements(count) => count.depends_on_canvas(),
-        Extent::Pictures { .. } => true,
+        Extent::Textures { .. } => true,
         // A buffer of compute.toys does not say what it is for. A single invocation typically updates a camera in it.
-        Extent::UpTo(_) => {
+        Extent::MaxBytes(_) => {
             let picture_bytes = u64::from(size[0]) * u64::from(size[1]) * PIXEL_BYTES;
             storage.bytes(size) >= picture_bytes && dispatch.invocations(size) != [1; 3]
         }

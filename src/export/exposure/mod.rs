@@ -77,7 +77,7 @@ impl Exposure {
             .iter()
             .find(|step| step.kind == StepKind::Image && step.traits.discards);
         let accumulating_pass = match self.accumulate {
-            Some(_) => plan.state_holder(),
+            Some(_) => plan.first_stateful_step(),
             None => None,
         };
         let Some(pass) = discarding_pass.or(accumulating_pass) else {
@@ -136,7 +136,7 @@ impl Exposure {
             )));
         }
         if scale > 1
-            && let Some(pass) = scene.plan().state_holder()
+            && let Some(pass) = scene.plan().first_stateful_step()
         {
             let message = format!(
                 "\"{}\" keeps state, and with --samples it runs on a finer grid, of {width}x{height}",

@@ -8,7 +8,7 @@ use crate::export::FrameSnapshot;
 use crate::export::encode_pipeline::{self, FrameNumbers, RenderedFrame};
 use crate::export::offline_renderer::{FrameSource, OfflineRenderer, Report};
 use crate::export::output::Output;
-use crate::media::Pattern;
+use crate::media::FramePattern;
 use crate::render::Picture;
 
 /// The most memory that the frames which are being encoded may take together.
@@ -19,7 +19,7 @@ const COPIES_PER_FRAME: u64 = 3;
 /// An image sequence to render.
 pub struct ImageSequence<'a> {
     /// The file names, such as `frames/%04d.png`.
-    pub pattern: &'a Pattern,
+    pub pattern: &'a FramePattern,
     /// Returns the snapshot that output frame N shows and stores as its metadata.
     pub snapshot_of: &'a (dyn Fn(u32) -> FrameSnapshot + Sync),
     pub size: [u32; 2],

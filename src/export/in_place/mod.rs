@@ -14,7 +14,7 @@ use tempfile::NamedTempFile;
 
 use super::output::with_outcome;
 use crate::diagnostic::{Error, Result};
-use crate::disk::{CHANGED_SINCE_READ, FileChange, folder_of};
+use crate::disk::{CHANGED_SINCE_READ, FileChange, parent_folder};
 
 /// Makes all of the changes or none. It fails if a file no longer has its old contents.
 pub fn overwrite_all(changes: &[FileChange]) -> Result<()> {
@@ -120,7 +120,7 @@ fn back_up(path: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     builder.prefix(&prefix).suffix(".backup");
     // A writable file may be in a read-only folder. Its backup then goes to the system's temporary folder.
     let backup = builder
-        .tempfile_in(folder_of(path))
+        .tempfile_in(parent_folder(path))
         .or_else(|_| NamedTempFile::with_suffix(".backup"))?;
     overwrite(backup.as_file(), contents)?;
     Ok(backup)

@@ -6,7 +6,7 @@ use super::{JobResult, usage_error};
 use crate::export::image::{Encoding, ImageFormat};
 use crate::export::video::{Container, FfmpegOption, VideoFormat, VideoSettings};
 use crate::export::{BitDepth, DEFAULT_QUALITY, MetadataPolicy};
-use crate::media::{Density, Footage, ImageMetadata, Sample};
+use crate::media::{Density, Footage, ImageMetadata, SampleType};
 
 /// The default quality of a [`Container::CompactMov`], which is meant to stay near the size of its input.
 const COMPACT_MOV_QUALITY: u8 = 70;
@@ -62,7 +62,7 @@ impl EncodingOptions {
         let alpha = format.is_none_or(OutputFormat::supports_alpha) && self.alpha.unwrap_or(inputs_have_alpha);
 
         let is_png = format.and_then(OutputFormat::image_format) == Some(ImageFormat::Png);
-        let input_is_deep = inputs.first().is_some_and(|input| input.sample() > Sample::U8);
+        let input_is_deep = inputs.first().is_some_and(|input| input.sample_type() > SampleType::U8);
         let depth = match self.depth {
             Some(depth) if format.is_some_and(OutputFormat::supports_depth_option) => depth,
             _ if is_png && input_is_deep => BitDepth::Sixteen,

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use crate::Project;
 use crate::diagnostic::{Error, Result};
-use crate::project::{Input, Pass, Role, Still};
+use crate::project::{ImageInput, Input, Pass, Role};
 
 const READ_BUFFER_BYTES: usize = 1 << 18;
 
@@ -91,7 +91,7 @@ impl Fingerprint {
                 let target = mem::take(target);
                 self.add(target_id(project, &target));
             }
-            Input::Still(Still { media, .. }) | Input::Audio(media) | Input::Video { media, .. } => {
+            Input::Image(ImageInput { media, .. }) | Input::Audio(media) | Input::Video { media, .. } => {
                 for (path, _) in mem::take(&mut media.files) {
                     self.add_file_contents(&path)?;
                 }

@@ -13,7 +13,7 @@ use crate::export::inputs::Inputs;
 use crate::export::offline_renderer::Report;
 use crate::export::output::{create_folders, unwritable_error};
 use crate::export::video::{Container, VideoFormat};
-use crate::media::{self, stock::Kind};
+use crate::media::{self, stock::MediaKind};
 
 /// The extensions that a folder job can write. The first of each list is the default for its kind of input.
 pub const OUTPUT_EXTENSIONS: OutputExtensions = OutputExtensions {
@@ -120,7 +120,7 @@ fn export_one_file(
 /// ProRes it would be many times their size.
 fn suits_compact_mov(plan: &JobPlan) -> bool {
     const COMPACT_CODECS: [&str; 5] = ["hevc", "h264", "av1", "vp9", "mpeg4"];
-    let cues = &plan.project.filtered.cues;
+    let cues = &plan.project.filter_state.cues;
     let mut videos = cues.iter().filter_map(|cue| cue.footage.video_file());
     let has_even_sides = plan.range.size.iter().all(|side| side.is_multiple_of(2));
     videos.all(|video| COMPACT_CODECS.contains(&video.format.codec.as_str())) && has_even_sides && !plan.encoding.alpha
@@ -211,7 +211,7 @@ fn output_names(files: &[PathBuf], wanted_extensions: &[String]) -> Vec<PathBuf>
 /// halfshade can write it. An animated image becomes a GIF, which also has alpha and any size, and needs no ffmpeg.
 fn new_extension<'a>(file: &Path, wanted_extensions: &'a [String]) -> Option<&'a str> {
     let is_animation = media::is_animation(file);
-    let writable = if is_animation || media::kind_of(file) == Kind::Video {
+    let writable = if is_animation || media::kind_from_extension(file) == MediaKind::Video {
         OUTPUT_EXTENSIONS.video
     } else {
         OUTPUT_EXTENSIONS.image

@@ -7,7 +7,7 @@ use super::{JobResult, usage_error};
 use crate::disk::extension;
 use crate::export::image::ImageFormat;
 use crate::export::video::{Container, VideoFormat};
-use crate::media::Pattern;
+use crate::media::FramePattern;
 
 pub enum OutputFormat {
     /// A single image.
@@ -15,7 +15,7 @@ pub enum OutputFormat {
     /// One numbered image file per frame.
     Sequence {
         format: ImageFormat,
-        pattern: Pattern,
+        pattern: FramePattern,
     },
     Video(VideoFormat),
     /// The shader's audio alone.
@@ -33,7 +33,7 @@ impl OutputFormat {
             }
             return Ok(Self::Raw);
         }
-        let image_or_sequence = |format| match Pattern::parse(output) {
+        let image_or_sequence = |format| match FramePattern::parse(output) {
             Some(pattern) => Self::Sequence { format, pattern },
             None => Self::Image(format),
         };

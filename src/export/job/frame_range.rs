@@ -14,7 +14,7 @@ use crate::export::FrameSnapshot;
 use crate::export::input_log::InputLog;
 use crate::export::video::VideoFormat;
 use crate::media::video::FrameTimes;
-use crate::project::Filtered;
+use crate::project::FilterState;
 use crate::render::date_uniform;
 use crate::{Footage, Frame, Scene, Timeline};
 
@@ -62,7 +62,7 @@ impl FrameRange {
         timing: &TimingOptions,
         size: [u32; 2],
         fps: f64,
-        filtered: &Filtered,
+        filtered: &FilterState,
         format: Option<&OutputFormat>,
     ) -> JobResult<Self> {
         let variable_rate_input = variable_rate_input(timing, filtered, format);
@@ -178,7 +178,7 @@ impl FrameRange {
             warnings.push(Diagnostic::warning(message));
         }
         if snapshot.input_log == InputLog::Even
-            && let Some(pass) = scene.plan().state_holder()
+            && let Some(pass) = scene.plan().first_stateful_step()
         {
             warnings.push(Diagnostic::warning(format!(
                 "\"{}\" keeps state, and this PNG does not carry its past; it is played from frame 0 with the mouse \
@@ -253,7 +253,7 @@ impl FrameRange {
         let frame = self.simulation_frame(self.simulation_number(number));
         let mut parameters = Vec::new();
         for parameter in &project.parameters {
-            let value = project.value_at(parameter, frame.time);
+            let value = project.parameter_value_at(parameter, frame.time);
             parameters.push((parameter.name.clone(), value.to_string()));
         }
         let input_log = match &self.like {
@@ -296,15 +296,15 @@ impl FrameRange {
 }
 
 /// Returns the first input that is a video or an image sequence.
-fn first_moving_input(filtered: &Filtered) -> Option<&Footage> {
-    let cue = filtered.cues.iter().find(|cue| !cue.is_still())?;
+fn first_moving_input(filtered: &FilterState) -> Option<&Footage> {
+    let cue = filtered.cues.iter().find(|cue| !cue.is_single_image())?;
     Some(&cue.footage)
 }
 
 /// Returns the length in seconds of the whole transition, or else of the first moving input.
-fn input_duration(filtered: &Filtered) -> Option<f64> {
+fn input_duration(filtered: &FilterState) -> Option<f64> {
     match filtered.transition {
-        Some(transition) => Some(transition.length),
+        Some(transition) => Some(transition.total_duration),
         None => first_moving_input(filtered)?.duration(),
     }
 }
@@ -312,7 +312,7 @@ fn input_duration(filtered: &Filtered) -> Option<f64> {
 /// Returns the frame times of the input, if its frame rate is variable and the output can keep them.
 fn variable_rate_input(
     timing: &TimingOptions,
-    filtered: &Filtered,
+    filtered: &FilterState,
     format: Option<&OutputFormat>,
 ) -> Option<Arc<FrameTimes>> {
     let needs_constant_rate = timing.fps.is_some()

@@ -35,7 +35,7 @@ impl FolderListing {
                 &mut listing.hidden
             } else if path.is_dir() {
                 &mut listing.subfolders
-            } else if media::is_footage(&path) {
+            } else if media::is_image_or_video(&path) {
                 &mut listing.files
             } else {
                 &mut listing.other_files

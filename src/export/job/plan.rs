@@ -89,7 +89,7 @@ impl JobPlan {
                 remove_logged_values(&mut snapshot, &user_settings);
                 FrameRange::from_snapshot(snapshot, timing, size, fps)
             }
-            None => FrameRange::from_options(timing, size, fps, &project.filtered, format)?,
+            None => FrameRange::from_options(timing, size, fps, &project.filter_state, format)?,
         };
         Ok(Self {
             range,
@@ -113,8 +113,11 @@ impl JobPlan {
         if request.sampling.max_tile_side.is_some() && format.image_format().is_none() {
             return usage_error("--tile is for PNG, JPEG and EXR");
         }
-        if self.range.size.iter().any(|&side| side > limits::STILL_SIDE) {
-            return usage_error(format!("a picture has at most {} pixels a side", limits::STILL_SIDE));
+        if self.range.size.iter().any(|&side| side > limits::TILED_IMAGE_SIDE) {
+            return usage_error(format!(
+                "a picture has at most {} pixels a side",
+                limits::TILED_IMAGE_SIDE
+            ));
         }
         Ok(())
     }
@@ -127,7 +130,7 @@ impl JobPlan {
             OutputFormat::Raw => {}
             OutputFormat::Sequence { pattern, .. } => {
                 Output::create(&pattern.path(self.range.frames.start))?;
-                for number in pattern.taken(self.range.frames.clone()) {
+                for number in pattern.existing_frames(self.range.frames.clone()) {
                     self.inputs.protect_from(&pattern.path(number))?;
                 }
             }

@@ -8,7 +8,7 @@ use super::frame_range::FrameRange;
 use crate::diagnostic::Result;
 use crate::export::image::{Encoding, ImageFormat, JobMark};
 use crate::export::offline_renderer::OfflineRenderer;
-use crate::media::Pattern;
+use crate::media::FramePattern;
 
 /// Returns the mark for the frames of a job.
 ///
@@ -21,7 +21,7 @@ pub fn job_mark(
     encoding: &Encoding,
 ) -> Result<JobMark> {
     let scene = renderer.scene();
-    let reads_date = scene.plan().any(|traits| traits.follows_date);
+    let reads_date = scene.plan().any_step_has(|traits| traits.reads_date);
     let fixed_date = if reads_date { request.timing.date } else { None };
 
     let mut fingerprint = Fingerprint::of_project(scene.project())?;
@@ -38,7 +38,7 @@ pub fn job_mark(
         renderer.exposure(),
         renderer.scale(),
         renderer.display,
-        scene.plan().path(),
+        scene.plan().draw_path_name(),
     ));
     fingerprint.add((encoding, &request.scene_options.allowed));
 
@@ -52,10 +52,10 @@ pub fn job_mark(
 
 /// Returns the date with which an earlier run began the job of `mark`, if that job reads the system clock. Continuing
 /// with that date keeps `iDate` from jumping where the earlier run stopped.
-pub fn date_of_earlier_run(mark: JobMark, pattern: &Pattern, format: ImageFormat) -> Option<DateTime> {
+pub fn date_of_earlier_run(mark: JobMark, pattern: &FramePattern, format: ImageFormat) -> Option<DateTime> {
     mark.date?;
     pattern
-        .taken(0..u32::MAX)
+        .existing_frames(0..u32::MAX)
         .into_iter()
         .filter_map(|number| format.read_job_mark(&pattern.path(number)))
         .filter(|earlier| earlier.fingerprint == mark.fingerprint)

@@ -16,7 +16,7 @@ use crate::export::pixels::differing_share;
 use crate::export::raw::{RawFrameConverter, rgba_layout, unbuffered_stdout};
 use crate::export::video::{self, ExportAudio, MAX_GIF_FPS, SourceAudio, VideoEncoder, VideoFormat, VideoMetadata};
 use crate::export::wav;
-use crate::media::Pattern;
+use crate::media::FramePattern;
 use crate::render::{PackedFormat, Picture, Readback, ReadbackPool};
 
 /// The share of pixels that may differ between the two ends of a loop. A rounded period such as 6.2832 moves a few
@@ -66,8 +66,10 @@ impl JobWriter<'_> {
     fn note_how_frames_are_rendered(&mut self) {
         let scene = self.renderer.scene();
         let gpu_name = printable(&scene.gpu().name());
-        self.notes
-            .push(format!("drawn by the {} path on {gpu_name}", scene.plan().path()));
+        self.notes.push(format!(
+            "drawn by the {} path on {gpu_name}",
+            scene.plan().draw_path_name()
+        ));
         let scale = self.renderer.scale();
         if scale > 1 {
             let [width, height] = self.range.size.map(|side| side * scale);
@@ -90,7 +92,7 @@ impl JobWriter<'_> {
         output.replace()
     }
 
-    fn write_sequence(&mut self, format: ImageFormat, pattern: &Pattern) -> Result<()> {
+    fn write_sequence(&mut self, format: ImageFormat, pattern: &FramePattern) -> Result<()> {
         let range = self.range;
         let scene = self.renderer.scene().clone();
         let mut encoding = self.encoding.for_image(format);
@@ -140,7 +142,7 @@ impl JobWriter<'_> {
         let mut audio = None;
         let mut metadata = VideoMetadata::default();
         if format != VideoFormat::Gif {
-            let filtered = &self.renderer.scene().project().filtered;
+            let filtered = &self.renderer.scene().project().filter_state;
             let policy = self.request.encoding.metadata;
             metadata = VideoMetadata::of_inputs(filtered, &self.range.audio_seconds(), policy)?;
             audio = self.audio_for_video(&encoder, &output)?;
@@ -157,7 +159,7 @@ impl JobWriter<'_> {
     fn audio_for_video(&self, encoder: &VideoEncoder, video: &Output) -> Result<Option<ExportAudio>> {
         let scene = self.renderer.scene();
         let seconds = self.range.audio_seconds();
-        if let Some(source) = SourceAudio::new(&scene.project().filtered, seconds.clone()) {
+        if let Some(source) = SourceAudio::new(&scene.project().filter_state, seconds.clone()) {
             return encoder.prepare_audio(&source, video);
         }
         let samples = wav::sample_range(&seconds);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::FrameSnapshot;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::export::input_log::InputLog;
-use crate::project::parameters::Whereabouts;
+use crate::project::parameters::AnchorMatch;
 use crate::{ParameterValues, Project};
 
 /// The present name of each anchored literal, by its name in the snapshot. None if the literal is not found.
@@ -19,8 +19,8 @@ impl FrameSnapshot {
         let mut new_names = NewNames::new();
         for (name, anchor) in std::mem::take(&mut self.anchors) {
             let new_name = match project.find_literal(&name, &anchor) {
-                Whereabouts::Named(new_name) => Some(new_name),
-                Whereabouts::Lost if self.parameters.iter().any(|(set, _)| *set == name) => {
+                AnchorMatch::Found(new_name) => Some(new_name),
+                AnchorMatch::Lost if self.parameters.iter().any(|(set, _)| *set == name) => {
                     let message = format!(
                         "that picture sets the number that was at {name}, which cannot be found in the edited code"
                     );
@@ -28,7 +28,7 @@ impl FrameSnapshot {
                         "undo the edit of its statement; a parameter with a name and a range outlasts such edits";
                     return Err(Diagnostic::error(message).hint(hint).into());
                 }
-                Whereabouts::Lost | Whereabouts::InAnotherShader => None,
+                AnchorMatch::Lost | AnchorMatch::InAnotherShader => None,
             };
             if let Some(new_name) = &new_name {
                 self.anchors.insert(new_name.clone(), anchor);

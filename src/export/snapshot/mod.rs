@@ -76,7 +76,7 @@ impl FrameSnapshot {
     pub fn settings(&self) -> Vec<Setting> {
         let to_setting = |(name, value): &(String, String)| Setting {
             anchor: self.anchors.get(name).cloned(),
-            ..Setting::if_it_fits(name, value)
+            ..Setting::optional(name, value)
         };
         self.parameters.iter().map(to_setting).collect()
     }

@@ -15,7 +15,7 @@ pub struct Codecs {
 impl Codecs {
     /// Asks ffmpeg for its encoders and picks the best, unless `settings` name a video encoder themselves.
     pub(super) fn detect(container: Container, settings: &VideoSettings) -> Result<Self> {
-        let encoder_list = ffmpeg::ask("-encoders").filter(|list| list.contains("Encoders:"));
+        let encoder_list = ffmpeg::query_info("-encoders").filter(|list| list.contains("Encoders:"));
         let pick = |candidates: &[&'static str]| match &encoder_list {
             Some(list) => first_available(candidates, list),
             // An ffmpeg that gives no list is started anyway, so that it fails with its own error.

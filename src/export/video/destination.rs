@@ -53,7 +53,7 @@ impl Destination {
             Self::Recording { path } => {
                 let notice = recording_kept_as(path);
                 OnInterrupt::LetFinish {
-                    notify: Box::new(move || terminal::notice(notice)),
+                    notify: Box::new(move || terminal::print_notice(notice)),
                 }
             }
         };

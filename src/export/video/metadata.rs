@@ -12,7 +12,7 @@ use crate::export::{MetadataPolicy, SOFTWARE_MARK};
 use crate::media::ImageMetadata;
 use crate::media::ffmpeg::{self, Chapter, FileTags, Tags};
 use crate::media::video::VideoFile;
-use crate::project::Filtered;
+use crate::project::FilterState;
 
 /// The tag of the video stream that holds the mark. It goes when another program encodes the video again.
 const MARK_TAG: &str = "encoder";
@@ -56,7 +56,7 @@ pub struct VideoMetadata {
 
 impl VideoMetadata {
     /// Returns what `policy` keeps of the first input's metadata, for an export of `seconds`.
-    pub fn of_inputs(filtered: &Filtered, seconds: &Range<f64>, policy: MetadataPolicy) -> Result<Self> {
+    pub fn of_inputs(filtered: &FilterState, seconds: &Range<f64>, policy: MetadataPolicy) -> Result<Self> {
         let mut metadata = Self::default();
         let Some(first_input) = filtered.cues.first() else {
             return Ok(metadata);
@@ -175,7 +175,7 @@ pub(super) fn mark_options() -> String {
 
 /// Returns whether `path` is an MP4, WebM or MOV that halfshade wrote.
 pub fn has_mark(path: &Path) -> bool {
-    let mut command = ffmpeg::reading(path, "mov,matroska", &[]);
+    let mut command = ffmpeg::command_with_input(path, "mov,matroska", &[]);
     let Ok(tags) = FileTags::read(command.args(["-map", "0:V:0"])) else {
         return false;
     };

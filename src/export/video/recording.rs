@@ -9,7 +9,7 @@ use same_file::Handle;
 use super::destination::recording_kept_as;
 use super::{Container, FfmpegOption, VideoEncoder, VideoFormat, VideoSettings, remux};
 use crate::diagnostic::{Error, Result};
-use crate::disk::folder_of;
+use crate::disk::parent_folder;
 use crate::export::output::{copy_to_temporary_folder, create_folders, unwritable_error, with_outcome};
 use crate::export::{DEFAULT_QUALITY, part_file};
 use crate::media::audio::Stereo;
@@ -141,8 +141,8 @@ fn recording_settings(format: VideoFormat, size: [u32; 2], fps: f64) -> VideoSet
 
 /// Creates an empty file at `path`, and its folders. Returns `None` if the name is taken.
 fn create_if_free(path: &Path) -> Result<Option<File>> {
-    create_folders(folder_of(path)).map_err(|cause| unwritable_error(path, &cause))?;
-    part_file::remove_abandoned_files(folder_of(path));
+    create_folders(parent_folder(path)).map_err(|cause| unwritable_error(path, &cause))?;
+    part_file::remove_abandoned_files(parent_folder(path));
     match File::create_new(path) {
         Ok(file) => Ok(Some(file)),
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => Ok(None),

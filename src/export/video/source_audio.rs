@@ -15,7 +15,7 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::export::output::Output;
 use crate::media::ffmpeg::AudioTrack;
 use crate::media::video::VideoFile;
-use crate::project::{Filtered, Transition};
+use crate::project::{FilterState, Transition};
 
 /// The audio of a filter's input, or of a transition's inputs.
 pub struct SourceAudio {
@@ -36,7 +36,7 @@ struct AudioSource {
 impl SourceAudio {
     /// Returns the audio for an export of `seconds`, or `None` if no input has any. A filter uses the first input that
     /// has audio, and a transition uses both.
-    pub fn new(filtered: &Filtered, seconds: Range<f64>) -> Option<Self> {
+    pub fn new(filtered: &FilterState, seconds: Range<f64>) -> Option<Self> {
         let mut sources = Vec::new();
         for (index, cue) in filtered.cues.iter().take(2).enumerate() {
             if let Some(video) = cue.footage.video_file()
@@ -62,7 +62,7 @@ impl SourceAudio {
     }
 
     /// Returns a warning for each audio track of the inputs that cannot be decoded.
-    pub fn warnings(filtered: &Filtered) -> Vec<Diagnostic> {
+    pub fn warnings(filtered: &FilterState) -> Vec<Diagnostic> {
         let mut warnings = Vec::new();
         for video in filtered.cues.iter().take(2).filter_map(|cue| cue.footage.video_file()) {
             for index in &video.audio.undecodable {

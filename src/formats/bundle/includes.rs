@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use super::text::{Edit, directive, lines};
 use crate::project::Pass;
 use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 /// The site sets this macro to another value on phones, so a file that tests it keeps all of its branches.
 const SITE_PERFORMANCE_MACRO: &str = "HW_PERFORMANCE";
@@ -17,9 +17,9 @@ pub fn is_user_include(sources: &Sources, pass: &Pass, file: FileId) -> bool {
 }
 
 /// Returns the `#if` branches of the user's included files that are not taken.
-pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<Place> {
+pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<SourceSpan> {
     let mut branches = Vec::new();
-    for &place in &pass.survey.dead {
+    for &place in &pass.survey.inactive_branches {
         let text = &sources[place.file].text;
         if !is_user_include(sources, pass, place.file) || names(sources, pass, place.file, SITE_PERFORMANCE_MACRO) {
             continue;
@@ -27,7 +27,7 @@ pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<Place> {
         // The line that opens the branch keeps its line end.
         if let Some(line_end) = text[place.range()].find('\n') {
             let start = place.start + line_end as u32 + 1;
-            branches.push(Place { start, ..place });
+            branches.push(SourceSpan { start, ..place });
         }
     }
     branches
@@ -38,7 +38,8 @@ pub fn dead_branches(sources: &Sources, pass: &Pass) -> Vec<Place> {
 pub fn contributes_nothing(sources: &Sources, pass: &Pass, file: FileId, text: &[u8]) -> bool {
     let is_named_elsewhere = |name: &Token| {
         let mut others = sources.iter().filter(|(other, _)| *other != file);
-        pass.survey.pasted.contains(&name.text) || others.any(|(other, _)| names(sources, pass, other, &name.text))
+        pass.survey.pasted_tokens.contains(&name.text)
+            || others.any(|(other, _)| names(sources, pass, other, &name.text))
     };
     let tokens = tokenize(&String::from_utf8_lossy(text), pass.language(), file);
     lines(&tokens).all(|line| match (directive(line), line) {
@@ -56,21 +57,20 @@ pub fn discarded_arguments(sources: &Sources, pass: &Pass, file: FileId) -> Vec<
     if !includes.any(|include| include.file == Some(file) && include.is_in_macro_arguments) {
         return Vec::new();
     }
-    let used_places: HashSet<Place> = pass.written.iter().map(|token| token.place).collect();
-    let is_macro = |token: &Token| pass.survey.macros.iter().any(|name| name.text == token.text);
-    let is_needed = |token: &Token| {
-        used_places.contains(&token.place) || is_macro(token) || ["(", ")", ","].contains(&&*token.text)
-    };
+    let used_places: HashSet<SourceSpan> = pass.original_code.iter().map(|token| token.span).collect();
+    let is_macro = |token: &Token| pass.survey.macro_definitions.iter().any(|name| name.text == token.text);
+    let is_needed =
+        |token: &Token| used_places.contains(&token.span) || is_macro(token) || ["(", ")", ","].contains(&&*token.text);
 
     let text = &sources[file].text;
     let tokens = tokenize(text, pass.language(), file);
     let mut kept_ranges = Vec::new();
     for line in lines(&tokens) {
         if directive(line).is_some() {
-            kept_ranges.push(line[0].place.start..line[line.len() - 1].place.end);
+            kept_ranges.push(line[0].span.start..line[line.len() - 1].span.end);
         } else {
             let needed = line.iter().filter(|token| is_needed(token));
-            kept_ranges.extend(needed.map(|token| token.place.start..token.place.end));
+            kept_ranges.extend(needed.map(|token| token.span.start..token.span.end));
         }
     }
     kept_ranges.push(text.len() as u32..text.len() as u32);
@@ -78,7 +78,7 @@ pub fn discarded_arguments(sources: &Sources, pass: &Pass, file: FileId) -> Vec<
     let mut edits = Vec::new();
     let mut start = 0;
     for kept in kept_ranges {
-        let gap = Place {
+        let gap = SourceSpan {
             file,
             start,
             end: kept.start,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::text::{Edit, directive, lines};
 use crate::formats::directives::Quoted;
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::{Token, TokenKind};
 use crate::syntax::source::Origin;
 
 /// Returns an edit for each absolute path in the directives among `tokens`. A path inside the folder of the shader
@@ -18,10 +18,10 @@ pub fn relative_paths(tokens: &[Token], entry: &Origin) -> Vec<Edit> {
     };
     let directives = lines(tokens).filter(|line| directive(line).is_some());
     let mut edits = Vec::new();
-    for token in directives.flatten().filter(|token| token.kind == Kind::Quoted) {
+    for token in directives.flatten().filter(|token| token.kind == TokenKind::Quoted) {
         let quoted = Quoted {
             text: token.text[1..token.text.len() - 1].to_owned(),
-            place: token.place,
+            place: token.span,
         };
         let path = quoted.path();
         if !is_absolute(path) {
@@ -35,7 +35,7 @@ pub fn relative_paths(tokens: &[Token], entry: &Origin) -> Vec<Edit> {
             None => path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
         };
         let quote = &token.text[..1];
-        edits.push((token.place, format!("{quote}{relative}{quote}").into_bytes()));
+        edits.push((token.span, format!("{quote}{relative}{quote}").into_bytes()));
     }
     edits
 }

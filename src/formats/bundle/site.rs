@@ -6,9 +6,9 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::shadertoy::BUFFERS;
 use crate::formats::shadertoy::document::{Info, PassInput, PassOutput, RenderPass, Sampler, Shader};
 use crate::media::Shape;
-use crate::project::{Channel, Filter, Input, Pass, Project, Role, Sampling, Still, Wrap};
+use crate::project::{Channel, Filter, ImageInput, Input, Pass, Project, Role, Sampling, Wrap};
 use crate::syntax::lexer::tokenize;
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 use crate::syntax::{Language, encoding};
 
 const SHOW_BUFFER: &str =
@@ -76,7 +76,7 @@ pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
         let inputs = channels.map(|(index, channel)| {
             slots
                 .input(index, channel)
-                .map_err(|error| error.or_at(channel.location.clone()))
+                .map_err(|error| error.with_default_location(channel.location.clone()))
         });
         let text = Text::new(project, pass, unused, Reader::Other).without(common.as_ref().map(|common| common.file));
         let code = if is_generated(project, pass) {
@@ -111,7 +111,7 @@ pub fn json(project: &Project) -> Result<(Vec<u8>, Vec<Diagnostic>)> {
     let garbled = project
         .sources
         .iter()
-        .filter_map(|(file, _)| project.sources.first_undecoded(file))
+        .filter_map(|(file, _)| project.sources.first_invalid_utf8(file))
         .map(|place| {
             Diagnostic::warning("this file's comments are not UTF-8, so JSON cannot hold them")
                 .hint("save the file as UTF-8, and bundle it again")
@@ -144,14 +144,16 @@ fn require_site_form(project: &Project) -> Result<()> {
         .flat_map(|pass| &pass.storages)
         .map(|storage| &storage.location);
     if let Some(location) = storages.chain(dispatches).next() {
-        return Err(Error::new("the site has no storage buffers and no compute passes").or_at(location.clone()));
+        return Err(
+            Error::new("the site has no storage buffers and no compute passes").with_default_location(location.clone())
+        );
     } else if let Some(pass) = project
         .passes
         .iter()
         .find(|pass| pass.size != crate::plan::Size::Canvas && !pass.is_adapted)
     {
         let message = "on the site every buffer has the canvas's size; remove #iSize";
-        return Err(Error::new(message).or_at(project.sources.start_of(pass.file)));
+        return Err(Error::new(message).with_default_location(project.sources.file_location(pass.file)));
     }
     require_own_form(project, "shadertoy.com would not run it")?;
     match project
@@ -174,7 +176,7 @@ struct Common {
     file: FileId,
     code: Vec<u8>,
     /// What each pass can do without, once all of them start with that code.
-    unused: Vec<Vec<Place>>,
+    unused: Vec<Vec<SourceSpan>>,
 }
 
 impl Common {
@@ -259,7 +261,7 @@ impl<'a> Slots<'a> {
             let wrap = readers.next().map(|first| first.sampling.wrap);
             if let Some(other) = readers.find(|channel| Some(channel.sampling.wrap) != wrap) {
                 let message = "on the site all readers of a buffer share one wrap mode; give them the same here";
-                return Err(Error::new(message).or_at(other.location.clone()));
+                return Err(Error::new(message).with_default_location(other.location.clone()));
             }
         }
         Ok(Self(buffers))
@@ -276,7 +278,7 @@ impl<'a> Slots<'a> {
         let stock = |kind, media: &crate::project::Media, flip| match media.stock() {
             Some(stock) => Ok((
                 kind,
-                stock.site_id,
+                stock.shadertoy_id,
                 format!("/media/a/{}.{}", stock.stem, stock.extension),
                 flip,
             )),
@@ -296,7 +298,7 @@ impl<'a> Slots<'a> {
             }
             Input::Cube(_) => ("cubemap", CUBE_ID, "/media/previz/cubemap00.png".into(), true),
             Input::Keyboard { .. } => ("keyboard", "4dXGRr", "/presets/tex00.jpg".into(), true),
-            Input::Given { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => {
+            Input::FilterInput { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => {
                 return Err(Error::new(
                     "the site takes only its own media; bundle the shader with no input",
                 ));
@@ -305,17 +307,17 @@ impl<'a> Slots<'a> {
             Input::Webcam { flip } => ("webcam", "4sf3zr", "/presets/webcam.png".into(), *flip),
             Input::Audio(media) => stock("music", media, true)?,
             Input::Video { media, flip } => stock("video", media, *flip)?,
-            Input::Still(Still {
+            Input::Image(ImageInput {
                 shape: Shape::Flat,
                 media,
                 flip,
             }) => stock("texture", media, *flip)?,
-            Input::Still(Still {
+            Input::Image(ImageInput {
                 shape: Shape::Cube,
                 media,
                 flip,
             }) => stock("cubemap", media, *flip)?,
-            Input::Still(Still {
+            Input::Image(ImageInput {
                 shape: Shape::Volume,
                 media,
                 flip,

@@ -7,9 +7,9 @@ use crate::formats::dialects::vscode;
 use crate::formats::parameters::write_back::edits_to_constants;
 use crate::project::{Pass, Project};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Kind, Token, tokenize};
-use crate::syntax::preprocess::is_declaration;
-use crate::syntax::source::{FileId, Place};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+use crate::syntax::preprocess::is_declaration_directive;
+use crate::syntax::source::{FileId, SourceSpan};
 
 /// Who will read the text.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,12 +20,12 @@ pub enum Reader {
 }
 
 /// A part of a file, and the bytes that replace it.
-pub type Edit = (Place, Vec<u8>);
+pub type Edit = (SourceSpan, Vec<u8>);
 
 pub struct Text<'a> {
     project: &'a Project,
     pass: &'a Pass,
-    unused: &'a [Place],
+    unused: &'a [SourceSpan],
     reader: Reader,
     /// A file that is in another tab.
     leave_out: Option<FileId>,
@@ -35,7 +35,7 @@ pub struct Text<'a> {
 }
 
 impl<'a> Text<'a> {
-    pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [Place], reader: Reader) -> Self {
+    pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [SourceSpan], reader: Reader) -> Self {
         Self {
             project,
             pass,
@@ -77,7 +77,7 @@ impl<'a> Text<'a> {
         }
         let (mut edits, mut text) = (self.edits_in(file)?, Vec::new());
         if pass.needs_vscode_macro && file == pass.file {
-            text.extend(format!("#define {}\n", vscode::DEFINITION).bytes());
+            text.extend(format!("#define {}\n", vscode::MACRO_DEFINITION).bytes());
         }
         let is_library = project.sources.is_library(file);
         for include in pass.includes.iter().filter(|include| include.line.file == file) {
@@ -139,14 +139,14 @@ impl<'a> Text<'a> {
             );
             for (ours, plain) in [(vscode::VIEW_MATRIX, "mat4(1)"), ("iBeat", "(2.0 * iTime)")] {
                 let uses = pass
-                    .written
+                    .original_code
                     .free_names()
-                    .map(|at| &pass.written[at])
+                    .map(|at| &pass.original_code[at])
                     .filter(|name| name.is(ours));
-                edits.extend(uses.map(|name| (name.place, plain.into())));
+                edits.extend(uses.map(|name| (name.span, plain.into())));
             }
             if pass.language() == Language::Wgsl {
-                edits.extend(pass.survey.dead.iter().map(|&place| (place, Vec::new())));
+                edits.extend(pass.survey.inactive_branches.iter().map(|&place| (place, Vec::new())));
                 edits.extend(lines(&tokens).flat_map(|line| without_preprocessor(line, text)));
             }
         }
@@ -161,7 +161,7 @@ impl<'a> Text<'a> {
         let (mut text, mut copied, mut is_removing) = (Vec::new(), 0, false);
         for (place, new) in edits {
             if place.start >= copied {
-                text.extend(sources.bytes(Place {
+                text.extend(sources.original_bytes(SourceSpan {
                     file,
                     start: copied,
                     end: place.start,
@@ -172,7 +172,7 @@ impl<'a> Text<'a> {
                 copied = copied.max(place.end);
             }
         }
-        text.extend(sources.bytes(Place {
+        text.extend(sources.original_bytes(SourceSpan {
             file,
             start: copied,
             end: sources[file].text.len() as u32,
@@ -196,19 +196,19 @@ pub fn directive(line: &[Token]) -> Option<&str> {
 
 /// Whether it is a directive that the site would refuse.
 pub fn is_ours(line: &[Token]) -> bool {
-    directive(line).is_some_and(|name| name == "version" || is_declaration(&line[1]))
+    directive(line).is_some_and(|name| name == "version" || is_declaration_directive(&line[1]))
 }
 
 /// Takes the line's end too, unless a comment comes first.
 fn removal(line: &[Token], text: &str) -> Edit {
-    let end = line[line.len() - 1].place.end;
+    let end = line[line.len() - 1].span.end;
     let line_end = ["\r\n", "\n"]
         .into_iter()
         .find(|line_end| text[end as usize..].starts_with(line_end));
     (
-        Place {
+        SourceSpan {
             end: end + line_end.map_or(0, str::len) as u32,
-            ..line[0].place
+            ..line[0].span
         },
         Vec::new(),
     )
@@ -221,21 +221,21 @@ fn without_preprocessor(line: &[Token], text: &str) -> Vec<Edit> {
             vec![removal(line, text)]
         }
         (Some("define"), [hash, _, name, value @ ..]) if is_one_value(value) => {
-            let end = value[value.len() - 1].place.end;
+            let end = value[value.len() - 1].span.end;
             let head = (
-                Place {
-                    end: name.place.end,
-                    ..hash.place
+                SourceSpan {
+                    end: name.span.end,
+                    ..hash.span
                 },
                 format!("const {} =", name.text).into(),
             );
             vec![
                 head,
                 (
-                    Place {
+                    SourceSpan {
                         start: end,
                         end,
-                        ..hash.place
+                        ..hash.span
                     },
                     ";".into(),
                 ),
@@ -254,6 +254,6 @@ fn is_one_value(body: &[Token]) -> bool {
         depth += i32::from(token.is("("));
         is_outermost
     });
-    let mut operators = outermost.filter(|(_, token)| token.kind == Kind::Punctuation);
+    let mut operators = outermost.filter(|(_, token)| token.kind == TokenKind::Punctuation);
     body[0].after_space && operators.all(|(at, token)| token.is("(") || token.is(")") || at == 0 && token.is("-"))
 }

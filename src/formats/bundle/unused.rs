@@ -13,7 +13,7 @@ use super::text::{directive, lines};
 use crate::project::{Pass, Project, Role};
 use crate::syntax::Language;
 use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 /// The site calls it in a headset.
 const VR_ENTRY: &str = "mainVR";
@@ -21,7 +21,7 @@ const VR_ENTRY: &str = "mainVR";
 /// A declaration that can be cut out of its file.
 struct Item {
     name: SmolStr,
-    place: Place,
+    place: SourceSpan,
     /// The words in it.
     words: Vec<SmolStr>,
 }
@@ -33,7 +33,7 @@ struct Items {
 }
 
 /// For passes that are one text with several entry points. Each place has its comment and its line end.
-pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<Place> {
+pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<SourceSpan> {
     let last_pass = passes[passes.len() - 1];
     let mut items = Items::of(&project.sources, last_pass);
     items
@@ -43,7 +43,7 @@ pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<Place> {
 }
 
 /// For each pass. What is in the `shared` files goes only if no pass uses it.
-pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<Place>> {
+pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<SourceSpan>> {
     let items: Vec<_> = project
         .passes
         .iter()
@@ -53,7 +53,7 @@ pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<Place>> {
     loop {
         let unused: Vec<_> = items.iter().map(|items| items.unused(&kept)).collect();
         let is_disputed =
-            |place: &&Place| shared.contains(&place.file) && !unused.iter().all(|own| own.contains(place));
+            |place: &&SourceSpan| shared.contains(&place.file) && !unused.iter().all(|own| own.contains(place));
         let count = kept.len();
         kept.extend(unused.iter().flatten().filter(is_disputed));
         if kept.len() == count {
@@ -77,7 +77,7 @@ impl Items {
         for branch in dead_branches(sources, pass) {
             if let Some(text) = texts.get_mut(&branch.file) {
                 let [start, end] =
-                    [branch.start, branch.end].map(|at| text.partition_point(|token| token.place.start < at));
+                    [branch.start, branch.end].map(|at| text.partition_point(|token| token.span.start < at));
                 text.drain(start..end);
             }
         }
@@ -100,29 +100,29 @@ impl Items {
         for (index, item) in items.iter().enumerate() {
             by_file.entry(item.place.file).or_default().push((item.place, index));
         }
-        let owner = |at: Place| {
+        let owner = |at: SourceSpan| {
             let places = by_file.get(&at.file)?;
             let (place, index) = places[..places.partition_point(|(place, _)| place.start <= at.start)].last()?;
             (at.start < place.end).then_some(*index)
         };
         let mut roots = vec![pass.role.entry_point().into()];
         roots.extend((pass.role != Role::Sound).then_some(VR_ENTRY.into()));
-        roots.extend(pass.survey.pasted.iter().cloned());
+        roots.extend(pass.survey.pasted_tokens.iter().cloned());
         for word in texts
             .values()
             .flatten()
-            .chain(pass.written.iter())
+            .chain(pass.original_code.iter())
             .filter(|token| token.is_word())
         {
             let words =
-                owner(word.expanded_at.unwrap_or(word.place)).map_or(&mut roots, |index| &mut items[index].words);
+                owner(word.expanded_at.unwrap_or(word.span)).map_or(&mut roots, |index| &mut items[index].words);
             words.push(word.text.clone());
         }
         Self { items, roots }
     }
 
     /// Those at the places in `kept` count as used.
-    fn unused(&self, kept: &HashSet<Place>) -> HashSet<Place> {
+    fn unused(&self, kept: &HashSet<SourceSpan>) -> HashSet<SourceSpan> {
         let mut unreached = HashMap::<_, Vec<_>>::new();
         for item in &self.items {
             unreached.entry(&item.name).or_default().push(item);
@@ -148,18 +148,18 @@ impl Items {
 
 /// Every function, and the structs and variables of included files. Those that a macro starts or ends are left out.
 fn declarations(pass: &Pass) -> Vec<Item> {
-    let (code, tree) = (&pass.written, pass.written.tree());
+    let (code, tree) = (&pass.original_code, pass.original_code.tree());
     if !tree.errors.is_empty() {
         return Vec::new();
     }
     let item = |name: usize, first: usize, last: usize| {
         let ends = [code.get(first)?, code.get(last)?];
         let is_written = ends.iter().all(|end| end.expanded_at.is_none() && !end.generated);
-        let place = Place {
-            end: ends[1].place.end,
-            ..ends[0].place
+        let place = SourceSpan {
+            end: ends[1].span.end,
+            ..ends[0].span
         };
-        let is_whole = place.file == ends[1].place.file && place.start < place.end;
+        let is_whole = place.file == ends[1].span.file && place.start < place.end;
         (is_written && is_whole).then(|| Item {
             name: code[name].text.clone(),
             place,
@@ -209,9 +209,9 @@ fn macros(text: &[Token]) -> Vec<Item> {
     let defines = (0..lines.len()).filter(|&at| is(Some(at), "define"));
     let item = |at: usize| {
         let guard = usize::from(is(at.checked_sub(1), "ifndef") && is(Some(at + 1), "endif"));
-        let place = Place {
-            end: lines[at + guard].last()?.place.end,
-            ..lines[at - guard][0].place
+        let place = SourceSpan {
+            end: lines[at + guard].last()?.span.end,
+            ..lines[at - guard][0].span
         };
         Some(Item {
             name: lines[at].get(2)?.text.clone(),
@@ -223,8 +223,8 @@ fn macros(text: &[Token]) -> Vec<Item> {
 }
 
 /// Whether the directives within `place` mean nothing to the rest of the text.
-fn stands_alone(place: Place, text: &[Token]) -> bool {
-    let [start, end] = [place.start, place.end].map(|at| text.partition_point(|token| token.place.start < at));
+fn stands_alone(place: SourceSpan, text: &[Token]) -> bool {
+    let [start, end] = [place.start, place.end].map(|at| text.partition_point(|token| token.span.start < at));
     let mut depth = 0;
     for name in lines(&text[start..end]).filter_map(directive) {
         match name {
@@ -238,7 +238,7 @@ fn stands_alone(place: Place, text: &[Token]) -> bool {
 }
 
 /// Returns the `unused` items with their comments, and the dead branches of included files.
-fn places_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<Place>) -> Vec<Place> {
+fn places_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<SourceSpan>) -> Vec<SourceSpan> {
     let mut places = dead_branches(sources, pass);
     places.extend(
         unused
@@ -249,7 +249,7 @@ fn places_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<Place>) -> 
 }
 
 /// If it has its lines to itself: those, the comment above, and a blank line.
-fn with_comment(text: &str, place: Place) -> Place {
+fn with_comment(text: &str, place: SourceSpan) -> SourceSpan {
     let (before, after) = (&text[..place.start as usize], &text[place.end as usize..]);
     let mut earlier = before.split_inclusive('\n').rev().peekable();
     let indent = earlier.next_if(|line| !line.ends_with('\n')).unwrap_or_default();
@@ -280,7 +280,7 @@ fn with_comment(text: &str, place: Place) -> Place {
         before.len() - indent.len() - comment,
         place.end as usize + rest.len() + blank.len(),
     );
-    Place {
+    SourceSpan {
         start: start as u32,
         end: end as u32,
         ..place

@@ -2,19 +2,19 @@
 
 use super::evaluate::evaluate;
 use crate::diagnostic::{Error, Result};
-use crate::formats::Loading;
+use crate::formats::LoadContext;
 use crate::plan::Formula;
 use crate::syntax::Code;
 use crate::syntax::lexer::Token;
 
 /// Evaluates counts in the global scope of `code`.
-pub struct Counter<'a> {
-    pub loading: &'a mut Loading,
+pub struct CountEvaluator<'a> {
+    pub loading: &'a mut LoadContext,
     pub code: &'a Code,
 }
 
 /// Splits `tokens` at the commas that are outside brackets.
-pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
+pub fn split_arguments(tokens: &[Token]) -> Vec<&[Token]> {
     let mut depth = 0;
     let is_separator = |token: &Token| {
         match token.text.as_str() {
@@ -27,7 +27,7 @@ pub fn list(tokens: &[Token]) -> Vec<&[Token]> {
     tokens.split(is_separator).filter(|part| !part.is_empty()).collect()
 }
 
-impl Counter<'_> {
+impl CountEvaluator<'_> {
     /// Evaluates a number of any size. `tokens` must not be empty.
     pub fn number(&mut self, tokens: &[Token]) -> Result<Formula> {
         match evaluate(tokens, self.code, &mut self.loading.parameters) {
@@ -48,7 +48,7 @@ impl Counter<'_> {
     }
 
     /// Evaluates a count that does not depend on the canvas, and is at most `limit`. `what` names its unit.
-    pub fn fixed(&mut self, tokens: &[Token], what: &str, limit: u32) -> Result<u32> {
+    pub fn constant_count(&mut self, tokens: &[Token], what: &str, limit: u32) -> Result<u32> {
         let message = match self.count(tokens)? {
             Formula::Number(number) if number <= f64::from(limit) => return Ok(number as u32),
             Formula::Number(number) => format!("{number} is past the limit of {limit} {what}"),
@@ -58,7 +58,7 @@ impl Counter<'_> {
     }
 
     fn error(&self, tokens: &[Token], message: String) -> Error {
-        let place = tokens[0].expanded_at.unwrap_or(tokens[0].place);
+        let place = tokens[0].expanded_at.unwrap_or(tokens[0].span);
         self.loading.files.sources.error(place, message)
     }
 }

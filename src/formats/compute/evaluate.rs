@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use super::number::{Number, common_type};
 use crate::limits;
 use crate::plan::Formula;
-use crate::syntax::lexer::{Token, generate};
-use crate::syntax::preprocess::Marker;
+use crate::syntax::lexer::{Token, tokenize_generated};
+use crate::syntax::preprocess::ParameterMarker;
 use crate::syntax::tree::{ExpressionId, ExpressionKind, Symbol, SymbolKind};
-use crate::syntax::types::{Base, Scalar, Type, swizzle};
+use crate::syntax::types::{BaseType, Scalar, Type, parse_swizzle};
 use crate::syntax::{Code, Language};
 
 /// The longest chain of constants that are defined by one another. It also ends a cycle.
@@ -27,17 +27,17 @@ enum Value {
 /// Evaluates `tokens`, which are not empty, in the global scope of `shader`. The error is a clause that gives the cause.
 ///
 /// `parameters` is told of each parameter that the result depends on.
-pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn Marker) -> Result<Number, String> {
+pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn ParameterMarker) -> Result<Number, String> {
     let language = shader.language();
     let head = match language {
         Language::Glsl => "const int hs_count =",
         Language::Wgsl => "const hs_count =",
     };
-    let head = generate(head, language, tokens[0].place);
-    let end = generate(";", language, tokens[0].place);
+    let head = tokenize_generated(head, language, tokens[0].span);
+    let end = tokenize_generated(";", language, tokens[0].span);
     let declaration = Code::new([&head, tokens, &end].concat(), language);
     let tree = declaration.tree();
-    let root = tree.symbols.first().and_then(|symbol| symbol.value);
+    let root = tree.symbols.first().and_then(|symbol| symbol.initializer);
     let is_complete = |root: &ExpressionId| tree.errors.is_empty() && tree[*root].tokens.len() == tokens.len();
     let root = root.filter(is_complete).ok_or("it is not a valid expression")?;
 
@@ -57,7 +57,7 @@ pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn Marker) ->
 struct Evaluator<'a> {
     shader: &'a Code,
     globals: HashMap<&'a str, &'a Symbol>,
-    parameters: &'a mut dyn Marker,
+    parameters: &'a mut dyn ParameterMarker,
     depth: usize,
     constant_depth: usize,
     nodes: usize,
@@ -80,12 +80,12 @@ impl Evaluator<'_> {
         let expression = &code.tree()[id];
         let first = &code[expression.tokens.start.min(code.len() - 1)];
         if let Some(parameter) = first.parameter {
-            self.parameters.note_dependence(parameter);
+            self.parameters.require_constant(parameter);
         }
         match expression.kind {
             ExpressionKind::Literal => self.literal(first, expression.ty),
             ExpressionKind::Name => self.constant(&first.text),
-            ExpressionKind::Parenthesised(inner) => self.value(code, inner),
+            ExpressionKind::Parenthesized(inner) => self.value(code, inner),
             ExpressionKind::Member { base, name } => self.value(code, base)?.member(code.text(name)),
             ExpressionKind::Index { base, index } => self.value(code, base)?.element(self.value(code, index)?),
             ExpressionKind::Unary { operator, operand } => {
@@ -101,7 +101,7 @@ impl Evaluator<'_> {
             ExpressionKind::Call { callee, ref arguments } => self.call(code, callee, arguments),
             _ => Err(format!(
                 "`{}` is not a constant expression",
-                code.written(expression.tokens.clone())
+                code.spaced_text(expression.tokens.clone())
             )),
         }
     }
@@ -127,8 +127,8 @@ impl Evaluator<'_> {
         }
         let Some(&&Symbol {
             kind: SymbolKind::Constant,
-            value: Some(initialiser),
-            written_type,
+            initializer: Some(initialiser),
+            declared_type: written_type,
             ty,
             ..
         }) = self.globals.get(name)
@@ -150,7 +150,7 @@ impl Evaluator<'_> {
     /// Converts each number of a scalar, a vector or an array to the component type of `ty`.
     fn convert(&self, value: Value, ty: Type) -> Value {
         match ty.base {
-            Base::Vector { scalar, .. } => value.convert(self.folded_as(scalar)),
+            BaseType::Vector { scalar, .. } => value.convert(self.folded_as(scalar)),
             _ => value,
         }
     }
@@ -209,15 +209,15 @@ impl Evaluator<'_> {
             Some(symbol) if matches!(symbol.kind, SymbolKind::Function(_)) => {
                 return Err(format!("a count cannot call the shader's function `{name}`"));
             }
-            Some(symbol) if callee.ty.arrays == 0 => symbol.ty,
+            Some(symbol) if callee.ty.array_depth == 0 => symbol.ty,
             _ => callee.ty,
         };
-        if ty.arrays > 0 || name == "array" {
+        if ty.array_depth > 0 || name == "array" {
             return Ok(self.convert(Value::Array(values), ty));
         }
         match ty.base {
-            Base::Vector { scalar, width } if name != "bitcast" => construct(self.folded_as(scalar), width, values),
-            Base::Struct(index) => Ok(self.construct_struct(index, values)),
+            BaseType::Vector { scalar, width } if name != "bitcast" => construct(self.folded_as(scalar), width, values),
+            BaseType::Struct(index) => Ok(self.construct_struct(index, values)),
             _ => componentwise(&values, |numbers| Number::call(name, numbers, code.language())),
         }
     }
@@ -331,7 +331,7 @@ impl Value {
             Self::Struct(mut fields) => fields.remove(name),
             Self::Array(elements) if name == "length" => Some(length(elements.len())),
             Self::Vector(numbers) if name == "length" => Some(length(numbers.len())),
-            Self::Vector(numbers) => swizzle(name)
+            Self::Vector(numbers) => parse_swizzle(name)
                 .and_then(|picks| picks.iter().map(|&pick| numbers.get(pick).cloned()).collect())
                 .map(Self::of),
             Self::Scalar(_) | Self::Array(_) => None,

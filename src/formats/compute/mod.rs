@@ -1,17 +1,17 @@
 //! The directives `#iStorage`, `#iCompute` and `#iSize`.
 
 pub mod counts;
-pub mod entries;
+pub mod entry_points;
 mod evaluate;
 mod number;
 
-use self::counts::{Counter, list};
-use super::Loading;
-use crate::diagnostic::{Error, Result, unknown};
+use self::counts::{CountEvaluator, split_arguments};
+use super::LoadContext;
+use crate::diagnostic::{Error, Result, unknown_name_message};
 use crate::limits;
 use crate::plan::{Binding, Dispatch, Extent, Formula, Storage};
 use crate::project::{Pass, Role, Size};
-use crate::syntax::lexer::{Token, generate};
+use crate::syntax::lexer::{Token, tokenize_generated};
 use crate::syntax::{Code, Language};
 
 const OPTIONS: [&str; 3] = ["group", "repeat", "once"];
@@ -21,13 +21,13 @@ const GROUPS: [[u32; 3]; 3] = [[64, 1, 1], [8, 8, 1], [4, 4, 4]];
 const MAX_SCALE: f64 = 16.0;
 
 /// `#iSize 0.5`, `#iSize 256x256` or `#iSize WIDTH, HEIGHT`
-pub fn size(loading: &mut Loading, code: &Code, line: &[Token]) -> Result<Size> {
+pub fn size(loading: &mut LoadContext, code: &Code, line: &[Token]) -> Result<Size> {
     let arguments = &line[1..];
     if let Some(pixels) = size_in_pixels(arguments) {
         return Ok(Size::Fixed(pixels));
     }
-    let mut counter = Counter { loading, code };
-    match list(arguments)[..] {
+    let mut counter = CountEvaluator { loading, code };
+    match split_arguments(arguments)[..] {
         [width, height] => return Ok(Size::Formulas([counter.count(width)?, counter.count(height)?])),
         [scale] => {
             if let Ok(Formula::Number(scale)) = counter.number(scale)
@@ -40,7 +40,7 @@ pub fn size(loading: &mut Loading, code: &Code, line: &[Token]) -> Result<Size> 
         _ => {}
     }
     let usage = format!("write #iSize 0.5 for a share of the canvas, up to {MAX_SCALE}, or #iSize 256x256 for pixels");
-    Err(loading.files.sources.error(line[0].place, usage))
+    Err(loading.files.sources.error(line[0].span, usage))
 }
 
 /// Parses `256x256`.
@@ -52,8 +52,8 @@ fn size_in_pixels(tokens: &[Token]) -> Option<[u32; 2]> {
 }
 
 /// `#iStorage TYPE NAME[COUNT] cleared`
-pub fn declare_storage(loading: &mut Loading, pass: &mut Pass, line: &[Token]) -> Result<()> {
-    let fail = |loading: &Loading, message: String| Err(loading.files.sources.error(line[0].place, message));
+pub fn declare_storage(loading: &mut LoadContext, pass: &mut Pass, line: &[Token]) -> Result<()> {
+    let fail = |loading: &LoadContext, message: String| Err(loading.files.sources.error(line[0].span, message));
     let is_cleared = line[line.len() - 1].is("cleared");
     let declaration = &line[1..line.len() - usize::from(is_cleared || line[line.len() - 1].is(";"))];
     let open = declaration.iter().position(|token| token.is("[")).unwrap_or(0);
@@ -70,33 +70,35 @@ pub fn declare_storage(loading: &mut Loading, pass: &mut Pass, line: &[Token]) -
         );
     } else if pass.storages.iter().any(|storage| name.is(&storage.name)) {
         return fail(loading, format!("`{}` is declared twice", name.text));
-    } else if pass.storages.len() == limits::STORAGES {
+    } else if pass.storages.len() == limits::STORAGE_BUFFERS {
         return fail(
             loading,
             format!(
                 "this is one storage buffer more than the limit of {} a pass",
-                limits::STORAGES
+                limits::STORAGE_BUFFERS
             ),
         );
     }
     let count = if count.is_empty() {
-        Formula::area()
+        Formula::canvas_area()
     } else {
-        Counter {
+        CountEvaluator {
             loading,
             code: &pass.code,
         }
         .count(count)?
     };
-    let location = Some(loading.files.sources.locate(name.place));
-    let ours = |text: &str| generate(text, pass.language(), name.place);
+    let location = Some(loading.files.sources.locate(name.span));
+    let ours = |text: &str| tokenize_generated(text, pass.language(), name.span);
     let tokens = match pass.language() {
         Language::Glsl => [ty, std::slice::from_ref(name), &ours("[];")].concat(),
-        Language::Wgsl => wgsl_buffer(pass.storages.len(), name, &[&ours("array<"), ty, &ours(">")].concat()),
+        Language::Wgsl => {
+            wgsl_storage_declaration(pass.storages.len(), name, &[&ours("array<"), ty, &ours(">")].concat())
+        }
     };
-    (pass.code, pass.written) = (
+    (pass.code, pass.original_code) = (
         with_declaration(&pass.code, &tokens),
-        with_declaration(&pass.written, &tokens),
+        with_declaration(&pass.original_code, &tokens),
     );
     pass.storages.push(Storage {
         is_cleared,
@@ -105,11 +107,11 @@ pub fn declare_storage(loading: &mut Loading, pass: &mut Pass, line: &[Token]) -
     Ok(())
 }
 
-pub fn wgsl_buffer(slot: usize, name: &Token, ty: &[Token]) -> Vec<Token> {
-    let ours = |text: &str| generate(text, Language::Wgsl, name.place);
+pub fn wgsl_storage_declaration(slot: usize, name: &Token, ty: &[Token]) -> Vec<Token> {
+    let ours = |text: &str| tokenize_generated(text, Language::Wgsl, name.span);
     let head = ours(&format!(
         "@group(0) @binding({}) var<storage, read_write>",
-        Binding::of_storage(slot)
+        Binding::storage_number(slot)
     ));
     [&head, std::slice::from_ref(name), &ours(":"), ty, &ours(";")].concat()
 }
@@ -134,7 +136,7 @@ fn with_declaration(code: &Code, declaration: &[Token]) -> Code {
 }
 
 /// The passes of the `#iCompute` lines. `whole` loses what only they use.
-pub fn split_off(loading: &mut Loading, whole: &mut Pass, lines: &[Vec<Token>]) -> Result<Vec<Pass>> {
+pub fn split_off(loading: &mut LoadContext, whole: &mut Pass, lines: &[Vec<Token>]) -> Result<Vec<Pass>> {
     let mut passes: Vec<Pass> = Vec::new();
     for line in lines {
         let mut pass = compute_pass(loading, whole, line)?;
@@ -143,26 +145,31 @@ pub fn split_off(loading: &mut Loading, whole: &mut Pass, lines: &[Vec<Token>]) 
                 "this is one compute pass more than the limit of {}",
                 limits::COMPUTE_PASSES
             );
-            return Err(loading.files.sources.error(line[0].place, message));
+            return Err(loading.files.sources.error(line[0].span, message));
         }
-        entries::trim(&mut pass);
+        entry_points::remove_unreachable_functions(&mut pass);
         passes.push(pass);
     }
     let (code, names) = (
         &whole.code,
         passes.iter().map(|pass| pass.name.as_str()).collect::<Vec<_>>(),
     );
-    let computed = entries::reached(code, &names);
-    let drawn = entries::reached(code, &[Role::Image, Role::Cube, Role::Sound].map(Role::entry_point));
+    let computed = entry_points::reachable_functions(code, &names);
+    let drawn = entry_points::reachable_functions(code, &[Role::Image, Role::Cube, Role::Sound].map(Role::entry_point));
     // A function that nothing runs stays, so that its mistakes are told, unless it needs one that goes.
     let needs_compute = |name: &str| {
-        entries::reached(code, &[name])
+        entry_points::reachable_functions(code, &[name])
             .iter()
             .any(|one| computed.contains(one) && !drawn.contains(one))
     };
-    let rest = entries::without_functions(code, |name| !drawn.contains(name) && needs_compute(name));
+    let rest = entry_points::without_functions(code, |name| !drawn.contains(name) && needs_compute(name));
     whole.code = rest.edited(|edits| {
-        for shared in rest.tree().globals.iter().filter(|global| global.has(&rest, "shared")) {
+        for shared in rest
+            .tree()
+            .globals
+            .iter()
+            .filter(|global| global.has_qualifier(&rest, "shared"))
+        {
             edits.remove(shared.qualifiers.start..shared.end + 1);
         }
     });
@@ -170,21 +177,21 @@ pub fn split_off(loading: &mut Loading, whole: &mut Pass, lines: &[Vec<Token>]) 
 }
 
 /// `#iCompute FUNCTION X, Y, Z group X, Y, Z repeat N once`, of which only the function must be given.
-fn compute_pass(loading: &mut Loading, whole: &Pass, line: &[Token]) -> Result<Pass> {
+fn compute_pass(loading: &mut LoadContext, whole: &Pass, line: &[Token]) -> Result<Pass> {
     let (code, sources) = (&whole.code, &loading.files.sources);
     let usage = sources.error(
-        line[0].place,
+        line[0].span,
         "write #iCompute FUNCTION COUNT, and after it `group 64`, `repeat 4` or `once`",
     );
     let name = line.get(1).filter(|name| name.is_word()).ok_or_else(|| usage.clone())?;
     let function = code.definitions(&name.text).next().ok_or_else(|| {
         let names = code.tree().functions.iter().map(|function| code.text(function.name));
-        Error::new(unknown("function", &name.text, names)).or_at(sources.locate(name.place))
+        Error::new(unknown_name_message("function", &name.text, names)).with_default_location(sources.locate(name.span))
     })?;
-    let location = Some(sources.locate(name.place));
-    let mut counter = Counter { loading, code };
+    let location = Some(sources.locate(name.span));
+    let mut counter = CountEvaluator { loading, code };
     let mut clauses = line[1..].chunk_by(|_, next| !OPTIONS.contains(&next.text.as_str()));
-    let counts = list(&clauses.next().unwrap_or_default()[1..]);
+    let counts = split_arguments(&clauses.next().unwrap_or_default()[1..]);
     let mut invocations = [Formula::Width, Formula::Height, Formula::Number(1.0)];
     for (axis, count) in invocations.iter_mut().enumerate().filter(|_| !counts.is_empty()) {
         *count = counts
@@ -194,23 +201,28 @@ fn compute_pass(loading: &mut Loading, whole: &Pass, line: &[Token]) -> Result<P
     let usual = GROUPS
         .get(counts.len().checked_sub(1).unwrap_or(1))
         .ok_or_else(|| usage.clone())?;
-    let group =
-        entries::declared_group(code, function).map_or(Ok(*usual), |sides| entries::group(&mut counter, sides))?;
+    let group = entry_points::declared_workgroup_size(code, function).map_or(Ok(*usual), |sides| {
+        entry_points::evaluate_workgroup_size(&mut counter, sides)
+    })?;
     let mut dispatch = Dispatch {
         invocations,
-        group,
+        workgroup_size: group,
         repeats: 1,
-        is_once: false,
+        runs_once: false,
         is_top_down: false,
         location,
     };
     for clause in clauses {
         match (clause[0].text.as_str(), &clause[1..]) {
-            ("group", sides @ [_, ..]) => dispatch.group = entries::group(&mut counter, sides)?,
-            ("repeat", count @ [_, ..]) => dispatch.repeats = counter.fixed(count, "repeats", limits::REPEATS)?,
-            ("once", []) => dispatch.is_once = true,
+            ("group", sides @ [_, ..]) => {
+                dispatch.workgroup_size = entry_points::evaluate_workgroup_size(&mut counter, sides)?
+            }
+            ("repeat", count @ [_, ..]) => {
+                dispatch.repeats = counter.constant_count(count, "repeats", limits::COMPUTE_REPEATS)?
+            }
+            ("once", []) => dispatch.runs_once = true,
             _ => return Err(usage),
         }
     }
-    entries::pass(whole, function, dispatch, Vec::new(), &loading.files.sources)
+    entry_points::create_pass(whole, function, dispatch, Vec::new(), &loading.files.sources)
 }

@@ -44,9 +44,9 @@ pub(super) fn fill(adapter: &mut Adapter) -> Result<()> {
     let mut edits = code.edits();
     for block in blocks(code) {
         let has_array = block.members().any(|(_, member)| !member.brackets.is_empty());
-        if has_array || !block.declaration.has(code, "in") {
+        if has_array || !block.declaration.has_qualifier(code, "in") {
             let message = "halfshade has no program to fill this block; declare its members one by one";
-            return Err(adapter.files.sources.error(code[block.name].place, message));
+            return Err(adapter.files.sources.error(code[block.name].span, message));
         }
         match block.declaration.variables.first() {
             Some(instance) => block.turn_into_struct(instance, code, &mut edits),
@@ -77,7 +77,7 @@ impl Block<'_> {
             .collect();
         let end = instance.brackets.end;
         edits.insert(end, "=");
-        edits.copy(end, self.name..self.name + 1);
+        edits.insert_copy(end, self.name..self.name + 1);
         edits.insert(end, &format!("({})", values.join(", ")));
     }
 
@@ -86,8 +86,8 @@ impl Block<'_> {
         let start = self.declaration.qualifiers.start;
         edits.remove(start..self.declaration.end + 1);
         for (field, member) in self.members() {
-            edits.copy(start, field.ty.clone());
-            edits.copy(start, member.name..member.name + 1);
+            edits.insert_copy(start, field.ty.clone());
+            edits.insert_copy(start, member.name..member.name + 1);
             edits.insert(start, &format!("= {};", value(field, member, code)));
         }
     }

@@ -6,7 +6,7 @@ use super::glsl_viewer;
 use crate::syntax::Code;
 use crate::syntax::lexer::Token;
 use crate::syntax::source::Sources;
-use crate::syntax::tree::{Declaration, Role, Variable};
+use crate::syntax::tree::{Declaration, NameRole, Variable};
 
 pub struct Declared<'a> {
     /// In the file's order.
@@ -36,7 +36,7 @@ impl<'a> Declared<'a> {
             .iter()
             .filter(|declaration| !declaration.ty.is_empty())
         {
-            let is = |word| declaration.qualifier(tokens, word).is_some();
+            let is = |word| declaration.find_qualifier(tokens, word).is_some();
             let is_varying = has_main && (is("in") || is("varying"));
             let end = tokens.get(declaration.end).filter(|end| end.is(";"));
             let Some(end) = end.filter(|_| is_varying || is("uniform")) else {
@@ -55,7 +55,9 @@ impl<'a> Declared<'a> {
             }
         }
         let mentioned = tokens.global_names().map(|(at, _)| tokens.text(at)).collect();
-        let uses = tokens.global_names().filter(|(_, mention)| mention.role == Role::Value);
+        let uses = tokens
+            .global_names()
+            .filter(|(_, mention)| mention.role == NameRole::Value);
         Self {
             inputs,
             mentioned,
@@ -95,7 +97,7 @@ impl Input<'_> {
 
     /// What follows the `//` after its declaration, if that declares nothing else.
     pub fn comment<'s>(&self, sources: &'s Sources) -> Option<&'s str> {
-        let rest = &sources[self.end.place.file].text[self.end.place.end as usize..];
+        let rest = &sources[self.end.span.file].text[self.end.span.end as usize..];
         let comment = rest.trim_start_matches([' ', '\t', '\u{a0}']).strip_prefix("//")?;
         comment
             .split(['\n', '\r'])

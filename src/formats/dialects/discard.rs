@@ -17,7 +17,7 @@ pub(super) fn turn_into_clearing(adapter: &mut Adapter, color: &str) -> Option<S
     edits.insert(0, "bool hs_is_discarded = false;");
     for statement in discards.filter(|statement| code.text(statement.tokens.end - 1) == ";") {
         let at = statement.tokens.start;
-        let Some(function) = tree.function_around(at) else {
+        let Some(function) = tree.enclosing_function(at) else {
             continue;
         };
         edits
@@ -27,7 +27,7 @@ pub(super) fn turn_into_clearing(adapter: &mut Adapter, color: &str) -> Option<S
             edits.insert(at, "return; }");
         } else {
             edits
-                .copy(at, function.result.clone())
+                .insert_copy(at, function.result.clone())
                 .insert(at, "hs_nothing; return hs_nothing; }");
         }
     }

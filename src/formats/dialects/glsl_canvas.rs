@@ -4,17 +4,17 @@ use std::path::Path;
 
 use super::number_after;
 use crate::formats::directives::{ChannelDirective, Quoted};
-use crate::media::{self, stock::Kind};
+use crate::media::{self, stock::MediaKind};
 use crate::project::{Filter, Sampling, Wrap};
 use crate::syntax::files::Files;
-use crate::syntax::source::{Origin, Place};
+use crate::syntax::source::{Origin, SourceSpan};
 
 /// The samplers that its extension for VS Code fills from its settings, and those that a page's canvas fills.
 pub const EDITOR_TEXTURE: &str = "u_texture_";
 pub const PAGE_TEXTURE: &str = "u_texture";
 /// The pointer's last positions.
 pub const TRAILS: &str = "u_trails";
-pub const BUFFER_SAMPLING: Sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+pub const BUFFER_SAMPLING: Sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
 
 pub fn is_hallmark(name: &str) -> bool {
     name == TRAILS
@@ -24,9 +24,10 @@ pub fn is_hallmark(name: &str) -> bool {
 }
 
 /// The channel that a comment such as `// wall.png?filtering=nearest&repeat=true` asks for. `word` is its first.
-pub fn attachment(files: &Files, word: &str, place: Place) -> Option<ChannelDirective> {
+pub fn attachment(files: &Files, word: &str, place: SourceSpan) -> Option<ChannelDirective> {
     let (name, query) = word.split_once('?').unwrap_or((word, ""));
-    let is_media = image::ImageFormat::from_path(name).is_ok() || media::kind_of(Path::new(name)) == Kind::Video;
+    let is_media =
+        image::ImageFormat::from_path(name).is_ok() || media::kind_from_extension(Path::new(name)) == MediaKind::Video;
     if !is_media {
         return None;
     }
@@ -36,7 +37,7 @@ pub fn attachment(files: &Files, word: &str, place: Place) -> Option<ChannelDire
     });
     channel.sampling = sampling(files, &channel.source, Wrap::Clamp);
     for (key, value) in query.split('&').filter_map(|pair| pair.split_once('=')) {
-        let plain = |filter| Sampling::plain(filter, channel.sampling.wrap);
+        let plain = |filter| Sampling::without_mipmaps(filter, channel.sampling.wrap);
         match (key, value) {
             ("filtering", "nearest") => channel.sampling = plain(Filter::Nearest),
             ("filtering", "linear") => channel.sampling = plain(Filter::Linear),
@@ -70,9 +71,9 @@ pub fn sampling(files: &Files, source: &Quoted, wrap: Wrap) -> Sampling {
     match size {
         Some((width, height)) if width.is_power_of_two() && height.is_power_of_two() => Sampling {
             mipmap: Some(Filter::Linear),
-            ..Sampling::plain(Filter::Linear, wrap)
+            ..Sampling::without_mipmaps(Filter::Linear, wrap)
         },
-        _ => Sampling::plain(Filter::Linear, Wrap::Clamp),
+        _ => Sampling::without_mipmaps(Filter::Linear, Wrap::Clamp),
     }
 }
 

@@ -4,7 +4,7 @@ use super::uniforms::{IDENTITY, Supply, pointer};
 use super::{Adapter, number_after};
 use crate::diagnostic::Result;
 use crate::limits;
-use crate::media::stock::Kind;
+use crate::media::stock::MediaKind;
 use crate::media::video::{Timing, VideoFile};
 use crate::media::{self, Animation, ColorSpace};
 use crate::project::Size;
@@ -22,7 +22,7 @@ const PLATFORM: &str = if cfg!(target_os = "macos") {
 pub const MACROS: [&str; 3] = ["GLSLVIEWER 352", PLATFORM, "MODEL_VERTEX_TEXCOORD v_texcoord"];
 /// The macro of the pass that reads the main one as `u_scene`.
 pub const POSTPROCESSING: &str = "POSTPROCESSING";
-pub const SCENE: &str = "u_scene";
+pub const SCENE_SAMPLER: &str = "u_scene";
 /// The macro that selects a buffer's branch and the uniform that reads it, each before the buffer's number.
 const BUFFERS: [(&str, &str); 2] = [("BUFFER_", "u_buffer"), ("DOUBLE_BUFFER_", "u_doubleBuffer")];
 const UNDRAWN_BUFFERS: [&str; 3] = ["u_pyramid", "u_flood", "u_sceneBuffer"];
@@ -50,7 +50,7 @@ pub fn is_hallmark(name: &str) -> bool {
 }
 
 pub fn is_buffer(name: &str) -> bool {
-    name == SCENE || BUFFERS.iter().any(|(_, uniform)| number_after(uniform, name).is_some())
+    name == SCENE_SAMPLER || BUFFERS.iter().any(|(_, uniform)| number_after(uniform, name).is_some())
 }
 
 pub fn is_undrawn_buffer(name: &str) -> bool {
@@ -67,10 +67,10 @@ pub fn is_its_macro(name: &Token) -> bool {
         "PLATFORM_OSX",
         "PLATFORM_WIN",
     ];
-    names.contains(&name.text.as_str()) || selects_branch(name)
+    names.contains(&name.text.as_str()) || is_pass_macro(name)
 }
 
-pub fn selects_branch(name: &Token) -> bool {
+pub fn is_pass_macro(name: &Token) -> bool {
     name.is(POSTPROCESSING)
         || BUFFERS
             .iter()
@@ -78,7 +78,7 @@ pub fn selects_branch(name: &Token) -> bool {
 }
 
 /// The macro and the uniform of each buffer that the file's conditions ask about, in drawing order.
-pub fn buffers(tested: &[Token]) -> Vec<(String, String)> {
+pub fn buffer_passes(tested: &[Token]) -> Vec<(String, String)> {
     let of_kind = |(branch, uniform): (&str, &str)| {
         let mut numbers: Vec<_> = tested
             .iter()
@@ -168,7 +168,7 @@ pub(super) fn fly_camera(adapter: &mut Adapter) {
         .tree()
         .globals
         .iter()
-        .filter(|global| global.has(code, "uniform") && code.spelling(global.ty.clone()) == "vec3");
+        .filter(|global| global.has_qualifier(code, "uniform") && code.joined_text(global.ty.clone()) == "vec3");
     let camera = uniforms
         .flat_map(|global| &global.variables)
         .find(|one| code[one.name].is("u_camera") && one.brackets.is_empty());
@@ -197,7 +197,7 @@ pub(super) fn describe_channel(adapter: &mut Adapter, channel: usize, suffix: &s
     let is_music = is_connected
         && adapter.directives.channels[channel]
             .as_ref()
-            .is_some_and(|one| one.kind() == Kind::Music);
+            .is_some_and(|one| one.kind() == MediaKind::Audio);
     let position = format!("iChannelTime[{channel}]");
     Ok(match suffix {
         "Resolution" if adapter.has_inputs => Supply::Live(format!("vec4(iChannelResolution[{channel}], 0)")),
@@ -226,15 +226,15 @@ fn video_timing(adapter: &mut Adapter, channel: usize) -> Result<Option<Timing>>
     let Ok(Origin::Disk(path)) = adapter.files.find(source.place.file, source.path()) else {
         return Ok(None);
     };
-    let timing = if kind == Kind::Texture && media::is_animation(&path) {
+    let timing = if kind == MediaKind::Texture && media::is_animation(&path) {
         Animation::open(&path, ColorSpace::Raw).map(|animation| animation.times.constant_timing())
-    } else if kind == Kind::Video && adapter.files.depend_on(&path).real_path().is_some() {
+    } else if kind == MediaKind::Video && adapter.files.depend_on(&path).real_path().is_some() {
         VideoFile::open(&path).map(|file| file.times.timing)
     } else {
         // A missing file is reported with its channel.
         return Ok(None);
     };
-    let timing = timing.map_err(|error| error.or_at(adapter.files.sources.locate(source.place)))?;
+    let timing = timing.map_err(|error| error.with_default_location(adapter.files.sources.locate(source.place)))?;
     Ok(Some(timing))
 }
 

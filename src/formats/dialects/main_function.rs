@@ -2,12 +2,12 @@
 //! and desktop OpenGL have in common.
 
 use super::uniforms::ACROSS_THE_CANVAS;
-use super::{Adapter, Alpha, Host, discard, sandbox};
+use super::{Adapter, AlphaMode, Host, discard, sandbox};
 use crate::project::Pass;
 use crate::syntax::Code;
-use crate::syntax::Version;
+use crate::syntax::GlslProfile;
 use crate::syntax::lexer::Token;
-use crate::syntax::tree::{ExpressionId, ExpressionKind, Role};
+use crate::syntax::tree::{ExpressionId, ExpressionKind, NameRole};
 
 /// The first of each of these arrays, and what it is here.
 const OLD_ARRAYS: [(&str, &str); 2] = [("gl_FragData", "gl_FragColor"), ("gl_TexCoord", ACROSS_THE_CANVAS)];
@@ -21,9 +21,9 @@ struct Output {
 }
 
 /// Ends the code with a `mainImage` that calls `main`.
-pub(super) fn call_main(adapter: &mut Adapter) -> Alpha {
+pub(super) fn call_main(adapter: &mut Adapter) -> AlphaMode {
     let Some(place) = adapter.first_mention("main") else {
-        return Alpha::Ignored;
+        return AlphaMode::Ignored;
     };
     replace_old_arrays(adapter);
     let output = output(&adapter.pass.code);
@@ -56,8 +56,12 @@ pub(super) fn call_main(adapter: &mut Adapter) -> Alpha {
     };
     adapter.append(&format!("{clear} {round} }}"), place);
     // Without a version, glslViewer hands it to the desktop's driver, which takes an int where a float is needed.
-    adapter.pass.version.get_or_insert(Version::Desktop);
-    if is_blended { Alpha::OverBlack } else { Alpha::Ignored }
+    adapter.pass.version.get_or_insert(GlslProfile::Desktop);
+    if is_blended {
+        AlphaMode::OverBlack
+    } else {
+        AlphaMode::Ignored
+    }
 }
 
 /// Carries out [`Alpha::OverBlack`] at the end of the `mainImage` that [`call_main`] wrote.
@@ -87,10 +91,14 @@ fn replace_old_arrays(adapter: &mut Adapter) {
 }
 
 fn output(tokens: &Code) -> Option<Output> {
-    let outputs = tokens.tree().globals.iter().filter(|global| global.has(tokens, "out"));
+    let outputs = tokens
+        .tree()
+        .globals
+        .iter()
+        .filter(|global| global.has_qualifier(tokens, "out"));
     let first = outputs.min_by_key(|output| {
         output
-            .qualifier(tokens, "location")
+            .find_qualifier(tokens, "location")
             .is_some_and(|at| tokens.text(at + 2) != "0")
     })?;
     Some(Output {
@@ -103,6 +111,6 @@ fn output(tokens: &Code) -> Option<Output> {
 fn sets_alpha(code: &Code, color: &str) -> bool {
     let mut uses = code
         .global_names()
-        .filter(|(at, mention)| mention.role == Role::Value && code[*at].is(color));
+        .filter(|(at, mention)| mention.role == NameRole::Value && code[*at].is(color));
     uses.any(|(at, _)| code.text(at + 1) != "." || code.text(at + 2).contains(['a', 'w', 'q']))
 }

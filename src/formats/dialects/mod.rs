@@ -19,11 +19,11 @@ mod wgsl_fragment;
 use std::collections::BTreeMap;
 
 pub use self::main_function::blend_over_black;
+pub(super) use self::recognise::DialectReader;
 use self::recognise::Host;
-pub(super) use self::recognise::Reader;
-pub use self::recognise::{Dialect, VsCode};
-use super::Loading;
-use super::parameters::Parameters;
+pub use self::recognise::{Dialect, VsCodeMatch};
+use super::LoadContext;
+use super::parameters::ParameterCollector;
 use crate::diagnostic::Result;
 use crate::formats::directives::Directives;
 use crate::limits;
@@ -31,13 +31,13 @@ use crate::project::{Channel, Input, Pass, Sampling};
 use crate::syntax::Code;
 use crate::syntax::Language;
 use crate::syntax::files::Files;
-use crate::syntax::lexer::{Token, generate};
-use crate::syntax::source::Place;
-use crate::syntax::tree::Role;
+use crate::syntax::lexer::{Token, tokenize_generated};
+use crate::syntax::source::SourceSpan;
+use crate::syntax::tree::NameRole;
 
 /// What a pass's viewer makes of its alpha when it shows it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Alpha {
+pub enum AlphaMode {
     Ignored,
     /// The colour is multiplied by it.
     OverBlack,
@@ -45,11 +45,11 @@ pub enum Alpha {
 
 /// Puts a pass into Shadertoy's form.
 pub(super) fn adapt(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     pass: &mut Pass,
     directives: &mut Directives,
     dialect: Dialect,
-) -> Result<Alpha> {
+) -> Result<AlphaMode> {
     let mut adapter = Adapter::new(loading, pass, directives, dialect);
     if dialect.has_main {
         blocks::fill(&mut adapter)?;
@@ -67,7 +67,7 @@ pub(super) fn adapt(
             }
             if dialect.has_main {
                 return Ok(main_function::call_main(&mut adapter));
-            } else if dialect.vscode == VsCode::Surely {
+            } else if dialect.vscode == VsCodeMatch::Certain {
                 vscode::clear_discarded_pixels(&mut adapter);
             }
         }
@@ -75,11 +75,11 @@ pub(super) fn adapt(
         Language::Wgsl if adapter.pass.code.defines("shader_main") => wgpu_shadertoy::adapt(&mut adapter),
         Language::Wgsl => wgsl_fragment::adapt(&mut adapter),
     }
-    Ok(Alpha::Ignored)
+    Ok(AlphaMode::Ignored)
 }
 
 /// The same for a `main()` whose uniforms have all been given their values.
-pub(super) fn adapt_main(loading: &mut Loading, pass: &mut Pass) {
+pub(super) fn adapt_main(loading: &mut LoadContext, pass: &mut Pass) {
     let mut directives = Directives::default();
     let mut adapter = Adapter::new(loading, pass, &mut directives, Dialect::after_prelude());
     webgl1::free_later_names(&mut adapter);
@@ -93,7 +93,7 @@ fn number_after(prefix: &str, name: &str) -> Option<usize> {
 /// A pass on its way into Shadertoy's form.
 struct Adapter<'a> {
     files: &'a mut Files,
-    parameters: &'a mut Parameters,
+    parameters: &'a mut ParameterCollector,
     pass: &'a mut Pass,
     directives: &'a mut Directives,
     dialect: Dialect,
@@ -104,8 +104,8 @@ struct Adapter<'a> {
 }
 
 impl<'a> Adapter<'a> {
-    fn new(loading: &'a mut Loading, pass: &'a mut Pass, directives: &'a mut Directives, dialect: Dialect) -> Self {
-        let Loading {
+    fn new(loading: &'a mut LoadContext, pass: &'a mut Pass, directives: &'a mut Directives, dialect: Dialect) -> Self {
+        let LoadContext {
             files,
             parameters,
             input_count,
@@ -121,21 +121,21 @@ impl<'a> Adapter<'a> {
             has_inputs: *input_count > 0,
         }
     }
-    fn first_mention(&self, name: &str) -> Option<Place> {
+    fn first_mention(&self, name: &str) -> Option<SourceSpan> {
         let code = &self.pass.code;
         code.global_names()
             .map(|(at, _)| &code[at])
             .find(|token| token.is(name))
-            .map(|token| token.place)
+            .map(|token| token.span)
     }
 
     /// Code of ours, whose faults are shown at `place`.
-    fn code(&self, text: &str, place: Place) -> Vec<Token> {
-        generate(text, self.pass.language(), place)
+    fn code(&self, text: &str, place: SourceSpan) -> Vec<Token> {
+        tokenize_generated(text, self.pass.language(), place)
     }
 
     /// Adds code that the site would lack after the user's.
-    fn append(&mut self, text: &str, place: Place) {
+    fn append(&mut self, text: &str, place: SourceSpan) {
         self.append_tokens(&self.code(text, place));
     }
 
@@ -166,7 +166,7 @@ impl<'a> Adapter<'a> {
         let code = &self.pass.code;
         let mut edits = code.edits();
         for (at, mention) in code.global_names().filter(|(at, _)| !code[*at].generated) {
-            if let Some(new) = new(code.text(at), mention.role == Role::Call) {
+            if let Some(new) = new(code.text(at), mention.role == NameRole::Call) {
                 edits.replace(at, new);
             }
         }
@@ -175,7 +175,7 @@ impl<'a> Adapter<'a> {
     }
 
     /// Puts `input` on a channel that the user has left free, and returns that channel's number.
-    fn connect(&mut self, input: Input, sampling: Sampling, place: Place) -> Result<usize> {
+    fn connect(&mut self, input: Input, sampling: Sampling, place: SourceSpan) -> Result<usize> {
         let channels = &self.pass.channels;
         if let Some(index) = channels
             .iter()

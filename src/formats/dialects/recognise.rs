@@ -5,11 +5,11 @@
 use std::path::PathBuf;
 
 use super::{glsl_canvas, glsl_viewer, sandbox, vscode, webgl1};
-use crate::formats::Loading;
+use crate::formats::LoadContext;
 use crate::syntax::Code;
-use crate::syntax::preprocess::{Preprocessed, Setup, preprocess};
-use crate::syntax::source::{FileId, Place};
-use crate::syntax::{Language, Version};
+use crate::syntax::preprocess::{PreprocessOptions, Preprocessed, preprocess};
+use crate::syntax::source::{FileId, SourceSpan};
+use crate::syntax::{GlslProfile, Language};
 
 /// Whose uniforms a GLSL file declares.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -27,39 +27,39 @@ pub enum Host {
 
 /// How plainly a file was written for the VS Code extension.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum VsCode {
+pub enum VsCodeMatch {
     #[default]
     No,
     /// It has `#iChannel` or `#iUniform`, which are halfshade's own directives too. It gets what the extension adds to
     /// the site, and nothing in which the two differ.
-    Perhaps,
-    Surely,
+    Possible,
+    Certain,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Dialect {
     pub host: Host,
-    pub vscode: VsCode,
+    pub vscode: VsCodeMatch,
     /// The entry point is `main()`.
     pub has_main: bool,
     pub is_webgl1: bool,
     /// Its code would be another without the extension's macro.
     pub needs_vscode_macro: bool,
     /// Where `#StrictCompatibility` asks for a call of a `mainImage` that is a macro.
-    calls_macro: Option<Place>,
+    calls_macro: Option<SourceSpan>,
 }
 
 /// One file that is to become a pass.
-pub(in crate::formats) struct Reader<'a> {
-    pub loading: &'a mut Loading,
+pub(in crate::formats) struct DialectReader<'a> {
+    pub loading: &'a mut LoadContext,
     pub file: FileId,
     pub language: Language,
     pub include_folders: &'a [PathBuf],
 }
 
-impl Reader<'_> {
+impl DialectReader<'_> {
     /// `inherited` comes from the shader that the file is a further pass of.
-    pub fn recognise(&mut self, inherited: VsCode) -> (Dialect, Preprocessed) {
+    pub fn detect_dialect(&mut self, inherited: VsCodeMatch) -> (Dialect, Preprocessed) {
         let parameters = self.loading.parameters.found.clone();
         let mut first = self.preprocess(&[], None);
         if self.language == Language::Wgsl {
@@ -68,13 +68,14 @@ impl Reader<'_> {
             first = self.try_other_macros().unwrap_or(first);
         }
         let guess = Dialect::of(&first, inherited);
-        let tests_vscode_macro = guess.vscode != VsCode::No && first.tested.iter().any(|name| name.is(vscode::MACRO));
+        let tests_vscode_macro =
+            guess.vscode != VsCodeMatch::No && first.names_in_conditions.iter().any(|name| name.is(vscode::MACRO));
         if !(guess.has_main || guess.host != Host::None || tests_vscode_macro) {
             return (guess, first);
         }
         // The first reading may have found parameters in branches that are now dead.
         self.loading.parameters.found = parameters;
-        let second = self.read(guess, None);
+        let second = self.preprocess_as(guess, None);
         let is_the_same = first
             .code
             .iter()
@@ -91,7 +92,7 @@ impl Reader<'_> {
     }
 
     /// `branch` is the macro that selects one of glslViewer's passes.
-    pub fn read(&mut self, dialect: Dialect, branch: Option<&str>) -> Preprocessed {
+    pub fn preprocess_as(&mut self, dialect: Dialect, branch: Option<&str>) -> Preprocessed {
         let branch = branch.map(|name| format!("{name} 1"));
         let mut definitions: Vec<&str> = branch.as_deref().into_iter().collect();
         if dialect.is_like_glsl_viewer() {
@@ -100,37 +101,41 @@ impl Reader<'_> {
         if dialect.is_webgl1 {
             definitions.extend(webgl1::MACROS);
         }
-        if dialect.vscode != VsCode::No {
-            definitions.push(vscode::DEFINITION);
+        if dialect.vscode != VsCodeMatch::No {
+            definitions.push(vscode::MACRO_DEFINITION);
         }
         self.preprocess(&definitions, dialect.calls_macro.map(|place| (vscode::MAIN, place)))
     }
 
     /// A file may be an `#error`, or have no entry point, until its viewer's macro is defined.
     fn try_other_macros(&mut self) -> Option<Preprocessed> {
-        [&glsl_viewer::MACROS[..], &[vscode::DEFINITION], &[webgl1::DERIVATIVES]]
-            .into_iter()
-            .find_map(|definitions| {
-                let mut names = definitions.iter().filter_map(|definition| definition.split(' ').next());
-                let is_mentioned = names.any(|name| {
-                    self.loading
-                        .files
-                        .sources
-                        .iter()
-                        .any(|(_, source)| source.text.contains(name))
-                });
-                is_mentioned
-                    .then(|| self.preprocess(definitions, None))
-                    .filter(is_usable)
-            })
+        [
+            &glsl_viewer::MACROS[..],
+            &[vscode::MACRO_DEFINITION],
+            &[webgl1::DERIVATIVES],
+        ]
+        .into_iter()
+        .find_map(|definitions| {
+            let mut names = definitions.iter().filter_map(|definition| definition.split(' ').next());
+            let is_mentioned = names.any(|name| {
+                self.loading
+                    .files
+                    .sources
+                    .iter()
+                    .any(|(_, source)| source.text.contains(name))
+            });
+            is_mentioned
+                .then(|| self.preprocess(definitions, None))
+                .filter(is_usable)
+        })
     }
 
-    fn preprocess(&mut self, definitions: &[&str], epilogue: Option<(&str, Place)>) -> Preprocessed {
-        let setup = Setup {
+    fn preprocess(&mut self, definitions: &[&str], epilogue: Option<(&str, SourceSpan)>) -> Preprocessed {
+        let setup = PreprocessOptions {
             include_folders: self.include_folders,
             definitions,
             epilogue,
-            toys: None,
+            compute_toys: None,
         };
         preprocess(
             &mut self.loading.files,
@@ -150,7 +155,7 @@ impl Dialect {
             ..Self::default()
         }
     }
-    fn of(read: &Preprocessed, inherited: VsCode) -> Self {
+    fn of(read: &Preprocessed, inherited: VsCodeMatch) -> Self {
         let defines = |name| read.code.defines(name);
         let strict = read
             .directives
@@ -159,19 +164,19 @@ impl Dialect {
             .find(|name| name.is("StrictCompatibility"));
         let calls_macro = strict
             .filter(|_| read.macros.contains("mainImage"))
-            .map(|directive| directive.place);
+            .map(|directive| directive.span);
         let has_main = calls_macro.is_some() || defines("main") && !(strict.is_some() && defines("mainImage"));
         let host = host(read, has_main);
-        let inherited = if host == Host::None { inherited } else { VsCode::No };
+        let inherited = if host == Host::None { inherited } else { VsCodeMatch::No };
         let mut vscode = read
             .directives
             .iter()
             .map(|line| vscode::shown_by(line))
             .fold(inherited, Ord::max);
-        if has_main && host == Host::None && read.tested.iter().any(|name| name.is(vscode::MACRO)) {
-            vscode = VsCode::Surely;
+        if has_main && host == Host::None && read.names_in_conditions.iter().any(|name| name.is(vscode::MACRO)) {
+            vscode = VsCodeMatch::Certain;
         }
-        let is_webgl1 = has_main && vscode == VsCode::No && read.version_number.is_none_or(|number| number == 100);
+        let is_webgl1 = has_main && vscode == VsCodeMatch::No && read.version_number.is_none_or(|number| number == 100);
         // The extension sets `time`, `resolution` and `mouse` too, and a later GLSL never ran in the Sandbox.
         let host = if host == Host::Sandbox && !is_webgl1 {
             Host::None
@@ -212,10 +217,10 @@ fn host(read: &Preprocessed, has_main: bool) -> Host {
             Host::None
         };
     }
-    if declares(glsl_canvas::is_hallmark) && read.version != Some(Version::Desktop) {
+    if declares(glsl_canvas::is_hallmark) && read.version != Some(GlslProfile::Desktop) {
         Host::GlslCanvas
     } else if declares(|name| glsl_viewer::is_hallmark(name) || glsl_viewer::supply(name).is_some())
-        || read.tested.iter().any(glsl_viewer::is_its_macro)
+        || read.names_in_conditions.iter().any(glsl_viewer::is_its_macro)
     {
         Host::GlslViewer
     } else if declares(sandbox::is_hallmark) {
@@ -233,7 +238,7 @@ fn input_names(code: &Code) -> Vec<&str> {
         .tree()
         .globals
         .iter()
-        .filter(|global| global.has(code, "uniform") || global.has(code, "varying"));
+        .filter(|global| global.has_qualifier(code, "uniform") || global.has_qualifier(code, "varying"));
     inputs
         .flat_map(|input| &input.variables)
         .map(|variable| code.text(variable.name))

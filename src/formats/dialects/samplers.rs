@@ -33,7 +33,7 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
         .iter()
         .try_for_each(|sampler| refuse_what_is_not_read(adapter, declared, sampler))?;
     let has_main = adapter.dialect.has_main;
-    let is_for_kodelife = blocks::is_for_kodelife(&adapter.pass.written);
+    let is_for_kodelife = blocks::is_for_kodelife(&adapter.pass.original_code);
     let is_last_frame =
         |name: &str| name == sandbox::LAST_FRAME || is_for_kodelife && name == blocks::KODELIFE_LAST_FRAME;
     let is_drawn = |sampler: &&Sampler| {
@@ -63,19 +63,19 @@ pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Chan
             } else {
                 format!("`{name}` is past the limit of {} channels a pass", limits::CHANNELS)
             };
-            return Err(adapter.files.sources.error(sampler.name.place, message));
+            return Err(adapter.files.sources.error(sampler.name.span, message));
         }
     }
     for sampler in drawn.into_iter().filter(|sampler| declared.is_sampler_used(sampler)) {
         let name = sampler.name.text.to_string();
         let (target, sampling) = match (glsl_viewer::is_buffer(&name), adapter.dialect.host) {
             (true, Host::GlslCanvas) => (name.clone(), glsl_canvas::BUFFER_SAMPLING),
-            (true, _) => (name.clone(), Sampling::plain(Filter::Linear, Wrap::Repeat)),
+            (true, _) => (name.clone(), Sampling::without_mipmaps(Filter::Linear, Wrap::Repeat)),
             (false, _) => (adapter.pass.target.clone(), sandbox::LAST_FRAME_SAMPLING),
         };
         channels.insert(
             name,
-            adapter.connect(Input::Buffer(target), sampling, sampler.name.place)?,
+            adapter.connect(Input::Buffer(target), sampling, sampler.name.span)?,
         );
     }
     Ok(channels)
@@ -92,7 +92,7 @@ fn refuse_what_is_not_read(adapter: &Adapter, declared: &Declared, sampler: &Sam
     } else {
         return Ok(());
     };
-    Err(adapter.files.sources.error(sampler.name.place, message))
+    Err(adapter.files.sources.error(sampler.name.span, message))
 }
 
 /// A numbered sampler has the channel of its number. The others take the free ones in order, as a program would give
@@ -151,5 +151,5 @@ fn attach_file(adapter: &mut Adapter, sampler: &Sampler, index: usize) -> bool {
 
 fn commented_file(adapter: &Adapter, sampler: &Sampler) -> Option<ChannelDirective> {
     let word = sampler.comment(&adapter.files.sources)?.split_whitespace().next()?;
-    glsl_canvas::attachment(adapter.files, word, sampler.name.place)
+    glsl_canvas::attachment(adapter.files, word, sampler.name.span)
 }

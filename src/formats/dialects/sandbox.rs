@@ -5,7 +5,7 @@ use super::{Dialect, Host};
 use crate::project::{Filter, Sampling, Wrap};
 
 pub const LAST_FRAME: &str = "backbuffer";
-pub const LAST_FRAME_SAMPLING: Sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+pub const LAST_FRAME_SAMPLING: Sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
 /// Its last frame is held in bytes, and trails fade to black only if ours are rounded in the same way.
 pub const ROUND_TO_BYTES: &str = "gl_FragColor = round(clamp(gl_FragColor, 0.0, 1.0) * 255.0) / 255.0;";
 

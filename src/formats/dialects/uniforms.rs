@@ -6,11 +6,11 @@ use super::declared::{Declared, Input};
 use super::samplers::{self, Channels};
 use super::{Adapter, Host, glsl_canvas, glsl_viewer, sandbox, vscode};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::formats::SITE_UNIFORMS;
+use crate::formats::SHADERTOY_UNIFORMS;
 use crate::project::parameters::{Scalar, Value};
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::Token;
-use crate::syntax::{Language, Version};
+use crate::syntax::{GlslProfile, Language};
 
 /// What a vertex shader would hand on, where the name says no more.
 pub const ACROSS_THE_CANVAS: &str = "vec4(gl_FragCoord.xy / iResolution.xy, 0, 1)";
@@ -51,7 +51,7 @@ pub(super) fn supply(adapter: &mut Adapter) -> Result<()> {
             .tree()
             .globals
             .iter()
-            .any(|global| global.has(&tokens, "uniform"))
+            .any(|global| global.has_qualifier(&tokens, "uniform"))
     {
         return Ok(());
     }
@@ -117,7 +117,7 @@ impl Supplier<'_, '_> {
             return Ok(Outcome::Unchanged);
         } else if input.is_varying {
             return Ok(self.varying(input));
-        } else if self.adapter.dialect.has_main && SITE_UNIFORMS.contains(&name) && !input.is_array() {
+        } else if self.adapter.dialect.has_main && SHADERTOY_UNIFORMS.contains(&name) && !input.is_array() {
             // It may have another type than the site's, such as `vec2 iResolution`.
             self.renames.insert(name.into(), format!("hs_own_{name}"));
             return Ok(Outcome::Variable(converted(input, name)));
@@ -129,16 +129,16 @@ impl Supplier<'_, '_> {
             return Ok(Outcome::Unchanged);
         };
         let is_set = self.adapter.parameters.setting(name).is_some();
-        let has_default = input.variable.value.is_some();
-        let zero = Value::zero_of(input.ty).filter(|_| !input.is_array());
+        let has_default = input.variable.initializer.is_some();
+        let zero = Value::zero_of_type(input.ty).filter(|_| !input.is_array());
         let unfit = "the viewer that sets it gives it another type";
         Ok(match (supply, zero) {
             // As any other uniform, it becomes a parameter, and takes the setting.
             (Supply::Live(_) | Supply::Missing(_), Some(_)) if is_set => Outcome::Unchanged,
             (Supply::Live(code), Some(_)) => Outcome::Variable(converted(input, &code)),
             _ if has_default => Outcome::Unchanged,
-            (Supply::Fixed(numbers), Some(zero)) => match zero.with(&numbers) {
-                Some(value) => Outcome::Parameter(value.code(Language::Glsl)),
+            (Supply::Fixed(numbers), Some(zero)) => match zero.with_numbers(&numbers) {
+                Some(value) => Outcome::Parameter(value.to_code(Language::Glsl)),
                 None => self.missing(input, unfit),
             },
             (Supply::Matrix(code), _) if matrix_side(input).is_some() => Outcome::Variable(self.matrix(input, code)?),
@@ -161,7 +161,7 @@ impl Supplier<'_, '_> {
                 .is_some_and(|text| text.starts_with('['))
         };
         let is_own =
-            !dialect.has_main && (input.variable.value.is_some() || has_range() || !self.declared.is_read(name));
+            !dialect.has_main && (input.variable.initializer.is_some() || has_range() || !self.declared.is_read(name));
         Ok(sandbox::supply(name, dialect)
             .or_else(|| vscode::supply(name, dialect))
             .filter(|_| !is_own))
@@ -181,7 +181,7 @@ impl Supplier<'_, '_> {
 
     fn varying(&self, input: &Input) -> Outcome {
         let (name, dialect) = (input.name.text.as_str(), self.adapter.dialect);
-        let is_desktop = dialect.host == Host::None && self.adapter.pass.version == Some(Version::Desktop);
+        let is_desktop = dialect.host == Host::None && self.adapter.pass.version == Some(GlslProfile::Desktop);
         let code = match sandbox::supply(name, dialect) {
             Some(Supply::Live(code)) => code,
             _ => glsl_viewer::varying(name)
@@ -203,8 +203,8 @@ impl Supplier<'_, '_> {
             scalar: Scalar::Float,
             numbers: vec![0.0; count],
         };
-        let value = like.parse_like(&text).filter(|_| text.contains(','));
-        let value = value.ok_or_else(|| Error::new(format!("{name} takes {}, not `{text}`", like.describe())))?;
+        let value = like.parse_same_type(&text).filter(|_| text.contains(','));
+        let value = value.ok_or_else(|| Error::new(format!("{name} takes {}, not `{text}`", like.describe_type())))?;
         Ok(converted(input, &value.literals().join(", ")))
     }
 
@@ -212,7 +212,7 @@ impl Supplier<'_, '_> {
         let name = input.name;
         if self.declared.is_read(&name.text) && self.adapter.parameters.setting(&name.text).is_none() {
             let warning = Diagnostic::warning(format!("nothing sets `{}`, so it is zero: {cause}", name.text));
-            self.adapter.files.warn(warning, name.place);
+            self.adapter.files.warn(warning, name.span);
         }
         Outcome::Unchanged
     }
@@ -222,7 +222,7 @@ impl Supplier<'_, '_> {
             let warning = Diagnostic::warning(format!("nothing sets `{}`", name.text));
             self.adapter
                 .files
-                .warn(warning.hint(format!("did you mean `{meant}`?")), name.place);
+                .warn(warning.hint(format!("did you mean `{meant}`?")), name.span);
         }
     }
 }
@@ -263,19 +263,21 @@ fn redeclare(inputs: &[Input], outcomes: Vec<Outcome>, declared: &Declared, edit
             // Templates declare the time whether or not it is used, and a still picture should be drawn only once.
             Outcome::Variable(_) if !declared.is_read(&input.name.text) => continue,
             Outcome::Variable(code) => edits
-                .copy(start, ty.clone())
-                .copy(start, name)
+                .insert_copy(start, ty.clone())
+                .insert_copy(start, name)
                 .insert(start, &format!("= {code}")),
             Outcome::Parameter(code) => edits
-                .copy(start, start..ty.end)
-                .copy(start, name)
+                .insert_copy(start, start..ty.end)
+                .insert_copy(start, name)
                 .insert(start, &format!("= {code}")),
             Outcome::Unchanged => {
-                let end = variable.value.as_ref().map_or(name.end, |value| value.end);
-                edits.copy(start, start..ty.end).copy(start, name.start..end)
+                let end = variable.initializer.as_ref().map_or(name.end, |value| value.end);
+                edits
+                    .insert_copy(start, start..ty.end)
+                    .insert_copy(start, name.start..end)
             }
         };
         // The user's own semicolon, since a range may follow it.
-        edits.copy(start, declaration.end..declaration.end + 1);
+        edits.insert_copy(start, declaration.end..declaration.end + 1);
     }
 }

@@ -5,16 +5,16 @@ use crate::syntax::tree::ExpressionKind;
 use std::collections::BTreeMap;
 
 use super::uniforms::Supply;
-use super::{Adapter, Dialect, Host, VsCode, discard};
+use super::{Adapter, Dialect, Host, VsCodeMatch, discard};
 use crate::diagnostic::Result;
 use crate::project::{Filter, Input, Sampling, Wrap};
 use crate::syntax::Language;
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::Token;
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 
 pub const MACRO: &str = "SHADER_TOY";
-pub const DEFINITION: &str = "SHADER_TOY 1";
+pub const MACRO_DEFINITION: &str = "SHADER_TOY 1";
 /// What it puts after the file's text.
 pub const MAIN: &str = "void main() { vec2 fragCoord = gl_FragCoord.xy; mainImage(gl_FragColor, fragCoord); }";
 
@@ -55,19 +55,19 @@ const KEY_TESTS: [(&str, u8); 4] = [
 ];
 
 /// What a directive's line says of its file.
-pub fn shown_by(line: &[Token]) -> VsCode {
+pub fn shown_by(line: &[Token]) -> VsCodeMatch {
     match line[0].text.as_str() {
-        "iPass" | "iRestart" | "iStorage" | "iCompute" | "iSize" => VsCode::No,
-        "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCode::Surely,
-        _ if line.iter().any(|token| token.text.contains("file://")) => VsCode::Surely,
-        _ => VsCode::Perhaps,
+        "iPass" | "iRestart" | "iStorage" | "iCompute" | "iSize" => VsCodeMatch::No,
+        "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCodeMatch::Certain,
+        _ if line.iter().any(|token| token.text.contains("file://")) => VsCodeMatch::Certain,
+        _ => VsCodeMatch::Possible,
     }
 }
 
 /// For a file that declares the extension's uniforms itself.
 pub fn supply(name: &str, dialect: Dialect) -> Option<Supply> {
     match name {
-        _ if dialect.vscode == VsCode::No && !dialect.has_main => None,
+        _ if dialect.vscode == VsCodeMatch::No && !dialect.has_main => None,
         "iMouseButton" => Some(Supply::Live(MOUSE_BUTTONS.into())),
         VIEW_MATRIX => Some(Supply::Matrix("hs_view")),
         _ => None,
@@ -95,7 +95,7 @@ pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
     given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
 
     let dialect = adapter.dialect;
-    let may_be_its = dialect.vscode != VsCode::No || dialect.has_main && dialect.host == Host::None;
+    let may_be_its = dialect.vscode != VsCodeMatch::No || dialect.has_main && dialect.host == Host::None;
     // A name that the user declares means what the user says.
     let code = &adapter.pass.code;
     let mut edits = code.edits();
@@ -144,11 +144,11 @@ fn expand_saturate(code: &Code, edits: &mut Edits) {
 }
 
 /// Adds the functions that test keys, and lists in `given` what each of the keyboard's names stands for.
-fn add_keyboard(adapter: &mut Adapter, place: Place, given: &mut BTreeMap<String, String>) -> Result<()> {
-    let sampling = Sampling::plain(Filter::Nearest, Wrap::Clamp);
+fn add_keyboard(adapter: &mut Adapter, place: SourceSpan, given: &mut BTreeMap<String, String>) -> Result<()> {
+    let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
     let channel = format!(
         "iChannel{}",
-        adapter.connect(Input::Keyboard { tells_releases: true }, sampling, place)?
+        adapter.connect(Input::Keyboard { has_release_row: true }, sampling, place)?
     );
     let mut functions = String::new();
     for (name, row) in KEY_TESTS {

@@ -23,7 +23,7 @@ pub(super) fn free_later_names(adapter: &mut Adapter) {
             .any(|old| code.text(at).starts_with(old))
     });
     let mut tokens = code.to_vec();
-    for (at, _) in code.mentions() {
+    for (at, _) in code.identifiers() {
         let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else {
             continue;
         };

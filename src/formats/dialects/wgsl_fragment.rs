@@ -38,7 +38,7 @@ pub(super) fn adapt(adapter: &mut Adapter) {
     let Some((at, fragment)) = entry(&tokens, "fragment") else {
         return;
     };
-    let place = tokens[at].place;
+    let place = tokens[at].span;
     let takes_only_builtins = |vertex: &Entry| vertex.parameters.iter().all(|one| one.attributes.contains("@builtin"));
     let vertex = entry(&tokens, "vertex")
         .map(|(_, vertex)| vertex)
@@ -154,7 +154,7 @@ fn entry(code: &Code, stage: &str) -> Option<(usize, Entry)> {
         Item {
             attributes,
             name: String::new(),
-            ty: code.spelling(function.result.clone()),
+            ty: code.joined_text(function.result.clone()),
         }
     });
     Some((
@@ -185,7 +185,7 @@ fn items(code: &Code, declarations: &[Declaration]) -> Vec<Item> {
             .iter()
             .map(|variable| code.text(variable.name))
             .collect(),
-        ty: code.spelling(declaration.ty.clone()),
+        ty: code.joined_text(declaration.ty.clone()),
     };
     declarations.iter().map(item).collect()
 }
@@ -194,7 +194,7 @@ fn attributes(code: &Code, within: Range<usize>) -> String {
     code.tree()
         .attributes_in(within)
         .iter()
-        .map(|attribute| code.spelling(attribute.clone()))
+        .map(|attribute| code.joined_text(attribute.clone()))
         .collect()
 }
 

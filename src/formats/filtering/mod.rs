@@ -7,14 +7,14 @@ use std::path::{Path, PathBuf};
 
 pub use self::pictures::with_stock_inputs;
 pub(super) use self::slots::warn_of_empty_channels;
-use super::{LoadOptions, Loading};
+use super::{LoadContext, LoadOptions};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};
 use crate::limits;
-use crate::media::{Cue, Footage, Sample};
+use crate::media::{Cue, Footage, SampleType};
 use crate::project::parameters::Scalar;
 use crate::project::{Input, Pass, Role, Transition};
 use crate::syntax::Code;
-use crate::syntax::lexer::generate;
+use crate::syntax::lexer::tokenize_generated;
 
 /// Up to this side, a float names a texel's centre so well that 8 bits do not show the difference.
 const EXACT_SIDE: u32 = 2048;
@@ -73,20 +73,20 @@ impl Default for Filtering {
 
 /// One shader of a chain.
 #[derive(Default)]
-pub(super) struct Stage {
+pub(super) struct ChainStage {
     /// The last is the image.
     pub passes: Vec<Pass>,
     /// How many pictures it declares, whether or not it reads them.
-    pub slots: usize,
+    pub input_count: usize,
     pub is_transition: bool,
     /// What draws its picture when it is given none, if not the test picture.
-    pub stand_in: Option<Pass>,
+    pub placeholder: Option<Pass>,
     /// For the pictures that it takes after those that it works on.
     pub textures: Vec<Input>,
 }
 
-impl Stage {
-    pub fn of(passes: Vec<Pass>) -> Self {
+impl ChainStage {
+    pub fn from_passes(passes: Vec<Pass>) -> Self {
         Self {
             passes,
             ..Self::default()
@@ -96,10 +96,10 @@ impl Stage {
 
 /// All passes in drawing order. `read` gives those of one shader.
 pub(super) fn load(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     shader: &Path,
     options: &LoadOptions,
-    read: impl Fn(&mut Loading, &Path, &LoadOptions) -> Result<Stage>,
+    read: impl Fn(&mut LoadContext, &Path, &LoadOptions) -> Result<ChainStage>,
 ) -> Result<Vec<Pass>> {
     let filtering = &options.filtering;
     loading.input_count = if filtering.mixes_canvases {
@@ -112,24 +112,24 @@ pub(super) fn load(
     let inputs = filtering
         .inputs
         .iter()
-        .take(stage.slots)
+        .take(stage.input_count)
         .map(|footage| as_it_is_now(loading, footage));
     let inputs = inputs.collect::<Result<Vec<_>>>()?;
     let transition = time_transition(loading, &mut stage, &inputs, filtering)?;
     for (number, footage) in inputs.into_iter().enumerate() {
         let timed = transition.filter(|_| number < 2);
         let start = timed.filter(|_| number == 1).map_or(0.0, |transition| transition.start);
-        loading.filtered.cues.push(Cue {
+        loading.filter_state.cues.push(Cue {
             footage,
             start,
             period: timed.map(|transition| transition.period),
             blackens_transparent_pixels: !options.keeps_alpha,
         });
     }
-    loading.filtered.transition = transition;
+    loading.filter_state.transition = transition;
 
     let mut passes = Vec::new();
-    let given: Vec<_> = loading.filtered.cues.iter().cloned().map(Input::Footage).collect();
+    let given: Vec<_> = loading.filter_state.cues.iter().cloned().map(Input::Footage).collect();
     pictures::connect(loading, stage, &given, filtering, &mut passes);
     let further = LoadOptions {
         textures: Vec::new(),
@@ -153,8 +153,9 @@ pub(super) fn load(
         }
     }
     pictures::warn_of_unread_pages(loading, &passes);
-    let is_delicate =
-        |footage: &Footage| footage.sample() > Sample::U8 || footage.size().iter().any(|&side| side > EXACT_SIDE);
+    let is_delicate = |footage: &Footage| {
+        footage.sample_type() > SampleType::U8 || footage.size().iter().any(|&side| side > EXACT_SIDE)
+    };
     passes
         .iter_mut()
         .for_each(|pass| pass.samples_exactly = filtering.inputs.iter().any(is_delicate));
@@ -162,14 +163,14 @@ pub(super) fn load(
 }
 
 /// Also refuses a number of pictures that the shader cannot take.
-fn find_slots(loading: &mut Loading, stage: &mut Stage, shader: &Path, is_lenient: bool) -> Result<()> {
+fn find_slots(loading: &mut LoadContext, stage: &mut ChainStage, shader: &Path, is_lenient: bool) -> Result<()> {
     let count = loading.input_count;
-    stage.slots = stage.slots.max(slots::named_count(&stage.passes));
-    if stage.slots == 0 && count > 0 {
-        stage.slots = slots::take(&mut stage.passes, count, &mut loading.files);
+    stage.input_count = stage.input_count.max(slots::named_count(&stage.passes));
+    if stage.input_count == 0 && count > 0 {
+        stage.input_count = slots::take(&mut stage.passes, count, &mut loading.files);
     }
     let (name, input) = (shader.display(), options::INPUT);
-    let fault = match stage.slots {
+    let fault = match stage.input_count {
         _ if count == 0 || is_lenient || !loading.errors.is_empty() => return Ok(()),
         0 => Diagnostic::error(format!("{name} reads no picture, so it cannot work on one"))
             .hint("a filter reads iChannel0, as in `texture(iChannel0, fragCoord / iResolution.xy)`"),
@@ -183,11 +184,11 @@ fn find_slots(loading: &mut Loading, stage: &mut Stage, shader: &Path, is_lenien
         .hint(format!("put it first, and give {input} twice")),
         _ => return Ok(()),
     };
-    Err(Error::from(fault).or_kind(ErrorKind::Media))
+    Err(Error::from(fault).with_default_kind(ErrorKind::Media))
 }
 
 /// A photo or a film that has changed since it was opened is opened again.
-fn as_it_is_now(loading: &mut Loading, footage: &Footage) -> Result<Footage> {
+fn as_it_is_now(loading: &mut LoadContext, footage: &Footage) -> Result<Footage> {
     match footage.files() {
         [(path, stamp)] if path == footage.path() && loading.files.depend_on(path) != *stamp => {
             Footage::open(path, 1.0)
@@ -198,8 +199,8 @@ fn as_it_is_now(loading: &mut Loading, footage: &Footage) -> Result<Footage> {
 
 /// Lets `progress` follow the clock, unless the user has set it.
 fn time_transition(
-    loading: &mut Loading,
-    stage: &mut Stage,
+    loading: &mut LoadContext,
+    stage: &mut ChainStage,
     inputs: &[Footage],
     filtering: &Filtering,
 ) -> Result<Option<Transition>> {
@@ -208,7 +209,7 @@ fn time_transition(
         one.name == Transition::PARAMETER && one.value.scalar == Scalar::Float && one.value.numbers.len() == 1
     });
     let is_free = parameters.setting(Transition::PARAMETER).is_none();
-    let Some(index) = found.filter(|_| is_free && (stage.is_transition || stage.slots >= 2 && inputs.len() != 1))
+    let Some(index) = found.filter(|_| is_free && (stage.is_transition || stage.input_count >= 2 && inputs.len() != 1))
     else {
         return Ok(None);
     };
@@ -222,11 +223,13 @@ fn time_transition(
     }
     let durations = [0, 1].map(|number| inputs.get(number).and_then(Footage::duration));
     let transition = Transition::between(durations, overlap, filtering.fps);
-    parameters.found[index].shapes_code = true;
+    parameters.found[index].requires_reload = true;
     for pass in &mut stage.passes {
         let runs = pass.code.chunk_by(|one, next| one.parameter == next.parameter);
         let tokens = runs.flat_map(|run| match run[0].parameter {
-            Some(own) if usize::from(own) == index => generate(&transition.code(), pass.language(), run[0].place),
+            Some(own) if usize::from(own) == index => {
+                tokenize_generated(&transition.progress_expression(), pass.language(), run[0].span)
+            }
             _ => run.to_vec(),
         });
         pass.code = Code::new(tokens.collect(), pass.language());
@@ -235,7 +238,7 @@ fn time_transition(
 }
 
 /// One shader may stand in a chain twice, and two may have the same names for their buffers.
-fn tell_apart(stage: &mut Stage, number: usize, earlier: &[Pass]) {
+fn tell_apart(stage: &mut ChainStage, number: usize, earlier: &[Pass]) {
     for pass in &mut stage.passes {
         if earlier.iter().any(|other| other.name == pass.name) {
             pass.name = format!("{} {number}", pass.name);

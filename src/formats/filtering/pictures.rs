@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Filtering, Fit, Stage};
+use super::{ChainStage, Filtering, Fit};
 use crate::diagnostic::Diagnostic;
-use crate::formats::Loading;
+use crate::formats::LoadContext;
 use crate::media::{self, Shape, stock};
-use crate::project::{Channel, Input, Media, Pass, Project, Role, Still};
+use crate::project::{Channel, ImageInput, Input, Media, Pass, Project, Role};
 
 const TEST_PICTURE: &str = "test picture";
 /// What stands for a test picture on the site.
@@ -14,8 +14,8 @@ const STOCK_PICTURE: &str = "london";
 
 /// Adds the stage's passes to `passes`, after those that make its pictures from `given`.
 pub fn connect(
-    loading: &mut Loading,
-    mut stage: Stage,
+    loading: &mut LoadContext,
+    mut stage: ChainStage,
     given: &[Input],
     filtering: &Filtering,
     passes: &mut Vec<Pass>,
@@ -24,7 +24,7 @@ pub fn connect(
     let stand_ins = if !given.is_empty() {
         0
     } else if stage.is_transition || stage.textures.is_empty() {
-        stage.slots
+        stage.input_count
     } else {
         1
     };
@@ -35,7 +35,7 @@ pub fn connect(
         .iter_mut()
         .flat_map(|pass| pass.channels.iter_mut().flatten())
     {
-        let Input::Given { number, premultiplies } = channel.input else {
+        let Input::FilterInput { number, premultiplies } = channel.input else {
             continue;
         };
         let make = || {
@@ -51,7 +51,7 @@ pub fn connect(
                 (None, _) if filtering.mixes_canvases && number < 2 => canvas(loading, number, passes.len()),
                 (None, Some(texture)) => return texture.clone(),
                 (None, None) if number < stand_ins => stage
-                    .stand_in
+                    .placeholder
                     .clone()
                     .unwrap_or_else(|| test_picture(loading, number, passes.len())),
                 (None, None) => return Input::Blank,
@@ -62,23 +62,23 @@ pub fn connect(
         channel.input = made.entry((number, premultiplies)).or_insert_with(make).clone();
     }
     if is_first {
-        loading.filtered.original = made.remove(&(0, false)).or_else(|| made.remove(&(0, true)));
+        loading.filter_state.original = made.remove(&(0, false)).or_else(|| made.remove(&(0, true)));
     }
     passes.append(&mut stage.passes);
 }
 
 /// Adds a warning for each TIFF with several pages that `passes` read, since only its first page is used.
-pub fn warn_of_unread_pages(loading: &mut Loading, passes: &[Pass]) {
+pub fn warn_of_unread_pages(loading: &mut LoadContext, passes: &[Pass]) {
     let mut seen = HashSet::new();
     for channel in passes.iter().flat_map(|pass| pass.channels.iter().flatten()) {
         let files = match &channel.input {
-            Input::Still(still) => &still.media.files[..],
+            Input::Image(still) => &still.media.files[..],
             // The first image of a sequence stands for all, which may be thousands.
             Input::Footage(cue) => &cue.footage.files()[..1],
             _ => continue,
         };
         for (path, _) in files.iter().filter(|(path, _)| seen.insert(path)) {
-            let page_count = 1 + media::further_page_count(path);
+            let page_count = 1 + media::extra_page_count(path);
             if page_count > 1 {
                 let message = format!("{} has {page_count} pages, and only the first is used", path.display());
                 let warning = Diagnostic::warning(message).hint("save each page as a file of its own");
@@ -89,7 +89,7 @@ pub fn warn_of_unread_pages(loading: &mut Loading, passes: &[Pass]) {
 }
 
 /// `position` is the pass's among all.
-fn fitting(loading: &mut Loading, input: &Input, position: usize, fit: Fit, premultiplies: bool) -> Pass {
+fn fitting(loading: &mut LoadContext, input: &Input, position: usize, fit: Fit, premultiplies: bool) -> Pass {
     let code = format!(
         "const COVERS = {}; const PREMULTIPLIES = {premultiplies}; {}",
         fit == Fit::Cover,
@@ -107,7 +107,7 @@ fn fitting(loading: &mut Loading, input: &Input, position: usize, fit: Fit, prem
 }
 
 /// A texture on a channel is taken to have its top row first, and a canvas has not. The window ignores its alpha.
-fn canvas(loading: &mut Loading, number: usize, position: usize) -> Pass {
+fn canvas(loading: &mut LoadContext, number: usize, position: usize) -> Pass {
     let channel = format!("iChannel{}", Filtering::FIRST_CANVAS_CHANNEL + number);
     let code = format!(
         "fn mainImage(pixel: vec2f) -> vec4f {{
@@ -126,7 +126,7 @@ fn canvas(loading: &mut Loading, number: usize, position: usize) -> Pass {
     pass
 }
 
-fn test_picture(loading: &mut Loading, number: usize, position: usize) -> Pass {
+fn test_picture(loading: &mut LoadContext, number: usize, position: usize) -> Pass {
     let code = format!(
         "const IS_DUSK = {}; {}",
         number % 2 == 1,
@@ -145,7 +145,7 @@ fn test_picture(loading: &mut Loading, number: usize, position: usize) -> Pass {
 pub fn with_stock_inputs(project: &Project) -> Project {
     let is_test = |target: &str| {
         target
-            .strip_prefix(Pass::OWN)
+            .strip_prefix(Pass::INTERNAL_PREFIX)
             .is_some_and(|name| name.starts_with(TEST_PICTURE))
     };
     let media = Media::from_site(Vec::new(), stock::by_name(STOCK_PICTURE).map(|stock| stock.stem));
@@ -157,7 +157,7 @@ pub fn with_stock_inputs(project: &Project) -> Project {
         .flat_map(|pass| pass.channels.iter_mut().flatten())
     {
         if channel.input.target().is_some_and(is_test) {
-            channel.input = Input::Still(Still {
+            channel.input = Input::Image(ImageInput {
                 shape: Shape::Flat,
                 media: media.clone(),
                 flip: true,

@@ -4,8 +4,8 @@ use crate::diagnostic::{Diagnostic, options};
 use crate::media::Shape;
 use crate::project::{Channel, Filter, Input, Pass, Role, Wrap};
 use crate::syntax::files::Files;
-use crate::syntax::source::Place;
-use crate::syntax::tree::Role as NameRole;
+use crate::syntax::source::SourceSpan;
+use crate::syntax::tree::NameRole;
 
 #[derive(Clone, PartialEq)]
 enum Slot {
@@ -20,7 +20,7 @@ pub fn named_count(passes: &[Pass]) -> usize {
     let channels = passes.iter().flat_map(|pass| pass.channels.iter().flatten());
     channels
         .filter_map(|channel| {
-            if let Input::Given { number, .. } = channel.input {
+            if let Input::FilterInput { number, .. } = channel.input {
                 Some(number + 1)
             } else {
                 None
@@ -46,7 +46,7 @@ pub fn take(passes: &mut [Pass], count: usize, files: &mut Files) -> usize {
                 Some(input @ (Input::Video { .. } | Input::Webcam { .. })) => {
                     found.push((1, index, Slot::Taken(input.clone())))
                 }
-                Some(input @ Input::Still(still)) if still.shape == Shape::Flat && !is_data(input) => {
+                Some(input @ Input::Image(still)) if still.shape == Shape::Flat && !is_data(input) => {
                     found.push((2, index, Slot::Taken(input.clone())));
                 }
                 _ => {}
@@ -72,7 +72,7 @@ pub fn take(passes: &mut [Pass], count: usize, files: &mut Files) -> usize {
 fn hand_over(pass: &mut Pass, slot: &Slot, number: usize) {
     match slot {
         Slot::Empty(index) if pass.channels[*index].is_none() && use_of(pass, *index).is_some() => {
-            let mut channel = Channel::clamped(Input::given(number));
+            let mut channel = Channel::clamped(Input::filter_input(number));
             // A shader from the site counts on mipmaps, and blurs with them.
             channel.sampling.mipmap = pass
                 .code
@@ -90,7 +90,7 @@ fn hand_over(pass: &mut Pass, slot: &Slot, number: usize) {
                 .filter(|channel| channel.input == *old)
             {
                 let premultiplies = old.media().is_some_and(|media| media.premultiplies);
-                (channel.input, channel.sampling.wrap) = (Input::Given { number, premultiplies }, Wrap::Clamp);
+                (channel.input, channel.sampling.wrap) = (Input::FilterInput { number, premultiplies }, Wrap::Clamp);
             }
         }
     }
@@ -103,7 +103,7 @@ fn is_data(input: &Input) -> bool {
 }
 
 /// Where the code first reads a channel.
-fn use_of(pass: &Pass, index: usize) -> Option<Place> {
+fn use_of(pass: &Pass, index: usize) -> Option<SourceSpan> {
     let (code, name) = (&pass.code, format!("iChannel{index}"));
     let mut uses = code
         .global_names()
@@ -114,14 +114,14 @@ fn use_of(pass: &Pass, index: usize) -> Option<Place> {
         .tree()
         .globals
         .iter()
-        .filter(|one| index == 0 && one.has(code, "uniform") && code.text(one.ty.start) == "sampler2D");
+        .filter(|one| index == 0 && one.has_qualifier(code, "uniform") && code.text(one.ty.start) == "sampler2D");
     let own = samplers
         .flat_map(|one| &one.variables)
         .filter(|one| !code.text(one.name).starts_with("iChannel"));
     let used = uses
         .find(|&at| code[at].is(&name))
         .or_else(|| own.flat_map(|one| code.uses_of(one.name)).next());
-    used.map(|at| code[at].place)
+    used.map(|at| code[at].span)
 }
 
 /// A shader pasted from the site comes without its channels, and is then black for no visible reason.

@@ -15,19 +15,19 @@ use std::ops::Range;
 use std::path::Path;
 
 pub(super) use self::isf::json_header;
-use super::filtering::Stage;
-use super::plain::{SHOW_BUFFER, media_input};
-use super::{LoadOptions, Loading, parameters, site_media};
+use super::filtering::ChainStage;
+use super::plain::{COPY_BUFFER_WGSL, media_input};
+use super::{LoadContext, LoadOptions, parameters, site_media};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
-use crate::media::stock::Kind;
+use crate::media::stock::MediaKind;
 use crate::plan::TargetFormat;
 use crate::project::{Channel, Input, Pass, Role};
-use crate::syntax::lexer::{Token, generate};
-use crate::syntax::preprocess::{Setup, preprocess};
-use crate::syntax::source::{FileId, Origin, Place, Sources};
+use crate::syntax::lexer::{Token, tokenize_generated};
+use crate::syntax::preprocess::{PreprocessOptions, preprocess};
+use crate::syntax::source::{FileId, Origin, SourceSpan, Sources};
 use crate::syntax::tree::SymbolKind;
-use crate::syntax::{Code, Language, Version};
+use crate::syntax::{Code, GlslProfile, Language};
 
 /// A program whose shaders can look like the site's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,15 +43,17 @@ pub enum Viewer {
 }
 
 /// None if the file is of another kind.
-pub(super) fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Option<Result<Stage>> {
+pub(super) fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Option<Result<ChainStage>> {
     let source = &loading.files.sources[file];
     let label = source.origin.label();
     if matches!(source.origin, Origin::BuiltIn(_)) {
         None
     } else if crate::disk::extension(Path::new(&label)) == "slang" {
         let message = "halfshade runs GLSL and WGSL, and this is Slang; of compute.toys, only the WGSL shaders run";
-        Some(Err(Error::new(message).or_at(loading.files.sources.start_of(file))))
-    } else if Language::of(Path::new(&label)) == Language::Wgsl {
+        Some(Err(
+            Error::new(message).with_default_location(loading.files.sources.file_location(file))
+        ))
+    } else if Language::from_path(Path::new(&label)) == Language::Wgsl {
         toys::is_toy(&source.text, file).then(|| toys::load(loading, file, options))
     } else if bonzomatic::is_its_file(&source.text, file) {
         Some(bonzomatic::load(loading, file, options))
@@ -71,21 +73,26 @@ pub(super) fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -
 }
 
 /// Reads `file` after `prelude`, as desktop GLSL. Its faults are noted, and the code is as far as it could be read.
-fn read(loading: &mut Loading, prelude: &str, file: FileId, options: &LoadOptions) -> Pass {
+fn read(loading: &mut LoadContext, prelude: &str, file: FileId, options: &LoadOptions) -> Pass {
     read_between(loading, [prelude, ""], file, options)
 }
 
 /// The same, with code after the file too.
-fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: FileId, options: &LoadOptions) -> Pass {
-    let Loading { files, parameters, .. } = loading;
+fn read_between(
+    loading: &mut LoadContext,
+    [prelude, epilogue]: [&str; 2],
+    file: FileId,
+    options: &LoadOptions,
+) -> Pass {
+    let LoadContext { files, parameters, .. } = loading;
     let own = files
         .sources
         .add(Origin::Generated, format!("#version 430\n{prelude}\n"));
-    let epilogue = Some((epilogue, Place::start_of(file)));
-    let setup = Setup {
+    let epilogue = Some((epilogue, SourceSpan::start_of(file)));
+    let setup = PreprocessOptions {
         include_folders: &options.include_folders,
         epilogue,
-        ..Setup::default()
+        ..PreprocessOptions::default()
     };
     let read = preprocess(files, parameters, &[own, file], Language::Glsl, &setup);
     let refusals = read.directives.iter().flat_map(|line| {
@@ -93,11 +100,11 @@ fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: Fil
             "#{} has no meaning in this kind of file, whose viewer connects it",
             line[0].text
         );
-        files.sources.error(line[0].place, message).diagnostics().to_vec()
+        files.sources.error(line[0].span, message).diagnostics().to_vec()
     });
-    let faults = Error::check(read.errors.into_iter().chain(refusals).collect());
+    let faults = Error::fail_if_any(read.errors.into_iter().chain(refusals).collect());
     let label = files.sources[file].origin.label();
-    loading.keep(faults);
+    loading.record_error(faults);
     let name = Path::new(&label)
         .file_stem()
         .unwrap_or_default()
@@ -105,8 +112,8 @@ fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: Fil
         .into_owned();
     Pass {
         includes: read.includes,
-        survey: read.survey,
-        version: Some(Version::Desktop),
+        survey: read.record,
+        version: Some(GlslProfile::Desktop),
         is_adapted: true,
         ..Pass::new(name, Role::Image, read.code, vec![file])
     }
@@ -115,7 +122,7 @@ fn read_between(loading: &mut Loading, [prelude, epilogue]: [&str; 2], file: Fil
 /// Puts each sampler that is read on the channel of its input, and gives the prelude's variables their `values`. Those
 /// that nothing reads are dropped, so that a picture which ignores the time is drawn once.
 fn settle(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     pass: &mut Pass,
     values: &HashMap<String, Vec<Token>>,
     input_of: impl Fn(&str) -> Option<Input>,
@@ -123,7 +130,7 @@ fn settle(
     let (code, sources) = (pass.code.clone(), &loading.files.sources);
     let (mut edits, mut dropped) = (code.edits(), Vec::<Range<usize>>::new());
     for global in code.tree().globals.iter().rev() {
-        let is_sampler = global.has(&code, "uniform") && code.text(global.ty.start).starts_with("sampler");
+        let is_sampler = global.has_qualifier(&code, "uniform") && code.text(global.ty.start).starts_with("sampler");
         let mut is_needed = !is_sampler;
         for variable in &global.variables {
             let name = &code[variable.name];
@@ -134,16 +141,16 @@ fn settle(
             if let (true, Some(&first)) = (is_sampler, uses.first()) {
                 let input = input_of(&name.text);
                 let input = input
-                    .ok_or_else(|| sources.error(name.place, format!("nothing puts a picture on `{}`", name.text)))?;
+                    .ok_or_else(|| sources.error(name.span, format!("nothing puts a picture on `{}`", name.text)))?;
                 let too_many = || {
                     sources.error(
-                        code[first].place,
+                        code[first].span,
                         format!("a pass reads at most {} images", limits::TEXTURES),
                     )
                 };
                 let channel = format!("iChannel{}", channel_for(pass, input).ok_or_else(too_many)?);
                 uses.iter().for_each(|&at| _ = edits.replace(at, &channel));
-            } else if !is_sampler && sources[name.place.file].origin == Origin::Generated {
+            } else if !is_sampler && sources[name.span.file].origin == Origin::Generated {
                 is_needed = !uses.is_empty();
                 if let Some(value) = values.get(name.text.as_str()).filter(|_| is_needed) {
                     edits.insert(global.end, "=").insert_tokens(global.end, value.clone());
@@ -164,7 +171,7 @@ fn settle(
 }
 
 /// The image has no last frame. So one that reads its own becomes a buffer, which a pass of ours shows.
-fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat) -> Vec<Pass> {
+fn with_last_frame(loading: &mut LoadContext, mut image: Pass, format: TargetFormat) -> Vec<Pass> {
     if image
         .channels
         .iter()
@@ -177,7 +184,7 @@ fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat)
     let display = Pass::generated(
         "feedback",
         Role::Image,
-        SHOW_BUFFER,
+        COPY_BUFFER_WGSL,
         &[image.output()],
         &mut loading.files.sources,
     );
@@ -187,7 +194,7 @@ fn with_last_frame(loading: &mut Loading, mut image: Pass, format: TargetFormat)
 /// Drops what a prelude declares and the user declares too.
 fn yield_to_user(code: &Code, sources: &Sources) -> Code {
     let tree = code.tree();
-    let is_ours = |name: usize| sources[code[name].place.file].origin == Origin::Generated;
+    let is_ours = |name: usize| sources[code[name].span.file].origin == Origin::Generated;
     let theirs = tree
         .symbols
         .iter()
@@ -224,8 +231,8 @@ fn channel_for(pass: &mut Pass, input: Input) -> Option<usize> {
 }
 
 /// Code of ours that names what the user's code or a prelude declares. Its faults are shown at `place`.
-fn beside_the_users(text: &str, place: Place) -> Vec<Token> {
-    generate(text, Language::Glsl, place)
+fn beside_the_users(text: &str, place: SourceSpan) -> Vec<Token> {
+    tokenize_generated(text, Language::Glsl, place)
         .into_iter()
         .map(|token| Token {
             generated: false,
@@ -235,14 +242,14 @@ fn beside_the_users(text: &str, place: Place) -> Vec<Token> {
 }
 
 /// The options' textures: the sounds, and the pictures.
-fn textures(loading: &mut Loading, options: &LoadOptions) -> (Vec<Input>, Vec<Input>) {
+fn textures(loading: &mut LoadContext, options: &LoadOptions) -> (Vec<Input>, Vec<Input>) {
     let inputs = options.textures.iter().filter_map(|path| {
-        let kind = match site_media::kind_of(path) {
-            Kind::Volume => Kind::Texture,
+        let kind = match site_media::media_kind(path) {
+            MediaKind::Volume => MediaKind::Texture,
             other => other,
         };
         let media = site_media::flat_texture(loading, path);
-        Some(media_input(kind, loading.keep(media)?, None))
+        Some(media_input(kind, loading.record_error(media)?, None))
     });
     inputs.partition(|input| matches!(input, Input::Audio(_)))
 }

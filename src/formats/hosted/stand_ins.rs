@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::{Diagnostic, options};
-use crate::formats::{LoadOptions, Loading, site_media};
+use crate::formats::{LoadContext, LoadOptions, site_media};
 use crate::media::{ColorSpace, Shape, stock};
-use crate::project::{Input, Media, Still};
-use crate::syntax::source::Place;
+use crate::project::{ImageInput, Input, Media};
+use crate::syntax::source::SourceSpan;
 
 /// The user's copy, in a media folder, of a file that has one of these stems.
-pub fn find(loading: &mut Loading, options: &LoadOptions, stems: &[&str]) -> Option<Input> {
+pub fn find(loading: &mut LoadContext, options: &LoadOptions, stems: &[&str]) -> Option<Input> {
     options
         .media_folders
         .iter()
@@ -20,9 +20,13 @@ pub fn find(loading: &mut Loading, options: &LoadOptions, stems: &[&str]) -> Opt
 }
 
 /// A file, or a `stock:NAME`. If that names nothing usable, the error is noted and the texture has no media.
-pub fn from_file(loading: &mut Loading, path: PathBuf) -> Input {
+pub fn from_file(loading: &mut LoadContext, path: PathBuf) -> Input {
     let media = site_media::flat_texture(loading, &path);
-    still(loading.keep(media).unwrap_or_else(|| Media::of_files(Vec::new())))
+    still(
+        loading
+            .record_error(media)
+            .unwrap_or_else(|| Media::from_files(Vec::new())),
+    )
 }
 
 /// One of the stand-ins for Shadertoy's media.
@@ -34,7 +38,7 @@ pub fn from_stock(name: &str) -> Input {
 }
 
 fn still(media: Media) -> Input {
-    Input::Still(Still {
+    Input::Image(ImageInput {
         shape: Shape::Flat,
         media: Media {
             color_space: ColorSpace::Linear,
@@ -44,7 +48,7 @@ fn still(media: Media) -> Input {
     })
 }
 
-pub fn warn(loading: &mut Loading, stem: &str, place: Place) {
+pub fn warn(loading: &mut LoadContext, stem: &str, place: SourceSpan) {
     let warning = Diagnostic::warning(format!("using a generated stand-in for the texture \"{stem}\""));
     let hint = format!(
         "for the original, save it as {stem} with any extension, in a folder that {} names",

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::{beside_the_users, read, settle, textures};
 use crate::diagnostic::Result;
-use crate::formats::filtering::Stage;
-use crate::formats::{LoadOptions, Loading, dialects};
+use crate::formats::filtering::ChainStage;
+use crate::formats::{LoadContext, LoadOptions, dialects};
 use crate::project::parameters::{Control, Scalar, Value};
 use crate::project::{Input, Transition};
-use crate::syntax::lexer::{Token, generate, tokenize};
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::lexer::{Token, tokenize, tokenize_generated};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 use crate::syntax::{Code, Language};
 
 const PRELUDE: &str = "
@@ -42,15 +42,15 @@ pub fn is_transition(text: &str, file: FileId) -> bool {
             .any(|two| two[0].is("void") && (two[1].is("main") || two[1].is("mainImage")))
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
-    let start = Place::start_of(file);
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Result<ChainStage> {
+    let start = SourceSpan::start_of(file);
     let zero = Value {
         scalar: Scalar::Float,
         numbers: vec![0.0],
     };
-    let control = Control::between(&zero, &[0.0], &[1.0], None).unwrap_or_default();
+    let control = Control::from_range(&zero, &[0.0], &[1.0], None).unwrap_or_default();
     let progress = loading.parameters.declare(
-        &generate(Transition::PARAMETER, Language::Glsl, start)[0],
+        &tokenize_generated(Transition::PARAMETER, Language::Glsl, start)[0],
         zero,
         control,
         Vec::new(),
@@ -62,7 +62,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     let entry = code
         .definitions("transition")
         .next()
-        .map_or(start, |function| code[function.name].place);
+        .map_or(start, |function| code[function.name].span);
     pass.code = Code::new([&code[..], &beside_the_users(MAIN, entry)].concat(), Language::Glsl);
     let samplers = code
         .tree()
@@ -75,7 +75,10 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         .collect();
     let values = HashMap::from([(Transition::PARAMETER.to_owned(), progress)]);
     settle(loading, &mut pass, &values, |name| {
-        samplers.iter().position(|sampler| *sampler == name).map(Input::given)
+        samplers
+            .iter()
+            .position(|sampler| *sampler == name)
+            .map(Input::filter_input)
     })?;
     dialects::adapt_main(loading, &mut pass);
 
@@ -89,30 +92,35 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         parameter.control = Control::guess(&parameter.name, &parameter.default, "");
     }
     let (_, textures) = textures(loading, options);
-    Ok(Stage {
+    Ok(ChainStage {
         passes: vec![pass],
-        slots: samplers.len(),
+        input_count: samplers.len(),
         is_transition: true,
         textures,
-        stand_in: None,
+        placeholder: None,
     })
 }
 
 /// Moves the value of `uniform float size; // = 0.2` or `uniform float size /* = 0.2 */;` into the code.
 fn with_defaults(code: &Code, sources: &Sources) -> Code {
     code.edited(|edits| {
-        for uniform in code.tree().globals.iter().filter(|global| global.has(code, "uniform")) {
+        for uniform in code
+            .tree()
+            .globals
+            .iter()
+            .filter(|global| global.has_qualifier(code, "uniform"))
+        {
             let Some(semicolon) = code.get(uniform.end) else {
                 continue;
             };
             let shared =
-                default_after(code[uniform.end - 1].place, sources).or_else(|| default_after(semicolon.place, sources));
+                default_after(code[uniform.end - 1].span, sources).or_else(|| default_after(semicolon.span, sources));
             for variable in uniform
                 .variables
                 .iter()
-                .filter(|variable| variable.value.is_none() && variable.brackets.is_empty())
+                .filter(|variable| variable.initializer.is_none() && variable.brackets.is_empty())
             {
-                if let Some(value) = default_after(code[variable.name].place, sources).or_else(|| shared.clone()) {
+                if let Some(value) = default_after(code[variable.name].span, sources).or_else(|| shared.clone()) {
                     edits
                         .insert(variable.name + 1, "=")
                         .insert_tokens(variable.name + 1, value);
@@ -123,7 +131,7 @@ fn with_defaults(code: &Code, sources: &Sources) -> Code {
 }
 
 /// The value in a comment that follows `before` and starts with `=`. A remark may follow the value.
-fn default_after(before: Place, sources: &Sources) -> Option<Vec<Token>> {
+fn default_after(before: SourceSpan, sources: &Sources) -> Option<Vec<Token>> {
     let text = &sources[before.file].text;
     let comment = text[before.end as usize..].trim_start_matches([' ', '\t', '\u{a0}']);
     let rest = comment
@@ -134,10 +142,11 @@ fn default_after(before: Place, sources: &Sources) -> Option<Vec<Token>> {
     let offset = (text.len() - rest.len()) as u32;
     let mut tokens = tokenize(rest.split(['\n', '\r']).next()?, Language::Glsl, before.file);
     for token in &mut tokens {
-        (token.place.start, token.place.end, token.starts_line) =
-            (token.place.start + offset, token.place.end + offset, false);
+        (token.span.start, token.span.end, token.starts_line) =
+            (token.span.start + offset, token.span.end + offset, false);
     }
-    let length = (1..=tokens.len().min(LONGEST_VALUE)).find(|&length| Value::read(&tokens[..length]).is_some())?;
+    let length =
+        (1..=tokens.len().min(LONGEST_VALUE)).find(|&length| Value::from_tokens(&tokens[..length]).is_some())?;
     tokens.truncate(length);
     Some(tokens)
 }

@@ -10,11 +10,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::undeclared::split_place_name;
+use super::undeclared::split_location_name;
 use crate::project::Project;
-use crate::project::parameters::{Anchor, Parameter, Setting, Whereabouts};
-use crate::syntax::lexer::{Kind, Token, tokenize};
-use crate::syntax::source::{FileId, Place};
+use crate::project::parameters::{Anchor, AnchorMatch, Parameter, Setting};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+use crate::syntax::source::{FileId, SourceSpan};
 
 /// A number token, with all of its hashes.
 struct Literal {
@@ -25,7 +25,7 @@ struct Literal {
 
 impl Project {
     /// Returns the anchor of the literal at `place`.
-    pub(super) fn anchor_at(&self, place: Place) -> Anchor {
+    pub(super) fn anchor_at(&self, place: SourceSpan) -> Anchor {
         let literals = self.literals_in(place.file);
         let owners = sole_owners(&literals);
         let literal = literals.iter().find(|literal| literal.end == place.end);
@@ -45,44 +45,44 @@ impl Project {
     }
 
     /// Finds the literal that had this name and this anchor in an earlier version of the project.
-    pub(crate) fn find_literal(&self, name: &str, anchor: &Anchor) -> Whereabouts {
+    pub(crate) fn find_literal(&self, name: &str, anchor: &Anchor) -> AnchorMatch {
         // The search is slow, and most builds change no code.
         let is_unmoved = |known: &Parameter| known.name == name && known.anchor.as_ref() == Some(anchor);
         if self.parameters.iter().any(is_unmoved) {
-            return Whereabouts::Named(name.to_owned());
+            return AnchorMatch::Found(name.to_owned());
         }
-        let Some((file_name, ..)) = split_place_name(name) else {
-            return Whereabouts::InAnotherShader;
+        let Some((file_name, ..)) = split_location_name(name) else {
+            return AnchorMatch::InAnotherShader;
         };
-        let Some(file) = self.file_named(file_name) else {
-            return Whereabouts::InAnotherShader;
+        let Some(file) = self.find_source_file(file_name) else {
+            return AnchorMatch::InAnotherShader;
         };
         let owners = sole_owners(&self.literals_in(file));
         let ends: HashSet<u32> = anchor.0.iter().filter_map(|key| owners.get(key).copied()).collect();
         if ends.len() != 1 {
-            return Whereabouts::Lost;
+            return AnchorMatch::Lost;
         }
-        let numbers = self.numbers_in(file);
+        let numbers = self.editable_numbers(file);
         let Some(number) = numbers.iter().find(|number| ends.contains(&number.place.end)) else {
-            return Whereabouts::Lost;
+            return AnchorMatch::Lost;
         };
         // It may have been given a range or a name since. A value for one number does not fit a whole vector.
-        match split_place_name(&number.parameter.name) {
-            Some((_, line, column)) => Whereabouts::Named(format!("{file_name}:{line}:{column}")),
-            None if number.component.is_none() => Whereabouts::Named(number.parameter.name.clone()),
-            None => Whereabouts::Lost,
+        match split_location_name(&number.parameter.name) {
+            Some((_, line, column)) => AnchorMatch::Found(format!("{file_name}:{line}:{column}")),
+            None if number.component.is_none() => AnchorMatch::Found(number.parameter.name.clone()),
+            None => AnchorMatch::Lost,
         }
     }
 
     /// Returns the settings with each anchored one under its literal's present name, or left out if that is not found.
-    pub(crate) fn follow_settings(&self, settings: &[Setting]) -> Vec<Setting> {
+    pub(crate) fn resolve_anchored_settings(&self, settings: &[Setting]) -> Vec<Setting> {
         let mut followed = Vec::new();
         for setting in settings {
             let Some(anchor) = &setting.anchor else {
                 followed.push(setting.clone());
                 continue;
             };
-            if let Whereabouts::Named(name) = self.find_literal(&setting.name, anchor) {
+            if let AnchorMatch::Found(name) = self.find_literal(&setting.name, anchor) {
                 followed.push(Setting {
                     name,
                     ..setting.clone()
@@ -93,7 +93,7 @@ impl Project {
     }
 
     fn literals_in(&self, file: FileId) -> Vec<Literal> {
-        let Some(reader) = self.passes.iter().find(|pass| pass.reads(file)) else {
+        let Some(reader) = self.passes.iter().find(|pass| pass.reads_file(file)) else {
             return Vec::new();
         };
         let tokens = tokenize(&self.sources[file].text, reader.language(), file);
@@ -163,13 +163,13 @@ fn add_literals(item: &[&[Token]], literals: &mut Vec<Literal>) {
     let mut index_in_item = 0;
     for (position, statement) in item.iter().enumerate() {
         let text = statement.iter().fold(0, |hash, token| extend(hash, &token.text));
-        let count = statement.iter().filter(|token| token.kind == Kind::Number).count() as u64;
+        let count = statement.iter().filter(|token| token.kind == TokenKind::Number).count() as u64;
         let previous_shape = position.checked_sub(1).map_or(0, |previous| shapes[previous]);
         let mut start = Shape::default();
         let mut index = 0;
         for token in *statement {
             start.add(token);
-            if token.kind != Kind::Number {
+            if token.kind != TokenKind::Number {
                 continue;
             }
             let keys = vec![
@@ -184,7 +184,7 @@ fn add_literals(item: &[&[Token]], literals: &mut Vec<Literal>) {
                 combine(&[5, function, extend(start.hash, &token.text), count]),
             ];
             literals.push(Literal {
-                end: token.place.end,
+                end: token.span.end,
                 keys,
             });
             index += 1;
@@ -225,7 +225,7 @@ impl Shape {
     }
 
     fn add(&mut self, token: &Token) {
-        self.hash = if token.kind == Kind::Number {
+        self.hash = if token.kind == TokenKind::Number {
             extend(self.hash_before_signs, "0")
         } else {
             extend(self.hash, &token.text)

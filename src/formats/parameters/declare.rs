@@ -3,27 +3,33 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Parameters;
+use super::ParameterCollector;
 use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::SITE_UNIFORMS;
-use crate::project::parameters::{Control, Form, Site, Value};
+use crate::formats::SHADERTOY_UNIFORMS;
+use crate::project::parameters::{Control, DeclarationKind, ParameterDeclaration, Value};
 use crate::syntax::edits::Edits;
 use crate::syntax::files::Files;
-use crate::syntax::lexer::{Token, generate};
-use crate::syntax::preprocess::Marker;
-use crate::syntax::source::Place;
+use crate::syntax::lexer::{Token, tokenize_generated};
+use crate::syntax::preprocess::ParameterMarker;
+use crate::syntax::source::SourceSpan;
 use crate::syntax::{Code, Language, tree};
 
-impl Marker for Parameters {
+impl ParameterMarker for ParameterCollector {
     /// `#define NAME BODY // [0, 2]` declares a parameter.
-    fn mark(&mut self, files: &mut Files, name: &Token, body: &[Token], language: Language) -> Option<Vec<Token>> {
-        let end = body.last().filter(|last| !last.generated)?.place;
+    fn mark_macro_body(
+        &mut self,
+        files: &mut Files,
+        name: &Token,
+        body: &[Token],
+        language: Language,
+    ) -> Option<Vec<Token>> {
+        let end = body.last().filter(|last| !last.generated)?.span;
         comment_after(files, end)?;
-        let (default, literals) = Value::read(body)?;
+        let (default, literals) = Value::from_tokens(body)?;
         let control = control_after(files, end, &default)?;
-        let site = Site {
+        let site = ParameterDeclaration {
             literals,
-            form: Form::Constant,
+            kind: DeclarationKind::Constant,
         };
         Some(
             Declaration {
@@ -40,18 +46,19 @@ impl Marker for Parameters {
     /// Marks the numbers that are parameters only because a setting names them.
     fn mark_file(&mut self, tokens: &mut Vec<Token>, language: Language) {
         for (index, parameter) in (0..).zip(&self.found) {
-            for site in &parameter.sites {
-                let Form::Plain { whole, .. } = site.form else { continue };
+            for site in &parameter.declarations {
+                let DeclarationKind::Undeclared { whole, .. } = site.kind else {
+                    continue;
+                };
                 let first = tokens
                     .iter()
-                    .position(|token| (token.place.file, token.place.start) == (whole.file, whole.start));
-                let Some((first, last)) = first.zip(tokens.iter().position(|token| token.place.end == whole.end))
-                else {
+                    .position(|token| (token.span.file, token.span.start) == (whole.file, whole.start));
+                let Some((first, last)) = first.zip(tokens.iter().position(|token| token.span.end == whole.end)) else {
                     continue;
                 };
                 let mut marked = tokens[first..=last.max(first)].to_vec();
                 if parameter.value != parameter.default {
-                    marked = generate(&parameter.value.code(language), language, whole);
+                    marked = tokenize_generated(&parameter.value.to_code(language), language, whole);
                     (marked[0].starts_line, marked[0].after_space) =
                         (tokens[first].starts_line, tokens[first].after_space);
                 }
@@ -65,15 +72,15 @@ impl Marker for Parameters {
         }
     }
 
-    fn note_dependence(&mut self, mark: u16) {
-        self.found[usize::from(mark)].shapes_code = true;
+    fn require_constant(&mut self, mark: u16) {
+        self.found[usize::from(mark)].requires_reload = true;
     }
 }
 
 /// Declares a pass's `#iUniform` lines, its own uniforms, and its constants and variables that have a range.
 pub fn declare_in_code(
     files: &mut Files,
-    parameters: &mut Parameters,
+    parameters: &mut ParameterCollector,
     code: &Code,
     directives: &[Vec<Token>],
 ) -> Result<Code> {
@@ -84,7 +91,7 @@ pub fn declare_in_code(
             Language::Glsl => (format!("const {ty}"), "=".into()),
             Language::Wgsl => ("const".into(), format!(": {ty} =")),
         };
-        let around = |code: &str| generate(code, language, name.place);
+        let around = |code: &str| tokenize_generated(code, language, name.span);
         edits.insert_tokens(
             0,
             [around(&before), vec![name.clone()], around(&after), value, around(";")].concat(),
@@ -96,7 +103,7 @@ pub fn declare_in_code(
     let mut constants: Vec<_> = code
         .tree()
         .declarations()
-        .filter(|one| !one.has(code, "uniform"))
+        .filter(|one| !one.has_qualifier(code, "uniform"))
         .collect();
     constants.sort_by_key(|declaration| declaration.end);
     for declaration in constants {
@@ -119,15 +126,15 @@ pub fn declare_in_code(
 }
 
 fn is_override(declaration: &tree::Declaration, code: &Code) -> bool {
-    code.language() == Language::Wgsl && declaration.has(code, "override")
+    code.language() == Language::Wgsl && declaration.has_qualifier(code, "override")
 }
 
-impl Parameters {
+impl ParameterCollector {
     /// Declares one of GLSL that the code does not, and returns the tokens of its value. `literals` are the numbers of its default.
-    pub fn declare(&mut self, name: &Token, default: Value, control: Control, literals: Vec<Place>) -> Vec<Token> {
-        let site = Site {
+    pub fn declare(&mut self, name: &Token, default: Value, control: Control, literals: Vec<SourceSpan>) -> Vec<Token> {
+        let site = ParameterDeclaration {
             literals,
-            form: Form::Constant,
+            kind: DeclarationKind::Constant,
         };
         Declaration {
             name,
@@ -146,17 +153,17 @@ struct Declaration<'a> {
     written: &'a [Token],
     default: Value,
     control: Control,
-    site: Site,
+    site: ParameterDeclaration,
 }
 
 impl Declaration<'_> {
     /// Returns the tokens of the value that the parameter has.
-    fn add(self, parameters: &mut Parameters, language: Language) -> Vec<Token> {
+    fn add(self, parameters: &mut ParameterCollector, language: Language) -> Vec<Token> {
         let index = parameters.add(&self.name.text, self.default.clone(), self.control, self.site);
         let value = index.map_or(&self.default, |index| &parameters.found[index].value);
         let mut tokens = self.written.to_vec();
         if tokens.is_empty() || *value != self.default {
-            tokens = generate(&value.code(language), language, self.name.place);
+            tokens = tokenize_generated(&value.to_code(language), language, self.name.span);
         }
         tokens
             .into_iter()
@@ -172,7 +179,7 @@ impl Declaration<'_> {
 /// `#iUniform TYPE NAME = VALUE in { LEAST, MOST } step STEP`. Returns the name, the type and the value.
 fn directive<'a>(
     files: &mut Files,
-    parameters: &mut Parameters,
+    parameters: &mut ParameterCollector,
     line: &'a [Token],
     language: Language,
 ) -> Result<(&'a Token, String, Vec<Token>)> {
@@ -185,11 +192,11 @@ fn directive<'a>(
         Some(at) => (&declared[..at], Some(&declared[at + 1..])),
         None => (declared, None),
     };
-    let fail = |at: &Token, message: &str| files.sources.error(at.place, message);
+    let fail = |at: &Token, message: &str| files.sources.error(at.span, message);
     let Some((name, ty @ [first, ..])) = head.split_last().filter(|(name, _)| name.is_word()) else {
         return Err(fail(&line[0], "write #iUniform float NAME = 0.3 in { 0.0, 2.0 }"));
     };
-    let zero = Value::zero_of(ty).ok_or_else(|| {
+    let zero = Value::zero_of_type(ty).ok_or_else(|| {
         fail(
             first,
             "an #iUniform is a float, an int, a bool, a vector of those, or a color3",
@@ -200,28 +207,28 @@ fn directive<'a>(
         .ok_or_else(|| {
             fail(
                 name,
-                &format!("the default of `{}` must be {}", name.text, zero.describe()),
+                &format!("the default of `{}` must be {}", name.text, zero.describe_type()),
             )
         })?;
     let mut control = Control::from_directive(range, &default).unwrap_or_else(|cause| {
-        warn(files, range[0].place, cause);
+        warn(files, range[0].span, cause);
         Control::default()
     });
     if let (None, Some(range)) = (written, &control.range) {
         let least: Vec<_> = range.iter().map(|[least, _]| *least).collect();
-        default = zero.with(&least).unwrap_or(default);
+        default = zero.with_numbers(&least).unwrap_or(default);
     }
     control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
-    let hash = files.sources[name.place.file].text[..line[0].place.start as usize]
+    let hash = files.sources[name.span.file].text[..line[0].span.start as usize]
         .rfind('#')
         .unwrap_or_default();
     let is_bare = !written.is_some_and(|written| written[0].is_word() && written.len() > 1);
-    let site = Site {
+    let site = ParameterDeclaration {
         literals,
-        form: Form::Directive {
-            line: Place {
+        kind: DeclarationKind::Directive {
+            line: SourceSpan {
                 start: hash as u32,
-                ..line[line.len() - 1].place
+                ..line[line.len() - 1].span
             },
             is_bare,
         },
@@ -240,14 +247,19 @@ fn directive<'a>(
 /// GLSL's `uniform float NAME = VALUE; // [0, 2]`, in which the value and the range are optional.
 fn uniforms(
     files: &mut Files,
-    parameters: &mut Parameters,
+    parameters: &mut ParameterCollector,
     tokens: &Code,
     directives: &[Vec<Token>],
     edits: &mut Edits,
 ) {
     let in_directives: HashSet<_> = directives.iter().flatten().map(|token| &token.text).collect();
-    for uniform in tokens.tree().globals.iter().filter(|one| one.has(tokens, "uniform")) {
-        let Some((zero, end)) = Value::zero_of(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
+    for uniform in tokens
+        .tree()
+        .globals
+        .iter()
+        .filter(|one| one.has_qualifier(tokens, "uniform"))
+    {
+        let Some((zero, end)) = Value::zero_of_type(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
             continue;
         };
         if uniform
@@ -260,32 +272,33 @@ fn uniforms(
         }
         for variable in uniform.variables.iter().filter(|variable| variable.brackets.is_empty()) {
             let name = &tokens[variable.name];
-            let value = variable.value.clone().unwrap_or(variable.brackets.clone());
+            let value = variable.initializer.clone().unwrap_or(variable.brackets.clone());
             let written = &tokens[value.clone()];
             let read = if written.is_empty() {
                 Some((zero.clone(), Vec::new()))
             } else {
                 read_as(&zero, written)
             };
-            let Some((default, mut literals)) = read.filter(|_| !SITE_UNIFORMS.contains(&name.text.as_str())) else {
+            let Some((default, mut literals)) = read.filter(|_| !SHADERTOY_UNIFORMS.contains(&name.text.as_str()))
+            else {
                 continue;
             };
             // Another viewer's default is written nowhere in the file.
             if written.iter().any(|token| token.generated) {
                 literals.clear();
             }
-            let control = control_after(files, end.place, &default).unwrap_or_default();
+            let control = control_after(files, end.span, &default).unwrap_or_default();
             let first = &tokens[uniform.qualifiers.start];
             let is_plain = [first, name, end]
                 .iter()
-                .all(|token| token.expanded_at.is_none() && token.place.file == end.place.file);
-            let whole = (is_plain && uniform.variables.len() == 1).then_some(Place {
-                start: first.place.start,
-                ..end.place
+                .all(|token| token.expanded_at.is_none() && token.span.file == end.span.file);
+            let whole = (is_plain && uniform.variables.len() == 1).then_some(SourceSpan {
+                start: first.span.start,
+                ..end.span
             });
-            let site = Site {
+            let site = ParameterDeclaration {
                 literals,
-                form: Form::Uniform(whole),
+                kind: DeclarationKind::Uniform(whole),
             };
             let marked = Declaration {
                 name,
@@ -306,7 +319,7 @@ fn uniforms(
 /// A constant or a variable with a range, or WGSL's `override`. Returns where its `=` and its value stand, and the new value.
 fn constant(
     files: &mut Files,
-    parameters: &mut Parameters,
+    parameters: &mut ParameterCollector,
     code: &Code,
     declaration: &tree::Declaration,
 ) -> Option<(Range<usize>, Vec<Token>)> {
@@ -314,33 +327,32 @@ fn constant(
         return None;
     };
     let (is_override, language, end) = (is_override(declaration, code), code.language(), declaration.end);
-    let may_have_range = is_override || comment_after(files, semicolon.place).is_some();
+    let may_have_range = is_override || comment_after(files, semicolon.span).is_some();
     if !semicolon.is(";") || semicolon.expanded_at.is_some() || !may_have_range || !variable.brackets.is_empty() {
         return None;
     }
     let equals = variable
-        .value
+        .initializer
         .as_ref()
         .map(|value| value.start - 1)
         .or(is_override.then_some(end))?;
     let (name, ty) = (&code[variable.name], &code[declaration.ty.clone()]);
-    let written = variable.value.clone().map_or(&[][..], |value| &code[value]);
-    let (default, literals) = match Value::zero_of(ty) {
+    let written = variable.initializer.clone().map_or(&[][..], |value| &code[value]);
+    let (default, literals) = match Value::zero_of_type(ty) {
         Some(zero) if equals == end => (zero, Vec::new()),
         Some(zero) => read_as(&zero, written)?,
-        None => Value::read(written).filter(|_| ty.is_empty())?,
+        None => Value::from_tokens(written).filter(|_| ty.is_empty())?,
     };
-    let control = if is_override || declaration.has(code, "const") {
-        control_after(files, semicolon.place, &default).or(is_override.then(Control::default))?
+    let control = if is_override || declaration.has_qualifier(code, "const") {
+        control_after(files, semicolon.span, &default).or(is_override.then(Control::default))?
     } else {
         // Brackets after a variable often only tell what it will hold, so they earn no warning.
-        let comment =
-            comment_after(files, semicolon.place).filter(|comment| !files.sources.is_library(comment.file))?;
+        let comment = comment_after(files, semicolon.span).filter(|comment| !files.sources.is_library(comment.file))?;
         Control::from_comment(files.sources.text(comment), &default)?.ok()?
     };
-    let site = Site {
+    let site = ParameterDeclaration {
         literals,
-        form: Form::Constant,
+        kind: DeclarationKind::Constant,
     };
     Some((
         equals..end,
@@ -355,32 +367,32 @@ fn constant(
     ))
 }
 
-fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<Place>)> {
-    let (value, literals) = Value::read(written)?;
-    Some((zero.with(&value.numbers)?, literals))
+fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<SourceSpan>)> {
+    let (value, literals) = Value::from_tokens(written)?;
+    Some((zero.with_numbers(&value.numbers)?, literals))
 }
 
 /// The `//` comment that follows `end` on its line, if it starts with a bracket.
-fn comment_after(files: &Files, end: Place) -> Option<Place> {
+fn comment_after(files: &Files, end: SourceSpan) -> Option<SourceSpan> {
     let text = &files.sources[end.file].text;
     let comment = text[end.end as usize..]
         .trim_start_matches([' ', '\t', '\u{a0}'])
         .strip_prefix("//")?;
     let comment = Some(comment.trim_start_matches([' ', '\t', '\u{a0}'])).filter(|comment| comment.starts_with('['))?;
     let start = text.len() - comment.len();
-    Some(Place {
+    Some(SourceSpan {
         start: start as u32,
         end: (start + comment.find(['\r', '\n']).unwrap_or(comment.len())) as u32,
         ..end
     })
 }
 
-fn control_after(files: &mut Files, end: Place, value: &Value) -> Option<Control> {
+fn control_after(files: &mut Files, end: SourceSpan, value: &Value) -> Option<Control> {
     let comment = comment_after(files, end)?;
     let control = Control::from_comment(&files.sources[comment.file].text[comment.range()], value)?;
     control.map_err(|cause| warn(files, comment, cause)).ok()
 }
 
-fn warn(files: &mut Files, place: Place, cause: String) {
+fn warn(files: &mut Files, place: SourceSpan, cause: String) {
     files.warn(Diagnostic::warning(format!("this range is ignored: {cause}")), place);
 }

@@ -6,20 +6,20 @@ pub mod undeclared;
 pub mod write_back;
 
 pub use self::declare::declare_in_code;
-use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, nearest};
+use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, closest_match};
 use crate::limits;
-use crate::project::parameters::{Control, Lapse, Parameter, Setting, Site, Value};
+use crate::project::parameters::{Control, DiscardRule, Parameter, ParameterDeclaration, Setting, Value};
 
 /// The parameters of all passes, gathered while they are read.
 #[derive(Default)]
-pub struct Parameters {
+pub struct ParameterCollector {
     pub found: Vec<Parameter>,
     settings: Vec<Setting>,
     /// The names of settings that were for something other than a parameter.
     claimed: Vec<String>,
 }
 
-impl Parameters {
+impl ParameterCollector {
     /// `undeclared` are those that the settings make.
     pub fn new(settings: &[Setting], undeclared: Vec<Parameter>) -> Self {
         let mut parameters = Self {
@@ -37,14 +37,15 @@ impl Parameters {
 
     fn value_of(&self, name: &str, default: &Value) -> Value {
         let applies = |setting: &&Setting| {
-            setting.name == name && !matches!(&setting.lapse, Lapse::UnlessDefaultIs(old) if old != default)
+            setting.name == name
+                && !matches!(&setting.discard_rule, DiscardRule::IfDefaultDiffersFrom(old) if old != default)
         };
         let set = self
             .settings
             .iter()
             .rev()
             .filter(applies)
-            .find_map(|setting| default.parse_like(&setting.value));
+            .find_map(|setting| default.parse_same_type(&setting.value));
         set.unwrap_or_else(|| default.clone())
     }
 
@@ -64,7 +65,7 @@ impl Parameters {
     }
 
     /// Returns the parameter's number, or None if there are too many. Declarations that agree are one parameter; a namesake becomes `NAME.2`.
-    fn add(&mut self, name: &str, default: Value, control: Control, site: Site) -> Option<usize> {
+    fn add(&mut self, name: &str, default: Value, control: Control, site: ParameterDeclaration) -> Option<usize> {
         let is_namesake = |other: &Parameter| {
             other.is_declared()
                 && other
@@ -77,7 +78,7 @@ impl Parameters {
             .iter()
             .position(|other| is_namesake(other) && other.default == default)
         {
-            let sites = &mut self.found[index].sites;
+            let sites = &mut self.found[index].declarations;
             if !sites.contains(&site) && sites.len() < limits::PARAMETERS {
                 sites.push(site);
             }
@@ -95,8 +96,8 @@ impl Parameters {
             default,
             value,
             control,
-            shapes_code: false,
-            sites: vec![site],
+            requires_reload: false,
+            declarations: vec![site],
             anchor: None,
         });
         Some(self.found.len() - 1)
@@ -104,17 +105,20 @@ impl Parameters {
 
     /// Fails if a setting that may not lapse has found no parameter, or does not fit its type.
     pub fn check_settings(&self) -> Result<()> {
-        let must_fit = |setting: &&Setting| setting.lapse == Lapse::Never && !self.claimed.contains(&setting.name);
+        let must_fit =
+            |setting: &&Setting| setting.discard_rule == DiscardRule::Never && !self.claimed.contains(&setting.name);
         for Setting { name, value, .. } in self.settings.iter().filter(must_fit) {
             let fault = match self.found.iter().find(|parameter| parameter.name == *name) {
-                Some(parameter) if parameter.default.parse_like(value).is_some() => continue,
-                Some(parameter) => format!("{name} takes {}, not `{value}`", parameter.default.describe()),
-                None => match nearest(name, self.found.iter().map(|parameter| parameter.name.as_str())) {
+                Some(parameter) if parameter.default.parse_same_type(value).is_some() => continue,
+                Some(parameter) => format!("{name} takes {}, not `{value}`", parameter.default.describe_type()),
+                None => match closest_match(name, self.found.iter().map(|parameter| parameter.name.as_str())) {
                     Some(near) => format!("unknown parameter `{name}`; did you mean `{near}`?"),
                     None => format!("unknown parameter `{name}`"),
                 },
             };
-            return Err(Error::from(Diagnostic::error(fault).hint(self.listing())).or_kind(ErrorKind::Parameter));
+            return Err(
+                Error::from(Diagnostic::error(fault).hint(self.listing())).with_default_kind(ErrorKind::Parameter)
+            );
         }
         Ok(())
     }

@@ -7,9 +7,9 @@ use std::path::Path;
 use smol_str::SmolStr;
 
 use crate::project::Project;
-use crate::project::parameters::{Control, Form, Parameter, Scalar, Site, Value};
-use crate::syntax::lexer::{Kind, Token, tokenize};
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::project::parameters::{Control, DeclarationKind, Parameter, ParameterDeclaration, Scalar, Value};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 use crate::syntax::tree::{ExpressionId, ExpressionKind};
 use crate::syntax::{Code, Language, types};
 
@@ -23,27 +23,33 @@ const FIXED: [f64; 4] = [
 
 /// A number in the text, and the parameter that changes it.
 #[derive(Clone, Debug)]
-pub struct Number {
-    pub place: Place,
+pub struct EditableNumber {
+    pub place: SourceSpan,
     pub parameter: Parameter,
     /// None if it stands for all.
     pub component: Option<usize>,
 }
 
-fn plain(name: String, default: Value, control: Control, literals: Vec<Place>, form: Form) -> Parameter {
+fn plain(
+    name: String,
+    default: Value,
+    control: Control,
+    literals: Vec<SourceSpan>,
+    form: DeclarationKind,
+) -> Parameter {
     Parameter {
         name,
         value: default.clone(),
         default,
         control,
-        shapes_code: false,
-        sites: vec![Site { literals, form }],
+        requires_reload: false,
+        declarations: vec![ParameterDeclaration { literals, kind }],
         anchor: None,
     }
 }
 
 /// The parts of a name such as `fog.glsl:12:20`.
-pub fn split_place_name(name: &str) -> Option<(&str, usize, &str)> {
+pub fn split_location_name(name: &str) -> Option<(&str, usize, &str)> {
     let (rest, column) = name.rsplit_once(':')?;
     let (file, line) = rest.rsplit_once(':')?;
     Some((file, line.parse().ok()?, column))
@@ -51,17 +57,20 @@ pub fn split_place_name(name: &str) -> Option<(&str, usize, &str)> {
 
 impl Project {
     /// The parameter that a setting of this name makes.
-    pub(crate) fn undeclared(&self, name: &str) -> Option<Parameter> {
-        let Some((file, line, column)) = split_place_name(name) else {
+    pub(crate) fn undeclared_parameter(&self, name: &str) -> Option<Parameter> {
+        let Some((file, line, column)) = split_location_name(name) else {
             return self
-                .plain_constants()
+                .undeclared_constants()
                 .into_iter()
                 .find(|constant| constant.name == name);
         };
-        let is_it = |number: &Number| {
-            split_place_name(&number.parameter.name).is_some_and(|own| (own.1, own.2) == (line, column))
+        let is_it = |number: &EditableNumber| {
+            split_location_name(&number.parameter.name).is_some_and(|own| (own.1, own.2) == (line, column))
         };
-        let found = self.numbers_in(self.file_named(file)?).into_iter().find(is_it)?;
+        let found = self
+            .editable_numbers(self.find_source_file(file)?)
+            .into_iter()
+            .find(is_it)?;
         Some(Parameter {
             name: name.to_owned(),
             anchor: Some(self.anchor_at(found.place)),
@@ -70,44 +79,47 @@ impl Project {
     }
 
     /// The user's macros and constants that are numbers and have no range, each with a guessed one.
-    pub(crate) fn plain_constants(&self) -> Vec<Parameter> {
+    pub(crate) fn undeclared_constants(&self) -> Vec<Parameter> {
         let mut constants: Vec<Parameter> = Vec::new();
         for pass in &self.passes {
-            let (code, sources) = (&pass.written, &self.sources);
-            let macros = pass.survey.macros.iter().map(|name| {
+            let (code, sources) = (&pass.original_code, &self.sources);
+            let macros = pass.survey.macro_definitions.iter().map(|name| {
                 (
                     name,
-                    Place {
-                        start: name.place.end,
-                        ..sources.line_around(name.place)
+                    SourceSpan {
+                        start: name.span.end,
+                        ..sources.line_containing(name.span)
                     },
                     None,
                 )
             });
-            let declarations = code.tree().declarations().filter(|one| one.has(code, "const"));
+            let declarations = code
+                .tree()
+                .declarations()
+                .filter(|one| one.has_qualifier(code, "const"));
             let declared = declarations
                 .flat_map(|one| one.variables.iter().map(move |variable| (one, variable)))
                 .filter_map(|(one, variable)| {
-                    let value = &code[variable.value.clone()?];
+                    let value = &code[variable.initializer.clone()?];
                     let (name, first, last) = (&code[variable.name], value.first()?, value.last()?);
                     let is_written_out = [name, first, last]
                         .iter()
-                        .all(|token| token.expanded_at.is_none() && token.place.file == name.place.file);
+                        .all(|token| token.expanded_at.is_none() && token.span.file == name.span.file);
                     is_written_out.then(|| {
                         (
                             name,
-                            Place {
-                                end: last.place.end,
-                                ..first.place
+                            SourceSpan {
+                                end: last.span.end,
+                                ..first.span
                             },
-                            Value::zero_of(&code[one.ty.clone()]),
+                            Value::zero_of_type(&code[one.ty.clone()]),
                         )
                     })
                 });
             for (name, text, zero) in macros.chain(declared).filter(|(name, ..)| {
                 !name.generated
-                    && !sources.is_library(name.place.file)
-                    && sources[name.place.file].origin != Origin::Generated
+                    && !sources.is_library(name.span.file)
+                    && sources[name.span.file].origin != Origin::Generated
             }) {
                 let Some(new) = self.plain_constant(name, text, zero, pass.language()) else {
                     continue;
@@ -118,8 +130,8 @@ impl Project {
                     .iter_mut()
                     .find(|other| is_namesake(other) && other.default == new.default)
                 {
-                    Some(same) if same.sites.contains(&new.sites[0]) => {}
-                    Some(same) => same.sites.extend(new.sites),
+                    Some(same) if same.declarations.contains(&new.declarations[0]) => {}
+                    Some(same) => same.declarations.extend(new.declarations),
                     None if count == 1 => constants.push(new),
                     None => constants.push(Parameter {
                         name: format!("{}.{count}", new.name),
@@ -133,21 +145,27 @@ impl Project {
     }
 
     /// `text` holds its value, and `zero` is of its type if that is written.
-    fn plain_constant(&self, name: &Token, text: Place, zero: Option<Value>, language: Language) -> Option<Parameter> {
+    fn plain_constant(
+        &self,
+        name: &Token,
+        text: SourceSpan,
+        zero: Option<Value>,
+        language: Language,
+    ) -> Option<Parameter> {
         let mut declared = self.parameters.iter().filter(|one| one.is_declared());
         if declared.any(|one| one.name == name.text) || text.end - text.start > 400 {
             return None;
         }
         let tokens = self.tokens_in(text, language);
-        let (written, literals) = Value::read(&tokens)?;
-        let default = zero.map_or(Some(written.clone()), |zero| zero.with(&written.numbers))?;
-        let whole = Place {
-            end: tokens.last()?.place.end,
-            ..tokens[0].place
+        let (written, literals) = Value::from_tokens(&tokens)?;
+        let default = zero.map_or(Some(written.clone()), |zero| zero.with_numbers(&written.numbers))?;
+        let whole = SourceSpan {
+            end: tokens.last()?.span.end,
+            ..tokens[0].span
         };
-        let comment = self.sources.text(Place {
+        let comment = self.sources.text(SourceSpan {
             start: whole.end,
-            ..self.sources.line_around(Place {
+            ..self.sources.line_containing(SourceSpan {
                 start: whole.end,
                 ..whole
             })
@@ -164,7 +182,7 @@ impl Project {
                 default,
                 control,
                 literals,
-                Form::Plain {
+                DeclarationKind::Undeclared {
                     whole,
                     follows_minus: false,
                 },
@@ -172,30 +190,30 @@ impl Project {
         })
     }
 
-    fn tokens_in(&self, text: Place, language: Language) -> Vec<Token> {
+    fn tokens_in(&self, text: SourceSpan, language: Language) -> Vec<Token> {
         let mut tokens = tokenize(self.sources.text(text), language, text.file);
-        for Token { place, .. } in &mut tokens {
+        for Token { span: place, .. } in &mut tokens {
             (place.start, place.end) = (place.start + text.start, place.end + text.start);
         }
         tokens
     }
 
     /// Every number in a file that can be changed, in order.
-    pub(crate) fn numbers_in(&self, file: FileId) -> Vec<Number> {
-        let passes = self.passes.iter().filter(|pass| pass.reads(file));
+    pub(crate) fn editable_numbers(&self, file: FileId) -> Vec<EditableNumber> {
+        let passes = self.passes.iter().filter(|pass| pass.reads_file(file));
         let Some(language) = passes.clone().next().map(|pass| pass.language()) else {
             return Vec::new();
         };
         // Each is known by its end, which a sign before it does not move.
         let mut numbers = HashMap::new();
         let declared = self.parameters.iter().filter(|one| one.is_declared()).cloned();
-        for parameter in declared.chain(self.plain_constants()) {
-            for site in &parameter.sites {
+        for parameter in declared.chain(self.undeclared_constants()) {
+            for site in &parameter.declarations {
                 for (index, &place) in site.literals.iter().enumerate().filter(|(_, place)| place.file == file) {
                     let component = (site.literals.len() > 1).then_some(index);
                     numbers.insert(
                         place.end,
-                        Number {
+                        EditableNumber {
                             place,
                             parameter: parameter.clone(),
                             component,
@@ -205,9 +223,9 @@ impl Project {
             }
         }
         let (mut live, mut floats) = (HashSet::new(), HashSet::new());
-        for code in passes.map(|pass| &pass.written) {
+        for code in passes.map(|pass| &pass.original_code) {
             let end =
-                |token: &Token| (token.place.file == file && token.kind == Kind::Number).then_some(token.place.end);
+                |token: &Token| (token.span.file == file && token.kind == TokenKind::Number).then_some(token.span.end);
             live.extend(code.iter().filter_map(end));
             floats.extend(used_as_floats(code).filter_map(|at| end(&code[at])));
         }
@@ -222,20 +240,20 @@ impl Project {
         for (at, token) in tokens
             .iter()
             .enumerate()
-            .filter(|(_, token)| live.contains(&token.place.end))
+            .filter(|(_, token)| live.contains(&token.span.end))
         {
             let is_operand = |token: &Token| {
-                token.kind != Kind::Punctuation && !token.is("return") || token.is(")") || token.is("]")
+                token.kind != TokenKind::Punctuation && !token.is("return") || token.is(")") || token.is("]")
             };
             let first = if at > 1 && tokens[at - 1].is("-") && !is_operand(&tokens[at - 2]) {
                 at - 1
             } else {
                 at
             };
-            let Some((mut default, literals)) = Value::read(&tokens[first..=at]) else {
+            let Some((mut default, literals)) = Value::from_tokens(&tokens[first..=at]) else {
                 continue;
             };
-            if default.scalar == Scalar::Int && floats.contains(&token.place.end) {
+            if default.scalar == Scalar::Int && floats.contains(&token.span.end) {
                 default.scalar = Scalar::Float;
             }
             let (place, line) = (
@@ -245,18 +263,18 @@ impl Project {
             numbers.entry(place.end).or_insert_with(|| {
                 let column = 1 + self
                     .sources
-                    .text(Place {
+                    .text(SourceSpan {
                         end: place.start,
                         ..lines[line - 1]
                     })
                     .chars()
                     .count();
-                let form = Form::Plain {
+                let form = DeclarationKind::Undeclared {
                     whole: place,
                     follows_minus: source.text[..place.start as usize].ends_with('-'),
                 };
                 let control = Control::guess("", &default, "");
-                Number {
+                EditableNumber {
                     place,
                     parameter: plain(format!("{name}:{line}:{column}"), default, control, literals, form),
                     component: None,
@@ -269,7 +287,7 @@ impl Project {
     }
 
     /// The numbers that differ in `newer`, each as it was and as it is. None if anything else in the code differs.
-    pub(crate) fn edited_numbers(&self, newer: &Self) -> Option<Vec<(Number, Number)>> {
+    pub(crate) fn edited_numbers(&self, newer: &Self) -> Option<Vec<(EditableNumber, EditableNumber)>> {
         let files = newer.source_files();
         let has_same_channels = || {
             self.channels()
@@ -290,18 +308,18 @@ impl Project {
             .into_iter()
             .filter(|&file| self.sources[file].text != newer.sources[file].text)
         {
-            let language = newer.passes.iter().find(|pass| pass.reads(file))?.language();
+            let language = newer.passes.iter().find(|pass| pass.reads_file(file))?.language();
             // Finding the numbers is slow, and most edits change a name.
             if names_in(self, file, language) != names_in(newer, file, language) {
                 return None;
             }
             let [(old, old_rest), (new, new_rest)] = [self, newer].map(|project| {
-                let numbers = project.numbers_in(file);
+                let numbers = project.editable_numbers(file);
                 let mut rest = Vec::new();
                 for token in tokenize(&project.sources[file].text, language, file) {
-                    let next = numbers.get(numbers.partition_point(|number| number.place.end < token.place.end));
-                    match next.filter(|number| number.place.start <= token.place.start) {
-                        Some(number) if number.place.end > token.place.end => {}
+                    let next = numbers.get(numbers.partition_point(|number| number.place.end < token.span.end));
+                    match next.filter(|number| number.place.start <= token.span.start) {
+                        Some(number) if number.place.end > token.span.end => {}
                         Some(number) => rest.push(Err(number.parameter.default.scalar)),
                         None => rest.push(Ok(token.text)),
                     }

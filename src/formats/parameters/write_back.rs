@@ -3,12 +3,12 @@
 use crate::diagnostic::{Error, Result};
 use crate::disk::{self, FileChange};
 use crate::limits;
-use crate::project::parameters::{Form, Knob, Parameter, Site};
-use crate::syntax::source::{Origin, Place, Source, Sources};
+use crate::project::parameters::{DeclarationKind, MidiBinding, Parameter, ParameterDeclaration};
+use crate::syntax::source::{Origin, Source, SourceSpan, Sources};
 use crate::syntax::{Language, files};
 
 /// New text for a place.
-pub type Edit = (Place, String);
+pub type Edit = (SourceSpan, String);
 
 /// The new contents of each file that declares a parameter which is off its default. Only those literals differ,
 /// and the knobs that were learnt.
@@ -16,10 +16,10 @@ pub type Edit = (Place, String);
 pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<FileChange>> {
     let mut edits = Vec::new();
     for parameter in parameters {
-        for site in &parameter.sites {
+        for site in &parameter.declarations {
             edits.extend(literal_edits(parameter, site)?);
         }
-        edits.extend(knob_edits(parameter, sources));
+        edits.extend(midi_binding_edits(parameter, sources));
     }
     edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
     let mut changed = Vec::new();
@@ -58,9 +58,9 @@ pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<
 }
 
 /// What makes each of a parameter's range comments name its knob.
-pub fn knob_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
-    let edit = |site: &Site| {
-        let (knob, last) = parameter.control.knob.zip(site.literals.last())?;
+pub fn midi_binding_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
+    let edit = |site: &ParameterDeclaration| {
+        let (knob, last) = parameter.control.midi_binding.zip(site.literals.last())?;
         let line = sources[last.file].text[last.end as usize..]
             .split(['\r', '\n'])
             .next()?;
@@ -70,9 +70,9 @@ pub fn knob_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
             .trim_start()
             .strip_prefix('[')?
             .split_once(']')?;
-        let named = Knob::read(after).ok()?;
+        let named = MidiBinding::parse(after).ok()?;
         let start = last.end + (line.len() - after.len()) as u32;
-        let place = Place {
+        let place = SourceSpan {
             start,
             end: start + named.map_or(0, |(_, length)| length as u32),
             ..*last
@@ -86,17 +86,17 @@ pub fn knob_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
             .is_none_or(|(named, _)| named != knob)
             .then(|| (place, format!(" {knob}{gap}")))
     };
-    parameter.sites.iter().filter_map(edit).collect()
+    parameter.declarations.iter().filter_map(edit).collect()
 }
 
 /// What makes the text say the current values, in GLSL that the site takes.
-pub fn edits_for_the_site(parameters: &[Parameter]) -> Result<Vec<Edit>> {
+pub fn edits_for_shadertoy(parameters: &[Parameter]) -> Result<Vec<Edit>> {
     edits_to_constants(parameters, Language::Glsl)
 }
 
 /// The same in either language, with a constant for each `#iUniform` line.
 pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Result<Vec<Edit>> {
-    let edits = |(parameter, site): (&Parameter, &Site)| {
+    let edits = |(parameter, site): (&Parameter, &ParameterDeclaration)| {
         let Parameter {
             name,
             default,
@@ -104,14 +104,14 @@ pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Resul
             control,
             ..
         } = parameter;
-        let line = match site.form {
-            Form::Directive { line, .. } => line,
+        let line = match site.kind {
+            DeclarationKind::Directive { line, .. } => line,
             // The site refuses a uniform with a value.
-            Form::Uniform(Some(whole)) if value != default || !site.literals.is_empty() => whole,
+            DeclarationKind::Uniform(Some(whole)) if value != default || !site.literals.is_empty() => whole,
             _ => return literal_edits(parameter, site),
         };
         let comment = match control.range.as_deref() {
-            _ if matches!(site.form, Form::Uniform(_)) => String::new(),
+            _ if matches!(site.kind, DeclarationKind::Uniform(_)) => String::new(),
             _ if control.is_color => " // [color]".into(),
             Some([[least, most], ..]) => format!(" // [{least}, {most}]"),
             _ => String::new(),
@@ -124,12 +124,12 @@ pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Resul
         };
         Ok(vec![(
             line,
-            format!("const {declared} = {};{comment}", value.code(language)),
+            format!("const {declared} = {};{comment}", value.to_code(language)),
         )])
     };
     let sites = parameters
         .iter()
-        .flat_map(|parameter| parameter.sites.iter().map(move |site| (parameter, site)));
+        .flat_map(|parameter| parameter.declarations.iter().map(move |site| (parameter, site)));
     Ok(sites.map(edits).collect::<Result<Vec<_>>>()?.concat())
 }
 
@@ -137,7 +137,7 @@ fn literal_edits(
     Parameter {
         name, default, value, ..
     }: &Parameter,
-    site: &Site,
+    site: &ParameterDeclaration,
 ) -> Result<Vec<Edit>> {
     let new = value.literals();
     match site.literals[..] {
@@ -148,8 +148,8 @@ fn literal_edits(
         // Two of them would decrement.
         [only]
             if matches!(
-                site.form,
-                Form::Plain {
+                site.kind,
+                DeclarationKind::Undeclared {
                     follows_minus: true,
                     ..
                 }
@@ -158,8 +158,8 @@ fn literal_edits(
             Ok(vec![(only, format!(" {}", new[0]))])
         }
         [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
-        [all] if matches!(site.form, Form::Directive { is_bare: true, .. }) => {
-            Ok(vec![(all, value.code(Language::Glsl))])
+        [all] if matches!(site.kind, DeclarationKind::Directive { is_bare: true, .. }) => {
+            Ok(vec![(all, value.to_code(Language::Glsl))])
         }
         [all] => Ok(vec![(all, new.join(", "))]),
         _ => {
@@ -172,7 +172,7 @@ fn literal_edits(
 }
 
 /// Edits the bytes that `text` was decoded from. Encoding the text again would garble comments in GBK or Latin-1.
-fn splice(bytes: &mut Vec<u8>, text: &str, place: Place, new: &str) {
+fn splice(bytes: &mut Vec<u8>, text: &str, place: SourceSpan, new: &str) {
     let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
     let ends = [place.start, place.end].map(|offset| &text[..offset as usize]);
     let ([start, end], new) = if encoding == encoding_rs::UTF_8 {

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::Graph;
 use crate::diagnostic::{Error, Result};
-use crate::disk::Stamp;
+use crate::disk::FileStamp;
 use crate::formats::directives::{ChannelDirective, Quoted};
 use crate::formats::site_media;
 use crate::media::Shape;
-use crate::media::stock::{self, Kind};
-use crate::project::{Input, Media, Still};
+use crate::media::stock::{self, MediaKind};
+use crate::project::{ImageInput, Input, Media};
 use crate::syntax::Language;
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 
 /// What `{}` stands for in a cubemap's file name, in the order +X, -X, +Y, -Y, +Z, -Z.
 const FACE_NAMES: [[&str; 6]; 4] = [
@@ -25,11 +25,11 @@ impl Graph<'_> {
     pub(super) fn input(&mut self, reader: FileId, directive: &ChannelDirective) -> Result<Input> {
         let premultiplies = directive.premultiplies;
         if let Some(number) = directive.source.input_number() {
-            return Ok(Input::Given { number, premultiplies });
+            return Ok(Input::FilterInput { number, premultiplies });
         }
         let mut input = self.source(reader, directive)?;
         match &mut input {
-            Input::Still(Still { media, .. }) | Input::Video { media, .. } => media.premultiplies = premultiplies,
+            Input::Image(ImageInput { media, .. }) | Input::Video { media, .. } => media.premultiplies = premultiplies,
             _ if premultiplies => return Err(Error::new("only a picture or a film can be premultiplied")),
             _ => {}
         }
@@ -41,35 +41,35 @@ impl Graph<'_> {
         let flip = directive.flip.unwrap_or(true);
         let text = source.path();
         let pass = match text {
-            "keyboard" => return Ok(Input::Keyboard { tells_releases: false }),
+            "keyboard" => return Ok(Input::Keyboard { has_release_row: false }),
             "microphone" => return Ok(Input::Microphone),
             "webcam" => return Ok(Input::Webcam { flip }),
             "self" => self.visit(reader)?,
             _ if text.starts_with(site_media::STOCK_PREFIX) || text.contains("://") => {
                 return self.site_input(text, directive);
             }
-            _ if Language::is_shader(Path::new(text)) => self.visit_named(source)?.1,
+            _ if Language::is_shader_path(Path::new(text)) => self.visit_named(source)?.1,
             _ => return self.file_input(directive),
         };
         pass.ok_or_else(|| Error::new("a sound pass or a compute pass has no picture to read; play it with #iPass"))
     }
 
     fn site_input(&mut self, text: &str, directive: &ChannelDirective) -> Result<Input> {
-        let url = match site_media::named_stock(text)? {
+        let url = match site_media::parse_stock_name(text)? {
             Some(stock) => stock.stem,
             None => text,
         };
-        let kind = match stock::by_stem(site_media::stem(url)) {
+        let kind = match stock::by_stem(site_media::url_stem(url)) {
             Some(stock) => stock.kind,
             None => directive.kind(),
         };
-        let mut media = site_media::find(
+        let mut media = site_media::find_local_copy(
             &mut self.loading.files,
             &self.options.media_folders,
             url,
             shape_of(kind),
         )?;
-        if !site_media::is_from_site(url) {
+        if !site_media::is_shadertoy_url(url) {
             media.color_space = directive.color_space;
         }
         Ok(media_input(kind, media, directive.flip))
@@ -79,7 +79,7 @@ impl Graph<'_> {
         let source = &directive.source;
         let kind = directive.kind();
         let mut names = vec![source.text.clone()];
-        if kind == Kind::Cubemap {
+        if kind == MediaKind::Cubemap {
             let mut sets = FACE_NAMES
                 .iter()
                 .map(|faces| faces.map(|face| source.text.replace("{}", face)));
@@ -96,13 +96,13 @@ impl Graph<'_> {
             kind,
             Media {
                 color_space: directive.color_space,
-                ..Media::of_files(files)
+                ..Media::from_files(files)
             },
             directive.flip,
         ))
     }
 
-    fn path(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {
+    fn path(&mut self, name: &str, place: SourceSpan) -> Result<(std::path::PathBuf, FileStamp)> {
         let Origin::Disk(path) = self.origin(&Quoted {
             text: name.to_owned(),
             place,
@@ -122,24 +122,24 @@ impl Graph<'_> {
     }
 }
 
-pub fn shape_of(kind: Kind) -> Shape {
+pub fn shape_of(kind: MediaKind) -> Shape {
     match kind {
-        Kind::Cubemap => Shape::Cube,
-        Kind::Volume => Shape::Volume,
-        Kind::Texture | Kind::Video | Kind::Music => Shape::Flat,
+        MediaKind::Cubemap => Shape::Cube,
+        MediaKind::Volume => Shape::Volume,
+        MediaKind::Texture | MediaKind::Video | MediaKind::Audio => Shape::Flat,
     }
 }
 
 /// Pictures are flipped unless told otherwise, so that they stand upright; cubemaps are not, and volumes never.
-pub fn media_input(kind: Kind, media: Media, flip: Option<bool>) -> Input {
-    let flip = kind != Kind::Volume && flip.unwrap_or(kind != Kind::Cubemap);
+pub fn media_input(kind: MediaKind, media: Media, flip: Option<bool>) -> Input {
+    let flip = kind != MediaKind::Volume && flip.unwrap_or(kind != MediaKind::Cubemap);
     match kind {
-        Kind::Music => Input::Audio(media),
-        Kind::Video => Input::Video { media, flip },
-        Kind::Texture if media.files.iter().any(|(path, _)| crate::media::is_animation(path)) => {
+        MediaKind::Audio => Input::Audio(media),
+        MediaKind::Video => Input::Video { media, flip },
+        MediaKind::Texture if media.files.iter().any(|(path, _)| crate::media::is_animation(path)) => {
             Input::Video { media, flip }
         }
-        _ => Input::Still(Still {
+        _ => Input::Image(ImageInput {
             shape: shape_of(kind),
             media,
             flip,

@@ -6,22 +6,22 @@ use std::collections::HashMap;
 use std::path::Path;
 
 pub use self::inputs::{media_input, shape_of};
-use super::Loading;
+use super::LoadContext;
 use crate::diagnostic::{Error, Result};
 use crate::disk;
-use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE};
-use crate::formats::dialects::{self, Alpha, Dialect, Reader, VsCode};
+use crate::formats::dialects::glsl_viewer::{self, POSTPROCESSING, SCENE_SAMPLER};
+use crate::formats::dialects::{self, AlphaMode, Dialect, DialectReader, VsCodeMatch};
 use crate::formats::directives::{Directives, PassDirective, Quoted};
-use crate::formats::{LoadOptions, compute, filtering, mistaken, parameters, site_media};
+use crate::formats::{LoadOptions, compute, filtering, misidentified, parameters, site_media};
 use crate::limits;
 use crate::project::{Channel, Filter, Input, Sampling, Wrap};
 use crate::project::{Pass, Role, Size};
 use crate::syntax::Language;
 use crate::syntax::lexer::Token;
 use crate::syntax::preprocess::Preprocessed;
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 
-pub(super) const SHOW_BUFFER: &str =
+pub(super) const COPY_BUFFER_WGSL: &str =
     "fn mainImage(pixel: vec2f) -> vec4f { return textureLoad(iChannel0, vec2i(pixel), 0); }";
 const STRETCH_BUFFER: &str = "fn mainImage(pixel: vec2f) -> vec4f {
     return textureSampleLevel(iChannel0, iChannel0Sampler, pixel / iResolution.xy, 0.0);
@@ -32,7 +32,7 @@ const SHOW_BUFFER_OVER_BLACK: &str = "fn mainImage(pixel: vec2f) -> vec4f {
 }";
 
 /// The passes that `entry` leads to, in drawing order.
-pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) -> Vec<Pass> {
+pub(super) fn load(loading: &mut LoadContext, entry: FileId, options: &LoadOptions) -> Vec<Pass> {
     let mut graph = Graph {
         loading,
         options,
@@ -41,11 +41,11 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
         passes: Vec::new(),
         computes: Vec::new(),
         listed: Vec::new(),
-        vscode: VsCode::No,
-        image_alpha: Alpha::Ignored,
+        vscode: VsCodeMatch::No,
+        image_alpha: AlphaMode::Ignored,
     };
     let visited = graph.visit(entry);
-    graph.loading.keep(visited);
+    graph.loading.record_error(visited);
     graph.finish_image();
     let Graph {
         mut passes,
@@ -54,7 +54,12 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
         ..
     } = graph;
     // Listed passes keep their order. The others come first, each after the passes that it reads.
-    passes.sort_by_key(|pass| (pass.role.stage(), listed.iter().position(|&file| file == pass.file)));
+    passes.sort_by_key(|pass| {
+        (
+            pass.role.draw_order(),
+            listed.iter().position(|&file| file == pass.file),
+        )
+    });
     let mut all = Vec::new();
     for pass in passes {
         all.extend(computes.extract_if(.., |compute| compute.file == pass.file && pass.role != Role::Sound));
@@ -64,7 +69,7 @@ pub(super) fn load(loading: &mut Loading, entry: FileId, options: &LoadOptions) 
 }
 
 struct Graph<'a> {
-    loading: &'a mut Loading,
+    loading: &'a mut LoadContext,
     options: &'a LoadOptions,
     entry: FileId,
     /// What reading each file's pass as a channel means; None if it has no picture.
@@ -74,15 +79,15 @@ struct Graph<'a> {
     computes: Vec<Pass>,
     listed: Vec<FileId>,
     /// What the entry shows of being for the VS Code extension holds for its other passes too.
-    vscode: VsCode,
-    image_alpha: Alpha,
+    vscode: VsCodeMatch,
+    image_alpha: AlphaMode,
 }
 
 /// A pass whose directives are still to be followed.
 struct Draft {
     pass: Pass,
     directives: Directives,
-    alpha: Alpha,
+    alpha: AlphaMode,
     /// With one, the code is as far as it could be read.
     fault: Option<Error>,
 }
@@ -98,11 +103,11 @@ impl Graph<'_> {
             )));
         }
         let inherited = self.vscode;
-        let (dialect, code) = self.reader(file).recognise(inherited);
+        let (dialect, code) = self.reader(file).detect_dialect(inherited);
         if file == self.entry {
             self.vscode = dialect.vscode;
-            if dialect.is_like_glsl_viewer() && code.tested.iter().any(glsl_viewer::selects_branch) {
-                return self.visit_branches(dialect, &code.tested).map(|()| None);
+            if dialect.is_like_glsl_viewer() && code.names_in_conditions.iter().any(glsl_viewer::is_pass_macro) {
+                return self.visit_branches(dialect, &code.names_in_conditions).map(|()| None);
             }
         }
         let Draft {
@@ -131,7 +136,7 @@ impl Graph<'_> {
         let Some(line) = &directives.size else { return Ok(()) };
         if !matches!(pass.role, Role::Buffer | Role::Image) {
             let message = "only a pass with a `mainImage` has a size of its own";
-            return Err(self.loading.files.sources.error(line[0].place, message));
+            return Err(self.loading.files.sources.error(line[0].span, message));
         }
         pass.size = compute::size(self.loading, &pass.code, line)?;
         Ok(())
@@ -148,13 +153,13 @@ impl Graph<'_> {
             }
         };
         let outcome = fault.map_or_else(has_entry, Err);
-        let outcome = outcome.map_err(|error| mistaken::explain(error, sources, pass.file));
-        self.loading.keep(outcome);
+        let outcome = outcome.map_err(|error| misidentified::explain(error, sources, pass.file));
+        self.loading.record_error(outcome);
     }
 
-    fn reader(&mut self, file: FileId) -> Reader<'_> {
+    fn reader(&mut self, file: FileId) -> DialectReader<'_> {
         let language = self.language_of(file);
-        Reader {
+        DialectReader {
             loading: self.loading,
             file,
             language,
@@ -163,7 +168,7 @@ impl Graph<'_> {
     }
 
     fn language_of(&self, file: FileId) -> Language {
-        Language::of(Path::new(&self.loading.files.sources[file].origin.label()))
+        Language::from_path(Path::new(&self.loading.files.sources[file].origin.label()))
     }
 
     fn draft(&mut self, file: FileId, dialect: Dialect, read: Preprocessed) -> Draft {
@@ -174,7 +179,7 @@ impl Graph<'_> {
         let pass = Pass {
             target: self.target_of(file),
             includes: read.includes,
-            survey: read.survey,
+            survey: read.record,
             version: read.version,
             needs_vscode_macro: dialect.needs_vscode_macro,
             ..Pass::new(name.to_string_lossy().into_owned(), Role::Image, read.code, vec![file])
@@ -182,11 +187,11 @@ impl Graph<'_> {
         let mut draft = Draft {
             pass,
             directives: Directives::default(),
-            alpha: Alpha::Ignored,
+            alpha: AlphaMode::Ignored,
             fault: None,
         };
         let directives = self.read_directives(&mut draft, &read.directives);
-        draft.fault = Error::check(read.errors)
+        draft.fault = Error::fail_if_any(read.errors)
             .and(directives)
             .and_then(|()| self.adapt(&mut draft, dialect))
             .err();
@@ -196,7 +201,7 @@ impl Graph<'_> {
     /// The same for all ways to one file, so that its buffer outlasts a reload.
     fn target_of(&self, file: FileId) -> String {
         match &self.loading.files.sources[file].origin {
-            Origin::Disk(path) => disk::identity(path).display().to_string(),
+            Origin::Disk(path) => disk::canonical_path(path).display().to_string(),
             other => other.label(),
         }
     }
@@ -222,7 +227,7 @@ impl Graph<'_> {
         dialect: Dialect,
     ) -> Result<()> {
         *alpha = dialects::adapt(self.loading, pass, directives, dialect)?;
-        let Loading { files, parameters, .. } = self.loading;
+        let LoadContext { files, parameters, .. } = self.loading;
         pass.code = parameters::declare_in_code(files, parameters, &pass.code, &directives.uniforms)?;
         directives
             .storages
@@ -246,7 +251,7 @@ impl Graph<'_> {
             };
             Ok(Quoted {
                 text: source.to_string_lossy().into_owned(),
-                place: Place::start_of(self.entry),
+                place: SourceSpan::start_of(self.entry),
             })
         });
         sources.collect()
@@ -256,21 +261,21 @@ impl Graph<'_> {
     fn visit_branches(&mut self, dialect: Dialect, tested: &[Token]) -> Result<()> {
         let file = self.entry;
         self.found.insert(file, None);
-        let mut branches: Vec<_> = glsl_viewer::buffers(tested)
+        let mut branches: Vec<_> = glsl_viewer::buffer_passes(tested)
             .into_iter()
             .map(|(name, to)| (Some(name), Some(to)))
             .collect();
         if tested.iter().any(|name| name.is(POSTPROCESSING)) {
-            branches.extend([(None, Some(SCENE.into())), (Some(POSTPROCESSING.into()), None)]);
+            branches.extend([(None, Some(SCENE_SAMPLER.into())), (Some(POSTPROCESSING.into()), None)]);
         } else {
             branches.push((None, None));
         }
         if branches.len() > limits::PASSES {
             let message = format!("this file has more passes than the limit of {}", limits::PASSES);
-            return Err(Error::new(message).or_at(self.loading.files.sources.start_of(file)));
+            return Err(Error::new(message).with_default_location(self.loading.files.sources.file_location(file)));
         }
         for (branch, buffer) in branches {
-            let code = self.reader(file).read(dialect, branch.as_deref());
+            let code = self.reader(file).preprocess_as(dialect, branch.as_deref());
             let Draft {
                 mut pass,
                 directives,
@@ -279,7 +284,7 @@ impl Graph<'_> {
             } = self.draft(file, dialect, code);
             self.note_fault(&pass, fault);
             // It blends the main branch alone, be that the image or `u_scene`.
-            if branch.is_none() && alpha == Alpha::OverBlack && !self.options.keeps_alpha {
+            if branch.is_none() && alpha == AlphaMode::OverBlack && !self.options.keeps_alpha {
                 dialects::blend_over_black(&mut pass);
             }
             if let Some(buffer) = buffer {
@@ -298,15 +303,15 @@ impl Graph<'_> {
         pass.restarts = directives.restarts;
         for listed in &directives.passes {
             let outcome = self.add_listed(listed);
-            self.loading.keep(outcome);
+            self.loading.record_error(outcome);
         }
         for (slot, directive) in pass.channels.iter_mut().zip(&directives.channels) {
             let Some(directive) = directive else { continue };
             let location = self.loading.files.sources.locate(directive.source.place);
             let input = self
                 .input(file, directive)
-                .map_err(|error| error.or_at(location.clone()));
-            let Some(input) = self.loading.keep(input) else {
+                .map_err(|error| error.with_default_location(location.clone()));
+            let Some(input) = self.loading.record_error(input) else {
                 continue;
             };
             let sampling = directive.sampling.as_applied_to(&input);
@@ -336,7 +341,7 @@ impl Graph<'_> {
     fn add_computes(&mut self, pass: &mut Pass, directives: &Directives) {
         let split = compute::split_off(self.loading, pass, &directives.computes);
         let line = |pass: &Pass| pass.dispatch.as_ref().map(|dispatch| dispatch.location.clone());
-        for compute in self.loading.keep(split).into_iter().flatten() {
+        for compute in self.loading.record_error(split).into_iter().flatten() {
             if self.computes.iter().all(|other| line(other) != line(&compute)) {
                 self.computes.push(compute);
             }
@@ -366,7 +371,7 @@ impl Graph<'_> {
             .any(|channel| channel.input == input);
         if is_read || image.size != Size::Canvas {
             self.separate_feedback_from_image(input);
-        } else if let (Some(image), Alpha::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
+        } else if let (Some(image), AlphaMode::OverBlack) = (self.passes.last_mut(), self.image_alpha) {
             dialects::blend_over_black(image);
         }
     }
@@ -382,14 +387,14 @@ impl Graph<'_> {
         self.listed.push(self.entry);
         let code = match self.image_alpha {
             _ if is_sized => STRETCH_BUFFER,
-            Alpha::OverBlack => SHOW_BUFFER_OVER_BLACK,
-            Alpha::Ignored => SHOW_BUFFER,
+            AlphaMode::OverBlack => SHOW_BUFFER_OVER_BLACK,
+            AlphaMode::Ignored => COPY_BUFFER_WGSL,
         };
         let mut display = Pass::generated("feedback", Role::Image, code, &[], &mut self.loading.files.sources);
         display.name = "display".into();
         display.channels[0] = Some(Channel {
             input,
-            sampling: Sampling::plain(Filter::Nearest, Wrap::Repeat),
+            sampling: Sampling::without_mipmaps(Filter::Nearest, Wrap::Repeat),
             location: None,
         });
         self.passes.push(display);
@@ -417,7 +422,7 @@ impl Graph<'_> {
     fn visit_named(&mut self, name: &Quoted) -> Result<(FileId, Option<Input>)> {
         let file = self.origin(name).and_then(|origin| self.loading.files.open(origin));
         let visited = file.and_then(|file| Ok((file, self.visit(file)?)));
-        visited.map_err(|error| error.or_at(self.loading.files.sources.locate(name.place)))
+        visited.map_err(|error| error.with_default_location(self.loading.files.sources.locate(name.place)))
     }
 
     fn origin(&mut self, name: &Quoted) -> Result<Origin> {

@@ -150,7 +150,7 @@ struct Wrapper {
 
 /// The one shader in a `.json` or `.zip` file, or the one that `pick` names.
 pub fn read(files: &mut Files, path: &Path, pick: Option<&str>) -> Result<Shader> {
-    let bytes = files.bytes(path, limits::DATA_BYTES)?;
+    let bytes = files.read_bytes(path, limits::DATA_BYTES)?;
     let texts = if extension(path) == "zip" {
         unzip(&bytes, path)?
     } else {
@@ -219,7 +219,7 @@ fn parse(text: &str, path: &Path) -> Result<Vec<Shader>> {
     };
     match text.trim_start().chars().next() {
         None => return Err(Error::file("open", path, "the file is empty; export the shader again")),
-        Some('<') => return Err(Error::file("open", path, crate::media::WEB_PAGE)),
+        Some('<') => return Err(Error::file("open", path, crate::media::WEB_PAGE_ERROR)),
         Some('[') => return serde_json::from_str(text).map_err(malformed),
         Some(_) => {}
     }

@@ -6,23 +6,23 @@ use std::path::Path;
 
 use super::document::{self, Info};
 use crate::diagnostic::Result;
+use crate::formats::LoadContext;
 use crate::formats::LoadOptions;
-use crate::formats::Loading;
 use crate::formats::credit;
 use crate::formats::dialects::vscode;
-use crate::formats::directives::{MAG_FILTERS, MIN_FILTERS, TYPES, WRAPS};
-use crate::formats::parameters::write_back::{Edit, edits_for_the_site};
+use crate::formats::directives::{MAG_FILTERS, MIN_FILTERS, TEXTURE_TYPES, WRAP_MODES};
+use crate::formats::parameters::write_back::{Edit, edits_for_shadertoy};
 use crate::media::Shape;
 use crate::project::Project;
-use crate::project::{Channel, Input, Media, Pass, Role, Still};
+use crate::project::{Channel, ImageInput, Input, Media, Pass, Role};
 use crate::syntax::Language;
 use crate::syntax::lexer::tokenize;
-use crate::syntax::preprocess::is_declaration;
+use crate::syntax::preprocess::is_declaration_directive;
 use crate::syntax::source::{FileId, Sources};
 
 /// Returns each file's name and text. The entry, `image.glsl`, comes first.
 pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)>> {
-    let mut loading = Loading::new(options, Vec::new());
+    let mut loading = LoadContext::new(options, Vec::new());
     let passes = super::load(&mut loading, path, options);
     let shader = document::read(&mut loading.files, path, options.pick.as_deref())?;
     let Project {
@@ -31,7 +31,7 @@ pub fn unpack(path: &Path, options: &LoadOptions) -> Result<Vec<(String, String)
         parameters,
         ..
     } = loading.finish(path, passes).into_result()?;
-    let settings = edits_for_the_site(&parameters)?;
+    let settings = edits_for_shadertoy(&parameters)?;
     let code = |file: FileId| without_dead_directives(&sources, file, &passes, &settings);
 
     let mut unpacked: Vec<(String, String)> = Vec::new();
@@ -133,30 +133,33 @@ fn declare(index: usize, channel: &Channel) -> String {
     let (source, flip) = match &channel.input {
         Input::Buffer(target) | Input::Cube(target) => (file_name(target), None),
         Input::Keyboard { .. } => return format!("#iChannel{index} \"keyboard\"\n"),
-        Input::Given { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => return String::new(),
+        Input::FilterInput { .. } | Input::Footage(_) | Input::Blank | Input::Spectra(_) => return String::new(),
         Input::Microphone => return format!("#iChannel{index} \"microphone\"\n"),
         Input::Audio(media) => return format!("#iChannel{index} \"{}\"\n", url(media)),
         Input::Webcam { flip } => ("webcam".into(), (!flip).then_some("false")),
-        Input::Still(Still {
+        Input::Image(ImageInput {
             shape: Shape::Volume,
             media,
             ..
         }) => (url(media), None),
-        Input::Still(Still {
+        Input::Image(ImageInput {
             shape: Shape::Cube,
             media,
             flip,
         }) => (url(media), flip.then_some("true")),
-        Input::Still(Still { media, flip, .. }) | Input::Video { media, flip } => {
+        Input::Image(ImageInput { media, flip, .. }) | Input::Video { media, flip } => {
             (url(media), (!flip).then_some("false"))
         }
     };
     let (sampling, shape) = (channel.sampling, channel.input.shape());
     let settings = [
-        ("Type", name(&TYPES, shape)),
+        ("Type", name(&TEXTURE_TYPES, shape)),
         ("MinFilter", name(&MIN_FILTERS, (sampling.minify, sampling.mipmap))),
         ("MagFilter", name(&MAG_FILTERS, sampling.magnify)),
-        ("WrapMode", name(&WRAPS, sampling.wrap).filter(|_| shape != Shape::Cube)),
+        (
+            "WrapMode",
+            name(&WRAP_MODES, sampling.wrap).filter(|_| shape != Shape::Cube),
+        ),
         ("Flip", flip),
     ];
     let lines = settings
@@ -178,12 +181,12 @@ fn without_dead_directives(sources: &Sources, file: FileId, passes: &[Pass], edi
     let mut edits: Vec<_> = edits.iter().filter(|(place, _)| place.file == file).cloned().collect();
     for line in tokenize(&text, Language::Glsl, file).chunk_by(|_, next| !next.starts_line) {
         let [hash, name, rest @ ..] = line else { continue };
-        if !hash.is("#") || is_live(hash.place.start) {
+        if !hash.is("#") || is_live(hash.span.start) {
             continue;
-        } else if name.is("include") || is_declaration(name) {
-            edits.push((name.place, format!("pragma unused {}", name.text)));
+        } else if name.is("include") || is_declaration_directive(name) {
+            edits.push((name.span, format!("pragma unused {}", name.text)));
         } else if name.is("pragma") && rest.first().is_some_and(|word| word.is("include")) {
-            edits.push((name.place, "pragma unused".into()));
+            edits.push((name.span, "pragma unused".into()));
         }
     }
     edits.sort_by_key(|(place, _)| place.start);

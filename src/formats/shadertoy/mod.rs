@@ -7,17 +7,17 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use self::document::{PassInput, RenderPass, Shader};
-use super::Loading;
-use crate::diagnostic::{Error, Result, unknown};
+use super::LoadContext;
+use crate::diagnostic::{Error, Result, unknown_name_message};
 use crate::disk::extension;
 use crate::formats::plain::{media_input, shape_of};
 use crate::formats::{LoadOptions, parameters, site_media};
 use crate::limits;
-use crate::media::stock::{self, Kind};
+use crate::media::stock::{self, MediaKind};
 use crate::project::{Channel, Filter, Input, Media, Sampling, Wrap};
 use crate::project::{Pass, Role};
 use crate::syntax::Language;
-use crate::syntax::preprocess::{Setup, preprocess};
+use crate::syntax::preprocess::{PreprocessOptions, preprocess};
 use crate::syntax::source::{FileId, Origin};
 
 /// Each buffer's name, with its id in the API's form and in the site's.
@@ -42,11 +42,11 @@ const INPUT_KINDS: [&str; 10] = [
     "webcam",
 ];
 
-pub fn is_document(path: &Path) -> bool {
+pub fn is_json_or_zip(path: &Path) -> bool {
     matches!(extension(path).as_str(), "json" | "zip")
 }
 
-pub(super) fn load(loading: &mut Loading, path: &Path, options: &LoadOptions) -> Result<Vec<Pass>> {
+pub(super) fn load(loading: &mut LoadContext, path: &Path, options: &LoadOptions) -> Result<Vec<Pass>> {
     let shader = document::read(&mut loading.files, path, options.pick.as_deref())?;
     if loading.credit.is_none() && !shader.info.name.0.is_empty() {
         loading.credit = Some(shader.info.credit());
@@ -55,7 +55,7 @@ pub(super) fn load(loading: &mut Loading, path: &Path, options: &LoadOptions) ->
 }
 
 struct Converter<'a> {
-    loading: &'a mut Loading,
+    loading: &'a mut LoadContext,
     path: &'a Path,
     options: &'a LoadOptions,
 }
@@ -90,7 +90,7 @@ impl Converter<'_> {
             ));
         }
         share_buffer_sampling(&mut passes);
-        passes.sort_by_key(|pass| pass.role.stage());
+        passes.sort_by_key(|pass| pass.role.draw_order());
         Ok(passes)
     }
 
@@ -118,25 +118,25 @@ impl Converter<'_> {
                 Role::Buffer,
                 buffer_name(raw.outputs.first().map_or("", |output| &output.id.0)).map_err(fault)?,
             ),
-            other => return Err(fault(unknown("pass kind", other, PASS_KINDS))),
+            other => return Err(fault(unknown_name_message("pass kind", other, PASS_KINDS))),
         };
         let file = self.tab(name, raw)?;
-        let (roots, Loading { files, parameters, .. }) = ([commons, &[file]].concat(), &mut *self.loading);
-        let code = preprocess(files, parameters, &roots, Language::Glsl, &Setup::default());
+        let (roots, LoadContext { files, parameters, .. }) = ([commons, &[file]].concat(), &mut *self.loading);
+        let code = preprocess(files, parameters, &roots, Language::Glsl, &PreprocessOptions::default());
         if let Some(line) = code.directives.first() {
             let message = format!(
                 "#{} has no place in Shadertoy JSON, which lists its own channels",
                 line[0].text
             );
-            return Err(files.sources.error(line[0].place, message));
+            return Err(files.sources.error(line[0].span, message));
         }
         let mut pass = Pass::new(name.to_owned(), role, code.code, roots);
         pass.includes = code.includes;
-        let finished = Error::check(code.errors).and_then(|()| {
+        let finished = Error::fail_if_any(code.errors).and_then(|()| {
             pass.code = parameters::declare_in_code(files, parameters, &pass.code, &[])?;
             pass.require_entry_point(role, &files.sources)
         });
-        self.loading.keep(finished);
+        self.loading.record_error(finished);
         for input in &raw.inputs {
             let place = format!("{}, iChannel{}", pass.name, input.channel);
             let slot = pass.channels[..4].get_mut(input.channel);
@@ -144,9 +144,9 @@ impl Converter<'_> {
             let channel = self.channel(input);
             let channel = channel.map_err(|error| {
                 self.fault(&place, &error.diagnostics()[0].message)
-                    .or_kind(error.kind())
+                    .with_default_kind(error.kind())
             });
-            *slot = self.loading.keep(channel);
+            *slot = self.loading.record_error(channel);
         }
         Ok(pass)
     }
@@ -154,7 +154,7 @@ impl Converter<'_> {
     fn channel(&mut self, raw: &PassInput) -> Result<Channel> {
         let flip = raw.sampler.vflip.0 == "true";
         let mut media = |kind| {
-            let found = site_media::find(
+            let found = site_media::find_local_copy(
                 &mut self.loading.files,
                 &self.options.media_folders,
                 raw.url(),
@@ -170,21 +170,21 @@ impl Converter<'_> {
         };
         let input = match raw.kind() {
             "buffer" => Input::Buffer(buffer_name(&raw.id.0).map_err(Error::new)?.to_owned()),
-            "cubemap" if site_media::stem(raw.url()) == "cubemap00" => Input::Cube(CUBE.to_owned()),
-            "keyboard" => Input::Keyboard { tells_releases: false },
+            "cubemap" if site_media::url_stem(raw.url()) == "cubemap00" => Input::Cube(CUBE.to_owned()),
+            "keyboard" => Input::Keyboard { has_release_row: false },
             "mic" => Input::Microphone,
             "webcam" => Input::Webcam { flip },
-            "texture" => media(Kind::Texture)?,
-            "cubemap" => media(Kind::Cubemap)?,
-            "volume" => media(Kind::Volume)?,
-            "video" => media(Kind::Video)?,
-            "music" => media(Kind::Music)?,
+            "texture" => media(MediaKind::Texture)?,
+            "cubemap" => media(MediaKind::Cubemap)?,
+            "volume" => media(MediaKind::Volume)?,
+            "video" => media(MediaKind::Video)?,
+            "music" => media(MediaKind::Audio)?,
             // A stream is never fetched, so without the user's copy any music stands in.
-            "musicstream" => media(Kind::Music).unwrap_or_else(|_| {
-                let music = stock::all().iter().find(|stock| stock.kind == Kind::Music);
+            "musicstream" => media(MediaKind::Audio).unwrap_or_else(|_| {
+                let music = stock::all().iter().find(|stock| stock.kind == MediaKind::Audio);
                 Input::Audio(Media::from_site(Vec::new(), music.map(|stock| stock.stem)))
             }),
-            other => return Err(Error::new(unknown("channel kind", other, INPUT_KINDS))),
+            other => return Err(Error::new(unknown_name_message("channel kind", other, INPUT_KINDS))),
         };
         let wrap = if raw.sampler.wrap.0 == "clamp" {
             Wrap::Clamp
@@ -192,12 +192,12 @@ impl Converter<'_> {
             Wrap::Repeat
         };
         let sampling = match raw.sampler.filter.0.as_str() {
-            "linear" => Sampling::plain(Filter::Linear, wrap),
+            "linear" => Sampling::without_mipmaps(Filter::Linear, wrap),
             "mipmap" => Sampling {
                 mipmap: Some(Filter::Linear),
-                ..Sampling::plain(Filter::Linear, wrap)
+                ..Sampling::without_mipmaps(Filter::Linear, wrap)
             },
-            _ => Sampling::plain(Filter::Nearest, wrap),
+            _ => Sampling::without_mipmaps(Filter::Nearest, wrap),
         };
         Ok(Channel {
             sampling: sampling.as_applied_to(&input),

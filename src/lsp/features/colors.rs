@@ -22,7 +22,7 @@ impl Snapshot<'_> {
                     .map_or(1.0, |number| number.clamp(0.0, 1.0))
             });
             let ends = parameter
-                .sites
+                .declarations
                 .iter()
                 .filter_map(|site| site.literals.first().zip(site.literals.last()));
             let here = ends
@@ -34,7 +34,7 @@ impl Snapshot<'_> {
 
     /// The numbers to put at `range`: three, or four if the value there has four.
     pub fn spell_color(&self, range: Range<usize>, color: [f64; 4]) -> String {
-        let is_there = |site: &crate::project::parameters::Site| {
+        let is_there = |site: &crate::project::parameters::ParameterDeclaration| {
             site.literals
                 .first()
                 .is_some_and(|first| first.file == self.file && first.start as usize == range.start)
@@ -43,7 +43,7 @@ impl Snapshot<'_> {
             .project
             .parameters
             .iter()
-            .find(|parameter| parameter.sites.iter().any(is_there));
+            .find(|parameter| parameter.declarations.iter().any(is_there));
         let width = parameter.map_or(3, |parameter| parameter.default.numbers.len());
         let numbers: Vec<_> = color[..width]
             .iter()

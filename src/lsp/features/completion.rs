@@ -8,7 +8,7 @@ use crate::media::stock;
 use crate::syntax::lexer::tokenize;
 use crate::syntax::source::Origin;
 use crate::syntax::tree::{ExpressionKind, SymbolKind};
-use crate::syntax::types::{Base, SWIZZLE_SETS, Type};
+use crate::syntax::types::{BaseType, SWIZZLE_SETS, Type};
 use crate::syntax::{Language, builtin, library, predeclared};
 
 const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 iChannel3 iPass iUniform iKeyboard iRestart iStorage iCompute iSize";
@@ -30,7 +30,8 @@ impl Snapshot<'_> {
     /// The text that a choice takes the place of, and the choices.
     pub fn completions(&self, offset: usize) -> (Range<usize>, Vec<Item>) {
         let typed = self.word_at(offset).start..offset;
-        let line = &self.text[self.project.sources.line_around(self.place(offset..offset)).start as usize..typed.start];
+        let line =
+            &self.text[self.project.sources.line_containing(self.place(offset..offset)).start as usize..typed.start];
         let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
         let items = match directive {
             Some("") => keywords(DIRECTIVES).collect(),
@@ -77,7 +78,7 @@ impl Snapshot<'_> {
                 .take(MOST_FILES)
             {
                 let (name, is_folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path().is_dir());
-                if !name.starts_with('.') && (is_folder || is_channel || Language::is_shader(&entry.path())) {
+                if !name.starts_with('.') && (is_folder || is_channel || Language::is_shader_path(&entry.path())) {
                     items.push(Item::new(if is_folder { name + "/" } else { name }, ItemKind::File, 0));
                 }
             }
@@ -95,7 +96,7 @@ impl Snapshot<'_> {
 
     fn members(&self, dot: usize, typed: &str) -> Vec<Item> {
         let (code, tree) = (self.code, self.code.tree());
-        let at = code.iter().position(|token| token.place == self.place(dot..dot + 1));
+        let at = code.iter().position(|token| token.span == self.place(dot..dot + 1));
         // The innermost comes first, so of `a + b.` it is `b`.
         let base = tree
             .expressions
@@ -103,13 +104,13 @@ impl Snapshot<'_> {
             .find(|one| Some(one.tokens.end) == at && !matches!(one.kind, ExpressionKind::Missing));
         let ty = base.map_or(Type::UNKNOWN, |base| base.ty);
         match (ty.base, ty.as_vector()) {
-            _ if ty.arrays > 0 => keywords(if self.language() == Language::Glsl {
+            _ if ty.array_depth > 0 => keywords(if self.language() == Language::Glsl {
                 "length()"
             } else {
                 ""
             })
             .collect(),
-            (Base::Struct(index), _) => {
+            (BaseType::Struct(index), _) => {
                 let fields = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
                 fields.map(|field| self.describe_symbol(&tree[field.symbol])).collect()
             }
@@ -151,22 +152,28 @@ impl Snapshot<'_> {
             .symbols
             .iter()
             .rev()
-            .filter(|symbol| symbol.kind != SymbolKind::Field && symbol.visible.contains(&at));
+            .filter(|symbol| symbol.kind != SymbolKind::Field && symbol.scope.contains(&at));
         let (globals, locals): (Vec<_>, Vec<_>) = visible.partition(|symbol| symbol.is_global);
         let mut items: Vec<_> = locals
             .into_iter()
             .chain(globals)
             .map(|symbol| self.describe_symbol(symbol))
             .collect();
-        items.extend(self.pass.survey.macros.iter().map(|name| self.describe_macro(name)));
+        items.extend(
+            self.pass
+                .survey
+                .macro_definitions
+                .iter()
+                .map(|name| self.describe_macro(name)),
+        );
         items.extend(
             self.project
                 .parameters
                 .iter()
                 .filter(|one| {
-                    one.sites
+                    one.declarations
                         .iter()
-                        .any(|site| matches!(site.form, crate::project::parameters::Form::Directive { .. }))
+                        .any(|site| matches!(site.kind, crate::project::parameters::DeclarationKind::Directive { .. }))
                 })
                 .map(|one| Item::new(&one.name, ItemKind::Constant, 1)),
         );
@@ -185,7 +192,7 @@ impl Snapshot<'_> {
             WGSL_WORDS
         })));
         let include_at = self.offset_for_include(offset);
-        items.extend(library::entries(language).iter().map(|entry| Item {
+        items.extend(library::items(language).iter().map(|entry| Item {
             detail: entry.declaration.clone(),
             summary: entry.summary.clone(),
             include: Some((include_at, format!("#include <halfshade/{}>\n", entry.module))),
@@ -215,7 +222,7 @@ impl Snapshot<'_> {
         {
             let name = line.get(1).map_or("", |name| &name.text);
             depth += i32::from(name.starts_with("if")) - i32::from(name == "endif");
-            let last = line[line.len() - 1].place.end as usize;
+            let last = line[line.len() - 1].span.end as usize;
             if let Some(length) = self.text[last..cursor].find('\n').filter(|_| depth == 0) {
                 end = last + length + 1;
             }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{Item, ItemKind, Snapshot};
 use crate::syntax::lexer::Token;
 use crate::syntax::predeclared::{self, Signature};
-use crate::syntax::tree::{ExpressionKind, Role, Symbol, SymbolKind};
+use crate::syntax::tree::{ExpressionKind, NameRole, Symbol, SymbolKind};
 use crate::syntax::types::Type;
 
 /// The call that the cursor is in.
@@ -24,22 +24,22 @@ impl Snapshot<'_> {
         let (kind, detail) = match symbol.kind {
             SymbolKind::Function(index) => (
                 ItemKind::Function,
-                code.spell_signature(name, &code.signature(&code.tree().functions[index])),
+                code.format_signature(name, &code.signature(&code.tree().functions[index])),
             ),
             SymbolKind::Struct(_) => (ItemKind::Type, format!("struct {name}")),
             SymbolKind::Alias => (ItemKind::Type, format!("alias {name} = {}", code.type_name(symbol.ty))),
             SymbolKind::Constant => (
                 ItemKind::Constant,
-                format!("const {}", code.spell_variable(name, symbol.ty)),
+                format!("const {}", code.format_variable(name, symbol.ty)),
             ),
-            SymbolKind::Field => (ItemKind::Field, code.spell_variable(name, symbol.ty)),
-            SymbolKind::Variable | SymbolKind::Parameter => (ItemKind::Variable, code.spell_variable(name, symbol.ty)),
+            SymbolKind::Field => (ItemKind::Field, code.format_variable(name, symbol.ty)),
+            SymbolKind::Variable | SymbolKind::Parameter => (ItemKind::Variable, code.format_variable(name, symbol.ty)),
         };
         // A parameter stands on its function's line, under that one's comment.
         let summary = if symbol.kind == SymbolKind::Parameter {
             String::new()
         } else {
-            self.project.sources.comment_above(code[symbol.name].place)
+            self.project.sources.comment_above(code[symbol.name].span)
         };
         Item {
             detail,
@@ -50,10 +50,10 @@ impl Snapshot<'_> {
 
     pub(super) fn describe_macro(&self, name: &Token) -> Item {
         let sources = &self.project.sources;
-        let detail = sources.text(sources.line_around(name.place)).trim().to_owned();
+        let detail = sources.text(sources.line_containing(name.span)).trim().to_owned();
         Item {
             detail,
-            summary: sources.comment_above(name.place),
+            summary: sources.comment_above(name.span),
             ..Item::new(name.text.as_str(), ItemKind::Constant, 1)
         }
     }
@@ -62,14 +62,14 @@ impl Snapshot<'_> {
         let (kind, detail, summary) = match predeclared::variable(name, self.language()) {
             Some(variable) => (
                 ItemKind::Variable,
-                self.code.spell_variable(name, variable.ty),
+                self.code.format_variable(name, variable.ty),
                 variable.summary,
             ),
             None => {
                 let function = predeclared::function(name, self.language())?;
                 (
                     ItemKind::Function,
-                    self.code.spell_signature(name, function.signatures().first()?),
+                    self.code.format_signature(name, function.signatures().first()?),
                     function.summary,
                 )
             }
@@ -86,8 +86,8 @@ impl Snapshot<'_> {
         let (code, word) = (self.code, self.word_at(offset));
         let (name, at) = (&self.text[word.clone()], self.token_at(offset));
         let is_field = at
-            .and_then(|at| code.tree().mentions[at])
-            .is_some_and(|mention| mention.role == Role::Field);
+            .and_then(|at| code.tree().identifiers[at])
+            .is_some_and(|mention| mention.role == NameRole::Field);
         let mut item = match at.and_then(|at| code.symbol_at(at)) {
             Some(symbol) => self.describe_symbol(symbol),
             None if is_field => {
@@ -97,7 +97,7 @@ impl Snapshot<'_> {
                     .iter()
                     .find(|one| matches!(one.kind, ExpressionKind::Member { name, .. } if Some(name) == at))?;
                 Item {
-                    detail: code.spell_variable(name, member.ty),
+                    detail: code.format_variable(name, member.ty),
                     ..Item::new(name, ItemKind::Field, 0)
                 }
             }
@@ -126,7 +126,7 @@ impl Snapshot<'_> {
                 let is_unclosed = depth < 0;
                 depth = depth.max(0);
                 is_unclosed
-                    && code.tree().mentions[at - 1].is_some_and(|mention| mention.role == Role::Call)
+                    && code.tree().identifiers[at - 1].is_some_and(|mention| mention.role == NameRole::Call)
                     && !code.signatures(code.text(at - 1)).is_empty()
             })?;
         self.call(open - 1, cursor)
@@ -149,23 +149,26 @@ impl Snapshot<'_> {
         let signatures = code.signatures(text);
         let fits = |signature: &Signature| {
             signature.parameters.len() >= given.len().max(argument + 1)
-                && signature.types().zip(&given).all(|(wanted, given)| given.fits(wanted))
+                && signature
+                    .types()
+                    .zip(&given)
+                    .all(|(wanted, given)| given.converts_to(wanted))
         };
         let fitting = signatures
             .iter()
             .position(|(signature, _)| fits(signature))
             .unwrap_or(0);
         let summary = match signatures.get(fitting)?.1 {
-            Some(function) => self.project.sources.comment_above(code[function.name].place),
+            Some(function) => self.project.sources.comment_above(code[function.name].span),
             None => predeclared::function(text, self.language())?.summary.into(),
         };
         let spell = |(signature, _): &(Signature, _)| {
             (
-                code.spell_signature(text, signature),
+                code.format_signature(text, signature),
                 signature
                     .parameters
                     .iter()
-                    .map(|(ty, name)| code.spell_variable(name, *ty))
+                    .map(|(ty, name)| code.format_variable(name, *ty))
                     .collect(),
             )
         };
@@ -180,13 +183,13 @@ impl Snapshot<'_> {
     /// The file's globals and macros, each with the range of its name and of all of it.
     pub fn symbols(&self) -> Vec<(Item, Range<usize>, Range<usize>)> {
         let (code, tree) = (self.code, self.code.tree());
-        let is_here = |token: &Token| token.place.file == self.file && token.expanded_at.is_none() && !token.generated;
+        let is_here = |token: &Token| token.span.file == self.file && token.expanded_at.is_none() && !token.generated;
         let globals = tree
             .symbols
             .iter()
             .filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field && is_here(&code[symbol.name]));
         let globals = globals.map(|symbol| {
-            let name = code[symbol.name].place.range();
+            let name = code[symbol.name].span.range();
             let whole = if let SymbolKind::Function(index) = symbol.kind {
                 tree.functions[index].tokens.clone()
             } else {
@@ -194,15 +197,15 @@ impl Snapshot<'_> {
             };
             let ends = [&code[whole.start], &code[whole.end - 1]];
             let whole = if ends.into_iter().all(is_here) {
-                ends[0].place.start as usize..ends[1].place.end as usize
+                ends[0].span.start as usize..ends[1].span.end as usize
             } else {
                 name.clone()
             };
             (self.describe_symbol(symbol), name, whole)
         });
-        let macros = self.pass.survey.macros.iter().filter(|name| is_here(name));
+        let macros = self.pass.survey.macro_definitions.iter().filter(|name| is_here(name));
         let mut symbols: Vec<_> = globals
-            .chain(macros.map(|name| (self.describe_macro(name), name.place.range(), name.place.range())))
+            .chain(macros.map(|name| (self.describe_macro(name), name.span.range(), name.span.range())))
             .collect();
         symbols.sort_by_key(|(_, name, _)| name.start);
         symbols

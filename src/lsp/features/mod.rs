@@ -13,10 +13,10 @@ use std::path::Path;
 
 pub use self::uses::{Failure, FileUses, Search, SearchScope};
 use crate::disk;
-use crate::formats::{LoadOptions, Loaded};
+use crate::formats::{LoadOptions, LoadResult};
 use crate::project::{Pass, Project};
 use crate::syntax::lexer::Token;
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 use crate::syntax::{Code, Language, library};
 
 pub struct Snapshot<'a> {
@@ -68,7 +68,7 @@ impl Item {
 
 pub fn warm_up() {
     for language in [Language::Glsl, Language::Wgsl] {
-        library::entries(language);
+        library::items(language);
         crate::syntax::predeclared::table(language)
             .functions
             .values()
@@ -77,22 +77,22 @@ pub fn warm_up() {
 }
 
 /// Loads a shader as an editor sees it, where a file of functions with no entry point is no error.
-pub fn load(entry: &Path, options: &LoadOptions) -> Loaded {
-    let mut loaded = Loaded::of(entry, options);
+pub fn load(entry: &Path, options: &LoadOptions) -> LoadResult {
+    let mut loaded = LoadResult::load(entry, options);
     loaded.allow_library_file();
     loaded
 }
 
 /// Whether a file's name marks it as a shader of any stage.
 pub fn is_source_file(path: &Path) -> bool {
-    Language::is_shader(path) || disk::extension(path) == "isf" || vertex::has_vertex_name(path)
+    Language::is_shader_path(path) || disk::extension(path) == "isf" || vertex::has_vertex_name(path)
 }
 
 /// The passes that read `file`. Where a pass's vertex shader reads it, that stands in for the pass.
 fn passes_reading(project: &Project, file: FileId) -> impl Iterator<Item = &Pass> {
-    let passes = project.passes.iter().filter(move |pass| pass.reads(file));
+    let passes = project.passes.iter().filter(move |pass| pass.reads_file(file));
     passes.map(move |pass| match pass.vertex_shader.as_deref() {
-        Some(vertex) if vertex.reads(file) => vertex,
+        Some(vertex) if vertex.reads_file(file) => vertex,
         _ => pass,
     })
 }
@@ -103,13 +103,13 @@ fn is_in_word(letter: char) -> bool {
 
 impl<'a> Snapshot<'a> {
     /// None for a file that is not code, or could not be read.
-    pub fn of(loaded: &'a Loaded, path: &Path) -> Option<Self> {
+    pub fn of(loaded: &'a LoadResult, path: &Path) -> Option<Self> {
         let (project, file) = (&loaded.project, loaded.file_at(path)?);
         let pass = passes_reading(project, file).last()?;
         Some(Self {
             project,
             pass,
-            code: &pass.written,
+            code: &pass.original_code,
             file,
             text: &project.sources[file].text,
         })
@@ -126,8 +126,15 @@ impl<'a> Snapshot<'a> {
     /// The lines of each `#if` branch in the file that no pass takes.
     pub fn dead_branches(&self) -> Vec<Range<usize>> {
         let mut ranges = Vec::new();
-        for branch in self.pass.survey.dead.iter().filter(|branch| branch.file == self.file) {
-            let is_dead = passes_reading(self.project, self.file).all(|pass| pass.survey.dead.contains(branch));
+        for branch in self
+            .pass
+            .survey
+            .inactive_branches
+            .iter()
+            .filter(|branch| branch.file == self.file)
+        {
+            let is_dead =
+                passes_reading(self.project, self.file).all(|pass| pass.survey.inactive_branches.contains(branch));
             let inside = &self.text[branch.range()];
             let first_line = inside.find('\n').map_or(inside.len(), |end| end + 1);
             let end = inside.trim_end().len();
@@ -138,8 +145,8 @@ impl<'a> Snapshot<'a> {
         ranges
     }
 
-    fn place(&self, range: Range<usize>) -> Place {
-        Place {
+    fn place(&self, range: Range<usize>) -> SourceSpan {
+        SourceSpan {
             file: self.file,
             start: range.start as u32,
             end: range.end as u32,
@@ -157,12 +164,12 @@ impl<'a> Snapshot<'a> {
         let place = self.place(self.word_at(offset));
         self.code
             .iter()
-            .position(|token| token.place == place && !token.generated)
+            .position(|token| token.span == place && !token.generated)
     }
 
     /// The position after the last of this file's tokens that starts before `offset`.
     fn tokens_before(&self, offset: usize) -> usize {
-        let here = |token: &Token| Some(token.expanded_at.unwrap_or(token.place)).filter(|used| used.file == self.file);
+        let here = |token: &Token| Some(token.expanded_at.unwrap_or(token.span)).filter(|used| used.file == self.file);
         let first_after = self
             .code
             .iter()
@@ -181,10 +188,10 @@ impl<'a> Snapshot<'a> {
     /// The name in the `#define` of the macro that is written at `offset`.
     fn macro_at(&self, offset: usize) -> Option<&'a Token> {
         let word = &self.text[self.word_at(offset)];
-        let mut namesakes = self.pass.survey.macros.iter().filter(|name| name.is(word));
+        let mut namesakes = self.pass.survey.macro_definitions.iter().filter(|name| name.is(word));
         let above = namesakes
             .clone()
-            .rfind(|name| name.place.file != self.file || name.place.start as usize <= offset);
+            .rfind(|name| name.span.file != self.file || name.span.start as usize <= offset);
         above.or_else(|| namesakes.next())
     }
 }

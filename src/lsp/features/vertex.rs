@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::disk;
-use crate::formats::{LoadOptions, Loaded};
+use crate::formats::{LoadOptions, LoadResult};
 use crate::syntax::Language;
 use crate::syntax::lexer::tokenize;
 
@@ -33,11 +33,11 @@ pub fn effect_beside(path: &Path, options: &LoadOptions) -> Option<PathBuf> {
     EFFECT_EXTENSIONS
         .iter()
         .map(|extension| path.with_extension(extension))
-        .find(|effect| effect != path && Loaded::of(effect, options).file_at(path).is_some())
+        .find(|effect| effect != path && LoadResult::load(effect, options).file_at(path).is_some())
 }
 
 /// Whether the shader that was loaded from `entry` has a vertex stage and no fragment stage.
-pub fn is_vertex_shader(entry: &Path, loaded: &Loaded) -> bool {
+pub fn is_vertex_shader(entry: &Path, loaded: &LoadResult) -> bool {
     if has_vertex_name(entry) {
         return true;
     }
@@ -47,9 +47,13 @@ pub fn is_vertex_shader(entry: &Path, loaded: &Loaded) -> bool {
     let text = &loaded.project.sources[file].text;
     let has_pass_with = |names: &[&str]| {
         let mut passes = loaded.project.passes.iter().filter(|pass| pass.file == file);
-        passes.any(|pass| pass.written.iter().any(|token| names.contains(&token.text.as_str())))
+        passes.any(|pass| {
+            pass.original_code
+                .iter()
+                .any(|token| names.contains(&token.text.as_str()))
+        })
     };
-    match Language::of(entry) {
+    match Language::from_path(entry) {
         // Only live code counts, since one file may hold both stages under `#ifdef`.
         Language::Glsl => has_pass_with(&VERTEX_NAMES) && !has_pass_with(&FRAGMENT_NAMES),
         Language::Wgsl if text.contains("vertex") => {

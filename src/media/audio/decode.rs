@@ -12,7 +12,7 @@ use crate::diagnostic::{Error, Result};
 use crate::disk::extension;
 use crate::media::ffmpeg::{self, AudioTracks, CONTAINERS, Piped};
 use crate::media::packets::list_streams;
-use crate::media::{CUT_SHORT, open_plain_file, truncation};
+use crate::media::{TRUNCATED_ERROR, open_plain_file, truncation};
 
 const RATES: std::ops::RangeInclusive<u32> = 1000..=768_000;
 const UNKNOWN_FORMAT: &str = "it is not MP3, WAV, FLAC, Ogg Vorbis or stereo AAC sound, or it is damaged";
@@ -27,7 +27,7 @@ pub fn decode(path: &Path) -> Result<Recording> {
     let fail = |cause: &str| Error::file("decode", path, cause);
     let Sound { mut samples, rate } = match choose_and_decode(path) {
         Ok(sound) if sound.samples.is_empty() => return Err(fail(NO_SOUND)),
-        _ if is_cut_short => return Err(fail(CUT_SHORT)),
+        _ if is_cut_short => return Err(fail(TRUNCATED_ERROR)),
         Ok(sound) => sound,
         Err(cause) => return Err(fail(&cause)),
     };
@@ -80,7 +80,7 @@ fn first_decodable_track(path: &Path, is_mp4: bool) -> Result<Sound, String> {
 /// ffmpeg hands over a WAV, so that speakers are mixed by the same rules as for any other file.
 fn through_ffmpeg(path: &Path, track: &str, is_mp4: bool) -> Result<Sound, String> {
     let input = |options: &[&str]| {
-        let mut command = ffmpeg::reading(path, CONTAINERS, options);
+        let mut command = ffmpeg::command_with_input(path, CONTAINERS, options);
         command.args(["-map", track]);
         command
     };

@@ -10,7 +10,7 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::{MediaSource, MediaSourceStream};
 
 use super::downmix;
-use crate::media::CUT_SHORT;
+use crate::media::TRUNCATED_ERROR;
 
 /// An hour at 48 kHz, which takes 660 MiB.
 const MOST_SAMPLES: usize = 48_000 * 3600;
@@ -117,7 +117,7 @@ impl Decoder {
         if bad_packets > good_packets {
             Err(Fault::Unsupported)
         } else if missing as f64 > LENGTH_SLACK * f64::from(rate) {
-            Err(Fault::Refused(CUT_SHORT.into()))
+            Err(Fault::Refused(TRUNCATED_ERROR.into()))
         } else {
             Ok(Sound { samples, rate })
         }

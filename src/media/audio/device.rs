@@ -44,7 +44,7 @@ impl Device {
     }
 
     /// Calls `take` on the device's thread with the mono samples that it has heard. With no `input`, it is the default.
-    pub fn microphone(input: Option<&SoundInput>, mut take: impl FnMut(&[f32]) + Send + 'static) -> Option<Self> {
+    pub fn microphone(input: Option<&AudioInput>, mut take: impl FnMut(&[f32]) + Send + 'static) -> Option<Self> {
         if let Some(output) = input.filter(|input| input.is_output) {
             let mut builder = DeviceBuilder::loopback().f32();
             builder.context(&context()?).capture_device_id(&output.id);
@@ -71,13 +71,13 @@ impl Device {
     }
 }
 
-pub struct SoundInput {
+pub struct AudioInput {
     pub name: String,
     id: DeviceId,
     is_output: bool,
 }
 
-impl SoundInput {
+impl AudioInput {
     /// PulseAudio and PipeWire list what an output plays as an input, "Monitor of ...". Windows lets it be heard too.
     pub fn all() -> Vec<Self> {
         let Some(context) = context() else { return Vec::new() };
@@ -98,7 +98,7 @@ impl SoundInput {
     }
 
     /// The one with the shortest name that contains `part`, since a monitor's name contains another's.
-    pub fn named(part: &str) -> Result<Self> {
+    pub fn find_by_name(part: &str) -> Result<Self> {
         let inputs = Self::all();
         let names: Vec<_> = inputs.iter().map(|input| format!("\"{}\"", input.name)).collect();
         let fitting = inputs

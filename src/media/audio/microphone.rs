@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Analyser;
-use super::device::{Device, SoundInput};
+use super::device::{AudioInput, Device};
 use crate::diagnostic::{Error, Result};
 use crate::media::Texture;
 
@@ -23,7 +23,7 @@ struct Heard {
 
 impl Microphone {
     pub fn open(name: Option<&str>) -> Result<Self> {
-        let input = name.map(SoundInput::named).transpose()?;
+        let input = name.map(AudioInput::find_by_name).transpose()?;
         let heard = Arc::new(Mutex::new(Heard::default()));
         let shared = Arc::clone(&heard);
         let device = Device::microphone(input.as_ref(), move |samples| {

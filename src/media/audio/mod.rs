@@ -39,14 +39,14 @@ pub trait Track: Send + Sync {
     fn sample(&self, index: u64) -> Stereo;
 
     /// The track played in a loop from sample 0, with silence before that.
-    fn looped(&self, index: i64) -> Stereo {
+    fn looped_sample(&self, index: i64) -> Stereo {
         u64::try_from(index).map_or([0.0; 2], |index| self.sample(index % self.length()))
     }
 }
 
 pub fn open(path: &Path) -> Result<Stream> {
     #[cfg(feature = "sound")]
-    return Ok(Stream::Music(std::sync::Arc::new(decode::decode(path)?)));
+    return Ok(Stream::Audio(std::sync::Arc::new(decode::decode(path)?)));
     #[cfg(not(feature = "sound"))]
     Err(super::lacks_feature("sound", &path.display().to_string()))
 }

@@ -84,7 +84,7 @@ mod tests {
             let recording = recorded(1000.0, rate);
             assert_eq!(recording.length(), 4410);
             for index in 0..5000 {
-                let [left, right] = recording.looped(index as i64);
+                let [left, right] = recording.looped_sample(index as i64);
                 assert!(
                     (f64::from(left) - tone(1000.0, index, SAMPLE_RATE)).abs() < 2e-4 && right == 0.0,
                     "{rate}"

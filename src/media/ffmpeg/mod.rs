@@ -26,7 +26,7 @@ pub use self::tracks::{AudioTrack, AudioTracks};
 pub use self::writer::{FileWriter, OnInterrupt, WriteError};
 
 /// How long to wait for output from ffmpeg. After a seek, it may have minutes of video to decode first.
-pub const PATIENCE: Duration = Duration::from_secs(120);
+pub const OUTPUT_TIMEOUT: Duration = Duration::from_secs(120);
 /// The error when ffmpeg gives no output within [`PATIENCE`].
 pub const NO_ANSWER: &str = "ffmpeg has stopped answering";
 /// The error when ffmpeg is not installed.
@@ -62,7 +62,7 @@ pub fn command() -> Command {
 }
 
 /// Returns a command whose only input is the file at `path`. See [`input_arguments`].
-pub fn reading(path: &Path, formats: &str, options: &[&str]) -> Command {
+pub fn command_with_input(path: &Path, formats: &str, options: &[&str]) -> Command {
     let mut command = command();
     command.args(input_arguments(path, formats, options));
     command
@@ -86,14 +86,14 @@ pub fn file_url(path: &Path) -> OsString {
 }
 
 /// Returns what ffmpeg prints for an option such as `-version`, or `None` if ffmpeg does not run.
-pub fn ask(option: &str) -> Option<String> {
+pub fn query_info(option: &str) -> Option<String> {
     let output = output_of(command().arg(option)).ok()?;
     Some(String::from_utf8_lossy(&output).into_owned())
 }
 
 /// Enlarges a pipe's buffer, so that passing one frame does not take hundreds of switches between two processes.
 #[cfg(target_os = "linux")]
-pub fn widen(pipe: &impl std::os::fd::AsRawFd) {
+pub fn enlarge_pipe(pipe: &impl std::os::fd::AsRawFd) {
     // SAFETY: the call takes only integers. If the descriptor is not a pipe, or the size is above the system's limit,
     // it fails and changes nothing.
     unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::{ENDED_EARLY, MISSING, NO_STREAM, UNKNOWN_CONTAINER, widen};
+use super::{ENDED_EARLY, MISSING, NO_STREAM, UNKNOWN_CONTAINER, enlarge_pipe};
 
 /// How much of a log's start is kept. A damaged file can make ffmpeg log any number of errors.
 const LOG_START_BYTES: usize = 1 << 20;
@@ -33,8 +33,8 @@ impl Process {
     /// Starts `command`, and a thread that reads its stderr so that ffmpeg never blocks on logging.
     pub(super) fn spawn(command: &mut Command) -> io::Result<Spawned> {
         let mut child = command.stderr(Stdio::piped()).spawn()?;
-        let stdin = child.stdin.take().inspect(widen);
-        let stdout = child.stdout.take().inspect(widen);
+        let stdin = child.stdin.take().inspect(enlarge_pipe);
+        let stdout = child.stdout.take().inspect(enlarge_pipe);
         let stderr = child.stderr.take().expect("stderr was piped");
         let process = Self {
             child: Arc::new(Mutex::new(child)),

@@ -6,9 +6,9 @@ use std::sync::mpsc::Receiver;
 use std::thread;
 
 use super::process::{Log, Process, describe_spawn_error, first_complaint};
-use super::{NO_ANSWER, PATIENCE};
+use super::{NO_ANSWER, OUTPUT_TIMEOUT};
 use crate::media::bitmap::Bitmap;
-use crate::media::{PixelFormat, Sample, Shape, Texels, Texture, YuvMatrix};
+use crate::media::{PixelFormat, SampleType, Shape, Texels, Texture, YuvMatrix};
 
 /// Runs `command` to its end, and returns all that it wrote to stdout.
 pub fn output_of(command: &mut Command) -> Result<Vec<u8>, String> {
@@ -22,7 +22,7 @@ pub fn output_of(command: &mut Command) -> Result<Vec<u8>, String> {
 /// Runs `command` to its end and returns its log, even if it fails. ffmpeg lists capture devices nowhere else.
 pub fn log_of(command: &mut Command) -> Result<String, String> {
     let piped = Piped::start(command)?;
-    let log = piped.ending.log.recv_timeout(PATIENCE).map_err(|_| NO_ANSWER)?;
+    let log = piped.ending.log.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| NO_ANSWER)?;
     Ok(log.start)
 }
 
@@ -101,10 +101,10 @@ impl Process {
     /// RGBA with 8 or 16 bits per channel.
     pub fn pictures(
         command: &mut Command,
-        sample: Sample,
+        sample: SampleType,
         deliver: impl FnMut(Result<Texture, String>) -> bool + Send + 'static,
     ) -> Result<Self, String> {
-        let pixel_format = if sample == Sample::U8 { "rgba" } else { "rgba64be" };
+        let pixel_format = if sample == SampleType::U8 { "rgba" } else { "rgba64be" };
         // A PAM image is raw pixels after a header that gives their size.
         command.args(["-pix_fmt", pixel_format, "-c:v", "pam", "-f", "image2pipe", "pipe:1"]);
         Self::start(command, move |output| read_pam(output, sample), deliver)
@@ -145,7 +145,7 @@ pub fn line(output: &mut impl BufRead) -> io::Result<String> {
 }
 
 /// Reads one RGBA image in the PAM format, whose channels are of type `sample`.
-fn read_pam(output: &mut impl BufRead, sample: Sample) -> io::Result<Texture> {
+fn read_pam(output: &mut impl BufRead, sample: SampleType) -> io::Result<Texture> {
     let mut width = 0;
     let mut height = 0;
     loop {
@@ -161,7 +161,7 @@ fn read_pam(output: &mut impl BufRead, sample: Sample) -> io::Result<Texture> {
     let Bitmap { format, mut bytes, .. } =
         Bitmap::new([width, height], PixelFormat::rgba(sample)).map_err(io::Error::other)?;
     output.read_exact(&mut bytes)?;
-    if sample == Sample::U16 {
+    if sample == SampleType::U16 {
         let (values, _) = bytes.as_chunks_mut();
         for value in values {
             *value = u16::from_be_bytes(*value).to_ne_bytes();

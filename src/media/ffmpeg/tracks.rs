@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{CONTAINERS, reading};
+use super::{CONTAINERS, command_with_input};
 use crate::media::packets::list_streams;
 
 /// The search ends after this many tracks that cannot be decoded, because an unreadable file seems to have any number.
@@ -52,7 +52,7 @@ impl AudioTrack {
 /// Decodes the start of an audio track and returns its codec, or `None` if the file has no track with that index.
 fn try_to_decode(path: &Path, index: usize) -> Result<Option<String>, String> {
     let track = format!("0:a:{index}?");
-    let mut command = reading(path, CONTAINERS, &[]);
+    let mut command = command_with_input(path, CONTAINERS, &[]);
     // Stream 0 is mapped so that ffmpeg has something to list even if there is no such track.
     command.args(["-map", "0:0", "-map", &track, "-map", &track]);
     command.args(["-c", "copy", "-c:2", "pcm_s16le", "-t", "0.2"]);

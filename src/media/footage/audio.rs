@@ -163,7 +163,7 @@ impl Decoder {
     /// Waits for the next chunk.
     fn receive_chunk(&mut self) -> Result<Vec<Stereo>, String> {
         self.next_chunk += 1;
-        match self.chunks.recv_timeout(ffmpeg::PATIENCE) {
+        match self.chunks.recv_timeout(ffmpeg::OUTPUT_TIMEOUT) {
             Ok(chunk) => chunk,
             Err(_) => Err(ffmpeg::NO_ANSWER.into()),
         }
@@ -196,7 +196,7 @@ mod tests {
         );
         let status = ffmpeg::command().args(options.split(' ')).arg(path).status().unwrap();
         assert!(status.success());
-        let video = Arc::new(VideoFile::open_exactly(path).unwrap());
+        let video = Arc::new(VideoFile::open_for_filter(path).unwrap());
         VideoAudio::new(video, AudioTracks::find(path).decodable.remove(0))
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Footage;
 use crate::diagnostic::Result;
 use crate::media::audio::{SAMPLE_RATE, Stereo};
-use crate::media::{Cursor, Form, Texture};
+use crate::media::{StreamFormat, Texture, TextureReader};
 
 /// To hold a video's last frame, its time is clamped to this many seconds before its end. That is shorter than any
 /// frame, and longer than the rounding error of a frame's time.
@@ -26,7 +26,7 @@ pub struct Cue {
 
 impl Cue {
     /// Whether the footage is a single image.
-    pub fn is_still(&self) -> bool {
+    pub fn is_single_image(&self) -> bool {
         self.footage.timing().is_none()
     }
 
@@ -52,7 +52,7 @@ impl Cue {
     }
 
     /// Returns the pixels of footage that is a single image.
-    pub fn still_texture(&self) -> Result<Texture> {
+    pub fn image_texture(&self) -> Result<Texture> {
         let mut texture = self.footage.take_texture()?;
         if self.blackens_transparent_pixels {
             texture.blacken_transparent_pixels();
@@ -61,7 +61,7 @@ impl Cue {
     }
 
     /// Returns a function that decodes the frame that shows at a given shader time.
-    pub fn cursor(&self, form: Form) -> Cursor {
+    pub fn cursor(&self, form: StreamFormat) -> TextureReader {
         let cue = self.clone();
         let mut frame_at = self.footage.cursor(form);
         if self.blackens_transparent_pixels {
@@ -108,7 +108,7 @@ impl Cue {
 }
 
 /// Wraps `frame_at`, so that the fully transparent pixels of each frame are black.
-fn blackening_transparent_pixels(mut frame_at: Cursor) -> Cursor {
+fn blackening_transparent_pixels(mut frame_at: TextureReader) -> TextureReader {
     struct LastFrame {
         decoded: Arc<Texture>,
         blackened: Arc<Texture>,

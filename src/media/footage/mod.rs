@@ -9,12 +9,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use self::audio::VideoAudio;
 pub use self::cue::Cue;
-use super::still::{Animation, AnimationReader};
-use super::stock::Kind;
+use super::image_file::{Animation, AnimationReader};
+use super::stock::MediaKind;
 use super::video::{FrameTimes, Reader, Timing, VideoFile};
-use super::{ColorSpace, Cursor, Form, ImageMetadata, Pattern, Sample, Texture, still};
+use super::{ColorSpace, FramePattern, ImageMetadata, SampleType, StreamFormat, Texture, TextureReader, image_file};
 use crate::diagnostic::{Error, ErrorKind, Result, options};
-use crate::disk::{self, Stamp};
+use crate::disk::{self, FileStamp};
 
 /// A photo, a video or a sequence of numbered images for a shader to work on. Clones share the opened source.
 #[derive(Clone)]
@@ -25,9 +25,9 @@ struct Opened {
     /// The path that the user gave, which is a pattern for an image sequence.
     path: PathBuf,
     /// Every file of the footage, with its stamp at the time of opening.
-    files: Vec<(PathBuf, Stamp)>,
+    files: Vec<(PathBuf, FileStamp)>,
     size: [u32; 2],
-    sample: Sample,
+    sample: SampleType,
     has_alpha: bool,
     metadata: ImageMetadata,
     source: Source,
@@ -49,7 +49,7 @@ impl Footage {
     /// Opens a photo or a video. `path` may also be a pattern such as `frames/%04d.png`, whose images then play at
     /// `fps` frames a second.
     pub fn open(path: impl AsRef<Path>, fps: f64) -> Result<Self> {
-        let opened = Opened::open(path.as_ref(), fps).map_err(|error| error.or_kind(ErrorKind::Media))?;
+        let opened = Opened::open(path.as_ref(), fps).map_err(|error| error.with_default_kind(ErrorKind::Media))?;
         Ok(Self(Arc::new(opened)))
     }
 
@@ -106,12 +106,12 @@ impl Footage {
     }
 
     /// Returns every file of the footage, with its stamp at the time of opening.
-    pub(crate) fn files(&self) -> &[(PathBuf, Stamp)] {
+    pub(crate) fn files(&self) -> &[(PathBuf, FileStamp)] {
         &self.0.files
     }
 
     /// Returns the type that holds one colour component without loss.
-    pub(crate) fn sample(&self) -> Sample {
+    pub(crate) fn sample_type(&self) -> SampleType {
         self.0.sample
     }
 
@@ -132,11 +132,11 @@ impl Footage {
         {
             return Ok(texture);
         }
-        Ok(still::photo(&self.0.path)?.texture)
+        Ok(image_file::photo(&self.0.path)?.texture)
     }
 
     /// Returns a function that decodes the frame at a given number of seconds since the first frame, looping.
-    fn cursor(&self, form: Form) -> Cursor {
+    fn cursor(&self, form: StreamFormat) -> TextureReader {
         if let Some(video) = self.video_file() {
             let mut reader = Reader::new(Arc::clone(video), form);
             return Box::new(move |time, timeout| reader.frame(time, timeout));
@@ -178,7 +178,7 @@ impl SequenceReader {
         }
 
         let (path, _) = &self.footage.files()[index];
-        let texture = Arc::new(still::photo(path)?.texture);
+        let texture = Arc::new(image_file::photo(path)?.texture);
         let [width, height] = self.footage.size();
         if texture.size != [width, height, 1] {
             let [frame_width, frame_height, _] = texture.size;
@@ -198,7 +198,7 @@ impl Opened {
     fn open(path: &Path, fps: f64) -> Result<Self> {
         // A file whose name only looks like a pattern is opened as that file.
         if !path.exists()
-            && let Some(pattern) = Pattern::parse(path)
+            && let Some(pattern) = FramePattern::parse(path)
         {
             return Self::sequence(path, &pattern, fps);
         }
@@ -206,25 +206,25 @@ impl Opened {
             let cause = "it is a folder; name a picture or a film in it";
             return Err(Error::file("read", path, cause));
         }
-        match super::kind_of(path) {
-            Kind::Music => {
+        match super::kind_from_extension(path) {
+            MediaKind::Audio => {
                 let cause = format!("it is sound, and no picture; give it as {}", options::TEXTURE);
                 Err(Error::file("use", path, cause))
             }
-            Kind::Video if path.exists() => Self::video(path),
-            _ if still::is_animation(path) => Self::animation(path),
+            MediaKind::Video if path.exists() => Self::video(path),
+            _ if image_file::is_animation(path) => Self::animation(path),
             _ => Self::photo(path),
         }
     }
 
     fn photo(path: &Path) -> Result<Self> {
-        let files = vec![(path.to_owned(), Stamp::of(path))];
-        let still::Photo { texture, metadata } = still::photo(path)?;
+        let files = vec![(path.to_owned(), FileStamp::for_path(path))];
+        let image_file::Photo { texture, metadata } = image_file::photo(path)?;
         Ok(Self {
             path: path.to_owned(),
             files,
             size: [texture.size[0], texture.size[1]],
-            sample: texture.texels.format().sample,
+            sample: texture.texels.format().sample_type,
             has_alpha: !texture.is_opaque(),
             metadata,
             source: Source::Photo(Mutex::new(Some(texture))),
@@ -233,13 +233,13 @@ impl Opened {
     }
 
     fn animation(path: &Path) -> Result<Self> {
-        let files = vec![(path.to_owned(), Stamp::of(path))];
+        let files = vec![(path.to_owned(), FileStamp::for_path(path))];
         let animation = Animation::open(path, ColorSpace::Srgb)?;
         Ok(Self {
             path: path.to_owned(),
             files,
             size: animation.size(),
-            sample: animation.first_frame.texels.format().sample,
+            sample: animation.first_frame.texels.format().sample_type,
             has_alpha: !animation.first_frame.is_opaque(),
             metadata: animation.metadata.clone(),
             source: Source::Animation(Arc::new(animation)),
@@ -248,11 +248,11 @@ impl Opened {
     }
 
     fn video(path: &Path) -> Result<Self> {
-        let files = vec![(path.to_owned(), Stamp::of(path))];
-        let video = Arc::new(VideoFile::open_exactly(path)?);
+        let files = vec![(path.to_owned(), FileStamp::for_path(path))];
+        let video = Arc::new(VideoFile::open_for_filter(path)?);
         let has_alpha = if disk::extension(path) == "gif" {
             // ffmpeg decodes every GIF with an alpha channel, so only the pixels show whether it is used.
-            let first_frame = Reader::new(Arc::clone(&video), Form::Plain).frame(0.0, None)?;
+            let first_frame = Reader::new(Arc::clone(&video), StreamFormat::Standard).frame(0.0, None)?;
             !first_frame.is_opaque()
         } else {
             video.format.has_alpha
@@ -263,7 +263,7 @@ impl Opened {
             path: path.to_owned(),
             files,
             size: video.size,
-            sample: video.format.sample,
+            sample: video.format.sample_type,
             has_alpha,
             metadata: ImageMetadata::default(),
             source: Source::Video(video),
@@ -272,13 +272,13 @@ impl Opened {
     }
 
     /// Opens the images that match `pattern`, in the order of their numbers. Only the first one is decoded.
-    fn sequence(path: &Path, pattern: &Pattern, fps: f64) -> Result<Self> {
+    fn sequence(path: &Path, pattern: &FramePattern, fps: f64) -> Result<Self> {
         let mut files = Vec::new();
-        if disk::folder_of(path).read_dir().is_ok() {
-            for number in pattern.taken(0..u32::MAX) {
+        if disk::parent_folder(path).read_dir().is_ok() {
+            for number in pattern.existing_frames(0..u32::MAX) {
                 let file = pattern.path(number);
                 if file.is_file() {
-                    let stamp = Stamp::of(&file);
+                    let stamp = FileStamp::for_path(&file);
                     files.push((file, stamp));
                 }
             }
@@ -286,10 +286,10 @@ impl Opened {
         let Some((first_file, _)) = files.first() else {
             return Err(Error::file("read", path, "no file has a name of that pattern"));
         };
-        let still::Photo {
+        let image_file::Photo {
             texture: first_frame,
             metadata,
-        } = still::photo(first_file)?;
+        } = image_file::photo(first_file)?;
         let timing = Timing {
             rate: fps,
             frames: files.len() as u64,
@@ -298,7 +298,7 @@ impl Opened {
             path: path.to_owned(),
             files,
             size: [first_frame.size[0], first_frame.size[1]],
-            sample: first_frame.texels.format().sample,
+            sample: first_frame.texels.format().sample_type,
             has_alpha: first_frame.texels.format().has_alpha(),
             metadata,
             source: Source::Sequence(timing),

@@ -7,7 +7,9 @@ mod catalogue;
 mod generators;
 
 #[cfg(feature = "stock")]
-pub use self::generators::{Clip, camera_stand_in, microphone_stand_in, moving_stand_in, stand_in};
+pub use self::generators::{
+    GeneratedVideo, camera_placeholder, microphone_placeholder, placeholder_stream, placeholder_texture,
+};
 #[cfg(not(feature = "stock"))]
 pub use self::without_generators::*;
 
@@ -15,31 +17,31 @@ pub use self::without_generators::*;
 const STEM_PREFIX: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
+pub enum MediaKind {
     Texture,
     Cubemap,
     Volume,
     Video,
-    Music,
+    Audio,
 }
 
 /// One of the site's stock files, which it serves as `/media/a/<stem>.<extension>`.
 #[derive(Debug)]
-pub struct Stock {
+pub struct StockFile {
     /// The site's title in kebab case. Videos and music are numbered.
     pub name: &'static str,
     pub stem: &'static str,
     pub extension: &'static str,
-    pub kind: Kind,
+    pub kind: MediaKind,
     /// Whether the site loads it as one channel.
-    pub gray: bool,
+    pub is_gray: bool,
     /// The input's id in the site's own JSON export.
-    pub site_id: &'static str,
+    pub shadertoy_id: &'static str,
 }
 
-impl Stock {
+impl StockFile {
     const fn new(
-        kind: Kind,
+        kind: MediaKind,
         name: &'static str,
         site_id: &'static str,
         extension: &'static str,
@@ -50,26 +52,26 @@ impl Stock {
             stem,
             extension,
             kind,
-            gray: false,
-            site_id,
+            is_gray: false,
+            shadertoy_id: site_id,
         }
     }
 
     const fn gray(self) -> Self {
-        Self { gray: true, ..self }
+        Self { is_gray: true, ..self }
     }
 }
 
-pub fn all() -> &'static [Stock] {
+pub fn all() -> &'static [StockFile] {
     catalogue::ALL
 }
 
-pub fn by_name(name: &str) -> Option<&'static Stock> {
+pub fn by_name(name: &str) -> Option<&'static StockFile> {
     all().iter().find(|stock| stock.name == name)
 }
 
 /// Finds a file by the first eight digits of its stem. Whatever follows them is ignored.
-pub fn by_stem(stem: &str) -> Option<&'static Stock> {
+pub fn by_stem(stem: &str) -> Option<&'static StockFile> {
     let prefix = stem.get(..STEM_PREFIX)?;
     all()
         .iter()
@@ -82,19 +84,19 @@ mod without_generators {
     use crate::diagnostic::Result;
     use crate::media::{Stream, Texture, lacks_feature};
 
-    pub fn stand_in(stock: &Stock) -> Result<Texture> {
+    pub fn stand_in(stock: &StockFile) -> Result<Texture> {
         Err(lacks_feature("stock", &format!("a stand-in for \"{}\"", stock.name)))
     }
 
-    pub fn moving_stand_in(_: Option<&Stock>) -> Result<Stream> {
+    pub fn moving_stand_in(_: Option<&StockFile>) -> Result<Stream> {
         Err(lacks_feature("stock", "a stand-in for music or a video"))
     }
 
     pub fn microphone_stand_in() -> Result<Stream> {
-        moving_stand_in(None)
+        placeholder_stream(None)
     }
 
     pub fn camera_stand_in() -> Result<Stream> {
-        moving_stand_in(None)
+        placeholder_stream(None)
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::diagnostic::{Error, Result};
 use crate::media::ffmpeg::{self, NO_ANSWER, Process};
-use crate::media::{Sample, Texture};
+use crate::media::{SampleType, Texture};
 
 /// The system may first ask the user for leave.
 const OPENING_TIME: Duration = Duration::from_secs(30);
@@ -42,7 +42,7 @@ impl Camera {
             .args(["-i", &device, "-r", "30"]);
         let newest = Arc::new((Mutex::new(None), Condvar::new()));
         let shared = Arc::clone(&newest);
-        let process = Process::pictures(&mut command, Sample::U8, move |picture| {
+        let process = Process::pictures(&mut command, SampleType::U8, move |picture| {
             *shared.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(picture.map(Arc::new));
             shared.1.notify_all();
             true

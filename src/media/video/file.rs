@@ -12,7 +12,9 @@ use super::{FrameTimes, Source};
 use crate::diagnostic::{Error, Result};
 use crate::media::ffmpeg::{AudioTracks, NO_ANSWER, NO_STREAM, Process};
 use crate::media::packets::Packet;
-use crate::media::{CUT_SHORT, ColorSpace, Form, PixelFormat, Texels, Texture, open_plain_file, truncation};
+use crate::media::{
+    ColorSpace, PixelFormat, StreamFormat, TRUNCATED_ERROR, Texels, Texture, open_plain_file, truncation,
+};
 
 /// Some containers seek a little past the time that is asked for.
 const SEEK_MARGIN: f64 = 0.5;
@@ -42,23 +44,23 @@ pub struct Frames {
 impl VideoFile {
     /// Lists the file's frames, since headers often lack or misstate the length, and decodes the first.
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_in(path, ColorSpace::Srgb)
+        Self::open_in_color_space(path, ColorSpace::Srgb)
     }
 
     /// Opens the video so that its frames are in `color_space`.
-    pub fn open_in(path: &Path, color_space: ColorSpace) -> Result<Self> {
+    pub fn open_in_color_space(path: &Path, color_space: ColorSpace) -> Result<Self> {
         Self::open_as(path, color_space, false)
     }
 
     /// Opens a filter's input: in sRGB, with each frame at its own time, and with square pixels.
-    pub fn open_exactly(path: &Path) -> Result<Self> {
+    pub fn open_for_filter(path: &Path) -> Result<Self> {
         Self::open_as(path, ColorSpace::Srgb, true)
     }
 
     fn open_as(path: &Path, color_space: ColorSpace, is_exact: bool) -> Result<Self> {
         let file = open_plain_file(path)?;
         if truncation::is_cut_short(&file) {
-            return Err(Error::file("decode", path, CUT_SHORT));
+            return Err(Error::file("decode", path, TRUNCATED_ERROR));
         }
         Self::examine(path, color_space, is_exact).map_err(|cause| Error::file("decode", path, cause))
     }
@@ -118,11 +120,11 @@ impl VideoFile {
 
     pub fn frame_bytes(&self) -> u64 {
         let [width, height] = self.size.map(u64::from);
-        width * height * PixelFormat::rgba(self.format.sample).bytes() as u64
+        width * height * PixelFormat::rgba(self.format.sample_type).bytes_per_pixel() as u64
     }
 
     /// The frames from `index` on. The last one repeats without end.
-    pub fn frames_from(&self, index: u64, form: Form, ahead: usize) -> Result<Frames, String> {
+    pub fn frames_from(&self, index: u64, form: StreamFormat, ahead: usize) -> Result<Frames, String> {
         let (start, rate) = (self.start, self.times.timing.rate);
         let time = self.times.time_of(index);
         let seek = self.seek_for(start + time).map(|seek| format!("{seek:.6}"));
@@ -150,7 +152,10 @@ impl VideoFile {
         } else {
             format!("{pad},{shift},fps={rate}:start_time={time:.6},setpts=N")
         };
-        let (planes, [width, height]) = (self.format.plain_planes().filter(|_| form == Form::Planes), self.size);
+        let (planes, [width, height]) = (
+            self.format.plain_planes().filter(|_| form == StreamFormat::YuvPlanes),
+            self.size,
+        );
         let conversion = if planes.is_some() {
             format!("scale={width}:{height}")
         } else {
@@ -171,7 +176,7 @@ impl VideoFile {
         };
         let process = match planes {
             Some(matrix) => Process::planes(&mut command, self.size, matrix, deliver),
-            None => Process::pictures(&mut command, self.format.sample, deliver),
+            None => Process::pictures(&mut command, self.format.sample_type, deliver),
         };
         Ok(Frames {
             queue,

@@ -7,15 +7,15 @@ use super::color_tags::{BT_601_MATRICES, BT_709_MATRIX, ColorTags, UNSPECIFIED};
 use super::{Source, ToneMapper};
 use crate::media::ffmpeg::FileTags;
 use crate::media::packets::{Fraction, ListedStream, list_streams};
-use crate::media::{ColorSpace, Sample, YuvMatrix, bitmap};
+use crate::media::{ColorSpace, SampleType, YuvMatrix, bitmap};
 
 const BT_601: YuvMatrix = YuvMatrix {
-    red_share: 0.299,
-    blue_share: 0.114,
+    red_weight: 0.299,
+    blue_weight: 0.114,
 };
 const BT_709: YuvMatrix = YuvMatrix {
-    red_share: 0.2126,
-    blue_share: 0.0722,
+    red_weight: 0.2126,
+    blue_weight: 0.0722,
 };
 /// The planes of a larger frame may be more than a GPU can bind.
 const MOST_PLANE_PIXELS: u32 = 1 << 26;
@@ -24,7 +24,7 @@ pub struct Format {
     /// The width and height once the frames are turned upright.
     pub size: [u32; 2],
     /// The type that holds one channel of a decoded frame without loss.
-    pub sample: Sample,
+    pub sample_type: SampleType,
     pub has_alpha: bool,
     /// A pixel's width over its height.
     pub pixel_aspect: f64,
@@ -81,7 +81,7 @@ impl Format {
 
         Ok(Self {
             size: frame.size,
-            sample: if needs_16_bits { Sample::U16 } else { Sample::U8 },
+            sample_type: if needs_16_bits { SampleType::U16 } else { SampleType::U8 },
             has_alpha: decoder.is_some() || has_alpha_channel && frame.model != Model::Palette,
             pixel_aspect: frame.pixel_aspect,
             codec: stream.codec.clone(),
@@ -113,7 +113,7 @@ impl Format {
             "scale={width}:{height}:in_color_matrix={}:flags=bicubic+accurate_rnd+full_chroma_int",
             self.matrix
         );
-        if self.sample == Sample::U16 && self.is_limited_yuv {
+        if self.sample_type == SampleType::U16 && self.is_limited_yuv {
             // `scale` puts this kind of white at 255 * 256, and not at 255 * 257. It also leaves the low bits of
             // alpha empty, so that nothing would be quite opaque.
             format!("{scale},format=rgba64le,lutrgb=r=val*257/256:g=val*257/256:b=val*257/256:a=val*1025/1024")

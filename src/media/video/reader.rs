@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use super::VideoFile;
 use super::file::Frames;
 use crate::diagnostic::Result;
-use crate::media::ffmpeg::{NO_ANSWER, PATIENCE};
-use crate::media::{Form, Texture};
+use crate::media::ffmpeg::{NO_ANSWER, OUTPUT_TIMEOUT};
+use crate::media::{StreamFormat, Texture};
 
 /// The bytes of frames that are kept, and that one run of ffmpeg decodes ahead.
 const KEPT_BYTES: u64 = 64 << 20;
@@ -20,7 +20,7 @@ const WARM_UP: f64 = 1.0;
 
 pub struct Reader {
     file: Arc<VideoFile>,
-    form: Form,
+    form: StreamFormat,
     run: Option<Run>,
     next_loop: Option<Frames>,
     /// The last frames by their index, newest last. A short loop fits whole, and is decoded only once.
@@ -35,7 +35,7 @@ struct Run {
 }
 
 impl Reader {
-    pub fn new(file: Arc<VideoFile>, form: Form) -> Self {
+    pub fn new(file: Arc<VideoFile>, form: StreamFormat) -> Self {
         Self {
             file,
             form,
@@ -72,7 +72,9 @@ impl Reader {
         let is_kept_whole = timing.frames <= self.frames_in(KEPT_BYTES) as u64;
         let deadline = max_wait.map(|max_wait| Instant::now() + max_wait);
         while run.next <= number {
-            let patience = deadline.map_or(PATIENCE, |deadline| deadline.saturating_duration_since(Instant::now()));
+            let patience = deadline.map_or(OUTPUT_TIMEOUT, |deadline| {
+                deadline.saturating_duration_since(Instant::now())
+            });
             match run.frames.next(patience)? {
                 Some(frame) => self.keep(run.next % timing.frames, frame),
                 None if max_wait.is_some() => break,
@@ -155,7 +157,7 @@ mod tests {
                 .unwrap()
                 .success()
         );
-        Reader::new(Arc::new(VideoFile::open(&path).unwrap()), Form::Plain)
+        Reader::new(Arc::new(VideoFile::open(&path).unwrap()), StreamFormat::Standard)
     }
 
     fn index(reader: &mut Reader, number: u32, max_wait: Option<Duration>) -> u32 {

@@ -6,27 +6,27 @@ use std::collections::BTreeMap;
 
 use self::work::FrameWork;
 pub use self::work::{FunctionShare, LineShare};
-use super::gauge::{Gauge, Layout, NEVER, ORIGIN_WORDS, Operation, Spot};
+use super::trace::{CheckSite, LineLocation, NOT_REACHED, ORIGIN_WORDS, TraceLayout, ValueLayout};
 use super::{Plan, Step};
 
 #[derive(Clone, Debug, Default)]
 pub struct Measurements {
     /// One a line, most pixels first.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<NanOrigin>,
     /// Ranked by their own work.
     pub functions: Vec<FunctionShare>,
     /// The user's lines, ranked by their work with all that they call, and then the library's.
     pub lines: Vec<LineShare>,
-    pub probe: Option<Trace>,
+    pub probe: Option<ProbeTrace>,
     /// What each line left at the pinned pixel, in the run at the surface or else in its last.
-    pub values: BTreeMap<Spot, String>,
+    pub values: BTreeMap<LineLocation, String>,
 }
 
 /// Where a NaN or an infinity starts.
 #[derive(Clone, Debug)]
-pub struct Origin {
-    pub spot: Spot,
-    pub pixels: u32,
+pub struct NanOrigin {
+    pub location: LineLocation,
+    pub pixel_count: u32,
     /// The pass, one of its pixels, and what was worked out there, such as `pow(-0.02, 2.2)`.
     pub pass: String,
     pub pixel: [u32; 2],
@@ -34,17 +34,17 @@ pub struct Origin {
     /// The invocation behind that pixel, in a compute pass.
     pub invocation: Option<[u32; 3]>,
     /// Whether the line only reads or writes what was made elsewhere, such as in an earlier frame.
-    pub only_carries: bool,
+    pub only_propagates: bool,
 }
 
 /// The values of a probed line at the pinned pixel.
 #[derive(Clone, Debug)]
-pub struct Trace {
-    pub layout: Layout,
+pub struct ProbeTrace {
+    pub layout: ValueLayout,
     /// The row that the picture shows.
-    pub drawn: usize,
+    pub drawn_row: usize,
     /// How often the line ran.
-    pub hits: usize,
+    pub hit_count: usize,
     /// The run that the picture shows.
     pub picked: Vec<[f32; 4]>,
     /// The index of that run. None if there was no such run.
@@ -56,7 +56,7 @@ pub struct Trace {
 }
 
 /// With four digits at most.
-pub fn short_number(value: f32) -> String {
+pub fn format_short_number(value: f32) -> String {
     let rounded: f32 = format!("{value:.3e}").parse().unwrap_or(value);
     let is_plain = rounded == 0.0 || (1e-4..1e7).contains(&rounded.abs());
     match value {
@@ -72,45 +72,48 @@ impl Measurements {
         let mut origins = Vec::new();
         let mut work = FrameWork::default();
         for (index, step) in plan.steps.iter().enumerate() {
-            let Some(gauge) = &step.gauge else { continue };
-            let own = &bytes[plan.trace_of(index)];
+            let Some(gauge) = &step.trace_layout else { continue };
+            let own = &bytes[plan.trace_range(index)];
             let (words, rows): (Vec<u32>, Vec<[f32; 4]>) =
                 (bytemuck::pod_collect_to_vec(own), bytemuck::pod_collect_to_vec(own));
             match &**gauge {
-                Gauge::Origins(operations) => {
+                TraceLayout::Origins(operations) => {
                     let sites = operations
                         .iter()
                         .zip(words.as_chunks().0)
                         .filter(|(_, words)| words[0] > 0);
-                    origins.extend(sites.map(|(one, words)| Origin::decode(one, step, *words)));
+                    origins.extend(sites.map(|(one, words)| NanOrigin::decode(one, step, *words)));
                 }
-                Gauge::Work(counters) => work.add(counters, &words),
-                Gauge::Probe {
+                TraceLayout::Work(counters) => work.add(counters, &words),
+                TraceLayout::Probe {
                     layout,
-                    drawn,
+                    drawn_row: drawn,
                     has_march,
                 } => {
-                    let (hits, mut runs) = (words[0] as usize, rows[1..].chunks(layout.rows()).map(<[_]>::to_vec));
+                    let (hits, mut runs) = (
+                        words[0] as usize,
+                        rows[1..].chunks(layout.row_count()).map(<[_]>::to_vec),
+                    );
                     let picked = runs.next().unwrap_or_default();
-                    let runs = runs.take(hits.min(layout.most_runs())).collect();
-                    all.probe = Some(Trace {
+                    let runs = runs.take(hits.min(layout.max_runs())).collect();
+                    all.probe = Some(ProbeTrace {
                         layout: layout.clone(),
-                        drawn: *drawn,
-                        hits,
+                        drawn_row: *drawn,
+                        hit_count: hits,
                         picked,
                         picked_index: (words[1] as usize).checked_sub(1),
                         has_march: *has_march,
                         runs,
                     });
                 }
-                Gauge::Values(_) if words[0] == 0 => {}
-                Gauge::Values(watched) => {
+                TraceLayout::Values(_) if words[0] == 0 => {}
+                TraceLayout::Values(watched) => {
                     let (mut rest, mut lines) = (&rows[1..], BTreeMap::<_, Vec<_>>::new());
                     for one in watched {
-                        let own = rest.split_off(..one.layout.rows()).unwrap_or_default();
-                        if own.first().is_some_and(|row| row[0] != NEVER) {
-                            let text = format!("{} {}", one.name, one.layout.spell(own, short_number));
-                            lines.entry(one.spot.clone()).or_default().push(text);
+                        let own = rest.split_off(..one.layout.row_count()).unwrap_or_default();
+                        if own.first().is_some_and(|row| row[0] != NOT_REACHED) {
+                            let text = format!("{} {}", one.name, one.layout.format_value(own, format_short_number));
+                            lines.entry(one.location.clone()).or_default().push(text);
                         }
                     }
                     all.values
@@ -125,33 +128,33 @@ impl Measurements {
     }
 
     /// Keeps one origin a line. A line that only carries is named only if nothing in this frame made what it carries.
-    fn gather_origins(&mut self, mut origins: Vec<Origin>) {
-        if origins.iter().any(|origin| !origin.only_carries) {
-            origins.retain(|origin| !origin.only_carries);
+    fn gather_origins(&mut self, mut origins: Vec<NanOrigin>) {
+        if origins.iter().any(|origin| !origin.only_propagates) {
+            origins.retain(|origin| !origin.only_propagates);
         }
-        origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixels));
+        origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixel_count));
         for origin in origins {
-            match self.origins.iter_mut().find(|known| known.spot == origin.spot) {
-                Some(known) => known.pixels += origin.pixels,
+            match self.origins.iter_mut().find(|known| known.location == origin.location) {
+                Some(known) => known.pixel_count += origin.pixel_count,
                 None => self.origins.push(origin),
             }
         }
-        self.origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixels));
+        self.origins.sort_by_key(|origin| std::cmp::Reverse(origin.pixel_count));
     }
 }
 
-impl Origin {
-    fn decode(operation: &Operation, step: &Step, words: [u32; ORIGIN_WORDS]) -> Self {
+impl NanOrigin {
+    fn decode(operation: &CheckSite, step: &Step, words: [u32; ORIGIN_WORDS]) -> Self {
         let [pixels, pixel_x, pixel_y, id_x, id_y, id_z, operands @ ..] = words;
-        let spelt = operands.map(|bits| short_number(f32::from_bits(bits)));
+        let spelt = operands.map(|bits| format_short_number(f32::from_bits(bits)));
         Self {
-            spot: operation.spot.clone(),
-            pixels,
+            location: operation.location.clone(),
+            pixel_count: pixels,
             pass: step.name.clone(),
             pixel: [pixel_x, pixel_y],
             invocation: step.dispatch.is_some().then_some([id_x, id_y, id_z]),
-            only_carries: operation.only_carries,
-            operation: spelt.iter().fold(operation.form.to_owned(), |text, operand| {
+            only_propagates: operation.only_propagates,
+            operation: spelt.iter().fold(operation.template.to_owned(), |text, operand| {
                 text.replacen('_', operand, 1)
             }),
         }

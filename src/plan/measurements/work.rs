@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::plan::gauge::{ProfiledFunction, Spot, WorkCounters};
+use crate::plan::trace::{LineLocation, ProfiledFunction, WorkCounters};
 
 #[derive(Clone, Debug)]
 pub struct FunctionShare {
     pub name: String,
-    pub spot: Spot,
+    pub location: LineLocation,
     /// The function's own fraction of the frame's work, from 0 to 1.
     pub share: f64,
     /// The function's fraction together with all that it calls.
@@ -16,7 +16,7 @@ pub struct FunctionShare {
 
 #[derive(Clone, Debug)]
 pub struct LineShare {
-    pub spot: Spot,
+    pub location: LineLocation,
     /// The line's own fraction of the frame's work, from 0 to 1.
     pub share: f64,
     /// The line's fraction together with all that it calls.
@@ -35,7 +35,7 @@ struct Amounts {
 pub struct FrameWork {
     sum: f64,
     functions: BTreeMap<ProfiledFunction, Amounts>,
-    lines: BTreeMap<Spot, Amounts>,
+    lines: BTreeMap<LineLocation, Amounts>,
 }
 
 /// The code of one line, or of one function, within a step. A minified line has parts of several functions.
@@ -62,16 +62,16 @@ impl FrameWork {
         let stride = f64::from(words[0]);
         let as_count = |&[low, high]: &[u32; 2]| stride * (u64::from(high) << 32 | u64::from(low)) as f64;
         let counts: Vec<f64> = words[1..].as_chunks().0.iter().map(as_count).collect();
-        let (runs, work_in_calls) = counts.split_at(counters.stretches.len());
+        let (runs, work_in_calls) = counts.split_at(counters.blocks.len());
 
         let mut functions: BTreeMap<&ProfiledFunction, Part> = BTreeMap::new();
-        let mut lines: BTreeMap<&Spot, Part> = BTreeMap::new();
+        let mut lines: BTreeMap<&LineLocation, Part> = BTreeMap::new();
         let mut own_work = vec![0.0; counters.functions.len()];
-        for (charges, runs) in counters.stretches.iter().zip(runs) {
+        for (charges, runs) in counters.blocks.iter().zip(runs) {
             for charge in charges {
                 let work = runs * f64::from(charge.cost);
                 own_work[charge.function] += work;
-                let line = lines.entry(&charge.spot).or_default();
+                let line = lines.entry(&charge.location).or_default();
                 *line.own.entry(charge.function).or_default() += work;
             }
         }
@@ -83,7 +83,7 @@ impl FrameWork {
             let Some(caller) = call.caller else { continue };
             let function = functions.entry(&counters.functions[caller]).or_default();
             function.calls.insert(index);
-            if let Some(spot) = &call.spot {
+            if let Some(spot) = &call.location {
                 let line = lines.entry(spot).or_default();
                 line.calls.insert(index);
                 line.own.entry(caller).or_default();
@@ -107,7 +107,7 @@ impl FrameWork {
             if amounts.with_callees > 0.0 {
                 shares.push(FunctionShare {
                     name: function.name.clone(),
-                    spot: function.spot.clone(),
+                    location: function.location.clone(),
                     share: self.fraction(amounts.own),
                     total: self.fraction(amounts.with_callees),
                 });
@@ -123,14 +123,14 @@ impl FrameWork {
         for (spot, amounts) in &self.lines {
             if amounts.with_callees > 0.0 {
                 shares.push(LineShare {
-                    spot: spot.clone(),
+                    location: spot.clone(),
                     share: self.fraction(amounts.own),
                     total: self.fraction(amounts.with_callees),
                 });
             }
         }
         shares.sort_by(|one, other| {
-            let by_owner = one.spot.is_library.cmp(&other.spot.is_library);
+            let by_owner = one.location.is_library.cmp(&other.location.is_library);
             by_owner.then(other.total.total_cmp(&one.total))
         });
         shares

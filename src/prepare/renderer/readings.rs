@@ -16,8 +16,8 @@ impl Renderer {
     /// canvas.
     pub(crate) fn numbers(&mut self, region: Region) -> Result<Picture> {
         let inspected = self.scene.project.inspected.as_ref();
-        let key = inspected.map(|inspected| TargetKey::Named(inspected.numbers.clone()));
-        let Some(target) = key.and_then(|key| self.executor.loaded().plan.target(&key)) else {
+        let key = inspected.map(|inspected| TargetKey::Named(inspected.values_target.clone()));
+        let Some(target) = key.and_then(|key| self.executor.loaded().plan.find_target(&key)) else {
             return Err(Error::new("nothing is being inspected"));
         };
         self.executor.read_region(target, region)
@@ -25,7 +25,7 @@ impl Renderer {
 
     /// Draws a thumbnail of each input. An input that has no texture yet gets None.
     pub(crate) fn thumbnails<'a>(&mut self, inputs: impl Iterator<Item = &'a Input>) -> Result<Vec<Option<Picture>>> {
-        let with_shape = |input: &Input| (self.resource_of(input).unwrap_or(Resource::Nothing), input.shape());
+        let with_shape = |input: &Input| (self.resource_of(input).unwrap_or(Resource::Blank), input.shape());
         let resources: Vec<_> = inputs.map(with_shape).collect();
         self.executor.thumbnails(&resources)
     }
@@ -34,9 +34,13 @@ impl Renderer {
         match *input {
             Input::Buffer(ref name) | Input::Cube(ref name) => {
                 let key = TargetKey::Named(name.clone());
-                self.executor.loaded().plan.target(&key).map(Resource::Target)
+                self.executor.loaded().plan.find_target(&key).map(Resource::Target)
             }
-            Input::Keyboard { tells_releases } => Some(Resource::Keyboard { tells_releases }),
+            Input::Keyboard {
+                has_release_row: tells_releases,
+            } => Some(Resource::Keyboard {
+                has_release_row: tells_releases,
+            }),
             _ => {
                 let channel = self.scene.project.channels().find(|channel| channel.input == *input)?;
                 self.scene.media.find(channel)

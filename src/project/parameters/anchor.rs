@@ -9,9 +9,9 @@ pub struct Anchor(pub Vec<u64>);
 
 /// What has become of an anchored literal.
 #[derive(Debug, PartialEq)]
-pub enum Whereabouts {
+pub enum AnchorMatch {
     /// The literal has this name now.
-    Named(String),
+    Found(String),
     /// The literal's statement is gone, has been rewritten, or cannot be told from another.
     Lost,
     /// The project has no file of that name.

@@ -4,33 +4,33 @@
 //! the constant that the site would see. The compiler can put a read of a uniform in their place.
 
 mod anchor;
-mod knob;
-mod range;
+mod control;
+mod midi_binding;
 mod value;
 
-pub use self::anchor::{Anchor, Whereabouts};
-pub use self::knob::Knob;
-pub use self::range::{Control, Widget};
+pub use self::anchor::{Anchor, AnchorMatch};
+pub use self::control::{Control, Widget};
+pub use self::midi_binding::MidiBinding;
 pub use self::value::{Scalar, Value};
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 
 /// A value for one of a shader's parameters, as `--set NAME=VALUE` gives it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Setting {
     pub(crate) name: String,
     pub(crate) value: String,
-    pub(crate) lapse: Lapse,
+    pub(crate) discard_rule: DiscardRule,
     /// For a stored setting of a literal, what finds that literal. It counts for more than the place in the name.
     pub(crate) anchor: Option<Anchor>,
 }
 
 /// When a setting is dropped in silence, where it would otherwise be an error.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Lapse {
+pub enum DiscardRule {
     Never,
-    IfItDoesNotFit,
+    IfInvalid,
     /// Also once the source no longer has this default.
-    UnlessDefaultIs(Value),
+    IfDefaultDiffersFrom(Value),
 }
 
 impl Setting {
@@ -40,7 +40,7 @@ impl Setting {
         Self {
             name: name.into(),
             value: value.into(),
-            lapse: Lapse::Never,
+            discard_rule: DiscardRule::Never,
             anchor: None,
         }
     }
@@ -66,13 +66,13 @@ pub struct ParameterInfo {
 
 impl Setting {
     /// Makes a parameter of a number that the shader does not declare as one, and leaves it its value.
-    pub(crate) fn opening(name: &str) -> Self {
-        Self::if_it_fits(name, "")
+    pub(crate) fn expose(name: &str) -> Self {
+        Self::optional(name, "")
     }
 
-    pub(crate) fn if_it_fits(name: &str, value: &str) -> Self {
+    pub(crate) fn optional(name: &str, value: &str) -> Self {
         Self {
-            lapse: Lapse::IfItDoesNotFit,
+            discard_rule: DiscardRule::IfInvalid,
             ..Self::new(name, value)
         }
     }
@@ -81,7 +81,7 @@ impl Setting {
 impl Parameter {
     /// Any other is a parameter only while a setting names it.
     pub fn is_declared(&self) -> bool {
-        !matches!(self.sites[0].form, Form::Plain { .. })
+        !matches!(self.declarations[0].kind, DeclarationKind::Undeclared { .. })
     }
 
     pub(super) fn info(&self) -> ParameterInfo {
@@ -109,28 +109,28 @@ pub struct Parameter {
     pub value: Value,
     pub control: Control,
     /// The preprocessor looks at it, so a new value means reading the source again.
-    pub shapes_code: bool,
+    pub requires_reload: bool,
     /// Where it is declared; several passes may each do that.
-    pub sites: Vec<Site>,
+    pub declarations: Vec<ParameterDeclaration>,
     /// For a literal that a setting has named, what finds it again after an edit.
     pub anchor: Option<Anchor>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Site {
+pub struct ParameterDeclaration {
     /// The numbers of its default, with their signs. A `uniform` may have none.
-    pub literals: Vec<Place>,
-    pub form: Form,
+    pub literals: Vec<SourceSpan>,
+    pub kind: DeclarationKind,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
+pub enum DeclarationKind {
     /// One that the site takes as it is.
     Constant,
     /// With its whole line. Its default may be one bare number that stands for a vector.
-    Directive { line: Place, is_bare: bool },
+    Directive { line: SourceSpan, is_bare: bool },
     /// With its whole declaration, if that declares nothing else.
-    Uniform(Option<Place>),
+    Uniform(Option<SourceSpan>),
     /// A constant with no range, or a number in the code, with its whole value.
-    Plain { whole: Place, follows_minus: bool },
+    Undeclared { whole: SourceSpan, follows_minus: bool },
 }

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use crate::syntax::Language;
-use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::source::Place;
+use crate::syntax::lexer::{Token, TokenKind};
+use crate::syntax::source::SourceSpan;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scalar {
@@ -53,7 +53,7 @@ impl Scalar {
 
 impl Value {
     /// The zero of the type that `tokens` spell, in either language or as `color3`.
-    pub fn zero_of(tokens: &[Token]) -> Option<Self> {
+    pub fn zero_of_type(tokens: &[Token]) -> Option<Self> {
         let name: String = tokens.iter().map(|token| token.text.as_str()).collect();
         let name = name
             .replace("color", "vec")
@@ -74,7 +74,7 @@ impl Value {
     }
 
     /// Reads `-0.5`, `(2)` or `vec3(1, 0, 0)`, and also returns where each number is written.
-    pub fn read(tokens: &[Token]) -> Option<(Self, Vec<Place>)> {
+    pub fn from_tokens(tokens: &[Token]) -> Option<(Self, Vec<SourceSpan>)> {
         let (ty, inside) = match tokens.iter().position(|token| token.is("(")) {
             Some(open) if tokens.last()?.is(")") => (&tokens[..open], &tokens[open + 1..tokens.len() - 1]),
             _ => (&[][..], tokens),
@@ -93,16 +93,16 @@ impl Value {
                 ..written
             }
         } else {
-            Self::zero_of(ty)?
+            Self::zero_of_type(ty)?
         };
         Some((
-            like.with(&written.numbers)?,
+            like.with_numbers(&written.numbers)?,
             literals.into_iter().map(|literal| literal.2).collect(),
         ))
     }
 
     /// A value of the same type. One number stands for all components.
-    pub fn with(&self, numbers: &[f64]) -> Option<Self> {
+    pub fn with_numbers(&self, numbers: &[f64]) -> Option<Self> {
         let numbers = if let [one] = numbers {
             vec![*one; self.numbers.len()]
         } else {
@@ -116,7 +116,7 @@ impl Value {
     }
 
     /// Reads what `Display` writes, as a value of the same type.
-    pub fn parse_like(&self, text: &str) -> Option<Self> {
+    pub fn parse_same_type(&self, text: &str) -> Option<Self> {
         if let Some(digits) = text.trim().strip_prefix('#') {
             return self.with_hex(digits);
         }
@@ -125,19 +125,19 @@ impl Value {
             "false" => Some(0.0),
             digits => digits.parse().ok(),
         };
-        self.with(&text.split(',').map(number).collect::<Option<Vec<_>>>()?)
+        self.with_numbers(&text.split(',').map(number).collect::<Option<Vec<_>>>()?)
     }
 
     /// The same for a sender that has only floats: where whole numbers are needed, they are rounded.
-    pub fn parse_nearest(&self, text: &str) -> Option<Self> {
-        self.parse_like(text).or_else(|| {
+    pub fn parse_rounding(&self, text: &str) -> Option<Self> {
+        self.parse_same_type(text).or_else(|| {
             let floats = Self {
                 scalar: Scalar::Float,
                 ..self.clone()
             }
-            .parse_like(text)
+            .parse_same_type(text)
             .filter(|_| !text.contains('#'))?;
-            self.with(&floats.numbers.iter().map(|number| number.round()).collect::<Vec<_>>())
+            self.with_numbers(&floats.numbers.iter().map(|number| number.round()).collect::<Vec<_>>())
         })
     }
 
@@ -154,12 +154,12 @@ impl Value {
         let numbers: Vec<_> = bytes
             .chain(self.numbers.iter().skip(digits.len() / each).copied())
             .collect();
-        self.with(&numbers).filter(|_| self.scalar == Scalar::Float)
+        self.with_numbers(&numbers).filter(|_| self.scalar == Scalar::Float)
     }
 
     /// The same, from what the GPU takes.
     pub fn with_floats(&self, floats: [f32; 4]) -> Option<Self> {
-        self.parse_like(&floats.map(|float| float.to_string())[..self.numbers.len()].join(","))
+        self.parse_same_type(&floats.map(|float| float.to_string())[..self.numbers.len()].join(","))
     }
 
     pub fn type_name(&self, language: Language) -> String {
@@ -175,7 +175,7 @@ impl Value {
         self.numbers.iter().map(|&number| self.scalar.literal(number)).collect()
     }
 
-    pub fn code(&self, language: Language) -> String {
+    pub fn to_code(&self, language: Language) -> String {
         match self.literals().as_slice() {
             [scalar] => scalar.clone(),
             components => format!("{}({})", self.type_name(language), components.join(", ")),
@@ -183,7 +183,7 @@ impl Value {
     }
 
     /// What `--set` takes for it.
-    pub fn describe(&self) -> String {
+    pub fn describe_type(&self) -> String {
         let [one, several] = match self.scalar {
             Scalar::Float => ["a number", "numbers"],
             Scalar::Int => ["a whole number", "whole numbers"],
@@ -197,7 +197,7 @@ impl Value {
     }
 
     /// As the GPU takes it.
-    pub fn floats(&self) -> [f32; 4] {
+    pub fn to_floats(&self) -> [f32; 4] {
         std::array::from_fn(|index| self.numbers.get(index).map_or(0.0, |&number| number as f32))
     }
 }
@@ -217,7 +217,7 @@ impl fmt::Display for Value {
 }
 
 /// A number with an optional sign, as the user wrote it and not as a macro gave it.
-fn literal(tokens: &[Token]) -> Option<(Scalar, f64, Place)> {
+fn literal(tokens: &[Token]) -> Option<(Scalar, f64, SourceSpan)> {
     let (sign, token) = match tokens {
         [sign, token] if sign.is("-") || sign.is("+") => (if sign.is("-") { -1.0 } else { 1.0 }, token),
         [token] => (1.0, token),
@@ -227,12 +227,12 @@ fn literal(tokens: &[Token]) -> Option<(Scalar, f64, Place)> {
     let digits = text.trim_end_matches(['f', 'u', 'i']);
     let is_float = text.contains(['.', 'e', 'f']);
     let (scalar, number) = match token.kind {
-        _ if token.expanded_at.is_some() || token.place.file != tokens[0].place.file => return None,
-        Kind::Word => (Scalar::Bool, f64::from(token.text.parse::<bool>().ok()?)),
-        Kind::Number if is_float => (Scalar::Float, digits.parse().ok()?),
+        _ if token.expanded_at.is_some() || token.span.file != tokens[0].span.file => return None,
+        TokenKind::Word => (Scalar::Bool, f64::from(token.text.parse::<bool>().ok()?)),
+        TokenKind::Number if is_float => (Scalar::Float, digits.parse().ok()?),
         // A leading zero makes it octal.
-        Kind::Number if digits.len() > 1 && digits.starts_with('0') => return None,
-        Kind::Number => (
+        TokenKind::Number if digits.len() > 1 && digits.starts_with('0') => return None,
+        TokenKind::Number => (
             if text.ends_with('u') { Scalar::Uint } else { Scalar::Int },
             digits.parse().ok()?,
         ),
@@ -241,9 +241,9 @@ fn literal(tokens: &[Token]) -> Option<(Scalar, f64, Place)> {
     Some((
         scalar,
         sign * number,
-        Place {
-            end: token.place.end,
-            ..tokens[0].place
+        SourceSpan {
+            end: token.span.end,
+            ..tokens[0].span
         },
     ))
 }

@@ -64,7 +64,7 @@ impl Accumulator {
             wgpu::TextureFormat::Rgba8Unorm => TargetFormat::Byte,
             _ => TargetFormat::Float,
         };
-        let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", mean_format.wgsl());
+        let source = include_str!("accumulator.wgsl").replace("CANVAS_FORMAT", mean_format.wgsl_name());
         let constants = [
             ("count", count as f64),
             ("scale", scale.into()),

@@ -36,7 +36,7 @@ pub fn check(texture: &wgpu::Texture, usage: TextureUsages) -> Result<()> {
         return Ok(());
     }
     let message = format!("the texture must be flat, with one sample, a colour format and the usage {usage:?}");
-    Err(Error::of(ErrorKind::Gpu, message))
+    Err(Error::with_kind(ErrorKind::Gpu, message))
 }
 
 /// Records a flipped copy of mip level 0 of `from` into mip level 0 of `to`. The image is stretched if the sizes

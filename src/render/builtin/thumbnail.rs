@@ -4,7 +4,7 @@ use wgpu::{BindingResource, BindingType, ShaderStages};
 
 use crate::diagnostic::Result;
 use crate::media::Shape;
-use crate::plan::PANORAMA;
+use crate::plan::PANORAMA_WGSL;
 use crate::render::resources::pipeline::{color_pass, render_pipeline};
 use crate::render::resources::texture::{TextureLayout, view_dimension};
 use crate::render::{Gpu, GpuTexture};
@@ -27,7 +27,7 @@ pub struct Thumbnailer {
 impl Thumbnailer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let device = &gpu.device;
-        let source = [include_str!("thumbnail.wgsl"), PANORAMA].concat();
+        let source = [include_str!("thumbnail.wgsl"), PANORAMA_WGSL].concat();
         let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
             label: Some("thumbnail"),
             source: wgpu::ShaderSource::Wgsl(source.into()),

@@ -36,7 +36,7 @@ impl Gpu {
     /// Opens the first of `adapters` whose name contains `name`. Without a name, opens the first that can draw.
     pub(crate) fn open_best(mut adapters: Vec<wgpu::Adapter>, name: Option<&str>) -> Result<Self> {
         if adapters.is_empty() {
-            return Err(Error::of(ErrorKind::Gpu, NO_ADAPTER));
+            return Err(Error::with_kind(ErrorKind::Gpu, NO_ADAPTER));
         }
         let Some(wanted) = name.map(str::to_lowercase) else {
             return Self::open_first_that_draws(adapters);
@@ -44,7 +44,7 @@ impl Gpu {
         let names: Vec<_> = adapters.iter().map(|adapter| adapter.get_info().name).collect();
         let Some(chosen) = names.iter().position(|name| name.to_lowercase().contains(&wanted)) else {
             let message = format!("no adapter is named like \"{wanted}\"; there are: {}", names.join(", "));
-            return Err(Error::of(ErrorKind::Gpu, message));
+            return Err(Error::with_kind(ErrorKind::Gpu, message));
         };
         Self::open(adapters.swap_remove(chosen))
     }
@@ -108,6 +108,9 @@ fn draw_test_pixel(gpu: &Gpu) -> Result<()> {
     gpu.wait(gpu.submit([encoder.finish()]))?;
     match readback.into_picture()?.pixels {
         Pixels::Bytes(drawn) if drawn == TEST_COLOR => Ok(()),
-        _ => Err(Error::of(ErrorKind::Gpu, "a test pixel came out in the wrong colour")),
+        _ => Err(Error::with_kind(
+            ErrorKind::Gpu,
+            "a test pixel came out in the wrong colour",
+        )),
     }
 }

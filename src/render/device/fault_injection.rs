@@ -95,7 +95,7 @@ pub(super) fn requested_faults() -> Result<FaultInjection> {
                 _ => {
                     let Some(Ok(period)) = word.strip_prefix("kills=").map(str::parse) else {
                         let message = format!("{VARIABLE} has the unknown word \"{word}\"");
-                        return Err(Error::of(ErrorKind::Gpu, message));
+                        return Err(Error::with_kind(ErrorKind::Gpu, message));
                     };
                     faults.kill_period = Some(period);
                 }

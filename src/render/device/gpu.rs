@@ -132,7 +132,7 @@ impl Gpu {
         });
         let (device, queue) = pollster::block_on(request).map_err(|cause| {
             let name = adapter.get_info().name;
-            Error::of(ErrorKind::Gpu, format!("cannot open {name}: {cause}"))
+            Error::with_kind(ErrorKind::Gpu, format!("cannot open {name}: {cause}"))
         })?;
 
         let gpu = Self::from_device(&adapter, &device, &queue);
@@ -176,7 +176,7 @@ impl Gpu {
     pub(crate) fn check(&self) -> Result<()> {
         let uncaptured = UNCAPTURED_ERROR.take();
         if self.is_lost() {
-            return Err(Error::of(ErrorKind::DeviceLost, "the GPU was reset or removed"));
+            return Err(Error::with_kind(ErrorKind::DeviceLost, "the GPU was reset or removed"));
         }
         uncaptured.map_or(Ok(()), Err)
     }
@@ -212,11 +212,11 @@ fn describe(error: &wgpu::Error) -> Error {
     if let wgpu::Error::OutOfMemory { .. } = error {
         let size = options::SIZE;
         let message = format!("the GPU is out of memory; use a smaller {size} or fewer buffers");
-        return Error::of(ErrorKind::OutOfMemory, message);
+        return Error::with_kind(ErrorKind::OutOfMemory, message);
     }
     let text = error.to_string();
     let words: Vec<_> = text.split_whitespace().collect();
-    Error::of(ErrorKind::Gpu, format!("the GPU refused: {}", words.join(" ")))
+    Error::with_kind(ErrorKind::Gpu, format!("the GPU refused: {}", words.join(" ")))
 }
 
 #[cfg(test)]

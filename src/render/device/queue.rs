@@ -88,7 +88,7 @@ impl Gpu {
         self.check()?;
         match waited {
             Ok(_) => Ok(()),
-            Err(cause) => Err(Error::of(
+            Err(cause) => Err(Error::with_kind(
                 ErrorKind::DeviceLost,
                 format!("the GPU stopped answering: {cause}"),
             )),

@@ -9,7 +9,7 @@ use super::completion_counter::{CompletionCounter, PendingCount};
 use super::gpu_timer::{GpuTimer, PassTimestamps, PendingTimes};
 use crate::diagnostic::Result;
 use crate::plan::Plan;
-use crate::plan::uniforms::{Report, Uniforms};
+use crate::plan::uniforms::{GuardReport, Uniforms};
 use crate::render::Gpu;
 use crate::render::device::queue::Submission;
 use crate::render::transfer::download::{Download, Request, buffer};
@@ -71,7 +71,7 @@ pub struct Completion {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BatchFailure {
     /// The loop guard stopped a shader.
-    EndlessLoop(Report),
+    EndlessLoop(GuardReport),
     /// The system stopped some of the work.
     Killed,
 }
@@ -96,7 +96,7 @@ impl Batch {
 
     /// Makes room for the traces of `plan` and, if `is_timed`, for the times of its steps and of one pass after them.
     pub fn fit(&mut self, plan: &Plan, is_timed: bool) {
-        let trace_bytes = plan.trace_of(plan.steps.len()).end;
+        let trace_bytes = plan.trace_range(plan.steps.len()).end;
         if trace_bytes as u64 > self.trace.buffer.size() {
             self.trace = Download::new(&self.gpu, "traces", trace_bytes, BufferUsages::STORAGE);
         }
@@ -277,7 +277,7 @@ impl Batch {
         let status = self
             .guard_status
             .read_detached(batch.guard_status, bytemuck::pod_read_unaligned)?;
-        let mut failure = Report::decode(status).map(BatchFailure::EndlessLoop);
+        let mut failure = GuardReport::decode(status).map(BatchFailure::EndlessLoop);
         if let (Some(counter), Some(count)) = (&mut self.completion_counter, batch.pass_count)
             && !counter.is_complete(count)?
         {

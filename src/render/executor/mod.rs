@@ -137,7 +137,7 @@ impl Executor {
     pub fn set_external_channel(&mut self, channel: usize, texture: Option<&wgpu::Texture>) -> Result<()> {
         if channel >= limits::CHANNELS {
             let message = format!("there is no iChannel{channel}; channels are iChannel0 to iChannel9");
-            return Err(Error::of(ErrorKind::Shader, message));
+            return Err(Error::with_kind(ErrorKind::Shader, message));
         }
         if let Some(texture) = texture {
             flip::check(texture, wgpu::TextureUsages::TEXTURE_BINDING)?;

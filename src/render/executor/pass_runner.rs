@@ -136,7 +136,7 @@ impl PassRunner {
             }
             RenderCommand::RestoreStorage(id, backup) => self.storage.restore(id, backup, batch.encoder()),
             RenderCommand::ClearTrace { step } => {
-                let bytes = plan.trace_of(step);
+                let bytes = plan.trace_range(step);
                 let trace = batch.trace.buffer.clone();
                 gpu.clear(batch.encoder(), &trace, bytes.start as u64..bytes.end as u64);
             }
@@ -161,9 +161,9 @@ impl PassRunner {
         let coverage = if let Some(dispatch) = &step.dispatch {
             let canvas = self.storage.canvas();
             let tile_range = tiles.map_or(0..u32::MAX, |tiles| tiles.first..tiles.first + tiles.count);
-            let groups = dispatch.groups_in(tile_range, canvas);
+            let groups = dispatch.groups_in_tiles(tile_range, canvas);
             let padded = |[x, y, z]: [u32; 3]| [x, y, z, 0];
-            uniforms.size = dispatch.as_picture(canvas);
+            uniforms.size = dispatch.image_size(canvas);
             uniforms.tiles = [groups.start, groups.end, 0, 0];
             uniforms.grid = padded(dispatch.grid(canvas));
             uniforms.invocations = padded(dispatch.invocations(canvas));
@@ -270,7 +270,7 @@ impl PassRunner {
         match completion.failure {
             None => Ok(completion.took),
             Some(BatchFailure::EndlessLoop(report)) => Err(self.loaded.loop_error(report)),
-            Some(BatchFailure::Killed) => Err(Error::of(
+            Some(BatchFailure::Killed) => Err(Error::with_kind(
                 ErrorKind::Gpu,
                 "the system keeps stopping the GPU; this shader does too much for a pixel",
             )),

@@ -138,11 +138,11 @@ impl Bindings {
     ) -> Option<&'a GpuTexture> {
         match resource {
             Resource::Target(id) => Some(&targets[id].front().texture),
-            Resource::Still(id) => Some(&loaded.stills[id.0]),
+            Resource::StaticImage(id) => Some(&loaded.stills[id.0]),
             Resource::Stream(id) => self.streams.texture(id),
-            Resource::Keyboard { tells_releases: false } => Some(&self.keyboard),
-            Resource::Keyboard { tells_releases: true } => Some(&self.keyboard_with_releases),
-            Resource::Nothing => None,
+            Resource::Keyboard { has_release_row: false } => Some(&self.keyboard),
+            Resource::Keyboard { has_release_row: true } => Some(&self.keyboard_with_releases),
+            Resource::Blank => None,
         }
     }
 
@@ -172,7 +172,7 @@ impl Bindings {
                 return [width as f32, height as f32, 1.0, time as f32];
             }
             match external.or_else(|| self.texture(loaded, targets, channel.resource)) {
-                Some(GpuTexture { texture, .. }) if channel.tells_size => {
+                Some(GpuTexture { texture, .. }) if channel.reports_size => {
                     let is_volume = texture.dimension() == wgpu::TextureDimension::D3;
                     let depth = if is_volume { texture.depth_or_array_layers() } else { 1 };
                     [texture.width() as f32, texture.height() as f32, depth as f32, 0.0]
@@ -228,9 +228,9 @@ impl Bindings {
         let entries = step.bindings.iter().zip(&key.views).filter_map(|(&binding, view)| {
             let resource = match binding {
                 Binding::Uniforms => buffer_range(&resources.batch.uniforms, 0, size_of::<Uniforms>()),
-                Binding::Report => resources.batch.guard_status.buffer.as_entire_binding(),
+                Binding::GuardStatus => resources.batch.guard_status.buffer.as_entire_binding(),
                 Binding::Trace => {
-                    let bytes = loaded.plan.trace_of(key.step);
+                    let bytes = loaded.plan.trace_range(key.step);
                     buffer_range(&resources.batch.trace.buffer, bytes.start, bytes.len())
                 }
                 Binding::Storage { slot, .. } => {

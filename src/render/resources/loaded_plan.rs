@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, options};
 use crate::media::Stream;
 use crate::plan::Plan;
-use crate::plan::uniforms::Report;
+use crate::plan::uniforms::GuardReport;
 use crate::render::{Gpu, GpuTexture, Pipeline};
 
 /// A plan with its pipelines, its images and its open streams. Drawing changes nothing in it, so several executors can
@@ -26,11 +26,11 @@ impl LoadedPlan {
     ///
     /// On a software driver, ordinary CPU code is faster, so there they do it only if the plan uses compute anyway.
     pub fn converts_on_gpu(&self) -> bool {
-        !self.gpu.is_software() || self.plan.path() != "fragment"
+        !self.gpu.is_software() || self.plan.draw_path_name() != "fragment"
     }
 
     /// Turns the loop guard's report into an error that points at the loop that did not end.
-    pub(in crate::render) fn loop_error(&self, report: Report) -> Error {
+    pub(in crate::render) fn loop_error(&self, report: GuardReport) -> Error {
         let step = self.plan.steps.get(report.pass);
         let location = step.and_then(|step| step.guarded_loops.get(report.guarded_loop)?.clone());
         let diagnostic = if report.cut_by_driver {
@@ -43,6 +43,6 @@ impl LoadedPlan {
             let hint = format!("check that its condition can become false; if it is only long, raise {option}");
             Diagnostic::error(message).hint(hint)
         };
-        Error::from(diagnostic.at(location)).or_kind(ErrorKind::EndlessLoop)
+        Error::from(diagnostic.at(location)).with_default_kind(ErrorKind::EndlessLoop)
     }
 }

@@ -132,7 +132,7 @@ impl Pipeline {
         &self,
         batch: &mut Batch,
         bindings: &PassBindings,
-        traits: plan::Traits,
+        traits: plan::ProgramTraits,
         coverage: Coverage,
     ) {
         let target = bindings.output.texture();
@@ -180,9 +180,13 @@ impl Coverage {
             Self::Whole => [groups_for(target.width()), groups_for(target.height()), 1],
             Self::Tiles(tiles) => [groups_for(TILE_SIDE), groups_for(TILE_SIDE), tiles.count],
             Self::Workgroups(count) => {
-                let rows = count.div_ceil(Dispatch::ROW);
-                let layers = rows.div_ceil(Dispatch::ROW);
-                [count.min(Dispatch::ROW), rows.min(Dispatch::ROW), layers]
+                let rows = count.div_ceil(Dispatch::GROUPS_PER_ROW);
+                let layers = rows.div_ceil(Dispatch::GROUPS_PER_ROW);
+                [
+                    count.min(Dispatch::GROUPS_PER_ROW),
+                    rows.min(Dispatch::GROUPS_PER_ROW),
+                    layers,
+                ]
             }
         }
     }
@@ -191,7 +195,7 @@ impl Coverage {
 /// Returns the vertex shader that covers a whole target or a run of its tiles.
 fn tile_vertex_shader(device: &wgpu::Device) -> wgpu::ShaderModule {
     let source = [
-        &Binding::Uniforms.declaration(),
+        &Binding::Uniforms.wgsl_declaration(),
         uniforms::WGSL,
         include_str!("tiles.wgsl"),
     ];
@@ -219,7 +223,7 @@ fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGrou
     };
     let ty = match binding {
         Binding::Uniforms => buffer(wgpu::BufferBindingType::Uniform, true),
-        Binding::Report
+        Binding::GuardStatus
         | Binding::Trace
         | Binding::Storage {
             access: Access::Buffer, ..

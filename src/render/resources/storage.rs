@@ -45,7 +45,7 @@ impl StorageBuffers {
         let max_bytes = limits.max_storage_buffer_binding_size.min(limits.max_buffer_size);
         plan.check_sizes(canvas, max_bytes)?;
         let is_resized = canvas != self.canvas;
-        let keeps_contents = !(is_resized && plan.starts_again_when_resized());
+        let keeps_contents = !(is_resized && plan.restarts_on_resize());
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let mut buffers = Vec::new();
@@ -66,7 +66,7 @@ impl StorageBuffers {
                 continue;
             }
             let created = StorageMemory::new(gpu, declaration, canvas);
-            let memory = created.map_err(|error| error.or_at(declaration.location.clone()))?;
+            let memory = created.map_err(|error| error.with_default_location(declaration.location.clone()))?;
             memory.clear(gpu, &mut encoder);
             // In a buffer with an element for each pixel, another width would put every element elsewhere.
             if !is_resized && let Some(old) = old {
@@ -86,7 +86,7 @@ impl StorageBuffers {
     /// Finds the storage with the same name and element type as `wanted`.
     fn find(&self, wanted: &Storage) -> Option<StorageId> {
         let mut declarations = self.buffers.iter().map(|buffer| &buffer.declaration);
-        let index = declarations.position(|own| own.is_namesake(wanted) && own.element == wanted.element);
+        let index = declarations.position(|own| own.has_same_identity(wanted) && own.element == wanted.element);
         index.map(StorageId)
     }
 
@@ -125,7 +125,7 @@ impl std::ops::Index<StorageId> for StorageBuffers {
 impl StorageMemory {
     fn new(gpu: &Gpu, declaration: &Storage, canvas: [u32; 2]) -> Result<Self> {
         let name = &declaration.name;
-        let Extent::Pictures { format, layers } = declaration.extent else {
+        let Extent::Textures { format, layers } = declaration.extent else {
             let bytes = declaration.bytes(canvas).next_multiple_of(wgpu::COPY_BUFFER_ALIGNMENT);
             let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC;
             return gpu.catching(|| Self::Buffer(buffer(gpu, name, bytes as usize, usage)));

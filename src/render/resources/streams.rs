@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::diagnostic::{Error, Result};
-use crate::media::{Cursor, Form, Stream, Texels, Texture};
+use crate::media::{Stream, StreamFormat, Texels, Texture, TextureReader};
 use crate::plan::{self, Resource, StreamId};
 use crate::render::transfer::unpacker::Unpacker;
 use crate::render::{Gpu, GpuTexture, LoadedPlan};
@@ -25,9 +25,9 @@ pub struct StreamTextures {
 struct StreamTexture {
     stream: Stream,
     is_flipped: bool,
-    form: Form,
+    form: StreamFormat,
     /// Decodes the stream's frame for a given time.
-    cursor: Cursor,
+    cursor: TextureReader,
     /// Converts YUV frames on the GPU. It is created for the first such frame.
     unpacker: Option<Unpacker>,
     /// The frame that is on the GPU. `None` before the first update.
@@ -48,17 +48,17 @@ impl StreamTextures {
         for (index, (stream, settings)) in loaded.streams.iter().zip(&loaded.plan.streams).enumerate() {
             let is_read = loaded
                 .plan
-                .reads(|resource| resource == Resource::Stream(StreamId(index)));
+                .reads_resource(|resource| resource == Resource::Stream(StreamId(index)));
             if !is_read {
                 self.streams.push(None);
                 continue;
             }
             let form = if settings.shows_spectra {
-                Form::Spectra
+                StreamFormat::Spectra
             } else if loaded.converts_on_gpu() {
-                Form::Planes
+                StreamFormat::YuvPlanes
             } else {
-                Form::Plain
+                StreamFormat::Standard
             };
             let is_match =
                 |old: &StreamTexture| old.stream.is_same(stream) && old.is_flipped == settings.flip && old.form == form;
@@ -77,7 +77,7 @@ impl StreamTextures {
             let Some(stream) = stream else {
                 continue;
             };
-            let locate = |error: Error| error.or_at(settings.location.clone());
+            let locate = |error: Error| error.with_default_location(settings.location.clone());
             let frame = (stream.cursor)(time, self.max_wait).map_err(locate)?;
             stream.upload(&loaded.gpu, settings, frame, encoder).map_err(locate)?;
         }
@@ -93,12 +93,12 @@ impl StreamTextures {
 }
 
 impl StreamTexture {
-    fn new(stream: &Stream, is_flipped: bool, form: Form) -> Self {
+    fn new(stream: &Stream, is_flipped: bool, form: StreamFormat) -> Self {
         Self {
             stream: stream.clone(),
             is_flipped,
             form,
-            cursor: stream.cursor(form),
+            cursor: stream.texture_reader(form),
             unpacker: None,
             current: None,
         }

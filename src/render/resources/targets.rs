@@ -92,7 +92,7 @@ impl RenderTargets {
         encoder: &mut wgpu::CommandEncoder,
     ) -> Result<RenderTarget> {
         let planned = &loaded.plan[id];
-        let side_count = loaded.plan.sides(id);
+        let side_count = loaded.plan.texture_count(id);
         let layout = TextureLayout {
             shape: planned.shape,
             size: planned.extent(canvas),
@@ -206,15 +206,15 @@ pub fn check_memory(gpu: &Gpu, plan: &Plan, size: [u32; 2]) -> Result<()> {
     let [width, height] = size;
     // A side that is too long gets its own message when the texture is created.
     let is_too_long = width.max(height) > gpu.caps.limits.max_texture_dimension_2d;
-    if is_too_long || plan.bytes(size) <= limits::TARGET_BYTES {
+    if is_too_long || plan.memory_bytes(size) <= limits::TARGET_BYTES {
         return Ok(());
     }
-    let needed = plan.bytes(size) >> 20;
+    let needed = plan.memory_bytes(size) >> 20;
     let limit = limits::TARGET_BYTES >> 20;
     let message = format!(
         "at {width}x{height} this shader needs {needed} MiB, past the GPU memory limit of {limit} MiB; use a smaller size"
     );
-    Err(Error::of(ErrorKind::OutOfMemory, message))
+    Err(Error::with_kind(ErrorKind::OutOfMemory, message))
 }
 
 pub(super) fn clear_view(encoder: &mut wgpu::CommandEncoder, view: &wgpu::TextureView) {

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use wgpu::{Features, TextureFormat, TextureUsages};
 
 use crate::diagnostic::{Error, ErrorKind, Result};
-use crate::media::{PixelFormat, Sample, Shape, Texels, Texture};
+use crate::media::{PixelFormat, SampleType, Shape, Texels, Texture};
 use crate::render::Gpu;
 use crate::render::builtin::blit::MipChain;
 
@@ -71,7 +71,7 @@ impl TextureLayout {
         let bytes = width * height * depth * u64::from(texel_bytes(self.format));
         let mebibytes = bytes >> 20;
         let message = format!("the GPU is out of memory: {width}x{height} needs {mebibytes} MiB; scale it down");
-        Error::of(ErrorKind::OutOfMemory, message)
+        Error::with_kind(ErrorKind::OutOfMemory, message)
     }
 }
 
@@ -157,7 +157,7 @@ impl GpuTexture {
     pub fn fill(&self, gpu: &Gpu, source: &Texture) -> Result<()> {
         let [width, height, _] = source.size;
         let source_format = source.texels.format();
-        let source_row_bytes = width as usize * source_format.bytes();
+        let source_row_bytes = width as usize * source_format.bytes_per_pixel();
         let source_layer_bytes = source_row_bytes * height as usize;
         let gpu_format = self.texture.format();
         let gpu_row_bytes = width * texel_bytes(gpu_format);
@@ -232,12 +232,12 @@ fn texel_bytes(format: TextureFormat) -> u32 {
 /// Returns the texture format for `texels`. 16-bit integers become floats on a GPU that cannot filter them, and lose
 /// precision as half floats only if it cannot filter 32-bit floats either.
 fn choose_format(gpu: &Gpu, texels: &Texels) -> TextureFormat {
-    match texels.format().sample {
-        Sample::U8 if matches!(texels, Texels::Gray8(_)) => TextureFormat::R8Unorm,
-        Sample::U8 => TextureFormat::Rgba8Unorm,
-        Sample::U16 if supports_rgba16_unorm(gpu) => TextureFormat::Rgba16Unorm,
-        Sample::U16 if !gpu.has(Features::FLOAT32_FILTERABLE) => TextureFormat::Rgba16Float,
-        Sample::U16 | Sample::F32 => TextureFormat::Rgba32Float,
+    match texels.format().sample_type {
+        SampleType::U8 if matches!(texels, Texels::Gray8(_)) => TextureFormat::R8Unorm,
+        SampleType::U8 => TextureFormat::Rgba8Unorm,
+        SampleType::U16 if supports_rgba16_unorm(gpu) => TextureFormat::Rgba16Unorm,
+        SampleType::U16 if !gpu.has(Features::FLOAT32_FILTERABLE) => TextureFormat::Rgba16Float,
+        SampleType::U16 | SampleType::F32 => TextureFormat::Rgba32Float,
     }
 }
 
@@ -254,15 +254,15 @@ fn supports_rgba16_unorm(gpu: &Gpu) -> bool {
 fn convert(pixels: &[u8], from: PixelFormat, to: TextureFormat) -> Cow<'_, [u8]> {
     let sample = match to {
         TextureFormat::R8Unorm => return Cow::Borrowed(pixels),
-        TextureFormat::Rgba8Unorm => Sample::U8,
-        TextureFormat::Rgba16Unorm => Sample::U16,
-        _ => Sample::F32,
+        TextureFormat::Rgba8Unorm => SampleType::U8,
+        TextureFormat::Rgba16Unorm => SampleType::U16,
+        _ => SampleType::F32,
     };
     if from == PixelFormat::rgba(sample) {
         return Cow::Borrowed(pixels);
     }
     let mut rgba = Vec::new();
-    from.widen(pixels, sample, &mut rgba);
+    from.append_as_rgba(pixels, sample, &mut rgba);
     if to == TextureFormat::Rgba16Float {
         let (floats, _) = rgba.as_chunks();
         let to_half = |float: &[u8; 4]| half::f16::from_f32(f32::from_ne_bytes(*float)).to_ne_bytes();
@@ -280,7 +280,7 @@ mod tests {
         let gray = 32768_u16.to_ne_bytes();
         let format = PixelFormat {
             channels: 1,
-            sample: Sample::U16,
+            sample_type: SampleType::U16,
         };
         let halves: [half::f16; 4] = bytemuck::pod_read_unaligned(&convert(&gray, format, TextureFormat::Rgba16Float));
         assert_eq!(halves.map(f32::from), [0.5, 0.5, 0.5, 1.0]);

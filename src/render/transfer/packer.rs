@@ -97,7 +97,10 @@ impl PackedFormat {
                 let words = self.frame_bytes(size).div_ceil(4);
                 let count = words.div_ceil(WORDS_PER_WORKGROUP) as u32;
                 // A large frame needs more workgroups than one dimension of a dispatch allows.
-                [count.min(Dispatch::ROW), count.div_ceil(Dispatch::ROW)]
+                [
+                    count.min(Dispatch::GROUPS_PER_ROW),
+                    count.div_ceil(Dispatch::GROUPS_PER_ROW),
+                ]
             }
             Self::JpegBlocks { .. } => jpeg_block_grid(size),
         }

@@ -34,8 +34,8 @@ impl Unpacker {
         let frame_bytes = width as usize * height as usize * 3 / 2;
         let buffer_bytes = frame_bytes.next_multiple_of(4);
         let constants = [
-            ("red_weight", matrix.red_share),
-            ("blue_weight", matrix.blue_share),
+            ("red_weight", matrix.red_weight),
+            ("blue_weight", matrix.blue_weight),
             ("flips", flips.into()),
         ];
         let unpacker = gpu.catching(|| Self {

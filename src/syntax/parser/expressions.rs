@@ -2,8 +2,8 @@
 
 use super::Parser;
 use crate::syntax::Language;
-use crate::syntax::lexer::Kind;
-use crate::syntax::tree::{ExpressionId, ExpressionKind, Role};
+use crate::syntax::lexer::TokenKind;
+use crate::syntax::tree::{ExpressionId, ExpressionKind, NameRole};
 
 const COMMA: u8 = 1;
 const ASSIGNMENT: u8 = 2;
@@ -101,7 +101,7 @@ impl Parser<'_> {
             let operator = self.at;
             let kind = if self.eat(".") {
                 let Some(name) = self.name() else { return base };
-                self.mention(name, Role::Field);
+                self.mention(name, NameRole::Field);
                 if self.text_at(name) == "length" && self.eat("(") {
                     self.expect(")");
                 }
@@ -124,19 +124,22 @@ impl Parser<'_> {
 
     fn primary(&mut self) -> ExpressionId {
         let start = self.at;
-        let is_number = self.tokens.get(start).is_some_and(|token| token.kind == Kind::Number);
+        let is_number = self
+            .tokens
+            .get(start)
+            .is_some_and(|token| token.kind == TokenKind::Number);
         let kind = if is_number || matches!(self.text(), "true" | "false") {
             self.at += 1;
             ExpressionKind::Literal
         } else if self.eat("(") {
             let inner = self.outside_template(Self::expression);
             self.expect(")");
-            ExpressionKind::Parenthesised(inner)
+            ExpressionKind::Parenthesized(inner)
         } else if !self.is_name(start) {
             self.error("an expression");
             ExpressionKind::Missing
         } else if self.is_at_call() {
-            let callee = self.type_name(Role::Call);
+            let callee = self.type_name(NameRole::Call);
             if !self.eat("(") {
                 return callee;
             }
@@ -147,7 +150,7 @@ impl Parser<'_> {
                 arguments: self.outside_template(|parser| parser.list(")", Self::argument)),
             }
         } else {
-            self.mention(start, Role::Value);
+            self.mention(start, NameRole::Value);
             self.at += 1;
             ExpressionKind::Name
         };
@@ -162,7 +165,7 @@ impl Parser<'_> {
     }
 
     /// A name, with WGSL's template or GLSL's brackets.
-    pub(super) fn type_name(&mut self, role: Role) -> ExpressionId {
+    pub(super) fn type_name(&mut self, role: NameRole) -> ExpressionId {
         let (start, has_template) = (self.at, self.language == Language::Wgsl && self.is_at_template());
         let Some(name) = self.name() else { return self.missing() };
         self.mention(name, role);

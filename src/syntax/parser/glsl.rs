@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parser;
 use crate::syntax::tree::{
-    Declaration, ExpressionId, ExpressionKind, Role, StatementKind, Struct, SymbolKind, Variable,
+    Declaration, ExpressionId, ExpressionKind, NameRole, StatementKind, Struct, SymbolKind, Variable,
 };
 
 /// More arrays inside one another than any shader has. It bounds the look ahead.
@@ -46,10 +46,10 @@ impl Parser<'_> {
             let setting = self.span(|parser| {
                 parser.at += 1;
                 parser.qualifiers();
-                parser.type_name(Role::Type);
+                parser.type_name(NameRole::Type);
                 parser.expect(";")
             });
-            self.tree.settings.push(setting);
+            self.tree.global_directives.push(setting);
         } else if !self.eat(";") {
             let head = self.head();
             if self.is_name(self.at) && self.text_at(self.at + 1) == "(" {
@@ -169,7 +169,7 @@ impl Parser<'_> {
         } else if !qualifiers.is_empty() && self.text() == ";" {
             None
         } else {
-            Some(self.type_name(Role::Type))
+            Some(self.type_name(NameRole::Type))
         };
         Head {
             qualifiers,
@@ -238,12 +238,12 @@ impl Parser<'_> {
             let brackets = name + 1..self.at;
             let value = self.eat("=").then(|| self.initialiser());
             let symbol = self.declare(name, kind, Some(ty));
-            self.tree.symbols[symbol.0].lengths = lengths;
-            self.tree.symbols[symbol.0].value = value;
+            self.tree.symbols[symbol.0].array_lengths = lengths;
+            self.tree.symbols[symbol.0].initializer = value;
             variables.push(Variable {
                 name,
                 brackets,
-                value: value.map(|value| self.tree[value].tokens.clone()),
+                initializer: value.map(|value| self.tree[value].tokens.clone()),
                 symbol,
             });
             has_more = kind != SymbolKind::Parameter && self.eat(",");
@@ -263,6 +263,6 @@ impl Parser<'_> {
             return self.argument();
         }
         self.nested(|parser| parser.list("}", Self::initialiser));
-        self.add_expression(start, ExpressionKind::List)
+        self.add_expression(start, ExpressionKind::InitializerList)
     }
 }

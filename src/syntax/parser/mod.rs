@@ -12,8 +12,8 @@ pub use self::expressions::is_assignment;
 use super::Language;
 use super::lexer::Token;
 use super::tree::{
-    Declaration, Expression, ExpressionId, ExpressionKind, Function, Meaning, Mention, Role, Statement, StatementKind,
-    Symbol, SymbolId, SymbolKind, SyntaxError, Tree,
+    Declaration, Expression, ExpressionId, ExpressionKind, Function, Identifier, NameResolution, NameRole, Statement,
+    StatementKind, Symbol, SymbolId, SymbolKind, SyntaxError, Tree,
 };
 use super::types::Type;
 
@@ -26,7 +26,7 @@ pub fn parse(tokens: &[Token], language: Language) -> Tree {
         language,
         at: 0,
         tree: Tree {
-            mentions: vec![None; tokens.len()],
+            identifiers: vec![None; tokens.len()],
             ..Tree::default()
         },
         partners: partners(tokens),
@@ -146,10 +146,10 @@ impl<'a> Parser<'a> {
         Some(self.at - 1)
     }
 
-    fn mention(&mut self, at: usize, role: Role) {
-        self.tree.mentions[at] = Some(Mention {
+    fn mention(&mut self, at: usize, role: NameRole) {
+        self.tree.identifiers[at] = Some(Identifier {
             role,
-            meaning: Meaning::Unknown,
+            resolves_to: NameResolution::Unknown,
         });
     }
 
@@ -157,9 +157,9 @@ impl<'a> Parser<'a> {
     fn skip(&mut self) {
         if self.is_name(self.at) {
             let role = match (self.text_at(self.at.wrapping_sub(1)), self.text_at(self.at + 1)) {
-                (".", _) => Role::Field,
-                (_, "(") => Role::Call,
-                _ => Role::Value,
+                (".", _) => NameRole::Field,
+                (_, "(") => NameRole::Call,
+                _ => NameRole::Value,
             };
             self.mention(self.at, role);
         }
@@ -205,7 +205,7 @@ impl<'a> Parser<'a> {
         let outer = self.scoped.len();
         let parsed = parse(self);
         for symbol in self.scoped.drain(outer..) {
-            self.tree.symbols[symbol.0].visible.end = self.at;
+            self.tree.symbols[symbol.0].scope.end = self.at;
         }
         parsed
     }
@@ -231,16 +231,16 @@ impl<'a> Parser<'a> {
             name,
             kind,
             is_global,
-            visible,
+            scope: visible,
             ty: Type::UNKNOWN,
-            written_type,
-            lengths: Vec::new(),
-            value: None,
+            declared_type: written_type,
+            array_lengths: Vec::new(),
+            initializer: None,
         };
         self.tree.symbols.push(symbol);
-        self.tree.mentions[name] = Some(Mention {
-            role: Role::Declaration,
-            meaning: Meaning::Symbol(id),
+        self.tree.identifiers[name] = Some(Identifier {
+            role: NameRole::Declaration,
+            resolves_to: NameResolution::Symbol(id),
         });
         if !is_global && kind != SymbolKind::Field {
             self.scoped.push(id);
@@ -292,7 +292,7 @@ impl<'a> Parser<'a> {
             }
             (parameters, result, body)
         });
-        self.tree.symbols[symbol.0].written_type = result;
+        self.tree.symbols[symbol.0].declared_type = result;
         let result = result.map_or(name..name, |result| self.tree[result].tokens.clone());
         let locals = std::mem::replace(&mut self.locals, outer).unwrap_or_default();
         self.tree.functions.push(Function {
@@ -445,7 +445,7 @@ impl<'a> Parser<'a> {
                 parser.note_condition(condition.start);
                 part(parser, ")");
                 StatementKind::For {
-                    initialiser,
+                    initializer: initialiser,
                     condition,
                     body: parser.span(body),
                 }

@@ -2,7 +2,7 @@
 
 use super::Parser;
 use crate::syntax::predeclared;
-use crate::syntax::tree::{Declaration, ExpressionId, Role, StatementKind, Struct, SymbolKind, Variable};
+use crate::syntax::tree::{Declaration, ExpressionId, NameRole, StatementKind, Struct, SymbolKind, Variable};
 
 pub fn is_keyword(word: &str) -> bool {
     matches!(
@@ -35,7 +35,7 @@ impl<'a> Parser<'a> {
                     self.at += 1;
                 }
                 self.expect(";");
-                self.tree.settings.push(start..self.at);
+                self.tree.global_directives.push(start..self.at);
             }
             "fn" => {
                 self.at += 1;
@@ -48,7 +48,7 @@ impl<'a> Parser<'a> {
                 self.at += 1;
                 let Some(name) = self.name() else { return };
                 self.expect("=");
-                let ty = self.type_name(Role::Type);
+                let ty = self.type_name(NameRole::Type);
                 self.declare(name, SymbolKind::Alias, Some(ty));
                 self.expect(";");
             }
@@ -138,11 +138,11 @@ impl<'a> Parser<'a> {
         let parameters = self.list(")", |parser| parser.member(SymbolKind::Parameter));
         let result = self.eat("->").then(|| {
             self.attributes();
-            self.type_name(Role::Type)
+            self.type_name(NameRole::Type)
         });
         // A parameter does not hide the types in its own function's head.
         for variable in parameters.iter().flat_map(|parameter| &parameter.variables) {
-            self.tree.symbols[variable.symbol.0].visible.start = self.at;
+            self.tree.symbols[variable.symbol.0].scope.start = self.at;
         }
         (parameters, result)
     }
@@ -185,18 +185,18 @@ impl<'a> Parser<'a> {
     fn wgsl_declaration(&mut self, start: usize, kind: SymbolKind) -> Declaration {
         let qualifiers = start..self.at;
         let name = self.name();
-        let written_type = self.eat(":").then(|| self.type_name(Role::Type));
+        let written_type = self.eat(":").then(|| self.type_name(NameRole::Type));
         let ty = written_type.map_or(self.at..self.at, |ty| self.tree[ty].tokens.clone());
         let has_value = self.rest_of_token() == "=";
         self.at += usize::from(has_value);
         let value = has_value.then(|| self.argument());
         let variables = name.map(|name| {
             let symbol = self.declare(name, kind, written_type);
-            self.tree.symbols[symbol.0].value = value;
+            self.tree.symbols[symbol.0].initializer = value;
             Variable {
                 name,
                 brackets: name + 1..name + 1,
-                value: value.map(|value| self.tree[value].tokens.clone()),
+                initializer: value.map(|value| self.tree[value].tokens.clone()),
                 symbol,
             }
         });

@@ -1,7 +1,7 @@
 //! The integer expressions of `#if`, after their macros are expanded.
 
 use crate::limits;
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::{Token, TokenKind};
 
 /// Binary operators, loosest first.
 const PRECEDENCE: [&[&str]; 10] = [
@@ -87,7 +87,7 @@ impl<'a> Parser<'a> {
             }
             // As in C, a name that is no macro counts as 0.
             word if token.is_word() => Some((word == "true").into()),
-            text if token.kind == Kind::Number => {
+            text if token.kind == TokenKind::Number => {
                 Some(integer(text).ok_or_else(|| (token, format!("#if takes whole numbers only, not `{text}`")))?)
             }
             text => return Err((token, format!("unexpected `{text}` in #{}", self.directive.text))),

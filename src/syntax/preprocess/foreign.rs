@@ -8,7 +8,7 @@ impl Preprocessor<'_> {
     /// Fails for a live directive of another tool.
     pub(super) fn refuse_foreign_directive(&self, name: &Token, rest: &[Token]) -> Result<()> {
         match refusal(name, rest) {
-            Some(error) if self.is_live() => Err(error.at(self.files.sources.locate(name.place)).into()),
+            Some(error) if self.is_live() => Err(error.at(self.files.sources.locate(name.span)).into()),
             _ => Ok(()),
         }
     }

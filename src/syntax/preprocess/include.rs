@@ -4,19 +4,19 @@ use super::{Include, Preprocessor};
 use crate::diagnostic::{Error, Result, options};
 use crate::limits;
 use crate::syntax::builtin;
-use crate::syntax::lexer::{Kind, Token};
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::lexer::{Token, TokenKind};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 
 /// The file that an include's line names.
 struct Named {
     name: String,
-    place: Place,
+    place: SourceSpan,
     is_angled: bool,
 }
 
 impl Preprocessor<'_> {
     /// glslViewer's other spelling. To everyone else it is a pragma to ignore, so for them a missing file is no fault.
-    pub(super) fn pragma_include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
+    pub(super) fn pragma_include(&mut self, line: SourceSpan, directive: &Token, rest: &[Token]) -> Result<()> {
         let found = self
             .named(rest)
             .and_then(|named| self.find(line.file, &named.name, named.is_angled).ok());
@@ -35,13 +35,13 @@ impl Preprocessor<'_> {
             .filter(|(last, _)| last.is(";"))
             .map_or(rest, |(_, before)| before);
         let (first, last) = match rest {
-            [quoted] if quoted.kind == Kind::Quoted => (quoted, quoted),
+            [quoted] if quoted.kind == TokenKind::Quoted => (quoted, quoted),
             [open, _, .., close] if open.is("<") && close.is(">") => (open, close),
             _ => return None,
         };
-        let place = Place {
-            end: last.place.end,
-            ..first.place
+        let place = SourceSpan {
+            end: last.span.end,
+            ..first.span
         };
         let written = &self.files.sources[place.file].text[place.range()];
         Some(Named {
@@ -51,14 +51,14 @@ impl Preprocessor<'_> {
         })
     }
 
-    pub(super) fn include(&mut self, line: Place, directive: &Token, rest: &[Token]) -> Result<()> {
+    pub(super) fn include(&mut self, line: SourceSpan, directive: &Token, rest: &[Token]) -> Result<()> {
         let Some(Named { name, place, is_angled }) = self.named(rest) else {
             return Err(self.error(directive, "write #include \"file\" or #include <halfshade/NAME>"));
         };
         let file = self
             .find(place.file, &name, is_angled)
             .and_then(|origin| self.files.open(origin));
-        let file = file.map_err(|error| error.or_at(self.files.sources.locate(place)))?;
+        let file = file.map_err(|error| error.with_default_location(self.files.sources.locate(place)))?;
 
         if let Some(start) = self.open.iter().position(|open| open.file == file && !open.guarded) {
             let cycle = self.open[start..].iter().map(|open| open.file).chain([file]);

@@ -7,7 +7,7 @@ use smol_str::{SmolStr, ToSmolStr};
 use super::Preprocessor;
 use crate::diagnostic::Result;
 use crate::limits;
-use crate::syntax::lexer::{Kind, Token, tokenize};
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
 
 pub struct Macro {
     definition: Rc<Definition>,
@@ -60,7 +60,7 @@ fn fresh(token: Token) -> Item {
 fn number(value: usize, like: &Token) -> Item {
     fresh(Token {
         text: value.to_smolstr(),
-        kind: Kind::Number,
+        kind: TokenKind::Number,
         ..like.clone()
     })
 }
@@ -86,7 +86,10 @@ impl Preprocessor<'_> {
             let list = list.ok_or_else(|| self.error(name, "a macro's parameters are names between commas"))?;
             definition.parameters = Some(list.iter().step_by(2).map(|word| word.text.clone()).collect());
             definition.body = rest[list.len() + 3..].to_vec();
-        } else if let Some(marked) = self.marker.mark(self.files, name, &definition.body, self.language) {
+        } else if let Some(marked) = self
+            .marker
+            .mark_macro_body(self.files, name, &definition.body, self.language)
+        {
             definition.body = marked;
         }
         if let Some(Macro { definition: old, .. }) = self.macros.get(&name.text) {
@@ -206,7 +209,7 @@ impl Preprocessor<'_> {
     fn built_in(&mut self, item: Item, input: &mut Input) -> Result<Item> {
         let token = &item.token;
         if token.is("__LINE__") {
-            let place = token.expanded_at.unwrap_or(token.place);
+            let place = token.expanded_at.unwrap_or(token.span);
             // Finding a line means reading the text up to it.
             self.spend(place.start as usize / 64, place)?;
             return Ok(number(self.files.sources.locate(place).line, token));
@@ -232,7 +235,7 @@ impl Preprocessor<'_> {
                     format!("the arguments of the macro `{}` have no closing `)`", name.text),
                 ));
             };
-            self.spend(1, name.place)?;
+            self.spend(1, name.span)?;
             match item.token.text.as_str() {
                 ")" if depth == 0 => break,
                 "," if depth == 0 => arguments.push(std::mem::take(&mut current)),
@@ -270,7 +273,7 @@ impl Preprocessor<'_> {
         given: &[Vec<Item>],
         at: &Input,
     ) -> Result<Vec<Item>> {
-        let used_at = name.expanded_at.unwrap_or(name.place);
+        let used_at = name.expanded_at.unwrap_or(name.span);
         let mut expanded: Vec<Option<Vec<Item>>> = vec![None; given.len()];
         let mut output: Vec<Item> = Vec::new();
         let mut left_is_empty = true;
@@ -287,11 +290,11 @@ impl Preprocessor<'_> {
                     }
                 },
                 None => {
-                    let place = if token.generated { used_at } else { token.place };
+                    let place = if token.generated { used_at } else { token.span };
                     // A name in a viewer's macro is one that the user declares.
                     let generated = token.generated && !token.is_word();
                     own = [fresh(Token {
-                        place,
+                        span: place,
                         expanded_at: Some(used_at),
                         generated,
                         ..token.clone()
@@ -315,9 +318,9 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: &Token, right: &Token) -> Result<Item> {
         let joined = format!("{}{}", left.text, right.text);
         self.fix_parameters([left, right]);
-        self.spend(joined.len(), left.place)?;
-        self.output.survey.pasted.insert(joined.as_str().into());
-        match tokenize(&joined, self.language, left.place.file).as_slice() {
+        self.spend(joined.len(), left.span)?;
+        self.output.record.pasted_tokens.insert(joined.as_str().into());
+        match tokenize(&joined, self.language, left.span.file).as_slice() {
             [one] => Ok(fresh(Token {
                 text: one.text.clone(),
                 kind: one.kind,

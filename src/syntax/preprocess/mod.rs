@@ -16,10 +16,10 @@ use smol_str::SmolStr;
 
 use self::macros::Macro;
 use super::files::Files;
-use super::lexer::{Kind, Token, generate, tokenize};
-use super::source::{FileId, Place};
-use super::{Code, Language, Version};
-use crate::diagnostic::{Diagnostic, Error, Result, unknown};
+use super::lexer::{Token, TokenKind, tokenize, tokenize_generated};
+use super::source::{FileId, SourceSpan};
+use super::{Code, GlslProfile, Language};
+use crate::diagnostic::{Diagnostic, Error, Result, unknown_name_message};
 use crate::limits;
 
 const DIRECTIVES: [&str; 24] = [
@@ -55,24 +55,30 @@ const FIRST_DECLARATION: usize = 14;
 const MOST_ERRORS: usize = 20;
 
 /// Has a say in the bodies of macros that take no arguments, so that their tokens can be followed through the code.
-pub trait Marker {
+pub trait ParameterMarker {
     /// The body that the macro gets in place of `body`, if it is to be followed.
-    fn mark(&mut self, files: &mut Files, name: &Token, body: &[Token], language: Language) -> Option<Vec<Token>>;
+    fn mark_macro_body(
+        &mut self,
+        files: &mut Files,
+        name: &Token,
+        body: &[Token],
+        language: Language,
+    ) -> Option<Vec<Token>>;
 
     /// Is shown the tokens of each file before they are read.
     fn mark_file(&mut self, _tokens: &mut Vec<Token>, _language: Language) {}
 
     /// The preprocessor has looked at the value of a token with this mark.
-    fn note_dependence(&mut self, mark: u16);
+    fn require_constant(&mut self, mark: u16);
 }
 
 /// Marks nothing.
-impl Marker for () {
-    fn mark(&mut self, _: &mut Files, _: &Token, _: &[Token], _: Language) -> Option<Vec<Token>> {
+impl ParameterMarker for () {
+    fn mark_macro_body(&mut self, _: &mut Files, _: &Token, _: &[Token], _: Language) -> Option<Vec<Token>> {
         None
     }
 
-    fn note_dependence(&mut self, _: u16) {}
+    fn require_constant(&mut self, _: u16) {}
 }
 
 /// The live code of one pass, as far as it could be read.
@@ -81,32 +87,32 @@ pub struct Preprocessed {
     /// The lines that declare channels, passes and parameters, each starting with the directive's name.
     pub directives: Vec<Vec<Token>>,
     pub includes: Vec<Include>,
-    pub version: Option<Version>,
+    pub version: Option<GlslProfile>,
     /// The number in the `#version` line.
     pub version_number: Option<u32>,
     /// The macros that are defined at the end.
     pub macros: HashSet<SmolStr>,
     /// The names that conditions asked about.
-    pub tested: Vec<Token>,
-    pub survey: Survey,
+    pub names_in_conditions: Vec<Token>,
+    pub record: PreprocessingRecord,
     pub errors: Vec<Diagnostic>,
 }
 
 /// What an editor and a bundle need to know besides the code.
 #[derive(Clone, Debug, Default)]
-pub struct Survey {
+pub struct PreprocessingRecord {
     /// The name in each live `#define`.
-    pub macros: Vec<Token>,
+    pub macro_definitions: Vec<Token>,
     /// The text between the directives of each arm that is not taken.
-    pub dead: Vec<Place>,
+    pub inactive_branches: Vec<SourceSpan>,
     /// The tokens that `##` has made.
-    pub pasted: HashSet<SmolStr>,
+    pub pasted_tokens: HashSet<SmolStr>,
 }
 
 /// A live `#include` line.
 #[derive(Clone, Debug)]
 pub struct Include {
-    pub line: Place,
+    pub line: SourceSpan,
     /// None where the file had been included already.
     pub file: Option<FileId>,
     /// Whether the line stands among the arguments of a macro, which may discard them.
@@ -115,30 +121,30 @@ pub struct Include {
 
 /// What a viewer puts around a shader's own text.
 #[derive(Default)]
-pub struct Setup<'a> {
+pub struct PreprocessOptions<'a> {
     pub include_folders: &'a [PathBuf],
     /// Macros, each as it would stand after `#define`. The text may define them again.
     pub definitions: &'a [&'a str],
     /// Code for after the text, in which macros are expanded, and the place to show its faults at.
-    pub epilogue: Option<(&'a str, Place)>,
+    pub epilogue: Option<(&'a str, SourceSpan)>,
     /// With one, the rules are those of compute.toys.
-    pub toys: Option<toys::Calculator<'a>>,
+    pub compute_toys: Option<toys::Calculator<'a>>,
 }
 
 /// Reads `roots` as if they were one file, as the site reads Common and then a pass.
 pub fn preprocess(
     files: &mut Files,
-    marker: &mut dyn Marker,
+    marker: &mut dyn ParameterMarker,
     roots: &[FileId],
     language: Language,
-    setup: &Setup,
+    setup: &PreprocessOptions,
 ) -> Preprocessed {
     let mut state = Preprocessor {
         files,
         marker,
         language,
         search: setup.include_folders,
-        toys: setup.toys,
+        toys: setup.compute_toys,
         roots: roots.iter().rev().copied().collect(),
         open: Vec::new(),
         seen: roots.to_vec(),
@@ -152,12 +158,12 @@ pub fn preprocess(
             version: None,
             version_number: None,
             macros: HashSet::new(),
-            tested: Vec::new(),
-            survey: Survey::default(),
+            names_in_conditions: Vec::new(),
+            record: PreprocessingRecord::default(),
             errors: Vec::new(),
         },
     };
-    if let Err(error) = state.run(setup, Place::start_of(roots[0])) {
+    if let Err(error) = state.run(setup, SourceSpan::start_of(roots[0])) {
         state.note(&error);
     }
     state.output.macros = state.macros.into_keys().collect();
@@ -165,13 +171,13 @@ pub fn preprocess(
 }
 
 /// Whether a directive of this name declares something to halfshade, and would mean nothing to the site.
-pub fn is_declaration(name: &Token) -> bool {
+pub fn is_declaration_directive(name: &Token) -> bool {
     name.text.starts_with("iChannel") || DIRECTIVES[FIRST_DECLARATION..].contains(&name.text.as_str())
 }
 
 struct Preprocessor<'a> {
     files: &'a mut Files,
-    marker: &'a mut dyn Marker,
+    marker: &'a mut dyn ParameterMarker,
     language: Language,
     search: &'a [PathBuf],
     toys: Option<toys::Calculator<'a>>,
@@ -203,7 +209,7 @@ struct Branch {
 }
 
 impl Preprocessor<'_> {
-    fn run(&mut self, setup: &Setup, start: Place) -> Result<()> {
+    fn run(&mut self, setup: &PreprocessOptions, start: SourceSpan) -> Result<()> {
         let mut predefined = vec!["HW_PERFORMANCE 1"];
         if self.language == Language::Glsl {
             predefined.extend([
@@ -229,10 +235,12 @@ impl Preprocessor<'_> {
         }
         if let Some((code, place)) = setup.epilogue {
             // Its names are the user's, since a macro may mention them.
-            let code = generate(code, self.language, place).into_iter().map(|token| Token {
-                generated: false,
-                ..token
-            });
+            let code = tokenize_generated(code, self.language, place)
+                .into_iter()
+                .map(|token| Token {
+                    generated: false,
+                    ..token
+                });
             let expanded = self.expand_tokens(code, false)?;
             self.output.code = Code::new([&self.output.code[..], &expanded].concat(), self.language);
         }
@@ -254,10 +262,10 @@ impl Preprocessor<'_> {
         }
     }
     fn error(&self, token: &Token, message: impl Into<String>) -> Error {
-        self.files.sources.error(token.place, message)
+        self.files.sources.error(token.span, message)
     }
 
-    fn spend(&mut self, tokens: usize, place: Place) -> Result<()> {
+    fn spend(&mut self, tokens: usize, place: SourceSpan) -> Result<()> {
         self.spent += tokens;
         if self.spent > limits::TOKENS {
             let message = format!(
@@ -272,7 +280,7 @@ impl Preprocessor<'_> {
     fn enter(&mut self, file: FileId) -> Result<()> {
         let mut tokens = tokenize(&self.files.sources[file].text, self.language, file);
         self.marker.mark_file(&mut tokens, self.language);
-        self.spend(tokens.len(), Place::start_of(file))?;
+        self.spend(tokens.len(), SourceSpan::start_of(file))?;
         let guarded = tokens.iter().take(1).all(|first| first.is("#"))
             && tokens.get(1).is_some_and(|name| name.is("ifndef") || name.is("pragma"));
         self.open.push(OpenFile {
@@ -283,8 +291,8 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
-    fn predefine(&mut self, definition: &str, place: Place) -> Result<()> {
-        let line = generate(definition, self.language, place);
+    fn predefine(&mut self, definition: &str, place: SourceSpan) -> Result<()> {
+        let line = tokenize_generated(definition, self.language, place);
         self.define(&line[0], &line)
     }
 
@@ -296,23 +304,23 @@ impl Preprocessor<'_> {
             self.macros.remove("GL_ES");
         }
         self.output.version_number = Some(number);
-        self.output.version = Some(if is_es { Version::Es } else { Version::Desktop });
-        self.predefine(&format!("__VERSION__ {number}"), directive.place)
+        self.output.version = Some(if is_es { GlslProfile::Es } else { GlslProfile::Desktop });
+        self.predefine(&format!("__VERSION__ {number}"), directive.span)
     }
 
     /// The code depends on the parameters among `tokens` in a way that no uniform can stand for.
     fn fix_parameters<'t>(&mut self, tokens: impl IntoIterator<Item = &'t Token>) {
         for index in tokens.into_iter().filter_map(|token| token.parameter) {
-            self.marker.note_dependence(index);
+            self.marker.require_constant(index);
         }
     }
 
-    fn note_dead(&mut self, directive: Place, was_live: bool) {
+    fn note_dead(&mut self, directive: SourceSpan, was_live: bool) {
         let is_live = self.is_live();
-        let dead = &mut self.output.survey.dead;
+        let dead = &mut self.output.record.inactive_branches;
         match dead.last_mut() {
             Some(last) if !was_live && last.file == directive.file => last.end = directive.start.max(last.start),
-            _ if was_live && !is_live => dead.push(Place {
+            _ if was_live && !is_live => dead.push(SourceSpan {
                 start: directive.end,
                 ..directive
             }),
@@ -324,19 +332,19 @@ impl Preprocessor<'_> {
     fn refuse_late_setting(&self, name: &Token) -> Result<()> {
         let sources = &self.files.sources;
         let is_library = |file| sources.is_library(file);
-        let is_setting = name.text.starts_with("HS_") && !name.generated && !is_library(name.place.file);
+        let is_setting = name.text.starts_with("HS_") && !name.generated && !is_library(name.span.file);
         let was_read = || {
             self.output
-                .tested
+                .names_in_conditions
                 .iter()
-                .any(|tested| tested.text == name.text && is_library(tested.place.file))
+                .any(|tested| tested.text == name.text && is_library(tested.span.file))
         };
         let is_set = || {
             self.output
-                .survey
-                .macros
+                .record
+                .macro_definitions
                 .iter()
-                .any(|old| old.text == name.text && !is_library(old.place.file))
+                .any(|old| old.text == name.text && !is_library(old.span.file))
         };
         if !(is_setting && was_read() && !is_set()) {
             return Ok(());
@@ -355,7 +363,7 @@ impl Preprocessor<'_> {
             error = error.note("the library is included", sources.locate(include.line));
         }
         Err(error
-            .at(sources.locate(name.place))
+            .at(sources.locate(name.span))
             .hint("move this line above the #include")
             .into())
     }
@@ -382,17 +390,17 @@ impl Preprocessor<'_> {
             let line: Vec<_> =
                 std::iter::from_fn(|| open.tokens.next_if(|next| is_directive && !next.starts_line)).collect();
             let last = line.last().unwrap_or(&token);
-            if last.kind == Kind::OpenComment {
-                let opening = Place {
-                    end: last.place.start + 2,
-                    ..last.place
+            if last.kind == TokenKind::UnterminatedComment {
+                let opening = SourceSpan {
+                    end: last.span.start + 2,
+                    ..last.span
                 };
                 return Err(self.files.sources.error(opening, "this comment has no closing */"));
             } else if is_directive {
                 let (whole, was_live) = (
-                    Place {
-                        end: last.place.end,
-                        ..token.place
+                    SourceSpan {
+                        end: last.span.end,
+                        ..token.span
                     },
                     self.is_live(),
                 );
@@ -405,7 +413,7 @@ impl Preprocessor<'_> {
         }
     }
 
-    fn directive(&mut self, whole: Place, line: Vec<Token>) -> Result<()> {
+    fn directive(&mut self, whole: SourceSpan, line: Vec<Token>) -> Result<()> {
         let Some((name, rest)) = line.split_first() else {
             return Ok(());
         };
@@ -429,7 +437,7 @@ impl Preprocessor<'_> {
             "define" => {
                 let defined = self.macro_name(name, rest)?;
                 self.refuse_late_setting(defined)?;
-                self.output.survey.macros.push(defined.clone());
+                self.output.record.macro_definitions.push(defined.clone());
                 self.define(name, rest)?;
             }
             "undef" => drop(self.macros.remove(&self.macro_name(name, rest)?.text)),
@@ -443,8 +451,8 @@ impl Preprocessor<'_> {
             "pragma" => {}
             "version" => self.set_version(name, rest)?,
             "iStorage" | "iCompute" | "iSize" => self.pass_on_expanded(name, rest)?,
-            _ if is_declaration(name) => self.output.directives.push(line),
-            other => return Err(self.error(name, unknown("directive", other, DIRECTIVES))),
+            _ if is_declaration_directive(name) => self.output.directives.push(line),
+            other => return Err(self.error(name, unknown_name_message("directive", other, DIRECTIVES))),
         }
         Ok(())
     }
@@ -482,7 +490,7 @@ impl Preprocessor<'_> {
 
     fn evaluate(&mut self, name: &Token, rest: &[Token]) -> Result<bool> {
         self.output
-            .tested
+            .names_in_conditions
             .extend(rest.iter().filter(|token| token.is_word()).cloned());
         if name.is("ifdef") || name.is("ifndef") {
             return Ok(self.is_defined(&self.macro_name(name, rest)?.text) == name.is("ifdef"));

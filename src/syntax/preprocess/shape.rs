@@ -1,7 +1,7 @@
 //! Checks the shape of preprocessed code: its characters, its brackets, and the limits on its size and depth.
 
 use crate::limits;
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::{Token, TokenKind};
 
 type Fault<'a> = (&'a Token, String);
 
@@ -9,7 +9,7 @@ type Fault<'a> = (&'a Token, String);
 pub fn check(tokens: &[Token]) -> Result<(), Fault<'_>> {
     if let Some(stray) = tokens
         .iter()
-        .find(|token| matches!(token.kind, Kind::Stray | Kind::Quoted))
+        .find(|token| matches!(token.kind, TokenKind::InvalidCharacter | TokenKind::Quoted))
     {
         return Err((stray, describe_stray(stray.text.chars().next().unwrap_or_default())));
     }
@@ -43,7 +43,7 @@ fn check_chains(tokens: &[Token]) -> Result<(), Fault<'_>> {
                 }
             }
             "(" | ")" | "]" => {}
-            _ => operators += usize::from(token.kind == Kind::Punctuation),
+            _ => operators += usize::from(token.kind == TokenKind::Punctuation),
         }
         if operators > limits::OPERATORS {
             return Err((
@@ -53,10 +53,13 @@ fn check_chains(tokens: &[Token]) -> Result<(), Fault<'_>> {
                     limits::OPERATORS
                 ),
             ));
-        } else if branches > limits::BRANCHES {
+        } else if branches > limits::ELSE_IF_BRANCHES {
             return Err((
                 token,
-                format!("this `else if` passes the limit of {} branches", limits::BRANCHES),
+                format!(
+                    "this `else if` passes the limit of {} branches",
+                    limits::ELSE_IF_BRANCHES
+                ),
             ));
         }
     }

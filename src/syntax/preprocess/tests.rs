@@ -6,8 +6,8 @@ fn run(text: &str, language: Language) -> Result<String> {
     let file = files.sources.add(Origin::Memory("a".into()), text.into());
     let Preprocessed {
         code: tokens, errors, ..
-    } = preprocess(&mut files, &mut (), &[file], language, &Setup::default());
-    Error::check(errors)?;
+    } = preprocess(&mut files, &mut (), &[file], language, &PreprocessOptions::default());
+    Error::fail_if_any(errors)?;
     Ok(tokens
         .iter()
         .map(|token| token.text.as_str())

@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::diagnostic::Result;
-use crate::syntax::lexer::{Kind, Token, generate};
+use crate::syntax::lexer::{Token, TokenKind, tokenize_generated};
 
 /// The characters that every string is filled up to.
 pub const STRING_LENGTH: usize = 20;
@@ -29,7 +29,7 @@ impl Preprocessor<'_> {
                 let value = calculate(&expression)
                     .map_err(|cause| self.error(name, format!("cannot work this out: {cause}")))?;
                 self.macros.remove(&defined.text);
-                let body = generate(&value, self.language, defined.place);
+                let body = tokenize_generated(&value, self.language, defined.span);
                 self.define_toy_macro(name, defined, body)?;
             }
             "storage" => self.pass_on_expanded(name, rest)?,
@@ -53,7 +53,7 @@ impl Preprocessor<'_> {
     }
 
     fn define_toy_macro(&mut self, directive: &Token, name: Token, body: Vec<Token>) -> Result<()> {
-        self.output.survey.macros.push(name.clone());
+        self.output.record.macro_definitions.push(name.clone());
         self.define(directive, &[vec![name], body].concat())
     }
 
@@ -64,7 +64,7 @@ impl Preprocessor<'_> {
         }
         let mut spelt = Vec::with_capacity(tokens.len());
         for token in tokens {
-            let text = (token.kind == Kind::Quoted)
+            let text = (token.kind == TokenKind::Quoted)
                 .then(|| serde_json::from_str::<String>(&token.text).ok())
                 .flatten();
             let Some(mut codes) = text.map(|text| text.encode_utf16().collect::<Vec<_>>()) else {
@@ -78,7 +78,7 @@ impl Preprocessor<'_> {
             codes.resize(STRING_LENGTH, 0);
             let codes: Vec<_> = codes.iter().map(u16::to_string).collect();
             let code = format!("String({length}, array<u32, {STRING_LENGTH}>({}))", codes.join(", "));
-            spelt.extend(generate(&code, self.language, token.place));
+            spelt.extend(tokenize_generated(&code, self.language, token.span));
         }
         Ok(spelt)
     }

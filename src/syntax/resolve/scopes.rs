@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::syntax::lexer::Token;
-use crate::syntax::tree::{Meaning, Mention, Role, SymbolId, SymbolKind, Tree};
+use crate::syntax::tree::{Identifier, NameResolution, NameRole, SymbolId, SymbolKind, Tree};
 use crate::syntax::{Language, predeclared};
 
 /// The symbols of one name that have come into view, innermost last.
@@ -15,23 +15,27 @@ struct Namesakes {
 }
 
 pub fn bind_names(tree: &mut Tree, tokens: &[Token], language: Language) {
-    let Tree { symbols, mentions, .. } = tree;
+    let Tree {
+        symbols,
+        identifiers: mentions,
+        ..
+    } = tree;
     let mut waiting: Vec<usize> = (0..symbols.len())
         .filter(|&id| symbols[id].kind != SymbolKind::Field)
         .collect();
-    waiting.sort_by_key(|&id| symbols[id].visible.start);
+    waiting.sort_by_key(|&id| symbols[id].scope.start);
     let mut waiting = waiting.into_iter().peekable();
     let mut in_view: HashMap<&str, Namesakes> = HashMap::new();
 
     for (at, mention) in mentions.iter_mut().enumerate() {
-        let Some(Mention {
-            role: role @ (Role::Value | Role::Call | Role::Type),
-            meaning,
+        let Some(Identifier {
+            role: role @ (NameRole::Value | NameRole::Call | NameRole::Type),
+            resolves_to: meaning,
         }) = mention
         else {
             continue;
         };
-        while let Some(id) = waiting.next_if(|&id| symbols[id].visible.start <= at) {
+        while let Some(id) = waiting.next_if(|&id| symbols[id].scope.start <= at) {
             let namesakes = in_view.entry(&tokens[symbols[id].name].text).or_default();
             match symbols[id].kind {
                 SymbolKind::Function(_) | SymbolKind::Struct(_) | SymbolKind::Alias => &mut namesakes.callables,
@@ -40,18 +44,22 @@ pub fn bind_names(tree: &mut Tree, tokens: &[Token], language: Language) {
             .push(SymbolId(id));
         }
         let innermost = |stack: &mut Vec<SymbolId>| {
-            while stack.pop_if(|id| symbols[id.0].visible.end <= at).is_some() {}
+            while stack.pop_if(|id| symbols[id.0].scope.end <= at).is_some() {}
             stack.last().copied()
         };
         let name = tokens[at].text.as_str();
         let found = in_view.get_mut(name).and_then(|Namesakes { values, callables }| {
-            let value = if *role == Role::Value { innermost(values) } else { None };
+            let value = if *role == NameRole::Value {
+                innermost(values)
+            } else {
+                None
+            };
             value.or_else(|| innermost(callables))
         });
         *meaning = match found {
-            Some(symbol) => Meaning::Symbol(symbol),
-            None if predeclared::has(name, *role, language) => Meaning::Predeclared,
-            None => Meaning::Unknown,
+            Some(symbol) => NameResolution::Symbol(symbol),
+            None if predeclared::contains(name, *role, language) => NameResolution::Predeclared,
+            None => NameResolution::Unknown,
         };
     }
 }

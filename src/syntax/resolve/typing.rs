@@ -7,9 +7,9 @@ use std::collections::HashMap;
 use crate::syntax::lexer::Token;
 use crate::syntax::parser::is_assignment;
 use crate::syntax::tree::{
-    Declaration, ExpressionId, ExpressionKind, Function, Meaning, Mention, SymbolId, SymbolKind, Tree,
+    Declaration, ExpressionId, ExpressionKind, Function, Identifier, NameResolution, SymbolId, SymbolKind, Tree,
 };
-use crate::syntax::types::{Base, Dimension, Scalar, Type, swizzle};
+use crate::syntax::types::{BaseType, Dimension, Scalar, Type, parse_swizzle};
 use crate::syntax::{Language, predeclared};
 
 /// A WGSL global may use one that stands further down. Each pass settles one more link of such a chain.
@@ -76,22 +76,25 @@ impl<'a> Typing<'a> {
         }
     }
 
-    fn meaning(&self, at: usize) -> Meaning {
-        self.tree.mentions[at].map_or(Meaning::Unknown, |mention| mention.meaning)
+    fn meaning(&self, at: usize) -> NameResolution {
+        self.tree.identifiers[at].map_or(NameResolution::Unknown, |mention| mention.resolves_to)
     }
 
-    fn set_meaning(&mut self, at: usize, new: Meaning) {
-        if let Some(Mention { meaning, .. }) = &mut self.tree.mentions[at] {
+    fn set_meaning(&mut self, at: usize, new: NameResolution) {
+        if let Some(Identifier {
+            resolves_to: meaning, ..
+        }) = &mut self.tree.identifiers[at]
+        {
             *meaning = new;
         }
     }
 
     fn symbol(&self, id: SymbolId) -> Type {
         let symbol = &self.tree[id];
-        match (symbol.kind, symbol.written_type, symbol.value) {
-            (SymbolKind::Struct(index), ..) => Base::Struct(index).into(),
-            (_, Some(written), _) => self.tree[written].ty.in_arrays(symbol.lengths.len()),
-            (SymbolKind::Function(_), ..) => Base::Void.into(),
+        match (symbol.kind, symbol.declared_type, symbol.initializer) {
+            (SymbolKind::Struct(index), ..) => BaseType::Struct(index).into(),
+            (_, Some(written), _) => self.tree[written].ty.wrap_in_arrays(symbol.array_lengths.len()),
+            (SymbolKind::Function(_), ..) => BaseType::Void.into(),
             (SymbolKind::Constant, _, Some(value)) => self.tree[value].ty,
             (.., Some(value)) => self.tree[value].ty.concrete(),
             (.., None) => Type::UNKNOWN,
@@ -102,20 +105,20 @@ impl<'a> Typing<'a> {
         let tree = &*self.tree;
         let first = tree[id].tokens.start;
         match tree[id].kind {
-            ExpressionKind::Missing | ExpressionKind::List => Type::UNKNOWN,
+            ExpressionKind::Missing | ExpressionKind::InitializerList => Type::UNKNOWN,
             ExpressionKind::Literal => Type::vector(literal(self.text(first), self.language), 1),
             ExpressionKind::Name => self.named(first),
             ExpressionKind::Type {
                 ref arguments,
                 ref lengths,
-            } => self.instance(first, arguments).in_arrays(lengths.len()),
-            ExpressionKind::Struct { index, arrays } => Type::from(Base::Struct(index)).in_arrays(arrays),
+            } => self.instance(first, arguments).wrap_in_arrays(lengths.len()),
+            ExpressionKind::Struct { index, arrays } => Type::from(BaseType::Struct(index)).wrap_in_arrays(arrays),
             ExpressionKind::Call { callee, ref arguments } => {
                 let arguments: Vec<_> = arguments.iter().map(|&argument| tree[argument].ty).collect();
                 self.call(callee, &arguments)
             }
             ExpressionKind::Member { base, name } => self.member(tree[base].ty, name),
-            ExpressionKind::Index { base, .. } => tree[base].ty.element(),
+            ExpressionKind::Index { base, .. } => tree[base].ty.element_type(),
             ExpressionKind::Unary { operator, operand } => Type {
                 is_pointer: self.text(operator) == "&",
                 ..tree[operand].ty
@@ -136,17 +139,19 @@ impl<'a> Typing<'a> {
                     tree[reject].ty
                 }
             }
-            ExpressionKind::Parenthesised(inner) => tree[inner].ty,
+            ExpressionKind::Parenthesized(inner) => tree[inner].ty,
         }
     }
 
     fn named(&self, at: usize) -> Type {
-        if let Meaning::Symbol(symbol) = self.meaning(at) {
+        if let NameResolution::Symbol(symbol) = self.meaning(at) {
             return self.symbol(symbol);
         }
         let name = self.text(at);
         let variable = || predeclared::variable(name, self.language).map(|variable| variable.ty);
-        Type::named(name, self.language).or_else(variable).unwrap_or_default()
+        Type::from_name(name, self.language)
+            .or_else(variable)
+            .unwrap_or_default()
     }
 
     /// The type that a name and its template stand for.
@@ -158,7 +163,7 @@ impl<'a> Typing<'a> {
         };
         match (self.text(name), argument(0).as_vector()) {
             _ if arguments.is_empty() => self.named(name),
-            ("array", _) => argument(0).in_arrays(1),
+            ("array", _) => argument(0).wrap_in_arrays(1),
             ("ptr", _) => Type {
                 is_pointer: true,
                 ..argument(1)
@@ -172,7 +177,7 @@ impl<'a> Typing<'a> {
     fn call(&mut self, callee: ExpressionId, arguments: &[Type]) -> Type {
         let (at, built) = (self.tree[callee].tokens.start, self.tree[callee].ty);
         let (name, is_bare) = (self.text(at), self.tree[callee].tokens.len() == 1);
-        let declared = if let Meaning::Symbol(symbol) = self.meaning(at) {
+        let declared = if let NameResolution::Symbol(symbol) = self.meaning(at) {
             Some(self.tree[symbol].kind)
         } else {
             None
@@ -181,11 +186,11 @@ impl<'a> Typing<'a> {
         match declared {
             Some(SymbolKind::Function(_)) => match (self.overload(name, at, arguments), built_in(self.language)) {
                 (Some(symbol), _) => {
-                    self.set_meaning(at, Meaning::Symbol(symbol));
+                    self.set_meaning(at, NameResolution::Symbol(symbol));
                     self.symbol(symbol)
                 }
                 (None, Some(result)) => {
-                    self.set_meaning(at, Meaning::Predeclared);
+                    self.set_meaning(at, NameResolution::Predeclared);
                     result
                 }
                 (None, None) => built,
@@ -195,7 +200,7 @@ impl<'a> Typing<'a> {
                 .copied()
                 .reduce(widest)
                 .unwrap_or_default()
-                .in_arrays(1),
+                .wrap_in_arrays(1),
             // WGSL's bare `vec3` and `mat3x3` take their component type from their arguments.
             None if is_bare && built != built.concrete() => {
                 let scalars = arguments.iter().filter_map(|argument| argument.scalar());
@@ -203,7 +208,7 @@ impl<'a> Typing<'a> {
             }
             // A channel's size has two components or three, by what is put on it.
             None if matches!(name, "textureSize" | "textureDimensions")
-                && arguments.first() == Some(&Base::Texture(Dimension::Any).into()) =>
+                && arguments.first() == Some(&BaseType::Texture(Dimension::Any).into()) =>
             {
                 Type::UNKNOWN
             }
@@ -229,7 +234,7 @@ impl<'a> Typing<'a> {
                     } else {
                         self.ahead(variable.symbol)
                     };
-                    argument.fits(wanted)
+                    argument.converts_to(wanted)
                 })
             };
             function.parameters.len() == arguments.len() && function.parameters.iter().zip(arguments).all(fits)
@@ -247,30 +252,30 @@ impl<'a> Typing<'a> {
     /// The type of a symbol whose declaration is still to come, as far as its name tells.
     fn ahead(&self, id: SymbolId) -> Type {
         let symbol = &self.tree[id];
-        match symbol.written_type.map(|written| &self.tree[written]) {
-            Some(written) if written.tokens.len() == 1 && matches!(written.kind, ExpressionKind::Type { .. }) => {
-                self.named(written.tokens.start).in_arrays(symbol.lengths.len())
-            }
+        match symbol.declared_type.map(|written| &self.tree[written]) {
+            Some(written) if written.tokens.len() == 1 && matches!(written.kind, ExpressionKind::Type { .. }) => self
+                .named(written.tokens.start)
+                .wrap_in_arrays(symbol.array_lengths.len()),
             _ => self.symbol(id),
         }
     }
 
     fn member(&mut self, base: Type, at: usize) -> Type {
         let name = self.text(at);
-        let field = if let Base::Struct(index) = base.base {
+        let field = if let BaseType::Struct(index) = base.base {
             self.fields.get(&(index, name)).copied()
         } else {
             None
         };
-        let (meaning, ty) = match (field, base.as_vector().zip(swizzle(name))) {
+        let (meaning, ty) = match (field, base.as_vector().zip(parse_swizzle(name))) {
             _ if self.tokens.get(at + 1).is_some_and(|next| next.is("(")) && name == "length" => {
-                (Meaning::Predeclared, Type::vector(Scalar::Int, 1))
+                (NameResolution::Predeclared, Type::vector(Scalar::Int, 1))
             }
-            (Some(field), _) if base.arrays == 0 => (Meaning::Symbol(field), self.symbol(field)),
+            (Some(field), _) if base.array_depth == 0 => (NameResolution::Symbol(field), self.symbol(field)),
             (_, Some(((scalar, width), picks))) if picks.iter().all(|&pick| pick < width.into()) => {
-                (Meaning::Predeclared, Type::vector(scalar, picks.len() as u8))
+                (NameResolution::Predeclared, Type::vector(scalar, picks.len() as u8))
             }
-            _ => (Meaning::Unknown, Type::UNKNOWN),
+            _ => (NameResolution::Unknown, Type::UNKNOWN),
         };
         self.set_meaning(at, meaning);
         ty
@@ -302,7 +307,7 @@ fn literal(text: &str, language: Language) -> Scalar {
 
 /// Where two differ, the one that the other would become. Desktop GLSL turns an int into a float.
 fn wider(one: Scalar, other: Scalar) -> Scalar {
-    if one.fits(other) || other == Scalar::Float {
+    if one.converts_to(other) || other == Scalar::Float {
         other
     } else {
         one
@@ -325,13 +330,13 @@ fn is_comparison(operator: &str) -> bool {
 
 fn binary(operator: &str, left: Type, right: Type) -> Type {
     let matrix = |ty: Type| {
-        if let Base::Matrix { columns, rows, .. } = ty.base {
+        if let BaseType::Matrix { columns, rows, .. } = ty.base {
             Some((columns, rows))
         } else {
             None
         }
     };
-    let is_scalar = |ty: Type| ty.components() == Some(1);
+    let is_scalar = |ty: Type| ty.component_count() == Some(1);
     let scalars = left.scalar().into_iter().chain(right.scalar());
     let scalar = scalars.fold(Scalar::AbstractFloat, wider);
     match (operator, matrix(left), matrix(right)) {

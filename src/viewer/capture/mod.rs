@@ -201,8 +201,8 @@ impl Captures {
             let outcome = catch_gpu_panic(|| write(id));
             // This thread prints the outcome, because the event thread may have ended.
             match &outcome {
-                Ok(path) => terminal::written(path),
-                Err(error) => terminal::notice(error),
+                Ok(path) => terminal::print_written_path(path),
+                Err(error) => terminal::print_notice(error),
             }
             let is_saved = outcome.is_ok();
             events.send_to_session(SessionEvent::Capture(CaptureEvent::Finished(id, outcome)));

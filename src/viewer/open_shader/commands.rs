@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use super::OpenShader;
 use super::input::reads_camera;
-use crate::diagnostic::{Error, unknown};
-use crate::plan::measurements::short_number;
+use crate::diagnostic::{Error, unknown_name_message};
+use crate::plan::measurements::format_short_number;
 use crate::viewer::command::{Input, ShaderCommand};
 
 /// How many different names are reported as refused. A flood of wrong names must not fill the terminal or the memory.
@@ -87,7 +87,7 @@ impl OpenShader {
                 None
             }
             Input::Scrolled { .. } if has_camera => {
-                let speed = short_number(self.input.camera.speed);
+                let speed = format_short_number(self.input.camera.speed);
                 Some(Feedback::Notice(format!("flying at {speed} units a second")))
             }
             _ => None,
@@ -99,15 +99,15 @@ impl OpenShader {
         let parameters = &self.scene.as_ref()?.project.parameters;
         let declared = parameters.iter().filter(|parameter| parameter.is_declared());
         let reason = match declared.clone().find(|parameter| parameter.name == name) {
-            Some(parameter) => match self.parameters.value(parameter).parse_nearest(text) {
+            Some(parameter) => match self.parameters.value(parameter).parse_rounding(text) {
                 Some(value) => {
                     self.parameters.set(parameter, value);
                     self.update_shown_values(now);
                     return None;
                 }
-                None => format!("it takes {}", parameter.default.describe()),
+                None => format!("it takes {}", parameter.default.describe_type()),
             },
-            None => unknown("parameter", &name, declared.map(|parameter| parameter.name.as_str())),
+            None => unknown_name_message("parameter", &name, declared.map(|parameter| parameter.name.as_str())),
         };
         let message = format!("ignoring /set/{name}: {reason}");
         let is_new = self.refused_names.len() < MAX_REFUSED_NAMES && self.refused_names.insert(name);
@@ -115,7 +115,7 @@ impl OpenShader {
     }
 
     fn toggle_wipe(&mut self) -> Option<Feedback> {
-        let has_input = |scene: &crate::Scene| scene.project.filtered.original.is_some();
+        let has_input = |scene: &crate::Scene| scene.project.filter_state.original.is_some();
         if self.wipe.is_some() {
             self.wipe = None;
         } else if self.scene.as_ref().is_some_and(has_input) {

@@ -33,7 +33,7 @@ impl Errors {
             return;
         }
         if self.current() != Some(&error) {
-            terminal::notice(&error);
+            terminal::print_notice(&error);
         }
         self.current = Some((stage, error));
     }
@@ -42,7 +42,7 @@ impl Errors {
     pub fn clear(&mut self, stage: Stage, path: &Path) {
         if self.current.as_ref().is_some_and(|(origin, _)| *origin == stage) {
             self.current = None;
-            terminal::notice(format!("{}: ok", printable(&path.to_string_lossy())));
+            terminal::print_notice(format!("{}: ok", printable(&path.to_string_lossy())));
         }
     }
 
@@ -52,7 +52,7 @@ impl Errors {
         for warning in scene.project.warnings.iter().chain(scene.warnings()) {
             let text = warning.to_string();
             if !self.printed_warnings.contains(&text) {
-                terminal::notice(&text);
+                terminal::print_notice(&text);
             }
             warnings.insert(text);
         }

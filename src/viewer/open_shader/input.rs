@@ -21,11 +21,11 @@ pub struct InputState {
 
 pub fn reads_keyboard(scene: &Scene) -> bool {
     let is_keyboard = |resource| matches!(resource, Resource::Keyboard { .. });
-    scene.plan().reads(is_keyboard)
+    scene.plan().reads_resource(is_keyboard)
 }
 
 pub fn reads_camera(scene: &Scene) -> bool {
-    scene.plan().any(|traits| traits.follows_viewpoint)
+    scene.plan().any_step_has(|traits| traits.reads_viewpoint)
 }
 
 impl InputState {
@@ -102,10 +102,10 @@ impl InputState {
         if !is_playing {
             last_mouse[3] = -last_mouse[3].abs();
         }
-        if last_mouse != self.mouse.uniform() && plan.any(|traits| traits.follows_mouse) {
+        if last_mouse != self.mouse.uniform() && plan.any_step_has(|traits| traits.reads_mouse) {
             return true;
         }
-        if is_playing && last.pointer != self.mouse.pointer && plan.any(|traits| traits.follows_pointer) {
+        if is_playing && last.pointer != self.mouse.pointer && plan.any_step_has(|traits| traits.reads_pointer) {
             return true;
         }
         if !reads_keyboard(scene) {

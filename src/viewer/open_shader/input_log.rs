@@ -48,7 +48,7 @@ impl InputRecorder {
         }
         let index = frame.number.saturating_sub(self.first_number());
         self.frames.truncate(index as usize);
-        if index >= limits::REMEMBERED_FRAMES {
+        if index >= limits::INPUT_LOG_FRAMES {
             self.invalidate("it had run for more frames than are remembered");
         } else if index > 0 && self.frames.len() == index as usize {
             self.frames.push(frame.clone());
@@ -116,11 +116,11 @@ impl InputRecorder {
                 varying.push(parameter);
             }
         }
-        let reads_date = scene.plan().any(|traits| traits.follows_date);
+        let reads_date = scene.plan().any_step_has(|traits| traits.reads_date);
         let to_stored = |frame: &Frame| {
             let mut values = BTreeMap::new();
             for parameter in &varying {
-                let value = value_in(frame, &parameter.name).unwrap_or(parameter.default.floats());
+                let value = value_in(frame, &parameter.name).unwrap_or(parameter.default.to_floats());
                 values.insert(parameter.name.clone(), value);
             }
             Frame {

@@ -193,7 +193,7 @@ impl OpenShader {
         for parameter in &project.parameters {
             let live_value = frame.parameters.0.get(&parameter.name);
             let live_value = live_value.and_then(|floats| parameter.value.with_floats(*floats));
-            let value = live_value.unwrap_or_else(|| project.value_at(parameter, frame.time));
+            let value = live_value.unwrap_or_else(|| project.parameter_value_at(parameter, frame.time));
             let has_varied = match &input_log {
                 InputLog::Frames(frames) => frames[0].parameters.0.contains_key(&parameter.name),
                 _ => false,

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::diagnostic::Result;
 use crate::export::in_place;
-use crate::formats::parameters::undeclared::split_place_name;
+use crate::formats::parameters::undeclared::split_location_name;
 use crate::formats::parameters::write_back;
-use crate::project::parameters::{Anchor, Knob, Lapse, Parameter, Value, Whereabouts, Widget};
+use crate::project::parameters::{Anchor, AnchorMatch, DiscardRule, MidiBinding, Parameter, Value, Widget};
 use crate::viewer::builder::NumberEdit;
 use crate::viewer::command::KnobTarget;
 use crate::{ParameterValues, Project, Scene, Setting};
@@ -24,8 +24,8 @@ struct Override {
 #[derive(Clone)]
 struct LearnedKnob {
     /// The knob that the source named at the time. The learned knob no longer counts once the source names another.
-    replaces: Option<Knob>,
-    knob: Knob,
+    replaces: Option<MidiBinding>,
+    knob: MidiBinding,
 }
 
 /// The one owner of a shader's parameter values. All maps are keyed by the parameter's name.
@@ -107,7 +107,7 @@ impl ParameterOverrides {
         let mut settings = self.unresolved.clone();
         for (name, entry) in &self.overrides {
             settings.push(Setting {
-                lapse: Lapse::UnlessDefaultIs(entry.default.clone()),
+                discard_rule: DiscardRule::IfDefaultDiffersFrom(entry.default.clone()),
                 anchor: entry.anchor.clone(),
                 ..Setting::new(name, entry.value.to_string())
             });
@@ -131,14 +131,14 @@ impl ParameterOverrides {
     /// override of a literal that is not found there is dropped. `old` is the project that was shown until now.
     pub fn follow_literals(&mut self, old: Option<&Project>, new: &Project) {
         for (name, mut entry) in std::mem::take(&mut self.overrides) {
-            if entry.anchor.is_none() && split_place_name(&name).is_some() {
-                entry.anchor = old.and_then(|old| old.undeclared(&name)?.anchor);
+            if entry.anchor.is_none() && split_location_name(&name).is_some() {
+                entry.anchor = old.and_then(|old| old.undeclared_parameter(&name)?.anchor);
             }
             let Some(anchor) = &entry.anchor else {
                 self.overrides.insert(name, entry);
                 continue;
             };
-            if let Whereabouts::Named(new_name) = new.find_literal(&name, anchor) {
+            if let AnchorMatch::Found(new_name) = new.find_literal(&name, anchor) {
                 if new_name != name {
                     self.undeclared = Some(new_name.clone());
                 }
@@ -161,19 +161,19 @@ impl ParameterOverrides {
             };
             self.set(parameter, value.clone());
         }
-        self.undeclared = undeclared.filter(|name| project.undeclared(name).is_some());
+        self.undeclared = undeclared.filter(|name| project.undeclared_parameter(name).is_some());
     }
 
     /// Returns the MIDI knob that controls a parameter.
-    pub fn knob(&self, parameter: &Parameter) -> Option<Knob> {
+    pub fn knob(&self, parameter: &Parameter) -> Option<MidiBinding> {
         match self.learned_knobs.get(&parameter.name) {
-            Some(learned) if learned.replaces == parameter.control.knob => Some(learned.knob),
-            _ => parameter.control.knob,
+            Some(learned) if learned.replaces == parameter.control.midi_binding => Some(learned.knob),
+            _ => parameter.control.midi_binding,
         }
     }
 
     /// Sets the parameters that a knob controls, after it has moved to a `position` from 0 to 1.
-    pub fn turn_knob(&mut self, project: &Project, turned: Knob, position: f64) {
+    pub fn turn_knob(&mut self, project: &Project, turned: MidiBinding, position: f64) {
         if let Some(target) = self.knob_to_learn.take() {
             self.learn_knob(project, target, turned);
         }
@@ -185,24 +185,24 @@ impl ParameterOverrides {
             let Some(number) = value.numbers.get_mut(component) else {
                 continue;
             };
-            *number = parameter.control.number_at(position, component, value.scalar);
-            if let Some(value) = value.with(&value.numbers) {
+            *number = parameter.control.value_at_position(position, component, value.scalar);
+            if let Some(value) = value.with_numbers(&value.numbers) {
                 self.set(parameter, value);
             }
         }
     }
 
-    fn learn_knob(&mut self, project: &Project, target: KnobTarget, turned: Knob) {
+    fn learn_knob(&mut self, project: &Project, target: KnobTarget, turned: MidiBinding) {
         let Some(parameter) = project.parameters.iter().find(|known| known.name == target.parameter) else {
             return;
         };
         // The components of a vector are on consecutive controller numbers, and its knob is that of the first.
-        let knob = Knob {
+        let knob = MidiBinding {
             number: turned.number.saturating_sub(target.component as u8),
             ..turned
         };
         self.learned_knobs.retain(|_, learned| learned.knob != knob);
-        let replaces = parameter.control.knob;
+        let replaces = parameter.control.midi_binding;
         self.learned_knobs
             .insert(target.parameter, LearnedKnob { replaces, knob });
     }
@@ -224,7 +224,7 @@ impl ParameterOverrides {
                 &parameter.value
             };
             if *value != parameter.default {
-                values.insert(parameter.name.clone(), value.floats());
+                values.insert(parameter.name.clone(), value.to_floats());
             }
         }
         ParameterValues(Arc::new(values))
@@ -257,7 +257,8 @@ impl ParameterOverrides {
     /// Returns whether [`Self::write_into_source`] would change anything.
     pub fn differs_from_source(&self, project: &Project) -> bool {
         self.overridden(project).any(|parameter| {
-            parameter.value != parameter.default || !write_back::knob_edits(&parameter, &project.sources).is_empty()
+            parameter.value != parameter.default
+                || !write_back::midi_binding_edits(&parameter, &project.sources).is_empty()
         })
     }
 
@@ -274,7 +275,7 @@ impl ParameterOverrides {
         project.parameters.iter().map(|parameter| {
             let mut overridden = parameter.clone();
             overridden.value = self.value(parameter).clone();
-            overridden.control.knob = self.knob(parameter);
+            overridden.control.midi_binding = self.knob(parameter);
             overridden
         })
     }
@@ -286,8 +287,8 @@ pub fn live_values(shown: &ParameterValues, scene: &Scene) -> ParameterValues {
     let mut values = BTreeMap::new();
     for (index, parameter) in scene.project.parameters.iter().enumerate() {
         let value = shown.0.get(&parameter.name).copied();
-        let value = value.unwrap_or(parameter.default.floats());
-        if scene.is_live(index) && value != parameter.value.floats() {
+        let value = value.unwrap_or(parameter.default.to_floats());
+        if scene.is_live(index) && value != parameter.value.to_floats() {
             values.insert(parameter.name.clone(), value);
         }
     }

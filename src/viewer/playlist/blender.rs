@@ -18,7 +18,7 @@ pub fn load_transition(shader: Option<&Path>, options: &LoadOptions) -> Result<P
     let mut load = LoadOptions {
         media_folders: options.media_folders.clone(),
         include_folders: options.include_folders.clone(),
-        settings: vec![Setting::if_it_fits(Transition::PARAMETER, "0")],
+        settings: vec![Setting::optional(Transition::PARAMETER, "0")],
         filtering: Filtering {
             mixes_canvases: true,
             ..Filtering::default()

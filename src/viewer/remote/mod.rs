@@ -16,7 +16,7 @@ use super::playlist::Direction;
 use super::tempo::Tempo;
 use super::timers::{Timer, Timers};
 use crate::diagnostic::Result;
-use crate::project::parameters::Knob;
+use crate::project::parameters::MidiBinding;
 
 /// The window takes messages at most this often.
 const TAKE_INTERVAL: Duration = Duration::from_millis(8);
@@ -39,7 +39,7 @@ pub struct Messages {
     /// The values of parameters by name, written as `--set` takes them.
     pub values: BTreeMap<String, String>,
     /// The knobs that have moved, each with its position from 0 to 1.
-    pub knobs: Vec<(Knob, f64)>,
+    pub knobs: Vec<(MidiBinding, f64)>,
     pub triggers: Vec<Trigger>,
     /// The tempo of a MIDI clock.
     pub tempo: Option<Tempo>,

@@ -31,7 +31,7 @@ pub fn listen(address: SocketAddr, inbox: Inbox) -> Result<()> {
     let listen_error = |cause| Error::new(format!("cannot listen for OSC on {address}: {cause}"));
     let socket = UdpSocket::bind(address).map_err(listen_error)?;
     let bound_address = socket.local_addr().map_err(listen_error)?;
-    terminal::notice(format!("listening for OSC on {bound_address}"));
+    terminal::print_notice(format!("listening for OSC on {bound_address}"));
     thread::Builder::new()
         .name("osc".into())
         .stack_size(STACK_BYTES)

@@ -60,7 +60,7 @@ impl Readings {
             readings.measured = renderer.measurements()?;
             for origin in &mut readings.measured.origins {
                 origin.pixel = origin.pixel.map(|position| (f64::from(position) / scale).ceil() as u32);
-                origin.pixels = (f64::from(origin.pixels) / (scale * scale)) as u32;
+                origin.pixel_count = (f64::from(origin.pixel_count) / (scale * scale)) as u32;
             }
         }
         if query.wants_thumbnails {

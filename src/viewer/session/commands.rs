@@ -48,7 +48,7 @@ impl Session {
             Command::OpenFile(path) => self.open_file(path, now),
             Command::OpenText(text) => {
                 let path = pasting::save(&text, &self.folder.resolve(Path::new("")))?;
-                terminal::written(&path);
+                terminal::print_written_path(&path);
                 self.notify_saved(&path, now);
                 self.open_file(path, now);
             }

@@ -324,13 +324,13 @@ impl Session {
 
     /// Shows a message, and also prints it, since a show may have no window for it.
     pub fn announce(&mut self, text: &str, now: Instant) {
-        terminal::notice(format!("note: {}", printable(text)));
+        terminal::print_notice(format!("note: {}", printable(text)));
         self.notify(text, now);
     }
 
     /// Announces an error together with what the window does about it.
     fn announce_error(&mut self, error: &Error, consequence: &str, now: Instant) {
-        terminal::notice(error);
+        terminal::print_notice(error);
         self.announce(consequence, now);
         let first_diagnostic = error.diagnostics().iter().take(1).cloned();
         self.notify_of(&first_diagnostic.map(|first| first.hint(consequence)).collect(), now);
@@ -341,7 +341,7 @@ impl Session {
             Feedback::Notice(text) => self.notify(&text, now),
             Feedback::Announcement(text) => self.announce(&text, now),
             Feedback::Refusal(error) => {
-                terminal::notice(&error);
+                terminal::print_notice(&error);
                 self.notify_of(&error, now);
             }
         }

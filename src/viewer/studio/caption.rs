@@ -10,7 +10,7 @@ pub fn caption(shader: &OpenShader) -> Option<String> {
         return None;
     }
     let inspected = shader.scene()?.project.inspected.as_ref()?;
-    let subject = &inspected.shown;
+    let subject = &inspected.shown_subject;
     Some(match &inspected.inspection.view {
         View::Plain => subject.clone(),
         View::Nan => format!("{subject}: faulty pixels"),

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::widgets::file_name;
-use crate::plan::gauge::Spot;
-use crate::plan::measurements::{FunctionShare, LineShare, Origin};
+use crate::plan::measurements::{FunctionShare, LineShare, NanOrigin};
+use crate::plan::trace::LineLocation;
 use crate::viewer::render_thread::Readings;
 
 /// How many entries of a list are shown.
@@ -16,7 +16,7 @@ pub struct StableLists {
     /// The readings that the lists were made from.
     readings: Arc<Readings>,
     /// The lines where a NaN or an infinity starts.
-    pub origins: Vec<Origin>,
+    pub origins: Vec<NanOrigin>,
     pub functions: Vec<FunctionShare>,
     /// The user's own lines.
     pub lines: Vec<LineShare>,
@@ -31,15 +31,15 @@ impl StableLists {
         let old = std::mem::replace(self, Self::of(readings));
         if keeps_order && old.readings.inspection == readings.inspection {
             let shown_lines = &old.lines[..old.lines.len().min(MAX_ENTRIES)];
-            sort_like(&mut self.origins, &old.origins, |origin| &origin.spot);
-            sort_like(&mut self.functions, &old.functions, |function| &function.spot);
-            sort_like(&mut self.lines, shown_lines, |line| &line.spot);
+            sort_like(&mut self.origins, &old.origins, |origin| &origin.location);
+            sort_like(&mut self.functions, &old.functions, |function| &function.location);
+            sort_like(&mut self.lines, shown_lines, |line| &line.location);
         }
     }
 
     fn of(readings: &Arc<Readings>) -> Self {
         let measured = &readings.measured;
-        let lines = measured.lines.iter().filter(|line| !line.spot.is_library);
+        let lines = measured.lines.iter().filter(|line| !line.location.is_library);
         Self {
             readings: Arc::clone(readings),
             origins: measured.origins.clone(),
@@ -50,7 +50,7 @@ impl StableLists {
 }
 
 /// Puts `entries` in the order that their lines have in `old_entries`. Those that are not there go last.
-fn sort_like<T>(entries: &mut [T], old_entries: &[T], spot_of: fn(&T) -> &Spot) {
+fn sort_like<T>(entries: &mut [T], old_entries: &[T], spot_of: fn(&T) -> &LineLocation) {
     entries.sort_by_cached_key(|entry| {
         let old_position = old_entries.iter().position(|old| spot_of(old) == spot_of(entry));
         old_position.unwrap_or(usize::MAX)
@@ -58,6 +58,6 @@ fn sort_like<T>(entries: &mut [T], old_entries: &[T], spot_of: fn(&T) -> &Spot) 
 }
 
 /// Returns the words with which an entry names its line, such as "line 3 of fog.glsl".
-pub fn describe_line(spot: &Spot) -> String {
-    format!("line {} of {}", spot.line, file_name(spot.source()))
+pub fn describe_line(spot: &LineLocation) -> String {
+    format!("line {} of {}", spot.line, file_name(spot.source_name()))
 }

@@ -238,7 +238,7 @@ impl Studio {
         };
         tools.get_mut(self.tab).show(ui, &mut context);
         if let Some(spot) = context.line_to_mark {
-            tools.source.scroll_to(spot.source(), spot.line);
+            tools.source.scroll_to(spot.source_name(), spot.line);
         }
         if let Some(tab) = context.tab_to_open {
             self.tab = tab;

@@ -5,7 +5,7 @@ use egui::{ScrollArea, Ui};
 use super::lists::{MAX_ENTRIES, describe_line};
 use super::tool::{PanelContext, Tool};
 use super::widgets::{self, ListEntry, Segment};
-use crate::plan::measurements::Origin;
+use crate::plan::measurements::NanOrigin;
 use crate::project::Size;
 use crate::project::inspection::View;
 use crate::viewer::active_shader::StudioNeeds;
@@ -36,14 +36,14 @@ impl Tool for NanTool {
         let lists = context.lists;
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             for origin in lists.origins.iter().take(MAX_ENTRIES) {
-                let pixels = with_commas(origin.pixels);
-                let plural = if origin.pixels == 1 { "" } else { "s" };
-                let detail = format!("{}, {pixels} pixel{plural}", describe_line(&origin.spot));
+                let pixels = with_commas(origin.pixel_count);
+                let plural = if origin.pixel_count == 1 { "" } else { "s" };
+                let detail = format!("{}, {pixels} pixel{plural}", describe_line(&origin.location));
                 let entry = ListEntry {
                     title: &origin.operation,
                     figure: "",
                     detail: &detail,
-                    bar_fraction: origin.pixels as f32 / lists.origins[0].pixels.max(1) as f32,
+                    bar_fraction: origin.pixel_count as f32 / lists.origins[0].pixel_count.max(1) as f32,
                     is_selected: false,
                 };
                 if entry.show(ui).clicked() {
@@ -69,11 +69,11 @@ fn status(context: &PanelContext<'_>) -> &'static str {
 }
 
 /// Shows an origin's line, and pins one of its pixels. It also pauses, since the next frame may have no NaN there.
-fn go_to_origin(context: &mut PanelContext<'_>, origin: &Origin) {
+fn go_to_origin(context: &mut PanelContext<'_>, origin: &NanOrigin) {
     let mut passes = context.scene.project.passes.iter();
     let is_on_canvas = passes.any(|pass| pass.name == origin.pass && pass.size == Size::Canvas);
     context.display.pinned = is_on_canvas.then_some(origin.pixel);
-    context.go_to_line(&origin.spot);
+    context.go_to_line(&origin.location);
     let time = context.readings().time;
     context.send(ShaderCommand::PauseAt(time));
 }

@@ -5,8 +5,8 @@ use egui::{ComboBox, DragValue, Ui, vec2};
 use super::tool::PanelContext;
 use super::widgets::{self, Segment, exact_number};
 use crate::diagnostic::printable;
-use crate::plan::gauge::{Hit, Layout, NEVER};
-use crate::plan::measurements::{Trace, short_number};
+use crate::plan::measurements::{ProbeTrace, format_short_number};
+use crate::plan::trace::{HitSelection, NOT_REACHED, ValueLayout};
 use crate::project::inspection::View;
 use crate::viewer::render_thread::Readings;
 
@@ -19,7 +19,7 @@ pub fn pixel_value(readings: &Readings) -> Option<[f32; 4]> {
 }
 
 /// Returns the probe's values at the pinned pixel, or None until the probe that the user chose has been drawn.
-pub fn current_trace<'a>(context: &PanelContext<'a>) -> Option<&'a Trace> {
+pub fn current_trace<'a>(context: &PanelContext<'a>) -> Option<&'a ProbeTrace> {
     let readings = context.readings();
     if readings.inspection.view != context.inspection.view {
         return None;
@@ -28,8 +28,8 @@ pub fn current_trace<'a>(context: &PanelContext<'a>) -> Option<&'a Trace> {
 }
 
 /// Returns the layout of the part of the probed value that the picture shows.
-pub fn drawn_layout(trace: &Trace) -> &Layout {
-    let (_, layout) = trace.layout.fields()[trace.drawn];
+pub fn drawn_layout(trace: &ProbeTrace) -> &ValueLayout {
+    let (_, layout) = trace.layout.fields()[trace.drawn_row];
     layout
 }
 
@@ -37,15 +37,15 @@ pub fn drawn_layout(trace: &Trace) -> &Layout {
 pub fn describe_value(context: &PanelContext<'_>) -> Option<String> {
     let trace = current_trace(context)?;
     let value = pixel_value(context.readings())?;
-    let text = if value[0] == NEVER {
+    let text = if value[0] == NOT_REACHED {
         "did not run".to_owned()
-    } else if trace.hits == 0 {
+    } else if trace.hit_count == 0 {
         // Only a pinned pixel has a trace. Of any other, the picture has just the part that is drawn.
-        drawn_layout(trace).spell(&[value], exact_number)
-    } else if trace.layout.rows() == 1 {
-        trace.layout.spell(&trace.picked, exact_number)
+        drawn_layout(trace).format_value(&[value], exact_number)
+    } else if trace.layout.row_count() == 1 {
+        trace.layout.format_value(&trace.picked, exact_number)
     } else {
-        trace.layout.spell(&trace.picked, short_number)
+        trace.layout.format_value(&trace.picked, format_short_number)
     };
     Some(text)
 }
@@ -68,12 +68,12 @@ pub fn show_controls(ui: &mut Ui, context: &mut PanelContext<'_>) {
 }
 
 /// Shows a menu of the parts of a probed struct, matrix or array. A value of one part needs none.
-fn field_menu(ui: &mut Ui, trace: &Trace, selected: &mut Option<String>) {
+fn field_menu(ui: &mut Ui, trace: &ProbeTrace, selected: &mut Option<String>) {
     let fields = trace.layout.fields();
     if fields.len() <= 1 {
         return;
     }
-    let (drawn_name, _) = &fields[trace.drawn];
+    let (drawn_name, _) = &fields[trace.drawn_row];
     ComboBox::from_id_salt("field")
         .width(ui.available_width())
         .truncate()
@@ -86,25 +86,25 @@ fn field_menu(ui: &mut Ui, trace: &Trace, selected: &mut Option<String>) {
 }
 
 /// Shows the choice of a run of the probed line. Only a line that a ray march runs has a run at the surface.
-fn hit_selector(ui: &mut Ui, hit: &mut Hit, has_march: bool) {
+fn hit_selector(ui: &mut Ui, hit: &mut HitSelection, has_march: bool) {
     let nth = match *hit {
-        Hit::Nth(index) => index.max(1),
-        Hit::Surface | Hit::Last => 1,
+        HitSelection::Nth(index) => index.max(1),
+        HitSelection::Surface | HitSelection::Last => 1,
     };
-    let mut choices = vec![Segment::new(Hit::Nth(0), "first")];
+    let mut choices = vec![Segment::new(HitSelection::Nth(0), "first")];
     if has_march {
-        choices.push(Segment::new(Hit::Surface, "surface"));
-        choices.push(Segment::new(Hit::Last, "last"));
-    } else if *hit == Hit::Last {
-        choices.push(Segment::new(Hit::Last, "last"));
+        choices.push(Segment::new(HitSelection::Surface, "surface"));
+        choices.push(Segment::new(HitSelection::Last, "last"));
+    } else if *hit == HitSelection::Last {
+        choices.push(Segment::new(HitSelection::Last, "last"));
     } else {
         // Outside a march the default is the last run, and the next probe inside one should still get the surface.
-        choices.push(Segment::new(Hit::Surface, "last"));
+        choices.push(Segment::new(HitSelection::Surface, "last"));
     }
-    choices.push(Segment::new(Hit::Nth(nth), "nth"));
+    choices.push(Segment::new(HitSelection::Nth(nth), "nth"));
     let size = vec2(SEGMENT_WIDTH * choices.len() as f32, ui.spacing().interact_size.y);
     ui.allocate_ui(size, |ui| widgets::segments(ui, hit, &choices));
-    if let Hit::Nth(index) = hit {
+    if let HitSelection::Nth(index) = hit {
         let mut number = *index + 1;
         let field = DragValue::new(&mut number).range(1..=i32::MAX).speed(0.1);
         if ui.add(field).changed() {

@@ -37,7 +37,11 @@ impl Tool for TimingTool {
             if !scene.gpu().has(wgpu::Features::TIMESTAMP_QUERY) {
                 widgets::note(ui, "This GPU has no timestamps, so passes cannot be timed apart.");
             }
-            let path = format!("By the {} path on {}.", scene.plan().path(), scene.gpu().name());
+            let path = format!(
+                "By the {} path on {}.",
+                scene.plan().draw_path_name(),
+                scene.gpu().name()
+            );
             widgets::note(ui, &path);
         });
     }

@@ -5,7 +5,7 @@ use egui::Ui;
 use super::lists::StableLists;
 use super::tab::Tab;
 use crate::Scene;
-use crate::plan::gauge::Spot;
+use crate::plan::trace::LineLocation;
 use crate::project::inspection::Inspection;
 use crate::project::parameters::{Parameter, Value};
 use crate::render::DisplaySettings;
@@ -43,7 +43,7 @@ pub struct PanelContext<'a> {
     pub display: &'a mut DisplaySettings,
     pub commands: &'a mut Vec<Command>,
     /// A line that the Source tab should mark and scroll to.
-    pub line_to_mark: Option<Spot>,
+    pub line_to_mark: Option<LineLocation>,
     /// The tab that the studio should go to after this panel.
     pub tab_to_open: Option<Tab>,
 }
@@ -66,7 +66,7 @@ impl<'a> PanelContext<'a> {
     }
 
     /// Opens the Source tab at a line.
-    pub fn go_to_line(&mut self, spot: &Spot) {
+    pub fn go_to_line(&mut self, spot: &LineLocation) {
         self.line_to_mark = Some(spot.clone());
         self.tab_to_open = Some(Tab::Source);
     }

@@ -71,7 +71,7 @@ fn list_functions(ui: &mut Ui, context: &mut PanelContext<'_>) {
         let is_mapped = context.inspection.view == heat_map;
         let detail = format!(
             "{}, total {}",
-            describe_line(&function.spot),
+            describe_line(&function.location),
             percentage(function.total)
         );
         let entry = ListEntry {
@@ -84,7 +84,7 @@ fn list_functions(ui: &mut Ui, context: &mut PanelContext<'_>) {
         if entry.show(ui).clicked() {
             context.inspection.view = if is_mapped { View::Plain } else { heat_map };
             context.inspection.subject = None;
-            context.line_to_mark = Some(function.spot.clone());
+            context.line_to_mark = Some(function.location.clone());
         }
     }
 }
@@ -92,17 +92,17 @@ fn list_functions(ui: &mut Ui, context: &mut PanelContext<'_>) {
 fn list_lines(ui: &mut Ui, context: &mut PanelContext<'_>) {
     let lists = context.lists;
     for line in lists.lines.iter().take(MAX_ENTRIES) {
-        let whole_line = context.scene.project.text_at(&line.spot);
+        let whole_line = context.scene.project.line_text(&line.location);
         let code: String = whole_line.chars().take(MAX_CODE_CHARACTERS).collect();
         let entry = ListEntry {
             title: &code,
             figure: &percentage(line.total),
-            detail: &describe_line(&line.spot),
+            detail: &describe_line(&line.location),
             bar_fraction: line.total as f32,
             is_selected: false,
         };
         if entry.show(ui).clicked() {
-            context.go_to_line(&line.spot);
+            context.go_to_line(&line.location);
         }
     }
 }

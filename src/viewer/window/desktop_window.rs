@@ -246,7 +246,7 @@ fn new_egui_state(window: &Window, max_texture_side: Option<usize>) -> egui_wini
 
 fn note_software_presentation(swapchain_error: &Error) {
     let reason = &swapchain_error.diagnostics()[0].message;
-    terminal::notice(format!(
+    terminal::print_notice(format!(
         "note: {reason}; reading frames back and presenting them in software"
     ));
 }

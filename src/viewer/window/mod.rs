@@ -111,7 +111,7 @@ impl Windows {
         windows.check_canvas_size(&gpu)?;
         terminal::note_rejected_adapters(&gpu);
         if gpu.is_software() {
-            terminal::notice(format!("note: drawing on the CPU with {}, which is slow", gpu.name()));
+            terminal::print_notice(format!("note: drawing on the CPU with {}, which is slow", gpu.name()));
         }
         session.attach_gpu(&gpu);
         session.execute(Command::Notify(keys::greeting()), Instant::now());
@@ -274,7 +274,7 @@ impl Windows {
 
     /// Gives up a control window that does not work. The show goes on.
     fn close_control_window(&mut self, error: &Error) {
-        terminal::notice(error);
+        terminal::print_notice(error);
         self.studio.is_shown = false;
         self.control = None;
     }

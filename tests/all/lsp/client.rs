@@ -19,7 +19,7 @@ pub struct Editor<'a> {
     messages: Receiver<Value>,
     version: u64,
     /// The document that was last edited, and the cursor in it.
-    pub place: Value,
+    pub cursor: Value,
 }
 
 impl<'a> Editor<'a> {
@@ -29,7 +29,7 @@ impl<'a> Editor<'a> {
 
     pub fn start_with(folder: &'a Folder, command: &mut Command) -> Self {
         let mut editor = Self::start_uninitialized(folder, command);
-        editor.ask("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
+        editor.call("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
         editor
     }
 
@@ -51,7 +51,7 @@ impl<'a> Editor<'a> {
             server,
             messages,
             version: 0,
-            place: json!({}),
+            cursor: json!({}),
         }
     }
 
@@ -85,12 +85,12 @@ impl<'a> Editor<'a> {
             text.replace(CURSOR, ""),
         );
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
-        let method = if self.place["textDocument"]["uri"] == uri {
+        let method = if self.cursor["textDocument"]["uri"] == uri {
             "didChange"
         } else {
             "didOpen"
         };
-        self.place = json!({
+        self.cursor = json!({
             "textDocument": { "uri": uri },
             "position": { "line": before.matches('\n').count(), "character": character },
         });
@@ -118,7 +118,7 @@ impl<'a> Editor<'a> {
     }
 
     /// The whole response.
-    pub fn ask(&mut self, method: &str, params: Value) -> Value {
+    pub fn call(&mut self, method: &str, params: Value) -> Value {
         self.request(1, method, params);
         self.wait_for(|message| message["id"] == 1)
     }
@@ -128,8 +128,8 @@ impl<'a> Editor<'a> {
         params
             .as_object_mut()
             .unwrap()
-            .extend(self.place.as_object().unwrap().clone());
-        let response = self.ask(&format!("textDocument/{method}"), params);
+            .extend(self.cursor.as_object().unwrap().clone());
+        let response = self.call(&format!("textDocument/{method}"), params);
         response.get("result").unwrap_or(&response["error"]).clone()
     }
 

@@ -146,7 +146,7 @@ fn a_library_function_brings_its_include_and_leads_into_the_library() {
     assert!(std::fs::metadata(&path).unwrap().permissions().readonly());
     let in_copy = json!({ "textDocument": found, "position": found["range"]["start"], "newName": "ball" });
     for method in ["textDocument/prepareRename", "textDocument/rename"] {
-        let refusal = &editor.ask(method, in_copy.clone())["error"];
+        let refusal = &editor.call(method, in_copy.clone())["error"];
         assert_eq!(refusal["message"], "this file is a read-only copy of the library");
     }
     // A copy that has been changed all the same is written again.
@@ -255,17 +255,17 @@ fn requests_are_refused_before_initialize_and_after_shutdown() {
     let folder = Folder::new();
     let mut editor = Editor::start_uninitialized(&folder, &mut folder.command());
     for method in ["textDocument/hover", "textDocument/rename", "shutdown"] {
-        assert_eq!(editor.ask(method, json!({}))["error"]["code"], -32002, "{method}");
+        assert_eq!(editor.call(method, json!({}))["error"]["code"], -32002, "{method}");
     }
-    assert!(editor.ask("initialize", json!({}))["result"]["capabilities"].is_object());
-    assert_eq!(editor.ask("initialize", json!({}))["error"]["code"], -32600);
+    assert!(editor.call("initialize", json!({}))["result"]["capabilities"].is_object());
+    assert_eq!(editor.call("initialize", json!({}))["error"]["code"], -32600);
 
     editor.edit("a.glsl", &glsl("float d$ = 1.; O.r = d;"));
-    editor.request(2, "textDocument/references", editor.place.clone());
+    editor.request(2, "textDocument/references", editor.cursor.clone());
     editor.request(3, "shutdown", Value::Null);
     let first = editor.wait_for(|message| message["id"].is_u64());
     assert_eq!(first["result"].as_array().map(Vec::len), Some(2), "{first}");
-    assert_eq!(editor.ask("textDocument/hover", json!({}))["error"]["code"], -32600);
+    assert_eq!(editor.call("textDocument/hover", json!({}))["error"]["code"], -32600);
 }
 
 #[test]
@@ -280,8 +280,8 @@ fn bad_input_gets_an_error_and_the_server_lives_on() {
             "{body}"
         );
     }
-    assert_eq!(editor.ask("textDocument/flying", json!({}))["error"]["code"], -32601);
-    assert_eq!(editor.ask("textDocument/hover", json!(3))["error"]["code"], -32602);
+    assert_eq!(editor.call("textDocument/flying", json!({}))["error"]["code"], -32601);
+    assert_eq!(editor.call("textDocument/hover", json!(3))["error"]["code"], -32602);
     let errors = editor.edit("a.glsl", &"float a;\n".repeat(2_000_000));
     assert!(errors[0]["message"].as_str().unwrap().contains("limit"), "{errors:?}");
     assert!(editor.edit("a.glsl", &glsl("")).is_empty());

@@ -52,12 +52,12 @@ impl Case {
         let mut editor = Editor::start(&self.folder);
         let uses = self.uses(&editor);
         for start in [&uses[0], &uses[uses.len() - 1]] {
-            let found = editor.ask("textDocument/references", at(start, new));
+            let found = editor.call("textDocument/references", at(start, new));
             assert_eq!(sorted(found["result"].as_array().unwrap()), sorted(&uses), "{start}");
         }
-        let prepared = editor.ask("textDocument/prepareRename", at(&uses[0], new));
+        let prepared = editor.call("textDocument/prepareRename", at(&uses[0], new));
         assert_eq!(prepared["result"], uses[0]["range"], "{prepared}");
-        let response = editor.ask("textDocument/rename", at(&uses[0], new));
+        let response = editor.call("textDocument/rename", at(&uses[0], new));
         let changes = response["result"]["changes"].as_object();
         let mut edited = Vec::new();
         for (uri, edits) in changes.unwrap_or_else(|| panic!("{response}")) {
@@ -80,7 +80,7 @@ impl Case {
     #[track_caller]
     fn refuses(&self, new: &str, reason: &str) {
         let mut editor = Editor::start(&self.folder);
-        let response = editor.ask("textDocument/rename", at(&self.uses(&editor)[0], new));
+        let response = editor.call("textDocument/rename", at(&self.uses(&editor)[0], new));
         assert_eq!(response["error"]["message"], reason, "{response}");
     }
 }
@@ -144,7 +144,7 @@ fn unsaved_text_counts_in_place_of_the_file() {
     let mut editor = Editor::start(&case.folder);
     editor.edit("a.glsl", &shader("\n#include \"c.glsl\"", "fog"));
     editor.edit("new.glsl", &shader("#include \"c.glsl\"", "fog + fog"));
-    let response = editor.ask("textDocument/rename", at(&case.uses(&editor)[0], "mist"));
+    let response = editor.call("textDocument/rename", at(&case.uses(&editor)[0], "mist"));
     let count = |name| response["result"]["changes"][editor.uri(name)].as_array().map(Vec::len);
     assert_eq!(["c.glsl", "a.glsl", "new.glsl"].map(count), [Some(1), Some(1), Some(2)]);
 }
@@ -346,7 +346,7 @@ fn a_built_in_name_is_refused_before_a_new_one_is_asked_for() {
         .file("c.glsl", "float wave(float x) { return §(x); }")
         .file("a.glsl", shader("#include \"c.glsl\"", "wave(1.)"));
     let mut editor = Editor::start(&case.folder);
-    let response = editor.ask("textDocument/prepareRename", at(&case.uses(&editor)[0], ""));
+    let response = editor.call("textDocument/prepareRename", at(&case.uses(&editor)[0], ""));
     assert_eq!(
         response["error"]["message"],
         "only a name that the shader declares can be renamed"

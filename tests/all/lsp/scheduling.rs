@@ -42,7 +42,7 @@ fn slow_requests_hold_up_no_others_and_can_be_cancelled() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &glsl("float d$ = 1.; O.r = d;"));
-    let mut params = editor.place.clone();
+    let mut params = editor.cursor.clone();
     params["range"] = super::range(0, 0, 0);
     params["newName"] = "depth".into();
     let next_response = |editor: &Editor| editor.wait_for(|message| message["id"].is_u64());

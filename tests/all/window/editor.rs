@@ -26,8 +26,8 @@ fn the_picture_follows_unsaved_text_and_probes_the_cursors_line() {
         })
     };
     let run = |editor: &mut Editor, command: &str| {
-        let arguments = [&editor.place["textDocument"]["uri"], &editor.place["position"]];
-        editor.ask(
+        let arguments = [&editor.cursor["textDocument"]["uri"], &editor.cursor["position"]];
+        editor.call(
             "workspace/executeCommand",
             json!({ "command": command, "arguments": arguments }),
         );

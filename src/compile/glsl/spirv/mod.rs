@@ -13,7 +13,7 @@ use rspirv::binary::Assemble;
 use rspirv::dr::{Instruction, Module, Operand};
 use rspirv::spirv::{Op, Word};
 
-use super::Tables;
+use super::TablePlacement;
 
 const HEADER_WORDS: usize = 5;
 
@@ -27,7 +27,7 @@ pub struct Cleaned {
     pub tables: Vec<u32>,
 }
 
-pub fn clean(words: &[u32], tables: Tables) -> Result<Cleaned, String> {
+pub fn clean(words: &[u32], tables: TablePlacement) -> Result<Cleaned, String> {
     let mut module = long_lists::load(words)?;
     let mut globals = Globals {
         bound: module.header.as_ref().map_or(0, |header| header.bound),
@@ -36,8 +36,8 @@ pub fn clean(words: &[u32], tables: Tables) -> Result<Cleaned, String> {
     module.execution_modes.clear();
     operands::read_late(&mut module, globals.bound);
     let tables = match tables {
-        Tables::InBuffer => tables::move_to_buffer(&mut module, &mut globals),
-        Tables::InCode => Vec::new(),
+        TablePlacement::InBuffer => tables::move_to_buffer(&mut module, &mut globals),
+        TablePlacement::InCode => Vec::new(),
     };
     long_lists::remove(&module, &mut globals)?;
     samplers::split(&mut module, &mut globals);

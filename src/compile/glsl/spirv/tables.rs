@@ -172,7 +172,7 @@ fn declare_buffer(module: &mut Module, globals: &mut Globals, members: &[(Word, 
     decorate(block, None, Decoration::BufferBlock, None);
     decorate(buffer, None, Decoration::NonWritable, None);
     decorate(buffer, None, Decoration::DescriptorSet, Some(0));
-    decorate(buffer, None, Decoration::Binding, Some(Binding::TABLES));
+    decorate(buffer, None, Decoration::Binding, Some(Binding::TABLES_NUMBER));
     (0..)
         .zip(members)
         .for_each(|(member, &(_, offset))| decorate(block, Some(member), Decoration::Offset, Some(offset)));

@@ -8,9 +8,9 @@ use naga::{Expression, Function, Handle, Span, TypeInner};
 use super::INFINITY_BITS;
 use super::rules::{Role, Rule};
 use crate::compile::instrument::rows::{self, Row};
-use crate::compile::instrument::{Cursor, Workshop, floats};
+use crate::compile::instrument::{Cursor, Instrumenter, floats};
 use crate::compile::ir::operands;
-use crate::plan::gauge::{Operation, Spot};
+use crate::plan::trace::{CheckSite, LineLocation};
 
 /// How many numbers and vectors of a struct or an array are checked.
 const MAX_ROWS: usize = 32;
@@ -25,7 +25,7 @@ pub struct Check {
 
 pub struct Checks {
     /// The number of each site, from 1.
-    sites: HashMap<Operation, usize>,
+    sites: HashMap<CheckSite, usize>,
     /// The number in the name of each function of the glue, by its definition.
     definitions: HashMap<String, usize>,
     /// Whether the code names infinity, and so means to work with it.
@@ -42,24 +42,24 @@ impl Checks {
     }
 
     /// Returns the sites in the order of their numbers.
-    pub fn into_operations(self) -> Vec<Operation> {
+    pub fn into_operations(self) -> Vec<CheckSite> {
         let mut sites: Vec<_> = self.sites.into_iter().collect();
         sites.sort_by_key(|(_, number)| *number);
         sites.into_iter().map(|(operation, _)| operation).collect()
     }
 
-    pub fn site_number(&mut self, spot: Spot, rule: Rule) -> usize {
-        let operation = Operation {
-            spot,
-            form: rule.form,
-            only_carries: rule.role == Role::Carries,
+    pub fn site_number(&mut self, spot: LineLocation, rule: Rule) -> usize {
+        let operation = CheckSite {
+            location: spot,
+            template: rule.form,
+            only_propagates: rule.role == Role::Carries,
         };
         let next = self.sites.len() + 1;
         *self.sites.entry(operation).or_insert(next)
     }
 
     /// Checks every float of a value of any type.
-    pub fn add(&mut self, shop: &mut Workshop, at: &mut Cursor, check: Check) {
+    pub fn add(&mut self, shop: &mut Instrumenter, at: &mut Cursor, check: Check) {
         let Some(spot) = shop.spot(check.span) else {
             return;
         };
@@ -129,7 +129,7 @@ impl Checks {
 }
 
 /// Returns the floats and the vectors of floats in a value.
-fn float_rows(shop: &Workshop, at: &mut Cursor, function: Handle<Function>, value: Handle<Expression>) -> Vec<Row> {
+fn float_rows(shop: &Instrumenter, at: &mut Cursor, function: Handle<Function>, value: Handle<Expression>) -> Vec<Row> {
     let mut rows = Vec::new();
     rows::cut(shop, at, value, &shop.type_of(function, value), &mut rows, MAX_ROWS);
     rows.retain(|row| row.is_float);

@@ -12,13 +12,13 @@ use naga::{AddressSpace, Arena, Expression, Function, Handle, Literal, ScalarKin
 
 use self::checks::{Check, Checks};
 use self::rules::{Role, Rule};
-use super::{Cursor, Workshop, is_supplied, plain_name, root_of};
+use super::{Cursor, Instrumenter, is_supplied, root_of, source_name};
 use crate::compile::ir::operands;
-use crate::plan::gauge::Gauge;
+use crate::plan::trace::TraceLayout;
 
 const INFINITY_BITS: u32 = 0x7f80_0000;
 
-pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
+pub(super) fn fit(shop: &mut Instrumenter) -> (Option<TraceLayout>, String) {
     shop.glue += include_str!("report.wgsl");
     let mut checks = Checks::new(names_infinity(shop));
     for &handle in shop.functions {
@@ -43,15 +43,15 @@ pub(super) fn fit(shop: &mut Workshop) -> (Option<Gauge>, String) {
         // Whatever way one has taken into the colour, the pixel is reported.
         if let Some(entry_point) = code.definitions(shop.pass.role.entry_point()).next_back() {
             let name = &code[entry_point.name];
-            let spot = shop.spot_at(name.expanded_at.unwrap_or(name.place));
+            let spot = shop.spot_at(name.expanded_at.unwrap_or(name.span));
             run += &format!("check_color({}u);", checks.site_number(spot, rules::COLOR));
         }
         run += "hs_color = report_origin(vec2u(pixel), vec3u(), all(vec2u(pixel) < frame.size));";
     }
-    (Some(Gauge::Origins(checks.into_operations())), run)
+    (Some(TraceLayout::Origins(checks.into_operations())), run)
 }
 
-fn names_infinity(shop: &Workshop) -> bool {
+fn names_infinity(shop: &Instrumenter) -> bool {
     shop.functions.iter().any(|&handle| {
         let expressions = &shop.module.functions[handle].expressions;
         let mut bits = expressions.iter().map(|(one, _)| constant_bits(shop, expressions, one));
@@ -60,7 +60,7 @@ fn names_infinity(shop: &Workshop) -> bool {
 }
 
 /// Returns the bits, without the sign, of a constant that naga cannot hold and the front end builds from an integer.
-fn constant_bits(shop: &Workshop, expressions: &Arena<Expression>, handle: Handle<Expression>) -> Option<u32> {
+fn constant_bits(shop: &Instrumenter, expressions: &Arena<Expression>, handle: Handle<Expression>) -> Option<u32> {
     let Expression::As {
         expr,
         kind: ScalarKind::Float,
@@ -89,7 +89,7 @@ struct Survey {
 }
 
 impl Survey {
-    fn of(shop: &mut Workshop, function: Handle<Function>) -> Self {
+    fn of(shop: &mut Instrumenter, function: Handle<Function>) -> Self {
         let mut survey = Self {
             function,
             passed_on: HashSet::new(),
@@ -137,7 +137,7 @@ impl Survey {
     }
 
     /// Returns the checks of the values that a statement uses.
-    fn checks_before(&self, shop: &Workshop, function: &Function, statement: &Statement, span: Span) -> Vec<Check> {
+    fn checks_before(&self, shop: &Instrumenter, function: &Function, statement: &Statement, span: Span) -> Vec<Check> {
         let (used, is_written_to_storage) = match *statement {
             Statement::Store { pointer, value } => (vec![value], is_in_storage(shop, function, pointer)),
             Statement::ImageStore { value, .. } => (vec![value], true),
@@ -153,7 +153,7 @@ impl Survey {
     }
 
     /// Returns the checks of the values that a statement makes.
-    fn checks_after(&self, shop: &Workshop, at: &Cursor, statement: &Statement, span: Span) -> Vec<Check> {
+    fn checks_after(&self, shop: &Instrumenter, at: &Cursor, statement: &Statement, span: Span) -> Vec<Check> {
         let mut checks = Vec::new();
         match *statement {
             Statement::Emit(ref range) => {
@@ -170,7 +170,7 @@ impl Survey {
                 result: Some(result),
                 ..
             } if is_supplied(&shop.module.functions[function]) => {
-                let rule = Rule::of_supplied(plain_name(&shop.module.functions[function].name));
+                let rule = Rule::of_supplied(source_name(&shop.module.functions[function].name));
                 checks.push(self.check(result, rule, span));
             }
             _ => {}
@@ -178,7 +178,7 @@ impl Survey {
         checks
     }
 
-    fn rule_for(&self, shop: &Workshop, function: &Function, value: Handle<Expression>) -> Option<Rule> {
+    fn rule_for(&self, shop: &Instrumenter, function: &Function, value: Handle<Expression>) -> Option<Rule> {
         let expression = &function.expressions[value];
         if let Expression::Load { pointer } = *expression {
             return is_in_storage(shop, function, pointer).then_some(rules::STORAGE_LOAD);
@@ -189,7 +189,7 @@ impl Survey {
     }
 }
 
-fn is_in_storage(shop: &Workshop, function: &Function, pointer: Handle<Expression>) -> bool {
+fn is_in_storage(shop: &Instrumenter, function: &Function, pointer: Handle<Expression>) -> bool {
     match function.expressions[root_of(function, pointer)] {
         Expression::GlobalVariable(global) => {
             matches!(shop.module.global_variables[global].space, AddressSpace::Storage { .. })

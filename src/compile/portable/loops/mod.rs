@@ -64,7 +64,7 @@ pub fn split(Whole { module, info }: &mut Whole) {
 fn split_function(function: &mut Function, info: &FunctionInfo, types: &UniqueArena<Type>) {
     let mut statements = std::mem::take(&mut function.body);
     let splitter = Splitter { function, info, types };
-    ir::rewrite(&mut statements, &mut |mut statement, span, block| {
+    ir::rewrite_statements(&mut statements, &mut |mut statement, span, block| {
         if let Statement::Loop {
             body,
             continuing,
@@ -94,7 +94,7 @@ fn has_continue(block: &Block) -> bool {
     block.iter().any(|statement| match statement {
         Statement::Continue => true,
         Statement::Loop { .. } => false,
-        other => ir::children(other).into_iter().any(has_continue),
+        other => ir::child_blocks(other).into_iter().any(has_continue),
     })
 }
 
@@ -176,7 +176,7 @@ impl Splitter<'_> {
             Statement::Call { result, .. } => result.is_none_or(is_unnamed),
             Statement::Store { .. } => true,
             Statement::If { .. } | Statement::Block(_) => {
-                let mut inner = ir::children(statement).into_iter().flatten();
+                let mut inner = ir::child_blocks(statement).into_iter().flatten();
                 inner.all(|statement| self.can_be_in_test(statement))
             }
             _ => false,

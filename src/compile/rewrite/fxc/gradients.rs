@@ -71,7 +71,7 @@ fn flatten(block: &mut Block, expressions: &mut Arena<Expression>, twin_of: &[Ha
             _ => false,
         };
         let is_apart = is_apart || has_early_exit;
-        ir::children_mut(statement)
+        ir::child_blocks_mut(statement)
             .into_iter()
             .for_each(|child| flatten(child, expressions, twin_of, is_apart));
     }

@@ -23,7 +23,7 @@ enum Step {
 
 pub fn apply(function: &mut Function, info: &FunctionInfo, types: &UniqueArena<Type>) {
     let Function { expressions, body, .. } = function;
-    ir::rewrite(body, &mut |statement, span, block| {
+    ir::rewrite_statements(body, &mut |statement, span, block| {
         if let Statement::Store { pointer, value } = statement {
             let (variable, steps) = path(pointer, expressions, info, types);
             if steps.iter().any(|step| matches!(step, Step::Picked { .. })) {

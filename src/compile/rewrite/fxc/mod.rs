@@ -40,7 +40,7 @@ fn drop_last_continue(body: &mut Block) {
     match body.last_mut() {
         Some(Statement::Continue) => body.cull(body.len() - 1..),
         Some(last @ (Statement::If { .. } | Statement::Block(_))) => {
-            ir::children_mut(last).into_iter().for_each(drop_last_continue)
+            ir::child_blocks_mut(last).into_iter().for_each(drop_last_continue)
         }
         _ => {}
     }

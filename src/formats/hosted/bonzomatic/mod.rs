@@ -4,15 +4,15 @@ use std::collections::HashMap;
 
 use super::{beside_the_users, read, settle, stand_ins, textures, with_last_frame};
 use crate::diagnostic::Result;
-use crate::formats::compute::entries;
-use crate::formats::filtering::Stage;
-use crate::formats::{LoadOptions, Loading, dialects, site_media};
-use crate::media::stock::Kind;
+use crate::formats::compute::entry_points;
+use crate::formats::filtering::ChainStage;
+use crate::formats::{LoadContext, LoadOptions, dialects, site_media};
+use crate::media::stock::MediaKind;
 use crate::plan::{Extent, Formula, Operation, Storage, TargetFormat};
 use crate::project::parameters::Control;
 use crate::project::{Filter, Input, Pass, Role, Sampling, Size, Wrap};
 use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 use crate::syntax::{Code, Language};
 
 /// What each uniform is here. Spectra and images are numbers, by which the prelude's functions find them.
@@ -50,7 +50,7 @@ pub fn is_its_file(text: &str, file: FileId) -> bool {
         && tokens.windows(2).any(|run| run[0].is("void") && run[1].is("main"))
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Result<ChainStage> {
     let mut pass = read(
         loading,
         &[include_str!("spectra.glsl"), include_str!("images.glsl")].concat(),
@@ -58,19 +58,22 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         options,
     );
     let code = supply(&pass.code);
-    let (needed, sources) = (entries::reached(&code, &["main"]), &loading.files.sources);
-    pass.code = entries::without_functions(&code, |name| {
+    let (needed, sources) = (
+        entry_points::reachable_functions(&code, &["main"]),
+        &loading.files.sources,
+    );
+    pass.code = entry_points::without_functions(&code, |name| {
         name.starts_with("bonzomatic_") && !needed.contains(name) && !is_called_by_user(&code, name)
     });
-    let is_users = |token: &&Token| sources[token.place.file].origin != Origin::Generated;
+    let is_users = |token: &&Token| sources[token.span.file].origin != Origin::Generated;
     let start = pass
         .code
         .iter()
         .find(is_users)
-        .map_or(Place::start_of(file), |token| token.place);
+        .map_or(SourceSpan::start_of(file), |token| token.span);
     let images = Extent::Elements(Formula::Apply(
         Operation::Multiply,
-        vec![Formula::Number(3.0), Formula::area()],
+        vec![Formula::Number(3.0), Formula::canvas_area()],
     ));
     let [front, back] = ["bonzomatic_front", "bonzomatic_back"]
         .map(|name| Storage::new(name, images.clone(), Some(sources.locate(start))));
@@ -81,7 +84,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
                 ..front.clone()
             },
             Storage {
-                follows: Some(front.name),
+                mirror_source: Some(front.name),
                 ..back
             },
         ];
@@ -97,14 +100,14 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         .channels
         .iter_mut()
         .flatten()
-        .filter(|channel| !matches!(channel.input, Input::Given { .. }))
+        .filter(|channel| !matches!(channel.input, Input::FilterInput { .. }))
     {
         let filter = if matches!(channel.input, Input::Spectra(_)) {
             Filter::Nearest
         } else {
             Filter::Linear
         };
-        channel.sampling = Sampling::plain(filter, Wrap::Repeat);
+        channel.sampling = Sampling::without_mipmaps(filter, Wrap::Repeat);
     }
     // Any other uniform is a MIDI controller's.
     for parameter in loading
@@ -114,7 +117,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         .skip(first_own)
         .filter(|one| one.control == Control::default())
     {
-        parameter.control = Control::between(&parameter.default, &[0.0], &[1.0], None).unwrap_or_default();
+        parameter.control = Control::from_range(&parameter.default, &[0.0], &[1.0], None).unwrap_or_default();
     }
     dialects::adapt_main(loading, &mut pass);
     // Its frames have no alpha.
@@ -122,7 +125,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
         .code
         .edited(|edits| _ = edits.insert(pass.code.len().saturating_sub(1), "gl_FragColor.a = 1.0;"));
     passes.extend(with_last_frame(loading, pass, TargetFormat::Byte));
-    Ok(Stage::of(passes))
+    Ok(ChainStage::from_passes(passes))
 }
 
 fn is_called_by_user(code: &Code, name: &str) -> bool {
@@ -132,7 +135,7 @@ fn is_called_by_user(code: &Code, name: &str) -> bool {
         .iter()
         .map(|function| code.text(function.name))
         .filter(|name| !name.starts_with("bonzomatic_"));
-    entries::reached(code, &users.collect::<Vec<_>>()).contains(name)
+    entry_points::reachable_functions(code, &users.collect::<Vec<_>>()).contains(name)
 }
 
 /// Gives the uniforms their values, and turns to the prelude's functions for spectra and images.
@@ -142,7 +145,7 @@ fn supply(code: &Code) -> Code {
         let inputs = tree
             .globals
             .iter()
-            .filter(|global| global.has(code, "uniform") || global.has(code, "in"));
+            .filter(|global| global.has_qualifier(code, "uniform") || global.has_qualifier(code, "in"));
         for global in inputs {
             let value_of = |name: usize| VALUES.iter().find(|(known, ..)| code[name].is(known));
             let Some(values) = global
@@ -158,7 +161,7 @@ fn supply(code: &Code) -> Code {
             for (at, (name, ty, value)) in values.into_iter().filter(|(at, _)| code.uses_of(*at).next().is_some()) {
                 edits.insert_tokens(
                     global.end,
-                    beside_the_users(&format!("{ty} {name} = {value};"), code[at].place),
+                    beside_the_users(&format!("{ty} {name} = {value};"), code[at].span),
                 );
             }
         }
@@ -169,13 +172,13 @@ fn supply(code: &Code) -> Code {
                 .replace(parameter.ty.start, "int");
         }
         for at in code.free_names().filter(|&at| code.text(at + 1) == "(") {
-            let written_type = code.symbol_at(at + 2).and_then(|argument| argument.written_type);
+            let written_type = code.symbol_at(at + 2).and_then(|argument| argument.declared_type);
             let is_for_them = ["texture", "texel", "image"]
                 .iter()
                 .any(|start| code.text(at).starts_with(start));
             if is_for_them && written_type.is_some_and(|ty| NUMBERED_TYPES.contains(&code.text(tree[ty].tokens.start)))
             {
-                let call = beside_the_users(&format!("bonzomatic_{}", code.text(at)), code[at].place);
+                let call = beside_the_users(&format!("bonzomatic_{}", code.text(at)), code[at].span);
                 edits.remove(at..at + 1).insert_tokens(at, call);
             }
         }
@@ -184,7 +187,7 @@ fn supply(code: &Code) -> Code {
 
 /// What is on each sampler that the code reads. `passes` gets those that draw a stand-in.
 fn samplers(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     pass: &Pass,
     options: &LoadOptions,
     passes: &mut Vec<Pass>,
@@ -204,7 +207,7 @@ fn samplers(
         options
             .textures
             .iter()
-            .filter(|path| site_media::kind_of(path) != Kind::Music),
+            .filter(|path| site_media::media_kind(path) != MediaKind::Audio),
     );
     let declared = code
         .tree()
@@ -223,12 +226,12 @@ fn samplers(
         let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
         let own = given
             .next()
-            .map(Input::given)
+            .map(Input::filter_input)
             .or_else(|| pictures.next().map(|path| stand_ins::from_file(loading, path.clone())));
         let input = own
             .or_else(|| stand_ins::find(loading, options, &[name, &stem]))
             .unwrap_or_else(|| {
-                stand_ins::warn(loading, &stem, code[used].place);
+                stand_ins::warn(loading, &stem, code[used].span);
                 stand_in(loading, name, passes)
             });
         inputs.insert(name.to_owned(), input);
@@ -236,7 +239,7 @@ fn samplers(
     inputs
 }
 
-fn stand_in(loading: &mut Loading, name: &str, passes: &mut Vec<Pass>) -> Input {
+fn stand_in(loading: &mut LoadContext, name: &str, passes: &mut Vec<Pass>) -> Input {
     let picture = match (name, STOCK.iter().find(|(known, _)| *known == name)) {
         (_, Some((_, stock))) => return stand_ins::from_stock(stock),
         ("texNoise", _) => "clouds",

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::{Viewer, read, settle};
 use crate::diagnostic::Result;
-use crate::formats::filtering::Stage;
-use crate::formats::parameters::Parameters;
-use crate::formats::{LoadOptions, Loading};
+use crate::formats::filtering::ChainStage;
+use crate::formats::parameters::ParameterCollector;
+use crate::formats::{LoadContext, LoadOptions};
 use crate::project::{Channel, Input, Pass, Role};
 use crate::syntax::Language;
-use crate::syntax::preprocess::{Setup, preprocess};
+use crate::syntax::preprocess::{PreprocessOptions, preprocess};
 use crate::syntax::source::{FileId, Origin};
 
 const UNIFORMS: &str = include_str!("uniforms.glsl");
@@ -33,7 +33,7 @@ fn is_its_name(name: &str) -> bool {
 }
 
 /// Whether the file reads a uniform that only Ghostty has, and does not declare it.
-pub fn reads_its_names(loading: &mut Loading, file: FileId, options: &LoadOptions) -> bool {
+pub fn reads_its_names(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> bool {
     let words = loading.files.sources[file]
         .text
         .split(|letter: char| !letter.is_alphanumeric());
@@ -43,13 +43,13 @@ pub fn reads_its_names(loading: &mut Loading, file: FileId, options: &LoadOption
     {
         return false;
     }
-    let setup = Setup {
+    let setup = PreprocessOptions {
         include_folders: &options.include_folders,
-        ..Setup::default()
+        ..PreprocessOptions::default()
     };
     let read = preprocess(
         &mut loading.files,
-        &mut Parameters::default(),
+        &mut ParameterCollector::default(),
         &[file],
         Language::Glsl,
         &setup,
@@ -57,7 +57,7 @@ pub fn reads_its_names(loading: &mut Loading, file: FileId, options: &LoadOption
     read.directives.is_empty() && read.code.free_names().any(|at| is_its_name(read.code.text(at)))
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, viewer: Viewer) -> Result<Stage> {
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions, viewer: Viewer) -> Result<ChainStage> {
     let runs_down = viewer == Viewer::GhosttyMetal;
     let prelude = format!(
         "const bool ghostty_runsDown = {runs_down};\n{}\n{UNIFORMS}",
@@ -67,23 +67,23 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, viewer: 
     if loading.errors.is_empty() {
         image.require_entry_point(Role::Image, &loading.files.sources)?;
     }
-    settle(loading, &mut image, &HashMap::new(), |_| Some(Input::given(0)))?;
-    image.channels[0] = Some(Channel::clamped(Input::given(0)));
+    settle(loading, &mut image, &HashMap::new(), |_| Some(Input::filter_input(0)))?;
+    image.channels[0] = Some(Channel::clamped(Input::filter_input(0)));
     let mut passes = vec![image];
     if runs_down {
         // The shader sees a picture that is upside down, and what it draws is turned back.
         let sources = &mut loading.files.sources;
-        let before = Pass::generated("top down", Role::Buffer, FLIP, &[Input::given(0)], sources);
+        let before = Pass::generated("top down", Role::Buffer, FLIP, &[Input::filter_input(0)], sources);
         let after = Pass::generated("upright", Role::Image, FLIP, &[passes[0].output()], sources);
         (passes[0].role, passes[0].channels[0]) = (Role::Buffer, Some(Channel::clamped(before.output())));
         passes.insert(0, before);
         passes.push(after);
     }
-    Ok(Stage {
+    Ok(ChainStage {
         passes,
-        slots: 1,
-        stand_in: Some(terminal(loading)),
-        ..Stage::default()
+        input_count: 1,
+        placeholder: Some(terminal(loading)),
+        ..ChainStage::default()
     })
 }
 
@@ -123,7 +123,7 @@ fn cells() -> Vec<Vec<u32>> {
     SCREEN.lines().map(row).collect()
 }
 
-fn terminal(loading: &mut Loading) -> Pass {
+fn terminal(loading: &mut LoadContext) -> Pass {
     let padded = cells()
         .into_iter()
         .flat_map(|row| row.into_iter().chain(std::iter::repeat(32)).take(COLUMNS));
@@ -135,11 +135,23 @@ fn terminal(loading: &mut Loading) -> Pass {
     );
     let text = [&cursor_code(), &table, include_str!("terminal.glsl")].join("\n");
     let file = loading.files.sources.add(Origin::Generated, text);
-    let code = preprocess(&mut loading.files, &mut (), &[file], Language::Glsl, &Setup::default()).code;
+    let code = preprocess(
+        &mut loading.files,
+        &mut (),
+        &[file],
+        Language::Glsl,
+        &PreprocessOptions::default(),
+    )
+    .code;
     // With no written code, none of its numbers is offered as the user's.
     let written = crate::syntax::Code::new(Vec::new(), Language::Glsl);
     Pass {
-        written,
-        ..Pass::new(format!("{}terminal", Pass::OWN), Role::Buffer, code, vec![file])
+        original_code: written,
+        ..Pass::new(
+            format!("{}terminal", Pass::INTERNAL_PREFIX),
+            Role::Buffer,
+            code,
+            vec![file],
+        )
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::json::{Node, without_trailing_commas};
-use crate::diagnostic::{Result, unknown};
+use crate::diagnostic::{Result, unknown_name_message};
 use crate::limits;
 use crate::project::parameters::{Control, Scalar, Value, Widget};
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 const TYPES: [&str; 9] = [
     "float", "bool", "long", "point2D", "color", "event", "image", "audio", "audioFFT",
@@ -20,12 +20,12 @@ pub struct Header {
     /// At least one.
     pub passes: Vec<PassEntry>,
     /// Where it spells the names of its inputs and buffers.
-    pub names: Vec<Place>,
+    pub names: Vec<SourceSpan>,
 }
 
 pub struct Declared {
     pub name: String,
-    pub place: Place,
+    pub place: SourceSpan,
     pub label: String,
     pub kind: Kind,
 }
@@ -34,7 +34,7 @@ pub enum Kind {
     Value {
         default: Value,
         control: Control,
-        literals: Vec<Place>,
+        literals: Vec<SourceSpan>,
     },
     Image,
     Sound {
@@ -42,7 +42,7 @@ pub enum Kind {
         width: u32,
     },
     /// With the name of each file, of which a cubemap has six.
-    Imported(Vec<(String, Place)>),
+    Imported(Vec<(String, SourceSpan)>),
 }
 
 #[derive(Clone, Default)]
@@ -51,7 +51,7 @@ pub struct PassEntry {
     pub is_persistent: bool,
     pub is_float: bool,
     /// The formulas of its width and its height.
-    pub size: [Option<(String, Place)>; 2],
+    pub size: [Option<(String, SourceSpan)>; 2],
 }
 
 /// Where the JSON is, if the first block comment looks like it. Line comments may come before.
@@ -74,7 +74,7 @@ impl Header {
         let root = Node::parse(
             sources,
             &json,
-            Place {
+            SourceSpan {
                 file,
                 start: start as u32,
                 end: end as u32,
@@ -202,7 +202,7 @@ fn kind(input: Node) -> Result<Kind> {
         "color" => (Scalar::Float, 4),
         "long" => (Scalar::Int, 1),
         "bool" | "event" => (Scalar::Bool, 1),
-        other => return Err(ty.error(unknown("TYPE", other, TYPES))),
+        other => return Err(ty.error(unknown_name_message("TYPE", other, TYPES))),
     };
     let zero = Value {
         scalar,
@@ -218,7 +218,7 @@ fn kind(input: Node) -> Result<Kind> {
     let ranged = least
         .as_ref()
         .zip(most.as_ref())
-        .and_then(|(least, most)| Control::between(&zero, least, most, None).ok());
+        .and_then(|(least, most)| Control::from_range(&zero, least, most, None).ok());
     let end = |end: &Option<Vec<f64>>| end.as_ref().and_then(|end| end.first().copied());
     let (bottom, top) = end(&least).zip(end(&most)).unwrap_or((0.0, 1.0));
 
@@ -238,10 +238,10 @@ fn kind(input: Node) -> Result<Kind> {
         input
             .get("DEFAULT")
             .unwrap_or(input)
-            .error(format!("this DEFAULT must be {}", zero.describe()))
+            .error(format!("this DEFAULT must be {}", zero.describe_type()))
     };
     let default = default
-        .map_or(Some(zero.clone()), |numbers| zero.with(&numbers))
+        .map_or(Some(zero.clone()), |numbers| zero.with_numbers(&numbers))
         .ok_or_else(unfit)?;
     match ty.words().as_str() {
         "color" => control = Control::COLOR,

@@ -5,14 +5,14 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use crate::diagnostic::{Error, Result};
-use crate::syntax::source::{Place, Sources};
+use crate::syntax::source::{SourceSpan, Sources};
 
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
     sources: &'a Sources,
     /// The text at `place`, as [`without_trailing_commas`] left it.
     text: &'a str,
-    pub place: Place,
+    pub place: SourceSpan,
 }
 
 /// Returns `json` with a space in the place of each comma that follows the last item of a list or an object.
@@ -43,7 +43,7 @@ pub fn without_trailing_commas(json: &str) -> String {
 
 impl<'a> Node<'a> {
     /// Parses `text`, which stands at `place`.
-    pub fn parse(sources: &'a Sources, text: &'a str, place: Place) -> Result<Self> {
+    pub fn parse(sources: &'a Sources, text: &'a str, place: SourceSpan) -> Result<Self> {
         let whole = Self { sources, text, place };
         serde_json::from_str(text).map(|raw| whole.part(raw)).map_err(|fault| {
             let before: usize = text
@@ -56,7 +56,7 @@ impl<'a> Node<'a> {
             let cause = fault.to_string();
             let cause = cause.split(" at line ").next().unwrap_or_default();
             sources.error(
-                Place {
+                SourceSpan {
                     start,
                     end: start,
                     ..place
@@ -71,7 +71,7 @@ impl<'a> Node<'a> {
         let start = self.place.start + (raw.get().as_ptr().addr() - self.text.as_ptr().addr()) as u32;
         Self {
             text: raw.get(),
-            place: Place {
+            place: SourceSpan {
                 start,
                 end: start + raw.get().len() as u32,
                 ..self.place

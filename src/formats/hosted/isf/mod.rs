@@ -13,17 +13,17 @@ pub use self::header::find as json_header;
 use self::header::{Header, Kind, PassEntry};
 use super::{read, settle, textures};
 use crate::diagnostic::{Diagnostic, Error, Result};
-use crate::disk::{self, Stamp};
-use crate::formats::filtering::Stage;
+use crate::disk::{self, FileStamp};
+use crate::formats::filtering::ChainStage;
 use crate::formats::plain::media_input;
-use crate::formats::{LoadOptions, Loading, dialects};
+use crate::formats::{LoadContext, LoadOptions, dialects};
 use crate::media::ColorSpace;
-use crate::media::stock::Kind as MediaKind;
+use crate::media::stock::MediaKind;
 use crate::plan::{Formula, TargetFormat};
 use crate::project::{Channel, Input, Media, Pass, Role, Size, Transition};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, generate};
-use crate::syntax::source::{FileId, Origin, Place, Source};
+use crate::syntax::lexer::{Token, tokenize_generated};
+use crate::syntax::source::{FileId, Origin, Source, SourceSpan};
 
 /// The pictures that a filter or a transition works on come before its other images.
 const FIRST_IMAGES: [&str; 3] = ["startImage", "endImage", "inputImage"];
@@ -40,7 +40,7 @@ pub fn is_isf(Source { origin, text }: &Source) -> bool {
     })
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Result<ChainStage> {
     let header = Header::read(&loading.files.sources, file)?;
     let (sounds, textures) = textures(loading, options);
     let mut images: Vec<_> = header
@@ -81,7 +81,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
                 control,
                 literals,
             } => {
-                let name = &generate(&input.name, Language::Glsl, input.place)[0];
+                let name = &tokenize_generated(&input.name, Language::Glsl, input.place)[0];
                 let value = effect
                     .loading
                     .parameters
@@ -89,7 +89,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
                 effect.values.insert(input.name.clone(), value);
                 continue;
             }
-            Kind::Image => Input::given(images.iter().position(|name| *name == input.name).unwrap_or_default()),
+            Kind::Image => Input::filter_input(images.iter().position(|name| *name == input.name).unwrap_or_default()),
             Kind::Sound { is_spectrum, width } => {
                 effect.add_sound(&input.name, input.place, sounds.first(), *is_spectrum, *width)
             }
@@ -106,7 +106,7 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
                     },
                     Media {
                         color_space: ColorSpace::Raw,
-                        ..Media::of_files(files)
+                        ..Media::from_files(files)
                     },
                     None,
                 )
@@ -117,16 +117,16 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     for index in 0..header.passes.len() {
         effect.add_pass(&header, index)?;
     }
-    Ok(Stage {
+    Ok(ChainStage {
         passes: effect.passes,
-        slots: images.len(),
+        input_count: images.len(),
         is_transition,
         textures,
-        stand_in: None,
+        placeholder: None,
     })
 }
 
-fn vertex_file(loading: &mut Loading, file: FileId) -> Result<Option<FileId>> {
+fn vertex_file(loading: &mut LoadContext, file: FileId) -> Result<Option<FileId>> {
     let Origin::Disk(path) = loading.files.sources[file].origin.clone() else {
         return Ok(None);
     };
@@ -139,12 +139,12 @@ fn vertex_file(loading: &mut Loading, file: FileId) -> Result<Option<FileId>> {
 }
 
 struct Effect<'a> {
-    loading: &'a mut Loading,
+    loading: &'a mut LoadContext,
     options: &'a LoadOptions,
     file: FileId,
     vertex: Option<FileId>,
     /// Where the header spells the names that the author is free to choose.
-    free_names: Vec<Place>,
+    free_names: Vec<SourceSpan>,
     /// Of the inputs that are parameters, and of those that are pictures.
     values: HashMap<String, Vec<Token>>,
     images: HashMap<String, Input>,
@@ -153,7 +153,14 @@ struct Effect<'a> {
 
 impl Effect<'_> {
     /// It is the sound that is given, or else that of the film that is worked on, or else the microphone's.
-    fn add_sound(&mut self, name: &str, place: Place, given: Option<&Input>, is_spectrum: bool, width: u32) -> Input {
+    fn add_sound(
+        &mut self,
+        name: &str,
+        place: SourceSpan,
+        given: Option<&Input>,
+        is_spectrum: bool,
+        width: u32,
+    ) -> Input {
         let film = self.options.filtering.inputs.first().filter(|footage| {
             footage
                 .video_file()
@@ -161,7 +168,7 @@ impl Effect<'_> {
         });
         let source = given
             .cloned()
-            .or(film.map(|film| Input::Audio(Media::of_files(film.files().to_vec()))))
+            .or(film.map(|film| Input::Audio(Media::from_files(film.files().to_vec()))))
             .unwrap_or(Input::Microphone);
         let code = format!(
             "const ROW = {}; {}",
@@ -182,21 +189,22 @@ impl Effect<'_> {
     }
 
     /// A stranger's effect may read only what came with it.
-    fn import(&mut self, name: &str, place: Place) -> Result<(std::path::PathBuf, Stamp)> {
+    fn import(&mut self, name: &str, place: SourceSpan) -> Result<(std::path::PathBuf, FileStamp)> {
         let files = &mut self.loading.files;
-        let located = |error: Error, sources: &crate::syntax::source::Sources| error.or_at(sources.locate(place));
+        let located =
+            |error: Error, sources: &crate::syntax::source::Sources| error.with_default_location(sources.locate(place));
         let beside = files
-            .beside(self.file, name)
+            .resolve_relative(self.file, name)
             .map_err(|error| located(error, &files.sources))?;
         let (Origin::Disk(path), Origin::Disk(shader)) = (beside, &files.sources[self.file].origin) else {
             return Err(files.sources.error(place, "a built-in scene cannot read media files"));
         };
-        let folder = disk::identity(disk::folder_of(shader));
+        let folder = disk::canonical_path(disk::parent_folder(shader));
         let climbs = Path::new(&name.replace('\\', "/"))
             .components()
             .any(|part| !matches!(part, Component::Normal(_) | Component::CurDir));
         let stamp = (!climbs).then(|| files.depend_on(&path));
-        match stamp.as_ref().map(Stamp::real_path) {
+        match stamp.as_ref().map(FileStamp::real_path) {
             Some(None) => Err(located(
                 Error::file("read", &path, "there is no such file; check the name and the folder"),
                 &files.sources,
@@ -287,7 +295,7 @@ impl Effect<'_> {
         {
             if !part.code.defines("main") {
                 let error = Diagnostic::error("there is no entry point; write a function `void main()`");
-                return Err(error.at(sources.start_of(part.file)).into());
+                return Err(error.at(sources.file_location(part.file)).into());
             }
         }
         let vertex_code = vertex.as_ref().map(|vertex| &vertex.code);
@@ -354,10 +362,10 @@ impl Effect<'_> {
 
     /// A parameter that a size depends on takes a new value by a new load.
     fn size(&mut self, entry: &PassEntry) -> Result<Size> {
-        let Loading { files, parameters, .. } = &mut *self.loading;
+        let LoadContext { files, parameters, .. } = &mut *self.loading;
         let mut value_of = |name: &str| {
             let parameter = &mut parameters.found[usize::from(self.values.get(name)?.first()?.parameter?)];
-            parameter.shapes_code = true;
+            parameter.requires_reload = true;
             if let [number] = parameter.value.numbers[..] {
                 Some(number)
             } else {
@@ -365,7 +373,7 @@ impl Effect<'_> {
             }
         };
         let mut side = |axis: usize, whole| match &entry.size[axis] {
-            Some((text, place)) => crate::formats::formula::parse(text, &mut value_of).map_err(|cause| {
+            Some((text, place)) => crate::formats::formula::parse_isf_size(text, &mut value_of).map_err(|cause| {
                 files
                     .sources
                     .error(*place, format!("cannot work out this size: {cause}"))

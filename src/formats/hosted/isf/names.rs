@@ -2,10 +2,10 @@
 
 use super::header::named;
 use super::json::Node;
-use crate::syntax::source::{Place, Sources};
+use crate::syntax::source::{SourceSpan, Sources};
 
 /// The place of each name in the header `root`, without quotes or `$`.
-pub fn spellings(root: Node, sources: &Sources) -> Vec<Place> {
+pub fn spellings(root: Node, sources: &Sources) -> Vec<SourceSpan> {
     let mut places = Vec::new();
     let mut buffers = root.objects("PASSES").unwrap_or_default();
     for input in root.objects("INPUTS").unwrap_or_default() {
@@ -33,9 +33,9 @@ pub fn spellings(root: Node, sources: &Sources) -> Vec<Place> {
     places
 }
 
-fn part(whole: Place, start: usize, length: usize) -> Place {
+fn part(whole: SourceSpan, start: usize, length: usize) -> SourceSpan {
     let start = whole.start + start as u32;
-    Place {
+    SourceSpan {
         start,
         end: start + length as u32,
         ..whole
@@ -43,20 +43,20 @@ fn part(whole: Place, start: usize, length: usize) -> Place {
 }
 
 /// The contents of a string. None for any other value.
-fn unquoted(string: Node, sources: &Sources) -> Option<Place> {
+fn unquoted(string: Node, sources: &Sources) -> Option<SourceSpan> {
     let inside = sources.text(string.place).strip_prefix('"')?.strip_suffix('"')?;
     Some(part(string.place, 1, inside.len()))
 }
 
 /// The key of an object's `value`.
-fn key_before(value: Node, key: &str, sources: &Sources) -> Option<Place> {
+fn key_before(value: Node, key: &str, sources: &Sources) -> Option<SourceSpan> {
     let before = &sources[value.place.file].text[..value.place.start as usize];
     let quote = before.rfind(&format!("\"{key}\""))?;
-    Some(part(Place::start_of(value.place.file), quote + 1, key.len()))
+    Some(part(SourceSpan::start_of(value.place.file), quote + 1, key.len()))
 }
 
 /// Each `$name` in a formula.
-fn variables(formula: Place, sources: &Sources) -> impl Iterator<Item = Place> {
+fn variables(formula: SourceSpan, sources: &Sources) -> impl Iterator<Item = SourceSpan> {
     let text = sources.text(formula);
     text.match_indices('$').map(move |(dollar, _)| {
         let rest = &text[dollar + 1..];

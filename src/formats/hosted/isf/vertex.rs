@@ -15,7 +15,7 @@ fn varyings<'a>(code: &'a Code, direction: &'a str) -> impl Iterator<Item = &'a 
     code.tree()
         .globals
         .iter()
-        .filter(move |global| global.has(code, "varying") || global.has(code, direction))
+        .filter(move |global| global.has_qualifier(code, "varying") || global.has_qualifier(code, direction))
 }
 
 /// Refuses a varying that is read and that `vertex` does not hand on.
@@ -42,7 +42,7 @@ pub fn check(fragment: &Code, vertex: Option<&Code>, sources: &Sources) -> Resul
         "there is no .vs of this file's name beside it"
     };
     Err(sources.error(
-        name.place,
+        name.span,
         format!("`{}` comes from a vertex shader, and {cause}", name.text),
     ))
 }
@@ -53,9 +53,9 @@ pub fn join(fragment: &Code, vertex: Option<&Code>, sources: &Sources) -> Code {
         varyings(fragment, "in").for_each(|one| _ = edits.remove(one.qualifiers.start..one.end + 1));
     });
     let Some(vertex) = vertex else { return fragment };
-    let is_ours = |token: &Token| sources[token.expanded_at.unwrap_or(token.place).file].origin == Origin::Generated;
+    let is_ours = |token: &Token| sources[token.expanded_at.unwrap_or(token.span).file].origin == Origin::Generated;
     let prelude_length = fragment.iter().take_while(|token| is_ours(token)).count();
-    let Some(place) = vertex.definitions("main").next().map(|main| vertex[main.name].place) else {
+    let Some(place) = vertex.definitions("main").next().map(|main| vertex[main.name].span) else {
         return fragment;
     };
 
@@ -71,9 +71,13 @@ pub fn join(fragment: &Code, vertex: Option<&Code>, sources: &Sources) -> Code {
     let rest = renamed(&fragment, |name| fragment[name].is("main"), "_fragment");
 
     let (mut sums, mut add, mut keep) = (String::new(), String::new(), String::new());
-    for (declaration, variable) in handed_on.iter().filter(|(one, _)| !one.has(vertex, "flat")) {
-        let (name, ty) = (vertex.text(variable.name), vertex.spelling(declaration.ty.clone()));
-        let _ = write!(sums, "{ty} {name}_sum{};", vertex.spelling(variable.brackets.clone()));
+    for (declaration, variable) in handed_on.iter().filter(|(one, _)| !one.has_qualifier(vertex, "flat")) {
+        let (name, ty) = (vertex.text(variable.name), vertex.joined_text(declaration.ty.clone()));
+        let _ = write!(
+            sums,
+            "{ty} {name}_sum{};",
+            vertex.joined_text(variable.brackets.clone())
+        );
         let _ = write!(keep, "{name} = {name}_sum;");
         let _ = if ty.contains('[') || !variable.brackets.is_empty() {
             write!(

@@ -3,7 +3,7 @@
 use crate::formats::formula::{self, Arithmetic};
 use crate::plan::Formula;
 use crate::syntax::Code;
-use crate::syntax::lexer::{Kind, Token};
+use crate::syntax::lexer::{Token, TokenKind};
 
 /// The functions that make the site evaluate a whole expression in floats.
 const FLOAT_FUNCTIONS: [&str; 8] = ["floor", "ceil", "round", "sqrt", "log2", "pow", "float", "f32"];
@@ -94,7 +94,7 @@ impl Calculator {
     fn is_float(&self, token: &Token) -> bool {
         let text = token.text.as_str();
         match token.kind {
-            Kind::Number => !text.starts_with("0x") && text.contains(['.', 'e', 'f']),
+            TokenKind::Number => !text.starts_with("0x") && text.contains(['.', 'e', 'f']),
             _ => FLOAT_FUNCTIONS.contains(&text) || self.is_float_constant(text),
         }
     }
@@ -105,7 +105,7 @@ fn text_of(tokens: &[Token]) -> String {
     let mut text = String::new();
     let mut follows_word = false;
     for token in tokens {
-        let is_word = token.kind != Kind::Punctuation;
+        let is_word = token.kind != TokenKind::Punctuation;
         if follows_word && is_word {
             text.push(' ');
         }

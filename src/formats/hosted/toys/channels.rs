@@ -3,7 +3,7 @@
 use super::names;
 use super::settings::Settings;
 use crate::formats::hosted::stand_ins;
-use crate::formats::{LoadOptions, Loading, site_media};
+use crate::formats::{LoadContext, LoadOptions, site_media};
 use crate::plan::TargetFormat;
 use crate::project::{Channel, Filter, Input, Pass, Role, Sampling, Size, Wrap};
 
@@ -35,15 +35,15 @@ const AS_LINEAR_LIGHT: &str = "fn mainImage(at: vec2f) -> vec4f {
 
 /// Connects the samplers, the keyboard and the textures of `pass`. Passes that draw a texture are added to `passes`.
 pub fn connect(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     pass: &mut Pass,
     settings: &Settings,
     options: &LoadOptions,
     passes: &mut Vec<Pass>,
 ) {
-    let linear = Sampling::plain(Filter::Linear, Wrap::Clamp);
+    let linear = Sampling::without_mipmaps(Filter::Linear, Wrap::Clamp);
     let filters = [
-        Sampling::plain(Filter::Nearest, Wrap::Clamp),
+        Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp),
         linear,
         Sampling {
             mipmap: Some(Filter::Linear),
@@ -71,16 +71,16 @@ pub fn connect(
             },
         );
     }
-    pass.channels[names::KEYBOARD] = channel(Input::Keyboard { tells_releases: false }, filters[0]);
+    pass.channels[names::KEYBOARD] = channel(Input::Keyboard { has_release_row: false }, filters[0]);
     for index in 0..names::FIRST_SAMPLER {
         let name = format!("iChannel{index}");
-        let Some(place) = pass.code.iter().find(|token| token.is(&name)).map(|token| token.place) else {
+        let Some(place) = pass.code.iter().find(|token| token.is(&name)).map(|token| token.span) else {
             continue;
         };
         let stem = settings
             .textures
             .get(index)
-            .map(|texture| site_media::stem(&texture.img));
+            .map(|texture| site_media::url_stem(&texture.img));
         let given = index
             .checked_sub(loading.input_count)
             .map(|index| options.textures.get(index));
@@ -99,7 +99,7 @@ pub fn connect(
             passes[passes.len() - 1].output()
         };
         let input = match (given, stem.filter(|stem| !["", "blank"].contains(stem))) {
-            (None, _) => drawn(AS_LINEAR_LIGHT, Size::Canvas, Some(Input::given(index))),
+            (None, _) => drawn(AS_LINEAR_LIGHT, Size::Canvas, Some(Input::filter_input(index))),
             (Some(Some(path)), _) => stand_ins::from_file(loading, path.clone()),
             (Some(None), None) => drawn(BLACK, Size::Fixed([128; 2]), None),
             (Some(None), Some(stem)) => stand_ins::find(loading, options, &[stem]).unwrap_or_else(|| {
@@ -117,7 +117,7 @@ pub fn connect(
 }
 
 /// Returns the pass that `mouse.delta` comes from, and connects it to `pass`.
-pub fn connect_last_mouse(loading: &mut Loading, pass: &mut Pass) -> Pass {
+pub fn connect_last_mouse(loading: &mut LoadContext, pass: &mut Pass) -> Pass {
     let mut last_mouse = Pass::generated(
         "last mouse",
         Role::Buffer,
@@ -126,7 +126,7 @@ pub fn connect_last_mouse(loading: &mut Loading, pass: &mut Pass) -> Pass {
         &mut loading.files.sources,
     );
     let channel = Channel {
-        sampling: Sampling::plain(Filter::Nearest, Wrap::Clamp),
+        sampling: Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp),
         ..Channel::clamped(last_mouse.output())
     };
     last_mouse.size = Size::Fixed([1; 2]);

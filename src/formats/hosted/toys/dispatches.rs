@@ -1,10 +1,10 @@
 //! Makes a pass of each entry point, with the grid and the repeats that the site's directives give it.
 
 use super::values::Values;
-use crate::diagnostic::{Error, Result, unknown};
-use crate::formats::compute::counts::{Counter, list};
-use crate::formats::compute::entries;
-use crate::formats::{Loading, formula};
+use crate::diagnostic::{Error, Result, unknown_name_message};
+use crate::formats::compute::counts::{CountEvaluator, split_arguments};
+use crate::formats::compute::entry_points;
+use crate::formats::{LoadContext, formula};
 use crate::limits;
 use crate::plan::{Dispatch, Formula, Operation};
 use crate::project::Pass;
@@ -13,7 +13,7 @@ use crate::syntax::tree::Function;
 
 /// Returns a pass for each `@compute` function of `whole`, in source order.
 pub fn compute_passes(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     whole: &Pass,
     directives: &[Vec<Token>],
     values: &Values,
@@ -23,14 +23,14 @@ pub fn compute_passes(
         .tree()
         .functions
         .iter()
-        .filter(|function| entries::is_marked(code, function))
+        .filter(|function| entry_points::has_compute_attribute(code, function))
         .collect();
     if let Some(extra) = functions.get(limits::COMPUTE_PASSES) {
         let message = format!(
             "this is one compute pass more than the limit of {}",
             limits::COMPUTE_PASSES
         );
-        return Err(loading.files.sources.error(code[extra.name].place, message));
+        return Err(loading.files.sources.error(code[extra.name].span, message));
     } else if let Some(line) = directives.iter().find(|line| line[0].text.starts_with('i')) {
         let known = [
             "storage",
@@ -39,16 +39,16 @@ pub fn compute_passes(
             "dispatch_once",
             "calcdefine",
         ];
-        return Err(loading
-            .files
-            .sources
-            .error(line[0].place, unknown("compute.toys directive", &line[0].text, known)));
+        return Err(loading.files.sources.error(
+            line[0].span,
+            unknown_name_message("compute.toys directive", &line[0].text, known),
+        ));
     }
     let names: Vec<_> = functions.iter().map(|function| code.text(function.name)).collect();
-    let (run, mut passes) = (entries::reached(code, &names), Vec::new());
+    let (run, mut passes) = (entry_points::reachable_functions(code, &names), Vec::new());
     for function in &functions {
         let dispatch = dispatch(loading, whole, function, directives)?;
-        let mut pass = entries::pass(
+        let mut pass = entry_points::create_pass(
             whole,
             function,
             dispatch,
@@ -56,7 +56,7 @@ pub fn compute_passes(
             &loading.files.sources,
         )?;
         if passes.len() + 1 < functions.len() {
-            entries::trim(&mut pass);
+            entry_points::remove_unreachable_functions(&mut pass);
         } else {
             // The last keeps the functions that nothing runs, so that their mistakes are told.
             let idle = code
@@ -65,8 +65,9 @@ pub fn compute_passes(
                 .iter()
                 .map(|one| code.text(one.name))
                 .filter(|name| !run.contains(name));
-            let kept = entries::reached(code, &idle.chain([code.text(function.name)]).collect::<Vec<_>>());
-            pass.code = entries::without_functions(&pass.code, |name| run.contains(name) && !kept.contains(name));
+            let kept =
+                entry_points::reachable_functions(code, &idle.chain([code.text(function.name)]).collect::<Vec<_>>());
+            pass.code = entry_points::without_functions(&pass.code, |name| run.contains(name) && !kept.contains(name));
         }
         // A scene that has one is compiled again for each size of the canvas.
         pass.canvas_constants
@@ -75,21 +76,26 @@ pub fn compute_passes(
     }
     if passes.is_empty() {
         let message = "there is no entry point; write `@compute @workgroup_size(16, 16)` before a function";
-        return Err(Error::new(message).or_at(loading.files.sources.start_of(whole.file)));
+        return Err(Error::new(message).with_default_location(loading.files.sources.file_location(whole.file)));
     }
     Ok(passes)
 }
 
-fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives: &[Vec<Token>]) -> Result<Dispatch> {
+fn dispatch(
+    loading: &mut LoadContext,
+    whole: &Pass,
+    function: &Function,
+    directives: &[Vec<Token>],
+) -> Result<Dispatch> {
     let (code, name) = (&whole.code, &whole.code[function.name]);
-    let sides = entries::declared_group(code, function);
+    let sides = entry_points::declared_workgroup_size(code, function);
     let sides = sides.ok_or_else(|| {
         loading
             .files
             .sources
-            .error(name.place, "this entry point needs a @workgroup_size")
+            .error(name.span, "this entry point needs a @workgroup_size")
     })?;
-    let group = entries::group(&mut Counter { loading, code }, sides)?;
+    let group = entry_points::evaluate_workgroup_size(&mut CountEvaluator { loading, code }, sides)?;
     let sources = &loading.files.sources;
     let count = |word: &Token| {
         let constant = whole
@@ -97,16 +103,16 @@ fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives
             .iter()
             .find(|(name, _)| word.is(name))
             .map(|(_, formula)| formula.clone());
-        let number = formula::literal(&word.text).map(|number| Formula::Number(number.trunc()));
+        let number = formula::parse_literal(&word.text).map(|number| Formula::Number(number.trunc()));
         number
             .or(constant)
-            .ok_or_else(|| sources.error(word.place, format!("`{}` is no number and no macro", word.text)))
+            .ok_or_else(|| sources.error(word.span, format!("`{}` is no number and no macro", word.text)))
     };
     // The site's own grid takes a side that is no plain number for 1.
     let covering = |axis: usize, side: Formula| {
-        let divisor = list(sides)
+        let divisor = split_arguments(sides)
             .get(axis)
-            .and_then(|side| formula::literal(&side[0].text))
+            .and_then(|side| formula::parse_literal(&side[0].text))
             .unwrap_or(1.0);
         Formula::Apply(
             Operation::Ceil,
@@ -127,18 +133,18 @@ fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives
     {
         match (line[0].text.as_str(), &line[2..]) {
             ("workgroup_count", [x, y, z]) => grid = [count(x)?, count(y)?, count(z)?],
-            ("dispatch_count", [times]) => repeats = count(times)?.whole([1; 2]),
+            ("dispatch_count", [times]) => repeats = count(times)?.evaluate_count([1; 2]),
             ("dispatch_once", []) => repeats = 0,
             ("storage", _) => {}
             _ => {
                 let forms = "write #workgroup_count ENTRY X Y Z, #dispatch_count ENTRY N or #dispatch_once ENTRY";
-                return Err(sources.error(line[0].place, forms));
+                return Err(sources.error(line[0].span, forms));
             }
         }
-        if repeats > limits::REPEATS {
+        if repeats > limits::COMPUTE_REPEATS {
             return Err(sources.error(
-                line[0].place,
-                format!("{repeats} is past the limit of {} repeats", limits::REPEATS),
+                line[0].span,
+                format!("{repeats} is past the limit of {} repeats", limits::COMPUTE_REPEATS),
             ));
         }
     }
@@ -148,12 +154,12 @@ fn dispatch(loading: &mut Loading, whole: &Pass, function: &Function, directives
             vec![grid[axis].clone(), Formula::Number(group[axis].into())],
         )
     };
-    let (invocations, location) = ([0, 1, 2].map(times_group), Some(sources.locate(name.place)));
+    let (invocations, location) = ([0, 1, 2].map(times_group), Some(sources.locate(name.span)));
     Ok(Dispatch {
         invocations,
-        group,
+        workgroup_size: group,
         repeats: repeats.max(1),
-        is_once: repeats == 0,
+        runs_once: repeats == 0,
         is_top_down: true,
         location,
     })

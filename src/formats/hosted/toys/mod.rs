@@ -13,13 +13,13 @@ use self::settings::Settings;
 use self::values::Values;
 use super::yield_to_user;
 use crate::diagnostic::Result;
-use crate::formats::filtering::Stage;
-use crate::formats::{LoadOptions, Loading, parameters};
+use crate::formats::filtering::ChainStage;
+use crate::formats::{LoadContext, LoadOptions, parameters};
 use crate::plan::Binding;
 use crate::project::{Pass, Role};
 use crate::syntax::Language;
 use crate::syntax::lexer::tokenize;
-use crate::syntax::source::{FileId, Place};
+use crate::syntax::source::{FileId, SourceSpan};
 
 const SHOW_SCREEN: &str = "var screen: texture_2d<f32>;
 fn mainImage(at: vec2f) -> vec4f {
@@ -43,13 +43,13 @@ pub fn is_toy(text: &str, file: FileId) -> bool {
         && (has(&["(", "screen"]) || !has(&["fn", "mainImage"]) && !has(&["@", "binding"]))
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Result<Stage> {
-    let (mut settings, start) = (Settings::beside(loading, file)?, Place::start_of(file));
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Result<ChainStage> {
+    let (mut settings, start) = (Settings::beside(loading, file)?, SourceSpan::start_of(file));
     let written = tokenize(&loading.files.sources[file].text, Language::Wgsl, file);
     values::complete_sliders(&mut settings.uniforms, &written);
     let (mut whole, directives) = source::read(loading, file, options, &settings)?;
     buffers::declare(loading, &mut whole, &directives)?;
-    whole.written = whole.code.clone();
+    whole.original_code = whole.code.clone();
     let sources = &loading.files.sources;
     let code = yield_to_user(&names::clamp_loads(&whole.code, sources), sources);
     let code = names::translate(&code, sources);
@@ -68,12 +68,12 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions) -> Resul
     }
     passes.extend(dispatches::compute_passes(loading, &whole, &directives, &values)?);
 
-    let show = format!("@group(0) @binding({}) {SHOW_SCREEN}", Binding::of_storage(0));
+    let show = format!("@group(0) @binding({}) {SHOW_SCREEN}", Binding::storage_number(0));
     let display = Pass::generated("screen", Role::Image, &show, &[], &mut loading.files.sources);
     passes.push(Pass {
         name: "screen".into(),
         storages: whole.storages[..1].to_vec(),
         ..display
     });
-    Ok(Stage::of(passes))
+    Ok(ChainStage::from_passes(passes))
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::syntax::lexer::Token;
 use crate::syntax::source::{Origin, Sources};
-use crate::syntax::tree::{ExpressionKind, Role, SymbolKind};
+use crate::syntax::tree::{ExpressionKind, NameRole, SymbolKind};
 use crate::syntax::{Code, Language, predeclared};
 
 pub const SAMPLERS: [&str; 6] = [
@@ -59,13 +59,13 @@ pub fn modernise(code: &Code) -> Code {
     let code = Code::new(tokens, Language::Wgsl);
     code.edited(|edits| {
         // They must come first. naga has subgroups without being asked.
-        for setting in &code.tree().settings {
+        for setting in &code.tree().global_directives {
             edits.remove(setting.clone());
             if !code[setting.clone()]
                 .iter()
                 .any(|word| word.is("subgroups") || word.is("subgroup_uniformity"))
             {
-                edits.copy(0, setting.clone());
+                edits.insert_copy(0, setting.clone());
             }
         }
     })
@@ -81,7 +81,7 @@ pub fn clamp_loads(code: &Code, sources: &Sources) -> Code {
                 continue;
             };
             let name = call.tokens.start;
-            let is_preludes = sources[code[name].place.file].origin == Origin::Generated;
+            let is_preludes = sources[code[name].span.file].origin == Origin::Generated;
             if !code[name].is("textureLoad") || code.symbol_at(name).is_some() || is_preludes {
                 continue;
             }
@@ -115,12 +115,12 @@ pub fn translate(code: &Code, sources: &Sources) -> Code {
             let (name, Some(symbol)) = (code.text(at), code.symbol_at(at)) else {
                 continue;
             };
-            let is_preludes = sources[code[symbol.name].place.file].origin == Origin::Generated;
+            let is_preludes = sources[code[symbol.name].span.file].origin == Origin::Generated;
             match ours
                 .get(name)
                 .filter(|_| is_preludes || symbol.kind == SymbolKind::Alias)
             {
-                Some(_) if mention.role == Role::Declaration => {
+                Some(_) if mention.role == NameRole::Declaration => {
                     let end = (at..code.len()).find(|&end| code[end].is(";")).unwrap_or(at);
                     edits.remove(at - 1..end + 1);
                 }

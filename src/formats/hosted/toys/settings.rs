@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::diagnostic::{Error, Result};
-use crate::formats::Loading;
+use crate::formats::LoadContext;
 use crate::limits;
 use crate::syntax::files::decode;
 use crate::syntax::source::{FileId, Origin};
@@ -39,7 +39,7 @@ struct Document {
 
 impl Settings {
     /// A shader that has no such file has none.
-    pub fn beside(loading: &mut Loading, file: FileId) -> Result<Self> {
+    pub fn beside(loading: &mut LoadContext, file: FileId) -> Result<Self> {
         let Origin::Disk(shader) = &loading.files.sources[file].origin else {
             return Ok(Self::default());
         };
@@ -47,7 +47,7 @@ impl Settings {
         if !loading.files.exists(&Origin::Disk(path.clone())) {
             return Ok(Self::default());
         }
-        let text = decode(&loading.files.bytes(&path, limits::SOURCE_BYTES)?, &path)?;
+        let text = decode(&loading.files.read_bytes(&path, limits::SOURCE_BYTES)?, &path)?;
         let document: Document = serde_json::from_str(&text).map_err(|cause| Error::file("read", &path, cause))?;
         Ok(document.body)
     }

@@ -6,18 +6,18 @@ use super::calculation::Calculator;
 use super::names;
 use super::settings::Settings;
 use crate::diagnostic::{Error, Result};
-use crate::formats::{LoadOptions, Loading};
+use crate::formats::{LoadContext, LoadOptions};
 use crate::plan::{Binding, Extent, Storage, TargetFormat};
 use crate::project::{Pass, Role};
 use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::preprocess::toys::STRING_LENGTH;
-use crate::syntax::preprocess::{Setup, preprocess};
+use crate::syntax::preprocess::{PreprocessOptions, preprocess};
 use crate::syntax::source::{FileId, Origin};
 use crate::syntax::{Code, Language};
 
 /// Returns the preprocessed file with the prelude after it, and its directives.
 pub fn read(
-    loading: &mut Loading,
+    loading: &mut LoadContext,
     file: FileId,
     options: &LoadOptions,
     settings: &Settings,
@@ -36,7 +36,7 @@ pub fn read(
         ),
         (
             "pass_out",
-            format!("texture_storage_2d_array<{}, write>", format.wgsl()),
+            format!("texture_storage_2d_array<{}, write>", format.wgsl_name()),
             format,
             4,
         ),
@@ -59,26 +59,29 @@ pub fn read(
     );
     let mut storages = Vec::new();
     for (slot, (name, ty, format, layers)) in pictures.into_iter().enumerate() {
-        prelude += &format!("@group(0) @binding({}) var {name}: {ty};\n", Binding::of_storage(slot));
+        prelude += &format!(
+            "@group(0) @binding({}) var {name}: {ty};\n",
+            Binding::storage_number(slot)
+        );
         let follows = (name == "pass_in").then(|| "pass_out".into());
         storages.push(Storage {
-            follows,
-            ..Storage::new(name, Extent::Pictures { format, layers }, None)
+            mirror_source: follows,
+            ..Storage::new(name, Extent::Textures { format, layers }, None)
         });
     }
 
     let calculator = RefCell::new(Calculator::new());
     let calculate = |tokens: &[Token]| calculator.borrow_mut().calculate(tokens);
-    let Loading { files, parameters, .. } = loading;
+    let LoadContext { files, parameters, .. } = loading;
     let length = format!("STRING_MAX_LEN {STRING_LENGTH}");
-    let setup = Setup {
+    let setup = PreprocessOptions {
         include_folders: &options.include_folders,
         definitions: &[&length],
         epilogue: None,
-        toys: Some(&calculate),
+        compute_toys: Some(&calculate),
     };
     let read = preprocess(files, parameters, &[file], Language::Wgsl, &setup);
-    Error::check(read.errors)?;
+    Error::fail_if_any(read.errors)?;
     let calculator = calculator.into_inner();
     let own = files.sources.add(Origin::Generated, prelude);
     let tokens = [
@@ -88,7 +91,7 @@ pub fn read(
     .concat();
     let pass = Pass {
         includes: read.includes,
-        survey: read.survey,
+        survey: read.record,
         is_adapted: true,
         storages,
         canvas_constants: calculator.into_constants(),

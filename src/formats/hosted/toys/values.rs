@@ -2,14 +2,14 @@
 
 use super::channels::LAST_MOUSE;
 use super::settings::Slider;
-use crate::formats::Loading;
-use crate::formats::compute::entries;
+use crate::formats::LoadContext;
+use crate::formats::compute::entry_points;
 use crate::limits;
 use crate::project::Pass;
 use crate::project::parameters::{Control, Scalar, Value};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, generate, tokenize};
-use crate::syntax::source::Place;
+use crate::syntax::lexer::{Token, tokenize, tokenize_generated};
+use crate::syntax::source::SourceSpan;
 use crate::syntax::tree::Function;
 
 /// Removes the sliders whose names are not identifiers, and adds those that only the code mentions.
@@ -24,7 +24,7 @@ pub fn complete_sliders(sliders: &mut Vec<Slider>, written: &[Token]) {
         max_range: None,
     });
     for slider in std::mem::take(sliders).into_iter().chain(inferred) {
-        let is_name = matches!(&tokenize(&slider.name, Language::Wgsl, written[0].place.file)[..], [word] if word.is_word() && word.is(&slider.name));
+        let is_name = matches!(&tokenize(&slider.name, Language::Wgsl, written[0].span.file)[..], [word] if word.is_word() && word.is(&slider.name));
         if is_name && sliders.len() < limits::PARAMETERS && sliders.iter().all(|other| other.name != slider.name) {
             sliders.push(slider);
         }
@@ -38,14 +38,14 @@ pub struct Values {
 }
 
 impl Values {
-    pub fn declare(loading: &mut Loading, sliders: &[Slider], has_zoom: bool, place: Place) -> Self {
-        let ours = |text: &str| generate(text, Language::Wgsl, place);
+    pub fn declare(loading: &mut LoadContext, sliders: &[Slider], has_zoom: bool, place: SourceSpan) -> Self {
+        let ours = |text: &str| tokenize_generated(text, Language::Wgsl, place);
         let mut declare = |name: &str, value: f64, [least, most]: [f64; 2]| {
             let value = Value {
                 scalar: Scalar::Float,
                 numbers: vec![value],
             };
-            let control = Control::between(&value, &[least], &[most], None).unwrap_or_default();
+            let control = Control::from_range(&value, &[least], &[most], None).unwrap_or_default();
             loading.parameters.declare(&ours(name)[0], value, control, Vec::new())
         };
         let sliders = sliders.iter().flat_map(|slider| {
@@ -65,9 +65,10 @@ impl Values {
     /// The statements that fill those of the prelude's variables that `function` comes to read.
     pub fn statements(&self, whole: &Pass, function: &Function) -> Vec<Token> {
         let code = &whole.code;
-        let (reached, ours) = (entries::reached(code, &[code.text(function.name)]), |text: &str| {
-            generate(text, Language::Wgsl, code[function.name].place)
-        });
+        let (reached, ours) = (
+            entry_points::reachable_functions(code, &[code.text(function.name)]),
+            |text: &str| tokenize_generated(text, Language::Wgsl, code[function.name].span),
+        );
         let bodies = code
             .tree()
             .functions
@@ -78,7 +79,7 @@ impl Values {
             .flatten()
             .filter(|&at| {
                 code.symbol_at(at)
-                    .is_some_and(|symbol| symbol.is_global && code[symbol.name].place.file != whole.file)
+                    .is_some_and(|symbol| symbol.is_global && code[symbol.name].span.file != whole.file)
             })
             .collect();
         let from_top = |at: &str| format!("vec2i(vec2f(abs({at}).x, iResolution.y - 1.0 - abs({at}).y))");

@@ -4,12 +4,12 @@ use std::collections::{HashMap, HashSet};
 
 use super::{read_between, settle, with_last_frame, yield_to_user};
 use crate::diagnostic::Result;
-use crate::formats::compute::entries;
-use crate::formats::filtering::Stage;
-use crate::formats::{LoadOptions, Loading, dialects};
+use crate::formats::compute::entry_points;
+use crate::formats::filtering::ChainStage;
+use crate::formats::{LoadContext, LoadOptions, dialects};
 use crate::plan::TargetFormat;
-use crate::syntax::lexer::{Token, generate, tokenize};
-use crate::syntax::source::{FileId, Origin, Place};
+use crate::syntax::lexer::{Token, tokenize, tokenize_generated};
+use crate::syntax::source::{FileId, Origin, SourceSpan};
 use crate::syntax::{Code, Language};
 
 /// Each with its long name, its short one, its type, its value and what it is.
@@ -102,7 +102,7 @@ impl Mode {
     }
 }
 
-pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mode) -> Result<Stage> {
+pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions, mode: Mode) -> Result<ChainStage> {
     let uniforms = UNIFORMS
         .map(|[long, short, ty, value, what]| (if mode == Mode::Classic { long } else { short }, ty, value, what));
     let mut prelude: String = uniforms
@@ -124,9 +124,14 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mo
     let mut pass = read_between(loading, [&prelude, epilogue], file, options);
 
     let (code, sources) = (pass.code.clone(), &loading.files.sources);
-    let is_ours = |name: &Token| sources[name.place.file].origin == Origin::Generated;
+    let is_ours = |name: &Token| sources[name.span.file].origin == Origin::Generated;
     let code = code.edited(|edits| {
-        for uniform in code.tree().globals.iter().filter(|global| global.has(&code, "uniform")) {
+        for uniform in code
+            .tree()
+            .globals
+            .iter()
+            .filter(|global| global.has_qualifier(&code, "uniform"))
+        {
             let is_supplied =
                 |name: usize| !is_ours(&code[name]) && uniforms.iter().any(|(known, ..)| code[name].is(known));
             if uniform.variables.iter().all(|variable| is_supplied(variable.name)) {
@@ -135,20 +140,27 @@ pub fn load(loading: &mut Loading, file: FileId, options: &LoadOptions, mode: Mo
         }
     });
     let code = yield_to_user(&code, sources);
-    let needed = entries::reached(&code, &["main"]);
+    let needed = entry_points::reachable_functions(&code, &["main"]);
     let functions = code.tree().functions.iter();
     let ours: HashSet<&str> = functions
         .filter(|function| is_ours(&code[function.name]))
         .map(|function| code.text(function.name))
         .collect();
     let is_unused_helper = |name: &str| ours.contains(name) && !needed.contains(name);
-    pass.code = entries::without_functions(&code, is_unused_helper);
+    pass.code = entry_points::without_functions(&code, is_unused_helper);
 
     let value = |(name, _, value, _): (&str, _, &str, _)| {
-        (name.to_owned(), generate(value, Language::Glsl, Place::start_of(file)))
+        (
+            name.to_owned(),
+            tokenize_generated(value, Language::Glsl, SourceSpan::start_of(file)),
+        )
     };
     let (values, last_frame) = (HashMap::from(uniforms.map(value)), pass.output());
     settle(loading, &mut pass, &values, |_| Some(last_frame.clone()))?;
     dialects::adapt_main(loading, &mut pass);
-    Ok(Stage::of(with_last_frame(loading, pass, TargetFormat::Float)))
+    Ok(ChainStage::from_passes(with_last_frame(
+        loading,
+        pass,
+        TargetFormat::Float,
+    )))
 }

@@ -8,16 +8,16 @@ use crate::lsp::features::uses::links::Scope;
 use crate::lsp::features::uses::occurrences::Context;
 use crate::lsp::features::uses::unit::Unit;
 use crate::syntax::Code;
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 
 /// An occurrence of the new name that stands in the way.
 pub enum Clash {
     /// A macro has it as a parameter, or in a body whose parameter would capture it.
-    MacroParameter(Place),
+    MacroParameter(SourceSpan),
     /// A condition tests it, and would see the renamed macro.
-    Condition(Place),
+    Condition(SourceSpan),
     /// It has another meaning at this place.
-    Meaning(Place),
+    Meaning(SourceSpan),
 }
 
 /// The old name of a rename, and the new one.
@@ -28,7 +28,7 @@ pub struct Names<'a> {
 }
 
 /// Finds a clash with the preprocessor. `is_renamed` tells which occurrences of the old name are edited.
-pub fn with_macros(unit: &Unit, names: Names, is_renamed: impl Fn(Place) -> bool) -> Option<Clash> {
+pub fn with_macros(unit: &Unit, names: Names, is_renamed: impl Fn(SourceSpan) -> bool) -> Option<Clash> {
     let mut renamed = unit.occurrences(names.old);
     renamed.retain(|occurrence| is_renamed(occurrence.place));
     let renames_macro = renamed
@@ -62,24 +62,24 @@ pub fn in_bindings(before: &Unit, after: &Unit, names: Names) -> Option<Clash> {
     in_live_code.or_else(in_any_branch).map(Clash::Meaning)
 }
 
-fn first_difference(before: &Code, after: &Code, names: Names) -> Option<Place> {
+fn first_difference(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
     let is_same = |at: usize| {
         let is_bound = before.symbol_at(at).is_some();
         let is_renamed = before[at].is(names.old) && after.text(at) == names.new;
-        Some(&before.tree().mentions[at]) == after.tree().mentions.get(at)
+        Some(&before.tree().identifiers[at]) == after.tree().identifiers.get(at)
             && (is_bound || is_renamed || before.text(at) == after.text(at))
     };
     if let Some(at) = (0..before.len()).find(|&at| !is_same(at)) {
-        return Some(before[at].place);
+        return Some(before[at].span);
     }
     if before.len() != after.len() {
-        return before.last().map(|last| last.place);
+        return before.last().map(|last| last.span);
     }
     redeclaration(before, after, names)
 }
 
 /// A declaration of the new name in a scope that also has a renamed one.
-fn redeclaration(before: &Code, after: &Code, names: Names) -> Option<Place> {
+fn redeclaration(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
     let symbols = &before.tree().symbols;
     let renamed_scopes: HashSet<_> = symbols
         .iter()
@@ -88,5 +88,5 @@ fn redeclaration(before: &Code, after: &Code, names: Names) -> Option<Place> {
         .collect();
     let mut existing = symbols.iter().filter(|symbol| before[symbol.name].is(names.new));
     let namesake = existing.find(|symbol| renamed_scopes.contains(&Scope::of(before, symbol)))?;
-    Some(before[namesake.name].place)
+    Some(before[namesake.name].span)
 }

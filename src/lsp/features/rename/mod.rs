@@ -14,13 +14,13 @@ use super::uses::{Failure, FileUses, Reader, Search, SearchScope};
 use super::{load, vertex};
 use crate::diagnostic::{Error, Location};
 use crate::disk;
-use crate::formats::{LoadOptions, Loaded};
+use crate::formats::{LoadOptions, LoadResult};
 use crate::project::Project;
 use crate::project::parameters::Parameter;
 use crate::syntax::lexer::tokenize;
 use crate::syntax::predeclared;
 use crate::syntax::source::Origin;
-use crate::syntax::tree::Role;
+use crate::syntax::tree::NameRole;
 
 impl Search {
     /// The uses to replace with `new`, provided that every shader then means what it means now. `path` is the file
@@ -52,7 +52,7 @@ fn with_edits(options: &LoadOptions, files: &[FileUses], new: &str) -> LoadOptio
         for one in file.uses.iter().rev() {
             text.replace_range(one.range.clone(), new);
         }
-        edited.unsaved.retain(|open, _| disk::identity(open) != *path);
+        edited.unsaved.retain(|open, _| disk::canonical_path(open) != *path);
         edited.unsaved.insert(path.clone(), text);
     }
     edited
@@ -112,7 +112,7 @@ impl Check<'_> {
             let language = unit.written_code().language();
             let tokens = tokenize(new, language, unit.pass.file);
             let is_word = matches!(&tokens[..], [only] if only.is_word() && only.is(new));
-            if !is_word || predeclared::has(new, Role::Type, language) {
+            if !is_word || predeclared::contains(new, NameRole::Type, language) {
                 return Err(Failure::Refused(format!("`{new}` cannot be a name")));
             }
             let is_renamed = |place| self.search.has_use_at(index, place);
@@ -124,9 +124,9 @@ impl Check<'_> {
     }
 
     /// The outer result is the rename's, and the inner one the compiler's.
-    fn digest(&self, loaded: &Loaded) -> Result<Result<u64, Error>, Failure> {
+    fn digest(&self, loaded: &LoadResult) -> Result<Result<u64, Error>, Failure> {
         let compiled =
-            Error::check(loaded.errors.clone()).and_then(|()| loaded.project.digest(self.scope.is_cancelled));
+            Error::fail_if_any(loaded.errors.clone()).and_then(|()| loaded.project.digest(self.scope.is_cancelled));
         self.scope.check_cancelled()?;
         Ok(compiled)
     }
@@ -175,7 +175,7 @@ impl Check<'_> {
             }
             Clash::Condition(place) => format!("the directive at {} tests for a macro `{new}`", line_of(place)),
             Clash::Meaning(place) => match &unit.sources[place.file].origin {
-                Origin::Disk(file) if disk::identity(file) != disk::identity(self.path) => {
+                Origin::Disk(file) if disk::canonical_path(file) != disk::canonical_path(self.path) => {
                     format!("`{new}` already means something at {}", line_of(place))
                 }
                 _ => format!("`{new}` already means something there"),

@@ -16,7 +16,7 @@ pub fn supplied(name: &str) -> String {
 
 /// Why a global symbol must keep its name. None if it need not.
 pub fn reason_for_global(project: &Project, pass: &Pass, symbol: &Symbol) -> Option<String> {
-    let code = &pass.written;
+    let code = &pass.original_code;
     let name = code.text(symbol.name);
     if matches!(symbol.kind, SymbolKind::Function(_)) {
         return is_entry_point(pass, name).then(|| format!("`{name}` is the entry point"));
@@ -25,7 +25,10 @@ pub fn reason_for_global(project: &Project, pass: &Pass, symbol: &Symbol) -> Opt
     if code.language() != Language::Glsl || pass.header_names.iter().any(|&at| project.sources.text(at) == name) {
         return None;
     }
-    if is_varying(code, symbol) && !declaration.has(code, "out") && !declaration.has(code, "location") {
+    if is_varying(code, symbol)
+        && !declaration.has_qualifier(code, "out")
+        && !declaration.has_qualifier(code, "location")
+    {
         return Some(format!("`{name}` comes by its name from the viewer's vertex shader"));
     }
     let is_set_by_name = if code.text(declaration.ty.start).starts_with("sampler") {
@@ -35,11 +38,11 @@ pub fn reason_for_global(project: &Project, pass: &Pass, symbol: &Symbol) -> Opt
         // A uniform that no viewer sets becomes a parameter.
         pass.is_adapted && project.parameters.iter().all(|one| declared_name(&one.name) != name)
     };
-    (declaration.has(code, "uniform") && is_set_by_name).then(|| supplied(name))
+    (declaration.has_qualifier(code, "uniform") && is_set_by_name).then(|| supplied(name))
 }
 
 fn is_entry_point(pass: &Pass, name: &str) -> bool {
-    let code = &pass.written;
+    let code = &pass.original_code;
     let has_usual_entry_point = code.defines("mainImage") || code.defines("main");
     ENTRY_POINTS.contains(&name)
         || name == "main" && code.language() == Language::Glsl
@@ -48,8 +51,11 @@ fn is_entry_point(pass: &Pass, name: &str) -> bool {
 
 /// Whether a global symbol is an input or an output of its stage.
 pub fn is_varying(code: &Code, symbol: &Symbol) -> bool {
-    let has_direction =
-        |declaration: &Declaration| ["varying", "in", "out"].iter().any(|word| declaration.has(code, word));
+    let has_direction = |declaration: &Declaration| {
+        ["varying", "in", "out"]
+            .iter()
+            .any(|word| declaration.has_qualifier(code, word))
+    };
     declaration_of(code, symbol).is_some_and(has_direction)
 }
 

@@ -10,11 +10,11 @@ use super::occurrences::{Context, Occurrence};
 use super::unit::Unit;
 use crate::lsp::features::navigation::declared_at;
 use crate::project::Project;
-use crate::project::parameters::{Form, Site};
+use crate::project::parameters::{DeclarationKind, ParameterDeclaration};
 use crate::syntax::Code;
-use crate::syntax::source::{Origin, Place};
-use crate::syntax::tree::{Meaning, Role, Symbol, SymbolKind};
-use crate::syntax::types::{Base, swizzle};
+use crate::syntax::source::{Origin, SourceSpan};
+use crate::syntax::tree::{NameResolution, NameRole, Symbol, SymbolKind};
+use crate::syntax::types::{BaseType, parse_swizzle};
 
 /// ISF declares `_NAME` with each of these after it for every image.
 const IMAGE_SUFFIXES: [&str; 3] = ["_imgSize", "_imgRect", "_flip"];
@@ -23,22 +23,22 @@ const IMAGE_SUFFIXES: [&str; 3] = ["_imgSize", "_imgRect", "_flip"];
 #[derive(Default)]
 pub struct Links {
     /// Places that must keep one name. Two groups that share a place are one.
-    pub groups: Vec<Vec<Place>>,
-    pub declarations: Vec<Place>,
+    pub groups: Vec<Vec<SourceSpan>>,
+    pub declarations: Vec<SourceSpan>,
     /// The places that cannot be renamed, each with the reason.
-    pub fixed: Vec<(Place, String)>,
+    pub fixed: Vec<(SourceSpan, String)>,
 }
 
 /// What the members of a group have in common within one unit.
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum UnitKey {
     /// They mean the symbol that is declared at this place.
-    Symbol(Place),
+    Symbol(SourceSpan),
     /// They mean nothing that the code declares.
     Free,
     Macro,
     /// They are one parameter of the macro whose name is at this place.
-    MacroParameter(Place),
+    MacroParameter(SourceSpan),
     /// With the dead branches put back in, they mean something that is declared in this scope.
     Scope(Scope),
     /// They could mean any global of that name.
@@ -80,7 +80,7 @@ impl Scope {
         } else if symbol.is_global {
             Self::Global
         } else {
-            Self::Block(symbol.visible.end)
+            Self::Block(symbol.scope.end)
         }
     }
 }
@@ -96,7 +96,7 @@ fn struct_of(code: &Code, field: &Symbol) -> Option<usize> {
 impl Links {
     pub fn of(project: &Project, name: &str) -> Self {
         let mut links = Self::default();
-        let mut shared: HashMap<ShaderKey, Vec<Place>> = HashMap::new();
+        let mut shared: HashMap<ShaderKey, Vec<SourceSpan>> = HashMap::new();
         for unit in Unit::all(project) {
             let mut linker = Linker {
                 project,
@@ -127,58 +127,58 @@ struct Linker<'a> {
     unit: &'a Unit<'a>,
     name: &'a str,
     occurrences: Vec<Occurrence>,
-    groups: HashMap<UnitKey, Vec<Place>>,
-    shared: &'a mut HashMap<ShaderKey, Vec<Place>>,
+    groups: HashMap<UnitKey, Vec<SourceSpan>>,
+    shared: &'a mut HashMap<ShaderKey, Vec<SourceSpan>>,
     links: &'a mut Links,
 }
 
 impl<'a> Linker<'a> {
-    fn add(&mut self, key: UnitKey, place: Place) {
+    fn add(&mut self, key: UnitKey, place: SourceSpan) {
         self.groups.entry(key).or_default().push(place);
     }
 
-    fn share(&mut self, key: ShaderKey, place: Place) {
+    fn share(&mut self, key: ShaderKey, place: SourceSpan) {
         self.shared.entry(key).or_default().push(place);
     }
 
     /// The positions of the name in `code`. A token that `##` or a viewer's macro made is spelt nowhere, and is left out.
     fn positions_in(&self, code: &Code) -> Vec<usize> {
-        let is_spelt = |at: &usize| code[*at].is(self.name) && self.unit.sources.text(code[*at].place) == self.name;
+        let is_spelt = |at: &usize| code[*at].is(self.name) && self.unit.sources.text(code[*at].span) == self.name;
         (0..code.len()).filter(is_spelt).collect()
     }
 
     /// The symbols of that name which the live code declares.
     fn symbols(&self) -> Vec<&'a Symbol> {
         let code = self.unit.written_code();
-        let is_spelt = |symbol: &&Symbol| self.unit.sources.text(code[symbol.name].place) == self.name;
+        let is_spelt = |symbol: &&Symbol| self.unit.sources.text(code[symbol.name].span) == self.name;
         let named = code.tree().symbols.iter().filter(|one| code[one.name].is(self.name));
         named.filter(is_spelt).collect()
     }
 
-    fn live_places(&self) -> HashSet<Place> {
+    fn live_places(&self) -> HashSet<SourceSpan> {
         let code = self.unit.written_code();
-        self.positions_in(code).into_iter().map(|at| code[at].place).collect()
+        self.positions_in(code).into_iter().map(|at| code[at].span).collect()
     }
 
     fn link_live_code(&mut self) {
         let code = self.unit.written_code();
         let mut declarations = HashMap::new();
         for at in self.positions_in(code) {
-            let Some(mention) = code.tree().mentions[at] else {
+            let Some(mention) = code.tree().identifiers[at] else {
                 continue;
             };
-            let key = match (mention.meaning, mention.role) {
-                (Meaning::Symbol(id), _) => {
+            let key = match (mention.resolves_to, mention.role) {
+                (NameResolution::Symbol(id), _) => {
                     let declared = declarations
                         .entry(id)
                         .or_insert_with(|| declared_at(code, &code.tree()[id]));
                     UnitKey::Symbol(*declared)
                 }
-                (Meaning::Unknown, Role::Field) if swizzle(self.name).is_none() => UnitKey::AnyField,
-                (_, Role::Field) => continue,
+                (NameResolution::Unknown, NameRole::Field) if parse_swizzle(self.name).is_none() => UnitKey::AnyField,
+                (_, NameRole::Field) => continue,
                 _ => UnitKey::Free,
             };
-            self.add(key, code[at].place);
+            self.add(key, code[at].span);
         }
     }
 
@@ -188,7 +188,7 @@ impl<'a> Linker<'a> {
         let sources = self.unit.sources;
         for (at, token) in code.iter().enumerate().filter(|(_, token)| token.is(self.name)) {
             // A pasted token has the place of its first part.
-            let spelling = sources.text(token.place);
+            let spelling = sources.text(token.span);
             let is_pasted = !spelling.is_empty() && spelling != self.name && self.name.starts_with(spelling);
             if is_pasted && let Some(symbol) = code.symbol_at(at) {
                 let reason = format!(
@@ -203,22 +203,22 @@ impl<'a> Linker<'a> {
     /// A dead branch may declare the name again, or use it, so a scope with a dead occurrence is linked as a whole.
     fn link_dead_code(&mut self) {
         let live = self.live_places();
-        let is_dead = |place: &Place| !live.contains(place);
+        let is_dead = |place: &SourceSpan| !live.contains(place);
         let in_code = self.occurrences.iter().filter(|one| one.context == Context::Code);
         if !in_code.map(|one| one.place).any(|place| is_dead(&place)) {
             return;
         }
         let code = self.unit.with_dead_branches();
-        let mut scopes: HashMap<Scope, Vec<Place>> = HashMap::new();
+        let mut scopes: HashMap<Scope, Vec<SourceSpan>> = HashMap::new();
         for at in self.positions_in(&code) {
-            let place = code[at].place;
-            let mention = code.tree().mentions[at];
+            let place = code[at].span;
+            let mention = code.tree().identifiers[at];
             if let Some(symbol) = code.symbol_at(at) {
                 scopes.entry(Scope::of(&code, symbol)).or_default().push(place);
                 if symbol.name == at && is_dead(&place) {
                     self.links.declarations.push(place);
                 }
-            } else if is_dead(&place) && mention.is_none_or(|mention| mention.meaning == Meaning::Unknown) {
+            } else if is_dead(&place) && mention.is_none_or(|mention| mention.resolves_to == NameResolution::Unknown) {
                 self.link_by_name(place, at > 0 && code[at - 1].is("."));
             }
         }
@@ -230,10 +230,10 @@ impl<'a> Linker<'a> {
     }
 
     /// Links an occurrence that no tree explains.
-    fn link_by_name(&mut self, place: Place, follows_dot: bool) {
+    fn link_by_name(&mut self, place: SourceSpan, follows_dot: bool) {
         if !follows_dot {
             self.add(UnitKey::AnyGlobal, place);
-        } else if swizzle(self.name).is_none() {
+        } else if parse_swizzle(self.name).is_none() {
             self.add(UnitKey::AnyField, place);
         }
     }
@@ -242,8 +242,8 @@ impl<'a> Linker<'a> {
     fn link_directives(&mut self) {
         let live = self.live_places();
         let survey = &self.unit.pass.survey;
-        let definitions = survey.macros.iter().filter(|defined| defined.is(self.name));
-        let definitions: Vec<_> = definitions.map(|defined| defined.place).collect();
+        let definitions = survey.macro_definitions.iter().filter(|defined| defined.is(self.name));
+        let definitions: Vec<_> = definitions.map(|defined| defined.span).collect();
         let is_macro = !definitions.is_empty();
         // A viewer's prelude defines macros too, and is not among the unit's files.
         for place in definitions {
@@ -285,7 +285,7 @@ impl<'a> Linker<'a> {
         let code = self.unit.written_code();
         let has_vertex_shader = self.project.passes.iter().any(|one| one.vertex_shader.is_some());
         for symbol in self.symbols() {
-            let place = code[symbol.name].place;
+            let place = code[symbol.name].span;
             self.links.declarations.push(place);
             self.note_if_fixed(place);
             match Scope::of(code, symbol) {
@@ -311,20 +311,20 @@ impl<'a> Linker<'a> {
         let Some(owner) = struct_of(code, field) else { return };
         for storage in &self.unit.pass.storages {
             let mut globals = code.tree().symbols.iter().filter(|symbol| symbol.is_global);
-            if globals.any(|symbol| code[symbol.name].is(&storage.name) && symbol.ty.base == Base::Struct(owner)) {
-                self.share(ShaderKey::StorageField(storage.name.clone()), code[field.name].place);
+            if globals.any(|symbol| code[symbol.name].is(&storage.name) && symbol.ty.base == BaseType::Struct(owner)) {
+                self.share(ShaderKey::StorageField(storage.name.clone()), code[field.name].span);
             }
         }
     }
 
     /// The places in the shader's header that spell the name.
-    fn header_places(&self) -> Vec<Place> {
+    fn header_places(&self) -> Vec<SourceSpan> {
         let all = self.unit.pass.header_names.iter().copied();
         all.filter(|&place| self.unit.sources.text(place) == self.name)
             .collect()
     }
 
-    fn note_if_fixed(&mut self, declaration: Place) {
+    fn note_if_fixed(&mut self, declaration: SourceSpan) {
         let is_in_prelude = self.unit.sources[declaration.file].origin == Origin::Generated;
         if is_in_prelude && self.header_places().is_empty() {
             self.links.fixed.push((declaration, fixed::supplied(self.name)));
@@ -338,11 +338,11 @@ impl<'a> Linker<'a> {
         let Some(&first) = places.first() else { return };
         self.links.declarations.push(first);
         let declared = self.symbols().into_iter().filter(|symbol| symbol.is_global);
-        let declared = declared.map(|symbol| code[symbol.name].place);
+        let declared = declared.map(|symbol| code[symbol.name].span);
         places.extend(declared.filter(|place| self.unit.sources[place.file].origin == Origin::Generated));
         for suffix in IMAGE_SUFFIXES {
             for derived in self.unit.occurrences(&format!("_{}{suffix}", self.name)) {
-                places.push(Place {
+                places.push(SourceSpan {
                     start: derived.place.start + 1,
                     end: derived.place.end - suffix.len() as u32,
                     ..derived.place
@@ -356,13 +356,13 @@ impl<'a> Linker<'a> {
     fn link_parameters(&mut self) {
         let sources = self.unit.sources;
         for (index, parameter) in self.project.parameters.iter().enumerate() {
-            if parameter.sites.len() < 2 || declared_name(&parameter.name) != self.name {
+            if parameter.declarations.len() < 2 || declared_name(&parameter.name) != self.name {
                 continue;
             }
-            for site in parameter.sites.iter().filter_map(end_of_site) {
-                let line = sources.line_around(site);
+            for site in parameter.declarations.iter().filter_map(end_of_site) {
+                let line = sources.line_containing(site);
                 let is_on_line =
-                    |place: &Place| place.file == line.file && (line.start..site.end).contains(&place.start);
+                    |place: &SourceSpan| place.file == line.file && (line.start..site.end).contains(&place.start);
                 let name = self.occurrences.iter().map(|one| one.place).rfind(is_on_line);
                 if let Some(place) = name {
                     self.share(ShaderKey::Parameter(index), place);
@@ -381,7 +381,7 @@ impl<'a> Linker<'a> {
                 Scope::Block(_) => continue,
             };
             if let Some(group) = self.groups.get_mut(&key) {
-                group.push(code[symbol.name].place);
+                group.push(code[symbol.name].span);
             }
         }
         self.links.groups.extend(self.groups.into_values());
@@ -394,9 +394,9 @@ pub fn declared_name(parameter: &str) -> &str {
 }
 
 /// A place in a parameter's declaration that ends after its name.
-fn end_of_site(site: &Site) -> Option<Place> {
-    match site.form {
-        Form::Directive { line: whole, .. } | Form::Uniform(Some(whole)) => Some(whole),
+fn end_of_site(site: &ParameterDeclaration) -> Option<SourceSpan> {
+    match site.kind {
+        DeclarationKind::Directive { line: whole, .. } | DeclarationKind::Uniform(Some(whole)) => Some(whole),
         _ => site.literals.first().copied(),
     }
 }

@@ -17,10 +17,10 @@ use self::links::Links;
 use self::readers::Index;
 use super::{Snapshot, load, vertex};
 use crate::disk;
-use crate::formats::{LoadOptions, Loaded};
+use crate::formats::{LoadOptions, LoadResult};
 use crate::project::Project;
-use crate::syntax::source::{FileId, Origin, Place};
-use crate::syntax::tree::Meaning;
+use crate::syntax::source::{FileId, Origin, SourceSpan};
+use crate::syntax::tree::NameResolution;
 
 /// Where a search looks.
 pub struct SearchScope<'a> {
@@ -89,7 +89,7 @@ impl LinkedShader {
         let mut texts = Vec::new();
         for (index, (file, source)) in project.sources.iter().enumerate() {
             let id = match &source.origin {
-                Origin::Disk(path) => TextId::Disk(disk::identity(path)),
+                Origin::Disk(path) => TextId::Disk(disk::canonical_path(path)),
                 Origin::BuiltIn(name) => TextId::BuiltIn(name.clone()),
                 _ => TextId::Private(entry.to_owned(), index),
             };
@@ -99,7 +99,7 @@ impl LinkedShader {
         Self { links, texts }
     }
 
-    fn site(&self, place: Place) -> Site {
+    fn site(&self, place: SourceSpan) -> Site {
         let text = self.texts.iter().find(|(file, _)| *file == place.file);
         Site {
             text: text.expect("a place lies in one of its project's texts").1.clone(),
@@ -139,7 +139,7 @@ impl Closure {
     fn grow(&mut self) {
         let mut groups: Vec<Vec<Site>> = Vec::new();
         for shader in &self.shaders {
-            let sites_of = |group: &Vec<Place>| group.iter().map(|&place| shader.site(place)).collect();
+            let sites_of = |group: &Vec<SourceSpan>| group.iter().map(|&place| shader.site(place)).collect();
             groups.extend(shader.links.groups.iter().map(sites_of));
         }
         let is_linked = |sites: &HashSet<Site>, group: &[Site]| group.iter().any(|site| sites.contains(site));
@@ -195,7 +195,7 @@ impl Closure {
 /// A shader that a search has loaded.
 pub(super) struct Reader {
     pub entry: PathBuf,
-    pub loaded: Loaded,
+    pub loaded: LoadResult,
 }
 
 impl Reader {
@@ -205,7 +205,7 @@ impl Reader {
 
     fn has_entry_point(&self) -> bool {
         let mut passes = self.loaded.project.passes.iter();
-        passes.any(|pass| pass.written.defines("mainImage") || pass.written.defines("main"))
+        passes.any(|pass| pass.original_code.defines("mainImage") || pass.original_code.defines("main"))
             && !vertex::is_vertex_shader(&self.entry, &self.loaded)
     }
 }
@@ -255,11 +255,15 @@ impl Search {
 
     /// The shaders that read `file` and are not yet among the readers.
     fn new_readers(&self, file: &Path, index: &Index, scope: &SearchScope) -> Result<Vec<Reader>, Failure> {
-        let mut tried: HashSet<_> = self.readers.iter().map(|one| disk::identity(&one.entry)).collect();
+        let mut tried: HashSet<_> = self
+            .readers
+            .iter()
+            .map(|one| disk::canonical_path(&one.entry))
+            .collect();
         let mut found = Vec::new();
         for entry in index.possible_readers(file, scope) {
             scope.check_cancelled()?;
-            if tried.insert(disk::identity(&entry)) {
+            if tried.insert(disk::canonical_path(&entry)) {
                 let loaded = load(&entry, scope.options);
                 found.push(Reader { entry, loaded });
             }
@@ -285,7 +289,7 @@ impl Search {
     }
 
     /// Whether the occurrence at `place` in the reader with this index is one of the uses.
-    pub(super) fn has_use_at(&self, reader: usize, place: Place) -> bool {
+    pub(super) fn has_use_at(&self, reader: usize, place: SourceSpan) -> bool {
         self.closure.sites.contains(&self.closure.shaders[reader].site(place))
     }
 
@@ -332,8 +336,8 @@ impl Snapshot<'_> {
         let closure = Closure::start(Path::new(""), self, offset);
         closure.require_not_fixed()?;
         // Another shader may declare a name that an include uses.
-        let mention = self.token_at(offset).and_then(|at| self.code.tree().mentions[at]);
-        let is_built_in = mention.is_some_and(|mention| mention.meaning == Meaning::Predeclared);
+        let mention = self.token_at(offset).and_then(|at| self.code.tree().identifiers[at]);
+        let is_built_in = mention.is_some_and(|mention| mention.resolves_to == NameResolution::Predeclared);
         if self.file == self.pass.file || is_built_in || closure.sites.is_empty() {
             closure.require_declared()?;
         }

@@ -1,7 +1,7 @@
 //! Finds a name in a file's text before preprocessing, and tells from the directive around it what it can mean.
 
 use crate::syntax::lexer::Token;
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 
 /// The words that start a clause of an `#iCompute` line.
 const COMPUTE_CLAUSES: [&str; 3] = ["group", "repeat", "once"];
@@ -9,10 +9,10 @@ const COMPUTE_CLAUSES: [&str; 3] = ["group", "repeat", "once"];
 /// One spelling of a name.
 #[derive(Clone, Copy)]
 pub struct Occurrence {
-    pub place: Place,
+    pub place: SourceSpan,
     pub context: Context,
     /// The name of the macro whose `#define` line it is on.
-    pub within_macro: Option<Place>,
+    pub within_macro: Option<SourceSpan>,
     /// Whether it follows a dot, as a field does.
     pub follows_dot: bool,
 }
@@ -46,9 +46,9 @@ pub fn find(tokens: &[Token], name: &str) -> Vec<Occurrence> {
         for at in (0..line.len()).filter(|&at| line[at].is(name)) {
             if let Some(context) = context(line, at) {
                 found.push(Occurrence {
-                    place: line[at].place,
+                    place: line[at].span,
                     context,
-                    within_macro: defines_macro.then(|| line[2].place),
+                    within_macro: defines_macro.then(|| line[2].span),
                     follows_dot: at > 0 && line[at - 1].is("."),
                 });
             }

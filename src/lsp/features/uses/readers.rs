@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Failure, SearchScope};
 use crate::disk;
-use crate::formats::entry::{self, Reach};
+use crate::formats::entry::{self, SearchLimit};
 use crate::lsp::features::{is_source_file, vertex};
 
 /// The shader files of a workspace, and the names of the files that each refers to.
@@ -68,18 +68,18 @@ impl Index {
             index.add_file(path.clone(), scope)?;
         }
         for folder in scope.folders.iter().chain(&scope.options.include_folders) {
-            index.add_folder(folder, Reach::EVERYTHING, scope)?;
+            index.add_folder(folder, SearchLimit::EVERYTHING, scope)?;
         }
         Ok(index)
     }
 
     /// Indexes the folder of a file that lies outside the workspace. That may be any folder, so the search is bounded.
     pub fn add_neighbours(&mut self, file: &Path, scope: &SearchScope) -> Result<(), Failure> {
-        self.add_folder(disk::folder_of(file), Reach::NEARBY, scope)
+        self.add_folder(disk::parent_folder(file), SearchLimit::NEARBY, scope)
     }
 
-    fn add_folder(&mut self, folder: &Path, reach: Reach, scope: &SearchScope) -> Result<(), Failure> {
-        let identity = disk::identity(folder);
+    fn add_folder(&mut self, folder: &Path, reach: SearchLimit, scope: &SearchScope) -> Result<(), Failure> {
+        let identity = disk::canonical_path(folder);
         if self.searched_folders.iter().any(|known| identity.starts_with(known)) {
             return Ok(());
         }
@@ -96,8 +96,8 @@ impl Index {
         scope.check_cancelled()?;
         if self.paths.insert(path.clone()) {
             self.files.push(IndexedFile {
-                identity: disk::identity(&path),
-                references: references_in(&entry::text_of(&path, scope.options)),
+                identity: disk::canonical_path(&path),
+                references: references_in(&entry::read_text(&path, scope.options)),
                 path,
             });
         }

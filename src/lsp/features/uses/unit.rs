@@ -6,7 +6,7 @@ use super::occurrences::{self, Occurrence};
 use crate::project::{Pass, Project};
 use crate::syntax::Code;
 use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Origin, Place, Sources};
+use crate::syntax::source::{FileId, Origin, SourceSpan, Sources};
 
 /// A pass's own code, or that of its vertex shader.
 pub struct Unit<'a> {
@@ -24,7 +24,7 @@ impl<'a> Unit<'a> {
         let mut units: Vec<Self> = Vec::new();
         for whole in &project.passes {
             for pass in [Some(whole), whole.vertex_shader.as_deref()].into_iter().flatten() {
-                let is_known = |unit: &Self| std::ptr::eq(&unit.pass.written[..], &pass.written[..]);
+                let is_known = |unit: &Self| std::ptr::eq(&unit.pass.original_code[..], &pass.original_code[..]);
                 if project.sources[pass.file].origin != Origin::Generated && !units.iter().any(is_known) {
                     units.push(Self::of(pass, &project.sources));
                 }
@@ -52,7 +52,7 @@ impl<'a> Unit<'a> {
 
     /// The live code, as the user wrote it.
     pub fn written_code(&self) -> &'a Code {
-        &self.pass.written
+        &self.pass.original_code
     }
 
     fn raw_tokens(&self, index: usize) -> &[Token] {
@@ -73,7 +73,7 @@ impl<'a> Unit<'a> {
     pub fn with_dead_branches(&self) -> Code {
         let code = self.written_code();
         code.edited(|edits| {
-            for &branch in &self.pass.survey.dead {
+            for &branch in &self.pass.survey.inactive_branches {
                 let Some(index) = self.files.iter().position(|&file| file == branch.file) else {
                     continue;
                 };
@@ -81,8 +81,8 @@ impl<'a> Unit<'a> {
                     continue;
                 }
                 let raw = self.raw_tokens(index);
-                let start = raw.partition_point(|token| token.place.start < branch.start);
-                let end = raw.partition_point(|token| token.place.start < branch.end);
+                let start = raw.partition_point(|token| token.span.start < branch.start);
+                let end = raw.partition_point(|token| token.span.start < branch.end);
                 let lines = occurrences::lines(&raw[start..end]).filter(|line| !line[0].is("#"));
                 edits.insert_tokens(self.position_of(branch), lines.flatten().cloned().collect());
             }
@@ -91,10 +91,10 @@ impl<'a> Unit<'a> {
 
     /// The position in the live code at which the tokens of a dead branch belong, next to the nearest token of its
     /// file.
-    fn position_of(&self, branch: Place) -> usize {
+    fn position_of(&self, branch: SourceSpan) -> usize {
         let code = self.written_code();
         let offset_of = |at: usize| {
-            let place = code[at].expanded_at.unwrap_or(code[at].place);
+            let place = code[at].expanded_at.unwrap_or(code[at].span);
             (place.file == branch.file && !code[at].generated).then_some(place.start)
         };
         let written = (0..code.len()).filter_map(|at| Some((offset_of(at)?, at)));

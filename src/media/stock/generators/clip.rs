@@ -13,13 +13,13 @@ const SCREEN: Rgb = rgb(13, 163, 37);
 const SKIN: Rgb = rgb(224, 172, 140);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Clip {
+pub struct GeneratedVideo {
     pub size: [u32; 2],
     /// Takes the size, and an angle that goes once round in a loop.
     paint: fn([u32; 2], f32) -> Texture,
 }
 
-impl Clip {
+impl GeneratedVideo {
     pub const TIMING: Timing = Timing {
         rate: 30.0,
         frames: 360,

@@ -18,19 +18,19 @@ mod tune;
 
 use std::sync::Arc;
 
-pub use self::clip::Clip;
+pub use self::clip::GeneratedVideo;
 use self::tune::Tune;
-use super::Stock;
+use super::StockFile;
 use crate::diagnostic::{Error, Result};
 use crate::media::{Stream, Texture};
 
 enum Generator {
     Still(fn() -> Texture),
-    Video(Clip),
+    Video(GeneratedVideo),
     Music(Tune),
 }
 
-fn generator(stock: &Stock) -> Option<Generator> {
+fn generator(stock: &StockFile) -> Option<Generator> {
     Some(match stock.name {
         "rgba-noise-medium" => Generator::Still(noise::rgba_medium),
         "rgba-noise-small" => Generator::Still(noise::rgba_small),
@@ -62,10 +62,10 @@ fn generator(stock: &Stock) -> Option<Generator> {
         "st-peters-blurred" => Generator::Still(cube::basilica_blurred),
         "gray-noise-3d" => Generator::Still(noise::gray_volume),
         "rgba-noise-3d" => Generator::Still(noise::rgba_volume),
-        "video-1" => Generator::Video(Clip::DANCER),
-        "video-2" => Generator::Video(Clip::FIGHTER),
-        "video-3" => Generator::Video(Clip::BALLS),
-        "video-4" => Generator::Video(Clip::DRIVE),
+        "video-1" => Generator::Video(GeneratedVideo::DANCER),
+        "video-2" => Generator::Video(GeneratedVideo::FIGHTER),
+        "video-3" => Generator::Video(GeneratedVideo::BALLS),
+        "video-4" => Generator::Video(GeneratedVideo::DRIVE),
         "music-1" => Generator::Music(Tune::new(140, 3)),
         "music-2" => Generator::Music(Tune::new(120, 0)),
         "music-3" => Generator::Music(Tune::new(100, -2)),
@@ -78,33 +78,33 @@ fn generator(stock: &Stock) -> Option<Generator> {
 }
 
 /// For a texture, a cubemap or a volume, afresh on each call.
-pub fn stand_in(stock: &Stock) -> Result<Texture> {
+pub fn placeholder_texture(stock: &StockFile) -> Result<Texture> {
     match generator(stock) {
         Some(Generator::Still(generate)) => Ok(generate()),
         _ => Err(Error::new(format!("\"{}\" is not a picture", stock.name))),
     }
 }
 
-pub fn moving_stand_in(stock: Option<&Stock>) -> Result<Stream> {
+pub fn placeholder_stream(stock: Option<&StockFile>) -> Result<Stream> {
     match stock.and_then(generator) {
-        Some(Generator::Video(clip)) => Ok(Stream::Clip(Arc::new(clip))),
-        Some(Generator::Music(tune)) => Ok(Stream::Music(Arc::new(tune))),
+        Some(Generator::Video(clip)) => Ok(Stream::GeneratedVideo(Arc::new(clip))),
+        Some(Generator::Music(tune)) => Ok(Stream::Audio(Arc::new(tune))),
         _ => Err(Error::new("this stock file is not music or a video")),
     }
 }
 
-pub fn microphone_stand_in() -> Result<Stream> {
-    Ok(Stream::Simulated(Arc::new(Tune::new(112, 0))))
+pub fn microphone_placeholder() -> Result<Stream> {
+    Ok(Stream::MicrophonePlaceholder(Arc::new(Tune::new(112, 0))))
 }
 
-pub fn camera_stand_in() -> Result<Stream> {
-    Ok(Stream::Clip(Arc::new(Clip::SITTER)))
+pub fn camera_placeholder() -> Result<Stream> {
+    Ok(Stream::GeneratedVideo(Arc::new(GeneratedVideo::SITTER)))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::media::stock::{Kind, all, by_name, by_stem};
+    use crate::media::stock::{MediaKind, all, by_name, by_stem};
     use crate::media::{Shape, Texels};
 
     pub fn bytes(texture: &Texture) -> &[u8] {
@@ -136,7 +136,13 @@ mod tests {
             for found in [by_name(stock.name), by_stem(stock.stem), by_stem(&stock.stem[..8])] {
                 assert_eq!(found.unwrap().stem, stock.stem);
             }
-            assert_eq!(all().iter().filter(|other| other.site_id == stock.site_id).count(), 1);
+            assert_eq!(
+                all()
+                    .iter()
+                    .filter(|other| other.shadertoy_id == stock.shadertoy_id)
+                    .count(),
+                1
+            );
         }
         assert!(
             ["", "f735bee", "00000000", "f735bee\u{e9}"]
@@ -149,11 +155,11 @@ mod tests {
     fn stand_ins_have_the_sizes_and_channels_of_the_originals() {
         for stock in all() {
             let (shape, size) = match (stock.kind, stock.name) {
-                (Kind::Video | Kind::Music, _) => {
-                    let mut cursor = moving_stand_in(Some(stock))
+                (MediaKind::Video | MediaKind::Audio, _) => {
+                    let mut cursor = placeholder_stream(Some(stock))
                         .ok()
                         .unwrap()
-                        .cursor(crate::media::Form::Plain);
+                        .texture_reader(crate::media::StreamFormat::Standard);
                     assert!(
                         cursor(1.0, None).unwrap() != cursor(1.3, None).unwrap(),
                         "{}",
@@ -161,10 +167,10 @@ mod tests {
                     );
                     continue;
                 }
-                (Kind::Volume, _) => (Shape::Volume, [32; 3]),
-                (Kind::Cubemap, "uffizi") => (Shape::Cube, [512, 512, 6]),
-                (Kind::Cubemap, "forest" | "st-peters") => (Shape::Cube, [256, 256, 6]),
-                (Kind::Cubemap, _) => (Shape::Cube, [64, 64, 6]),
+                (MediaKind::Volume, _) => (Shape::Volume, [32; 3]),
+                (MediaKind::Cubemap, "uffizi") => (Shape::Cube, [512, 512, 6]),
+                (MediaKind::Cubemap, "forest" | "st-peters") => (Shape::Cube, [256, 256, 6]),
+                (MediaKind::Cubemap, _) => (Shape::Cube, [64, 64, 6]),
                 (_, "bayer") => (Shape::Flat, [8, 8, 1]),
                 (_, "nyancat") => (Shape::Flat, [256, 32, 1]),
                 (_, "rgba-noise-small" | "gray-noise-small") => (Shape::Flat, [64, 64, 1]),
@@ -174,10 +180,15 @@ mod tests {
                 }
                 _ => (Shape::Flat, [1024, 1024, 1]),
             };
-            let texture = stand_in(stock).ok().unwrap();
+            let texture = placeholder_texture(stock).ok().unwrap();
             assert_eq!((texture.shape, texture.size), (shape, size), "{}", stock.name);
-            assert_eq!(matches!(texture.texels, Texels::Gray8(_)), stock.gray, "{}", stock.name);
-            let expected = size.iter().product::<u32>() * if stock.gray { 1 } else { 4 };
+            assert_eq!(
+                matches!(texture.texels, Texels::Gray8(_)),
+                stock.is_gray,
+                "{}",
+                stock.name
+            );
+            let expected = size.iter().product::<u32>() * if stock.is_gray { 1 } else { 4 };
             assert_eq!(bytes(&texture).len(), expected as usize, "{}", stock.name);
         }
     }
@@ -190,7 +201,7 @@ mod tests {
                     .num_threads(threads)
                     .build()
                     .unwrap()
-                    .install(|| stand_in(stock).ok())
+                    .install(|| placeholder_texture(stock).ok())
             };
             assert!(with(1) == with(3), "{}", stock.name);
         }

@@ -107,7 +107,7 @@ impl Sequencer {
         let old_first_frames = &self.position.storage_first_frames;
         let first_frame_of = |old: &Option<StorageId>| old_first_frames[(*old)?.0];
         self.position.storage_first_frames = kept_storages.iter().map(first_frame_of).collect();
-        if !plan.starts_again_when_resized() {
+        if !plan.restarts_on_resize() {
             self.position.origin = Some(0);
         } else if is_resized {
             self.position.origin = None;
@@ -144,7 +144,7 @@ impl Sequencer {
 
     /// Returns whether a dispatch that runs only once would run in `frame`.
     pub fn runs_setup(&self, plan: &Plan, frame: &Frame) -> bool {
-        let runs_once = |step: &&Step| step.dispatch.as_ref().is_some_and(|dispatch| dispatch.is_once);
+        let runs_once = |step: &&Step| step.dispatch.as_ref().is_some_and(|dispatch| dispatch.runs_once);
         let mut setup_steps = plan.steps.iter().filter(runs_once);
         setup_steps.any(|step| self.position.is_first_frame_of(step, frame))
     }
@@ -170,7 +170,7 @@ impl Sequencer {
 
         let frame = &inputs.frame;
         self.lower_clears(plan, frame, &mut commands);
-        for (index, _) in plan.picture_steps() {
+        for (index, _) in plan.frame_steps() {
             self.lower_step(plan, index, frame, &mut commands);
         }
         self.position.next_frame = frame.number.saturating_add(1);
@@ -276,14 +276,14 @@ impl Sequencer {
         let step = &plan.steps[index];
         let frame_number = self.position.frame_number_in(step, frame);
         let parts = match &step.dispatch {
-            Some(dispatch) if dispatch.is_once && !self.position.is_first_frame_of(step, frame) => 0,
+            Some(dispatch) if dispatch.runs_once && !self.position.is_first_frame_of(step, frame) => 0,
             Some(dispatch) => dispatch.repeats,
             None if plan[step.target].shape == Shape::Cube => 6,
             None => 1,
         };
 
         // An instrumented step writes its measurements into a trace buffer.
-        if step.gauge.is_some() {
+        if step.trace_layout.is_some() {
             commands.push(RenderCommand::ClearTrace { step: index });
         }
         if step.traits.is_measurement {
@@ -318,7 +318,7 @@ impl PlanState {
     fn of(plan: &Plan) -> Self {
         let mut storages = Vec::new();
         let mut targets = Vec::new();
-        for (_, step) in plan.picture_steps() {
+        for (_, step) in plan.frame_steps() {
             for written in step.storages_written() {
                 for id in std::iter::once(written).chain(plan.mirrors_of(written)) {
                     if !plan[id].is_cleared && !storages.contains(&id) {
@@ -326,13 +326,13 @@ impl PlanState {
                     }
                 }
             }
-            let outlives_frame = plan.sides(step.target) > 1 || step.traits.discards;
+            let outlives_frame = plan.texture_count(step.target) > 1 || step.traits.discards;
             if outlives_frame && !targets.contains(&step.target) {
                 targets.push(step.target);
             }
         }
         Self {
-            has_state: plan.state_holder().is_some(),
+            has_state: plan.first_stateful_step().is_some(),
             restart_clears_all_state: plan.restart_clears_all_state(),
             targets,
             storages,

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use super::*;
 use crate::plan::{
-    Binding, Channel, Dispatch, Extent, Filter, Formula, Resource, Sampling, Size, Stage, StepKind, Storage,
-    StorageUse, Target, TargetFormat, TargetKey, Traits, Wrap,
+    Binding, Channel, Dispatch, Extent, Filter, Formula, ProgramTraits, Resource, Sampling, Size, Stage, StepKind,
+    Storage, StorageUse, Target, TargetFormat, TargetKey, Wrap,
 };
 
 const CANVAS: TargetId = TargetId(0);
@@ -28,9 +28,9 @@ fn step(kind: StepKind, target: TargetId) -> Step {
         storages: Vec::new(),
         channels: Vec::new(),
         bindings: Vec::new(),
-        traits: Traits::default(),
+        traits: ProgramTraits::default(),
         guarded_loops: Vec::new(),
-        gauge: None,
+        trace_layout: None,
         restarts: false,
     }
 }
@@ -48,9 +48,9 @@ fn simulation() -> Plan {
     let mut dispatch = step(StepKind::Buffer, UNUSED);
     dispatch.dispatch = Some(Dispatch {
         invocations: [1.0; 3].map(Formula::Number),
-        group: [1; 3],
+        workgroup_size: [1; 3],
         repeats: 1,
-        is_once: false,
+        runs_once: false,
         is_top_down: false,
         location: None,
     });
@@ -64,8 +64,8 @@ fn simulation() -> Plan {
     let mut feedback = step(StepKind::Buffer, FEEDBACK);
     feedback.channels.push(Channel {
         resource: Resource::Target(FEEDBACK),
-        sampling: Sampling::plain(Filter::Nearest, Wrap::Clamp),
-        tells_size: true,
+        sampling: Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp),
+        reports_size: true,
         is_replaceable: false,
     });
     feedback.bindings.push(Binding::Texture {
@@ -73,7 +73,8 @@ fn simulation() -> Plan {
         shape: Shape::Flat,
         is_filtered: false,
     });
-    let mut storages = ["counter", "scratch", "table"].map(|name| Storage::new(name, Extent::UpTo(128 << 20), None));
+    let mut storages =
+        ["counter", "scratch", "table"].map(|name| Storage::new(name, Extent::MaxBytes(128 << 20), None));
     storages[SCRATCH.0].is_cleared = true;
     let keys = [TargetKey::Canvas, TargetKey::Named("a".into()), TargetKey::Unused];
     Plan {
@@ -319,7 +320,7 @@ fn an_instrumented_copy_of_a_pass_does_not_change_storage() {
 #[test]
 fn a_dispatch_that_runs_once_runs_again_in_a_redo_of_its_frame_and_for_new_storage() {
     let mut plan = simulation();
-    plan.steps[DISPATCH_STEP].dispatch.as_mut().unwrap().is_once = true;
+    plan.steps[DISPATCH_STEP].dispatch.as_mut().unwrap().runs_once = true;
     let mut model = Model::new(plan.clone());
     model.draw(0, Rollback::Expected);
     model.roll_back();

@@ -225,6 +225,6 @@ fn restarts_passes(scene: &Scene, frame: &Frame, previous: &Frame, has_changed: 
     let has_camera_moved = frame.number != previous.number && frame.viewpoint.has_moved;
     let has_mouse_moved = frame.mouse[..2] != previous.mouse[..2];
     let is_outdated = has_changed || has_camera_moved || frame.parameters != previous.parameters;
-    let mut steps = scene.plan().picture_steps();
-    steps.any(|(_, step)| step.restarts && (is_outdated || (has_mouse_moved && step.traits.follows_mouse)))
+    let mut steps = scene.plan().frame_steps();
+    steps.any(|(_, step)| step.restarts && (is_outdated || (has_mouse_moved && step.traits.reads_mouse)))
 }

@@ -97,7 +97,7 @@ impl OpenShader {
         };
         if self.keeps_state() {
             let numbers =
-                (snapshot.first_frame_number()..=snapshot.frame.number).take(limits::REMEMBERED_FRAMES as usize);
+                (snapshot.first_frame_number()..=snapshot.frame.number).take(limits::INPUT_LOG_FRAMES as usize);
             let frames = numbers.map(|number| with_all_values(snapshot.preroll(number)));
             self.input_recorder = InputRecorder::with_frames(frames.collect());
         } else {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::project::parameters::Knob;
+use crate::project::parameters::MidiBinding;
 use crate::viewer::remote::Inbox;
 use crate::viewer::tempo::{TapTempo, Tempo};
 
@@ -33,7 +33,7 @@ const FIRST_CHANNEL_MODE: u8 = 120;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Message {
     /// A controller or a note has a new value from 0 to 1. A note is 1 while it is held.
-    Control { knob: Knob, value: f64 },
+    Control { knob: MidiBinding, value: f64 },
     /// One tick of the MIDI clock.
     Clock,
     /// The song starts from its beginning.
@@ -74,7 +74,7 @@ impl Message {
             NOTE_ON | NOTE_OFF if number <= MAX_DATA => 0.0,
             _ => return None,
         };
-        let knob = Knob {
+        let knob = MidiBinding {
             is_note: kind != CONTROL_CHANGE,
             number,
             channel: Some((status & 0x0f) + 1),
@@ -120,7 +120,7 @@ impl Interpreter {
     }
 
     /// Puts a knob's value into the inbox, replacing any earlier value that the window has not taken yet.
-    fn set_knob(&self, knob: Knob, value: f64) {
+    fn set_knob(&self, knob: MidiBinding, value: f64) {
         self.inbox.add(|messages| {
             let waiting = messages.knobs.iter_mut().find(|(other, _)| *other == knob);
             match waiting {

@@ -40,7 +40,7 @@ pub fn hex_field(ui: &mut Ui, numbers: &mut [f64], parameter: &Parameter) {
             numbers: numbers.to_vec(),
         };
         let digits = text.trim().trim_start_matches('#');
-        if let Some(color) = current.parse_like(&format!("#{digits}")) {
+        if let Some(color) = current.parse_same_type(&format!("#{digits}")) {
             numbers.copy_from_slice(&color.numbers);
         }
     }

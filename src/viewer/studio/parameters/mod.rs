@@ -18,7 +18,7 @@ use self::looks::Looks;
 use super::tool::{PanelContext, Tool};
 use super::{parameter_actions, widgets};
 use crate::Project;
-use crate::formats::parameters::undeclared::split_place_name;
+use crate::formats::parameters::undeclared::split_location_name;
 use crate::project::parameters::Parameter;
 use crate::viewer::command::{KnobTarget, ShaderCommand};
 use crate::viewer::theme::ACCENT;
@@ -78,7 +78,7 @@ impl Tool for ParametersTool {
 impl ParametersTool {
     fn update_constants(&mut self, project: &Arc<Project>) {
         if self.constants_project.as_ptr() != Arc::as_ptr(project) {
-            self.constants = project.plain_constants();
+            self.constants = project.undeclared_constants();
             self.constants_project = Arc::downgrade(project);
         }
     }
@@ -86,7 +86,7 @@ impl ParametersTool {
     /// Returns the groups that have any parameters, in the order that they are listed.
     fn groups<'a>(&'a self, project: &'a Project) -> Vec<Group<'a>> {
         let declared = project.parameters.iter().filter(|parameter| parameter.is_declared());
-        let is_literal = |parameter: &&Parameter| split_place_name(&parameter.name).is_some();
+        let is_literal = |parameter: &&Parameter| split_location_name(&parameter.name).is_some();
         let mut groups = vec![
             Group {
                 heading: None,
@@ -135,7 +135,7 @@ fn show_parameter(
         });
     }
     // A typed number may not fit the parameter's type.
-    if let Some(valid_value) = value.with(&value.numbers) {
+    if let Some(valid_value) = value.with_numbers(&value.numbers) {
         context.set_parameter(parameter, valid_value);
     }
 }

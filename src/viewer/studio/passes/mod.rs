@@ -86,7 +86,7 @@ impl PassesTool {
         for subjects in pictured.chunks(CARDS_PER_ROW) {
             ui.columns(CARDS_PER_ROW, |columns| {
                 for (ui, subject) in columns.iter_mut().zip(subjects) {
-                    if self.show_card(ui, subject, subject.name == inspected.shown) {
+                    if self.show_card(ui, subject, subject.name == inspected.shown_subject) {
                         select_subject(context.inspection, subject, inspected);
                     }
                 }
@@ -137,7 +137,7 @@ fn exposure_slider(ui: &mut Ui, exposure: &mut f32) {
 
 /// Makes the picture show a subject alone. The debug view stays only if it applies to that subject too.
 fn select_subject(inspection: &mut Inspection, subject: &Subject, inspected: &Inspected) {
-    if subject.name == inspected.image {
+    if subject.name == inspected.image_subject {
         inspection.subject = None;
     } else {
         inspection.subject = Some(subject.name.clone());

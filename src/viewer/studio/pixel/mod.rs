@@ -10,8 +10,8 @@ use super::caption::caption;
 use super::probe;
 use super::tool::{PanelContext, Tool};
 use super::widgets::{self, exact_number, faint, row};
-use crate::plan::gauge::{Hit, Layout, NEVER};
-use crate::plan::measurements::Trace;
+use crate::plan::measurements::ProbeTrace;
+use crate::plan::trace::{HitSelection, NOT_REACHED, ValueLayout};
 use crate::project::inspection::View;
 use crate::viewer::active_shader::StudioNeeds;
 use crate::viewer::open_shader::OpenShader;
@@ -42,7 +42,7 @@ impl Tool for PixelTool {
         let Some(inspected) = &scene.project.inspected else {
             return;
         };
-        let title = caption(context.shader).unwrap_or_else(|| inspected.shown.clone());
+        let title = caption(context.shader).unwrap_or_else(|| inspected.shown_subject.clone());
         row(ui, faint(title), |ui| {
             if context.display.pinned.is_some() && ui.button("Unpin").clicked() {
                 context.display.pinned = None;
@@ -74,7 +74,7 @@ fn show_numbers(ui: &mut Ui, context: &PanelContext<'_>, drawn_view: &View) {
     let position = RichText::new(format!("{x}, {y}")).color(position_color);
     row(ui, faint("at"), |ui| ui.label(position));
 
-    if matches!(drawn_view, View::Probe(_)) && value[0] == NEVER {
+    if matches!(drawn_view, View::Probe(_)) && value[0] == NOT_REACHED {
         widgets::note(ui, "The line did not run here.");
         return;
     }
@@ -87,15 +87,15 @@ fn show_numbers(ui: &mut Ui, context: &PanelContext<'_>, drawn_view: &View) {
 }
 
 /// Returns a name for each component of a pixel that has a meaning in this view.
-fn component_names(view: &View, trace: Option<&Trace>) -> &'static [&'static str] {
+fn component_names(view: &View, trace: Option<&ProbeTrace>) -> &'static [&'static str] {
     const VECTOR_COMPONENTS: &[&str] = &["x", "y", "z", "w"];
     match view {
         View::Plain | View::Nan => &["R", "G", "B", "A"],
         View::Cost => &["rounds"],
         View::Work(_) => &["work"],
         View::Probe(_) => match trace.map(probe::drawn_layout) {
-            Some(&Layout::Row { width: 1, .. }) => &["="],
-            Some(&Layout::Row { width, .. }) => &VECTOR_COMPONENTS[..width.min(4)],
+            Some(&ValueLayout::Row { width: 1, .. }) => &["="],
+            Some(&ValueLayout::Row { width, .. }) => &VECTOR_COMPONENTS[..width.min(4)],
             _ => &[],
         },
     }
@@ -116,20 +116,20 @@ fn show_runs(ui: &mut Ui, context: &mut PanelContext<'_>) {
     let scroll_area = ScrollArea::both().auto_shrink(false);
     scroll_area.show_rows(ui, row_height, trace.runs.len(), |ui, visible_runs| {
         for run in visible_runs {
-            let value = trace.layout.spell(&trace.runs[run], exact_number);
+            let value = trace.layout.format_value(&trace.runs[run], exact_number);
             let text = RichText::new(format!("{:>3}  {value}", run + 1)).small();
             let button = Button::selectable(Some(run) == trace.picked_index, text).wrap_mode(TextWrapMode::Extend);
             if ui.add(button).clicked() {
-                context.display.hit = Hit::Nth(run as u32);
+                context.display.hit = HitSelection::Nth(run as u32);
             }
         }
     });
 }
 
-fn runs_heading(trace: &Trace) -> String {
-    let plural = if trace.hits == 1 { "" } else { "s" };
-    let count = format!("The line ran {} time{plural}", trace.hits);
-    if trace.hits > trace.runs.len() {
+fn runs_heading(trace: &ProbeTrace) -> String {
+    let plural = if trace.hit_count == 1 { "" } else { "s" };
+    let count = format!("The line ran {} time{plural}", trace.hit_count);
+    if trace.hit_count > trace.runs.len() {
         format!("{count}; the first {} are:", trace.runs.len())
     } else {
         format!("{count}:")

@@ -8,9 +8,9 @@ use egui::{Color32, FontId};
 
 use crate::Project;
 use crate::diagnostic::printable;
-use crate::formats::parameters::undeclared::Number;
-use crate::syntax::lexer::{Kind, Token, tokenize};
-use crate::syntax::source::{FileId, Place};
+use crate::formats::parameters::undeclared::EditableNumber;
+use crate::syntax::lexer::{Token, TokenKind, tokenize};
+use crate::syntax::source::{FileId, SourceSpan};
 use crate::syntax::types::Type;
 use crate::syntax::{Language, predeclared};
 use crate::viewer::open_shader::ParameterOverrides;
@@ -27,11 +27,11 @@ pub struct Listing {
     project: Weak<Project>,
     pub file: FileId,
     pub file_name: String,
-    lines: Vec<Place>,
+    lines: Vec<SourceSpan>,
     /// The file's tokens, in order. What lies between them is space and comments.
     tokens: Vec<ColoredToken>,
     /// The numbers that can be dragged, in order.
-    numbers: Vec<Number>,
+    numbers: Vec<EditableNumber>,
 }
 
 struct ColoredToken {
@@ -48,19 +48,19 @@ pub struct StyledLine<'a> {
 
 /// A number that can be dragged, and where it is in a [`StyledLine`].
 pub struct NumberSpan<'a> {
-    pub number: &'a Number,
+    pub number: &'a EditableNumber,
     pub characters: Range<usize>,
 }
 
 impl Listing {
     pub fn new(project: &Arc<Project>, file: FileId) -> Self {
-        let first_reader = project.passes.iter().find(|pass| pass.reads(file));
+        let first_reader = project.passes.iter().find(|pass| pass.reads_file(file));
         let language = first_reader.map_or(Language::Glsl, |pass| pass.language());
         let tokens = tokenize(&project.sources[file].text, language, file);
         let mut colored_tokens = Vec::new();
         for (index, token) in tokens.iter().enumerate() {
             colored_tokens.push(ColoredToken {
-                bytes: token.place.range(),
+                bytes: token.span.range(),
                 color: token_color(&tokens, index, language),
             });
         }
@@ -70,7 +70,7 @@ impl Listing {
             file_name: project.sources[file].origin.name(),
             lines: project.sources.lines(file),
             tokens: colored_tokens,
-            numbers: project.numbers_in(file),
+            numbers: project.editable_numbers(file),
         }
     }
 
@@ -129,8 +129,8 @@ impl Listing {
     }
 
     /// Returns the draggable number that starts at this byte of the file.
-    fn number_at(&self, byte: usize) -> Option<&Number> {
-        let start_of = |number: &Number| number.place.start as usize;
+    fn number_at(&self, byte: usize) -> Option<&EditableNumber> {
+        let start_of = |number: &EditableNumber| number.place.start as usize;
         let index = self.numbers.binary_search_by_key(&byte, start_of).ok()?;
         Some(&self.numbers[index])
     }
@@ -142,7 +142,7 @@ impl<'a> StyledLine<'a> {
     }
 
     /// Appends a number as the source spells it or, if it has been changed, as its current value.
-    fn append_number(&mut self, number: &'a Number, source_text: &str, overrides: &ParameterOverrides) {
+    fn append_number(&mut self, number: &'a EditableNumber, source_text: &str, overrides: &ParameterOverrides) {
         let value = overrides.value(&number.parameter);
         let component = number.component.unwrap_or(0);
         let start = self.job.text.chars().count();
@@ -164,12 +164,12 @@ fn token_color(tokens: &[Token], index: usize, language: Language) -> Color32 {
         return theme::DIRECTIVE;
     }
     match token.kind {
-        Kind::Number | Kind::Quoted => theme::NUMBER,
-        Kind::OpenComment => COMMENT,
-        Kind::Word if KEYWORDS.split_whitespace().any(|word| token.is(word)) => theme::KEYWORD,
-        Kind::Word if Type::named(&token.text, language).is_some() => theme::TYPE,
-        Kind::Word if tokens.get(index + 1).is_some_and(|next| next.is("(")) => theme::FUNCTION,
-        Kind::Word if predeclared::variable(&token.text, language).is_some() => theme::DIRECTIVE,
+        TokenKind::Number | TokenKind::Quoted => theme::NUMBER,
+        TokenKind::UnterminatedComment => COMMENT,
+        TokenKind::Word if KEYWORDS.split_whitespace().any(|word| token.is(word)) => theme::KEYWORD,
+        TokenKind::Word if Type::from_name(&token.text, language).is_some() => theme::TYPE,
+        TokenKind::Word if tokens.get(index + 1).is_some_and(|next| next.is("(")) => theme::FUNCTION,
+        TokenKind::Word if predeclared::variable(&token.text, language).is_some() => theme::DIRECTIVE,
         _ => TEXT,
     }
 }

@@ -16,8 +16,8 @@ use super::widgets::{self, faint, named};
 use super::{parameter_actions, probe};
 use crate::Project;
 use crate::diagnostic::printable;
-use crate::plan::gauge::Spot;
 use crate::plan::measurements::Measurements;
+use crate::plan::trace::LineLocation;
 use crate::project::inspection::{Inspection, Line, View};
 use crate::syntax::source::FileId;
 use crate::viewer::active_shader::StudioNeeds;
@@ -61,7 +61,7 @@ impl Tool for SourceTool {
     fn show(&mut self, ui: &mut Ui, context: &mut PanelContext<'_>) {
         let scene = context.scene;
         let project = &scene.project;
-        let chosen_file = self.file_name.as_ref().and_then(|name| project.file_named(name));
+        let chosen_file = self.file_name.as_ref().and_then(|name| project.find_source_file(name));
         let Some(file) = chosen_file.or_else(|| project.source_files().first().copied()) else {
             return;
         };
@@ -198,7 +198,7 @@ fn show_footer(ui: &mut Ui, context: &mut PanelContext<'_>) {
 /// Returns the number of the probed line, if it is in `file`.
 fn probed_line(inspection: &Inspection, project: &Project, file: FileId) -> Option<usize> {
     match &inspection.view {
-        View::Probe(line) if project.file_named(&line.file) == Some(file) => Some(line.number),
+        View::Probe(line) if project.find_source_file(&line.file) == Some(file) => Some(line.number),
         _ => None,
     }
 }
@@ -228,7 +228,7 @@ fn subject_reads_file(project: &Project, subject_name: &str, file: FileId) -> bo
     };
     let namesakes = inspected.subjects.iter().filter(|subject| subject.name == subject_name);
     let mut passes = namesakes.filter_map(|subject| subject.pass);
-    passes.any(|pass| project.passes[pass].reads(file))
+    passes.any(|pass| project.passes[pass].reads_file(file))
 }
 
 /// Returns a line's share of the work, if that was measured.
@@ -236,7 +236,7 @@ fn heat_of(measured: &Measurements, file_name: &str, number: usize) -> Option<He
     let line = measured
         .lines
         .iter()
-        .find(|line| is_at(&line.spot, file_name, number))?;
+        .find(|line| is_at(&line.location, file_name, number))?;
     // The first line is the user's most expensive one.
     let max_total = measured.lines.first()?.total.max(line.total);
     Some(Heat {
@@ -253,6 +253,6 @@ fn value_of<'a>(measured: &'a Measurements, file_name: &str, number: usize) -> O
     Some(value.as_str())
 }
 
-fn is_at(spot: &Spot, file_name: &str, number: usize) -> bool {
-    spot.line == number && spot.source() == file_name
+fn is_at(spot: &LineLocation, file_name: &str, number: usize) -> bool {
+    spot.line == number && spot.source_name() == file_name
 }

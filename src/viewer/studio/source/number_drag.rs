@@ -2,7 +2,7 @@
 
 use egui::{CursorIcon, Rect, Response, Role, Sense, Stroke, Ui};
 
-use crate::formats::parameters::undeclared::Number;
+use crate::formats::parameters::undeclared::EditableNumber;
 use crate::project::parameters::Scalar;
 use crate::viewer::studio::tool::PanelContext;
 use crate::viewer::studio::widgets::named;
@@ -12,7 +12,7 @@ use crate::viewer::theme::ACCENT;
 const POINTS_PER_INTEGER: f64 = 8.0;
 
 /// Makes `area` the handle of a number, and sets the number's parameter while the handle is dragged.
-pub fn show(ui: &mut Ui, context: &mut PanelContext<'_>, area: Rect, number: &Number) -> Response {
+pub fn show(ui: &mut Ui, context: &mut PanelContext<'_>, area: Rect, number: &EditableNumber) -> Response {
     let parameter = &number.parameter;
     let id = egui::Id::unique((&parameter.name, number.component));
     let response = ui.interact(area, id, Sense::click_and_drag());
@@ -38,7 +38,7 @@ pub fn show(ui: &mut Ui, context: &mut PanelContext<'_>, area: Rect, number: &Nu
             Some(component) => numbers[component] = dragged,
             None => numbers.fill(dragged),
         }
-        if let Some(new_value) = value.with(&numbers) {
+        if let Some(new_value) = value.with_numbers(&numbers) {
             context.set_parameter(parameter, new_value);
         }
     }

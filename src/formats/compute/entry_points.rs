@@ -3,15 +3,15 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::counts::{Counter, list};
+use super::counts::{CountEvaluator, split_arguments};
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::plan::Dispatch;
 use crate::project::{Pass, Role, Size};
-use crate::syntax::lexer::{Token, generate};
+use crate::syntax::lexer::{Token, tokenize_generated};
 use crate::syntax::source::Sources;
 use crate::syntax::tree::{Declaration, Function};
-use crate::syntax::types::{Base, Scalar};
+use crate::syntax::types::{BaseType, Scalar};
 use crate::syntax::{Code, Language};
 
 /// Each is the variable `hs_NAME`.
@@ -28,7 +28,7 @@ const BUILT_INS: [&str; 9] = [
 ];
 
 /// What stands in the brackets of WGSL's attribute `name` within `range`.
-pub fn attribute<'a>(code: &'a Code, range: Range<usize>, name: &str) -> Option<&'a [Token]> {
+pub fn attribute_arguments<'a>(code: &'a Code, range: Range<usize>, name: &str) -> Option<&'a [Token]> {
     let found = code
         .tree()
         .attributes_in(range)
@@ -38,24 +38,26 @@ pub fn attribute<'a>(code: &'a Code, range: Range<usize>, name: &str) -> Option<
 }
 
 /// The sides in a function's `@workgroup_size`.
-pub fn declared_group<'a>(code: &'a Code, function: &Function) -> Option<&'a [Token]> {
-    attribute(code, function.tokens.start..function.name, "workgroup_size").filter(|sides| !sides.is_empty())
+pub fn declared_workgroup_size<'a>(code: &'a Code, function: &Function) -> Option<&'a [Token]> {
+    attribute_arguments(code, function.tokens.start..function.name, "workgroup_size").filter(|sides| !sides.is_empty())
 }
 
-pub fn group(counter: &mut Counter, sides: &[Token]) -> Result<[u32; 3]> {
-    let (mut group, most) = ([1; 3], limits::GROUP_SIZE);
-    for (side, tokens) in group.iter_mut().zip(list(sides)) {
-        *side = counter.fixed(tokens, "invocations a workgroup", most)?;
+pub fn evaluate_workgroup_size(counter: &mut CountEvaluator, sides: &[Token]) -> Result<[u32; 3]> {
+    let (mut group, most) = ([1; 3], limits::WORKGROUP_SIZE);
+    for (side, tokens) in evaluate_workgroup_size.iter_mut().zip(split_arguments(sides)) {
+        *side = counter.constant_count(tokens, "invocations a workgroup", most)?;
     }
-    if list(sides).len() > group.len() || group.iter().product::<u32>() > most {
+    if split_arguments(sides).len() > evaluate_workgroup_size.len()
+        || evaluate_workgroup_size.iter().product::<u32>() > most
+    {
         let message = format!("a workgroup has up to three sides, and the limit is {most} invocations in all");
-        return Err(counter.loading.files.sources.error(sides[0].place, message));
+        return Err(counter.loading.files.sources.error(sides[0].span, message));
     }
-    Ok(group)
+    Ok(evaluate_workgroup_size)
 }
 
 /// A pass of `whole` that runs `function`, after the statements `before`. It still has all other functions.
-pub fn pass(
+pub fn create_pass(
     whole: &Pass,
     function: &Function,
     dispatch: Dispatch,
@@ -63,7 +65,7 @@ pub fn pass(
     sources: &Sources,
 ) -> Result<Pass> {
     let (code, name) = (&whole.code, &whole.code[function.name]);
-    let ours = |text: &str| generate(text, code.language(), name.place);
+    let ours = |text: &str| tokenize_generated(text, code.language(), name.span);
     let arguments = function
         .parameters
         .iter()
@@ -76,7 +78,7 @@ pub fn pass(
         };
         let message =
             format!("a compute pass takes its place in the grid as one to three whole numbers, as `{example}`");
-        sources.error(name.place, message)
+        sources.error(name.span, message)
     })?;
     let head = ours(&format!("{} {{", Role::Compute.signature(code.language())));
     let entry = [
@@ -87,7 +89,7 @@ pub fn pass(
     ]
     .concat();
     let code = code.edited(|edits| {
-        let [x, y, z] = dispatch.group;
+        let [x, y, z] = dispatch.workgroup_size;
         for at in code.free_names().filter(|&at| code[at].is("gl_WorkGroupSize")) {
             edits.replace(at, &format!("uvec3({x}, {y}, {z})"));
         }
@@ -108,14 +110,14 @@ pub fn pass(
 /// What to pass for one of an entry point's `count` parameters.
 fn argument(code: &Code, parameter: &Declaration, count: usize) -> Option<String> {
     let built_in = |declaration: &Declaration| {
-        let name = attribute(code, declaration.qualifiers.clone(), "builtin")?.first()?;
+        let name = attribute_arguments(code, declaration.qualifiers.clone(), "builtin")?.first()?;
         BUILT_INS
             .contains(&name.text.as_str())
             .then(|| format!("hs_{}", name.text))
     };
     let ty = code.tree()[parameter.variables.first()?.symbol].ty;
     built_in(parameter).or_else(|| match (ty.base, ty.as_vector()) {
-        (Base::Struct(index), _) => {
+        (BaseType::Struct(index), _) => {
             let fields = code.tree().structs[index]
                 .fields
                 .iter()
@@ -139,26 +141,24 @@ fn argument(code: &Code, parameter: &Declaration, count: usize) -> Option<String
 pub fn without_attributes(code: &Code) -> Code {
     let tree = code.tree();
     code.edited(|edits| {
-        for function in tree
-            .functions
-            .iter()
-            .filter(|function| declared_group(code, function).is_some() || is_marked(code, function))
-        {
+        for function in tree.functions.iter().filter(|function| {
+            declared_workgroup_size(code, function).is_some() || has_compute_attribute(code, function)
+        }) {
             let head = function.tokens.start..function.body.as_ref().map_or(function.name, |body| body.start);
             tree.attributes_in(head)
                 .iter()
-                .for_each(|attribute| _ = edits.remove(attribute.clone()));
+                .for_each(|attribute| _ = edits.remove(attribute_arguments.clone()));
         }
     })
 }
 
-pub fn is_marked(code: &Code, function: &Function) -> bool {
-    attribute(code, function.tokens.start..function.name, "compute").is_some()
+pub fn has_compute_attribute(code: &Code, function: &Function) -> bool {
+    attribute_arguments(code, function.tokens.start..function.name, "compute").is_some()
 }
 
 /// The names of the functions that those named `roots` lead to, or a global's value.
-pub fn reached<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a str> {
-    let names_in = |range: Range<usize>| code.mentions_in(range).map(|(at, _)| code.text(at));
+pub fn reachable_functions<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a str> {
+    let names_in = |range: Range<usize>| code.identifiers_in(range).map(|(at, _)| code.text(at));
     let mut bodies: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
     for function in &code.tree().functions {
         bodies
@@ -171,16 +171,16 @@ pub fn reached<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a str> {
         .globals
         .iter()
         .flat_map(|global| &global.variables)
-        .filter_map(|one| one.value.clone());
+        .filter_map(|one| one.initializer.clone());
     let mut waiting: Vec<_> = roots.iter().copied().chain(values.flat_map(names_in)).collect();
     let mut reached = HashSet::new();
     while let Some(name) = waiting.pop() {
         if let Some(bodies) = bodies.remove(name) {
-            reached.insert(name);
+            reachable_functions.insert(name);
             waiting.extend(bodies.into_iter().flat_map(names_in));
         }
     }
-    reached
+    reachable_functions
 }
 
 pub fn without_functions(code: &Code, is_dropped: impl Fn(&str) -> bool) -> Code {
@@ -197,7 +197,7 @@ pub fn without_functions(code: &Code, is_dropped: impl Fn(&str) -> bool) -> Code
 }
 
 /// Leaves a compute pass only what it runs. The rest may be for pixels alone, and costs time to compile.
-pub fn trim(pass: &mut Pass) {
-    let needed = reached(&pass.code, &[Role::Compute.entry_point()]);
-    pass.code = without_functions(&pass.code, |name| !needed.contains(name));
+pub fn remove_unreachable_functions(pass: &mut Pass) {
+    let needed = reachable_functions(&create_pass.code, &[Role::Compute.entry_point()]);
+    create_pass.code = without_functions(&create_pass.code, |name| !needed.contains(name));
 }

@@ -41,7 +41,7 @@ pub fn read(path: &Path, bytes: &[u8], own_cause: &str) -> Result<Stored, String
 /// Converts the `stream` of the file at `path` to PNG, which keeps the depth, the alpha and the profile.
 fn to_png(path: &Path, stream: &str) -> Result<Vec<u8>, String> {
     let convert = |formats: &str, options: &[&str]| {
-        let mut command = ffmpeg::reading(path, formats, options);
+        let mut command = ffmpeg::command_with_input(path, formats, options);
         command.args(["-xerror", "-map", stream, "-frames:v", "1"]);
         command.args(["-c:v", "png", "-compression_level", "1", "-f", "image2pipe", "pipe:1"]);
         ffmpeg::output_of(&mut command)

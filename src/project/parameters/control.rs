@@ -1,7 +1,7 @@
 //! How a parameter is offered: the range in a trailing comment, or in an `#iUniform` line.
 
-use super::{Knob, Scalar, Value};
-use crate::diagnostic::nearest;
+use super::{MidiBinding, Scalar, Value};
+use crate::diagnostic::closest_match;
 use crate::syntax::lexer::Token;
 
 /// What may stand around the range of an `#iUniform`.
@@ -18,7 +18,7 @@ pub struct Control {
     pub is_color: bool,
     /// What to offer in place of sliders.
     pub widget: Option<Widget>,
-    pub knob: Option<Knob>,
+    pub midi_binding: Option<MidiBinding>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +37,7 @@ impl Control {
         step: None,
         is_color: true,
         widget: None,
-        knob: None,
+        midi_binding: None,
     };
 
     /// Whether a range's ends are so far apart that its slider and its knob go by factors.
@@ -46,7 +46,7 @@ impl Control {
     }
 
     /// What a component is with its knob at `share` of the way, from 0 to 1.
-    pub fn number_at(&self, share: f64, component: usize, scalar: Scalar) -> f64 {
+    pub fn value_at_position(&self, share: f64, component: usize, scalar: Scalar) -> f64 {
         if let Some(Widget::Menu(entries)) = &self.widget
             && let Some((number, _)) = entries.get((share * (entries.len() as f64 - 1.0)).round() as usize)
         {
@@ -109,17 +109,17 @@ impl Control {
             Scalar::Int | Scalar::Uint => round.max(4.0),
         };
         let is_signed = least < 0.0 || most == 0.0 && value.scalar == Scalar::Float;
-        Self::between(value, &[if is_signed { -end } else { 0.0 }], &[end], None).unwrap_or_default()
+        Self::from_range(value, &[if is_signed { -end } else { 0.0 }], &[end], None).unwrap_or_default()
     }
 
     /// Reads `[0, 2]`, `[0..2]`, `[0, 2, 0.1]` or `[color]` from the start of a comment. None if the comment is about something
     /// else, and an error if it seems meant as a range and is not one.
     /// A knob may follow.
     pub fn from_comment(comment: &str, value: &Value) -> Option<Result<Self, String>> {
-        let knob = Knob::read(comment.split_once(']').map_or("", |(_, after)| after));
+        let knob = MidiBinding::parse(comment.split_once(']').map_or("", |(_, after)| after));
         let with_knob = |control| {
             Ok(Self {
-                knob: knob?.map(|(knob, _)| knob),
+                midi_binding: knob?.map(|(knob, _)| knob),
                 ..control
             })
         };
@@ -161,11 +161,11 @@ impl Control {
         match numbers.as_deref().filter(|_| is_closed) {
             // A footnote.
             Some([_]) => None,
-            Some(&[least, most]) => Some(Self::between(value, &[least], &[most], None)),
-            Some(&[least, most, step]) => Some(Self::between(value, &[least], &[most], Some(step))),
+            Some(&[least, most]) => Some(Self::from_range(value, &[least], &[most], None)),
+            Some(&[least, most, step]) => Some(Self::from_range(value, &[least], &[most], Some(step))),
             _ => {
                 let starts_as_number = word.starts_with(|first: char| first.is_ascii_digit() || "+-.".contains(first));
-                let seems_meant = starts_as_number || word.contains(',') || nearest(&word, ["color"]).is_some();
+                let seems_meant = starts_as_number || word.contains(',') || closest_match(&word, ["color"]).is_some();
                 seems_meant.then(|| Err("write a range as [0, 2] or [0, 2, 0.1], or [color]".into()))
             }
         }
@@ -174,7 +174,7 @@ impl Control {
     /// Reads `in { 0.0, 2.0 } step 0.1`, of which either part may be missing.
     pub fn from_directive(tokens: &[Token], value: &Value) -> Result<Self, String> {
         let wrong = || "write a range as `in { 0.0, 2.0 }`, and a step after it as `step 0.1`".to_owned();
-        let numbers = |tokens: &[Token]| Value::read(tokens).map(|(value, _)| value.numbers);
+        let numbers = |tokens: &[Token]| Value::from_tokens(tokens).map(|(value, _)| value.numbers);
         let (range, step) = match tokens.iter().position(|token| token.is("step")) {
             Some(at) => (&tokens[..at], Some(numbers(&tokens[at + 1..]).ok_or_else(wrong)?[0])),
             None => (tokens, None),
@@ -192,20 +192,20 @@ impl Control {
                 pairs
                     .next()
                     .ok_or_else(wrong)
-                    .and_then(|(least, most)| Self::between(value, &least, &most, step))
+                    .and_then(|(least, most)| Self::from_range(value, &least, &most, step))
             }
             _ => Err(wrong()),
         }
     }
 
-    pub fn between(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
+    pub fn from_range(value: &Value, least: &[f64], most: &[f64], step: Option<f64>) -> Result<Self, String> {
         let floats = Value {
             scalar: Scalar::Float,
             ..value.clone()
         };
         let (least, most) = floats
-            .with(least)
-            .zip(floats.with(most))
+            .with_numbers(least)
+            .zip(floats.with_numbers(most))
             .ok_or("the range's ends do not fit the value")?;
         let range: Vec<_> = least
             .numbers

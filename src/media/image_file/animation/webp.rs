@@ -6,7 +6,7 @@ use image_webp::WebPDecoder;
 
 use super::{FrameDecoder, SharedFile, damaged};
 use crate::media::bitmap::{Bitmap, reserve};
-use crate::media::{CUT_SHORT, PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType, TRUNCATED_ERROR};
 
 /// The length of a chunk's name and size. The file is one such chunk, whose contents are `WEBP` and all other chunks.
 const CHUNK_HEADER_BYTES: usize = 8;
@@ -17,11 +17,11 @@ pub fn is_animated(file: impl BufRead + Seek) -> bool {
 
 /// Returns how many seconds each frame lasts. The decoder tells that only by decoding the frame.
 pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
-    let contents = chunk_contents(file).ok_or(CUT_SHORT)?;
-    let mut rest = contents.strip_prefix(b"WEBP").ok_or(CUT_SHORT)?;
+    let contents = chunk_contents(file).ok_or(TRUNCATED_ERROR)?;
+    let mut rest = contents.strip_prefix(b"WEBP").ok_or(TRUNCATED_ERROR)?;
     let mut durations = Vec::new();
     while rest.len() >= CHUNK_HEADER_BYTES {
-        let contents = chunk_contents(rest).ok_or(CUT_SHORT)?;
+        let contents = chunk_contents(rest).ok_or(TRUNCATED_ERROR)?;
         // A frame starts with five numbers of three bytes: x, y, width, height and milliseconds.
         if rest.starts_with(b"ANMF")
             && let Some(&[low, middle, high]) = contents.get(12..15)
@@ -57,7 +57,7 @@ impl FrameDecoder for Decoder {
     fn next_frame(&mut self) -> Result<Bitmap, String> {
         let format = PixelFormat {
             channels: if self.0.has_alpha() { 4 } else { 3 },
-            sample: Sample::U8,
+            sample_type: SampleType::U8,
         };
         let mut canvas = Bitmap::new(self.0.dimensions().into(), format)?;
         self.0.read_frame(&mut canvas.bytes).map_err(damaged)?;

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use crate::media::bitmap::{Bitmap, reserve};
 use crate::media::video::ToneMapper;
-use crate::media::{PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType};
 
 /// The luminance of middle gray. No press has a lighter black.
 const LIGHTEST_BLACK: f64 = 0.184;
@@ -72,19 +72,19 @@ pub fn parse_profile(bytes: &[u8]) -> Option<ColorProfile> {
 /// picture's counts as none.
 pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) -> Result<(), String> {
     if !is_cmyk
-        && bitmap.format.sample != Sample::F32
+        && bitmap.format.sample_type != SampleType::F32
         && let Some(tone_mapper) = profile.and_then(hdr_tone_mapper)
     {
         return tone_map(bitmap, &tone_mapper);
     }
     let profile = profile.filter(|profile| !is_srgb(profile));
-    match (bitmap.format.sample, is_cmyk, profile) {
-        (Sample::U8, true, profile) => convert_inks::<u8>(bitmap, profile),
-        (Sample::U16, true, profile) => convert_inks::<u16>(bitmap, profile),
-        (Sample::U8, false, Some(profile)) => convert_light::<u8>(bitmap, profile),
-        (Sample::U16, false, Some(profile)) => convert_light::<u16>(bitmap, profile),
+    match (bitmap.format.sample_type, is_cmyk, profile) {
+        (SampleType::U8, true, profile) => convert_inks::<u8>(bitmap, profile),
+        (SampleType::U16, true, profile) => convert_inks::<u16>(bitmap, profile),
+        (SampleType::U8, false, Some(profile)) => convert_light::<u8>(bitmap, profile),
+        (SampleType::U16, false, Some(profile)) => convert_light::<u16>(bitmap, profile),
         // Floats are linear light with no upper bound, which a profile's curves would cut off.
-        (Sample::F32, ..) | (_, false, None) => {}
+        (SampleType::F32, ..) | (_, false, None) => {}
     }
     Ok(())
 }
@@ -102,10 +102,10 @@ fn hdr_tone_mapper(profile: &ColorProfile) -> Option<ToneMapper> {
 }
 
 fn tone_map(bitmap: &mut Bitmap, tone_mapper: &ToneMapper) -> Result<(), String> {
-    let format = PixelFormat::rgba(Sample::U16);
-    let mut rgba = reserve(bitmap.bytes.len() / bitmap.format.bytes() * format.bytes())?;
+    let format = PixelFormat::rgba(SampleType::U16);
+    let mut rgba = reserve(bitmap.bytes.len() / bitmap.format.bytes_per_pixel() * format.bytes_per_pixel())?;
     for row in bitmap.bytes.chunks_exact(bitmap.row_bytes()) {
-        bitmap.format.widen(row, format.sample, &mut rgba);
+        bitmap.format.append_as_rgba(row, format.sample_type, &mut rgba);
     }
     tone_mapper.apply(&mut rgba);
     bitmap.format = format;

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use crate::syntax::source::Place;
+use crate::syntax::source::SourceSpan;
 use crate::syntax::tree::{ExpressionKind, Function, Statement, StatementKind};
-use crate::syntax::types::{Base, Type};
+use crate::syntax::types::{BaseType, Type};
 use crate::syntax::{Code, Language, is_assignment};
 
 #[derive(Clone, Debug)]
-pub struct Probed {
+pub struct ProbeTarget {
     pub form: Form,
     /// Of the value.
     pub ty: Type,
@@ -39,12 +39,12 @@ pub enum Form {
     },
 }
 
-impl Probed {
+impl ProbeTarget {
     /// The first assignment or return on `line`; or else its first condition, or the arguments of its call or its function.
-    pub fn on(code: &Code, line: Place) -> Option<Self> {
+    pub fn find(code: &Code, line: SourceSpan) -> Option<Self> {
         let tree = code.tree();
         let is_on_line = |at: usize| {
-            let place = code[at].expanded_at.unwrap_or(code[at].place);
+            let place = code[at].expanded_at.unwrap_or(code[at].span);
             !code[at].generated && place.file == line.file && line.range().contains(&(place.start as usize))
         };
         let stores = stores(code);
@@ -75,7 +75,7 @@ impl Probed {
         let first = |found: Vec<Self>| {
             found
                 .into_iter()
-                .filter(|one| tree.function_around(one.at).is_some())
+                .filter(|one| tree.enclosing_function(one.at).is_some())
                 .min_by_key(|one| one.at)
         };
         first(assigning.collect())
@@ -84,19 +84,27 @@ impl Probed {
     }
 
     /// One for each value.
-    pub fn names(&self, code: &Code) -> Vec<String> {
+    pub fn value_names(&self, code: &Code) -> Vec<String> {
         match &self.form {
-            Form::Shows { values, .. } => values.iter().map(|(value, _)| code.spelling(value.clone())).collect(),
+            Form::Shows { values, .. } => values
+                .iter()
+                .map(|(value, _)| code.joined_text(value.clone()))
+                .collect(),
             _ => vec![String::new()],
         }
     }
 }
 
 /// None unless one of `values` holds numbers.
-fn showing(after: Range<usize>, values: impl Iterator<Item = (Range<usize>, Type)>) -> Option<Probed> {
-    let has_numbers = |ty: Type| matches!(ty.base, Base::Vector { .. } | Base::Matrix { .. } | Base::Struct(_));
+fn showing(after: Range<usize>, values: impl Iterator<Item = (Range<usize>, Type)>) -> Option<ProbeTarget> {
+    let has_numbers = |ty: Type| {
+        matches!(
+            ty.base,
+            BaseType::Vector { .. } | BaseType::Matrix { .. } | BaseType::Struct(_)
+        )
+    };
     let (values, at): (Vec<_>, _) = (values.filter(|(_, ty)| has_numbers(*ty)).collect(), after.start);
-    (!values.is_empty()).then_some(Probed {
+    (!values.is_empty()).then_some(ProbeTarget {
         form: Form::Shows { after, values },
         ty: Type::UNKNOWN,
         at,
@@ -104,12 +112,12 @@ fn showing(after: Range<usize>, values: impl Iterator<Item = (Range<usize>, Type
 }
 
 /// The parameters that a function is given.
-fn of_head(code: &Code, function: &Function) -> Option<Probed> {
+fn of_head(code: &Code, function: &Function) -> Option<ProbeTarget> {
     let start = function.body.as_ref()?.start;
     let given = function
         .parameters
         .iter()
-        .filter(|parameter| !parameter.has(code, "out"))
+        .filter(|parameter| !parameter.has_qualifier(code, "out"))
         .flat_map(|one| &one.variables);
     showing(
         start..start,
@@ -118,7 +126,7 @@ fn of_head(code: &Code, function: &Function) -> Option<Probed> {
 }
 
 /// The variables among the arguments of a call that stands alone, once it has returned.
-fn of_call(code: &Code, statement: &Statement) -> Option<Probed> {
+fn of_call(code: &Code, statement: &Statement) -> Option<ProbeTarget> {
     let tree = code.tree();
     let StatementKind::Expression(whole) = statement.kind else {
         return None;
@@ -138,11 +146,11 @@ fn of_call(code: &Code, statement: &Statement) -> Option<Probed> {
 }
 
 /// Every declaration with a value and every assignment, each at its operator.
-fn stores(code: &Code) -> Vec<Probed> {
+fn stores(code: &Code) -> Vec<ProbeTarget> {
     let tree = code.tree();
     let store = |target: Range<usize>, operator: usize, end: usize, ty: Type| {
         // No function takes an array of any length.
-        let form = if ty.arrays > 0 && code.language() == Language::Glsl && code.text(end) == ";" {
+        let form = if ty.array_depth > 0 && code.language() == Language::Glsl && code.text(end) == ";" {
             let is_declaration = code
                 .symbol_at(target.start)
                 .is_some_and(|symbol| symbol.name == target.start);
@@ -153,7 +161,7 @@ fn stores(code: &Code) -> Vec<Probed> {
         } else {
             Form::Stores { target, operator, end }
         };
-        Probed { form, ty, at: operator }
+        ProbeTarget { form, ty, at: operator }
     };
     let locals = tree
         .functions
@@ -161,7 +169,7 @@ fn stores(code: &Code) -> Vec<Probed> {
         .flat_map(|function| &function.locals)
         .flat_map(|local| &local.variables);
     let declared = locals.filter_map(|variable| {
-        let value = variable.value.as_ref()?;
+        let value = variable.initializer.as_ref()?;
         Some(store(
             variable.name..variable.name + 1,
             value.start - 1,
@@ -185,21 +193,21 @@ fn stores(code: &Code) -> Vec<Probed> {
     declared.chain(assigned).collect()
 }
 
-fn of_statement(code: &Code, statement: &Statement, stores: &[Probed]) -> Option<Probed> {
+fn of_statement(code: &Code, statement: &Statement, stores: &[ProbeTarget]) -> Option<ProbeTarget> {
     let (tree, at) = (code.tree(), statement.tokens.start);
     match statement.kind {
         StatementKind::Return(Some(value)) => {
             let declared = tree
-                .function_around(tree[value].tokens.start)
+                .enclosing_function(tree[value].tokens.start)
                 .map(|function| tree[function.symbol].ty);
-            Some(Probed {
+            Some(ProbeTarget {
                 form: Form::Returns(tree[value].tokens.clone()),
                 ty: declared.unwrap_or(tree[value].ty),
                 at,
             })
         }
         StatementKind::For {
-            ref initialiser,
+            initializer: ref initialiser,
             ref condition,
             ref body,
         } => {
@@ -207,7 +215,7 @@ fn of_statement(code: &Code, statement: &Statement, stores: &[Probed]) -> Option
                 .iter()
                 .filter(|store| initialiser.contains(&store.at))
                 .min_by_key(|store| store.at);
-            let Probed {
+            let ProbeTarget {
                 form: Form::Stores { target, .. },
                 ty,
                 ..
@@ -215,7 +223,7 @@ fn of_statement(code: &Code, statement: &Statement, stores: &[Probed]) -> Option
             else {
                 return None;
             };
-            Some(Probed {
+            Some(ProbeTarget {
                 form: Form::Counts {
                     variable: target.start,
                     condition: condition.clone(),
@@ -232,7 +240,7 @@ fn of_statement(code: &Code, statement: &Statement, stores: &[Probed]) -> Option
                     operator,
                     end: tree[whole].tokens.end,
                 };
-                Some(Probed {
+                Some(ProbeTarget {
                     form,
                     ty: tree[whole].ty,
                     at,

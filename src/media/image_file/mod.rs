@@ -22,9 +22,9 @@ pub use self::animation::{Animation, AnimationReader, is_animation};
 pub use self::exif::BLOCK_PREFIX as EXIF_PREFIX;
 pub use self::jpeg::header_segments as jpeg_header_segments;
 pub use self::metadata::{Density, EXIF_DATE_FORMAT, ImageMetadata};
-pub use self::tiff::further_page_count;
+pub use self::tiff::extra_page_count;
 use super::bitmap::{Bitmap, reserve};
-use super::{CUT_SHORT, ColorSpace, PixelFormat, Sample, Shape, Texels, Texture, WEB_PAGE, volume};
+use super::{ColorSpace, PixelFormat, SampleType, Shape, TRUNCATED_ERROR, Texels, Texture, WEB_PAGE_ERROR, volume};
 use crate::diagnostic::{Error, Result};
 use crate::disk::extension;
 use crate::disk::read;
@@ -84,7 +84,7 @@ enum Fault {
 impl Fault {
     fn cause(self) -> String {
         match self {
-            Self::CutShort => CUT_SHORT.into(),
+            Self::CutShort => TRUNCATED_ERROR.into(),
             Self::Unsupported(cause) | Self::Refused(cause) => cause,
         }
     }
@@ -97,7 +97,7 @@ impl From<String> for Fault {
 }
 
 /// Decodes one file, or the six faces of a cubemap. With `gray`, only the red channel is kept.
-pub fn decode(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool) -> Result<Texture> {
+pub fn decode_texture(paths: &[&Path], shape: Shape, color_space: ColorSpace, gray: bool) -> Result<Texture> {
     if shape == Shape::Volume {
         return volume::decode(&read(paths[0], limits::DATA_BYTES)?)
             .map_err(|cause| Error::file("decode", paths[0], cause));
@@ -145,13 +145,13 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<Decoded> {
         let bitmap = stored.into_bitmap(color_space)?;
         Ok(Decoded { bitmap, metadata })
     };
-    catching_panics(decode).map_err(|cause| Error::file("decode", path, cause))
+    catching_panics(decode_texture).map_err(|cause| Error::file("decode", path, cause))
 }
 
 /// Runs `decode`, and turns a panic into an error. The decoders are not ours, and some headers that make no sense get
 /// past their checks. A decoder that has panicked must not be used again.
 fn catching_panics<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("it is damaged".into()))
+    panic::catch_unwind(AssertUnwindSafe(decode_texture)).unwrap_or_else(|_| Err("it is damaged".into()))
 }
 
 /// Goes by the contents, since files are often misnamed. Only TGA has no signature.
@@ -163,7 +163,7 @@ fn read_stored(bytes: &[u8], extension: &str) -> Result<Stored, Fault> {
         Ok(format) => common::read(bytes, format),
         Err(_) if bytes.is_empty() => Err(Fault::Refused("it is empty".into())),
         Err(_) if bytes.trim_ascii_start().starts_with(b"<") && extension != "svg" => {
-            Err(Fault::Refused(WEB_PAGE.into()))
+            Err(Fault::Refused(WEB_PAGE_ERROR.into()))
         }
         Err(_) if extension == "tga" => common::read(bytes, ImageFormat::Tga),
         Err(_) => Err(Fault::Unsupported(
@@ -183,20 +183,20 @@ fn join(mut faces: Vec<Bitmap>) -> Result<Texels, String> {
     }
     let deepest = faces
         .iter()
-        .map(|face| face.format.sample)
-        .fold(first.sample, Sample::max);
+        .map(|face| face.format.sample_type)
+        .fold(first.sample_type, SampleType::max);
     let format = if faces.iter().all(|face| face.format == first) {
         first
     } else {
         PixelFormat::rgba(deepest)
     };
-    let mut bytes = reserve(pixel_count(&faces) * format.bytes())?;
+    let mut bytes = reserve(pixel_count(&faces) * format.bytes_per_pixel())?;
     for face in faces {
         if face.format == format {
             bytes.extend_from_slice(&face.bytes);
         } else {
             for row in face.bytes.chunks_exact(face.row_bytes()) {
-                face.format.widen(row, deepest, &mut bytes);
+                face.format.append_as_rgba(row, deepest, &mut bytes);
             }
         }
     }
@@ -208,7 +208,7 @@ fn red_channel(faces: &[Bitmap]) -> Result<Texels, String> {
     for face in faces {
         for row in face.bytes.chunks_exact(face.row_bytes()) {
             rgba.clear();
-            face.format.widen(row, Sample::U8, &mut rgba);
+            face.format.append_as_rgba(row, SampleType::U8, &mut rgba);
             red.extend(rgba.iter().step_by(4));
         }
     }
@@ -216,5 +216,8 @@ fn red_channel(faces: &[Bitmap]) -> Result<Texels, String> {
 }
 
 fn pixel_count(faces: &[Bitmap]) -> usize {
-    faces.iter().map(|face| face.bytes.len() / face.format.bytes()).sum()
+    faces
+        .iter()
+        .map(|face| face.bytes.len() / face.format.bytes_per_pixel())
+        .sum()
 }

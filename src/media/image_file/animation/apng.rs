@@ -9,7 +9,7 @@ use png::{BitDepth, BlendOp, DisposeOp, FrameControl, Reader, Transformations};
 
 use super::{FrameDecoder, SharedFile, damaged};
 use crate::media::bitmap::{Bitmap, reserve};
-use crate::media::{CUT_SHORT, PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType, TRUNCATED_ERROR};
 
 const SIGNATURE_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 4;
@@ -26,16 +26,16 @@ pub fn is_animated(file: impl BufRead + Seek) -> bool {
 
 /// Returns how many seconds each frame lasts, without decoding any.
 pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
-    let mut rest = file.get(SIGNATURE_BYTES..).ok_or(CUT_SHORT)?;
+    let mut rest = file.get(SIGNATURE_BYTES..).ok_or(TRUNCATED_ERROR)?;
     let mut durations = Vec::new();
     loop {
-        let (length, after_length) = rest.split_first_chunk::<4>().ok_or(CUT_SHORT)?;
-        let (name, after_name) = after_length.split_first_chunk::<4>().ok_or(CUT_SHORT)?;
+        let (length, after_length) = rest.split_first_chunk::<4>().ok_or(TRUNCATED_ERROR)?;
+        let (name, after_name) = after_length.split_first_chunk::<4>().ok_or(TRUNCATED_ERROR)?;
         if name == b"IEND" {
             return Ok(durations);
         }
         let length = u32::from_be_bytes(*length) as usize;
-        let (contents, after_contents) = after_name.split_at_checked(length).ok_or(CUT_SHORT)?;
+        let (contents, after_contents) = after_name.split_at_checked(length).ok_or(TRUNCATED_ERROR)?;
         // The delay follows a sequence number, a size and a position.
         if name == b"fcTL"
             && let Some(delay) = contents.get(20..24)
@@ -47,7 +47,7 @@ pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
             };
             durations.push(f64::from(numerator) / f64::from(denominator));
         }
-        rest = after_contents.get(CHECKSUM_BYTES..).ok_or(CUT_SHORT)?;
+        rest = after_contents.get(CHECKSUM_BYTES..).ok_or(TRUNCATED_ERROR)?;
     }
 }
 
@@ -69,13 +69,13 @@ impl Decoder {
         let (color_type, depth) = reader.output_color_type();
         let stored_format = PixelFormat {
             channels: color_type.samples(),
-            sample: match depth {
-                BitDepth::Sixteen => Sample::U16,
-                _ => Sample::U8,
+            sample_type: match depth {
+                BitDepth::Sixteen => SampleType::U16,
+                _ => SampleType::U8,
             },
         };
         let size = reader.info().size().into();
-        let canvas = Bitmap::new(size, PixelFormat::rgba(stored_format.sample))?;
+        let canvas = Bitmap::new(size, PixelFormat::rgba(stored_format.sample_type))?;
         let mut frame = Bitmap::new(size, stored_format)?.bytes;
         // An image with no frame control is only what viewers show that cannot play the animation.
         if reader.info().frame_control.is_none() {
@@ -92,8 +92,8 @@ impl Decoder {
     /// Returns the bytes of the canvas that each row of a frame covers. The reader has checked that the frame fits.
     fn covered_rows(&self, control: &FrameControl) -> impl Iterator<Item = Range<usize>> + use<> {
         let row_bytes = self.canvas.row_bytes();
-        let left = control.x_offset as usize * self.canvas.format.bytes();
-        let width = control.width as usize * self.canvas.format.bytes();
+        let left = control.x_offset as usize * self.canvas.format.bytes_per_pixel();
+        let width = control.width as usize * self.canvas.format.bytes_per_pixel();
         (control.y_offset..control.y_offset + control.height).map(move |y| {
             let start = y as usize * row_bytes + left;
             start..start + width
@@ -105,8 +105,8 @@ impl FrameDecoder for Decoder {
     fn next_frame(&mut self) -> Result<Bitmap, String> {
         let output = self.reader.next_frame(&mut self.frame).map_err(damaged)?;
         let control = self.reader.info().frame_control.ok_or("it lacks a frame")?;
-        let sample = self.stored_format.sample;
-        if sample == Sample::U16 {
+        let sample = self.stored_format.sample_type;
+        if sample == SampleType::U16 {
             for bytes in self.frame.as_chunks_mut().0 {
                 *bytes = u16::from_be_bytes(*bytes).to_ne_bytes();
             }
@@ -115,7 +115,7 @@ impl FrameDecoder for Decoder {
         // The reader spaces the rows of an interlaced frame as if it had the canvas's width.
         let mut stride = output.line_size;
         if self.reader.info().interlaced {
-            stride = self.canvas.size[0] as usize * self.stored_format.bytes();
+            stride = self.canvas.size[0] as usize * self.stored_format.bytes_per_pixel();
         }
 
         let mut bytes = reserve(self.canvas.bytes.len())?;
@@ -123,7 +123,8 @@ impl FrameDecoder for Decoder {
         let mut rgba = Vec::new();
         for (stored, covered) in self.frame.chunks(stride).zip(self.covered_rows(&control)) {
             rgba.clear();
-            self.stored_format.widen(&stored[..output.line_size], sample, &mut rgba);
+            self.stored_format
+                .append_as_rgba(&stored[..output.line_size], sample, &mut rgba);
             let drawn = &mut bytes[covered.clone()];
             match control.blend_op {
                 BlendOp::Source => drawn.copy_from_slice(&rgba),
@@ -140,9 +141,11 @@ impl FrameDecoder for Decoder {
 }
 
 /// Draws the pixels `above` over the pixels `below`. Both are RGBA that is not premultiplied.
-fn blend_over(above: &[u8], below: &mut [u8], sample: Sample) {
-    let pixel_bytes = PixelFormat::rgba(sample).bytes();
-    let channel = |pixel: &[u8], index: usize| sample.read(&pixel[index * sample.bytes()..][..sample.bytes()]);
+fn blend_over(above: &[u8], below: &mut [u8], sample: SampleType) {
+    let pixel_bytes = PixelFormat::rgba(sample).bytes_per_pixel();
+    let channel = |pixel: &[u8], index: usize| {
+        sample.read(&pixel[index * sample.bytes_per_sample()..][..sample.bytes_per_sample()])
+    };
     let mut blended = Vec::new();
     for (above, below) in above.chunks_exact(pixel_bytes).zip(below.chunks_exact_mut(pixel_bytes)) {
         let above_weight = channel(above, 3);

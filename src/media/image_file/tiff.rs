@@ -13,7 +13,7 @@ use tiff::{ColorType, TiffError};
 
 use super::{Fault, Stored, color, common};
 use crate::media::bitmap::Bitmap;
-use crate::media::{PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType};
 
 pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
     let mut decoder = Decoder::new(Cursor::new(bytes))?;
@@ -27,18 +27,18 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
 
     let color = decoder.colortype()?;
     let (channels, sample) = match color {
-        ColorType::Gray(32) if is_float => (1, Sample::F32),
+        ColorType::Gray(32) if is_float => (1, SampleType::F32),
         ColorType::Multiband {
             bit_depth: 8,
             num_samples: 2,
-        } => (2, Sample::U8),
+        } => (2, SampleType::U8),
         ColorType::Multiband {
             bit_depth: 16,
             num_samples: 2,
-        } => (2, Sample::U16),
-        ColorType::YCbCr(8) if is_jpeg => (3, Sample::U8),
-        ColorType::CMYK(8) => (4, Sample::U8),
-        ColorType::CMYK(16) => (4, Sample::U16),
+        } => (2, SampleType::U16),
+        ColorType::YCbCr(8) if is_jpeg => (3, SampleType::U8),
+        ColorType::CMYK(8) => (4, SampleType::U8),
+        ColorType::CMYK(16) => (4, SampleType::U16),
         _ => {
             return Ok(Stored {
                 profile,
@@ -51,7 +51,13 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
             "it has a plane for each channel; save it with the channels interleaved".into(),
         ));
     }
-    let mut bitmap = Bitmap::new(decoder.dimensions()?.into(), PixelFormat { channels, sample })?;
+    let mut bitmap = Bitmap::new(
+        decoder.dimensions()?.into(),
+        PixelFormat {
+            channels,
+            sample_type: sample,
+        },
+    )?;
     decoder.read_image_bytes(&mut bitmap.bytes)?;
     if color == ColorType::YCbCr(8) {
         for pixel in bitmap.bytes.as_chunks_mut().0 {
@@ -70,7 +76,7 @@ pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
 
 /// Returns how many pages follow the first in the file at `path`, which is 0 for anything but a TIFF. Thumbnails and
 /// masks are not pages.
-pub fn further_page_count(path: &Path) -> usize {
+pub fn extra_page_count(path: &Path) -> usize {
     /// The bits of `NewSubfileType` that mark a copy at a lower resolution, and a transparency mask.
     const NOT_A_PAGE: u32 = 0b101;
     // Opening a pipe could block for ever.

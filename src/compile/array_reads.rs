@@ -12,7 +12,7 @@ use naga::{
     Statement, StorageAccess, Type, TypeInner,
 };
 
-use super::front::Parsed;
+use super::frontend::ParsedPass;
 use super::glue::redirect_calls;
 use super::ir::{self, for_each_statement};
 use crate::plan::Binding;
@@ -42,8 +42,8 @@ struct Lookup {
 }
 
 /// Returns whether it has changed the module.
-pub fn simplify(parsed: &mut Parsed, info: &ModuleInfo, is_software: bool) -> bool {
-    let Parsed {
+pub fn simplify(parsed: &mut ParsedPass, info: &ModuleInfo, is_software: bool) -> bool {
+    let ParsedPass {
         module, main, tables, ..
     } = parsed;
     if !module.types.iter().any(|(_, ty)| as_array(module, &ty.inner).is_some()) {
@@ -228,7 +228,7 @@ fn declare_buffer(module: &mut Module) -> Handle<GlobalVariable> {
         },
         binding: Some(ResourceBinding {
             group: 0,
-            binding: Binding::TABLES,
+            binding: Binding::TABLES_NUMBER,
         }),
         ty: add_type(
             module,
@@ -429,7 +429,7 @@ fn replace(function: &mut Function, reads: &[Read], lookups: &HashMap<Lookup, Ha
         }
         calls.insert(access, code);
     }
-    ir::rewrite(&mut function.body, &mut |statement, span, block| match statement {
+    ir::rewrite_statements(&mut function.body, &mut |statement, span, block| match statement {
         Statement::Emit(range) if range.clone().any(|at| calls.contains_key(&at)) => range
             .for_each(|at| block.extend_block(calls.remove(&at).unwrap_or_else(|| Block::from_vec(vec![emit(at)])))),
         other => block.push(other, span),

@@ -4,7 +4,7 @@ use super::Input;
 use crate::media::Cue;
 
 #[derive(Clone, Debug, Default)]
-pub struct Filtered {
+pub struct FilterState {
     pub cues: Vec<Cue>,
     /// The first picture, as the first shader sees it.
     pub original: Option<Input>,
@@ -19,11 +19,11 @@ pub struct Transition {
     pub start: f64,
     pub overlap: f64,
     /// How long `progress` takes to reach 1.
-    pub rise: f64,
+    pub ramp_duration: f64,
     /// That of the whole film.
-    pub length: f64,
+    pub total_duration: f64,
     /// When `progress` starts to fall again, and when all repeats.
-    pub back: f64,
+    pub reverse_start: f64,
     pub period: f64,
 }
 
@@ -51,24 +51,24 @@ impl Transition {
         Self {
             start,
             overlap,
-            rise,
-            length,
-            back,
+            ramp_duration: rise,
+            total_duration: length,
+            reverse_start: back,
             period,
         }
     }
 
     pub fn progress(&self, time: f64) -> f64 {
-        let since = |moment: f64| ((time % self.period - moment) / self.rise).clamp(0.0, 1.0);
-        since(self.start) - since(self.back)
+        let since = |moment: f64| ((time % self.period - moment) / self.ramp_duration).clamp(0.0, 1.0);
+        since(self.start) - since(self.reverse_start)
     }
 
     /// The same, in either language.
-    pub fn code(&self) -> String {
+    pub fn progress_expression(&self) -> String {
         let Self {
             start,
-            rise,
-            back,
+            ramp_duration: rise,
+            reverse_start: back,
             period,
             ..
         } = self;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::{Animation, FrameDecoder, catching_panics, start_decoder};
 use crate::diagnostic::{Error, Result};
-use crate::media::{Cursor, Texture};
+use crate::media::{Texture, TextureReader};
 
 /// The bytes of decoded frames that are kept. A short loop fits whole, and is decoded only once.
 const KEPT_BYTES: usize = 64 << 20;
@@ -33,7 +33,7 @@ struct IndexedFrame {
 
 impl AnimationReader {
     /// Returns a function that gives the frame of `animation` at any time.
-    pub fn cursor(animation: Arc<Animation>) -> Cursor {
+    pub fn cursor(animation: Arc<Animation>) -> TextureReader {
         let mut reader = Self {
             kept: vec![Arc::clone(&animation.first_frame)],
             pass: None,

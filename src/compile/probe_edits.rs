@@ -3,35 +3,35 @@
 
 use std::ops::Range;
 
-use super::front::Parsed;
-use super::probed::{Form, Probed};
+use super::frontend::ParsedPass;
+use super::probe_target::{Form, ProbeTarget};
 use crate::diagnostic::Result;
 use crate::project::Pass;
 use crate::syntax::edits::Edits;
-use crate::syntax::source::{Place, Sources};
-use crate::syntax::types::{Base, Type};
+use crate::syntax::source::{SourceSpan, Sources};
+use crate::syntax::types::{BaseType, Type};
 use crate::syntax::{Code, Language};
 
 /// The function whose call marks the place.
-pub const HIT: &str = "hs_probe_hit";
+pub const HIT_FUNCTION: &str = "hs_probe_hit";
 /// With a number after it, the name of each variable.
-pub const VALUE: &str = "hs_value";
+pub const VALUE_PREFIX: &str = "hs_value";
 
-pub fn parse(pass: &Pass, line: Place, sources: &Sources) -> Result<Parsed> {
+pub fn parse(pass: &Pass, line: SourceSpan, sources: &Sources) -> Result<ParsedPass> {
     let refusal = || {
         sources.error(
             line,
             "cannot probe this value, which has to be a constant or has a local type; probe a line that uses it",
         )
     };
-    let (code, probed) = (&pass.code, Probed::on(&pass.code, line).ok_or_else(refusal)?);
+    let (code, probed) = (&pass.code, ProbeTarget::find(&pass.code, line).ok_or_else(refusal)?);
     let edited = code.edited(|edits| match pass.language() {
         Language::Glsl => in_glsl(edits, code, &probed),
         Language::Wgsl => in_wgsl(edits, code, &probed.form),
     });
     let valid = |pass: &Pass| {
         let parsed = super::parse(pass, sources)?;
-        super::front::validate(&parsed.module, &parsed.map, sources).map(|_| parsed)
+        super::frontend::validate(&parsed.module, &parsed.map, sources).map(|_| parsed)
     };
     valid(&Pass {
         code: edited,
@@ -43,7 +43,7 @@ pub fn parse(pass: &Pass, line: Place, sources: &Sources) -> Result<Parsed> {
 /// `hs_probe` returns its argument, and `hs_watch` returns true. `#` stands for the type.
 fn glsl_overloads() -> String {
     format!(
-        "# hs_probe(# v) {{ # {VALUE}0 = v; {HIT}(); return v; }} bool hs_watch(# v) {{ hs_probe(v); return true; }}\n"
+        "# hs_probe(# v) {{ # {VALUE_PREFIX}0 = v; {HIT_FUNCTION}(); return v; }} bool hs_watch(# v) {{ hs_probe(v); return true; }}\n"
     )
 }
 
@@ -52,7 +52,7 @@ pub fn glsl_functions() -> String {
     for size in 2..=4 {
         types.extend(["vec", "ivec", "uvec", "bvec", "mat2x", "mat3x", "mat4x"].map(|kind| format!("{kind}{size}")));
     }
-    types.iter().fold(format!("void {HIT}() {{}}\n"), |text, ty| {
+    types.iter().fold(format!("void {HIT_FUNCTION}() {{}}\n"), |text, ty| {
         text + &glsl_overloads().replace('#', ty)
     })
 }
@@ -62,15 +62,17 @@ fn insert_with_type(edits: &mut Edits, code: &Code, at: usize, text: &str, ty: T
     for (index, part) in text.split('#').enumerate() {
         match ty.base {
             _ if index == 0 => &mut *edits,
-            Base::Struct(index) => edits.copy(at, code.tree().structs[index].name.map_or(0..0, |name| name..name + 1)),
+            BaseType::Struct(index) => {
+                edits.insert_copy(at, code.tree().structs[index].name.map_or(0..0, |name| name..name + 1))
+            }
             base => edits.insert(at, &code.type_name(base.into())),
         }
         .insert(at, part);
     }
 }
 
-fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
-    if let (Base::Struct(_), Some(function)) = (ty.base, code.tree().function_around(*at)) {
+fn in_glsl(edits: &mut Edits, code: &Code, ProbeTarget { form, ty, at }: &ProbeTarget) {
+    if let (BaseType::Struct(_), Some(function)) = (ty.base, code.tree().enclosing_function(*at)) {
         insert_with_type(edits, code, function.tokens.start, &glsl_overloads(), *ty);
     }
     match form.clone() {
@@ -80,7 +82,7 @@ fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
         Form::Stores { target, operator, end } if operator + 1 == end => edits
             .remove(operator..end)
             .insert(target.start, "hs_probe(")
-            .copy(target.start, operator..end)
+            .insert_copy(target.start, operator..end)
             .insert(end, ")"),
         Form::Stores { target, operator, end } => {
             edits.insert(target.start.min(operator), "hs_probe(").insert(end, ")")
@@ -94,7 +96,9 @@ fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
             edits
                 .insert(test.start, if test.is_empty() { "(true" } else { "(" })
                 .insert(test.end, ") && hs_watch(");
-            edits.copy(test.end, variable..variable + 1).insert(test.end, ")")
+            edits
+                .insert_copy(test.end, variable..variable + 1)
+                .insert(test.end, ")")
         }
         Form::Shows { after, values } => {
             // It may be all that an `if` runs.
@@ -103,21 +107,21 @@ fn in_glsl(edits: &mut Edits, code: &Code, Probed { form, ty, at }: &Probed) {
                 .insert(after.start, if is_statement { "{" } else { "" })
                 .insert(after.end, "{");
             for (index, (value, ty)) in values.into_iter().enumerate() {
-                insert_with_type(edits, code, after.end, &format!("# {VALUE}{index}"), ty);
-                if ty.arrays > 0 {
+                insert_with_type(edits, code, after.end, &format!("# {VALUE_PREFIX}{index}"), ty);
+                if ty.array_depth > 0 {
                     edits
                         .insert(after.end, "[")
-                        .copy(after.end, value.clone())
+                        .insert_copy(after.end, value.clone())
                         .insert(after.end, ".length()]");
                 }
                 edits
                     .insert(after.end, "=")
-                    .copy(after.end, value)
+                    .insert_copy(after.end, value)
                     .insert(after.end, ";");
             }
             edits.insert(
                 after.end,
-                &format!("{HIT}(); }} {}", if is_statement { "}" } else { "" }),
+                &format!("{HIT_FUNCTION}(); }} {}", if is_statement { "}" } else { "" }),
             )
         }
     };
@@ -129,11 +133,11 @@ fn in_wgsl(edits: &mut Edits, code: &Code, form: &Form) {
         for (index, (value, ty)) in values.iter().enumerate() {
             let star = if ty.is_pointer { "*" } else { "" };
             edits
-                .insert(at, &format!("var {VALUE}{index} = {star}"))
-                .copy(at, value.clone())
+                .insert(at, &format!("var {VALUE_PREFIX}{index} = {star}"))
+                .insert_copy(at, value.clone())
                 .insert(at, ";");
         }
-        edits.insert(at, &format!("{HIT}(); }}"));
+        edits.insert(at, &format!("{HIT_FUNCTION}(); }}"));
     };
     match form.clone() {
         Form::Stores { target, end, .. } => show(edits, end + 1, &[(target, Type::UNKNOWN)]),
@@ -143,15 +147,17 @@ fn in_wgsl(edits: &mut Edits, code: &Code, form: &Form) {
         Form::Returns(value) => {
             let result = code
                 .tree()
-                .function_around(value.start)
+                .enclosing_function(value.start)
                 .map_or(0..0, |function| function.result.clone());
             edits
                 .remove(value.start - 1..value.start)
-                .insert(value.start, &format!("{{ var {VALUE}0:"));
-            edits.copy(value.start, result).insert(value.start, "=");
-            edits.insert(value.end + 1, &format!("{HIT}(); return {VALUE}0; }}"));
+                .insert(value.start, &format!("{{ var {VALUE_PREFIX}0:"));
+            edits.insert_copy(value.start, result).insert(value.start, "=");
+            edits.insert(value.end + 1, &format!("{HIT_FUNCTION}(); return {VALUE_PREFIX}0; }}"));
         }
     }
-    let functions = format!("fn {HIT}() {{}} fn hs_probe(v: bool) -> bool {{ var {VALUE}0 = v; {HIT}(); return v; }}");
+    let functions = format!(
+        "fn {HIT_FUNCTION}() {{}} fn hs_probe(v: bool) -> bool {{ var {VALUE_PREFIX}0 = v; {HIT_FUNCTION}(); return v; }}"
+    );
     edits.insert(code.len(), &functions);
 }

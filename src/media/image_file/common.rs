@@ -8,19 +8,19 @@ use image::{ImageDecoder, ImageError, ImageFormat, ImageReader};
 use super::{Fault, Stored, color};
 use crate::limits;
 use crate::media::bitmap::{Bitmap, reserve};
-use crate::media::{PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType};
 
 pub fn read(bytes: &[u8], format: ImageFormat) -> Result<Stored, Fault> {
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?;
     let color_type = decoder.color_type();
     let sample = match color_type.bytes_per_pixel() / color_type.channel_count() {
-        1 => Sample::U8,
-        2 => Sample::U16,
-        _ => Sample::F32,
+        1 => SampleType::U8,
+        2 => SampleType::U16,
+        _ => SampleType::F32,
     };
     let pixels = PixelFormat {
         channels: color_type.channel_count().into(),
-        sample,
+        sample_type: sample,
     };
     let mut bitmap = Bitmap::new(decoder.dimensions().into(), pixels)?;
     // These decoders fill a buffer of their own first, and would end the process if there were no room for it.

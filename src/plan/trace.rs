@@ -3,33 +3,33 @@
 use std::fmt;
 
 /// What a probed or a watched value holds where its line did not run. It is the twin of that in the WGSL.
-pub const NEVER: f32 = -3.0e38;
+pub const NOT_REACHED: f32 = -3.0e38;
 /// Rows of four floats in a probe's trace.
 const PROBE_ROWS: usize = 1 << 15;
 const MOST_RUNS: usize = 4096;
 pub const ORIGIN_WORDS: usize = 9;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Gauge {
+pub enum TraceLayout {
     /// [`ORIGIN_WORDS`] words a site: at how many pixels it was the first error, and then one such pixel, its
     /// invocation in a compute pass, and the three operands there.
-    Origins(Vec<Operation>),
+    Origins(Vec<CheckSite>),
     /// For how many pixels a sample stands, and then a low and a high word for each stretch and for each call site.
     Work(WorkCounters),
     /// A row with the count of runs and the number of the one that is drawn, the rows of that run, and those of each.
     Probe {
-        layout: Layout,
-        drawn: usize,
+        layout: ValueLayout,
+        drawn_row: usize,
         /// Whether the line runs inside a ray march.
         has_march: bool,
     },
     /// A row that tells whether the pinned pixel was drawn, and then the rows of each.
-    Values(Vec<Watched>),
+    Values(Vec<WatchedValue>),
 }
 
 /// Which run of a line is shown, where it runs several times in a pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Hit {
+pub enum HitSelection {
     /// The last run inside the pixel's first ray march, or the last of all for a line that no march runs.
     #[default]
     Surface,
@@ -40,7 +40,7 @@ pub enum Hit {
 
 /// A line of the shader, or of the library.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Spot {
+pub struct LineLocation {
     pub file: String,
     /// For Shadertoy JSON.
     pub tab: Option<String>,
@@ -49,12 +49,12 @@ pub struct Spot {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Operation {
-    pub spot: Spot,
+pub struct CheckSite {
+    pub location: LineLocation,
     /// With `_` for each operand, as in `pow(_, _)`.
-    pub form: &'static str,
+    pub template: &'static str,
     /// Whether the operation only reads or writes what was made elsewhere.
-    pub only_carries: bool,
+    pub only_propagates: bool,
 }
 
 /// What the counters of a profiled step stand for.
@@ -63,7 +63,7 @@ pub struct WorkCounters {
     /// Callees come before their callers.
     pub functions: Vec<ProfiledFunction>,
     /// The charges of each stretch of straight code. Its counter has its runs.
-    pub stretches: Vec<Vec<Charge>>,
+    pub blocks: Vec<Vec<LineCost>>,
     /// The calls that a function makes come before the calls of it. Each counter has the work inside the call.
     pub calls: Vec<CallSite>,
 }
@@ -71,7 +71,7 @@ pub struct WorkCounters {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct ProfiledFunction {
     pub name: String,
-    pub spot: Spot,
+    pub location: LineLocation,
 }
 
 /// The calls of one function on one line. Functions are given by their indices.
@@ -80,78 +80,78 @@ pub struct CallSite {
     /// None for code of ours.
     pub caller: Option<usize>,
     pub callee: usize,
-    pub spot: Option<Spot>,
+    pub location: Option<LineLocation>,
 }
 
 /// What one run of some straight code costs on one line.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Charge {
+pub struct LineCost {
     pub function: usize,
-    pub spot: Spot,
+    pub location: LineLocation,
     pub cost: f32,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Watched {
-    pub spot: Spot,
+pub struct WatchedValue {
+    pub location: LineLocation,
     pub name: String,
-    pub layout: Layout,
+    pub layout: ValueLayout,
 }
 
 /// How a value of any type is cut into rows.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Layout {
+pub enum ValueLayout {
     /// A number or a vector.
     Row {
         width: usize,
         is_bool: bool,
     },
     /// An array, or a matrix by its columns.
-    List(Vec<Layout>),
-    Record(Vec<(String, Layout)>),
+    List(Vec<ValueLayout>),
+    Record(Vec<(String, ValueLayout)>),
 }
 
-impl Gauge {
-    pub fn words(&self) -> usize {
+impl TraceLayout {
+    pub fn word_count(&self) -> usize {
         match self {
             Self::Origins(operations) => ORIGIN_WORDS * operations.len() + 1,
-            Self::Work(counters) => 1 + 2 * (counters.stretches.len() + counters.calls.len()),
-            Self::Probe { layout, .. } => 4 * (1 + layout.rows() * (1 + layout.most_runs())),
-            Self::Values(watched) => 4 * (2 + watched.iter().map(|one| one.layout.rows()).sum::<usize>()),
+            Self::Work(counters) => 1 + 2 * (counters.blocks.len() + counters.calls.len()),
+            Self::Probe { layout, .. } => 4 * (1 + layout.row_count() * (1 + layout.max_runs())),
+            Self::Values(watched) => 4 * (2 + watched.iter().map(|one| one.layout.row_count()).sum::<usize>()),
         }
     }
 }
 
-impl Spot {
+impl LineLocation {
     /// What tells its text from the others of the project.
-    pub fn source(&self) -> &str {
+    pub fn source_name(&self) -> &str {
         self.tab.as_ref().unwrap_or(&self.file)
     }
 }
 
-impl fmt::Display for Spot {
+impl fmt::Display for LineLocation {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}:{}", self.source(), self.line)
+        write!(out, "{}:{}", self.source_name(), self.line)
     }
 }
 
-impl Layout {
-    pub const NUMBER: Self = Self::Row {
+impl ValueLayout {
+    pub const SCALAR: Self = Self::Row {
         width: 1,
         is_bool: false,
     };
 
-    pub fn rows(&self) -> usize {
+    pub fn row_count(&self) -> usize {
         match self {
             Self::Row { .. } => 1,
-            Self::List(items) => items.iter().map(Self::rows).sum(),
-            Self::Record(fields) => fields.iter().map(|(_, field)| field.rows()).sum(),
+            Self::List(items) => items.iter().map(Self::row_count).sum(),
+            Self::Record(fields) => fields.iter().map(|(_, field)| field.row_count()).sum(),
         }
     }
 
     /// How many runs of a probed line are kept.
-    pub fn most_runs(&self) -> usize {
-        MOST_RUNS.min(PROBE_ROWS / self.rows().max(1))
+    pub fn max_runs(&self) -> usize {
+        MOST_RUNS.min(PROBE_ROWS / self.row_count().max(1))
     }
 
     /// Each row's layout, with a name such as `normal` or `lights[2].color`.
@@ -180,7 +180,7 @@ impl Layout {
     }
 
     /// The value in `rows`, on one line.
-    pub fn spell(&self, rows: &[[f32; 4]], number: fn(f32) -> String) -> String {
+    pub fn format_value(&self, rows: &[[f32; 4]], number: fn(f32) -> String) -> String {
         self.spell_next(&mut rows.iter(), number)
     }
 

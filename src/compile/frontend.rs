@@ -5,12 +5,12 @@ use naga::{Function, Handle, Module, Span};
 
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::syntax::lexer::Token;
-use crate::syntax::source::{Place, Sources};
+use crate::syntax::source::{SourceSpan, Sources};
 
 /// Stands before a name of the user's that could clash with ours or the compiler's. Messages leave it out.
 pub const USER_PREFIX: &str = "hs_U";
 
-pub struct Parsed {
+pub struct ParsedPass {
     pub module: Module,
     /// Runs the user's entry point. It takes no arguments and leaves its result in `hs_color`.
     pub main: Handle<Function>,
@@ -22,10 +22,10 @@ pub struct Parsed {
 }
 
 /// Byte offsets in what naga read, ascending, each with the place that the bytes from there on came from.
-pub struct SourceMap(pub Vec<(u32, Option<Place>)>);
+pub struct SourceMap(pub Vec<(u32, Option<SourceSpan>)>);
 
 impl SourceMap {
-    pub fn place(&self, span: Span) -> Option<Place> {
+    pub fn place(&self, span: Span) -> Option<SourceSpan> {
         let start = span.to_range()?.start as u32;
         self.0[..self.0.partition_point(|&(offset, _)| offset <= start)]
             .last()?
@@ -39,8 +39,8 @@ impl SourceMap {
 
 /// An error at a token, which also says where the macro that holds it was used.
 pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
-    let error = Diagnostic::error(message.replace(USER_PREFIX, "")).at(sources.locate(token.place));
-    match token.expanded_at.filter(|&used| used != token.place) {
+    let error = Diagnostic::error(message.replace(USER_PREFIX, "")).at(sources.locate(token.span));
+    match token.expanded_at.filter(|&used| used != token.span) {
         Some(used) => error.note("in the macro used", sources.locate(used)),
         None => error,
     }

@@ -5,13 +5,13 @@ use std::path::Path;
 use crate::diagnostic::{Diagnostic, Error, options};
 use crate::syntax::Language;
 use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Place, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 
 const ENTRY_POINTS: [&str; 2] = ["mainImage", "main"];
 
 /// Puts the likely cause in the place of `error`, which reading `file` gave.
 pub fn explain(error: Error, sources: &Sources, file: FileId) -> Error {
-    let language = Language::of(Path::new(&sources[file].origin.label()));
+    let language = Language::from_path(Path::new(&sources[file].origin.label()));
     let tokens = tokenize(&sources[file].text, language, file);
     let text = &sources[file].text;
     let cause = mpv_hook(text, file)
@@ -21,14 +21,14 @@ pub fn explain(error: Error, sources: &Sources, file: FileId) -> Error {
 }
 
 /// mpv's user shaders have `//!HOOK` lines, and a function `hook` for an entry point.
-fn mpv_hook(text: &str, file: FileId) -> Option<(Place, Diagnostic)> {
+fn mpv_hook(text: &str, file: FileId) -> Option<(SourceSpan, Diagnostic)> {
     const DIRECTIVE: &str = "//!HOOK";
     let starts_line = |start: &usize| *start == 0 || text[..*start].ends_with(['\n', '\r']);
     let start = text
         .match_indices(DIRECTIVE)
         .map(|(start, _)| start)
         .find(starts_line)?;
-    let place = Place {
+    let place = SourceSpan {
         file,
         start: start as u32,
         end: (start + DIRECTIVE.len()) as u32,
@@ -42,12 +42,12 @@ fn mpv_hook(text: &str, file: FileId) -> Option<(Place, Diagnostic)> {
     Some((place, error))
 }
 
-fn other_language(tokens: &[Token], language: Language) -> Option<(Place, Diagnostic)> {
+fn other_language(tokens: &[Token], language: Language) -> Option<(SourceSpan, Diagnostic)> {
     let find = |pattern: &dyn Fn(&Token, &Token, &Token) -> bool| {
         tokens
             .windows(3)
             .find(|three| pattern(&three[0], &three[1], &three[2]))
-            .map(|three| three[0].place)
+            .map(|three| three[0].span)
     };
     // GLSL may name a macro `float4`, but has no use for a semantic.
     let hlsl = find(&|first, second, third| {
@@ -72,7 +72,7 @@ fn other_language(tokens: &[Token], language: Language) -> Option<(Place, Diagno
 }
 
 /// A listing that lost its line ends is one long line, and the first `//` in it hides all the rest.
-fn swallowed_code(text: &str, tokens: &[Token], file: FileId) -> Option<(Place, Diagnostic)> {
+fn swallowed_code(text: &str, tokens: &[Token], file: FileId) -> Option<(SourceSpan, Diagnostic)> {
     let count = |text: &str| tokens.iter().filter(|token| token.is(text)).count();
     let is_cut_short = count("{") > count("}") && text.trim().lines().count() <= 3;
     let has_no_entry = ENTRY_POINTS.iter().all(|name| count(name) == 0);
@@ -87,7 +87,7 @@ fn swallowed_code(text: &str, tokens: &[Token], file: FileId) -> Option<(Place, 
     let error = Diagnostic::error("this `//` turns the code after it into a comment");
     let hint = "the listing seems to have lost its line ends; copy it again, or break the line after each comment";
     Some((
-        Place {
+        SourceSpan {
             file,
             start: comment,
             end: comment + 2,

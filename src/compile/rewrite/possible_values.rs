@@ -16,7 +16,7 @@ const MOST_VALUES: usize = 8;
 const MOST_STEPS: u32 = 200;
 
 /// An expression, with the function that holds it.
-pub type Site = (Handle<Function>, Handle<Expression>);
+pub type ExpressionRef = (Handle<Function>, Handle<Expression>);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
@@ -26,16 +26,16 @@ enum Variable {
     Pointee(Handle<Function>, u32),
 }
 
-pub struct Values<'a> {
+pub struct PossibleValues<'a> {
     module: &'a Module,
     /// What is stored in each variable. None where a callee may write it.
-    stores: HashMap<Variable, Vec<Option<Site>>>,
-    arguments: HashMap<(Handle<Function>, u32), Vec<Site>>,
+    stores: HashMap<Variable, Vec<Option<ExpressionRef>>>,
+    arguments: HashMap<(Handle<Function>, u32), Vec<ExpressionRef>>,
 }
 
-impl<'a> Values<'a> {
+impl<'a> PossibleValues<'a> {
     /// `functions` has callees first.
-    pub fn of(module: &'a Module, functions: &[Handle<Function>]) -> Self {
+    pub fn analyze(module: &'a Module, functions: &[Handle<Function>]) -> Self {
         let mut values = Self {
             module,
             stores: HashMap::new(),
@@ -68,14 +68,14 @@ impl<'a> Values<'a> {
         values
     }
 
-    fn note_store(&mut self, pointer: Site, value: Option<Site>) {
+    fn note_store(&mut self, pointer: ExpressionRef, value: Option<ExpressionRef>) {
         if let Some(variable) = self.variable(pointer) {
             self.stores.entry(variable).or_default().push(value);
         }
     }
 
     /// Only whole variables are followed, which is enough for scalars.
-    fn variable(&self, (function, pointer): Site) -> Option<Variable> {
+    fn variable(&self, (function, pointer): ExpressionRef) -> Option<Variable> {
         match self.module.functions[function].expressions[pointer] {
             Expression::LocalVariable(local) => Some(Variable::Local(function, local)),
             Expression::GlobalVariable(global) => Some(Variable::Global(global)),
@@ -85,7 +85,7 @@ impl<'a> Values<'a> {
     }
 
     /// Every value that a scalar expression can have, and perhaps more.
-    pub fn possible(&self, site: Site) -> Option<Vec<Literal>> {
+    pub fn possible(&self, site: ExpressionRef) -> Option<Vec<Literal>> {
         self.evaluate(site, &mut { MOST_STEPS })
     }
 
@@ -97,7 +97,7 @@ impl<'a> Values<'a> {
             .map_or_else(|| self.zero(local.ty), |init| self.possible((function, init)))
     }
 
-    fn evaluate(&self, (function, value): Site, steps: &mut u32) -> Option<Vec<Literal>> {
+    fn evaluate(&self, (function, value): ExpressionRef, steps: &mut u32) -> Option<Vec<Literal>> {
         *steps = steps.checked_sub(1)?;
         let mut of = |value| self.evaluate((function, value), steps);
         match self.module.functions[function].expressions[value] {
@@ -122,7 +122,7 @@ impl<'a> Values<'a> {
                 union(
                     lefts
                         .iter()
-                        .map(|&left| each(rights.clone(), |right| arithmetic(op, left, right))),
+                        .map(|&left| each(rights.clone(), |right| fold_arithmetic(op, left, right))),
                 )
             }
             // `min(iFrame, 0)` is the usual way to write a zero that a compiler cannot see.
@@ -142,7 +142,7 @@ impl<'a> Values<'a> {
         }
     }
 
-    fn contents(&self, pointer: Site, steps: &mut u32) -> Option<Vec<Literal>> {
+    fn contents(&self, pointer: ExpressionRef, steps: &mut u32) -> Option<Vec<Literal>> {
         *steps = steps.checked_sub(1)?;
         let variable = self.variable(pointer)?;
         let first = match variable {
@@ -155,7 +155,7 @@ impl<'a> Values<'a> {
             ),
             Variable::Global(global) => match &self.module.global_variables[global] {
                 // The entry point, which is not linked yet, fills some of these.
-                global if crate::compile::interface::is_shared(global) => None,
+                global if crate::compile::builtins::is_shared_with_glue(global) => None,
                 naga::GlobalVariable { init: Some(init), .. } => self.constant(&self.module.global_expressions[*init]),
                 global => self
                     .zero(global.ty)
@@ -171,7 +171,7 @@ impl<'a> Values<'a> {
         union([first].into_iter().chain(stored))
     }
 
-    fn is_frame(&self, (function, value): Site) -> bool {
+    fn is_frame(&self, (function, value): ExpressionRef) -> bool {
         let Expression::Load { pointer } = self.module.functions[function].expressions[value] else {
             return false;
         };
@@ -232,7 +232,7 @@ fn convert(value: Literal, to: ScalarKind) -> Option<Literal> {
 }
 
 /// None on overflow, and for floats that a GPU may flush to zero.
-pub fn arithmetic(op: Op, left: Literal, right: Literal) -> Option<Literal> {
+pub fn fold_arithmetic(op: Op, left: Literal, right: Literal) -> Option<Literal> {
     let whole = |a: i64, b: i64| match op {
         Op::Add => Some(a + b),
         Op::Subtract => Some(a - b),

@@ -4,7 +4,7 @@
 use naga::{Expression, ImageDimension, TypeInner};
 
 use super::compute::needs_derivatives;
-use crate::compile::glue::Linked;
+use crate::compile::glue::LinkedModule;
 use crate::compile::ir;
 use crate::project::Pass;
 
@@ -16,8 +16,8 @@ pub const GLUE: &str = "fn sample_exactly(image: texture_2d<f32>, filtering: sam
     return textureSampleLevel(image, filtering, at, 0.0);
 }\n";
 
-pub fn apply(linked: &mut Linked, pass: &Pass) {
-    let helper = linked.helper("sample_exactly");
+pub fn apply(linked: &mut LinkedModule, pass: &Pass) {
+    let helper = linked.glue_function("sample_exactly");
     for &handle in &linked.user_functions {
         let (module, function) = (&linked.module, &linked.module.functions[handle]);
         let calls = function.expressions.iter().filter_map(|(at, expression)| {

@@ -11,7 +11,7 @@ use zune_jpeg::zune_core::options::DecoderOptions;
 use super::exif::Exif;
 use super::{Density, Fault, Stored, color};
 use crate::media::bitmap::Bitmap;
-use crate::media::{PixelFormat, Sample};
+use crate::media::{PixelFormat, SampleType};
 
 const END_MARKER: &[u8] = b"\xff\xd9";
 
@@ -52,7 +52,7 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     let (width, height) = decoder.dimensions().unwrap_or_default();
     let format = PixelFormat {
         channels: output.num_components(),
-        sample: Sample::U8,
+        sample_type: SampleType::U8,
     };
     let mut bitmap = Bitmap::new([width as u32, height as u32], format)?;
     decoder.decode_into(&mut bitmap.bytes)?;

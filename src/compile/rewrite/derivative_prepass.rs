@@ -9,19 +9,19 @@ use std::fmt::Write;
 use naga::valid::{GlobalUse, ModuleInfo};
 use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, Statement};
 
-use super::trip_count::Counter;
-use super::values::Values;
-use crate::compile::glue::Linked;
-use crate::compile::ir::{Builder, children, children_mut};
-use crate::compile::uniformity::{self, Sites};
+use super::possible_values::PossibleValues;
+use super::trip_count::TripCounter;
+use crate::compile::glue::LinkedModule;
+use crate::compile::ir::{Builder, child_blocks, child_blocks_mut};
+use crate::compile::uniformity::{self, ExpressionSet};
 
 /// Derivatives that one pixel may take.
 const MOST_SLOTS: u32 = 64;
 
 /// Every run of a derivative has a slot of its own, which follows from its place in calls and rounds. So a pixel that
 /// skips one stays in step with its neighbours.
-pub struct Rehearsal {
-    sites: Sites,
+pub struct DerivativePrepass {
+    sites: ExpressionSet,
     main: Handle<Function>,
     /// For each function, how many slots it takes, and the most rounds of each of its loops, outer ones first.
     functions: HashMap<Handle<Function>, (u32, Vec<u32>)>,
@@ -29,10 +29,15 @@ pub struct Rehearsal {
     written: Vec<Handle<naga::GlobalVariable>>,
 }
 
-impl Rehearsal {
+impl DerivativePrepass {
     /// None if there may be too many derivatives, or if the two runs may differ in more than their colour.
-    pub fn of(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], sites: Sites) -> Option<Self> {
-        let (main, values) = (*functions.last()?, Values::of(module, functions));
+    pub fn analyze(
+        module: &Module,
+        info: &ModuleInfo,
+        functions: &[Handle<Function>],
+        sites: ExpressionSet,
+    ) -> Option<Self> {
+        let (main, values) = (*functions.last()?, PossibleValues::analyze(module, functions));
         let is_written = |&(handle, global): &(_, &naga::GlobalVariable)| {
             global.space == naga::AddressSpace::Private && GlobalUse::contains(&info[main][handle], GlobalUse::WRITE)
         };
@@ -50,7 +55,7 @@ impl Rehearsal {
         };
         for &handle in functions {
             let (counter, mut rounds) = (
-                Counter {
+                TripCounter {
                     values: &values,
                     handle,
                     function: &module.functions[handle],
@@ -63,11 +68,11 @@ impl Rehearsal {
         uniformity::ignores_results_of(&rehearsal.sites, module, main).then_some(rehearsal)
     }
 
-    fn count(&self, counter: &Counter, block: &Block, runs_once: bool, rounds: &mut Vec<u32>) -> Option<u32> {
+    fn count(&self, counter: &TripCounter, block: &Block, runs_once: bool, rounds: &mut Vec<u32>) -> Option<u32> {
         block.iter().enumerate().try_fold(0, |before, (index, statement)| {
             let (is_loop, own) = (matches!(statement, Statement::Loop { .. }), rounds.len());
             rounds.extend(is_loop.then_some(1));
-            let inner = children(statement)
+            let inner = child_blocks(statement)
                 .into_iter()
                 .map(|child| self.count(counter, child, runs_once && !is_loop, rounds));
             let inner: u32 = inner.sum::<Option<u32>>()?;
@@ -79,7 +84,7 @@ impl Rehearsal {
                 Statement::Call { function, .. } => self.functions[function].0,
                 _ if is_loop && inner > 0 => {
                     // The round that fails the test may have come to some of them.
-                    rounds[own] += counter.trips(&block[..index], statement, runs_once, MOST_SLOTS.into())? as u32;
+                    rounds[own] += counter.max_trips(&block[..index], statement, runs_once, MOST_SLOTS.into())? as u32;
                     rounds[own] * inner
                 }
                 _ => inner,
@@ -106,8 +111,8 @@ impl Rehearsal {
     }
 
     /// Call it before any other rewrite.
-    pub fn apply(&self, linked: &mut Linked) {
-        let [now, set] = ["slot_now", "slot_set"].map(|name| linked.helper(name));
+    pub fn apply(&self, linked: &mut LinkedModule) {
+        let [now, set] = ["slot_now", "slot_set"].map(|name| linked.glue_function(name));
         let slots_of = self
             .functions
             .iter()
@@ -131,9 +136,9 @@ impl Rehearsal {
 
     fn start_afresh(
         &self,
-        Linked {
+        LinkedModule {
             module, user_functions, ..
-        }: &mut Linked,
+        }: &mut LinkedModule,
     ) {
         let main = &mut module.functions[user_functions[self.main.index()]];
         let stores = self.written.iter().map(|&handle| {
@@ -204,7 +209,7 @@ impl Numbering<'_> {
                     rounds => rounds * self.number_from_here([body, continuing]),
                 },
                 other => {
-                    taken = children_mut(other)
+                    taken = child_blocks_mut(other)
                         .into_iter()
                         .fold(taken, |taken, child| self.number(child, first, taken));
                     0
@@ -223,7 +228,7 @@ impl Numbering<'_> {
         block.iter().any(|statement| match statement {
             Statement::Emit(range) => range.clone().any(self.is_site),
             Statement::Call { function, .. } => self.slots_of.get(function).is_some_and(|&slots| slots > 0),
-            other => children(other).into_iter().any(|child| self.has_any(child)),
+            other => child_blocks(other).into_iter().any(|child| self.has_any(child)),
         })
     }
 

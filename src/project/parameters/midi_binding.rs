@@ -3,7 +3,7 @@
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Knob {
+pub struct MidiBinding {
     pub is_note: bool,
     /// The numbers after it are for a vector's further components.
     pub number: u8,
@@ -11,9 +11,9 @@ pub struct Knob {
     pub channel: Option<u8>,
 }
 
-impl Knob {
+impl MidiBinding {
     /// Reads `cc 21`, `note 36` or `cc 21 channel 2` from the start of `text`, and also returns the length of that.
-    pub fn read(text: &str) -> Result<Option<(Self, usize)>, String> {
+    pub fn parse(text: &str) -> Result<Option<(Self, usize)>, String> {
         let (is_note, number, rest) = match (numbered("cc", text), numbered("note", text)) {
             (Some((number, rest)), _) => (false, number, rest),
             (_, Some((number, rest))) => (true, number, rest),
@@ -52,7 +52,7 @@ fn numbered<'a>(word: &str, text: &'a str) -> Option<(u8, &'a str)> {
     (first.eq_ignore_ascii_case(word) && !digits.is_empty()).then(|| (digits.parse().unwrap_or(u8::MAX), rest))
 }
 
-impl fmt::Display for Knob {
+impl fmt::Display for MidiBinding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{} {}", if self.is_note { "note" } else { "cc" }, self.number)?;
         self.channel.map_or(Ok(()), |channel| write!(out, " channel {channel}"))
@@ -65,7 +65,7 @@ mod tests {
 
     #[test]
     fn a_knob_is_told_from_a_remark() {
-        let read = |text| Knob::read(text).map(|found| found.map(|(knob, length)| (knob.to_string(), length)));
+        let read = |text| MidiBinding::parse(text).map(|found| found.map(|(knob, length)| (knob.to_string(), length)));
         assert_eq!(read(" CC21, the fog"), Ok(Some(("cc 21".into(), 5))));
         assert_eq!(
             read(" note 36 channel 10 kick"),

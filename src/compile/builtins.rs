@@ -1,11 +1,11 @@
 //! The variables that a shader sees, and how the glue fills them.
 
 use crate::limits;
-use crate::plan::uniforms::LIVE_PARAMETERS;
+use crate::plan::uniforms::MAX_LIVE_PARAMETERS;
 use crate::project::Pass;
 
 /// A global variable that the entry point fills before the user's code runs.
-pub struct Variable {
+pub struct BuiltinVariable {
     pub name: &'static str,
     pub glsl: &'static str,
     pub wgsl: &'static str,
@@ -25,11 +25,11 @@ pub enum Change {
     Invocation,
 }
 
-impl Variable {
+impl BuiltinVariable {
     /// How many elements it has, if it is an array: the site's four, unless the pass has more channels.
-    pub fn length(&self, pass: &Pass) -> Option<usize> {
+    pub fn array_length(&self, pass: &Pass) -> Option<usize> {
         if self.name == "hs_parameters" {
-            return Some(LIVE_PARAMETERS);
+            return Some(MAX_LIVE_PARAMETERS);
         }
         let more = pass.channels[4..].iter().any(Option::is_some);
         self.value
@@ -38,15 +38,20 @@ impl Variable {
     }
 
     pub fn wgsl_declaration(&self, pass: &Pass) -> String {
-        match self.length(pass) {
+        match self.array_length(pass) {
             Some(length) => format!("var<private> {}: array<{}, {length}>;\n", self.name, self.wgsl),
             None => format!("var<private> {}: {};\n", self.name, self.wgsl),
         }
     }
 }
 
-const fn variable(name: &'static str, types: [&'static str; 2], value: &'static str, changes_with: Change) -> Variable {
-    Variable {
+const fn variable(
+    name: &'static str,
+    types: [&'static str; 2],
+    value: &'static str,
+    changes_with: Change,
+) -> BuiltinVariable {
+    BuiltinVariable {
         name,
         glsl: types[0],
         wgsl: types[1],
@@ -63,7 +68,7 @@ const UINT: [&str; 2] = ["uint", "u32"];
 const UVEC3: [&str; 2] = ["uvec3", "vec3u"];
 
 /// Plain variables and not a uniform block, so that both languages see the same names, and reading one shows in the IR.
-pub const VARIABLES: [Variable; 32] = [
+pub const BUILTIN_VARIABLES: [BuiltinVariable; 32] = [
     variable("iResolution", VEC3, "frame.resolution", Change::Nothing),
     variable("iTime", FLOAT, "frame.time", Change::Time),
     variable("iTimeDelta", FLOAT, "frame.time_delta", Change::Time),
@@ -114,7 +119,10 @@ pub const VARIABLES: [Variable; 32] = [
 ];
 
 /// Whether the glue and the user's code both use `global`. The glue's other variables are its own.
-pub fn is_shared(global: &naga::GlobalVariable) -> bool {
-    let mut names = VARIABLES.iter().map(|variable| variable.name).chain(["hs_color"]);
+pub fn is_shared_with_glue(global: &naga::GlobalVariable) -> bool {
+    let mut names = BUILTIN_VARIABLES
+        .iter()
+        .map(|variable| variable.name)
+        .chain(["hs_color"]);
     global.space == naga::AddressSpace::Private && names.any(|name| global.name.as_deref() == Some(name))
 }
