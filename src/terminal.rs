@@ -34,8 +34,8 @@ pub fn note_rejected_adapters(gpu: &crate::Gpu) {
 
 /// JSON of the same meaning. Its writers escape only what is below a space, and the rest can occur only in strings.
 pub fn printable_json(json: &str) -> String {
-    let mut safe = String::with_capacity(print_json.len());
-    for character in print_json.chars() {
+    let mut safe = String::with_capacity(json.len());
+    for character in json.chars() {
         if character > ' ' && is_unprintable(character) {
             safe.push_str(&format!("\\u{:04x}", u32::from(character)));
         } else {

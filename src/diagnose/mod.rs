@@ -97,8 +97,8 @@ pub fn find_errors(pass: &Pass, sources: &Sources, converts: bool) -> Vec<Findin
     checker.check_uses_of_values();
     checker.check_grammar();
     let mut findings = checker.findings;
-    find_errors.sort_by_key(|finding| finding.tokens.start);
-    find_errors
+    findings.sort_by_key(|finding| finding.tokens.start);
+    findings
 }
 
 /// Takes the compiler's refusal, and returns what to tell the user. `compile` tries other code in the pass's place.

@@ -69,7 +69,7 @@ pub fn url_stem(url: &str) -> &str {
         .rsplit(['/', '\\'])
         .next()
         .unwrap_or(url);
-    name.rsplit_once('.').map_or(name, |(stem, _)| url_stem)
+    name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
 /// Whether a URL names one of shadertoy.com's own files.
@@ -81,12 +81,12 @@ pub fn is_shadertoy_url(url: &str) -> bool {
 /// A file in one of `folders` with the URL's stem or, failing that, the stock item of that stem.
 pub fn find_local_copy(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
     let stem = url_stem(url);
-    let stock = stock::by_stem(url_stem);
+    let stock = stock::by_stem(stem);
     let stock_stem = stock.map(|stock| stock.stem);
     let faces = if shape == Shape::Cube { &FACES[..] } else { &FACES[..1] };
     for folder in folders {
         files.depend_on(folder);
-        let mut names = [url_stem].into_iter().chain(stock.map(|stock| stock.name));
+        let mut names = [stem].into_iter().chain(stock.map(|stock| stock.name));
         let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else {
             continue;
         };
@@ -139,6 +139,6 @@ pub fn placeholder_warnings(project: &Project) -> Vec<Diagnostic> {
 pub fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     paths
-        .filter(|path| path.file_stem().is_some_and(|found| found == url_stem))
+        .filter(|path| path.file_stem().is_some_and(|found| found == stem))
         .min()
 }

@@ -130,7 +130,7 @@ impl Plan {
         let bytes = |step: &Step| {
             step.trace_layout
                 .as_ref()
-                .map_or(0, |gauge| (4 * trace.word_count()).next_multiple_of(256))
+                .map_or(0, |gauge| (4 * gauge.word_count()).next_multiple_of(256))
         };
         let start = self.steps[..step].iter().map(bytes).sum();
         start..start + self.steps.get(step).map_or(0, bytes)

@@ -62,5 +62,5 @@ fn read(language: Language) -> Vec<LibraryItem> {
                 is_function: matches!(symbol.kind, SymbolKind::Function(_)),
             })
         });
-    items.collect()
+    entries.collect()
 }

@@ -44,16 +44,14 @@ pub fn declared_workgroup_size<'a>(code: &'a Code, function: &Function) -> Optio
 
 pub fn evaluate_workgroup_size(counter: &mut CountEvaluator, sides: &[Token]) -> Result<[u32; 3]> {
     let (mut group, most) = ([1; 3], limits::WORKGROUP_SIZE);
-    for (side, tokens) in evaluate_workgroup_size.iter_mut().zip(split_arguments(sides)) {
+    for (side, tokens) in group.iter_mut().zip(split_arguments(sides)) {
         *side = counter.constant_count(tokens, "invocations a workgroup", most)?;
     }
-    if split_arguments(sides).len() > evaluate_workgroup_size.len()
-        || evaluate_workgroup_size.iter().product::<u32>() > most
-    {
+    if split_arguments(sides).len() > group.len() || group.iter().product::<u32>() > most {
         let message = format!("a workgroup has up to three sides, and the limit is {most} invocations in all");
         return Err(counter.loading.files.sources.error(sides[0].span, message));
     }
-    Ok(evaluate_workgroup_size)
+    Ok(group)
 }
 
 /// A pass of `whole` that runs `function`, after the statements `before`. It still has all other functions.
@@ -147,7 +145,7 @@ pub fn without_attributes(code: &Code) -> Code {
             let head = function.tokens.start..function.body.as_ref().map_or(function.name, |body| body.start);
             tree.attributes_in(head)
                 .iter()
-                .for_each(|attribute| _ = edits.remove(attribute_arguments.clone()));
+                .for_each(|attribute| _ = edits.remove(attribute.clone()));
         }
     })
 }
@@ -176,11 +174,11 @@ pub fn reachable_functions<'a>(code: &'a Code, roots: &[&'a str]) -> HashSet<&'a
     let mut reached = HashSet::new();
     while let Some(name) = waiting.pop() {
         if let Some(bodies) = bodies.remove(name) {
-            reachable_functions.insert(name);
+            reached.insert(name);
             waiting.extend(bodies.into_iter().flat_map(names_in));
         }
     }
-    reachable_functions
+    reached
 }
 
 pub fn without_functions(code: &Code, is_dropped: impl Fn(&str) -> bool) -> Code {
@@ -198,6 +196,6 @@ pub fn without_functions(code: &Code, is_dropped: impl Fn(&str) -> bool) -> Code
 
 /// Leaves a compute pass only what it runs. The rest may be for pixels alone, and costs time to compile.
 pub fn remove_unreachable_functions(pass: &mut Pass) {
-    let needed = reachable_functions(&create_pass.code, &[Role::Compute.entry_point()]);
-    create_pass.code = without_functions(&create_pass.code, |name| !needed.contains(name));
+    let needed = reachable_functions(&pass.code, &[Role::Compute.entry_point()]);
+    pass.code = without_functions(&pass.code, |name| !needed.contains(name));
 }

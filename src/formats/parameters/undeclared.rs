@@ -43,7 +43,7 @@ fn plain(
         default,
         control,
         requires_reload: false,
-        declarations: vec![ParameterDeclaration { literals, kind }],
+        declarations: vec![ParameterDeclaration { literals, kind: form }],
         anchor: None,
     }
 }

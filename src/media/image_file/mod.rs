@@ -145,13 +145,13 @@ fn picture(path: &Path, color_space: ColorSpace) -> Result<Decoded> {
         let bitmap = stored.into_bitmap(color_space)?;
         Ok(Decoded { bitmap, metadata })
     };
-    catching_panics(decode_texture).map_err(|cause| Error::file("decode", path, cause))
+    catching_panics(decode).map_err(|cause| Error::file("decode", path, cause))
 }
 
 /// Runs `decode`, and turns a panic into an error. The decoders are not ours, and some headers that make no sense get
 /// past their checks. A decoder that has panicked must not be used again.
 fn catching_panics<T>(decode: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    panic::catch_unwind(AssertUnwindSafe(decode_texture)).unwrap_or_else(|_| Err("it is damaged".into()))
+    panic::catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err("it is damaged".into()))
 }
 
 /// Goes by the contents, since files are often misnamed. Only TGA has no signature.
