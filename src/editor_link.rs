@@ -5,18 +5,19 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+/// One update from the language server to its preview window.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EditorMessage {
     pub text: EditorText,
-    /// A file and the number of a line in it, which the window is to probe from now on.
+    /// The file and the line number that the window should probe from now on.
     pub probe: Option<(PathBuf, usize)>,
 }
 
-/// The shader that is being edited, as it stands in the editor.
+/// The shader that is being edited, with the editor's unsaved changes.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct EditorText {
     pub shader: PathBuf,
-    /// The texts to read instead of the files of these names.
+    /// The text of each unsaved file, which is used instead of the file on disk.
     pub unsaved: BTreeMap<PathBuf, String>,
     pub include_folders: Vec<PathBuf>,
 }

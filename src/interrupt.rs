@@ -21,6 +21,7 @@ type Cleanups = BTreeMap<u64, Box<dyn FnOnce() + Send>>;
 
 static CLEANUPS: Mutex<Cleanups> = Mutex::new(BTreeMap::new());
 
+/// Locks the list of cleanup actions. A poisoned lock is ignored, since the cleanup must run after a panic too.
 fn lock_cleanups() -> MutexGuard<'static, Cleanups> {
     CLEANUPS.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -77,7 +78,7 @@ pub fn survive_file_size_limit() {
     }
 }
 
-/// Installs a handler for Ctrl+C, SIGTERM and SIGHUP that cleans up, tells the user so, and ends the process.
+/// Installs a handler for Ctrl+C, SIGTERM and SIGHUP that cleans up, prints a message, and ends the process.
 ///
 /// The handler calls `before_message` just before it prints, so that a command can clear its progress bar.
 pub fn exit_on_signal(before_message: impl Fn() + Send + 'static) {
@@ -85,7 +86,7 @@ pub fn exit_on_signal(before_message: impl Fn() + Send + 'static) {
     let _ = ctrlc::set_handler(move || {
         exit_now(|| {
             before_message();
-            terminal::print_notice(Error::new("interrupted; what was unfinished has been removed"));
+            terminal::print_notice(Error::new("interrupted; unfinished files have been removed"));
         });
     });
 }

@@ -1,7 +1,7 @@
-//! Loads GLSL, WGSL and Shadertoy shaders and draws them, in a window or with no display.
+//! Loads GLSL, WGSL and Shadertoy shaders and renders them, in a window or without a display.
 //!
-//! Data flows one way: a [`Project`] is what was read, a [`Scene`] is that made ready for a [`Gpu`], and a
-//! [`Renderer`] draws its frames into [`Picture`]s.
+//! Rendering takes three steps. Load a shader's source and media into a [`Project`]. Compile the project for a [`Gpu`],
+//! which gives a [`Scene`]. Then use a [`Renderer`] to render the scene's frames and read them back as [`Picture`]s.
 //!
 //! ```
 //! use halfshade::{Gpu, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
@@ -16,20 +16,29 @@
 //! # Ok::<(), halfshade::Error>(())
 //! ```
 //!
-//! A program that runs other people's shaders should call [`isolate_compiler`] first.
+//! A program that runs untrusted shaders should call [`isolate_compiler`] first, so that a crash in the GLSL compiler
+//! cannot end the program.
 //!
 //! # Inside your own wgpu program
 //!
-//! [`Gpu::from_device`] draws on your device, [`Renderer::set_channel`] reads your texture, and [`Renderer::draw_into`]
-//! draws into another. [`Project::parameters`] lists what [`Frame::set_parameter`] can set, [`HotReload`] follows the
-//! files, and [`Error::kind`] tells faults apart. `examples/wgpu_scene.rs` uses them all.
+//! `examples/wgpu_scene.rs` shows how to use each of these:
 //!
-//! With `default-features = false` there is no window and no command line. The feature `sound` adds sound files and the
-//! microphone as channels, and `stock` adds the stand-ins for Shadertoy's media. The library prints nothing: it logs
-//! through the `log` crate.
+//! - [`Gpu::from_device`] renders on your own wgpu device.
+//! - [`Renderer::set_channel`] binds one of your textures as a shader's input, and [`Renderer::draw_into`] renders into
+//!   another.
+//! - [`Project::parameters`] lists a shader's parameters, and [`Frame::set_parameter`] sets one for a frame.
+//! - [`HotReload`] reloads a shader when its files change.
+//! - [`Error::kind`] distinguishes the kinds of error.
+//!
+//! # Cargo features and logging
+//!
+//! With `default-features = false`, the crate has no window and no command line. The feature `sound` adds audio files
+//! and the microphone as channels, and the feature `stock` adds generated substitutes for Shadertoy's media.
+//!
+//! The library never prints. It logs through the `log` crate.
 
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
-// The application's own helpers lie beside what they work on.
+// Some helpers in the library's modules are used only by the application, and so are unused without that feature.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "app")]
@@ -67,7 +76,7 @@ mod threads;
 #[cfg(feature = "app")]
 mod viewer;
 
-/// The version of wgpu whose devices and textures it takes.
+/// The version of wgpu whose devices and textures this crate accepts.
 pub use wgpu;
 
 pub use self::compile::isolate_compiler;

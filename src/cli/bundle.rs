@@ -1,12 +1,13 @@
-//! `halfshade bundle`
+//! `halfshade bundle` packs a shader into one file: a web page, source code, or a shader for another engine.
 
 use std::io::Write;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use super::options::Loading;
-use super::{Failure, Outcome};
+use super::error::{CommandError, CommandResult};
+use super::help::heading;
+use super::options::LoadArguments;
 use crate::diagnostic::{Result, printable};
 use crate::disk::extension;
 use crate::export::output::Output;
@@ -16,19 +17,20 @@ use crate::{Project, interrupt, terminal};
 
 #[derive(Args)]
 pub struct Bundle {
-    /// A shader, or gallery:NAME
+    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
-    /// A .html page that plays it; its source as one .glsl or .wgsl file; or .json, as shadertoy.com exports
-    #[arg(short, long, value_name = "OUT")]
+    /// The file to write: .html for a web page that plays the shader, .glsl or .wgsl for its source in one file, or
+    /// .json for the format that shadertoy.com exports
+    #[arg(short, long, value_name = "OUT", help_heading = heading::OUTPUT)]
     output: PathBuf,
-    /// Writes a whole shader for another engine, as .glsl, .wgsl, .hlsl, .metal or .spv
-    #[arg(long)]
+    /// Write a complete shader for another engine, as .glsl, .wgsl, .hlsl, .metal or .spv (SPIR-V)
+    #[arg(long, help_heading = heading::OUTPUT)]
     standalone: bool,
-    /// Lets a page embed media that the shader names outside its own folder and the --media folders
-    #[arg(long, value_enum, value_name = "WHAT")]
+    /// Let a web page embed media files from outside the shader's folder and the --media folders
+    #[arg(long, value_enum, value_name = "WHAT", help_heading = heading::OUTPUT)]
     allow: Option<Permission>,
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArguments,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -38,7 +40,7 @@ enum Permission {
 
 /// The kind of file that a shader is bundled into.
 #[derive(Clone, Copy)]
-enum Form {
+enum BundleKind {
     Page,
     Glsl,
     Wgsl,
@@ -47,18 +49,19 @@ enum Form {
 }
 
 impl Bundle {
-    pub(super) fn run(self) -> Outcome {
-        let form = self.form().map_err(Failure::Usage)?;
-        let options = self.loading.options()?;
-        let (project, inputs) = self.loading.load_quietly(&self.shader, &options)?;
-        if matches!(form, Form::Page) && self.allow != Some(Permission::OutsideFiles) {
+    /// Writes the bundle, and prints its warnings, the credit and the files that it embeds, and its path.
+    pub(super) fn run(self) -> CommandResult {
+        let kind = self.kind().map_err(CommandError::Usage)?;
+        let options = self.loading.load_options()?;
+        let (project, inputs) = self.loading.load(&self.shader, &options)?;
+        if matches!(kind, BundleKind::Page) && self.allow != Some(Permission::OutsideFiles) {
             publish::reject_outside_files(&project, &self.shader, &options)?;
         }
 
         interrupt::exit_on_signal(|| ());
         let mut output = Output::create(&self.output)?;
         inputs.protect_from(&self.output)?;
-        let bundled = form.build(&project)?;
+        let bundled = kind.build(&project)?;
         let mut files = bundle::contributing_files(&project)?;
         files.extend(bundled.media_files);
         output.write(|file| file.write_all(&bundled.bytes))?;
@@ -72,26 +75,32 @@ impl Bundle {
         Ok(())
     }
 
-    /// Returns the form that the output's extension and `--standalone` select, or a usage error.
-    fn form(&self) -> Result<Form, String> {
+    /// Returns the kind of bundle that the output's extension and `--standalone` select, or a usage error.
+    fn kind(&self) -> Result<BundleKind, String> {
         let name = self.output.display();
         let extension = extension(&self.output);
-        match (self.standalone, extension.as_str(), Format::from_extension(&extension)) {
-            (true, _, Some(format)) => Ok(Form::Standalone(format)),
-            (true, _, None) => Err(format!(
-                "with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"
-            )),
-            (false, "html" | "htm", _) => Ok(Form::Page),
-            (false, "glsl", _) => Ok(Form::Glsl),
-            (false, "wgsl", _) => Ok(Form::Wgsl),
-            (false, "json", _) => Ok(Form::Json),
-            (false, _, Some(_)) => Err(format!("{name} would be a translation; add --standalone")),
-            (false, _, None) => Err(format!("end the name {name} in .html, .glsl, .wgsl or .json")),
+        let standalone_format = Format::from_extension(&extension);
+        if self.standalone {
+            return match standalone_format {
+                Some(format) => Ok(BundleKind::Standalone(format)),
+                None => Err(format!(
+                    "with --standalone, end the name {name} in .glsl, .wgsl, .hlsl, .metal or .spv"
+                )),
+            };
+        }
+        match extension.as_str() {
+            "html" | "htm" => Ok(BundleKind::Page),
+            "glsl" => Ok(BundleKind::Glsl),
+            "wgsl" => Ok(BundleKind::Wgsl),
+            "json" => Ok(BundleKind::Json),
+            _ if standalone_format.is_some() => Err(format!("{name} is a format for other engines; add --standalone")),
+            _ => Err(format!("end the name {name} in .html, .glsl, .wgsl or .json")),
         }
     }
 }
 
-/// Tells the user what others will see of them: the credit, and the files that the bundle was made from.
+/// Prints the author credit that a bundle contains and the `files` that it was made from, so that the user knows what
+/// sharing the bundle reveals.
 fn print_contents(project: &Project, files: &[PathBuf]) {
     let credit = credit::collect(project);
     terminal::print_notice("credit:");
@@ -106,16 +115,23 @@ fn print_contents(project: &Project, files: &[PathBuf]) {
     }
 }
 
-impl Form {
+impl BundleKind {
+    /// Builds this kind of bundle from `project`, in memory. Fails if the shader does not compile.
     fn build(self, project: &Project) -> Result<Bundled> {
-        let checked = || project.check().map(|()| project);
         let (bytes, warnings) = match self {
             Self::Page => return publish::build_page(project),
             Self::Standalone(format) => publish::build_standalone(project, format)?,
-            Self::Glsl => bundle::glsl(checked()?)?,
-            Self::Wgsl => (bundle::wgsl(checked()?)?, Vec::new()),
+            Self::Glsl => {
+                project.check()?;
+                bundle::glsl(project)?
+            }
+            Self::Wgsl => {
+                project.check()?;
+                (bundle::wgsl(project)?, Vec::new())
+            }
             Self::Json => {
-                let (json, warnings) = bundle::json(checked()?)?;
+                project.check()?;
+                let (json, warnings) = bundle::json(project)?;
                 let json = terminal::printable_json(&String::from_utf8_lossy(&json));
                 (json.into_bytes(), warnings)
             }

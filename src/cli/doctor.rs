@@ -1,9 +1,10 @@
-//! `halfshade doctor`
+//! `halfshade doctor` reports the machine's GPUs, display, audio devices and ffmpeg, and says what to install.
 
 use clap::Args;
 use wgpu::Features;
 
-use super::{Failure, Outcome};
+use super::error::{CommandError, CommandResult};
+use super::options::AdapterArguments;
 use crate::diagnostic::{Result, printable};
 use crate::export::video::{Codecs, Container};
 use crate::formats::default_media_folder;
@@ -11,28 +12,35 @@ use crate::media::audio::device::AudioInput;
 use crate::media::ffmpeg::query_info;
 use crate::{Frame, Gpu, Project, Renderer, Scene, SceneOptions, playback, terminal, viewer};
 
-/// Each feature, and what is lost without it.
-const FEATURES: [(Features, &str, &str); 4] = [
-    (
-        Features::FLOAT32_FILTERABLE,
-        "float filtering",
-        "buffers can be read only with the Nearest filters",
-    ),
-    (
-        Features::SUBGROUP,
-        "quad operations",
-        "passes with derivatives cannot take the compute path",
-    ),
-    (
-        Features::TIMESTAMP_QUERY,
-        "timestamps",
-        "the studio cannot time passes apart",
-    ),
-    (
-        Features::PIPELINE_CACHE,
-        "pipeline cache",
-        "only the driver's own cache is used",
-    ),
+/// A GPU feature that halfshade uses if it is available.
+struct OptionalFeature {
+    flag: Features,
+    name: &'static str,
+    /// What the user loses on a GPU without the feature.
+    if_missing: &'static str,
+}
+
+const OPTIONAL_FEATURES: [OptionalFeature; 4] = [
+    OptionalFeature {
+        flag: Features::FLOAT32_FILTERABLE,
+        name: "float filtering",
+        if_missing: "buffers can be read only with the Nearest filters",
+    },
+    OptionalFeature {
+        flag: Features::SUBGROUP,
+        name: "quad operations",
+        if_missing: "passes with derivatives cannot take the compute path",
+    },
+    OptionalFeature {
+        flag: Features::TIMESTAMP_QUERY,
+        name: "timestamps",
+        if_missing: "the studio cannot time individual passes",
+    },
+    OptionalFeature {
+        flag: Features::PIPELINE_CACHE,
+        name: "pipeline cache",
+        if_missing: "only the driver's own cache is used",
+    },
 ];
 const VIDEO_FORMATS: [(Container, &str); 3] = [
     (Container::Mp4, "MP4"),
@@ -40,8 +48,8 @@ const VIDEO_FORMATS: [(Container, &str); 3] = [
     (Container::Mov, "MOV"),
 ];
 const NO_AUDIO: &str =
-    "no device; the window is silent, and exports still have sound (on Linux, install PipeWire or PulseAudio)";
-const GET_FFMPEG: &str = if cfg!(target_os = "macos") {
+    "no device; the window is silent, and exports still have audio (on Linux, install PipeWire or PulseAudio)";
+const INSTALL_FFMPEG: &str = if cfg!(target_os = "macos") {
     "brew install ffmpeg"
 } else if cfg!(windows) {
     "winget install ffmpeg"
@@ -51,113 +59,119 @@ const GET_FFMPEG: &str = if cfg!(target_os = "macos") {
 
 #[derive(Args)]
 pub struct Doctor {
-    /// Part of the name of the GPU to examine [default: the fastest]
-    #[arg(long, value_name = "NAME")]
-    adapter: Option<String>,
+    #[command(flatten)]
+    gpu: AdapterArguments,
 }
 
 impl Doctor {
-    /// Fails only if nothing can be drawn.
-    pub(super) fn run(self) -> Outcome {
-        say("halfshade", env!("CARGO_PKG_VERSION"));
+    /// Prints the whole report. The command fails only if the GPU cannot render a test shader.
+    pub(super) fn run(self) -> CommandResult {
+        print_row("halfshade", env!("CARGO_PKG_VERSION"));
         list_adapters();
-        let drawing = Gpu::new(self.adapter.as_deref()).and_then(|gpu| examine_gpu(&gpu));
-        match &drawing {
-            Ok(()) => say("drawing", "works"),
-            Err(error) => say("drawing", &error.diagnostics()[0].message),
+        let render_test = Gpu::new(self.gpu.adapter.as_deref()).and_then(|gpu| report_gpu(&gpu));
+        match &render_test {
+            Ok(()) => print_row("drawing", "works"),
+            Err(error) => print_row("drawing", &error.diagnostics()[0].message),
         }
         if cfg!(target_os = "linux") {
-            say("display", describe_display());
+            print_row("display", describe_display());
         }
-        if drawing.is_ok() {
-            match viewer::describe_presentation(self.adapter.as_deref()) {
-                Ok(presentation) => say("window", presentation),
-                Err(error) => say("window", format!("no; {}", error.diagnostics()[0].message)),
+        if render_test.is_ok() {
+            match viewer::describe_presentation(self.gpu.adapter.as_deref()) {
+                Ok(presentation) => print_row("window", presentation),
+                Err(error) => print_row("window", format!("no; {}", error.diagnostics()[0].message)),
             }
         }
-        say("audio", playback::describe_device().unwrap_or(NO_AUDIO.into()));
+        print_row("audio", playback::describe_device().unwrap_or(NO_AUDIO.into()));
         for input in AudioInput::all() {
-            say("sound input", input.name);
+            print_row("sound input", input.name);
         }
-        examine_ffmpeg();
+        report_ffmpeg();
         if let Some(folder) = default_media_folder() {
-            say("media folder", folder.display());
+            print_row("media folder", folder.display());
         }
-        drawing.map_err(|_| Failure::Reported)
+        render_test.map_err(|_| CommandError::AlreadyReported)
     }
 }
 
+/// Prints the name, type, graphics API and driver of every GPU adapter.
 fn list_adapters() {
     let instance = Gpu::instance(wgpu::InstanceDescriptor::new_without_display_handle());
     for adapter in Gpu::adapters(&instance) {
         let info = adapter.get_info();
         let kind = format!("{:?}, {:?}", info.device_type, info.backend);
-        say(
+        print_row(
             "adapter",
             format!("{} ({kind}, {} {})", info.name, info.driver, info.driver_info),
         );
     }
 }
 
+/// Returns the environment variable that names the Wayland or X11 display, with its value, or says that there is none.
 fn describe_display() -> String {
     for variable in ["WAYLAND_DISPLAY", "DISPLAY"] {
         if let Ok(value) = std::env::var(variable) {
             return format!("{variable}={value}");
         }
     }
-    "none; all commands work but the window".into()
+    "none; everything except the window works".into()
 }
 
-fn say(subject: &str, finding: impl ToString) {
-    terminal::print_result(format!(
-        "{:18}{}",
-        format!("{subject}:"),
-        printable(&finding.to_string())
-    ));
+/// Prints one row of the report: a label, and a value in an aligned second column.
+fn print_row(label: &str, value: impl ToString) {
+    let label = format!("{label}:");
+    terminal::print_result(format!("{label:18}{}", printable(&value.to_string())));
 }
 
-fn examine_gpu(gpu: &Gpu) -> Result<()> {
+/// Prints the name, the optional features and the size limit of `gpu`. Then renders a small test shader on it, and
+/// returns any error from that.
+fn report_gpu(gpu: &Gpu) -> Result<()> {
     for cause in gpu.rejected_adapters.iter() {
-        say("passed over", cause);
+        print_row("skipped adapter", cause);
     }
     let mut in_use = gpu.name();
     if gpu.is_software() {
-        in_use += "; it is software, and slow, so install your GPU's own driver";
+        in_use += "; this is a slow software renderer, so install your GPU's own driver";
     }
-    say("in use", in_use);
-    for (feature, name, without) in FEATURES {
-        if gpu.has(feature) {
-            say(name, "yes");
+    print_row("in use", in_use);
+
+    for feature in OPTIONAL_FEATURES {
+        if gpu.has(feature.flag) {
+            print_row(feature.name, "yes");
         } else {
-            say(name, format!("no; {without}"));
+            print_row(feature.name, format!("no; {}", feature.if_missing));
         }
     }
     let largest_side = gpu.caps.limits.max_texture_dimension_2d;
-    say("largest canvas", format!("{largest_side} pixels a side"));
+    print_row("largest canvas", format!("{largest_side} pixels a side"));
 
     let project = Project::from_source(
         "doctor.glsl",
         "void mainImage(out vec4 color, vec2 pixel) { color = pixel.xyxy; }",
     )?;
     let scene = Scene::build(gpu, project, &SceneOptions::default())?;
-    say("shaders take", format!("the {} path", scene.plan().draw_path_name()));
+    print_row("shaders use", format!("the {} path", scene.plan().draw_path_name()));
     let mut renderer = Renderer::new(scene, [8, 8])?;
-    renderer.draw(&Frame::default()).and_then(|()| renderer.finish())
+    renderer.draw(&Frame::default())?;
+    renderer.finish()
 }
 
 /// Prints ffmpeg's version, and the encoders that each video format would use.
-fn examine_ffmpeg() {
+fn report_ffmpeg() {
     let (Some(banner), Some(encoder_list)) = (query_info("-version"), query_info("-encoders")) else {
-        say("ffmpeg", format!("not found; video in and out needs it ({GET_FFMPEG})"));
+        print_row(
+            "ffmpeg",
+            format!("not found; reading and writing video needs it ({INSTALL_FFMPEG})"),
+        );
         return;
     };
     // The banner starts with "ffmpeg version 5.1.9 Copyright".
     let name_and_version = banner.split(" Copyright").next().unwrap_or_default();
-    say("ffmpeg", name_and_version.trim_start_matches("ffmpeg "));
+    print_row("ffmpeg", name_and_version.trim_start_matches("ffmpeg "));
     for (container, name) in VIDEO_FORMATS {
         match Codecs::from_list(container, &encoder_list) {
-            Ok(Codecs { video, audio }) => say(name, format!("yes, with {video} and {audio}")),
-            Err(error) => say(name, format!("no; {}", error.diagnostics()[0].message)),
+            Ok(Codecs { video, audio }) => print_row(name, format!("yes, with {video} and {audio}")),
+            Err(error) => print_row(name, format!("no; {}", error.diagnostics()[0].message)),
         }
     }
 }

@@ -1,13 +1,14 @@
-//! `halfshade gallery`
+//! `halfshade gallery` lists the built-in scenes.
 
-use super::Outcome;
+use super::error::CommandResult;
 use crate::terminal;
 
-pub(super) fn run() -> Outcome {
+/// Prints the name and the description of each built-in scene, in two columns.
+pub(super) fn run() -> CommandResult {
     let scenes = crate::gallery();
-    let width = scenes.iter().map(|scene| scene.name.len()).max().unwrap_or(0);
+    let name_width = scenes.iter().map(|scene| scene.name.len()).max().unwrap_or(0);
     for scene in scenes {
-        terminal::print_result(format!("gallery:{:width$}  {}", scene.name, scene.description));
+        terminal::print_result(format!("gallery:{:name_width$}  {}", scene.name, scene.description));
     }
     Ok(())
 }

@@ -1,21 +1,22 @@
-//! `halfshade lsp`
+//! `halfshade lsp` runs the language server, which is in [`crate::lsp`].
 
 use clap::Args;
 
-use super::Outcome;
-use super::options::Loading;
+use super::error::CommandResult;
+use super::options::LoadArguments;
 
 #[derive(Args)]
 pub struct Lsp {
-    /// Some editors say so, and it is the only way
+    /// Accepted because some editors pass it. The server always uses standard input and output
     #[arg(long, hide = true)]
     stdio: bool,
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArguments,
 }
 
 impl Lsp {
-    pub(super) fn run(self) -> Outcome {
-        Ok(crate::lsp::run(self.loading.options()?)?)
+    /// Serves an editor on standard input and output, until the editor ends the connection.
+    pub(super) fn run(self) -> CommandResult {
+        Ok(crate::lsp::run(self.loading.load_options()?)?)
     }
 }

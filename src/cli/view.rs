@@ -1,141 +1,135 @@
-//! `halfshade [SHADER]...`
+//! `halfshade [SHADER]...` opens the window. This file validates the options and passes them to [`viewer::run`].
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::Outcome;
-use super::inspecting::Inspecting;
-use super::options::{Compiling, Drawing, Loading};
-use super::performing::Performing;
+use super::error::CommandResult;
+use super::help::heading;
+use super::options::{
+    AdapterArguments, CompileArguments, DebugArguments, FrameArguments, LoadArguments, ShowArguments,
+};
 use crate::diagnostic::Result;
 use crate::export::FrameSnapshot;
-use crate::formats::gallery_name;
-use crate::interrupt;
+use crate::formats::{self, gallery_name};
 use crate::media::audio::device::AudioInput;
+use crate::project::inspection::Inspection;
 use crate::syntax::files;
-use crate::{Footage, LoadOptions, Project, Sensor, Setting, disk, limits, terminal, viewer};
+use crate::{Footage, LoadOptions, Project, SceneOptions, Sensor, Setting, disk, interrupt, limits, terminal, viewer};
+
+const SIZE_HELP: &str =
+    "Fix the resolution of the canvas, in physical pixels [default: the input's size, or else the window's]";
+const TIME_HELP: &str = "The time (iTime) at which the clock starts, in seconds [default: 0]";
+const FPS_HELP: &str = "The maximum frame rate [default: the screen's refresh rate, an input video's rate, or 60 for \
+    a shader that keeps state]";
 
 #[derive(Args)]
+#[command(mut_arg("size", |size| size.help(SIZE_HELP)))]
+#[command(mut_arg("time", |time| time.help(TIME_HELP)))]
+#[command(mut_arg("fps", |fps| fps.help(FPS_HELP)))]
 pub struct View {
-    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME; several, or a folder of them, are a playlist
+    /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME. Several shaders, or a folder, make a playlist
     #[arg(default_value = "gallery:showcase", value_name = "SHADER")]
     pub shaders: Vec<PathBuf>,
-    /// Where the window's captures go [default: the current folder]
-    #[arg(long, value_name = "DIR")]
-    shots: Option<PathBuf>,
-    /// Starts paused at the moment of a PNG that halfshade wrote, with its values
-    #[arg(long, value_name = "PNG", conflicts_with_all = ["time", "mouse"])]
-    like: Option<PathBuf>,
-    /// Keeps the window above others
-    #[arg(long)]
-    on_top: bool,
-    /// Starts paused
-    #[arg(long)]
-    paused: bool,
-    /// Never lowers the resolution to hold the frame rate
-    #[arg(long)]
-    sharp: bool,
-    /// Starts with no sound
-    #[arg(long)]
-    mute: bool,
-    /// Starts with the studio shown
-    #[arg(long)]
+    /// Start with the studio shown, which has sliders, a timeline and debugging tools
+    #[arg(long, help_heading = heading::WINDOW)]
     studio: bool,
-    /// Prints what each reload takes and, on quitting, what showing a frame took
-    #[arg(long)]
+    /// Start paused
+    #[arg(long, help_heading = heading::WINDOW)]
+    paused: bool,
+    /// Start with the audio muted
+    #[arg(long, help_heading = heading::WINDOW)]
+    mute: bool,
+    /// Keep the window on top of other windows
+    #[arg(long, help_heading = heading::WINDOW)]
+    on_top: bool,
+    /// Always render at full resolution, instead of lowering it to keep up the frame rate
+    #[arg(long, help_heading = heading::WINDOW)]
+    sharp: bool,
+    /// Print how long each reload takes and, on exit, the CPU and GPU time per frame
+    #[arg(long, help_heading = heading::WINDOW)]
     timings: bool,
-    /// Takes an editor's unsaved texts from the language server, on standard input
+    /// Read an editor's unsaved text from the language server, on standard input
     #[arg(long, hide = true)]
     follow_editor: bool,
-    /// The format of recordings
-    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    /// The folder for screenshots and recordings [default: the current folder]
+    #[arg(long, value_name = "DIR", help_heading = heading::CAPTURES)]
+    shots: Option<PathBuf>,
+    /// The file format of recordings
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t, help_heading = heading::CAPTURES)]
     record_as: viewer::RecordingFormat,
+    /// Start paused, with the time and parameter values of a screenshot or another PNG that halfshade wrote
+    #[arg(long, value_name = "PNG", conflicts_with_all = ["time", "mouse"], help_heading = heading::CAPTURES)]
+    like: Option<PathBuf>,
     #[command(flatten)]
-    performing: Performing,
+    frame: FrameArguments,
     #[command(flatten)]
-    drawing: Drawing,
+    show: ShowArguments,
     #[command(flatten)]
-    inspecting: Inspecting,
+    loading: LoadArguments,
     #[command(flatten)]
-    loading: Loading,
+    debugging: DebugArguments,
     #[command(flatten)]
-    compiling: Compiling,
+    gpu: AdapterArguments,
+    #[command(flatten)]
+    compiling: CompileArguments,
 }
 
 impl View {
-    pub(super) fn run(self) -> Outcome {
-        let mut playlist = Vec::new();
-        for path in &self.shaders {
-            let shaders = viewer::shaders_in(path)?;
-            if !self.follow_editor && !path.is_dir() {
-                check_name(path, self.shaders.len() == 1)?;
+    /// Runs the window until the user quits, and then ends the process. Returns only if the options are invalid.
+    pub(super) fn run(self) -> CommandResult {
+        match viewer::run(self.into_viewer_options()?) {
+            Ok(()) => interrupt::exit_with(0),
+            Err(error) => {
+                terminal::print_notice(error);
+                interrupt::exit_with(1)
             }
-            playlist.extend(shaders);
         }
-        let shader = playlist[0].clone();
-        let mut load = self.loading.options_for(&self.loading.inputs, self.drawing.fps)?;
+    }
+
+    /// Converts the arguments to the window's options. Errors in the arguments are found here, before a window opens.
+    fn into_viewer_options(self) -> Result<viewer::Options> {
+        let playlist = self.collect_playlist()?;
+        let mut load = self
+            .loading
+            .load_options_with_inputs(&self.loading.inputs, self.frame.fps)?;
         if playlist.len() > 1 {
             load.filtering.drops_unread_inputs = true;
-            share_settings(&playlist, &mut load)?;
+            make_settings_optional(&playlist, &mut load)?;
         }
-        let performing = self.performing;
-        let transition = performing.transition.as_deref();
-        let fades = transition.is_some() || playlist.len() > 1 && performing.fade > 0.0;
-        let transition = fades.then(|| viewer::load_transition(transition, &load)).transpose()?;
-        if let Some(transition) = transition.as_ref().filter(|_| performing.transition.is_some()) {
-            transition.check()?;
-        }
-        let (inspection, input_size) = (
-            self.inspecting.inspection().unwrap_or_default(),
-            load.filtering.inputs.first().map(Footage::size),
-        );
-        let names_parts = !load.settings.is_empty() || inspection != Default::default();
-        if names_parts
-            && Project::load(
-                &shader,
-                &LoadOptions {
-                    settings: Vec::new(),
-                    ..load.clone()
-                },
-            )
-            .is_ok()
-        {
-            Project::load(&shader, &load)?.inspect(&inspection, false)?;
-        }
+        let transition = self.load_transition(&playlist, &load)?;
+        let inspection = self.debugging.inspection().unwrap_or_default();
+        check_settings_and_inspection(&playlist[0], &load, &inspection)?;
+
         let like = self.like.as_deref().map(FrameSnapshot::read).transpose()?;
-        let size = match (self.drawing.size, &like) {
+        let size = match (self.frame.size, &like) {
             (Some(size), _) => Some(size),
             (None, Some(snapshot)) => Some(snapshot.default_size()?),
-            (None, None) => input_size,
+            (None, None) => load.filtering.inputs.first().map(Footage::size),
         };
-        let mut scene = self.compiling.options();
-        if let Some(name) = performing.sound_input {
-            AudioInput::find_by_name(&name)?;
-            scene.allowed.push(Sensor::Microphone);
-            scene.sound_input = Some(name);
-        }
+        let scene = self.scene_options()?;
         let has_video_input = load.filtering.inputs.iter().any(|footage| footage.timing().is_some());
-        let is_rate_given = self.drawing.fps.is_some() || has_video_input;
-        let outcome = viewer::run(viewer::Options {
+        let has_fixed_rate = self.frame.fps.is_some() || has_video_input;
+
+        Ok(viewer::Options {
             shaders: playlist,
             transition,
-            show: performing.show,
-            fullscreen: performing.fullscreen,
-            monitor: performing.monitor,
-            every: performing.every,
-            fade: performing.fade,
-            osc: performing.osc,
-            midi: performing.midi_port.or(performing.midi.then(String::new)),
-            fps: is_rate_given.then_some(load.filtering.fps),
+            show: self.show.show,
+            fullscreen: self.show.fullscreen,
+            monitor: self.show.monitor,
+            every: self.show.every,
+            fade: self.show.fade,
+            osc: self.show.osc,
+            midi: self.show.midi_port_filter(),
+            fps: has_fixed_rate.then_some(load.filtering.fps),
             load,
             scene,
-            adapter: self.drawing.adapter,
+            adapter: self.gpu.adapter,
             size,
             like,
-            time: self.drawing.time.unwrap_or(0.0),
-            mouse: self.drawing.mouse,
-            date: self.drawing.date,
+            time: self.frame.time.unwrap_or(0.0),
+            mouse: self.frame.mouse,
+            date: self.frame.date,
             shots: self.shots.unwrap_or_default(),
             on_top: self.on_top,
             paused: self.paused,
@@ -146,39 +140,112 @@ impl View {
             timings: self.timings,
             follows_editor: self.follow_editor,
             inspection,
-            display: self.inspecting.display_settings(),
-        });
-        interrupt::exit_with(i32::from(
-            outcome.inspect_err(|error| terminal::print_notice(error)).is_err(),
-        ))
+            display: self.debugging.display_settings(),
+        })
+    }
+
+    /// Returns the shaders to play, with each folder replaced by the shaders in it. Fails if a named shader does not
+    /// exist, unless an editor supplies the text.
+    fn collect_playlist(&self) -> Result<Vec<PathBuf>> {
+        let is_only_shader = self.shaders.len() == 1;
+        let mut playlist = Vec::new();
+        for path in &self.shaders {
+            playlist.extend(viewer::shaders_in(path)?);
+            if !self.follow_editor && !path.is_dir() {
+                check_shader_is_readable(path, is_only_shader)?;
+            }
+        }
+        Ok(playlist)
+    }
+
+    /// Loads the shader that fades from one shader to the next. That is `--transition`, which must compile, or else the
+    /// built-in crossfade if a playlist needs one.
+    fn load_transition(&self, playlist: &[PathBuf], load: &LoadOptions) -> Result<Option<Project>> {
+        if let Some(path) = &self.show.transition {
+            let transition = viewer::load_transition(Some(path), load)?;
+            transition.check()?;
+            Ok(Some(transition))
+        } else if playlist.len() > 1 && self.show.fade > 0.0 {
+            Ok(Some(viewer::load_transition(None, load)?))
+        } else {
+            Ok(None)
+        }
+    }
+
+    /// Returns the options for building scenes. `--sound-input` must name an existing audio input, and also allows
+    /// shaders to use the microphone.
+    fn scene_options(&self) -> Result<SceneOptions> {
+        let mut options = self.compiling.scene_options();
+        if let Some(name) = &self.show.sound_input {
+            AudioInput::find_by_name(name)?;
+            options.allowed.push(Sensor::Microphone);
+            options.sound_input = Some(name.clone());
+        }
+        Ok(options)
     }
 }
 
-/// A file with a fault in it opens the window, to be mended there or skipped. A wrong name is better said at once.
-fn check_name(shader: &Path, is_alone: bool) -> Result<()> {
-    crate::formats::check_shader_name(shader)?;
-    match gallery_name(shader) {
-        Some(name) => crate::formats::gallery::scene(name).map(drop),
-        None if !is_alone && shader.is_file() => Ok(()),
-        None if crate::formats::shadertoy::is_json_or_zip(shader) => disk::read(shader, limits::DATA_BYTES).map(drop),
-        None => files::decode(&disk::read(shader, limits::SOURCE_BYTES)?, shader).map(drop),
+/// Fails if `shader` is neither a gallery scene nor a readable file, so that a mistyped name is reported at once.
+///
+/// The code is not compiled: a shader with errors still opens the window, where it can be fixed. In a playlist, any
+/// existing file passes, since the playlist skips those that it cannot read.
+fn check_shader_is_readable(shader: &Path, is_only_shader: bool) -> Result<()> {
+    formats::check_shader_name(shader)?;
+    if let Some(name) = gallery_name(shader) {
+        formats::gallery::scene(name)?;
+        return Ok(());
     }
+    if !is_only_shader && shader.is_file() {
+        return Ok(());
+    }
+
+    if formats::shadertoy::is_json_or_zip(shader) {
+        disk::read(shader, limits::DATA_BYTES)?;
+    } else {
+        let bytes = disk::read(shader, limits::SOURCE_BYTES)?;
+        files::decode(&bytes, shader)?;
+    }
+    Ok(())
 }
 
-/// Makes each `--set` count for the shaders that it fits. One that fits none is an error.
-fn share_settings(playlist: &[PathBuf], load: &mut LoadOptions) -> Result<()> {
+/// Fails if a `--set` or a debugging option names a parameter, a pass or a line that `shader` does not have.
+///
+/// If the shader fails to load even without those options, the check passes, and the window shows the shader's error.
+fn check_settings_and_inspection(shader: &Path, load: &LoadOptions, inspection: &Inspection) -> Result<()> {
+    if load.settings.is_empty() && *inspection == Inspection::default() {
+        return Ok(());
+    }
+    let without_settings = LoadOptions {
+        settings: Vec::new(),
+        ..load.clone()
+    };
+    if Project::load(shader, &without_settings).is_ok() {
+        Project::load(shader, load)?.inspect(inspection, false)?;
+    }
+    Ok(())
+}
+
+/// Makes each `--set` in `load` optional, so that it applies only to the shaders of the playlist that have such a
+/// parameter. Fails if a setting fits none of the shaders, unless no shader loads at all.
+fn make_settings_optional(playlist: &[PathBuf], load: &mut LoadOptions) -> Result<()> {
     let settings = std::mem::take(&mut load.settings);
     for setting in &settings {
-        let with_it = LoadOptions {
+        let with_setting = LoadOptions {
             settings: vec![setting.clone()],
             ..load.clone()
         };
-        if !playlist.iter().any(|shader| Project::load(shader, &with_it).is_ok())
-            && let Some(sound) = playlist.iter().find(|shader| Project::load(shader, load).is_ok())
+        if playlist
+            .iter()
+            .any(|shader| Project::load(shader, &with_setting).is_ok())
         {
-            Project::load(sound, &with_it)?;
+            continue;
+        }
+        // Load an otherwise valid shader with the setting, to get an error that is about the setting.
+        if let Some(valid_shader) = playlist.iter().find(|shader| Project::load(shader, load).is_ok()) {
+            Project::load(valid_shader, &with_setting)?;
         }
     }
+
     load.settings = settings
         .iter()
         .map(|setting| Setting::optional(&setting.name, &setting.value))

@@ -8,12 +8,12 @@ pub const SOFTWARE_MARK: &str = "halfshade";
 /// What an output keeps of its input's metadata. The variants' doc comments are the help text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum MetadataPolicy {
-    /// The date, the copyright and the dpi
+    /// Keep only the date, the copyright and the dpi
     #[default]
     Safe,
-    /// Also the GPS position, the camera, serial numbers, names and descriptions
+    /// Also keep the GPS position, the camera model, serial numbers, names and descriptions
     All,
-    /// Only halfshade's own marks
+    /// Keep none of the input's metadata. halfshade's own tags are still written
     None,
 }
 

@@ -38,12 +38,12 @@ use crate::render::{Gpu, LoadedPlan};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum DrawPath {
-    /// Compute where a short probe shows it at least twice as fast, and fragment otherwise
+    /// Use compute shaders if a short benchmark shows that they are at least twice as fast
     #[default]
     Auto,
-    /// As fragment shaders, as a browser does
+    /// Use fragment shaders, as a browser does
     Fragment,
-    /// As compute shaders, which data-centre GPUs run many times faster
+    /// Use compute shaders, which data-centre GPUs run many times faster
     Compute,
 }
 

@@ -13,7 +13,7 @@ use crate::project::{Channel, Input};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "app", derive(clap::ValueEnum))]
 pub enum Sensor {
-    /// The system's default sound input
+    /// The system's default audio input
     Microphone,
     /// The system's first camera, through ffmpeg
     Camera,

@@ -1,9 +1,10 @@
-//! `render`, `check`, `bench`, `new`, `gallery` and `bundle`, used rightly.
+//! The normal use of each command, and the help pages.
 
 use serde_json::Value;
 
 use crate::support::{Folder, GREEN, Run, assert_flat, glsl, wgsl};
 
+/// Parses each line of a run's stdout as JSON.
 fn json_lines(run: &Run) -> Vec<Value> {
     run.stdout
         .lines()
@@ -12,7 +13,7 @@ fn json_lines(run: &Run) -> Vec<Value> {
 }
 
 #[test]
-fn colours_are_not_converted_and_the_picture_is_opaque() {
+fn colours_are_not_converted_and_the_image_is_opaque() {
     let folder = Folder::new();
     let grey = folder.write("a.glsl", glsl("O = vec4(.5);")).render("a.glsl")[(3, 3)].0;
     assert!(grey == [127; 3] || grey == [128; 3], "{grey:?}");
@@ -37,7 +38,7 @@ fn the_origin_is_at_the_bottom_left_in_both_languages() {
 }
 
 #[test]
-fn wgsl_sees_the_same_uniforms() {
+fn wgsl_gets_the_same_uniforms_as_glsl() {
     let test = "iFrame == 5 && iTime == 2.5 && iTimeDelta == 0.5 && iFrameRate == 2.0 && iSampleRate == 44100.0
         && all(iResolution == vec3f(16, 16, 1)) && all(iMouse == vec4f(3, 4, 3, -4))
         && all(iDate == vec4f(2026, 0, 1, 1.5)) && iChannelTime[3] == 0.0 && iChannelResolution[0].x == 0.0";
@@ -51,7 +52,7 @@ fn wgsl_sees_the_same_uniforms() {
 }
 
 #[test]
-fn includes_are_found_beside_their_file_and_read_once() {
+fn includes_are_found_relative_to_their_file_and_read_once() {
     let folder = Folder::new();
     let includes = |extension| {
         format!(
@@ -72,7 +73,7 @@ fn includes_are_found_beside_their_file_and_read_once() {
 }
 
 #[test]
-fn a_users_names_never_clash_with_ours() {
+fn a_shaders_names_never_clash_with_generated_names() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -99,25 +100,25 @@ fn check_prints_a_json_line_for_each_shader_in_order() {
         lines[0],
         serde_json::json!({"file": "good.glsl", "ok": true, "diagnostics": []})
     );
-    let fault = &lines[1]["diagnostics"][0];
-    assert_eq!([&fault["file"], &fault["severity"]], ["part.glsl", "error"]);
-    assert_eq!([&fault["line"], &fault["column"]], [2, 28]);
+    let error = &lines[1]["diagnostics"][0];
+    assert_eq!([&error["file"], &error["severity"]], ["part.glsl", "error"]);
+    assert_eq!([&error["line"], &error["column"]], [2, 28]);
     assert_eq!((lines.len(), &lines[2]["ok"]), (3, &Value::Bool(false)));
 }
 
 #[test]
-fn nothing_that_is_printed_can_steer_a_terminal_and_json_keeps_its_meaning() {
-    const HOSTILE: &str = "\u{7f}\u{9b}\u{61c}\u{200f}\u{2028}\u{202e}\u{2066}";
+fn control_characters_are_escaped_in_all_output_and_json_keeps_its_meaning() {
+    const CONTROL_CHARACTERS: &str = "\u{7f}\u{9b}\u{61c}\u{200f}\u{2028}\u{202e}\u{2066}";
     let folder = Folder::new();
-    let [good, bad] = ["good", "bad"].map(|name| format!("{name}{HOSTILE}.glsl"));
+    let [good, bad] = ["good", "bad"].map(|name| format!("{name}{CONTROL_CHARACTERS}.glsl"));
     folder
         .write(&good, glsl("O = vec4(1);"))
-        .write(&bad, format!("#include \"gone{HOSTILE}\"\n"));
+        .write(&bad, format!("#include \"gone{CONTROL_CHARACTERS}\"\n"));
     let run = |arguments: &str| {
         let run = Run::of(folder.command().args(arguments.split(' ')));
         let printed = format!("{}{}", run.stdout, run.stderr);
         assert!(
-            printed.contains("202e") && !printed.contains(|one| HOSTILE.contains(one)),
+            printed.contains("202e") && !printed.contains(|character| CONTROL_CHARACTERS.contains(character)),
             "{printed:?}"
         );
         run
@@ -132,11 +133,11 @@ fn nothing_that_is_printed_can_steer_a_terminal_and_json_keeps_its_meaning() {
     )));
     assert_eq!(pixel[0]["probe"], format!("{good}:1"));
     run(&format!("render {good} --size 2x2 -o {good}.png")).succeeded();
-    run(&format!("check --{HOSTILE}")).failed(2, "unexpected argument");
+    run(&format!("check --{CONTROL_CHARACTERS}")).failed(2, "unexpected argument");
 }
 
 #[test]
-fn bench_reports_its_figures() {
+fn bench_reports_frame_compile_and_pipeline_times() {
     let folder = Folder::new();
     let lines = json_lines(
         &folder
@@ -151,12 +152,12 @@ fn bench_reports_its_figures() {
     assert!(
         ["frame_ms", "compile_ms", "pipeline_ms"]
             .iter()
-            .all(|figure| lines[0][figure].as_f64() > Some(0.0))
+            .all(|key| lines[0][key].as_f64() > Some(0.0))
     );
 }
 
 #[test]
-fn new_writes_starters_that_draw_and_never_overwrites() {
+fn new_writes_starters_that_render_and_never_overwrites() {
     let folder = Folder::new();
     for (name, option) in [
         ("a.glsl", ""),
@@ -205,7 +206,7 @@ fn every_scene_is_listed_and_can_be_copied_into_one_folder() {
 }
 
 #[test]
-fn an_extension_picks_a_scenes_language() {
+fn an_extension_selects_the_language_of_a_gallery_scene() {
     let folder = Folder::new();
     let bundled = |scene: &str| folder.run(&format!("bundle gallery:{scene} -o {scene}.json"));
     bundled("fog").succeeded();
@@ -222,7 +223,7 @@ fn an_extension_picks_a_scenes_language() {
 }
 
 #[test]
-fn a_bundle_has_no_includes_and_draws_the_same() {
+fn a_bundle_has_no_includes_and_renders_the_same_image() {
     let folder = Folder::new();
     folder.run("new a.glsl").succeeded();
     folder.run("bundle a.glsl -o flat.glsl").succeeded();
@@ -236,7 +237,7 @@ fn a_bundle_has_no_includes_and_draws_the_same() {
 }
 
 #[test]
-fn doctor_tells_what_is_there_and_what_to_install() {
+fn doctor_reports_what_is_available_and_what_to_install() {
     let folder = Folder::new();
     let report = folder.run("doctor").succeeded().stdout;
     for subject in [
@@ -249,7 +250,7 @@ fn doctor_tells_what_is_there_and_what_to_install() {
     ] {
         assert!(report.contains(subject), "{subject}\n{report}");
     }
-    let bare = crate::support::Run::of(folder.command().args(["doctor", "--adapter", "abacus"]).env("PATH", ""));
+    let bare = Run::of(folder.command().args(["doctor", "--adapter", "abacus"]).env("PATH", ""));
     assert_eq!(bare.status, Some(1));
     assert!(
         bare.stdout.contains("no adapter is named like") && bare.stdout.contains("install ffmpeg"),
@@ -259,7 +260,7 @@ fn doctor_tells_what_is_there_and_what_to_install() {
 }
 
 #[test]
-fn completions_and_man_pages_know_the_options() {
+fn completions_and_man_pages_list_the_options() {
     let folder = Folder::new();
     for shell in ["bash", "zsh", "fish", "powershell"] {
         assert!(
@@ -273,15 +274,16 @@ fn completions_and_man_pages_know_the_options() {
     }
     assert!(folder.run("man").succeeded().stdout.contains(".TH halfshade 1"));
     folder.run("man -o pages").succeeded();
-    assert!(folder.read("pages/halfshade-render.1").contains("shutter"));
+    let render_page = folder.read("pages/halfshade-render.1");
+    assert!(render_page.contains("shutter") && render_page.contains("Add motion blur"));
 }
 
 #[test]
-fn dump_writes_each_pass_and_rust_log_tells_of_it() {
+fn dump_writes_each_pass_and_rust_log_logs_the_build() {
     let folder = Folder::new();
     folder.write("a.glsl", "void mainImage(out vec4 O, vec2 P) { O.g = iTime; }");
     let mut command = folder.command();
-    let run = crate::support::Run::of(
+    let run = Run::of(
         command
             .args("render a.glsl --size 4x4 -o a.png --dump out".split(' '))
             .env("RUST_LOG", "halfshade=info"),
@@ -294,24 +296,106 @@ fn dump_writes_each_pass_and_rust_log_tells_of_it() {
     assert!(folder.read("out/0-a.generated.metal").contains("iTime"));
 }
 
-#[test]
-fn the_first_help_fits_one_screen_and_leads_to_the_rest() {
+/// Returns the help page that `arguments` print on a terminal of 80 columns.
+fn help_page(arguments: &str) -> String {
     let folder = Folder::new();
-    let welcome = folder.run("--help").succeeded().stdout;
+    let run = Run::of(folder.command().env("COLUMNS", "80").args(arguments.split(' ')));
+    run.succeeded().stdout
+}
+
+/// Asserts that `page` fits a terminal of 80 columns and 24 lines.
+#[track_caller]
+fn assert_fits_one_screen(page: &str) {
+    assert!(page.lines().count() <= 24, "{page}");
+    assert!(page.lines().all(|line| line.chars().count() <= 80), "{page}");
+}
+
+/// Returns the example command lines at the end of a help page.
+fn examples(page: &str) -> Vec<&str> {
+    let after_heading = page.lines().skip_while(|line| *line != "Examples:").skip(1);
+    after_heading.filter(|line| line.starts_with("  halfshade ")).collect()
+}
+
+/// Returns the long option, such as `--size`, whose entry starts on this line of a help page. Lines of a description
+/// are indented further than an option's name, and give `None`.
+fn option_on_line(line: &str) -> Option<&str> {
+    if !line.starts_with("  -") && !line.starts_with("      --") {
+        return None;
+    }
+    line.split([' ', '[']).find(|word| word.starts_with("--"))
+}
+
+#[test]
+fn the_overview_fits_one_screen_and_leads_to_the_other_help_pages() {
+    let overview = help_page("--help");
+    assert_fits_one_screen(&overview);
     assert!(
-        welcome.lines().count() <= 26 && welcome.contains("halfshade new") && welcome.contains("doctor"),
-        "{welcome}"
+        overview.contains("halfshade new") && overview.contains("doctor"),
+        "{overview}"
     );
     for arguments in ["help", "a.glsl --help"] {
-        assert!(
-            folder.run(arguments).succeeded().stdout.contains("--transition"),
-            "{arguments}"
-        );
+        assert!(help_page(arguments).contains("--transition"), "{arguments}");
     }
 }
 
 #[test]
-fn an_output_with_no_command_names_the_commands_that_write() {
+fn the_short_help_of_render_fits_one_screen_with_common_options_and_three_examples() {
+    let page = help_page("render -h");
+    assert_fits_one_screen(&page);
+    let options: Vec<_> = page.lines().filter_map(option_on_line).collect();
+    assert_eq!(
+        options.join(" "),
+        "--output --size --time --fps --duration --loop --samples --set --input --help"
+    );
+    assert_eq!(examples(&page).len(), 3, "{page}");
+}
+
+#[test]
+fn the_short_help_of_every_other_command_fits_one_screen_and_has_an_example() {
+    // With a shader in the place of a command, the help is that of the window.
+    let commands = "a.glsl new gallery bundle import check profile bench lsp doctor completions man";
+    for command in commands.split(' ') {
+        let page = help_page(&format!("{command} -h"));
+        assert_fits_one_screen(&page);
+        assert!(!examples(&page).is_empty(), "{page}");
+    }
+}
+
+#[test]
+fn the_long_help_of_render_lists_every_option_under_a_task_heading() {
+    let page = help_page("render --help");
+    let mut heading = "";
+    let mut grouped_options = Vec::new();
+    for line in page.lines() {
+        if !line.starts_with(' ') && line.ends_with(':') {
+            heading = line;
+        } else if let Some(option) = option_on_line(line)
+            && option != "--help"
+        {
+            // clap puts an option that has no heading of its own under "Options".
+            assert_ne!(heading, "Options:", "{option} has no task heading");
+            grouped_options.push(option);
+        }
+    }
+
+    // The man page is generated separately, and its synopsis names every option.
+    let folder = Folder::new();
+    folder.run("man -o pages").succeeded();
+    let man_page = folder.read("pages/halfshade-render.1").replace("\\-", "-");
+    let synopsis = man_page.split(".SH ").find(|section| section.starts_with("SYNOPSIS"));
+    let mut all_options: Vec<_> = synopsis
+        .unwrap()
+        .split("\\f")
+        .filter_map(|bold_text| bold_text.strip_prefix('B'))
+        .filter(|word| word.starts_with("--") && *word != "--help")
+        .collect();
+    all_options.sort_unstable();
+    grouped_options.sort_unstable();
+    assert_eq!(grouped_options, all_options);
+}
+
+#[test]
+fn an_output_without_a_command_suggests_render() {
     Folder::new()
         .run("gallery:fog -o a.mp4")
         .failed(2, "halfshade render SHADER -o OUT");

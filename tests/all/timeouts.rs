@@ -1,17 +1,17 @@
-//! `--timeout` of `check` and `bench`.
+//! The `--timeout` option of `check` and `bench`.
 
 use crate::support::{Folder, Run, glsl};
 
 #[test]
 #[cfg(unix)]
-fn a_shader_that_outlasts_the_limit_is_named_and_the_rest_go_on() {
+fn a_shader_that_times_out_is_reported_and_the_others_continue() {
     let folder = Folder::new();
     let reads_video = glsl("O = texture(iChannel0, P);");
     folder
         .write("stuck.glsl", format!("#iChannel0 \"a.mkv\"\n{reads_video}"))
         .write("a.mkv", "a video")
         .write("good.glsl", glsl("O = vec4(1);"));
-    // This ffmpeg never answers, and ends only with the process that started it.
+    // This fake ffmpeg never produces output, and exits only when the process that started it does.
     folder.stand_in_for_ffmpeg("while kill -0 $PPID; do sleep 0.2; done", "cat");
 
     let run_command = |name: &str| {
@@ -22,7 +22,7 @@ fn a_shader_that_outlasts_the_limit_is_named_and_the_rest_go_on() {
         let threads = ["check", "bench --size 2x2"].map(|name| scope.spawn(move || run_command(name)));
         threads.map(|thread| thread.join().unwrap())
     });
-    let message = "stuck.glsl passed the time limit of 12.5 s";
+    let message = "stuck.glsl exceeded the time limit of 12.5 s";
     for (run, success) in [(check, "\"ok\":true"), (bench, "frame_ms")] {
         assert_eq!(run.status, Some(1), "{run:?}");
         let lines: Vec<_> = run.stdout.lines().collect();
@@ -33,17 +33,17 @@ fn a_shader_that_outlasts_the_limit_is_named_and_the_rest_go_on() {
 }
 
 #[test]
-fn the_limit_is_above_zero() {
+fn a_timeout_of_zero_is_rejected() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(1);"));
     for command in ["check", "bench"] {
         let run = folder.run(&format!("{command} a.glsl --timeout 0"));
-        run.failed(2, "give seconds above 0");
+        run.failed(2, "give seconds, above 0");
     }
 }
 
 #[test]
-fn waiting_for_a_check_does_not_hold_up_the_threads_that_decode_its_images() {
+fn waiting_for_a_check_does_not_block_the_threads_that_decode_its_images() {
     let folder = Folder::new();
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, 1, 64);

@@ -1,7 +1,9 @@
-//! `halfshade bench`
+//! `halfshade bench` measures the frame time and the compile time of shaders.
 //!
-//! The process that the user starts only prints. A [`Worker`] process measures, and is replaced if a shader stalls it.
+//! The process that the user starts only prints the results. A [`Worker`] process does the measuring, and is replaced
+//! if a shader makes it hang or crash. Start at [`Bench::run`].
 
+mod report;
 mod worker;
 
 use std::path::{Path, PathBuf};
@@ -9,66 +11,59 @@ use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use serde::{Deserialize, Serialize};
 
-use self::worker::{Report, Worker};
-use super::options::{Compiling, Drawing, Loading};
-use super::timeout::Timeout;
-use super::{Failure, Outcome};
+use self::report::{Measurement, Report};
+use self::worker::Worker;
+use super::error::{CommandError, CommandResult};
+use super::help::heading;
+use super::options::{
+    AdapterArguments, CompileArguments, DEFAULT_MEASUREMENT_TIME, FrameArguments, LoadArguments, Timeout,
+};
 use crate::diagnostic::{Error, Result, printable};
 use crate::{Frame, Gpu, Project, Renderer, Scene, terminal};
 
-/// Past the fade-in that many shaders start with.
-const DEFAULT_TIME: f64 = 2.5;
-const SAMPLES: usize = 5;
-/// Long enough that the wait at a sample's end does not count.
+/// The number of timed runs of frames, of which the median is reported.
+const SAMPLE_COUNT: usize = 5;
+/// How long one sample should last. It is long enough that the wait for the GPU at its end is negligible.
 const SAMPLE_TIME: Duration = Duration::from_millis(30);
-/// The renderer cuts its first frames into tiles, and drivers finish compiling in them.
-const WARM_UP_FRAMES: u32 = 3;
+const MAX_FRAMES_PER_SAMPLE: f64 = 10_000.0;
+/// The number of frames that are rendered before any is timed. The first frames are slower, because the renderer splits
+/// them into tiles, and drivers finish compiling during them.
+const WARM_UP_FRAMES: u32 = 2;
 
 #[derive(Args)]
+#[command(mut_arg("time", |time| time.help("The time (iTime) of the frame to measure, in seconds [default: 2.5]")))]
 pub struct Bench {
     /// .glsl, .wgsl or Shadertoy .json files, or gallery:NAME
     #[arg(required = true, value_name = "SHADER")]
     shaders: Vec<PathBuf>,
-    /// Prints one JSON object a line, one line a shader
-    #[arg(long)]
+    /// Print one line of JSON for each shader
+    #[arg(long, help_heading = heading::OUTPUT)]
     json: bool,
-    #[command(flatten)]
-    timeout: Timeout,
     #[arg(long = worker::ARGUMENT, hide = true)]
     worker_from: Option<usize>,
     #[command(flatten)]
-    drawing: Drawing,
+    frame: FrameArguments,
     #[command(flatten)]
-    loading: Loading,
+    loading: LoadArguments,
     #[command(flatten)]
-    compiling: Compiling,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Figures {
-    file: String,
-    adapter: String,
-    path: String,
-    size: [u32; 2],
-    frame_ms: f64,
-    /// From the files to naga's modules.
-    compile_ms: f64,
-    /// From there through wgpu and the driver.
-    pipeline_ms: f64,
+    gpu: AdapterArguments,
+    #[command(flatten)]
+    compiling: CompileArguments,
+    #[command(flatten)]
+    timeout: Timeout,
 }
 
 impl Bench {
-    pub(super) fn run(self) -> Outcome {
+    /// Measures each shader in a worker process and prints its result. A shader that fails, crashes the worker or times
+    /// out is reported and makes the command fail, but the remaining shaders are still measured.
+    pub(super) fn run(self) -> CommandResult {
         if let Some(first) = self.worker_from {
             return self.run_as_worker(first);
         }
-        let options = self.loading.options()?;
+        let options = self.loading.load_options()?;
         for shader in &self.shaders {
-            self.loading
-                .inputs(&Project::load_watched(shader, &options).1)
-                .protect_from_stdout()?;
+            self.loading.protect_shader_from_stdout(shader, &options)?;
         }
 
         let mut outcome = Ok(());
@@ -79,9 +74,9 @@ impl Bench {
                 None => start_worker(index)?,
             };
             let result = match worker.next_report(self.timeout.limit) {
-                Ok(Report::Measured(figures)) => {
+                Ok(Report::Measured(measurement)) => {
                     idle_worker = Some(worker);
-                    Ok(figures)
+                    Ok(measurement)
                 }
                 Ok(Report::Failed(message)) => {
                     idle_worker = Some(worker);
@@ -89,25 +84,26 @@ impl Bench {
                 }
                 Err(RecvTimeoutError::Timeout) => Err(self.timeout.error(shader).to_string()),
                 Ok(Report::Ready) | Err(RecvTimeoutError::Disconnected) => {
-                    Err(Error::file("measure", shader, "the process that drew it crashed").to_string())
+                    Err(Error::file("measure", shader, "the process that rendered it crashed").to_string())
                 }
             };
             match result {
-                Ok(figures) => self.print_figures(&figures),
+                Ok(measurement) => self.print_measurement(&measurement),
                 Err(message) => {
                     self.print_failure(shader, &message);
-                    outcome = Err(Failure::Reported);
+                    outcome = Err(CommandError::AlreadyReported);
                 }
             }
         }
         outcome
     }
 
-    fn print_figures(&self, figures: &Figures) {
+    /// Prints one shader's times, as JSON with `--json` and otherwise as a line of text.
+    fn print_measurement(&self, measurement: &Measurement) {
         if self.json {
-            return terminal::print_json(&serde_json::json!(figures));
+            return terminal::print_json(&serde_json::json!(measurement));
         }
-        let Figures {
+        let Measurement {
             file,
             adapter,
             path,
@@ -115,13 +111,14 @@ impl Bench {
             frame_ms,
             compile_ms,
             pipeline_ms,
-        } = figures;
+        } = measurement;
         terminal::print_result(printable(&format!(
-            "{file}: {frame_ms:.3} ms a frame at {width}x{height}, by the {path} path on {adapter}; \
+            "{file}: {frame_ms:.3} ms per frame at {width}x{height}, using the {path} path on {adapter}; \
              compile {compile_ms:.1} ms, pipeline {pipeline_ms:.1} ms"
         )));
     }
 
+    /// Prints why `shader` could not be measured on stderr. With `--json`, also prints it as JSON on stdout.
     fn print_failure(&self, shader: &Path, message: &str) {
         if self.json {
             terminal::print_json(&serde_json::json!({ "file": shader.to_string_lossy(), "error": message }));
@@ -130,70 +127,95 @@ impl Bench {
     }
 
     /// Measures the shaders from index `first` on, and reports each to the parent process.
-    fn run_as_worker(&self, first: usize) -> Outcome {
+    fn run_as_worker(&self, first: usize) -> CommandResult {
         worker::exit_with_parent();
-        let gpu = self.drawing.gpu()?;
-        // Starts the compiler's process, as a reload finds it.
+        let gpu = self.gpu.open_gpu()?;
+        // Compile a trivial shader to start the compiler's process, so that compile times match those of a reload.
         Project::from_source("start.glsl", "void mainImage(out vec4 color, vec2 pixel) {}")?.check()?;
         Report::Ready.send();
         for shader in self.shaders.iter().skip(first) {
             match self.measure(&gpu, shader) {
-                Ok(figures) => Report::Measured(figures).send(),
+                Ok(measurement) => Report::Measured(measurement).send(),
                 Err(error) => Report::Failed(error.to_string()).send(),
             }
         }
         Ok(())
     }
 
-    fn measure(&self, gpu: &Gpu, shader: &Path) -> Result<Figures> {
+    /// Loads, builds and renders `shader`, and returns how long each of those steps takes.
+    fn measure(&self, gpu: &Gpu, shader: &Path) -> Result<Measurement> {
         let start = Instant::now();
-        let (project, _) = self.loading.load(shader)?;
+        let project = self.loading.load_and_print_warnings(shader)?;
         let load_time = start.elapsed();
-        let scene = Scene::build(gpu, project, &self.compiling.options())?;
-        scene.warnings().iter().for_each(terminal::print_notice);
-        let (compile_time, pipeline_time) = (scene.build_times.compile, scene.build_times.pipeline);
+
+        let scene = Scene::build(gpu, project, &self.compiling.scene_options())?;
+        for warning in scene.warnings() {
+            terminal::print_notice(warning);
+        }
+        let compile_time = scene.build_times.compile;
+        let pipeline_time = scene.build_times.pipeline;
         let path = scene.plan().draw_path_name().to_owned();
-        let mut renderer = Renderer::new(scene, self.drawing.headless_size())?;
 
-        let timeline = self.drawing.timeline();
-        let moment = timeline.frame(timeline.number_at(self.drawing.time.unwrap_or(DEFAULT_TIME)));
-        let mut frame = Frame { number: 0, ..moment };
-        let mut time_frames = |count: u32| {
-            let start = Instant::now();
-            for _ in 0..count {
-                renderer.draw(&frame)?;
-                frame.number += 1;
-            }
-            renderer.finish().map(|()| start.elapsed() / count)
+        let mut renderer = Renderer::new(scene, self.frame.offscreen_size())?;
+        let timeline = self.frame.timeline();
+        let time = self.frame.time.unwrap_or(DEFAULT_MEASUREMENT_TIME);
+        let first_frame = Frame {
+            number: 0,
+            ..timeline.frame(timeline.number_at(time))
         };
-        time_frames(WARM_UP_FRAMES - 1)?;
-        let count = SAMPLE_TIME
-            .div_duration_f64(time_frames(1)?)
-            .ceil()
-            .clamp(1.0, 10_000.0) as u32;
-        let mut samples = (0..SAMPLES).map(|_| time_frames(count)).collect::<Result<Vec<_>>>()?;
-        samples.sort_unstable();
+        let frame_time = median_frame_time(&mut renderer, first_frame)?;
 
-        let milliseconds = |time: Duration| time.as_nanos() as f64 / 1e6;
-        Ok(Figures {
+        Ok(Measurement {
             file: shader.to_string_lossy().into_owned(),
             adapter: gpu.name(),
             path,
             size: renderer.size(),
-            frame_ms: milliseconds(samples[SAMPLES / 2]),
+            frame_ms: milliseconds(frame_time),
             compile_ms: milliseconds(load_time + compile_time),
             pipeline_ms: milliseconds(pipeline_time),
         })
     }
 }
 
+/// Returns the time that `renderer` takes for one frame, as the median of several samples after a warm-up. Every frame
+/// has the `iTime` of `frame`, and only the frame number advances.
+fn median_frame_time(renderer: &mut Renderer, mut frame: Frame) -> Result<Duration> {
+    mean_frame_time(renderer, &mut frame, WARM_UP_FRAMES)?;
+    let estimate = mean_frame_time(renderer, &mut frame, 1)?;
+    let frames_per_sample = SAMPLE_TIME.div_duration_f64(estimate).ceil();
+    let frames_per_sample = frames_per_sample.clamp(1.0, MAX_FRAMES_PER_SAMPLE) as u32;
+
+    let mut samples = Vec::new();
+    for _ in 0..SAMPLE_COUNT {
+        samples.push(mean_frame_time(renderer, &mut frame, frames_per_sample)?);
+    }
+    samples.sort_unstable();
+    Ok(samples[SAMPLE_COUNT / 2])
+}
+
+/// Renders `frame` `count` times, incrementing its number each time. Waits for the GPU to finish, and returns the mean
+/// time per frame.
+fn mean_frame_time(renderer: &mut Renderer, frame: &mut Frame, count: u32) -> Result<Duration> {
+    let start = Instant::now();
+    for _ in 0..count {
+        renderer.draw(frame)?;
+        frame.number += 1;
+    }
+    renderer.finish()?;
+    Ok(start.elapsed() / count)
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_nanos() as f64 / 1e6
+}
+
 /// Starts a worker for the shaders from index `first` on, and waits until it has opened the GPU.
-fn start_worker(first: usize) -> Result<Worker, Failure> {
+fn start_worker(first: usize) -> Result<Worker, CommandError> {
     let mut worker = Worker::start(first).map_err(|cause| Error::new(format!("cannot start a process: {cause}")))?;
     if worker.next_report(Duration::MAX).is_ok() {
         Ok(worker)
     } else if worker.has_printed_error() {
-        Err(Failure::Reported)
+        Err(CommandError::AlreadyReported)
     } else {
         Err(Error::new("the process that opens the GPU crashed").into())
     }

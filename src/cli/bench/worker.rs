@@ -1,42 +1,21 @@
 //! Runs the measurements of `bench` in a child process.
 //!
-//! A driver's compiler cannot be interrupted, and a thread that was left to it would slow every later measurement. A
-//! process can be killed. The child is this program with the same arguments and [`ARGUMENT`]. It prints one [`Report`]
-//! a line, and ends when its standard input closes, so that it never outlives its parent.
+//! A driver's compiler cannot be interrupted, and a thread that is stuck in it would slow every later measurement. A
+//! process, however, can be killed. The child is this program with the same arguments plus [`ARGUMENT`]. It prints one
+//! [`Report`] per line, and exits when its standard input closes, so that it never outlives its parent.
 
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::Figures;
+use super::report::Report;
 use crate::{interrupt, terminal, threads};
 
 /// The hidden option that makes `bench` a worker. Its value is the index of the first shader to measure.
 pub const ARGUMENT: &str = "worker-from";
 
-/// What a worker tells its parent: first that it is ready, and then one result for each shader.
-#[derive(Serialize, Deserialize)]
-pub enum Report {
-    /// The GPU is open, and the first shader's time begins.
-    Ready,
-    Measured(Figures),
-    /// The shader could not be measured, for the reason in this message.
-    Failed(String),
-}
-
-impl Report {
-    /// Sends this report from a worker to its parent.
-    pub fn send(&self) {
-        let line = serde_json::to_string(self).expect("a report is plain data");
-        // If the parent has gone, standard input closes too, which ends this process.
-        let _ = writeln!(io::stdout(), "{line}");
-    }
-}
-
-/// Makes this process, which is a worker, end as soon as its parent does.
+/// Makes this worker process exit as soon as its parent does. The parent's exit closes the worker's standard input.
 pub fn exit_with_parent() {
     threads::spawn("parent watcher", || {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
@@ -51,7 +30,7 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Starts a worker that measures the shaders from index `first` on.
+    /// Starts a worker process that measures the shaders from index `first` on, and a thread that reads its reports.
     pub fn start(first: usize) -> io::Result<Self> {
         // The option goes right after the command's name, since a `--` may come later.
         let mut arguments: Vec<_> = std::env::args_os().skip(1).collect();
@@ -68,7 +47,7 @@ impl Worker {
             for line in output.split(b'\n').map_while(Result::ok) {
                 match serde_json::from_slice(&line) {
                     Ok(report) => drop(sender.send(report)),
-                    // A driver or a Vulkan layer has printed it.
+                    // A line that is not a report was printed by a driver or a Vulkan layer.
                     Err(_) => terminal::print_notice(String::from_utf8_lossy(&line)),
                 }
             }
@@ -81,8 +60,8 @@ impl Worker {
         self.reports.recv_timeout(limit)
     }
 
-    /// Waits for a worker that has stopped reporting. Returns whether it ended with an error, which it has then
-    /// printed, and did not crash.
+    /// Waits for a worker that has stopped reporting to exit. Returns true if it exited with status 1, which means that
+    /// it printed an error itself, and false if it crashed.
     pub fn has_printed_error(&mut self) -> bool {
         self.child.wait().is_ok_and(|status| status.code() == Some(1))
     }

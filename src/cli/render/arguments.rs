@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 use clap::{Args, value_parser};
 
-use crate::cli::inspecting::Inspecting;
-use crate::cli::options::{self, Compiling, Drawing, Loading};
+use crate::cli::help::heading;
+use crate::cli::options::values::{parse_frame_range, parse_frame_rate, parse_seconds};
+use crate::cli::options::{AdapterArguments, CompileArguments, DebugArguments, FrameArguments, LoadArguments};
 use crate::diagnostic::Result;
 use crate::export::inputs::Inputs;
 use crate::export::job::{EncodingOptions, OUTPUT_EXTENSIONS, ProjectLoader, Request, SamplingOptions, TimingOptions};
@@ -15,119 +16,139 @@ use crate::export::video::FfmpegOption;
 use crate::export::{BitDepth, MetadataPolicy};
 use crate::{LoadOptions, Project, limits};
 
+const SIZE_HELP: &str = "The resolution, as a width and height in pixels [default: the input's size, or 1920x1080]";
+const FPS_HELP: &str = "The frame rate in frames per second, such as 30 or 30000/1001 [default: the input's, or 60]";
+
 #[derive(Args)]
+#[command(mut_arg("size", |size| size.help(SIZE_HELP)))]
+#[command(mut_arg("fps", |fps| fps.help(FPS_HELP)))]
 pub struct Render {
     /// A .glsl, .wgsl or Shadertoy .json file, or gallery:NAME
     shader: PathBuf,
-    /// A .png, .jpg, .exr, .gif, .mp4, .webm, .mov or .wav file, a pattern such as frames/%04d.png, - for raw RGBA, or a folder
+    /// What to write: an image (.png, .jpg, .exr), a video (.mp4, .webm, .mov, .gif), audio (.wav), an image sequence
+    /// such as frames/%04d.png, or - for raw RGBA frames on stdout. If --input is a folder, this is a folder too
     #[arg(short, long, value_name = "OUT", required_unless_present_any = ["pixel", "json", "view"])]
+    #[arg(help_heading = heading::OUTPUT)]
     pub(super) output: Option<PathBuf>,
-    /// With a folder as --input, the extension that its pictures or its films get; may be repeated [default: their own]
-    #[arg(long, value_name = "EXTENSION", value_parser = extension_parser())]
-    pub(super) format: Vec<String>,
-    /// With a folder as --input, also replaces files that halfshade did not write
-    #[arg(long)]
-    overwrite: bool,
-    /// Prints the numbers of --pixel, or the lines that --view nan finds, as one JSON object
-    #[arg(long)]
-    pub(super) json: bool,
-    /// Skips the frames of a numbered output that the same shader and options have already drawn
-    #[arg(long)]
+    /// Resume an image sequence: skip the frames that were already rendered with the same shader and options
+    #[arg(long, help_heading = heading::OUTPUT)]
     resume: bool,
     #[command(flatten)]
-    frames: FrameArguments,
+    frame: FrameArguments,
     #[command(flatten)]
-    drawing: Drawing,
+    range: RangeArguments,
     #[command(flatten)]
     sampling: SamplingArguments,
     #[command(flatten)]
     encoding: EncodingArguments,
     #[command(flatten)]
-    pub(super) inspecting: Inspecting,
+    loading: LoadArguments,
+    /// If --input is a folder, convert its images or its videos to this format. Give the option twice to set both
+    /// [default: each file's own format]
+    #[arg(long, value_name = "EXTENSION", value_parser = extension_parser(), help_heading = heading::FILTERING)]
+    pub(super) format: Vec<String>,
+    /// If --input is a folder, also overwrite files in the output folder that halfshade did not write
+    #[arg(long, help_heading = heading::FILTERING)]
+    overwrite: bool,
     #[command(flatten)]
-    loading: Loading,
+    pub(super) debugging: DebugArguments,
+    /// Print the values of --pixel, or the source lines that --view nan finds, as one JSON object
+    #[arg(long, help_heading = heading::DEBUGGING)]
+    pub(super) json: bool,
     #[command(flatten)]
-    compiling: Compiling,
+    gpu: AdapterArguments,
+    #[command(flatten)]
+    compiling: CompileArguments,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Frames")]
-struct FrameArguments {
-    /// Renders this many seconds, from --time on; of a transition, how long it takes [default: all of an input, or 2]
-    #[arg(long, value_name = "S", value_parser = options::seconds)]
+#[command(next_help_heading = heading::SIZE_AND_TIME)]
+struct RangeArguments {
+    /// The length of the output in seconds, starting at --time. For a transition, the length of the transition
+    /// [default: the whole input video, or 2 for a transition]
+    #[arg(long, value_name = "S", value_parser = parse_seconds)]
     duration: Option<f64>,
-    /// Renders the frames from A up to, but not including, B
-    #[arg(long, value_name = "A..B", value_parser = options::frames, conflicts_with = "time")]
+    /// Render the frames from number A up to, but not including, number B
+    #[arg(long, value_name = "A..B", value_parser = parse_frame_range, conflicts_with = "time")]
     frames: Option<Range<u32>>,
-    /// Renders one period of a loop, fitted to whole frames, and warns if its ends do not meet
-    #[arg(long = "loop", value_name = "SECONDS", value_parser = options::seconds, conflicts_with = "duration")]
+    /// Render one period of a seamless loop, adjusted to a whole number of frames. Warns if the end does not match the
+    /// start
+    #[arg(long = "loop", value_name = "SECONDS", value_parser = parse_seconds, conflicts_with = "duration")]
     period: Option<f64>,
-    /// The rate at which a shader with state is played, where that is not the film's
-    #[arg(long, value_name = "N", value_parser = options::rate, conflicts_with_all = ["like", "accumulate"])]
+    /// Step a shader that keeps state, such as a simulation, at this frame rate instead of the output's
+    #[arg(long, value_name = "N", value_parser = parse_frame_rate, conflicts_with_all = ["like", "accumulate"])]
     play_fps: Option<f64>,
-    /// Draws the moment of a PNG that halfshade wrote again, at that size unless --size is given
-    #[arg(long, value_name = "PNG", conflicts_with_all = ["duration", "frames", "period", "time", "fps", "mouse", "date"])]
+    /// Render the frame of a screenshot, or of another PNG that halfshade wrote, again with the same time and parameter
+    /// values. The size is the PNG's unless you give --size
+    #[arg(long, value_name = "PNG")]
+    #[arg(conflicts_with_all = ["duration", "frames", "period", "time", "fps", "mouse", "date"])]
     like: Option<PathBuf>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Sampling")]
+#[command(next_help_heading = heading::SAMPLING)]
 struct SamplingArguments {
-    /// Samples a pixel, averaged in linear light; a shader with buffers is drawn larger and filtered down
+    /// Samples per pixel for anti-aliasing (supersampling), averaged in linear light. A shader with buffers is rendered
+    /// larger and scaled down instead
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=limits::SAMPLES))]
     samples: u32,
-    /// Blurs motion over this share of each frame, in 16 samples unless --samples is given; alone, it means 0.5
+    /// Add motion blur, with the shutter open for this fraction of each frame, or 0.5 if you give no value. Uses 16
+    /// samples unless you give --samples
     #[arg(long, value_name = "SHARE", value_parser = parse_shutter, num_args = 0..=1, default_missing_value = "0.5")]
     shutter: Option<f64>,
-    /// Runs N frames for each picture with iTime frozen, for path tracers
+    /// Run N frames with iTime frozen for each output image, so that a path tracer can converge
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=i64::from(i32::MAX)))]
     accumulate: Option<u32>,
-    /// Draws pictures in tiles of at most N pixels a side [default: as the GPU and memory need]
+    /// Render images in tiles of at most N by N pixels [default: as the GPU's limits and the memory require]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..))]
     tile: Option<u32>,
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Encoding")]
+#[command(next_help_heading = heading::ENCODING)]
 struct EncodingArguments {
-    /// Keeps the shader's alpha, in PNG, EXR, GIF, WebM, MOV and raw frames [default: if the input has any]
+    /// Keep the shader's alpha channel (transparency) in PNG, EXR, GIF, WebM, MOV and raw frames [default: only if the
+    /// input has transparency]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     alpha: Option<bool>,
-    /// Bits in each value of a PNG or of raw frames [default: 8, or 16 for a PNG of a deeper input]
+    /// The bit depth per colour channel of a PNG or of raw frames [default: 8, or 16 for a PNG whose input has more
+    /// than 8 bits]
     #[arg(long, value_name = "BITS", value_enum)]
     depth: Option<BitDepth>,
-    /// From 1 to 100, for JPEG, GIF and video [default: 90]
+    /// The compression quality of JPEG, GIF and video, from 1 to 100 [default: 90]
     #[arg(long, value_name = "Q", value_parser = value_parser!(u8).range(1..=100))]
     quality: Option<u8>,
-    /// The dots an inch that a PNG or JPEG is printed at [default: the input's]
+    /// The print resolution to store in a PNG or JPEG, in dots per inch [default: the input's]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..))]
     dpi: Option<u16>,
-    /// What the output keeps of the input's metadata
+    /// Which of the input's metadata, such as EXIF tags, to copy to the output
     #[arg(long, value_name = "WHICH", value_enum, default_value_t)]
     metadata: MetadataPolicy,
-    /// An option for ffmpeg with no dash, such as preset=slow or c:v=libx265; repeat it for more
+    /// Pass an option to ffmpeg, without its leading dash, such as preset=slow, or c:v=libx265 to change the codec. May
+    /// be repeated
     #[arg(long = "encoder", value_name = "NAME=VALUE", value_parser = parse_ffmpeg_option)]
     ffmpeg_options: Vec<FfmpegOption>,
 }
 
 impl Render {
+    /// Converts the options of `render` to the request that an export job takes.
     pub(super) fn request(&self) -> Request<'_> {
         Request {
             shader: &self.shader,
             loader: &self.loading,
             inputs: self.loading.inputs.clone(),
-            size: self.drawing.size,
-            default_size: self.drawing.headless_size(),
+            size: self.frame.size,
+            default_size: self.frame.offscreen_size(),
             timing: TimingOptions {
-                time: self.drawing.time,
-                fps: self.drawing.fps,
-                duration: self.frames.duration,
-                frames: self.frames.frames.clone(),
-                loop_period: self.frames.period,
-                simulation_fps: self.frames.play_fps,
-                mouse: self.drawing.mouse,
-                date: self.drawing.date,
-                like: self.frames.like.clone(),
+                time: self.frame.time,
+                fps: self.frame.fps,
+                duration: self.range.duration,
+                frames: self.range.frames.clone(),
+                loop_period: self.range.period,
+                simulation_fps: self.range.play_fps,
+                mouse: self.frame.mouse,
+                date: self.frame.date,
+                like: self.range.like.clone(),
             },
             sampling: SamplingOptions {
                 samples: self.sampling.samples,
@@ -143,37 +164,40 @@ impl Render {
                 metadata: self.encoding.metadata,
                 ffmpeg_options: self.encoding.ffmpeg_options.clone(),
             },
-            inspection: self.inspecting.inspection(),
-            display: self.inspecting.display_settings(),
-            scene_options: self.compiling.options(),
-            adapter: self.drawing.adapter.clone(),
+            inspection: self.debugging.inspection(),
+            display: self.debugging.display_settings(),
+            scene_options: self.compiling.scene_options(),
+            adapter: self.gpu.adapter.clone(),
             resume: self.resume,
             overwrite: self.overwrite,
         }
     }
 }
 
-impl ProjectLoader for Loading {
+impl ProjectLoader for LoadArguments {
     fn open_inputs(&self, inputs: &[PathBuf], fps: Option<f64>) -> Result<LoadOptions> {
-        self.options_for(inputs, fps)
+        self.load_options_with_inputs(inputs, fps)
     }
 
     fn load_project(&self, shader: &Path, options: &LoadOptions) -> Result<(Project, Inputs)> {
-        self.load_quietly(shader, options)
+        self.load(shader, options)
     }
 }
 
+/// Returns the parser for `--format`, which accepts the extension of any image or video format that can be written.
 fn extension_parser() -> PossibleValuesParser {
     PossibleValuesParser::new([OUTPUT_EXTENSIONS.image, OUTPUT_EXTENSIONS.video].concat())
 }
 
+/// Parses the fraction of a frame for which the shutter is open, for motion blur.
 fn parse_shutter(text: &str) -> Result<f64, &'static str> {
     match text.parse() {
-        Ok(share) if (0.0..=1.0).contains(&share) => Ok(share),
+        Ok(fraction) if (0.0..=1.0).contains(&fraction) => Ok(fraction),
         _ => Err("give a share of the frame from 0 to 1; a 180 degree shutter is 0.5"),
     }
 }
 
+/// Parses the `NAME=VALUE` of `--encoder`. The name is an ffmpeg option without its dash, so it starts with a letter.
 fn parse_ffmpeg_option(text: &str) -> Result<FfmpegOption, &'static str> {
     match text.split_once('=') {
         Some((name, value)) if name.starts_with(|first: char| first.is_ascii_alphabetic()) => Ok(FfmpegOption {

@@ -19,6 +19,7 @@ pub struct Console {
 }
 
 impl Console {
+    /// Creates a console whose progress bar shows the percentage done, the elapsed time and the time left.
     pub fn new() -> Self {
         let template = "{wide_bar} {percent:>3}%  {elapsed} so far, {eta} left";
         let style = ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
@@ -33,7 +34,7 @@ impl Console {
         self.progress_bar.suspend(print);
     }
 
-    /// Removes the progress bar for good.
+    /// Removes the progress bar permanently.
     pub fn clear_progress(&self) {
         self.progress_bar.finish_and_clear();
     }
@@ -48,7 +49,8 @@ impl Observer for Console {
         self.suspend_progress(|| terminal::print_notice(warning));
     }
 
-    fn progress(&self, share: f64) {
-        self.progress_bar.set_position((share * PROGRESS_STEPS as f64) as u64);
+    fn progress(&self, fraction: f64) {
+        self.progress_bar
+            .set_position((fraction * PROGRESS_STEPS as f64) as u64);
     }
 }

@@ -1,6 +1,6 @@
-//! `halfshade render`
+//! `halfshade render` exports images, video and audio, and prints measurements of a frame.
 //!
-//! This folder parses the command's arguments, reports mistakes in them, and prints. The work is done by
+//! This folder parses and validates the command's arguments, and prints the results. The rendering is done by
 //! [`crate::export::job`]. Start at [`Render::run`]. `arguments.rs` declares the options and turns them into a request,
 //! `pixel.rs` and `origins.rs` print measurements of one frame, and `console.rs` shows warnings and the progress bar.
 
@@ -14,24 +14,24 @@ use std::path::Path;
 
 pub use self::arguments::Render;
 use self::console::Console;
-use super::{Failure, Outcome};
+use super::error::{CommandError, CommandResult};
 use crate::diagnostic::Result;
 use crate::export::job::{self, JobError, JobPlan, Request};
 use crate::{Renderer, interrupt, terminal};
 
-impl From<JobError> for Failure {
+impl From<JobError> for CommandError {
     fn from(error: JobError) -> Self {
         match error {
             JobError::Usage(message) => Self::Usage(message),
-            JobError::Failed(error) => Self::Error(error),
+            JobError::Failed(error) => Self::Failed(error),
         }
     }
 }
 
 impl Render {
     /// Prints the measurements that the options ask for, and then writes the output, if there is one.
-    pub(super) fn run(self) -> Outcome {
-        if let Some(pixel) = self.inspecting.pixel {
+    pub(super) fn run(self) -> CommandResult {
+        if let Some(pixel) = self.debugging.pixel {
             self.print_pixel(pixel)?;
         } else if self.json || self.output.is_none() {
             self.print_nan_origins()?;
@@ -42,7 +42,8 @@ impl Render {
         }
     }
 
-    fn export(&self, output: &Path) -> Outcome {
+    /// Renders to `output`, which is a folder if an `--input` is one. Ctrl+C removes any unfinished files.
+    fn export(&self, output: &Path) -> CommandResult {
         let console = Console::new();
         let console_on_signal = console.clone();
         interrupt::exit_on_signal(move || console_on_signal.clear_progress());
@@ -53,24 +54,27 @@ impl Render {
         }
     }
 
-    fn export_file(&self, request: &Request, output: &Path, console: &Console) -> Outcome {
+    /// Exports one file or image sequence, and prints its notes. Also prints its path, unless stdout has other data.
+    fn export_file(&self, request: &Request, output: &Path, console: &Console) -> CommandResult {
         if !self.format.is_empty() {
             let message = "--format is for a folder as --input; otherwise -o names the format";
-            return Err(Failure::Usage(message.into()));
+            return Err(CommandError::Usage(message.into()));
         }
         let result = job::export_file(request, output, console);
         console.clear_progress();
         for note in result? {
             terminal::print_notice(note);
         }
-        let stdout_holds_data = output == "-" || self.inspecting.pixel.is_some() || self.json;
-        if !stdout_holds_data {
+        let stdout_has_data = output == "-" || self.debugging.pixel.is_some() || self.json;
+        if !stdout_has_data {
             terminal::print_written_path(output);
         }
         Ok(())
     }
 
-    fn export_folder(&self, request: &Request, folder_index: usize, output: &Path, console: &Console) -> Outcome {
+    /// Filters every file of an input folder into the folder `output`, and prints each file's path or its error.
+    /// `folder_index` is the position of the input folder among the `--input` options.
+    fn export_folder(&self, request: &Request, folder_index: usize, output: &Path, console: &Console) -> CommandResult {
         // Most notes are the same for every file, so each is printed only once.
         let mut printed_notes = HashSet::new();
         let print_result = |path: &Path, result: Result<Vec<String>>| {
@@ -91,17 +95,19 @@ impl Render {
         Ok(result?)
     }
 
-    /// Renders the one frame that the options select, so that its numbers can be read. Usage errors name `option` as
-    /// the option that asked for this.
+    /// Renders the one frame that the options select, and returns the renderer so that the frame's values can be read.
+    ///
+    /// For a shader that keeps state, `on_earlier_frame` is called with the number of each frame that is rendered on
+    /// the way. `option` is the option that asked for the measurement, which usage errors name.
     fn render_for_measurement(
         &self,
         option: &str,
         on_earlier_frame: impl FnMut(&mut Renderer, u32) -> Result<()>,
-    ) -> Result<Renderer, Failure> {
+    ) -> Result<Renderer, CommandError> {
         let request = self.request();
         let plan = JobPlan::for_measurement(&request)?;
         self.check_measurement(&request, &plan, option)
-            .map_err(Failure::Usage)?;
+            .map_err(CommandError::Usage)?;
         Ok(job::render_for_measurement(
             &request,
             plan,
@@ -110,9 +116,11 @@ impl Render {
         )?)
     }
 
+    /// Returns a usage error if the options do not allow a measurement, which needs a single frame with one sample per
+    /// pixel, a `--pixel` inside the canvas, and stdout to itself. `option` is the option that the error names.
     fn check_measurement(&self, request: &Request, plan: &JobPlan, option: &str) -> Result<(), String> {
         let [width, height] = plan.range.size;
-        if let Some([x, y]) = self.inspecting.pixel
+        if let Some([x, y]) = self.debugging.pixel
             && (x >= width || y >= height)
         {
             return Err(format!("the pixel {x},{y} is outside the canvas of {width}x{height}"));

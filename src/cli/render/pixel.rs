@@ -5,7 +5,7 @@ use std::slice;
 use serde_json::{Value, json};
 
 use super::Render;
-use crate::cli::Outcome;
+use crate::cli::error::CommandResult;
 use crate::plan::measurements::ProbeTrace;
 use crate::plan::trace::{HitSelection, NOT_REACHED, ValueLayout};
 use crate::project::inspection::View;
@@ -13,7 +13,9 @@ use crate::render::Region;
 use crate::{Pixels, terminal};
 
 impl Render {
-    pub(super) fn print_pixel(&self, pixel: [u32; 2]) -> Outcome {
+    /// Renders the selected frame, and prints the value at `pixel` as text or as JSON. The value is the pixel's colour,
+    /// its count in a heat map view, or the values of the line that `--probe` names.
+    pub(super) fn print_pixel(&self, pixel: [u32; 2]) -> CommandResult {
         let mut renderer = self.render_for_measurement("--pixel", |_, _| Ok(()))?;
         let region = Region {
             corner: pixel,
@@ -47,7 +49,7 @@ impl Render {
         if self.json {
             terminal::print_json(&report);
         } else if let Some(trace) = &trace {
-            print_runs(trace, self.inspecting.display_settings().hit);
+            print_runs(trace, self.debugging.display_settings().hit);
         } else {
             terminal::print_result(plain_text(&report["value"]));
         }
@@ -55,27 +57,36 @@ impl Render {
     }
 }
 
-/// Prints the value of each run of the probed line. A march is listed as far as the surface, unless `hit` is another run.
+/// Prints the value of each execution (run) of the probed line, one per line.
+///
+/// If the line is part of a ray march and `hit` selects the surface, the list ends with the run at the surface, and a
+/// notice says if there were later runs.
 fn print_runs(trace: &ProbeTrace, hit: HitSelection) {
-    let print = |rows: &[[f32; 4]]| terminal::print_result(plain_text(&typed_value(&trace.layout, &mut rows.iter())));
-    let surface = if hit == HitSelection::Surface && trace.has_march {
+    let surface_index = if hit == HitSelection::Surface && trace.has_march {
         trace.picked_index
     } else {
         None
     };
-    for rows in trace.runs.iter().take(surface.unwrap_or(usize::MAX)) {
-        print(rows);
+    for rows in trace.runs.iter().take(surface_index.unwrap_or(usize::MAX)) {
+        print_value(&trace.layout, rows);
     }
-    if let Some(index) = surface {
-        print(&trace.picked);
-        if index + 1 < trace.hit_count {
+
+    if let Some(index) = surface_index {
+        print_value(&trace.layout, &trace.picked);
+        let run_number = index + 1;
+        if run_number < trace.hit_count {
             terminal::print_notice(format!(
-                "the march ends with run {} of {}; --hit last lists them all",
-                index + 1,
+                "the march ends with run {run_number} of {}; --hit last lists them all",
                 trace.hit_count
             ));
         }
     }
+}
+
+/// Prints, as one line of text, a shader value that the GPU stored as `rows` of four floats.
+fn print_value(layout: &ValueLayout, rows: &[[f32; 4]]) {
+    let value = typed_value(layout, &mut rows.iter());
+    terminal::print_result(plain_text(&value));
 }
 
 /// Returns the value of the run of the probed line that `--hit` selects, or null if that run never happened. `rgba` is

@@ -20,7 +20,7 @@ pub enum RecordingFormat {
     Mp4,
     Webm,
     Mov,
-    /// Needs no ffmpeg, and has no sound
+    /// An animated GIF, which needs no ffmpeg and has no audio
     Gif,
 }
 
