@@ -1,5 +1,9 @@
-//! Runs naga's writer for a graphics API, to learn without that API whether a pass would get through it.
+//! Translates a module for a graphics API with naga's writers. This shows whether a pass would work on that API
+//! without needing the API itself.
 
+use std::error::Error;
+
+use naga::Module;
 use naga::back::{hlsl, msl, spv};
 use naga::valid::ModuleInfo;
 
@@ -14,7 +18,7 @@ pub enum Backend {
 impl Backend {
     pub const ALL: [Self; 3] = [Self::Vulkan, Self::Metal, Self::Dx12];
 
-    /// Of a file that holds a translation.
+    /// Returns the file extension for shaders in this API's language.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Vulkan => "spv",
@@ -23,47 +27,52 @@ impl Backend {
         }
     }
 
-    pub fn translate(self, module: &naga::Module, info: &ModuleInfo) -> Result<Vec<u8>, String> {
-        let outcome = match self {
-            Self::Vulkan => {
-                let mut options = spv::Options {
-                    lang_version: (1, 3),
-                    ..Default::default()
-                };
-                // A debug build of naga would write names, which must not count in a project's digest.
-                options.flags.remove(spv::WriterFlags::DEBUG);
-                let words = spv::write_vec(module, info, &options, None).map_err(|cause| cause.to_string());
-                words.map(|words| bytemuck::cast_slice(&words).to_vec())
-            }
-            Self::Metal => {
-                let options = msl::Options {
-                    lang_version: (2, 4),
-                    ..Default::default()
-                };
-                let written = msl::write_string(module, info, &options, &msl::PipelineOptions::default());
-                written
-                    .map_err(|cause| cause.to_string())
-                    .and_then(|(text, written)| first_fault(written.entry_point_names).map(|()| text.into_bytes()))
-            }
-            Self::Dx12 => {
-                let options = hlsl::Options {
-                    force_loop_bounding: false,
-                    ..Default::default()
-                };
-                let (pipeline, mut text) = (hlsl::PipelineOptions::default(), String::new());
-                let written = hlsl::Writer::new(&mut text, &options, &pipeline).write(module, info, None);
-                let written = written.map_err(|cause| cause.to_string());
-                written
-                    .and_then(|written| first_fault(written.entry_point_names))
-                    .map(|()| text.into_bytes())
-            }
+    /// Returns `module` in this API's shader language: binary SPIR-V, or the text of MSL or HLSL.
+    pub fn translate(self, module: &Module, info: &ModuleInfo) -> Result<Vec<u8>, String> {
+        let translation = match self {
+            Self::Vulkan => write_spirv(module, info),
+            Self::Metal => write_msl(module, info),
+            Self::Dx12 => write_hlsl(module, info),
         };
-        outcome.map_err(|cause| format!("this shader cannot be translated for {self:?}: {cause}"))
+        translation.map_err(|cause| format!("this shader cannot be translated for {self:?}: {cause}"))
     }
 }
 
-fn first_fault<E: ToString>(entry_points: Vec<Result<String, E>>) -> Result<(), String> {
-    entry_points
-        .into_iter()
-        .try_for_each(|entry| entry.map(drop).map_err(|cause| cause.to_string()))
+fn write_spirv(module: &Module, info: &ModuleInfo) -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut options = spv::Options {
+        lang_version: (1, 3),
+        ..Default::default()
+    };
+    // A debug build of naga would write the names of variables, which must not affect a project's digest.
+    options.flags.remove(spv::WriterFlags::DEBUG);
+    let words = spv::write_vec(module, info, &options, None)?;
+    Ok(bytemuck::cast_slice(&words).to_vec())
+}
+
+fn write_msl(module: &Module, info: &ModuleInfo) -> Result<Vec<u8>, Box<dyn Error>> {
+    let options = msl::Options {
+        lang_version: (2, 4),
+        ..Default::default()
+    };
+    let (text, translation) = msl::write_string(module, info, &options, &msl::PipelineOptions::default())?;
+    // The writer reports the errors of each entry point separately.
+    for entry_point in translation.entry_point_names {
+        entry_point?;
+    }
+    Ok(text.into_bytes())
+}
+
+fn write_hlsl(module: &Module, info: &ModuleInfo) -> Result<Vec<u8>, Box<dyn Error>> {
+    let options = hlsl::Options {
+        force_loop_bounding: false,
+        ..Default::default()
+    };
+    let pipeline_options = hlsl::PipelineOptions::default();
+    let mut text = String::new();
+    let reflection = hlsl::Writer::new(&mut text, &options, &pipeline_options).write(module, info, None)?;
+    // The writer reports the errors of each entry point separately.
+    for entry_point in reflection.entry_point_names {
+        entry_point?;
+    }
+    Ok(text.into_bytes())
 }

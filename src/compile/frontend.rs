@@ -1,4 +1,4 @@
-//! What both front ends give: a naga module, and the table that leads from its spans back to the user's text.
+//! The output of the GLSL and WGSL front ends, which is a naga module with a source map, and its validation.
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga::{Function, Handle, Module, Span};
@@ -7,101 +7,124 @@ use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::syntax::lexer::Token;
 use crate::syntax::source::{SourceSpan, Sources};
 
-/// Stands before a name of the user's that could clash with ours or the compiler's. Messages leave it out.
+/// The prefix that is added to the user's identifiers where they could clash with ours or the compiler's. It is removed
+/// again from messages.
 pub const USER_PREFIX: &str = "hs_U";
 
+/// A pass's own code as a naga module, without an entry point.
 pub struct ParsedPass {
     pub module: Module,
-    /// Runs the user's entry point. It takes no arguments and leaves its result in `hs_color`.
+    /// The function that calls the user's entry point. It takes no arguments and stores the result in `hs_color`.
     pub main: Handle<Function>,
     pub map: SourceMap,
-    /// What to put into the buffer of constant arrays. Empty if the module has none.
+    /// The contents of the storage buffer that holds long constant arrays. This is empty if the module has none.
     pub tables: Vec<u32>,
-    /// What glslang or naga was given.
+    /// The source text that was given to glslang or to naga's WGSL parser.
     pub text: String,
 }
 
-/// Byte offsets in what naga read, ascending, each with the place that the bytes from there on came from.
+/// Maps naga's spans back to the user's source files.
+///
+/// Each entry has a byte offset in naga's input (WGSL text or SPIR-V), and the source location of the bytes from there
+/// up to the next entry. The offsets ascend. Generated code has no location.
 pub struct SourceMap(pub Vec<(u32, Option<SourceSpan>)>);
 
 impl SourceMap {
+    /// Returns the source location at which naga's `span` starts, or `None` if it is not in the user's code.
     pub fn place(&self, span: Span) -> Option<SourceSpan> {
         let start = span.to_range()?.start as u32;
-        self.0[..self.0.partition_point(|&(offset, _)| offset <= start)]
-            .last()?
-            .1
+        let entries_up_to_start = self.0.partition_point(|&(offset, _)| offset <= start);
+        let &(_, location) = self.0[..entries_up_to_start].last()?;
+        location
     }
 
+    /// Creates an error at the source location of naga's `span`. Identifiers in `message` lose their [`USER_PREFIX`].
     pub fn error(&self, span: Span, message: &str, sources: &Sources) -> Diagnostic {
-        Diagnostic::error(message.replace(USER_PREFIX, "")).at(self.place(span).map(|place| sources.locate(place)))
+        let location = self.place(span).map(|source_span| sources.locate(source_span));
+        Diagnostic::error(message.replace(USER_PREFIX, "")).at(location)
     }
 }
 
-/// An error at a token, which also says where the macro that holds it was used.
+/// Creates an error at `token`. If the token comes from a macro, a note points to where that macro was used.
 pub fn error_at(token: &Token, message: &str, sources: &Sources) -> Diagnostic {
     let error = Diagnostic::error(message.replace(USER_PREFIX, "")).at(sources.locate(token.span));
-    match token.expanded_at.filter(|&used| used != token.span) {
-        Some(used) => error.note("in the macro used", sources.locate(used)),
-        None => error,
+    match token.expanded_at {
+        Some(macro_use) if macro_use != token.span => error.note("in the macro used", sources.locate(macro_use)),
+        _ => error,
     }
 }
 
+/// Validates `module` with naga, allowing subgroup operations and f16. An error points into the user's source.
 pub fn validate(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    validate_with(
-        Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16,
-        module,
-        map,
-        sources,
-    )
+    let optional_features = Capabilities::SUBGROUP | Capabilities::SHADER_FLOAT16;
+    validate_with(optional_features, module, map, sources)
 }
 
-/// For a module that is valid elsewhere.
+/// Validates `module` without subgroup operations and f16, which DirectX 12's FXC compiler lacks.
+///
+/// The module must already have passed [`validate`], since any error is blamed on those two features.
 pub fn validate_for_fxc(module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    validate_with(Capabilities::empty(), module, map, sources).map_err(|refusal| {
+    validate_with(Capabilities::empty(), module, map, sources).map_err(|error| {
         let message = "DirectX 12's own compiler has neither subgroup operations nor f16";
-        let location = refusal.diagnostics().first().and_then(|first| first.location.clone());
+        let location = error.diagnostics().first().and_then(|first| first.location.clone());
         Diagnostic::error(message)
             .at(location)
-            .hint("do without them, or draw through Vulkan")
+            .hint("remove them from the shader, or use Vulkan")
             .into()
     })
 }
 
-fn validate_with(extras: Capabilities, module: &Module, map: &SourceMap, sources: &Sources) -> Result<ModuleInfo> {
-    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | extras;
-    // Shadertoy's shaders take derivatives in branches all the time.
+/// Runs naga's validator with `optional_features` enabled, and converts its error to a diagnostic in the user's source.
+fn validate_with(
+    optional_features: Capabilities,
+    module: &Module,
+    map: &SourceMap,
+    sources: &Sources,
+) -> Result<ModuleInfo> {
+    let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32 | optional_features;
+    // Shadertoy shaders often take derivatives inside branches, which the uniformity check would reject.
     let checks = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
-    Validator::new(checks, capabilities).validate(module).map_err(|fault| {
-        let spans = fault
-            .spans()
-            .map(|(span, _)| *span)
-            .filter(|&span| map.place(span).is_some());
-        let innermost = spans.last().unwrap_or_default();
-        let causes = std::iter::successors(Some(fault.as_inner() as &dyn std::error::Error), |cause| cause.source());
-        let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-        Error::from(map.error(innermost, &without_handles(&cause), sources))
-    })
+    let error = match Validator::new(checks, capabilities).validate(module) {
+        Ok(info) => return Ok(info),
+        Err(error) => error,
+    };
+
+    let spans = error.spans().map(|(span, _)| *span);
+    let innermost_span = spans.filter(|&span| map.place(span).is_some()).last();
+    let mut root_cause: &dyn std::error::Error = error.as_inner();
+    while let Some(cause) = root_cause.source() {
+        root_cause = cause;
+    }
+    let message = reword_validation_error(&root_cause.to_string());
+    Err(Error::from(map.error(
+        innermost_span.unwrap_or_default(),
+        &message,
+        sources,
+    )))
 }
 
-/// naga names expressions and types by their numbers in its arenas, as `[12]`, and prints types as its own structs.
-fn without_handles(message: &str) -> String {
+/// Rewords a message of naga's validator for users. naga refers to expressions and types by their handles, such as
+/// `[12]`, and prints types as Rust structs, neither of which means anything to the author of a shader.
+fn reword_validation_error(message: &str) -> String {
     if message.contains("doesn't match the type stored in") {
-        return "this value has another type than what it is assigned to".into();
-    } else if message.starts_with("The `return` expression None") {
-        return "this function does not return a value on every way through it".into();
-    } else if message.starts_with("The `return` expression") {
-        return "this value has another type than its function returns".into();
+        return "the type of this value does not match what it is assigned to".into();
     }
-    let is_internal = |word: &str| {
-        let inside = word.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
-        inside.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
-    };
-    if message.contains(" { ") {
-        return "the types here do not fit together".into();
+    if message.starts_with("The `return` expression None") {
+        return "this function does not return a value on every code path".into();
     }
-    message
-        .split(' ')
-        .filter(|word| !is_internal(word))
-        .collect::<Vec<_>>()
-        .join(" ")
+    if message.starts_with("The `return` expression") {
+        return "the type of this value does not match the function's return type".into();
+    }
+    let prints_rust_struct = message.contains(" { ");
+    if prints_rust_struct {
+        return "the types in this expression do not match".into();
+    }
+    let words: Vec<_> = message.split(' ').filter(|word| !contains_handle(word)).collect();
+    words.join(" ")
+}
+
+/// Returns whether `word` contains a naga handle, which is printed as a number in square brackets.
+fn contains_handle(word: &str) -> bool {
+    let bracketed = word.split_once('[').and_then(|(_, rest)| rest.split_once(']'));
+    bracketed.is_some_and(|(number, _)| number.parse::<u32>().is_ok())
 }

@@ -1,4 +1,4 @@
-//! Refuses a pass that grows too large when a driver inlines every call.
+//! Rejects a pass that would become too large when the driver inlines every function call.
 
 use naga::{Function, Handle, Statement};
 
@@ -8,11 +8,11 @@ use crate::diagnostic::Result;
 use crate::limits;
 use crate::syntax::source::Sources;
 
-/// A limit on the operations of a pass.
+/// A limit on the number of operations in a pass after inlining.
 #[derive(Clone, Copy)]
 pub struct Limit {
     operations: u64,
-    /// What messages call it.
+    /// The name of the limit in error messages.
     name: &'static str,
 }
 
@@ -25,40 +25,48 @@ pub const SOFTWARE_DRIVER: Limit = Limit {
     name: "the software driver's size limit",
 };
 
-/// `functions` are those that the entry point reaches, callees first. The error stands at the call that passes `limit`.
+/// Returns an error if a function would have more operations than `limit` with all of its calls inlined. The error
+/// points to the call at which the limit is exceeded.
+///
+/// `functions` lists the functions that the entry point reaches, with callees before their callers.
 pub fn check(parsed: &ParsedPass, functions: &[Handle<Function>], limit: Limit, sources: &Sources) -> Result<()> {
     let module = &parsed.module;
-    let mut inlined = vec![0u64; module.functions.len()];
+    let mut inlined_sizes = vec![0u64; module.functions.len()];
     for &handle in functions {
         let function = &module.functions[handle];
-        let mut size = own_operations(function);
-        let mut past_limit = None;
+        let mut size = operation_count(function);
+        let mut first_call_over_limit = None;
         for_each_statement(&function.body, &mut |statement, span| {
             if let Statement::Call { function: callee, .. } = statement {
-                size += inlined[callee.index()];
+                size += inlined_sizes[callee.index()];
                 if size > limit.operations {
-                    past_limit.get_or_insert(span);
+                    first_call_over_limit.get_or_insert(span);
                 }
             }
         });
-        if let Some(span) = past_limit {
+
+        if let Some(span) = first_call_over_limit {
             let Limit { operations, name } = limit;
-            let message = format!("with every call inlined, the code passes {name} of {operations} operations");
+            let message = format!("with every call inlined, the code exceeds {name} of {operations} operations");
             let hint = "a driver copies a function into each of its calls; call it from one place, in a loop";
             return Err(parsed.map.error(span, &message, sources).hint(hint).into());
         }
-        inlined[handle.index()] = size;
+        inlined_sizes[handle.index()] = size;
     }
     log::debug!(
         "the pass has {} operations once it is inlined",
-        inlined[parsed.main.index()]
+        inlined_sizes[parsed.main.index()]
     );
     Ok(())
 }
 
-/// Counts the function itself, and each of its expressions that computes something. Constants and variables must not
-/// count: naga's SPIR-V reader gives each function an expression for every one in the module, used or not.
-fn own_operations(function: &Function) -> u64 {
+/// Returns the size of `function` without its callees: one for the function itself, and one for each expression that
+/// computes something.
+///
+/// Constants and variables must not count, because naga's SPIR-V reader gives each function an expression for every
+/// one in the module, whether it is used or not.
+fn operation_count(function: &Function) -> u64 {
     let expressions = function.expressions.iter();
-    1 + expressions.filter(|(_, one)| !one.needs_pre_emit()).count() as u64
+    let computations = expressions.filter(|(_, expression)| !expression.needs_pre_emit());
+    1 + computations.count() as u64
 }

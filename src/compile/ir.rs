@@ -1,13 +1,17 @@
-//! Walking and editing naga's functions.
+//! Helpers for traversing and editing naga's functions.
 //!
-//! naga's arenas cannot insert, but a statement may use an expression from anywhere in the arena. So a rewrite appends
-//! what it needs and calls a function of the glue, and no arena has to be rebuilt.
+//! Nothing can be inserted into the middle of a naga arena, but a statement may use an expression from anywhere in its
+//! function's arena. A rewrite therefore appends the expressions that it needs and calls a function of the glue, so
+//! that no arena has to be rebuilt.
+
+use std::collections::HashMap;
 
 use naga::{
     Arena, AtomicFunction, Block, Expression, Function, GatherMode, Handle, ImageQuery, Literal, Module, SampleLevel,
     Span, Statement,
 };
 
+/// Returns the blocks that are directly nested in `statement`, such as the two branches of an `if`.
 pub fn child_blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
         Statement::Block(block) => vec![block],
@@ -18,6 +22,7 @@ pub fn child_blocks(statement: &Statement) -> Vec<&Block> {
     }
 }
 
+/// Returns mutable references to the blocks that are directly nested in `statement`.
 pub fn child_blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     match statement {
         Statement::Block(block) => vec![block],
@@ -28,25 +33,26 @@ pub fn child_blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     }
 }
 
-/// The expressions that `expression` is worked out from.
+/// Returns the expressions that `expression` is computed from.
 pub fn operands(expression: &Expression) -> Vec<Handle<Expression>> {
     let mut copy = expression.clone();
     operands_mut(&mut copy).into_iter().map(|operand| *operand).collect()
 }
 
+/// Returns mutable references to the handles of the expressions that `expression` is computed from.
 pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Handle<Expression>> {
     use Expression as E;
     let optional = match expression {
         E::Compose { components, .. } => return components.iter_mut().collect(),
-        E::AccessIndex { base: one, .. }
-        | E::Splat { value: one, .. }
-        | E::Swizzle { vector: one, .. }
-        | E::Load { pointer: one }
-        | E::Unary { expr: one, .. }
-        | E::Derivative { expr: one, .. }
-        | E::Relational { argument: one, .. }
-        | E::As { expr: one, .. }
-        | E::ArrayLength(one) => return vec![one],
+        E::AccessIndex { base: operand, .. }
+        | E::Splat { value: operand, .. }
+        | E::Swizzle { vector: operand, .. }
+        | E::Load { pointer: operand }
+        | E::Unary { expr: operand, .. }
+        | E::Derivative { expr: operand, .. }
+        | E::Relational { argument: operand, .. }
+        | E::As { expr: operand, .. }
+        | E::ArrayLength(operand) => return vec![operand],
         E::Access {
             base: left,
             index: right,
@@ -92,7 +98,7 @@ pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Handle<Expression>>
         } => {
             let [first, second] = match level {
                 SampleLevel::Auto | SampleLevel::Zero => [None, None],
-                SampleLevel::Exact(one) | SampleLevel::Bias(one) => [Some(one), None],
+                SampleLevel::Exact(operand) | SampleLevel::Bias(operand) => [Some(operand), None],
                 SampleLevel::Gradient { x, y } => [Some(x), Some(y)],
             };
             vec![
@@ -106,7 +112,7 @@ pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Handle<Expression>>
                 second,
             ]
         }
-        // Constants, variables and results have none. Validation admits no ray query and no cooperative matrix.
+        // Constants, variables and results have no operands. Validation rejects ray queries and cooperative matrices.
         _ => Vec::new(),
     };
     optional.into_iter().flatten().collect()
@@ -116,8 +122,8 @@ pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Handle<Expression>>
 fn expressions_mut(statement: &mut Statement) -> Vec<&mut Handle<Expression>> {
     use Statement as S;
     let optional = match statement {
-        S::If { condition: one, .. } | S::Switch { selector: one, .. } => return vec![one],
-        S::Loop { break_if: one, .. } | S::Return { value: one } => vec![one.as_mut()],
+        S::If { condition: operand, .. } | S::Switch { selector: operand, .. } => return vec![operand],
+        S::Loop { break_if: operand, .. } | S::Return { value: operand } => vec![operand.as_mut()],
         S::Store { pointer, value } => return vec![pointer, value],
         S::WorkGroupUniformLoad { pointer, result } => return vec![pointer, result],
         S::SubgroupCollectiveOperation { argument, result, .. } => return vec![argument, result],
@@ -162,7 +168,7 @@ fn expressions_mut(statement: &mut Statement) -> Vec<&mut Handle<Expression>> {
             };
             vec![lane, Some(argument), Some(result)]
         }
-        // Jumps and barriers have none. Validation admits no ray query and no cooperative matrix.
+        // Jumps and barriers use no expressions. Validation rejects ray queries and cooperative matrices.
         _ => Vec::new(),
     };
     optional.into_iter().flatten().collect()
@@ -170,158 +176,155 @@ fn expressions_mut(statement: &mut Statement) -> Vec<&mut Handle<Expression>> {
 
 /// Updates a function's statements, variables and names after its expressions have moved to another arena.
 ///
-/// `moved` has each expression's new handle, by its old index. Expressions that are emitted together must stay adjacent.
-pub fn renumber_expressions(function: &mut Function, moved: &[Handle<Expression>]) {
+/// `new_handles` has each expression's new handle, by its old index. Expressions that are emitted together must stay
+/// adjacent.
+pub fn renumber_expressions(function: &mut Function, new_handles: &[Handle<Expression>]) {
     for_each_statement_mut(&mut function.body, &mut |statement| {
         if let Statement::Emit(range) = statement
             && let Some((first, last)) = range.first_and_last()
         {
-            *range = naga::Range::new_from_bounds(moved[first.index()], moved[last.index()]);
+            *range = naga::Range::new_from_bounds(new_handles[first.index()], new_handles[last.index()]);
         }
         for handle in expressions_mut(statement) {
-            *handle = moved[handle.index()];
+            *handle = new_handles[handle.index()];
         }
     });
     for (_, local) in function.local_variables.iter_mut() {
-        local.init = local.init.map(|init| moved[init.index()]);
+        local.init = local.init.map(|init| new_handles[init.index()]);
     }
     for (handle, name) in std::mem::take(&mut function.named_expressions) {
-        function.named_expressions.insert(moved[handle.index()], name);
+        function.named_expressions.insert(new_handles[handle.index()], name);
     }
 }
 
-/// Visits every statement, outer ones first.
+/// Calls `visit` for every statement in `block` and its nested blocks. A statement is visited before those inside it.
 pub fn for_each_statement<'a>(block: &'a Block, visit: &mut impl FnMut(&'a Statement, Span)) {
     for (statement, span) in block.span_iter() {
         visit(statement, *span);
-        child_blocks(statement)
-            .into_iter()
-            .for_each(|child| for_each_statement(child, visit));
+        for child in child_blocks(statement) {
+            for_each_statement(child, visit);
+        }
     }
 }
 
+/// Lets `visit` modify every statement in `block` and its nested blocks. A statement is visited before those inside it.
 pub fn for_each_statement_mut(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        child_blocks_mut(statement)
-            .into_iter()
-            .for_each(|child| for_each_statement_mut(child, visit));
+        for child in child_blocks_mut(statement) {
+            for_each_statement_mut(child, visit);
+        }
     }
 }
 
-/// Replaces each statement, inner ones first, by whatever `emit` pushes for it.
-pub fn rewrite_statements(block: &mut Block, emit: &mut impl FnMut(Statement, Span, &mut Block)) {
+/// Rebuilds `block` and its nested blocks, innermost first. `replace` receives each old statement with its span, and
+/// pushes whatever should take its place to the new block.
+pub fn rewrite_statements(block: &mut Block, replace: &mut impl FnMut(Statement, Span, &mut Block)) {
     for (mut statement, span) in std::mem::take(block).span_into_iter() {
-        child_blocks_mut(&mut statement)
-            .into_iter()
-            .for_each(|child| rewrite_statements(child, emit));
-        emit(statement, span, block);
+        for child in child_blocks_mut(&mut statement) {
+            rewrite_statements(child, replace);
+        }
+        replace(statement, span, block);
     }
 }
 
-/// An expression, the function whose result it is to be, and the arguments.
+/// Returns the statement that evaluates just `expression`.
+pub fn emit_one(expression: Handle<Expression>) -> Statement {
+    Statement::Emit(naga::Range::new_from_bounds(expression, expression))
+}
+
+/// An expression to replace, the function to call instead, and the arguments of that call.
 pub type Call = (Handle<Expression>, Handle<Function>, Vec<Handle<Expression>>);
 
-/// Each call runs where its expression was worked out.
+/// Replaces expressions of `function` by the results of `calls`. Each call is made at the point where the expression
+/// that it replaces was evaluated.
 pub fn turn_into_calls(function: &mut Function, calls: Vec<Call>) {
-    let mut statements = std::collections::HashMap::new();
-    for (at, callee, arguments) in calls {
-        function.expressions[at] = Expression::CallResult(callee);
-        statements.insert(
-            at,
-            Statement::Call {
-                function: callee,
-                arguments,
-                result: Some(at),
-            },
-        );
+    let mut call_statements = HashMap::new();
+    for (expression, callee, arguments) in calls {
+        function.expressions[expression] = Expression::CallResult(callee);
+        let call = Statement::Call {
+            function: callee,
+            arguments,
+            result: Some(expression),
+        };
+        call_statements.insert(expression, call);
     }
     rewrite_statements(&mut function.body, &mut |statement, span, block| match statement {
-        Statement::Emit(range) if range.clone().any(|at| statements.contains_key(&at)) => {
-            for at in range {
-                let one = statements
-                    .remove(&at)
-                    .unwrap_or(Statement::Emit(naga::Range::new_from_bounds(at, at)));
-                block.push(one, function.expressions.get_span(at));
+        Statement::Emit(range) if range.clone().any(|handle| call_statements.contains_key(&handle)) => {
+            for handle in range {
+                let replacement = call_statements.remove(&handle).unwrap_or(emit_one(handle));
+                block.push(replacement, function.expressions.get_span(handle));
             }
         }
         other => block.push(other, span),
     });
 }
 
-/// `main` and the functions that it can reach, callees first.
+/// Returns `main` and every function that it calls, directly or indirectly. Callees come before their callers.
 pub fn reachable_functions(module: &Module, main: Handle<Function>) -> Vec<Handle<Function>> {
-    let mut reached = vec![false; module.functions.len()];
-    reached[main.index()] = true;
+    let mut is_reachable = vec![false; module.functions.len()];
+    is_reachable[main.index()] = true;
+    // A callee always comes before its callers in the arena, so one pass from the end finds them all.
     for (handle, function) in module.functions.iter().rev() {
-        if reached[handle.index()] {
+        if is_reachable[handle.index()] {
             for_each_statement(&function.body, &mut |statement, _| {
                 if let Statement::Call { function: callee, .. } = statement {
-                    reached[callee.index()] = true;
+                    is_reachable[callee.index()] = true;
                 }
             });
         }
     }
-    module
-        .functions
-        .iter()
-        .map(|(handle, _)| handle)
-        .filter(|handle| reached[handle.index()])
-        .collect()
+    let handles = module.functions.iter().map(|(handle, _)| handle);
+    handles.filter(|handle| is_reachable[handle.index()]).collect()
 }
 
-/// Ends a function with a return of zero, for when a rewrite has opened a way to its end.
+/// Appends a `return` of zero to a function that has a result but does not end with a `return`. This is needed after a
+/// rewrite has made the end of the function reachable.
 pub fn ensure_return(function: &mut Function) {
     if let Some(result) = &function.result
         && !matches!(function.body.last(), Some(Statement::Return { .. }))
     {
-        let value = Some(
-            function
-                .expressions
-                .append(Expression::ZeroValue(result.ty), Span::UNDEFINED),
-        );
+        let zero = Expression::ZeroValue(result.ty);
+        let value = Some(function.expressions.append(zero, Span::UNDEFINED));
         function.body.push(Statement::Return { value }, Span::UNDEFINED);
     }
 }
 
-/// Writes new code into a function.
+/// Appends generated code to a function, given the function's expression arena. The code has no source spans.
 pub struct Builder<'a>(pub &'a mut Arena<Expression>);
 
 impl Builder<'_> {
+    /// Adds the literal `value` to the function. A literal needs no statement to evaluate it.
     pub fn literal(&mut self, value: Literal) -> Handle<Expression> {
         self.0.append(Expression::Literal(value), Span::UNDEFINED)
     }
 
+    /// Adds `expression` to the function, and appends the statement that evaluates it to `block`.
     pub fn emit(&mut self, block: &mut Block, expression: Expression) -> Handle<Expression> {
         let handle = self.0.append(expression, Span::UNDEFINED);
-        block.push(
-            Statement::Emit(naga::Range::new_from_bounds(handle, handle)),
-            Span::UNDEFINED,
-        );
+        block.push(emit_one(handle), Span::UNDEFINED);
         handle
     }
 
+    /// Appends a call of `function`, which must return nothing, to `block`.
     pub fn call(&mut self, block: &mut Block, function: Handle<Function>, arguments: &[Handle<Expression>]) {
-        block.push(
-            Statement::Call {
-                function,
-                arguments: arguments.to_vec(),
-                result: None,
-            },
-            Span::UNDEFINED,
-        );
+        let call = Statement::Call {
+            function,
+            arguments: arguments.to_vec(),
+            result: None,
+        };
+        block.push(call, Span::UNDEFINED);
     }
 
+    /// Appends a call of `function`, which must take no arguments, to `block`. Returns the expression for its result.
     pub fn call_for_result(&mut self, block: &mut Block, function: Handle<Function>) -> Handle<Expression> {
         let result = self.0.append(Expression::CallResult(function), Span::UNDEFINED);
-        block.push(
-            Statement::Call {
-                function,
-                arguments: Vec::new(),
-                result: Some(result),
-            },
-            Span::UNDEFINED,
-        );
+        let call = Statement::Call {
+            function,
+            arguments: Vec::new(),
+            result: Some(result),
+        };
+        block.push(call, Span::UNDEFINED);
         result
     }
 }

@@ -1,164 +1,228 @@
-//! Joins a pass's validated module to the glue, and carries out the rewrites.
+//! Links a pass's validated module to the glue, applies the rewrites, and chooses between a fragment and a compute
+//! shader.
 
-use naga::valid::ModuleInfo;
-use naga::{Function, Handle, Module, Span};
+use naga::{Module, Span};
 
-use super::frontend::SourceMap;
+use super::analyzed::AnalyzedPass;
 use super::glue::{self, Glue, LinkedModule};
 use super::instrument::Instrumenter;
+use super::options::StagePreference;
+use super::rewrite::compute::ComputeRewrite;
 use super::rewrite::derivative_prepass::DerivativePrepass;
-use super::rewrite::{compute, discard, exact_sampling, fast_math, guard};
-use super::{Options, Usage, uniformity};
+use super::rewrite::fast_math::FastMathRewrite;
+use super::rewrite::guard::GuardRewrite;
+use super::rewrite::{discard, exact_sampling};
+use super::uniformity;
 use crate::diagnostic::{Error, Result};
-use crate::plan::Binding;
 use crate::plan::trace::TraceLayout;
-use crate::project::Pass;
-use crate::syntax::source::Sources;
+use crate::plan::{Binding, Stage};
+use crate::project::Role;
 
-pub struct AnalyzedPass<'a> {
-    pub pass: &'a Pass,
-    pub options: &'a Options,
-    pub main: Handle<Function>,
-    pub info: ModuleInfo,
-    /// Those that `main` reaches, callees first.
-    pub functions: &'a [Handle<Function>],
-    pub map: &'a SourceMap,
-    pub sources: &'a Sources,
-    pub usage: Usage,
-}
-
-pub struct Finished {
-    pub linked: LinkedModule,
-    /// Those that the glue declares.
-    pub bindings: Vec<Binding>,
+/// A complete shader with an entry point.
+pub struct LinkedPass {
+    pub code: LinkedModule,
+    pub stage: Stage,
+    /// The bindings that the glue declares. The user's code may have more.
+    pub glue_bindings: Vec<Binding>,
+    /// The span of each loop that has a guard, indexed by the loop number in the guard's reports.
     pub guarded_loops: Vec<Span>,
-    pub gauge: Option<TraceLayout>,
+    pub trace_layout: Option<TraceLayout>,
 }
 
-/// Why a pass cannot be a compute shader.
-pub struct Obstacle {
-    pub span: Span,
-    pub cause: &'static str,
+/// The outcome of trying to run a pass that renders pixels as a compute shader.
+enum ComputeAttempt {
+    Linked(Box<LinkedPass>),
+    /// The code at `span` prevents it, for the given `reason`.
+    Impossible {
+        span: Span,
+        reason: &'static str,
+    },
 }
 
-/// If invocations wait for one another in it, all of them must provably arrive.
-fn proved(finished: Finished, waits: bool, cause: &'static str) -> Result<Finished, Obstacle> {
-    let LinkedModule {
-        module, user_functions, ..
-    } = &finished.linked;
-    let is_users = |function| user_functions.first().is_some_and(|&first| function >= first);
-    let proof = if waits {
-        uniformity::prove(module, is_users)
-    } else {
-        Ok(())
+/// Turns `module`, the user's code, into a complete shader.
+///
+/// A compute pass always becomes a compute shader. Any other pass does so only if the options ask for that and its code
+/// allows it, and otherwise becomes a fragment shader.
+pub fn link_pass(analyzed: &AnalyzedPass, module: Module) -> Result<LinkedPass> {
+    if analyzed.pass.role == Role::Compute {
+        return link_compute_pass(analyzed, module);
+    }
+    let preference = analyzed.options.stage_preference;
+    if preference != StagePreference::Fragment {
+        match try_link_as_compute(analyzed, module.clone())? {
+            ComputeAttempt::Linked(linked) => return Ok(*linked),
+            ComputeAttempt::Impossible { span, reason } if preference == StagePreference::Compute => {
+                let message = format!("this pass cannot take the compute path: {reason}");
+                return Err(analyzed.map.error(span, &message, analyzed.sources).into());
+            }
+            ComputeAttempt::Impossible { .. } => {}
+        }
+    }
+    link_for_stage(analyzed, module, Stage::Fragment, None)
+}
+
+/// Links a compute pass, such as one declared with `#iCompute`. It is an error if the pass takes a derivative, or has a
+/// barrier or subgroup operation outside uniform control flow.
+fn link_compute_pass(analyzed: &AnalyzedPass, module: Module) -> Result<LinkedPass> {
+    let error = |span, message| Error::from(analyzed.map.error(span, message, analyzed.sources));
+
+    let rewrite = ComputeRewrite::analyze(&module, &analyzed.info, analyzed.functions, analyzed.pass);
+    if let Some(span) = rewrite.first_quad_use {
+        let message = "a compute pass has no neighbouring pixels to take a derivative of";
+        return Err(error(span, message));
+    }
+    let linked = link_for_stage(analyzed, module, Stage::Compute, None)?;
+    if analyzed.usage.synchronizes
+        && let Err(span) = prove_uniformity(&linked.code)
+    {
+        let message = "the whole workgroup must reach this operation together, but some invocations may not: an \
+            earlier branch, loop or `return` depends on the invocation, or on memory that other invocations write";
+        return Err(error(span, message));
+    }
+    Ok(linked)
+}
+
+/// Tries to link a pass that renders pixels as a compute shader instead of a fragment shader.
+///
+/// A compute shader emulates derivatives with quad operations, which are safe only in uniform control flow. If that
+/// cannot be proved for the code as written, a second attempt moves the quad operations into a derivative pre-pass.
+fn try_link_as_compute(analyzed: &AnalyzedPass, module: Module) -> Result<ComputeAttempt> {
+    let rewrite = ComputeRewrite::analyze(&module, &analyzed.info, analyzed.functions, analyzed.pass);
+    if let Some((span, reason)) = find_unsupported_in_compute(analyzed, &rewrite) {
+        return Ok(ComputeAttempt::Impossible { span, reason });
+    }
+    let has_derivatives = rewrite.first_quad_use.is_some();
+    if !has_derivatives {
+        let linked = link_for_stage(analyzed, module, Stage::Compute, None)?;
+        return Ok(ComputeAttempt::Linked(Box::new(linked)));
+    }
+
+    let mut linked = link_for_stage(analyzed, module.clone(), Stage::Compute, None)?;
+    let mut proof = prove_uniformity(&linked.code);
+    // A pre-pass runs the shader twice, and an instrument would count both runs.
+    if proof.is_err()
+        && !analyzed.pass.is_instrumented()
+        && let Some(prepass) =
+            DerivativePrepass::analyze(&module, &analyzed.info, analyzed.functions, rewrite.derivative_sites())
+    {
+        linked = link_for_stage(analyzed, module, Stage::Compute, Some(&prepass))?;
+        proof = prove_uniformity(&linked.code);
+    }
+    Ok(match proof {
+        Ok(()) => ComputeAttempt::Linked(Box::new(linked)),
+        Err(span) => ComputeAttempt::Impossible {
+            span,
+            reason: "it takes a derivative, or looks up a mipmapped channel, in code that a neighbouring pixel may skip",
+        },
+    })
+}
+
+/// Looks for fragment shader behaviour in the pass that a compute shader cannot emulate. Returns the span of the
+/// offending code and the reason to give the user.
+fn find_unsupported_in_compute(analyzed: &AnalyzedPass, rewrite: &ComputeRewrite) -> Option<(Span, &'static str)> {
+    if let Some(span) = rewrite.first_offset_lookup {
+        return Some((span, "it looks up a mipmapped channel with an offset"));
+    }
+    if let Some(span) = rewrite.first_quad_use
+        && !analyzed.options.has_quad_operations
+    {
+        return Some((span, "it needs derivatives, and this GPU has no quad operations"));
+    }
+    // In a compute shader, discarded pixels and those that only complete a 2x2 quad keep running. Unlike a fragment
+    // shader's helper invocations, they would write to storage.
+    let has_helper_pixels = rewrite.first_quad_use.is_some() || analyzed.usage.discards;
+    let writes_storage = analyzed.usage.storages.iter().any(|storage| storage.is_written);
+    if has_helper_pixels && writes_storage {
+        let span = rewrite.first_quad_use.unwrap_or_default();
+        return Some((span, "it writes storage, and also discards or takes derivatives"));
+    }
+    None
+}
+
+/// Proves that all invocations of a workgroup reach each barrier, subgroup operation and quad operation together.
+/// Otherwise returns the span of the user's code that some invocations may skip.
+fn prove_uniformity(linked: &LinkedModule) -> Result<(), Span> {
+    // The user's functions come after the glue's in the module.
+    let first_user_function = linked.user_functions.first();
+    let is_user_function = |function| first_user_function.is_some_and(|&first| function >= first);
+    uniformity::prove(&linked.module, is_user_function)
+}
+
+/// Instruments `module`, links it to glue with an entry point for `stage`, and applies the rewrites that it needs.
+fn link_for_stage(
+    analyzed: &AnalyzedPass,
+    mut module: Module,
+    stage: Stage,
+    prepass: Option<&DerivativePrepass>,
+) -> Result<LinkedPass> {
+    let AnalyzedPass {
+        pass,
+        options,
+        functions,
+        ref info,
+        ref usage,
+        ..
+    } = *analyzed;
+    let is_compute = stage == Stage::Compute;
+
+    // Each rewrite analyses the user's code first, because the glue depends on what it finds.
+    let guard = GuardRewrite::analyze(&module, functions, options);
+    let compute = ComputeRewrite::analyze(&module, info, functions, pass);
+    let has_derivatives = compute.first_quad_use.is_some();
+    let fast_math = FastMathRewrite::analyze(&module, info, functions);
+    let instrumentation = Instrumenter::new(analyzed, info, &mut module).instrument(is_compute)?;
+
+    let mut extra_declarations = String::new();
+    if pass.samples_exactly {
+        extra_declarations += exact_sampling::GLUE;
+    }
+    extra_declarations += &instrumentation.glue;
+    let glue = Glue {
+        pass,
+        variables: &usage.variables,
+        extra_declarations: &extra_declarations,
+        run_user_code: &instrumentation.entry_statements,
+        writes_trace: instrumentation.trace_layout.is_some(),
+        loop_budget: guard.is_some().then_some(options.loop_budget),
+        guarded_loop_count: guard.as_ref().map_or(0, GuardRewrite::guarded_loop_count),
+        driver_limits_loops: options.driver_limits_loops,
+        for_dx12: options.for_dx12,
+        compute_output: is_compute.then_some(options.target_format(pass)),
+        has_derivatives,
+        prepass_declarations: prepass.map(DerivativePrepass::glue),
+        synchronizes: usage.synchronizes,
     };
-    proof.map(|()| finished).map_err(|span| Obstacle { span, cause })
-}
+    let glue_bindings = glue.bindings();
+    let glue_module = naga::front::wgsl::parse_str(&(glue.to_wgsl() + &fast_math.glue()))
+        .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
+    let mut linked = glue::link(module, analyzed.main, glue_module, instrumentation.stub_count);
 
-impl AnalyzedPass<'_> {
-    pub fn link_as_compute(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
-        let plan = compute::ComputeRewrite::analyze(&module, &self.info, self.functions, self.pass);
-        if let Some(span) = plan.first_offset_lookup {
-            return Ok(Err(Obstacle {
-                span,
-                cause: "it looks up a mipmapped channel with an offset",
-            }));
-        } else if let Some(span) = plan.first_quad_use.filter(|_| !self.options.has_quad_operations) {
-            return Ok(Err(Obstacle {
-                span,
-                cause: "it needs derivatives, and this GPU has no quad operations",
-            }));
-        }
-        // Pixels that only complete a quad, and discarded ones, run on in a compute shader.
-        let runs_spare_pixels = plan.first_quad_use.is_some() || self.usage.discards;
-        if runs_spare_pixels && self.usage.storages.iter().any(|used| used.is_written) {
-            let span = plan.first_quad_use.unwrap_or_default();
-            return Ok(Err(Obstacle {
-                span,
-                cause: "it writes storage, and also discards or takes derivatives",
-            }));
-        }
-        let cause = "it takes a derivative, or looks up a mipmapped channel, where a neighbouring pixel may not";
-        if plan.first_quad_use.is_none() {
-            return self.link(module, true, None).map(Ok);
-        }
-        let direct = proved(self.link(module.clone(), true, None)?, true, cause);
-        // An instrument would count both runs.
-        let rehearse = || DerivativePrepass::analyze(&module, &self.info, self.functions, plan.derivative_sites());
-        match (direct.is_err() && !self.pass.is_instrumented())
-            .then(rehearse)
-            .flatten()
-        {
-            Some(rehearsal) => Ok(proved(self.link(module, true, Some(&rehearsal))?, true, cause)),
-            None => Ok(direct),
-        }
+    // The rewrites insert calls to functions of the glue, so they are applied after linking.
+    if let Some(prepass) = prepass {
+        prepass.apply(&mut linked);
+    }
+    let guarded_loops = match guard {
+        Some(guard) => guard.apply(&mut linked, usage.synchronizes),
+        None => Vec::new(),
+    };
+    if is_compute || pass.is_instrumented() {
+        discard::replace(&mut linked, is_compute && has_derivatives);
+    }
+    if is_compute {
+        compute.apply(&mut linked);
+    } else if options.for_dx12 {
+        compute.level_zero_only().apply(&mut linked);
+    }
+    fast_math.apply(&mut linked);
+    if pass.samples_exactly {
+        exact_sampling::apply(&mut linked, pass);
     }
 
-    /// For a pass that has a grid of its own.
-    pub fn link_as_dispatch(&self, module: Module) -> Result<Result<Finished, Obstacle>> {
-        if let Some(span) =
-            compute::ComputeRewrite::analyze(&module, &self.info, self.functions, self.pass).first_quad_use
-        {
-            return Ok(Err(Obstacle {
-                span,
-                cause: "a compute pass has no neighbouring pixels to take a derivative of",
-            }));
-        }
-        let cause = "the whole workgroup must come here together, and some of it may not: a branch, a loop or a \
-            `return` on the way depends on the invocation, or on memory that others write";
-        Ok(proved(self.link(module, true, None)?, self.usage.waits, cause))
-    }
-
-    pub fn link(
-        &self,
-        mut module: Module,
-        as_compute: bool,
-        rehearsal: Option<&DerivativePrepass>,
-    ) -> Result<Finished> {
-        let Self { pass, options, .. } = *self;
-        let guard = guard::GuardRewrite::analyze(&module, self.functions, options);
-        let compute = compute::ComputeRewrite::analyze(&module, &self.info, self.functions, pass);
-        let has_derivatives = compute.first_quad_use.is_some();
-        let fast_math = fast_math::FastMathRewrite::analyze(&module, &self.info, self.functions);
-        let instrument = Instrumenter::new(self, &self.info, &mut module).instrument(as_compute)?;
-        let glue = Glue {
-            instrument: &instrument,
-            pass,
-            variables: &self.usage.variables,
-            budget: guard.is_some().then_some(options.loop_budget),
-            driver_cuts_loops: options.driver_limits_loops,
-            for_dx12: options.for_dx12,
-            compute: as_compute.then_some(options.target_format(pass)),
-            has_derivatives,
-            rehearsal,
-            waits: self.usage.waits,
-            guarded_loops: guard.as_ref().map_or(0, guard::GuardRewrite::guarded_loop_count),
-        };
-        let bindings = glue.bindings();
-        let glue = naga::front::wgsl::parse_str(&(glue.text() + &fast_math.glue()))
-            .map_err(|cause| Error::new(format!("internal error: {cause}")))?;
-        let mut linked = glue::link(module, self.main, glue, instrument.stub_count);
-        rehearsal.into_iter().for_each(|rehearsal| rehearsal.apply(&mut linked));
-        let guarded_loops = guard
-            .map(|plan| plan.apply(&mut linked, self.usage.waits))
-            .unwrap_or_default();
-        if as_compute || pass.is_instrumented() {
-            discard::replace(&mut linked, as_compute && has_derivatives);
-        }
-        if as_compute {
-            compute.apply(&mut linked);
-        } else if options.for_dx12 {
-            compute.level_zero_only().apply(&mut linked);
-        }
-        fast_math.apply(&mut linked);
-        if pass.samples_exactly {
-            exact_sampling::apply(&mut linked, pass);
-        }
-        Ok(Finished {
-            linked,
-            bindings,
-            guarded_loops,
-            gauge: instrument.trace_layout,
-        })
-    }
+    Ok(LinkedPass {
+        code: linked,
+        stage,
+        glue_bindings,
+        guarded_loops,
+        trace_layout: instrumentation.trace_layout,
+    })
 }

@@ -1,101 +1,124 @@
-//! What a pass does with its storage, and how that lies in memory.
+//! Finds how a pass accesses its storage buffers and storage textures, and how their elements are laid out in memory.
 
 use naga::valid::{FunctionInfo, GlobalUse};
-use naga::{ArraySize, Handle, ImageClass, Module, StorageFormat, Type, TypeInner};
+use naga::{ArraySize, GlobalVariable, Handle, ImageClass, Module, StorageFormat, Type, TypeInner};
 
-use super::instrument::source_name;
+use super::frontend::USER_PREFIX;
 use crate::plan::{Access, Binding, Element, Field, TargetFormat};
 use crate::project::Pass;
 use crate::syntax::Language;
 
-/// A table shows no more than this of an element.
-const MOST_FIELDS: usize = 24;
+/// The most fields of one element that the studio's table of a storage buffer shows.
+const MAX_FIELDS: usize = 24;
+/// The size in bytes of the only scalars that the studio's table can show.
+const SCALAR_BYTES: u8 = 4;
 
+/// A storage buffer or storage texture that a pass's code accesses.
 #[derive(Clone)]
-pub struct Used {
+pub struct UsedStorage {
+    /// The index in `Pass::storages`.
     pub slot: usize,
     pub access: Access,
     pub is_written: bool,
+    /// The memory layout of a buffer's elements. A texture has the default value.
     pub element: Element,
 }
 
-/// Which of the pass's storages a variable is.
-pub fn slot_of(global: &naga::GlobalVariable, pass: &Pass) -> Option<usize> {
-    (0..pass.storages.len()).find(|&slot| {
-        global
-            .binding
-            .is_some_and(|at| at.binding == Binding::storage_number(slot))
-    })
+/// Returns the index in `pass.storages` of the storage that `global` is bound to, if any.
+pub fn storage_slot(global: &GlobalVariable, pass: &Pass) -> Option<usize> {
+    let binding = global.binding?.binding;
+    (0..pass.storages.len()).find(|&slot| Binding::storage_number(slot) == binding)
 }
 
-/// Those that the function `main` reaches.
-pub fn used(module: &Module, main: &FunctionInfo, pass: &Pass) -> Vec<Used> {
-    let describe = |(handle, global): (_, &naga::GlobalVariable)| {
-        let uses: GlobalUse = main[handle];
-        let slot = slot_of(global, pass).filter(|_| !uses.is_empty())?;
-        let is_written = uses.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC);
-        let (access, is_written, element) = match module.types[global.ty].inner {
-            TypeInner::Image {
-                arrayed: is_layered,
-                class: ImageClass::Storage { format, .. },
-                ..
-            } => {
-                let format = if format == StorageFormat::Rgba32Float {
-                    TargetFormat::Float
-                } else {
-                    TargetFormat::Half
-                };
-                (Access::Written { is_layered, format }, true, Element::default())
-            }
-            TypeInner::Image {
-                arrayed: is_layered, ..
-            } => (Access::Sampled { is_layered }, false, Element::default()),
-            // GLSL has it in a block.
-            TypeInner::Struct { ref members, .. } if pass.language() == Language::Glsl => {
-                (Access::Buffer, is_written, element(module, members.first()?.ty))
-            }
-            _ => (Access::Buffer, is_written, element(module, global.ty)),
-        };
-        Some(Used {
-            slot,
-            access,
-            is_written,
-            element,
-        })
-    };
-    module.global_variables.iter().filter_map(describe).collect()
+/// Returns the storage buffers and textures of `pass` that are accessed by the function that `main` describes, or by
+/// its callees.
+pub fn used_storages(module: &Module, main: &FunctionInfo, pass: &Pass) -> Vec<UsedStorage> {
+    let mut storages = Vec::new();
+    for (handle, global) in module.global_variables.iter() {
+        let uses = main[handle];
+        if !uses.is_empty()
+            && let Some(slot) = storage_slot(global, pass)
+        {
+            storages.push(describe_storage(module, global.ty, slot, uses, pass.language()));
+        }
+    }
+    storages
 }
 
-fn element(module: &Module, ty: Handle<Type>) -> Element {
-    let whole = &module.types[ty].inner;
-    let bytes = whole.size(module.to_ctx());
-    let (base, stride) = if let TypeInner::Array { base, stride, .. } = *whole {
-        (base, stride)
-    } else {
-        (ty, bytes)
+/// Describes the storage in `slot`, given the type `ty` of its global variable and how the code `uses` that variable.
+fn describe_storage(
+    module: &Module,
+    ty: Handle<Type>,
+    slot: usize,
+    uses: GlobalUse,
+    language: Language,
+) -> UsedStorage {
+    let contents = match module.types[ty].inner {
+        TypeInner::Image { arrayed, class, .. } => {
+            return UsedStorage {
+                slot,
+                access: texture_access(class, arrayed),
+                is_written: matches!(class, ImageClass::Storage { .. }),
+                element: Element::default(),
+            };
+        }
+        // GLSL wraps the buffer's contents in an interface block, of which they are the only member.
+        TypeInner::Struct { ref members, .. } if language == Language::Glsl => {
+            members.first().map_or(ty, |member| member.ty)
+        }
+        _ => ty,
     };
+    UsedStorage {
+        slot,
+        access: Access::Buffer,
+        is_written: uses.intersects(GlobalUse::WRITE | GlobalUse::ATOMIC),
+        element: element_layout(module, contents),
+    }
+}
+
+/// Returns how a texture of the given class is bound: for writing if it is a storage texture, and otherwise for
+/// sampling.
+fn texture_access(class: ImageClass, is_layered: bool) -> Access {
+    let ImageClass::Storage { format, .. } = class else {
+        return Access::Sampled { is_layered };
+    };
+    let format = match format {
+        StorageFormat::Rgba32Float => TargetFormat::Float,
+        _ => TargetFormat::Half,
+    };
+    Access::Written { is_layered, format }
+}
+
+/// Returns the layout of the elements of a buffer whose contents have the type `ty`. A buffer that is not an array
+/// counts as having one element.
+fn element_layout(module: &Module, ty: Handle<Type>) -> Element {
+    let contents = &module.types[ty].inner;
+    let total_bytes = contents.size(module.to_ctx());
+    let is_runtime_sized = contents.is_dynamically_sized(&module.types);
+    let (element_type, stride) = match *contents {
+        TypeInner::Array { base, stride, .. } => (base, stride),
+        // A struct that ends in a runtime-sized array fills its whole buffer.
+        _ if is_runtime_sized => (ty, u32::MAX),
+        _ => (ty, total_bytes),
+    };
+
     let mut fields = Vec::new();
-    add_fields(module, &module.types[base].inner, "", 0, &mut fields);
-    let is_open = whole.is_dynamically_sized(&module.types);
-    // A struct that ends in an array with no length is the only one in its buffer.
-    let stride = if is_open && base == ty { u32::MAX } else { stride };
+    add_fields(module, &module.types[element_type].inner, "", 0, &mut fields);
     Element {
         stride,
-        fixed_size: (!is_open).then_some(bytes),
+        fixed_size: (!is_runtime_sized).then_some(total_bytes),
         fields,
     }
 }
 
+/// Appends the 32-bit scalars and vectors inside a value of type `ty` to `fields`, up to [`MAX_FIELDS`] in total.
+///
+/// The value starts at the byte `offset` in its element, and `path` is its name there, such as `.lights[2]`.
 fn add_fields(module: &Module, ty: &TypeInner, path: &str, offset: u32, fields: &mut Vec<Field>) {
-    let mut list = |part: &TypeInner, length: u32, stride: u32| {
-        for index in 0..length.min(MOST_FIELDS as u32) {
-            add_fields(
-                module,
-                part,
-                &format!("{path}[{index}]"),
-                offset + index * stride,
-                fields,
-            );
+    let mut add_elements = |element_type: &TypeInner, length: u32, stride: u32| {
+        for index in 0..length.min(MAX_FIELDS as u32) {
+            let element_path = format!("{path}[{index}]");
+            add_fields(module, element_type, &element_path, offset + index * stride, fields);
         }
     };
     match *ty {
@@ -103,49 +126,46 @@ fn add_fields(module: &Module, ty: &TypeInner, path: &str, offset: u32, fields: 
             base,
             size: ArraySize::Constant(length),
             stride,
-        } => {
-            list(&module.types[base].inner, length.get(), stride);
-        }
-        TypeInner::Matrix {
-            columns,
-            rows: size,
-            scalar,
-        } => {
-            let stride = (size as u32).next_power_of_two() * u32::from(scalar.width);
-            list(&TypeInner::Vector { size, scalar }, columns as u32, stride);
+        } => add_elements(&module.types[base].inner, length.get(), stride),
+        TypeInner::Matrix { columns, rows, scalar } => {
+            let column_type = TypeInner::Vector { size: rows, scalar };
+            let column_stride = (rows as u32).next_power_of_two() * u32::from(scalar.width);
+            add_elements(&column_type, columns as u32, column_stride);
         }
         TypeInner::Struct { ref members, .. } => {
             for member in members {
-                let path = format!("{path}.{}", source_name(&member.name));
-                if fields.len() < MOST_FIELDS {
-                    add_fields(
-                        module,
-                        &module.types[member.ty].inner,
-                        &path,
-                        offset + member.offset,
-                        fields,
-                    );
+                if fields.len() >= MAX_FIELDS {
+                    break;
                 }
+                let name = member.name.as_deref().unwrap_or_default();
+                let member_path = format!("{path}.{}", name.strip_prefix(USER_PREFIX).unwrap_or(name));
+                let member_type = &module.types[member.ty].inner;
+                add_fields(module, member_type, &member_path, offset + member.offset, fields);
             }
         }
         _ => {
-            let parts = if let TypeInner::Atomic(scalar) = *ty {
-                Some((None, scalar))
-            } else {
-                ty.vector_size_and_scalar()
-            };
-            if let Some((size, scalar)) = parts.filter(|(_, scalar)| scalar.width == 4 && fields.len() < MOST_FIELDS) {
-                let (path, width) = (
-                    path.trim_start_matches('.').to_owned(),
-                    size.map_or(1, |size| size as u32),
-                );
-                fields.push(Field {
-                    path,
-                    offset,
-                    kind: scalar.kind,
-                    width,
-                });
+            if fields.len() < MAX_FIELDS
+                && let Some(field) = numeric_field(ty, path, offset)
+            {
+                fields.push(field);
             }
         }
     }
+}
+
+/// Describes a 32-bit scalar, vector or atomic at `offset` as a field named `path`. Returns `None` for other types.
+fn numeric_field(ty: &TypeInner, path: &str, offset: u32) -> Option<Field> {
+    let (vector_size, scalar) = match *ty {
+        TypeInner::Atomic(scalar) => (None, scalar),
+        _ => ty.vector_size_and_scalar()?,
+    };
+    if scalar.width != SCALAR_BYTES {
+        return None;
+    }
+    Some(Field {
+        path: path.trim_start_matches('.').to_owned(),
+        offset,
+        kind: scalar.kind,
+        width: vector_size.map_or(1, |size| size as u32),
+    })
 }

@@ -1,30 +1,39 @@
-//! What a pass's code reads and does, and whether that is within the limits.
+//! Finds what a pass's code reads and does, and checks that this is allowed for its kind of pass.
 
 use naga::valid::{GlobalUse, ModuleInfo};
-use naga::{Expression, Function, Handle, Statement};
+use naga::{Expression, Function, GlobalVariable, Handle, Module, Span, Statement};
 
-use super::builtins::{BUILTIN_VARIABLES, BuiltinVariable, Change};
+use super::builtins::{BUILTIN_VARIABLES, BuiltinVariable, VariesWith};
 use super::frontend::{ParsedPass, SourceMap};
 use super::ir::for_each_statement;
-use super::{inlined_size, key_usage, storage};
+use super::storage::UsedStorage;
+use super::{glsl, inlined_size, key_usage, size_limits, storage};
 use crate::diagnostic::{Error, Result};
 use crate::limits;
 use crate::plan::{Binding, KeySet, ProgramTraits};
 use crate::project::{Pass, Role};
 use crate::syntax::source::Sources;
 
+/// The resources and features used by the code that a pass's entry point can reach.
 pub struct Usage {
+    /// The built-in variables that the code reads, such as `iTime`.
     pub variables: Vec<&'static BuiltinVariable>,
+    /// The numbers of the channels that the code reads, in ascending order.
     pub channels: Vec<usize>,
-    pub storages: Vec<storage::Used>,
+    pub storages: Vec<UsedStorage>,
+    /// Whether the code has a `discard`.
     pub discards: bool,
-    /// It has a barrier or a subgroup operation, at which invocations wait for one another.
-    pub waits: bool,
+    /// Whether the code has a barrier or a subgroup operation, at which invocations wait for each other.
+    pub synchronizes: bool,
+    /// The keys that the code can read from the keyboard texture.
     pub keys: KeySet,
 }
 
 impl Usage {
-    /// `functions` are those that the entry point reaches, callees first.
+    /// Finds what the parsed code of `pass` uses. Returns an error if the code is too large, assigns to a built-in
+    /// variable, or uses something that this kind of pass does not have.
+    ///
+    /// `functions` lists the functions that the entry point reaches, with callees before their callers.
     pub fn analyze(
         pass: &Pass,
         parsed: &ParsedPass,
@@ -32,111 +41,150 @@ impl Usage {
         functions: &[Handle<Function>],
         sources: &Sources,
     ) -> Result<Self> {
-        let ParsedPass { module, main, .. } = parsed;
-        check_sizes(parsed, functions, sources)?;
+        size_limits::check_variable_sizes(parsed, functions, sources)?;
         inlined_size::check(parsed, functions, inlined_size::ANY_DRIVER, sources)?;
-        let (storages, discards) = (storage::used(module, &info[*main], pass), info[*main].may_kill);
-        let mut usage = Self {
-            variables: Vec::new(),
-            channels: Vec::new(),
-            storages,
-            discards,
-            waits: false,
-            keys: key_usage::readable_keys(pass, module, info, functions),
-        };
-        for (handle, global) in module
-            .global_variables
-            .iter()
-            .filter(|(handle, _)| !info[*main][*handle].is_empty())
-        {
-            if let Some(variable) = BUILTIN_VARIABLES
-                .iter()
-                .find(|variable| global.name.as_deref() == Some(variable.name))
-            {
-                if info[*main][handle].contains(GlobalUse::WRITE) {
+
+        let module = &parsed.module;
+        let main_info = &info[parsed.main];
+        let mut variables = Vec::new();
+        let mut channels = Vec::new();
+        for (handle, global) in module.global_variables.iter() {
+            let uses = main_info[handle];
+            if uses.is_empty() {
+                continue;
+            }
+            let name = global.name.as_deref();
+            if let Some(variable) = BUILTIN_VARIABLES.iter().find(|variable| name == Some(variable.name)) {
+                if uses.contains(GlobalUse::WRITE) {
                     return Err(assignment_error(parsed, handle, variable, sources));
                 }
-                usage.variables.push(variable);
+                variables.push(variable);
             }
-            let binding = global.binding.map(|bound| bound.binding & !1);
-            usage
-                .channels
-                .extend((0..limits::TEXTURES).find(|&channel| binding == Some(Binding::channel_number(channel))));
+            if let Some(channel) = channel_number(global) {
+                channels.push(channel);
+            }
         }
-        usage.channels.sort_unstable();
-        usage.channels.dedup();
-        let (mut discard, mut wait) = (None, None);
-        for &function in functions {
-            for_each_statement(&module.functions[function].body, &mut |one, span| match one {
-                Statement::Kill => discard = Some(span),
-                Statement::ControlBarrier(_)
-                | Statement::WorkGroupUniformLoad { .. }
-                | Statement::SubgroupBallot { .. }
-                | Statement::SubgroupGather { .. }
-                | Statement::SubgroupCollectiveOperation { .. } => wait = Some(span),
-                _ => {}
-            });
-        }
-        (usage.discards, usage.waits) = (usage.discards || discard.is_some(), wait.is_some());
-        let misplaced = match pass.role {
-            Role::Compute => discard.map(|span| (span, "a compute pass has no pixel to discard; use `return`")),
-            _ => wait.map(|span| (span, "only a compute pass has other invocations to wait for")),
+        channels.sort_unstable();
+        channels.dedup();
+
+        let statements = StageSpecificStatements::find(module, functions);
+        statements.check_allowed_in(pass.role, &parsed.map, sources)?;
+        let usage = Self {
+            variables,
+            channels,
+            storages: storage::used_storages(module, main_info, pass),
+            discards: main_info.may_kill || statements.discard.is_some(),
+            synchronizes: statements.synchronization.is_some(),
+            keys: key_usage::readable_keys(pass, module, info, functions),
         };
-        match misplaced {
-            Some((span, message)) => Err(parsed.map.error(span, message, sources).into()),
-            None => usage.check_names(pass, sources).map(|()| usage),
-        }
+        usage.check_resources_are_available(pass, sources)?;
+        Ok(usage)
     }
 
-    /// Refuses what is not there for a pass of its kind.
-    fn check_names(&self, pass: &Pass, sources: &Sources) -> Result<()> {
-        let is_foreign = |one: &&&BuiltinVariable| one.changes_with == Change::Invocation && pass.role != Role::Compute;
-        if let Some(variable) = self.variables.iter().find(is_foreign) {
-            let is_it = |text: &str| text == variable.name || super::glsl::current_name(text) == variable.name;
-            let name = pass
-                .code
-                .iter()
-                .rfind(|token| is_it(&token.text))
-                .unwrap_or(&pass.code[0]);
-            return Err(sources.error(name.span, format!("only a compute pass has `{}`", name.text)));
-        }
-        match self
-            .storages
-            .first()
-            .filter(|_| pass.role == Role::Sound)
-            .map(|used| &pass.storages[used.slot])
+    /// Returns an error if a pass other than a compute pass reads a variable such as `gl_GlobalInvocationID`, or if the
+    /// Sound pass uses a storage buffer.
+    fn check_resources_are_available(&self, pass: &Pass, sources: &Sources) -> Result<()> {
+        let mut variables = self.variables.iter();
+        if pass.role != Role::Compute
+            && let Some(variable) = variables.find(|variable| variable.varies_with == VariesWith::Invocation)
         {
-            Some(storage) => Err(Error::new(format!(
-                "sound is made ahead of the picture, and cannot use `{}`",
-                storage.name
-            ))
-            .with_default_location(storage.location.clone())),
-            None => Ok(()),
+            let names_variable = |text: &str| text == variable.name || glsl::canonical_name(text) == variable.name;
+            let last_use = pass.code.iter().rfind(|token| names_variable(&token.text));
+            let token = last_use.unwrap_or(&pass.code[0]);
+            return Err(sources.error(token.span, format!("only a compute pass has `{}`", token.text)));
         }
+        if pass.role == Role::Sound
+            && let Some(used) = self.storages.first()
+        {
+            let storage = &pass.storages[used.slot];
+            let message = format!(
+                "the Sound pass cannot use `{}`, because audio is rendered ahead of the image",
+                storage.name
+            );
+            return Err(Error::new(message).with_default_location(storage.location.clone()));
+        }
+        Ok(())
     }
 
+    /// Returns the summary of this usage from which the renderer decides, for example, when a pass must be rendered
+    /// again.
     pub fn traits(&self, pass: &Pass) -> ProgramTraits {
-        let follows = |change| self.variables.iter().any(|variable| variable.changes_with == change);
+        let reads = |input| self.variables.iter().any(|variable| variable.varies_with == input);
         ProgramTraits {
             discards: self.discards,
             is_measurement: pass.is_instrumented(),
-            reads_time: follows(Change::Time),
+            reads_time: reads(VariesWith::Time),
             reads_date: self.variables.iter().any(|variable| variable.name == "iDate"),
-            reads_mouse: follows(Change::Mouse),
-            reads_pointer: follows(Change::Pointer),
-            reads_viewpoint: follows(Change::Viewpoint),
+            reads_mouse: reads(VariesWith::Mouse),
+            reads_pointer: reads(VariesWith::Pointer),
+            reads_viewpoint: reads(VariesWith::Viewpoint),
             keys: self.keys,
         }
     }
 }
 
+/// Returns the number of the channel whose texture or sampler `global` is, or `None` for any other variable.
+fn channel_number(global: &GlobalVariable) -> Option<usize> {
+    // A channel's texture has an even binding number, and its sampler has the next one.
+    let texture_binding = global.binding?.binding & !1;
+    (0..limits::TEXTURES).find(|&channel| Binding::channel_number(channel) == texture_binding)
+}
+
+/// The spans of the statements in a pass that only some kinds of pass may have.
+#[derive(Default)]
+struct StageSpecificStatements {
+    /// The last `discard`.
+    discard: Option<Span>,
+    /// The last barrier or subgroup operation.
+    synchronization: Option<Span>,
+}
+
+impl StageSpecificStatements {
+    /// Searches `functions` for `discard` statements, barriers and subgroup operations.
+    fn find(module: &Module, functions: &[Handle<Function>]) -> Self {
+        let mut found = Self::default();
+        for &function in functions {
+            let body = &module.functions[function].body;
+            for_each_statement(body, &mut |statement, span| match statement {
+                Statement::Kill => found.discard = Some(span),
+                Statement::ControlBarrier(_)
+                | Statement::WorkGroupUniformLoad { .. }
+                | Statement::SubgroupBallot { .. }
+                | Statement::SubgroupGather { .. }
+                | Statement::SubgroupCollectiveOperation { .. } => found.synchronization = Some(span),
+                _ => {}
+            });
+        }
+        found
+    }
+
+    /// Returns an error for a `discard` in a compute pass, or for a barrier or subgroup operation in any other pass.
+    fn check_allowed_in(&self, role: Role, map: &SourceMap, sources: &Sources) -> Result<()> {
+        if role == Role::Compute
+            && let Some(span) = self.discard
+        {
+            let message = "a compute pass has no pixel to discard; use `return`";
+            return Err(map.error(span, message, sources).into());
+        }
+        if role != Role::Compute
+            && let Some(span) = self.synchronization
+        {
+            let message = "barriers and subgroup operations can be used only in a compute pass";
+            return Err(map.error(span, message, sources).into());
+        }
+        Ok(())
+    }
+}
+
+/// Returns the error for code that writes to the built-in `variable`, whose handle is `global`. The error points to the
+/// first assignment to the variable or to a part of it.
 fn assignment_error(
     parsed: &ParsedPass,
-    global: Handle<naga::GlobalVariable>,
+    global: Handle<GlobalVariable>,
     variable: &BuiltinVariable,
     sources: &Sources,
 ) -> Error {
-    let mut found = None;
+    let mut first_assignment = None;
     for (_, function) in parsed.module.functions.iter() {
         for_each_statement(&function.body, &mut |statement, span| {
             let Statement::Store { mut pointer, .. } = *statement else {
@@ -147,73 +195,31 @@ fn assignment_error(
             {
                 pointer = base;
             }
-            found = found.or((function.expressions[pointer] == Expression::GlobalVariable(global)).then_some(span));
+            if function.expressions[pointer] == Expression::GlobalVariable(global) {
+                first_assignment.get_or_insert(span);
+            }
         });
     }
-    let message = format!(
-        "`{}` is read-only; copy it into a variable of your own",
-        variable.name.replace("hs_", "gl_")
-    );
-    parsed.map.error(found.unwrap_or_default(), &message, sources).into()
+    let glsl_name = variable.name.replace("hs_", "gl_");
+    let message = format!("`{glsl_name}` is read-only; copy it into a variable of your own");
+    let span = first_assignment.unwrap_or_default();
+    parsed.map.error(span, &message, sources).into()
 }
 
-pub fn too_large(variable: &str) -> String {
-    format!(
-        "`{variable}` is larger than the array size limit of {} KiB",
-        limits::VARIABLE_BYTES >> 10
-    )
-}
-
-pub fn list_too_long() -> String {
-    format!(
-        "this list is past the limit of {} elements; a longer one must be a constant array of numbers or vectors",
-        limits::LIST_ELEMENTS
-    )
-}
-
-/// Call it once tables have moved into their buffer, and what is unused is gone.
-pub fn check_list_lengths(module: &naga::Module, map: &SourceMap, sources: &Sources) -> Result<()> {
-    let arenas = module.functions.iter().map(|(_, function)| &function.expressions);
-    for arena in arenas.chain([&module.global_expressions]) {
-        let is_too_long = |one: &Expression| matches!(one, Expression::Compose { components, .. } if components.len() > limits::LIST_ELEMENTS);
+/// Returns an error if a constructor in `module` has more elements than `limits::LIST_ELEMENTS`.
+///
+/// Call this after long constant arrays have been moved into their storage buffer and unused code has been removed,
+/// because the limit does not apply to either.
+pub fn check_list_lengths(module: &Module, map: &SourceMap, sources: &Sources) -> Result<()> {
+    let is_too_long = |expression: &Expression| match expression {
+        Expression::Compose { components, .. } => components.len() > limits::LIST_ELEMENTS,
+        _ => false,
+    };
+    let function_arenas = module.functions.iter().map(|(_, function)| &function.expressions);
+    for arena in function_arenas.chain([&module.global_expressions]) {
         if let Some(list) = arena.fetch_if(is_too_long) {
-            return Err(map.error(arena.get_span(list), &list_too_long(), sources).into());
-        }
-    }
-    Ok(())
-}
-
-fn check_sizes(
-    ParsedPass { module, map, .. }: &ParsedPass,
-    functions: &[Handle<Function>],
-    sources: &Sources,
-) -> Result<()> {
-    let is_too_large = |ty: Handle<naga::Type>| {
-        module.types[ty]
-            .inner
-            .try_size(module.to_ctx())
-            .is_none_or(|size| size > limits::VARIABLE_BYTES)
-    };
-    let refuse_variable = |name: &Option<String>, span| {
-        Err(map
-            .error(span, &too_large(name.as_deref().unwrap_or_default()), sources)
-            .into())
-    };
-    let mut variables = module
-        .global_variables
-        .iter()
-        .filter(|(_, global)| global.binding.is_none());
-    if let Some((handle, global)) = variables.find(|(_, global)| is_too_large(global.ty)) {
-        return refuse_variable(&global.name, module.global_variables.get_span(handle));
-    }
-    for &handle in functions {
-        let function = &module.functions[handle];
-        if let Some((handle, local)) = function
-            .local_variables
-            .iter()
-            .find(|(_, local)| is_too_large(local.ty))
-        {
-            return refuse_variable(&local.name, function.local_variables.get_span(handle));
+            let message = size_limits::list_too_long_message();
+            return Err(map.error(arena.get_span(list), &message, sources).into());
         }
     }
     Ok(())

@@ -1,4 +1,4 @@
-//! The calls into glslang's C interface: text in, SPIR-V or the log out.
+//! Calls glslang through its C interface. All unsafe code for that is in this file.
 
 use std::ffi::{CStr, CString, c_char};
 use std::mem::MaybeUninit;
@@ -6,7 +6,10 @@ use std::sync::Once;
 
 use glslang_sys as sys;
 
-/// Frees glslang's objects on every way out.
+/// The layout declaration that marks a text as a compute shader. The real workgroup size is set by the glue.
+pub const COMPUTE_MARKER: &str = "layout(local_size_x = 1) in;\n";
+
+/// Owns a glslang shader and program, and frees them when it is dropped.
 struct Objects {
     shader: *mut sys::glslang_shader_t,
     program: *mut sys::glslang_program_t,
@@ -22,21 +25,26 @@ impl Drop for Objects {
     }
 }
 
+/// Compiles GLSL `text` to SPIR-V with line information, in this process, or returns glslang's error log. The text must
+/// be preprocessed already. It is a compute shader if it contains [`COMPUTE_MARKER`], and otherwise a fragment shader.
 pub fn compile(text: &str) -> Result<Vec<u32>, String> {
-    static START: Once = Once::new();
+    static INITIALIZE: Once = Once::new();
     // SAFETY: it takes no arguments, and `Once` keeps every other call into glslang waiting until it is done.
-    START.call_once(|| unsafe {
+    INITIALIZE.call_once(|| unsafe {
         sys::glslang_initialize_process();
     });
     let code = CString::new(text).map_err(|cause| cause.to_string())?;
-    let resource = resources();
+    let resource = resource_limits();
+    let stage = if text.contains(COMPUTE_MARKER) {
+        sys::glslang_stage_t::Compute
+    } else {
+        sys::glslang_stage_t::Fragment
+    };
     let input = sys::glslang_input_t {
         language: sys::glslang_source_t::GLSL,
-        stage: match text.contains(super::prelude::COMPUTE) {
-            true => sys::glslang_stage_t::Compute,
-            false => sys::glslang_stage_t::Fragment,
-        },
-        // For Vulkan, even desktop GLSL would have precision, and a shader could not redefine a built-in function.
+        stage,
+        // With the Vulkan client, even desktop GLSL would have precision rules, and a shader could not redefine a
+        // built-in function.
         client: sys::glslang_client_t::OpenGL,
         client_version: sys::glslang_target_client_version_t::OpenGL450,
         target_language: sys::glslang_target_language_t::SPIRV,
@@ -57,7 +65,8 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
     };
     // SAFETY: the struct holds only booleans and pointers, for which zero is false and null, glslang's defaults.
     let mut options: sys::glslang_spv_options_t = unsafe { std::mem::zeroed() };
-    (options.generate_debug_info, options.disable_optimizer) = (true, true);
+    options.generate_debug_info = true;
+    options.disable_optimizer = true;
 
     // SAFETY: `code`, `resource`, `input` and `options` outlive `objects`, which is all that may point to them. The
     // logs are NUL-terminated strings owned by `objects`, and the buffer has the size that glslang asks for.
@@ -85,8 +94,10 @@ pub fn compile(text: &str) -> Result<Vec<u32>, String> {
     }
 }
 
-fn resources() -> sys::glslang_resource_t {
-    // Most limits concern what a pass cannot declare, but glslang sizes its own built-in arrays by them.
+/// Returns the implementation limits that glslang checks a shader against. All but a few are set to 16.
+fn resource_limits() -> sys::glslang_resource_t {
+    // Most limits concern things that a pass cannot declare. They cannot be zero, because glslang sizes its built-in
+    // arrays by them.
     let all_sixteen = [16i32; size_of::<sys::glslang_resource_t>() / 4];
     // SAFETY: the array has the struct's size, which `transmute` checks. All fields are integers but for `limits`,
     // whose booleans are overwritten with valid ones before the struct is taken as initialised.

@@ -1,13 +1,13 @@
-//! Accepts what older tutorials write, and drops what means nothing here. A valid shader's meaning never changes.
+//! Accepts the GLSL of older tutorials and older Shadertoy shaders, and removes declarations that have no effect here.
+//! The meaning of a valid shader never changes.
 
-use crate::compile::builtins::BUILTIN_VARIABLES;
+use super::prelude::is_supplied_variable;
 use crate::project::Pass;
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::Token;
-use crate::syntax::tree::Declaration;
 
-/// Names that mean something else unless the user declares them.
+/// Names that are replaced unless the shader declares them itself, each with its replacement.
 const OLD_NAMES: [(&str, &str); 27] = [
     ("iGlobalTime", "iTime"),
     ("iGlobalDelta", "iTimeDelta"),
@@ -31,7 +31,7 @@ const OLD_NAMES: [(&str, &str); 27] = [
     ("gl_NumWorkGroups", "hs_num_workgroups"),
     ("gl_FrontFacing", "true"),
     ("gl_PointCoord", "vec2(0)"),
-    // The site's own variables. It overwrites whatever a shader puts in them, or does not use it.
+    // These belong to Shadertoy's own wrapper code, which overwrites or ignores whatever a shader stores in them.
     ("gl_FragDepth", "hs_unused.x"),
     ("outColor", "hs_unused"),
     ("shadertoy_out_color", "hs_unused"),
@@ -39,91 +39,92 @@ const OLD_NAMES: [(&str, &str); 27] = [
     ("iTimeOffset", "(float(hs_sample & ~0x3ffff) / iSampleRate)"),
 ];
 
+/// Returns the code that replaces the legacy name `name`, or `None` if it is not one.
+fn replacement(name: &str) -> Option<&'static str> {
+    let &(_, replacement) = OLD_NAMES.iter().find(|(old, _)| *old == name)?;
+    Some(replacement)
+}
+
 pub fn is_old_name(name: &str) -> bool {
-    OLD_NAMES.iter().any(|(old, _)| *old == name)
+    replacement(name).is_some()
 }
 
-pub fn current_name(name: &str) -> &str {
-    OLD_NAMES
-        .iter()
-        .find(|(old, _)| *old == name)
-        .map_or(name, |(_, new)| new)
+/// Returns the name under which `name` is compiled, such as `iTime` for `iGlobalTime`. Most names are unchanged.
+pub fn canonical_name(name: &str) -> &str {
+    replacement(name).unwrap_or(name)
 }
 
-pub fn modernise(code: &Code, edits: &mut Edits) {
+/// Replaces the legacy names that `code` uses without declaring them, such as `texture2D`, `gl_FragColor` and
+/// `iCh0.size`.
+pub fn replace_old_names(code: &Code, edits: &mut Edits) {
     for at in code.free_names() {
-        if let Some((_, new)) = OLD_NAMES.iter().find(|(old, _)| code[at].is(old)) {
-            edits.replace(at, new);
-        } else if let Some(field) = channel_field(&code[at..]) {
-            edits.remove(at..at + 3).insert(at, &field);
+        if let Some(new_name) = replacement(code.text(at)) {
+            edits.replace(at, new_name);
+        } else if let Some(expression) = channel_field_replacement(&code[at..]) {
+            edits.remove(at..at + 3);
+            edits.insert(at, &expression);
         }
     }
     if code.free_names().any(|at| code[at].is("gl_FragColor")) {
-        share_color(code, edits);
+        alias_color_parameter(code, edits);
     }
 }
 
-/// Everything is highp, as on a desktop GPU. Left in, a prototype and its definition would have to agree.
-pub fn drop_precision(code: &Code, edits: &mut Edits) {
-    for setting in &code.tree().global_directives {
-        edits.remove(setting.clone());
+/// Removes all precision statements and qualifiers, so that everything is `highp`, as on a desktop GPU. If they were
+/// left in, glslang would require a function's prototype and its definition to agree on them.
+pub fn remove_precision(code: &Code, edits: &mut Edits) {
+    for statement in &code.tree().global_directives {
+        edits.remove(statement.clone());
     }
-    for at in (0..code.len()).filter(|&at| matches!(code.text(at), "highp" | "mediump" | "lowp")) {
-        edits.remove(at..at + 1);
+    for at in 0..code.len() {
+        if matches!(code.text(at), "highp" | "mediump" | "lowp") {
+            edits.remove(at..at + 1);
+        }
     }
 }
 
-/// Drops repeats of the site's uniforms. The user's own become plain variables, which are zero as nothing sets them.
-pub fn settle_uniforms(tokens: &Code, edits: &mut Edits, pass: &Pass) {
-    let is_ours = |name: &Token| {
-        let current = current_name(&name.text);
-        BUILTIN_VARIABLES.iter().any(|variable| variable.name == current)
-            || pass
-                .channel_shapes()
-                .any(|(index, _)| current.strip_prefix("iChannel") == Some(&index.to_string()))
-    };
-    let is_input = |one: &&Declaration| {
-        !one.variables.is_empty()
-            && ["uniform", "in", "out"]
-                .iter()
-                .any(|word| one.has_qualifier(tokens, word))
-    };
-    for declaration in tokens.tree().globals.iter().filter(is_input) {
+/// Removes the shader's global `uniform`, `in` and `out` declarations.
+///
+/// A variable that halfshade supplies, such as `iTime`, needs no replacement. Uses of any other sampler become
+/// `iChannel0`. All remaining variables become ordinary globals, which are zero or keep their initialiser, since
+/// nothing sets them.
+pub fn replace_uniforms(code: &Code, edits: &mut Edits, pass: &Pass) {
+    for declaration in &code.tree().globals {
+        let mut qualifiers = ["uniform", "in", "out"].iter();
+        if declaration.variables.is_empty() || !qualifiers.any(|word| declaration.has_qualifier(code, word)) {
+            continue;
+        }
         let start = declaration.qualifiers.start;
         edits.remove(start..declaration.end + 1);
-        for variable in declaration
-            .variables
-            .iter()
-            .filter(|variable| !is_ours(&tokens[variable.name]))
-        {
-            if tokens.text(declaration.ty.start).contains("sampler") {
-                // A sampler that nothing assigns stays on texture unit 0.
-                for at in tokens.uses_of(variable.name) {
+
+        for variable in &declaration.variables {
+            if is_supplied_variable(canonical_name(code.text(variable.name)), pass) {
+                continue;
+            }
+            if code.text(declaration.ty.start).contains("sampler") {
+                // In OpenGL, a sampler uniform that is never set reads texture unit 0.
+                for at in code.uses_of(variable.name) {
                     edits.replace(at, "iChannel0");
                 }
             } else {
-                let end = variable
-                    .initializer
-                    .as_ref()
-                    .map_or(variable.brackets.end, |value| value.end);
-                edits
-                    .insert_copy(start, declaration.ty.clone())
-                    .insert_copy(start, variable.name..end)
-                    .insert(start, ";");
+                let initializer = variable.initializer.as_ref();
+                let end = initializer.map_or(variable.brackets.end, |initializer| initializer.end);
+                edits.insert_copy(start, declaration.ty.clone());
+                edits.insert_copy(start, variable.name..end);
+                edits.insert(start, ";");
             }
         }
     }
 }
 
-/// The site's `iCh0.size` and its like.
-fn channel_field(tokens: &[Token]) -> Option<String> {
+/// If `tokens` start with a field of Shadertoy's structs `iCh0` to `iCh3`, such as `iCh0.size`, returns the expression
+/// that replaces those three tokens.
+fn channel_field_replacement(tokens: &[Token]) -> Option<String> {
     let [name, dot, field, ..] = tokens else { return None };
-    let index: u8 = name
-        .text
-        .strip_prefix("iCh")?
-        .parse()
-        .ok()
-        .filter(|&index| index < 4 && dot.is("."))?;
+    let index: u8 = name.text.strip_prefix("iCh")?.parse().ok()?;
+    if index >= 4 || !dot.is(".") {
+        return None;
+    }
     match field.text.as_str() {
         "sampler" => Some("iChannel0".into()),
         "size" => Some(format!("iChannelResolution[{index}]")),
@@ -133,16 +134,16 @@ fn channel_field(tokens: &[Token]) -> Option<String> {
     }
 }
 
-/// Makes mainImage's colour and `gl_FragColor` one variable.
-fn share_color(code: &Code, edits: &mut Edits) {
+/// Makes the colour parameter of `mainImage` and `gl_FragColor` the same variable, by replacing each use of the
+/// parameter with the global output `hs_color`.
+fn alias_color_parameter(code: &Code, edits: &mut Edits) {
     for function in code.definitions("mainImage") {
         let Some(color) = function.parameters.first().and_then(|color| color.variables.first()) else {
             continue;
         };
-        let name = color.name;
-        for at in code.uses_of(name) {
+        for at in code.uses_of(color.name) {
             edits.replace(at, "hs_color");
         }
-        edits.replace(name, "hs_ignored");
+        edits.replace(color.name, "hs_ignored");
     }
 }

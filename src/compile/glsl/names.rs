@@ -1,10 +1,11 @@
-//! glslang reads a later GLSL than the browser's, with more keywords and built-in functions. So every name that
-//! GLSL ES 3.00 does not own gets a prefix, and can clash with none of them.
+//! Prefixes the user's identifiers so that they cannot clash with glslang's.
+//!
+//! glslang implements a later version of GLSL than browsers do, with more keywords and built-in functions. Every name
+//! that is not reserved in GLSL ES 3.00 therefore gets the prefix [`USER_PREFIX`].
 
 use std::collections::HashSet;
 
 use super::{legacy, prelude};
-use crate::compile::builtins::BUILTIN_VARIABLES;
 use crate::compile::frontend::USER_PREFIX;
 use crate::project::Pass;
 use crate::syntax::lexer::Token;
@@ -12,86 +13,88 @@ use crate::syntax::tree::{Declaration, Function, Identifier, NameRole, SymbolId,
 use crate::syntax::types::{Type, parse_swizzle};
 use crate::syntax::{Code, GlslProfile, Language, predeclared};
 
-/// To the browser.
+/// Returns whether `name` is a built-in function in a browser, which implements GLSL ES 3.00.
 fn is_built_in_function(name: &str) -> bool {
-    predeclared::function(name, Language::Glsl).is_some() && !legacy::is_old_name(name) && !is_for_storage(name)
+    predeclared::function(name, Language::Glsl).is_some() && !legacy::is_old_name(name) && !is_atomic_or_barrier(name)
 }
 
-/// The browser has none of these, so a shader of the site's may have such a name for itself.
-fn is_for_storage(name: &str) -> bool {
-    let sounds_so = name.starts_with("atomic") || name.contains("arrier");
-    sounds_so && predeclared::function(name, Language::Glsl).is_some()
+/// Returns whether `name` is a built-in atomic or barrier function. Browsers have none of these, so a Shadertoy shader
+/// may use such a name for something of its own.
+fn is_atomic_or_barrier(name: &str) -> bool {
+    // This matches both `barrier` and names such as `memoryBarrier`.
+    let has_matching_name = name.starts_with("atomic") || name.contains("arrier");
+    has_matching_name && predeclared::function(name, Language::Glsl).is_some()
 }
 
-/// Browsers allow it for some names, and shaders older than GLSL ES 3.00 define `round` or `inverse` for themselves.
+/// Returns whether `code` declares a function with the name of a built-in one. Browsers allow that for some names, and
+/// shaders older than GLSL ES 3.00 often define their own `round` or `inverse`.
 pub fn overloads_built_in(code: &Code) -> bool {
-    code.tree()
-        .functions
-        .iter()
-        .any(|function| is_built_in_function(code.text(function.name)))
+    let mut functions = code.tree().functions.iter();
+    functions.any(|function| is_built_in_function(code.text(function.name)))
 }
 
-/// Of a function that is no built-in one to glslang: the user's own, or one that we replace.
-pub fn calls_in_global_initialiser(code: &Code) -> bool {
-    let values = code
-        .tree()
-        .globals
-        .iter()
-        .flat_map(|global| &global.variables)
-        .filter_map(|one| one.initializer.clone());
-    let mut calls = values
-        .flat_map(|value| code.identifiers_in(value))
-        .filter(|(_, mention)| mention.role == NameRole::Call);
+/// Returns whether the initialiser of a global variable calls a function that is not built into glslang: either one of
+/// the user's, or a built-in function that we replace with our own.
+pub fn calls_function_in_global_initializer(code: &Code) -> bool {
+    let globals = code.tree().globals.iter().flat_map(|global| &global.variables);
+    let mut calls = globals
+        .filter_map(|variable| variable.initializer.clone())
+        .flat_map(|initializer| code.identifiers_in(initializer))
+        .filter(|(_, identifier)| identifier.role == NameRole::Call);
     calls.any(|(at, _)| match code.symbol_at(at) {
         Some(symbol) => matches!(symbol.kind, SymbolKind::Function(_)),
         None => prelude::replaces(code.text(at)),
     })
 }
 
-/// Whether `function` has the parameter types of a built-in function, but other qualifiers or another result. glslang
-/// refuses that, although a shader that is older than the built-in function may define it in any way.
+/// Returns whether `function` has the name and parameter types of a built-in function, but different qualifiers or a
+/// different return type. glslang rejects that, although a shader that is older than the built-in function may define
+/// it in any way.
 fn conflicts_with_built_in(code: &Code, function: &Function) -> bool {
     let name = code.text(function.name);
     let Some(built_in) = predeclared::function(name, Language::Glsl) else {
         return false;
     };
-    let own = code.signature(function);
-    let Some(twin) = built_in.signatures().iter().find(|other| other.types().eq(own.types())) else {
+    let signature = code.signature(function);
+    let overloads = built_in.signatures();
+    let Some(overload) = overloads.iter().find(|other| other.types().eq(signature.types())) else {
         return false;
     };
     let is_qualified = |parameter: &Declaration| {
-        ["const", "out", "inout"]
-            .iter()
-            .any(|word| parameter.has_qualifier(code, word))
+        let mut qualifiers = ["const", "out", "inout"].iter();
+        qualifiers.any(|word| parameter.has_qualifier(code, word))
     };
     // The built-in `modf` has an `out` parameter itself.
-    twin.result != own.result || name == "modf" || function.parameters.iter().any(is_qualified)
+    overload.result != signature.result || name == "modf" || function.parameters.iter().any(is_qualified)
 }
 
-/// The tokens with their new texts, each where it was.
+/// Returns the tokens of `code` with the user's identifiers prefixed, and with calls of the built-in functions that we
+/// replace renamed to `hs_NAME`. No token is added, removed or moved.
 pub fn rename(code: &Code, pass: &Pass) -> Vec<Token> {
     let functions = code.tree().functions.iter();
     let conflicting: HashSet<SymbolId> = functions
         .filter(|function| conflicts_with_built_in(code, function))
         .map(|function| function.symbol)
         .collect();
-    let is_replaced = |name| {
-        prelude::replaces(name) || pass.version == Some(GlslProfile::Desktop) && prelude::replaces_in_desktop(name)
-    };
+    let is_desktop = pass.version == Some(GlslProfile::Desktop);
+
     let mut tokens = code.to_vec();
-    for (at, mention) in code.identifiers() {
+    for (at, identifier) in code.identifiers() {
         let name = code.text(at);
-        let is_conflicting = mention.symbol().is_some_and(|symbol| conflicting.contains(&symbol));
-        if mention.symbol().is_none() && mention.role == NameRole::Call && is_replaced(name) {
+        let calls_undeclared = identifier.symbol().is_none() && identifier.role == NameRole::Call;
+        let is_conflicting = identifier.symbol().is_some_and(|symbol| conflicting.contains(&symbol));
+        if calls_undeclared && (prelude::replaces(name) || (is_desktop && prelude::replaces_in_desktop(name))) {
             tokens[at].text = format!("hs_{name}").into();
-        } else if !code[at].generated && (is_conflicting || !keeps_name(code, at, mention, pass)) {
+        } else if !code[at].generated && (is_conflicting || !keeps_name(code, at, identifier, pass)) {
             tokens[at].text = smol_str::format_smolstr!("{USER_PREFIX}{name}");
         }
     }
     tokens
 }
 
-fn keeps_name(code: &Code, at: usize, mention: Identifier, pass: &Pass) -> bool {
+/// Returns whether the `identifier` at the token `at` must reach glslang without a prefix, because it names something
+/// that GLSL or halfshade defines.
+fn keeps_name(code: &Code, at: usize, identifier: Identifier, pass: &Pass) -> bool {
     let name = code.text(at);
     // A struct's field may look like a swizzle, so such names are left alone everywhere. No keyword looks like one.
     if parse_swizzle(name).is_some() || name.starts_with("gl_") || name == pass.role.entry_point() {
@@ -100,23 +103,19 @@ fn keeps_name(code: &Code, at: usize, mention: Identifier, pass: &Pass) -> bool 
     let is_type = Type::from_name(name, Language::Glsl).is_some();
     match code.symbol_at(at).map(|symbol| symbol.kind) {
         Some(SymbolKind::Function(_)) => is_built_in_function(name),
-        // glslang then says that a type cannot be a name.
+        // A variable that is named after a type keeps its name, so that glslang reports the error.
         Some(_) => is_type,
-        None if mention.role == NameRole::Field => name == "length" && code.text(at + 1) == "(",
-        // naga cannot read these two. With the prefix they are unknown, which gets a message with a place.
+        None if identifier.role == NameRole::Field => name == "length" && code.text(at + 1) == "(",
+        // naga cannot read these two. With the prefix they are unknown to glslang, whose error has a source location.
         None if matches!(name, "packDouble2x32" | "unpackDouble2x32") => false,
-        // It may be one of the desktop's further functions.
-        None if mention.role == NameRole::Call => {
-            is_type || is_built_in_function(name) || is_for_storage(name) || pass.version == Some(GlslProfile::Desktop)
-        }
-        None => {
-            let is_channel = || {
-                pass.channel_shapes()
-                    .any(|(index, _)| name.strip_prefix("iChannel") == Some(&index.to_string()))
-            };
+        // In desktop GLSL, any unknown function may be one of that profile's additional built-in functions.
+        None if identifier.role == NameRole::Call => {
             is_type
-                || name.starts_with('i')
-                    && (BUILTIN_VARIABLES.iter().any(|variable| variable.name == name) || is_channel())
+                || is_built_in_function(name)
+                || is_atomic_or_barrier(name)
+                || pass.version == Some(GlslProfile::Desktop)
         }
+        // Built-in variables that start with `hs_` are internal, so the user's code cannot name them.
+        None => is_type || (name.starts_with('i') && prelude::is_supplied_variable(name, pass)),
     }
 }

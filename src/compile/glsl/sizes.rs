@@ -1,6 +1,8 @@
-//! Refuses a type that is plainly too large before glslang, which would spell out each of its parts, sees it.
-//! Sizes that are not written as numbers are checked later, on naga's IR.
+//! Rejects variables that are obviously too large before glslang sees them, because it would expand every element.
+//!
+//! Only array lengths that are written as plain numbers count here. Other sizes are checked later, on naga's IR.
 
+use crate::compile::size_limits::too_large_message;
 use crate::diagnostic::Result;
 use crate::limits;
 use crate::syntax::Code;
@@ -8,40 +10,51 @@ use crate::syntax::source::Sources;
 use crate::syntax::tree::{ExpressionKind, Variable};
 use crate::syntax::types::BaseType;
 
+/// Returns an error if a variable or a struct field in `code` is certain to exceed `limits::VARIABLE_BYTES`.
 pub fn check(code: &Code, sources: &Sources) -> Result<()> {
     let tree = code.tree();
-    // A struct can hold only those that stand before it.
-    let at_least = |variable: &Variable, structs: &[u64]| {
-        let symbol = &tree[variable.symbol];
-        let element = if let BaseType::Struct(index) = symbol.ty.base {
-            structs.get(index).copied()
-        } else {
-            None
-        };
-        let of_type = match symbol.declared_type.map(|written| &tree[written].kind) {
-            Some(ExpressionKind::Type { lengths, .. }) => &lengths[..],
-            _ => &[],
-        };
-        let lengths = of_type
-            .iter()
-            .chain(&symbol.array_lengths)
-            .flatten()
-            .map(|&length| &tree[length].tokens);
-        let numbers = lengths
-            .filter(|length| length.len() == 1)
-            .filter_map(|length| code.text(length.start).parse().ok());
-        let bytes = numbers.fold(element.unwrap_or(size_of::<f32>() as u64), u64::saturating_mul);
-        if bytes > limits::VARIABLE_BYTES.into() {
-            let name = &code[variable.name];
-            return Err(sources.error(name.span, crate::compile::usage::too_large(&name.text)));
-        }
-        Ok(bytes)
-    };
-    let mut structs = Vec::new();
+    // A struct can only contain structs that are declared before it, so their sizes are known by then.
+    let mut struct_sizes = Vec::new();
     for structure in &tree.structs {
-        let fields = structure.fields.iter().flat_map(|field| &field.variables);
-        structs.push(fields.map(|field| at_least(field, &structs)).sum::<Result<u64>>()?);
+        let mut size = 0;
+        for field in structure.fields.iter().flat_map(|declaration| &declaration.variables) {
+            size += check_variable(code, field, &struct_sizes, sources)?;
+        }
+        struct_sizes.push(size);
     }
-    let mut variables = tree.declarations().flat_map(|declaration| &declaration.variables);
-    variables.try_for_each(|variable| at_least(variable, &structs).map(drop))
+    for variable in tree.declarations().flat_map(|declaration| &declaration.variables) {
+        check_variable(code, variable, &struct_sizes, sources)?;
+    }
+    Ok(())
+}
+
+/// Returns a lower bound on the size of `variable` in bytes, or an error if even that exceeds the limit. `struct_sizes`
+/// has such a bound for each struct. Any other element type counts as one float.
+fn check_variable(code: &Code, variable: &Variable, struct_sizes: &[u64], sources: &Sources) -> Result<u64> {
+    let tree = code.tree();
+    let symbol = &tree[variable.symbol];
+    let mut bytes = match symbol.ty.base {
+        BaseType::Struct(index) if index < struct_sizes.len() => struct_sizes[index],
+        _ => size_of::<f32>() as u64,
+    };
+
+    // GLSL allows array brackets both after the type and after the name.
+    let lengths_after_type = match symbol.declared_type.map(|ty| &tree[ty].kind) {
+        Some(ExpressionKind::Type { lengths, .. }) => &lengths[..],
+        _ => &[],
+    };
+    for &length in lengths_after_type.iter().chain(&symbol.array_lengths).flatten() {
+        let tokens = &tree[length].tokens;
+        if tokens.len() == 1
+            && let Ok(number) = code.text(tokens.start).parse()
+        {
+            bytes = bytes.saturating_mul(number);
+        }
+    }
+
+    if bytes > limits::VARIABLE_BYTES.into() {
+        let name = &code[variable.name];
+        return Err(sources.error(name.span, too_large_message(&name.text)));
+    }
+    Ok(bytes)
 }

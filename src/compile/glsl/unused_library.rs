@@ -1,6 +1,8 @@
-//! Leaves out the library's functions that a shader never calls. They are often a large part of the text, and glslang's
-//! time grows with the text. Every function with any of the user's text stays, also if that text comes from a macro,
-//! so that its errors are reported.
+//! Removes the functions of halfshade's shader library that a shader never calls. They are often a large part of the
+//! text, and glslang's compile time grows with the text.
+//!
+//! A function that contains any of the user's text always stays, even if that text comes from a macro, so that errors
+//! in it are reported.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -10,38 +12,42 @@ use crate::syntax::Code;
 use crate::syntax::edits::Edits;
 use crate::syntax::source::Sources;
 
-/// Call this after all other edits, because it also discards what they have inserted into those functions.
+/// Removes the library functions that `code` never calls. Call this after all other edits, because it also discards
+/// what they have inserted into those functions.
 pub fn discard_unused_functions(code: &Code, edits: &mut Edits, role: Role, sources: &Sources) {
     for tokens in unused_functions(code, role, sources) {
         edits.remove_with_insertions(tokens);
     }
 }
 
-/// Returns the tokens of each unused function. It goes by name, so one call keeps all overloads and prototypes.
+/// Returns the token range of each library function that the user's code cannot reach. Functions are matched by name,
+/// so one call keeps all overloads and prototypes. Returns nothing if the code has syntax errors.
 fn unused_functions(code: &Code, role: Role, sources: &Sources) -> Vec<Range<usize>> {
     let tree = code.tree();
     if !tree.errors.is_empty() {
         return Vec::new();
     }
+    // The search starts from all code between the library functions, and follows every name that it mentions.
     let mut unreached: HashMap<&str, Vec<Range<usize>>> = HashMap::new();
     let mut to_visit = Vec::new();
-    let mut end_of_last = 0;
+    let mut end_of_previous = 0;
     for function in &tree.functions {
         let name = &code[function.name];
         let mut tokens = function.tokens.clone().map(|at| &code[at]);
         let is_all_library_text = tokens.all(|token| {
-            sources.is_library(token.span.file) && token.expanded_at.is_none_or(|place| sources.is_library(place.file))
+            sources.is_library(token.span.file) && token.expanded_at.is_none_or(|span| sources.is_library(span.file))
         });
         if is_all_library_text && !name.is(role.entry_point()) {
             unreached.entry(&name.text).or_default().push(function.tokens.clone());
-            to_visit.push(end_of_last..function.tokens.start);
-            end_of_last = function.tokens.end;
+            to_visit.push(end_of_previous..function.tokens.start);
+            end_of_previous = function.tokens.end;
         }
     }
     if unreached.is_empty() {
         return Vec::new();
     }
-    to_visit.push(end_of_last..code.len());
+    to_visit.push(end_of_previous..code.len());
+
     while let Some(range) = to_visit.pop() {
         for at in range.filter(|&at| code[at].is_word()) {
             to_visit.extend(unreached.remove(code.text(at)).unwrap_or_default());

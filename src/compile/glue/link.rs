@@ -1,80 +1,68 @@
-//! Joins the glue's module to the user's. Private variables of one name become one variable.
+//! Links the glue's naga module into the user's.
 
 use std::collections::HashMap;
 
-use naga::{Arena, Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
+use naga::{Expression, Function, GlobalVariable, Handle, Module, Span, Statement, Type, TypeInner};
 
+use crate::compile::builtins::is_shared_with_glue;
 use crate::compile::ir::for_each_statement_mut;
 
+/// A module that contains both the user's code and the glue.
 pub struct LinkedModule {
     pub module: Module,
-    /// The new handles of the user's functions, by their old indices.
+    /// The new handle of each of the user's functions, indexed by its handle before linking.
     pub user_functions: Vec<Handle<Function>>,
     glue_functions: HashMap<String, Handle<Function>>,
 }
 
 impl LinkedModule {
-    /// A function of the glue, which the user's functions may call.
+    /// Returns the glue's function called `name`, which the user's functions may call. Panics if the glue has no such
+    /// function.
     pub fn glue_function(&self, name: &str) -> Handle<Function> {
         self.glue_functions[name]
     }
 }
 
-/// The glue has no constants and no initialisers, and only its entry point calls its stub of `hs_main`.
-/// The last `stubs` of the user's functions stand for the glue's of the same names.
-pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs: usize) -> LinkedModule {
-    let mut types: Vec<Handle<Type>> = Vec::new();
-    for (_, ty) in glue.types.iter() {
-        let mut ty = ty.clone();
-        match &mut ty.inner {
-            TypeInner::Array { base, .. } | TypeInner::Pointer { base, .. } => *base = types[base.index()],
-            TypeInner::Struct { members, .. } => members
-                .iter_mut()
-                .for_each(|member| member.ty = types[member.ty.index()]),
-            _ => {}
-        }
-        types.push(module.types.insert(ty, Span::UNDEFINED));
-    }
-    let import_global = |(_, global, _): (_, GlobalVariable, _)| {
-        let is_shared = crate::compile::builtins::is_shared_with_glue(&global);
-        let shared = module
-            .global_variables
-            .fetch_if(|own| is_shared && own.space == global.space && own.name == global.name);
-        let global = GlobalVariable {
-            ty: types[global.ty.index()],
-            ..global
-        };
-        shared.unwrap_or_else(|| module.global_variables.append(global, Span::UNDEFINED))
-    };
-    let globals: Vec<_> = glue.global_variables.drain().map(import_global).collect();
+/// Merges the module `glue` into the user's `module`, and makes the glue's entry points call the user's function
+/// `main`.
+///
+/// The last `stub_count` functions of `module` are placeholders, whose calls are redirected to the glue's functions of
+/// the same names. The glue must have no constants and no initialisers, and only its entry points may call its stub of
+/// `hs_main`.
+pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stub_count: usize) -> LinkedModule {
+    let types = import_types(&mut module, &glue);
+    let globals = import_globals(&mut module, &mut glue, &types);
 
-    // An arena allows no forward reference, so the glue's helpers go first.
-    let mut own_functions = std::mem::replace(&mut module.functions, Arena::new());
-    let (mut helpers, mut glue_functions) = (Vec::new(), HashMap::new());
+    // A function may only call those before it in the arena, so the glue's functions go first.
+    let mut old_user_functions = std::mem::take(&mut module.functions);
+    let mut glue_handles = Vec::new();
+    let mut glue_functions = HashMap::new();
     for (_, mut function, _) in glue.functions.drain() {
-        import(&mut function, &types, &globals);
-        redirect_calls(&mut function, &helpers);
+        remap_types_and_globals(&mut function, &types, &globals);
+        redirect_calls(&mut function, &glue_handles);
         let name = function.name.clone().unwrap_or_default();
         let handle = module.functions.append(function, Span::UNDEFINED);
-        helpers.push(handle);
+        glue_handles.push(handle);
         glue_functions.insert(name, handle);
     }
-    let count = own_functions.len() - stubs;
-    let stand_ins = own_functions
-        .iter()
-        .skip(count)
-        .map(|(_, stub)| glue_functions[stub.name.as_deref().unwrap_or_default()]);
-    // A function calls only stubs and those before it, whose handles are known by then.
-    let mut user_functions: Vec<_> = std::iter::repeat_n(main, count).chain(stand_ins).collect();
-    for (old, mut function, span) in own_functions.drain().take(count) {
-        redirect_calls(&mut function, &user_functions);
-        user_functions[old.index()] = module.functions.append(function, span);
+
+    // `main` only fills the entries that are not yet known. A function calls only stubs and the functions before it,
+    // whose new handles are known by then.
+    let user_function_count = old_user_functions.len() - stub_count;
+    let mut user_functions = vec![main; user_function_count];
+    for (_, stub) in old_user_functions.iter().skip(user_function_count) {
+        user_functions.push(glue_functions[stub.name.as_deref().unwrap_or_default()]);
     }
-    user_functions.truncate(count);
-    helpers[glue_functions["hs_main"].index()] = user_functions[main.index()];
-    for entry in &mut glue.entry_points {
-        import(&mut entry.function, &types, &globals);
-        redirect_calls(&mut entry.function, &helpers);
+    for (old_handle, mut function, span) in old_user_functions.drain().take(user_function_count) {
+        redirect_calls(&mut function, &user_functions);
+        user_functions[old_handle.index()] = module.functions.append(function, span);
+    }
+    user_functions.truncate(user_function_count);
+
+    glue_handles[glue_functions["hs_main"].index()] = user_functions[main.index()];
+    for entry_point in &mut glue.entry_points {
+        remap_types_and_globals(&mut entry_point.function, &types, &globals);
+        redirect_calls(&mut entry_point.function, &glue_handles);
     }
     module.entry_points = glue.entry_points;
     LinkedModule {
@@ -84,35 +72,81 @@ pub fn link(mut module: Module, main: Handle<Function>, mut glue: Module, stubs:
     }
 }
 
-fn import(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<GlobalVariable>]) {
-    let mut used_types: Vec<&mut Handle<Type>> = Vec::new();
-    used_types.extend(function.arguments.iter_mut().map(|argument| &mut argument.ty));
-    used_types.extend(function.result.iter_mut().map(|result| &mut result.ty));
-    used_types.extend(function.local_variables.iter_mut().map(|(_, local)| &mut local.ty));
+/// Copies the types of `glue` into `module`. Returns their new handles, indexed by their handles in `glue`.
+fn import_types(module: &mut Module, glue: &Module) -> Vec<Handle<Type>> {
+    let mut new_handles: Vec<Handle<Type>> = Vec::new();
+    for (_, ty) in glue.types.iter() {
+        let mut ty = ty.clone();
+        match &mut ty.inner {
+            TypeInner::Array { base, .. } | TypeInner::Pointer { base, .. } => *base = new_handles[base.index()],
+            TypeInner::Struct { members, .. } => {
+                for member in members {
+                    member.ty = new_handles[member.ty.index()];
+                }
+            }
+            _ => {}
+        }
+        new_handles.push(module.types.insert(ty, Span::UNDEFINED));
+    }
+    new_handles
+}
+
+/// Moves the global variables of `glue` into `module`, and returns their new handles, indexed by their old ones. A
+/// built-in variable that `module` already declares is merged with that declaration. `types` has the new handles of the
+/// glue's types.
+fn import_globals(module: &mut Module, glue: &mut Module, types: &[Handle<Type>]) -> Vec<Handle<GlobalVariable>> {
+    let mut new_handles = Vec::new();
+    for (_, mut global, _) in glue.global_variables.drain() {
+        let is_same_variable = |other: &GlobalVariable| other.space == global.space && other.name == global.name;
+        if is_shared_with_glue(&global)
+            && let Some(existing) = module.global_variables.fetch_if(is_same_variable)
+        {
+            new_handles.push(existing);
+        } else {
+            global.ty = types[global.ty.index()];
+            new_handles.push(module.global_variables.append(global, Span::UNDEFINED));
+        }
+    }
+    new_handles
+}
+
+/// Updates the handles of types and global variables in a `function` that has moved to another module. `types` and
+/// `globals` have the new handles, indexed by the old ones.
+fn remap_types_and_globals(function: &mut Function, types: &[Handle<Type>], globals: &[Handle<GlobalVariable>]) {
+    let remap = |ty: &mut Handle<Type>| *ty = types[ty.index()];
+    for argument in &mut function.arguments {
+        remap(&mut argument.ty);
+    }
+    if let Some(result) = &mut function.result {
+        remap(&mut result.ty);
+    }
+    for (_, local) in function.local_variables.iter_mut() {
+        remap(&mut local.ty);
+    }
     for (_, expression) in function.expressions.iter_mut() {
         match expression {
             Expression::ZeroValue(ty)
             | Expression::Compose { ty, .. }
             | Expression::AtomicResult { ty, .. }
             | Expression::WorkGroupUniformLoadResult { ty }
-            | Expression::SubgroupOperationResult { ty } => used_types.push(ty),
+            | Expression::SubgroupOperationResult { ty } => remap(ty),
             Expression::GlobalVariable(global) => *global = globals[global.index()],
             _ => {}
         }
     }
-    used_types.into_iter().for_each(|ty| *ty = types[ty.index()]);
 }
 
-/// `to` has each callee's new handle, by its old index.
-pub fn redirect_calls(function: &mut Function, to: &[Handle<Function>]) {
+/// Updates every call in `function` after the module's functions have been reordered. `new_handles` has the new handle
+/// of each callee, indexed by its old handle.
+pub fn redirect_calls(function: &mut Function, new_handles: &[Handle<Function>]) {
     for (_, expression) in function.expressions.iter_mut() {
         if let Expression::CallResult(callee) = expression {
-            *callee = to[callee.index()];
+            *callee = new_handles[callee.index()];
         }
     }
     for_each_statement_mut(&mut function.body, &mut |statement| {
         if let Statement::Call { function: callee, .. } = statement {
-            *callee = to[callee.index()];
+            *callee = new_handles[callee.index()];
         }
     });
 }

@@ -1,63 +1,69 @@
-//! The ways through a function, and what holds where they meet.
+//! The state of the uniformity analysis along a control flow path, and how states merge where paths meet.
 
-use std::ops::BitOr;
-
-use super::sources::Sources;
+use super::dependencies::Dependencies;
 
 /// What is known at one point of a function.
 #[derive(Clone, PartialEq)]
 pub(super) struct State {
-    /// What decides whether an invocation is here.
-    pub(super) control: Sources,
-    /// The targets of the arguments, and then the local variables.
-    pub(super) variables: Vec<Sources>,
+    /// The dependencies that decide whether an invocation reaches this point.
+    pub(super) control: Dependencies,
+    /// The dependencies of each argument's target, followed by those of each local variable.
+    pub(super) variables: Vec<Dependencies>,
 }
 
-/// The state where two ways meet. None is a way that nothing takes.
-pub(super) fn join(one: Option<State>, other: Option<State>) -> Option<State> {
-    match (one, other) {
-        (Some(mut one), Some(other)) => {
-            one.control |= other.control;
-            one.variables
-                .iter_mut()
-                .zip(other.variables)
-                .for_each(|(own, other)| *own |= other);
-            Some(one)
+/// Returns the state where two control flow paths meet, which has the dependencies of both. `None` is a path that no
+/// invocation takes.
+pub(super) fn join(first: Option<State>, second: Option<State>) -> Option<State> {
+    match (first, second) {
+        (Some(mut joined), Some(second)) => {
+            joined.control |= second.control;
+            for (variable, dependencies) in joined.variables.iter_mut().zip(second.variables) {
+                *variable |= dependencies;
+            }
+            Some(joined)
         }
-        (one, other) => one.or(other),
+        (first, second) => first.or(second),
     }
 }
 
-/// The ways out of a statement.
+/// The states in which control can leave a statement. Each is `None` if control cannot leave that way.
 #[derive(Default)]
 pub(super) struct Exits {
+    /// The state at the next statement.
     pub(super) next: Option<State>,
     pub(super) breaks: Option<State>,
     pub(super) continues: Option<State>,
-    /// What decides on a return, if there is one.
-    pub(super) returns: Option<Sources>,
+    /// The dependencies that decide whether an invocation returns.
+    pub(super) returns: Option<Dependencies>,
 }
 
 impl Exits {
-    pub(super) fn add(&mut self, other: Self) {
+    /// Adds the exits of `other` to these, joining the states that leave in the same way.
+    pub(super) fn merge(&mut self, other: Self) {
         self.next = join(self.next.take(), other.next);
         self.breaks = join(self.breaks.take(), other.breaks);
         self.continues = join(self.continues.take(), other.continues);
-        self.returns = [self.returns, other.returns].into_iter().flatten().reduce(BitOr::bitor);
+        if let Some(dependencies) = other.returns {
+            *self.returns.get_or_insert_default() |= dependencies;
+        }
     }
 
-    /// What decides whether an invocation jumps out.
-    pub(super) fn jumps(&self) -> Sources {
-        let controls = [&self.breaks, &self.continues]
-            .into_iter()
-            .flatten()
-            .map(|state| state.control);
-        controls.chain(self.returns).fold(Sources::NONE, BitOr::bitor)
+    /// Returns the dependencies that decide whether an invocation leaves by `break`, `continue` or `return`.
+    pub(super) fn jump_dependencies(&self) -> Dependencies {
+        let mut dependencies = self.returns.unwrap_or_default();
+        if let Some(state) = &self.breaks {
+            dependencies |= state.control;
+        }
+        if let Some(state) = &self.continues {
+            dependencies |= state.control;
+        }
+        dependencies
     }
 
-    /// Invocations that part in a branch or a loop meet again after it, unless some jump past that point.
-    pub(super) fn reconverge(mut self, before: Sources) -> Self {
-        let control = before | self.jumps();
+    /// Resets the control dependencies after a branch or a loop. Invocations that diverged in it meet again afterwards,
+    /// so only `control_before` the statement remains, along with whatever makes some invocations jump past that point.
+    pub(super) fn reconverge(mut self, control_before: Dependencies) -> Self {
+        let control = control_before | self.jump_dependencies();
         if let Some(next) = &mut self.next {
             next.control = control;
         }

@@ -1,96 +1,84 @@
-//! Proves that all invocations of a workgroup arrive together at each operation that makes them wait for one another.
+//! Uniformity analysis: proves that all invocations of a workgroup reach each barrier, subgroup operation and quad
+//! operation together. A quad operation whose neighbours have left the loop, or taken another branch, can hang a GPU.
 //!
-//! A quad operation whose neighbours have left the loop, or taken another branch, can hang a GPU. The rules are those
-//! of WGSL's uniformity analysis, but that a private variable is uniform if all that is stored in it is. It runs on the
-//! finished module, so it sees the guard's exits and the glue as it sees the user's code.
+//! The rules are those of WGSL's uniformity analysis, except that a private variable is uniform if everything stored in
+//! it is. The analysis runs on the linked module, so it covers the glue and the loop guard's exits as well as the
+//! user's code.
+//!
+//! Start at [`prove`]. `walk` analyses one function and produces a `summary` for its callers, by tracking the
+//! `dependencies` of each value and of the control `flow`.
 
+mod dependencies;
 mod flow;
-mod sources;
-mod sweep;
+mod summary;
 #[cfg(test)]
 mod tests;
+mod walk;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashSet;
 
-use naga::{Expression, Function, GlobalVariable, Handle, Module, Span};
+use naga::{Function, Handle, Module, Span};
 
-use self::sources::{Source, Sources};
+use self::dependencies::Dependency;
+pub use self::summary::ExpressionSet;
+use self::summary::{MAX_ITERATIONS, ModuleAnalysis};
 
-/// Real code settles in three or four sweeps. Code that takes more than this is not proved.
-const MOST_SWEEPS: usize = 64;
-
-/// Fails with the place of an operation that some invocations might not reach. `is_users` tells which functions have
-/// places that mean something to the user.
-pub fn prove(module: &Module, is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
-    let entries: Vec<_> = module.entry_points.iter().map(|entry| &entry.function).collect();
-    Program {
-        module,
-        summaries: Vec::new(),
-        varying_globals: HashSet::new(),
-        sites: None,
-    }
-    .settle(&entries, is_users)
+/// Proves that every operation in `module` which synchronises invocations is in uniform control flow. Otherwise returns
+/// the span of an operation that some invocations might not reach.
+///
+/// Only functions for which `is_user_function` is true have meaningful spans. An operation in any other function is
+/// reported at the user's call that leads to it.
+pub fn prove(module: &Module, is_user_function: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
+    let entry_points: Vec<_> = module.entry_points.iter().map(|entry| &entry.function).collect();
+    analyze_module(module, &entry_points, None, is_user_function)
 }
 
-/// Expressions, each with its function.
-pub type ExpressionSet = HashSet<(Handle<Function>, Handle<Expression>)>;
+/// Returns whether the function `main` evaluates the same `expressions` with the same operands, and runs the same
+/// loops, whatever the results of those expressions are. This is the uniformity proof, with those results treated as
+/// non-uniform.
+pub fn ignores_results_of(expressions: &ExpressionSet, module: &Module, main: Handle<Function>) -> bool {
+    analyze_module(module, &[&module.functions[main]], Some(expressions), |_| false).is_ok()
+}
 
-/// Whether `main` comes to the same `sites` with the same operands, and runs the same loops, whatever their results are.
-/// It is the same proof, with those results as all that varies.
-pub fn ignores_results_of(sites: &ExpressionSet, module: &Module, main: Handle<Function>) -> bool {
-    let mut program = Program {
+/// Checks that `entry_points` need nothing non-uniform to be uniform, and otherwise returns the span of an operation
+/// that does.
+///
+/// Each iteration summarises every function, and may find more global variables that are assigned non-uniform values.
+/// The analysis repeats until it finds no new ones. See [`ModuleAnalysis::tainted`] for `tainted`.
+fn analyze_module(
+    module: &Module,
+    entry_points: &[&Function],
+    tainted: Option<&ExpressionSet>,
+    is_user_function: impl Fn(Handle<Function>) -> bool,
+) -> Result<(), Span> {
+    let mut analysis = ModuleAnalysis {
         module,
         summaries: Vec::new(),
-        varying_globals: HashSet::new(),
-        sites: Some(sites),
+        non_uniform_globals: HashSet::new(),
+        tainted,
     };
-    program.settle(&[&module.functions[main]], |_| false).is_ok()
-}
+    for _ in 0..MAX_ITERATIONS {
+        analysis.summaries.clear();
+        for (handle, function) in module.functions.iter() {
+            let summary = walk::summarize(&analysis, function, Some(handle), is_user_function(handle))?;
+            analysis.summaries.push(summary);
+        }
 
-/// All that a caller needs to know of a function.
-#[derive(Default)]
-struct Summary {
-    result: Sources,
-    /// By argument: what a pointer's target depends on after the call.
-    pointees: Vec<Sources>,
-    /// What it stores in private variables.
-    globals: HashMap<Handle<GlobalVariable>, Sources>,
-    /// Each with the first operation that needs it so.
-    must_be_uniform: BTreeMap<Source, Span>,
-}
-
-struct Program<'a> {
-    module: &'a Module,
-    /// By function. Callees come first in a module.
-    summaries: Vec<Summary>,
-    varying_globals: HashSet<Handle<GlobalVariable>>,
-    sites: Option<&'a ExpressionSet>,
-}
-
-impl Program<'_> {
-    fn settle(&mut self, entries: &[&Function], is_users: impl Fn(Handle<Function>) -> bool) -> Result<(), Span> {
-        for _ in 0..MOST_SWEEPS {
-            self.summaries.clear();
-            for (handle, function) in self.module.functions.iter() {
-                let summary = self.summarise(function, Some(handle), is_users(handle))?;
-                self.summaries.push(summary);
+        let mut found_new_global = false;
+        for entry_point in entry_points {
+            let summary = walk::summarize(&analysis, entry_point, None, false)?;
+            if let Some(&span) = summary.must_be_uniform.get(&Dependency::NON_UNIFORM) {
+                return Err(span);
             }
-            let known = self.varying_globals.len();
-            for entry in entries {
-                let summary = self.summarise(entry, None, false)?;
-                if let Some(&span) = summary.must_be_uniform.get(&Source::VARYING) {
-                    return Err(span);
+            for (global, dependencies) in summary.globals {
+                if dependencies.contains(Dependency::NON_UNIFORM) {
+                    found_new_global |= analysis.non_uniform_globals.insert(global);
                 }
-                let varying = summary
-                    .globals
-                    .iter()
-                    .filter(|(_, sources)| sources.has(Source::VARYING));
-                self.varying_globals.extend(varying.map(|(global, _)| *global));
-            }
-            if self.varying_globals.len() == known {
-                return Ok(());
             }
         }
-        Err(Span::UNDEFINED)
+        if !found_new_global {
+            return Ok(());
+        }
     }
+    Err(Span::UNDEFINED)
 }

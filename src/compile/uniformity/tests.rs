@@ -1,36 +1,42 @@
+//! Tests of the uniformity analysis on small WGSL programs.
+
 use super::*;
 
-/// Whether `quad()` in this body is proved. `lane` varies and `steady` does not.
+/// Returns whether the analysis proves every call of `quad()` uniform, in an entry point with `body` and the extra
+/// `functions`. `lane` is non-uniform.
 fn is_proved(functions: &str, body: &str) -> bool {
     let text = format!(
-        "@group(0) @binding(0) var<uniform> steady: u32;
+        "@group(0) @binding(0) var<uniform> uniform_value: u32;
             @group(0) @binding(1) var<storage, read_write> shared_word: atomic<u32>;
             var<private> kept: u32;
             fn quad() {{ _ = quadSwapX(1.0); }}
             {functions}
             @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) lane: u32) {{ {body} }}"
     );
-    let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|fault| panic!("{fault}: {body}"));
+    let module = naga::front::wgsl::parse_str(&text).unwrap_or_else(|error| panic!("{error}: {body}"));
     prove(&module, |_| true).is_ok()
 }
 
 #[test]
-fn what_every_invocation_reaches_is_proved() {
+fn operations_that_every_invocation_reaches_are_accepted() {
     for (functions, body) in [
-        ("", "if steady > 1 { quad(); }"),
+        ("", "if uniform_value > 1 { quad(); }"),
         ("", "if lane > 1 { kept = 1; } quad();"),
         ("", "for (var i = 0u; i < lane; i++) { if i == 3 { break; } } quad();"),
-        ("", "for (var i = 0u; i < steady; i++) { quad(); if i == 3 { break; } }"),
+        (
+            "",
+            "for (var i = 0u; i < uniform_value; i++) { quad(); if i == 3 { break; } }",
+        ),
         (
             "",
             "for (var i = 0u; i < 9; i++) { for (var j = 0u; j < lane; j++) {} quad(); }",
         ),
-        ("", "var n = lane; n = steady; if n > 1 { quad(); }"),
-        ("", "kept = steady; if kept > 1 { quad(); }"),
+        ("", "var n = lane; n = uniform_value; if n > 1 { quad(); }"),
+        ("", "kept = uniform_value; if kept > 1 { quad(); }"),
         ("", "switch lane { case 1: { break; } default: {} } quad();"),
         (
             "fn f(n: u32) -> u32 { if n > 1 { return 1; } return 2; }",
-            "_ = f(lane); if f(steady) > 1 { quad(); }",
+            "_ = f(lane); if f(uniform_value) > 1 { quad(); }",
         ),
         (
             "fn f(n: ptr<function, u32>) { *n += 1; }",
@@ -42,7 +48,7 @@ fn what_every_invocation_reaches_is_proved() {
 }
 
 #[test]
-fn what_some_invocation_may_miss_is_not() {
+fn operations_that_some_invocation_may_skip_are_rejected() {
     for (functions, body) in [
         ("", "if lane > 1 { quad(); }"),
         ("", "if lane > 1 { return; } quad();"),
@@ -64,11 +70,17 @@ fn what_some_invocation_may_miss_is_not() {
         ("", "var a = array(0, 1); if a[lane % 2] > 0 { quad(); }"),
         ("", "var v = vec2u(lane); v.x = 1; if v.y > 0 { quad(); }"),
         ("", "switch lane { case 1: { quad(); } default: {} }"),
-        ("", "switch steady { default: { if lane > 1 { break; } quad(); } }"),
+        (
+            "",
+            "switch uniform_value { default: { if lane > 1 { break; } quad(); } }",
+        ),
         ("", "if atomicLoad(&shared_word) == 0 { quad(); }"),
         ("", "if atomicAdd(&shared_word, 1) == 0 { quad(); }"),
         ("fn f() { kept = 1; }", "if lane > 1 { f(); } if kept == 1 { quad(); }"),
-        ("fn f(n: u32) { if n > 1 { return; } quad(); }", "f(steady); f(lane);"),
+        (
+            "fn f(n: u32) { if n > 1 { return; } quad(); }",
+            "f(uniform_value); f(lane);",
+        ),
         (
             "fn f(n: u32) -> u32 { if n > 1 { return 1; } return 2; }",
             "if f(lane) > 1 { quad(); }",

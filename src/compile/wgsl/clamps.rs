@@ -1,14 +1,15 @@
-//! `clamp` with its bounds in the wrong order, as in `clamp(0.0, 1.0, x)`.
+//! Gives a defined result to `clamp` with its arguments in the wrong order, as in `clamp(0.0, 1.0, x)`.
 //!
-//! WGSL allows the result `min(max(value, low), high)`. naga emits SPIR-V's `FClamp`, which is undefined there, and an
-//! optimiser folds it to `low` if the value is a constant below that.
+//! If `low` exceeds `high`, WGSL allows the result `min(max(value, low), high)`. naga emits SPIR-V's `FClamp`, which is
+//! undefined in that case, and an optimiser folds it to `low` if the value is a constant below that.
 
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
 use crate::syntax::tree::{ExpressionKind, NameRole};
 
-/// Writes each `clamp` of a literal value with `min` and `max`.
-pub fn rewrite(code: &Code, edits: &mut Edits) {
+/// Rewrites `clamp(value, low, high)` as `min(max(value, low), high)` wherever `value` consists of literals. Does
+/// nothing if the shader declares its own `clamp`, `min` or `max`.
+pub fn rewrite_literal_clamps(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
     let is_declared = |name: &str| tree.symbols.iter().any(|symbol| code[symbol.name].is(name));
     let mut calls = Vec::new();
@@ -19,7 +20,7 @@ pub fn rewrite(code: &Code, edits: &mut Edits) {
             && code[name].is("clamp")
             && code
                 .identifiers_in(tree[value].tokens.clone())
-                .all(|(_, mention)| mention.role != NameRole::Value)
+                .all(|(_, identifier)| identifier.role != NameRole::Value)
         {
             calls.push((name, tree[low].tokens.end));
         }

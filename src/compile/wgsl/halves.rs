@@ -1,4 +1,5 @@
-//! `bitcast` between vectors of `f16` and 32-bit types. naga casts each component alone, and cannot change their number.
+//! Implements `bitcast` between vectors of `f16` and 32-bit types. naga casts each component separately, and so cannot
+//! change the number of components.
 
 use crate::syntax::Code;
 use crate::syntax::edits::Edits;
@@ -17,7 +18,8 @@ fn hs_unpack_halves_2(bits: u32) -> vec2h {
 fn hs_unpack_halves_4(bits: vec2u) -> vec4h { return vec4h(hs_unpack_halves_2(bits.x), hs_unpack_halves_2(bits.y)); }
 ";
 
-/// Makes each such `bitcast` pack or unpack its `f16` components, so that it only converts between 32-bit types.
+/// Rewrites each `bitcast` to or from a vector of `f16` so that helper functions pack or unpack the `f16` components,
+/// two to a 32-bit word. The `bitcast` that remains only converts between 32-bit types.
 pub fn rewrite_bitcasts(code: &Code, edits: &mut Edits) {
     let tree = code.tree();
     // Outer calls come first, because an outer and an inner one may insert at the same position.

@@ -1,4 +1,5 @@
-//! WGSL's `unrestricted_pointer_parameters`. naga passes only pointers to whole `function` and `private` variables.
+//! Implements WGSL's `unrestricted_pointer_parameters`. naga passes only pointers to whole `function` and `private`
+//! variables.
 //!
 //! A call with any other pointer goes to a copy of the callee, which is specialised for that pointer's access path. The
 //! copy rebuilds the pointer from the variable and the indices: `f(&rows[i].tint)` becomes `f(&rows, i)`, or `f(i)` if
@@ -18,7 +19,7 @@ use crate::compile::ir::{self, Builder};
 /// The most expressions in all specialised copies together. Nested calls can double their number at each level.
 const MAX_COPIED_EXPRESSIONS: usize = 500_000;
 
-/// An error in the shader.
+/// An error in the shader that is found while its pointer parameters are specialised.
 pub struct PointerError {
     pub span: Span,
     pub message: String,
@@ -62,46 +63,48 @@ struct Call {
     arguments: Vec<Handle<Expression>>,
 }
 
-/// Leaves only pointer parameters that naga supports. A function that takes a pointer to shared memory and is never
-/// called is dropped.
-pub fn specialise(module: &mut Module) -> Result<(), PointerError> {
+/// Rewrites `module` so that functions only receive pointers that naga supports, by calling specialised copies of them.
+/// A function that takes a pointer to workgroup or storage memory and is never called is dropped.
+pub fn specialize(module: &mut Module) -> Result<(), PointerError> {
     let takes_pointer = |function| pointer_spaces(module, function).next().is_some();
     if !module.functions.iter().any(|(_, function)| takes_pointer(function)) {
         return Ok(());
     }
-    let mut unspecialised = Vec::new();
+    let mut unspecialized = Vec::new();
     for (handle, function) in module.functions.iter() {
         if pointer_spaces(module, function).all(is_passable) {
-            unspecialised.push(Variant {
+            unspecialized.push(Variant {
                 function: handle,
                 paths: vec![None; function.arguments.len()],
             });
         }
     }
-    let mut specialiser = Specialiser {
+    let mut specializer = Specializer {
         module,
         functions: Arena::new(),
         variants: HashMap::new(),
         copied_expressions: 0,
     };
-    for variant in unspecialised {
-        specialiser.instantiate(variant)?;
+    for variant in unspecialized {
+        specializer.instantiate(variant)?;
     }
-    module.functions = specialiser.functions;
+    module.functions = specializer.functions;
     Ok(())
 }
 
+/// Returns the address space of each pointer parameter of `function`.
 fn pointer_spaces<'a>(module: &'a Module, function: &'a Function) -> impl Iterator<Item = AddressSpace> + 'a {
     let arguments = function.arguments.iter();
     arguments.filter_map(|argument| module.types[argument.ty].inner.pointer_space())
 }
 
+/// Returns whether naga allows a function to take a pointer into the address space `space`.
 fn is_passable(space: AddressSpace) -> bool {
     matches!(space, AddressSpace::Function | AddressSpace::Private)
 }
 
-struct Specialiser<'a> {
-    /// Keeps the original functions until the end.
+struct Specializer<'a> {
+    /// The module, which keeps its original functions until all variants have been created.
     module: &'a mut Module,
     /// The new functions, callees first.
     functions: Arena<Function>,
@@ -109,8 +112,10 @@ struct Specialiser<'a> {
     copied_expressions: usize,
 }
 
-impl Specialiser<'_> {
-    /// Returns the new function for `variant`, and creates it and its callees if necessary.
+impl Specializer<'_> {
+    /// Returns the handle of the new function for `variant`. On first use, this copies the original function,
+    /// specialises its pointer parameters, and redirects its calls to the variants that they need, which are created in
+    /// turn.
     fn instantiate(&mut self, variant: Variant) -> Result<Handle<Function>, PointerError> {
         if let Some(&handle) = self.variants.get(&variant) {
             return Ok(handle);
@@ -121,7 +126,7 @@ impl Specialiser<'_> {
             self.copied_expressions += function.expressions.len();
             if self.copied_expressions > MAX_COPIED_EXPRESSIONS {
                 let message = format!(
-                    "a function is compiled again for each field that its pointers lead to, and the copies are past \
+                    "a function is compiled again for each field that its pointers lead to, and the copies exceed \
                      the limit of {MAX_COPIED_EXPRESSIONS} expressions"
                 );
                 return Err(PointerError { span, message });
@@ -168,21 +173,21 @@ impl Specialiser<'_> {
         }
 
         // An expression must come after its operands, so all the others move behind the new ones.
-        let mut moved: Vec<Handle<Expression>> = Vec::new();
+        let mut new_handles: Vec<Handle<Expression>> = Vec::new();
         for (handle, expression) in old_expressions.iter() {
             if let Expression::FunctionArgument(index) = *expression {
-                moved.push(argument_values[index as usize]);
+                new_handles.push(argument_values[index as usize]);
                 function.named_expressions.shift_remove(&handle);
                 continue;
             }
             let mut expression = expression.clone();
             for operand in ir::operands_mut(&mut expression) {
-                *operand = moved[operand.index()];
+                *operand = new_handles[operand.index()];
             }
             let span = old_expressions.get_span(handle);
-            moved.push(function.expressions.append(expression, span));
+            new_handles.push(function.expressions.append(expression, span));
         }
-        ir::renumber_expressions(function, &moved);
+        ir::renumber_expressions(function, &new_handles);
         prologue.append(&mut function.body);
         function.body = prologue;
     }
@@ -194,14 +199,14 @@ impl Specialiser<'_> {
                 let variable = Expression::GlobalVariable(*global);
                 function.expressions.append(variable, Span::UNDEFINED)
             }
-            Root::Passed { name, pointer } => add_argument(function, self.argument(name.clone(), pointer.clone())),
+            Root::Passed { name, pointer } => add_argument(function, self.new_argument(name.clone(), pointer.clone())),
         };
         for &step in &path.steps {
             let part = match step {
                 Step::Fixed(index) => Expression::AccessIndex { base: pointer, index },
                 Step::Indexed(scalar) => Expression::Access {
                     base: pointer,
-                    index: add_argument(function, self.argument(None, TypeInner::Scalar(scalar))),
+                    index: add_argument(function, self.new_argument(None, TypeInner::Scalar(scalar))),
                 },
             };
             pointer = Builder(&mut function.expressions).emit(prologue, part);
@@ -209,7 +214,8 @@ impl Specialiser<'_> {
         pointer
     }
 
-    fn argument(&mut self, name: Option<String>, inner: TypeInner) -> FunctionArgument {
+    /// Returns a function parameter of the type `inner`, and adds that type to the module if necessary.
+    fn new_argument(&mut self, name: Option<String>, inner: TypeInner) -> FunctionArgument {
         FunctionArgument {
             name,
             ty: self.module.types.insert(Type { name: None, inner }, Span::UNDEFINED),
@@ -219,7 +225,7 @@ impl Specialiser<'_> {
 
     /// Returns what each call in `function` becomes, in the order in which [`ir::for_each_statement`] visits them.
     fn plan_calls(&self, function: &Function) -> Result<Vec<Call>, PointerError> {
-        let mut written = Vec::new();
+        let mut calls = Vec::new();
         ir::for_each_statement(&function.body, &mut |statement, span| {
             if let Statement::Call {
                 function: callee,
@@ -227,7 +233,7 @@ impl Specialiser<'_> {
                 ..
             } = statement
             {
-                written.push((*callee, arguments, span));
+                calls.push((*callee, arguments, span));
             }
         });
         let mut caller = Caller {
@@ -235,13 +241,14 @@ impl Specialiser<'_> {
             function,
             types: Typifier::new(),
         };
-        written
+        calls
             .into_iter()
             .map(|(callee, arguments, span)| caller.plan_call(callee, arguments, span))
             .collect()
     }
 }
 
+/// Appends the parameter `argument` to `function`, and returns the expression for its value.
 fn add_argument(function: &mut Function, argument: FunctionArgument) -> Handle<Expression> {
     let value = Expression::FunctionArgument(function.arguments.len() as u32);
     function.arguments.push(argument);
@@ -256,6 +263,9 @@ struct Caller<'a> {
 }
 
 impl Caller<'_> {
+    /// Decides which variant of `callee` a call with `arguments` needs, and which arguments that variant takes. Each
+    /// pointer that naga cannot pass is replaced by the values on its access path. Fails if the arguments do not match
+    /// the parameters.
     fn plan_call(
         &mut self,
         callee: Handle<Function>,
@@ -265,18 +275,18 @@ impl Caller<'_> {
         let module = self.module;
         let parameters = &module.functions[callee].arguments;
         if parameters.len() != arguments.len() {
-            let message = "this call has another number of arguments than its function takes".into();
+            let message = "this call has the wrong number of arguments".into();
             return Err(PointerError { span, message });
         }
         let mut paths = Vec::new();
         let mut new_arguments = Vec::new();
         for (parameter, &argument) in parameters.iter().zip(arguments) {
-            let wanted = &module.types[parameter.ty].inner;
+            let expected = &module.types[parameter.ty].inner;
             let is_part = matches!(
                 self.function.expressions[argument],
                 Expression::Access { .. } | Expression::AccessIndex { .. }
             );
-            if wanted
+            if expected
                 .pointer_space()
                 .is_none_or(|space| is_passable(space) && !is_part)
             {
@@ -285,7 +295,7 @@ impl Caller<'_> {
                 continue;
             }
             let path = self.trace(argument, &mut new_arguments);
-            if path.is_none() || !self.has_pointer_type(argument, wanted) {
+            if path.is_none() || !self.has_pointer_type(argument, expected) {
                 let name = parameter.name.as_deref().unwrap_or_default();
                 let message =
                     format!("the argument for `{name}` must be a pointer of the same type, address space and access");
@@ -336,16 +346,19 @@ impl Caller<'_> {
         })
     }
 
-    fn has_pointer_type(&mut self, value: Handle<Expression>, wanted: &TypeInner) -> bool {
+    /// Returns whether `value` is a pointer with the same address space and target type as the pointer type `expected`.
+    fn has_pointer_type(&mut self, value: Handle<Expression>, expected: &TypeInner) -> bool {
         let Some(given) = self.type_of(value) else {
             return false;
         };
-        let (Some(given_target), Some(wanted_target)) = (given.pointer_base_type(), wanted.pointer_base_type()) else {
+        let (Some(given_target), Some(expected_target)) = (given.pointer_base_type(), expected.pointer_base_type())
+        else {
             return false;
         };
-        given.pointer_space() == wanted.pointer_space() && self.module.compare_types(&given_target, &wanted_target)
+        given.pointer_space() == expected.pointer_space() && self.module.compare_types(&given_target, &expected_target)
     }
 
+    /// Returns the type of the expression `value`, or `None` if the code is too invalid to infer it.
     fn type_of(&mut self, value: Handle<Expression>) -> Option<TypeInner> {
         let function = self.function;
         let context = ResolveContext::with_locals(self.module, &function.local_variables, &function.arguments);

@@ -1,54 +1,57 @@
-//! naga ends every function with a `return`, and then refuses one with no value although nothing can reach it.
+//! Works around naga's implicit `return`. naga adds a `return` without a value to the end of every function, and then
+//! rejects it in a function that has a result, even if that `return` is unreachable.
 
 use naga::{Block, Expression, Module, Span, Statement};
 
 use crate::compile::ir::child_blocks_mut;
 
-/// Gives a value to each `return` that comes after a loop which nothing breaks out of.
-pub fn fill_unreachable(module: &mut Module) {
+/// In each function that has a result, makes every unreachable `return` without a value return zero. Such a `return`
+/// follows an infinite loop, for example.
+pub fn fix_unreachable_returns(module: &mut Module) {
     for (_, function) in module.functions.iter_mut() {
         let Some(result) = &function.result else { continue };
         let zero = function
             .expressions
             .append(Expression::ZeroValue(result.ty), Span::UNDEFINED);
-        fill(&mut function.body, true, &Statement::Return { value: Some(zero) });
+        fix_block(&mut function.body, true, &Statement::Return { value: Some(zero) });
     }
 }
 
-/// How control can leave a block, other than by `return` or `continue`.
+/// The ways in which control can leave a block, other than by `return` or `continue`.
 #[derive(Clone, Copy)]
 struct Exits {
-    at_end: bool,
-    by_break: bool,
+    reaches_end: bool,
+    breaks: bool,
 }
 
-fn fill(block: &mut Block, is_reached: bool, filled: &Statement) -> Exits {
+/// Replaces each unreachable `return` without a value in `block` by `return_zero`, and returns how control can leave
+/// the block. `is_reachable` is whether control can enter it.
+fn fix_block(block: &mut Block, is_reachable: bool, return_zero: &Statement) -> Exits {
+    // During the loop, `reaches_end` is whether the current statement is reachable.
     let mut exits = Exits {
-        at_end: is_reached,
-        by_break: false,
+        reaches_end: is_reachable,
+        breaks: false,
     };
     for statement in block.iter_mut() {
-        let inner: Vec<_> = child_blocks_mut(statement)
-            .into_iter()
-            .map(|child| fill(child, exits.at_end, filled))
-            .collect();
-        let (ends, breaks) = (inner.iter().any(|one| one.at_end), inner.iter().any(|one| one.by_break));
+        let mut child_reaches_end = false;
+        let mut child_breaks = false;
+        for child in child_blocks_mut(statement) {
+            let child_exits = fix_block(child, exits.reaches_end, return_zero);
+            child_reaches_end |= child_exits.reaches_end;
+            child_breaks |= child_exits.breaks;
+        }
         match statement {
-            Statement::Return { value: None } if !exits.at_end => *statement = filled.clone(),
-            Statement::Return { .. } | Statement::Continue => exits.at_end = false,
+            Statement::Return { value: None } if !exits.reaches_end => *statement = return_zero.clone(),
+            Statement::Return { .. } | Statement::Continue => exits.reaches_end = false,
             Statement::Break => {
-                exits = Exits {
-                    at_end: false,
-                    by_break: exits.by_break || exits.at_end,
-                }
+                exits.breaks |= exits.reaches_end;
+                exits.reaches_end = false;
             }
-            Statement::Loop { break_if, .. } => exits.at_end &= breaks || break_if.is_some(),
-            Statement::Switch { .. } => exits.at_end &= ends || breaks,
+            Statement::Loop { break_if, .. } => exits.reaches_end &= child_breaks || break_if.is_some(),
+            Statement::Switch { .. } => exits.reaches_end &= child_reaches_end || child_breaks,
             Statement::If { .. } | Statement::Block(_) => {
-                exits = Exits {
-                    at_end: ends,
-                    by_break: exits.by_break || breaks,
-                }
+                exits.reaches_end = child_reaches_end;
+                exits.breaks |= child_breaks;
             }
             _ => {}
         }

@@ -9,7 +9,7 @@ fn each_mistake_is_told_at_its_line() {
         (
             "#iCompute f 64\nvoid f(uint id) {\nif (id > 3u) return;\nbarrier();\n}",
             4,
-            "the whole workgroup must come here",
+            "the whole workgroup must reach this operation",
         ),
         (
             "#iStorage int n[1]\n#iCompute f 64\nvoid f() {\nwhile (n[0] > 0)\nbarrier();\n}",

@@ -1,4 +1,5 @@
-// A subnormal number counts as zero, as GLSL allows.
+// Splits x into a significand, which is returned, and a power of two. A subnormal number counts as zero, as GLSL
+// allows.
 genFType hs_frexp(genFType x, out genIType exponent) {
     genUType bits = floatBitsToUint(x);
     genUType biased = bits >> 23 & 0xffu;

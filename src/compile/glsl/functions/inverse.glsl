@@ -5,7 +5,7 @@ mat3 hs_inverse(mat3 m) {
     mat3 cofactors = mat3(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
     return transpose(cofactors) / dot(m[0], cofactors[0]);
 }
-// The vector that is at right angles to three others, as the cross product is to two.
+// Returns a 4D vector that is perpendicular to three others, as the cross product is to two 3D vectors.
 vec4 hs_cross4(vec4 a, vec4 b, vec4 c) {
     return vec4(dot(a.yzw, cross(b.yzw, c.yzw)), -dot(a.xzw, cross(b.xzw, c.xzw)),
                 dot(a.xyw, cross(b.xyw, c.xyw)), -dot(a.xyz, cross(b.xyz, c.xyz)));

@@ -1,4 +1,4 @@
-// Long multiplication in digits of 16 bits.
+// Computes the 64-bit product of x and y by long multiplication in digits of 16 bits.
 void hs_umulExtended(genUType x, genUType y, out genUType high, out genUType low) {
     genUType xLow = x & 0xffffu, xHigh = x >> 16;
     genUType yLow = y & 0xffffu, yHigh = y >> 16;

@@ -1,3 +1,4 @@
+// texelFetch that returns zero outside the texture, as in a browser.
 vec4 hs_texelFetch(sampler2D image, ivec2 at, int level) {
     vec4 texel = texelFetch(image, at, level);
     return mix(vec4(0), texel, bvec4(all(lessThan(uvec2(at), uvec2(textureSize(image, level))))));

@@ -1,67 +1,86 @@
-//! glslang writes a list of any length as one instruction, whose count of words then overflows. Such a list is read
-//! apart from the rest, and has to be gone before the module is written again.
+//! Handles array constructors that are too long for one SPIR-V instruction.
+//!
+//! glslang writes a constructor of any length as one instruction, whose 16-bit word count then overflows. The elements
+//! of such a list are read separately from the rest, and the list must be gone before the module is written again.
 
 use std::collections::{HashMap, HashSet};
 
 use rspirv::dr::{Instruction, Module};
 use rspirv::spirv::{Op, Word};
 
-use super::{Globals, HEADER_WORDS, code, ids, used_ids};
-use crate::compile::usage::list_too_long;
+use super::editing::{
+    Globals, HEADER_WORDS, body_instructions, decode_opcode, decode_word_count, id_operands, used_ids,
+};
+use crate::compile::size_limits::list_too_long_message;
 use crate::limits::LIST_ELEMENTS;
 
-/// The words before a list's elements: the opcode, the type and the result.
-const HEAD: usize = 3;
+/// The number of words before a constructor's elements: the opcode, the type and the result id.
+const WORDS_BEFORE_ELEMENTS: usize = 3;
 
-pub(super) fn load(words: &[u32]) -> Result<Module, String> {
+/// Parses a SPIR-V binary from glslang, even if it has array constructors whose word counts have overflowed.
+///
+/// The true length of such a constructor comes from its array type. Its elements are cut out before rspirv parses the
+/// binary, and put back into the parsed instruction afterwards.
+pub(super) fn load_module(words: &[u32]) -> Result<Module, String> {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
-    let (mut kept, mut long) = (header.to_vec(), HashMap::new());
-    let (mut numbers, mut lengths) = (HashMap::new(), HashMap::<Word, usize>::new());
-    while let [first, operands @ ..] = rest {
-        let (op, mut count) = (Op::from_u32(first & 0xffff), (first >> 16) as usize);
-        let mut kept_count = count;
-        match (op, operands) {
-            (Some(Op::Constant), &[_, id, value, ..]) => _ = numbers.insert(id, value as usize),
-            (Some(Op::TypeArray), &[id, _, length, ..]) => {
-                lengths.extend(numbers.get(&length).map(|&length| (id, length)))
+    let mut kept_words = header.to_vec();
+    let mut constant_values = HashMap::new();
+    let mut array_lengths: HashMap<Word, usize> = HashMap::new();
+    let mut long_lists = HashMap::new();
+    while let [first_word, operands @ ..] = rest {
+        let mut word_count = decode_word_count(*first_word);
+        let mut kept_count = word_count;
+        match (decode_opcode(*first_word), operands) {
+            (Some(Op::Constant), &[_, id, value, ..]) => {
+                constant_values.insert(id, value as usize);
+            }
+            (Some(Op::TypeArray), &[id, _, length_id, ..]) => {
+                if let Some(&length) = constant_values.get(&length_id) {
+                    array_lengths.insert(id, length);
+                }
             }
             (Some(Op::ConstantComposite | Op::CompositeConstruct), [ty, id, elements @ ..]) => {
-                if let Some(&length) = lengths.get(ty).filter(|&&length| length > LIST_ELEMENTS) {
-                    long.insert(*id, elements.get(..length).ok_or_else(list_too_long)?);
-                    (count, kept_count) = (HEAD + length, HEAD);
+                if let Some(&length) = array_lengths.get(ty)
+                    && length > LIST_ELEMENTS
+                {
+                    long_lists.insert(*id, elements.get(..length).ok_or_else(list_too_long_message)?);
+                    word_count = WORDS_BEFORE_ELEMENTS + length;
+                    kept_count = WORDS_BEFORE_ELEMENTS;
                 }
             }
             _ => {}
         }
-        let instruction = rest
-            .split_off(..count)
-            .filter(|_| count > 0)
-            .ok_or("glslang's output is cut short")?;
-        kept.push((kept_count as u32) << 16 | instruction[0] & 0xffff);
-        kept.extend(&instruction[1..kept_count]);
+        if word_count == 0 || word_count > rest.len() {
+            return Err("glslang's output is truncated".into());
+        }
+        kept_words.push((kept_count as u32) << 16 | first_word & 0xffff);
+        kept_words.extend(&rest[1..kept_count]);
+        rest = &rest[word_count..];
     }
+
     let mut module =
-        rspirv::dr::load_words(kept).map_err(|cause| format!("glslang's output is unreadable: {cause}"))?;
+        rspirv::dr::load_words(kept_words).map_err(|cause| format!("glslang's output is unreadable: {cause}"))?;
     for instruction in module.all_inst_iter_mut() {
-        if let Some(elements) = instruction.result_id.and_then(|id| long.get(&id)) {
-            instruction.operands = ids(elements);
+        if let Some(elements) = instruction.result_id.and_then(|id| long_lists.get(&id)) {
+            instruction.operands = id_operands(elements);
         }
     }
     Ok(module)
 }
 
-/// Drops those that have moved into the buffer of tables, and refuses any other.
+/// Removes the constant arrays that are too long for a SPIR-V instruction. They are unused if they have been moved into
+/// the buffer of tables. Returns an error if one is still used, or if a function constructs such an array.
 pub(super) fn remove(module: &Module, globals: &mut Globals) -> Result<(), String> {
-    let is_long = |instruction: &Instruction| instruction.operands.len() > LIST_ELEMENTS;
+    let is_too_long = |instruction: &Instruction| instruction.operands.len() > LIST_ELEMENTS;
     let removed: HashSet<_> = globals
         .instructions
-        .extract_if(.., |one| is_long(one))
-        .filter_map(|one| one.result_id)
+        .extract_if(.., |instruction| is_too_long(instruction))
+        .filter_map(|instruction| instruction.result_id)
         .collect();
-    let needs_one = |one: &Instruction| is_long(one) || used_ids(one).any(|id| removed.contains(&id));
-    if code(module).chain(&globals.instructions).any(needs_one) {
-        Err(list_too_long())
-    } else {
-        Ok(())
+    for instruction in body_instructions(module).chain(&globals.instructions) {
+        if is_too_long(instruction) || used_ids(instruction).any(|id| removed.contains(&id)) {
+            return Err(list_too_long_message());
+        }
     }
+    Ok(())
 }

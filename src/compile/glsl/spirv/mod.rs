@@ -1,73 +1,97 @@
-//! Rewrites what naga cannot read in glslang's SPIR-V, or would read wrongly.
+//! Rewrites the parts of glslang's SPIR-V that naga cannot read, or would read with the wrong meaning.
+//!
+//! [`clean`] runs the passes, each of which has a file of its own. `editing` has the helpers that they share.
 
+mod editing;
 mod infinity;
-mod instructions;
+mod load_order;
 mod long_lists;
 mod math;
-mod operands;
 mod samplers;
 mod switches;
 mod tables;
+mod workarounds;
 
 use rspirv::binary::Assemble;
-use rspirv::dr::{Instruction, Module, Operand};
-use rspirv::spirv::{Op, Word};
+use rspirv::spirv::Op;
 
-use super::TablePlacement;
+use self::editing::{Globals, HEADER_WORDS, decode_opcode, decode_word_count};
 
-const HEADER_WORDS: usize = 5;
+/// Where a shader's long constant arrays are stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TablePlacement {
+    /// In a storage buffer, which compiles and runs faster.
+    InBuffer,
+    /// In the shader's code, for hosts that have no storage buffers.
+    InCode,
+}
 
-/// Byte offsets into the words, ascending, each with the source line that applies from there on.
-pub type Lines = Vec<(u32, u32)>;
+/// The point in a SPIR-V binary at which the code for a line of glslang's input begins.
+pub struct LineStart {
+    /// The offset in bytes, as naga's spans count them.
+    pub offset: u32,
+    pub line: u32,
+}
 
-pub struct Cleaned {
+/// SPIR-V that naga can read.
+pub struct CleanedSpirv {
     pub words: Vec<u32>,
-    pub lines: Lines,
-    /// The contents of the buffer of constant arrays.
+    /// The line information that was removed from `words`, in ascending order of offset.
+    pub lines: Vec<LineStart>,
+    /// The contents of the storage buffer of constant arrays.
     pub tables: Vec<u32>,
 }
 
-pub fn clean(words: &[u32], tables: TablePlacement) -> Result<Cleaned, String> {
-    let mut module = long_lists::load(words)?;
+/// Rewrites the SPIR-V binary `words` from glslang so that naga can read it, and so that it behaves as in a browser.
+pub fn clean(words: &[u32], table_placement: TablePlacement) -> Result<CleanedSpirv, String> {
+    let mut module = long_lists::load_module(words)?;
     let mut globals = Globals {
-        bound: module.header.as_ref().map_or(0, |header| header.bound),
+        next_id: module.header.as_ref().map_or(0, |header| header.bound),
         instructions: std::mem::take(&mut module.types_global_values),
     };
     module.execution_modes.clear();
-    operands::read_late(&mut module, globals.bound);
-    let tables = match tables {
+
+    load_order::delay_loads(&mut module, globals.next_id);
+    let tables = match table_placement {
         TablePlacement::InBuffer => tables::move_to_buffer(&mut module, &mut globals),
         TablePlacement::InCode => Vec::new(),
     };
     long_lists::remove(&module, &mut globals)?;
-    samplers::split(&mut module, &mut globals);
+    samplers::split_combined_samplers(&mut module, &mut globals);
     infinity::build_at_run_time(&mut module, &mut globals);
-    math::spell_out(&mut module, &mut globals);
-    instructions::mend(&mut module, &mut globals);
-    switches::make_defaults_plain(&mut module, &mut globals);
+    math::expand_unsupported(&mut module, &mut globals);
+    workarounds::apply(&mut module, &mut globals);
+    switches::turn_defaults_into_cases(&mut module, &mut globals);
+
     module.types_global_values = globals.instructions;
-    module.header.iter_mut().for_each(|header| header.bound = globals.bound);
+    if let Some(header) = &mut module.header {
+        header.bound = globals.next_id;
+    }
     let (words, lines) = extract_lines(&module.assemble());
-    Ok(Cleaned { words, lines, tables })
+    Ok(CleanedSpirv { words, lines, tables })
 }
 
-/// naga drops or rejects OpLine, but keeps byte offsets. So the lines move into a table.
-fn extract_lines(words: &[u32]) -> (Vec<u32>, Lines) {
+/// Removes the debug instructions from a SPIR-V binary. Returns the remaining words, and a table of the `OpLine`s.
+///
+/// naga drops or rejects `OpLine`, but its spans keep byte offsets into the binary, which the table maps back to lines.
+fn extract_lines(words: &[u32]) -> (Vec<u32>, Vec<LineStart>) {
     let (header, mut rest) = words.split_at(HEADER_WORDS);
-    let (mut kept, mut lines) = (header.to_vec(), Lines::new());
-    let mut counted = HEADER_WORDS;
-    while let Some(instruction) = rest
-        .first()
-        .copied()
-        .and_then(|first| rest.split_off(..(first >> 16) as usize))
+    let mut kept = header.to_vec();
+    let mut lines = Vec::new();
+    let mut words_counted_by_naga = HEADER_WORDS;
+    while let Some(&first_word) = rest.first()
+        && let Some(instruction) = rest.split_off(..decode_word_count(first_word))
     {
-        match Op::from_u32(instruction[0] & 0xffff) {
-            Some(Op::Line) => lines.push((counted as u32 * 4, instruction[2])),
+        match decode_opcode(first_word) {
+            Some(Op::Line) => lines.push(LineStart {
+                offset: words_counted_by_naga as u32 * 4,
+                line: instruction[2],
+            }),
             Some(Op::NoLine | Op::String | Op::Source | Op::SourceExtension | Op::ModuleProcessed) => {}
             op => {
                 kept.extend_from_slice(instruction);
-                // naga reads a function type's parameters and an entry point's variables without counting them.
-                counted += match op {
+                // naga's offsets leave out a function type's parameters and an entry point's variables.
+                words_counted_by_naga += match op {
                     Some(Op::TypeFunction) => 3,
                     Some(Op::EntryPoint) => 3 + size_of_val(b"main\0").div_ceil(4),
                     _ => instruction.len(),
@@ -76,92 +100,4 @@ fn extract_lines(words: &[u32]) -> (Vec<u32>, Lines) {
         }
     }
     (kept, lines)
-}
-
-/// The module's types, constants and global variables, and its supply of ids.
-struct Globals {
-    bound: Word,
-    instructions: Vec<Instruction>,
-}
-
-impl Globals {
-    fn new_id(&mut self) -> Word {
-        self.bound += 1;
-        self.bound - 1
-    }
-
-    fn get(&self, id: Word) -> Option<&Instruction> {
-        self.instructions
-            .iter()
-            .find(|instruction| instruction.result_id == Some(id))
-    }
-
-    /// The id of a type or a constant, which is added if the module lacks it.
-    fn intern(&mut self, op: Op, ty: Option<Word>, operands: &[Operand]) -> Word {
-        let same = |one: &&Instruction| one.class.opcode == op && one.result_type == ty && one.operands == operands;
-        self.instructions
-            .iter()
-            .find(same)
-            .and_then(|found| found.result_id)
-            .unwrap_or_else(|| {
-                let id = self.new_id();
-                self.instructions
-                    .push(Instruction::new(op, ty, Some(id), operands.to_vec()));
-                id
-            })
-    }
-
-    fn boolean(&mut self) -> Word {
-        self.intern(Op::TypeBool, None, &[])
-    }
-
-    fn unsigned(&mut self) -> Word {
-        self.intern(
-            Op::TypeInt,
-            None,
-            &[Operand::LiteralBit32(32), Operand::LiteralBit32(0)],
-        )
-    }
-
-    /// Appends an instruction whose operands are all ids to `code`, and returns its result.
-    fn emit(&mut self, code: &mut Vec<Instruction>, op: Op, ty: Word, operands: &[Word]) -> Word {
-        let id = self.new_id();
-        code.push(Instruction::new(op, Some(ty), Some(id), ids(operands)));
-        id
-    }
-}
-
-fn ids(words: &[Word]) -> Vec<Operand> {
-    words.iter().copied().map(Operand::IdRef).collect()
-}
-
-/// The id in an operand, or 0, which is never an id.
-fn id_at(instruction: &Instruction, operand: usize) -> Word {
-    instruction
-        .operands
-        .get(operand)
-        .and_then(Operand::id_ref_any)
-        .unwrap_or(0)
-}
-
-fn used_ids(instruction: &Instruction) -> impl Iterator<Item = Word> {
-    instruction.operands.iter().filter_map(Operand::id_ref_any)
-}
-
-/// Replaces each instruction in a function by whatever `emit` pushes for it.
-fn rewrite(function: &mut rspirv::dr::Function, mut emit: impl FnMut(Instruction, &mut Vec<Instruction>)) {
-    for block in &mut function.blocks {
-        for instruction in std::mem::take(&mut block.instructions) {
-            emit(instruction, &mut block.instructions);
-        }
-    }
-}
-
-/// Every instruction of the module's functions.
-fn code(module: &Module) -> impl Iterator<Item = &Instruction> {
-    module
-        .functions
-        .iter()
-        .flat_map(|function| &function.blocks)
-        .flat_map(|block| &block.instructions)
 }

@@ -1,158 +1,202 @@
-//! naga has no combined samplers. Each variable or parameter that is one becomes a texture, with a sampler after it.
+//! Splits GLSL's combined image samplers, which naga does not support.
+//!
+//! Each variable or parameter of such a type becomes a texture, and is followed by a new one for its sampler.
 
 use std::collections::HashMap;
 
-use rspirv::dr::{Instruction, Module, Operand};
+use rspirv::dr::{Function, Instruction, Module, Operand};
 use rspirv::spirv::{Decoration, Op, StorageClass, Word};
 
-use super::{Globals, id_at, ids, rewrite};
+use super::editing::{Globals, id_operands, operand_id, rewrite_instructions};
 
-/// What a pointer to a combined sampler pointed to, and what it points to now.
-#[derive(Clone, Copy)]
-struct Types {
-    combined: Word,
-    image: Word,
-}
-
-pub(super) fn split(module: &mut Module, globals: &mut Globals) {
-    let combined = globals
+/// Replaces every combined image sampler in `module`, such as a `sampler2D`, by a separate texture and sampler. The
+/// sampler's binding number is one higher than the texture's.
+pub(super) fn split_combined_samplers(module: &mut Module, globals: &mut Globals) {
+    let image_types: HashMap<_, _> = globals
         .instructions
         .iter()
-        .filter(|one| one.class.opcode == Op::TypeSampledImage);
-    let images: HashMap<_, _> = combined
-        .filter_map(|one| Some((one.result_id?, id_at(one, 0))))
+        .filter(|instruction| instruction.class.opcode == Op::TypeSampledImage)
+        .filter_map(|combined_type| Some((combined_type.result_id?, operand_id(combined_type, 0))))
         .collect();
-    if images.is_empty() {
+    if image_types.is_empty() {
         return;
     }
-    let storage = Operand::StorageClass(StorageClass::UniformConstant);
-    let (sampler, sampler_pointer) = (globals.new_id(), globals.new_id());
-    let mut declarations = vec![
-        Instruction::new(Op::TypeSampler, None, Some(sampler), Vec::new()),
-        Instruction::new(
-            Op::TypePointer,
-            None,
-            Some(sampler_pointer),
-            vec![storage, Operand::IdRef(sampler)],
-        ),
-    ];
-    let mut pointers: HashMap<Word, Types> = HashMap::new();
-    // For each texture, its sampler.
-    let mut partners: HashMap<Word, (Word, Types)> = HashMap::new();
-    let mut add_partner = |original: &Instruction, pointers: &HashMap<Word, Types>, globals: &mut Globals| {
-        let (types, id) = (*pointers.get(&original.result_type?)?, globals.new_id());
-        partners.insert(original.result_id?, (id, types));
-        Some(Instruction::new(
-            original.class.opcode,
-            Some(sampler_pointer),
-            Some(id),
-            original.operands.clone(),
-        ))
+    let mut splitter = Splitter {
+        sampler_type: globals.new_id(),
+        sampler_pointer_type: globals.new_id(),
+        pointer_types: HashMap::new(),
+        textures: HashMap::new(),
     };
 
-    for mut instruction in std::mem::take(&mut globals.instructions) {
-        let pointee = id_at(&instruction, 1);
-        match (instruction.class.opcode, instruction.result_id, images.get(&pointee)) {
-            (Op::TypePointer, Some(id), Some(&image)) => {
-                pointers.insert(
-                    id,
-                    Types {
-                        combined: pointee,
-                        image,
-                    },
-                );
-                instruction.operands[1] = Operand::IdRef(image);
-            }
-            (Op::TypeFunction, ..) => with_partners(&mut instruction, |ty| pointers.get(&ty).map(|_| sampler_pointer)),
-            _ => {}
-        }
-        let partner = add_partner(&instruction, &pointers, globals);
-        declarations.extend([instruction].into_iter().chain(partner));
-    }
-    globals.instructions = declarations;
+    splitter.split_globals(globals, &image_types);
     for function in &mut module.functions {
         for parameter in std::mem::take(&mut function.parameters) {
-            let partner = add_partner(&parameter, &pointers, globals);
-            function.parameters.extend([parameter].into_iter().chain(partner));
+            splitter.push_with_sampler(parameter, &mut function.parameters, globals);
         }
     }
-    let decorations: Vec<_> = module
+    let sampler_decorations: Vec<_> = module
         .annotations
         .iter()
-        .filter_map(|one| sampler_decoration(one, &partners))
+        .filter_map(|decoration| splitter.sampler_decoration(decoration))
         .collect();
-    module.annotations.extend(decorations);
-
+    module.annotations.extend(sampler_decorations);
     for function in &mut module.functions {
-        rewrite(function, |mut instruction, code| {
-            match (instruction.class.opcode, partners.get(&id_at(&instruction, 0))) {
-                (Op::Load, Some(&(partner, types))) => {
-                    let image = globals.emit(code, Op::Load, types.image, &[id_at(&instruction, 0)]);
-                    let lookup = globals.emit(code, Op::Load, sampler, &[partner]);
-                    code.push(Instruction::new(
-                        Op::SampledImage,
-                        Some(types.combined),
-                        instruction.result_id,
-                        ids(&[image, lookup]),
-                    ));
-                }
-                (op, _) => {
-                    if op == Op::FunctionCall {
-                        with_partners(&mut instruction, |argument| {
-                            partners.get(&argument).map(|partner| partner.0)
-                        });
-                    }
-                    code.push(instruction);
-                }
-            }
-        });
+        splitter.update_uses(function, globals);
         bypass_image_instructions(function);
     }
 }
 
-/// Puts after each operand the id that `partner` gives for it, if any.
-fn with_partners(instruction: &mut Instruction, partner: impl Fn(Word) -> Option<Word>) {
-    let old = instruction.operands.iter().filter_map(Operand::id_ref_any);
-    instruction.operands = old
-        .flat_map(|id| [Some(id), partner(id)])
-        .flatten()
-        .map(Operand::IdRef)
-        .collect();
+/// The type of a combined image sampler, and the type of the texture in it.
+#[derive(Clone, Copy)]
+struct SplitType {
+    combined: Word,
+    image: Word,
 }
 
-fn sampler_decoration(decoration: &Instruction, partners: &HashMap<Word, (Word, Types)>) -> Option<Instruction> {
-    let mut copy = decoration.clone();
-    copy.operands[0] = Operand::IdRef(partners.get(&id_at(decoration, 0))?.0);
-    if let [
-        _,
-        Operand::Decoration(Decoration::Binding),
-        Operand::LiteralBit32(binding),
-    ] = &mut copy.operands[..]
-    {
-        *binding += 1;
+/// A variable or parameter that was a combined image sampler, and is now a texture.
+struct SplitTexture {
+    /// The new variable or parameter for the sampler.
+    sampler: Word,
+    ty: SplitType,
+}
+
+struct Splitter {
+    sampler_type: Word,
+    sampler_pointer_type: Word,
+    /// The pointer types that pointed to a combined image sampler, and now point to its texture.
+    pointer_types: HashMap<Word, SplitType>,
+    textures: HashMap<Word, SplitTexture>,
+}
+
+impl Splitter {
+    /// Declares the sampler types, makes pointers to combined image samplers point to textures instead, and adds a
+    /// sampler after each affected global variable and each affected parameter of a function type.
+    ///
+    /// `image_types` maps each combined type to the type of its texture.
+    fn split_globals(&mut self, globals: &mut Globals, image_types: &HashMap<Word, Word>) {
+        let pointer_operands = vec![
+            Operand::StorageClass(StorageClass::UniformConstant),
+            Operand::IdRef(self.sampler_type),
+        ];
+        let mut declarations = vec![
+            Instruction::new(Op::TypeSampler, None, Some(self.sampler_type), Vec::new()),
+            Instruction::new(Op::TypePointer, None, Some(self.sampler_pointer_type), pointer_operands),
+        ];
+        for mut instruction in std::mem::take(&mut globals.instructions) {
+            match instruction.class.opcode {
+                Op::TypePointer => {
+                    let combined = operand_id(&instruction, 1);
+                    if let Some(id) = instruction.result_id
+                        && let Some(&image) = image_types.get(&combined)
+                    {
+                        self.pointer_types.insert(id, SplitType { combined, image });
+                        instruction.operands[1] = Operand::IdRef(image);
+                    }
+                }
+                Op::TypeFunction => insert_after_operands(&mut instruction, |ty| {
+                    self.pointer_types
+                        .contains_key(&ty)
+                        .then_some(self.sampler_pointer_type)
+                }),
+                _ => {}
+            }
+            self.push_with_sampler(instruction, &mut declarations, globals);
+        }
+        globals.instructions = declarations;
     }
-    Some(copy)
+
+    /// Appends `declaration` to `list`. If it declares a variable or parameter that was a combined image sampler, also
+    /// appends the declaration of a sampler for it.
+    fn push_with_sampler(&mut self, declaration: Instruction, list: &mut Vec<Instruction>, globals: &mut Globals) {
+        let split_type = declaration.result_type.and_then(|ty| self.pointer_types.get(&ty));
+        let (Some(&ty), Some(texture)) = (split_type, declaration.result_id) else {
+            list.push(declaration);
+            return;
+        };
+        let sampler = globals.new_id();
+        self.textures.insert(texture, SplitTexture { sampler, ty });
+        let sampler_declaration = Instruction::new(
+            declaration.class.opcode,
+            Some(self.sampler_pointer_type),
+            Some(sampler),
+            declaration.operands.clone(),
+        );
+        list.push(declaration);
+        list.push(sampler_declaration);
+    }
+
+    /// If `decoration` applies to a texture that was split from a combined image sampler, returns a copy that applies
+    /// to the sampler. A binding number is increased by one.
+    fn sampler_decoration(&self, decoration: &Instruction) -> Option<Instruction> {
+        let texture = self.textures.get(&operand_id(decoration, 0))?;
+        let mut copy = decoration.clone();
+        copy.operands[0] = Operand::IdRef(texture.sampler);
+        if let [
+            _,
+            Operand::Decoration(Decoration::Binding),
+            Operand::LiteralBit32(binding),
+        ] = &mut copy.operands[..]
+        {
+            *binding += 1;
+        }
+        Some(copy)
+    }
+
+    /// Updates the code of `function` for the split samplers. A load of a combined image sampler now loads the texture
+    /// and the sampler and combines them, and a call that passes a texture also passes its sampler.
+    fn update_uses(&self, function: &mut Function, globals: &mut Globals) {
+        rewrite_instructions(function, |mut instruction, code| {
+            let pointer = operand_id(&instruction, 0);
+            if instruction.class.opcode == Op::Load
+                && let Some(texture) = self.textures.get(&pointer)
+            {
+                let image = globals.emit(code, Op::Load, texture.ty.image, &[pointer]);
+                let sampler = globals.emit(code, Op::Load, self.sampler_type, &[texture.sampler]);
+                let operands = id_operands(&[image, sampler]);
+                let combined_type = Some(texture.ty.combined);
+                instruction = Instruction::new(Op::SampledImage, combined_type, instruction.result_id, operands);
+            } else if instruction.class.opcode == Op::FunctionCall {
+                insert_after_operands(&mut instruction, |argument| {
+                    self.textures.get(&argument).map(|texture| texture.sampler)
+                });
+            }
+            code.push(instruction);
+        });
+    }
 }
 
-/// OpImage takes the texture back out of a combination. Its users get the texture itself.
-fn bypass_image_instructions(function: &mut rspirv::dr::Function) {
-    let (mut combined, mut extracted) = (HashMap::new(), HashMap::new());
-    rewrite(function, |mut instruction, code| {
-        let first = id_at(&instruction, 0);
-        match (
-            instruction.class.opcode,
-            instruction.result_id,
-            combined.get(&first).copied(),
-        ) {
-            (Op::SampledImage, Some(id), _) => _ = combined.insert(id, first),
-            (Op::Image, Some(id), Some(image)) => {
-                extracted.insert(id, image);
+/// After each operand of `instruction`, inserts the id that `companion` returns for it, if any. All operands must be
+/// ids.
+fn insert_after_operands(instruction: &mut Instruction, companion: impl Fn(Word) -> Option<Word>) {
+    let old_operands = std::mem::take(&mut instruction.operands);
+    for id in old_operands.iter().filter_map(Operand::id_ref_any) {
+        instruction.operands.push(Operand::IdRef(id));
+        if let Some(companion_id) = companion(id) {
+            instruction.operands.push(Operand::IdRef(companion_id));
+        }
+    }
+}
+
+/// Removes each `OpImage`, which extracts the texture from an `OpSampledImage`, and makes the instructions that used
+/// its result use that texture directly.
+fn bypass_image_instructions(function: &mut Function) {
+    let mut texture_of_combined = HashMap::new();
+    let mut texture_of_extracted = HashMap::new();
+    rewrite_instructions(function, |mut instruction, code| {
+        let first_operand = operand_id(&instruction, 0);
+        match (instruction.class.opcode, instruction.result_id) {
+            (Op::SampledImage, Some(id)) => {
+                texture_of_combined.insert(id, first_operand);
+            }
+            (Op::Image, Some(id)) if texture_of_combined.contains_key(&first_operand) => {
+                texture_of_extracted.insert(id, texture_of_combined[&first_operand]);
                 return;
             }
-            _ => extracted
-                .get(&first)
-                .into_iter()
-                .for_each(|&image| instruction.operands[0] = Operand::IdRef(image)),
+            _ => {
+                if let Some(&texture) = texture_of_extracted.get(&first_operand) {
+                    instruction.operands[0] = Operand::IdRef(texture);
+                }
+            }
         }
         code.push(instruction);
     });

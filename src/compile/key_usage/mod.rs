@@ -1,18 +1,23 @@
-//! Finds the keys that a pass can read. A screenshot records keys so that its frame can be drawn again, and only these,
-//! so that it does not tell what was typed.
+//! Finds the keys that a pass can read. A screenshot records the state of the keyboard so that its frame can be
+//! rendered again, but only for these keys, so that it does not reveal what the user typed.
 //!
 //! The x coordinate of each lookup in the keyboard texture is traced back through arithmetic, variables, arrays, calls
 //! and counting loops. The answer may have too many keys, but never too few: a coordinate that cannot be traced, such
 //! as one that depends on the pixel, counts as every key.
+//!
+//! Start at [`readable_keys`]. `literals` has the operations on constants and on sets of possible values.
+
+mod literals;
 
 use std::collections::HashMap;
 
 use naga::valid::ModuleInfo;
 use naga::{
     AddressSpace, BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, LocalVariable, Module,
-    ScalarKind, Statement, TypeInner,
+    Statement, TypeInner,
 };
 
+use self::literals::{Index, Path, ROUNDING_MARGIN, constant_values, convert, select_components, union, zero_value};
 use super::builtins::is_shared_with_glue;
 use super::ir::{child_blocks, for_each_statement};
 use super::rewrite::possible_values::{ExpressionRef, PossibleValues, fold_arithmetic};
@@ -22,15 +27,14 @@ use crate::project::{Input, Pass};
 
 const KEY_COUNT: u16 = 256;
 const BYTES_PER_SCALAR: u8 = 4;
-/// More possible values than this count as unknown.
-const MAX_VALUES: usize = 1024;
-/// How many expressions the trace of one coordinate may visit, and how deep it may go. The depth ends a cycle.
+/// The most expressions that the trace of one coordinate may visit.
 const MAX_STEPS: u32 = 20_000;
+/// The deepest that a trace may recurse. This also ends the trace of a variable that depends on itself.
 const MAX_DEPTH: u32 = 64;
-/// How far a GPU's rounding may move a sampling coordinate, in texels.
-const ROUNDING_MARGIN: f32 = 1.0 / 128.0;
 
-/// Returns the keys that `functions` can read. `functions` lists those that the entry point reaches, callees first.
+/// Returns the keys that `pass` can read from a keyboard channel. The result may include keys that are never read.
+///
+/// `functions` lists the functions that the entry point reaches, with callees before their callers.
 pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> KeySet {
     let mut keyboard_bindings = Vec::new();
     for (number, channel) in pass.channels.iter().enumerate() {
@@ -57,13 +61,7 @@ pub fn readable_keys(pass: &Pass, module: &Module, info: &ModuleInfo, functions:
     keys
 }
 
-/// The index of a component, an element or a field. `None` stands for any index.
-type Index = Option<u32>;
-
-/// The indices that lead from a value to one of its scalars, outermost first. Indices that are left over at a scalar are
-/// ignored, which is how a scalar applies to every component of a vector.
-type Path = Vec<Index>;
-
+/// Something that can be stored to. An argument counts if it is a pointer.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Variable {
     Local(Handle<Function>, Handle<LocalVariable>),
@@ -83,15 +81,17 @@ struct Store {
 struct Lookup {
     coordinate: ExpressionRef,
     sampler: Option<ExpressionRef>,
-    /// Whether it gathers four texels, or has an offset.
-    reads_neighbours: bool,
+    /// Whether the read gathers four texels, or has an offset.
+    reads_neighbors: bool,
 }
 
+/// Finds the values that an expression can have, by following the data flow of a module backwards.
 struct Tracer<'a> {
     module: &'a Module,
     info: &'a ModuleInfo,
     stores: HashMap<Variable, Vec<Store>>,
-    /// What each call passes for a function's argument. The calls of a function have the same order in all of its lists.
+    /// What each call passes for a function's argument. The calls of a function have the same order in all of its
+    /// lists.
     arguments: HashMap<(Handle<Function>, u32), Vec<ExpressionRef>>,
     /// For each function that the keyboard texture is being followed through, the index of the call that passes it.
     chosen_calls: HashMap<Handle<Function>, usize>,
@@ -103,6 +103,7 @@ struct Tracer<'a> {
 }
 
 impl<'a> Tracer<'a> {
+    /// Creates a tracer, and indexes the stores, calls, returns and counting loops of `functions` for it.
     fn new(module: &'a Module, info: &'a ModuleInfo, functions: &[Handle<Function>]) -> Self {
         let mut tracer = Self {
             module,
@@ -118,7 +119,9 @@ impl<'a> Tracer<'a> {
         let values = PossibleValues::analyze(module, functions);
         for &handle in functions {
             let function = &module.functions[handle];
-            for_each_statement(&function.body, &mut |statement, _| tracer.record(handle, statement));
+            for_each_statement(&function.body, &mut |statement, _| {
+                tracer.record_statement(handle, statement)
+            });
             let counter = TripCounter {
                 values: &values,
                 handle,
@@ -129,7 +132,9 @@ impl<'a> Tracer<'a> {
         tracer
     }
 
-    fn record(&mut self, function: Handle<Function>, statement: &Statement) {
+    /// Adds `statement` to the tracer's index if it is a store, a return or a call. A callee's store through a pointer
+    /// argument counts as a store of an unknown value in the caller.
+    fn record_statement(&mut self, function: Handle<Function>, statement: &Statement) {
         match *statement {
             Statement::Store { pointer, value } => self.record_store((function, pointer), Some((function, value))),
             Statement::Return { value: Some(value) } => {
@@ -152,6 +157,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
+    /// Records a store of `value` under the variable that `pointer` leads into, with the path to the part that is
+    /// written. `value` is `None` if it is unknown.
     fn record_store(&mut self, (function, mut pointer): ExpressionRef, value: Option<ExpressionRef>) {
         let mut path = Path::new();
         let variable = loop {
@@ -169,6 +176,8 @@ impl<'a> Tracer<'a> {
         self.stores.entry(variable).or_default().push(Store { path, value });
     }
 
+    /// Records the values that the counter takes in each counting loop in `block`, including nested ones. `runs_once`
+    /// is false if `block` is itself inside a loop.
     fn record_loops(&mut self, counter: &TripCounter, block: &Block, runs_once: bool) {
         for (index, statement) in block.iter().enumerate() {
             if let Some((step, values)) = counter.step_values(&block[..index], statement, runs_once, KEY_COUNT.into()) {
@@ -199,17 +208,25 @@ impl<'a> Tracer<'a> {
             } => (image, coordinate, Some((function, sampler))),
             _ => return Some(KeySet::default()),
         };
+        let reads_neighbors = match expression {
+            Expression::ImageSample { gather, offset, .. } => gather.is_some() || offset.is_some(),
+            _ => false,
+        };
         let lookup = Lookup {
             coordinate: (function, coordinate),
             sampler,
-            reads_neighbours: matches!(expression, Expression::ImageSample { gather, offset, .. } if gather.is_some() || offset.is_some()),
+            reads_neighbors,
         };
         self.steps_left = MAX_STEPS;
         self.chosen_calls.clear();
         self.keys_of_lookup((function, image), &lookup, keyboard)
     }
 
-    /// Follows the texture `image` back through each chain of calls, since one function may look up several textures.
+    /// Returns the keys that `lookup` reads from the texture `image`: none unless that is the keyboard texture, whose
+    /// bindings are in `keyboard`, and `None` if they are unknown.
+    ///
+    /// If `image` is a function argument, each call is examined separately, since one function may read several
+    /// textures.
     fn keys_of_lookup(
         &mut self,
         (function, image): ExpressionRef,
@@ -226,7 +243,7 @@ impl<'a> Tracer<'a> {
                 Some(sampler) => !keyboard.contains(&self.binding(sampler)?),
                 None => false,
             };
-            if has_other_sampler || lookup.reads_neighbours {
+            if has_other_sampler || lookup.reads_neighbors {
                 return None;
             }
             return self.keys_at(lookup.coordinate);
@@ -240,7 +257,8 @@ impl<'a> Tracer<'a> {
         Some(keys)
     }
 
-    /// Returns the keys whose columns `coordinate` can lead to.
+    /// Returns the keys that a lookup in the keyboard texture at `coordinate` can read, or `None` if that is unknown.
+    /// The texture has one column for each key. An integer coordinate counts texels, and a float one goes from 0 to 1.
     fn keys_at(&mut self, coordinate: ExpressionRef) -> Option<KeySet> {
         let mut keys = KeySet::default();
         for x in self.trace(coordinate, &[Some(0)])? {
@@ -270,7 +288,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Returns what the chosen call of `function` passes for an argument or, if none is chosen, what any call does.
+    /// Returns the expressions that callers pass as argument `index` of `function`. If the trace is following one
+    /// particular call of the function, only that call counts.
     fn passed_values(&self, function: Handle<Function>, index: u32) -> Option<Vec<ExpressionRef>> {
         let all = self.arguments.get(&(function, index))?;
         match self.chosen_calls.get(&function) {
@@ -279,7 +298,8 @@ impl<'a> Tracer<'a> {
         }
     }
 
-    /// Runs `trace` with no call chosen, for a value that may come from any call of a function.
+    /// Runs `trace` without the restriction to particular calls in `chosen_calls`, and then restores it. This is for
+    /// values, such as a global variable's, that may come from any call of a function.
     fn across_all_calls<T>(&mut self, trace: impl FnOnce(&mut Self) -> T) -> T {
         let chosen_calls = std::mem::take(&mut self.chosen_calls);
         let values = trace(self);
@@ -287,7 +307,9 @@ impl<'a> Tracer<'a> {
         values
     }
 
-    /// Returns every value that the scalar at `path` of an expression can have. A pointer stands for what it points to.
+    /// Returns every value that the scalar at `path` inside the expression `site` can have. A pointer is traced as the
+    /// value that it points to. Returns `None` if the values are unknown, or if the trace has run out of steps or
+    /// depth.
     fn trace(&mut self, site: ExpressionRef, path: &[Index]) -> Option<Vec<Literal>> {
         if let Some(values) = self.loop_steps.get(&site) {
             return Some(values.clone());
@@ -302,6 +324,9 @@ impl<'a> Tracer<'a> {
         values
     }
 
+    /// Computes the possible values of the scalar at `path` inside an expression from those of the expression's
+    /// operands. A variable can have its initial value or any value stored in it. Returns `None` if the values are
+    /// unknown.
     fn trace_operands(&mut self, (function, expression): ExpressionRef, path: &[Index]) -> Option<Vec<Literal>> {
         let module = self.module;
         let within = |index: Option<u32>| [&[index], path].concat();
@@ -340,7 +365,7 @@ impl<'a> Tracer<'a> {
                 let local = &module.functions[function].local_variables[handle];
                 let initial = match local.init {
                     Some(init) => self.trace((function, init), path),
-                    None => zero(module, local.ty, path),
+                    None => zero_value(module, local.ty, path),
                 };
                 union([initial, self.trace_stores(Variable::Local(function, handle), path)])
             }
@@ -350,8 +375,8 @@ impl<'a> Tracer<'a> {
                     return None;
                 }
                 let initial = match global.init {
-                    Some(init) => constant(module, &module.global_expressions[init], path),
-                    None => zero(module, global.ty, path),
+                    Some(init) => constant_values(module, &module.global_expressions[init], path),
+                    None => zero_value(module, global.ty, path),
                 };
                 let stored = self.across_all_calls(|tracer| tracer.trace_stores(Variable::Global(handle), path));
                 union([initial, stored])
@@ -360,14 +385,18 @@ impl<'a> Tracer<'a> {
                 let passed = self.trace_all(&self.passed_values(function, index)?, path);
                 union([passed, self.trace_stores(Variable::Argument(function, index), path)])
             }
-            ref other => constant(module, other, path),
+            ref other => constant_values(module, other, path),
         }
     }
 
+    /// Returns every value that the scalar at `path` can have in any of the expressions `sites`, or `None` if one is
+    /// unknown.
     fn trace_all(&mut self, sites: &[ExpressionRef], path: &[Index]) -> Option<Vec<Literal>> {
         union(sites.iter().map(|&site| self.trace(site, path)))
     }
 
+    /// Returns every value that a store can write to the scalar at `path` inside `variable`, or `None` if one is
+    /// unknown.
     fn trace_stores(&mut self, variable: Variable, path: &[Index]) -> Option<Vec<Literal>> {
         let mut stores = self.stores.get(&variable).cloned().unwrap_or_default();
         let may_be_equal = |(a, b): (&Option<u32>, &Option<u32>)| a.is_none() || b.is_none() || a == b;
@@ -379,6 +408,8 @@ impl<'a> Tracer<'a> {
         )
     }
 
+    /// Returns the results of `op` for every pair of values that its operands can have at `path`. Returns `None` for a
+    /// matrix operand, because a matrix product does not work on each component separately.
     fn trace_binary(
         &mut self,
         op: BinaryOperator,
@@ -399,80 +430,4 @@ impl<'a> Tracer<'a> {
             .flat_map(|&left| rights.iter().map(move |&right| (left, right)));
         union(pairs.map(|(left, right)| Some(vec![fold_arithmetic(op, left, right)?])))
     }
-}
-
-/// Returns the components of a constructor that `path` can lead into, and the rest of the path.
-fn select_components<'a, 'p>(
-    ty: &TypeInner,
-    components: &'a [Handle<Expression>],
-    path: &'p [Index],
-) -> Option<(&'a [Handle<Expression>], &'p [Index])> {
-    let (&index, rest) = path.split_first()?;
-    // A vector can be made of shorter ones, as in `vec3(xy, z)`.
-    if matches!(*ty, TypeInner::Vector { size, .. } if components.len() != size as usize) {
-        return (index == Some(0)).then_some((&components[..1], path));
-    }
-    match index {
-        Some(index) => Some((std::slice::from_ref(components.get(index as usize)?), rest)),
-        None => Some((components, rest)),
-    }
-}
-
-/// Returns the values at `path` of a constant expression, whose operands are among the module's global expressions.
-fn constant(module: &Module, expression: &Expression, path: &[Index]) -> Option<Vec<Literal>> {
-    let of = |handle: Handle<Expression>, path| constant(module, &module.global_expressions[handle], path);
-    match *expression {
-        Expression::Literal(literal) => Some(vec![literal]),
-        Expression::ZeroValue(ty) => zero(module, ty, path),
-        Expression::Constant(named) => of(module.constants[named].init, path),
-        Expression::Splat { value, .. } => of(value, path),
-        Expression::Compose { ty, ref components } => {
-            let (parts, rest) = select_components(&module.types[ty].inner, components, path)?;
-            union(parts.iter().map(|&part| of(part, rest)))
-        }
-        _ => None,
-    }
-}
-
-/// Returns the value at `path` of a variable that has no initial value.
-fn zero(module: &Module, ty: Handle<naga::Type>, path: &[Index]) -> Option<Vec<Literal>> {
-    match module.types[ty].inner {
-        TypeInner::Array { base, .. } => zero(module, base, path.get(1..)?),
-        TypeInner::Struct { ref members, .. } => zero(module, members.get((*path.first()?)? as usize)?.ty, &path[1..]),
-        ref other => Some(vec![Literal::zero(other.scalar()?)?]),
-    }
-}
-
-/// Converts a number. A computed float that is nearly a whole number may become either of two on a GPU.
-fn convert(value: Literal, kind: ScalarKind) -> Option<Vec<Literal>> {
-    let candidates = match value {
-        Literal::I32(number) => vec![f64::from(number)],
-        Literal::U32(number) => vec![f64::from(number)],
-        Literal::F32(number) if number.fract() == 0.0 || kind == ScalarKind::Float => vec![f64::from(number)],
-        Literal::F32(number) => vec![f64::from(number - ROUNDING_MARGIN), f64::from(number + ROUNDING_MARGIN)],
-        _ => return None,
-    };
-    let to_kind = |number: f64| match kind {
-        ScalarKind::Float => Some(Literal::F32(number as f32)),
-        ScalarKind::Sint => i32::try_from(number as i64).ok().map(Literal::I32),
-        ScalarKind::Uint => u32::try_from(number as i64).ok().map(Literal::U32),
-        _ => None,
-    };
-    candidates.into_iter().map(to_kind).collect()
-}
-
-/// Joins sets of values. The result is unknown if any of them is, or if there are too many values.
-fn union(sets: impl IntoIterator<Item = Option<Vec<Literal>>>) -> Option<Vec<Literal>> {
-    let mut all = Vec::new();
-    for set in sets {
-        for value in set? {
-            if !all.contains(&value) {
-                all.push(value);
-            }
-        }
-        if all.len() > MAX_VALUES {
-            return None;
-        }
-    }
-    Some(all)
 }
