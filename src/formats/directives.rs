@@ -1,4 +1,6 @@
-//! Reads the lines of a pass that declare its channels, its other passes and its parameters.
+//! Parses halfshade's directives in a pass, such as `#iChannel0 "wall.png"`, `#iPass` and `#iUniform`.
+//!
+//! Each line is a slice of tokens that starts with the directive's name, without the `#`.
 
 use std::path::Path;
 
@@ -7,18 +9,20 @@ use crate::diagnostic::{Result, unknown_name_message};
 use crate::limits;
 use crate::media::stock::MediaKind;
 use crate::media::{ColorSpace, Shape};
+use crate::project::Filter::{Linear, Nearest};
 use crate::project::{Filter, Sampling, Wrap};
 use crate::syntax::lexer::{Token, TokenKind};
 use crate::syntax::source::{SourceSpan, Sources};
 
-use Filter::{Linear, Nearest};
-
+/// The values of `::WrapMode`.
 pub const WRAP_MODES: [(&str, Wrap); 3] = [
     ("Repeat", Wrap::Repeat),
     ("Clamp", Wrap::Clamp),
     ("Mirror", Wrap::Mirror),
 ];
+/// The values of `::MagFilter`.
 pub const MAG_FILTERS: [(&str, Filter); 2] = [("Linear", Linear), ("Nearest", Nearest)];
+/// The values of `::MinFilter`, each with the filter within a mip level and the filter between levels.
 pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("Linear", (Linear, None)),
     ("Nearest", (Nearest, None)),
@@ -27,14 +31,19 @@ pub const MIN_FILTERS: [(&str, (Filter, Option<Filter>)); 6] = [
     ("NearestMipMapLinear", (Nearest, Some(Linear))),
     ("NearestMipMapNearest", (Nearest, Some(Nearest))),
 ];
+/// The values of `::Type`.
 pub const TEXTURE_TYPES: [(&str, Shape); 3] = [
     ("Texture2D", Shape::Flat),
     ("CubeMap", Shape::Cube),
     ("Volume", Shape::Volume),
 ];
+/// The values of `::ColorSpace`.
 const COLOR_SPACES: [(&str, ColorSpace); 2] = [("sRGB", ColorSpace::Srgb), ("Raw", ColorSpace::Raw)];
-const ALPHAS: [(&str, bool); 2] = [("Straight", false), ("Premultiplied", true)];
-const SETTINGS: [&str; 7] = [
+/// The values of `::Alpha`, each with whether it premultiplies.
+const ALPHA_MODES: [(&str, bool); 2] = [("Straight", false), ("Premultiplied", true)];
+/// The values of `::Flip`.
+const BOOLEANS: [(&str, bool); 2] = [("true", true), ("false", false)];
+const SETTING_NAMES: [&str; 7] = [
     "WrapMode",
     "MinFilter",
     "MagFilter",
@@ -43,209 +52,228 @@ const SETTINGS: [&str; 7] = [
     "ColorSpace",
     "Alpha",
 ];
+/// The schemes that versions of the VS Code extension have put before a local path.
+const LOCAL_SCHEMES: [&str; 4] = ["file://", "buf://", "tex://", "glsl://"];
 
 /// A quoted value in a directive.
 #[derive(Clone, Debug)]
 pub struct Quoted {
+    /// The text without its quotes.
     pub text: String,
     pub place: SourceSpan,
 }
 
 impl Quoted {
-    /// The number, from 0, of the picture that `input`, `input2` and so on name.
-    pub fn input_number(&self) -> Option<usize> {
-        match self.text.strip_prefix("input")? {
-            "" => Some(0),
-            digits => digits
-                .parse::<usize>()
-                .ok()?
-                .checked_sub(1)
-                .filter(|&number| number < limits::CHANNELS),
+    /// Removes the quotes from a string token.
+    pub fn from_token(token: &Token) -> Self {
+        Self {
+            text: token.text[1..token.text.len() - 1].to_owned(),
+            place: token.span,
         }
     }
 
-    /// The text without its scheme. The VS Code extension has had several for a local file.
+    /// Returns the index of the filter input that the text names: 0 for `input`, 1 for `input2`, and so on. Returns
+    /// None for any other text.
+    pub fn input_number(&self) -> Option<usize> {
+        let digits = self.text.strip_prefix("input")?;
+        if digits.is_empty() {
+            return Some(0);
+        }
+        let index = digits.parse::<usize>().ok()?.checked_sub(1)?;
+        (index < limits::CHANNELS).then_some(index)
+    }
+
+    /// Returns the text without a leading scheme for local files, such as `file://`.
     pub fn path(&self) -> &str {
-        let schemes = ["file://", "buf://", "tex://", "glsl://"];
-        schemes
+        LOCAL_SCHEMES
             .iter()
             .find_map(|scheme| self.text.strip_prefix(scheme))
             .unwrap_or(&self.text)
     }
 }
 
+/// The source of an `#iChannel` line, together with the channel's `::Setting` lines.
 #[derive(Clone, Debug)]
 pub struct ChannelDirective {
     pub source: Quoted,
     pub sampling: Sampling,
+    /// The `::Type` setting, if there is one.
     pub shape: Option<Shape>,
+    /// The `::Flip` setting, if there is one.
     pub flip: Option<bool>,
     pub color_space: ColorSpace,
     pub premultiplies: bool,
-    /// It stands for a `--texture`.
+    /// Whether the source comes from `--texture`, and not from a line of the shader.
     pub is_from_option: bool,
 }
 
-/// `#iPass "file"`, or `#iPass "file" into "other"` to draw over the buffer of another pass.
+/// `#iPass "file"`, or `#iPass "file" into "other"` to render into the buffer of another pass.
 #[derive(Clone, Debug)]
 pub struct PassDirective {
     pub file: Quoted,
     pub into: Option<Quoted>,
 }
 
+/// All directives of one pass. Lines that can be evaluated only with the shader's code are kept as tokens.
 #[derive(Debug, Default)]
 pub struct Directives {
     pub channels: [Option<ChannelDirective>; limits::CHANNELS],
     pub passes: Vec<PassDirective>,
     /// The `#iUniform` lines.
     pub uniforms: Vec<Vec<Token>>,
-    /// The `#iStorage`, `#iCompute` and `#iSize` lines.
+    /// The `#iStorage` lines.
     pub storages: Vec<Vec<Token>>,
+    /// The `#iCompute` lines.
     pub computes: Vec<Vec<Token>>,
+    /// The `#iSize` line.
     pub size: Option<Vec<Token>>,
+    /// The location of the `#iKeyboard` line.
     pub keyboard: Option<SourceSpan>,
+    /// Whether there is an `#iRestart` line.
     pub restarts: bool,
 }
 
 impl Directives {
-    /// `given` are the sources for channels that the lines do not declare, from channel 0 on, or after those that
-    /// `input_count` pictures to work on will take.
-    pub fn parse(lines: &[Vec<Token>], given: Vec<Quoted>, input_count: usize, sources: &Sources) -> Result<Self> {
+    /// Parses a pass's directive `lines`. `textures` are the `--texture` files, which fill channels that the lines do
+    /// not declare, and `input_count` is the number of `--input` images.
+    pub fn parse(lines: &[Vec<Token>], textures: Vec<Quoted>, input_count: usize, sources: &Sources) -> Result<Self> {
+        // A channel's settings are applied last, because they may come before the line that declares the channel.
+        let is_setting =
+            |line: &&Vec<Token>| line[0].text.starts_with("iChannel") && line.get(1).is_some_and(|token| token.is(":"));
+        let (settings, declarations): (Vec<_>, Vec<_>) = lines.iter().partition(is_setting);
+
         let mut directives = Self::default();
-        // A setting may stand before the line that declares its channel.
-        let (settings, others): (Vec<_>, Vec<_>) = lines
-            .iter()
-            .partition(|line| line[0].text.starts_with("iChannel") && line.get(1).is_some_and(|one| one.is(":")));
-        for line in others {
-            match line[0].text.as_str() {
-                "iUniform" => directives.uniforms.push(line.clone()),
-                "iStorage" => directives.storages.push(line.clone()),
-                "iCompute" => directives.computes.push(line.clone()),
-                "iSize" if directives.size.is_some() => {
-                    return Err(sources.error(line[0].span, "#iSize is given twice"));
-                }
-                "iSize" => directives.size = Some(line.clone()),
-                "iKeyboard" => directives.keyboard = Some(line[0].span),
-                "iRestart" if line.len() > 1 => {
-                    return Err(sources.error(line[1].span, "#iRestart stands alone on its line"));
-                }
-                "iRestart" => directives.restarts = true,
-                // The camera flies for any shader that reads it, and the entry point has been decided already.
-                "iFirstPersonControls" | "StrictCompatibility" => {}
-                _ => directives.read(line, sources)?,
-            }
+        for line in declarations {
+            directives.parse_line(line, sources)?;
         }
-        let names_inputs = directives
-            .channels
-            .iter()
-            .flatten()
-            .any(|channel| channel.source.input_number().is_some());
-        for (slot, source) in directives
-            .channels
-            .iter_mut()
-            .skip(if names_inputs { 0 } else { input_count })
-            .zip(given)
-        {
+        directives.add_textures(textures, input_count);
+        for line in settings {
+            directives.parse_channel_line(line, sources)?;
+        }
+        Ok(directives)
+    }
+
+    /// Adds one directive line, according to its name.
+    fn parse_line(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
+        match line[0].text.as_str() {
+            "iUniform" => self.uniforms.push(line.to_vec()),
+            "iStorage" => self.storages.push(line.to_vec()),
+            "iCompute" => self.computes.push(line.to_vec()),
+            "iSize" if self.size.is_some() => return Err(sources.error(line[0].span, "#iSize is given twice")),
+            "iSize" => self.size = Some(line.to_vec()),
+            "iKeyboard" => self.keyboard = Some(line[0].span),
+            "iRestart" if line.len() > 1 => return Err(sources.error(line[1].span, "#iRestart takes no arguments")),
+            "iRestart" => self.restarts = true,
+            "iPass" => self.passes.push(PassDirective::parse(line, sources)?),
+            // These directives of the VS Code extension need no action. The free camera works in any shader that reads
+            // it, and the entry point has already been chosen.
+            "iFirstPersonControls" | "StrictCompatibility" => {}
+            _ => self.parse_channel_line(line, sources)?,
+        }
+        Ok(())
+    }
+
+    /// Assigns the `--texture` files to consecutive channels. A channel that the shader declares keeps its own source,
+    /// and that texture is unused. If the shader does not name its filter inputs, the first `input_count` channels are
+    /// left free for them.
+    fn add_textures(&mut self, textures: Vec<Quoted>, input_count: usize) {
+        let mut declared = self.channels.iter().flatten();
+        let names_inputs = declared.any(|channel| channel.source.input_number().is_some());
+        let first_channel = if names_inputs { 0 } else { input_count };
+        for (slot, source) in self.channels.iter_mut().skip(first_channel).zip(textures) {
             slot.get_or_insert(ChannelDirective {
                 is_from_option: true,
                 ..ChannelDirective::new(source)
             });
         }
-        for line in settings {
-            directives.read(line, sources)?;
-        }
-        Ok(directives)
     }
 
-    fn read(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
-        let Some((name, rest)) = line.split_first() else {
-            return Ok(());
+    /// Parses `#iChannelN "source"`, which declares a channel, or `#iChannelN::Setting "value"`, which configures one.
+    fn parse_channel_line(&mut self, line: &[Token], sources: &Sources) -> Result<()> {
+        let directive = &line[0];
+        let name = &directive.text;
+        let fail = |message: String| Err(sources.error(directive.span, message));
+
+        let index = name["iChannel".len()..].parse::<usize>().ok();
+        let Some(slot) = index.and_then(|index| self.channels.get_mut(index)) else {
+            return fail(format!("there is no #{name}; channels are iChannel0 to iChannel9"));
         };
-        let fail = |message: String| sources.error(name.span, message);
-        let quoted = |token: &Token| match token.kind {
-            TokenKind::Quoted => Ok(Quoted {
-                text: token.text[1..token.text.len() - 1].to_owned(),
-                place: token.span,
-            }),
-            _ => Err(sources.error(token.span, format!("#{} needs its value in double quotes", name.text))),
-        };
-        if name.is("iPass") {
-            self.passes.push(match rest {
-                [file] => PassDirective {
-                    file: quoted(file)?,
-                    into: None,
-                },
-                [file, into, other] if into.is("into") => PassDirective {
-                    file: quoted(file)?,
-                    into: Some(quoted(other)?),
-                },
-                _ => return Err(fail("write #iPass \"file\"".into())),
-            });
-            return Ok(());
+        match &line[1..] {
+            [_] if slot.is_some() => return fail(format!("{name} is declared twice")),
+            [source] => *slot = Some(ChannelDirective::new(parse_quoted(directive, source, sources)?)),
+            [scheme, colon] if colon.is(":") && scheme.is_word() => {
+                *slot = Some(ChannelDirective::new(parse_unquoted_url(scheme, colon, sources)));
+            }
+            [first_colon, second_colon, setting, value] if first_colon.is(":") && second_colon.is(":") => {
+                let Some(channel) = slot else {
+                    return fail(format!("{name} has a setting but no source; add #{name} \"file\""));
+                };
+                channel.apply_setting(setting, &parse_quoted(directive, value, sources)?, sources)?;
+            }
+            _ => return fail(format!("write #{name} \"file\" or #{name}::Setting \"value\"")),
         }
-        let index = name.text["iChannel".len()..].parse::<usize>().ok();
-        let slot = index.and_then(|index| self.channels.get_mut(index));
-        let slot = slot.ok_or_else(|| {
-            fail(format!(
-                "there is no #{}; channels are iChannel0 to iChannel9",
-                name.text
-            ))
-        })?;
-        match (rest, slot) {
-            ([_], Some(_)) => Err(fail(format!("{} is declared twice", name.text))),
-            ([source], slot) => {
-                *slot = Some(ChannelDirective::new(quoted(source)?));
-                Ok(())
-            }
-            // The extension's first form, `buf://path`, has no quotes, so its path looks like a comment.
-            ([scheme, colon], slot) if colon.is(":") && scheme.is_word() => {
-                let rest = sources[colon.span.file].text[colon.span.end as usize..]
-                    .lines()
-                    .next()
-                    .unwrap_or_default();
-                let text = rest.trim().trim_start_matches("//").to_owned();
-                *slot = Some(ChannelDirective::new(Quoted {
-                    text,
-                    place: scheme.span,
-                }));
-                Ok(())
-            }
-            ([a, b, setting, value], slot) if a.is(":") && b.is(":") => match slot {
-                Some(channel) => channel.set(setting, &quoted(value)?, sources),
-                None => Err(fail(format!(
-                    "{0} has a setting but no source; add #{0} \"file\"",
-                    name.text
-                ))),
-            },
-            _ => Err(fail(format!(
-                "write #{0} \"file\" or #{0}::Setting \"value\"",
-                name.text
-            ))),
+        Ok(())
+    }
+}
+
+/// Returns the text of `argument`, which belongs to `directive`. Fails if the argument is not in quotes.
+fn parse_quoted(directive: &Token, argument: &Token, sources: &Sources) -> Result<Quoted> {
+    if argument.kind != TokenKind::Quoted {
+        let message = format!("#{} needs its value in double quotes", directive.text);
+        return Err(sources.error(argument.span, message));
+    }
+    Ok(Quoted::from_token(argument))
+}
+
+/// Returns the path in `#iChannel0 buf://path`, the VS Code extension's oldest syntax. It has no quotes, so the lexer
+/// has dropped `//path` as a comment, and the path is read from the source text after `colon`.
+fn parse_unquoted_url(scheme: &Token, colon: &Token, sources: &Sources) -> Quoted {
+    let after_colon = &sources[colon.span.file].text[colon.span.end as usize..];
+    let rest_of_line = after_colon.lines().next().unwrap_or_default();
+    Quoted {
+        text: rest_of_line.trim().trim_start_matches("//").to_owned(),
+        place: scheme.span,
+    }
+}
+
+impl PassDirective {
+    /// Parses `#iPass "file"` or `#iPass "file" into "other"`.
+    fn parse(line: &[Token], sources: &Sources) -> Result<Self> {
+        match line {
+            [directive, file] => Ok(Self {
+                file: parse_quoted(directive, file, sources)?,
+                into: None,
+            }),
+            [directive, file, keyword, other] if keyword.is("into") => Ok(Self {
+                file: parse_quoted(directive, file, sources)?,
+                into: Some(parse_quoted(directive, other, sources)?),
+            }),
+            _ => Err(sources.error(line[0].span, "write #iPass \"file\"")),
         }
     }
 }
 
 impl ChannelDirective {
+    /// Creates a channel with the default settings. A filter input is clamped at its edges, and other sources repeat.
     pub fn new(source: Quoted) -> Self {
+        let wrap = if source.input_number().is_some() {
+            Wrap::Clamp
+        } else {
+            Wrap::Repeat
+        };
         Self {
-            sampling: Sampling::without_mipmaps(
-                Linear,
-                if source.input_number().is_some() {
-                    Wrap::Clamp
-                } else {
-                    Wrap::Repeat
-                },
-            ),
             source,
-            premultiplies: false,
+            sampling: Sampling::without_mipmaps(Linear, wrap),
             shape: None,
             flip: None,
             color_space: ColorSpace::Srgb,
+            premultiplies: false,
             is_from_option: false,
         }
     }
 
-    /// What its source holds, if that is a file.
+    /// Returns the kind of media that the source is, assuming that it is a file. The `::Type` setting decides, or else
+    /// the file's name, in which `{}` marks the six faces of a cubemap.
     pub fn kind(&self) -> MediaKind {
         match self.shape {
             Some(Shape::Cube) => MediaKind::Cubemap,
@@ -255,32 +283,46 @@ impl ChannelDirective {
         }
     }
 
+    /// Returns whether the channel is a 2D texture.
     pub fn is_flat(&self) -> bool {
         !matches!(self.kind(), MediaKind::Cubemap | MediaKind::Volume)
     }
 
-    fn set(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {
-        fn choose<T: Copy>(setting: &Token, value: &Quoted, table: &[(&str, T)], sources: &Sources) -> Result<T> {
-            let found = table.iter().find(|(name, _)| name.eq_ignore_ascii_case(&value.text));
-            let names = table.iter().map(|(name, _)| *name);
-            found
-                .map(|row| row.1)
-                .ok_or_else(|| sources.error(value.place, unknown_name_message(&setting.text, &value.text, names)))
-        }
-        let sampling = &mut self.sampling;
+    /// Applies the line `#iChannelN::setting "value"` to this channel.
+    fn apply_setting(&mut self, setting: &Token, value: &Quoted, sources: &Sources) -> Result<()> {
         match setting.text.as_str() {
             "Type" | "Flip" | "ColorSpace" if self.source.input_number().is_some() => {
-                return Err(sources.error(setting.span, "an input is always flat, upright and in sRGB"));
+                let message = "a filter's input is always an upright 2D texture in sRGB";
+                return Err(sources.error(setting.span, message));
             }
-            "Alpha" => self.premultiplies = choose(setting, value, &ALPHAS, sources)?,
-            "WrapMode" => sampling.wrap = choose(setting, value, &WRAP_MODES, sources)?,
-            "MagFilter" => sampling.magnify = choose(setting, value, &MAG_FILTERS, sources)?,
-            "MinFilter" => (sampling.minify, sampling.mipmap) = choose(setting, value, &MIN_FILTERS, sources)?,
-            "Type" => self.shape = Some(choose(setting, value, &TEXTURE_TYPES, sources)?),
-            "Flip" => self.flip = Some(choose(setting, value, &[("true", true), ("false", false)], sources)?),
-            "ColorSpace" => self.color_space = choose(setting, value, &COLOR_SPACES, sources)?,
-            other => return Err(sources.error(setting.span, unknown_name_message("channel setting", other, SETTINGS))),
+            "Alpha" => self.premultiplies = look_up(setting, value, &ALPHA_MODES, sources)?,
+            "WrapMode" => self.sampling.wrap = look_up(setting, value, &WRAP_MODES, sources)?,
+            "MagFilter" => self.sampling.magnify = look_up(setting, value, &MAG_FILTERS, sources)?,
+            "MinFilter" => {
+                let (minify, mipmap) = look_up(setting, value, &MIN_FILTERS, sources)?;
+                self.sampling.minify = minify;
+                self.sampling.mipmap = mipmap;
+            }
+            "Type" => self.shape = Some(look_up(setting, value, &TEXTURE_TYPES, sources)?),
+            "Flip" => self.flip = Some(look_up(setting, value, &BOOLEANS, sources)?),
+            "ColorSpace" => self.color_space = look_up(setting, value, &COLOR_SPACES, sources)?,
+            other => {
+                let message = unknown_name_message("channel setting", other, SETTING_NAMES);
+                return Err(sources.error(setting.span, message));
+            }
         }
         Ok(())
     }
+}
+
+/// Looks up the `value` of a channel `setting` in the table of its `choices`, ignoring case. For an unknown value, the
+/// error suggests a valid one.
+fn look_up<T: Copy>(setting: &Token, value: &Quoted, choices: &[(&str, T)], sources: &Sources) -> Result<T> {
+    for &(name, choice) in choices {
+        if name.eq_ignore_ascii_case(&value.text) {
+            return Ok(choice);
+        }
+    }
+    let names = choices.iter().map(|(name, _)| *name);
+    Err(sources.error(value.place, unknown_name_message(&setting.text, &value.text, names)))
 }

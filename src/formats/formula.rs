@@ -4,10 +4,10 @@
 use crate::diagnostic::unknown_name_message;
 use crate::plan::{Formula, Operation};
 
-/// The longest text. It also bounds the depth of recursion.
+/// The maximum length of an expression, which also bounds the parser's recursion.
 const MAX_CHARACTERS: usize = 1000;
 /// The binary operators, from the lowest precedence to the highest.
-const LEVELS: [&[(&str, Operator)]; 4] = [
+const PRECEDENCE_LEVELS: [&[(&str, Operator)]; 4] = [
     &[("<<", Operator::ShiftLeft), (">>", Operator::ShiftRight)],
     &[
         ("+", Operator::Plain(Operation::Add)),
@@ -36,6 +36,7 @@ const FUNCTIONS: [(&str, Operation, usize); 9] = [
     ("pow", Operation::Power, 2),
 ];
 
+/// A binary operator. A formula has no shifts, so those are expressed with powers of two.
 #[derive(Clone, Copy)]
 enum Operator {
     Plain(Operation),
@@ -51,10 +52,11 @@ pub enum Arithmetic {
     Integer,
 }
 
-/// Returns the value of a name, or why it has none.
+/// A callback that returns the value of a name, or a message that says why it has none.
 pub type Names<'a> = &'a mut dyn FnMut(&str) -> Result<Formula, String>;
 
-/// Parses one of ISF's sizes. `input` gives the value of a `$name`.
+/// Parses the `WIDTH` or `HEIGHT` expression of an ISF pass. `$WIDTH` and `$HEIGHT` are the size of the canvas, and
+/// `input` looks up the value of any other `$name`.
 pub fn parse_isf_size(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) -> Result<Formula, String> {
     let mut names = |name: &str| {
         let formula = match name {
@@ -62,11 +64,13 @@ pub fn parse_isf_size(text: &str, input: &mut dyn FnMut(&str) -> Option<f64>) ->
             "$HEIGHT" => Some(Formula::Height),
             _ => name.strip_prefix('$').and_then(&mut *input).map(Formula::Number),
         };
-        formula.ok_or(format!("`{name}` is no input that is one number"))
+        formula.ok_or(format!("`{name}` is not an input with a single number"))
     };
     parse_with(text, Arithmetic::Float, &mut names)
 }
 
+/// Parses an arithmetic expression into a formula. `names` resolves the identifiers in it. The error is a clause that
+/// gives the cause, for use in a longer message.
 pub fn parse_with(text: &str, arithmetic: Arithmetic, names: Names) -> Result<Formula, String> {
     if text.len() > MAX_CHARACTERS {
         return Err(format!("it is longer than the limit of {MAX_CHARACTERS} characters"));
@@ -76,7 +80,7 @@ pub fn parse_with(text: &str, arithmetic: Arithmetic, names: Names) -> Result<Fo
         names,
         arithmetic,
     };
-    let formula = parser.operations(0)?;
+    let formula = parser.binary_expression(0)?;
     if !parser.rest.trim().is_empty() {
         return Err(parser.expected("an operator"));
     }
@@ -96,29 +100,34 @@ pub fn parse_literal(word: &str) -> Option<f64> {
     word.trim_end_matches(['u', 'U', 'i', 'f']).parse().ok()
 }
 
+/// A recursive-descent parser that works directly on the text.
 struct Parser<'a> {
+    /// The text that has not been parsed yet.
     rest: &'a str,
     names: Names<'a>,
     arithmetic: Arithmetic,
 }
 
 impl<'a> Parser<'a> {
-    fn eat(&mut self, mark: &str) -> bool {
-        self.rest
-            .trim_start()
-            .strip_prefix(mark)
-            .map(|rest| self.rest = rest)
-            .is_some()
+    /// Consumes `symbol` if it comes next after any white space, and returns whether it did.
+    fn eat(&mut self, symbol: &str) -> bool {
+        let Some(rest) = self.rest.trim_start().strip_prefix(symbol) else {
+            return false;
+        };
+        self.rest = rest;
+        true
     }
 
-    fn expect(&mut self, mark: &str) -> Result<(), String> {
-        if self.eat(mark) {
+    /// Consumes `symbol`, or fails if something else comes next.
+    fn expect(&mut self, symbol: &str) -> Result<(), String> {
+        if self.eat(symbol) {
             Ok(())
         } else {
-            Err(self.expected(&format!("`{mark}`")))
+            Err(self.expected(&format!("`{symbol}`")))
         }
     }
 
+    /// Returns the message that `what` is missing at the current position.
     fn expected(&self, what: &str) -> String {
         match self.rest.trim() {
             "" => format!("{what} is missing at its end"),
@@ -126,6 +135,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    /// Consumes and returns the next name or number, which is empty if a symbol comes next.
     fn word(&mut self) -> &'a str {
         let text = self.rest.trim_start();
         let length = text
@@ -135,6 +145,7 @@ impl<'a> Parser<'a> {
         &text[..length]
     }
 
+    /// Builds the formula for an operation, and truncates its result if the arithmetic is integer.
     fn apply(&self, operation: Operation, operands: impl IntoIterator<Item = Formula>) -> Formula {
         let result = Formula::apply(operation, operands);
         match self.arithmetic {
@@ -143,14 +154,15 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn operations(&mut self, level: usize) -> Result<Formula, String> {
-        let Some(operators) = LEVELS.get(level) else {
+    /// Parses a left-associative chain of binary operators with the precedence `level` or higher.
+    fn binary_expression(&mut self, level: usize) -> Result<Formula, String> {
+        let Some(operators) = PRECEDENCE_LEVELS.get(level) else {
             return self.operand();
         };
         let power_of_two = |exponent| Formula::apply(Operation::Power, [Formula::Number(2.0), exponent]);
-        let mut left = self.operations(level + 1)?;
-        while let Some(&(_, operator)) = operators.iter().find(|(mark, _)| self.eat(mark)) {
-            let right = self.operations(level + 1)?;
+        let mut left = self.binary_expression(level + 1)?;
+        while let Some(&(_, operator)) = operators.iter().find(|(symbol, _)| self.eat(symbol)) {
+            let right = self.binary_expression(level + 1)?;
             left = match operator {
                 Operator::Plain(operation) => self.apply(operation, [left, right]),
                 Operator::ShiftLeft => self.apply(Operation::Multiply, [left, power_of_two(right)]),
@@ -163,33 +175,49 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
+    /// Parses an operand: a negation, an expression in parentheses, a number, a name or a call.
     fn operand(&mut self) -> Result<Formula, String> {
         if self.eat("-") {
             let operand = self.operand()?;
             return Ok(self.apply(Operation::Subtract, [Formula::Number(0.0), operand]));
-        } else if self.eat("(") {
-            let inner = self.operations(0)?;
-            return self.expect(")").map(|()| inner);
         }
+        if self.eat("(") {
+            let inner = self.binary_expression(0)?;
+            self.expect(")")?;
+            return Ok(inner);
+        }
+
         let word = self.word();
         if word.is_empty() {
-            return Err(self.expected("a number"));
+            Err(self.expected("a number"))
         } else if let Some(number) = parse_literal(word) {
-            return Ok(Formula::Number(number));
-        } else if !self.rest.trim_start().starts_with('(') {
-            return (self.names)(word);
-        } else if ["int", "uint", "i32", "u32"].contains(&word) {
-            return Ok(Formula::apply(Operation::Truncate, [self.operand()?]));
-        } else if ["float", "f32"].contains(&word) {
-            return self.operand();
+            Ok(Formula::Number(number))
+        } else if self.rest.trim_start().starts_with('(') {
+            self.call(word)
+        } else {
+            (self.names)(word)
         }
-        let function = FUNCTIONS.into_iter().find(|(name, ..)| *name == word);
-        let (_, operation, count) =
-            function.ok_or_else(|| unknown_name_message("function", word, FUNCTIONS.map(|(name, ..)| name)))?;
+    }
+
+    /// Parses the parenthesised arguments of the built-in function or the type conversion `name`.
+    fn call(&mut self, name: &str) -> Result<Formula, String> {
+        match name {
+            "int" | "uint" | "i32" | "u32" => return Ok(Formula::apply(Operation::Truncate, [self.operand()?])),
+            "float" | "f32" => return self.operand(),
+            _ => {}
+        }
+        let Some((_, operation, count)) = FUNCTIONS.into_iter().find(|(known, ..)| *known == name) else {
+            return Err(unknown_name_message(
+                "function",
+                name,
+                FUNCTIONS.map(|(known, ..)| known),
+            ));
+        };
+
         let mut arguments = Vec::new();
         for index in 0..count {
             self.expect(if index == 0 { "(" } else { "," })?;
-            arguments.push(self.operations(0)?);
+            arguments.push(self.binary_expression(0)?);
         }
         self.expect(")")?;
         Ok(self.apply(operation, arguments))
@@ -215,7 +243,7 @@ mod tests {
             assert_eq!(pixels(text), Ok(side), "{text}");
         }
         for (text, cause) in [
-            ("$m", "`$m` is no input"),
+            ("$m", "`$m` is not an input"),
             ("min(1)", "`,` is missing"),
             ("2 *", "at its end"),
             ("flor(1)", "`floor`"),

@@ -9,43 +9,51 @@ use crate::syntax::builtin::read;
 /// A scene of the gallery. Each exists in GLSL and in WGSL.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct GalleryScene {
-    /// What follows `gallery:` to open it in GLSL. With `.wgsl` or `.glsl` after it, it opens in that language.
+    /// The scene's name. `gallery:NAME` opens it in GLSL, and `gallery:NAME.wgsl` or `gallery:NAME.glsl` in that
+    /// language.
     pub name: String,
-    /// What it shows, on one line.
+    /// A one-line description of the scene.
     pub description: String,
     pub(crate) language: Language,
+    /// The path of the scene's entry file among the built-in files.
     pub(crate) entry: String,
 }
 
-/// The built-in scenes, in teaching order.
+/// Returns the built-in scenes, in teaching order.
 pub fn gallery() -> Vec<GalleryScene> {
     let order = read("gallery/order.txt").unwrap_or_default();
     order
         .lines()
-        .filter_map(|name| find_twin(name, Language::Glsl))
+        .filter_map(|name| find_scene(name, Language::Glsl))
         .collect()
 }
 
-/// A scene is one file, or a folder whose entry is `image`.
-fn find_twin(name: &str, language: Language) -> Option<GalleryScene> {
-    ["", "/image"].into_iter().find_map(|inner| {
-        let entry = format!("gallery/{name}{inner}.{}", language.extension());
-        let description = read(&entry)?.lines().next()?.trim_start_matches('/').trim().to_owned();
-        Some(GalleryScene {
-            name: name.to_owned(),
-            description,
-            language,
-            entry,
-        })
-    })
+/// Finds the version of a built-in scene in `language`. A scene is either one file, or a folder whose entry file is
+/// named `image`. The comment on the entry file's first line is the description.
+fn find_scene(name: &str, language: Language) -> Option<GalleryScene> {
+    for suffix in ["", "/image"] {
+        let entry = format!("gallery/{name}{suffix}.{}", language.extension());
+        if let Some(text) = read(&entry)
+            && let Some(first_line) = text.lines().next()
+        {
+            return Some(GalleryScene {
+                name: name.to_owned(),
+                description: first_line.trim_start_matches('/').trim().to_owned(),
+                language,
+                entry,
+            });
+        }
+    }
+    None
 }
 
-/// The scene that `NAME.glsl` or `NAME.wgsl` means. A bare `NAME` is GLSL.
+/// Looks up a built-in scene as `NAME.glsl` or `NAME.wgsl`. A `NAME` without an extension means the GLSL version.
 pub fn scene(name: &str) -> Result<GalleryScene> {
     scene_in(name, Language::Glsl)
 }
 
-/// The same, with a bare `NAME` in the language `default`.
+/// Looks up a built-in scene as `NAME.glsl` or `NAME.wgsl`. A `NAME` without an extension means the version in the
+/// language `default`.
 pub fn scene_in(name: &str, default: Language) -> Result<GalleryScene> {
     let (name, language) = match name.rsplit_once('.') {
         Some((stem, "glsl")) => (stem, Language::Glsl),
@@ -53,17 +61,16 @@ pub fn scene_in(name: &str, default: Language) -> Result<GalleryScene> {
         _ => (name, default),
     };
     let scenes = gallery();
-    let listed = scenes.iter().find(|scene| scene.name == name);
-    let twin = listed.and_then(|scene| find_twin(&scene.name, language));
-    twin.ok_or_else(|| {
-        Error::new(unknown_name_message(
-            "gallery scene",
-            name,
-            scenes.iter().map(|scene| scene.name.as_str()),
-        ))
-    })
+    if scenes.iter().any(|scene| scene.name == name)
+        && let Some(scene) = find_scene(name, language)
+    {
+        return Ok(scene);
+    }
+    let names = scenes.iter().map(|scene| scene.name.as_str());
+    Err(Error::new(unknown_name_message("gallery scene", name, names)))
 }
 
+/// Returns the `NAME` in a path of the form `gallery:NAME`, or None for any other path.
 pub fn gallery_name(shader: &Path) -> Option<&str> {
     shader.to_str()?.strip_prefix("gallery:")
 }

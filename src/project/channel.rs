@@ -1,35 +1,46 @@
-//! What a pass reads through `iChannel0` and the rest.
+//! The textures that a pass reads through `iChannel0`, `iChannel1` and so on.
 
 use std::path::PathBuf;
 
 use super::{Filter, Sampling, Wrap};
 use crate::diagnostic::Location;
 use crate::disk::FileStamp;
-use crate::media::stock::StockFile;
+use crate::media::stock::{self, StockFile};
 use crate::media::{ColorSpace, Cue, Shape};
 
+/// One `iChannel` of a pass: what is bound to it, and how that is sampled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Channel {
     pub input: Input,
     pub sampling: Sampling,
-    /// Where it is declared, for errors that show only when its file is decoded.
+    /// Where the channel is declared. Errors that appear only when its file is decoded point here.
     pub location: Option<Location>,
 }
 
+/// The source of a channel's texture.
 #[derive(Clone, Debug, PartialEq)]
+#[allow(
+    clippy::enum_variant_names,
+    reason = "`FilterInput` is the input of a filter, and `Filter` is a sampling mode"
+)]
 pub enum Input {
-    /// The target of that name, which holds zeros if no pass draws it.
+    /// The 2D render target with this name. It contains zeros if no pass renders to it.
     Buffer(String),
+    /// The cubemap render target with this name.
     Cube(String),
-    /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
+    /// The keyboard texture, which has three rows on Shadertoy.
     Keyboard {
+        /// Whether there is a fourth row for keys that were just released, as in the VS Code extension.
         has_release_row: bool,
     },
-    /// The picture of this number that the shader works on. Loading puts what is given in its place.
+    /// A placeholder for a filter's input image, which loading replaces with the actual source.
     FilterInput {
+        /// The index of the input, from 0.
         number: usize,
+        /// Whether colours are multiplied by alpha before the texture is sampled.
         premultiplies: bool,
     },
+    /// An image or a video that was given with `--input`.
     Footage(Cue),
     /// One pixel of transparent black.
     Blank,
@@ -40,37 +51,38 @@ pub enum Input {
         flip: bool,
     },
     Microphone,
-    /// A sound or the microphone, as Bonzomatic's three spectra.
+    /// Bonzomatic's three spectra of the inner input, which is an audio file or the microphone.
     Spectra(Box<Input>),
     Webcam {
         flip: bool,
     },
 }
 
-/// A texture, a cubemap or a volume that never changes.
+/// A 2D texture, a cubemap or a volume that never changes.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ImageInput {
     pub shape: Shape,
     pub media: Media,
-    /// Puts the file's top row at v = 1.
+    /// Whether the file's top row is put at v = 1.
     pub flip: bool,
 }
 
-/// Where pixels or samples come from. With no files, it is the stock item's stand-in.
+/// The files that pixels or audio samples come from, and how to interpret them.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Media {
-    /// One file, or a cubemap's six. The stamps make an edited file a different input.
+    /// One file, or the six faces of a cubemap. The stamps make an edited file compare as a different input. If there
+    /// are no files, a generated placeholder for the stock file is used.
     pub files: Vec<(PathBuf, FileStamp)>,
-    /// The stem of the site's file that this stands for.
+    /// If this is one of Shadertoy's stock files, that file's name without its extension.
     pub stock_stem: Option<&'static str>,
-    /// What becomes of the colours of an image or a video.
+    /// Whether the colours of an image or a video are converted to sRGB or left as they are stored.
     pub color_space: ColorSpace,
-    /// Its colours are multiplied by its alpha before they are filtered.
+    /// Whether colours are multiplied by alpha before the texture is sampled.
     pub premultiplies: bool,
 }
 
 impl Media {
-    /// The site gives a shader the stored numbers of its media, whatever their profiles say.
+    /// Describes media from Shadertoy. Shadertoy ignores colour profiles, so the stored pixel values are not converted.
     pub fn from_site(files: Vec<(PathBuf, FileStamp)>, stock_stem: Option<&'static str>) -> Self {
         Self {
             files,
@@ -80,6 +92,7 @@ impl Media {
         }
     }
 
+    /// Describes the user's own media files, whose colours are converted to sRGB.
     pub fn from_files(files: Vec<(PathBuf, FileStamp)>) -> Self {
         Self {
             files,
@@ -89,13 +102,14 @@ impl Media {
         }
     }
 
+    /// Returns the catalogue entry of this media, if it is one of Shadertoy's stock files.
     pub fn stock(&self) -> Option<&'static StockFile> {
-        self.stock_stem.and_then(crate::media::stock::by_stem)
+        self.stock_stem.and_then(stock::by_stem)
     }
 }
 
 impl Channel {
-    /// As a filter reads a picture.
+    /// Creates a channel with linear filtering and clamped edges, which is how a filter samples its input image.
     pub fn clamped(input: Input) -> Self {
         Self {
             input,
@@ -106,34 +120,38 @@ impl Channel {
 }
 
 impl Input {
+    /// Creates the placeholder for a filter's input image `number`, with straight (not premultiplied) alpha.
     pub fn filter_input(number: usize) -> Self {
         Self::FilterInput {
             number,
             premultiplies: false,
         }
     }
-    /// What has to be opened for it.
+
+    /// Returns the input that has to be opened: the underlying audio for spectra, and otherwise this input itself.
     pub fn source(&self) -> &Self {
-        if let Self::Spectra(sound) = self { sound } else { self }
+        if let Self::Spectra(audio) = self { audio } else { self }
     }
 
+    /// Returns whether the input is a 2D texture, a cubemap or a volume.
     pub fn shape(&self) -> Shape {
         match self {
             Self::Cube(_) => Shape::Cube,
-            Self::Image(still) => still.shape,
+            Self::Image(image) => image.shape,
             _ => Shape::Flat,
         }
     }
 
+    /// Returns the files behind an image, audio or video input.
     pub fn media(&self) -> Option<&Media> {
         match self {
             Self::Image(ImageInput { media, .. }) | Self::Audio(media) | Self::Video { media, .. } => Some(media),
-            Self::Spectra(sound) => sound.media(),
+            Self::Spectra(audio) => audio.media(),
             _ => None,
         }
     }
 
-    /// The name of the target that it reads.
+    /// Returns the name of the render target that the input reads, if it is the output of a pass.
     pub fn target(&self) -> Option<&str> {
         match self {
             Self::Buffer(name) | Self::Cube(name) => Some(name),
@@ -143,7 +161,8 @@ impl Input {
 }
 
 impl Sampling {
-    /// The site ignores the settings for some inputs.
+    /// Returns the sampling that takes effect when these settings are requested for `input`. Like Shadertoy, it ignores
+    /// the settings for the keyboard, audio and the microphone, and the wrap mode for a cubemap.
     pub fn as_applied_to(self, input: &Input) -> Self {
         match input {
             Input::Keyboard { .. } => Self::without_mipmaps(Filter::Nearest, Wrap::Clamp),

@@ -1,40 +1,49 @@
-//! What a project that shows another's insides says of itself. `inspect` makes such projects.
+//! Describes debug views of a shader, such as one pass alone, a heat map or the value of one line.
+//!
+//! The `inspect` folder takes an [`Inspection`] and builds a second project that renders the view.
 
 use std::fmt;
 
 use super::Input;
 use crate::syntax::source::SourceSpan;
 
+/// A request for a debug view.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Inspection {
-    /// The name of a [`Subject`]. None is the image or, with a probe, the last pass that has the line.
+    /// The name of the [`Subject`] to show. None means the image pass or, with a probe, the last pass that contains the
+    /// probed line.
     pub subject: Option<String>,
     pub view: View,
-    /// The part of a probed struct, matrix or array that is drawn. None is the first.
+    /// The part of a probed struct, matrix or array to show. None means the first.
     pub field: Option<String>,
     /// Whether it is an error if no ray march runs the probed line.
     pub requires_march: bool,
     /// Whether to count each line's work, whatever the view.
     pub profiles: bool,
-    /// Whether to keep each line's value at the pinned pixel.
+    /// Whether to record each line's value at the pinned pixel.
     pub watches: bool,
 }
 
+/// What a debug view shows for each pixel.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum View {
+    /// The pixel's colour.
     #[default]
     Plain,
+    /// Whether the pixel has a NaN or an infinity.
     Nan,
-    /// Loop rounds.
+    /// The number of loop iterations.
     Cost,
-    /// That of the functions of this name, or of all.
+    /// The work that is done in the functions with this name, or in all functions.
     Work(Option<String>),
+    /// The value that a line computes.
     Probe(Line),
 }
 
+/// A source line as the user names it, in the form `FILE:LINE`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Line {
-    /// The end of a file's path, or a tab of Shadertoy JSON.
+    /// The end of a file's path, or the name of a tab in Shadertoy JSON.
     pub file: String,
     pub number: usize,
 }
@@ -45,23 +54,24 @@ impl fmt::Display for Line {
     }
 }
 
-/// What a pass draws in place of its clamped colour.
+/// What a pass outputs instead of its clamped colour.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Instrument {
-    /// Its colour, into a float texture that a later pass reads.
+    /// The unclamped colour, in a float texture that a later pass reads.
     Unclamped,
+    /// The number of loop iterations.
     LoopIterations,
     /// Whether a NaN arose, and whether an infinity did.
     NanOrigins,
-    Work {
-        function: Option<String>,
-    },
+    /// The work that is done in `function`, or in all functions.
+    Work { function: Option<String> },
+    /// The value that `line` computes. The other fields are those of [`Inspection`].
     Probe {
         line: SourceSpan,
         field: Option<String>,
         requires_march: bool,
     },
-    /// It draws nothing, and only leaves a trace.
+    /// No image. The pass only records each line's value at the pinned pixel.
     Values,
 }
 
@@ -70,19 +80,20 @@ pub enum Instrument {
 pub struct Subject {
     pub name: String,
     pub input: Input,
+    /// The index of the pass, if the subject is one.
     pub pass: Option<usize>,
 }
 
-/// What an inspected project knows of the one that it was made from.
+/// What a project that renders a debug view knows about the shader that it was built from.
 #[derive(Clone, Debug)]
 pub struct Inspected {
     pub inspection: Inspection,
-    /// Their passes count in the inspected project.
+    /// Everything that can be shown. The pass indices refer to the debug view's project, and not to the original.
     pub subjects: Vec<Subject>,
-    /// The name of the one that is the shader's picture.
+    /// The name of the subject that is the shader's final image.
     pub image_subject: String,
-    /// The name of the one that is shown.
+    /// The name of the subject that is being shown.
     pub shown_subject: String,
-    /// The target that has the numbers behind the picture, pixel for pixel.
+    /// The name of the render target that contains the raw value behind each pixel of the view.
     pub values_target: String,
 }

@@ -1,4 +1,7 @@
-//! The model that every kind of file ends as: passes, channels and parameters. It reads nothing.
+//! The data model that every supported kind of file is loaded into: passes, channels and parameters.
+//!
+//! Start with [`Project`], which is a list of [`Pass`]es. Each pass has preprocessed code, and [`Channel`]s that say
+//! which textures it reads. This folder does no I/O: `formats` builds a project, and `compile` turns it into a plan.
 
 mod channel;
 mod filter_state;
@@ -16,22 +19,24 @@ use crate::diagnostic::Diagnostic;
 pub(crate) use crate::plan::{Filter, Sampling, Size, Wrap};
 use crate::syntax::source::{FileId, Origin, Sources};
 
-/// A shader as it was read: its passes, preprocessed, and their channels.
+/// A loaded shader: its preprocessed passes, their channels and its parameters.
 #[derive(Clone, Debug)]
 pub struct Project {
     pub(crate) name: String,
-    /// Who made it, where its file says so outside its code.
+    /// The title and author, if the file gives them outside its code.
     pub(crate) credit: Option<Credit>,
-    /// In drawing order: sound, buffers, cubemaps and then the image. A file's compute passes come before it.
+    /// The passes in the order in which they run: sound, buffers, cubemaps and then the image. A file's compute passes
+    /// come before its own pass.
     pub(crate) passes: Vec<Pass>,
     pub(crate) sources: Sources,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) filter_state: FilterState,
-    /// Set if this project shows the insides of another.
+    /// Set if this project renders a debug view of another project.
     pub(crate) inspected: Option<Inspected>,
     pub(crate) warnings: Vec<Diagnostic>,
 }
 
+/// The attribution of a shader.
 #[derive(Clone, Debug)]
 pub(crate) struct Credit {
     pub title: String,
@@ -40,65 +45,64 @@ pub(crate) struct Credit {
 }
 
 impl Credit {
-    /// Returns what is shown as the credit, which is the title if the shader says nothing more.
+    /// Returns the credit's full text, or the title if there is no text.
     pub fn text_or_title(&self) -> &str {
         if self.text.is_empty() { &self.title } else { &self.text }
     }
 }
 
 impl Project {
-    /// The shader's name, with no folder and no extension.
+    /// Returns the shader's name, without a folder or an extension.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What the user should know although the shader runs.
+    /// Returns the warnings from loading the shader. None of them stops it from running.
     pub fn warnings(&self) -> Vec<Diagnostic> {
         self.warnings.clone()
     }
 
-    /// The numbers that can be changed without editing the shader, in the order of their declarations.
+    /// Returns the numbers that can be changed without editing the shader, in the order of their declarations.
     pub fn parameters(&self) -> Vec<ParameterInfo> {
         self.parameters.iter().map(Parameter::info).collect()
     }
 
-    /// The value that a parameter has at `time` if no frame sets it.
+    /// Returns the value that `parameter` has at `time`, unless a frame overrides it. Only the `progress` of a
+    /// transition changes with time.
     pub(crate) fn parameter_value_at(&self, parameter: &Parameter, time: f64) -> parameters::Value {
-        let transition = self
-            .filter_state
-            .transition
-            .filter(|_| parameter.name == Transition::PARAMETER);
-        transition
-            .and_then(|transition| parameter.value.with_numbers(&[transition.progress(time)]))
-            .unwrap_or(parameter.value.clone())
+        if parameter.name == Transition::PARAMETER
+            && let Some(transition) = self.filter_state.transition
+            && let Some(progress) = parameter.value.with_numbers(&[transition.progress(time)])
+        {
+            return progress;
+        }
+        parameter.value.clone()
     }
 
-    /// The texts that the passes were read from, the entry first.
+    /// Returns each source file that a pass was read from, starting with the entry file. Generated code is left out.
     pub(crate) fn source_files(&self) -> Vec<FileId> {
-        let read = self.passes.iter().rev().flat_map(|pass| {
-            pass.roots
-                .iter()
-                .rev()
-                .copied()
-                .chain(pass.includes.iter().filter_map(|one| one.file))
-        });
-        read.fold(Vec::new(), |mut files, file| {
-            if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
-                files.push(file);
+        let mut files = Vec::new();
+        for pass in self.passes.iter().rev() {
+            let included = pass.includes.iter().filter_map(|include| include.file);
+            for file in pass.roots.iter().rev().copied().chain(included) {
+                if !files.contains(&file) && self.sources[file].origin != Origin::Generated {
+                    files.push(file);
+                }
             }
-            files
-        })
+        }
+        files
     }
 
-    /// The text that has this name or, failing that, the shortest path that ends in it.
+    /// Finds the source file that the user means by `name`, which may be just the end of a path. If several files
+    /// match, the one with the shortest path wins.
     pub(crate) fn find_source_file(&self, name: &str) -> Option<FileId> {
-        let named = self
-            .source_files()
+        self.source_files()
             .into_iter()
-            .filter(|&file| self.sources[file].origin.matches_name(name));
-        named.min_by_key(|&file| self.sources[file].origin.name().len())
+            .filter(|&file| self.sources[file].origin.matches_name(name))
+            .min_by_key(|&file| self.sources[file].origin.name().len())
     }
 
+    /// Returns the bound channels of all passes.
     pub(crate) fn channels(&self) -> impl Iterator<Item = &Channel> {
         self.passes.iter().flat_map(|pass| pass.channels.iter().flatten())
     }

@@ -1,4 +1,4 @@
-//! One program of a shader, and the texture that it draws.
+//! A pass: one shader program, with the channels that it reads and the texture that it renders to.
 
 use super::inspection::Instrument;
 use super::{Channel, Filter, Input, Sampling, Size, Wrap};
@@ -8,53 +8,59 @@ use crate::media::Shape;
 use crate::plan::{Dispatch, Formula, Storage, TargetFormat};
 use crate::syntax::lexer::tokenize_generated;
 use crate::syntax::preprocess::{Include, PreprocessingRecord};
-use crate::syntax::source::SourceSpan;
-use crate::syntax::source::{FileId, Sources};
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 use crate::syntax::types::Dimension;
 use crate::syntax::{Code, GlslProfile, Language};
 
+/// One shader program of a project, such as the image or a buffer.
 #[derive(Clone, Debug)]
 pub struct Pass {
-    /// What the user calls it: "Buffer A", or its file's stem.
+    /// The name that the user sees: "Buffer A", or the file's name without its extension.
     pub name: String,
     pub role: Role,
-    /// The name of the texture that it draws. A target keeps its contents over a reload if it keeps its name.
+    /// The name of the render target. A target keeps its contents across a reload if it keeps its name.
     pub target: String,
     pub size: Size,
-    /// It is a buffer of 8 bits, where the usual one has floats.
+    /// The render target's format, if the importer chooses one. Buffers have floats by default.
     pub format: Option<TargetFormat>,
-    /// It works on a picture so deep or so large that a GPU's rounding of a lookup would show.
+    /// Whether texture lookups must be exact. The pass filters an image so deep or so large that the GPU's rounding of
+    /// texture coordinates would be visible.
     pub samples_exactly: bool,
-    /// None is the site's GLSL.
+    /// The GLSL profile that the code is written in. None means Shadertoy's.
     pub version: Option<GlslProfile>,
+    /// The pass's own source file.
     pub file: FileId,
-    /// The texts that were read one after the other, ending in `file`.
+    /// The top-level sources that were preprocessed in sequence, such as a Common tab and then `file`, which is last.
     pub roots: Vec<FileId>,
+    /// The preprocessed code to compile.
     pub code: Code,
-    /// The code as it was before an importer changed it, and what else an editor needs.
+    /// The preprocessed code before an importer adapted it, for the editor's features.
     pub original_code: Code,
+    /// What the preprocessor recorded, such as macro definitions and inactive `#if` branches.
     pub survey: PreprocessingRecord,
-    /// The vertex shader that `code` was joined with, as it was written.
+    /// The unmodified vertex shader, if one was merged into `code`.
     pub vertex_shader: Option<Box<Pass>>,
-    /// Where a header outside the code, such as ISF's JSON, spells a name that the author is free to choose.
+    /// The spans of the author's identifiers in a header outside the code, such as ISF's JSON.
     pub header_names: Vec<SourceSpan>,
     pub includes: Vec<Include>,
     pub channels: [Option<Channel>; limits::TEXTURES],
-    /// It was written for another viewer, and its text would not run on the site.
+    /// Whether the pass was written for another viewer, so that its source would not run on Shadertoy.
     pub is_adapted: bool,
-    /// Its text gives other code unless `SHADER_TOY` is defined.
+    /// Whether the source relies on the `SHADER_TOY` macro, which the VS Code extension defines.
     pub needs_vscode_macro: bool,
+    /// What the pass outputs for a debug view, instead of its colour.
     pub instrument: Option<Instrument>,
-    /// It has an `#iRestart` line.
+    /// Whether the pass has an `#iRestart` line.
     pub restarts: bool,
-    /// By their slots. The code declares each under its name.
+    /// The storage buffers, indexed by slot. The code declares each one under its name.
     pub storages: Vec<Storage>,
-    /// Set for a compute pass.
+    /// The grid of invocations, if this is a compute pass.
     pub dispatch: Option<Dispatch>,
-    /// Names in the code that stand for constants which follow from the canvas's size.
+    /// Identifiers in the code that are constants computed from the canvas size, each with its formula.
     pub canvas_constants: Vec<(String, Formula)>,
 }
 
+/// What a pass produces, which also determines its entry point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Role {
     Image,
@@ -65,12 +71,15 @@ pub enum Role {
 }
 
 impl Pass {
-    /// Stands before the names of our own passes' targets, which no file or tab can then have.
+    /// The prefix of the names of halfshade's own passes and targets, which keeps them apart from files and tabs.
     pub const INTERNAL_PREFIX: &str = "halfshade:";
-    /// The [`Diagnostic::code`] of a pass that lacks its entry point.
+    /// The [`Diagnostic::code`] of the error for a missing entry point.
     pub const NO_ENTRY_POINT: &str = "no-entry-point";
+    /// The number of channels that a pass has on Shadertoy.
+    pub const SHADERTOY_CHANNELS: usize = 4;
 
-    /// Its target has its name.
+    /// Creates a canvas-sized pass without channels, whose render target has the same name as the pass. `roots` must
+    /// end with the pass's own file.
     pub fn new(name: String, role: Role, code: Code, roots: Vec<FileId>) -> Self {
         Self {
             target: name.clone(),
@@ -99,13 +108,11 @@ impl Pass {
         }
     }
 
-    /// A pass of our own in WGSL, which reads `inputs` unfiltered.
+    /// Creates an internal pass from WGSL text. `inputs` are bound to its first channels, with nearest filtering.
     pub fn generated(name: &str, role: Role, wgsl: &str, inputs: &[Input], sources: &mut Sources) -> Self {
         let file = sources.generated_file();
-        let code = Code::new(
-            tokenize_generated(wgsl, Language::Wgsl, SourceSpan::start_of(file)),
-            Language::Wgsl,
-        );
+        let tokens = tokenize_generated(wgsl, Language::Wgsl, SourceSpan::start_of(file));
+        let code = Code::new(tokens, Language::Wgsl);
         let mut pass = Self::new(format!("{}{name}", Self::INTERNAL_PREFIX), role, code, vec![file]);
         for (slot, input) in pass.channels.iter_mut().zip(inputs) {
             let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
@@ -118,18 +125,20 @@ impl Pass {
         pass
     }
 
-    /// With a number for each of `canvas_constants`.
+    /// Returns the code with each of the `canvas_constants` replaced by its value for a canvas of this size.
     pub fn code_for_canvas(&self, canvas: [u32; 2]) -> Code {
         self.code.edited(|edits| {
             for (name, formula) in &self.canvas_constants {
-                for at in (0..self.code.len()).filter(|&at| self.code[at].is(name)) {
-                    edits.replace(at, &formula.evaluate(canvas).to_string());
+                for (index, token) in self.code.iter().enumerate() {
+                    if token.is(name) {
+                        edits.replace(index, &formula.evaluate(canvas).to_string());
+                    }
                 }
             }
         })
     }
 
-    /// What a channel reads it as.
+    /// Returns the input that a channel uses to read this pass's render target.
     pub fn output(&self) -> Input {
         if self.role == Role::Cube {
             Input::Cube(self.target.clone())
@@ -138,16 +147,17 @@ impl Pass {
         }
     }
 
+    /// Returns whether the pass's code comes from `file`, directly or through an `#include`.
     pub fn reads_file(&self, file: FileId) -> bool {
         self.roots.contains(&file) || self.includes.iter().any(|include| include.file == Some(file))
     }
 
-    /// Whether it draws what it did, and not its colour.
+    /// Returns whether the pass outputs a measurement of its own execution, such as a loop count, and not a colour.
     pub fn is_instrumented(&self) -> bool {
         !matches!(self.instrument, None | Some(Instrument::Unclamped))
     }
 
-    /// Whether it draws the picture that is shown.
+    /// Returns whether the pass renders the final image that is displayed or exported.
     pub fn draws_canvas(&self) -> bool {
         self.role == Role::Image && self.instrument.is_none()
     }
@@ -156,18 +166,18 @@ impl Pass {
         self.code.language()
     }
 
-    /// The channels that the code may name. The site's four always exist, and are black if nothing is on them.
+    /// Returns the index and texture shape of each channel that the code may use. As on Shadertoy, the first four
+    /// channels always exist, and are black 2D textures if nothing is bound to them.
     pub fn channel_shapes(&self) -> impl Iterator<Item = (usize, Shape)> {
-        self.channels
-            .iter()
-            .enumerate()
-            .filter_map(|(index, channel)| match channel {
-                Some(channel) => Some((index, channel.input.shape())),
-                None => (index < 4).then_some((index, Shape::Flat)),
-            })
+        let channels = self.channels.iter().enumerate();
+        channels.filter_map(|(index, channel)| match channel {
+            Some(channel) => Some((index, channel.input.shape())),
+            None if index < Self::SHADERTOY_CHANNELS => Some((index, Shape::Flat)),
+            None => None,
+        })
     }
 
-    /// The kind of texture that the code sees on `channel`. None if it may not name that channel.
+    /// Returns the dimension of the texture type that the code sees on `channel`, or None if it has no such channel.
     pub fn channel_dimension(&self, channel: usize) -> Option<Dimension> {
         let (_, shape) = self.channel_shapes().find(|(index, _)| *index == channel)?;
         Some(match shape {
@@ -177,6 +187,7 @@ impl Pass {
         })
     }
 
+    /// Fails if the code does not define the entry point for `role`. The error shows the signature to write.
     pub fn require_entry_point(&self, role: Role, sources: &Sources) -> Result<()> {
         if self.code.defines(role.entry_point()) {
             return Ok(());
@@ -196,6 +207,7 @@ impl Pass {
 }
 
 impl Role {
+    /// Returns the name of the function that a pass with this role must define.
     pub fn entry_point(self) -> &'static str {
         match self {
             Self::Image | Self::Buffer => "mainImage",
@@ -205,6 +217,7 @@ impl Role {
         }
     }
 
+    /// Returns the signature of this role's entry point in `language`.
     pub fn signature(self, language: Language) -> &'static str {
         match (self, language) {
             (Self::Image | Self::Buffer, Language::Glsl) => "void mainImage(out vec4 fragColor, in vec2 fragCoord)",
@@ -222,7 +235,7 @@ impl Role {
         }
     }
 
-    /// Passes are drawn in the order of this number.
+    /// Returns the sort key that orders passes within a frame. Lower keys run first.
     pub fn draw_order(self) -> u8 {
         match self {
             Self::Sound => 0,

@@ -1,8 +1,8 @@
-//! Takes absolute paths out of a bundle's directives, because they tell the author's user name and folders.
+//! Removes absolute paths from a bundle's directives, because they reveal the author's user name and folders.
 
 use std::path::Path;
 
-use super::text::{Edit, directive, lines};
+use super::edit::{Edit, directive_name, lines};
 use crate::formats::directives::Quoted;
 use crate::syntax::lexer::{Token, TokenKind};
 use crate::syntax::source::Origin;
@@ -16,13 +16,10 @@ pub fn relative_paths(tokens: &[Token], entry: &Origin) -> Vec<Edit> {
             .and_then(|path| Some(path.parent()?.to_owned())),
         _ => None,
     };
-    let directives = lines(tokens).filter(|line| directive(line).is_some());
+    let directives = lines(tokens).filter(|line| directive_name(line).is_some());
     let mut edits = Vec::new();
     for token in directives.flatten().filter(|token| token.kind == TokenKind::Quoted) {
-        let quoted = Quoted {
-            text: token.text[1..token.text.len() - 1].to_owned(),
-            place: token.span,
-        };
+        let quoted = Quoted::from_token(token);
         let path = quoted.path();
         if !is_absolute(path) {
             continue;
@@ -35,12 +32,12 @@ pub fn relative_paths(tokens: &[Token], entry: &Origin) -> Vec<Edit> {
             None => path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned(),
         };
         let quote = &token.text[..1];
-        edits.push((token.span, format!("{quote}{relative}{quote}").into_bytes()));
+        edits.push(Edit::replace(token.span, format!("{quote}{relative}{quote}")));
     }
     edits
 }
 
-/// Returns whether `path` is absolute on any system, since a branch that is not taken may be for another.
+/// Returns whether `path` is absolute on either Unix or Windows. An inactive `#if` branch may be for the other system.
 fn is_absolute(path: &str) -> bool {
     matches!(path.as_bytes(), [b'/' | b'\\', ..] | [_, b':', b'/' | b'\\', ..])
 }

@@ -1,259 +1,178 @@
-//! A pass's text with its includes in place. Comments keep their bytes, whatever their encoding.
+//! Produces a pass's source with its includes inlined. Comments keep their bytes, whatever their encoding.
 
-use super::{includes, paths};
+use super::edit::{Edit, apply_edits, is_halfshade_directive, lines};
+use super::{includes, paths, wgsl_directives};
 use crate::diagnostic::Result;
 use crate::formats::credit::LIBRARY_LICENCE;
 use crate::formats::dialects::vscode;
 use crate::formats::parameters::write_back::edits_to_constants;
 use crate::project::{Pass, Project};
 use crate::syntax::Language;
-use crate::syntax::lexer::{Token, TokenKind, tokenize};
-use crate::syntax::preprocess::is_declaration_directive;
+use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::source::{FileId, SourceSpan};
 
-/// Who will read the text.
+/// The uniforms that other programs lack, each with the expression that replaces it there.
+const UNIFORM_SUBSTITUTES: [(&str, &str); 2] = [(vscode::VIEW_MATRIX, "mat4(1)"), ("iBeat", "(2.0 * iTime)")];
+
+/// The program that will compile a bundle.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reader {
+pub enum Consumer {
     Halfshade,
-    /// It knows none of our directives, and in WGSL none at all.
+    /// A program that knows none of halfshade's directives, and has no preprocessor for WGSL.
     Other,
 }
 
-/// A part of a file, and the bytes that replace it.
-pub type Edit = (SourceSpan, Vec<u8>);
-
-pub struct Text<'a> {
+/// Builds the bundled source of one pass.
+pub struct SourceInliner<'a> {
     project: &'a Project,
     pass: &'a Pass,
+    /// The spans to remove as unused.
     unused: &'a [SourceSpan],
-    reader: Reader,
-    /// A file that is in another tab.
-    leave_out: Option<FileId>,
-    has_licence: bool,
-    /// The user's files whose text has been written, each after those that it includes.
-    written: Vec<FileId>,
+    consumer: Consumer,
+    /// A file to leave out, because it goes into Shadertoy's Common tab.
+    common_file: Option<FileId>,
+    /// Whether the built-in library's licence has been written.
+    has_library_license: bool,
+    /// The user's files whose text has been written, each after the files that it includes.
+    written_files: Vec<FileId>,
 }
 
-impl<'a> Text<'a> {
-    pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [SourceSpan], reader: Reader) -> Self {
+impl<'a> SourceInliner<'a> {
+    pub fn new(project: &'a Project, pass: &'a Pass, unused: &'a [SourceSpan], consumer: Consumer) -> Self {
         Self {
             project,
             pass,
             unused,
-            reader,
-            leave_out: None,
-            has_licence: false,
-            written: Vec::new(),
+            consumer,
+            common_file: None,
+            has_library_license: false,
+            written_files: Vec::new(),
         }
     }
 
-    pub fn without(self, leave_out: Option<FileId>) -> Self {
-        Self { leave_out, ..self }
+    /// Leaves `common_file` out of the output, because Shadertoy's Common tab will contain it.
+    pub fn excluding(self, common_file: Option<FileId>) -> Self {
+        Self { common_file, ..self }
     }
 
-    pub fn of_roots(mut self) -> Result<Vec<u8>> {
-        let texts = self
-            .pass
-            .roots
-            .iter()
-            .map(|&file| self.of_file(file))
-            .collect::<Result<Vec<_>>>()?;
-        Ok(texts.concat())
-    }
-
-    /// Returns the user's files that the text is made of, the pass's own first.
-    pub fn written_files(mut self) -> Result<Vec<FileId>> {
+    /// Returns the bundled source of the whole pass.
+    pub fn inline_pass(&mut self) -> Result<Vec<u8>> {
+        let mut output = Vec::new();
         for &file in &self.pass.roots {
-            self.of_file(file)?;
+            output.extend(self.inline_file(file)?);
         }
-        self.written.reverse();
-        Ok(self.written)
+        Ok(output)
     }
 
-    pub fn of_file(&mut self, file: FileId) -> Result<Vec<u8>> {
-        let Self { project, pass, .. } = *self;
-        if Some(file) == self.leave_out {
+    /// Returns the user's files that contribute text to the bundled pass, starting with the pass's own file.
+    pub fn contributing_files(mut self) -> Result<Vec<FileId>> {
+        self.inline_pass()?;
+        self.written_files.reverse();
+        Ok(self.written_files)
+    }
+
+    /// Returns the bundled text of `file`: its unused code is removed, and each `#include` is replaced recursively. The
+    /// result is empty for an included file of which nothing useful remains.
+    pub fn inline_file(&mut self, file: FileId) -> Result<Vec<u8>> {
+        if Some(file) == self.common_file {
             return Ok(Vec::new());
         }
-        let (mut edits, mut text) = (self.edits_in(file)?, Vec::new());
+        let pass = self.pass;
+        let sources = &self.project.sources;
+        let is_library = sources.is_library(file);
+        let mut edits = self.collect_edits(file)?;
+
+        let mut output = Vec::new();
         if pass.needs_vscode_macro && file == pass.file {
-            text.extend(format!("#define {}\n", vscode::MACRO_DEFINITION).bytes());
+            output.extend(format!("#define {}\n", vscode::MACRO_DEFINITION).bytes());
         }
-        let is_library = project.sources.is_library(file);
         for include in pass.includes.iter().filter(|include| include.line.file == file) {
-            let included = include
-                .file
-                .map(|included| self.of_file(included))
-                .transpose()?
-                .unwrap_or_default();
+            let included_text = match include.file {
+                Some(included) => self.inline_file(included)?,
+                None => Vec::new(),
+            };
             if is_library {
-                // So a module's first comment stays with its own functions.
-                text.extend(included);
-                edits.push((include.line, Vec::new()));
+                // A library module's includes go before it, so that its opening comment stays with its own functions.
+                output.extend(included_text);
+                edits.push(Edit::remove(include.line));
             } else {
-                edits.push((include.line, included));
+                edits.push(Edit::replace(include.line, included_text));
             }
         }
-        let own = self.edited(file, edits);
+
+        let edited = apply_edits(sources, file, edits);
         if is_library {
-            text.extend(self.library_section(&String::from_utf8_lossy(&own), file).bytes());
-        } else if pass.roots.contains(&file) || !includes::contributes_nothing(&project.sources, pass, file, &own) {
-            self.written.push(file);
-            text.extend([own.trim_ascii_end(), b"\n"].concat());
+            output.extend(
+                self.format_library_module(&String::from_utf8_lossy(&edited), file)
+                    .bytes(),
+            );
+        } else if pass.roots.contains(&file) || !includes::contributes_nothing(sources, pass, file, &edited) {
+            self.written_files.push(file);
+            output.extend(edited.trim_ascii_end());
+            output.push(b'\n');
         }
-        Ok(text)
+        Ok(output)
     }
 
-    /// Nothing, if only comments are left of the module.
-    fn library_section(&mut self, text: &str, file: FileId) -> String {
+    /// Tidies `text`, which is what remains of a module of the built-in library, by merging runs of blank lines. The
+    /// first module in a bundle is preceded by the library's licence. Returns an empty string if only comments remain.
+    fn format_library_module(&mut self, text: &str, file: FileId) -> String {
         if tokenize(text, self.pass.language(), file).is_empty() {
             return String::new();
         }
-        let mut section = if self.has_licence {
-            String::new()
-        } else {
-            format!("// {LIBRARY_LICENCE}\n\n")
-        };
-        self.has_licence = true;
-        let mut lines: Vec<_> = text.trim().lines().collect();
-        lines.dedup_by(|line, before| line.is_empty() && before.is_empty());
-        section += &lines.join("\n");
-        section + "\n\n"
+        let mut section = String::new();
+        if !self.has_library_license {
+            section = format!("// {LIBRARY_LICENCE}\n\n");
+            self.has_library_license = true;
+        }
+        let mut lines: Vec<&str> = text.trim().lines().collect();
+        lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
+        section + &lines.join("\n") + "\n\n"
     }
 
-    /// All but those for includes.
-    fn edits_in(&self, file: FileId) -> Result<Vec<Edit>> {
-        let Self { project, pass, .. } = *self;
-        let text = &project.sources[file].text;
-        let mut edits: Vec<Edit> = self.unused.iter().map(|&place| (place, Vec::new())).collect();
-        let values = edits_to_constants(&project.parameters, pass.language())?;
-        edits.extend(values.into_iter().map(|(place, new)| (place, new.into())));
-        edits.extend(includes::discarded_arguments(&project.sources, pass, file));
+    /// Returns all edits to `file` except those for its `#include` lines. They remove unused code, write the
+    /// parameters' current values, hide absolute paths, and remove what the consumer would not understand.
+    fn collect_edits(&self, file: FileId) -> Result<Vec<Edit>> {
+        let pass = self.pass;
+        let sources = &self.project.sources;
+        let text = &sources[file].text;
         let tokens = tokenize(text, pass.language(), file);
-        edits.extend(paths::relative_paths(&tokens, &project.sources[pass.file].origin));
-        if self.reader == Reader::Other {
-            edits.extend(
-                lines(&tokens)
-                    .filter(|line| is_ours(line))
-                    .map(|line| removal(line, text)),
-            );
-            for (ours, plain) in [(vscode::VIEW_MATRIX, "mat4(1)"), ("iBeat", "(2.0 * iTime)")] {
-                let uses = pass
-                    .original_code
-                    .free_names()
-                    .map(|at| &pass.original_code[at])
-                    .filter(|name| name.is(ours));
-                edits.extend(uses.map(|name| (name.span, plain.into())));
-            }
-            if pass.language() == Language::Wgsl {
-                edits.extend(pass.survey.inactive_branches.iter().map(|&place| (place, Vec::new())));
-                edits.extend(lines(&tokens).flat_map(|line| without_preprocessor(line, text)));
-            }
+
+        let mut edits: Vec<Edit> = self.unused.iter().copied().map(Edit::remove).collect();
+        for (span, value) in edits_to_constants(&self.project.parameters, pass.language())? {
+            edits.push(Edit::replace(span, value));
         }
-        edits.retain(|(place, _)| place.file == file);
+        edits.extend(includes::discarded_arguments(sources, pass, file));
+        edits.extend(paths::relative_paths(&tokens, &sources[pass.file].origin));
+        if self.consumer == Consumer::Other {
+            edits.extend(remove_halfshade_extensions(pass, &tokens, text));
+        }
+        edits.retain(|edit| edit.span.file == file);
         Ok(edits)
     }
+}
 
-    /// Of edits that overlap, the first counts: a live `#iUniform` line becomes a constant, and is not also removed.
-    fn edited(&self, file: FileId, mut edits: Vec<Edit>) -> Vec<u8> {
-        let sources = &self.project.sources;
-        edits.sort_by_key(|(place, _)| place.start);
-        let (mut text, mut copied, mut is_removing) = (Vec::new(), 0, false);
-        for (place, new) in edits {
-            if place.start >= copied {
-                text.extend(sources.original_bytes(SourceSpan {
-                    file,
-                    start: copied,
-                    end: place.start,
-                }));
-                (copied, is_removing) = (place.end, new.is_empty());
-                text.extend(new);
-            } else if is_removing && new.is_empty() {
-                copied = copied.max(place.end);
+/// Returns the edits that let another program compile a file of `pass`, which has these `tokens` and this `text`. They
+/// remove halfshade's directives, replace its extra uniforms, and in WGSL resolve the preprocessor's directives. Some
+/// of the edits may belong to other files of the pass.
+fn remove_halfshade_extensions(pass: &Pass, tokens: &[Token], text: &str) -> Vec<Edit> {
+    let mut edits = Vec::new();
+    for line in lines(tokens).filter(|line| is_halfshade_directive(line)) {
+        edits.push(Edit::remove_line(line, text));
+    }
+    for (uniform, substitute) in UNIFORM_SUBSTITUTES {
+        for position in pass.original_code.free_names() {
+            let name = &pass.original_code[position];
+            if name.is(uniform) {
+                edits.push(Edit::replace(name.span, substitute));
             }
         }
-        text.extend(sources.original_bytes(SourceSpan {
-            file,
-            start: copied,
-            end: sources[file].text.len() as u32,
-        }));
-        text
     }
-}
-
-pub fn lines(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
-    tokens.chunk_by(|_, next| !next.starts_line)
-}
-
-/// The name of the directive that a line is.
-pub fn directive(line: &[Token]) -> Option<&str> {
-    if let [hash, name, ..] = line {
-        hash.is("#").then_some(&name.text)
-    } else {
-        None
-    }
-}
-
-/// Whether it is a directive that the site would refuse.
-pub fn is_ours(line: &[Token]) -> bool {
-    directive(line).is_some_and(|name| name == "version" || is_declaration_directive(&line[1]))
-}
-
-/// Takes the line's end too, unless a comment comes first.
-fn removal(line: &[Token], text: &str) -> Edit {
-    let end = line[line.len() - 1].span.end;
-    let line_end = ["\r\n", "\n"]
-        .into_iter()
-        .find(|line_end| text[end as usize..].starts_with(line_end));
-    (
-        SourceSpan {
-            end: end + line_end.map_or(0, str::len) as u32,
-            ..line[0].span
-        },
-        Vec::new(),
-    )
-}
-
-/// Conditions go, and a macro that is one value becomes a constant. Any other stays, for the compiler to refuse.
-fn without_preprocessor(line: &[Token], text: &str) -> Vec<Edit> {
-    match (directive(line), line) {
-        (Some("if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" | "pragma"), _) | (Some("define"), [_, _, _]) => {
-            vec![removal(line, text)]
+    if pass.language() == Language::Wgsl {
+        edits.extend(pass.survey.inactive_branches.iter().copied().map(Edit::remove));
+        for line in lines(tokens) {
+            edits.extend(wgsl_directives::edits_for_line(line, text));
         }
-        (Some("define"), [hash, _, name, value @ ..]) if is_one_value(value) => {
-            let end = value[value.len() - 1].span.end;
-            let head = (
-                SourceSpan {
-                    end: name.span.end,
-                    ..hash.span
-                },
-                format!("const {} =", name.text).into(),
-            );
-            vec![
-                head,
-                (
-                    SourceSpan {
-                        start: end,
-                        end,
-                        ..hash.span
-                    },
-                    ";".into(),
-                ),
-            ]
-        }
-        _ => Vec::new(),
     }
-}
-
-/// Whether operators round it cannot take it apart: `1`, `-A`, `(1 + 2)` or `vec2f(1, 2)`.
-fn is_one_value(body: &[Token]) -> bool {
-    let mut depth = 0;
-    let outermost = body.iter().enumerate().filter(|(_, token)| {
-        depth -= i32::from(token.is(")"));
-        let is_outermost = depth == 0;
-        depth += i32::from(token.is("("));
-        is_outermost
-    });
-    let mut operators = outermost.filter(|(_, token)| token.kind == TokenKind::Punctuation);
-    body[0].after_space && operators.all(|(at, token)| token.is("(") || token.is(")") || at == 0 && token.is("-"))
+    edits
 }

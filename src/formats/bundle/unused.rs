@@ -1,232 +1,295 @@
-//! Finds the text that a bundle can do without: functions that nothing calls, and in included files also the other
-//! declarations that nothing names and the `#if` branches that are not taken.
+//! Finds the text that a bundle can omit: functions that nothing calls, and in included files also other unused
+//! declarations and inactive `#if` branches.
 //!
-//! It goes by names in the text, and not by the tree's scopes. So what a macro or a branch that is switched off in
-//! the shader's own file names is kept, and the bundle still runs when its reader flips that `#define`.
+//! The search matches names in the source text, and ignores the syntax tree's scopes. So a declaration is kept even if
+//! only a macro or an inactive branch of the shader's own file mentions it, and the bundle still runs when its reader
+//! changes a `#define`.
 
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use smol_str::SmolStr;
 
-use super::includes::{dead_branches, is_user_include};
-use super::text::{directive, lines};
+use super::edit::{directive_name, lines};
+use super::includes::{inactive_branches, is_user_include};
 use crate::project::{Pass, Project, Role};
-use crate::syntax::Language;
 use crate::syntax::lexer::{Token, tokenize};
 use crate::syntax::source::{FileId, SourceSpan, Sources};
+use crate::syntax::tree::{Declaration, Struct};
+use crate::syntax::{Code, Language};
 
-/// The site calls it in a headset.
-const VR_ENTRY: &str = "mainVR";
+/// The entry point that Shadertoy calls in a VR headset.
+const VR_ENTRY_POINT: &str = "mainVR";
 
-/// A declaration that can be cut out of its file.
+/// A function, variable, struct or macro that can be cut out of its file.
 struct Item {
     name: SmolStr,
-    place: SourceSpan,
-    /// The words in it.
-    words: Vec<SmolStr>,
+    span: SourceSpan,
+    /// The identifiers and keywords inside the item.
+    references: Vec<SmolStr>,
 }
 
-/// The items of a pass, and the words outside them.
-struct Items {
+/// The removable items of a pass, and the names that they refer to.
+struct UsageGraph {
     items: Vec<Item>,
+    /// The names that are always in use: the entry points, and the words outside every item.
     roots: Vec<SmolStr>,
 }
 
-/// For passes that are one text with several entry points. Each place has its comment and its line end.
-pub fn in_one_file(project: &Project, passes: &[&Pass]) -> Vec<SourceSpan> {
+/// Returns the spans to remove from a file that `passes` share, where each pass uses another entry point. A span
+/// includes the declaration's comment and line break.
+pub fn find_in_one_file(project: &Project, passes: &[&Pass]) -> Vec<SourceSpan> {
     let last_pass = passes[passes.len() - 1];
-    let mut items = Items::of(&project.sources, last_pass);
-    items
-        .roots
-        .extend(passes.iter().map(|pass| pass.role.entry_point().into()));
-    places_to_remove(&project.sources, last_pass, &items.unused(&HashSet::new()))
+    let mut graph = UsageGraph::new(&project.sources, last_pass);
+    for pass in passes {
+        graph.roots.push(pass.role.entry_point().into());
+    }
+    spans_to_remove(&project.sources, last_pass, &graph.unused_items(&HashSet::new()))
 }
 
-/// For each pass. What is in the `shared` files goes only if no pass uses it.
-pub fn in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<SourceSpan>> {
-    let items: Vec<_> = project
+/// Returns the spans to remove for each pass of `project`. A declaration in one of the `shared` files is removed only
+/// if no pass uses it.
+pub fn find_in_each_pass(project: &Project, shared: &[FileId]) -> Vec<Vec<SourceSpan>> {
+    let sources = &project.sources;
+    let graphs: Vec<_> = project
         .passes
         .iter()
-        .map(|pass| Items::of(&project.sources, pass))
+        .map(|pass| UsageGraph::new(sources, pass))
         .collect();
+
+    // Keeping a shared item for one pass also keeps what it refers to in the others, so repeat until nothing changes.
     let mut kept = HashSet::new();
     loop {
-        let unused: Vec<_> = items.iter().map(|items| items.unused(&kept)).collect();
-        let is_disputed =
-            |place: &&SourceSpan| shared.contains(&place.file) && !unused.iter().all(|own| own.contains(place));
-        let count = kept.len();
-        kept.extend(unused.iter().flatten().filter(is_disputed));
-        if kept.len() == count {
-            return (project.passes.iter().zip(&unused))
-                .map(|(pass, unused)| places_to_remove(&project.sources, pass, unused))
+        let unused: Vec<_> = graphs.iter().map(|graph| graph.unused_items(&kept)).collect();
+        let previous_count = kept.len();
+        for span in unused.iter().flatten() {
+            if shared.contains(&span.file) && unused.iter().any(|spans| !spans.contains(span)) {
+                kept.insert(*span);
+            }
+        }
+        if kept.len() == previous_count {
+            let passes = project.passes.iter().zip(&unused);
+            return passes
+                .map(|(pass, spans)| spans_to_remove(sources, pass, spans))
                 .collect();
         }
     }
 }
 
-impl Items {
-    fn of(sources: &Sources, pass: &Pass) -> Self {
-        let files = pass
-            .roots
-            .iter()
-            .copied()
-            .chain(pass.includes.iter().filter_map(|include| include.file));
-        let mut texts: HashMap<_, _> = files
-            .map(|file| (file, tokenize(&sources[file].text, pass.language(), file)))
-            .collect();
-        for branch in dead_branches(sources, pass) {
-            if let Some(text) = texts.get_mut(&branch.file) {
-                let [start, end] =
-                    [branch.start, branch.end].map(|at| text.partition_point(|token| token.span.start < at));
-                text.drain(start..end);
-            }
-        }
-        let mut items = declarations(pass);
-        items.retain(|item| {
-            texts
-                .get(&item.place.file)
-                .is_some_and(|text| stands_alone(item.place, text))
-        });
-        // A name that is pasted together is in no text, and another `#define` could make it any of the library's.
-        let has_pasting = texts.values().flatten().any(|token| token.is("##"));
-        for (&file, text) in &texts {
-            if is_user_include(sources, pass, file) || (sources.is_library(file) && !has_pasting) {
-                items.extend(macros(text));
-            }
-        }
-        items.sort_by_key(|item| item.place.start);
+impl UsageGraph {
+    /// Finds the removable items of `pass`, and assigns each word of its source to the item that contains it, or else
+    /// to the roots.
+    fn new(sources: &Sources, pass: &Pass) -> Self {
+        let file_tokens = tokenize_files(sources, pass);
+        let mut items = removable_items(sources, pass, &file_tokens);
+        let item_index = ItemIndex::new(&items);
 
-        let mut by_file = HashMap::<_, Vec<_>>::new();
-        for (index, item) in items.iter().enumerate() {
-            by_file.entry(item.place.file).or_default().push((item.place, index));
-        }
-        let owner = |at: SourceSpan| {
-            let places = by_file.get(&at.file)?;
-            let (place, index) = places[..places.partition_point(|(place, _)| place.start <= at.start)].last()?;
-            (at.start < place.end).then_some(*index)
-        };
         let mut roots = vec![pass.role.entry_point().into()];
-        roots.extend((pass.role != Role::Sound).then_some(VR_ENTRY.into()));
+        if pass.role != Role::Sound {
+            roots.push(VR_ENTRY_POINT.into());
+        }
         roots.extend(pass.survey.pasted_tokens.iter().cloned());
-        for word in texts
-            .values()
-            .flatten()
-            .chain(pass.original_code.iter())
-            .filter(|token| token.is_word())
-        {
-            let words =
-                owner(word.expanded_at.unwrap_or(word.span)).map_or(&mut roots, |index| &mut items[index].words);
-            words.push(word.text.clone());
+
+        let tokens = file_tokens.values().flatten().chain(pass.original_code.iter());
+        for word in tokens.filter(|token| token.is_word()) {
+            match item_index.find(word.expanded_at.unwrap_or(word.span)) {
+                Some(index) => items[index].references.push(word.text.clone()),
+                None => roots.push(word.text.clone()),
+            }
         }
         Self { items, roots }
     }
 
-    /// Those at the places in `kept` count as used.
-    fn unused(&self, kept: &HashSet<SourceSpan>) -> HashSet<SourceSpan> {
-        let mut unreached = HashMap::<_, Vec<_>>::new();
+    /// Returns the spans of the items that cannot be reached from the roots or from an item whose span is in `kept`.
+    fn unused_items(&self, kept: &HashSet<SourceSpan>) -> HashSet<SourceSpan> {
+        let mut pending: Vec<&SmolStr> = self.roots.iter().collect();
+        let mut unreached: HashMap<&SmolStr, Vec<&Item>> = HashMap::new();
         for item in &self.items {
             unreached.entry(&item.name).or_default().push(item);
+            if kept.contains(&item.span) {
+                pending.push(&item.name);
+            }
         }
-        let kept = self
-            .items
-            .iter()
-            .filter(|item| kept.contains(&item.place))
-            .map(|item| &item.name);
-        let mut next: Vec<_> = self.roots.iter().chain(kept).collect();
-        while let Some(name) = next.pop() {
-            next.extend(
-                unreached
-                    .remove(name)
-                    .into_iter()
-                    .flatten()
-                    .flat_map(|item| &item.words),
-            );
+        while let Some(name) = pending.pop() {
+            for item in unreached.remove(name).unwrap_or_default() {
+                pending.extend(&item.references);
+            }
         }
-        unreached.into_values().flatten().map(|item| item.place).collect()
+        unreached.into_values().flatten().map(|item| item.span).collect()
     }
 }
 
-/// Every function, and the structs and variables of included files. Those that a macro starts or ends are left out.
-fn declarations(pass: &Pass) -> Vec<Item> {
-    let (code, tree) = (&pass.original_code, pass.original_code.tree());
+/// Finds the item that contains a source location.
+struct ItemIndex {
+    /// For each file, the span and the index of each item in it, sorted by position.
+    by_file: HashMap<FileId, Vec<(SourceSpan, usize)>>,
+}
+
+impl ItemIndex {
+    /// Indexes `items`, which must be sorted by their start.
+    fn new(items: &[Item]) -> Self {
+        let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, item) in items.iter().enumerate() {
+            by_file.entry(item.span.file).or_default().push((item.span, index));
+        }
+        Self { by_file }
+    }
+
+    /// Returns the index of the item that contains the start of `span`.
+    fn find(&self, span: SourceSpan) -> Option<usize> {
+        let items = self.by_file.get(&span.file)?;
+        let started_count = items.partition_point(|(item_span, _)| item_span.start <= span.start);
+        let &(item_span, index) = items[..started_count].last()?;
+        (span.start < item_span.end).then_some(index)
+    }
+}
+
+/// Returns the tokens of each source file of `pass` before preprocessing, without the inactive branches that a bundle
+/// removes from included files.
+fn tokenize_files(sources: &Sources, pass: &Pass) -> HashMap<FileId, Vec<Token>> {
+    let included = pass.includes.iter().filter_map(|include| include.file);
+    let mut file_tokens = HashMap::new();
+    for file in pass.roots.iter().copied().chain(included) {
+        file_tokens.insert(file, tokenize(&sources[file].text, pass.language(), file));
+    }
+    for branch in inactive_branches(sources, pass) {
+        if let Some(tokens) = file_tokens.get_mut(&branch.file) {
+            let range = token_range(tokens, branch);
+            tokens.drain(range);
+        }
+    }
+    file_tokens
+}
+
+/// Returns the indices of the `tokens` that start within `span`.
+fn token_range(tokens: &[Token], span: SourceSpan) -> Range<usize> {
+    let start = tokens.partition_point(|token| token.span.start < span.start);
+    let end = tokens.partition_point(|token| token.span.start < span.end);
+    start..end
+}
+
+/// Returns the declarations and macros of `pass` that could safely be removed if they are unused, sorted by their
+/// start. `file_tokens` are the tokens of each of its files.
+fn removable_items(sources: &Sources, pass: &Pass, file_tokens: &HashMap<FileId, Vec<Token>>) -> Vec<Item> {
+    let mut items = declaration_items(pass);
+    items.retain(|item| {
+        let tokens = file_tokens.get(&item.span.file);
+        tokens.is_some_and(|tokens| has_self_contained_directives(&tokens[token_range(tokens, item.span)]))
+    });
+
+    // A name that `##` builds appears nowhere in the text, and another `#define` could make it any library macro.
+    let uses_token_pasting = file_tokens.values().flatten().any(|token| token.is("##"));
+    for (&file, tokens) in file_tokens {
+        if is_user_include(sources, pass, file) || (sources.is_library(file) && !uses_token_pasting) {
+            items.extend(macro_items(tokens));
+        }
+    }
+    items.sort_by_key(|item| item.span.start);
+    items
+}
+
+/// Returns an item for every function of `pass`, and for the global variables and structs of its included files. Code
+/// with a syntax error has no items.
+fn declaration_items(pass: &Pass) -> Vec<Item> {
+    let code = &pass.original_code;
+    let tree = code.tree();
     if !tree.errors.is_empty() {
         return Vec::new();
     }
-    let item = |name: usize, first: usize, last: usize| {
-        let ends = [code.get(first)?, code.get(last)?];
-        let is_written = ends.iter().all(|end| end.expanded_at.is_none() && !end.generated);
-        let place = SourceSpan {
-            end: ends[1].span.end,
-            ..ends[0].span
-        };
-        let is_whole = place.file == ends[1].span.file && place.start < place.end;
-        (is_written && is_whole).then(|| Item {
-            name: code[name].text.clone(),
-            place,
-            words: Vec::new(),
-        })
-    };
-    let functions = tree
+    let mut items: Vec<Item> = tree
         .functions
         .iter()
-        .filter_map(|one| item(one.name, one.tokens.start, one.tokens.end - 1));
-    let variables = tree.globals.iter().filter_map(|global| match &global.variables[..] {
-        // A declaration with a brace also declares a struct or a block, whose other names may be in use.
-        [only] if !(global.qualifiers.start..only.name).any(|at| code[at].is("{")) => {
-            item(only.name, global.qualifiers.start, global.end)
-        }
-        _ => None,
-    });
-    let structs = tree.structs.iter().filter_map(|structure| {
-        let name = structure.name?;
-        let close = (name..code.len()).find(|&at| code[at].is("}"))?;
-        // In GLSL, variables can be declared in the same statement, as in `struct Ray { ... } ray;`.
-        if pass.language() == Language::Glsl && code.text(close + 1) != ";" {
-            return None;
-        }
-        item(
-            name,
-            name.checked_sub(1)?,
-            close + usize::from(code.text(close + 1) == ";"),
-        )
-    });
-    functions
-        .chain(
-            variables
-                .chain(structs)
-                .filter(|item| !pass.roots.contains(&item.place.file)),
-        )
-        .collect()
+        .filter_map(|function| create_item(code, function.name, function.tokens.start, function.tokens.end - 1))
+        .collect();
+    let variables = tree.globals.iter().filter_map(|global| variable_item(code, global));
+    let structs = tree.structs.iter().filter_map(|structure| struct_item(code, structure));
+    items.extend(
+        variables
+            .chain(structs)
+            .filter(|item| !pass.roots.contains(&item.span.file)),
+    );
+    items
 }
 
-/// Each with the `#ifndef` that lets the user define it first.
-fn macros(text: &[Token]) -> Vec<Item> {
-    let lines: Vec<_> = lines(text).collect();
-    let is = |at: Option<usize>, name: &str| {
-        at.and_then(|at| lines.get(at))
-            .is_some_and(|line| directive(line) == Some(name))
+/// Creates the item for the tokens `first..=last` of `code`, whose name is the token `name`. Returns None if they
+/// cannot be cut out of one file, because they start or end in a macro, in generated code or in different files.
+fn create_item(code: &Code, name: usize, first: usize, last: usize) -> Option<Item> {
+    let first = code.get(first)?;
+    let last = code.get(last)?;
+    let is_in_source = |token: &Token| token.expanded_at.is_none() && !token.generated;
+    let is_contiguous = first.span.file == last.span.file && first.span.start < last.span.end;
+    if !is_in_source(first) || !is_in_source(last) || !is_contiguous {
+        return None;
+    }
+    Some(Item {
+        name: code[name].text.clone(),
+        span: SourceSpan {
+            end: last.span.end,
+            ..first.span
+        },
+        references: Vec::new(),
+    })
+}
+
+/// Returns the item for a `global` declaration, if that declares exactly one variable and nothing else.
+fn variable_item(code: &Code, global: &Declaration) -> Option<Item> {
+    let [variable] = &global.variables[..] else {
+        return None;
     };
-    let defines = (0..lines.len()).filter(|&at| is(Some(at), "define"));
-    let item = |at: usize| {
-        let guard = usize::from(is(at.checked_sub(1), "ifndef") && is(Some(at + 1), "endif"));
-        let place = SourceSpan {
-            end: lines[at + guard].last()?.span.end,
-            ..lines[at - guard][0].span
+    // A declaration with a brace also declares a struct or a block, whose other names may be in use.
+    if (global.qualifiers.start..variable.name).any(|position| code[position].is("{")) {
+        return None;
+    }
+    create_item(code, variable.name, global.qualifiers.start, global.end)
+}
+
+/// Returns the item for a named struct, from its keyword to its closing brace or semicolon. Returns None if the same
+/// statement declares variables, as GLSL allows in `struct Ray { ... } ray;`.
+fn struct_item(code: &Code, structure: &Struct) -> Option<Item> {
+    let name = structure.name?;
+    let keyword = name.checked_sub(1)?;
+    let close = (name..code.len()).find(|&position| code[position].is("}"))?;
+    if code.text(close + 1) == ";" {
+        create_item(code, name, keyword, close + 1)
+    } else if code.language() == Language::Wgsl {
+        create_item(code, name, keyword, close)
+    } else {
+        None
+    }
+}
+
+/// Returns an item for each `#define` among a file's `tokens`. If the line is wrapped in `#ifndef` and `#endif`, which
+/// let the user define the macro first, the item includes those lines.
+fn macro_items(tokens: &[Token]) -> Vec<Item> {
+    let lines: Vec<&[Token]> = lines(tokens).collect();
+    let is_directive =
+        |index: usize, name: &str| lines.get(index).is_some_and(|line| directive_name(line) == Some(name));
+
+    let mut items = Vec::new();
+    for (index, &line) in lines.iter().enumerate() {
+        let (Some("define"), Some(name)) = (directive_name(line), line.get(2)) else {
+            continue;
         };
-        Some(Item {
-            name: lines[at].get(2)?.text.clone(),
-            place,
-            words: Vec::new(),
-        })
-    };
-    defines.filter_map(item).collect()
+        let is_guarded = index > 0 && is_directive(index - 1, "ifndef") && is_directive(index + 1, "endif");
+        let first_line = if is_guarded { lines[index - 1] } else { line };
+        let last_line = if is_guarded { lines[index + 1] } else { line };
+        items.push(Item {
+            name: name.text.clone(),
+            span: SourceSpan {
+                end: last_line[last_line.len() - 1].span.end,
+                ..first_line[0].span
+            },
+            references: Vec::new(),
+        });
+    }
+    items
 }
 
-/// Whether the directives within `place` mean nothing to the rest of the text.
-fn stands_alone(place: SourceSpan, text: &[Token]) -> bool {
-    let [start, end] = [place.start, place.end].map(|at| text.partition_point(|token| token.span.start < at));
+/// Returns whether the only directives among `tokens` are balanced `#if` blocks. Removing such tokens does not change
+/// how the rest of the file is preprocessed.
+fn has_self_contained_directives(tokens: &[Token]) -> bool {
     let mut depth = 0;
-    for name in lines(&text[start..end]).filter_map(directive) {
+    for name in lines(tokens).filter_map(directive_name) {
         match name {
             "if" | "ifdef" | "ifndef" => depth += 1,
             "else" | "elif" if depth > 0 => {}
@@ -237,52 +300,61 @@ fn stands_alone(place: SourceSpan, text: &[Token]) -> bool {
     depth == 0
 }
 
-/// Returns the `unused` items with their comments, and the dead branches of included files.
-fn places_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<SourceSpan>) -> Vec<SourceSpan> {
-    let mut places = dead_branches(sources, pass);
-    places.extend(
-        unused
-            .iter()
-            .map(|&place| with_comment(&sources[place.file].text, place)),
-    );
-    places
+/// Returns the spans of the `unused` items, extended to their comments, and the inactive branches of included files.
+fn spans_to_remove(sources: &Sources, pass: &Pass, unused: &HashSet<SourceSpan>) -> Vec<SourceSpan> {
+    let mut spans = inactive_branches(sources, pass);
+    for &span in unused {
+        spans.push(extend_to_comments(&sources[span.file].text, span));
+    }
+    spans
 }
 
-/// If it has its lines to itself: those, the comment above, and a blank line.
-fn with_comment(text: &str, place: SourceSpan) -> SourceSpan {
-    let (before, after) = (&text[..place.start as usize], &text[place.end as usize..]);
-    let mut earlier = before.split_inclusive('\n').rev().peekable();
-    let indent = earlier.next_if(|line| !line.ends_with('\n')).unwrap_or_default();
-    let mut later = after.split_inclusive('\n');
-    let rest = later.next().unwrap_or_default();
-    // After a backslash, a lone carriage return or the end of a block, the line may be more than a comment.
-    let is_comment = |line: &str| {
-        line.trim_start().starts_with("//")
-            && !line.trim_end().contains('\r')
-            && !line.contains('\\')
-            && !line.contains("*/")
-    };
-    if !indent.trim().is_empty() || !(rest.trim().is_empty() || is_comment(rest)) {
-        return place;
+/// Extends the `span` of a declaration in `text` to its whole lines and the `//` comment above it. If that would leave
+/// two blank lines in a row, one of them is included too. A declaration that shares a line with other code is not
+/// extended.
+fn extend_to_comments(text: &str, span: SourceSpan) -> SourceSpan {
+    let mut lines_before = text[..span.start as usize].split_inclusive('\n').rev().peekable();
+    let mut lines_after = text[span.end as usize..].split_inclusive('\n');
+    let indent = lines_before.next_if(|line| !line.ends_with('\n')).unwrap_or_default();
+    let rest_of_line = lines_after.next().unwrap_or_default();
+    if !is_blank(indent) || !(is_blank(rest_of_line) || is_only_comment(rest_of_line)) {
+        return span;
     }
-    let comment: usize = std::iter::from_fn(|| earlier.next_if(|line| is_comment(line)))
-        .map(str::len)
-        .sum();
-    // A file's first comment is about all of it, and may be its licence.
-    let comment = if earlier.peek().is_some() { comment } else { 0 };
-    let is_blank = |line: &&str| line.trim().is_empty();
-    let blank = later
-        .next()
-        .filter(is_blank)
-        .filter(|_| earlier.peek().is_none_or(is_blank))
-        .unwrap_or_default();
-    let (start, end) = (
-        before.len() - indent.len() - comment,
-        place.end as usize + rest.len() + blank.len(),
-    );
+    let mut start = span.start as usize - indent.len();
+    let mut end = span.end as usize + rest_of_line.len();
+
+    let mut comment_length = 0;
+    while let Some(line) = lines_before.next_if(|line| is_only_comment(line)) {
+        comment_length += line.len();
+    }
+    let line_above = lines_before.next();
+    // A comment at the top of a file is about the whole file, and may be its licence.
+    if line_above.is_some() {
+        start -= comment_length;
+    }
+
+    if let Some(line_below) = lines_after.next()
+        && is_blank(line_below)
+        && line_above.is_none_or(is_blank)
+    {
+        end += line_below.len();
+    }
     SourceSpan {
         start: start as u32,
         end: end as u32,
-        ..place
+        ..span
     }
+}
+
+fn is_blank(line: &str) -> bool {
+    line.trim().is_empty()
+}
+
+/// Returns whether `line` is certainly nothing but a `//` comment. A backslash, a lone carriage return or a `*/` could
+/// mean that it affects code.
+fn is_only_comment(line: &str) -> bool {
+    line.trim_start().starts_with("//")
+        && !line.trim_end().contains('\r')
+        && !line.contains('\\')
+        && !line.contains("*/")
 }

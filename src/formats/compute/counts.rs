@@ -1,4 +1,4 @@
-//! The counts in directives and in `@workgroup_size`, with their limits.
+//! Evaluates the counts in directives and in `@workgroup_size`, and checks them against their limits.
 
 use super::evaluate::evaluate;
 use crate::diagnostic::{Error, Result};
@@ -13,7 +13,7 @@ pub struct CountEvaluator<'a> {
     pub code: &'a Code,
 }
 
-/// Splits `tokens` at the commas that are outside brackets.
+/// Splits an argument list at the commas that are outside parentheses and brackets. Empty arguments are dropped.
 pub fn split_arguments(tokens: &[Token]) -> Vec<&[Token]> {
     let mut depth = 0;
     let is_separator = |token: &Token| {
@@ -28,26 +28,28 @@ pub fn split_arguments(tokens: &[Token]) -> Vec<&[Token]> {
 }
 
 impl CountEvaluator<'_> {
-    /// Evaluates a number of any size. `tokens` must not be empty.
+    /// Evaluates an expression to a number, or to a formula if it depends on the canvas size. `tokens` must not be
+    /// empty.
     pub fn number(&mut self, tokens: &[Token]) -> Result<Formula> {
         match evaluate(tokens, self.code, &mut self.loading.parameters) {
             Ok(number) => Ok(number.formula),
-            Err(cause) => Err(self.error(tokens, format!("cannot work out this count: {cause}"))),
+            Err(cause) => Err(self.error(tokens, format!("cannot evaluate this count: {cause}"))),
         }
     }
 
-    /// Evaluates a count, which is at least 1.
+    /// Evaluates an expression as a count. Fails if the result is a constant below 1.
     pub fn count(&mut self, tokens: &[Token]) -> Result<Formula> {
         match self.number(tokens)? {
             Formula::Number(number) if number.is_nan() || number < 1.0 => {
-                let message = format!("cannot work out this count: it is {number}, and must be at least 1");
+                let message = format!("cannot evaluate this count: it is {number}, and must be at least 1");
                 Err(self.error(tokens, message))
             }
             formula => Ok(formula),
         }
     }
 
-    /// Evaluates a count that does not depend on the canvas, and is at most `limit`. `what` names its unit.
+    /// Evaluates a count from 1 to `limit` that must not depend on the canvas size. `what` names the things that are
+    /// counted, for the error message.
     pub fn constant_count(&mut self, tokens: &[Token], what: &str, limit: u32) -> Result<u32> {
         let message = match self.count(tokens)? {
             Formula::Number(number) if number <= f64::from(limit) => return Ok(number as u32),
@@ -57,8 +59,9 @@ impl CountEvaluator<'_> {
         Err(self.error(tokens, message))
     }
 
+    /// Creates an error at the start of the expression `tokens`, or at the macro use that produced it.
     fn error(&self, tokens: &[Token], message: String) -> Error {
-        let place = tokens[0].expanded_at.unwrap_or(tokens[0].span);
-        self.loading.files.sources.error(place, message)
+        let span = tokens[0].expanded_at.unwrap_or(tokens[0].span);
+        self.loading.files.sources.error(span, message)
     }
 }

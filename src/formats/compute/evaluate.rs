@@ -11,11 +11,12 @@ use crate::syntax::tree::{ExpressionId, ExpressionKind, Symbol, SymbolKind};
 use crate::syntax::types::{BaseType, Scalar, Type, parse_swizzle};
 use crate::syntax::{Code, Language};
 
-/// The longest chain of constants that are defined by one another. It also ends a cycle.
+/// The longest allowed chain of constants that are defined in terms of one another. The limit also stops a cycle.
 const MAX_CONSTANT_DEPTH: usize = 64;
 /// The most nodes that one evaluation visits. A constant counts again each time it is used.
 const MAX_NODES: usize = 20_000;
 
+/// The value of a constant expression. Its numbers may be formulas of the canvas size.
 #[derive(Clone)]
 enum Value {
     Scalar(Number),
@@ -24,10 +25,10 @@ enum Value {
     Struct(HashMap<String, Value>),
 }
 
-/// Evaluates `tokens`, which are not empty, in the global scope of `shader`. The error is a clause that gives the cause.
-///
-/// `parameters` is told of each parameter that the result depends on.
+/// Evaluates the non-empty expression `tokens` to a number, in the global scope of `shader`. The error is a clause that
+/// gives the cause. Each parameter that the result depends on is reported to `parameters`.
 pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn ParameterMarker) -> Result<Number, String> {
+    // The parser reads only declarations, so the expression is wrapped in one.
     let language = shader.language();
     let head = match language {
         Language::Glsl => "const int hs_count =",
@@ -51,32 +52,40 @@ pub fn evaluate(tokens: &[Token], shader: &Code, parameters: &mut dyn ParameterM
         constant_depth: 0,
         nodes: 0,
     };
-    evaluator.value(&declaration, root)?.into_scalar()
+    evaluator.evaluate(&declaration, root)?.into_scalar()
 }
 
+/// Evaluates constant expressions by walking their syntax trees.
 struct Evaluator<'a> {
     shader: &'a Code,
+    /// The shader's global symbols by name.
     globals: HashMap<&'a str, &'a Symbol>,
     parameters: &'a mut dyn ParameterMarker,
+    /// The nesting depth of the current expression.
     depth: usize,
+    /// The number of constants whose initialisers are being evaluated.
     constant_depth: usize,
+    /// The number of expression nodes that have been visited.
     nodes: usize,
 }
 
 impl Evaluator<'_> {
-    /// Evaluates an expression of `code`, which is either the directive or the shader.
-    fn value(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
+    /// Evaluates an expression of `code`, which is either the directive or the shader, within the limits on nesting and
+    /// on the number of nodes.
+    fn evaluate(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
         self.nodes += 1;
         if self.nodes > MAX_NODES || self.depth == limits::NESTING {
             return Err("it has too many parts".into());
         }
         self.depth += 1;
-        let value = self.node(code, id);
+        let value = self.evaluate_node(code, id);
         self.depth -= 1;
         value
     }
 
-    fn node(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
+    /// Evaluates one expression node according to its kind. If the node is part of a parameter's value, that parameter
+    /// is marked as having to stay constant.
+    fn evaluate_node(&mut self, code: &Code, id: ExpressionId) -> Result<Value, String> {
         let expression = &code.tree()[id];
         let first = &code[expression.tokens.start.min(code.len() - 1)];
         if let Some(parameter) = first.parameter {
@@ -85,11 +94,11 @@ impl Evaluator<'_> {
         match expression.kind {
             ExpressionKind::Literal => self.literal(first, expression.ty),
             ExpressionKind::Name => self.constant(&first.text),
-            ExpressionKind::Parenthesized(inner) => self.value(code, inner),
-            ExpressionKind::Member { base, name } => self.value(code, base)?.member(code.text(name)),
-            ExpressionKind::Index { base, index } => self.value(code, base)?.element(self.value(code, index)?),
+            ExpressionKind::Parenthesized(inner) => self.evaluate(code, inner),
+            ExpressionKind::Member { base, name } => self.evaluate(code, base)?.member(code.text(name)),
+            ExpressionKind::Index { base, index } => self.evaluate(code, base)?.element(self.evaluate(code, index)?),
             ExpressionKind::Unary { operator, operand } => {
-                let operand = self.value(code, operand)?;
+                let operand = self.evaluate(code, operand)?;
                 componentwise(&[operand], |numbers| numbers[0].clone().unary(code.text(operator)))
             }
             ExpressionKind::Binary { operator, left, right } => self.binary(code, code.text(operator), left, right),
@@ -106,12 +115,13 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Evaluates a literal token whose type is `ty`.
     fn literal(&self, token: &Token, ty: Type) -> Result<Value, String> {
         let scalar = ty.as_vector().map_or(Scalar::AbstractFloat, |(scalar, _)| scalar);
         Number::literal(&token.text, self.folded_as(scalar), self.shader.language()).map(Value::Scalar)
     }
 
-    /// Returns the type in which the compiler folds constants of the type `scalar`.
+    /// Returns the type in which the compiler folds constants of the type `scalar`. glslang folds floats as doubles.
     fn folded_as(&self, scalar: Scalar) -> Scalar {
         match (scalar, self.shader.language()) {
             (Scalar::Float, Language::Glsl) => Scalar::AbstractFloat,
@@ -119,6 +129,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Evaluates a name: `iResolution`, which becomes a formula of the canvas size, or a global constant of the shader.
     fn constant(&mut self, name: &str) -> Result<Value, String> {
         if name == "iResolution" {
             let components = [Formula::Width, Formula::Height, Formula::Number(1.0)];
@@ -127,19 +138,19 @@ impl Evaluator<'_> {
         }
         let Some(&&Symbol {
             kind: SymbolKind::Constant,
-            initializer: Some(initialiser),
+            initializer: Some(initializer),
             declared_type: written_type,
             ty,
             ..
         }) = self.globals.get(name)
         else {
-            return Err(format!("`{name}` is no macro and no global constant"));
+            return Err(format!("`{name}` is neither a macro nor a global constant"));
         };
         if self.constant_depth == MAX_CONSTANT_DEPTH {
             return Err(format!("it goes through more than {MAX_CONSTANT_DEPTH} constants"));
         }
         self.constant_depth += 1;
-        let value = self.value(self.shader, initialiser)?;
+        let value = self.evaluate(self.shader, initializer)?;
         self.constant_depth -= 1;
         match written_type {
             Some(_) => Ok(self.convert(value, ty)),
@@ -155,6 +166,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Evaluates a binary operator on scalars or vectors. `&&` and `||` short-circuit if their left side is known.
     fn binary(
         &mut self,
         code: &Code,
@@ -162,7 +174,7 @@ impl Evaluator<'_> {
         left: ExpressionId,
         right: ExpressionId,
     ) -> Result<Value, String> {
-        let left = self.value(code, left)?;
+        let left = self.evaluate(code, left)?;
         let deciding_value = match operator {
             "&&" => Some(0.0),
             "||" => Some(1.0),
@@ -171,7 +183,7 @@ impl Evaluator<'_> {
         if deciding_value.is_some() && left.known_bool() == deciding_value {
             return Ok(left);
         }
-        let operands = [left, self.value(code, right)?];
+        let operands = [left, self.evaluate(code, right)?];
         let result = componentwise(&operands, |pair| pair[0].clone().binary(operator, pair[1].clone()))?;
         // GLSL compares whole vectors, and WGSL their components.
         match (operator, code.language()) {
@@ -181,6 +193,8 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Evaluates GLSL's `condition ? accept : reject`. If the condition depends on the canvas size, both branches are
+    /// evaluated, and the formula selects between them.
     fn conditional(
         &mut self,
         code: &Code,
@@ -188,20 +202,21 @@ impl Evaluator<'_> {
         accept: ExpressionId,
         reject: ExpressionId,
     ) -> Result<Value, String> {
-        let condition = self.value(code, condition)?;
+        let condition = self.evaluate(code, condition)?;
         if let Some(known) = condition.known_bool() {
-            return self.value(code, if known == 0.0 { reject } else { accept });
+            return self.evaluate(code, if known == 0.0 { reject } else { accept });
         }
-        let operands = [condition, self.value(code, accept)?, self.value(code, reject)?];
+        let operands = [condition, self.evaluate(code, accept)?, self.evaluate(code, reject)?];
         componentwise(&operands, |parts| {
             Number::select(parts[0].clone(), parts[1].clone(), parts[2].clone())
         })
     }
 
+    /// Evaluates a call of a constructor or a built-in function. The shader's own functions cannot be called.
     fn call(&mut self, code: &Code, callee: ExpressionId, arguments: &[ExpressionId]) -> Result<Value, String> {
         let mut values = Vec::new();
         for &argument in arguments {
-            values.push(self.value(code, argument)?);
+            values.push(self.evaluate(code, argument)?);
         }
         let callee = &code.tree()[callee];
         let name = code.text(callee.tokens.start);
@@ -222,6 +237,7 @@ impl Evaluator<'_> {
         }
     }
 
+    /// Constructs the shader's struct number `index`, converting each argument to the type of its field.
     fn construct_struct(&self, index: usize, arguments: Vec<Value>) -> Value {
         let tree = self.shader.tree();
         let declared = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
@@ -234,7 +250,9 @@ impl Evaluator<'_> {
     }
 }
 
-/// Calls the constructor of a scalar or a vector. WGSL's bare `vec2` has the `scalar` `AbstractInt`.
+/// Constructs a scalar or a vector of `width` components from `arguments`. No arguments give zeros, and one number
+/// fills all components. For WGSL's `vec2(..)` without a type, `scalar` is `AbstractInt`, and the arguments decide the
+/// type.
 fn construct(scalar: Scalar, width: u8, arguments: Vec<Value>) -> Result<Value, String> {
     let width = usize::from(width);
     let mut numbers = Vec::new();
@@ -255,7 +273,7 @@ fn construct(scalar: Scalar, width: u8, arguments: Vec<Value>) -> Result<Value, 
         Scalar::AbstractInt => common_type(&numbers),
         written => written,
     };
-    Ok(Value::of(numbers).convert(scalar))
+    Ok(Value::from_numbers(numbers).convert(scalar))
 }
 
 /// Applies `operation` to each component of `operands`. A scalar among vectors is used for every component.
@@ -270,12 +288,12 @@ fn componentwise(operands: &[Value], operation: impl Fn(&[Number]) -> Result<Num
         let component = |operand: &&[Number]| operand[index % operand.len()].clone();
         results.push(operation(&operands.iter().map(component).collect::<Vec<_>>())?);
     }
-    Ok(Value::of(results))
+    Ok(Value::from_numbers(results))
 }
 
 impl Value {
-    /// Makes a scalar of one number, and a vector of more.
-    fn of(mut numbers: Vec<Number>) -> Self {
+    /// Returns a scalar if there is one number, and a vector otherwise.
+    fn from_numbers(mut numbers: Vec<Number>) -> Self {
         if numbers.len() == 1 {
             Self::Scalar(numbers.remove(0))
         } else {
@@ -283,14 +301,16 @@ impl Value {
         }
     }
 
+    /// Returns the numbers of a scalar or a vector. Fails for an array or a struct.
     fn components(&self) -> Result<&[Number], String> {
         match self {
             Self::Scalar(number) => Ok(std::slice::from_ref(number)),
             Self::Vector(numbers) => Ok(numbers),
-            Self::Array(_) | Self::Struct(_) => Err("an array or a struct stands where a number is needed".into()),
+            Self::Array(_) | Self::Struct(_) => Err("an array or a struct is used where a number is needed".into()),
         }
     }
 
+    /// Returns the number, if the value is a scalar other than a `bool`.
     fn into_scalar(self) -> Result<Number, String> {
         match self {
             Self::Scalar(number) if number.scalar != Scalar::Bool => Ok(number),
@@ -306,16 +326,17 @@ impl Value {
         }
     }
 
+    /// Converts every number of a scalar, a vector or an array to the type `scalar`. A struct is returned unchanged.
     fn convert(self, scalar: Scalar) -> Self {
         match self {
             Self::Scalar(number) => Self::Scalar(number.convert(scalar)),
-            Self::Vector(numbers) => Self::Vector(numbers.into_iter().map(|one| one.convert(scalar)).collect()),
-            Self::Array(elements) => Self::Array(elements.into_iter().map(|one| one.convert(scalar)).collect()),
+            Self::Vector(numbers) => Self::Vector(numbers.into_iter().map(|part| part.convert(scalar)).collect()),
+            Self::Array(elements) => Self::Array(elements.into_iter().map(|part| part.convert(scalar)).collect()),
             Self::Struct(_) => self,
         }
     }
 
-    /// Joins the components with a binary operator.
+    /// Folds the components into one scalar with the binary `operator`.
     fn reduce(self, operator: &str) -> Result<Self, String> {
         let components = self.components()?;
         let mut result = components[0].clone();
@@ -325,6 +346,7 @@ impl Value {
         Ok(Self::Scalar(result))
     }
 
+    /// Evaluates `value.name`: a struct's field, a vector's swizzle, or the `length` of an array or a vector.
     fn member(self, name: &str) -> Result<Self, String> {
         let length = |length: usize| Self::Scalar(Number::constant(length as f64, Scalar::Int));
         let member = match self {
@@ -333,12 +355,13 @@ impl Value {
             Self::Vector(numbers) if name == "length" => Some(length(numbers.len())),
             Self::Vector(numbers) => parse_swizzle(name)
                 .and_then(|picks| picks.iter().map(|&pick| numbers.get(pick).cloned()).collect())
-                .map(Self::of),
+                .map(Self::from_numbers),
             Self::Scalar(_) | Self::Array(_) => None,
         };
         member.ok_or_else(|| format!("there is no field `{name}`"))
     }
 
+    /// Evaluates `value[index]` on an array or a vector. The index must be a constant within bounds.
     fn element(self, index: Self) -> Result<Self, String> {
         let index = index.into_scalar()?.known();
         let index = index.ok_or("an index cannot depend on the canvas's size")?;

@@ -1,11 +1,12 @@
-//! Scalar arithmetic with the types, conversions and overflow of GLSL and WGSL, on values that may depend on the canvas.
+//! Scalar arithmetic with the types, conversions and overflow of GLSL and WGSL, on values that may depend on the
+//! canvas.
 
 use crate::plan::{Formula, Operation};
 use crate::syntax::Language;
 use crate::syntax::types::Scalar;
 
-/// The first integer past those that an `f64` holds exactly.
-const EXACT_INTEGERS: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+/// The size from which an `f64` can no longer represent every integer.
+const EXACT_INTEGER_LIMIT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
 /// A typed scalar. A `bool` is 0 or 1.
 ///
@@ -43,7 +44,7 @@ impl Number {
         Self::new(Formula::Number(value), scalar)
     }
 
-    /// Parses a literal whose type is `scalar`.
+    /// Parses the text of a literal whose type is `scalar`. Fails if the value is too large for that type.
     pub fn literal(text: &str, scalar: Scalar, language: Language) -> Result<Self, String> {
         let value = match scalar {
             Scalar::Bool => Some(f64::from(text == "true")),
@@ -70,7 +71,8 @@ impl Number {
         }
     }
 
-    /// Converts the number as the constructor of `scalar` does.
+    /// Converts the number to the type `scalar`, as that type's constructor does in a shader. A float saturates when it
+    /// becomes an integer, and any number but zero becomes `true`.
     pub fn convert(self, scalar: Scalar) -> Self {
         if scalar == self.scalar {
             return self;
@@ -85,6 +87,8 @@ impl Number {
         Self::new(formula, scalar)
     }
 
+    /// Applies `+`, `-`, `~` or `!`. Formulas have no unary operators, so `-x` is `0 - x`, `~x` is `-1 - x`, and `!x`
+    /// is `1 - x`.
     pub fn unary(self, operator: &str) -> Result<Self, String> {
         let subtract_from = |first: f64| {
             let difference = Formula::apply(Operation::Subtract, [Formula::Number(first), self.formula.clone()]);
@@ -99,6 +103,7 @@ impl Number {
         }
     }
 
+    /// Applies a binary operator, after converting both operands to their common type.
     pub fn binary(self, operator: &str, right: Self) -> Result<Self, String> {
         if matches!(operator, "<<" | ">>") {
             return self.shift(operator, right);
@@ -132,6 +137,8 @@ impl Number {
         Self::new(Formula::apply(operation, [left, right]), scalar).checked()
     }
 
+    /// Applies `<<` or `>>`, as a multiplication or a floor division by a power of two. Fails if the shift count is
+    /// known to be out of range.
     fn shift(self, operator: &str, bits: Self) -> Result<Self, String> {
         if !is_integer(self.scalar) || !is_integer(bits.scalar) {
             return Err(format!("`{operator}` takes integers"));
@@ -151,7 +158,7 @@ impl Number {
         Self::new(Formula::apply(Operation::Floor, [quotient]), self.scalar).checked()
     }
 
-    /// Returns `accept` where `condition` holds, and `reject` otherwise.
+    /// Returns `accept` if `condition` is true, and `reject` otherwise, converted to their common type.
     pub fn select(condition: Self, accept: Self, reject: Self) -> Result<Self, String> {
         if condition.scalar != Scalar::Bool {
             return Err("a condition must be a `bool`".into());
@@ -161,7 +168,8 @@ impl Number {
         Self::new(Formula::apply(Operation::Select, operands), scalar).checked()
     }
 
-    /// Calls a built-in function that works on each component separately.
+    /// Calls the built-in function `name`, such as `min` or `floor`, on scalar `arguments`. Fails for a function that
+    /// counts do not support.
     pub fn call(name: &str, arguments: &[Self], language: Language) -> Result<Self, String> {
         let operation = match (name, arguments) {
             ("select", [reject, accept, condition]) => {
@@ -204,7 +212,7 @@ impl Number {
 
     /// Fails if the number has grown too large to be exact, or its formula too large to keep.
     fn checked(self) -> Result<Self, String> {
-        let is_inexact = self.known().is_some_and(|value| value.abs() >= EXACT_INTEGERS);
+        let is_inexact = self.known().is_some_and(|value| value.abs() >= EXACT_INTEGER_LIMIT);
         if self.scalar == Scalar::AbstractInt && is_inexact {
             return Err("an integer in it is too large".into());
         }
@@ -213,7 +221,8 @@ impl Number {
     }
 }
 
-/// Returns the type that `numbers` are converted to when they meet in one operation.
+/// Returns the type that `numbers` are converted to as the operands of one operation. The type stays abstract only if
+/// none of them depends on the canvas size.
 pub fn common_type<'a>(numbers: impl IntoIterator<Item = &'a Number>) -> Scalar {
     let rank = |scalar: Scalar| match scalar {
         Scalar::Bool => 0,
@@ -232,6 +241,7 @@ pub fn common_type<'a>(numbers: impl IntoIterator<Item = &'a Number>) -> Scalar 
     if is_constant { common } else { common.concrete() }
 }
 
+/// Returns a formula that is 1 where `value` is 0, and 0 elsewhere.
 fn not(value: Formula) -> Formula {
     Formula::apply(Operation::Equal, [value, Formula::Number(0.0)])
 }
@@ -241,7 +251,8 @@ fn clamp(value: Formula, low: f64, high: f64) -> Formula {
     Formula::apply(Operation::Min, [raised, Formula::Number(high)])
 }
 
-/// Returns None if `operator` is not a comparison.
+/// Returns a formula that is 1 if the comparison `left operator right` is true, and 0 otherwise. Returns None if
+/// `operator` is not a comparison.
 fn compare(operator: &str, left: &Formula, right: &Formula) -> Option<Formula> {
     let test =
         |operation, first: &Formula, second: &Formula| Formula::apply(operation, [first.clone(), second.clone()]);
@@ -256,6 +267,8 @@ fn compare(operator: &str, left: &Formula, right: &Formula) -> Option<Formula> {
     })
 }
 
+/// Parses a decimal or hexadecimal integer literal with an optional suffix. A leading zero means octal in GLSL, and is
+/// invalid in WGSL.
 fn integer_literal(text: &str, language: Language) -> Option<f64> {
     let lowercase = text.to_ascii_lowercase();
     let suffixes: &[char] = match language {
@@ -273,6 +286,7 @@ fn integer_literal(text: &str, language: Language) -> Option<f64> {
     value.ok().map(|value| value as f64)
 }
 
+/// Parses a decimal float literal, or a hexadecimal one such as `0x1.8p3`, with an optional `f` or `h` suffix.
 fn float_literal(text: &str) -> Option<f64> {
     let lowercase = text.to_ascii_lowercase();
     let Some(hexadecimal) = lowercase.strip_prefix("0x") else {

@@ -1,6 +1,8 @@
-// Lays the picture on channel 0 on the canvas with no stretching. COVERS and PREMULTIPLIES are declared before this.
+// Scales the image on channel 0 to the canvas, centred and with its aspect ratio kept. The Rust code prepends two
+// constants: COVERS crops the image instead of letterboxing it, and PREMULTIPLIES multiplies the colours by alpha.
 
-const MOST_TAPS = 24.0;
+// The most samples along each axis that are averaged for one pixel when the image is scaled down.
+const MAX_TAPS = 24.0;
 
 fn mainImage(pixel: vec2f) -> vec4f {
     let size = vec2f(textureDimensions(iChannel0));
@@ -10,22 +12,22 @@ fn mainImage(pixel: vec2f) -> vec4f {
     }
     let ratios = size / iResolution.xy;
     var scale = vec2f(select(max(ratios.x, ratios.y), min(ratios.x, ratios.y), COVERS));
-    // A shape that differs only by rounding leaves no bar.
+    // If the aspect ratios differ only by rounding, stretch the image slightly instead of leaving a thin bar.
     if all(abs(size / scale - iResolution.xy) < vec2f(1.5)) { scale = ratios; }
     let center = 0.5 * size + (pixel - 0.5 * iResolution.xy) * scale;
     if any(center < vec2f(0.0)) || any(center > size) { return vec4f(0.0); }
 
-    // The mean of all that the pixel covers, in which what is transparent has no colour.
-    let taps = i32(clamp(ceil(scale.x - 0.001), 1.0, MOST_TAPS));
+    // Box-filter the area that the pixel covers. Colours are weighted by alpha, so transparent texels add no colour.
+    let taps = i32(clamp(ceil(scale.x - 0.001), 1.0, MAX_TAPS));
     var weighted = vec4f(0.0);
-    var plain = vec3f(0.0);
+    var unweighted = vec3f(0.0);
     for (var tap = 0; tap < taps * taps; tap++) {
         let offset = (vec2f(vec2i(tap % taps, tap / taps)) + 0.5) / f32(taps) - 0.5;
         let texel = textureSampleLevel(iChannel0, iChannel0Sampler, (center + offset * scale) / size, 0.0);
         weighted += vec4f(texel.rgb * texel.a, texel.a);
-        plain += texel.rgb;
+        unweighted += texel.rgb;
     }
     let count = f32(taps * taps);
     if PREMULTIPLIES { return weighted / count; }
-    return vec4f(select(plain / count, weighted.rgb / weighted.a, weighted.a > 0.0), weighted.a / count);
+    return vec4f(select(unweighted / count, weighted.rgb / weighted.a, weighted.a > 0.0), weighted.a / count);
 }

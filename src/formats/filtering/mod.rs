@@ -1,259 +1,159 @@
-//! Puts the user's pictures on a shader's channels, and chains further shaders after it.
+//! Runs shaders as filters: binds the `--input` images to a shader's channels, and appends the `--then` shaders.
+//!
+//! Start at [`load_chain`]. `slots.rs` chooses the channels that receive the inputs, `inputs.rs` adds the passes that
+//! scale or generate those images, and `transition.rs` animates a transition.
 
-mod pictures;
+mod inputs;
 mod slots;
+mod stage;
+mod transition;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-pub use self::pictures::with_stock_inputs;
+pub use self::inputs::with_stock_inputs;
 pub(super) use self::slots::warn_of_empty_channels;
+pub(super) use self::stage::ChainStage;
 use super::{LoadContext, LoadOptions};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options};
 use crate::limits;
 use crate::media::{Cue, Footage, SampleType};
-use crate::project::parameters::Scalar;
-use crate::project::{Input, Pass, Role, Transition};
-use crate::syntax::Code;
-use crate::syntax::lexer::tokenize_generated;
+use crate::project::{Input, Pass, Role};
 
-/// Up to this side, a float names a texel's centre so well that 8 bits do not show the difference.
-const EXACT_SIDE: u32 = 2048;
+/// The largest image side for which a float texture coordinate hits a texel's centre so closely that the error is
+/// invisible in 8 bits.
+const MAX_SIDE_FOR_ORDINARY_SAMPLING: u32 = 2048;
+const MAX_CHAIN_PASSES: usize = 2 * limits::PASSES;
 
-/// What a shader works on.
-#[derive(Clone, Debug)]
-pub struct Filtering {
-    /// One for a filter, and two for a transition. With none, those get test pictures.
-    pub inputs: Vec<Footage>,
-    /// Further shaders, each of which works on the result so far.
-    pub then: Vec<PathBuf>,
-    /// How an input of another shape lies on the canvas.
-    pub fit: Fit,
-    /// The canvas's size, if it never changes. An input of that size needs no pass to fit it.
-    pub canvas: Option<[u32; 2]>,
-    /// The seconds that a transition takes.
-    pub transition: f64,
-    /// The rate that it is drawn at, so that its last frame is whole.
-    pub fps: f64,
-    /// Whether inputs that the shader has no use for are left out, where they would be an error.
-    pub drops_unread_inputs: bool,
-    /// For the window's fades: in place of `inputs`, it works on two canvases that are put on the last two channels.
-    #[doc(hidden)]
-    pub mixes_canvases: bool,
-}
-
-impl Filtering {
-    pub(crate) const FIRST_CANVAS_CHANNEL: usize = limits::CHANNELS - 2;
-}
-
-/// How a picture lies on a canvas of another shape.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "app", derive(clap::ValueEnum))]
-pub enum Fit {
-    /// All of it shows, between bars
-    #[default]
-    Contain,
-    /// It fills the canvas, and is cropped
-    Cover,
-}
-
-impl Default for Filtering {
-    fn default() -> Self {
-        Self {
-            inputs: Vec::new(),
-            then: Vec::new(),
-            fit: Fit::Contain,
-            canvas: None,
-            transition: 2.0,
-            fps: 60.0,
-            drops_unread_inputs: false,
-            mixes_canvases: false,
-        }
-    }
-}
-
-/// One shader of a chain.
-#[derive(Default)]
-pub(super) struct ChainStage {
-    /// The last is the image.
-    pub passes: Vec<Pass>,
-    /// How many pictures it declares, whether or not it reads them.
-    pub input_count: usize,
-    pub is_transition: bool,
-    /// What draws its picture when it is given none, if not the test picture.
-    pub placeholder: Option<Pass>,
-    /// For the pictures that it takes after those that it works on.
-    pub textures: Vec<Input>,
-}
-
-impl ChainStage {
-    pub fn from_passes(passes: Vec<Pass>) -> Self {
-        Self {
-            passes,
-            ..Self::default()
-        }
-    }
-}
-
-/// All passes in drawing order. `read` gives those of one shader.
-pub(super) fn load(
+/// Loads `shader` and each `--then` shader with `import`, and connects them: the first shader reads the `--input`
+/// images, and each later one reads the result of the one before. Returns all passes in the order in which they run.
+pub(super) fn load_chain(
     loading: &mut LoadContext,
     shader: &Path,
     options: &LoadOptions,
-    read: impl Fn(&mut LoadContext, &Path, &LoadOptions) -> Result<ChainStage>,
+    import: impl Fn(&mut LoadContext, &Path, &LoadOptions) -> Result<ChainStage>,
 ) -> Result<Vec<Pass>> {
     let filtering = &options.filtering;
+    let mut passes = Vec::new();
+
     loading.input_count = if filtering.mixes_canvases {
         2
     } else {
         filtering.inputs.len()
     };
-    let mut stage = read(loading, shader, options)?;
-    find_slots(loading, &mut stage, shader, filtering.drops_unread_inputs)?;
-    let inputs = filtering
-        .inputs
-        .iter()
-        .take(stage.input_count)
-        .map(|footage| as_it_is_now(loading, footage));
-    let inputs = inputs.collect::<Result<Vec<_>>>()?;
-    let transition = time_transition(loading, &mut stage, &inputs, filtering)?;
-    for (number, footage) in inputs.into_iter().enumerate() {
-        let timed = transition.filter(|_| number < 2);
-        let start = timed.filter(|_| number == 1).map_or(0.0, |transition| transition.start);
-        loading.filter_state.cues.push(Cue {
-            footage,
-            start,
-            period: timed.map(|transition| transition.period),
-            blackens_transparent_pixels: !options.keeps_alpha,
-        });
+    let mut first_stage = import(loading, shader, options)?;
+    assign_input_channels(loading, &mut first_stage);
+    if !filtering.drops_unread_inputs {
+        check_input_count(loading, &first_stage, shader)?;
     }
-    loading.filter_state.transition = transition;
+    let footage = schedule_inputs(loading, &mut first_stage, options)?;
+    inputs::append_stage(loading, first_stage, &footage, filtering, &mut passes);
 
-    let mut passes = Vec::new();
-    let given: Vec<_> = loading.filter_state.cues.iter().cloned().map(Input::Footage).collect();
-    pictures::connect(loading, stage, &given, filtering, &mut passes);
-    let further = LoadOptions {
+    let later_options = LoadOptions {
         textures: Vec::new(),
         pick: None,
         ..options.clone()
     };
-    for (number, shader) in (2..).zip(&filtering.then) {
+    for (position, shader) in (2..).zip(&filtering.then) {
         loading.input_count = 1;
-        let mut stage = read(loading, shader, &further)?;
-        find_slots(loading, &mut stage, shader, false)?;
-        tell_apart(&mut stage, number, &passes);
-        let Some(image) = passes.last_mut() else { break };
-        image.role = Role::Buffer;
-        pictures::connect(loading, stage, &[image.output()], filtering, &mut passes);
-        if passes.len() > 2 * limits::PASSES {
-            return Err(Error::file(
-                "use",
-                shader,
-                format!("a chain has at most {} passes", 2 * limits::PASSES),
-            ));
+        let mut stage = import(loading, shader, &later_options)?;
+        assign_input_channels(loading, &mut stage);
+        check_input_count(loading, &stage, shader)?;
+        stage.make_names_unique(position, &passes);
+
+        let Some(previous_image) = passes.last_mut() else { break };
+        previous_image.role = Role::Buffer;
+        inputs::append_stage(loading, stage, &[previous_image.output()], filtering, &mut passes);
+        if passes.len() > MAX_CHAIN_PASSES {
+            let cause = format!("a chain has at most {MAX_CHAIN_PASSES} passes");
+            return Err(Error::file("use", shader, cause));
         }
     }
-    pictures::warn_of_unread_pages(loading, &passes);
-    let is_delicate = |footage: &Footage| {
-        footage.sample_type() > SampleType::U8 || footage.size().iter().any(|&side| side > EXACT_SIDE)
-    };
-    passes
-        .iter_mut()
-        .for_each(|pass| pass.samples_exactly = filtering.inputs.iter().any(is_delicate));
+
+    inputs::warn_of_unread_pages(loading, &passes);
+    let samples_exactly = filtering.inputs.iter().any(needs_exact_sampling);
+    for pass in &mut passes {
+        pass.samples_exactly = samples_exactly;
+    }
     Ok(passes)
 }
 
-/// Also refuses a number of pictures that the shader cannot take.
-fn find_slots(loading: &mut LoadContext, stage: &mut ChainStage, shader: &Path, is_lenient: bool) -> Result<()> {
-    let count = loading.input_count;
-    stage.input_count = stage.input_count.max(slots::named_count(&stage.passes));
-    if stage.input_count == 0 && count > 0 {
-        stage.input_count = slots::take(&mut stage.passes, count, &mut loading.files);
+/// Returns whether the GPU's rounding of texture coordinates would be visible in `footage`, because it has more than 8
+/// bits or is very large.
+fn needs_exact_sampling(footage: &Footage) -> bool {
+    footage.sample_type() > SampleType::U8 || footage.size().iter().any(|&side| side > MAX_SIDE_FOR_ORDINARY_SAMPLING)
+}
+
+/// Sets the number of input images that the stage takes. If the user gives inputs and the shader declares none, some of
+/// its ordinary channels are turned into inputs.
+fn assign_input_channels(loading: &mut LoadContext, stage: &mut ChainStage) {
+    stage.input_count = stage.input_count.max(slots::named_input_count(&stage.passes));
+    if stage.input_count == 0 && loading.input_count > 0 {
+        stage.input_count = slots::claim_channels(&mut stage.passes, loading.input_count, &mut loading.files);
     }
-    let (name, input) = (shader.display(), options::INPUT);
-    let fault = match stage.input_count {
-        _ if count == 0 || is_lenient || !loading.errors.is_empty() => return Ok(()),
-        0 => Diagnostic::error(format!("{name} reads no picture, so it cannot work on one"))
-            .hint("a filter reads iChannel0, as in `texture(iChannel0, fragCoord / iResolution.xy)`"),
-        slots if slots < count => Diagnostic::error(format!(
-            "{name} reads {slots} picture{}, and is given {count}",
-            if slots == 1 { "" } else { "s" }
-        )),
-        _ if stage.is_transition && count < 2 => Diagnostic::error(format!(
-            "{name} is a transition, which needs two pictures, and is given one"
+}
+
+/// Fails if the shader is given more input images than it reads, or is a transition and is given only one. Nothing is
+/// checked if there are no inputs, or if errors have left the shader incomplete.
+fn check_input_count(loading: &LoadContext, stage: &ChainStage, shader: &Path) -> Result<()> {
+    let given = loading.input_count;
+    if given == 0 || !loading.errors.is_empty() {
+        return Ok(());
+    }
+    let name = shader.display();
+    let accepted = stage.input_count;
+    let error = if accepted == 0 {
+        Diagnostic::error(format!("{name} reads no image, so it cannot be used as a filter"))
+            .hint("a filter reads iChannel0, as in `texture(iChannel0, fragCoord / iResolution.xy)`")
+    } else if accepted < given {
+        let noun = if accepted == 1 { "image" } else { "images" };
+        Diagnostic::error(format!("{name} reads {accepted} {noun}, but is given {given}"))
+    } else if stage.is_transition && given < 2 {
+        Diagnostic::error(format!(
+            "{name} is a transition, which needs two images, but is given one"
         ))
-        .hint(format!("put it first, and give {input} twice")),
-        _ => return Ok(()),
+        .hint(format!("put it first, and give {} twice", options::INPUT))
+    } else {
+        return Ok(());
     };
-    Err(Error::from(fault).with_default_kind(ErrorKind::Media))
+    Err(Error::from(error).with_default_kind(ErrorKind::Media))
 }
 
-/// A photo or a film that has changed since it was opened is opened again.
-fn as_it_is_now(loading: &mut LoadContext, footage: &Footage) -> Result<Footage> {
-    match footage.files() {
-        [(path, stamp)] if path == footage.path() && loading.files.depend_on(path) != *stamp => {
-            Footage::open(path, 1.0)
-        }
-        _ => Ok(footage.clone()),
+/// Decides when each `--input` that the first shader reads starts and repeats, and animates `progress` if that shader
+/// is a transition. Stores the result in `loading.filter_state`, and returns the channel source of each input.
+fn schedule_inputs(loading: &mut LoadContext, stage: &mut ChainStage, options: &LoadOptions) -> Result<Vec<Input>> {
+    let mut inputs = Vec::new();
+    for footage in options.filtering.inputs.iter().take(stage.input_count) {
+        inputs.push(reopen_if_changed(loading, footage)?);
     }
-}
+    let transition = transition::animate_progress(loading, stage, &inputs, &options.filtering)?;
 
-/// Lets `progress` follow the clock, unless the user has set it.
-fn time_transition(
-    loading: &mut LoadContext,
-    stage: &mut ChainStage,
-    inputs: &[Footage],
-    filtering: &Filtering,
-) -> Result<Option<Transition>> {
-    let parameters = &mut loading.parameters;
-    let found = parameters.found.iter().position(|one| {
-        one.name == Transition::PARAMETER && one.value.scalar == Scalar::Float && one.value.numbers.len() == 1
-    });
-    let is_free = parameters.setting(Transition::PARAMETER).is_none();
-    let Some(index) = found.filter(|_| is_free && (stage.is_transition || stage.input_count >= 2 && inputs.len() != 1))
-    else {
-        return Ok(None);
-    };
-
-    let overlap = (filtering.transition * filtering.fps).round().max(1.0) / filtering.fps;
-    for footage in inputs.iter().take(2) {
-        if let Some(duration) = footage.duration().filter(|duration| duration + 1e-6 < overlap) {
-            let cause = format!("it lasts {duration:.2} s, and the transition {overlap:.2} s; give a shorter duration");
-            return Err(Error::file("use", footage.path(), cause));
-        }
-    }
-    let durations = [0, 1].map(|number| inputs.get(number).and_then(Footage::duration));
-    let transition = Transition::between(durations, overlap, filtering.fps);
-    parameters.found[index].requires_reload = true;
-    for pass in &mut stage.passes {
-        let runs = pass.code.chunk_by(|one, next| one.parameter == next.parameter);
-        let tokens = runs.flat_map(|run| match run[0].parameter {
-            Some(own) if usize::from(own) == index => {
-                tokenize_generated(&transition.progress_expression(), pass.language(), run[0].span)
-            }
-            _ => run.to_vec(),
+    let state = &mut loading.filter_state;
+    state.transition = transition;
+    for (index, footage) in inputs.into_iter().enumerate() {
+        let (start, period) = match (transition, index) {
+            (Some(transition), 0) => (0.0, Some(transition.period)),
+            (Some(transition), 1) => (transition.start, Some(transition.period)),
+            _ => (0.0, None),
+        };
+        state.cues.push(Cue {
+            footage,
+            start,
+            period,
+            blackens_transparent_pixels: !options.keeps_alpha,
         });
-        pass.code = Code::new(tokens.collect(), pass.language());
     }
-    Ok(Some(transition))
+    Ok(state.cues.iter().cloned().map(Input::Footage).collect())
 }
 
-/// One shader may stand in a chain twice, and two may have the same names for their buffers.
-fn tell_apart(stage: &mut ChainStage, number: usize, earlier: &[Pass]) {
-    for pass in &mut stage.passes {
-        if earlier.iter().any(|other| other.name == pass.name) {
-            pass.name = format!("{} {number}", pass.name);
-        }
-        pass.storages.iter_mut().for_each(|storage| storage.shader = number);
-        let read = pass
-            .channels
-            .iter_mut()
-            .flatten()
-            .filter_map(|channel| match &mut channel.input {
-                Input::Buffer(target) | Input::Cube(target) => Some(target),
-                _ => None,
-            });
-        for target in read.chain([&mut pass.target]) {
-            *target = format!("{target} of shader {number}");
-        }
+/// Watches the file of an input image or video for reloads, and opens it again if it has changed since `footage` was
+/// opened. An image sequence is returned unchanged.
+fn reopen_if_changed(loading: &mut LoadContext, footage: &Footage) -> Result<Footage> {
+    if let [(path, stamp)] = footage.files()
+        && path == footage.path()
+        && loading.files.depend_on(path) != *stamp
+    {
+        // The frame rate applies only to image sequences.
+        return Footage::open(path, 1.0);
     }
+    Ok(footage.clone())
 }

@@ -1,139 +1,170 @@
-//! Finds the channels that take the user's pictures, in a shader that does not name them.
+//! Chooses the channels that receive the `--input` images, in a shader that does not name them.
 
 use crate::diagnostic::{Diagnostic, options};
 use crate::media::Shape;
 use crate::project::{Channel, Filter, Input, Pass, Role, Wrap};
+use crate::syntax::Code;
 use crate::syntax::files::Files;
 use crate::syntax::source::SourceSpan;
 use crate::syntax::tree::NameRole;
 
+/// Parts of the names of the stock textures that a shader uses as data, and not as an image.
+const DATA_TEXTURE_WORDS: [&str; 3] = ["noise", "bayer", "font"];
+
+/// A set of channels, across all passes, that can receive one input image.
 #[derive(Clone, PartialEq)]
 enum Slot {
-    /// The channel of this number, in each pass that reads it and has nothing there.
-    Empty(usize),
-    /// Every channel that has this.
-    Taken(Input),
+    /// The channel with this index, in each pass that reads it and has nothing bound to it.
+    Unbound(usize),
+    /// Every channel that has this source.
+    Bound(Input),
 }
 
-/// How many pictures the passes ask for by name.
-pub fn named_count(passes: &[Pass]) -> usize {
-    let channels = passes.iter().flat_map(|pass| pass.channels.iter().flatten());
-    channels
-        .filter_map(|channel| {
-            if let Input::FilterInput { number, .. } = channel.input {
-                Some(number + 1)
-            } else {
-                None
-            }
-        })
-        .max()
-        .unwrap_or(0)
+/// The kinds of slot, in the order in which they are given inputs.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Priority {
+    Unbound,
+    Video,
+    Image,
 }
 
-/// Gives up to `count` of the passes' pictures over to the user's, and returns how many it has found. Channels with
-/// nothing on them come first, then films, and then still pictures.
-pub fn take(passes: &mut [Pass], count: usize, files: &mut Files) -> usize {
-    let mut found = Vec::new();
-    for pass in passes.iter().filter(|pass| pass.role != Role::Sound) {
-        for (index, channel) in pass
-            .channels
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| use_of(pass, *index).is_some())
-        {
-            match channel.as_ref().map(|channel| &channel.input) {
-                None if index < 4 => found.push((0, index, Slot::Empty(index))),
-                Some(input @ (Input::Video { .. } | Input::Webcam { .. })) => {
-                    found.push((1, index, Slot::Taken(input.clone())))
-                }
-                Some(input @ Input::Image(still)) if still.shape == Shape::Flat && !is_data(input) => {
-                    found.push((2, index, Slot::Taken(input.clone())));
-                }
-                _ => {}
-            }
+/// Returns how many input images the passes ask for with `"input"`, `"input2"` and so on. The highest number counts.
+pub fn named_input_count(passes: &[Pass]) -> usize {
+    let mut count = 0;
+    for channel in passes.iter().flat_map(|pass| pass.channels.iter().flatten()) {
+        if let Input::FilterInput { number, .. } = channel.input {
+            count = count.max(number + 1);
         }
     }
-    found.sort_by_key(|(kind, index, _)| (*kind, *index));
-    let mut slots = Vec::new();
-    for (.., slot) in found {
-        if slots.len() < count && !slots.contains(&slot) {
-            slots.push(slot);
-        }
-    }
+    count
+}
+
+/// Rebinds channels of `passes` to up to `count` input images, and returns how many inputs found a channel. It warns
+/// about any channel that is read and is still unbound afterwards.
+pub fn claim_channels(passes: &mut [Pass], count: usize, files: &mut Files) -> usize {
+    let slots = choose_slots(passes, count);
     for pass in passes {
         for (number, slot) in slots.iter().enumerate() {
-            hand_over(pass, slot, number);
+            bind_input(pass, slot, number);
         }
         warn_of_empty_channels(files, pass);
     }
     slots.len()
 }
 
-fn hand_over(pass: &mut Pass, slot: &Slot, number: usize) {
+/// Chooses up to `count` slots for input images, among the channels that the code reads. Unbound channels come first,
+/// then videos and then 2D images, each in the order of their channel indices.
+fn choose_slots(passes: &[Pass], count: usize) -> Vec<Slot> {
+    let mut candidates = Vec::new();
+    for pass in passes.iter().filter(|pass| pass.role != Role::Sound) {
+        for (index, channel) in pass.channels.iter().enumerate() {
+            if first_use(pass, index).is_none() {
+                continue;
+            }
+            let (priority, slot) = match channel.as_ref().map(|channel| &channel.input) {
+                None if index < Pass::SHADERTOY_CHANNELS => (Priority::Unbound, Slot::Unbound(index)),
+                Some(input @ (Input::Video { .. } | Input::Webcam { .. })) => {
+                    (Priority::Video, Slot::Bound(input.clone()))
+                }
+                Some(input @ Input::Image(image)) if image.shape == Shape::Flat && !is_data_texture(input) => {
+                    (Priority::Image, Slot::Bound(input.clone()))
+                }
+                _ => continue,
+            };
+            candidates.push((priority, index, slot));
+        }
+    }
+    candidates.sort_by_key(|(priority, index, _)| (*priority, *index));
+
+    let mut slots = Vec::new();
+    for (.., slot) in candidates {
+        if slots.len() < count && !slots.contains(&slot) {
+            slots.push(slot);
+        }
+    }
+    slots
+}
+
+/// Binds the input image `number` to the channels of `pass` that belong to `slot`, clamped at its edges.
+fn bind_input(pass: &mut Pass, slot: &Slot, number: usize) {
     match slot {
-        Slot::Empty(index) if pass.channels[*index].is_none() && use_of(pass, *index).is_some() => {
+        Slot::Unbound(index) => {
+            if pass.channels[*index].is_some() || first_use(pass, *index).is_none() {
+                return;
+            }
             let mut channel = Channel::clamped(Input::filter_input(number));
-            // A shader from the site counts on mipmaps, and blurs with them.
-            channel.sampling.mipmap = pass
-                .code
-                .iter()
-                .any(|token| token.is("textureLod"))
-                .then_some(Filter::Linear);
+            // Shadertoy's textures have mipmaps by default, and shaders use them to blur.
+            if pass.code.iter().any(|token| token.is("textureLod")) {
+                channel.sampling.mipmap = Some(Filter::Linear);
+            }
             pass.channels[*index] = Some(channel);
         }
-        Slot::Empty(_) => {}
-        Slot::Taken(old) => {
-            for channel in pass
-                .channels
-                .iter_mut()
-                .flatten()
-                .filter(|channel| channel.input == *old)
-            {
-                let premultiplies = old.media().is_some_and(|media| media.premultiplies);
-                (channel.input, channel.sampling.wrap) = (Input::FilterInput { number, premultiplies }, Wrap::Clamp);
+        Slot::Bound(replaced) => {
+            let premultiplies = replaced.media().is_some_and(|media| media.premultiplies);
+            for channel in pass.channels.iter_mut().flatten() {
+                if channel.input == *replaced {
+                    channel.input = Input::FilterInput { number, premultiplies };
+                    channel.sampling.wrap = Wrap::Clamp;
+                }
             }
         }
     }
 }
 
-/// The site's noise, dither and font textures are no pictures.
-fn is_data(input: &Input) -> bool {
+/// Returns whether `input` is one of Shadertoy's noise, dither or font textures, which an input image must not replace.
+fn is_data_texture(input: &Input) -> bool {
     let stock = input.media().and_then(|media| media.stock());
-    stock.is_some_and(|stock| ["noise", "bayer", "font"].iter().any(|word| stock.name.contains(word)))
+    stock.is_some_and(|stock| DATA_TEXTURE_WORDS.iter().any(|word| stock.name.contains(word)))
 }
 
-/// Where the code first reads a channel.
-fn use_of(pass: &Pass, index: usize) -> Option<SourceSpan> {
-    let (code, name) = (&pass.code, format!("iChannel{index}"));
-    let mut uses = code
-        .global_names()
-        .filter(|(_, mention)| mention.role == NameRole::Value)
-        .map(|(at, _)| at);
-    // On the site, every sampler of the user's own is the first channel.
-    let samplers = code
-        .tree()
-        .globals
-        .iter()
-        .filter(|one| index == 0 && one.has_qualifier(code, "uniform") && code.text(one.ty.start) == "sampler2D");
-    let own = samplers
-        .flat_map(|one| &one.variables)
-        .filter(|one| !code.text(one.name).starts_with("iChannel"));
-    let used = uses
-        .find(|&at| code[at].is(&name))
-        .or_else(|| own.flat_map(|one| code.uses_of(one.name)).next());
-    used.map(|at| code[at].span)
+/// Returns where the pass's code first reads the channel `index`, or None if it never does.
+fn first_use(pass: &Pass, index: usize) -> Option<SourceSpan> {
+    let code = &pass.code;
+    let name = format!("iChannel{index}");
+    for (position, identifier) in code.global_names() {
+        if identifier.role == NameRole::Value && code[position].is(&name) {
+            return Some(code[position].span);
+        }
+    }
+    // On Shadertoy, a sampler that the shader declares itself reads channel 0.
+    if index == 0 {
+        first_custom_sampler_use(code)
+    } else {
+        None
+    }
 }
 
-/// A shader pasted from the site comes without its channels, and is then black for no visible reason.
+/// Returns where the code first uses a `uniform sampler2D` that is not named like a channel.
+fn first_custom_sampler_use(code: &Code) -> Option<SourceSpan> {
+    for global in &code.tree().globals {
+        if !global.has_qualifier(code, "uniform") || code.text(global.ty.start) != "sampler2D" {
+            continue;
+        }
+        for variable in &global.variables {
+            if !code.text(variable.name).starts_with("iChannel")
+                && let Some(position) = code.uses_of(variable.name).next()
+            {
+                return Some(code[position].span);
+            }
+        }
+    }
+    None
+}
+
+/// Warns about each of the first four channels that the pass reads although nothing is bound to it. Code that is pasted
+/// from Shadertoy comes without its channels, and would otherwise be black for no visible reason.
 pub fn warn_of_empty_channels(files: &mut Files, pass: &Pass) {
-    for index in (0..4).filter(|&index| pass.channels[index].is_none()) {
-        if let Some(place) = use_of(pass, index) {
-            let (texture, input) = (options::TEXTURE, options::INPUT);
+    for index in 0..Pass::SHADERTOY_CHANNELS {
+        if pass.channels[index].is_none()
+            && let Some(span) = first_use(pass, index)
+        {
             let warning = Diagnostic::warning(format!("nothing is on iChannel{index}, so it is black"));
             let hint = format!(
-                "add a line such as #iChannel{index} \"picture.png\", or name the file with {texture} or {input}"
+                "add a line such as #iChannel{index} \"picture.png\", or name the file with {} or {}",
+                options::TEXTURE,
+                options::INPUT
             );
-            files.warn(warning.hint(hint), place);
+            files.warn(warning.hint(hint), span);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Finds a literal again after its file has been edited.
 //!
-//! A literal's name is its place, such as `fog.glsl:12:20`, and an edit can put another number there. So whatever stores
-//! such a name also stores an [`Anchor`]: several hashes of the tokens around the literal, each of which outlasts other
-//! edits. The literal is found if the hashes that still fit exactly one literal all fit the same one.
+//! A literal is named by its location, such as `fog.glsl:12:20`, and an edit can put another number there. So whatever
+//! stores such a name also stores an [`Anchor`]: several hashes of the tokens around the literal, each of which
+//! survives a different kind of edit. The literal is found if all hashes that still match exactly one literal match the
+//! same one.
 //!
 //! Screenshots store the hashes, so the way that each is computed must not change.
 
@@ -16,7 +17,7 @@ use crate::project::parameters::{Anchor, AnchorMatch, Parameter, Setting};
 use crate::syntax::lexer::{Token, TokenKind, tokenize};
 use crate::syntax::source::{FileId, SourceSpan};
 
-/// A number token, with all of its hashes.
+/// A number token, with the hashes of its surroundings.
 struct Literal {
     /// The offset of the token's end, which a sign before it does not move.
     end: u32,
@@ -24,16 +25,23 @@ struct Literal {
 }
 
 impl Project {
-    /// Returns the anchor of the literal at `place`.
-    pub(super) fn anchor_at(&self, place: SourceSpan) -> Anchor {
-        let literals = self.literals_in(place.file);
-        let owners = sole_owners(&literals);
-        let literal = literals.iter().find(|literal| literal.end == place.end);
-        let keys = literal.into_iter().flat_map(|literal| literal.keys.iter().copied());
-        Anchor(keys.filter(|key| owners.contains_key(key)).collect())
+    /// Creates an anchor for the literal at `span`, from those of its hashes that no other literal in the file has.
+    pub(super) fn anchor_at(&self, span: SourceSpan) -> Anchor {
+        let literals = self.literals_in(span.file);
+        let unique = unique_keys(&literals);
+        let Some(literal) = literals.into_iter().find(|literal| literal.end == span.end) else {
+            return Anchor(Vec::new());
+        };
+        Anchor(
+            literal
+                .keys
+                .into_iter()
+                .filter(|key| unique.contains_key(key))
+                .collect(),
+        )
     }
 
-    /// Returns the anchors of the literals that are parameters, by their names.
+    /// Returns the anchor of each literal that is a parameter, keyed by the parameter's name.
     pub(crate) fn anchors(&self) -> BTreeMap<String, Anchor> {
         let mut anchors = BTreeMap::new();
         for parameter in &self.parameters {
@@ -57,7 +65,7 @@ impl Project {
         let Some(file) = self.find_source_file(file_name) else {
             return AnchorMatch::InAnotherShader;
         };
-        let owners = sole_owners(&self.literals_in(file));
+        let owners = unique_keys(&self.literals_in(file));
         let ends: HashSet<u32> = anchor.0.iter().filter_map(|key| owners.get(key).copied()).collect();
         if ends.len() != 1 {
             return AnchorMatch::Lost;
@@ -66,7 +74,7 @@ impl Project {
         let Some(number) = numbers.iter().find(|number| ends.contains(&number.place.end)) else {
             return AnchorMatch::Lost;
         };
-        // It may have been given a range or a name since. A value for one number does not fit a whole vector.
+        // The literal may since have become a named parameter. One number's value cannot be set on a whole vector.
         match split_location_name(&number.parameter.name) {
             Some((_, line, column)) => AnchorMatch::Found(format!("{file_name}:{line}:{column}")),
             None if number.component.is_none() => AnchorMatch::Found(number.parameter.name.clone()),
@@ -74,24 +82,26 @@ impl Project {
         }
     }
 
-    /// Returns the settings with each anchored one under its literal's present name, or left out if that is not found.
+    /// Returns `settings` with each anchored setting renamed to its literal's current name. A setting whose literal
+    /// cannot be found is dropped.
     pub(crate) fn resolve_anchored_settings(&self, settings: &[Setting]) -> Vec<Setting> {
-        let mut followed = Vec::new();
+        let mut resolved = Vec::new();
         for setting in settings {
             let Some(anchor) = &setting.anchor else {
-                followed.push(setting.clone());
+                resolved.push(setting.clone());
                 continue;
             };
             if let AnchorMatch::Found(name) = self.find_literal(&setting.name, anchor) {
-                followed.push(Setting {
+                resolved.push(Setting {
                     name,
                     ..setting.clone()
                 });
             }
         }
-        followed
+        resolved
     }
 
+    /// Returns every number token in `file`, with its hashes.
     fn literals_in(&self, file: FileId) -> Vec<Literal> {
         let Some(reader) = self.passes.iter().find(|pass| pass.reads_file(file)) else {
             return Vec::new();
@@ -101,17 +111,17 @@ impl Project {
         for item in split_into_items(&tokens) {
             add_literals(&item, &mut literals);
         }
-        // Even a literal in one of two equal functions is found in a file in which only numbers have changed.
-        let file_shape = Shape::of(&tokens).hash;
+        // If only numbers in the file have changed, this hash finds a literal even in one of two identical functions.
+        let file_structure = StructureHash::from_tokens(&tokens).hash;
         for (index, literal) in (0..).zip(&mut literals) {
-            literal.keys.push(combine(&[6, file_shape, index]));
+            literal.keys.push(combine(&[6, file_structure, index]));
         }
         literals
     }
 }
 
-/// Returns the end of the literal that each key fits, for the keys that fit only one.
-fn sole_owners(literals: &[Literal]) -> HashMap<u64, u32> {
+/// Maps each hash that belongs to exactly one of `literals` to the end offset of that literal.
+fn unique_keys(literals: &[Literal]) -> HashMap<u64, u32> {
     let mut owners = HashMap::new();
     let mut shared = HashSet::new();
     for literal in literals {
@@ -125,8 +135,9 @@ fn sole_owners(literals: &[Literal]) -> HashMap<u64, u32> {
     owners
 }
 
-/// Splits a file into its functions, global declarations and directives, and each of those into statements. It works on
-/// the text as written, so that a literal in a macro has one place, and a parameter that steers an `#if` changes nothing.
+/// Splits a file's tokens into top-level items (functions, global declarations and directives), and each item into
+/// statements. The tokens are not preprocessed, so a literal in a macro appears once, and a parameter that controls an
+/// `#if` does not change the result.
 fn split_into_items(tokens: &[Token]) -> Vec<Vec<&[Token]>> {
     let is_directive = |token: &Token| token.starts_line && token.is("#");
     let mut items = Vec::new();
@@ -156,16 +167,21 @@ fn split_into_items(tokens: &[Token]) -> Vec<Vec<&[Token]>> {
     items
 }
 
+/// Appends each number token of a top-level `item`, which is a list of statements, to `literals`. Each gets six hashes
+/// of its surroundings, and each of those survives a different kind of edit.
 fn add_literals(item: &[&[Token]], literals: &mut Vec<Literal>) {
     let function = xxh3_64(function_name(item[0]).as_bytes());
-    let shapes: Vec<u64> = item.iter().map(|statement| Shape::of(statement).hash).collect();
-    let item_shape = combine(&shapes);
+    let structures: Vec<u64> = item
+        .iter()
+        .map(|statement| StructureHash::from_tokens(statement).hash)
+        .collect();
+    let item_structure = combine(&structures);
     let mut index_in_item = 0;
     for (position, statement) in item.iter().enumerate() {
-        let text = statement.iter().fold(0, |hash, token| extend(hash, &token.text));
+        let text = statement.iter().fold(0, |hash, token| extend_hash(hash, &token.text));
         let count = statement.iter().filter(|token| token.kind == TokenKind::Number).count() as u64;
-        let previous_shape = position.checked_sub(1).map_or(0, |previous| shapes[previous]);
-        let mut start = Shape::default();
+        let previous_structure = position.checked_sub(1).map_or(0, |previous| structures[previous]);
+        let mut start = StructureHash::default();
         let mut index = 0;
         for token in *statement {
             start.add(token);
@@ -173,15 +189,15 @@ fn add_literals(item: &[&[Token]], literals: &mut Vec<Literal>) {
                 continue;
             }
             let keys = vec![
-                // The statement is as it was, anywhere in the file, in its function, or after the same neighbour.
+                // The statement is unchanged: anywhere in the file, in the same function, or after the same statement.
                 combine(&[0, text, index]),
                 combine(&[1, function, text, index]),
-                combine(&[2, function, previous_shape, text, index]),
+                combine(&[2, function, previous_structure, text, index]),
                 // Only numbers have changed, in the statement or in the whole function.
-                combine(&[3, function, shapes[position], index]),
-                combine(&[4, item_shape, index_in_item]),
+                combine(&[3, function, structures[position], index]),
+                combine(&[4, item_structure, index_in_item]),
                 // The statement has changed after the literal, and has as many numbers as before.
-                combine(&[5, function, extend(start.hash, &token.text), count]),
+                combine(&[5, function, extend_hash(start.hash, &token.text), count]),
             ];
             literals.push(Literal {
                 end: token.span.end,
@@ -193,7 +209,8 @@ fn add_literals(item: &[&[Token]], literals: &mut Vec<Literal>) {
     }
 }
 
-/// Returns the name in a function's head, or nothing for any other statement.
+/// Returns the function's name if `head` is the signature and opening brace of a function, and otherwise an empty
+/// string.
 fn function_name(head: &[Token]) -> &str {
     if !head.last().is_some_and(|token| token.is("{")) {
         return "";
@@ -207,16 +224,16 @@ fn function_name(head: &[Token]) -> &str {
     ""
 }
 
-/// A hash of tokens that leaves out the values of numbers, and the minus signs before them.
+/// A running hash of tokens that ignores the values of numbers and the minus signs before them.
 #[derive(Default)]
-struct Shape {
+struct StructureHash {
     hash: u64,
-    /// The hash before the minus signs at the end.
+    /// The hash without any trailing minus signs.
     hash_before_signs: u64,
 }
 
-impl Shape {
-    fn of(tokens: &[Token]) -> Self {
+impl StructureHash {
+    fn from_tokens(tokens: &[Token]) -> Self {
         let mut shape = Self::default();
         for token in tokens {
             shape.add(token);
@@ -224,11 +241,12 @@ impl Shape {
         shape
     }
 
+    /// Adds `token` to the hash. Every number is hashed as `0`, and cancels the minus signs directly before it.
     fn add(&mut self, token: &Token) {
         self.hash = if token.kind == TokenKind::Number {
-            extend(self.hash_before_signs, "0")
+            extend_hash(self.hash_before_signs, "0")
         } else {
-            extend(self.hash, &token.text)
+            extend_hash(self.hash, &token.text)
         };
         if !token.is("-") {
             self.hash_before_signs = self.hash;
@@ -236,10 +254,12 @@ impl Shape {
     }
 }
 
-fn extend(hash: u64, text: &str) -> u64 {
+/// Returns the hash of `text`, seeded with the `hash` of what came before it.
+fn extend_hash(hash: u64, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), hash)
 }
 
+/// Hashes a sequence of numbers into one.
 fn combine(parts: &[u64]) -> u64 {
     let add = |hash, part: &u64| xxh3_64_with_seed(&part.to_le_bytes(), hash);
     parts.iter().fold(0, add)

@@ -1,21 +1,41 @@
-//! Finds the declarations of parameters, and marks the tokens of their values.
+//! Finds the macros, uniforms, constants and variables that declare parameters, and tags the tokens of their values.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
-use super::ParameterCollector;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::formats::SHADERTOY_UNIFORMS;
-use crate::project::parameters::{Control, DeclarationKind, ParameterDeclaration, Value};
+use super::collector::{ParameterCollector, ParsedParameter, tag_tokens};
+use super::uniform_directive::{self, warn_of_invalid_range};
+use crate::diagnostic::Result;
+use crate::project::parameters::{Control, DeclarationKind, Parameter, Value};
 use crate::syntax::edits::Edits;
 use crate::syntax::files::Files;
 use crate::syntax::lexer::{Token, tokenize_generated};
 use crate::syntax::preprocess::ParameterMarker;
 use crate::syntax::source::SourceSpan;
-use crate::syntax::{Code, Language, tree};
+use crate::syntax::tree::{Declaration, Variable};
+use crate::syntax::{Code, Language};
+
+/// The uniforms that Shadertoy supplies, or once did. A shader may redeclare them, and they do not become parameters.
+pub const SHADERTOY_UNIFORMS: [&str; 13] = [
+    "iResolution",
+    "iTime",
+    "iTimeDelta",
+    "iFrame",
+    "iFrameRate",
+    "iMouse",
+    "iDate",
+    "iSampleRate",
+    "iChannelTime",
+    "iChannelResolution",
+    "iGlobalTime",
+    "iGlobalDelta",
+    "iGlobalFrame",
+];
+/// The white space that may surround the `//` of a range comment. Code that is copied from the web has no-break spaces.
+const SPACES: [char; 3] = [' ', '\t', '\u{a0}'];
 
 impl ParameterMarker for ParameterCollector {
-    /// `#define NAME BODY // [0, 2]` declares a parameter.
+    /// Registers a parameter if the macro has the form `#define NAME VALUE // [0, 2]`, and returns the tagged tokens of
+    /// its current value as the macro's new body.
     fn mark_macro_body(
         &mut self,
         files: &mut Files,
@@ -23,376 +43,315 @@ impl ParameterMarker for ParameterCollector {
         body: &[Token],
         language: Language,
     ) -> Option<Vec<Token>> {
-        let end = body.last().filter(|last| !last.generated)?.span;
-        comment_after(files, end)?;
+        let last = body.last().filter(|last| !last.generated)?;
+        let comment = range_comment_after(files, last.span)?;
         let (default, literals) = Value::from_tokens(body)?;
-        let control = control_after(files, end, &default)?;
-        let site = ParameterDeclaration {
+        let control = parse_control(files, comment, &default)?;
+        let parsed = ParsedParameter {
+            name,
+            default,
+            default_tokens: body,
+            control,
             literals,
             kind: DeclarationKind::Constant,
         };
-        Some(
-            Declaration {
-                name,
-                written: body,
-                default,
-                control,
-                site,
-            }
-            .add(self, language),
-        )
+        Some(self.register(parsed, language))
     }
 
-    /// Marks the numbers that are parameters only because a setting names them.
+    /// Tags the numbers among a file's `tokens` that are parameters only because a setting names them, and gives them
+    /// their current values.
     fn mark_file(&mut self, tokens: &mut Vec<Token>, language: Language) {
-        for (index, parameter) in (0..).zip(&self.found) {
-            for site in &parameter.declarations {
-                let DeclarationKind::Undeclared { whole, .. } = site.kind else {
-                    continue;
-                };
-                let first = tokens
-                    .iter()
-                    .position(|token| (token.span.file, token.span.start) == (whole.file, whole.start));
-                let Some((first, last)) = first.zip(tokens.iter().position(|token| token.span.end == whole.end)) else {
-                    continue;
-                };
-                let mut marked = tokens[first..=last.max(first)].to_vec();
-                if parameter.value != parameter.default {
-                    marked = tokenize_generated(&parameter.value.to_code(language), language, whole);
-                    (marked[0].starts_line, marked[0].after_space) =
-                        (tokens[first].starts_line, tokens[first].after_space);
+        for (index, parameter) in self.found.iter().enumerate() {
+            for declaration in &parameter.declarations {
+                if let DeclarationKind::Undeclared { whole, .. } = declaration.kind {
+                    mark_undeclared_value(tokens, whole, parameter, index, language);
                 }
-                let marked = marked.into_iter().map(|token| Token {
-                    parameter: Some(index),
-                    generated: false,
-                    ..token
-                });
-                tokens.splice(first..=last.max(first), marked);
             }
         }
     }
 
-    fn require_constant(&mut self, mark: u16) {
-        self.found[usize::from(mark)].requires_reload = true;
+    /// Records that loading has used the value of the parameter with this `index`, so that changing it needs a reload.
+    fn require_constant(&mut self, index: u16) {
+        self.found[usize::from(index)].requires_reload = true;
     }
 }
 
-/// Declares a pass's `#iUniform` lines, its own uniforms, and its constants and variables that have a range.
+/// Tags the tokens at `span` as the value of `parameter`, whose index is `index`. If the parameter differs from its
+/// default, they are replaced by its current value. Does nothing if `span` is not among `tokens`.
+fn mark_undeclared_value(
+    tokens: &mut Vec<Token>,
+    span: SourceSpan,
+    parameter: &Parameter,
+    index: usize,
+    language: Language,
+) {
+    let is_first = |token: &Token| token.span.file == span.file && token.span.start == span.start;
+    let Some(first) = tokens.iter().position(is_first) else {
+        return;
+    };
+    let Some(last) = tokens.iter().position(|token| token.span.end == span.end) else {
+        return;
+    };
+    let range = first..=last.max(first);
+
+    if parameter.value == parameter.default {
+        tag_tokens(&mut tokens[range], Some(index));
+        return;
+    }
+    let mut replacement = tokenize_generated(&parameter.value.to_code(language), language, span);
+    replacement[0].starts_line = tokens[first].starts_line;
+    replacement[0].after_space = tokens[first].after_space;
+    tag_tokens(&mut replacement, Some(index));
+    tokens.splice(range, replacement);
+}
+
+/// Registers the parameters of a pass: its `#iUniform` lines in `directives`, its GLSL uniforms, its WGSL overrides,
+/// and its constants and variables with a range comment. Returns `code` with each parameter set to its current value.
 pub fn declare_in_code(
     files: &mut Files,
     parameters: &mut ParameterCollector,
     code: &Code,
     directives: &[Vec<Token>],
 ) -> Result<Code> {
-    let (language, mut edits) = (code.language(), code.edits());
+    let language = code.language();
+    let mut edits = code.edits();
     for line in directives {
-        let (name, ty, value) = directive(files, parameters, line, language)?;
-        let (before, after) = match language {
-            Language::Glsl => (format!("const {ty}"), "=".into()),
-            Language::Wgsl => ("const".into(), format!(": {ty} =")),
-        };
-        let around = |code: &str| tokenize_generated(code, language, name.span);
-        edits.insert_tokens(
-            0,
-            [around(&before), vec![name.clone()], around(&after), value, around(";")].concat(),
-        );
+        let constant = uniform_directive::declare(files, parameters, line, language)?;
+        edits.insert_tokens(0, constant);
     }
+
+    let mut rewriter = DeclarationRewriter {
+        files,
+        parameters,
+        code,
+        edits,
+    };
     if language == Language::Glsl {
-        uniforms(files, parameters, code, directives, &mut edits);
+        rewriter.rewrite_uniforms(directives);
     }
-    let mut constants: Vec<_> = code
-        .tree()
-        .declarations()
-        .filter(|one| !one.has_qualifier(code, "uniform"))
-        .collect();
-    constants.sort_by_key(|declaration| declaration.end);
-    for declaration in constants {
-        // Nothing sets a pipeline's constants.
-        if is_override(declaration, code) {
-            edits
-                .remove(declaration.qualifiers.clone())
-                .insert(declaration.qualifiers.start, "const");
-        }
-        if let Some((value, marked)) = constant(files, parameters, code, declaration) {
-            edits
-                .remove(value.clone())
-                .insert(value.start, "=")
-                .insert_tokens(value.start, marked);
-        }
-    }
-    Ok(edits
-        .apply()
-        .map_or_else(|| code.clone(), |tokens| Code::new(tokens, language)))
-}
+    rewriter.rewrite_constants();
 
-fn is_override(declaration: &tree::Declaration, code: &Code) -> bool {
-    code.language() == Language::Wgsl && declaration.has_qualifier(code, "override")
-}
-
-impl ParameterCollector {
-    /// Declares one of GLSL that the code does not, and returns the tokens of its value. `literals` are the numbers of its default.
-    pub fn declare(&mut self, name: &Token, default: Value, control: Control, literals: Vec<SourceSpan>) -> Vec<Token> {
-        let site = ParameterDeclaration {
-            literals,
-            kind: DeclarationKind::Constant,
-        };
-        Declaration {
-            name,
-            written: &[],
-            default,
-            control,
-            site,
-        }
-        .add(self, Language::Glsl)
-    }
-}
-
-struct Declaration<'a> {
-    name: &'a Token,
-    /// The default's tokens, if it has any.
-    written: &'a [Token],
-    default: Value,
-    control: Control,
-    site: ParameterDeclaration,
-}
-
-impl Declaration<'_> {
-    /// Returns the tokens of the value that the parameter has.
-    fn add(self, parameters: &mut ParameterCollector, language: Language) -> Vec<Token> {
-        let index = parameters.add(&self.name.text, self.default.clone(), self.control, self.site);
-        let value = index.map_or(&self.default, |index| &parameters.found[index].value);
-        let mut tokens = self.written.to_vec();
-        if tokens.is_empty() || *value != self.default {
-            tokens = tokenize_generated(&value.to_code(language), language, self.name.span);
-        }
-        tokens
-            .into_iter()
-            .map(|token| Token {
-                parameter: index.map(|index| index as u16),
-                generated: false,
-                ..token
-            })
-            .collect()
-    }
-}
-
-/// `#iUniform TYPE NAME = VALUE in { LEAST, MOST } step STEP`. Returns the name, the type and the value.
-fn directive<'a>(
-    files: &mut Files,
-    parameters: &mut ParameterCollector,
-    line: &'a [Token],
-    language: Language,
-) -> Result<(&'a Token, String, Vec<Token>)> {
-    let rest = &line[1..line.len() - usize::from(line[line.len() - 1].is(";"))];
-    let range_at = (2..rest.len())
-        .find(|&at| rest[at].is("in") || rest[at].is("step"))
-        .unwrap_or(rest.len());
-    let (declared, range) = rest.split_at(range_at);
-    let (head, written) = match declared.iter().position(|token| token.is("=")) {
-        Some(at) => (&declared[..at], Some(&declared[at + 1..])),
-        None => (declared, None),
-    };
-    let fail = |at: &Token, message: &str| files.sources.error(at.span, message);
-    let Some((name, ty @ [first, ..])) = head.split_last().filter(|(name, _)| name.is_word()) else {
-        return Err(fail(&line[0], "write #iUniform float NAME = 0.3 in { 0.0, 2.0 }"));
-    };
-    let zero = Value::zero_of_type(ty).ok_or_else(|| {
-        fail(
-            first,
-            "an #iUniform is a float, an int, a bool, a vector of those, or a color3",
-        )
-    })?;
-    let (mut default, literals) = written
-        .map_or(Some((zero.clone(), Vec::new())), |written| read_as(&zero, written))
-        .ok_or_else(|| {
-            fail(
-                name,
-                &format!("the default of `{}` must be {}", name.text, zero.describe_type()),
-            )
-        })?;
-    let mut control = Control::from_directive(range, &default).unwrap_or_else(|cause| {
-        warn(files, range[0].span, cause);
-        Control::default()
-    });
-    if let (None, Some(range)) = (written, &control.range) {
-        let least: Vec<_> = range.iter().map(|[least, _]| *least).collect();
-        default = zero.with_numbers(&least).unwrap_or(default);
-    }
-    control.is_color = first.text.starts_with("color") && default.numbers.len() >= 3;
-    let hash = files.sources[name.span.file].text[..line[0].span.start as usize]
-        .rfind('#')
-        .unwrap_or_default();
-    let is_bare = !written.is_some_and(|written| written[0].is_word() && written.len() > 1);
-    let site = ParameterDeclaration {
-        literals,
-        kind: DeclarationKind::Directive {
-            line: SourceSpan {
-                start: hash as u32,
-                ..line[line.len() - 1].span
-            },
-            is_bare,
-        },
-    };
-    let value = Declaration {
-        name,
-        written: &[],
-        default,
-        control,
-        site,
-    }
-    .add(parameters, language);
-    Ok((name, zero.type_name(language), value))
-}
-
-/// GLSL's `uniform float NAME = VALUE; // [0, 2]`, in which the value and the range are optional.
-fn uniforms(
-    files: &mut Files,
-    parameters: &mut ParameterCollector,
-    tokens: &Code,
-    directives: &[Vec<Token>],
-    edits: &mut Edits,
-) {
-    let in_directives: HashSet<_> = directives.iter().flatten().map(|token| &token.text).collect();
-    for uniform in tokens
-        .tree()
-        .globals
-        .iter()
-        .filter(|one| one.has_qualifier(tokens, "uniform"))
-    {
-        let Some((zero, end)) = Value::zero_of_type(&tokens[uniform.ty.clone()]).zip(tokens.get(uniform.end)) else {
-            continue;
-        };
-        if uniform
-            .variables
-            .iter()
-            .all(|variable| in_directives.contains(&tokens[variable.name].text))
-        {
-            edits.remove(uniform.qualifiers.start..uniform.end + 1);
-            continue;
-        }
-        for variable in uniform.variables.iter().filter(|variable| variable.brackets.is_empty()) {
-            let name = &tokens[variable.name];
-            let value = variable.initializer.clone().unwrap_or(variable.brackets.clone());
-            let written = &tokens[value.clone()];
-            let read = if written.is_empty() {
-                Some((zero.clone(), Vec::new()))
-            } else {
-                read_as(&zero, written)
-            };
-            let Some((default, mut literals)) = read.filter(|_| !SHADERTOY_UNIFORMS.contains(&name.text.as_str()))
-            else {
-                continue;
-            };
-            // Another viewer's default is written nowhere in the file.
-            if written.iter().any(|token| token.generated) {
-                literals.clear();
-            }
-            let control = control_after(files, end.span, &default).unwrap_or_default();
-            let first = &tokens[uniform.qualifiers.start];
-            let is_plain = [first, name, end]
-                .iter()
-                .all(|token| token.expanded_at.is_none() && token.span.file == end.span.file);
-            let whole = (is_plain && uniform.variables.len() == 1).then_some(SourceSpan {
-                start: first.span.start,
-                ..end.span
-            });
-            let site = ParameterDeclaration {
-                literals,
-                kind: DeclarationKind::Uniform(whole),
-            };
-            let marked = Declaration {
-                name,
-                written: &[],
-                default,
-                control,
-                site,
-            }
-            .add(parameters, Language::Glsl);
-            edits
-                .remove(variable.brackets.end..value.end)
-                .insert(value.end, "=")
-                .insert_tokens(value.end, marked);
-        }
-    }
-}
-
-/// A constant or a variable with a range, or WGSL's `override`. Returns where its `=` and its value stand, and the new value.
-fn constant(
-    files: &mut Files,
-    parameters: &mut ParameterCollector,
-    code: &Code,
-    declaration: &tree::Declaration,
-) -> Option<(Range<usize>, Vec<Token>)> {
-    let ([variable], Some(semicolon)) = (&declaration.variables[..], code.get(declaration.end)) else {
-        return None;
-    };
-    let (is_override, language, end) = (is_override(declaration, code), code.language(), declaration.end);
-    let may_have_range = is_override || comment_after(files, semicolon.span).is_some();
-    if !semicolon.is(";") || semicolon.expanded_at.is_some() || !may_have_range || !variable.brackets.is_empty() {
-        return None;
-    }
-    let equals = variable
-        .initializer
-        .as_ref()
-        .map(|value| value.start - 1)
-        .or(is_override.then_some(end))?;
-    let (name, ty) = (&code[variable.name], &code[declaration.ty.clone()]);
-    let written = variable.initializer.clone().map_or(&[][..], |value| &code[value]);
-    let (default, literals) = match Value::zero_of_type(ty) {
-        Some(zero) if equals == end => (zero, Vec::new()),
-        Some(zero) => read_as(&zero, written)?,
-        None => Value::from_tokens(written).filter(|_| ty.is_empty())?,
-    };
-    let control = if is_override || declaration.has_qualifier(code, "const") {
-        control_after(files, semicolon.span, &default).or(is_override.then(Control::default))?
-    } else {
-        // Brackets after a variable often only tell what it will hold, so they earn no warning.
-        let comment = comment_after(files, semicolon.span).filter(|comment| !files.sources.is_library(comment.file))?;
-        Control::from_comment(files.sources.text(comment), &default)?.ok()?
-    };
-    let site = ParameterDeclaration {
-        literals,
-        kind: DeclarationKind::Constant,
-    };
-    Some((
-        equals..end,
-        Declaration {
-            name,
-            written,
-            default,
-            control,
-            site,
-        }
-        .add(parameters, language),
-    ))
-}
-
-fn read_as(zero: &Value, written: &[Token]) -> Option<(Value, Vec<SourceSpan>)> {
-    let (value, literals) = Value::from_tokens(written)?;
-    Some((zero.with_numbers(&value.numbers)?, literals))
-}
-
-/// The `//` comment that follows `end` on its line, if it starts with a bracket.
-fn comment_after(files: &Files, end: SourceSpan) -> Option<SourceSpan> {
-    let text = &files.sources[end.file].text;
-    let comment = text[end.end as usize..]
-        .trim_start_matches([' ', '\t', '\u{a0}'])
-        .strip_prefix("//")?;
-    let comment = Some(comment.trim_start_matches([' ', '\t', '\u{a0}'])).filter(|comment| comment.starts_with('['))?;
-    let start = text.len() - comment.len();
-    Some(SourceSpan {
-        start: start as u32,
-        end: (start + comment.find(['\r', '\n']).unwrap_or(comment.len())) as u32,
-        ..end
+    Ok(match rewriter.edits.apply() {
+        Some(tokens) => Code::new(tokens, language),
+        None => code.clone(),
     })
 }
 
-fn control_after(files: &mut Files, end: SourceSpan, value: &Value) -> Option<Control> {
-    let comment = comment_after(files, end)?;
-    let control = Control::from_comment(&files.sources[comment.file].text[comment.range()], value)?;
-    control.map_err(|cause| warn(files, comment, cause)).ok()
+/// Registers the declarations in `code` that are parameters, and collects the edits that set their values.
+struct DeclarationRewriter<'a> {
+    files: &'a mut Files,
+    parameters: &'a mut ParameterCollector,
+    code: &'a Code,
+    edits: Edits<'a>,
 }
 
-fn warn(files: &mut Files, place: SourceSpan, cause: String) {
-    files.warn(Diagnostic::warning(format!("this range is ignored: {cause}")), place);
+impl DeclarationRewriter<'_> {
+    /// Makes a parameter of each scalar or vector GLSL uniform. A declaration that only repeats names from the
+    /// `#iUniform` lines in `directives` is removed.
+    fn rewrite_uniforms(&mut self, directives: &[Vec<Token>]) {
+        let code = self.code;
+        let directive_words: HashSet<_> = directives.iter().flatten().map(|token| &token.text).collect();
+        for uniform in &code.tree().globals {
+            if !uniform.has_qualifier(code, "uniform") || uniform.end >= code.len() {
+                continue;
+            }
+            let Some(zero) = Value::zero_of_type(&code[uniform.ty.clone()]) else {
+                continue;
+            };
+            let is_in_directive = |variable: &Variable| directive_words.contains(&code[variable.name].text);
+            if uniform.variables.iter().all(is_in_directive) {
+                self.edits.remove(uniform.qualifiers.start..uniform.end + 1);
+                continue;
+            }
+            for variable in &uniform.variables {
+                self.rewrite_uniform(uniform, variable, &zero);
+            }
+        }
+    }
+
+    /// Registers one `variable` of `uniform float NAME = DEFAULT; // [0, 2]`, and initialises it with the parameter's
+    /// current value. The default and the range are optional. `zero` is the zero of the uniform's type. Arrays,
+    /// Shadertoy's own uniforms and defaults that are not literals are left alone.
+    fn rewrite_uniform(&mut self, uniform: &Declaration, variable: &Variable, zero: &Value) {
+        let code = self.code;
+        let name = &code[variable.name];
+        if !variable.brackets.is_empty() || SHADERTOY_UNIFORMS.contains(&name.text.as_str()) {
+            return;
+        }
+        // Without an initialiser, this is the empty range after the name.
+        let initializer = variable.initializer.clone().unwrap_or(variable.brackets.clone());
+        let default_tokens = &code[initializer.clone()];
+        let parsed_default = if default_tokens.is_empty() {
+            Some((zero.clone(), Vec::new()))
+        } else {
+            zero.parse_tokens_as_same_type(default_tokens)
+        };
+        let Some((default, mut literals)) = parsed_default else {
+            return;
+        };
+        // A default that the importer supplied for another viewer is not in the file, so it cannot be overwritten.
+        if default_tokens.iter().any(|token| token.generated) {
+            literals.clear();
+        }
+
+        let control = control_after(self.files, code[uniform.end].span, &default).unwrap_or_default();
+        let parsed = ParsedParameter {
+            name,
+            default,
+            default_tokens: &[],
+            control,
+            literals,
+            kind: DeclarationKind::Uniform(single_variable_span(code, uniform)),
+        };
+        let value = self.parameters.register(parsed, Language::Glsl);
+        self.edits
+            .remove(variable.brackets.end..initializer.end)
+            .insert(initializer.end, "=")
+            .insert_tokens(initializer.end, value);
+    }
+
+    /// Makes a parameter of each constant or variable that has a range comment, and of each WGSL `override`, in source
+    /// order.
+    fn rewrite_constants(&mut self) {
+        let code = self.code;
+        let mut declarations: Vec<&Declaration> = code.tree().declarations().collect();
+        declarations.retain(|declaration| !declaration.has_qualifier(code, "uniform"));
+        declarations.sort_by_key(|declaration| declaration.end);
+
+        for declaration in declarations {
+            // halfshade does not set pipeline-overridable constants, so an `override` becomes a `const`.
+            if is_override(declaration, code) {
+                self.edits
+                    .remove(declaration.qualifiers.clone())
+                    .insert(declaration.qualifiers.start, "const");
+            }
+            let Some(parsed) = parse_constant(self.files, code, declaration) else {
+                continue;
+            };
+            let equals_sign = match &declaration.variables[0].initializer {
+                Some(initializer) => initializer.start - 1,
+                None => declaration.end,
+            };
+            let value = self.parameters.register(parsed, code.language());
+            self.edits
+                .remove(equals_sign..declaration.end)
+                .insert(equals_sign, "=")
+                .insert_tokens(equals_sign, value);
+        }
+    }
+}
+
+/// Returns whether `declaration` is a WGSL `override`.
+fn is_override(declaration: &Declaration, code: &Code) -> bool {
+    code.language() == Language::Wgsl && declaration.has_qualifier(code, "override")
+}
+
+/// Returns the span of a whole `declaration`, if it can be replaced in the source. It must declare one variable, be in
+/// one file, and not come from a macro.
+fn single_variable_span(code: &Code, declaration: &Declaration) -> Option<SourceSpan> {
+    let [variable] = &declaration.variables[..] else {
+        return None;
+    };
+    let first = &code[declaration.qualifiers.start];
+    let last = &code[declaration.end];
+    for token in [first, &code[variable.name], last] {
+        if token.expanded_at.is_some() || token.span.file != last.span.file {
+            return None;
+        }
+    }
+    Some(SourceSpan {
+        start: first.span.start,
+        ..last.span
+    })
+}
+
+/// Parses `declaration` as a parameter. It must declare one scalar or vector whose value consists of literals, and it
+/// must be followed by a range comment or be a WGSL `override`. Only an `override` may lack a value, and is then zero.
+fn parse_constant<'a>(files: &mut Files, code: &'a Code, declaration: &Declaration) -> Option<ParsedParameter<'a>> {
+    let [variable] = &declaration.variables[..] else {
+        return None;
+    };
+    let semicolon = code.get(declaration.end)?;
+    let is_override = is_override(declaration, code);
+    if !is_override && range_comment_after(files, semicolon.span).is_none() {
+        return None;
+    }
+    if !semicolon.is(";") || semicolon.expanded_at.is_some() || !variable.brackets.is_empty() {
+        return None;
+    }
+
+    let ty = &code[declaration.ty.clone()];
+    let default_tokens: &[Token] = match &variable.initializer {
+        Some(initializer) => &code[initializer.clone()],
+        None if is_override => &[],
+        None => return None,
+    };
+    let (default, literals) = match Value::zero_of_type(ty) {
+        Some(zero) if variable.initializer.is_none() => (zero, Vec::new()),
+        Some(zero) => zero.parse_tokens_as_same_type(default_tokens)?,
+        None if ty.is_empty() => Value::from_tokens(default_tokens)?,
+        None => return None,
+    };
+
+    let control = if is_override {
+        control_after(files, semicolon.span, &default).unwrap_or_default()
+    } else if declaration.has_qualifier(code, "const") {
+        control_after(files, semicolon.span, &default)?
+    } else {
+        variable_control_after(files, semicolon.span, &default)?
+    };
+    Some(ParsedParameter {
+        name: &code[variable.name],
+        default,
+        default_tokens,
+        control,
+        literals,
+        kind: DeclarationKind::Constant,
+    })
+}
+
+/// Finds a comment such as `// [0, 2]` directly after the span `end`, and returns its span from the `[` to the end of
+/// the line.
+fn range_comment_after(files: &Files, end: SourceSpan) -> Option<SourceSpan> {
+    let text = &files.sources[end.file].text;
+    let after_slashes = text[end.end as usize..].trim_start_matches(SPACES).strip_prefix("//")?;
+    let comment = after_slashes.trim_start_matches(SPACES);
+    if !comment.starts_with('[') {
+        return None;
+    }
+    let start = text.len() - comment.len();
+    let length = comment.find(['\r', '\n']).unwrap_or(comment.len());
+    Some(SourceSpan {
+        file: end.file,
+        start: start as u32,
+        end: (start + length) as u32,
+    })
+}
+
+/// Returns the control for `value` that a range comment directly after the span `end` describes, if there is one.
+fn control_after(files: &mut Files, end: SourceSpan, value: &Value) -> Option<Control> {
+    let comment = range_comment_after(files, end)?;
+    parse_control(files, comment, value)
+}
+
+/// Returns the control for a mutable variable from the range comment after the span `end`. Such a comment often only
+/// documents the values that the variable will take. So an invalid range gets no warning, and comments in the built-in
+/// library are ignored.
+fn variable_control_after(files: &Files, end: SourceSpan, value: &Value) -> Option<Control> {
+    let comment = range_comment_after(files, end)?;
+    if files.sources.is_library(comment.file) {
+        return None;
+    }
+    Control::from_comment(files.sources.text(comment), value)?.ok()
+}
+
+/// Parses the range `comment` as a control for `value`. If the range is invalid, it warns and returns None.
+fn parse_control(files: &mut Files, comment: SourceSpan, value: &Value) -> Option<Control> {
+    match Control::from_comment(files.sources.text(comment), value)? {
+        Ok(control) => Some(control),
+        Err(cause) => {
+            warn_of_invalid_range(files, comment, &cause);
+            None
+        }
+    }
 }

@@ -1,4 +1,6 @@
-//! Puts the values of parameters into the source's text.
+//! Writes the current values of parameters into the shader's source text.
+
+use std::cmp::Reverse;
 
 use crate::diagnostic::{Error, Result};
 use crate::disk::{self, FileChange};
@@ -7,199 +9,227 @@ use crate::project::parameters::{DeclarationKind, MidiBinding, Parameter, Parame
 use crate::syntax::source::{Origin, Source, SourceSpan, Sources};
 use crate::syntax::{Language, files};
 
-/// New text for a place.
+/// A span of a source file, and the text that replaces it.
 pub type Edit = (SourceSpan, String);
 
-/// The new contents of each file that declares a parameter which is off its default. Only those literals differ,
-/// and the knobs that were learnt.
-/// It fails if such a file is no longer as it was read.
+/// Computes the changes to source files that save each parameter's current value as its default, along with any MIDI
+/// binding that was learnt. Nothing is written yet. Fails if a file cannot be edited, or has changed since it was
+/// loaded.
 pub fn changed_files(parameters: &[Parameter], sources: &Sources) -> Result<Vec<FileChange>> {
     let mut edits = Vec::new();
     for parameter in parameters {
-        for site in &parameter.declarations {
-            edits.extend(literal_edits(parameter, site)?);
+        for declaration in &parameter.declarations {
+            edits.extend(literal_edits(parameter, declaration)?);
         }
         edits.extend(midi_binding_edits(parameter, sources));
     }
-    edits.sort_by_key(|(place, _)| std::cmp::Reverse(place.start));
-    let mut changed = Vec::new();
-    for (file, Source { origin, text }) in sources
-        .iter()
-        .filter(|(file, _)| edits.iter().any(|edit| edit.0.file == *file))
-    {
-        let path = match origin {
-            Origin::Disk(path) => path,
-            Origin::Tab { .. } => {
-                return Err(Error::new(
-                    "JSON is never changed; `halfshade import` makes files to edit",
-                ));
-            }
-            _ => {
-                return Err(Error::new(
-                    "this scene is built in; `halfshade new FILE --from NAME` copies it",
-                ));
-            }
-        };
-        let old_contents = disk::read(path, limits::SOURCE_BYTES)?;
-        if files::decode(&old_contents, path)? != *text {
-            return Err(Error::file("write", path, disk::CHANGED_SINCE_READ));
+    // Edits are applied from the end of a file, so that each leaves the offsets of the remaining ones valid.
+    edits.sort_by_key(|(span, _)| Reverse(span.start));
+
+    let mut changes = Vec::new();
+    for (file, source) in sources.iter() {
+        let file_edits: Vec<&Edit> = edits.iter().filter(|(span, _)| span.file == file).collect();
+        if !file_edits.is_empty() {
+            changes.push(edit_file(source, &file_edits)?);
         }
-        let mut new_contents = old_contents.clone();
-        for (place, new) in edits.iter().filter(|(place, _)| place.file == file) {
-            splice(&mut new_contents, text, *place, new);
-        }
-        changed.push(FileChange {
-            path: path.clone(),
-            old_contents,
-            new_contents,
-        });
     }
-    Ok(changed)
+    Ok(changes)
 }
 
-/// What makes each of a parameter's range comments name its knob.
-pub fn midi_binding_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
-    let edit = |site: &ParameterDeclaration| {
-        let (knob, last) = parameter.control.midi_binding.zip(site.literals.last())?;
-        let line = sources[last.file].text[last.end as usize..]
-            .split(['\r', '\n'])
-            .next()?;
-        let (_, after) = line
-            .split_once("//")?
-            .1
-            .trim_start()
-            .strip_prefix('[')?
-            .split_once(']')?;
-        let named = MidiBinding::parse(after).ok()?;
-        let start = last.end + (line.len() - after.len()) as u32;
-        let place = SourceSpan {
-            start,
-            end: start + named.map_or(0, |(_, length)| length as u32),
-            ..*last
-        };
-        let gap = if named.is_none() && after.starts_with(|next: char| !next.is_whitespace()) {
-            " "
-        } else {
-            ""
-        };
-        named
-            .is_none_or(|(named, _)| named != knob)
-            .then(|| (place, format!(" {knob}{gap}")))
+/// Reads the file of `source` again, and returns its contents before and after `edits`, which are sorted from last to
+/// first. Fails if `source` is not a shader file on disk, or if that file has changed since it was loaded.
+fn edit_file(source: &Source, edits: &[&Edit]) -> Result<FileChange> {
+    let path = match &source.origin {
+        Origin::Disk(path) => path,
+        Origin::Tab { .. } => {
+            return Err(Error::new(
+                "JSON is never changed; `halfshade import` makes files to edit",
+            ));
+        }
+        _ => {
+            return Err(Error::new(
+                "this scene is built in; `halfshade new FILE --from NAME` copies it",
+            ));
+        }
     };
-    parameter.declarations.iter().filter_map(edit).collect()
+    let old_contents = disk::read(path, limits::SOURCE_BYTES)?;
+    if files::decode(&old_contents, path)? != source.text {
+        return Err(Error::file("write", path, disk::CHANGED_SINCE_READ));
+    }
+    let mut new_contents = old_contents.clone();
+    for (span, replacement) in edits {
+        splice(&mut new_contents, &source.text, *span, replacement);
+    }
+    Ok(FileChange {
+        path: path.clone(),
+        old_contents,
+        new_contents,
+    })
 }
 
-/// What makes the text say the current values, in GLSL that the site takes.
+/// Returns the edits that write a parameter's MIDI binding into each of its range comments, as in `// [0, 2] cc 21`.
+pub fn midi_binding_edits(parameter: &Parameter, sources: &Sources) -> Vec<Edit> {
+    let Some(binding) = parameter.control.midi_binding else {
+        return Vec::new();
+    };
+    let declarations = parameter.declarations.iter();
+    declarations
+        .filter_map(|declaration| midi_binding_edit(declaration, binding, sources))
+        .collect()
+}
+
+/// Returns the edit that puts `binding` after the range comment of `declaration`, replacing any binding that is there.
+/// Returns None if there is no range comment, or if it already has this binding or an invalid one.
+fn midi_binding_edit(declaration: &ParameterDeclaration, binding: MidiBinding, sources: &Sources) -> Option<Edit> {
+    let last_literal = declaration.literals.last()?;
+    let after_value = &sources[last_literal.file].text[last_literal.end as usize..];
+    let rest_of_line = after_value.split(['\r', '\n']).next()?;
+    let (_, comment) = rest_of_line.split_once("//")?;
+    let (_, after_range) = comment.trim_start().strip_prefix('[')?.split_once(']')?;
+
+    let start = last_literal.end + (rest_of_line.len() - after_range.len()) as u32;
+    let mut span = SourceSpan {
+        file: last_literal.file,
+        start,
+        end: start,
+    };
+    let mut text = format!(" {binding}");
+    match MidiBinding::parse(after_range).ok()? {
+        Some((old_binding, _)) if old_binding == binding => return None,
+        Some((_, old_length)) => span.end += old_length as u32,
+        None if after_range.starts_with(|next: char| !next.is_whitespace()) => text.push(' '),
+        None => {}
+    }
+    Some((span, text))
+}
+
+/// Returns the edits that put the parameters' current values into the source, as GLSL that Shadertoy accepts.
 pub fn edits_for_shadertoy(parameters: &[Parameter]) -> Result<Vec<Edit>> {
     edits_to_constants(parameters, Language::Glsl)
 }
 
-/// The same in either language, with a constant for each `#iUniform` line.
+/// Returns the edits that put the parameters' current values into the source, for a compiler that knows nothing of
+/// parameters. Each `#iUniform` line, and each uniform that has a value, is replaced by a constant.
 pub fn edits_to_constants(parameters: &[Parameter], language: Language) -> Result<Vec<Edit>> {
-    let edits = |(parameter, site): (&Parameter, &ParameterDeclaration)| {
-        let Parameter {
-            name,
-            default,
-            value,
-            control,
-            ..
-        } = parameter;
-        let line = match site.kind {
-            DeclarationKind::Directive { line, .. } => line,
-            // The site refuses a uniform with a value.
-            DeclarationKind::Uniform(Some(whole)) if value != default || !site.literals.is_empty() => whole,
-            _ => return literal_edits(parameter, site),
-        };
-        let comment = match control.range.as_deref() {
-            _ if matches!(site.kind, DeclarationKind::Uniform(_)) => String::new(),
-            _ if control.is_color => " // [color]".into(),
-            Some([[least, most], ..]) => format!(" // [{least}, {most}]"),
-            _ => String::new(),
-        };
-        let (ty, name) = (value.type_name(language), name.split('.').next().unwrap_or_default());
-        let declared = if language == Language::Glsl {
-            format!("{ty} {name}")
-        } else {
-            format!("{name}: {ty}")
-        };
-        Ok(vec![(
-            line,
-            format!("const {declared} = {};{comment}", value.to_code(language)),
-        )])
-    };
-    let sites = parameters
-        .iter()
-        .flat_map(|parameter| parameter.declarations.iter().map(move |site| (parameter, site)));
-    Ok(sites.map(edits).collect::<Result<Vec<_>>>()?.concat())
+    let mut edits = Vec::new();
+    for parameter in parameters {
+        for declaration in &parameter.declarations {
+            let has_value = parameter.value != parameter.default || !declaration.literals.is_empty();
+            match declaration.kind {
+                DeclarationKind::Directive { line, .. } => {
+                    edits.push((
+                        line,
+                        format_constant(parameter, language) + &format_range_comment(parameter),
+                    ));
+                }
+                // Shadertoy rejects a uniform with an initialiser. Any range comment after the statement stays.
+                DeclarationKind::Uniform(Some(statement)) if has_value => {
+                    edits.push((statement, format_constant(parameter, language)));
+                }
+                _ => edits.extend(literal_edits(parameter, declaration)?),
+            }
+        }
+    }
+    Ok(edits)
 }
 
-fn literal_edits(
-    Parameter {
+/// Formats a `const` declaration with the parameter's current value. A suffix such as `.2` is dropped from the name.
+fn format_constant(parameter: &Parameter, language: Language) -> String {
+    let name = parameter.name.split('.').next().unwrap_or_default();
+    let ty = parameter.value.type_name(language);
+    let value = parameter.value.to_code(language);
+    match language {
+        Language::Glsl => format!("const {ty} {name} = {value};"),
+        Language::Wgsl => format!("const {name}: {ty} = {value};"),
+    }
+}
+
+/// Formats the trailing comment that makes a constant a parameter again: `[color]`, or the range of its first
+/// component. The result is empty if the parameter has neither.
+fn format_range_comment(parameter: &Parameter) -> String {
+    if parameter.control.is_color {
+        return " // [color]".into();
+    }
+    match parameter.control.range.as_deref() {
+        Some([[min, max], ..]) => format!(" // [{min}, {max}]"),
+        _ => String::new(),
+    }
+}
+
+/// Returns the edits that overwrite the literals of `declaration` with the parameter's current value. Components that
+/// have their default keep their spelling. Fails if the value has changed and the declaration has no literals.
+fn literal_edits(parameter: &Parameter, declaration: &ParameterDeclaration) -> Result<Vec<Edit>> {
+    let Parameter {
         name, default, value, ..
-    }: &Parameter,
-    site: &ParameterDeclaration,
-) -> Result<Vec<Edit>> {
-    let new = value.literals();
-    match site.literals[..] {
-        _ if value == default => Ok(Vec::new()),
+    } = parameter;
+    if value == default {
+        return Ok(Vec::new());
+    }
+    match declaration.literals[..] {
         [] => Err(Error::new(format!(
             "`{name}` has no default in the source to write over; give it one"
         ))),
-        // Two of them would decrement.
-        [only]
-            if matches!(
-                site.kind,
-                DeclarationKind::Undeclared {
-                    follows_minus: true,
-                    ..
-                }
-            ) && new[0].starts_with('-') =>
-        {
-            Ok(vec![(only, format!(" {}", new[0]))])
-        }
-        [all] if new.iter().all(|literal| *literal == new[0]) => Ok(vec![(all, new[0].clone())]),
-        [all] if matches!(site.kind, DeclarationKind::Directive { is_bare: true, .. }) => {
-            Ok(vec![(all, value.to_code(Language::Glsl))])
-        }
-        [all] => Ok(vec![(all, new.join(", "))]),
+        [span] => Ok(vec![(span, replace_single_literal(parameter, declaration.kind))]),
         _ => {
-            let differing = (0..new.len()).filter(|&index| value.numbers[index] != default.numbers[index]);
-            Ok(differing
-                .map(|index| (site.literals[index], new[index].clone()))
-                .collect())
+            let mut edits = Vec::new();
+            for (index, literal) in value.literals().into_iter().enumerate() {
+                if value.numbers[index] != default.numbers[index] {
+                    edits.push((declaration.literals[index], literal));
+                }
+            }
+            Ok(edits)
         }
     }
 }
 
-/// Edits the bytes that `text` was decoded from. Encoding the text again would garble comments in GBK or Latin-1.
-fn splice(bytes: &mut Vec<u8>, text: &str, place: SourceSpan, new: &str) {
-    let (encoding, mark) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
-    let ends = [place.start, place.end].map(|offset| &text[..offset as usize]);
-    let ([start, end], new) = if encoding == encoding_rs::UTF_8 {
-        // Decoding gave one replacement character for each run of invalid bytes.
-        let widths = bytes[mark..].utf8_chunks().flat_map(|chunk| {
-            chunk
-                .valid()
-                .chars()
-                .map(char::len_utf8)
-                .chain(Some(chunk.invalid().len()).filter(|&width| width > 0))
-        });
-        (
-            ends.map(|before| widths.clone().take(before.chars().count()).sum()),
-            new.as_bytes().to_vec(),
-        )
-    } else {
-        let unit = if encoding == encoding_rs::UTF_16LE {
-            u16::to_le_bytes
+/// Returns the text that replaces the only literal in a declaration of this `kind`. The literal may fill a whole
+/// vector, as in `vec3(1)`, and then becomes a list if the new components differ.
+fn replace_single_literal(parameter: &Parameter, kind: DeclarationKind) -> String {
+    let literals = parameter.value.literals();
+    let first = &literals[0];
+    match kind {
+        // Without the space, the two minus signs would be a decrement.
+        DeclarationKind::Undeclared {
+            follows_minus: true, ..
+        } if first.starts_with('-') => format!(" {first}"),
+        _ if literals.iter().all(|literal| literal == first) => first.clone(),
+        DeclarationKind::Directive { is_bare: true, .. } => parameter.value.to_code(Language::Glsl),
+        _ => literals.join(", "),
+    }
+}
+
+/// Replaces `span` with `replacement` in a file's raw `bytes`. The span refers to `text`, which was decoded from those
+/// bytes as UTF-8 or UTF-16. Encoding the whole text again instead would garble comments in GBK or Latin-1.
+fn splice(bytes: &mut Vec<u8>, text: &str, span: SourceSpan, replacement: &str) {
+    let (encoding, bom_length) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let raw_offset = |offset: u32| {
+        let text_before = &text[..offset as usize];
+        if encoding == encoding_rs::UTF_8 {
+            bom_length + raw_utf8_length(&bytes[bom_length..], text_before.chars().count())
         } else {
-            u16::to_be_bytes
-        };
-        (
-            ends.map(|before| 2 * before.encode_utf16().count()),
-            new.encode_utf16().flat_map(unit).collect(),
-        )
+            bom_length + 2 * text_before.encode_utf16().count()
+        }
     };
-    bytes.splice(mark + start..mark + end, new);
+    let range = raw_offset(span.start)..raw_offset(span.end);
+
+    let encoded: Vec<u8> = if encoding == encoding_rs::UTF_8 {
+        replacement.into()
+    } else if encoding == encoding_rs::UTF_16LE {
+        replacement.encode_utf16().flat_map(u16::to_le_bytes).collect()
+    } else {
+        replacement.encode_utf16().flat_map(u16::to_be_bytes).collect()
+    };
+    bytes.splice(range, encoded);
+}
+
+/// Returns how many of `bytes` decode to the first `char_count` characters in lossy UTF-8, where each invalid sequence
+/// becomes one replacement character.
+fn raw_utf8_length(bytes: &[u8], char_count: usize) -> usize {
+    let char_lengths = bytes.utf8_chunks().flat_map(|chunk| {
+        let valid_lengths = chunk.valid().chars().map(char::len_utf8);
+        valid_lengths.chain([chunk.invalid().len()])
+    });
+    char_lengths.filter(|&length| length > 0).take(char_count).sum()
 }
 
 #[cfg(test)]
@@ -273,9 +303,9 @@ mod tests {
         std::fs::write(&file, BEFORE).unwrap();
         let project = load(file.path());
         std::fs::write(&file, BEFORE.replace('~', "!")).unwrap();
-        let refusal = changed_files(&project.parameters, &project.sources)
+        let message = changed_files(&project.parameters, &project.sources)
             .unwrap_err()
             .to_string();
-        assert!(refusal.contains("has changed since it was read"), "{refusal}");
+        assert!(message.contains("has changed since it was read"), "{message}");
     }
 }

@@ -1,61 +1,81 @@
-//! The knob or pad of a MIDI controller that moves a parameter, as the words after its range name it.
+//! The MIDI knob or pad that controls a parameter, as written after its range: `// [0, 2] cc 21`.
 
 use std::fmt;
 
+const MAX_NUMBER: u8 = 127;
+const CHANNEL_COUNT: u8 = 16;
+
+/// A MIDI controller (a knob or a fader) or note (a pad or a key).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MidiBinding {
     pub is_note: bool,
-    /// The numbers after it are for a vector's further components.
+    /// The number of the controller or note. For a vector, the following numbers control the further components.
     pub number: u8,
-    /// From 1. None is any.
+    /// The MIDI channel, from 1. None means any channel.
     pub channel: Option<u8>,
 }
 
 impl MidiBinding {
-    /// Reads `cc 21`, `note 36` or `cc 21 channel 2` from the start of `text`, and also returns the length of that.
+    /// Parses `cc 21`, `note 36` or `cc 21 channel 2` at the start of `text`. Returns the binding and the number of
+    /// bytes that it takes up, or None if `text` starts with something else. Numbers out of range are an error.
     pub fn parse(text: &str) -> Result<Option<(Self, usize)>, String> {
-        let (is_note, number, rest) = match (numbered("cc", text), numbered("note", text)) {
-            (Some((number, rest)), _) => (false, number, rest),
-            (_, Some((number, rest))) => (true, number, rest),
-            _ => return Ok(None),
+        let controller = parse_labeled_number("cc", text);
+        let Some((number, mut rest)) = controller.or_else(|| parse_labeled_number("note", text)) else {
+            return Ok(None);
         };
-        let (channel, rest) = numbered("channel", rest).map_or((None, rest), |(channel, rest)| (Some(channel), rest));
-        if number > 127 || channel.is_some_and(|channel| !(1..=16).contains(&channel)) {
-            return Err("MIDI's controllers and notes go from 0 to 127, and its channels from 1 to 16".into());
+        let mut binding = Self {
+            is_note: controller.is_none(),
+            number,
+            channel: None,
+        };
+        if let Some((channel, after_channel)) = parse_labeled_number("channel", rest) {
+            binding.channel = Some(channel);
+            rest = after_channel;
         }
-        Ok(Some((
-            Self {
-                is_note,
-                number,
-                channel,
-            },
-            text.len() - rest.len(),
-        )))
+
+        let is_channel_valid = binding
+            .channel
+            .is_none_or(|channel| (1..=CHANNEL_COUNT).contains(&channel));
+        if number > MAX_NUMBER || !is_channel_valid {
+            return Err("MIDI controllers and notes go from 0 to 127, and channels from 1 to 16".into());
+        }
+        Ok(Some((binding, text.len() - rest.len())))
     }
 
-    /// Which component `turned` moves, if there are that many.
-    pub fn component_for(self, turned: Self) -> Option<usize> {
-        let is_alike = self.is_note == turned.is_note && self.channel.is_none_or(|own| Some(own) == turned.channel);
-        turned
-            .number
-            .checked_sub(self.number)
-            .filter(|_| is_alike)
-            .map(usize::from)
+    /// Returns which component of the bound parameter a MIDI message from `received` controls: 0 for this binding's
+    /// own number, 1 for the next number, and so on. The caller checks that the parameter has that many components.
+    /// Returns None for a lower number, another channel or another kind of message.
+    pub fn component_for(self, received: Self) -> Option<usize> {
+        let is_same_channel = self.channel.is_none() || self.channel == received.channel;
+        if self.is_note != received.is_note || !is_same_channel {
+            return None;
+        }
+        received.number.checked_sub(self.number).map(usize::from)
     }
 }
 
-/// The number after `word`, and the rest of `text`.
-fn numbered<'a>(word: &str, text: &'a str) -> Option<(u8, &'a str)> {
-    let (first, rest) = text.trim_start().split_at_checked(word.len())?;
+/// Parses `label`, in any case, and a number at the start of `text`, as in `cc 21`. Returns the number, which saturates
+/// at 255, and the rest of `text`.
+fn parse_labeled_number<'a>(label: &str, text: &'a str) -> Option<(u8, &'a str)> {
+    let (word, rest) = text.trim_start().split_at_checked(label.len())?;
     let rest = rest.trim_start();
-    let (digits, rest) = rest.split_at(rest.find(|next: char| !next.is_ascii_digit()).unwrap_or(rest.len()));
-    (first.eq_ignore_ascii_case(word) && !digits.is_empty()).then(|| (digits.parse().unwrap_or(u8::MAX), rest))
+    let digit_count = rest.bytes().take_while(u8::is_ascii_digit).count();
+    if !word.eq_ignore_ascii_case(label) || digit_count == 0 {
+        return None;
+    }
+    let (digits, rest) = rest.split_at(digit_count);
+    Some((digits.parse().unwrap_or(u8::MAX), rest))
 }
 
+/// Writes the binding in the form that [`MidiBinding::parse`] reads.
 impl fmt::Display for MidiBinding {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{} {}", if self.is_note { "note" } else { "cc" }, self.number)?;
-        self.channel.map_or(Ok(()), |channel| write!(out, " channel {channel}"))
+        let label = if self.is_note { "note" } else { "cc" };
+        write!(out, "{label} {}", self.number)?;
+        if let Some(channel) = self.channel {
+            write!(out, " channel {channel}")?;
+        }
+        Ok(())
     }
 }
 
@@ -64,17 +84,19 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_knob_is_told_from_a_remark() {
-        let read = |text| MidiBinding::parse(text).map(|found| found.map(|(knob, length)| (knob.to_string(), length)));
-        assert_eq!(read(" CC21, the fog"), Ok(Some(("cc 21".into(), 5))));
+    fn bindings_are_parsed_and_other_comments_are_ignored() {
+        let parse =
+            |text| MidiBinding::parse(text).map(|found| found.map(|(binding, length)| (binding.to_string(), length)));
+        assert_eq!(parse(" CC21, the fog"), Ok(Some(("cc 21".into(), 5))));
         assert_eq!(
-            read(" note 36 channel 10 kick"),
+            parse(" note 36 channel 10 kick"),
             Ok(Some(("note 36 channel 10".into(), 19)))
         );
-        assert_eq!(
-            [read(" note that 1 is a lot"), read("雾"), read("")],
-            [Ok(None), Ok(None), Ok(None)]
-        );
-        assert!(read("cc 128").is_err() && read("cc 1 channel 0").is_err() && read("cc 99999999999").is_err());
+        for comment in [" note that 1 is a lot", "雾", ""] {
+            assert_eq!(parse(comment), Ok(None), "{comment}");
+        }
+        for out_of_range in ["cc 128", "cc 1 channel 0", "cc 99999999999"] {
+            assert!(parse(out_of_range).is_err(), "{out_of_range}");
+        }
     }
 }

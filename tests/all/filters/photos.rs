@@ -278,16 +278,16 @@ fn wrong_inputs_are_named_and_none_is_overwritten() {
         .write("plain.glsl", glsl("O = vec4(1);"))
         .write("bad.png", "text");
     for (arguments, cause) in [
-        ("plain.glsl --input red.png -o a.png", "plain.glsl reads no picture"),
+        ("plain.glsl --input red.png -o a.png", "plain.glsl reads no image"),
         (
             "same.glsl --input red.png --then plain.glsl -o a.png",
-            "plain.glsl reads no picture",
+            "plain.glsl reads no image",
         ),
         (
             "same.glsl --input red.png --input blue.png -o a.png",
-            "reads 1 picture, and is given 2",
+            "reads 1 image, but is given 2",
         ),
-        ("fade.glsl --input red.png -o a.png", "needs two pictures"),
+        ("fade.glsl --input red.png -o a.png", "needs two images"),
         ("same.glsl --input bad.png -o a.png", "cannot decode bad.png"),
         ("same.glsl --input gone.mp4 -o a.png", "no such file"),
         (
