@@ -4,15 +4,15 @@ use image::{Rgb, RgbImage, Rgba, Rgba32FImage};
 
 use crate::support::{Folder, GREEN, assert_flat, glsl, wgsl};
 
-/// A shader that is green if `test` holds.
-fn expecting(directives: &str, test: &str) -> String {
+/// Returns a GLSL shader that starts with `directives`, and is green if the condition `test` is true and red otherwise.
+fn green_if(directives: &str, test: &str) -> String {
     format!(
         "{directives}\n{}",
         glsl(&format!("O.g = float({test}); O.r = 1. - O.g;"))
     )
 }
 
-/// Red at the top left, then green; blue at the bottom left, then white.
+/// Returns a 2x2 image whose top row is red and green, and whose bottom row is blue and white.
 fn quadrants() -> RgbImage {
     RgbImage::from_raw(2, 2, vec![255, 0, 0, 0, 255, 0, 0, 0, 255, 255, 255, 255]).unwrap()
 }
@@ -40,20 +40,20 @@ fn textures_obey_flip_filter_and_wrap() {
         );
         folder.write(
             "a.glsl",
-            expecting(&format!("#iChannel5 \"file://q.png\"\n{setting}"), &test),
+            green_if(&format!("#iChannel5 \"file://q.png\"\n{setting}"), &test),
         );
         assert_flat(&folder.render("a.glsl"), GREEN, &test);
     }
 }
 
 #[test]
-fn levels_are_read_only_with_a_mipmap_filter() {
+fn mip_levels_are_sampled_only_with_a_mipmap_filter() {
     let folder = Folder::new();
     quadrants().save(folder.path("q.png")).unwrap();
     let directives = "#iChannel0 \"q.png\"\n#iChannel1 \"q.png\"\n#iChannel1::MinFilter \"LinearMipMapLinear\"";
     let test = "textureLod(iChannel0, vec2(.25), 1.).b == 1. && distance(textureLod(iChannel1, vec2(.25), 1.).rgb, vec3(.5)) < .01";
     assert_flat(
-        &folder.write("a.glsl", expecting(directives, test)).render("a.glsl"),
+        &folder.write("a.glsl", green_if(directives, test)).render("a.glsl"),
         GREEN,
         test,
     );
@@ -79,7 +79,7 @@ fn every_image_format_loads_and_float_ones_keep_their_range() {
         let test = format!("distance(texture(iChannel0, P), vec4({red}, 0, 0, 1)) < .03");
         assert_flat(
             &folder
-                .write("a.glsl", expecting(&format!("#iChannel0 \"{name}\""), &test))
+                .write("a.glsl", green_if(&format!("#iChannel0 \"{name}\""), &test))
                 .render("a.glsl"),
             GREEN,
             name,
@@ -87,7 +87,8 @@ fn every_image_format_loads_and_float_ones_keep_their_range() {
     }
 }
 
-fn write_faces(folder: &Folder) {
+/// Writes the six faces of the cubemap `sky_{}.png`. Their red values count from 1 in the order +X, -X, +Y, -Y, +Z, -Z.
+fn write_cubemap_faces(folder: &Folder) {
     for (index, face) in (1..).zip(["px", "nx", "py", "ny", "pz", "nz"]) {
         RgbImage::from_pixel(4, 4, Rgb([index, 0, 0]))
             .save(folder.path(&format!("sky_{face}.png")))
@@ -98,13 +99,13 @@ fn write_faces(folder: &Folder) {
 #[test]
 fn a_cubemap_has_its_faces_in_order_and_flipping_swaps_up_and_down() {
     let folder = Folder::new();
-    write_faces(&folder);
+    write_cubemap_faces(&folder);
     let directives = "#iChannel0 \"sky_{}.png\"\n#iChannel1 \"sky_{}.png\"\n#iChannel1::Flip \"true\"
         #define F(c, x, y, z) int(texture(c, vec3(x, y, z)).r * 255. + .5)";
     let test = "ivec3(F(iChannel0, 1, 0, 0), F(iChannel0, 0, 1, 0), F(iChannel0, 0, 0, -1)) == ivec3(1, 3, 6)
         && F(iChannel1, 0, 1, 0) == 4 && iChannelResolution[0] == vec3(0)";
     assert_flat(
-        &folder.write("a.glsl", expecting(directives, test)).render("a.glsl"),
+        &folder.write("a.glsl", green_if(directives, test)).render("a.glsl"),
         GREEN,
         test,
     );
@@ -119,7 +120,7 @@ fn a_volume_loads_with_mipmaps() {
     let test = "texelFetch(iChannel0, ivec3(0, 0, 1), 0) == vec4(1, 0, 0, 1) && iChannelResolution[0] == vec3(2)
         && abs(textureLod(iChannel0, vec3(.25), 1.).r - .5) < .01";
     assert_flat(
-        &folder.write("a.glsl", expecting(directives, test)).render("a.glsl"),
+        &folder.write("a.glsl", green_if(directives, test)).render("a.glsl"),
         GREEN,
         test,
     );
@@ -139,7 +140,7 @@ fn languages_mix_and_a_pass_runs_before_its_reader() {
     );
     folder.write(
         "a.glsl",
-        expecting(
+        green_if(
             "#iChannel0 \"sky.wgsl\"",
             "distance(texture(iChannel0, vec3(0, 0, -1)), vec4(0, 0, -1, 2)) < .01",
         ),
@@ -171,7 +172,7 @@ fn ipass_sets_the_order() {
     for (order, seen) in [("", 5), ("#iPass \"second.glsl\"\n#iPass \"first.glsl\"", 4)] {
         folder.write(
             "a.glsl",
-            expecting(
+            green_if(
                 &format!("{order}\n#iChannel0 \"second.glsl\""),
                 &format!("texture(iChannel0, P).x == {seen}."),
             ),
@@ -181,12 +182,12 @@ fn ipass_sets_the_order() {
 }
 
 #[test]
-fn a_stand_in_is_announced_once_and_the_users_copy_replaces_it() {
+fn a_placeholder_is_reported_once_and_the_users_copy_replaces_it() {
     let folder = Folder::new();
     let directives = "#iChannel0 \"stock:bayer\"\n#iChannel1 \"stock:bayer\"";
     folder.write(
         "a.glsl",
-        expecting(
+        green_if(
             directives,
             "iChannelResolution[0].x == 2. && texture(iChannel0, vec2(.75, .25)) == vec4(1, 0, 0, 1)",
         ),
@@ -209,9 +210,9 @@ fn a_stand_in_is_announced_once_and_the_users_copy_replaces_it() {
 }
 
 #[test]
-fn faults_in_channels_name_the_file_the_place_and_the_cause() {
+fn channel_errors_give_the_file_the_location_and_the_cause() {
     let folder = Folder::new();
-    write_faces(&folder);
+    write_cubemap_faces(&folder);
     RgbImage::new(4, 5).save(folder.path("sky_ny.png")).unwrap();
     let cut_short = &std::fs::read(folder.path("sky_px.png")).unwrap()[..40];
     folder
@@ -262,7 +263,7 @@ fn faults_in_channels_name_the_file_the_place_and_the_cause() {
         ),
     ] {
         folder
-            .write("a.glsl", expecting(directives, "true"))
+            .write("a.glsl", green_if(directives, "true"))
             .run("check a.glsl")
             .failed(1, &format!("a.glsl:{expected}"));
     }

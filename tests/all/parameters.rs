@@ -4,7 +4,8 @@ use halfshade::Project;
 
 use crate::support::{Folder, GREEN, assert_flat, glsl, wgsl};
 
-/// Each declares `X`, which is 0.2, and shows it as green.
+/// Returns a file name and a shader for each way to declare a parameter. Every shader declares `X` with the default
+/// 0.2, and outputs it in the green channel.
 pub fn declarations() -> Vec<(&'static str, String)> {
     let in_glsl = |head: &str| ("a.glsl", format!("{head}\n{}", glsl("O = vec4(0, X, 0, 1);")));
     let in_wgsl = |head: &str| ("a.wgsl", format!("{head}\n{}", wgsl("return vec4f(0, X, 0, 1);")));
@@ -33,7 +34,7 @@ pub fn declarations() -> Vec<(&'static str, String)> {
 }
 
 #[test]
-fn every_form_has_its_default_and_takes_set() {
+fn every_kind_of_declaration_has_its_default_and_can_be_set() {
     for (file, text) in declarations() {
         let folder = Folder::new();
         folder.write(file, &text);
@@ -43,7 +44,7 @@ fn every_form_has_its_default_and_takes_set() {
 }
 
 #[test]
-fn vectors_colours_whole_numbers_and_switches_take_set() {
+fn vectors_colors_integers_and_bools_can_be_set() {
     let head = "#iUniform color3 sun = color3(1.0)\n#iUniform vec2 at = vec2(0.5) in { vec2(0, -1), vec2(1, 1) }
         #define TINT vec3(1, 0, 0) // [color]\n#define N 1 // [0, 8]\nconst bool ON = false; // [false, true]
         uniform ivec2 cell; uniform uint seed, other;\n";
@@ -71,7 +72,7 @@ fn a_value_reaches_conditions_array_sizes_and_every_pass() {
 }
 
 #[test]
-fn namesakes_with_other_defaults_are_told_apart() {
+fn parameters_with_one_name_and_different_defaults_get_a_suffix() {
     let folder = Folder::new();
     let text = "float f() {\nconst float K = .2; // [0, 1]\nreturn K; }\n".to_owned();
     folder.write(
@@ -82,7 +83,7 @@ fn namesakes_with_other_defaults_are_told_apart() {
 }
 
 #[test]
-fn a_wrong_name_or_value_lists_what_exists() {
+fn an_invalid_setting_lists_the_parameters() {
     let folder = Folder::new();
     let head = "#define FOG 0.3 // [0, 2]\n#define N 2 // [1, 9]\n#if 0\n#define DEAD 1. // [0, 2]\n#endif\n";
     folder
@@ -119,7 +120,7 @@ fn a_wrong_name_or_value_lists_what_exists() {
 }
 
 #[test]
-fn a_malformed_range_is_a_warning_and_a_look_alike_is_nothing() {
+fn a_malformed_range_is_a_warning_and_other_comments_are_ignored() {
     let warnings = |line: &str| {
         let project = Project::from_source("a.glsl", &format!("\n{line}\n{}", glsl("O += float(X);"))).unwrap();
         project.check().unwrap();
@@ -157,7 +158,7 @@ fn a_malformed_range_is_a_warning_and_a_look_alike_is_nothing() {
 }
 
 #[test]
-fn a_faulty_directive_names_its_line() {
+fn an_invalid_iuniform_is_reported_at_its_line() {
     for (line, cause) in [
         ("#iUniform", "write #iUniform float NAME"),
         ("#iUniform mat3 m", "an #iUniform is a float"),
@@ -212,7 +213,7 @@ fn a_png_carries_its_parameters_and_bundle_and_import_write_them() {
 }
 
 #[test]
-fn any_number_can_be_set_by_its_name_or_its_place() {
+fn any_number_can_be_set_by_its_name_or_its_location() {
     let folder = Folder::new();
     let head =
         "#define STEPS 1\nconst vec3 TINT = vec3(0);\n#if STEPS > 1\n#define RED 1.\n#else\n#define RED 0.\n#endif\n";

@@ -9,6 +9,7 @@ use tiff::tags::Tag;
 use super::{BLUE, RED, folder};
 use crate::support::{Folder, assert_flat, glsl};
 
+/// Writes a solid 16x16 image in the format that `name` implies, and creates its parent folders.
 fn save(folder: &Folder, name: &str, color: [u8; 3]) {
     let image = DynamicImage::from(RgbImage::from_pixel(16, 16, Rgb(color)));
     folder.write(name, "");
@@ -19,7 +20,7 @@ fn save(folder: &Folder, name: &str, color: [u8; 3]) {
     }
 }
 
-/// Writes a red TIFF page for each of `subfile_types`, and 1 there marks a thumbnail.
+/// Writes a TIFF with one red page for each of `subfile_types`. The type 1 marks a page as a thumbnail.
 fn save_tiff(folder: &Folder, name: &str, subfile_types: &[u32]) {
     let mut encoder = TiffEncoder::new(File::create(folder.path(name)).unwrap()).unwrap();
     for &subfile_type in subfile_types {
@@ -77,7 +78,7 @@ fn a_gif_is_replaced_only_if_halfshade_wrote_it() {
 }
 
 #[test]
-fn what_is_skipped_is_counted_and_named() {
+fn skipped_files_are_counted_and_named() {
     let folder = folder();
     folder
         .write("in/raw.dng", "")

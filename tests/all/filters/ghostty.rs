@@ -1,4 +1,4 @@
-//! Ghostty's shaders.
+//! Custom shaders for the Ghostty terminal.
 
 use super::folder;
 use crate::support::{GREEN, assert_flat, glsl};
@@ -22,7 +22,7 @@ fn the_cursor_is_where_its_uniform_says_in_either_direction_of_y() {
 }
 
 #[test]
-fn a_file_with_none_of_its_names_is_told_of_the_dialect() {
+fn a_shader_without_ghostty_uniforms_gets_a_hint_about_the_dialect() {
     let folder = folder();
     folder.write(
         "a.glsl",
@@ -45,7 +45,7 @@ fn a_file_with_none_of_its_names_is_told_of_the_dialect() {
 }
 
 #[test]
-fn the_cursor_changes_its_shape_and_is_drawn_in_it() {
+fn the_terminal_draws_each_cursor_shape_that_the_uniforms_report() {
     let folder = folder();
     // Red shows a change of width, and green one of height. Blue shows that the terminal agrees with the uniforms.
     let body = "vec4 c = iCurrentCursor; bvec2 changed = greaterThan(abs(c.zw - iPreviousCursor.zw), vec2(.5));

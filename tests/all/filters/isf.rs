@@ -3,6 +3,7 @@
 use super::{RED, filter, folder};
 use crate::support::{GREEN, assert_flat};
 
+/// Returns an ISF shader with `header` inside its JSON object and `body` inside `main`.
 fn isf(header: &str, body: &str) -> String {
     format!("/*{{ {header} }}*/\nvoid main() {{ {body} }}\n")
 }
@@ -28,7 +29,7 @@ fn inputs_are_parameters_with_the_hosts_defaults() {
 }
 
 #[test]
-fn buffers_have_their_depth_their_size_and_their_memory() {
+fn buffers_have_the_declared_depth_size_and_persistence() {
     let header = r#""INPUTS": [{"NAME": "n", "TYPE": "long", "DEFAULT": 4}], "PASSES": [
         {"TARGET": "kept", "PERSISTENT": true, "FLOAT": true, "WIDTH": "$WIDTH / $n", "HEIGHT": 1}, {"TARGET": "fresh"}, {}]"#;
     let body = "if (PASSINDEX == 0) gl_FragColor = IMG_THIS_PIXEL(kept) + 1;
@@ -60,7 +61,7 @@ fn a_pass_reads_more_images_than_there_are_channels() {
 }
 
 #[test]
-fn a_vertex_shader_hands_values_on_and_moves_corners() {
+fn a_vertex_shader_passes_varyings_and_moves_corners() {
     let folder = folder();
     folder.write("a.fs", "/*{}*/ varying vec2 ends[2]; float own() { return 1.0; } void main() { gl_FragColor = vec4(ends[1].x, own(), 0, 1); }");
     folder.run("check a.fs").failed(
@@ -81,7 +82,7 @@ fn a_vertex_shader_hands_values_on_and_moves_corners() {
 }
 
 #[test]
-fn images_are_imported_given_or_a_test_picture() {
+fn images_come_from_imports_inputs_or_the_test_image() {
     let header = r#""IMPORTED": {"logo": {"PATH": "red.png"}}, "INPUTS": [{"NAME": "mask", "TYPE": "image"},
         {"NAME": "inputImage", "TYPE": "image"}, {"NAME": "wave", "TYPE": "audio", "MAX": 16}]"#;
     let body = "gl_FragColor = IMG_THIS_PIXEL(inputImage) + IMG_THIS_PIXEL(mask) / 5 + IMG_THIS_PIXEL(logo) * IMG_SIZE(wave).x / 40;";
@@ -98,7 +99,7 @@ fn images_are_imported_given_or_a_test_picture() {
 }
 
 #[test]
-fn faults_of_the_header_have_their_line() {
+fn header_errors_are_reported_at_their_line() {
     let folder = folder();
     for (header, cause) in [
         ("\n\"INPUTS\": [,]", "a.fs:2:12: error: the header is not JSON"),

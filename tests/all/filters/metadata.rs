@@ -42,7 +42,7 @@ fn resolution(tag: Tag, num: u32) -> Field {
     field(tag, Value::Rational(vec![Rational { num, denom: 1 }]))
 }
 
-/// The fields of a phone's photo. Each text that is not safe to publish has `PRIVATE` in it.
+/// Returns the EXIF fields of a phone's photo. Each text that is not safe to publish has `PRIVATE` in it.
 fn phone_fields() -> Vec<Field> {
     vec![
         text(Tag::DateTimeOriginal, DATE),
@@ -77,6 +77,7 @@ fn orange() -> RgbImage {
     RgbImage::from_pixel(8, 4, Rgb([200, 100, 50]))
 }
 
+/// Writes a solid orange image with the EXIF `fields` through `encoder`.
 fn encode(mut encoder: impl ImageEncoder, fields: &[Field]) {
     encoder.set_exif_metadata(exif_block(fields)).unwrap();
     orange().write_with_encoder(encoder).unwrap();
@@ -106,17 +107,20 @@ fn save(folder: &Folder, name: &str, fields: &[Field]) {
     }
 }
 
+/// Converts `input` to `output` through the identity filter, and asserts that it succeeds.
 #[track_caller]
 fn convert(folder: &Folder, input: &str, output: &str, options: &str) {
     let command = format!("render same.glsl --input {input} -o {output} {options}");
     folder.run(&command).succeeded();
 }
 
-fn holds(folder: &Folder, name: &str, text: &str) -> bool {
+/// Returns whether the bytes of the file `name` contain `text`.
+fn file_contains(folder: &Folder, name: &str, text: &str) -> bool {
     let file = fs::read(folder.path(name)).unwrap();
     file.windows(text.len()).any(|bytes| bytes == text.as_bytes())
 }
 
+/// Returns the EXIF field `tag` of the image `name` as text, or None if the image lacks it.
 fn exif_value(folder: &Folder, name: &str, tag: Tag) -> Option<String> {
     let mut file = BufReader::new(File::open(folder.path(name)).unwrap());
     let exif = exif::Reader::new().read_from_container(&mut file).ok()?;
@@ -147,9 +151,9 @@ fn by_default_only_the_date_and_the_copyright_are_kept() {
         save(&folder, input, &phone_fields());
         for output in OUTPUTS {
             convert(&folder, input, output, "");
-            assert!(!holds(&folder, output, "PRIVATE"), "{input} to {output}");
-            assert!(holds(&folder, output, DATE), "{input} to {output}");
-            assert!(holds(&folder, output, COPYRIGHT), "{input} to {output}");
+            assert!(!file_contains(&folder, output, "PRIVATE"), "{input} to {output}");
+            assert!(file_contains(&folder, output, DATE), "{input} to {output}");
+            assert!(file_contains(&folder, output, COPYRIGHT), "{input} to {output}");
         }
     }
     assert_eq!(exr_attributes(&folder, "out.exr").utc_offset, Some(-7200.0));
@@ -173,7 +177,7 @@ fn a_video_of_a_photo_has_its_date_and_its_copyright() {
             format!("TAG:copyright={COPYRIGHT}")
         ]
     );
-    assert!(!holds(&folder, "out.mp4", "PRIVATE"));
+    assert!(!file_contains(&folder, "out.mp4", "PRIVATE"));
 }
 
 #[test]
@@ -185,9 +189,9 @@ fn metadata_none_keeps_only_halfshades_mark() {
     for output in OUTPUTS {
         convert(&folder, "in.jpg", output, "--metadata none");
         for text in ["PRIVATE", DATE, COPYRIGHT] {
-            assert!(!holds(&folder, output, text), "{text} in {output}");
+            assert!(!file_contains(&folder, output, text), "{text} in {output}");
         }
-        assert!(holds(&folder, output, "halfshade"), "{output}");
+        assert!(file_contains(&folder, output, "halfshade"), "{output}");
     }
     assert_eq!([dpi(&folder, "out.jpg"), dpi(&folder, "out.png")], [None; 2]);
 }
@@ -205,10 +209,10 @@ fn metadata_all_keeps_what_is_true_of_the_output() {
     for output in ["out.jpg", "out.png"] {
         convert(&folder, "in.png", output, "--metadata all");
         for kept in ["position", "serial", "artist", "maker note", DATE, "aaaaaaaa"] {
-            assert!(holds(&folder, output, kept), "{kept} in {output}");
+            assert!(file_contains(&folder, output, kept), "{kept} in {output}");
         }
         for dropped in ["THUMBNAIL", "PREVIEW", "XMP"] {
-            assert!(!holds(&folder, output, dropped), "{dropped} in {output}");
+            assert!(!file_contains(&folder, output, dropped), "{dropped} in {output}");
         }
         let value = |tag| exif_value(&folder, output, tag);
         assert_eq!(value(Tag::ColorSpace).unwrap(), "sRGB");
@@ -218,7 +222,7 @@ fn metadata_all_keeps_what_is_true_of_the_output() {
 }
 
 #[test]
-fn a_pngs_texts_follow_the_same_rule() {
+fn png_text_chunks_follow_the_metadata_option() {
     let folder = folder();
     let mut encoder = png::Encoder::new(File::create(folder.path("in.png")).unwrap(), 1, 1);
     encoder.add_text_chunk("Author".into(), "PRIVATE".into()).unwrap();
@@ -232,19 +236,19 @@ fn a_pngs_texts_follow_the_same_rule() {
     for output in OUTPUTS {
         convert(&folder, "in.png", output, "");
         assert!(
-            holds(&folder, output, COPYRIGHT) && holds(&folder, output, DATE),
+            file_contains(&folder, output, COPYRIGHT) && file_contains(&folder, output, DATE),
             "{output}"
         );
-        assert!(!holds(&folder, output, "PRIVATE"), "{output}");
+        assert!(!file_contains(&folder, output, "PRIVATE"), "{output}");
     }
-    assert!(holds(&folder, "out.jpg", "-03:30"));
-    assert!(holds(&folder, "out.png", "Copyright\0(c)"));
+    assert!(file_contains(&folder, "out.jpg", "-03:30"));
+    assert!(file_contains(&folder, "out.png", "Copyright\0(c)"));
     convert(&folder, "in.png", "out.png", "--metadata all");
-    assert!(holds(&folder, "out.png", "Author\0PRIVATE"));
+    assert!(file_contains(&folder, "out.png", "Author\0PRIVATE"));
 }
 
 #[test]
-fn the_dpi_is_kept_across_formats_and_turns_with_the_photo() {
+fn the_dpi_is_kept_across_formats_and_rotates_with_the_photo() {
     let folder = folder();
     let mut encoder = JpegEncoder::new(File::create(folder.path("in.jpg")).unwrap());
     encoder.set_pixel_density(PixelDensity {
@@ -297,7 +301,7 @@ fn a_jpeg_of_a_wide_gamut_photo_is_tagged_as_srgb() {
 }
 
 #[test]
-fn damaged_exif_costs_neither_the_photo_nor_privacy() {
+fn a_photo_with_damaged_exif_is_filtered_and_leaks_nothing() {
     let folder = folder();
     fs::create_dir(folder.path("in")).unwrap();
     let block = exif_block(&phone_fields());
@@ -309,6 +313,6 @@ fn damaged_exif_costs_neither_the_photo_nor_privacy() {
     convert(&folder, "in", "out", "");
     assert_eq!(folder.list("out"), folder.list("in"));
     for name in folder.list("out") {
-        assert!(!holds(&folder, &format!("out/{name}"), "PRIVATE"), "{name}");
+        assert!(!file_contains(&folder, &format!("out/{name}"), "PRIVATE"), "{name}");
     }
 }

@@ -1,6 +1,4 @@
-//! Shaders on photos and films.
-
-mod films;
+//! Shaders as filters and transitions on images, videos and folders.
 mod folders;
 mod ghostty;
 mod isf;
@@ -10,6 +8,7 @@ mod state;
 mod transparency;
 mod video_audio;
 mod video_metadata;
+mod videos;
 
 use image::{Rgb, RgbImage};
 
@@ -19,7 +18,8 @@ const RED: [u8; 3] = [255, 0, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
 const FADE: &str = "vec4 transition(vec2 uv) { return mix(getFromColor(uv), getToColor(uv), progress); }";
 
-/// With `same.glsl`, which changes nothing, `fade.glsl`, and flat pictures of 8x4.
+/// Creates a folder with the identity filter `same.glsl`, the crossfade `fade.glsl`, and the solid 8x4 images
+/// `red.png`, `blue.png` and `green.png`.
 fn folder() -> Folder {
     let folder = Folder::new();
     folder
@@ -35,7 +35,7 @@ fn folder() -> Folder {
     folder
 }
 
-/// Renders at the size that the inputs give.
+/// Runs `render` with `arguments` and no default size, so that the input sets the size, and returns the image.
 #[track_caller]
 fn filter(folder: &Folder, arguments: &str) -> RgbImage {
     folder.run(&format!("render {arguments} -o out.png")).succeeded();

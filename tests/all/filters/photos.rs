@@ -1,4 +1,4 @@
-//! Photos: what comes from them, chains, and folders.
+//! Filters and transitions on single images: what the output takes from the input, chains, and wrong inputs.
 
 use image::{DynamicImage, ImageBuffer, ImageDecoder, ImageEncoder, Rgb, RgbImage, Rgba, RgbaImage};
 
@@ -6,7 +6,7 @@ use super::{BLUE, RED, filter, folder};
 use crate::support::{GREEN, assert_flat, glsl, wgsl};
 
 #[test]
-fn a_shader_that_changes_nothing_gives_the_picture_back() {
+fn an_identity_filter_reproduces_the_input_exactly() {
     let folder = folder();
     folder.write("same.fs", r#"/*{ "INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }] }*/ void main() { gl_FragColor = IMG_THIS_PIXEL(inputImage); }"#);
     folder.write(
@@ -44,7 +44,7 @@ fn a_shader_that_changes_nothing_gives_the_picture_back() {
 }
 
 #[test]
-fn the_input_goes_on_the_first_picture_of_any_dialect_and_is_clamped() {
+fn the_input_is_bound_to_the_first_image_channel_in_any_dialect_and_is_clamped() {
     let folder = folder();
     RgbImage::from_fn(8, 4, |x, _| Rgb(if x < 4 { GREEN } else { RED }))
         .save(folder.path("in.png"))
@@ -90,7 +90,7 @@ fn the_input_goes_on_the_first_picture_of_any_dialect_and_is_clamped() {
 }
 
 #[test]
-fn another_size_never_stretches() {
+fn an_input_keeps_its_aspect_ratio_at_another_size() {
     let folder = folder();
     let boxed = filter(&folder, "same.glsl --input red.png --size 16x16");
     assert_eq!([3, 4, 11, 12].map(|y| boxed[(0, y)].0), [[0; 3], RED, RED, [0; 3]]);
@@ -112,6 +112,7 @@ fn another_size_never_stretches() {
 #[test]
 fn a_photo_is_turned_upright_and_keeps_its_exif() {
     let folder = folder();
+    // A little-endian EXIF block with two fields: the camera's make and the orientation.
     let exif = |orientation: u8| {
         [
             b"II*\0\x08\0\0\0\x02\0\x0f\x01\x02\0\x04\0\0\0Cam\0\x12\x01\x03\0\x01\0\0\0",
@@ -140,7 +141,7 @@ fn a_photo_is_turned_upright_and_keeps_its_exif() {
 }
 
 #[test]
-fn a_chain_keeps_floats_and_each_shader_its_own_buffers() {
+fn a_chain_passes_floats_and_gives_each_shader_its_own_buffers() {
     let folder = folder();
     folder.write("up.glsl", glsl("O = 1000. * texture(iChannel0, P) - 7.;"));
     folder.write(
@@ -218,7 +219,7 @@ fn a_transition_runs_from_the_first_photo_to_the_second() {
 }
 
 #[test]
-fn a_transitions_defaults_are_its_comments() {
+fn a_transitions_uniforms_take_their_defaults_from_comments() {
     let folder = folder();
     folder.write(
         "a.glsl",
@@ -242,7 +243,7 @@ fn a_transitions_defaults_are_its_comments() {
 }
 
 #[test]
-fn a_folder_is_done_past_a_bad_file_with_one_compile() {
+fn a_folder_job_continues_past_a_bad_file_and_compiles_once() {
     let folder = folder();
     folder
         .write("in/notes.txt", "")

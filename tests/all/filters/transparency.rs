@@ -1,13 +1,12 @@
 //! The colours that an input's fully transparent pixels hide.
 
-use std::process::Command;
-
 use image::{DynamicImage, Rgba, RgbaImage};
 
 use super::folder;
-use crate::support::{Folder, Run};
+use super::videos::ffmpeg;
+use crate::support::Folder;
 
-/// A folder with `erased.png`, whose left half is opaque blue and whose right half is fully transparent white.
+/// Creates a folder with `erased.png`, whose left half is opaque blue and whose right half is fully transparent white.
 fn folder_with_erased_image() -> Folder {
     let folder = folder();
     let pixel = |x, _| Rgba(if x < 16 { [0, 0, 255, 255] } else { [255, 255, 255, 0] });
@@ -19,12 +18,7 @@ fn folder_with_erased_image() -> Folder {
     folder
 }
 
-fn ffmpeg(folder: &Folder, arguments: &str) {
-    let mut command = Command::new("ffmpeg");
-    command.current_dir(folder.path("")).args(["-v", "error", "-y"]);
-    Run::of(command.args(arguments.split(' '))).succeeded();
-}
-
+/// Asserts that the image `name` is blue at its left edge and black at its right. `what` labels a failure.
 #[track_caller]
 fn assert_blue_and_black(folder: &Folder, name: &str, what: &str) {
     let image = folder.image(name);

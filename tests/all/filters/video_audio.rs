@@ -1,7 +1,7 @@
 //! The audio of a filter's input reaches the output, or fails before the first frame.
 
-use super::films::{COUNT, ffmpeg, loudness, numbers};
 use super::folder;
+use super::videos::{NUMBERED_CLIP, ffmpeg, frame_numbers, loudness};
 use crate::export::probe;
 use crate::support::{Folder, Run};
 
@@ -12,6 +12,7 @@ fn audio_properties(folder: &Folder, name: &str, property: &str) -> Vec<String> 
     probe(folder, name, &format!("stream={property}"))
 }
 
+/// Asserts that the tone is audible in the first `tenths` tenths of a second, apart from the very first.
 #[track_caller]
 fn assert_loud(folder: &Folder, name: &str, tenths: usize) {
     let levels = loudness(folder, name);
@@ -54,7 +55,7 @@ fn a_track_that_cannot_be_decoded_is_left_out_and_reported() {
 fn surround_sound_goes_into_a_webm() {
     let folder = folder();
     let surround = "-af pan=5.1(side)|FL=c0|FR=c0|FC=c0|SL=c0|SR=c0 -c:a ac3";
-    ffmpeg(&folder, &format!("{COUNT} {surround} -pix_fmt yuv420p in.mkv"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} {surround} -pix_fmt yuv420p in.mkv"));
     folder.run("render same.glsl --input in.mkv -o out.webm").succeeded();
     assert_eq!(audio_properties(&folder, "out.webm", "channels"), ["channels=6"]);
     assert_loud(&folder, "out.webm", 19);
@@ -65,11 +66,11 @@ fn joined_recordings_play_one_after_the_other() {
     let folder = folder();
     ffmpeg(
         &folder,
-        &format!("{COUNT} -pix_fmt yuv420p -g 5 -c:v libx264 -c:a aac part.ts"),
+        &format!("{NUMBERED_CLIP} -pix_fmt yuv420p -g 5 -c:v libx264 -c:a aac part.ts"),
     );
     folder.write("in.ts", std::fs::read(folder.path("part.ts")).unwrap().repeat(2));
     folder.run("render same.glsl --input in.ts -o out.mp4").succeeded();
-    let mut frames = numbers(&folder, "out.mp4");
+    let mut frames = frame_numbers(&folder, "out.mp4");
     frames.dedup();
     assert_eq!(frames, (0..20).chain(0..20).collect::<Vec<_>>());
     let levels = loudness(&folder, "out.mp4");
@@ -78,7 +79,10 @@ fn joined_recordings_play_one_after_the_other() {
     folder
         .run("render same.glsl --input in.ts --frames 33..36 -o part.mp4")
         .succeeded();
-    assert_eq!(numbers(&folder, "part.mp4"), numbers(&folder, "out.mp4")[33..36]);
+    assert_eq!(
+        frame_numbers(&folder, "part.mp4"),
+        frame_numbers(&folder, "out.mp4")[33..36]
+    );
 }
 
 #[test]
@@ -116,7 +120,7 @@ fn the_sample_rate_is_kept_when_audio_is_encoded_again() {
 #[test]
 fn the_users_audio_filter_follows_the_trim() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p in.mp4"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in.mp4"));
     folder
         .run("render same.glsl --input in.mp4 --time 1.5 --encoder af=volume=0.5 -o out.mp4")
         .succeeded();
@@ -127,7 +131,7 @@ fn the_users_audio_filter_follows_the_trim() {
 #[test]
 fn audio_that_cannot_be_encoded_fails_before_the_first_frame() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p in.mp4"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in.mp4"));
     folder
         .run("render same.glsl --input in.mp4 --encoder c:a=nonsense -o out/a.mp4")
         .failed(1, "cannot encode the audio of in.mp4");
@@ -140,7 +144,7 @@ fn audio_that_cannot_be_encoded_fails_before_the_first_frame() {
 fn a_name_that_imitates_the_log_does_not_move_the_audio_and_ffprobe_is_not_needed() {
     let folder = folder();
     let name = "take, start: 1.5 x.mp4";
-    ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p in.mp4"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in.mp4"));
     std::fs::rename(folder.path("in.mp4"), folder.path(name)).unwrap();
     folder.stand_in_for_ffmpeg("exec ffmpeg \"$@\"", "cat");
     let mut command = folder.command();

@@ -1,7 +1,7 @@
 //! What an exported video keeps of its input's tags and chapters, and halfshade's mark.
 
-use super::films::{COUNT, ffmpeg};
 use super::folder;
+use super::videos::{NUMBERED_CLIP, ffmpeg};
 use crate::export::probe;
 use crate::support::Folder;
 
@@ -31,7 +31,7 @@ fn tagged_clip() -> Folder {
     ffmpeg(
         &folder,
         &format!(
-            "{COUNT} -i a.srt -f ffmetadata -i tags.txt -map_metadata 3 -metadata:s:a language=ita \
+            "{NUMBERED_CLIP} -i a.srt -f ffmetadata -i tags.txt -map_metadata 3 -metadata:s:a language=ita \
              -metadata:s:a handler_name=Microphone -pix_fmt yuv420p -c:a pcm_s16le in.mkv"
         ),
     );
@@ -114,7 +114,7 @@ fn a_folder_job_replaces_its_own_videos_and_no_others() {
     std::fs::create_dir(folder.path("in")).unwrap();
     ffmpeg(
         &folder,
-        &format!("{COUNT} -pix_fmt yuv420p in/a.mp4 -an in/b.webm -c:v prores_ks in/c.mov"),
+        &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in/a.mp4 -an in/b.webm -c:v prores_ks in/c.mov"),
     );
     let render = "render same.glsl --input in -o out --metadata none";
     folder.run(render).succeeded();

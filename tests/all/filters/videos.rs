@@ -1,4 +1,4 @@
-//! Films keep their frames, their times and their sound.
+//! Filtered videos keep their frames, their timestamps and their audio.
 
 use std::process::Command;
 
@@ -6,22 +6,23 @@ use super::{BLUE, RED, folder};
 use crate::export::{decode, probe};
 use crate::support::{Folder, Run, assert_flat, repository};
 
-/// Twenty frames in which the grey tells the number, with a tone.
-pub(super) const COUNT: &str = "-f lavfi -i color=s=32x16:r=10:d=2,format=gray,geq=lum=N*10+20 -f lavfi -i sine=d=2";
-pub(super) const UNEVEN: &str =
+/// ffmpeg's inputs for a two-second clip with a sine tone. Each of its 20 frames encodes its number as a grey level.
+pub(super) const NUMBERED_CLIP: &str =
+    "-f lavfi -i color=s=32x16:r=10:d=2,format=gray,geq=lum=N*10+20 -f lavfi -i sine=d=2";
+/// ffmpeg's options that give a clip a variable frame rate.
+const VARIABLE_FRAME_RATE: &str =
     "-vf settb=1/1000,setpts=N*100+mod(N*N*37\\,89) -fps_mode passthrough -enc_time_base 1/1000";
 
+/// Runs ffmpeg in `folder` with the space-separated `arguments`, and asserts that it succeeds.
 pub(super) fn ffmpeg(folder: &Folder, arguments: &str) {
-    Run::of(
-        Command::new("ffmpeg")
-            .current_dir(folder.path(""))
-            .args(["-v", "error", "-y"])
-            .args(arguments.split_whitespace()),
-    )
-    .succeeded();
+    let mut command = Command::new("ffmpeg");
+    command.current_dir(folder.path("")).args(["-v", "error", "-y"]);
+    Run::of(command.args(arguments.split_whitespace())).succeeded();
 }
 
-pub(super) fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
+/// Decodes a video that was made from [`NUMBERED_CLIP`], and returns the frame number that each frame's grey level
+/// encodes.
+pub(super) fn frame_numbers(folder: &Folder, name: &str) -> Vec<u8> {
     let grays = decode(
         folder,
         name,
@@ -31,46 +32,62 @@ pub(super) fn numbers(folder: &Folder, name: &str) -> Vec<u8> {
     grays.into_iter().map(|gray| (gray - 15) / 10).collect()
 }
 
-fn times(folder: &Folder, name: &str) -> Vec<i64> {
+/// Returns the timestamp of each video frame, in milliseconds.
+fn timestamps(folder: &Folder, name: &str) -> Vec<i64> {
     let lines = probe(folder, name, "frame=media_type,best_effort_timestamp_time");
-    let pictures = lines.windows(2).filter(|pair| pair[0] == "media_type=video");
-    pictures
-        .map(|pair| (pair[1].split_once('=').unwrap().1.parse::<f64>().unwrap() * 1e3).round() as i64)
-        .collect()
+    let mut timestamps = Vec::new();
+    for pair in lines.windows(2).filter(|pair| pair[0] == "media_type=video") {
+        let (_, seconds) = pair[1].split_once('=').unwrap();
+        timestamps.push((seconds.parse::<f64>().unwrap() * 1e3).round() as i64);
+    }
+    timestamps
 }
 
-/// The loudness of each tenth of a second, in percent of the tone's.
+/// Returns the audio's amplitude in each tenth of a second, as a percentage of the amplitude of ffmpeg's sine tone.
 pub(super) fn loudness(folder: &Folder, name: &str) -> Vec<u32> {
+    const SAMPLES_PER_TENTH: usize = 800;
+    const TONE_AMPLITUDE: f32 = 0.125;
+
     let bytes = decode(folder, name, "", "-vn -ac 1 -ar 8000 -f f32le");
-    let samples: Vec<_> = bytes
-        .as_chunks()
-        .0
-        .iter()
-        .map(|bytes| f32::from_le_bytes(*bytes))
-        .collect();
-    samples
-        .chunks_exact(800)
-        .map(|part| (800.0 * (part.iter().map(|one| one * one).sum::<f32>() / 400.0).sqrt()) as u32)
-        .collect()
+    let (words, _) = bytes.as_chunks();
+    let samples: Vec<f32> = words.iter().copied().map(f32::from_le_bytes).collect();
+    let mut levels = Vec::new();
+    for tenth in samples.chunks_exact(SAMPLES_PER_TENTH) {
+        let mean_square = tenth.iter().map(|sample| sample * sample).sum::<f32>() / SAMPLES_PER_TENTH as f32;
+        let amplitude = (2.0 * mean_square).sqrt();
+        levels.push((100.0 * amplitude / TONE_AMPLITUDE) as u32);
+    }
+    levels
 }
 
 #[test]
-fn every_frame_keeps_its_time_and_the_sound_is_copied() {
+fn every_frame_keeps_its_timestamp_and_the_audio_is_copied() {
     let folder = folder();
-    for (timing, output) in [("", "out.mp4"), (UNEVEN, "out.mp4"), (UNEVEN, "out.mov")] {
-        ffmpeg(&folder, &format!("{COUNT} {timing} -pix_fmt yuv420p -g 4 in.mp4"));
+    for (timing, output) in [
+        ("", "out.mp4"),
+        (VARIABLE_FRAME_RATE, "out.mp4"),
+        (VARIABLE_FRAME_RATE, "out.mov"),
+    ] {
+        ffmpeg(
+            &folder,
+            &format!("{NUMBERED_CLIP} {timing} -pix_fmt yuv420p -g 4 in.mp4"),
+        );
         folder
             .run(&format!("render same.glsl --input in.mp4 -o {output}"))
             .succeeded();
-        assert_eq!(numbers(&folder, output), (0..20).collect::<Vec<_>>(), "{timing}");
-        assert_eq!(times(&folder, output), times(&folder, "in.mp4"), "{timing}");
+        assert_eq!(frame_numbers(&folder, output), (0..20).collect::<Vec<_>>(), "{timing}");
+        assert_eq!(timestamps(&folder, output), timestamps(&folder, "in.mp4"), "{timing}");
         let [copied, original] = [output, "in.mp4"].map(|name| decode(&folder, name, "", "-vn -c:a copy -f adts"));
         assert!(copied == original, "{timing}");
 
         folder
             .run("render same.glsl --input in.mp4 --frames 13..99 -o part.webm")
             .succeeded();
-        assert_eq!(numbers(&folder, "part.webm"), (13..20).collect::<Vec<_>>(), "{timing}");
+        assert_eq!(
+            frame_numbers(&folder, "part.webm"),
+            (13..20).collect::<Vec<_>>(),
+            "{timing}"
+        );
         assert!(
             loudness(&folder, "part.webm")[..5]
                 .iter()
@@ -92,7 +109,10 @@ fn uneven_frames_get_a_standard_rate_where_the_output_needs_a_constant_one() {
     // The first clip's frames all lie on a grid of 60 a second. The second wavers around 30 a second.
     for (milliseconds, rate) in [("if(lt(N\\,9)\\,N*100/3\\,N*50-150)", 60), ("N*100/3+mod(N*N\\,7)", 30)] {
         let timing = format!("-vf settb=1/1000,setpts={milliseconds} -fps_mode passthrough -enc_time_base 1/1000");
-        ffmpeg(&folder, &format!("{COUNT} {timing} -an -pix_fmt yuv420p in.mp4"));
+        ffmpeg(
+            &folder,
+            &format!("{NUMBERED_CLIP} {timing} -an -pix_fmt yuv420p in.mp4"),
+        );
         folder
             .run("render fade.glsl --input in.mp4 --input in.mp4 --duration 0.2 -o out.mp4")
             .succeeded();
@@ -106,7 +126,10 @@ fn uneven_frames_get_a_standard_rate_where_the_output_needs_a_constant_one() {
 #[test]
 fn a_video_that_keeps_uneven_times_has_their_mean_rate() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} {UNEVEN} -an -pix_fmt yuv420p in.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{NUMBERED_CLIP} {VARIABLE_FRAME_RATE} -an -pix_fmt yuv420p in.mp4"),
+    );
     folder.write(
         "rate.glsl",
         crate::support::glsl("O = vec4(iFrameRate / 255.) * texture(iChannel0, P).a;"),
@@ -115,13 +138,16 @@ fn a_video_that_keeps_uneven_times_has_their_mean_rate() {
 }
 
 #[test]
-fn of_frames_with_one_timestamp_the_first_is_kept() {
+fn only_the_first_frame_with_a_duplicate_timestamp_is_kept() {
     let folder = folder();
     let timing =
         "-vf settb=1/1000,setpts=N*100+mod(N\\,3)*20-eq(N\\,4)*120 -fps_mode passthrough -enc_time_base 1/1000";
-    ffmpeg(&folder, &format!("{COUNT} {timing} -an -c:v ffv1 in.mkv"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} {timing} -an -c:v ffv1 in.mkv"));
     folder.run("render same.glsl --input in.mkv -o out.mp4").succeeded();
-    assert_eq!(numbers(&folder, "out.mp4"), (0..4).chain(5..20).collect::<Vec<_>>());
+    assert_eq!(
+        frame_numbers(&folder, "out.mp4"),
+        (0..4).chain(5..20).collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -147,11 +173,11 @@ fn a_recording_that_starts_between_key_frames_is_not_damaged() {
     let folder = folder();
     ffmpeg(
         &folder,
-        &format!("{COUNT} -an -pix_fmt yuv420p -g 5 -sc_threshold 0 -bf 0 whole.mkv"),
+        &format!("{NUMBERED_CLIP} -an -pix_fmt yuv420p -g 5 -sc_threshold 0 -bf 0 whole.mkv"),
     );
     ffmpeg(&folder, "-i whole.mkv -ss 0.2 -c copy -copyinkf late.ts");
     folder.run("render same.glsl --input late.ts -o out.mp4").succeeded();
-    assert_eq!(numbers(&folder, "out.mp4"), (5..20).collect::<Vec<_>>());
+    assert_eq!(frame_numbers(&folder, "out.mp4"), (5..20).collect::<Vec<_>>());
 }
 
 #[test]
@@ -180,7 +206,10 @@ fn in_a_folder_a_compact_mov_stays_compact() {
 #[test]
 fn wide_pixels_become_square() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} -vf setsar=2 -pix_fmt yuv420p wide.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{NUMBERED_CLIP} -vf setsar=2 -pix_fmt yuv420p wide.mp4"),
+    );
     assert_eq!(
         super::filter(&folder, "same.glsl --input wide.mp4").dimensions(),
         (64, 16)
@@ -188,7 +217,7 @@ fn wide_pixels_become_square() {
 }
 
 #[test]
-fn numbered_pictures_are_a_film_whatever_their_numbers() {
+fn an_image_sequence_plays_in_order_whatever_its_numbers() {
     let folder = folder();
     for (from, to) in [("red.png", "f1001.png"), ("blue.png", "f1003.png")] {
         std::fs::copy(folder.path(from), folder.path(to)).unwrap();
@@ -205,10 +234,13 @@ fn numbered_pictures_are_a_film_whatever_their_numbers() {
 }
 
 #[test]
-fn two_films_overlap_and_their_sound_fades_across() {
+fn two_videos_overlap_and_their_audio_is_crossfaded() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p a.mp4"));
-    ffmpeg(&folder, &format!("{COUNT} -af volume=0 -pix_fmt yuv420p quiet.mp4"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p a.mp4"));
+    ffmpeg(
+        &folder,
+        &format!("{NUMBERED_CLIP} -af volume=0 -pix_fmt yuv420p quiet.mp4"),
+    );
     folder.write(
         "cut.glsl",
         "vec4 transition(vec2 uv) { return progress < 0.45 ? getFromColor(uv) : getToColor(uv); }",
@@ -220,7 +252,10 @@ fn two_films_overlap_and_their_sound_fades_across() {
         folder
             .run(&format!("render cut.glsl --input {inputs} --duration 1 -o out.mp4"))
             .succeeded();
-        assert_eq!(numbers(&folder, "out.mp4"), (0..15).chain(5..20).collect::<Vec<_>>());
+        assert_eq!(
+            frame_numbers(&folder, "out.mp4"),
+            (0..15).chain(5..20).collect::<Vec<_>>()
+        );
         let found = loudness(&folder, "out.mp4");
         assert!(
             [5, 12, 17, 28]
@@ -238,7 +273,7 @@ fn two_films_overlap_and_their_sound_fades_across() {
 #[test]
 fn the_job_template_takes_an_input() {
     let folder = folder();
-    ffmpeg(&folder, &format!("{COUNT} -pix_fmt yuv420p in.mp4"));
+    ffmpeg(&folder, &format!("{NUMBERED_CLIP} -pix_fmt yuv420p in.mp4"));
     let mut command = Command::new("openjd");
     command
         .current_dir(folder.path("."))
@@ -257,7 +292,7 @@ fn the_job_template_takes_an_input() {
         command.args(["-p", parameter]);
     }
     Run::of(&mut command).succeeded();
-    assert_eq!(numbers(&folder, "out/film.mp4"), (0..20).collect::<Vec<_>>());
-    assert_eq!(times(&folder, "out/film.mp4"), times(&folder, "in.mp4"));
+    assert_eq!(frame_numbers(&folder, "out/film.mp4"), (0..20).collect::<Vec<_>>());
+    assert_eq!(timestamps(&folder, "out/film.mp4"), timestamps(&folder, "in.mp4"));
     assert!(loudness(&folder, "out/film.mp4")[18] > 90);
 }
