@@ -1,4 +1,4 @@
-//! Embeds halfshade: draws a shader at three moments and saves each as a PNG.
+//! Uses halfshade as a library without a window: renders a shader at three times, and saves each frame as a PNG.
 //!
 //!     cargo run --release --example embed [SHADER]
 

@@ -112,7 +112,8 @@ fn try_link_as_compute(analyzed: &AnalyzedPass, module: Module) -> Result<Comput
         Ok(()) => ComputeAttempt::Linked(Box::new(linked)),
         Err(span) => ComputeAttempt::Impossible {
             span,
-            reason: "it takes a derivative, or looks up a mipmapped channel, in code that a neighbouring pixel may skip",
+            reason: "it takes a derivative, or looks up a mipmapped channel, in code that a \
+                neighbouring pixel may skip",
         },
     })
 }

@@ -1,58 +1,66 @@
-//! Holds the folders of src to the table in ARCHITECTURE.md.
+//! Checks that the folders of src depend on each other exactly as the table in ARCHITECTURE.md says.
 
 use std::collections::BTreeSet;
 use std::path::Path;
 
 use crate::support::repository;
 
-/// What every folder may use.
+/// The modules that every folder may use without listing them.
 const COMMON: [&str; 2] = ["diagnostic", "limits"];
-/// The crates that a row has to name before its folder may use them.
+/// The crates that a folder may use only if its row lists them.
 const GUARDED_CRATES: [&str; 5] = ["naga", "wgpu", "winit", "egui", "clap"];
 
-/// Without tests, comments, and attributes that apply only with the application.
+/// Returns the Rust code in `folder` and its subfolders, without tests, comments and `cfg_attr` attributes. Such
+/// attributes apply only when the application is built.
 fn code_in(folder: &Path) -> String {
-    let read = |path: std::path::PathBuf| match path.extension() {
-        None => code_in(&path),
-        Some(extension) if extension == "rs" && !path.ends_with("tests.rs") => {
-            let text = std::fs::read_to_string(path).unwrap();
-            let lines = text.lines().take_while(|line| !line.starts_with("mod tests {"));
-            lines
-                .filter(|line| !line.trim_start().starts_with("//") && !line.starts_with("#[cfg_attr"))
-                .collect::<Vec<_>>()
-                .join("\n")
+    let mut code = String::new();
+    for entry in std::fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        let Some(extension) = path.extension() else {
+            code += &code_in(&path);
+            continue;
+        };
+        if extension != "rs" || path.ends_with("tests.rs") {
+            continue;
         }
-        Some(_) => String::new(),
-    };
-    std::fs::read_dir(folder)
-        .unwrap()
-        .map(|entry| read(entry.unwrap().path()) + "\n")
-        .collect()
+        let text = std::fs::read_to_string(path).unwrap();
+        for line in text.lines().take_while(|line| !line.starts_with("mod tests {")) {
+            if !line.trim_start().starts_with("//") && !line.starts_with("#[cfg_attr") {
+                code += line;
+                code.push('\n');
+            }
+        }
+    }
+    code
 }
 
-/// The modules and guarded crates that `code` names. One of the crate's public types counts as `lib`.
+/// Returns the top-level modules and the guarded crates that `code` names. The crate's public types count as `lib`.
 fn used_by(code: &str) -> BTreeSet<&str> {
-    let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
     let mut used: BTreeSet<_> = GUARDED_CRATES
         .into_iter()
         .filter(|name| code.contains(&format!("{name}::")))
         .collect();
-    for after in code.split("crate::").skip(1) {
-        let items = after
-            .strip_prefix('{')
-            .map_or(vec![after], |list| list.split('}').next().unwrap().split(',').collect());
-        let names = items
-            .into_iter()
-            .filter_map(|item| item.trim_start().split(|letter| !is_in_name(letter)).next());
-        used.extend(names.filter(|name| !name.is_empty()).map(|name| {
+    for after_crate in code.split("crate::").skip(1) {
+        let paths = match after_crate.strip_prefix('{') {
+            Some(list) => list.split('}').next().unwrap().split(',').collect(),
+            None => vec![after_crate],
+        };
+        for path in paths {
+            let name = first_identifier(path);
             if name.starts_with(char::is_uppercase) || name == "gallery" {
-                "lib"
-            } else {
-                name
+                used.insert("lib");
+            } else if !name.is_empty() {
+                used.insert(name);
             }
-        }));
+        }
     }
     used
+}
+
+/// Returns the identifier at the start of `text`, after any whitespace. It is empty if there is none.
+fn first_identifier(text: &str) -> &str {
+    let is_separator = |character: char| !character.is_alphanumeric() && character != '_';
+    text.trim_start().split(is_separator).next().unwrap_or_default()
 }
 
 #[test]

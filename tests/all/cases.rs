@@ -1,9 +1,12 @@
-//! Each file in tests/cases holds one rule of how a browser runs a shader, and is pure green if the rule is kept.
+//! Each file in tests/cases checks one rule of how a browser runs a shader, and renders pure green if the rule is
+//! followed.
 
 use crate::support::{Folder, GREEN, assert_flat, repository};
 
+/// The size, time and date at which the cases expect to be rendered.
 const MOMENT: &str = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00";
 
+/// Runs `test` on each case, with a temporary folder that contains the case and the name of its file.
 fn each_case(test: impl Fn(&Folder, &str)) {
     let cases: Vec<_> = std::fs::read_dir(repository("tests/cases"))
         .unwrap()
@@ -37,11 +40,11 @@ fn every_case_translates_for_every_back_end() {
 }
 
 #[test]
-fn every_case_is_green_on_the_most_wayward_gpu() {
+fn every_case_is_green_on_a_simulated_gpu_with_many_quirks() {
     each_case(|folder, name| {
-        let words = "fxc,no-timestamps,default-limits,dirty-memory,kills=5";
+        let quirks = "fxc,no-timestamps,default-limits,dirty-memory,kills=5";
         folder
-            .run_pretending(words, &format!("render {name} {MOMENT} -o a.png"))
+            .run_pretending(quirks, &format!("render {name} {MOMENT} -o a.png"))
             .succeeded();
         assert_flat(&folder.image("a.png"), GREEN, name);
     });

@@ -8,20 +8,15 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::support::{Folder, GPU, glsl, wgsl};
 
+/// Returns a renderer for the GLSL shader `text` with a canvas of `size`.
 fn renderer(gpu: &Gpu, text: &str, size: [u32; 2]) -> Renderer {
-    Renderer::new(
-        Scene::build(
-            gpu,
-            Project::from_source("a.glsl", text).unwrap(),
-            &SceneOptions::default(),
-        )
-        .unwrap(),
-        size,
-    )
-    .unwrap()
+    let project = Project::from_source("a.glsl", text).unwrap();
+    let scene = Scene::build(gpu, project, &SceneOptions::default()).unwrap();
+    Renderer::new(scene, size).unwrap()
 }
 
-fn bytes(renderer: &mut Renderer, frame: &Frame) -> Vec<u8> {
+/// Renders `frame`, and returns its pixels as 8-bit RGBA.
+fn render_bytes(renderer: &mut Renderer, frame: &Frame) -> Vec<u8> {
     renderer.draw(frame).unwrap();
     let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else {
         panic!("not bytes")
@@ -29,7 +24,7 @@ fn bytes(renderer: &mut Renderer, frame: &Frame) -> Vec<u8> {
     bytes
 }
 
-/// One pixel wide and two high, top row first.
+/// Creates a texture that is one pixel wide and two high. `texels` has the top pixel first.
 fn texture(gpu: &Gpu, format: TextureFormat, usage: TextureUsages, texels: [u8; 8]) -> wgpu::Texture {
     let descriptor = wgpu::TextureDescriptor {
         label: None,
@@ -57,43 +52,39 @@ fn a_callers_device_draws_from_its_texture_into_its_texture() {
     let gpu = Gpu::from_device(&adapter, &device, &queue);
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
     for format in [TextureFormat::Rgba8Unorm, TextureFormat::Rgba8UnormSrgb] {
-        let (input, output) = (
-            texture(&gpu, format, usage, [200, 0, 0, 255, 50, 0, 0, 255]),
-            texture(&gpu, format, usage, [0; 8]),
-        );
+        let input = texture(&gpu, format, usage, [200, 0, 0, 255, 50, 0, 0, 255]);
+        let output = texture(&gpu, format, usage, [0; 8]);
         let body = "O = vec4(texture(iChannel1, P / iResolution.xy).r, P.y > 1., iChannelResolution[1].y / 5., 1);";
         let mut first = renderer(&gpu, &glsl(body), [9, 9]);
         first.set_channel(1, Some(&input)).unwrap();
         first.draw_into(&Frame::default(), &output).unwrap();
         let expected = [200, 255, 102, 255, 50, 0, 102, 255];
-        assert_eq!(bytes(&mut first, &Frame::default()), expected, "{format:?}");
+        assert_eq!(render_bytes(&mut first, &Frame::default()), expected, "{format:?}");
 
         let mut second = renderer(&gpu, &glsl("O = texelFetch(iChannel0, ivec2(P), 0);"), [1, 2]);
         second.set_channel(0, Some(&output)).unwrap();
-        assert_eq!(bytes(&mut second, &Frame::default()), expected, "{format:?}");
+        assert_eq!(render_bytes(&mut second, &Frame::default()), expected, "{format:?}");
         second.set_channel(0, None).unwrap();
-        assert_eq!(bytes(&mut second, &Frame::default())[4..], [0, 0, 0, 255]);
+        assert_eq!(render_bytes(&mut second, &Frame::default())[4..], [0, 0, 0, 255]);
     }
 }
 
 #[test]
-fn an_unfit_texture_is_an_error() {
-    let (mut renderer, unfit) = (
-        renderer(&GPU, &glsl(""), [1, 2]),
-        texture(&GPU, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST, [0; 8]),
-    );
+fn a_texture_without_the_required_usage_is_an_error() {
+    let mut renderer = renderer(&GPU, &glsl(""), [1, 2]);
+    let unusable = texture(&GPU, TextureFormat::Rgba8Unorm, TextureUsages::COPY_DST, [0; 8]);
     assert_eq!(
-        renderer.set_channel(0, Some(&unfit)).unwrap_err().kind(),
+        renderer.set_channel(0, Some(&unusable)).unwrap_err().kind(),
         ErrorKind::Gpu
     );
     assert_eq!(
-        renderer.draw_into(&Frame::default(), &unfit).unwrap_err().kind(),
+        renderer.draw_into(&Frame::default(), &unusable).unwrap_err().kind(),
         ErrorKind::Gpu
     );
 }
 
 #[test]
-fn parameters_are_listed_and_belong_to_each_frame() {
+fn parameters_are_listed_and_are_set_per_frame() {
     let declarations = "#define GAIN 0.2 // [0, 2]\nconst vec3 TINT = vec3(1); // [color]\n#define N 2 // [1, 4]\n";
     let mut renderer = renderer(
         &GPU,
@@ -101,7 +92,7 @@ fn parameters_are_listed_and_belong_to_each_frame() {
         [1, 1],
     );
     let listed = renderer.scene().project().parameters();
-    let [gain, tint] = ["GAIN", "TINT"].map(|name| listed.iter().find(|one| one.name == name).unwrap());
+    let [gain, tint] = ["GAIN", "TINT"].map(|name| listed.iter().find(|parameter| parameter.name == name).unwrap());
     assert_eq!(
         (&gain.value, &gain.range, tint.is_color),
         (&vec![0.2], &Some(vec![[0.0, 2.0]]), true)
@@ -110,8 +101,8 @@ fn parameters_are_listed_and_belong_to_each_frame() {
     let mut frame = Frame::default();
     frame.set_parameter("GAIN", &[0.4]);
     frame.set_parameter("TINT", &[1.0, 0.5, 0.0]);
-    assert_eq!(bytes(&mut renderer, &frame), [102, 51, 0, 255]);
-    assert_eq!(bytes(&mut renderer, &Frame::default()), [51, 51, 51, 255]);
+    assert_eq!(render_bytes(&mut renderer, &frame), [102, 51, 0, 255]);
+    assert_eq!(render_bytes(&mut renderer, &Frame::default()), [51, 51, 51, 255]);
     for name in ["N", "GIAN"] {
         let mut frame = Frame::default();
         frame.set_parameter(name, &[3.0]);
@@ -124,7 +115,7 @@ fn parameters_are_listed_and_belong_to_each_frame() {
 }
 
 #[test]
-fn a_reload_comes_once_for_each_change_also_of_a_missing_include() {
+fn hot_reload_fires_once_per_change_including_a_new_include_file() {
     let folder = Folder::new();
     folder.write("a.wgsl", "#include \"b.wgsl\"\n".to_owned() + &wgsl("return vec4f(B);"));
     let mut reload = HotReload::new(
@@ -140,7 +131,7 @@ fn a_reload_comes_once_for_each_change_also_of_a_missing_include() {
     assert!(reload.poll().is_none());
     folder.write("b.wgsl", "const B = 0.2;");
     assert_eq!(
-        bytes(
+        render_bytes(
             &mut Renderer::new(reload.poll().unwrap().unwrap(), [1, 1]).unwrap(),
             &Frame::default()
         ),
@@ -150,7 +141,7 @@ fn a_reload_comes_once_for_each_change_also_of_a_missing_include() {
 }
 
 #[test]
-fn unsaved_text_hides_the_disk_and_need_not_be_there() {
+fn unsaved_text_overrides_the_disk_even_for_files_that_do_not_exist() {
     let folder = Folder::new();
     folder.write("a.glsl", "broken");
     let unsaved = [("a.glsl", "#include \"new.glsl\"".to_owned()), ("new.glsl", glsl(""))]
@@ -168,7 +159,7 @@ fn unsaved_text_hides_the_disk_and_need_not_be_there() {
 }
 
 #[test]
-fn loading_tells_every_fault_of_its_own() {
+fn loading_reports_all_directive_errors_together() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -178,17 +169,17 @@ fn loading_tells_every_fault_of_its_own() {
     let mut lines: Vec<_> = error
         .diagnostics()
         .iter()
-        .map(|one| one.location.as_ref().unwrap().line)
+        .map(|diagnostic| diagnostic.location.as_ref().unwrap().line)
         .collect();
     lines.sort_unstable();
     assert_eq!(lines, [1, 2, 3]);
 }
 
 #[test]
-fn errors_have_kinds_and_name_no_flag() {
+fn errors_have_kinds_and_mention_no_command_line_options() {
     let folder = Folder::new();
     folder.write("bad.png", "no picture");
-    let fault = |text: &str, settings: Vec<Setting>| {
+    let first_error = |text: &str, settings: Vec<Setting>| {
         let options = SceneOptions {
             loop_budget: 9,
             ..SceneOptions::default()
@@ -225,7 +216,7 @@ fn errors_have_kinds_and_name_no_flag() {
             ErrorKind::EndlessLoop,
         ),
     ] {
-        let error = fault(&text, settings);
+        let error = first_error(&text, settings);
         assert_eq!(error.kind(), kind, "{error}");
         assert!(
             !error.to_string().contains(" --") && !error.to_string().contains(" -I"),

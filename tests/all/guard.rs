@@ -1,11 +1,11 @@
-//! The loop guard and the compute path.
+//! The loop guard, which stops infinite loops, and rendering a pass as a compute shader.
 
 use crate::support::{Folder, GPU, GREEN, assert_flat, glsl, wgsl};
 
 const PATHS: [&str; 2] = ["--path fragment", "--path compute"];
 const OVER_BUDGET: &str = "this loop did not end within the budget of 500 rounds";
 
-/// The loop to blame is on line 2 of each.
+/// Returns the file names and sources of shaders that exceed the loop budget. In each, the loop to report is on line 2.
 fn endless_loops() -> Vec<(&'static str, String)> {
     let million = |name: char| format!("for (int {name} = 0; {name} < 1000000; {name}++)");
     vec![
@@ -46,7 +46,7 @@ fn endless_loops() -> Vec<(&'static str, String)> {
 }
 
 #[test]
-fn a_loop_past_the_budget_is_an_error_with_its_line_and_no_picture() {
+fn a_loop_over_the_budget_is_reported_at_its_line_and_writes_no_image() {
     for (file, text) in endless_loops() {
         for path in PATHS {
             let folder = Folder::new();
@@ -99,7 +99,7 @@ fn a_loop_that_the_driver_cuts_short_is_never_drawn_as_if_it_were_right() {
 }
 
 #[test]
-fn short_loops_are_multiplied_through_their_callers() {
+fn short_loops_count_once_for_each_call_of_their_function() {
     let inner = "float f(float x, int n) { for (int i = 0; i < n; i++) x = sin(x); return x; }\n";
     let folder = Folder::new();
     folder.write(
@@ -117,7 +117,7 @@ fn short_loops_are_multiplied_through_their_callers() {
 }
 
 #[test]
-fn a_long_loop_that_ends_early_pays_only_for_its_rounds() {
+fn a_long_loop_that_ends_early_spends_only_the_iterations_it_runs() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -130,7 +130,7 @@ fn a_long_loop_that_ends_early_pays_only_for_its_rounds() {
 }
 
 #[test]
-fn a_runaway_in_a_buffer_names_that_file() {
+fn an_infinite_loop_in_a_buffer_is_reported_in_that_file() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -188,9 +188,9 @@ fn an_export_names_its_path_and_a_pass_that_cannot_compute_says_why() {
 
 const MIPMAPPED: &str = "#iChannel0 \"stock:rgba-noise-small\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n";
 
-/// `check` runs nothing, so this is safe on any GPU.
+/// `check` does not run the shader, so this test cannot hang a GPU.
 #[test]
-fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
+fn the_compute_path_needs_whole_quads_to_reach_each_derivative() {
     let check = |functions: &str, body: &str| {
         let text = format!("{MIPMAPPED}{functions} {}", glsl(body));
         Folder::new().write("a.glsl", text).run("check a.glsl --path compute")
@@ -201,7 +201,7 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
             "",
             "for (int i = 0; i < 99; i++) {\nO += texture(iChannel0, P); if (O.r > .9) break; }",
         ),
-        // A rehearsal would not know what these depend on.
+        // A derivative pre-pass cannot handle these, because they depend on the result of another derivative.
         ("", "if (P.x > 9.) return;\nO.r = fwidth(fwidth(P.x));"),
         ("", "O.r = float(P.x > 9. &&\ndFdx(P.x) > 0. && dFdy(P.y) > 0.);"),
         (tap, "O = tap(tap(P).xy);"),
@@ -225,9 +225,10 @@ fn a_pass_computes_only_if_whole_quads_reach_each_derivative() {
     }
 }
 
-/// Each branch is taken by whole quads where its derivatives count, so that fragments are defined there too.
+/// Wherever a derivative affects the result, whole quads take the same branch, so that the fragment shader is defined
+/// too.
 #[test]
-fn derivatives_in_branches_and_loops_are_rehearsed_and_are_those_of_fragments() {
+fn the_derivative_prepass_matches_fragment_shaders_in_branches_and_loops() {
     let functions = "int calls; vec3 tint = vec3(.2);
         float edge(float x) { calls++; if (x < 0.) return 0.; return fwidth(x * x) / 200.; }";
     for body in [
@@ -245,7 +246,7 @@ fn derivatives_in_branches_and_loops_are_rehearsed_and_are_those_of_fragments() 
         let differing = fragments
             .iter()
             .zip(computed.iter())
-            .filter(|(one, other)| one.abs_diff(**other) > 12)
+            .filter(|(a, b)| a.abs_diff(**b) > 12)
             .count();
         assert!(
             differing < 30 && fragments.iter().any(|&value| value > 30),
@@ -262,7 +263,7 @@ fn derivatives_in_branches_and_loops_are_rehearsed_and_are_those_of_fragments() 
 }
 
 #[test]
-fn loops_in_branches_that_neighbours_take_are_right_or_an_error() {
+fn long_loops_in_divergent_branches_are_correct_or_an_error() {
     let sum = "for (int i = 0; i < 32000; i++) x += sign(P.x);";
     let body = format!(
         "float x = 0.; if (int(P.x) % 2 == 0) {sum} else if (int(P.y) % 2 == 0) {sum} else {sum} O.g = float(x == 32000.);"
@@ -280,7 +281,7 @@ fn loops_in_branches_that_neighbours_take_are_right_or_an_error() {
 }
 
 #[test]
-fn a_loop_that_is_endless_only_beyond_the_edge_is_no_fault() {
+fn a_loop_that_is_infinite_only_outside_the_canvas_is_not_an_error() {
     let walk = "for (vec2 at = floor(P); at.x != iResolution.x - 1.; at.x++) O.r = sin(O.r + at.x);";
     let folder = Folder::new();
     for color in ["vec4(0, O.r < 2., 0, 1)", "vec4(0, dFdx(P.x), O.r > 2., 1)"] {

@@ -1,23 +1,25 @@
-//! Each limit of docs/limits.md is refused by name, and within a bounded amount of memory.
+//! Input that exceeds a limit of docs/limits.md is rejected with the name of that limit, and within a bounded amount of
+//! memory.
 
 use crate::support::{Folder, GREEN, Run, assert_flat, glsl, wgsl};
 
-/// The refusal has to come with no more heap than this many KiB, the compiler's stacks included.
-const MEMORY: &str = "2000000";
+/// The most memory, in KiB, that halfshade may use while it rejects a shader. This includes the compiler's stacks.
+const MEMORY_LIMIT_KIB: &str = "2000000";
 
+/// Asserts that checking `file` under a memory limit fails with a message that contains `limit`.
 #[track_caller]
-fn assert_refused(folder: &Folder, file: &str, limit: &str) {
+fn assert_rejected(folder: &Folder, file: &str, limit: &str) {
     let mut command = std::process::Command::new("sh");
     command.args([
         "-c",
-        &format!("ulimit -d {MEMORY}; exec \"$0\" check {file}"),
+        &format!("ulimit -d {MEMORY_LIMIT_KIB}; exec \"$0\" check {file}"),
         env!("CARGO_BIN_EXE_halfshade"),
     ]);
     Run::of(command.current_dir(folder.path(""))).failed(1, limit);
 }
 
 #[test]
-fn text_past_a_limit_is_refused() {
+fn source_over_a_limit_is_rejected() {
     let doubling: String = (1..60).map(|n| format!("#define M{n} M{0} M{0}\n", n - 1)).collect();
     let calls = doubling_calls(59);
     let structs: String = (1..60)
@@ -88,12 +90,12 @@ fn text_past_a_limit_is_refused() {
             "expression length limit",
         ),
     ] {
-        assert_refused(Folder::new().write(file, &text), file, limit);
+        assert_rejected(Folder::new().write(file, &text), file, limit);
     }
 }
 
 #[test]
-fn too_many_includes_and_passes_are_refused() {
+fn too_many_includes_and_passes_are_rejected() {
     let folder = Folder::new();
     for n in 0..80 {
         folder.write(
@@ -105,12 +107,12 @@ fn too_many_includes_and_passes_are_refused() {
             format!("#iChannel0 \"pass{}.glsl\"\n{}", n + 1, glsl("")),
         );
     }
-    assert_refused(&folder, "include0.glsl", "depth limit of 64");
-    assert_refused(&folder, "pass0.glsl", "limit of 32");
+    assert_rejected(&folder, "include0.glsl", "depth limit of 64");
+    assert_rejected(&folder, "pass0.glsl", "limit of 32");
 }
 
 #[test]
-fn a_huge_image_is_refused_before_it_is_decoded() {
+fn a_huge_image_is_rejected_before_it_is_decoded() {
     let folder = Folder::new();
     let mut bytes = Vec::new();
     let mut header = png::Encoder::new(&mut bytes, 60_000, 60_000).write_header().unwrap();
@@ -119,11 +121,11 @@ fn a_huge_image_is_refused_before_it_is_decoded() {
     folder
         .write("huge.png", bytes)
         .write("a.glsl", "#iChannel0 \"huge.png\"\n".to_owned() + &glsl(""));
-    assert_refused(&folder, "a.glsl", "image size limit is 16384");
+    assert_rejected(&folder, "a.glsl", "image size limit is 16384");
 }
 
 #[test]
-fn buffers_past_the_gpu_memory_limit_are_refused() {
+fn buffers_over_the_gpu_memory_limit_are_rejected() {
     let folder = Folder::new();
     for n in 0..8 {
         folder.write(
@@ -139,7 +141,8 @@ fn buffers_past_the_gpu_memory_limit_are_refused() {
 #[test]
 fn a_table_of_constants_may_be_longer_than_any_other_list() {
     let numbers: Vec<_> = (0..65_600).map(|n| format!("{}.", n % 251)).collect();
-    let (folder, list) = (Folder::new(), numbers.join(","));
+    let list = numbers.join(",");
+    let folder = Folder::new();
     let check = "T[65599 - int(P.x)] == float((65599 - int(P.x)) % 251)";
     folder.write(
         "a.glsl",
@@ -172,7 +175,7 @@ fn a_table_of_constants_may_be_longer_than_any_other_list() {
         )),
     );
     for file in ["a.glsl", "a.wgsl"] {
-        assert_refused(&folder, file, "limit of 65532 elements");
+        assert_rejected(&folder, file, "limit of 65532 elements");
     }
 }
 
@@ -193,7 +196,8 @@ fn a_long_wgsl_table_of_vectors_is_read_at_a_clamped_index() {
 #[test]
 fn text_just_within_the_limits_fits_the_compilers_stacks() {
     let nested = format!("{}P.x{}", "sin(".repeat(195), ")".repeat(195));
-    let (sum, branches) = (" + P.y".repeat(4990), " else if (P.x > 9.) {}".repeat(990));
+    let sum = " + P.y".repeat(4990);
+    let branches = " else if (P.x > 9.) {}".repeat(990);
     for (file, text) in [
         (
             "a.glsl",
@@ -245,7 +249,7 @@ fn many_passes_draw_in_little_memory() {
     assert_flat(&folder.image("a.png"), GREEN, "13 passes");
 }
 
-/// Functions `f0` to `fN` for N = `depth`, each of which calls the one before it twice.
+/// Returns GLSL functions `f0` to `fN` for N = `depth`, each of which calls the one before it twice.
 fn doubling_calls(depth: usize) -> String {
     let calls = (1..=depth).map(|n| format!("float f{n}(float x) {{ return f{0}(x) + f{0}(-x); }}\n", n - 1));
     "float f0(float x) { return x; }\n".to_owned() + &calls.collect::<String>()

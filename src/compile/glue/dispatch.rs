@@ -47,8 +47,9 @@ impl Glue<'_> {
         format!(
             "{declarations}
             @compute @workgroup_size({size})
-            fn main(@builtin(workgroup_id) sent: vec3u, @builtin(local_invocation_index) lane: u32{subgroup_arguments}) {{
-                let number = frame.tiles.x + (sent.z * {row}u + sent.y) * {row}u + sent.x;
+            fn main(@builtin(workgroup_id) submitted_id: vec3u,
+                    @builtin(local_invocation_index) lane: u32{subgroup_arguments}) {{
+                let number = frame.tiles.x + (submitted_id.z * {row}u + submitted_id.y) * {row}u + submitted_id.x;
                 if number >= frame.tiles.y {{ return; }}
                 let rows = number / frame.grid.x;
                 let group_id = vec3u(number % frame.grid.x, rows % frame.grid.y, rows / frame.grid.y);
@@ -58,7 +59,9 @@ impl Glue<'_> {
                 // An invocation outside the grid gets a number past the last, so that it never repeats another's.
                 let counts = frame.invocations.xyz;
                 var invocation_number = (global_id.z * counts.y + global_id.y) * counts.x + global_id.x;
-                if any(global_id >= counts) {{ invocation_number = max(invocation_number, counts.x * counts.y * counts.z); }}
+                if any(global_id >= counts) {{
+                    invocation_number = max(invocation_number, counts.x * counts.y * counts.z);
+                }}
                 // This mapping from invocations to pixels must match `Dispatch::image_size`.
                 let canvas = vec2u(frame.resolution.xy);
                 var at = global_id.xy;

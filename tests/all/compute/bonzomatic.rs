@@ -1,8 +1,9 @@
-//! Bonzomatic
+//! Shaders written for Bonzomatic.
 
 use super::{MOMENT, assert_green, with_file};
 use crate::support::{GREEN, assert_flat};
 
+/// Returns a Bonzomatic shader whose `main` runs `body`. Its function `at` reads one bin of a spectrum.
 fn shader(body: &str) -> String {
     format!(
         "#version 420 core
@@ -18,13 +19,14 @@ fn shader(body: &str) -> String {
     )
 }
 
-fn holds(condition: &str) -> String {
+/// Returns a Bonzomatic shader that is green where `condition` is true.
+fn green_if(condition: &str) -> String {
     shader(&format!("out_color = vec4(0, {condition}, 0, 0);"))
 }
 
 #[test]
-fn its_uniforms_are_set_and_a_controller_is_a_parameter() {
-    let source = holds(
+fn standard_uniforms_are_set_and_a_midi_uniform_is_a_parameter() {
+    let source = green_if(
         "fGlobalTime == 2.5 && fFrameTime == .5 && ivec2(out_texcoord * v2Resolution) == pixel && fMidiKnob == .25",
     );
     assert_green(&with_file("a.glsl", &source), "a.glsl --set fMidiKnob=0.25");
@@ -43,7 +45,7 @@ fn the_previous_frame_has_eight_bits() {
 }
 
 #[test]
-fn the_forks_images_are_cleared_and_come_back_a_frame_later() {
+fn compute_textures_are_cleared_and_can_be_read_back_a_frame_later() {
     let source = shader(
         "imageAtomicAdd(computeTex[1], ivec2(3, 4), 1);
         imageStore(computeTex[2], pixel, ivec4(2 * fGlobalTime));
@@ -55,7 +57,7 @@ fn the_forks_images_are_cleared_and_come_back_a_frame_later() {
 }
 
 #[test]
-fn the_spectra_are_of_a_sound_file_or_of_a_stand_in() {
+fn spectra_come_from_an_audio_file_or_from_a_placeholder() {
     let folder = with_file(
         "tone.glsl",
         "vec2 mainSound(int n, float t) { return vec2(.25 * sin(6.2831853 * float(n * 100 % 2048) / 2048.)); }\nvoid mainImage(out vec4 O, vec2 P) {}",
@@ -63,14 +65,14 @@ fn the_spectra_are_of_a_sound_file_or_of_a_stand_in() {
     folder.run("render tone.glsl -o tone.wav --duration 3").succeeded();
     let condition = "abs(at(texFFT, 100) - .5) < .01 && at(texFFT, 98) < .01 && abs(texelFetch(texFFTSmoothed, 100, 0).r - .5) < .01
         && abs(at(texFFTIntegrated, 100) - 74) < 1 && textureSize(texFFT, 0) == 1024";
-    folder.write("a.glsl", holds(condition));
+    folder.write("a.glsl", green_if(condition));
     assert_flat(
         &folder.render(&format!("a.glsl --texture tone.wav {MOMENT}")),
         GREEN,
         "a tone",
     );
-    folder.write("a.glsl", holds("at(texFFTIntegrated, 4) > .1"));
-    assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "the stand-in");
+    folder.write("a.glsl", green_if("at(texFFTIntegrated, 4) > .1"));
+    assert_flat(&folder.render(&format!("a.glsl {MOMENT}")), GREEN, "the placeholder");
     assert!(
         folder
             .run("render a.glsl -o a.png --size 2x2")
@@ -81,10 +83,10 @@ fn the_spectra_are_of_a_sound_file_or_of_a_stand_in() {
 }
 
 #[test]
-fn textures_repeat_in_linear_light_and_have_stand_ins() {
+fn textures_repeat_are_in_linear_light_and_have_placeholders() {
     let condition = "abs(texture(texLogo, vec2(.5, 2.25)).g - .5) < .01 && texture(texTex1, vec2(.3)).a == 1
         && texture(texChecker, vec2(.25)) != texture(texChecker, vec2(.25, .75))";
-    let folder = with_file("a.glsl", &holds(condition));
+    let folder = with_file("a.glsl", &green_if(condition));
     image::GrayImage::from_raw(1, 2, vec![188, 0])
         .unwrap()
         .save(folder.path("logo.png"))

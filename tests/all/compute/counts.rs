@@ -10,7 +10,8 @@ fn assert_counts(file_name: &str, constants: &str, cases: &[(&str, u32)]) {
     let mut condition = String::from("false");
     for (index, (expression, expected)) in cases.iter().enumerate() {
         declarations += &format!("#iCompute count{index} {expression}\n");
-        let (runs, in_code);
+        let runs;
+        let in_code;
         if is_glsl {
             declarations += &format!("void count{index}() {{ atomicAdd(runs[{index}], 1u); }}\n");
             runs = format!("runs[{index}]");
@@ -20,12 +21,12 @@ fn assert_counts(file_name: &str, constants: &str, cases: &[(&str, u32)]) {
             runs = format!("atomicLoad(&runs[{index}])");
             in_code = format!("u32({expression})");
         }
-        // Each case has a column of the picture.
+        // Each case has a column of the image.
         condition += &format!(" || (P.x == {index}.5 && {runs} == {in_code} && {runs} == {expected}u)");
     }
     let holds = if is_glsl { glsl_holds } else { wgsl_holds };
-    let picture = with_file(file_name, &holds(&declarations, &condition)).render(&format!("{file_name} {MOMENT}"));
-    let wrong: Vec<_> = (0..).zip(cases).filter(|(x, _)| picture[(*x, 0)][1] != 255).collect();
+    let image = with_file(file_name, &holds(&declarations, &condition)).render(&format!("{file_name} {MOMENT}"));
+    let wrong: Vec<_> = (0..).zip(cases).filter(|(x, _)| image[(*x, 0)][1] != 255).collect();
     assert!(wrong.is_empty(), "{wrong:?}");
 }
 
@@ -92,7 +93,7 @@ fn counts_follow_the_rules_of_wgsl() {
 }
 
 #[test]
-fn constants_that_multiply_at_each_level_are_refused() {
+fn constants_that_expand_exponentially_are_rejected() {
     let mut constants = String::from("const int N0 = 1;\n");
     for level in 1..40 {
         constants += &format!("const int N{level} = N{0} * N{0};\n", level - 1);

@@ -1,10 +1,10 @@
-//! What a compute pass may not do is an error with its line.
+//! Errors in compute passes and their directives are reported at the right line.
 
 use super::with_file;
 use crate::support::{glsl, wgsl};
 
 #[test]
-fn each_mistake_is_told_at_its_line() {
+fn each_error_is_reported_at_its_line() {
     for (source, line, cause) in [
         (
             "#iCompute f 64\nvoid f(uint id) {\nif (id > 3u) return;\nbarrier();\n}",
@@ -99,7 +99,7 @@ fn each_mistake_is_told_at_its_line() {
 }
 
 #[test]
-fn passes_must_agree_on_what_they_share() {
+fn passes_must_declare_shared_storage_identically() {
     let folder = with_file("b.glsl", "#iStorage float a[4]\n#iCompute f 1\nvoid f() { a[0] = 1.; }");
     folder.write(
         "a.glsl",
@@ -113,8 +113,8 @@ fn passes_must_agree_on_what_they_share() {
 }
 
 #[test]
-fn an_endless_loop_is_told_at_its_line_with_a_barrier_in_it_or_not() {
-    let glsl = |inside: &str| {
+fn an_infinite_loop_is_reported_at_its_line_with_or_without_a_barrier() {
+    let glsl_case = |inside: &str| {
         let work = format!(
             "void f(int id) {{\nfor (int i = 0; i < id; i++) n[1]++;\nwhile (iTime < 9.) {{ n[id]++; {inside} }}\n}}"
         );
@@ -127,14 +127,14 @@ fn an_endless_loop_is_told_at_its_line_with_a_barrier_in_it_or_not() {
         )
     };
     let work = "fn f(id: i32) {\n\nloop { n[id]++; workgroupBarrier(); }\n}";
-    let wgsl = (
+    let wgsl_case = (
         "a.wgsl",
         format!(
             "#iStorage i32 n[256]\n#iCompute f 256\n{work}\n{}",
             wgsl("return vec4f(f32(n[0]));")
         ),
     );
-    for (name, source) in [glsl(""), glsl("barrier();"), wgsl] {
+    for (name, source) in [glsl_case(""), glsl_case("barrier();"), wgsl_case] {
         for budget in [1000, 1_000_000] {
             let run =
                 with_file(name, &source).run(&format!("render {name} -o a.png --size 8x8 --loop-budget {budget}"));

@@ -1,9 +1,10 @@
-//! Storage, compute passes and sized buffers, and the viewers whose files are made of them.
+//! Storage buffers, compute passes and `#iSize`, and the dialects that are built on them: compute.toys, Bonzomatic and
+//! twigl.
 
 mod bonzomatic;
 mod counts;
+mod directives;
 mod faults;
-mod own;
 mod redrawn_frames;
 mod sampling;
 mod toys;
@@ -12,9 +13,10 @@ mod wgsl;
 
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
-/// Frame 5.
+/// The options that render frame 5, at 2.5 seconds, on a canvas of 40 by 24 pixels.
 const MOMENT: &str = "--size 40x24 --fps 2 --time 2.5";
 
+/// Returns a temporary folder that contains one file.
 fn with_file(name: &str, source: &str) -> Folder {
     let folder = Folder::new();
     folder.write(name, source);
@@ -32,7 +34,8 @@ fn wgsl_holds(declarations: &str, condition: &str) -> String {
     format!("{declarations}\n{image}")
 }
 
-/// By both paths, and it translates for every back end.
+/// Asserts that the shader which `arguments` name renders pure green both as a fragment and as a compute shader, and
+/// that it translates for every graphics API.
 fn assert_green(folder: &Folder, arguments: &str) {
     for path in ["fragment", "compute"] {
         assert_flat(

@@ -1,15 +1,16 @@
-//! An export that draws a frame several times advances storage once.
+//! An export that renders a frame several times advances storage buffers only once.
 
 use super::with_file;
 use crate::support::{Folder, glsl};
 
-/// Red counts the frames in storage.
+/// Returns a folder with a shader that counts frames in a storage buffer, and shows the count in its red channel.
 fn counter() -> Folder {
     let image = glsl("O = vec4(count[0], 0, 0, 255) / 255.;");
     let source = format!("#iStorage uint count[1]\n#iCompute add 1\nvoid add() {{ count[0]++; }}\n{image}");
     with_file("a.glsl", &source)
 }
 
+/// Exports the frame counter with `options`, and returns the count that each frame shows.
 fn counts(options: &str) -> Vec<u8> {
     let folder = counter();
     folder

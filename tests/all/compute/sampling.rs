@@ -56,6 +56,6 @@ fn an_edge_that_a_compute_pass_draws_for_each_pixel_is_smoothed() {
     let source = "#iStorage float shade[]\n#iCompute draw
         void draw(int id) { shade[id] = step(.5, (float(id % int(iResolution.x)) + .5) / iResolution.x); }\n";
     let image = glsl("O = vec4(shade[int(P.y) * int(iResolution.x) + int(P.x)]);");
-    let picture = with_file("a.glsl", &format!("{source}{image}")).render("a.glsl --size 3x3 --samples 4");
-    assert_eq!(picture[(1, 1)].0, [188; 3]);
+    let rendered = with_file("a.glsl", &format!("{source}{image}")).render("a.glsl --size 3x3 --samples 4");
+    assert_eq!(rendered[(1, 1)].0, [188; 3]);
 }

@@ -1,9 +1,10 @@
-//! compute.toys
+//! Shaders written for compute.toys.
 
 use super::{MOMENT, assert_green, with_file};
 use crate::support::{GREEN, assert_flat};
 
-fn painting(color: &str) -> String {
+/// Returns a compute.toys entry point that sets every pixel of the screen to `color`.
+fn painting_pass(color: &str) -> String {
     format!(
         "@compute @workgroup_size(16, 16) fn paint(@builtin(global_invocation_id) id: uint3) {{
             if all(id.xy < textureDimensions(screen)) {{ textureStore(screen, id.xy, {color}); }}
@@ -11,20 +12,21 @@ fn painting(color: &str) -> String {
     )
 }
 
-fn holds(before: &str, condition: &str) -> String {
+/// Returns a compute.toys shader that starts with the code `before`, and is green where `condition` is true.
+fn green_if(before: &str, condition: &str) -> String {
     format!(
         "{before}\n{}",
-        painting(&format!("float4(0, float({condition}), 0, 0)"))
+        painting_pass(&format!("float4(0, float({condition}), 0, 0)"))
     )
 }
 
-/// An entry point with one invocation.
-fn single(name: &str, body: &str) -> String {
+/// Returns an entry point called `name` that runs `body` in a single invocation.
+fn single_invocation(name: &str, body: &str) -> String {
     format!("#workgroup_count {name} 1 1 1\n@compute @workgroup_size(1) fn {name}() {{ {body} }}\n")
 }
 
 #[test]
-fn directives_and_the_prelude_are_the_sites() {
+fn directives_and_the_prelude_behave_as_on_compute_toys() {
     let grid = |size: &str| {
         format!(
             "#storage grid vec3u\n@compute @workgroup_size({size}) fn f(@builtin(num_workgroups) n: vec3u) {{ grid = n; }}"
@@ -32,13 +34,13 @@ fn directives_and_the_prelude_are_the_sites() {
     };
     let digits = [
         "#storage n array<u32>\n#dispatch_count more 3\n#dispatch_once first\n",
-        &single("reset", "n[0] = 9u;"),
-        &single("more", "n[0] = 10u * n[0] + dispatch.id;"),
-        &single("first", "n[1] += 1u + time.frame;"),
+        &single_invocation("reset", "n[0] = 9u;"),
+        &single_invocation("more", "n[0] = 10u * n[0] + dispatch.id;"),
+        &single_invocation("first", "n[1] += 1u + time.frame;"),
     ];
     let layers = [
         "#dispatch_count add 3\n",
-        &single(
+        &single_invocation(
             "add",
             "passStore(3, int2(), passLoad(3, int2(), 0) + float4(1, 2048.5, 0, 0));",
         ),
@@ -68,7 +70,7 @@ fn directives_and_the_prelude_are_the_sites() {
         (
             &format!(
                 "@group(0) @binding(0) var<storage, read_write> own: u32;\n{}",
-                single("add", "own += 2;")
+                single_invocation("add", "own += 2;")
             ),
             "own == 12",
         ),
@@ -95,12 +97,13 @@ fn directives_and_the_prelude_are_the_sites() {
         (
             &format!(
                 "type real = f32;\nlet TWO = 2;\nalias bool2 = vec2<bool>;\n{}",
-                single("old", "atomicStore(&atomic_storage[0], TWO);").replace("@compute", "@stage(compute)")
+                single_invocation("old", "atomicStore(&atomic_storage[0], TWO);")
+                    .replace("@compute", "@stage(compute)")
             ),
             "atomicLoad(&atomic_storage[0]) == 2",
         ),
     ] {
-        assert_green(&with_file("a.wgsl", &holds(before, condition)), "a.wgsl");
+        assert_green(&with_file("a.wgsl", &green_if(before, condition)), "a.wgsl");
     }
 }
 
@@ -109,30 +112,33 @@ fn a_load_outside_a_texture_reads_its_last_texel_as_in_chrome() {
     let condition = "textureLoad(pass_in, vec2u(99, 24), 7u, 2).x == 5 && passLoad(3, int2(-1, 23), 0).x == 5
         && textureLoad(pass_in, int2(textureLoad(pass_in, vec2(-1), 3, 0).yz), 3, 0).x == 5
         && textureLoad(channel0, int2(-1, 9999), 99).a == 1";
-    let store = single("put", "passStore(3, int2(39, 23), float4(5, 40, 24, 0));");
-    assert_green(&with_file("a.wgsl", &holds(&store, condition)), "a.wgsl");
+    let store = single_invocation("put", "passStore(3, int2(39, 23), float4(5, 40, 24, 0));");
+    assert_green(&with_file("a.wgsl", &green_if(&store, condition)), "a.wgsl");
 }
 
 #[test]
 fn the_screen_has_its_first_row_at_the_top_and_holds_linear_light() {
     let folder = with_file(
         "a.wgsl",
-        &painting("float4(float(id.y == 0), 0.5, float(all(int2(id.xy) == mouse.pos)), 0)"),
+        &painting_pass("float4(float(id.y == 0), 0.5, float(all(int2(id.xy) == mouse.pos)), 0)"),
     );
-    let picture = folder.render("a.wgsl --size 4x3 --mouse 2,0");
+    let rendered = folder.render("a.wgsl --size 4x3 --mouse 2,0");
     assert_eq!(
-        [picture[(0, 0)].0, picture[(0, 2)].0, picture[(2, 2)].0],
+        [rendered[(0, 0)].0, rendered[(0, 2)].0, rendered[(2, 2)].0],
         [[255, 188, 0], [0, 188, 0], [0, 188, 255]]
     );
 }
 
 #[test]
-fn the_json_beside_it_gives_sliders_textures_and_full_floats() {
+fn the_json_file_supplies_sliders_textures_and_32_bit_floats() {
     let condition = "custom.Size == 3.0 && custom.Other == 0.5 && passLoad(0, int2(), 0).x == 2048.5
         && abs(textureLoad(channel1, int2(), 0).r - 0.5) < 0.01 && textureSampleLevel(channel1, nearest_repeat, float2(0, 1.9), 0).r == 0.0";
     let folder = with_file(
         "a.wgsl",
-        &holds(&single("put", "passStore(0, int2(), float4(2048.5));"), condition),
+        &green_if(
+            &single_invocation("put", "passStore(0, int2(), float4(2048.5));"),
+            condition,
+        ),
     );
     folder.write(
         "a.json",
@@ -160,18 +166,18 @@ fn the_json_beside_it_gives_sliders_textures_and_full_floats() {
 }
 
 #[test]
-fn an_input_comes_back_as_it_was() {
-    let folder = with_file("a.wgsl", &painting("textureLoad(channel0, id.xy, 0)"));
+fn an_input_image_passes_through_unchanged() {
+    let folder = with_file("a.wgsl", &painting_pass("textureLoad(channel0, id.xy, 0)"));
     let photo = image::RgbImage::from_fn(5, 4, |x, y| image::Rgb([50 * x as u8, 60 * y as u8, 7]));
     photo.save(folder.path("photo.png")).unwrap();
     assert_eq!(folder.render("a.wgsl --input photo.png --size 5x4"), photo);
 }
 
 #[test]
-fn includes_come_from_a_folder_and_one_of_them_brings_strings() {
+fn includes_come_from_a_folder_and_the_string_include_enables_literals() {
     let folder = with_file(
         "a.wgsl",
-        &holds(
+        &green_if(
             "#include <string>\n#include \"someone/one\"",
             "\"\\\"\".len == 1 && \"Hi\".chars[ONE] == 105",
         ),
@@ -186,17 +192,17 @@ fn includes_come_from_a_folder_and_one_of_them_brings_strings() {
 }
 
 #[test]
-fn mistakes_have_their_lines_and_slang_is_refused() {
+fn errors_have_line_numbers_and_slang_is_rejected() {
     let run = with_file(
         "a.wgsl",
-        &holds(
-            &format!("fn idle() {{ let a = nothing; }}\n{}", single("f", "")),
+        &green_if(
+            &format!("fn idle() {{ let a = nothing; }}\n{}", single_invocation("f", "")),
             "true",
         ),
     )
     .run("check a.wgsl");
     assert!(run.failed(1, "`nothing`").stderr.contains("a.wgsl:1:"));
-    with_file("a.wgsl", &holds("#workgroup_count paint X 1 1", "true"))
+    with_file("a.wgsl", &green_if("#workgroup_count paint X 1 1", "true"))
         .run("check a.wgsl")
         .failed(1, "`X` is no number");
     with_file("a.slang", "import std;")

@@ -1,10 +1,10 @@
-//! twigl
+//! Shaders written for twigl.
 
 use super::{MOMENT, assert_green, with_file};
 use crate::support::{GREEN, assert_flat};
 
 #[test]
-fn each_mode_is_known_by_its_text() {
+fn each_mode_is_detected_from_the_source() {
     let short = "r == vec2(40, 24) && t == 2.5 && f == 5. && m == vec2(0)";
     for source in [
         "precision highp float; uniform vec2 resolution; uniform float time; uniform float frame; out vec4 outColor;
@@ -21,12 +21,12 @@ fn each_mode_is_known_by_its_text() {
     assert_flat(
         &with_file("a.glsl", "o.g++;").render("a.glsl --dialect twigl --size 2x2"),
         GREEN,
-        "told",
+        "with --dialect",
     );
 }
 
 #[test]
-fn the_last_frame_holds_floats() {
+fn the_back_buffer_stores_floats() {
     let folder = with_file(
         "a.glsl",
         "o.r = texture(b, FC.xy / r).r - 100.; o.g = float(o.r == -600.);",
@@ -35,7 +35,7 @@ fn the_last_frame_holds_floats() {
 }
 
 #[test]
-fn the_helpers_turn_colour_and_make_smooth_noise() {
+fn the_rotation_color_and_noise_helpers_work() {
     let source = "vec4 p = vec4(FC.xy * .731 - 9., FC.yx * .37);
         vec3 here = vec3(snoise2D(p.xy), snoise3D(p.xyz), snoise4D(p)), sum;
         p += .001;

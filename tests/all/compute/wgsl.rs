@@ -3,7 +3,8 @@
 use super::{MOMENT, assert_green, wgsl_holds, with_file};
 use crate::support::{GREEN, assert_flat, wgsl};
 
-const PARTS: &str = "requires unrestricted_pointer_parameters, pointer_composite_access;
+/// WGSL that passes pointers to fields and elements. Its function `holds` returns whether the results are right.
+const POINTERS_TO_PARTS: &str = "requires unrestricted_pointer_parameters, pointer_composite_access;
 struct Paint { tint: vec3f, layers: array<f32, 3> }
 var<private> shared_paints: array<Paint, 2>;
 fn add(amount: f32, sum: ptr<function, f32>) { *sum += amount; }
@@ -30,7 +31,8 @@ fn holds(P: vec2f) -> bool {
         && whole == 3 && basis[index].y == 1 && old == 7 && shared_paints[1 - index].layers[0] == 7;
 }";
 
-const MEMORY: &str = "#iStorage Cell cells[4] cleared
+/// A WGSL compute pass that passes pointers to storage and workgroup memory.
+const POINTERS_TO_SHARED_MEMORY: &str = "#iStorage Cell cells[4] cleared
 #iStorage u32 lengths[3]
 #iCompute run 8 group 8
 struct Cell { hits: atomic<u32>, root: f32 }
@@ -55,11 +57,13 @@ fn run(id: u32) {
     measure(&lengths);
 }";
 
-const MEMORY_HOLDS: &str = "atomicLoad(&cells[1].hits) == 56 && atomicLoad(&cells[3].hits) == 64 && lengths[0] == 3";
+/// The WGSL condition that is true after [`POINTERS_TO_SHARED_MEMORY`] has run correctly.
+const SHARED_MEMORY_IS_CORRECT: &str =
+    "atomicLoad(&cells[1].hits) == 56 && atomicLoad(&cells[3].hits) == 64 && lengths[0] == 3";
 
 #[test]
 fn a_function_takes_pointers_to_fields_and_elements() {
-    let folder = with_file("a.wgsl", &wgsl_holds(PARTS, "holds(P)"));
+    let folder = with_file("a.wgsl", &wgsl_holds(POINTERS_TO_PARTS, "holds(P)"));
     assert_green(&folder, "a.wgsl");
     folder
         .run_pretending("fxc", &format!("render a.wgsl {MOMENT} -o a.png"))
@@ -70,13 +74,22 @@ fn a_function_takes_pointers_to_fields_and_elements() {
 
 #[test]
 fn a_function_takes_pointers_to_storage_and_workgroup_memory() {
-    assert_green(&with_file("a.wgsl", &wgsl_holds(MEMORY, MEMORY_HOLDS)), "a.wgsl");
+    assert_green(
+        &with_file(
+            "a.wgsl",
+            &wgsl_holds(POINTERS_TO_SHARED_MEMORY, SHARED_MEMORY_IS_CORRECT),
+        ),
+        "a.wgsl",
+    );
 }
 
 #[test]
 fn instruments_see_a_function_with_pointer_parameters_as_it_was_written() {
-    let folder = with_file("parts.wgsl", &wgsl_holds(PARTS, "holds(P)"));
-    folder.write("memory.wgsl", wgsl_holds(MEMORY, MEMORY_HOLDS));
+    let folder = with_file("parts.wgsl", &wgsl_holds(POINTERS_TO_PARTS, "holds(P)"));
+    folder.write(
+        "memory.wgsl",
+        wgsl_holds(POINTERS_TO_SHARED_MEMORY, SHARED_MEMORY_IS_CORRECT),
+    );
     let output = |arguments: &str| folder.run(&format!("{arguments} {MOMENT}")).succeeded().stdout;
     let json = |arguments: &str| serde_json::from_str::<serde_json::Value>(&output(arguments)).unwrap();
 
@@ -103,7 +116,7 @@ fn a_pointer_of_the_wrong_type_is_an_error_at_its_call() {
 }
 
 #[test]
-fn bevys_import_is_named_and_its_hint_gives_a_shader_that_runs() {
+fn a_bevy_import_is_reported_with_a_hint_that_fixes_the_shader() {
     let fragment =
         "@fragment fn fragment(in: VertexOutput) -> @location(0) vec4f { return vec4f(0, step(in.uv.x, 1), 0, 1); }";
     let folder = with_file(
@@ -136,7 +149,7 @@ fn clamp_with_its_bounds_reversed_is_the_minimum_of_a_maximum() {
 }
 
 #[test]
-fn bitcast_converts_between_halves_and_words() {
+fn bitcast_converts_between_f16_vectors_and_32_bit_types() {
     let declarations = "enable f16;
         const PACKED = bitcast<u32>(vec2h(1, -2));
         struct Ray { direction: vec4<f16> }
@@ -154,7 +167,7 @@ fn bitcast_converts_between_halves_and_words() {
 }
 
 #[test]
-fn correct_use_of_halves_adds_no_error_to_a_real_one() {
+fn valid_f16_code_adds_no_false_error_to_a_real_one() {
     let body = "
         var color: vec3h = normalize(vec3h(1, 2.0h, f16(iTime))) * sqrt(2.0);
         let turn: mat3x3<f16> = mat3x3(color, color.zxy, color.yzx) * mat3x3h();

@@ -1,4 +1,4 @@
-//! `#iStorage`, `#iCompute` and `#iSize`.
+//! halfshade's own directives `#iStorage`, `#iCompute` and `#iSize`.
 
 use halfshade::{Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
 
@@ -6,7 +6,7 @@ use super::{MOMENT, assert_green, glsl_holds, wgsl_holds, with_file};
 use crate::support::{GPU, GREEN, assert_flat, glsl, repository};
 
 #[test]
-fn storage_is_kept_or_cleared_and_exactly_the_invocations_asked_for_run() {
+fn storage_is_kept_or_cleared_and_the_invocation_count_is_exact() {
     let lines = "#iStorage U kept[1]\n#iStorage U fresh[1] cleared\n#iCompute count N + 1, 3";
     let source = glsl_holds(
         &format!(
@@ -25,7 +25,7 @@ fn storage_is_kept_or_cleared_and_exactly_the_invocations_asked_for_run() {
 }
 
 #[test]
-fn passes_run_in_order_with_their_repeats_and_once_means_once() {
+fn passes_run_in_order_and_obey_repeat_and_once() {
     let source = glsl_holds(
         "#iStorage int digits[2]\n#iCompute start 1 once\n#iCompute reset 1\n#iCompute append 1 repeat 3\n#iCompute spin 1 repeat 300
         void append() { digits[0] = 10 * digits[0] + iRepeat + 1; }
@@ -38,7 +38,7 @@ fn passes_run_in_order_with_their_repeats_and_once_means_once() {
 }
 
 #[test]
-fn the_languages_share_structs_with_an_element_a_pixel_and_mix_with_buffers() {
+fn glsl_and_wgsl_share_per_pixel_structs_and_can_read_buffer_passes() {
     let folder = with_file("source.glsl", &glsl("O = vec4(P, iFrame, 1);"));
     folder.write(
         "copy.wgsl",
@@ -86,7 +86,7 @@ fn a_workgroup_shares_memory_across_barriers_in_a_guarded_loop() {
 }
 
 #[test]
-fn a_dispatch_past_one_axis_of_the_gpu_runs_each_invocation_once() {
+fn a_dispatch_beyond_the_gpus_workgroup_limit_runs_each_invocation_once() {
     let source = glsl_holds(
         "#iStorage uint runs[2] cleared\n#iCompute count 70001 group 1
         void count(uint id) { atomicAdd(runs[0], 1u); atomicMax(runs[1], id); }",
@@ -105,12 +105,14 @@ fn a_dispatch_past_one_axis_of_the_gpu_runs_each_invocation_once() {
     .unwrap();
     assert!(!scene.keeps_state());
     let mut renderer = Renderer::new(scene, [1, 1]).unwrap();
-    (0..6).for_each(|number| renderer.draw(&Timeline::default().frame(number)).unwrap());
+    for number in 0..6 {
+        renderer.draw(&Timeline::default().frame(number)).unwrap();
+    }
     assert_eq!(renderer.picture().unwrap().pixels, Pixels::Bytes(vec![0, 255, 0, 255]));
 }
 
 #[test]
-fn an_index_outside_a_buffer_reaches_no_other() {
+fn an_out_of_bounds_write_does_not_change_another_buffer() {
     let source = glsl_holds(
         "#iStorage int wild[4]\n#iStorage int calm[4]\n#iCompute spray 4096\nvoid spray(int id) { wild[id * id - 9999] = 1; }",
         "calm[0] + calm[1] + calm[2] + calm[3] == 0",
@@ -160,10 +162,10 @@ fn parameters_reach_compute_passes_and_their_counts() {
 }
 
 #[test]
-fn measuring_a_pass_leaves_its_storage_as_one_run_would() {
+fn instrumenting_a_pass_does_not_advance_its_storage_twice() {
     let source = glsl_holds(
-        "#iStorage float sums[64]\n#iCompute add 64\nfloat dear(float x) { for (int i = 0; i < 2000; i++) x = sin(x); return x; }
-        void add(int id) {\nsums[id] += 1. + step(2., dear(float(id)));\nfloat lost = sqrt(float(id) - 2.5);\n}",
+        "#iStorage float sums[64]\n#iCompute add 64\nfloat expensive(float x) { for (int i = 0; i < 2000; i++) x = sin(x); return x; }
+        void add(int id) {\nsums[id] += 1. + step(2., expensive(float(id)));\nfloat lost = sqrt(float(id) - 2.5);\n}",
         "sums[3] == float(iFrame + 1)",
     );
     let folder = with_file("a.glsl", &source);
@@ -171,7 +173,7 @@ fn measuring_a_pass_leaves_its_storage_as_one_run_would() {
         |arguments: &str| serde_json::from_str::<serde_json::Value>(&folder.run(arguments).succeeded().stdout).unwrap();
     assert_eq!(
         json(&format!("profile a.glsl --json {MOMENT}"))["functions"][0]["name"],
-        "dear"
+        "expensive"
     );
     let origins = json(&format!("render a.glsl --view nan --json {MOMENT}"));
     assert_eq!(
@@ -205,9 +207,9 @@ fn a_buffer_has_the_size_that_it_asks_for() {
         folder.write("a.glsl", glsl_holds("#iChannel0 \"b.glsl\"", &holds));
         assert_green(&folder, "a.glsl");
     }
-    let picture =
+    let image =
         with_file("a.glsl", &format!("#iSize 2x1\n{}", glsl("O = vec4(P.x > 1.);"))).render("a.glsl --size 8x2");
-    assert_eq!([picture[(3, 0)].0, picture[(4, 1)].0], [[0; 3], [255; 3]]);
+    assert_eq!([image[(3, 0)].0, image[(4, 1)].0], [[0; 3], [255; 3]]);
 }
 
 #[test]
@@ -231,10 +233,10 @@ fn the_manuals_particle_system_fits_in_forty_lines_and_has_no_bright_cross() {
     let manual = std::fs::read_to_string(repository("docs/compute.md")).unwrap();
     let source = manual.split("```glsl").nth(1).unwrap().split("```").next().unwrap();
     assert!(source.lines().count() <= 40);
-    let picture = with_file("a.glsl", source).render("a.glsl --size 320x180 --time 0.2");
-    assert!(picture.pixels().any(|pixel| pixel.0[0] > 100) && picture.pixels().any(|pixel| pixel.0 == [0; 3]));
-    let column = |x: u32| (0..180).map(|y| f64::from(picture[(x, y)][2])).sum::<f64>();
-    let row = |y: u32| (0..320).map(|x| f64::from(picture[(x, y)][2])).sum::<f64>();
+    let image = with_file("a.glsl", source).render("a.glsl --size 320x180 --time 0.2");
+    assert!(image.pixels().any(|pixel| pixel.0[0] > 100) && image.pixels().any(|pixel| pixel.0 == [0; 3]));
+    let column = |x: u32| (0..180).map(|y| f64::from(image[(x, y)][2])).sum::<f64>();
+    let row = |y: u32| (0..320).map(|x| f64::from(image[(x, y)][2])).sum::<f64>();
     assert!(column(160) < 0.6 * (column(158) + column(162)));
     assert!(row(89) < 0.6 * (row(87) + row(91)));
 }
