@@ -1,5 +1,5 @@
-// Reads and writes what follows the # in the page's address: options of `halfshade render`, and parameters by name.
-// The error messages are those of the command line.
+// Parses and formats the hash of the page's URL (its "address"), which contains options of `halfshade render` and
+// parameter values by name. The error messages match those of the command line.
 /** @import { Parameter, Script } from "./script.js" */
 import { nearestName } from "./spelling.js";
 
@@ -27,10 +27,10 @@ export const DEFAULT_OPTIONS = { size: null, fps: null, time: null, date: null, 
 const SET = "set";
 const DECIMAL = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
 const HEX_COLOR = /^#([\da-f]{3,4}|[\da-f]{6}|[\da-f]{8})$/i;
-const WHOLE_RANGES = { int: [-(2 ** 31), 2 ** 31 - 1], uint: [0, 2 ** 32 - 1], bool: [0, 1] };
+const INTEGER_RANGES = { int: [-(2 ** 31), 2 ** 31 - 1], uint: [0, 2 ** 32 - 1], bool: [0, 1] };
 
 /**
- * For each option, the function that parses it or returns null, and what to say in that case.
+ * For each option, a parser that returns null for invalid text, and the help to show in that case.
  * @type {{ [Name in keyof Options]: { parse: (text: string) => Options[Name] | null, help: string } }}
  */
 const OPTION_SYNTAX = {
@@ -44,7 +44,7 @@ const OPTION_SYNTAX = {
 const OPTION_NAMES = Object.keys(OPTION_SYNTAX);
 
 /**
- * Parses an address's hash. Throws an error for the first part that is wrong.
+ * Parses the URL's hash into options and parameter values. Throws an error for the first invalid part.
  * @param {string} hash
  * @param {Script} script
  * @returns {Address}
@@ -75,7 +75,7 @@ export function parseAddress(hash, script) {
 }
 
 /**
- * Returns the hash for these options and values. It leaves out the values that the page starts with.
+ * Returns the URL hash for these options and parameter values. Parameters at their default value are omitted.
  * @param {string[]} optionTexts
  * @param {number[][]} values
  * @param {Script} script
@@ -105,14 +105,15 @@ export function parseValue(text, { scalar }, current) {
   /** @param {number} number */
   const fits = (number) => {
     if (scalar === "float") return Number.isFinite(Math.fround(number));
-    const [min, max] = WHOLE_RANGES[scalar];
+    const [min, max] = INTEGER_RANGES[scalar];
     return !HEX_COLOR.test(text) && Number.isInteger(number) && min <= number && number <= max;
   };
   return value.length === current.length && value.every(fits) ? value : null;
 }
 
 /**
- * Returns `iDate` at some seconds after the date option, or the present if there is none.
+ * Returns the value of `iDate`: year, month, day and seconds since midnight. The date is `seconds` after `start`, the
+ * `date` option in milliseconds, or the current local time if `start` is null.
  * @param {number | null} start
  * @param {number} seconds
  */
@@ -123,6 +124,7 @@ export function dateUniform(start, seconds) {
 }
 
 /**
+ * Formats a parameter's value as `--set` accepts it, with commas between the components.
  * @param {number[]} value
  * @param {Parameter} parameter
  */
@@ -131,7 +133,7 @@ function formatValue(value, { scalar }) {
 }
 
 /**
- * Escapes text for an address, and leaves commas, colons and slashes readable.
+ * Percent-encodes text for a URL, but leaves commas, colons and slashes readable.
  * @param {string} text
  */
 function encode(text) {
@@ -139,6 +141,8 @@ function encode(text) {
 }
 
 /**
+ * Returns the error for a name in the URL that is neither an option nor an adjustable parameter, with a spelling
+ * suggestion if a known name is similar.
  * @param {string} name
  * @param {Script} script
  */
@@ -156,6 +160,7 @@ function unknownNameError(name, script) {
 }
 
 /**
+ * Returns an error with `message` and a hint that lists the page's parameters, or its options if it has none.
  * @param {string} message
  * @param {Script} script
  */
@@ -168,22 +173,27 @@ function parameterError(message, { parameters }) {
 }
 
 /**
+ * Parses #rgb, #rgba, #rrggbb or #rrggbbaa into components from 0 to 1. A missing alpha is taken from `current`.
  * @param {string} text
  * @param {number[]} current
  */
 function parseHexColor(text, current) {
   const digits = text.length > 5 ? text.slice(1) : text.slice(1).replace(/./g, "$&$&");
-  // Four decimals tell all bytes apart.
+  // Four decimal places are enough to distinguish all 256 byte values.
   const components = (digits.match(/../g) ?? []).map((byte) => Number((parseInt(byte, 16) / 255).toFixed(4)));
   return [...components, ...current.slice(components.length)];
 }
 
-/** @param {string} text */
+/**
+ * Parses a decimal number, or returns NaN. Unlike `Number`, it rejects empty and hexadecimal text.
+ * @param {string} text
+ */
 function parseNumber(text) {
   return DECIMAL.test(text) ? Number(text) : NaN;
 }
 
 /**
+ * Parses exactly `count` finite numbers with `separator` between them, or returns null.
  * @param {string} text
  * @param {string | RegExp} separator
  * @param {number} count
@@ -193,26 +203,38 @@ function parseNumbers(text, separator, count) {
   return numbers.length === count && numbers.every(Number.isFinite) ? numbers : null;
 }
 
-/** @param {string} text */
+/**
+ * Parses a size such as 1280x720, or returns null.
+ * @param {string} text
+ */
 function parseSize(text) {
   const size = parseNumbers(text, /[xX×]/, 2);
   return size?.every((side) => Number.isInteger(side) && side > 0) ? size : null;
 }
 
-/** @param {string} text */
+/**
+ * Parses a frame rate such as 30 or 30000/1001. Returns null if it is invalid or out of range.
+ * @param {string} text
+ */
 function parseRate(text) {
   const [frames, seconds] = parseNumbers(text, "/", 2) ?? [parseNumber(text), 1];
   const rate = frames / seconds;
   return rate >= 1e-3 && rate <= 1e6 ? rate : null;
 }
 
-/** @param {string} text */
+/**
+ * Parses a time in seconds. Returns null if it is invalid or out of range.
+ * @param {string} text
+ */
 function parseSeconds(text) {
   const seconds = parseNumber(text);
   return seconds >= 0 && seconds <= 1e9 ? seconds : null;
 }
 
-/** @param {string} text */
+/**
+ * Parses a date with an optional time of day, as UTC, into milliseconds since 1970. Returns null if it is invalid.
+ * @param {string} text
+ */
 function parseDate(text) {
   const match = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::[\d.]+)?))?$/.exec(text);
   const date = match ? Date.parse(`${match[1]}T${match.at(2) ?? "00:00"}Z`) : NaN;

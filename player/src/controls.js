@@ -1,4 +1,4 @@
-// The buttons, the parameters and the credit.
+// Connects the page's controls to the player: the buttons, the parameter panel and the author credit.
 /** @import { Player } from "./player.js" */
 /** @import { Script } from "./script.js" */
 import { find } from "./elements.js";
@@ -6,10 +6,11 @@ import { routeKeys } from "./keyboard.js";
 import { autoHideControls } from "./visibility.js";
 import { createWidgets } from "./widgets.js";
 
-/** In a smaller page the parameters start folded. */
-const ROOMY_PAGE = "(min-width: 640px) and (min-height: 400px)";
+/** The parameter panel starts expanded only in a page that matches this media query. */
+const LARGE_PAGE_QUERY = "(min-width: 640px) and (min-height: 400px)";
 
 /**
+ * Connects all buttons, widgets and keyboard shortcuts to the player, and keeps them in sync with its state.
  * @param {Player} player
  * @param {Script} script
  * @param {HTMLCanvasElement} canvas
@@ -58,8 +59,9 @@ function toggleFullscreen() {
 }
 
 /**
+ * Connects the button that turns audio on and off. The button is hidden if the shader has no audio.
  * @param {Player} player
- * @param {HTMLCanvasElement} canvas The first click on it also turns the sound on.
+ * @param {HTMLCanvasElement} canvas The first click on the canvas also turns audio on.
  */
 function addSoundButton(player, canvas) {
   const button = find("#sound");
@@ -76,6 +78,7 @@ function addSoundButton(player, canvas) {
 }
 
 /**
+ * Fills the parameter panel with widgets, and refreshes them whenever the player's values change.
  * @param {Player} player
  * @param {Script} script
  */
@@ -84,7 +87,7 @@ function addParameters(player, { parameters }) {
   const widgets = parameters.flatMap((parameter, index) => createWidgets(player, parameter, index));
   find("#widgets").prepend(...widgets.map((widget) => widget.row));
   panel.hidden = widgets.length === 0;
-  panel.toggleAttribute("open", matchMedia(ROOMY_PAGE).matches);
+  panel.toggleAttribute("open", matchMedia(LARGE_PAGE_QUERY).matches);
   find("#reset").onclick = () => {
     parameters.forEach((parameter, index) => {
       player.edit(index, parameter.value);
@@ -94,11 +97,11 @@ function addParameters(player, { parameters }) {
     for (const widget of widgets) widget.refresh();
   };
   player.addEventListener("values", refresh);
-  // The range of a point is the canvas.
+  // The range of a point parameter depends on the canvas size.
   addEventListener("resize", refresh);
 }
 
-/** Makes the credit's one line open its whole text above the buttons. Returns a function that closes it. */
+/** Makes the one-line credit button toggle a panel with the full credit. Returns a function that closes the panel. */
 function addCredit() {
   const button = find("#credit");
   const fullText = find("#about");

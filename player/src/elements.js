@@ -1,6 +1,9 @@
 // Finds and creates the page's elements.
 
-/** @param {string} selector */
+/**
+ * Returns the first element that matches a CSS selector. Throws an error if there is none.
+ * @param {string} selector
+ */
 export function find(selector) {
   const element = document.querySelector(selector);
   if (!(element instanceof HTMLElement)) throw new Error(`The page has no ${selector}.`);
@@ -8,6 +11,7 @@ export function find(selector) {
 }
 
 /**
+ * Creates an element and sets its properties.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Partial<HTMLElementTagNameMap[Tag]>} properties

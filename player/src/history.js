@@ -1,24 +1,28 @@
-// Keeps the address and the player in step, in both directions.
+// Synchronises the page's URL and the player, in both directions.
 /** @import { Player } from "./player.js" */
 /** @import { Script } from "./script.js" */
 import { formatAddress, parseAddress } from "./address.js";
 
-/** Browsers refuse a page that changes its address more than a few times a second. */
+/** The minimum time between URL updates. Browsers block a page that changes its URL more than a few times a second. */
 const WRITE_INTERVAL_MILLISECONDS = 350;
 
 /**
- * Opens the present address and each later one, and writes the visitor's changes into it.
+ * Applies the URL's options and parameters to the player, now and whenever the hash changes. Also writes the visitor's
+ * parameter edits back into the URL, as history entries that Back and Forward can undo and redo.
  * @param {Player} player
  * @param {Script} script
- * @param {(error: unknown) => void} showError It is passed null when the address is valid.
+ * @param {(error: unknown) => void} showError Called with the parse error, or with null if the URL is valid.
  */
 export function followAddress(player, script, showError) {
   /**
-   * The options of the address that is open, as `name=value`.
+   * The options in the current URL, each as `name=value`.
    * @type {string[] | null}
    */
   let optionTexts = null;
-  /** A click or a drag makes one history entry, and so do all key presses on one control. */
+  /**
+   * Whether the next write adds a history entry instead of replacing the current one. A click or a drag makes one
+   * entry, and so do all key presses on one control.
+   */
   let startsEntry = true;
   let timer = 0;
 
@@ -32,12 +36,12 @@ export function followAddress(player, script, showError) {
     if (hash === (location.hash || "#")) return;
     const url = location.href.split("#")[0] + (hash === "#" ? "" : hash);
     try {
-      // A frame shares the history of the page around it, whose Back button must not undo sliders.
+      // An iframe shares the history of the surrounding page, whose Back button must not undo slider edits.
       if (startsEntry && window === top) history.pushState(null, "", url);
       else history.replaceState(null, "", url);
       startsEntry = false;
     } catch {
-      // A frame may not be allowed to change its address. Any other page has only reached the browser's rate limit.
+      // An iframe may be forbidden to change its URL. A top-level page has only hit the rate limit, so it retries.
       if (window === top) timer = setTimeout(write, WRITE_INTERVAL_MILLISECONDS);
     }
   };
@@ -50,7 +54,7 @@ export function followAddress(player, script, showError) {
     try {
       const address = parseAddress(location.hash, script);
       showError(null);
-      // New values alone do not restart the shader, unless the address names a time that has to be played up to.
+      // New values alone do not restart the shader, unless the URL has a `time` to play up to.
       const keepsPlaying = address.options.time === null && address.optionTexts.join() === optionTexts?.join();
       optionTexts = address.optionTexts;
       if (!keepsPlaying) player.open(address.options);
@@ -65,7 +69,7 @@ export function followAddress(player, script, showError) {
   player.addEventListener("edit", () => {
     timer ||= setTimeout(write, WRITE_INTERVAL_MILLISECONDS);
   });
-  // The end of an edit is written at once, so that a copy of the address is never behind.
+  // The end of an edit is written at once, so that a copied URL is never out of date.
   for (const type of ["pointerup", "keyup", "click", "blur", "pagehide"]) addEventListener(type, writeIfPending);
   const startEntry = () => {
     writeIfPending();

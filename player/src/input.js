@@ -1,13 +1,13 @@
-// The mouse, touch and the keyboard, as shadertoy.com gives them to a shader.
+// Mouse, touch and keyboard input, in the form that shadertoy.com gives to a shader.
 //
-// Events wait in a queue until a frame takes them. A frame takes at most one change of the button and of each key, so
-// the shader sees even the shortest click or key press, unless it falls far behind.
+// Events wait in a queue until a frame consumes them. A frame consumes at most one change of the button and of each
+// key, so the shader sees even the shortest click or key press, unless it falls far behind.
 /** @import { Script } from "./script.js" */
 
 const KEY_COUNT = 256;
 /** The offsets of the keyboard texture's rows. */
 const [HELD, PRESSED, TOGGLED, RELEASED] = [0, 1, 2, 3].map((row) => row * KEY_COUNT);
-/** A slow shader must not go on replaying input long after it has ended. */
+/** Events beyond this many are applied at once, so that a slow shader does not replay input long after it has ended. */
 const MAX_QUEUE_LENGTH = 32;
 
 /**
@@ -16,25 +16,30 @@ const MAX_QUEUE_LENGTH = 32;
  * @property {() => void} apply
  */
 
+/** The state of the mouse and the keyboard that the shader sees. */
 export class Input {
+  /** The texels of the keyboard texture. */
   keys = new Uint8Array(4 * KEY_COUNT);
-  /** Where the pointer is, whether or not it is pressed. A negative zero says that it has been nowhere yet. */
+  /** The pointer's position, whether or not it is pressed. Negative zero means that it has not been seen yet. */
   pointer = [-0, -0];
   #dragPosition = [0, 0];
   #pressPosition = [0, 0];
   #isHeld = false;
   #isNewPress = false;
-  /** Whether the last frame saw a press or a release, which lasts one frame and so calls for another. */
+  /**
+   * Whether the last frame saw a press or a release. Those last one frame, so another frame is needed to clear them.
+   */
   #hasTransients = false;
   /** @type {QueuedEvent[]} */
   #queue = [];
   #onEvent;
 
   /**
+   * Listens to pointer events on the canvas, if the shader reads the mouse.
    * @param {HTMLCanvasElement} canvas
    * @param {Script} script
    * @param {() => number[]} canvasSize Returns the size in pixels that positions refer to.
-   * @param {() => void} onEvent
+   * @param {() => void} onEvent Called whenever an event is queued.
    */
   constructor(canvas, script, canvasSize, onEvent) {
     this.#onEvent = onEvent;
@@ -84,19 +89,20 @@ export class Input {
     canvas.style.touchAction = "none";
   }
 
-  /** The value of `iMouse`. */
+  /** The value of `iMouse`: the drag position, then the press position, whose signs encode the button's state. */
   get mouse() {
     const [x, y] = this.#pressPosition;
     // Subtracting from 0 avoids a negative zero.
     return [...this.#dragPosition, this.#isHeld ? x : 0 - x, this.#isNewPress ? y : 0 - y];
   }
 
+  /** Whether another frame must be rendered for the shader to see all input. */
   get needsFrame() {
     return this.#queue.length > 0 || this.#hasTransients;
   }
 
   /**
-   * Holds the button down at a position, or with null forgets that it ever was pressed.
+   * Presses the mouse button at `position`. With null, resets the mouse to its state before any press.
    * @param {number[] | null} position
    */
   hold(position) {
@@ -108,6 +114,7 @@ export class Input {
   }
 
   /**
+   * Queues a key press or release, which updates the rows of the keyboard texture when a frame consumes it.
    * @param {number} code
    * @param {boolean} isDown
    */
@@ -120,7 +127,10 @@ export class Input {
     });
   }
 
-  /** Applies the events for the next frame. Returns whether the visitor did more than hover. */
+  /**
+   * Applies queued events for the next frame, and stops before one that would overwrite a change that the shader has
+   * not seen yet. Returns whether any applied event was more than a hover.
+   */
   beginFrame() {
     const changed = new Set();
     let count = 0;
@@ -147,6 +157,7 @@ export class Input {
   }
 
   /**
+   * Queues an input event. A pointer movement replaces a movement of the same kind at the end of the queue.
    * @param {QueuedEvent["source"]} source
    * @param {() => void} apply
    */

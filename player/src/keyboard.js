@@ -1,15 +1,17 @@
-// Decides who gets each key: the focused control, the shader, or the page's shortcuts.
+// Routes each key press to the focused control, the shader, or the page's shortcuts.
 /** @import { Input } from "./input.js" */
 
 const NAVIGATION_KEY = /^(Arrow|Page|Home$|End$)/;
 
 /**
+ * Installs the page's keyboard handlers. A key goes to the focused control if that control uses it, otherwise to the
+ * shader if the shader reads it, and otherwise to `runShortcut`.
  * @param {Input} input
  * @param {number[]} shaderKeys The codes of the keys that the shader reads. They take precedence over shortcuts.
- * @param {(key: string) => boolean} runShortcut Returns whether the key is a shortcut.
+ * @param {(key: string) => boolean} runShortcut Runs the key's shortcut, and returns whether it has one.
  */
 export function routeKeys(input, shaderKeys, runShortcut) {
-  /** A control that was clicked keeps the focus, but the visitor does not expect it to take the keys. */
+  /** Whether the focus came from a click. The visitor does not expect a clicked control to keep taking the keys. */
   let isFocusFromPointer = false;
   /** @type {Set<number>} */
   const heldKeys = new Set();
@@ -56,7 +58,10 @@ export function routeKeys(input, shaderKeys, runShortcut) {
   });
 }
 
-/** @param {KeyboardEvent} event */
+/**
+ * Returns the legacy JavaScript key code, which indexes Shadertoy's keyboard texture.
+ * @param {KeyboardEvent} event
+ */
 function codeOf(event) {
   // eslint-disable-next-line @typescript-eslint/no-deprecated -- shaders are written for these numbers
   return event.keyCode;

@@ -1,4 +1,10 @@
-// Starts the page.
+// The entry point of the player, which plays a shader in a page that `halfshade bundle` has written.
+//
+// The page contains a JSON manifest (script.d.ts) with the passes, media and parameters. player.js decides when to
+// render a frame, renderer.js renders it with WebGL2, and controls.js and history.js connect the page's widgets and its
+// URL. Start reading at `start` below, and then player.js.
+//
+// src/publish/player.rs joins these modules into one script, so top-level names must be unique across all of them.
 /** @import { Script } from "./script.js" */
 import { addControls } from "./controls.js";
 import { find } from "./elements.js";
@@ -7,12 +13,13 @@ import { loadMedia } from "./media.js";
 import { Player } from "./player.js";
 
 /**
- * The errors that are shown in place of the picture, by their source.
+ * The current error from each source. An error is shown in place of the image.
  * @type {Record<"address" | "player", unknown>}
  */
 const shownErrors = { address: null, player: null };
 
 /**
+ * Records an error, and updates the page's error display. A URL error takes precedence over a player error.
  * @param {keyof shownErrors} source
  * @param {unknown} error Null clears the source's error.
  */
@@ -25,12 +32,13 @@ function showError(source, error) {
   for (const panel of ["#parameters", "footer"]) find(panel).inert = shown !== null;
 }
 
+/** Reads the embedded manifest, creates the player and its controls, and compiles the shader. */
 async function start() {
   /** @type {unknown} */
   const parsed = JSON.parse(find("#script").textContent);
   const script = /** @type {Script} */ (parsed);
   const canvas = /** @type {HTMLCanvasElement} */ (find("canvas"));
-  // The picture is kept, so that it can be saved from the browser's menu.
+  // The drawing buffer is preserved, so that the image can be saved from the browser's context menu.
   const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false, preserveDrawingBuffer: true });
   if (!gl) throw new Error("This picture needs WebGL2, which this browser lacks or has turned off.");
 

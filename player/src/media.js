@@ -1,33 +1,41 @@
-// Decodes the page's pictures, sound and video. They outlast a lost context.
+// Decodes the page's images, audio and video. The results are not on the GPU, so they survive a lost WebGL context.
 /** @import { Picture, Script, SoundRecording, VideoRecording } from "./script.js" */
 import { Analyser, SAMPLE_RATE, Spectra } from "./spectrum.js";
 
 /** @typedef {Awaited<ReturnType<typeof loadMedia>>} Media */
 
-/** How far a video that plays may stray from the clock, in seconds. */
-const MOST_DRIFT = 0.3;
+/** How far a playing video may drift from the shader's time before it is corrected by seeking. */
+const MAX_DRIFT_SECONDS = 0.3;
 
-/** @param {Script} script */
+/**
+ * Decodes all embedded images and streams. An entry stays null if the shader does not use it.
+ * @param {Script} script
+ */
 export async function loadMedia(script) {
   const stills = script.stills.map(async (picture) => picture && { ...picture, layers: await decodePicture(picture) });
-  const streams = script.streams.map(async (one) => one && (one.kind === "sound" ? Tune.load(one) : Film.load(one)));
+  const streams = script.streams.map(
+    async (stream) => stream && (stream.kind === "sound" ? AudioStream.load(stream) : VideoStream.load(stream)),
+  );
   return { stills: await Promise.all(stills), streams: await Promise.all(streams) };
 }
 
 /** @param {string} base64 */
-function bytesOf(base64) {
+function decodeBase64(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
   return bytes;
 }
 
-/** @param {Picture} picture */
+/**
+ * Decodes each layer of an embedded image, into a bitmap for PNG and JPEG, or into a typed array for raw texels.
+ * @param {Picture} picture
+ */
 function decodePicture({ layers, encoding, format, flip }) {
   /** @type {ImageBitmapOptions} */
   const untouched = { premultiplyAlpha: "none", colorSpaceConversion: "none" };
   if (flip) untouched.imageOrientation = "flipY";
-  const decoded = layers.map(bytesOf).map(async (bytes) => {
+  const decoded = layers.map(decodeBase64).map(async (bytes) => {
     if (encoding !== "raw") return createImageBitmap(new Blob([bytes], { type: `image/${encoding}` }), untouched);
     if (format === "half") return new Uint16Array(bytes.buffer);
     return format === "float" ? new Float32Array(bytes.buffer) : bytes;
@@ -35,12 +43,13 @@ function decodePicture({ layers, encoding, format, flip }) {
   return Promise.all(decoded);
 }
 
-export class Tune {
+/** An audio track on a channel, which the shader reads as a spectrum texture. */
+export class AudioStream {
   /** @param {SoundRecording} recording */
   static async load(recording) {
-    // This kind of context needs no click.
+    // Unlike an AudioContext, an offline context can be used before the visitor has clicked.
     const decoder = new OfflineAudioContext(2, 1, SAMPLE_RATE);
-    return new Tune(recording, await decoder.decodeAudioData(bytesOf(recording.file).buffer));
+    return new AudioStream(recording, await decoder.decodeAudioData(decodeBase64(recording.file).buffer));
   }
 
   /**
@@ -56,14 +65,17 @@ export class Tune {
   }
 
   /**
-   * `iChannelTime`. The site starts a microphone's at 10.
+   * Returns `iChannelTime` at the shader's `time`. Music loops. A microphone's time starts at 10, as on Shadertoy.
    * @param {number} time
    */
   position(time) {
     return this.recording.isHeard ? time % this.samples.duration : 10 + time;
   }
 
-  /** @param {number} time */
+  /**
+   * Returns the texels of the audio texture at the shader's `time`, computed from the looped track mixed to mono.
+   * @param {number} time
+   */
   texels(time) {
     const { length, numberOfChannels } = this.samples;
     const [left, right] = [0, Math.min(numberOfChannels - 1, 1)].map((side) => this.samples.getChannelData(side));
@@ -73,15 +85,16 @@ export class Tune {
   }
 }
 
-export class Film {
+/** A video on a channel, played by a muted video element that is not in the document. */
+export class VideoStream {
   /** @type {"byte"} */
   format = "byte";
 
   /** @param {VideoRecording} recording */
   static async load(recording) {
-    const film = new Film(recording);
-    await film.#event("loadeddata");
-    return film;
+    const stream = new VideoStream(recording);
+    await stream.#waitForEvent("loadeddata");
+    return stream;
   }
 
   /** @param {VideoRecording} recording */
@@ -95,42 +108,48 @@ export class Film {
   }
 
   /**
-   * `iChannelTime`
+   * Returns `iChannelTime` at the shader's `time`, which is the position in the looping video.
    * @param {number} time
    */
   position(time) {
     return time % (this.recording.frames / this.recording.rate);
   }
 
+  /** Returns the video element, from which WebGL uploads the current frame. */
   texels() {
     return this.video;
   }
 
   /**
-   * Lets it run by itself, near the clock.
+   * Keeps the video playing, and seeks only if it has drifted too far from the shader's `time`.
    * @param {number} time
    */
   follow(time) {
     const { video } = this;
     const drift = Math.abs(video.currentTime - this.position(time));
-    if (!video.seeking && Math.min(drift, video.duration - drift) > MOST_DRIFT) video.currentTime = this.position(time);
-    // A browser that saves power refuses. The picture then goes on in steps, by seeking.
+    if (!video.seeking && Math.min(drift, video.duration - drift) > MAX_DRIFT_SECONDS) {
+      video.currentTime = this.position(time);
+    }
+    // A browser in power-saving mode refuses to play. The video then advances in steps, through the seek above.
     if (video.paused) video.play().catch(() => undefined);
   }
 
   /**
-   * Stops at the very frame.
+   * Pauses the video and seeks to exactly the frame that belongs to the shader's `time`.
    * @param {number} time
    */
   async seek(time) {
     const { rate, frames } = this.recording;
     this.video.pause();
     this.video.currentTime = ((Math.floor(time * rate + 1e-4) % frames) + 0.5) / rate;
-    await this.#event("seeked");
+    await this.#waitForEvent("seeked");
   }
 
-  /** @param {string} name */
-  #event(name) {
+  /**
+   * Returns a promise that resolves at the video element's next event of this name, and rejects on a playback error.
+   * @param {string} name
+   */
+  #waitForEvent(name) {
     return new Promise((resolve, reject) => {
       this.video.addEventListener(name, resolve, { once: true });
       this.video.onerror = () => {

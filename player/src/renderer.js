@@ -1,27 +1,32 @@
-// Runs the steps. It owns all that is on the GPU, so a lost context only needs a new one of these.
+// Renders the passes with WebGL2. The Renderer owns all GPU resources, so after a lost context it is simply replaced.
 /** @import { Media } from "./media.js" */
 /** @import { Channel, Frame, Script, Step, Uniform } from "./script.js" */
-import { Film } from "./media.js";
-import { Sides } from "./targets.js";
-import { createSampler, filters, Texture } from "./textures.js";
+import { VideoStream } from "./media.js";
+import { RenderTarget } from "./targets.js";
+import { createSampler, isFiltering, Texture } from "./textures.js";
 
 /** @typedef {{ step: Step, program: WebGLProgram, samplers: (WebGLSampler | null)[] }} Pass */
 
-const COVER = `#version 300 es
+const FULLSCREEN_VERTEX_SHADER = `#version 300 es
 void main() { gl_Position = vec4((gl_VertexID & 1) * 4 - 1, (gl_VertexID >> 1) * 4 - 1, 0, 1); }`;
-const CAMERA_AT_REST = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
-/** The uniforms have room for this many channels' sizes. */
-const MEASURED_CHANNELS = 10;
-const SOUND_SIDE = 512;
-export const BLOCK_SAMPLES = SOUND_SIDE * SOUND_SIDE;
+const IDENTITY_MATRIX = [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+/** The number of channels whose size and time fit in the uniform block. */
+const CHANNEL_UNIFORM_COUNT = 10;
+/** A Sound pass renders one block of audio into a square texture of this size, with one sample in each texel. */
+const SOUND_TEXTURE_SIZE = 512;
+export const BLOCK_SAMPLES = SOUND_TEXTURE_SIZE * SOUND_TEXTURE_SIZE;
 
-/** @param {() => boolean} condition */
+/**
+ * Polls `condition` until it is true, without blocking the page.
+ * @param {() => boolean} condition
+ */
 async function until(condition) {
   while (!condition()) await new Promise((resolve) => setTimeout(resolve, 2));
 }
 
 /**
- * Leaves the page free while the driver compiles, where it can.
+ * Compiles and links the program of one pass, and creates its samplers. If the browser supports parallel compilation,
+ * the page stays responsive meanwhile.
  * @param {WebGL2RenderingContext} gl
  * @param {Step} step
  * @returns {Promise<Pass>}
@@ -30,7 +35,7 @@ async function compile(gl, step) {
   const program = gl.createProgram();
   const shaders = [gl.VERTEX_SHADER, gl.FRAGMENT_SHADER].flatMap((stage) => gl.createShader(stage) ?? []);
   shaders.forEach((shader, index) => {
-    gl.shaderSource(shader, [COVER, step.code][index]);
+    gl.shaderSource(shader, [FULLSCREEN_VERTEX_SHADER, step.code][index]);
     gl.compileShader(shader);
     gl.attachShader(program, shader);
   });
@@ -66,6 +71,7 @@ export class Renderer {
   #soundBlock = null;
 
   /**
+   * Compiles all passes and creates a renderer. Throws an error if the GPU or the browser cannot run them.
    * @param {WebGL2RenderingContext} gl
    * @param {Script} script
    * @param {Media} media
@@ -79,6 +85,7 @@ export class Renderer {
   }
 
   /**
+   * Creates the framebuffers, the render targets and the textures of all channels, and uploads the images.
    * @param {WebGL2RenderingContext} gl
    * @param {Script} script
    * @param {Media} media
@@ -98,10 +105,10 @@ export class Renderer {
     this.#uniforms = new ArrayBuffer(script.layout.bytes);
 
     const channels = script.steps.flatMap((step) => step.channels);
-    const filteredChannels = channels.filter((channel) => filters(channel.sampling));
+    const filteredChannels = channels.filter((channel) => isFiltering(channel.sampling));
     /** @type {(kind: Channel["kind"], id: number) => boolean} */
     const isFiltered = (kind, id) => filteredChannels.some((channel) => channel.kind === kind && channel.id === id);
-    this.#targets = script.targets.map((target) => new Sides(gl, target, script.holdsState));
+    this.#targets = script.targets.map((target) => new RenderTarget(gl, target, script.holdsState));
     this.#stills = media.stills.map((still, id) => {
       if (!still) return null;
       const texture = new Texture(gl, still, still.size, isFiltered("still", id));
@@ -120,16 +127,17 @@ export class Renderer {
   }
 
   /**
+   * Renders all passes of one frame, except Sound passes, into their offscreen targets. `show` presents the result.
    * @param {Frame} frame
-   * @param {boolean} isAgain Whether it takes the place of the frame before.
+   * @param {boolean} isRedraw Whether the frame replaces the previous one, whose effect on the buffers is undone.
    */
-  draw(frame, isAgain) {
+  draw(frame, isRedraw) {
     this.#size = frame.size;
     this.#bindFramebuffers(this.#drawFramebuffer);
     const passes = this.#passes.filter(({ step }) => step.kind !== "sound");
     for (const target of this.#targets) {
       target.fit(frame.size);
-      if (isAgain) target.rewind();
+      if (isRedraw) target.rewind();
       target.mark();
       if (frame.number === 0) target.clear();
     }
@@ -138,20 +146,20 @@ export class Renderer {
     }
     for (const keyboard of this.#keyboards.values()) keyboard.fill([frame.keys]);
     this.#media.streams.forEach((stream, id) => {
-      // While it seeks, a video has no picture to give.
-      if (!stream || (stream instanceof Film && stream.video.seeking)) return;
-      this.#streams[id]?.fill([stream.texels(frame.time)], stream instanceof Film ? stream.recording : {});
+      // While it seeks, a video has no frame to upload.
+      if (!stream || (stream instanceof VideoStream && stream.video.seeking)) return;
+      this.#streams[id]?.fill([stream.texels(frame.time)], stream instanceof VideoStream ? stream.recording : {});
     });
     for (const pass of passes) {
       const target = this.#targets[pass.step.target];
       target.drawnNext.faces.forEach((_, face) => {
-        this.#run(pass, frame, target.drawnNext, face, face);
+        this.#runPass(pass, frame, target.drawnNext, face, face);
       });
       target.swap();
     }
   }
 
-  /** Puts the last frame on the canvas. */
+  /** Copies the output of the last frame to the canvas. */
   show() {
     const gl = this.#gl;
     const image = this.#script.steps.findLast(({ kind }) => kind === "image");
@@ -163,7 +171,7 @@ export class Renderer {
     this.#bindFramebuffers(this.#drawFramebuffer);
   }
 
-  /** Waits for the GPU, and leaves the page free meanwhile. */
+  /** Waits until the GPU has finished all submitted work, without blocking the page. */
   async finish() {
     const gl = this.#gl;
     const fence = gl.fenceSync(gl.SYNC_GPU_COMMANDS_COMPLETE, 0);
@@ -173,36 +181,40 @@ export class Renderer {
   }
 
   /**
-   * What each sound step gives for a block. A sample is four floats, of which the first two are left and right.
+   * Renders block number `block` of each Sound pass, and returns the samples of each. A sample is four floats, of which
+   * the first two are the left and the right channel.
    * @param {number} block
    * @param {Frame} frame
    */
   sound(block, frame) {
     const gl = this.#gl;
-    const size = [SOUND_SIDE, SOUND_SIDE];
+    const size = [SOUND_TEXTURE_SIZE, SOUND_TEXTURE_SIZE];
     const output = (this.#soundBlock ??= new Texture(gl, { shape: "flat", format: "float", mipmapped: false }, size));
     const passes = this.#passes.filter(({ step }) => step.kind === "sound");
     return passes.map((pass) => {
       const samples = new Float32Array(4 * BLOCK_SAMPLES);
-      this.#run(pass, frame, output, 0, block * BLOCK_SAMPLES);
+      this.#runPass(pass, frame, output, 0, block * BLOCK_SAMPLES);
       output.attach(gl.READ_FRAMEBUFFER);
-      gl.readPixels(0, 0, SOUND_SIDE, SOUND_SIDE, gl.RGBA, gl.FLOAT, samples);
+      gl.readPixels(0, 0, SOUND_TEXTURE_SIZE, SOUND_TEXTURE_SIZE, gl.RGBA, gl.FLOAT, samples);
       return samples;
     });
   }
 
   /**
+   * Binds a pass's textures and uniforms, and draws a fullscreen triangle into one face of `output`.
    * @param {Pass} pass
    * @param {Frame} frame
    * @param {Texture} output
    * @param {number} face
-   * @param {number} part A cubemap's face, or a block's first sample.
+   * @param {number} part The index of the cubemap face, or of the first sample in an audio block.
    */
-  #run({ step, program, samplers }, frame, output, face, part) {
+  #runPass({ step, program, samplers }, frame, output, face, part) {
     const gl = this.#gl;
-    // Sound is made ahead of the picture, so it sees nothing that changes.
+    // Audio is rendered ahead of time, so a Sound pass can read only static images.
     const isSound = step.kind === "sound";
-    const textures = step.channels.map((one) => (isSound && one.kind !== "still" ? null : this.#texture(one)));
+    const textures = step.channels.map(
+      (channel) => (isSound && channel.kind !== "still" ? null : this.#texture(channel)),
+    );
     textures.forEach((texture, unit) => {
       gl.activeTexture(gl.TEXTURE0 + unit);
       gl.bindTexture(gl.TEXTURE_2D, null);
@@ -218,24 +230,29 @@ export class Renderer {
   }
 
   /**
-   * Chromium loses the binding for reading between frames, and skips a call that seems to change nothing. So this sets
-   * that binding to another framebuffer first.
-   * @param {WebGLFramebuffer | null} drawFramebuffer Null is the canvas.
+   * Binds `drawFramebuffer` for drawing, and the renderer's read framebuffer for reading. Chromium loses the read
+   * binding between frames and skips a call that seems to change nothing, so both bindings are first set to
+   * `drawFramebuffer`.
+   * @param {WebGLFramebuffer | null} drawFramebuffer Null selects the canvas.
    */
   #bindFramebuffers(drawFramebuffer) {
     this.#gl.bindFramebuffer(this.#gl.FRAMEBUFFER, drawFramebuffer);
     this.#gl.bindFramebuffer(this.#gl.READ_FRAMEBUFFER, this.#readFramebuffer);
   }
 
-  /** @param {Channel} channel */
+  /**
+   * Returns the texture that a channel currently reads, or null if the channel is empty.
+   * @param {Channel} channel
+   */
   #texture({ kind, id, sampling }) {
-    if (kind === "target") return filters(sampling) ? this.#targets[id].filterable : this.#targets[id].drawnLast;
+    if (kind === "target") return isFiltering(sampling) ? this.#targets[id].filterable : this.#targets[id].drawnLast;
     if (kind === "still") return this.#stills[id];
     if (kind === "stream") return this.#streams[id];
     return this.#keyboards.get(id) ?? null;
   }
 
   /**
+   * Writes the uniform block of one pass into `#uniforms`. A Sound pass gets zeros for the time, date and mouse.
    * @param {Step} step
    * @param {Frame} frame
    * @param {number[]} size
@@ -254,14 +271,14 @@ export class Renderer {
     };
     new Uint8Array(this.#uniforms).fill(0);
     floats("resolution", [width, height, 1]);
-    floats("view", CAMERA_AT_REST);
+    floats("view", IDENTITY_MATRIX);
     integers("size", [width, height]);
     integers("part", [part]);
     integers("two", [2]);
     parameters.forEach(({ slot }, index) => {
       floats("parameters", frame.values[index], slot);
     });
-    step.channels.slice(0, MEASURED_CHANNELS).forEach(({ kind, id, tellsSize }, index) => {
+    step.channels.slice(0, CHANNEL_UNIFORM_COUNT).forEach(({ kind, id, tellsSize }, index) => {
       const time = kind === "stream" ? (this.#media.streams[id]?.position(frame.time) ?? 0) : 0;
       const texture = textures[index];
       if (texture && tellsSize) floats("channels", [...texture.size, time], index);

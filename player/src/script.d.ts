@@ -1,4 +1,4 @@
-// What a page is told to play. The twins of these types are in src/publish.
+// The JSON manifest that is embedded in a page and describes what to play. src/publish/manifest.rs writes it.
 
 export interface Script {
   targets: Target[];
@@ -10,11 +10,11 @@ export interface Script {
   fixedParameters: string[];
   /** The codes of the keys that the shader can read. */
   keys: number[];
-  /** Where each uniform is in the block, and how large that is, in bytes. */
+  /** The byte offset of each uniform in the uniform block, and under "bytes" the size of the block. */
   layout: Record<Uniform | "bytes", number>;
-  /** Whether a frame depends on those before it. */
+  /** Whether a frame depends on earlier frames. */
   holdsState: boolean;
-  /** Whether the picture can change while nobody touches anything. */
+  /** Whether the image can change without any input. */
   isAnimated: boolean;
 }
 
@@ -30,26 +30,29 @@ export type Operation =
   | "Floor" | "Truncate" | "Ceil" | "Round" | "Abs" | "Sqrt" | "Scale" | "Log2" | "RoundEven"
   | "ToF32" | "ToI32" | "ToU32" | "MultiplyI32" | "And" | "Or" | "Xor" | "Less" | "Equal" | "Select";
 
-/** What a texture is made with. */
+/** The properties that a texture is created with. */
 export interface Kind {
   shape: Shape;
   format: Format;
   mipmapped: boolean;
 }
 
+/** A render target. */
 export interface Target extends Kind {
   size: [Formula, Formula];
-  /** How many textures it takes turns with. */
+  /** The number of textures that the target alternates between. */
   sides: number;
 }
 
+/** One pass: a fragment shader that renders into a target. */
 export interface Step {
   name: string;
   kind: "image" | "buffer" | "sound";
   target: number;
-  /** A fragment shader. */
+  /** The source of the fragment shader, in GLSL ES 3.00. */
   code: string;
   channels: Channel[];
+  /** Whether the pass has `#iRestart`. */
   restarts: boolean;
   followsMouse: boolean;
   followsPointer: boolean;
@@ -57,8 +60,9 @@ export interface Step {
 
 export interface Channel {
   kind: "target" | "still" | "stream" | "keyboard" | "nothing";
-  /** A keyboard's is its number of rows. */
+  /** The index of the target, image or stream. For a keyboard, the number of rows in its texture. */
   id: number;
+  /** Whether `iChannelResolution` and `iChannelTime` are filled in for this channel. */
   tellsSize: boolean;
   /** Null if the code does not read its texture. It has no linear filter if the code only fetches texels. */
   sampling: Sampling | null;
@@ -72,11 +76,12 @@ export interface Sampling {
   wrap: "REPEAT" | "CLAMP_TO_EDGE" | "MIRRORED_REPEAT";
 }
 
+/** An embedded image. */
 export interface Picture extends Kind {
   size: number[];
   encoding: "png" | "jpeg" | "raw";
   flip: boolean;
-  /** In base64, as every file is. */
+  /** The Base64 data of each face of a cubemap, or of the whole image. */
   layers: string[];
 }
 
@@ -104,10 +109,10 @@ export interface Parameter {
   slot: number;
   value: number[];
   scalar: "float" | "int" | "uint" | "bool";
-  /** What a value must be, in words for an error message. */
+  /** A description of the valid values, for an error message. */
   takes: string;
   widget: "sliders" | "color" | "switch" | "menu" | "event";
-  /** For each component. Null is the canvas, in pixels. */
+  /** The minimum and maximum of each component. Null means the size of the canvas, in pixels. */
   range: [number, number][] | null;
   step: number | null;
   menu: [number, string][];
@@ -120,7 +125,7 @@ export interface Frame {
   restarted: number;
   time: number;
   delta: number;
-  /** The size of the picture, in pixels. */
+  /** The size of the image, in pixels. */
   size: number[];
   date: number[];
   mouse: number[];

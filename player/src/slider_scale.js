@@ -1,16 +1,17 @@
-// Converts between a slider's position and its value, with the steps, the rounding and the scale of the studio.
+// Converts between a slider's position and its value, with the same steps, rounding and scale as the studio.
 /** @import { Parameter } from "./script.js" */
 
 const MAX_DIGITS = 7;
-/** How many key presses cross a slider that has no step. */
+/** The number of key presses that move a slider without a step from one end to the other. */
 const KEY_STEP_COUNT = 100;
 
 export class SliderScale {
   #step;
-  #isWhole;
+  #isInteger;
   #isLogarithmic;
 
   /**
+   * The scale is logarithmic if the range is positive, spans a factor of at least 100, and has no step.
    * @param {number[]} range
    * @param {Parameter} parameter
    */
@@ -18,24 +19,28 @@ export class SliderScale {
     this.min = min;
     this.max = max;
     this.#step = step;
-    this.#isWhole = scalar !== "float";
+    this.#isInteger = scalar !== "float";
     this.#isLogarithmic = step === null && min > 0 && max / min >= 100;
   }
 
-  /** @param {number} value A value outside the range has the position of the nearer end. */
+  /**
+   * Returns the slider position of a value.
+   * @param {number} value A value outside the range has the position of the nearer end.
+   */
   positionOf(value) {
     return this.#isLogarithmic ? Math.log10(this.#clamp(value)) : this.#clamp(value);
   }
 
   /**
-   * Returns the value at a position. Without a step, it is the roundest number that is less than half a pixel away.
+   * Returns the value at a slider position. Without a step, that is the number with the fewest digits that is less than
+   * half a pixel away.
    * @param {number} position
-   * @param {number} pixelCount The slider's length.
+   * @param {number} pixelCount The slider's length in pixels.
    */
   valueAt(position, pixelCount) {
     const exact = this.#unroundedValueAt(position);
     if (this.#step) return this.#valueOfStep(Math.round((exact - this.min) / this.#step));
-    if (this.#isWhole) return this.#clamp(Math.round(exact));
+    if (this.#isInteger) return this.#clamp(Math.round(exact));
 
     const margin = this.#length() / pixelCount / 2;
     const low = this.#unroundedValueAt(position - margin);
@@ -46,20 +51,21 @@ export class SliderScale {
   }
 
   /**
-   * Returns the value that is some key presses away.
+   * Returns the value that results from `count` arrow key presses.
    * @param {number} value
-   * @param {number} count It is negative towards the minimum.
+   * @param {number} count A negative count moves towards the minimum.
    */
   stepFrom(value, count) {
     if (this.#step) {
       const index = Number(((this.#clamp(value) - this.min) / this.#step).toFixed(3));
       return this.#valueOfStep((count > 0 ? Math.floor(index) : Math.ceil(index)) + count);
     }
-    if (this.#isWhole && Math.abs(count) === 1) return this.#clamp(value + count);
+    if (this.#isInteger && Math.abs(count) === 1) return this.#clamp(value + count);
     const position = this.positionOf(value) + (count * this.#length()) / KEY_STEP_COUNT;
     return this.valueAt(position, 4 * KEY_STEP_COUNT);
   }
 
+  /** Returns the distance between the positions of the slider's two ends. */
   #length() {
     return this.positionOf(this.max) - this.positionOf(this.min);
   }
@@ -69,11 +75,14 @@ export class SliderScale {
     return this.#isLogarithmic ? 10 ** position : position;
   }
 
-  /** @param {number} index */
+  /**
+   * Returns the value that is `index` steps above the minimum, without floating-point rounding noise.
+   * @param {number} index
+   */
   #valueOfStep(index) {
     const step = this.#step ?? 1;
     const value = this.min + index * step;
-    if (this.#isWhole) return this.#clamp(Math.round(value));
+    if (this.#isInteger) return this.#clamp(Math.round(value));
     // Steps of 0.1 add up to 0.30000000000000004, and to 5e-17 in place of 0.
     return this.#clamp(Math.abs(value) < step * 1e-9 ? 0 : Number(value.toPrecision(MAX_DIGITS)));
   }

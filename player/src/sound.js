@@ -1,17 +1,17 @@
-// Plays the sound steps, and the music on the channels, in step with the clock.
+// Plays the output of Sound passes, and the music on the channels, in sync with the shader's time.
 /** @import { Media } from "./media.js" */
 /** @import { Script } from "./script.js" */
-import { Tune } from "./media.js";
+import { AudioStream } from "./media.js";
 import { BLOCK_SAMPLES } from "./renderer.js";
 import { SAMPLE_RATE } from "./spectrum.js";
 
 const BLOCK_SECONDS = BLOCK_SAMPLES / SAMPLE_RATE;
-/** How long before its turn a block is made. */
+/** How long before it is played a block of audio is rendered. */
 const LEAD_SECONDS = 2;
-/** How far the sound may stray from the clock before it starts again. */
-const MOST_LAG = 0.25;
-/** While a slider moves, blocks are made anew only this often. */
-const LEAST_RUN_SECONDS = 0.3;
+/** How far the audio may drift from the shader's time before it is restarted. */
+const MAX_LAG_SECONDS = 0.25;
+/** The minimum time between two restarts of the audio while a slider is moving. */
+const MIN_RESTART_SECONDS = 0.3;
 
 export class Sound {
   isOn = false;
@@ -20,26 +20,28 @@ export class Sound {
   /** @type {Set<AudioBufferSourceNode>} */
   #sources = new Set();
   /**
-   * While it plays: the context's time when the clock's was 0, the number of the next block, the parameters that the
-   * blocks were made with, and the clock's time at the start.
+   * The state of the current playback: the AudioContext's time at shader time 0, the number of the next block, the
+   * parameter values that the blocks were rendered with, and the shader time at which playback started.
    * @type {{ zero: number, block: number, values: string, since: number } | null}
    */
-  #run = null;
+  #playback = null;
   #music;
-  #hasSteps;
+  #hasSoundPass;
 
   /**
    * @param {Script} script
    * @param {Media} media
    */
   constructor(script, media) {
-    this.#music = media.streams.flatMap((one) => (one instanceof Tune && one.recording.isHeard ? one.samples : []));
-    this.#hasSteps = script.steps.some(({ kind }) => kind === "sound");
-    this.exists = this.#hasSteps || this.#music.length > 0;
+    this.#music = media.streams.flatMap(
+      (stream) => (stream instanceof AudioStream && stream.recording.isHeard ? stream.samples : []),
+    );
+    this.#hasSoundPass = script.steps.some(({ kind }) => kind === "sound");
+    this.exists = this.#hasSoundPass || this.#music.length > 0;
   }
 
   /**
-   * A browser lets sound start only within a click.
+   * Turns audio on or off. Browsers allow audio to start only during a click, so turn it on from a click handler.
    * @param {boolean} isOn
    */
   turn(isOn) {
@@ -51,48 +53,52 @@ export class Sound {
   }
 
   /**
-   * Call it in each frame that plays.
+   * Keeps the audio in sync with the shader's `time`, and must be called in each frame that plays. Restarts the audio
+   * if it has drifted or a parameter has changed, and schedules the next block shortly before it is due.
    * @param {number} time
    * @param {number[][]} parameters
-   * @param {(block: number) => Float32Array[]} make
+   * @param {(block: number) => Float32Array[]} make Renders a block of each Sound pass.
    */
   follow(time, parameters, make) {
     const context = this.#context;
     if (!this.isOn || context?.state !== "running") return;
     const zero = context.currentTime - time;
-    const [old, values] = [this.#run, parameters.join()];
-    const isRetuned = this.#hasSteps && old && old.values !== values && time > old.since + LEAST_RUN_SECONDS;
-    if (isRetuned || (old && Math.abs(old.zero - zero) > MOST_LAG)) this.stop();
-    if (!this.#run) {
-      this.#run = { zero, block: Math.floor(time / BLOCK_SECONDS), values, since: time };
+    const old = this.#playback;
+    const values = parameters.join();
+    const isRetuned = this.#hasSoundPass && old && old.values !== values && time > old.since + MIN_RESTART_SECONDS;
+    if (isRetuned || (old && Math.abs(old.zero - zero) > MAX_LAG_SECONDS)) this.stop();
+    if (!this.#playback) {
+      this.#playback = { zero, block: Math.floor(time / BLOCK_SECONDS), values, since: time };
       for (const music of this.#music) {
         this.#start(context, music, context.currentTime - (time % music.duration), true);
       }
     }
-    const run = this.#run;
-    if (this.#hasSteps && run.block * BLOCK_SECONDS < time + LEAD_SECONDS) {
+    const run = this.#playback;
+    if (this.#hasSoundPass && run.block * BLOCK_SECONDS < time + LEAD_SECONDS) {
       this.#start(context, mix(context, make(run.block)), run.zero + run.block * BLOCK_SECONDS, false);
       run.block++;
     }
   }
 
+  /** Stops all audio that is playing or scheduled. */
   stop() {
     for (const source of this.#sources) source.stop();
     this.#sources.clear();
-    this.#run = null;
+    this.#playback = null;
   }
 
   /**
+   * Schedules `buffer` to play at `start`. If that time has passed, playback begins part of the way through.
    * @param {AudioContext} context
    * @param {AudioBuffer} buffer
-   * @param {number} start The context's time for its first sample, which may have passed.
+   * @param {number} start The AudioContext's time for the buffer's first sample.
    * @param {boolean} loop
    */
   #start(context, buffer, start, loop) {
     const source = new AudioBufferSourceNode(context, { buffer, loop });
     source.connect(context.destination);
     source.onended = () => this.#sources.delete(source);
-    // On a whole sample, so that blocks join with no click.
+    // The start is rounded to a whole sample, so that blocks join with no click.
     const when = Math.round(start * SAMPLE_RATE) / SAMPLE_RATE;
     const now = context.currentTime;
     source.start(Math.max(when, now), Math.max(now - when, 0));
@@ -101,6 +107,7 @@ export class Sound {
 }
 
 /**
+ * Adds up one block from each Sound pass into a stereo buffer. Each sample is first clamped to [-1, 1], and NaN is 0.
  * @param {AudioContext} context
  * @param {Float32Array[]} blocks
  */

@@ -1,4 +1,4 @@
-// Finds the name that a mistyped one was meant to be, by the same measure as the command line.
+// Suggests the intended name for a mistyped one, with the same similarity measure as the command line.
 
 const MIN_SIMILARITY = 0.75;
 

@@ -1,8 +1,11 @@
-// The textures that steps draw into, which keep their contents over a resize.
+// Render targets: the textures that passes render into. A shader with state keeps their contents across a resize.
 /** @import { Formula, Operation, Target } from "./script.js" */
 import { canFilterFloats, Texture } from "./textures.js";
 
-/** @type {Record<Operation, (first: number, second: number, third: number) => number>} */
+/**
+ * The operations that a buffer's size formula can use.
+ * @type {Record<Operation, (first: number, second: number, third: number) => number>}
+ */
 const OPERATIONS = {
   Add: (first, second) => first + second,
   Subtract: (first, second) => first - second,
@@ -34,6 +37,7 @@ const OPERATIONS = {
 };
 
 /**
+ * Evaluates the formula for a buffer's width or height, given the size of the canvas.
  * @param {Formula} formula
  * @param {number[]} canvas
  * @returns {number}
@@ -46,23 +50,24 @@ function evaluate(formula, canvas) {
   return OPERATIONS[operation](first, second, third);
 }
 
-export class Sides {
+/** The textures of one render target, which are rendered into in turn so that a pass can read its previous output. */
+export class RenderTarget {
   #gl;
   #target;
   /** @type {Texture[]} */
   #textures = [];
-  /** Which was drawn last, and which that was at the mark. */
+  /** The index of the texture that was rendered last, and the value of that index when `mark` was called. */
   #current = 0;
   #marked = 0;
   /**
-   * Holds what a smaller size has cut off, until the target grows again.
+   * A texture that keeps the contents that shrinking has cut off, until the target grows again.
    * @type {Texture | null}
    */
   #offscreenPart = null;
   /** Whether the textures hold 32-bit floats that this GPU cannot filter. */
   #isUnfilterable;
   /**
-   * A copy of such a texture in 16 bits, for the channels that filter. The state itself keeps all 32.
+   * A 16-bit copy of an unfilterable texture, for the channels that filter. The target itself keeps all 32 bits.
    * @type {Texture | null}
    */
   #filterableCopy = null;
@@ -81,10 +86,12 @@ export class Sides {
     this.#isUnfilterable = target.format === "float" && target.shape === "flat" && !canFilterFloats(gl);
   }
 
+  /** The texture with the latest result. */
   get drawnLast() {
     return this.#textures[this.#current];
   }
 
+  /** The texture that the next pass renders into. */
   get drawnNext() {
     return this.#textures[(this.#current + 1) % this.#textures.length];
   }
@@ -98,7 +105,11 @@ export class Sides {
     return this.#filterableCopy;
   }
 
-  /** @param {number[]} canvas */
+  /**
+   * Resizes the target for a canvas of this size, if necessary. For a shader with state, the old contents are copied
+   * over, and any part that no longer fits is kept so that it can be restored when the target grows.
+   * @param {number[]} canvas
+   */
   fit(canvas) {
     const size = this.#target.size.map((side) => Math.max(Math.trunc(evaluate(side, canvas)) || 0, 1));
     const oldTextures = this.#textures;
@@ -122,9 +133,10 @@ export class Sides {
     this.#isCopyOutdated = true;
   }
 
+  /** Makes the texture that was just rendered the latest result, and updates its mipmaps. */
   swap() {
     this.#current = (this.#current + 1) % this.#textures.length;
-    this.drawnLast.makeLevels();
+    this.drawnLast.generateMipmap();
     this.#isCopyOutdated = true;
   }
 
@@ -134,11 +146,12 @@ export class Sides {
     this.#isCopyOutdated = true;
   }
 
+  /** Remembers which texture is current at the start of a frame, for `rewind`. */
   mark() {
     this.#marked = this.#current;
   }
 
-  /** A frame has only written the sides that were not current, so undoing its swaps undoes its drawing. */
+  /** Undoes the frame since `mark`. That frame wrote only the textures that were not current, so nothing is copied. */
   rewind() {
     this.#current = this.#marked;
     this.#isCopyOutdated = true;

@@ -1,4 +1,4 @@
-// Textures and samplers.
+// Wraps WebGL2's textures and samplers.
 /** @import { Kind, Sampling } from "./script.js" */
 
 /** @typedef {ImageBitmap | HTMLVideoElement | ArrayBufferView} Texels */
@@ -8,17 +8,17 @@ export class Texture {
   #format;
 
   /**
-   * It holds zeros.
+   * Allocates a 2D, cubemap or 3D texture that is filled with zeros. Throws an error if it is too large for the GPU.
    * @param {WebGL2RenderingContext} gl
    * @param {Kind} kind
    * @param {number[]} size
-   * @param {boolean} isFiltered Floats that are filtered get 16 bits on a GPU that cannot filter 32.
+   * @param {boolean} isFiltered A filtered float texture gets 16 bits if the GPU cannot filter 32-bit floats.
    */
   constructor(gl, { shape, format, mipmapped }, size, isFiltered = false) {
     const [width, height] = size;
     const depth = shape === "volume" ? size[2] : 1;
-    const most = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
-    if (Math.max(width, height) > most) throw new Error(`This GPU has no textures of more than ${most} pixels a side.`);
+    const max = Number(gl.getParameter(gl.MAX_TEXTURE_SIZE));
+    if (Math.max(width, height) > max) throw new Error(`This GPU has no textures of more than ${max} pixels a side.`);
     const float = (isFiltered || mipmapped) && !canFilterFloats(gl) ? gl.RGBA16F : gl.RGBA32F;
     const [stored, channels, type] = {
       gray: [gl.R8, gl.RED, gl.UNSIGNED_BYTE],
@@ -32,7 +32,7 @@ export class Texture {
     this.size = [width, height, depth];
     this.mipmapped = mipmapped;
     this.dimension = { flat: gl.TEXTURE_2D, cube: gl.TEXTURE_CUBE_MAP, volume: gl.TEXTURE_3D }[shape];
-    /** What is filled or drawn at a time. */
+    /** The WebGL targets that are uploaded or rendered separately: six for a cubemap, and otherwise one. */
     this.faces = shape === "cube" ? cubeFaces : [this.dimension];
     this.handle = gl.createTexture();
     this.bind();
@@ -46,11 +46,14 @@ export class Texture {
   }
 
   /**
+   * Uploads new contents, and updates the mipmaps.
    * @param {Texels[]} layers One for each face.
    * @param {{ flip?: boolean, premultiplies?: boolean }} [video]
    */
   fill(layers, { flip = false, premultiplies = false } = {}) {
-    const [gl, { channels, type }, [width, height, depth]] = [this.#gl, this.#format, this.size];
+    const gl = this.#gl;
+    const { channels, type } = this.#format;
+    const [width, height, depth] = this.size;
     gl.pixelStorei(gl.UNPACK_FLIP_Y_WEBGL, flip);
     gl.pixelStorei(gl.UNPACK_PREMULTIPLY_ALPHA_WEBGL, premultiplies);
     this.bind();
@@ -60,17 +63,17 @@ export class Texture {
       else if (face === gl.TEXTURE_3D) gl.texSubImage3D(face, 0, 0, 0, 0, width, height, depth, channels, type, texels);
       else gl.texSubImage2D(face, 0, 0, 0, width, height, channels, type, texels);
     });
-    this.makeLevels();
+    this.generateMipmap();
   }
 
-  makeLevels() {
+  generateMipmap() {
     if (!this.mipmapped) return;
     this.bind();
     this.#gl.generateMipmap(this.dimension);
   }
 
   /**
-   * Puts a face on the framebuffer that is bound for drawing, or on the one for reading.
+   * Attaches a face of the texture to the bound `DRAW_FRAMEBUFFER` or `READ_FRAMEBUFFER`.
    * @param {GLenum} framebuffer
    */
   attach(framebuffer, face = this.faces[0]) {
@@ -82,26 +85,27 @@ export class Texture {
       this.attach(this.#gl.DRAW_FRAMEBUFFER, face);
       this.#gl.clear(this.#gl.COLOR_BUFFER_BIT);
     }
-    this.makeLevels();
+    this.generateMipmap();
   }
 
   /**
-   * Copies what fits of a flat texture into this one, unscaled and from the bottom left.
+   * Copies as much of a 2D texture as fits into this one, unscaled and aligned at the bottom left.
    * @param {Texture} source
    */
   copyFrom(source) {
     this.attach(this.#gl.DRAW_FRAMEBUFFER);
     source.copyOut();
-    this.makeLevels();
+    this.generateMipmap();
   }
 
   delete() {
     this.#gl.deleteTexture(this.handle);
   }
 
-  /** Copies what fits to the framebuffer that is bound for drawing, unscaled and from the bottom left. */
+  /** Copies as much of this texture as fits to the bound draw framebuffer, unscaled and aligned at the bottom left. */
   copyOut() {
-    const [gl, [width, height]] = [this.#gl, this.size];
+    const gl = this.#gl;
+    const [width, height] = this.size;
     this.attach(gl.READ_FRAMEBUFFER);
     gl.blitFramebuffer(0, 0, width, height, 0, 0, width, height, gl.COLOR_BUFFER_BIT, gl.NEAREST);
   }
@@ -116,14 +120,15 @@ export function canFilterFloats(gl) {
 }
 
 /**
- * Returns whether a channel blends texels, or reads mipmaps, which are made by blending.
+ * Returns whether a channel needs a filterable texture, because it interpolates texels or reads mipmaps.
  * @param {Sampling | null} sampling
  */
-export function filters(sampling) {
+export function isFiltering(sampling) {
   return sampling !== null && (sampling.magnify !== "NEAREST" || sampling.minify !== "NEAREST");
 }
 
 /**
+ * Creates a sampler with a channel's filters and wrap mode.
  * @param {WebGL2RenderingContext} gl
  * @param {Sampling} sampling
  */

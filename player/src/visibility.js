@@ -3,10 +3,13 @@
 const IDLE_MILLISECONDS = 3000;
 /** A finger that moves farther than this is dragging. */
 const MAX_TAP_PIXELS = 10;
-/** How long after a tap its click has surely been sent. */
+/** The time after a tap by which the browser has certainly sent its click event. */
 const CLICK_DELAY_MILLISECONDS = 400;
 
-/** Starts to follow the pointer. Returns a function that shows the controls for a while. */
+/**
+ * Installs the listeners that show the controls on pointer movement or a tap, and hide them after a few idle seconds.
+ * Returns a function that shows the controls in the same way.
+ */
 export function autoHideControls() {
   const { classList } = document.body;
   let timer = 0;
@@ -26,7 +29,7 @@ export function autoHideControls() {
 
   addEventListener("pointermove", (event) => {
     isPointerOnControl = isOnControl(event);
-    // The controls must not come up under a stroke on the picture.
+    // The controls must not appear while the visitor is dragging on the image.
     if (isPointerOnControl || event.buttons === 0) show();
   });
   addEventListener("pointerdown", (event) => {

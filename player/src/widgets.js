@@ -1,4 +1,4 @@
-// A widget for each parameter. A name or a label only ever becomes text.
+// Creates the widgets for a parameter. Names and labels come from the shader, so they are inserted as text, not HTML.
 /** @import { Player } from "./player.js" */
 /** @import { Parameter } from "./script.js" */
 import { parseValue } from "./address.js";
@@ -12,7 +12,7 @@ import { SliderScale } from "./slider_scale.js";
  */
 
 /**
- * One number of a parameter.
+ * One component of a parameter's value, such as the x of a vector.
  * @typedef {object} Component
  * @property {string} name
  * @property {() => number} get
@@ -25,6 +25,8 @@ const SLIDER_KEYS = new Map([
 ]);
 
 /**
+ * Creates the widgets for the parameter with this index: a colour picker (with a slider for alpha), a menu, a trigger
+ * button, or a checkbox or slider for each component.
  * @param {Player} player
  * @param {Parameter} parameter
  * @param {number} index
@@ -61,6 +63,7 @@ export function createWidgets(player, parameter, index) {
 }
 
 /**
+ * Creates one row of the parameter panel: the name, the control, and any elements that display the value.
  * @param {string} name
  * @param {HTMLElement} control
  * @param {HTMLElement[]} readout
@@ -78,12 +81,14 @@ function createRow(name, control, ...readout) {
 }
 
 /**
+ * Creates a slider with a display of its value. `scaleOf` is called on each use, because a range can depend on the
+ * canvas size.
  * @param {Component} component
  * @param {() => SliderScale} scaleOf
  * @returns {Widget}
  */
 function createSlider({ name, get, set }, scaleOf) {
-  // The browser's own steps would move the thumb of a value that lies between two.
+  // The browser's own steps would move the thumb of a value that is between two steps.
   const input = create("input", { type: "range", step: "any" });
   const output = create("output", { ariaHidden: "true" });
   input.oninput = () => {
@@ -107,12 +112,13 @@ function createSlider({ name, get, set }, scaleOf) {
 }
 
 /**
+ * Creates a checkbox that sets a component to 0 or 1.
  * @param {Component} component
  * @returns {Widget}
  */
 function createCheckbox({ name, get, set }) {
   const input = create("input", { type: "checkbox" });
-  // The address is written when the click has bubbled up, which is before the input event.
+  // This uses the click event because the URL is written when the click bubbles up, before the input event fires.
   input.onclick = () => {
     set(Number(input.checked));
   };
@@ -123,6 +129,7 @@ function createCheckbox({ name, get, set }) {
 }
 
 /**
+ * Creates a drop-down menu. Each entry is a value and its label.
  * @param {Component} component
  * @param {Parameter["menu"]} entries
  * @returns {Widget}
@@ -140,6 +147,7 @@ function createMenu({ name, get, set }, entries) {
 }
 
 /**
+ * Creates the button of an event parameter. A click sets the value to 1, and the player resets it after one frame.
  * @param {Component} component
  * @returns {Widget}
  */
@@ -152,6 +160,7 @@ function createTrigger({ name, set }) {
 }
 
 /**
+ * Creates a colour picker for the red, green and blue of a parameter. Its alpha is left unchanged.
  * @param {Player} player
  * @param {Parameter} parameter
  * @param {number} index

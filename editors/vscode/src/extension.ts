@@ -1,4 +1,4 @@
-// Starts `halfshade lsp`, which does all the work.
+// The VS Code extension. It starts `halfshade lsp`, which provides all language features, and forwards two commands.
 
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
@@ -9,11 +9,11 @@ import { ExecuteCommandRequest, LanguageClient } from "vscode-languageclient/nod
 const OPEN_SETTING = "Open Setting";
 
 let client: LanguageClient | undefined;
-/** The last restart. Each waits for the one before it, so that only one server runs. */
+/** The most recent restart. Each restart waits for the previous one, so that only one server runs. */
 let restarting: Promise<void> = Promise.resolve();
 
 /** Returns why the program cannot be run, or undefined if it can. */
-async function problemWith(program: string): Promise<string | undefined> {
+async function findLaunchProblem(program: string): Promise<string | undefined> {
   try {
     // The language client starts the server in this folder, so a relative path starts there too.
     const cwd = workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file")?.uri.fsPath;
@@ -26,16 +26,18 @@ async function problemWith(program: string): Promise<string | undefined> {
   }
 }
 
+/** Shows an error message with a button that opens the `halfshade.path` setting. */
 async function reportProblem(message: string): Promise<void> {
   if ((await window.showErrorMessage(message, OPEN_SETTING)) === OPEN_SETTING) {
     await commands.executeCommand("workbench.action.openSettings", "halfshade.path");
   }
 }
 
+/** Starts the language server with the current settings, or shows an error if halfshade cannot be run. */
 async function start(watcher: FileSystemWatcher): Promise<void> {
   const settings = workspace.getConfiguration("halfshade");
   const program = settings.get<string>("path", "") || "halfshade";
-  const problem = await problemWith(program);
+  const problem = await findLaunchProblem(program);
   if (problem !== undefined) {
     void reportProblem(problem);
     return;
@@ -55,6 +57,7 @@ async function start(watcher: FileSystemWatcher): Promise<void> {
   await client.start();
 }
 
+/** Stops the language server if it is running, and starts it again. The returned promise never rejects. */
 function restart(watcher: FileSystemWatcher): Promise<void> {
   restarting = restarting
     .then(deactivate)
@@ -64,8 +67,9 @@ function restart(watcher: FileSystemWatcher): Promise<void> {
   return restarting;
 }
 
+/** Runs one of the server's commands with the editor's document and cursor position, starting the server if needed. */
 async function runAtCursor(command: string, editor: TextEditor, watcher: FileSystemWatcher): Promise<void> {
-  // halfshade may have been installed since the last try. If not, this reports it again.
+  // halfshade may have been installed since the last try. If not, this shows the error again.
   if (!client?.isRunning()) {
     await restart(watcher);
   }
@@ -76,8 +80,9 @@ async function runAtCursor(command: string, editor: TextEditor, watcher: FileSys
   }
 }
 
+/** Registers the commands and starts the language server, which is restarted whenever a halfshade setting changes. */
 export async function activate(context: ExtensionContext): Promise<void> {
-  // An include or a texture can have any name, and a deleted folder is reported without its files.
+  // Watches all files: an include or a texture can have any name, and a deleted folder is reported without its files.
   const watcher = workspace.createFileSystemWatcher("**/*");
   const register = (name: string, serverCommand: string) =>
     commands.registerTextEditorCommand(name, (editor) => {
@@ -96,6 +101,7 @@ export async function activate(context: ExtensionContext): Promise<void> {
   await restart(watcher);
 }
 
+/** Stops the language server if it is running. */
 export async function deactivate(): Promise<void> {
   const stopping = client;
   client = undefined;

@@ -1,4 +1,4 @@
-// Activates the extension against stand-ins for VS Code and its language client.
+// Activates the extension against mocks of VS Code and its language client.
 
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
@@ -61,7 +61,7 @@ async function activate(path) {
   return editor;
 }
 
-test("the server hears of every file that is created, changed or deleted", async () => {
+test("the server is notified of every file that is created, changed or deleted", async () => {
   const { clients, errors } = await activate(WORKING_PROGRAM);
   assert.deepEqual(errors, []);
   assert.deepEqual(clients[0].server, { command: WORKING_PROGRAM, args: ["lsp"] });

@@ -11,9 +11,10 @@ await oniguruma.loadWASM(readFileSync("node_modules/vscode-oniguruma/release/oni
 const { grammars } = JSON.parse(readFileSync("package.json", "utf8")).contributes;
 const registry = new textmate.Registry({
   onigLib: Promise.resolve(oniguruma),
-  loadGrammar: async (scope) => JSON.parse(readFileSync(grammars.find((one) => one.scopeName === scope).path, "utf8")),
+  loadGrammar: async (scope) => JSON.parse(readFileSync(grammars.find((each) => each.scopeName === scope).path, "utf8")),
 });
 
+/** Tokenises one line, and returns the scope of each highlighted token, keyed by the token's text. */
 async function scopes(language, line) {
   const { tokens } = (await registry.loadGrammar(`source.${language}`)).tokenizeLine(line, textmate.INITIAL);
   const marked = tokens.filter((token) => token.scopes.length > 1);
