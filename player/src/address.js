@@ -1,6 +1,6 @@
 // Parses and formats the hash of the page's URL (its "address"), which contains options of `halfshade render` and
 // parameter values by name. The error messages match those of the command line.
-/** @import { Parameter, Script } from "./script.js" */
+/** @import { Parameter, Manifest } from "./manifest.js" */
 import { nearestName } from "./spelling.js";
 
 /**
@@ -17,7 +17,7 @@ import { nearestName } from "./spelling.js";
  * @typedef {object} Address
  * @property {Options} options
  * @property {string[]} optionTexts Each option as `name=value`, which is written back unchanged.
- * @property {number[][]} values The value of each of the script's parameters.
+ * @property {number[][]} values The value of each of the manifest's parameters.
  */
 
 /** @type {Options} */
@@ -46,13 +46,13 @@ const OPTION_NAMES = Object.keys(OPTION_SYNTAX);
 /**
  * Parses the URL's hash into options and parameter values. Throws an error for the first invalid part.
  * @param {string} hash
- * @param {Script} script
+ * @param {Manifest} manifest
  * @returns {Address}
  */
-export function parseAddress(hash, script) {
+export function parseAddress(hash, manifest) {
   const options = { ...DEFAULT_OPTIONS };
   const optionTexts = [];
-  const values = script.parameters.map((parameter) => parameter.value);
+  const values = manifest.parameters.map((parameter) => parameter.value);
   // A plus is a sign here, and not a space.
   for (const [key, text] of new URLSearchParams(hash.slice(1).replaceAll("+", "%2B"))) {
     if (OPTION_NAMES.includes(key)) {
@@ -64,11 +64,11 @@ export function parseAddress(hash, script) {
       continue;
     }
     const [name, valueText = ""] = key === SET ? text.split(/=(.*)/s) : [key, text];
-    const index = script.parameters.findIndex((parameter) => parameter.name === name);
-    if (index < 0) throw unknownNameError(name, script);
-    const parameter = script.parameters[index];
+    const index = manifest.parameters.findIndex((parameter) => parameter.name === name);
+    if (index < 0) throw unknownNameError(name, manifest);
+    const parameter = manifest.parameters[index];
     const value = parseValue(valueText, parameter, values[index]);
-    if (!value) throw parameterError(`${name} takes ${parameter.takes}, not \`${valueText}\``, script);
+    if (!value) throw parameterError(`${name} takes ${parameter.takes}, not \`${valueText}\``, manifest);
     values[index] = value;
   }
   return { options, optionTexts, values };
@@ -78,11 +78,11 @@ export function parseAddress(hash, script) {
  * Returns the URL hash for these options and parameter values. Parameters at their default value are omitted.
  * @param {string[]} optionTexts
  * @param {number[][]} values
- * @param {Script} script
+ * @param {Manifest} manifest
  */
-export function formatAddress(optionTexts, values, script) {
+export function formatAddress(optionTexts, values, manifest) {
   const parts = [...optionTexts];
-  for (const [index, parameter] of script.parameters.entries()) {
+  for (const [index, parameter] of manifest.parameters.entries()) {
     const { name, widget } = parameter;
     if (widget === "event" || values[index].join() === parameter.value.join()) continue;
     const prefix = name === SET || OPTION_NAMES.includes(name) ? `${SET}=` : "";
@@ -144,25 +144,25 @@ function encode(text) {
  * Returns the error for a name in the URL that is neither an option nor an adjustable parameter, with a spelling
  * suggestion if a known name is similar.
  * @param {string} name
- * @param {Script} script
+ * @param {Manifest} manifest
  */
-function unknownNameError(name, script) {
-  if (script.fixedParameters.includes(name)) {
-    return parameterError(`${name} is compiled into this page, so the address cannot set it`, script);
+function unknownNameError(name, manifest) {
+  if (manifest.fixedParameters.includes(name)) {
+    return parameterError(`${name} is compiled into this page, so the address cannot set it`, manifest);
   }
-  const parameterNames = script.parameters.map((parameter) => parameter.name);
+  const parameterNames = manifest.parameters.map((parameter) => parameter.name);
   const nearest = nearestName(name, [...OPTION_NAMES, ...parameterNames]);
   if (nearest && !parameterNames.includes(nearest)) {
     return new Error(`error: unexpected argument '${name}' found\n  tip: a similar argument exists: '${nearest}'`);
   }
   const suggestion = nearest ? `; did you mean \`${nearest}\`?` : "";
-  return parameterError(`unknown parameter \`${name}\`${suggestion}`, script);
+  return parameterError(`unknown parameter \`${name}\`${suggestion}`, manifest);
 }
 
 /**
  * Returns an error with `message` and a hint that lists the page's parameters, or its options if it has none.
  * @param {string} message
- * @param {Script} script
+ * @param {Manifest} manifest
  */
 function parameterError(message, { parameters }) {
   const defaults = parameters.map((parameter) => `${parameter.name}=${formatValue(parameter.value, parameter)}`);

@@ -1,6 +1,6 @@
 // Connects the page's controls to the player: the buttons, the parameter panel and the author credit.
 /** @import { Player } from "./player.js" */
-/** @import { Script } from "./script.js" */
+/** @import { Manifest } from "./manifest.js" */
 import { find } from "./elements.js";
 import { routeKeys } from "./keyboard.js";
 import { autoHideControls } from "./visibility.js";
@@ -12,10 +12,10 @@ const LARGE_PAGE_QUERY = "(min-width: 640px) and (min-height: 400px)";
 /**
  * Connects all buttons, widgets and keyboard shortcuts to the player, and keeps them in sync with its state.
  * @param {Player} player
- * @param {Script} script
+ * @param {Manifest} manifest
  * @param {HTMLCanvasElement} canvas
  */
-export function addControls(player, script, canvas) {
+export function addControls(player, manifest, canvas) {
   const showControls = autoHideControls();
   const togglePause = () => {
     player.pause(!player.isPaused);
@@ -28,11 +28,11 @@ export function addControls(player, script, canvas) {
   find("#fullscreen").onclick = toggleFullscreen;
   find("#fullscreen").hidden = !document.fullscreenEnabled;
   addSoundButton(player, canvas);
-  addParameters(player, script);
+  addParameters(player, manifest);
   const closeCredit = addCredit();
 
   const shortcuts = new Map([[" ", togglePause], ["f", toggleFullscreen], ["escape", closeCredit]]);
-  routeKeys(player.input, script.keys, (key) => {
+  routeKeys(player.input, manifest.keys, (key) => {
     const shortcut = player.options.controls ? shortcuts.get(key) : undefined;
     shortcut?.();
     return shortcut !== undefined;
@@ -80,7 +80,7 @@ function addSoundButton(player, canvas) {
 /**
  * Fills the parameter panel with widgets, and refreshes them whenever the player's values change.
  * @param {Player} player
- * @param {Script} script
+ * @param {Manifest} manifest
  */
 function addParameters(player, { parameters }) {
   const panel = find("#parameters");

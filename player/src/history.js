@@ -1,6 +1,6 @@
 // Synchronises the page's URL and the player, in both directions.
 /** @import { Player } from "./player.js" */
-/** @import { Script } from "./script.js" */
+/** @import { Manifest } from "./manifest.js" */
 import { formatAddress, parseAddress } from "./address.js";
 
 /** The minimum time between URL updates. Browsers block a page that changes its URL more than a few times a second. */
@@ -10,10 +10,10 @@ const WRITE_INTERVAL_MILLISECONDS = 350;
  * Applies the URL's options and parameters to the player, now and whenever the hash changes. Also writes the visitor's
  * parameter edits back into the URL, as history entries that Back and Forward can undo and redo.
  * @param {Player} player
- * @param {Script} script
+ * @param {Manifest} manifest
  * @param {(error: unknown) => void} showError Called with the parse error, or with null if the URL is valid.
  */
-export function followAddress(player, script, showError) {
+export function followAddress(player, manifest, showError) {
   /**
    * The options in the current URL, each as `name=value`.
    * @type {string[] | null}
@@ -32,7 +32,7 @@ export function followAddress(player, script, showError) {
   };
   const write = () => {
     cancelWrite();
-    const hash = formatAddress(optionTexts ?? [], player.values, script);
+    const hash = formatAddress(optionTexts ?? [], player.values, manifest);
     if (hash === (location.hash || "#")) return;
     const url = location.href.split("#")[0] + (hash === "#" ? "" : hash);
     try {
@@ -52,7 +52,7 @@ export function followAddress(player, script, showError) {
     cancelWrite();
     startsEntry = true;
     try {
-      const address = parseAddress(location.hash, script);
+      const address = parseAddress(location.hash, manifest);
       showError(null);
       // New values alone do not restart the shader, unless the URL has a `time` to play up to.
       const keepsPlaying = address.options.time === null && address.optionTexts.join() === optionTexts?.join();

@@ -2,7 +2,7 @@
 //
 // Events wait in a queue until a frame consumes them. A frame consumes at most one change of the button and of each
 // key, so the shader sees even the shortest click or key press, unless it falls far behind.
-/** @import { Script } from "./script.js" */
+/** @import { Manifest } from "./manifest.js" */
 
 const KEY_COUNT = 256;
 /** The offsets of the keyboard texture's rows. */
@@ -37,14 +37,14 @@ export class Input {
   /**
    * Listens to pointer events on the canvas, if the shader reads the mouse.
    * @param {HTMLCanvasElement} canvas
-   * @param {Script} script
+   * @param {Manifest} manifest
    * @param {() => number[]} canvasSize Returns the size in pixels that positions refer to.
    * @param {() => void} onEvent Called whenever an event is queued.
    */
-  constructor(canvas, script, canvasSize, onEvent) {
+  constructor(canvas, manifest, canvasSize, onEvent) {
     this.#onEvent = onEvent;
-    const followsPointer = script.steps.some((step) => step.followsPointer);
-    this.readsMouse = followsPointer || script.steps.some((step) => step.followsMouse);
+    const followsPointer = manifest.steps.some((step) => step.followsPointer);
+    this.readsMouse = followsPointer || manifest.steps.some((step) => step.followsMouse);
     if (!this.readsMouse) return;
 
     /** @param {PointerEvent} event */

@@ -1,11 +1,11 @@
 // The entry point of the player, which plays a shader in a page that `halfshade bundle` has written.
 //
-// The page contains a JSON manifest (script.d.ts) with the passes, media and parameters. player.js decides when to
+// The page contains a JSON manifest (manifest.d.ts) with the passes, media and parameters. player.js decides when to
 // render a frame, renderer.js renders it with WebGL2, and controls.js and history.js connect the page's widgets and its
 // URL. Start reading at `start` below, and then player.js.
 //
 // src/publish/player.rs joins these modules into one script, so top-level names must be unique across all of them.
-/** @import { Script } from "./script.js" */
+/** @import { Manifest } from "./manifest.js" */
 import { addControls } from "./controls.js";
 import { find } from "./elements.js";
 import { followAddress } from "./history.js";
@@ -36,18 +36,18 @@ function showError(source, error) {
 async function start() {
   /** @type {unknown} */
   const parsed = JSON.parse(find("#script").textContent);
-  const script = /** @type {Script} */ (parsed);
+  const manifest = /** @type {Manifest} */ (parsed);
   const canvas = /** @type {HTMLCanvasElement} */ (find("canvas"));
   // The drawing buffer is preserved, so that the image can be saved from the browser's context menu.
   const gl = canvas.getContext("webgl2", { alpha: false, antialias: false, depth: false, preserveDrawingBuffer: true });
   if (!gl) throw new Error("This picture needs WebGL2, which this browser lacks or has turned off.");
 
-  const player = new Player(canvas, gl, script, await loadMedia(script));
+  const player = new Player(canvas, gl, manifest, await loadMedia(manifest));
   player.addEventListener("status", () => {
     showError("player", player.error);
   });
-  addControls(player, script, canvas);
-  followAddress(player, script, (error) => {
+  addControls(player, manifest, canvas);
+  followAddress(player, manifest, (error) => {
     showError("address", error);
   });
   await player.build();

@@ -1,5 +1,5 @@
 // Decodes the page's images, audio and video. The results are not on the GPU, so they survive a lost WebGL context.
-/** @import { Picture, Script, SoundRecording, VideoRecording } from "./script.js" */
+/** @import { Picture, Manifest, SoundRecording, VideoRecording } from "./manifest.js" */
 import { Analyser, SAMPLE_RATE, Spectra } from "./spectrum.js";
 
 /** @typedef {Awaited<ReturnType<typeof loadMedia>>} Media */
@@ -9,14 +9,14 @@ const MAX_DRIFT_SECONDS = 0.3;
 
 /**
  * Decodes all embedded images and streams. An entry stays null if the shader does not use it.
- * @param {Script} script
+ * @param {Manifest} manifest
  */
-export async function loadMedia(script) {
-  const stills = script.stills.map(async (picture) => picture && { ...picture, layers: await decodePicture(picture) });
-  const streams = script.streams.map(
+export async function loadMedia(manifest) {
+  const images = manifest.stills.map(async (image) => image && { ...image, layers: await decodePicture(image) });
+  const streams = manifest.streams.map(
     async (stream) => stream && (stream.kind === "sound" ? AudioStream.load(stream) : VideoStream.load(stream)),
   );
-  return { stills: await Promise.all(stills), streams: await Promise.all(streams) };
+  return { images: await Promise.all(images), streams: await Promise.all(streams) };
 }
 
 /** @param {string} base64 */

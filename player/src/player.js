@@ -1,7 +1,7 @@
 // The playback loop. It decides which frame to render, at which resolution, and whether a frame is needed at all.
 /** @import { Options } from "./address.js" */
 /** @import { Media } from "./media.js" */
-/** @import { Frame, Script } from "./script.js" */
+/** @import { Frame, Manifest } from "./manifest.js" */
 import { dateUniform, DEFAULT_OPTIONS } from "./address.js";
 import { Input } from "./input.js";
 import { VideoStream } from "./media.js";
@@ -38,7 +38,7 @@ export class Player extends EventTarget {
   error = null;
   #canvas;
   #gl;
-  #script;
+  #manifest;
   #media;
   #videoStreams;
   #scaler = new ResolutionScaler();
@@ -81,19 +81,19 @@ export class Player extends EventTarget {
   /**
    * @param {HTMLCanvasElement} canvas
    * @param {WebGL2RenderingContext} gl
-   * @param {Script} script
+   * @param {Manifest} manifest
    * @param {Media} media
    */
-  constructor(canvas, gl, script, media) {
+  constructor(canvas, gl, manifest, media) {
     super();
     this.#canvas = canvas;
     this.#gl = gl;
-    this.#script = script;
+    this.#manifest = manifest;
     this.#media = media;
     this.#videoStreams = media.streams.filter((stream) => stream instanceof VideoStream);
-    this.sound = new Sound(script, media);
-    this.values = script.parameters.map((parameter) => parameter.value);
-    this.input = new Input(canvas, script, () => this.canvasSize(), this.#requestRedraw);
+    this.sound = new Sound(manifest, media);
+    this.values = manifest.parameters.map((parameter) => parameter.value);
+    this.input = new Input(canvas, manifest, () => this.canvasSize(), this.#requestRedraw);
 
     canvas.addEventListener("webglcontextlost", this.#onContextLost);
     canvas.addEventListener("webglcontextrestored", () => void this.build());
@@ -111,8 +111,8 @@ export class Player extends EventTarget {
   async build() {
     this.#setError(null);
     try {
-      const renderer = await Renderer.build(this.#gl, this.#script, this.#media);
-      if (!this.#script.holdsState && !this.isPaused) await this.#chooseFirstScale(renderer);
+      const renderer = await Renderer.build(this.#gl, this.#manifest, this.#media);
+      if (!this.#manifest.holdsState && !this.isPaused) await this.#chooseFirstScale(renderer);
       this.#renderer = renderer;
     } catch (error) {
       this.#fail(error);
@@ -121,7 +121,7 @@ export class Player extends EventTarget {
     const frame = this.#frame;
     if (this.#seek) this.#seekTo(this.#seek.target);
     else if (this.isPaused && frame?.number === this.#requestedFrame()) this.#seekTo(frame.number);
-    else this.#hasLostState = this.#script.holdsState;
+    else this.#hasLostState = this.#manifest.holdsState;
     this.#requestRedraw();
   }
 
@@ -215,7 +215,7 @@ export class Player extends EventTarget {
    * @param {number} target
    */
   #seekTo(target) {
-    this.#seek = { next: this.#script.holdsState ? 0 : target, target };
+    this.#seek = { next: this.#manifest.holdsState ? 0 : target, target };
     // The press from the `mouse` option belongs to frame 0, so it is no longer new in a later frame.
     if (this.#seek.next > 0) this.input.endFrame();
     this.#frame = null;
@@ -237,7 +237,7 @@ export class Player extends EventTarget {
    */
   #schedule = () => {
     const canDraw = this.#isOnScreen && !document.hidden && !this.#isSuspended && this.#renderer !== null;
-    const isPlaying = canDraw && !this.isPaused && (this.#script.isAnimated || this.sound.isOn);
+    const isPlaying = canDraw && !this.isPaused && (this.#manifest.isAnimated || this.sound.isOn);
     if (!isPlaying) {
       this.#drawnAt = null;
       this.sound.stop();
@@ -314,7 +314,7 @@ export class Player extends EventTarget {
 
     // Input to a paused shader with state advances it by a frame, because the next redraw would undo its effect.
     const hasActed = this.input.beginFrame() || this.#withoutEvents(this.values).join() !== this.values.join();
-    const isRedraw = this.isPaused && !this.#hasLostState && !(hasActed && this.#script.holdsState);
+    const isRedraw = this.isPaused && !this.#hasLostState && !(hasActed && this.#manifest.holdsState);
     const next = {
       number: this.#hasLostState ? 0 : last.number + 1,
       time: last.time + elapsed,
@@ -346,7 +346,7 @@ export class Player extends EventTarget {
     const [previousFinishedAt] = await Promise.all([previousFinish, renderer.finish()]);
     const finishedAt = performance.now();
     // Resizing the buffers of a shader with state would change that state.
-    if (!this.#script.holdsState && !document.hidden) {
+    if (!this.#manifest.holdsState && !document.hidden) {
       this.#scaler.record(finishedAt - Math.max(startedAt, previousFinishedAt), scale, this.options.fps, false);
     }
     return finishedAt;
@@ -385,7 +385,7 @@ export class Player extends EventTarget {
     const frame = this.#makeFrame(moment, scale);
     // The last component of `iMouse` is ignored, because its sign changes in the frame after each press.
     const hasMouseMoved = last?.mouse.slice(0, 3).join() !== frame.mouse.slice(0, 3).join();
-    const isDragged = hasMouseMoved && this.#script.steps.some((step) => step.restarts && step.followsMouse);
+    const isDragged = hasMouseMoved && this.#manifest.steps.some((step) => step.restarts && step.followsMouse);
     const isResized = last?.size.join() !== frame.size.join();
     if (last && !this.#mustRestart && !isResized && !isDragged) {
       frame.restarted = Math.min(last.restarted, frame.number);
@@ -435,7 +435,7 @@ export class Player extends EventTarget {
    * @param {number[][]} values
    */
   #withoutEvents(values) {
-    return values.map((value, index) => (this.#script.parameters[index].widget === "event" ? [0] : value));
+    return values.map((value, index) => (this.#manifest.parameters[index].widget === "event" ? [0] : value));
   }
 
   /**

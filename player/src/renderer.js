@@ -1,6 +1,6 @@
 // Renders the passes with WebGL2. The Renderer owns all GPU resources, so after a lost context it is simply replaced.
 /** @import { Media } from "./media.js" */
-/** @import { Channel, Frame, Script, Step, Uniform } from "./script.js" */
+/** @import { Channel, Frame, Manifest, Step, Uniform } from "./manifest.js" */
 import { VideoStream } from "./media.js";
 import { RenderTarget } from "./targets.js";
 import { createSampler, isFiltering, Texture } from "./textures.js";
@@ -55,11 +55,11 @@ async function compile(gl, step) {
 
 export class Renderer {
   #gl;
-  #script;
+  #manifest;
   #media;
   #passes;
   #targets;
-  #stills;
+  #images;
   #streams;
   #keyboards;
   #drawFramebuffer;
@@ -73,27 +73,27 @@ export class Renderer {
   /**
    * Compiles all passes and creates a renderer. Throws an error if the GPU or the browser cannot run them.
    * @param {WebGL2RenderingContext} gl
-   * @param {Script} script
+   * @param {Manifest} manifest
    * @param {Media} media
    */
-  static async build(gl, script, media) {
-    const drawsFloats = script.targets.some(({ format }) => format !== "byte");
+  static async build(gl, manifest, media) {
+    const drawsFloats = manifest.targets.some(({ format }) => format !== "byte");
     if (!gl.getExtension("EXT_color_buffer_float") && drawsFloats) {
       throw new Error("This shader has buffers or sound, and this GPU cannot draw into floating-point textures.");
     }
-    return new Renderer(gl, script, media, await Promise.all(script.steps.map((step) => compile(gl, step))));
+    return new Renderer(gl, manifest, media, await Promise.all(manifest.steps.map((step) => compile(gl, step))));
   }
 
   /**
    * Creates the framebuffers, the render targets and the textures of all channels, and uploads the images.
    * @param {WebGL2RenderingContext} gl
-   * @param {Script} script
+   * @param {Manifest} manifest
    * @param {Media} media
    * @param {Pass[]} passes
    */
-  constructor(gl, script, media, passes) {
+  constructor(gl, manifest, media, passes) {
     this.#gl = gl;
-    this.#script = script;
+    this.#manifest = manifest;
     this.#media = media;
     this.#passes = passes;
     gl.pixelStorei(gl.UNPACK_ALIGNMENT, 1);
@@ -102,17 +102,17 @@ export class Renderer {
     this.#readFramebuffer = gl.createFramebuffer();
     this.#bindFramebuffers(this.#drawFramebuffer);
     gl.bindBufferBase(gl.UNIFORM_BUFFER, 0, gl.createBuffer());
-    this.#uniforms = new ArrayBuffer(script.layout.bytes);
+    this.#uniforms = new ArrayBuffer(manifest.layout.bytes);
 
-    const channels = script.steps.flatMap((step) => step.channels);
+    const channels = manifest.steps.flatMap((step) => step.channels);
     const filteredChannels = channels.filter((channel) => isFiltering(channel.sampling));
     /** @type {(kind: Channel["kind"], id: number) => boolean} */
     const isFiltered = (kind, id) => filteredChannels.some((channel) => channel.kind === kind && channel.id === id);
-    this.#targets = script.targets.map((target) => new RenderTarget(gl, target, script.holdsState));
-    this.#stills = media.stills.map((still, id) => {
-      if (!still) return null;
-      const texture = new Texture(gl, still, still.size, isFiltered("still", id));
-      texture.fill(still.layers);
+    this.#targets = manifest.targets.map((target) => new RenderTarget(gl, target, manifest.holdsState));
+    this.#images = media.images.map((image, id) => {
+      if (!image) return null;
+      const texture = new Texture(gl, image, image.size, isFiltered("still", id));
+      texture.fill(image.layers);
       return texture;
     });
     this.#streams = media.streams.map((stream, id) => {
@@ -162,7 +162,7 @@ export class Renderer {
   /** Copies the output of the last frame to the canvas. */
   show() {
     const gl = this.#gl;
-    const image = this.#script.steps.findLast(({ kind }) => kind === "image");
+    const image = this.#manifest.steps.findLast(({ kind }) => kind === "image");
     const [width, height] = this.#size;
     // Setting the size clears the canvas, even if it is the same.
     if (gl.canvas.width !== width || gl.canvas.height !== height) Object.assign(gl.canvas, { width, height });
@@ -246,7 +246,7 @@ export class Renderer {
    */
   #texture({ kind, id, sampling }) {
     if (kind === "target") return isFiltering(sampling) ? this.#targets[id].filterable : this.#targets[id].drawnLast;
-    if (kind === "still") return this.#stills[id];
+    if (kind === "still") return this.#images[id];
     if (kind === "stream") return this.#streams[id];
     return this.#keyboards.get(id) ?? null;
   }
@@ -260,7 +260,7 @@ export class Renderer {
    * @param {(Texture | null)[]} textures
    */
   #fillUniforms(step, frame, [width, height], part, textures) {
-    const { layout, parameters } = this.#script;
+    const { layout, parameters } = this.#manifest;
     /** @type {(name: Uniform, numbers: number[], element?: number) => void} */
     const floats = (name, numbers, element = 0) => {
       new Float32Array(this.#uniforms, layout[name] + 16 * element).set(numbers);

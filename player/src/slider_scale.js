@@ -1,5 +1,5 @@
 // Converts between a slider's position and its value, with the same steps, rounding and scale as the studio.
-/** @import { Parameter } from "./script.js" */
+/** @import { Parameter } from "./manifest.js" */
 
 const MAX_DIGITS = 7;
 /** The number of key presses that move a slider without a step from one end to the other. */

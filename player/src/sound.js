@@ -1,6 +1,6 @@
 // Plays the output of Sound passes, and the music on the channels, in sync with the shader's time.
 /** @import { Media } from "./media.js" */
-/** @import { Script } from "./script.js" */
+/** @import { Manifest } from "./manifest.js" */
 import { AudioStream } from "./media.js";
 import { BLOCK_SAMPLES } from "./renderer.js";
 import { SAMPLE_RATE } from "./spectrum.js";
@@ -29,14 +29,14 @@ export class Sound {
   #hasSoundPass;
 
   /**
-   * @param {Script} script
+   * @param {Manifest} manifest
    * @param {Media} media
    */
-  constructor(script, media) {
+  constructor(manifest, media) {
     this.#music = media.streams.flatMap(
       (stream) => (stream instanceof AudioStream && stream.recording.isHeard ? stream.samples : []),
     );
-    this.#hasSoundPass = script.steps.some(({ kind }) => kind === "sound");
+    this.#hasSoundPass = manifest.steps.some(({ kind }) => kind === "sound");
     this.exists = this.#hasSoundPass || this.#music.length > 0;
   }
 

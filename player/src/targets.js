@@ -1,5 +1,5 @@
 // Render targets: the textures that passes render into. A shader with state keeps their contents across a resize.
-/** @import { Formula, Operation, Target } from "./script.js" */
+/** @import { Formula, Operation, Target } from "./manifest.js" */
 import { canFilterFloats, Texture } from "./textures.js";
 
 /**

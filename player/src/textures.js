@@ -1,5 +1,5 @@
 // Wraps WebGL2's textures and samplers.
-/** @import { Kind, Sampling } from "./script.js" */
+/** @import { Kind, Sampling } from "./manifest.js" */
 
 /** @typedef {ImageBitmap | HTMLVideoElement | ArrayBufferView} Texels */
 

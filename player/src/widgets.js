@@ -1,6 +1,6 @@
 // Creates the widgets for a parameter. Names and labels come from the shader, so they are inserted as text, not HTML.
 /** @import { Player } from "./player.js" */
-/** @import { Parameter } from "./script.js" */
+/** @import { Parameter } from "./manifest.js" */
 import { parseValue } from "./address.js";
 import { create } from "./elements.js";
 import { SliderScale } from "./slider_scale.js";

@@ -1,7 +1,8 @@
-//! Loads and compiles on a thread of its own and publishes the diagnostics, so that a slow compile holds up no request.
+//! The thread that compiles the open documents and publishes their diagnostics, so that a slow compile delays no
+//! request.
 //!
-//! The document that has just changed is checked and published first. The other open ones follow in a pause in the
-//! typing, and cost little unless one of their own files has changed.
+//! The document that has just changed is checked and published first. The other open documents follow when the user
+//! pauses typing, and cost little unless one of their own files has changed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -13,21 +14,23 @@ use std::time::Duration;
 use lsp_server::Notification;
 use serde_json::{Value, json};
 
-use super::diagnostics::{self, Finding};
+use super::diagnostics::{self, FileDiagnostic};
 use super::shader::Shader;
 use super::workspace::Workspace;
 use super::{library_copy, transport};
 use crate::threads;
 
-/// How long the other documents wait after a change. A compile cannot be interrupted, so it would delay the next keystroke.
+/// How long after a change the other open documents are checked. A compile cannot be interrupted, so starting one
+/// earlier would delay the diagnostics of the next keystroke.
 const TYPING_PAUSE: Duration = Duration::from_millis(150);
 
 struct Job {
     workspace: Workspace,
-    /// A document whose diagnostics are published even if they are the same as before.
+    /// The document that has changed. Its diagnostics are published even if they are the same as before.
     changed: Option<PathBuf>,
 }
 
+/// A handle to the checker thread.
 pub struct Checker(Sender<Job>);
 
 impl Checker {
@@ -37,32 +40,35 @@ impl Checker {
         Self(jobs)
     }
 
+    /// Asks the checker thread to check all open documents of this workspace snapshot, starting with `changed`.
     pub fn check(&self, workspace: Workspace, changed: Option<PathBuf>) {
         let _ = self.0.send(Job { workspace, changed });
     }
 }
 
-/// What checking one open document has found.
+/// The result of checking one open document: the shader that it belongs to, and that shader's diagnostics.
 struct Report {
     shader: Arc<Shader>,
-    findings: Vec<Finding>,
+    diagnostics: Vec<FileDiagnostic>,
 }
 
+/// The state of the checker thread.
 #[derive(Default)]
 struct Publisher {
-    /// The documents that have changed and are not yet published, with the latest last.
+    /// The documents that have changed and are not yet published, with the most recent last.
     changed: Vec<PathBuf>,
-    /// By the open document.
+    /// The latest report for each open document.
     reports: BTreeMap<PathBuf, Report>,
-    /// What the editor shows, by the URI.
+    /// The diagnostics that the editor currently shows, for each URI.
     published: HashMap<String, Vec<Value>>,
 }
 
 impl Publisher {
+    /// Processes jobs until the queue is closed. When several jobs are waiting, only the newest workspace is checked.
     fn run(&mut self, queue: &Receiver<Job>) {
         let mut interruption = None;
         while let Some(first) = interruption.or_else(|| queue.recv().ok()) {
-            // Of a burst of keystrokes, only the last text counts.
+            // After a burst of keystrokes, only the last text is checked.
             let mut workspace = self.accept(first);
             for newer in queue.try_iter() {
                 workspace = self.accept(newer);
@@ -71,6 +77,8 @@ impl Publisher {
         }
     }
 
+    /// Moves the job's changed document to the end of `changed`, so that it is checked first, and returns the job's
+    /// workspace.
     fn accept(&mut self, job: Job) -> Workspace {
         if let Some(path) = job.changed {
             self.changed.retain(|other| *other != path);
@@ -79,9 +87,10 @@ impl Publisher {
         job.workspace
     }
 
-    /// Checks every open document and publishes what is new. Returns the job that interrupted it, if one did.
+    /// Checks and publishes the changed documents, and after a pause in typing checks all open documents and publishes
+    /// what differs. Stops early if a newer job arrives, and returns that job.
     fn check_all(&mut self, workspace: &Workspace, queue: &Receiver<Job>) -> Option<Job> {
-        self.reports.retain(|path, _| workspace.document(path).is_some());
+        self.reports.retain(|path, _| workspace.documents.get(path).is_some());
         while let Some(path) = self.changed.pop() {
             self.check(workspace, &path);
             self.publish_changed(workspace, &path);
@@ -92,7 +101,7 @@ impl Publisher {
         if let Ok(newer) = queue.recv_timeout(TYPING_PAUSE) {
             return Some(newer);
         }
-        for path in workspace.paths() {
+        for path in workspace.documents.paths() {
             if let Ok(newer) = queue.try_recv() {
                 return Some(newer);
             }
@@ -103,9 +112,10 @@ impl Publisher {
         None
     }
 
-    /// Brings the report of one document up to date.
+    /// Updates the report of the open document at `path`. The previous report is reused if its shader has not changed.
+    /// Copies of the library are not checked.
     fn check(&mut self, workspace: &Workspace, path: &Path) {
-        let Some(document) = workspace.document(path) else {
+        let Some(document) = workspace.documents.get(path) else {
             return;
         };
         if library_copy::contains(path) {
@@ -113,40 +123,48 @@ impl Publisher {
         }
         let previous = self.reports.remove(path);
         let check = || {
-            let shader = workspace.shader_of(path);
+            let shader = workspace.shader_containing(path);
             match previous {
                 Some(report) if Arc::ptr_eq(&report.shader, &shader) => report,
                 _ => Report {
-                    findings: diagnostics::findings(workspace, &shader, path, &document.uri),
+                    diagnostics: diagnostics::collect(workspace, &shader, path, &document.uri),
                     shader,
                 },
             }
         };
-        // A panic has been printed, and must not end the diagnostics of all other documents.
+        // The panic hook has printed any panic, which must not stop the diagnostics of the other documents.
         if let Ok(report) = catch_unwind(AssertUnwindSafe(check)) {
             self.reports.insert(path.to_owned(), report);
         }
     }
 
-    /// Publishes a changed document's diagnostics, without those of shaders that are still to be checked again.
+    /// Publishes the diagnostics of a document that has just changed. Reports whose shaders are out of date are left
+    /// out, because they have yet to be checked again.
     fn publish_changed(&mut self, workspace: &Workspace, path: &Path) {
-        let Some(document) = workspace.document(path) else {
+        let Some(document) = workspace.documents.get(path) else {
             return;
         };
         let is_relevant = |report: &&Report| {
-            report.findings.iter().any(|finding| finding.uri == document.uri) && report.shader.is_current(workspace)
+            report
+                .diagnostics
+                .iter()
+                .any(|file_diagnostic| file_diagnostic.uri == document.uri)
+                && report.shader.is_current(&workspace.documents)
         };
-        let mut lists = by_uri(self.reports.values().filter(is_relevant));
+        let mut lists = group_by_uri(self.reports.values().filter(is_relevant));
         let diagnostics = lists.remove(document.uri.as_str()).unwrap_or_default();
-        send(&document.uri, Some(&document.version), &diagnostics);
+        publish(&document.uri, Some(&document.version), &diagnostics);
         self.published.insert(document.uri.clone(), diagnostics);
     }
 
-    /// Publishes each list of diagnostics that differs from what the editor shows.
+    /// Publishes each file's diagnostics if they differ from what the editor shows. A file that is closed and has no
+    /// diagnostics gets a final empty list, and is then forgotten.
     fn publish_differences(&mut self, workspace: &Workspace) {
-        let open = workspace.paths().filter_map(|path| workspace.document(path));
-        let versions: HashMap<_, _> = open.map(|one| (one.uri.as_str(), &one.version)).collect();
-        let mut lists = by_uri(self.reports.values());
+        let open = workspace.documents.iter();
+        let versions: HashMap<_, _> = open
+            .map(|(_, document)| (document.uri.as_str(), &document.version))
+            .collect();
+        let mut lists = group_by_uri(self.reports.values());
         let previous = std::mem::take(&mut self.published);
         let shown = previous.keys().map(String::as_str);
         let uris: BTreeSet<_> = shown.chain(lists.keys().copied()).collect();
@@ -155,7 +173,7 @@ impl Publisher {
             let version = versions.get(uri).copied();
             let is_gone = version.is_none() && diagnostics.is_empty();
             if is_gone || previous.get(uri) != Some(&diagnostics) {
-                send(uri, version, &diagnostics);
+                publish(uri, version, &diagnostics);
             }
             if !is_gone {
                 self.published.insert(uri.to_owned(), diagnostics);
@@ -164,21 +182,24 @@ impl Publisher {
     }
 }
 
-/// The diagnostics of several reports, without repeats.
-fn by_uri<'a>(reports: impl Iterator<Item = &'a Report>) -> HashMap<&'a str, Vec<Value>> {
+/// Groups the diagnostics of several reports by the URI of their file, without duplicates.
+fn group_by_uri<'a>(reports: impl Iterator<Item = &'a Report>) -> HashMap<&'a str, Vec<Value>> {
     let mut lists: HashMap<&str, Vec<Value>> = HashMap::new();
-    for finding in reports.flat_map(|report| &report.findings) {
-        let list = lists.entry(&finding.uri).or_default();
-        if !list.contains(&finding.diagnostic) {
-            list.push(finding.diagnostic.clone());
+    for file_diagnostic in reports.flat_map(|report| &report.diagnostics) {
+        let list = lists.entry(&file_diagnostic.uri).or_default();
+        if !list.contains(&file_diagnostic.diagnostic) {
+            list.push(file_diagnostic.diagnostic.clone());
         }
     }
     lists
 }
 
-fn send(uri: &str, version: Option<&Value>, diagnostics: &[Value]) {
+/// Sends a `publishDiagnostics` notification, with the document's version if the editor gave one.
+fn publish(uri: &str, version: Option<&Value>, diagnostics: &[Value]) {
     let mut params = json!({ "uri": uri, "diagnostics": diagnostics });
-    if let Some(version) = version.filter(|version| version.is_i64()) {
+    if let Some(version) = version
+        && version.is_i64()
+    {
         params["version"] = version.clone();
     }
     transport::send(Notification::new("textDocument/publishDiagnostics".into(), params));

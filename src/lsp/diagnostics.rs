@@ -1,88 +1,108 @@
-//! Converts a shader's diagnostics and its dead branches to the protocol's form.
+//! Converts a shader's errors, warnings and inactive `#if` branches to LSP diagnostics.
 
 use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::features::Snapshot;
-use super::positions::{Lines, range_of};
+use super::features::FileView;
+use super::positions::{LineIndex, location_to_range};
 use super::shader::Shader;
 use super::workspace::Workspace;
 use crate::{Diagnostic, Location, Severity};
 
-const ERROR: u8 = 1;
-const WARNING: u8 = 2;
-const HINT: u8 = 4;
-/// The tag by which an editor dims code.
-const UNNECESSARY: u8 = 1;
+// The values of LSP's `DiagnosticSeverity`.
+const SEVERITY_ERROR: u8 = 1;
+const SEVERITY_WARNING: u8 = 2;
+const SEVERITY_HINT: u8 = 4;
+/// The LSP diagnostic tag that makes an editor dim the code.
+const TAG_UNNECESSARY: u8 = 1;
 
-/// One of the protocol's diagnostics, with the document that it is shown in.
-pub struct Finding {
+/// An LSP diagnostic, and the URI of the file that it is shown in.
+pub struct FileDiagnostic {
     pub uri: String,
     pub diagnostic: Value,
 }
 
-/// What there is to show for the open file at `path`, whose URI is `own_uri`, and for the rest of its shader.
-pub fn findings(workspace: &Workspace, shader: &Shader, path: &Path, own_uri: &str) -> Vec<Finding> {
-    let compiled = shader.diagnostics().iter();
-    let mut findings: Vec<_> = compiled.map(|one| convert(workspace, one, own_uri)).collect();
-    let Some(snapshot) = Snapshot::of(&shader.loaded, path) else {
-        return findings;
+/// Compiles `shader`, and returns the diagnostics of all its files. Also adds a hint for each inactive `#if` branch in
+/// the open document at `path`, whose URI is `document_uri`.
+pub fn collect(workspace: &Workspace, shader: &Shader, path: &Path, document_uri: &str) -> Vec<FileDiagnostic> {
+    let mut diagnostics = Vec::new();
+    for diagnostic in shader.diagnostics() {
+        diagnostics.push(convert(workspace, diagnostic, document_uri));
+    }
+
+    let Some(view) = FileView::new(&shader.loaded, path) else {
+        return diagnostics;
     };
-    let lines = Lines::of(snapshot.text);
-    for range in snapshot.dead_branches() {
+    let lines = LineIndex::new(view.text);
+    for range in view.inactive_branches() {
         let diagnostic = json!({
             "range": lines.range(range),
-            "severity": HINT,
-            "tags": [UNNECESSARY],
+            "severity": SEVERITY_HINT,
+            "tags": [TAG_UNNECESSARY],
             "source": "halfshade",
             "message": "this branch is not compiled",
         });
-        let uri = own_uri.to_owned();
-        findings.push(Finding { uri, diagnostic });
+        let uri = document_uri.to_owned();
+        diagnostics.push(FileDiagnostic { uri, diagnostic });
     }
-    findings
+    diagnostics
 }
 
-/// A diagnostic with no place in a file of the user's stands at the top of `own_uri`.
-fn convert(workspace: &Workspace, diagnostic: &Diagnostic, own_uri: &str) -> Finding {
-    let place = |at: &Location| {
-        let file = Path::new(&at.file);
-        if at.pass.is_some() || !file.is_absolute() {
-            return None;
-        }
-        Some((workspace.uri_of_file(file)?, range_of(at)))
-    };
-    let mut lines = vec![diagnostic.message.clone()];
-    let location = diagnostic.location.as_ref();
-    let (uri, range) = location.and_then(place).unwrap_or_else(|| {
-        lines.extend(location.map(|at| format!("at {at}")));
-        (own_uri.to_owned(), range_of(&Location::default()))
-    });
-    let mut related = Vec::new();
-    for note in &diagnostic.notes {
-        match place(&note.location) {
-            Some((uri, range)) => {
-                let message = format!("{} here", note.label);
-                related.push(json!({ "location": { "uri": uri, "range": range }, "message": message }));
-            }
-            None => lines.push(format!("note: {} at {}", note.label, note.location)),
+/// Converts one of halfshade's diagnostics to LSP's form. Notes become related information, and hints are appended to
+/// the message.
+///
+/// A diagnostic whose location the editor cannot open is shown at the top of `document_uri`. Such a location, of the
+/// diagnostic or of a note, is written into the message instead.
+fn convert(workspace: &Workspace, diagnostic: &Diagnostic, document_uri: &str) -> FileDiagnostic {
+    let mut message_lines = vec![diagnostic.message.clone()];
+    let mut uri = document_uri.to_owned();
+    let mut range = location_to_range(&Location::default());
+    if let Some(location) = &diagnostic.location {
+        if let Some(file_uri) = location_uri(workspace, location) {
+            uri = file_uri;
+            range = location_to_range(location);
+        } else {
+            message_lines.push(format!("at {location}"));
         }
     }
-    lines.extend(diagnostic.hints.iter().map(|hint| format!("hint: {hint}")));
+
+    let mut related = Vec::new();
+    for note in &diagnostic.notes {
+        if let Some(note_uri) = location_uri(workspace, &note.location) {
+            related.push(json!({
+                "location": { "uri": note_uri, "range": location_to_range(&note.location) },
+                "message": format!("{} here", note.label),
+            }));
+        } else {
+            message_lines.push(format!("note: {} at {}", note.label, note.location));
+        }
+    }
+    message_lines.extend(diagnostic.hints.iter().map(|hint| format!("hint: {hint}")));
+
     let is_error = diagnostic.severity == Severity::Error;
     let mut converted = json!({
         "range": range,
-        "severity": if is_error { ERROR } else { WARNING },
+        "severity": if is_error { SEVERITY_ERROR } else { SEVERITY_WARNING },
         "source": "halfshade",
-        "message": lines.join("\n"),
+        "message": message_lines.join("\n"),
         "relatedInformation": related,
     });
     if let Some(code) = diagnostic.code {
         converted["code"] = code.into();
     }
-    Finding {
+    FileDiagnostic {
         uri,
         diagnostic: converted,
     }
+}
+
+/// Returns the URI of the file that `location` is in. Returns `None` if the editor cannot show that location, because
+/// it is in built-in code or in a pass inside a JSON file.
+fn location_uri(workspace: &Workspace, location: &Location) -> Option<String> {
+    let file = Path::new(&location.file);
+    if location.pass.is_some() || !file.is_absolute() {
+        return None;
+    }
+    workspace.file_uri(file)
 }

@@ -1,23 +1,25 @@
-//! Read-only copies of the library's modules, for an editor to open. The library itself is built into the binary, so a
-//! change to a copy would have no effect.
+//! Read-only copies of the shader library's modules, for an editor to open. They are read-only because the library is
+//! built into the binary, so editing a copy would have no effect.
 
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+/// Returns the folder for this version's copies, in the user's cache folder or else the temporary folder.
 fn folder() -> PathBuf {
-    let cache = directories::ProjectDirs::from("", "", "halfshade").map(|own| own.cache_dir().to_owned());
-    cache
-        .unwrap_or_else(|| std::env::temp_dir().join("halfshade"))
-        .join(concat!("library-", env!("CARGO_PKG_VERSION")))
+    let cache = match directories::ProjectDirs::from("", "", "halfshade") {
+        Some(folders) => folders.cache_dir().to_owned(),
+        None => std::env::temp_dir().join("halfshade"),
+    };
+    cache.join(concat!("library-", env!("CARGO_PKG_VERSION")))
 }
 
-/// Whether `path` is one of the copies.
+/// Returns whether `path` is one of the read-only copies of the library.
 pub fn contains(path: &Path) -> bool {
     path.starts_with(folder())
 }
 
-/// Makes sure that the copy of the built-in file `name` holds `text` and is read-only, and returns its path.
+/// Ensures that the copy of the built-in file `name` contains `text` and is read-only, and returns the copy's path.
 pub fn write(name: &str, text: &str) -> io::Result<PathBuf> {
     let folder = folder();
     let path = folder.join(Path::new(name).file_name().ok_or(io::ErrorKind::InvalidInput)?);

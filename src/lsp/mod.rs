@@ -1,12 +1,16 @@
-//! The language server. `features` works on texts and offsets, and knows nothing of the protocol; the rest of this
-//! folder converts positions and speaks it.
+//! The language server, `halfshade lsp`.
 //!
-//! The main thread reads messages, keeps the texts and answers quick requests. The checker publishes diagnostics, and
-//! the background threads answer slow requests. Both get snapshots of the workspace.
+//! `features` implements completion, hover, rename and the rest on source texts and byte offsets, and knows nothing of
+//! the protocol. The other files convert positions and exchange LSP messages. Start reading at `server`, which routes
+//! each message.
+//!
+//! The main thread reads messages, keeps the open texts and answers quick requests. The `checker` thread publishes
+//! diagnostics, and the `background` threads answer slow requests. Those threads work on snapshots of the `workspace`.
 
 mod background;
 mod checker;
 mod diagnostics;
+mod documents;
 mod features;
 mod library_copy;
 mod positions;
@@ -22,18 +26,20 @@ mod workspace;
 use lsp_server::{ErrorCode, Message, Request};
 use serde_json::Value;
 
-use self::responses::Refusal;
+use self::responses::RequestError;
 use self::server::Server;
 use crate::LoadOptions;
 use crate::diagnostic::{Error, Result};
 
-/// Where the server is in the protocol's life cycle.
+/// The stage of LSP's life cycle that the server is in.
 enum State {
     Uninitialized(Box<LoadOptions>),
     Running(Box<Server>),
     ShutDown,
 }
 
+/// Serves an editor on standard input and output until it sends `exit` or closes the connection. Fails if that happens
+/// without a `shutdown` request first.
 pub fn run(options: LoadOptions) -> Result<()> {
     let mut state = State::Uninitialized(Box::new(options));
     while let Some(message) = transport::receive() {
@@ -50,26 +56,27 @@ pub fn run(options: LoadOptions) -> Result<()> {
     }
     match state {
         State::ShutDown => Ok(()),
-        _ => Err(Error::new("the editor left without a shutdown request")),
+        _ => Err(Error::new("the editor disconnected without a shutdown request")),
     }
 }
 
 impl State {
-    /// Answers a request, and returns the state that it leads to.
+    /// Answers a request, and returns the server's next state. Requests other than `initialize` are rejected before
+    /// initialisation, and all requests are rejected after shutdown.
     fn answer(self, request: Request) -> Self {
-        let refuse = |code, message: &str| responses::send(request.id.clone(), Err(Refusal::new(code, message)));
+        let reject = |code, message: &str| responses::send(request.id.clone(), Err(RequestError::new(code, message)));
         match self {
             Self::Uninitialized(options) if request.method == "initialize" => {
                 let server = Server::start(&request.params, *options);
-                responses::send(request.id, Ok(Server::description()));
+                responses::send(request.id, Ok(Server::initialize_result()));
                 Self::Running(Box::new(server))
             }
             Self::Uninitialized(_) => {
-                refuse(ErrorCode::ServerNotInitialized, "the server has not been initialized");
+                reject(ErrorCode::ServerNotInitialized, "the server has not been initialized");
                 self
             }
             Self::Running(_) if request.method == "initialize" => {
-                refuse(ErrorCode::InvalidRequest, "the server has been initialized already");
+                reject(ErrorCode::InvalidRequest, "the server has been initialized already");
                 self
             }
             Self::Running(server) if request.method == "shutdown" => {
@@ -82,7 +89,7 @@ impl State {
                 Self::Running(server)
             }
             Self::ShutDown => {
-                refuse(ErrorCode::InvalidRequest, "the server has been shut down");
+                reject(ErrorCode::InvalidRequest, "the server has been shut down");
                 self
             }
         }

@@ -1,4 +1,4 @@
-//! The results and the errors that requests are answered with.
+//! Sends the responses to requests, and defines their errors.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -6,16 +6,16 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use lsp_server::{ErrorCode, RequestId, Response};
 use serde_json::{Value, json};
 
-use super::features::Failure;
+use super::features::SearchError;
 use super::transport;
 
-/// The error that a request is answered with.
-pub struct Refusal {
+/// The error response to a request.
+pub struct RequestError {
     code: ErrorCode,
     message: String,
 }
 
-impl Refusal {
+impl RequestError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -23,11 +23,12 @@ impl Refusal {
         }
     }
 
-    /// For a request whose parameters lack `what`.
-    pub fn lacks(what: &str) -> Self {
+    /// Returns the error for a request whose parameters lack `what`.
+    pub fn missing(what: &str) -> Self {
         Self::new(ErrorCode::InvalidParams, format!("the request has no {what}"))
     }
 
+    /// Returns the error for a valid request that could not be carried out.
     pub fn failed(cause: String) -> Self {
         Self::new(ErrorCode::RequestFailed, cause)
     }
@@ -37,29 +38,35 @@ impl Refusal {
     }
 }
 
-impl From<Failure> for Refusal {
-    fn from(failure: Failure) -> Self {
-        match failure {
-            Failure::Cancelled => Self::cancelled(),
-            Failure::Refused(reason) => Self::failed(reason),
+impl From<SearchError> for RequestError {
+    fn from(error: SearchError) -> Self {
+        match error {
+            SearchError::Cancelled => Self::cancelled(),
+            SearchError::Rejected(reason) => Self::failed(reason),
         }
     }
 }
 
-pub fn send(id: RequestId, outcome: Result<Value, Refusal>) {
+/// Sends the result or the error of the request with this id.
+pub fn send(id: RequestId, outcome: Result<Value, RequestError>) {
     transport::send(match outcome {
         Ok(result) => Response::new_ok(id, result),
-        Err(Refusal { code, message }) => Response::new_err(id, code as i32, message),
+        Err(RequestError { code, message }) => Response::new_err(id, code as i32, message),
     });
 }
 
-/// Turns a panic, which has been printed already, into an error. A bug must not end the editor's server.
-pub fn catching_panics<T>(work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-    catch_unwind(AssertUnwindSafe(work))
-        .unwrap_or_else(|_| Err(Refusal::new(ErrorCode::InternalError, "halfshade has a bug here")))
+/// Runs `work`, and converts a panic to an internal error, so that a bug does not end the server. The panic hook has
+/// already printed the details.
+pub fn catch_panics<T>(work: impl FnOnce() -> Result<T, RequestError>) -> Result<T, RequestError> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(RequestError::new(
+            ErrorCode::InternalError,
+            "internal error: this is a bug in halfshade",
+        ))
+    })
 }
 
-/// The protocol's `WorkspaceEdit`.
+/// Builds an LSP `WorkspaceEdit`, which is a list of text replacements for each file.
 #[derive(Default)]
 pub struct WorkspaceEdit {
     by_uri: BTreeMap<String, Vec<Value>>,

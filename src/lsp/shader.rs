@@ -1,108 +1,111 @@
-//! A loaded shader, with a record of the texts that it was loaded from.
+//! A loaded shader, with the versions of the files that it was loaded from.
 
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use super::documents::OpenDocuments;
 use super::features::{self, vertex};
-use super::workspace::{Document, Workspace};
 use crate::disk::{self, FileStamp};
 use crate::formats::LoadResult;
 use crate::{Diagnostic, LoadOptions, Project};
 
 pub struct Shader {
+    /// The shader's main file.
     pub entry: PathBuf,
     pub loaded: LoadResult,
-    /// The revision of the workspace that it was loaded from.
+    /// The revision of the open documents that the shader was loaded from.
     pub revision: u64,
-    inputs: Vec<Input>,
-    /// The checker and code actions share one compile.
+    dependencies: Vec<Dependency>,
+    /// The result of compiling the shader, which the checker and code actions share.
     diagnostics: OnceLock<Vec<Diagnostic>>,
 }
 
-/// A file that a load read or looked for.
+/// A file that was read, or looked for, while a shader was loaded.
 #[derive(PartialEq)]
-struct Input {
+struct Dependency {
     path: PathBuf,
-    /// The canonical form of `path`.
-    identity: PathBuf,
-    state: InputState,
+    canonical_path: PathBuf,
+    version: FileVersion,
 }
 
 #[derive(PartialEq)]
-enum InputState {
-    /// It was open, with the text of this revision.
+enum FileVersion {
+    /// The file was open in the editor, and its text had this revision.
     Open(u64),
+    /// The file was not open, and had this stamp on disk.
     Saved(FileStamp),
 }
 
 impl Shader {
-    /// Loads the shader at `entry`. `previous` is its last version.
+    /// Loads the shader whose main file is `entry`. `previous` is the last loaded version of the same shader.
     ///
-    /// A load costs time for each open text that it is given, so it first gets only those that `previous` read.
-    pub fn load(entry: &Path, workspace: &Workspace, previous: Option<&Self>) -> Self {
+    /// Each open text that is passed to the loader costs time. So the first attempt passes only the texts that
+    /// `previous` depended on, and the shader is loaded again with all texts if it now depends on another open file.
+    pub fn load(entry: &Path, documents: &OpenDocuments, previous: Option<&Self>) -> Self {
         log::debug!("loading {}", entry.display());
         if let Some(previous) = previous {
-            let was_input = |document: &Document| previous.has_input(&document.identity);
-            let shader = Self::load_with(entry, workspace, &workspace.options_with(was_input));
-            let mut open = shader.inputs.iter().filter(|input| input.is_open());
-            if open.all(|input| previous.has_input(&input.identity)) {
+            let options = documents.load_options_with(|document| previous.depends_on(&document.canonical_path));
+            let shader = Self::load_with(entry, documents, &options);
+            let mut open_files = shader.dependencies.iter().filter(|dependency| dependency.is_open());
+            if open_files.all(|dependency| previous.depends_on(&dependency.canonical_path)) {
                 return shader;
             }
         }
-        Self::load_with(entry, workspace, &workspace.options())
+        Self::load_with(entry, documents, &documents.load_options())
     }
 
-    fn load_with(entry: &Path, workspace: &Workspace, options: &LoadOptions) -> Self {
+    /// Loads the shader at `entry` with these options, and records the current version of each file that it needed.
+    fn load_with(entry: &Path, documents: &OpenDocuments, options: &LoadOptions) -> Self {
         let loaded = features::load(entry, options);
-        let mut inputs = Vec::new();
+        let mut dependencies = Vec::new();
         for (path, stamp) in &loaded.dependencies {
-            let identity = stamp
-                .real_path()
-                .map_or_else(|| disk::canonical_path(path), Path::to_owned);
-            let state = match workspace.document_of(&identity) {
-                Some(document) => InputState::Open(document.revision),
-                None => InputState::Saved(stamp.clone()),
+            let canonical_path = match stamp.real_path() {
+                Some(real_path) => real_path.to_owned(),
+                None => disk::canonical_path(path),
             };
-            inputs.push(Input {
+            let version = match documents.find_canonical(&canonical_path) {
+                Some(document) => FileVersion::Open(document.revision),
+                None => FileVersion::Saved(stamp.clone()),
+            };
+            dependencies.push(Dependency {
                 path: path.clone(),
-                identity,
-                state,
+                canonical_path,
+                version,
             });
         }
         Self {
             entry: entry.to_owned(),
             loaded,
-            revision: workspace.revision(),
-            inputs,
+            revision: documents.revision(),
+            dependencies,
             diagnostics: OnceLock::new(),
         }
     }
 
-    fn has_input(&self, identity: &Path) -> bool {
-        self.inputs.iter().any(|input| input.identity == identity)
+    /// Returns whether loading the shader read, or looked for, the file with this canonical path.
+    fn depends_on(&self, canonical_path: &Path) -> bool {
+        let mut dependencies = self.dependencies.iter();
+        dependencies.any(|dependency| dependency.canonical_path == canonical_path)
     }
 
-    /// Whether the shader has the file with this canonical path among its texts.
-    pub fn reads(&self, identity: &Path) -> bool {
-        self.has_input(identity) && self.loaded.file_at(identity).is_some()
+    /// Returns whether the file with this canonical path is one of the shader's source files.
+    pub fn reads(&self, canonical_path: &Path) -> bool {
+        self.depends_on(canonical_path) && self.loaded.file_at(canonical_path).is_some()
     }
 
-    pub fn has_same_inputs(&self, other: &Self) -> bool {
-        self.inputs == other.inputs
+    /// Returns whether both shaders were loaded from the same versions of the same files.
+    pub fn has_same_dependencies(&self, other: &Self) -> bool {
+        self.dependencies == other.dependencies
     }
 
-    /// Whether loading it again from `workspace` would give the same.
-    pub fn is_current(&self, workspace: &Workspace) -> bool {
-        self.inputs
-            .iter()
-            .all(|input| match (&input.state, workspace.document_of(&input.identity)) {
-                (InputState::Open(revision), Some(document)) => document.revision == *revision,
-                (InputState::Saved(stamp), None) => FileStamp::for_path(&input.path) == *stamp,
-                _ => false,
-            })
+    /// Returns whether all of the shader's files are unchanged since it was loaded, in the editor and on disk.
+    pub fn is_current(&self, documents: &OpenDocuments) -> bool {
+        let mut dependencies = self.dependencies.iter();
+        dependencies.all(|dependency| dependency.is_current(documents))
     }
 
-    /// Compiles the shader on the first call.
+    /// Returns the shader's errors and warnings, compiling it on the first call. A vertex shader has none, because
+    /// halfshade cannot compile one by itself.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         self.diagnostics.get_or_init(|| {
             if vertex::is_vertex_shader(&self.entry, &self.loaded) {
@@ -113,8 +116,17 @@ impl Shader {
     }
 }
 
-impl Input {
+impl Dependency {
     fn is_open(&self) -> bool {
-        matches!(self.state, InputState::Open(_))
+        matches!(self.version, FileVersion::Open(_))
+    }
+
+    /// Returns whether the file still has the recorded version. A file that has been opened or closed since has not.
+    fn is_current(&self, documents: &OpenDocuments) -> bool {
+        match (&self.version, documents.find_canonical(&self.canonical_path)) {
+            (FileVersion::Open(revision), Some(document)) => document.revision == *revision,
+            (FileVersion::Saved(stamp), None) => FileStamp::for_path(&self.path) == *stamp,
+            _ => false,
+        }
     }
 }

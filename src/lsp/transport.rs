@@ -1,62 +1,86 @@
-//! Messages on standard input and output. lsp-server's own reader stops at the first that is malformed.
+//! Reads and writes JSON-RPC messages on standard input and output.
+//!
+//! The `lsp-server` crate's own reader is not used, because it stops at the first malformed message.
 
 use std::io::{self, BufRead, Read, Write};
 
 use lsp_server::{ErrorCode, Message};
 use serde_json::{Value, json};
 
-/// Far more than the largest shader, with every character escaped.
-const MOST_BYTES: u64 = 64 << 20;
+/// The size limit of a message. This is far more than the largest shader needs, even with every character escaped.
+const MAX_MESSAGE_BYTES: u64 = 64 << 20;
 
+/// Writes a message to standard output. Errors are ignored, since they mean that the editor has gone.
 pub fn send(message: impl Into<Message>) {
     let _ = message.into().write(&mut io::stdout().lock());
 }
 
-/// None at the end of the input. One that cannot be read is answered with an error here.
+/// Returns the next valid message from standard input, or `None` at the end of the input. A malformed message is
+/// answered with an error and skipped.
 pub fn receive() -> Option<Message> {
     loop {
-        let (id, code, cause) = match serde_json::from_slice::<Value>(&read_frame()?) {
-            Ok(value) => match serde_json::from_value(value.clone()) {
-                // A request with no method would pass for a response.
-                Ok(Message::Response(_)) if value.get("result").or(value.get("error")).is_none() => (
-                    value["id"].clone(),
-                    ErrorCode::InvalidRequest,
-                    "there is no method".into(),
-                ),
-                Ok(message) => return Some(message),
-                Err(cause) => (value["id"].clone(), ErrorCode::InvalidRequest, cause.to_string()),
-            },
-            Err(cause) => (Value::Null, ErrorCode::ParseError, cause.to_string()),
+        let body = read_body()?;
+        let value = match serde_json::from_slice::<Value>(&body) {
+            Ok(value) => value,
+            Err(cause) => {
+                send_error(&Value::Null, ErrorCode::ParseError, &cause.to_string());
+                continue;
+            }
         };
-        let reply =
-            json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code as i32, "message": cause } }).to_string();
-        let mut output = io::stdout().lock();
-        let _ = write!(output, "Content-Length: {}\r\n\r\n{reply}", reply.len()).and_then(|()| output.flush());
+        let has_outcome = value.get("result").is_some() || value.get("error").is_some();
+        match serde_json::from_value(value.clone()) {
+            // A request with no method parses as a response.
+            Ok(Message::Response(_)) if !has_outcome => {
+                send_error(&value["id"], ErrorCode::InvalidRequest, "the request has no method");
+            }
+            Ok(message) => return Some(message),
+            Err(cause) => send_error(&value["id"], ErrorCode::InvalidRequest, &cause.to_string()),
+        }
     }
 }
 
-/// One that is too long is passed over, and is empty.
-fn read_frame() -> Option<Vec<u8>> {
-    let (mut input, mut length) = (io::stdin().lock(), None);
+/// Writes an error response for a malformed message. It is formatted here because `id` can be any JSON value, such as
+/// null, which the `lsp-server` crate's `Response` cannot represent.
+fn send_error(id: &Value, code: ErrorCode, message: &str) {
+    let reply = json!({ "jsonrpc": "2.0", "id": id, "error": { "code": code as i32, "message": message } }).to_string();
+    let mut output = io::stdout().lock();
+    let _ = write!(output, "Content-Length: {}\r\n\r\n{reply}", reply.len()).and_then(|()| output.flush());
+}
+
+/// Reads the next message from standard input and returns its body, or `None` at the end of the input. A body over the
+/// size limit is discarded, and returned as empty.
+fn read_body() -> Option<Vec<u8>> {
+    let mut input = io::stdin().lock();
+    let length = read_content_length(&mut input)?;
+    let mut content = input.take(length);
+    let mut body = Vec::new();
+    if length > MAX_MESSAGE_BYTES {
+        io::copy(&mut content, &mut io::sink()).ok()?;
+    } else {
+        content.read_to_end(&mut body).ok()?;
+    }
+    Some(body)
+}
+
+/// Reads lines up to the first empty line after a `Content-Length` header, and returns that header's value, or 0 if
+/// it is not a number. Any other text is skipped. Returns `None` at the end of the input.
+fn read_content_length(input: &mut impl BufRead) -> Option<u64> {
+    let mut length = None;
     loop {
         let mut line = Vec::new();
-        input
+        let byte_count = input
             .by_ref()
-            .take(MOST_BYTES)
+            .take(MAX_MESSAGE_BYTES)
             .read_until(b'\n', &mut line)
-            .ok()
-            .filter(|&read| read > 0)?;
+            .ok()?;
+        if byte_count == 0 {
+            return None;
+        }
         let line = String::from_utf8_lossy(&line).trim().to_ascii_lowercase();
         if let Some((_, value)) = line.rsplit_once("content-length:") {
-            length = Some(value.trim().parse::<u64>().unwrap_or(0));
-        } else if let Some(length) = length.filter(|_| line.is_empty()) {
-            let (mut frame, mut body) = (input.take(length), Vec::new());
-            let read = if length > MOST_BYTES {
-                io::copy(&mut frame, &mut io::sink())
-            } else {
-                io::copy(&mut frame, &mut body)
-            };
-            return read.ok().map(|_| body);
+            length = Some(value.trim().parse().unwrap_or(0));
+        } else if line.is_empty() && length.is_some() {
+            return length;
         }
     }
 }

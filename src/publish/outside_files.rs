@@ -1,4 +1,4 @@
-//! Finds the media that a shader names outside the folders that the user has pointed to. A stranger's shader can name
+//! Rejects media that a shader refers to outside the folders that the user has chosen. Someone else's shader can name
 //! any of the user's files, and a page would publish them.
 
 use std::fs::canonicalize;
@@ -11,13 +11,7 @@ use crate::project::Project;
 /// Fails, with an error for each file, if `project` names media outside the folder of `shader`, those of the `--then`
 /// shaders and the media folders. Links are followed. Files that were named on the command line are allowed.
 pub fn reject_outside_files(project: &Project, shader: &Path, options: &LoadOptions) -> Result<()> {
-    let mut allowed: Vec<PathBuf> = options.media_folders.iter().chain(&options.textures).cloned().collect();
-    let inputs = options.filtering.inputs.iter().flat_map(|input| input.files());
-    allowed.extend(inputs.map(|(path, _)| path.clone()));
-    let shaders = options.filtering.then.iter().map(PathBuf::as_path).chain([shader]);
-    allowed.extend(shaders.filter_map(folder_of));
-    let allowed: Vec<_> = allowed.iter().filter_map(|path| canonicalize(path).ok()).collect();
-
+    let allowed = allowed_paths(shader, options);
     let mut reported = Vec::new();
     let mut errors = Vec::new();
     for channel in project.channels() {
@@ -41,8 +35,19 @@ pub fn reject_outside_files(project: &Project, shader: &Path, options: &LoadOpti
     Err(errors.into_iter().collect())
 }
 
+/// Returns the canonical paths of the folders and files that a page may embed media from: those on the command line,
+/// and the folders of `shader` and of the `--then` shaders.
+fn allowed_paths(shader: &Path, options: &LoadOptions) -> Vec<PathBuf> {
+    let mut allowed: Vec<PathBuf> = options.media_folders.iter().chain(&options.textures).cloned().collect();
+    let inputs = options.filtering.inputs.iter().flat_map(|input| input.files());
+    allowed.extend(inputs.map(|(path, _)| path.clone()));
+    let shaders = options.filtering.then.iter().map(PathBuf::as_path).chain([shader]);
+    allowed.extend(shaders.filter_map(shader_folder));
+    allowed.iter().filter_map(|path| canonicalize(path).ok()).collect()
+}
+
 /// Returns the folder of a shader, which may itself be a folder. A gallery scene has none.
-fn folder_of(shader: &Path) -> Option<PathBuf> {
+fn shader_folder(shader: &Path) -> Option<PathBuf> {
     if shader.is_dir() {
         return Some(shader.to_owned());
     }

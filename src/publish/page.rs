@@ -1,78 +1,115 @@
-//! One HTML file with the player, the plan and the media in it.
+//! Builds a web page: one HTML file that contains the player, the render plan and the media.
 
+use std::path::PathBuf;
+
+use super::manifest::Manifest;
 use super::media::EmbeddedMedia;
-use super::script::Script;
-use super::{Bundled, player};
+use super::player;
 use crate::diagnostic::{Diagnostic, Error, Result};
 use crate::formats::credit;
 use crate::limits;
 use crate::prepare::web::WebScene;
 use crate::project::{Project, Transition};
 
+/// The page's HTML, with placeholders of the form `$name$`.
 const TEMPLATE: &str = include_str!("../../player/page.html");
 const STYLE: &str = include_str!("../../player/page.css");
 
-/// Returns a page that plays `project`.
+/// The contents of a bundled file, and what to tell the user about it.
+pub struct Bundled {
+    pub bytes: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
+    /// The media files whose contents are embedded in the bundle.
+    pub media_files: Vec<PathBuf>,
+}
+
+/// Compiles `project` for WebGL2, encodes its media, and returns a self-contained HTML page that plays it.
 pub fn build_page(project: &Project) -> Result<Bundled> {
     let scene = WebScene::build(project)?;
-    let mut media = EmbeddedMedia::of(&scene)?;
+    let mut media = EmbeddedMedia::encode(&scene)?;
     let media_files = std::mem::take(&mut media.files);
     let media_warnings = std::mem::take(&mut media.warnings);
-    let script =
-        serde_json::to_string(&Script::of(project, &scene, media)).map_err(|cause| Error::new(cause.to_string()))?;
-    if script.len() > limits::PAGE_BYTES {
-        let (size, limit) = (script.len() >> 20, limits::PAGE_BYTES >> 20);
-        let refusal = Diagnostic::error(format!(
-            "this page would have {size} MiB, past the limit of {limit} MiB"
-        ));
-        return Err(refusal.hint("use smaller pictures, or shorter sound and video").into());
-    }
-    let credit = credit::collect(project);
-    let fill = |name: &str| match name {
-        "title" => as_text(&credit.title),
-        "credit" => as_text(credit.text_or_title()),
-        "style" => STYLE.to_owned(),
-        // In JSON it can only stand in a string, and without it no text can end the element or open a comment.
-        "script" => script.replace('<', "\\u003c"),
-        "player" => player::minified(),
-        other => unreachable!("the template has a gap for {other}"),
-    };
-    // One pass over the template, so that a gap's name in the user's text is not filled too.
-    let parts = TEMPLATE.split('$').enumerate();
-    let html: String = parts
-        .map(|(index, part)| if index % 2 == 1 { fill(part) } else { part.to_owned() })
-        .collect();
-    let warnings = project
-        .warnings()
-        .into_iter()
-        .chain(scene.warnings())
-        .chain(media_warnings)
-        .chain(fixed_parameters(project, &scene));
+
+    let manifest_json =
+        serde_json::to_string(&Manifest::new(project, &scene, media)).map_err(|cause| Error::new(cause.to_string()))?;
+    check_page_size(manifest_json.len())?;
+    let html = fill_template(project, &manifest_json);
+
+    let mut warnings = Vec::new();
+    warnings.extend(project.warnings());
+    warnings.extend(scene.warnings());
+    warnings.extend(media_warnings);
+    warnings.extend(constant_parameters_warning(project, &scene));
     Ok(Bundled {
         bytes: html.into_bytes(),
-        warnings: warnings.collect(),
+        warnings,
         media_files,
     })
 }
 
-fn as_text(text: &str) -> String {
+/// Fails if a page of this many bytes is over the size limit.
+fn check_page_size(bytes: usize) -> Result<()> {
+    const MIB: usize = 1 << 20;
+    if bytes <= limits::PAGE_BYTES {
+        return Ok(());
+    }
+    let size = bytes / MIB;
+    let limit = limits::PAGE_BYTES / MIB;
+    let error = Diagnostic::error(format!("this page would be {size} MiB, past the limit of {limit} MiB"));
+    Err(error.hint("use smaller images, or shorter audio and video").into())
+}
+
+/// Returns the page's HTML, with each `$name$` placeholder of the template replaced.
+///
+/// The template is processed in one pass, so a placeholder's name in the user's own text is not replaced.
+fn fill_template(project: &Project, manifest_json: &str) -> String {
+    let credit = credit::collect(project);
+    let mut html = String::new();
+    for (index, part) in TEMPLATE.split('$').enumerate() {
+        let is_placeholder = index % 2 == 1;
+        if !is_placeholder {
+            html += part;
+            continue;
+        }
+        html += &match part {
+            "title" => escape_html(&credit.title),
+            "credit" => escape_html(credit.text_or_title()),
+            "style" => STYLE.to_owned(),
+            // In JSON, `<` can occur only inside a string. Once it is escaped, no text can close the script element or
+            // open an HTML comment.
+            "script" => manifest_json.replace('<', "\\u003c"),
+            "player" => player::minified_script(),
+            other => unreachable!("the template has an unknown placeholder, {other}"),
+        };
+    }
+    html
+}
+
+/// Escapes text for use in an HTML element or a double-quoted attribute.
+fn escape_html(text: &str) -> String {
     text.replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")
         .replace('"', "&quot;")
 }
 
-fn fixed_parameters(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
-    let follows_clock = |name: &str| project.filter_state.transition.is_some() && name == Transition::PARAMETER;
-    let fixed = scene
-        .plan
-        .parameters
-        .iter()
-        .filter(|parameter| !parameter.is_live && !follows_clock(&parameter.name));
-    let names: Vec<_> = fixed.map(|parameter| parameter.name.as_str()).collect();
-    let warning = Diagnostic::warning(format!(
-        "the page has no slider for what has to be compiled in: {}",
+/// Returns a warning that lists the parameters that get no slider because they are compiled in, if there are any.
+///
+/// A transition's progress parameter is not listed, because it follows the time.
+fn constant_parameters_warning(project: &Project, scene: &WebScene) -> Option<Diagnostic> {
+    let mut names = Vec::new();
+    for parameter in &scene.plan.parameters {
+        let is_progress = project.filter_state.transition.is_some() && parameter.name == Transition::PARAMETER;
+        if !parameter.is_live && !is_progress {
+            names.push(parameter.name.as_str());
+        }
+    }
+    if names.is_empty() {
+        return None;
+    }
+    let message = format!(
+        "the page has no slider for parameters that must be compile-time constants: {}",
         names.join(", ")
-    ));
-    (!names.is_empty()).then(|| warning.hint("--set chooses such a value"))
+    );
+    Some(Diagnostic::warning(message).hint("use --set to choose their values"))
 }

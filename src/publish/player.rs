@@ -1,8 +1,8 @@
-//! Joins the JavaScript modules in `player/src` into the one small script that a page carries.
+//! Joins the JavaScript modules in `player/src` into the one minified script that is embedded in a page.
 
 use std::collections::HashMap;
 
-/// Each module comes after those that it imports.
+/// The player's modules, ordered so that each comes after the modules that it imports.
 const MODULES: [&str; 19] = [
     include_str!("../../player/src/spelling.js"),
     include_str!("../../player/src/address.js"),
@@ -25,7 +25,9 @@ const MODULES: [&str; 19] = [
     include_str!("../../player/src/main.js"),
 ];
 
-pub fn minified() -> String {
+/// Returns the player as one minified script. The modules are concatenated without their `import` lines and `export`
+/// keywords, so they share one scope.
+pub fn minified_script() -> String {
     let mut joined = String::new();
     for line in MODULES.iter().flat_map(|module| module.lines()) {
         if !line.starts_with("import ") {
@@ -38,19 +40,19 @@ pub fn minified() -> String {
     minified.to_string()
 }
 
-/// Renames private class members and the modules' constants, which are in capitals. Both are safe to rename without a
-/// parser, because no other code can name them and no local name hides them.
+/// Renames private class members and top-level upper-case constants in JavaScript code to short numbered names. Both
+/// are safe to rename without a parser, because no other code can refer to them and no local name shadows them.
 fn shorten_names(code: &str) -> String {
     let mut short_names = HashMap::new();
     for line in code.lines() {
         let count = short_names.len();
         if let Some(declaration) = line.strip_prefix("const ") {
-            let name = first_word(declaration);
+            let name = leading_name(declaration);
             if !name.is_empty() && !name.contains(char::is_lowercase) {
                 short_names.insert(name, format!("_{count}"));
             }
         } else if let Some(member) = line.strip_prefix("  ") {
-            let name = first_word(member.trim_start_matches("async "));
+            let name = leading_name(member.trim_start_matches("async "));
             if name.starts_with('#') {
                 short_names.entry(name).or_insert(format!("#_{count}"));
             }
@@ -58,8 +60,8 @@ fn shorten_names(code: &str) -> String {
     }
 
     let mut shortened = String::new();
-    for piece in code.split_inclusive(|character| !is_in_name(character)) {
-        let word = first_word(piece);
+    for piece in code.split_inclusive(|character| !is_name_character(character)) {
+        let word = leading_name(piece);
         // A selector such as "#sound" only looks like a private name.
         let is_selector = word.starts_with('#') && shortened.ends_with('"');
         match short_names.get(word) {
@@ -71,12 +73,14 @@ fn shorten_names(code: &str) -> String {
     shortened
 }
 
-fn is_in_name(character: char) -> bool {
+/// Returns whether `character` can be part of a JavaScript identifier or private name.
+fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_' || character == '#'
 }
 
-fn first_word(text: &str) -> &str {
-    text.split(|character| !is_in_name(character))
+/// Returns the identifier or private name at the start of `text`, which may be empty.
+fn leading_name(text: &str) -> &str {
+    text.split(|character| !is_name_character(character))
         .next()
         .unwrap_or_default()
 }

@@ -5,10 +5,10 @@ use std::fs;
 use std::io::Cursor;
 use std::path::PathBuf;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Serialize;
 use tempfile::TempDir;
 
-use super::base64;
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::interrupt::{self, CleanupGuard};
 use crate::media::audio::{SAMPLE_RATE, Track};
@@ -25,7 +25,7 @@ const LOSSLESS_EXTENSIONS: [&str; 2] = ["wav", "flac"];
 /// An audio or video channel as the page's player receives it. `file` is the encoded file in Base64.
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
-pub enum Recording {
+pub enum EmbeddedStream {
     Sound {
         file: String,
         is_heard: bool,
@@ -43,13 +43,14 @@ pub enum Recording {
     },
 }
 
-impl Recording {
-    /// Encodes `stream`. Without `has_contents`, it is silent or black, and keeps only its size and length.
-    pub fn of(channel: &Channel, stream: &Stream, planned: &plan::Stream, has_contents: bool) -> Result<Self> {
+impl EmbeddedStream {
+    /// Encodes an audio or video stream. If `has_contents` is false, the result is silent or black, and keeps only the
+    /// stream's size and length.
+    pub fn encode(channel: &Channel, stream: &Stream, planned: &plan::Stream, has_contents: bool) -> Result<Self> {
         let timing = match stream {
             Stream::Audio(track) | Stream::MicrophonePlaceholder(track) => {
                 return Ok(Self::Sound {
-                    file: base64(&encode_audio(channel, &**track, has_contents)?),
+                    file: BASE64_STANDARD.encode(encode_audio(channel, &**track, has_contents)?),
                     is_heard: has_contents && matches!(stream, Stream::Audio(_)),
                     shows_spectra: planned.shows_spectra,
                     mipmapped: planned.mipmapped,
@@ -59,10 +60,10 @@ impl Recording {
             Stream::Animation(animation) => animation.times.constant_timing(),
             Stream::GeneratedVideo(_) => GeneratedVideo::TIMING,
             Stream::Footage(cue) => timing_of_cue(cue),
-            Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a device has its stand-in"),
+            Stream::Microphone(_) | Stream::Camera(_) => unreachable!("a page replaces each device with a placeholder"),
         };
         Ok(Self::Video {
-            file: base64(&encode_video(stream, timing, has_contents)?),
+            file: BASE64_STANDARD.encode(encode_video(stream, timing, has_contents)?),
             size: stream.size(),
             rate: timing.rate,
             frames: timing.frames,
@@ -77,7 +78,7 @@ impl Recording {
 /// period, including the time during which the input holds its first or last frame.
 fn timing_of_cue(cue: &Cue) -> Timing {
     let (Some(rate), Some(duration)) = (cue.footage.constant_rate(), cue.footage.duration()) else {
-        unreachable!("a photo is listed as a still");
+        unreachable!("a photo is planned as a static image");
     };
     let seconds = cue.period.unwrap_or(duration);
     Timing {
@@ -86,10 +87,11 @@ fn timing_of_cue(cue: &Cue) -> Timing {
     }
 }
 
-/// Encodes `track` as FLAC or MP3. It starts from the decoded samples, so the file's tags and cover are left behind.
+/// Encodes `track` as FLAC if it came from a lossless file or is silenced, and otherwise as MP3. The input is the
+/// decoded samples, so the file's tags and cover art are not copied.
 fn encode_audio(channel: &Channel, track: &dyn Track, has_contents: bool) -> Result<Vec<u8>> {
     let gain = if has_contents { f32::from(i16::MAX) } else { 0.0 };
-    let wav = encode_wav(track, gain).map_err(|cause| Error::new(format!("cannot write this sound: {cause}")))?;
+    let wav = encode_wav(track, gain).map_err(|cause| Error::new(format!("cannot encode this audio: {cause}")))?;
     let file = channel.input.media().and_then(|media| media.files.first());
     let is_lossless = file.is_some_and(|(path, _)| LOSSLESS_EXTENSIONS.contains(&disk::extension(path).as_str()));
     let codec = if is_lossless || !has_contents {
@@ -97,10 +99,11 @@ fn encode_audio(channel: &Channel, track: &dyn Track, has_contents: bool) -> Res
     } else {
         "-c:a libmp3lame -q:a 2 -f mp3"
     };
-    // Audio works without ffmpeg everywhere else, so without it the page holds the larger WAV.
+    // Audio works without ffmpeg everywhere else, so if ffmpeg fails the page gets the larger WAV.
     Ok(compress(&wav, codec).unwrap_or(wav))
 }
 
+/// Encodes `track` as a 16-bit stereo WAV file, multiplying each sample by `gain`.
 fn encode_wav(track: &dyn Track, gain: f32) -> hound::Result<Vec<u8>> {
     let spec = hound::WavSpec {
         channels: 2,
@@ -117,13 +120,15 @@ fn encode_wav(track: &dyn Track, gain: f32) -> hound::Result<Vec<u8>> {
     Ok(file.into_inner())
 }
 
+/// Converts a WAV file with ffmpeg. `codec` is ffmpeg's output options, separated by spaces.
 fn compress(wav: &[u8], codec: &str) -> Result<Vec<u8>> {
     let mut file = TemporaryMediaFile::start(&format!("-f wav -i pipe:0 {codec}"))?;
     file.write(wav)?;
     file.finish()
 }
 
-/// Encodes the frames that the renderer would see. The codec is VP9, which accepts any size and keeps alpha.
+/// Encodes the frames that the renderer would read from `stream`, or black frames if `has_contents` is false. The codec
+/// is VP9, which accepts any size and keeps alpha.
 fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: bool) -> Result<Vec<u8>> {
     let [width, height] = stream.size();
     let mut frame_at = stream.texture_reader(StreamFormat::Standard);
@@ -150,7 +155,7 @@ fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: 
     file.finish()
 }
 
-/// A file that ffmpeg encodes in the system's temporary folder. A pipe would not do, because ffmpeg seeks back to write
+/// A file that ffmpeg encodes in the system's temporary folder. A pipe would not work, because ffmpeg seeks back to write
 /// the index that browsers need for seeking.
 ///
 /// The file is removed when this is dropped, or when Ctrl+C ends the process.
@@ -197,5 +202,8 @@ impl TemporaryMediaFile {
 }
 
 fn encoding_error(cause: impl Display) -> Error {
-    Error::with_kind(ErrorKind::Media, format!("cannot encode this for the page: {cause}"))
+    Error::with_kind(
+        ErrorKind::Media,
+        format!("cannot encode this media for the page: {cause}"),
+    )
 }

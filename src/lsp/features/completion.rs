@@ -1,232 +1,300 @@
-//! What could stand at the cursor, in code that is usually broken there.
+//! Code completion. The code at the cursor is usually incomplete, so the kind of completion is chosen from the text of
+//! the line.
 
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Item, ItemKind, Snapshot};
+use super::file_view::FileView;
+use super::item::{Insertion, Item, ItemKind, Rank};
 use crate::media::stock;
+use crate::project::parameters::DeclarationKind;
 use crate::syntax::lexer::tokenize;
 use crate::syntax::source::Origin;
 use crate::syntax::tree::{ExpressionKind, SymbolKind};
 use crate::syntax::types::{BaseType, SWIZZLE_SETS, Type};
 use crate::syntax::{Language, builtin, library, predeclared};
 
-const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 iChannel3 iPass iUniform iKeyboard iRestart iStorage iCompute iSize";
+const DIRECTIVES: &str = "define undef if ifdef ifndef elif else endif include error iChannel0 iChannel1 iChannel2 \
+    iChannel3 iPass iUniform iKeyboard iRestart iStorage iCompute iSize";
 const CHANNEL_SETTINGS: &str = "WrapMode MinFilter MagFilter Type Flip ColorSpace Alpha";
-const KEYWORDS: &str = "if else for while switch case default break continue return discard struct const true false";
-const GLSL_WORDS: &str = "do in out inout uniform void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 \
-    bvec2 bvec3 bvec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube";
-const WGSL_WORDS: &str = "fn let var loop continuing alias override array ptr bool i32 u32 f32 vec2f vec3f vec4f vec2i vec3i \
-    vec4i vec2u vec3u vec4u mat2x2f mat3x3f mat4x4f";
-/// Entries of one folder that are offered.
-const MOST_FILES: usize = 500;
+/// What an `#iChannel` directive accepts in place of a path.
+const CHANNEL_SOURCES: &str = "self input input2 keyboard microphone webcam";
+const COMMON_KEYWORDS: &str =
+    "if else for while switch case default break continue return discard struct const true false";
+const GLSL_KEYWORDS: &str = "do in out inout uniform void bool int uint float vec2 vec3 vec4 ivec2 ivec3 ivec4 \
+    uvec2 uvec3 uvec4 bvec2 bvec3 bvec4 mat2 mat3 mat4 sampler2D sampler3D samplerCube";
+const WGSL_KEYWORDS: &str = "fn let var loop continuing alias override array ptr bool i32 u32 f32 vec2f vec3f vec4f \
+    vec2i vec3i vec4i vec2u vec3u vec4u mat2x2f mat3x3f mat4x4f";
+/// The start of the summary of each deprecated built-in name. Those names are not offered.
+const DEPRECATED_SUMMARY_PREFIX: &str = "An older";
+/// The maximum number of entries that path completion reads from one folder.
+const MAX_FOLDER_ENTRIES: usize = 500;
+const MAX_SWIZZLE_LENGTH: usize = 4;
 
-fn keywords(list: &str) -> impl Iterator<Item = Item> {
-    list.split_whitespace()
-        .map(|word| Item::new(word, ItemKind::Keyword, 3))
+pub struct Completions {
+    /// The byte range of the partly typed text that a chosen item replaces.
+    pub replaced: Range<usize>,
+    pub items: Vec<Item>,
 }
 
-impl Snapshot<'_> {
-    /// The text that a choice takes the place of, and the choices.
-    pub fn completions(&self, offset: usize) -> (Range<usize>, Vec<Item>) {
-        let typed = self.word_at(offset).start..offset;
-        let line =
-            &self.text[self.project.sources.line_containing(self.place(offset..offset)).start as usize..typed.start];
-        let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+impl FileView<'_> {
+    /// Returns the completions for a cursor at `offset`. Depending on the text before the cursor, these are directives,
+    /// channel settings, paths, members after a dot, or the names in scope. There are none in a comment or a number.
+    pub fn completions(&self, offset: usize) -> Completions {
+        let replaced = self.word_at(offset).start..offset;
+        let typed = &self.text[replaced.clone()];
+        let line_start = self.project.sources.line_containing(self.span(offset..offset)).start as usize;
+        let line_before = &self.text[line_start..replaced.start];
+        let directive = line_before.trim_start().strip_prefix('#').map(str::trim_start);
+
         let items = match directive {
-            Some("") => keywords(DIRECTIVES).collect(),
-            Some(start) if start.ends_with("::") => keywords(CHANNEL_SETTINGS).collect(),
-            Some(start)
-                if start.starts_with('i')
-                    && !start.starts_with("if")
-                    && !start.contains("::")
-                    && start.contains(['"', '<']) =>
-            {
-                return self.paths(
-                    start,
-                    offset - line.len() - typed.len() + line.rfind(['"', '<']).unwrap_or(0) + 1..offset,
-                );
+            Some("") => keyword_items(DIRECTIVES),
+            Some(directive) if directive.ends_with("::") => keyword_items(CHANNEL_SETTINGS),
+            Some(directive) if is_in_path_argument(directive) => {
+                let path_start = line_start + line_before.rfind(['"', '<']).unwrap_or(0) + 1;
+                return self.complete_path(directive, path_start..offset);
             }
-            _ if line.contains("//") || self.text[typed.clone()].starts_with(|first: char| first.is_ascii_digit()) => {
-                Vec::new()
-            }
-            _ if line.ends_with('.') => self.members(typed.start - 1, &self.text[typed.clone()]),
-            _ => self.names(typed.start),
+            _ if line_before.contains("//") || typed.starts_with(|first: char| first.is_ascii_digit()) => Vec::new(),
+            _ if line_before.ends_with('.') => self.member_items(replaced.start - 1, typed),
+            _ => self.name_items(replaced.start),
         };
-        (typed, items)
+        Completions { replaced, items }
     }
 
-    /// `typed` is what stands after the quote.
-    fn paths(&self, directive: &str, typed: Range<usize>) -> (Range<usize>, Vec<Item>) {
-        let written = &self.text[typed.clone()];
+    /// Completes the path argument of a directive. `directive` is the text after the `#`, and `typed` is the range of
+    /// the text after the opening quote or `<`.
+    ///
+    /// After `<`, the items are the library's modules. Otherwise they are the entries of the folder typed so far, and
+    /// for a channel also the special sources and the stock media.
+    fn complete_path(&self, directive: &str, typed: Range<usize>) -> Completions {
+        let mut items = Vec::new();
         if directive.contains('<') {
-            let modules = builtin::library_modules().into_iter();
-            return (
-                typed,
-                modules
-                    .map(|module| Item::new(format!("halfshade/{module}"), ItemKind::Module, 0))
-                    .collect(),
-            );
-        }
-        let folder = &written[..written.rfind('/').map_or(0, |slash| slash + 1)];
-        let (is_channel, mut items) = (directive.starts_with("iChannel"), Vec::new());
-        if let Origin::Disk(path) = &self.project.sources[self.file].origin {
-            for entry in std::fs::read_dir(path.with_file_name("").join(folder))
-                .into_iter()
-                .flatten()
-                .flatten()
-                .take(MOST_FILES)
-            {
-                let (name, is_folder) = (entry.file_name().to_string_lossy().into_owned(), entry.path().is_dir());
-                if !name.starts_with('.') && (is_folder || is_channel || Language::is_shader_path(&entry.path())) {
-                    items.push(Item::new(if is_folder { name + "/" } else { name }, ItemKind::File, 0));
-                }
+            for module in builtin::library_modules() {
+                items.push(Item::new(format!("halfshade/{module}"), ItemKind::Module, Rank::Local));
             }
+            return Completions { replaced: typed, items };
         }
+
+        let path = &self.text[typed.clone()];
+        let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
+        let is_channel = directive.starts_with("iChannel");
+        items.extend(self.folder_items(folder, is_channel));
         if is_channel && folder.is_empty() {
-            items.extend(keywords("self input input2 keyboard microphone webcam"));
-            items.extend(
-                stock::all()
-                    .iter()
-                    .map(|stock| Item::new(format!("stock:{}", stock.name), ItemKind::Constant, 4)),
-            );
+            items.extend(keyword_items(CHANNEL_SOURCES));
+            for media in stock::all().iter() {
+                items.push(Item::new(
+                    format!("stock:{}", media.name),
+                    ItemKind::Constant,
+                    Rank::Library,
+                ));
+            }
         }
-        (typed.start + folder.len()..typed.end, items)
-    }
-
-    fn members(&self, dot: usize, typed: &str) -> Vec<Item> {
-        let (code, tree) = (self.code, self.code.tree());
-        let at = code.iter().position(|token| token.span == self.place(dot..dot + 1));
-        // The innermost comes first, so of `a + b.` it is `b`.
-        let base = tree
-            .expressions
-            .iter()
-            .find(|one| Some(one.tokens.end) == at && !matches!(one.kind, ExpressionKind::Missing));
-        let ty = base.map_or(Type::UNKNOWN, |base| base.ty);
-        match (ty.base, ty.as_vector()) {
-            _ if ty.array_depth > 0 => keywords(if self.language() == Language::Glsl {
-                "length()"
-            } else {
-                ""
-            })
-            .collect(),
-            (BaseType::Struct(index), _) => {
-                let fields = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
-                fields.map(|field| self.describe_symbol(&tree[field.symbol])).collect()
-            }
-            (_, Some((scalar, width @ 2..))) => {
-                let mut names = Vec::new();
-                for letters in SWIZZLE_SETS[..2].iter().map(|set| &set[..width.into()]) {
-                    names.extend(
-                        letters
-                            .chars()
-                            .map(String::from)
-                            .chain((2..=letters.len()).map(|length| letters[..length].to_owned())),
-                    );
-                    // Any other is offered one letter at a time.
-                    if (1..4).contains(&typed.len()) && typed.chars().all(|letter| letters.contains(letter)) {
-                        names.extend(
-                            letters
-                                .chars()
-                                .map(|letter| format!("{typed}{letter}"))
-                                .chain([typed.to_owned()]),
-                        );
-                    }
-                }
-                names.sort();
-                names.dedup();
-                let item = |name: String| Item {
-                    detail: code.type_name(Type::vector(scalar, name.len() as u8)),
-                    ..Item::new(name, ItemKind::Field, 0)
-                };
-                names.into_iter().map(item).collect()
-            }
-            _ => Vec::new(),
+        Completions {
+            replaced: typed.start + folder.len()..typed.end,
+            items,
         }
     }
 
-    fn names(&self, offset: usize) -> Vec<Item> {
-        let (code, language, at) = (self.code, self.language(), self.tokens_before(offset));
-        let visible = code
-            .tree()
-            .symbols
-            .iter()
-            .rev()
-            .filter(|symbol| symbol.kind != SymbolKind::Field && symbol.scope.contains(&at));
-        let (globals, locals): (Vec<_>, Vec<_>) = visible.partition(|symbol| symbol.is_global);
-        let mut items: Vec<_> = locals
-            .into_iter()
-            .chain(globals)
-            .map(|symbol| self.describe_symbol(symbol))
-            .collect();
-        items.extend(
-            self.pass
-                .survey
-                .macro_definitions
-                .iter()
-                .map(|name| self.describe_macro(name)),
-        );
-        items.extend(
-            self.project
-                .parameters
-                .iter()
-                .filter(|one| {
-                    one.declarations
-                        .iter()
-                        .any(|site| matches!(site.kind, crate::project::parameters::DeclarationKind::Directive { .. }))
-                })
-                .map(|one| Item::new(&one.name, ItemKind::Constant, 1)),
-        );
+    /// Returns an item for each subfolder and shader file in `folder`, which is relative to this file. With
+    /// `includes_all_files`, other kinds of file are listed too. Hidden entries are left out.
+    fn folder_items(&self, folder: &str, includes_all_files: bool) -> Vec<Item> {
+        let Origin::Disk(path) = &self.project.sources[self.file].origin else {
+            return Vec::new();
+        };
+        let Ok(entries) = std::fs::read_dir(path.with_file_name("").join(folder)) else {
+            return Vec::new();
+        };
+        let mut items = Vec::new();
+        for entry in entries.flatten().take(MAX_FOLDER_ENTRIES) {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.starts_with('.') {
+                continue;
+            }
+            if entry.path().is_dir() {
+                items.push(Item::new(name + "/", ItemKind::File, Rank::Local));
+            } else if includes_all_files || Language::is_shader_path(&entry.path()) {
+                items.push(Item::new(name, ItemKind::File, Rank::Local));
+            }
+        }
+        items
+    }
+
+    /// Returns the members of the expression before the dot at `dot_offset`: a struct's fields, a vector's swizzles, or
+    /// `length()` for a GLSL array. `typed` is the text between the dot and the cursor.
+    fn member_items(&self, dot_offset: usize, typed: &str) -> Vec<Item> {
+        let ty = self.type_before_dot(dot_offset);
+        if ty.array_depth > 0 {
+            return match self.language() {
+                Language::Glsl => keyword_items("length()"),
+                Language::Wgsl => Vec::new(),
+            };
+        }
+        if let BaseType::Struct(index) = ty.base {
+            let tree = self.code.tree();
+            let fields = tree.structs[index].fields.iter().flat_map(|field| &field.variables);
+            return fields.map(|field| self.describe_symbol(&tree[field.symbol])).collect();
+        }
+
+        let Some((scalar, width @ 2..)) = ty.as_vector() else {
+            return Vec::new();
+        };
+        let mut items = Vec::new();
+        for swizzle in swizzle_candidates(width.into(), typed) {
+            items.push(Item {
+                detail: self.code.type_name(Type::vector(scalar, swizzle.len() as u8)),
+                ..Item::new(swizzle, ItemKind::Field, Rank::Local)
+            });
+        }
+        items
+    }
+
+    /// Returns the type of the expression that ends just before the dot at `dot_offset`, which may be unknown.
+    fn type_before_dot(&self, dot_offset: usize) -> Type {
+        let dot_span = self.span(dot_offset..dot_offset + 1);
+        let Some(dot) = self.code.iter().position(|token| token.span == dot_span) else {
+            return Type::UNKNOWN;
+        };
+        // The tree lists inner expressions first, so in `a + b.` this finds `b`.
+        let mut expressions = self.code.tree().expressions.iter();
+        let base = expressions
+            .find(|expression| expression.tokens.end == dot && !matches!(expression.kind, ExpressionKind::Missing));
+        base.map_or(Type::UNKNOWN, |base| base.ty)
+    }
+
+    /// Returns every name that can be used at `offset`: the shader's own, the built-in ones, the keywords, and the
+    /// shader library's. Each name appears once.
+    fn name_items(&self, offset: usize) -> Vec<Item> {
+        let language = self.language();
+        let mut items = self.declared_items(offset);
+
         let table = predeclared::table(language);
-        items.extend(
-            table
-                .variables
-                .keys()
-                .chain(table.functions.keys())
-                .filter_map(|name| self.describe_predeclared(name))
-                .filter(|item| !item.summary.starts_with("An older")),
-        );
-        items.extend(keywords(KEYWORDS).chain(keywords(if language == Language::Glsl {
-            GLSL_WORDS
-        } else {
-            WGSL_WORDS
-        })));
-        let include_at = self.offset_for_include(offset);
-        items.extend(library::items(language).iter().map(|entry| Item {
-            detail: entry.declaration.clone(),
-            summary: entry.summary.clone(),
-            include: Some((include_at, format!("#include <halfshade/{}>\n", entry.module))),
-            ..Item::new(
-                &entry.name,
-                if entry.is_function {
-                    ItemKind::Function
-                } else {
-                    ItemKind::Constant
-                },
-                4,
-            )
+        for name in table.variables.keys().chain(table.functions.keys()) {
+            if let Some(item) = self.describe_predeclared(name)
+                && !item.summary.starts_with(DEPRECATED_SUMMARY_PREFIX)
+            {
+                items.push(item);
+            }
+        }
+        items.extend(keyword_items(COMMON_KEYWORDS));
+        items.extend(keyword_items(match language {
+            Language::Glsl => GLSL_KEYWORDS,
+            Language::Wgsl => WGSL_KEYWORDS,
         }));
-        // The innermost of a name hides the others, and what is included already needs no line.
+        items.extend(self.library_items(offset));
+
+        // The first item of each name wins. So an inner declaration shadows an outer one, and a library function that
+        // is already included does not add its `#include` again.
         let mut seen = HashSet::new();
         items.retain(|item| seen.insert(item.label.clone()));
         items
     }
 
-    /// After the directives at the top of the file, among which the library's settings are.
-    fn offset_for_include(&self, cursor: usize) -> usize {
-        let tokens = tokenize(&self.text[..cursor], self.language(), self.file);
-        let (mut depth, mut end) = (0, 0);
-        for line in tokens
-            .chunk_by(|_, next| !next.starts_line)
-            .take_while(|line| line[0].is("#"))
-        {
-            let name = line.get(1).map_or("", |name| &name.text);
-            depth += i32::from(name.starts_with("if")) - i32::from(name == "endif");
-            let last = line[line.len() - 1].span.end as usize;
-            if let Some(length) = self.text[last..cursor].find('\n').filter(|_| depth == 0) {
-                end = last + length + 1;
+    /// Returns the names that the shader declares and that are in scope at `offset`, in this order: locals from the
+    /// innermost outwards, globals, macros, and parameters that a directive declares.
+    fn declared_items(&self, offset: usize) -> Vec<Item> {
+        let cursor = self.cursor_token_index(offset);
+        let symbols = self.code.tree().symbols.iter().rev();
+        let in_scope = symbols.filter(|symbol| symbol.kind != SymbolKind::Field && symbol.scope.contains(&cursor));
+        let (globals, locals): (Vec<_>, Vec<_>) = in_scope.partition(|symbol| symbol.is_global);
+
+        let mut items = Vec::new();
+        for symbol in locals.into_iter().chain(globals) {
+            items.push(self.describe_symbol(symbol));
+        }
+        for name in &self.pass.survey.macro_definitions {
+            items.push(self.describe_macro(name));
+        }
+        for parameter in &self.project.parameters {
+            let mut declarations = parameter.declarations.iter();
+            if declarations.any(|declaration| matches!(declaration.kind, DeclarationKind::Directive { .. })) {
+                items.push(Item::new(&parameter.name, ItemKind::Constant, Rank::Global));
             }
         }
-        end
+        items
     }
+
+    /// Returns the shader library's functions and constants, each with the `#include` line that it needs when it is
+    /// used at `offset`.
+    fn library_items(&self, offset: usize) -> Vec<Item> {
+        let include_offset = self.offset_for_new_include(offset);
+        let mut items = Vec::new();
+        for entry in library::items(self.language()) {
+            let kind = if entry.is_function {
+                ItemKind::Function
+            } else {
+                ItemKind::Constant
+            };
+            let include = Insertion {
+                offset: include_offset,
+                text: format!("#include <halfshade/{}>\n", entry.module),
+            };
+            items.push(Item {
+                detail: entry.declaration.clone(),
+                summary: entry.summary.clone(),
+                include: Some(include),
+                ..Item::new(&entry.name, kind, Rank::Library)
+            });
+        }
+        items
+    }
+
+    /// Returns the byte offset at which to insert a new `#include` line: after the directives at the top of the file,
+    /// because those may configure the library, but outside any `#if` and before `cursor`.
+    fn offset_for_new_include(&self, cursor: usize) -> usize {
+        let tokens = tokenize(&self.text[..cursor], self.language(), self.file);
+        let lines = tokens.chunk_by(|_, next| !next.starts_line);
+        let mut if_depth = 0;
+        let mut offset = 0;
+        for line in lines.take_while(|line| line[0].is("#")) {
+            let directive = line.get(1).map_or("", |name| &name.text);
+            if directive.starts_with("if") {
+                if_depth += 1;
+            } else if directive == "endif" {
+                if_depth -= 1;
+            }
+            let last_token_end = line[line.len() - 1].span.end as usize;
+            if if_depth == 0
+                && let Some(distance) = self.text[last_token_end..cursor].find('\n')
+            {
+                offset = last_token_end + distance + 1;
+            }
+        }
+        offset
+    }
+}
+
+/// Returns a keyword item for each word of a space-separated list.
+fn keyword_items(list: &str) -> Vec<Item> {
+    list.split_whitespace()
+        .map(|word| Item::new(word, ItemKind::Keyword, Rank::Keyword))
+        .collect()
+}
+
+/// Returns whether the cursor is in the path argument of a directive such as `#include`, `#iChannel0` or `#iPass`.
+/// `directive` is the text from after the `#` up to the word at the cursor.
+fn is_in_path_argument(directive: &str) -> bool {
+    let can_take_path = directive.starts_with('i') && !directive.starts_with("if");
+    let is_channel_setting = directive.contains("::");
+    can_take_path && !is_channel_setting && directive.contains(['"', '<'])
+}
+
+/// Returns the sorted swizzles to offer for a vector with `width` components, in `xyzw` and `rgba` letters.
+///
+/// Listing every swizzle would be too long. So these are the single components, the prefixes such as `xy` and `xyz`,
+/// and, if `typed` is a valid swizzle, `typed` itself and with one more letter.
+fn swizzle_candidates(width: usize, typed: &str) -> Vec<String> {
+    let mut swizzles = Vec::new();
+    for set in &SWIZZLE_SETS[..2] {
+        let letters = &set[..width];
+        swizzles.extend(letters.chars().map(String::from));
+        swizzles.extend((2..=width).map(|length| letters[..length].to_owned()));
+        let is_valid = typed.chars().all(|letter| letters.contains(letter));
+        if is_valid && (1..MAX_SWIZZLE_LENGTH).contains(&typed.len()) {
+            swizzles.push(typed.to_owned());
+            swizzles.extend(letters.chars().map(|letter| format!("{typed}{letter}")));
+        }
+    }
+    swizzles.sort();
+    swizzles.dedup();
+    swizzles
 }

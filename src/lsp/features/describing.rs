@@ -1,31 +1,49 @@
-//! Says what a name is: on hover, in the help for a call, and in the list of a file's symbols.
+//! Describes names: for hover, for signature help, and for the outline of a file.
 
 use std::ops::Range;
 
-use super::{Item, ItemKind, Snapshot};
+use super::file_view::FileView;
+use super::item::{Item, ItemKind, Rank};
 use crate::syntax::lexer::Token;
 use crate::syntax::predeclared::{self, Signature};
 use crate::syntax::tree::{ExpressionKind, NameRole, Symbol, SymbolKind};
 use crate::syntax::types::Type;
 
-/// The call that the cursor is in.
-pub struct Call {
-    /// Each whole, and its parameters.
-    pub signatures: Vec<(String, Vec<String>)>,
+/// The signature help for a function call.
+pub struct CallInfo {
+    pub overloads: Vec<Overload>,
+    /// The documentation of the active overload.
     pub summary: String,
-    /// The first that takes the arguments so far.
-    pub fitting: usize,
-    pub argument: usize,
+    /// The index of the first overload that accepts the arguments typed so far, or 0 if none does.
+    pub active_overload: usize,
+    /// The index of the argument that the cursor is in.
+    pub active_argument: usize,
 }
 
-impl Snapshot<'_> {
+/// One signature of a function, as source code.
+pub struct Overload {
+    pub label: String,
+    pub parameters: Vec<String>,
+}
+
+/// An entry in the outline of a file.
+pub struct FileSymbol {
+    pub item: Item,
+    pub name_range: Range<usize>,
+    /// The byte range of a whole function, or of just the name for any other symbol.
+    pub full_range: Range<usize>,
+}
+
+impl FileView<'_> {
+    /// Describes a symbol that the shader declares, with its declaration and the comment above it.
     pub(super) fn describe_symbol(&self, symbol: &Symbol) -> Item {
-        let (code, name) = (self.code, self.code.text(symbol.name));
+        let code = self.code;
+        let name = code.text(symbol.name);
         let (kind, detail) = match symbol.kind {
-            SymbolKind::Function(index) => (
-                ItemKind::Function,
-                code.format_signature(name, &code.signature(&code.tree().functions[index])),
-            ),
+            SymbolKind::Function(index) => {
+                let signature = code.signature(&code.tree().functions[index]);
+                (ItemKind::Function, code.format_signature(name, &signature))
+            }
             SymbolKind::Struct(_) => (ItemKind::Type, format!("struct {name}")),
             SymbolKind::Alias => (ItemKind::Type, format!("alias {name} = {}", code.type_name(symbol.ty))),
             SymbolKind::Constant => (
@@ -35,179 +53,216 @@ impl Snapshot<'_> {
             SymbolKind::Field => (ItemKind::Field, code.format_variable(name, symbol.ty)),
             SymbolKind::Variable | SymbolKind::Parameter => (ItemKind::Variable, code.format_variable(name, symbol.ty)),
         };
-        // A parameter stands on its function's line, under that one's comment.
+        // The comment above a function's parameter describes the function, not the parameter.
         let summary = if symbol.kind == SymbolKind::Parameter {
             String::new()
         } else {
             self.project.sources.comment_above(code[symbol.name].span)
         };
+        let rank = if symbol.is_global { Rank::Global } else { Rank::Local };
         Item {
             detail,
             summary,
-            ..Item::new(name, kind, symbol.is_global.into())
+            ..Item::new(name, kind, rank)
         }
     }
 
+    /// Describes a macro, with its `#define` line and the comment above it. `name` is the name token on that line.
     pub(super) fn describe_macro(&self, name: &Token) -> Item {
         let sources = &self.project.sources;
-        let detail = sources.text(sources.line_containing(name.span)).trim().to_owned();
         Item {
-            detail,
+            detail: sources.text(sources.line_containing(name.span)).trim().to_owned(),
             summary: sources.comment_above(name.span),
-            ..Item::new(name.text.as_str(), ItemKind::Constant, 1)
+            ..Item::new(name.text.as_str(), ItemKind::Constant, Rank::Global)
         }
     }
 
+    /// Describes a built-in variable or function, or returns `None` if `name` is neither. A function is shown with its
+    /// first overload.
     pub(super) fn describe_predeclared(&self, name: &str) -> Option<Item> {
-        let (kind, detail, summary) = match predeclared::variable(name, self.language()) {
-            Some(variable) => (
-                ItemKind::Variable,
-                self.code.format_variable(name, variable.ty),
-                variable.summary,
-            ),
-            None => {
-                let function = predeclared::function(name, self.language())?;
-                (
-                    ItemKind::Function,
-                    self.code.format_signature(name, function.signatures().first()?),
-                    function.summary,
-                )
-            }
-        };
+        if let Some(variable) = predeclared::variable(name, self.language()) {
+            return Some(Item {
+                detail: self.code.format_variable(name, variable.ty),
+                summary: variable.summary.into(),
+                ..Item::new(name, ItemKind::Variable, Rank::Predeclared)
+            });
+        }
+        let function = predeclared::function(name, self.language())?;
         Some(Item {
-            detail,
-            summary: summary.into(),
-            ..Item::new(name, kind, 2)
+            detail: self.code.format_signature(name, function.signatures().first()?),
+            summary: function.summary.into(),
+            ..Item::new(name, ItemKind::Function, Rank::Predeclared)
         })
     }
 
-    /// The word, its declaration, and what is said of it.
-    pub fn hover(&self, offset: usize) -> Option<(Range<usize>, String, String)> {
-        let (code, word) = (self.code, self.word_at(offset));
-        let (name, at) = (&self.text[word.clone()], self.token_at(offset));
-        let is_field = at
-            .and_then(|at| code.tree().identifiers[at])
-            .is_some_and(|mention| mention.role == NameRole::Field);
-        let mut item = match at.and_then(|at| code.symbol_at(at)) {
-            Some(symbol) => self.describe_symbol(symbol),
-            None if is_field => {
-                let member = code
-                    .tree()
-                    .expressions
-                    .iter()
-                    .find(|one| matches!(one.kind, ExpressionKind::Member { name, .. } if Some(name) == at))?;
-                Item {
-                    detail: code.format_variable(name, member.ty),
-                    ..Item::new(name, ItemKind::Field, 0)
-                }
+    /// Returns the byte range and the description of the name at `offset`, which can be a declared symbol, a swizzle, a
+    /// macro or a built-in. A call of a built-in function is shown with the overload that matches its arguments.
+    pub fn hover(&self, offset: usize) -> Option<(Range<usize>, Item)> {
+        let word = self.word_at(offset);
+        let token = self.token_at(offset);
+        if let Some(token) = token {
+            if let Some(symbol) = self.code.symbol_at(token) {
+                return Some((word, self.describe_symbol(symbol)));
             }
-            None => self
-                .macro_at(offset)
-                .map(|name| self.describe_macro(name))
-                .or_else(|| self.describe_predeclared(name).filter(|_| at.is_some()))?,
-        };
-        if let Some(call) = at
-            .filter(|&at| item.kind == ItemKind::Function && code.symbol_at(at).is_none())
-            .and_then(|at| self.call(at, usize::MAX))
-        {
-            item.detail = call.signatures[call.fitting].0.clone();
+            if self.has_role(token, NameRole::Field) {
+                let item = self.describe_member(&self.text[word.clone()], token)?;
+                return Some((word, item));
+            }
         }
-        Some((word, item.detail, item.summary))
+        if let Some(name) = self.macro_at(offset) {
+            return Some((word, self.describe_macro(name)));
+        }
+
+        let token = token?;
+        let mut item = self.describe_predeclared(&self.text[word.clone()])?;
+        if item.kind == ItemKind::Function
+            && let Some(call) = self.describe_call(token, usize::MAX)
+        {
+            item.detail.clone_from(&call.overloads[call.active_overload].label);
+        }
+        Some((word, item))
     }
 
-    pub fn call_around(&self, offset: usize) -> Option<Call> {
-        let (code, cursor) = (self.code, self.tokens_before(offset));
+    /// Returns whether the token with this index is an identifier that is used in `role`.
+    fn has_role(&self, token: usize, role: NameRole) -> bool {
+        self.code.tree().identifiers[token].is_some_and(|identifier| identifier.role == role)
+    }
+
+    /// Describes a member that has no declaration, such as a swizzle, by the type of its access expression. `token` is
+    /// the index of the member's name.
+    fn describe_member(&self, name: &str, token: usize) -> Option<Item> {
+        let mut expressions = self.code.tree().expressions.iter();
+        let member = expressions
+            .find(|expression| matches!(expression.kind, ExpressionKind::Member { name, .. } if name == token))?;
+        Some(Item {
+            detail: self.code.format_variable(name, member.ty),
+            ..Item::new(name, ItemKind::Field, Rank::Local)
+        })
+    }
+
+    /// Returns signature help for the innermost call of a known function whose parentheses enclose `offset`.
+    ///
+    /// The call need not be complete: this scans back to the start of the statement for unclosed parentheses.
+    pub fn call_around(&self, offset: usize) -> Option<CallInfo> {
+        let cursor = self.cursor_token_index(offset);
         let mut depth = 0;
-        let open = (1..cursor)
-            .rev()
-            .take_while(|&at| !matches!(code.text(at), ";" | "{" | "}"))
-            .find(|&at| {
-                depth += i32::from(code[at].is(")")) - i32::from(code[at].is("("));
-                let is_unclosed = depth < 0;
-                depth = depth.max(0);
-                is_unclosed
-                    && code.tree().identifiers[at - 1].is_some_and(|mention| mention.role == NameRole::Call)
-                    && !code.signatures(code.text(at - 1)).is_empty()
-            })?;
-        self.call(open - 1, cursor)
+        for token in (1..cursor).rev() {
+            match self.code.text(token) {
+                ";" | "{" | "}" => return None,
+                ")" => depth += 1,
+                "(" if depth > 0 => depth -= 1,
+                "(" => {
+                    let name = token - 1;
+                    if self.has_role(name, NameRole::Call) && !self.code.signatures(self.code.text(name)).is_empty() {
+                        return self.describe_call(name, cursor);
+                    }
+                }
+                _ => {}
+            }
+        }
+        None
     }
 
-    /// The call whose name is at `name`, with the cursor before the token at `cursor`.
-    fn call(&self, name: usize, cursor: usize) -> Option<Call> {
-        let (code, tree, text) = (self.code, self.code.tree(), self.code.text(name));
-        let arguments = tree.expressions.iter().find_map(|one| match &one.kind {
-            ExpressionKind::Call { arguments, .. } if one.tokens.start == name => Some(&arguments[..]),
+    /// Returns signature help for the call whose function name is the token at index `name_token`, with the cursor just
+    /// before the token at index `cursor`. Returns `None` if the function is unknown.
+    fn describe_call(&self, name_token: usize, cursor: usize) -> Option<CallInfo> {
+        let code = self.code;
+        let tree = code.tree();
+        let name = code.text(name_token);
+        let arguments = tree.expressions.iter().find_map(|expression| match &expression.kind {
+            ExpressionKind::Call { arguments, .. } if expression.tokens.start == name_token => Some(&arguments[..]),
             _ => None,
         });
         let arguments = arguments.unwrap_or_default();
-        let is_passed = |end: usize| end < cursor && code.text(end) == ",";
-        let argument = arguments
+        let argument_types: Vec<Type> = arguments.iter().map(|&argument| tree[argument].ty).collect();
+        let active_argument = arguments
             .iter()
-            .filter(|&&argument| is_passed(tree[argument].tokens.end))
+            .map(|&argument| tree[argument].tokens.end)
+            .filter(|&end| end < cursor && code.text(end) == ",")
             .count();
-        let given: Vec<Type> = arguments.iter().map(|&argument| tree[argument].ty).collect();
-        let signatures = code.signatures(text);
-        let fits = |signature: &Signature| {
-            signature.parameters.len() >= given.len().max(argument + 1)
-                && signature
-                    .types()
-                    .zip(&given)
-                    .all(|(wanted, given)| given.converts_to(wanted))
+
+        let signatures = code.signatures(name);
+        let min_parameter_count = argument_types.len().max(active_argument + 1);
+        let accepts_arguments = |signature: &Signature| {
+            let mut pairs = signature.types().zip(&argument_types);
+            signature.parameters.len() >= min_parameter_count
+                && pairs.all(|(parameter, argument)| argument.converts_to(parameter))
         };
-        let fitting = signatures
+        let active_overload = signatures
             .iter()
-            .position(|(signature, _)| fits(signature))
+            .position(|(signature, _)| accepts_arguments(signature))
             .unwrap_or(0);
-        let summary = match signatures.get(fitting)?.1 {
+
+        let (_, definition) = signatures.get(active_overload)?;
+        let summary = match definition {
             Some(function) => self.project.sources.comment_above(code[function.name].span),
-            None => predeclared::function(text, self.language())?.summary.into(),
+            None => predeclared::function(name, self.language())?.summary.into(),
         };
-        let spell = |(signature, _): &(Signature, _)| {
-            (
-                code.format_signature(text, signature),
-                signature
-                    .parameters
-                    .iter()
-                    .map(|(ty, name)| code.format_variable(name, *ty))
-                    .collect(),
-            )
-        };
-        Some(Call {
-            signatures: signatures.iter().map(spell).collect(),
+        Some(CallInfo {
+            overloads: signatures
+                .iter()
+                .map(|(signature, _)| self.format_overload(name, signature))
+                .collect(),
             summary,
-            fitting,
-            argument,
+            active_overload,
+            active_argument,
         })
     }
 
-    /// The file's globals and macros, each with the range of its name and of all of it.
-    pub fn symbols(&self) -> Vec<(Item, Range<usize>, Range<usize>)> {
-        let (code, tree) = (self.code, self.code.tree());
-        let is_here = |token: &Token| token.span.file == self.file && token.expanded_at.is_none() && !token.generated;
-        let globals = tree
-            .symbols
-            .iter()
-            .filter(|symbol| symbol.is_global && symbol.kind != SymbolKind::Field && is_here(&code[symbol.name]));
-        let globals = globals.map(|symbol| {
-            let name = code[symbol.name].span.range();
-            let whole = if let SymbolKind::Function(index) = symbol.kind {
-                tree.functions[index].tokens.clone()
-            } else {
-                symbol.name..symbol.name + 1
-            };
-            let ends = [&code[whole.start], &code[whole.end - 1]];
-            let whole = if ends.into_iter().all(is_here) {
-                ends[0].span.start as usize..ends[1].span.end as usize
-            } else {
-                name.clone()
-            };
-            (self.describe_symbol(symbol), name, whole)
-        });
-        let macros = self.pass.survey.macro_definitions.iter().filter(|name| is_here(name));
-        let mut symbols: Vec<_> = globals
-            .chain(macros.map(|name| (self.describe_macro(name), name.span.range(), name.span.range())))
-            .collect();
-        symbols.sort_by_key(|(_, name, _)| name.start);
+    /// Formats one signature of the function `name`, and each of its parameters, in the file's language.
+    fn format_overload(&self, name: &str, signature: &Signature) -> Overload {
+        let parameters = signature.parameters.iter();
+        Overload {
+            label: self.code.format_signature(name, signature),
+            parameters: parameters
+                .map(|(ty, name)| self.code.format_variable(name, *ty))
+                .collect(),
+        }
+    }
+
+    /// Returns the outline of the file: the globals and macros that it declares, in source order.
+    pub fn symbols(&self) -> Vec<FileSymbol> {
+        let mut symbols = Vec::new();
+        for symbol in &self.code.tree().symbols {
+            let name = &self.code[symbol.name];
+            if symbol.is_global && symbol.kind != SymbolKind::Field && self.is_written_here(name) {
+                symbols.push(FileSymbol {
+                    item: self.describe_symbol(symbol),
+                    name_range: name.span.range(),
+                    full_range: self.function_range(symbol).unwrap_or_else(|| name.span.range()),
+                });
+            }
+        }
+        for name in &self.pass.survey.macro_definitions {
+            if self.is_written_here(name) {
+                symbols.push(FileSymbol {
+                    item: self.describe_macro(name),
+                    name_range: name.span.range(),
+                    full_range: name.span.range(),
+                });
+            }
+        }
+        symbols.sort_by_key(|symbol| symbol.name_range.start);
         symbols
+    }
+
+    /// Returns the byte range of a whole function. Returns `None` if `symbol` is not a function, or if its first or
+    /// last token is not written directly in this file.
+    fn function_range(&self, symbol: &Symbol) -> Option<Range<usize>> {
+        let SymbolKind::Function(index) = symbol.kind else {
+            return None;
+        };
+        let tokens = &self.code.tree().functions[index].tokens;
+        let first = &self.code[tokens.start];
+        let last = &self.code[tokens.end - 1];
+        if !self.is_written_here(first) || !self.is_written_here(last) {
+            return None;
+        }
+        Some(first.span.start as usize..last.span.end as usize)
+    }
+
+    /// Returns whether a token is written directly in this file, rather than generated or expanded from a macro.
+    fn is_written_here(&self, token: &Token) -> bool {
+        token.span.file == self.file && token.expanded_at.is_none() && !token.generated
     }
 }

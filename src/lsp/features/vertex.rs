@@ -1,6 +1,7 @@
-//! Vertex shaders, which editors hand over with the other files of their language.
+//! Recognises vertex shaders, which an editor sends to the server like any other GLSL or WGSL file.
 //!
-//! halfshade runs one only beside an ISF effect. Compiling any other as a fragment shader would give false errors.
+//! halfshade runs a vertex shader only as part of an ISF effect. Compiling any other as a fragment shader would report
+//! false errors.
 
 use std::path::{Path, PathBuf};
 
@@ -13,21 +14,22 @@ use crate::syntax::lexer::tokenize;
 const EXTENSIONS: [&str; 8] = ["vert", "vs", "vsh", "geom", "gs", "gsh", "tesc", "tese"];
 /// The extensions that an ISF effect's fragment shader can have.
 const EFFECT_EXTENSIONS: [&str; 4] = ["fs", "isf", "frag", "glsl"];
-/// Names that GLSL has only before the fragment stage.
+/// Built-in names that GLSL has only in the stages before the fragment shader.
 const VERTEX_NAMES: [&str; 4] = ["gl_Position", "gl_PointSize", "gl_VertexID", "gl_VertexIndex"];
 const FRAGMENT_NAMES: [&str; 4] = ["mainImage", "gl_FragCoord", "gl_FragColor", "gl_FragData"];
 
-/// Whether the file's name marks it as a stage before the fragment shader, as `a.vert` and `a.vert.glsl` do.
-pub fn has_vertex_name(path: &Path) -> bool {
+/// Returns whether the file's name marks it as a stage before the fragment shader, as in `a.vert` or `a.vert.glsl`.
+pub fn has_vertex_extension(path: &Path) -> bool {
     let stem = Path::new(path.file_stem().unwrap_or_default());
     [path, stem]
         .iter()
         .any(|name| EXTENSIONS.contains(&disk::extension(name).as_str()))
 }
 
-/// The ISF effect that runs the file at `path` as its vertex shader.
-pub fn effect_beside(path: &Path, options: &LoadOptions) -> Option<PathBuf> {
-    if !has_vertex_name(path) {
+/// Returns the path of the ISF effect that uses the file at `path` as its vertex shader, if there is one. The effect
+/// has the same name with a fragment shader's extension.
+pub fn find_isf_effect(path: &Path, options: &LoadOptions) -> Option<PathBuf> {
+    if !has_vertex_extension(path) {
         return None;
     }
     EFFECT_EXTENSIONS
@@ -36,16 +38,17 @@ pub fn effect_beside(path: &Path, options: &LoadOptions) -> Option<PathBuf> {
         .find(|effect| effect != path && LoadResult::load(effect, options).file_at(path).is_some())
 }
 
-/// Whether the shader that was loaded from `entry` has a vertex stage and no fragment stage.
+/// Returns whether the shader loaded from `entry` has a vertex stage and no fragment stage, judging by its file name,
+/// or else by the built-in names (GLSL) or the entry points (WGSL) in its code.
 pub fn is_vertex_shader(entry: &Path, loaded: &LoadResult) -> bool {
-    if has_vertex_name(entry) {
+    if has_vertex_extension(entry) {
         return true;
     }
     let Some(file) = loaded.file_at(entry) else {
         return false;
     };
     let text = &loaded.project.sources[file].text;
-    let has_pass_with = |names: &[&str]| {
+    let uses_any_of = |names: &[&str]| {
         let mut passes = loaded.project.passes.iter().filter(|pass| pass.file == file);
         passes.any(|pass| {
             pass.original_code
@@ -54,12 +57,13 @@ pub fn is_vertex_shader(entry: &Path, loaded: &LoadResult) -> bool {
         })
     };
     match Language::from_path(entry) {
-        // Only live code counts, since one file may hold both stages under `#ifdef`.
-        Language::Glsl => has_pass_with(&VERTEX_NAMES) && !has_pass_with(&FRAGMENT_NAMES),
+        // Only active code counts, since one file may contain both stages under `#ifdef`.
+        Language::Glsl => uses_any_of(&VERTEX_NAMES) && !uses_any_of(&FRAGMENT_NAMES),
         Language::Wgsl if text.contains("vertex") => {
             let tokens = tokenize(text, Language::Wgsl, file);
-            let has = |first: &str, second: &str| tokens.windows(2).any(|two| two[0].is(first) && two[1].is(second));
-            has("@", "vertex") && !has("@", "fragment") && !has("fn", "mainImage")
+            let has_pair =
+                |first: &str, second: &str| tokens.windows(2).any(|pair| pair[0].is(first) && pair[1].is(second));
+            has_pair("@", "vertex") && !has_pair("@", "fragment") && !has_pair("fn", "mainImage")
         }
         Language::Wgsl => false,
     }

@@ -1,92 +1,110 @@
-//! Finds where a new name would be captured, or would capture another, from the text and the syntax tree.
+//! Finds conflicts between a rename's new name and the existing code, from the source text and the syntax tree.
 //!
-//! This also covers what no compiler sees: dead branches, unused macros and functions that nothing calls.
+//! This also covers code that no compiler sees: inactive branches, unused macros and functions that are never called.
 
 use std::collections::HashSet;
 
-use crate::lsp::features::uses::links::Scope;
-use crate::lsp::features::uses::occurrences::Context;
-use crate::lsp::features::uses::unit::Unit;
+use crate::lsp::features::uses::declaration_scope::DeclarationScope;
+use crate::lsp::features::uses::occurrences::OccurrenceContext;
+use crate::lsp::features::uses::unit::TranslationUnit;
 use crate::syntax::Code;
 use crate::syntax::source::SourceSpan;
 
-/// An occurrence of the new name that stands in the way.
+/// An existing occurrence of the new name that prevents a rename.
 pub enum Clash {
-    /// A macro has it as a parameter, or in a body whose parameter would capture it.
+    /// In a macro, a parameter and another name would become the same.
     MacroParameter(SourceSpan),
-    /// A condition tests it, and would see the renamed macro.
+    /// A preprocessor condition tests the new name, and would see the renamed macro.
     Condition(SourceSpan),
-    /// It has another meaning at this place.
+    /// The new name already has another meaning at this span.
     Meaning(SourceSpan),
 }
 
-/// The old name of a rename, and the new one.
+/// The old and the new name of a rename.
 #[derive(Clone, Copy)]
 pub struct Names<'a> {
     pub old: &'a str,
     pub new: &'a str,
 }
 
-/// Finds a clash with the preprocessor. `is_renamed` tells which occurrences of the old name are edited.
-pub fn with_macros(unit: &Unit, names: Names, is_renamed: impl Fn(SourceSpan) -> bool) -> Option<Clash> {
+/// Returns an existing use of the new name that would conflict with the rename in the preprocessor: by capture inside a
+/// macro, or because one of the two names is a macro. `is_renamed` selects the occurrences of the old name that the
+/// rename edits.
+pub fn find_macro_clash(
+    unit: &TranslationUnit,
+    names: Names,
+    is_renamed: impl Fn(SourceSpan) -> bool,
+) -> Option<Clash> {
     let mut renamed = unit.occurrences(names.old);
-    renamed.retain(|occurrence| is_renamed(occurrence.place));
-    let renames_macro = renamed
+    renamed.retain(|occurrence| is_renamed(occurrence.span));
+    let renames_macro = renamed.iter().any(|occurrence| {
+        matches!(
+            occurrence.context,
+            OccurrenceContext::MacroDefinition | OccurrenceContext::MacroTest
+        )
+    });
+    let renames_only_parameters = renamed
         .iter()
-        .any(|one| matches!(one.context, Context::MacroDefinition | Context::MacroTest));
-    let renames_only_parameters = renamed.iter().all(|one| one.context == Context::MacroParameter);
+        .all(|occurrence| occurrence.context == OccurrenceContext::MacroParameter);
     for existing in unit.occurrences(names.new) {
-        let is_parameter = existing.context == Context::MacroParameter;
-        let mut on_its_line = renamed
+        let is_parameter = existing.context == OccurrenceContext::MacroParameter;
+        let mut in_same_macro = renamed
             .iter()
-            .filter(|one| one.within_macro.is_some() && one.within_macro == existing.within_macro);
-        if on_its_line.any(|one| is_parameter || one.context == Context::MacroParameter) {
-            return Some(Clash::MacroParameter(existing.place));
+            .filter(|occurrence| occurrence.within_macro.is_some() && occurrence.within_macro == existing.within_macro);
+        if in_same_macro.any(|occurrence| is_parameter || occurrence.context == OccurrenceContext::MacroParameter) {
+            return Some(Clash::MacroParameter(existing.span));
         }
         match existing.context {
-            Context::MacroParameter => {}
-            Context::MacroTest if renames_macro => return Some(Clash::Condition(existing.place)),
-            Context::MacroDefinition if !renames_only_parameters => return Some(Clash::Meaning(existing.place)),
-            // A dead branch or a library function may be the only place that has it.
-            _ if renames_macro => return Some(Clash::Meaning(existing.place)),
+            OccurrenceContext::MacroParameter => {}
+            OccurrenceContext::MacroTest if renames_macro => return Some(Clash::Condition(existing.span)),
+            OccurrenceContext::MacroDefinition if !renames_only_parameters => {
+                return Some(Clash::Meaning(existing.span));
+            }
+            // A macro would replace any other use, even one in an inactive branch or in the library.
+            _ if renames_macro => return Some(Clash::Meaning(existing.span)),
             _ => {}
         }
     }
     None
 }
 
-/// Finds a name that means something else after the rename. The place is in the texts before it.
-pub fn in_bindings(before: &Unit, after: &Unit, names: Names) -> Option<Clash> {
-    let in_live_code = first_difference(before.written_code(), after.written_code(), names);
-    let in_any_branch = || first_difference(&before.with_dead_branches(), &after.with_dead_branches(), names);
-    in_live_code.or_else(in_any_branch).map(Clash::Meaning)
+/// Compares a translation unit before and after a rename, and returns an identifier that would refer to something else
+/// afterwards. The active code is compared first, and then the code with its inactive branches. The span is in the text
+/// before the rename.
+pub fn find_binding_clash(before: &TranslationUnit, after: &TranslationUnit, names: Names) -> Option<Clash> {
+    let in_active_code = first_changed_binding(before.active_code(), after.active_code(), names);
+    let in_any_branch =
+        || first_changed_binding(&before.with_inactive_branches(), &after.with_inactive_branches(), names);
+    in_active_code.or_else(in_any_branch).map(Clash::Meaning)
 }
 
-fn first_difference(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
-    let is_same = |at: usize| {
-        let is_bound = before.symbol_at(at).is_some();
-        let is_renamed = before[at].is(names.old) && after.text(at) == names.new;
-        Some(&before.tree().identifiers[at]) == after.tree().identifiers.get(at)
-            && (is_bound || is_renamed || before.text(at) == after.text(at))
+/// Returns the span of the first token that resolves differently after the rename, or that has changed other than by
+/// being renamed. Also reports a change in the number of tokens, and a name that is now declared twice in one scope.
+fn first_changed_binding(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
+    let is_same = |index: usize| {
+        let is_bound = before.symbol_at(index).is_some();
+        let is_renamed = before[index].is(names.old) && after.text(index) == names.new;
+        Some(&before.tree().identifiers[index]) == after.tree().identifiers.get(index)
+            && (is_bound || is_renamed || before.text(index) == after.text(index))
     };
-    if let Some(at) = (0..before.len()).find(|&at| !is_same(at)) {
-        return Some(before[at].span);
+    if let Some(index) = (0..before.len()).find(|&index| !is_same(index)) {
+        return Some(before[index].span);
     }
     if before.len() != after.len() {
         return before.last().map(|last| last.span);
     }
-    redeclaration(before, after, names)
+    find_redeclaration(before, after, names)
 }
 
-/// A declaration of the new name in a scope that also has a renamed one.
-fn redeclaration(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
+/// Returns the span of an existing declaration of the new name in a scope that also contains a renamed declaration.
+fn find_redeclaration(before: &Code, after: &Code, names: Names) -> Option<SourceSpan> {
     let symbols = &before.tree().symbols;
     let renamed_scopes: HashSet<_> = symbols
         .iter()
         .filter(|symbol| before[symbol.name].is(names.old) && after[symbol.name].is(names.new))
-        .map(|symbol| Scope::of(before, symbol))
+        .map(|symbol| DeclarationScope::containing(before, symbol))
         .collect();
     let mut existing = symbols.iter().filter(|symbol| before[symbol.name].is(names.new));
-    let namesake = existing.find(|symbol| renamed_scopes.contains(&Scope::of(before, symbol)))?;
-    Some(before[namesake.name].span)
+    let duplicate = existing.find(|symbol| renamed_scopes.contains(&DeclarationScope::containing(before, symbol)))?;
+    Some(before[duplicate.name].span)
 }

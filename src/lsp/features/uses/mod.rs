@@ -1,12 +1,14 @@
-//! Finds every use of a name, in all shaders of the workspace, whether they are open or not.
+//! Finds every use of a name in all shaders of the workspace, whether they are open or not. Start at [`Search::run`].
 //!
-//! Each shader groups the name's occurrences by what they mean there. An occurrence in a shared file belongs to a group
-//! in every shader that reads the file, and so joins those groups.
+//! `links` groups the name's occurrences in one shader by what they refer to. An occurrence in a shared file belongs to
+//! a group in every shader that reads the file, and so connects those groups. `readers` finds those shaders.
 
-mod fixed;
-pub(super) mod links;
+pub(super) mod declaration_scope;
+mod links;
 pub(super) mod occurrences;
 mod readers;
+mod reserved;
+mod search_scope;
 pub(super) mod unit;
 
 use std::collections::{BTreeMap, HashSet};
@@ -14,36 +16,23 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use self::links::Links;
-use self::readers::Index;
-use super::{Snapshot, load, vertex};
+use self::readers::FileIndex;
+pub use self::search_scope::{SearchError, SearchScope};
+use super::file_view::FileView;
+use super::loading::load;
+use super::vertex;
 use crate::disk;
-use crate::formats::{LoadOptions, LoadResult};
+use crate::formats::LoadResult;
 use crate::project::Project;
 use crate::syntax::source::{FileId, Origin, SourceSpan};
 use crate::syntax::tree::NameResolution;
 
-/// Where a search looks.
-pub struct SearchScope<'a> {
-    /// With the editor's open texts.
-    pub options: &'a LoadOptions,
-    pub folders: &'a [PathBuf],
-    /// Polled between steps. The search ends once it returns true.
-    pub is_cancelled: &'a dyn Fn() -> bool,
-}
-
-/// Why a search or a rename has no result.
-pub enum Failure {
-    Cancelled,
-    /// With the reason, for the user.
-    Refused(String),
-}
-
 /// The uses of a name in one file.
 pub struct FileUses {
-    /// A file on the disk, by its canonical path, or a module of the library.
+    /// The file on disk, with its canonical path, or the module of the library.
     pub origin: Origin,
     pub text: String,
-    /// In the order of the text.
+    /// The uses, in source order.
     pub uses: Vec<Use>,
 }
 
@@ -52,40 +41,33 @@ pub struct Use {
     pub is_declaration: bool,
 }
 
-impl SearchScope<'_> {
-    pub(super) fn check_cancelled(&self) -> Result<(), Failure> {
-        if (self.is_cancelled)() {
-            return Err(Failure::Cancelled);
-        }
-        Ok(())
-    }
-}
-
-/// Identifies a text across shaders.
+/// Identifies a source text independently of the shader that has loaded it.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 enum TextId {
-    /// By its canonical path.
+    /// A file, identified by its canonical path.
     Disk(PathBuf),
     BuiltIn(String),
-    /// A text that only one shader has, such as a viewer's prelude, by the shader's entry and its own index.
+    /// A text that only one shader has, such as a generated prelude, identified by the shader's entry file and the
+    /// text's index in that shader.
     Private(PathBuf, usize),
 }
 
-/// Identifies an occurrence across shaders.
+/// Identifies an occurrence of a name independently of the shader that has loaded it.
 #[derive(Clone, PartialEq, Eq, Hash)]
-struct Site {
+struct OccurrenceId {
     text: TextId,
     start: u32,
 }
 
-/// The groups of one shader, with what is needed to match them with those of others.
+/// The groups of occurrences in one shader, and the identity of each of its source texts.
 struct LinkedShader {
     links: Links,
     texts: Vec<(FileId, TextId)>,
 }
 
 impl LinkedShader {
-    fn of(entry: &Path, project: &Project, name: &str) -> Self {
+    /// Groups the occurrences of `name` in the shader whose main file is `entry`.
+    fn new(entry: &Path, project: &Project, name: &str) -> Self {
         let mut texts = Vec::new();
         for (index, (file, source)) in project.sources.iter().enumerate() {
             let id = match &source.origin {
@@ -95,82 +77,95 @@ impl LinkedShader {
             };
             texts.push((file, id));
         }
-        let links = Links::of(project, name);
+        let links = Links::find(project, name);
         Self { links, texts }
     }
 
-    fn site(&self, place: SourceSpan) -> Site {
-        let text = self.texts.iter().find(|(file, _)| *file == place.file);
-        Site {
-            text: text.expect("a place lies in one of its project's texts").1.clone(),
-            start: place.start,
+    /// Converts a span in this shader to an identifier that can be compared across shaders.
+    fn occurrence_id(&self, span: SourceSpan) -> OccurrenceId {
+        let text = self.texts.iter().find(|(file, _)| *file == span.file);
+        OccurrenceId {
+            text: text.expect("a span is in one of its project's texts").1.clone(),
+            start: span.start,
         }
     }
 }
 
-/// The occurrences that are linked, directly or not, with a first one.
-struct Closure {
+/// The uses of a name: all occurrences that are linked, directly or indirectly, with the one under the cursor.
+struct UseSet {
     name: String,
     shaders: Vec<LinkedShader>,
-    sites: HashSet<Site>,
+    occurrences: HashSet<OccurrenceId>,
 }
 
-impl Closure {
-    /// Starts from the word at `offset`.
-    fn start(entry: &Path, snapshot: &Snapshot, offset: usize) -> Self {
-        let word = snapshot.word_at(offset);
-        let name = snapshot.text[word.clone()].to_owned();
-        let shader = LinkedShader::of(entry, snapshot.project, &name);
-        let first = snapshot.place(word);
-        let mut sites = HashSet::new();
+impl UseSet {
+    /// Collects the uses of the word at `offset` within one shader, whose main file is `entry`. The set is empty if
+    /// that word is not a name.
+    fn start(entry: &Path, view: &FileView, offset: usize) -> Self {
+        let word = view.word_at(offset);
+        let name = view.text[word.clone()].to_owned();
+        let shader = LinkedShader::new(entry, view.project, &name);
+        let first = view.span(word);
+        let mut occurrences = HashSet::new();
         if shader.links.groups.iter().any(|group| group.contains(&first)) {
-            sites.insert(shader.site(first));
+            occurrences.insert(shader.occurrence_id(first));
         }
-        let mut closure = Self {
+        let mut use_set = Self {
             name,
             shaders: vec![shader],
-            sites,
+            occurrences,
         };
-        closure.grow();
-        closure
+        use_set.grow();
+        use_set
     }
 
-    /// Adds every group that has one of the sites, until none is left.
+    /// Repeatedly adds each group that has an occurrence in common with the set, until there is no such group left.
     fn grow(&mut self) {
-        let mut groups: Vec<Vec<Site>> = Vec::new();
+        let mut groups: Vec<Vec<OccurrenceId>> = Vec::new();
         for shader in &self.shaders {
-            let sites_of = |group: &Vec<SourceSpan>| group.iter().map(|&place| shader.site(place)).collect();
-            groups.extend(shader.links.groups.iter().map(sites_of));
+            let to_ids = |group: &Vec<SourceSpan>| group.iter().map(|&span| shader.occurrence_id(span)).collect();
+            groups.extend(shader.links.groups.iter().map(to_ids));
         }
-        let is_linked = |sites: &HashSet<Site>, group: &[Site]| group.iter().any(|site| sites.contains(site));
-        while let Some(index) = groups.iter().position(|group| is_linked(&self.sites, group)) {
-            self.sites.extend(groups.swap_remove(index));
+        let is_linked = |occurrences: &HashSet<OccurrenceId>, group: &[OccurrenceId]| {
+            group.iter().any(|occurrence| occurrences.contains(occurrence))
+        };
+        while let Some(index) = groups.iter().position(|group| is_linked(&self.occurrences, group)) {
+            self.occurrences.extend(groups.swap_remove(index));
         }
     }
 
-    fn declarations(&self) -> HashSet<Site> {
+    /// Returns the occurrences in the set that declare the name.
+    fn declarations(&self) -> HashSet<OccurrenceId> {
         let mut declarations = HashSet::new();
         for shader in &self.shaders {
-            declarations.extend(shader.links.declarations.iter().map(|&place| shader.site(place)));
+            declarations.extend(shader.links.declarations.iter().map(|&span| shader.occurrence_id(span)));
         }
-        declarations.retain(|site| self.sites.contains(site));
+        declarations.retain(|occurrence| self.occurrences.contains(occurrence));
         declarations
     }
 
-    /// Fails if the library or a viewer depends on the name.
-    fn require_not_fixed(&self) -> Result<(), String> {
-        if !self.declarations().is_empty() && self.sites.iter().any(|site| matches!(site.text, TextId::BuiltIn(_))) {
-            return Err(format!("`{}` is the library's", self.name));
+    /// Fails with a message if the name cannot be renamed because the shader library or a viewer depends on it.
+    fn require_not_reserved(&self) -> Result<(), String> {
+        if !self.declarations().is_empty()
+            && self
+                .occurrences
+                .iter()
+                .any(|occurrence| matches!(occurrence.text, TextId::BuiltIn(_)))
+        {
+            return Err(format!("`{}` belongs to the shader library", self.name));
         }
         for shader in &self.shaders {
-            let mut fixed = shader.links.fixed.iter();
-            if let Some((_, reason)) = fixed.find(|(place, _)| self.sites.contains(&shader.site(*place))) {
+            let mut reserved = shader.links.reserved.iter();
+            if let Some((_, reason)) =
+                reserved.find(|(span, _)| self.occurrences.contains(&shader.occurrence_id(*span)))
+            {
                 return Err(reason.clone());
             }
         }
         Ok(())
     }
 
+    /// Fails with a message unless the set contains a declaration of the name.
     fn require_declared(&self) -> Result<(), String> {
         if self.declarations().is_empty() {
             return Err("only a name that the shader declares can be renamed".into());
@@ -178,11 +173,11 @@ impl Closure {
         Ok(())
     }
 
-    /// The canonical paths of the files on the disk that have a site.
+    /// Returns the sorted canonical paths of the files on disk that contain an occurrence from the set.
     fn files(&self) -> Vec<PathBuf> {
         let mut files = Vec::new();
-        for site in &self.sites {
-            if let TextId::Disk(path) = &site.text {
+        for occurrence in &self.occurrences {
+            if let TextId::Disk(path) = &occurrence.text {
                 files.push(path.clone());
             }
         }
@@ -193,16 +188,17 @@ impl Closure {
 }
 
 /// A shader that a search has loaded.
-pub(super) struct Reader {
+pub(super) struct SearchedShader {
     pub entry: PathBuf,
     pub loaded: LoadResult,
 }
 
-impl Reader {
+impl SearchedShader {
     pub fn reads(&self, file: &Path) -> bool {
         self.loaded.file_at(file).is_some()
     }
 
+    /// Returns whether this is a complete shader, rather than an include file or a vertex shader.
     fn has_entry_point(&self) -> bool {
         let mut passes = self.loaded.project.passes.iter();
         passes.any(|pass| pass.original_code.defines("mainImage") || pass.original_code.defines("main"))
@@ -212,96 +208,112 @@ impl Reader {
 
 /// The result of searching the workspace for the uses of one name.
 pub struct Search {
-    closure: Closure,
-    /// The shader that the search started in, and then every other that reads a file with a use.
-    pub(super) readers: Vec<Reader>,
+    use_set: UseSet,
+    /// The shader that the search started in, followed by every other shader that reads a file with a use. The order
+    /// matches `use_set.shaders`.
+    pub(super) readers: Vec<SearchedShader>,
 }
 
 impl Search {
-    /// Finds the uses of the name at `offset` in the file at `path`, which the shader `entry` reads.
-    pub fn run(scope: &SearchScope, entry: &Path, path: &Path, offset: usize) -> Result<Self, Failure> {
+    /// Finds all uses in the workspace of the name at `offset` in the file at `path`. `entry` is the main file of a
+    /// shader that reads that file.
+    pub fn run(scope: &SearchScope, entry: &Path, path: &Path, offset: usize) -> Result<Self, SearchError> {
         let loaded = load(entry, scope.options);
-        let snapshot = Snapshot::of(&loaded, path).filter(|snapshot| snapshot.text.is_char_boundary(offset));
-        let snapshot = snapshot.ok_or_else(|| Failure::Refused("the file has changed; try again".into()))?;
+        let view = match FileView::new(&loaded, path) {
+            Some(view) if view.text.is_char_boundary(offset) => view,
+            _ => return Err(SearchError::Rejected("the file has changed; try again".into())),
+        };
         let mut search = Self {
-            closure: Closure::start(entry, &snapshot, offset),
-            readers: vec![Reader {
+            use_set: UseSet::start(entry, &view, offset),
+            readers: vec![SearchedShader {
                 entry: entry.to_owned(),
                 loaded,
             }],
         };
-        if !search.closure.sites.is_empty() {
+        if !search.use_set.occurrences.is_empty() {
             search.add_readers(scope)?;
         }
         Ok(search)
     }
 
-    /// Another shader may have uses in further files, which yet other shaders read.
-    fn add_readers(&mut self, scope: &SearchScope) -> Result<(), Failure> {
-        let mut index = Index::of(scope)?;
+    /// Extends the search to every shader that reads a file with a use. Such a shader may have uses in further files,
+    /// which yet other shaders read, so this repeats until no new file is found.
+    fn add_readers(&mut self, scope: &SearchScope) -> Result<(), SearchError> {
+        let mut index = FileIndex::build(scope)?;
         let mut searched = HashSet::new();
-        while let Some(file) = self.closure.files().into_iter().find(|file| !searched.contains(file)) {
+        while let Some(file) = self.use_set.files().into_iter().find(|file| !searched.contains(file)) {
             index.add_neighbours(&file, scope)?;
             for reader in self.new_readers(&file, &index, scope)? {
-                let linked = LinkedShader::of(&reader.entry, &reader.loaded.project, self.name());
-                self.closure.shaders.push(linked);
+                let linked = LinkedShader::new(&reader.entry, &reader.loaded.project, self.name());
+                self.use_set.shaders.push(linked);
                 self.readers.push(reader);
             }
-            self.closure.grow();
+            self.use_set.grow();
             searched.insert(file);
         }
         Ok(())
     }
 
-    /// The shaders that read `file` and are not yet among the readers.
-    fn new_readers(&self, file: &Path, index: &Index, scope: &SearchScope) -> Result<Vec<Reader>, Failure> {
+    /// Loads and returns the shaders that read `file` and have not been searched yet.
+    ///
+    /// An include file or a vertex shader is left out if a complete shader reads it, because its names must be resolved
+    /// in the context of that shader.
+    fn new_readers(
+        &self,
+        file: &Path,
+        index: &FileIndex,
+        scope: &SearchScope,
+    ) -> Result<Vec<SearchedShader>, SearchError> {
         let mut tried: HashSet<_> = self
             .readers
             .iter()
-            .map(|one| disk::canonical_path(&one.entry))
+            .map(|reader| disk::canonical_path(&reader.entry))
             .collect();
         let mut found = Vec::new();
         for entry in index.possible_readers(file, scope) {
             scope.check_cancelled()?;
             if tried.insert(disk::canonical_path(&entry)) {
                 let loaded = load(&entry, scope.options);
-                found.push(Reader { entry, loaded });
+                found.push(SearchedShader { entry, loaded });
             }
         }
         found.retain(|reader| reader.reads(file));
-        // The names in an include or a vertex shader mean what they do in the shaders that read it.
-        let (mut wholes, mut parts): (Vec<_>, Vec<_>) = found.into_iter().partition(Reader::has_entry_point);
+
+        let (mut complete, mut partial): (Vec<_>, Vec<_>) =
+            found.into_iter().partition(SearchedShader::has_entry_point);
         let known = self.readers.iter().filter(|reader| reader.has_entry_point());
-        let all_wholes: Vec<_> = known.chain(&wholes).collect();
-        parts.retain(|part| !all_wholes.iter().any(|whole| whole.reads(&part.entry)));
-        wholes.append(&mut parts);
-        Ok(wholes)
+        let all_complete: Vec<_> = known.chain(&complete).collect();
+        partial.retain(|part| !all_complete.iter().any(|whole| whole.reads(&part.entry)));
+        complete.append(&mut partial);
+        Ok(complete)
     }
 
     pub(super) fn name(&self) -> &str {
-        &self.closure.name
+        &self.use_set.name
     }
 
-    /// Fails, with the reason, if no new name could do.
+    /// Fails with a message if the name cannot be renamed, whatever the new name is.
     pub(super) fn require_renamable(&self) -> Result<(), String> {
-        self.closure.require_not_fixed()?;
-        self.closure.require_declared()
+        self.use_set.require_not_reserved()?;
+        self.use_set.require_declared()
     }
 
-    /// Whether the occurrence at `place` in the reader with this index is one of the uses.
-    pub(super) fn has_use_at(&self, reader: usize, place: SourceSpan) -> bool {
-        self.closure.sites.contains(&self.closure.shaders[reader].site(place))
+    /// Returns whether the occurrence at `span` in `readers[reader]` is one of the uses that were found.
+    pub(super) fn has_use_at(&self, reader: usize, span: SourceSpan) -> bool {
+        self.use_set
+            .occurrences
+            .contains(&self.use_set.shaders[reader].occurrence_id(span))
     }
 
-    /// The uses, by file.
+    /// Returns the uses, grouped by file. Uses in generated code are left out.
     pub fn uses(&self) -> Vec<FileUses> {
-        let declarations = self.closure.declarations();
+        let declarations = self.use_set.declarations();
         let mut by_text: BTreeMap<&TextId, Vec<Use>> = BTreeMap::new();
-        for site in &self.closure.sites {
-            let start = site.start as usize;
-            by_text.entry(&site.text).or_default().push(Use {
+        for occurrence in &self.use_set.occurrences {
+            let start = occurrence.start as usize;
+            by_text.entry(&occurrence.text).or_default().push(Use {
                 range: start..start + self.name().len(),
-                is_declaration: declarations.contains(site),
+                is_declaration: declarations.contains(occurrence),
             });
         }
         let mut files = Vec::new();
@@ -311,18 +323,18 @@ impl Search {
                 TextId::BuiltIn(name) => Origin::BuiltIn(name.clone()),
                 TextId::Private(..) => continue,
             };
-            uses.sort_by_key(|one| one.range.start);
-            files.extend(self.text_of(id).map(|text| FileUses {
-                origin,
-                text: text.to_owned(),
-                uses,
-            }));
+            uses.sort_by_key(|name_use| name_use.range.start);
+            if let Some(text) = self.source_text(id) {
+                let text = text.to_owned();
+                files.push(FileUses { origin, text, uses });
+            }
         }
         files
     }
 
-    fn text_of(&self, id: &TextId) -> Option<&str> {
-        let mut shaders = self.closure.shaders.iter().zip(&self.readers);
+    /// Returns the contents of a source text, from the first searched shader that has it.
+    fn source_text(&self, id: &TextId) -> Option<&str> {
+        let mut shaders = self.use_set.shaders.iter().zip(&self.readers);
         shaders.find_map(|(shader, reader)| {
             let (file, _) = shader.texts.iter().find(|(_, other)| other == id)?;
             Some(reader.loaded.project.sources[*file].text.as_str())
@@ -330,16 +342,19 @@ impl Search {
     }
 }
 
-impl Snapshot<'_> {
-    /// The range of the name at `offset`, unless this shader alone shows that it cannot be renamed.
-    pub fn renamable(&self, offset: usize) -> Result<Range<usize>, String> {
-        let closure = Closure::start(Path::new(""), self, offset);
-        closure.require_not_fixed()?;
-        // Another shader may declare a name that an include uses.
-        let mention = self.token_at(offset).and_then(|at| self.code.tree().identifiers[at]);
-        let is_built_in = mention.is_some_and(|mention| mention.resolves_to == NameResolution::Predeclared);
-        if self.file == self.pass.file || is_built_in || closure.sites.is_empty() {
-            closure.require_declared()?;
+impl FileView<'_> {
+    /// Returns the byte range of the name at `offset`, or a message if this shader alone shows that it cannot be
+    /// renamed. This is a quick check that does not search the workspace, so the rename itself may still be rejected.
+    pub fn renamable_range(&self, offset: usize) -> Result<Range<usize>, String> {
+        let use_set = UseSet::start(Path::new(""), self, offset);
+        use_set.require_not_reserved()?;
+        // In an included file, an undeclared name is accepted, because another shader may declare it.
+        let identifier = self
+            .token_at(offset)
+            .and_then(|token| self.code.tree().identifiers[token]);
+        let is_built_in = identifier.is_some_and(|identifier| identifier.resolves_to == NameResolution::Predeclared);
+        if self.file == self.pass.file || is_built_in || use_set.occurrences.is_empty() {
+            use_set.require_declared()?;
         }
         Ok(self.word_at(offset))
     }

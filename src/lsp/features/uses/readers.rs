@@ -1,26 +1,26 @@
-//! Finds the shaders of a workspace that may read a file, without loading the others.
+//! An index of which files refer to which, to find the shaders that may read a file without loading all the others.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::{Failure, SearchScope};
+use super::search_scope::{SearchError, SearchScope};
 use crate::disk;
 use crate::formats::entry::{self, SearchLimit};
-use crate::lsp::features::{is_source_file, vertex};
+use crate::lsp::features::{loading, vertex};
 
 /// The shader files of a workspace, and the names of the files that each refers to.
 #[derive(Default)]
-pub struct Index {
-    /// In the order in which they were found.
+pub struct FileIndex {
+    /// The files, in the order in which they were found.
     files: Vec<IndexedFile>,
     searched_folders: Vec<PathBuf>,
-    /// The paths in `files`.
+    /// The paths of `files`, to avoid indexing a file twice.
     paths: HashSet<PathBuf>,
 }
 
 struct IndexedFile {
     path: PathBuf,
-    identity: PathBuf,
+    canonical_path: PathBuf,
     references: Vec<Reference>,
 }
 
@@ -30,18 +30,19 @@ struct Reference {
     is_include: bool,
 }
 
-/// The form in which file names are compared. It ignores case, as some file systems do, and the `.wgsl` that
-/// compute.toys leaves out.
-fn key_of(name: &str) -> String {
+/// Returns the key by which file names are compared: the last path component in lower case, since some file systems
+/// ignore case, and without `.wgsl`, which compute.toys omits.
+fn name_key(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
     last.to_lowercase().trim_end_matches(".wgsl").to_owned()
 }
 
-fn key_of_path(path: &Path) -> String {
-    key_of(&path.file_name().unwrap_or_default().to_string_lossy())
+fn path_key(path: &Path) -> String {
+    name_key(&path.file_name().unwrap_or_default().to_string_lossy())
 }
 
-/// What the directives of a text have in quotes or, in an `#include`, in angle brackets. The library is left out.
+/// Returns the file names that the directives in `text` refer to: anything in quotes or, in an `#include`, in angle
+/// brackets. The shader library's modules are left out. The scan is textual, so it may find too much.
 fn references_in(text: &str) -> Vec<Reference> {
     let mut references = Vec::new();
     for line in text.split(['\n', '\r']) {
@@ -49,10 +50,10 @@ fn references_in(text: &str) -> Vec<Reference> {
             continue;
         };
         let is_include = directive.contains("include");
-        let is_delimiter = |letter| matches!(letter, '"' | '\'') || is_include && matches!(letter, '<' | '>');
+        let is_delimiter = |character| matches!(character, '"' | '\'') || is_include && matches!(character, '<' | '>');
         for name in directive.split(is_delimiter).skip(1).step_by(2) {
             if !name.starts_with("halfshade/") {
-                let key = key_of(name);
+                let key = name_key(name);
                 references.push(Reference { key, is_include });
             }
         }
@@ -60,9 +61,9 @@ fn references_in(text: &str) -> Vec<Reference> {
     references
 }
 
-impl Index {
-    /// Indexes the open texts, the workspace's folders and the include folders.
-    pub fn of(scope: &SearchScope) -> Result<Self, Failure> {
+impl FileIndex {
+    /// Indexes the open documents, and the shader files in the workspace folders and the include folders.
+    pub fn build(scope: &SearchScope) -> Result<Self, SearchError> {
         let mut index = Self::default();
         for path in scope.options.unsaved.keys() {
             index.add_file(path.clone(), scope)?;
@@ -73,30 +74,37 @@ impl Index {
         Ok(index)
     }
 
-    /// Indexes the folder of a file that lies outside the workspace. That may be any folder, so the search is bounded.
-    pub fn add_neighbours(&mut self, file: &Path, scope: &SearchScope) -> Result<(), Failure> {
+    /// Indexes the folder of `file`, in case it is outside the workspace. That can be any folder on the machine, so the
+    /// extent of the search is limited.
+    pub fn add_neighbours(&mut self, file: &Path, scope: &SearchScope) -> Result<(), SearchError> {
         self.add_folder(disk::parent_folder(file), SearchLimit::NEARBY, scope)
     }
 
-    fn add_folder(&mut self, folder: &Path, reach: SearchLimit, scope: &SearchScope) -> Result<(), Failure> {
-        let identity = disk::canonical_path(folder);
-        if self.searched_folders.iter().any(|known| identity.starts_with(known)) {
+    /// Indexes the shader files under `folder`, unless it is inside a folder that has been searched already.
+    fn add_folder(&mut self, folder: &Path, limit: SearchLimit, scope: &SearchScope) -> Result<(), SearchError> {
+        let canonical_path = disk::canonical_path(folder);
+        if self
+            .searched_folders
+            .iter()
+            .any(|known| canonical_path.starts_with(known))
+        {
             return Ok(());
         }
-        self.searched_folders.push(identity);
-        for path in entry::files_under(folder, reach) {
-            if is_source_file(&path) {
+        self.searched_folders.push(canonical_path);
+        for path in entry::files_under(folder, limit) {
+            if loading::is_source_file(&path) {
                 self.add_file(path, scope)?;
             }
         }
         Ok(())
     }
 
-    fn add_file(&mut self, path: PathBuf, scope: &SearchScope) -> Result<(), Failure> {
+    /// Reads a file and indexes its references, unless it is indexed already. Fails only if the search is cancelled.
+    fn add_file(&mut self, path: PathBuf, scope: &SearchScope) -> Result<(), SearchError> {
         scope.check_cancelled()?;
         if self.paths.insert(path.clone()) {
             self.files.push(IndexedFile {
-                identity: disk::canonical_path(&path),
+                canonical_path: disk::canonical_path(&path),
                 references: references_in(&entry::read_text(&path, scope.options)),
                 path,
             });
@@ -104,37 +112,41 @@ impl Index {
         Ok(())
     }
 
-    /// The files that are `target` or may lead to it. Only loading one tells whether it does.
+    /// Returns the files that may read the file with the canonical path `target`: the file itself, every file that
+    /// refers to it directly or through other files, and the ISF effects of any vertex shaders among those.
+    ///
+    /// Files are matched by name alone, so the caller must load each one to know whether it really reads `target`.
     pub fn possible_readers(&self, target: &Path, scope: &SearchScope) -> Vec<PathBuf> {
         let mut by_key: HashMap<String, Vec<usize>> = HashMap::new();
-        for (number, file) in self.files.iter().enumerate() {
+        for (file_index, file) in self.files.iter().enumerate() {
             for reference in &file.references {
-                by_key.entry(reference.key.clone()).or_default().push(number);
+                by_key.entry(reference.key.clone()).or_default().push(file_index);
             }
         }
-        // An include that is not indexed, such as a `.h` file, may lead anywhere.
-        let indexed: HashSet<_> = self.files.iter().map(|file| key_of_path(&file.path)).collect();
+        // An included file that is not indexed, such as a `.h` file, might itself include the target.
+        let indexed: HashSet<_> = self.files.iter().map(|file| path_key(&file.path)).collect();
         let references = self.files.iter().flat_map(|file| &file.references);
         let mut pending: Vec<_> = references
             .filter(|reference| reference.is_include && !indexed.contains(&reference.key))
             .map(|reference| reference.key.clone())
             .collect();
+
         let mut readers = Vec::new();
-        pending.push(key_of_path(target));
-        for file in self.files.iter().filter(|file| file.identity == target) {
-            pending.push(key_of_path(&file.path));
+        pending.push(path_key(target));
+        for file in self.files.iter().filter(|file| file.canonical_path == target) {
+            pending.push(path_key(&file.path));
             readers.push(file.path.clone());
         }
         while let Some(key) = pending.pop() {
-            for number in by_key.remove(&key).unwrap_or_default() {
-                pending.push(key_of_path(&self.files[number].path));
-                readers.push(self.files[number].path.clone());
+            for file_index in by_key.remove(&key).unwrap_or_default() {
+                pending.push(path_key(&self.files[file_index].path));
+                readers.push(self.files[file_index].path.clone());
             }
         }
-        // An ISF effect reads the vertex shader beside it without naming it.
+        // An ISF effect reads the vertex shader next to it without referring to it by name.
         let effects = readers.iter().map(PathBuf::as_path).chain([target]);
         let effects: Vec<_> = effects
-            .filter_map(|path| vertex::effect_beside(path, scope.options))
+            .filter_map(|path| vertex::find_isf_effect(path, scope.options))
             .collect();
         readers.extend(effects);
         readers

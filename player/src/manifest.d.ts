@@ -1,6 +1,6 @@
 // The JSON manifest that is embedded in a page and describes what to play. src/publish/manifest.rs writes it.
 
-export interface Script {
+export interface Manifest {
   targets: Target[];
   steps: Step[];
   stills: (Picture | null)[];
@@ -131,6 +131,6 @@ export interface Frame {
   mouse: number[];
   pointer: number[];
   keys: Uint8Array;
-  /** In the order of the script's parameters. */
+  /** In the order of the manifest's parameters. */
   values: number[][];
 }
