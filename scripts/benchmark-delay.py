@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
-"""Measures the window's rate, and its delay from an input to the screen, on Linux.
+"""Measures the window's frame rate, and its latency from an input to the screen, on Linux.
 
     scripts/benchmark-delay.py [--rounds 300] HALFSHADE...
 
-The input is an OSC message, and the screen is the memory of an Xvfb. The shader takes the software driver some
-milliseconds, and the rate has no cap.
+The input is an OSC message, and the screen is the memory of an Xvfb. A frame takes the software driver a few
+milliseconds, and the frame rate is not capped.
 """
 
 import argparse
@@ -31,13 +31,17 @@ void mainImage(out vec4 O, vec2 P) {
 SIZE = "160x90"
 
 
-def look(screen: Screen) -> tuple[int, int]:
-    """The level and the frame's number, from the last pixel of the screen."""
+def read_level_and_frame(screen: Screen) -> tuple[int, int]:
+    """Returns the LEVEL parameter and the frame number, which the shader encodes in the colour of every pixel."""
     red, green, blue = screen.pixel(screen.width - 1, screen.height - 1)
     return red, blue << 8 | green
 
 
 def measure(binary: str, folder: Path, screen: Screen, rounds: int) -> str:
+    """Opens a window, sets LEVEL over OSC `rounds` times, and times how long each value takes to reach the screen.
+
+    Returns a line with the frame rate, the median latency and the window's own overlap timing.
+    """
     with socket.socket(type=socket.SOCK_DGRAM) as free:
         free.bind(("127.0.0.1", 0))
         address = free.getsockname()
@@ -48,15 +52,18 @@ def measure(binary: str, folder: Path, screen: Screen, rounds: int) -> str:
         socket.socket(type=socket.SOCK_DGRAM) as sender,
     ):
         time.sleep(4)
-        delays, start, (_, first_frame) = [], time.perf_counter(), look(screen)
-        for turn in range(rounds):
+        delays = []
+        start = time.perf_counter()
+        _, first_frame = read_level_and_frame(screen)
+        for iteration in range(rounds):
             time.sleep(random.uniform(0.01, 0.03))
-            level, sent = 2 + turn % 200, time.perf_counter()
+            level = 2 + iteration % 200
+            sent = time.perf_counter()
             sender.sendto(b"/set/LEVEL\0\0,f\0\0" + struct.pack(">f", level), address)
-            while look(screen)[0] != level and time.perf_counter() < sent + 1:
+            while read_level_and_frame(screen)[0] != level and time.perf_counter() < sent + 1:
                 time.sleep(0.0002)
             delays.append(1000 * (time.perf_counter() - sent))
-        rate = (look(screen)[1] - first_frame) / (time.perf_counter() - start)
+        rate = (read_level_and_frame(screen)[1] - first_frame) / (time.perf_counter() - start)
         viewer.send_signal(signal.SIGINT)
         overlap = [line for line in viewer.communicate()[1].splitlines() if line.startswith("overlap")]
     return "; ".join([f"{rate:.0f} frames a second", f"a median delay of {statistics.median(delays):.1f} ms", *overlap])

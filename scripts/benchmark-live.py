@@ -3,9 +3,9 @@
 
     scripts/benchmark-live.py [--bin HALFSHADE] [--size 1920x1080] [--screen XWD_FILE] [SHADER...]
 
-The scene is the gallery's showcase, and all three are read from the memory of an Xvfb. For each SHADER, it then compares
-the GPU time of the window's frames with `halfshade bench`. With --screen, it uses the Xvfb that DISPLAY names, whose
--fbdir holds that file, and otherwise it starts one.
+The scene is the gallery's showcase, and all three are measured by reading the memory of an Xvfb. For each SHADER, the
+script then compares the GPU time of the window's frames with `halfshade bench`. It starts its own Xvfb, unless --screen
+gives the file in the -fbdir of the Xvfb that DISPLAY names.
 """
 
 import argparse
@@ -92,12 +92,12 @@ def time_driver_start() -> float:
     return time.perf_counter() - start
 
 
-def wait_until(holds: Callable[[], bool], what: str) -> float:
-    """Returns the moment at which `holds` was first true."""
+def wait_until(condition: Callable[[], bool], what: str) -> float:
+    """Polls `condition`, and returns the time at which it was first true. Exits after a timeout, naming `what`."""
     deadline = time.perf_counter() + TIMEOUT_SECONDS
-    while not holds():
+    while not condition():
         if time.perf_counter() > deadline:
-            raise SystemExit(f"waited in vain for {what}")
+            raise SystemExit(f"timed out waiting for {what}")
         time.sleep(POLL_SECONDS)
     return time.perf_counter()
 
@@ -122,6 +122,7 @@ class Benchmark:
 
     @contextmanager
     def window(self, *arguments: str) -> Iterator[subprocess.Popen[str]]:
+        """Opens a halfshade window with these arguments. Afterwards, closes it and waits until the screen is black."""
         command = [self.binary, *arguments, "--size", self.size, "--mute"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as viewer:
             try:
@@ -131,20 +132,23 @@ class Benchmark:
         wait_until(lambda: self.sample() == BLACK, "the window to close")
 
     def launch(self) -> None:
-        launches, driver_starts = [], []
+        """Prints the time from starting halfshade to its first image, and the time that Vulkan alone takes to start."""
+        launches = []
+        driver_starts = []
         for _ in range(LAUNCHES):
             with ProcessPoolExecutor(1) as new_process:
                 driver_starts.append(new_process.submit(time_driver_start).result())
             start = time.perf_counter()
             with self.window("gallery:showcase"):
                 launches.append(wait_until(lambda: self.sample() != BLACK, "the first picture") - start)
-                # The window gets the time to find and store the GPU's faster path, as it would in any real use.
+                # Gives the window time to find and store the GPU's faster path, as it would in any real use.
                 time.sleep(1)
         print(f"driver's own start: {statistics.median(driver_starts):.3f} s, the median of {LAUNCHES}")
         later = statistics.median(launches[1:])
         print(f"launch to picture: {launches[0]:.3f} s at first, and then a median of {later:.3f} s")
 
     def frame_rate(self) -> None:
+        """Prints the showcase's frame rate and longest gap between frames, by watching one row of the screen change."""
         with self.window("gallery:showcase"):
             wait_until(lambda: self.sample() != BLACK, "the first picture")
             time.sleep(2)
@@ -167,8 +171,13 @@ class Benchmark:
         print(f"title: {title}")
 
     def save_to_picture(self) -> None:
+        """Prints the latency from saving a shader to seeing it on the screen, and the driver's share of that time.
+
+        Each saved version draws a marker in a new colour, which shows when it has reached the screen.
+        """
         scene = SHOWCASE.read_text()
-        delays, compiles = [], []
+        delays = []
+        compiles = []
         with tempfile.TemporaryDirectory() as folder:
             shader = Path(folder, "showcase.glsl")
 
@@ -192,6 +201,7 @@ class Benchmark:
         print(f"  beyond it: {statistics.median(beyond):.1f} ms, and at most {max(beyond):.1f}")
 
     def gpu_time(self, shader: str) -> None:
+        """Prints the GPU time of a frame in the window, compared with what `halfshade bench` measures."""
         command = [self.binary, "bench", shader, "--json", "--size", self.size, "--time", str(BENCH_TIME)]
         bench = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE, timeout=TIMEOUT_SECONDS).stdout)
         with self.window(shader, "--timings", "--sharp", "--time", str(BENCH_TIME - 1)) as viewer:

@@ -23,12 +23,13 @@ OPEN = "textDocument/didOpen"
 CHANGE = "textDocument/didChange"
 
 
-def common(number: int) -> str:
+def include_text(number: int) -> str:
+    """Returns the text of the file that all shaders include. `number` makes the text unique."""
     return f"const float GAIN = {number}.0;\n"
 
 
 def shader(lines: int, number: int) -> str:
-    """A shader of about that many lines, all of which run. `number` makes its text unique."""
+    """Returns a shader of about `lines` lines, none of which is dead code. `number` makes the text unique."""
     count = lines // 5
     text = '#include "common.glsl"\nfloat layer0(vec2 p) { return GAIN * iTime; }\n'
     for index in range(1, count):
@@ -37,11 +38,12 @@ def shader(lines: int, number: int) -> str:
     return text + f"void mainImage(out vec4 color, vec2 p) {{ color = vec4(layer{count - 1}(p) + {number}.0); }}\n"
 
 
-def at(uri: str, line: int, character: int) -> dict[str, Any]:
+def position_params(uri: str, line: int, character: int) -> dict[str, Any]:
     return {"textDocument": {"uri": uri}, "position": {"line": line, "character": character}}
 
 
 def open_file(server: Server, path: Path, text: str) -> str:
+    """Writes a file, opens it in the server, checks that it has no errors, and returns its URI."""
     path.write_text(text)
     errors = server.errors(OPEN, path.as_uri(), 0, text)
     assert not errors, errors
@@ -49,19 +51,23 @@ def open_file(server: Server, path: Path, text: str) -> str:
 
 
 def time_keystrokes(binary: str, folder: Path, tabs: int, in_include: bool) -> tuple[float, float]:
-    """Returns the median milliseconds from a keystroke to a hover's answer, and to its diagnostics."""
-    (folder / "common.glsl").write_text(common(0))
+    """Returns the median milliseconds from a keystroke to the answer of a hover request, and to the diagnostics.
+
+    `tabs` files are open. The keystroke is in one shader, or with `in_include` in the file that all of them include.
+    """
+    (folder / "common.glsl").write_text(include_text(0))
     server = Server(binary, folder)
     uris = [open_file(server, folder / f"tab{tab:02}.glsl", shader(TAB_LINES, tab)) for tab in range(tabs - 1)]
-    include = open_file(server, folder / "common.glsl", common(0))
+    include = open_file(server, folder / "common.glsl", include_text(0))
     uri = include if in_include else uris[0]
-    place = at(uri, 0, 13) if in_include else at(uri, 1, 8)
-    hovers, diagnostics = [], []
+    cursor = position_params(uri, 0, 13) if in_include else position_params(uri, 1, 8)
+    hovers = []
+    diagnostics = []
     for version in range(1, KEYSTROKES + 1):
-        text = common(version) if in_include else shader(TAB_LINES, 1000 + version)
+        text = include_text(version) if in_include else shader(TAB_LINES, 1000 + version)
         began = time.perf_counter()
         server.set_text(CHANGE, uri, version, text)
-        hover = server.start_request("textDocument/hover", place)
+        hover = server.start_request("textDocument/hover", cursor)
         answered = published = None
         while answered is None or published is None:
             message = server.receive()
@@ -78,12 +84,13 @@ def time_keystrokes(binary: str, folder: Path, tabs: int, in_include: bool) -> t
 
 
 def time_hover(binary: str, folder: Path, cancelled: int) -> float:
-    """Returns the median milliseconds from a keystroke to a hover's answer, with cancelled code actions between."""
-    (folder / "common.glsl").write_text(common(0))
+    """Returns the median milliseconds from a keystroke to a hover's answer, after `cancelled` cancelled requests."""
+    (folder / "common.glsl").write_text(include_text(0))
     server = Server(binary, folder)
     uri = open_file(server, folder / "long.glsl", shader(LONG_LINES, 0))
-    place = at(uri, 1, 8)
-    action = {**place, "range": {"start": place["position"], "end": place["position"]}, "context": {"diagnostics": []}}
+    cursor = position_params(uri, 1, 8)
+    empty_range = {"start": cursor["position"], "end": cursor["position"]}
+    action = {**cursor, "range": empty_range, "context": {"diagnostics": []}}
     times = []
     for version in range(1, HOVERS + 1):
         text = shader(LONG_LINES, version)
@@ -92,9 +99,9 @@ def time_hover(binary: str, folder: Path, cancelled: int) -> float:
         for _ in range(cancelled):
             request = server.start_request("textDocument/codeAction", action)
             server.send({"method": "$/cancelRequest", "params": {"id": request}})
-        assert server.request("textDocument/hover", place)
+        assert server.request("textDocument/hover", cursor)
         times.append(1000 * (time.perf_counter() - began))
-        # Waits for the compile, so that each round starts with an idle server.
+        # Waits for the compile, so that each iteration starts with an idle server.
         server.request("textDocument/codeAction", action)
     server.stop()
     return statistics.median(times)

@@ -12,11 +12,15 @@ KEYSTROKES = 60
 
 
 def time_typing(server: Server, uri: str, text: str) -> str:
-    """Types a statement at the start of mainImage, again and again. Most of its prefixes are mistakes."""
+    """Types a statement at the start of mainImage repeatedly, so that the code is usually incomplete.
+
+    Returns table cells with the median and the slowest time, in milliseconds, of completion and of diagnostics.
+    """
     start = text.index("{", text.rindex("mainImage")) + 1
     line = text.count("\n", 0, start) + 1
     statement = ("let" if uri.endswith(".wgsl") else "float") + " typed = sin(iTime);"
-    diagnostics, completions = [], []
+    diagnostics = []
+    completions = []
     for version in range(1, KEYSTROKES + 1):
         typed = statement[: version % len(statement) + 1]
         began = time.perf_counter()
@@ -34,18 +38,19 @@ def main() -> None:
     parser.add_argument("shaders", nargs="+", type=Path)
     parser.add_argument("--bin", default="target/release/halfshade")
     parser.add_argument("--errors", action="store_true")
-    given = parser.parse_args()
+    options = parser.parse_args()
 
-    server = Server(given.bin)
-    if not given.errors:
+    server = Server(options.bin)
+    if not options.errors:
         print("| Shader | Lines | Completion, median ms | Slowest | Diagnostics, median ms | Slowest |")
         print("|---|---|---|---|---|---|")
-    for path in given.shaders:
-        uri, text = path.resolve().as_uri(), path.read_text()
+    for path in options.shaders:
+        uri = path.resolve().as_uri()
+        text = path.read_text()
         errors = server.errors("textDocument/didOpen", uri, 0, text)
         if errors:
             print(f"{path}: {errors[0]}")
-        elif not given.errors:
+        elif not options.errors:
             print(f"| {path.name} | {len(text.splitlines())} | {time_typing(server, uri, text)} |")
         server.send({"method": "textDocument/didClose", "params": {"textDocument": {"uri": uri}}})
     server.stop()

@@ -26,42 +26,52 @@ IDLE_SECONDS = 20
 
 class Window:
     def __init__(self, process: "subprocess.Popen[str]", shader: Path) -> None:
-        self.process, self.shader, self.text, self.saves = process, shader, shader.read_text(), 0
+        self.process = process
+        self.shader = shader
+        self.text = shader.read_text()
+        self.changes = 0
         self.id = self.xdotool("search", "--sync", "--name", " - halfshade").strip()
         time.sleep(3)
 
     def xdotool(self, *arguments: str) -> str:
         return subprocess.run(["xdotool", *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
 
-    def figure(self, label: str) -> float:
-        """The first number of the next line of `--timings` that has this label."""
+    def read_timing(self, label: str) -> float:
+        """Returns the first number in the next line of `--timings` that has this label."""
         for line in self.process.stderr or []:
             if found := re.match(rf"{label}: ([\d.]+)", line):
                 return float(found[1])
         raise SystemExit("the window has closed")
 
     def reload(self) -> float:
-        self.saves += 1
+        """Saves a new version of the shader, and returns the milliseconds that halfshade reports for the reload."""
+        self.changes += 1
         # A new name makes it a change of code. A changed number alone would be shown without a compile.
-        self.shader.write_text(f"const float save{self.saves} = 1.;\n{self.text}")
-        return self.figure("reload")
+        self.shader.write_text(f"const float save{self.changes} = 1.;\n{self.text}")
+        return self.read_timing("reload")
 
     def resize(self) -> None:
-        self.saves += 1
-        self.xdotool("windowsize", "--sync", self.id, str(200 + self.saves * 7 % 300), str(150 + self.saves * 13 % 200))
+        """Resizes the window to a size that differs from the previous one."""
+        self.changes += 1
+        width = 200 + self.changes * 7 % 300
+        height = 150 + self.changes * 13 % 200
+        self.xdotool("windowsize", "--sync", self.id, str(width), str(height))
         time.sleep(0.03)
 
     def megabytes(self) -> float:
+        """Returns the process's resident memory, after letting it settle."""
         time.sleep(0.5)
         return int(Path(f"/proc/{self.process.pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") / 1e6
 
     def cpu_seconds(self) -> float:
+        """Returns the user and system CPU time that the process has used."""
         fields = Path(f"/proc/{self.process.pid}/stat").read_text().rsplit(")", 1)[1].split()
         return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager
 def window(binary: str, text: str, *options: str) -> Iterator[Window]:
+    """Opens a halfshade window on a temporary shader with this text, and kills it afterwards."""
     with tempfile.TemporaryDirectory() as folder:
         shader = Path(folder, "shader.glsl")
         shader.write_text(text)
@@ -72,7 +82,8 @@ def window(binary: str, text: str, *options: str) -> Iterator[Window]:
                 process.kill()
 
 
-def memory(opened: Window, step: Callable[[Window], object], rounds: int) -> str:
+def measure_memory(opened: Window, step: Callable[[Window], object], rounds: int) -> str:
+    """Runs `step` `rounds` times, and reports the memory in use after a tenth, half and all of them."""
     readings = []
     for done in range(1, rounds + 1):
         step(opened)
@@ -86,26 +97,26 @@ def main() -> None:
     parser.add_argument("shader", type=Path)
     parser.add_argument("--bin", default="target/release/halfshade")
     parser.add_argument("--rounds", type=int, default=1000)
-    given = parser.parse_args()
+    arguments = parser.parse_args()
 
-    with window(given.bin, given.shader.read_text(), "--paused", "--size", "64x36") as opened:
+    with window(arguments.bin, arguments.shader.read_text(), "--paused", "--size", "64x36") as opened:
         times = []
         for _ in range(TIMED_RELOADS):
             times.append(opened.reload())
             time.sleep(1)
         print(f"reload, our share: {statistics.median(times):.1f} ms, the median of {TIMED_RELOADS}")
-    with window(given.bin, CHEAP, "--paused") as opened:
+    with window(arguments.bin, CHEAP, "--paused") as opened:
         time.sleep(3)
         before = opened.cpu_seconds()
         time.sleep(IDLE_SECONDS)
         print(f"paused: {(opened.cpu_seconds() - before) / IDLE_SECONDS:.2%} of a core")
-        print("resizes:", memory(opened, Window.resize, given.rounds))
-        print("reloads:", memory(opened, Window.reload, given.rounds))
+        print("resizes:", measure_memory(opened, Window.resize, arguments.rounds))
+        print("reloads:", measure_memory(opened, Window.reload, arguments.rounds))
     for label, options in (("hidden", []), ("shown", ["--studio"])):
-        with window(given.bin, STUDIO_SCENE, "--fps", "20", *options) as opened:
+        with window(arguments.bin, STUDIO_SCENE, "--fps", "20", *options) as opened:
             time.sleep(10)
             opened.process.send_signal(signal.SIGINT)
-            print(f"showing a frame with the studio {label}: {opened.figure('showing'):.2f} ms")
+            print(f"showing a frame with the studio {label}: {opened.read_timing('showing'):.2f} ms")
 
 
 if __name__ == "__main__":

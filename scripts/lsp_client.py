@@ -9,10 +9,12 @@ ERROR = 1
 
 
 class Server:
+    """A running and initialised language server."""
     def __init__(self, binary: str, workspace: Path | None = None) -> None:
         self.process = subprocess.Popen([binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
         assert self.process.stdin and self.process.stdout
-        self.input, self.output = self.process.stdin, self.process.stdout
+        self.input = self.process.stdin
+        self.output = self.process.stdout
         self.last_id = 0
         self.request("initialize", {"capabilities": {}, "rootUri": workspace.as_uri() if workspace else None})
 
@@ -46,11 +48,11 @@ class Server:
             self.send({"method": method, "params": {"textDocument": document, "contentChanges": [{"text": text}]}})
 
     def errors(self, method: str, uri: str, version: int, text: str) -> list[str]:
-        """Opens or changes a document, and waits for its diagnostics."""
+        """Opens or changes a document, waits for its diagnostics, and returns the messages of the errors."""
         self.set_text(method, uri, version, text)
         notices = (message["params"] for message in iter(self.receive, None) if "params" in message)
-        published = next(one for one in notices if (one["uri"], one.get("version")) == (uri, version))
-        return [one["message"] for one in published["diagnostics"] if one["severity"] == ERROR]
+        published = next(notice for notice in notices if (notice["uri"], notice.get("version")) == (uri, version))
+        return [item["message"] for item in published["diagnostics"] if item["severity"] == ERROR]
 
     def stop(self) -> None:
         self.request("shutdown", None)

@@ -21,7 +21,10 @@ LICENCE_NAMES = ("LICENSE", "LICENCE", "COPYING", "NOTICE", "UNLICENSE", "OFL")
 
 
 def licences() -> None:
-    """Those of every crate that any system's build can use, and of the C and C++ in them. Each text stands once."""
+    """Writes LICENSE-DEPENDENCIES, with the licences of every crate that any platform's build can use.
+
+    That includes the C and C++ code inside crates. Each text appears once, under the names of the crates that use it.
+    """
     command = ["cargo", "metadata", "--locked", "--format-version", "1"]
     packages = json.loads(subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE).stdout)["packages"]
     users: defaultdict[str, set[str]] = defaultdict(set)
@@ -36,10 +39,15 @@ def licences() -> None:
 
 
 def archive(wheel: Path) -> None:
+    """Installs a wheel in a new virtual environment and checks that it runs.
+
+    Then packs its binary, with the manual and the licences, into an archive next to the wheel.
+    """
     name, version, _, _, platform = wheel.stem.split("-")
     title = f"{name}-{version}-{platform.split('.')[0]}"
     with tempfile.TemporaryDirectory() as scratch:
-        environment, contents = Path(scratch, "environment"), Path(scratch, title)
+        environment = Path(scratch, "environment")
+        contents = Path(scratch, title)
         venv.create(environment, with_pip=True)
         programs = environment / ("Scripts" if os.name == "nt" else "bin")
         install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-index", str(wheel.resolve())]
@@ -60,11 +68,8 @@ def archive(wheel: Path) -> None:
         for file in files:
             shutil.copy2(file, contents)
         shutil.copytree(ROOT / "docs", contents / "docs")
-        print(
-            shutil.make_archive(
-                str(wheel.parent.resolve() / title), "zip" if os.name == "nt" else "gztar", scratch, title
-            )
-        )
+        archive_format = "zip" if os.name == "nt" else "gztar"
+        print(shutil.make_archive(str(wheel.parent.resolve() / title), archive_format, scratch, title))
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ reasons=()
 
 say() { echo "halfshade: $*" >&2; }
 
-# want PACKAGE WHAT TEST...: notes the Debian package unless the test succeeds.
+# want PACKAGE DESCRIPTION TEST...: adds the Debian package to the missing ones, unless the test command succeeds.
 want() {
     local package=$1 what=$2
     shift 2
@@ -26,6 +26,7 @@ has_opengl_driver() { compgen -G '/usr/lib*/dri/swrast_dri.so' || compgen -G '/u
 
 is_linux() { [ "$(uname -s)" = Linux ]; }
 
+# Exits with a message unless the Rust version that Cargo.toml requires, or a later one, is installed.
 check_rust() {
     local needed found
     needed=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
@@ -58,6 +59,7 @@ want_x11_libraries() {
     want libxkbcommon-x11-0 "X11's keyboard library" has_library libxkbcommon-x11.so.0
 }
 
+# Lists the missing packages and installs them with apt-get, or exits with a message if that is not possible.
 install_missing() {
     [ ${#missing[@]} -gt 0 ] || return 0
     local index as_root=(env)

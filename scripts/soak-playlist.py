@@ -3,8 +3,8 @@
 
     scripts/soak-playlist.py [--bin HALFSHADE] [--minutes 60] [--every 6] SHADER... [-- OPTION...]
 
-It starts an Xvfb of its own, and looks at that screen's memory about ten times a frame. Needs xdotool and xprop.
-A shader that is black by itself counts too, so choose others.
+It starts an Xvfb of its own, and samples that screen's memory about ten times a frame. Needs xdotool and xprop.
+A shader that renders black by design is reported too, so do not include one.
 """
 
 import argparse
@@ -21,46 +21,61 @@ from virtual_screen import Screen, start_screen
 
 SIZE = "160x90"
 FPS = 10
-LOOKS_A_SECOND = 100
+SAMPLES_PER_SECOND = 100
 
 
 class Title:
     """Follows which entry of the playlist the window's title names."""
 
     def __init__(self, lines: subprocess.Popen[str]) -> None:
-        self.name, self.place, self.since = "", 0, time.monotonic()
+        self.name = ""
+        self.position = 0
+        self.since = time.monotonic()
         threading.Thread(target=self.follow, args=[lines], daemon=True).start()
 
     def follow(self, lines: subprocess.Popen[str]) -> None:
+        """Reads title changes from `xprop -spy`, and records the name, position and start time of each new entry."""
         for line in lines.stdout or []:
             found = re.search(r'"(.*) \((\d+)/\d+\)', line)
-            if found and int(found[2]) != self.place:
-                self.name, self.place, self.since = found[1], int(found[2]), time.monotonic()
+            if found and int(found[2]) != self.position:
+                self.name = found[1]
+                self.position = int(found[2])
+                self.since = time.monotonic()
 
 
 def usage(process: int) -> str:
+    """Describes the resident memory, threads and open files of the process with this id."""
     status = dict(line.split(":", 1) for line in Path(f"/proc/{process}/status").read_text().splitlines())
     files = len(os.listdir(f"/proc/{process}/fd"))
     return f"{int(status['VmRSS'].split()[0]) / 1024:.0f} MiB, {int(status['Threads'])} threads, {files} files"
 
 
 def watch(viewer: subprocess.Popen[str], screen: Screen, title: Title, minutes: float) -> int:
-    """Returns how many looks found the screen black, from its first picture on."""
+    """Samples the screen for `minutes` after its first image, and returns how many samples were black.
+
+    Also prints the process's resource usage whenever the playlist moves to another shader.
+    """
     while screen.is_black() and viewer.poll() is None:
         time.sleep(0.1)
-    start, place, changes, looks, black = time.monotonic(), 0, -1, 0, 0
+    start = time.monotonic()
+    position = 0
+    # The first shader is not a change.
+    changes = -1
+    samples = 0
+    black = 0
     while (now := time.monotonic()) < start + 60 * minutes:
         if viewer.poll() is not None:
             sys.exit(f"halfshade ended with status {viewer.returncode}")
-        if title.place != place:
-            place, changes = title.place, changes + 1
-            print(f"{(now - start) / 60:5.1f} min, entry {place}: {usage(viewer.pid)}", flush=True)
-        looks += 1
+        if title.position != position:
+            position = title.position
+            changes += 1
+            print(f"{(now - start) / 60:5.1f} min, entry {position}: {usage(viewer.pid)}", flush=True)
+        samples += 1
         if screen.is_black():
             black += 1
             print(f"black {now - title.since:.2f} s into {title.name}", flush=True)
-        time.sleep(1 / LOOKS_A_SECOND)
-    print(f"{changes} changes of shader in {minutes:g} minutes; {black} of {looks} looks found the screen black")
+        time.sleep(1 / SAMPLES_PER_SECOND)
+    print(f"{changes} changes of shader in {minutes:g} minutes; {black} of {samples} samples found the screen black")
     return black
 
 

@@ -28,6 +28,7 @@ class Screen:
         self.first_pixel = self.header_field(HEADER_SIZE) + COLOR_ENTRY_SIZE * self.header_field(COLOR_COUNT)
 
     def header_field(self, offset: int) -> int:
+        """Returns the big-endian 32-bit number at this byte offset in the XWD header."""
         return int(struct.unpack_from(">I", self.memory, offset)[0])
 
     def pixel(self, x: int, y: int) -> Color:

@@ -19,6 +19,6 @@ int main(int count, char **arguments) {
     if (FAILED(result)) {
         puts(log ? log->lpVtbl->GetBufferPointer(log) : "error: no cause given");
     }
-    puts(FAILED(result) ? "refused" : "compiled");
+    puts(FAILED(result) ? "rejected" : "compiled");
     return FAILED(result);
 }

@@ -1,4 +1,4 @@
-// hold FILE: keeps the file open as a player does, until standard input ends.
+// hold FILE: keeps the file open, as a media player does, until standard input ends.
 #include <stdio.h>
 #include <windows.h>
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Makes a Windows of sorts in target/wine, on Debian: Wine, MinGW, ffmpeg and Microsoft's shader compiler.
+# Sets up a Windows test environment in target/wine, on Debian: Wine, MinGW, ffmpeg and Microsoft's shader compiler.
 # With --build it also cross-builds halfshade.exe there. The compiler is for measuring only, and must never be shipped.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/../.." && pwd)

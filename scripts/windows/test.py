@@ -3,7 +3,7 @@
 
     scripts/windows/test.py [--bin HALFSHADE] [TEST...]
 
-The gallery's pictures are compared with those of HALFSHADE, a build for Linux. Drawing goes through Vulkan.
+The gallery's images are compared with those of HALFSHADE, a build for Linux. Drawing goes through Vulkan.
 """
 
 import argparse
@@ -21,14 +21,15 @@ from pathlib import Path
 
 import rig
 
-CASE_MOMENT = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00"
-GALLERY_MOMENT = "--size 96x54 --fps 2 --time 1.5"
+CASE_OPTIONS = "--size 128x72 --fps 2 --time 2.5 --date 2025-06-15T12:30:00"
+GALLERY_OPTIONS = "--size 96x54 --fps 2 --time 1.5"
 GREEN, BLUE = bytes([0, 255, 0]), bytes([0, 0, 255])
 MOVING = "void mainImage(out vec4 O, vec2 P) { O = vec4(fract(iTime / 4.), 1, 0, 1); }"
 DEADLINE_SECONDS = 60
 
 
 def run(arguments: str, status: int = 0) -> subprocess.CompletedProcess[bytes]:
+    """Runs halfshade.exe with space-separated arguments, and asserts its exit status."""
     ended = rig.run(rig.command("halfshade", *arguments.split()), 300)
     assert ended.returncode == status, f"{arguments}: {ended.stderr.decode()}"
     return ended
@@ -39,28 +40,30 @@ def output_of(command: str) -> bytes:
 
 
 def pixels(file: str) -> bytes:
+    """Returns the pixels of an image file as 8-bit RGB."""
     return output_of(f"ffmpeg -i {file} -f rawvideo -pix_fmt rgb24 -")
 
 
-def streams(film: str) -> list[dict[str, str]]:
-    found: list[dict[str, str]] = json.loads(output_of(f"ffprobe -of json -count_frames -show_streams {film}"))[
-        "streams"
-    ]
+def streams(video: str) -> list[dict[str, str]]:
+    """Returns ffprobe's description of each stream in a video file, with its frames counted."""
+    report = json.loads(output_of(f"ffprobe -of json -count_frames -show_streams {video}"))
+    found: list[dict[str, str]] = report["streams"]
     return found
 
 
-def flat(color: bytes) -> str:
+def solid_color_shader(color: bytes) -> str:
     return f"void mainImage(out vec4 O, vec2 P) {{ O = vec4({color[0]}, {color[1]}, {color[2]}, 255) / 255.; }}"
 
 
-def wait(what: str, holds: Callable[[], object]) -> None:
+def wait(what: str, condition: Callable[[], object]) -> None:
     deadline = time.monotonic() + DEADLINE_SECONDS
-    while not holds():
-        assert time.monotonic() < deadline, f"waited in vain for {what}"
+    while not condition():
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
         time.sleep(0.1)
 
 
 def on_screen(x: int, y: int) -> bytes:
+    """Returns the RGB colour of one pixel of the X display."""
     return output_of(
         f"ffmpeg -f x11grab -draw_mouse 0 -s 1x1 -i {os.environ['DISPLAY']}+{x},{y} -frames:v 1 "
         "-f rawvideo -pix_fmt rgb24 -"
@@ -73,6 +76,7 @@ def differs_from(color: bytes, x: int, y: int) -> bool:
 
 @contextmanager
 def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts a command, and afterwards kills it and any halfshade.exe in this Wine server."""
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         try:
             yield process
@@ -81,39 +85,43 @@ def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
             process.kill()
 
 
-def each(names: list[str], test: Callable[[str], None]) -> str:
-    faults = []
+def check_each(names: list[str], test: Callable[[str], None]) -> str:
+    """Runs `test` on every name, and returns a count such as "9 of 9". Fails at the end if any of them failed."""
+    failures = []
     for name in names:
         try:
             test(name)
-        except AssertionError as fault:
-            faults.append(f"{name}: {fault}")
-    figure = f"{len(names) - len(faults)} of {len(names)}"
-    assert not faults, "\n".join([figure, *faults])
+        except AssertionError as failure:
+            failures.append(f"{name}: {failure}")
+    figure = f"{len(names) - len(failures)} of {len(names)}"
+    assert not failures, "\n".join([figure, *failures])
     return figure
 
 
 def cases(_: str) -> str:
+    """Tests that every shader in tests/cases renders pure green."""
     def is_green(case: str) -> None:
         Path(case).write_bytes((rig.ROOT / "tests" / "cases" / case).read_bytes())
-        run(f"render {case} {CASE_MOMENT} -o case.png")
+        run(f"render {case} {CASE_OPTIONS} -o case.png")
         assert pixels("case.png") == GREEN * (128 * 72), "it is not green"
 
-    return each(sorted(os.listdir(rig.ROOT / "tests" / "cases")), is_green)
+    return check_each(sorted(os.listdir(rig.ROOT / "tests" / "cases")), is_green)
 
 
 def gallery(native: str) -> str:
+    """Tests that every gallery scene renders nearly the same image as with `native`, the Linux build."""
     def matches(scene: str) -> None:
-        run(f"render {scene} {GALLERY_MOMENT} -o windows.png")
-        output_of(f"{native} render {scene} {GALLERY_MOMENT} -o linux.png")
-        differences = [abs(one - other) for one, other in zip(pixels("windows.png"), pixels("linux.png"), strict=True)]
+        run(f"render {scene} {GALLERY_OPTIONS} -o windows.png")
+        output_of(f"{native} render {scene} {GALLERY_OPTIONS} -o linux.png")
+        differences = [abs(a - b) for a, b in zip(pixels("windows.png"), pixels("linux.png"), strict=True)]
         share = sum(difference > 8 for difference in differences) / len(differences)
         assert share < 0.02, f"{share:.1%} of its values differ"
 
-    return each(rig.gallery(), matches)
+    return check_each(rig.gallery(), matches)
 
 
 def commands(_: str) -> None:
+    """Runs each of the main commands once, with a non-ASCII file name, and tests two error messages."""
     assert b"works" in run("doctor").stdout
     run("new säge.glsl")
     run("check säge.glsl --target all")
@@ -137,7 +145,8 @@ def commands(_: str) -> None:
 
 
 def held_file(_: str) -> None:
-    Path("a.glsl").write_text(flat(GREEN))
+    """Tests that an output file that another program has open is left alone, and the result gets another name."""
+    Path("a.glsl").write_text(solid_color_shader(GREEN))
     Path("a.png").write_text("old")
     with running(rig.command("hold", "a.png")) as player:
         assert player.stdout and player.stdout.readline()
@@ -146,46 +155,54 @@ def held_file(_: str) -> None:
 
 
 def reload(_: str) -> None:
-    Path("a.glsl").write_text(flat(GREEN))
+    """Tests that the window shows the new version of a shader after a save."""
+    Path("a.glsl").write_text(solid_color_shader(GREEN))
     with running(rig.command("halfshade", "a.glsl", "--size", "320x240")):
         wait("green", lambda: on_screen(160, 140) == GREEN)
-        Path("a.glsl").write_text(flat(BLUE))
+        Path("a.glsl").write_text(solid_color_shader(BLUE))
         wait("blue", lambda: on_screen(160, 140) == BLUE)
 
 
 def drag(_: str) -> None:
-    """On a desktop of its own, Wine moves a window in a loop of its own, as Windows does."""
+    """Tests that the window keeps rendering while it is dragged.
+
+    On a virtual desktop, Wine moves a window in a modal loop that blocks the event loop, as Windows does.
+    """
     Path("a.glsl").write_text(MOVING)
     viewer = [rig.windows_path(rig.RIG / "bin" / "halfshade.exe"), "a.glsl", "--size", "320x240", "--fps", "10"]
     with running(["wine", "explorer", "/desktop=drag,800x600", *viewer]):
-        wait("the picture", lambda: on_screen(160, 140)[1:] == GREEN[1:])
+        wait("the image", lambda: on_screen(160, 140)[1:] == GREEN[1:])
         assert on_screen(160, 300) != on_screen(160, 140)
         output_of("xdotool mousemove 150 12 mousedown 1 sleep 0.3 mousemove 170 60 sleep 0.3 mousemove 170 112")
         try:
             wait("the window to move", lambda: on_screen(160, 300)[1:] == GREEN[1:])
             for _change in range(8):
-                wait("the picture to go on", partial(differs_from, on_screen(160, 300), 160, 300))
+                wait("the image to go on", partial(differs_from, on_screen(160, 300), 160, 300))
         finally:
             output_of("xdotool mouseup 1")
 
 
 def interrupted_recording(_: str) -> None:
+    """Tests that Ctrl+C in the console finishes a recording properly."""
     Path("a.glsl").write_text(MOVING)
     with running(rig.command("console", "halfshade.exe a.glsl --size 320x240 --fps 10 --shots shots")) as console:
-        wait("the picture", lambda: on_screen(160, 140)[1:] == GREEN[1:])
+        wait("the image", lambda: on_screen(160, 140)[1:] == GREEN[1:])
         output_of("xdotool mousemove 160 140 click 1 sleep 0.5 key F9")
-        wait("a piece of film", lambda: any(film.stat().st_size > 2000 for film in Path().glob("shots/*.mp4")))
+        wait("part of the recording", lambda: any(video.stat().st_size > 2000 for video in Path().glob("shots/*.mp4")))
         Path("interrupt").touch()
         assert console.wait(DEADLINE_SECONDS) == 0
-    [film] = os.listdir("shots")
-    [picture] = streams(f"shots/{film}")
-    # Only a film that was finished has a count of its frames.
-    assert picture["nb_frames"] == picture["nb_read_frames"]
+    [video] = os.listdir("shots")
+    [stream] = streams(f"shots/{video}")
+    # Only a video that was finished has a count of its frames.
+    assert stream["nb_frames"] == stream["nb_read_frames"]
 
 
 def adapter_gives_way(_: str) -> None:
-    """Wine's DirectX 12 is tried first. With Wine's compiler no shader builds, and with Microsoft's no texture binds."""
-    Path("a.glsl").write_text(flat(GREEN))
+    """Tests that halfshade falls back to Vulkan when the DirectX 12 adapter, which it tries first, does not work.
+
+    Under Wine, no shader builds with Wine's compiler, and no texture binds with Microsoft's.
+    """
+    Path("a.glsl").write_text(solid_color_shader(GREEN))
     for compiler in ("b", "n"):
         both = {**os.environ, "WINEDLLOVERRIDES": f"d3dcompiler_47={compiler}", "WGPU_BACKEND": "dx12,vulkan"}
         command = rig.command("halfshade", "render", "a.glsl", "--size", "4x4", "-o", "a.png")
@@ -194,8 +211,8 @@ def adapter_gives_way(_: str) -> None:
 
 
 def dx12(_: str) -> None:
-    """As far as Wine's goes without textures: FXC compiles, and a shader with no loop reports none."""
-    Path("a.glsl").write_text(flat(GREEN))
+    """Tests as much of DirectX 12 as Wine can run: a shader without textures or loops compiles and renders."""
+    Path("a.glsl").write_text(solid_color_shader(GREEN))
     alone = {**os.environ, "WINEDLLOVERRIDES": "d3dcompiler_47=n", "WGPU_BACKEND": "dx12"}
     command = rig.command("halfshade", "render", "a.glsl", "--size", "128x72", "-o", "a.png")
     subprocess.run(command, env=alone, capture_output=True, check=True)
@@ -220,7 +237,8 @@ def main() -> None:
     parser.add_argument("--bin", type=Path, default=Path("target/release/halfshade"))
     parser.add_argument("tests", nargs="*", metavar="TEST", help=", ".join(test.__name__ for test in TESTS))
     options = parser.parse_args()
-    native, has_failed = str(options.bin.resolve()), False
+    native = str(options.bin.resolve())
+    has_failed = False
     with rig.wine("--build"):
         os.environ["WGPU_BACKEND"] = "vulkan"
         for test in [test for test in TESTS if test.__name__ in options.tests or not options.tests]:

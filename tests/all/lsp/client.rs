@@ -1,4 +1,4 @@
-//! Talks to `halfshade lsp` as an editor does.
+//! A test client that talks to `halfshade lsp` as an editor does.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::{Child, Command, Stdio};
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use crate::support::Folder;
 
 const DEADLINE: Duration = Duration::from_secs(90);
-/// Stands in a text for the cursor.
+/// The character that marks the cursor in a test's text.
 pub const CURSOR: char = '$';
 
 pub struct Editor<'a> {
@@ -18,25 +18,29 @@ pub struct Editor<'a> {
     server: Child,
     messages: Receiver<Value>,
     version: u64,
-    /// The document that was last edited, and the cursor in it.
+    /// The request parameters that name the last edited document and the cursor position in it.
     pub cursor: Value,
 }
 
 impl<'a> Editor<'a> {
+    /// Starts and initialises a server whose workspace is `folder`.
     pub fn start(folder: &'a Folder) -> Self {
         Self::start_with(folder, &mut folder.command())
     }
 
+    /// Starts and initialises a server with `command`, which the test may have configured.
     pub fn start_with(folder: &'a Folder, command: &mut Command) -> Self {
         let mut editor = Self::start_uninitialized(folder, command);
         editor.call("initialize", json!({ "rootUri": editor.uri(""), "capabilities": {} }));
         editor
     }
 
+    /// Starts a server without sending `initialize`, and a thread that collects its messages.
     pub fn start_uninitialized(folder: &'a Folder, command: &mut Command) -> Self {
         command.arg("lsp").env("XDG_CACHE_HOME", folder.path(".cache"));
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), mpsc::channel());
+        let mut output = BufReader::new(server.stdout.take().unwrap());
+        let (sender, messages) = mpsc::channel();
         std::thread::spawn(move || -> Option<()> {
             loop {
                 let header: Vec<_> = output.by_ref().lines().take(2).collect::<Result<_, _>>().ok()?;
@@ -55,12 +59,14 @@ impl<'a> Editor<'a> {
         }
     }
 
+    /// Returns the URI of a file in the workspace folder.
     pub fn uri(&self, name: &str) -> String {
         url::Url::from_file_path(self.folder.path("").canonicalize().unwrap().join(name))
             .unwrap()
             .into()
     }
 
+    /// Sends `body` as one message, whether or not it is valid JSON.
     pub fn send_bytes(&mut self, body: &str) {
         write!(
             self.server.stdin.as_mut().unwrap(),
@@ -70,20 +76,20 @@ impl<'a> Editor<'a> {
         .unwrap();
     }
 
-    pub fn wait_for(&self, is_it: impl Fn(&Value) -> bool) -> Value {
+    /// Returns the next message that `is_wanted` accepts, discarding the messages before it.
+    pub fn wait_for(&self, is_wanted: impl Fn(&Value) -> bool) -> Value {
         std::iter::repeat_with(|| self.messages.recv_timeout(DEADLINE).unwrap())
-            .find(is_it)
+            .find(is_wanted)
             .unwrap()
     }
 
-    /// Gives the server an unsaved text, and returns its diagnostics.
+    /// Opens or changes the document `name` with an unsaved text, and returns its diagnostics. A [`CURSOR`] in the text
+    /// is removed, and sets the position for [`Self::at_cursor`].
     pub fn edit(&mut self, name: &str, text: &str) -> Vec<Value> {
         self.version += 1;
-        let (uri, before, text) = (
-            self.uri(name),
-            text.split(CURSOR).next().unwrap(),
-            text.replace(CURSOR, ""),
-        );
+        let uri = self.uri(name);
+        let before = text.split(CURSOR).next().unwrap();
+        let text = text.replace(CURSOR, "");
         let character = before.rsplit('\n').next().unwrap().encode_utf16().count();
         let method = if self.cursor["textDocument"]["uri"] == uri {
             "didChange"
@@ -114,16 +120,18 @@ impl<'a> Editor<'a> {
     pub fn next_diagnostics(&self, name: &str) -> Vec<String> {
         let published = self.wait_for(|message| message["params"]["uri"] == self.uri(name));
         let diagnostics = published["params"]["diagnostics"].as_array().unwrap().iter();
-        diagnostics.map(|one| one["message"].as_str().unwrap().into()).collect()
+        diagnostics
+            .map(|diagnostic| diagnostic["message"].as_str().unwrap().into())
+            .collect()
     }
 
-    /// The whole response.
+    /// Sends a request, and returns the whole response.
     pub fn call(&mut self, method: &str, params: Value) -> Value {
         self.request(1, method, params);
         self.wait_for(|message| message["id"] == 1)
     }
 
-    /// The result of a request at the cursor, or else its error.
+    /// Sends a `textDocument` request at the cursor, and returns its result, or its error if it failed.
     pub fn at_cursor(&mut self, method: &str, mut params: Value) -> Value {
         params
             .as_object_mut()
@@ -141,6 +149,7 @@ impl<'a> Editor<'a> {
 
 impl Drop for Editor<'_> {
     fn drop(&mut self) {
-        let _ = (self.server.kill(), self.server.wait());
+        let _ = self.server.kill();
+        let _ = self.server.wait();
     }
 }

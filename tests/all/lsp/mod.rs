@@ -1,4 +1,4 @@
-//! The language server, through its protocol.
+//! Tests of the language server, through its protocol.
 
 pub mod client;
 mod rename;
@@ -10,11 +10,13 @@ use serde_json::{Value, json};
 use self::client::Editor;
 use crate::support::{Folder, glsl, wgsl};
 
+/// Returns an LSP range between two columns of one line.
 fn range(line: u32, start: u32, end: u32) -> Value {
     json!({ "start": { "line": line, "character": start }, "end": { "line": line, "character": end } })
 }
 
-fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
+/// Returns the string under `key` in each object of a JSON array.
+fn strings_at<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
     list.as_array()
         .unwrap()
         .iter()
@@ -23,7 +25,7 @@ fn each<'a>(list: &'a Value, key: &str) -> Vec<&'a str> {
 }
 
 #[test]
-fn every_change_is_published_with_columns_in_utf_16() {
+fn diagnostics_are_published_after_every_change_with_utf_16_columns() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     let errors = editor.edit("雾 a.glsl", &glsl("\n/*雾😀*/ O.r = iTmie$;"));
@@ -42,7 +44,7 @@ fn every_change_is_published_with_columns_in_utf_16() {
 }
 
 #[test]
-fn a_part_is_checked_in_an_entry_that_is_not_open() {
+fn an_include_or_pass_is_checked_in_its_shader_even_if_that_is_not_open() {
     let folder = Folder::new();
     let entry = format!(
         "#iChannel0 \"parts/blur.glsl\"\nconst float K = 1.;\n#include \"parts/fog.glsl\"\n{}",
@@ -100,7 +102,7 @@ fn completion_works_in_broken_code() {
     ] {
         editor.edit(file, &text);
         let items = editor.at_cursor("completion", json!({}));
-        let labels = each(&items, "label");
+        let labels = strings_at(&items, "label");
         assert!(
             offered.split(' ').all(|name| labels.contains(&name)),
             "{text}: {labels:?}"
@@ -113,7 +115,7 @@ fn completion_works_in_broken_code() {
 }
 
 #[test]
-fn a_library_function_brings_its_include_and_leads_into_the_library() {
+fn a_library_function_completes_with_its_include_and_is_defined_in_a_read_only_copy() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &format!("#define A 1\n{}", glsl("O.r = hsSph$")));
@@ -138,30 +140,28 @@ fn a_library_function_brings_its_include_and_leads_into_the_library() {
         .unwrap()
         .to_file_path()
         .unwrap();
-    let (text, line) = (
-        std::fs::read_to_string(&path).unwrap(),
-        found["range"]["start"]["line"].as_u64().unwrap(),
-    );
+    let text = std::fs::read_to_string(&path).unwrap();
+    let line = found["range"]["start"]["line"].as_u64().unwrap();
     assert!(text.lines().nth(line as usize).unwrap().contains("hsSphere("));
     assert!(std::fs::metadata(&path).unwrap().permissions().readonly());
     let in_copy = json!({ "textDocument": found, "position": found["range"]["start"], "newName": "ball" });
     for method in ["textDocument/prepareRename", "textDocument/rename"] {
-        let refusal = &editor.call(method, in_copy.clone())["error"];
-        assert_eq!(refusal["message"], "this file is a read-only copy of the library");
+        let error = &editor.call(method, in_copy.clone())["error"];
+        assert_eq!(error["message"], "this file is a read-only copy of the library");
     }
-    // A copy that has been changed all the same is written again.
+    // A copy that someone has changed anyway is written again.
     std::fs::remove_file(&path).unwrap();
     std::fs::write(&path, "changed").unwrap();
     editor.at_cursor("definition", json!({}));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), text);
     assert_eq!(
         editor.at_cursor("rename", json!({ "newName": "ball" }))["message"],
-        "`hsSphere` is the library's"
+        "`hsSphere` belongs to the shader library"
     );
 }
 
 #[test]
-fn hover_and_signature_help_describe_what_is_built_in_and_what_is_not() {
+fn hover_and_signature_help_describe_built_in_and_declared_names() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     for (file, text, expected) in [
@@ -194,7 +194,7 @@ fn hover_and_signature_help_describe_what_is_built_in_and_what_is_not() {
 }
 
 #[test]
-fn a_rename_follows_scopes_and_refuses_a_clash() {
+fn a_rename_follows_scopes_and_rejects_a_name_conflict() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     editor.edit(
@@ -215,16 +215,16 @@ fn a_rename_follows_scopes_and_refuses_a_clash() {
     assert_eq!(editor.at_cursor("references", json!({})).as_array().unwrap().len(), 3);
     assert_eq!(
         editor.at_cursor("rename", json!({ "newName": "P" }))["message"],
-        "`P` already means something there"
+        "`P` is already in use in this scope"
     );
     assert_eq!(
-        each(&editor.at_cursor("documentSymbol", json!({})), "name"),
+        strings_at(&editor.at_cursor("documentSymbol", json!({})), "name"),
         ["d", "f", "mainImage"]
     );
 }
 
 #[test]
-fn dead_branches_are_dimmed_and_colours_have_pickers() {
+fn inactive_branches_are_dimmed_and_colours_have_pickers() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     let dimmed = editor.edit(
@@ -251,7 +251,7 @@ fn dead_branches_are_dimmed_and_colours_have_pickers() {
 }
 
 #[test]
-fn requests_are_refused_before_initialize_and_after_shutdown() {
+fn requests_are_rejected_before_initialize_and_after_shutdown() {
     let folder = Folder::new();
     let mut editor = Editor::start_uninitialized(&folder, &mut folder.command());
     for method in ["textDocument/hover", "textDocument/rename", "shutdown"] {
@@ -269,7 +269,7 @@ fn requests_are_refused_before_initialize_and_after_shutdown() {
 }
 
 #[test]
-fn bad_input_gets_an_error_and_the_server_lives_on() {
+fn bad_input_gets_an_error_and_the_server_keeps_running() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     for (body, code) in [("{ not json", -32700), (r#"{"id": 7}"#, -32600), ("[]", -32600)] {
@@ -290,7 +290,7 @@ fn bad_input_gets_an_error_and_the_server_lives_on() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn the_server_outlives_its_compiler() {
+fn the_server_survives_a_crash_of_its_compiler_process() {
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
     editor.edit("a.glsl", &glsl(""));

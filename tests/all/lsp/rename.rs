@@ -1,4 +1,5 @@
-//! Rename and Find References. In each file, `§` marks the uses of the name, and any other spelling of it must stay.
+//! Tests of Rename and Find References. In each file, `§` marks the uses of the name that must be renamed. Where the
+//! name is written out instead, it must not be changed.
 
 use serde_json::{Value, json};
 
@@ -8,7 +9,7 @@ use crate::support::{Folder, glsl, wgsl};
 
 const MARK: char = '§';
 
-/// Files on the disk, none of which is open, with marks for one name.
+/// A workspace of files on disk, none of which is open, with the uses of one name marked.
 struct Case {
     folder: Folder,
     old: &'static str,
@@ -24,6 +25,7 @@ impl Case {
         }
     }
 
+    /// Writes a file, with each mark replaced by the old name.
     fn file(mut self, name: &'static str, text: impl Into<String>) -> Self {
         let text = text.into();
         self.folder.write(name, text.replace(MARK, self.old));
@@ -31,13 +33,13 @@ impl Case {
         self
     }
 
-    /// The location of each mark.
+    /// Returns the LSP location of each mark.
     fn uses(&self, editor: &Editor) -> Vec<Value> {
         let mut uses = Vec::new();
         for (name, text) in &self.files {
             for (number, line) in (0..).zip(text.lines()) {
-                for (at, _) in line.match_indices(MARK) {
-                    let start = line[..at].replace(MARK, self.old).len() as u32;
+                for (offset, _) in line.match_indices(MARK) {
+                    let start = line[..offset].replace(MARK, self.old).len() as u32;
                     let range = range(number, start, start + self.old.len() as u32);
                     uses.push(json!({ "uri": editor.uri(name), "range": range }));
                 }
@@ -46,18 +48,19 @@ impl Case {
         uses
     }
 
-    /// Checks that references and rename both give exactly the marks, and that `shaders` then draw what they drew.
+    /// Asserts that Find References and Rename both return exactly the marks, and that each of `shaders` renders the
+    /// same image after the rename.
     #[track_caller]
-    fn renames(&self, new: &str, shaders: &[&str]) {
+    fn assert_renames(&self, new: &str, shaders: &[&str]) {
         let mut editor = Editor::start(&self.folder);
         let uses = self.uses(&editor);
         for start in [&uses[0], &uses[uses.len() - 1]] {
-            let found = editor.call("textDocument/references", at(start, new));
+            let found = editor.call("textDocument/references", params_at(start, new));
             assert_eq!(sorted(found["result"].as_array().unwrap()), sorted(&uses), "{start}");
         }
-        let prepared = editor.call("textDocument/prepareRename", at(&uses[0], new));
+        let prepared = editor.call("textDocument/prepareRename", params_at(&uses[0], new));
         assert_eq!(prepared["result"], uses[0]["range"], "{prepared}");
-        let response = editor.call("textDocument/rename", at(&uses[0], new));
+        let response = editor.call("textDocument/rename", params_at(&uses[0], new));
         let changes = response["result"]["changes"].as_object();
         let mut edited = Vec::new();
         for (uri, edits) in changes.unwrap_or_else(|| panic!("{response}")) {
@@ -76,31 +79,33 @@ impl Case {
         assert!(before == shaders.iter().map(render).collect::<Vec<_>>());
     }
 
-    /// Checks that a rename from the first mark is refused for this reason.
+    /// Asserts that a rename at the first mark is rejected with this message.
     #[track_caller]
-    fn refuses(&self, new: &str, reason: &str) {
+    fn assert_rejected(&self, new: &str, reason: &str) {
         let mut editor = Editor::start(&self.folder);
-        let response = editor.call("textDocument/rename", at(&self.uses(&editor)[0], new));
+        let response = editor.call("textDocument/rename", params_at(&self.uses(&editor)[0], new));
         assert_eq!(response["error"]["message"], reason, "{response}");
     }
 }
 
-/// The parameters of a request at the start of `location`.
-fn at(location: &Value, new: &str) -> Value {
+/// Returns the parameters of a request at the start of `location`, with `new` as the new name.
+fn params_at(location: &Value, new: &str) -> Value {
     json!({ "textDocument": { "uri": location["uri"] }, "position": location["range"]["start"], "newName": new })
 }
 
+/// Returns the locations as sorted JSON strings, to compare lists regardless of order.
 fn sorted(locations: &[Value]) -> Vec<String> {
     let mut texts: Vec<_> = locations.iter().map(Value::to_string).collect();
     texts.sort();
     texts
 }
 
-/// A shader with `head` before its entry point, whose red is `value`.
+/// Returns a GLSL shader with `head` before its entry point, which outputs `value` as red.
 fn shader(head: &str, value: &str) -> String {
     format!("{head}\n{}", glsl(&format!("O = vec4({value}, 0, 0, 1);")))
 }
 
+/// Returns an ISF effect with these members in its JSON header.
 fn isf(header: &str, code: &str) -> String {
     format!("/*{{ {header} }}*/\n{code}\n")
 }
@@ -116,7 +121,7 @@ fn a_name_in_an_include_is_renamed_in_every_shader_that_reads_it() {
         )
         .file("deep/b.glsl", shader("#include \"../lib/more.h\"", "thick() * §(1.)"))
         .file("other.glsl", shader("float fog(float d) { return d; }", "fog(1.)"))
-        .renames("mist", &["a.glsl", "deep/b.glsl"]);
+        .assert_renames("mist", &["a.glsl", "deep/b.glsl"]);
     Case::new("fog")
         .file("a.wgsl", "#include \"c.wgsl\"\n".to_owned() + &wgsl("return vec4f(§);"))
         .file(
@@ -124,7 +129,7 @@ fn a_name_in_an_include_is_renamed_in_every_shader_that_reads_it() {
             "#include \"c.wgsl\"\n".to_owned() + &wgsl("return vec4f(§ * 2);"),
         )
         .file("c.wgsl", "const § = 0.25;")
-        .renames("mist", &["b.wgsl"]);
+        .assert_renames("mist", &["b.wgsl"]);
 }
 
 #[test]
@@ -133,18 +138,18 @@ fn an_include_links_the_declarations_of_the_shaders_that_read_it() {
         .file("a.glsl", shader("const float § = .25;\n#include \"c.glsl\"", "f()"))
         .file("b.glsl", shader("#define § .75\n#include \"c.glsl\"", "f()"))
         .file("c.glsl", "float f() { return §; }")
-        .renames("GAIN", &["a.glsl", "b.glsl"]);
+        .assert_renames("GAIN", &["a.glsl", "b.glsl"]);
 }
 
 #[test]
-fn unsaved_text_counts_in_place_of_the_file() {
+fn unsaved_text_is_searched_instead_of_the_file() {
     let case = Case::new("fog")
         .file("c.glsl", "const float § = .5;")
         .file("a.glsl", shader("#include \"c.glsl\"", "0"));
     let mut editor = Editor::start(&case.folder);
     editor.edit("a.glsl", &shader("\n#include \"c.glsl\"", "fog"));
     editor.edit("new.glsl", &shader("#include \"c.glsl\"", "fog + fog"));
-    let response = editor.call("textDocument/rename", at(&case.uses(&editor)[0], "mist"));
+    let response = editor.call("textDocument/rename", params_at(&case.uses(&editor)[0], "mist"));
     let count = |name| response["result"]["changes"][editor.uri(name)].as_array().map(Vec::len);
     assert_eq!(["c.glsl", "a.glsl", "new.glsl"].map(count), [Some(1), Some(1), Some(2)]);
 }
@@ -156,38 +161,46 @@ fn a_macro_is_renamed_where_conditions_test_it() {
         .file("c.glsl", "#define § 1")
         .file("a.glsl", shader("#include \"c.glsl\"", "§"))
         .file("b.glsl", shader(test, "R"))
-        .renames("QUICK", &["b.glsl"]);
+        .assert_renames("QUICK", &["b.glsl"]);
     let choice = "#ifdef §\nconst float R = 1.;\n#else\nconst float R = 0.;\n#endif";
     Case::new("FAST")
         .file("a.glsl", shader("#define §\n#include \"c.glsl\"", "R"))
         .file("b.glsl", shader("#define §\n#include \"c.glsl\"", "R"))
         .file("plain.glsl", shader("#include \"c.glsl\"", "R"))
         .file("c.glsl", choice)
-        .renames("QUICK", &["b.glsl"]);
+        .assert_renames("QUICK", &["b.glsl"]);
 }
 
 #[test]
-fn dead_branches_and_unused_macros_follow_scopes() {
+fn inactive_branches_and_unused_macros_follow_scopes() {
     let head = "float § = .5;\n#define UNUSED(d) d\n#define TWICE (2. * §)\n#if 0
         float f(float d) { return d; }\nstruct S { float d; };\nfloat g(S s) { return s.d + §; }\n#endif";
-    Case::new("d").file("a.glsl", shader(head, "§")).renames("e", &[]);
+    Case::new("d")
+        .file("a.glsl", shader(head, "§"))
+        .assert_renames("e", &[]);
     let head = "float d;\nfloat f() {\n#if 0\nfloat § = 1.;\n#else\nfloat § = .5;\n#endif\nreturn §; }";
-    Case::new("d").file("a.glsl", shader(head, "f() + d")).renames("e", &[]);
+    Case::new("d")
+        .file("a.glsl", shader(head, "f() + d"))
+        .assert_renames("e", &[]);
     let head = "#if 1\nconst float § = .5;\n#else\n#define § 1.\n#endif";
-    Case::new("K").file("a.glsl", shader(head, "§")).renames("L", &[]);
+    Case::new("K")
+        .file("a.glsl", shader(head, "§"))
+        .assert_renames("L", &[]);
     let head = "struct S { float §; };\n#if 0\nfloat f(S s, vec2 v) { return s.§ + v.x; }\n#endif";
-    Case::new("x").file("a.glsl", shader(head, "S(1.).§")).renames("w", &[]);
+    Case::new("x")
+        .file("a.glsl", shader(head, "S(1.).§"))
+        .assert_renames("w", &[]);
 }
 
 #[test]
-fn a_macro_keeps_its_parameters_apart_and_links_what_its_body_names() {
+fn macro_parameters_are_renamed_alone_and_a_macro_body_links_the_names_it_uses() {
     Case::new("d")
         .file("a.glsl", shader("#define HALF(§) (§ * .5)\nfloat d = 1.;", "HALF(d)"))
-        .renames("value", &["a.glsl"]);
+        .assert_renames("value", &["a.glsl"]);
     let head = "#define HALF (§ * .5)\nfloat f(float §) { return HALF; }\nfloat g(float §) { return HALF; }";
     Case::new("d")
         .file("a.glsl", shader(head, "f(.5) + g(1.)"))
-        .renames("depth", &["a.glsl"]);
+        .assert_renames("depth", &["a.glsl"]);
 }
 
 #[test]
@@ -199,8 +212,8 @@ fn storage_and_its_fields_are_renamed_in_all_passes_that_share_it() {
         let reader = shader(&format!("#iPass \"fill.glsl\"\n{declaration}"), &cell);
         Case::new(old).file("a.glsl", reader).file("fill.glsl", writer)
     };
-    passes("cells", "heat", "§").renames("grid", &["a.glsl"]);
-    passes("heat", "§", "cells").renames("warmth", &["a.glsl"]);
+    passes("cells", "heat", "§").assert_renames("grid", &["a.glsl"]);
+    passes("heat", "§", "cells").assert_renames("warmth", &["a.glsl"]);
 }
 
 #[test]
@@ -212,11 +225,11 @@ fn the_function_and_the_constants_of_a_compute_directive_are_renamed() {
         );
         Case::new(old).file("a.glsl", shader(&head, "cells[3]"))
     };
-    compute("repeat", "§", "N").renames("fill", &["a.glsl"]);
-    compute("N", "fill", "§").renames("COUNT", &["a.glsl"]);
+    compute("repeat", "§", "N").assert_renames("fill", &["a.glsl"]);
+    compute("N", "fill", "§").assert_renames("COUNT", &["a.glsl"]);
     Case::new("SIDE")
         .file("a.glsl", shader("const int § = 2;\n#iSize §, § * 2", "P.x / 2."))
-        .renames("WIDTH", &["a.glsl"]);
+        .assert_renames("WIDTH", &["a.glsl"]);
 }
 
 #[test]
@@ -232,25 +245,25 @@ fn the_names_in_compute_toys_directives_are_renamed() {
         );
         Case::new(old).file("a.wgsl", text)
     };
-    toy("fill", ["§", "N", "cells"]).renames("paint", &["a.wgsl"]);
-    toy("N", ["fill", "§", "cells"]).renames("COUNT", &[]);
-    toy("cells", ["fill", "N", "§"]).renames("grid", &[]);
+    toy("fill", ["§", "N", "cells"]).assert_renames("paint", &["a.wgsl"]);
+    toy("N", ["fill", "§", "cells"]).assert_renames("COUNT", &[]);
+    toy("cells", ["fill", "N", "§"]).assert_renames("grid", &[]);
 }
 
 #[test]
-fn a_parameter_stays_one_parameter() {
+fn a_parameter_that_passes_share_is_neither_split_nor_merged() {
     let declaration = "const float § = .5; // [0, 1]";
     Case::new("GAIN")
         .file("a.glsl", shader(&format!("#iChannel0 \"b.glsl\"\n{declaration}"), "§"))
         .file("b.glsl", shader(declaration, "§"))
-        .renames("LEVEL", &[]);
+        .assert_renames("LEVEL", &[]);
     Case::new("gain")
         .file("a.glsl", shader("#iUniform float § = .5 in { 0., 1. }", "§"))
-        .renames("level", &["a.glsl"]);
+        .assert_renames("level", &["a.glsl"]);
     Case::new("GAIN")
         .file("a.glsl", shader(&format!("#iChannel0 \"b.glsl\"\n{declaration}"), "§"))
         .file("b.glsl", shader("const float LEVEL = .5; // [0, 1]", "LEVEL"))
-        .refuses(
+        .assert_rejected(
             "LEVEL",
             "renaming `GAIN` to `LEVEL` would change the parameters of a.glsl",
         );
@@ -263,13 +276,13 @@ fn isf_inputs_and_buffers_are_renamed_in_the_header_too() {
     let code = "void main() { gl_FragColor = vec4(§, IMG_SIZE(small).x / 16., 0, 1); }";
     Case::new("scale")
         .file("a.fs", isf(header, code))
-        .renames("zoom", &["a.fs"]);
+        .assert_renames("zoom", &["a.fs"]);
 
     let header = r#""PERSISTENT_BUFFERS": { "§": {} }, "PASSES": [{ "TARGET": "§" }, { "TARGET": "second" }, {}]"#;
     let code = "void main() { gl_FragColor = .25 + IMG_THIS_PIXEL(second) * _§_imgRect + IMG_THIS_PIXEL(§); }";
     Case::new("first")
         .file("a.fs", isf(header, code))
-        .renames("zeroth", &["a.fs"]);
+        .assert_renames("zeroth", &["a.fs"]);
 
     let header = r#""IMPORTED": { "§": { "PATH": "red.png" }, "paper": { "PATH": "green.png" } }"#;
     let code = "void main() { gl_FragColor = IMG_THIS_PIXEL(§) - .5 * IMG_THIS_PIXEL(paper); }";
@@ -278,7 +291,7 @@ fn isf_inputs_and_buffers_are_renamed_in_the_header_too() {
         let image = image::RgbImage::from_pixel(1, 1, image::Rgb(color));
         image.save(case.folder.path(name)).unwrap();
     }
-    case.renames("stamp", &["a.fs"]);
+    case.assert_renames("stamp", &["a.fs"]);
 }
 
 #[test]
@@ -293,60 +306,63 @@ fn a_varying_is_renamed_in_both_stages() {
             .file("a.vs", vertex)
             .file("a.fs", isf(&header, &fragment))
     };
-    effect("left", "§", "gain").renames("corner", &["a.fs"]);
-    effect("gain", "left", "§").renames("level", &["a.fs"]);
+    effect("left", "§", "gain").assert_renames("corner", &["a.fs"]);
+    effect("gain", "left", "§").assert_renames("level", &["a.fs"]);
 }
 
 #[test]
-fn a_library_that_no_shader_includes_can_be_renamed_in() {
+fn rename_works_in_a_library_that_no_shader_includes() {
     Case::new("half_of")
         .file(
             "lib.glsl",
             "float §(float x) { return x * .5; }\nfloat f() { return §(1.); }",
         )
-        .renames("halve", &[]);
+        .assert_renames("halve", &[]);
 }
 
 #[test]
-fn names_that_a_viewer_fixes_are_refused() {
-    let fixed = |name| format!("`{name}` is a name that the shader's viewer fixes");
+fn names_that_a_viewer_looks_for_are_rejected() {
+    let reserved = |name| format!("`{name}` cannot be renamed, because shader viewers look for this name");
     Case::new("transition")
         .file("a.glsl", "vec4 §(vec2 uv) { return getToColor(uv); }")
-        .refuses("fade", "`transition` is the entry point");
+        .assert_rejected("fade", "`transition` is the entry point");
     Case::new("transition")
         .file("a.glsl", shader("float §(float x) { return x; }", "§(1.)"))
-        .renames("fade", &[]);
+        .assert_renames("fade", &[]);
     for name in ["time", "u_time"] {
         Case::new(name)
             .file("a.frag", "uniform float §;\nvoid main() { gl_FragColor = vec4(§); }")
-            .refuses("t", &fixed(name));
+            .assert_rejected("t", &reserved(name));
     }
     let sampler = "uniform sampler2D §;\nvoid main() { gl_FragColor = texture2D(§, vec2(0)); }";
     Case::new("u_tex0")
         .file("a.frag", sampler)
-        .refuses("photo", &fixed("u_tex0"));
+        .assert_rejected("photo", &reserved("u_tex0"));
     Case::new("backbuffer")
         .file("a.frag", "uniform vec2 u_resolution;\n".to_owned() + sampler)
-        .refuses("last", "renaming `backbuffer` to `last` would change what a.frag draws");
+        .assert_rejected("last", "renaming `backbuffer` to `last` would change what a.frag draws");
     Case::new("v_texcoord")
         .file("a.frag", "varying vec2 §;\nvoid main() { gl_FragColor = §.xyxy; }")
-        .refuses("uv", "`v_texcoord` comes by its name from the viewer's vertex shader");
+        .assert_rejected(
+            "uv",
+            "`v_texcoord` cannot be renamed, because the viewer's vertex shader sets it by name",
+        );
     let header = r#""INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }]"#;
     Case::new("TIME")
         .file("a.fs", isf(header, "void main() { gl_FragColor = vec4(§); }"))
-        .refuses("NOW", &fixed("TIME"));
+        .assert_rejected("NOW", &reserved("TIME"));
     Case::new("inputImage")
         .file("a.fs", isf(header, "void main() { gl_FragColor = IMG_THIS_PIXEL(§); }"))
-        .refuses("photo", &fixed("inputImage"));
+        .assert_rejected("photo", &reserved("inputImage"));
 }
 
 #[test]
-fn a_built_in_name_is_refused_before_a_new_one_is_asked_for() {
+fn a_built_in_name_is_rejected_before_a_new_one_is_asked_for() {
     let case = Case::new("sin")
         .file("c.glsl", "float wave(float x) { return §(x); }")
         .file("a.glsl", shader("#include \"c.glsl\"", "wave(1.)"));
     let mut editor = Editor::start(&case.folder);
-    let response = editor.call("textDocument/prepareRename", at(&case.uses(&editor)[0], ""));
+    let response = editor.call("textDocument/prepareRename", params_at(&case.uses(&editor)[0], ""));
     assert_eq!(
         response["error"]["message"],
         "only a name that the shader declares can be renamed"
@@ -354,11 +370,11 @@ fn a_built_in_name_is_refused_before_a_new_one_is_asked_for() {
 }
 
 #[test]
-fn a_new_name_that_changes_a_meaning_is_refused() {
+fn a_new_name_that_changes_a_meaning_is_rejected() {
     for body in ["SCALE(.5)", "gain"] {
         Case::new("gain")
             .file("a.glsl", shader("float § = .5;\n#define SCALE(x) (x * gain)", body))
-            .refuses("x", "the parameter of the macro at a.glsl:2 would capture `x`");
+            .assert_rejected("x", "the parameter of the macro at a.glsl:2 would capture `x`");
     }
     Case::new("FAST")
         .file("c.glsl", "#define § 1")
@@ -366,26 +382,26 @@ fn a_new_name_that_changes_a_meaning_is_refused() {
             "b.glsl",
             shader("#include \"c.glsl\"\n#ifdef DEBUG\n#define R 1.\n#endif", "0"),
         )
-        .refuses("DEBUG", "the directive at b.glsl:2 tests for a macro `DEBUG`");
+        .assert_rejected("DEBUG", "the directive at b.glsl:2 tests for a macro `DEBUG`");
     Case::new("fog")
         .file("c.glsl", "const float § = .5;")
         .file(
             "b.glsl",
             shader("#include \"c.glsl\"\nfloat unused(float d) { return d * fog; }", "0"),
         )
-        .refuses("d", "`d` already means something at b.glsl:2");
+        .assert_rejected("d", "`d` is already in use at b.glsl:2");
     Case::new("fog")
         .file(
             "a.glsl",
             shader("float §;\n#if 0\nfloat f(float d) { return d * fog; }\n#endif", "0"),
         )
-        .refuses("d", "`d` already means something there");
+        .assert_rejected("d", "`d` is already in use in this scope");
 }
 
 #[test]
-fn a_rename_that_changes_the_compiled_result_is_refused() {
+fn a_rename_that_changes_the_compiled_result_is_rejected() {
     let sandbox = "uniform vec2 resolution;\nuniform float §;\nvoid main() { gl_FragColor = vec4(speed); }";
-    Case::new("speed").file("a.frag", sandbox).refuses(
+    Case::new("speed").file("a.frag", sandbox).assert_rejected(
         "time",
         "renaming `speed` to `time` would change the parameters of a.frag",
     );
@@ -393,26 +409,26 @@ fn a_rename_that_changes_the_compiled_result_is_refused() {
     let head = "const int § = 4;\n#iStorage float cells[4]\n#iCompute fill N\nvoid fill(uint id) { cells[id]++; }";
     Case::new("N")
         .file("a.glsl", shader(head, "cells[3]"))
-        .refuses("once", "renaming `N` to `once` would change what a.glsl draws");
-    // `##` spells the use, so no edit can reach it.
+        .assert_rejected("once", "renaming `N` to `once` would change what a.glsl draws");
+    // The use is produced by `##`, so no edit can change it.
     Case::new("gain1")
         .file(
             "a.glsl",
             shader("#define JOIN(a, b) a##b\nfloat § = .5;", "JOIN(gain, 1)"),
         )
-        .refuses(
+        .assert_rejected(
             "level",
-            "`gain1` is also put together by `##`, where no edit can reach it",
+            "`gain1` cannot be renamed, because a macro also builds it with `##`",
         );
 }
 
 #[test]
-fn a_rename_that_cannot_be_checked_is_refused() {
+fn a_rename_that_cannot_be_checked_is_rejected() {
     let case = Case::new("fog")
         .file("c.glsl", "const float § = .5;")
         .file("a.glsl", shader("#include \"c.glsl\"", "fog"))
         .file("unrelated.glsl", shader("", "fog"))
         .file("b.glsl", shader("#include \"c.glsl\"", "fog + lost"));
     let reason = "the rename cannot be checked, because b.glsl does not compile: b.glsl:2: there is no variable `lost`";
-    case.refuses("mist", reason);
+    case.assert_rejected("mist", reason);
 }

@@ -1,4 +1,4 @@
-//! What waits for what, and what a keystroke loads. No test here measures time.
+//! Tests of which requests wait for which, and of what a keystroke reloads. No test here measures time.
 
 use std::fs::File;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 use super::client::Editor;
 use crate::support::{Folder, glsl};
 
-/// Keeps a server's compiler processes stopped while it lives, so that its next compile cannot end.
+/// Keeps a server's compiler processes stopped until it is dropped, so that the server's next compile cannot finish.
 #[cfg(target_os = "linux")]
 struct StoppedCompiler {
     server: String,
@@ -15,7 +15,7 @@ struct StoppedCompiler {
 
 #[cfg(target_os = "linux")]
 impl StoppedCompiler {
-    fn of(editor: &Editor) -> Self {
+    fn new(editor: &Editor) -> Self {
         let stopped = Self {
             server: editor.process_id().to_string(),
         };
@@ -23,6 +23,7 @@ impl StoppedCompiler {
         stopped
     }
 
+    /// Sends a signal, such as `-STOP`, to the server's child processes.
     fn signal(&self, signal: &str) -> crate::support::Run {
         crate::support::Run::of(std::process::Command::new("pkill").args([signal, "-P", &self.server]))
     }
@@ -37,7 +38,7 @@ impl Drop for StoppedCompiler {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn slow_requests_hold_up_no_others_and_can_be_cancelled() {
+fn slow_requests_do_not_block_others_and_can_be_cancelled() {
     const HOVER: u64 = 100;
     let folder = Folder::new();
     let mut editor = Editor::start(&folder);
@@ -49,7 +50,7 @@ fn slow_requests_hold_up_no_others_and_can_be_cancelled() {
     let change = |text: &str| json!({ "textDocument": params["textDocument"], "contentChanges": [{ "text": text }] });
 
     // A rename blocks in the one compiler process, and the other searches queue behind it.
-    let stopped = StoppedCompiler::of(&editor);
+    let stopped = StoppedCompiler::new(&editor);
     for (id, method) in [(2, "rename"), (3, "references"), (4, "rename")] {
         editor.request(id, &format!("textDocument/{method}"), params.clone());
     }
@@ -71,7 +72,7 @@ fn slow_requests_hold_up_no_others_and_can_be_cancelled() {
     );
 
     // Code actions wait for the compile of a changed text.
-    let stopped = StoppedCompiler::of(&editor);
+    let stopped = StoppedCompiler::new(&editor);
     editor.notify("textDocument/didChange", change(&glsl("float d = 2.; O.r = d;")));
     for id in 5..10 {
         editor.request(id, "textDocument/codeAction", params.clone());
@@ -90,7 +91,7 @@ fn slow_requests_hold_up_no_others_and_can_be_cancelled() {
     assert!(actions["id"] == 10 && actions["result"].is_array(), "{actions}");
 
     // The edits of a rename would not fit a text that has changed since.
-    let _stopped = StoppedCompiler::of(&editor);
+    let _stopped = StoppedCompiler::new(&editor);
     editor.request(11, "textDocument/rename", params.clone());
     editor.notify("textDocument/didChange", change(&glsl("\nfloat d = 2.; O.r = d;")));
     assert_eq!(next_response(&editor)["error"]["code"], -32801);
@@ -115,7 +116,7 @@ fn a_keystroke_loads_only_the_shaders_that_read_its_file() {
         let params = json!({ "textDocument": document, "contentChanges": [{ "text": text }] });
         editor.notify("textDocument/didChange", params);
     };
-    // z.glsl is published only when all that is open has been checked.
+    // z.glsl is published only after every open document has been checked.
     change(&mut editor, "common.glsl", "const float L = 1.;");
     assert_eq!(editor.next_diagnostics("z.glsl").len(), 1);
     let settled = folder.read("log").len();

@@ -1,14 +1,16 @@
-//! Which shader a file is checked in, as files come and go.
+//! Tests of which shader a file is checked in, as files are created and deleted.
 
 use serde_json::{Value, json};
 
 use super::client::Editor;
 use crate::support::{Folder, glsl};
 
+/// The values of LSP's `FileChangeType`.
 const CREATED: u8 = 1;
 const DELETED: u8 = 3;
 
-fn report(editor: &mut Editor, name: &str, kind: u8) {
+/// Notifies the server that a file or folder was created or deleted.
+fn notify_file_change(editor: &mut Editor, name: &str, kind: u8) {
     let changes = json!({ "changes": [{ "uri": editor.uri(name), "type": kind }] });
     editor.notify("workspace/didChangeWatchedFiles", changes);
 }
@@ -20,10 +22,10 @@ fn files_that_are_created_or_deleted_change_the_diagnostics() {
     let user = format!("#include \"parts/k.h\"\n{}", glsl("O.r = K;"));
     assert_eq!(editor.edit("a.glsl", &user).len(), 1);
     folder.write("parts/k.h", "const float K = 1.;");
-    report(&mut editor, "parts/k.h", CREATED);
+    notify_file_change(&mut editor, "parts/k.h", CREATED);
     assert!(editor.next_diagnostics("a.glsl").is_empty());
     std::fs::remove_dir_all(folder.path("parts")).unwrap();
-    report(&mut editor, "parts", DELETED);
+    notify_file_change(&mut editor, "parts", DELETED);
     assert!(editor.next_diagnostics("a.glsl")[0].contains("there is no such file"));
 
     // A new shader gives an open include the declaration that it lacked.
@@ -32,10 +34,10 @@ fn files_that_are_created_or_deleted_change_the_diagnostics() {
         "b.glsl",
         format!("const float L = 1.;\n#include \"fog.glsl\"\n{}", glsl("")),
     );
-    report(&mut editor, "b.glsl", CREATED);
+    notify_file_change(&mut editor, "b.glsl", CREATED);
     assert!(editor.next_diagnostics("fog.glsl").is_empty());
     std::fs::remove_file(folder.path("b.glsl")).unwrap();
-    report(&mut editor, "b.glsl", DELETED);
+    notify_file_change(&mut editor, "b.glsl", DELETED);
     assert!(!editor.next_diagnostics("fog.glsl").is_empty());
 }
 
