@@ -155,7 +155,7 @@ fn encode_video(stream: &Stream, Timing { rate, frames }: Timing, has_contents: 
     file.finish()
 }
 
-/// A file that ffmpeg encodes in the system's temporary folder. A pipe would not work, because ffmpeg seeks back to write
+/// A file that ffmpeg encodes in the system's temporary folder. A pipe cannot work, as ffmpeg seeks back to write
 /// the index that browsers need for seeking.
 ///
 /// The file is removed when this is dropped, or when Ctrl+C ends the process.

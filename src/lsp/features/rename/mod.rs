@@ -177,7 +177,7 @@ impl RenameCheck<'_> {
             let old_name = declared_name(&before.name);
             let new_name = declared_name(&after.name);
             let is_renamed = old_name == self.names.old && new_name == self.names.new;
-            // The renamed parameter's widget may change: without a range it is guessed from the name, and sets no value.
+            // The renamed parameter's widget may change: with no range it is guessed from the name. No value changes.
             (is_renamed || old_name == new_name && before.control == after.control) && before.default == after.default
         };
         before.parameters.len() == after.parameters.len()
