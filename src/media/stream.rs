@@ -1,55 +1,47 @@
-//! Media that change with time, and the texture that each gives at a moment.
+//! Media that change with time, and the texture that each of them has at a given time.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use super::Texture;
 #[cfg(feature = "sound")]
 use super::audio::Microphone;
-use super::audio::{self, Analyser, SAMPLE_RATE, Track};
+use super::audio::{self, Analyser, SAMPLE_RATE, Spectra, Track};
 use super::image_file::{Animation, AnimationReader};
 #[cfg(feature = "stock")]
-use super::stock::GeneratedVideo;
-use super::video::{Camera, Reader, VideoFile};
-use crate::diagnostic::Result;
+use super::video::GeneratedVideo;
+use super::video::{Camera, VideoFile, VideoReader};
+use super::{Cue, StreamFormat, Texture, TextureReader};
 
-/// An open source. It has no position of its own, so scenes and renderers share it.
+/// The seconds by which `iChannelTime` is ahead of the shader's time when Shadertoy simulates a microphone.
+const MICROPHONE_PLACEHOLDER_TIME_OFFSET: f64 = 10.0;
+
+/// An open audio or video source. A stream has no playback position of its own, so scenes and renderers can share it.
 #[derive(Clone)]
 pub enum Stream {
+    /// An audio file or a generated tune, which is both analysed and played.
     Audio(Arc<dyn Track>),
-    /// What stands in for the microphone: it is seen and not heard.
+    /// A generated tune that replaces the microphone. It is analysed, but not played.
     MicrophonePlaceholder(Arc<dyn Track>),
     #[cfg(feature = "sound")]
     Microphone(Arc<Microphone>),
     Video(Arc<VideoFile>),
+    /// An animated PNG or WebP.
     Animation(Arc<Animation>),
-    Footage(Arc<super::Cue>),
+    /// The input of a filter.
+    Footage(Arc<Cue>),
+    /// A placeholder for a stock video or for the camera.
     #[cfg(feature = "stock")]
     GeneratedVideo(Arc<GeneratedVideo>),
     Camera(Arc<Camera>),
 }
 
-/// Gives the texture at a time, and the same `Arc` for as long as that has not changed. With a duration, a video that
-/// needs longer gives an older frame.
-pub type TextureReader = Box<dyn FnMut(f64, Option<Duration>) -> Result<Arc<Texture>> + Send>;
-
-/// What a cursor gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum StreamFormat {
-    Standard,
-    /// The commonest video stays as its decoder has it.
-    YuvPlanes,
-    /// A sound as Bonzomatic shows it.
-    Spectra,
-}
-
 impl Stream {
-    /// Whether both are clones of one that was opened once.
+    /// Returns whether `self` and `other` are clones of the same open source.
     pub fn is_same(&self, other: &Self) -> bool {
-        self.address() == other.address()
+        self.source_address() == other.source_address()
     }
 
-    fn address(&self) -> *const () {
+    /// Returns the address of the shared source, which identifies it.
+    fn source_address(&self) -> *const () {
         match self {
             Self::Audio(track) | Self::MicrophonePlaceholder(track) => Arc::as_ptr(track).cast(),
             #[cfg(feature = "sound")]
@@ -58,12 +50,12 @@ impl Stream {
             Self::Animation(animation) => Arc::as_ptr(animation).cast(),
             Self::Footage(cue) => Arc::as_ptr(cue).cast(),
             #[cfg(feature = "stock")]
-            Self::GeneratedVideo(clip) => Arc::as_ptr(clip).cast(),
+            Self::GeneratedVideo(video) => Arc::as_ptr(video).cast(),
             Self::Camera(camera) => Arc::as_ptr(camera).cast(),
         }
     }
 
-    /// `iChannelResolution`.
+    /// Returns the width and height that a shader sees in `iChannelResolution`.
     pub fn size(&self) -> [u32; 2] {
         match self {
             Self::Audio(_) | Self::MicrophonePlaceholder(_) => audio::TEXTURE_SIZE,
@@ -73,16 +65,17 @@ impl Stream {
             Self::Animation(animation) => animation.size(),
             Self::Footage(cue) => cue.footage.size(),
             #[cfg(feature = "stock")]
-            Self::GeneratedVideo(clip) => clip.size,
+            Self::GeneratedVideo(video) => video.size,
             Self::Camera(camera) => camera.size,
         }
     }
 
-    /// `iChannelTime`, as the site gives it.
+    /// Returns `iChannelTime` at shader time `time`, as Shadertoy defines it: the seconds into the current loop of a
+    /// file, and 0 for a live device.
     pub fn position(&self, time: f64) -> f64 {
         match self {
             Self::Audio(track) => time.max(0.0) % (track.length() as f64 / f64::from(SAMPLE_RATE)),
-            Self::MicrophonePlaceholder(_) => 10.0 + time,
+            Self::MicrophonePlaceholder(_) => MICROPHONE_PLACEHOLDER_TIME_OFFSET + time,
             Self::Video(file) => file.times.timing.position(time),
             Self::Animation(animation) => animation.times.timing.position(time),
             Self::Footage(cue) => cue.position(time),
@@ -94,48 +87,80 @@ impl Stream {
         }
     }
 
-    pub fn texture_reader(&self, form: StreamFormat) -> TextureReader {
-        let (mut analyser, mut spectra) = (None, None);
-        let mut analyse = move |end: i64, signal: &dyn Fn(i64) -> f32| match form {
-            StreamFormat::Spectra => spectra.get_or_insert_with(audio::Spectra::new).texture(end, signal),
-            StreamFormat::Standard | StreamFormat::YuvPlanes => {
-                analyser.get_or_insert_with(Analyser::new).texture(end, signal)
-            }
-        };
+    /// Returns a function that gives this stream's texture at any time, in `format`. Each such reader has its own
+    /// decoder state.
+    pub fn texture_reader(&self, format: StreamFormat) -> TextureReader {
         match self.clone() {
             Self::Audio(track) | Self::MicrophonePlaceholder(track) => {
-                let mono = move |index| track.looped_sample(index).iter().sum::<f32>() / 2.0;
-                by_number(audio::sample_at, move |end| analyse(end, &mono))
+                let mut analysis = AudioAnalysis::new(format);
+                let mono_sample = move |index| track.looped_sample(index).iter().sum::<f32>() / 2.0;
+                caching_reader(audio::sample_index_at, move |end| analysis.texture(end, &mono_sample))
             }
             #[cfg(feature = "sound")]
-            Self::Microphone(microphone) => Box::new(move |_, _| Ok(Arc::new(microphone.texture(&mut analyse)))),
+            Self::Microphone(microphone) => {
+                let mut analysis = AudioAnalysis::new(format);
+                Box::new(move |_, _| {
+                    let history = microphone.history();
+                    let texture = analysis.texture(history.end(), |index| history.sample(index));
+                    Ok(Arc::new(texture))
+                })
+            }
             Self::Video(file) => {
-                let mut reader = Reader::new(file, form);
-                Box::new(move |time, max_wait| reader.frame(time, max_wait))
+                let mut reader = VideoReader::new(file, format);
+                Box::new(move |time, timeout| reader.frame(time, timeout))
             }
             #[cfg(feature = "stock")]
-            Self::GeneratedVideo(clip) => by_number(
+            Self::GeneratedVideo(video) => caching_reader(
                 |time| GeneratedVideo::TIMING.number_at(time),
-                move |number| clip.frame(number),
+                move |number| video.frame(number),
             ),
-            Self::Animation(animation) => AnimationReader::cursor(animation),
-            Self::Footage(cue) => cue.cursor(form),
-            Self::Camera(camera) => Box::new(move |_, _| camera.picture()),
+            Self::Animation(animation) => AnimationReader::texture_reader(animation),
+            Self::Footage(cue) => cue.texture_reader(format),
+            Self::Camera(camera) => Box::new(move |_, _| camera.latest_frame()),
         }
     }
 }
 
-/// A cursor that makes a texture only when the time's sample or frame number has changed.
-fn by_number<N: Copy + PartialEq + Send + 'static>(
+/// One of the two ways to turn audio into a texture.
+enum AudioAnalysis {
+    Shadertoy(Analyser),
+    Bonzomatic(Spectra),
+}
+
+impl AudioAnalysis {
+    fn new(format: StreamFormat) -> Self {
+        match format {
+            StreamFormat::Spectra => Self::Bonzomatic(Spectra::new()),
+            StreamFormat::Standard | StreamFormat::YuvPlanes => Self::Shadertoy(Analyser::new()),
+        }
+    }
+
+    /// Returns the audio texture at the moment when all samples before index `end` have played. `signal` returns the
+    /// mono sample at an index.
+    fn texture(&mut self, end: i64, signal: impl Fn(i64) -> f32) -> Texture {
+        match self {
+            Self::Shadertoy(analyser) => analyser.texture(end, signal),
+            Self::Bonzomatic(spectra) => spectra.texture(end, signal),
+        }
+    }
+}
+
+/// Returns a reader that converts each time to a sample or frame number with `number_at`, and passes that to
+/// `generate`. While the number stays the same, the reader returns the previous texture and does not call `generate`.
+fn caching_reader<N: Copy + PartialEq + Send + 'static>(
     number_at: fn(f64) -> N,
-    mut make: impl FnMut(N) -> Texture + Send + 'static,
+    mut generate: impl FnMut(N) -> Texture + Send + 'static,
 ) -> TextureReader {
-    let mut last: Option<(N, Arc<Texture>)> = None;
+    let mut cached: Option<(N, Arc<Texture>)> = None;
     Box::new(move |time, _| {
         let number = number_at(time);
-        last.take_if(|(last, _)| *last != number);
-        Ok(Arc::clone(
-            &last.get_or_insert_with(|| (number, Arc::new(make(number)))).1,
-        ))
+        if let Some((cached_number, texture)) = &cached
+            && *cached_number == number
+        {
+            return Ok(Arc::clone(texture));
+        }
+        let texture = Arc::new(generate(number));
+        cached = Some((number, Arc::clone(&texture)));
+        Ok(texture)
     })
 }

@@ -1,37 +1,49 @@
-//! Shadertoy's `.bin` volumes: a 20-byte header, then interleaved texels, all little endian.
+//! Decodes Shadertoy's `.bin` volumes (3D textures): a 20-byte header and then interleaved texels, all little endian.
 
 use super::{Shape, Texels, Texture};
 
-const HEADER: usize = 20;
+const HEADER_BYTES: usize = 20;
+const SIGNATURE: &[u8] = b"BIN\0";
+/// The values of the header's format field for 8-bit and for 32-bit float samples.
 const FORMAT_BYTE: u16 = 0;
 const FORMAT_FLOAT: u16 = 10;
 
-pub fn decode(bytes: &[u8]) -> Result<Texture, String> {
-    let (header, data) = bytes
-        .split_at_checked(HEADER)
-        .filter(|(header, _)| header.starts_with(b"BIN\0"))
-        .ok_or("it is not a Shadertoy volume, which starts with \"BIN\"")?;
-    let size = [4, 8, 12].map(|at| u32::from_le_bytes([header[at], header[at + 1], header[at + 2], header[at + 3]]));
-    let (channels, format) = (usize::from(header[16]), u16::from_le_bytes([header[18], header[19]]));
+/// Decodes the contents of a Shadertoy `.bin` file to a 3D texture.
+pub fn decode(file: &[u8]) -> Result<Texture, String> {
+    if file.len() < HEADER_BYTES || !file.starts_with(SIGNATURE) {
+        return Err("it is not a Shadertoy volume, which starts with \"BIN\"".into());
+    }
+    let (header, data) = file.split_at(HEADER_BYTES);
+    let (header_words, _) = header.as_chunks::<4>();
+    let size = [header_words[1], header_words[2], header_words[3]].map(u32::from_le_bytes);
+    let channels = usize::from(header[16]);
+    let format = u16::from_le_bytes([header[18], header[19]]);
     if !(1..=4).contains(&channels) || ![FORMAT_BYTE, FORMAT_FLOAT].contains(&format) || size.contains(&0) {
         return Err(format!(
             "its header is not valid: size {size:?}, {channels} channels, format {format}"
         ));
     }
-    let texel_bytes = channels * if format == FORMAT_FLOAT { 4 } else { 1 };
-    let needed = size
-        .iter()
-        .fold(texel_bytes, |bytes, &side| bytes.saturating_mul(side as usize));
-    let data = data
-        .get(..needed)
-        .ok_or(format!("it is cut short: {} of {needed} bytes of texels", data.len()))?;
-    let texels = match (format, channels) {
-        (FORMAT_BYTE, 1) => Texels::Gray8(data.to_vec()),
-        (FORMAT_BYTE, _) => Texels::Rgba8(widen(data, channels, [0, 0, 0, 255])),
-        _ => {
-            let floats: Vec<_> = data.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect();
-            Texels::Rgba32F(widen(&floats, channels, [0.0, 0.0, 0.0, 1.0]))
-        }
+
+    let bytes_per_sample = if format == FORMAT_FLOAT { 4 } else { 1 };
+    let mut expected_bytes = channels * bytes_per_sample;
+    for side in size {
+        expected_bytes = expected_bytes.saturating_mul(side as usize);
+    }
+    let Some(data) = data.get(..expected_bytes) else {
+        return Err(format!(
+            "it is truncated: it has {} of {expected_bytes} bytes of texels",
+            data.len()
+        ));
+    };
+
+    let texels = if format == FORMAT_FLOAT {
+        let (samples, _) = data.as_chunks();
+        let floats: Vec<f32> = samples.iter().copied().map(f32::from_le_bytes).collect();
+        Texels::Rgba32F(pad_to_rgba(&floats, channels, [0.0, 0.0, 0.0, 1.0]))
+    } else if channels == 1 {
+        Texels::Gray8(data.to_vec())
+    } else {
+        Texels::Rgba8(pad_to_rgba(data, channels, [0, 0, 0, 255]))
     };
     Ok(Texture {
         shape: Shape::Volume,
@@ -40,11 +52,12 @@ pub fn decode(bytes: &[u8]) -> Result<Texture, String> {
     })
 }
 
-/// Fills each texel up to four channels, as OpenGL does when it samples.
-fn widen<T: Copy>(values: &[T], channels: usize, missing: [T; 4]) -> Vec<T> {
-    values
+/// Pads each texel of `channels` samples to four, taking the missing ones from `defaults`, as OpenGL does when it
+/// samples.
+fn pad_to_rgba<T: Copy>(samples: &[T], channels: usize, defaults: [T; 4]) -> Vec<T> {
+    samples
         .chunks(channels)
-        .flat_map(|texel| texel.iter().chain(&missing[channels..]))
+        .flat_map(|texel| texel.iter().chain(&defaults[channels..]))
         .copied()
         .collect()
 }

@@ -1,7 +1,8 @@
 //! Plays a scene's audio in sync with the window's clock.
 //!
-//! Three threads share an [`AudioQueue`]. The window's thread sets its clock, the "audio" thread renders blocks ahead
-//! of that clock, and the device's thread reads them out. The device is open only while there is something to hear.
+//! Three threads share an [`AudioQueue`](queue::AudioQueue). The window's thread sets its clock, the "audio" thread
+//! renders blocks ahead of that clock, and the device's thread reads them out. The device is open only while there is
+//! something to hear. Start with `queue.rs`, and then read the audio thread's loop in `worker.rs`.
 
 mod queue;
 mod worker;
@@ -10,7 +11,6 @@ use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Instant;
 
-use self::queue::AudioQueue;
 use self::worker::Shared;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::media::audio::device::Device;
@@ -29,11 +29,11 @@ impl Playback {
     pub fn new(on_error: impl Fn(Error) + Send + 'static) -> Self {
         let mut has_warned = false;
         let open_speaker = move |shared: Arc<Shared>| {
-            let speaker = Device::speaker(move |output| shared.lock().queue.play(output, Instant::now()));
+            let speaker = Device::open_output(move |output| shared.lock().queue.play(output, Instant::now()));
             if speaker.is_none() && !has_warned {
                 has_warned = true;
                 terminal::print_notice(Diagnostic::warning(
-                    "there is no audio device, so the picture runs without its sound",
+                    "there is no audio device, so the shader runs without audio",
                 ));
             }
             speaker
@@ -68,7 +68,7 @@ impl Playback {
         });
     }
 
-    /// Goes silent, and lets go of the scene and so of its device.
+    /// Stops the audio, and drops the scene so that its GPU device can be released.
     pub fn clear_scene(&self) {
         self.shared.update(|state| state.set_scene(None));
     }
@@ -100,8 +100,8 @@ impl Drop for Playback {
 
 /// Returns the name of the default output device, or `None` if it cannot be opened.
 pub fn describe_device() -> Option<String> {
-    let device = Device::speaker(|output| output.fill([0.0; 2]))?;
-    Some(device.speaker_name().unwrap_or("unnamed".into()))
+    let device = Device::open_output(|output| output.fill([0.0; 2]))?;
+    Some(device.output_name().unwrap_or("unnamed".into()))
 }
 
 #[cfg(test)]
@@ -123,6 +123,7 @@ mod tests {
         }
     }
 
+    /// Starts playback on a fake device. Also returns the device's open and close events, and the reported errors.
     fn playback() -> (Playback, Receiver<bool>, Receiver<Error>) {
         let (device_sender, device_events) = mpsc::channel();
         let (error_sender, errors) = mpsc::channel();
@@ -134,6 +135,7 @@ mod tests {
         (playback, device_events, errors)
     }
 
+    /// Builds a scene with an empty image pass, followed by the source code `sound`.
     fn scene(sound: &str) -> Scene {
         let project = Project::from_source(
             "tune.glsl",
@@ -142,7 +144,8 @@ mod tests {
         Scene::build(&Gpu::new(None).unwrap(), project.unwrap(), &SceneOptions::default()).unwrap()
     }
 
-    fn comes_to_play(playback: &Playback, expected: [f32; 2]) -> bool {
+    /// Pulls samples as a device would, and returns whether they reach the value `expected` within two minutes.
+    fn eventually_plays(playback: &Playback, expected: [f32; 2]) -> bool {
         (0..12_000).any(|_| {
             thread::sleep(Duration::from_millis(10));
             let mut samples = [[0.0; 2]; 441];
@@ -159,12 +162,12 @@ mod tests {
             &Default::default(),
         );
         playback.set_clock(20.0, true, 1.0);
-        assert!(comes_to_play(&playback, [0.25, -0.5]));
+        assert!(eventually_plays(&playback, [0.25, -0.5]));
         playback.set_scene(
             &scene("vec2 mainSound(float time) { return vec2(.5); }"),
             &Default::default(),
         );
-        assert!(comes_to_play(&playback, [0.5; 2]));
+        assert!(eventually_plays(&playback, [0.5; 2]));
         assert_eq!(opened.try_iter().collect::<Vec<_>>(), [true]);
 
         playback.set_clock(21.0, false, 1.0);

@@ -196,12 +196,12 @@ mod tests {
 
     /// A queue with a simulated clock. Each sample holds its own index on the left, and 1 on the right, so that the
     /// output shows the position and the gain.
-    struct Rig {
+    struct SimulatedPlayer {
         queue: AudioQueue,
         now: Instant,
     }
 
-    impl Rig {
+    impl SimulatedPlayer {
         fn new() -> Self {
             Self {
                 queue: AudioQueue::default(),
@@ -210,9 +210,9 @@ mod tests {
         }
 
         fn playing(time: f64, speed: f64) -> Self {
-            let mut rig = Self::new();
-            rig.set_clock(time, speed);
-            rig
+            let mut player = Self::new();
+            player.set_clock(time, speed);
+            player
         }
 
         /// Sets the clock, and renders every block that the queue then wants.
@@ -235,12 +235,12 @@ mod tests {
 
     #[test]
     fn no_sample_is_lost_to_jitter_or_between_blocks() {
-        let mut rig = Rig::playing(5.5, 1.0);
-        rig.play(10);
+        let mut player = SimulatedPlayer::playing(5.5, 1.0);
+        player.play(10);
         let played: Vec<_> = [0, 0, 30, 5, 15]
             .repeat(20)
             .into_iter()
-            .flat_map(|late| rig.play(late))
+            .flat_map(|late| player.play(late))
             .collect();
         assert!(
             played
@@ -251,13 +251,13 @@ mod tests {
 
     #[test]
     fn a_jump_and_a_pause_fade_and_do_not_click() {
-        let mut rig = Rig::playing(100.0, 1.0);
-        let mut played = rig.play(10).to_vec();
-        rig.set_clock(0.0, 1.0);
-        played.extend([rig.play(10), rig.play(10)].concat());
+        let mut player = SimulatedPlayer::playing(100.0, 1.0);
+        let mut played = player.play(10).to_vec();
+        player.set_clock(0.0, 1.0);
+        played.extend([player.play(10), player.play(10)].concat());
         assert_eq!(played.last(), Some(&[881.0, 1.0]));
-        rig.set_clock(0.02, 0.0);
-        played.extend(rig.play(10));
+        player.set_clock(0.02, 0.0);
+        played.extend(player.play(10));
         assert_eq!(played.last(), Some(&[0.0; 2]));
         assert!(
             played
@@ -268,12 +268,12 @@ mod tests {
 
     #[test]
     fn a_slow_device_is_brought_back_to_the_clock() {
-        let mut rig = Rig::playing(0.0, 1.0);
+        let mut player = SimulatedPlayer::playing(0.0, 1.0);
         let heard = (0..400)
-            .map(|round| (round, rig.play(11)[0]))
+            .map(|iteration| (iteration, player.play(11)[0]))
             .filter(|(_, sample)| sample[1] == 1.0);
         let lags: Vec<_> = heard
-            .map(|(round, sample)| f64::from(round) * 0.011 - f64::from(sample[0]) / RATE)
+            .map(|(iteration, sample)| f64::from(iteration) * 0.011 - f64::from(sample[0]) / RATE)
             .collect();
         assert!(
             lags.len() > 380 && lags.iter().all(|lag| (0.0..0.09).contains(lag)),
@@ -283,28 +283,28 @@ mod tests {
 
     #[test]
     fn speed_changes_the_pace_and_muting_silences() {
-        let mut rig = Rig::playing(0.0, 0.5);
-        assert_eq!(rig.play(10)[439], [219.5, 1.0]);
-        rig.queue.is_muted = true;
-        assert_eq!(rig.play(10)[440], [0.0; 2]);
+        let mut player = SimulatedPlayer::playing(0.0, 0.5);
+        assert_eq!(player.play(10)[439], [219.5, 1.0]);
+        player.queue.is_muted = true;
+        assert_eq!(player.play(10)[440], [0.0; 2]);
     }
 
     #[test]
     fn a_late_block_joins_in_where_the_clock_is() {
-        let mut rig = Rig::new();
-        rig.queue.set_clock(0.0, 1.0, rig.now);
-        assert_eq!(rig.play(1000), [[0.0; 2]; 441]);
-        rig.set_clock(1.0, 1.0);
-        assert_eq!(rig.play(10)[440], [44_540.0, 1.0]);
+        let mut player = SimulatedPlayer::new();
+        player.queue.set_clock(0.0, 1.0, player.now);
+        assert_eq!(player.play(1000), [[0.0; 2]; 441]);
+        player.set_clock(1.0, 1.0);
+        assert_eq!(player.play(10)[440], [44_540.0, 1.0]);
     }
 
     #[test]
     fn memory_is_bounded() {
-        let mut rig = Rig::playing(0.0, 1.0);
+        let mut player = SimulatedPlayer::playing(0.0, 1.0);
         for jump in 0..12 {
-            rig.set_clock(f64::from(jump) * 7.0, 1.0);
-            rig.play(10);
-            assert!(rig.queue.blocks.len() <= 4);
+            player.set_clock(f64::from(jump) * 7.0, 1.0);
+            player.play(10);
+            assert!(player.queue.blocks.len() <= 4);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::AudioQueue;
+use super::queue::AudioQueue;
 use crate::diagnostic::{Error, Result};
 use crate::prepare::Soundtrack;
 use crate::{ParameterValues, Scene};
@@ -27,7 +27,8 @@ pub struct State {
     /// The scene to play. `None` if the current scene has no audio, or if its sound pass has failed.
     scene: Option<Scene>,
     pub parameters: ParameterValues,
-    /// Goes up with every change of scene, so that the audio thread can discard its work for an older one.
+    /// A counter that increases with every change of scene, so that the audio thread can discard its work for an older
+    /// one.
     generation: u64,
     is_shut_down: bool,
 }
@@ -67,7 +68,7 @@ impl Shared {
         }
     }
 
-    /// Tells the audio thread to end.
+    /// Asks the audio thread to end.
     pub fn shut_down(&self) {
         self.lock().is_shut_down = true;
         self.changed.notify_one();
@@ -95,9 +96,10 @@ enum Output<Speaker> {
     Unavailable,
 }
 
-/// Runs the audio thread until [`Shared::shut_down`] is called.
+/// Runs the audio thread until [`Shared::shut_down`] is called. The thread opens the output device while there is
+/// something to hear, renders the blocks that the queue lacks, and passes any error in a sound pass to `on_error`.
 ///
-/// Each round of the loop does one thing and then looks at the state again. The device's thread takes the lock for
+/// Each iteration of the loop does one thing and then looks at the state again. The device's thread takes the lock for
 /// every buffer, so the lock is released before anything slow: opening or closing the device, and rendering.
 pub fn run<Speaker>(
     shared: &Arc<Shared>,

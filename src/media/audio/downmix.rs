@@ -1,4 +1,4 @@
-//! Mixes any layout of speakers to two. Mono, quad and 5.1 follow Web Audio's rules, and the others are made to match.
+//! Mixes any speaker layout down to stereo. Mono, quad and 5.1 follow Web Audio's rules, and other layouts extend them.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
@@ -6,45 +6,58 @@ use symphonia::core::audio::{Channels, Position};
 
 use super::Stereo;
 
-const FRONT: Position = Position::FRONT_LEFT.union(Position::FRONT_RIGHT);
-const REAR: Position = Position::REAR_LEFT.union(Position::REAR_RIGHT);
-const SIDES: Position = Position::SIDE_LEFT.union(Position::SIDE_RIGHT);
+const FRONT_PAIR: Position = Position::FRONT_LEFT.union(Position::FRONT_RIGHT);
+const REAR_PAIR: Position = Position::REAR_LEFT.union(Position::REAR_RIGHT);
+const SIDE_PAIR: Position = Position::SIDE_LEFT.union(Position::SIDE_RIGHT);
 
-/// How much of each channel goes to the left and to the right. Without `trusts_layout`, only the count is used.
-pub fn gains(channels: &Channels, trusts_layout: bool) -> Vec<Stereo> {
+/// Returns, for each of `channels`, the gains with which it is mixed into the left and the right output.
+///
+/// `has_stated_layout` says whether the speaker positions in `channels` come from the file. If they do not, the default
+/// layout for that number of channels is used.
+pub fn channel_gains(channels: &Channels, has_stated_layout: bool) -> Vec<Stereo> {
+    if channels.count() == 1 {
+        return vec![[1.0; 2]];
+    }
     let layout = match channels {
-        _ if channels.count() == 1 => return vec![[1.0; 2]],
-        Channels::Positioned(layout) if trusts_layout && channels.count() > 2 => *layout,
-        _ => usual_layout(channels.count()),
+        Channels::Positioned(layout) if has_stated_layout && channels.count() > 2 => *layout,
+        _ => default_layout(channels.count()),
     };
-    if layout == FRONT | REAR || layout == FRONT | SIDES {
+    let is_quad = layout == FRONT_PAIR | REAR_PAIR || layout == FRONT_PAIR | SIDE_PAIR;
+    if is_quad {
         return [[0.5, 0.0], [0.0, 0.5]].repeat(2);
     }
-    layout.iter().map(gain).collect()
+    layout.iter().map(speaker_gains).collect()
 }
 
-pub fn mix(frame: &[f32], gains: &[Stereo]) -> Stereo {
-    let add =
-        |[left, right]: Stereo, (sample, gain): (&f32, &Stereo)| [left + sample * gain[0], right + sample * gain[1]];
-    frame.iter().zip(gains).fold([0.0; 2], add)
+/// Mixes `frame`, which has one sample for each channel, down to stereo with each channel's left and right `gains`.
+pub fn mix_to_stereo(frame: &[f32], gains: &[Stereo]) -> Stereo {
+    let mut left = 0.0;
+    let mut right = 0.0;
+    for (sample, [left_gain, right_gain]) in frame.iter().zip(gains) {
+        left += sample * left_gain;
+        right += sample * right_gain;
+    }
+    [left, right]
 }
 
-/// For a count that has none, the first two channels are heard.
-fn usual_layout(count: usize) -> Position {
-    let three = FRONT | Position::FRONT_CENTER;
-    match count {
-        3 => three,
-        4 => FRONT | REAR,
-        5 => three | REAR,
-        6 => three | Position::LFE1 | REAR,
-        7 => three | Position::LFE1 | Position::REAR_CENTER | SIDES,
-        8 => three | Position::LFE1 | REAR | SIDES,
-        _ => FRONT,
+/// Returns the usual speaker layout for a number of channels. For a count with no usual layout, it returns stereo, so
+/// that only the first two channels are heard.
+fn default_layout(channel_count: usize) -> Position {
+    let three_front = FRONT_PAIR | Position::FRONT_CENTER;
+    match channel_count {
+        3 => three_front,
+        4 => FRONT_PAIR | REAR_PAIR,
+        5 => three_front | REAR_PAIR,
+        6 => three_front | Position::LFE1 | REAR_PAIR,
+        7 => three_front | Position::LFE1 | Position::REAR_CENTER | SIDE_PAIR,
+        8 => three_front | Position::LFE1 | REAR_PAIR | SIDE_PAIR,
+        _ => FRONT_PAIR,
     }
 }
 
-fn gain(speaker: Position) -> Stereo {
-    let left = Position::REAR_LEFT
+/// Returns the gains with which one surround `speaker` is mixed into the left and the right output.
+fn speaker_gains(speaker: Position) -> Stereo {
+    let left_speakers = Position::REAR_LEFT
         | Position::SIDE_LEFT
         | Position::FRONT_LEFT_CENTER
         | Position::FRONT_LEFT_WIDE
@@ -52,7 +65,7 @@ fn gain(speaker: Position) -> Stereo {
         | Position::TOP_SIDE_LEFT
         | Position::TOP_REAR_LEFT
         | Position::BOTTOM_FRONT_LEFT;
-    let middle = Position::REAR_CENTER
+    let center_speakers = Position::REAR_CENTER
         | Position::TOP_CENTER
         | Position::TOP_FRONT_CENTER
         | Position::TOP_REAR_CENTER
@@ -62,8 +75,9 @@ fn gain(speaker: Position) -> Stereo {
         Position::FRONT_RIGHT => [0.0, 1.0],
         Position::FRONT_CENTER => [FRAC_1_SQRT_2; 2],
         Position::LFE1 | Position::LFE2 => [0.0; 2],
-        _ if middle.contains(speaker) => [0.5; 2],
-        _ if left.contains(speaker) => [FRAC_1_SQRT_2, 0.0],
+        _ if center_speakers.contains(speaker) => [0.5; 2],
+        _ if left_speakers.contains(speaker) => [FRAC_1_SQRT_2, 0.0],
+        // All remaining speakers are on the right.
         _ => [0.0, FRAC_1_SQRT_2],
     }
 }

@@ -1,64 +1,93 @@
-//! Bonzomatic's three spectra: the plain one, a smoothed one, and a running sum.
+//! Computes Bonzomatic's three audio spectra: the plain one, a smoothed one, and an integrated one.
 //!
-//! There each frame is a step. Here the steps lie on a fixed grid of 60 a second, so the texture depends on the time alone.
+//! Bonzomatic updates them once a frame. Here they are updated in fixed steps of 1/60 s, so that the texture depends
+//! only on the time.
 
 use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
 use super::SAMPLE_RATE;
-use crate::media::{Shape, Texels, Texture};
+use crate::media::{Texels, Texture};
 
-const BINS: usize = 1024;
+const BIN_COUNT: usize = 1024;
+const FFT_SIZE: usize = 2 * BIN_COUNT;
 const SAMPLES_PER_STEP: i64 = SAMPLE_RATE as i64 / 60;
-/// A jump further ahead than ten minutes sums only that much.
-const MOST_STEPS: i64 = 36_000;
-/// What a step keeps of the smoothed spectrum, and of the one that is summed.
-const KEPT: [f32; 2] = [0.9, 0.6];
-const SUM_WRAPS_AT: f32 = 1024.0;
+/// The largest number of steps that one call computes. After a longer jump, only the last ten minutes are integrated.
+const MAX_STEPS: i64 = 36_000;
+/// The fraction of the smoothed spectrum that each step keeps.
+const SMOOTHING: f32 = 0.9;
+/// The fraction that each step keeps of the lightly smoothed spectrum, which is the one that is integrated.
+const LIGHT_SMOOTHING: f32 = 0.6;
+/// The value at which the integrated spectrum wraps around to zero.
+const INTEGRAL_PERIOD: f32 = 1024.0;
 
+/// The state of the three spectra after some number of steps.
 pub struct Spectra {
-    transform: Arc<dyn RealToComplex<f32>>,
+    fft: Arc<dyn RealToComplex<f32>>,
+    /// The number of the last step that was computed.
     step: i64,
-    /// For each bin: the plain magnitude, the smoothed one, the sum, and what is added to that.
-    bins: Vec<[f32; 4]>,
+    bins: Vec<Bin>,
+}
+
+/// The values of one frequency bin.
+#[derive(Clone, Copy, Default)]
+struct Bin {
+    magnitude: f32,
+    smoothed: f32,
+    /// The sum of `lightly_smoothed` over all steps.
+    integral: f32,
+    lightly_smoothed: f32,
 }
 
 impl Spectra {
     pub fn new() -> Self {
         Self {
-            transform: RealFftPlanner::new().plan_fft_forward(2 * BINS),
+            fft: RealFftPlanner::new().plan_fft_forward(FFT_SIZE),
             step: 0,
-            bins: vec![[0.0; 4]; BINS],
+            bins: vec![Bin::default(); BIN_COUNT],
         }
     }
 
-    /// One row, with the three in red, green and blue, once the samples before `end` have played.
+    /// Returns Bonzomatic's spectra at the moment when all samples before index `end` have played. `signal` returns the
+    /// mono sample at an index.
+    ///
+    /// The texture is one row, with the plain, smoothed and integrated spectrum in red, green and blue. If the time has
+    /// gone backwards since the last call, the spectra are computed again from the start.
     pub fn texture(&mut self, end: i64, signal: impl Fn(i64) -> f32) -> Texture {
-        let last = end.clamp(0, i64::MAX / 2) / SAMPLES_PER_STEP;
-        if last < self.step {
-            (self.step, self.bins) = (0, vec![[0.0; 4]; BINS]);
+        let last_step = end.clamp(0, i64::MAX / 2) / SAMPLES_PER_STEP;
+        if last_step < self.step {
+            self.step = 0;
+            self.bins.fill(Bin::default());
         }
-        let mut spectrum = self.transform.make_output_vec();
-        for step in self.step.max(last - MOST_STEPS) + 1..=last {
-            let end = step * SAMPLES_PER_STEP;
-            let mut samples: Vec<_> = (end - 2 * BINS as i64..end).map(&signal).collect();
-            self.transform
+
+        let first_step = self.step.max(last_step - MAX_STEPS) + 1;
+        let mut spectrum = self.fft.make_output_vec();
+        for step in first_step..=last_step {
+            let window_end = step * SAMPLES_PER_STEP;
+            let mut samples: Vec<_> = (window_end - FFT_SIZE as i64..window_end).map(&signal).collect();
+            self.fft
                 .process(&mut samples, &mut spectrum)
                 .expect("both buffers have the planned length");
-            for ([plain, smoothed, sum, added], bin) in self.bins.iter_mut().zip(&spectrum) {
-                *plain = bin.norm_sqr().sqrt() * 2.0 / BINS as f32;
-                *smoothed += (1.0 - KEPT[0]) * (*plain - *smoothed);
-                *added += (1.0 - KEPT[1]) * (*plain - *added);
-                *sum = (*sum + *added) % SUM_WRAPS_AT;
+            for (bin, coefficient) in self.bins.iter_mut().zip(&spectrum) {
+                bin.update(coefficient.norm_sqr().sqrt() * 2.0 / BIN_COUNT as f32);
             }
         }
-        self.step = last;
-        Texture {
-            shape: Shape::Flat,
-            size: [BINS as u32, 1, 1],
-            texels: Texels::Rgba32F(self.bins.concat()),
-        }
+        self.step = last_step;
+
+        let rgba = |bin: &Bin| [bin.magnitude, bin.smoothed, bin.integral, bin.lightly_smoothed];
+        let texels = Texels::Rgba32F(self.bins.iter().flat_map(rgba).collect());
+        Texture::flat([BIN_COUNT as u32, 1], texels)
+    }
+}
+
+impl Bin {
+    /// Advances the smoothed and integrated values by one step, in which this frequency has `magnitude`.
+    fn update(&mut self, magnitude: f32) {
+        self.magnitude = magnitude;
+        self.smoothed += (1.0 - SMOOTHING) * (magnitude - self.smoothed);
+        self.lightly_smoothed += (1.0 - LIGHT_SMOOTHING) * (magnitude - self.lightly_smoothed);
+        self.integral = (self.integral + self.lightly_smoothed) % INTEGRAL_PERIOD;
     }
 }
 
@@ -67,20 +96,20 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_steady_tone_is_twice_its_amplitude_and_its_sum_grows_by_that_each_step() {
+    fn a_steady_tone_reads_as_twice_its_amplitude_and_its_integral_grows_by_that_each_step() {
         let tone = |index: i64| 0.25 * (std::f32::consts::TAU * (index * 100).rem_euclid(2048) as f32 / 2048.0).sin();
         let mut spectra = Spectra::new();
         let [late, early] = [120, 100].map(|step| {
             spectra.texture(step * SAMPLES_PER_STEP, tone);
             spectra.bins[100]
         });
-        for (got, expected) in [
-            (late[0], 0.5),
-            (late[1], 0.5),
-            (late[2] - early[2], 10.0),
-            (spectra.bins[50][0], 0.0),
+        for (actual, expected) in [
+            (late.magnitude, 0.5),
+            (late.smoothed, 0.5),
+            (late.integral - early.integral, 10.0),
+            (spectra.bins[50].magnitude, 0.0),
         ] {
-            assert!((got - expected).abs() < 1e-3, "{got} is not {expected}");
+            assert!((actual - expected).abs() < 1e-3, "{actual} is not {expected}");
         }
     }
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
-use super::{ENDED_EARLY, MISSING, NO_STREAM, UNKNOWN_CONTAINER, enlarge_pipe};
+use super::errors::{ENDED_EARLY_ERROR, NO_STREAM_ERROR, NOT_INSTALLED_ERROR, UNKNOWN_CONTAINER_ERROR};
 
 /// How much of a log's start is kept. A damaged file can make ffmpeg log any number of errors.
 const LOG_START_BYTES: usize = 1 << 20;
@@ -80,10 +80,22 @@ fn kill(child: &Mutex<Child>) {
     let _ = child.wait();
 }
 
+/// Enlarges a pipe's buffer, so that passing one frame does not take hundreds of switches between two processes.
+#[cfg(target_os = "linux")]
+pub fn enlarge_pipe(pipe: &impl std::os::fd::AsRawFd) {
+    // SAFETY: the call takes only integers. If the descriptor is not a pipe, or the size is above the system's limit,
+    // it fails and changes nothing.
+    unsafe { libc::fcntl(pipe.as_raw_fd(), libc::F_SETPIPE_SZ, 1 << 20) };
+}
+
+/// Does nothing, because only Linux can enlarge the buffer of an existing pipe.
+#[cfg(not(target_os = "linux"))]
+pub fn enlarge_pipe<T>(_: &T) {}
+
 /// Returns the error message for an ffmpeg that could not be started.
 pub(super) fn describe_spawn_error(cause: &io::Error) -> String {
     match cause.kind() {
-        ErrorKind::NotFound => MISSING.to_owned(),
+        ErrorKind::NotFound => NOT_INSTALLED_ERROR.to_owned(),
         _ => format!("ffmpeg does not start: {cause}"),
     }
 }
@@ -98,6 +110,7 @@ pub struct Log {
 }
 
 impl Log {
+    /// Reads ffmpeg's `stderr` until it closes, and keeps the first mebibyte and the last few lines.
     fn read(stderr: impl Read) -> Self {
         let mut log = Self::default();
         for line in BufReader::new(stderr).split(b'\n').map_while(Result::ok) {
@@ -117,17 +130,17 @@ impl Log {
 
 /// Returns a message for the first error in `log`, which is a line such as
 /// `[mov @ 0x55d0c8] [error] moov atom not found`.
-pub(super) fn first_complaint(log: &str) -> String {
+pub(super) fn first_error_message(log: &str) -> String {
     let first_error = log
         .lines()
         .find_map(|line| line.split_once("[error] ").or(line.split_once("[fatal] ")));
     let Some((_, message)) = first_error else {
-        return ENDED_EARLY.into();
+        return ENDED_EARLY_ERROR.into();
     };
     if message.contains("not on whitelist") {
-        UNKNOWN_CONTAINER.into()
+        UNKNOWN_CONTAINER_ERROR.into()
     } else if message.contains("matches no streams") {
-        NO_STREAM.into()
+        NO_STREAM_ERROR.into()
     } else {
         format!("ffmpeg says: {}", message.trim())
     }

@@ -5,52 +5,53 @@ use std::process::{ChildStdout, Command, Stdio};
 use std::sync::mpsc::Receiver;
 use std::thread;
 
-use super::process::{Log, Process, describe_spawn_error, first_complaint};
-use super::{NO_ANSWER, OUTPUT_TIMEOUT};
+use super::process::{Log, Process, describe_spawn_error, first_error_message};
+use super::{OUTPUT_TIMEOUT, TIMEOUT_ERROR};
 use crate::media::bitmap::Bitmap;
-use crate::media::{PixelFormat, SampleType, Shape, Texels, Texture, YuvMatrix};
+use crate::media::{PixelFormat, SampleType, Texels, Texture, YuvMatrix};
 
 /// Runs `command` to its end, and returns all that it wrote to stdout.
-pub fn output_of(command: &mut Command) -> Result<Vec<u8>, String> {
-    let Piped { mut output, ending } = Piped::start(command)?;
+pub fn capture_output(command: &mut Command) -> Result<Vec<u8>, String> {
+    let Piped { mut output, exit } = Piped::start(command)?;
     let mut bytes = Vec::new();
     output.read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
-    ending.wait()?;
+    exit.wait()?;
     Ok(bytes)
 }
 
 /// Runs `command` to its end and returns its log, even if it fails. ffmpeg lists capture devices nowhere else.
-pub fn log_of(command: &mut Command) -> Result<String, String> {
+pub fn capture_log(command: &mut Command) -> Result<String, String> {
     let piped = Piped::start(command)?;
-    let log = piped.ending.log.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| NO_ANSWER)?;
+    let log = piped.exit.log.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| TIMEOUT_ERROR)?;
     Ok(log.start)
 }
 
 /// An ffmpeg whose output the caller reads on its own thread.
 pub struct Piped {
     pub output: ChildStdout,
-    pub ending: Ending,
+    pub exit: ExitHandle,
 }
 
 /// Reports whether a [`Piped`] ffmpeg succeeded. Dropping this kills ffmpeg.
-pub struct Ending {
+pub struct ExitHandle {
     process: Process,
     log: Receiver<Log>,
 }
 
 impl Piped {
+    /// Starts `command` with its stdout connected to a pipe.
     pub fn start(command: &mut Command) -> Result<Self, String> {
         let spawned = Process::spawn(command.stdout(Stdio::piped())).map_err(|cause| describe_spawn_error(&cause))?;
         let output = spawned.stdout.expect("stdout was piped");
-        let ending = Ending {
+        let exit = ExitHandle {
             process: spawned.process,
             log: spawned.log,
         };
-        Ok(Self { output, ending })
+        Ok(Self { output, exit })
     }
 }
 
-impl Ending {
+impl ExitHandle {
     /// Waits for ffmpeg to exit. Call this only after its output has been read to the end or dropped.
     pub fn wait(self) -> Result<(), String> {
         match self.process.wait() {
@@ -60,8 +61,9 @@ impl Ending {
     }
 }
 
+/// Waits until ffmpeg has closed its log, and returns a message for the first error in it.
 fn wait_for_first_error(log: &Receiver<Log>) -> String {
-    first_complaint(&log.recv().unwrap_or_default().start)
+    first_error_message(&log.recv().unwrap_or_default().start)
 }
 
 impl Process {
@@ -74,8 +76,8 @@ impl Process {
         read: impl Fn(&mut BufReader<ChildStdout>) -> io::Result<T> + Send + 'static,
         mut deliver: impl FnMut(Result<T, String>) -> bool + Send + 'static,
     ) -> Result<Self, String> {
-        let Piped { output, ending } = Piped::start(command)?;
-        let Ending { process, log } = ending;
+        let Piped { output, exit } = Piped::start(command)?;
+        let ExitHandle { process, log } = exit;
         let deliver_all = move || {
             let mut output = BufReader::new(output);
             let cause = loop {
@@ -99,20 +101,24 @@ impl Process {
 
     /// Starts a `command` that has its input and filters, and delivers its frames as [`Process::start`] does. They are
     /// RGBA with 8 or 16 bits per channel.
-    pub fn pictures(
+    pub fn start_rgba_frames(
         command: &mut Command,
-        sample: SampleType,
+        sample_type: SampleType,
         deliver: impl FnMut(Result<Texture, String>) -> bool + Send + 'static,
     ) -> Result<Self, String> {
-        let pixel_format = if sample == SampleType::U8 { "rgba" } else { "rgba64be" };
+        let pixel_format = if sample_type == SampleType::U8 {
+            "rgba"
+        } else {
+            "rgba64be"
+        };
         // A PAM image is raw pixels after a header that gives their size.
         command.args(["-pix_fmt", pixel_format, "-c:v", "pam", "-f", "image2pipe", "pipe:1"]);
-        Self::start(command, move |output| read_pam(output, sample), deliver)
+        Self::start(command, move |output| read_pam(output, sample_type), deliver)
     }
 
     /// Starts a `command` that decodes YUV 4:2:0 video of the given size, and delivers its frames as
     /// [`Process::start`] does. They are not converted to RGB.
-    pub fn planes(
+    pub fn start_yuv_frames(
         command: &mut Command,
         [width, height]: [u32; 2],
         matrix: YuvMatrix,
@@ -122,11 +128,7 @@ impl Process {
         let read_frame = move |output: &mut BufReader<ChildStdout>| {
             let mut planes = vec![0; frame_bytes.next_multiple_of(4)];
             output.read_exact(&mut planes[..frame_bytes])?;
-            Ok(Texture {
-                shape: Shape::Flat,
-                size: [width, height, 1],
-                texels: Texels::Yuv420 { planes, matrix },
-            })
+            Ok(Texture::flat([width, height], Texels::Yuv420 { planes, matrix }))
         };
         command.args(["-pix_fmt", "yuv420p", "-f", "rawvideo"]);
         // Without `-avioflags`, ffmpeg would write a frame in pieces of 32 KiB.
@@ -136,7 +138,7 @@ impl Process {
 }
 
 /// Reads one line. At the end of the output, it fails with `UnexpectedEof`.
-pub fn line(output: &mut impl BufRead) -> io::Result<String> {
+pub fn read_line(output: &mut impl BufRead) -> io::Result<String> {
     let mut line = String::new();
     if output.read_line(&mut line)? == 0 {
         return Err(ErrorKind::UnexpectedEof.into());
@@ -144,12 +146,12 @@ pub fn line(output: &mut impl BufRead) -> io::Result<String> {
     Ok(line)
 }
 
-/// Reads one RGBA image in the PAM format, whose channels are of type `sample`.
-fn read_pam(output: &mut impl BufRead, sample: SampleType) -> io::Result<Texture> {
+/// Reads one RGBA image in the PAM format, whose channels are of type `sample_type`.
+fn read_pam(output: &mut impl BufRead, sample_type: SampleType) -> io::Result<Texture> {
     let mut width = 0;
     let mut height = 0;
     loop {
-        let header_line = line(output)?;
+        let header_line = read_line(output)?;
         let words: Vec<&str> = header_line.split_whitespace().collect();
         match words[..] {
             ["WIDTH", value] => width = value.parse().map_err(io::Error::other)?,
@@ -158,18 +160,13 @@ fn read_pam(output: &mut impl BufRead, sample: SampleType) -> io::Result<Texture
             _ => {}
         }
     }
-    let Bitmap { format, mut bytes, .. } =
-        Bitmap::new([width, height], PixelFormat::rgba(sample)).map_err(io::Error::other)?;
-    output.read_exact(&mut bytes)?;
-    if sample == SampleType::U16 {
-        let (values, _) = bytes.as_chunks_mut();
-        for value in values {
-            *value = u16::from_be_bytes(*value).to_ne_bytes();
+    let mut bitmap = Bitmap::new([width, height], PixelFormat::rgba(sample_type)).map_err(io::Error::other)?;
+    output.read_exact(&mut bitmap.bytes)?;
+    if sample_type == SampleType::U16 {
+        let (samples, _) = bitmap.bytes.as_chunks_mut();
+        for sample in samples {
+            *sample = u16::from_be_bytes(*sample).to_ne_bytes();
         }
     }
-    Ok(Texture {
-        shape: Shape::Flat,
-        size: [width, height, 1],
-        texels: Texels::Packed { format, bytes },
-    })
+    Ok(bitmap.into())
 }

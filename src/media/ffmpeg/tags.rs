@@ -3,7 +3,7 @@
 use std::fmt;
 use std::process::Command;
 
-use super::output_of;
+use super::capture_output;
 
 /// The names and values of the tags of a file, a stream or a chapter.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,14 +48,16 @@ impl Tags {
 }
 
 impl FileTags {
-    /// Runs a `command` that has its input and maps at least one stream.
+    /// Reads a file's tags and chapters by running an ffmpeg `command` that has the file as its input, and maps at
+    /// least one stream.
     pub fn read(command: &mut Command) -> Result<Self, String> {
         // Without `-map_metadata`, ffmpeg would leave out the date.
         command.args(["-c", "copy", "-frames", "1", "-map_metadata", "0"]);
-        let text = output_of(command.args(["-f", "ffmetadata", "pipe:1"]))?;
+        let text = capture_output(command.args(["-f", "ffmetadata", "pipe:1"]))?;
         Ok(Self::parse(&String::from_utf8_lossy(&text)))
     }
 
+    /// Parses `ffmetadata` text: the global tags, followed by a section for each stream and each chapter.
     fn parse(text: &str) -> Self {
         let mut global = Tags::default();
         let mut streams = Vec::new();
@@ -96,6 +98,8 @@ impl fmt::Display for FileTags {
 }
 
 impl Chapter {
+    /// Converts the entries of a `[CHAPTER]` section to a chapter. Returns `None` if its times are missing or
+    /// malformed.
     fn from_section(section: &Tags) -> Option<Self> {
         let number = |text: &str| text.parse::<f64>().ok();
         let (numerator, denominator) = section.get("TIMEBASE")?.split_once('/')?;
@@ -137,6 +141,7 @@ fn split_lines(text: &str) -> Vec<Line> {
     lines
 }
 
+/// Puts a backslash before each character of `text` that has a meaning in the `ffmetadata` format.
 fn escape(text: &str) -> String {
     let mut escaped = String::new();
     for character in text.chars() {

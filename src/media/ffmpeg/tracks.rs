@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use super::{CONTAINERS, command_with_input};
-use crate::media::packets::list_streams;
+use super::{CONTAINERS, command_with_input, list_streams};
 
 /// The search ends after this many tracks that cannot be decoded, because an unreadable file seems to have any number.
 const MAX_UNDECODABLE_TRACKS: usize = 8;
@@ -26,7 +25,8 @@ pub struct AudioTrack {
 }
 
 impl AudioTracks {
-    /// Tries each audio track of the file at `path`. One run of ffmpeg for them all would fail at the first bad one.
+    /// Lists the audio tracks of the file at `path`, and finds out which of them ffmpeg can decode. Each track is tried
+    /// separately, because one run of ffmpeg for them all would fail at the first bad one.
     pub fn find(path: &Path) -> Self {
         let mut tracks = Self::default();
         let mut index = 0;

@@ -7,8 +7,9 @@ use std::path::Path;
 use std::process::{ChildStdin, ExitStatus, Stdio};
 use std::sync::mpsc::Receiver;
 
-use super::process::{Log, Process, describe_spawn_error, first_complaint};
-use super::{ENDED_EARLY, command, file_url};
+use super::errors::ENDED_EARLY_ERROR;
+use super::process::{Log, Process, describe_spawn_error, first_error_message};
+use super::{command, file_url};
 use crate::interrupt::{self, CleanupGuard};
 
 /// Before version 6, ffmpeg logs one of these messages when the disk is full, and can still exit with status 0.
@@ -20,7 +21,7 @@ pub enum OnInterrupt {
     Kill,
     /// ffmpeg keeps running. It sees its input end, and finishes the file with what it has received.
     LetFinish {
-        /// Tells the user about the file, just before halfshade exits.
+        /// Informs the user about the file, just before halfshade exits.
         notify: Box<dyn FnOnce() + Send>,
     },
 }
@@ -41,8 +42,8 @@ impl fmt::Display for WriteError {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NotStarted(cause) => out.write_str(&describe_spawn_error(cause)),
-            Self::EndedEarly => out.write_str(ENDED_EARLY),
-            Self::Failed { log, .. } => out.write_str(&first_complaint(&log.start)),
+            Self::EndedEarly => out.write_str(ENDED_EARLY_ERROR),
+            Self::Failed { log, .. } => out.write_str(&first_error_message(&log.start)),
             Self::NoStatus(cause) => cause.fmt(out),
         }
     }

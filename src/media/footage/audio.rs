@@ -15,7 +15,7 @@ use crate::media::video::VideoFile;
 
 /// The number of stereo samples in a chunk, which takes 2 MiB.
 const CHUNK_SAMPLES: usize = 1 << 18;
-/// Playback needs the chunks under three blocks, and each block may lie across two chunks. A recording reads the same.
+/// Playback needs the chunks under three blocks, and each block may span two chunks. A recording reads the same.
 const MAX_CACHED_CHUNKS: usize = 8;
 /// Playback reads at the clock's position, and also at the start so that a restart is heard at once.
 const MAX_DECODERS: usize = 2;
@@ -89,7 +89,8 @@ impl VideoAudio {
         chunk
     }
 
-    /// Decodes a chunk with the one of `decoders` that has reached it, or else with a new one.
+    /// Decodes the chunk of audio with this `number`. If one of the running `decoders` is about to deliver that chunk,
+    /// it is used. Otherwise a new ffmpeg is started. The decoder is then kept for the following chunk.
     fn decode(&self, decoders: &mut VecDeque<Decoder>, number: u64) -> Result<Vec<Stereo>, String> {
         let mut decoder = match take_first(decoders, |decoder| decoder.next_chunk == number) {
             Some(running) => running,
@@ -165,7 +166,7 @@ impl Decoder {
         self.next_chunk += 1;
         match self.chunks.recv_timeout(ffmpeg::OUTPUT_TIMEOUT) {
             Ok(chunk) => chunk,
-            Err(_) => Err(ffmpeg::NO_ANSWER.into()),
+            Err(_) => Err(ffmpeg::TIMEOUT_ERROR.into()),
         }
     }
 }

@@ -20,7 +20,8 @@ pub struct Cue {
     /// The seconds after which a transition repeats. Within each period the footage plays once: it holds its first
     /// frame before `start`, and its last frame after its end. With `None`, the footage loops from time 0.
     pub period: Option<f64>,
-    /// Whether fully transparent pixels are read as black. An output with no alpha would show the colours that they hide.
+    /// Whether fully transparent pixels are read as black. An output with no alpha would show the colours that they
+    /// hide.
     pub blackens_transparent_pixels: bool,
 }
 
@@ -60,10 +61,10 @@ impl Cue {
         Ok(texture)
     }
 
-    /// Returns a function that decodes the frame that shows at a given shader time.
-    pub fn cursor(&self, form: StreamFormat) -> TextureReader {
+    /// Returns a function that decodes the frame that is shown at a given shader time.
+    pub fn texture_reader(&self, format: StreamFormat) -> TextureReader {
         let cue = self.clone();
-        let mut frame_at = self.footage.cursor(form);
+        let mut frame_at = self.footage.texture_reader(format);
         if self.blackens_transparent_pixels {
             frame_at = blackening_transparent_pixels(frame_at);
         }
@@ -72,7 +73,7 @@ impl Cue {
 
     /// Whether the footage is a video with an audio track.
     pub fn has_audio(&self) -> bool {
-        self.footage.0.audio.is_some()
+        self.footage.audio().is_some()
     }
 
     /// Returns `count` samples of the footage's audio, from sample `first_sample` of the shader's timeline on. The call
@@ -82,7 +83,7 @@ impl Cue {
     /// video holds its first or last frame, and throughout if the footage has no audio.
     pub fn audio(&self, first_sample: u64, count: usize) -> Vec<Stereo> {
         let mut output = vec![[0.0; 2]; count];
-        let (Some(track), Some(duration)) = (&self.footage.0.audio, self.footage.duration()) else {
+        let (Some(track), Some(duration)) = (self.footage.audio(), self.footage.duration()) else {
             return output;
         };
 

@@ -1,4 +1,4 @@
-//! Converts a picture's colours to sRGB, by its colour profile.
+//! Converts the colours of an image from its colour profile to sRGB.
 
 use std::sync::Arc;
 
@@ -8,69 +8,76 @@ use moxcms::{
 };
 use rayon::prelude::*;
 
-use crate::media::bitmap::{Bitmap, reserve};
+use crate::media::bitmap::{Bitmap, try_allocate};
 use crate::media::video::ToneMapper;
 use crate::media::{PixelFormat, SampleType};
 
-/// The luminance of middle gray. No press has a lighter black.
-const LIGHTEST_BLACK: f64 = 0.184;
+/// The highest luminance that is accepted as the black of a CMYK profile. It is middle gray, and no printing press has
+/// a lighter black.
+const MAX_BLACK_POINT: f64 = 0.184;
 
+/// A colour conversion of pixels whose samples have the type `T`.
 type Transform<T> = Arc<dyn TransformExecutor<T> + Send + Sync>;
 
-/// A sample that is an integer.
-trait Level: Pod + Default + Into<u32> + Send + Sync {
-    const FULL: u32;
+/// An 8-bit or a 16-bit sample.
+trait IntegerSample: Pod + Default + Into<u32> + Send + Sync {
+    const MAX_VALUE: u32;
 
-    /// Takes at most `FULL`.
-    fn of(level: u32) -> Self;
+    /// Converts `value`, which must be at most `MAX_VALUE`, to a sample.
+    fn from_u32(value: u32) -> Self;
 
+    /// Returns the sample's value as an index into a lookup table.
     fn index(self) -> usize {
         self.into() as usize
     }
 
-    fn transform(profile: &ColorProfile, from: Layout, to: Layout) -> Result<Transform<Self>, CmsError>;
+    /// Creates the conversion from `profile` to sRGB, for input and output pixels with the given channel layouts.
+    fn srgb_transform(profile: &ColorProfile, input: Layout, output: Layout) -> Result<Transform<Self>, CmsError>;
 }
 
-impl Level for u8 {
-    const FULL: u32 = 255;
+impl IntegerSample for u8 {
+    const MAX_VALUE: u32 = 255;
 
-    fn of(level: u32) -> Self {
-        level as Self
+    fn from_u32(value: u32) -> Self {
+        value as Self
     }
 
-    fn transform(profile: &ColorProfile, from: Layout, to: Layout) -> Result<Transform<Self>, CmsError> {
-        profile.create_transform_8bit(from, &ColorProfile::new_srgb(), to, options())
-    }
-}
-
-impl Level for u16 {
-    const FULL: u32 = 65535;
-
-    fn of(level: u32) -> Self {
-        level as Self
-    }
-
-    fn transform(profile: &ColorProfile, from: Layout, to: Layout) -> Result<Transform<Self>, CmsError> {
-        profile.create_transform_16bit(from, &ColorProfile::new_srgb(), to, options())
+    fn srgb_transform(profile: &ColorProfile, input: Layout, output: Layout) -> Result<Transform<Self>, CmsError> {
+        profile.create_transform_8bit(input, &ColorProfile::new_srgb(), output, transform_options())
     }
 }
 
-fn options() -> TransformOptions {
-    // Fixed point is several levels off in dark colours.
+impl IntegerSample for u16 {
+    const MAX_VALUE: u32 = 65535;
+
+    fn from_u32(value: u32) -> Self {
+        value as Self
+    }
+
+    fn srgb_transform(profile: &ColorProfile, input: Layout, output: Layout) -> Result<Transform<Self>, CmsError> {
+        profile.create_transform_16bit(input, &ColorProfile::new_srgb(), output, transform_options())
+    }
+}
+
+/// Returns the options for all colour conversions. They use floating point, because fixed point is several levels off
+/// in dark colours.
+fn transform_options() -> TransformOptions {
     TransformOptions {
         prefer_fixed_point: false,
         ..TransformOptions::default()
     }
 }
 
-/// Parses an ICC profile. As in a browser, one that is damaged counts as none.
+/// Parses an ICC profile. A damaged profile gives `None`, so that it is ignored as it is in a browser.
 pub fn parse_profile(bytes: &[u8]) -> Option<ColorProfile> {
     ColorProfile::new_from_slice(bytes).ok()
 }
 
-/// Inks become opaque RGBA, with or without a profile. As in a browser, a profile that is for other channels than the
-/// picture's counts as none.
-pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) -> Result<(), String> {
+/// Converts `bitmap` in place from the colour space of `profile` to sRGB. HDR is tone-mapped, and CMYK becomes opaque
+/// RGBA even without a profile.
+///
+/// As in a browser, a profile that does not match the image's channels is ignored. Float images are never changed.
+pub fn convert_to_srgb(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) -> Result<(), String> {
     if !is_cmyk
         && bitmap.format.sample_type != SampleType::F32
         && let Some(tone_mapper) = profile.and_then(hdr_tone_mapper)
@@ -78,19 +85,31 @@ pub fn convert(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile
         return tone_map(bitmap, &tone_mapper);
     }
     let profile = profile.filter(|profile| !is_srgb(profile));
-    match (bitmap.format.sample_type, is_cmyk, profile) {
-        (SampleType::U8, true, profile) => convert_inks::<u8>(bitmap, profile),
-        (SampleType::U16, true, profile) => convert_inks::<u16>(bitmap, profile),
-        (SampleType::U8, false, Some(profile)) => convert_light::<u8>(bitmap, profile),
-        (SampleType::U16, false, Some(profile)) => convert_light::<u16>(bitmap, profile),
-        // Floats are linear light with no upper bound, which a profile's curves would cut off.
-        (SampleType::F32, ..) | (_, false, None) => {}
+    match bitmap.format.sample_type {
+        SampleType::U8 => convert_integer_samples::<u8>(bitmap, is_cmyk, profile),
+        SampleType::U16 => convert_integer_samples::<u16>(bitmap, is_cmyk, profile),
+        // Floats are linear light with no upper bound, which a profile's curves would clip.
+        SampleType::F32 => {}
     }
     Ok(())
 }
 
-/// Returns the conversion that HDR video gets, if `profile` is PQ or HLG. The profile's own curves would take the
-/// brightest possible light for white, and leave the picture nearly black.
+/// Converts a CMYK, gray or RGB `bitmap` whose samples have the type `T` to sRGB. Without a `profile`, only CMYK
+/// changes.
+fn convert_integer_samples<T: IntegerSample>(bitmap: &mut Bitmap, is_cmyk: bool, profile: Option<&ColorProfile>) {
+    if is_cmyk {
+        convert_cmyk::<T>(bitmap, profile);
+    } else if let Some(profile) = profile {
+        if bitmap.format.channels <= 2 {
+            convert_gray::<T>(bitmap, profile);
+        } else {
+            convert_rgb::<T>(bitmap, profile);
+        }
+    }
+}
+
+/// Returns the tone mapper that is also used for HDR video, if `profile` is PQ or HLG. The profile's own curves would
+/// map the brightest possible light to white, and leave the image nearly black.
 fn hdr_tone_mapper(profile: &ColorProfile) -> Option<ToneMapper> {
     let code_points = profile.cicp?;
     match code_points.transfer_characteristics {
@@ -101,10 +120,11 @@ fn hdr_tone_mapper(profile: &ColorProfile) -> Option<ToneMapper> {
     }
 }
 
+/// Converts an HDR `bitmap` to 16-bit RGBA, and tone-maps it to sRGB.
 fn tone_map(bitmap: &mut Bitmap, tone_mapper: &ToneMapper) -> Result<(), String> {
     let format = PixelFormat::rgba(SampleType::U16);
-    let mut rgba = reserve(bitmap.bytes.len() / bitmap.format.bytes_per_pixel() * format.bytes_per_pixel())?;
-    for row in bitmap.bytes.chunks_exact(bitmap.row_bytes()) {
+    let mut rgba = try_allocate(bitmap.pixel_count() * format.bytes_per_pixel())?;
+    for row in bitmap.bytes.chunks_exact(bitmap.bytes_per_row()) {
         bitmap.format.append_as_rgba(row, format.sample_type, &mut rgba);
     }
     tone_mapper.apply(&mut rgba);
@@ -113,127 +133,150 @@ fn tone_map(bitmap: &mut Bitmap, tone_mapper: &ToneMapper) -> Result<(), String>
     Ok(())
 }
 
-/// There are many sRGB profiles, which differ by rounding. A file with one of them keeps its exact numbers.
+/// Returns whether `profile` is sRGB in effect: converting from it changes no test colour by more than one 8-bit level.
+///
+/// There are many sRGB profiles, which differ only by rounding. An image with one of them should keep its exact values.
 fn is_srgb(profile: &ColorProfile) -> bool {
+    // The test colours are all 256 grays, followed by the 27 combinations of three levels.
     let levels = [64, 128, 192];
     let colors = (0..27).map(|index| [levels[index % 3], levels[index / 3 % 3], levels[index / 9]]);
-    let probes: Vec<u8> = (0..=255).map(|gray| [gray; 3]).chain(colors).flatten().collect();
+    let test_colors: Vec<u8> = (0..=255).map(|gray| [gray; 3]).chain(colors).flatten().collect();
     let converted = match profile.color_space {
-        DataColorSpace::Rgb => to_rgb(profile, Layout::Rgb, &probes),
-        DataColorSpace::Gray => to_rgb(profile, Layout::Gray, &(0..=255).collect::<Vec<u8>>()),
+        DataColorSpace::Rgb => pixels_to_srgb(profile, Layout::Rgb, &test_colors),
+        DataColorSpace::Gray => pixels_to_srgb(profile, Layout::Gray, &(0..=255).collect::<Vec<u8>>()),
         _ => None,
     };
-    converted.is_some_and(|converted| {
-        converted
-            .iter()
-            .zip(&probes)
-            .all(|(after, before)| after.abs_diff(*before) <= 1)
-    })
+    let Some(converted) = converted else {
+        return false;
+    };
+    let mut pairs = converted.iter().zip(&test_colors);
+    pairs.all(|(after, before)| after.abs_diff(*before) <= 1)
 }
 
-fn to_rgb<T: Level>(profile: &ColorProfile, layout: Layout, pixels: &[T]) -> Option<Vec<T>> {
+/// Converts `pixels` with the channel `layout` from `profile` to three-channel sRGB. Returns `None` if the profile
+/// cannot convert them.
+fn pixels_to_srgb<T: IntegerSample>(profile: &ColorProfile, layout: Layout, pixels: &[T]) -> Option<Vec<T>> {
     let mut rgb = vec![T::default(); pixels.len() / layout.channels() * 3];
-    T::transform(profile, layout, Layout::Rgb)
-        .ok()?
-        .transform(pixels, &mut rgb)
-        .ok()?;
+    let transform = T::srgb_transform(profile, layout, Layout::Rgb).ok()?;
+    transform.transform(pixels, &mut rgb).ok()?;
     Some(rgb)
 }
 
-fn convert_light<T: Level>(bitmap: &mut Bitmap, profile: &ColorProfile) {
-    let channels = bitmap.format.channels;
-    if channels <= 2 {
-        return convert_gray::<T>(bitmap, profile);
-    }
-    let layout = if channels == 3 { Layout::Rgb } else { Layout::Rgba };
+/// Converts an RGB or RGBA `bitmap` from `profile` to sRGB. Does nothing unless the profile is a usable RGB profile.
+fn convert_rgb<T: IntegerSample>(bitmap: &mut Bitmap, profile: &ColorProfile) {
+    let layout = match bitmap.format.channels {
+        3 => Layout::Rgb,
+        _ => Layout::Rgba,
+    };
     if profile.color_space == DataColorSpace::Rgb
-        && let Ok(transform) = T::transform(profile, layout, layout)
+        && let Ok(transform) = T::srgb_transform(profile, layout, layout)
     {
-        change_rows(bitmap, |row: &mut [T]| {
-            let stored = row.to_vec();
+        edit_rows_in_parallel(bitmap, |row: &mut [T]| {
+            let original = row.to_vec();
             transform
-                .transform(&stored, row)
-                .expect("both rows have the same whole pixels");
+                .transform(&original, row)
+                .expect("both rows have the same number of pixels");
         });
     }
 }
 
-/// Gray stays gray, so a table of every level does it.
-fn convert_gray<T: Level>(bitmap: &mut Bitmap, profile: &ColorProfile) {
+/// Converts a gray `bitmap` from `profile` to sRGB, and leaves its alpha alone. Does nothing unless the profile is a
+/// usable gray or RGB profile.
+///
+/// Gray stays gray, so every possible value is converted once, and the pixels are looked up in that table.
+fn convert_gray<T: IntegerSample>(bitmap: &mut Bitmap, profile: &ColorProfile) {
     let layout = match profile.color_space {
         DataColorSpace::Gray => Layout::Gray,
         DataColorSpace::Rgb => Layout::Rgb,
         _ => return,
     };
-    let ramp: Vec<_> = (0..=T::FULL)
-        .flat_map(|level| std::iter::repeat_n(T::of(level), layout.channels()))
+    let all_grays: Vec<_> = (0..=T::MAX_VALUE)
+        .flat_map(|value| std::iter::repeat_n(T::from_u32(value), layout.channels()))
         .collect();
-    let Some(table) = to_rgb(profile, layout, &ramp) else {
+    let Some(rgb_table) = pixels_to_srgb(profile, layout, &all_grays) else {
         return;
     };
     let channels = bitmap.format.channels;
-    change_rows(bitmap, |row: &mut [T]| {
+    edit_rows_in_parallel(bitmap, |row: &mut [T]| {
         for gray in row.iter_mut().step_by(channels) {
-            *gray = table[gray.index() * 3 + 1];
+            let green_index = gray.index() * 3 + 1;
+            *gray = rgb_table[green_index];
         }
     });
 }
 
-fn convert_inks<T: Level>(bitmap: &mut Bitmap, profile: Option<&ColorProfile>) {
+/// Converts a CMYK `bitmap` to opaque sRGB RGBA in place. With a usable CMYK `profile`, that is applied with black
+/// point compensation. Otherwise the inks are assumed to be ideal.
+fn convert_cmyk<T: IntegerSample>(bitmap: &mut Bitmap, profile: Option<&ColorProfile>) {
     let profile = profile.filter(|profile| profile.color_space == DataColorSpace::Cmyk);
-    // moxcms calls any four channels Rgba.
-    let transform = profile.and_then(|profile| T::transform(profile, Layout::Rgba, Layout::Rgb).ok());
-    let press = transform.map(|transform| (black_point_table(&transform), transform));
-    change_rows(bitmap, |row: &mut [T]| {
-        let mut rgb = vec![T::default(); row.len() / 4 * 3];
-        match &press {
-            Some((table, transform)) => {
-                transform
-                    .transform(row, &mut rgb)
-                    .expect("both rows have the same whole pixels");
-                for level in &mut rgb {
-                    *level = table[level.index()];
-                }
+    // moxcms calls any layout of four channels `Rgba`.
+    let transform = profile.and_then(|profile| T::srgb_transform(profile, Layout::Rgba, Layout::Rgb).ok());
+    let Some(transform) = transform else {
+        edit_rows_in_parallel(bitmap, |row: &mut [T]| {
+            let (pixels, _) = row.as_chunks_mut();
+            for pixel in pixels {
+                *pixel = with_opaque_alpha(ideal_cmyk_to_rgb(*pixel));
             }
-            None => rgb = row.as_chunks().0.iter().copied().flat_map(ideal_inks).collect(),
-        }
-        for (pixel, &[red, green, blue]) in row.as_chunks_mut().0.iter_mut().zip(rgb.as_chunks().0) {
-            *pixel = [red, green, blue, T::of(T::FULL)];
+        });
+        return;
+    };
+
+    let compensation = black_point_compensation_table(&transform);
+    edit_rows_in_parallel(bitmap, |row: &mut [T]| {
+        let mut rgb_row = vec![[T::default(); 3]; row.len() / 4];
+        transform
+            .transform(row, rgb_row.as_flattened_mut())
+            .expect("both rows have the same number of pixels");
+        let (pixels, _) = row.as_chunks_mut();
+        for (pixel, rgb) in pixels.iter_mut().zip(rgb_row) {
+            *pixel = with_opaque_alpha(rgb.map(|sample| compensation[sample.index()]));
         }
     });
 }
 
-/// A press's darkest colour is a dark gray. Image editors stretch the tones so that it shows as black, and moxcms does
-/// not. This gives each sRGB level's place after that stretch.
-fn black_point_table<T: Level>(transform: &Transform<T>) -> Vec<T> {
-    let full = f64::from(T::FULL);
-    let light = |level: u32| TransferCharacteristics::Srgb.linearize(f64::from(level) / full);
+fn with_opaque_alpha<T: IntegerSample>([red, green, blue]: [T; 3]) -> [T; 4] {
+    [red, green, blue, T::from_u32(T::MAX_VALUE)]
+}
+
+/// Returns a lookup table that applies black point compensation to the sRGB samples that a CMYK `transform` outputs.
+///
+/// The darkest colour that a press can print is a dark gray. Image editors stretch the tones so that it is displayed as
+/// black, but moxcms does not.
+fn black_point_compensation_table<T: IntegerSample>(transform: &Transform<T>) -> Vec<T> {
+    let max_value = f64::from(T::MAX_VALUE);
+    let to_linear = |value: u32| TransferCharacteristics::Srgb.linearize(f64::from(value) / max_value);
+
+    let full_ink = [T::from_u32(T::MAX_VALUE); 4];
     let mut darkest = [T::default(); 3];
     transform
-        .transform(&[T::of(T::FULL); 4], &mut darkest)
+        .transform(&full_ink, &mut darkest)
         .expect("both are one whole pixel");
-    let [red, green, blue] = darkest.map(|level| light(level.into()));
-    let black = (0.2126 * red + 0.7152 * green + 0.0722 * blue).min(LIGHTEST_BLACK);
-    let stretched = |level| TransferCharacteristics::Srgb.gamma(((light(level) - black) / (1.0 - black)).max(0.0));
-    (0..=T::FULL)
-        .map(|level| T::of((stretched(level).min(1.0) * full).round() as u32))
-        .collect()
+    let [red, green, blue] = darkest.map(|sample| to_linear(sample.into()));
+    let black_point = (0.2126 * red + 0.7152 * green + 0.0722 * blue).min(MAX_BLACK_POINT);
+
+    let compensate = |value| {
+        let stretched = ((to_linear(value) - black_point) / (1.0 - black_point)).max(0.0);
+        let encoded = TransferCharacteristics::Srgb.gamma(stretched).min(1.0);
+        T::from_u32((encoded * max_value).round() as u32)
+    };
+    (0..=T::MAX_VALUE).map(compensate).collect()
 }
 
-/// What is left of white light under inks that each take away just their own part.
-fn ideal_inks<T: Level>(inks: [T; 4]) -> [T; 3] {
-    let [red, green, blue, all] = inks.map(|ink| T::FULL - ink.into());
-    [red, green, blue].map(|light| T::of((light * all + T::FULL / 2) / T::FULL))
+/// Converts a CMYK pixel to RGB without a profile. Cyan, magenta and yellow each absorb exactly one primary, and black
+/// absorbs all three.
+fn ideal_cmyk_to_rgb<T: IntegerSample>(cmyk: [T; 4]) -> [T; 3] {
+    let [red, green, blue, brightness] = cmyk.map(|ink| T::MAX_VALUE - ink.into());
+    [red, green, blue].map(|primary| T::from_u32((primary * brightness + T::MAX_VALUE / 2) / T::MAX_VALUE))
 }
 
-fn change_rows<T: Level>(bitmap: &mut Bitmap, change: impl Fn(&mut [T]) + Sync) {
-    let row_bytes = bitmap.row_bytes();
-    let change_row = |bytes: &mut [u8]| {
-        // A copy, since bytes need not be aligned for `T`.
+/// Calls `edit` on each row of `bitmap` as a slice of samples, on several threads.
+fn edit_rows_in_parallel<T: IntegerSample>(bitmap: &mut Bitmap, edit: impl Fn(&mut [T]) + Sync) {
+    let row_bytes = bitmap.bytes_per_row();
+    bitmap.bytes.par_chunks_exact_mut(row_bytes).for_each(|bytes| {
+        // The row is copied, because its bytes may not be aligned for `T`.
         let mut row = vec![T::default(); row_bytes / size_of::<T>()];
         bytemuck::cast_slice_mut(&mut row).copy_from_slice(bytes);
-        change(&mut row);
+        edit(&mut row);
         bytes.copy_from_slice(bytemuck::cast_slice(&row));
-    };
-    bitmap.bytes.par_chunks_exact_mut(row_bytes).for_each(change_row);
+    });
 }

@@ -1,6 +1,7 @@
-//! Reads a photo's EXIF fields, and writes those that are also true of an image that is made from the photo.
+//! Reads a photo's EXIF fields, and writes those that still apply to an image that is made from the photo.
 //!
-//! The block is always written anew from its fields. Editing it in place would leave the bytes of a removed field behind.
+//! The block is always written anew from its fields. Editing it in place would leave the bytes of a removed field
+//! behind.
 
 use std::io::Cursor;
 
@@ -51,7 +52,7 @@ const DESCRIPTIVE_MAIN_TAGS: [Tag; 17] = [
     Tag(Context::Tiff, 0x9c9f),
 ];
 
-/// The fields of the camera's directory that describe the stored pixels, and so are false of any other image.
+/// The fields of the camera's directory that describe the stored pixels, and so would be wrong for any other image.
 const STORED_PIXEL_TAGS: [Tag; 7] = [
     Tag::PixelXDimension,
     Tag::PixelYDimension,
@@ -93,6 +94,8 @@ impl Exif {
         Self::from_result(Reader::new().continue_on_error(true).read_from_container(&mut file))
     }
 
+    /// Keeps the main image's fields from the `result` of parsing EXIF, even if parsing was only partly successful.
+    /// Fields that could not be written again are skipped, and the total size is bounded.
     fn from_result(result: Result<exif::Exif, exif::Error>) -> Self {
         let Ok(parsed) = result.or_else(|error| error.distill_partial_result(drop)) else {
             return Self::default();
@@ -148,6 +151,7 @@ impl Exif {
         }
     }
 
+    /// Gives the field `tag` this `value`, replacing any that it had.
     fn set(&mut self, tag: Tag, value: Value) {
         self.fields.retain(|field| field.tag != tag);
         self.fields.push(Field {
@@ -178,7 +182,7 @@ impl Exif {
             && self.text(Tag::InteroperabilityIndex).as_deref() == Some("R03")
     }
 
-    /// Removes or corrects every field that would be false of an upright sRGB image of another size and content.
+    /// Removes or corrects every field that would be wrong for an upright sRGB image of another size and content.
     pub fn adapt_to_derived_image(&mut self) {
         self.fields.retain(|field| {
             let describes_photo = match field.tag.context() {
@@ -187,7 +191,7 @@ impl Exif {
                 Context::Gps => true,
                 _ => false,
             };
-            describes_photo && !holds_preview(&field.value)
+            describes_photo && !contains_preview(&field.value)
         });
         if self.value(Tag::Orientation).is_some() {
             self.set(Tag::Orientation, Value::Short(vec![UPRIGHT]));
@@ -236,8 +240,8 @@ impl Exif {
     }
 }
 
-/// Whether `value` contains a JPEG. Some maker notes hold a preview, which would show what a filter has hidden.
-fn holds_preview(value: &Value) -> bool {
+/// Whether `value` contains a JPEG. Some maker notes include a preview, which would show what a filter has hidden.
+fn contains_preview(value: &Value) -> bool {
     match value {
         Value::Undefined(bytes, _) | Value::Byte(bytes) => {
             bytes.windows(JPEG_SIGNATURE.len()).any(|start| start == JPEG_SIGNATURE)

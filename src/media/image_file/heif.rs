@@ -24,7 +24,8 @@ pub fn is_tiled(file: &[u8]) -> bool {
     })
 }
 
-/// Returns the boxes that describe the items of `file`.
+/// Returns the bytes of the boxes that describe the items of a HEIF `file`, such as its images and tiles. They are the
+/// contents of the `iinf` box inside the `meta` box.
 fn item_entries(file: &[u8]) -> Option<&[u8]> {
     // Both boxes start with four bytes of version and flags. A count follows in `iinf`, which grew in version 1.
     let meta = boxes_of_kind(file, b"meta").next()?;
@@ -33,7 +34,7 @@ fn item_entries(file: &[u8]) -> Option<&[u8]> {
     item_info.get(header_bytes..)
 }
 
-/// Returns the contents of each box of type `kind` in `bytes`, which is a row of boxes.
+/// Returns the contents of each box of type `kind` in `bytes`, which is a sequence of ISO base media (MP4) boxes.
 fn boxes_of_kind<'a>(mut bytes: &'a [u8], kind: &'static [u8; 4]) -> impl Iterator<Item = &'a [u8]> {
     std::iter::from_fn(move || {
         loop {

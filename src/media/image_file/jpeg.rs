@@ -1,4 +1,7 @@
-//! Reads JPEG. The `image` crate has the same decoder, but hides its inks and paints what is missing gray.
+//! Decodes JPEG files, and reads their header segments.
+//!
+//! The `image` crate uses the same decoder, but it converts CMYK to RGB, and fills the rest of a truncated file with
+//! gray.
 
 use image::metadata::Orientation;
 use moxcms::ColorProfile;
@@ -8,38 +11,57 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+use super::error::DecodeError;
 use super::exif::Exif;
-use super::{Density, Fault, Stored, color};
+use super::stored_image::StoredImage;
+use super::{Density, color};
 use crate::media::bitmap::Bitmap;
 use crate::media::{PixelFormat, SampleType};
 
+const START_MARKER: &[u8] = b"\xff\xd8";
 const END_MARKER: &[u8] = b"\xff\xd9";
 
-pub fn read(bytes: &[u8]) -> Result<Stored, Fault> {
-    // Only strict mode notices a marker that comes too early. It also refuses harmless faults that cameras' files have.
-    match decode(bytes, true) {
-        Err(Fault::CutShort) if may_lack_only_its_marker(bytes) => {
-            decode(&[bytes, END_MARKER].concat(), true).map_err(|_| Fault::CutShort)
+/// Decodes a JPEG `file`. A truncated file is an error, but a missing end marker and other harmless defects are
+/// tolerated.
+pub fn decode(file: &[u8]) -> Result<StoredImage, DecodeError> {
+    // Only strict mode notices a marker that comes too early. But it also rejects harmless defects in cameras' files,
+    // so any other error leads to a lenient second attempt.
+    match decode_in_mode(file, Mode::Strict) {
+        Err(DecodeError::Truncated) if may_lack_only_end_marker(file) => {
+            let with_end_marker = [file, END_MARKER].concat();
+            decode_in_mode(&with_end_marker, Mode::Strict).map_err(|_| DecodeError::Truncated)
         }
-        Err(Fault::Refused(_) | Fault::Unsupported(_)) => decode(bytes, false),
-        outcome => outcome,
+        Err(DecodeError::Rejected(_) | DecodeError::Unsupported(_)) => decode_in_mode(file, Mode::Lenient),
+        result => result,
     }
 }
 
-/// Some programs leave the end marker out. But zeros at the end are room that a download never filled, and a
-/// progressive JPEG looks whole after any of its scans.
-fn may_lack_only_its_marker(bytes: &[u8]) -> bool {
-    let mut decoder = JpegDecoder::new(ZCursor::new(bytes));
-    let has_one_scan = decoder.decode_headers().is_ok() && decoder.buffers_all_coefficients() == Some(false);
-    has_one_scan && !bytes.ends_with(END_MARKER) && !bytes.ends_with(&[0; 16])
+/// Whether the decoder rejects files that break the standard.
+#[derive(PartialEq, Eq)]
+enum Mode {
+    Strict,
+    Lenient,
 }
 
-fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
+/// Returns whether a JPEG `file` that seems truncated might be complete except for its end marker, which some programs
+/// leave out.
+///
+/// That is ruled out if the file ends in zeros, which are space that a download never filled. It is also ruled out for
+/// a progressive JPEG, which would look complete after any of its scans.
+fn may_lack_only_end_marker(file: &[u8]) -> bool {
+    let mut decoder = JpegDecoder::new(ZCursor::new(file));
+    let has_one_scan = decoder.decode_headers().is_ok() && decoder.buffers_all_coefficients() == Some(false);
+    has_one_scan && !file.ends_with(END_MARKER) && !file.ends_with(&[0; 16])
+}
+
+/// Makes one attempt to decode a JPEG `file` to gray, RGB or CMYK, and reads its orientation, colour profile and EXIF
+/// block.
+fn decode_in_mode(file: &[u8], mode: Mode) -> Result<StoredImage, DecodeError> {
     let options = DecoderOptions::default()
-        .set_strict_mode(is_strict)
+        .set_strict_mode(mode == Mode::Strict)
         .set_max_width(usize::MAX)
         .set_max_height(usize::MAX);
-    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(bytes), options);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), options);
     // This makes an early end an error in either mode.
     decoder.set_incremental_mode(true);
     decoder.decode_headers()?;
@@ -74,7 +96,7 @@ fn decode(bytes: &[u8], is_strict: bool) -> Result<Stored, Fault> {
     {
         profile = Some(ColorProfile::new_adobe_rgb());
     }
-    Ok(Stored {
+    Ok(StoredImage {
         bitmap,
         is_cmyk,
         profile,
@@ -90,10 +112,11 @@ pub struct Segment<'a> {
     pub contents: &'a [u8],
 }
 
-/// Returns the segments in front of the pixels, as far as `file` holds them whole. A file that is no JPEG has none.
+/// Returns the segments in front of a JPEG's pixel data, up to the first incomplete one. If `file` is not a JPEG, there
+/// are none.
 pub fn header_segments(file: &[u8]) -> impl Iterator<Item = Segment<'_>> {
     const START_OF_SCAN: u8 = 0xda;
-    let mut rest = file.strip_prefix(b"\xff\xd8").unwrap_or_default();
+    let mut rest = file.strip_prefix(START_MARKER).unwrap_or_default();
     std::iter::from_fn(move || {
         let [0xff, marker, high, low, ..] = *rest else {
             return None;
@@ -109,28 +132,30 @@ pub fn header_segments(file: &[u8]) -> impl Iterator<Item = Segment<'_>> {
 /// Returns the print resolution in a JPEG's JFIF segment, if that states one in a physical unit.
 pub fn density(file: &[u8]) -> Option<Density> {
     const JFIF_MARKER: u8 = 0xe0;
+    const UNIT_INCH: u8 = 1;
+    const UNIT_CENTIMETER: u8 = 2;
     let segment = header_segments(file).find(|segment| segment.marker == JFIF_MARKER)?;
     let [_major, _minor, unit, x_high, x_low, y_high, y_low, ..] = *segment.contents.strip_prefix(b"JFIF\0")? else {
         return None;
     };
     let dots = [[x_high, x_low], [y_high, y_low]].map(|bytes| f64::from(u16::from_be_bytes(bytes)));
     match unit {
-        1 => Density::per_inch(dots),
-        2 => Density::per_centimetre(dots),
+        UNIT_INCH => Density::per_inch(dots),
+        UNIT_CENTIMETER => Density::per_centimetre(dots),
         _ => None,
     }
 }
 
-impl From<DecodeErrors> for Fault {
+impl From<DecodeErrors> for DecodeError {
     fn from(error: DecodeErrors) -> Self {
         match error {
-            _ if error.is_recoverable_eof() => Self::CutShort,
-            DecodeErrors::FormatStatic(cause) if cause.starts_with("Premature marker") => Self::CutShort,
-            // Such as lossless JPEG, or 12 bits.
+            _ if error.is_recoverable_eof() => Self::Truncated,
+            DecodeErrors::FormatStatic(cause) if cause.starts_with("Premature marker") => Self::Truncated,
+            // Examples are lossless JPEG and 12-bit JPEG.
             DecodeErrors::Unsupported(_) | DecodeErrors::SofError(_) => {
                 Self::Unsupported("it is a kind of JPEG that halfshade does not decode itself".into())
             }
-            other => Self::Refused(format!("it is damaged: {}", other.to_string().trim())),
+            other => Self::Rejected(format!("it is damaged: {}", other.to_string().trim())),
         }
     }
 }

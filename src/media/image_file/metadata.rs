@@ -1,4 +1,4 @@
-//! What a photo says about itself, in a form that any image format can take over.
+//! A photo's metadata, in a form that can be written to any output format.
 
 use std::io::Cursor;
 
@@ -10,7 +10,8 @@ use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
 use super::exif::Exif;
-use super::{jpeg, png};
+use super::png::TextEntry;
+use super::{Density, jpeg, png};
 
 /// The keywords of the PNG text chunks that hold the copyright and the date.
 const COPYRIGHT: &str = "Copyright";
@@ -19,46 +20,6 @@ const CREATION_TIME: &str = "Creation Time";
 const DESCRIPTIVE_KEYWORDS: [&str; 6] = ["Author", "Description", "Disclaimer", "Warning", "Source", "Comment"];
 /// How EXIF and OpenEXR write a date.
 pub const EXIF_DATE_FORMAT: &str = "%Y:%m:%d %H:%M:%S";
-
-/// A print resolution.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Density {
-    dots_per_inch: [f64; 2],
-}
-
-impl Density {
-    const CENTIMETRES_PER_INCH: f64 = 2.54;
-
-    /// Takes the horizontal and the vertical resolution. Returns `None` if a JPEG could not hold them.
-    pub fn per_inch(dots_per_inch: [f64; 2]) -> Option<Self> {
-        let is_valid = |dots: &f64| (1.0..=f64::from(u16::MAX)).contains(&dots.round());
-        dots_per_inch.iter().all(is_valid).then_some(Self { dots_per_inch })
-    }
-
-    pub(super) fn per_centimetre(dots: [f64; 2]) -> Option<Self> {
-        Self::per_inch(dots.map(|dots| dots * Self::CENTIMETRES_PER_INCH))
-    }
-
-    pub(super) fn per_metre(dots: [u32; 2]) -> Option<Self> {
-        Self::per_centimetre(dots.map(|dots| f64::from(dots) / 100.0))
-    }
-
-    pub fn dots_per_inch(self) -> [f64; 2] {
-        self.dots_per_inch
-    }
-
-    pub fn dots_per_metre(self) -> [u32; 2] {
-        self.dots_per_inch
-            .map(|dots| (dots / Self::CENTIMETRES_PER_INCH * 100.0).round() as u32)
-    }
-}
-
-/// One text chunk of a PNG.
-#[derive(Clone, Debug)]
-pub struct TextEntry {
-    pub keyword: String,
-    pub text: String,
-}
 
 /// When a photo was taken.
 #[derive(Clone, Copy, Debug)]
@@ -93,12 +54,14 @@ impl ImageMetadata {
         }
         metadata.density = metadata.density.or_else(|| metadata.exif.density());
         if is_transposed && let Some(density) = &mut metadata.density {
-            density.dots_per_inch.reverse();
+            density.transpose();
         }
         metadata.exif.adapt_to_derived_image();
         metadata
     }
 
+    /// Takes the descriptive text chunks and the print resolution from a PNG `file`. Its copyright and creation time
+    /// also fill in the matching EXIF fields, if those are missing.
     fn add_png_chunks(&mut self, file: &[u8]) {
         let is_wanted =
             |keyword: &str| [COPYRIGHT, CREATION_TIME].contains(&keyword) || DESCRIPTIVE_KEYWORDS.contains(&keyword);
@@ -108,7 +71,11 @@ impl ImageMetadata {
         for TextEntry { keyword, text } in &chunks.texts {
             match keyword.as_str() {
                 COPYRIGHT => self.exif.fill_in(Tag::Copyright, text),
-                CREATION_TIME => self.fill_in_date(parse_date(text)),
+                CREATION_TIME => {
+                    if let Some(date) = parse_date(text) {
+                        self.fill_in_date(date);
+                    }
+                }
                 _ => {}
             }
         }
@@ -116,6 +83,7 @@ impl ImageMetadata {
         self.density = chunks.density;
     }
 
+    /// Takes the copyright owner, the capture date and the print resolution from the first header of an OpenEXR `file`.
     fn add_exr_attributes(&mut self, file: &[u8]) {
         let Ok(headers) = exr::meta::MetaData::read_from_buffered(Cursor::new(file), false) else {
             return;
@@ -131,11 +99,11 @@ impl ImageMetadata {
         if let Some(text) = &attributes.capture_date
             && let Some(mut date) = parse_date(&text.to_string())
         {
-            // OpenEXR counts the seconds from local time to UTC, which is the other way round.
+            // OpenEXR stores the seconds from local time to UTC, so its sign is the opposite of a time zone's.
             date.offset = attributes
                 .utc_offset
                 .and_then(|seconds| Offset::from_seconds(-seconds as i32).ok());
-            self.fill_in_date(Some(date));
+            self.fill_in_date(date);
         }
         if let Some(horizontal) = attributes.horizontal_density {
             let vertical = horizontal * header.shared_attributes.pixel_aspect;
@@ -143,11 +111,11 @@ impl ImageMetadata {
         }
     }
 
-    /// Records `date`, unless the EXIF fields already have one.
-    fn fill_in_date(&mut self, date: Option<CaptureDate>) {
-        let (None, Some(date)) = (self.date(), date) else {
+    /// Stores `date` and its time zone in the EXIF fields as the capture date, unless they already contain a date.
+    fn fill_in_date(&mut self, date: CaptureDate) {
+        if self.date().is_some() {
             return;
-        };
+        }
         let local = date.local.strftime(EXIF_DATE_FORMAT).to_string();
         self.exif.fill_in(Tag::DateTimeOriginal, &local);
         if let Some(offset) = date.offset {

@@ -6,11 +6,19 @@ use image::ImageFormat;
 use moxcms::{Chromaticity, CicpProfile, ColorPrimaries, ColorProfile, MatrixCoefficients, curve_from_gamma};
 use png::{CodingIndependentCodePoints, Info, Reader, ScaledFloat, Unit};
 
-use super::metadata::TextEntry;
-use super::{Density, Fault, Stored, color, common};
+use super::error::DecodeError;
+use super::stored_image::StoredImage;
+use super::{Density, color, generic};
 
 /// Programs write a gamma of 2.2 to mean sRGB, and browsers read it so. Values this near to it count as well.
 const SRGB_GAMMAS: std::ops::RangeInclusive<f32> = 2.15..=2.25;
+
+/// One text chunk of a PNG.
+#[derive(Clone, Debug)]
+pub struct TextEntry {
+    pub keyword: String,
+    pub text: String,
+}
 
 /// What a PNG says about its image in chunks other than EXIF.
 pub struct DescriptiveChunks {
@@ -18,23 +26,25 @@ pub struct DescriptiveChunks {
     pub texts: Vec<TextEntry>,
 }
 
-pub fn read(file: &[u8]) -> Result<Stored, Fault> {
-    let mut stored = common::read(file, ImageFormat::Png)?;
-    if let Some(reader) = open(file) {
+/// Decodes a PNG `file` with the `image` crate, and takes its colour space from the colour chunks.
+pub fn decode(file: &[u8]) -> Result<StoredImage, DecodeError> {
+    let mut stored = generic::decode(file, ImageFormat::Png)?;
+    if let Some(reader) = read_header(file) {
         stored.profile = color_profile(reader.info());
     }
     Ok(stored)
 }
 
-/// Reads the chunks in front of the pixels.
-fn open(file: &[u8]) -> Option<Reader<Cursor<&[u8]>>> {
+/// Reads the chunks in front of a PNG's pixel data, and returns a reader that knows them, or `None` if they are
+/// damaged.
+fn read_header(file: &[u8]) -> Option<Reader<Cursor<&[u8]>>> {
     png::Decoder::new(Cursor::new(file)).read_info().ok()
 }
 
 /// Returns the colour space that a PNG's chunks describe, or `None` for sRGB. The standard ranks the chunks: `cICP`,
 /// then `iCCP`, then `sRGB`, and last `gAMA` with `cHRM`.
 pub fn color_profile(info: &Info) -> Option<ColorProfile> {
-    if let Some(profile) = info.coding_independent_code_points.and_then(profile_of_code_points) {
+    if let Some(profile) = info.coding_independent_code_points.and_then(profile_from_cicp) {
         return Some(profile);
     }
     if let Some(profile) = info.icc_profile.as_deref().and_then(color::parse_profile) {
@@ -75,7 +85,7 @@ pub fn color_profile(info: &Info) -> Option<ColorProfile> {
 }
 
 /// Returns the colour space of a `cICP` chunk, or `None` if its code points are unknown.
-fn profile_of_code_points(chunk: CodingIndependentCodePoints) -> Option<ColorProfile> {
+fn profile_from_cicp(chunk: CodingIndependentCodePoints) -> Option<ColorProfile> {
     let profile = ColorProfile::new_from_cicp(CicpProfile {
         color_primaries: chunk.color_primaries.try_into().ok()?,
         transfer_characteristics: chunk.transfer_function.try_into().ok()?,
@@ -85,9 +95,10 @@ fn profile_of_code_points(chunk: CodingIndependentCodePoints) -> Option<ColorPro
     profile.red_trc.is_some().then_some(profile)
 }
 
-/// Returns the resolution, and the texts whose keyword `is_wanted`. Damaged chunks are skipped.
+/// Returns a PNG's print resolution, and its first text chunk for each keyword that `is_wanted` accepts. Damaged chunks
+/// are skipped.
 pub fn descriptive_chunks(file: &[u8], is_wanted: impl Fn(&str) -> bool) -> Option<DescriptiveChunks> {
-    let mut reader = open(file)?;
+    let mut reader = read_header(file)?;
     // Texts may follow the pixels. If the file's end is damaged, those before the damage are still read.
     let _ = reader.finish();
     let info = reader.info();

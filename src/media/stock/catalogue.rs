@@ -1,6 +1,45 @@
-//! The site's stock files.
+//! The list of Shadertoy's stock files.
 
-use super::{MediaKind, StockFile};
+use crate::media::file::MediaKind;
+
+/// One of Shadertoy's stock files, which it serves as `/media/a/<stem>.<extension>`.
+#[derive(Debug)]
+pub struct StockFile {
+    /// Shadertoy's title for the file, in kebab case. Videos and music are numbered instead.
+    pub name: &'static str,
+    /// The file's name without its extension, which is a hash of 64 hex digits.
+    pub stem: &'static str,
+    pub extension: &'static str,
+    pub kind: MediaKind,
+    /// Whether Shadertoy loads the file as a texture with one channel.
+    pub is_gray: bool,
+    /// The id of this input in Shadertoy's JSON export.
+    pub shadertoy_id: &'static str,
+}
+
+impl StockFile {
+    const fn new(
+        kind: MediaKind,
+        name: &'static str,
+        shadertoy_id: &'static str,
+        extension: &'static str,
+        stem: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            stem,
+            extension,
+            kind,
+            is_gray: false,
+            shadertoy_id,
+        }
+    }
+
+    /// Marks this stock file as one that Shadertoy loads with a single channel.
+    const fn gray(self) -> Self {
+        Self { is_gray: true, ..self }
+    }
+}
 
 #[rustfmt::skip]
 pub static ALL: &[StockFile] = &[

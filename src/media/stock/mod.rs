@@ -1,102 +1,65 @@
-//! Stand-ins for shadertoy.com's stock media, whose files may not be redistributed.
+//! The catalogue of shadertoy.com's stock media, and placeholders for those files, which may not be redistributed.
 //!
-//! Each has the size, channel count and character of the original, and is generated on demand from integer hashes.
+//! `catalogue.rs` lists the files. `generators` makes a placeholder for one on demand, from integer hashes. Each
+//! placeholder has the size, channel count and general look of the original.
 
 mod catalogue;
 #[cfg(feature = "stock")]
 mod generators;
 
+pub use self::catalogue::StockFile;
 #[cfg(feature = "stock")]
-pub use self::generators::{
-    GeneratedVideo, camera_placeholder, microphone_placeholder, placeholder_stream, placeholder_texture,
-};
+pub use self::generators::{camera_placeholder, microphone_placeholder, placeholder_stream, placeholder_texture};
 #[cfg(not(feature = "stock"))]
 pub use self::without_generators::*;
+pub use super::file::MediaKind;
+#[cfg(feature = "stock")]
+pub use super::video::GeneratedVideo;
 
-/// How many leading digits of a stem tell the stock files apart.
-const STEM_PREFIX: usize = 8;
+/// How many leading hex digits of a stem are enough to identify a stock file.
+const STEM_PREFIX_LENGTH: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum MediaKind {
-    Texture,
-    Cubemap,
-    Volume,
-    Video,
-    Audio,
-}
-
-/// One of the site's stock files, which it serves as `/media/a/<stem>.<extension>`.
-#[derive(Debug)]
-pub struct StockFile {
-    /// The site's title in kebab case. Videos and music are numbered.
-    pub name: &'static str,
-    pub stem: &'static str,
-    pub extension: &'static str,
-    pub kind: MediaKind,
-    /// Whether the site loads it as one channel.
-    pub is_gray: bool,
-    /// The input's id in the site's own JSON export.
-    pub shadertoy_id: &'static str,
-}
-
-impl StockFile {
-    const fn new(
-        kind: MediaKind,
-        name: &'static str,
-        site_id: &'static str,
-        extension: &'static str,
-        stem: &'static str,
-    ) -> Self {
-        Self {
-            name,
-            stem,
-            extension,
-            kind,
-            is_gray: false,
-            shadertoy_id: site_id,
-        }
-    }
-
-    const fn gray(self) -> Self {
-        Self { is_gray: true, ..self }
-    }
-}
-
+/// Returns every stock file that Shadertoy offers.
 pub fn all() -> &'static [StockFile] {
     catalogue::ALL
 }
 
+/// Finds a stock file by the name that follows `stock:`, such as `rock-tiles`.
 pub fn by_name(name: &str) -> Option<&'static StockFile> {
     all().iter().find(|stock| stock.name == name)
 }
 
-/// Finds a file by the first eight digits of its stem. Whatever follows them is ignored.
+/// Finds a stock file by the hash that is its file name on Shadertoy. Only the first eight digits of `stem` are
+/// compared.
 pub fn by_stem(stem: &str) -> Option<&'static StockFile> {
-    let prefix = stem.get(..STEM_PREFIX)?;
+    let prefix = stem.get(..STEM_PREFIX_LENGTH)?;
     all()
         .iter()
-        .find(|stock| stock.stem[..STEM_PREFIX].eq_ignore_ascii_case(prefix))
+        .find(|stock| stock.stem[..STEM_PREFIX_LENGTH].eq_ignore_ascii_case(prefix))
 }
 
+/// The functions that replace the generators in a build without the `stock` feature. They all fail.
 #[cfg(not(feature = "stock"))]
 mod without_generators {
-    use super::Stock;
+    use super::StockFile;
     use crate::diagnostic::Result;
-    use crate::media::{Stream, Texture, lacks_feature};
+    use crate::media::errors::missing_feature_error;
+    use crate::media::{Stream, Texture};
 
-    pub fn stand_in(stock: &StockFile) -> Result<Texture> {
-        Err(lacks_feature("stock", &format!("a stand-in for \"{}\"", stock.name)))
+    pub fn placeholder_texture(stock: &StockFile) -> Result<Texture> {
+        let subject = format!("a placeholder for \"{}\"", stock.name);
+        Err(missing_feature_error("stock", &subject))
     }
 
-    pub fn moving_stand_in(_: Option<&StockFile>) -> Result<Stream> {
-        Err(lacks_feature("stock", "a stand-in for music or a video"))
+    pub fn placeholder_stream(_: Option<&StockFile>) -> Result<Stream> {
+        Err(missing_feature_error("stock", "a placeholder for audio or video"))
     }
 
-    pub fn microphone_stand_in() -> Result<Stream> {
+    pub fn microphone_placeholder() -> Result<Stream> {
         placeholder_stream(None)
     }
 
-    pub fn camera_stand_in() -> Result<Stream> {
+    pub fn camera_placeholder() -> Result<Stream> {
         placeholder_stream(None)
     }
 }

@@ -12,7 +12,7 @@ const MATRIX_ID: u64 = 0x55B1;
 const RANGE_ID: u64 = 0x55B9;
 const TRANSFER_ID: u64 = 0x55BA;
 const PRIMARIES_ID: u64 = 0x55BB;
-/// The value of the Range element for video that uses all of its numbers.
+/// The value of the Range element for full-range video.
 const FULL_RANGE: u8 = 2;
 
 /// The code point of a tag that the video does not have.
@@ -36,12 +36,14 @@ pub struct ColorTags {
 }
 
 impl ColorTags {
+    /// Reads the colour tags of the first frame of `source`, by having ffmpeg write a thumbnail of it as Matroska. A
+    /// missing tag is [`UNSPECIFIED`].
     pub fn probe(source: &Source) -> Result<Self, String> {
         let mut command = source.video_command(&[]);
         // Raw video takes any pixel format, so there is no conversion that would change the tags.
         command.args(["-vf", "scale=16:16", "-frames:v", "1", "-c:v", "rawvideo"]);
         command.args(["-allow_raw_vfw", "1", "-map_metadata", "-1", "-map_chapters", "-1"]);
-        let matroska = ffmpeg::output_of(command.args(["-f", "matroska", "pipe:1"]))?;
+        let matroska = ffmpeg::capture_output(command.args(["-f", "matroska", "pipe:1"]))?;
 
         let tag = |id| find_value(&matroska, id).unwrap_or(UNSPECIFIED);
         Ok(Self {
@@ -61,8 +63,8 @@ impl ColorTags {
 /// Returns the value of the element `wanted_id` in the first Colour element of `matroska`.
 fn find_value(mut matroska: &[u8], wanted_id: u64) -> Option<u8> {
     loop {
-        let (id, _) = take_number(&mut matroska)?;
-        let (marked_length, width) = take_number(&mut matroska)?;
+        let (id, _) = take_variable_integer(&mut matroska)?;
+        let (marked_length, width) = take_variable_integer(&mut matroska)?;
         // The children of an element follow its header, so a parent is entered by not skipping it.
         if PARENT_IDS.contains(&id) {
             continue;
@@ -75,8 +77,9 @@ fn find_value(mut matroska: &[u8], wanted_id: u64) -> Option<u8> {
     }
 }
 
-/// Removes a variable-length number from the front of `bytes`. Returns it with its marker bit, and its width in bytes.
-fn take_number(bytes: &mut &[u8]) -> Option<(u64, usize)> {
+/// Removes one of Matroska's variable-length integers from the front of `bytes`. Returns its value, which still
+/// includes the bit that marks its width, and that width in bytes.
+fn take_variable_integer(bytes: &mut &[u8]) -> Option<(u64, usize)> {
     let width = bytes.first()?.leading_zeros() as usize + 1;
     let mut big_endian = [0; 8];
     big_endian[8_usize.checked_sub(width)?..].copy_from_slice(bytes.split_off(..width)?);

@@ -1,12 +1,11 @@
-//! How a video stores its frames, and how to get RGBA from that.
+//! Finds the pixel format and colour space of a video, and chooses the ffmpeg filters that convert its frames to RGBA.
 
 use std::sync::Arc;
 use std::thread;
 
 use super::color_tags::{BT_601_MATRICES, BT_709_MATRIX, ColorTags, UNSPECIFIED};
 use super::{Source, ToneMapper};
-use crate::media::ffmpeg::FileTags;
-use crate::media::packets::{Fraction, ListedStream, list_streams};
+use crate::media::ffmpeg::{FileTags, Fraction, ListedStream, list_streams};
 use crate::media::{ColorSpace, SampleType, YuvMatrix, bitmap};
 
 const BT_601: YuvMatrix = YuvMatrix {
@@ -17,9 +16,10 @@ const BT_709: YuvMatrix = YuvMatrix {
     red_weight: 0.2126,
     blue_weight: 0.0722,
 };
-/// The planes of a larger frame may be more than a GPU can bind.
-const MOST_PLANE_PIXELS: u32 = 1 << 26;
+/// The largest frame that is uploaded as YUV planes. The planes of a larger one may exceed what a GPU can bind.
+const MAX_YUV_PIXELS: u32 = 1 << 26;
 
+/// The size, pixel format and colour space of a video's frames.
 pub struct Format {
     /// The width and height once the frames are turned upright.
     pub size: [u32; 2],
@@ -32,20 +32,21 @@ pub struct Format {
     pub codec: String,
     /// The timestamp of the first frame that can be decoded, in the stream's time base.
     pub first_timestamp: Option<i64>,
-    /// The decoder to ask for, where ffmpeg's own choice will not do.
+    /// The decoder that ffmpeg must be told to use, if its default would lose the alpha channel.
     pub decoder: Option<&'static str>,
     /// The conversion that follows [`Format::filters_to_rgb`], if the video is HDR or has a wide gamut.
     pub tone_mapper: Option<Arc<ToneMapper>>,
     /// The matrix from YUV to RGB, as ffmpeg's `scale` names it.
     matrix: &'static str,
-    /// Whether the frames are YUV whose white is below the largest number, as in nearly all video.
+    /// Whether the frames are limited-range ("TV") YUV, as in nearly all video.
     is_limited_yuv: bool,
-    /// The matrix of frames that are 4:2:0 in 8 bits, if it is a common one.
-    planes: Option<YuvMatrix>,
+    /// The YUV matrix, if the frames are 8-bit 4:2:0 in BT.601 or BT.709, and need no tone mapping.
+    yuv420_matrix: Option<YuvMatrix>,
 }
 
 impl Format {
-    /// Decodes the first frame of `source`, whose video stream is `stream`.
+    /// Finds a video's format by decoding the first frame of `source`, whose video stream is `stream`. HDR and
+    /// wide-gamut video gets a tone mapper only if `color_space` is sRGB.
     pub fn probe(source: &Source, stream: &ListedStream, color_space: ColorSpace) -> Result<Self, String> {
         let (frame, tags) = thread::scope(|scope| {
             let tags = scope.spawn(|| ColorTags::probe(source));
@@ -64,11 +65,12 @@ impl Format {
         let has_alpha_channel = matches!(frame.layout, Layout::WithAlpha | Layout::DeepWithAlpha);
         let decoder = side_alpha_decoder(source, &stream.codec)?;
 
-        // Players take video that is larger than PAL for BT.709, and ffmpeg takes all for BT.601. Theora has no other.
+        // Players assume BT.709 for untagged video that is larger than PAL, whereas ffmpeg always assumes BT.601.
+        // Theora supports only BT.601.
         let [width, height] = frame.size;
         let is_hd = width.max(height) >= 1280 || width.min(height) > 576;
         let is_untagged = tags.matrix == UNSPECIFIED;
-        let (matrix, planes) = if is_untagged && tags.implies_bt_2020() {
+        let (matrix, yuv_matrix) = if is_untagged && tags.implies_bt_2020() {
             ("bt2020", None)
         } else if tags.matrix == BT_709_MATRIX || is_untagged && is_hd && stream.codec != "theora" {
             ("bt709", Some(BT_709))
@@ -77,44 +79,47 @@ impl Format {
         } else {
             ("auto", None)
         };
-        let has_plain_planes = frame.layout == Layout::Yuv420 && tone_mapper.is_none();
+        let is_sdr_yuv420 = frame.layout == Layout::Yuv420 && tone_mapper.is_none();
 
         Ok(Self {
             size: frame.size,
             sample_type: if needs_16_bits { SampleType::U16 } else { SampleType::U8 },
-            has_alpha: decoder.is_some() || has_alpha_channel && frame.model != Model::Palette,
+            has_alpha: decoder.is_some() || has_alpha_channel && frame.model != ColorModel::Palette,
             pixel_aspect: frame.pixel_aspect,
             codec: stream.codec.clone(),
             first_timestamp: frame.timestamp,
             decoder,
             tone_mapper: tone_mapper.map(Arc::new),
             matrix,
-            is_limited_yuv: frame.model == Model::Yuv && !tags.is_full_range,
-            planes: if has_plain_planes { planes } else { None },
+            is_limited_yuv: frame.model == ColorModel::Yuv && !tags.is_full_range,
+            yuv420_matrix: if is_sdr_yuv420 { yuv_matrix } else { None },
         })
     }
 
-    /// Returns the matrix, if the frames can be [`Texels::Yuv420`](crate::media::Texels::Yuv420) as they are.
-    pub fn plain_planes(&self) -> Option<YuvMatrix> {
+    /// Returns the YUV matrix if the video's frames can be uploaded unconverted, as
+    /// [`Texels::Yuv420`](crate::media::Texels::Yuv420). They must be opaque, limited-range 8-bit 4:2:0, with even
+    /// sides.
+    pub fn direct_yuv_matrix(&self) -> Option<YuvMatrix> {
         let [width, height] = self.size;
-        let has_plain_size = (width | height).is_multiple_of(2) && width * height <= MOST_PLANE_PIXELS;
-        if self.is_limited_yuv && !self.has_alpha && has_plain_size {
-            self.planes
+        let has_suitable_size = (width | height).is_multiple_of(2) && width * height <= MAX_YUV_PIXELS;
+        if self.is_limited_yuv && !self.has_alpha && has_suitable_size {
+            self.yuv420_matrix
         } else {
             None
         }
     }
 
-    /// Returns ffmpeg's filters from the stored frames to RGB. A stream that changes its size is scaled to its first.
+    /// Returns the ffmpeg filters that convert the stored frames to RGB. If the video changes its size midway, every
+    /// frame is scaled to the first one's size.
     pub fn filters_to_rgb(&self) -> String {
         let [width, height] = self.size;
-        // Without these flags, colours come out up to three steps too dark.
+        // Without these flags, colours come out up to three levels too dark.
         let scale = format!(
             "scale={width}:{height}:in_color_matrix={}:flags=bicubic+accurate_rnd+full_chroma_int",
             self.matrix
         );
         if self.sample_type == SampleType::U16 && self.is_limited_yuv {
-            // `scale` puts this kind of white at 255 * 256, and not at 255 * 257. It also leaves the low bits of
+            // `scale` puts limited-range white at 255 * 256, and not at 255 * 257. It also leaves the low bits of
             // alpha empty, so that nothing would be quite opaque.
             format!("{scale},format=rgba64le,lutrgb=r=val*257/256:g=val*257/256:b=val*257/256:a=val*1025/1024")
         } else {
@@ -123,7 +128,8 @@ impl Format {
     }
 }
 
-/// Returns the libvpx decoder for a WebM that keeps alpha beside its frames, where no other decoder looks for it.
+/// Returns the name of the libvpx decoder if the video is VP8 or VP9 with alpha, and otherwise `None`. WebM stores
+/// alpha as side data beside each frame, which ffmpeg's default decoders ignore.
 fn side_alpha_decoder(source: &Source, codec: &str) -> Result<Option<&'static str>, String> {
     let decoder = match codec {
         "vp8" => "libvpx",
@@ -135,7 +141,7 @@ fn side_alpha_decoder(source: &Source, codec: &str) -> Result<Option<&'static st
     Ok(has_side_alpha.then_some(decoder))
 }
 
-/// The depth and the channels of a pixel format.
+/// The bit depth and the channels of a pixel format. "Deep" means more than 8 bits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Layout {
     Yuv420,
@@ -147,14 +153,14 @@ enum Layout {
 
 /// What the channels of a pixel format mean.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Model {
+enum ColorModel {
     Gray,
     Yuv,
     Rgb,
     Palette,
 }
 
-/// One of the pixel formats that stand for the classes `T`.
+/// A pixel format that represents a whole `class` of formats, such as all deep formats with alpha.
 ///
 /// ffmpeg names a video's pixel format only in its log. But it converts to the nearest of any formats that it is
 /// offered, and the size of the result shows which one that was.
@@ -171,11 +177,11 @@ const LAYOUTS: [Candidate<Layout>; 5] = [
     Candidate::new("yuv444p16le", 24, Layout::Deep),
     Candidate::new("yuva444p16le", 32, Layout::DeepWithAlpha),
 ];
-const MODELS: [Candidate<Model>; 4] = [
-    Candidate::new("gray", 4, Model::Gray),
-    Candidate::new("yuv444p", 12, Model::Yuv),
-    Candidate::new("rgb0", 16, Model::Rgb),
-    Candidate::new("pal8", 1028, Model::Palette),
+const MODELS: [Candidate<ColorModel>; 4] = [
+    Candidate::new("gray", 4, ColorModel::Gray),
+    Candidate::new("yuv444p", 12, ColorModel::Yuv),
+    Candidate::new("rgb0", 16, ColorModel::Rgb),
+    Candidate::new("pal8", 1028, ColorModel::Palette),
 ];
 
 impl<T: Copy> Candidate<T> {
@@ -187,44 +193,49 @@ impl<T: Copy> Candidate<T> {
         }
     }
 
-    /// Returns the filters that offer `candidates` to ffmpeg.
-    fn offer(candidates: &[Self]) -> String {
+    /// Returns the filters that make ffmpeg scale a frame to 2x2, and convert it to whichever of the `candidates` is
+    /// closest to the video's own pixel format.
+    fn conversion_filters(candidates: &[Self]) -> String {
         let names: Vec<&str> = candidates.iter().map(|candidate| candidate.pixel_format).collect();
         format!("scale=2:2,format={}", names.join("|"))
     }
 
-    /// Returns the class of the one of `candidates` that ffmpeg chose for `stream`.
-    fn chosen(candidates: &[Self], stream: &ListedStream) -> Option<T> {
+    /// Returns the class of the pixel format that ffmpeg chose among `candidates`. The format is recognised by the size
+    /// in bytes of the 2x2 frame in `stream`.
+    fn chosen_class(candidates: &[Self], stream: &ListedStream) -> Option<T> {
         let bytes = stream.packets.first()?.bytes;
         let chosen = candidates.iter().find(|candidate| candidate.bytes_of_2x2 == bytes)?;
         Some(chosen.class)
     }
 }
 
-/// What decoding a video's first frame shows.
+/// The properties of a video that are found by decoding its first frame.
 struct FirstFrame {
     size: [u32; 2],
     pixel_aspect: f64,
     timestamp: Option<i64>,
     layout: Layout,
-    model: Model,
+    model: ColorModel,
 }
 
 impl FirstFrame {
-    /// Decodes the frame, and gives its timestamp in `time_base`.
+    /// Has ffmpeg decode the first frame of `source`, to find its size, the class of its pixel format, and its
+    /// timestamp in `time_base`.
     fn probe(source: &Source, time_base: Fraction) -> Result<Self, String> {
         let mut command = source.video_command(&[]);
         // The frame goes out three times: as it is, and in the nearest of each list of candidates.
         command.args(["-map", "0:V:0", "-map", "0:V:0"]);
         command.args(["-c:v", "rawvideo", "-c:v:0", "wrapped_avframe"]);
-        command.args(["-filter:v:1", &Candidate::offer(&LAYOUTS)]);
-        command.args(["-filter:v:2", &Candidate::offer(&MODELS)]);
+        command.args(["-filter:v:1", &Candidate::conversion_filters(&LAYOUTS)]);
+        command.args(["-filter:v:2", &Candidate::conversion_filters(&MODELS)]);
         command.args(["-frames:v", "1", "-fps_mode", "passthrough", "-enc_time_base"]);
         command.arg(format!("{}/{}", time_base.numerator, time_base.denominator));
         let streams = list_streams(&mut command)?;
         Self::from_streams(&streams).ok_or_else(|| "ffmpeg cannot decode any of its frames".to_owned())
     }
 
+    /// Reads the first frame's properties from the three `streams` that [`Self::probe`] makes ffmpeg output. An
+    /// implausible pixel aspect ratio is replaced by 1. Returns `None` if ffmpeg decoded no frame.
     fn from_streams(streams: &[ListedStream]) -> Option<Self> {
         let [unchanged, in_layout, in_model] = streams else {
             return None;
@@ -234,9 +245,9 @@ impl FirstFrame {
         Some(Self {
             size: unchanged.size,
             pixel_aspect: if is_plausible { stated_aspect } else { 1.0 },
-            timestamp: unchanged.packets.first()?.shown_at,
-            layout: Candidate::chosen(&LAYOUTS, in_layout)?,
-            model: Candidate::chosen(&MODELS, in_model)?,
+            timestamp: unchanged.packets.first()?.pts,
+            layout: Candidate::chosen_class(&LAYOUTS, in_layout)?,
+            model: Candidate::chosen_class(&MODELS, in_model)?,
         })
     }
 }

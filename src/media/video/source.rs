@@ -1,17 +1,19 @@
-//! Knows how ffmpeg must be told to read one video file, and lists the file's video packets.
+//! Finds the input options with which ffmpeg must read one video file, and lists the file's video packets.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::disk;
-use crate::media::ffmpeg::{self, AudioTrack, AudioTracks, CONTAINERS, NO_STREAM, UNKNOWN_CONTAINER};
-use crate::media::packets::{ListedStream, list_streams};
+use crate::media::ffmpeg::{
+    self, AudioTrack, AudioTracks, CONTAINERS, ListedStream, NO_STREAM_ERROR, UNKNOWN_CONTAINER_ERROR, list_streams,
+};
 
 /// ffmpeg's names for MPEG transport streams, program streams and bare video streams.
 const MPEG_STREAMS: [&str; 3] = ["mpeg", "mpegts", "mpegvideo"];
-/// In an MPEG stream, a gap of more seconds than this is where two recordings were joined. ffmpeg has the same limit.
-const LONGEST_GAP: f64 = 10.0;
+/// The longest gap in seconds between two packets of one MPEG recording. A longer gap is where two recordings were
+/// joined. ffmpeg has the same limit.
+const MAX_TIMESTAMP_GAP: f64 = 10.0;
 
 /// A video file as an input of ffmpeg.
 pub struct Source {
@@ -46,9 +48,9 @@ impl Source {
             demuxer: Demuxer::Indexed,
             timestamps: Timestamps::Stored,
         };
-        // ffmpeg names the container only in its log, but it refuses any that is not on the list it is given.
+        // ffmpeg names the container only in its log, but it rejects any that is not on the list it is given.
         let mut listed = source.list_video();
-        if listed.as_ref().is_err_and(|cause| cause == UNKNOWN_CONTAINER) {
+        if listed.as_ref().is_err_and(|cause| cause == UNKNOWN_CONTAINER_ERROR) {
             let is_gif = disk::extension(path) == "gif";
             source.demuxer = if is_gif { Demuxer::Gif } else { Demuxer::MpegStream };
             listed = source.list_video();
@@ -66,6 +68,7 @@ impl Source {
         &self.path
     }
 
+    /// Lists the file's audio tracks by running ffmpeg. A GIF has none.
     pub fn audio_tracks(&self) -> AudioTracks {
         match self.demuxer {
             Demuxer::Gif => AudioTracks::default(),
@@ -122,21 +125,23 @@ impl Source {
         command
     }
 
+    /// Lists all packets of the file's first video stream, without decoding them. Fails if there are none.
     fn list_video(&self) -> Result<ListedStream, String> {
         // `-copyinkf` also lists the packets before the first key frame.
         let video = list_streams(self.video_command(&[]).args(["-c", "copy", "-copyinkf"]))?.remove(0);
         if video.packets.is_empty() || !video.time_base.value().is_normal() {
-            return Err(NO_STREAM.into());
+            return Err(NO_STREAM_ERROR.into());
         }
         Ok(video)
     }
 }
 
-/// Returns whether the decoding times of `video` stand still, go back or leap ahead anywhere.
+/// Returns whether the decoding times of `video` repeat, go backwards or jump far ahead anywhere, as they do where
+/// two recordings were joined.
 fn has_timestamp_jump(video: &ListedStream) -> bool {
-    let times: Vec<i64> = video.packets.iter().filter_map(|packet| packet.decoded_at).collect();
+    let times: Vec<i64> = video.packets.iter().filter_map(|packet| packet.dts).collect();
     times.windows(2).any(|pair| {
         let step = pair[1].saturating_sub(pair[0]) as f64 * video.time_base.value();
-        step <= 0.0 || step > LONGEST_GAP
+        step <= 0.0 || step > MAX_TIMESTAMP_GAP
     })
 }

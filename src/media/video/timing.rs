@@ -1,75 +1,98 @@
-//! Lays a video's frames on an even grid, so that a time names the same frame however it was reached.
+//! Fits a constant frame rate to a video's timestamps, so that a time selects the same frame however it was reached.
 
-/// The grid for a video whose frames come at uneven times.
-const UNEVEN_RATE: f64 = 60.0;
-const RATES: [f64; 2] = [0.001, 240.0];
-/// GIF's unit of time, which is the coarsest that rounds a frame's time.
-const COARSEST_TICK: f64 = 0.01;
+/// The lowest rate at which a video with a variable frame rate is sampled.
+const MIN_VARIABLE_RATE: f64 = 60.0;
+const MIN_RATE: f64 = 0.001;
+const MAX_RATE: f64 = 240.0;
+/// The ratio between a whole frame rate and its NTSC variant, such as 30 and 29.97.
+const NTSC_FACTOR: f64 = 1.001;
+/// The largest rounding error that is accepted in a timestamp, in seconds. It is GIF's unit of time.
+const MAX_TIMESTAMP_ERROR: f64 = 0.01;
+/// The fraction of a frame by which timestamps may jitter, if the video is still to count as having a constant rate.
+const MAX_JITTER_FRAMES: f64 = 0.1;
 /// The constant rates that players and editors expect, lowest first.
 const STANDARD_RATES: [f64; 6] = [24.0, 25.0, 30.0, 50.0, 60.0, 120.0];
-/// The seconds by which a frame may miss a grid and still count as on it. Matroska rounds times to milliseconds.
+/// The seconds by which a frame may miss a standard rate's grid and still count as on it. Matroska rounds times to
+/// milliseconds.
 const GRID_TOLERANCE: f64 = 0.001;
 
-/// A loop of frames that all last equally long.
+/// The length and the constant frame rate of a looping video.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Timing {
-    /// Frames a second.
+    /// The number of frames per second.
     pub rate: f64,
-    /// At least one.
+    /// The number of frames in one loop, which is at least one.
     pub frames: u64,
 }
 
 impl Timing {
-    /// Takes the frames' sorted times from the first, how long the last one lasts, and what times were rounded to.
+    /// Returns the constant frame rate and the frame count with which to play a video.
+    ///
+    /// `times` are the frames' sorted start times, beginning at 0. `last_duration` is how long the last frame lasts,
+    /// and `tick` is the unit to which the times were rounded. All are in seconds.
     pub fn fit(times: &[f64], last_duration: f64, tick: f64) -> Self {
-        let span = times.last().copied().unwrap_or(0.0);
-        if span <= 0.0 {
+        let last_time = times.last().copied().unwrap_or(0.0);
+        if last_time <= 0.0 {
             return Self { rate: 1.0, frames: 1 };
         }
-        let mean = (times.len() - 1) as f64 / span;
-        let fits = |rate: f64, slack: f64| {
-            (0..)
-                .zip(times)
-                .all(|(n, time)| (time - f64::from(n) / rate).abs() <= slack)
-        };
-        let usual = [mean.round(), (mean * 1.001).round() / 1.001];
-        let rate = usual.into_iter().find(|&rate| fits(rate, tick.min(COARSEST_TICK)));
-        let rate = rate.unwrap_or(if fits(mean, 0.1 / mean) {
-            mean
-        } else {
-            mean.ceil().max(UNEVEN_RATE)
-        });
-        let rate = rate.clamp(RATES[0], RATES[1]);
-        let last_frames = (last_duration * rate).round().max(1.0);
+        let mean_rate = (times.len() - 1) as f64 / last_time;
+        let rate = choose_rate(times, mean_rate, tick).clamp(MIN_RATE, MAX_RATE);
+        let last_frame_repeats = (last_duration * rate).round().max(1.0);
+        let frames = (last_time * rate).round() + last_frame_repeats;
         Self {
             rate,
-            frames: ((span * rate).round() + last_frames).min(f64::from(u32::MAX)) as u64,
+            frames: frames.min(f64::from(u32::MAX)) as u64,
         }
     }
 
-    /// Whether it has one frame for each of `times`, and at that time.
-    pub fn is_exact(&self, times: &[f64], tick: f64) -> bool {
-        let is_on_grid =
-            |(number, time): (u32, &f64)| (time - f64::from(number) / self.rate).abs() <= tick.min(COARSEST_TICK);
-        self.frames == times.len() as u64 && (0..).zip(times).all(is_on_grid)
+    /// Returns whether this timing has exactly one frame for each of `times`, and starts it at that time. `tick` is the
+    /// unit to which the times were rounded.
+    pub fn matches_times(&self, times: &[f64], tick: f64) -> bool {
+        self.frames == times.len() as u64 && has_constant_rate(times, self.rate, tick.min(MAX_TIMESTAMP_ERROR))
     }
 
-    /// The number of the frame that shows at `time`, counted on through the loops.
+    /// Returns the number of the frame that is shown at `time`. The numbers keep counting when the video loops.
     pub fn number_at(&self, time: f64) -> u64 {
-        // A time that is a frame's start but for rounding belongs to that frame.
+        // A time that is a rounding error short of a frame's start belongs to that frame.
         ((time * self.rate + 1e-4) as u64).min(u64::MAX / 2)
     }
 
-    /// Seconds into the current loop.
+    /// Returns how many seconds into its current loop the video is at `time`.
     pub fn position(&self, time: f64) -> f64 {
-        let loops = self.number_at(time) / self.frames;
-        (time - (loops * self.frames) as f64 / self.rate).max(0.0)
+        let completed_loops = self.number_at(time) / self.frames;
+        (time - (completed_loops * self.frames) as f64 / self.rate).max(0.0)
     }
 }
 
-/// Returns the standard rate that suits two or more frames at uneven `times`, which are sorted and start at 0.
+/// Returns the rate at which to sample frames that start at `times`, which were rounded to `tick` seconds.
 ///
-/// It is the lowest rate that shows every frame at its own time, or else the one nearest to their usual pace.
+/// The whole or NTSC rate nearest to `mean_rate` is preferred if every frame fits it, and then `mean_rate` itself. If
+/// the frames are too uneven for either, they are sampled at 60 fps or more.
+fn choose_rate(times: &[f64], mean_rate: f64, tick: f64) -> f64 {
+    let whole_rate = mean_rate.round();
+    let ntsc_rate = (mean_rate * NTSC_FACTOR).round() / NTSC_FACTOR;
+    for rate in [whole_rate, ntsc_rate] {
+        if has_constant_rate(times, rate, tick.min(MAX_TIMESTAMP_ERROR)) {
+            return rate;
+        }
+    }
+    if has_constant_rate(times, mean_rate, MAX_JITTER_FRAMES / mean_rate) {
+        mean_rate
+    } else {
+        mean_rate.ceil().max(MIN_VARIABLE_RATE)
+    }
+}
+
+/// Returns whether, for every n, entry n of `times` is within `tolerance` seconds of `n / rate`.
+fn has_constant_rate(times: &[f64], rate: f64, tolerance: f64) -> bool {
+    let mut numbered_times = times.iter().enumerate();
+    numbered_times.all(|(number, time)| (time - number as f64 / rate).abs() <= tolerance)
+}
+
+/// Returns the standard frame rate that best suits two or more frames at uneven `times`, which are sorted and start at
+/// 0.
+///
+/// It is the lowest rate that shows every frame at its own time, or else the one nearest to the frames' median rate.
 pub fn standard_rate(times: &[f64]) -> f64 {
     for rate in STANDARD_RATES {
         let is_on_grid = |time: &f64| (time - (time * rate).round() / rate).abs() <= GRID_TOLERANCE;
@@ -106,14 +129,12 @@ mod tests {
     }
 
     #[test]
-    fn uneven_frames_get_a_fine_grid_and_keep_the_last_pause() {
-        assert_eq!(
-            Timing::fit(&[0.0, 0.1, 0.2, 1.0], 2.0, 0.01),
-            Timing {
-                rate: 60.0,
-                frames: 180
-            }
-        );
+    fn uneven_frames_are_sampled_at_60_fps_and_the_last_keeps_its_duration() {
+        let expected = Timing {
+            rate: 60.0,
+            frames: 180,
+        };
+        assert_eq!(Timing::fit(&[0.0, 0.1, 0.2, 1.0], 2.0, 0.01), expected);
         assert_eq!(Timing::fit(&[0.0], 0.0, 0.01).frames, 1);
     }
 }

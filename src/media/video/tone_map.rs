@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use super::color_tags::{
     BT_2020_PRIMARIES, DCI_P3_PRIMARIES, DISPLAY_P3_PRIMARIES, HLG_TRANSFER, LINEAR_TRANSFER, PQ_TRANSFER, UNSPECIFIED,
 };
+use crate::media::texture::srgb_to_linear;
 
 /// A conversion between two sets of primaries, in linear light. Each row gives one output channel.
 type Matrix = [[f32; 3]; 3];
@@ -50,12 +51,13 @@ pub struct ToneMapper {
     /// The linear light of each stored code.
     light_of_code: Box<[f32; CODES]>,
     to_srgb_primaries: Matrix,
-    /// For HDR, the light that becomes full white.
+    /// The light that becomes full white, relative to reference white. It is `None` for SDR.
     peak: Option<f32>,
 }
 
 impl ToneMapper {
-    /// Returns the conversion for these code points of H.273, or `None` if the pixels can be shown as sRGB already.
+    /// Returns the conversion to sRGB for pixels with these colour `primaries` and this `transfer` curve, which are
+    /// code points of ITU-T H.273. Returns `None` if the pixels can be shown as sRGB already.
     pub fn for_code_points(primaries: u8, transfer: u8) -> Option<Self> {
         let peak = match transfer {
             HLG_TRANSFER => Some(hlg_to_linear(1.0)),
@@ -73,7 +75,7 @@ impl ToneMapper {
             HLG_TRANSFER => tabulate(hlg_to_linear),
             PQ_TRANSFER => tabulate(pq_to_linear),
             LINEAR_TRANSFER => tabulate(|light| light),
-            // All other SDR video is shown with sRGB's curve, so greys keep their numbers here too.
+            // All other SDR video is shown with sRGB's curve, so grays keep their values here too.
             _ => tabulate(srgb_to_linear),
         };
         Some(Self {
@@ -83,7 +85,7 @@ impl ToneMapper {
         })
     }
 
-    /// Converts `rgba` in place. It has 16 bits per channel, in the machine's byte order.
+    /// Converts the pixels in `rgba` to sRGB in place. They have 16 bits per channel, in the machine's byte order.
     pub fn apply(&self, rgba: &mut [u8]) {
         let (channels, _) = rgba.as_chunks_mut();
         let (pixels, _) = channels.as_chunks_mut();
@@ -92,7 +94,8 @@ impl ToneMapper {
             .for_each(|block| self.convert_block(block));
     }
 
-    /// Converts up to [`BLOCK_PIXELS`] pixels. The table lookups have loops of their own, so that the compiler can
+    /// Converts up to [`BLOCK_PIXELS`] pixels to sRGB in place: it decodes them to linear light, maps their gamut and
+    /// highlights, and encodes them again. The table lookups have loops of their own, so that the compiler can
     /// vectorise the arithmetic between them.
     fn convert_block(&self, pixels: &mut [Pixel]) {
         let mut planes = [[0.0; BLOCK_PIXELS]; 3];
@@ -179,14 +182,7 @@ fn pq_to_linear(signal: f32) -> f32 {
     nits / PQ_WHITE_NITS
 }
 
-fn srgb_to_linear(signal: f32) -> f32 {
-    if signal <= 0.04045 {
-        signal / 12.92
-    } else {
-        ((signal + 0.055) / 1.055).powf(2.4)
-    }
-}
-
+/// Encodes linear `light` from 0 to 1 with the sRGB curve.
 fn linear_to_srgb(light: f32) -> f32 {
     if light <= 0.003_130_8 {
         light * 12.92

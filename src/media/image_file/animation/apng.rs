@@ -7,15 +7,17 @@ use std::ops::Range;
 
 use png::{BitDepth, BlendOp, DisposeOp, FrameControl, Reader, Transformations};
 
-use super::{FrameDecoder, SharedFile, damaged};
-use crate::media::bitmap::{Bitmap, reserve};
-use crate::media::{PixelFormat, SampleType, TRUNCATED_ERROR};
+use super::frame_decoder::{FrameDecoder, SharedFile, damaged_file_error};
+use crate::media::bitmap::{Bitmap, try_allocate};
+use crate::media::errors::TRUNCATED_ERROR;
+use crate::media::{PixelFormat, SampleType};
 
 const SIGNATURE_BYTES: usize = 8;
 const CHECKSUM_BYTES: usize = 4;
 /// The denominator of a frame's delay, if the file gives it as 0.
 const DEFAULT_DENOMINATOR: u16 = 100;
 
+/// Returns whether `file` is a PNG with more than one frame.
 pub fn is_animated(file: impl BufRead + Seek) -> bool {
     let Ok(reader) = png::Decoder::new(file).read_info() else {
         return false;
@@ -24,7 +26,8 @@ pub fn is_animated(file: impl BufRead + Seek) -> bool {
     control.is_some_and(|control| control.num_frames > 1)
 }
 
-/// Returns how many seconds each frame lasts, without decoding any.
+/// Returns how many seconds each frame of an animated PNG lasts. It reads the frame control chunks, and decodes no
+/// pixels.
 pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
     let mut rest = file.get(SIGNATURE_BYTES..).ok_or(TRUNCATED_ERROR)?;
     let mut durations = Vec::new();
@@ -62,10 +65,12 @@ pub struct Decoder {
 }
 
 impl Decoder {
+    /// Reads the header of an animated PNG, allocates a transparent canvas, and moves to the first frame of the
+    /// animation.
     pub fn new(file: SharedFile) -> Result<Self, String> {
         let mut decoder = png::Decoder::new(file);
         decoder.set_transformations(Transformations::EXPAND);
-        let mut reader = decoder.read_info().map_err(damaged)?;
+        let mut reader = decoder.read_info().map_err(damaged_file_error)?;
         let (color_type, depth) = reader.output_color_type();
         let stored_format = PixelFormat {
             channels: color_type.samples(),
@@ -77,9 +82,9 @@ impl Decoder {
         let size = reader.info().size().into();
         let canvas = Bitmap::new(size, PixelFormat::rgba(stored_format.sample_type))?;
         let mut frame = Bitmap::new(size, stored_format)?.bytes;
-        // An image with no frame control is only what viewers show that cannot play the animation.
+        // A first image with no frame control is a fallback for viewers that cannot play APNG, so it is skipped.
         if reader.info().frame_control.is_none() {
-            reader.next_frame(&mut frame).map_err(damaged)?;
+            reader.next_frame(&mut frame).map_err(damaged_file_error)?;
         }
         Ok(Self {
             reader,
@@ -91,7 +96,7 @@ impl Decoder {
 
     /// Returns the bytes of the canvas that each row of a frame covers. The reader has checked that the frame fits.
     fn covered_rows(&self, control: &FrameControl) -> impl Iterator<Item = Range<usize>> + use<> {
-        let row_bytes = self.canvas.row_bytes();
+        let row_bytes = self.canvas.bytes_per_row();
         let left = control.x_offset as usize * self.canvas.format.bytes_per_pixel();
         let width = control.width as usize * self.canvas.format.bytes_per_pixel();
         (control.y_offset..control.y_offset + control.height).map(move |y| {
@@ -102,11 +107,13 @@ impl Decoder {
 }
 
 impl FrameDecoder for Decoder {
+    /// Decodes the next frame of the PNG, and returns a copy of the canvas with that frame blended onto it. The canvas
+    /// itself is then kept, cleared or restored, as the frame's dispose operation says.
     fn next_frame(&mut self) -> Result<Bitmap, String> {
-        let output = self.reader.next_frame(&mut self.frame).map_err(damaged)?;
+        let output = self.reader.next_frame(&mut self.frame).map_err(damaged_file_error)?;
         let control = self.reader.info().frame_control.ok_or("it lacks a frame")?;
-        let sample = self.stored_format.sample_type;
-        if sample == SampleType::U16 {
+        let sample_type = self.stored_format.sample_type;
+        if sample_type == SampleType::U16 {
             for bytes in self.frame.as_chunks_mut().0 {
                 *bytes = u16::from_be_bytes(*bytes).to_ne_bytes();
             }
@@ -118,17 +125,17 @@ impl FrameDecoder for Decoder {
             stride = self.canvas.size[0] as usize * self.stored_format.bytes_per_pixel();
         }
 
-        let mut bytes = reserve(self.canvas.bytes.len())?;
+        let mut bytes = try_allocate(self.canvas.bytes.len())?;
         bytes.extend_from_slice(&self.canvas.bytes);
         let mut rgba = Vec::new();
         for (stored, covered) in self.frame.chunks(stride).zip(self.covered_rows(&control)) {
             rgba.clear();
             self.stored_format
-                .append_as_rgba(&stored[..output.line_size], sample, &mut rgba);
+                .append_as_rgba(&stored[..output.line_size], sample_type, &mut rgba);
             let drawn = &mut bytes[covered.clone()];
             match control.blend_op {
                 BlendOp::Source => drawn.copy_from_slice(&rgba),
-                BlendOp::Over => blend_over(&rgba, drawn, sample),
+                BlendOp::Over => blend_over(&rgba, drawn, sample_type),
             }
             match control.dispose_op {
                 DisposeOp::None => self.canvas.bytes[covered].copy_from_slice(drawn),
@@ -141,10 +148,10 @@ impl FrameDecoder for Decoder {
 }
 
 /// Draws the pixels `above` over the pixels `below`. Both are RGBA that is not premultiplied.
-fn blend_over(above: &[u8], below: &mut [u8], sample: SampleType) {
-    let pixel_bytes = PixelFormat::rgba(sample).bytes_per_pixel();
+fn blend_over(above: &[u8], below: &mut [u8], sample_type: SampleType) {
+    let pixel_bytes = PixelFormat::rgba(sample_type).bytes_per_pixel();
     let channel = |pixel: &[u8], index: usize| {
-        sample.read(&pixel[index * sample.bytes_per_sample()..][..sample.bytes_per_sample()])
+        sample_type.read(&pixel[index * sample_type.bytes_per_sample()..][..sample_type.bytes_per_sample()])
     };
     let mut blended = Vec::new();
     for (above, below) in above.chunks_exact(pixel_bytes).zip(below.chunks_exact_mut(pixel_bytes)) {
@@ -157,9 +164,9 @@ fn blend_over(above: &[u8], below: &mut [u8], sample: SampleType) {
             blended.clear();
             for index in 0..3 {
                 let sum = channel(above, index) * above_weight + channel(below, index) * below_weight;
-                sample.write(sum / alpha, &mut blended);
+                sample_type.write(sum / alpha, &mut blended);
             }
-            sample.write(alpha, &mut blended);
+            sample_type.write(alpha, &mut blended);
             below.copy_from_slice(&blended);
         }
     }

@@ -4,18 +4,21 @@ use std::io::{BufRead, Seek};
 
 use image_webp::WebPDecoder;
 
-use super::{FrameDecoder, SharedFile, damaged};
-use crate::media::bitmap::{Bitmap, reserve};
-use crate::media::{PixelFormat, SampleType, TRUNCATED_ERROR};
+use super::frame_decoder::{FrameDecoder, SharedFile, damaged_file_error};
+use crate::media::bitmap::{Bitmap, try_allocate};
+use crate::media::errors::TRUNCATED_ERROR;
+use crate::media::{PixelFormat, SampleType};
 
 /// The length of a chunk's name and size. The file is one such chunk, whose contents are `WEBP` and all other chunks.
 const CHUNK_HEADER_BYTES: usize = 8;
 
+/// Returns whether `file` is a WebP with more than one frame.
 pub fn is_animated(file: impl BufRead + Seek) -> bool {
     WebPDecoder::new(file).is_ok_and(|decoder| decoder.is_animated() && decoder.num_frames() > 1)
 }
 
-/// Returns how many seconds each frame lasts. The decoder tells that only by decoding the frame.
+/// Returns how many seconds each frame of an animated WebP lasts. The chunks are parsed here, because the decoder
+/// reports a duration only after it has decoded the frame.
 pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
     let contents = chunk_contents(file).ok_or(TRUNCATED_ERROR)?;
     let mut rest = contents.strip_prefix(b"WEBP").ok_or(TRUNCATED_ERROR)?;
@@ -35,7 +38,7 @@ pub fn durations(file: &[u8]) -> Result<Vec<f64>, String> {
     Ok(durations)
 }
 
-/// Returns the contents of the chunk at the start of `bytes`, if they hold all of it.
+/// Returns the contents of the RIFF chunk at the start of `bytes`, or `None` if the chunk is truncated.
 fn chunk_contents(bytes: &[u8]) -> Option<&[u8]> {
     let (header, rest) = bytes.split_first_chunk::<CHUNK_HEADER_BYTES>()?;
     let size = u32::from_le_bytes(*header.last_chunk()?);
@@ -45,10 +48,11 @@ fn chunk_contents(bytes: &[u8]) -> Option<&[u8]> {
 pub struct Decoder(WebPDecoder<SharedFile>);
 
 impl Decoder {
+    /// Reads the header of an animated WebP. Fails if it is damaged, or if there is not enough memory to decode it.
     pub fn new(file: SharedFile) -> Result<Self, String> {
-        let decoder = WebPDecoder::new(file).map_err(damaged)?;
-        // The decoder has a canvas and a frame of its own, and would end the process if there were no room for them.
-        reserve(decoder.output_buffer_size().unwrap_or(0).saturating_mul(3))?;
+        let decoder = WebPDecoder::new(file).map_err(damaged_file_error)?;
+        // The decoder has a canvas and a frame of its own, and would abort the process if they did not fit into memory.
+        try_allocate(decoder.output_buffer_size().unwrap_or(0).saturating_mul(3))?;
         Ok(Self(decoder))
     }
 }
@@ -60,7 +64,7 @@ impl FrameDecoder for Decoder {
             sample_type: SampleType::U8,
         };
         let mut canvas = Bitmap::new(self.0.dimensions().into(), format)?;
-        self.0.read_frame(&mut canvas.bytes).map_err(damaged)?;
+        self.0.read_frame(&mut canvas.bytes).map_err(damaged_file_error)?;
         Ok(canvas)
     }
 }

@@ -1,45 +1,54 @@
-//! Cubemaps painted from a function of direction, which makes them seamless.
+//! Placeholders for Shadertoy's cubemaps. Each is painted from a function of direction, which makes it seamless.
 
-use super::paint::{Rgb, layers};
-use super::ray::{Vector, dot, normalise};
-use super::{basilica, forest, gallery};
+use super::paint::{Rgb, paint_layers};
+use super::ray::{Vector, dot, normalize};
+use super::{basilica, courtyard, forest};
 use crate::media::{Shape, Texels, Texture};
 
+const FACE_COUNT: usize = 6;
 const BLURRED_SIDE: usize = 64;
-/// A blur gathers from this many patches along a face's side, each the mean of `PATCH` by `PATCH` rays.
-const PATCHES: usize = 12;
-const PATCH: usize = 8;
+/// The number of patches along each side to which a face is reduced before it is blurred.
+const PATCHES_PER_SIDE: usize = 12;
+/// Each patch is the mean of this many rays along each of its sides.
+const RAYS_PER_PATCH_SIDE: usize = 8;
 /// The cosine of the angle at which the blur's weight reaches zero.
-const BLUR_REACH: f32 = 0.9;
+const BLUR_CUTOFF_COSINE: f32 = 0.9;
 
+/// Generates the placeholder for the "forest" cubemap.
 pub fn forest() -> Texture {
-    cube(256, forest::scene())
+    paint_cubemap(256, forest::scene())
 }
 
+/// Generates the placeholder for the "forest-blurred" cubemap.
 pub fn forest_blurred() -> Texture {
-    blurred(forest::scene())
+    paint_blurred_cubemap(forest::scene())
 }
 
-pub fn gallery() -> Texture {
-    cube(512, gallery::scene())
+/// Generates the placeholder for the "uffizi" cubemap.
+pub fn courtyard() -> Texture {
+    paint_cubemap(512, courtyard::scene())
 }
 
-pub fn gallery_blurred() -> Texture {
-    blurred(gallery::scene())
+/// Generates the placeholder for the "uffizi-blurred" cubemap.
+pub fn courtyard_blurred() -> Texture {
+    paint_blurred_cubemap(courtyard::scene())
 }
 
+/// Generates the placeholder for the "st-peters" cubemap.
 pub fn basilica() -> Texture {
-    cube(256, basilica::scene())
+    paint_cubemap(256, basilica::scene())
 }
 
+/// Generates the placeholder for the "st-peters-blurred" cubemap.
 pub fn basilica_blurred() -> Texture {
-    blurred(basilica::scene())
+    paint_blurred_cubemap(basilica::scene())
 }
 
-/// The direction through a point of a face, in OpenGL's layout.
-fn direction(face: usize, u: f32, v: f32) -> Vector {
-    let (s, t) = (2.0 * u - 1.0, 2.0 * v - 1.0);
-    normalise(match face {
+/// Returns the unit vector through the point (`u`, `v`) of a cubemap `face`, in OpenGL's layout.
+fn face_direction(face: usize, u: f32, v: f32) -> Vector {
+    let s = 2.0 * u - 1.0;
+    let t = 2.0 * v - 1.0;
+    normalize(match face {
         0 => [1.0, -t, -s],
         1 => [-1.0, -t, s],
         2 => [s, 1.0, t],
@@ -49,74 +58,99 @@ fn direction(face: usize, u: f32, v: f32) -> Vector {
     })
 }
 
-fn cube(side: usize, scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
-    let texels = Texels::Rgba8(layers(side, 6, |face, u, v| scene(direction(face, u, v))));
+/// Paints a cubemap whose faces are `side` texels wide, by asking `scene` for the colour in each texel's direction.
+fn paint_cubemap(side: usize, scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
+    let bytes = paint_layers(side, FACE_COUNT, |face, u, v| scene(face_direction(face, u, v)));
     Texture {
         shape: Shape::Cube,
-        size: [side as u32, side as u32, 6],
-        texels,
+        size: [side as u32, side as u32, FACE_COUNT as u32],
+        texels: Texels::Rgba8(bytes),
     }
 }
 
-fn blurred(scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
-    let side = PATCHES * PATCH;
-    let sharp = layers(side, 6, |face, u, v| scene(direction(face, u, v)));
-    let mut colours = vec![Rgb::default(); 6 * PATCHES * PATCHES];
-    for (index, texel) in sharp.chunks(4).enumerate() {
-        let sum = &mut colours[index / side / PATCH * PATCHES + index % side / PATCH];
-        *sum = *sum + Rgb([0, 1, 2].map(|channel| f32::from(texel[channel]) / (PATCH * PATCH) as f32));
-    }
-    let centre = |index: usize| ((index % PATCHES) as f32 + 0.5) / PATCHES as f32;
-    let directions: Vec<_> = (0..colours.len())
-        .map(|index| direction(index / (PATCHES * PATCHES), centre(index), centre(index / PATCHES)))
-        .collect();
-    cube(BLURRED_SIDE, |ray| {
-        let (mut sum, mut total) = (Rgb::default(), 0.0);
-        for (&towards, &colour) in directions.iter().zip(&colours) {
-            let closeness = dot(ray, towards) - BLUR_REACH;
+/// A small square of a cubemap's face, reduced to one colour.
+struct Patch {
+    direction: Vector,
+    color: Rgb,
+}
+
+/// Paints a small, blurred cubemap of `scene`. Each texel is a weighted mean of the scene's patches within about 25
+/// degrees of its direction.
+fn paint_blurred_cubemap(scene: impl Fn(Vector) -> Rgb + Sync) -> Texture {
+    let patches = reduce_to_patches(scene);
+    paint_cubemap(BLURRED_SIDE, |ray| {
+        let mut weighted_sum = Rgb::default();
+        let mut total_weight = 0.0;
+        for patch in &patches {
+            let closeness = dot(ray, patch.direction) - BLUR_CUTOFF_COSINE;
             if closeness > 0.0 {
                 // Patches near a corner of the cube cover less of the sphere.
-                let solid_angle = towards.into_iter().map(f32::abs).fold(0.0, f32::max).powi(3);
+                let solid_angle = patch.direction.into_iter().map(f32::abs).fold(0.0, f32::max).powi(3);
                 let weight = closeness * closeness * solid_angle;
-                (sum, total) = (sum + colour * weight, total + weight);
+                weighted_sum = weighted_sum + patch.color * weight;
+                total_weight += weight;
             }
         }
-        sum * total.recip()
+        weighted_sum * f32::recip(total_weight)
     })
+}
+
+/// Renders `scene` to a cubemap, and averages each face down to a coarse grid of patches.
+fn reduce_to_patches(scene: impl Fn(Vector) -> Rgb + Sync) -> Vec<Patch> {
+    let patch_center = |index: usize| (index as f32 + 0.5) / PATCHES_PER_SIDE as f32;
+    let mut patches = Vec::new();
+    for face in 0..FACE_COUNT {
+        for row in 0..PATCHES_PER_SIDE {
+            for column in 0..PATCHES_PER_SIDE {
+                patches.push(Patch {
+                    direction: face_direction(face, patch_center(column), patch_center(row)),
+                    color: Rgb::default(),
+                });
+            }
+        }
+    }
+
+    let side = PATCHES_PER_SIDE * RAYS_PER_PATCH_SIDE;
+    let rays_per_patch = (RAYS_PER_PATCH_SIDE * RAYS_PER_PATCH_SIDE) as f32;
+    let sharp = paint_cubemap(side, scene);
+    for (index, texel) in sharp.texels.bytes().chunks(4).enumerate() {
+        // The faces are stacked vertically, so the rows count on through all of them.
+        let row = index / side / RAYS_PER_PATCH_SIDE;
+        let column = index % side / RAYS_PER_PATCH_SIDE;
+        let patch = &mut patches[row * PATCHES_PER_SIDE + column];
+        patch.color = patch.color + Rgb([0, 1, 2].map(|channel| f32::from(texel[channel]) / rays_per_patch));
+    }
+    patches
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::channel;
+    use super::super::tests::channel_values;
     use super::*;
 
-    /// The texel that a GPU picks for a direction, by the OpenGL specification's table.
-    fn lookup([x, y, z]: Vector, side: usize) -> usize {
+    /// Returns the index of the texel that a GPU picks for a direction, by the OpenGL specification's table.
+    fn texel_index([x, y, z]: Vector, side: usize) -> usize {
+        // For each face, these are the major axis and the s and t coordinates.
         let faces = [
-            (x, -z, -y),
-            (-x, z, -y),
-            (y, x, z),
-            (-y, x, -z),
-            (z, x, -y),
-            (-z, -x, -y),
+            [x, -z, -y],
+            [-x, z, -y],
+            [y, x, z],
+            [-y, x, -z],
+            [z, x, -y],
+            [-z, -x, -y],
         ];
-        let (face, (major, s, t)) = faces
-            .into_iter()
-            .enumerate()
-            .max_by(|a, b| a.1.0.total_cmp(&b.1.0))
-            .unwrap();
-        let texel = |t: f32| (((t / major + 1.0) / 2.0 * side as f32) as usize).min(side - 1);
+        let face = (0..6).max_by(|&a, &b| faces[a][0].total_cmp(&faces[b][0])).unwrap();
+        let [major, s, t] = faces[face];
+        let texel = |coordinate: f32| (((coordinate / major + 1.0) / 2.0 * side as f32) as usize).min(side - 1);
         (face * side + texel(t)) * side + texel(s)
     }
 
     #[test]
     fn faces_are_oriented_as_in_opengl() {
+        let texel_center = |texel: usize| ((texel % 4) as f32 + 0.5) / 4.0;
         for index in 0..6 * 16 {
-            let centre = |texel: usize| ((texel % 4) as f32 + 0.5) / 4.0;
-            assert_eq!(
-                lookup(direction(index / 16, centre(index), centre(index / 4)), 4),
-                index
-            );
+            let direction = face_direction(index / 16, texel_center(index), texel_center(index / 4));
+            assert_eq!(texel_index(direction, 4), index);
         }
     }
 
@@ -125,29 +159,35 @@ mod tests {
         for generate in [
             forest,
             forest_blurred,
-            gallery,
-            gallery_blurred,
+            courtyard,
+            courtyard_blurred,
             basilica,
             basilica_blurred,
         ] {
             let texture = generate();
-            let (green, side) = (channel(&texture, 1), texture.size[0] as usize);
-            let half = 0.5 / side as f32;
+            let green = channel_values(&texture, 1);
+            let side = texture.size[0] as usize;
+            let half_texel = 0.5 / side as f32;
             for (face, edge) in (0..24).map(|index| (index / 4, index % 4)) {
-                let at = |along: usize, depth: f32| {
+                // `depth` is the distance from the edge into the face. Negative depths reach into the neighbouring
+                // face.
+                let green_at = |along: usize, depth: f32| {
                     let along = (along as f32 + 0.5) / side as f32;
-                    let (u, v) = [
-                        (along, depth),
-                        (along, 1.0 - depth),
-                        (depth, along),
-                        (1.0 - depth, along),
-                    ][edge];
-                    green[lookup(direction(face, u, v), side)]
+                    let [u, v] = match edge {
+                        0 => [along, depth],
+                        1 => [along, 1.0 - depth],
+                        2 => [depth, along],
+                        _ => [1.0 - depth, along],
+                    };
+                    green[texel_index(face_direction(face, u, v), side)]
                 };
-                let jump = |a, b| (0..side).map(|along| (at(along, a) - at(along, b)).abs()).sum::<f32>() / side as f32;
-                let across = jump(half, -half / 2.0);
-                // Negative depths reach into the neighbouring face.
-                let nearby = [-7.0, -3.0, 1.0, 5.0].map(|depth| jump(depth * half, (depth + 2.0) * half));
+                let mean_difference = |a, b| {
+                    let differences = (0..side).map(|along| (green_at(along, a) - green_at(along, b)).abs());
+                    differences.sum::<f32>() / side as f32
+                };
+                let across = mean_difference(half_texel, -half_texel / 2.0);
+                let nearby =
+                    [-7.0, -3.0, 1.0, 5.0].map(|depth| mean_difference(depth * half_texel, (depth + 2.0) * half_texel));
                 let within = nearby.into_iter().fold(0.0, f32::max);
                 assert!(
                     across < 2.0 * within + 2.0,
@@ -157,26 +197,25 @@ mod tests {
         }
     }
 
+    /// Returns the mean of the green channel on each face of a cubemap.
+    fn face_brightness(texture: &Texture) -> Vec<f32> {
+        let green = channel_values(texture, 1);
+        green
+            .chunks(green.len() / 6)
+            .map(|face| face.iter().sum::<f32>() / face.len() as f32)
+            .collect()
+    }
+
     #[test]
-    fn a_blurred_twin_keeps_each_face_about_as_bright() {
-        for (sharp, soft) in [
+    fn blurring_keeps_each_face_about_as_bright() {
+        for (sharp, blurred) in [
             (forest(), forest_blurred()),
-            (gallery(), gallery_blurred()),
+            (courtyard(), courtyard_blurred()),
             (basilica(), basilica_blurred()),
         ] {
-            let means = |texture: &Texture| -> Vec<f32> {
-                let green = channel(texture, 1);
-                green
-                    .chunks(green.len() / 6)
-                    .map(|face| face.iter().sum::<f32>() / face.len() as f32)
-                    .collect()
-            };
-            assert!(
-                means(&sharp)
-                    .iter()
-                    .zip(means(&soft))
-                    .all(|(sharp, soft)| (sharp - soft).abs() < 12.0)
-            );
+            for (before, after) in face_brightness(&sharp).into_iter().zip(face_brightness(&blurred)) {
+                assert!((before - after).abs() < 12.0);
+            }
         }
     }
 }

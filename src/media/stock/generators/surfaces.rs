@@ -1,259 +1,331 @@
-//! Tileable materials in place of the site's photographs.
+//! Tileable procedural materials, as placeholders for Shadertoy's photographic textures.
 
-use super::field::{Cells, Field, random};
-use super::paint::{Rgb, gray_picture, length, picture, ramp, rgb, smooth, split};
+use super::fractal_noise::FractalNoise;
+use super::hash::random;
+use super::paint::{Rgb, floor_and_fract, fract, gradient, length, paint_gray, paint_rgba, rgb, smoothstep};
+use super::voronoi::Voronoi;
 use crate::media::Texture;
 
-/// Two smooth fields that push a position about, to bend the straight edges of a pattern.
-struct Warp([Field; 2], f32);
+/// A domain warp: it displaces texture coordinates by smooth noise, to bend the straight edges of a pattern.
+struct Warp {
+    u_noise: FractalNoise,
+    v_noise: FractalNoise,
+    strength: f32,
+}
 
 impl Warp {
-    fn new(cells: usize, reach: f32, seed: u32) -> Self {
-        Self([seed, !seed].map(|seed| Field::new(256, [cells; 2], 0.5, seed)), reach)
+    /// Creates a domain warp whose noise has `base_cells` cells along each side. `strength` is the typical
+    /// displacement.
+    fn new(base_cells: usize, strength: f32, seed: u32) -> Self {
+        Self {
+            u_noise: FractalNoise::new(256, [base_cells; 2], 0.5, seed),
+            v_noise: FractalNoise::new(256, [base_cells; 2], 0.5, !seed),
+            strength,
+        }
     }
 
+    /// Returns the texture coordinates (`u`, `v`) displaced by the noise.
     #[inline]
-    fn apply(&self, u: f32, v: f32) -> (f32, f32) {
-        (u + self.1 * self.0[0].at(u, v), v + self.1 * self.0[1].at(u, v))
+    fn apply(&self, u: f32, v: f32) -> [f32; 2] {
+        [
+            u + self.strength * self.u_noise.sample(u, v),
+            v + self.strength * self.v_noise.sample(u, v),
+        ]
     }
 }
 
-/// Worn, creased hide in grey and brown.
+/// Generates the placeholder for the stock texture "abstract-1": worn, creased leather in gray and brown.
 pub fn abstract_1() -> Texture {
-    let (warp, creases) = (Warp::new(8, 0.006, 100), Cells::new(26, 101));
-    let (stain, grain) = (
-        Field::new(512, [4, 4], 0.68, 102),
-        Field::new(1024, [32, 32], 0.75, 103),
-    );
-    picture(1024, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let (cell, stain) = (creases.at(x, y), stain.at(u, v));
-        let tone = 0.5 + 0.13 * stain + 0.07 * grain.texel(u, v) + 0.08 * (cell.tone - 0.5);
-        let crease = smooth(0.18, 0.0, cell.margin) * smooth(2.0, -1.5, stain);
-        let light = 1.0 - 0.5 * crease - 0.1 * (cell.offset[0] + cell.offset[1]) + 0.09 * grain.relief(u, v);
-        ramp(&[rgb(48, 38, 32), rgb(122, 106, 90), rgb(196, 186, 168)], tone) * light
+    let warp = Warp::new(8, 0.006, 100);
+    let creases = Voronoi::new(26, 101);
+    let stains = FractalNoise::new(512, [4, 4], 0.68, 102);
+    let grain = FractalNoise::new(1024, [32, 32], 0.75, 103);
+    let colors = [rgb(48, 38, 32), rgb(122, 106, 90), rgb(196, 186, 168)];
+    paint_rgba(1024, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let cell = creases.sample(x, y);
+        let stain = stains.sample(u, v);
+        let tone = 0.5 + 0.13 * stain + 0.07 * grain.sample_nearest(u, v) + 0.08 * (cell.random - 0.5);
+        let crease = smoothstep(0.18, 0.0, cell.border_distance) * smoothstep(2.0, -1.5, stain);
+        let light = 1.0 - 0.5 * crease - 0.1 * (cell.offset[0] + cell.offset[1]) + 0.09 * grain.bump_light(u, v);
+        gradient(&colors, tone) * light
     })
 }
 
-/// Pale marble with dark veins.
+/// Generates the placeholder for the stock texture "abstract-2": pale marble with dark veins and thinner brown ones.
 pub fn abstract_2() -> Texture {
     let warp = Warp::new(3, 0.03, 110);
-    let (veins, cloud) = (Field::new(512, [3, 5], 0.52, 111), Field::new(512, [6, 6], 0.75, 112));
-    picture(512, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let (vein, cloud) = (veins.at(x, y), cloud.at(x, y));
-        ramp(
-            &[rgb(96, 92, 90), rgb(168, 162, 154), rgb(222, 218, 208)],
-            0.4 + 0.22 * vein.abs() + 0.13 * cloud,
-        )
-        .mix(rgb(46, 42, 44), smooth(0.2, 0.0, vein.abs()) * (0.6 - 0.2 * cloud))
-        .mix(rgb(132, 104, 76), 0.45 * smooth(0.1, 0.0, (vein.abs() - 1.1).abs()))
+    let veins = FractalNoise::new(512, [3, 5], 0.52, 111);
+    let clouds = FractalNoise::new(512, [6, 6], 0.75, 112);
+    let colors = [rgb(96, 92, 90), rgb(168, 162, 154), rgb(222, 218, 208)];
+    paint_rgba(512, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let from_vein = veins.sample(x, y).abs();
+        let cloud = clouds.sample(x, y);
+        let dark_vein = smoothstep(0.2, 0.0, from_vein) * (0.6 - 0.2 * cloud);
+        let brown_vein = 0.45 * smoothstep(0.1, 0.0, (from_vein - 1.1).abs());
+        gradient(&colors, 0.4 + 0.22 * from_vein + 0.13 * cloud)
+            .mix(rgb(46, 42, 44), dark_vein)
+            .mix(rgb(132, 104, 76), brown_vein)
     })
 }
 
-/// Folded mineral bands.
+/// Generates the placeholder for the stock texture "abstract-3": folded bands of mineral, which follow the contour
+/// lines of smooth noise.
 pub fn abstract_3() -> Texture {
-    let (folds, bands) = (Field::new(512, [3, 3], 0.4, 120), Field::new(256, [8, 8], 0.8, 121));
-    let grain = Field::new(1024, [64, 64], 0.9, 122);
-    picture(1024, |u, v| {
-        let (fold, grain) = (folds.at(u, v), grain.texel(u, v));
-        let tone = 0.5 + 0.2 * bands.at(0.1 * fold, 0.3) + 0.05 * fold + 0.04 * grain;
-        ramp(
-            &[
-                rgb(34, 36, 40),
-                rgb(84, 90, 92),
-                rgb(128, 120, 104),
-                rgb(176, 164, 140),
-                rgb(216, 212, 198),
-            ],
-            tone,
-        )
+    let folds = FractalNoise::new(512, [3, 3], 0.4, 120);
+    let bands = FractalNoise::new(256, [8, 8], 0.8, 121);
+    let grain = FractalNoise::new(1024, [64, 64], 0.9, 122);
+    let colors = [
+        rgb(34, 36, 40),
+        rgb(84, 90, 92),
+        rgb(128, 120, 104),
+        rgb(176, 164, 140),
+        rgb(216, 212, 198),
+    ];
+    paint_rgba(1024, |u, v| {
+        let fold = folds.sample(u, v);
+        let tone = 0.5 + 0.2 * bands.sample(0.1 * fold, 0.3) + 0.05 * fold + 0.04 * grain.sample_nearest(u, v);
+        gradient(&colors, tone)
     })
 }
 
-/// Furrowed bark.
+/// Generates the placeholder for the stock texture "organic-1": furrowed tree bark, with moss on its ridges.
 pub fn organic_1() -> Texture {
-    let (warp, furrows) = (Warp::new(6, 0.005, 130), Field::new(512, [14, 3], 0.5, 131));
-    let (grain, moss) = (Field::new(1024, [48, 16], 0.8, 132), Field::new(256, [4, 4], 0.7, 133));
-    picture(1024, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let height = |x| furrows.at(x, y).abs().sqrt();
-        let ridge = height(x);
-        let light = 1.0 + 0.6 * (height(x + 0.002) - ridge) + 0.13 * grain.relief(u, v);
-        ramp(
-            &[rgb(28, 18, 12), rgb(112, 80, 52), rgb(182, 156, 120)],
-            0.08 + 0.55 * ridge + 0.09 * grain.texel(u, v),
-        )
-        .mix(rgb(104, 110, 66), 0.5 * ridge * smooth(0.4, 2.0, moss.at(u, v)))
-            * light
+    let warp = Warp::new(6, 0.005, 130);
+    let furrows = FractalNoise::new(512, [14, 3], 0.5, 131);
+    let grain = FractalNoise::new(1024, [48, 16], 0.8, 132);
+    let moss = FractalNoise::new(256, [4, 4], 0.7, 133);
+    let colors = [rgb(28, 18, 12), rgb(112, 80, 52), rgb(182, 156, 120)];
+    paint_rgba(1024, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let height_at = |x| furrows.sample(x, y).abs().sqrt();
+        let height = height_at(x);
+        let light = 1.0 + 0.6 * (height_at(x + 0.002) - height) + 0.13 * grain.bump_light(u, v);
+        let bark = gradient(&colors, 0.08 + 0.55 * height + 0.09 * grain.sample_nearest(u, v));
+        let moss_coverage = 0.5 * height * smoothstep(0.4, 2.0, moss.sample(u, v));
+        bark.mix(rgb(104, 110, 66), moss_coverage) * light
     })
 }
 
-/// Warm, mottled sandstone.
+/// Generates the placeholder for the stock texture "organic-2": warm, mottled sandstone with small dark pits.
 pub fn organic_2() -> Texture {
     let warp = Warp::new(5, 0.016, 140);
-    let (mottle, grain) = (
-        Field::new(1024, [6, 6], 0.75, 141),
-        Field::new(1024, [64, 64], 0.8, 142),
-    );
-    let colours = [
+    let mottle = FractalNoise::new(1024, [6, 6], 0.75, 141);
+    let grain = FractalNoise::new(1024, [64, 64], 0.8, 142);
+    let colors = [
         rgb(58, 32, 20),
         rgb(134, 84, 46),
         rgb(182, 134, 84),
         rgb(212, 178, 128),
         rgb(236, 220, 188),
     ];
-    picture(1024, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let pit = smooth(1.5, 2.6, grain.texel(u, v));
-        ramp(&colours, 0.5 + 0.17 * mottle.at(x, y) - 0.3 * pit) * (1.0 - 0.07 * grain.relief(u, v))
+    paint_rgba(1024, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let pit = smoothstep(1.5, 2.6, grain.sample_nearest(u, v));
+        let tone = 0.5 + 0.17 * mottle.sample(x, y) - 0.3 * pit;
+        gradient(&colors, tone) * (1.0 - 0.07 * grain.bump_light(u, v))
     })
 }
 
-/// Cracked red clay.
+/// Generates the placeholder for the stock texture "organic-3": dried red clay, cracked into plates.
 pub fn organic_3() -> Texture {
-    let (warp, plates) = (Warp::new(6, 0.009, 150), Cells::new(11, 151));
-    let grain = Field::new(1024, [8, 8], 0.78, 152);
-    picture(1024, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let (plate, rough) = (plates.at(x, y), grain.texel(u, v));
-        let rim = smooth(0.22, 0.0, plate.margin) * (plate.offset[0] + plate.offset[1]);
-        let tone = 0.38 + 0.24 * plate.tone + 0.13 * rough;
-        let clay = ramp(&[rgb(62, 32, 22), rgb(140, 88, 58), rgb(206, 168, 126)], tone);
-        (clay * (1.0 - 0.5 * rim + 0.2 * grain.relief(u, v)))
-            .mix(rgb(30, 18, 14), smooth(0.06, 0.01, plate.margin + 0.012 * rough))
+    let warp = Warp::new(6, 0.009, 150);
+    let plates = Voronoi::new(11, 151);
+    let grain = FractalNoise::new(1024, [8, 8], 0.78, 152);
+    let colors = [rgb(62, 32, 22), rgb(140, 88, 58), rgb(206, 168, 126)];
+    paint_rgba(1024, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let plate = plates.sample(x, y);
+        let roughness = grain.sample_nearest(u, v);
+        let rim_shadow = smoothstep(0.22, 0.0, plate.border_distance) * (plate.offset[0] + plate.offset[1]);
+        let light = 1.0 - 0.5 * rim_shadow + 0.2 * grain.bump_light(u, v);
+        let clay = gradient(&colors, 0.38 + 0.24 * plate.random + 0.13 * roughness);
+        let crack = smoothstep(0.06, 0.01, plate.border_distance + 0.012 * roughness);
+        (clay * light).mix(rgb(30, 18, 14), crack)
     })
 }
 
-/// Coarse granite.
+/// Generates the placeholder for the stock texture "organic-4": coarse granite, whose crystals are Voronoi cells.
 pub fn organic_4() -> Texture {
-    let (warp, crystals) = (Warp::new(24, 0.004, 160), Cells::new(56, 161));
-    let grain = Field::new(1024, [6, 6], 0.9, 162);
-    let minerals = [
+    let warp = Warp::new(24, 0.004, 160);
+    let crystals = Voronoi::new(56, 161);
+    let grain = FractalNoise::new(1024, [6, 6], 0.9, 162);
+    let colors = [
         rgb(36, 34, 32),
         rgb(96, 90, 78),
         rgb(150, 112, 88),
         rgb(142, 136, 116),
         rgb(208, 196, 174),
     ];
-    picture(1024, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let crystal = crystals.at(x, y);
-        let light = 0.75 + 0.27 * smooth(0.0, 0.2, crystal.margin) + 0.1 * grain.relief(u, v);
-        ramp(&minerals, 0.12 + 0.8 * crystal.tone + 0.12 * grain.texel(u, v)) * light
+    paint_rgba(1024, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let crystal = crystals.sample(x, y);
+        let light = 0.75 + 0.27 * smoothstep(0.0, 0.2, crystal.border_distance) + 0.1 * grain.bump_light(u, v);
+        gradient(&colors, 0.12 + 0.8 * crystal.random + 0.12 * grain.sample_nearest(u, v)) * light
     })
 }
 
+/// Generates the placeholder for the stock texture "lichen": dark rock with patches of green and of pale gray lichen.
 pub fn lichen() -> Texture {
-    let (rock, growth) = (Field::new(1024, [5, 5], 0.72, 170), Field::new(512, [7, 7], 0.68, 171));
-    let lobes = Cells::new(90, 172);
-    picture(1024, |u, v| {
-        let (lobe, growth, height) = (lobes.at(u, v), growth.at(u, v), rock.texel(u, v));
-        let (fringe, crust) = (0.5 * (0.4 - lobe.distance), 0.72 + 0.36 * smooth(0.0, 0.3, lobe.margin));
-        let green = ramp(
-            &[rgb(88, 98, 52), rgb(148, 148, 72), rgb(200, 180, 84)],
-            0.35 * growth + 0.3 * lobe.tone - 0.1,
-        );
-        ramp(
-            &[rgb(34, 32, 28), rgb(86, 80, 68), rgb(140, 132, 116)],
-            0.5 + 0.15 * height,
-        )
-        .mix(green * crust, smooth(0.25, 0.5, growth + fringe))
-        .mix(rgb(184, 190, 170) * crust, smooth(1.05, 1.3, fringe - growth))
-            * (1.0 + 0.35 * rock.relief(u, v))
+    let rock = FractalNoise::new(1024, [5, 5], 0.72, 170);
+    let patches = FractalNoise::new(512, [7, 7], 0.68, 171);
+    let lobes = Voronoi::new(90, 172);
+    let rock_colors = [rgb(34, 32, 28), rgb(86, 80, 68), rgb(140, 132, 116)];
+    let lichen_colors = [rgb(88, 98, 52), rgb(148, 148, 72), rgb(200, 180, 84)];
+    paint_rgba(1024, |u, v| {
+        let lobe = lobes.sample(u, v);
+        let patch = patches.sample(u, v);
+        // The lobes give the patches scalloped edges, and dark lines between them.
+        let fringe = 0.5 * (0.4 - lobe.distance);
+        let lobe_light = 0.72 + 0.36 * smoothstep(0.0, 0.3, lobe.border_distance);
+        let green = gradient(&lichen_colors, 0.35 * patch + 0.3 * lobe.random - 0.1);
+        let color = gradient(&rock_colors, 0.5 + 0.15 * rock.sample_nearest(u, v))
+            .mix(green * lobe_light, smoothstep(0.25, 0.5, patch + fringe))
+            .mix(rgb(184, 190, 170) * lobe_light, smoothstep(1.05, 1.3, fringe - patch));
+        color * (1.0 + 0.35 * rock.bump_light(u, v))
     })
 }
 
-/// Shaders mostly read this as a height, so the stones are domes with no lighting.
+/// Generates the placeholder for the gray stock texture "pebbles", with a layer of large and a layer of small stones.
+/// Shaders mostly read it as a height map, so the stones are domes with no lighting.
 pub fn pebbles() -> Texture {
-    let (warp, grain) = (Warp::new(8, 0.004, 180), Field::new(512, [32, 32], 0.8, 181));
-    let beds = [(Cells::new(15, 182), 1.0), (Cells::new(31, 183), 0.5)];
-    gray_picture(512, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let stone = |(cells, size): &(Cells, f32)| {
-            let cell = cells.at(x, y);
-            let dome = (1.0 - (cell.distance / 0.62).powi(2)).max(0.0) * smooth(0.02, 0.4, cell.margin);
-            dome.sqrt() * size * (135.0 + 95.0 * cell.tone)
+    let warp = Warp::new(8, 0.004, 180);
+    let grain = FractalNoise::new(512, [32, 32], 0.8, 181);
+    let large_stones = Voronoi::new(15, 182);
+    let small_stones = Voronoi::new(31, 183);
+    paint_gray(512, |u, v| {
+        let [x, y] = warp.apply(u, v);
+        let stone_height = |stones: &Voronoi, scale: f32| {
+            let cell = stones.sample(x, y);
+            let dome = (1.0 - (cell.distance / 0.62).powi(2)).max(0.0) * smoothstep(0.02, 0.4, cell.border_distance);
+            dome.sqrt() * scale * (135.0 + 95.0 * cell.random)
         };
-        (16.0 + stone(&beds[0]).max(stone(&beds[1]))) * (1.0 + 0.04 * grain.texel(u, v))
+        let height = stone_height(&large_stones, 1.0).max(stone_height(&small_stones, 0.5));
+        (16.0 + height) * (1.0 + 0.04 * grain.sample_nearest(u, v))
     })
 }
 
+/// Generates the placeholder for the stock texture "rock-tiles": rows of bevelled stone blocks with dark mortar.
 pub fn rock_tiles() -> Texture {
-    const COURSES: f32 = 7.0;
-    let (warp, rock) = (Warp::new(8, 0.003, 190), Field::new(512, [8, 8], 0.72, 191));
-    picture(512, |u, v| {
-        let (x, y) = warp.apply(u, v);
-        let (course, down) = split(split(y + 0.07).1 * COURSES);
-        let blocks = (4.0 + 3.0 * random(course, 0, 192)).floor();
-        let (block, across) = split(split(x + random(course, 1, 192)).1 * blocks);
-        let (tone, warmth) = (random(block, course, 193), random(block, course, 194));
-        // How far the point is into the block's rounded border, on each axis.
-        let border = |t: f32, count: f32| (1.0 - t.min(1.0 - t) / count / 0.022).max(0.0);
-        let (side, end) = (border(across, blocks), border(down, COURSES));
-        let bevel = side * (0.5 - across).signum() + end * (0.5 - down).signum();
-        let height = rock.texel(u + tone, v + warmth);
-        let light = 0.78 + 0.4 * tone + 0.1 * height + 0.25 * rock.relief(u + tone, v + warmth) + 0.25 * bevel;
-        (rgb(132, 126, 116).mix(rgb(156, 128, 94), warmth) * light).mix(
-            rgb(46, 40, 34) * (1.0 + 0.2 * height),
-            smooth(0.6, 0.9, length(side, end) - 0.05 * height),
-        )
+    const ROW_COUNT: f32 = 7.0;
+    const BEVEL_WIDTH: f32 = 0.022;
+    let warp = Warp::new(8, 0.003, 190);
+    let rock = FractalNoise::new(512, [8, 8], 0.72, 191);
+    paint_rgba(512, |u, v| {
+        // Each row has its own number of blocks and its own horizontal shift.
+        let [x, y] = warp.apply(u, v);
+        let (row, block_y) = floor_and_fract(fract(y + 0.07) * ROW_COUNT);
+        let blocks_in_row = (4.0 + 3.0 * random(row, 0, 192)).floor();
+        let (block, block_x) = floor_and_fract(fract(x + random(row, 1, 192)) * blocks_in_row);
+        let tone = random(block, row, 193);
+        let warmth = random(block, row, 194);
+
+        // The depth into the bevel is 0 on the block's face, and 1 at its edge.
+        let bevel_depth = |t: f32, count: f32| (1.0 - t.min(1.0 - t) / count / BEVEL_WIDTH).max(0.0);
+        let bevel_x = bevel_depth(block_x, blocks_in_row);
+        let bevel_y = bevel_depth(block_y, ROW_COUNT);
+        let bevel_light = bevel_x * (0.5 - block_x).signum() + bevel_y * (0.5 - block_y).signum();
+
+        // Each block takes its grain from a different part of the noise.
+        let height = rock.sample_nearest(u + tone, v + warmth);
+        let bump_light = rock.bump_light(u + tone, v + warmth);
+        let light = 0.78 + 0.4 * tone + 0.1 * height + 0.25 * bump_light + 0.25 * bevel_light;
+        let stone = rgb(132, 126, 116).mix(rgb(156, 128, 94), warmth) * light;
+        let mortar = rgb(46, 40, 34) * (1.0 + 0.2 * height);
+        stone.mix(mortar, smoothstep(0.6, 0.9, length(bevel_x, bevel_y) - 0.05 * height))
     })
 }
 
+/// Generates the placeholder for the stock texture "rusty-metal": streaked sheet metal with patches of flaking rust.
 pub fn rusty_metal() -> Texture {
-    let (patches, scale) = (Field::new(512, [4, 4], 0.72, 200), Field::new(512, [16, 16], 0.85, 201));
-    let streaks = Field::new(512, [24, 2], 0.75, 202);
-    picture(512, |u, v| {
-        let (patch, streak) = (patches.texel(u, v), streaks.texel(u, v));
-        let metal =
-            (rgb(128, 122, 108) * (1.0 + 0.06 * streak)).mix(rgb(150, 104, 60), 0.75 + 0.35 * patch + 0.15 * streak);
-        let tone = 0.68 - 0.17 * patch + 0.14 * scale.texel(u, v);
-        let rust = ramp(&[rgb(48, 28, 22), rgb(108, 60, 34), rgb(166, 98, 46)], tone);
-        metal.mix(
-            rust * (1.0 + 0.1 * scale.relief(u, v)),
-            smooth(-0.4, 0.1, patch + 0.2 * scale.texel(u, v)),
-        )
+    let patches = FractalNoise::new(512, [4, 4], 0.72, 200);
+    let flakes = FractalNoise::new(512, [16, 16], 0.85, 201);
+    let streaks = FractalNoise::new(512, [24, 2], 0.75, 202);
+    let rust_colors = [rgb(48, 28, 22), rgb(108, 60, 34), rgb(166, 98, 46)];
+    paint_rgba(512, |u, v| {
+        let patch = patches.sample_nearest(u, v);
+        let streak = streaks.sample_nearest(u, v);
+        let flake = flakes.sample_nearest(u, v);
+        let bare_metal = rgb(128, 122, 108) * (1.0 + 0.06 * streak);
+        let stained_metal = bare_metal.mix(rgb(150, 104, 60), 0.75 + 0.35 * patch + 0.15 * streak);
+        let rust = gradient(&rust_colors, 0.68 - 0.17 * patch + 0.14 * flake) * (1.0 + 0.1 * flakes.bump_light(u, v));
+        stained_metal.mix(rust, smoothstep(-0.4, 0.1, patch + 0.2 * flake))
     })
 }
 
+/// Stars of one size, with one star at each site of a Voronoi pattern.
+struct StarLayer {
+    positions: Voronoi,
+    /// The number of star radii in one grid square of the pattern.
+    radii_per_square: f32,
+    peak_brightness: f32,
+}
+
+impl StarLayer {
+    /// Creates `grid_size` by `grid_size` stars for a texture of 512 texels a side. `radius` is in texels.
+    fn new(grid_size: usize, radius: f32, peak_brightness: f32) -> Self {
+        Self {
+            positions: Voronoi::new(grid_size, 212 + grid_size as u32),
+            radii_per_square: 512.0 / grid_size as f32 / radius,
+            peak_brightness,
+        }
+    }
+
+    /// Returns the light that the nearest star adds at (`u`, `v`). Each star has a random brightness, and a random tint
+    /// from blue to orange.
+    #[inline]
+    fn light(&self, u: f32, v: f32) -> Rgb {
+        let star = self.positions.sample(u, v);
+        let tint = Rgb([0.72, 0.84, 1.0]).mix(Rgb([1.0, 0.86, 0.68]), fract(star.random * 37.0));
+        let falloff = (1.0 + 0.5 * (star.distance * self.radii_per_square).powi(2)).powi(3);
+        tint * (self.peak_brightness * star.random.powi(3) / falloff)
+    }
+}
+
+/// Generates the placeholder for the stock texture "stars": a night sky with a faint nebula and three sizes of stars.
 pub fn stars() -> Texture {
-    let (nebula, dust) = (Field::new(512, [3, 3], 0.65, 210), Field::new(512, [5, 5], 0.6, 211));
-    let populations = [(110, 0.55, 130.0), (40, 0.8, 300.0), (9, 1.5, 420.0)].map(|(count, radius, peak)| {
-        (
-            Cells::new(count, 212 + count as u32),
-            512.0 / count as f32 / radius,
-            peak,
-        )
-    });
-    picture(512, |u, v| {
-        let glow = smooth(-1.5, 3.0, nebula.texel(u, v));
-        let sky = rgb(6, 7, 12) + rgb(30, 42, 70).mix(rgb(62, 42, 52), 0.4 + 0.3 * dust.texel(u, v)) * glow;
-        populations.iter().fold(sky, |sky, (cells, sharpness, peak)| {
-            let star = cells.at(u, v);
-            let tint = Rgb([0.72, 0.84, 1.0]).mix(Rgb([1.0, 0.86, 0.68]), split(star.tone * 37.0).1);
-            sky + tint * (peak * star.tone.powi(3) / (1.0 + 0.5 * (star.distance * sharpness).powi(2)).powi(3))
-        })
+    let nebula = FractalNoise::new(512, [3, 3], 0.65, 210);
+    let dust = FractalNoise::new(512, [5, 5], 0.6, 211);
+    let layers = [
+        StarLayer::new(110, 0.55, 130.0),
+        StarLayer::new(40, 0.8, 300.0),
+        StarLayer::new(9, 1.5, 420.0),
+    ];
+    paint_rgba(512, |u, v| {
+        let glow = smoothstep(-1.5, 3.0, nebula.sample_nearest(u, v));
+        let nebula_color = rgb(30, 42, 70).mix(rgb(62, 42, 52), 0.4 + 0.3 * dust.sample_nearest(u, v));
+        let mut color = rgb(6, 7, 12) + nebula_color * glow;
+        for layer in &layers {
+            color = color + layer.light(u, v);
+        }
+        color
     })
 }
 
+/// Generates the placeholder for the stock texture "wood": a plank with wavy horizontal growth rings, fibres and pores.
 pub fn wood() -> Texture {
-    const RINGS: f32 = 22.0;
-    let (figure, fibres) = (Field::new(512, [1, 4], 0.35, 220), Field::new(1024, [2, 16], 0.9, 221));
-    let pores = Field::new(1024, [32, 256], 0.8, 222);
-    picture(1024, |u, v| {
-        let figure = figure.at(u, v);
-        let fibre = fibres.at(u, v + 0.012 * figure);
-        let ring = split(v * RINGS + 1.1 * figure + 0.06 * fibre).1;
-        let late_wood = smooth(0.25, 0.88, ring) * smooth(1.0, 0.88, ring);
-        let tone = 0.6 - 0.22 * late_wood + 0.09 * fibre + 0.04 * figure - 0.16 * smooth(0.8, 2.4, pores.texel(u, v));
-        ramp(&[rgb(64, 32, 16), rgb(138, 84, 42), rgb(196, 142, 86)], tone)
+    const RING_COUNT: f32 = 22.0;
+    let waves = FractalNoise::new(512, [1, 4], 0.35, 220);
+    let fibers = FractalNoise::new(1024, [2, 16], 0.9, 221);
+    let pores = FractalNoise::new(1024, [32, 256], 0.8, 222);
+    let colors = [rgb(64, 32, 16), rgb(138, 84, 42), rgb(196, 142, 86)];
+    paint_rgba(1024, |u, v| {
+        let wave = waves.sample(u, v);
+        let fiber = fibers.sample(u, v + 0.012 * wave);
+        let ring_phase = fract(v * RING_COUNT + 1.1 * wave + 0.06 * fiber);
+        let dark_band = smoothstep(0.25, 0.88, ring_phase) * smoothstep(1.0, 0.88, ring_phase);
+        let pore = smoothstep(0.8, 2.4, pores.sample_nearest(u, v));
+        gradient(
+            &colors,
+            0.6 - 0.22 * dark_band + 0.09 * fiber + 0.04 * wave - 0.16 * pore,
+        )
     })
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::tests::channel;
+    use super::super::tests::channel_values;
     use super::*;
 
     #[test]
@@ -264,16 +336,26 @@ mod tests {
         let materials = [lichen, pebbles, rock_tiles, rusty_metal, stars, wood];
         for (index, generate) in abstracts.into_iter().chain(materials).enumerate() {
             let texture = generate();
-            let (red, side) = (channel(&texture, 0), texture.size[0] as usize);
+            let red = channel_values(&texture, 0);
+            let side = texture.size[0] as usize;
+            // The first pair of strides compares rows, and the second compares columns.
             for (along, across) in [(1, side), (side, 1)] {
-                let jump = |a: usize, b: usize| -> f32 {
+                let line_difference = |a: usize, b: usize| -> f32 {
                     (0..side)
                         .map(|t| (red[t * along + a * across] - red[t * along + b * across]).abs())
                         .sum()
                 };
-                let roughest = (1..side).map(|line| jump(line - 1, line)).fold(0.0, f32::max);
-                assert!(jump(side - 1, 0) < 1.1 * roughest, "surface {index} has a seam");
-                assert!(jump(0, side / 2) > 4.0 * side as f32, "surface {index} is flat");
+                let roughest = (1..side)
+                    .map(|line| line_difference(line - 1, line))
+                    .fold(0.0, f32::max);
+                assert!(
+                    line_difference(side - 1, 0) < 1.1 * roughest,
+                    "surface {index} has a seam"
+                );
+                assert!(
+                    line_difference(0, side / 2) > 4.0 * side as f32,
+                    "surface {index} is flat"
+                );
             }
         }
     }

@@ -1,9 +1,10 @@
-//! Lists the streams and packets that an ffmpeg command puts out, through its `framecrc` format.
+//! Lists the streams and packets that an ffmpeg command outputs, through its `framecrc` format.
 
 use std::process::Command;
 use std::sync::mpsc;
 
-use super::ffmpeg::{self, NO_ANSWER, OUTPUT_TIMEOUT, Process};
+use super::reader::read_line;
+use super::{OUTPUT_TIMEOUT, Process, TIMEOUT_ERROR};
 
 const KEY_FLAG: u32 = 1;
 const CORRUPT_FLAG: u32 = 2;
@@ -31,8 +32,10 @@ pub struct Fraction {
 
 /// One packet. Its times are in the stream's time base.
 pub struct Packet {
-    pub decoded_at: Option<i64>,
-    pub shown_at: Option<i64>,
+    /// The decoding timestamp.
+    pub dts: Option<i64>,
+    /// The presentation timestamp.
+    pub pts: Option<i64>,
     pub duration: i64,
     pub bytes: u64,
     pub is_key: bool,
@@ -42,24 +45,27 @@ pub struct Packet {
     pub is_discarded: bool,
 }
 
-/// Runs a `command` that has its input, its streams and their codecs. Returns at least one stream.
+/// Runs an ffmpeg `command` that already has its input, stream maps and codecs, and returns the streams and packets
+/// that it outputs. On success there is at least one stream.
 pub fn list_streams(command: &mut Command) -> Result<Vec<ListedStream>, String> {
     let (sender, lines) = mpsc::sync_channel(256);
     command.args(["-f", "framecrc", "pipe:1"]);
-    let _process = Process::start(command, ffmpeg::line, move |line| sender.send(line).is_ok())?;
+    let _process = Process::start(command, read_line, move |line| sender.send(line).is_ok())?;
     let mut streams = Vec::new();
     loop {
-        match lines.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| NO_ANSWER)? {
-            Ok(line) if line.starts_with('#') => read_header(&line, &mut streams),
-            Ok(line) => read_packet(&line, &mut streams),
+        match lines.recv_timeout(OUTPUT_TIMEOUT).map_err(|_| TIMEOUT_ERROR)? {
+            Ok(line) if line.starts_with('#') => parse_header_line(&line, &mut streams),
+            Ok(line) => parse_packet_line(&line, &mut streams),
+            // The end of the output also arrives as an error.
             Err(cause) if streams.is_empty() => return Err(cause),
             Err(_) => return Ok(streams),
         };
     }
 }
 
-/// Reads a line such as `#codec_id 0: h264`. Returns `None` for one that holds nothing of use.
-fn read_header(line: &str, streams: &mut Vec<ListedStream>) -> Option<()> {
+/// Parses a `framecrc` header line such as `#codec_id 0: h264`, and stores the property in the one of `streams` that it
+/// names. Returns `None` if the line is malformed or irrelevant.
+fn parse_header_line(line: &str, streams: &mut Vec<ListedStream>) -> Option<()> {
     let (label, value) = line.split_once(':')?;
     let (name, index) = label.split_once(' ')?;
     let value = value.trim();
@@ -81,12 +87,14 @@ fn read_header(line: &str, streams: &mut Vec<ListedStream>) -> Option<()> {
     Some(())
 }
 
-/// Reads a line of the form `stream, dts, pts, duration, size, checksum, F=0x4`. Returns `None` for any other.
-fn read_packet(line: &str, streams: &mut [ListedStream]) -> Option<()> {
+/// Parses a `framecrc` line of the form `stream, dts, pts, duration, size, checksum, F=0x4`, and appends the packet to
+/// the one of `streams` that it names. Returns `None` if the line has another form.
+fn parse_packet_line(line: &str, streams: &mut [ListedStream]) -> Option<()> {
     let fields: Vec<&str> = line.split(',').map(str::trim).collect();
     let [index, dts, pts, duration, bytes, rest @ ..] = fields.as_slice() else {
         return None;
     };
+    // ffmpeg writes `i64::MIN` for a missing timestamp.
     let timestamp = |field: &str| field.parse().ok().filter(|&ticks| ticks != i64::MIN);
     let flags = match rest.iter().find_map(|field| field.strip_prefix("F=0x")) {
         Some(hex) => u32::from_str_radix(hex, 16).ok()?,
@@ -94,8 +102,8 @@ fn read_packet(line: &str, streams: &mut [ListedStream]) -> Option<()> {
         None => KEY_FLAG,
     };
     let packet = Packet {
-        decoded_at: timestamp(dts),
-        shown_at: timestamp(pts),
+        dts: timestamp(dts),
+        pts: timestamp(pts),
         duration: duration.parse().ok()?,
         bytes: bytes.parse().ok()?,
         is_key: flags & KEY_FLAG != 0,
@@ -107,6 +115,7 @@ fn read_packet(line: &str, streams: &mut [ListedStream]) -> Option<()> {
 }
 
 impl Fraction {
+    /// Parses a fraction such as `1/25`.
     fn parse(text: &str) -> Option<Self> {
         let (numerator, denominator) = text.split_once('/')?;
         Some(Self {
