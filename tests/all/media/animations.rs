@@ -6,7 +6,10 @@ use image::codecs::webp::WebPEncoder;
 use image::{Rgba, RgbaImage};
 use png::{BitDepth, BlendOp, ColorType, DisposeOp};
 
-use super::{SHOW, assert_near, cut_short, ffmpeg, first_texel, reading, refusal, run_with_own_path};
+use super::{
+    COPY_CHANNEL, assert_decode_error, assert_near, ffmpeg, first_texel, run_with_local_path, shader_reading,
+    truncate_file,
+};
 use crate::support::{Folder, GREEN, assert_flat, glsl, shader_floats};
 
 const RED: [u8; 3] = [255, 0, 0];
@@ -20,6 +23,7 @@ struct Frame {
     milliseconds: u16,
 }
 
+/// Returns a red, a green and a blue frame with the given durations.
 fn red_green_blue(milliseconds: [u16; 3]) -> Vec<Frame> {
     let frame = |([red, green, blue], milliseconds): ([u8; 3], u16)| Frame {
         rgba: [red, green, blue, 255],
@@ -28,8 +32,8 @@ fn red_green_blue(milliseconds: [u16; 3]) -> Vec<Frame> {
     [RED, GREEN, BLUE].into_iter().zip(milliseconds).map(frame).collect()
 }
 
-/// Writes a square animation, in the format that its name says.
-fn save(folder: &Folder, name: &str, side: u32, frames: &[Frame]) {
+/// Writes a square animation, in the format that the extension of `name` indicates.
+fn write_animation(folder: &Folder, name: &str, side: u32, frames: &[Frame]) {
     if name.ends_with(".webp") {
         folder.write(name, animated_webp(side, frames));
         return;
@@ -49,6 +53,7 @@ fn save(folder: &Folder, name: &str, side: u32, frames: &[Frame]) {
     folder.write(name, file);
 }
 
+/// Encodes `frames` as a square, lossless animated WebP.
 fn animated_webp(side: u32, frames: &[Frame]) -> Vec<u8> {
     const ANIMATED_WITH_ALPHA: u8 = 0x12;
     const DO_NOT_BLEND: u8 = 0x02;
@@ -60,19 +65,22 @@ fn animated_webp(side: u32, frames: &[Frame]) -> Vec<u8> {
     let mut chunks = chunk(b"VP8X", &[&[ANIMATED_WITH_ALPHA, 0, 0, 0], &size]);
     chunks.extend(chunk(b"ANIM", &[&[0; 6]]));
     for frame in frames {
-        let mut still = Vec::new();
+        let mut encoded = Vec::new();
         let image = RgbaImage::from_pixel(side, side, Rgba(frame.rgba));
-        image.write_with_encoder(WebPEncoder::new_lossless(&mut still)).unwrap();
+        image
+            .write_with_encoder(WebPEncoder::new_lossless(&mut encoded))
+            .unwrap();
         let duration = frame.milliseconds.to_le_bytes();
-        let parts: [&[u8]; 5] = [&[0; 6], &size, &duration, &[0, DO_NOT_BLEND], &still[12..]];
+        let parts: [&[u8]; 5] = [&[0; 6], &size, &duration, &[0, DO_NOT_BLEND], &encoded[12..]];
         chunks.extend(chunk(b"ANMF", &parts));
     }
     chunk(b"RIFF", &[b"WEBP", &chunks])
 }
 
+/// Returns a new folder with `same.glsl`, a filter that leaves its input unchanged.
 fn folder_with_filter() -> Folder {
     let folder = Folder::new();
-    folder.write("same.glsl", glsl(SHOW));
+    folder.write("same.glsl", glsl(COPY_CHANNEL));
     folder
 }
 
@@ -89,26 +97,26 @@ fn an_animation_plays_and_loops_on_a_channel_and_as_an_input_with_no_ffmpeg() {
     for name in NAMES {
         let folder = folder_with_filter();
         // A frame that states no duration lasts a tenth of a second.
-        save(&folder, name, 4, &red_green_blue([200, 0, 300]));
-        folder.write("channel.glsl", reading(name, SHOW));
+        write_animation(&folder, name, 4, &red_green_blue([200, 0, 300]));
+        folder.write("channel.glsl", shader_reading(name, COPY_CHANNEL));
         for source in [
             "channel.glsl".to_owned(),
             format!("same.glsl --texture {name}"),
             format!("same.glsl --input {name}"),
         ] {
             let command = format!("render {source} --size 4x4 --fps 10 --frames 0..9 -o out/%d.png");
-            run_with_own_path(&folder, &command).succeeded();
+            run_with_local_path(&folder, &command).succeeded();
             assert_frames(&folder, "out", &[RED, RED, GREEN, BLUE, BLUE, BLUE, RED, RED, GREEN]);
         }
     }
 }
 
 #[test]
-fn an_input_gives_its_length_and_each_frame_once() {
+fn filtering_an_animation_outputs_each_frame_once() {
     for name in NAMES {
         let folder = folder_with_filter();
         for milliseconds in [[200; 3], [33, 34, 33], [50, 700, 20]] {
-            save(&folder, name, 4, &red_green_blue(milliseconds));
+            write_animation(&folder, name, 4, &red_green_blue(milliseconds));
             let command = format!("render same.glsl --input {name} -o {}/%d.png", milliseconds[0]);
             folder.run(&command).succeeded();
             assert_frames(&folder, &milliseconds[0].to_string(), &[RED, GREEN, BLUE]);
@@ -119,11 +127,11 @@ fn an_input_gives_its_length_and_each_frame_once() {
 #[test]
 fn an_animation_in_a_folder_becomes_a_gif() {
     let folder = folder_with_filter();
-    save(&folder, "in/a.png", 5, &red_green_blue([200; 3]));
-    save(&folder, "in/b.webp", 5, &red_green_blue([200; 3]));
-    save(&folder, "in/still.png", 5, &red_green_blue([200; 3])[..1]);
+    write_animation(&folder, "in/a.png", 5, &red_green_blue([200; 3]));
+    write_animation(&folder, "in/b.webp", 5, &red_green_blue([200; 3]));
+    write_animation(&folder, "in/single.png", 5, &red_green_blue([200; 3])[..1]);
     folder.run("render same.glsl --input in -o out").succeeded();
-    assert_eq!(folder.list("out"), ["a.gif", "b.gif", "still.png"]);
+    assert_eq!(folder.list("out"), ["a.gif", "b.gif", "single.png"]);
     for stem in ["a", "b"] {
         fs::create_dir(folder.path(stem)).unwrap();
         ffmpeg(&folder, &format!("-i out/{stem}.gif -r 5 {stem}/%d.png"));
@@ -132,14 +140,14 @@ fn an_animation_in_a_folder_becomes_a_gif() {
 }
 
 #[test]
-fn an_animation_too_large_to_keep_is_decoded_again_for_each_loop() {
+fn an_animation_too_large_to_cache_is_decoded_again_for_each_loop() {
     let folder = folder_with_filter();
     let frame = |number| Frame {
         rgba: [number, 0, 0, 255],
         milliseconds: 100,
     };
     let frames: Vec<_> = (0..20).map(frame).collect();
-    save(&folder, "a.png", 1024, &frames);
+    write_animation(&folder, "a.png", 1024, &frames);
     folder
         .run("render same.glsl --texture a.png --size 1x1 --fps 10/19 --frames 0..6 -o out/%d.png")
         .succeeded();
@@ -157,7 +165,7 @@ fn the_frames_of_a_png_are_blended_and_disposed_of_in_16_bits() {
     encoder.set_frame_delay(1, 1).unwrap();
     let mut writer = encoder.write_header().unwrap();
     let gray = |value: u16, alpha: u16| [value, alpha].map(u16::to_be_bytes).concat();
-    // This image is no part of the animation.
+    // This image is not part of the animation.
     writer.write_image_data(&gray(9, 65535).repeat(2)).unwrap();
     writer.write_image_data(&gray(1000, 65535).repeat(2)).unwrap();
     writer.set_frame_dimension(1, 1).unwrap();
@@ -173,7 +181,7 @@ fn the_frames_of_a_png_are_blended_and_disposed_of_in_16_bits() {
     }
     writer.finish().unwrap();
 
-    folder.write("a.glsl", reading("a.png", SHOW));
+    folder.write("a.glsl", shader_reading("a.png", COPY_CHANNEL));
     let expected = [[1000.0, 1000.0], [1000.0, 2000.0], [5000.0, 1000.0], [0.0, 1000.0]];
     for (second, expected) in expected.into_iter().enumerate() {
         let pixels = shader_floats(folder.path("a.glsl"), [2, 1], second as f64 + 0.5);
@@ -203,18 +211,18 @@ fn a_transparent_pixel_of_an_animated_input_is_black_with_no_alpha() {
     let mut frames = red_green_blue([500; 3]);
     frames[1].rgba[3] = 0;
     for name in NAMES {
-        save(&folder, name, 16, &frames);
+        write_animation(&folder, name, 16, &frames);
         let image = folder.render(&format!("same.glsl --input {name} --time 0.5"));
         assert_flat(&image, [0; 3], name);
     }
 }
 
 #[test]
-fn an_animation_that_is_cut_short_is_refused() {
+fn a_truncated_animation_is_rejected() {
     let folder = Folder::new();
     for name in NAMES {
-        save(&folder, name, 4, &red_green_blue([200; 3]).repeat(4));
-        cut_short(&folder, name);
-        refusal(&folder, name, "it is cut short");
+        write_animation(&folder, name, 4, &red_green_blue([200; 3]).repeat(4));
+        truncate_file(&folder, name);
+        assert_decode_error(&folder, name, "it is truncated");
     }
 }

@@ -22,6 +22,7 @@ fn write_video(folder: &Folder, transfer: &str, [red, green, blue]: [f32; 3]) {
     );
 }
 
+/// Returns the colour that a shader reads from `a.mkv`, with `settings` as further lines of the shader.
 fn color_on_channel(folder: &Folder, settings: &str) -> [f32; 3] {
     let [red, green, blue, _] = first_texel(folder, "a.mkv", settings);
     [red, green, blue]
@@ -66,7 +67,7 @@ fn highlights_are_compressed_and_not_clipped() {
 }
 
 #[test]
-fn raw_keeps_the_stored_numbers() {
+fn raw_keeps_the_stored_values() {
     let folder = Folder::new();
     write_video(&folder, HLG, [0.6, 0.4, 0.2]);
     let raw = color_on_channel(&folder, "#iChannel0::ColorSpace \"Raw\"\n");

@@ -5,7 +5,7 @@ use std::io::Write;
 
 use image::GrayImage;
 
-use super::{SHOW, ffmpeg, reading, refusal};
+use super::{COPY_CHANNEL, assert_decode_error, ffmpeg, shader_reading};
 use crate::support::Folder;
 
 #[test]
@@ -14,20 +14,20 @@ fn a_side_may_reach_the_limit_and_not_pass_it() {
     for name in ["a.png", "a.jpg", "a.tif", "a.bmp", "a.tga"] {
         GrayImage::new(16_384, 1).save(folder.path(name)).unwrap();
         folder
-            .write("a.glsl", reading(name, SHOW))
+            .write("a.glsl", shader_reading(name, COPY_CHANNEL))
             .run("check a.glsl")
             .succeeded();
         GrayImage::new(1, 16_385).save(folder.path(name)).unwrap();
-        refusal(&folder, name, "it is 1x16385, and the image size limit is 16384 a side");
+        assert_decode_error(&folder, name, "it is 1x16385, and the image size limit is 16384 a side");
     }
     ffmpeg(&folder, "-i a.png a.sgi -c:v png a.mov");
     for name in ["a.sgi", "a.mov"] {
-        refusal(&folder, name, "").failed(1, "it is 1x16385, and the image size limit is 16384 a side");
+        assert_decode_error(&folder, name, "").failed(1, "it is 1x16385, and the image size limit is 16384 a side");
     }
 }
 
 #[test]
-fn a_picture_or_a_volume_past_the_file_size_limit_is_refused() {
+fn an_image_or_a_volume_past_the_file_size_limit_is_rejected() {
     let folder = Folder::new();
     for name in ["a.png", "a.bin"] {
         File::create(folder.path(name))
@@ -35,17 +35,17 @@ fn a_picture_or_a_volume_past_the_file_size_limit_is_refused() {
             .set_len((512 << 20) + 1)
             .unwrap();
         folder
-            .write("a.glsl", reading(name, SHOW))
+            .write("a.glsl", shader_reading(name, COPY_CHANNEL))
             .run("check a.glsl")
             .failed(1, "file size limit of 512 MiB");
     }
 }
 
 #[test]
-fn sound_past_an_hour_at_48_khz_is_refused() {
+fn audio_past_an_hour_at_48_khz_is_rejected() {
     let folder = Folder::new();
     let length: u32 = 48_000 * 3600 + 1;
-    // Mono at 8 bits, in a file that is one hole after its header.
+    // Mono at 8 bits, in a sparse file that has data only in its header.
     let format = [16, 0x0001_0001, 48_000, 48_000, 0x0008_0001]
         .map(u32::to_le_bytes)
         .concat();
@@ -60,7 +60,7 @@ fn sound_past_an_hour_at_48_khz_is_refused() {
     let mut file = File::create(folder.path("long.wav")).unwrap();
     file.write_all(&header.concat()).unwrap();
     file.set_len(44 + u64::from(length)).unwrap();
-    refusal(
+    assert_decode_error(
         &folder,
         "long.wav",
         "it is longer than the limit, which is an hour at 48 kHz",
@@ -69,7 +69,7 @@ fn sound_past_an_hour_at_48_khz_is_refused() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn a_picture_takes_the_memory_of_its_own_pixels_and_says_when_there_is_none() {
+fn an_image_needs_only_the_memory_of_its_pixels_and_running_out_is_an_error() {
     let folder = Folder::new();
     // 16-bit gray: 128 MiB and 512 MiB.
     for side in [8192_u64, 16_384] {
@@ -79,7 +79,7 @@ fn a_picture_takes_the_memory_of_its_own_pixels_and_says_when_there_is_none() {
         file.set_len(header.len() as u64 + 2 * 8192 * 8192).unwrap();
     }
     let check = |name: &str| {
-        folder.write("a.glsl", reading(name, SHOW));
+        folder.write("a.glsl", shader_reading(name, COPY_CHANNEL));
         let mut command = std::process::Command::new("sh");
         command.args([
             "-c",

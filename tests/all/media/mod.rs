@@ -1,12 +1,12 @@
-//! Pictures, sound and video on channels.
+//! Tests of images, audio and video on channels, and the helpers that they share.
 
 mod animations;
 mod audio;
 mod devices;
 mod hdr;
+mod images;
 mod limits;
 mod names;
-mod pictures;
 mod profiles;
 mod video;
 
@@ -15,15 +15,15 @@ use std::process::Command;
 
 use crate::support::{Folder, Run, glsl, shader_floats};
 
-/// A shader with `source` on channel 0, declared in its first line.
-fn reading(source: &str, body: &str) -> String {
+/// Returns a GLSL shader that declares `source` as channel 0 in its first line, and runs `body` for each pixel.
+fn shader_reading(source: &str, body: &str) -> String {
     format!("#iChannel0 \"{source}\"\n{}", glsl(body))
 }
 
-/// The body that shows channel 0 texel for texel.
-const SHOW: &str = "O = texelFetch(iChannel0, ivec2(P), 0);";
+/// A shader body that copies channel 0 to the output, texel for texel.
+const COPY_CHANNEL: &str = "O = texelFetch(iChannel0, ivec2(P), 0);";
 
-/// Runs ffmpeg with arguments that are split at spaces.
+/// Runs ffmpeg in `folder`, and checks that it succeeds. `arguments` is split at spaces.
 #[track_caller]
 fn ffmpeg(folder: &Folder, arguments: &str) {
     let mut command = Command::new("ffmpeg");
@@ -36,7 +36,7 @@ fn ffmpeg(folder: &Folder, arguments: &str) {
     .succeeded();
 }
 
-/// Two seconds of a mono tone, quiet enough that its peak does not saturate the spectrum.
+/// Writes a WAV file with two seconds of a mono tone, which is quiet enough not to saturate the spectrum.
 fn write_tone(folder: &Folder, name: &str, hertz: f32, sample_rate: u32) {
     let format = hound::WavSpec {
         channels: 1,
@@ -53,8 +53,9 @@ fn write_tone(folder: &Folder, name: &str, hertz: f32, sample_rate: u32) {
     writer.finalize().unwrap();
 }
 
-/// The binary with only the folder's own `bin` to find ffmpeg in.
-fn run_with_own_path(folder: &Folder, arguments: &str) -> Run {
+/// Runs halfshade with only the folder's `bin` on its PATH. It finds no ffmpeg, unless the test has put a fake one
+/// there.
+fn run_with_local_path(folder: &Folder, arguments: &str) -> Run {
     Run::of(
         folder
             .command()
@@ -63,12 +64,14 @@ fn run_with_own_path(folder: &Folder, arguments: &str) -> Run {
     )
 }
 
-/// The texel at the bottom left of a file, from 0 to 255 and not rounded. `settings` are further lines of the shader.
+/// Puts the file `name` on a channel, and returns its bottom left texel, scaled to 0..255 but not rounded. `settings`
+/// are further lines for the shader.
 fn first_texel(folder: &Folder, name: &str, settings: &str) -> [f32; 4] {
-    folder.write("a.glsl", reading(name, SHOW) + settings);
+    folder.write("a.glsl", shader_reading(name, COPY_CHANNEL) + settings);
     shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0].map(|value| value * 255.0)
 }
 
+/// Checks that each component of `found` is within `tolerance` of `expected`. `what` labels the failure.
 #[track_caller]
 fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f32, what: &str) {
     let is_near = found
@@ -78,27 +81,28 @@ fn assert_near<const N: usize>(found: [f32; N], expected: [f32; N], tolerance: f
     assert!(is_near, "{what}: expected {expected:?}, and found {found:?}");
 }
 
-/// Checks that a file is refused by its name, with a cause that starts with `cause`.
+/// Checks that a shader with the file `name` on a channel fails with "cannot decode", and a cause that starts with
+/// `cause`.
 #[track_caller]
-fn refusal(folder: &Folder, name: &str, cause: &str) -> Run {
-    folder.write("a.glsl", reading(name, SHOW));
+fn assert_decode_error(folder: &Folder, name: &str, cause: &str) -> Run {
+    folder.write("a.glsl", shader_reading(name, COPY_CHANNEL));
     folder
         .run("check a.glsl")
         .failed(1, &format!("a.glsl:1:12: error: cannot decode {name}: {cause}"))
 }
 
 /// Drops the last third of a file, and a little more so that it does not end between two packets.
-fn cut_short(folder: &Folder, name: &str) {
+fn truncate_file(folder: &Folder, name: &str) {
     let whole = std::fs::read(folder.path(name)).unwrap();
     folder.write(name, &whole[..whole.len() * 2 / 3 - 11]);
 }
 
-/// For the kinds of JPEG that no encoder at hand writes.
+/// Returns a JPEG segment, for building the kinds of JPEG that no available encoder writes.
 fn jpeg_segment(marker: u8, body: &[u8]) -> Vec<u8> {
     [&[0xff, marker], &(body.len() as u16 + 2).to_be_bytes(), body].concat()
 }
 
-/// A Huffman table whose one code, the bit 0, stands for `symbol`.
-fn jpeg_table(class: u8, symbol: u8) -> Vec<u8> {
+/// Returns the JPEG segment for a Huffman table whose only code, the bit 0, encodes `symbol`.
+fn jpeg_huffman_table(class: u8, symbol: u8) -> Vec<u8> {
     jpeg_segment(0xc4, &[&[class, 1][..], &[0; 15], &[symbol]].concat())
 }

@@ -2,15 +2,11 @@
 
 use std::process::Command;
 
-use super::{SHOW, assert_near, ffmpeg, reading, run_with_own_path};
+use super::{COPY_CHANNEL, assert_near, ffmpeg, first_texel, run_with_local_path, shader_reading};
 use crate::support::{Folder, Run, shader_floats};
 
-fn texel_of(folder: &Folder, name: &str) -> [f32; 4] {
-    super::first_texel(folder, name, "")
-}
-
 #[test]
-fn a_name_with_a_percent_sign_is_no_pattern() {
+fn a_name_with_a_percent_sign_is_not_read_as_a_pattern() {
     let folder = Folder::new();
     for extension in ["jp2", "sgi", "gif"] {
         for (color, names) in [("white", ["p%d q", "my%20dog"].as_slice()), ("black", &["p1 q"])] {
@@ -25,7 +21,7 @@ fn a_name_with_a_percent_sign_is_no_pattern() {
         }
         for name in ["p%d q", "my%20dog"] {
             let name = format!("{name}.{extension}");
-            assert_near(texel_of(&folder, &name), [255.0; 4], 4.0, &name);
+            assert_near(first_texel(&folder, &name, ""), [255.0; 4], 4.0, &name);
         }
     }
 }
@@ -37,22 +33,25 @@ fn a_title_that_imitates_the_log_changes_nothing() {
     let mut command = Command::new("ffmpeg");
     command.args("-v error -f lavfi -i color=s=64x48:d=0.1 -metadata".split(' '));
     Run::of(command.arg(title).arg(folder.path("a.webm"))).succeeded();
-    folder.write("a.glsl", reading("a.webm", "O = vec4(iChannelResolution[0], 1);"));
+    folder.write(
+        "a.glsl",
+        shader_reading("a.webm", "O = vec4(iChannelResolution[0], 1);"),
+    );
     assert_eq!(
         shader_floats(folder.path("a.glsl"), [1, 1], 0.0),
         [[64.0, 48.0, 1.0, 1.0]]
     );
 }
 
-/// Only an ffmpeg that knows no HEIF is sure to fail, so a script stands in for one.
+/// Only an ffmpeg without HEIF support is sure to fail, so a script imitates one.
 #[cfg(unix)]
 #[test]
 fn a_heic_photo_that_ffmpeg_cannot_read_names_a_version_that_can() {
     let folder = Folder::new();
     folder.write("a.heic", include_bytes!("tiled.heic"));
-    folder.write("a.glsl", reading("a.heic", SHOW));
+    folder.write("a.glsl", shader_reading("a.heic", COPY_CHANNEL));
     let hint = "install ffmpeg 8.1 or later";
-    run_with_own_path(&folder, "check a.glsl").failed(1, &format!("a HEIC photo, and ffmpeg was not found; {hint}"));
+    run_with_local_path(&folder, "check a.glsl").failed(1, &format!("a HEIC photo, and ffmpeg was not found; {hint}"));
 
     folder.stand_in_for_ffmpeg(
         "echo \"$@\" > asked; echo '[error] moov atom not found' >&2; exit 1",

@@ -1,4 +1,4 @@
-//! Pictures with a colour profile. The expected colours are worked out from each space's published primaries and curve.
+//! Images with a colour profile. The expected colours are worked out from each space's published primaries and curve.
 
 use std::fs::File;
 
@@ -6,16 +6,18 @@ use image::codecs::{jpeg::JpegEncoder, png::PngEncoder, tiff::TiffEncoder, webp:
 use image::{DynamicImage, ImageBuffer, ImageEncoder, Luma, Rgb, RgbImage, Rgba, RgbaImage};
 use moxcms::{ColorProfile, DataColorSpace, LutDataType, LutStore, LutType, LutWarehouse, Matrix3d, ProfileClass};
 
-use super::{SHOW, assert_near, first_texel, jpeg_segment, jpeg_table, reading};
+use super::{COPY_CHANNEL, assert_near, first_texel, jpeg_huffman_table, jpeg_segment, shader_reading};
 use crate::support::{Folder, assert_flat, glsl, shader_floats};
 
+/// The colour in the test files. The constants after it are that colour as a shader should read it.
 const STORED: [u8; 3] = [200, 100, 50];
 const RAW: [f32; 4] = [200.0, 100.0, 50.0, 255.0];
 const FROM_ADOBE_RGB: [f32; 4] = [227.2, 100.0, 42.4, 255.0];
 const FROM_DISPLAY_P3: [f32; 4] = [214.9, 92.6, 31.0, 255.0];
 const AS_RAW: &str = "#iChannel0::ColorSpace \"Raw\"\n";
 
-fn save(folder: &Folder, name: &str, image: impl Into<DynamicImage>, profile: &[u8]) {
+/// Writes `image` with an embedded ICC `profile`, in the format that the extension of `name` indicates.
+fn write_with_profile(folder: &Folder, name: &str, image: impl Into<DynamicImage>, profile: &[u8]) {
     fn write(mut encoder: impl ImageEncoder, image: DynamicImage, profile: &[u8]) {
         encoder.set_icc_profile(profile.to_vec()).unwrap();
         image.write_with_encoder(encoder).unwrap();
@@ -43,13 +45,13 @@ fn a_profile_is_converted_to_srgb_in_every_format_unless_the_channel_is_raw() {
     let display_p3 = ColorProfile::new_display_p3().encode().unwrap();
     for (profile, expected) in [(adobe_rgb(), FROM_ADOBE_RGB), (display_p3, FROM_DISPLAY_P3)] {
         for name in ["a.png", "a.jpg", "a.webp", "a.tif"] {
-            save(&folder, name, orange(), &profile);
+            write_with_profile(&folder, name, orange(), &profile);
             assert_near(first_texel(&folder, name, ""), expected, 1.5, name);
             assert_near(first_texel(&folder, name, AS_RAW), RAW, 1.01, name);
         }
-        save(&folder, "deep.png", DynamicImage::from(orange()).into_rgb16(), &profile);
+        write_with_profile(&folder, "deep.png", DynamicImage::from(orange()).into_rgb16(), &profile);
         assert_near(first_texel(&folder, "deep.png", ""), expected, 0.3, "16 bits");
-        save(
+        write_with_profile(
             &folder,
             "alpha.png",
             RgbaImage::from_pixel(1, 1, Rgba([200, 100, 50, 77])),
@@ -69,8 +71,8 @@ fn a_profile_is_converted_to_srgb_in_every_format_unless_the_channel_is_raw() {
 fn gray_is_converted_by_its_curve() {
     let folder = Folder::new();
     let linear = ColorProfile::new_gray_with_gamma(1.0).encode().unwrap();
-    save(&folder, "8.png", ImageBuffer::from_pixel(1, 1, Luma([51_u8])), &linear);
-    save(
+    write_with_profile(&folder, "8.png", ImageBuffer::from_pixel(1, 1, Luma([51_u8])), &linear);
+    write_with_profile(
         &folder,
         "16.png",
         ImageBuffer::from_pixel(1, 1, Luma([51_u16 * 257])),
@@ -87,15 +89,16 @@ fn gray_is_converted_by_its_curve() {
 }
 
 #[test]
-fn an_srgb_profile_and_an_unusable_one_leave_every_number_as_it_is() {
+fn an_srgb_profile_and_an_unusable_one_leave_every_value_unchanged() {
     let folder = Folder::new();
     let ramps = RgbImage::from_fn(256, 1, |x, _| Rgb([x as u8, 255 - x as u8, (x * 7) as u8]));
-    let [srgb, gray] = [ColorProfile::new_srgb(), ColorProfile::new_gray_with_gamma(1.0)].map(|one| one.encode());
+    let [srgb, gray] =
+        [ColorProfile::new_srgb(), ColorProfile::new_gray_with_gamma(1.0)].map(|profile| profile.encode());
     for profile in [srgb.unwrap(), gray.unwrap(), adobe_rgb()[..150].to_vec()] {
-        save(&folder, "a.png", ramps.clone(), &profile);
+        write_with_profile(&folder, "a.png", ramps.clone(), &profile);
         assert_eq!(
             folder
-                .write("a.glsl", reading("a.png", SHOW))
+                .write("a.glsl", shader_reading("a.png", COPY_CHANNEL))
                 .render("a.glsl --size 256x1"),
             ramps
         );
@@ -106,11 +109,11 @@ fn an_srgb_profile_and_an_unusable_one_leave_every_number_as_it_is() {
 fn each_face_of_a_cubemap_is_converted() {
     let folder = Folder::new();
     for face in ["px", "nx", "py", "ny", "pz", "nz"] {
-        save(&folder, &format!("{face}.png"), orange(), &adobe_rgb());
+        write_with_profile(&folder, &format!("{face}.png"), orange(), &adobe_rgb());
     }
     folder.write(
         "a.glsl",
-        reading("{}.png", "O = texture(iChannel0, vec3(0, 0, -1)) * 255.;"),
+        shader_reading("{}.png", "O = texture(iChannel0, vec3(0, 0, -1)) * 255.;"),
     );
     assert_near(
         shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0],
@@ -121,19 +124,19 @@ fn each_face_of_a_cubemap_is_converted() {
 }
 
 #[test]
-fn the_sites_media_stay_raw_and_a_given_texture_obeys_the_setting() {
+fn shadertoy_media_stay_raw_and_a_texture_option_obeys_the_setting() {
     let folder = Folder::new();
-    save(folder.write("media/x", ""), "media/photo.png", orange(), &adobe_rgb());
+    write_with_profile(folder.write("media/x", ""), "media/photo.png", orange(), &adobe_rgb());
     let converted = [227, 100, 42];
     for (url, expected) in [
         ("https://www.shadertoy.com/media/a", STORED),
         ("https://example.com", converted),
     ] {
-        folder.write("a.glsl", reading(&format!("{url}/photo.png"), SHOW));
+        folder.write("a.glsl", shader_reading(&format!("{url}/photo.png"), COPY_CHANNEL));
         assert_flat(&folder.render("a.glsl --media media --size 2x2"), expected, url);
     }
     for (setting, expected) in [("", converted), (AS_RAW, STORED)] {
-        folder.write("a.glsl", setting.to_owned() + &glsl(SHOW));
+        folder.write("a.glsl", setting.to_owned() + &glsl(COPY_CHANNEL));
         assert_flat(
             &folder.render("a.glsl --texture media/photo.png --size 2x2"),
             expected,
@@ -142,8 +145,9 @@ fn the_sites_media_stay_raw_and_a_given_texture_obeys_the_setting() {
     }
 }
 
-/// A press that prints only grays: a lightness of 50 with cyan ink, and of 20 with black ink.
-fn gray_press() -> Vec<u8> {
+/// Returns the ICC profile of a CMYK press that prints only grays: a lightness of 50 with cyan ink, and of 20 with
+/// black ink.
+fn gray_cmyk_profile() -> Vec<u8> {
     let lightness = |cyan: bool, black: bool| {
         if black {
             20
@@ -180,7 +184,7 @@ fn gray_press() -> Vec<u8> {
     profile.encode().unwrap()
 }
 
-/// One block of full cyan, as Photoshop stores it: 0 is full ink.
+/// Returns a CMYK JPEG of one block of full cyan, with an embedded `profile`. As in Photoshop's files, 0 is full ink.
 fn cyan_jpeg(profile: &[u8]) -> Vec<u8> {
     // The tables say "8 bits follow" for a block's mean, and "no more" for its detail.
     // The means are -128 and three times 128, from the middle level.
@@ -195,8 +199,8 @@ fn cyan_jpeg(profile: &[u8]) -> Vec<u8> {
             0xc0,
             &[8, 0, 8, 0, 8, 4, 1, 0x11, 0, 2, 0x11, 0, 3, 0x11, 0, 4, 0x11, 0],
         ),
-        jpeg_table(0x00, 8),
-        jpeg_table(0x10, 0),
+        jpeg_huffman_table(0x00, 8),
+        jpeg_huffman_table(0x10, 0),
         jpeg_segment(0xda, &[4, 1, 0, 2, 0, 3, 0, 4, 0, 0, 63, 0]),
         scan[3..].to_vec(),
         vec![0xff, 0xd9],
@@ -205,14 +209,14 @@ fn cyan_jpeg(profile: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn inks_are_converted_by_their_profile_and_are_ideal_without_it() {
+fn cmyk_is_converted_by_its_profile_and_assumes_ideal_inks_without_one() {
     let folder = Folder::new();
-    folder.write("a.jpg", cyan_jpeg(&gray_press()));
+    folder.write("a.jpg", cyan_jpeg(&gray_cmyk_profile()));
     let mut encoder = tiff::encoder::TiffEncoder::new(File::create(folder.path("a.tif")).unwrap()).unwrap();
     let mut image = encoder.new_image::<tiff::encoder::colortype::CMYK8>(1, 1).unwrap();
     image
         .encoder()
-        .write_tag(tiff::tags::Tag::IccProfile, gray_press().as_slice())
+        .write_tag(tiff::tags::Tag::IccProfile, gray_cmyk_profile().as_slice())
         .unwrap();
     image.write_data(&[255, 0, 0, 0]).unwrap();
     for name in ["a.jpg", "a.tif"] {
@@ -242,7 +246,7 @@ fn save_png_with_chunks(folder: &Folder, pixel: &[u8], chunks: &[(&[u8; 4], Vec<
 }
 
 #[test]
-fn a_pngs_colour_chunks_are_read_in_their_rank_unless_the_channel_is_raw() {
+fn a_pngs_colour_chunks_are_read_in_order_of_precedence_unless_the_channel_is_raw() {
     let folder = Folder::new();
     let numbers = |values: &[u32]| values.iter().flat_map(|value| value.to_be_bytes()).collect::<Vec<u8>>();
     let linear = || (b"gAMA", numbers(&[100_000]));
@@ -267,7 +271,7 @@ fn a_pngs_colour_chunks_are_read_in_their_rank_unless_the_channel_is_raw() {
     }
 
     save_png_with_chunks(&folder, &[100], &[linear()]);
-    folder.write("same.glsl", glsl(SHOW));
+    folder.write("same.glsl", glsl(COPY_CHANNEL));
     assert_flat(
         &folder.render("same.glsl --input a.png --size 1x1"),
         [168; 3],

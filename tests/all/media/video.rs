@@ -2,23 +2,34 @@
 
 use halfshade::{Frame, LoadOptions, Pixels, Project, Renderer, Scene, SceneOptions, Timeline};
 
-use super::{SHOW, assert_near, cut_short, ffmpeg, first_texel, reading, refusal, run_with_own_path, write_tone};
+use super::{
+    COPY_CHANNEL, assert_decode_error, assert_near, ffmpeg, first_texel, run_with_local_path, shader_reading,
+    truncate_file, write_tone,
+};
 use crate::support::{Folder, GPU, glsl, shader_floats};
 
-/// Two seconds at ten frames a second. Frame N is gray at 12 N.
+/// The ffmpeg input for two seconds of video at 10 fps, in which frame N has the gray level 12 N.
 const COUNTER: &str = "-f lavfi -i color=s=32x32:r=10:d=2,format=gbrp,geq=r=12*N:g=12*N:b=12*N";
-/// One frame, 4 wide and 2 high, with a red top row and a blue bottom row.
+/// The ffmpeg options for one frame, 4 wide and 2 high, with a red top row and a blue bottom row.
 const FLAG: &str = "-f lavfi -i color=s=4x2:d=0.04,format=gbrp,geq=r=255*(1-Y):g=0:b=255*Y -c:v png";
 
-fn renderer(folder: &Folder, video: &str) -> Renderer {
-    folder.write("a.glsl", reading(video, SHOW));
+/// Returns a 1x1 renderer for a shader that copies the file `video` to its output.
+fn video_renderer(folder: &Folder, video: &str) -> Renderer {
+    folder.write("a.glsl", shader_reading(video, COPY_CHANNEL));
     let project = Project::load(folder.path("a.glsl"), &LoadOptions::default()).unwrap();
     let scene = Scene::build(&GPU, project, &SceneOptions::default()).unwrap_or_else(|error| panic!("{error}"));
     Renderer::new(scene, [1, 1]).unwrap()
 }
 
-/// Which frame of the counter shows.
-fn count(renderer: &mut Renderer, frame: &Frame) -> u32 {
+fn frame_at(time: f64) -> Frame {
+    Frame {
+        time,
+        ..Frame::default()
+    }
+}
+
+/// Renders `frame`, and returns the number of the [`COUNTER`] frame that the shader read.
+fn shown_frame_number(renderer: &mut Renderer, frame: &Frame) -> u32 {
     renderer.draw(frame).unwrap();
     let Pixels::Bytes(bytes) = renderer.picture().unwrap().pixels else {
         panic!("not bytes")
@@ -31,16 +42,14 @@ fn frames_follow_the_clock_at_any_rate_and_loop() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{COUNTER} -c:v ffv1 count.mkv"));
     for fps in [3, 10, 24] {
-        let (mut renderer, timeline) = (
-            renderer(&folder, "count.mkv"),
-            Timeline {
-                fps: fps.into(),
-                ..Timeline::default()
-            },
-        );
+        let mut renderer = video_renderer(&folder, "count.mkv");
+        let timeline = Timeline {
+            fps: fps.into(),
+            ..Timeline::default()
+        };
         for number in 0..3 * fps {
             assert_eq!(
-                count(&mut renderer, &timeline.frame(number)),
+                shown_frame_number(&mut renderer, &timeline.frame(number)),
                 number * 10 / fps % 20,
                 "frame {number} at {fps}"
             );
@@ -63,16 +72,10 @@ fn a_seek_finds_the_frame_in_any_container() {
         -q:v 2 plain.avi -pix_fmt gray loop.gif -c:v ffv1 -output_ts_offset 5 late.mkv";
     ffmpeg(&folder, &format!("{COUNTER} {outputs}"));
     for name in names {
-        let mut renderer = renderer(&folder, name);
+        let mut renderer = video_renderer(&folder, name);
         for (time, expected) in [(1.99, 19), (1.3, 13), (200.65, 6), (0.0, 0)] {
             assert_eq!(
-                count(
-                    &mut renderer,
-                    &Frame {
-                        time,
-                        ..Frame::default()
-                    }
-                ),
+                shown_frame_number(&mut renderer, &frame_at(time)),
                 expected,
                 "{name} at {time}"
             );
@@ -87,16 +90,10 @@ fn uneven_frames_keep_their_times() {
         &folder,
         &format!("{COUNTER},select=lt(n\\,3)+gt(n\\,16) -fps_mode vfr -c:v ffv1 gap.mkv"),
     );
-    let mut renderer = renderer(&folder, "gap.mkv");
+    let mut renderer = video_renderer(&folder, "gap.mkv");
     for (time, expected) in [(1.6, 2), (1.7, 17), (0.15, 1), (2.0, 0)] {
         assert_eq!(
-            count(
-                &mut renderer,
-                &Frame {
-                    time,
-                    ..Frame::default()
-                }
-            ),
+            shown_frame_number(&mut renderer, &frame_at(time)),
             expected,
             "at {time}"
         );
@@ -104,12 +101,12 @@ fn uneven_frames_keep_their_times() {
 }
 
 #[test]
-fn a_video_tells_its_size_and_time() {
+fn a_video_reports_its_size_and_time() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{COUNTER} -s 6x4 -c:v ffv1 count.mkv"));
     folder.write(
         "a.glsl",
-        reading("count.mkv", "O = vec4(iChannelResolution[0], iChannelTime[0]);"),
+        shader_reading("count.mkv", "O = vec4(iChannelResolution[0], iChannelTime[0]);"),
     );
     assert_eq!(
         shader_floats(folder.path("a.glsl"), [1, 1], 2.25),
@@ -118,15 +115,15 @@ fn a_video_tells_its_size_and_time() {
 }
 
 #[test]
-fn a_video_stands_upright_unless_told_not_to_and_can_have_mipmaps() {
+fn a_video_is_upright_unless_flipping_is_off_and_can_have_mipmaps() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{FLAG} flag.mov"));
     let bottom_left = |setting: &str, body: &str| {
-        folder.write("a.glsl", format!("{}{setting}\n", reading("flag.mov", body)));
+        folder.write("a.glsl", format!("{}{setting}\n", shader_reading("flag.mov", body)));
         shader_floats(folder.path("a.glsl"), [1, 1], 3.0)[0].map(|value| (value * 10.0).round() as u8)
     };
-    assert_eq!(bottom_left("", SHOW), [0, 0, 10, 10]);
-    assert_eq!(bottom_left("#iChannel0::Flip \"false\"", SHOW), [10, 0, 0, 10]);
+    assert_eq!(bottom_left("", COPY_CHANNEL), [0, 0, 10, 10]);
+    assert_eq!(bottom_left("#iChannel0::Flip \"false\"", COPY_CHANNEL), [10, 0, 0, 10]);
     let coarsest = "O = textureLod(iChannel0, vec2(.1), 9.);";
     assert_eq!(
         bottom_left("#iChannel0::MinFilter \"LinearMipMapLinear\"", coarsest),
@@ -136,13 +133,15 @@ fn a_video_stands_upright_unless_told_not_to_and_can_have_mipmaps() {
 
 #[cfg(unix)]
 #[test]
-fn a_file_name_is_no_option_and_no_protocol() {
+fn a_file_name_is_never_read_as_an_option_or_a_protocol() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{FLAG} flag.mov"));
     for name in ["-version.mov", "concat:a|b.mov", "pipe:0 %d.mov"] {
         std::fs::copy(folder.path("flag.mov"), folder.path(name)).unwrap();
         crate::support::assert_flat(
-            &folder.write("a.glsl", reading(name, SHOW)).render("a.glsl --size 1x1"),
+            &folder
+                .write("a.glsl", shader_reading(name, COPY_CHANNEL))
+                .render("a.glsl --size 1x1"),
             [0, 0, 255],
             name,
         );
@@ -161,30 +160,30 @@ fn a_playlist_that_poses_as_a_video_is_not_followed() {
     for list in [&remote, "ffconcat version 1.0\nfile flag.mov\n"] {
         folder
             .write("list.mp4", list)
-            .write("a.glsl", reading("list.mp4", SHOW));
+            .write("a.glsl", shader_reading("list.mp4", COPY_CHANNEL));
         folder.run("check a.glsl").failed(1, "cannot decode list.mp4");
     }
     assert!(server.accept().is_err());
 }
 
 #[test]
-fn a_bad_video_and_a_missing_ffmpeg_are_errors_with_their_place_and_cause() {
+fn a_bad_video_and_a_missing_ffmpeg_are_errors_with_their_source_location_and_cause() {
     let folder = Folder::new();
     write_tone(&folder, "tone.wav", 440.0, 8000);
     ffmpeg(&folder, "-i tone.wav -c copy sound.mkv");
     folder.write("junk.mp4", [7; 5000]);
     for (name, cause) in [
-        ("sound.mkv", "it has no picture in it"),
+        ("sound.mkv", "it has no video stream"),
         ("junk.mp4", "cannot decode junk.mp4: ffmpeg says: "),
     ] {
         folder
-            .write("a.glsl", reading(name, SHOW))
+            .write("a.glsl", shader_reading(name, COPY_CHANNEL))
             .run("check a.glsl")
             .failed(1, cause)
             .failed(1, "a.glsl:1:12: error");
     }
     for command in ["check a.glsl", "render a.glsl -o a.png"] {
-        run_with_own_path(&folder, command).failed(1, "a.glsl:1:12: error: cannot decode junk.mp4: ffmpeg is needed");
+        run_with_local_path(&folder, command).failed(1, "a.glsl:1:12: error: cannot decode junk.mp4: ffmpeg is needed");
     }
 }
 
@@ -192,18 +191,21 @@ fn a_bad_video_and_a_missing_ffmpeg_are_errors_with_their_place_and_cause() {
 fn a_video_that_goes_missing_later_is_an_error() {
     let folder = Folder::new();
     ffmpeg(&folder, &format!("{FLAG} flag.mov"));
-    let mut renderer = renderer(&folder, "flag.mov");
+    let mut renderer = video_renderer(&folder, "flag.mov");
     std::fs::remove_file(folder.path("flag.mov")).unwrap();
     let error = renderer.draw(&Frame::default()).unwrap_err().to_string();
     assert!(error.contains("a.glsl:1:12: error: cannot decode"), "{error}");
 }
 
 #[test]
-fn the_green_screen_stand_ins_show_a_figure_and_need_no_ffmpeg() {
+fn the_green_screen_placeholders_show_a_figure_and_need_no_ffmpeg() {
     let folder = Folder::new();
     for name in ["stock:video-1", "stock:video-2"] {
-        folder.write("a.glsl", reading(name, "O = texture(iChannel0, P / iResolution.xy);"));
-        run_with_own_path(&folder, "render a.glsl --size 32x18 -o a.png").succeeded();
+        folder.write(
+            "a.glsl",
+            shader_reading(name, "O = texture(iChannel0, P / iResolution.xy);"),
+        );
+        run_with_local_path(&folder, "render a.glsl --size 32x18 -o a.png").succeeded();
         let keyed = folder
             .image("a.png")
             .pixels()
@@ -231,26 +233,27 @@ fn every_frame_is_on_time_with_b_frames_and_in_broadcast_containers() {
         );
         // Backwards, each frame is found by a seek.
         for numbers in [(0..22).collect(), vec![19, 17, 15, 10, 6]] {
-            let mut renderer = renderer(&folder, name);
+            let mut renderer = video_renderer(&folder, name);
             for number in numbers {
-                let frame = Frame {
-                    time: f64::from(number) / 10.0,
-                    ..Frame::default()
-                };
-                assert_eq!(count(&mut renderer, &frame), number % 20, "{name}, frame {number}");
+                let frame = frame_at(f64::from(number) / 10.0);
+                assert_eq!(
+                    shown_frame_number(&mut renderer, &frame),
+                    number % 20,
+                    "{name}, frame {number}"
+                );
             }
         }
     }
 }
 
 #[test]
-fn alpha_is_read_from_our_own_films_and_from_vp8() {
+fn alpha_is_read_from_our_own_exports_and_from_vp8() {
     let folder = Folder::new();
-    folder.write("film.glsl", glsl("O = vec4(.8, .4, .2, .4);"));
+    folder.write("source.glsl", glsl("O = vec4(.8, .4, .2, .4);"));
     for name in ["own.webm", "own.mov"] {
         folder
             .run(&format!(
-                "render film.glsl --alpha --size 16x16 --frames 0..2 -o {name}"
+                "render source.glsl --alpha --size 16x16 --frames 0..2 -o {name}"
             ))
             .succeeded();
     }
@@ -283,7 +286,8 @@ fn ten_bits_are_kept_from_black_to_white() {
 #[test]
 fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
     let folder = Folder::new();
-    let (bt601, bt709) = ([180.5, 82.6, 40.6, 255.0], [189.6, 89.6, 37.4, 255.0]);
+    let bt601 = [180.5, 82.6, 40.6, 255.0];
+    let bt709 = [189.6, 89.6, 37.4, 255.0];
     for (size, tag, expected) in [
         ("1280x720", "", bt709),
         ("720x1280", "", bt709),
@@ -293,7 +297,7 @@ fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
             ",setparams=colorspace=smpte170m -colorspace smpte170m",
             bt601,
         ),
-        // An old ffmpeg heeds only the option, and a new one would convert if the frames did not say the same.
+        // An old ffmpeg reads only the option, and a new one would convert the frames if their tag differed.
         ("64x64", ",setparams=colorspace=bt709 -colorspace bt709", bt709),
     ] {
         let source = format!("color=s=2x2:d=0.04,format=yuv444p,geq=lum=108:cb=95:cr=174,scale={size}");
@@ -308,7 +312,7 @@ fn untagged_video_has_the_matrix_that_is_usual_for_its_size() {
 }
 
 #[test]
-fn a_cut_download_is_an_error_in_any_container() {
+fn a_truncated_download_is_an_error_in_any_container() {
     let folder = Folder::new();
     let names = [
         "a.mkv", "a.webm", "a.avi", "a.ogv", "a.gif", "a.wmv", "a.flv", "a.mpg", "a.ts", "a.mov",
@@ -321,16 +325,16 @@ fn a_cut_download_is_an_error_in_any_container() {
     );
     for name in names.into_iter().chain(["a.mp4", "fragments.mp4"]) {
         folder
-            .write("a.glsl", reading(name, SHOW))
+            .write("a.glsl", shader_reading(name, COPY_CHANNEL))
             .run("check a.glsl")
             .succeeded();
-        cut_short(&folder, name);
-        refusal(&folder, name, "it is cut short");
+        truncate_file(&folder, name);
+        assert_decode_error(&folder, name, "it is truncated");
     }
 }
 
 #[test]
-fn a_live_recording_and_a_film_with_longer_sound_are_not_taken_for_cut() {
+fn a_live_recording_and_a_video_with_longer_audio_do_not_count_as_truncated() {
     let folder = Folder::new();
     ffmpeg(
         &folder,
@@ -342,13 +346,7 @@ fn a_live_recording_and_a_film_with_longer_sound_are_not_taken_for_cut() {
     );
     for name in ["live.webm", "piped.avi", "long.mp4"] {
         assert_eq!(
-            count(
-                &mut renderer(&folder, name),
-                &Frame {
-                    time: 1.9,
-                    ..Frame::default()
-                }
-            ),
+            shown_frame_number(&mut video_renderer(&folder, name), &frame_at(1.9)),
             19,
             "{name}"
         );

@@ -1,12 +1,16 @@
-//! Picture files on a channel: their formats, their depth, and what is wrong with them.
+//! Image files on a channel: their formats, their bit depth, and the errors for damaged ones.
 
 use image::{DynamicImage, ImageBuffer, Luma, LumaA, Rgb, RgbImage};
 
-use super::{SHOW, assert_near, ffmpeg, first_texel, jpeg_segment, jpeg_table, reading, refusal, run_with_own_path};
+use super::{
+    COPY_CHANNEL, assert_decode_error, assert_near, ffmpeg, first_texel, jpeg_huffman_table, jpeg_segment,
+    run_with_local_path, shader_reading,
+};
 use crate::support::{Folder, shader_floats};
 
 const ORANGE: [f32; 4] = [200.0, 100.0, 50.0, 255.0];
 
+/// Returns a noisy image that compresses badly, so that most of its file is pixel data.
 fn noise() -> RgbImage {
     RgbImage::from_fn(128, 128, |x, y| {
         Rgb([x * y * 7, x * 31 + y * y, x * x * 13 + y].map(|value| value as u8))
@@ -19,8 +23,8 @@ fn ordinary_formats_load_without_ffmpeg() {
     for name in ["a.tif", "a.tiff", "a.bmp", "a.tga", "a.qoi", "a.ppm"] {
         let top_row_only = |_, y| Rgb(if y == 0 { [200, 100, 50] } else { [0; 3] });
         RgbImage::from_fn(2, 2, top_row_only).save(folder.path(name)).unwrap();
-        run_with_own_path(
-            folder.write("a.glsl", reading(name, SHOW)),
+        run_with_local_path(
+            folder.write("a.glsl", shader_reading(name, COPY_CHANNEL)),
             "render a.glsl --size 2x2 -o a.png",
         )
         .succeeded();
@@ -41,28 +45,32 @@ fn ffmpeg_reads_the_other_formats() {
     for name in ["a.dpx", "a.sgi", "a.pcx", "a.jp2", "yuv.tif", "lossless.jpg"] {
         assert_near(first_texel(&folder, name, ""), ORANGE, 3.0, name);
     }
-    run_with_own_path(folder.write("a.glsl", reading("a.dpx", SHOW)), "check a.glsl").failed(1, "ffmpeg is needed");
-    refusal(
+    run_with_local_path(
+        folder.write("a.glsl", shader_reading("a.dpx", COPY_CHANNEL)),
+        "check a.glsl",
+    )
+    .failed(1, "ffmpeg is needed");
+    assert_decode_error(
         folder.write("junk.png", [7; 5000]),
         "junk.png",
-        "it is not a picture of a kind that halfshade decodes",
+        "it is not in an image format that halfshade decodes",
     );
-    refusal(
+    assert_decode_error(
         folder.write("list.png", "ffconcat version 1.0\nfile a.png\n"),
         "list.png",
-        "it is not a picture",
+        "it is not in an image format",
     );
 }
 
 #[test]
-fn half_a_picture_is_an_error() {
+fn half_an_image_is_an_error() {
     let folder = Folder::new();
     for name in ["a.jpg", "a.png", "a.webp", "a.tif", "a.bmp", "a.tga", "a.qoi"] {
         noise().save(folder.path(name)).unwrap();
         let whole = std::fs::read(folder.path(name)).unwrap();
         for kept in [whole.len() / 2, whole.len() * 9 / 10] {
-            let cause = if name == "a.jpg" { "it is cut short" } else { "" };
-            refusal(folder.write(name, &whole[..kept]), name, cause);
+            let cause = if name == "a.jpg" { "it is truncated" } else { "" };
+            assert_decode_error(folder.write(name, &whole[..kept]), name, cause);
         }
     }
 }
@@ -73,10 +81,10 @@ fn half_a_jpeg_is_an_error_even_with_an_end_marker_or_zeros_after_it() {
     noise().save(folder.path("a.jpg")).unwrap();
     let whole = std::fs::read(folder.path("a.jpg")).unwrap();
     for end in [vec![0xff, 0xd9], vec![0; whole.len() / 2]] {
-        refusal(
+        assert_decode_error(
             folder.write("a.jpg", [&whole[..whole.len() / 2], &end].concat()),
             "a.jpg",
-            "it is cut short",
+            "it is truncated",
         );
     }
 }
@@ -89,8 +97,8 @@ fn a_progressive_jpeg_that_ends_between_two_scans_is_an_error() {
         vec![0xff, 0xd8],
         jpeg_segment(0xdb, &[&[0][..], &[8; 64]].concat()),
         jpeg_segment(0xc2, &[8, 0, 8, 0, 8, 1, 1, 0x11, 0]),
-        jpeg_table(0x00, 0),
-        jpeg_table(0x10, 0),
+        jpeg_huffman_table(0x00, 0),
+        jpeg_huffman_table(0x10, 0),
         jpeg_segment(0xda, &[1, 1, 0, 0, 0, 0]),
         vec![0x7f],
     ]
@@ -107,11 +115,11 @@ fn a_progressive_jpeg_that_ends_between_two_scans_is_an_error() {
         0.01,
         "whole",
     );
-    refusal(folder.write("a.jpg", first_scan), "a.jpg", "it is cut short");
+    assert_decode_error(folder.write("a.jpg", first_scan), "a.jpg", "it is truncated");
 }
 
 #[test]
-fn a_tiff_may_hold_heights_as_floats_or_gray_with_alpha() {
+fn a_tiff_may_contain_heights_as_floats_or_gray_with_alpha() {
     let folder = Folder::new();
     let file = std::fs::File::create(folder.path("heights.tif")).unwrap();
     let mut encoder = tiff::encoder::TiffEncoder::new(file).unwrap();
@@ -138,10 +146,8 @@ fn a_tiff_may_hold_heights_as_floats_or_gray_with_alpha() {
 fn a_jpeg_with_all_of_its_pixels_loads_whatever_its_end() {
     let folder = Folder::new();
     noise().save(folder.path("a.jpg")).unwrap();
-    let (whole, expected) = (
-        std::fs::read(folder.path("a.jpg")).unwrap(),
-        first_texel(&folder, "a.jpg", ""),
-    );
+    let whole = std::fs::read(folder.path("a.jpg")).unwrap();
+    let expected = first_texel(&folder, "a.jpg", "");
     for bytes in [
         whole[..whole.len() - 2].to_vec(),
         [&whole, b"a phone's own data".as_slice()].concat(),
@@ -176,7 +182,7 @@ fn gray_fills_three_channels_and_sixteen_bits_are_kept() {
     ImageBuffer::from_fn(2, 2, |x, _| Luma([x as u16 * 200]))
         .save(folder.path("ramp.png"))
         .unwrap();
-    let coarsest = reading("ramp.png", "O = textureLod(iChannel0, vec2(.1), 9.) * 65535.;");
+    let coarsest = shader_reading("ramp.png", "O = textureLod(iChannel0, vec2(.1), 9.) * 65535.;");
     folder.write("a.glsl", coarsest + "#iChannel0::MinFilter \"LinearMipMapLinear\"");
     assert_near(
         shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0],
@@ -198,7 +204,7 @@ fn a_cubemap_may_have_faces_of_different_formats() {
         .unwrap();
     let body =
         "O = vec4(texture(iChannel0, vec3(0, 0, -1)).rgb * 255., texture(iChannel0, vec3(0, -1, 0)).b * 65535.);";
-    folder.write("a.glsl", reading("{}.png", body));
+    folder.write("a.glsl", shader_reading("{}.png", body));
     assert_near(
         shader_floats(folder.path("a.glsl"), [1, 1], 0.0)[0],
         [200.0, 100.0, 50.0, 300.0],
@@ -208,14 +214,14 @@ fn a_cubemap_may_have_faces_of_different_formats() {
 }
 
 #[test]
-fn every_row_of_a_picture_of_many_strips_is_in_its_place() {
+fn every_row_of_an_image_of_many_strips_is_in_its_place() {
     let folder = Folder::new();
     ImageBuffer::from_fn(4000, 2500, |_, y| Luma([y as u16]))
         .save(folder.path("rows.tif"))
         .unwrap();
     folder.write(
         "a.glsl",
-        reading("rows.tif", "O = texelFetch(iChannel0, ivec2(3999, P.y), 0) * 65535.;"),
+        shader_reading("rows.tif", "O = texelFetch(iChannel0, ivec2(3999, P.y), 0) * 65535.;"),
     );
     let rows = shader_floats(folder.path("a.glsl"), [1, 2500], 0.0);
     assert!(rows.iter().map(|row| row[2].round() as u32).eq((0..2500).rev()));
