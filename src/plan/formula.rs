@@ -1,8 +1,9 @@
-//! A size or a count, as arithmetic on the canvas's sides.
+//! Sizes and counts that are computed from the width and height of the canvas.
 
 /// The most nodes in a formula. It also bounds the depth of recursion.
 const MAX_NODES: usize = 1000;
 
+/// An arithmetic expression in the canvas's width and height.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Formula {
     Number(f64),
@@ -49,7 +50,7 @@ pub enum Operation {
 }
 
 impl Formula {
-    /// Applies an operation. If no operand depends on the canvas, the result is a number.
+    /// Builds the formula for an operation. If no operand depends on the canvas size, it is folded to a number.
     pub fn apply(operation: Operation, operands: impl IntoIterator<Item = Self>) -> Self {
         let formula = Self::Apply(operation, operands.into_iter().collect());
         if formula.depends_on_canvas() {
@@ -59,7 +60,7 @@ impl Formula {
         }
     }
 
-    /// Fails, with a clause that says why, if the formula is too large to keep.
+    /// Fails if the formula has more than [`MAX_NODES`] nodes. The error is a clause to be used in a longer message.
     pub fn check_size(&self) -> Result<(), String> {
         if self.node_count() > MAX_NODES {
             return Err("it has too many parts".into());
@@ -74,16 +75,17 @@ impl Formula {
         }
     }
 
-    /// Whole pixels, and at least one.
+    /// Evaluates the formula at this canvas size as a size, which is truncated to an integer and is at least 1.
     pub fn evaluate_size(&self, canvas: [u32; 2]) -> u32 {
         (self.evaluate(canvas) as u32).max(1)
     }
 
+    /// Evaluates the formula at this canvas size as a count, which is truncated to an integer and may be 0.
     pub fn evaluate_count(&self, canvas: [u32; 2]) -> u32 {
         self.evaluate(canvas) as u32
     }
 
-    /// The number of the canvas's pixels.
+    /// Returns the formula for the number of pixels in the canvas.
     pub fn canvas_area() -> Self {
         Self::Apply(Operation::Multiply, vec![Self::Width, Self::Height])
     }
@@ -96,6 +98,7 @@ impl Formula {
         }
     }
 
+    /// Computes the formula's value for a canvas of this width and height. A missing operand counts as 0.
     pub fn evaluate(&self, canvas: [u32; 2]) -> f64 {
         let (operation, operands) = match self {
             Self::Number(number) => return *number,
@@ -109,7 +112,7 @@ impl Formula {
             Operation::Add => first + second,
             Operation::Subtract => first - second,
             Operation::Multiply => first * second,
-            // A slider that divides may pass through zero.
+            // A divisor that comes from a slider may pass through zero.
             Operation::Divide if second == 0.0 => first,
             Operation::Divide => first / second,
             Operation::Remainder => first % second,

@@ -1,4 +1,4 @@
-// The twin of `Uniforms` in uniforms.rs, and what follows from it.
+// The uniform block, which must match `Uniforms` in uniforms.rs, and the functions that derive values from it.
 struct Frame {
     resolution: vec3f,
     time: f32,
@@ -25,12 +25,14 @@ struct Frame {
     parameters: array<vec4f, 64>,
 }
 
-// Tiles are drawn in a scattered order, so that any run of them costs about as much as any other.
+// Returns the first pixel of the tile with this index in the current submission. Tiles are drawn in a scattered order,
+// so that any run of them costs about as much as any other.
 fn tile_corner(index: u32) -> vec2u {
     let tile = (frame.tiles.x + index) * frame.tiles.y % frame.tiles.z;
     return vec2u(tile % frame.tiles.w, tile / frame.tiles.w) * 32u;
 }
 
+// Returns the direction of a pixel on the cubemap face that is being drawn.
 fn cube_direction(pixel: vec2f) -> vec3f {
     let p = 2.0 * pixel / vec2f(frame.size) - 1.0;
     var faces = array(
@@ -41,11 +43,13 @@ fn cube_direction(pixel: vec2f) -> vec3f {
     return normalize(faces[frame.part]);
 }
 
+// Returns the index of the audio sample that a pixel generates, within the current block.
 fn sample_in_block(pixel: vec2f) -> u32 {
     return u32(pixel.y) * frame.size.x + u32(pixel.x);
 }
 
-// Summed in two parts as on the site, whose rounding is part of how its tunes sound.
+// Returns the time of the audio sample that a pixel generates. It is summed in two parts as on Shadertoy, because the
+// rounding is audible in music that was written there.
 fn sample_time(pixel: vec2f) -> f32 {
     return f32(frame.part) / 44100.0 + f32(sample_in_block(pixel)) / 44100.0;
 }

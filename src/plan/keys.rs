@@ -1,5 +1,6 @@
-//! A set of keys, by their JavaScript `keyCode`.
+//! A set of keyboard keys.
 
+/// A set of keyboard keys, with one bit for each JavaScript `keyCode`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct KeySet([u64; 4]);
 

@@ -1,11 +1,16 @@
-//! What to draw, as plain data: resources by id, steps in order, and one list of bindings a step.
+//! The render plan: what to draw, as plain data.
 //!
-//! `compile` makes a plan and `render` runs it. What follows from it alone, such as sizes and what keeps state, is
-//! worked out here, with no GPU.
+//! `compile` makes a [`Plan`] and `render` runs it. A plan lists its resources, which are referred to by id, and its
+//! [`Step`]s in the order in which they run. Everything that follows from the plan alone, such as sizes and which steps
+//! keep state, is computed here without a GPU.
+//!
+//! Start with [`Plan`] and `step.rs`. [`uniforms`] is the data that every program receives. [`trace`] describes what an
+//! instrumented step writes, and [`measurements`] decodes it.
 
 mod formula;
 mod keys;
 pub mod measurements;
+mod resource;
 mod sampling;
 mod step;
 mod storage;
@@ -19,272 +24,251 @@ use std::ops::{Index, Range};
 
 pub use self::formula::{Formula, Operation};
 pub use self::keys::KeySet;
+pub use self::resource::{Resource, StaticImageId, Stream, StreamId};
 pub use self::sampling::{Filter, Sampling, Wrap};
 pub use self::step::{Binding, Channel, Program, ProgramTraits, Stage, Step, StepKind, StorageUse};
 pub use self::storage::{Access, Dispatch, Element, Extent, Field, Storage, StorageId};
-pub use self::target::{Size, Target, TargetFormat, TargetKey};
+pub use self::target::{Size, Target, TargetFormat, TargetId, TargetKey};
 use crate::diagnostic::{Error, ErrorKind, Location, Result};
 use crate::limits;
 use crate::media::Shape;
 
-/// WGSL that maps a flat picture's places to a cubemap's directions.
+/// The WGSL function `panorama`, which maps a position in a flat panorama to a cubemap direction.
 pub const PANORAMA_WGSL: &str = include_str!("panorama.wgsl");
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TargetId(pub usize);
+/// The alignment of each step's trace in the trace buffer. No graphics API requires more for a storage buffer offset.
+const TRACE_ALIGNMENT: usize = 256;
+const MEBIBYTE: u64 = 1 << 20;
 
-/// A picture that never changes. Whoever runs the plan supplies them, in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StaticImageId(pub usize);
-
-/// Sound or video, supplied in the same way.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct StreamId(pub usize);
-
-/// What a channel reads.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Resource {
-    Target(TargetId),
-    StaticImage(StaticImageId),
-    Stream(StreamId),
-    /// The site's has three rows. The VS Code extension's has a fourth, for keys that were just released.
-    Keyboard {
-        has_release_row: bool,
-    },
-    /// Black.
-    Blank,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Stream {
-    /// Puts a video's top row at v = 1.
-    pub flip: bool,
-    pub premultiplies: bool,
-    pub mipmapped: bool,
-    /// It shows a sound as Bonzomatic's three spectra.
-    pub shows_spectra: bool,
-    /// Where it is declared, for faults that show only as it plays.
-    pub location: Option<Location>,
-}
-
+/// A number or vector in the shader that the user can set.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
     pub name: String,
-    /// What it is in a frame that does not set it.
+    /// The value in frames that do not set the parameter.
     pub value: [f32; 4],
-    /// Whether the programs read it from the uniforms. Otherwise `value` is compiled in.
+    /// Whether the programs read the parameter from the uniforms. Otherwise `value` is compiled in.
     pub is_live: bool,
 }
 
+/// The resources and steps that render one shader.
 #[derive(Clone, Debug, Default)]
 pub struct Plan {
     pub targets: Vec<Target>,
     pub streams: Vec<Stream>,
     pub storages: Vec<Storage>,
-    /// Sound steps run apart from the rest, which run in this order for each frame.
+    /// The steps, in the order in which they run in each frame. Sound steps are the exception, and run separately.
     pub steps: Vec<Step>,
     pub parameters: Vec<Parameter>,
+    /// The number of loop iterations that one pixel may run before the loop guard stops it.
     pub loop_budget: u32,
     /// Whether to time each step on the GPU.
     pub is_timed: bool,
 }
 
 impl Plan {
-    /// Every step but those of sound, with its index.
+    /// Returns the steps that run for each frame, which is all but the Sound steps, with their indices.
     pub fn frame_steps(&self) -> impl Iterator<Item = (usize, &Step)> + Clone {
-        self.steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.kind != StepKind::Sound)
+        let steps = self.steps.iter().enumerate();
+        steps.filter(|(_, step)| step.kind != StepKind::Sound)
     }
 
+    /// Returns the steps that generate audio, with their indices.
     pub fn sound_steps(&self) -> impl Iterator<Item = (usize, &Step)> {
-        self.steps
-            .iter()
-            .enumerate()
-            .filter(|(_, step)| step.kind == StepKind::Sound)
+        let steps = self.steps.iter().enumerate();
+        steps.filter(|(_, step)| step.kind == StepKind::Sound)
     }
 
     pub fn find_target(&self, key: &TargetKey) -> Option<TargetId> {
         self.targets.iter().position(|target| target.key == *key).map(TargetId)
     }
 
-    /// How many textures a target takes turns with: one more than the steps that draw it, so that its last frame
-    /// outlasts the next, or only one if nothing looks at that frame.
+    /// Returns how many textures `target` rotates through.
+    ///
+    /// A buffer normally needs one more texture than there are steps that draw into it, so that its previous frame
+    /// survives while the next is drawn. One texture is enough if nothing depends on the previous frame.
     pub fn texture_count(&self, target: TargetId) -> usize {
-        let writers: Vec<_> = (0..self.steps.len())
+        let writers: Vec<usize> = (0..self.steps.len())
             .filter(|&index| self.steps[index].target == target)
             .collect();
-        let reads_it = |step: &Step| step.resources_read().any(|read| read == Resource::Target(target));
+        let reads_target = |step: &Step| step.resources_read().any(|read| read == Resource::Target(target));
         match writers[..] {
             [] => 1,
             [first, ..] if self.steps[first].kind != StepKind::Buffer => 1,
-            [only] if !self.steps[only].traits.discards && !self.steps[..=only].iter().any(reads_it) => 1,
+            [only] if !self.steps[only].traits.discards && !self.steps[..=only].iter().any(reads_target) => 1,
             _ => writers.len() + 1,
         }
     }
 
-    /// Where a step's trace lies among those of all steps, in bytes. Past the last step it is empty.
+    /// Returns the byte range of a step's trace in the buffer that holds the traces of all steps. For the index after
+    /// the last step, the range is empty and starts at the end of the buffer.
     pub fn trace_range(&self, step: usize) -> Range<usize> {
-        // No API asks for a coarser alignment of a storage buffer's offsets.
-        let bytes = |step: &Step| {
-            step.trace_layout
-                .as_ref()
-                .map_or(0, |gauge| (4 * gauge.word_count()).next_multiple_of(256))
+        let trace_bytes = |step: &Step| match &step.trace_layout {
+            Some(layout) => (size_of::<u32>() * layout.word_count()).next_multiple_of(TRACE_ALIGNMENT),
+            None => 0,
         };
-        let start = self.steps[..step].iter().map(bytes).sum();
-        start..start + self.steps.get(step).map_or(0, bytes)
+        let start = self.steps[..step].iter().map(trace_bytes).sum();
+        start..start + self.steps.get(step).map_or(0, trace_bytes)
     }
 
-    /// The GPU memory that the targets and the storage take.
+    /// Returns the GPU memory that the targets and the storage need at this canvas size.
     pub fn memory_bytes(&self, canvas: [u32; 2]) -> u64 {
-        let bytes = |(index, target): (usize, &Target)| {
-            target
-                .bytes(canvas)
-                .saturating_mul(self.texture_count(TargetId(index)) as u64)
-        };
-        let stored = self.storages.iter().map(|storage| storage.bytes(canvas));
-        self.targets
-            .iter()
-            .enumerate()
-            .map(bytes)
-            .chain(stored)
-            .fold(0, u64::saturating_add)
+        let mut total = 0_u64;
+        for (index, target) in self.targets.iter().enumerate() {
+            let textures = self.texture_count(TargetId(index)) as u64;
+            total = total.saturating_add(target.bytes(canvas).saturating_mul(textures));
+        }
+        for storage in &self.storages {
+            total = total.saturating_add(storage.bytes(canvas));
+        }
+        total
     }
 
-    /// Refuses a storage buffer of more than `most_bytes`, and a dispatch past the limit.
-    pub fn check_sizes(&self, canvas: [u32; 2], most_bytes: u64) -> Result<()> {
-        let refuse = |message: String, at: &Option<Location>| {
-            Err(Error::with_kind(ErrorKind::Shader, message).with_default_location(at.clone()))
-        };
-        for storage in self
-            .storages
-            .iter()
-            .filter(|storage| !matches!(storage.extent, Extent::Textures { .. }))
-        {
-            let (bytes, most) = (storage.bytes(canvas), most_bytes.min(limits::STORAGE_BYTES));
-            if bytes > most {
-                let whose = if most < limits::STORAGE_BYTES {
+    /// Fails if, at this canvas size, a storage buffer is too large or a dispatch has too many invocations.
+    /// `gpu_max_bytes` is the GPU's limit for one storage buffer, which applies in addition to halfshade's own.
+    pub fn check_sizes(&self, canvas: [u32; 2], gpu_max_bytes: u64) -> Result<()> {
+        let max_bytes = gpu_max_bytes.min(limits::STORAGE_BYTES);
+        for storage in &self.storages {
+            let bytes = storage.bytes(canvas);
+            if bytes > max_bytes && !matches!(storage.extent, Extent::Textures { .. }) {
+                let whose = if max_bytes < limits::STORAGE_BYTES {
                     "this GPU's"
                 } else {
                     "the"
                 };
-                let (name, needed, most) = (&storage.name, bytes.div_ceil(1 << 20), most >> 20);
-                let message = format!("`{name}` needs {needed} MiB, past {whose} storage size limit of {most} MiB");
-                return refuse(message, &storage.location);
+                let message = format!(
+                    "`{}` needs {} MiB, past {whose} storage size limit of {} MiB",
+                    storage.name,
+                    bytes.div_ceil(MEBIBYTE),
+                    max_bytes / MEBIBYTE
+                );
+                return Err(shader_error(message, &storage.location));
             }
         }
+
         for dispatch in self.steps.iter().filter_map(|step| step.dispatch.as_ref()) {
-            if u64::from(dispatch.group_count(canvas)) * u64::from(dispatch.invocations_per_group())
-                > limits::INVOCATIONS
-            {
+            let invocations = u64::from(dispatch.group_count(canvas)) * u64::from(dispatch.invocations_per_group());
+            if invocations > limits::INVOCATIONS {
                 let message = format!("this dispatch is past the limit of {} invocations", limits::INVOCATIONS);
-                return refuse(message, &dispatch.location);
+                return Err(shader_error(message, &dispatch.location));
             }
         }
         Ok(())
     }
 
-    /// `canvas` if the targets fit the limits, and otherwise the largest of that shape for which they do.
-    pub fn largest_canvas(&self, canvas: [u32; 2], longest_side: u32) -> [u32; 2] {
-        let longest = u64::from(canvas[0].max(canvas[1]).max(1));
-        let shrunk = |to: u32| canvas.map(|side| (u64::from(side) * u64::from(to) / longest).max(1) as u32);
-        let sides: Vec<u32> = (1..=longest_side.min(longest as u32)).collect();
-        shrunk(sides.partition_point(|&side| self.memory_bytes(shrunk(side)) <= limits::TARGET_BYTES) as u32)
+    /// Returns the largest canvas that has the aspect ratio of `canvas`, is no larger than it, has no side longer than
+    /// `max_side`, and keeps the plan within the GPU memory limit.
+    pub fn largest_canvas(&self, canvas: [u32; 2], max_side: u32) -> [u32; 2] {
+        let longer_side = canvas[0].max(canvas[1]).max(1);
+        let scaled_to = |new_longer_side: u32| {
+            canvas.map(|side| (u64::from(side) * u64::from(new_longer_side) / u64::from(longer_side)).max(1) as u32)
+        };
+        // The candidates count from 1, so the number of those that fit is also the largest that fits.
+        let candidates: Vec<u32> = (1..=max_side.min(longer_side)).collect();
+        let largest = candidates.partition_point(|&side| self.memory_bytes(scaled_to(side)) <= limits::TARGET_BYTES);
+        scaled_to(largest as u32)
     }
 
-    /// Returns the first step that keeps state, if any does.
+    /// Returns the first step whose output carries over into the next frame, if there is one.
     pub fn first_stateful_step(&self) -> Option<&Step> {
-        self.state_holders().into_iter().next()
+        self.stateful_steps().into_iter().next()
     }
 
     /// Returns whether restarting the passes with `#iRestart` makes all earlier frames irrelevant.
     pub fn restart_clears_all_state(&self) -> bool {
         let is_cleared = |step: &&Step| step.restarts && step.storages_written().next().is_none();
-        self.state_holders().iter().all(is_cleared)
+        self.stateful_steps().iter().all(is_cleared)
     }
 
-    /// Lists the steps whose last frame shows in the next one: those that are read before they are drawn, that discard
-    /// pixels, or that write storage which is kept.
-    fn state_holders(&self) -> Vec<&Step> {
+    /// Returns the steps whose output in one frame affects the next: those whose target is read before they draw it,
+    /// those that discard pixels, and those that write storage which persists. A step may be listed several times.
+    fn stateful_steps(&self) -> Vec<&Step> {
         let steps: Vec<_> = self.frame_steps().map(|(_, step)| step).collect();
-        let is_kept = |id: StorageId| !self[id].is_cleared || self.mirrors_of(id).next().is_some();
-        let mut holders = Vec::new();
+        let persists = |id: StorageId| !self[id].is_cleared || self.mirrors_of(id).next().is_some();
+        let mut stateful = Vec::new();
         for (position, &step) in steps.iter().enumerate() {
             for read in step.resources_read() {
-                let mut not_yet_drawn = steps[position..].iter().copied();
-                holders.extend(not_yet_drawn.find(|later| read == Resource::Target(later.target)));
+                let mut not_yet_drawn = steps[position..].iter();
+                if let Some(&writer) = not_yet_drawn.find(|later| read == Resource::Target(later.target)) {
+                    stateful.push(writer);
+                }
             }
-            if step.traits.discards || step.storages_written().any(is_kept) {
-                holders.push(step);
+            if step.traits.discards || step.storages_written().any(persists) {
+                stateful.push(step);
             }
         }
-        holders
+        stateful
     }
 
-    /// Those that are copies of `id`.
+    /// Returns the storages that receive a copy of storage `id` after each step that writes it.
     pub fn mirrors_of(&self, id: StorageId) -> impl Iterator<Item = StorageId> {
-        let follows = move |other: &Storage| {
-            other.shader == self[id].shader && other.mirror_source.as_ref() == Some(&self[id].name)
-        };
-        (0..self.storages.len())
-            .map(StorageId)
-            .filter(move |&other| follows(&self[other]))
+        let all = (0..self.storages.len()).map(StorageId);
+        all.filter(move |&other| {
+            self[other].shader == self[id].shader && self[other].mirror_source.as_ref() == Some(&self[id].name)
+        })
     }
 
-    /// Whether a canvas of another size empties all storage, and counts frames from 0 again.
+    /// Returns whether resizing the canvas clears all storage and counts frames from 0 again. That is the case when
+    /// some storage consists of canvas-sized textures.
     pub fn restarts_on_resize(&self) -> bool {
         self.storages
             .iter()
             .any(|storage| matches!(storage.extent, Extent::Textures { .. }))
     }
 
-    /// Whether the picture reads such a resource.
-    pub fn reads_resource(&self, wanted: impl Fn(Resource) -> bool) -> bool {
+    /// Returns whether any step of a frame reads a resource that satisfies `predicate`.
+    pub fn reads_resource(&self, predicate: impl Fn(Resource) -> bool) -> bool {
         self.frame_steps()
             .flat_map(|(_, step)| step.resources_read())
-            .any(wanted)
+            .any(predicate)
     }
 
-    /// Whether any step of the picture has this trait.
-    pub fn any_step_has(&self, has: impl Fn(&ProgramTraits) -> bool) -> bool {
-        self.frame_steps().any(|(_, step)| has(&step.traits))
+    /// Returns whether the traits of any step of a frame satisfy `predicate`.
+    pub fn any_step_has(&self, predicate: impl Fn(&ProgramTraits) -> bool) -> bool {
+        self.frame_steps().any(|(_, step)| predicate(&step.traits))
     }
 
-    /// Returns the keys that any step can read.
+    /// Returns the keyboard keys that any step can read.
     pub fn readable_keys(&self) -> KeySet {
         let keys_of_steps = self.steps.iter().map(|step| step.traits.keys);
         keys_of_steps.fold(KeySet::default(), KeySet::union)
     }
 
-    /// Whether the guard can fail a frame.
+    /// Returns whether any step of a frame has a guarded loop, so that the loop guard can make the frame fail.
     pub fn is_guarded(&self) -> bool {
         self.frame_steps().any(|(_, step)| !step.guarded_loops.is_empty())
     }
 
-    /// Whether the picture can change while nobody touches anything.
+    /// Returns whether the image can change without user input: it has state, reads the time, or plays a stream.
     pub fn is_animated(&self) -> bool {
-        let is_stream = |resource| matches!(resource, Resource::Stream(_));
         self.first_stateful_step().is_some()
             || self.any_step_has(|traits| traits.reads_time)
-            || self.reads_resource(is_stream)
+            || self.reads_resource(|resource| matches!(resource, Resource::Stream(_)))
     }
 
-    /// Whether a picture comes by way of stored pixels, which a sample between their centres would misread.
+    /// Returns whether the image depends on stored pixels, in a 2D buffer, in storage or from the previous frame. Such
+    /// a shader would misread them if it were sampled between pixel centres.
     pub fn has_buffers(&self) -> bool {
         let is_flat_buffer = |step: &Step| step.kind == StepKind::Buffer && self[step.target].shape == Shape::Flat;
         self.first_stateful_step().is_some() || self.steps.iter().any(is_flat_buffer) || !self.storages.is_empty()
     }
 
-    /// How the picture is drawn: "fragment", "compute" or "mixed".
+    /// Returns which shader stage draws the pixels: "fragment", "compute", or "mixed" if the steps differ. Compute
+    /// passes with their own dispatch grid draw nothing and are ignored.
     pub fn draw_path_name(&self) -> &'static str {
         let draws = self.frame_steps().filter(|(_, step)| step.dispatch.is_none());
-        match draws.clone().filter(|(_, step)| step.stage == Stage::Compute).count() {
-            0 => "fragment",
-            all if all == draws.count() => "compute",
-            _ => "mixed",
+        let compute_draws = draws.clone().filter(|(_, step)| step.stage == Stage::Compute).count();
+        if compute_draws == 0 {
+            "fragment"
+        } else if compute_draws == draws.count() {
+            "compute"
+        } else {
+            "mixed"
         }
     }
+}
+
+fn shader_error(message: String, location: &Option<Location>) -> Error {
+    Error::with_kind(ErrorKind::Shader, message).with_default_location(location.clone())
 }
 
 impl Index<StorageId> for Plan {

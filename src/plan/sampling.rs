@@ -17,12 +17,13 @@ pub enum Wrap {
 pub struct Sampling {
     pub magnify: Filter,
     pub minify: Filter,
-    /// How levels are blended; None reads level 0 alone.
+    /// The filter between mip levels. With None, only level 0 is read.
     pub mipmap: Option<Filter>,
     pub wrap: Wrap,
 }
 
 impl Sampling {
+    /// Returns sampling that uses `filter` for both magnification and minification, and reads only mip level 0.
     pub const fn without_mipmaps(filter: Filter, wrap: Wrap) -> Self {
         Self {
             magnify: filter,
@@ -32,12 +33,13 @@ impl Sampling {
         }
     }
 
-    /// Whether a lookup's result depends on how fast its coordinate changes across the picture.
+    /// Returns whether a lookup's result depends on the screen-space derivatives of its coordinate, which select the
+    /// mip level and choose between the two filters.
     pub fn needs_derivatives(self) -> bool {
         self.mipmap.is_some() || self.magnify != self.minify
     }
 
-    /// Whether it blends texels or levels.
+    /// Returns whether the sampler interpolates linearly between texels or between mip levels.
     pub fn is_filtered(self) -> bool {
         [Some(self.magnify), Some(self.minify), self.mipmap].contains(&Some(Filter::Linear))
     }

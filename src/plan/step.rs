@@ -1,38 +1,44 @@
-//! One draw or dispatch, and what its program is bound to.
+//! A step: one draw or dispatch, with the resources that are bound to its program.
 
 use std::sync::Arc;
 
+use super::keys::KeySet;
+use super::resource::Resource;
+use super::sampling::Sampling;
+use super::storage::{Access, Dispatch, StorageId};
+use super::target::{TargetFormat, TargetId};
 use super::trace::TraceLayout;
-use super::{Access, Dispatch, KeySet, Resource, Sampling, StorageId, TargetFormat, TargetId};
 use crate::diagnostic::Location;
 use crate::limits;
 use crate::media::Shape;
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// What the user calls its pass.
+    /// The user's name for the pass that this step runs.
     pub name: String,
     pub kind: StepKind,
     pub target: TargetId,
     pub stage: Stage,
-    /// Set if it runs a grid of its own, and not once for each pixel of its target.
+    /// The grid of a compute pass. With None, the step runs once for each pixel of its target.
     pub dispatch: Option<Dispatch>,
     pub storages: Vec<StorageUse>,
-    /// By their numbers.
+    /// The channels, indexed by their numbers.
     pub channels: Vec<Channel>,
-    /// The layout and the bind group both come from this list.
+    /// The list from which both the bind group layout and the bind group are built.
     pub bindings: Vec<Binding>,
     pub traits: ProgramTraits,
-    /// Where each guarded loop is, in the order that the guard's reports count them.
+    /// The source location of each guarded loop, indexed by the loop number in a guard report.
     pub guarded_loops: Vec<Option<Location>>,
-    /// What it leaves in its trace.
+    /// What the step writes to its trace, if it is instrumented.
     pub trace_layout: Option<Arc<TraceLayout>>,
-    /// When a frame says so, its target is emptied and its frames count from 0 again.
+    /// Whether the pass has `#iRestart`. A frame can then clear its target and count its frames from 0 again.
     pub restarts: bool,
 }
 
+/// A storage that a step's program uses.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StorageUse {
+    /// The index among the storages that the pass declares, which determines the binding number.
     pub slot: usize,
     pub id: StorageId,
     pub is_written: bool,
@@ -40,10 +46,11 @@ pub struct StorageUse {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StepKind {
-    /// It draws the picture or a stage of it, and may do so for one piece of a larger one.
+    /// The step draws the final image or an intermediate stage of it. It may be run for one tile of a larger image.
     Image,
-    /// It draws what earlier steps may read, one face at a time.
+    /// The step draws a buffer, which even earlier steps may read. A cubemap is drawn one face at a time.
     Buffer,
+    /// The step generates audio samples.
     Sound,
 }
 
@@ -53,26 +60,28 @@ pub enum Stage {
     Compute,
 }
 
+/// The texture behind one `iChannel` of a step.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Channel {
     pub resource: Resource,
     pub sampling: Sampling,
-    /// Whether `iChannelResolution` tells its size. The site leaves some at zero, and shaders depend on that.
+    /// Whether `iChannelResolution` has the channel's size. Shadertoy leaves some at zero, and shaders depend on that.
     pub reports_size: bool,
-    /// Whether a texture of the calling program's can take its place.
+    /// Whether a program that embeds halfshade can substitute its own texture.
     pub is_replaceable: bool,
 }
 
+/// One entry of a step's bind group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Binding {
     Uniforms,
-    /// Where the loop guard tells of a fault.
+    /// The word in which the loop guard reports a loop that ran too long.
     GuardStatus,
-    /// What a compute shader writes.
+    /// The storage texture that a compute shader draws into.
     Output(TargetFormat),
-    /// What a measuring step has found.
+    /// The buffer into which an instrumented step writes its measurements.
     Trace,
-    /// Long arrays of constants.
+    /// The buffer that holds the shader's long constant arrays.
     Tables,
     Texture {
         channel: usize,
@@ -89,22 +98,24 @@ pub enum Binding {
     },
 }
 
-/// What a program does, as far as others need to know.
+/// The facts about a program's behaviour that the renderer and the window need.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct ProgramTraits {
     pub discards: bool,
-    /// It draws what the code did, and not its colour.
+    /// Whether the program is instrumented, and draws a measurement instead of the shader's colour.
     pub is_measurement: bool,
     pub reads_time: bool,
     pub reads_date: bool,
     pub reads_mouse: bool,
+    /// Whether the program reads the pointer position, which changes even while no button is held.
     pub reads_pointer: bool,
+    /// Whether the program reads the free camera.
     pub reads_viewpoint: bool,
     /// The keys that the program can read from a keyboard channel.
     pub keys: KeySet,
 }
 
-/// A step's code, which is no longer needed once the driver has it.
+/// A step's compiled code, which is no longer needed once the driver has it.
 pub struct Program {
     pub module: naga::Module,
     /// The contents of [`Binding::Tables`].
@@ -112,17 +123,20 @@ pub struct Program {
 }
 
 impl Binding {
+    /// The binding number of [`Self::Tables`], which follows the last channel.
     pub const TABLES_NUMBER: u32 = Self::channel_number(limits::TEXTURES);
 
-    /// The number of a channel's texture. Its sampler has the next one.
+    /// Returns the binding number of a channel's texture. The channel's sampler has the next number.
     pub const fn channel_number(channel: usize) -> u32 {
         4 + 2 * channel as u32
     }
 
+    /// Returns the binding number of the storage in `slot`. Storages follow the constant tables.
     pub const fn storage_number(slot: usize) -> u32 {
         Self::TABLES_NUMBER + 1 + slot as u32
     }
 
+    /// Returns the binding number within bind group 0.
     pub fn number(self) -> u32 {
         match self {
             Self::Uniforms => 0,
@@ -136,10 +150,10 @@ impl Binding {
         }
     }
 
-    /// How a program declares it in WGSL.
+    /// Returns the line of WGSL that declares the binding's variable. It is empty for a storage, whose type and
+    /// declaration come from the shader itself.
     pub fn wgsl_declaration(self) -> String {
         let variable = match self {
-            // Its type is the shader's own, and so is its declaration.
             Self::Storage { .. } => return String::new(),
             Self::Uniforms => "var<uniform> frame: Frame".into(),
             Self::GuardStatus => "var<storage, read_write> verdict: atomic<u32>".into(),
@@ -147,21 +161,14 @@ impl Binding {
             Self::Trace => "var<storage, read_write> trace: Trace".into(),
             Self::Tables => "var<storage> tables: array<u32>".into(),
             Self::Sampler { channel, .. } => format!("var iChannel{channel}Sampler: sampler"),
-            Self::Texture {
-                channel,
-                shape: Shape::Flat,
-                ..
-            } => format!("var iChannel{channel}: texture_2d<f32>"),
-            Self::Texture {
-                channel,
-                shape: Shape::Cube,
-                ..
-            } => format!("var iChannel{channel}: texture_cube<f32>"),
-            Self::Texture {
-                channel,
-                shape: Shape::Volume,
-                ..
-            } => format!("var iChannel{channel}: texture_3d<f32>"),
+            Self::Texture { channel, shape, .. } => {
+                let ty = match shape {
+                    Shape::Flat => "texture_2d",
+                    Shape::Cube => "texture_cube",
+                    Shape::Volume => "texture_3d",
+                };
+                format!("var iChannel{channel}: {ty}<f32>")
+            }
         };
         format!("@group(0) @binding({}) {variable};\n", self.number())
     }
@@ -171,7 +178,8 @@ impl Step {
     pub fn storages_written(&self) -> impl Iterator<Item = StorageId> {
         self.storages.iter().filter(|used| used.is_written).map(|used| used.id)
     }
-    /// What is on the channels that the code really reads.
+
+    /// Returns the resources on the channels that the code actually reads. Unused channels have no binding.
     pub fn resources_read(&self) -> impl Iterator<Item = Resource> {
         self.bindings.iter().filter_map(|binding| match binding {
             Binding::Texture { channel, .. } => Some(self.channels[*channel].resource),

@@ -1,5 +1,8 @@
+//! Tests of what is computed from a plan alone.
+
 use super::*;
 
+/// Returns a 2D float target. An empty name makes it the canvas.
 fn target(name: &str, size: Size) -> Target {
     let key = if name.is_empty() {
         TargetKey::Canvas
@@ -16,7 +19,7 @@ fn target(name: &str, size: Size) -> Target {
     }
 }
 
-/// Target 0 is the canvas.
+/// Returns a step that draws the target `draws` and reads the targets `reads`. Target 0 is the canvas.
 fn step(draws: usize, reads: &[usize]) -> Step {
     let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
     let channel = |&read| Channel {
@@ -47,6 +50,7 @@ fn step(draws: usize, reads: &[usize]) -> Step {
     }
 }
 
+/// Returns a plan with three targets: the canvas, a half-size buffer and a 4x2 buffer.
 fn plan(steps: Vec<Step>) -> Plan {
     let targets = vec![
         target("", Size::Canvas),
@@ -61,19 +65,19 @@ fn plan(steps: Vec<Step>) -> Plan {
 }
 
 #[test]
-fn state_is_what_is_read_before_it_is_drawn() {
-    let holder = |steps| plan(steps).first_stateful_step().map(|step| step.name.clone());
-    assert_eq!(holder(vec![step(1, &[]), step(2, &[1]), step(0, &[1, 2])]), None);
-    assert_eq!(holder(vec![step(1, &[1]), step(0, &[1])]), Some("1".into()));
+fn a_step_is_stateful_if_its_target_is_read_before_it_is_drawn() {
+    let stateful = |steps| plan(steps).first_stateful_step().map(|step| step.name.clone());
+    assert_eq!(stateful(vec![step(1, &[]), step(2, &[1]), step(0, &[1, 2])]), None);
+    assert_eq!(stateful(vec![step(1, &[1]), step(0, &[1])]), Some("1".into()));
     assert_eq!(
-        holder(vec![step(1, &[2]), step(2, &[]), step(0, &[1])]),
+        stateful(vec![step(1, &[2]), step(2, &[]), step(0, &[1])]),
         Some("2".into())
     );
     let unread = Step {
         bindings: Vec::new(),
         ..step(1, &[1])
     };
-    assert_eq!(holder(vec![unread, step(0, &[1])]), None);
+    assert_eq!(stateful(vec![unread, step(0, &[1])]), None);
     let discarding = Step {
         traits: ProgramTraits {
             discards: true,
@@ -81,11 +85,11 @@ fn state_is_what_is_read_before_it_is_drawn() {
         },
         ..step(0, &[])
     };
-    assert_eq!(holder(vec![discarding]), Some("0".into()));
+    assert_eq!(stateful(vec![discarding]), Some("0".into()));
 }
 
 #[test]
-fn a_buffer_has_a_side_more_than_its_writers_only_if_its_last_frame_is_read() {
+fn a_buffer_has_an_extra_texture_only_if_its_previous_frame_is_read() {
     let once = plan(vec![step(1, &[]), step(2, &[2]), step(0, &[1, 2])]);
     assert_eq!([0, 1, 2].map(|target| once.texture_count(TargetId(target))), [1, 1, 2]);
     let plan = plan(vec![step(1, &[]), step(1, &[1]), step(0, &[1, 2])]);
@@ -142,11 +146,11 @@ fn no_two_bindings_share_a_number() {
 }
 
 #[test]
-fn both_halves_of_the_uniform_block_have_one_layout() {
+fn the_uniform_block_has_the_same_layout_in_rust_and_wgsl() {
     macro_rules! offsets {
         ($($field:ident),*) => { vec![$((stringify!($field), std::mem::offset_of!(uniforms::Uniforms, $field) as u32)),*] };
     }
-    let ours = offsets![
+    let in_rust = offsets![
         resolution,
         time,
         mouse,
@@ -180,9 +184,9 @@ fn both_halves_of_the_uniform_block_have_one_layout() {
     let naga::TypeInner::Struct { members, span } = &frame.inner else {
         panic!("{frame:?}")
     };
-    let theirs: Vec<_> = members
+    let in_wgsl: Vec<_> = members
         .iter()
         .map(|member| (member.name.as_deref().unwrap(), member.offset))
         .collect();
-    assert_eq!((theirs, *span as usize), (ours, size_of::<uniforms::Uniforms>()));
+    assert_eq!((in_wgsl, *span as usize), (in_rust, size_of::<uniforms::Uniforms>()));
 }

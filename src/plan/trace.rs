@@ -1,70 +1,84 @@
-//! What a measuring step writes into its trace. `compile::instrument` has the code that writes it.
+//! The layout of a trace: the storage buffer into which an instrumented step writes what it measured.
+//!
+//! `compile::instrument` generates the code that writes a trace, and `measurements` reads it. A word is 32 bits, and a
+//! row is four floats. A run is one execution of a line in one pixel.
 
 use std::fmt;
 
-/// What a probed or a watched value holds where its line did not run. It is the twin of that in the WGSL.
+/// The value of a probed or watched line in a pixel where the line did not run. The WGSL has the same constant.
 pub const NOT_REACHED: f32 = -3.0e38;
-/// Rows of four floats in a probe's trace.
-const PROBE_ROWS: usize = 1 << 15;
-const MOST_RUNS: usize = 4096;
+/// The number of words per check site in a [`TraceLayout::Origins`] trace.
 pub const ORIGIN_WORDS: usize = 9;
+const WORDS_PER_ROW: usize = 4;
+/// The most rows that the recorded runs of a probed line may fill.
+const MAX_PROBE_ROWS: usize = 1 << 15;
+/// The most runs of a probed line that are recorded.
+const MAX_RUNS: usize = 4096;
 
+/// What a step's trace contains. There is one variant for each instrument that writes a trace.
 #[derive(Clone, Debug, PartialEq)]
 pub enum TraceLayout {
-    /// [`ORIGIN_WORDS`] words a site: at how many pixels it was the first error, and then one such pixel, its
-    /// invocation in a compute pass, and the three operands there.
+    /// Where NaNs start. Each site has [`ORIGIN_WORDS`] words: the number of pixels in which it was the first check to
+    /// fail, and then for one such pixel its position, its invocation id in a compute pass, and the three operands.
     Origins(Vec<CheckSite>),
-    /// For how many pixels a sample stands, and then a low and a high word for each stretch and for each call site.
+    /// The profiler's counters. The first word is the number of pixels that each sampled pixel represents. Then each
+    /// block and each call site has a 64-bit counter, with the low word first.
     Work(WorkCounters),
-    /// A row with the count of runs and the number of the one that is drawn, the rows of that run, and those of each.
+    /// A probed line at the pinned pixel. The first row has the number of runs and the number of the run that is drawn.
+    /// The rows of the drawn run's value follow, and then those of every run.
     Probe {
         layout: ValueLayout,
+        /// The row of the value that the image shows.
         drawn_row: usize,
         /// Whether the line runs inside a ray march.
         has_march: bool,
     },
-    /// A row that tells whether the pinned pixel was drawn, and then the rows of each.
+    /// The value of every line at the pinned pixel. The first row says whether that pixel was drawn, and the rows of
+    /// each value follow.
     Values(Vec<WatchedValue>),
 }
 
-/// Which run of a line is shown, where it runs several times in a pixel.
+/// Which run of a probed line is shown, when the line runs several times in one pixel.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum HitSelection {
-    /// The last run inside the pixel's first ray march, or the last of all for a line that no march runs.
+    /// The last run inside the pixel's first ray march, or the last of all for a line that is in no march.
     #[default]
     Surface,
     Last,
-    /// The run with this index, from 0.
+    /// The run with this index, counted from 0.
     Nth(u32),
 }
 
-/// A line of the shader, or of the library.
+/// A line in the user's shader or in the shader library.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct LineLocation {
     pub file: String,
-    /// For Shadertoy JSON.
+    /// The name of the tab, if the file is Shadertoy JSON.
     pub tab: Option<String>,
+    /// The line number, counted from 1.
     pub line: usize,
     pub is_library: bool,
 }
 
+/// An operation on a line whose result is checked for NaN and infinity.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct CheckSite {
     pub location: LineLocation,
-    /// With `_` for each operand, as in `pow(_, _)`.
+    /// How the operation is shown to the user, with `_` for each operand, as in `pow(_, _)`.
     pub template: &'static str,
-    /// Whether the operation only reads or writes what was made elsewhere.
+    /// Whether the operation cannot produce a NaN itself, and only reads or writes one that was produced elsewhere.
     pub only_propagates: bool,
 }
 
-/// What the counters of a profiled step stand for.
+/// What each counter in a profiled step's trace measures.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorkCounters {
-    /// Callees come before their callers.
+    /// The shader's functions, with callees before their callers.
     pub functions: Vec<ProfiledFunction>,
-    /// The charges of each stretch of straight code. Its counter has its runs.
+    /// The costs of each block of straight-line code. A block's counter holds how often the block ran.
     pub blocks: Vec<Vec<LineCost>>,
-    /// The calls that a function makes come before the calls of it. Each counter has the work inside the call.
+    /// The call sites. The calls that a function makes come before the calls to that function. A call site's counter
+    /// holds the work that was done inside the call.
     pub calls: Vec<CallSite>,
 }
 
@@ -74,56 +88,63 @@ pub struct ProfiledFunction {
     pub location: LineLocation,
 }
 
-/// The calls of one function on one line. Functions are given by their indices.
+/// All calls to one function from one line. Functions are indices into [`WorkCounters::functions`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct CallSite {
-    /// None for code of ours.
+    /// The calling function, or None if halfshade generated it.
     pub caller: Option<usize>,
     pub callee: usize,
+    /// The line of the call, or None if the call is in generated code.
     pub location: Option<LineLocation>,
 }
 
-/// What one run of some straight code costs on one line.
+/// The part of a block's cost that belongs to one line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct LineCost {
+    /// The index in [`WorkCounters::functions`] of the function that contains the block.
     pub function: usize,
     pub location: LineLocation,
+    /// The cost of running the block once, in multiply-adds.
     pub cost: f32,
 }
 
+/// A value that a line stores, tests or returns, which is recorded at the pinned pixel.
 #[derive(Clone, Debug, PartialEq)]
 pub struct WatchedValue {
     pub location: LineLocation,
+    /// The label that is shown before the value, such as `fog =`, `if` or `return`.
     pub name: String,
     pub layout: ValueLayout,
 }
 
-/// How a value of any type is cut into rows.
+/// How a value of any type is split into rows, each of which holds one scalar or vector.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ValueLayout {
-    /// A number or a vector.
-    Row {
-        width: usize,
-        is_bool: bool,
-    },
-    /// An array, or a matrix by its columns.
+    /// A scalar or a vector with `width` components.
+    Row { width: usize, is_bool: bool },
+    /// The elements of an array, or the columns of a matrix.
     List(Vec<ValueLayout>),
+    /// The members of a struct, or several probed values, with their names.
     Record(Vec<(String, ValueLayout)>),
 }
 
 impl TraceLayout {
+    /// Returns the size of the trace in 32-bit words.
     pub fn word_count(&self) -> usize {
         match self {
-            Self::Origins(operations) => ORIGIN_WORDS * operations.len() + 1,
+            Self::Origins(sites) => ORIGIN_WORDS * sites.len() + 1,
             Self::Work(counters) => 1 + 2 * (counters.blocks.len() + counters.calls.len()),
-            Self::Probe { layout, .. } => 4 * (1 + layout.row_count() * (1 + layout.max_runs())),
-            Self::Values(watched) => 4 * (2 + watched.iter().map(|one| one.layout.row_count()).sum::<usize>()),
+            Self::Probe { layout, .. } => WORDS_PER_ROW * (1 + layout.row_count() * (1 + layout.max_runs())),
+            Self::Values(values) => {
+                let value_rows: usize = values.iter().map(|value| value.layout.row_count()).sum();
+                WORDS_PER_ROW * (2 + value_rows)
+            }
         }
     }
 }
 
 impl LineLocation {
-    /// What tells its text from the others of the project.
+    /// Returns the name that identifies the line's source text within the project: its Shadertoy tab, or else its file.
     pub fn source_name(&self) -> &str {
         self.tab.as_ref().unwrap_or(&self.file)
     }
@@ -141,6 +162,7 @@ impl ValueLayout {
         is_bool: false,
     };
 
+    /// Returns the number of scalars and vectors in the value, each of which takes one row of a trace.
     pub fn row_count(&self) -> usize {
         match self {
             Self::Row { .. } => 1,
@@ -149,14 +171,15 @@ impl ValueLayout {
         }
     }
 
-    /// How many runs of a probed line are kept.
+    /// Returns how many runs of a probed line with a value of this layout are recorded. Larger values get fewer.
     pub fn max_runs(&self) -> usize {
-        MOST_RUNS.min(PROBE_ROWS / self.row_count().max(1))
+        MAX_RUNS.min(MAX_PROBE_ROWS / self.row_count().max(1))
     }
 
-    /// Each row's layout, with a name such as `normal` or `lights[2].color`.
+    /// Flattens the layout into its rows, each with a path such as `normal` or `lights[2].color`. The path of a lone
+    /// scalar or vector is empty.
     pub fn fields(&self) -> Vec<(String, &Self)> {
-        let parts: Vec<(String, &Self)> = match self {
+        let children: Vec<(String, &Self)> = match self {
             Self::Row { .. } => return vec![(String::new(), self)],
             Self::List(items) => items
                 .iter()
@@ -165,54 +188,55 @@ impl ValueLayout {
                 .collect(),
             Self::Record(fields) => fields.iter().map(|(name, field)| (name.clone(), field)).collect(),
         };
+
         let mut fields = Vec::new();
-        for (outer, part) in parts {
-            for (inner, row) in part.fields() {
-                let dot = if inner.is_empty() || inner.starts_with('[') {
+        for (child_name, child) in children {
+            for (path, row) in child.fields() {
+                let dot = if path.is_empty() || path.starts_with('[') {
                     ""
                 } else {
                     "."
                 };
-                fields.push((format!("{outer}{dot}{inner}"), row));
+                fields.push((format!("{child_name}{dot}{path}"), row));
             }
         }
         fields
     }
 
-    /// The value in `rows`, on one line.
-    pub fn format_value(&self, rows: &[[f32; 4]], number: fn(f32) -> String) -> String {
-        self.spell_next(&mut rows.iter(), number)
+    /// Formats the value that is stored in `rows` as one line, such as `{steps: 3, at: (1, 2)}`.
+    pub fn format_value(&self, rows: &[[f32; 4]], format_number: fn(f32) -> String) -> String {
+        self.format_next(&mut rows.iter(), format_number)
     }
 
-    fn spell_next(&self, rows: &mut std::slice::Iter<[f32; 4]>, number: fn(f32) -> String) -> String {
-        let joined = |parts: Vec<String>| parts.join(", ");
+    /// Takes the rows of one value with this layout from `rows`, and formats that value. Vectors are written in
+    /// parentheses, lists in square brackets and records in braces.
+    fn format_next(&self, rows: &mut std::slice::Iter<[f32; 4]>, format_number: fn(f32) -> String) -> String {
+        let mut parts = Vec::new();
         match self {
             &Self::Row { width, is_bool } => {
-                let part = |&value: &f32| {
-                    if is_bool {
-                        (value != 0.0).to_string()
-                    } else {
-                        number(value)
+                if let Some(row) = rows.next() {
+                    for &component in &row[..width] {
+                        parts.push(if is_bool {
+                            (component != 0.0).to_string()
+                        } else {
+                            format_number(component)
+                        });
                     }
-                };
-                let text = joined(
-                    rows.next()
-                        .into_iter()
-                        .flat_map(|row| &row[..width])
-                        .map(part)
-                        .collect(),
-                );
+                }
+                let text = parts.join(", ");
                 if width == 1 { text } else { format!("({text})") }
             }
             Self::List(items) => {
-                format!(
-                    "[{}]",
-                    joined(items.iter().map(|one| one.spell_next(rows, number)).collect())
-                )
+                for item in items {
+                    parts.push(item.format_next(rows, format_number));
+                }
+                format!("[{}]", parts.join(", "))
             }
             Self::Record(fields) => {
-                let field = |(name, layout): &(String, Self)| format!("{name}: {}", layout.spell_next(rows, number));
-                format!("{{{}}}", joined(fields.iter().map(field).collect()))
+                for (name, field) in fields {
+                    parts.push(format!("{name}: {}", field.format_next(rows, format_number)));
+                }
+                format!("{{{}}}", parts.join(", "))
             }
         }
     }

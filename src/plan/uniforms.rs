@@ -1,21 +1,21 @@
-//! What programs and the renderer exchange: the uniforms and the guard's report.
+//! The data that the renderer and the programs exchange: the uniform block, and the loop guard's report.
 
 use bytemuck::{Pod, Zeroable};
 
 use crate::limits;
 
-/// How many parameters the uniforms have room for. Further ones are compiled in.
+/// The number of parameters that fit in the uniform block. Any further parameters are compiled in.
 pub const MAX_LIVE_PARAMETERS: usize = 64;
 /// The side of the square of pixels that one compute workgroup draws.
-/// With a smaller one, a cheap shader waits for its workgroups to be started.
+/// With smaller workgroups, a cheap shader is limited by how fast the GPU can start them.
 pub const WORKGROUP_SIDE: u32 = 16;
-/// The side of the squares that a slow frame is cut into.
+/// The side, in pixels, of the square tiles into which a slow frame is split.
 pub const TILE_SIDE: u32 = 32;
 
-/// The uniforms' type, and the functions that follow from them. It needs the declaration of `Binding::Uniforms`.
+/// The WGSL type of the uniform block, with functions that use it. It needs the declaration of `Binding::Uniforms`.
 pub const WGSL: &str = include_str!("frame.wgsl");
 
-/// The twin of `Frame` in frame.wgsl.
+/// The uniform block. Its layout and field names must match `Frame` in frame.wgsl.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Uniforms {
@@ -24,57 +24,66 @@ pub struct Uniforms {
     pub mouse: [f32; 4],
     pub date: [f32; 4],
     pub time_delta: f32,
+    /// The frame rate.
     pub rate: f32,
+    /// The frame number.
     pub number: i32,
-    /// A cubemap's face, a sound block's first sample, or which repeat of a dispatch this is.
+    /// The face of a cubemap, the first sample of an audio block, or the repeat index of a dispatch.
     pub part: u32,
-    /// Added to each pixel's position, for a piece of a larger picture or a sample within the pixel.
+    /// An offset that is added to each pixel's position, for a tile of a larger image or for a subpixel sample.
     pub offset: [f32; 2],
     /// The target's size.
     pub size: [u32; 2],
-    /// The first tile to draw, the step from one to the next, how many the target has, and how many a row has.
-    /// For a dispatch, the first workgroup to run and the one after the last.
+    /// The first tile to draw, the stride between tiles, the number of tiles in the target, and the number in a row.
+    /// A dispatch uses only the first two: the first workgroup to run, and the one after the last.
     pub tiles: [u32; 4],
     /// The pass's number, for the guard's report.
     pub pass_number: u32,
-    /// Always 2, which no driver can know when it compiles.
+    /// The number 2, as a value that the driver cannot fold at compile time. The loop guard uses it.
     pub two: u32,
     pub pointer: [f32; 2],
     /// Each channel's resolution and time.
     pub channels: [[f32; 4]; limits::CHANNELS],
-    /// The pinned pixel, and the run of the probed line to draw. Each is -1 for none.
+    /// The pinned pixel, or -1 for none, and then the run of the probed line to draw: an index, -1 for the last run, or
+    /// -2 for the run at the surface.
     pub probe: [i32; 4],
-    /// An inspection's gain, the channel to show alone or -1, and the wipe's place.
+    /// The exposure gain of a debug view, the colour channel to show alone or -1, and the position of the wipe.
     pub display: [f32; 4],
     /// The free camera's matrix, by columns.
     pub view: [[f32; 4]; 4],
-    /// The first is 1 if that has changed since the last frame.
+    /// The first element is 1 if the free camera has moved since the previous frame. The rest is padding.
     pub view_change: [i32; 3],
-    /// With 0, `iBeat` follows the time at 120 beats a minute.
+    /// The offset of `iBeat` from a clock that runs at 120 beats per minute.
     pub beat_lead: f32,
-    /// A dispatch's workgroups and invocations along each axis.
+    /// The number of workgroups of a dispatch along each axis.
     pub grid: [u32; 4],
+    /// The number of invocations of a dispatch along each axis.
     pub invocations: [u32; 4],
     pub parameters: [[f32; 4]; MAX_LIVE_PARAMETERS],
 }
 
-/// What the guard leaves in the report buffer, which is zero while all is well.
+/// The loop guard's report of a loop that ran too long.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct GuardReport {
     pub pass: usize,
     /// An index into the pass's guarded loops.
     pub guarded_loop: usize,
-    /// The driver ended a loop, and not our budget.
+    /// Whether the driver's own iteration limit ended the loop, rather than halfshade's loop budget.
     pub cut_by_driver: bool,
 }
 
 impl GuardReport {
-    /// The twin of `report` in guard.wgsl.
+    /// Unpacks the status word that the loop guard writes in guard.wgsl. Returns None for 0, which means that no loop
+    /// ran too long.
+    ///
+    /// Bit 0 is always set, bit 1 is `cut_by_driver`, bits 2 to 23 are the loop, and the top byte is the pass.
     pub fn decode(word: u32) -> Option<Self> {
-        let (pass, guarded_loop) = ((word >> 24) as usize, (word >> 2 & 0x3f_ffff) as usize);
-        (word != 0).then_some(Self {
-            pass,
-            guarded_loop,
+        if word == 0 {
+            return None;
+        }
+        Some(Self {
+            pass: (word >> 24) as usize,
+            guarded_loop: ((word >> 2) & 0x3f_ffff) as usize,
             cut_by_driver: word & 2 != 0,
         })
     }

@@ -96,7 +96,7 @@ fn a_buffer_is_blamed_and_not_those_who_read_it_unless_it_is_an_old_fault() {
     assert_eq!(origins(&folder, "a.glsl"), json!([[4, 16, "1 / 0"]]));
     assert_eq!(
         origins(&folder, "a.glsl --time 1 --fps 1 --pass b"),
-        json!([[3, 16, "a lookup that holds one already"]])
+        json!([[3, 16, "a NaN or infinity read from a texture"]])
     );
 }
 
@@ -278,7 +278,7 @@ fn a_nan_that_an_earlier_frame_left_in_storage_is_named_where_it_is_read_and_whe
             .to_owned()
             + &wgsl("let first = s[0]; return vec4f(f32(first.n));"),
     );
-    let read = "a read of storage that holds one already";
+    let read = "a NaN or infinity read from storage";
     assert_eq!(origins(&folder, "a.glsl --time 0.1"), json!([[4, 256, read]]));
     assert_eq!(origins(&folder, "a.wgsl --time 0.1"), json!([[5, 256, read]]));
     assert_eq!(origins(&folder, "a.wgsl"), json!([[4, 1, "log(0)"]]));

@@ -11,19 +11,21 @@ use naga::{
     BinaryOperator, Block, Expression, Function, Handle, MathFunction, Module, ScalarKind, Statement, TypeInner,
 };
 
-use super::{is_supplied, root_of, scalar_and_width};
+use super::queries::{is_supplied, root_pointer, scalar_and_width};
 use crate::compile::ir::{child_blocks, for_each_statement, operands};
 
+/// A loop that is a ray march.
 #[derive(Debug)]
 pub struct March {
     /// The function that has the loop.
     pub function: Handle<Function>,
-    /// Which of that function's loops it is. Inner loops are counted before the loop around them.
+    /// The index of the loop among the function's loops. Inner loops are counted before the loop around them.
     pub loop_index: usize,
     /// The calls whose results move the point. There is at least one.
     pub distance_calls: Vec<Call>,
 }
 
+/// A function call statement.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Call {
     pub callee: Handle<Function>,
@@ -32,8 +34,8 @@ pub struct Call {
 }
 
 impl Call {
-    /// Returns None for a statement that is no call.
-    pub fn of(statement: &Statement) -> Option<Self> {
+    /// Returns None if the statement is not a function call.
+    pub fn from_statement(statement: &Statement) -> Option<Self> {
         match statement {
             Statement::Call {
                 function,
@@ -49,8 +51,9 @@ impl Call {
     }
 }
 
-/// Returns the marches in `functions`. A call belongs to the innermost loop in which it moves its point.
-pub fn find(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> Vec<March> {
+/// Returns the ray marches in `functions`: the loops that move a point by the result of a function that they call with
+/// it. In nested loops, each such call belongs only to the innermost loop in which it moves its point.
+pub fn find_marches(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> Vec<March> {
     let mut marches: Vec<March> = Vec::new();
     for &handle in functions {
         let function = &module.functions[handle];
@@ -58,7 +61,7 @@ pub fn find(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) 
         collect_loops(&function.body, &mut loops);
         let mut claimed = Vec::new();
         for (loop_index, statement) in loops.into_iter().enumerate() {
-            let flow = DataFlow::of(module, function, &info[handle], statement);
+            let flow = DataFlow::analyze(module, function, &info[handle], statement);
             let mut distance_calls = flow.distance_calls();
             distance_calls.retain(|call| !claimed.contains(call));
             if !distance_calls.is_empty() {
@@ -74,7 +77,8 @@ pub fn find(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) 
     marches
 }
 
-/// Adds the loops of `block` to `loops`, in the order that [`March::loop_index`] counts them.
+/// Appends all loops in `block` to `loops`, with inner loops before the loop around them. This is the order in which
+/// [`March::loop_index`] counts.
 pub fn collect_loops<'a>(block: &'a Block, loops: &mut Vec<&'a Statement>) {
     for statement in block {
         for child in child_blocks(statement) {
@@ -86,9 +90,10 @@ pub fn collect_loops<'a>(block: &'a Block, loops: &mut Vec<&'a Statement>) {
     }
 }
 
-/// A value, or the contents of a variable. A variable is known by the expression that points to all of it.
+/// A node of the data flow graph: a value, or a variable. A variable is identified by the pointer to the whole of it.
 type Node = Handle<Expression>;
 
+/// An edge of the data flow graph, which says that a value is used to compute `to`.
 struct Edge {
     to: Node,
     operation: Operation,
@@ -96,10 +101,11 @@ struct Edge {
     call: Option<usize>,
 }
 
+/// What an edge of the data flow graph does to a distance.
 #[derive(Clone, Copy, PartialEq)]
 enum Operation {
-    /// A copy, a choice, a component or a multiple. A distance inside a vector or a struct is still one after it.
-    Keeps,
+    /// A copy, a selection, a component or a multiple. A distance inside a vector or a struct survives it.
+    Preserves,
     Adds,
     Other,
 }
@@ -107,8 +113,9 @@ enum Operation {
 /// How far a call's result has come on its way to the point.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Progress {
-    /// It is the vector or the struct that the call gave.
+    /// The value is the vector or the struct that the call returned.
     Whole,
+    /// The value is a single float that was taken from the call's result.
     Distance,
     /// The distance has been added to something.
     Sum,
@@ -116,7 +123,7 @@ enum Progress {
     Point,
 }
 
-/// Which values are computed from which inside one loop, in any order.
+/// A graph of which values are computed from which inside one loop. It ignores the order of statements.
 struct DataFlow<'a> {
     module: &'a Module,
     function: &'a Function,
@@ -128,7 +135,8 @@ struct DataFlow<'a> {
 }
 
 impl<'a> DataFlow<'a> {
-    fn of(module: &'a Module, function: &'a Function, info: &'a FunctionInfo, loop_statement: &Statement) -> Self {
+    /// Builds the data flow graph of all statements inside a loop.
+    fn analyze(module: &'a Module, function: &'a Function, info: &'a FunctionInfo, loop_statement: &Statement) -> Self {
         let mut flow = Self {
             module,
             function,
@@ -143,6 +151,8 @@ impl<'a> DataFlow<'a> {
         flow
     }
 
+    /// Adds the edges of one statement: from operands to results, from a stored value to its variable, or through a
+    /// call.
     fn add_statement(&mut self, statement: &Statement) {
         match *statement {
             Statement::Emit(ref range) => {
@@ -155,25 +165,26 @@ impl<'a> DataFlow<'a> {
                     }
                 }
             }
-            Statement::Store { pointer, value } => self.connect(value, pointer, Operation::Keeps, None),
+            Statement::Store { pointer, value } => self.connect(value, pointer, Operation::Preserves, None),
             _ => {
-                if let Some(call) = Call::of(statement) {
+                if let Some(call) = Call::from_statement(statement) {
                     self.add_call(call);
                 }
             }
         }
     }
 
-    /// Lets each argument flow into the call's result and into its pointer arguments.
+    /// Adds an edge from each argument of a call to its result and to each of its pointer arguments, which may be
+    /// outputs.
     fn add_call(&mut self, call: Call) {
         let mut outputs: Vec<Node> = call.arguments.clone();
         outputs.retain(|&argument| self.is_pointer(argument));
         outputs.extend(call.result);
         for &argument in &call.arguments {
             for &output in &outputs {
-                // A union of two shapes has the type of its arguments.
+                // A function that returns its argument's type, such as the union of two shapes, passes a distance on.
                 let operation = if self.value_type(argument) == self.value_type(output) {
-                    Operation::Keeps
+                    Operation::Preserves
                 } else {
                     Operation::Other
                 };
@@ -183,8 +194,10 @@ impl<'a> DataFlow<'a> {
         self.calls.push(call);
     }
 
+    /// Adds an edge to the data flow graph, unless it leads to a boolean. `call` is the index of the call that it
+    /// passes through, if any.
     fn connect(&mut self, from: Handle<Expression>, to: Handle<Expression>, operation: Operation, call: Option<usize>) {
-        // A loop that only tests a result, as one with fixed steps does, is no march.
+        // A loop that only tests a result, as one with fixed steps does, is not a march.
         if self.value_type(to).scalar_kind() == Some(ScalarKind::Bool) {
             return;
         }
@@ -193,6 +206,7 @@ impl<'a> DataFlow<'a> {
         self.edges.entry(from).or_default().push(Edge { to, operation, call });
     }
 
+    /// Returns the graph node of an expression, and registers it if it is a variable that has not been seen before.
     fn add_node(&mut self, expression: Handle<Expression>) -> Node {
         let node = self.node(expression);
         if self.is_pointer(node) && !self.variables.contains(&node) {
@@ -201,14 +215,18 @@ impl<'a> DataFlow<'a> {
         node
     }
 
+    /// Returns the graph node of an expression. A value is its own node, and all pointers into one variable share a
+    /// node.
     fn node(&self, expression: Handle<Expression>) -> Node {
         if !self.is_pointer(expression) {
             return expression;
         }
         let expressions = &self.function.expressions;
-        let root = root_of(self.function, expression);
+        let root = root_pointer(self.function, expression);
         let mut known = self.variables.iter().copied();
-        known.find(|&one| expressions[one] == expressions[root]).unwrap_or(root)
+        known
+            .find(|&variable| expressions[variable] == expressions[root])
+            .unwrap_or(root)
     }
 
     fn is_pointer(&self, expression: Handle<Expression>) -> bool {
@@ -233,12 +251,15 @@ impl<'a> DataFlow<'a> {
         }
     }
 
+    /// Returns the calls in the loop whose result moves the point that they are called with.
     fn distance_calls(&self) -> Vec<Call> {
-        let indices = (0..self.calls.len()).filter(|&index| self.moves_its_point(index));
+        let indices = (0..self.calls.len()).filter(|&index| self.is_distance_call(index));
         indices.map(|index| self.calls[index].clone()).collect()
     }
 
-    fn moves_its_point(&self, index: usize) -> bool {
+    /// Returns whether the call with this index is a call to a ray march's distance function: its result must flow
+    /// back, as a distance that is added to a point, into exactly one of its vector arguments.
+    fn is_distance_call(&self, index: usize) -> bool {
         let call = &self.calls[index];
         // A heightfield takes two components of the point.
         let mut vectors = call.arguments.clone();
@@ -252,14 +273,15 @@ impl<'a> DataFlow<'a> {
         let [point] = vectors[..] else {
             return false;
         };
-        // In `p = fold(p)`, the result is the point itself and no distance.
+        // In `p = fold(p)`, the result is the point itself and not a distance.
         let is_transform = call.result.is_some_and(|result| {
             self.value_type(result) == self.value_type(point) && reached.contains(&(self.node(point), Progress::Whole))
         });
         !is_transform
     }
 
-    /// Returns all that the outputs of a call flow into, other than through that call itself.
+    /// Follows the outputs of the call with this index through the data flow graph. Returns each node that they reach,
+    /// with how far they have come there towards being a point. Edges through the call itself are not followed.
     fn follow_result(&self, index: usize) -> HashSet<(Node, Progress)> {
         let call = &self.calls[index];
         let mut pending: Vec<(Node, Progress)> = Vec::new();
@@ -270,7 +292,7 @@ impl<'a> DataFlow<'a> {
             }
         }
         if let Some(result) = call.result {
-            pending.push((result, self.on_arrival(Progress::Whole, result)));
+            pending.push((result, self.progress_at(Progress::Whole, result)));
         }
 
         let mut reached = HashSet::new();
@@ -285,14 +307,15 @@ impl<'a> DataFlow<'a> {
                     (Progress::Distance, Operation::Adds) => Progress::Sum,
                     _ => progress,
                 };
-                pending.push((edge.to, self.on_arrival(next, edge.to)));
+                pending.push((edge.to, self.progress_at(next, edge.to)));
             }
         }
         reached
     }
 
-    /// Returns the progress that a value has made once it has the type of `node`.
-    fn on_arrival(&self, progress: Progress, node: Node) -> Progress {
+    /// Advances `progress` according to the type of the `node` that a value has reached: a call's result becomes a
+    /// distance in a single float, and a sum becomes a point in a vector of three or four floats.
+    fn progress_at(&self, progress: Progress, node: Node) -> Progress {
         match (progress, self.float_count(node)) {
             (Progress::Whole, 1) => Progress::Distance,
             (Progress::Sum, 3 | 4) => Progress::Point,
@@ -301,6 +324,7 @@ impl<'a> DataFlow<'a> {
     }
 }
 
+/// Classifies an expression by what it does to a distance that is one of its operands.
 fn operation_of(expression: &Expression) -> Operation {
     match *expression {
         Expression::Load { .. }
@@ -312,7 +336,7 @@ fn operation_of(expression: &Expression) -> Operation {
         | Expression::Binary {
             op: BinaryOperator::Multiply | BinaryOperator::Divide,
             ..
-        } => Operation::Keeps,
+        } => Operation::Preserves,
         Expression::Binary {
             op: BinaryOperator::Add | BinaryOperator::Subtract,
             ..

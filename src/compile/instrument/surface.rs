@@ -1,113 +1,151 @@
-//! Tells an instrument, through the glue's variable `is_in_march`, when a pixel is inside its first march.
+//! Maintains the glue variable `is_in_march`, which tells an instrument when a pixel is inside its first ray march.
 //!
-//! The first march is the camera's ray, and its last step is at the surface. Later ones are for shadows, reflections
-//! and further samples, and they call the same distance function, as normals and occlusion do.
+//! The first march is the camera ray, and its last step is at the surface. Later marches are for shadows, reflections
+//! and further samples. They call the same distance function, as do the calculations of normals and ambient occlusion.
 
 use std::collections::HashSet;
 
 use naga::{Function, Handle, Span, Statement};
 
+use super::instrumenter::{Cursor, Instrumenter};
 use super::marches::{self, Call, March};
-use super::{Cursor, Instrumenter};
 use crate::compile::ir::{self, child_blocks, child_blocks_mut, for_each_statement};
 
-/// `first_march` is the number of the pixel's first march, from 1. It is 0 before that march.
+/// `first_march` is the number of the first march that the pixel entered, counted from 1. It is 0 until then.
 const VARIABLES: &str = "var<private> first_march: u32; var<private> is_in_march: bool;\n";
-/// Runs before a march's loop. If that loop has run before, the first march is over.
-const START: &str = "(march: u32) { if first_march == march { first_march = 0xffffffffu; } }";
-const ENTER: &str = "(march: u32) {
-    if first_march == 0u { first_march = march; }
-    if first_march == march { is_in_march = true; }
-}";
-const LEAVE: &str = "(march: u32) { if first_march == march { is_in_march = false; } }";
 
-/// Makes `is_in_march` true while the first march is in its distance function.
-pub(super) fn mark_distance_calls(shop: &mut Instrumenter) {
-    shop.glue += VARIABLES;
-    for (index, march) in marches::find(shop.module, shop.info, shop.functions).iter().enumerate() {
-        mark(shop, march, index + 1, &march.distance_calls);
+/// A glue function that takes the number of a march, and updates `first_march` or `is_in_march`.
+struct Hook {
+    name: &'static str,
+    definition: &'static str,
+}
+
+/// Runs before a march's loop. If that loop has run before, the first march is over.
+const BEFORE_LOOP: Hook = Hook {
+    name: "march_start",
+    definition: "(march: u32) { if first_march == march { first_march = 0xffffffffu; } }",
+};
+const BEFORE_CALL: Hook = Hook {
+    name: "march_enter",
+    definition: "(march: u32) {
+        if first_march == 0u { first_march = march; }
+        if first_march == march { is_in_march = true; }
+    }",
+};
+const AFTER_CALL: Hook = Hook {
+    name: "march_leave",
+    definition: "(march: u32) { if first_march == march { is_in_march = false; } }",
+};
+
+impl Hook {
+    /// Inserts a call to this glue function at `cursor`, with the number of a ray march as its argument.
+    fn insert(&self, instrumenter: &mut Instrumenter, cursor: &mut Cursor, march_number: usize) {
+        let argument = cursor.u32_literal(march_number);
+        instrumenter.call_glue(cursor, self.name, &[argument], || self.definition.to_owned());
     }
 }
 
-/// Makes `is_in_march` true whenever `target` is called by the first march that leads to it. Returns whether any does.
-pub(super) fn mark_calls_leading_to(shop: &mut Instrumenter, target: Option<Handle<Function>>) -> bool {
-    shop.glue += VARIABLES;
-    let leading = functions_leading_to(shop, target);
-    let marches = marches::find(shop.module, shop.info, shop.functions);
-    let leads_there = |call: &Call| leading.contains(&call.callee);
+/// Makes `is_in_march` true while a pixel's first ray march is calling its distance function.
+pub(super) fn mark_distance_calls(instrumenter: &mut Instrumenter) {
+    instrumenter.glue += VARIABLES;
+    let marches = marches::find_marches(instrumenter.module, instrumenter.info, instrumenter.functions);
+    for (index, march) in marches.iter().enumerate() {
+        mark_march(instrumenter, march, index + 1, &march.distance_calls);
+    }
+}
 
-    // A loop may shade its hit before it ends. What a distance function runs counts only in the march's own steps.
-    let is_in_distance_function = marches.iter().flat_map(|march| &march.distance_calls).any(leads_there);
+/// Makes `is_in_march` true during the calls that lead to the function `target`, in the first ray march that has such
+/// calls. Returns whether any march does.
+pub(super) fn mark_calls_leading_to(instrumenter: &mut Instrumenter, target: Option<Handle<Function>>) -> bool {
+    instrumenter.glue += VARIABLES;
+    let callers = functions_leading_to(instrumenter, target);
+    let marches = marches::find_marches(instrumenter.module, instrumenter.info, instrumenter.functions);
+    let leads_to_target = |call: &Call| callers.contains(&call.callee);
+
+    // A loop may shade its hit point before it ends. So if the target is in a distance function, only the calls that
+    // advance the ray count.
+    let is_in_distance_function = marches
+        .iter()
+        .flat_map(|march| &march.distance_calls)
+        .any(leads_to_target);
     let mut marked = Vec::new();
     for march in &marches {
         let mut calls = if is_in_distance_function {
             march.distance_calls.clone()
         } else {
-            calls_in(shop, march)
+            calls_in_loop(instrumenter, march)
         };
-        calls.retain(leads_there);
+        calls.retain(leads_to_target);
         if !calls.is_empty() {
             marked.push((march, calls));
         }
     }
+
     for (index, (march, calls)) in marked.iter().enumerate() {
-        mark(shop, march, index + 1, calls);
+        mark_march(instrumenter, march, index + 1, calls);
     }
     !marked.is_empty()
 }
 
-/// Returns `target` and the functions that call it, directly or not.
-fn functions_leading_to(shop: &Instrumenter, target: Option<Handle<Function>>) -> HashSet<Handle<Function>> {
-    let mut leading = HashSet::from_iter(target);
-    for &handle in shop.functions {
-        for_each_statement(&shop.module.functions[handle].body, &mut |statement, _| {
-            if matches!(statement, Statement::Call { function, .. } if leading.contains(function)) {
-                leading.insert(handle);
+/// Returns `target` and all functions that call it, directly or indirectly. One pass is enough, because callees are
+/// listed before their callers.
+fn functions_leading_to(instrumenter: &Instrumenter, target: Option<Handle<Function>>) -> HashSet<Handle<Function>> {
+    let Some(target) = target else {
+        return HashSet::new();
+    };
+    let mut found = HashSet::from([target]);
+    for &handle in instrumenter.functions {
+        for_each_statement(&instrumenter.module.functions[handle].body, &mut |statement, _| {
+            if matches!(statement, Statement::Call { function, .. } if found.contains(function)) {
+                found.insert(handle);
             }
         });
     }
-    leading
+    found
 }
 
-fn calls_in(shop: &Instrumenter, march: &March) -> Vec<Call> {
+/// Returns every function call in the loop of a ray march.
+fn calls_in_loop(instrumenter: &Instrumenter, march: &March) -> Vec<Call> {
     let mut loops = Vec::new();
-    marches::collect_loops(&shop.module.functions[march.function].body, &mut loops);
+    marches::collect_loops(&instrumenter.module.functions[march.function].body, &mut loops);
     let mut calls = Vec::new();
     for block in child_blocks(loops[march.loop_index]) {
-        for_each_statement(block, &mut |statement, _| calls.extend(Call::of(statement)));
+        for_each_statement(block, &mut |statement, _| {
+            if let Some(call) = Call::from_statement(statement) {
+                calls.push(call);
+            }
+        });
     }
     calls
 }
 
-/// Puts the glue's functions before the march's loop, and around each of `calls` in it.
-fn mark(shop: &mut Instrumenter, march: &March, number: usize, calls: &[Call]) {
-    let notify = |shop: &mut Instrumenter, at: &mut Cursor, name: &str, definition: &str| {
-        let argument = at.number(number);
-        shop.call(at, name, &[argument], || definition.to_owned());
-    };
-    let bracket = |shop: &mut Instrumenter, at: &mut Cursor, statement: Statement, span: Span| {
-        if Call::of(&statement).is_some_and(|call| calls.contains(&call)) {
-            notify(shop, at, "march_enter", ENTER);
-            at.block.push(statement, span);
-            notify(shop, at, "march_leave", LEAVE);
+/// Inserts the hooks that maintain `is_in_march` for one ray march: one before its loop, and a pair around each of
+/// `calls` in the loop. `number` identifies the march at run time.
+fn mark_march(instrumenter: &mut Instrumenter, march: &March, number: usize, calls: &[Call]) {
+    let surround_call = |instrumenter: &mut Instrumenter, cursor: &mut Cursor, statement: Statement, span: Span| {
+        if Call::from_statement(&statement).is_some_and(|call| calls.contains(&call)) {
+            BEFORE_CALL.insert(instrumenter, cursor, number);
+            cursor.block.push(statement, span);
+            AFTER_CALL.insert(instrumenter, cursor, number);
         } else {
-            at.block.push(statement, span);
+            cursor.block.push(statement, span);
         }
     };
+
     let mut loop_index = 0;
-    shop.rewrite(march.function, |shop, at, mut statement, span| {
+    instrumenter.rewrite_function(march.function, |instrumenter, cursor, mut statement, span| {
         if matches!(statement, Statement::Loop { .. }) {
             if loop_index == march.loop_index {
-                notify(shop, at, "march_start", START);
+                BEFORE_LOOP.insert(instrumenter, cursor, number);
                 for child in child_blocks_mut(&mut statement) {
                     ir::rewrite_statements(child, &mut |inner, span, block| {
-                        let function = &mut *at.function;
-                        bracket(shop, &mut Cursor { function, block }, inner, span);
+                        let function = &mut *cursor.function;
+                        surround_call(instrumenter, &mut Cursor { function, block }, inner, span);
                     });
                 }
             }
             loop_index += 1;
         }
-        at.block.push(statement, span);
+        cursor.block.push(statement, span);
     });
 }

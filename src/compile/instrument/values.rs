@@ -1,204 +1,270 @@
-//! Keeps, for the pinned pixel, the last value that each line of the user's stored, named, tested or returned.
+//! Records, at the pinned pixel, the last value that each of the user's lines stored, named, tested or returned.
 //!
-//! A line of a distance function keeps its value at the surface instead, unless the user has chosen the last run.
+//! A line in a distance function keeps its value at the surface instead, unless the user has chosen the last run.
 
 use naga::{Expression, Function, Handle, Span, Statement, TypeInner};
 
-use super::rows::{self, Row};
-use super::{Cursor, Instrumenter, source_name, surface};
+use super::instrumenter::{Cursor, InstrumentOutput, Instrumenter};
+use super::queries::source_name;
+use super::rows::Flattener;
+use super::surface;
 use crate::plan::trace::{NOT_REACHED, TraceLayout, WatchedValue};
 use crate::syntax::Language;
 
-/// Of one value, and of all.
-const MOST_ROWS: [usize; 2] = [8, 4096];
+/// The most scalars and vectors that are recorded of one value.
+const MAX_ROWS_PER_VALUE: usize = 8;
+/// Once all values together have this many rows, no further values are recorded.
+const MAX_ROWS: usize = 4096;
 
-/// A value replaces the one that is kept unless that has a higher rank. A line that has not run has rank 0.
+/// The WGSL for the rank of the current run of a line: 2 inside the first ray march, and otherwise 1. A new value
+/// replaces the recorded one unless that has a higher rank. A line that has not run has rank 0.
 const RUN_RANK: &str = "fn run_rank() -> u32 { return 1u + u32(is_in_march && frame.probe.z != -1); }\n";
 
-/// Each with its first row.
+/// The values that are recorded, in the order of their rows in the trace.
 #[derive(Default)]
-struct Watcher(Vec<(WatchedValue, usize)>);
+struct Watcher {
+    values: Vec<WatchedValue>,
+    /// The first row of each value in the trace.
+    first_rows: Vec<usize>,
+    row_count: usize,
+}
 
-pub(super) fn fit(shop: &mut Instrumenter, as_compute: bool) -> (Option<TraceLayout>, String) {
-    surface::mark_distance_calls(shop);
-    shop.glue += RUN_RANK;
+/// An expression whose value is to be recorded.
+struct Watch {
+    /// The text that is shown before the value, such as `fog =`.
+    label: String,
+    /// The span that determines on which line the value is shown.
+    span: Span,
+    value: Handle<Expression>,
+    ty: TypeInner,
+}
+
+/// The user's variable, or the part of one, that a store assigns to.
+struct AssignedVariable {
+    /// The variable as it is shown, such as `hit.normal`.
+    name: String,
+    pointer: Handle<Expression>,
+    ty: TypeInner,
+}
+
+/// Makes the pass record the value of every line, and write those of the pinned pixel to the trace.
+pub(super) fn instrument(instrumenter: &mut Instrumenter, as_compute: bool) -> InstrumentOutput {
+    surface::mark_distance_calls(instrumenter);
+    instrumenter.glue += RUN_RANK;
     let mut watcher = Watcher::default();
-    for &handle in shop.functions {
-        shop.rewrite(handle, |shop, at, statement, span| {
-            let mut watch = |shop: &mut Instrumenter, at: &mut Cursor, name: &str, value, span| {
-                watcher.watch(shop, at, (name, span), value, &shop.type_of(handle, value));
-            };
-            let (mut made, mut stored) = (Vec::new(), None);
-            match statement {
-                Statement::Emit(ref range) => made.extend(range.clone()),
-                Statement::Call { result, .. } => made.extend(result),
-                Statement::Store { pointer, .. } if !is_zeroing(shop, &at.function.expressions[pointer], span) => {
-                    stored = Some(pointer)
-                }
-                Statement::Return { value: Some(value) } => {
-                    watch(
-                        shop,
-                        at,
-                        "return",
-                        value,
-                        if span.is_defined() {
-                            span
-                        } else {
-                            at.function.expressions.get_span(value)
-                        },
-                    );
-                }
-                Statement::If { condition, .. } => {
-                    watch(shop, at, "if", condition, at.function.expressions.get_span(condition))
-                }
-                _ => {}
-            }
-            at.block.push(statement, span);
-            for value in made {
-                if let Some(name) = at.function.named_expressions.get(&value).cloned() {
-                    watch(
-                        shop,
-                        at,
-                        &format!("{name} ="),
-                        value,
-                        at.function.expressions.get_span(value),
-                    );
-                }
-            }
-            if let Some((name, pointer, ty)) = stored.and_then(|pointer| target(shop, handle, at.function, pointer)) {
-                let value = at.evaluate(Expression::Load { pointer });
-                watcher.watch(shop, at, (&format!("{name} ="), span), value, &ty);
-            }
+    for &handle in instrumenter.functions {
+        instrumenter.rewrite_function(handle, |instrumenter, cursor, statement, span| {
+            watcher.watch_statement(instrumenter, handle, cursor, statement, span);
         });
     }
-    let mut report = String::new();
-    shop.glue += "struct Trace { is_drawn: u32, rows: array<vec4f> }\n";
-    for row in 0..watcher.rows() {
-        shop.glue += &format!("var<private> watched_{row}: vec4f; var<private> rank_{row}: u32;\n");
-        report += &format!("trace.rows[{row}] = select(vec4f({NOT_REACHED:e}), watched_{row}, rank_{row} > 0u);");
+
+    let mut write_rows = String::new();
+    instrumenter.glue += "struct Trace { is_drawn: u32, rows: array<vec4f> }\n";
+    for row in 0..watcher.row_count {
+        instrumenter.glue += &format!("var<private> watched_{row}: vec4f; var<private> rank_{row}: u32;\n");
+        write_rows += &format!("trace.rows[{row}] = select(vec4f({NOT_REACHED:e}), watched_{row}, rank_{row} > 0u);");
     }
-    // Only the pinned pixel's quad has to run. A compute shader's lanes may not leave before their neighbours.
-    let others = if as_compute {
+    // Only the pinned pixel's quad has to run, but a compute invocation must not exit before its neighbours.
+    let skip_other_quads = if as_compute {
         ""
     } else {
         "if any(vec2i(pixel) >> vec2u(1u) != frame.probe.xy >> vec2u(1u)) { discard; }"
     };
-    let run = format!("{others} hs_main(); if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {report} }}");
-    (
-        Some(TraceLayout::Values(
-            watcher.0.into_iter().map(|(watched, _)| watched).collect(),
-        )),
-        run,
-    )
+    InstrumentOutput {
+        trace_layout: Some(TraceLayout::Values(watcher.values)),
+        entry_statements: format!(
+            "{skip_other_quads} hs_main(); if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {write_rows} }}"
+        ),
+    }
 }
 
-/// GLSL's `out` parameters are set to zero at the place of their function's first word.
-fn is_zeroing(shop: &Instrumenter, pointer: &Expression, span: Span) -> bool {
-    let is_at_operator = shop
-        .map
-        .place(span)
-        .is_some_and(|place| shop.sources.text(place).ends_with(['=', '+', '-', ')']));
-    shop.pass.language() == Language::Glsl && matches!(pointer, Expression::FunctionArgument(_)) && !is_at_operator
+impl Watcher {
+    /// Pushes `statement` to the cursor, with code that records its values. A returned value or a condition is recorded
+    /// before the statement, and a named expression or an assigned variable after it.
+    fn watch_statement(
+        &mut self,
+        instrumenter: &mut Instrumenter,
+        function: Handle<Function>,
+        cursor: &mut Cursor,
+        statement: Statement,
+        span: Span,
+    ) {
+        if let Some(watch) = returned_or_tested_value(instrumenter, function, cursor.function, &statement, span) {
+            self.watch(instrumenter, cursor, watch);
+        }
+        let computed_values = match statement {
+            Statement::Emit(ref range) => range.clone().collect(),
+            Statement::Call {
+                result: Some(result), ..
+            } => vec![result],
+            _ => Vec::new(),
+        };
+        let assigned = match statement {
+            Statement::Store { pointer, .. }
+                if !is_generated_zeroing(instrumenter, &cursor.function.expressions[pointer], span) =>
+            {
+                assigned_variable(instrumenter, function, cursor.function, pointer)
+            }
+            _ => None,
+        };
+        cursor.block.push(statement, span);
+
+        for value in computed_values {
+            if let Some(name) = cursor.function.named_expressions.get(&value) {
+                let watch = Watch {
+                    label: format!("{name} ="),
+                    span: cursor.function.expressions.get_span(value),
+                    value,
+                    ty: instrumenter.type_of(function, value),
+                };
+                self.watch(instrumenter, cursor, watch);
+            }
+        }
+        if let Some(AssignedVariable { name, pointer, ty }) = assigned {
+            let label = format!("{name} =");
+            let value = cursor.evaluate(Expression::Load { pointer });
+            self.watch(instrumenter, cursor, Watch { label, span, value, ty });
+        }
+    }
+
+    /// Inserts code at `cursor` that copies each row of a value into its own private variable. Values in the shader
+    /// library and in generated code are skipped.
+    fn watch(&mut self, instrumenter: &mut Instrumenter, cursor: &mut Cursor, watch: Watch) {
+        let Some(source_span) = instrumenter.map.place(watch.span) else {
+            return;
+        };
+        if instrumenter.sources.is_library(source_span.file) {
+            return;
+        }
+        let location = instrumenter.line_containing(source_span);
+        let mut flattener = Flattener::new(instrumenter.module, MAX_ROWS_PER_VALUE);
+        let Some(layout) = flattener.add(cursor, watch.value, &watch.ty) else {
+            return;
+        };
+        let name = watch.label;
+        let Some(first_row) = self.allocate_rows(WatchedValue { location, name, layout }) else {
+            return;
+        };
+
+        for (index, row) in (first_row..).zip(flattener.rows) {
+            let define = || {
+                let record = format!("watched_{index} = {}; rank_{index} = run_rank();", row.color);
+                format!(
+                    "(value: {}) {{ if !discarded && run_rank() >= rank_{index} {{ {record} }} }}",
+                    row.ty
+                )
+            };
+            instrumenter.call_glue(
+                cursor,
+                &format!("watch_{index}_{}", row.type_suffix()),
+                &[row.value],
+                define,
+            );
+        }
+    }
+
+    /// Returns the first row of `value` in the trace, or None if the trace is full. Values with the same line, label
+    /// and layout share their rows.
+    fn allocate_rows(&mut self, value: WatchedValue) -> Option<usize> {
+        if let Some(index) = self.values.iter().position(|known| *known == value) {
+            return Some(self.first_rows[index]);
+        }
+        if self.row_count >= MAX_ROWS {
+            return None;
+        }
+        let first_row = self.row_count;
+        self.row_count += value.layout.row_count();
+        self.first_rows.push(first_row);
+        self.values.push(value);
+        Some(first_row)
+    }
 }
 
-/// What a store writes, if that is the user's: its name, its pointer and its type. A component stands for its vector.
-fn target(
-    shop: &Instrumenter,
+/// Returns the value to record for a `return` or an `if`, or None for any other statement. `handle` is that of
+/// `function`.
+fn returned_or_tested_value(
+    instrumenter: &Instrumenter,
+    handle: Handle<Function>,
+    function: &Function,
+    statement: &Statement,
+    span: Span,
+) -> Option<Watch> {
+    let (label, value, span) = match *statement {
+        Statement::Return { value: Some(value) } if span.is_defined() => ("return", value, span),
+        Statement::Return { value: Some(value) } => ("return", value, function.expressions.get_span(value)),
+        Statement::If { condition, .. } => ("if", condition, function.expressions.get_span(condition)),
+        _ => return None,
+    };
+    Some(Watch {
+        label: label.into(),
+        span,
+        value,
+        ty: instrumenter.type_of(handle, value),
+    })
+}
+
+/// Returns whether a store is the one that halfshade generates to zero a GLSL `out` parameter. That store's span is the
+/// first word of the function, whereas a store that the user wrote has the span of an operator or a closing
+/// parenthesis.
+fn is_generated_zeroing(instrumenter: &Instrumenter, pointer: &Expression, span: Span) -> bool {
+    let source_text = instrumenter.map.place(span).map(|span| instrumenter.sources.text(span));
+    let is_at_operator = source_text.is_some_and(|text| text.ends_with(['=', '+', '-', ')']));
+    instrumenter.pass.language() == Language::Glsl
+        && matches!(pointer, Expression::FunctionArgument(_))
+        && !is_at_operator
+}
+
+/// Describes the variable that a store through `pointer` assigns to, or returns None if the user did not declare it. A
+/// store to one component is described as a store to the whole vector. `handle` is that of `function`.
+fn assigned_variable(
+    instrumenter: &Instrumenter,
     handle: Handle<Function>,
     function: &Function,
     mut pointer: Handle<Expression>,
-) -> Option<(String, Handle<Expression>, TypeInner)> {
-    let pointee = |pointer| {
-        Some(
-            shop.type_of(handle, pointer)
-                .pointer_base_type()?
-                .inner_with(&shop.module.types)
-                .clone(),
-        )
+) -> Option<AssignedVariable> {
+    let pointee_type = |pointer| {
+        let base = instrumenter.type_of(handle, pointer).pointer_base_type()?;
+        Some(base.inner_with(&instrumenter.module.types).clone())
     };
     if let Expression::Access { base, .. } | Expression::AccessIndex { base, .. } = function.expressions[pointer]
-        && matches!(pointee(base)?, TypeInner::Vector { .. })
+        && matches!(pointee_type(base)?, TypeInner::Vector { .. })
     {
         pointer = base;
     }
-    let (mut path, mut inner) = (String::new(), pointer);
-    let root = loop {
-        let (base, step) = match function.expressions[inner] {
+
+    // Walk from the assigned part back to its variable, building a path such as `.lights[2]` from the right.
+    let mut path = String::new();
+    let mut current = pointer;
+    let variable_name = loop {
+        let (base, accessor) = match function.expressions[current] {
             Expression::LocalVariable(local) => break &function.local_variables[local].name,
-            Expression::GlobalVariable(global) => break &shop.module.global_variables[global].name,
+            Expression::GlobalVariable(global) => break &instrumenter.module.global_variables[global].name,
             Expression::FunctionArgument(index) => break &function.arguments[index as usize].name,
             Expression::Access { base, .. } => (base, "[…]".into()),
-            Expression::AccessIndex { base, index } => match pointee(base)? {
+            Expression::AccessIndex { base, index } => match pointee_type(base)? {
                 TypeInner::Struct { members, .. } => (base, format!(".{}", source_name(&members[index as usize].name))),
                 _ => (base, format!("[{index}]")),
             },
             _ => return None,
         };
-        (path, inner) = (step + &path, base);
+        path.insert_str(0, &accessor);
+        current = base;
     };
-    // glslang's own variables have these names, or none.
-    let is_users = root
-        .as_ref()
-        .is_some_and(|name| !["param", "indexable"].contains(&name.as_str()));
-    let name =
-        Some(source_name(root)).filter(|name| is_users && !name.starts_with("hs_") && !name.starts_with("phi_"))?;
-    Some((format!("{name}{path}"), pointer, pointee(pointer)?))
+
+    if !is_user_variable(variable_name) {
+        return None;
+    }
+    Some(AssignedVariable {
+        name: format!("{}{path}", source_name(variable_name)),
+        pointer,
+        ty: pointee_type(pointer)?,
+    })
 }
 
-impl Watcher {
-    fn rows(&self) -> usize {
-        self.0
-            .last()
-            .map_or(0, |(watched, first)| first + watched.layout.row_count())
-    }
-
-    fn watch(
-        &mut self,
-        shop: &mut Instrumenter,
-        at: &mut Cursor,
-        (name, span): (&str, Span),
-        value: Handle<Expression>,
-        ty: &TypeInner,
-    ) {
-        let Some(place) = shop
-            .map
-            .place(span)
-            .filter(|place| !shop.sources.is_library(place.file))
-        else {
-            return;
-        };
-        let (spot, mut rows) = (shop.spot_at(place), Vec::new());
-        let Some(layout) = rows::cut(shop, at, value, ty, &mut rows, MOST_ROWS[0]) else {
-            return;
-        };
-        let watched = WatchedValue {
-            location: spot,
-            name: name.to_owned(),
-            layout,
-        };
-        let first = match self.0.iter().find(|(known, _)| *known == watched) {
-            Some((_, first)) => *first,
-            None if self.rows() >= MOST_ROWS[1] => return,
-            None => {
-                let first = self.rows();
-                self.0.push((watched, first));
-                first
-            }
-        };
-        for (row, Row { value, ty, color, .. }) in (first..).zip(rows) {
-            let define = || {
-                format!(
-                    "(value: {ty}) {{
-                        if !discarded && run_rank() >= rank_{row} {{ watched_{row} = {color}; rank_{row} = run_rank(); }}
-                    }}"
-                )
-            };
-            shop.call(
-                at,
-                &format!("watch_{row}_{}", ty.replace(['<', '>'], "_")),
-                &[value],
-                define,
-            );
-        }
-    }
+/// Returns whether a variable with this name in the IR was declared by the user, and is not a temporary of glslang,
+/// naga or halfshade.
+fn is_user_variable(name: &Option<String>) -> bool {
+    let is_glslang_temporary = matches!(name.as_deref(), None | Some("param" | "indexable"));
+    let name = source_name(name);
+    !is_glslang_temporary && !name.starts_with("hs_") && !name.starts_with("phi_")
 }

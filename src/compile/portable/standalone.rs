@@ -1,12 +1,15 @@
-//! One pass as a whole shader for another engine: an entry point, and one small block of uniforms.
+//! Exports one pass as a complete shader for another engine, with an entry point and one small uniform block.
 //!
-//! In the shader's own language its text stays as it was written, if a plain compiler takes that. Otherwise naga
-//! writes it.
+//! If the output is in the shader's own language and a standard compiler accepts the user's text, that text is kept as
+//! it was written. Otherwise naga translates the shader.
 
 use std::fmt::Write;
 
-use super::hosts::{self, FRAGMENT_ENTRY, VERTEX_ENTRY, VERTEX_SHADER};
-use super::{StandIns, Unlinked, webgl, writers};
+use super::entry_points::{self, Assignment, FRAGMENT_ENTRY, VERTEX_ENTRY, VERTEX_SHADER};
+use super::link::link;
+use super::substitutes::Substitutes;
+use super::unlinked::UnlinkedPass;
+use super::{webgl, writers};
 use crate::compile::builtins::{BUILTIN_VARIABLES, BuiltinVariable};
 use crate::compile::glsl::worker;
 use crate::diagnostic::{Error, Result};
@@ -18,6 +21,7 @@ use crate::syntax::source::Sources;
 use crate::syntax::tree::ExpressionKind;
 use crate::syntax::types::BaseType;
 
+/// The language of a standalone shader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Glsl,
@@ -27,68 +31,95 @@ pub enum Format {
     Spirv,
 }
 
+/// A field of a standalone shader's uniform block.
 struct Field {
     offset: u32,
     name: &'static str,
-    /// With `_` for the name.
+    /// The GLSL declaration, with `_` for the name.
     glsl: &'static str,
+    /// The WGSL type.
     wgsl: &'static str,
-    about: &'static str,
-}
-
-const fn field(offset: u32, name: &'static str, types: [&'static str; 2], about: &'static str) -> Field {
-    Field {
-        offset,
-        name,
-        glsl: types[0],
-        wgsl: types[1],
-        about,
-    }
+    description: &'static str,
 }
 
 const BLOCK_BYTES: u32 = 144;
 const CHANNELS_IN_BLOCK: usize = 4;
-/// Its layout is the same in every language.
+/// The uniform block, which has the same layout in every language.
 const BLOCK: [Field; 10] = [
-    field(
-        0,
-        "iResolution",
-        ["vec3 _", "vec3f"],
-        "the target's width and height in pixels, and 1",
-    ),
-    field(12, "iTime", ["float _", "f32"], "seconds"),
-    field(
-        16,
-        "iMouse",
-        ["vec4 _", "vec4f"],
-        "xy from the bottom left; zw where it was pressed, z < 0 once let go",
-    ),
-    field(
-        32,
-        "iDate",
-        ["vec4 _", "vec4f"],
-        "year, month from 0, day from 1, seconds since midnight",
-    ),
-    field(48, "iTimeDelta", ["float _", "f32"], "seconds since the last frame"),
-    field(52, "iFrameRate", ["float _", "f32"], "frames a second"),
-    field(56, "iFrame", ["int _", "i32"], "the frame's number"),
-    field(60, "iSampleRate", ["float _", "f32"], "44100"),
-    field(
-        64,
-        "iChannelResolution",
-        ["vec3 _[4]", "array<vec3f, 4>"],
-        "each channel's size, 16 bytes apart",
-    ),
-    field(
-        128,
-        "iChannelTime",
-        ["vec4 _", "vec4f"],
-        "seconds into each channel's sound or video",
-    ),
+    Field {
+        offset: 0,
+        name: "iResolution",
+        glsl: "vec3 _",
+        wgsl: "vec3f",
+        description: "the target's width and height in pixels, and 1",
+    },
+    Field {
+        offset: 12,
+        name: "iTime",
+        glsl: "float _",
+        wgsl: "f32",
+        description: "seconds",
+    },
+    Field {
+        offset: 16,
+        name: "iMouse",
+        glsl: "vec4 _",
+        wgsl: "vec4f",
+        description: "xy from the bottom left; zw where it was pressed, z < 0 once let go",
+    },
+    Field {
+        offset: 32,
+        name: "iDate",
+        glsl: "vec4 _",
+        wgsl: "vec4f",
+        description: "year, month from 0, day from 1, seconds since midnight",
+    },
+    Field {
+        offset: 48,
+        name: "iTimeDelta",
+        glsl: "float _",
+        wgsl: "f32",
+        description: "seconds since the last frame",
+    },
+    Field {
+        offset: 52,
+        name: "iFrameRate",
+        glsl: "float _",
+        wgsl: "f32",
+        description: "frames a second",
+    },
+    Field {
+        offset: 56,
+        name: "iFrame",
+        glsl: "int _",
+        wgsl: "i32",
+        description: "the frame's number",
+    },
+    Field {
+        offset: 60,
+        name: "iSampleRate",
+        glsl: "float _",
+        wgsl: "f32",
+        description: "44100",
+    },
+    Field {
+        offset: 64,
+        name: "iChannelResolution",
+        glsl: "vec3 _[4]",
+        wgsl: "array<vec3f, 4>",
+        description: "each channel's size, 16 bytes apart",
+    },
+    Field {
+        offset: 128,
+        name: "iChannelTime",
+        glsl: "vec4 _",
+        wgsl: "vec4f",
+        description: "seconds into each channel's sound or video",
+    },
 ];
 
-/// The values of the variables that are no field of the block.
-const DERIVED: [(&str, &str); 6] = [
+/// The WGSL values of the built-in variables that are not fields of the uniform block.
+const DERIVED_VALUES: [(&str, &str); 6] = [
     ("iBeat", "2.0 * uniforms.iTime"),
     ("hs_FragCoord", "vec4f(pixel, 0.5, 1.0)"),
     ("hs_pointer", "uniforms.iMouse.xy"),
@@ -97,9 +128,11 @@ const DERIVED: [(&str, &str); 6] = [
     ("hs_nought", "min(uniforms.iFrame, 0)"),
 ];
 
+/// The pixel position with y pointing up, on an API that counts rows from the bottom.
 const PIXEL_FROM_THE_BOTTOM: &str = "position.xy";
+/// The pixel position with y pointing up, on an API that counts rows from the top.
 const PIXEL_FROM_THE_TOP: &str = "vec2f(position.x, uniforms.iResolution.y - position.y)";
-/// A browser's WGSL refuses by default what GLSL shaders do all the time.
+/// By default, browsers reject WGSL that takes derivatives in non-uniform control flow, which GLSL shaders often do.
 const DERIVATIVES_ANYWHERE: &str = "diagnostic(off, derivative_uniformity);\n\n";
 
 impl Format {
@@ -114,18 +147,19 @@ impl Format {
         }
     }
 
-    /// Where the block is bound.
+    /// Describes where the uniform block is bound in this language, for the comment at the top of the output.
     fn block_slot(self) -> String {
         match self {
-            Self::Glsl => format!("std140 block {}", webgl::BLOCK),
+            Self::Glsl => format!("std140 block {}", webgl::BLOCK_NAME),
             Self::Wgsl | Self::Spirv => "group 0, binding 0".into(),
             Self::Hlsl => "register b0".into(),
             Self::Metal => "buffer 0".into(),
         }
     }
 
+    /// Describes where a channel is bound in this language, for the comment at the top of the output.
     fn channel_slot(self, channel: usize) -> String {
-        let binding = writers::binding_of(channel);
+        let binding = writers::texture_binding(channel);
         match self {
             Self::Glsl => "the sampler of that name".into(),
             Self::Wgsl | Self::Spirv => format!("binding {binding}, with its sampler at {}", binding + 1),
@@ -135,79 +169,100 @@ impl Format {
     }
 }
 
-/// `written` is the pass's text with its includes, if it has one. `credit` is a comment for a translation, which loses
-/// the code's own. Call it within [`crate::compile::contained`].
-pub fn write(pass: &Pass, sources: &Sources, format: Format, written: Option<&str>, credit: &str) -> Result<Vec<u8>> {
-    let code = Unlinked::parse(pass, sources, "a standalone shader")?;
-    let values = code
-        .usage
-        .variables
-        .iter()
-        .map(|&variable| Ok((variable, value_of(variable, pass)?)));
-    let values = values.collect::<Result<Vec<_>>>()?;
-    let values: Vec<_> = values
-        .iter()
-        .map(|(variable, value)| (*variable, value.as_str()))
-        .collect();
-    let channels: Vec<_> = pass
+/// Returns the contents of a standalone shader file for `pass`, in the language `format`.
+///
+/// `original_text` is the pass's source with its includes expanded, if it has one. `credit` is a comment that is added
+/// to a translation, which loses the code's own comments. This must be called inside
+/// [`crate::compile::run_on_compiler_thread`].
+pub fn write(
+    pass: &Pass,
+    sources: &Sources,
+    format: Format,
+    original_text: Option<&str>,
+    credit: &str,
+) -> Result<Vec<u8>> {
+    let unlinked = UnlinkedPass::parse(pass, sources, "a standalone shader")?;
+    let mut assignments = Vec::new();
+    for &variable in &unlinked.usage.variables {
+        assignments.push(assignment_for(variable, pass)?);
+    }
+    let used_channels: Vec<_> = pass
         .channel_shapes()
-        .filter(|(channel, _)| code.usage.channels.contains(channel))
+        .filter(|(channel, _)| unlinked.usage.channels.contains(channel))
         .collect();
-    let manual = manual(format, &channels);
-    let entry = |pixel| wgsl_block() + &hosts::linked_entry(pass, &values, pixel, "vec4f(hs_color.rgb, 1.0)");
+    let header = usage_comment(format, &used_channels);
+    let entry_point = |pixel| {
+        wgsl_uniform_block() + &entry_points::linkable_entry(pass, &assignments, pixel, "vec4f(hs_color.rgb, 1.0)")
+    };
 
     if format == Format::Glsl {
-        // What WebGL2 lacks is refused, also where glslang would take the text.
-        let translated = webgl::translate(code, &entry(PIXEL_FROM_THE_BOTTOM))?.text;
-        let (version, translated) = translated.split_once('\n').unwrap_or_default();
-        let as_written = written
-            .filter(|_| pass.language() == Language::Glsl)
-            .and_then(|text| own_glsl(pass, text));
-        let body = as_written.unwrap_or_else(|| format!("{credit}{translated}"));
-        return Ok(format!("{version}\n{manual}\n{body}").into_bytes());
+        // The pass is translated even if its own text is used, in order to reject features that WebGL2 lacks.
+        let translation = webgl::translate(unlinked, &entry_point(PIXEL_FROM_THE_BOTTOM))?.text;
+        let (version_line, translation) = translation.split_once('\n').unwrap_or_default();
+        let wrapped = match original_text {
+            Some(text) if pass.language() == Language::Glsl => wrap_original_glsl(pass, text),
+            _ => None,
+        };
+        let body = wrapped.unwrap_or_else(|| format!("{credit}{translation}"));
+        return Ok(format!("{version_line}\n{header}\n{body}").into_bytes());
     }
 
-    let stand_ins = StandIns::for_rows_from_the_top(&code);
-    let keeps_text = format == Format::Wgsl && pass.language() == Language::Wgsl && stand_ins.is_empty();
-    if let Some(body) = written.filter(|_| keeps_text).and_then(|text| own_wgsl(pass, text)) {
-        return Ok(format!("{manual}\n{DERIVATIVES_ANYWHERE}{body}").into_bytes());
+    let substitutes = Substitutes::for_top_down_rows(&unlinked);
+    if format == Format::Wgsl
+        && pass.language() == Language::Wgsl
+        && substitutes.is_empty()
+        && let Some(text) = original_text
+        && let Some(body) = wrap_original_wgsl(pass, text)
+    {
+        return Ok(format!("{header}\n{DERIVATIVES_ANYWHERE}{body}").into_bytes());
     }
-    let mut whole = code.link(&(entry(PIXEL_FROM_THE_TOP) + VERTEX_SHADER), stand_ins)?;
-    writers::renumber(&mut whole.module);
-    writers::name_samplers(&mut whole.module);
-    let with_comments = |text: String| format!("{manual}\n{credit}{text}").into_bytes();
-    let translated = match format {
-        Format::Spirv => writers::spirv(&whole),
-        Format::Hlsl => writers::hlsl(&whole).map(with_comments),
-        Format::Metal => writers::metal(&whole).map(with_comments),
+
+    let mut shader = link(
+        unlinked,
+        &(entry_point(PIXEL_FROM_THE_TOP) + VERTEX_SHADER),
+        substitutes,
+    )?;
+    writers::renumber_bindings(&mut shader.module);
+    writers::name_samplers(&mut shader.module);
+    let with_comments = |text: String| format!("{header}\n{credit}{text}").into_bytes();
+    let translation = match format {
+        Format::Spirv => writers::write_spirv(&shader),
+        Format::Hlsl => writers::write_hlsl(&shader).map(with_comments),
+        Format::Metal => writers::write_metal(&shader).map(with_comments),
         Format::Wgsl | Format::Glsl => {
-            writers::wgsl(&whole).map(|text| with_comments(DERIVATIVES_ANYWHERE.to_owned() + &text))
+            writers::write_wgsl(&shader).map(|text| with_comments(DERIVATIVES_ANYWHERE.to_owned() + &text))
         }
     };
-    translated.map_err(|cause| Error::new(format!("this shader cannot be translated to {format:?}: {cause}")))
+    translation.map_err(|cause| Error::new(format!("this shader cannot be translated to {format:?}: {cause}")))
 }
 
-/// In WGSL, with `#` for an array's index.
-fn value_of(variable: &BuiltinVariable, pass: &Pass) -> Result<String> {
+/// Returns how a standalone shader computes a built-in variable from its uniform block. Fails if the block does not
+/// have that variable, or has it for fewer channels than the pass uses.
+fn assignment_for<'a>(variable: &'a BuiltinVariable, pass: &Pass) -> Result<Assignment<'a>> {
     let name = variable.name;
-    if let Some((_, value)) = DERIVED.iter().find(|(derived, _)| *derived == name) {
-        return Ok((*value).into());
+    if let Some(&(_, value)) = DERIVED_VALUES.iter().find(|(derived, _)| *derived == name) {
+        return Ok(Assignment {
+            variable,
+            value: value.into(),
+        });
     }
-    match (
-        BLOCK.iter().any(|field| field.name == name),
-        variable.array_length(pass),
-    ) {
-        (true, None) => Ok(format!("uniforms.{name}")),
-        (true, Some(CHANNELS_IN_BLOCK)) => Ok(format!("uniforms.{name}[#]")),
-        (true, Some(_)) => Err(Error::new(format!(
-            "a standalone shader has `{name}` only for iChannel0 to iChannel3"
-        ))),
-        (false, _) => Err(Error::new(format!("a standalone shader has no `{name}`"))),
+    if !BLOCK.iter().any(|field| field.name == name) {
+        return Err(Error::new(format!("a standalone shader has no `{name}`")));
     }
+    let value = match variable.array_length(pass) {
+        None => format!("uniforms.{name}"),
+        Some(CHANNELS_IN_BLOCK) => format!("uniforms.{name}[#]"),
+        Some(_) => {
+            let message = format!("a standalone shader has `{name}` only for iChannel0 to iChannel3");
+            return Err(Error::new(message));
+        }
+    };
+    Ok(Assignment { variable, value })
 }
 
-/// The comment that tells an engine's programmer what to bind.
-fn manual(format: Format, channels: &[(usize, Shape)]) -> String {
+/// Returns the comment at the top of a standalone shader, which explains how to draw it and where to bind the uniforms
+/// and each of `channels`.
+fn usage_comment(format: Format, channels: &[(usize, Shape)]) -> String {
     let mut text = match format {
         Format::Glsl => {
             "// A fragment shader for WebGL2 and OpenGL ES 3. Draw a triangle that covers the target.\n".into()
@@ -215,29 +270,25 @@ fn manual(format: Format, channels: &[(usize, Shape)]) -> String {
         _ => format!("// Draw three vertices, with no vertex buffer, through {VERTEX_ENTRY} and {FRAGMENT_ENTRY}.\n"),
     };
     text += "// The colour is sRGB already, so use a target that does not convert it. Its alpha is 1.\n//\n";
+
     let _ = writeln!(text, "// Uniforms: {}, {BLOCK_BYTES} bytes.", format.block_slot());
-    for Field {
-        offset,
-        name,
-        glsl,
-        about,
-        ..
-    } in &BLOCK
-    {
-        let _ = writeln!(text, "// {offset:5}  {:27} {about}", glsl.replace('_', name));
+    for field in &BLOCK {
+        let declaration = field.glsl.replace('_', field.name);
+        let _ = writeln!(text, "// {:5}  {declaration:27} {}", field.offset, field.description);
     }
     for &(channel, shape) in channels {
-        let what = match shape {
+        let kind = match shape {
             Shape::Flat => "a 2D texture with its bottom row first",
             Shape::Cube => "a cubemap",
             Shape::Volume => "a 3D texture",
         };
-        let _ = writeln!(text, "// iChannel{channel}, {what}: {}.", format.channel_slot(channel));
+        let _ = writeln!(text, "// iChannel{channel}, {kind}: {}.", format.channel_slot(channel));
     }
     text
 }
 
-fn wgsl_block() -> String {
+/// Returns the WGSL declaration of a standalone shader's uniform block.
+fn wgsl_uniform_block() -> String {
     let fields: String = BLOCK
         .iter()
         .map(|field| format!("    {}: {},\n", field.name, field.wgsl))
@@ -245,109 +296,107 @@ fn wgsl_block() -> String {
     format!("struct Uniforms {{\n{fields}}}\n\n@group(0) @binding(0) var<uniform> uniforms: Uniforms;\n")
 }
 
-/// The channels that the text names anywhere.
-fn named_channels(pass: &Pass, text: &str) -> impl Iterator<Item = (usize, Shape)> {
+/// Returns the pass's channels whose names appear anywhere in `text`, even in unused code, and so must be declared.
+fn mentioned_channels(pass: &Pass, text: &str) -> impl Iterator<Item = (usize, Shape)> {
     pass.channel_shapes()
         .filter(move |(channel, _)| text.contains(&format!("iChannel{channel}")))
 }
 
-/// All that follows the `#version` line. None if the text needs one of halfshade's liberties.
-fn own_glsl(pass: &Pass, text: &str) -> Option<String> {
+/// Wraps the user's own GLSL `text` into a complete shader, without the `#version` line. Returns None if the text is
+/// not valid in WebGL2 as it stands, because it relies on something that only halfshade accepts.
+fn wrap_original_glsl(pass: &Pass, text: &str) -> Option<String> {
+    // glslang needs at least version 3.10, and explicit bindings, to produce SPIR-V. Whatever 3.10 allows beyond WebGL2
+    // has already been rejected by the translation.
+    let trial = format!("#version 310 es\n{}", complete_glsl(pass, text, true));
+    let compiles = worker::compile(&trial).is_ok_and(|outcome| outcome.is_ok());
+    if !compiles || pass.version.is_some() || has_conditional_on_aggregates(pass) {
+        return None;
+    }
+    Some(complete_glsl(pass, text, false))
+}
+
+/// Surrounds the user's GLSL `text` with the declarations of the uniforms and channels, and a `main` that calls
+/// `mainImage`. With `has_bindings`, the uniforms and channels get `layout(binding = N)` qualifiers.
+fn complete_glsl(pass: &Pass, text: &str, has_bindings: bool) -> String {
+    let binding = |number: usize| {
+        if has_bindings {
+            format!("layout(binding = {number}) ")
+        } else {
+            String::new()
+        }
+    };
     let fields: String = BLOCK
         .iter()
         .map(|field| format!("    {};\n", field.glsl.replace('_', field.name)))
         .collect();
-    let whole = |has_bindings: bool| {
-        let binding = |number: usize| {
-            if has_bindings {
-                format!("layout(binding = {number}) ")
-            } else {
-                String::new()
-            }
-        };
-        let mut head = "precision highp float;\nprecision highp int;\n".to_owned();
-        head += "precision highp sampler2D;\nprecision highp samplerCube;\nprecision highp sampler3D;\n\n";
-        let _ = writeln!(
-            head,
-            "{}layout(std140) uniform {} {{\n{fields}}};",
-            binding(0),
-            webgl::BLOCK
-        );
-        for (channel, shape) in named_channels(pass, text) {
-            let ty = match shape {
-                Shape::Flat => "sampler2D",
-                Shape::Cube => "samplerCube",
-                Shape::Volume => "sampler3D",
-            };
-            let _ = writeln!(head, "{}uniform {ty} iChannel{channel};", binding(channel));
-        }
-        head += "layout(location = 0) out vec4 shaderColor;\n";
-        if text.contains("HW_PERFORMANCE") {
-            head += "#define HW_PERFORMANCE 1\n";
-        }
-        let main = "void main() {\n    mainImage(shaderColor, gl_FragCoord.xy);\n    shaderColor.a = 1.0;\n}\n";
-        format!("{head}\n{text}\n{main}")
-    };
-    // glslang reads no GLSL older than this for SPIR-V. Of what it allows, the rest is refused by the translation.
-    let compiles = worker::compile(&format!("#version 310 es\n{}", whole(true))).is_ok_and(|outcome| outcome.is_ok());
-    (compiles && pass.version.is_none() && !chooses_between_aggregates(pass)).then(|| whole(false))
-}
 
-/// WebGL forbids `?:` on structs and arrays.
-fn chooses_between_aggregates(pass: &Pass) -> bool {
-    let mut choices = pass
-        .code
-        .tree()
-        .expressions
-        .iter()
-        .filter(|one| matches!(one.kind, ExpressionKind::Conditional { .. }));
-    choices.any(|choice| choice.ty.array_depth > 0 || matches!(choice.ty.base, BaseType::Struct(_)))
-}
-
-/// None if the text needs one of halfshade's liberties, such as a macro.
-fn own_wgsl(pass: &Pass, text: &str) -> Option<String> {
-    let mut whole = format!("{text}\n{}", wgsl_block());
-    for (channel, shape) in named_channels(pass, text) {
-        let (ours, theirs) = (Binding::channel_number(channel), writers::binding_of(channel));
-        let renumbered = |binding: Binding, step: u32| {
-            binding.wgsl_declaration().replace(
-                &format!("binding({})", ours + step),
-                &format!("binding({})", theirs + step),
-            )
-        };
-        whole += &renumbered(
-            Binding::Texture {
-                channel,
-                shape,
-                is_filtered: true,
-            },
-            0,
-        );
-        whole += &renumbered(
-            Binding::Sampler {
-                channel,
-                is_filtered: true,
-            },
-            1,
-        );
-    }
-    let named = BUILTIN_VARIABLES.iter().filter(|variable| text.contains(variable.name));
-    let values: Vec<_> = named
-        .filter_map(|variable| Some((variable, value_of(variable, pass).ok()?)))
-        .collect();
-    let values: Vec<_> = values
-        .iter()
-        .map(|(variable, value)| (*variable, value.as_str()))
-        .collect();
-    let entry = hosts::fragment_entry(
-        pass,
-        &values,
-        PIXEL_FROM_THE_TOP,
-        "return vec4f(mainImage(pixel).rgb, 1.0);",
+    let mut head = "precision highp float;\nprecision highp int;\n".to_owned();
+    head += "precision highp sampler2D;\nprecision highp samplerCube;\nprecision highp sampler3D;\n\n";
+    let _ = writeln!(
+        head,
+        "{}layout(std140) uniform {} {{\n{fields}}};",
+        binding(0),
+        webgl::BLOCK_NAME
     );
-    let whole = format!("{whole}\n{entry}\n{VERTEX_SHADER}");
+    for (channel, shape) in mentioned_channels(pass, text) {
+        let ty = match shape {
+            Shape::Flat => "sampler2D",
+            Shape::Cube => "samplerCube",
+            Shape::Volume => "sampler3D",
+        };
+        let _ = writeln!(head, "{}uniform {ty} iChannel{channel};", binding(channel));
+    }
+    head += "layout(location = 0) out vec4 shaderColor;\n";
+    if text.contains("HW_PERFORMANCE") {
+        head += "#define HW_PERFORMANCE 1\n";
+    }
 
-    let module = naga::front::wgsl::parse_str(&[DERIVATIVES_ANYWHERE, &whole].concat()).ok()?;
+    let main = "void main() {\n    mainImage(shaderColor, gl_FragCoord.xy);\n    shaderColor.a = 1.0;\n}\n";
+    format!("{head}\n{text}\n{main}")
+}
+
+/// Returns whether the pass uses `?:` on a struct or an array, which WebGL forbids.
+fn has_conditional_on_aggregates(pass: &Pass) -> bool {
+    pass.code.tree().expressions.iter().any(|expression| {
+        let is_aggregate = expression.ty.array_depth > 0 || matches!(expression.ty.base, BaseType::Struct(_));
+        matches!(expression.kind, ExpressionKind::Conditional { .. }) && is_aggregate
+    })
+}
+
+/// Wraps the user's own WGSL `text` into a complete shader, by appending the bindings and the entry points. Returns
+/// None if the result is not standard WGSL, because the text relies on an extension of halfshade's, such as a macro.
+fn wrap_original_wgsl(pass: &Pass, text: &str) -> Option<String> {
+    let mut bindings = wgsl_uniform_block();
+    for (channel, shape) in mentioned_channels(pass, text) {
+        let texture = Binding::Texture {
+            channel,
+            shape,
+            is_filtered: true,
+        };
+        let sampler = Binding::Sampler {
+            channel,
+            is_filtered: true,
+        };
+        bindings += &declaration_with_number(texture, writers::texture_binding(channel));
+        bindings += &declaration_with_number(sampler, writers::texture_binding(channel) + 1);
+    }
+    let assignments: Vec<_> = BUILTIN_VARIABLES
+        .iter()
+        .filter(|variable| text.contains(variable.name))
+        .filter_map(|variable| assignment_for(variable, pass).ok())
+        .collect();
+    let body = "return vec4f(mainImage(pixel).rgb, 1.0);";
+    let entry_point = entry_points::fragment_entry(pass, &assignments, PIXEL_FROM_THE_TOP, body);
+    let shader = format!("{text}\n{bindings}\n{entry_point}\n{VERTEX_SHADER}");
+
+    let module = naga::front::wgsl::parse_str(&[DERIVATIVES_ANYWHERE, &shader].concat()).ok()?;
     let mut validator = naga::valid::Validator::new(naga::valid::ValidationFlags::all(), Default::default());
-    validator.validate(&module).is_ok().then_some(whole)
+    validator.validate(&module).is_ok().then_some(shader)
+}
+
+/// Returns the WGSL declaration of `binding`, with `number` in place of the binding number that halfshade's renderer
+/// uses.
+fn declaration_with_number(binding: Binding, number: u32) -> String {
+    let declaration = binding.wgsl_declaration();
+    declaration.replace(&format!("binding({})", binding.number()), &format!("binding({number})"))
 }

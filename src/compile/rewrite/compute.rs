@@ -1,4 +1,5 @@
-//! The compute path: takes out of a pass what only a fragment shader may do.
+//! Lets a pass run as a compute shader, by replacing the operations that only a fragment shader has: derivatives, and
+//! texture lookups that choose their mip level automatically.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
@@ -12,26 +13,35 @@ use crate::plan::Binding;
 use crate::project::Pass;
 
 enum Replacement {
-    /// A function of the glue, and its arguments. None is a bias of zero.
-    Call(String, Vec<Option<Handle<Expression>>>),
-    /// The channel has one level and one filter, so the lookup needs no derivative.
+    /// A call to a glue function that takes derivatives with quad operations.
+    QuadCall {
+        name: String,
+        /// The call's arguments. None stands for a mip level bias of zero.
+        arguments: Vec<Option<Handle<Expression>>>,
+    },
+    /// A lookup at mip level 0. The channel has one level and one filter, so no derivative is needed.
     LevelZero,
 }
 
-/// The replacements in one function, in the order of its expressions.
-type Replacements = Vec<(Handle<Expression>, Replacement)>;
+struct FunctionReplacements {
+    function: Handle<Function>,
+    /// The replaced expressions, in the order of the function's arena.
+    replacements: Vec<(Handle<Expression>, Replacement)>,
+}
 
+/// The replacements that a pass needs in order to run as a compute shader.
 pub struct ComputeRewrite {
-    functions: Vec<(Handle<Function>, Replacements)>,
-    /// Where the pass first needs its neighbours' values.
+    functions: Vec<FunctionReplacements>,
+    /// The first operation that needs values from neighbouring pixels, if there is one.
     pub first_quad_use: Option<Span>,
-    /// A lookup that has no compute form.
+    /// The first lookup that needs derivatives and also has a texel offset. Such a lookup has no compute equivalent.
     pub first_offset_lookup: Option<Span>,
 }
 
 impl ComputeRewrite {
+    /// Finds every expression in `functions` that a compute shader cannot have, and chooses its replacement.
     pub fn analyze(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>], pass: &Pass) -> Self {
-        let mut plan = Self {
+        let mut rewrite = Self {
             functions: Vec::new(),
             first_quad_use: None,
             first_offset_lookup: None,
@@ -39,59 +49,72 @@ impl ComputeRewrite {
         for &handle in functions {
             let function = &module.functions[handle];
             let mut replacements = Vec::new();
-            for (at, expression) in function.expressions.iter() {
-                let span = function.expressions.get_span(at);
-                let Some(replacement) = replace(module, function, &info[handle], expression, pass) else {
+            for (value, expression) in function.expressions.iter() {
+                let Some(replacement) = replacement_for(module, function, &info[handle], expression, pass) else {
                     continue;
                 };
-                if matches!(replacement, Replacement::Call(..)) {
+                if matches!(replacement, Replacement::QuadCall { .. }) {
+                    let span = function.expressions.get_span(value);
+                    rewrite.first_quad_use.get_or_insert(span);
                     if matches!(expression, Expression::ImageSample { offset: Some(_), .. }) {
-                        plan.first_offset_lookup.get_or_insert(span);
+                        rewrite.first_offset_lookup.get_or_insert(span);
                     }
-                    plan.first_quad_use.get_or_insert(span);
                 }
-                replacements.push((at, replacement));
+                replacements.push((value, replacement));
             }
-            plan.functions.push((handle, replacements));
+            rewrite.functions.push(FunctionReplacements {
+                function: handle,
+                replacements,
+            });
         }
-        plan
+        rewrite
     }
 
-    /// Those that need their neighbours' values.
+    /// Returns the derivatives and lookups that need values from neighbouring pixels.
     pub fn derivative_sites(&self) -> ExpressionSet {
-        let all = self
-            .functions
-            .iter()
-            .flat_map(|(handle, own)| own.iter().map(move |(at, how)| (*handle, *at, how)));
-        all.filter(|(.., how)| matches!(how, Replacement::Call(..)))
-            .map(|(handle, at, _)| (handle, at))
-            .collect()
+        let mut sites = ExpressionSet::new();
+        for FunctionReplacements { function, replacements } in &self.functions {
+            for (value, replacement) in replacements {
+                if matches!(replacement, Replacement::QuadCall { .. }) {
+                    sites.insert((*function, *value));
+                }
+            }
+        }
+        sites
     }
 
-    /// Keeps only what leaves a fragment shader's picture as it is.
+    /// Keeps only the replacements that make a lookup read mip level 0 explicitly. Those are also valid in a fragment
+    /// shader, and do not change its image.
     pub fn level_zero_only(mut self) -> Self {
-        for (_, replacements) in &mut self.functions {
-            replacements.retain(|(_, how)| matches!(how, Replacement::LevelZero));
+        for function in &mut self.functions {
+            function
+                .replacements
+                .retain(|(_, replacement)| matches!(replacement, Replacement::LevelZero));
         }
         self
     }
 
+    /// Makes the replacements in the linked module: an expression becomes a call to the glue or a lookup at level 0.
     pub fn apply(self, linked: &mut LinkedModule) {
-        for (handle, replacements) in self.functions {
-            let handle = linked.user_functions[handle.index()];
+        for FunctionReplacements { function, replacements } in self.functions {
+            let handle = linked.user_functions[function.index()];
             let mut function = std::mem::take(&mut linked.module.functions[handle]);
-            let mut new = Builder(&mut function.expressions);
             let mut calls = Vec::new();
-            for (at, replacement) in replacements {
-                match (replacement, &mut new.0[at]) {
-                    (Replacement::Call(name, arguments), _) => {
-                        let given = arguments
-                            .iter()
-                            .map(|given| given.unwrap_or_else(|| new.literal(Literal::F32(0.0))));
-                        calls.push((at, linked.glue_function(&name), given.collect()));
+            for (value, replacement) in replacements {
+                match replacement {
+                    Replacement::QuadCall { name, arguments } => {
+                        let mut builder = Builder(&mut function.expressions);
+                        let arguments = arguments
+                            .into_iter()
+                            .map(|argument| argument.unwrap_or_else(|| builder.literal(Literal::F32(0.0))))
+                            .collect();
+                        calls.push((value, linked.glue_function(&name), arguments));
                     }
-                    (Replacement::LevelZero, Expression::ImageSample { level, .. }) => *level = SampleLevel::Zero,
-                    (Replacement::LevelZero, _) => {}
+                    Replacement::LevelZero => {
+                        if let Expression::ImageSample { level, .. } = &mut function.expressions[value] {
+                            *level = SampleLevel::Zero;
+                        }
+                    }
                 }
             }
             ir::turn_into_calls(&mut function, calls);
@@ -100,22 +123,31 @@ impl ComputeRewrite {
     }
 }
 
-/// A sampler that arrives as an argument could be any channel's. A compute pass reads level 0.
+/// Returns whether a texture lookup through `sampler` may need derivatives, given how the pass samples its channels.
+///
+/// A sampler that is passed as an argument could belong to any channel, so all are checked. A compute pass never needs
+/// derivatives, because it always reads level 0.
 pub fn needs_derivatives(module: &Module, sampler: &Expression, pass: &Pass) -> bool {
+    if pass.dispatch.is_some() {
+        return false;
+    }
     let binding = match *sampler {
         Expression::GlobalVariable(global) => module.global_variables[global].binding.map(|bound| bound.binding),
         _ => None,
     };
-    pass.dispatch.is_none()
-        && pass.channels.iter().enumerate().any(|(index, channel)| {
-            binding.is_none_or(|binding| binding == Binding::channel_number(index) + 1)
-                && channel
-                    .as_ref()
-                    .is_some_and(|channel| channel.sampling.needs_derivatives())
-        })
+    pass.channels.iter().enumerate().any(|(index, channel)| {
+        let may_be_this_channel = binding.is_none_or(|binding| binding == Binding::channel_number(index) + 1);
+        may_be_this_channel
+            && channel
+                .as_ref()
+                .is_some_and(|channel| channel.sampling.needs_derivatives())
+    })
 }
 
-fn replace(
+/// Returns what replaces `expression` in a compute shader, or None if it can stay. A derivative becomes a call to a
+/// glue function such as `dx3`. A lookup with an automatic mip level becomes a call such as `sample_2d`, or reads level
+/// 0.
+fn replacement_for(
     module: &Module,
     function: &Function,
     info: &FunctionInfo,
@@ -130,12 +162,14 @@ fn replace(
                 DerivativeAxis::Y => 'y',
                 DerivativeAxis::Width => 'w',
             };
-            let components = if let TypeInner::Vector { size, .. } = *type_of(expr) {
-                size as u8
-            } else {
-                1
+            let components = match *type_of(expr) {
+                TypeInner::Vector { size, .. } => size as u8,
+                _ => 1,
             };
-            Some(Replacement::Call(format!("d{axis}{components}"), vec![Some(expr)]))
+            Some(Replacement::QuadCall {
+                name: format!("d{axis}{components}"),
+                arguments: vec![Some(expr)],
+            })
         }
         Expression::ImageSample {
             image,
@@ -144,9 +178,10 @@ fn replace(
             level: level @ (SampleLevel::Auto | SampleLevel::Bias(_)),
             ..
         } => {
-            let needs_derivatives = needs_derivatives(module, &function.expressions[sampler], pass);
+            if !needs_derivatives(module, &function.expressions[sampler], pass) {
+                return Some(Replacement::LevelZero);
+            }
             let name = match type_of(image) {
-                _ if !needs_derivatives => return Some(Replacement::LevelZero),
                 TypeInner::Image {
                     dim: ImageDimension::Cube,
                     ..
@@ -157,15 +192,14 @@ fn replace(
                 } => "sample_3d",
                 _ => "sample_2d",
             };
-            let bias = if let SampleLevel::Bias(bias) = level {
-                Some(bias)
-            } else {
-                None
+            let bias = match level {
+                SampleLevel::Bias(bias) => Some(bias),
+                _ => None,
             };
-            Some(Replacement::Call(
-                name.into(),
-                vec![Some(image), Some(sampler), Some(coordinate), bias],
-            ))
+            Some(Replacement::QuadCall {
+                name: name.into(),
+                arguments: vec![Some(image), Some(sampler), Some(coordinate), bias],
+            })
         }
         _ => None,
     }

@@ -1,13 +1,17 @@
-//! Derivatives in branches and loops, where no quad operation may stand.
+//! Computes derivatives in a compute shader where a quad operation is not allowed: in branches and loops that only some
+//! pixels of a quad may enter.
 //!
-//! The shader runs twice. A rehearsal only notes each operand in a slot. Then all pixels exchange their slots, at the top
-//! of the entry point, and the second run finds its differences there. A driver drops what the rehearsal does not need.
+//! The shader runs twice. The first run, the pre-pass, only stores the operand of each derivative in a slot. Then all
+//! pixels of a quad exchange their slots, at the top level of the entry point, and the second run reads its derivatives
+//! from there. The driver optimises away whatever the pre-pass does not need.
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
 use naga::valid::{GlobalUse, ModuleInfo};
-use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, Statement};
+use naga::{
+    AddressSpace, Arena, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Span, Statement,
+};
 
 use super::possible_values::PossibleValues;
 use super::trip_count::TripCounter;
@@ -15,226 +19,276 @@ use crate::compile::glue::LinkedModule;
 use crate::compile::ir::{Builder, child_blocks, child_blocks_mut};
 use crate::compile::uniformity::{self, ExpressionSet};
 
-/// Derivatives that one pixel may take.
-const MOST_SLOTS: u32 = 64;
+/// The most derivatives that one pixel may evaluate.
+const MAX_SLOTS: u32 = 64;
 
-/// Every run of a derivative has a slot of its own, which follows from its place in calls and rounds. So a pixel that
-/// skips one stays in step with its neighbours.
+/// The assignment of slots to the derivatives of a pass.
+///
+/// Every evaluation of a derivative has its own slot, which is determined by the calls and loop iterations that lead to
+/// it. So a pixel that skips a derivative still uses the same slots as its neighbours for the later ones.
 pub struct DerivativePrepass {
-    sites: ExpressionSet,
+    derivatives: ExpressionSet,
     main: Handle<Function>,
-    /// For each function, how many slots it takes, and the most rounds of each of its loops, outer ones first.
-    functions: HashMap<Handle<Function>, (u32, Vec<u32>)>,
-    /// The private variables that the first run would leave changed.
-    written: Vec<Handle<naga::GlobalVariable>>,
+    functions: HashMap<Handle<Function>, FunctionSlots>,
+    /// The private variables that the pre-pass may change, which must be reset before the second run.
+    written_globals: Vec<Handle<GlobalVariable>>,
+}
+
+struct FunctionSlots {
+    /// The number of slots that one call of the function needs.
+    slot_count: u32,
+    /// The most iterations of each loop in the function, with outer loops first.
+    loop_iterations: Vec<u32>,
 }
 
 impl DerivativePrepass {
-    /// None if there may be too many derivatives, or if the two runs may differ in more than their colour.
+    /// Assigns slots to `derivatives`. `functions` lists callees before their callers, with the entry point last.
+    ///
+    /// Returns None if a pre-pass cannot be used: either a pixel may evaluate too many derivatives, or the results of
+    /// the derivatives may affect more than the colour, so that the two runs could differ.
     pub fn analyze(
         module: &Module,
         info: &ModuleInfo,
         functions: &[Handle<Function>],
-        sites: ExpressionSet,
+        derivatives: ExpressionSet,
     ) -> Option<Self> {
-        let (main, values) = (*functions.last()?, PossibleValues::analyze(module, functions));
-        let is_written = |&(handle, global): &(_, &naga::GlobalVariable)| {
-            global.space == naga::AddressSpace::Private && GlobalUse::contains(&info[main][handle], GlobalUse::WRITE)
-        };
-        let written = module
-            .global_variables
-            .iter()
-            .filter(is_written)
-            .map(|(handle, _)| handle)
-            .collect();
-        let mut rehearsal = Self {
-            sites,
-            main,
-            functions: HashMap::new(),
-            written,
-        };
-        for &handle in functions {
-            let (counter, mut rounds) = (
-                TripCounter {
-                    values: &values,
-                    handle,
-                    function: &module.functions[handle],
-                },
-                Vec::new(),
-            );
-            let slots = rehearsal.count(&counter, &counter.function.body, true, &mut rounds)?;
-            rehearsal.functions.insert(handle, (slots, rounds));
-        }
-        uniformity::ignores_results_of(&rehearsal.sites, module, main).then_some(rehearsal)
-    }
-
-    fn count(&self, counter: &TripCounter, block: &Block, runs_once: bool, rounds: &mut Vec<u32>) -> Option<u32> {
-        block.iter().enumerate().try_fold(0, |before, (index, statement)| {
-            let (is_loop, own) = (matches!(statement, Statement::Loop { .. }), rounds.len());
-            rounds.extend(is_loop.then_some(1));
-            let inner = child_blocks(statement)
-                .into_iter()
-                .map(|child| self.count(counter, child, runs_once && !is_loop, rounds));
-            let inner: u32 = inner.sum::<Option<u32>>()?;
-            let slots = match statement {
-                Statement::Emit(range) => range
-                    .clone()
-                    .filter(|&at| self.sites.contains(&(counter.handle, at)))
-                    .count() as u32,
-                Statement::Call { function, .. } => self.functions[function].0,
-                _ if is_loop && inner > 0 => {
-                    // The round that fails the test may have come to some of them.
-                    rounds[own] += counter.max_trips(&block[..index], statement, runs_once, MOST_SLOTS.into())? as u32;
-                    rounds[own] * inner
-                }
-                _ => inner,
-            };
-            Some(before + slots).filter(|&slots| slots <= MOST_SLOTS)
-        })
-    }
-
-    /// In the place of the functions that take differences by quad operations.
-    pub fn glue(&self) -> String {
-        let slots = self.functions[&self.main].0.max(1);
-        let mut text = include_str!("rehearsal.wgsl").replace("SLOTS", &slots.to_string());
-        for (width, ty) in (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]) {
-            let (padding, parts) = (", 0.0".repeat(4 - width), &"xyzw"[..width]);
-            for axis in ["x", "y"] {
-                let _ = writeln!(
-                    text,
-                    "fn d{axis}{width}(v: {ty}) -> {ty} {{ note(vec4f(v{padding})); return along_{axis}[slot].{parts}; }}"
-                );
+        let main = *functions.last()?;
+        let mut written_globals = Vec::new();
+        for (handle, global) in module.global_variables.iter() {
+            if global.space == AddressSpace::Private && GlobalUse::contains(&info[main][handle], GlobalUse::WRITE) {
+                written_globals.push(handle);
             }
         }
-        let exchanges: String = (0..slots).map(|slot| format!("exchange({slot}u);")).collect();
+        let mut prepass = Self {
+            derivatives,
+            main,
+            functions: HashMap::new(),
+            written_globals,
+        };
+
+        let values = PossibleValues::analyze(module, functions);
+        for &handle in functions {
+            let function = &module.functions[handle];
+            let counter = TripCounter {
+                values: &values,
+                handle,
+                function,
+            };
+            let mut loop_iterations = Vec::new();
+            let slot_count = prepass.count_slots(&counter, &function.body, true, &mut loop_iterations)?;
+            prepass.functions.insert(
+                handle,
+                FunctionSlots {
+                    slot_count,
+                    loop_iterations,
+                },
+            );
+        }
+        uniformity::ignores_results_of(&prepass.derivatives, module, main).then_some(prepass)
+    }
+
+    /// Returns how many slots the derivatives in `block` need, and appends the iteration count of each of its loops to
+    /// `loop_iterations`. `runs_once` says that the block is not inside a loop of this function.
+    ///
+    /// Returns None if that is more than [`MAX_SLOTS`], or if a loop with a derivative has no provable bound.
+    fn count_slots(
+        &self,
+        counter: &TripCounter,
+        block: &Block,
+        runs_once: bool,
+        loop_iterations: &mut Vec<u32>,
+    ) -> Option<u32> {
+        let mut total = 0;
+        for (index, statement) in block.iter().enumerate() {
+            let is_loop = matches!(statement, Statement::Loop { .. });
+            let loop_index = loop_iterations.len();
+            if is_loop {
+                // The iteration that fails the loop's test may still reach some of the derivatives.
+                loop_iterations.push(1);
+            }
+            let mut inner_slots = 0;
+            for child in child_blocks(statement) {
+                inner_slots += self.count_slots(counter, child, runs_once && !is_loop, loop_iterations)?;
+            }
+
+            total += match statement {
+                Statement::Emit(range) => {
+                    let is_derivative = |&value: &_| self.derivatives.contains(&(counter.handle, value));
+                    range.clone().filter(is_derivative).count() as u32
+                }
+                Statement::Call { function, .. } => self.functions[function].slot_count,
+                Statement::Loop { .. } if inner_slots > 0 => {
+                    let trips = counter.max_trips(&block[..index], statement, runs_once, MAX_SLOTS.into())?;
+                    loop_iterations[loop_index] += trips as u32;
+                    loop_iterations[loop_index] * inner_slots
+                }
+                _ => inner_slots,
+            };
+            if total > MAX_SLOTS {
+                return None;
+            }
+        }
+        Some(total)
+    }
+
+    /// Returns the WGSL that the pre-pass needs. It defines `exchange_all`, and versions of the derivative functions
+    /// `dx1` to `dy4` that use slots instead of quad operations.
+    pub fn glue(&self) -> String {
+        let slot_count = self.functions[&self.main].slot_count.max(1);
+        let mut text = include_str!("derivative_prepass.wgsl").replace("SLOTS", &slot_count.to_string());
+        for (width, ty) in (1..).zip(["f32", "vec2f", "vec3f", "vec4f"]) {
+            let padding = ", 0.0".repeat(4 - width);
+            let swizzle = &"xyzw"[..width];
+            for axis in ["x", "y"] {
+                let body = format!("record_operand(vec4f(v{padding})); return along_{axis}[slot].{swizzle};");
+                let _ = writeln!(text, "fn d{axis}{width}(v: {ty}) -> {ty} {{ {body} }}");
+            }
+        }
+        let exchanges: String = (0..slot_count).map(|slot| format!("exchange({slot}u);")).collect();
         text + &format!("fn exchange_all() {{ {exchanges} }}\n")
     }
 
-    /// Call it before any other rewrite.
+    /// Inserts the code that selects a slot before each derivative, and that resets the shader's globals before each
+    /// run. This must be the first rewrite that is applied, because it relies on the loops that were analysed.
     pub fn apply(&self, linked: &mut LinkedModule) {
-        let [now, set] = ["slot_now", "slot_set"].map(|name| linked.glue_function(name));
-        let slots_of = self
+        let get_slot = linked.glue_function("slot_now");
+        let set_slot = linked.glue_function("slot_set");
+        let slots_per_call = self
             .functions
             .iter()
-            .map(|(old, (slots, _))| (linked.user_functions[old.index()], *slots))
+            .map(|(unlinked, slots)| (linked.user_functions[unlinked.index()], slots.slot_count))
             .collect();
-        for (&old, (_, rounds)) in self.functions.iter().filter(|(_, (slots, _))| *slots > 0) {
-            let Function { body, expressions, .. } = &mut linked.module.functions[linked.user_functions[old.index()]];
-            let is_site = &|at| self.sites.contains(&(old, at));
-            Numbering {
-                expressions,
-                is_site,
-                slots_of: &slots_of,
-                rounds: rounds.iter(),
-                now,
-                set,
+
+        for (&unlinked, slots) in &self.functions {
+            if slots.slot_count == 0 {
+                continue;
             }
-            .number_from_here([body]);
+            let function = &mut linked.module.functions[linked.user_functions[unlinked.index()]];
+            let mut numbering = SlotNumbering {
+                expressions: &mut function.expressions,
+                is_derivative: &|value| self.derivatives.contains(&(unlinked, value)),
+                slots_per_call: &slots_per_call,
+                loop_iterations: slots.loop_iterations.iter(),
+                get_slot,
+                set_slot,
+            };
+            numbering.number_scope(&mut function.body, None);
         }
-        self.start_afresh(linked);
+        self.reset_globals_on_entry(linked);
     }
 
-    fn start_afresh(
-        &self,
-        LinkedModule {
-            module, user_functions, ..
-        }: &mut LinkedModule,
-    ) {
-        let main = &mut module.functions[user_functions[self.main.index()]];
-        let stores = self.written.iter().map(|&handle| {
-            let naga::GlobalVariable { ty, init, .. } = module.global_variables[handle];
-            let named = init.map(|init| {
-                module
-                    .constants
-                    .append(naga::Constant { name: None, ty, init }, Span::UNDEFINED)
-            });
-            let first = named.map_or(Expression::ZeroValue(ty), Expression::Constant);
-            let [pointer, value] =
-                [Expression::GlobalVariable(handle), first].map(|one| main.expressions.append(one, Span::UNDEFINED));
-            Statement::Store { pointer, value }
-        });
-        let stores = Block::from_vec(stores.collect());
-        main.body.splice(0..0, stores);
+    /// Makes the user's entry point start by restoring the initial value of each private variable that it writes, so
+    /// that the second run does not see what the pre-pass left behind.
+    fn reset_globals_on_entry(&self, linked: &mut LinkedModule) {
+        let module = &mut linked.module;
+        let main = &mut module.functions[linked.user_functions[self.main.index()]];
+        let mut stores = Vec::new();
+        for &global in &self.written_globals {
+            let GlobalVariable { ty, init, .. } = module.global_variables[global];
+            let initial_value = match init {
+                Some(init) => {
+                    let constant = naga::Constant { name: None, ty, init };
+                    Expression::Constant(module.constants.append(constant, Span::UNDEFINED))
+                }
+                None => Expression::ZeroValue(ty),
+            };
+            let pointer = main
+                .expressions
+                .append(Expression::GlobalVariable(global), Span::UNDEFINED);
+            let value = main.expressions.append(initial_value, Span::UNDEFINED);
+            stores.push(Statement::Store { pointer, value });
+        }
+        main.body.splice(0..0, Block::from_vec(stores));
     }
 }
 
-/// Sets the slot before each derivative of one function, and before each call that leads to one.
-struct Numbering<'a> {
+/// A walk over one function that sets the current slot before each derivative, and before each call or loop that leads
+/// to one.
+struct SlotNumbering<'a> {
     expressions: &'a mut Arena<Expression>,
-    is_site: &'a dyn Fn(Handle<Expression>) -> bool,
-    slots_of: &'a HashMap<Handle<Function>, u32>,
-    rounds: std::slice::Iter<'a, u32>,
-    now: Handle<Function>,
-    set: Handle<Function>,
+    is_derivative: &'a dyn Fn(Handle<Expression>) -> bool,
+    slots_per_call: &'a HashMap<Handle<Function>, u32>,
+    /// The most iterations of each loop that has not been visited yet.
+    loop_iterations: std::slice::Iter<'a, u32>,
+    get_slot: Handle<Function>,
+    set_slot: Handle<Function>,
 }
 
-impl Numbering<'_> {
-    /// For a function's body, or a loop's two blocks. They count on from the slot that they find, and leave the one after
-    /// their last. Returns how many they take.
-    fn number_from_here<const N: usize>(&mut self, mut blocks: [&mut Block; N]) -> u32 {
-        let mut start = Block::new();
-        let first = Builder(self.expressions).call_for_result(&mut start, self.now);
-        let slots = blocks
-            .iter_mut()
-            .fold(0, |taken, block| self.number(block, first, taken));
-        blocks[0].splice(0..0, start);
-        if let [_, continuing] = &mut blocks[..] {
-            self.set_slot(continuing, first, slots);
+impl SlotNumbering<'_> {
+    /// Numbers the derivatives in a function's body, or in a loop's `body` and `continuing` block, relative to the slot
+    /// that is current when `body` starts. A loop's iteration ends by advancing past its slots, so that the next
+    /// iteration gets new ones. Returns how many slots one call or one iteration uses.
+    fn number_scope(&mut self, body: &mut Block, continuing: Option<&mut Block>) -> u32 {
+        let mut prologue = Block::new();
+        let base = Builder(self.expressions).call_for_result(&mut prologue, self.get_slot);
+        let mut used = self.number_block(body, base, 0);
+        body.splice(0..0, prologue);
+        if let Some(continuing) = continuing {
+            used = self.number_block(continuing, base, used);
+            self.select_slot(continuing, base, used);
         }
-        slots
+        used
     }
 
-    /// Returns how many slots after `first` are taken at the block's end.
-    fn number(&mut self, block: &mut Block, first: Handle<Expression>, mut taken: u32) -> u32 {
+    /// Inserts a slot selection before each derivative in `block`, and before each call or loop that has one. Slots are
+    /// relative to `base`, and `used` of them are taken before the block. Returns how many are taken after it.
+    fn number_block(&mut self, block: &mut Block, base: Handle<Expression>, mut used: u32) -> u32 {
         for (mut statement, span) in std::mem::take(block).span_into_iter() {
-            let slots = match &mut statement {
-                Statement::Emit(range) if range.clone().any(self.is_site) => {
-                    for at in range.clone() {
-                        if (self.is_site)(at) {
-                            self.set_slot(block, first, taken);
-                            taken += 1;
+            let needed = match &mut statement {
+                Statement::Emit(range) if range.clone().any(self.is_derivative) => {
+                    // The expressions are emitted one by one, so that a slot can be selected between them.
+                    for value in range.clone() {
+                        if (self.is_derivative)(value) {
+                            self.select_slot(block, base, used);
+                            used += 1;
                         }
-                        block.push(Statement::Emit(naga::Range::new_from_bounds(at, at)), span);
+                        block.push(Statement::Emit(naga::Range::new_from_bounds(value, value)), span);
                     }
                     continue;
                 }
-                Statement::Call { function, .. } => self.slots_of.get(function).copied().unwrap_or(0),
-                Statement::Loop { body, continuing, .. } => match self.rounds.next().copied().unwrap_or(1) {
-                    _ if !self.has_any(body) && !self.has_any(continuing) => {
-                        [body, continuing]
-                            .into_iter()
-                            .for_each(|inner| _ = self.number(inner, first, taken));
-                        0
-                    }
-                    rounds => rounds * self.number_from_here([body, continuing]),
-                },
+                Statement::Call { function, .. } => self.slots_per_call.get(function).copied().unwrap_or(0),
+                Statement::Loop { body, continuing, .. } => self.number_loop(body, continuing, base),
                 other => {
-                    taken = child_blocks_mut(other)
-                        .into_iter()
-                        .fold(taken, |taken, child| self.number(child, first, taken));
+                    for child in child_blocks_mut(other) {
+                        used = self.number_block(child, base, used);
+                    }
                     0
                 }
             };
-            if slots > 0 {
-                self.set_slot(block, first, taken);
+            if needed > 0 {
+                self.select_slot(block, base, used);
             }
-            taken += slots;
+            used += needed;
             block.push(statement, span);
         }
-        taken
+        used
     }
 
-    fn has_any(&self, block: &Block) -> bool {
+    /// Numbers the derivatives in a loop, and returns how many slots all of its iterations need together.
+    fn number_loop(&mut self, body: &mut Block, continuing: &mut Block, base: Handle<Expression>) -> u32 {
+        let iterations = self.loop_iterations.next().copied().unwrap_or(1);
+        if self.has_derivative(body) || self.has_derivative(continuing) {
+            return iterations * self.number_scope(body, Some(continuing));
+        }
+        // Nothing is inserted, but the entries of any inner loops must be taken from `loop_iterations`.
+        self.number_block(body, base, 0);
+        self.number_block(continuing, base, 0);
+        0
+    }
+
+    /// Returns whether `block` evaluates a derivative, directly or in a function that it calls.
+    fn has_derivative(&self, block: &Block) -> bool {
         block.iter().any(|statement| match statement {
-            Statement::Emit(range) => range.clone().any(self.is_site),
-            Statement::Call { function, .. } => self.slots_of.get(function).is_some_and(|&slots| slots > 0),
-            other => child_blocks(other).into_iter().any(|child| self.has_any(child)),
+            Statement::Emit(range) => range.clone().any(self.is_derivative),
+            Statement::Call { function, .. } => self.slots_per_call.get(function).is_some_and(|&slots| slots > 0),
+            other => child_blocks(other).into_iter().any(|child| self.has_derivative(child)),
         })
     }
 
-    fn set_slot(&mut self, block: &mut Block, first: Handle<Expression>, taken: u32) {
-        let mut new = Builder(self.expressions);
-        let taken = new.literal(Literal::U32(taken));
-        new.call(block, self.set, &[first, taken]);
+    /// Appends a call that makes `base + offset` the current slot.
+    fn select_slot(&mut self, block: &mut Block, base: Handle<Expression>, offset: u32) {
+        let mut builder = Builder(self.expressions);
+        let offset = builder.literal(Literal::U32(offset));
+        builder.call(block, self.set_slot, &[base, offset]);
     }
 }

@@ -1,10 +1,11 @@
-//! Spells out `tanh`, `isnan` and `isinf` so that they survive the fast maths of Metal and of DirectX.
+//! Replaces `tanh`, `isnan` and `isinf` with versions that work under the fast-math compilation of Metal and DirectX.
 //!
-//! There `tanh` is NaN above about 45, and a compiler takes every number for finite. A test of the bits is left alone.
+//! With fast math, `tanh` returns NaN above about 45, and the compiler assumes that every number is finite, so that
+//! `isnan` and `isinf` are always false. A test of the number's bits is not optimised away.
 
 use std::collections::BTreeSet;
 
-use naga::valid::ModuleInfo;
+use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{Expression, Function, Handle, MathFunction, Module, RelationalFunction, Scalar, Statement};
 
 use crate::compile::glue::LinkedModule;
@@ -17,97 +18,108 @@ enum Operation {
     IsInf,
 }
 
-/// A function of the glue.
+/// A glue function that implements an operation safely, for a scalar or a vector with this many components.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Helper {
+struct SafeFunction {
     operation: Operation,
     components: u8,
 }
 
-struct Use {
-    at: Handle<Expression>,
-    helper: Helper,
+/// An expression that becomes a call to a [`SafeFunction`].
+struct Replacement {
+    replaced: Handle<Expression>,
+    callee: SafeFunction,
     argument: Handle<Expression>,
 }
 
+/// The replacements in each function that has any.
 pub struct FastMathRewrite {
-    functions: Vec<(Handle<Function>, Vec<Use>)>,
+    functions: Vec<(Handle<Function>, Vec<Replacement>)>,
 }
 
 impl FastMathRewrite {
+    /// Finds every `tanh`, `isnan` and `isinf` of 32-bit floats that `functions` evaluate at run time.
     pub fn analyze(module: &Module, info: &ModuleInfo, functions: &[Handle<Function>]) -> Self {
-        let uses_in = |handle: Handle<Function>| {
+        let mut rewrite = Self { functions: Vec::new() };
+        for &handle in functions {
             let function = &module.functions[handle];
-            let mut emitted = Vec::new();
+            let mut replacements = Vec::new();
             ir::for_each_statement(&function.body, &mut |statement, _| {
                 if let Statement::Emit(range) = statement {
-                    emitted.extend(range.clone());
+                    let values = range.clone();
+                    replacements
+                        .extend(values.filter_map(|value| replacement_for(module, function, &info[handle], value)));
                 }
             });
-            let as_use = |at| {
-                let (operation, argument) = match function.expressions[at] {
-                    Expression::Math {
-                        fun: MathFunction::Tanh,
-                        arg,
-                        ..
-                    } => (Operation::Tanh, arg),
-                    Expression::Relational {
-                        fun: RelationalFunction::IsNan,
-                        argument,
-                    } => (Operation::IsNan, argument),
-                    Expression::Relational {
-                        fun: RelationalFunction::IsInf,
-                        argument,
-                    } => (Operation::IsInf, argument),
-                    _ => return None,
-                };
-                let (size, scalar) = info[handle][argument]
-                    .ty
-                    .inner_with(&module.types)
-                    .vector_size_and_scalar()?;
-                let helper = Helper {
-                    operation,
-                    components: size.map_or(1, |size| size as u8),
-                };
-                (scalar == Scalar::F32).then_some(Use { at, helper, argument })
-            };
-            (handle, emitted.into_iter().filter_map(as_use).collect::<Vec<_>>())
-        };
-        Self {
-            functions: functions
-                .iter()
-                .copied()
-                .map(uses_in)
-                .filter(|(_, uses)| !uses.is_empty())
-                .collect(),
+            if !replacements.is_empty() {
+                rewrite.functions.push((handle, replacements));
+            }
         }
+        rewrite
     }
 
+    /// Returns the WGSL definition of each safe function that the replacements call, once each.
     pub fn glue(&self) -> String {
-        let helpers: BTreeSet<_> = self
-            .functions
-            .iter()
-            .flat_map(|(_, uses)| uses)
-            .map(|one| one.helper)
-            .collect();
-        helpers.into_iter().map(Helper::text).collect()
+        let replacements = self.functions.iter().flat_map(|(_, replacements)| replacements);
+        let callees: BTreeSet<_> = replacements.map(|replacement| replacement.callee).collect();
+        callees.into_iter().map(SafeFunction::definition).collect()
     }
 
+    /// Turns each `tanh`, `isnan` and `isinf` that was found into a call to its safe version in the linked glue.
     pub fn apply(self, linked: &mut LinkedModule) {
-        for (handle, uses) in self.functions {
-            let calls = uses
-                .iter()
-                .map(|one| (one.at, linked.glue_function(&one.helper.name()), vec![one.argument]))
-                .collect();
-            ir::turn_into_calls(
-                &mut linked.module.functions[linked.user_functions[handle.index()]],
-                calls,
-            );
+        for (unlinked, replacements) in self.functions {
+            let mut calls = Vec::new();
+            for Replacement {
+                replaced,
+                callee,
+                argument,
+            } in replacements
+            {
+                calls.push((replaced, linked.glue_function(&callee.name()), vec![argument]));
+            }
+            let handle = linked.user_functions[unlinked.index()];
+            ir::turn_into_calls(&mut linked.module.functions[handle], calls);
         }
     }
 }
 
-impl Helper {
+/// Returns the call that replaces `value`, if that is a `tanh`, `isnan` or `isinf` of 32-bit floats.
+fn replacement_for(
+    module: &Module,
+    function: &Function,
+    info: &FunctionInfo,
+    value: Handle<Expression>,
+) -> Option<Replacement> {
+    let (operation, argument) = match function.expressions[value] {
+        Expression::Math {
+            fun: MathFunction::Tanh,
+            arg,
+            ..
+        } => (Operation::Tanh, arg),
+        Expression::Relational {
+            fun: RelationalFunction::IsNan,
+            argument,
+        } => (Operation::IsNan, argument),
+        Expression::Relational {
+            fun: RelationalFunction::IsInf,
+            argument,
+        } => (Operation::IsInf, argument),
+        _ => return None,
+    };
+    let (size, scalar) = info[argument].ty.inner_with(&module.types).vector_size_and_scalar()?;
+    if scalar != Scalar::F32 {
+        return None;
+    }
+    let components = size.map_or(1, |size| size as u8);
+    Some(Replacement {
+        replaced: value,
+        callee: SafeFunction { operation, components },
+        argument,
+    })
+}
+
+impl SafeFunction {
+    /// Returns the function's name in the glue, such as `safe_tanh3` for a `vec3f`.
     fn name(self) -> String {
         let stem = match self.operation {
             Operation::Tanh => "safe_tanh",
@@ -117,21 +129,25 @@ impl Helper {
         format!("{stem}{}", self.components)
     }
 
-    fn text(self) -> String {
-        let [float, bits, truth] = ["f32", "u32", "bool"].map(|scalar| match self.components {
+    /// Returns the WGSL of a `tanh` that limits its argument, or of an `isnan` or `isinf` that tests the float's bits.
+    fn definition(self) -> String {
+        let [floats, uints, bools] = ["f32", "u32", "bool"].map(|scalar| match self.components {
             1 => scalar.to_owned(),
             size => format!("vec{size}<{scalar}>"),
         });
-        let size = format!("(bitcast<{bits}>(x) & {bits}(0x7fffffffu))");
-        let (result, value) = match self.operation {
-            // From 10 on it rounds to 1. A clamp would lose a NaN.
+        let magnitude = format!("(bitcast<{uints}>(x) & {uints}(0x7fffffffu))");
+        let (result_type, value) = match self.operation {
+            // From 10 on, `tanh` rounds to 1. `select` keeps a NaN, which a clamp would lose.
             Operation::Tanh => (
-                &float,
-                format!("tanh(select(x, 10.0 * sign(x), abs(x) > {float}(10.0)))"),
+                &floats,
+                format!("tanh(select(x, 10.0 * sign(x), abs(x) > {floats}(10.0)))"),
             ),
-            Operation::IsNan => (&truth, format!("{size} > {bits}(0x7f800000u)")),
-            Operation::IsInf => (&truth, format!("{size} == {bits}(0x7f800000u)")),
+            Operation::IsNan => (&bools, format!("{magnitude} > {uints}(0x7f800000u)")),
+            Operation::IsInf => (&bools, format!("{magnitude} == {uints}(0x7f800000u)")),
         };
-        format!("fn {}(x: {float}) -> {result} {{ return {value}; }}\n", self.name())
+        format!(
+            "fn {}(x: {floats}) -> {result_type} {{ return {value}; }}\n",
+            self.name()
+        )
     }
 }

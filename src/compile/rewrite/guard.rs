@@ -1,106 +1,160 @@
-//! The loop guard. Loops that cannot be proved short spend from a budget, and all of them end when it is gone.
+//! The loop guard, which keeps an endless loop from hanging the GPU.
+//!
+//! Each pixel has a budget of loop iterations. Every loop that cannot be proved short spends from that budget, and all
+//! such loops end once it is used up. `glue/guard.wgsl` has the functions that the inserted code calls.
 
-use naga::{Block, Function, Handle, Literal, Module, Span, Statement};
+use naga::{Arena, Block, Expression, Function, Handle, Literal, Module, Span, Statement};
 
 use super::possible_values::PossibleValues;
-use super::trip_count::TripCounter;
+use super::trip_count::{TripCounter, is_lone_break};
 use crate::compile::Options;
 use crate::compile::glue::LinkedModule;
 use crate::compile::ir::{self, Builder, child_blocks, for_each_statement};
 
-/// A pass that provably stays within the budget gets no guard, or within this on a driver that cuts loops at twice that.
-const SHORT_PASS: u64 = 32_768;
-/// A proof runs each loop's counter, so it takes time.
-const LONGEST_PROOF: u64 = 1 << 20;
-/// In any other pass, a loop stays untouched up to this many rounds, those of the loops in it included.
-const SHORT_LOOP: u64 = 1024;
-/// The same for a loop that can end early. It is charged in full, so a long one would make honest shaders look heavy.
-const SHORT_LOOP_WITH_EXIT: u64 = 16;
+/// The most iterations that a pass may run without a guard on a driver that limits loops. It is half of that limit.
+const MAX_UNGUARDED_WITH_DRIVER_LIMIT: u64 = 32_768;
+/// The most iterations that a pass may run without a guard on other drivers. Proving a bound takes time, because each
+/// loop's counter is simulated.
+const MAX_UNGUARDED: u64 = 1 << 20;
+/// The most that one iteration of a guarded loop spends from the budget.
+const MAX_ITERATION_COST: u64 = 32_768;
+/// The loops that are left unguarded in a pass that needs a guard.
+const SHORT_LOOPS: LoopLimits = LoopLimits {
+    without_early_exit: 1024,
+    with_early_exit: 16,
+};
 
-/// Which loops to guard: for each function, what a round of each loop costs, inner loops first. None is untouched.
+/// The most iterations of a loop that is left unguarded, including the iterations of the loops inside it.
+#[derive(Clone, Copy)]
+struct LoopLimits {
+    without_early_exit: u64,
+    /// An unguarded loop is always charged in full, so a long one that usually exits early would make a correct shader
+    /// look expensive.
+    with_early_exit: u64,
+}
+
+impl LoopLimits {
+    fn uniform(iterations: u64) -> Self {
+        Self {
+            without_early_exit: iterations,
+            with_early_exit: iterations,
+        }
+    }
+}
+
+/// Which loops of a pass to guard, and what each of their iterations costs.
 pub struct GuardRewrite {
-    costs: Vec<(Handle<Function>, Vec<Option<u64>>)>,
+    functions: Vec<FunctionLoops>,
+    /// The most iterations that the pass can run in unguarded loops that are not inside a guarded one.
+    uncharged_iterations: u64,
+}
+
+struct FunctionLoops {
+    function: Handle<Function>,
+    /// The cost of one iteration of each loop, with inner loops first. A loop with None is left unguarded.
+    iteration_costs: Vec<Option<u64>>,
+}
+
+/// The glue functions that one guarded loop calls.
+struct LoopHooks {
+    /// Returns the remaining budget, before the loop.
+    remaining: Handle<Function>,
+    /// Returns whether the budget is used up, at the start of each iteration.
+    is_empty: Handle<Function>,
+    /// Subtracts from the budget, at the end of each iteration.
+    spend: Handle<Function>,
+    /// Records how much the loop spent, after the loop, so that the right loop can be reported.
+    leave: Handle<Function>,
 }
 
 impl GuardRewrite {
-    /// None if no loop needs a guard. `functions` has callees first and the entry last.
+    /// Decides which loops to guard. Returns None if the whole pass provably stays within the loop budget.
+    /// `functions` lists callees before their callers, with the entry point last.
     pub fn analyze(module: &Module, functions: &[Handle<Function>], options: &Options) -> Option<Self> {
-        let budget = options.loop_budget;
+        let budget = u64::from(options.loop_budget);
         let values = PossibleValues::analyze(module, functions);
-        let plan = |short: u64, short_with_exit: u64| {
-            let (mut calls, mut costs) = (vec![0; module.functions.len()], Vec::new());
-            for &handle in functions {
-                let counter = TripCounter {
-                    values: &values,
-                    handle,
-                    function: &module.functions[handle],
-                };
-                let limits = [short, short_with_exit].map(|limit| limit.min(budget.into()));
-                let adds_branches = options.driver_limits_loops;
-                let mut survey = Survey {
-                    counter,
-                    calls: &calls,
-                    limits,
-                    adds_branches,
-                    costs: Vec::new(),
-                };
-                let rounds = survey.block(&module.functions[handle].body, true);
-                costs.push((handle, survey.costs));
-                calls[handle.index()] = rounds;
-            }
-            (functions.last().map_or(0, |entry| calls[entry.index()]), Self { costs })
-        };
-        let most = if options.driver_limits_loops {
-            SHORT_PASS
+        let guard_loops_above = |limits| Self::with_limits(module, functions, &values, options, limits);
+
+        let max_unguarded = if options.driver_limits_loops {
+            MAX_UNGUARDED_WITH_DRIVER_LIMIT
         } else {
-            LONGEST_PROOF
-        }
-        .min(budget.into());
-        let (rounds, whole) = plan(most, most);
-        let all_proved = whole.costs.iter().flat_map(|(_, costs)| costs).all(Option::is_none);
-        if all_proved && rounds <= most {
+            MAX_UNGUARDED
+        };
+        let max_unguarded = max_unguarded.min(budget);
+        let lenient = guard_loops_above(LoopLimits::uniform(max_unguarded));
+        if lenient.guarded_loop_count() == 0 && lenient.uncharged_iterations <= max_unguarded {
             return None;
         }
-        // Short loops add up too, when there are very many calls to them.
-        let (rounds, guarded) = plan(SHORT_LOOP, SHORT_LOOP_WITH_EXIT);
-        Some(if rounds > budget.into() { plan(0, 0).1 } else { guarded })
+
+        let usual = guard_loops_above(SHORT_LOOPS);
+        if usual.uncharged_iterations > budget {
+            // Short loops add up too, when there are very many calls to them.
+            return Some(guard_loops_above(LoopLimits::uniform(0)));
+        }
+        Some(usual)
+    }
+
+    /// Returns the rewrite that guards every loop which cannot be proved to stay within `limits`.
+    fn with_limits(
+        module: &Module,
+        functions: &[Handle<Function>],
+        values: &PossibleValues,
+        options: &Options,
+        limits: LoopLimits,
+    ) -> Self {
+        let mut iterations_per_call = vec![0; module.functions.len()];
+        let mut rewrite = Self {
+            functions: Vec::new(),
+            uncharged_iterations: 0,
+        };
+        for &handle in functions {
+            let function = &module.functions[handle];
+            let mut survey = LoopSurvey {
+                counter: TripCounter {
+                    values,
+                    handle,
+                    function,
+                },
+                iterations_per_call: &iterations_per_call,
+                limits,
+                options,
+                iteration_costs: Vec::new(),
+            };
+            let iterations = survey.survey_block(&function.body, true);
+            rewrite.functions.push(FunctionLoops {
+                function: handle,
+                iteration_costs: survey.iteration_costs,
+            });
+            iterations_per_call[handle.index()] = iterations;
+            // The entry point is last, so its count is the one that remains.
+            rewrite.uncharged_iterations = iterations;
+        }
+        rewrite
     }
 
     pub fn guarded_loop_count(&self) -> usize {
-        self.costs.iter().flat_map(|(_, costs)| costs).flatten().count()
+        self.functions
+            .iter()
+            .flat_map(|loops| &loops.iteration_costs)
+            .flatten()
+            .count()
     }
 
-    /// Returns the span of each guarded loop, in the order that reports count them. With `own_budgets`, a loop ends
-    /// only when it has spent the budget by itself.
-    pub fn apply(self, linked: &mut LinkedModule, own_budgets: bool) -> Vec<Span> {
-        let [fuel, leave, check] = ["guard_fuel", "guard_leave", "guard_check"].map(|name| linked.glue_function(name));
-        let meter = |index: usize| {
-            let suffix = if own_budgets {
-                format!("_{index}")
-            } else {
-                String::new()
-            };
-            ["guard_is_empty", "guard_spend"].map(|name| linked.glue_function(&format!("{name}{suffix}")))
-        };
-        let meters: Vec<_> = (0..self.guarded_loop_count()).map(meter).collect();
-        for &handle in &linked.user_functions {
-            // A pixel that is discarded never gets back to the entry point, which checks the others.
-            let function = &mut linked.module.functions[handle];
-            ir::rewrite_statements(&mut function.body, &mut |statement, span, block| {
-                if matches!(statement, Statement::Kill) {
-                    Builder(&mut function.expressions).call(block, check, &[]);
-                }
-                block.push(statement, span);
-            });
-        }
+    /// Inserts the guard into the linked module. Returns the span of each guarded loop, indexed by the loop number that
+    /// a guard report uses. With `separate_budgets`, a loop ends only when it has spent the whole budget by itself.
+    pub fn apply(self, linked: &mut LinkedModule, separate_budgets: bool) -> Vec<Span> {
+        let hooks: Vec<_> = (0..self.guarded_loop_count())
+            .map(|number| LoopHooks::find(linked, number, separate_budgets))
+            .collect();
+        check_before_discards(linked);
+
         let mut spans = Vec::new();
-        for (handle, costs) in self
-            .costs
-            .into_iter()
-            .filter(|(_, costs)| costs.iter().any(Option::is_some))
-        {
-            let function = &mut linked.module.functions[linked.user_functions[handle.index()]];
-            let (mut new, mut costs) = (Builder(&mut function.expressions), costs.into_iter());
+        for loops in self.functions {
+            if loops.iteration_costs.iter().all(Option::is_none) {
+                continue;
+            }
+            let function = &mut linked.module.functions[linked.user_functions[loops.function.index()]];
+            let mut costs = loops.iteration_costs.into_iter();
             ir::rewrite_statements(&mut function.body, &mut |mut statement, span, block| {
                 let Statement::Loop { body, continuing, .. } = &mut statement else {
                     return block.push(statement, span);
@@ -108,114 +162,205 @@ impl GuardRewrite {
                 let Some(cost) = costs.next().flatten() else {
                     return block.push(statement, span);
                 };
-                let [is_empty, spend] = meters[spans.len()];
+                let number = spans.len();
                 spans.push(if span.is_defined() { span } else { first_span(body) });
+                hooks[number].guard_iterations(&mut function.expressions, body, continuing, cost);
 
-                let mut guarded = Block::new();
-                let condition = new.call_for_result(&mut guarded, is_empty);
-                let accept = Block::from_vec(vec![Statement::Break]);
-                guarded.push(
-                    Statement::If {
-                        condition,
-                        accept,
-                        reject: Block::new(),
-                    },
-                    Span::UNDEFINED,
-                );
-                body.splice(0..0, guarded);
-                let cost = new.literal(Literal::I32(cost.min(SHORT_PASS) as i32));
-                new.call(continuing, spend, &[cost]);
-
-                let fuel_before = new.call_for_result(block, fuel);
+                let mut builder = Builder(&mut function.expressions);
+                let budget_before = builder.call_for_result(block, hooks[number].remaining);
                 block.push(statement, span);
-                let index = new.literal(Literal::U32(spans.len() as u32 - 1));
-                new.call(block, leave, &[fuel_before, index]);
+                let loop_number = builder.literal(Literal::U32(number as u32));
+                builder.call(block, hooks[number].leave, &[budget_before, loop_number]);
             });
-            // A loop that only `return` could leave now has another way out.
+            // A loop that could only be left by `return` can now be left by `break` too.
             ir::ensure_return(function);
         }
         spans
     }
 }
 
-/// A loop that came from SPIR-V has no span, but starts with an expression that marks its keyword.
-fn first_span(body: &Block) -> Span {
-    let mut first = None;
-    for_each_statement(body, &mut |_, span| first = first.or(span.is_defined().then_some(span)));
-    first.unwrap_or_default()
-}
-
-struct Survey<'a> {
-    counter: TripCounter<'a>,
-    /// The unguarded rounds in a call of each function.
-    calls: &'a [u64],
-    /// The most rounds of an untouched loop, without an early exit and with one.
-    limits: [u64; 2],
-    /// Mesa's software driver runs neighbouring pixels together, and counts the rounds of every branch that any takes.
-    adds_branches: bool,
-    costs: Vec<Option<u64>>,
-}
-
-impl Survey<'_> {
-    /// The most rounds that `block` can run without paying for them itself.
-    fn block(&mut self, block: &Block, runs_once: bool) -> u64 {
-        let (mut total, adds_branches) = (0u64, self.adds_branches);
-        for (index, statement) in block.iter().enumerate() {
-            let is_loop = matches!(statement, Statement::Loop { .. });
-            let inner = child_blocks(statement)
-                .into_iter()
-                .map(|child| self.block(child, runs_once && !is_loop));
-            total = total.saturating_add(match statement {
-                Statement::Call { function, .. } => self.calls[function.index()],
-                Statement::If { .. } if !adds_branches => inner.max().unwrap_or(0),
-                Statement::Loop { body, .. } => {
-                    let round = inner.fold(1, u64::saturating_add);
-                    let limit = self.limits[usize::from(exits(body) > 1)];
-                    let trips = self.counter.max_trips(&block[..index], statement, runs_once, limit / round);
-                    self.costs.push(trips.is_none().then_some(round));
-                    // The test that ends a loop counts as a round, as it does for Mesa, and so does what stands before it.
-                    let is_tested_first = body.iter().take_while(|one| !matches!(one, Statement::If { .. })).all(|one| matches!(one, Statement::Emit(_) | Statement::Store { .. }))
-                        && body.iter().find(|one| matches!(one, Statement::If { .. })).is_some_and(|first| matches!(first, Statement::If { reject, .. } if matches!(reject[..], [Statement::Break])));
-                    trips.map_or(1, |trips| trips * round + if is_tested_first { 1 } else { round })
-                }
-                _ => inner.fold(0, u64::saturating_add),
-            });
+impl LoopHooks {
+    /// Looks up the glue functions for the guarded loop with this `number`. With `separate_budgets`, each loop has its
+    /// own functions for testing and spending its budget.
+    fn find(linked: &LinkedModule, number: usize, separate_budgets: bool) -> Self {
+        let suffix = if separate_budgets {
+            format!("_{number}")
+        } else {
+            String::new()
+        };
+        Self {
+            remaining: linked.glue_function("guard_fuel"),
+            is_empty: linked.glue_function(&format!("guard_is_empty{suffix}")),
+            spend: linked.glue_function(&format!("guard_spend{suffix}")),
+            leave: linked.glue_function("guard_leave"),
         }
-        total
+    }
+
+    /// Makes a loop's `body` start by breaking if the budget is used up, and its `continuing` block spend `cost`.
+    fn guard_iterations(
+        &self,
+        expressions: &mut Arena<Expression>,
+        body: &mut Block,
+        continuing: &mut Block,
+        cost: u64,
+    ) {
+        let mut builder = Builder(expressions);
+        let mut check = Block::new();
+        let break_if_empty = Statement::If {
+            condition: builder.call_for_result(&mut check, self.is_empty),
+            accept: Block::from_vec(vec![Statement::Break]),
+            reject: Block::new(),
+        };
+        check.push(break_if_empty, Span::UNDEFINED);
+        body.splice(0..0, check);
+
+        let cost = builder.literal(Literal::I32(cost.min(MAX_ITERATION_COST) as i32));
+        builder.call(continuing, self.spend, &[cost]);
     }
 }
 
-/// Counts the ways out of a loop's body, its own test included.
-pub fn exits(block: &Block) -> usize {
-    let count = |statement: &Statement| match statement {
+/// Inserts a check of the loop budget before every `discard`. The entry point checks all other pixels, but a discarded
+/// pixel never returns to it.
+fn check_before_discards(linked: &mut LinkedModule) {
+    let check = linked.glue_function("guard_check");
+    for &handle in &linked.user_functions {
+        let function = &mut linked.module.functions[handle];
+        ir::rewrite_statements(&mut function.body, &mut |statement, span, block| {
+            if matches!(statement, Statement::Kill) {
+                Builder(&mut function.expressions).call(block, check, &[]);
+            }
+            block.push(statement, span);
+        });
+    }
+}
+
+/// Returns the first source span in a loop's body. A loop that came from SPIR-V has no span of its own, but its body
+/// starts with an expression that marks the loop's keyword.
+fn first_span(body: &Block) -> Span {
+    let mut first = None;
+    for_each_statement(body, &mut |_, span| {
+        if first.is_none() && span.is_defined() {
+            first = Some(span);
+        }
+    });
+    first.unwrap_or_default()
+}
+
+/// A walk over one function that decides which of its loops to guard.
+struct LoopSurvey<'a> {
+    counter: TripCounter<'a>,
+    /// The most uncharged iterations in one call of each function, by function index.
+    iterations_per_call: &'a [u64],
+    limits: LoopLimits,
+    options: &'a Options,
+    /// The result: the cost of one iteration of each loop that has been visited, or None if it stays unguarded.
+    iteration_costs: Vec<Option<u64>>,
+}
+
+impl LoopSurvey<'_> {
+    /// Decides which loops in `block` to guard, and returns the most iterations that the block can run without paying
+    /// for them from the budget. `runs_once` says that the block is not inside a loop of this function.
+    fn survey_block(&mut self, block: &Block, runs_once: bool) -> u64 {
+        let mut total = 0_u64;
+        for (index, statement) in block.iter().enumerate() {
+            let is_loop = matches!(statement, Statement::Loop { .. });
+            let mut sum = 0_u64;
+            let mut largest = 0;
+            for child in child_blocks(statement) {
+                let iterations = self.survey_block(child, runs_once && !is_loop);
+                sum = sum.saturating_add(iterations);
+                largest = largest.max(iterations);
+            }
+
+            let iterations = match statement {
+                Statement::Call { function, .. } => self.iterations_per_call[function.index()],
+                // Mesa's software driver, which limits loops, runs neighbouring pixels together. It counts the
+                // iterations of every branch that any of them takes.
+                Statement::If { .. } if !self.options.driver_limits_loops => largest,
+                Statement::Loop { body, .. } => {
+                    let iteration_cost = sum.saturating_add(1);
+                    let max_trips = self.limit_for(body) / iteration_cost;
+                    let trips = self.counter.max_trips(&block[..index], statement, runs_once, max_trips);
+                    self.record_loop(body, trips, iteration_cost)
+                }
+                _ => sum,
+            };
+            total = total.saturating_add(iterations);
+        }
+        total
+    }
+
+    /// Returns the most iterations that the loop with this body may run without being guarded.
+    fn limit_for(&self, body: &Block) -> u64 {
+        let has_early_exit = count_exits(body) > 1;
+        let limit = if has_early_exit {
+            self.limits.with_early_exit
+        } else {
+            self.limits.without_early_exit
+        };
+        limit.min(self.options.loop_budget.into())
+    }
+
+    /// Records that a loop stays unguarded if its number of `trips` was proved, and is guarded otherwise. Returns how
+    /// many iterations the code around the loop must account for. A guarded loop pays for its own, and counts as one.
+    fn record_loop(&mut self, body: &Block, trips: Option<u64>, iteration_cost: u64) -> u64 {
+        let Some(trips) = trips else {
+            self.iteration_costs.push(Some(iteration_cost));
+            return 1;
+        };
+        self.iteration_costs.push(None);
+        // The test that ends the loop counts as an iteration, as it does for Mesa, and so does any code before it.
+        let final_iteration = if starts_with_exit_test(body) { 1 } else { iteration_cost };
+        trips * iteration_cost + final_iteration
+    }
+}
+
+/// Returns whether a loop's body starts with the loop's condition, an `if` whose `else` is a lone `break`. Only
+/// expressions and stores may come before it.
+fn starts_with_exit_test(body: &Block) -> bool {
+    let mut statements = body.iter();
+    match statements.find(|statement| !matches!(statement, Statement::Emit(_) | Statement::Store { .. })) {
+        Some(Statement::If { reject, .. }) => is_lone_break(reject),
+        _ => false,
+    }
+}
+
+/// Counts the `break`, `return` and `discard` statements in a loop's body, including the `break` of the loop's own
+/// condition. Inner loops and switches are not searched.
+pub fn count_exits(body: &Block) -> usize {
+    let exits_in = |statement: &Statement| match statement {
         Statement::Break | Statement::Return { .. } | Statement::Kill => 1,
         Statement::Loop { .. } | Statement::Switch { .. } => 0,
-        other => child_blocks(other).into_iter().map(exits).sum(),
+        other => child_blocks(other).into_iter().map(count_exits).sum(),
     };
-    block.iter().map(count).sum()
+    body.iter().map(exits_in).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    /// What a round of each loop costs, inner ones first, where it is guarded. None if the code needs no guard.
-    fn costs(functions: &str, body: &str, driver_cuts_loops: bool) -> Option<Vec<Option<u64>>> {
+    /// Returns the cost of an iteration of each loop in some WGSL, with inner loops first and None for an unguarded
+    /// loop. Returns None if the code needs no guard at all.
+    fn costs(functions: &str, body: &str, driver_limits_loops: bool) -> Option<Vec<Option<u64>>> {
         let text = format!("@group(0) @binding(0) var<uniform> unknown: i32; {functions} fn main() {{ {body} }}");
         let module = naga::front::wgsl::parse_str(&text).unwrap();
         let main = module
             .functions
             .fetch_if(|function| function.name.as_deref() == Some("main"))
             .unwrap();
-        let plan = GuardRewrite::analyze(
-            &module,
-            &ir::reachable_functions(&module, main),
-            &Options {
-                driver_limits_loops: driver_cuts_loops,
-                ..Options::for_tests()
-            },
-        )?;
-        Some(plan.costs.into_iter().flat_map(|(_, costs)| costs).collect())
+        let options = Options {
+            driver_limits_loops,
+            ..Options::for_tests()
+        };
+        let rewrite = GuardRewrite::analyze(&module, &ir::reachable_functions(&module, main), &options)?;
+        Some(
+            rewrite
+                .functions
+                .into_iter()
+                .flat_map(|loops| loops.iteration_costs)
+                .collect(),
+        )
     }
 
     #[test]

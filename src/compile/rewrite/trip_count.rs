@@ -1,30 +1,86 @@
-//! Proves how often a counting loop goes round, by running its counter. Anything doubtful has no count.
+//! Proves an upper bound on the iterations of a counting loop, by simulating its counter.
+//!
+//! The analysis is conservative: a loop has no bound if anything about it is in doubt. A trip is an iteration that
+//! passes the loop's test.
 
 use naga::{BinaryOperator as Op, Block, Expression, Function, Handle, Literal, LocalVariable, Statement};
 
 use super::possible_values::{PossibleValues, fold_arithmetic};
 use crate::compile::ir::{child_blocks, for_each_statement};
 
-/// Of one test that are looked at.
-const MOST_CONDITIONS: usize = 16;
+/// The most conditions in one exit test that are split into their operands.
+const MAX_CONDITIONS: usize = 16;
+/// A float counter must change by more than this fraction of its value in each step.
+const MIN_RELATIVE_STEP: f32 = 1e-5;
 
 type Local = Handle<LocalVariable>;
 
+/// Counts the trips of the loops in one function.
 pub struct TripCounter<'a> {
     pub values: &'a PossibleValues<'a>,
     pub handle: Handle<Function>,
     pub function: &'a Function,
 }
 
+/// A loop whose trips are being counted.
+struct Loop<'a> {
+    statement: &'a Statement,
+    /// The statements that precede the loop in its block.
+    before: &'a [Statement],
+    /// Whether the loop is not inside another loop of the function.
+    runs_once: bool,
+    /// The statements that every iteration runs, in this order, unless it leaves the loop.
+    iteration: Vec<&'a Statement>,
+}
+
+/// A condition that must have a certain value for a loop to continue.
+#[derive(Clone, Copy)]
+struct Requirement {
+    condition: Handle<Expression>,
+    value: bool,
+}
+
+/// A test of the form `counted op bound`, which must be true for a loop to continue.
+#[derive(Clone, Copy)]
+struct Comparison {
+    counted: Handle<Expression>,
+    op: Op,
+    bound: Handle<Expression>,
+}
+
+/// How each iteration changes a loop's counter.
+#[derive(Clone, Copy)]
+struct CounterStep {
+    counter: Local,
+    op: Op,
+    amount: Literal,
+    /// Whether the loop's test sees the counter's value after the step, as in `++i < 9`.
+    tests_new_value: bool,
+    /// Whether the step also runs in the iteration that leaves the loop, as in `i++ < 9`.
+    precedes_exit: bool,
+    /// The expression for the counter's new value.
+    new_value: Handle<Expression>,
+}
+
+/// What is known about a loop that has been proved to end.
+struct Proof {
+    step: CounterStep,
+    /// The values that the counter can start with.
+    starts: Vec<Literal>,
+    trips: u64,
+}
+
 impl TripCounter<'_> {
-    /// The most rounds of `statement`, a loop that follows `before` in its block, if that is at most `limit`.
-    /// `runs_once` says that no other loop of the function is around it.
+    /// Returns the most trips that the loop `statement` can make, or None if no bound up to `limit` can be proved.
+    ///
+    /// `before` has the statements that precede the loop in its block, which may initialise its counter. `runs_once`
+    /// says that the loop is not inside another loop of the function.
     pub fn max_trips(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<u64> {
         Some(self.prove(before, statement, runs_once, limit)?.trips)
     }
 
     /// Returns the expression that advances a counting loop's counter, and every value that it can have, including
-    /// the one that ends the loop. The arguments are those of [`Self::trips`].
+    /// the one that ends the loop. The arguments are those of [`Self::max_trips`].
     pub fn step_values(
         &self,
         before: &[Statement],
@@ -36,184 +92,242 @@ impl TripCounter<'_> {
         let mut values = Vec::new();
         for mut value in starts {
             for _ in 0..trips + u64::from(step.precedes_exit) {
-                value = advance(step.op, value, step.amount)?;
+                value = step.advance(value)?;
                 values.push(value);
             }
         }
-        Some((step.sum, values))
+        Some((step.new_value, values))
     }
 
+    /// Tries to prove that the loop `statement` ends within `limit` trips. Each comparison that must hold for the loop
+    /// to continue is tried in turn, and the first that bounds a counter gives the proof.
     fn prove(&self, before: &[Statement], statement: &Statement, runs_once: bool, limit: u64) -> Option<Proof> {
         let Statement::Loop { body, continuing, .. } = statement else {
             return None;
         };
-        // What every round runs in this order, unless it leaves the loop. `continuing` runs whatever the body does.
-        let mut round = Vec::new();
-        add_certain(body, &mut round);
-        round.extend(continuing.iter());
-        let trips_by = |at: usize, (test, holds): (Handle<Expression>, bool)| {
-            let Expression::Binary { op, left, right } = self.function.expressions[test] else {
-                return None;
-            };
-            let op = if holds { op } else { negated(op)? };
-            let orders = [(op, left, right), (mirrored(op), right, left)];
-            orders.into_iter().find_map(|(op, counted, bound)| {
-                let (counter, step) = self
-                    .stepping(&round, at, counted)
-                    .filter(|(counter, _)| self.writes(statement, *counter) == 1)?;
-                let bounds = self.possible(bound)?;
-                let starts = self.starts(before, counter, runs_once)?;
-                let mut trips = 0;
-                for &start in &starts {
-                    trips = trips.max(step.trips(start, op, &bounds, limit)?);
-                }
-                Some(Proof { step, starts, trips })
-            })
+        let mut iteration = Vec::new();
+        collect_unconditional(body, &mut iteration);
+        // The `continuing` block runs even after a `continue`.
+        iteration.extend(continuing.iter());
+        let counted_loop = Loop {
+            statement,
+            before,
+            runs_once,
+            iteration,
         };
-        (0..round.len()).find_map(|at| self.needs(&round, at).into_iter().find_map(|need| trips_by(at, need)))
+
+        for test_position in 0..counted_loop.iteration.len() {
+            for requirement in self.requirements_to_continue(&counted_loop.iteration, test_position) {
+                let Some(comparison) = self.as_comparison(requirement) else {
+                    continue;
+                };
+                for comparison in [comparison, comparison.mirrored()] {
+                    if let Some(proof) = self.prove_with(&counted_loop, test_position, comparison, limit) {
+                        return Some(proof);
+                    }
+                }
+            }
+        }
+        None
     }
 
-    /// If that statement of the round is a way out, the conditions that must be true, or false, to get past it.
-    fn needs(&self, round: &[&Statement], at: usize) -> Vec<(Handle<Expression>, bool)> {
-        let Statement::If {
+    /// Tries to prove that `comparison`, which is tested at `test_position` in each iteration, ends the loop within
+    /// `limit` trips. Its left side must be a counter that the loop writes only in its step.
+    fn prove_with(
+        &self,
+        counted_loop: &Loop,
+        test_position: usize,
+        comparison: Comparison,
+        limit: u64,
+    ) -> Option<Proof> {
+        let step = self.find_step(&counted_loop.iteration, test_position, comparison.counted)?;
+        if self.count_writes(counted_loop.statement, step.counter) != 1 {
+            return None;
+        }
+        let bounds = self.possible_values(comparison.bound)?;
+        let starts = self.start_values(counted_loop, step.counter)?;
+        let mut trips = 0;
+        for &start in &starts {
+            trips = trips.max(step.simulate(start, comparison.op, &bounds, limit)?);
+        }
+        Some(Proof { step, starts, trips })
+    }
+
+    /// Converts a requirement on a binary expression to a comparison that must be true.
+    fn as_comparison(&self, requirement: Requirement) -> Option<Comparison> {
+        let Expression::Binary { op, left, right } = self.function.expressions[requirement.condition] else {
+            return None;
+        };
+        Some(Comparison {
+            counted: left,
+            op: if requirement.value { op } else { negated(op)? },
+            bound: right,
+        })
+    }
+
+    /// Returns what must hold for a loop to continue past the statement at `position` in its `iteration`. The result is
+    /// empty unless that statement is an `if` with a lone `break` as one branch.
+    ///
+    /// If `a && b` must be true, or `a || b` must be false, then so must both operands, and they are listed too.
+    fn requirements_to_continue(&self, iteration: &[&Statement], position: usize) -> Vec<Requirement> {
+        let &Statement::If {
             condition,
-            accept,
-            reject,
-        } = round[at]
+            ref accept,
+            ref reject,
+        } = iteration[position]
         else {
             return Vec::new();
         };
-        let leaves = |block: &Block| matches!(block[..], [Statement::Break]);
-        let (mut needs, mut next) = (
-            Vec::from_iter((leaves(accept) || leaves(reject)).then_some((*condition, leaves(reject)))),
-            0,
-        );
-        while let Some(&(condition, holds)) = needs.get(next).filter(|_| next < MOST_CONDITIONS) {
-            match (&self.function.expressions[condition], holds) {
-                (
-                    &Expression::Binary {
-                        op: Op::LogicalAnd,
-                        left,
-                        right,
-                    },
-                    true,
-                )
-                | (
-                    &Expression::Binary {
-                        op: Op::LogicalOr,
-                        left,
-                        right,
-                    },
-                    false,
-                ) => needs.extend([(left, holds), (right, holds)]),
-                (&Expression::Load { pointer }, true) => needs.extend(
-                    self.first_of_both(&round[..at], condition, pointer)
-                        .map(|first| (first, true)),
-                ),
+        if !is_lone_break(accept) && !is_lone_break(reject) {
+            return Vec::new();
+        }
+
+        let mut requirements = vec![Requirement {
+            condition,
+            value: is_lone_break(reject),
+        }];
+        for next in 0..MAX_CONDITIONS {
+            let Some(&Requirement { condition, value }) = requirements.get(next) else {
+                break;
+            };
+            let splitting_op = if value { Op::LogicalAnd } else { Op::LogicalOr };
+            match self.function.expressions[condition] {
+                Expression::Binary { op, left, right } if op == splitting_op => {
+                    requirements.push(Requirement { condition: left, value });
+                    requirements.push(Requirement {
+                        condition: right,
+                        value,
+                    });
+                }
+                Expression::Load { pointer } if value => {
+                    if let Some(left) = self.short_circuit_left_operand(&iteration[..position], condition, pointer) {
+                        requirements.push(Requirement { condition: left, value });
+                    }
+                }
                 _ => {}
             }
-            next += 1;
         }
-        needs
+        requirements
     }
 
-    /// glslang writes `a && b` as `both = a; if (a) both = b;`. Gives `a`, where `both` is read by `load`.
-    fn first_of_both(
+    /// Recognises `result = a; if (a) result = b;` in the statements `before`, which is how glslang compiles `a && b`,
+    /// and returns `a`. `load` is the expression that reads `result` through `pointer`.
+    fn short_circuit_left_operand(
         &self,
         before: &[&Statement],
         load: Handle<Expression>,
-        both: Handle<Expression>,
+        pointer: Handle<Expression>,
     ) -> Option<Handle<Expression>> {
-        let both = self.local(both)?;
-        let mut writers = (0..emitted_at(before, load)?)
+        let result = self.as_local(pointer)?;
+        let before_load = &before[..emit_position(before, load)?];
+        let mut writers = before_load
+            .iter()
             .rev()
-            .filter(|&at| self.writes(before[at], both) > 0)
-            .map(|at| before[at]);
+            .filter(|statement| self.count_writes(statement, result) > 0);
         let Statement::If { condition, reject, .. } = writers.next()? else {
             return None;
         };
-        (reject.is_empty() && self.stored(writers.next()?, both)? == *condition).then_some(*condition)
+        let first_value = self.stored_value(writers.next()?, result)?;
+        (reject.is_empty() && first_value == *condition).then_some(*condition)
     }
 
-    /// The variable that `counted` is the value of, in a test at that place of the round, and how each round changes it.
-    fn stepping(&self, round: &[&Statement], test: usize, counted: Handle<Expression>) -> Option<(Local, Step)> {
-        let loaded = |value| match self.function.expressions[value] {
-            Expression::Load { pointer } => self.local(pointer).zip(emitted_at(round, value)),
-            _ => None,
+    /// Finds the counter that the expression `counted` reads, and the constant step by which each iteration changes it.
+    /// `counted` is one side of the test at `test_position` in `iteration`. Returns None if there is no such counter.
+    fn find_step(
+        &self,
+        iteration: &[&Statement],
+        test_position: usize,
+        counted: Handle<Expression>,
+    ) -> Option<CounterStep> {
+        // In `++i < n`, the test uses the sum itself, and the counter is read by the sum's left operand.
+        let load = match self.function.expressions[counted] {
+            Expression::Binary { left, .. } => left,
+            _ => counted,
         };
-        // In `++i < n`, the test reads the sum itself.
-        let read = if let Expression::Binary { left, .. } = self.function.expressions[counted] {
-            left
-        } else {
-            counted
-        };
-        let (counter, read_at) = loaded(read).filter(|&(_, read_at)| read_at < test)?;
-        let (stored_at, sum) = round
+        let counter = self.loaded_local(load)?;
+        let load_position = emit_position(iteration, load)?;
+        if load_position >= test_position {
+            return None;
+        }
+
+        let (store_position, new_value) = iteration
             .iter()
             .enumerate()
-            .find_map(|(at, one)| Some((at, self.stored(one, counter)?)))?;
-        let Expression::Binary { op, left, right } = self.function.expressions[sum] else {
+            .find_map(|(position, statement)| Some((position, self.stored_value(statement, counter)?)))?;
+        let Expression::Binary { op, left, right } = self.function.expressions[new_value] else {
             return None;
         };
-        let [amount] = self.possible(right)?[..] else {
+        let [amount] = self.possible_values(right)?[..] else {
             return None;
         };
-        let is_a_step = loaded(left)?.0 == counter && [read, sum].contains(&counted);
-        is_a_step.then_some((
-            counter,
-            Step {
-                op,
-                amount,
-                sum,
-                comes_first: counted == sum || read_at > stored_at,
-                precedes_exit: stored_at < test,
-            },
-        ))
-    }
-
-    fn starts(&self, before: &[Statement], counter: Local, runs_once: bool) -> Option<Vec<Literal>> {
-        if let Some(last) = before
-            .iter()
-            .rev()
-            .find(|statement| self.writes(statement, counter) > 0)
-        {
-            return self.possible(self.stored(last, counter)?);
+        // A value that was loaded before the loop never changes.
+        let builds_on_counter = self.loaded_local(left) == Some(counter) && emit_position(iteration, left).is_some();
+        if !builds_on_counter || (counted != load && counted != new_value) {
+            return None;
         }
-        let only_the_step_writes = self
-            .function
-            .body
-            .iter()
-            .map(|one| self.writes(one, counter))
-            .sum::<usize>()
-            == 1;
-        self.values
-            .initial(self.handle, counter)
-            .filter(|_| runs_once && only_the_step_writes)
+
+        Some(CounterStep {
+            counter,
+            op,
+            amount,
+            new_value,
+            tests_new_value: counted == new_value || load_position > store_position,
+            precedes_exit: store_position < test_position,
+        })
     }
 
-    fn possible(&self, value: Handle<Expression>) -> Option<Vec<Literal>> {
+    /// Returns the values that `counter` can have when the loop starts. They come from the last write before the loop,
+    /// or else from the variable's initialiser, if the loop runs once and its step is the function's only write.
+    fn start_values(&self, counted_loop: &Loop, counter: Local) -> Option<Vec<Literal>> {
+        let mut before = counted_loop.before.iter();
+        if let Some(last_write) = before.rfind(|statement| self.count_writes(statement, counter) > 0) {
+            return self.possible_values(self.stored_value(last_write, counter)?);
+        }
+
+        let body = self.function.body.iter();
+        let write_count: usize = body.map(|statement| self.count_writes(statement, counter)).sum();
+        if !counted_loop.runs_once || write_count != 1 {
+            return None;
+        }
+        self.values.initial(self.handle, counter)
+    }
+
+    /// Returns every value that a scalar expression of this function can have, or None if that is unknown.
+    fn possible_values(&self, value: Handle<Expression>) -> Option<Vec<Literal>> {
         self.values.possible((self.handle, value))
     }
 
-    fn local(&self, pointer: Handle<Expression>) -> Option<Local> {
+    /// Returns the local variable that `pointer` points to, if it points to a whole one.
+    fn as_local(&self, pointer: Handle<Expression>) -> Option<Local> {
         match self.function.expressions[pointer] {
             Expression::LocalVariable(local) => Some(local),
             _ => None,
         }
     }
 
-    fn stored(&self, statement: &Statement, local: Local) -> Option<Handle<Expression>> {
-        match *statement {
-            Statement::Store { pointer, value } if self.local(pointer) == Some(local) => Some(value),
+    /// Returns the local variable that `value` reads, if it is a load of a whole one.
+    fn loaded_local(&self, value: Handle<Expression>) -> Option<Local> {
+        match self.function.expressions[value] {
+            Expression::Load { pointer } => self.as_local(pointer),
             _ => None,
         }
     }
 
-    /// Counts the stores to `local`, and the calls that are handed a pointer to it.
-    fn writes(&self, statement: &Statement, local: Local) -> usize {
+    /// Returns the value that `statement` assigns, if it is a store to `local`.
+    fn stored_value(&self, statement: &Statement, local: Local) -> Option<Handle<Expression>> {
+        match *statement {
+            Statement::Store { pointer, value } if self.as_local(pointer) == Some(local) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Counts the stores to `local`, and the calls that receive a pointer to it, in `statement` and its nested blocks.
+    fn count_writes(&self, statement: &Statement, local: Local) -> usize {
         let is_write = |statement: &Statement| match statement {
-            Statement::Call { arguments, .. } => arguments.iter().any(|&argument| self.local(argument) == Some(local)),
-            other => self.stored(other, local).is_some(),
+            Statement::Call { arguments, .. } => {
+                arguments.iter().any(|&argument| self.as_local(argument) == Some(local))
+            }
+            other => self.stored_value(other, local).is_some(),
         };
         let mut count = usize::from(is_write(statement));
         for block in child_blocks(statement) {
@@ -223,64 +337,89 @@ impl TripCounter<'_> {
     }
 }
 
-/// How a round changes its counter.
-#[derive(Clone, Copy)]
-struct Step {
-    op: Op,
-    amount: Literal,
-    /// The test sees the new value.
-    comes_first: bool,
-    /// Whether the step also runs in the round that leaves the loop, as in `i++ < 9`.
-    precedes_exit: bool,
-    /// The expression for the counter's new value.
-    sum: Handle<Expression>,
+impl Comparison {
+    /// Returns the equivalent comparison with its sides swapped, such as `n > i` for `i < n`.
+    fn mirrored(self) -> Self {
+        let op = match self.op {
+            Op::Less => Op::Greater,
+            Op::LessEqual => Op::GreaterEqual,
+            Op::Greater => Op::Less,
+            Op::GreaterEqual => Op::LessEqual,
+            other => other,
+        };
+        Self {
+            counted: self.bound,
+            op,
+            bound: self.counted,
+        }
+    }
 }
 
-/// What is known of a loop that has been proved to end.
-struct Proof {
-    step: Step,
-    /// The values that the counter can start with.
-    starts: Vec<Literal>,
-    trips: u64,
-}
-
-impl Step {
-    /// How often the test `counter comparison bound` is passed, if that is at most `limit`.
-    fn trips(self, start: Literal, comparison: Op, bounds: &[Literal], limit: u64) -> Option<u64> {
-        let mut value = if self.comes_first {
-            advance(self.op, start, self.amount)?
+impl CounterStep {
+    /// Steps the counter from `start`, and returns how many times `counter comparison bound` is true for any of the
+    /// possible `bounds`. Returns None if that is more than `limit`, or if a GPU might compute it differently.
+    fn simulate(self, start: Literal, comparison: Op, bounds: &[Literal], limit: u64) -> Option<u64> {
+        let mut value = if self.tests_new_value {
+            self.advance(start)?
         } else {
             start
         };
         for trips in 0..=limit {
-            if !bounds.iter().try_fold(false, |goes_on, &bound| {
-                Some(goes_on | compare(comparison, value, bound)?)
-            })? {
+            let mut continues = false;
+            for &bound in bounds {
+                continues |= compare(comparison, value, bound)?;
+            }
+            if !continues {
                 return Some(trips);
             }
-            value = advance(self.op, value, self.amount)?;
+            value = self.advance(value)?;
         }
         None
     }
+
+    /// Returns the counter's value after one step. Returns None on overflow, and for a float step that is so small
+    /// relative to the counter that a GPU might lose it to rounding.
+    fn advance(self, value: Literal) -> Option<Literal> {
+        let next = fold_arithmetic(self.op, value, self.amount)?;
+        match (value, next) {
+            (Literal::F32(old), Literal::F32(new)) if (new - old).abs() <= old.abs() * MIN_RELATIVE_STEP => None,
+            _ => Some(next),
+        }
+    }
 }
 
-/// Adds the statements of `block` up to the first that may `continue`, and returns whether that is all of them. Where
-/// an `if` only leaves the loop otherwise, its branch is as certain as it is.
-fn add_certain<'a>(block: &'a Block, round: &mut Vec<&'a Statement>) -> bool {
-    block.iter().all(|statement| match statement {
-        Statement::Block(inner) => add_certain(inner, round),
-        Statement::If { accept, reject, .. } if matches!(reject[..], [Statement::Break]) => {
-            round.push(statement);
-            add_certain(accept, round)
+/// Appends the statements of a loop's `block` that run in every iteration, which are those up to and including the
+/// first that may `continue`. Returns whether none may.
+///
+/// If the `else` of an `if` only leaves the loop, then its other branch also runs in every iteration, and is included.
+fn collect_unconditional<'a>(block: &'a Block, iteration: &mut Vec<&'a Statement>) -> bool {
+    for statement in block {
+        let reaches_end = match statement {
+            Statement::Block(inner) => collect_unconditional(inner, iteration),
+            Statement::If { accept, reject, .. } if is_lone_break(reject) => {
+                iteration.push(statement);
+                collect_unconditional(accept, iteration)
+            }
+            _ => {
+                iteration.push(statement);
+                !may_continue(statement)
+            }
+        };
+        if !reaches_end {
+            return false;
         }
-        _ => {
-            round.push(statement);
-            !may_continue(statement)
-        }
-    })
+    }
+    true
 }
 
-fn may_continue(statement: &Statement) -> bool {
+/// Returns whether a block consists of one `break`. Both front ends write a loop's condition as an `if` with such an
+/// `else` block.
+pub fn is_lone_break(block: &Block) -> bool {
+    matches!(block[..], [Statement::Break])
+}
+
+/// Returns whether `statement` is or contains a `continue` of the enclosing loop, as opposed to one of an inner loop.
+pub fn may_continue(statement: &Statement) -> bool {
     match statement {
         Statement::Continue => true,
         Statement::Loop { .. } => false,
@@ -288,23 +427,16 @@ fn may_continue(statement: &Statement) -> bool {
     }
 }
 
-/// Where in the round a value is worked out. None if that is before the loop.
-fn emitted_at(round: &[&Statement], value: Handle<Expression>) -> Option<usize> {
-    round
-        .iter()
-        .position(|one| matches!(one, Statement::Emit(range) if range.clone().any(|other| other == value)))
+/// Returns the index of the statement in a loop's `iteration` that evaluates `value`, or None if none of them does.
+fn emit_position(iteration: &[&Statement], value: Handle<Expression>) -> Option<usize> {
+    iteration.iter().position(|statement| match statement {
+        Statement::Emit(range) => range.clone().any(|emitted| emitted == value),
+        _ => false,
+    })
 }
 
-fn mirrored(op: Op) -> Op {
-    match op {
-        Op::Less => Op::Greater,
-        Op::LessEqual => Op::GreaterEqual,
-        Op::Greater => Op::Less,
-        Op::GreaterEqual => Op::LessEqual,
-        other => other,
-    }
-}
-
+/// Returns the comparison that is true exactly when `op` is false. There is none for `!=`, since a loop that continues
+/// on `==` is not a counting loop.
 fn negated(op: Op) -> Option<Op> {
     match op {
         Op::Less => Some(Op::GreaterEqual),
@@ -316,7 +448,8 @@ fn negated(op: Op) -> Option<Op> {
     }
 }
 
-/// Floats are never tested for equality, which one GPU's rounding could miss for ever.
+/// Evaluates a loop's test on two constants. Returns None for an unsupported operator or type. That includes `!=` on
+/// floats, because a GPU's rounding could step over the bound and never end the loop.
 fn compare(op: Op, left: Literal, right: Literal) -> Option<bool> {
     let order = match (left, right) {
         (Literal::I32(a), Literal::I32(b)) => a.cmp(&b),
@@ -331,13 +464,5 @@ fn compare(op: Op, left: Literal, right: Literal) -> Option<bool> {
         Op::GreaterEqual => Some(order.is_ge()),
         Op::NotEqual => Some(order.is_ne()),
         _ => None,
-    }
-}
-
-fn advance(op: Op, value: Literal, amount: Literal) -> Option<Literal> {
-    match (value, fold_arithmetic(op, value, amount)?) {
-        // A step that is nearly lost to rounding here may be lost altogether on a GPU.
-        (Literal::F32(old), Literal::F32(new)) if (new - old).abs() <= old.abs() * 1e-5 => None,
-        (_, next) => Some(next),
     }
 }

@@ -1,21 +1,21 @@
-//! Puts a check after an operation, and writes the glue's function for it.
+//! Inserts a check for NaN and infinity after an operation, and generates the glue function that performs it.
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
 use naga::{Expression, Function, Handle, Span, TypeInner};
 
-use super::INFINITY_BITS;
-use super::rules::{Role, Rule};
-use crate::compile::instrument::rows::{self, Row};
-use crate::compile::instrument::{Cursor, Instrumenter, floats};
+use super::rules::{INFINITY_BITS, Role, Rule};
+use crate::compile::instrument::instrumenter::{Cursor, Instrumenter};
+use crate::compile::instrument::queries::float_type;
+use crate::compile::instrument::rows::{Flattener, Row};
 use crate::compile::ir::operands;
 use crate::plan::trace::{CheckSite, LineLocation};
 
-/// How many numbers and vectors of a struct or an array are checked.
+/// How many scalars and vectors of a struct or an array are checked.
 const MAX_ROWS: usize = 32;
 
-/// A value to check, with the code that is blamed for it.
+/// A value to check. `span` is the code that is reported if the check fails.
 pub struct Check {
     pub function: Handle<Function>,
     pub value: Handle<Expression>,
@@ -23,12 +23,13 @@ pub struct Check {
     pub span: Span,
 }
 
+/// The checks that have been inserted into a pass.
 pub struct Checks {
-    /// The number of each site, from 1.
+    /// The number of each check site, counted from 1.
     sites: HashMap<CheckSite, usize>,
-    /// The number in the name of each function of the glue, by its definition.
+    /// The number in the name of each generated check function, by its definition, so that equal checks share one.
     definitions: HashMap<String, usize>,
-    /// Whether the code names infinity, and so means to work with it.
+    /// Whether the pass has an infinite constant, and so uses infinities on purpose.
     allows_infinity: bool,
 }
 
@@ -41,82 +42,92 @@ impl Checks {
         }
     }
 
-    /// Returns the sites in the order of their numbers.
-    pub fn into_operations(self) -> Vec<CheckSite> {
+    /// Returns the check sites in the order of their numbers, which is their order in the trace.
+    pub fn into_sites(self) -> Vec<CheckSite> {
         let mut sites: Vec<_> = self.sites.into_iter().collect();
         sites.sort_by_key(|(_, number)| *number);
-        sites.into_iter().map(|(operation, _)| operation).collect()
+        sites.into_iter().map(|(site, _)| site).collect()
     }
 
-    pub fn site_number(&mut self, spot: LineLocation, rule: Rule) -> usize {
-        let operation = CheckSite {
-            location: spot,
-            template: rule.form,
-            only_propagates: rule.role == Role::Carries,
+    /// Returns the number that identifies a check with this rule on this line, counted from 1. A new combination gets
+    /// the next free number.
+    pub fn site_number(&mut self, location: LineLocation, rule: Rule) -> usize {
+        let site = CheckSite {
+            location,
+            template: rule.template,
+            only_propagates: rule.role == Role::Propagates,
         };
         let next = self.sites.len() + 1;
-        *self.sites.entry(operation).or_insert(next)
+        *self.sites.entry(site).or_insert(next)
     }
 
-    /// Checks every float of a value of any type.
-    pub fn add(&mut self, shop: &mut Instrumenter, at: &mut Cursor, check: Check) {
-        let Some(spot) = shop.spot(check.span) else {
+    /// Inserts code at `cursor` that checks every float in a value of any type for NaN and infinity. The operation's
+    /// operands are passed to the check too, so that they can be tested and reported. Generated code is not checked.
+    pub fn add(&mut self, instrumenter: &mut Instrumenter, cursor: &mut Cursor, check: Check) {
+        let Some(location) = instrumenter.line_of(check.span) else {
             return;
         };
-        let results = float_rows(shop, at, check.function, check.value);
+        let results = float_rows(instrumenter, cursor, check.function, check.value);
         if results.is_empty() {
             return;
         }
         let mut rule = check.rule;
-        let mut shown = operands(&at.function.expressions[check.value]);
-        shown.truncate(rule.form.matches('_').count());
-        let is_matrix = |&operand: &_| matches!(shop.type_of(check.function, operand), TypeInner::Matrix { .. });
-        if shown.iter().any(is_matrix) {
-            rule = rule.with_matrix();
-            shown.clear();
+        let mut shown_operands = operands(&cursor.function.expressions[check.value]);
+        shown_operands.truncate(rule.template.matches('_').count());
+        let is_matrix =
+            |&operand: &_| matches!(instrumenter.type_of(check.function, operand), TypeInner::Matrix { .. });
+        if shown_operands.iter().any(is_matrix) {
+            rule = rule.for_matrix_operands();
+            shown_operands.clear();
         }
         let mut operand_rows = Vec::new();
-        for operand in shown {
-            operand_rows.extend(float_rows(shop, at, check.function, operand));
+        for operand in shown_operands {
+            operand_rows.extend(float_rows(instrumenter, cursor, check.function, operand));
         }
 
-        let site = self.site_number(spot, rule);
+        let site = self.site_number(location, rule);
         for result in results {
-            let mut arguments = vec![at.number(site), result.value];
+            let mut arguments = vec![cursor.u32_literal(site), result.value];
             arguments.extend(operand_rows.iter().map(|row| row.value));
-            let definition = self.definition(rule, result.width, &operand_rows);
+            let definition = self.check_function(rule, result.width, &operand_rows);
             let next = self.definitions.len();
             let number = *self.definitions.entry(definition.clone()).or_insert(next);
-            shop.call(at, &format!("check_{number}"), &arguments, || definition);
+            instrumenter.call_glue(cursor, &format!("check_{number}"), &arguments, || definition);
         }
     }
 
-    /// Returns a function of a site's number, its result and its operands. Drivers fold `x != x` away, so the bits
-    /// decide.
-    fn definition(&self, rule: Rule, width: usize, operands: &[Row]) -> String {
-        let ty = floats(width);
+    /// Returns the parameter list and body of a WGSL function that checks a result with `width` components.
+    ///
+    /// The function takes a site number, the result and the `operands`. The check fails if the result is not finite, or
+    /// if the operands make the operation undefined. The first failure in a pixel is recorded with the failing
+    /// component of each operand. Bits are tested, because drivers optimise `x != x` away.
+    fn check_function(&self, rule: Rule, width: usize, operands: &[Row]) -> String {
+        let ty = float_type(width);
         let bits = ["u32", "vec2u", "vec3u", "vec4u"][width - 1];
         let mut parameters = String::new();
         let mut widened = String::new();
-        let mut evidence = ["0.0"; 3].map(String::from);
+        let mut shown_components = ["0.0"; 3].map(String::from);
         for (index, (name, operand)) in ["a", "b", "c"].into_iter().zip(operands).enumerate() {
             let _ = write!(parameters, ", given_{name}: {}", operand.ty);
             let _ = write!(widened, "let {name} = {ty}(given_{name});");
-            evidence[index] = failing_component(name, width);
+            shown_components[index] = failing_component(name, width);
         }
 
-        let only_nan_fails = self.allows_infinity && rule.role != Role::Suspect;
-        let least_bits = INFINITY_BITS + u32::from(only_nan_fails);
-        let mut fails = format!("((bitcast<{bits}>(result) & {bits}(0x7fffffffu)) >= {bits}({least_bits}u))");
-        if !rule.undefined.is_empty() {
-            let _ = write!(fails, " | ({})", rule.undefined.replace('T', ty));
+        let only_nan_fails = self.allows_infinity && rule.role != Role::MayBeDeliberate;
+        let min_failing_bits = INFINITY_BITS + u32::from(only_nan_fails);
+        let mut fails = format!("((bitcast<{bits}>(result) & {bits}(0x7fffffffu)) >= {bits}({min_failing_bits}u))");
+        if !rule.undefined_when.is_empty() {
+            let _ = write!(fails, " | ({})", rule.undefined_when.replace('T', ty));
         }
         let any_fails = if width == 1 { "fails" } else { "any(fails)" };
-        let record = if rule.role == Role::Suspect {
+        let record = if rule.role == Role::MayBeDeliberate {
             "suspect = site;".to_owned()
         } else {
             let result = failing_component("result", width);
-            format!("origin = site; evidence = vec4f({}, {result});", evidence.join(", "))
+            format!(
+                "origin = site; evidence = vec4f({}, {result});",
+                shown_components.join(", ")
+            )
         };
         format!(
             "(site: u32, result: {ty}{parameters}) {{
@@ -128,15 +139,22 @@ impl Checks {
     }
 }
 
-/// Returns the floats and the vectors of floats in a value.
-fn float_rows(shop: &Instrumenter, at: &mut Cursor, function: Handle<Function>, value: Handle<Expression>) -> Vec<Row> {
-    let mut rows = Vec::new();
-    rows::cut(shop, at, value, &shop.type_of(function, value), &mut rows, MAX_ROWS);
+/// Flattens a value of any type, and returns the rows that are floats or vectors of floats.
+fn float_rows(
+    instrumenter: &Instrumenter,
+    cursor: &mut Cursor,
+    function: Handle<Function>,
+    value: Handle<Expression>,
+) -> Vec<Row> {
+    let mut flattener = Flattener::new(instrumenter.module, MAX_ROWS);
+    flattener.add(cursor, value, &instrumenter.type_of(function, value));
+    let mut rows = flattener.rows;
     rows.retain(|row| row.is_float);
     rows
 }
 
-/// Returns WGSL for a component of the variable `name` in which `fails` is true.
+/// Returns a WGSL expression that selects a component of the vector `name` for which the WGSL variable `fails` is true.
+/// `width` is the number of components.
 fn failing_component(name: &str, width: usize) -> String {
     if width == 1 {
         return name.to_owned();

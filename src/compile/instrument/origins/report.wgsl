@@ -1,4 +1,4 @@
-// The run-time half of the origins instrument. `Gauge::Origins` describes the trace.
+// The run-time half of the origins instrument. `TraceLayout::Origins` describes the trace.
 
 struct Trace {
     words: array<atomic<u32>>,
@@ -10,6 +10,8 @@ var<private> evidence: vec4f;
 // The last site that made a NaN or an infinity in a way that may be deliberate.
 var<private> suspect: u32;
 
+// If the output colour is not finite and no check has failed, reports the last deliberate source of such a value, or
+// else `site`.
 fn check_color(site: u32) {
     let bits = bitcast<vec4u>(hs_color) & vec4u(0x7fffffffu);
     let largest = max(max(bits.x, bits.y), max(bits.z, bits.w));
@@ -19,7 +21,8 @@ fn check_color(site: u32) {
     }
 }
 
-// Returns whether a NaN arose as red, and whether an infinity did as green.
+// Counts the pixel against its first failed check in the trace, if `is_counted`. The first pixel to fail a check also
+// writes its position and operands as the example. Returns a mask: red is 1 for a NaN, and green is 1 for an infinity.
 fn report_origin(at: vec2u, invocation: vec3u, is_counted: bool) -> vec4f {
     if origin != 0u && is_counted {
         let first = 9u * (origin - 1u);

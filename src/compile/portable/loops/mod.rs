@@ -1,58 +1,29 @@
 //! Writes each GLSL loop with the exits that its author wrote, and no others.
 //!
 //! naga writes every loop as `while(true)` with a `break`. Browsers on Windows translate GLSL to HLSL with ANGLE, which
-//! calls a loop discontinuous if it has a `break`, `continue`, `return` or `discard`. In such a loop, and in the functions
-//! that it calls, derivatives are zero and texture lookups read level 0. ANGLE also flattens every `if` that contains a
-//! loop with a derivative, so a loop's body must not end up inside an `if` either.
+//! calls a loop discontinuous if it has a `break`, `continue`, `return` or `discard`. In such a loop, and in the
+//! functions that it calls, derivatives are zero and texture lookups read level 0. ANGLE also flattens every `if` that
+//! contains a loop with a derivative, so a loop's body must not end up inside an `if` either.
 //!
 //! naga's IR cannot express a loop with a condition, so the work has two halves. [`split`] sorts the statements of each
 //! loop into [`Sections`], naga writes those as plain blocks, and [`assemble`] builds the loop from their text.
 
+mod sections;
 mod text;
 
 use naga::valid::FunctionInfo;
 use naga::{Block, Expression, Function, Handle, Span, Statement, Type, TypeInner, UniqueArena};
 
+use self::sections::Sections;
 pub use self::text::assemble;
-use super::Whole;
+use super::link::CompleteShader;
 use crate::compile::ir;
+use crate::compile::rewrite::trip_count::may_continue;
 
-/// The parts of a loop, as blocks of IR or of text.
-///
-/// A test is the statements that compute a condition, and then an empty `if` on that condition. At most one of the three
-/// tests is not empty.
-#[derive(Default)]
-struct Sections<T> {
-    /// The test of a `for` or `while` loop, if it can be written as one expression.
-    inline_test: T,
-    /// The test of any other `for` or `while` loop.
-    entry_test: T,
-    body: T,
-    /// What runs after the body, and after a `continue`.
-    step: T,
-    /// The test of a `do` loop or a `break if`. It is the only one that ends the loop when it is true.
-    exit_test: T,
-}
-
-impl<T> Sections<T> {
-    fn into_array(self) -> [T; 5] {
-        [self.inline_test, self.entry_test, self.body, self.step, self.exit_test]
-    }
-
-    fn from_array([inline_test, entry_test, body, step, exit_test]: [T; 5]) -> Self {
-        Self {
-            inline_test,
-            entry_test,
-            body,
-            step,
-            exit_test,
-        }
-    }
-}
-
-/// Replaces the contents of each loop by its [`Sections`]. The module is then good only for naga's GLSL writer, followed
-/// by [`assemble`]. No expression changes, so its `info` still holds.
-pub fn split(Whole { module, info }: &mut Whole) {
+/// Replaces the contents of each loop with its [`Sections`]. Afterwards the module can only be used with naga's GLSL
+/// writer, followed by [`assemble`]. No expression changes, so the shader's type information stays valid.
+pub fn split(shader: &mut CompleteShader) {
+    let CompleteShader { module, info } = shader;
     for (handle, function) in module.functions.iter_mut() {
         split_function(function, &info[handle], &module.types);
     }
@@ -61,6 +32,7 @@ pub fn split(Whole { module, info }: &mut Whole) {
     }
 }
 
+/// Replaces the body of each loop in `function` with five plain blocks, one for each of its [`Sections`].
 fn split_function(function: &mut Function, info: &FunctionInfo, types: &UniqueArena<Type>) {
     let mut statements = std::mem::take(&mut function.body);
     let splitter = Splitter { function, info, types };
@@ -80,32 +52,27 @@ fn split_function(function: &mut Function, info: &FunctionInfo, types: &UniqueAr
     function.body = statements;
 }
 
-/// Each `continue` gets a copy of the step. If WGSL's `continuing` blocks nest loops, the copies would multiply at each
-/// level. Such a loop has an exit of its own anyway, and keeps naga's form.
+/// Returns whether a loop's `step` can be copied before each `continue` in its `body`, as rebuilding the loop requires.
+///
+/// It cannot if the step contains a loop, as a WGSL `continuing` block may, because the copies would multiply at each
+/// level of nesting. A loop with a `continue` is discontinuous anyway, so it loses nothing by keeping naga's form.
 fn can_copy_step(body: &Block, step: &Block) -> bool {
     let mut step_has_loop = false;
     ir::for_each_statement(step, &mut |statement, _| {
         step_has_loop |= matches!(statement, Statement::Loop { .. });
     });
-    !(step_has_loop && has_continue(body))
-}
-
-fn has_continue(block: &Block) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Continue => true,
-        Statement::Loop { .. } => false,
-        other => ir::child_blocks(other).into_iter().any(has_continue),
-    })
+    !(step_has_loop && body.iter().any(may_continue))
 }
 
 /// A loop's body, divided at the loop's condition.
-struct Guarded {
+struct ConditionalLoop {
     /// The statements that compute the condition.
     head: Block,
     condition: Handle<Expression>,
     body: Block,
 }
 
+/// Splits the loops of one function.
 struct Splitter<'a> {
     function: &'a Function,
     info: &'a FunctionInfo,
@@ -113,6 +80,8 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// Sorts a loop's statements into [`Sections`]. Its condition becomes an exit test if it is a `break if`, an inline
+    /// test if it fits in one GLSL expression, and otherwise an entry test.
     fn sections(&self, body: Block, step: Block, break_if: Option<Handle<Expression>>) -> Sections<Block> {
         let mut sections = Sections {
             body,
@@ -120,16 +89,16 @@ impl Splitter<'_> {
             ..Default::default()
         };
         if let Some(condition) = break_if {
-            sections.exit_test = test(Block::new(), condition);
-        } else if let Some(Guarded { head, condition, body }) = self.divide(&sections.body) {
+            sections.exit_test = make_test(Block::new(), condition);
+        } else if let Some(ConditionalLoop { head, condition, body }) = self.split_at_condition(&sections.body) {
             sections.body = body;
             if head.iter().all(|statement| matches!(statement, Statement::Emit(_))) {
                 // naga writes an expression that was never emitted where it is used, which gives a plain `i < 4`.
-                sections.inline_test = test(Block::new(), condition);
+                sections.inline_test = make_test(Block::new(), condition);
             } else if head.iter().all(|statement| self.is_comma_operand(statement)) {
-                sections.inline_test = test(head, condition);
+                sections.inline_test = make_test(head, condition);
             } else {
-                sections.entry_test = test(head, condition);
+                sections.entry_test = make_test(head, condition);
             }
         }
         // Every body that comes from SPIR-V ends in a `continue`.
@@ -139,9 +108,10 @@ impl Splitter<'_> {
         sections
     }
 
-    /// Finds the condition of a `for` or `while` loop. From SPIR-V it comes as `if (c) { body } else { break; }`, and from
-    /// WGSL as `if (c) {} else { break; } { body }`.
-    fn divide(&self, statements: &Block) -> Option<Guarded> {
+    /// Splits the body of a `for` or `while` loop into the statements that compute its condition, the condition and the
+    /// rest. Returns None if the body does not start with a condition. From SPIR-V the condition comes as
+    /// `if (c) { body } else { break; }`, and from WGSL as `if (c) {} else { break; } { body }`.
+    fn split_at_condition(&self, statements: &Block) -> Option<ConditionalLoop> {
         let head_length = statements
             .iter()
             .position(|statement| !self.can_be_in_test(statement))?;
@@ -161,14 +131,15 @@ impl Splitter<'_> {
             ([], [Statement::Break], [Statement::Block(body)]) => body,
             _ => return None,
         };
-        Some(Guarded {
+        Some(ConditionalLoop {
             head: Block::from_vec(head.to_vec()),
             condition: *condition,
             body: body.clone(),
         })
     }
 
-    /// Whether a statement may be part of a condition: it jumps nowhere, and defines no `let` that the body could read.
+    /// Returns whether a statement may be part of a loop's condition: it does not jump, and defines no `let` that the
+    /// body could read.
     fn can_be_in_test(&self, statement: &Statement) -> bool {
         let is_unnamed = |value: Handle<Expression>| !self.function.named_expressions.contains_key(&value);
         match statement {
@@ -183,8 +154,10 @@ impl Splitter<'_> {
         }
     }
 
-    /// Whether a statement can be written as operands of the comma operator. WebGL2 refuses those that are void or contain
-    /// an array. ANGLE takes apart a condition with `?:`, and then repeats its side effects at an inner loop's `continue`.
+    /// Returns whether a statement can be written as operands of the comma operator in a loop's condition.
+    ///
+    /// WebGL2 rejects operands that are void or contain an array. `?:` is excluded too, because ANGLE unfolds a
+    /// condition that has one, and then repeats its side effects at an inner loop's `continue`.
     fn is_comma_operand(&self, statement: &Statement) -> bool {
         let is_allowed = |value: Handle<Expression>| {
             let ty = self.info[value].ty.inner_with(self.types);
@@ -200,8 +173,8 @@ impl Splitter<'_> {
     }
 }
 
-/// Makes one of the tests of [`Sections`].
-fn test(mut head: Block, condition: Handle<Expression>) -> Block {
+/// Builds a test for [`Sections`]: the statements `head`, followed by an empty `if` that makes naga write `condition`.
+fn make_test(mut head: Block, condition: Handle<Expression>) -> Block {
     let marker = Statement::If {
         condition,
         accept: Block::new(),

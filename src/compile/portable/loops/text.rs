@@ -3,7 +3,7 @@
 //! naga writes one statement a line and no comments. The only text that a shader contributes is identifiers, and naga
 //! renames those that are keywords, so no shader can forge or hide a line that is matched here.
 
-use super::Sections;
+use super::sections::Sections;
 
 const INDENT: &str = "    ";
 const ENDLESS_LOOP: &str = "while(true) {";
@@ -28,7 +28,8 @@ struct Test {
     condition: String,
 }
 
-/// Rewrites the GLSL that naga wrote for a module that [`super::split`] has prepared.
+/// Turns the loop sections in naga's GLSL back into `while` and `do` loops that have real conditions. The module must
+/// have been prepared by [`super::split`].
 pub fn assemble(glsl: &str) -> String {
     let nodes = parse(&mut glsl.lines().map(str::trim).peekable());
     let nodes = Assembler::default().rewrite(nodes);
@@ -37,7 +38,7 @@ pub fn assemble(glsl: &str) -> String {
     text
 }
 
-/// Reads up to the line that closes the current block.
+/// Parses trimmed lines of GLSL into a tree of blocks. It stops before the line that closes the current block.
 fn parse<'a>(lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>) -> Vec<Node> {
     let mut nodes = Vec::new();
     let mut expects_else = false;
@@ -58,6 +59,7 @@ fn parse<'a>(lines: &mut std::iter::Peekable<impl Iterator<Item = &'a str>>) -> 
     nodes
 }
 
+/// Appends `nodes` to `text` as lines of GLSL, indented by `depth` levels.
 fn print(nodes: &[Node], depth: usize, text: &mut String) {
     let print_line = |line: &str, text: &mut String| {
         text.push_str(&INDENT.repeat(depth));
@@ -92,11 +94,13 @@ fn block(header: &str, children: Vec<Node>, footer: &str) -> Node {
 
 #[derive(Default)]
 struct Assembler {
+    /// How many condition variables have been declared, which is used to name the next one.
     flag_count: usize,
 }
 
 impl Assembler {
-    /// Rewrites inner blocks first.
+    /// Replaces each split loop in `nodes` with a real loop, and each `do { } while(false)` of naga's with a `switch`.
+    /// Inner blocks are rewritten first.
     fn rewrite(&mut self, nodes: Vec<Node>) -> Vec<Node> {
         let mut rewritten = Vec::with_capacity(nodes.len());
         for mut node in nodes {
@@ -118,21 +122,25 @@ impl Assembler {
         rewritten
     }
 
-    /// Returns the loop, after the statements that it needs before it.
+    /// Builds a loop from its sections, and returns it preceded by any declarations that it needs.
+    ///
+    /// An inline test becomes the condition of a `while`. An entry test is evaluated into a variable before the loop
+    /// and after each step. An exit test becomes a `do` loop. The step goes at the end of the body and before each
+    /// `continue`.
     fn build_loop(&mut self, sections: Sections<Vec<Node>>) -> Vec<Node> {
         let mut before = Vec::new();
         let mut step = sections.step;
         let mut header = ENDLESS_LOOP.to_owned();
         let mut footer = "}".to_owned();
-        if let Some(test) = Test::of(sections.inline_test) {
+        if let Some(test) = Test::from_section(sections.inline_test) {
             header = format!("while({}) {{", test.into_expression(&mut before));
-        } else if let Some(Test { mut head, condition }) = Test::of(sections.entry_test) {
+        } else if let Some(Test { mut head, condition }) = Test::from_section(sections.entry_test) {
             let flag = self.declare_flag(&mut before);
             head.push(Node::Line(format!("{flag} = {condition};")));
             before.push(block("{", head.clone(), "}"));
             step.extend(head);
             header = format!("while({flag}) {{");
-        } else if let Some(Test { condition, .. }) = Test::of(sections.exit_test) {
+        } else if let Some(Test { condition, .. }) = Test::from_section(sections.exit_test) {
             let flag = self.declare_flag(&mut before);
             step.push(Node::Line(format!("{flag} = !({condition});")));
             header = DO_LOOP.into();
@@ -148,8 +156,8 @@ impl Assembler {
         before
     }
 
-    /// Declares a variable for a loop's condition, and returns its name. The name is free, because naga appends `_` to each
-    /// of the shader's names that ends in a digit.
+    /// Declares a variable for a loop's condition, and returns its name. The name is free, because naga appends `_` to
+    /// each of the shader's names that ends in a digit.
     fn declare_flag(&mut self, declarations: &mut Vec<Node>) -> String {
         self.flag_count += 1;
         let name = format!("hs_repeat{}", self.flag_count);
@@ -158,7 +166,8 @@ impl Assembler {
     }
 }
 
-/// Takes the sections out of a loop. Returns None for a loop in naga's own form, which starts with an `if`.
+/// Takes the five section blocks out of the body of a split loop. Returns None for a loop in naga's own form, which
+/// starts with an `if`.
 fn take_sections(children: &mut Vec<Node>) -> Option<Sections<Vec<Node>>> {
     let mut sections = Vec::new();
     for child in children {
@@ -171,8 +180,9 @@ fn take_sections(children: &mut Vec<Node>) -> Option<Sections<Vec<Node>>> {
 }
 
 impl Test {
-    /// Returns None for an empty section.
-    fn of(mut section: Vec<Node>) -> Option<Self> {
+    /// Reads a loop's test from its section, which ends with an empty `if` on the condition. Returns None if the
+    /// section is empty.
+    fn from_section(mut section: Vec<Node>) -> Option<Self> {
         let Node::Block { header, .. } = section.pop()? else {
             return None;
         };
@@ -183,7 +193,8 @@ impl Test {
         })
     }
 
-    /// Joins the statements and the condition with commas. Their temporaries are declared in `declarations`.
+    /// Joins the test's assignments and its condition into one comma expression. A declaration cannot be part of an
+    /// expression, so for a line such as `float x = y;`, `float x;` is appended to `declarations`.
     fn into_expression(self, declarations: &mut Vec<Node>) -> String {
         let mut operands = Vec::new();
         for node in &self.head {
@@ -224,8 +235,10 @@ fn step_before_each_continue(body: &mut Vec<Node>, step: &[Node]) {
     }
 }
 
-/// naga writes a `switch` that has only one body as `do { } while(false)`, which ANGLE takes for a discontinuous loop.
-/// This is a `switch` again. It has a second, unreachable case, because naga's reason is that FXC mistranslates a lone one.
+/// Returns a `switch` that always runs `body`.
+///
+/// naga writes a `switch` that has only one body as `do { } while(false)`, which ANGLE treats as a discontinuous loop.
+/// naga does that because FXC mistranslates a lone case, so this `switch` has a second, unreachable one.
 fn single_case_switch(mut body: Vec<Node>) -> Node {
     let exit = Node::Line("break;".into());
     body.push(exit.clone());

@@ -1,4 +1,5 @@
-//! X3500: FXC cannot assign to a part of a vector or a matrix that is picked at run time. It gets a branch for each part.
+//! Replaces a store to a vector component or a matrix column that is chosen at run time, such as `v[i] = x`, with one
+//! `if` for each possible index. FXC rejects such a store with error X3500.
 
 use naga::valid::FunctionInfo;
 use naga::{
@@ -6,66 +7,76 @@ use naga::{
     Type, TypeInner, UniqueArena,
 };
 
-use crate::compile::ir;
+use crate::compile::ir::{self, Builder};
 
-/// One step from a variable to a part of it.
+/// One indexing operation on the path from a variable to the part of it that is stored to.
 #[derive(Clone, Copy)]
-enum Step {
+enum Index {
+    /// A struct member, or an index that is part of the expression.
     Fixed(u32),
-    /// By a constant, or into an array. FXC can do both.
-    Element(Handle<Expression>),
-    Picked {
+    /// An index that FXC can handle, because it is a constant or because it indexes an array.
+    Supported(Handle<Expression>),
+    /// A run-time index into a vector or a matrix that has `length` components or columns.
+    Dynamic {
         index: Handle<Expression>,
         is_signed: bool,
-        parts: u32,
+        length: u32,
     },
 }
 
+/// Replaces each store in `function` that indexes a vector or a matrix at run time with a branch for each index.
 pub fn apply(function: &mut Function, info: &FunctionInfo, types: &UniqueArena<Type>) {
     let Function { expressions, body, .. } = function;
     ir::rewrite_statements(body, &mut |statement, span, block| {
         if let Statement::Store { pointer, value } = statement {
-            let (variable, steps) = path(pointer, expressions, info, types);
-            if steps.iter().any(|step| matches!(step, Step::Picked { .. })) {
-                return store(block, expressions, variable, &steps, value);
+            let (variable, path) = split_pointer(pointer, expressions, info, types);
+            if path.iter().any(|index| matches!(index, Index::Dynamic { .. })) {
+                return emit_store(block, expressions, variable, &path, value);
             }
         }
         block.push(statement, span);
     });
 }
 
-fn path(
+/// Splits a pointer into the variable that it starts from and the indices that are applied to it, in order.
+fn split_pointer(
     pointer: Handle<Expression>,
     expressions: &Arena<Expression>,
     info: &FunctionInfo,
     types: &UniqueArena<Type>,
-) -> (Handle<Expression>, Vec<Step>) {
+) -> (Handle<Expression>, Vec<Index>) {
     let type_of = |value: Handle<Expression>| info[value].ty.inner_with(types);
-    let (base, step) = match expressions[pointer] {
-        Expression::AccessIndex { base, index } => (base, Step::Fixed(index)),
+    let (base, last_index) = match expressions[pointer] {
+        Expression::AccessIndex { base, index } => (base, Index::Fixed(index)),
         Expression::Access { base, index } => {
             let is_signed = type_of(index).scalar_kind() == Some(ScalarKind::Sint);
-            let is_known = matches!(expressions[index], Expression::Literal(_) | Expression::Constant(_));
-            let picked = parts(type_of(base), types)
-                .filter(|_| !is_known)
-                .map(|parts| Step::Picked {
-                    index,
-                    is_signed,
-                    parts,
-                });
-            (base, picked.unwrap_or(Step::Element(index)))
+            let is_constant = matches!(expressions[index], Expression::Literal(_) | Expression::Constant(_));
+            match vector_or_matrix_length(type_of(base), types) {
+                Some(length) if !is_constant => (
+                    base,
+                    Index::Dynamic {
+                        index,
+                        is_signed,
+                        length,
+                    },
+                ),
+                _ => (base, Index::Supported(index)),
+            }
         }
         _ => return (pointer, Vec::new()),
     };
-    let (variable, mut steps) = path(base, expressions, info, types);
-    steps.push(step);
-    (variable, steps)
+    let (variable, mut path) = split_pointer(base, expressions, info, types);
+    path.push(last_index);
+    (variable, path)
 }
 
-/// Of a vector or a matrix in the invocation's own memory.
-fn parts(pointer: &TypeInner, types: &UniqueArena<Type>) -> Option<u32> {
+/// Returns the number of components or columns of the vector or matrix that a pointer points to. Returns None for other
+/// types, and for variables that are neither local nor private.
+fn vector_or_matrix_length(pointer: &TypeInner, types: &UniqueArena<Type>) -> Option<u32> {
+    if !matches!(pointer.pointer_space()?, AddressSpace::Function | AddressSpace::Private) {
+        return None;
+    }
     let size = match *pointer {
-        _ if !matches!(pointer.pointer_space()?, AddressSpace::Function | AddressSpace::Private) => return None,
         TypeInner::ValuePointer { size, .. } => size?,
         TypeInner::Pointer { base, .. } => match types[base].inner {
             TypeInner::Vector { size, .. } | TypeInner::Matrix { columns: size, .. } => size,
@@ -76,50 +87,55 @@ fn parts(pointer: &TypeInner, types: &UniqueArena<Type>) -> Option<u32> {
     Some(size as u32)
 }
 
-fn store(
+/// Appends code that stores `value` in the part of `base` that `path` leads to. Each dynamic index becomes a series of
+/// `if (index == n)` statements, in which the rest of the path is followed from the constant index `n`.
+fn emit_store(
     block: &mut Block,
     expressions: &mut Arena<Expression>,
     base: Handle<Expression>,
-    steps: &[Step],
+    path: &[Index],
     value: Handle<Expression>,
 ) {
-    let Some((&step, rest)) = steps.split_first() else {
+    let Some((&first, rest)) = path.split_first() else {
         return block.push(Statement::Store { pointer: base, value }, Span::UNDEFINED);
     };
-    let store_through = |block: &mut Block, expressions: &mut Arena<Expression>, part| {
-        let pointer = ir::Builder(expressions).emit(block, part);
-        store(block, expressions, pointer, rest, value);
+    let store_through = |block: &mut Block, expressions: &mut Arena<Expression>, access| {
+        let pointer = Builder(expressions).emit(block, access);
+        emit_store(block, expressions, pointer, rest, value);
     };
-    match step {
-        Step::Fixed(index) => store_through(block, expressions, Expression::AccessIndex { base, index }),
-        Step::Element(index) => store_through(block, expressions, Expression::Access { base, index }),
-        Step::Picked {
-            index: left,
+    match first {
+        Index::Fixed(index) => store_through(block, expressions, Expression::AccessIndex { base, index }),
+        Index::Supported(index) => store_through(block, expressions, Expression::Access { base, index }),
+        Index::Dynamic {
+            index,
             is_signed,
-            parts,
+            length,
         } => {
-            for index in 0..parts {
+            for candidate in 0..length {
                 let literal = if is_signed {
-                    Literal::I32(index.cast_signed())
+                    Literal::I32(candidate.cast_signed())
                 } else {
-                    Literal::U32(index)
+                    Literal::U32(candidate)
                 };
-                let right = ir::Builder(expressions).literal(literal);
-                let condition = ir::Builder(expressions).emit(
-                    block,
-                    Expression::Binary {
-                        op: BinaryOperator::Equal,
-                        left,
-                        right,
-                    },
-                );
+                let is_candidate = Expression::Binary {
+                    op: BinaryOperator::Equal,
+                    left: index,
+                    right: Builder(expressions).literal(literal),
+                };
+                let condition = Builder(expressions).emit(block, is_candidate);
+
                 let mut accept = Block::new();
-                store_through(&mut accept, expressions, Expression::AccessIndex { base, index });
+                store_through(
+                    &mut accept,
+                    expressions,
+                    Expression::AccessIndex { base, index: candidate },
+                );
+                let reject = Block::new();
                 block.push(
                     Statement::If {
                         condition,
                         accept,
-                        reject: Block::new(),
+                        reject,
                     },
                     Span::UNDEFINED,
                 );

@@ -1,6 +1,8 @@
-//! naga writes a lookup of level 0 as `SampleLevelZero`, which HLSL lacks. So the level is spelt out as a number.
+//! Gives each texture lookup at mip level 0 an explicit level of `0.0`. naga would otherwise write `SampleLevelZero`,
+//! which HLSL does not have.
 //!
-//! An expression can use only those before it, and there may be no zero among them. Each lookup moves into a function.
+//! An expression in naga can only use expressions that come before it, and there may be no zero among those. So each
+//! lookup moves into a small function of its own, which starts with the zero.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
@@ -9,35 +11,39 @@ use naga::{
 };
 
 use crate::compile::glue::redirect_calls;
-use crate::compile::ir;
+use crate::compile::ir::{self, Builder};
 
+/// Replaces each lookup at mip level 0 with a call to a new function that passes the level explicitly. A callee must
+/// precede its callers in naga's arena, so the arena is rebuilt with the new functions in place.
 pub fn apply(module: &mut Module, info: &ModuleInfo) {
-    let mut moved = Vec::new();
-    for (old, mut function, span) in std::mem::take(&mut module.functions).drain() {
-        redirect_calls(&mut function, &moved);
+    let mut new_handles = Vec::new();
+    for (old_handle, mut function, span) in std::mem::take(&mut module.functions).drain() {
+        redirect_calls(&mut function, &new_handles);
         let mut calls = Vec::new();
-        for (at, _) in function.expressions.iter() {
-            if let Some((lookup, arguments)) = as_function(at, &function.expressions, &info[old], &mut module.types) {
-                calls.push((at, module.functions.append(lookup, Span::UNDEFINED), arguments));
+        for (value, _) in function.expressions.iter() {
+            let extracted = extract_lookup(value, &function.expressions, &info[old_handle], &mut module.types);
+            if let Some((callee, arguments)) = extracted {
+                calls.push((value, module.functions.append(callee, Span::UNDEFINED), arguments));
             }
         }
         ir::turn_into_calls(&mut function, calls);
-        moved.push(module.functions.append(function, span));
+        new_handles.push(module.functions.append(function, span));
     }
-    module
-        .entry_points
-        .iter_mut()
-        .for_each(|entry| redirect_calls(&mut entry.function, &moved));
+
+    for entry in &mut module.entry_points {
+        redirect_calls(&mut entry.function, &new_handles);
+    }
 }
 
-/// The function for a lookup of level 0, and the arguments to call it with.
-fn as_function(
-    at: Handle<Expression>,
+/// If `value` is a texture lookup at mip level 0, builds a function that does the same lookup with an explicit level.
+/// Returns that function and the arguments to call it with.
+fn extract_lookup(
+    value: Handle<Expression>,
     expressions: &Arena<Expression>,
     info: &FunctionInfo,
     types: &mut UniqueArena<Type>,
 ) -> Option<(Function, Vec<Handle<Expression>>)> {
-    let mut lookup = expressions[at].clone();
+    let mut lookup = expressions[value].clone();
     let Expression::ImageSample {
         image,
         sampler,
@@ -56,18 +62,21 @@ fn as_function(
         let inner = info[value].ty.inner_with(types).clone();
         types.insert(Type { name: None, inner }, Span::UNDEFINED)
     };
-    let result = Some(FunctionResult {
-        ty: type_of(at),
-        binding: None,
-    });
-    let (mut function, mut arguments) = (
-        Function {
-            result,
-            ..Function::default()
-        },
-        Vec::new(),
-    );
-    for (index, operand) in (0..).zip([image, sampler, coordinate].into_iter().chain(array_index)) {
+    let mut function = Function {
+        result: Some(FunctionResult {
+            ty: type_of(value),
+            binding: None,
+        }),
+        ..Function::default()
+    };
+
+    // Each operand of the lookup becomes a parameter of the function.
+    let mut operands = vec![image, sampler, coordinate];
+    if let Some(array_index) = array_index {
+        operands.push(array_index);
+    }
+    let mut arguments = Vec::new();
+    for (index, operand) in (0..).zip(operands) {
         arguments.push(*operand);
         function.arguments.push(FunctionArgument {
             name: None,
@@ -78,22 +87,30 @@ fn as_function(
             .expressions
             .append(Expression::FunctionArgument(index), Span::UNDEFINED);
     }
-    *level = SampleLevel::Exact(ir::Builder(&mut function.expressions).literal(Literal::F32(0.0)));
-    *offset = offset.map(|offset| copy_constant(offset, expressions, &mut function));
-    let value = ir::Builder(&mut function.expressions).emit(&mut function.body, lookup);
+
+    *level = SampleLevel::Exact(Builder(&mut function.expressions).literal(Literal::F32(0.0)));
+    // A texel offset must be a constant, so it cannot be a parameter.
+    if let Some(offset) = offset {
+        *offset = copy_constant(*offset, expressions, &mut function);
+    }
+    let result = Builder(&mut function.expressions).emit(&mut function.body, lookup);
     function
         .body
-        .push(Statement::Return { value: Some(value) }, Span::UNDEFINED);
+        .push(Statement::Return { value: Some(result) }, Span::UNDEFINED);
     Some((function, arguments))
 }
 
+/// Copies a constant scalar or vector expression, with its components, from the arena `from` into the function `to`.
+/// Returns the handle of the copy.
 fn copy_constant(constant: Handle<Expression>, from: &Arena<Expression>, to: &mut Function) -> Handle<Expression> {
     let mut copy = from[constant].clone();
-    let parts = match &mut copy {
+    let components = match &mut copy {
         Expression::Compose { components, .. } => &mut components[..],
         Expression::Splat { value, .. } => std::slice::from_mut(value),
         _ => return to.expressions.append(copy, Span::UNDEFINED),
     };
-    parts.iter_mut().for_each(|part| *part = copy_constant(*part, from, to));
-    ir::Builder(&mut to.expressions).emit(&mut to.body, copy)
+    for component in components {
+        *component = copy_constant(*component, from, to);
+    }
+    Builder(&mut to.expressions).emit(&mut to.body, copy)
 }

@@ -1,10 +1,12 @@
-// The run-time half of rehearsal.rs.
+// The run-time half of derivative_prepass.rs, which fills in the number of slots.
 
 var<private> is_rehearsal: bool;
+// The slot of the next derivative.
 var<private> slot: u32;
-// Until the exchange, `along_x` holds the operands.
+// The derivatives in each slot. Until the exchange, `along_x` holds the operands instead.
 var<private> along_x: array<vec4f, SLOTS>;
 var<private> along_y: array<vec4f, SLOTS>;
+// 1 for each slot whose derivative this pixel reached in the pre-pass.
 var<private> reached: array<f32, SLOTS>;
 
 fn slot_now() -> u32 {
@@ -15,14 +17,16 @@ fn slot_set(first: u32, after: u32) {
     slot = first + after;
 }
 
-fn note(operand: vec4f) {
+// During the pre-pass, stores the operand of a derivative in the current slot.
+fn record_operand(operand: vec4f) {
     if is_rehearsal {
         along_x[slot] = operand;
         reached[slot] = 1.0;
     }
 }
 
-// Where a neighbour has gone another way, a derivative is undefined, and is zero here.
+// Computes the derivatives in one slot from the operands of the other pixels in the quad. If a neighbour did not reach
+// the slot, the derivative is undefined, and is set to zero.
 fn exchange(index: u32) {
     let own = along_x[index];
     along_x[index] = select(vec4f(), (quadSwapX(own) - own) * quad_side.x, quadSwapX(reached[index]) > 0.0);
