@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Compares `halfshade profile` with a GPU's times.
+"""Compares the estimates of `halfshade profile` with frame times on a real GPU.
 
-`write` takes one-pass Shadertoy JSON files whose dearest functions call no other, and writes for each such function one
-copy without its work and one that does it twice. `time` times those. Removal may change how far a ray is marched, and
-doubling does not, so the second is the truer measure of a share.
+`write` takes single-pass Shadertoy JSON files whose most expensive functions call no other function. For each such
+function it writes two variants of the shader: one without the function's work, and one that does the work twice. `time`
+then benchmarks the variants. Removing a function may change how far a ray is marched, while doubling it does not, so
+doubling is the better measure of the function's share.
 """
 
 import argparse
@@ -13,70 +14,119 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-FLOATS = r"(?:float|vec[234])"
-LEAST_SHARE = 0.03
+FLOAT_TYPE = r"(?:float|vec[234])"
+# Functions with a smaller share of the work are not measured.
+MIN_SHARE = 0.03
 
 
 def run(binary: str, *arguments: str | Path) -> Any:
-    done = subprocess.run([binary, *map(str, arguments)], capture_output=True, text=True, timeout=60, check=False)
-    return json.loads(done.stdout) if done.returncode == 0 and done.stdout.startswith("{") else done.returncode == 0
+    """Runs halfshade. Returns its output if that is a JSON object, and otherwise whether it succeeded."""
+    process = subprocess.run([binary, *map(str, arguments)], capture_output=True, text=True, timeout=60, check=False)
+    if process.returncode == 0 and process.stdout.startswith("{"):
+        return json.loads(process.stdout)
+    return process.returncode == 0
 
 
-def variants(code: str, name: str, others: list[str]) -> dict[str, str] | None:
-    """None unless it is one function of floats, which calls none of `others`."""
-    heads = list(re.finditer(rf"\b({FLOATS})\s+{name}\s*\(([^()]*)\)\s*\{{", code))
-    if len(heads) != 1 or len(re.findall(rf"\b\w+\s+{name}\s*\([^()]*\)\s*\{{", code)) != 1:
-        return None
-    head, depth, end = heads[0], 1, heads[0].end()
+def end_of_block(code: str, start: int) -> int:
+    """Returns the position after the `}` that closes the block whose contents begin at `start`."""
+    depth = 1
+    position = start
     while depth:
-        depth, end = depth + {"{": 1, "}": -1}.get(code[end], 0), end + 1
-    parameters = [
-        re.fullmatch(rf"\s*(?:const\s+)?(?:in\s+)?({FLOATS})\s+(\w+)\s*", part) for part in head[2].split(",")
-    ]
-    given = [(found[1], found[2]) for found in parameters if found]
-    if len(given) < len(parameters) or any(re.search(rf"\b{other}\s*\(", code[head.end() : end]) for other in others):
+        depth += {"{": 1, "}": -1}.get(code[position], 0)
+        position += 1
+    return position
+
+
+def parameter_names(parameter_list: str) -> list[str] | None:
+    """Returns the names in a GLSL parameter list, or None unless all parameters are input floats or float vectors."""
+    names = []
+    for parameter in parameter_list.split(","):
+        match = re.fullmatch(rf"\s*(?:const\s+)?(?:in\s+)?{FLOAT_TYPE}\s+(\w+)\s*", parameter)
+        if not match:
+            return None
+        names.append(match[1])
+    return names
+
+
+def make_variants(code: str, name: str, all_functions: list[str]) -> dict[str, str] | None:
+    """Returns two versions of `code`, in which the work of the function `name` is "removed" and "doubled".
+
+    Returns None unless the function has no overloads, takes and returns only floats, and calls none of `all_functions`.
+    """
+    signatures = list(re.finditer(rf"\b({FLOAT_TYPE})\s+{name}\s*\(([^()]*)\)\s*\{{", code))
+    overloads = re.findall(rf"\b\w+\s+{name}\s*\([^()]*\)\s*\{{", code)
+    if len(signatures) != 1 or len(overloads) != 1:
         return None
-    cheap = " + ".join(f"float({parameter})" for _, parameter in given)
-    # The mouse is at zero, which no compiler can know.
-    calls = [f"{name}_once({', '.join(parameter + more for _, parameter in given)})" for more in ("", " + iMouse.x")]
-    once = code[: head.start()] + head[0].replace(f" {name}", f" {name}_once", 1) + code[head.end() : end]
+    signature = signatures[0]
+    end = end_of_block(code, signature.end())
+    before = code[: signature.start()]
+    body = code[signature.end() : end]
+    after = code[end:]
+    parameters = parameter_names(signature[2])
+    if parameters is None or any(re.search(rf"\b{other}\s*\(", body) for other in all_functions):
+        return None
+
+    cheap_result = " + ".join(f"float({parameter})" for parameter in parameters)
+    renamed_original = signature[0].replace(f" {name}", f" {name}_once", 1) + body
+    first_call = f"{name}_once({', '.join(parameters)})"
+    # iMouse.x is zero, but the compiler cannot know that, so it has to keep the second call.
+    second_call = f"{name}_once({', '.join(parameter + ' + iMouse.x' for parameter in parameters)})"
+    doubled_result = f"{first_call} + iMouse.x * {second_call}"
     return {
-        "removed": f"{code[: head.end()]} return {head[1]}({cheap}); }}{code[end:]}",
-        "doubled": f"{once} {head[0]} return {calls[0]} + iMouse.x * {calls[1]}; }}{code[end:]}",
+        "removed": f"{before}{signature[0]} return {signature[1]}({cheap_result}); }}{after}",
+        "doubled": f"{before}{renamed_original} {signature[0]} return {doubled_result}; }}{after}",
     }
 
 
-def write(binary: str, folder: Path, shaders: list[Path], count: int) -> None:
+def write_shader_variants(binary: str, folder: Path, path: Path) -> dict[str, float] | None:
+    """Writes the variants of one Shadertoy JSON file to `folder`, and returns each varied function's estimated share.
+
+    Returns None if the shader is unsuitable. It must have one pass, no inputs and at least two loops, and at least two
+    of its functions must be variable, including the most expensive one.
+    """
+    document = json.loads(path.read_text())
+    image, *other_passes = document.get("Shader", document)["renderpass"]
+    if other_passes or image["inputs"] or "Sound" in image["code"] or image["code"].count("for") < 2:
+        return None
+
+    profile = run(binary, "profile", path, "--size", "64x36", "--json")
+    functions = profile["functions"] if profile else []
+    names = [function["name"] for function in functions]
+    shares = {function["name"]: function["share"] for function in functions if function["share"] >= MIN_SHARE}
+    code = re.sub(r"//[^\n]*|/\*.*?\*/", "", image["code"], flags=re.DOTALL)
+    variants = {name: found for name in shares if (found := make_variants(code, name, names))}
+    if len(variants) < 2 or names[0] not in variants:
+        return None
+
+    files = {folder / f"{path.stem}.whole.glsl": code}
+    for name, texts in variants.items():
+        for kind, text in texts.items():
+            files[folder / f"{path.stem}.{name}.{kind}.glsl"] = text
+    for file, text in files.items():
+        file.write_text(text)
+
+    # A trial render with a small loop budget rejects variants that would loop for a long time on the GPU.
+    trial = ["--size", "64x36", "--time", "2.5", "--loop-budget", "20000", "-o", str(folder / "trial.png")]
+    if not all(run(binary, "render", file, *trial) for file in files):
+        return None
+    return {name: shares[name] for name in variants}
+
+
+def write_variants(binary: str, folder: Path, shaders: list[Path], count: int) -> None:
+    """Writes the variants of the first `count` suitable shaders to `folder`, with their estimates in shares.json."""
     folder.mkdir(parents=True, exist_ok=True)
     shares: dict[str, dict[str, float]] = {}
     for path in shaders:
-        document = json.loads(path.read_text())
-        image, *more = document.get("Shader", document)["renderpass"]
-        if more or image["inputs"] or "Sound" in image["code"] or image["code"].count("for") < 2:
-            continue
-        functions = (run(binary, "profile", path, "--size", "64x36", "--json") or {"functions": []})["functions"]
-        code, names = (
-            re.sub(r"//[^\n]*|/\*.*?\*/", "", image["code"], flags=re.DOTALL),
-            [one["name"] for one in functions],
-        )
-        dear = {one["name"]: one["share"] for one in functions if one["share"] >= LEAST_SHARE}
-        copies = {name: found for name in dear if (found := variants(code, name, names))}
-        if len(copies) < 2 or names[0] not in copies:
-            continue
-        texts = {f"{name}.{kind}": text for name, found in copies.items() for kind, text in found.items()}
-        files = {folder / f"{path.stem}.{label}.glsl": text for label, text in {"whole": code, **texts}.items()}
-        for file, text in files.items():
-            file.write_text(text)
-        # No copy may loop for long on a GPU.
-        small = ["--size", "64x36", "--time", "2.5", "--loop-budget", "20000", "-o", str(folder / "trial.png")]
-        if all(run(binary, "render", file, *small) for file in files):
-            shares[path.stem] = {name: dear[name] for name in copies}
+        if found := write_shader_variants(binary, folder, path):
+            shares[path.stem] = found
             if len(shares) == count:
                 break
     (folder / "shares.json").write_text(json.dumps(shares))
 
 
-def time(binary: str, folder: Path) -> None:
+def time_variants(binary: str, folder: Path) -> None:
+    """Benchmarks the variants in `folder`, and prints a Markdown table of estimated and measured shares."""
+
     def milliseconds(label: str) -> float:
         return float(run(binary, "bench", folder / f"{label}.glsl", "--json")["frame_ms"])
 
@@ -84,7 +134,8 @@ def time(binary: str, folder: Path) -> None:
     for shader, functions in json.loads((folder / "shares.json").read_text()).items():
         whole = milliseconds(f"{shader}.whole")
         for name, share in functions.items():
-            removed, doubled = (milliseconds(f"{shader}.{name}.{kind}") / whole for kind in ("removed", "doubled"))
+            removed = milliseconds(f"{shader}.{name}.removed") / whole
+            doubled = milliseconds(f"{shader}.{name}.doubled") / whole
             print(f"| {shader} | {name} | {share:.0%} | {1 - removed:.0%} | {doubled - 1:.0%} |", flush=True)
 
 
@@ -95,11 +146,11 @@ def main() -> None:
     parser.add_argument("shaders", nargs="*", type=Path)
     parser.add_argument("--bin", default="target/release/halfshade")
     parser.add_argument("--count", type=int, default=10)
-    given = parser.parse_args()
-    if given.step == "write":
-        write(given.bin, given.folder, given.shaders, given.count)
+    arguments = parser.parse_args()
+    if arguments.step == "write":
+        write_variants(arguments.bin, arguments.folder, arguments.shaders, arguments.count)
     else:
-        time(given.bin, given.folder)
+        time_variants(arguments.bin, arguments.folder)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-//! `--pass`, `--view`, `--probe` and `--pixel`.
+//! Tests of the debug options `--pass`, `--view`, `--probe` and `--pixel`.
 
 use serde_json::{Value, json};
 
@@ -6,16 +6,11 @@ use crate::support::{Folder, GREEN, assert_flat, glsl, wgsl};
 
 const PATHS: [&str; 2] = ["--path fragment", "--path compute"];
 
-/// What `render` says of the pixel 3,2 of a canvas of 16x16.
+/// Runs `render` with `arguments` on a 16x16 canvas, and returns its JSON report for the pixel 3,2.
 #[track_caller]
 fn pixel(folder: &Folder, arguments: &str) -> Value {
-    serde_json::from_str(
-        &folder
-            .run(&format!("render {arguments} --size 16x16 --pixel 3,2 --json"))
-            .succeeded()
-            .stdout,
-    )
-    .unwrap()
+    let run = folder.run(&format!("render {arguments} --size 16x16 --pixel 3,2 --json"));
+    serde_json::from_str(&run.succeeded().stdout).unwrap()
 }
 
 #[test]
@@ -39,7 +34,7 @@ fn a_pixel_is_read_before_it_is_clamped() {
 }
 
 #[test]
-fn cost_counts_the_rounds_of_every_kind_of_loop() {
+fn cost_counts_the_iterations_of_every_kind_of_loop() {
     let calls = "float f(float x) { for (int i = 0; i < 9; i++) x = sin(x); return x; }\n".to_owned();
     for (file, text) in [
         ("a.glsl", glsl("for (int i = 0; i < 100; i++) O += P.x;")),
@@ -95,7 +90,7 @@ fn cost_is_a_heat_map_with_a_legend_and_plain_numbers_in_exr() {
 }
 
 #[test]
-fn the_nan_view_marks_each_kind_of_fault() {
+fn the_nan_view_marks_each_kind_of_bad_value() {
     let folder = Folder::new();
     let values = "float[](intBitsToFloat(0x7fc00000 + iFrame), intBitsToFloat(0x7f800000 + iFrame), -.1, 1.1, 1.)";
     folder.write("a.glsl", glsl(&format!("O = vec4(0, {values}[int(P.x)], 0, -5);")));
@@ -111,7 +106,8 @@ fn the_nan_view_marks_each_kind_of_fault() {
     );
 }
 
-/// A ray along z towards a wall at 8, in steps of half the gap. Line 2 has the gap, and line 5 the distance gone.
+/// The file names and texts of a GLSL and a WGSL shader that march a ray along z towards a wall at 8, in steps of half
+/// the remaining gap. Line 2 computes the gap, line 5 is the loop, and line 6 updates the distance travelled.
 pub const MARCHERS: [(&str, &str); 2] = [
     (
         "a.glsl",
@@ -185,7 +181,7 @@ fn a_probe_reaches_into_includes_macros_and_buffers_and_leaves_their_state_alone
 }
 
 #[test]
-fn a_probe_takes_every_form_of_assignment_and_ends_at_discard() {
+fn a_probe_supports_every_form_of_assignment_and_stops_at_discard() {
     let folder = Folder::new();
     folder.write("lib/a.glsl", "float other(float x) {\nreturn x; }");
     let body = "int k; float a[2];\n++k;\na[k--] += 7.;\nk--;\nif (P.x > 0.) discard;\nk = 9;";
@@ -247,7 +243,7 @@ fn a_pass_or_a_channel_is_shown_alone() {
 }
 
 #[test]
-fn a_wrong_probe_says_what_can_be_probed() {
+fn an_invalid_probe_lists_what_can_be_probed() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("struct S { float x; };\n\nS s = S(1.);\n\nO.r = s.x;\n"));
     for command in ["render a.glsl -o a.png", "a.glsl"] {
@@ -269,7 +265,7 @@ fn a_wrong_probe_says_what_can_be_probed() {
 }
 
 #[test]
-fn a_probe_takes_structs_matrices_arrays_conditions_and_arguments() {
+fn a_probe_supports_structs_matrices_arrays_conditions_and_arguments() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -317,14 +313,14 @@ fn a_probe_takes_structs_matrices_arrays_conditions_and_arguments() {
 }
 
 #[test]
-fn a_probe_paints_a_nan() {
+fn a_probe_marks_a_nan_in_magenta() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O.r = intBitsToFloat(0x7fc00000 + iFrame);"));
     assert_flat(&folder.render("a.glsl --probe a.glsl:1"), [255, 0, 255], "a NaN");
 }
 
 #[test]
-fn a_screenshot_of_the_first_release_still_gives_its_moment() {
+fn a_screenshot_from_the_first_release_can_still_be_reproduced() {
     let folder = Folder::new();
     let mut encoder = png::Encoder::new(std::fs::File::create(folder.path("old.png")).unwrap(), 1, 1);
     let chunks = [
@@ -367,7 +363,8 @@ fn a_probe_of_the_librarys_march_shows_the_run_at_the_surface() {
 
     for (file, path) in ["a.glsl", "a.wgsl"].into_iter().zip(PATHS) {
         let probe = |more: &str| pixel(&folder, &format!("{file} --probe {file}:3 {path} {more}"));
-        let (surface, last) = (probe(""), probe("--hit last"));
+        let surface = probe("");
+        let last = probe("--hit last");
         assert!(surface["value"].as_f64().unwrap().abs() < 0.01, "{surface}");
         assert_eq!(probe("--hit surface"), surface);
         assert!(last["value"].as_f64().unwrap() > 0.1, "{last}");
@@ -375,7 +372,7 @@ fn a_probe_of_the_librarys_march_shows_the_run_at_the_surface() {
         let listed = folder.run(&format!("render {file} --probe {file}:3 --size 16x16 --pixel 3,2"));
         let last_listed: f64 = listed.succeeded().stdout.lines().last().unwrap().parse().unwrap();
         assert!(last_listed.abs() < 0.01, "{last_listed}");
-        // The shading is in no march.
+        // The shading line is not inside a march.
         assert_eq!(pixel(&folder, &format!("{file} --probe {file}:6"))["hit"], 1);
         folder
             .run(&format!("render {file} --probe {file}:6 --hit surface -o a.png"))
@@ -383,7 +380,8 @@ fn a_probe_of_the_librarys_march_shows_the_run_at_the_surface() {
     }
 }
 
-/// Line 2 has the distance to a wall at z = 8. Each march starts at z = 0 and takes four steps of half the gap.
+/// GLSL helpers for ray marching tests. Line 2 has the distance to a wall at z = 8. Each march starts at z = 0 and
+/// takes four steps of half the gap.
 const WALL: &str = "float map(vec3 p) {
     float gap = 8. - p.z; return gap; }
     struct Hit { int id; float d; };
@@ -435,7 +433,7 @@ fn the_surface_is_the_last_step_of_the_first_march_however_that_is_written() {
 }
 
 #[test]
-fn a_loop_that_folds_or_samples_a_point_is_no_march() {
+fn a_loop_that_folds_or_samples_a_point_is_not_a_march() {
     let folder = Folder::new();
     for (function, body) in [
         ("vec3 f(vec3 p) {\nreturn abs(p); }", "p = f(p); p.x -= 1.;"),

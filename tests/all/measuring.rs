@@ -1,15 +1,16 @@
-//! Where a NaN starts, and where the work goes.
+//! Tests of the NaN view and the profiler.
 
 use serde_json::{Value, json};
 
 use crate::support::{Folder, glsl, wgsl};
 
+/// Runs `command` on a 16x16 canvas, and returns its JSON output.
 #[track_caller]
 fn report(folder: &Folder, command: &str) -> Value {
     serde_json::from_str(&folder.run(&format!("{command} --size 16x16 --json")).succeeded().stdout).unwrap()
 }
 
-/// Each origin's line, pixels and operation.
+/// Renders the NaN view, and returns `[line, pixel count, operation]` for each line on which a NaN starts.
 #[track_caller]
 fn origins(folder: &Folder, arguments: &str) -> Value {
     let report = report(folder, &format!("render {arguments} --view nan"));
@@ -17,12 +18,12 @@ fn origins(folder: &Folder, arguments: &str) -> Value {
         .as_array()
         .unwrap()
         .iter()
-        .map(|one| json!([one["line"], one["pixels"], one["example"]["operation"]]))
+        .map(|origin| json!([origin["line"], origin["pixels"], origin["example"]["operation"]]))
         .collect()
 }
 
 #[test]
-fn what_is_undefined_is_named_although_a_clamp_hides_it() {
+fn an_undefined_operation_is_reported_even_if_a_clamp_hides_it() {
     let folder = Folder::new();
     // In a quarter of the pixels x is -2, and elsewhere it is 1.
     for (expression, operation) in [
@@ -54,7 +55,7 @@ fn what_is_undefined_is_named_although_a_clamp_hides_it() {
 }
 
 #[test]
-fn a_pixel_counts_once_for_its_first_fault_and_is_marked() {
+fn a_pixel_counts_once_for_its_first_error_and_is_marked() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -65,7 +66,7 @@ fn a_pixel_counts_once_for_its_first_fault_and_is_marked() {
             .as_array()
             .unwrap()
             .iter()
-            .map(|one| json!([one[0], one[1]]))
+            .map(|origin| json!([origin[0], origin[1]]))
             .collect::<Value>()
     };
     assert_eq!(lines(origins(&folder, "a.glsl")), json!([[3, 96], [2, 32]]));
@@ -82,7 +83,7 @@ fn a_pixel_counts_once_for_its_first_fault_and_is_marked() {
 }
 
 #[test]
-fn a_buffer_is_blamed_and_not_those_who_read_it_unless_it_is_an_old_fault() {
+fn the_pass_that_produces_a_nan_is_reported_unless_it_is_from_an_earlier_frame() {
     let folder = Folder::new();
     let body = "\nO = texelFetch(iChannel0, ivec2(P), 0);\nif (iFrame == 0) O.r = 1. / floor(P.x);";
     folder.write("b.glsl", format!("#iChannel0 \"self\"\n{}", glsl(body)));
@@ -101,16 +102,16 @@ fn a_buffer_is_blamed_and_not_those_who_read_it_unless_it_is_an_old_fault() {
 }
 
 #[test]
-fn a_function_with_no_loop_can_be_dearer_than_a_cheap_loop() {
+fn a_function_with_no_loop_can_cost_more_than_a_cheap_loop() {
     let folder = Folder::new();
     let waves = "x = sin(x) + pow(x, x) + atan(x); x = sin(x) + pow(x, x) + atan(x);";
-    let main = "cheap(P.x) + dear(P.y) + steady(iTime)";
+    let main = "cheap(P.x) + expensive(P.y) + invariant(iTime)";
     folder.write(
         "a.glsl",
         format!(
             "float cheap(float x) {{ for (int i = 0; i < 4; i++) x += 1.; return x; }}
-        float dear(float x) {{\n{waves}\nreturn x; }}
-        float steady(float x) {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
+        float expensive(float x) {{\n{waves}\nreturn x; }}
+        float invariant(float x) {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
             glsl(&format!("O.r = {main};"))
         ),
     );
@@ -118,19 +119,18 @@ fn a_function_with_no_loop_can_be_dearer_than_a_cheap_loop() {
         "a.wgsl",
         format!(
             "fn cheap(p: f32) -> f32 {{ var x = p; for (var i = 0; i < 4; i++) {{ x += 1.; }} return x; }}
-        fn dear(p: f32) -> f32 {{ var x = p;\n{waves}\nreturn x; }}
-        fn steady(x: f32) -> f32 {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
+        fn expensive(p: f32) -> f32 {{ var x = p;\n{waves}\nreturn x; }}
+        fn invariant(x: f32) -> f32 {{ return atan(atan(atan(atan(atan(x))))); }}\n{}",
             wgsl(&format!("return vec4f({main});"))
         ),
     );
     for (file, path) in [("a.glsl", "fragment"), ("a.wgsl", "compute")] {
         let profile = report(&folder, &format!("profile {file} --path {path}"));
-        let (functions, share) = (profile["functions"].as_array().unwrap(), |one: &Value| {
-            one["share"].as_f64().unwrap()
-        });
+        let functions = profile["functions"].as_array().unwrap();
+        let share = |function: &Value| function["share"].as_f64().unwrap();
         assert_eq!(
-            functions.iter().map(|one| one["name"].clone()).collect::<Value>(),
-            json!(["dear", "cheap", "steady", "mainImage"])
+            functions.iter().map(|function| function["name"].clone()).collect::<Value>(),
+            json!(["expensive", "cheap", "invariant", "mainImage"])
         );
         assert_eq!(
             [
@@ -149,13 +149,13 @@ fn a_function_with_no_loop_can_be_dearer_than_a_cheap_loop() {
                 .run(&format!("profile {file}"))
                 .succeeded()
                 .stdout
-                .contains(&format!("%  {file}:2  dear\n"))
+                .contains(&format!("%  {file}:2  expensive\n"))
         );
     }
 }
 
 #[test]
-fn only_what_runs_is_counted_in_all_passes_and_on_a_functions_map() {
+fn the_profile_and_a_functions_heat_map_count_only_code_that_runs() {
     let folder = Folder::new();
     let shader = |name: &str, share: &str| {
         format!("float {name}(float x) {{ return sin(x); }}\n")
@@ -168,16 +168,7 @@ fn only_what_runs_is_counted_in_all_passes_and_on_a_functions_map() {
         "#iChannel0 \"b.glsl\"\n".to_owned() + &shader("quarter", ".25"),
     );
     let profile: Value = serde_json::from_str(&folder.run("profile a.glsl --json").succeeded().stdout).unwrap();
-    let share = |name: &str| {
-        profile["functions"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .find(|one| one["name"] == name)
-            .unwrap()["share"]
-            .as_f64()
-            .unwrap()
-    };
+    let share = |name: &str| function_figure(&profile, name, "share");
     assert!((share("whole") / share("quarter") - 4.0).abs() < 0.2, "{profile}");
     let work = |x: u32| {
         report(&folder, &format!("render a.glsl --function quarter --pixel {x},0"))["value"]
@@ -193,7 +184,7 @@ fn only_what_runs_is_counted_in_all_passes_and_on_a_functions_map() {
 #[test]
 fn with_no_output_the_lines_that_make_a_nan_are_listed() {
     let folder = Folder::new();
-    folder.write("a.glsl", crate::support::glsl("O = vec4(sqrt(P.x - 1.));"));
+    folder.write("a.glsl", glsl("O = vec4(sqrt(P.x - 1.));"));
     let listed = folder.run("render a.glsl --view nan --size 4x1").succeeded().stdout;
     assert_eq!(listed, "a.glsl:1: sqrt(-0.5) at 0,0; pixels in all: 1\n");
     assert!(
@@ -286,10 +277,10 @@ fn a_nan_that_an_earlier_frame_left_in_storage_is_named_where_it_is_read_and_whe
     let earlier = &report(&folder, "render a.glsl --view nan --time 0.1")["earlier"];
     assert_eq!([&earlier["frame"], &earlier["origins"][0]["line"]], [0, 3]);
     let listed = folder.run("render a.wgsl --view nan --time 0.1 --size 1x1").succeeded();
-    let maker = "a.wgsl:4: log(0) in invocation 0,0,0; invocations in all: 1; in frame 0";
+    let producer = "a.wgsl:4: log(0) in invocation 0,0,0; invocations in all: 1; in frame 0";
     assert_eq!(
         listed.stdout,
-        format!("{maker}\na.wgsl:5: {read} at 0,0; pixels in all: 1\n")
+        format!("{producer}\na.wgsl:5: {read} at 0,0; pixels in all: 1\n")
     );
 }
 
@@ -305,9 +296,9 @@ fn an_invocation_beyond_the_canvas_is_checked() {
     );
 }
 
-/// Returns the `figure`, "share" or "total", of the function of this name.
+/// Returns the `figure`, which is "share" or "total", of the function `name` in the JSON output of `profile`.
 #[track_caller]
-fn of_function(profile: &Value, name: &str, figure: &str) -> f64 {
+fn function_figure(profile: &Value, name: &str, figure: &str) -> f64 {
     let mut functions = profile["functions"].as_array().unwrap().iter();
     let function = functions.find(|function| function["name"] == name);
     function.unwrap_or_else(|| panic!("no {name} in {profile}"))[figure]
@@ -334,13 +325,13 @@ fn the_users_lines_are_ranked_by_the_work_of_their_own_calls() {
     for file in ["a.glsl", "a.wgsl"] {
         let profile = report(&folder, &format!("profile {file}"));
         let lines = profile["lines"].as_array().unwrap();
-        let places: Value = lines[..3].iter().map(|one| json!([one["file"], one["line"]])).collect();
-        assert_eq!(places, json!([[file, 4], [file, 3], [file, 5]]));
+        let locations: Value = lines[..3].iter().map(|line| json!([line["file"], line["line"]])).collect();
+        assert_eq!(locations, json!([[file, 4], [file, 3], [file, 5]]));
         let total = |rank: usize| lines[rank]["total"].as_f64().unwrap();
         assert!((10.0..12.1).contains(&(total(0) / total(1))), "{profile}");
         assert!((total(0) + total(1) + total(2) - 1.0).abs() < 1e-6, "{profile}");
-        assert!((of_function(&profile, "mainImage", "total") - 1.0).abs() < 1e-6);
-        assert!(of_function(&profile, "mainImage", "share") < 0.01);
+        assert!((function_figure(&profile, "mainImage", "total") - 1.0).abs() < 1e-6);
+        assert!(function_figure(&profile, "mainImage", "share") < 0.01);
 
         let table = folder.run(&format!("profile {file} --size 16x16")).succeeded().stdout;
         assert!(table.lines().nth(1).unwrap().contains(&format!("{file}:4")), "{table}");
@@ -359,7 +350,7 @@ fn a_line_that_holds_both_a_call_and_its_callee_counts_the_work_once() {
 }
 
 #[test]
-fn counting_the_rounds_of_a_loop_is_not_charged_to_each_round() {
+fn a_loop_counter_is_not_charged_for_each_iteration() {
     let folder = Folder::new();
     let waves = "x = sin(x * 1.7) + pow(abs(x) + 1., .3) * cos(x);\n".repeat(60);
     folder.write(
@@ -379,7 +370,7 @@ fn counting_the_rounds_of_a_loop_is_not_charged_to_each_round() {
         ),
     );
     for file in ["a.glsl", "a.wgsl"] {
-        let share = of_function(&report(&folder, &format!("profile {file}")), "heavy", "share");
+        let share = function_figure(&report(&folder, &format!("profile {file}")), "heavy", "share");
         assert!((0.92..0.97).contains(&share), "{file}: {share}");
     }
 }
@@ -392,6 +383,6 @@ fn a_compute_pass_is_profiled_by_its_invocations_whatever_the_canvas() {
     folder.write("a.glsl", head.to_owned() + &glsl("O.r = atan(P.x); O.g = s[1];"));
     // There are four invocations for each pixel.
     let profile = report(&folder, "profile a.glsl");
-    assert!((of_function(&profile, "fill", "total") - 0.8).abs() < 0.02, "{profile}");
+    assert!((function_figure(&profile, "fill", "total") - 0.8).abs() < 0.02, "{profile}");
     assert_eq!(profile["lines"][0]["line"], 4);
 }

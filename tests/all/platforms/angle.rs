@@ -1,4 +1,4 @@
-//! The form of the loops in GLSL for WebGL2. On Windows, ANGLE zeroes derivatives in a loop that has an exit.
+//! Tests of the form of the loops in GLSL for WebGL2. On Windows, ANGLE zeroes derivatives in a loop that has an exit.
 
 use crate::support::{Folder, floats};
 
@@ -71,7 +71,7 @@ const GLSL_WITHOUT_EXITS: &[Case] = &[
     ),
 ];
 
-/// Each has one loop with an exit.
+/// GLSL cases that each have one loop with a `break`, `continue` or `return`.
 const GLSL_WITH_AN_EXIT: &[Case] = &[
     ("for (int i = 0; i < 9; i++) { if (i == 3) break; s++; }", 3.),
     ("for (int i = 0; i < 9; i++) { s++; break; }", 1.),
@@ -141,7 +141,7 @@ const WGSL_WITHOUT_EXITS: &[Case] = &[
     ),
 ];
 
-/// Each has one loop with an exit.
+/// WGSL cases that each have one loop with a `break` or `continue`.
 const WGSL_WITH_AN_EXIT: &[Case] = &[
     ("loop { if s > 2. { break; } s += 1.; }", 3.),
     (
@@ -159,8 +159,8 @@ const WGSL_WITH_AN_EXIT: &[Case] = &[
     ),
 ];
 
-/// A shader whose red in column n is the result of case n. `--standalone` has to translate it, because WebGL
-/// has no `?:` on structs.
+/// Returns a GLSL shader whose red, in column N, is the result of case N. `--standalone` has to translate it, because
+/// WebGL has no `?:` on structs.
 fn glsl_shader(cases: &[Case]) -> String {
     let mut functions = GLSL_HELPERS.to_owned();
     let mut calls = String::new();
@@ -182,7 +182,7 @@ fn wgsl_shader(cases: &[Case]) -> String {
     format!("{functions}fn mainImage(P: vec2f) -> vec4f {{ var red = 0.; {calls} return vec4f(red, 0, 0, 1); }}")
 }
 
-/// The GLSL that `--standalone` translates a shader to.
+/// Returns the GLSL that `--standalone` translates a shader to.
 fn translated(name: &str, source: &str) -> String {
     let folder = Folder::new();
     folder
@@ -194,7 +194,7 @@ fn translated(name: &str, source: &str) -> String {
     code
 }
 
-/// The GLSL of a page's only pass.
+/// Bundles a single-pass shader as a web page, and returns the GLSL that the page contains.
 fn page_code(source: &str) -> String {
     let folder = Folder::new();
     folder
@@ -207,7 +207,7 @@ fn page_code(source: &str) -> String {
     values.next().unwrap().unwrap()
 }
 
-/// The lines that open the blocks around line `index`, innermost first.
+/// Returns the indices of the lines that open the blocks around line `index`, innermost first, judging by indentation.
 fn enclosing_lines(lines: &[&str], index: usize) -> Vec<usize> {
     let indentation = |line: &str| line.len() - line.trim_start().len();
     let mut depth = indentation(lines[index]);
@@ -227,7 +227,8 @@ fn opens_loop(line: &str) -> bool {
         .any(|start| line.trim_start().starts_with(start))
 }
 
-/// Counts loops as ANGLE's ASTMetadataHLSL marks them.
+/// Counts the loops that ANGLE's ASTMetadataHLSL would mark as discontinuous: those with a `break`, `continue`,
+/// `return` or `discard`.
 fn discontinuous_loops(code: &str) -> usize {
     let lines: Vec<_> = code.lines().collect();
     let mut marked = std::collections::HashSet::new();
@@ -294,7 +295,7 @@ fn a_page_has_plain_loops_and_adds_no_if_around_an_inner_one() {
     );
 }
 
-/// WebGL2 refuses a comma expression with a void operand or an array, which our own compiler accepts.
+/// WebGL2 rejects a comma expression with a void operand or an array, which our own compiler accepts.
 #[test]
 fn only_numbers_are_operands_of_a_comma_in_a_condition() {
     let code = page_code(&glsl_shader(GLSL_WITHOUT_EXITS));

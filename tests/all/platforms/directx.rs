@@ -1,10 +1,12 @@
-//! What FXC is known to refuse never reaches it. scripts/windows/fxc.py asks the compiler itself.
+//! Checks that the generated HLSL has none of the constructs that FXC is known to reject. scripts/windows/fxc.py tests
+//! against the real compiler.
 
 use super::translation;
 use crate::support::{Folder, GREEN, assert_flat, glsl, wgsl};
 
 const MIPMAPPED: &str = "#iChannel0 \"stock:gray-noise-small\"\n#iChannel0::MinFilter \"LinearMipMapLinear\"\n";
 
+/// Returns the HLSL that is generated for a GLSL shader.
 fn hlsl(source: &str) -> String {
     translation(source, "dx12", "hlsl")
 }
@@ -19,13 +21,13 @@ fn no_loop_ends_in_continue_and_the_guard_needs_no_atomic() {
 }
 
 #[test]
-fn a_loop_that_pixels_leave_apart_has_no_derivative_and_the_code_after_it_keeps_its_own() {
+fn derivatives_are_removed_from_a_divergent_loop_but_kept_after_it() {
     let look = "vec4 look(vec2 at) { return texture(iChannel0, at) + textureOffset(iChannel0, at, ivec2(1, -2)); }\n";
     let march = "while (O.x < iTime) O += look(O.xy) + dFdx(O.x) + texelFetch(iChannel0, ivec2(O), 0);";
     let tested_last = "do O += look(O.zw); while (O.y < iTime);";
     let code = hlsl(&format!("{MIPMAPPED}{look}{}", glsl(&format!("{march} {tested_last}"))));
-    for refused in [".Sample(", "ddx", "LevelZero", "GetDimensions"] {
-        assert!(!code.contains(refused), "{refused} in {code}");
+    for forbidden in [".Sample(", "ddx", "LevelZero", "GetDimensions"] {
+        assert!(!code.contains(forbidden), "{forbidden} in {code}");
     }
     let code = hlsl(&format!(
         "{MIPMAPPED}{look}{}",
@@ -39,14 +41,14 @@ fn a_loop_that_pixels_leave_apart_has_no_derivative_and_the_code_after_it_keeps_
 }
 
 #[test]
-fn the_rewrites_keep_what_a_lookup_with_an_offset_gives() {
+fn the_fxc_rewrites_preserve_a_lookup_with_an_offset() {
     let folder = Folder::new();
-    let picture =
+    let channel =
         "#iChannel0 \"stock:gray-noise-small\"\n#iChannel0::MinFilter \"Nearest\"\n#iChannel0::MagFilter \"Nearest\"\n";
     let is_same = "textureOffset(iChannel0, P / 64., ivec2(1, 2)) == texelFetch(iChannel0, ivec2(P) + ivec2(1, 2), 0)";
     folder.write(
         "a.glsl",
-        format!("{picture}{}", glsl(&format!("O = vec4(0, {is_same}, 0, 1);"))),
+        format!("{channel}{}", glsl(&format!("O = vec4(0, {is_same}, 0, 1);"))),
     );
     folder
         .run_pretending("fxc", "render a.glsl --size 16x16 -o a.png")
@@ -61,7 +63,7 @@ fn no_component_is_written_through_a_variable_index() {
 }
 
 #[test]
-fn check_refuses_what_only_the_newer_compiler_has() {
+fn check_rejects_features_that_fxc_lacks() {
     let folder = Folder::new();
     folder.write(
         "half.wgsl",

@@ -1,14 +1,15 @@
-//! GPUs that lack something.
+//! Tests for GPUs that lack optional features or have low limits.
 
 use super::{FRAME_FIVE, simulation};
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
-const POOREST: &str = "no-features,default-limits";
+/// The `HALFSHADE_PRETEND` value for a GPU with no optional features and only wgpu's default limits.
+const WEAKEST_GPU: &str = "no-features,default-limits";
 
 #[test]
 fn a_simulation_needs_no_feature_and_no_zeroed_memory() {
     let folder = simulation();
-    for words in [POOREST, "dirty-memory", "dirty-memory,fxc"] {
+    for words in [WEAKEST_GPU, "dirty-memory", "dirty-memory,fxc"] {
         folder.run_pretending(words, FRAME_FIVE).succeeded();
         assert_flat(&folder.image("a.png"), GREEN, words);
     }
@@ -19,7 +20,7 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
     let folder = Folder::new();
     for scene in halfshade::gallery() {
         let render = format!("render gallery:{} --size 16x9 -o a.png", scene.name);
-        let run = folder.run_pretending(POOREST, &render);
+        let run = folder.run_pretending(WEAKEST_GPU, &render);
         if run.status != Some(0) {
             run.failed(1, "this GPU cannot filter 32-bit float textures");
             folder
@@ -30,9 +31,9 @@ fn the_gallery_needs_no_feature_but_float_filtering() {
 }
 
 #[test]
-fn what_a_gpu_lacks_is_named() {
+fn a_missing_gpu_feature_is_reported() {
     let folder = Folder::new();
-    let report = folder.run_pretending(POOREST, "doctor").succeeded().stdout;
+    let report = folder.run_pretending(WEAKEST_GPU, "doctor").succeeded().stdout;
     assert!(
         report.contains("quad operations:  no") && report.contains("8192 pixels"),
         "{report}"
@@ -52,7 +53,7 @@ fn what_a_gpu_lacks_is_named() {
 }
 
 #[test]
-fn a_picture_wider_than_the_default_limits_is_drawn_in_pieces() {
+fn an_image_wider_than_the_default_limits_is_rendered_in_tiles() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(0, iResolution.x == 9000., 0, 1);"));
     folder
@@ -63,12 +64,12 @@ fn a_picture_wider_than_the_default_limits_is_drawn_in_pieces() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn an_adapter_that_cannot_draw_gives_way_to_the_next() {
+fn the_next_adapter_is_used_if_the_first_cannot_draw() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(0, 1, 0, 1);"));
-    // Mesa's software driver under two names is two adapters.
-    let library = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().flatten();
-    let manifest = library
+    // Two copies of the manifest of Mesa's software driver give two adapters.
+    let manifests = std::fs::read_dir("/usr/share/vulkan/icd.d").unwrap().flatten();
+    let manifest = manifests
         .map(|entry| entry.path())
         .find(|path| path.to_string_lossy().contains("lvp_icd"))
         .unwrap();

@@ -1,4 +1,5 @@
-//! macOS kills long submissions and says nothing, and Metal compiles with fast maths.
+//! Tests for macOS, which kills long GPU submissions without reporting it, and for Metal, which compiles with fast
+//! math.
 
 use super::{FRAME_FIVE, simulation, translation};
 use crate::support::{Folder, GREEN, Run, assert_flat, glsl};
@@ -18,7 +19,7 @@ fn killed_work_is_drawn_again_in_smaller_parts_and_counts_once() {
 }
 
 #[test]
-fn a_film_and_its_sound_lose_nothing_to_kills() {
+fn exported_video_and_audio_are_unchanged_by_killed_work() {
     let folder = Folder::new();
     let sound = "vec2 mainSound(int samp, float time) { return vec2(sin(999. * time)); }";
     folder.write("a.glsl", glsl("O = vec4(P / 99., fract(iTime * 7.), 1);") + sound);
@@ -37,7 +38,7 @@ fn a_film_and_its_sound_lose_nothing_to_kills() {
 }
 
 #[test]
-fn work_that_is_always_killed_is_an_error_and_no_picture() {
+fn work_that_is_always_killed_gives_an_error_and_no_image() {
     let folder = simulation();
     folder
         .run_pretending("kills=1", FRAME_FIVE)
@@ -46,7 +47,7 @@ fn work_that_is_always_killed_is_an_error_and_no_picture() {
 }
 
 #[test]
-fn no_back_end_is_asked_about_nan_or_for_the_tanh_of_a_large_number() {
+fn generated_code_has_no_isnan_isinf_or_unbounded_tanh() {
     let source = glsl("O = vec4(tanh(P.x), isnan(P.y), isinf(P));");
     for (target, extension) in [("metal", "metal"), ("dx12", "hlsl")] {
         let code = translation(&source, target, extension);

@@ -1,4 +1,5 @@
-//! Other people's GPUs, compilers and builds of ffmpeg, as far as they can be acted here.
+//! Tests for other GPUs, shader compilers and ffmpeg builds, as far as those can be simulated on this machine. Most use
+//! `HALFSHADE_PRETEND`, or examine the code that is generated for the other platform.
 
 mod angle;
 mod directx;
@@ -9,7 +10,8 @@ mod metal;
 
 use crate::support::{Folder, glsl};
 
-/// It counts in a buffer, in kept storage and in cleared storage, and is green in frame 5 if each ran exactly once.
+/// Returns a folder with a shader, `a.glsl`, that counts in a buffer, in persistent storage and in cleared storage. Its
+/// frame 5 is green only if every pass of every frame ran exactly once.
 fn simulation() -> Folder {
     let folder = Folder::new();
     let reading = "#iChannel0::MinFilter \"Nearest\"\n#iChannel0::MagFilter \"Nearest\"\n";
@@ -33,9 +35,11 @@ fn simulation() -> Folder {
     folder
 }
 
+/// The command that renders frame 5 of [`simulation`].
 const FRAME_FIVE: &str = "render a.glsl --size 200x150 --fps 2 --time 2.5 -o a.png";
 
-/// What `check` gives a graphics API for the one pass of `source`.
+/// Returns the code that `check` generates for the graphics API `target` from a single-pass GLSL shader. `extension` is
+/// that of the generated file.
 fn translation(source: &str, target: &str, extension: &str) -> String {
     let folder = Folder::new();
     folder
