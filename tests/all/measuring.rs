@@ -129,7 +129,10 @@ fn a_function_with_no_loop_can_cost_more_than_a_cheap_loop() {
         let functions = profile["functions"].as_array().unwrap();
         let share = |function: &Value| function["share"].as_f64().unwrap();
         assert_eq!(
-            functions.iter().map(|function| function["name"].clone()).collect::<Value>(),
+            functions
+                .iter()
+                .map(|function| function["name"].clone())
+                .collect::<Value>(),
             json!(["expensive", "cheap", "invariant", "mainImage"])
         );
         assert_eq!(
@@ -325,7 +328,10 @@ fn the_users_lines_are_ranked_by_the_work_of_their_own_calls() {
     for file in ["a.glsl", "a.wgsl"] {
         let profile = report(&folder, &format!("profile {file}"));
         let lines = profile["lines"].as_array().unwrap();
-        let locations: Value = lines[..3].iter().map(|line| json!([line["file"], line["line"]])).collect();
+        let locations: Value = lines[..3]
+            .iter()
+            .map(|line| json!([line["file"], line["line"]]))
+            .collect();
         assert_eq!(locations, json!([[file, 4], [file, 3], [file, 5]]));
         let total = |rank: usize| lines[rank]["total"].as_f64().unwrap();
         assert!((10.0..12.1).contains(&(total(0) / total(1))), "{profile}");
@@ -383,6 +389,9 @@ fn a_compute_pass_is_profiled_by_its_invocations_whatever_the_canvas() {
     folder.write("a.glsl", head.to_owned() + &glsl("O.r = atan(P.x); O.g = s[1];"));
     // There are four invocations for each pixel.
     let profile = report(&folder, "profile a.glsl");
-    assert!((function_figure(&profile, "fill", "total") - 0.8).abs() < 0.02, "{profile}");
+    assert!(
+        (function_figure(&profile, "fill", "total") - 0.8).abs() < 0.02,
+        "{profile}"
+    );
     assert_eq!(profile["lines"][0]["line"], 4);
 }

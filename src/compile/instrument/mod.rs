@@ -24,7 +24,7 @@ mod work;
 
 use self::instrumenter::InstrumentOutput;
 pub use self::instrumenter::{Instrumentation, Instrumenter};
-pub(super) use self::queries::{root_pointer, source_name};
+pub(super) use self::queries::root_pointer;
 use crate::diagnostic::Result;
 use crate::project::inspection::Instrument;
 

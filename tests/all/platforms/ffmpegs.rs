@@ -11,7 +11,10 @@ fn run_with_edited_encoders(sed_program: &str, script: &str, arguments: &str) ->
         "a.glsl",
         glsl("O = vec4(P / 64., 0, 1);") + "vec2 mainSound(int samp, float time) { return vec2(0.1); }",
     );
-    folder.stand_in_for_ffmpeg(&format!("echo \"$@\" >> calls; {script}"), &format!("sed -E '{sed_program}'"));
+    folder.stand_in_for_ffmpeg(
+        &format!("echo \"$@\" >> calls; {script}"),
+        &format!("sed -E '{sed_program}'"),
+    );
     let run = Run::of(
         folder
             .command()
@@ -26,7 +29,11 @@ const RENDER_VIDEO: &str = "render a.glsl --size 64x64 --frames 0..6 -o";
 
 #[test]
 fn without_libx264_another_h264_encoder_is_used() {
-    let (folder, run) = run_with_edited_encoders("s/libx264 /libopenh264 /", "cat > /dev/null", &format!("{RENDER_VIDEO} a.mp4"));
+    let (folder, run) = run_with_edited_encoders(
+        "s/libx264 /libopenh264 /",
+        "cat > /dev/null",
+        &format!("{RENDER_VIDEO} a.mp4"),
+    );
     run.succeeded();
     let calls = folder.read("calls");
     assert!(
@@ -54,7 +61,10 @@ fn without_an_encoder_the_export_fails_before_it_starts_and_doctor_reports_it() 
     run.failed(1, "install an ffmpeg that has libx264");
     assert_eq!(folder.list("."), ["a.glsl", "ffmpeg"]);
 
-    let report = run_with_edited_encoders("/264|libopus/d", REAL_FFMPEG, "doctor").1.succeeded().stdout;
+    let report = run_with_edited_encoders("/264|libopus/d", REAL_FFMPEG, "doctor")
+        .1
+        .succeeded()
+        .stdout;
     assert!(
         report.contains("MP4:              no; ") && report.contains("libvpx-vp9 and libvorbis"),
         "{report}"

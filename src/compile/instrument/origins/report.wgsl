@@ -4,7 +4,7 @@ struct Trace {
     words: array<atomic<u32>>,
 }
 
-// The site of the pixel's first failed check, counted from 1, and the operands and the result there.
+// The number of the pixel's first failed check, counted from 1, and that check's operands and result.
 var<private> origin: u32;
 var<private> evidence: vec4f;
 // The last site that made a NaN or an infinity in a way that may be deliberate.
