@@ -34,7 +34,9 @@ fn show_probe(pixel: vec2f) -> vec4f {
 // drivers optimise `x != x` away.
 fn mark_non_finite(color: vec3f, value: vec4f) -> vec3f {
     let bits = bitcast<vec4u>(value) & vec4u(0x7fffffffu);
-    return select(select(color, INFINITE_COLOR, any(bits == vec4u(0x7f800000u))), NAN_COLOR, any(bits > vec4u(0x7f800000u)));
+    let is_infinite = any(bits == vec4u(0x7f800000u));
+    let is_nan = any(bits > vec4u(0x7f800000u));
+    return select(select(color, INFINITE_COLOR, is_infinite), NAN_COLOR, is_nan);
 }
 
 // Shows the image in grey, with colours for NaN, infinity and values outside 0 to 1, and a legend. `occurred.x` is
@@ -54,8 +56,10 @@ fn show_nans(pixel: vec2f, occurred: vec4f) -> vec4f {
         let entry = clamp(at.x / (LEGEND_WIDTH / 4), 0, 3);
         let inside = at - vec2i(entry * (LEGEND_WIDTH / 4), 0);
         let label = inside - vec2i(1, 0);
-        let is_text = label.x >= 0 && label.x < 12 && glyph_covers(labels[entry][clamp(label.x / 4, 0, 2)], vec2i(label.x % 4, label.y));
-        color = select(select(LEGEND_BACKGROUND, LEGEND_TEXT, is_text), colors[entry], is_on_bar(at) && inside.x < LEGEND_WIDTH / 4 - 2);
+        let glyph = labels[entry][clamp(label.x / 4, 0, 2)];
+        let is_text = label.x >= 0 && label.x < 12 && glyph_covers(glyph, vec2i(label.x % 4, label.y));
+        let is_swatch = is_on_bar(at) && inside.x < LEGEND_WIDTH / 4 - 2;
+        color = select(select(LEGEND_BACKGROUND, LEGEND_TEXT, is_text), colors[entry], is_swatch);
     }
     return vec4f(color, 1.0);
 }
@@ -63,7 +67,8 @@ fn show_nans(pixel: vec2f, occurred: vec4f) -> vec4f {
 // Maps 0 to 1 to a colour from near black through purple, red and orange to pale yellow, with rising lightness.
 fn heat_color(fraction: f32) -> vec3f {
     var stops = array(
-        vec3f(0.0, 0.0, 0.05), vec3f(0.3, 0.05, 0.45), vec3f(0.72, 0.2, 0.35), vec3f(0.98, 0.55, 0.05), vec3f(1.0, 1.0, 0.7),
+        vec3f(0.0, 0.0, 0.05), vec3f(0.3, 0.05, 0.45), vec3f(0.72, 0.2, 0.35),
+        vec3f(0.98, 0.55, 0.05), vec3f(1.0, 1.0, 0.7),
     );
     let along = 4.0 * saturate(fraction);
     let stop = min(i32(along), 3);
@@ -78,7 +83,8 @@ fn show_cost(pixel: vec2f) -> vec4f {
     if is_in_legend(at) {
         let quarter = (at.x + LEGEND_WIDTH / 8) / (LEGEND_WIDTH / 4);
         let is_text = number_covers(u32(top / 4.0) * u32(quarter), at - vec2i(quarter * (LEGEND_WIDTH / 4), 0));
-        color = select(select(LEGEND_BACKGROUND, LEGEND_TEXT, is_text), heat_color(f32(at.x) / f32(LEGEND_WIDTH)), is_on_bar(at));
+        let bar_color = heat_color(f32(at.x) / f32(LEGEND_WIDTH));
+        color = select(select(LEGEND_BACKGROUND, LEGEND_TEXT, is_text), bar_color, is_on_bar(at));
     }
     return vec4f(color, 1.0);
 }

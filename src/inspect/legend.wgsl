@@ -20,7 +20,8 @@ fn legend_position(pixel: vec2f) -> vec2i {
 
 // Returns whether a dot is inside the legend. A canvas as small as a thumbnail has no legend.
 fn is_in_legend(at: vec2i) -> bool {
-    return all(iResolution.xy >= vec2f(160.0, 90.0)) && all(at >= vec2i(-6, -3)) && all(at < vec2i(LEGEND_WIDTH + 14, 15));
+    let has_room = all(iResolution.xy >= vec2f(160.0, 90.0));
+    return has_room && all(at >= vec2i(-6, -3)) && all(at < vec2i(LEGEND_WIDTH + 14, 15));
 }
 
 // Returns whether a dot is on the legend's coloured bar.

@@ -73,7 +73,8 @@ pub(super) fn instrument(instrumenter: &mut Instrumenter, as_compute: bool) -> I
     InstrumentOutput {
         trace_layout: Some(TraceLayout::Values(watcher.values)),
         entry_statements: format!(
-            "{skip_other_quads} hs_main(); if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {write_rows} }}"
+            "{skip_other_quads} hs_main();
+            if all(vec2i(pixel) == frame.probe.xy) {{ trace.is_drawn = 1u; {write_rows} }}"
         ),
     }
 }

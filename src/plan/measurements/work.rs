@@ -86,8 +86,8 @@ impl FrameWork {
             let Some(caller) = call.caller else { continue };
             let function = functions.entry(&counters.functions[caller]).or_default();
             function.calls.insert(index);
-            if let Some(spot) = &call.location {
-                let line = lines.entry(spot).or_default();
+            if let Some(location) = &call.location {
+                let line = lines.entry(location).or_default();
                 line.calls.insert(index);
                 line.own.entry(caller).or_default();
             }
@@ -98,8 +98,8 @@ impl FrameWork {
         for (function, unit) in functions {
             graph.add_to(self.functions.entry(function.clone()).or_default(), &unit);
         }
-        for (spot, unit) in lines {
-            graph.add_to(self.lines.entry(spot.clone()).or_default(), &unit);
+        for (location, unit) in lines {
+            graph.add_to(self.lines.entry(location.clone()).or_default(), &unit);
         }
     }
 
@@ -123,10 +123,10 @@ impl FrameWork {
     /// Returns the lines that ran, ranked by their work including calls. Library lines come after the user's.
     pub fn lines(&self) -> Vec<LineShare> {
         let mut shares = Vec::new();
-        for (spot, work) in &self.lines {
+        for (location, work) in &self.lines {
             if work.with_callees > 0.0 {
                 shares.push(LineShare {
-                    location: spot.clone(),
+                    location: location.clone(),
                     share: self.fraction(work.own),
                     total: self.fraction(work.with_callees),
                 });
