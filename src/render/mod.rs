@@ -8,6 +8,7 @@ mod device;
 mod display_settings;
 mod executor;
 mod frame;
+mod fullscreen_triangle;
 mod picture;
 mod resources;
 mod transfer;

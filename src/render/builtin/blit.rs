@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
+use crate::render::fullscreen_triangle;
 use crate::render::resources::pipeline::{color_pass, render_pipeline};
 use crate::render::resources::texture::level_view;
 
@@ -27,14 +28,14 @@ impl Blitter {
         });
         Self {
             device: device.clone(),
-            module: device.create_shader_module(wgpu::include_wgsl!("blit.wgsl")),
+            module: fullscreen_triangle::create_module(device, "blit", &[include_str!("blit.wgsl")]),
             linear_sampler,
         }
     }
 
     /// Creates a pipeline that runs the fragment shader `entry_point` over a whole target of `target_format`.
     fn create_pipeline(&self, entry_point: &str, target_format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-        let vertex = (&self.module, "fullscreen_triangle");
+        let vertex = (&self.module, fullscreen_triangle::ENTRY_POINT);
         let fragment = (&self.module, entry_point);
         render_pipeline(&self.device, entry_point, None, vertex, fragment, target_format, None)
     }

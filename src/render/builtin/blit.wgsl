@@ -1,24 +1,8 @@
 // Draws one texture into another: for mipmaps, for format conversion, and for the window.
 
-struct VertexOutput {
-    @builtin(position) position: vec4f,
-    // The texture coordinate, which is (0, 0) at the start of the target's first row.
-    @location(0) uv: vec2f,
-    // The slice that is being drawn, if the target is a 3D texture.
-    @location(1) @interpolate(flat) slice: u32,
-}
-
 @group(0) @binding(0) var source_2d: texture_2d<f32>;
 @group(0) @binding(1) var linear_sampler: sampler;
 @group(0) @binding(2) var source_3d: texture_3d<f32>;
-
-// Covers the target with one triangle. The instance index is the slice.
-@vertex
-fn fullscreen_triangle(@builtin(vertex_index) vertex: u32, @builtin(instance_index) slice: u32) -> VertexOutput {
-    let uv = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
-    let position = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
-    return VertexOutput(position, uv, slice);
-}
 
 // Takes one bilinear sample. That averages 2x2 texels for a target of half the size, and copies for one of equal size.
 @fragment

@@ -8,6 +8,7 @@ use wgpu::{TextureFormat, TextureUsages};
 
 use crate::diagnostic::{Error, ErrorKind, Result};
 use crate::render::Gpu;
+use crate::render::fullscreen_triangle;
 use crate::render::resources::pipeline::color_pass;
 use crate::render::resources::texture::level_view;
 
@@ -68,7 +69,7 @@ pub fn record(gpu: &Gpu, encoder: &mut wgpu::CommandEncoder, from: &wgpu::Textur
 }
 
 fn create_pipeline(device: &wgpu::Device, key: PipelineKey) -> wgpu::RenderPipeline {
-    let module = device.create_shader_module(wgpu::include_wgsl!("flip.wgsl"));
+    let module = fullscreen_triangle::create_module(device, "flip", &[include_str!("flip.wgsl")]);
     let constants = [
         ("is_source_srgb", key.is_source_srgb.into()),
         ("is_target_srgb", key.target_format.is_srgb().into()),

@@ -7,18 +7,6 @@ override is_target_srgb: bool;
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 
-struct VertexOutput {
-    @builtin(position) position: vec4f,
-    @location(0) uv: vec2f,
-}
-
-// Covers the target with one triangle. v is 0 in the target's last row, which is what flips the image.
-@vertex
-fn fullscreen_triangle(@builtin(vertex_index) vertex: u32) -> VertexOutput {
-    let uv = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
-    return VertexOutput(vec4f(uv * 2.0 - 1.0, 0.0, 1.0), uv);
-}
-
 fn linear_to_srgb(color: vec3f) -> vec3f {
     return select(1.055 * pow(color, vec3f(1.0 / 2.4)) - 0.055, 12.92 * color, color <= vec3f(0.0031308));
 }
@@ -30,7 +18,8 @@ fn srgb_to_linear(color: vec3f) -> vec3f {
 @fragment
 fn flip(input: VertexOutput) -> @location(0) vec4f {
     let size = textureDimensions(source);
-    let nearest = min(vec2u(input.uv * vec2f(size)), size - 1u);
+    let flipped_uv = vec2f(input.uv.x, 1.0 - input.uv.y);
+    let nearest = min(vec2u(flipped_uv * vec2f(size)), size - 1u);
     let texel = textureLoad(source, nearest, 0);
     var color = texel.rgb;
     if is_source_srgb {

@@ -5,6 +5,7 @@ use wgpu::{BindingResource, BindingType, ShaderStages};
 use crate::diagnostic::Result;
 use crate::media::Shape;
 use crate::plan::PANORAMA_WGSL;
+use crate::render::fullscreen_triangle;
 use crate::render::resources::pipeline::{color_pass, render_pipeline};
 use crate::render::resources::texture::{TextureLayout, view_dimension};
 use crate::render::{Gpu, GpuTexture};
@@ -27,11 +28,8 @@ pub struct Thumbnailer {
 impl Thumbnailer {
     pub fn new(gpu: &Gpu) -> Result<Self> {
         let device = &gpu.device;
-        let source = [include_str!("thumbnail.wgsl"), PANORAMA_WGSL].concat();
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some("thumbnail"),
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        let sources = [include_str!("thumbnail.wgsl"), PANORAMA_WGSL];
+        let module = fullscreen_triangle::create_module(device, "thumbnail", &sources);
         let output_layout = TextureLayout {
             shape: Shape::Flat,
             size: THUMBNAIL_SIZE,
@@ -129,7 +127,7 @@ fn create_pipeline(
         bind_group_layouts: &[Some(&bind_group_layout)],
         ..Default::default()
     });
-    let vertex = (module, "fullscreen_triangle");
+    let vertex = (module, fullscreen_triangle::ENTRY_POINT);
     let fragment = (module, entry_point);
     render_pipeline(
         device,

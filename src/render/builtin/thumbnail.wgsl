@@ -6,19 +6,6 @@
 @group(0) @binding(2) var source_3d: texture_3d<f32>;
 @group(0) @binding(3) var nearest_sampler: sampler;
 
-struct VertexOutput {
-    @builtin(position) position: vec4f,
-    @location(0) uv: vec2f,
-}
-
-// Covers the target with one triangle.
-@vertex
-fn fullscreen_triangle(@builtin(vertex_index) vertex: u32) -> VertexOutput {
-    let uv = vec2f(vec2u(vertex & 1u, vertex >> 1u)) * 2.0;
-    let position = vec4f(uv.x * 2.0 - 1.0, 1.0 - uv.y * 2.0, 0.0, 1.0);
-    return VertexOutput(position, uv);
-}
-
 // Averages a grid of 4x4 taps for each pixel, because the source may not be filterable.
 @fragment
 fn thumbnail_2d(input: VertexOutput) -> @location(0) vec4f {

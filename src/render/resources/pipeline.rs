@@ -13,6 +13,7 @@ use crate::render::Gpu;
 use crate::render::executor::batch::Batch;
 use crate::render::executor::gpu_timer::PassTimestamps;
 use crate::render::executor::pacing::Tiles;
+use crate::render::fullscreen_triangle;
 
 pub struct Pipeline {
     label: String,
@@ -111,7 +112,7 @@ impl Pipeline {
                     device,
                     name,
                     Some(&pipeline_layout),
-                    (&tile_vertex_shader(device), "cover"),
+                    (&tile_vertex_shader(device), "cover_target_or_tile"),
                     (&module, "main"),
                     texture_format(format),
                     cache,
@@ -199,10 +200,7 @@ fn tile_vertex_shader(device: &wgpu::Device) -> wgpu::ShaderModule {
         uniforms::WGSL,
         include_str!("tiles.wgsl"),
     ];
-    device.create_shader_module(wgpu::ShaderModuleDescriptor {
-        label: Some("tiles"),
-        source: wgpu::ShaderSource::Wgsl(source.concat().into()),
-    })
+    fullscreen_triangle::create_module(device, "tiles", &source)
 }
 
 fn layout_entry(gpu: &Gpu, binding: Binding, is_compute: bool) -> wgpu::BindGroupLayoutEntry {
