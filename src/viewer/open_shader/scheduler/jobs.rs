@@ -1,8 +1,10 @@
 //! Makes the job for a frame, out of the time, the input and the parameters.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use super::{FrameConditions, FrameReason, InFlight, PendingWork, clears_state};
+use crate::project::parameters::{Parameter, Widget};
 use crate::render::{DisplaySettings, Rollback, date_uniform};
 use crate::viewer::jobs::JobId;
 use crate::viewer::open_shader::parameters::live_values;
@@ -133,7 +135,14 @@ impl OpenShader {
         }
 
         if !self.scheduler.shows_past_values {
-            frames.frame.parameters = self.shown_values.clone();
+            let mut values = self.shown_values.clone();
+            // A frame that is drawn again must see the same events, or the state would lose their effect.
+            if frames.reason == FrameReason::Redo {
+                for event in events_seen_by(&frames.frame, scene) {
+                    Arc::make_mut(&mut values.0).insert(event.name.clone(), frames.frame.parameters.0[&event.name]);
+                }
+            }
+            frames.frame.parameters = values;
         }
         if let Some(previous) = &previous {
             let has_changed = work.has_new_code || self.scheduler.newest_canvas() != Some(conditions.canvas);
@@ -206,6 +215,21 @@ impl OpenShader {
         }
     }
 
+    /// Triggers the events of a cancelled job again, so that the next frame sees them.
+    pub(super) fn trigger_events_again(&mut self, job: &InFlight, now: Instant) {
+        if job.reason != FrameReason::Advance || job.is_superseded {
+            return;
+        }
+        let Some(scene) = &self.scene else { return };
+        let Some(frame) = job.frames.last() else { return };
+        for event in events_seen_by(frame, scene) {
+            if let Some(triggered) = event.default.with_numbers(&[1.0]) {
+                self.parameters.set(event, triggered);
+            }
+        }
+        self.update_shown_values(now);
+    }
+
     fn quality(&self, reason: FrameReason, work: &PendingWork, conditions: FrameConditions) -> Quality {
         let must_be_exact = self.options.sharp || conditions.wants_screenshot || self.transport.is_recording();
         let is_at_rest = !self.is_animating() && self.scale() == 1.0 && !self.input.mouse.is_dragging();
@@ -217,6 +241,15 @@ impl OpenShader {
             frame_rate: self.frame_rate(conditions),
         }
     }
+}
+
+/// Lists the event parameters that are triggered in `frame`.
+fn events_seen_by<'a>(frame: &Frame, scene: &'a Scene) -> Vec<&'a Parameter> {
+    let parameters = scene.project().parameters.iter();
+    let events = parameters.filter(|parameter| parameter.control.widget == Some(Widget::Event));
+    events
+        .filter(|event| frame.parameters.0.contains_key(&event.name))
+        .collect()
 }
 
 /// Returns whether the passes with `#iRestart` start again in `frame`, because what they have accumulated up to `previous`

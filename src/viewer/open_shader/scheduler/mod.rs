@@ -289,7 +289,10 @@ impl OpenShader {
         let is_recorded = job.is_recorded && matches!(outcome, FrameOutcome::Done(_));
         match outcome {
             FrameOutcome::Done(stats) => self.accept_frames(job, stats, now),
-            FrameOutcome::Cancelled => self.scheduler.requeue(&job),
+            FrameOutcome::Cancelled => {
+                self.scheduler.requeue(&job);
+                self.trigger_events_again(&job, now);
+            }
             FrameOutcome::Failed(error) => {
                 self.scheduler.requeue(&job);
                 // Only a job's last frame can be rolled back, so a replay has to start again from empty buffers.

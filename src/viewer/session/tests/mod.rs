@@ -1,6 +1,7 @@
 //! Tests of the session with a fake clock and no display. Builds and frames are real, and take no time on that clock.
 
 mod captures;
+mod events;
 mod gpu_loss;
 mod pacing;
 mod playlists;

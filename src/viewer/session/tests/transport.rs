@@ -2,7 +2,7 @@
 
 use super::rig::{CLOCK, COUNTER, Rig, showing};
 use crate::viewer::Options;
-use crate::viewer::command::ShaderCommand;
+use crate::viewer::command::{Command, ShaderCommand};
 use crate::viewer::open_shader::LoopRange;
 
 fn paused() -> Options {
@@ -24,6 +24,15 @@ fn a_pause_stops_the_time_and_the_frames_and_playing_goes_on_from_there() {
     rig.execute(ShaderCommand::TogglePause);
     rig.play(0.5);
     assert_eq!(rig.red(), 15);
+}
+
+#[test]
+fn a_tapped_beat_runs_on_through_a_pause() {
+    let mut rig = Rig::open(&showing("round(iBeat), 0, 0"), paused());
+    rig.execute(Command::Tap(rig.now));
+    rig.play(5.0);
+    rig.execute_and_show(ShaderCommand::TogglePause);
+    assert_eq!(rig.red(), 10);
 }
 
 #[test]
