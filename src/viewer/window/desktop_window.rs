@@ -10,6 +10,7 @@ use super::fit::Fit;
 use super::graphics::Graphics;
 use super::placement::cannot_open;
 use super::presenter::{Output, PresentMethod, PresentOutcome, Presenter, PresenterEvent, WindowFrame};
+use super::widget_log::WidgetLog;
 use crate::diagnostic::{Error, Result};
 use crate::terminal;
 use crate::viewer::event::EventSender;
@@ -18,8 +19,6 @@ use crate::viewer::render_thread::{Image, ImageId};
 use crate::viewer::theme;
 use crate::viewer::timers::{Timer, Timers};
 
-/// The log target that lists the widgets, so that a script can find one by its label.
-const WIDGET_LOG: &str = "halfshade::widgets";
 /// How many times in a row a surface may be lost before the swapchain is given up.
 const MAX_SURFACE_LOSSES: u32 = 3;
 
@@ -36,8 +35,7 @@ pub struct DesktopWindow {
     /// When the window should be drawn again.
     redraw_at: Option<Instant>,
     surface_losses: u32,
-    /// The last list of widgets that was logged.
-    logged_widgets: String,
+    widget_log: WidgetLog,
     events: EventSender,
 }
 
@@ -53,7 +51,7 @@ impl DesktopWindow {
             presented_image: None,
             redraw_at: None,
             surface_losses: 0,
-            logged_widgets: String::new(),
+            widget_log: WidgetLog::default(),
             events,
         }
     }
@@ -145,10 +143,8 @@ impl DesktopWindow {
         let start = Instant::now();
         let context = self.context().clone();
         let mut fit = Fit::new(size, size);
-        let mut output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| fit = lay_out(ui));
-        if let Some(tree) = output.platform_output.accesskit_update.take() {
-            self.log_widgets(&tree, output.pixels_per_point);
-        }
+        let output = context.run_ui(self.egui.take_egui_input(&self.window), |ui| fit = lay_out(ui));
+        self.widget_log.record(&context, &output);
         self.egui.handle_platform_output(&self.window, output.platform_output);
         if let Some(viewport) = output.viewport_output.get(&egui::ViewportId::ROOT) {
             self.redraw_at = start.checked_add(viewport.repaint_delay);
@@ -208,29 +204,12 @@ impl DesktopWindow {
         note_software_presentation(&error);
         self.start_presenter(graphics, PresentMethod::Software)
     }
-
-    /// Logs each widget's label with its left, top, right and bottom in pixels, if any of that has changed.
-    fn log_widgets(&mut self, tree: &egui::accesskit::TreeUpdate, pixels_per_point: f32) {
-        let mut widgets = Vec::new();
-        for (_, node) in &tree.nodes {
-            if let (Some(label), Some(area)) = (node.label().or(node.value()), node.bounds()) {
-                let to_pixels = |points: f64| (points * f64::from(pixels_per_point)) as i32;
-                widgets.push((label, [area.x0, area.y0, area.x1, area.y1].map(to_pixels)));
-            }
-        }
-        widgets.sort_by_key(|(label, [left, top, ..])| (*top, *left, *label));
-        let line = serde_json::json!(widgets).to_string();
-        if line != self.logged_widgets {
-            log::trace!(target: WIDGET_LOG, "{line}");
-            self.logged_widgets = line;
-        }
-    }
 }
 
 fn new_egui_state(window: &Window, max_texture_side: Option<usize>) -> egui_winit::State {
     let context = egui::Context::default();
     theme::install(&context);
-    if log::log_enabled!(target: WIDGET_LOG, log::Level::Trace) {
+    if WidgetLog::is_enabled() {
         context.enable_accesskit();
     }
     let scale_factor = Some(window.scale_factor() as f32);

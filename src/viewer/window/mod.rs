@@ -15,6 +15,7 @@ mod presenter;
 mod status;
 mod studio_room;
 mod visibility;
+mod widget_log;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -221,7 +221,10 @@ fn a_recording_with_no_ffmpeg_says_so_and_a_gif_needs_none() {
     viewer.wait_for_pixels("the picture", |pixels| pixels[(1, 1)].0 == GREEN);
     viewer.press("ctrl+e");
     viewer.wait_for_title("recording");
-    linger();
+    viewer.wait_until("the first frame", || {
+        let mut files = std::fs::read_dir(folder.path("")).unwrap().flatten();
+        files.any(|file| file.path().extension() == Some("gif".as_ref()) && file.metadata().unwrap().len() > 0)
+    });
     let gif = std::fs::File::open(folder.path(&viewer.capture_path("ctrl+e"))).unwrap();
     let mut gif = gif::DecodeOptions::new().read_info(gif).unwrap();
     assert_eq!(

@@ -2,7 +2,7 @@
 
 use image::{Rgb, RgbImage, Rgba, RgbaImage};
 
-use super::harness::{BLUE, GREEN, RED, Viewer, linger};
+use super::harness::{BLUE, GREEN, RED, Viewer};
 use super::widgets;
 use crate::support::{Folder, glsl};
 
@@ -49,7 +49,6 @@ fn an_event_lasts_one_frame_and_a_menu_and_a_pad_set_values() {
     let shows = |color: [u8; 3]| viewer.wait_for_pixels("a colour", |pixels| pixels[(180, 164)].0 == color);
     viewer.click("bang trigger");
     shows([51, 0, 51]);
-    linger();
     viewer.click("mode menu");
     viewer.click("Seven");
     viewer.click("at pad");

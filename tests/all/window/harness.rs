@@ -33,7 +33,8 @@ pub fn poll<T>(mut look: impl FnMut() -> Option<T>) -> Option<T> {
     None
 }
 
-/// Gives something that must not happen the time to happen.
+/// Gives something that must not happen the time to happen. Never use it to wait for something that must: a busy
+/// machine may only make a test that lingers pass, never fail.
 pub fn linger() {
     std::thread::sleep(Duration::from_millis(600));
 }

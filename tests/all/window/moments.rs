@@ -19,15 +19,23 @@ fn gatherer() -> Folder {
     folder
 }
 
+/// Holds the A key down until the shader of [`gatherer`] has counted it.
+fn hold_a_until_it_is_seen(viewer: &Viewer) {
+    viewer.xdotool("keydown a");
+    viewer.wait_for_pixels("the key", |pixels| pixels[(140, 164)][1] > 0);
+    viewer.xdotool("keyup a");
+}
+
 #[test]
 fn a_screenshot_and_the_timeline_play_the_input_again() {
     let folder = gatherer();
     let viewer = open(&folder, "");
-    viewer.drag_from(100, 164, 100);
-    viewer.xdotool("keydown a sleep 0.5 keyup a");
+    viewer.drag_from(100, 164, 100, || {
+        viewer.wait_for_pixels("the mouse's trail", |pixels| pixels[(200, 164)][0] == 255);
+    });
+    hold_a_until_it_is_seen(&viewer);
     viewer.drag("X slider", -60);
     viewer.pause();
-    linger();
     let (path, shot) = viewer.capture("F12");
     assert!(shot.pixels().any(|pixel| pixel[0] == 255) && shot[(0, 0)][0] == 0 && shot[(0, 0)][1] > 0);
     assert!(folder.render(&format!("a.glsl --like {path} --size 640x360")) == shot);
@@ -36,7 +44,6 @@ fn a_screenshot_and_the_timeline_play_the_input_again() {
 
     viewer.click("One frame back");
     viewer.click("One frame on");
-    linger();
     assert!(viewer.capture("F12").1 == shot);
     drop(viewer);
     let viewer = open(&folder, &format!("--like {path}"));
@@ -55,7 +62,6 @@ fn a_moment_after_a_change_of_code_is_refused_until_a_restart() {
         .run(&format!("render a.glsl --like {path} -o b.png"))
         .failed(1, "its code changed on the way");
     viewer.press("ctrl+r");
-    linger();
     let (path, shot) = viewer.capture("F12");
     assert!(folder.render(&format!("a.glsl --like {path} --size 640x360")) == shot);
 }
@@ -87,8 +93,10 @@ fn the_camera_flies_and_is_part_of_a_screenshot() {
         O = vec4(camera.eye.x > .1, camera.forward.z > .1, .5 + camera.eye.x / 50., 1);";
     folder.write("a.glsl", format!("#include <halfshade/fly>\n{}", glsl(body)));
     let viewer = open(&folder, "");
-    viewer.xdotool("keydown w sleep 0.5 keyup w");
-    viewer.drag_from(100, 164, 60);
+    viewer.xdotool("keydown w");
+    viewer.wait_for_pixels("a step ahead", |pixels| pixels[(140, 164)][0] == 255);
+    viewer.xdotool("keyup w");
+    viewer.drag_from(100, 164, 60, || {});
     viewer.wait_for_pixels("a step ahead and a turn to the right", |pixels| {
         pixels[(140, 164)].0[..2] == [255, 255]
     });
@@ -121,7 +129,6 @@ fn only_a_buffer_that_asks_for_it_restarts() {
     viewer.wait_for_picture([21; 3]);
     viewer.type_into("X value", "1");
     viewer.wait_for_picture([21, 1, 1]);
-    linger();
     viewer.click("One frame on");
     viewer.wait_for_picture([22, 2, 2]);
     let screenshot = viewer.capture_path("F12");
@@ -137,7 +144,8 @@ fn only_a_buffer_that_asks_for_it_restarts() {
 fn a_screenshot_does_not_tell_what_was_typed() {
     let folder = gatherer();
     let viewer = open(&folder, "");
-    viewer.xdotool("key --delay 50 x y z keydown a sleep 0.3 keyup a");
+    viewer.press("x y z");
+    hold_a_until_it_is_seen(&viewer);
     viewer.pause();
     let (path, shot) = viewer.capture("F12");
     assert!(shot[(0, 0)][1] > 0, "the shader saw the key");

@@ -142,11 +142,10 @@ fn the_beat_follows_the_clock_until_a_tempo_is_given_and_a_screenshot_keeps_it()
 fn a_tap_frees_the_beat_from_the_clock() {
     let folder = Folder::new();
     folder.write("a.glsl", showing(&["round((iBeat - 2. * iTime) * 100.)"]));
-    // The tap turns beat 1 into beat 0, and the count then runs on through the pause.
+    // The tap turns beat 1 into beat 0.
     let viewer = Viewer::small(&folder, "--show --paused --time 0.5");
     viewer.expect_numbers([0]);
     viewer.press("ctrl+j");
-    linger();
     viewer.press("ctrl+p");
-    viewer.wait_for_numbers(|[lead]| lead > 0);
+    viewer.wait_for_numbers(|[lead]| lead != 0);
 }

@@ -55,7 +55,6 @@ fn a_value_lasts_until_its_default_is_edited_and_is_written_back() {
     folder.write("a.glsl", tinted("#define X .4 // [0, 1]"));
     viewer.wait_for_picture([0, 102, 255]);
     viewer.press("ctrl+i");
-    linger();
     viewer.drag("X slider", 300);
     viewer.wait_for_picture([0, 255, 255]);
     std::fs::hard_link(folder.path("a.glsl"), folder.path("link.glsl")).unwrap();
@@ -219,8 +218,9 @@ fn opening_the_studio_keeps_discarded_pixels_and_twice_drawn_buffers() {
     for right_half in [260, 636, 260, 636] {
         let halves = |pixels: &image::RgbImage| [pixels[(100, 164)].0, pixels[(right_half, 164)].0];
         viewer.wait_for_pixels("frames 0 and 1", |pixels| halves(pixels) == [[102; 3], [204; 3]]);
+        let had_studio = viewer.has("Tweak");
         viewer.press("F2");
-        linger();
+        viewer.wait_until("the studio to open or close", || viewer.has("Tweak") != had_studio);
     }
 }
 

@@ -1,11 +1,33 @@
-//! Finds the studio's widgets by their labels, which the window logs.
+//! Finds the studio's widgets by their labels, and operates them with the mouse.
+//!
+//! The window logs each layout that egui makes. Every action here returns once the log shows that egui has handled it.
 
-use super::harness::{BLACK, Viewer, linger};
+use serde::Deserialize;
+
+use super::harness::{BLACK, Viewer};
 use crate::support::Folder;
 
-const LOG: &str = "TRACE halfshade::widgets: ";
+const LOG_PREFIX: &str = "TRACE halfshade::widgets: ";
 
-/// `a.glsl` with the studio, in a window of 640x360 unless `options` give a size.
+/// One line of the log. src/viewer/window/widget_log.rs describes the fields.
+#[derive(Deserialize)]
+struct Layout {
+    widgets: Vec<(String, [i32; 4])>,
+    pointer: Option<[i32; 2]>,
+    button_events: usize,
+    is_stable: bool,
+}
+
+impl Layout {
+    /// Returns the area of the widget with this label, or else of the first whose label starts with it.
+    fn area(&self, label: &str) -> Option<[i32; 4]> {
+        let exact = self.widgets.iter().find(|(text, _)| text == label);
+        let widget = exact.or_else(|| self.widgets.iter().find(|(text, _)| text.starts_with(label)));
+        widget.map(|(_, area)| *area)
+    }
+}
+
+/// Opens `a.glsl` with the studio, in a window of 640x360 unless `options` give a size.
 pub fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
     let size = if options.contains("--size") {
         ""
@@ -18,28 +40,30 @@ pub fn open<'a>(folder: &'a Folder, options: &str) -> Viewer<'a> {
     });
     viewer.find("Tweak");
     viewer.wait_for_pixels("a picture", |pixels| pixels[(180, 164)].0 != BLACK);
-    linger();
     viewer
 }
 
 impl Viewer<'_> {
-    /// Left, top, right and bottom of the widget with this label, or else of the first whose label starts so.
-    fn area(&self, label: &str) -> Option<[i32; 4]> {
+    /// Returns the newest layout. Returns `None` if there is none yet, or if its line is only partly written.
+    fn layout(&self) -> Option<Layout> {
         let log = self.stderr();
-        let widgets: Vec<(String, [i32; 4])> = serde_json::from_str(log.rsplit_once(LOG)?.1.lines().next()?).ok()?;
-        let exact = widgets.iter().find(|(text, _)| text == label);
-        exact
-            .or_else(|| widgets.iter().find(|(text, _)| text.starts_with(label)))
-            .map(|(_, area)| *area)
-    }
-
-    pub fn has(&self, label: &str) -> bool {
-        self.area(label).is_some()
+        let (_, newest) = log.rsplit_once(LOG_PREFIX)?;
+        serde_json::from_str(newest.lines().next()?).ok()
     }
 
     #[track_caller]
+    fn wait_for_layout(&self, what: &str, holds: impl Fn(&Layout) -> bool) -> Layout {
+        self.wait(what, || self.layout().filter(&holds))
+    }
+
+    pub fn has(&self, label: &str) -> bool {
+        self.wait_for_layout("a layout", |_| true).area(label).is_some()
+    }
+
+    /// Waits until the widget with this label has come to rest, and returns its left, top, right and bottom.
+    #[track_caller]
     pub fn find(&self, label: &str) -> [i32; 4] {
-        self.wait(label, || self.area(label))
+        self.wait(label, || self.layout().filter(|layout| layout.is_stable)?.area(label))
     }
 
     #[track_caller]
@@ -48,11 +72,27 @@ impl Viewer<'_> {
         ((left + right) as u32 / 2, (top + bottom) as u32 / 2)
     }
 
-    pub fn click_at(&self, x: i32, y: i32, button: u8) {
+    /// Moves the pointer, and waits until egui has seen it there.
+    #[track_caller]
+    fn hover(&self, x: i32, y: i32) {
         self.point_at(x, y);
-        self.xdotool(&format!(
-            "sleep 0.2 mousedown {button} sleep 0.2 mouseup {button} sleep 0.2"
-        ));
+        self.wait_for_layout("the pointer to arrive", |layout| layout.pointer == Some([x, y]));
+    }
+
+    /// Runs an xdotool command that makes `event_count` presses and releases, and waits until egui has handled them.
+    #[track_caller]
+    fn use_button(&self, command: &str, event_count: usize) {
+        let before = self.wait_for_layout("a layout", |_| true).button_events;
+        self.xdotool(command);
+        self.wait_for_layout(command, |layout| {
+            layout.button_events >= before + event_count && layout.is_stable
+        });
+    }
+
+    #[track_caller]
+    pub fn click_at(&self, x: i32, y: i32, button: u8) {
+        self.hover(x, y);
+        self.use_button(&format!("mousedown {button} mouseup {button}"), 2);
     }
 
     #[track_caller]
@@ -61,38 +101,39 @@ impl Viewer<'_> {
         self.click_at(left + 10.min((right - left) / 2), (top + bottom) / 2, 1);
     }
 
-    /// From its middle, that many pixels to the right.
+    /// Drags a widget from its middle, `distance` pixels to the right.
     #[track_caller]
-    pub fn drag(&self, label: &str, by: i32) {
+    pub fn drag(&self, label: &str, distance: i32) {
         let (x, y) = self.middle_of(label);
-        self.drag_from(x as i32, y as i32, by);
+        self.drag_from(x as i32, y as i32, distance, || {});
     }
 
-    pub fn drag_from(&self, x: i32, y: i32, by: i32) {
-        self.point_at(x, y);
-        self.xdotool("sleep 0.2 mousedown 1 sleep 0.2");
-        self.point_at(
-            (x + by).min(self.display.pixels(self.window).unwrap().width() as i32 - 2),
-            y,
-        );
-        self.xdotool("sleep 0.3 mouseup 1 sleep 0.2");
+    /// Drags from a point, `distance` pixels to the right or to the window's edge. `before_release` runs at the end
+    /// point, while the button is still down.
+    #[track_caller]
+    pub fn drag_from(&self, x: i32, y: i32, distance: i32, before_release: impl FnOnce()) {
+        let width = self.wait_for_pixels("the window's size", |_| true).width() as i32;
+        self.hover(x, y);
+        self.use_button("mousedown 1", 1);
+        self.hover((x + distance).min(width - 2), y);
+        before_release();
+        self.use_button("mouseup 1", 1);
     }
 
     #[track_caller]
     pub fn type_into(&self, label: &str, text: &str) {
         self.click(label);
-        self.press("ctrl+a");
-        self.xdotool(&format!("type {text}"));
-        self.press("Return");
+        self.xdotool(&format!("key ctrl+a type --args 1 {text} key Return"));
     }
 
-    /// The track spans ten seconds.
+    /// Clicks the timeline's track, which spans ten seconds.
     #[track_caller]
     pub fn scrub_to(&self, seconds: i32) {
         let [left, top, right, bottom] = self.find("Track");
         self.click_at(left + 8 + (right - left - 16) * seconds / 10, (top + bottom) / 2, 1);
     }
 
+    /// Waits until the picture beside the studio has this colour.
     #[track_caller]
     pub fn wait_for_picture(&self, color: [u8; 3]) {
         self.wait_for_pixels(&format!("a picture of {color:?}"), |pixels| {
