@@ -1,4 +1,8 @@
-//! Errors and warnings as values. The terminal, the window and `check --json` all show these.
+//! The error and warning types of the whole crate. The terminal, the window and `check --json` all display these
+//! values.
+//!
+//! Start reading at [`Diagnostic`], which is one message with its location, hints and fix. An [`Error`] is a list of
+//! them.
 
 pub(crate) mod options;
 
@@ -7,106 +11,109 @@ use std::path::Path;
 
 use unicode_width::UnicodeWidthStr;
 
-/// Characters of a long line that are shown on each side of the fault.
-const CONTEXT: usize = 70;
+/// How many characters of a long source line are shown on each side of the marked text.
+const EXCERPT_CONTEXT: usize = 70;
+/// The Jaro-Winkler similarity, from 0 to 1, above which a name is suggested as the correction of a typo.
+const MIN_SIMILARITY: f64 = 0.75;
 
-/// The result of anything that input or the machine can make fail.
+/// The result of an operation that can fail because of its input or the machine.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Whether a diagnostic stops the work.
+/// Whether a diagnostic is an error or a warning.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
-    /// The work failed.
+    /// The operation failed.
     Error,
-    /// The work went on.
+    /// The operation continued.
     Warning,
 }
 
-/// What a fault lies in, for a program that has to tell faults apart.
+/// The category of an error, for programs that handle some errors differently from others.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A file is missing, or cannot be read or written.
     File,
-    /// The shader's text.
+    /// The shader's source code is invalid.
     Shader,
-    /// A picture, sound or video cannot be decoded.
+    /// An image, audio file or video cannot be decoded.
     Media,
-    /// A value is for no parameter, or does not fit it.
+    /// A value was given for a parameter that does not exist, or is not valid for its parameter.
     Parameter,
-    /// A loop ran past its budget.
+    /// A loop in the shader exceeded the iteration budget.
     EndlessLoop,
-    /// The GPU has no room. A smaller size may do.
+    /// The GPU is out of memory. Rendering at a smaller size may succeed.
     OutOfMemory,
     /// The GPU was reset or removed. Open it again.
     DeviceLost,
-    /// There is no GPU, or it refused.
+    /// There is no GPU, or the GPU rejected a request.
     Gpu,
-    /// Anything else.
+    /// Any other error.
     Other,
 }
 
-/// A place in one of the user's files.
+/// A range of text on one line of a source file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Location {
     /// The file as the user named it.
     pub file: String,
-    /// For Shadertoy JSON, the pass that `line` counts in.
+    /// The name of the tab whose lines `line` counts, if the file is Shadertoy JSON.
     pub pass: Option<String>,
-    /// Counted from 1.
+    /// The line number, counted from 1.
     pub line: usize,
-    /// In characters, counted from 1.
+    /// The column in characters, counted from 1.
     pub column: usize,
-    /// How many characters are at fault.
+    /// The number of characters in the range.
     pub length: usize,
-    /// The text of the line.
+    /// The text of the whole line.
     pub text: String,
 }
 
 /// One error or warning.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// Whether it stopped the work.
+    /// Whether this is an error or a warning.
     pub severity: Severity,
-    /// What the fault lies in.
+    /// The category of the problem.
     pub kind: ErrorKind,
-    /// The cause, on one line.
+    /// A one-line description of the problem.
     pub message: String,
-    /// Where the fault is, if it is in a text.
+    /// Where the problem is, if it is in a source file.
     pub location: Option<Location>,
-    /// What to do about it.
+    /// Advice on how to fix the problem.
     pub hints: Vec<String>,
-    /// Which mistake it is, such as `missing-semicolon`, if it is one that halfshade knows.
+    /// An identifier for the type of problem, such as `missing-semicolon`, if halfshade recognises it.
     pub code: Option<&'static str>,
-    /// Further places that bear on it, and the macros and includes that lead to it.
+    /// Related source locations, including the macro invocations and includes that lead to the problem.
     pub notes: Vec<Note>,
-    /// An edit that mends it, where one is certain.
+    /// An edit that fixes the problem, if halfshade is certain of one.
     pub fix: Option<Fix>,
 }
 
-/// A further place in a [`Diagnostic`].
+/// A source location that is related to a [`Diagnostic`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Note {
-    /// What the place is, in words that "at" can follow.
+    /// A description of the location. A note is printed as "`label` at file:line:column".
     pub label: String,
-    /// Where it is.
+    /// The related location.
     pub location: Location,
 }
 
-/// Changes to a shader's text.
+/// A suggested change to a shader's source text.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Fix {
-    /// What it does.
+    /// A short description of the change.
     pub title: String,
-    /// Each text takes the place of the characters at its location, which may be none.
+    /// The ranges to replace, each with its new text. A range of length 0 is an insertion.
     pub edits: Vec<(Location, String)>,
 }
 
-/// Why something failed: one diagnostic or more.
+/// The reason why an operation failed, which consists of one or more diagnostics.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error(Vec<Diagnostic>);
 
 impl Diagnostic {
+    /// Returns an error with `message` and no location.
     pub(crate) fn error(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Error,
@@ -120,6 +127,7 @@ impl Diagnostic {
         }
     }
 
+    /// Returns a warning with `message` and no location.
     pub(crate) fn warning(message: impl Into<String>) -> Self {
         Self {
             severity: Severity::Warning,
@@ -127,6 +135,7 @@ impl Diagnostic {
         }
     }
 
+    /// Returns the diagnostic with its location replaced by `location`.
     pub(crate) fn at(self, location: impl Into<Option<Location>>) -> Self {
         Self {
             location: location.into(),
@@ -134,6 +143,7 @@ impl Diagnostic {
         }
     }
 
+    /// Returns the diagnostic with one more note, which is printed as "`label` at `location`".
     pub(crate) fn note(mut self, label: impl Into<String>, location: Location) -> Self {
         self.notes.push(Note {
             label: label.into(),
@@ -142,6 +152,7 @@ impl Diagnostic {
         self
     }
 
+    /// Returns the diagnostic with one more hint.
     pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
         self.hints.push(hint.into());
         self
@@ -149,11 +160,13 @@ impl Diagnostic {
 }
 
 impl Error {
+    /// Returns an error with `message` and no location.
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Diagnostic::error(message).into()
     }
 
-    /// "cannot read a.glsl: permission denied"
+    /// Returns the error for a failed file operation, such as "cannot read a.glsl: permission denied". The "(os error
+    /// N)" suffix of `cause` is dropped. The verb `decode` gives the kind `Media`, and any other gives `File`.
     pub(crate) fn file(verb: &str, path: &Path, cause: impl fmt::Display) -> Self {
         let cause = cause.to_string();
         let cause = cause.split(" (os error").next().unwrap_or_default();
@@ -165,11 +178,12 @@ impl Error {
         Self::with_kind(kind, format!("cannot {verb} {}: {cause}", path.display()))
     }
 
+    /// Returns an error of this `kind` with `message` and no location.
     pub(crate) fn with_kind(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self::new(message).with_default_kind(kind)
     }
 
-    /// Fails if there are any.
+    /// Returns an error that contains `errors` without duplicates, or `Ok` if the list is empty.
     pub(crate) fn fail_if_any(errors: Vec<Diagnostic>) -> Result<()> {
         if errors.is_empty() {
             Ok(())
@@ -178,24 +192,22 @@ impl Error {
         }
     }
 
-    /// Gives a kind to the diagnostics that have none.
+    /// Returns the error with `kind` set on each diagnostic whose kind is still [`ErrorKind::Other`].
     pub(crate) fn with_default_kind(mut self, kind: ErrorKind) -> Self {
-        for diagnostic in self
-            .0
-            .iter_mut()
-            .filter(|diagnostic| diagnostic.kind == ErrorKind::Other)
-        {
-            diagnostic.kind = kind;
+        for diagnostic in &mut self.0 {
+            if diagnostic.kind == ErrorKind::Other {
+                diagnostic.kind = kind;
+            }
         }
         self
     }
 
-    /// That of the first cause.
+    /// Returns the kind of the first diagnostic.
     pub fn kind(&self) -> ErrorKind {
         self.0.first().map_or(ErrorKind::Other, |first| first.kind)
     }
 
-    /// Gives a place to the diagnostics that have none.
+    /// Returns the error with `location` set on each diagnostic that has no location yet.
     pub(crate) fn with_default_location(mut self, location: impl Into<Option<Location>>) -> Self {
         let location = location.into();
         for diagnostic in self.0.iter_mut().filter(|diagnostic| diagnostic.location.is_none()) {
@@ -204,7 +216,7 @@ impl Error {
         self
     }
 
-    /// The causes, first one first.
+    /// Returns the diagnostics in the order in which they are displayed.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.0
     }
@@ -216,7 +228,7 @@ impl From<Diagnostic> for Error {
     }
 }
 
-/// Drops repeats: a fault in an include is found once by each pass.
+/// Collects diagnostics and drops duplicates, because each pass that includes a file finds the errors in it again.
 impl FromIterator<Diagnostic> for Error {
     fn from_iter<I: IntoIterator<Item = Diagnostic>>(diagnostics: I) -> Self {
         let mut distinct = Vec::new();
@@ -232,74 +244,78 @@ impl FromIterator<Diagnostic> for Error {
 impl std::error::Error for Error {}
 
 impl fmt::Display for Error {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0.iter().map(Diagnostic::to_string).collect::<Vec<_>>().join("\n"))
     }
 }
 
 impl fmt::Display for Severity {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(if *self == Self::Error { "error" } else { "warning" })
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(if *self == Self::Error { "error" } else { "warning" })
     }
 }
 
-/// `file:line:column`, as editors and terminals link it.
+/// Formats the location as `file:line:column`, which editors and terminals turn into a link.
 impl fmt::Display for Location {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&printable(&self.file))?;
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&printable(&self.file))?;
         if let Some(pass) = &self.pass {
-            write!(out, " ({})", printable(pass))?;
+            write!(formatter, " ({})", printable(pass))?;
         }
-        write!(out, ":{}:{}", self.line, self.column)
+        write!(formatter, ":{}:{}", self.line, self.column)
     }
 }
 
+/// Formats the diagnostic in the style of a compiler: the location and the message, the source line with carets under
+/// the marked text, and then the notes and hints.
 impl fmt::Display for Diagnostic {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         if let Some(location) = &self.location {
-            write!(out, "{location}: ")?;
+            write!(formatter, "{location}: ")?;
         }
-        write!(out, "{}: {}", self.severity, printable(&self.message))?;
-        if let Some(location) = self.location.as_ref().filter(|location| !location.text.is_empty()) {
-            let [before, fault, after] = location.excerpt();
+        write!(formatter, "{}: {}", self.severity, printable(&self.message))?;
+        if let Some(location) = &self.location
+            && !location.text.is_empty()
+        {
+            let [before, marked, after] = location.excerpt();
             let number = location.line.to_string();
-            write!(out, "\n {number} | {before}{fault}{after}")?;
-            let (gutter, indent) = (" ".repeat(number.len()), " ".repeat(before.width()));
-            write!(out, "\n {gutter} | {indent}{}", "^".repeat(fault.width().max(1)))?;
+            write!(formatter, "\n {number} | {before}{marked}{after}")?;
+            let gutter = " ".repeat(number.len());
+            let indent = " ".repeat(before.width());
+            write!(formatter, "\n {gutter} | {indent}{}", "^".repeat(marked.width().max(1)))?;
         }
         for Note { label, location } in &self.notes {
-            write!(out, "\n  note: {} at {location}", printable(label))?;
+            write!(formatter, "\n  note: {} at {location}", printable(label))?;
         }
-        self.hints
-            .iter()
-            .try_for_each(|hint| write!(out, "\n  hint: {}", printable(hint)))
+        for hint in &self.hints {
+            write!(formatter, "\n  hint: {}", printable(hint))?;
+        }
+        Ok(())
     }
 }
 
 impl Location {
-    /// The printable text before the fault, of it, and after it.
+    /// Splits the source line into the text before the marked range, the marked text, and the text after it. Each part
+    /// is made safe for a terminal and is shortened if it is long, so that a minified shader does not flood the screen.
     pub(crate) fn excerpt(&self) -> [String; 3] {
         let start = self.column.saturating_sub(1);
-        let end = start + self.length.min(CONTEXT);
-        let part = |from: usize, to: usize| printable(&self.text.chars().take(to).skip(from).collect::<String>());
-        let dots = |cut: bool| if cut { "…" } else { "" };
-        [
-            format!(
-                "{}{}",
-                dots(start > CONTEXT),
-                part(start.saturating_sub(CONTEXT), start)
-            ),
-            part(start, end),
-            format!(
-                "{}{}",
-                part(end, end + CONTEXT),
-                dots(self.text.chars().count() > end + CONTEXT)
-            ),
-        ]
+        let end = start + self.length.min(EXCERPT_CONTEXT);
+        let characters = |from: usize, to: usize| printable(&self.text.chars().take(to).skip(from).collect::<String>());
+
+        let mut before = characters(start.saturating_sub(EXCERPT_CONTEXT), start);
+        if start > EXCERPT_CONTEXT {
+            before.insert(0, '…');
+        }
+        let mut after = characters(end, end + EXCERPT_CONTEXT);
+        if self.text.chars().count() > end + EXCERPT_CONTEXT {
+            after.push('…');
+        }
+        [before, characters(start, end), after]
     }
 }
 
-/// Makes a stranger's text safe for a terminal or a window title: no escape sequence, no reordering.
+/// Returns untrusted `text` in a form that is safe for a terminal or a window title. Control characters and the marks
+/// that reorder text are written as escapes such as `\u{1b}`, and a tab becomes four spaces.
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
@@ -314,24 +330,27 @@ pub(crate) fn printable(text: &str) -> String {
     safe
 }
 
-/// Controls, the marks that reorder text, and Unicode's own line ends.
+/// Whether `character` is unsafe to print: a control character, a bidirectional formatting mark, or a Unicode line or
+/// paragraph separator.
 pub(crate) fn is_unprintable(character: char) -> bool {
     character.is_control()
         || matches!(character, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{206f}')
 }
 
-/// The candidate that `typed` is most likely a slip for.
+/// Returns the candidate for which `typed` is most likely a typo, ignoring case. Returns None if no candidate is
+/// similar.
 pub(crate) fn closest_match<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let typed = typed.to_lowercase();
-    let likeness = |candidate: &str| strsim::jaro_winkler(&typed, &candidate.to_lowercase());
-    let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored
-        .filter(|(score, _)| *score > 0.75)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+    let (_, best) = candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&typed, &candidate.to_lowercase()), candidate))
+        .filter(|(similarity, _)| *similarity > MIN_SIMILARITY)
+        .max_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(best)
 }
 
-/// "unknown wrap mode `Clmap`; did you mean `Clamp`?", or the whole list where nothing is near.
+/// Returns the message for a name `typed` that is not one of the `known` names, such as "unknown wrap mode `Clmap`; did
+/// you mean `Clamp`?". `what` is the kind of name. If no known name is similar, the message lists them all.
 pub(crate) fn unknown_name_message<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<_> = known.into_iter().collect();
     match closest_match(typed, known.iter().copied()) {
@@ -344,7 +363,8 @@ pub(crate) fn unknown_name_message<'a>(what: &str, typed: &str, known: impl Into
 mod tests {
     use super::*;
 
-    fn at(text: &str, column: usize, length: usize) -> String {
+    /// Formats an error that marks `length` characters from `column` of the line `text`.
+    fn format_error(text: &str, column: usize, length: usize) -> String {
         let location = Location {
             file: "a.glsl".into(),
             pass: None,
@@ -353,23 +373,23 @@ mod tests {
             length,
             text: text.into(),
         };
-        Diagnostic::error("wrong").at(location).hint("mend it").to_string()
+        Diagnostic::error("wrong").at(location).hint("fix it").to_string()
     }
 
     #[test]
-    fn carets_stand_under_the_fault_after_wide_characters_and_tabs() {
-        let expected = "a.glsl:12:8: error: wrong\n 12 |     /*雾*/ fog;\n    |            ^^^\n  hint: mend it";
-        assert_eq!(at("\t/*雾*/ fog;", 8, 3), expected);
+    fn carets_line_up_after_wide_characters_and_tabs() {
+        let expected = "a.glsl:12:8: error: wrong\n 12 |     /*雾*/ fog;\n    |            ^^^\n  hint: fix it";
+        assert_eq!(format_error("\t/*雾*/ fog;", 8, 3), expected);
     }
 
     #[test]
-    fn escape_sequences_are_shown_and_not_sent() {
-        assert!(at("x; // \x1b]0;title\x07", 1, 1).contains(r"// \u{1b}]0;title\u{7}"));
+    fn escape_sequences_are_shown_as_text() {
+        assert!(format_error("x; // \x1b]0;title\x07", 1, 1).contains(r"// \u{1b}]0;title\u{7}"));
     }
 
     #[test]
-    fn a_minified_line_is_cut_around_the_fault() {
-        let shown = at(&format!("{}BAD{}", "a".repeat(5000), "b".repeat(5000)), 5001, 3);
+    fn a_minified_line_is_shortened_around_the_error() {
+        let shown = format_error(&format!("{}BAD{}", "a".repeat(5000), "b".repeat(5000)), 5001, 3);
         assert!(shown.len() < 400 && shown.contains("aBADb"), "{shown}");
     }
 }

@@ -1,10 +1,12 @@
-//! How a message names an option: as a field of the library's, or as a flag once the command line is running.
+//! The names of options in messages. A user of the command line sees a flag such as `--media`, and a program that uses
+//! the library sees the corresponding field, such as `LoadOptions::media_folders`.
 
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-static NAMES_FLAGS: AtomicBool = AtomicBool::new(false);
+static USES_FLAG_NAMES: AtomicBool = AtomicBool::new(false);
 
+/// The two names of one option. Displaying it prints the name that suits the current program.
 pub struct OptionName {
     flag: &'static str,
     field: &'static str,
@@ -47,16 +49,19 @@ pub const TEXTURE: OptionName = OptionName {
     field: "`LoadOptions::textures`",
 };
 
+/// Makes all later messages name options by their command-line flags. The command line calls this when it starts.
 pub fn use_flag_names() {
-    NAMES_FLAGS.store(true, Ordering::Relaxed);
+    USES_FLAG_NAMES.store(true, Ordering::Relaxed);
 }
 
 impl fmt::Display for OptionName {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(if NAMES_FLAGS.load(Ordering::Relaxed) {
-            self.flag
+    /// Writes the option's command-line flag after [`use_flag_names`] has been called, and otherwise its name in the
+    /// library.
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if USES_FLAG_NAMES.load(Ordering::Relaxed) {
+            formatter.write_str(self.flag)
         } else {
-            self.field
-        })
+            formatter.write_str(self.field)
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! The library, the gallery and the starters, which are built into the binary.
+//! Reads the `shaders` folder that is built into the binary: the shader library, the gallery and the starter files.
 
 use std::path::PathBuf;
 
@@ -10,11 +10,14 @@ use crate::diagnostic::{Error, Result, unknown_name_message};
 
 static SHADERS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
-/// A folder that stands in for the built-in one, so that contributors see their edits without a build.
+/// Returns the folder that `HALFSHADE_SHADERS` names, if that variable is set. It replaces the built-in `shaders`
+/// folder, so that contributors see their edits without rebuilding halfshade.
 pub fn override_folder() -> Option<PathBuf> {
     std::env::var_os("HALFSHADE_SHADERS").map(PathBuf::from)
 }
 
+/// Returns the text of a built-in shader file such as `lib/math.glsl`, or None if there is no such file. The file is
+/// read from the disk instead if `HALFSHADE_SHADERS` names a folder.
 pub fn read(path: &str) -> Option<String> {
     match override_folder() {
         Some(folder) => std::fs::read_to_string(folder.join(path)).ok(),
@@ -22,23 +25,28 @@ pub fn read(path: &str) -> Option<String> {
     }
 }
 
-/// The file that `#include <halfshade/NAME>` means.
+/// Returns the file that `#include <halfshade/NAME>` refers to in `language`. `name` may have that language's
+/// extension.
 pub fn library_module(name: &str, language: Language) -> Result<Origin> {
     let name = name.strip_suffix(&format!(".{}", language.extension())).unwrap_or(name);
     let path = format!("lib/{name}.{}", language.extension());
-    if read(&path).is_some() {
-        return Ok(Origin::BuiltIn(path));
+    if read(&path).is_none() {
+        let message = unknown_name_message("library module", name, library_modules());
+        return Err(Error::new(message));
     }
-    Err(Error::new(unknown_name_message(
-        "library module",
-        name,
-        library_modules(),
-    )))
+    Ok(Origin::BuiltIn(path))
 }
 
+/// Returns the names of the shader library's modules, without extensions.
 pub fn library_modules() -> Vec<&'static str> {
-    let files = SHADERS.get_dir("lib").into_iter().flat_map(Dir::files);
-    let mut names: Vec<_> = files.filter_map(|file| file.path().file_stem()?.to_str()).collect();
+    let Some(folder) = SHADERS.get_dir("lib") else {
+        return Vec::new();
+    };
+    let mut names: Vec<_> = folder
+        .files()
+        .filter_map(|file| file.path().file_stem()?.to_str())
+        .collect();
+    // Each module has a GLSL file and a WGSL file.
     names.dedup();
     names
 }

@@ -1,4 +1,4 @@
-//! Where a shader's texts come from.
+//! The [`FileSystem`] trait, through which shader files are read from the disk or from an editor's unsaved buffers.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -6,13 +6,16 @@ use std::path::{Path, PathBuf};
 use crate::diagnostic::Result;
 use crate::disk::{self, FileStamp};
 
+/// A source of files.
 pub trait FileSystem {
+    /// Returns the current state of the file at `path`, which can be compared later to detect a change.
     fn stamp(&self, path: &Path) -> FileStamp;
 
-    /// Fails for a file of more than `limit` bytes.
+    /// Returns the contents of the file at `path`. Fails if it has more than `limit` bytes.
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>>;
 }
 
+/// The real file system.
 pub struct DiskFileSystem;
 
 impl FileSystem for DiskFileSystem {
@@ -25,33 +28,38 @@ impl FileSystem for DiskFileSystem {
     }
 }
 
-/// An editor's texts, which hide the files of the same names on the disk.
-pub struct UnsavedTexts(BTreeMap<PathBuf, String>);
+/// A file system in which an editor's unsaved texts hide the files with the same paths on the disk.
+pub struct UnsavedTexts {
+    /// The texts by their canonical paths.
+    texts: BTreeMap<PathBuf, String>,
+}
 
 impl UnsavedTexts {
+    /// Copies an editor's `texts`, and canonicalizes their paths so that any path to a file finds its text.
     pub fn new(texts: &BTreeMap<PathBuf, String>) -> Self {
-        Self(
-            texts
-                .iter()
-                .map(|(path, text)| (disk::canonical_path(path), text.clone()))
-                .collect(),
-        )
+        let texts = texts
+            .iter()
+            .map(|(path, text)| (disk::canonical_path(path), text.clone()))
+            .collect();
+        Self { texts }
     }
 }
 
 impl FileSystem for UnsavedTexts {
+    /// Returns the stamp of the file on the disk. A file that exists only in the editor gets a stamp that says so.
     fn stamp(&self, path: &Path) -> FileStamp {
         let saved = DiskFileSystem.stamp(path);
-        let is_only_in_memory = saved.real_path().is_none() && self.0.contains_key(&disk::canonical_path(path));
-        if is_only_in_memory {
+        let is_only_in_editor = saved.real_path().is_none() && self.texts.contains_key(&disk::canonical_path(path));
+        if is_only_in_editor {
             FileStamp::unsaved(path)
         } else {
             saved
         }
     }
 
+    /// Returns the editor's text for `path` if there is one, and otherwise reads the disk.
     fn read(&self, path: &Path, limit: u64) -> Result<Vec<u8>> {
-        match self.0.get(&disk::canonical_path(path)) {
+        match self.texts.get(&disk::canonical_path(path)) {
             Some(text) if text.len() as u64 > limit => Err(disk::too_large_error(path, limit)),
             Some(text) => Ok(text.clone().into_bytes()),
             None => DiskFileSystem.read(path, limit),

@@ -1,6 +1,12 @@
-//! From a file to a tree with scopes and types, for GLSL and WGSL. Every token keeps its place, also through macros.
+//! The front end for GLSL and WGSL source text: it turns files into a syntax tree with scopes and types.
 //!
-//! It is no judge: glslang and naga alone decide what is valid. Code that makes no sense here is passed over.
+//! [`files`] reads the text, [`lexer`] splits it into tokens, and [`preprocess`] expands macros and includes. The
+//! result is a [`Code`], which is the place to start reading. `Code` builds its [`tree`] on demand, with `parser` and
+//! `resolve`. Every token keeps its source span, even through macro expansion, and [`edits`] rewrites code token by
+//! token.
+//!
+//! This module does not validate shaders: glslang and naga alone decide what is valid. The parser records an error for
+//! code that it does not understand, and skips it.
 
 pub mod builtin;
 mod code;
@@ -23,9 +29,10 @@ pub mod types;
 use std::path::Path;
 
 pub use self::code::Code;
-pub use self::parser::is_assignment;
+pub use self::parser::{is_assignment, is_comparison};
 use crate::disk::extension;
 
+/// A shading language.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     Glsl,
@@ -40,7 +47,7 @@ pub enum GlslProfile {
 }
 
 impl Language {
-    /// Anything that is not `.wgsl` is GLSL, which goes by many extensions.
+    /// Returns the language of a shader file. Any extension other than `.wgsl` means GLSL, which has many extensions.
     pub fn from_path(path: &Path) -> Self {
         if extension(path) == "wgsl" {
             Self::Wgsl
@@ -49,14 +56,24 @@ impl Language {
         }
     }
 
+    /// Whether `path` has one of the extensions that shader source files commonly have.
     pub fn is_shader_path(path: &Path) -> bool {
         ["glsl", "wgsl", "frag", "fs", "fsh", "txt"].contains(&extension(path).as_str())
     }
 
+    /// Returns the usual file extension of this language, without the dot.
     pub fn extension(self) -> &'static str {
         match self {
             Self::Glsl => "glsl",
             Self::Wgsl => "wgsl",
+        }
+    }
+
+    /// Returns the name of this language as messages write it.
+    pub fn display_name(self) -> &'static str {
+        match self {
+            Self::Glsl => "GLSL",
+            Self::Wgsl => "WGSL",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The texts of a project, and places in them.
+//! The source texts of a project, and spans that point into them.
 
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,7 @@ use crate::diagnostic::{Diagnostic, Error, Location};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileId(u32);
 
-/// A run of bytes in a source.
+/// A range of bytes in one source text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SourceSpan {
     pub file: FileId,
@@ -18,34 +18,36 @@ pub struct SourceSpan {
 }
 
 impl SourceSpan {
+    /// Returns the empty span at the start of `file`.
     pub fn start_of(file: FileId) -> Self {
         Self { file, start: 0, end: 0 }
     }
 
+    /// Returns the span's byte offsets as a range, for slicing the text of its file.
     pub fn range(self) -> std::ops::Range<usize> {
         self.start as usize..self.end as usize
     }
 }
 
-/// Where a text came from, which decides what its `#include`s can reach.
+/// Where a source text came from, which determines the files that it can `#include`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Disk(PathBuf),
     /// A path in the `shaders` folder that is built into the binary.
     BuiltIn(String),
-    /// One tab of a Shadertoy JSON file. It reaches no file.
+    /// One tab of a Shadertoy JSON file. A tab cannot include files from the disk.
     Tab {
         file: String,
         tab: String,
     },
-    /// Text that a program handed over. It reaches no file.
+    /// Text that a program passed as a string, under this name. It cannot include files from the disk.
     Memory(String),
-    /// A pass of halfshade's own.
+    /// Code that halfshade generated.
     Generated,
 }
 
 impl Origin {
-    /// The file's name in messages.
+    /// Returns the file name that messages show for this source.
     pub fn label(&self) -> String {
         match self {
             Self::Disk(path) => path.display().to_string(),
@@ -59,7 +61,8 @@ impl Origin {
         }
     }
 
-    /// What tells it from the other texts of its project.
+    /// Returns a name that distinguishes this source from the others in its project: the name of a Shadertoy tab, or
+    /// else the file's label.
     pub fn name(&self) -> String {
         if let Self::Tab { tab, .. } = self {
             tab.clone()
@@ -68,129 +71,146 @@ impl Origin {
         }
     }
 
-    /// Whether `name` is its name, the end of its path, or another way to its file.
+    /// Whether a `name` that the user typed refers to this source. It may be the source's name in any case, the last
+    /// components of its path, or another path to the same file.
     pub fn matches_name(&self, name: &str) -> bool {
-        let is_the_file = |path: &Path| {
-            path.canonicalize()
-                .is_ok_and(|real| Path::new(name).canonicalize().ok() == Some(real))
-        };
-        self.name().eq_ignore_ascii_case(name)
-            || match self {
-                Self::Disk(path) => path.ends_with(name) || is_the_file(path),
-                Self::BuiltIn(path) => Path::new(path).ends_with(name.trim_start_matches("gallery:")),
-                Self::Tab { file, tab } => tab == "Image" && Path::new(file).ends_with(name),
-                Self::Memory(_) | Self::Generated => false,
-            }
+        if self.name().eq_ignore_ascii_case(name) {
+            return true;
+        }
+        match self {
+            Self::Disk(path) => path.ends_with(name) || is_same_file(path, Path::new(name)),
+            Self::BuiltIn(path) => Path::new(path).ends_with(name.trim_start_matches("gallery:")),
+            Self::Tab { file, tab } => tab == "Image" && Path::new(file).ends_with(name),
+            Self::Memory(_) | Self::Generated => false,
+        }
     }
 }
 
+/// Whether both paths lead to the same existing file.
+fn is_same_file(first: &Path, second: &Path) -> bool {
+    first
+        .canonicalize()
+        .is_ok_and(|canonical| second.canonicalize().ok() == Some(canonical))
+}
+
+/// One source text and where it came from.
 #[derive(Clone, Debug)]
 pub struct Source {
     pub origin: Origin,
     pub text: String,
 }
 
-/// Every text that a project was made from.
+/// All the source texts of a project.
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
     texts: Vec<Source>,
-    /// For each text, what its file has that is not UTF-8.
+    /// The bytes of each file that are not valid UTF-8, in the same order as `texts`.
     undecoded: Vec<Undecoded>,
 }
 
 impl Sources {
+    /// Adds a source text, and returns its id.
     pub fn add(&mut self, origin: Origin, text: String) -> FileId {
         self.add_decoded(origin, text, Undecoded::default())
     }
 
+    /// Adds a text that was decoded from a file, together with the file's invalid UTF-8 bytes. Returns its id.
     pub(super) fn add_decoded(&mut self, origin: Origin, text: String, undecoded: Undecoded) -> FileId {
         self.texts.push(Source { origin, text });
         self.undecoded.push(undecoded);
         FileId(self.texts.len() as u32 - 1)
     }
 
-    /// The text at `place` in UTF-8, but with a comment in another encoding as its file has it.
-    pub fn original_bytes(&self, place: SourceSpan) -> Vec<u8> {
-        self.undecoded[place.file.0 as usize].restore(&self[place.file].text, place.range())
+    /// Returns the text at `span` as UTF-8, except that bytes which were not valid UTF-8 in the file are restored. So a
+    /// comment in another encoding can be written out unchanged.
+    pub fn original_bytes(&self, span: SourceSpan) -> Vec<u8> {
+        self.undecoded[span.file.0 as usize].restore(&self[span.file].text, span.range())
     }
 
-    /// The first place where a file is not UTF-8.
+    /// Returns the span of the first character in `file` that was not valid UTF-8, if there is one.
     pub fn first_invalid_utf8(&self, file: FileId) -> Option<SourceSpan> {
-        self.undecoded[file.0 as usize].first().map(|range| SourceSpan {
+        let range = self.undecoded[file.0 as usize].first_range()?;
+        Some(SourceSpan {
             file,
             start: range.start,
             end: range.end,
         })
     }
 
-    /// The stand-in for the text of halfshade's own passes.
+    /// Returns the id of the empty placeholder file that the tokens of generated passes point to. The first call adds
+    /// it.
     pub fn generated_file(&mut self) -> FileId {
-        let known = self
-            .iter()
-            .find(|(_, source)| source.origin == Origin::Generated)
-            .map(|(file, _)| file);
-        known.unwrap_or_else(|| self.add(Origin::Generated, String::new()))
+        let existing = self.texts.iter().position(|source| source.origin == Origin::Generated);
+        match existing {
+            Some(index) => FileId(index as u32),
+            None => self.add(Origin::Generated, String::new()),
+        }
     }
 
-    /// Each line of a text, without its end.
+    /// Returns the span of each line of `file`, without its line break. A line break is LF, CR or CRLF.
     pub fn lines(&self, file: FileId) -> Vec<SourceSpan> {
-        let (text, mut start, mut lines) = (&self[file].text, 0, Vec::new());
+        let text = &self[file].text;
+        let mut lines = Vec::new();
+        let mut start = 0;
         while start < text.len() {
-            let end = text[start..]
-                .find(['\n', '\r'])
-                .map_or(text.len(), |length| start + length);
+            let end = line_end(text, start);
             lines.push(SourceSpan {
                 file,
                 start: start as u32,
                 end: end as u32,
             });
-            start = end + if text[end..].starts_with("\r\n") { 2 } else { 1 };
+            let line_break_length = if text[end..].starts_with("\r\n") { 2 } else { 1 };
+            start = end + line_break_length;
         }
         lines
     }
 
+    /// Returns every source with its id, in the order in which they were added.
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &Source)> {
         (0..).map(FileId).zip(&self.texts)
     }
 
-    pub fn locate(&self, place: SourceSpan) -> Location {
-        let Source { origin, text } = &self[place.file];
-        let (before, rest) = text.split_at(place.start as usize);
-        let line_start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let line_end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
+    /// Converts a byte span to the file name, line and column that a diagnostic shows. A span of several lines is cut
+    /// off at the end of its first line.
+    pub fn locate(&self, span: SourceSpan) -> Location {
+        let Source { origin, text } = &self[span.file];
+        let start = span.start as usize;
+        let line = self.line_containing(span).range();
+        let before = &text[..start];
+        let line_breaks_before = before.matches(['\n', '\r']).count() - before.matches("\r\n").count();
         Location {
             file: origin.label(),
-            pass: if let Origin::Tab { tab, .. } = origin {
-                Some(tab.clone())
-            } else {
-                None
+            pass: match origin {
+                Origin::Tab { tab, .. } => Some(tab.clone()),
+                _ => None,
             },
-            line: 1 + before.matches(['\n', '\r']).count() - before.matches("\r\n").count(),
-            column: 1 + before[line_start..].chars().count(),
-            length: text[before.len()..line_end.min(place.end as usize)].chars().count(),
-            text: text[line_start..line_end].to_owned(),
+            line: 1 + line_breaks_before,
+            column: 1 + text[line.start..start].chars().count(),
+            length: text[start..line.end.min(span.end as usize)].chars().count(),
+            text: text[line].to_owned(),
         }
     }
 
-    /// The line that `place` starts on, without its end.
-    pub fn line_containing(&self, place: SourceSpan) -> SourceSpan {
-        let (before, rest) = self[place.file].text.split_at(place.start as usize);
-        let start = before.rfind(['\n', '\r']).map_or(0, |end| end + 1);
-        let end = before.len() + rest.find(['\n', '\r']).unwrap_or(rest.len());
+    /// Returns the span of the whole line on which `span` starts, without the line break.
+    pub fn line_containing(&self, span: SourceSpan) -> SourceSpan {
+        let text = &self[span.file].text;
+        let offset = span.start as usize;
+        let start = text[..offset].rfind(['\n', '\r']).map_or(0, |index| index + 1);
         SourceSpan {
-            file: place.file,
+            file: span.file,
             start: start as u32,
-            end: end as u32,
+            end: line_end(text, offset) as u32,
         }
     }
 
-    pub fn text(&self, place: SourceSpan) -> &str {
-        &self[place.file].text[place.range()]
+    /// Returns the source text that `span` covers.
+    pub fn text(&self, span: SourceSpan) -> &str {
+        &self[span.file].text[span.range()]
     }
 
-    /// The `//` lines just above the one that `place` is on, as one text.
-    pub fn comment_above(&self, place: SourceSpan) -> String {
-        let before = &self[place.file].text[..self.line_containing(place).start as usize];
+    /// Returns the text of the `//` comment lines directly above the line of `span`, without their slashes.
+    pub fn comment_above(&self, span: SourceSpan) -> String {
+        let before = &self[span.file].text[..self.line_containing(span).start as usize];
         let mut lines: Vec<_> = before
             .lines()
             .rev()
@@ -201,11 +221,12 @@ impl Sources {
         lines.join("\n")
     }
 
+    /// Whether `file` is a module of the built-in shader library.
     pub fn is_library(&self, file: FileId) -> bool {
         matches!(&self[file].origin, Origin::BuiltIn(path) if path.starts_with("lib/"))
     }
 
-    /// The place for a fault of a whole file, which shows no line's text.
+    /// Returns the location for an error that concerns a whole file: line 1, with no source text to quote.
     pub fn file_location(&self, file: FileId) -> Location {
         Location {
             text: String::new(),
@@ -213,8 +234,9 @@ impl Sources {
         }
     }
 
-    pub fn error(&self, place: SourceSpan, message: impl Into<String>) -> Error {
-        Diagnostic::error(message).at(self.locate(place)).into()
+    /// Returns an error with `message` that points at `span`.
+    pub fn error(&self, span: SourceSpan, message: impl Into<String>) -> Error {
+        Diagnostic::error(message).at(self.locate(span)).into()
     }
 }
 
@@ -224,4 +246,12 @@ impl std::ops::Index<FileId> for Sources {
     fn index(&self, file: FileId) -> &Source {
         &self.texts[file.0 as usize]
     }
+}
+
+/// Returns the byte offset of the first line break in `text` at or after `offset`, or the text's length if there is
+/// none.
+fn line_end(text: &str, offset: usize) -> usize {
+    text[offset..]
+        .find(['\n', '\r'])
+        .map_or(text.len(), |length| offset + length)
 }

@@ -1,3 +1,5 @@
+//! Tests of parsing, name resolution and type inference. In their source texts, `$` marks the token after it.
+
 use super::lexer::tokenize;
 use super::source::{Origin, Sources};
 use super::tree::{ExpressionKind, NameResolution};
@@ -5,10 +7,11 @@ use super::{Code, Language};
 
 use Language::{Glsl, Wgsl};
 
-/// `$` stands before a token of interest. Returns their positions.
-fn code(text: &str, language: Language) -> (Code, Vec<usize>) {
+/// Returns the code of `text` without its `$` marks, and the position of the token after each mark.
+fn parse_marked(text: &str, language: Language) -> (Code, Vec<usize>) {
     let file = Sources::default().add(Origin::Generated, String::new());
-    let (mut tokens, mut marked) = (Vec::new(), Vec::new());
+    let mut tokens = Vec::new();
+    let mut marked = Vec::new();
     for token in tokenize(text, language, file) {
         if token.is("$") {
             marked.push(tokens.len())
@@ -19,12 +22,13 @@ fn code(text: &str, language: Language) -> (Code, Vec<usize>) {
     (Code::new(tokens, language), marked)
 }
 
+/// Asserts that `code` has no syntax errors and no unknown names.
 #[track_caller]
-fn assert_understood(code: &Code) {
+fn assert_fully_resolved(code: &Code) {
     assert_eq!(code.tree().errors, [], "{}", code.joined_text(0..code.len()));
     let unknown = code
         .identifiers()
-        .find(|(_, mention)| mention.resolves_to == NameResolution::Unknown);
+        .find(|(_, identifier)| identifier.resolves_to == NameResolution::Unknown);
     assert_eq!(
         unknown.map(|(at, _)| code.text(at)),
         None,
@@ -34,7 +38,7 @@ fn assert_understood(code: &Code) {
 }
 
 #[test]
-fn the_second_mark_means_the_first() {
+fn the_second_marked_name_resolves_to_the_first() {
     for (language, text) in [
         (Glsl, "float $a; void f() { { float a; } $a; }"),
         (Glsl, "float $a; void f() { float a = $a; }"),
@@ -67,8 +71,8 @@ fn the_second_mark_means_the_first() {
         ),
         (Wgsl, "struct $S { n: i32 } fn f(S: i32, other: $S) {}"),
     ] {
-        let (code, marked) = code(text, language);
-        assert_understood(&code);
+        let (code, marked) = parse_marked(text, language);
+        assert_fully_resolved(&code);
         assert_eq!(
             code.symbol_at(marked[1]).map(|symbol| symbol.name),
             Some(marked[0]),
@@ -78,7 +82,7 @@ fn the_second_mark_means_the_first() {
 }
 
 #[test]
-fn the_marked_expression_has_this_type() {
+fn expression_types_are_inferred() {
     for (language, text, expected) in [
         (Glsl, "void f(mat2x3 m) { $m * vec2(1); }", "vec3"),
         (Glsl, "void f(mat2x3 m) { $vec3(1) * m; }", "vec2"),
@@ -104,20 +108,20 @@ fn the_marked_expression_has_this_type() {
             "f32",
         ),
     ] {
-        let (code, marked) = code(text, language);
-        assert_understood(&code);
-        let whole = code
+        let (code, marked) = parse_marked(text, language);
+        assert_fully_resolved(&code);
+        let outermost = code
             .tree()
             .expressions
             .iter()
             .rfind(|expression| expression.tokens.start == marked[0])
             .unwrap();
-        assert_eq!(whole.ty.to_source(language, |_| "struct"), expected, "{text}");
+        assert_eq!(outermost.ty.to_source(language, |_| "struct"), expected, "{text}");
     }
 }
 
 #[test]
-fn a_mistake_is_one_error_at_the_mark_and_what_follows_is_understood() {
+fn a_syntax_error_is_reported_once_and_parsing_continues() {
     for (language, text) in [
         (Glsl, "void f() { float a = 1.\n $float b = a; } void g() { f(); }"),
         (Glsl, "void f() { float a = (1. + $; a; } void g() { f(); }"),
@@ -128,7 +132,7 @@ fn a_mistake_is_one_error_at_the_mark_and_what_follows_is_understood() {
         (Wgsl, "fn f() { let a = b.$; } fn g() { f(); }"),
         (Wgsl, "fn f() { $fn g() { f(); }"),
     ] {
-        let (code, marked) = code(text, language);
+        let (code, marked) = parse_marked(text, language);
         assert_eq!(
             code.tree().errors.iter().map(|error| error.at).collect::<Vec<_>>(),
             marked,
@@ -139,7 +143,7 @@ fn a_mistake_is_one_error_at_the_mark_and_what_follows_is_understood() {
 }
 
 #[test]
-fn any_depth_and_length_fit_a_small_stack() {
+fn deep_nesting_and_long_chains_fit_a_small_stack() {
     let parse_all = || {
         for unit in [
             "(",
@@ -157,12 +161,12 @@ fn any_depth_and_length_fit_a_small_stack() {
             "f(",
         ] {
             for (language, start) in [(Glsl, "void f() { a;"), (Wgsl, "fn f() { a;")] {
-                let (code, _) = code(&format!("{start} {}", unit.repeat(20_000)), language);
+                let (code, _) = parse_marked(&format!("{start} {}", unit.repeat(20_000)), language);
                 assert!(
                     code.tree()
                         .expressions
                         .iter()
-                        .any(|one| matches!(one.kind, ExpressionKind::Name))
+                        .any(|expression| matches!(expression.kind, ExpressionKind::Name))
                 );
             }
         }

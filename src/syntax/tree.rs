@@ -1,55 +1,64 @@
-//! One tree for both languages. Every position is an index into the tokens, and nodes lie in flat lists, so that no
-//! walk needs to recurse.
+//! The syntax tree, which has the same form for GLSL and WGSL.
+//!
+//! Every `usize` position and range in the tree is an index into the token list, unless its comment says otherwise.
+//! Nodes are stored in flat lists, children before parents, so that no traversal needs recursion.
 
 use std::ops::{Index, Range};
 
 use super::lexer::Token;
 use super::types::Type;
 
+/// The syntax tree of one pass, with its names resolved and its types inferred.
 #[derive(Debug, Default)]
 pub struct Tree {
+    /// Function definitions and prototypes, in source order.
     pub functions: Vec<Function>,
     pub structs: Vec<Struct>,
+    /// The declarations of global variables and constants.
     pub globals: Vec<Declaration>,
-    /// Each comes after those inside it.
+    /// All statements. A statement comes after the statements nested in it.
     pub statements: Vec<Statement>,
-    /// Each comes after its operands.
+    /// All expressions. An expression comes after its operands.
     pub expressions: Vec<Expression>,
     pub symbols: Vec<Symbol>,
-    /// For each token, if it is a name.
+    /// One entry for each token, which is `Some` if the token is an identifier.
     pub identifiers: Vec<Option<Identifier>>,
-    /// GLSL's `precision`, and WGSL's `enable`, `requires` and `diagnostic`, each with its semicolon.
+    /// GLSL's `precision` statements and WGSL's `enable`, `requires` and `diagnostic` directives, with their
+    /// semicolons.
     pub global_directives: Vec<Range<usize>>,
-    /// WGSL's, each from its `@`.
+    /// WGSL's attributes, each starting at its `@`, in source order.
     pub attributes: Vec<Range<usize>>,
-    /// What branches and loops test.
+    /// The conditions of `if` statements and loops.
     pub conditions: Vec<ExpressionId>,
     pub errors: Vec<SyntaxError>,
 }
 
+/// An index into [`Tree::expressions`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ExpressionId(pub(super) usize);
 
+/// An index into [`Tree::symbols`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct SymbolId(pub(super) usize);
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SyntaxError {
-    /// The token that was found, which may be past the last.
+    /// The position of the unexpected token. It is past the last token if the code ended too early.
     pub at: usize,
-    /// A token's text, or words such as "a name".
+    /// What the parser expected: a token's text, or a description such as "a name".
     pub expected: &'static str,
 }
 
+/// A function definition or a prototype.
 #[derive(Debug)]
 pub struct Function {
-    /// From its first qualifier or attribute to its end.
+    /// The whole function, from its first qualifier or attribute.
     pub tokens: Range<usize>,
     pub name: usize,
     pub parameters: Vec<Declaration>,
-    /// The type that it returns, after WGSL's attributes. Empty if a WGSL function returns nothing.
+    /// The return type, without WGSL's attributes. The range is empty if a WGSL function returns nothing.
     pub result: Range<usize>,
-    /// Between the braces; None for a prototype.
+    /// The tokens between the braces, or None for a prototype.
     pub body: Option<Range<usize>>,
     pub locals: Vec<Declaration>,
     pub symbol: SymbolId,
@@ -59,30 +68,32 @@ pub struct Function {
 pub struct Struct {
     pub name: Option<usize>,
     pub fields: Vec<Declaration>,
-    /// It is GLSL's `uniform Name { ... }` or the like.
+    /// Whether this is a GLSL interface block, such as `uniform Name { ... }`.
     pub is_block: bool,
 }
 
-/// `const vec2[2] a = ..., b[3]`, or `@id(0) override a: f32 = ...`
+/// A declaration of variables, a parameter or fields, such as `const vec2[2] a = ..., b[3]` in GLSL or
+/// `@id(0) override a: f32 = ...` in WGSL.
 #[derive(Debug)]
 pub struct Declaration {
-    /// In WGSL, the attributes and the keyword with its template.
+    /// GLSL's qualifiers, or WGSL's attributes and keyword with its template, such as `var<private>`.
     pub qualifiers: Range<usize>,
-    /// Empty where WGSL infers it.
+    /// The type as it is written. The range is empty if WGSL infers the type.
     pub ty: Range<usize>,
-    /// None for a struct alone, or a parameter with no name.
+    /// The declared names. There are none for a struct definition without variables, or for an unnamed parameter.
     pub variables: Vec<Variable>,
-    /// The `;`, or whatever else ends it.
+    /// The `;` or other token that follows the declaration.
     pub end: usize,
     pub is_in_loop: bool,
 }
 
+/// One name in a [`Declaration`].
 #[derive(Debug)]
 pub struct Variable {
     pub name: usize,
-    /// GLSL's array brackets after the name; empty if there are none.
+    /// GLSL's array brackets after the name. The range is empty if there are none.
     pub brackets: Range<usize>,
-    /// What follows the `=`.
+    /// The tokens after the `=`.
     pub initializer: Option<Range<usize>>,
     pub symbol: SymbolId,
 }
@@ -95,7 +106,7 @@ pub struct Statement {
 
 #[derive(Debug)]
 pub enum StatementKind {
-    /// With its semicolon. Those in the head of a `for` are only expressions.
+    /// An expression followed by a semicolon. The expressions in the header of a `for` loop are not statements.
     Expression(ExpressionId),
     Return(Option<ExpressionId>),
     Discard,
@@ -104,10 +115,11 @@ pub enum StatementKind {
         condition: Range<usize>,
         body: Range<usize>,
     },
+    /// A `case` or `default` label.
     Case,
     /// WGSL's `const_assert`.
     Assertion,
-    /// Any other, whose parts have entries of their own.
+    /// Any other statement. The statements and expressions inside it have their own entries in the tree.
     Other,
 }
 
@@ -115,31 +127,35 @@ pub enum StatementKind {
 pub struct Expression {
     pub tokens: Range<usize>,
     pub kind: ExpressionKind,
-    /// For a type's name, that type.
+    /// The type of the expression's value. If the expression names a type, this is that type.
     pub ty: Type,
 }
 
 #[derive(Debug)]
 pub enum ExpressionKind {
-    /// Something that the parser could not read.
+    /// A placeholder for an expression that is absent or could not be parsed.
     Missing,
     Literal,
     Name,
-    /// A type, or the name in a call. `arguments` are those of WGSL's template, and `lengths` those in GLSL's brackets.
+    /// The name of a type, or the callee of a call.
     Type {
+        /// WGSL's template arguments.
         arguments: Vec<ExpressionId>,
+        /// The array lengths in GLSL's brackets, with None for `[]`.
         lengths: Vec<Option<ExpressionId>>,
     },
-    /// A struct that is defined in place, with how many pairs of brackets follow it.
+    /// A GLSL struct definition that is used as the type of a declaration.
     Struct {
+        /// An index into [`Tree::structs`].
         index: usize,
+        /// The number of array brackets after the definition.
         arrays: usize,
     },
     Call {
         callee: ExpressionId,
         arguments: Vec<ExpressionId>,
     },
-    /// A field, a swizzle or GLSL's `.length()`.
+    /// A field access, a swizzle or GLSL's `.length()`.
     Member {
         base: ExpressionId,
         name: usize,
@@ -148,17 +164,18 @@ pub enum ExpressionKind {
         base: ExpressionId,
         index: ExpressionId,
     },
-    /// Before or after its operand.
+    /// A prefix or postfix operator.
     Unary {
         operator: usize,
         operand: ExpressionId,
     },
-    /// Also an assignment, and the comma.
+    /// A binary operator, including assignments and the comma operator.
     Binary {
         operator: usize,
         left: ExpressionId,
         right: ExpressionId,
     },
+    /// `condition ? accept : reject`.
     Conditional {
         condition: ExpressionId,
         accept: ExpressionId,
@@ -169,53 +186,58 @@ pub enum ExpressionKind {
     InitializerList,
 }
 
-/// Something that the code declares.
+/// A variable, constant, parameter, field, function or type that the code declares.
 #[derive(Debug)]
 pub struct Symbol {
     pub name: usize,
     pub kind: SymbolKind,
     pub is_global: bool,
-    /// The tokens in which its name means it, unless another hides it.
+    /// The tokens in which the name refers to this symbol, unless another symbol shadows it.
     pub scope: Range<usize>,
-    /// For a function, what it returns.
+    /// The symbol's type, or the return type of a function.
     pub ty: Type,
+    /// The type as the declaration writes it, or None if it is inferred or absent.
     pub declared_type: Option<ExpressionId>,
-    /// Those in GLSL's brackets after its name.
+    /// The array lengths in GLSL's brackets after the name, with None for `[]`.
     pub array_lengths: Vec<Option<ExpressionId>>,
     pub initializer: Option<ExpressionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SymbolKind {
+    /// A variable, or a WGSL `let`.
     Variable,
-    /// `const`, and not WGSL's `let`.
+    /// A `const`, or a WGSL `override`.
     Constant,
     Parameter,
     Field,
-    /// By its index in the tree.
+    /// A function, with its index in [`Tree::functions`].
     Function(usize),
+    /// A struct, with its index in [`Tree::structs`].
     Struct(usize),
     Alias,
 }
 
-/// A name in the code.
+/// One occurrence of a name in the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Identifier {
     pub role: NameRole,
     pub resolves_to: NameResolution,
 }
 
+/// How a name is used where it occurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameRole {
     Declaration,
     Value,
-    /// Of a function, or of a type as its constructor.
+    /// The name of a called function, or of a type that is called as a constructor.
     Call,
     Type,
-    /// After a dot.
+    /// The name after a dot.
     Field,
 }
 
+/// What a name refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NameResolution {
     Unknown,
@@ -224,16 +246,20 @@ pub enum NameResolution {
     Predeclared,
 }
 
+impl SyntaxError {
+    /// The value of `expected` for code that is nested too deeply for the parser. Such code may still be valid.
+    pub const LESS_NESTING: &str = "less nesting";
+}
+
 impl ExpressionKind {
+    /// Returns the direct operands of the expression in source order. The callee of a call counts as an operand.
     pub fn operands(&self) -> Vec<ExpressionId> {
         match *self {
             Self::Call { callee, ref arguments } => [&[callee], &arguments[..]].concat(),
-            Self::Member { base: one, .. } | Self::Unary { operand: one, .. } | Self::Parenthesized(one) => vec![one],
-            Self::Index {
-                base: left,
-                index: right,
-            }
-            | Self::Binary { left, right, .. } => vec![left, right],
+            Self::Member { base, .. } => vec![base],
+            Self::Unary { operand, .. } | Self::Parenthesized(operand) => vec![operand],
+            Self::Index { base, index } => vec![base, index],
+            Self::Binary { left, right, .. } => vec![left, right],
             Self::Conditional {
                 condition,
                 accept,
@@ -244,77 +270,94 @@ impl ExpressionKind {
     }
 }
 
+impl SymbolKind {
+    /// Whether a symbol of this kind can be called: a function, or a type through its constructor.
+    pub fn is_callable(self) -> bool {
+        matches!(self, Self::Function(_) | Self::Struct(_) | Self::Alias)
+    }
+}
+
 impl Identifier {
+    /// Returns the symbol that the identifier declares or refers to. Returns None for a predeclared or unknown name.
     pub fn symbol(self) -> Option<SymbolId> {
-        if let NameResolution::Symbol(symbol) = self.resolves_to {
-            Some(symbol)
-        } else {
-            None
+        match self.resolves_to {
+            NameResolution::Symbol(symbol) => Some(symbol),
+            NameResolution::Unknown | NameResolution::Predeclared => None,
         }
     }
 }
 
 impl Declaration {
-    /// The position of a qualifier such as `const`.
+    /// Returns the position in `tokens` of the declaration's qualifier `word`, such as `const`, if it has that
+    /// qualifier.
     pub fn find_qualifier(&self, tokens: &[Token], word: &str) -> Option<usize> {
         self.qualifiers.clone().find(|&at| tokens[at].is(word))
     }
 
+    /// Whether the declaration has the qualifier `word`, such as `const`.
     pub fn has_qualifier(&self, tokens: &[Token], word: &str) -> bool {
         self.find_qualifier(tokens, word).is_some()
     }
 }
 
+impl Struct {
+    /// Returns each field of the struct. One declaration may contain several, as in `float x, y;`.
+    pub fn field_variables(&self) -> impl Iterator<Item = &Variable> {
+        self.fields.iter().flat_map(|declaration| &declaration.variables)
+    }
+}
+
 impl Tree {
+    /// Returns the ids of all expressions. Operands come before the expression that contains them.
     pub fn expression_ids(&self) -> impl Iterator<Item = ExpressionId> + use<> {
         (0..self.expressions.len()).map(ExpressionId)
     }
 
-    /// The global and the local ones.
+    /// Returns the declarations of all global variables, and then those of all local variables.
     pub fn declarations(&self) -> impl Iterator<Item = &Declaration> {
         self.globals
             .iter()
             .chain(self.functions.iter().flat_map(|function| &function.locals))
     }
 
-    /// The function whose body has this token.
+    /// Returns the function definition that contains the token at position `at` after its name.
     pub fn enclosing_function(&self, at: usize) -> Option<&Function> {
-        let before = &self.functions[..self.functions.partition_point(|function| function.name < at)];
-        before
+        let earlier_count = self.functions.partition_point(|function| function.name < at);
+        self.functions[..earlier_count]
             .iter()
             .rfind(|function| function.body.is_some())
             .filter(|function| function.tokens.contains(&at))
     }
 
-    /// The attributes that start within `range`.
+    /// Returns the token ranges of the WGSL attributes that start within `range`.
     pub fn attributes_in(&self, range: Range<usize>) -> &[Range<usize>] {
-        let [first, end] = [range.start, range.end].map(|at| self.attributes.partition_point(|one| one.start < at));
-        &self.attributes[first..end.max(first)]
+        let attributes = &self.attributes;
+        let first = attributes.partition_point(|attribute| attribute.start < range.start);
+        let end = attributes.partition_point(|attribute| attribute.start < range.end);
+        &attributes[first..end.max(first)]
     }
 
-    /// The tokens of what has to be worked out at compile time: lengths, labels and assertions.
+    /// Returns the token ranges that must be evaluated at compile time: array lengths, template arguments, `case`
+    /// labels and `const_assert` statements.
     pub fn constant_expression_ranges(&self) -> Vec<Range<usize>> {
-        let mut parts: Vec<ExpressionId> = self
-            .symbols
-            .iter()
-            .flat_map(|symbol| &symbol.array_lengths)
-            .flatten()
-            .copied()
-            .collect();
+        let mut expressions: Vec<ExpressionId> = Vec::new();
+        for symbol in &self.symbols {
+            expressions.extend(symbol.array_lengths.iter().flatten());
+        }
         for expression in &self.expressions {
             if let ExpressionKind::Type { arguments, lengths } = &expression.kind {
-                parts.extend(arguments.iter().chain(lengths.iter().flatten()));
+                expressions.extend(arguments);
+                expressions.extend(lengths.iter().flatten());
             }
         }
-        let statements = self
-            .statements
-            .iter()
-            .filter(|one| matches!(one.kind, StatementKind::Case | StatementKind::Assertion));
-        parts
-            .into_iter()
-            .map(|part| self[part].tokens.clone())
-            .chain(statements.map(|one| one.tokens.clone()))
-            .collect()
+
+        let mut ranges: Vec<_> = expressions.into_iter().map(|id| self[id].tokens.clone()).collect();
+        for statement in &self.statements {
+            if matches!(statement.kind, StatementKind::Case | StatementKind::Assertion) {
+                ranges.push(statement.tokens.clone());
+            }
+        }
+        ranges
     }
 }
 

@@ -1,15 +1,15 @@
-//! Advice on the errors that beginners meet most.
+//! Tests the hints for the errors that beginners make most often.
 
 use halfshade::Project;
 
 use crate::support::{glsl, wgsl};
 
 #[test]
-fn each_common_mistake_gets_its_advice() {
+fn each_common_error_gets_a_hint() {
     let unity =
         "Shader \"Fog\" { SubShader { Pass {\nCGPROGRAM\n#pragma vertex vert\n#include \"UnityCG.cginc\"\nENDCG } } }";
     let one_line = "float f() { return 1.; } // the colour void mainImage(out vec4 O, vec2 P) { O += f(); }";
-    for (file, text, advice) in [
+    for (file, text, hint) in [
         ("a.glsl", glsl("O.xy = P * 2;"), "write `2.0`"),
         ("a.glsl", glsl("O.x = pow(P.x, 2);"), "write `2.0`"),
         (
@@ -20,7 +20,7 @@ fn each_common_mistake_gets_its_advice() {
         (
             "a.glsl",
             glsl("O = texture(iChannel5, P);"),
-            "as in #iChannel5 \"picture.png\"",
+            "as in #iChannel5 \"image.png\"",
         ),
         (
             "a.wgsl",
@@ -42,7 +42,7 @@ fn each_common_mistake_gets_its_advice() {
         (
             "a.glsl",
             glsl("O.x = lerp(0., 1., .5);"),
-            "`lerp` is HLSL; here it is `mix`",
+            "`lerp` is HLSL; in GLSL, write `mix`",
         ),
         ("a.wgsl", glsl("O = vec4(1);"), "this is GLSL, but"),
         ("a.glsl", wgsl("return vec4f();"), "this is WGSL, but"),
@@ -77,12 +77,12 @@ fn each_common_mistake_gets_its_advice() {
             .and_then(|project| project.check())
             .unwrap_err()
             .to_string();
-        assert!(error.contains(advice), "{text}\n{error}");
+        assert!(error.contains(hint), "{text}\n{error}");
     }
 }
 
 #[test]
-fn a_channel_with_nothing_on_it_is_a_warning_at_its_first_use() {
+fn an_unbound_channel_gets_a_warning_at_its_first_use() {
     let project = Project::from_source("a.glsl", &glsl("\nO = texture(iChannel1, P);")).unwrap();
     let warnings: Vec<_> = project.warnings().iter().map(ToString::to_string).collect();
     assert!(

@@ -1,6 +1,6 @@
-//! Feeds any text to the preprocessor, the parser and the resolver of both languages.
+//! A fuzz target that feeds arbitrary text to the preprocessor, the parser and name resolution of both languages.
 //!
-//! It compiles only those modules, so that nothing else has to be built with coverage.
+//! It includes only those modules, so that nothing else has to be built with coverage instrumentation.
 
 #![no_main]
 #![allow(dead_code, unused_imports)]
@@ -15,7 +15,7 @@ mod limits;
 mod syntax;
 
 use syntax::files::Files;
-use syntax::preprocess::{Setup, preprocess};
+use syntax::preprocess::{PreprocessOptions, preprocess};
 use syntax::source::Origin;
 use syntax::{Code, Language};
 
@@ -26,36 +26,40 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             Origin::Memory("fuzz".into()),
             String::from_utf8_lossy(bytes).into_owned(),
         );
-        check(&preprocess(&mut files, &mut (), &[file], language, &Setup::default()).code);
+        let preprocessed = preprocess(&mut files, &mut (), &[file], language, &PreprocessOptions::default());
+        check_ranges(&preprocessed.code);
     }
 });
 
-/// Whoever uses a tree slices the tokens by its ranges.
-fn check(code: &Code) {
+/// Panics if any token range in the syntax tree of `code` is out of bounds. Users of the tree slice the tokens with
+/// them.
+fn check_ranges(code: &Code) {
     let tree = code.tree();
+    let mut ranges = Vec::new();
+
     let parameters = tree.functions.iter().flat_map(|function| &function.parameters);
-    let fields = tree.structs.iter().flat_map(|structure| &structure.fields);
+    let fields = tree.structs.iter().flat_map(|definition| &definition.fields);
     for declaration in tree.declarations().chain(parameters).chain(fields) {
-        let parts = declaration
-            .variables
-            .iter()
-            .flat_map(|one| one.value.iter().chain([&one.brackets]));
-        parts
-            .chain([&declaration.qualifiers, &declaration.ty])
-            .for_each(|range| _ = &code[range.clone()]);
+        ranges.extend([&declaration.qualifiers, &declaration.ty]);
+        for variable in &declaration.variables {
+            ranges.push(&variable.brackets);
+            if let Some(initializer) = &variable.initializer {
+                ranges.push(initializer);
+            }
+        }
     }
-    let functions = tree
-        .functions
-        .iter()
-        .flat_map(|one| one.body.iter().chain([&one.tokens, &one.result]));
-    let nodes = tree
-        .expressions
-        .iter()
-        .map(|one| &one.tokens)
-        .chain(tree.statements.iter().map(|one| &one.tokens));
-    functions
-        .chain(nodes)
-        .chain(&tree.settings)
-        .chain(&tree.attributes)
-        .for_each(|range| _ = &code[range.clone()]);
+    for function in &tree.functions {
+        ranges.extend([&function.tokens, &function.result]);
+        if let Some(body) = &function.body {
+            ranges.push(body);
+        }
+    }
+    ranges.extend(tree.expressions.iter().map(|expression| &expression.tokens));
+    ranges.extend(tree.statements.iter().map(|statement| &statement.tokens));
+    ranges.extend(&tree.global_directives);
+    ranges.extend(&tree.attributes);
+
+    for range in ranges {
+        assert!(code.get(range.clone()).is_some(), "{range:?} is out of bounds");
+    }
 }

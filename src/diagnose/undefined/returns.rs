@@ -1,31 +1,34 @@
 //! Finds GLSL functions that can reach their end without returning a value.
 //!
-//! Conditions are not evaluated. Two of them may cover every case between them, as in `if (x < 0.) return a;
-//! if (x >= 0.) return b;`, and a loop or a `switch` may always return. So a function is reported only if it takes no
-//! more than one false condition to get past all of its `return` statements.
+//! Conditions are not evaluated. Two of them may together cover every case, as in `if (x < 0.) return a;
+//! if (x >= 0.) return b;`, and a loop or a `switch` may always return. So a function is reported only if at most one
+//! condition has to be false for control to get past all of its `return` statements.
 
 use std::collections::HashSet;
 
-use crate::diagnose::Finding;
+use crate::diagnose::finding::Finding;
 use crate::syntax::Code;
 use crate::syntax::tree::{ExpressionKind, NameRole, Statement, StatementKind};
 use crate::syntax::types::BaseType;
 
-/// How control passes through a statement.
+/// A summary of the control flow through one statement.
 struct Flow {
-    /// The statement's first token.
+    /// The position of the statement's first token.
     start: usize,
-    /// Whether it has a `return` or a `discard` in it.
+    /// Whether the statement contains a `return` or a `discard`.
     has_exit: bool,
-    /// The fewest conditions that have to be false for control to reach its end. None if it may never get there.
-    conditions_to_pass: Option<usize>,
+    /// The fewest conditions that must be false for control to reach the statement's end, or None if it may never get
+    /// there.
+    conditions_to_fall_through: Option<usize>,
 }
 
-/// `maybe_dead` marks the tokens that a constant condition guards.
-pub fn find(code: &Code, maybe_dead: &[bool]) -> Vec<Finding> {
+/// Returns a warning for each GLSL function that can reach its end without returning a value when at most one condition
+/// is false. Functions whose result is never used are skipped, and so are those with a token that `maybe_dead` marks as
+/// guarded by a constant condition.
+pub fn find_missing_returns(code: &Code, maybe_dead: &[bool]) -> Vec<Finding> {
     let tree = code.tree();
-    let flows = outermost_flows(code);
-    let ignored = names_with_ignored_results(code);
+    let flows = top_level_flows(code);
+    let ignored = functions_with_ignored_results(code);
     let mut findings = Vec::new();
     for function in &tree.functions {
         let Some(body) = function.body.clone() else { continue };
@@ -36,67 +39,78 @@ pub fn find(code: &Code, maybe_dead: &[bool]) -> Vec<Finding> {
         {
             continue;
         }
+
         let first = flows.partition_point(|flow| flow.start < body.start);
         let end = flows.partition_point(|flow| flow.start < body.end);
-        if through_sequence(&flows[first..end]).is_some_and(|conditions| conditions <= 1) {
+        if conditions_through_sequence(&flows[first..end]).is_some_and(|conditions| conditions <= 1) {
             let message = format!("`{name}` can reach its end without a `return`, and its result is then undefined");
-            let mut finding = Finding::new("missing-return", function.name..function.name + 1, message);
-            finding.notes.push(("the function ends".into(), code[body.end].span));
-            findings.push(finding.hint("return a value after the last `if` too"));
+            let finding = Finding::new("missing-return", function.name..function.name + 1, message)
+                .note("the function ends", code[body.end].span)
+                .hint("return a value after the last `if` too");
+            findings.push(finding);
         }
     }
     findings
 }
 
-/// Returns the flows of the statements that stand directly in a function's body, in the order of the code.
-fn outermost_flows(code: &Code) -> Vec<Flow> {
+/// Returns the control-flow summary of each statement that is directly in the body of a function, in source order.
+fn top_level_flows(code: &Code) -> Vec<Flow> {
     let mut stack: Vec<Flow> = Vec::new();
-    // A statement comes after those inside it, which are then at the top of the stack.
+    // A statement comes after those nested in it, whose summaries are then at the top of the stack.
     for statement in &code.tree().statements {
-        let parts = stack.split_off(stack.partition_point(|flow| flow.start < statement.tokens.start));
-        stack.push(flow_of(statement, &parts, code));
+        let children = stack.split_off(stack.partition_point(|flow| flow.start < statement.tokens.start));
+        stack.push(statement_flow(statement, &children, code));
     }
     stack
 }
 
-fn flow_of(statement: &Statement, parts: &[Flow], code: &Code) -> Flow {
+/// Summarizes the control flow through `statement`, given the summaries of the statements directly inside it. A loop or
+/// a `switch` that contains a `return` is assumed to always return.
+fn statement_flow(statement: &Statement, children: &[Flow], code: &Code) -> Flow {
     let start = statement.tokens.start;
     let is_exit = matches!(statement.kind, StatementKind::Return(_) | StatementKind::Discard);
-    let has_exit = is_exit || parts.iter().any(|part| part.has_exit);
-    let conditions_to_pass = match code.text(start) {
+    let has_exit = is_exit || children.iter().any(|child| child.has_exit);
+    let conditions_to_fall_through = match code.text(start) {
         _ if !has_exit => Some(0),
-        "{" => through_sequence(parts),
-        "if" => through_branches(parts, code),
+        "{" => conditions_through_sequence(children),
+        "if" => conditions_through_if_chain(children, code),
         _ => None,
     };
     Flow {
         start,
         has_exit,
-        conditions_to_pass,
+        conditions_to_fall_through,
     }
 }
 
-fn through_sequence(statements: &[Flow]) -> Option<usize> {
-    statements.iter().map(|flow| flow.conditions_to_pass).sum()
+/// Returns the fewest conditions that must be false for control to get through all `statements` without returning, or
+/// None if one of them may always return.
+fn conditions_through_sequence(statements: &[Flow]) -> Option<usize> {
+    statements.iter().map(|flow| flow.conditions_to_fall_through).sum()
 }
 
-/// `branches` are those of one chain of `if` and `else`.
-fn through_branches(branches: &[Flow], code: &Code) -> Option<usize> {
-    let mut ways = Vec::new();
-    let mut exits_passed = 0;
+/// Returns the fewest conditions that must be false for control to get through an `if` and `else` chain without
+/// returning, or None if every path may return. `branches` are the bodies of the chain. Only the conditions of branches
+/// that contain a `return` or a `discard` are counted.
+fn conditions_through_if_chain(branches: &[Flow], code: &Code) -> Option<usize> {
+    let mut paths = Vec::new();
+    let mut skipped_exits = 0;
     for branch in branches {
-        ways.extend(branch.conditions_to_pass.map(|inside| exits_passed + inside));
-        exits_passed += usize::from(branch.has_exit);
+        if let Some(inner_conditions) = branch.conditions_to_fall_through {
+            paths.push(skipped_exits + inner_conditions);
+        }
+        skipped_exits += usize::from(branch.has_exit);
     }
     let has_else = branches.last().is_some_and(|last| code.text(last.start - 1) == "else");
     if !has_else {
-        ways.push(exits_passed);
+        paths.push(skipped_exits);
     }
-    ways.into_iter().min()
+    paths.into_iter().min()
 }
 
-/// Returns the names of the functions that are called, but only as statements. An undefined result does no harm there.
-fn names_with_ignored_results(code: &Code) -> HashSet<&str> {
+/// Returns the names of the functions that are called, but only as whole statements such as `f(x);`. An undefined
+/// result does no harm there.
+fn functions_with_ignored_results(code: &Code) -> HashSet<&str> {
     let tree = code.tree();
     let mut statement_calls = HashSet::new();
     for statement in &tree.statements {
@@ -107,8 +121,8 @@ fn names_with_ignored_results(code: &Code) -> HashSet<&str> {
         }
     }
     let mut names: HashSet<&str> = statement_calls.iter().map(|&at| code.text(at)).collect();
-    for (at, mention) in code.identifiers() {
-        if mention.role == NameRole::Call && !statement_calls.contains(&at) {
+    for (at, identifier) in code.identifiers() {
+        if identifier.role == NameRole::Call && !statement_calls.contains(&at) {
             names.remove(code.text(at));
         }
     }

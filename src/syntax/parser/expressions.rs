@@ -1,15 +1,17 @@
-//! Expressions, which the two languages write nearly alike. WGSL's stricter rules on brackets are left to naga.
+//! Parses expressions, which are nearly the same in both languages. WGSL's stricter rules on parentheses are left to
+//! naga.
 
 use super::Parser;
 use crate::syntax::Language;
 use crate::syntax::lexer::TokenKind;
 use crate::syntax::tree::{ExpressionId, ExpressionKind, NameRole};
 
+// The three lowest precedence levels.
 const COMMA: u8 = 1;
 const ASSIGNMENT: u8 = 2;
 const CONDITIONAL: u8 = 3;
 
-/// A higher number binds tighter.
+/// Returns the precedence of a binary operator or of `?`, or None for any other token. A higher number binds tighter.
 fn precedence(operator: &str) -> Option<u8> {
     Some(match operator {
         "," => COMMA,
@@ -30,49 +32,64 @@ fn precedence(operator: &str) -> Option<u8> {
     })
 }
 
+/// Whether `operator` is `=` or a compound assignment such as `+=`.
 pub fn is_assignment(operator: &str) -> bool {
     precedence(operator) == Some(ASSIGNMENT)
 }
 
+/// Whether `operator` is a relational or an equality operator.
+pub fn is_comparison(operator: &str) -> bool {
+    matches!(operator, "<" | ">" | "<=" | ">=" | "==" | "!=")
+}
+
 impl Parser<'_> {
-    pub(super) fn expression(&mut self) -> ExpressionId {
-        self.binary(if self.language == Language::Glsl {
-            COMMA
-        } else {
-            ASSIGNMENT
-        })
+    /// Parses a complete expression. In GLSL it may contain the comma operator.
+    pub(super) fn parse_expression(&mut self) -> ExpressionId {
+        match self.language {
+            Language::Glsl => self.parse_nested_binary(COMMA),
+            Language::Wgsl => self.parse_nested_binary(ASSIGNMENT),
+        }
     }
 
-    /// An expression that ends at a comma.
-    pub(super) fn argument(&mut self) -> ExpressionId {
-        self.binary(ASSIGNMENT)
+    /// Parses an expression that ends at a comma, such as an argument or an initializer.
+    pub(super) fn parse_argument(&mut self) -> ExpressionId {
+        self.parse_nested_binary(ASSIGNMENT)
     }
 
-    fn missing(&mut self) -> ExpressionId {
+    /// Adds a placeholder for an expression that is absent at the cursor.
+    pub(super) fn add_missing_expression(&mut self) -> ExpressionId {
         self.add_expression(self.at, ExpressionKind::Missing)
     }
 
-    fn binary(&mut self, least: u8) -> ExpressionId {
-        self.nested(|parser| parser.operators(least))
-            .unwrap_or_else(|| self.missing())
+    /// Runs [`Self::parse_binary`] one nesting level deeper. Past the depth limit it returns a placeholder expression.
+    fn parse_nested_binary(&mut self, min_precedence: u8) -> ExpressionId {
+        self.nested(|parser| parser.parse_binary(min_precedence))
+            .unwrap_or_else(|| self.add_missing_expression())
     }
 
-    fn operators(&mut self, least: u8) -> ExpressionId {
+    /// Parses operands joined by binary operators and `?:`, by precedence climbing. It stops at an operator whose
+    /// precedence is below `min_precedence`, and at the `>` that closes a WGSL template.
+    fn parse_binary(&mut self, min_precedence: u8) -> ExpressionId {
         let start = self.at;
-        let mut left = self.unary();
-        while let Some(level) = precedence(self.text()).filter(|&level| level >= least && !self.is_at_template_end()) {
+        let mut left = self.parse_unary();
+        while let Some(level) = precedence(self.text())
+            && level >= min_precedence
+            && !self.is_at_template_end()
+        {
             let operator = self.at;
             self.at += 1;
             let kind = if level == CONDITIONAL {
-                let accept = self.expression();
+                let accept = self.parse_expression();
                 self.expect(":");
                 ExpressionKind::Conditional {
                     condition: left,
                     accept,
-                    reject: self.argument(),
+                    reject: self.parse_argument(),
                 }
             } else {
-                let right = self.binary(if level == ASSIGNMENT { level } else { level + 1 });
+                // Assignments associate to the right, and all other operators to the left.
+                let right_precedence = if level == ASSIGNMENT { level } else { level + 1 };
+                let right = self.parse_nested_binary(right_precedence);
                 ExpressionKind::Binary { operator, left, right }
             };
             left = self.add_expression(start, kind);
@@ -80,34 +97,45 @@ impl Parser<'_> {
         left
     }
 
-    fn unary(&mut self) -> ExpressionId {
+    /// Parses an operand with any number of prefix operators before it.
+    fn parse_unary(&mut self) -> ExpressionId {
         let start = self.at;
-        let is_wgsl = self.language == Language::Wgsl;
-        while matches!(self.text(), "-" | "+" | "!" | "~" | "++" | "--") || is_wgsl && matches!(self.text(), "*" | "&")
-        {
+        while self.is_at_prefix_operator() {
             self.at += 1;
         }
         let operators = start..self.at;
-        let operand = self.postfix();
-        operators.rev().fold(operand, |operand, operator| {
-            self.add_expression(operator, ExpressionKind::Unary { operator, operand })
-        })
+
+        let mut operand = self.parse_postfix();
+        for operator in operators.rev() {
+            operand = self.add_expression(operator, ExpressionKind::Unary { operator, operand });
+        }
+        operand
     }
 
-    fn postfix(&mut self) -> ExpressionId {
+    /// Whether the next token is a prefix operator. Only WGSL has the pointer operators `*` and `&`.
+    fn is_at_prefix_operator(&self) -> bool {
+        match self.text() {
+            "-" | "+" | "!" | "~" | "++" | "--" => true,
+            "*" | "&" => self.language == Language::Wgsl,
+            _ => false,
+        }
+    }
+
+    /// Parses a primary expression followed by any number of member accesses, indices, `++` and `--`.
+    fn parse_postfix(&mut self) -> ExpressionId {
         let start = self.at;
-        let mut base = self.primary();
+        let mut base = self.parse_primary();
         loop {
             let operator = self.at;
             let kind = if self.eat(".") {
-                let Some(name) = self.name() else { return base };
-                self.mention(name, NameRole::Field);
+                let Some(name) = self.expect_name() else { return base };
+                self.add_identifier(name, NameRole::Field);
                 if self.text_at(name) == "length" && self.eat("(") {
                     self.expect(")");
                 }
                 ExpressionKind::Member { base, name }
             } else if self.eat("[") {
-                let index = self.outside_template(Self::expression);
+                let index = self.outside_template(Self::parse_expression);
                 self.expect("]");
                 ExpressionKind::Index { base, index }
             } else if self.eat("++") || self.eat("--") {
@@ -122,63 +150,64 @@ impl Parser<'_> {
         }
     }
 
-    fn primary(&mut self) -> ExpressionId {
+    /// Parses a literal, a parenthesized expression, a call, a WGSL type with a template, or a name. At any other token
+    /// it records a syntax error and returns a placeholder.
+    fn parse_primary(&mut self) -> ExpressionId {
         let start = self.at;
-        let is_number = self
-            .tokens
-            .get(start)
-            .is_some_and(|token| token.kind == TokenKind::Number);
-        let kind = if is_number || matches!(self.text(), "true" | "false") {
+        let token_kind = self.tokens.get(start).map(|token| token.kind);
+        let kind = if token_kind == Some(TokenKind::Number) || matches!(self.text(), "true" | "false") {
             self.at += 1;
             ExpressionKind::Literal
         } else if self.eat("(") {
-            let inner = self.outside_template(Self::expression);
+            let inner = self.outside_template(Self::parse_expression);
             self.expect(")");
             ExpressionKind::Parenthesized(inner)
         } else if !self.is_name(start) {
             self.error("an expression");
             ExpressionKind::Missing
-        } else if self.is_at_call() {
-            let callee = self.type_name(NameRole::Call);
+        } else if self.is_at_callee() {
+            let callee = self.parse_type_name(NameRole::Call);
             if !self.eat("(") {
                 return callee;
             }
-            // GLSL's `f(void)` has no argument.
+            // GLSL's `f(void)` has no arguments.
             self.eat("void");
-            ExpressionKind::Call {
-                callee,
-                arguments: self.outside_template(|parser| parser.list(")", Self::argument)),
-            }
+            let arguments = self.outside_template(|parser| parser.parse_list(")", Self::parse_argument));
+            ExpressionKind::Call { callee, arguments }
         } else {
-            self.mention(start, NameRole::Value);
+            self.add_identifier(start, NameRole::Value);
             self.at += 1;
             ExpressionKind::Name
         };
         self.add_expression(start, kind)
     }
 
-    fn is_at_call(&self) -> bool {
+    /// Whether the name at the cursor is a function or a type and not a variable, as in `f(`, GLSL's `float[2](` and
+    /// WGSL's `vec2<`.
+    fn is_at_callee(&self) -> bool {
         match self.language {
-            Language::Glsl => self.text_at(self.after_lengths(self.at + 1)) == "(",
+            Language::Glsl => self.text_at(self.after_array_lengths(self.at + 1)) == "(",
             Language::Wgsl => self.text_at(self.at + 1) == "(" || self.is_at_template(),
         }
     }
 
-    /// A name, with WGSL's template or GLSL's brackets.
-    pub(super) fn type_name(&mut self, role: NameRole) -> ExpressionId {
-        let (start, has_template) = (self.at, self.language == Language::Wgsl && self.is_at_template());
-        let Some(name) = self.name() else { return self.missing() };
-        self.mention(name, role);
-        let arguments = if has_template {
-            self.template_arguments()
-        } else {
-            Vec::new()
+    /// Parses the name of a type or of a called function, with WGSL's template arguments or GLSL's array lengths after
+    /// it. The name is recorded as an identifier with `role`.
+    pub(super) fn parse_type_name(&mut self, role: NameRole) -> ExpressionId {
+        let start = self.at;
+        let has_template = self.language == Language::Wgsl && self.is_at_template();
+        let Some(name) = self.expect_name() else {
+            return self.add_missing_expression();
         };
-        let lengths = if self.language == Language::Glsl {
-            self.lengths()
-        } else {
-            Vec::new()
-        };
+        self.add_identifier(name, role);
+
+        let mut arguments = Vec::new();
+        let mut lengths = Vec::new();
+        if has_template {
+            arguments = self.parse_template_arguments();
+        } else if self.language == Language::Glsl {
+            lengths = self.parse_array_lengths();
+        }
         self.add_expression(start, ExpressionKind::Type { arguments, lengths })
     }
 }

@@ -1,15 +1,19 @@
-//! GLSL's declarations and statements. Two names stand side by side only in a declaration, so no table of types is needed.
+//! Parses GLSL's declarations and statements.
+//!
+//! Two names occur side by side only in a declaration, so the parser does not need to know which names are types.
 
 use std::ops::Range;
 
 use super::Parser;
+use super::statements::FunctionHeader;
 use crate::syntax::tree::{
     Declaration, ExpressionId, ExpressionKind, NameRole, StatementKind, Struct, SymbolKind, Variable,
 };
 
-/// More arrays inside one another than any shader has. It bounds the look ahead.
-const MOST_DIMENSIONS: usize = 8;
+/// A bound on the number of array brackets that the parser looks past. No real shader has this many dimensions.
+const MAX_ARRAY_DIMENSIONS: usize = 8;
 
+/// Whether `word` is a qualifier in every version of GLSL.
 fn is_qualifier(word: &str) -> bool {
     matches!(
         word,
@@ -17,14 +21,16 @@ fn is_qualifier(word: &str) -> bool {
     ) || matches!(word, "highp" | "mediump" | "lowp")
 }
 
-/// Older versions leave these free for names, so they count only before a type.
-fn is_later_qualifier(word: &str) -> bool {
+/// Whether `word` is a qualifier only in newer versions of GLSL. Older shaders use these words as names, so the parser
+/// treats one as a qualifier only if a type follows it.
+fn is_contextual_qualifier(word: &str) -> bool {
     matches!(
         word,
         "flat" | "smooth" | "noperspective" | "centroid" | "precise" | "buffer" | "readonly"
     ) || matches!(word, "shared" | "coherent" | "restrict" | "volatile" | "writeonly")
 }
 
+/// Whether `word` is a GLSL keyword that can never be a name. Built-in type names are not keywords for this parser.
 pub fn is_keyword(word: &str) -> bool {
     is_qualifier(word)
         || matches!(
@@ -34,125 +40,142 @@ pub fn is_keyword(word: &str) -> bool {
         || matches!(word, "return" | "discard" | "struct" | "precision" | "true" | "false")
 }
 
-/// What stands before the names in a declaration.
-struct Head {
+/// The part of a declaration before its names, such as `const vec3`.
+struct QualifiedType {
     qualifiers: Range<usize>,
     ty: ExpressionId,
 }
 
 impl Parser<'_> {
-    pub(super) fn glsl_item(&mut self) {
-        if self.text() == "precision" {
-            let setting = self.span(|parser| {
-                parser.at += 1;
-                parser.qualifiers();
-                parser.type_name(NameRole::Type);
-                parser.expect(";")
+    /// Parses a GLSL `precision` statement, a function, a variable declaration or a lone semicolon.
+    pub(super) fn parse_glsl_item(&mut self) {
+        let start = self.at;
+        if self.eat("precision") {
+            self.parse_qualifiers();
+            self.parse_type_name(NameRole::Type);
+            self.expect(";");
+            self.tree.global_directives.push(start..self.at);
+            return;
+        }
+        if self.eat(";") {
+            return;
+        }
+
+        let qualified_type = self.parse_qualified_type();
+        let name = self.at;
+        if self.is_name(name) && self.text_at(name + 1) == "(" {
+            self.at += 1;
+            self.parse_function(start, name, |parser| FunctionHeader {
+                parameters: parser.parse_glsl_parameters(),
+                return_type: Some(qualified_type.ty),
             });
-            self.tree.global_directives.push(setting);
-        } else if !self.eat(";") {
-            let head = self.head();
-            if self.is_name(self.at) && self.text_at(self.at + 1) == "(" {
-                self.at += 1;
-                self.function(head.qualifiers.start, self.at - 1, |parser| {
-                    (parser.parameters(), Some(head.ty))
-                });
-            } else {
-                self.variables_after(head);
-                self.expect(";");
-            }
+        } else {
+            self.parse_glsl_variables(qualified_type);
+            self.expect(";");
         }
     }
 
-    pub(super) fn glsl_statement(&mut self) -> StatementKind {
-        let body: fn(&mut Self) = |parser| parser.in_scope(Self::statement);
+    /// Parses a GLSL control-flow statement, declaration or expression statement, and returns its kind.
+    pub(super) fn parse_glsl_statement(&mut self) -> StatementKind {
         match self.text() {
-            "if" => return self.if_chain(body),
-            "for" => return self.for_loop(Self::glsl_clause, body),
+            "if" => return self.parse_if_chain(Self::parse_glsl_body),
+            "for" => return self.parse_for_loop(Self::parse_glsl_clause, Self::parse_glsl_body),
             "while" => self.in_loop(|parser| {
                 parser.at += 1;
                 parser.in_scope(|parser| {
-                    parser.condition();
-                    body(parser);
+                    parser.parse_condition();
+                    parser.parse_glsl_body();
                 });
             }),
             "do" => {
                 self.at += 1;
-                self.in_loop(body);
+                self.in_loop(Self::parse_glsl_body);
                 self.expect("while");
-                self.condition();
+                self.parse_condition();
                 self.expect(";");
             }
             "switch" => {
                 self.at += 1;
-                self.condition();
-                self.switches += 1;
-                self.block();
-                self.switches -= 1;
+                self.parse_condition();
+                self.switch_depth += 1;
+                self.parse_block();
+                self.switch_depth -= 1;
             }
-            keyword @ ("case" | "default") if self.switches > 0 => {
+            keyword @ ("case" | "default") if self.switch_depth > 0 => {
                 self.at += 1;
                 if keyword == "case" {
-                    self.expression();
+                    self.parse_expression();
                 }
                 self.expect(":");
                 return StatementKind::Case;
             }
-            "break" => return self.jump(),
-            word if word == "precision" || self.is_at_declaration() => self.glsl_item(),
-            _ => return self.expression_statement(),
+            "break" => return self.parse_jump(),
+            word if word == "precision" || self.is_at_declaration() => self.parse_glsl_item(),
+            _ => return self.parse_expression_statement(),
         }
         StatementKind::Other
     }
 
-    /// A declaration or an expression, with no semicolon.
-    pub(super) fn glsl_clause(&mut self) {
+    /// Parses the body of a GLSL branch or loop, which is one statement in a scope of its own.
+    fn parse_glsl_body(&mut self) {
+        self.in_scope(Self::parse_statement);
+    }
+
+    /// Parses a GLSL declaration or expression without a semicolon, as in a condition or the header of a `for` loop.
+    pub(super) fn parse_glsl_clause(&mut self) {
         if self.is_at_declaration() {
-            let head = self.head();
-            self.variables_after(head);
+            let qualified_type = self.parse_qualified_type();
+            self.parse_glsl_variables(qualified_type);
         } else {
-            self.expression();
+            self.parse_expression();
         }
     }
 
+    /// Whether a GLSL declaration starts at the cursor: a type followed by a name, a qualifier, or `struct`.
     fn is_at_declaration(&self) -> bool {
-        let has_two_names = self.is_name(self.at) && self.is_name(self.after_lengths(self.at + 1));
-        let has_two_qualifiers = is_later_qualifier(self.text()) && is_qualifier(self.text_at(self.at + 1));
+        let has_two_names = self.is_name(self.at) && self.is_name(self.after_array_lengths(self.at + 1));
+        let has_two_qualifiers = is_contextual_qualifier(self.text()) && is_qualifier(self.text_at(self.at + 1));
         has_two_names || has_two_qualifiers || is_qualifier(self.text()) || self.text() == "struct"
     }
 
-    pub(super) fn after_lengths(&self, start: usize) -> usize {
-        let next = |&at: &usize| self.after_partner(at).filter(|_| self.text_at(at) == "[");
-        std::iter::successors(Some(start), next)
-            .take(MOST_DIMENSIONS)
-            .last()
-            .unwrap_or(start)
+    /// Returns the position after any array brackets, such as `[3][]`, that start at position `start`. Nothing is
+    /// consumed.
+    pub(super) fn after_array_lengths(&self, start: usize) -> usize {
+        let mut at = start;
+        for _ in 1..MAX_ARRAY_DIMENSIONS {
+            match self.after_closing_bracket(at) {
+                Some(after) if self.text_at(at) == "[" => at = after,
+                _ => break,
+            }
+        }
+        at
     }
 
-    /// `[3][]`
-    pub(super) fn lengths(&mut self) -> Vec<Option<ExpressionId>> {
+    /// Parses any array brackets at the cursor, such as `[3][]`, and returns the length in each. Empty brackets give
+    /// None.
+    pub(super) fn parse_array_lengths(&mut self) -> Vec<Option<ExpressionId>> {
         let mut lengths = Vec::new();
         while self.eat("[") {
-            lengths.push((self.text() != "]").then(|| self.expression()));
+            if self.text() == "]" {
+                lengths.push(None);
+            } else {
+                lengths.push(Some(self.parse_expression()));
+            }
             self.expect("]");
         }
         lengths
     }
 
-    fn qualifiers(&mut self) -> Range<usize> {
+    /// Consumes any GLSL qualifiers at the cursor, including `layout(...)`, and returns their tokens.
+    fn parse_qualifiers(&mut self) -> Range<usize> {
         let start = self.at;
         loop {
-            let is_word = |at: usize| self.tokens.get(at).is_some_and(|token| token.is_word());
             let word = self.text();
-            if is_qualifier(word)
-                || is_later_qualifier(word)
-                    && is_word(self.at + 1)
-                    && !matches!(self.text_at(self.at + 2), ";" | "=" | "," | ")" | "(")
-            {
+            if is_qualifier(word) || self.is_at_contextual_qualifier() {
                 self.at += 1;
-            } else if let Some(after) = self
-                .after_partner(self.at + 1)
-                .filter(|&after| word == "layout" && is_word(after))
+            } else if word == "layout"
+                && let Some(after) = self.after_closing_bracket(self.at + 1)
+                && self.is_word(after)
             {
                 self.at = after;
             } else {
@@ -161,26 +184,41 @@ impl Parser<'_> {
         }
     }
 
-    fn head(&mut self) -> Head {
-        let qualifiers = self.qualifiers();
-        let is_block = !qualifiers.is_empty() && self.is_name(self.at) && self.text_at(self.at + 1) == "{";
-        let ty = if is_block || self.text() == "struct" {
-            self.nested(|parser| parser.structure(is_block))
-        } else if !qualifiers.is_empty() && self.text() == ";" {
-            None
-        } else {
-            Some(self.type_name(NameRole::Type))
-        };
-        Head {
-            qualifiers,
-            ty: ty.unwrap_or_else(|| self.add_expression(self.at, ExpressionKind::Missing)),
-        }
+    /// Whether the cursor is at a word such as `flat` that is used as a qualifier. In `flat x;` it is a type's name
+    /// instead.
+    fn is_at_contextual_qualifier(&self) -> bool {
+        is_contextual_qualifier(self.text())
+            && self.is_word(self.at + 1)
+            && !matches!(self.text_at(self.at + 2), ";" | "=" | "," | ")" | "(")
     }
 
-    fn structure(&mut self, is_block: bool) -> ExpressionId {
-        let (start, index) = (self.at, self.tree.structs.len());
+    /// Parses the qualifiers and the type at the start of a GLSL declaration. The type may be a struct definition or an
+    /// interface block. If there are only qualifiers, as in `layout(...) in;`, the type is a placeholder.
+    fn parse_qualified_type(&mut self) -> QualifiedType {
+        let qualifiers = self.parse_qualifiers();
+        let is_block = !qualifiers.is_empty() && self.is_name(self.at) && self.text_at(self.at + 1) == "{";
+        let ty = if is_block || self.text() == "struct" {
+            self.nested(|parser| parser.parse_glsl_struct(is_block))
+                .unwrap_or_else(|| self.add_missing_expression())
+        } else if !qualifiers.is_empty() && self.text() == ";" {
+            self.add_missing_expression()
+        } else {
+            self.parse_type_name(NameRole::Type)
+        };
+        QualifiedType { qualifiers, ty }
+    }
+
+    /// Parses a GLSL struct definition, or an interface block if `is_block`, with any array brackets after it. Adds the
+    /// struct to the tree, and returns an expression that denotes its type.
+    fn parse_glsl_struct(&mut self, is_block: bool) -> ExpressionId {
+        let start = self.at;
+        let index = self.tree.structs.len();
         self.eat("struct");
-        let name = self.is_name(self.at).then(|| self.name()).flatten();
+        let name = if self.is_name(self.at) {
+            self.expect_name()
+        } else {
+            None
+        };
         self.tree.structs.push(Struct {
             name,
             fields: Vec::new(),
@@ -189,80 +227,93 @@ impl Parser<'_> {
         if let Some(name) = name {
             self.declare(name, SymbolKind::Struct(index), None);
         }
+
         self.expect("{");
         while self.is_at_declaration() {
-            let (before, head) = (self.at, self.head());
-            let field = self.declaration(head, SymbolKind::Field);
+            let field_start = self.at;
+            let field_type = self.parse_qualified_type();
+            let field = self.parse_declarators(field_type, SymbolKind::Field);
             self.tree.structs[index].fields.push(field);
             self.expect(";");
-            if self.at == before {
+            // At the depth limit nothing is consumed.
+            if self.at == field_start {
                 break;
             }
         }
         self.expect("}");
-        let arrays = self.lengths().len();
+
+        let arrays = self.parse_array_lengths().len();
         self.add_expression(start, ExpressionKind::Struct { index, arrays })
     }
 
-    fn parameters(&mut self) -> Vec<Declaration> {
+    /// Parses the parameter list of a GLSL function, with its parentheses. `(void)` is an empty list.
+    fn parse_glsl_parameters(&mut self) -> Vec<Declaration> {
         self.expect("(");
         if self.text_at(self.at + 1) == ")" {
             self.eat("void");
         }
-        self.list(")", |parser| {
-            let head = parser.head();
-            parser.declaration(head, SymbolKind::Parameter)
+        self.parse_list(")", |parser| {
+            let parameter_type = parser.parse_qualified_type();
+            parser.parse_declarators(parameter_type, SymbolKind::Parameter)
         })
     }
 
-    fn variables_after(&mut self, head: Head) {
-        let is_constant = self.tokens[head.qualifiers.clone()]
-            .iter()
-            .any(|token| token.is("const"));
-        let declaration = self.declaration(
-            head,
-            if is_constant {
-                SymbolKind::Constant
-            } else {
-                SymbolKind::Variable
-            },
-        );
+    /// Parses the variables or constants that follow `qualified_type`, and adds their declaration to the tree.
+    fn parse_glsl_variables(&mut self, qualified_type: QualifiedType) {
+        let qualifiers = &self.tokens[qualified_type.qualifiers.clone()];
+        let kind = if qualifiers.iter().any(|token| token.is("const")) {
+            SymbolKind::Constant
+        } else {
+            SymbolKind::Variable
+        };
+        let declaration = self.parse_declarators(qualified_type, kind);
         self.add_declaration(declaration);
     }
 
-    fn declaration(&mut self, Head { qualifiers, ty }: Head, kind: SymbolKind) -> Declaration {
+    /// Parses the names that follow `qualified_type` in a GLSL declaration, such as `a = 1.0, b[2]`, and declares each
+    /// as a symbol of this `kind`. A parameter has at most one name.
+    fn parse_declarators(&mut self, qualified_type: QualifiedType, kind: SymbolKind) -> Declaration {
+        let QualifiedType { qualifiers, ty } = qualified_type;
+        let allows_list = kind != SymbolKind::Parameter;
         let mut variables = Vec::new();
-        let mut has_more = self.is_name(self.at) || kind != SymbolKind::Parameter && self.eat(",");
-        while has_more && let Some(name) = self.name() {
-            let lengths = self.lengths();
+        // GLSL's grammar lets the first name be absent, as in `float, a;`.
+        let mut has_more = self.is_name(self.at) || (allows_list && self.eat(","));
+        while has_more && let Some(name) = self.expect_name() {
+            let array_lengths = self.parse_array_lengths();
             let brackets = name + 1..self.at;
-            let value = self.eat("=").then(|| self.initialiser());
+            let initializer = if self.eat("=") {
+                Some(self.parse_initializer())
+            } else {
+                None
+            };
+            // The name is not in scope in its own initializer.
             let symbol = self.declare(name, kind, Some(ty));
-            self.tree.symbols[symbol.0].array_lengths = lengths;
-            self.tree.symbols[symbol.0].initializer = value;
+            self.tree.symbols[symbol.0].array_lengths = array_lengths;
+            self.tree.symbols[symbol.0].initializer = initializer;
             variables.push(Variable {
                 name,
                 brackets,
-                initializer: value.map(|value| self.tree[value].tokens.clone()),
+                initializer: initializer.map(|expression| self.expression_tokens(expression)),
                 symbol,
             });
-            has_more = kind != SymbolKind::Parameter && self.eat(",");
+            has_more = allows_list && self.eat(",");
         }
         Declaration {
             qualifiers,
-            ty: self.tree[ty].tokens.clone(),
+            ty: self.expression_tokens(ty),
             variables,
             end: self.at,
-            is_in_loop: self.loops > 0,
+            is_in_loop: self.loop_depth > 0,
         }
     }
 
-    fn initialiser(&mut self) -> ExpressionId {
+    /// Parses what follows the `=` in a GLSL declaration: an expression, or a list of initializers in braces.
+    fn parse_initializer(&mut self) -> ExpressionId {
         let start = self.at;
         if !self.eat("{") {
-            return self.argument();
+            return self.parse_argument();
         }
-        self.nested(|parser| parser.list("}", Self::initialiser));
+        self.nested(|parser| parser.parse_list("}", Self::parse_initializer));
         self.add_expression(start, ExpressionKind::InitializerList)
     }
 }

@@ -1,25 +1,31 @@
-//! Reads tokens into a tree. It never fails: it notes an error, and goes on at the next statement.
+//! A recursive-descent parser that turns GLSL or WGSL tokens into a [`Tree`].
 //!
-//! This file has what the two grammars share: the cursor, scopes and blocks.
+//! The parser never fails: it records an error and continues at the next statement. Start reading at [`parse`]. This
+//! file has the parser's state, its cursor, error recovery and scopes. `statements` and `expressions` have the grammar
+//! that both languages share, and `glsl` and `wgsl` have the rest.
 
 mod expressions;
 mod glsl;
+mod statements;
 mod wgsl;
 
 use std::ops::Range;
 
-pub use self::expressions::is_assignment;
+pub use self::expressions::{is_assignment, is_comparison};
 use super::Language;
 use super::lexer::Token;
 use super::tree::{
-    Declaration, Expression, ExpressionId, ExpressionKind, Function, Identifier, NameResolution, NameRole, Statement,
-    StatementKind, Symbol, SymbolId, SymbolKind, SyntaxError, Tree,
+    Declaration, Expression, ExpressionId, ExpressionKind, Identifier, NameResolution, NameRole, Symbol, SymbolId,
+    SymbolKind, SyntaxError, Tree,
 };
 use super::types::Type;
 
-/// Expressions and statements inside one another. It is past the limit on brackets, and fits a small stack.
-const MOST_DEPTH: usize = 400;
+/// The deepest nesting of expressions and statements that is parsed. It is above the limit on nested brackets, and low
+/// enough for a small stack.
+const MAX_DEPTH: usize = 400;
 
+/// Parses preprocessed `tokens` into a syntax tree, whose names and types are not resolved yet. Syntax errors are
+/// recorded in the tree.
 pub fn parse(tokens: &[Token], language: Language) -> Tree {
     let mut parser = Parser {
         tokens,
@@ -29,115 +35,137 @@ pub fn parse(tokens: &[Token], language: Language) -> Tree {
             identifiers: vec![None; tokens.len()],
             ..Tree::default()
         },
-        partners: partners(tokens),
+        closing_brackets: match_brackets(tokens),
         depth: 0,
-        loops: 0,
-        switches: 0,
-        scoped: Vec::new(),
+        loop_depth: 0,
+        switch_depth: 0,
+        symbols_in_scope: Vec::new(),
         locals: None,
-        template: wgsl::Template::default(),
+        template: wgsl::TemplateState::default(),
     };
     while parser.at < tokens.len() {
-        let (start, errors) = (parser.at, parser.tree.errors.len());
         match language {
-            Language::Glsl => parser.glsl_item(),
-            Language::Wgsl => parser.wgsl_item(),
+            Language::Glsl => parser.with_recovery(Parser::parse_glsl_item),
+            Language::Wgsl => parser.with_recovery(Parser::parse_wgsl_item),
         }
-        parser.move_on(start, errors);
     }
-    parser.tree.functions.sort_by_key(|function| function.name);
-    for (index, function) in parser.tree.functions.iter().enumerate() {
-        parser.tree.symbols[function.symbol.0].kind = SymbolKind::Function(index);
+
+    // A local prototype was added before the function around it, so the indices are final only after sorting.
+    let mut tree = parser.tree;
+    tree.functions.sort_by_key(|function| function.name);
+    for (index, function) in tree.functions.iter().enumerate() {
+        tree.symbols[function.symbol.0].kind = SymbolKind::Function(index);
     }
-    parser.tree
+    tree
 }
 
-/// For each opening bracket that is closed, the position of its partner.
-fn partners(tokens: &[Token]) -> Vec<Option<u32>> {
-    let (mut partners, mut open) = (vec![None; tokens.len()], [Vec::new(), Vec::new()]);
+/// Returns one entry for each token. For a `(` or a `[` that is closed, the entry is the position of its closing
+/// bracket.
+fn match_brackets(tokens: &[Token]) -> Vec<Option<u32>> {
+    let mut closing_brackets = vec![None; tokens.len()];
+    let mut open_parentheses = Vec::new();
+    let mut open_square_brackets = Vec::new();
     for (at, token) in tokens.iter().enumerate() {
+        let mut opener = None;
         match token.text.as_str() {
-            "(" => open[0].push(at),
-            "[" => open[1].push(at),
-            closer @ (")" | "]") => {
-                if let Some(opener) = open[usize::from(closer == "]")].pop() {
-                    partners[opener] = Some(at as u32);
-                }
-            }
+            "(" => open_parentheses.push(at),
+            "[" => open_square_brackets.push(at),
+            ")" => opener = open_parentheses.pop(),
+            "]" => opener = open_square_brackets.pop(),
             _ => {}
         }
+        if let Some(opener) = opener {
+            closing_brackets[opener] = Some(at as u32);
+        }
     }
-    partners
+    closing_brackets
 }
 
 struct Parser<'a> {
     tokens: &'a [Token],
     language: Language,
+    /// The cursor: the position of the next token to parse.
     at: usize,
     tree: Tree,
-    partners: Vec<Option<u32>>,
+    /// The result of [`match_brackets`].
+    closing_brackets: Vec<Option<u32>>,
+    /// The number of expressions and statements around the cursor.
     depth: usize,
-    /// How many are around the cursor.
-    loops: usize,
-    switches: usize,
-    /// The local symbols of the scopes that are open.
-    scoped: Vec<SymbolId>,
-    /// Those of the function that the cursor is in.
+    /// The number of loops around the cursor.
+    loop_depth: usize,
+    /// The number of GLSL `switch` statements around the cursor.
+    switch_depth: usize,
+    /// The local symbols of all open scopes, innermost last.
+    symbols_in_scope: Vec<SymbolId>,
+    /// The local declarations of the current function, or None outside a function.
     locals: Option<Vec<Declaration>>,
-    template: wgsl::Template,
+    template: wgsl::TemplateState,
 }
 
 impl<'a> Parser<'a> {
+    /// Returns the text of the token at position `at`, or an empty string if there is no such token.
     fn text_at(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| &token.text)
     }
 
+    /// Returns the text of the token at the cursor, or an empty string at the end of the code.
     fn text(&self) -> &'a str {
         self.text_at(self.at)
     }
 
-    /// Whether the token is a word, and no keyword.
+    /// Returns the text of the token before the cursor, or an empty string at the start of the code.
+    fn previous_text(&self) -> &'a str {
+        self.text_at(self.at.wrapping_sub(1))
+    }
+
+    /// Whether the token at position `at` is an identifier or a keyword.
+    fn is_word(&self, at: usize) -> bool {
+        self.tokens.get(at).is_some_and(Token::is_word)
+    }
+
+    /// Whether the token at position `at` is an identifier, and not a keyword.
     fn is_name(&self, at: usize) -> bool {
         let is_keyword = match self.language {
             Language::Glsl => glsl::is_keyword,
             Language::Wgsl => wgsl::is_keyword,
         };
-        self.tokens
-            .get(at)
-            .is_some_and(|token| token.is_word() && !is_keyword(&token.text))
+        self.is_word(at) && !is_keyword(self.text_at(at))
     }
 
-    /// The position after the bracket at `at` and its partner, if it has one.
-    fn after_partner(&self, at: usize) -> Option<usize> {
-        self.partners
-            .get(at)
-            .copied()
-            .flatten()
-            .map(|partner| partner as usize + 1)
+    /// If the token at position `at` is a `(` or a `[` that is closed, returns the position after its closing bracket.
+    fn after_closing_bracket(&self, at: usize) -> Option<usize> {
+        let closer = self.closing_brackets.get(at).copied().flatten()?;
+        Some(closer as usize + 1)
     }
 
+    /// Consumes the next token if it is `text`, and returns whether it was.
     fn eat(&mut self, text: &str) -> bool {
-        let is_there = self.text() == text;
-        self.at += usize::from(is_there);
-        is_there
+        let found = self.text() == text;
+        if found {
+            self.at += 1;
+        }
+        found
     }
 
-    /// One that is missing is noted, and taken as read.
+    /// Consumes the next token if it is `text`, and returns whether it was. Otherwise it records a syntax error and
+    /// consumes nothing, so that parsing continues as if the token had been there.
     fn expect(&mut self, text: &'static str) -> bool {
-        let is_there = self.eat(text);
-        if !is_there {
+        let found = self.eat(text);
+        if !found {
             self.error(text);
         }
-        is_there
+        found
     }
 
+    /// Records a syntax error at the cursor, unless there already is one at that token.
     fn error(&mut self, expected: &'static str) {
         if self.tree.errors.last().is_none_or(|last| last.at != self.at) {
             self.tree.errors.push(SyntaxError { at: self.at, expected });
         }
     }
 
-    fn name(&mut self) -> Option<usize> {
+    /// Consumes an identifier and returns its position. If the next token is anything else, it records a syntax error.
+    fn expect_name(&mut self) -> Option<usize> {
         if !self.is_name(self.at) {
             self.error("a name");
             return None;
@@ -146,52 +174,79 @@ impl<'a> Parser<'a> {
         Some(self.at - 1)
     }
 
-    fn mention(&mut self, at: usize, role: NameRole) {
+    /// Records that the token at position `at` is an identifier used in `role`. Name resolution fills in its target
+    /// later.
+    fn add_identifier(&mut self, at: usize, role: NameRole) {
         self.tree.identifiers[at] = Some(Identifier {
             role,
             resolves_to: NameResolution::Unknown,
         });
     }
 
-    /// Passes over a token. If it is a name, its neighbours tell its role.
-    fn skip(&mut self) {
+    /// Skips one token during error recovery. An identifier is still recorded, with a role guessed from its neighbours,
+    /// so that editor features work in broken code.
+    fn skip_token(&mut self) {
         if self.is_name(self.at) {
-            let role = match (self.text_at(self.at.wrapping_sub(1)), self.text_at(self.at + 1)) {
-                (".", _) => NameRole::Field,
-                (_, "(") => NameRole::Call,
-                _ => NameRole::Value,
+            let role = if self.previous_text() == "." {
+                NameRole::Field
+            } else if self.text_at(self.at + 1) == "(" {
+                NameRole::Call
+            } else {
+                NameRole::Value
             };
-            self.mention(self.at, role);
+            self.add_identifier(self.at, role);
         }
         self.at = self.tokens.len().min(self.at + 1);
     }
 
-    /// Makes sure that what started at `start` has taken a token. After an error in it, which `errors` does not yet
-    /// count, goes on to the end of the statement or of the line.
-    fn move_on(&mut self, start: usize, errors: usize) {
+    /// Runs `parse` on one statement or top-level item, and makes sure that at least one token is consumed. If there
+    /// was a syntax error, it then skips to where the next statement probably starts.
+    fn with_recovery(&mut self, parse: fn(&mut Self)) {
+        let start = self.at;
+        let earlier_error_count = self.tree.errors.len();
+        parse(self);
         if self.at == start {
             self.error("a statement");
-            self.skip();
+            self.skip_token();
         }
-        let is_amid = |parser: &Self| {
-            let is_new_line = parser
-                .tokens
-                .get(parser.at)
-                .is_none_or(|token| token.starts_line && token.is_word());
-            !is_new_line
-                && !parser.is_at_definition()
-                && !matches!(parser.text_at(parser.at - 1), ";" | "}")
-                && !matches!(parser.text(), "{" | "}")
-        };
-        while self.tree.errors.len() > errors && is_amid(self) {
-            self.skip();
+        if self.tree.errors.len() > earlier_error_count {
+            while !self.is_at_recovery_point() {
+                self.skip_token();
+            }
         }
     }
 
-    /// Runs `parse`, unless that would go too deep.
+    /// Whether parsing can resume at the cursor after a syntax error: at the end of the code, at a word that starts a
+    /// line, at a function definition, at a brace, or after a `;` or a `}`.
+    fn is_at_recovery_point(&self) -> bool {
+        let Some(token) = self.tokens.get(self.at) else {
+            return true;
+        };
+        (token.starts_line && token.is_word())
+            || self.is_at_function_definition()
+            || matches!(self.previous_text(), ";" | "}")
+            || matches!(self.text(), "{" | "}")
+    }
+
+    /// Whether a function definition starts at the cursor: `type name(...) {` in GLSL, or `fn` in WGSL.
+    fn is_at_function_definition(&self) -> bool {
+        match self.language {
+            Language::Glsl => {
+                let has_header = self.is_name(self.at) && self.is_name(self.at + 1) && self.text_at(self.at + 2) == "(";
+                has_header
+                    && self
+                        .after_closing_bracket(self.at + 2)
+                        .is_some_and(|after| self.text_at(after) == "{")
+            }
+            Language::Wgsl => self.text() == "fn",
+        }
+    }
+
+    /// Runs `parse` one nesting level deeper. If that would exceed [`MAX_DEPTH`], it records a syntax error and returns
+    /// None instead, so that deeply nested code cannot overflow the stack.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth == MOST_DEPTH {
-            self.error("less nesting");
+        if self.depth == MAX_DEPTH {
+            self.error(SyntaxError::LESS_NESTING);
             return None;
         }
         self.depth += 1;
@@ -200,58 +255,63 @@ impl<'a> Parser<'a> {
         Some(parsed)
     }
 
-    /// What `parse` declares is visible no further than it reads.
+    /// Runs `parse` in a new scope. The scopes of the symbols that it declares end where it stops parsing.
     fn in_scope<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.scoped.len();
+        let outer_count = self.symbols_in_scope.len();
         let parsed = parse(self);
-        for symbol in self.scoped.drain(outer..) {
+        for symbol in self.symbols_in_scope.drain(outer_count..) {
             self.tree.symbols[symbol.0].scope.end = self.at;
         }
         parsed
     }
 
+    /// Runs `parse`, and marks the declarations that it finds as being inside a loop.
     fn in_loop<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> T {
-        self.loops += 1;
+        self.loop_depth += 1;
         let parsed = parse(self);
-        self.loops -= 1;
+        self.loop_depth -= 1;
         parsed
     }
 
-    /// It is visible from the cursor on, but for WGSL's globals, which are so everywhere.
-    fn declare(&mut self, name: usize, kind: SymbolKind, written_type: Option<ExpressionId>) -> SymbolId {
+    /// Adds a symbol for the name at token position `name`, and returns its id. The symbol's scope starts at the
+    /// cursor, except for a WGSL global, which is visible in the whole file.
+    fn declare(&mut self, name: usize, kind: SymbolKind, declared_type: Option<ExpressionId>) -> SymbolId {
         let id = SymbolId(self.tree.symbols.len());
         let is_global = self.locals.is_none();
-        let start = if is_global && self.language == Language::Wgsl {
+        let scope_start = if is_global && self.language == Language::Wgsl {
             0
         } else {
             self.at
         };
-        let visible = start..self.tokens.len() + 1;
-        let symbol = Symbol {
+        self.tree.symbols.push(Symbol {
             name,
             kind,
             is_global,
-            scope: visible,
+            scope: scope_start..self.tokens.len() + 1,
             ty: Type::UNKNOWN,
-            declared_type: written_type,
+            declared_type,
             array_lengths: Vec::new(),
             initializer: None,
-        };
-        self.tree.symbols.push(symbol);
+        });
         self.tree.identifiers[name] = Some(Identifier {
             role: NameRole::Declaration,
             resolves_to: NameResolution::Symbol(id),
         });
         if !is_global && kind != SymbolKind::Field {
-            self.scoped.push(id);
+            self.symbols_in_scope.push(id);
         }
         id
     }
 
+    /// Adds a variable declaration to the current function's locals, or to the globals outside a function.
     fn add_declaration(&mut self, declaration: Declaration) {
-        self.locals.as_mut().unwrap_or(&mut self.tree.globals).push(declaration);
+        match &mut self.locals {
+            Some(locals) => locals.push(declaration),
+            None => self.tree.globals.push(declaration),
+        }
     }
 
+    /// Adds an expression that covers the tokens from `start` to the cursor, and returns its id.
     fn add_expression(&mut self, start: usize, kind: ExpressionKind) -> ExpressionId {
         self.tree.expressions.push(Expression {
             tokens: start..self.at,
@@ -261,195 +321,22 @@ impl<'a> Parser<'a> {
         ExpressionId(self.tree.expressions.len() - 1)
     }
 
-    fn add_statement(&mut self, start: usize, kind: StatementKind) {
-        self.tree.statements.push(Statement {
-            tokens: start..self.at,
-            kind,
-        });
+    /// Returns the range of tokens that `expression` covers.
+    fn expression_tokens(&self, expression: ExpressionId) -> Range<usize> {
+        self.tree[expression].tokens.clone()
     }
 
-    /// The tokens that `parse` reads.
-    fn span<T>(&mut self, parse: impl FnOnce(&mut Self) -> T) -> Range<usize> {
-        let start = self.at;
-        parse(self);
-        start..self.at
-    }
-
-    /// Reads from the `(` on. `head` reads the parameters, and returns them with the type of the result.
-    fn function(
-        &mut self,
-        start: usize,
-        name: usize,
-        head: impl FnOnce(&mut Self) -> (Vec<Declaration>, Option<ExpressionId>),
-    ) {
-        let symbol = self.declare(name, SymbolKind::Function(0), None);
-        let outer = self.locals.replace(Vec::new());
-        let (parameters, result, body) = self.in_scope(|parser| {
-            let (parameters, result) = head(parser);
-            let body = (parser.text() == "{" && outer.is_none()).then(|| parser.block());
-            if body.is_none() {
-                parser.expect(if parser.language == Language::Glsl { ";" } else { "{" });
-            }
-            (parameters, result, body)
-        });
-        self.tree.symbols[symbol.0].declared_type = result;
-        let result = result.map_or(name..name, |result| self.tree[result].tokens.clone());
-        let locals = std::mem::replace(&mut self.locals, outer).unwrap_or_default();
-        self.tree.functions.push(Function {
-            tokens: start..self.at,
-            name,
-            parameters,
-            result,
-            body,
-            locals,
-            symbol,
-        });
-    }
-
-    /// Reads items up to the `closer`, with a comma after each but perhaps the last.
-    fn list<T>(&mut self, closer: &'static str, mut item: impl FnMut(&mut Self) -> T) -> Vec<T> {
+    /// Parses a comma-separated list with `parse_item`, and consumes the `closer` that ends it. A trailing comma is
+    /// allowed.
+    fn parse_list<T>(&mut self, closer: &'static str, mut parse_item: impl FnMut(&mut Self) -> T) -> Vec<T> {
         let mut items = Vec::new();
         while self.text() != closer && self.at < self.tokens.len() {
-            items.push(item(self));
+            items.push(parse_item(self));
             if !self.eat(",") {
                 break;
             }
         }
         self.expect(closer);
         items
-    }
-
-    /// Returns what is between the braces. A function's definition ends a block that is never closed.
-    fn block(&mut self) -> Range<usize> {
-        if !self.expect("{") {
-            return self.at..self.at;
-        }
-        self.in_scope(|parser| {
-            let start = parser.at;
-            while !matches!(parser.text(), "}" | "") && !parser.is_at_definition() {
-                let (start, errors) = (parser.at, parser.tree.errors.len());
-                parser.statement();
-                parser.move_on(start, errors);
-            }
-            let inside = start..parser.at;
-            parser.expect("}");
-            inside
-        })
-    }
-
-    fn is_at_definition(&self) -> bool {
-        match self.language {
-            Language::Glsl => {
-                let has_head = self.is_name(self.at) && self.is_name(self.at + 1) && self.text_at(self.at + 2) == "(";
-                has_head
-                    && self
-                        .after_partner(self.at + 2)
-                        .is_some_and(|after| self.text_at(after) == "{")
-            }
-            Language::Wgsl => self.text() == "fn",
-        }
-    }
-
-    fn statement(&mut self) {
-        let start = self.at;
-        let kind = self.nested(|parser| match parser.text() {
-            "{" => {
-                parser.block();
-                StatementKind::Other
-            }
-            ";" => {
-                parser.at += 1;
-                StatementKind::Other
-            }
-            "discard" | "continue" | "return" => parser.jump(),
-            _ if parser.language == Language::Glsl => parser.glsl_statement(),
-            _ => parser.wgsl_statement(),
-        });
-        if let Some(kind) = kind {
-            self.add_statement(start, kind);
-        }
-    }
-
-    fn jump(&mut self) -> StatementKind {
-        let keyword = self.text();
-        self.at += 1;
-        let kind = match keyword {
-            "discard" => StatementKind::Discard,
-            "return" => StatementKind::Return((!matches!(self.text(), ";" | "}")).then(|| self.expression())),
-            _ => StatementKind::Other,
-        };
-        self.expect(";");
-        kind
-    }
-
-    fn expression_statement(&mut self) -> StatementKind {
-        let expression = self.expression();
-        self.expect(";");
-        StatementKind::Expression(expression)
-    }
-
-    /// A chain of `else if` is read in a loop, so that it may be of any length.
-    fn if_chain(&mut self, branch: fn(&mut Self)) -> StatementKind {
-        while self.eat("if") {
-            self.condition();
-            branch(self);
-            if !self.eat("else") {
-                return StatementKind::Other;
-            }
-        }
-        branch(self);
-        StatementKind::Other
-    }
-
-    /// GLSL needs brackets around it.
-    fn condition(&mut self) {
-        let start = self.at + usize::from(self.language == Language::Glsl);
-        let is_test = self.text_at(self.at.wrapping_sub(1)) != "switch";
-        if self.language == Language::Wgsl {
-            self.expression();
-        } else {
-            self.expect("(");
-            self.glsl_clause();
-            self.expect(")");
-        }
-        if is_test {
-            self.note_condition(start);
-        }
-    }
-
-    /// If the last expression is all that was read from `start` on, and no part of a declaration.
-    fn note_condition(&mut self, start: usize) {
-        if self
-            .tree
-            .expressions
-            .last()
-            .is_some_and(|last| last.tokens.start == start && !matches!(last.kind, ExpressionKind::Type { .. }))
-        {
-            self.tree.conditions.push(ExpressionId(self.tree.expressions.len() - 1));
-        }
-    }
-
-    /// `clause` reads a declaration or an expression, with no semicolon.
-    fn for_loop(&mut self, clause: fn(&mut Self), body: fn(&mut Self)) -> StatementKind {
-        self.at += 1;
-        self.expect("(");
-        let part = |parser: &mut Self, closer: &'static str| {
-            let tokens = parser.span(|parser| (parser.text() != closer).then(|| clause(parser)));
-            parser.expect(closer);
-            tokens
-        };
-        self.in_scope(|parser| {
-            let initialiser = part(parser, ";");
-            parser.in_loop(|parser| {
-                let condition = part(parser, ";");
-                parser.note_condition(condition.start);
-                part(parser, ")");
-                StatementKind::For {
-                    initializer: initialiser,
-                    condition,
-                    body: parser.span(body),
-                }
-            })
-        })
     }
 }

@@ -1,23 +1,23 @@
-//! Directives of other tools that halfshade does not run, each with the way to do without it.
+//! Errors for the directives of other tools that halfshade does not support. Each error says what to do instead.
 
 use super::Preprocessor;
 use crate::diagnostic::{Diagnostic, Result};
 use crate::syntax::lexer::Token;
 
 impl Preprocessor<'_> {
-    /// Fails for a live directive of another tool.
-    pub(super) fn refuse_foreign_directive(&self, name: &Token, rest: &[Token]) -> Result<()> {
-        match refusal(name, rest) {
-            Some(error) if self.is_live() => Err(error.at(self.files.sources.locate(name.span)).into()),
+    /// Fails if the directive `name` is in active code and belongs to a tool that halfshade does not support.
+    pub(super) fn reject_foreign_directive(&self, name: &Token, arguments: &[Token]) -> Result<()> {
+        match foreign_directive_error(name, arguments) {
+            Some(error) if self.is_active() => Err(error.at(self.files.sources.locate(name.span)).into()),
             _ => Ok(()),
         }
     }
 }
 
-/// Returns the error for the directive `name` with the arguments `rest`, if it is such a directive.
-fn refusal(name: &Token, rest: &[Token]) -> Option<Diagnostic> {
+/// Returns the error for a directive of glslify, of Bevy, or for a vertex shader. Returns None for any other directive.
+fn foreign_directive_error(name: &Token, arguments: &[Token]) -> Option<Diagnostic> {
     let error = match name.text.as_str() {
-        "pragma" if rest.first().is_some_and(|word| word.is("glslify")) => {
+        "pragma" if arguments.first().is_some_and(|word| word.is("glslify")) => {
             Diagnostic::error("halfshade does not run glslify; use #include, or open glslify's output")
         }
         "iVertex" => Diagnostic::error("halfshade draws the whole canvas, and takes no vertex shader"),

@@ -1,7 +1,10 @@
+//! Tests of macros, conditionals and the preprocessor's errors.
+
 use super::*;
 use crate::syntax::source::Origin;
 
-fn run(text: &str, language: Language) -> Result<String> {
+/// Preprocesses `text` as a file called `a`, and returns its tokens separated by spaces.
+fn preprocess_text(text: &str, language: Language) -> Result<String> {
     let mut files = Files::default();
     let file = files.sources.add(Origin::Memory("a".into()), text.into());
     let Preprocessed {
@@ -38,20 +41,20 @@ fn macros_and_conditionals_follow_the_c_rules() {
         ("#if 1 || 1 / 0\n\n__LINE__\n#endif", "3"),
         ("/* #define a 1 */ // #include \"gone\"\na", "a"),
     ] {
-        assert_eq!(run(text, Language::Glsl).as_deref(), Ok(expected), "{text}");
+        assert_eq!(preprocess_text(text, Language::Glsl).as_deref(), Ok(expected), "{text}");
     }
 }
 
 #[test]
-fn wgsl_comments_nest_and_do_not_continue() {
+fn wgsl_comments_nest_and_have_no_line_continuations() {
     assert_eq!(
-        run("/* a /* b */ c */ x // \\\n-> @y", Language::Wgsl).unwrap(),
+        preprocess_text("/* a /* b */ c */ x // \\\n-> @y", Language::Wgsl).unwrap(),
         "x -> @ y"
     );
 }
 
 #[test]
-fn faults_are_reported_where_they_are() {
+fn errors_point_at_their_cause() {
     let bomb: String = (0..40).map(|n| format!("#define m{} m{n} m{n}\n", n + 1)).collect();
     for (text, expected) in [
         ("x\n#ifdef A\ny", "a:2:2: error: this #ifdef has no #endif"),
@@ -61,10 +64,7 @@ fn faults_are_reported_where_they_are() {
             "#defne A",
             "a:1:2: error: unknown directive `defne`; did you mean `define`?",
         ),
-        (
-            "#if 1.5\n#endif",
-            "a:1:5: error: #if takes whole numbers only, not `1.5`",
-        ),
+        ("#if 1.5\n#endif", "a:1:5: error: #if takes only integers, not `1.5`"),
         (
             "#define f(a) a\n f(1, 2)",
             "a:2:2: error: the macro `f` takes 1 arguments, not 2",
@@ -80,7 +80,11 @@ fn faults_are_reported_where_they_are() {
         ),
     ] {
         assert_eq!(
-            run(text, Language::Glsl).unwrap_err().to_string().lines().next(),
+            preprocess_text(text, Language::Glsl)
+                .unwrap_err()
+                .to_string()
+                .lines()
+                .next(),
             Some(expected)
         );
     }
