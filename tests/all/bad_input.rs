@@ -1,9 +1,9 @@
-//! Each kind of bad input gets its cause and the right exit status, and nothing is lost.
+//! Tests that each kind of bad input gets an error with its cause and the right exit status, and that no file is lost.
 
 use crate::support::{Folder, glsl};
 
 #[test]
-fn files_that_are_no_shader_get_a_one_line_cause() {
+fn files_that_are_not_shaders_get_a_one_line_error() {
     let folder = Folder::new();
     folder
         .write("folder/x", "")
@@ -39,7 +39,7 @@ fn files_that_are_no_shader_get_a_one_line_cause() {
 }
 
 #[test]
-fn faulty_includes_are_named_with_their_line() {
+fn an_invalid_include_is_reported_at_its_line() {
     let folder = Folder::new();
     folder
         .write("a.glsl", "#include \"b.glsl\"")
@@ -59,7 +59,7 @@ fn faulty_includes_are_named_with_their_line() {
 }
 
 #[test]
-fn wrong_usage_ends_with_status_two() {
+fn invalid_options_exit_with_status_two() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl(""));
     for (arguments, cause) in [
@@ -79,7 +79,7 @@ fn wrong_usage_ends_with_status_two() {
 }
 
 #[test]
-fn a_size_past_the_gpus_limit_is_refused() {
+fn a_size_past_the_gpus_limit_is_rejected() {
     Folder::new()
         .write("a.glsl", glsl(""))
         .run("bench a.glsl --size 4000000000x4000000000")
@@ -87,7 +87,7 @@ fn a_size_past_the_gpus_limit_is_refused() {
 }
 
 #[test]
-fn an_unwritable_output_is_refused_and_a_failed_render_keeps_the_old_file() {
+fn an_unwritable_output_is_rejected_and_a_failed_render_keeps_the_old_file() {
     let folder = Folder::new();
     folder
         .write("a.glsl", glsl(""))
@@ -140,7 +140,7 @@ fn an_unknown_adapter_lists_those_that_exist() {
 }
 
 #[test]
-fn a_strangers_escape_sequences_never_reach_the_terminal() {
+fn escape_sequences_in_a_shader_never_reach_the_terminal() {
     let folder = Folder::new();
     folder
         .write("a.glsl", "#error \x1b[2J\x07 hello")
@@ -150,7 +150,7 @@ fn a_strangers_escape_sequences_never_reach_the_terminal() {
 }
 
 #[test]
-fn a_slip_on_the_command_line_is_told_what_was_meant() {
+fn a_mistyped_command_line_gets_a_suggestion() {
     let folder = Folder::new();
     folder.run("rendr a.glsl").failed(2, "did you mean `render`?");
     folder

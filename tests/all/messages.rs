@@ -1,4 +1,4 @@
-//! Compile errors are part of the product, so their whole text is pinned, in messages.txt.
+//! Tests of compile errors. They are part of the product, so messages.txt pins their whole text.
 
 mod warnings;
 
@@ -7,49 +7,64 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, Run, glsl, wgsl};
 
-fn error_of(file: &str, text: &str) -> Option<Error> {
+/// Compiles `text` as a shader called `file`, and returns its error if it has one.
+fn compile_error(file: &str, text: &str) -> Option<Error> {
     Project::from_source(file, text)
         .and_then(|project| project.check())
         .err()
 }
 
-/// Each is a file's name, its text, and what is said of it.
-fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+/// A shader with errors, and the exact output that it must produce.
+struct Case {
+    file: &'static str,
+    text: &'static str,
+    expected: &'static str,
+}
+
+/// Parses messages.txt. Each case is a line `==== FILE`, the shader, a line `----`, and the expected output.
+fn cases() -> impl Iterator<Item = Case> {
     include_str!("messages.txt").split("==== ").skip(1).map(|case| {
         let (file, rest) = case.split_once('\n').unwrap();
-        let (text, told) = rest.split_once("----\n").unwrap();
-        (file, text, told.trim_end())
+        let (text, output) = rest.split_once("----\n").unwrap();
+        Case {
+            file,
+            text,
+            expected: output.trim_end(),
+        }
     })
 }
 
 #[test]
-fn each_mistake_has_its_wording() {
-    for (file, text, expected) in cases() {
-        let told = error_of(file, text).map(|error| error.to_string()).unwrap_or_default();
-        assert!(told == expected, "{text}\nexpected:\n{expected}\nfound:\n{told}");
+fn each_error_has_the_pinned_text() {
+    for Case { file, text, expected } in cases() {
+        let output = compile_error(file, text)
+            .map(|error| error.to_string())
+            .unwrap_or_default();
+        assert!(output == expected, "{text}\nexpected:\n{expected}\nfound:\n{output}");
     }
 }
 
 #[test]
-fn each_edit_mends_its_mistake() {
-    let mut mended = 0;
-    for (file, text, _) in cases() {
-        let error = error_of(file, text).unwrap();
+fn each_suggested_fix_makes_the_shader_compile() {
+    let mut fixed_count = 0;
+    for Case { file, text, .. } in cases() {
+        let error = compile_error(file, text).unwrap();
         let [halfshade::Diagnostic { fix: Some(fix), .. }] = error.diagnostics() else {
             continue;
         };
         let mut lines: Vec<_> = text.lines().map(String::from).collect();
-        for (at, new) in &fix.edits {
-            lines[at.line - 1].replace_range(at.column - 1..at.column - 1 + at.length, new);
+        for (location, replacement) in &fix.edits {
+            let start = location.column - 1;
+            lines[location.line - 1].replace_range(start..start + location.length, replacement);
         }
-        assert_eq!(error_of(file, &lines.join("\n")), None, "{text}");
-        mended += 1;
+        assert_eq!(compile_error(file, &lines.join("\n")), None, "{text}");
+        fixed_count += 1;
     }
-    assert!(mended >= 20, "{mended}");
+    assert!(fixed_count >= 20, "{fixed_count}");
 }
 
 #[test]
-fn other_faults_are_placed_where_they_are() {
+fn compiler_errors_point_at_their_cause() {
     for (file, text, expected) in [
         (
             "a.glsl",
@@ -88,7 +103,7 @@ fn other_faults_are_placed_where_they_are() {
             "a.wgsl:2:",
         ),
     ] {
-        let error = error_of(file, &text).unwrap().to_string();
+        let error = compile_error(file, &text).unwrap().to_string();
         assert!(error.contains(expected) && !error.contains("hs_"), "{error}");
     }
 }

@@ -1,4 +1,4 @@
-//! No text makes loading or compiling panic, and every error points into the text.
+//! Property tests: no input makes loading or compiling panic, and every error points at a line that exists.
 //!
 //! The seed is fixed. PROPTEST_CASES and PROPTEST_RNG_SEED turn these into a fuzzing run.
 
@@ -11,15 +11,15 @@ use proptest::test_runner::{Config, RngSeed};
 
 use crate::support::{Folder, repository};
 
-/// Pieces that our own parsers act on.
-const PIECES: &str = "\n#define A(x,y) |\n#define B |\n#if |\n#ifdef BUFFER_0\n|\n#elif |\n#else\n|\n#endif\n|\n#undef |\
+/// Fragments of source text that mean something to halfshade's own parsers, separated by `|`.
+const FRAGMENTS: &str = "\n#define A(x,y) |\n#define B |\n#if |\n#ifdef BUFFER_0\n|\n#elif |\n#else\n|\n#endif\n|\n#undef |\
     \n#include |\n#iChannel0 |\n#iChannel1::Type |\n#iPass |\n#iUniform |\n#iKeyboard\n|\n#version |<halfshade/math>|\"self\"|\
     \"keyboard\"|\"stock:|\"|defined|__LINE__|##|#|\\\n|\n|\r|//|/*|*/|// [0, 2]\n|// [color]\n|// 4x4\n|(|)|{|}|[|]|;|,|.|:|=|+=|\
     -|/|<<|?|<|>|->|@|0|1.|2147483648|1e99|0x|A|B|x|in|out|step|const|uniform|varying|override|struct|layout|precision|float|int|\
     vec3|vec4f|color3|sampler2D|array|for|while|do|return|discard|let|var|fn|void|main|mainImage|shader_main|@fragment|@vertex|\
     @location(0)|@builtin(position)|u_time|u_tex0|u_buffer0|backbuffer|gl_FragColor|gl_FragData|iChannel0|雾|\u{a0}|\u{feff}";
 
-/// Names and texts of sound shaders to damage.
+/// The file names and texts of valid shaders, which the tests corrupt.
 static SAMPLES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     let mut paths: Vec<_> = std::fs::read_dir(repository("tests/cases"))
         .unwrap()
@@ -39,46 +39,52 @@ static SAMPLES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     cases.chain(others.map(|(name, text)| (name.into(), text))).collect()
 });
 
-fn piece() -> impl Strategy<Value = &'static str> {
-    select(PIECES.split('|').collect::<Vec<_>>())
+/// Returns a strategy that picks one of [`FRAGMENTS`].
+fn fragment() -> impl Strategy<Value = &'static str> {
+    select(FRAGMENTS.split('|').collect::<Vec<_>>())
 }
 
-/// Each edit replaces up to a few characters by a piece, or by nothing.
-fn damaged(text: &str, edits: &[(Index, usize, Option<&str>)]) -> String {
+/// Returns `text` with `edits` applied in turn. Each edit has a position, a number of characters to delete there, and
+/// an optional fragment to insert in their place.
+fn apply_edits(text: &str, edits: &[(Index, usize, Option<&str>)]) -> String {
     let mut characters: Vec<_> = text.chars().collect();
-    for (at, length, piece) in edits {
+    for (at, length, fragment) in edits {
         let start = at.index(characters.len() + 1);
         characters.splice(
             start..characters.len().min(start + length),
-            piece.iter().flat_map(|piece| piece.chars().chain([' '])),
+            fragment.iter().flat_map(|fragment| fragment.chars().chain([' '])),
         );
     }
     characters.into_iter().collect()
 }
 
+/// Returns a strategy that generates one to three random edits for [`apply_edits`].
 fn edits() -> impl Strategy<Value = Vec<(Index, usize, Option<&'static str>)>> {
-    prop::collection::vec((any::<Index>(), 0..12usize, prop::option::of(piece())), 1..4)
+    prop::collection::vec((any::<Index>(), 0..12usize, prop::option::of(fragment())), 1..4)
 }
 
-fn assert_sound(outcome: Result<Project>, text: &str) {
-    let errors = outcome.and_then(|project| project.check()).err();
+/// Compiles the project that was `loaded` from `text`. Errors are allowed, but asserts that none is an internal error
+/// or a crash, and that none points past the last line of `text`.
+fn assert_errors_are_clean(loaded: Result<Project>, text: &str) {
+    let errors = loaded.and_then(|project| project.check()).err();
     for diagnostic in errors.iter().flat_map(|error| error.diagnostics()) {
-        let shown = diagnostic.to_string();
+        let message = diagnostic.to_string();
         assert!(
-            !shown.contains("internal error") && !shown.contains("crashed"),
-            "{shown}"
+            !message.contains("internal error") && !message.contains("crashed"),
+            "{message}"
         );
-        let place = diagnostic
+        let location = diagnostic
             .location
             .as_ref()
-            .filter(|place| !place.file.starts_with('<') && place.pass.is_none());
+            .filter(|location| !location.file.starts_with('<') && location.pass.is_none());
         assert!(
-            place.is_none_or(|place| place.line <= text.split(['\n', '\r']).count()),
-            "{shown}"
+            location.is_none_or(|location| location.line <= text.split(['\n', '\r']).count()),
+            "{message}"
         );
     }
 }
 
+/// Returns the proptest configuration, which has a fixed seed unless the environment sets one.
 fn config() -> Config {
     let seed = Config::default().rng_seed;
     Config {
@@ -96,25 +102,25 @@ proptest! {
     #![proptest_config(config())]
 
     #[test]
-    fn any_run_of_pieces(pieces in prop::collection::vec(piece(), 0..24), name in select(&["a.glsl", "a.wgsl"])) {
+    fn random_fragments_cause_no_panic(fragments in prop::collection::vec(fragment(), 0..24), name in select(&["a.glsl", "a.wgsl"])) {
         let entry = if name == "a.glsl" { "void main() {}" } else { "@fragment fn f() -> @location(0) vec4f { return vec4f(); }" };
-        let text = format!("{entry} {}", pieces.join(" "));
-        assert_sound(Project::from_source(name, &text), &text);
+        let text = format!("{entry} {}", fragments.join(" "));
+        assert_errors_are_clean(Project::from_source(name, &text), &text);
     }
 
     #[test]
-    fn any_damage_to_a_shader(sample: Index, edits in edits()) {
+    fn a_corrupted_shader_causes_no_panic(sample: Index, edits in edits()) {
         let (name, text) = sample.get(&SAMPLES);
-        let text = damaged(text, &edits);
-        assert_sound(Project::from_source(name, &text), &text);
+        let text = apply_edits(text, &edits);
+        assert_errors_are_clean(Project::from_source(name, &text), &text);
     }
 
     #[test]
-    fn any_damage_to_json(edits in edits()) {
+    fn corrupted_json_causes_no_panic(edits in edits()) {
         let input = r#"{"id":257,"channel":0,"ctype":"buffer","src":"/a.png","sampler":{"filter":"linear","vflip":"true"}}"#;
         let pass = |kind| format!(r#"{{"type":"{kind}","inputs":[{input}],"outputs":[{{"id":257}}],"code":"void mainImage(out vec4 O,vec2 P){{}}"}}"#);
-        let text = damaged(&format!(r#"{{"Shader":{{"info":{{"id":"a"}},"renderpass":[{},{}]}}}}"#, pass("image"), pass("buffer")), &edits);
+        let text = apply_edits(&format!(r#"{{"Shader":{{"info":{{"id":"a"}},"renderpass":[{},{}]}}}}"#, pass("image"), pass("buffer")), &edits);
         let folder = Folder::new();
-        assert_sound(Project::load(folder.write("a.json", &text).path("a.json"), &Default::default()), &text);
+        assert_errors_are_clean(Project::load(folder.write("a.json", &text).path("a.json"), &Default::default()), &text);
     }
 }

@@ -1,4 +1,5 @@
-//! Files as people save and paste them.
+//! Tests shader files in the forms in which people save and paste them: with other encodings, line endings, spaces and
+//! names.
 
 use std::ffi::OsStr;
 
@@ -7,19 +8,23 @@ use crate::support::{Folder, GREEN, Run, assert_flat, glsl};
 const CLEAN: &str = "// 雾的浓度, é\n#define G 1. // [0, 1]\n#include \"part.glsl\"\n\
     void mainImage(out vec4 O, vec2 P) {\n    O = vec4(0, G * ONE, 0, 1); // 颜色\n}\n";
 
-fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
-    let marked = format!("\u{feff}{text}");
+/// Returns `text` saved in various encodings and with various line endings and spaces, each with a description.
+fn saved_forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
+    let with_bom = format!("\u{feff}{text}");
     vec![
-        ("a BOM", marked.clone().into()),
+        ("a BOM", with_bom.clone().into()),
         (
             "UTF-16 LE",
-            marked
+            with_bom
                 .replace('\n', "\r\n")
                 .encode_utf16()
                 .flat_map(u16::to_le_bytes)
                 .collect(),
         ),
-        ("UTF-16 BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
+        (
+            "UTF-16 BE",
+            with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        ),
         ("CRLF", text.replace('\n', "\r\n").into()),
         ("CR", text.replace('\n', "\r").into()),
         ("GBK", encoding_rs::GBK.encode(text).0.into()),
@@ -36,9 +41,12 @@ fn forms(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 }
 
 #[test]
-fn every_saved_form_gives_the_clean_picture_and_the_same_lines() {
-    let broken = forms(&CLEAN.replace("ONE", "TWO"));
-    for (((form, bytes), (_, part)), (_, broken)) in forms(CLEAN).into_iter().zip(forms("#define ONE 1.\n")).zip(broken)
+fn every_encoding_and_line_ending_gives_the_same_image_and_line_numbers() {
+    let broken = saved_forms(&CLEAN.replace("ONE", "TWO"));
+    for (((form, bytes), (_, part)), (_, broken)) in saved_forms(CLEAN)
+        .into_iter()
+        .zip(saved_forms("#define ONE 1.\n"))
+        .zip(broken)
     {
         let folder = Folder::new();
         folder
@@ -52,7 +60,7 @@ fn every_saved_form_gives_the_clean_picture_and_the_same_lines() {
 }
 
 #[test]
-fn any_name_and_folder_will_do() {
+fn unusual_file_and_folder_names_work() {
     let wgsl = "fn mainImage(P: vec2f) -> vec4f { return vec4f(0, 1, 0, 1); }".to_owned();
     let names = [
         "A.GLSL",
@@ -89,7 +97,7 @@ fn a_look_alike_character_is_named_at_its_column() {
     }
 }
 
-/// Comments whose last character ends in the byte of a backslash.
+/// Returns comments in East Asian encodings whose last character has 0x5c, the byte of a backslash, as its second byte.
 fn comments_that_end_in_0x5c() -> Vec<Vec<u8>> {
     let words = [
         (encoding_rs::GBK, "作者 淺"),
@@ -102,35 +110,36 @@ fn comments_that_end_in_0x5c() -> Vec<Vec<u8>> {
         .iter()
         .map(|(encoding, word)| encoding.encode(word).0.into_owned())
         .collect();
-    // In GBK too. The last lead byte is valid UTF-8 together with the one or two bytes before it.
+    // Two more in GBK, in which the last lead byte is valid UTF-8 together with the one or two bytes before it.
     comments.extend([b"\xba\xdc\x9c\\".to_vec(), b"\xb0\xa1 \xe4\xb8\xad\\".to_vec()]);
     assert!(comments.iter().all(|comment| comment.ends_with(b"\\")));
     comments
 }
 
-/// Green if the line after the comment counts, and otherwise white.
-fn after_comment(comment: &[u8], line_end: &str) -> Vec<u8> {
+/// Returns a shader with a `//` comment that ends in `comment` and `line_end`. It renders green if the next line is
+/// compiled, and white if a line continuation makes that line part of the comment.
+fn shader_with_comment(comment: &[u8], line_end: &str) -> Vec<u8> {
     let before = "void mainImage(out vec4 O, vec2 P) { O = vec4(1); // ";
     [before.as_bytes(), comment, line_end.as_bytes(), b"O.rb *= 0.;\n}\n"].concat()
 }
 
 #[test]
-fn half_a_character_is_no_line_continuation() {
+fn the_second_byte_of_a_character_is_not_a_line_continuation() {
     for (comment, line_end) in comments_that_end_in_0x5c()
         .iter()
         .zip(["\n", "\r\n", "\r"].iter().cycle())
     {
         let folder = Folder::new();
-        folder.write("a.glsl", after_comment(comment, line_end));
+        folder.write("a.glsl", shader_with_comment(comment, line_end));
         assert_flat(&folder.render("a.glsl"), GREEN, &format!("{comment:x?}"));
     }
 }
 
 #[test]
-fn a_true_backslash_continues_a_comment_in_any_encoding() {
+fn a_real_backslash_continues_a_comment_in_any_encoding() {
     for comment in ["中\\".as_bytes(), "\u{fffd}\\".as_bytes(), b"\xb0\xa1\\", b"caf\xe9 \\"] {
         let folder = Folder::new();
-        folder.write("a.glsl", after_comment(comment, "\n"));
+        folder.write("a.glsl", shader_with_comment(comment, "\n"));
         assert_flat(&folder.render("a.glsl"), [255; 3], &format!("{comment:x?}"));
     }
 }
@@ -146,7 +155,8 @@ fn a_bundled_glsl_file_keeps_the_bytes_of_its_comments() {
     ]
     .concat();
     let file = |head: &str, tail: &str| [&credits, head.as_bytes(), &credits, tail.as_bytes()].concat();
-    let (part, entry) = (file("#define ONE 1.\n", ""), glsl("O.g = G * ONE;"));
+    let part = file("#define ONE 1.\n", "");
+    let entry = glsl("O.g = G * ONE;");
     let folder = Folder::new();
     folder.write("part.glsl", &part);
     folder.write(
@@ -163,9 +173,9 @@ fn a_bundled_glsl_file_keeps_the_bytes_of_its_comments() {
 }
 
 #[test]
-fn bundled_json_says_that_it_loses_such_comments_and_loses_no_code() {
+fn a_json_bundle_warns_about_non_utf8_comments_and_keeps_the_code() {
     let folder = Folder::new();
-    folder.write("a.glsl", after_comment(b"\xba\xdc\x9c\\", "\n"));
+    folder.write("a.glsl", shader_with_comment(b"\xba\xdc\x9c\\", "\n"));
     let run = folder.run("bundle a.glsl -o site.json").succeeded();
     assert!(
         run.stderr

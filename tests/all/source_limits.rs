@@ -1,5 +1,5 @@
-//! The limits on sources, includes, macros, passes, channels and parameters: the last that is taken, and the first
-//! that is not.
+//! Tests the limits on source files, includes, macros, passes, channels and parameters. Each test checks the largest
+//! input that is accepted and the smallest that is rejected.
 
 use halfshade::{LoadOptions, Project, Setting};
 use serde_json::json;
@@ -8,7 +8,8 @@ use crate::support::{Folder, GREEN, assert_flat, glsl};
 
 const MIB: usize = 1 << 20;
 
-/// Reads the shader that `text` makes for `limit` and for one more. The refusal must hold each of `words`.
+/// Asserts that the shader which `text` generates for the count `limit` loads, and that the one for `limit + 1` fails
+/// with an error that contains each of `words`.
 #[track_caller]
 fn assert_limit(file: &str, limit: usize, words: &[&str], text: impl Fn(&Folder, usize) -> String) {
     let load = |count| {
@@ -17,10 +18,10 @@ fn assert_limit(file: &str, limit: usize, words: &[&str], text: impl Fn(&Folder,
         Project::load(folder.path(file), &LoadOptions::default()).map_err(|error| error.to_string())
     };
     if let Err(error) = load(limit) {
-        panic!("{limit} is refused: {error:.400}");
+        panic!("{limit} is rejected: {error:.400}");
     }
     let Err(error) = load(limit + 1) else {
-        panic!("{} is taken", limit + 1)
+        panic!("{} is accepted", limit + 1)
     };
     assert!(
         words.iter().all(|word| error.contains(word)),
@@ -28,38 +29,39 @@ fn assert_limit(file: &str, limit: usize, words: &[&str], text: impl Fn(&Folder,
     );
 }
 
-/// A shader of exactly this many bytes.
-fn padded(bytes: usize) -> String {
+/// Returns a valid shader that a comment pads to exactly this many `bytes`.
+fn shader_of_size(bytes: usize) -> String {
     let code = glsl("") + "//";
     let padding = "x".repeat(bytes - code.len());
     code + &padding
 }
 
-fn json_of(passes: Vec<serde_json::Value>) -> String {
+/// Returns a Shadertoy JSON document with these `passes`.
+fn shadertoy_json(passes: Vec<serde_json::Value>) -> String {
     json!({ "ver": "0.1", "renderpass": passes }).to_string()
 }
 
 #[test]
-fn a_file_an_include_and_a_tab_hold_4_mib() {
+fn a_file_an_include_and_a_tab_may_have_4_mib() {
     assert_limit("a.glsl", 4 * MIB, &["a.glsl", "limit of 4 MiB"], |_, bytes| {
-        padded(bytes)
+        shader_of_size(bytes)
     });
     assert_limit(
         "a.glsl",
         4 * MIB,
         &["a.glsl:1:10", "b.glsl", "limit of 4 MiB"],
         |folder, bytes| {
-            folder.write("b.glsl", padded(bytes));
+            folder.write("b.glsl", shader_of_size(bytes));
             "#include \"b.glsl\"".into()
         },
     );
     assert_limit("a.json", 4 * MIB, &["a.json (Image)", "limit of 4 MiB"], |_, bytes| {
-        json_of(vec![json!({ "type": "image", "code": padded(bytes) })])
+        shadertoy_json(vec![json!({ "type": "image", "code": shader_of_size(bytes) })])
     });
 }
 
 #[test]
-fn json_and_zip_files_past_512_mib_are_refused_unread() {
+fn json_and_zip_files_past_512_mib_are_rejected_unread() {
     for name in ["a.json", "a.zip"] {
         let folder = Folder::new();
         std::fs::File::create(folder.path(name))
@@ -87,11 +89,11 @@ fn includes_nest_64_deep() {
 #[test]
 fn the_tokens_of_all_includes_count_together() {
     let folder = Folder::new();
-    let dead = format!("#if 0\n{}\n#endif\n", ";".repeat(700_000));
+    let inactive = format!("#if 0\n{}\n#endif\n", ";".repeat(700_000));
     folder
-        .write("1.glsl", &dead)
-        .write("2.glsl", &dead)
-        .write("3.glsl", &dead);
+        .write("1.glsl", &inactive)
+        .write("2.glsl", &inactive)
+        .write("3.glsl", &inactive);
     let two = "#include \"1.glsl\"\n#include \"2.glsl\"\n".to_owned() + &glsl("");
     folder
         .write("two.glsl", &two)
@@ -104,8 +106,8 @@ fn the_tokens_of_all_includes_count_together() {
 }
 
 #[test]
-fn a_pass_holds_400_000_tokens() {
-    // `void mainImage(out vec4 O, in vec2 P) { }` has 13.
+fn a_pass_may_have_400_000_tokens() {
+    // `void mainImage(out vec4 O, in vec2 P) { }` has 13 tokens.
     assert_limit(
         "a.glsl",
         400_000,
@@ -132,16 +134,19 @@ fn brackets_and_macro_arguments_nest_200_deep() {
 }
 
 #[test]
-fn an_expression_has_10_000_operators_and_a_chain_1000_links() {
+fn an_expression_has_10_000_operators_and_a_chain_1000_branches() {
     assert_limit(
         "a.glsl",
         10_000,
         &["a.glsl:1:", "limit of 10000 operators"],
         |_, count| glsl(&format!("; O{};", " + O".repeat(count))),
     );
-    assert_limit("a.glsl", 1000, &["a.glsl:1:", "limit of 1000 branches"], |_, links| {
-        glsl(&format!("if (true) {{}} {}", "else if (true) {}".repeat(links)))
-    });
+    assert_limit(
+        "a.glsl",
+        1000,
+        &["a.glsl:1:", "limit of 1000 branches"],
+        |_, branches| glsl(&format!("if (true) {{}} {}", "else if (true) {}".repeat(branches))),
+    );
 }
 
 #[test]
@@ -162,7 +167,7 @@ fn a_shader_has_32_passes_in_any_form() {
     });
     assert_limit("a.json", 32, &["a.json", "limit of 32"], |_, passes| {
         let buffer = json!({ "type": "buffer", "code": glsl(""), "outputs": [{ "id": 257, "channel": 0 }] });
-        json_of(
+        shadertoy_json(
             [
                 vec![buffer; passes - 1],
                 vec![json!({ "type": "image", "code": glsl("") })],
@@ -200,7 +205,7 @@ fn a_pass_has_10_channels_in_any_form() {
 }
 
 #[test]
-fn the_tenth_texture_is_read_and_an_eleventh_is_refused() {
+fn the_tenth_texture_is_read_and_an_eleventh_is_rejected() {
     let folder = Folder::new();
     image::RgbImage::new(1, 1).save(folder.path("black.png")).unwrap();
     image::RgbImage::from_pixel(1, 1, image::Rgb(GREEN))

@@ -1,11 +1,11 @@
-//! `check` warns of undefined behaviour that it can prove, and of nothing else.
+//! Tests that `check` warns about undefined behaviour that it can prove, and about nothing else.
 
 use serde_json::Value;
 
 use crate::support::{Folder, glsl, wgsl};
 
-/// Checks all `texts` in one run, and returns the kind and the marked source text of each one's warnings.
-fn warnings_of(extension: &str, texts: &[String]) -> Vec<Vec<String>> {
+/// Runs `check` on all the shader `texts` at once. Returns the warnings of each shader, as "kind: marked source text".
+fn collect_warnings(extension: &str, texts: &[String]) -> Vec<Vec<String>> {
     let folder = Folder::new();
     let mut command = "check --json".to_owned();
     for (index, text) in texts.iter().enumerate() {
@@ -33,17 +33,17 @@ fn warnings_of(extension: &str, texts: &[String]) -> Vec<Vec<String>> {
     all
 }
 
-/// Each case is a shader and its one warning, or "" if it has none.
+/// Asserts the warnings of each case, which is a shader and its only warning, or "" if it must have none.
 #[track_caller]
 fn assert_warnings(extension: &str, cases: &[(String, &str)]) {
     let texts: Vec<_> = cases.iter().map(|(text, _)| text.clone()).collect();
-    for ((text, expected), found) in cases.iter().zip(warnings_of(extension, &texts)) {
+    for ((text, expected), found) in cases.iter().zip(collect_warnings(extension, &texts)) {
         assert_eq!(found.join("; "), *expected, "{text}");
     }
 }
 
 #[test]
-fn warnings_are_printed_and_leave_the_status_alone() {
+fn warnings_are_printed_and_do_not_change_the_exit_status() {
     let folder = Folder::new();
     let body = "float u; O = vec4(u + f(P.x) + smoothstep(1.0, 0.0, P.y) + pow(-1.0, 2.0) + float(1 / 2));";
     let text = "float f(float x) { if (x > 0.5) return 1.0; }\n".to_owned() + &glsl(body);
@@ -96,13 +96,13 @@ fn constants_outside_a_functions_domain_are_found() {
     ];
     assert_warnings("glsl", &cases.map(|(value, warning)| (shader(value), warning)));
 
-    let own = "float pow(float x, int n) { return x; }\n".to_owned() + &glsl("O = vec4(pow(-1., 2));");
+    let user_overload = "float pow(float x, int n) { return x; }\n".to_owned() + &glsl("O = vec4(pow(-1., 2));");
     let guarded = glsl("const int N = 0; O = vec4(0); if (P.x > 1. && N == 0) return; O.x = float(iFrame / N);");
-    assert_warnings("glsl", &[(own, ""), (guarded, "")]);
+    assert_warnings("glsl", &[(user_overload, ""), (guarded, "")]);
 }
 
 #[test]
-fn wgsl_is_warned_only_of_what_it_leaves_undefined() {
+fn wgsl_gets_warnings_only_for_what_wgsl_leaves_undefined() {
     let cases = [
         ("return vec4f(pow(-2.0, P.x));", "undefined-argument: -2.0"),
         ("return vec4f(smoothstep(1, 1, P.x));", "undefined-argument: 1, 1"),
@@ -168,7 +168,7 @@ fn an_unset_variable_is_found_unless_something_may_have_set_it() {
 }
 
 #[test]
-fn a_mistake_in_an_include_is_reported_once() {
+fn a_warning_in_an_include_is_reported_once() {
     let folder = Folder::new();
     let include = "#include \"common.glsl\"\n";
     folder
