@@ -1,27 +1,32 @@
-//! Finds the user's copy of a file that a shader names by URL. halfshade never touches the network.
+//! Finds the user's local copy of a media file that a shader names by URL, or as `stock:NAME`.
+//!
+//! halfshade never downloads anything. Shadertoy's own files, the stock media, fall back to generated placeholders.
 
 use std::path::{Path, PathBuf};
 
 use super::{LoadContext, default_media_folder};
 use crate::diagnostic::{Diagnostic, Error, ErrorKind, Result, options, unknown_name_message};
-use crate::media::{self, ColorSpace, Shape, stock};
-use crate::project::Media;
-use crate::project::Project;
+use crate::disk::FileStamp;
+use crate::media::stock::{self, MediaKind, StockFile};
+use crate::media::{self, ColorSpace, Shape};
+use crate::project::{Media, Project};
 use crate::syntax::files::Files;
 
-/// What the site appends to a cubemap's stem for each face.
-const FACES: [&str; 6] = ["", "_1", "_2", "_3", "_4", "_5"];
+/// The suffixes that Shadertoy appends to a cubemap's file stem for its six faces.
+const FACE_SUFFIXES: [&str; 6] = ["", "_1", "_2", "_3", "_4", "_5"];
 
-/// Stands before the name of one of the site's media, where a file's name could.
+/// The prefix of a name such as `stock:wood`, which refers to one of Shadertoy's media files wherever a path is
+/// expected.
 pub const STOCK_PREFIX: &str = "stock:";
 
-/// Whether `path` has the form `stock:NAME`, and so is no file.
+/// Whether `path` has the form `stock:NAME`, and so does not name a file on disk.
 pub fn is_stock_name(path: &Path) -> bool {
     path.to_string_lossy().starts_with(STOCK_PREFIX)
 }
 
-/// Returns the item that `stock:NAME` names, or None for a text of another form.
-pub fn parse_stock_name(text: &str) -> Result<Option<&'static stock::StockFile>> {
+/// Returns the Shadertoy media file that `stock:NAME` refers to, or None if `text` has another form. An unknown name is
+/// an error.
+pub fn parse_stock_name(text: &str) -> Result<Option<&'static StockFile>> {
     let Some(name) = text.strip_prefix(STOCK_PREFIX) else {
         return Ok(None);
     };
@@ -34,109 +39,127 @@ pub fn parse_stock_name(text: &str) -> Result<Option<&'static stock::StockFile>>
     }
 }
 
-/// Returns what a file or a `stock:NAME` holds, going by its name.
-pub fn media_kind(path: &Path) -> stock::MediaKind {
+/// Returns the kind of media that a path or a `stock:NAME` refers to, judged by the name alone.
+pub fn media_kind(path: &Path) -> MediaKind {
     match parse_stock_name(&path.to_string_lossy()) {
         Ok(Some(stock)) => stock.kind,
         _ => media::kind_from_extension(path),
     }
 }
 
-/// Returns the media of one of the textures in the options, for a viewer that takes only flat textures and audio.
+/// Returns the media for a `--texture` option, which is a path or a `stock:NAME`. This is for shader formats that take
+/// only 2D textures and audio, so a stock cubemap or volume is an error.
 pub(super) fn flat_texture(loading: &mut LoadContext, path: &Path) -> Result<Media> {
     let Some(stock) = parse_stock_name(&path.to_string_lossy())? else {
-        return Ok(Media::from_files(vec![(
-            path.to_owned(),
-            loading.files.depend_on(path),
-        )]));
+        let stamp = loading.files.depend_on(path);
+        return Ok(Media::from_files(vec![(path.to_owned(), stamp)]));
     };
-    if matches!(stock.kind, stock::MediaKind::Cubemap | stock::MediaKind::Volume) {
-        return Err(Error::file(
-            "use",
-            path,
-            "this kind of shader takes no cubemap or volume",
-        ));
+    if matches!(stock.kind, MediaKind::Cubemap | MediaKind::Volume) {
+        let cause = "this kind of shader takes no cubemap or volume";
+        return Err(Error::file("use", path, cause));
     }
     find_local_copy(&mut loading.files, &loading.media_folders, stock.stem, Shape::Flat)
 }
 
-/// The last part of a URL or path, without its extension.
+/// Returns the file name at the end of a URL or a path, without its extension, query or fragment.
 pub fn url_stem(url: &str) -> &str {
-    let name = url
-        .split(['?', '#'])
-        .next()
-        .unwrap_or(url)
-        .rsplit(['/', '\\'])
-        .next()
-        .unwrap_or(url);
+    let path = url.split(['?', '#']).next().unwrap_or(url);
+    let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
-/// Whether a URL names one of shadertoy.com's own files.
+/// Whether `url` is on shadertoy.com, or has the file name of one of Shadertoy's media files.
 pub fn is_shadertoy_url(url: &str) -> bool {
     let host = url.split('/').nth(2).unwrap_or_default();
     host == "shadertoy.com" || host.ends_with(".shadertoy.com") || stock::by_stem(url_stem(url)).is_some()
 }
 
-/// A file in one of `folders` with the URL's stem or, failing that, the stock item of that stem.
+/// Searches the media `folders` for the user's copy of the file at `url`, by its file stem or its stock name.
+///
+/// If there is no copy of one of Shadertoy's own files, the result has no files, which selects the generated
+/// placeholder. Any other missing file is an error.
 pub fn find_local_copy(files: &mut Files, folders: &[PathBuf], url: &str, shape: Shape) -> Result<Media> {
     let stem = url_stem(url);
     let stock = stock::by_stem(stem);
     let stock_stem = stock.map(|stock| stock.stem);
-    let faces = if shape == Shape::Cube { &FACES[..] } else { &FACES[..1] };
+    let mut names = vec![stem];
+    if let Some(stock) = stock {
+        names.push(stock.name);
+    }
+
     for folder in folders {
         files.depend_on(folder);
-        let mut names = [stem].into_iter().chain(stock.map(|stock| stock.name));
-        let Some(name) = names.find(|name| with_stem(folder, name).is_some()) else {
-            continue;
-        };
-        let found = faces.iter().map(|face| {
-            let missing = || Error::new(format!("{} lacks the cubemap face {name}{face}", folder.display()));
-            let path = with_stem(folder, &format!("{name}{face}")).ok_or_else(missing)?;
-            let stamp = files.depend_on(&path);
-            Ok((path, stamp))
-        });
-        return Ok(Media::from_site(found.collect::<Result<_>>()?, stock_stem));
+        if let Some(name) = names.iter().find(|name| find_file_with_stem(folder, name).is_some()) {
+            return Ok(Media::from_site(find_faces(files, folder, name, shape)?, stock_stem));
+        }
     }
     if stock.is_none() {
-        return Err(Error::with_kind(
-            ErrorKind::File,
-            format!(
-                "halfshade never downloads: save \"{url}\" as {stem} with any extension in a folder, and name it with {}",
-                options::MEDIA
-            ),
-        ));
+        let message = format!(
+            "halfshade never downloads: save \"{url}\" as {stem} with any extension in a folder, and name it with {}",
+            options::MEDIA
+        );
+        return Err(Error::with_kind(ErrorKind::File, message));
     }
     Ok(Media::from_site(Vec::new(), stock_stem))
 }
 
-/// One for each stock file that a stand-in takes the place of.
-pub fn placeholder_warnings(project: &Project) -> Vec<Diagnostic> {
-    // The importer of another viewer's file has told of its own stand-ins.
-    let media = project.channels().filter_map(|channel| channel.input.media());
-    let media = media.filter(|media| media.color_space != ColorSpace::Linear);
-    let mut missing: Vec<_> = media
-        .filter(|media| media.files.is_empty())
-        .filter_map(Media::stock)
-        .collect();
-    missing.sort_by_key(|stock| stock.name);
-    missing.dedup_by_key(|stock| stock.name);
-    let warn = |stock: &stock::StockFile| {
-        let home = default_media_folder()
-            .map(|folder| format!(", or in {}", folder.display()))
-            .unwrap_or_default();
-        Diagnostic::warning(format!("using a generated stand-in for Shadertoy's \"{}\"", stock.name)).hint(format!(
-            "for the original, save shadertoy.com/media/a/{}.{} in a folder that {} names{home}",
-            stock.stem,
-            stock.extension,
-            options::MEDIA
-        ))
-    };
-    missing.into_iter().map(warn).collect()
+/// Returns the files in `folder` that make up the texture called `name`, and registers them as dependencies. A cubemap
+/// has six files, and any other shape has one.
+fn find_faces(files: &mut Files, folder: &Path, name: &str, shape: Shape) -> Result<Vec<(PathBuf, FileStamp)>> {
+    let face_count = if shape == Shape::Cube { 6 } else { 1 };
+    let mut faces = Vec::new();
+    for suffix in &FACE_SUFFIXES[..face_count] {
+        let stem = format!("{name}{suffix}");
+        let Some(path) = find_file_with_stem(folder, &stem) else {
+            return Err(Error::new(format!(
+                "{} lacks the cubemap face {stem}",
+                folder.display()
+            )));
+        };
+        let stamp = files.depend_on(&path);
+        faces.push((path, stamp));
+    }
+    Ok(faces)
 }
 
-/// Compares with the folder's entries, and never joins the stem to it, so a stem cannot lead out of the folder.
-pub fn with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
+/// Returns one warning for each of Shadertoy's media files that `project` replaces with a generated placeholder.
+pub fn placeholder_warnings(project: &Project) -> Vec<Diagnostic> {
+    // Media in linear colour belongs to Bonzomatic or compute.toys shaders, whose importers give their own warnings.
+    let mut replaced: Vec<_> = project
+        .channels()
+        .filter_map(|channel| channel.input.media())
+        .filter(|media| media.color_space != ColorSpace::Linear && media.files.is_empty())
+        .filter_map(Media::stock)
+        .collect();
+    replaced.sort_by_key(|stock| stock.name);
+    replaced.dedup_by_key(|stock| stock.name);
+    replaced.into_iter().map(placeholder_warning).collect()
+}
+
+/// Returns the warning that a placeholder replaces the Shadertoy file `stock`, with a hint on where to save the
+/// original.
+fn placeholder_warning(stock: &StockFile) -> Diagnostic {
+    let mut hint = format!(
+        "for the original, save shadertoy.com/media/a/{}.{} in a folder that {} names",
+        stock.stem,
+        stock.extension,
+        options::MEDIA
+    );
+    if let Some(folder) = default_media_folder() {
+        hint += &format!(", or in {}", folder.display());
+    }
+    Diagnostic::warning(format!(
+        "using a generated placeholder for Shadertoy's \"{}\"",
+        stock.name
+    ))
+    .hint(hint)
+}
+
+/// Returns the file in `folder` whose name is `stem` with any extension. If there are several, the first in sort order
+/// wins.
+///
+/// The stem is compared with the folder's entries and never joined to its path, so it cannot lead out of the folder.
+pub fn find_file_with_stem(folder: &Path, stem: &str) -> Option<PathBuf> {
     let paths = std::fs::read_dir(folder).ok()?.flatten().map(|entry| entry.path());
     paths
         .filter(|path| path.file_stem().is_some_and(|found| found == stem))

@@ -172,7 +172,7 @@ fn json_reads_nothing_outside_the_folders_that_it_was_given() {
         (
             "#iChannel0 \"secret.png\"\n",
             json!([]),
-            "has no place in Shadertoy JSON",
+            "is not allowed in Shadertoy JSON",
         ),
         (
             "",

@@ -1,37 +1,49 @@
-//! The other viewers clear their target before each frame, so a discarded pixel is empty. On the site, and so in the
-//! renderer, it keeps what it held.
+//! Makes `discard` clear the pixel.
+//!
+//! Most viewers clear their render target before each frame, so a discarded pixel is transparent black. On Shadertoy,
+//! and therefore in halfshade's renderer, a discarded pixel keeps its previous value.
 
-use super::Adapter;
+use super::adapter::Adapter;
 use crate::syntax::tree::StatementKind;
 
-/// Turns each `discard` into a note and a return. If there was one, returns code that then empties `color`.
-pub(super) fn turn_into_clearing(adapter: &mut Adapter, color: &str) -> Option<String> {
+/// Replaces each `discard` in the pass with code that sets the flag `hs_is_discarded` and returns from its function.
+///
+/// Returns a statement for the end of the entry point, which sets the variable `color` to zero if the flag is set.
+/// Returns None if the pass has no `discard`.
+pub(super) fn replace_with_flag(adapter: &mut Adapter, color: &str) -> Option<String> {
     let code = &adapter.pass.code;
-    let (tree, mut edits) = (code.tree(), code.edits());
-    let mut discards = tree
+    let tree = code.tree();
+    let discards: Vec<_> = tree
         .statements
         .iter()
         .filter(|statement| matches!(statement.kind, StatementKind::Discard))
-        .peekable();
-    discards.peek()?;
+        .collect();
+    if discards.is_empty() {
+        return None;
+    }
+
+    let mut edits = code.edits();
     edits.insert(0, "bool hs_is_discarded = false;");
-    for statement in discards.filter(|statement| code.text(statement.tokens.end - 1) == ";") {
+    for statement in discards {
+        // A missing semicolon is left for the compiler to report.
+        if code.text(statement.tokens.end - 1) != ";" {
+            continue;
+        }
         let at = statement.tokens.start;
         let Some(function) = tree.enclosing_function(at) else {
             continue;
         };
-        edits
-            .remove(statement.tokens.clone())
-            .insert(at, "{ hs_is_discarded = true;");
+        edits.remove(statement.tokens.clone());
+        edits.insert(at, "{ hs_is_discarded = true;");
         if code.text(function.result.start) == "void" {
             edits.insert(at, "return; }");
         } else {
-            edits
-                .insert_copy(at, function.result.clone())
-                .insert(at, "hs_nothing; return hs_nothing; }");
+            // Declare a dummy variable of the function's return type, and return that.
+            edits.insert_copy(at, function.result.clone());
+            edits.insert(at, "hs_nothing; return hs_nothing; }");
         }
     }
     let edited = edits.apply();
-    adapter.apply(edited);
+    adapter.set_code_if_edited(edited);
     Some(format!("if (hs_is_discarded) {color} = vec4(0);"))
 }

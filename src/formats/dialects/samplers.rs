@@ -1,93 +1,120 @@
-//! Finds a channel for each sampler that a file declares under a name of its own.
+//! Assigns a channel to each sampler that a file declares, such as `u_tex0` or `backbuffer`.
 
 use std::collections::BTreeMap;
 
-use super::declared::{Declared, Input as Sampler};
-use super::{Adapter, Host, blocks, glsl_canvas, glsl_viewer, number_after, sandbox};
-use crate::diagnostic::Result;
+use super::adapter::Adapter;
+use super::declarations::{Declarations, InputVariable};
+use super::dialect::{Host, number_after};
+use super::{blocks, glsl_canvas, glsl_viewer, sandbox};
+use crate::diagnostic::{Error, Result, options};
 use crate::formats::directives::ChannelDirective;
 use crate::limits;
 use crate::project::{Filter, Input, Sampling, Wrap};
 
-/// The channel of each sampler that is in use, by its name.
-pub type Channels = BTreeMap<String, usize>;
+/// A map from the name of each sampler that is in use to the number of its channel.
+pub type SamplerChannels = BTreeMap<String, usize>;
 
-/// The site's four exist whether or not something is on them.
-const SITE_CHANNELS: usize = 4;
+/// Shadertoy's first four channels can be read even if nothing is connected to them.
+const SHADERTOY_CHANNELS: usize = 4;
 
-/// The number of the channel, and so of the `--texture`, that a name stands for.
-pub fn number(name: &str) -> Option<usize> {
-    let stems = [
+/// Returns the number in a numbered sampler name such as `u_tex1` or `iChannel1`. It is the number of the sampler's
+/// channel, and therefore of the `--texture` that it reads.
+pub fn channel_number(name: &str) -> Option<usize> {
+    let prefixes = [
         "iChannel",
         "u_tex",
-        glsl_canvas::EDITOR_TEXTURE,
-        glsl_canvas::PAGE_TEXTURE,
+        glsl_canvas::EDITOR_TEXTURE_PREFIX,
+        glsl_canvas::PAGE_TEXTURE_PREFIX,
     ];
-    stems.iter().find_map(|stem| number_after(stem, name))
+    prefixes.iter().find_map(|prefix| number_after(prefix, name))
 }
 
-/// Works out the channels, and leaves the code as it is.
-pub(super) fn connect(adapter: &mut Adapter, declared: &Declared) -> Result<Channels> {
-    let samplers: Vec<_> = declared.inputs.iter().filter(|input| input.is_sampler()).collect();
-    samplers
-        .iter()
-        .try_for_each(|sampler| refuse_what_is_not_read(adapter, declared, sampler))?;
-    let has_main = adapter.dialect.has_main;
-    let is_for_kodelife = blocks::is_for_kodelife(&adapter.pass.original_code);
-    let is_last_frame =
-        |name: &str| name == sandbox::LAST_FRAME || is_for_kodelife && name == blocks::KODELIFE_LAST_FRAME;
-    let is_drawn = |sampler: &&Sampler| {
-        glsl_viewer::is_buffer(&sampler.name.text) || has_main && is_last_frame(&sampler.name.text)
-    };
-    let (mut drawn, from_files): (Vec<_>, Vec<_>) = samplers.into_iter().partition(is_drawn);
+/// Assigns a channel to each sampler that the pass uses, and connects that channel to the sampler's file or buffer. The
+/// code is not changed.
+pub(super) fn assign_channels(adapter: &mut Adapter, declarations: &Declarations) -> Result<SamplerChannels> {
+    let samplers: Vec<_> = declarations.inputs.iter().filter(|input| input.is_sampler()).collect();
+    for sampler in &samplers {
+        reject_unsupported(adapter, declarations, sampler)?;
+    }
+    let (mut buffer_samplers, file_samplers): (Vec<_>, Vec<_>) = samplers
+        .into_iter()
+        .partition(|sampler| reads_render_target(adapter, &sampler.name.text));
 
-    let mut channels = Channels::new();
-    for (sampler, index) in allot(adapter, declared, &from_files) {
-        if !declared.is_sampler_used(sampler) {
+    let mut channels = SamplerChannels::new();
+    for (sampler, index) in allocate_channels(adapter, declarations, &file_samplers) {
+        if !declarations.is_sampler_used(sampler) {
             continue;
         }
         let has_file = index < limits::CHANNELS && attach_file(adapter, sampler, index);
-        if !has_file && sampler.is_flat() && adapter.dialect.host == Host::Sandbox && !adapter.has_inputs {
-            // It sets no sampler, so each stays on the texture unit that holds the last frame.
-            drawn.push(sampler);
-        } else if has_file || sampler.is_flat() && index < SITE_CHANNELS {
-            adapter.reserved[index] = true;
+        let is_2d = sampler.is_sampler_2d();
+        if !has_file && is_2d && adapter.dialect.host == Host::Sandbox && !adapter.has_filter_inputs {
+            // GLSL Sandbox sets no sampler, so each one stays on texture unit 0, which contains the previous frame.
+            buffer_samplers.push(sampler);
+        } else if has_file || (is_2d && index < SHADERTOY_CHANNELS) {
+            adapter.reserved_channels[index] = true;
             channels.insert(sampler.name.text.to_string(), index);
         } else {
-            let name = &sampler.name.text;
-            let message = if index < limits::CHANNELS {
-                format!(
-                    "`{name}` needs a file; give each sampler one with {}, a cubemap as sky_{{}}.png or stock:forest",
-                    crate::diagnostic::options::TEXTURE
-                )
-            } else {
-                format!("`{name}` is past the limit of {} channels a pass", limits::CHANNELS)
-            };
-            return Err(adapter.files.sources.error(sampler.name.span, message));
+            return Err(unconnected_sampler_error(adapter, sampler, index));
         }
     }
-    for sampler in drawn.into_iter().filter(|sampler| declared.is_sampler_used(sampler)) {
-        let name = sampler.name.text.to_string();
-        let (target, sampling) = match (glsl_viewer::is_buffer(&name), adapter.dialect.host) {
-            (true, Host::GlslCanvas) => (name.clone(), glsl_canvas::BUFFER_SAMPLING),
-            (true, _) => (name.clone(), Sampling::without_mipmaps(Filter::Linear, Wrap::Repeat)),
-            (false, _) => (adapter.pass.target.clone(), sandbox::LAST_FRAME_SAMPLING),
-        };
-        channels.insert(
-            name,
-            adapter.connect(Input::Buffer(target), sampling, sampler.name.span)?,
-        );
+
+    for sampler in buffer_samplers {
+        if declarations.is_sampler_used(sampler) {
+            let index = connect_render_target(adapter, sampler)?;
+            channels.insert(sampler.name.text.to_string(), index);
+        }
     }
     Ok(channels)
 }
 
-fn refuse_what_is_not_read(adapter: &Adapter, declared: &Declared, sampler: &Sampler) -> Result<()> {
-    let (name, is_read) = (&sampler.name.text, declared.is_read(&sampler.name.text));
-    let message = if glsl_viewer::is_undrawn_buffer(name) {
+/// Whether a sampler called `name` reads something that the shader renders, which is a glslViewer buffer or the
+/// previous frame, rather than a media file.
+fn reads_render_target(adapter: &Adapter, name: &str) -> bool {
+    let is_previous_frame = name == sandbox::PREVIOUS_FRAME_SAMPLER
+        || (name == blocks::KODELIFE_PREVIOUS_FRAME && blocks::is_for_kodelife(&adapter.pass.original_code));
+    glsl_viewer::is_buffer_sampler(name) || (adapter.dialect.has_main && is_previous_frame)
+}
+
+/// Connects a channel to the glslViewer buffer that `sampler` names, or to the pass's previous frame if it names none.
+/// Returns the channel's number.
+fn connect_render_target(adapter: &mut Adapter, sampler: &InputVariable) -> Result<usize> {
+    let name = sampler.name;
+    if !glsl_viewer::is_buffer_sampler(&name.text) {
+        let previous_frame = Input::Buffer(adapter.pass.target.clone());
+        return adapter.connect_channel(previous_frame, sandbox::PREVIOUS_FRAME_SAMPLING, name.span);
+    }
+    let sampling = if adapter.dialect.host == Host::GlslCanvas {
+        glsl_canvas::BUFFER_SAMPLING
+    } else {
+        Sampling::without_mipmaps(Filter::Linear, Wrap::Repeat)
+    };
+    adapter.connect_channel(Input::Buffer(name.text.to_string()), sampling, name.span)
+}
+
+/// Returns the error for a sampler that has no file on channel `index`, or whose `index` is beyond the last channel.
+fn unconnected_sampler_error(adapter: &Adapter, sampler: &InputVariable, index: usize) -> Error {
+    let name = &sampler.name.text;
+    let message = if index < limits::CHANNELS {
+        format!(
+            "`{name}` needs a file; give each sampler one with {}, a cubemap as sky_{{}}.png or stock:forest",
+            options::TEXTURE
+        )
+    } else {
+        format!("`{name}` exceeds the limit of {} channels per pass", limits::CHANNELS)
+    };
+    adapter.files.sources.error(sampler.name.span, message)
+}
+
+/// Returns an error if halfshade cannot provide what `sampler` reads: an unsupported glslViewer buffer, a buffer that
+/// is rendered from a mesh, or an array of samplers.
+fn reject_unsupported(adapter: &Adapter, declarations: &Declarations, sampler: &InputVariable) -> Result<()> {
+    let name = &sampler.name.text;
+    let is_used = declarations.is_used(name);
+    let message = if glsl_viewer::is_unsupported_buffer_sampler(name) {
         format!("halfshade does not draw glslViewer's `{name}`; it has BUFFER_n and DOUBLE_BUFFER_n")
-    } else if is_read && glsl_viewer::MESH_SAMPLERS.contains(&name.as_str()) {
+    } else if is_used && glsl_viewer::MESH_SAMPLERS.contains(&name.as_str()) {
         format!("glslViewer draws `{name}` from a mesh, and halfshade has no meshes")
-    } else if is_read && sampler.is_array() {
+    } else if is_used && sampler.is_array() {
         format!("nothing can fill the array `{name}`; declare its samplers one by one")
     } else {
         return Ok(());
@@ -95,61 +122,70 @@ fn refuse_what_is_not_read(adapter: &Adapter, declared: &Declared, sampler: &Sam
     Err(adapter.files.sources.error(sampler.name.span, message))
 }
 
-/// A numbered sampler has the channel of its number. The others take the free ones in order, as a program would give
-/// each the next texture unit. An index may be past the last channel.
-fn allot<'a, 'b>(
+/// Chooses a channel number for each of the `samplers` that read media files.
+///
+/// A numbered sampler such as `u_tex1` gets the channel with its number. The others get the free channels in order,
+/// just as an OpenGL program would give each the next texture unit. If the channels run out, the number is beyond the
+/// last channel.
+fn allocate_channels<'a, 'b>(
     adapter: &Adapter,
-    declared: &Declared,
-    samplers: &[&'a Sampler<'b>],
-) -> Vec<(&'a Sampler<'b>, usize)> {
-    let numbered = samplers
-        .iter()
-        .filter_map(|&sampler| Some((sampler, number(&sampler.name.text)?)));
-    let mut allotted: Vec<_> = numbered.collect();
-    let is_taken = |index: usize| {
-        allotted.iter().any(|(_, number)| *number == index)
-            || declared.is_mentioned(&format!("iChannel{index}"))
-            || adapter.pass.channels[index].is_some()
-    };
-    let free: Vec<_> = (0..limits::CHANNELS).filter(|&index| !is_taken(index)).collect();
-    let mut free = free.into_iter().peekable();
-
-    let mut others: Vec<_> = samplers
-        .iter()
-        .copied()
-        .filter(|sampler| number(&sampler.name.text).is_none())
-        .collect();
-    // One whose comment names a file needs no `--texture`.
-    others.sort_by_cached_key(|sampler| commented_file(adapter, sampler).is_some());
-    for sampler in others {
-        let next_file = free
-            .peek()
-            .and_then(|&index| adapter.directives.channels[index].as_ref());
-        let fits = sampler.is_flat() || next_file.is_some_and(|file| !file.is_flat());
-        // An unused one keeps its place in the order, if the file there can be meant for it.
-        if declared.is_sampler_used(sampler) || next_file.is_some() && fits {
-            allotted.push((sampler, free.next().unwrap_or(limits::CHANNELS)));
+    declarations: &Declarations,
+    samplers: &[&'a InputVariable<'b>],
+) -> Vec<(&'a InputVariable<'b>, usize)> {
+    let mut allocated = Vec::new();
+    let mut unnumbered = Vec::new();
+    for &sampler in samplers {
+        match channel_number(&sampler.name.text) {
+            Some(index) => allocated.push((sampler, index)),
+            None => unnumbered.push(sampler),
         }
     }
-    allotted
+
+    let is_taken = |index: usize| {
+        allocated.iter().any(|(_, number)| *number == index)
+            || declarations.contains_name(&format!("iChannel{index}"))
+            || adapter.pass.channels[index].is_some()
+    };
+    let free_channels: Vec<_> = (0..limits::CHANNELS).filter(|&index| !is_taken(index)).collect();
+    let mut free_channels = free_channels.into_iter().peekable();
+
+    // Samplers whose comment names a file go last, since they do not need a `--texture`.
+    unnumbered.sort_by_cached_key(|sampler| file_in_comment(adapter, sampler).is_some());
+    for sampler in unnumbered {
+        let next_file = free_channels
+            .peek()
+            .and_then(|&index| adapter.directives.channels[index].as_ref());
+        // An unused sampler still takes its turn, if the file on the next channel could be meant for it.
+        let next_file_fits = next_file.is_some_and(|file| sampler.is_sampler_2d() || !file.is_flat());
+        if declarations.is_sampler_used(sampler) || next_file_fits {
+            allocated.push((sampler, free_channels.next().unwrap_or(limits::CHANNELS)));
+        }
+    }
+    allocated
 }
 
-/// Returns whether a directive, `--texture` or the sampler's comment gives the channel something to read.
-fn attach_file(adapter: &mut Adapter, sampler: &Sampler, index: usize) -> bool {
-    let commented = commented_file(adapter, sampler);
+/// Connects channel `index` to the file that the comment after `sampler` names, unless a directive or `--texture` has
+/// already given it one. In a glsl-canvas shader, a `--texture` file gets glsl-canvas's default sampling.
+///
+/// Returns whether the channel now has something to read.
+fn attach_file(adapter: &mut Adapter, sampler: &InputVariable, index: usize) -> bool {
+    let commented_file = file_in_comment(adapter, sampler);
     match &mut adapter.directives.channels[index] {
         Some(channel) if channel.is_from_option && adapter.dialect.host == Host::GlslCanvas => {
-            let is_editors = number_after(glsl_canvas::EDITOR_TEXTURE, &sampler.name.text).is_some();
-            let wrap = if is_editors { Wrap::Repeat } else { Wrap::Clamp };
-            channel.sampling = glsl_canvas::sampling(adapter.files, &channel.source, wrap);
+            let is_editor_texture = number_after(glsl_canvas::EDITOR_TEXTURE_PREFIX, &sampler.name.text).is_some();
+            let wrap = if is_editor_texture { Wrap::Repeat } else { Wrap::Clamp };
+            channel.sampling = glsl_canvas::default_sampling(adapter.files, &channel.source, wrap);
         }
         Some(_) => {}
-        empty => *empty = commented,
+        empty => *empty = commented_file,
     }
     adapter.directives.channels[index].is_some() || adapter.pass.channels[index].is_some()
 }
 
-fn commented_file(adapter: &Adapter, sampler: &Sampler) -> Option<ChannelDirective> {
-    let word = sampler.comment(&adapter.files.sources)?.split_whitespace().next()?;
-    glsl_canvas::attachment(adapter.files, word, sampler.name.span)
+/// Returns the channel that the comment in `uniform sampler2D wall; // wall.png` describes, if `sampler` has such a
+/// comment.
+fn file_in_comment(adapter: &Adapter, sampler: &InputVariable) -> Option<ChannelDirective> {
+    let comment = sampler.trailing_comment(&adapter.files.sources)?;
+    let first_word = comment.split_whitespace().next()?;
+    glsl_canvas::parse_file_comment(adapter.files, first_word, sampler.name.span)
 }

@@ -1,28 +1,34 @@
-//! What the Shader Toy extension for VS Code adds to the site: keys by name, two uniforms and three macros.
+//! The features that the Shader Toy extension for VS Code adds to Shadertoy: named keys, the uniforms `iMouseButton`
+//! and `iViewMatrix`, and the macros `SHADER_TOY`, `GLSL_FRAGCOLOR` and `saturate`.
 
-use crate::syntax::Code;
-use crate::syntax::tree::ExpressionKind;
 use std::collections::BTreeMap;
 
-use super::uniforms::Supply;
-use super::{Adapter, Dialect, Host, VsCodeMatch, discard};
+use super::adapter::Adapter;
+use super::dialect::{Dialect, Host, VsCodeMatch};
+use super::discard;
+use super::uniform_value::UniformValue;
 use crate::diagnostic::Result;
 use crate::project::{Filter, Input, Sampling, Wrap};
-use crate::syntax::Language;
 use crate::syntax::edits::Edits;
 use crate::syntax::lexer::Token;
 use crate::syntax::source::SourceSpan;
+use crate::syntax::tree::ExpressionKind;
+use crate::syntax::{Code, Language};
 
+/// The macro that the extension defines in every shader.
 pub const MACRO: &str = "SHADER_TOY";
+/// The definition of [`MACRO`], as it would follow `#define`.
 pub const MACRO_DEFINITION: &str = "SHADER_TOY 1";
-/// What it puts after the file's text.
-pub const MAIN: &str = "void main() { vec2 fragCoord = gl_FragCoord.xy; mainImage(gl_FragColor, fragCoord); }";
+/// The function that the extension appends to a shader's source.
+pub const MAIN_FUNCTION: &str = "void main() { vec2 fragCoord = gl_FragCoord.xy; mainImage(gl_FragColor, fragCoord); }";
 
+/// The uniform that contains the extension's first-person camera.
 pub const VIEW_MATRIX: &str = "iViewMatrix";
+/// The value of `iMouseButton`. Only the left button is reported.
 const MOUSE_BUTTONS: &str = "vec4(iMouse.z > 0.0, 0, 0, 0)";
 
-/// Runs of keys with consecutive codes, by the code of the first.
-const KEYS: [(u8, &str); 16] = [
+/// The names of the `Key_` constants. Each entry is a key code, and the names of the keys that count up from that code.
+const KEY_NAMES: [(u8, &str); 16] = [
     (8, "Backspace Tab"),
     (13, "Enter"),
     (16, "Shift Ctrl Alt Pause Caps"),
@@ -46,16 +52,17 @@ const KEYS: [(u8, &str); 16] = [
     (219, "OpenBracket BackSlash CloseBraket SingleQuote"),
     (221, "CloseBracket"),
 ];
-/// Each function, and the row of the keyboard's texture that it reads.
-const KEY_TESTS: [(&str, u8); 4] = [
+/// The name of each function that tests a key, and the row of the keyboard texture that it reads.
+const KEY_FUNCTIONS: [(&str, u8); 4] = [
     ("isKeyDown", 0),
     ("isKeyPressed", 1),
     ("isKeyToggled", 2),
     ("isKeyReleased", 3),
 ];
 
-/// What a directive's line says of its file.
-pub fn shown_by(line: &[Token]) -> VsCodeMatch {
+/// Returns how strongly one directive suggests that its file was written for the VS Code extension. `line` contains the
+/// directive's tokens, starting with its name.
+pub fn match_directive(line: &[Token]) -> VsCodeMatch {
     match line[0].text.as_str() {
         "iPass" | "iRestart" | "iStorage" | "iCompute" | "iSize" => VsCodeMatch::No,
         "iKeyboard" | "iFirstPersonControls" | "StrictCompatibility" => VsCodeMatch::Certain,
@@ -64,95 +71,108 @@ pub fn shown_by(line: &[Token]) -> VsCodeMatch {
     }
 }
 
-/// For a file that declares the extension's uniforms itself.
-pub fn supply(name: &str, dialect: Dialect) -> Option<Supply> {
+/// Returns the value of one of the VS Code extension's uniforms, for a file that declares the uniform itself. Returns
+/// None for any other `name`, and in a plain Shadertoy shader.
+pub fn uniform_value(name: &str, dialect: Dialect) -> Option<UniformValue> {
+    if dialect.vscode == VsCodeMatch::No && !dialect.has_main {
+        return None;
+    }
     match name {
-        _ if dialect.vscode == VsCodeMatch::No && !dialect.has_main => None,
-        "iMouseButton" => Some(Supply::Live(MOUSE_BUTTONS.into())),
-        VIEW_MATRIX => Some(Supply::Matrix("hs_view")),
+        "iMouseButton" => Some(UniformValue::Expression(MOUSE_BUTTONS.into())),
+        VIEW_MATRIX => Some(UniformValue::Matrix("hs_view")),
         _ => None,
     }
 }
 
+/// Replaces the VS Code extension's built-in names, such as `iMouseButton` and `Key_A`, with equivalent code. A name
+/// that the shader declares itself is left alone.
 pub(super) fn adapt(adapter: &mut Adapter) -> Result<()> {
-    let mut given = BTreeMap::new();
-    if let Some(place) = adapter.directives.keyboard {
-        add_keyboard(adapter, place, &mut given)?;
-    }
-    let is_glsl = adapter.pass.language() == Language::Glsl;
-    // A bundle gives the site a camera at rest, so this does not count as adapting.
-    let code = &adapter.pass.code;
-    adapter.pass.code = code.edited(|edits| {
-        code.free_names()
-            .filter(|&at| code[at].is(VIEW_MATRIX))
-            .for_each(|at| _ = edits.replace(at, "hs_view"));
-    });
-    let names: &[_] = if is_glsl {
-        &[("iMouseButton", MOUSE_BUTTONS), ("GLSL_FRAGCOLOR", "gl_FragColor")]
-    } else {
-        &[]
+    let mut replacements = match adapter.directives.keyboard {
+        Some(span) => add_keyboard(adapter, span)?,
+        None => BTreeMap::new(),
     };
-    given.extend(names.iter().map(|&(name, code)| (name.to_owned(), code.to_owned())));
+    // This does not mark the pass as adapted, because `bundle` can export it to Shadertoy with a fixed camera.
+    adapter.pass.code = replace_view_matrix(&adapter.pass.code);
 
-    let dialect = adapter.dialect;
-    let may_be_its = dialect.vscode != VsCodeMatch::No || dialect.has_main && dialect.host == Host::None;
-    // A name that the user declares means what the user says.
+    let is_glsl = adapter.pass.language() == Language::Glsl;
+    if is_glsl {
+        replacements.insert("iMouseButton".into(), MOUSE_BUTTONS.into());
+        replacements.insert("GLSL_FRAGCOLOR".into(), "gl_FragColor".into());
+    }
     let code = &adapter.pass.code;
     let mut edits = code.edits();
     for at in code.free_names().filter(|&at| !code[at].generated) {
-        if let Some(new) = given.get(code.text(at)) {
-            edits.replace(at, new);
+        if let Some(replacement) = replacements.get(code.text(at)) {
+            edits.replace(at, replacement);
         }
     }
-    if may_be_its && is_glsl {
+
+    let dialect = adapter.dialect;
+    let may_be_for_vscode = dialect.vscode != VsCodeMatch::No || (dialect.has_main && dialect.host == Host::None);
+    if may_be_for_vscode && is_glsl {
         expand_saturate(code, &mut edits);
     }
     let edited = edits.apply();
-    adapter.apply(edited);
+    adapter.set_code_if_edited(edited);
     Ok(())
 }
 
+/// Returns `code` with each undeclared `iViewMatrix` replaced by the matrix of halfshade's free camera.
+fn replace_view_matrix(code: &Code) -> Code {
+    code.edited(|edits| {
+        for at in code.free_names().filter(|&at| code[at].is(VIEW_MATRIX)) {
+            edits.replace(at, "hs_view");
+        }
+    })
+}
+
+/// Makes `discard` clear the pixel in a `mainImage` shader, as it does in the VS Code extension. The shader's
+/// `mainImage` is renamed and called from a new one, which does the clearing.
 pub(super) fn clear_discarded_pixels(adapter: &mut Adapter) {
-    let Some(place) = adapter.first_mention("mainImage") else {
+    let Some(span) = adapter.first_occurrence("mainImage") else {
         return;
     };
-    if let Some(clear) = discard::turn_into_clearing(adapter, "hs_result") {
+    if let Some(clear_if_discarded) = discard::replace_with_flag(adapter, "hs_result") {
         adapter.rename("mainImage", "hs_own_mainImage");
-        let body = format!("hs_own_mainImage(hs_result, hs_pixel); {clear}");
+        let body = format!("hs_own_mainImage(hs_result, hs_pixel); {clear_if_discarded}");
         adapter.append(
             &format!("void mainImage(out vec4 hs_result, vec2 hs_pixel) {{ {body} }}"),
-            place,
+            span,
         );
     }
 }
 
-/// There it is a macro of three.js. Here a shader may well have a function of that name, which a macro would break.
+/// Replaces each call `saturate(x)` with `clamp(x, 0.0, 1.0)`, unless the shader declares its own `saturate`.
+///
+/// The VS Code extension gets `saturate` as a macro from three.js. Defining the same macro here would break shaders
+/// that have a function of that name.
 fn expand_saturate(code: &Code, edits: &mut Edits) {
-    for expression in code
-        .tree()
-        .expressions
-        .iter()
-        .filter(|one| matches!(one.kind, ExpressionKind::Call { .. }))
-    {
+    for expression in &code.tree().expressions {
+        if !matches!(expression.kind, ExpressionKind::Call { .. }) {
+            continue;
+        }
         let name = expression.tokens.start;
         if code[name].is("saturate") && code.symbol_at(name).is_none() {
-            edits
-                .replace(name, "clamp")
-                .insert(expression.tokens.end - 1, ", 0.0, 1.0");
+            edits.replace(name, "clamp");
+            edits.insert(expression.tokens.end - 1, ", 0.0, 1.0");
         }
     }
 }
 
-/// Adds the functions that test keys, and lists in `given` what each of the keyboard's names stands for.
-fn add_keyboard(adapter: &mut Adapter, place: SourceSpan, given: &mut BTreeMap<String, String>) -> Result<()> {
+/// Implements the `#iKeyboard` directive at `span`: connects the keyboard texture to a channel, and adds functions such
+/// as `hs_isKeyDown` to the start of the pass.
+///
+/// Returns a map from each of the extension's keyboard names, such as `isKeyDown` and `Key_A`, to the code that
+/// replaces it.
+fn add_keyboard(adapter: &mut Adapter, span: SourceSpan) -> Result<BTreeMap<String, String>> {
     let sampling = Sampling::without_mipmaps(Filter::Nearest, Wrap::Clamp);
-    let channel = format!(
-        "iChannel{}",
-        adapter.connect(Input::Keyboard { has_release_row: true }, sampling, place)?
-    );
+    let index = adapter.connect_channel(Input::Keyboard { has_release_row: true }, sampling, span)?;
+    let channel = format!("iChannel{index}");
+
+    let mut replacements = BTreeMap::new();
     let mut functions = String::new();
-    for (name, row) in KEY_TESTS {
-        given.insert(name.into(), format!("hs_{name}"));
+    for (name, row) in KEY_FUNCTIONS {
+        replacements.insert(name.into(), format!("hs_{name}"));
         functions += &match adapter.pass.language() {
             Language::Glsl => {
                 format!("bool hs_{name}(int key) {{ return texelFetch({channel}, ivec2(key, {row}), 0).x > 0.5; }}")
@@ -164,12 +184,16 @@ fn add_keyboard(adapter: &mut Adapter, place: SourceSpan, given: &mut BTreeMap<S
             }
         };
     }
-    let keys = KEYS.iter().flat_map(|(first, names)| (*first..).zip(names.split(' ')));
-    given.extend(keys.map(|(code, name)| (format!("Key_{name}"), code.to_string())));
-    // Also where the file declares the sampler itself.
+    for (first_code, names) in KEY_NAMES {
+        for (key_code, name) in (first_code..).zip(names.split(' ')) {
+            replacements.insert(format!("Key_{name}"), key_code.to_string());
+        }
+    }
+
+    // Unlike the other names, `iKeyboard` is replaced even if the file declares it.
     adapter.rename("iKeyboard", &channel);
-    adapter.apply(Some(
-        [&adapter.code(&functions, place), &adapter.pass.code[..]].concat(),
-    ));
-    Ok(())
+    let mut tokens = adapter.tokenize(&functions, span);
+    tokens.extend_from_slice(&adapter.pass.code);
+    adapter.set_code(tokens);
+    Ok(replacements)
 }

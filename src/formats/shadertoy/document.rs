@@ -1,4 +1,7 @@
-//! Shadertoy's JSON, in each of the forms that the site, its API and the browser plugin write.
+//! The data types of Shadertoy's JSON, and the code that reads them from a file.
+//!
+//! Shadertoy's website, its API and the browser plugin each write a slightly different form, and these types accept
+//! them all.
 
 use std::io::{Cursor, Read};
 use std::path::Path;
@@ -12,11 +15,13 @@ use crate::limits;
 use crate::project::Credit;
 use crate::syntax::files::{Files, decode};
 
-/// How many shaders an error lists for the user to pick from.
-const LISTED: usize = 200;
+/// The maximum number of shaders that an error lists for the user to pick from.
+const MAX_LISTED_SHADERS: usize = 200;
 
+/// One shader, with all its tabs.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct Shader {
+    /// The version of the JSON format.
     #[serde(default)]
     pub ver: Option<String>,
     #[serde(default)]
@@ -24,6 +29,7 @@ pub struct Shader {
     pub renderpass: Vec<RenderPass>,
 }
 
+/// A shader's metadata.
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct Info {
@@ -33,6 +39,7 @@ pub struct Info {
     pub description: Text,
 }
 
+/// One tab of a shader: a pass, or the Common code.
 #[derive(Debug, Deserialize, Serialize)]
 pub struct RenderPass {
     #[serde(rename = "type")]
@@ -48,16 +55,18 @@ pub struct RenderPass {
     pub outputs: Vec<PassOutput>,
 }
 
+/// One channel of a pass.
 #[derive(Debug, Default, Deserialize, Serialize)]
 #[serde(default)]
 pub struct PassInput {
     pub id: Text,
     pub channel: usize,
-    /// The site's name for the kind; the API's is `ctype`. Converted files may hold both.
+    /// The kind of input, as the website writes it. The API writes `ctype` instead, and converted files may have both.
     #[serde(rename = "type")]
     pub kind: Option<String>,
     #[serde(skip_serializing)]
     pub ctype: Option<String>,
+    /// The URL of the media file, as the website writes it. The API writes `src` instead.
     pub filepath: Option<String>,
     #[serde(skip_serializing)]
     pub src: Option<String>,
@@ -81,12 +90,13 @@ pub struct PassOutput {
     pub channel: usize,
 }
 
-/// A value that one form writes as a string and another as a number, a boolean or null.
+/// A JSON value as text. One form of the JSON writes a string where another writes a number, a boolean or null.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(from = "Value")]
 pub struct Text(pub String);
 
 impl Info {
+    /// Returns the shader's title, and an attribution text with its author, its URL and its licence.
     pub fn credit(&self) -> Credit {
         let author = if self.username.0.is_empty() {
             String::new()
@@ -94,12 +104,12 @@ impl Info {
             format!(" by {}", self.username.0)
         };
         let mut text = format!("\"{}\"{author}\n", self.name.0);
-        // The site gives -1 to a shader that it has not stored, and so does `bundle`.
+        // Shadertoy gives the id -1 to a shader that it has not saved, and so does `bundle`.
         if self.id.0 != "-1" {
             if !self.id.0.is_empty() {
                 text += &format!("https://www.shadertoy.com/view/{}\n", self.id.0);
             }
-            text += "Licence: CC BY-NC-SA 3.0, the site's default, unless the code says otherwise.\n";
+            text += "Licence: CC BY-NC-SA 3.0, Shadertoy's default, unless the code says otherwise.\n";
         }
         Credit {
             title: self.name.0.clone(),
@@ -125,18 +135,21 @@ impl From<&str> for Text {
 }
 
 impl PassInput {
+    /// Returns the kind of input, such as "texture" or "buffer", from whichever field the JSON has.
     pub fn kind(&self) -> &str {
         self.ctype.as_deref().or(self.kind.as_deref()).unwrap_or_default()
     }
 
+    /// Returns the URL of the input's media file, from whichever field the JSON has.
     pub fn url(&self) -> &str {
         self.src.as_deref().or(self.filepath.as_deref()).unwrap_or_default()
     }
 }
 
-/// Every wrapper at once, so that one parse finds the shaders and keeps the line of any fault.
+/// The fields of every form that the top-level JSON object can have. With one type for them all, a single parse finds
+/// the shaders, and a syntax error keeps its line number.
 #[derive(Deserialize)]
-struct Wrapper {
+struct TopLevelObject {
     #[serde(rename = "Shader")]
     shader: Option<Shader>,
     #[serde(rename = "Error")]
@@ -148,131 +161,138 @@ struct Wrapper {
     renderpass: Option<Vec<RenderPass>>,
 }
 
-/// The one shader in a `.json` or `.zip` file, or the one that `pick` names.
+/// Reads the shader in the `.json` or `.zip` file at `path`. If the file contains several shaders, `pick` must give the
+/// id or the name of one.
 pub fn read(files: &mut Files, path: &Path, pick: Option<&str>) -> Result<Shader> {
     let bytes = files.read_bytes(path, limits::DATA_BYTES)?;
-    let texts = if extension(path) == "zip" {
-        unzip(&bytes, path)?
+    let json_files = if extension(path) == "zip" {
+        unzip_json_files(&bytes, path)?
     } else {
         vec![bytes]
     };
     let mut shaders = Vec::new();
-    for bytes in texts {
-        shaders.extend(parse(&decode(&bytes, path)?, path)?);
+    for bytes in json_files {
+        shaders.extend(parse_shaders(&decode(&bytes, path)?, path)?);
     }
-    let shader = choose(shaders, pick, path)?;
+
+    let shader = choose_shader(shaders, pick, path)?;
     match shader.ver.as_deref() {
         None | Some("0.1") => Ok(shader),
-        Some(other) => Err(Error::file(
-            "open",
-            path,
-            format!("its format version is {other}, and only 0.1 is known"),
-        )),
+        Some(other) => {
+            let cause = format!("its format version is {other}, and only 0.1 is known");
+            Err(Error::file("open", path, cause))
+        }
     }
 }
 
-fn unzip(bytes: &[u8], path: &Path) -> Result<Vec<Vec<u8>>> {
-    let fail = |cause: &dyn std::fmt::Display| Error::file("unpack", path, cause);
-    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| fail(&cause))?;
-    let (mut texts, mut room) = (Vec::new(), limits::DATA_BYTES);
+/// Returns the contents of each `.json` file in the ZIP archive `bytes`. Their total size is limited, to stop ZIP
+/// bombs. `path` is used only in errors.
+fn unzip_json_files(bytes: &[u8], path: &Path) -> Result<Vec<Vec<u8>>> {
+    let error = |cause: &dyn std::fmt::Display| Error::file("unpack", path, cause);
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(|cause| error(&cause))?;
+    let mut json_files = Vec::new();
+    let mut remaining_bytes = limits::DATA_BYTES;
     for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(|cause| fail(&cause))?;
-        // macOS adds a twin of each file, which holds no JSON.
+        let entry = archive.by_index(index).map_err(|cause| error(&cause))?;
+        // For each file, macOS adds a metadata file with the same extension under `__MACOSX`.
         if extension(Path::new(entry.name())) != "json" || entry.name().starts_with("__MACOSX") {
             continue;
         }
-        let too_large = || {
-            fail(&format!(
-                "it holds more than the file size limit of {} MiB",
-                limits::DATA_BYTES >> 20
-            ))
-        };
         let size = entry.size();
-        room = room.checked_sub(size).ok_or_else(too_large)?;
-        let mut text = Vec::new();
-        entry.take(size).read_to_end(&mut text).map_err(|cause| fail(&cause))?;
-        texts.push(text);
+        if size > remaining_bytes {
+            let limit = limits::DATA_BYTES >> 20;
+            return Err(error(&format!("it holds more than the file size limit of {limit} MiB")));
+        }
+        remaining_bytes -= size;
+
+        let mut contents = Vec::new();
+        entry
+            .take(size)
+            .read_to_end(&mut contents)
+            .map_err(|cause| error(&cause))?;
+        json_files.push(contents);
     }
-    Ok(texts)
+    Ok(json_files)
 }
 
-fn parse(text: &str, path: &Path) -> Result<Vec<Shader>> {
-    let malformed = |cause: serde_json::Error| {
-        let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
-        let column = line
-            .char_indices()
-            .take_while(|(byte, _)| *byte < cause.column())
-            .count()
-            .max(1);
-        let (file, text) = (path.display().to_string(), line.to_owned());
-        let location = Location {
-            file,
-            pass: None,
-            line: cause.line().max(1),
-            column,
-            length: 1,
-            text,
-        };
-        let cause = cause.to_string();
-        let cause = cause.split(" at line ").next().unwrap_or_default();
-        Error::from(Diagnostic::error(format!("this is not Shadertoy JSON: {cause}")).at(location))
-    };
+/// Parses the shaders in `text`, which may be any form of Shadertoy's JSON: a list of shaders, an object that wraps one
+/// or several, or a single shader. `path` is used only in errors.
+fn parse_shaders(text: &str, path: &Path) -> Result<Vec<Shader>> {
     match text.trim_start().chars().next() {
         None => return Err(Error::file("open", path, "the file is empty; export the shader again")),
         Some('<') => return Err(Error::file("open", path, crate::media::WEB_PAGE_ERROR)),
-        Some('[') => return serde_json::from_str(text).map_err(malformed),
+        Some('[') => return serde_json::from_str(text).map_err(|cause| json_error(&cause, text, path)),
         Some(_) => {}
     }
-    match serde_json::from_str(text).map_err(malformed)? {
-        Wrapper {
-            shader: Some(shader), ..
-        } => Ok(vec![shader]),
-        Wrapper {
-            shaders: Some(shaders), ..
-        } => Ok(shaders),
-        Wrapper {
-            renderpass: Some(renderpass),
-            ver,
-            info,
-            ..
-        } => Ok(vec![Shader { ver, info, renderpass }]),
-        Wrapper {
-            error: Some(Text(reply)),
-            ..
-        } => Err(Error::file(
-            "open",
-            path,
-            format!("it holds no shader, only the API's error reply \"{reply}\""),
-        )),
-        _ => Err(Error::file(
-            "open",
-            path,
-            "it is not Shadertoy JSON, which has a \"renderpass\" list",
-        )),
+
+    let object: TopLevelObject = serde_json::from_str(text).map_err(|cause| json_error(&cause, text, path))?;
+    if let Some(shader) = object.shader {
+        Ok(vec![shader])
+    } else if let Some(shaders) = object.shaders {
+        Ok(shaders)
+    } else if let Some(renderpass) = object.renderpass {
+        Ok(vec![Shader {
+            ver: object.ver,
+            info: object.info,
+            renderpass,
+        }])
+    } else if let Some(Text(reply)) = object.error {
+        let cause = format!("it holds no shader, only the API's error reply \"{reply}\"");
+        Err(Error::file("open", path, cause))
+    } else {
+        let cause = "it is not Shadertoy JSON, which has a \"renderpass\" list";
+        Err(Error::file("open", path, cause))
     }
 }
 
-fn choose(mut shaders: Vec<Shader>, pick: Option<&str>, path: &Path) -> Result<Shader> {
-    let wanted = |shader: &Shader| {
+/// Converts serde's error for the JSON `text` into one that shows the offending line and column of the file at `path`.
+fn json_error(cause: &serde_json::Error, text: &str, path: &Path) -> Error {
+    let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
+    // serde counts columns in bytes, and a `Location` counts them in characters.
+    let column = line
+        .char_indices()
+        .take_while(|(byte, _)| *byte < cause.column())
+        .count();
+    let location = Location {
+        file: path.display().to_string(),
+        pass: None,
+        line: cause.line().max(1),
+        column: column.max(1),
+        length: 1,
+        text: line.to_owned(),
+    };
+    let message = cause.to_string();
+    let without_position = message.split(" at line ").next().unwrap_or_default();
+    Error::from(Diagnostic::error(format!("this is not Shadertoy JSON: {without_position}")).at(location))
+}
+
+/// Returns the one shader whose id or name is `pick`, or the only shader if `pick` is None. Names are compared without
+/// regard to case. Unless exactly one shader matches, the error lists the shaders that the user can choose from.
+fn choose_shader(mut shaders: Vec<Shader>, pick: Option<&str>, path: &Path) -> Result<Shader> {
+    if shaders.is_empty() {
+        return Err(Error::file("open", path, "it holds no shader"));
+    }
+    let is_match = |shader: &Shader| {
         pick.is_none_or(|pick| shader.info.id.0 == pick || shader.info.name.0.to_lowercase() == pick.to_lowercase())
     };
-    let matches: Vec<usize> = (0..shaders.len()).filter(|&index| wanted(&shaders[index])).collect();
-    let cause = match (matches.as_slice(), pick) {
-        (&[only], _) => return Ok(shaders.swap_remove(only)),
-        _ if shaders.is_empty() => return Err(Error::file("open", path, "it holds no shader")),
-        ([], Some(pick)) => format!("has no shader \"{pick}\""),
-        (many, _) => format!("holds {} shaders", many.len()),
+    let matches: Vec<usize> = (0..shaders.len()).filter(|&index| is_match(&shaders[index])).collect();
+    if let [only] = matches[..] {
+        return Ok(shaders.swap_remove(only));
+    }
+
+    let cause = match pick {
+        Some(pick) if matches.is_empty() => format!("has no shader \"{pick}\""),
+        _ => format!("holds {} shaders", matches.len()),
     };
     let mut error = Diagnostic::error(format!(
         "{} {cause}; choose one by its id or name with {}",
         path.display(),
         options::PICK
     ));
-    let listed = shaders
+    error.hints = shaders
         .iter()
-        .filter(|shader| matches.is_empty() || wanted(shader))
-        .take(LISTED);
-    error.hints = listed
+        .filter(|shader| matches.is_empty() || is_match(shader))
+        .take(MAX_LISTED_SHADERS)
         .map(|Shader { info, .. }| format!("{} {}  {}", options::PICK, info.id.0, info.name.0))
         .collect();
     Err(error.into())

@@ -303,7 +303,7 @@ fn what_is_not_read_is_named() {
         ("#iVertex \"a.vert\"", "takes no vertex shader"),
         (
             "layout(std140) uniform Block { float x; };",
-            "no program to fill this block",
+            "cannot provide values for this block",
         ),
         (
             "uniform samplerCube sky; vec4 f() { return textureCube(sky, vec3(1)); }",

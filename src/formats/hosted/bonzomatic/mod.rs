@@ -1,8 +1,16 @@
-//! Bonzomatic: a whole desktop shader with spectra, the previous frame and textures, and its fork's integer images.
+//! Imports shaders from Bonzomatic, the live-coding tool of demoparties.
+//!
+//! A Bonzomatic shader is complete desktop GLSL that reads audio spectra, the previous frame and some textures. A
+//! popular fork adds integer images with atomic operations. `spectra.glsl` and `images.glsl` emulate the 1D textures
+//! and the integer images, and `textures.wgsl` renders placeholders for missing textures. Start reading at [`load`].
 
 use std::collections::HashMap;
 
-use super::{beside_the_users, read, settle, stand_ins, textures, with_last_frame};
+use super::prelude::{
+    bind_globals, is_from_prelude, passes_with_feedback, preprocess_with_prelude, tokenize_as_user_code,
+};
+use super::textures;
+use super::token_search::contains_sequence;
 use crate::diagnostic::Result;
 use crate::formats::compute::entry_points;
 use crate::formats::filtering::ChainStage;
@@ -11,256 +19,258 @@ use crate::media::stock::MediaKind;
 use crate::plan::{Extent, Formula, Operation, Storage, TargetFormat};
 use crate::project::parameters::Control;
 use crate::project::{Filter, Input, Pass, Role, Sampling, Size, Wrap};
-use crate::syntax::lexer::{Token, tokenize};
-use crate::syntax::source::{FileId, Origin, SourceSpan};
+use crate::syntax::edits::Edits;
+use crate::syntax::lexer::tokenize;
+use crate::syntax::source::{FileId, SourceSpan, Sources};
 use crate::syntax::{Code, Language};
 
-/// What each uniform is here. Spectra and images are numbers, by which the prelude's functions find them.
-const VALUES: [(&str, &str, &str); 9] = [
-    ("fGlobalTime", "float", "iTime"),
-    ("fFrameTime", "float", "iTimeDelta"),
-    ("v2Resolution", "vec2", "iResolution.xy"),
-    ("out_texcoord", "vec2", "gl_FragCoord.xy / iResolution.xy"),
-    ("texFFT", "const int", "0"),
-    ("texFFTSmoothed", "const int", "1"),
-    ("texFFTIntegrated", "const int", "2"),
-    ("computeTex", "const int[3]", "int[3](0, 1, 2)"),
-    ("computeTexBack", "const int[3]", "int[3](3, 4, 5)"),
-];
-const NUMBERED_TYPES: [&str; 2] = ["sampler1D", "uimage2D"];
-const SPECTRA: &str = "bonzomatic_spectra";
-const PREVIOUS_FRAME: &str = "texPreviousFrame";
-const STOCK: [(&str, &str); 4] = [
-    ("texTex1", "rock-tiles"),
-    ("texTex2", "organic-2"),
-    ("texTex3", "wood"),
-    ("texTex4", "lichen"),
-];
+const PRELUDE: &str = concat!(include_str!("spectra.glsl"), include_str!("images.glsl"));
+/// The prefix of all the prelude's names.
+const PRELUDE_PREFIX: &str = "bonzomatic_";
+/// The types that are emulated. A value of such a type becomes an int, by which the prelude's functions select the
+/// spectrum or the image.
+const EMULATED_TYPES: [&str; 2] = ["sampler1D", "uimage2D"];
+/// The number of integer images that the fork has in each frame.
+const IMAGE_COUNT: f64 = 3.0;
+const SPECTRA_SAMPLER: &str = "bonzomatic_spectra";
+const PREVIOUS_FRAME_SAMPLER: &str = "texPreviousFrame";
+const PLACEHOLDER_SIZE: [u32; 2] = [256; 2];
 
-pub fn is_its_file(text: &str, file: FileId) -> bool {
-    let may_be = ["fGlobalTime", "v2Resolution"].iter().any(|name| text.contains(name));
-    let tokens = if may_be {
-        tokenize(text, Language::Glsl, file)
-    } else {
-        Vec::new()
-    };
-    tokens
+/// Whether `text` is a Bonzomatic shader: it has a `main` function, and declares the uniform `fGlobalTime` or
+/// `v2Resolution`.
+pub fn is_bonzomatic_shader(text: &str, file: FileId) -> bool {
+    const UNIFORMS: [&str; 2] = ["fGlobalTime", "v2Resolution"];
+    if !UNIFORMS.iter().any(|name| text.contains(name)) {
+        return false;
+    }
+    let tokens = tokenize(text, Language::Glsl, file);
+    let declares_uniform = tokens
         .windows(3)
-        .any(|run| run[0].is("uniform") && (run[2].is("fGlobalTime") || run[2].is("v2Resolution")))
-        && tokens.windows(2).any(|run| run[0].is("void") && run[1].is("main"))
+        .any(|window| window[0].is("uniform") && UNIFORMS.contains(&window[2].text.as_str()));
+    declares_uniform && contains_sequence(&tokens, &["void", "main"])
 }
 
+/// Loads the Bonzomatic shader in `file`. The shader's own pass comes after any passes that render placeholder
+/// textures.
 pub fn load(loading: &mut LoadContext, file: FileId, options: &LoadOptions) -> Result<ChainStage> {
-    let mut pass = read(
-        loading,
-        &[include_str!("spectra.glsl"), include_str!("images.glsl")].concat(),
-        file,
-        options,
-    );
-    let code = supply(&pass.code);
-    let (needed, sources) = (
-        entry_points::reachable_functions(&code, &["main"]),
-        &loading.files.sources,
-    );
-    pass.code = entry_points::without_functions(&code, |name| {
-        name.starts_with("bonzomatic_") && !needed.contains(name) && !is_called_by_user(&code, name)
+    let mut pass = preprocess_with_prelude(loading, PRELUDE, file, options);
+    let code = pass.code.edited(|edits| {
+        initialize_inputs(&pass.code, edits);
+        emulate_spectra_and_images(&pass.code, edits);
     });
-    let is_users = |token: &&Token| sources[token.span.file].origin != Origin::Generated;
-    let start = pass
-        .code
-        .iter()
-        .find(is_users)
-        .map_or(SourceSpan::start_of(file), |token| token.span);
-    let images = Extent::Elements(Formula::Apply(
-        Operation::Multiply,
-        vec![Formula::Number(3.0), Formula::canvas_area()],
-    ));
-    let [front, back] = ["bonzomatic_front", "bonzomatic_back"]
-        .map(|name| Storage::new(name, images.clone(), Some(sources.locate(start))));
+    pass.code = remove_unused_prelude_functions(&code);
     if pass.code.iter().any(|token| token.is("bonzomatic_index")) {
-        pass.storages = vec![
-            Storage {
-                is_cleared: true,
-                ..front.clone()
-            },
-            Storage {
-                mirror_source: Some(front.name),
-                ..back
-            },
-        ];
+        pass.storages = image_storages(&pass, &loading.files.sources);
     }
 
     let mut passes = Vec::new();
-    let (inputs, first_own) = (
-        samplers(loading, &pass, options, &mut passes),
-        loading.parameters.found.len(),
-    );
-    settle(loading, &mut pass, &HashMap::new(), |name| inputs.get(name).cloned())?;
-    for channel in pass
-        .channels
-        .iter_mut()
-        .flatten()
-        .filter(|channel| !matches!(channel.input, Input::FilterInput { .. }))
-    {
-        let filter = if matches!(channel.input, Input::Spectra(_)) {
-            Filter::Nearest
-        } else {
-            Filter::Linear
+    let inputs = sampler_inputs(loading, &pass, options, &mut passes);
+    let first_shader_parameter = loading.parameters.found.len();
+    bind_globals(loading, &mut pass, &HashMap::new(), |name| inputs.get(name).cloned())?;
+    for channel in pass.channels.iter_mut().flatten() {
+        let filter = match channel.input {
+            Input::FilterInput { .. } => continue,
+            Input::Spectra(_) => Filter::Nearest,
+            _ => Filter::Linear,
         };
         channel.sampling = Sampling::without_mipmaps(filter, Wrap::Repeat);
     }
-    // Any other uniform is a MIDI controller's.
-    for parameter in loading
-        .parameters
-        .found
-        .iter_mut()
-        .skip(first_own)
-        .filter(|one| one.control == Control::default())
-    {
-        parameter.control = Control::from_range(&parameter.default, &[0.0], &[1.0], None).unwrap_or_default();
+    // In Bonzomatic, any other uniform is a MIDI control, which runs from 0 to 1.
+    for parameter in loading.parameters.found.iter_mut().skip(first_shader_parameter) {
+        if parameter.control == Control::default() {
+            parameter.control = Control::from_range(&parameter.default, &[0.0], &[1.0], None).unwrap_or_default();
+        }
     }
+
     dialects::adapt_main(loading, &mut pass);
-    // Its frames have no alpha.
-    pass.code = pass
-        .code
-        .edited(|edits| _ = edits.insert(pass.code.len().saturating_sub(1), "gl_FragColor.a = 1.0;"));
-    passes.extend(with_last_frame(loading, pass, TargetFormat::Byte));
+    // Bonzomatic's frames have no alpha, so the `mainImage` that was just appended ends by making the pixel opaque.
+    let closing_brace = pass.code.len().saturating_sub(1);
+    pass.code = pass.code.edited(|edits| {
+        edits.insert(closing_brace, "gl_FragColor.a = 1.0;");
+    });
+    passes.extend(passes_with_feedback(loading, pass, TargetFormat::Byte));
     Ok(ChainStage::from_passes(passes))
 }
 
-fn is_called_by_user(code: &Code, name: &str) -> bool {
-    let users = code
-        .tree()
-        .functions
-        .iter()
-        .map(|function| code.text(function.name))
-        .filter(|name| !name.starts_with("bonzomatic_"));
-    entry_points::reachable_functions(code, &users.collect::<Vec<_>>()).contains(name)
+/// Returns the GLSL declaration that replaces the Bonzomatic uniform or varying `name`, or None if Bonzomatic has no
+/// such input. The spectra and the integer images become the numbers by which the prelude's functions identify them.
+fn input_declaration(name: &str) -> Option<String> {
+    let (ty, value) = match name {
+        "fGlobalTime" => ("float", "iTime"),
+        "fFrameTime" => ("float", "iTimeDelta"),
+        "v2Resolution" => ("vec2", "iResolution.xy"),
+        "out_texcoord" => ("vec2", "gl_FragCoord.xy / iResolution.xy"),
+        "texFFT" => ("const int", "0"),
+        "texFFTSmoothed" => ("const int", "1"),
+        "texFFTIntegrated" => ("const int", "2"),
+        "computeTex" => ("const int[3]", "int[3](0, 1, 2)"),
+        "computeTexBack" => ("const int[3]", "int[3](3, 4, 5)"),
+        _ => return None,
+    };
+    Some(format!("{ty} {name} = {value};"))
 }
 
-/// Gives the uniforms their values, and turns to the prelude's functions for spectra and images.
-fn supply(code: &Code) -> Code {
-    let tree = code.tree();
-    code.edited(|edits| {
-        let inputs = tree
-            .globals
+/// Replaces the declarations of Bonzomatic's uniforms and varyings in `code` with initialised variables. A declaration
+/// that also has a name of the user's own is left alone.
+fn initialize_inputs(code: &Code, edits: &mut Edits) {
+    for global in &code.tree().globals {
+        if !global.has_qualifier(code, "uniform") && !global.has_qualifier(code, "in") {
+            continue;
+        }
+        let declarations: Option<Vec<_>> = global
+            .variables
             .iter()
-            .filter(|global| global.has_qualifier(code, "uniform") || global.has_qualifier(code, "in"));
-        for global in inputs {
-            let value_of = |name: usize| VALUES.iter().find(|(known, ..)| code[name].is(known));
-            let Some(values) = global
-                .variables
-                .iter()
-                .map(|one| Some((one.name, value_of(one.name)?)))
-                .collect::<Option<Vec<_>>>()
-            else {
-                continue;
-            };
-            edits.remove(global.qualifiers.start..global.end + 1);
-            // One that nothing reads would make a still picture look as if it moved.
-            for (at, (name, ty, value)) in values.into_iter().filter(|(at, _)| code.uses_of(*at).next().is_some()) {
+            .map(|variable| input_declaration(code.text(variable.name)))
+            .collect();
+        let Some(declarations) = declarations else { continue };
+
+        edits.remove(global.qualifiers.start..global.end + 1);
+        for (variable, declaration) in global.variables.iter().zip(declarations) {
+            // An unused variable that reads the time would make a static image count as animated.
+            if code.uses_of(variable.name).next().is_some() {
                 edits.insert_tokens(
                     global.end,
-                    beside_the_users(&format!("{ty} {name} = {value};"), code[at].span),
+                    tokenize_as_user_code(&declaration, code[variable.name].span),
                 );
             }
         }
-        let parameters = tree.functions.iter().flat_map(|function| &function.parameters);
-        for parameter in parameters.filter(|parameter| NUMBERED_TYPES.contains(&code.text(parameter.ty.start))) {
-            edits
-                .remove(parameter.qualifiers.clone())
-                .replace(parameter.ty.start, "int");
+    }
+}
+
+/// Redirects the uses of `sampler1D` and `uimage2D` values in `code` to the prelude. Function parameters of those types
+/// become ints, and a built-in call on such a value, such as `texture` or `imageLoad`, becomes a call of the prelude's
+/// version.
+fn emulate_spectra_and_images(code: &Code, edits: &mut Edits) {
+    let tree = code.tree();
+    for parameter in tree.functions.iter().flat_map(|function| &function.parameters) {
+        if EMULATED_TYPES.contains(&code.text(parameter.ty.start)) {
+            edits.remove(parameter.qualifiers.clone());
+            edits.replace(parameter.ty.start, "int");
         }
-        for at in code.free_names().filter(|&at| code.text(at + 1) == "(") {
-            let written_type = code.symbol_at(at + 2).and_then(|argument| argument.declared_type);
-            let is_for_them = ["texture", "texel", "image"]
-                .iter()
-                .any(|start| code.text(at).starts_with(start));
-            if is_for_them && written_type.is_some_and(|ty| NUMBERED_TYPES.contains(&code.text(tree[ty].tokens.start)))
-            {
-                let call = beside_the_users(&format!("bonzomatic_{}", code.text(at)), code[at].span);
-                edits.remove(at..at + 1).insert_tokens(at, call);
-            }
+    }
+
+    for at in code.free_names().filter(|&at| code.text(at + 1) == "(") {
+        let function = code.text(at);
+        let is_lookup = ["texture", "texel", "image"]
+            .iter()
+            .any(|prefix| function.starts_with(prefix));
+        let first_argument_type = code.symbol_at(at + 2).and_then(|argument| argument.declared_type);
+        if is_lookup && first_argument_type.is_some_and(|ty| EMULATED_TYPES.contains(&code.text(tree[ty].tokens.start)))
+        {
+            edits.remove(at..at + 1);
+            edits.insert_tokens(
+                at,
+                tokenize_as_user_code(&format!("{PRELUDE_PREFIX}{function}"), code[at].span),
+            );
         }
+    }
+}
+
+/// Returns `code` without those functions of the Bonzomatic prelude that none of the user's functions call, directly or
+/// indirectly.
+fn remove_unused_prelude_functions(code: &Code) -> Code {
+    let functions = code.tree().functions.iter();
+    let user_functions: Vec<_> = functions
+        .map(|function| code.text(function.name))
+        .filter(|name| !name.starts_with(PRELUDE_PREFIX))
+        .collect();
+    let reachable = entry_points::reachable_functions(code, &user_functions);
+    entry_points::without_functions(code, |name| {
+        name.starts_with(PRELUDE_PREFIX) && !reachable.contains(name)
     })
 }
 
-/// What is on each sampler that the code reads. `passes` gets those that draw a stand-in.
-fn samplers(
+/// Returns the two storage buffers that emulate the integer images of Bonzomatic's fork. The front buffer is cleared
+/// for each frame, and the back buffer contains what the front buffer had in the previous frame.
+fn image_storages(pass: &Pass, sources: &Sources) -> Vec<Storage> {
+    let first_user_token = pass.code.iter().find(|token| !is_from_prelude(token, sources));
+    let span = first_user_token.map_or(SourceSpan::start_of(pass.file), |token| token.span);
+    let element_count = Formula::Apply(
+        Operation::Multiply,
+        vec![Formula::Number(IMAGE_COUNT), Formula::canvas_area()],
+    );
+    let extent = Extent::Elements(element_count);
+
+    let mut front = Storage::new("bonzomatic_front", extent.clone(), Some(sources.locate(span)));
+    front.is_cleared = true;
+    let mut back = Storage::new("bonzomatic_back", extent, Some(sources.locate(span)));
+    back.mirror_source = Some(front.name.clone());
+    vec![front, back]
+}
+
+/// Returns a map from the name of each sampler that the Bonzomatic `pass` uses to its input.
+///
+/// The spectra come from the first audio file of `--texture`, or else from the microphone. The texture samplers take,
+/// in order, the filter's inputs and then the images of `--texture`. Any others get a file from the media folders, or a
+/// placeholder. Passes that render placeholders are added to `placeholder_passes`.
+fn sampler_inputs(
     loading: &mut LoadContext,
     pass: &Pass,
     options: &LoadOptions,
-    passes: &mut Vec<Pass>,
+    placeholder_passes: &mut Vec<Pass>,
 ) -> HashMap<String, Input> {
-    let code = &pass.code;
-    let sound = textures(loading, options)
-        .0
-        .into_iter()
-        .next()
-        .unwrap_or(Input::Microphone);
+    let audio_files = textures::load_texture_options(loading, options).audio;
+    let audio = audio_files.into_iter().next().unwrap_or(Input::Microphone);
     let mut inputs = HashMap::from([
-        (SPECTRA.into(), Input::Spectra(Box::new(sound))),
-        (PREVIOUS_FRAME.into(), pass.output()),
+        (SPECTRA_SAMPLER.into(), Input::Spectra(Box::new(audio))),
+        (PREVIOUS_FRAME_SAMPLER.into(), pass.output()),
     ]);
-    let (mut given, mut pictures) = (
-        0..loading.input_count,
-        options
-            .textures
-            .iter()
-            .filter(|path| site_media::media_kind(path) != MediaKind::Audio),
-    );
-    let declared = code
-        .tree()
-        .globals
-        .iter()
-        .filter(|global| code.text(global.ty.start) == "sampler2D");
-    for variable in declared.flat_map(|global| &global.variables) {
+
+    let mut filter_inputs = 0..loading.input_count;
+    let texture_paths = options.textures.iter();
+    let mut image_paths = texture_paths.filter(|path| site_media::media_kind(path) != MediaKind::Audio);
+    let code = &pass.code;
+    let globals = code.tree().globals.iter();
+    let samplers = globals.filter(|global| code.text(global.ty.start) == "sampler2D");
+    for variable in samplers.flat_map(|global| &global.variables) {
         let name = code.text(variable.name);
-        let Some(used) = code
-            .uses_of(variable.name)
-            .next()
-            .filter(|_| !inputs.contains_key(name))
-        else {
+        let Some(first_use) = code.uses_of(variable.name).next() else {
             continue;
         };
+        if inputs.contains_key(name) {
+            continue;
+        }
+
+        // The file of `texNoise` may also be called `noise`.
         let stem = name.strip_prefix("tex").unwrap_or(name).to_lowercase();
-        let own = given
-            .next()
-            .map(Input::filter_input)
-            .or_else(|| pictures.next().map(|path| stand_ins::from_file(loading, path.clone())));
-        let input = own
-            .or_else(|| stand_ins::find(loading, options, &[name, &stem]))
-            .unwrap_or_else(|| {
-                stand_ins::warn(loading, &stem, code[used].span);
-                stand_in(loading, name, passes)
-            });
+        let input = if let Some(number) = filter_inputs.next() {
+            Input::filter_input(number)
+        } else if let Some(path) = image_paths.next() {
+            textures::linear_texture_from_path(loading, path)
+        } else if let Some(texture) = textures::find_linear_texture(loading, options, &[name, &stem]) {
+            texture
+        } else {
+            textures::warn_about_placeholder(loading, &stem, code[first_use].span);
+            placeholder_texture(loading, name, placeholder_passes)
+        };
         inputs.insert(name.to_owned(), input);
     }
     inputs
 }
 
-fn stand_in(loading: &mut LoadContext, name: &str, passes: &mut Vec<Pass>) -> Input {
-    let picture = match (name, STOCK.iter().find(|(known, _)| *known == name)) {
-        (_, Some((_, stock))) => return stand_ins::from_stock(stock),
-        ("texNoise", _) => "clouds",
-        ("texChecker", _) => "checker",
+/// Returns a placeholder for the texture of the Bonzomatic sampler `name`. It is either one of the placeholders for
+/// Shadertoy's textures, or a pattern that is rendered by a pass, which is added to `passes` unless it is already
+/// there.
+fn placeholder_texture(loading: &mut LoadContext, name: &str, passes: &mut Vec<Pass>) -> Input {
+    // The name of a function in `textures.wgsl`.
+    let pattern = match name {
+        "texTex1" => return textures::linear_placeholder("rock-tiles"),
+        "texTex2" => return textures::linear_placeholder("organic-2"),
+        "texTex3" => return textures::linear_placeholder("wood"),
+        "texTex4" => return textures::linear_placeholder("lichen"),
+        "texNoise" => "clouds",
+        "texChecker" => "checker",
         _ => "logo",
     };
-    let entry = format!("fn mainImage(at: vec2f) -> vec4f {{ return {picture}(at / iResolution.xy); }}");
-    let drawn = Pass::generated(
-        picture,
-        Role::Buffer,
-        &[include_str!("textures.wgsl"), &entry].concat(),
-        &[],
-        &mut loading.files.sources,
-    );
-    let output = drawn.output();
-    if passes.iter().all(|other| other.target != drawn.target) {
-        passes.push(Pass {
-            size: Size::Fixed([256; 2]),
-            format: Some(TargetFormat::Half),
-            ..drawn
-        });
+    let main_image = format!("fn mainImage(at: vec2f) -> vec4f {{ return {pattern}(at / iResolution.xy); }}");
+    let code = [include_str!("textures.wgsl"), &main_image].concat();
+    let mut pass = Pass::generated(pattern, Role::Buffer, &code, &[], &mut loading.files.sources);
+    pass.size = Size::Fixed(PLACEHOLDER_SIZE);
+    pass.format = Some(TargetFormat::Half);
+
+    let output = pass.output();
+    if passes.iter().all(|other| other.target != pass.target) {
+        passes.push(pass);
     }
     output
 }

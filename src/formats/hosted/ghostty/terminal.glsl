@@ -1,5 +1,6 @@
 #include <halfshade/text>
 
+// Renders the simulated terminal: the text in CELLS, as far as the cursor has typed it, and the cursor.
 void mainImage(out vec4 color, in vec2 pixel) {
     vec3 background = vec3(6.0, 7.0, 10.0) / 255.0;
     vec2 size = ghostty_cellSize();
@@ -10,10 +11,11 @@ void mainImage(out vec4 color, in vec2 pixel) {
     int content = isOnScreen && isTyped ? CELLS[cell.y * COLUMNS + cell.x] : 32;
 
     int code = content & 255;
+    // A `#` is drawn as a solid block, to show a colour of the palette.
     float ink = code == 35 ? 1.0 : clamp(0.5 - hsGlyph(fract(within) * vec2(0.5, 1.0), code) * size.y, 0.0, 1.0);
     bool isInShape = all(lessThanEqual(fract(within) * size, ghostty_cursorSize(ghostty_step())));
     bool hasCursor = cell == ghostty_cell(ghostty_step()) && isInShape;
-    // Only a block shows the character through it.
+    // Only a block cursor shows the character beneath it.
     if (hasCursor && ghostty_style(ghostty_step()) != CURSORSTYLE_BLOCK) ink = 0.0;
     color = vec4(hasCursor ? mix(vec3(1.0), background, ink) : mix(background, iPalette[content >> 8], ink), 1.0);
 }

@@ -1,3 +1,4 @@
+// Returns the cursor's rectangle in the animation step `number`, in the form of iCurrentCursor.
 vec4 ghostty_cursor(int number) {
     number = (number + ghostty_steps) % ghostty_steps;
     vec2 corner = ghostty_corner(ghostty_cell(number));
@@ -5,10 +6,10 @@ vec4 ghostty_cursor(int number) {
     return vec4(corner.x, ghostty_runsDown ? iResolution.y - corner.y : corner.y + size.y, size);
 }
 
-// The corner with the least x and the greatest y, and then the size, in pixels.
+// The cursor's rectangle in pixels: xy is the corner with the least x and the greatest y, and zw is the size.
 vec4 iCurrentCursor = ghostty_cursor(ghostty_step());
 vec4 iPreviousCursor = ghostty_cursor(ghostty_step() - 1);
-// When the cursor last moved, on the clock of `iTime`.
+// The value of `iTime` when the cursor last moved.
 float iTimeCursorChange = ghostty_stepTime();
 vec4 iCurrentCursorColor = vec4(1.0);
 vec4 iPreviousCursorColor = vec4(1.0);

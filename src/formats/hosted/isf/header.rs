@@ -1,275 +1,204 @@
-//! The JSON in an ISF file's first comment: its inputs, its passes and the pictures that it imports.
+//! Parses the JSON in an ISF file's first comment, which lists the shader's inputs, its passes and its imported images.
 
 use std::ops::Range;
 
-use super::json::{Node, without_trailing_commas};
-use crate::diagnostic::{Result, unknown_name_message};
+use super::input_type::{CUBEMAP_FACES, ImportedFile, InputType, parse_input_type};
+use super::json::{NamedNode, Node, without_trailing_commas};
+use super::names;
+use crate::diagnostic::Result;
 use crate::limits;
-use crate::project::parameters::{Control, Scalar, Value, Widget};
 use crate::syntax::source::{FileId, SourceSpan, Sources};
 
-const TYPES: [&str; 9] = [
-    "float", "bool", "long", "point2D", "color", "event", "image", "audio", "audioFFT",
-];
-/// The samples or bands that a sound has where the header does not say.
-const SOUND_WIDTH: u32 = 512;
-
+/// The contents of an ISF header.
 #[derive(Default)]
 pub struct Header {
-    pub inputs: Vec<Declared>,
-    /// At least one.
-    pub passes: Vec<PassEntry>,
-    /// Where it spells the names of its inputs and buffers.
-    pub names: Vec<SourceSpan>,
+    /// The entries of `INPUTS`, followed by the entries of `IMPORTED`.
+    pub inputs: Vec<HeaderInput>,
+    /// The entries of `PASSES`. There is always at least one.
+    pub passes: Vec<HeaderPass>,
+    /// Every location in the header where the name of an input or of a buffer appears.
+    pub name_spans: Vec<SourceSpan>,
 }
 
-pub struct Declared {
+/// One input or imported image of an ISF header.
+pub struct HeaderInput {
     pub name: String,
-    pub place: SourceSpan,
+    pub span: SourceSpan,
     pub label: String,
-    pub kind: Kind,
+    pub ty: InputType,
 }
 
-pub enum Kind {
-    Value {
-        default: Value,
-        control: Control,
-        literals: Vec<SourceSpan>,
-    },
-    Image,
-    Sound {
-        is_spectrum: bool,
-        width: u32,
-    },
-    /// With the name of each file, of which a cubemap has six.
-    Imported(Vec<(String, SourceSpan)>),
-}
-
+/// One pass of an ISF header.
 #[derive(Clone, Default)]
-pub struct PassEntry {
+pub struct HeaderPass {
+    /// The name of the buffer that the pass renders to.
     pub target: Option<String>,
+    /// Whether the buffer keeps its contents from one frame to the next.
     pub is_persistent: bool,
+    /// Whether the buffer stores floats rather than 8 bits per channel.
     pub is_float: bool,
-    /// The formulas of its width and its height.
-    pub size: [Option<(String, SourceSpan)>; 2],
+    pub width: Option<SizeFormula>,
+    pub height: Option<SizeFormula>,
 }
 
-/// Where the JSON is, if the first block comment looks like it. Line comments may come before.
-pub fn find(text: &str) -> Option<Range<usize>> {
+/// The text of a pass's `WIDTH` or `HEIGHT`, such as `$WIDTH / 2`.
+#[derive(Clone)]
+pub struct SizeFormula {
+    pub text: String,
+    pub span: SourceSpan,
+}
+
+impl HeaderPass {
+    /// Whether the pass renders to the buffer called `buffer`.
+    pub fn writes(&self, buffer: &str) -> bool {
+        self.target.as_deref() == Some(buffer)
+    }
+
+    /// Whether the pass gives a `WIDTH` or a `HEIGHT`.
+    pub fn has_size(&self) -> bool {
+        self.width.is_some() || self.height.is_some()
+    }
+}
+
+/// Returns the byte range of the JSON in `text`, if `text` starts with a block comment whose contents start with `{`.
+/// Line comments may come before that comment.
+pub fn find_json_header(text: &str) -> Option<Range<usize>> {
     let mut rest = text.trim_start();
     while rest.starts_with("//") {
-        rest = rest[rest.find(['\n', '\r'])?..].trim_start();
+        let line_end = rest.find(['\n', '\r'])?;
+        rest = rest[line_end..].trim_start();
     }
-    let inside = rest
-        .strip_prefix("/*")
-        .filter(|inside| inside.trim_start().starts_with('{'))?;
-    let start = text.len() - inside.len();
-    Some(start..start + inside.find("*/").unwrap_or(inside.len()))
+    let contents = rest.strip_prefix("/*")?;
+    if !contents.trim_start().starts_with('{') {
+        return None;
+    }
+    let start = text.len() - contents.len();
+    let length = contents.find("*/").unwrap_or(contents.len());
+    Some(start..start + length)
 }
 
 impl Header {
-    pub fn read(sources: &Sources, file: FileId) -> Result<Self> {
-        let Range { start, end } = find(&sources[file].text).unwrap_or_default();
+    /// Parses the JSON header at the start of the ISF shader in `file`.
+    pub fn parse(sources: &Sources, file: FileId) -> Result<Self> {
+        let Range { start, end } = find_json_header(&sources[file].text).unwrap_or_default();
         let json = without_trailing_commas(&sources[file].text[start..end]);
-        let root = Node::parse(
-            sources,
-            &json,
-            SourceSpan {
-                file,
-                start: start as u32,
-                end: end as u32,
-            },
-        )?;
+        let span = SourceSpan {
+            file,
+            start: start as u32,
+            end: end as u32,
+        };
+        let root = Node::parse(sources, &json, span)?;
+
         let mut header = Self::default();
-        for input in root.objects("INPUTS")? {
+        for input in root.object_list("INPUTS")? {
             let name = input.get("NAME").ok_or_else(|| input.error("this input has no NAME"))?;
-            let label = input.get("LABEL").map(Node::words).unwrap_or_default();
-            header.declare(name.words(), name, label, kind(input)?)?;
+            let label = input.get("LABEL").map(Node::to_text).unwrap_or_default();
+            header.add_input(name.to_text(), name, label, parse_input_type(input)?)?;
         }
-        for (name, entry) in named(root, "IMPORTED")? {
-            let path = entry.get("PATH").ok_or_else(|| entry.error("this image has no PATH"))?;
-            let paths = path.items().unwrap_or(vec![path]);
-            if ![1, 6].contains(&paths.len()) {
-                return Err(path.error("a PATH is one file, or the six faces of a cubemap"));
-            }
-            header.declare(
-                name,
-                entry,
-                String::new(),
-                Kind::Imported(paths.iter().map(|path| (path.words(), path.place)).collect()),
-            )?;
+        for NamedNode { name, node } in root.named_entries("IMPORTED")? {
+            header.add_input(name, node, String::new(), parse_imported_image(node)?)?;
         }
 
-        let kept = named(root, "PERSISTENT_BUFFERS")?;
-        for pass in root.objects("PASSES")? {
+        let persistent_buffers = root.named_entries("PERSISTENT_BUFFERS")?;
+        for pass in root.object_list("PASSES")? {
             if header.passes.len() == limits::PASSES {
                 return Err(pass.error(format!("this is one pass more than the limit of {}", limits::PASSES)));
             }
-            let target = pass.get("TARGET").filter(|name| !name.words().is_empty());
-            let target = target.map(|name| identifier(name.words(), name)).transpose()?;
-            // Version 1 says some of it in the list of buffers.
-            let buffer = kept
-                .iter()
-                .find(|(name, _)| Some(name) == target.as_ref())
-                .map(|(_, entry)| *entry);
-            let side = |key| {
-                pass.get(key)
-                    .or_else(|| buffer?.get(key))
-                    .map(|formula| (formula.words(), formula.place))
-            };
-            header.passes.push(PassEntry {
-                is_persistent: buffer.is_some() || pass.is_on("PERSISTENT")?,
-                is_float: pass.is_on("FLOAT")? || buffer.map_or(Ok(false), |buffer| buffer.is_on("FLOAT"))?,
-                size: ["WIDTH", "HEIGHT"].map(side),
-                target,
-            });
+            header.passes.push(parse_pass(pass, &persistent_buffers)?);
         }
         if header.passes.is_empty() {
-            header.passes.push(PassEntry::default());
+            header.passes.push(HeaderPass::default());
         }
-        header.names = super::names::spellings(root, sources);
+        header.name_spans = names::find_name_spans(root, sources);
         Ok(header)
     }
 
-    fn declare(&mut self, name: String, at: Node, label: String, kind: Kind) -> Result<()> {
+    /// Returns the passes that render to the buffer called `buffer`.
+    pub fn passes_writing(&self, buffer: &str) -> Vec<&HeaderPass> {
+        self.passes.iter().filter(|pass| pass.writes(buffer)).collect()
+    }
+
+    /// Adds an input to the header. A duplicate name, an invalid name or one input too many is an error at `node`.
+    fn add_input(&mut self, name: String, node: Node, label: String, ty: InputType) -> Result<()> {
         if self.inputs.len() == limits::PARAMETERS {
-            return Err(at.error(format!(
-                "this is one input more than the limit of {}",
-                limits::PARAMETERS
-            )));
-        } else if self.inputs.iter().any(|input| input.name == name) {
-            return Err(at.error(format!("`{name}` is declared twice")));
+            let message = format!("this is one input more than the limit of {}", limits::PARAMETERS);
+            return Err(node.error(message));
         }
-        self.inputs.push(Declared {
-            name: identifier(name, at)?,
-            place: at.place,
+        if self.inputs.iter().any(|input| input.name == name) {
+            return Err(node.error(format!("`{name}` is declared twice")));
+        }
+        check_identifier(&name, node)?;
+        self.inputs.push(HeaderInput {
+            name,
+            span: node.span,
             label,
-            kind,
+            ty,
         });
         Ok(())
     }
 }
 
-/// A name becomes code, so it must be nothing but a name.
-fn identifier(name: String, at: Node) -> Result<String> {
-    let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+/// Parses an entry of an ISF header's `IMPORTED` list, whose `PATH` is one file or the six faces of a cubemap.
+fn parse_imported_image(entry: Node) -> Result<InputType> {
+    let path = entry.get("PATH").ok_or_else(|| entry.error("this image has no PATH"))?;
+    let paths = path.items_or_self();
+    if paths.len() != 1 && paths.len() != CUBEMAP_FACES {
+        return Err(path.error("a PATH is one file, or the six faces of a cubemap"));
+    }
+    let files = paths.iter().map(|path| ImportedFile {
+        path: path.to_text(),
+        span: path.span,
+    });
+    Ok(InputType::Imported(files.collect()))
+}
+
+/// Parses an entry of an ISF header's `PASSES` list. ISF 1 describes persistent buffers in a separate list,
+/// `persistent_buffers`, whose entry for the pass's target supplies any properties that the pass itself lacks.
+fn parse_pass(pass: Node, persistent_buffers: &[NamedNode]) -> Result<HeaderPass> {
+    let mut target = None;
+    if let Some(node) = pass.get("TARGET") {
+        let name = node.to_text();
+        if !name.is_empty() {
+            check_identifier(&name, node)?;
+            target = Some(name);
+        }
+    }
+    let buffer = persistent_buffers
+        .iter()
+        .find(|buffer| Some(&buffer.name) == target.as_ref())
+        .map(|buffer| buffer.node);
+
+    let is_persistent = buffer.is_some() || pass.flag("PERSISTENT")?;
+    let mut is_float = pass.flag("FLOAT")?;
+    if !is_float && let Some(buffer) = buffer {
+        is_float = buffer.flag("FLOAT")?;
+    }
+    let size_formula = |key| {
+        let formula = pass.get(key).or_else(|| buffer?.get(key))?;
+        Some(SizeFormula {
+            text: formula.to_text(),
+            span: formula.span,
+        })
+    };
+    Ok(HeaderPass {
+        target,
+        is_persistent,
+        is_float,
+        width: size_formula("WIDTH"),
+        height: size_formula("HEIGHT"),
+    })
+}
+
+/// Returns an error at `node` unless `name` is a GLSL identifier. Names from the header are pasted into code, so
+/// anything else could inject code.
+fn check_identifier(name: &str, node: Node) -> Result<()> {
+    let is_identifier = name.starts_with(|first: char| !first.is_ascii_digit())
         && name
             .chars()
-            .all(|letter| letter.is_ascii_alphanumeric() || letter == '_');
-    if is_name {
-        Ok(name)
+            .all(|character| character.is_ascii_alphanumeric() || character == '_');
+    if is_identifier {
+        Ok(())
     } else {
-        Err(at.error(format!("`{name}` cannot be a name in GLSL; use letters, digits and _")))
+        Err(node.error(format!("`{name}` cannot be a name in GLSL; use letters, digits and _")))
     }
-}
-
-/// What an object holds by name, or a list of names, or a list of objects that each have a `NAME`.
-pub fn named<'a>(root: Node<'a>, key: &str) -> Result<Vec<(String, Node<'a>)>> {
-    let Some(all) = root.get(key) else {
-        return Ok(Vec::new());
-    };
-    let listed = || {
-        Some(
-            all.items()?
-                .into_iter()
-                .map(|item| (item.get("NAME").unwrap_or(item).words(), item))
-                .collect(),
-        )
-    };
-    let entries = all.fields().map(|fields| fields.into_iter().collect()).or_else(listed);
-    let mut entries: Vec<_> = entries.ok_or_else(|| all.error(format!("{key} must be an object or a list")))?;
-    entries.sort_by_key(|(_, entry)| entry.place.start);
-    Ok(entries)
-}
-
-fn kind(input: Node) -> Result<Kind> {
-    let ty = input.get("TYPE").ok_or_else(|| input.error("this input has no TYPE"))?;
-    let (scalar, length) = match ty.words().as_str() {
-        "image" => return Ok(Kind::Image),
-        name @ ("audio" | "audioFFT") => {
-            let width = input
-                .get("MAX")
-                .map(Node::number)
-                .transpose()?
-                .map_or(SOUND_WIDTH, |most| most as u32);
-            return Ok(Kind::Sound {
-                is_spectrum: name == "audioFFT",
-                width: width.clamp(1, limits::IMAGE_SIDE),
-            });
-        }
-        "float" => (Scalar::Float, 1),
-        "point2D" => (Scalar::Float, 2),
-        "color" => (Scalar::Float, 4),
-        "long" => (Scalar::Int, 1),
-        "bool" | "event" => (Scalar::Bool, 1),
-        other => return Err(ty.error(unknown_name_message("TYPE", other, TYPES))),
-    };
-    let zero = Value {
-        scalar,
-        numbers: vec![0.0; length],
-    };
-    let parts = |key| input.get(key).map(|value| value.items().unwrap_or(vec![value]));
-    let numbers = |key| {
-        parts(key)
-            .map(|parts| parts.into_iter().map(Node::number).collect::<Result<Vec<_>>>())
-            .transpose()
-    };
-    let (least, most) = (numbers("MIN")?, numbers("MAX")?);
-    let ranged = least
-        .as_ref()
-        .zip(most.as_ref())
-        .and_then(|(least, most)| Control::from_range(&zero, least, most, None).ok());
-    let end = |end: &Option<Vec<f64>>| end.as_ref().and_then(|end| end.first().copied());
-    let (bottom, top) = end(&least).zip(end(&most)).unwrap_or((0.0, 1.0));
-
-    let mut default = numbers("DEFAULT")?;
-    let mut control = ranged.unwrap_or_default();
-    match (ty.words().as_str(), default.as_deref_mut()) {
-        ("float", Some([value])) => *value = value.max(bottom).min(top),
-        ("float", None) => default = Some(vec![bottom.midpoint(top)]),
-        ("long", Some([value])) => *value = value.trunc(),
-        ("bool", Some([value])) => *value = (*value != 0.0).into(),
-        ("bool", None) => default = Some(vec![1.0]),
-        ("event", _) => default = None,
-        ("color", Some([red, green, blue])) => default = Some(vec![*red, *green, *blue, 1.0]),
-        _ => {}
-    }
-    let unfit = || {
-        input
-            .get("DEFAULT")
-            .unwrap_or(input)
-            .error(format!("this DEFAULT must be {}", zero.describe_type()))
-    };
-    let default = default
-        .map_or(Some(zero.clone()), |numbers| zero.with_numbers(&numbers))
-        .ok_or_else(unfit)?;
-    match ty.words().as_str() {
-        "color" => control = Control::COLOR,
-        "point2D" => control.widget = Some(Widget::Point),
-        "event" => control.widget = Some(Widget::Event),
-        "long" if input.get("VALUES").is_some() => {
-            let labels = parts("LABELS").unwrap_or_default();
-            let label = |index: usize, value: f64| labels.get(index).map_or(value.to_string(), |label| label.words());
-            let values = numbers("VALUES")?
-                .unwrap_or_default()
-                .into_iter()
-                .map(f64::trunc)
-                .enumerate();
-            control.widget = Some(Widget::Menu(
-                values.map(|(index, value)| (value, label(index, value))).collect(),
-            ));
-        }
-        "float" | "long" if control.range.is_none() => {
-            control = Control::guess("", &default, if scalar == Scalar::Float { "[0, 1]" } else { "" });
-        }
-        _ => {}
-    }
-    let literals = parts("DEFAULT")
-        .filter(|parts| parts.len() == length)
-        .unwrap_or_default();
-    Ok(Kind::Value {
-        default,
-        control,
-        literals: literals.into_iter().map(|literal| literal.place).collect(),
-    })
 }

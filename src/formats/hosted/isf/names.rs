@@ -1,66 +1,80 @@
-//! Finds where an ISF header spells the names of its inputs and buffers, so that an editor can rename them.
+//! Finds where the names of inputs and buffers appear in an ISF header, so that an editor can rename them.
 
-use super::header::named;
-use super::json::Node;
+use super::json::{NamedNode, Node};
 use crate::syntax::source::{SourceSpan, Sources};
 
-/// The place of each name in the header `root`, without quotes or `$`.
-pub fn spellings(root: Node, sources: &Sources) -> Vec<SourceSpan> {
-    let mut places = Vec::new();
-    let mut buffers = root.objects("PASSES").unwrap_or_default();
-    for input in root.objects("INPUTS").unwrap_or_default() {
-        places.extend(input.get("NAME").and_then(|name| unquoted(name, sources)));
-    }
-    for pass in &buffers {
-        places.extend(pass.get("TARGET").and_then(|name| unquoted(name, sources)));
-    }
+/// Returns the location of every name of an input or a buffer in the ISF header `root`, including the names in size
+/// formulas. The locations exclude quotes and `$` signs.
+pub fn find_name_spans(root: Node, sources: &Sources) -> Vec<SourceSpan> {
+    let passes = root.object_list("PASSES").unwrap_or_default();
+    let inputs = root.object_list("INPUTS").unwrap_or_default();
+    let input_names = inputs.iter().filter_map(|input| input.get("NAME"));
+    let target_names = passes.iter().filter_map(|pass| pass.get("TARGET"));
+    let mut spans: Vec<_> = input_names
+        .chain(target_names)
+        .filter_map(|name| string_contents_span(name, sources))
+        .collect();
+
+    // These are the objects that may have a `WIDTH` and a `HEIGHT`.
+    let mut sized_objects = passes;
     for list in ["IMPORTED", "PERSISTENT_BUFFERS"] {
-        let is_object = root.get(list).and_then(Node::fields).is_some();
-        for (name, entry) in named(root, list).unwrap_or_default() {
-            places.extend(if is_object {
-                key_before(entry, &name, sources)
+        let names_are_keys = root.get(list).and_then(Node::fields).is_some();
+        for NamedNode { name, node } in root.named_entries(list).unwrap_or_default() {
+            let span = if names_are_keys {
+                key_span(node, &name, sources)
             } else {
-                unquoted(entry.get("NAME").unwrap_or(entry), sources)
-            });
-            buffers.push(entry);
+                string_contents_span(node.get("NAME").unwrap_or(node), sources)
+            };
+            if let Some(span) = span {
+                spans.push(span);
+            }
+            sized_objects.push(node);
         }
     }
-    for buffer in buffers {
-        for formula in ["WIDTH", "HEIGHT"].into_iter().filter_map(|side| buffer.get(side)) {
-            places.extend(variables(formula.place, sources));
+
+    for object in sized_objects {
+        for formula in ["WIDTH", "HEIGHT"].into_iter().filter_map(|side| object.get(side)) {
+            spans.extend(formula_variable_spans(formula.span, sources));
         }
     }
-    places
+    spans
 }
 
-fn part(whole: SourceSpan, start: usize, length: usize) -> SourceSpan {
-    let start = whole.start + start as u32;
+/// Returns the span of `length` bytes that starts `offset` bytes after the start of `outer`.
+fn subspan(outer: SourceSpan, offset: usize, length: usize) -> SourceSpan {
+    let start = outer.start + offset as u32;
     SourceSpan {
         start,
         end: start + length as u32,
-        ..whole
+        ..outer
     }
 }
 
-/// The contents of a string. None for any other value.
-fn unquoted(string: Node, sources: &Sources) -> Option<SourceSpan> {
-    let inside = sources.text(string.place).strip_prefix('"')?.strip_suffix('"')?;
-    Some(part(string.place, 1, inside.len()))
+/// Returns the location of the text between the quotes of a JSON string, or None if `string` is another kind of value.
+fn string_contents_span(string: Node, sources: &Sources) -> Option<SourceSpan> {
+    let contents = sources.text(string.span).strip_prefix('"')?.strip_suffix('"')?;
+    Some(subspan(string.span, 1, contents.len()))
 }
 
-/// The key of an object's `value`.
-fn key_before(value: Node, key: &str, sources: &Sources) -> Option<SourceSpan> {
-    let before = &sources[value.place.file].text[..value.place.start as usize];
-    let quote = before.rfind(&format!("\"{key}\""))?;
-    Some(part(SourceSpan::start_of(value.place.file), quote + 1, key.len()))
+/// Returns the location of `key`, without its quotes, in the JSON object field whose value is `value`. The key is found
+/// by searching backwards from the value.
+fn key_span(value: Node, key: &str, sources: &Sources) -> Option<SourceSpan> {
+    let before_value = &sources[value.span.file].text[..value.span.start as usize];
+    let opening_quote = before_value.rfind(&format!("\"{key}\""))?;
+    Some(subspan(
+        SourceSpan::start_of(value.span.file),
+        opening_quote + 1,
+        key.len(),
+    ))
 }
 
-/// Each `$name` in a formula.
-fn variables(formula: SourceSpan, sources: &Sources) -> impl Iterator<Item = SourceSpan> {
+/// Returns the location of the name in each `$name` of the size formula at `formula`.
+fn formula_variable_spans(formula: SourceSpan, sources: &Sources) -> impl Iterator<Item = SourceSpan> {
     let text = sources.text(formula);
     text.match_indices('$').map(move |(dollar, _)| {
         let rest = &text[dollar + 1..];
-        let after = rest.trim_start_matches(|letter: char| letter.is_ascii_alphanumeric() || letter == '_');
-        part(formula, dollar + 1, rest.len() - after.len())
+        let after_name =
+            rest.trim_start_matches(|character: char| character.is_ascii_alphanumeric() || character == '_');
+        subspan(formula, dollar + 1, rest.len() - after_name.len())
     })
 }

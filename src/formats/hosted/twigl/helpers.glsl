@@ -8,10 +8,10 @@ vec3 hsv(float hue, float saturation, float value) {
     return value * mix(vec3(1.0), pure, saturation);
 }
 
-// Turns anticlockwise.
+// The matrix that rotates anticlockwise by an angle in radians.
 mat2 rotate2D(float angle) { return mat2(cos(angle), sin(angle), -sin(angle), cos(angle)); }
 
-// Turns about an axis of any length.
+// The matrix that rotates by an angle in radians about an axis, which need not be normalised.
 mat3 rotate3D(float angle, vec3 axis) {
     vec3 unit = normalize(axis);
     mat3 across = mat3(0.0, unit.z, -unit.y, -unit.z, 0.0, unit.x, unit.y, -unit.x, 0.0);
@@ -20,22 +20,23 @@ mat3 rotate3D(float angle, vec3 axis) {
 
 // A random number from 0 to 1.
 float fsnoise(vec2 seed) { return fract(sin(dot(seed, vec2(12.9898, 78.233))) * 43758.5453); }
-// The same, for GPUs with fewer digits.
+// A random number from 0 to 1, computed with smaller constants for GPUs of low precision.
 float fsnoiseDigits(vec2 seed) { return fract(sin(dot(seed, vec2(0.129898, 0.78233))) * 437.585453); }
 
 // Simplex noise by the formulas of McEwan, Sheets, Gustavson and Richardson, "Efficient computational noise in GLSL".
 float twigl_permute(float x) { x *= 34.0 * x + 1.0; return x - floor(x * (1.0 / 289.0)) * 289.0; }
-float twigl_corner(float reach, vec4 offset, vec4 gradient) {
-    float weight = max(reach - dot(offset, offset), 0.0);
+// The contribution of one simplex corner, from the offset to that corner and the corner's gradient.
+float twigl_corner(float radiusSquared, vec4 offset, vec4 gradient) {
+    float weight = max(radiusSquared - dot(offset, offset), 0.0);
     weight *= weight;
     return weight * weight * dot(gradient, offset) * (1.79284291400159 - 0.85373472095314 * dot(gradient, gradient));
 }
 
-// Smooth noise from -1 to 1.
-float snoise2D(vec2 place) {
+// 2D simplex noise, from -1 to 1.
+float snoise2D(vec2 position) {
     const float SKEW = 0.366025403784439, UNSKEW = 0.211324865405187;
-    vec2 cell = floor(place + (place.x + place.y) * SKEW);
-    vec2 inside = place - cell + (cell.x + cell.y) * UNSKEW;
+    vec2 cell = floor(position + (position.x + position.y) * SKEW);
+    vec2 inside = position - cell + (cell.x + cell.y) * UNSKEW;
     vec2 rank = inside.x > inside.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
     float sum = 0.0;
     for (int corner = 0; corner < 3; corner++) {
@@ -47,10 +48,10 @@ float snoise2D(vec2 place) {
     return 130.0 * sum;
 }
 
-// Smooth noise from -1 to 1.
-float snoise3D(vec3 place) {
-    vec3 cell = floor(place + dot(place, vec3(1.0 / 3.0)));
-    vec3 inside = place - cell + dot(cell, vec3(1.0 / 6.0));
+// 3D simplex noise, from -1 to 1.
+float snoise3D(vec3 position) {
+    vec3 cell = floor(position + dot(position, vec3(1.0 / 3.0)));
+    vec3 inside = position - cell + dot(cell, vec3(1.0 / 6.0));
     vec3 leads = step(inside.yzx, inside), rank = leads + 1.0 - leads.zxy;
     float sum = 0.0;
     for (int corner = 0; corner < 4; corner++) {
@@ -64,11 +65,11 @@ float snoise3D(vec3 place) {
     return 42.0 * sum;
 }
 
-// Smooth noise from -1 to 1.
-float snoise4D(vec4 place) {
+// 4D simplex noise, from -1 to 1.
+float snoise4D(vec4 position) {
     const float SKEW = 0.309016994374947, UNSKEW = 0.138196601125011;
-    vec4 cell = floor(place + dot(place, vec4(SKEW)));
-    vec4 inside = place - cell + dot(cell, vec4(UNSKEW)), rank = vec4(0.0);
+    vec4 cell = floor(position + dot(position, vec4(SKEW)));
+    vec4 inside = position - cell + dot(cell, vec4(UNSKEW)), rank = vec4(0.0);
     for (int one = 0; one < 4; one++)
         for (int other = 0; other < one; other++) rank[inside[other] >= inside[one] ? other : one] += 1.0;
     float sum = 0.0;

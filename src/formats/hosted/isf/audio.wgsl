@@ -1,8 +1,10 @@
-// Lays a row of a sound channel out as ISF's image. ROW is declared before this.
+// Resamples one row of a 512-wide audio texture to the width of an ISF audio image. The importer declares ROW before
+// this code: it is 0 for the spectrum and 1 for the waveform.
 fn mainImage(pixel: vec2f) -> vec4f {
     let span = 512.0 / iResolution.x;
     let first = i32(floor(pixel.x) * span);
-    // A band is the mean of those that it covers, and the mean of a wave would be silence.
+    // A spectrum pixel averages all the bins that it covers. A waveform is point-sampled, since averaging would silence
+    // it.
     let count = select(1, max(i32(span), 1), ROW == 0);
     var sum = 0.0;
     for (var index = 0; index < count; index++) {

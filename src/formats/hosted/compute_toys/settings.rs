@@ -1,4 +1,4 @@
-//! The JSON that the site keeps beside a shader: its sliders, its textures, and the depth of its pass textures.
+//! Reads the JSON file that accompanies a compute.toys shader, which has the shader's sliders and textures.
 
 use serde::Deserialize;
 
@@ -8,14 +8,17 @@ use crate::limits;
 use crate::syntax::files::decode;
 use crate::syntax::source::{FileId, Origin};
 
+/// The settings of a compute.toys shader that are not part of its code.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     pub uniforms: Vec<Slider>,
     pub textures: Vec<Texture>,
+    /// Whether `pass_in` and `pass_out` store 32-bit floats rather than 16-bit ones.
     pub float32_enabled: bool,
 }
 
+/// A float uniform, which the shader reads as `custom.NAME`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Slider {
@@ -27,6 +30,7 @@ pub struct Slider {
 
 #[derive(Deserialize)]
 pub struct Texture {
+    /// The URL or the path of the image.
     #[serde(default)]
     pub img: String,
 }
@@ -38,8 +42,9 @@ struct Document {
 }
 
 impl Settings {
-    /// A shader that has no such file has none.
-    pub fn beside(loading: &mut LoadContext, file: FileId) -> Result<Self> {
+    /// Reads the `.json` file that has the same name as the compute.toys shader in `file`. If there is no such file,
+    /// returns empty settings.
+    pub fn load_beside(loading: &mut LoadContext, file: FileId) -> Result<Self> {
         let Origin::Disk(shader) = &loading.files.sources[file].origin else {
             return Ok(Self::default());
         };

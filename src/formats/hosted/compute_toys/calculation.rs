@@ -1,25 +1,27 @@
-//! `#calcdefine`, and the constants that follow from the canvas's size.
+//! Evaluates compute.toys's `#calcdefine` directive, which defines a macro as the value of an arithmetic expression.
 
 use crate::formats::formula::{self, Arithmetic};
 use crate::plan::Formula;
 use crate::syntax::Code;
 use crate::syntax::lexer::{Token, TokenKind};
 
-/// The functions that make the site evaluate a whole expression in floats.
+/// The functions that make compute.toys evaluate a whole expression in floats.
 const FLOAT_FUNCTIONS: [&str; 8] = ["floor", "ceil", "round", "sqrt", "log2", "pow", "float", "f32"];
 
-/// A name that stands for a value which is known only once the canvas has a size.
+/// A named constant whose value depends on the size of the canvas, and so is not known until the shader is compiled.
 struct CanvasConstant {
     name: String,
     formula: Formula,
     arithmetic: Arithmetic,
 }
 
+/// Evaluates `#calcdefine` expressions, and collects the constants that depend on the size of the canvas.
 pub struct Calculator {
     constants: Vec<CanvasConstant>,
 }
 
 impl Calculator {
+    /// Creates a calculator that knows the built-in constants `SCREEN_WIDTH` and `SCREEN_HEIGHT`.
     pub fn new() -> Self {
         let side = |name: &str, formula| CanvasConstant {
             name: name.into(),
@@ -34,43 +36,46 @@ impl Calculator {
         }
     }
 
-    /// Returns the value of a `#calcdefine` as a literal, or as the name of a new canvas constant.
+    /// Evaluates the expression of a `#calcdefine`, and returns the text that the macro expands to. That text is a
+    /// literal, or the name of a new constant if the value depends on the size of the canvas.
     ///
-    /// As on the site, one float anywhere in the expression makes every number in it a float.
+    /// As on compute.toys, one float anywhere in the expression makes every number in it a float.
     pub fn calculate(&mut self, tokens: &[Token]) -> Result<String, String> {
         let arithmetic = if tokens.iter().any(|token| self.is_float(token)) {
             Arithmetic::Float
         } else {
             Arithmetic::Integer
         };
-        let mut value_of = |name: &str| match self.constant(name) {
+        let mut resolve_name = |name: &str| match self.constant(name) {
             Some(constant) => Ok(constant.formula.clone()),
-            None => Err(format!("`{name}` is no macro")),
+            None => Err(format!("`{name}` is not a macro")),
         };
-        match (
-            formula::parse_with(&text_of(tokens), arithmetic, &mut value_of)?,
-            arithmetic,
-        ) {
-            (Formula::Number(number), Arithmetic::Integer) => Ok(number.to_string()),
-            (Formula::Number(number), Arithmetic::Float) => Ok(format!("{number:?}")),
-            (formula, _) => {
-                let name = format!("toy_constant_{}", self.constants.len());
-                self.constants.push(CanvasConstant {
-                    name: name.clone(),
-                    formula,
-                    arithmetic,
-                });
-                Ok(name)
-            }
+        let formula = formula::parse_with(&join_tokens(tokens), arithmetic, &mut resolve_name)?;
+
+        if let Formula::Number(number) = formula {
+            return Ok(match arithmetic {
+                Arithmetic::Integer => number.to_string(),
+                // The debug format keeps the decimal point of a whole number.
+                Arithmetic::Float => format!("{number:?}"),
+            });
         }
+        let name = format!("toy_constant_{}", self.constants.len());
+        self.constants.push(CanvasConstant {
+            name: name.clone(),
+            formula,
+            arithmetic,
+        });
+        Ok(name)
     }
 
-    /// Makes each use of a float constant a float, also at a canvas size for which its value is whole.
-    pub fn keep_floats(&self, code: &Code) -> Code {
+    /// Multiplies each use of a float canvas constant in `code` by 1.0. The constant is later replaced with a literal,
+    /// which would be an integer at any canvas size where its value is whole.
+    pub fn force_float_constants(&self, code: &Code) -> Code {
         code.edited(|edits| {
             for (at, token) in code.iter().enumerate() {
                 if self.is_float_constant(&token.text) {
-                    edits.insert(at, "(1.0 *").insert(at + 1, ")");
+                    edits.insert(at, "(1.0 *");
+                    edits.insert(at + 1, ")");
                 }
             }
         })
@@ -91,6 +96,7 @@ impl Calculator {
             .is_some_and(|constant| constant.arithmetic == Arithmetic::Float)
     }
 
+    /// Whether `token` makes its expression a float one: it is a float literal, a float function or a float constant.
     fn is_float(&self, token: &Token) -> bool {
         let text = token.text.as_str();
         match token.kind {
@@ -100,8 +106,9 @@ impl Calculator {
     }
 }
 
-/// Joins `tokens`, with a space only between two words or numbers, so that `* *` becomes the site's `**`.
-fn text_of(tokens: &[Token]) -> String {
+/// Joins `tokens`, with a space only between two words or numbers, so that `* *` becomes compute.toys's power
+/// operator `**`.
+fn join_tokens(tokens: &[Token]) -> String {
     let mut text = String::new();
     let mut follows_word = false;
     for token in tokens {

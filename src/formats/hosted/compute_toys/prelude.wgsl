@@ -4,11 +4,11 @@ struct DispatchInfo { id: u32 }
 
 // Seconds since the start, seconds that the last frame took, and the frame's number.
 var<private> time: Time;
-// In pixels from the top left.
+// The mouse's state. Positions are in pixels from the top left.
 var<private> mouse: Mouse;
-// Which repeat of the entry point this is.
+// The index of this dispatch among the entry point's dispatches in one frame.
 var<private> dispatch: DispatchInfo;
-// The sliders.
+// The values of the sliders.
 var<private> custom: Custom;
 
 var channel0: texture_2d<f32>;
@@ -23,30 +23,33 @@ var toy_keyboard: texture_2d<f32>;
 
 // Whether the key of this JavaScript keyCode is held.
 fn keyDown(code: u32) -> bool { return code < 256u && textureLoad(toy_keyboard, vec2u(code, 0u), 0).r > 0.5; }
-// A bit for each keyCode.
+// One bit for each JavaScript keyCode, which is set while that key is held.
 var<private> _keyboard: array<vec4u, 2>;
+// Fills `_keyboard` from the keyboard texture.
 fn toy_read_keys() {
     for (var code = 0u; code < 256u; code++) { _keyboard[code / 128u][code / 32u % 4u] |= u32(keyDown(code)) << (code % 32u); }
 }
-// Whether this is its subgroup's first invocation. naga lacks it.
+// Whether this is its subgroup's first invocation. naga lacks this built-in function.
 fn subgroupElect() -> bool { return subgroupExclusiveAdd(1u) == 0u; }
-// It does nothing.
+// Accepts compute.toys's assertions, and ignores them.
 fn assert(index: i32, holds: bool) {}
-// textureLoad as Chrome has it: an index that is out of range, negative ones too, reads the last texel, layer or level.
+// Loads a texel as Chrome's textureLoad does: an index that is out of range, or negative, reads the last texel or
+// level.
 fn toy_load(image: texture_2d<f32>, pixel: vec2i, level: i32) -> vec4f {
     let valid_level = min(u32(level), textureNumLevels(image) - 1u);
     return textureLoad(image, min(vec2u(pixel), textureDimensions(image, valid_level) - 1u), valid_level);
 }
+// Loads a texel from one of four layers. An index that is out of range, or negative, reads the last texel or layer.
 fn toy_load_layer(image: texture_2d_array<f32>, pixel: vec2i, layer: i32, level: i32) -> vec4f {
     return textureLoad(image, min(vec2u(pixel), textureDimensions(image) - 1u), min(u32(layer), 3u), 0);
 }
-// Writes one of four layers, for later dispatches to read.
+// Writes a pixel in one of four layers, for later dispatches to read.
 fn passStore(layer: i32, pixel: vec2i, value: vec4f) { textureStore(pass_out, pixel, layer, value); }
-// Reads what an earlier dispatch has stored.
+// Reads a pixel that an earlier dispatch has stored with passStore.
 fn passLoad(layer: i32, pixel: vec2i, level: i32) -> vec4f {
     return toy_load_layer(pass_in, pixel, layer, level);
 }
-// The same, filtered, at a place that repeats from 0 to 1.
+// Samples a layer that an earlier dispatch has stored, with bilinear filtering. `uv` repeats outside 0 to 1.
 fn passSampleLevelBilinearRepeat(layer: i32, uv: vec2f, level: f32) -> vec4f {
     if toy_has_full_floats { return textureSampleLevel(pass_in, bilinear_repeat, uv, layer, 0.0); }
     return textureSampleLevel(pass_in, bilinear, fract(uv), layer, 0.0);
