@@ -18,7 +18,7 @@ vec3 toSun() {
     return hsDirection(2.75, SUN_HEIGHT);
 }
 
-// Noise less height: above 0 in a cloud. It is solid at y = 0 and clear above TOP, with billows between.
+// Noise minus height, which is above 0 inside a cloud. It is solid at y = 0 and clear above TOP, with billows between.
 float cloud(vec3 p, int octaves) {
     vec3 q = 0.9 * hsRotateY(p, 0.6) + vec3(0.02, -0.02, 0.0) * iTime;
     float excess = 0.55 * hsNoise3(q) + COVER - 0.95 * p.y / TOP;
@@ -44,7 +44,7 @@ vec3 hsScatter(vec3 p, vec3 direction) {
 }
 
 vec3 lightAt(vec3 p, vec3 direction) {
-    // Three rough looks toward the sun: at this crease, at this billow, and at the next bank of cloud.
+    // Three rough density samples toward the sun: at this crease, at this billow, and at the next bank of cloud.
     float depth = 9.0 * max(cloud(p + 0.02 * toSun(), 5), 0.0);
     depth += 12.0 * max(cloud(p + 0.07 * toSun(), 4) - 0.008, 0.0);
     depth += 24.0 * max(cloud(p + 0.35 * toSun(), 2) - 0.14, 0.0);
@@ -70,7 +70,7 @@ float skipClearAir(HsRay ray, float start, float end) {
     return t < end ? clear : end;
 }
 
-// The light that the clouds add along a ray (rgb), and the share of the sky that they let through (a).
+// The light that the clouds add along a ray (rgb), and the fraction of the sky that they let through (a).
 vec4 marchClouds(HsRay ray) {
     float t = hsRayPlane(ray, vec3(0.0, 1.0, 0.0), TOP);
     vec3 color = vec3(0.0);

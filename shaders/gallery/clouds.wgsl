@@ -18,7 +18,7 @@ fn toSun() -> vec3f {
     return hsDirection(2.75, SUN_HEIGHT);
 }
 
-// Noise less height: above 0 in a cloud. It is solid at y = 0 and clear above TOP, with billows between.
+// Noise minus height, which is above 0 inside a cloud. It is solid at y = 0 and clear above TOP, with billows between.
 fn cloud(p: vec3f, octaves: i32) -> f32 {
     var q = 0.9 * hsRotateY(p, 0.6) + vec3f(0.02, -0.02, 0.0) * iTime;
     var excess = 0.55 * hsNoise3(q) + COVER - 0.95 * p.y / TOP;
@@ -44,7 +44,7 @@ fn hsScatter(p: vec3f, direction: vec3f) -> vec3f {
 }
 
 fn lightAt(p: vec3f, direction: vec3f) -> vec3f {
-    // Three rough looks toward the sun: at this crease, at this billow, and at the next bank of cloud.
+    // Three rough density samples toward the sun: at this crease, at this billow, and at the next bank of cloud.
     var depth = 9.0 * max(cloud(p + 0.02 * toSun(), 5), 0.0);
     depth += 12.0 * max(cloud(p + 0.07 * toSun(), 4) - 0.008, 0.0);
     depth += 24.0 * max(cloud(p + 0.35 * toSun(), 2) - 0.14, 0.0);
@@ -70,7 +70,7 @@ fn skipClearAir(ray: HsRay, start: f32, end: f32) -> f32 {
     return select(end, clear, t < end);
 }
 
-// The light that the clouds add along a ray (rgb), and the share of the sky that they let through (a).
+// The light that the clouds add along a ray (rgb), and the fraction of the sky that they let through (a).
 fn marchClouds(ray: HsRay) -> vec4f {
     var t = hsRayPlane(ray, vec3f(0.0, 1.0, 0.0), TOP);
     var color = vec3f(0.0);

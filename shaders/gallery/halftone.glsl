@@ -13,12 +13,12 @@ vec4 inks(vec3 color) {
     return vec4((darkness - black) / max(1.0 - black, 0.001), black);
 }
 
-// The share of the pixel that an ink covers, where the picture asks for `amount` of it.
+// The fraction of the pixel that an ink covers, where the image asks for `amount` of it.
 float screen(vec2 fragCoord, float amount, float angle) {
-    // DOTS counts them along the height, so a print looks the same at any size.
+    // DOTS is the number of dots along the height, so a print looks the same at any size.
     float cell = max(iResolution.y / DOTS, 3.0);
     vec2 p = 6.2831853 * mat2(cos(angle), sin(angle), -sin(angle), cos(angle)) * fragCoord / cell;
-    // Dots grow from its pits, meet as a chequerboard, and leave round holes at its peaks.
+    // Dots grow from this pattern's minima, meet as a chequerboard, and leave round holes at its maxima.
     float threshold = 0.5 - 0.25 * (cos(p.x) + cos(p.y));
     float change = 1.5708 * length(sin(p)) / cell + 0.02;
     return clamp((amount * (1.0 + change) - threshold) / change, 0.0, 1.0);

@@ -13,12 +13,12 @@ fn inks(color: vec3f) -> vec4f {
     return vec4f((darkness - black) / max(1.0 - black, 0.001), black);
 }
 
-// The share of the pixel that an ink covers, where the picture asks for `amount` of it.
+// The fraction of the pixel that an ink covers, where the image asks for `amount` of it.
 fn screen(fragCoord: vec2f, amount: f32, angle: f32) -> f32 {
-    // DOTS counts them along the height, so a print looks the same at any size.
+    // DOTS is the number of dots along the height, so a print looks the same at any size.
     let cell = max(iResolution.y / DOTS, 3.0);
     let p = 6.2831853 * mat2x2f(cos(angle), sin(angle), -sin(angle), cos(angle)) * fragCoord / cell;
-    // Dots grow from its pits, meet as a chequerboard, and leave round holes at its peaks.
+    // Dots grow from this pattern's minima, meet as a chequerboard, and leave round holes at its maxima.
     let threshold = 0.5 - 0.25 * (cos(p.x) + cos(p.y));
     let change = 1.5708 * length(sin(p)) / cell + 0.02;
     return saturate((amount * (1.0 + change) - threshold) / change);

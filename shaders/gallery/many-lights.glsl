@@ -57,10 +57,10 @@ vec3 hsPixel(vec2 fragCoord) {
         vec3 p = hit.position;
         vec3 normal = hsNormal(p);
         HsMaterial material = hsPlastic(vec3(0.3 + 0.3 * hit.material), 40.0);
-        color = hsAmbient(material, normal, 2.0 * night, night); // Once, however many lights there are.
+        color = hsAmbient(material, normal, 2.0 * night, night); // Ambient light is added only once.
         for (int i = 0; i < 2 + LAMPS; i++) {
             HsLight light = lightAt(p, i);
-            // The shadow is the costly part, so skip it where the light does not reach.
+            // The shadow is the expensive part, so skip it where the light does not reach.
             if (hsLuminance(light.color) > 0.0) {
                 color += hsShade(material, light, normal, -ray.direction) * hsSoftShadow(p, normal, light, SHARPNESS);
             }

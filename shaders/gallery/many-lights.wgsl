@@ -57,10 +57,10 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
         let p = hit.position;
         let normal = hsNormal(p);
         let material = hsPlastic(vec3f(0.3 + 0.3 * hit.material), 40.0);
-        color = hsAmbient(material, normal, 2.0 * night, night); // Once, however many lights there are.
+        color = hsAmbient(material, normal, 2.0 * night, night); // Ambient light is added only once.
         for (var i = 0; i < 2 + LAMPS; i++) {
             let light = lightAt(p, i);
-            // The shadow is the costly part, so skip it where the light does not reach.
+            // The shadow is the expensive part, so skip it where the light does not reach.
             if hsLuminance(light.color) > 0.0 {
                 color += hsShade(material, light, normal, -ray.direction) * hsSoftShadow(p, normal, light, SHARPNESS);
             }

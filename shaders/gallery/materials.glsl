@@ -43,7 +43,7 @@ vec3 hsPixel(vec2 fragCoord) {
     HsRay ray = hsCameraRay(camera, panel.xy, size);
     HsLight lamp = hsDirectionalLight(hsDirection(-0.8 + 0.6 * sin(0.4 * iTime - 1.0), 0.6), 1.2 * LAMP);
 
-    // A metal is mostly a mirror, so follow the ray on; `weight` is the share of light left to find.
+    // A metal is mostly a mirror, so follow the ray on; `weight` is the fraction of light left to find.
     vec3 color = vec3(0.0);
     vec3 weight = vec3(1.0);
     float travelled = 0.0;

@@ -43,7 +43,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     var ray = hsCameraRay(camera, panel.xy, size);
     let lamp = hsDirectionalLight(hsDirection(-0.8 + 0.6 * sin(0.4 * iTime - 1.0), 0.6), 1.2 * LAMP);
 
-    // A metal is mostly a mirror, so follow the ray on; `weight` is the share of light left to find.
+    // A metal is mostly a mirror, so follow the ray on; `weight` is the fraction of light left to find.
     var color = vec3f(0.0);
     var weight = vec3f(1.0);
     var travelled = 0.0;

@@ -1,4 +1,4 @@
-// A tune from mainSound, and a lantern for each of its notes. Sound and picture read the same score.
+// A tune from mainSound, and a lantern for each of its notes. The audio and the image read the same score.
 #include <halfshade/camera>
 #include <halfshade/color>
 #include <halfshade/fog>

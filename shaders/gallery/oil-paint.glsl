@@ -1,4 +1,4 @@
-// A filter: strokes that follow the picture's edges and keep them sharp, after Kuwahara. Give it an --input.
+// A filter: strokes that follow the image's edges and keep them sharp, after Kuwahara. Give it an --input.
 #iChannel0 "input"
 #include <halfshade/color>
 #include <halfshade/noise>
@@ -10,7 +10,7 @@ const float BRISTLES = 0.5; // [0, 2]
 const int SECTORS = 8;
 const int TAPS = 12;
 
-// `p` is in heights of the picture, so the brush is the same at any size.
+// `p` is in heights of the image, so the brush is the same at any size.
 vec3 picture(vec2 p) {
     return textureLod(iChannel0, p * iResolution.y / iResolution.xy, 0.0).rgb;
 }

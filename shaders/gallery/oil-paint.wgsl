@@ -1,4 +1,4 @@
-// A filter: strokes that follow the picture's edges and keep them sharp, after Kuwahara. Give it an --input.
+// A filter: strokes that follow the image's edges and keep them sharp, after Kuwahara. Give it an --input.
 #iChannel0 "input"
 #include <halfshade/color>
 #include <halfshade/noise>
@@ -10,7 +10,7 @@ const BRISTLES = 0.5; // [0, 2]
 const SECTORS = 8;
 const TAPS = 12;
 
-// `p` is in heights of the picture, so the brush is the same at any size.
+// `p` is in heights of the image, so the brush is the same at any size.
 fn picture(p: vec2f) -> vec3f {
     return textureSampleLevel(iChannel0, iChannel0Sampler, p * iResolution.y / iResolution.xy, 0.0).rgb;
 }

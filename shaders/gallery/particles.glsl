@@ -8,7 +8,7 @@ const float SWIRLS = 1.7; // [0.5, 6]
 const vec3 WARM = vec3(1.0, 0.32, 0.08); // [color]
 const vec3 COOL = vec3(0.08, 0.4, 1.0); // [color]
 
-// Places are in half canvas heights from the middle.
+// Positions are in half canvas heights from the middle.
 struct Particle { vec2 position; float life; float warmth; };
 struct Light { uint warm; uint cool; };
 
@@ -17,7 +17,7 @@ struct Light { uint warm; uint cool; };
 #iStorage Light light[] cleared
 #iCompute advance COUNT
 
-// It blows along the contours of noise, so it never piles particles up.
+// The wind blows along the contours of noise, so it never piles particles up.
 vec2 wind(vec2 p) {
     vec2 drift = vec2(0.07 * iTime, 3.0);
     vec2 slope = hsNoiseSlope(SWIRLS * p + drift).yz + 0.4 * hsNoiseSlope(2.7 * SWIRLS * p - drift).yz;

@@ -8,7 +8,7 @@ const SWIRLS = 1.7; // [0.5, 6]
 const WARM = vec3f(1.0, 0.32, 0.08); // [color]
 const COOL = vec3f(0.08, 0.4, 1.0); // [color]
 
-// Places are in half canvas heights from the middle.
+// Positions are in half canvas heights from the middle.
 struct Particle { position: vec2f, life: f32, warmth: f32 }
 struct Light { warm: atomic<u32>, cool: atomic<u32> }
 
@@ -17,7 +17,7 @@ struct Light { warm: atomic<u32>, cool: atomic<u32> }
 #iStorage Light light[] cleared
 #iCompute advance COUNT
 
-// It blows along the contours of noise, so it never piles particles up.
+// The wind blows along the contours of noise, so it never piles particles up.
 fn wind(p: vec2f) -> vec2f {
     let drift = vec2f(0.07 * iTime, 3.0);
     let slope = hsNoiseSlope(SWIRLS * p + drift).yz + 0.4 * hsNoiseSlope(2.7 * SWIRLS * p - drift).yz;

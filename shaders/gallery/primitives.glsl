@@ -38,7 +38,7 @@ vec2 hsScene(vec3 p) {
     float index = cell.x + 4.0 * cell.y;
     float own = hsSphere(local, 0.87);
     if (own < 0.4) own = shape(int(index), hsRotateY(local, SPIN * iTime - 0.4));
-    // The shapes next door go unmeasured, so never promise more room than lies between here and them.
+    // The shapes in neighbouring cells are not measured, so the distance must not exceed the gap to them.
     float border = abs(0.5 * SPACING - max(abs(local.x), abs(local.z)));
     return vec2(min(own, max(border + 0.4, p.y - 1.2)), index + 1.0);
 }
@@ -63,7 +63,7 @@ vec3 hsPixel(vec2 fragCoord) {
     HsMaterial material = hsMatte(vec3(0.42, 0.38, 0.33) * (0.4 + 0.6 * exp(-0.03 * dot(p, p))));
     if (hit.material > 0.0) material = hsPlastic(paint(hit.material - 1.0), 70.0);
     HsLight sun = hsDirectionalLight(toSun, hsSunlight(toSun));
-    sun.distance = 2.2; // By then a shadow ray is above all the shapes.
+    sun.distance = 2.2; // After this distance, a shadow ray is above all the shapes.
     vec3 color = hsShade(material, sun, normal, -ray.direction) * hsSoftShadow(p, normal, sun, SHARPNESS);
     color += material.ambient * hsSkyLight(normal, toSun) * hsOcclusion(p, normal, 0.4);
     return hsAces(mix(color, hsHaze(ray.direction, toSun), hsFogSmooth(hit.distance, 10.0, 50.0)));
@@ -97,7 +97,7 @@ void writeNearestName(vec2 fragCoord) {
             anchor = pixel;
         }
     }
-    // Once to measure it, and again to centre it.
+    // The name is written twice: once to measure it, and again to centre it.
     float height = ceil(0.85 * hsLabelHeight(iResolution.xy));
     hsTextAt(fragCoord, anchor, height);
     writeName(nearest);

@@ -13,7 +13,7 @@ const float STONE = 1.0;
 const float GOLD = 2.0;
 
 vec2 hsScene(vec3 p) {
-    // The building is drawn in cross-section and spun about y. From afar, the drum around it will do.
+    // The building is drawn in cross-section and spun about y. From far away, its bounding cylinder is enough.
     vec2 section = vec2(length(p.xz), p.y);
     float drum = max(section.x - 4.1, p.y - 3.6);
     if (drum > 0.6) return vec2(drum, STONE);
@@ -83,7 +83,7 @@ vec3 hsPixel(vec2 fragCoord) {
     vec3 toSun = hsDirection(2.6, SUN_HEIGHT);
     HsLight sun = hsDirectionalLight(toSun, vec3(2.6, 2.0, 1.6) * hsSunlight(toSun));
 
-    // Follow the ray from mirror to mirror. `weight` is the share of the pixel's colour still to be found.
+    // Follow the ray from mirror to mirror. `weight` is the fraction of the pixel's colour still to be found.
     vec3 color = vec3(0.0);
     vec3 weight = vec3(1.0);
     for (int bounce = 0; bounce < 3 && weight.r > 0.0; bounce++) {

@@ -13,7 +13,7 @@ const STONE = 1.0;
 const GOLD = 2.0;
 
 fn hsScene(p: vec3f) -> vec2f {
-    // The building is drawn in cross-section and spun about y. From afar, the drum around it will do.
+    // The building is drawn in cross-section and spun about y. From far away, its bounding cylinder is enough.
     let section = vec2f(length(p.xz), p.y);
     let drum = max(section.x - 4.1, p.y - 3.6);
     if drum > 0.6 { return vec2f(drum, STONE); }
@@ -83,7 +83,7 @@ fn hsPixel(fragCoord: vec2f) -> vec3f {
     let toSun = hsDirection(2.6, SUN_HEIGHT);
     let sun = hsDirectionalLight(toSun, vec3f(2.6, 2.0, 1.6) * hsSunlight(toSun));
 
-    // Follow the ray from mirror to mirror. `weight` is the share of the pixel's colour still to be found.
+    // Follow the ray from mirror to mirror. `weight` is the fraction of the pixel's colour still to be found.
     var color = vec3f(0.0);
     var weight = vec3f(1.0);
     for (var bounce = 0; bounce < 3 && weight.r > 0.0; bounce++) {

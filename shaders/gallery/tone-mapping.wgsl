@@ -1,4 +1,4 @@
-// One picture too bright for a screen, three ways: clipped, by Reinhard's curve, and by the ACES fit.
+// One image too bright for a screen, three ways: clipped, by Reinhard's curve, and by the ACES fit.
 #define HS_GROUND 0.0
 #include <halfshade/basics>
 #include <halfshade/text>

@@ -1,4 +1,4 @@
-// What a march finds, as pictures: depth and normals above, ambient occlusion and the count of steps below.
+// Debug views of a ray march: depth and normals above, ambient occlusion and the count of steps below.
 #include <halfshade/basics>
 #include <halfshade/text>
 

@@ -1,4 +1,4 @@
-// Smooth edges from several samples a pixel.
+// Antialiasing by supersampling, which averages several samples per pixel.
 
 // How many samples every pixel takes. Two cost a third less, but leave edges near one diagonal rough.
 #ifndef HS_PROBES

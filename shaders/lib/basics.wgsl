@@ -1,4 +1,4 @@
-// All that a lit, shadowed, foggy scene needs. You supply hsScene (see march) and hsPixel (see antialias).
+// Everything for a lit, shadowed, foggy scene. You supply hsScene (see march) and hsPixel (see antialias).
 #include <halfshade/antialias>
 #include <halfshade/camera>
 #include <halfshade/color>

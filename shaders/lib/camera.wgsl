@@ -1,4 +1,4 @@
-// A pinhole camera: from pixels to rays and back.
+// A pinhole camera, with functions that convert pixels to rays and points to pixels.
 #include <halfshade/ray>
 
 // A position, three unit axes, and the distance to a screen whose shorter side runs from -1 to 1.
@@ -31,7 +31,7 @@ fn hsMouseAngles(mouse: vec4f, resolution: vec2f, rest: vec2f) -> vec2f {
     return vec2f(rest.x + HS_TAU * drag.x, clamp(rest.y + 2.0 * drag.y, 0.02, 1.5));
 }
 
-// The pixel's place on a screen with 0 at the centre, y up, and the shorter side running from -1 to 1.
+// The pixel's position on a screen with 0 at the centre, y up, and the shorter side running from -1 to 1.
 fn hsScreen(fragCoord: vec2f, resolution: vec2f) -> vec2f {
     return (2.0 * fragCoord - resolution) / min(resolution.x, resolution.y);
 }

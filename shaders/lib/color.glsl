@@ -1,4 +1,4 @@
-// Colour spaces, tone curves and dither. Light adds up in linear colour; only the last step leaves it.
+// Colour spaces, tone curves and dither. Compute lighting in linear colour, and encode it only at the end.
 #include <halfshade/debug>
 #include <halfshade/noise>
 
@@ -24,7 +24,7 @@ vec3 hsToGamma(vec3 color) {
     return pow(max(color, vec3(0.0)), vec3(1.0 / 2.2));
 }
 
-// The linear colour of one encoded with gamma 2.2.
+// A gamma 2.2 colour decoded to linear colour.
 vec3 hsFromGamma(vec3 encoded) {
     return pow(max(encoded, vec3(0.0)), vec3(2.2));
 }
@@ -35,7 +35,7 @@ vec3 hsToSrgb(vec3 color) {
     return mix(12.92 * color, curve, step(vec3(0.0031308), color));
 }
 
-// The linear colour of an sRGB one, such as a colour picker or an image gives.
+// An sRGB colour, such as one from a colour picker or an image, decoded to linear colour.
 vec3 hsFromSrgb(vec3 encoded) {
     vec3 curve = pow((max(encoded, vec3(0.04045)) + 0.055) / 1.055, vec3(2.4));
     return mix(encoded / 12.92, curve, step(vec3(0.04045), encoded));
@@ -46,13 +46,13 @@ float hsLuminance(vec3 color) {
     return dot(color, vec3(0.2126, 0.7152, 0.0722));
 }
 
-// Any amount of light brought into 0 to 1 by Reinhard's curve, x / (1 + x).
+// A linear colour tone-mapped into 0 to 1 by Reinhard's curve, x / (1 + x).
 vec3 hsReinhard(vec3 color) {
     vec3 x = max(hsWatch(color), vec3(0.0));
     return x / (1.0 + x);
 }
 
-// Any amount of light brought into 0 to 1 by Narkowicz's fit to the ACES film curve. Sum all lights first.
+// A linear colour tone-mapped into 0 to 1 by Narkowicz's fit to the ACES filmic curve. Sum all lights first.
 vec3 hsAces(vec3 color) {
     vec3 x = clamp(hsWatch(color), vec3(0.0), vec3(100.0));
     return min(x * (2.51 * x + 0.03) / (x * (2.43 * x + 0.59) + 0.14), vec3(1.0));

@@ -1,10 +1,10 @@
-// Pictures of what a march found, and of faults. Define HS_DEBUG before any include to see the faults.
+// Debug views of a ray march. Define HS_DEBUG before any include to highlight NaNs and rays out of steps.
 
-// The faults met so far in this pixel.
+// The problems found so far in this pixel.
 var<private> hsRanOutOfSteps = false;
 var<private> hsMetNan = false;
 
-// The colour unchanged, after noting whether it holds a NaN or an infinity, which a clamp would hide.
+// The colour unchanged, after noting whether it contains a NaN or an infinity, which a clamp would hide.
 fn hsWatch(color: vec3f) -> vec3f {
     let exponent = bitcast<vec3u>(color) & vec3u(0x7f800000u);
     hsMetNan = hsMetNan || max(exponent.x, max(exponent.y, exponent.z)) == 0x7f800000u;

@@ -16,14 +16,14 @@ const int HS_BOUNCE = 10;
 const int HS_IN = 16;
 const int HS_OUT = 32;
 
-// The share of a move that is done when a share t of its time has gone, for a curve that eases only the start.
+// The eased progress, 0 to 1, when a fraction t of a move's time has passed, for a curve that eases only the start.
 float hsEaseIn(int curve, float t) {
     if (t <= 0.0) return 0.0;
     if (t >= 1.0) return 1.0;
     if (curve == HS_SINE) return 1.0 - cos(0.5 * HS_PI * t);
     if (curve >= HS_QUAD && curve <= HS_QUINT) return pow(t, float(curve));
     if (curve == HS_CIRC) return 1.0 - sqrt(1.0 - t * t);
-    // This much pull takes it a tenth of the way backward first.
+    // With this constant, the curve first moves a tenth of the way backward.
     if (curve == HS_BACK) return t * t * (t + 1.70158 * (t - 1.0));
     // Ten doublings, lowered to start from exactly 0.
     float growth = (exp2(10.0 * t) - 1.0) / 1023.0;
@@ -38,7 +38,7 @@ float hsEaseIn(int curve, float t) {
     return t;
 }
 
-// The share of a move that is done when a share t of its time has gone, by a curve such as HS_BOUNCE + HS_OUT.
+// The eased progress, 0 to 1, when a fraction t of a move's time has passed, by a curve such as HS_BOUNCE + HS_OUT.
 float hsEase(int curve, float t) {
     int shape = curve % HS_IN;
     if (curve - shape == HS_IN) return hsEaseIn(shape, t);
@@ -47,7 +47,7 @@ float hsEase(int curve, float t) {
     return t < 0.5 ? fromEnd : 1.0 - fromEnd;
 }
 
-// The same by a curve with two handles, as in CSS's `cubic-bezier(a.x, a.y, b.x, b.y)`. Each x is from 0 to 1.
+// The eased progress at time t, along CSS's curve `cubic-bezier(a.x, a.y, b.x, b.y)`. Each x is from 0 to 1.
 float hsEaseBezier(vec2 a, vec2 b, float t) {
     if (t <= 0.0) return 0.0;
     if (t >= 1.0) return 1.0;
@@ -61,7 +61,7 @@ float hsEaseBezier(vec2 a, vec2 b, float t) {
     return point.y;
 }
 
-// The share, 0 to 1, of the time from `start` to `end` that has gone. If they are equal, it jumps there.
+// The fraction, 0 to 1, of the time from `start` to `end` that has passed. If they are equal, it jumps to 1 there.
 float hsProgress(float time, float start, float end) {
     if (end <= start) return step(start, time);
     return clamp((time - start) / (end - start), 0.0, 1.0);
@@ -82,17 +82,17 @@ float hsKey(float value, float goal, float time, float start, float end, int cur
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of two.
+// A keyframe, as in hsKey, for a 2D vector.
 vec2 hsKey2(vec2 value, vec2 goal, float time, float start, float end, int curve) {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of three.
+// A keyframe, as in hsKey, for a 3D vector.
 vec3 hsKey3(vec3 value, vec3 goal, float time, float start, float end, int curve) {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of four.
+// A keyframe, as in hsKey, for a 4D vector.
 vec4 hsKey4(vec4 value, vec4 goal, float time, float start, float end, int curve) {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }

@@ -16,14 +16,14 @@ const HS_BOUNCE = 10;
 const HS_IN = 16;
 const HS_OUT = 32;
 
-// The share of a move that is done when a share t of its time has gone, for a curve that eases only the start.
+// The eased progress, 0 to 1, when a fraction t of a move's time has passed, for a curve that eases only the start.
 fn hsEaseIn(curve: i32, t: f32) -> f32 {
     if t <= 0.0 { return 0.0; }
     if t >= 1.0 { return 1.0; }
     if curve == HS_SINE { return 1.0 - cos(0.5 * HS_PI * t); }
     if curve >= HS_QUAD && curve <= HS_QUINT { return pow(t, f32(curve)); }
     if curve == HS_CIRC { return 1.0 - sqrt(1.0 - t * t); }
-    // This much pull takes it a tenth of the way backward first.
+    // With this constant, the curve first moves a tenth of the way backward.
     if curve == HS_BACK { return t * t * (t + 1.70158 * (t - 1.0)); }
     // Ten doublings, lowered to start from exactly 0.
     let growth = (exp2(10.0 * t) - 1.0) / 1023.0;
@@ -38,7 +38,7 @@ fn hsEaseIn(curve: i32, t: f32) -> f32 {
     return t;
 }
 
-// The share of a move that is done when a share t of its time has gone, by a curve such as HS_BOUNCE + HS_OUT.
+// The eased progress, 0 to 1, when a fraction t of a move's time has passed, by a curve such as HS_BOUNCE + HS_OUT.
 fn hsEase(curve: i32, t: f32) -> f32 {
     let shape = curve % HS_IN;
     if curve - shape == HS_IN { return hsEaseIn(shape, t); }
@@ -47,7 +47,7 @@ fn hsEase(curve: i32, t: f32) -> f32 {
     return select(1.0 - fromEnd, fromEnd, t < 0.5);
 }
 
-// The same by a curve with two handles, as in CSS's `cubic-bezier(a.x, a.y, b.x, b.y)`. Each x is from 0 to 1.
+// The eased progress at time t, along CSS's curve `cubic-bezier(a.x, a.y, b.x, b.y)`. Each x is from 0 to 1.
 fn hsEaseBezier(a: vec2f, b: vec2f, t: f32) -> f32 {
     if t <= 0.0 { return 0.0; }
     if t >= 1.0 { return 1.0; }
@@ -61,7 +61,7 @@ fn hsEaseBezier(a: vec2f, b: vec2f, t: f32) -> f32 {
     return point.y;
 }
 
-// The share, 0 to 1, of the time from `start` to `end` that has gone. If they are equal, it jumps there.
+// The fraction, 0 to 1, of the time from `start` to `end` that has passed. If they are equal, it jumps to 1 there.
 fn hsProgress(time: f32, start: f32, end: f32) -> f32 {
     if end <= start { return step(start, time); }
     return clamp((time - start) / (end - start), 0.0, 1.0);
@@ -82,17 +82,17 @@ fn hsKey(value: f32, goal: f32, time: f32, start: f32, end: f32, curve: i32) -> 
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of two.
+// A keyframe, as in hsKey, for a 2D vector.
 fn hsKey2(value: vec2f, goal: vec2f, time: f32, start: f32, end: f32, curve: i32) -> vec2f {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of three.
+// A keyframe, as in hsKey, for a 3D vector.
 fn hsKey3(value: vec3f, goal: vec3f, time: f32, start: f32, end: f32, curve: i32) -> vec3f {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }
 
-// hsKey for a vector of four.
+// A keyframe, as in hsKey, for a 4D vector.
 fn hsKey4(value: vec4f, goal: vec4f, time: f32, start: f32, end: f32, curve: i32) -> vec4f {
     return mix(value, goal, hsEase(curve, hsProgress(time, start, end)));
 }

@@ -1,6 +1,6 @@
-// Smooth edges for a picture already drawn into a buffer, when a second sample a pixel would cost too much.
+// Post-process antialiasing of an image in a buffer, for when a second sample per pixel would be too expensive.
 
-// The colour of the pixel that holds a position, or of the nearest one if that is off the picture.
+// The colour of the pixel that contains a position, or of the nearest pixel if it is outside the image.
 vec3 hsTexel(sampler2D picture, vec2 fragCoord) {
     return texelFetch(picture, clamp(ivec2(fragCoord), ivec2(0), textureSize(picture, 0) - 1), 0).rgb;
 }
@@ -14,7 +14,7 @@ vec3 hsBilinear(sampler2D picture, vec2 fragCoord) {
     return mix(bottom, top, f.y);
 }
 
-// The brightness of the pixel that holds a position, on a scale from 0 to 1 with about even steps to the eye.
+// The brightness of the pixel that contains a position, on a scale from 0 to 1 with about even steps to the eye.
 float hsBrightness(sampler2D picture, vec2 fragCoord) {
     return sqrt(max(dot(hsTexel(picture, fragCoord), vec3(0.3, 0.6, 0.1)), 0.0));
 }

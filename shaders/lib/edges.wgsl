@@ -1,6 +1,6 @@
-// Smooth edges for a picture already drawn into a buffer, when a second sample a pixel would cost too much.
+// Post-process antialiasing of an image in a buffer, for when a second sample per pixel would be too expensive.
 
-// The colour of the pixel that holds a position, or of the nearest one if that is off the picture.
+// The colour of the pixel that contains a position, or of the nearest pixel if it is outside the image.
 fn hsTexel(picture: texture_2d<f32>, fragCoord: vec2f) -> vec3f {
     return textureLoad(picture, clamp(vec2i(fragCoord), vec2i(0), vec2i(textureDimensions(picture)) - 1), 0).rgb;
 }
@@ -14,7 +14,7 @@ fn hsBilinear(picture: texture_2d<f32>, fragCoord: vec2f) -> vec3f {
     return mix(bottom, top, f.y);
 }
 
-// The brightness of the pixel that holds a position, on a scale from 0 to 1 with about even steps to the eye.
+// The brightness of the pixel that contains a position, on a scale from 0 to 1 with about even steps to the eye.
 fn hsBrightness(picture: texture_2d<f32>, fragCoord: vec2f) -> f32 {
     return sqrt(max(dot(hsTexel(picture, fragCoord), vec3f(0.3, 0.6, 0.1)), 0.0));
 }

@@ -1,7 +1,7 @@
-// A camera that the viewer flies: drag to look, and move with W, A, S, D, R and F. On the site it is at rest.
+// A free camera: drag to look around, and move with W, A, S, D, R and F. On Shadertoy the camera stays fixed.
 #include <halfshade/camera>
 
-// The camera `rest`, once it has been flown to where the viewer is now. The scene's y is up.
+// The camera `rest`, moved and turned by the user's free-camera controls. The scene's y axis must be up.
 fn hsFly(rest: HsCamera) -> HsCamera {
     let up = vec3f(0.0, 1.0, 0.0);
     let level = mat3x3f(rest.right, up, cross(rest.right, up));

@@ -1,7 +1,7 @@
 // Materials, lights and reflection models. Colours are linear; directions are unit vectors away from the surface.
 #include <halfshade/math>
 
-// The shares of ambient and direct light that a surface scatters, its mirror colour head on, and its polish.
+// A surface's ambient and diffuse reflectance, its specular colour at normal incidence, and its shininess.
 struct HsMaterial {
     vec3 ambient;
     vec3 diffuse;
@@ -41,7 +41,7 @@ HsMaterial hsSilver() {
     return hsMetal(vec3(0.95, 0.93, 0.88), 200.0);
 }
 
-// The share of a lamp's colour that arrives r scene units away: 1 / r^2, eased to nothing at `range`.
+// The fraction of a lamp's colour that arrives r scene units away: 1 / r^2, eased to nothing at `range`.
 float hsFalloff(float r, float range) {
     float reach = r * r / (range * range);
     float window = max(1.0 - reach * reach, 0.0);
@@ -53,7 +53,7 @@ HsLight hsDirectionalLight(vec3 toLight, vec3 color) {
     return HsLight(normalize(toLight), HS_FAR, color);
 }
 
-// What p receives from a lamp that gives `color` one scene unit away and nothing beyond `range`.
+// The light that p receives from a lamp that gives `color` one scene unit away and nothing beyond `range`.
 HsLight hsPointLight(vec3 p, vec3 position, vec3 color, float range) {
     float r = max(length(position - p), 1e-6);
     return HsLight((position - p) / r, r, color * hsFalloff(r, range));
@@ -65,18 +65,18 @@ HsLight hsSpotLight(HsLight lamp, vec3 axis, float inner, float outer) {
     return HsLight(lamp.direction, lamp.distance, lamp.color * beam);
 }
 
-// Where the light passed through a mask (a cookie) on a beam of `outer` radians: -1 to 1 across the beam.
+// The coordinates in a light mask (a cookie) for a beam of `outer` radians, from -1 to 1 across the beam.
 vec2 hsCookie(HsLight lamp, vec3 axis, float outer) {
     vec3 local = -lamp.direction * hsBasis(-axis);
     return local.xy / (max(-local.z, 1e-6) * tan(outer));
 }
 
-// A shadow's share of light, 0 to 1, raised so that it never falls below `least`.
+// A shadow's fraction of light, 0 to 1, raised so that it never falls below `least`.
 float hsShadowFloor(float visibility, float least) {
     return mix(least, 1.0, visibility);
 }
 
-// The share of a light that falls on a tilted surface, 0 to 1.
+// The fraction of a light that falls on a tilted surface, 0 to 1.
 float hsLambert(vec3 normal, vec3 toLight) {
     return max(dot(normal, toLight), 0.0);
 }
@@ -95,7 +95,7 @@ float hsBlinnPhong(vec3 normal, vec3 toLight, vec3 toEye, float shininess) {
     return pow(dot(normal, normalize(halfway)), shininess);
 }
 
-// The share of light that is mirrored, by Schlick's formula: `specular` head on, rising to 1 at a graze.
+// The Fresnel reflectance, by Schlick's formula: `specular` at normal incidence, rising to 1 at grazing angles.
 vec3 hsFresnel(vec3 specular, vec3 normal, vec3 toEye) {
     float graze = clamp(1.0 - dot(normal, toEye), 0.0, 1.0);
     return mix(specular, vec3(1.0), graze * graze * graze * graze * graze);
@@ -109,7 +109,7 @@ vec3 hsShade(HsMaterial material, HsLight light, vec3 normal, vec3 toEye) {
     return light.color * hsLambert(normal, light.direction) * (material.diffuse + material.specular * highlight);
 }
 
-// The colour that light from all around adds, given its colour above and below. Add it once, not for each light.
+// The ambient light's contribution, given its colour from above and below. Add it once, not for each light.
 vec3 hsAmbient(HsMaterial material, vec3 normal, vec3 above, vec3 below) {
     return material.ambient * mix(below, above, 0.5 + 0.5 * normal.y);
 }

@@ -1,7 +1,7 @@
 // Materials, lights and reflection models. Colours are linear; directions are unit vectors away from the surface.
 #include <halfshade/math>
 
-// The shares of ambient and direct light that a surface scatters, its mirror colour head on, and its polish.
+// A surface's ambient and diffuse reflectance, its specular colour at normal incidence, and its shininess.
 struct HsMaterial {
     ambient: vec3f,
     diffuse: vec3f,
@@ -41,7 +41,7 @@ fn hsSilver() -> HsMaterial {
     return hsMetal(vec3f(0.95, 0.93, 0.88), 200.0);
 }
 
-// The share of a lamp's colour that arrives r scene units away: 1 / r^2, eased to nothing at `range`.
+// The fraction of a lamp's colour that arrives r scene units away: 1 / r^2, eased to nothing at `range`.
 fn hsFalloff(r: f32, range: f32) -> f32 {
     let reach = r * r / (range * range);
     let window = max(1.0 - reach * reach, 0.0);
@@ -53,7 +53,7 @@ fn hsDirectionalLight(toLight: vec3f, color: vec3f) -> HsLight {
     return HsLight(normalize(toLight), HS_FAR, color);
 }
 
-// What p receives from a lamp that gives `color` one scene unit away and nothing beyond `range`.
+// The light that p receives from a lamp that gives `color` one scene unit away and nothing beyond `range`.
 fn hsPointLight(p: vec3f, position: vec3f, color: vec3f, range: f32) -> HsLight {
     let r = max(length(position - p), 1e-6);
     return HsLight((position - p) / r, r, color * hsFalloff(r, range));
@@ -65,18 +65,18 @@ fn hsSpotLight(lamp: HsLight, axis: vec3f, inner: f32, outer: f32) -> HsLight {
     return HsLight(lamp.direction, lamp.distance, lamp.color * beam);
 }
 
-// Where the light passed through a mask (a cookie) on a beam of `outer` radians: -1 to 1 across the beam.
+// The coordinates in a light mask (a cookie) for a beam of `outer` radians, from -1 to 1 across the beam.
 fn hsCookie(lamp: HsLight, axis: vec3f, outer: f32) -> vec2f {
     let local = -lamp.direction * hsBasis(-axis);
     return local.xy / (max(-local.z, 1e-6) * tan(outer));
 }
 
-// A shadow's share of light, 0 to 1, raised so that it never falls below `least`.
+// A shadow's fraction of light, 0 to 1, raised so that it never falls below `least`.
 fn hsShadowFloor(visibility: f32, least: f32) -> f32 {
     return mix(least, 1.0, visibility);
 }
 
-// The share of a light that falls on a tilted surface, 0 to 1.
+// The fraction of a light that falls on a tilted surface, 0 to 1.
 fn hsLambert(normal: vec3f, toLight: vec3f) -> f32 {
     return max(dot(normal, toLight), 0.0);
 }
@@ -95,7 +95,7 @@ fn hsBlinnPhong(normal: vec3f, toLight: vec3f, toEye: vec3f, shininess: f32) -> 
     return pow(dot(normal, normalize(halfway)), shininess);
 }
 
-// The share of light that is mirrored, by Schlick's formula: `specular` head on, rising to 1 at a graze.
+// The Fresnel reflectance, by Schlick's formula: `specular` at normal incidence, rising to 1 at grazing angles.
 fn hsFresnel(specular: vec3f, normal: vec3f, toEye: vec3f) -> vec3f {
     let graze = clamp(1.0 - dot(normal, toEye), 0.0, 1.0);
     return mix(specular, vec3f(1.0), graze * graze * graze * graze * graze);
@@ -109,7 +109,7 @@ fn hsShade(material: HsMaterial, light: HsLight, normal: vec3f, toEye: vec3f) ->
     return light.color * hsLambert(normal, light.direction) * (material.diffuse + material.specular * highlight);
 }
 
-// The colour that light from all around adds, given its colour above and below. Add it once, not for each light.
+// The ambient light's contribution, given its colour from above and below. Add it once, not for each light.
 fn hsAmbient(material: HsMaterial, normal: vec3f, above: vec3f, below: vec3f) -> vec3f {
     return material.ambient * mix(below, above, 0.5 + 0.5 * normal.y);
 }

@@ -5,7 +5,7 @@
 #ifndef HS_MARCH_STEPS
 #define HS_MARCH_STEPS 600
 #endif
-// A hit is a gap below this share of the distance travelled plus one: under a pixel, near or far.
+// A hit is a gap below this fraction of the distance travelled plus one: under a pixel, near or far.
 #ifndef HS_TOLERANCE
 #define HS_TOLERANCE 0.0003
 #endif
@@ -35,7 +35,7 @@ fn hsMarch(ray: HsRay, far: f32) -> HsHit {
         nearest = hsScene(hsAlong(ray, t));
         steps++;
         if nearest.x <= HS_TOLERANCE * (t + 1.0) { break; }
-        // Nothing is nearer than this, so it is safe to go that far.
+        // No surface is nearer than this distance, so the ray can safely advance that far.
         t += nearest.x;
         previous = nearest.x;
         if t >= end { break; }
@@ -77,11 +77,11 @@ fn hsNormalCentral(p: vec3f, spacing: f32) -> vec3f {
     return normalize(gradient);
 }
 
-// The share of ambient light that reaches a point, 0 to 1, given what lies within `reach` scene units.
+// The fraction of ambient light that reaches a point, 0 to 1, given what lies within `reach` scene units.
 fn hsOcclusion(p: vec3f, normal: vec3f, reach: f32) -> f32 {
     var open = 0.0;
     for (var i = 1; i <= 4; i++) {
-        // Picture a ball resting on the point. A wall through its centre hides half of it, as in a corner.
+        // Imagine a ball resting on the point. A wall through its centre hides half of it, as in a corner.
         let height = 0.25 * reach * f32(i);
         open += 0.25 * clamp(0.5 + 0.5 * hsDistance(p + height * normal) / height, 0.0, 1.0);
     }

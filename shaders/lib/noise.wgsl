@@ -1,4 +1,4 @@
-// Random numbers and value noise, built on an integer hash so that every GPU draws the same picture.
+// Random numbers and value noise, built on an integer hash so that every GPU renders the same image.
 
 // The 32 bits of n scrambled, one to one; the high bits are the best mixed.
 fn hsHash(n: u32) -> u32 {
@@ -11,18 +11,18 @@ fn hsRandom(n: i32) -> f32 {
     return f32(hsHash(u32(n) + 0x3c6ef372u) >> 8u) / 16777216.0;
 }
 
-// One integer for the unit cube that holds p: the sum of its coordinates, each times a large odd number.
+// One integer for the unit cube that contains p: the sum of its coordinates, each times a large odd number.
 fn hsCell(p: vec3f) -> i32 {
     let cell = vec3i(floor(p));
     return cell.x * 1518500249 + cell.y * 1859775393 + cell.z * 1200959853;
 }
 
-// A random number from 0 up to 1 for the unit square that holds p.
+// A random number from 0 up to 1 for the unit square that contains p.
 fn hsRandom2(p: vec2f) -> f32 {
     return hsRandom(hsCell(vec3f(p, 0.0)));
 }
 
-// A random number from 0 up to 1 for the unit cube that holds p.
+// A random number from 0 up to 1 for the unit cube that contains p.
 fn hsRandom3(p: vec3f) -> f32 {
     return hsRandom(hsCell(p));
 }

@@ -1,9 +1,9 @@
-// Parallax: shifts a map's coordinates so that a flat surface seems carved.
+// Parallax mapping, which shifts texture coordinates so that a flat surface appears to have depth.
 
 // You supply this: the height of the relief at uv, from 0 (deepest) to 1 (the true surface).
 float hsRelief(vec2 uv);
 
-// The uv that the eye meets in a relief `depth` uv units deep, in 10 rounds; `toEye` is in the tangent frame.
+// The uv that the eye meets in a relief `depth` uv units deep, in 10 iterations; `toEye` is in the tangent frame.
 vec2 hsParallax(vec2 uv, vec3 toEye, float depth) {
     vec2 shift = -depth * toEye.xy / max(toEye.z, 0.1);
     float previous = 1.0 - hsRelief(uv);

@@ -1,9 +1,9 @@
-// Parallax: shifts a map's coordinates so that a flat surface seems carved.
+// Parallax mapping, which shifts texture coordinates so that a flat surface appears to have depth.
 
 // You supply this: the height of the relief at uv, from 0 (deepest) to 1 (the true surface).
 //     fn hsRelief(uv: vec2f) -> f32
 
-// The uv that the eye meets in a relief `depth` uv units deep, in 10 rounds; `toEye` is in the tangent frame.
+// The uv that the eye meets in a relief `depth` uv units deep, in 10 iterations; `toEye` is in the tangent frame.
 fn hsParallax(uv: vec2f, toEye: vec3f, depth: f32) -> vec2f {
     let shift = -depth * toEye.xy / max(toEye.z, 0.1);
     var previous = 1.0 - hsRelief(uv);

@@ -1,4 +1,4 @@
-// Rays, what a march reports, and the intersections that need no march.
+// Rays, the result of a ray march, and analytic ray intersections with planes, spheres and boxes.
 #include <halfshade/math>
 
 // A half-line. The direction has length 1, so distances along it are in scene units.

@@ -24,7 +24,7 @@ float hsHardShadow(vec3 p, vec3 normal, HsLight light, float offset) {
     return gap > 0.0 ? 1.0 : 0.0;
 }
 
-// The share of the light that a point sees, 0 to 1, for a light 1 / `sharpness` radians in radius; try 8.
+// The fraction of the light that a point sees, 0 to 1, for a light 1 / `sharpness` radians in radius; try 8.
 float hsSoftShadow(vec3 p, vec3 normal, HsLight light, float sharpness) {
     HsRay ray = HsRay(p + 0.002 * normal, light.direction);
     float end = min(light.distance, HS_SHADOW_REACH);

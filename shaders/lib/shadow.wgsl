@@ -24,7 +24,7 @@ fn hsHardShadow(p: vec3f, normal: vec3f, light: HsLight, offset: f32) -> f32 {
     return select(0.0, 1.0, gap > 0.0);
 }
 
-// The share of the light that a point sees, 0 to 1, for a light 1 / `sharpness` radians in radius; try 8.
+// The fraction of the light that a point sees, 0 to 1, for a light 1 / `sharpness` radians in radius; try 8.
 fn hsSoftShadow(p: vec3f, normal: vec3f, light: HsLight, sharpness: f32) -> f32 {
     let ray = HsRay(p + 0.002 * normal, light.direction);
     let end = min(light.distance, HS_SHADOW_REACH);

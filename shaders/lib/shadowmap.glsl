@@ -1,7 +1,7 @@
 // Shadow maps for a directional light: one pass stores depths as the light sees them, and another compares.
 #include <halfshade/camera>
 
-// How a light sees a ball of the scene: from where, its axes, a texel's size, its pixels, and the depth stored as 1.
+// A light's view of a sphere of the scene: its origin, axes, texel size, map rectangle, and the depth stored as 1.
 struct HsShadowView {
     vec3 origin;
     mat3 axes;
@@ -10,7 +10,7 @@ struct HsShadowView {
     float range;
 };
 
-// The view of a ball from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
+// The view of a sphere from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
 HsShadowView hsShadowView(vec3 center, float radius, vec3 toLight, float reach, vec4 tile) {
     mat3 axes = hsBasis(toLight);
     vec2 texel = 2.0 * radius / tile.zw;
@@ -20,7 +20,7 @@ HsShadowView hsShadowView(vec3 center, float radius, vec3 toLight, float reach, 
     return HsShadowView(origin, axes, texel, tile, 2.0 * reach);
 }
 
-// The ray of light for one pixel of the map. Store the distance at which it hits over `view.range`, in red.
+// The ray of light for one pixel of the map. Store its hit distance divided by `view.range` in red.
 HsRay hsShadowRay(HsShadowView view, vec2 fragCoord) {
     vec2 across = (fragCoord - view.tile.xy - 0.5 * view.tile.zw) * view.texel;
     return HsRay(view.origin + view.axes * vec3(across, 0.0), -view.axes[2]);
@@ -39,7 +39,7 @@ float hsShadowLookup(sampler2D map, HsShadowView view, vec3 coord, float bias) {
     return step(coord.z - bias, view.range * texelFetch(map, ivec2(coord.xy), 0).r);
 }
 
-// The share of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
+// The fraction of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
 float hsShadowFiltered(sampler2D map, HsShadowView view, vec3 p, vec3 normal, float bias, int radius) {
     float r = float(radius);
     vec3 coord = hsShadowCoord(view, p + 0.1 * r * max(view.texel.x, view.texel.y) * normal);
@@ -58,7 +58,7 @@ float hsShadowFiltered(sampler2D map, HsShadowView view, vec3 p, vec3 normal, fl
     return lit;
 }
 
-// A shadow's share of light, eased to 1 over the last fifth of the shadow distance `far`, at distance z.
+// A shadow's fraction of light, eased to 1 over the last fifth of the shadow distance `far`, at distance z.
 float hsShadowFade(float visibility, float z, float far) {
     return mix(visibility, 1.0, smoothstep(0.8 * far, far, z));
 }
@@ -68,12 +68,12 @@ float hsCascadeEnd(int index, float far) {
     return far * exp2(float(index - 3));
 }
 
-// The cascade, 0 to 3, that holds a depth along the camera's view, or 4 beyond `far`.
+// The cascade, 0 to 3, that contains a depth along the camera's view, or 4 beyond `far`.
 int hsCascade(float depth, float far) {
     return int(dot(step(far * vec4(0.125, 0.25, 0.5, 1.0), vec4(depth)), vec4(1.0)));
 }
 
-// The view of a cascade: the smallest ball around its slice of the camera's view, on one of four upright strips.
+// The view of a cascade: the smallest sphere around its slice of the camera's view, on one of four upright strips.
 HsShadowView hsCascadeView(HsCamera camera, vec2 canvas, int index, float far, vec3 toLight, float reach) {
     float end = hsCascadeEnd(index, far);
     float start = index == 0 ? 0.0 : 0.5 * end;

@@ -1,7 +1,7 @@
 // Shadow maps for a directional light: one pass stores depths as the light sees them, and another compares.
 #include <halfshade/camera>
 
-// How a light sees a ball of the scene: from where, its axes, a texel's size, its pixels, and the depth stored as 1.
+// A light's view of a sphere of the scene: its origin, axes, texel size, map rectangle, and the depth stored as 1.
 struct HsShadowView {
     origin: vec3f,
     axes: mat3x3f,
@@ -10,7 +10,7 @@ struct HsShadowView {
     range: f32,
 }
 
-// The view of a ball from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
+// The view of a sphere from `reach` scene units toward the light, for a map on the pixels `tile` (x, y, w, h).
 fn hsShadowView(center: vec3f, radius: f32, toLight: vec3f, reach: f32, tile: vec4f) -> HsShadowView {
     let axes = hsBasis(toLight);
     let texel = 2.0 * radius / tile.zw;
@@ -20,7 +20,7 @@ fn hsShadowView(center: vec3f, radius: f32, toLight: vec3f, reach: f32, tile: ve
     return HsShadowView(origin, axes, texel, tile, 2.0 * reach);
 }
 
-// The ray of light for one pixel of the map. Store the distance at which it hits over `view.range`, in red.
+// The ray of light for one pixel of the map. Store its hit distance divided by `view.range` in red.
 fn hsShadowRay(view: HsShadowView, fragCoord: vec2f) -> HsRay {
     let across = (fragCoord - view.tile.xy - 0.5 * view.tile.zw) * view.texel;
     return HsRay(view.origin + view.axes * vec3f(across, 0.0), -view.axes[2]);
@@ -39,7 +39,7 @@ fn hsShadowLookup(map: texture_2d<f32>, view: HsShadowView, coord: vec3f, bias: 
     return step(coord.z - bias, view.range * textureLoad(map, vec2i(coord.xy), 0).r);
 }
 
-// The share of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
+// The fraction of the light that a point sees, 0 to 1, as a mean of the lookups within `radius` texels; try 2.
 fn hsShadowFiltered(map: texture_2d<f32>, view: HsShadowView, p: vec3f, normal: vec3f, bias: f32, radius: i32) -> f32 {
     let r = f32(radius);
     let coord = hsShadowCoord(view, p + 0.1 * r * max(view.texel.x, view.texel.y) * normal);
@@ -58,7 +58,7 @@ fn hsShadowFiltered(map: texture_2d<f32>, view: HsShadowView, p: vec3f, normal: 
     return lit;
 }
 
-// A shadow's share of light, eased to 1 over the last fifth of the shadow distance `far`, at distance z.
+// A shadow's fraction of light, eased to 1 over the last fifth of the shadow distance `far`, at distance z.
 fn hsShadowFade(visibility: f32, z: f32, far: f32) -> f32 {
     return mix(visibility, 1.0, smoothstep(0.8 * far, far, z));
 }
@@ -68,12 +68,12 @@ fn hsCascadeEnd(index: i32, far: f32) -> f32 {
     return far * exp2(f32(index - 3));
 }
 
-// The cascade, 0 to 3, that holds a depth along the camera's view, or 4 beyond `far`.
+// The cascade, 0 to 3, that contains a depth along the camera's view, or 4 beyond `far`.
 fn hsCascade(depth: f32, far: f32) -> i32 {
     return i32(dot(step(far * vec4f(0.125, 0.25, 0.5, 1.0), vec4f(depth)), vec4f(1.0)));
 }
 
-// The view of a cascade: the smallest ball around its slice of the camera's view, on one of four upright strips.
+// The view of a cascade: the smallest sphere around its slice of the camera's view, on one of four upright strips.
 fn hsCascadeView(camera: HsCamera, canvas: vec2f, index: i32, far: f32, toLight: vec3f, reach: f32) -> HsShadowView {
     let end = hsCascadeEnd(index, far);
     let start = select(0.5 * end, 0.0, index == 0);

@@ -60,23 +60,23 @@ float hsOctahedron(vec3 p, float radius) {
     return (dot(abs(p), vec3(1.0)) - radius) / sqrt(3.0);
 }
 
-// The lesser of two distances, filleted where they are within `blend` scene units of each other.
+// The smooth minimum of two distances, blended where they are within `blend` scene units of each other.
 float hsSmoothMin(float a, float b, float blend) {
     float overlap = max(blend - abs(a - b), 0.0);
     return min(a, b) - overlap * overlap / max(4.0 * blend, 1e-12);
 }
 
-// The greater of two distances, rounded where they are within `blend` scene units of each other.
+// The smooth maximum of two distances, rounded where they are within `blend` scene units of each other.
 float hsSmoothMax(float a, float b, float blend) {
     return -hsSmoothMin(-a, -b, blend);
 }
 
-// Both solids, each given as (distance, material), as is the result.
+// The union of two solids. The arguments and the result are each (distance, material).
 vec2 hsUnion(vec2 a, vec2 b) {
     return a.x < b.x ? a : b;
 }
 
-// What two solids have in common, as (distance, material).
+// The intersection of two solids, as (distance, material).
 vec2 hsIntersect(vec2 a, vec2 b) {
     return a.x > b.x ? a : b;
 }
@@ -106,7 +106,7 @@ float hsRepeat(float x, float spacing) {
     return x - spacing * floor(x / spacing + 0.5);
 }
 
-// As hsRepeat, with only `copies` more of the shape on each side of the first.
+// A coordinate that repeats a shape every `spacing` units, with `copies` more on each side of the original.
 float hsRepeatLimited(float x, float spacing, float copies) {
     return x - spacing * clamp(floor(x / spacing + 0.5), -copies, copies);
 }

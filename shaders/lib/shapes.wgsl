@@ -60,23 +60,23 @@ fn hsOctahedron(p: vec3f, radius: f32) -> f32 {
     return (dot(abs(p), vec3f(1.0)) - radius) / sqrt(3.0);
 }
 
-// The lesser of two distances, filleted where they are within `blend` scene units of each other.
+// The smooth minimum of two distances, blended where they are within `blend` scene units of each other.
 fn hsSmoothMin(a: f32, b: f32, blend: f32) -> f32 {
     let overlap = max(blend - abs(a - b), 0.0);
     return min(a, b) - overlap * overlap / max(4.0 * blend, 1e-12);
 }
 
-// The greater of two distances, rounded where they are within `blend` scene units of each other.
+// The smooth maximum of two distances, rounded where they are within `blend` scene units of each other.
 fn hsSmoothMax(a: f32, b: f32, blend: f32) -> f32 {
     return -hsSmoothMin(-a, -b, blend);
 }
 
-// Both solids, each given as (distance, material), as is the result.
+// The union of two solids. The arguments and the result are each (distance, material).
 fn hsUnion(a: vec2f, b: vec2f) -> vec2f {
     return select(b, a, a.x < b.x);
 }
 
-// What two solids have in common, as (distance, material).
+// The intersection of two solids, as (distance, material).
 fn hsIntersect(a: vec2f, b: vec2f) -> vec2f {
     return select(b, a, a.x > b.x);
 }
@@ -106,7 +106,7 @@ fn hsRepeat(x: f32, spacing: f32) -> f32 {
     return x - spacing * floor(x / spacing + 0.5);
 }
 
-// As hsRepeat, with only `copies` more of the shape on each side of the first.
+// A coordinate that repeats a shape every `spacing` units, with `copies` more on each side of the original.
 fn hsRepeatLimited(x: f32, spacing: f32, copies: f32) -> f32 {
     return x - spacing * clamp(floor(x / spacing + 0.5), -copies, copies);
 }

@@ -1,4 +1,4 @@
-// Notes and tones for mainSound. Times are in seconds.
+// Musical notes and tones for mainSound. Times are in seconds.
 #include <halfshade/math>
 
 // The frequency in hertz of a MIDI note: 60 is middle C, and 12 more is an octave higher.

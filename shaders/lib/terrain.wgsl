@@ -1,11 +1,11 @@
-// Marching, normals and shadows for ground given as a height over each point.
+// Ray marching, normals and shadows for terrain that is given as a height field.
 #include <halfshade/debug>
 #include <halfshade/ray>
 
 #ifndef HS_TERRAIN_STEPS
 #define HS_TERRAIN_STEPS 400
 #endif
-// Each step is this share of the ray's height over the ground. Steeper ground needs a smaller one.
+// Each step is this fraction of the ray's height over the ground. Steeper ground needs a smaller one.
 #ifndef HS_TERRAIN_STRIDE
 #define HS_TERRAIN_STRIDE 0.8
 #endif
@@ -52,11 +52,11 @@ fn hsTerrainNormal(p: vec2f, spacing: f32) -> vec3f {
     return normalize(vec3f(-slope.x, 1.5 * spacing, -slope.y));
 }
 
-// The share of the sun, 0 to 1, seen from a point just above the ground, past hills within `far` scene units.
+// The fraction of the sun, 0 to 1, seen from a point just above the ground, past hills within `far` scene units.
 fn hsTerrainShadow(p: vec3f, toSun: vec3f, far: f32, sharpness: f32) -> f32 {
     var clearance = 1.0;
     var t = 0.02 * far;
-    // Each step adds at least half to the distance, so the loop ends within 10 rounds.
+    // Each step adds at least half to the distance, so the loop ends within 10 iterations.
     while t < far && clearance > -1.0 {
         let q = p + t * toSun;
         let gap = q.y - hsHeight(q.xz, 0.05 * t);

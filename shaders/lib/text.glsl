@@ -1,4 +1,4 @@
-// Text and numbers with no texture. Place the pen, spell as in `_t _EQUALS hsFloat(iTime, 2);`, and take the ink.
+// Text and numbers with no texture. Start a text, write as in `_t _EQUALS hsFloat(iTime, 2);`, and call hsInk.
 
 // Each of these is a statement that writes one character.
 #define _SPACE hsChar(32);
@@ -204,9 +204,9 @@ vec2 hsPenPixel = vec2(0.0); // From the text's top left corner, in line heights
 float hsPenHeight = 1.0;
 ivec2 hsPenCell = ivec2(0); // The pixel's column and line.
 ivec2 hsPenCursor = ivec2(0); // The column and line that are written next.
-int hsPenColumns = 0; // Of the longest finished line.
+int hsPenColumns = 0; // The length of the longest finished line.
 int hsPenCode = 32;
-uint hsPenNumber = 0u; // If the cell holds a digit: of which number, and how many places from its end.
+uint hsPenNumber = 0u; // If the cell contains a digit: its number, and its position from the end of that number.
 int hsPenPlace = 0;
 
 // Starts a text with its top left corner at the pixel `at`. A line is `height` pixels high, a character half as wide.
@@ -274,7 +274,7 @@ void hsInt(int number) {
 
 // Writes a number rounded to 0 to 7 decimals, as `-1.50`, as `2.00e12` from 1e9 up, or as `inf` or `NaN`.
 void hsFloat(float number, int decimals) {
-    // The bits tell, since a compiler may assume that no comparison meets a NaN.
+    // Test the bits, since a compiler may assume that no comparison meets a NaN.
     uint bits = floatBitsToUint(number) & 0x7fffffffu;
     if (bits > 0x7f800000u) {
         _N _a _N
@@ -305,7 +305,7 @@ void hsFloat(float number, int decimals) {
     if (exponent > 0) { _e hsDigits(uint(exponent), 1); }
 }
 
-// The ASCII code of the character whose cell holds the pixel. Outside the text it is 32, a space.
+// The ASCII code of the character whose cell contains the pixel. Outside the text it is 32, a space.
 int hsCharHere() {
     if (hsPenPlace > 9) return hsPenCode;
     return hsPenCode + int(hsPenNumber / hsPowerOfTen(hsPenPlace) % 10u);
@@ -327,7 +327,7 @@ float hsStroke(vec2 p, vec2 a, vec2 b, bool isCurved) {
     return abs(length(q) - 1.0) * length(q) / length(q / radii);
 }
 
-// The signed distance to a character that stands in a cell from (0, 0) to (0.5, 1), for outlines, glows and solids.
+// The signed distance to a character in a cell from (0, 0) to (0.5, 1), for outlines, glows and solids.
 float hsGlyph(vec2 p, int code) {
     uvec4 steps = HS_FONT[code >= 32 && code <= 126 ? code - 32 : 31];
     vec2 onGrid = 12.0 * p - vec2(1.0, 0.5);
@@ -343,7 +343,7 @@ float hsGlyph(vec2 p, int code) {
     return (nearest - 0.5) / 12.0;
 }
 
-// The share of the pixel, 0 to 1, that the text covers.
+// The fraction of the pixel, 0 to 1, that the text covers.
 float hsInk() {
     if (hsPenCode == 32) return 0.0;
     vec2 p = vec2(hsPenPixel.x - 0.5 * float(hsPenCell.x), float(hsPenCell.y + 1) - hsPenPixel.y);

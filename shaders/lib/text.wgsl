@@ -1,4 +1,4 @@
-// Text and numbers with no texture. Place the pen, spell as in `_t _EQUALS hsFloat(iTime, 2);`, and take the ink.
+// Text and numbers with no texture. Start a text, write as in `_t _EQUALS hsFloat(iTime, 2);`, and call hsInk.
 
 // Each of these is a statement that writes one character.
 #define _SPACE hsChar(32);
@@ -204,9 +204,9 @@ var<private> hsPenPixel = vec2f(0.0); // From the text's top left corner, in lin
 var<private> hsPenHeight = 1.0;
 var<private> hsPenCell = vec2i(0); // The pixel's column and line.
 var<private> hsPenCursor = vec2i(0); // The column and line that are written next.
-var<private> hsPenColumns = 0; // Of the longest finished line.
+var<private> hsPenColumns = 0; // The length of the longest finished line.
 var<private> hsPenCode = 32;
-var<private> hsPenNumber = 0u; // If the cell holds a digit: of which number, and how many places from its end.
+var<private> hsPenNumber = 0u; // If the cell contains a digit: its number, and its position from the end of that number.
 var<private> hsPenPlace = 0;
 
 // Starts a text with its top left corner at the pixel `at`. A line is `height` pixels high, a character half as wide.
@@ -274,7 +274,7 @@ fn hsInt(number: i32) {
 
 // Writes a number rounded to 0 to 7 decimals, as `-1.50`, as `2.00e12` from 1e9 up, or as `inf` or `NaN`.
 fn hsFloat(number: f32, decimals: i32) {
-    // The bits tell, since a compiler may assume that no comparison meets a NaN.
+    // Test the bits, since a compiler may assume that no comparison meets a NaN.
     let bits = bitcast<u32>(number) & 0x7fffffffu;
     if bits > 0x7f800000u {
         _N _a _N
@@ -305,7 +305,7 @@ fn hsFloat(number: f32, decimals: i32) {
     if exponent > 0 { _e hsDigits(u32(exponent), 1); }
 }
 
-// The ASCII code of the character whose cell holds the pixel. Outside the text it is 32, a space.
+// The ASCII code of the character whose cell contains the pixel. Outside the text it is 32, a space.
 fn hsCharHere() -> i32 {
     if hsPenPlace > 9 { return hsPenCode; }
     return hsPenCode + i32(hsPenNumber / hsPowerOfTen(hsPenPlace) % 10u);
@@ -327,7 +327,7 @@ fn hsStroke(p: vec2f, a: vec2f, b: vec2f, isCurved: bool) -> f32 {
     return abs(length(q) - 1.0) * length(q) / length(q / radii);
 }
 
-// The signed distance to a character that stands in a cell from (0, 0) to (0.5, 1), for outlines, glows and solids.
+// The signed distance to a character in a cell from (0, 0) to (0.5, 1), for outlines, glows and solids.
 fn hsGlyph(p: vec2f, code: i32) -> f32 {
     var steps = HS_FONT[select(31, code - 32, code >= 32 && code <= 126)];
     let onGrid = 12.0 * p - vec2f(1.0, 0.5);
@@ -343,7 +343,7 @@ fn hsGlyph(p: vec2f, code: i32) -> f32 {
     return (nearest - 0.5) / 12.0;
 }
 
-// The share of the pixel, 0 to 1, that the text covers.
+// The fraction of the pixel, 0 to 1, that the text covers.
 fn hsInk() -> f32 {
     if hsPenCode == 32 { return 0.0; }
     let p = vec2f(hsPenPixel.x - 0.5 * f32(hsPenCell.x), f32(hsPenCell.y + 1) - hsPenPixel.y);

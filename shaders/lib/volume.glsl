@@ -1,4 +1,4 @@
-// Fixed steps through a density, for clouds and uneven fog.
+// Volumetric ray marching, with fixed steps through a density field, for clouds and uneven fog.
 #include <halfshade/ray>
 
 // You supply this: how much light is stopped per scene unit at a point; 0 is clear air.
@@ -6,7 +6,7 @@ float hsDensity(vec3 p);
 // You supply this: the colour that the medium at a point sends back along a ray of this direction.
 vec3 hsScatter(vec3 p, vec3 direction);
 
-// The light gathered (rgb) and the share let through (a) from span.x to span.y; jitter 0 to 1 shifts the steps.
+// The light gathered (rgb) and the fraction let through (a) from span.x to span.y; jitter 0 to 1 shifts the steps.
 vec4 hsMarchVolume(HsRay ray, vec2 span, int steps, float jitter) {
     float stride = (span.y - span.x) / float(steps);
     vec3 color = vec3(0.0);
@@ -24,7 +24,7 @@ vec4 hsMarchVolume(HsRay ray, vec2 span, int steps, float jitter) {
     return vec4(color, through);
 }
 
-// The share of light, 0 to 1, that gets through the ray's first `far` scene units: the shadow in a cloud.
+// The fraction of light, 0 to 1, that gets through the ray's first `far` scene units: the shadow in a cloud.
 float hsTransmittance(HsRay ray, float far, int steps) {
     float stride = far / float(steps);
     float depth = 0.0;
@@ -34,7 +34,7 @@ float hsTransmittance(HsRay ray, float far, int steps) {
     return exp(-depth);
 }
 
-// Henyey and Greenstein's scattering at an angle's cosine, 1 on average; `forward` is 0 (even) to near 1.
+// The Henyey-Greenstein phase function of an angle's cosine, 1 on average; `forward` is 0 (isotropic) to near 1.
 float hsPhase(float cosine, float forward) {
     float spread = 1.0 + forward * forward - 2.0 * forward * cosine;
     return (1.0 - forward * forward) / (spread * sqrt(spread));

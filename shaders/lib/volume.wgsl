@@ -1,4 +1,4 @@
-// Fixed steps through a density, for clouds and uneven fog.
+// Volumetric ray marching, with fixed steps through a density field, for clouds and uneven fog.
 #include <halfshade/ray>
 
 // You supply this: how much light is stopped per scene unit at a point; 0 is clear air.
@@ -6,7 +6,7 @@
 // You supply this: the colour that the medium at a point sends back along a ray of this direction.
 //     fn hsScatter(p: vec3f, direction: vec3f) -> vec3f
 
-// The light gathered (rgb) and the share let through (a) from span.x to span.y; jitter 0 to 1 shifts the steps.
+// The light gathered (rgb) and the fraction let through (a) from span.x to span.y; jitter 0 to 1 shifts the steps.
 fn hsMarchVolume(ray: HsRay, span: vec2f, steps: i32, jitter: f32) -> vec4f {
     let stride = (span.y - span.x) / f32(steps);
     var color = vec3f(0.0);
@@ -24,7 +24,7 @@ fn hsMarchVolume(ray: HsRay, span: vec2f, steps: i32, jitter: f32) -> vec4f {
     return vec4f(color, through);
 }
 
-// The share of light, 0 to 1, that gets through the ray's first `far` scene units: the shadow in a cloud.
+// The fraction of light, 0 to 1, that gets through the ray's first `far` scene units: the shadow in a cloud.
 fn hsTransmittance(ray: HsRay, far: f32, steps: i32) -> f32 {
     let stride = far / f32(steps);
     var depth = 0.0;
@@ -34,7 +34,7 @@ fn hsTransmittance(ray: HsRay, far: f32, steps: i32) -> f32 {
     return exp(-depth);
 }
 
-// Henyey and Greenstein's scattering at an angle's cosine, 1 on average; `forward` is 0 (even) to near 1.
+// The Henyey-Greenstein phase function of an angle's cosine, 1 on average; `forward` is 0 (isotropic) to near 1.
 fn hsPhase(cosine: f32, forward: f32) -> f32 {
     let spread = 1.0 + forward * forward - 2.0 * forward * cosine;
     return (1.0 - forward * forward) / (spread * sqrt(spread));

@@ -1,4 +1,4 @@
-// One link of the chain: iChannel0, blurred over a few pixels of the smaller buffer that is being drawn.
+// One pass of the blur chain: iChannel0, blurred over a few pixels of the smaller buffer that is being drawn.
 #iChannel0::WrapMode "Clamp"
 
 vec4 blurred(vec2 fragCoord) {

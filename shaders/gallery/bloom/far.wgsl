@@ -1,4 +1,4 @@
-// The haze.
+// The widest glow, which looks like haze.
 #iChannel0 "middle.wgsl"
 #iSize 20 * iResolution.x / iResolution.y, 20
 #include "blur.wgsl"

@@ -1,4 +1,4 @@
-// The wider glow. With a height of its own, it reaches as far on any canvas.
+// The wider glow. Its buffer has a fixed height, so the glow spreads equally far on any canvas.
 #iChannel0 "near.wgsl"
 #iSize 72 * iResolution.x / iResolution.y, 72
 #include "blur.wgsl"

@@ -12,7 +12,7 @@
 
 const float TINT = 0.6; // [0, 1]
 const float INSET = 0.12; // [0, 0.25]
-// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+// 1 compares with ray-traced shadows: they differ where the image is red or cyan.
 const int VIEW = 0; // [0, 1]
 
 vec3 tintOf(int cascade) {

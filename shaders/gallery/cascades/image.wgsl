@@ -12,7 +12,7 @@
 
 const TINT = 0.6; // [0, 1]
 const INSET = 0.12; // [0, 0.25]
-// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+// 1 compares with ray-traced shadows: they differ where the image is red or cyan.
 const VIEW = 0; // [0, 1]
 
 fn tintOf(cascade: i32) -> vec3f {

@@ -1,4 +1,4 @@
-// The shadow mask: the share of sunlight at each point that the camera sees, from the map that covers it.
+// The shadow mask: the fraction of sunlight at each point that the camera sees, from the map that covers it.
 // Shown alone, its edges are coloured, since each channel is a different sample.
 #include "scene.glsl"
 #include <halfshade/shadow>

@@ -1,4 +1,4 @@
-// What all the passes must agree on: the shapes, the camera, the sun and the four views of it.
+// The code that all the passes share: the shapes, the camera, the sun and the four views of it.
 #define HS_GROUND 0.0
 #include <halfshade/march>
 #include <halfshade/shadowmap>
@@ -27,7 +27,7 @@ HsCamera camera() {
     return hsLookAt(eye, eye - hsDirection(angles.x, angles.y), vec3(0.0, 1.0, 0.0), 0.75);
 }
 
-// The buffers hold four samples a pixel, one in each channel, which smooths the edges. This is the ray of one.
+// The buffers hold four samples per pixel, one in each channel, which smooths the edges. This is one sample's ray.
 HsRay sampleRay(vec2 fragCoord, int index) {
     vec4 across = vec4(-0.375, 0.375, -0.125, 0.125);
     vec4 upward = vec4(-0.125, 0.125, 0.375, -0.375);

@@ -1,4 +1,4 @@
-// What all the passes must agree on: the shapes, the camera, the sun and the four views of it.
+// The code that all the passes share: the shapes, the camera, the sun and the four views of it.
 #define HS_GROUND 0.0
 #include <halfshade/march>
 #include <halfshade/shadowmap>
@@ -27,7 +27,7 @@ fn camera() -> HsCamera {
     return hsLookAt(eye, eye - hsDirection(angles.x, angles.y), vec3f(0.0, 1.0, 0.0), 0.75);
 }
 
-// The buffers hold four samples a pixel, one in each channel, which smooths the edges. This is the ray of one.
+// The buffers hold four samples per pixel, one in each channel, which smooths the edges. This is one sample's ray.
 fn sampleRay(fragCoord: vec2f, index: i32) -> HsRay {
     let across = vec4f(-0.375, 0.375, -0.125, 0.125);
     let upward = vec4f(-0.125, 0.125, 0.375, -0.375);

@@ -1,4 +1,4 @@
-// Rain on a tiled pool, simulated in a buffer that reads its own last frame. Drag to stir in ink.
+// Rain on a tiled pool, simulated in a buffer that reads its own previous frame. Drag to stir in ink.
 #include <halfshade/camera>
 #include <halfshade/color>
 #include <halfshade/light>

@@ -1,4 +1,4 @@
-// One step of the wave equation. It reads its own last frame: height in red, speed in green and ink in blue.
+// One step of the wave equation. It reads its own previous frame: height in red, speed in green and ink in blue.
 #include <halfshade/noise>
 #iChannel0 "self"
 #iChannel0::WrapMode "Clamp"

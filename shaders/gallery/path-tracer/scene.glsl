@@ -17,7 +17,7 @@ const vec3 LAMP_AT = vec3(-0.5, 3.19, 0.2);
 
 struct Surface {
     float distance;
-    vec3 normal; // Points out of the solid.
+    vec3 normal; // The normal points out of the solid.
     vec3 color;
     int kind;
 };

@@ -17,7 +17,7 @@ const LAMP_AT = vec3f(-0.5, 3.19, 0.2);
 
 struct Surface {
     distance: f32,
-    normal: vec3f, // Points out of the solid.
+    normal: vec3f, // The normal points out of the solid.
     color: vec3f,
     kind: i32,
 }

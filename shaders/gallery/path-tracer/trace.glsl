@@ -6,9 +6,9 @@
 #iChannel0 "self"
 #iRestart
 
-// Paths a pixel in each frame.
+// The number of paths per pixel in each frame.
 const int SAMPLES = 2; // [1, 32]
-// At 1 there is only direct light. Each more lets light bounce once more.
+// At 1 there is only direct light. Each higher value adds one bounce.
 const int BOUNCES = 6; // [1, 16]
 const vec3 LIGHT = vec3(1.0, 0.92, 0.8); // [color]
 const float POWER = 20.0; // [0, 60]
@@ -62,11 +62,11 @@ vec3 directLight(vec3 p, vec3 normal) {
     return POWER * LIGHT * hsLambert(normal, toLamp) * max(toLamp.y, 0.0) / (HS_PI * reach * reach);
 }
 
-// Glass mirrors a share of the light and bends the rest, so a path takes one way or the other by chance.
+// Glass mirrors a fraction of the light and bends the rest, so a path takes one way or the other by chance.
 vec3 throughGlass(vec3 direction, vec3 normal, bool isEntering) {
     vec3 bent = refract(direction, normal, isEntering ? 1.0 / REFRACTION : REFRACTION);
     float headOn = (REFRACTION - 1.0) / (REFRACTION + 1.0);
-    // Fresnel's share goes by the angle in the air. A ray that cannot get out is bent to zero, and all mirrored.
+    // Fresnel's fraction goes by the angle in the air. A ray that cannot get out is bent to zero, and all mirrored.
     float mirrored = hsFresnel(vec3(headOn * headOn), normal, isEntering ? -direction : -bent).x;
     if (random() < mirrored) return reflect(direction, normal);
     return bent;
@@ -76,7 +76,7 @@ vec3 throughGlass(vec3 direction, vec3 normal, bool isEntering) {
 vec3 tracePath(vec2 fragCoord) {
     HsRay ray = lensRay(fragCoord);
     vec3 light = vec3(0.0);
-    vec3 weight = vec3(1.0); // The share of light that survives the bounces so far.
+    vec3 weight = vec3(1.0); // The fraction of light that survives the bounces so far.
     bool hasAimedAtLamp = false;
     for (int bounce = 0; bounce < BOUNCES; bounce++) {
         Surface surface = firstSurface(ray);

@@ -6,9 +6,9 @@
 #iChannel0 "self"
 #iRestart
 
-// Paths a pixel in each frame.
+// The number of paths per pixel in each frame.
 const SAMPLES = 2; // [1, 32]
-// At 1 there is only direct light. Each more lets light bounce once more.
+// At 1 there is only direct light. Each higher value adds one bounce.
 const BOUNCES = 6; // [1, 16]
 const LIGHT = vec3f(1.0, 0.92, 0.8); // [color]
 const POWER = 20.0; // [0, 60]
@@ -62,11 +62,11 @@ fn directLight(p: vec3f, normal: vec3f) -> vec3f {
     return POWER * LIGHT * hsLambert(normal, toLamp) * max(toLamp.y, 0.0) / (HS_PI * reach * reach);
 }
 
-// Glass mirrors a share of the light and bends the rest, so a path takes one way or the other by chance.
+// Glass mirrors a fraction of the light and bends the rest, so a path takes one way or the other by chance.
 fn throughGlass(direction: vec3f, normal: vec3f, isEntering: bool) -> vec3f {
     let bent = refract(direction, normal, select(REFRACTION, 1.0 / REFRACTION, isEntering));
     let headOn = (REFRACTION - 1.0) / (REFRACTION + 1.0);
-    // Fresnel's share goes by the angle in the air. A ray that cannot get out is bent to zero, and all mirrored.
+    // Fresnel's fraction goes by the angle in the air. A ray that cannot get out is bent to zero, and all mirrored.
     let mirrored = hsFresnel(vec3f(headOn * headOn), normal, select(-bent, -direction, isEntering)).x;
     if random() < mirrored { return reflect(direction, normal); }
     return bent;
@@ -76,7 +76,7 @@ fn throughGlass(direction: vec3f, normal: vec3f, isEntering: bool) -> vec3f {
 fn tracePath(fragCoord: vec2f) -> vec3f {
     var ray = lensRay(fragCoord);
     var light = vec3f(0.0);
-    var weight = vec3f(1.0); // The share of light that survives the bounces so far.
+    var weight = vec3f(1.0); // The fraction of light that survives the bounces so far.
     var hasAimedAtLamp = false;
     for (var bounce = 0; bounce < BOUNCES; bounce++) {
         let surface = firstSurface(ray);

@@ -6,7 +6,7 @@
 #iChannel1 "mask.glsl"
 
 const float INSET = 0.25; // [0, 1]
-// The buffers hold one sample a pixel, so edges are smoothed afterwards.
+// The buffers hold one sample per pixel, so edges are smoothed afterwards.
 const int SMOOTH = 1; // [0, 1]
 
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {

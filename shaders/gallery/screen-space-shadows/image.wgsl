@@ -6,7 +6,7 @@
 #iChannel1 "mask.wgsl"
 
 const INSET = 0.25; // [0, 1]
-// The buffers hold one sample a pixel, so edges are smoothed afterwards.
+// The buffers hold one sample per pixel, so edges are smoothed afterwards.
 const SMOOTH = 1; // [0, 1]
 
 fn mainImage(fragCoord: vec2f) -> vec4f {

@@ -1,4 +1,4 @@
-// What all the passes must agree on: the shapes, the camera, the sun and the sun's view.
+// The code that all the passes share: the shapes, the camera, the sun and the sun's view.
 #define HS_GROUND 0.0
 #include <halfshade/march>
 #include <halfshade/shadowmap>

@@ -8,7 +8,7 @@
 #iChannel0 "camera-depth.glsl"
 #iChannel1 "mask.glsl"
 
-// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+// 1 compares with ray-traced shadows: they differ where the image is red or cyan.
 const int VIEW = 0; // [0, 1]
 
 vec3 shade(vec2 fragCoord) {

@@ -8,7 +8,7 @@
 #iChannel0 "camera-depth.wgsl"
 #iChannel1 "mask.wgsl"
 
-// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+// 1 compares with ray-traced shadows: they differ where the image is red or cyan.
 const VIEW = 0; // [0, 1]
 
 fn shade(fragCoord: vec2f) -> vec3f {

@@ -8,7 +8,7 @@ const float BIAS = 0.02; // [0, 0.5]
 const float SHADOW_DISTANCE = 30.0; // [5, 30]
 // The radius of the blur in texels. At 0 there is one plain lookup, which needs far more bias.
 const int PENUMBRA = 2; // [0, 6]
-// 1 compares with ray-traced shadows: they differ where the picture is red or cyan.
+// 1 compares with ray-traced shadows: they differ where the image is red or cyan.
 const int VIEW = 0; // [0, 1]
 const int SAMPLES = 8; // [1, 32]
 

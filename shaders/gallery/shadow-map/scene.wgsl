@@ -1,4 +1,4 @@
-// What both passes must agree on: the shapes, the sun and the sun's view.
+// The code that both passes share: the shapes, the sun and the sun's view.
 #define HS_GROUND 0.0
 #include <halfshade/march>
 #include <halfshade/shadowmap>

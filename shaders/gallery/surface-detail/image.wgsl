@@ -1,4 +1,4 @@
-// A flat floor made into wet cobbles by normal, parallax, occlusion and specular maps. Drag the line that bares it.
+// A flat floor made into wet cobbles by normal, parallax, occlusion and specular maps. Drag the line to compare.
 #define HS_PROBES 2
 #include <halfshade/antialias>
 #include <halfshade/camera>

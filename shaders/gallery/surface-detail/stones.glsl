@@ -2,7 +2,7 @@
 #include <halfshade/noise>
 #include <halfshade/shapes>
 
-const float STONES = 6.0; // Along each side of the tile.
+const float STONES = 6.0; // The number of stones along each side of the tile.
 
 struct Stone {
     float inset; // The distance from the joint, in stones.

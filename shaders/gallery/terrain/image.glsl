@@ -3,7 +3,7 @@
 #include <halfshade/edges>
 #iChannel0 "land.glsl"
 
-// A second ray a pixel would double the cost, so edges are smoothed afterwards.
+// A second ray per pixel would double the cost, so edges are smoothed afterwards.
 void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     fragColor = hsDisplay(hsSmoothEdges(iChannel0, fragCoord), fragCoord);
 }

@@ -3,7 +3,7 @@
 #include <halfshade/edges>
 #iChannel0 "land.wgsl"
 
-// A second ray a pixel would double the cost, so edges are smoothed afterwards.
+// A second ray per pixel would double the cost, so edges are smoothed afterwards.
 fn mainImage(fragCoord: vec2f) -> vec4f {
     return hsDisplay(hsSmoothEdges(iChannel0, fragCoord), fragCoord);
 }

@@ -1,4 +1,4 @@
-// The landscape, at one ray a pixel. A scene unit is about a kilometre.
+// The landscape, at one ray per pixel. A scene unit is about a kilometre.
 #define HS_TERRAIN_STRIDE 1.4
 #include <halfshade/camera>
 #include <halfshade/color>
@@ -67,7 +67,7 @@ Ground groundAt(vec3 p, float pixel) {
     soil *= smoothstep(0.018, 0.022, p.y + 0.012 * crown);
     float wood = smoothstep(0.0, 0.02, 0.6 - patches - 0.3 * p.y + 0.12 * crown);
     vec3 green = mix(vec3(0.085, 0.1, 0.028), vec3(0.025, 0.05, 0.018) * (1.0 + 1.7 * crown), wood);
-    color = mix(color, green, soil) * mix(0.3, 1.0, smoothstep(0.003, 0.005, p.y)); // Dark where it is wet.
+    color = mix(color, green, soil) * mix(0.3, 1.0, smoothstep(0.003, 0.005, p.y)); // Wet ground is dark.
     float snow = smoothstep(0.0, 0.08, p.y - SNOW_LINE + 1.2 * (normal.y - 0.75) + 0.3 * (patches - 0.5));
     float rough = (1.0 - snow) * mix(0.8, 0.2 + 1.6 * wood, soil);
     return Ground(mix(color, vec3(0.8), snow), normalize(normal - rough * vec3(lean, 0.0, -lean)));
@@ -88,7 +88,7 @@ void mainImage(out vec4 fragColor, in vec2 fragCoord) {
     HsRay ray = hsCameraRay(hsLookAt(eye, eye + ahead, vec3(0.0, 1.0, 0.0), 0.8), fragCoord, iResolution.xy);
     vec3 toSun = hsDirection(2.8, SUN_HEIGHT);
 
-    // At most two legs: from the eye, then off the water.
+    // A ray has at most two segments: one from the eye, and one reflected off the water.
     vec3 color = vec3(0.0);
     float weight = 1.0;
     for (int leg = 0; leg < 2; leg++) {
