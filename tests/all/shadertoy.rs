@@ -1,4 +1,4 @@
-//! Shadertoy's JSON: its forms, its faults, and `import`.
+//! Tests of Shadertoy JSON: the forms that open, the errors in bad files, and the `import` command.
 
 use std::io::Write;
 
@@ -6,19 +6,23 @@ use serde_json::{Value, json};
 
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
+/// Returns the JSON of a pass that renders to the buffer with the id `output`.
 fn pass(kind: &str, output: u32, code: &str, inputs: Value) -> Value {
     json!({"type": kind, "code": code, "inputs": inputs, "outputs": [{"id": output, "channel": 0}]})
 }
 
+/// Returns the JSON of an unfiltered channel, in the API's form.
 fn input(channel: u32, kind: &str, id: u32, src: &str, wrap: &str) -> Value {
     json!({"id": id, "channel": channel, "ctype": kind, "src": src, "sampler": {"filter": "nearest", "wrap": wrap}})
 }
 
+/// Returns the JSON of a shader with these `passes`.
 fn shader(id: &str, name: &str, passes: &[Value]) -> Value {
     json!({"ver": "0.1", "info": {"id": id, "name": name, "username": "the author"}, "renderpass": passes})
 }
 
-fn flat(id: &str, name: &str, color: &str) -> Value {
+/// Returns the JSON of a shader that fills the canvas with `color`, which is three GLSL numbers.
+fn solid_color_shader(id: &str, name: &str, color: &str) -> Value {
     shader(
         id,
         name,
@@ -27,8 +31,9 @@ fn flat(id: &str, name: &str, color: &str) -> Value {
 }
 
 #[test]
-fn every_form_opens() {
-    let (folder, green) = (Folder::new(), flat("aaa", "Green", "0, 1, 0"));
+fn every_form_of_the_json_opens() {
+    let folder = Folder::new();
+    let green = solid_color_shader("aaa", "Green", "0, 1, 0");
     let mut plugin = green.clone();
     plugin["flags"] = json!({"mFlagVR": false});
     for form in [
@@ -55,11 +60,11 @@ fn every_form_opens() {
 }
 
 #[test]
-fn one_of_many_is_picked_by_id_or_name_and_listed_otherwise() {
+fn one_of_several_shaders_is_picked_by_id_or_name_and_listed_otherwise() {
     let folder = Folder::new();
     folder.write(
         "all.json",
-        json!({"shaders": [flat("aaa", "Red", "1, 0, 0"), flat("bbb", "Green", "0, 1, 0")]}).to_string(),
+        json!({"shaders": [solid_color_shader("aaa", "Red", "1, 0, 0"), solid_color_shader("bbb", "Green", "0, 1, 0")]}).to_string(),
     );
     assert_flat(&folder.render("all.json --pick bbb"), GREEN, "by id");
     assert_flat(&folder.render("all.json --pick green"), GREEN, "by name");
@@ -75,9 +80,9 @@ fn one_of_many_is_picked_by_id_or_name_and_listed_otherwise() {
 }
 
 #[test]
-fn the_sites_quirks_hold_in_json_and_after_import() {
+fn shadertoy_buffer_quirks_apply_in_json_and_after_import() {
     let buffer = |channel, id, wrap| input(channel, "buffer", id, "/media/previz/buffer00.png", wrap);
-    // The last reader's wrap decides; two passes draw Buffer A; Buffer D has no pass.
+    // Two passes render Buffer A, and its last reader decides its wrap mode. Buffer D is read, but has no pass.
     let test = "O.g = float(texture(iChannel0, vec2(1.01)).x == 1. && texture(iChannel1, P) == vec4(0));";
     let passes = [
         pass(
@@ -107,7 +112,7 @@ fn the_sites_quirks_hold_in_json_and_after_import() {
 }
 
 #[test]
-fn faults_name_the_file_the_place_and_the_cause() {
+fn errors_name_the_file_the_location_and_the_cause() {
     let image = |code: &str, inputs| shader("a", "", &[pass("image", 37, code, inputs)]).to_string();
     let with_common = |common: &str, buffer: &str| {
         let passes = [
@@ -191,7 +196,7 @@ fn json_reads_nothing_outside_the_folders_that_it_was_given() {
 }
 
 #[test]
-fn import_keeps_the_credit_and_a_strangers_text_stays_text() {
+fn import_keeps_the_credit_and_untrusted_text_cannot_become_code() {
     let code = "#if __LINE__ > 1\n#include \"../gone.glsl\"\n#endif\n".to_owned() + &glsl("O.g = 1.;");
     let mut hostile = shader(
         "../../id",

@@ -1,13 +1,14 @@
-//! What desktop GLSL and WebGL 1 allow, and the site's GLSL does not.
+//! Tests of features that desktop GLSL or WebGL 1 has, and that Shadertoy's GLSL lacks.
 
-use super::{assert_green, main_if};
+use super::{assert_green, main_green_if};
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
-/// Operands with carries between their halves, and with each sign.
+/// Integer operands that cause carries between their 16-bit halves, and that include both signs.
 const OPERANDS: [u32; 8] = [0, 1, 0x15, 0xffff, 0x7fff_ffff, 0x8000_0000, 0xdead_beef, u32::MAX];
 
-/// A shader that is green if `statements` leave `ok` true. No compiler can tell that its `zero` is 0.
-fn checking(statements: &str) -> String {
+/// Returns a shader that renders green if `statements` leave `ok` true. They can add the variable `zero` to an operand
+/// to prevent constant folding, since no compiler can prove that it is 0.
+fn self_checking_shader(statements: &str) -> String {
     format!(
         "#version 420 core\nout vec4 color;
         void main() {{
@@ -18,7 +19,8 @@ fn checking(statements: &str) -> String {
     )
 }
 
-/// Repeats `statements` with each width of type for `UINT`, `INT` and `FLOAT`.
+/// Repeats `statements` four times, one line each, with `UINT`, `INT` and `FLOAT` replaced by the scalar types and then
+/// by the vector types of each width.
 fn at_each_width(statements: &str) -> String {
     let mut text = String::new();
     for [uint, int, float] in [
@@ -36,10 +38,11 @@ fn at_each_width(statements: &str) -> String {
     text
 }
 
+/// Asserts that `statements` leave `ok` true when rendered, and that they compile for every back end and for the web.
 #[track_caller]
-fn assert_holds_on_every_back_end(statements: &str) {
+fn assert_passes_on_every_back_end(statements: &str) {
     let folder = Folder::new();
-    folder.write("a.frag", checking(statements));
+    folder.write("a.frag", self_checking_shader(statements));
     assert_flat(&folder.render("a.frag"), GREEN, statements);
     folder.run("check a.frag --target all").succeeded();
     folder.run("bundle a.frag -o a.html").succeeded();
@@ -70,7 +73,7 @@ fn bit_functions_take_signed_and_unsigned_numbers_of_each_width() {
             ok = ok && bitfieldInsert(i, INT(0xa5), 4, 8) == INT({inserted}u);"
         ));
     }
-    assert_holds_on_every_back_end(&statements);
+    assert_passes_on_every_back_end(&statements);
 }
 
 #[test]
@@ -94,7 +97,7 @@ fn integer_functions_with_two_results_agree_with_64_bit_arithmetic() {
             statements += checks.lines().nth(index % 4).unwrap();
         }
     }
-    assert_holds_on_every_back_end(&statements);
+    assert_passes_on_every_back_end(&statements);
 }
 
 #[test]
@@ -116,34 +119,34 @@ fn floats_are_split_joined_and_packed() {
         ok = ok && packUnorm2x16(v.xy) == 0xffffu && unpackSnorm2x16(packSnorm2x16(v.zw)) == v.zw;
         ok = ok && unpackHalf2x16(packHalf2x16(v.zw)) == v.zw;
         ok = ok && mix(uvec2(1, 2), uvec2(3, 4), bvec2(zero, 1)) == uvec2(1, 4) && mix(5, 6, zero == 0u) == 6;";
-    assert_holds_on_every_back_end(&statements);
+    assert_passes_on_every_back_end(&statements);
 }
 
 #[test]
-fn a_constant_may_be_made_with_those_functions() {
+fn desktop_functions_work_in_constant_expressions() {
     let constants = "#version 420\nconst int LIT = bitCount(7u) + findMSB(8u); const uint TOP = bitfieldReverse(1u);
         const uint RED = packUnorm4x8(vec4(1, 0, 0, 0));";
     assert_green(
-        &(constants.to_owned() + &main_if("LIT == 6 && TOP == 0x80000000u && RED == 255u")),
+        &(constants.to_owned() + &main_green_if("LIT == 6 && TOP == 0x80000000u && RED == 255u")),
         "",
     );
 }
 
 #[test]
-fn the_site_has_none_of_those_functions() {
+fn a_shadertoy_shader_has_no_desktop_functions() {
     let folder = Folder::new();
     folder.write("a.glsl", glsl("O = vec4(bitCount(7u));"));
     folder.run("check a.glsl").failed(1, "there is no function `bitCount`");
 }
 
 #[test]
-fn a_spare_semicolon_is_allowed_except_on_the_site() {
+fn an_extra_semicolon_is_allowed_except_in_shadertoy_shaders() {
     let functions = "vec3 leaf() { return vec3(0, 1, 0); };\nconst float ONE = 1.;;\n";
-    let main = main_if("leaf().g == ONE") + ";";
+    let main = main_green_if("leaf().g == ONE") + ";";
     for header in ["#version 410 core\n", "", "/*{ \"INPUTS\": [] }*/\n"] {
         assert_green(&format!("{header}{functions}{main}"), "");
     }
-    // An overload has the site's code compiled as desktop GLSL.
+    // Overloading a built-in function makes halfshade compile a Shadertoy shader as desktop GLSL.
     for overload in ["", "float round(int x) { return 1.; }"] {
         let folder = Folder::new();
         folder.write("a.glsl", format!("{overload}\n{functions}{}", glsl("O = vec4(1);")));
@@ -164,17 +167,17 @@ fn a_webgl_1_file_may_define_a_later_built_in_function_in_any_way() {
         mat3 transpose(const mat3 m) { return mat3(2.); }";
     let condition = "transpose(mat3(1.))[0][0] == 2. && trunc(gl_FragCoord.xy) == vec2(7, 8) && round(.1) == 3
         && modf(1., 4.) == 4. && inverts() && trunc(vec3(1.5)).x == 1.";
-    assert_green(&(functions.to_owned() + &main_if(condition)), "");
+    assert_green(&(functions.to_owned() + &main_green_if(condition)), "");
 }
 
 #[test]
-fn doubles_are_refused_where_they_stand() {
+fn doubles_are_rejected_at_their_source_line() {
     for statement in [
         "double d = 1;",
         "ok = unpackDouble2x32(packDouble2x32(uvec2(zero))).x == 0u;",
     ] {
         let folder = Folder::new();
-        folder.write("a.frag", checking(statement));
+        folder.write("a.frag", self_checking_shader(statement));
         folder
             .run("check a.frag")
             .failed(1, "a.frag:5:")

@@ -1,30 +1,33 @@
-//! glslViewer's macros, uniforms and samplers.
+//! Tests of glslViewer's macros, uniforms and samplers.
 
 use std::process::Command;
 
-use super::{MOMENT, assert_green, main_if, with_pictures};
+use super::{FRAME_OPTIONS, assert_green, folder_with_images, main_green_if};
 use crate::support::{Folder, GREEN, Run, assert_flat};
 
 #[test]
-fn its_macros_are_defined() {
+fn glsl_viewer_macros_are_defined() {
     let head = "#if GLSLVIEWER == 352 && defined(PLATFORM_LINUX) + defined(PLATFORM_OSX) + defined(PLATFORM_WIN) == 1
         varying vec2 v_texcoord;\n#define AT MODEL_VERTEX_TEXCOORD\n#endif";
-    assert_green(&format!("{head}{}", main_if("AT * vec2(16, 8) == gl_FragCoord.xy")), "");
     assert_green(
-        &format!("#ifndef GLSLVIEWER\n#error not here\n#endif{}", main_if("true")),
+        &format!("{head}{}", main_green_if("AT * vec2(16, 8) == gl_FragCoord.xy")),
         "",
     );
-    assert_green(&format!("#ifdef GLSLVIEWER{}#endif", main_if("true")), "");
+    assert_green(
+        &format!("#ifndef GLSLVIEWER\n#error not here\n#endif{}", main_green_if("true")),
+        "",
+    );
+    assert_green(&format!("#ifdef GLSLVIEWER{}#endif", main_green_if("true")), "");
 }
 
 #[test]
-fn a_parameter_in_a_branch_for_other_viewers_is_none() {
+fn a_parameter_in_a_branch_for_other_viewers_is_ignored() {
     let head = "#ifdef GLSLVIEWER\n#define G 0. // [0, 1]\n#else\n#define G .5 // [0, 1]\n#endif";
-    assert_green(&format!("{head}{}", main_if("G == 1.")), "--set G=1");
+    assert_green(&format!("{head}{}", main_green_if("G == 1.")), "--set G=1");
 }
 
 #[test]
-fn its_camera_light_and_quad_are_as_it_starts() {
+fn the_camera_light_and_quad_have_glsl_viewer_defaults() {
     let head = "uniform vec3 u_camera, u_cameraTarget, u_model, u_light, u_lightColor; uniform int u_play;
         uniform float u_cameraDistance, u_cameraNearClip, u_cameraFarClip, u_cameraFov, u_cameraAperture, u_pixelDensity,
             u_cameraShutterSpeed, u_cameraSensitivity, u_cameraEv100, u_cameraExposure, u_iblLuminance, u_lightIntensity;
@@ -43,23 +46,23 @@ fn its_camera_light_and_quad_are_as_it_starts() {
             && u_modelMatrix * u_viewMatrix * u_projectionMatrix * u_modelViewProjectionMatrix == mat4(1)",
         "v_position == vec4(gl_FragCoord.xy / vec2(8, 4) - 1., 0, 1) && v_color == vec4(1) && v_normal == vec3(0, 0, 1)",
     ] {
-        assert_green(&format!("{head}{}", main_if(condition)), "");
+        assert_green(&format!("{head}{}", main_green_if(condition)), "");
     }
     let folder = Folder::new();
     folder.write(
         "a.frag",
-        format!("{head}{}", main_if("u_resolutionChange && u_cameraChange")),
+        format!("{head}{}", main_green_if("u_resolutionChange && u_cameraChange")),
     );
     assert_flat(&folder.render("a.frag"), GREEN, "the first frame");
 }
 
 #[test]
-fn set_and_the_files_own_default_go_before_its_values() {
+fn set_and_a_declared_default_override_the_builtin_values() {
     let head =
         "uniform vec3 u_camera; uniform float u_time, u_cameraFov = 60.; uniform vec2 u_mouse; uniform mat3 u_view2d;";
     let condition = "u_camera == vec3(0, 1, 0) && u_time == 0. && u_mouse == vec2(1, 2) && u_cameraFov == 60.
         && u_view2d[2] == vec3(7, 8, 9)";
-    let text = format!("{head}{}", main_if(condition));
+    let text = format!("{head}{}", main_green_if(condition));
     assert_green(
         &text,
         "--set u_camera=0,1,0 --set u_time=0 --set u_mouse=1,2 --set u_view2d=1,2,3,4,5,6,7,8,9",
@@ -71,7 +74,7 @@ fn set_and_the_files_own_default_go_before_its_values() {
 }
 
 #[test]
-fn a_uniform_that_cannot_be_supplied_is_said() {
+fn a_uniform_that_cannot_be_supplied_is_a_warning() {
     for (declaration, read) in [
         ("uniform vec3 u_SH[9];", "u_SH[0].x"),
         ("uniform float u_area;", "u_area"),
@@ -80,21 +83,21 @@ fn a_uniform_that_cannot_be_supplied_is_said() {
         ("uniform vec2 u_tex7Resolution;", "u_tex7Resolution.x"),
         ("uniform float u_tex0Duration;", "u_tex0Duration"),
     ] {
-        let folder = with_pictures();
+        let folder = folder_with_images();
         folder.write(
             "a.frag",
-            format!("\n{declaration}{}", main_if(&format!("{read} == 0."))),
+            format!("\n{declaration}{}", main_green_if(&format!("{read} == 0."))),
         );
-        let said = folder.run("check a.frag --texture red.png").succeeded().stderr;
+        let stderr = folder.run("check a.frag --texture red.png").succeeded().stderr;
         assert!(
-            said.contains("a.frag:2:") && said.contains("warning: nothing sets `u_"),
-            "{declaration} {said}"
+            stderr.contains("a.frag:2:") && stderr.contains("warning: nothing sets `u_"),
+            "{declaration} {stderr}"
         );
     }
     let folder = Folder::new();
     folder.write(
         "a.frag",
-        format!("uniform float u_area, u_lightFalloff;{}", main_if("u_area == 2.")),
+        format!("uniform float u_area, u_lightFalloff;{}", main_green_if("u_area == 2.")),
     );
     assert!(
         !folder
@@ -107,39 +110,39 @@ fn a_uniform_that_cannot_be_supplied_is_said() {
 }
 
 #[test]
-fn any_sampler_has_its_size() {
+fn every_sampler_has_a_resolution_uniform() {
     let head =
         "uniform samplerCube u_sky; uniform sampler2D u_photo, mask; uniform vec2 u_photoResolution, maskResolution;";
     let condition =
         "u_photoResolution == vec2(3, 2) && maskResolution == vec2(2, 1) && texture2D(u_photo, vec2(0)).b == 1.";
     assert_green(
-        &format!("{head}{}", main_if(condition)),
+        &format!("{head}{}", main_green_if(condition)),
         "--texture blue.png --texture ramp.png",
     );
 }
 
 #[test]
-fn a_video_has_its_time_and_its_length() {
+fn a_video_sampler_has_time_and_length_uniforms() {
     let folder = Folder::new();
-    let arguments = "-v error -f lavfi -i color=size=16x16:rate=4:duration=1.5 -c:v ffv1 film.mkv";
+    let arguments = "-v error -f lavfi -i color=size=16x16:rate=4:duration=1.5 -c:v ffv1 video.mkv";
     Run::of(
         Command::new("ffmpeg")
             .current_dir(folder.path(""))
             .args(arguments.split(' ')),
     )
     .succeeded();
-    let head = "uniform sampler2D u_film; uniform float u_filmTime, u_filmFps, u_filmDuration, u_filmTotalFrames, u_filmCurrentFrame;";
-    let condition = "u_filmTime == .5 && u_filmFps == 4. && u_filmDuration == 1.5 && u_filmTotalFrames == 6. && u_filmCurrentFrame == 2.";
-    folder.write("a.frag", format!("{head}{}", main_if(condition)));
+    let head = "uniform sampler2D u_video; uniform float u_videoTime, u_videoFps, u_videoDuration, u_videoTotalFrames, u_videoCurrentFrame;";
+    let condition = "u_videoTime == .5 && u_videoFps == 4. && u_videoDuration == 1.5 && u_videoTotalFrames == 6. && u_videoCurrentFrame == 2.";
+    folder.write("a.frag", format!("{head}{}", main_green_if(condition)));
     assert_flat(
-        &folder.render(&format!("a.frag {MOMENT} --texture film.mkv")),
+        &folder.render(&format!("a.frag {FRAME_OPTIONS} --texture video.mkv")),
         GREEN,
-        "in its second round",
+        "the video has looped once",
     );
 }
 
 #[test]
-fn an_include_may_be_spelt_in_its_ways() {
+fn every_glsl_viewer_include_syntax_works() {
     for line in [
         "#include \"lib/g.glsl\";",
         "#include 'lib/g.glsl'",
@@ -149,7 +152,7 @@ fn an_include_may_be_spelt_in_its_ways() {
         let folder = Folder::new();
         folder
             .write("lib/g.glsl", "const float G = 1.;")
-            .write("a.frag", format!("{line} // it's G{}", main_if("G == 1.")));
+            .write("a.frag", format!("{line} // it's G{}", main_green_if("G == 1.")));
         assert_flat(&folder.render("a.frag -I lib"), GREEN, line);
     }
     let folder = Folder::new();
@@ -163,7 +166,7 @@ fn an_include_may_be_spelt_in_its_ways() {
 }
 
 #[test]
-fn its_picture_is_blended_over_black_unless_alpha_is_kept() {
+fn the_image_is_blended_over_black_unless_alpha_is_kept() {
     let folder = Folder::new();
     folder.write(
         "a.frag",
@@ -182,7 +185,7 @@ fn its_picture_is_blended_over_black_unless_alpha_is_kept() {
 }
 
 #[test]
-fn its_buffers_are_not_blended_and_its_scene_is() {
+fn the_scene_is_blended_over_black_but_buffers_are_not() {
     let text = "uniform sampler2D u_buffer0, u_scene; void main() {
         #if defined(BUFFER_0)
             gl_FragColor = vec4(1, 1, 1, .25);

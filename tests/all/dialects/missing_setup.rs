@@ -1,10 +1,10 @@
-//! Shaders that count on something which their own viewer sets up, and the messages that say what to do.
+//! Tests of the messages for shaders that rely on textures or settings which their own viewer would provide.
 
-use super::{assert_green, image_if, main_if, with_pictures};
+use super::{assert_green, folder_with_images, main_green_if, main_image_green_if};
 use crate::support::{Folder, GREEN, assert_flat, glsl, wgsl};
 
 #[test]
-fn a_missing_cubemap_or_volume_is_named_with_a_stock_one_that_works() {
+fn a_missing_cubemap_or_volume_is_an_error_that_suggests_a_working_stock_texture() {
     let by_parameter = "vec4 sky(samplerCube map) { return texture(map, vec3(1)); }\n".to_owned();
     for (file, text, kind, stock) in [
         (
@@ -53,13 +53,13 @@ fn a_missing_cubemap_or_volume_is_named_with_a_stock_one_that_works() {
 }
 
 #[test]
-fn other_viewers_files_take_stock_textures() {
-    let cubemap = "uniform samplerCube sky;".to_owned() + &main_if("textureCube(sky, vec3(0, 1, 0)).a > 0.");
+fn shaders_for_other_viewers_accept_stock_textures() {
+    let cubemap = "uniform samplerCube sky;".to_owned() + &main_green_if("textureCube(sky, vec3(0, 1, 0)).a > 0.");
     assert_green(&cubemap, "--texture stock:forest");
     let isf = r#"/*{ "INPUTS": [{ "NAME": "inputImage", "TYPE": "image" }, { "NAME": "noise", "TYPE": "image" }] }*/"#;
-    let isf = isf.to_owned() + &main_if("IMG_SIZE(noise) == vec2(8)");
+    let isf = isf.to_owned() + &main_green_if("IMG_SIZE(noise) == vec2(8)");
     assert_green(&isf, "--input red.png --texture stock:bayer");
-    let folder = with_pictures();
+    let folder = folder_with_images();
     folder.write("a.fs", isf);
     folder
         .run("check a.fs --texture stock:forest")
@@ -73,7 +73,7 @@ fn a_veda_header_is_reported() {
             "{header}\nuniform sampler2D lawn; {comment}\nvoid main() {{ gl_FragColor = texture2D(lawn, vec2(.5)); }}"
         )
     };
-    let folder = with_pictures();
+    let folder = folder_with_images();
     for header in [
         r#"/*{ "IMPORTED": { "lawn": { "PATH": "./green.png" } } }*/"#,
         "/*{ pixelRatio: 2, audio: true }*/",
@@ -91,11 +91,11 @@ fn a_veda_header_is_reported() {
     }
     folder.write("a.frag", shader("/*{ a remark in braces }*/", "// green.png"));
     assert_eq!(folder.run("check a.frag").succeeded().stderr, "");
-    assert_flat(&folder.render("a.frag"), GREEN, "the way out");
+    assert_flat(&folder.render("a.frag"), GREEN, "with the file named in a comment");
 }
 
 #[test]
-fn an_mpv_hook_is_named() {
+fn an_mpv_hook_is_identified_in_the_error() {
     let folder = Folder::new();
     folder.write(
         "a.glsl",
@@ -110,11 +110,11 @@ fn an_mpv_hook_is_named() {
 }
 
 #[test]
-fn shader_studios_settings_are_reported_until_the_shader_declares_its_channels() {
-    let folder = with_pictures();
+fn shader_studio_settings_are_reported_until_the_shader_declares_its_channels() {
+    let folder = folder_with_images();
     let settings =
         r#"{ "passes": { "Image": { "inputs": { "iChannel0": { "type": "texture", "path": "green.png" } } } } }"#;
-    let shader = image_if("texture(iChannel0, P).g == 1.");
+    let shader = main_image_green_if("texture(iChannel0, P).g == 1.");
     folder.write("a.sha.json", settings).write("a.glsl", &shader);
     let stderr = folder.run("render a.glsl -o a.png --size 1x1").succeeded().stderr;
     assert!(stderr.contains("does not read Shader Studio's a.sha.json"), "{stderr}");

@@ -1,36 +1,39 @@
-//! Files that were written for other viewers.
+//! Tests of shaders that were written for other viewers than Shadertoy.
+//!
+//! Most shaders here check their own inputs, and render green only if all of them are right.
 
 mod desktop;
 mod glsl_canvas;
 mod glsl_viewer;
 mod kodelife;
 mod missing_setup;
+mod plain_shadertoy;
 mod sandbox;
-mod site;
 mod vscode;
 
 use image::RgbImage;
 
 use crate::support::{Folder, GREEN, assert_flat, glsl};
 
-/// 16x8 at 2 s, which is frame 4, with the mouse at 4,6.
-const MOMENT: &str = "--size 16x8 --time 2 --fps 2 --mouse 4,6 --date 2025-06-15T00:00:00";
+/// The options that render a 16x8 image at 2 s, which is frame 4, with the mouse at 4,6.
+const FRAME_OPTIONS: &str = "--size 16x8 --time 2 --fps 2 --mouse 4,6 --date 2025-06-15T00:00:00";
 
-/// A `main()` that is green if `condition` holds, and otherwise red.
-fn main_if(condition: &str) -> String {
+/// Returns a GLSL `main()` that renders green if `condition` is true, and red otherwise.
+fn main_green_if(condition: &str) -> String {
     format!("\nvoid main() {{ gl_FragColor = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1); }}\n")
 }
 
-/// The same as a `mainImage`.
-fn image_if(condition: &str) -> String {
+/// Returns a GLSL `mainImage` that renders green if `condition` is true, and red otherwise.
+fn main_image_green_if(condition: &str) -> String {
     format!(
         "\n{}",
         glsl(&format!("O = ({condition}) ? vec4(0, 1, 0, 1) : vec4(1, 0, 0, 1);"))
     )
 }
 
-/// A folder with `red.png`, `green.png` and `blue.png` of 3x2 pixels, and `ramp.png`, a black and a white pixel.
-fn with_pictures() -> Folder {
+/// Creates a folder with the 3x2 images `red.png`, `green.png` and `blue.png`, and with `ramp.png`, which has one black
+/// and one white pixel.
+fn folder_with_images() -> Folder {
     let folder = Folder::new();
     for (name, color) in [
         ("red.png", [255, 0, 0]),
@@ -47,16 +50,17 @@ fn with_pictures() -> Folder {
     folder
 }
 
-/// Draws `text` at [`MOMENT`], beside the pictures of [`with_pictures`].
+/// Asserts that the shader `text` renders green with [`FRAME_OPTIONS`] and the additional `options`. The shader can
+/// read the images of [`folder_with_images`].
 #[track_caller]
 fn assert_green(text: &str, options: &str) {
-    let picture = with_pictures()
+    let image = folder_with_images()
         .write("a.frag", text)
-        .render(&format!("a.frag {MOMENT} {options}"));
-    assert_flat(&picture, GREEN, text);
+        .render(&format!("a.frag {FRAME_OPTIONS} {options}"));
+    assert_flat(&image, GREEN, text);
 }
 
-/// Each is green only if all that it is given is right.
+/// The file name and the source of a shader in each dialect. Each renders green only if all its inputs are right.
 pub const GREEN_FILES: [(&str, &str); 12] = [
     (
         "book.frag",
@@ -134,7 +138,7 @@ fn each_dialect_gets_its_own_inputs() {
     for (file, text) in GREEN_FILES {
         let folder = Folder::new();
         assert_flat(
-            &folder.write(file, text).render(&format!("{file} {MOMENT}")),
+            &folder.write(file, text).render(&format!("{file} {FRAME_OPTIONS}")),
             GREEN,
             file,
         );
@@ -149,30 +153,30 @@ fn a_wgsl_fragment_shader_has_its_origin_at_the_top() {
         "a.wgsl",
         "@fragment fn f(@builtin(position) p: vec4f) -> @location(0) vec4f { return vec4f(step(p.y, 1)); }",
     );
-    let picture = folder.render("a.wgsl");
-    assert_eq!([picture[(0, 0)].0, picture[(0, 15)].0], [[255; 3], [0; 3]]);
+    let image = folder.render("a.wgsl");
+    assert_eq!([image[(0, 0)].0, image[(0, 15)].0], [[255; 3], [0; 3]]);
 }
 
 #[test]
-fn a_tutorials_triangle_is_a_triangle() {
+fn a_wgsl_vertex_shader_limits_drawing_to_its_triangle() {
     let folder = Folder::new();
     let vertex = "@vertex fn v(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
         return vec4f(array(vec2f(0, .5), vec2f(-.5), vec2f(.5, -.5))[i], 0, 1); }";
-    let picture = folder
+    let image = folder
         .write(
             "a.wgsl",
             format!("{vertex} @fragment fn f() -> @location(0) vec4f {{ return vec4f(1); }}"),
         )
         .render("a.wgsl");
     assert_eq!(
-        [(8, 8), (5, 11), (5, 5), (8, 13)].map(|at| picture[at][0]),
+        [(8, 8), (5, 11), (5, 5), (8, 13)].map(|at| image[at][0]),
         [255, 255, 0, 0]
     );
 }
 
 #[test]
 fn samplers_of_any_name_take_the_textures_in_order() {
-    let folder = with_pictures();
+    let folder = folder_with_images();
     let body = "color = mix(texture(texture1, uv), texture(texture2, uv), 0.2);";
     folder.write(
         "a.frag",
@@ -205,7 +209,7 @@ fn a_misspelt_uniform_is_a_warning() {
 }
 
 #[test]
-fn only_live_tokens_decide_the_dialect() {
+fn comments_and_inactive_branches_do_not_affect_the_dialect() {
     let folder = Folder::new();
     let head = "// void main() {}\n#if 0\nvoid main() {}\n#endif\nuniform float time;\n".to_owned();
     folder.write("a.glsl", head + &glsl("O.g = time - 1.;"));
@@ -213,7 +217,7 @@ fn only_live_tokens_decide_the_dialect() {
 }
 
 #[test]
-fn glsl_viewers_branches_are_passes() {
+fn glsl_viewer_buffer_branches_become_passes() {
     let folder = Folder::new();
     folder.write(
         "a.frag",
@@ -230,14 +234,14 @@ fn glsl_viewers_branches_are_passes() {
         #endif
         }",
     );
-    assert_flat(&folder.render(&format!("a.frag {MOMENT}")), GREEN, "five frames");
+    assert_flat(&folder.render(&format!("a.frag {FRAME_OPTIONS}")), GREEN, "five frames");
     folder
         .run("bundle a.frag -o a.json")
         .failed(1, "written for another viewer");
 }
 
 #[test]
-fn the_sandboxs_last_frame_is_held_in_bytes() {
+fn the_sandbox_stores_the_previous_frame_in_8_bits() {
     let folder = Folder::new();
     let body = "gl_FragColor = texture2D(backbuffer, vec2(.5)) + vec4(.001, .2, time < 1. ? -9. : .2, 1);";
     folder.write(
@@ -245,7 +249,7 @@ fn the_sandboxs_last_frame_is_held_in_bytes() {
         format!("uniform sampler2D backbuffer; uniform float time; void main() {{ {body} }}"),
     );
     assert_flat(
-        &folder.render(&format!("a.frag {MOMENT}")),
+        &folder.render(&format!("a.frag {FRAME_OPTIONS}")),
         [0, 255, 153],
         "five frames",
     );
@@ -273,12 +277,12 @@ fn textures_come_from_an_option_a_comment_or_an_old_directive() {
     }
     assert!(
         folder.run("check sub/a.frag").succeeded().stderr.contains("a.frag:2:"),
-        "a channel with nothing on it is said"
+        "an empty channel is reported"
     );
 }
 
 #[test]
-fn a_library_is_found_in_an_include_folder_and_only_its_live_includes_count() {
+fn a_library_is_found_in_an_include_folder_and_only_its_active_includes_are_read() {
     let folder = Folder::new();
     let guarded = "/* use: #include \"gone.glsl\" */\n#include \"../math/one.glsl\"
         #ifdef NEVER\n#include \"gone.glsl\"\n#endif\n#ifndef FNC_GREEN\n#define FNC_GREEN
@@ -297,7 +301,7 @@ fn a_library_is_found_in_an_include_folder_and_only_its_live_includes_count() {
 }
 
 #[test]
-fn what_is_not_read_is_named() {
+fn unsupported_features_are_named_in_errors() {
     for (line, cause) in [
         ("#pragma glslify: noise = require(x)", "does not run glslify"),
         ("#iVertex \"a.vert\"", "takes no vertex shader"),
